@@ -1,0 +1,59 @@
+import * as z from 'zod';
+
+export const Role = z.enum(['master', 'development', 'acceptance']);
+export type Role = z.infer<typeof Role>;
+
+export const ROLE_NAMES: Record<Role, string> = {
+  master: 'Master',
+  development: 'Development',
+  acceptance: 'Acceptance',
+};
+
+/** Fields that a provider sent and wants back unchanged, such as reasoning and signatures. */
+const Extra = z.record(z.string(), z.unknown());
+
+/** `arguments` is the text that the model sent, which need not be valid JSON. */
+export const ToolCall = z.object({ id: z.string(), name: z.string(), arguments: z.string(), extra: Extra.optional() });
+export type ToolCall = z.infer<typeof ToolCall>;
+
+export const AssistantMessage = z.object({
+  role: z.literal('assistant'),
+  /** Only this model is shown the `extra` fields again. */
+  model: z.string(),
+  text: z.string(),
+  calls: z.array(ToolCall),
+  extra: Extra.optional(),
+});
+export type AssistantMessage = z.infer<typeof AssistantMessage>;
+
+export const Message = z.discriminatedUnion('role', [
+  /** `key` names a piece of news, so that it is told once however often the runner restarts. */
+  z.object({ role: z.literal('user'), text: z.string(), key: z.string().optional() }),
+  AssistantMessage,
+  z.object({ role: z.literal('tool'), call: z.string(), text: z.string() }),
+]);
+export type Message = z.infer<typeof Message>;
+
+export const ToolSpec = z.object({ name: z.string(), description: z.string(), parameters: Extra });
+export type ToolSpec = z.infer<typeof ToolSpec>;
+
+/** The part of a conversation that never changes. */
+export const Prefix = z.object({ system: z.string(), tools: z.array(ToolSpec) });
+export type Prefix = z.infer<typeof Prefix>;
+
+/** `cachedTokens` is part of `inputTokens`. `estimated` marks a reply for which the provider gave no counts. */
+export const Usage = z.object({
+  inputTokens: z.number(),
+  cachedTokens: z.number(),
+  outputTokens: z.number(),
+  cost: z.number().optional(),
+  estimated: z.boolean().optional(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+/** Errs on the high side: code runs at under four ASCII characters a token, and Chinese at about one. */
+export function estimateTokens(text: string): number {
+  let wide = 0;
+  for (let index = 0; index < text.length; index++) if (text.charCodeAt(index) > 0x7f) wide++;
+  return Math.ceil((text.length - wide) / 3.5) + wide;
+}

@@ -1,0 +1,83 @@
+import * as z from 'zod';
+
+/** Globs relative to the repository, as people wrote them. Forbidden wins; an empty `allow` allows all else. */
+export const Scope = z.object({ allow: z.array(z.string()), forbid: z.array(z.string()) });
+export type Scope = z.infer<typeof Scope>;
+
+/** `text` is the owner's own words, without front matter. */
+export const Goal = z.object({ title: z.string(), text: z.string(), scope: Scope });
+export type Goal = z.infer<typeof Goal>;
+
+export const Surface = z.enum(['cli', 'api', 'ui', 'data', 'flow']);
+export type Surface = z.infer<typeof Surface>;
+
+export const Assertion = z.object({
+  id: z.string(),
+  title: z.string(),
+  description: z.string(),
+  surface: Surface.optional(),
+  /** Prose for the reviewer. Never run. */
+  tool: z.string().optional(),
+  evidence: z.string().optional(),
+  /** A command that decides the assertion by its exit code. */
+  check: z.string().optional(),
+});
+export type Assertion = z.infer<typeof Assertion>;
+
+/** `text` is the whole Markdown file, so that the owner's layout and prose survive. */
+export const Contract = z.object({ text: z.string(), assertions: z.array(Assertion) });
+export type Contract = z.infer<typeof Contract>;
+
+export const FeatureStatus = z.enum(['pending', 'in_progress', 'completed', 'cancelled']);
+export type FeatureStatus = z.infer<typeof FeatureStatus>;
+
+export const Feature = z.object({
+  id: z.string(),
+  milestone: z.string(),
+  description: z.string(),
+  /** Ids of features that come first. */
+  dependsOn: z.array(z.string()),
+  /** Prose, as are the next two. Never run. */
+  preconditions: z.array(z.string()),
+  expectedBehavior: z.array(z.string()),
+  verificationSteps: z.array(z.string()),
+  /** Ids of the assertions that this feature makes true. */
+  fulfills: z.array(z.string()),
+  status: FeatureStatus,
+});
+export type Feature = z.infer<typeof Feature>;
+
+export const Service = z.object({
+  name: z.string(),
+  start: z.string(),
+  healthcheck: z.string().optional(),
+  port: z.number().optional(),
+  dependsOn: z.array(z.string()),
+});
+export type Service = z.infer<typeof Service>;
+
+/** What `services.yaml` says. */
+export const Project = z.object({ commands: z.record(z.string(), z.string()), services: z.array(Service) });
+export type Project = z.infer<typeof Project>;
+
+export const Survey = z.object({
+  summary: z.string(),
+  rows: z.array(z.object({ path: z.string(), finding: z.string() })),
+  doubts: z.array(z.string()),
+});
+export type Survey = z.infer<typeof Survey>;
+
+/** Until it is approved, a plan may lack its contract or its features. */
+export const Plan = z.object({ goal: Goal, contract: Contract, features: z.array(Feature), project: Project });
+export type Plan = z.infer<typeof Plan>;
+
+/** Something wrong in a file that a person wrote. */
+export interface Problem {
+  file: string;
+  line?: number;
+  message: string;
+}
+
+export function describeProblem({ file, line, message }: Problem): string {
+  return `${file}${line === undefined ? '' : `:${line}`}: ${message}`;
+}

@@ -1,0 +1,16 @@
+/**
+ * What a person or a model asked for cannot be done. The message is for them: it says what happened, to what,
+ * and what to do. Any other error is a fault of Longhaul or of the machine.
+ */
+export class Refusal extends Error {
+  override readonly name = 'Refusal';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}

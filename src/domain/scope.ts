@@ -1,0 +1,69 @@
+import picomatch from 'picomatch';
+import type { Scope } from './plan';
+
+/** `reserved` is git's and Longhaul's own data. `outside` is missing from the allowed list. */
+export type Standing = 'allowed' | 'outside' | 'forbidden' | 'reserved';
+
+const RESERVED = /^\.agent(\/|$)|(^|\/)\.git(\/|$)/i;
+
+const LOCK_FILES: Record<string, string> = {
+  'package-lock.json': 'package.json',
+  'npm-shrinkwrap.json': 'package.json',
+  'pnpm-lock.yaml': 'package.json',
+  'yarn.lock': 'package.json',
+  'bun.lock': 'package.json',
+  'Cargo.lock': 'Cargo.toml',
+  'go.sum': 'go.mod',
+  'poetry.lock': 'pyproject.toml',
+  'uv.lock': 'pyproject.toml',
+  'Pipfile.lock': 'Pipfile',
+};
+
+/** Compiles a scope into the judge of paths, which are relative to the repository and already resolved. */
+export function fenceOf(scope: Scope): (path: string) => Standing {
+  const forbidden = matcherOf(scope.forbid);
+  const allowed = matcherOf(scope.allow);
+  return (path) => {
+    if (RESERVED.test(path)) return 'reserved';
+    if (forbidden(path)) return 'forbidden';
+    return scope.allow.length === 0 || allowed(path) || allowed(manifestOf(path)) ? 'allowed' : 'outside';
+  };
+}
+
+/** `src/auth`, `src/auth/`, `src/auth/*`, `./src/auth/**` and `src\auth` all become `src/auth`. The root is `**`. */
+export function normalGlob(written: string): string {
+  const parts = written
+    .trim()
+    .split(/[\\/]+/)
+    .filter((part) => part !== '' && part !== '.');
+  while (parts.at(-1) === '*' || parts.at(-1) === '**') parts.pop();
+  return parts.join('/') || '**';
+}
+
+export function joinScopes(...scopes: Scope[]): Scope {
+  const distinct = (globs: string[]): string[] =>
+    globs.filter((glob, index) => globs.findIndex((other) => normalGlob(other) === normalGlob(glob)) === index);
+  return {
+    allow: distinct(scopes.flatMap((scope) => scope.allow)),
+    forbid: distinct(scopes.flatMap((scope) => scope.forbid)),
+  };
+}
+
+/** Files whose content no tool shows to a model. */
+export const isSecret: (path: string) => boolean = picomatch(
+  ['**/.env', '**/.env.*', '**/*.{pem,key,p12,pfx}', '**/id_{rsa,dsa,ecdsa,ed25519}', '**/.{netrc,pypirc}'],
+  { dot: true, nocase: true, ignore: ['**/.env.{example,sample,template}'] },
+);
+
+function matcherOf(written: string[]): (path: string) => boolean {
+  const globs = written.map(normalGlob);
+  // As in .gitignore, `*.sql` means such a file in any folder.
+  const anchored = globs.map((glob) => (/^\*[^/]*$/.test(glob) ? `**/${glob}` : glob));
+  const matches = picomatch([...anchored, ...anchored.map((glob) => `${glob}/**`)], { dot: true, nonegate: true });
+  // Folders such as `app/[id]` and `app/(shop)` are meant as they are written.
+  return (path) => globs.some((glob) => path === glob || path.startsWith(`${glob}/`)) || matches(path);
+}
+
+function manifestOf(path: string): string {
+  return path.replace(/[^/]+$/, (name) => (Object.hasOwn(LOCK_FILES, name) ? (LOCK_FILES[name] ?? name) : name));
+}

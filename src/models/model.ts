@@ -1,0 +1,46 @@
+import type { AssistantMessage, Message, Prefix, Usage } from '../domain/conversation';
+
+/** A model behind any wire. */
+export interface Model {
+  readonly name: string;
+  /** One whole reply, after as many attempts as it takes. Rejects with a ModelError, or with the signal's reason. */
+  complete(request: ModelRequest, call: ModelCall): Promise<Reply>;
+}
+
+export interface ModelRequest extends Prefix {
+  messages: readonly Message[];
+}
+
+export interface ModelCall {
+  signal: AbortSignal;
+  /** Called before each wait for another attempt. */
+  onRetry(retry: { reason: string; waitSeconds: number }): void;
+}
+
+export interface Reply {
+  /** Its calls have ids that are unique in the conversation. A reply that was cut off has no calls. */
+  message: AssistantMessage;
+  /** `length`: cut off at the output limit. `filtered`: stopped by the provider's moderation. */
+  finish: 'complete' | 'length' | 'filtered';
+  usage: Usage;
+}
+
+/**
+ * - `configuration`: a wrong key, model or address, or a request that this endpoint will never take.
+ * - `quota`: the money or the allowance is gone.
+ * - `overflow`: the conversation does not fit the model's window.
+ * - `unavailable`: it kept failing for as long as we were willing to wait.
+ */
+export type ModelErrorKind = 'configuration' | 'quota' | 'overflow' | 'unavailable';
+
+/** The message is for the owner, says what to do, and never holds the key. */
+export class ModelError extends Error {
+  override readonly name = 'ModelError';
+
+  constructor(
+    readonly kind: ModelErrorKind,
+    message: string,
+  ) {
+    super(message);
+  }
+}
