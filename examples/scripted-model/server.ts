@@ -1,0 +1,124 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { streamAwkwardly } from './awkward-stream';
+import { chatCompletions } from './chat-completions';
+import { historyProblem, inputTokensOf, tokensOf, windowProblem } from './checks';
+import type { Answer, Script, ScriptedRequest } from './script';
+import type { Completion, Transcript, Wire } from './wire';
+
+export { call, type Script, type ScriptedReply, type ScriptedRequest } from './script';
+
+export interface ScriptedModel {
+  baseUrl: string;
+  /** The requests that reached the script. */
+  requests: ScriptedRequest[];
+  /** The reason for each 400 that the script did not ask for. */
+  refusals: string[];
+  close(): Promise<void>;
+}
+
+interface ScriptedOptions {
+  apiKey?: string;
+  windowTokens?: number;
+  /** A pause before each reply, so that a person can follow along. */
+  delayMs?: number;
+}
+
+interface Service extends ScriptedOptions, Pick<ScriptedModel, 'requests' | 'refusals'> {
+  script: Script;
+  callsMade: number;
+}
+
+const WIRES: Wire[] = [chatCompletions];
+
+/** A model service on loopback that plays a script, and is as strict about requests as real ones are. */
+export async function startScriptedModel(script: Script, options: ScriptedOptions = {}): Promise<ScriptedModel> {
+  const service: Service = { ...options, script, requests: [], refusals: [], callsMade: 0 };
+  const server = createServer((request, response) => void route(service, request, response));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    requests: service.requests,
+    refusals: service.refusals,
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve());
+        server.closeAllConnections();
+      }),
+  };
+}
+
+async function route(service: Service, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const path = request.url?.split('?')[0];
+  const wire = WIRES.find((known) => request.method === 'POST' && known.path === path);
+  if (service.apiKey !== undefined && request.headers.authorization !== `Bearer ${service.apiKey}`) {
+    return send(response, 401, (wire ?? chatCompletions).error('invalid_api_key', 'Incorrect API key provided.'));
+  }
+  if (request.method === 'GET' && path === '/v1/models') {
+    return send(response, 200, { object: 'list', data: [{ id: 'scripted', object: 'model', owned_by: 'longhaul' }] });
+  }
+  if (!wire) return send(response, 404, '404 page not found');
+  try {
+    await play(service, wire, request, response);
+  } catch (error) {
+    // A client that hung up half-way through its request was not refused.
+    if (!request.complete) return;
+    const reason = error instanceof Error ? error.message : String(error);
+    service.refusals.push(reason);
+    if (response.headersSent) response.destroy();
+    else send(response, 400, wire.error('invalid_request', reason));
+  }
+}
+
+async function play(service: Service, wire: Wire, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const body = await json(request);
+  const transcript = wire.read(body);
+  const inputTokens = inputTokensOf(transcript);
+  const problem = historyProblem(transcript.turns) ?? windowProblem(inputTokens, service.windowTokens ?? Infinity);
+  if (problem) throw new Error(problem);
+
+  const scripted = { ...viewOf(transcript), body: body as Record<string, unknown>, headers: request.headers };
+  service.requests.push(scripted);
+  const reply = await service.script(scripted);
+  if (service.delayMs) await sleep(service.delayMs, undefined, { ref: false });
+  if ('raw' in reply) return reply.raw(response);
+  if ('status' in reply) return send(response, reply.status, reply.body, reply.headers);
+  await streamAwkwardly(response, wire.write(transcript, completionOf(service, reply, inputTokens)));
+}
+
+function viewOf({ model, tools, turns }: Transcript): Omit<ScriptedRequest, 'body' | 'headers'> {
+  return {
+    model,
+    system: turns.find((turn) => turn.role === 'system')?.text ?? '',
+    tools: tools.map((tool) => tool.name),
+    messages: turns.flatMap(({ role, text, calls }) => {
+      if (role === 'system') return [];
+      const parsed = calls.map((call) => ({
+        id: call.id,
+        name: call.name,
+        args: JSON.parse(call.arguments) as unknown,
+      }));
+      return { role, text, calls: parsed };
+    }),
+  };
+}
+
+function completionOf(service: Service, answer: Answer, inputTokens: number): Completion {
+  const text = answer.text ?? '';
+  const calls = (answer.calls ?? []).map(({ name, args }) => ({
+    id: `call_${++service.callsMade}`,
+    name,
+    arguments: typeof args === 'string' ? args : JSON.stringify(args ?? {}),
+  }));
+  const usage = answer.usage === false ? undefined : { inputTokens, outputTokens: tokensOf({ text, calls }) };
+  return { text, calls, finish: answer.finish, usage };
+}
+
+function send(response: ServerResponse, status: number, body: unknown, headers: Record<string, string> = {}): void {
+  const isText = typeof body === 'string';
+  response.setHeader('content-type', isText ? 'text/plain' : 'application/json');
+  response.writeHead(status, headers).end(isText ? body : JSON.stringify(body));
+}
