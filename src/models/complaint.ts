@@ -1,0 +1,69 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { isObject, parseJson, type JsonObject } from './json';
+
+/** What a provider said instead of a reply. */
+export interface Complaint {
+  /** Absent for an error inside a stream that names none. */
+  status?: number;
+  /** The provider's own code, if any. */
+  code: string;
+  /** The part that is written for people. */
+  message: string;
+  /** All of it, to be searched for known wordings. */
+  text: string;
+  isPage: boolean;
+  retryAfterSeconds?: number;
+}
+
+const LONGEST_COMPLAINT = 65_536;
+
+/** Fields in which servers repeat the conversation, whose words must not be taken for theirs. */
+const ECHOES = new Set(['input', 'failed_generation']);
+
+export function readComplaint(body: string, status?: number, headers: IncomingHttpHeaders = {}): Complaint {
+  const parsed = parseJson(body);
+  const error = errorIn(parsed);
+  const whole = error ? JSON.stringify(parsed, (key, value: unknown) => (ECHOES.has(key) ? undefined : value)) : body;
+  const text = whole.slice(0, LONGEST_COMPLAINT);
+  const code = typeof error?.code === 'string' || typeof error?.code === 'number' ? String(error.code) : '';
+  const isPage = /^\s*<(!doctype|html|head|body|\?xml|!--)/i.test(text);
+  return {
+    status: status ?? impliedStatus(code, error?.type),
+    code,
+    message: isPage ? (/<title>([^<]*)/i.exec(text)?.[1] ?? '') : (error && messageIn(error)) || text,
+    text,
+    isPage,
+    retryAfterSeconds: retryAfter(headers, text),
+  };
+}
+
+/** Gemini wraps the error in an array, Ollama makes it a string, and some servers have no `error` key. */
+function errorIn(body: unknown): JsonObject | undefined {
+  if (Array.isArray(body)) return errorIn(body[0]);
+  if (!isObject(body)) return undefined;
+  return isObject(body.error) ? body.error : body;
+}
+
+function messageIn({ message, error, detail, metadata }: JsonObject): string {
+  const upstream = isObject(metadata) ? metadata.raw : undefined;
+  return [error, message, detail, upstream].filter((part) => typeof part === 'string').join(': ');
+}
+
+function impliedStatus(code: string, type: unknown): number | undefined {
+  if (/^[45]\d\d$/.test(code)) return Number(code);
+  if (code === 'invalid_api_key' || type === 'authentication_error') return 401;
+  return type === 'invalid_request_error' ? 400 : undefined;
+}
+
+function retryAfter(headers: IncomingHttpHeaders, text: string): number | undefined {
+  const header = String(headers['retry-after']);
+  // The server's own date is the better "now", because the two clocks may differ.
+  const now = Date.parse(headers.date ?? '') || Date.now();
+  const hints = [
+    Number(headers['retry-after-ms']) / 1000,
+    Number(header),
+    (Date.parse(header) - now) / 1000,
+    Number(/"retryDelay":"([\d.]+)s"/.exec(text)?.[1]),
+  ];
+  return hints.find((seconds) => Number.isFinite(seconds) && seconds >= 0);
+}

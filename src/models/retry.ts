@@ -1,0 +1,82 @@
+import type { Clock } from './clock';
+import type { Endpoint } from './endpoint';
+import { Failure } from './failure';
+import { ModelError, type ModelCall } from './model';
+
+/** An endpoint that has answered is set up rightly, so its failures are worth waiting out. */
+export interface Track {
+  hasAnswered: boolean;
+}
+
+interface RetryPolicy {
+  endpoint: Endpoint;
+  track: Track;
+  outageSeconds: number;
+  clock: Clock;
+}
+
+/** `waitedSeconds` adds up pauses and silences instead of reading a clock, which would count a laptop's sleep. */
+interface Outage {
+  failures: Failure[];
+  waitedSeconds: number;
+}
+
+const FIRST_WAIT_SECONDS = 0.5;
+const LONGEST_WAIT_SECONDS = 60;
+const FEW_ATTEMPTS = 3;
+const SEVERAL_ATTEMPTS = 6;
+
+export async function withRetries<T>(attempt: () => Promise<T>, policy: RetryPolicy, call: ModelCall): Promise<T> {
+  const outage: Outage = { failures: [], waitedSeconds: 0 };
+  for (;;) {
+    call.signal.throwIfAborted();
+    try {
+      const result = await attempt();
+      policy.track.hasAnswered = true;
+      return result;
+    } catch (failure) {
+      call.signal.throwIfAborted();
+      if (!(failure instanceof Failure)) throw failure;
+      outage.failures.push(failure);
+      outage.waitedSeconds += failure.particulars.silentSeconds ?? 0;
+      const error = reasonToStop(failure, outage, policy);
+      if (error) throw error;
+
+      const backOff = Math.min(FIRST_WAIT_SECONDS * 2 ** (outage.failures.length - 1), LONGEST_WAIT_SECONDS);
+      const waitSeconds = Math.max(backOff, failure.particulars.retryAfterSeconds ?? 0);
+      outage.waitedSeconds += waitSeconds;
+      call.onRetry({ reason: failure.message, waitSeconds });
+      await policy.clock.sleep(waitSeconds, call.signal).catch(() => call.signal.throwIfAborted());
+    }
+  }
+}
+
+function reasonToStop(failure: Failure, outage: Outage, policy: RetryPolicy): ModelError | undefined {
+  const { kind, message, particulars } = failure;
+  if (kind === 'configuration' || kind === 'quota' || kind === 'overflow') return new ModelError(kind, message);
+  if (kind === 'rejected' || kind === 'filtered') return new ModelError('configuration', message);
+
+  const { hasAnswered } = policy.track;
+  const alike = outage.failures.filter((earlier) => earlier.kind === kind).length;
+  if (kind === 'unreachable' && !hasAnswered && alike >= FEW_ATTEMPTS) return new ModelError('configuration', message);
+
+  const asked = particulars.retryAfterSeconds ?? 0;
+  if (asked > Math.max(policy.outageSeconds, LONGEST_WAIT_SECONDS)) {
+    return new ModelError(
+      'unavailable',
+      `${message} It asks for a wait of ${Math.ceil(asked / 60)} minutes. Try again then.`,
+    );
+  }
+
+  const attempts = outage.failures.length;
+  // One long silence can use up the whole allowance, and still deserves another try.
+  const isOutOfTime = outage.waitedSeconds >= policy.outageSeconds && attempts >= FEW_ATTEMPTS;
+  const isOutOfAttempts =
+    kind === 'runaway' ? alike >= FEW_ATTEMPTS : kind === 'transient' && !hasAnswered && alike >= SEVERAL_ATTEMPTS;
+  if (!isOutOfTime && !isOutOfAttempts) return undefined;
+  const { model, address } = policy.endpoint;
+  return new ModelError(
+    'unavailable',
+    `"${model}" at ${address} gave no reply in ${attempts} attempts. ${message} Try again when the service is well.`,
+  );
+}

@@ -1,0 +1,83 @@
+import type { Options } from '../domain/options';
+import type { Clock } from './clock';
+import { Failure } from './failure';
+import type { StreamWatch } from './wire';
+
+export type StreamLimits = Pick<Options, 'streamIdleSeconds' | 'firstByteSeconds'>;
+
+type Watcher = <T>(signal: AbortSignal, attempt: (watch: StreamWatch) => Promise<T>) => Promise<T>;
+
+/** All in seconds, counted in ticks so that a laptop's sleep is not taken for a server's silence. */
+interface Progress {
+  phase: 'waiting' | 'writing' | 'finished';
+  sinceBytes: number;
+  sinceOutput: number;
+  writing: number;
+}
+
+/** Keep-alives show that the connection lives, not that the model does, so they only stretch the idle limit. */
+const KEEP_ALIVE_FACTOR = 4;
+/** How long a whole reply waits for the token counts that follow it. */
+const USAGE_SECONDS = 5;
+const LONGEST_REPLY_SECONDS = 3600;
+
+/** Runs one model's attempts, and cuts those that stall. */
+export function streamWatcher({ streamIdleSeconds, firstByteSeconds }: StreamLimits, clock: Clock): Watcher {
+  const tickSeconds = Math.min(1, streamIdleSeconds / 4, firstByteSeconds / 4);
+  let idleSeconds = streamIdleSeconds;
+
+  function stallOf({ phase, sinceBytes, sinceOutput, writing }: Progress): Failure | undefined {
+    const silence = (message: string): Failure => new Failure('transient', message, { silentSeconds: sinceOutput });
+    if (phase === 'waiting') {
+      return sinceOutput > firstByteSeconds ? silence(`No reply began within ${firstByteSeconds} s.`) : undefined;
+    }
+    if (phase === 'finished') {
+      return sinceOutput > Math.min(USAGE_SECONDS, idleSeconds) ? silence('The stream was left open.') : undefined;
+    }
+    if (writing > Math.max(LONGEST_REPLY_SECONDS, firstByteSeconds)) {
+      return new Failure('runaway', `The reply had not ended after ${Math.round(writing / 60)} minutes.`);
+    }
+    const limit = sinceBytes > idleSeconds ? idleSeconds : idleSeconds * KEEP_ALIVE_FACTOR;
+    if (sinceOutput <= limit) return undefined;
+    // Some servers say nothing while they write a tool call, and would be cut at the same place every time.
+    idleSeconds *= 2;
+    return silence(`The reply stalled for ${limit} s.`);
+  }
+
+  return async (signal, attempt) => {
+    const controller = new AbortController();
+    const progress: Progress = { phase: 'waiting', sinceBytes: 0, sinceOutput: 0, writing: 0 };
+    const cancel = (): void => controller.abort(signal.reason);
+    signal.addEventListener('abort', cancel);
+    const stopTicking = clock.every(tickSeconds, () => {
+      advance(progress, tickSeconds);
+      const stall = !controller.signal.aborted && stallOf(progress);
+      if (stall) controller.abort(stall);
+    });
+    try {
+      const result = await attempt({ signal: controller.signal, saw: (sign) => note(progress, sign) });
+      signal.throwIfAborted();
+      return result;
+    } catch (error) {
+      // Closes the connection. A signal keeps its first reason, so a stall outranks the error that it caused.
+      controller.abort(error);
+      throw controller.signal.reason;
+    } finally {
+      stopTicking();
+      signal.removeEventListener('abort', cancel);
+    }
+  };
+}
+
+function advance(progress: Progress, seconds: number): void {
+  progress.sinceBytes += seconds;
+  progress.sinceOutput += seconds;
+  if (progress.phase !== 'waiting') progress.writing += seconds;
+}
+
+function note(progress: Progress, sign: Parameters<StreamWatch['saw']>[0]): void {
+  progress.sinceBytes = 0;
+  if (sign === 'bytes' || (sign === 'finish' && progress.phase === 'finished')) return;
+  progress.sinceOutput = 0;
+  progress.phase = sign === 'output' ? 'writing' : 'finished';
+}

@@ -1,0 +1,212 @@
+import assert from 'node:assert/strict';
+import { getEventListeners, once } from 'node:events';
+import { createRequire } from 'node:module';
+import { request } from 'undici';
+import { systemClock } from '../../../src/models/clock';
+import { until } from '../../support/scratch';
+import {
+  cleanUp,
+  client,
+  delta,
+  errorOf,
+  events,
+  fakeClock,
+  FINE,
+  finish,
+  HELLO,
+  plainServer,
+  refusal,
+  rig,
+} from './rig';
+
+const DOWN = refusal(503, 'Down');
+const WORD = events(delta({ content: 'word' }));
+const waitsOf = (retries) => retries.map(({ waitSeconds }) => waitSeconds);
+const reasonsOf = (retries) => retries.map(({ reason }) => reason);
+
+describe('retries', () => {
+  afterEach(cleanUp);
+
+  it('gives up soon on an address where nothing listens', async () => {
+    const { ask, service, retries } = await rig([FINE]);
+    await service.close();
+    const { kind, message } = await errorOf(ask());
+    assert.deepEqual([kind, waitsOf(retries)], ['configuration', [0.5, 1]]);
+    assert.ok(message.includes(`${service.baseUrl}: check that the server is running`), message);
+  });
+
+  it('gives an endpoint that has never answered six attempts', async () => {
+    const { ask, retries } = await rig([DOWN]);
+    const { kind, message } = await errorOf(ask());
+    assert.deepEqual([kind, waitsOf(retries)], ['unavailable', [0.5, 1, 2, 4, 8]]);
+    assert.match(message, /6 attempts.*HTTP 503: Down/);
+  });
+
+  const WHOLE_OUTAGE = [0.5, 1, 2, 4, 8, 16, 32, 60, 60];
+
+  it('waits out a rate limit from the first request', async () => {
+    const { ask, retries } = await rig([refusal(429, 'Slow down')], { limits: { outageSeconds: 180 } });
+    assert.deepEqual([(await errorOf(ask())).kind, waitsOf(retries)], ['unavailable', WHOLE_OUTAGE]);
+  });
+
+  for (const trouble of ['fails', 'is gone']) {
+    it(`waits for an endpoint that answered another role and now ${trouble}`, async () => {
+      const { ask, service, settings } = await rig([FINE, DOWN]);
+      await ask();
+      if (trouble === 'is gone') await service.close();
+      const other = client({ ...settings, model: 'other' }, { outageSeconds: 180 });
+      assert.deepEqual([(await errorOf(other.ask())).kind, waitsOf(other.retries)], ['unavailable', WHOLE_OUTAGE]);
+    });
+  }
+
+  const hints = [
+    [90, { 'retry-after': '90' }],
+    [2.5, { 'retry-after': '90', 'retry-after-ms': '2500' }],
+    [30, { date: 'Mon, 01 Jan 2024 00:00:00 GMT', 'retry-after': 'Mon, 01 Jan 2024 00:00:30 GMT' }],
+    [0.5, { 'retry-after': 'soon' }],
+    [7, {}, { details: [{ retryDelay: '7s' }] }],
+  ];
+  for (const [seconds, headers, more] of hints) {
+    it(`waits ${seconds} s for ${JSON.stringify({ ...headers, ...more })}`, async () => {
+      const { ask, retries } = await rig([refusal(429, 'Later', more, headers), FINE]);
+      await ask();
+      assert.deepEqual(waitsOf(retries), [seconds]);
+    });
+  }
+
+  it('does not begin a wait that is longer than the whole allowance', async () => {
+    const { ask, retries } = await rig([refusal(429, 'Later', {}, { 'retry-after': '7200' })]);
+    const { kind, message } = await errorOf(ask());
+    assert.deepEqual([kind, retries], ['unavailable', []]);
+    assert.match(message, /120 minutes/);
+  });
+
+  const moments = {
+    'a wait': refusal(429, 'Later', {}, { 'retry-after': '600' }),
+    'the wait for headers': { raw: () => {} },
+    'a stream': { raw: (response) => response.write(WORD) },
+  };
+  for (const [moment, reply] of Object.entries(moments)) {
+    it(`rejects with the signal's reason during ${moment}`, async () => {
+      const { ask, service } = await rig([reply], { clock: systemClock });
+      const controller = new AbortController();
+      const asking = ask(HELLO, { signal: controller.signal });
+      await until(() => service.requests.length);
+      controller.abort('paused');
+      await assert.rejects(asking, (reason) => reason === 'paused');
+      assert.deepEqual([service.requests.length, getEventListeners(controller.signal, 'abort')], [1, []]);
+    });
+  }
+});
+
+describe('stalls', () => {
+  afterEach(cleanUp);
+
+  /** Sends `start`, then lets time pass, sending `trickle` every ten seconds. */
+  const stalling = (clock, start, trickle) => ({
+    raw(response) {
+      if (start) response.write(start);
+      clock.run((seconds) => trickle && seconds % 10 === 0 && response.write(trickle));
+    },
+  });
+
+  const silences = {
+    'no headers': [undefined, undefined, 'No reply began within 1200 s.'],
+    'only keep-alives and empty deltas': [
+      ': wait\n\n',
+      events(delta({ role: 'assistant', content: '' })),
+      'No reply began within 1200 s.',
+    ],
+    'silence after text': [WORD, undefined, 'The reply stalled for 60 s.'],
+    'silence after reasoning': [events(delta({ reasoning: 'hm' })), undefined, 'The reply stalled for 60 s.'],
+    'only keep-alives after text': [WORD, ': wait\n\n', 'The reply stalled for 240 s.'],
+    'a trickle without end': [WORD, WORD, 'The reply had not ended after 60 minutes.'],
+  };
+  for (const [name, [start, trickle, reason]] of Object.entries(silences)) {
+    it(`cuts a stream with ${name}, and asks again`, async () => {
+      const clock = fakeClock();
+      const { ask, retries } = await rig([stalling(clock, start, trickle), FINE], { clock });
+      assert.deepEqual([(await ask()).message.text, reasonsOf(retries)], ['fine', [reason]]);
+    });
+  }
+
+  it('doubles the idle limit each time that it fires, and keeps it', async () => {
+    const clock = fakeClock();
+    const stall = stalling(clock, WORD);
+    const { ask, retries } = await rig([stall, stall, FINE, stall, FINE], { clock });
+    await ask();
+    await ask();
+    assert.deepEqual(
+      reasonsOf(retries),
+      [60, 120, 240].map((limit) => `The reply stalled for ${limit} s.`),
+    );
+  });
+
+  it('counts silence as waiting, yet tries three times', async () => {
+    const clock = fakeClock();
+    const { ask, service } = await rig([stalling(clock)], { clock });
+    assert.deepEqual([(await errorOf(ask())).kind, service.requests.length], ['unavailable', 3]);
+  });
+
+  it('closes a stalled connection, on the real clock', async () => {
+    let closed;
+    const raw = (response) => {
+      closed = once(response, 'close');
+      response.write(WORD);
+    };
+    const clock = { ...systemClock, sleep: async () => {} };
+    const { ask } = await rig([{ raw }, FINE], { clock, limits: { streamIdleSeconds: 0.05 } });
+    assert.equal((await ask()).message.text, 'fine');
+    await closed;
+  });
+
+  it('does not wait for a server to close the stream of a whole reply', async () => {
+    const clock = fakeClock();
+    const done = { raw: (response) => response.write(WORD + events(finish(), 'data: [DONE]\n\n')) };
+    const { ask, retries } = await rig([done, stalling(clock, WORD + events(finish()), ': wait\n\n')], { clock });
+    assert.deepEqual([(await ask()).message.text, (await ask()).message.text, retries], ['word', 'word', []]);
+  });
+
+  const flood = (text) => ({
+    raw(response) {
+      const piece = Buffer.from(text);
+      response.on('drain', () => response.write(piece)).write(piece);
+    },
+  });
+
+  it('gives up on replies that grow without end', async () => {
+    const { ask, retries } = await rig([flood(events(delta({ content: 'a'.repeat(100_000) })))]);
+    const { kind, message } = await errorOf(ask());
+    assert.deepEqual([kind, retries.length], ['unavailable', 2]);
+    assert.match(message, /4 million characters/);
+  });
+
+  it('cuts a line that grows without end', async () => {
+    const { ask, retries } = await rig([flood('a'.repeat(1_000_000)), FINE]);
+    await ask();
+    assert.deepEqual(reasonsOf(retries), ['The stream grew beyond 100 MB.']);
+  });
+
+  // The HTTP client keeps its limits of 300 s on a clock of its own, which can be moved.
+  const { tick } = createRequire(import.meta.url)('undici/lib/util/timers');
+  for (const [limit, start] of [['headers'], ['body', ': wait\n\n']]) {
+    it(`outlasts the HTTP client's own limit on the ${limit}`, async () => {
+      const held = [];
+      const origin = await plainServer((_, response) => {
+        held.push(response);
+        if (start) response.write(start);
+      });
+      const { ask, retries } = client({ baseUrl: origin, model: 'slow' });
+      const asking = ask();
+      await until(() => held.length === 1);
+      const ordinary = request(origin)
+        .then(({ body }) => body.text())
+        .catch(({ code }) => code);
+      await until(() => held.length === 2);
+      const ticking = setInterval(tick, 5, 400_000);
+      assert.equal(await ordinary.finally(() => clearInterval(ticking)), `UND_ERR_${limit.toUpperCase()}_TIMEOUT`);
+      held[0].end(WORD + events(finish()));
+      assert.deepEqual([(await asking).message.text, retries], ['word', []]);
+    });
+  }
+});
