@@ -1,0 +1,141 @@
+import * as z from 'zod';
+import { DEFAULT_OPTIONS, Options, Price } from '../domain/options';
+import type { Problem } from '../domain/plan';
+import { didYouMean } from '../domain/suggestion';
+import { entriesOf, isEmpty, textOf, type Data, type Entry } from './data';
+import { listProblems, plainName, quote, readSource, type Report, type SourceFile } from './source-file';
+import { readYaml } from './yaml';
+
+/** All that a repository may set, by its path in the file. */
+const SETTINGS = {
+  'budgets.minutes': 'maxMinutes',
+  'budgets.steps': 'maxSteps',
+  'budgets.tokens': 'maxTokens',
+  'budgets.cost': 'maxCost',
+  'budgets.fixRounds': 'maxFixRounds',
+  'timeouts.commandSeconds': 'commandSeconds',
+  'timeouts.checkSeconds': 'checkSeconds',
+  'timeouts.streamIdleSeconds': 'streamIdleSeconds',
+  'timeouts.firstByteSeconds': 'firstByteSeconds',
+  'timeouts.outageSeconds': 'outageSeconds',
+  contextWindow: 'contextWindow',
+  'gate.docs': 'docs',
+} satisfies Record<string, keyof Options>;
+
+const SECTIONS = ['budgets', 'timeouts', 'gate'];
+const PATHS = [...Object.keys(SETTINGS), ...SECTIONS, 'prices', 'hooks', 'triggers'];
+const ENDPOINT_OR_KEY = /(url|endpoint|apibase|key|secret|password|token|authorization)$/;
+
+export function readConfig(file: SourceFile): { options: Partial<Options>; problems: Problem[] } {
+  const { value, problems } = readSource(file, (text, report) => {
+    const data = readYaml(text, report);
+    if (data && data.kind !== 'map' && data.kind !== 'none') {
+      report(data.line, 'The file must hold settings as "name: value", such as "contextWindow: 128000".');
+    }
+    return Options.partial().parse(Object.fromEntries(entriesOf(data).flatMap((entry) => read('', entry, report))));
+  });
+  return { options: value ?? {}, problems: listProblems(problems) };
+}
+
+export const CONFIG_TEMPLATE = `# Longhaul's settings for this repository. Remove the "# " in front of those you want to change.
+# An endpoint or a key never belongs here: others can read this file.
+
+# budgets: # a mission pauses when one is used up
+#   minutes: ${DEFAULT_OPTIONS.maxMinutes}
+#   steps: ${DEFAULT_OPTIONS.maxSteps} # model requests
+#   tokens: ${DEFAULT_OPTIONS.maxTokens}
+#   cost: # no limit; to set one, give prices too
+#   fixRounds: ${DEFAULT_OPTIONS.maxFixRounds} # after these, a mission that still fails is blocked
+
+# timeouts:
+#   commandSeconds: ${DEFAULT_OPTIONS.commandSeconds} # an agent's command
+#   checkSeconds: ${DEFAULT_OPTIONS.checkSeconds} # a check, or a command of services.yaml
+#   streamIdleSeconds: ${DEFAULT_OPTIONS.streamIdleSeconds} # silence in the middle of a model's reply
+#   firstByteSeconds: ${DEFAULT_OPTIONS.firstByteSeconds} # silence before it
+#   outageSeconds: ${DEFAULT_OPTIONS.outageSeconds} # a model that stays unavailable
+
+# contextWindow: ${DEFAULT_OPTIONS.contextWindow} # tokens
+
+# prices: # per million tokens, such as my-model: { input: 3, cached: 0.3, output: 15 }
+
+# gate:
+#   docs: ${DEFAULT_OPTIONS.docs} # whether the docs must follow the change
+`;
+
+function read(section: string, entry: Entry, report: Report): [keyof Options, unknown][] {
+  const { line, value } = entry;
+  const written = section + entry.key;
+  const path = PATHS.find((known) => plainName(known) === plainName(written));
+  const option = Object.entries(SETTINGS).find(([known]) => known === path)?.[1];
+  if (path === undefined) refuse(written, entry, report);
+  else if (isEmpty(value)) return [];
+  else if (option) {
+    const setting = valueOf(path, value, Options.required().shape[option], report);
+    return setting === undefined ? [] : [[option, setting]];
+  } else if (path === 'hooks' || path === 'triggers') {
+    report(line, `This version of Longhaul does not run ${path}. Remove them, or comment them out.`);
+  } else if (value.kind !== 'map') report(line, `"${path}" must hold indented lines of "name: value".`);
+  else if (path === 'prices') return [['prices', Object.fromEntries(value.entries.flatMap((e) => priceOf(e, report)))]];
+  else return value.entries.flatMap((inner) => read(`${path}.`, inner, report));
+  return [];
+}
+
+function refuse(written: string, entry: Entry, report: Report): void {
+  const name = plainName(entry.key);
+  const secrets = [entry, ...entriesOf(entry.value)].filter(({ key }) => ENDPOINT_OR_KEY.test(plainName(key)));
+  const suggestion = suggestionFor(written, name);
+  if (secrets.length > 0 && !suggestion) {
+    for (const { key, line } of secrets) {
+      report(
+        line,
+        `${quote(key)} does not belong in a repository's file. Remove it, and set OPENAI_BASE_URL and OPENAI_API_KEY, ` +
+          'or run "Longhaul: Set Up Model" in the editor.',
+      );
+    }
+  } else if (['yes', 'fence', 'sandbox'].includes(name)) {
+    report(entry.line, `A repository cannot set "${name}". Remove it, and pass --${name} when you start a mission.`);
+  } else if (/^(models?|providers?)$/.test(name)) {
+    report(entry.line, 'A repository cannot choose the model. Set LONGHAUL_MODEL, or run "Longhaul: Set Up Model".');
+  } else {
+    report(entry.line, `${quote(written)} is not a setting.${suggestion || ` The settings are ${PATHS.join(', ')}.`}`);
+  }
+}
+
+/** Finds a misspelt setting, one in the wrong section, and one named as on the command line. */
+function suggestionFor(written: string, name: string): string {
+  const moved = Object.entries(SETTINGS).find(
+    ([path, option]) => plainName(option) === name || plainName(path).endsWith(`.${name}`),
+  );
+  return moved ? ` Did you mean "${moved[0]}"?` : didYouMean(written.slice(0, 100), PATHS);
+}
+
+function priceOf({ key: model, line, value }: Entry, report: Report): [string, Price][] {
+  const parts = entriesOf(value).map(({ key, value }) => [plainName(key), typed(value)]);
+  const price = Price.strict().safeParse(Object.fromEntries(parts));
+  if (price.success) return [[model, price.data]];
+  report(
+    line,
+    `The price of ${quote(model)} must be like { input: 3, cached: 0.3, output: 15 }; "cached" is optional.`,
+  );
+  return [];
+}
+
+function valueOf(path: string, data: Data, schema: z.ZodType, report: Report): unknown {
+  const result = schema.safeParse(typed(data));
+  if (!result.success) report(data.line, `"${path}" must be ${expectation(result.error.issues[0])}.`);
+  return result.data;
+}
+
+function typed(data: Data): number | boolean | undefined {
+  const text = textOf(data)?.trim() ?? '';
+  if (/^(true|yes|on|false|no|off)$/i.test(text)) return /^(true|yes|on)$/i.test(text);
+  return /^[-+]?[\d.][\d_.e+-]*$/i.test(text) ? Number(text.replaceAll('_', '')) : undefined;
+}
+
+function expectation(issue: z.core.$ZodIssue | undefined): string {
+  if (issue?.code === 'too_small') return `${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
+  if (issue?.code === 'too_big') return `at most ${issue.maximum}`;
+  const expected = issue?.code === 'invalid_type' ? issue.expected : undefined;
+  if (expected === 'boolean') return 'true or false';
+  return expected === 'int' ? 'a whole number' : 'a plain number such as 1200 or 2.5, with no unit or comma';
+}

@@ -1,0 +1,67 @@
+import { plainName, quote, type Report } from './source-file';
+
+/** A JSON or YAML value that knows its line. Numbers and booleans are text as typed; null is `none`. */
+export type Data =
+  | { kind: 'none'; line: number }
+  | { kind: 'text'; line: number; text: string }
+  | { kind: 'list'; line: number; items: Data[] }
+  | { kind: 'map'; line: number; entries: Entry[] };
+
+export interface Entry {
+  key: string;
+  line: number;
+  value: Data;
+}
+
+/** A map in which a repeated key is a problem, because either value might be the one that was meant. */
+export function mapOf(line: number, written: Entry[], report: Report): Data {
+  const entries = new Map<string, Entry>();
+  for (const entry of written) {
+    const first = entries.get(entry.key);
+    if (!first) entries.set(entry.key, entry);
+    // JSON has no comments, so people repeat keys such as "//".
+    else if (!/^(\/\/|#|[_$]?comment$)/.test(entry.key)) {
+      report(entry.line, `${quote(entry.key)} is already set on line ${first.line}. Keep one of the two.`);
+    }
+  }
+  return { kind: 'map', line, entries: [...entries.values()] };
+}
+
+export function entriesOf(data: Data | undefined): Entry[] {
+  return data?.kind === 'map' ? data.entries : [];
+}
+
+/** The filled entries that have one of these names in any spelling, in the order of the names. */
+export function fieldsOf(data: Data | undefined, names: readonly string[]): Entry[] {
+  const filled = entriesOf(data).filter(({ value }) => value.kind !== 'none');
+  const keys = filled.map(({ key }) => plainName(key));
+  return names.map(plainName).flatMap((name) => filled.filter((_, index) => keys[index] === name));
+}
+
+/** The text of the first of these fields. */
+export function textField(data: Data | undefined, names: readonly string[], report: Report): string | undefined {
+  const [field] = fieldsOf(data, names);
+  if (!field || field.value.kind === 'text') return field && textOf(field.value);
+  report(field.line, `${quote(field.key)} must be one piece of text. Put it in quotes.`);
+  return undefined;
+}
+
+export function textOf(data: Data): string | undefined {
+  return data.kind === 'text' ? data.text : undefined;
+}
+
+/** A single value stands for a list of one. */
+export function itemsOf(data: Data): Data[] {
+  return (data.kind === 'list' ? data.items : [data]).filter((item) => item.kind !== 'none');
+}
+
+/** The ids or names in a list, or in one text with commas. */
+export function namesOf({ key, value }: Entry, report: Report): string[] {
+  const texts = value.kind === 'text' ? value.text.split(/[,，、]/) : itemsOf(value).map(textOf);
+  if (texts.includes(undefined)) report(value.line, `${quote(key)} must be a list of names, such as ["a", "b"].`);
+  return texts.flatMap((text) => text?.trim() || []);
+}
+
+export function isEmpty(data: Data): boolean {
+  return data.kind === 'map' ? data.entries.length === 0 : itemsOf(data).length === 0;
+}

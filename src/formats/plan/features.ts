@@ -1,0 +1,140 @@
+import type { Feature, FeatureStatus } from '../../domain/plan';
+import { didYouMean } from '../../domain/suggestion';
+import { entriesOf, fieldsOf, itemsOf, namesOf, textField, textOf, type Data } from '../data';
+import { readJson } from '../json';
+import { MAX_NAME_LENGTH, plainName, quote, type Report } from '../source-file';
+
+const MAX_FEATURES = 2000;
+const DEFAULT_MILESTONE = 'main';
+
+const NAMES = {
+  id: ['id', 'featureId', 'name'],
+  milestone: ['milestone', 'milestoneId'],
+  description: ['description', 'desc', 'summary', 'title', 'name'],
+  dependsOn: ['dependsOn', 'blockedBy'],
+  // "dependencies" may as well name packages, so it is read like prose.
+  preconditions: ['preconditions', 'prerequisites', 'dependencies', 'deps', 'requires'],
+  expectedBehavior: ['expectedBehavior', 'expectedBehaviour', 'expectedBehaviors', 'acceptanceCriteria'],
+  verificationSteps: ['verificationSteps', 'verification'],
+  fulfills: ['fulfills', 'fulfils', 'assertions'],
+  status: ['status', 'state'],
+} satisfies Record<keyof Feature, string[]>;
+
+const STATUSES: [FeatureStatus, RegExp][] = [
+  ['pending', /^(|pending|todo|planned|open|new|ready|queued|notstarted|blocked|failed)$/],
+  ['in_progress', /^(inprogress|active|started|running|doing|wip)$/],
+  ['completed', /^(completed?|done|finished|passed|implemented)$/],
+  ['cancelled', /^(cancell?ed|skipped|dropped)$/],
+];
+
+/** A feature as written, with what its place in the file says about it. */
+interface Written {
+  data: Data;
+  id?: string;
+  milestone?: string;
+}
+
+/** `lines` holds the line of each feature. */
+export function readFeatures(text: string, report: Report): { features: Feature[]; lines: number[] } | undefined {
+  const root = readJson(text, report);
+  if (!root) return undefined;
+  const written = root.kind === 'list' ? listed(root) : [...inFeatures(root), ...inMilestones(root, report)];
+  if (written.length > MAX_FEATURES) {
+    const [count, limit] = [written.length, MAX_FEATURES].map((number) => number.toLocaleString('en'));
+    report(undefined, `The file has ${count} features, over the limit of ${limit}. Split the mission.`);
+    return undefined;
+  }
+  if (written.length === 0) {
+    report(root.line, 'The file has no features. Write {"features": [{"id": "cart", "description": "..."}]}.');
+  }
+  const read = written.flatMap((one) => {
+    const feature = featureOf(one, report);
+    return feature ? [{ feature, line: (fieldsOf(one.data, NAMES.id)[0] ?? one.data).line }] : [];
+  });
+  const ids = new Set(read.map(({ feature }) => feature.id));
+  const features = read.map(({ feature }) => {
+    const awaited = feature.preconditions.map((prose) => prose.trim()).filter((prose) => ids.has(prose));
+    return { ...feature, dependsOn: [...new Set([...feature.dependsOn, ...awaited])] };
+  });
+  return { features, lines: read.map(({ line }) => line) };
+}
+
+export function writeFeatures(features: Feature[]): string {
+  return `${JSON.stringify({ features }, ['features', ...Object.keys(NAMES)], 2)}\n`;
+}
+
+function inFeatures(holder: Data): Written[] {
+  return fieldsOf(holder, ['features']).flatMap(({ value }) => listed(value));
+}
+
+function inMilestones(root: Data, report: Report): Written[] {
+  const milestones = fieldsOf(root, ['milestones']).flatMap(({ value }) => listed(value));
+  return milestones.flatMap(({ data, id }) => {
+    // Beside a list of features, a milestone may name its own by id.
+    const features = inFeatures(data).filter((feature) => feature.data.kind === 'map');
+    const milestone = features.length > 0 ? (textField(data, ['id', 'name', 'title'], report) ?? id) : undefined;
+    return features.map((feature) => ({ ...feature, milestone }));
+  });
+}
+
+function listed(list: Data): Written[] {
+  if (list.kind !== 'map') return itemsOf(list).map((data) => ({ data }));
+  return list.entries.map(({ key, value }) => ({ data: value, id: key }));
+}
+
+function featureOf(written: Written, report: Report): Feature | undefined {
+  const { data } = written;
+  const id = (textField(data, written.id ? ['id'] : NAMES.id, report) ?? written.id)?.trim();
+  if (data.kind !== 'map' || !id || id.length > MAX_NAME_LENGTH) {
+    report(data.line, 'A feature needs a short "id", as in {"id": "cart", "description": "..."}.');
+    return undefined;
+  }
+  const ids = (names: string[]): string[] => fieldsOf(data, names).flatMap((field) => namesOf(field, report));
+  const prose = (names: string[]): string[] =>
+    fieldsOf(data, names).flatMap(({ value }) => itemsOf(value).map(proseOf));
+  reportMisspelt(data, report);
+  return {
+    id,
+    milestone: textField(data, NAMES.milestone, report)?.trim() || written.milestone || DEFAULT_MILESTONE,
+    description: fieldsOf(data, NAMES.description).map(({ value }) => proseOf(value))[0] ?? '',
+    dependsOn: ids(NAMES.dependsOn),
+    preconditions: prose(NAMES.preconditions),
+    expectedBehavior: prose(NAMES.expectedBehavior),
+    verificationSteps: prose(NAMES.verificationSteps),
+    fulfills: ids(NAMES.fulfills),
+    status: statusOf(id, data, report),
+  };
+}
+
+function proseOf(data: Data): string {
+  if (data.kind === 'list') return data.items.map(proseOf).join('\n');
+  return (
+    textOf(data) ??
+    entriesOf(data)
+      .map(({ key, value }) => `${key}: ${proseOf(value)}`)
+      .join('; ')
+  );
+}
+
+function statusOf(id: string, data: Data, report: Report): FeatureStatus {
+  const flags = fieldsOf(data, ['cancelled', 'canceled', 'completed', 'done']);
+  const word = textField(data, NAMES.status, report) ?? flags.find(({ value }) => textOf(value) === 'true')?.key ?? '';
+  const status = STATUSES.find(([, words]) => words.test(plainName(word)))?.[0];
+  if (!status) {
+    const line = fieldsOf(data, NAMES.status)[0]?.line;
+    report(line, `"${id}" has the status ${quote(word)}. Use pending, in_progress, completed or cancelled.`);
+  }
+  return status ?? 'pending';
+}
+
+/** Unknown fields are other tools' business, but a slip in one of these would silently change the plan. */
+function reportMisspelt(data: Data, report: Report): void {
+  const missing = (['dependsOn', 'fulfills', 'milestone'] as const).filter(
+    (name) => fieldsOf(data, NAMES[name]).length === 0,
+  );
+  for (const { key, line } of entriesOf(data)) {
+    const isKnown = missing.some((name) => NAMES[name].some((other) => plainName(other) === plainName(key)));
+    const suggestion = isKnown || /^(fulfilled|dependents)$/i.test(key) ? '' : didYouMean(key.slice(0, 30), missing);
+    if (suggestion) report(line, `${quote(key)} is not a field of a feature.${suggestion}`);
+  }
+}

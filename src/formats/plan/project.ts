@@ -1,0 +1,134 @@
+import type { Project, Service } from '../../domain/plan';
+import { cyclesIn, describeCycle } from '../../domain/readiness';
+import { didYouMean } from '../../domain/suggestion';
+import { entriesOf, fieldsOf, isEmpty, namesOf, textField, textOf, type Data, type Entry } from '../data';
+import { MAX_NAME_LENGTH, plainName, quote, type Report } from '../source-file';
+import { readYaml } from '../yaml';
+
+const SECTIONS = ['commands', 'services'];
+const STANDARD_COMMANDS = ['install', 'test', 'lint', 'typecheck', 'build'];
+export const COMMAND = ['cmd', 'command', 'run'];
+export const START = ['start', ...COMMAND];
+export const HEALTHCHECK = ['healthcheck', 'health'];
+const MAX_SERVICES = 200;
+
+/** A service's `stop` is not read: the runner ends the processes that it started, and no others. */
+export function readProject(text: string, report: Report): Project | undefined {
+  const root = readYaml(text, report);
+  if (!root) return undefined;
+  reportStrays(root, report);
+  const commands = section(root, 'commands', report).flatMap(({ key, value }): [string, string][] => {
+    const command = commandOf(key, value, COMMAND, report);
+    return command ? [[commandName(key), command]] : [];
+  });
+  const entries = section(root, 'services', report);
+  if (entries.length > MAX_SERVICES) report(entries[MAX_SERVICES]?.line, `The limit is ${MAX_SERVICES} services.`);
+  const services = servicesOf(entries.slice(0, MAX_SERVICES), report);
+  return { commands: Object.fromEntries(commands), services };
+}
+
+function reportStrays(root: Data, report: Report): void {
+  if (root.kind === 'text' || root.kind === 'list') {
+    report(
+      root.line,
+      'The file must have "commands:" or "services:", with indented lines such as "test: npm test" below.',
+    );
+  }
+  for (const { key, line } of entriesOf(root).filter(({ key }) => !SECTIONS.includes(plainName(key)))) {
+    const suggestion = didYouMean(key.slice(0, 30), SECTIONS);
+    if (suggestion) report(line, `${quote(key)} is not a section.${suggestion}`);
+    else if (STANDARD_COMMANDS.includes(plainName(key)))
+      report(line, `${quote(key)} must be indented below "commands:".`);
+  }
+}
+
+/** A section's entries, from a map or from a list whose items have a `name`. */
+function section(root: Data, name: string, report: Report): Entry[] {
+  const entries = fieldsOf(root, [name]).flatMap(({ value }) =>
+    (value.kind === 'list' ? value.items : [value]).flatMap((item) => {
+      const key = value.kind === 'list' ? textField(item, ['name', 'id'], report) : undefined;
+      if (item.kind === 'text')
+        report(item.line, `Each of the ${name} must be written as "name: ...", with a space after the colon.`);
+      return key ? [{ key, line: item.line, value: item }] : entriesOf(item);
+    }),
+  );
+  const seen = new Set<string>();
+  return entries.filter(({ key, line }) => {
+    const spelling = name === 'commands' ? commandName(key) : key;
+    if (key === '' || key.length > MAX_NAME_LENGTH) report(line, `Each of the ${name} needs a short name.`);
+    else if (seen.has(spelling)) report(line, `Two ${name} are named ${quote(key)}. Keep one of the two.`);
+    else return seen.add(spelling);
+    return false;
+  });
+}
+
+export function commandName(key: string): string {
+  return STANDARD_COMMANDS.includes(key.toLowerCase()) ? key.toLowerCase() : key;
+}
+
+function commandOf(name: string, data: Data, fields: string[], report: Report): string | undefined {
+  for (const { key, line, value } of fieldsOf(data, ['cwd', 'workingDir', 'workdir', 'env', 'environment'])) {
+    if (isEmpty(value) || textOf(value) === '.') continue;
+    report(
+      line,
+      `${quote(key)} of ${quote(name)} is not applied. Put it in the command, as in "cd web && PORT=3000 npm start".`,
+    );
+  }
+  const [field] = fieldsOf(data, fields);
+  if (field) return commandOf(name, field.value, [], report);
+  if (data.kind === 'text' || data.kind === 'none') return textOf(data)?.trim() || undefined;
+  report(
+    data.line,
+    `${quote(name)} must be one shell command${fields[0] ? `, or have one under "${fields[0]}"` : ''}. Join several with &&, and use quotes if it starts with [ or {.`,
+  );
+  return undefined;
+}
+
+function servicesOf(entries: Entry[], report: Report): Service[] {
+  const names = entries.map(({ key }) => key);
+  const services = entries.flatMap((entry) => serviceOf(entry, names, report) ?? []);
+  for (const cycle of cyclesIn(new Map(services.map(({ name, dependsOn }) => [name, dependsOn])))) {
+    const line = entries.find(({ key }) => key === cycle[0])?.line;
+    report(line, `Services wait for each other in a cycle: ${describeCycle(cycle)}. Remove one from its "depends_on".`);
+  }
+  return services;
+}
+
+function serviceOf({ key: name, line, value }: Entry, names: string[], report: Report): Service | undefined {
+  if (
+    value.kind === 'text'
+      ? value.text.trim() === ''
+      : fieldsOf(value, START).every((field) => textOf(field.value)?.trim() === '')
+  ) {
+    report(
+      line,
+      `The service ${quote(name)} has no "start" command. Add one, or remove a service that runs without Longhaul.`,
+    );
+    return undefined;
+  }
+  const start = commandOf(name, value, START, report);
+  const [health] = fieldsOf(value, HEALTHCHECK);
+  const healthcheck = health && commandOf(health.key, health.value, [...COMMAND, 'test'], report);
+  const port = portOf(name, value, report);
+  const dependsOn = fieldsOf(value, ['dependsOn']).flatMap((field) => {
+    const awaited = field.value.kind === 'map' ? field.value.entries.map(({ key }) => key) : namesOf(field, report);
+    const unknown = awaited.find((other) => !names.includes(other));
+    if (unknown !== undefined) {
+      const advice = didYouMean(unknown.slice(0, MAX_NAME_LENGTH), names) || ' Add it, or remove it here.';
+      report(field.line, `${quote(name)} depends on ${quote(unknown)}, which is not a service.${advice}`);
+    }
+    return awaited;
+  });
+  return start ? { name, start, ...(healthcheck && { healthcheck }), ...(port && { port }), dependsOn } : undefined;
+}
+
+function portOf(name: string, service: Data, report: Report): number | undefined {
+  const text = textField(service, ['port'], report)?.trim() ?? '';
+  if (/^(|0|none|n\/a)$/i.test(text)) return undefined;
+  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+  report(
+    fieldsOf(service, ['port'])[0]?.line,
+    `The port of ${quote(name)} is ${quote(text)}. Write one number up to 65535, or null.`,
+  );
+  return undefined;
+}

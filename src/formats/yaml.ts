@@ -1,0 +1,104 @@
+import { isAlias, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import type { Document, ErrorCode, Node, Scalar, YAMLMap } from 'yaml';
+import { entriesOf, itemsOf, mapOf, textOf, type Data } from './data';
+import type { Report } from './source-file';
+
+const QUOTE_IT = 'put a value in quotes if it holds ": " or starts with a sign such as * [ { ! @ or a quote';
+
+/** Our own words, because the parser's may repeat a line that holds a secret. */
+const CAUSES: Partial<Record<ErrorCode, string>> = {
+  BAD_INDENT: 'a bracket is not closed, or the line is not indented like its neighbours',
+  TAB_AS_INDENT: 'indent with spaces, not with tabs',
+  BAD_DQ_ESCAPE: 'a backslash inside double quotes must be doubled; single quotes take it as it is',
+  MULTIPLE_DOCS: 'a second document starts here; remove the ---',
+  MULTILINE_IMPLICIT_KEY: 'write "name: value", with a colon and a space',
+  MISSING_CHAR: 'a closing quote, a comma, or the colon and space after a name is missing',
+  RESOURCE_EXHAUSTION: 'it is nested too deeply',
+};
+
+/** The parser needs a few hundred bytes and some microseconds for each sign; no real file comes near this. */
+const MAX_SIGNS = 200_000;
+/** Aliases of aliases can make a small file stand for a huge one. */
+const MAX_ALIASES = 200;
+
+/** Reads YAML, also with tabs for indentation or a title above it. */
+export function readYaml(text: string, report: Report): Data | undefined {
+  const parsed = parseYaml(text, report);
+  if (!parsed) return undefined;
+  const anchors = new Map<string, Data>();
+  let aliases = 0;
+  const lineOf = (node: Node): number => parsed.lines.linePos(node.range?.[0] ?? 0).line;
+
+  const convert = (node: unknown, fallbackLine: number): Data => {
+    if (!isNode(node)) return { kind: 'none', line: fallbackLine };
+    const line = lineOf(node);
+    if (isAlias(node)) {
+      const target = ++aliases <= MAX_ALIASES ? anchors.get(node.source) : undefined;
+      if (aliases > MAX_ALIASES) report(line, `The file has more than ${MAX_ALIASES} aliases. Write the values out.`);
+      else if (!target) report(line, 'YAML reads a value that starts with * as an alias. Put it in quotes.');
+      return target ?? { kind: 'none', line };
+    }
+    // Unnoticed, this would turn the command `! grep x` into its opposite.
+    if (node.tag?.startsWith('!')) report(line, 'YAML drops the ! at the start of this value. Put it in quotes.');
+    const data: Data = isScalar(node)
+      ? scalarOf(node, line)
+      : isSeq(node)
+        ? { kind: 'list', line, items: node.items.map((item) => convert(item, line)) }
+        : convertMap(node, line);
+    if (node.anchor) anchors.set(node.anchor, data);
+    return data;
+  };
+
+  const convertMap = (node: YAMLMap, line: number): Data => {
+    const written = node.items.map((pair) => {
+      const key = convert(pair.key, line);
+      return { key: textOf(key) ?? '', line: key.line, value: convert(pair.value, key.line) };
+    });
+    const own = written.filter(({ key }) => key !== '<<');
+    const keys = new Set(own.map(({ key }) => key));
+    const merged = written
+      .flatMap(({ key, value }) => (key === '<<' ? itemsOf(value).flatMap(entriesOf) : []))
+      .filter(({ key }) => !keys.has(key) && keys.add(key));
+    return mapOf(line, [...own, ...merged], report);
+  };
+
+  return convert(parsed.document.contents, 1);
+}
+
+/** The document with its comments, for those who change it. */
+export function parseYaml(text: string, report: Report): { document: Document; lines: LineCounter } | undefined {
+  if (text.split(/[\n,:[\]{}]|[-?] /, MAX_SIGNS + 1).length > MAX_SIGNS) {
+    report(undefined, 'The YAML has too many entries to read. Shorten it.');
+    return undefined;
+  }
+  const asWritten = parse(text);
+  const mendedText = mended(text);
+  const parsed = asWritten.document.errors.length > 0 && mendedText !== text ? parse(mendedText) : asWritten;
+  const [error] = parsed.document.errors;
+  if (!error) return parsed;
+  const cause = CAUSES[error.code] ?? `check the indentation, and ${QUOTE_IT}`;
+  report(parsed.lines.linePos(error.pos[0]).line, `This is not valid YAML: ${cause}.`);
+  return undefined;
+}
+
+function parse(text: string): { document: Document; lines: LineCounter } {
+  const lines = new LineCounter();
+  // The parser's search for repeated keys is quadratic; `mapOf` finds them instead.
+  return { document: parseDocument(text, { lineCounter: lines, uniqueKeys: false, prettyErrors: false }), lines };
+}
+
+/** Each line keeps its number: a title becomes a comment, and tabs and no-break spaces in front become spaces. */
+function mended(text: string): string {
+  const lines = text.split('\n');
+  const start = lines.findIndex((line) => /^[^#:]*:(\s|$)/.test(line));
+  const isTitle = (line: string, index: number): boolean =>
+    index < start && /^[^\s#%]/.test(line) && !/^[\w-]+[:：]/.test(line);
+  return lines
+    .map((line, index) => (isTitle(line, index) || /^```\w*$/.test(line) ? `# ${line}` : line))
+    .map((line) => line.replace(/^\s+/, (indent) => indent.replaceAll('\t', '    ').replace(/\s/g, ' ')))
+    .join('\n');
+}
+
+function scalarOf(node: Scalar, line: number): Data {
+  return node.value === null ? { kind: 'none', line } : { kind: 'text', line, text: node.source ?? '' };
+}
