@@ -1,0 +1,49 @@
+import { stripVTControlCharacters } from 'node:util';
+import { decodeMixed } from '../files/encoding';
+import { LONGEST_KEY, type Mask } from '../secrets';
+
+const KEPT_BYTES = 1_000_000;
+
+/** What a command prints: its first and its last megabyte, in constant memory. */
+export class Output {
+  private readonly head = Buffer.allocUnsafe(KEPT_BYTES);
+  /** A ring, in which the oldest byte follows the newest. */
+  private readonly tail = Buffer.allocUnsafe(KEPT_BYTES);
+  private total = 0;
+
+  add(chunk: Buffer): void {
+    for (let taken = 0; taken < chunk.length;) {
+      const copied = chunk.copy(this.total < KEPT_BYTES ? this.head : this.tail, this.total % KEPT_BYTES, taken);
+      taken += copied;
+      this.total += copied;
+    }
+  }
+
+  async text(mask: Mask): Promise<string> {
+    const { head, tail, total } = this;
+    const clean = async (bytes: Buffer): Promise<string> => mask(plain(await decodeMixed(bytes)));
+    if (total <= KEPT_BYTES) return clean(head.subarray(0, total));
+    if (total <= 2 * KEPT_BYTES) return clean(Buffer.concat([head, tail], total));
+
+    const seam = total % KEPT_BYTES;
+    const last = Buffer.concat([tail.subarray(seam), tail.subarray(0, seam)]);
+    const start = (await clean(head.subarray(0, characterStart(head, KEPT_BYTES - 4)))).slice(0, -LONGEST_KEY);
+    const end = (await clean(last.subarray(characterStart(last, 0)))).slice(LONGEST_KEY);
+    return `${start}\n[about ${total - 2 * (KEPT_BYTES - LONGEST_KEY)} bytes of output left out]\n${end}`;
+  }
+}
+
+/** Without colours and control characters. Of a line that was redrawn, as progress bars are, its last state. */
+function plain(text: string): string {
+  const lastState = (line: string): string => line.split('\r').findLast(Boolean) ?? '';
+  const stripped = stripVTControlCharacters(text);
+  const settled = stripped.includes('\r') ? stripped.split('\n').map(lastState).join('\n') : stripped;
+  return settled.replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+/** The first offset from here that is not in the middle of a UTF-8 character. */
+function characterStart(bytes: Buffer, from: number): number {
+  let offset = from;
+  while (offset < from + 3 && ((bytes[offset] ?? 0) & 0xc0) === 0x80) offset++;
+  return offset;
+}

@@ -1,0 +1,74 @@
+/** Carries the command, because `pgrep -f` would find the supervisor if it were an argument. */
+export const COMMAND_VARIABLE = 'LONGHAUL_COMMAND';
+
+/**
+ * The shell script that leads a command's process group. It runs its arguments with the command as the last one,
+ * copies the output to standard output, and prints the exit code on standard error.
+ *
+ * A watchdog beside the command reads standard input. At the first line it asks every process of the command to
+ * end, and at the end of the input it kills them. The death of the runner ends that input too, however it dies.
+ */
+export function supervisorScript(platform: NodeJS.Platform, tag: number): string {
+  const { mark, find, signal } = trackingOf(platform, tag);
+  // The output goes through `cat` because Node's pipes are sockets, on which opening /dev/stderr fails.
+  return `
+exec 3<&0 4>&2 </dev/null 2>/dev/null
+text=$${COMMAND_VARIABLE}
+unset ${COMMAND_VARIABLE}
+trap '' HUP INT TERM
+(
+  members() { ${find}; }
+  send() { ${signal}; }
+  read -r line <&3
+  found=$(members)
+  send TERM $found
+  kill -s TERM 0
+  read -r line <&3
+  for round in 1 2 3; do
+    [ -n "$found" ] || break
+    send KILL $found
+    found=$(members)
+  done
+  kill -s KILL 0
+) >/dev/null &
+exec 3<&-
+{
+  trap : HUP INT TERM
+  (${mark}; exec "$@" "$text" 2>&1 4>&-)
+  echo $? >&4
+} | cat
+`;
+}
+
+/** Shell code that marks a command, lists its processes even when they have left its group, and signals them. */
+function trackingOf(platform: NodeJS.Platform, tag: number): { mark: string; find: string; signal: string } {
+  const kill = 'kill -s "$@"';
+  switch (platform) {
+    case 'linux':
+      // The limit on file locks has no effect, is inherited by every descendant, and can be seen from outside.
+      return {
+        mark: `ulimit -S -w ${tag} || ulimit -S -x ${tag}`,
+        find: `for file in $(grep -ls '^Max file locks  *${tag} ' /proc/[0-9]*/limits); do file=\${file%/*}; echo \${file##*/}; done`,
+        signal: kill,
+      };
+    case 'win32':
+      // Git Bash's signals do not reach the children of a Windows program, so each such program is ended as a tree.
+      return {
+        mark: ':',
+        find: `ps | awk -v group=$$ '$3 == group && $NF !~ /^.usr.bin./ { print $4 }'`,
+        signal: 'shift; for id; do taskkill //T //F //PID "$id"; done',
+      };
+    default:
+      return { mark: ':', find: `ps -A -o pid= -o ppid= -o pgid= | awk -v group=$$ '${DESCENDANTS}'`, signal: kill };
+  }
+}
+
+/** Prints the processes outside the group that have an ancestor in it. */
+const DESCENDANTS = `
+{ parent[$1] = $2; inside[$1] = ($3 == group) }
+END {
+  for (id in parent) {
+    for (up = id; up > 1 && !inside[up]; ) up = (up in parent) ? parent[up] : 0
+    if (up > 1 && !inside[id]) print id
+  }
+}`;

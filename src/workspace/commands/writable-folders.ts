@@ -1,0 +1,42 @@
+import { mkdir } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import { contains } from '../files/paths';
+import { findProgram, type Machine } from './shells';
+
+/** Where a sandboxed command may write outside the repository: temporary folders and package caches. */
+export async function writableFolders(machine: Machine): Promise<string[]> {
+  const { env } = machine;
+  const home = env.HOME ?? homedir();
+  // A variable that names the home folder, or one above it, would open everything.
+  const isNarrow = (path: string | undefined): path is string => !!path && isAbsolute(path) && !contains(path, home);
+  const folders = ['/tmp', '/var/tmp', ...[env.TMPDIR].filter(isNarrow)];
+
+  for (const [program, caches] of Object.entries(cachesOf(home, env))) {
+    const narrow = caches.filter(isNarrow);
+    const absent = narrow.filter((folder) => !machine.exists(folder));
+    // Inside the sandbox a tool could not make its cache on first use.
+    if (absent.length > 0 && findProgram(program, machine)) {
+      await Promise.allSettled(absent.map((folder) => mkdir(folder, { recursive: true })));
+    }
+    folders.push(...narrow);
+  }
+  return folders;
+}
+
+/** By the program that uses them. Folders of installed programs, such as `~/.cargo/bin`, are not among them. */
+function cachesOf(home: string, env: NodeJS.ProcessEnv): Record<string, (string | undefined)[]> {
+  const data = env.XDG_DATA_HOME ?? join(home, '.local/share');
+  const cargo = env.CARGO_HOME ?? join(home, '.cargo');
+  return {
+    sh: [env.XDG_CACHE_HOME ?? join(home, '.cache')],
+    npm: [env.npm_config_cache ?? env.NPM_CONFIG_CACHE ?? join(home, '.npm')],
+    pnpm: [join(env.PNPM_HOME ?? join(data, 'pnpm'), 'store')],
+    yarn: [join(home, '.yarn/berry'), env.YARN_CACHE_FOLDER],
+    pip: [env.PIP_CACHE_DIR],
+    uv: [join(data, 'uv/python'), env.UV_CACHE_DIR],
+    go: [join(env.GOPATH?.split(':')[0] || join(home, 'go'), 'pkg'), env.GOMODCACHE, env.GOCACHE],
+    cargo: [join(cargo, 'registry'), join(cargo, 'git'), env.CARGO_TARGET_DIR],
+    java: [join(home, '.m2/repository'), join(home, '.m2/wrapper'), env.GRADLE_USER_HOME ?? join(home, '.gradle')],
+  };
+}

@@ -1,0 +1,69 @@
+import type { Commands, Folder } from './folder';
+
+const REQUIREMENTS = /^(requirements[\w.-]*|(dev|test)[-_]requirements|requirements\/(dev|test))\.txt$/;
+const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini', 'pytest.ini'];
+const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test|tests)\.py$/;
+
+interface Environment {
+  install?: string;
+  /** The command that runs a module such as pytest. */
+  run(module: string): string;
+}
+
+export async function detectPython(folder: Folder): Promise<Commands> {
+  const requirements = folder.files.filter((path) => REQUIREMENTS.test(path));
+  const manifests = [...MANIFESTS.filter((name) => folder.has(name)), ...requirements];
+  const tests = folder.files.filter((path) => TEST_FILE.test(path));
+  const hasOwnTests = folder.prefix === '' && tests.some((path) => /^(tests?\/|[^/]+$)/.test(path));
+  if (manifests.length === 0 && !hasOwnTests) return {};
+
+  const texts = await Promise.all(manifests.map((name) => folder.text(name)));
+  const settings = texts.join('\n').replace(/#.*/g, '');
+  const uses = (tool: string, ...files: string[]): boolean =>
+    folder.has(...files) || new RegExp(`\\b${tool}\\b`).test(settings);
+  const environment = await environmentOf(folder, settings, requirements);
+  const usesPytest = uses('pytest', 'pytest.ini', 'conftest.py', 'tests/conftest.py');
+  const test = await testModule(folder, tests, usesPytest);
+  const mypy = /^\[(tool\.)?mypy\][^[]*^(files|packages)\s*=/m.test(`${settings}\n${await folder.text('mypy.ini')}`);
+  return {
+    install: environment.install,
+    test: test && environment.run(test),
+    lint: uses('ruff', 'ruff.toml', '.ruff.toml') ? environment.run('ruff check .') : undefined,
+    typecheck: uses('mypy', 'mypy.ini', '.mypy.ini') ? environment.run(mypy ? 'mypy' : 'mypy .') : undefined,
+  };
+}
+
+/** With no environment of the project's own there is no install: pip would change the machine's Python, or refuse. */
+async function environmentOf(folder: Folder, settings: string, requirements: string[]): Promise<Environment> {
+  if (folder.has('uv.lock') || /^\[tool\.uv[\].]/m.test(settings)) {
+    return { install: 'uv sync', run: (module) => `uv run python -m ${module}` };
+  }
+  if (folder.has('poetry.lock') || /^\[tool\.poetry[\].]/m.test(settings)) {
+    return { install: 'poetry install', run: (module) => `poetry run python -m ${module}` };
+  }
+  for (const scripts of ['.venv/bin', 'venv/bin', '.venv/Scripts', 'venv/Scripts']) {
+    const programs = (await folder.entries(scripts)).map((name) => name.replace(/\.exe$/, ''));
+    if (!programs.includes('python')) continue;
+    const run = (module: string): string => `${scripts}/python -m ${module}`;
+    const canInstall = programs.includes('pip') && requirements.length > 0;
+    return { install: canInstall ? run(`pip install -r ${requirements.join(' -r ')}`) : undefined, run };
+  }
+  const python = (await folder.succeeds('python3 --version || ! python --version')) ? 'python3' : 'python';
+  return { run: (module) => `${python} -m ${module}` };
+}
+
+/** Both runners fail when they find no test, so there is no command without one. */
+async function testModule(folder: Folder, tests: string[], usesPytest: boolean): Promise<string | undefined> {
+  const [first] = tests;
+  if (first === undefined) return undefined;
+  if (usesPytest) return 'pytest';
+  if (folder.has('manage.py')) return 'manage test';
+  const samples = await Promise.all(tests.slice(0, 5).map((path) => folder.text(path)));
+  if (!samples.some((text) => /\bunittest\b/.test(text)) || samples.some((text) => /\bpytest\b/.test(text))) {
+    return 'pytest';
+  }
+  // Discovery enters only packages, so a plain folder of tests has to be named.
+  const start = first.replace(/\/?[^/]+$/, '');
+  const where = start === '' || folder.has(`${start}/__init__.py`) ? '' : ` -s ${start}`;
+  return `unittest discover${where}${first.endsWith('_test.py') ? " -p '*_test.py'" : ''}`;
+}

@@ -1,0 +1,105 @@
+import { randomBytes } from 'node:crypto';
+import type { Dirent, Stats } from 'node:fs';
+import { access, constants, mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, Refusal } from '../../domain/refusal';
+
+/** The name of a file that is still being written. */
+export const DRAFT_PATTERN = '.longhaul-*.tmp';
+
+const REASONS: Record<string, string> = {
+  EACCES: 'permission is denied',
+  EPERM: 'permission is denied',
+  EBUSY: 'another program has it locked',
+  EROFS: 'the file system is read-only',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'it would be larger than the system allows',
+  ENAMETOOLONG: 'its name is too long',
+  ENOTDIR: 'a file stands where it needs a folder',
+  EEXIST: 'a file stands where it needs a folder',
+};
+
+export async function readBytes(root: string, path: string, maxBytes: number): Promise<Buffer | undefined> {
+  const found = await statOf(root, path);
+  if (!found) return undefined;
+  requireFile(path, found);
+  if (found.size > maxBytes) {
+    throw new Refusal(`${path} is too large: it has ${found.size} bytes, and the limit is ${maxBytes}.`);
+  }
+  return readFile(join(root, path)).catch((error: unknown) => absent(error, path));
+}
+
+/** The file is either as it was or wholly new, whatever fails. It keeps its mode and, where allowed, its owner. */
+export async function writeBytes(root: string, path: string, bytes: Uint8Array): Promise<void> {
+  const file = join(root, path);
+  const before = await statOf(root, path);
+  if (before) requireFile(path, before);
+  const draft = join(dirname(file), DRAFT_PATTERN.replace('*', randomBytes(6).toString('hex')));
+  try {
+    // A rename would replace even a file that its owner has made read-only.
+    await (before ? access(file, constants.W_OK) : mkdir(dirname(file), { recursive: true }));
+    await writeDraft(draft, bytes, before);
+    await replace(draft, file);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => undefined);
+    throw explained(error, `${path} was not written`);
+  }
+}
+
+export async function readEntries(root: string, path: string): Promise<Dirent[]> {
+  const entries = await readdir(join(root, path), { withFileTypes: true }).catch((error: unknown) =>
+    absent(error, path),
+  );
+  return (entries ?? []).sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export function statOf(root: string, path: string): Promise<Stats | undefined> {
+  return stat(join(root, path)).catch((error: unknown) => absent(error, path));
+}
+
+async function writeDraft(draft: string, bytes: Uint8Array, before: Stats | undefined): Promise<void> {
+  const handle = await open(draft, 'wx', before?.mode);
+  try {
+    await handle.writeFile(bytes);
+    if (!before) return;
+    // Only root may give a file away, and some file systems have neither owners nor modes.
+    await handle.chown(before.uid, before.gid).catch(() => undefined);
+    await handle.chmod(before.mode).catch(() => undefined);
+  } finally {
+    await handle.close();
+  }
+}
+
+async function replace(draft: string, file: string): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await rename(draft, file);
+    } catch (error) {
+      if (attempt === 6 || !isPassingLock(codeOf(error), process.platform)) throw error;
+      await sleep(50 * attempt);
+    }
+  }
+}
+
+/** On Windows a virus scanner or an indexer holds a file for a moment after it changes. */
+export function isPassingLock(code: string | undefined, platform: NodeJS.Platform): boolean {
+  return platform === 'win32' && (code === 'EPERM' || code === 'EBUSY' || code === 'EACCES');
+}
+
+/** Opening a named pipe would wait for ever. */
+function requireFile(path: string, found: Stats): void {
+  if (found.isDirectory()) throw new Refusal(`${path || 'The root'} is a folder. Name a file.`);
+  if (!found.isFile()) throw new Refusal(`${path} is a pipe, a socket or a device, not a regular file.`);
+}
+
+function absent(error: unknown, path: string): undefined {
+  if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+  throw explained(error, `${path} cannot be read`);
+}
+
+function explained(error: unknown, what: string): unknown {
+  const reason = REASONS[codeOf(error) ?? ''];
+  return reason ? new Refusal(`${what}: ${reason}.`) : error;
+}

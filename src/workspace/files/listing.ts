@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fieldsOf, git } from '../git';
+import { isAgentPath } from './paths';
+
+/** The files on disk that git does not ignore, with those of submodules and nested repositories. */
+export async function listFiles(root: string): Promise<string[]> {
+  return (await filesOf(root)).filter((path) => !isAgentPath(path)).sort();
+}
+
+/** Files that the owner has committed or staged although an ignore rule matches them. */
+export async function trackedButIgnored(root: string, encoding: BufferEncoding = 'utf8'): Promise<string[]> {
+  const output = await git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'], { cwd: root });
+  return fieldsOf(output, encoding).filter((path) => !isAgentPath(path));
+}
+
+/** Ignored files and folders, without what those folders hold. */
+export async function listIgnored(root: string): Promise<string[]> {
+  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  return fieldsOf(await git(args, { cwd: root })).map((path) => path.replace(/\/$/, ''));
+}
+
+async function filesOf(root: string): Promise<string[]> {
+  const args = ['ls-files', '-z', '-t', '--stage', '--cached', '--deleted', '--others', '--exclude-standard'];
+  const files = new Set<string>();
+  const nested = new Set<string>();
+  for (const record of fieldsOf(await git(args, { cwd: root }))) {
+    const [, tag, mode, path = ''] = /^(.) (?:(\d{6}) \w+ \d\t)?(.*)$/s.exec(record) ?? [];
+    const isLeftOut = tag === 'S' && !existsSync(join(root, path));
+    if (mode === '160000' || path.endsWith('/')) nested.add(path.replace(/\/$/, ''));
+    else if (tag === 'R' || isLeftOut) files.delete(path);
+    else files.add(path);
+  }
+  for (const folder of nested) {
+    if (!existsSync(join(root, folder, '.git'))) continue;
+    // A nested repository that git refuses is no reason to list nothing at all.
+    for (const path of await filesOf(join(root, folder)).catch(() => [])) files.add(`${folder}/${path}`);
+  }
+  return [...files];
+}

@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import { readlink, realpath } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { codeOf, Refusal } from '../../domain/refusal';
+
+const DEVICE_NAME = /^(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)/i;
+const MAX_LINKS = 40;
+
+export async function resolvePath(root: string, written: string): Promise<string> {
+  if (written.includes('\0')) throw new Refusal('A path cannot hold a NUL character.');
+  const spelled = spelling(written, process.platform);
+  const isForeign = /^~(\/|$)/.test(spelled) || (/^[a-z]:\//i.test(spelled) && !isAbsolute(spelled));
+  if (isForeign) throw outside(root, written, spelled);
+
+  const absolute = resolve(root, spelled);
+  const { existing, missing } = await follow(absolute, written);
+  const real = join(existing, ...missing);
+  if (!contains(root, real)) {
+    if (!contains(root, absolute)) throw outside(root, written, spelled);
+    throw new Refusal(`${written} leads outside the repository through a symbolic link.`);
+  }
+  for (const name of missing) {
+    const problem = nameProblem(name, process.platform);
+    if (problem) throw new Refusal(`${written} cannot be used: ${problem}. Choose another name.`);
+  }
+  return relative(root, real).replaceAll(sep, '/');
+}
+
+/** Forward slashes, and on Windows a drive letter in place of the `/c/` that Git Bash prints. */
+export function spelling(written: string, platform: NodeJS.Platform): string {
+  const slashed = written.replaceAll('\\', '/');
+  return platform === 'win32' ? slashed.replace(/^\/\/\?\/(?=[a-z]:)/i, '').replace(/^\/([a-z])\//i, '$1:/') : slashed;
+}
+
+/** Why nothing new may have this name. Devices are refused everywhere, as Windows could not check them out. */
+export function nameProblem(name: string, platform: NodeJS.Platform): string | undefined {
+  if (DEVICE_NAME.test(name)) return `"${name}" is a reserved name on Windows`;
+  if (platform === 'win32' && /[<>:"|?*]|[. ]$/.test(name)) return `Windows does not allow the name "${name}"`;
+  return undefined;
+}
+
+/** Whether an absolute path is the folder or lies below it. */
+export function contains(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
+export function lineage(path: string): string[] {
+  const names = path.split('/');
+  return names.map((_, index) => names.slice(0, index + 1).join('/'));
+}
+
+export function isAgentPath(path: string): boolean {
+  return /^\.agent(\/|$)/.test(path);
+}
+
+/** The real path of the part that exists, and the names after it. A link to nothing is followed, as a write would. */
+async function follow(absolute: string, written: string): Promise<{ existing: string; missing: string[] }> {
+  const missing: string[] = [];
+  for (let path = absolute, links = 0; links < MAX_LINKS;) {
+    try {
+      return { existing: await realpath(path), missing };
+    } catch (error) {
+      if (codeOf(error) === 'ENAMETOOLONG') throw new Refusal(`The path ${written.slice(0, 80)}... is too long.`);
+    }
+    if (path === dirname(path)) return { existing: path, missing };
+    const target = await readlink(path).catch(() => undefined);
+    if (target === undefined) {
+      missing.unshift(basename(path));
+      path = dirname(path);
+    } else {
+      path = resolve(await realpath(dirname(path)), target);
+      links++;
+    }
+  }
+  throw new Refusal(`${written} is a loop of symbolic links.`);
+}
+
+function outside(root: string, written: string, spelled: string): Refusal {
+  const meant = spelled.startsWith('..') ? undefined : likelyMeant(root, spelled);
+  const example = meant ? `, such as "${meant}"` : '';
+  return new Refusal(`${written} is outside the repository. Use a path relative to its root${example}.`);
+}
+
+/** The longest end of an invented path that exists in the repository or, failing that, whose folder does. */
+function likelyMeant(root: string, spelled: string): string | undefined {
+  const names = spelled.split('/').filter((name) => !/^(\.{0,2}|~|[a-z]:)$/i.test(name));
+  const ends = names.map((_, index) => names.slice(index).join('/'));
+  return ends.find((end) => existsSync(join(root, end))) ?? ends.find((end) => existsSync(dirname(join(root, end))));
+}

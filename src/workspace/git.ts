@@ -1,0 +1,62 @@
+import { execFile } from 'node:child_process';
+
+export interface GitCall {
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  input?: Uint8Array | string;
+  /** Git is stopped when it has printed this much, and what it printed is returned. */
+  maxBytes?: number;
+  timeoutSeconds?: number;
+  /** Exit codes besides 0 that are answers rather than failures. */
+  answers?: number[];
+}
+
+/** Runs git with no key in its environment, and gives its standard output. Paths in `args` are taken literally. */
+export function git(args: string[], call: GitCall): Promise<Buffer> {
+  const { cwd, input, maxBytes, timeoutSeconds = 1800, answers = [] } = call;
+  const env = { ...inherited(), LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '1', ...call.env };
+  const limits = { maxBuffer: maxBytes ?? 2 ** 30, timeout: timeoutSeconds * 1000 };
+  return new Promise((resolve, reject) => {
+    const { stdin } = execFile(
+      'git',
+      ['-c', 'core.fsmonitor=', ...args],
+      { cwd, env, ...limits, encoding: 'buffer', windowsHide: true },
+      (error, stdout, stderr) => {
+        if (!error || stdout.length === maxBytes || answers.some((code) => code === error.code)) resolve(stdout);
+        else if (error.killed) reject(new Error(`git took more than ${timeoutSeconds} seconds`));
+        else reject(new Error(stderr.toString().trim() || error.message));
+      },
+    );
+    // A git that fails before it has read its input says why through its exit.
+    stdin?.on('error', () => undefined).end(input);
+  });
+}
+
+/** The fields of what git prints with `-z`. */
+export function fieldsOf(output: Buffer, encoding: BufferEncoding = 'utf8'): string[] {
+  return output.toString(encoding).split('\0').slice(0, -1);
+}
+
+/** Splits paths into groups that fit on a command line, which on Windows holds 32,767 characters. */
+export function batchesOf(paths: string[]): string[][] {
+  const batches: string[][] = [];
+  let room = 0;
+  for (const path of paths) {
+    if (path.length > room) {
+      batches.push([]);
+      room = 24_000;
+    }
+    batches.at(-1)?.push(path);
+    room -= path.length + 3;
+  }
+  return batches;
+}
+
+/** What git needs to start and to find the owner's configuration. */
+function inherited(): NodeJS.ProcessEnv {
+  const system = /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|TMPDIR|TEMP|TMP|LD_LIBRARY_PATH|DEVELOPER_DIR|SUDO_UID)$/i;
+  const configuration = /^(HOME|HOMEDRIVE|HOMEPATH|USERPROFILE|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/i;
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => system.test(name) || configuration.test(name)),
+  );
+}

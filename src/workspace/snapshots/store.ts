@@ -1,0 +1,82 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { Refusal } from '../../domain/refusal';
+import type { Snapshot } from '../../domain/snapshot';
+import { writeBytes } from '../files/bytes';
+import { fieldsOf, git, type GitCall } from '../git';
+import type { Repository } from '../repository';
+
+/** A private git directory over the owner's work tree. Nothing of the owner's git data is written through it. */
+export interface Store {
+  root: string;
+  dir: string;
+  /** Each work tree has an index of its own, so that several can share a store. */
+  index: string;
+  git(args: string[], call?: Omit<GitCall, 'cwd'>): Promise<Buffer>;
+}
+
+/** Outranks every `.gitattributes`, so that bytes go in and come out as they are. */
+const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding diff=stored\n';
+
+/** Of the owner's configuration, only what describes the file system and the ignore rules applies. */
+const OWNER_SETTINGS = String.raw`^core\.(excludesfile|ignorecase|symlinks|precomposeunicode)$`;
+
+export async function openStore({ root }: Repository, snapshotDir: string): Promise<Store> {
+  const dir = resolve(snapshotDir);
+  if (!existsSync(join(dir, 'HEAD'))) await layOut(dir);
+  const index = join(dir, `index-${createHash('sha1').update(root).digest('hex').slice(0, 12)}`);
+  const owners = await git(['config', '-z', '--get-regexp', OWNER_SETTINGS], { cwd: root, answers: [1] });
+  const settings = [...settingsOf(process.platform), ...fieldsOf(owners).map((entry) => entry.replace('\n', '='))];
+  const options = settings.flatMap((setting) => ['-c', setting]);
+  const env = {
+    GIT_DIR: dir,
+    GIT_WORK_TREE: root,
+    GIT_INDEX_FILE: index,
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
+  return {
+    root,
+    dir,
+    index,
+    git: (args, call) => git([...options, ...args], { ...call, cwd: root, env: { ...env, ...call?.env } }),
+  };
+}
+
+export function settingsOf(platform: NodeJS.Platform): string[] {
+  const isWindows = platform === 'win32';
+  return [
+    `core.fileMode=${!isWindows}`,
+    `core.protectNTFS=${isWindows}`,
+    'core.longPaths=true',
+    'core.quotePath=false',
+  ];
+}
+
+export function requireSnapshots(store: Store, ...snapshots: Snapshot[]): void {
+  const isStored = (id: string): boolean => /^[0-9a-f]{40}$/.test(id) && existsSync(join(store.dir, refOf(id)));
+  const lost = snapshots.find((snapshot) => !isStored(snapshot));
+  if (lost !== undefined) throw new Refusal(`There is no snapshot ${lost} in ${store.dir}.`);
+}
+
+export function refOf(snapshot: Snapshot): string {
+  return `refs/snapshots/${snapshot}`;
+}
+
+/**
+ * Without `git init`, whose templates bring the owner's hooks and whose defaults vary. Refs are then plain files,
+ * which can be written with no process and no lock. HEAD comes last, and shows that the rest is there.
+ */
+async function layOut(dir: string): Promise<void> {
+  await mkdir(dir, { recursive: true, mode: 0o700 });
+  await Promise.all(['objects', 'refs'].map((name) => mkdir(join(dir, name), { recursive: true })));
+  const files = {
+    config: '[core]\n\trepositoryformatversion = 0\n[gc]\n\tauto = 0\n\tpackRefs = false\n',
+    'info/attributes': ATTRIBUTES,
+    '.gitignore': '*\n',
+    HEAD: 'ref: refs/heads/none\n',
+  };
+  for (const [path, text] of Object.entries(files)) await writeBytes(dir, path, Buffer.from(text));
+}
