@@ -3,6 +3,8 @@ import { resolve } from 'node:path';
 import { simpleGit } from 'simple-git';
 import { messageOf, Refusal } from '../domain/refusal';
 
+const GIT_SETTINGS = ['GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTEM', 'GIT_CONFIG_NOSYSTEM', 'GIT_CEILING_DIRECTORIES'];
+
 /** Absolute, real paths. In a linked worktree `gitDir` is its own git data and `commonDir` is what all share. */
 export interface Repository {
   root: string;
@@ -50,8 +52,8 @@ async function realFolder(folder: string): Promise<string> {
 /** Git's messages are matched, so they must be in English. simple-git throws at much of a full environment. */
 async function ask(folder: string, args: string[]): Promise<string> {
   const needed = /^(PATH|HOME|XDG_CONFIG_HOME|USERPROFILE|HOMEDRIVE|HOMEPATH|SYSTEMROOT|SUDO_UID|DEVELOPER_DIR)$/i;
-  const inherited = Object.entries(process.env).filter(([name]) => needed.test(name));
-  return simpleGit(folder)
+  const inherited = Object.entries(process.env).filter(([name]) => needed.test(name) || GIT_SETTINGS.includes(name));
+  return simpleGit(folder, { allowEnvironment: GIT_SETTINGS })
     .env({ ...Object.fromEntries(inherited), LC_ALL: 'C' })
     .raw(args);
 }

@@ -6,7 +6,8 @@ const TIMEOUT_SECONDS = 60;
 
 /** Lets `$` match before the carriage return of a CRLF line. */
 const ANY_ENDING = '(*ANYCRLF)';
-const NOT_UTF_8 = String.raw`^(?:[\x00-\x7f]++|[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3})*+.`;
+/** A high byte that is left when the well-formed characters are skipped. */
+const NOT_UTF_8 = String.raw`(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})[\x80-\xbf](*SKIP)(*FAIL)|[\x80-\xff]`;
 const NO_PCRE = /not compiled with USE_LIBPCRE/;
 
 /** `--no-index` walks the folders, so it takes in untracked files and nested repositories. */
@@ -53,7 +54,10 @@ export async function grep(place: Place, pattern: string): Promise<{ hits: Hit[]
 
 /** The text files that are not UTF-8. A git without PCRE cannot tell, and names none. */
 export async function legacyFiles(place: Place): Promise<string[]> {
-  return fieldsOf(await run(place, ['-l', '-P', '-e', NOT_UTF_8], 'C').catch(() => Buffer.alloc(0)));
+  return run(place, ['-l', '-P', '-e', NOT_UTF_8], 'C').then(fieldsOf, (error: unknown) => {
+    if (NO_PCRE.test(messageOf(error))) return [];
+    throw new Refusal(`The search failed: ${messageOf(error)}. Search a smaller folder.`);
+  });
 }
 
 /** Any other pattern is matched against bytes, and so finds its ASCII text in every encoding. */

@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { findSandbox } from '../../../src/workspace/commands/sandbox';
+import { findShells } from '../../../src/workspace/commands/shells';
+import { supervisorScript } from '../../../src/workspace/commands/supervisor';
+import { isPassingLock } from '../../../src/workspace/files/bytes';
+import { extendedSyntax, utf8Locale } from '../../../src/workspace/files/grep';
+import { nameProblem, spelling } from '../../../src/workspace/files/paths';
+import { settingsOf } from '../../../src/workspace/snapshots/store';
+
+const machine = (platform: NodeJS.Platform, env: NodeJS.ProcessEnv, ...files: string[]) => ({
+  platform,
+  env,
+  exists: (path: string) => files.includes(path),
+});
+
+describe('differences between platforms', () => {
+  const wsl = 'C:\\Windows\\System32';
+  const gitBash = 'D:\\Git\\bin\\bash.exe';
+  const table: [string, () => unknown, unknown][] = [
+    ['a Git Bash path on Windows', () => spelling('/c/repo/a', 'win32'), 'c:/repo/a'],
+    ['a long path on Windows', () => spelling('\\\\?\\C:\\repo', 'win32'), 'C:/repo'],
+    ['a one-letter folder on Linux', () => spelling('/c/repo\\a', 'linux'), '/c/repo/a'],
+    ['a stream name on Windows', () => !!nameProblem('a.txt:stream', 'win32'), true],
+    ['a final dot on Windows', () => !!nameProblem('locked.', 'win32'), true],
+    ['a colon on Linux', () => !!nameProblem('a:b', 'linux'), false],
+    ['a device on Linux', () => !!nameProblem('Com1.txt', 'linux'), true],
+    ['a name that only starts like a device', () => !!nameProblem('console.ts', 'win32'), false],
+    ['a locked file on Windows', () => isPassingLock('EPERM', 'win32'), true],
+    ['a denied file on Linux', () => isPassingLock('EPERM', 'linux'), false],
+    ['the locale on macOS', () => utf8Locale('darwin'), 'en_US.UTF-8'],
+    ['modes on Windows', () => settingsOf('win32').includes('core.fileMode=false'), true],
+    ['bash', () => findShells(machine('darwin', { PATH: '.:/opt' }, 'bash', '/opt/bash')).shell, '/opt/bash'],
+    ['no bash', () => findShells(machine('linux', { PATH: '/bin' })).shell, '/bin/sh'],
+    [
+      "Git Bash before WSL's",
+      () =>
+        findShells(
+          machine('win32', { PATH: `${wsl};D:\\Git\\cmd` }, `${wsl}\\bash.exe`, 'D:\\Git\\cmd\\git.exe', gitBash),
+        ),
+      { sh: 'D:\\Git\\bin\\sh.exe', shell: gitBash },
+    ],
+    ['Git Bash off the PATH', () => findShells(machine('win32', { ProgramFiles: 'D:\\' }, gitBash)).shell, gitBash],
+    [
+      'a git without PCRE',
+      () => extendedSyntax('(?i)(?:a|b)\\d+?[\\w-]\\S\\.\\\\d'),
+      ['-E', '-i', '-e', '(a|b)[0-9]+[[:alnum:]_-][^[:space:]]\\.\\\\d'],
+    ],
+  ];
+  for (const [name, actual, expected] of table) it(name, () => assert.deepEqual(actual(), expected));
+
+  it('says what is missing', async () => {
+    assert.throws(() => findShells(machine('win32', {})), /Install Git for Windows/);
+    assert.match(JSON.stringify(await findSandbox(machine('darwin', {}))), /missing.*only on Linux/);
+    assert.match(JSON.stringify(await findSandbox(machine('linux', {}))), /missing.*not installed/);
+  });
+
+  it('has a supervisor for Windows that a POSIX shell can parse', () => {
+    execFileSync('sh', ['-n'], { input: supervisorScript('win32', 1) });
+  });
+});
