@@ -27,8 +27,8 @@ export const AssistantMessage = z.object({
 export type AssistantMessage = z.infer<typeof AssistantMessage>;
 
 export const Message = z.discriminatedUnion('role', [
-  /** `key` names a piece of news, so that it is told once however often the runner restarts. */
-  z.object({ role: z.literal('user'), text: z.string(), key: z.string().optional() }),
+  /** `keys` name the news in it, so that each piece is told once however often the runner restarts. */
+  z.object({ role: z.literal('user'), text: z.string(), keys: z.array(z.string()).optional() }),
   AssistantMessage,
   z.object({ role: z.literal('tool'), call: z.string(), text: z.string() }),
 ]);

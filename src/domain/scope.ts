@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import type { Scope } from './plan';
+import { Refusal } from './refusal';
 
 /** `reserved` is git's and Longhaul's own data. `outside` is missing from the allowed list. */
 export type Standing = 'allowed' | 'outside' | 'forbidden' | 'reserved';
@@ -47,6 +48,23 @@ export function joinScopes(...scopes: Scope[]): Scope {
     allow: distinct(scopes.flatMap((scope) => scope.allow)),
     forbid: distinct(scopes.flatMap((scope) => scope.forbid)),
   };
+}
+
+export function refuseBadScope(scope: Scope): Scope {
+  const bad = [...scope.allow, ...scope.forbid].find((glob) => /^\s*$|^!|[\n\r]|(^|[\\/])\.\.([\\/]|$)/.test(glob));
+  if (bad === undefined) return scope;
+  throw new Refusal(
+    `${JSON.stringify(bad)} cannot be part of a scope. Give a folder or a glob inside the repository, such as src/auth.`,
+  );
+}
+
+/** The owner's later word: to allow exactly what was forbidden lifts the ban, and all else is added. */
+export function amendScope(scope: Scope, change: Scope): Scope {
+  const isIn = (globs: string[], glob: string): boolean => globs.map(normalGlob).includes(normalGlob(glob));
+  const forbid = scope.forbid.filter((glob) => !isIn(change.allow, glob));
+  // Lifting a ban must not turn "all else is allowed" into "only this is".
+  const allow = change.allow.filter((glob) => scope.allow.length > 0 || !isIn(scope.forbid, glob));
+  return joinScopes({ allow: scope.allow, forbid }, { allow, forbid: change.forbid });
 }
 
 /** Files whose content no tool shows to a model. */

@@ -1,0 +1,142 @@
+import type { Message, Prefix, ToolCall } from '../domain/conversation';
+import { messageOf } from '../domain/refusal';
+import { oneLine } from '../domain/text';
+import { ModelError, type Reply } from '../models/model';
+import type { Tool } from './tool';
+import { readCall } from './tool-call';
+
+/** How many replies in a row may be of no use before the conversation is given up. */
+const MAX_MISTAKES = 4;
+const MAX_REPEATS = 5;
+
+export interface Transcript {
+  readonly prefix: Prefix;
+  readonly messages: readonly Message[];
+  append(message: Message): void;
+}
+
+/** Something to tell the model once. The text is made only when it is needed. */
+export interface News {
+  key: string;
+  text(): string | Promise<string>;
+}
+
+export interface Agent<Desk> {
+  transcript: Transcript;
+  tools: readonly Tool<Desk>[];
+  desk: Desk;
+  /** What to say to a reply that calls no tool. */
+  reminder: string;
+  news(): News[];
+  isFull(): boolean;
+  ask(): Promise<Reply>;
+  onCall(tool: string, subject: string): void;
+}
+
+export type Ending = { kind: 'finished' } | { kind: 'full' | 'stuck'; reason: string };
+
+interface Outcome {
+  text: string;
+  kind: 'result' | 'mistake' | 'finished';
+}
+
+/** Carries a conversation on from wherever it stands, until a tool finishes the role's turn. */
+export async function converse<Desk>(agent: Agent<Desk>, signal: AbortSignal): Promise<Ending> {
+  const { transcript } = agent;
+  const told = new Set(transcript.messages.flatMap((message) => (message.role === 'user' && message.keys) || []));
+  const streak = { mistakes: 0, repeats: 0, last: '' };
+  answerInterrupted(transcript);
+  for (;;) {
+    signal.throwIfAborted();
+    await tellNews(agent, told);
+    const reply = agent.isFull() ? undefined : await agent.ask().catch(unlessOverflow);
+    if (!reply) return { kind: 'full', reason: "it outgrew the model's context window" };
+    transcript.append(reply.message);
+    const { calls } = reply.message;
+    const outcomes = calls.length > 0 ? await runCalls(agent, calls, signal) : [remind(agent, reply)];
+    if (outcomes.some(({ kind }) => kind === 'finished')) return { kind: 'finished' };
+
+    const turn = JSON.stringify([calls.map((call) => [call.name, call.arguments]), outcomes.map(withoutIds)]);
+    streak.repeats = turn === streak.last ? streak.repeats + 1 : 1;
+    streak.last = turn;
+    streak.mistakes = outcomes.every(({ kind }) => kind === 'mistake') ? streak.mistakes + 1 : 0;
+    if (streak.mistakes >= MAX_MISTAKES) return { kind: 'stuck', reason: describeMistakes(reply, outcomes) };
+    if (streak.repeats >= MAX_REPEATS) {
+      const reason = `it made the same ${calls[0]?.name} call ${MAX_REPEATS} times, with the same result`;
+      return { kind: 'stuck', reason: `${reason}: ${oneLine(outcomes[0]?.text ?? '', 200)}` };
+    }
+  }
+}
+
+async function tellNews<Desk>(agent: Agent<Desk>, told: Set<string>): Promise<void> {
+  const news = agent.news().filter(({ key }) => !told.has(key));
+  if (news.length === 0) return;
+  const texts = await Promise.all(news.map(async (each) => each.text()));
+  agent.transcript.append({ role: 'user', text: texts.filter(Boolean).join('\n\n'), keys: news.map(({ key }) => key) });
+  for (const { key } of news) told.add(key);
+}
+
+async function runCalls<Desk>(agent: Agent<Desk>, calls: ToolCall[], signal: AbortSignal): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  for (const call of calls) {
+    const isOver = signal.aborted || outcomes.some(({ kind }) => kind === 'finished');
+    const outcome: Outcome = isOver
+      ? { kind: 'result', text: 'Not run: your turn had ended before this call.' }
+      : await runCall(agent, call, signal);
+    agent.transcript.append({ role: 'tool', call: call.id, text: outcome.text });
+    outcomes.push(outcome);
+  }
+  return outcomes;
+}
+
+async function runCall<Desk>(agent: Agent<Desk>, call: ToolCall, signal: AbortSignal): Promise<Outcome> {
+  const read = readCall(call, agent.tools);
+  if ('mistake' in read) return { kind: 'mistake', text: `Error: ${read.mistake}` };
+  agent.onCall(read.tool.name, oneLine(read.tool.subject?.(read.input) ?? '', 200));
+  try {
+    const result = await read.tool.run(read.input, agent.desk, signal);
+    return typeof result === 'string' ? { kind: 'result', text: result } : { kind: 'finished', text: result.finished };
+  } catch (error) {
+    signal.throwIfAborted();
+    return { kind: 'result', text: `Error: ${messageOf(error)}` };
+  }
+}
+
+function remind<Desk>({ transcript, reminder }: Agent<Desk>, { finish }: Reply): Outcome {
+  const text = {
+    complete: `Your reply called no tool, so nothing happened. ${reminder}`,
+    length: 'Your reply was cut off at the output limit, so nothing in it was done. Go on in smaller steps.',
+    filtered: `The provider's filter stopped your reply, so nothing in it was done. ${reminder}`,
+  }[finish];
+  transcript.append({ role: 'user', text });
+  return { kind: 'mistake', text };
+}
+
+/** Every call gets exactly one result, also one that a pause or a crash cut short. It is never run again. */
+function answerInterrupted(transcript: Transcript): void {
+  const index = transcript.messages.findLastIndex(({ role }) => role === 'assistant');
+  const [reply, ...later] = transcript.messages.slice(index);
+  if (reply?.role !== 'assistant') return;
+  const text = 'Interrupted: this call may have had all, part or none of its effect. Look before you repeat it.';
+  for (const { id } of reply.calls) {
+    if (!later.some((message) => message.role === 'tool' && message.call === id)) {
+      transcript.append({ role: 'tool', call: id, text });
+    }
+  }
+}
+
+function unlessOverflow(error: unknown): undefined {
+  if (error instanceof ModelError && error.kind === 'overflow') return undefined;
+  throw error;
+}
+
+function withoutIds({ text }: Outcome): string {
+  return text.replace(/\bE\d+\b/g, 'E');
+}
+
+function describeMistakes({ message, finish }: Reply, [outcome]: Outcome[]): string {
+  const times = `${MAX_MISTAKES} times in a row`;
+  if (message.calls.length > 0) return `it made a malformed tool call ${times} (${oneLine(outcome?.text ?? '', 200)})`;
+  if (finish !== 'complete') return `its reply was cut off ${times}`;
+  return `it replied ${times} without calling a tool ("${oneLine(message.text, 120)}")`;
+}

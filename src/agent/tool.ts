@@ -1,0 +1,38 @@
+import * as z from 'zod';
+import type { ToolSpec } from '../domain/conversation';
+
+/** What a model can do. `Desk` is what the tool needs from outside. A Refusal goes back to the model as an error. */
+export interface Tool<Desk, Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  /** A few words on what this call is about, for the owner. */
+  subject?(input: Input): string;
+  run(input: Input, desk: Desk, signal: AbortSignal): ToolResult | Promise<ToolResult>;
+}
+
+/** `finished` ends the role's turn. */
+export type ToolResult = string | { finished: string };
+
+/** Infers a tool's input from its schema. */
+export function toolFor<Desk>(): <Input>(tool: Tool<Desk, Input>) => Tool<Desk, Input> {
+  return (tool) => tool;
+}
+
+export function specOf<Desk>({ name, description, input }: Tool<Desk>): ToolSpec {
+  return { name, description, parameters: plainSchema(z.toJSONSchema(input, { io: 'input' })) };
+}
+
+/** Only the keywords that every provider takes. The rest of the schema is enforced here, on the arguments. */
+function plainSchema(schema: z.core.JSONSchema._JSONSchema): Record<string, unknown> {
+  if (typeof schema === 'boolean') return {};
+  const { type, description, properties, required, items } = schema;
+  return {
+    type,
+    description,
+    enum: schema.enum,
+    items: items === undefined || Array.isArray(items) ? undefined : plainSchema(items),
+    properties: properties && Object.fromEntries(Object.entries(properties).map(([k, v]) => [k, plainSchema(v)])),
+    required,
+  };
+}

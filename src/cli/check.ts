@@ -1,0 +1,94 @@
+import { resolve } from 'node:path';
+import { AGENT_FOLDER } from '../domain/agent-folder';
+import { describeProblem, type Problem } from '../domain/plan';
+import { Refusal } from '../domain/refusal';
+import { plural } from '../domain/text';
+import { readConfig } from '../formats/config';
+import { readPlanFiles } from '../formats/plan/plan-files';
+import { sourceFile } from '../runner/agent-folder';
+import { plainWorkspace } from '../runner/launch';
+import { namedFile, planSources, type PlanSources } from '../runner/plan-input';
+import { missionIds } from '../store/layout';
+import { repositoryHere } from './here';
+import { EXIT, print, printJson, tell } from './output';
+
+const KINDS = ['goal', 'contract', 'features', 'services'] as const;
+
+type Flags = Partial<Record<(typeof KINDS)[number], string>> & { json?: boolean };
+
+interface Input {
+  sources: PlanSources;
+  problems: Problem[];
+}
+
+export async function check(flags: Flags): Promise<number> {
+  const input = KINDS.some((kind) => flags[kind] !== undefined) ? named(flags) : await ofProject();
+  const { goal, contract, features = [], project, ...read } = readPlanFiles(input.sources);
+  const problems = [...input.problems, ...read.problems];
+  const result = {
+    ready: problems.length === 0,
+    problems,
+    scope: goal?.scope ?? { allow: [], forbid: [] },
+    assertions: contract?.assertions ?? [],
+    features,
+    commands: project?.commands ?? {},
+    services: (project?.services ?? []).map(({ name }) => name),
+  };
+  const lines = [
+    ...(goal
+      ? [
+          `Goal: ${goal.title}`,
+          ...result.scope.allow.map((glob) => `  allows ${glob}`),
+          ...result.scope.forbid.map((glob) => `  forbids ${glob}`),
+        ]
+      : []),
+    ...listed(
+      'assertion',
+      result.assertions.map(({ id, title, check }) => `${id}: ${title}${check ? `\n    $ ${check}` : ''}`),
+    ),
+    ...listed(
+      'feature',
+      features.map(({ id, milestone, status }) => `${id} (${milestone}${status === 'pending' ? '' : `, ${status}`})`),
+    ),
+    ...listed(
+      'command',
+      Object.entries(result.commands).map(([name, command]) => `${name}: ${command}`),
+    ),
+    ...listed('service', result.services),
+  ];
+  if (flags.json) printJson(result);
+  else print([...lines, result.ready ? 'Ready.' : `Not ready: ${plural(problems.length, 'problem')}.`].join('\n'));
+  for (const problem of problems) tell(describeProblem(problem));
+  return result.ready ? EXIT.success : EXIT.badInput;
+}
+
+function named(flags: Flags): Input {
+  const input: Input = { sources: {}, problems: [] };
+  for (const kind of KINDS) {
+    const file = flags[kind];
+    try {
+      if (file !== undefined) input.sources[kind] = namedFile(resolve(file));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      input.problems.push({ file: file ?? kind, message: error.message });
+    }
+  }
+  return input;
+}
+
+/** With no file named: the project's own files, and the plan of its newest mission. */
+async function ofProject(): Promise<Input> {
+  const repository = await repositoryHere();
+  const workspace = plainWorkspace(repository);
+  const sources = await planSources(workspace, missionIds(repository.commonDir).at(-1));
+  const config = await sourceFile(workspace, AGENT_FOLDER.config);
+  if (config || Object.values(sources).some(Boolean))
+    return { sources, problems: config ? readConfig(config).problems : [] };
+  const message =
+    'There is nothing to check yet. Run "longhaul init", or name files with --goal, --contract or --features.';
+  return { sources, problems: [{ file: '.agent', message }] };
+}
+
+function listed(noun: string, lines: string[]): string[] {
+  return lines.length > 0 ? [plural(lines.length, noun), ...lines.map((line) => `  ${line}`)] : [];
+}

@@ -1,0 +1,65 @@
+import { type ModelSettings, readModelSettings } from '../domain/model-settings';
+import { DEFAULT_OPTIONS } from '../domain/options';
+import { messageOf } from '../domain/refusal';
+import { openModel } from '../models/open-model';
+import { probeModel } from '../models/probe';
+import { plainWorkspace } from '../runner/launch';
+import { hasCommits, type Repository } from '../workspace/repository';
+import { currentFolder, repositoryHere } from './here';
+import { EXIT, paint, printJson, printPainted } from './output';
+
+interface Finding {
+  name: string;
+  status: 'ok' | 'warning' | 'failed';
+  detail: string;
+}
+
+export async function doctor({ json }: { json?: boolean }): Promise<number> {
+  const checks: Finding[] = [];
+  for await (const finding of examine()) {
+    checks.push(finding);
+    const colour = ({ ok: 'good', warning: 'asks', failed: 'bad' } as const)[finding.status];
+    if (!json)
+      printPainted(`${paint(colour, finding.status.padEnd(8))}${paint('plain', `${finding.name}: ${finding.detail}`)}`);
+  }
+  const ok = checks.every(({ status }) => status !== 'failed');
+  if (json) printJson({ ok, checks });
+  return ok ? EXIT.success : EXIT.badInput;
+}
+
+async function* examine(): AsyncGenerator<Finding> {
+  const folder = currentFolder();
+  let repository: Repository = { root: folder, gitDir: `${folder}/.git`, commonDir: `${folder}/.git` };
+  yield await finding('git', async () => {
+    repository = await repositoryHere();
+    return `${repository.root} is a repository${(await hasCommits(repository)) ? '' : ', with no commits yet'}`;
+  });
+  const sandbox = await plainWorkspace(repository).sandbox();
+  yield 'name' in sandbox
+    ? { name: 'sandbox', status: 'ok', detail: sandbox.name }
+    : { name: 'sandbox', status: 'warning', detail: `commands will run with your rights: ${sandbox.missing}` };
+
+  let settings: ModelSettings;
+  try {
+    settings = readModelSettings(process.env);
+  } catch (error) {
+    return yield { name: 'model', status: 'failed', detail: messageOf(error) };
+  }
+  const { baseUrl, apiKey, models } = settings;
+  for (const model of new Set(Object.values(models))) {
+    yield await finding('model', async () => {
+      await probeModel(
+        openModel({ baseUrl, apiKey, model }, { ...DEFAULT_OPTIONS, outageSeconds: 20 }),
+        new AbortController().signal,
+      );
+      return `${model} at ${baseUrl} made a tool call`;
+    });
+  }
+}
+
+function finding(name: string, look: () => Promise<string>): Promise<Finding> {
+  return look().then(
+    (detail) => ({ name, status: 'ok', detail }),
+    (error: unknown) => ({ name, status: 'failed', detail: messageOf(error) }),
+  );
+}

@@ -1,0 +1,29 @@
+import { readModelSettings } from '../domain/model-settings';
+import { describeFailure } from '../domain/validation';
+import { openForRunner } from '../runner/launch';
+import { runGate } from '../runner/runner';
+import { findMission } from '../store/layout';
+import { hostWith, repositoryHere } from './here';
+import { EXIT, print, printJson } from './output';
+import { clearActivity, showProgress } from './progress';
+
+export async function gate(id: string | undefined, { json }: { json?: boolean }): Promise<number> {
+  const repository = await repositoryHere();
+  const host = { ...hostWith(process.env.OPENAI_API_KEY), onEvent: json ? undefined : showProgress({}) };
+  const session = await openForRunner(repository, findMission(repository.commonDir, id), host);
+  const ending = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+    process.once(signal, () => ending.abort(new Error('The gate was interrupted.')));
+  const failures = await runGate(session, () => readModelSettings(process.env), ending.signal);
+  const passed = failures.length === 0;
+  if (json) printJson({ id: session.mission.id, passed, failures });
+  else {
+    clearActivity();
+    print(
+      passed
+        ? '\nThe gate passes on this tree.'
+        : ['\nThe gate fails on this tree:', ...failures.map(describeFailure)].join('\n  '),
+    );
+  }
+  return passed ? EXIT.success : EXIT.notDone;
+}

@@ -1,0 +1,35 @@
+import { codeOf, Refusal } from '../domain/refusal';
+import type { SessionHost } from '../runner/session';
+import { findRepository, initRepository, type Repository } from '../workspace/repository';
+import { tell } from './output';
+import { canAsk, prompt } from './prompt';
+
+export function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+    throw new Refusal("The current folder no longer exists. Change to your project's folder.");
+  }
+}
+
+export async function repositoryHere(): Promise<Repository> {
+  const repository = await findRepository(currentFolder());
+  if (repository) return repository;
+  throw new Refusal(
+    `${currentFolder()} is not in a git repository, which a mission needs. Run "git init" there first.`,
+  );
+}
+
+/** For commands that begin something: on a terminal, a missing repository is offered. */
+export async function repositoryOrOffer(): Promise<Repository> {
+  const folder = currentFolder();
+  const repository = await findRepository(folder);
+  if (repository) return repository;
+  const answer = canAsk() && (await prompt(`${folder} is not in a git repository. Run "git init" here? [y/N] `));
+  return answer && /^y(es)?$/i.test(answer) ? initRepository(folder) : repositoryHere();
+}
+
+export function hostWith(apiKey: string | undefined, notice: (text: string) => void = tell): SessionHost {
+  return { secrets: apiKey ? [apiKey] : [], now: Date.now, notice };
+}

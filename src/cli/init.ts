@@ -1,0 +1,28 @@
+import { AGENT_FOLDER } from '../domain/agent-folder';
+import { readPlanFiles } from '../formats/plan/plan-files';
+import { draftAgentFolder, sourceFile } from '../runner/agent-folder';
+import { plainWorkspace } from '../runner/launch';
+import { refuseProblems } from '../runner/plan-input';
+import { findRepository, initRepository } from '../workspace/repository';
+import { currentFolder, repositoryOrOffer } from './here';
+import { EXIT, print, printJson } from './output';
+
+export async function init(flags: { git?: boolean; json?: boolean }): Promise<number> {
+  if (flags.git && !(await findRepository(currentFolder()))) await initRepository(currentFolder());
+  const workspace = plainWorkspace(await repositoryOrOffer());
+  const created = await draftAgentFolder(workspace);
+  const { project, problems } = readPlanFiles({ services: await sourceFile(workspace, AGENT_FOLDER.services) });
+  refuseProblems(problems);
+  const commands = project?.commands ?? {};
+  const lines = Object.entries(commands).map(([name, command]) => `  ${name}: ${command}`);
+  if (flags.json) printJson({ created, commands });
+  else {
+    print(created.map((path) => `Wrote ${path}`).join('\n') || '.agent/ is complete, and stays as it is.');
+    print(
+      lines.length > 0
+        ? ["The project's commands:", ...lines].join('\n')
+        : `No commands are known. Add them to ${AGENT_FOLDER.services}, or let Master propose them.`,
+    );
+  }
+  return EXIT.success;
+}

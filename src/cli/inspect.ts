@@ -1,0 +1,137 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { missionsIn, MissionView } from '../client/mission-view';
+import { Role, ROLE_NAMES } from '../domain/conversation';
+import { describeEnding } from '../domain/evidence';
+import { Refusal } from '../domain/refusal';
+import { statusReport, type StatusReport } from '../domain/status';
+import { oneLine, someOf } from '../domain/text';
+import { describeViolation } from '../formats/record/event-line';
+import { describeProgress, describeSpending } from '../formats/record/figures';
+import { reportPage } from '../formats/record/proof-pages';
+import { nextMove } from '../formats/record/status-pages';
+import { outputOf } from '../store/evidence-files';
+import { repositoryHere } from './here';
+import { EXIT, print, printJson } from './output';
+import { planText } from './plan-text';
+import { type LogStyle, printEvent } from './progress';
+
+interface Flags {
+  json?: boolean;
+}
+
+const open = async (id: string | undefined): Promise<MissionView> => MissionView.open(await repositoryHere(), id);
+
+export async function status(id: string | undefined, { json }: Flags): Promise<number> {
+  const { mission, runnerPid } = await open(id);
+  const report = statusReport(mission, runnerPid);
+  if (json) {
+    printJson(report);
+    return EXIT.success;
+  }
+  const doing = Role.options.flatMap((role) => {
+    const activity = runnerPid === null ? undefined : mission.activity[role];
+    return activity ? [`${ROLE_NAMES[role]}: ${oneLine(activity.text, 200)}`] : [];
+  });
+  const rows = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? ['', title, ...lines.map((line) => `  ${line}`)] : [];
+  const details =
+    mission.question?.kind === 'plan'
+      ? ['', planText(mission)]
+      : [
+          ...rows(
+            'Features',
+            report.features.map((each) => `${each.status.replace('_', ' ').padEnd(12)}${each.id} (${each.milestone})`),
+          ),
+          ...rows(
+            'Assertions',
+            report.assertions.map((each) => `${each.status.padEnd(12)}${each.id}: ${each.title}`),
+          ),
+          ...rows('At the fence', [...new Set(mission.violations.map(describeViolation))]),
+        ];
+  const advice = report.interrupted ? 'No runner is alive. `longhaul resume` carries on.' : nextMove(mission);
+  print(
+    [
+      `${mission.id}: ${report.title}`,
+      `${stateOf(report)}${report.reason && !report.interrupted ? `: ${report.reason}` : ''}`,
+      ...doing,
+      `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
+      ...details,
+      ...(advice ? ['', advice] : []),
+    ].join('\n'),
+  );
+  return EXIT.success;
+}
+
+function stateOf({ status, interrupted }: StatusReport): string {
+  return interrupted ? 'interrupted' : status;
+}
+
+export async function log(id: string | undefined, flags: LogStyle & { follow?: boolean }): Promise<number> {
+  const view = await open(id);
+  for (const event of view.history) printEvent(event, flags);
+  while (flags.follow && view.runnerPid !== null) {
+    await sleep(200);
+    for (const event of await view.refresh()) printEvent(event, flags);
+  }
+  return EXIT.success;
+}
+
+/** A mission that cannot be read is listed with the reason, so that it does not hide the others. */
+export async function list({ json }: Flags): Promise<number> {
+  const repository = await repositoryHere();
+  const entries = await Promise.all(
+    missionsIn(repository).map(async (id) => {
+      try {
+        const { mission, runnerPid } = await MissionView.open(repository, id);
+        return statusReport(mission, runnerPid);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        return { id, error: error.message };
+      }
+    }),
+  );
+  const width = Math.max(0, ...entries.map(({ id }) => id.length));
+  const lines = entries.map((entry) => {
+    const [state, words] = 'error' in entry ? ['unreadable', entry.error] : [stateOf(entry), entry.title];
+    return `${entry.id.padEnd(width)}  ${state.padEnd(11)}  ${words}`;
+  });
+  if (json) printJson(entries);
+  else print(lines.join('\n') || 'No missions yet. Start one with: longhaul run "your goal"');
+  return EXIT.success;
+}
+
+export async function report(id: string | undefined, { json }: Flags): Promise<number> {
+  const { mission, runnerPid } = await open(id);
+  const markdown = reportPage(mission);
+  if (json) printJson({ ...statusReport(mission, runnerPid), markdown });
+  else print(markdown.trimEnd());
+  return EXIT.success;
+}
+
+export async function evidence(
+  wanted: string,
+  id: string | undefined,
+  flags: Flags & { patch?: boolean },
+): Promise<number> {
+  const view = await open(id);
+  const name = wanted.toUpperCase().replace(/\.PATCH$/, '');
+  if (flags.patch) {
+    if (!/^E\d+$/.test(name) || !existsSync(view.evidenceFile(name, 'patch')))
+      throw new Refusal(`Nothing was undone after ${wanted}.`);
+    process.stdout.write(readFileSync(view.evidenceFile(name, 'patch')));
+    return EXIT.success;
+  }
+  const found = view.mission.evidence.get(name);
+  if (!found) {
+    const known = someOf([...view.mission.evidence.keys()].reverse(), 5) || 'none';
+    throw new Refusal(`Mission ${view.mission.id} has no evidence "${wanted}". Its latest: ${known}.`);
+  }
+  const output = outputOf(view.store, found.id);
+  if (flags.json) printJson({ ...found, output });
+  else
+    print(
+      `$ ${found.command}\n${output.trimEnd()}\n[It ${describeEnding(found)}, on the tree ${found.snapshot.slice(0, 12)}.]`,
+    );
+  return EXIT.success;
+}

@@ -1,0 +1,49 @@
+import { milestonesOf } from '../domain/milestones';
+import type { Mission } from '../domain/mission';
+import { oneLine } from '../domain/text';
+import { projectTrials } from '../domain/validation';
+
+/** The plan, laid out for a terminal. */
+export function planText({ plan, survey, summary, runner }: Mission): string {
+  const { scope, title } = plan.goal;
+  const features = milestonesOf(plan.features).flatMap((milestone) => [
+    `Milestone ${milestone}`,
+    ...plan.features
+      .filter((feature) => feature.milestone === milestone && feature.status !== 'cancelled')
+      .map(({ id, description }) => `  ${id}: ${oneLine(description)}`),
+  ]);
+  const blocks: [string, string[]][] = [
+    [`Plan: ${title}`, summary ? [oneLine(summary)] : []],
+    [
+      'Survey',
+      survey ? [oneLine(survey.summary), ...survey.rows.map((row) => oneLine(`${row.path}: ${row.finding}`))] : [],
+    ],
+    ['Doubts', (survey?.doubts ?? []).map((doubt) => oneLine(doubt))],
+    [
+      'Scope',
+      [
+        `Allowed: ${scope.allow.join(', ') || 'all that is not forbidden'}`,
+        `Forbidden: ${[...scope.forbid, '.git', '.agent'].join(', ')}`,
+      ],
+    ],
+    [
+      'Contract',
+      plan.contract.assertions.flatMap(({ id, title, check }) => [
+        `${id}: ${title}`,
+        ...(check ?? '').split('\n').map((line) => (check ? `  $ ${line}` : '  judged by Acceptance, with evidence')),
+      ]),
+    ],
+    ['Features', features],
+    [
+      'Commands that it will run, besides those checks',
+      [
+        ...projectTrials(plan.project).map(({ subject, command }) => `${subject}: ${command}`),
+        `Whatever the agents choose, ${runner?.sandbox ? `in a sandbox (${runner.sandbox})` : 'with your rights: there is no sandbox'}`,
+      ],
+    ],
+  ];
+  return blocks
+    .filter(([, lines], index) => index === 0 || lines.length > 0)
+    .map(([heading, lines]) => [heading, ...lines.map((line) => `  ${line}`)].join('\n'))
+    .join('\n\n');
+}

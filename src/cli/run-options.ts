@@ -1,0 +1,58 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type * as z from 'zod';
+import { DEFAULT_OPTIONS, Options } from '../domain/options';
+import type { Scope } from '../domain/plan';
+
+export interface RunFlags extends Partial<Options> {
+  allow?: string[];
+  forbid?: string[];
+  detach?: boolean;
+  json?: boolean;
+}
+
+/** The options that `run` and `resume` share. None has a default here, so that `resume` keeps earlier values. */
+export function withRunOptions(command: Command): Command {
+  const collect = (glob: string, earlier: string[] = []): string[] => [...earlier, glob];
+  const number = (
+    flags: string,
+    key: keyof Options & `${'max' | 'context' | 'stream'}${string}`,
+    help: string,
+  ): Option => {
+    const fallback = DEFAULT_OPTIONS[key] === undefined ? '' : ` (default: ${DEFAULT_OPTIONS[key]})`;
+    return new Option(flags, `${help}${fallback}`).argParser((text) => numberFor(Options.shape[key], text));
+  };
+  return command
+    .option('--allow <glob>', 'a path that may change; repeatable', collect)
+    .option('--forbid <glob>', 'a path that must not change; repeatable', collect)
+    .option('-y, --yes', "approve the plan, and let Master's assumptions stand")
+    .option('--detach', 'run in the background, and return at once')
+    .addOption(
+      new Option('--fence <mode>', 'undo forbidden changes, or only flag them').choices(Options.shape.fence.options),
+    )
+    .addOption(new Option('--sandbox <mode>', 'run commands in an OS sandbox').choices(Options.shape.sandbox.options))
+    .addOption(number('--context-window <tokens>', 'contextWindow', "the model's window"))
+    .addOption(number('--stream-idle-seconds <n>', 'streamIdleSeconds', 'cut a reply that falls silent for this long'))
+    .addOption(number('--max-minutes <n>', 'maxMinutes', 'pause after this much working time'))
+    .addOption(number('--max-steps <n>', 'maxSteps', 'pause after this many model requests'))
+    .addOption(number('--max-tokens <n>', 'maxTokens', 'pause after this many tokens'))
+    .addOption(number('--max-cost <n>', 'maxCost', 'pause at this cost; needs prices in .agent/config.yaml'))
+    .addOption(number('--max-fix-rounds <n>', 'maxFixRounds', 'fixes for one milestone before the mission is blocked'))
+    .option('--json', 'print one event a line');
+}
+
+export function settingsIn(flags: RunFlags): { options: Partial<Options>; scope: Scope } {
+  return { options: Options.partial().parse(flags), scope: { allow: flags.allow ?? [], forbid: flags.forbid ?? [] } };
+}
+
+function numberFor(schema: z.ZodType<number | undefined>, text: string): number | undefined {
+  const parsed = schema.safeParse(/^-?(\d+\.?\d*|\.\d+)(e\d+)?$/i.test(text.trim()) ? Number(text) : NaN);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  if (issue?.code === 'too_small') {
+    throw new InvalidArgumentError(`It must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}.`);
+  }
+  if (issue?.code === 'too_big') throw new InvalidArgumentError(`It must be at most ${issue.maximum}.`);
+  throw new InvalidArgumentError(
+    `It must be a ${schema.safeParse(2000.5).success ? '' : 'whole '}number, in plain digits.`,
+  );
+}

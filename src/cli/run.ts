@@ -1,0 +1,131 @@
+import { resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { startRunner } from '../client/cli-process';
+import { MissionView } from '../client/mission-view';
+import { missionFile } from '../domain/agent-folder';
+import type { Mission } from '../domain/mission';
+import { readModelSettings } from '../domain/model-settings';
+import { type Launch, type LaunchReply, LaunchRequest } from '../domain/owner-command';
+import { messageOf, Refusal } from '../domain/refusal';
+import { statusOf } from '../domain/status';
+import { describeProgress, describeSpending } from '../formats/record/figures';
+import { nextMove } from '../formats/record/status-pages';
+import { launch } from '../runner/launch';
+import { obey } from '../runner/obey';
+import { runMission } from '../runner/runner';
+import type { Session } from '../runner/session';
+import type { Repository } from '../workspace/repository';
+import { hostWith, repositoryHere, repositoryOrOffer } from './here';
+import { EXIT, print, printJson, tell } from './output';
+import { clearActivity, showProgress } from './progress';
+import { canAsk } from './prompt';
+import { askQuestions } from './questions';
+import { type RunFlags, settingsIn } from './run-options';
+
+export interface PlanFlags {
+  goal?: string;
+  contract?: string;
+  features?: string;
+}
+
+export async function run(goal: string | undefined, flags: RunFlags & PlanFlags): Promise<number> {
+  if (goal !== undefined && flags.goal !== undefined)
+    throw new Refusal('Give the goal as text or with --goal, not both.');
+  const repository = await repositoryOrOffer();
+  const path = (name: string | undefined): string | undefined => name && resolve(name);
+  const files = { contract: path(flags.contract), features: path(flags.features) };
+  return drive(
+    repository,
+    { type: 'start', goal: { text: goal, path: path(flags.goal) }, ...files, ...settingsIn(flags) },
+    flags,
+  );
+}
+
+export async function resume(id: string | undefined, flags: RunFlags): Promise<number> {
+  const repository = await repositoryHere();
+  const { mission } = await MissionView.open(repository, id);
+  if (mission.proof) return conclude(mission, flags);
+  return drive(repository, { type: 'resume', id: mission.id, ...settingsIn(flags) }, flags);
+}
+
+async function drive(repository: Repository, what: Launch, flags: RunFlags): Promise<number> {
+  const settings = readModelSettings(process.env);
+  if (flags.detach) return detach(repository, { launch: what, settings }, flags);
+  const session = await launch(repository, what, settings, {
+    ...hostWith(settings.apiKey),
+    onEvent: showProgress(flags),
+  });
+  const waitsForAnswers = canAsk();
+  if (waitsForAnswers) askQuestions(session);
+  await runMission(session, settings, { waitsForAnswers, signal: handleSignals(session) });
+  if (!flags.json) clearActivity();
+  return conclude(session.mission, flags);
+}
+
+async function detach(repository: Repository, request: LaunchRequest, { json }: RunFlags): Promise<number> {
+  const { id, notices } = await startRunner({ script: __filename, folder: process.cwd() }, request);
+  notices.forEach(tell);
+  if (json) printJson({ type: 'runner_detached', id, runnerPid: (await MissionView.open(repository, id)).runnerPid });
+  else print(`Mission ${id} runs in the background. See "longhaul status", or "longhaul log --follow".`);
+  return EXIT.success;
+}
+
+/** The detached runner. It reads what to do on standard input, answers with one line, and then has no terminal. */
+export async function runDetached(): Promise<number> {
+  const answer = (reply: LaunchReply): void => printJson(reply);
+  const { launch: what, settings } = LaunchRequest.parse(JSON.parse(await text(process.stdin)));
+  const notices: string[] = [];
+  let session: Session;
+  try {
+    session = await launch(
+      await repositoryHere(),
+      what,
+      settings,
+      hostWith(settings.apiKey, (each) => notices.push(each)),
+    );
+  } catch (error) {
+    answer({ refusal: messageOf(error) });
+    return EXIT.badInput;
+  }
+  const running = runMission(session, settings, { waitsForAnswers: true, signal: handleSignals(session) });
+  answer({ id: session.mission.id, notices });
+  await running;
+  return EXIT.success;
+}
+
+/** Ctrl-C is the owner's pause. A shutdown or a closed terminal is not: it leaves the mission to be resumed. */
+function handleSignals(session: Session): AbortSignal {
+  const ending = new AbortController();
+  process.once('SIGINT', () => void obey(session, { type: 'pause' }).catch(() => ending.abort()));
+  for (const signal of ['SIGTERM', 'SIGHUP']) process.once(signal, () => ending.abort());
+  return ending.signal;
+}
+
+function conclude(mission: Mission, { json }: RunFlags): number {
+  const { status, reason } = statusOf(mission);
+  const code = exitCodeOf(mission);
+  const headline = {
+    done: 'Done: the gate passed.',
+    planning: 'Interrupted. `longhaul resume` carries on.',
+    running: 'Interrupted. `longhaul resume` carries on.',
+    waiting: `Waiting: ${reason}`,
+    paused: reason?.startsWith('Paused') ? reason : `Paused: ${reason}`,
+    blocked: `Blocked: ${reason}`,
+    stopped: reason,
+  }[status];
+  const page = mission.question?.kind === 'plan' ? 'PLAN.md' : 'REPORT.md';
+  const lines = [
+    `\n${headline}`,
+    `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
+    `Read ${missionFile(mission.id, page)}`,
+    status === 'waiting' ? `${nextMove(mission)} Then \`longhaul resume\`.` : nextMove(mission),
+  ];
+  (json || code !== EXIT.success ? tell : print)(lines.filter(Boolean).join('\n'));
+  return code;
+}
+
+function exitCodeOf({ proof, halt, question }: Mission): number {
+  if (proof) return EXIT.success;
+  if (halt) return halt.status === 'paused' && halt.cause === 'configuration' ? EXIT.badInput : EXIT.notDone;
+  return question ? EXIT.waiting : EXIT.notDone;
+}

@@ -1,0 +1,57 @@
+import type { Event } from '../domain/events';
+import type { Mission } from '../domain/mission';
+import { JournalReader } from '../store/journal-reader';
+import { evidenceFile, findMission, missionIds, type MissionStore, worktreeOf } from '../store/layout';
+import { runnerPid } from '../store/lock-holder';
+import type { Repository } from '../workspace/repository';
+
+export type { MissionStore } from '../store/layout';
+export { findRepository, type Repository } from '../workspace/repository';
+
+/** Oldest first. */
+export function missionsIn(repository: Repository): string[] {
+  return missionIds(repository.commonDir);
+}
+
+/** A mission as a host sees it: read from its journal, and brought up to date on request. */
+export class MissionView {
+  readonly store: MissionStore;
+  readonly mission: Mission;
+  /** Every event that there was when the view was opened. */
+  readonly history: Event[];
+  runnerPid: number | null = null;
+  private readonly reader: JournalReader;
+
+  /** With no id, the newest mission. */
+  static async open(repository: Repository, id?: string): Promise<MissionView> {
+    const store = findMission(repository.commonDir, id);
+    const pid = await runnerPid(store.lock);
+    return Object.assign(new MissionView(repository, store), { runnerPid: pid });
+  }
+
+  private constructor(
+    readonly repository: Repository,
+    store: MissionStore,
+  ) {
+    this.store = store;
+    this.reader = new JournalReader(store.journal);
+    this.mission = this.reader.mission;
+    this.history = this.reader.history;
+  }
+
+  /** Linked work trees share one store, so a mission may be another's. */
+  get isHere(): boolean {
+    return this.mission.worktree === worktreeOf(this.repository);
+  }
+
+  /** The events since the last look. The runner is looked for first, so that none of its last words is missed. */
+  async refresh(): Promise<Event[]> {
+    this.runnerPid = await runnerPid(this.store.lock);
+    return this.reader.readNew();
+  }
+
+  /** The file that holds a command's output, or the patch of what was undone after it. */
+  evidenceFile(id: string, kind: 'txt' | 'patch' = 'txt'): string {
+    return evidenceFile(this.store, id, kind);
+  }
+}

@@ -1,0 +1,37 @@
+import type { Event } from './events';
+import { type Mission, openSlice } from './mission';
+
+/** Keeps up with what each role is doing now. */
+export function followActivity(mission: Mission, event: Event): void {
+  const since = event.at;
+  switch (event.type) {
+    case 'model_called':
+      mission.activity = { [event.role]: { text: 'thinking', since } };
+      break;
+    case 'model_retried': {
+      const text = `trying the model again in ${Math.ceil(event.waitSeconds)} s: ${event.reason}`;
+      mission.activity = { [event.role]: { text, since } };
+      break;
+    }
+    case 'tool_called':
+      mission.activity = { [event.role]: { text: `${event.tool} ${event.subject}`.trim(), since } };
+      break;
+    case 'command_started': {
+      if (event.by !== 'runner') break;
+      const text = `waiting for ${mission.baseline ? 'the check' : 'the baseline of'} ${event.command}`;
+      mission.activity = { [openSlice(mission) || !mission.baseline ? 'development' : 'acceptance']: { text, since } };
+      break;
+    }
+    case 'runner_started':
+    case 'question_asked':
+    case 'plan_proposed':
+    case 'slice_finished':
+    case 'validation_finished':
+    case 'mission_paused':
+    case 'mission_blocked':
+    case 'mission_stopped':
+      mission.activity = {};
+      break;
+    default:
+  }
+}

@@ -1,0 +1,34 @@
+/** Where things are under `.agent/`, relative to the repository. */
+export const AGENT_FOLDER = {
+  config: '.agent/config.yaml',
+  services: '.agent/services.yaml',
+  architecture: '.agent/architecture.md',
+  environment: '.agent/environment.md',
+  pitfalls: '.agent/PITFALLS.md',
+  rules: '.agent/rules',
+};
+
+export const PLAN_FILES = { goal: 'GOAL.md', contract: 'validation-contract.md', features: 'features.json' };
+
+export function missionFile(id: string, name: string): string {
+  return `.agent/missions/${id}/${name}`;
+}
+
+/**
+ * A feature's or milestone's name as one folder name on any system. A name that had to change gets a mark made
+ * from it, so that two names never share a folder.
+ */
+export function folderName(name: string): string {
+  const safe = /^[\p{L}\p{N}]([\p{L}\p{N}._ -]{0,58}[\p{L}\p{N}])?$/u;
+  if (safe.test(name) && !/^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i.test(name)) return name;
+  const mark = [...name].reduce((hash, letter) => (hash * 31 + (letter.codePointAt(0) ?? 0)) >>> 0, 7).toString(36);
+  return `${[...name.replace(/[^\p{L}\p{N}]+/gu, '-')].slice(0, 40).join('')}_${mark}`;
+}
+
+export function sliceFile(feature: string, name: 'assignment.json' | 'handoff.json'): string {
+  return `slices/${folderName(feature)}/${name}`;
+}
+
+export function synthesisFile(milestone: string | null): string {
+  return `validation/${milestone === null ? '_gate' : folderName(milestone)}/synthesis.json`;
+}

@@ -1,0 +1,35 @@
+import type { Actor, Failure } from './evidence';
+import type { Mission } from './mission';
+import { fenceOf, type Standing } from './scope';
+import type { FileChange } from './snapshot';
+
+/** Whether the file tools refuse a path of this standing. */
+export function isRefused({ options }: Mission, standing: Standing): boolean {
+  return standing === 'reserved' || (standing !== 'allowed' && options.fence === 'enforce');
+}
+
+/** What becomes of a change that was made while a command ran. `flag` keeps it, as a violation. */
+export function rulingOn(mission: Mission, by: Actor, standing: Standing): 'keep' | 'flag' | 'undo' {
+  // Before the baseline, a command runs nothing that an agent wrote.
+  if (!mission.baseline) return 'keep';
+  if (by === 'acceptance') return 'undo';
+  if (standing === 'allowed') return 'keep';
+  // Outside the allowed list, it may be the owner's work from another editor, or a test run's leavings.
+  if (standing === 'outside') return by === 'development' ? 'flag' : 'keep';
+  return mission.options.fence === 'enforce' ? 'undo' : 'flag';
+}
+
+/** A result does not count if the command got it by altering files that it then had to give back. */
+export function isTainted(undone: FileChange[]): boolean {
+  return undone.some(({ kind }) => kind !== 'added');
+}
+
+/** The strays that the scope, as it is now, still does not allow. */
+export function openStrays(mission: Mission): string[] {
+  const standing = fenceOf(mission.plan.goal.scope);
+  return [...mission.strays.keys()].filter((path) => standing(path) !== 'allowed');
+}
+
+export function strayFailure(path: string): Failure {
+  return { kind: 'scope', subject: path, text: 'revert it, or allow it with resume --allow', evidence: [] };
+}

@@ -1,0 +1,155 @@
+import { chargeTime, chargeUsage, nothingSpent } from './budget';
+import type { Event, EventOf } from './events';
+import { followActivity } from './activity';
+import { applyPlanning } from './fold-planning';
+import { applyWork } from './fold-work';
+import { type Mission, sure } from './mission';
+
+/** The state that a journal's events lead to. */
+export function fold(events: readonly Event[]): Mission {
+  const [first] = events;
+  if (first?.type !== 'mission_started') throw new Error('The first event is not the start of a mission.');
+  const mission = started(first);
+  for (const event of events.slice(1)) apply(mission, event);
+  return mission;
+}
+
+/** One step of the fold. It changes the mission in place, so that an event costs the same however long the history. */
+export function apply(mission: Mission, event: Event): void {
+  mission.updatedAt = event.at;
+  chargeTime(mission.spent, event);
+  applySteering(mission, event);
+  applyPlanning(mission, event);
+  applyConversation(mission, event);
+  applyWork(mission, event);
+  followActivity(mission, event);
+}
+
+function started({ id, worktree, at, plan, options }: EventOf<'mission_started'>): Mission {
+  const given = {
+    contract: plan.contract.assertions.length > 0,
+    features: plan.features.length > 0,
+    commands: Object.keys(plan.project.commands),
+    scope: plan.goal.scope,
+  };
+  return {
+    id,
+    worktree,
+    startedAt: at,
+    updatedAt: at,
+    options,
+    stage: given.contract && given.features ? 'given' : 'drafting',
+    plan,
+    given,
+    features: [],
+    handedOver: new Set(),
+    fixes: new Map(),
+    slices: [],
+    touched: new Set(),
+    validations: [],
+    sealed: new Set(),
+    results: new Map(),
+    setbacks: { restarts: [], fixRounds: 0 },
+    evidence: new Map(),
+    reusable: new Map(),
+    commandsStarted: 0,
+    violations: [],
+    strays: new Map(),
+    conversations: [],
+    notes: [],
+    instructions: [],
+    activity: {},
+    spent: nothingSpent(at),
+  };
+}
+
+function applySteering(mission: Mission, event: Event): void {
+  switch (event.type) {
+    case 'runner_started':
+      mission.runner = { models: event.models, sandbox: event.sandbox };
+      mission.reusable.clear();
+      if (mission.command) mission.command.state = 'orphaned';
+      break;
+    case 'gate_requested':
+      mission.reusable.clear();
+      break;
+    case 'options_changed':
+      mission.options = event.options;
+      break;
+    case 'scope_changed':
+      mission.plan = { ...mission.plan, goal: { ...mission.plan.goal, scope: event.scope } };
+      mission.given.scope = event.scope;
+      break;
+    case 'message_sent':
+      mission.instructions.push({ seq: event.seq, at: event.at, kind: 'message', text: event.text });
+      break;
+    case 'mission_paused':
+      mission.halt = { status: 'paused', reason: event.reason, cause: event.cause };
+      break;
+    case 'mission_blocked':
+      mission.halt = { status: 'blocked', reason: event.reason };
+      break;
+    case 'mission_stopped':
+      mission.halt = { status: 'stopped', reason: event.reason };
+      break;
+    case 'mission_resumed':
+      if (mission.halt?.status === 'blocked') mission.setbacks = { restarts: [], fixRounds: 0 };
+      // The owner may have mended things meanwhile, so a failure is looked at again before it is fixed.
+      mission.setbacks.unfixed = undefined;
+      mission.halt = undefined;
+      break;
+    default:
+  }
+}
+
+function applyConversation(mission: Mission, event: Event): void {
+  const conversation = (id: string): Mission['conversations'][number] =>
+    sure(
+      mission.conversations.findLast((each) => each.id === id),
+      `conversation ${id}`,
+    );
+  switch (event.type) {
+    case 'conversation_opened':
+      mission.conversations.push({
+        id: event.id,
+        role: event.role,
+        topic: event.topic,
+        state: 'open',
+        tokens: 0,
+        gains: 0,
+      });
+      break;
+    case 'conversation_closed': {
+      const closed = conversation(event.id);
+      closed.state = 'closed';
+      if (event.cause === 'stuck' || (event.cause === 'full' && closed.gains === 0)) {
+        mission.setbacks.restarts.push({ role: closed.role, reason: event.reason });
+      }
+      break;
+    }
+    case 'model_called':
+      mission.spent.steps++;
+      break;
+    case 'model_replied':
+      conversation(event.conversation).tokens = event.usage.inputTokens + event.usage.outputTokens;
+      chargeUsage(mission.spent, event.role, event.usage);
+      break;
+    case 'note_recorded':
+      mission.notes.push({ at: event.at, role: event.role, kind: event.kind, text: event.text });
+      countGain(mission);
+      break;
+    case 'files_changed':
+    case 'survey_recorded':
+    case 'contract_written':
+    case 'features_written':
+      countGain(mission);
+      break;
+    default:
+  }
+}
+
+function countGain(mission: Mission): void {
+  const role = mission.stage === 'approved' ? 'development' : 'master';
+  const speaking = mission.conversations.findLast((conversation) => conversation.role === role);
+  if (speaking) speaking.gains++;
+}

@@ -1,0 +1,78 @@
+import { totalUsage } from './budget';
+import type { Role, Usage } from './conversation';
+import type { Violation } from './evidence';
+import { featuresOf, type Mission, type Question } from './mission';
+import type { FeatureStatus } from './plan';
+
+export type Status = 'planning' | 'running' | 'waiting' | 'paused' | 'blocked' | 'stopped' | 'done';
+export type AssertionStatus = 'pending' | 'passed' | 'failed';
+
+export function statusOf(mission: Mission): { status: Status; reason?: string } {
+  if (mission.proof) return { status: 'done' };
+  if (mission.halt) return { status: mission.halt.status, reason: mission.halt.reason };
+  if (mission.question) return { status: 'waiting', reason: describeQuestion(mission.question) };
+  if (mission.stage === 'approved') return { status: 'running' };
+  return { status: 'planning', reason: 'Master is writing the plan.' };
+}
+
+function describeQuestion(question: Question): string {
+  if (question.kind === 'plan') return 'The plan waits for your approval.';
+  return `Master asks: ${question.text} Unless you say otherwise: ${question.assumption}`;
+}
+
+/** Work is due and nobody is doing it: the runner died, or the owner answered when none was alive. */
+export function isInterrupted(mission: Mission, runnerPid: number | null): boolean {
+  return runnerPid === null && ['planning', 'running'].includes(statusOf(mission).status);
+}
+
+export function assertionStatus(mission: Mission, id: string): AssertionStatus {
+  const result = mission.results.get(id);
+  if (!result) return 'pending';
+  return result.passed ? 'passed' : 'failed';
+}
+
+export function tally(mission: Mission): Record<'features' | 'assertions', { finished: number; total: number }> {
+  const features = featuresOf(mission).filter(({ status }) => status !== 'cancelled');
+  const { assertions } = mission.plan.contract;
+  return {
+    features: { finished: features.filter(({ status }) => status === 'completed').length, total: features.length },
+    assertions: {
+      finished: assertions.filter(({ id }) => assertionStatus(mission, id) === 'passed').length,
+      total: assertions.length,
+    },
+  };
+}
+
+/** What `status --json` prints. Scripts rely on it: add fields, and change none. */
+export interface StatusReport {
+  id: string;
+  title: string;
+  status: Status;
+  reason?: string;
+  runnerPid: number | null;
+  interrupted: boolean;
+  features: { id: string; milestone: string; status: FeatureStatus }[];
+  assertions: { id: string; title: string; status: AssertionStatus; evidence: string[] }[];
+  violations: Violation[];
+  usage: Usage & { steps: number; seconds: number; byRole: Record<Role, Usage> };
+}
+
+export function statusReport(mission: Mission, runnerPid: number | null): StatusReport {
+  const { steps, milliseconds, byRole } = mission.spent;
+  return {
+    id: mission.id,
+    title: mission.plan.goal.title,
+    ...statusOf(mission),
+    runnerPid,
+    interrupted: isInterrupted(mission, runnerPid),
+    features: featuresOf(mission).map(({ id, milestone, status }) => ({ id, milestone, status })),
+    assertions: mission.plan.contract.assertions.map(({ id, title }) => ({
+      id,
+      title,
+      status: assertionStatus(mission, id),
+      evidence: mission.results.get(id)?.evidence ?? [],
+    })),
+    violations: mission.violations,
+    usage: { ...totalUsage(mission), steps, seconds: Math.round(milliseconds / 1000), byRole },
+  };
+}

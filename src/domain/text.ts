@@ -1,0 +1,22 @@
+/** The text on one line, cut to `max` characters. */
+export function oneLine(text: string, max = Infinity): string {
+  const line = text.replace(/\s+/g, ' ').trim();
+  return line.length > max ? `${line.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…` : line;
+}
+
+/** The start and, since failures are summed up there, more of the end. `gap` is told how much is left out. */
+export function excerpt(text: string, max: number, gap: (characters: number) => string): string {
+  if (text.length <= max) return text;
+  const head = text.slice(0, Math.floor(max / 3)).replace(/\n[^\n]{0,200}$/, '');
+  const tail = text.slice(-Math.floor((max * 2) / 3)).replace(/^[^\n]{0,200}\n/, '');
+  return `${head}\n${gap(text.length - head.length - tail.length)}\n${tail}`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** The first few, and how many more there are. */
+export function someOf(items: readonly string[], max: number, separator = ', '): string {
+  return [...items.slice(0, max), ...(items.length > max ? [`and ${items.length - max} more`] : [])].join(separator);
+}

@@ -1,0 +1,197 @@
+import { ROLE_NAMES } from '../../domain/conversation';
+import type { Event, EventOf } from '../../domain/events';
+import type { Actor, Failure, Violation } from '../../domain/evidence';
+import { plural, someOf } from '../../domain/text';
+import { describeFailure } from '../../domain/validation';
+import { describeDuration } from './figures';
+
+/** An event in plain words, for every screen and file. The text may hold a model's words, and is not escaped. */
+export interface EventLine {
+  who: string;
+  text: string;
+  tone: 'plain' | 'good' | 'bad' | 'asks';
+  /** A stored command output that tells more. */
+  evidence?: string;
+}
+
+const line = (who: string, text: string, tone: EventLine['tone'] = 'plain', evidence?: string): EventLine => ({
+  who,
+  text,
+  tone,
+  evidence,
+});
+
+/** Undefined for the routine of single steps, which is left to the journal. */
+export function describeEvent(event: Event): EventLine | undefined {
+  return steering(event) ?? planning(event) ?? development(event) ?? validation(event);
+}
+
+function steering(event: Event): EventLine | undefined {
+  switch (event.type) {
+    case 'mission_started':
+      return line('Owner', `Started mission ${event.id}: ${event.plan.goal.title}`);
+    case 'runner_started': {
+      const models = [...new Set(Object.values(event.models))].join(', ');
+      return line(
+        'Runner',
+        `Working with the model ${models}, ${event.sandbox ? `in ${event.sandbox}` : 'with no sandbox'}`,
+      );
+    }
+    case 'runner_woke':
+      return line('Runner', `Woke after ${describeDuration(event.sleptSeconds)}, which is not charged`);
+    case 'options_changed':
+      return line('Owner', 'Changed the options');
+    case 'scope_changed': {
+      const { allow, forbid } = event.scope;
+      return line(
+        'Owner',
+        `Changed the scope. Allowed: ${allow.join(', ') || 'all'}. Forbidden: ${forbid.join(', ') || 'nothing'}`,
+      );
+    }
+    case 'message_sent':
+      return line('Owner', `Said: ${event.text}`);
+    case 'mission_paused':
+      return event.cause === 'owner'
+        ? line('Owner', 'Paused the mission')
+        : line('Runner', `Paused: ${event.reason}`, 'bad');
+    case 'mission_blocked':
+      return line('Runner', `Blocked: ${event.reason}`, 'bad');
+    case 'mission_stopped':
+      return line('Owner', 'Stopped the mission');
+    case 'mission_resumed':
+      return line('Owner', 'Resumed the mission');
+    case 'gate_requested':
+      return line('Owner', 'Asked for the gate');
+    case 'model_retried':
+      return line(
+        ROLE_NAMES[event.role],
+        `Trying the model again in ${describeDuration(Math.ceil(event.waitSeconds))}: ${event.reason}`,
+      );
+    case 'conversation_closed':
+      return line(
+        'Runner',
+        `Ended conversation ${event.id}: ${event.reason}`,
+        event.cause === 'stuck' ? 'bad' : 'plain',
+      );
+    case 'note_recorded':
+      return line(ROLE_NAMES[event.role], `Noted a ${event.kind.replace('_', ' ')}: ${event.text}`);
+    default:
+      return undefined;
+  }
+}
+
+function planning(event: Event): EventLine | undefined {
+  switch (event.type) {
+    case 'survey_recorded':
+      return line('Master', `Surveyed the repository: ${event.survey.summary}`);
+    case 'question_asked':
+      return line('Master', `Asks: ${event.text}`, 'asks');
+    case 'question_answered':
+      if (event.unattended) return line('Runner', "Let Master's assumption stand, as --yes allows");
+      return line('Owner', event.answer === undefined ? "Let Master's assumption stand" : `Answered: ${event.answer}`);
+    case 'contract_written':
+      return line('Master', `Wrote the contract: ${plural(event.contract.assertions.length, 'assertion')}`);
+    case 'features_written':
+      return line('Master', `Wrote ${plural(event.features.length, 'feature')}`);
+    case 'project_proposed':
+      return line(
+        'Master',
+        `Proposed the project's commands: ${Object.keys(event.project.commands).join(', ') || 'none'}`,
+      );
+    case 'plan_proposed':
+      return line('Runner', 'The plan is ready for approval', 'asks');
+    case 'plan_rejected':
+      return line('Owner', `Sent the plan back: ${event.comment}`);
+    case 'plan_approved':
+      return event.unattended
+        ? line('Runner', 'Approved the plan, as --yes allows')
+        : line('Owner', 'Approved the plan');
+    default:
+      return undefined;
+  }
+}
+
+function development(event: Event): EventLine | undefined {
+  switch (event.type) {
+    case 'baseline_recorded':
+      return line(
+        'Runner',
+        `Recorded the baseline: ${event.commands.map(({ name }) => name).join(', ') || 'no project commands'}`,
+      );
+    case 'slice_started':
+      return line('Development', `Started ${event.feature}`);
+    case 'handoff_refused':
+      return failed('Refused the handoff', event.failures);
+    case 'slice_finished':
+      return sliceLine(event);
+    case 'violation_recorded':
+      return violationLine(event.violation);
+    case 'changes_set_aside': {
+      const what = `Undid what a command of ${actorName(event.by)} did to ${someOf(event.paths, 3)}`;
+      return line('Runner', `${what}, and kept it as ${event.evidence}.patch`, 'bad');
+    }
+    case 'command_interrupted':
+      return line('Runner', `A command was interrupted: ${event.command}`);
+    default:
+      return undefined;
+  }
+}
+
+function validation(event: Event): EventLine | undefined {
+  switch (event.type) {
+    case 'validation_started':
+      return line('Runner', event.milestone === null ? 'Running the gate' : `Validating milestone ${event.milestone}`);
+    case 'verdict_given': {
+      const { findings, assertions } = event.verdict;
+      const judged = assertions.map(({ id, passed }) => `${id} ${passed ? 'passed' : 'failed'}`);
+      return line(
+        'Acceptance',
+        `Reviewed: ${[findings.length > 0 ? plural(findings.length, 'finding') : 'no findings', ...judged].join(', ')}`,
+      );
+    }
+    case 'validation_finished': {
+      const what = event.milestone === null ? 'The gate' : `Milestone ${event.milestone}`;
+      return event.failures.length > 0
+        ? failed(`${what} failed`, event.failures)
+        : line('Runner', `${what} passed`, 'good');
+    }
+    case 'fix_planned':
+      return line('Runner', `Queued ${event.feature.id}: ${event.feature.description}`);
+    default:
+      return undefined;
+  }
+}
+
+function sliceLine({ outcome, summary, changes, failures }: EventOf<'slice_finished'>): EventLine {
+  if (outcome === 'blocked') return line('Development', `Cannot go on: ${summary}`, 'bad');
+  if (outcome === 'failing') return failed('Closed the slice with failing checks', failures);
+  return line('Development', `Handed off, with ${plural(changes.length, 'file')} changed: ${summary}`, 'good');
+}
+
+function violationLine(violation: Violation): EventLine {
+  return line(
+    'Runner',
+    describeViolation(violation),
+    violation.outcome === 'reverted' ? 'plain' : 'bad',
+    violation.evidence,
+  );
+}
+
+export function describeViolation({ path, standing, by, outcome }: Violation): string {
+  const what = `${path}, which is ${standing === 'outside' ? 'outside the scope' : 'forbidden'}`;
+  return {
+    refused: `Refused to let ${actorName(by)} change ${what}`,
+    undone: `A command of ${actorName(by)} changed ${what}; the change is undone`,
+    kept: `While ${actorName(by)} worked, ${what}, was changed; it holds the gate`,
+    reverted: `${what}, is as it was again`,
+  }[outcome];
+}
+
+function failed(what: string, failures: Failure[]): EventLine {
+  const evidence = failures.flatMap((failure) => failure.evidence)[0];
+  return line('Runner', `${what}: ${someOf(failures.map(describeFailure), 3, '; ')}`, 'bad', evidence);
+}
+
+function actorName(by: Actor): string {
+  return by === 'runner' ? 'the runner' : ROLE_NAMES[by];
+}

@@ -1,0 +1,39 @@
+import { totalUsage } from '../../domain/budget';
+import type { Usage } from '../../domain/conversation';
+import type { Mission } from '../../domain/mission';
+import { tally } from '../../domain/status';
+import { plural } from '../../domain/text';
+
+export function describeProgress(mission: Mission): string {
+  const { features, assertions } = tally(mission);
+  if (features.total === 0) return 'No plan yet';
+  return (
+    `${features.finished} of ${plural(features.total, 'feature')} completed, ` +
+    `${assertions.finished} of ${plural(assertions.total, 'assertion')} passed`
+  );
+}
+
+export function describeSpending(mission: Mission): string {
+  const { milliseconds, steps } = mission.spent;
+  return `${describeDuration(milliseconds / 1000)}, ${plural(steps, 'step')}, ${describeUsage(totalUsage(mission))}`;
+}
+
+export function describeUsage({ inputTokens, cachedTokens, outputTokens, cost, estimated }: Usage): string {
+  const cached = cachedTokens > 0 ? ` (${Math.round((100 * cachedTokens) / inputTokens)}% cached)` : '';
+  return [
+    `${estimated ? 'about ' : ''}${plural(inputTokens, 'token')} in${cached}`,
+    `${outputTokens.toLocaleString('en-US')} out`,
+    ...(cost === undefined ? [] : [`cost ${cost.toFixed(cost < 1 ? 4 : 2)}`]),
+  ].join(', ');
+}
+
+export function describeDuration(seconds: number): string {
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 90) return `${Math.round(seconds)} s`;
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** Files are read on other machines too, so their times are in UTC. */
+export function describeTime(at: string): string {
+  return `${at.slice(0, 10)} ${at.slice(11, 19)}`;
+}

@@ -1,0 +1,108 @@
+import { PLAN_FILES, sliceFile, synthesisFile } from '../../domain/agent-folder';
+import type { Event } from '../../domain/events';
+import { featuresOf, type Mission, type Slice, type Validation } from '../../domain/mission';
+import { assertionStatus } from '../../domain/status';
+import { ownAssertions } from '../../domain/validation';
+import { writeFeatures } from '../plan/features';
+import { writeGoal } from '../plan/goal';
+import { notesPage, pitfallsPage } from './notes-pages';
+import { planPage } from './plan-page';
+import { acceptancePage, reportPage } from './proof-pages';
+import { blockersPage, decisionsPage, eventsPage, progressPage, statusPage } from './status-pages';
+
+/** A file's name within the mission's folder, and its text. */
+type File = [name: string, text: string];
+
+/** The files that a person reads and might write in. `timeline` is the events that have a description. */
+export function pages(mission: Mission, timeline: Event[]): File[] {
+  const { goal, contract } = mission.plan;
+  const features = featuresOf(mission);
+  const files: File[] = [
+    [PLAN_FILES.goal, writeGoal(goal)],
+    ['PLAN.md', planPage(mission)],
+    ['NOTES.md', notesPage(mission)],
+    ['PROGRESS.md', progressPage(mission)],
+    ['EVENTS.md', eventsPage(timeline)],
+    ['DECISIONS.md', decisionsPage(mission, timeline)],
+    ['BLOCKERS.md', blockersPage(mission, timeline)],
+    ['PITFALLS.md', pitfallsPage(mission)],
+    ['ACCEPTANCE.md', acceptancePage(mission)],
+    ['REPORT.md', reportPage(mission)],
+  ];
+  if (contract.text) files.push([PLAN_FILES.contract, contract.text]);
+  if (features.length > 0) files.push([PLAN_FILES.features, writeFeatures(features)]);
+  return files;
+}
+
+/** The one file that changes with every step. */
+export function statusFile(mission: Mission): File {
+  return ['STATUS.md', statusPage(mission)];
+}
+
+/** The files for programs. A feature or a milestone has those of its latest attempt. */
+export function dataFiles(mission: Mission): File[] {
+  const files = new Map<string, unknown>([['validation-state.json', validationState(mission)]]);
+  for (const slice of mission.slices) {
+    files.set(sliceFile(slice.feature, 'assignment.json'), assignment(mission, slice));
+    if (slice.handoff) files.set(sliceFile(slice.feature, 'handoff.json'), handoff(slice, slice.handoff));
+  }
+  for (const validation of mission.validations) {
+    if (validation.end) files.set(synthesisFile(validation.milestone), synthesis(validation, validation.end));
+  }
+  return [...files].map(([name, value]) => [name, `${JSON.stringify(value, null, 2)}\n`]);
+}
+
+function validationState(mission: Mission): unknown {
+  const entries = mission.plan.contract.assertions.map(({ id }) => {
+    const { validation, evidence = [], reason } = mission.results.get(id) ?? {};
+    return [id, { status: assertionStatus(mission, id), snapshot: validation?.snapshot, evidence, reason }] as const;
+  });
+  return { assertions: Object.fromEntries(entries) };
+}
+
+function assignment(mission: Mission, slice: Slice): unknown {
+  const feature = mission.features.find(({ id }) => id === slice.feature);
+  return {
+    slice: slice.id,
+    feature: feature && { ...feature, status: undefined },
+    assertions: feature && ownAssertions(mission, feature),
+    failuresToFix: mission.fixes.get(slice.feature),
+    scope: mission.plan.goal.scope,
+    snapshot: slice.before,
+  };
+}
+
+function handoff({ id, feature, before, commands, refusals }: Slice, end: NonNullable<Slice['handoff']>): unknown {
+  return {
+    slice: id,
+    feature,
+    outcome: end.outcome,
+    summary: end.summary,
+    changedFiles: end.changes,
+    commands: commands.map(({ id, command, exitCode }) => ({ evidence: id, command, exitCode })),
+    refusedHandoffs: refusals,
+    failures: end.failures,
+    snapshots: { before, after: end.after },
+  };
+}
+
+function synthesis(
+  { id, milestone, snapshot, trials, verdict }: Validation,
+  end: NonNullable<Validation['end']>,
+): unknown {
+  return {
+    validation: id,
+    milestone,
+    status: end.failures.length > 0 ? 'failed' : 'passed',
+    at: end.at,
+    snapshot,
+    commands: trials.map(({ trial, outcome, evidence }) => ({
+      ...trial,
+      outcome,
+      exitCode: evidence.exitCode,
+      evidence: evidence.id,
+    })),
+    review: verdict ?? null,
+    failures: end.failures,
+  };
+}

@@ -1,0 +1,89 @@
+import { AGENT_FOLDER, PLAN_FILES } from '../../domain/agent-folder';
+import { milestonesOf } from '../../domain/milestones';
+import type { Mission } from '../../domain/mission';
+import type { Plan } from '../../domain/plan';
+import { plural } from '../../domain/text';
+import { projectTrials } from '../../domain/validation';
+import { code, inline, list, page, quoted, section, table } from './markdown';
+
+const HOW_TO_EDIT =
+  `To change it, edit [${PLAN_FILES.goal}](${PLAN_FILES.goal}) (with the scope), ` +
+  `[${PLAN_FILES.contract}](${PLAN_FILES.contract}), [${PLAN_FILES.features}](${PLAN_FILES.features}) or ` +
+  `[${AGENT_FOLDER.services}](../../services.yaml). Approval takes those files as they then stand.`;
+
+/** What the owner reads before approving. */
+export function planPage(mission: Mission): string {
+  const { plan, survey, summary, stage } = mission;
+  return page(
+    `Plan: ${inline(plan.goal.title)}`,
+    stage === 'approved' ? 'This plan is approved, and pinned: editing its files no longer changes it.' : HOW_TO_EDIT,
+    summary && quoted(summary),
+    section(
+      'Survey',
+      survey && quoted(survey.summary),
+      table(
+        ['Where', 'What is there'],
+        (survey?.rows ?? []).map(({ path, finding }) => [code(path), inline(finding)]),
+      ),
+    ),
+    section('Doubts', list((survey?.doubts ?? []).map((doubt) => inline(doubt)))),
+    section('Scope', scopeList(plan)),
+    section(
+      'Contract',
+      table(
+        ['Assertion', 'Claim', 'Decided by'],
+        plan.contract.assertions.map(({ id, title, check }) => [
+          inline(id),
+          inline(title),
+          check ? code(check) : 'Acceptance, with evidence',
+        ]),
+      ),
+    ),
+    section('Features', featureTable(plan)),
+    section('Commands that it will run', commandList(mission)),
+    section('Limits', limits(mission)),
+  );
+}
+
+export function scopeList({ goal: { scope } }: Plan): string {
+  return list([
+    `Allowed: ${scope.allow.map(code).join(', ') || 'all that is not forbidden'}`,
+    `Forbidden: ${[...scope.forbid, '.git', '.agent'].map(code).join(', ')}`,
+  ]);
+}
+
+function featureTable({ features }: Plan): string {
+  const rows = milestonesOf(features).flatMap((milestone) =>
+    features
+      .filter((feature) => feature.milestone === milestone && feature.status !== 'cancelled')
+      .map(({ id, description, dependsOn, fulfills }) => [
+        inline(milestone),
+        inline(id),
+        inline(`${description}${dependsOn.length > 0 ? ` (after ${dependsOn.join(', ')})` : ''}`),
+        inline(fulfills.join(', ')),
+      ]),
+  );
+  return table(['Milestone', 'Feature', 'Work', 'Fulfils'], rows);
+}
+
+function commandList({ plan, runner }: Mission): string {
+  const checks = plan.contract.assertions.filter(({ check }) => check).length;
+  const where = runner?.sandbox
+    ? `All of them run in a sandbox (${runner.sandbox}).`
+    : '**There is no sandbox: all of them run with your rights.**';
+  const commands = list([
+    ...projectTrials(plan.project).map(
+      ({ subject, command }) => `${subject}, at the start, each milestone and the gate: ${code(command)}`,
+    ),
+    ...(checks > 0 ? [`The contract's ${plural(checks, 'check')}, at handoffs, milestones and the gate`] : []),
+    'Whatever Development and Acceptance choose to run while they work',
+  ]);
+  return `${commands}\n\n${where}`;
+}
+
+function limits({ options }: Mission): string {
+  const { maxMinutes, maxSteps, maxTokens, maxCost, maxFixRounds } = options;
+  const budgets = [plural(maxMinutes, 'minute'), plural(maxSteps, 'step'), plural(maxTokens, 'token')];
+  if (maxCost !== undefined) budgets.push(`a cost of ${maxCost}`);
+  return `It pauses at the first of: ${budgets.join(', ')}. A milestone gets up to ${plural(maxFixRounds, 'fix round')}.`;
+}

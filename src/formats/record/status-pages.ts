@@ -1,0 +1,151 @@
+import { Role, ROLE_NAMES } from '../../domain/conversation';
+import type { Event } from '../../domain/events';
+import { openStrays } from '../../domain/fence';
+import { milestonesOf } from '../../domain/milestones';
+import { featuresOf, type Mission, openSlice, type Slice } from '../../domain/mission';
+import { describeEnding } from '../../domain/evidence';
+import { statusOf } from '../../domain/status';
+import { someOf } from '../../domain/text';
+import { describeFailure } from '../../domain/validation';
+import { describeEvent } from './event-line';
+import { describeProgress, describeSpending, describeTime } from './figures';
+import { code, inline, list, page, quoted, section, table } from './markdown';
+
+const GUIDE = [
+  '[PLAN.md](PLAN.md): what was planned',
+  '[PROGRESS.md](PROGRESS.md): each feature, and what it changed',
+  '[ACCEPTANCE.md](ACCEPTANCE.md): each assertion, and its evidence',
+  '[EVENTS.md](EVENTS.md): what happened',
+  '[DECISIONS.md](DECISIONS.md): why',
+  '[BLOCKERS.md](BLOCKERS.md): what is in the way',
+  '[NOTES.md](NOTES.md) and [PITFALLS.md](PITFALLS.md): what was learnt',
+  '[REPORT.md](REPORT.md): the result',
+];
+
+/** What the owner can do about the mission as it stands. */
+export function nextMove(mission: Mission): string | undefined {
+  if (mission.proof) return undefined;
+  if (mission.halt?.status === 'blocked') {
+    return 'Clear the cause, or give advice with `longhaul say "..."`. Then `longhaul resume` tries again.';
+  }
+  if (mission.halt) return '`longhaul resume` carries on.';
+  if (mission.question?.kind === 'plan')
+    return 'Answer with `longhaul approve`, or `longhaul reject "what to change"`.';
+  return (
+    mission.question &&
+    'Answer with `longhaul reject "your answer"`, or let the assumption stand with `longhaul approve`.'
+  );
+}
+
+export function statusPage(mission: Mission): string {
+  const { status, reason } = statusOf(mission);
+  const slice = openSlice(mission);
+  return page(
+    inline(mission.plan.goal.title),
+    `**${status[0]?.toUpperCase()}${status.slice(1)}.** ${inline(reason ?? '')}`.trim(),
+    nextMove(mission),
+    list([
+      describeProgress(mission),
+      ...(slice ? [`Under way: ${inline(slice.feature)}`] : []),
+      ...Role.options.flatMap((role) => {
+        const activity = mission.activity[role];
+        return activity ? [`${ROLE_NAMES[role]}: ${inline(activity.text, 200)}`] : [];
+      }),
+      `Spent: ${describeSpending(mission)}`,
+      `Mission ${code(mission.id)}, as of ${describeTime(mission.updatedAt)} UTC`,
+    ]),
+    section('Where to look', list(GUIDE)),
+  );
+}
+
+export function progressPage(mission: Mission): string {
+  const features = featuresOf(mission);
+  const milestones = milestonesOf(mission.plan.features).map((milestone) =>
+    section(
+      `Milestone ${inline(milestone)}${mission.sealed.has(milestone) ? ' (passed)' : ''}`,
+      table(
+        ['Feature', 'Status', 'Work'],
+        features
+          .filter((feature) => feature.milestone === milestone)
+          .map(({ id, status, description }) => [inline(id), status.replace('_', ' '), inline(description, 200)]),
+      ),
+    ),
+  );
+  return page(
+    'Progress',
+    `${describeProgress(mission)}.`,
+    ...milestones,
+    section('Slices', ...mission.slices.map(sliceEntry)),
+  );
+}
+
+function sliceEntry({ id, feature, handoff, refusals, commands }: Slice): string {
+  const outcome = { done: 'handed off', failing: 'checks failing', blocked: 'blocked', open: 'under way' };
+  const facts = [
+    ...(handoff
+      ? [
+          `Changed: ${
+            someOf(
+              handoff.changes.map(({ path }) => code(path)),
+              30,
+            ) || 'nothing'
+          }`,
+        ]
+      : []),
+    ...commands
+      .slice(-5)
+      .map((each) => `Ran ${code(each.command.slice(0, 200))}, which ${describeEnding(each)} (${each.id})`),
+    ...refusals.map(({ failures }) => `Handoff refused: ${inline(someOf(failures.map(describeFailure), 3, '; '))}`),
+  ];
+  const said = handoff?.summary.trim() ? `Development said:\n\n${quoted(handoff.summary)}` : '';
+  return [`### ${id}, ${inline(feature)}: ${outcome[handoff?.outcome ?? 'open']}`, list(facts), said]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function eventsPage(timeline: Event[]): string {
+  return page('Events', 'Oldest first, in UTC. `longhaul log --all` has every step.', eventList(timeline));
+}
+
+export function decisionsPage(mission: Mission, timeline: Event[]): string {
+  const decisions = timeline.filter(
+    (event) =>
+      /^(question_|plan_(approved|rejected)|message_sent|scope_changed|fix_planned)/.test(event.type) ||
+      (event.type === 'note_recorded' && event.kind === 'decision'),
+  );
+  const assumed = mission.instructions.filter(({ kind }) => kind === 'assumption').map(({ text }) => inline(text));
+  return page(
+    'Decisions',
+    section('The approach', mission.summary && quoted(mission.summary)),
+    section('Assumptions that were left to stand', list(assumed)),
+    section('Along the way', eventList(decisions) || 'None yet.'),
+  );
+}
+
+export function blockersPage(mission: Mission, timeline: Event[]): string {
+  const { status, reason } = statusOf(mission);
+  const isHeld = !['planning', 'running', 'done'].includes(status);
+  const failures = mission.proof ? [] : (mission.validations.findLast(({ end }) => end)?.end?.failures ?? []);
+  const open = [
+    ...(isHeld ? [`**${status}:** ${inline(reason ?? '')}`] : []),
+    ...failures.map((failure) => `Failed in the last validation: ${inline(describeFailure(failure))}`),
+    ...(mission.proof ? [] : openStrays(mission)).map((path) => `Changed outside the scope: ${code(path)}`),
+  ];
+  const halts = timeline.filter(
+    (event) => event.type === 'mission_blocked' || (event.type === 'mission_paused' && event.cause !== 'owner'),
+  );
+  return page(
+    'Blockers',
+    section('Open', list(open) || 'Nothing is in the way.', nextMove(mission)),
+    section('Every halt so far', eventList(halts)),
+  );
+}
+
+export function eventList(events: Event[]): string {
+  return list(
+    events.flatMap((event) => {
+      const line = describeEvent(event);
+      return line ? [`${describeTime(event.at)} **${line.who}** ${inline(line.text, 600)}`] : [];
+    }),
+  );
+}

@@ -1,0 +1,118 @@
+import { missionFile, PLAN_FILES } from '../domain/agent-folder';
+import type { NoteKind } from '../domain/events';
+import { type Instruction, type Mission, notesOf } from '../domain/mission';
+import type { Assertion, Plan } from '../domain/plan';
+import { excerpt } from '../domain/text';
+
+/** A file that tells agents about the project: an AGENTS.md, a rule, or the architecture notes. */
+export interface ProjectNote {
+  path: string;
+  text: string;
+}
+
+/** What opens each conversation: the goal, the scope, and what is known of the project. */
+export function background(mission: Mission, notes: ProjectNote[]): string {
+  const { goal } = mission.plan;
+  const path = missionFile(mission.id, PLAN_FILES.goal);
+  const text = excerpt(goal.text.trim(), share(mission, 0.25), () => `[Cut here. The whole goal is in ${path}.]`);
+  return sections(
+    section('Goal', text),
+    section('Scope', describeScope(mission.plan)),
+    section("The project's commands and services", describeProject(mission.plan)),
+    ...projectNotes(notes, share(mission, 0.15)),
+  );
+}
+
+/** How many characters fill this part of the model's window. */
+export function share({ options }: Mission, part: number): number {
+  return Math.floor(Math.min(options.contextWindow, 200_000) * 3 * part);
+}
+
+export function describeScope({ goal: { scope } }: Plan): string {
+  return bullets([
+    ...(scope.allow.length > 0 ? [`Only these may change: ${scope.allow.join(', ')}`] : []),
+    ...(scope.forbid.length > 0 ? [`These must not change: ${scope.forbid.join(', ')}`] : []),
+  ]);
+}
+
+function describeProject({ project }: Plan): string {
+  return bullets([
+    ...Object.entries(project.commands).map(([name, command]) => `${name}: ${command}`),
+    ...project.services.map(({ name, start, port, healthcheck, dependsOn }) =>
+      [
+        `Service ${name} (start it yourself when you need it): ${start}`,
+        port && `port ${port}`,
+        healthcheck && `health check: ${healthcheck}`,
+        dependsOn.length > 0 && `needs ${dependsOn.join(', ')}`,
+      ]
+        .filter(Boolean)
+        .join('; '),
+    ),
+  ]);
+}
+
+/** Whole files for as long as there is room. The rest are named, to be read when they matter. */
+function projectNotes(notes: ProjectNote[], room: number): string[] {
+  const unread: string[] = [];
+  const shown = notes.flatMap(({ path, text }) => {
+    if (text.length > room) {
+      unread.push(path);
+      return [];
+    }
+    room -= text.length;
+    return [`<file path="${path}">\n${text}\n</file>`];
+  });
+  const rule = 'Follow these. Of several AGENTS.md files, the one nearest to the file that you change wins.';
+  const rest = unread.length > 0 && `Too long to show here, so read them: ${unread.join(', ')}`;
+  return [section("The project's notes", notes.length > 0 && sections(rule, ...shown, rest))];
+}
+
+/** The newest notes that fit. */
+export function missionNotes(mission: Mission): string {
+  const labels: Record<NoteKind, string> = {
+    fact: 'Fact',
+    decision: 'Decision',
+    failed_path: 'Failed path',
+    pitfall: 'Pitfall',
+    todo: 'To do',
+  };
+  const notes = notesOf(mission, 'fact', 'decision', 'failed_path', 'pitfall', 'todo');
+  const text = bullets(notes.map(({ kind, text }) => `${labels[kind]}: ${text}`));
+  const gap = (): string => `[More in ${missionFile(mission.id, 'NOTES.md')}.]`;
+  return section('Notes from this mission so far', excerpt(text, share(mission, 0.1), gap));
+}
+
+export function describeInstruction({ kind, text }: Instruction): string {
+  return {
+    message: `Message from the owner: ${text}`,
+    answer: `The owner answered a question: ${text}`,
+    assumption: `A question to the owner was left to this assumption: ${text}`,
+    plan_comment: `The owner sent an earlier plan back with this comment: ${text}`,
+  }[kind];
+}
+
+export function describeAssertion({ id, title, description, surface, tool, evidence, check }: Assertion): string {
+  const details = [
+    description,
+    !check && surface && `Surface: ${surface}`,
+    !check && tool && `Tool: ${tool}`,
+    !check && evidence && `Evidence: ${evidence}`,
+    check && `Check: ${check}`,
+  ];
+  return [`${id}: ${title}`, ...details.filter(Boolean)].join('\n');
+}
+
+type Part = string | false | undefined;
+
+/** Nothing at all when there is no body. */
+export function section(title: string, body: Part): string {
+  return body ? `## ${title}\n${body}` : '';
+}
+
+export function sections(...parts: Part[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+export function bullets(items: string[]): string {
+  return items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');
+}

@@ -1,0 +1,134 @@
+import { isAbsolute, relative } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { AGENT_FOLDER } from '../domain/agent-folder';
+import type { ModelSettings } from '../domain/model-settings';
+import { DEFAULT_OPTIONS, type Options } from '../domain/options';
+import type { Launch } from '../domain/owner-command';
+import type { Plan, Scope } from '../domain/plan';
+import { Refusal } from '../domain/refusal';
+import { amendScope, joinScopes, refuseBadScope } from '../domain/scope';
+import type { SourceFile } from '../formats/plan/plan-files';
+import { Journal } from '../store/journal';
+import { findMission, type MissionStore, missionStore, newMissionId, worktreeOf } from '../store/layout';
+import { openWorkspace } from '../workspace/local-workspace';
+import { hasCommits, type Repository } from '../workspace/repository';
+import type { Workspace } from '../workspace/workspace';
+import { draftAgentFolder, sourceFile } from './agent-folder';
+import { configuredOptions, namedFile, readPlan } from './plan-input';
+import { lockForRunner, Session, type SessionHost } from './session';
+
+type Start = Extract<Launch, { type: 'start' }>;
+type Resume = Extract<Launch, { type: 'resume' }>;
+
+/** Opens a new or an older mission for this process to run. Bad input is refused before anything is recorded. */
+export async function launch(
+  repository: Repository,
+  what: Launch,
+  settings: ModelSettings,
+  host: SessionHost,
+): Promise<Session> {
+  const scope = insideRepository(repository, what.scope);
+  return what.type === 'start'
+    ? start(repository, { ...what, scope }, settings, host)
+    : resume(repository, { ...what, scope }, settings, host);
+}
+
+/** The workspace for what takes no snapshots. */
+export function plainWorkspace(repository: Repository): Workspace {
+  return openWorkspace(repository, { snapshotDir: missionStore(repository.commonDir, '-').snapshots, secrets: [] });
+}
+
+async function start(
+  repository: Repository,
+  what: Start,
+  settings: ModelSettings,
+  host: SessionHost,
+): Promise<Session> {
+  const workspace = plainWorkspace(repository);
+  const plan = await startingPlan(workspace, what);
+  const options = { ...DEFAULT_OPTIONS, ...(await configuredOptions(workspace)), ...what.options };
+  await refuseUnworkable(options, settings, workspace);
+  const id = newMissionId(repository.commonDir, plan.goal.title, host.now());
+  const store = missionStore(repository.commonDir, id);
+  const beacon = await lockForRunner(repository, store);
+  const started = Journal.create(
+    store.journal,
+    { type: 'mission_started', id, worktree: worktreeOf(repository), plan, options },
+    host.now(),
+  );
+  if (!(await hasCommits(repository))) {
+    host.notice('This repository has no commits yet. Longhaul works from its own snapshots, and commits nothing.');
+  }
+  const session = new Session(repository, store, beacon, host);
+  host.onEvent?.(started, session.mission);
+  return session;
+}
+
+async function startingPlan(workspace: Workspace, what: Start): Promise<Plan> {
+  const given = {
+    goal: goalFile(what),
+    contract: what.contract === undefined ? undefined : namedFile(what.contract),
+    features: what.features === undefined ? undefined : namedFile(what.features),
+  };
+  // What the owner named is looked at first, so that a mistake in it leaves the repository as it was.
+  readPlan(given);
+  await draftAgentFolder(workspace);
+  const plan = readPlan({ ...given, services: await sourceFile(workspace, AGENT_FOLDER.services) });
+  return { ...plan, goal: { ...plan.goal, scope: joinScopes(plan.goal.scope, what.scope) } };
+}
+
+function goalFile({ goal: { path, text }, contract }: Start): SourceFile {
+  if (text === undefined && path !== undefined) return namedFile(path);
+  const words = text ?? (contract === undefined ? undefined : 'Make every assertion of the contract true.');
+  if (!words?.trim()) throw new Refusal('The mission needs a goal: longhaul run "your goal", or --goal FILE.');
+  return { name: path ?? 'the goal', bytes: Buffer.from(words) };
+}
+
+async function resume(
+  repository: Repository,
+  what: Resume,
+  settings: ModelSettings,
+  host: SessionHost,
+): Promise<Session> {
+  const session = await openForRunner(repository, findMission(repository.commonDir, what.id), host);
+  const { mission, workspace } = session;
+  if (mission.proof) return session;
+  try {
+    // Prices describe the models, which may be others now. Every other setting is the mission's own.
+    const prices = { ...mission.options.prices, ...(await configuredOptions(workspace)).prices };
+    const options = { ...mission.options, prices, ...what.options };
+    await refuseUnworkable(options, settings, workspace);
+    const scope = amendScope(mission.plan.goal.scope, what.scope);
+    if (!isDeepStrictEqual(options, mission.options)) session.record({ type: 'options_changed', options });
+    if (!isDeepStrictEqual(scope, mission.plan.goal.scope)) session.record({ type: 'scope_changed', scope });
+    session.record({ type: 'mission_resumed' });
+    return session;
+  } catch (error) {
+    await session.close();
+    throw error;
+  }
+}
+
+export async function openForRunner(repository: Repository, store: MissionStore, host: SessionHost): Promise<Session> {
+  return new Session(repository, store, await lockForRunner(repository, store), host);
+}
+
+async function refuseUnworkable(options: Options, settings: ModelSettings, workspace: Workspace): Promise<void> {
+  const unpriced = Object.values(settings.models).find((model) => !Object.hasOwn(options.prices, model));
+  if (options.maxCost !== undefined && unpriced !== undefined) {
+    throw new Refusal(
+      `A cost cap needs a price, and "${unpriced}" has none. Add it under prices in ${AGENT_FOLDER.config}, or ` +
+        'limit the mission with --max-tokens.',
+    );
+  }
+  const sandbox = options.sandbox === 'required' ? await workspace.sandbox() : undefined;
+  if (sandbox && 'missing' in sandbox)
+    throw new Refusal(`A sandbox is required, and there is none: ${sandbox.missing}`);
+}
+
+/** People paste absolute paths too. */
+function insideRepository({ root }: Repository, scope: Scope): Scope {
+  const within = (glob: string): string =>
+    isAbsolute(glob) && glob.startsWith(root) ? relative(root, glob) || '**' : glob;
+  return refuseBadScope({ allow: scope.allow.map(within), forbid: scope.forbid.map(within) });
+}

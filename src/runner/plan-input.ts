@@ -1,0 +1,67 @@
+import { readFileSync, statSync } from 'node:fs';
+import { relative } from 'node:path';
+import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../domain/agent-folder';
+import type { Options } from '../domain/options';
+import { describeProblem, type Plan, type Problem } from '../domain/plan';
+import { codeOf, messageOf, Refusal } from '../domain/refusal';
+import { someOf } from '../domain/text';
+import { readConfig } from '../formats/config';
+import { readPlanFiles, type SourceFile } from '../formats/plan/plan-files';
+import { MAX_FILE_BYTES } from '../formats/text';
+import type { Workspace } from '../workspace/workspace';
+import { sourceFile } from './agent-folder';
+
+export type PlanSources = Parameters<typeof readPlanFiles>[0];
+
+/** A file that the owner named. It may lie anywhere, and is called as they would call it. */
+export function namedFile(path: string): SourceFile {
+  const near = relative(process.cwd(), path);
+  const name = near && !near.startsWith('..') ? near : path;
+  try {
+    const stats = statSync(path);
+    if (stats.isDirectory()) throw new Refusal(`${name} is a folder, not a file.`);
+    if (stats.size > MAX_FILE_BYTES) throw new Refusal(`${name} is over the limit of ${MAX_FILE_BYTES >> 20} MiB.`);
+    if (stats.isCharacterDevice()) throw new Refusal(`${name} is a device, not a file.`);
+    return { name, bytes: readFileSync(path) };
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    throw new Refusal(codeOf(error) === 'ENOENT' ? `${name} does not exist.` : `${name}: ${messageOf(error)}`);
+  }
+}
+
+/** A mission's plan as it stands under `.agent/`, with the project's services. */
+export async function planSources(workspace: Workspace, id: string | undefined): Promise<PlanSources> {
+  const ofMission = async (name: string): Promise<SourceFile | undefined> =>
+    id === undefined ? undefined : sourceFile(workspace, missionFile(id, name));
+  return {
+    goal: await ofMission(PLAN_FILES.goal),
+    contract: await ofMission(PLAN_FILES.contract),
+    features: await ofMission(PLAN_FILES.features),
+    services: await sourceFile(workspace, AGENT_FOLDER.services),
+  };
+}
+
+/** The plan in these files, with empty parts for those that are missing. Refuses one that is not ready. */
+export function readPlan(sources: PlanSources): Plan {
+  const { goal, contract, features, project, problems } = readPlanFiles(sources);
+  refuseProblems(problems);
+  if (!goal) throw new Refusal('The mission needs a goal.');
+  return {
+    goal,
+    contract: contract ?? { text: '', assertions: [] },
+    features: features ?? [],
+    project: project ?? { commands: {}, services: [] },
+  };
+}
+
+export async function configuredOptions(workspace: Workspace): Promise<Partial<Options>> {
+  const file = await sourceFile(workspace, AGENT_FOLDER.config);
+  if (!file) return {};
+  const { options, problems } = readConfig(file);
+  refuseProblems(problems);
+  return options;
+}
+
+export function refuseProblems(problems: Problem[]): void {
+  if (problems.length > 0) throw new Refusal(someOf(problems.map(describeProblem), 20, '\n'));
+}

@@ -1,0 +1,109 @@
+import { dueSteps, type Step } from '../domain/due-steps';
+import type { NewEvent } from '../domain/events';
+import { messageOf, Refusal } from '../domain/refusal';
+import { ModelError } from '../models/model';
+import { approve } from './answers';
+import { BudgetSpent } from './role-turn';
+import type { Run } from './run';
+import { baseline } from './steps/baseline';
+import { plan } from './steps/plan';
+import { settle } from './steps/settle';
+import { slice } from './steps/slice';
+import { validate } from './steps/validate';
+
+const TICK_MS = 1000;
+/** A timer that is this late was not running at all. */
+const SLEEP_MS = 60_000;
+
+export interface Reconciling {
+  /** Whether to stay while a question is open, rather than return. */
+  waitsForAnswers: boolean;
+  /** Ends the running steps and returns, leaving the mission as a crash would. */
+  signal: AbortSignal;
+}
+
+/** Starts the steps that are due and cancels those that no longer are, until nothing more can happen. */
+export async function reconcile(run: Run, { waitsForAnswers, signal }: Reconciling): Promise<void> {
+  const { session } = run;
+  const { mission, host } = session;
+  const running = new Map<string, AbortController>();
+  const failures: unknown[] = [];
+  let wake = (): void => undefined;
+  let awakeAt = host.now();
+  const unsubscribe = session.subscribe(() => wake());
+  const timer = setInterval(() => wake(), TICK_MS);
+  signal.addEventListener('abort', () => wake());
+  try {
+    for (;;) {
+      const woken = new Promise<void>((resolve) => (wake = resolve));
+      const now = host.now();
+      if (now - awakeAt > SLEEP_MS) session.record({ type: 'runner_woke', sleptSeconds: (now - awakeAt) / 1000 });
+      awakeAt = now;
+
+      const isEnding = signal.aborted || failures.length > 0;
+      const due = new Map((isEnding ? [] : dueSteps(mission, now)).map((step) => [JSON.stringify(step), step]));
+      for (const [key, controller] of running) if (!due.has(key)) controller.abort();
+      const isWaiting = waitsForAnswers && !isEnding && mission.question && !mission.halt;
+      if (running.size === 0 && due.size === 0 && !isWaiting) break;
+      // A cancelled step may still be ending its processes, and the next must not meet them.
+      const isWindingDown = [...running.values()].some((controller) => controller.signal.aborted);
+      for (const [key, step] of due) {
+        if (running.has(key) || isWindingDown) continue;
+        const controller = new AbortController();
+        running.set(key, controller);
+        void attempt(run, step, controller.signal)
+          .catch((error: unknown) => failures.push(error))
+          .finally(() => {
+            running.delete(key);
+            wake();
+          });
+      }
+      await woken;
+    }
+  } finally {
+    clearInterval(timer);
+    unsubscribe();
+  }
+  if (failures.length > 0) throw failures[0];
+}
+
+/** A step that fails pauses the mission with the reason. Only a journal that cannot be written is worse than that. */
+async function attempt(run: Run, step: Step, signal: AbortSignal): Promise<void> {
+  try {
+    await perform(run, step, signal);
+  } catch (error) {
+    if (!signal.aborted) run.session.record(pauseFor(error));
+  }
+}
+
+async function perform(run: Run, step: Step, signal: AbortSignal): Promise<void> {
+  switch (step.kind) {
+    case 'decide':
+      return run.session.record(step.event);
+    case 'plan':
+      return plan(run, signal);
+    case 'approve':
+      return approve(run.session, { unattended: true });
+    case 'baseline':
+      return baseline(run, signal);
+    case 'settle':
+      return settle(run);
+    case 'slice':
+      return slice(run, step.feature, signal);
+    case 'validate':
+      return validate(run, step.milestone, signal);
+  }
+}
+
+function pauseFor(error: unknown): NewEvent {
+  const paused = { type: 'mission_paused', reason: messageOf(error) } as const;
+  if (error instanceof BudgetSpent) return { ...paused, cause: 'budget' };
+  if (error instanceof ModelError)
+    return { ...paused, cause: error.kind === 'configuration' ? 'configuration' : 'model' };
+  if (error instanceof Refusal) return { ...paused, cause: 'configuration' };
+  return {
+    ...paused,
+    reason: `Longhaul met an error, and can be resumed once it is cleared: ${paused.reason}`,
+    cause: 'fault',
+  };
+}

@@ -1,0 +1,43 @@
+import { resultLimit } from '../agent/window';
+import type { Role } from '../domain/conversation';
+import type { ModelSettings } from '../domain/model-settings';
+import type { Model } from '../models/model';
+import { openModel } from '../models/open-model';
+import { outputOf } from '../store/evidence-files';
+import type { Desk } from '../tools/desk';
+import type { Session } from './session';
+
+/** What a step works with. */
+export interface Run {
+  session: Session;
+  sandbox: string | null;
+  model(role: Role): Model;
+}
+
+/** `settings` is asked only when a model is needed, which a gate of checks alone never does. */
+export async function openRun(session: Session, settings: () => ModelSettings): Promise<Run> {
+  const { options } = session.mission;
+  const sandbox = options.sandbox === 'off' ? undefined : await session.workspace.sandbox();
+  const models = new Map<string, Model>();
+  return {
+    session,
+    sandbox: sandbox && 'name' in sandbox ? sandbox.name : null,
+    model(role) {
+      const { baseUrl, apiKey, models: names } = settings();
+      const model = models.get(names[role]) ?? openModel({ baseUrl, apiKey, model: names[role] }, options);
+      models.set(names[role], model);
+      return model;
+    },
+  };
+}
+
+export function deskFor({ session }: Run, role: Role): Desk {
+  return {
+    role,
+    mission: session.mission,
+    workspace: session.workspace,
+    resultLimit: resultLimit(session.mission.options.contextWindow),
+    record: (event) => session.record(event),
+    outputOf: (id) => outputOf(session.store, id),
+  };
+}

@@ -1,0 +1,53 @@
+import { MAX_RESTARTS } from '../domain/due-steps';
+import type { Failure } from '../domain/evidence';
+import { openValidation, sure } from '../domain/mission';
+import type { ModelSettings } from '../domain/model-settings';
+import { Refusal } from '../domain/refusal';
+import { failuresOf } from '../domain/validation';
+import { serveCommands } from './control-socket';
+import { obey } from './obey';
+import { reconcile, type Reconciling } from './reconciler';
+import { openRun } from './run';
+import type { Session } from './session';
+import { settle } from './steps/settle';
+import { validate } from './steps/validate';
+
+/** Advances the mission as far as it can go, taking the owner's commands meanwhile. Closes the session. */
+export async function runMission(session: Session, settings: ModelSettings, how: Reconciling): Promise<void> {
+  try {
+    if (session.mission.proof) return;
+    serveCommands(session.beacon, (command) => obey(session, command));
+    const run = await openRun(session, () => settings);
+    session.record({ type: 'runner_started', pid: process.pid, models: settings.models, sandbox: run.sandbox });
+    await reconcile(run, how);
+  } finally {
+    await session.close();
+  }
+}
+
+/** Runs the gate once, on the present tree, and plans no fix. Closes the session. */
+export async function runGate(
+  session: Session,
+  settings: () => ModelSettings,
+  signal: AbortSignal,
+): Promise<Failure[]> {
+  const { mission } = session;
+  try {
+    if (!mission.baseline)
+      throw new Refusal(`Mission ${mission.id} has not begun its work, so the gate has nothing to prove.`);
+    serveCommands(session.beacon, () =>
+      Promise.reject(new Refusal('The gate is running. Try again when it has ended.')),
+    );
+    const run = await openRun(session, settings);
+    session.record({ type: 'gate_requested' });
+    if (mission.command) await settle(run);
+    for (let review = 0; review <= MAX_RESTARTS; review++) {
+      await validate(run, null, signal);
+      if (!openValidation(mission)) break;
+    }
+    const validation = sure(mission.validations.at(-1), 'validation');
+    return validation.end?.failures ?? failuresOf(mission, validation);
+  } finally {
+    await session.close();
+  }
+}

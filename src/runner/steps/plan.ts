@@ -1,0 +1,51 @@
+import { AGENT_FOLDER, PLAN_FILES } from '../../domain/agent-folder';
+import { sure } from '../../domain/mission';
+import type { Assertion, Contract, Project } from '../../domain/plan';
+import { Refusal } from '../../domain/refusal';
+import { writeContract } from '../../formats/plan/contract';
+import { readPlanFiles } from '../../formats/plan/plan-files';
+import { addToServices } from '../../formats/plan/services';
+import { planningBrief } from '../../roles/planning-brief';
+import { MASTER } from '../../roles/roles';
+import type { Workspace } from '../../workspace/workspace';
+import { appendOnce, textOf } from '../agent-folder';
+import { refuseProblems } from '../plan-input';
+import { takeTurn } from '../role-turn';
+import { deskFor, type Run } from '../run';
+
+/** Master works on the plan until it asks the owner something or proposes it. */
+export function plan(run: Run, signal: AbortSignal): Promise<void> {
+  const { mission, workspace } = run.session;
+  const revision = mission.instructions.filter(({ kind }) => kind === 'plan_comment').length;
+  const desk = {
+    ...deskFor(run, 'master'),
+    writeContract: contractOf,
+    addToProject: (project: Project, architecture: string | undefined) =>
+      addToProject(workspace, project, architecture),
+  };
+  const brief = { key: `plan:${revision}`, text: async () => planningBrief(mission, await workspace.files()) };
+  return takeTurn(run, { spec: MASTER, desk, topic: 'plan', briefs: [brief] }, signal);
+}
+
+/** The plan is approved from its files, so what counts is how the file reads. */
+function contractOf(assertions: Assertion[]): Contract {
+  const read = readPlanFiles({
+    contract: { name: PLAN_FILES.contract, bytes: Buffer.from(writeContract(assertions)) },
+  });
+  const ids = new Set(read.contract?.assertions.map(({ id }) => id));
+  const lost = assertions.find(({ id }) => !ids.has(id));
+  if (lost) throw new Refusal(`"${lost.id}" cannot be an assertion's id. Use one such as VAL-CART-001.`);
+  const twice = assertions.find(({ id }, index) => assertions.findIndex((other) => other.id === id) < index);
+  if (twice) throw new Refusal(`Two assertions have the id ${twice.id}. Give each its own.`);
+  refuseProblems(read.problems);
+  return sure(read.contract, 'contract');
+}
+
+async function addToProject(workspace: Workspace, added: Project, architecture: string | undefined): Promise<Project> {
+  const bytes = Buffer.from(addToServices(await textOf(workspace, AGENT_FOLDER.services), added));
+  const { project, problems } = readPlanFiles({ services: { name: AGENT_FOLDER.services, bytes } });
+  refuseProblems(problems);
+  await workspace.writeBytes(AGENT_FOLDER.services, bytes);
+  if (architecture) await appendOnce(workspace, AGENT_FOLDER.architecture, architecture);
+  return sure(project, 'project');
+}

@@ -1,0 +1,12 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { evidenceFile, type MissionStore } from './layout';
+
+export function saveEvidence(store: MissionStore, id: string, kind: 'txt' | 'patch', content: string): void {
+  mkdirSync(store.evidence, { recursive: true });
+  writeFileSync(evidenceFile(store, id, kind), content, { flush: kind === 'patch' });
+}
+
+export function outputOf(store: MissionStore, id: string): string {
+  const path = evidenceFile(store, id);
+  return existsSync(path) ? readFileSync(path, 'utf8') : '(The stored output is gone.)';
+}

@@ -1,0 +1,75 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { Refusal } from '../domain/refusal';
+import { didYouMean } from '../domain/suggestion';
+
+/** Where one mission's truth is kept: in the git directory, out of reach of `git clean`. */
+export interface MissionStore {
+  id: string;
+  folder: string;
+  journal: string;
+  conversations: string;
+  evidence: string;
+  snapshots: string;
+  lock: string;
+}
+
+/** `gitDir` is the repository's common git directory. */
+export function storeFolder(gitDir: string): string {
+  return join(gitDir, 'longhaul');
+}
+
+export function missionStore(gitDir: string, id: string): MissionStore {
+  const folder = join(storeFolder(gitDir), 'missions', id);
+  return {
+    id,
+    folder,
+    journal: join(folder, 'journal.jsonl'),
+    conversations: join(folder, 'conversations'),
+    evidence: join(folder, 'evidence'),
+    snapshots: join(folder, 'snapshots.git'),
+    lock: join(folder, 'lock'),
+  };
+}
+
+/** Names a work tree in a way that survives moving the repository: '' for the main one. */
+export function worktreeOf({ gitDir, commonDir }: { gitDir: string; commonDir: string }): string {
+  return relative(commonDir, gitDir).replaceAll('\\', '/');
+}
+
+export function evidenceFile(store: MissionStore, id: string, kind: 'txt' | 'patch' = 'txt'): string {
+  return join(store.evidence, `${id}.${kind}`);
+}
+
+/** Oldest first: an id begins with the time. */
+export function missionIds(gitDir: string): string[] {
+  const folder = join(storeFolder(gitDir), 'missions');
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder)
+    .filter((id) => existsSync(missionStore(gitDir, id).journal))
+    .sort();
+}
+
+/** The mission with this id, or the only one whose id holds it. With no id, the newest. */
+export function findMission(gitDir: string, wanted: string | undefined): MissionStore {
+  const ids = missionIds(gitDir);
+  const newest = ids.at(-1);
+  if (!newest) throw new Refusal('This repository has no mission yet. Start one with: longhaul run "your goal"');
+  if (wanted === undefined || ids.includes(wanted)) return missionStore(gitDir, wanted ?? newest);
+  const [only, ...others] = ids.filter((id) => id.includes(wanted));
+  if (only && others.length === 0) return missionStore(gitDir, only);
+  const problem = only ? `"${wanted}" fits ${others.length + 1} missions.` : `There is no mission "${wanted}".`;
+  throw new Refusal(`${problem}${didYouMean(wanted, ids)} "longhaul list" shows their ids.`);
+}
+
+/** The UTC time and a few words of the title. It sorts after every earlier id, even when the clock was set back. */
+export function newMissionId(gitDir: string, title: string, now: number): string {
+  const stampOf = (time: number): string =>
+    new Date(time).toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
+  const times = missionIds(gitDir).map((id) =>
+    Date.parse(id.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d).*/, '$1-$2-$3T$4:$5:$6Z')),
+  );
+  const time = Math.max(now, ...times.filter(Number.isFinite).map((earlier) => earlier + 1000));
+  const words = (title.toLowerCase().match(/[a-z0-9]{1,12}/g) ?? []).filter((word) => !/^(a|an|the)$/.test(word));
+  return [stampOf(time), ...words.slice(0, 3)].join('-');
+}

@@ -1,0 +1,53 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { Refusal } from '../domain/refusal';
+
+export interface Line {
+  number: number;
+  value: unknown;
+}
+
+/** Reads a file of one JSON value a line. A last line that is no JSON is torn, or still being written, and is left. */
+export class LineReader {
+  wholeBytes = 0;
+  private linesRead = 0;
+
+  constructor(readonly path: string) {}
+
+  read(): Line[] {
+    const bytes = this.unread();
+    const lines: Line[] = [];
+    let start = 0;
+    while (start < bytes.length) {
+      const newline = bytes.indexOf(0x0a, start);
+      const end = newline < 0 ? bytes.length : newline + 1;
+      const text = bytes.toString('utf8', start, end).trim();
+      try {
+        if (text) lines.push({ number: this.linesRead + 1, value: JSON.parse(text) });
+      } catch {
+        if (bytes.toString('utf8', end).trim() === '') break;
+        throw this.damage(this.linesRead + 1, 'the line is not valid JSON');
+      }
+      if (newline >= 0) this.linesRead++;
+      start = end;
+    }
+    this.wholeBytes += start;
+    return lines;
+  }
+
+  damage(line: number, what: string): Refusal {
+    return new Refusal(
+      `${this.path}:${line}: this record is damaged: ${what}. Nothing was changed. Restore the file from a backup, ` +
+        'or move it away and start a new mission.',
+    );
+  }
+
+  private unread(): Buffer {
+    const file = openSync(this.path, 'r');
+    try {
+      const bytes = Buffer.allocUnsafe(Math.max(0, fstatSync(file).size - this.wholeBytes));
+      return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, this.wholeBytes));
+    } finally {
+      closeSync(file);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer, type Server, type Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { codeOf } from '../domain/refusal';
+import { claimsOf, type Holder, HOLDER_FILE, holderOfClaim } from './lock-holder';
+
+/** macOS has room for 103 bytes in a socket's path, and Linux for 107. */
+const MAX_SOCKET_PATH = 103;
+
+/** An owner-only socket. The locks taken through it are held for as long as it is open. */
+export class Beacon {
+  private readonly connections = new Set<Socket>();
+  private onConnection: ((socket: Socket) => void) | undefined;
+
+  /** `folder` is the first choice, since an agent's commands cannot see into the store. */
+  static async open(folder: string): Promise<Beacon> {
+    if (process.platform === 'win32') {
+      return Beacon.listen(`\\\\.\\pipe\\longhaul-${randomBytes(16).toString('hex')}`);
+    }
+    let failure: unknown;
+    for (const parent of [folder, tmpdir(), '/tmp']) {
+      if (Buffer.byteLength(join(parent, 'lh-123456', 's')) > MAX_SOCKET_PATH) continue;
+      try {
+        mkdirSync(parent, { recursive: true, mode: 0o700 });
+        return await Beacon.listen(join(mkdtempSync(join(parent, 'lh-')), 's'));
+      } catch (error) {
+        // Some file systems cannot hold a socket.
+        failure = error;
+      }
+    }
+    throw failure;
+  }
+
+  private static async listen(path: string): Promise<Beacon> {
+    const server = createServer().listen(path);
+    await once(server, 'listening');
+    return new Beacon(server, path);
+  }
+
+  private constructor(
+    private readonly server: Server,
+    private readonly path: string,
+  ) {
+    server.on('connection', (socket) => {
+      this.connections.add(socket);
+      socket.on('close', () => this.connections.delete(socket)).on('error', () => socket.destroy());
+      if (this.onConnection) this.onConnection(socket);
+      else socket.end();
+    });
+  }
+
+  /** Takes the lock, or gives the live holder that has it. */
+  async claim(lock: string, who: Pick<Holder, 'kind' | 'mission'>): Promise<Holder | undefined> {
+    for (;;) {
+      const last = claimsOf(lock).at(-1) ?? 0;
+      const holder = await holderOfClaim(lock, last);
+      if (holder) return holder;
+      // A slow claimant can win a number that was cleared away meanwhile, so it must be the highest too.
+      if (!this.place(lock, last + 1, who) || claimsOf(lock).at(-1) !== last + 1) continue;
+      for (const claim of claimsOf(lock).filter((number) => number <= last)) {
+        rmSync(join(lock, String(claim)), { recursive: true, force: true });
+      }
+      return undefined;
+    }
+  }
+
+  serve(onConnection: (socket: Socket) => void): void {
+    this.onConnection = onConnection;
+  }
+
+  /** Lets go of every lock. Answers that are on their way still go out. */
+  close(): void {
+    this.server.close();
+    for (const socket of this.connections) socket.destroySoon();
+    if (process.platform !== 'win32') rmSync(dirname(this.path), { recursive: true, force: true });
+  }
+
+  /** Renaming a folder onto one that has content fails, so of several claimants only one gets a number. */
+  private place(lock: string, number: number, who: Pick<Holder, 'kind' | 'mission'>): boolean {
+    mkdirSync(lock, { recursive: true, mode: 0o700 });
+    const draft = mkdtempSync(join(lock, 'draft-'));
+    try {
+      const holder: Holder = { ...who, pid: process.pid, socket: this.path };
+      writeFileSync(join(draft, HOLDER_FILE), JSON.stringify(holder));
+      renameSync(draft, join(lock, String(number)));
+      return true;
+    } catch (error) {
+      rmSync(draft, { recursive: true, force: true });
+      if (['ENOTEMPTY', 'EEXIST'].includes(codeOf(error) ?? '') || claimsOf(lock).includes(number)) return false;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,33 @@
+import type { Role } from '../domain/conversation';
+import type { NewEvent } from '../domain/events';
+import type { Evidence } from '../domain/evidence';
+import type { Mission } from '../domain/mission';
+import type { Workspace } from '../workspace/workspace';
+
+/** What every tool may use. */
+export interface Desk {
+  role: Role;
+  mission: Readonly<Mission>;
+  workspace: Pick<Workspace, 'resolve' | 'read' | 'search'>;
+  /** The most characters that a result may have. */
+  resultLimit: number;
+  record(event: NewEvent): void;
+  outputOf(evidence: string): string;
+}
+
+export interface ShellDesk extends Desk {
+  /** `notices` say what the fence did about the command's changes. */
+  runCommand(
+    command: string,
+    timeoutSeconds: number,
+    signal: AbortSignal,
+  ): Promise<{ evidence: Evidence; notices: string[] }>;
+}
+
+export interface FileDesk extends Desk {
+  /** Makes a change to one file, if the fence allows it. The change gets the path's true spelling. */
+  changeFile(
+    path: string,
+    change: (files: Pick<Workspace, 'write' | 'edit'>, path: string) => Promise<string>,
+  ): Promise<string>;
+}

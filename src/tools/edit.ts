@@ -1,0 +1,22 @@
+import * as z from 'zod';
+import { toolFor } from '../agent/tool';
+import type { FileDesk } from './desk';
+import { readablePath } from './read';
+
+export const edit = toolFor<FileDesk>()({
+  name: 'edit',
+  description: 'Replace one piece of text in a file. Line endings and encoding are kept for you.',
+  input: z.object({
+    path: z.string().describe('Relative to the repository'),
+    old: z.string().describe('The exact text, long enough to occur only once'),
+    new: z.string(),
+  }),
+  subject: ({ path }) => path,
+  run: (input, desk) =>
+    desk.changeFile(input.path, async (files, path) => {
+      // A failed edit shows the nearest lines, which is a way of reading.
+      await readablePath(desk, path);
+      const { line } = await files.edit(path, { old: input.old, new: input.new });
+      return `Edited ${path} at line ${line}.`;
+    }),
+});

@@ -1,0 +1,18 @@
+import * as z from 'zod';
+import { toolFor, type ToolResult } from '../agent/tool';
+
+export interface HandoffDesk {
+  handOff(summary: string, status: 'done' | 'blocked', signal: AbortSignal): Promise<ToolResult>;
+}
+
+export const handoff = toolFor<HandoffDesk>()({
+  name: 'handoff',
+  description:
+    "End your work on the assignment. The runner then runs the assignment's checks and returns any failure to " +
+    'you. Use status "blocked" only for what a person must resolve, and say what you need.',
+  input: z.object({
+    summary: z.string().max(20_000).describe('What you did, and anything left undone'),
+    status: z.enum(['done', 'blocked']).optional(),
+  }),
+  run: ({ summary, status }, desk, signal) => desk.handOff(summary, status ?? 'done', signal),
+});

@@ -1,0 +1,21 @@
+import * as z from 'zod';
+import { toolFor } from '../agent/tool';
+import { Refusal } from '../domain/refusal';
+import type { Desk } from './desk';
+import { refuseUnlessReady } from './features';
+import { nextInPlan } from './survey';
+
+export const propose = toolFor<Desk>()({
+  name: 'propose',
+  description: 'Hand the whole plan to the owner for approval. This ends your turn.',
+  input: z.object({ summary: z.string().max(4000).describe('The approach and the reason for its order, briefly') }),
+  run({ summary }, desk) {
+    const { plan } = desk.mission;
+    if (plan.contract.assertions.length === 0 || plan.features.length === 0) {
+      throw new Refusal(`The plan is not whole yet. ${nextInPlan(desk)}`);
+    }
+    refuseUnlessReady(plan);
+    desk.record({ type: 'plan_proposed', summary });
+    return { finished: 'The plan is with the owner.' };
+  },
+});

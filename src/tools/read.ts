@@ -1,0 +1,30 @@
+import * as z from 'zod';
+import { toolFor } from '../agent/tool';
+import { Refusal } from '../domain/refusal';
+import { isSecret } from '../domain/scope';
+import type { Desk } from './desk';
+import { page } from './page';
+
+export const read = toolFor<Desk>()({
+  name: 'read',
+  description: 'Read a text file, or list a folder. A long file comes a page at a time.',
+  input: z.object({
+    path: z.string().describe('Relative to the repository'),
+    offset: z.coerce.number().int().min(0).optional().describe('First line, from 1'),
+    limit: z.coerce.number().int().min(1).optional().describe('Number of lines'),
+  }),
+  subject: ({ path }) => path,
+  async run(input, desk) {
+    const path = await readablePath(desk, input.path);
+    const offset = input.offset || 1;
+    const { lines, totalLines } = await desk.workspace.read(path, { offset, limit: input.limit ?? 2000 });
+    return page(lines, offset, totalLines, desk.resultLimit);
+  },
+});
+
+export async function readablePath({ workspace }: Desk, written: string): Promise<string> {
+  const path = await workspace.resolve(written);
+  if (/(^|\/)\.git(\/|$)/i.test(path)) throw new Refusal(`${path} is git's own data, which is not for agents.`);
+  if (isSecret(path)) throw new Refusal(`${path} may hold secrets, so it is not shown. Work without its content.`);
+  return path;
+}

@@ -1,0 +1,15 @@
+import * as z from 'zod';
+import { toolFor } from '../agent/tool';
+import type { FileDesk } from './desk';
+
+export const write = toolFor<FileDesk>()({
+  name: 'write',
+  description: 'Create a file, or replace all of its content. Folders are made as needed.',
+  input: z.object({ path: z.string().describe('Relative to the repository'), content: z.string() }),
+  subject: ({ path }) => path,
+  run: (input, desk) =>
+    desk.changeFile(input.path, async (files, path) => {
+      await files.write(path, input.content);
+      return `Wrote ${path}.`;
+    }),
+});

@@ -1,0 +1,52 @@
+import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+export const CLI = join(__dirname, '../../dist/cli.js');
+
+/** No test may reach a model that the person running it has set up. */
+export function cleanEnvironment(extra = {}) {
+  const own = Object.entries(process.env).filter(([name]) => !/^(OPENAI_|LONGHAUL_|NODE_OPTIONS$)/.test(name));
+  return { ...Object.fromEntries(own), ...extra };
+}
+
+export const KEY = 'scripted-key-0123456789abcdef';
+
+export function environmentFor(model) {
+  return { OPENAI_BASE_URL: model.baseUrl, OPENAI_API_KEY: KEY, LONGHAUL_MODEL: 'scripted' };
+}
+
+/** Starts the built CLI. Await the result for its exit code and output, or use its `child` meanwhile. */
+export function longhaul(cwd, args, env = {}) {
+  const child = spawn(process.execPath, [CLI, ...args], {
+    cwd,
+    env: cleanEnvironment(env),
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  let [stdout, stderr] = ['', ''];
+  child.stdout.setEncoding('utf8').on('data', (text) => (stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (stderr += text));
+  const ended = new Promise((resolve) =>
+    child.on('close', (code, signal) => resolve({ code: code ?? signal, stdout, stderr, output: stdout + stderr })),
+  );
+  return Object.assign(ended, { child });
+}
+
+export async function statusIn(root) {
+  const { stdout, stderr } = await longhaul(root, ['status', '--json']);
+  if (!stdout) throw new Error(stderr);
+  return JSON.parse(stdout);
+}
+
+export async function eventsIn(root, type) {
+  const { stdout } = await longhaul(root, ['log', '--json']);
+  const events = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  return type ? events.filter((event) => event.type === type) : events;
+}
+
+export function readIn(root, ...path) {
+  return readFileSync(join(root, ...path), 'utf8');
+}

@@ -1,0 +1,99 @@
+import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { call, startScriptedModel } from '../../examples/scripted-model/server';
+import { environmentFor, KEY, longhaul, readIn } from './cli';
+import { scratchFolder, scratchRepository } from './scratch';
+
+export { call };
+
+export const handoff = (summary = 'Done.', status) => call('handoff', { summary, status });
+export const write = (path, content) => call('write', { path, content });
+export const shell = (command, more = {}) => call('shell', { command, ...more });
+
+export function roleOf({ tools }) {
+  if (tools.includes('handoff')) return 'development';
+  return tools.includes('verdict') ? 'acceptance' : 'master';
+}
+
+export const lastText = (request) => request.messages.at(-1).text;
+export const allText = (request) => request.messages.map(({ text }) => text).join('\n');
+export const lastEvidence = (request) => [...allText(request).matchAll(/\[evidence (E\d+)\]/g)].at(-1)[1];
+
+/** Gives each reply in turn, and then the last one for ever. A function is asked for its reply. */
+export function inTurn(...replies) {
+  let next = 0;
+  return (request) => {
+    const reply = replies[Math.min(next++, replies.length - 1)];
+    return typeof reply === 'function' ? reply(request) : reply;
+  };
+}
+
+/** One feature that is to make `out.txt` say "ok". */
+export const ONE_FILE = {
+  contract: '### VAL-1: The file says ok\nCheck: `grep -qx ok out.txt`\n',
+  features: [{ id: 'file', milestone: 'm1', description: 'Write out.txt.', fulfills: ['VAL-1'] }],
+};
+
+/** Two features, each in a milestone of its own. */
+export const TWO_FILES = {
+  contract: '### VAL-A: a is there\nCheck: `test -f a.txt`\n\n### VAL-B: b is there\nCheck: `test -f b.txt`\n',
+  features: [
+    { id: 'a', milestone: 'first', description: 'Write a.txt.', fulfills: ['VAL-A'] },
+    { id: 'b', milestone: 'second', description: 'Write b.txt.', fulfills: ['VAL-B'], dependsOn: ['a'] },
+  ],
+};
+
+const open = [];
+
+afterEach(async () => {
+  const missions = open.splice(0);
+  for (const { root, model } of missions) {
+    if (model.detached) await longhaul(root, ['stop']);
+    await model.close();
+  }
+  // The scripted model is as strict as a real service, and no test's mission may upset it.
+  assert.deepEqual(
+    missions.flatMap(({ model, mayBeRefused }) => (mayBeRefused ? [] : model.refusals)),
+    [],
+  );
+});
+
+/**
+ * A real repository and a scripted model with a script for each role. Unless told otherwise, Development hands
+ * off at once and Acceptance finds nothing.
+ */
+export async function setUp({ files = {}, plan = {}, root = scratchRepository(files), windowTokens, ...roles } = {}) {
+  const scripts = { development: () => handoff(), acceptance: () => call('verdict', {}), ...roles };
+  const model = await startScriptedModel((request) => scripts[roleOf(request)](request), { apiKey: KEY, windowTokens });
+  open.push({ root, model, mayBeRefused: windowTokens !== undefined });
+  const planFolder = scratchFolder({
+    'contract.md': plan.contract ?? '',
+    'features.json': { features: plan.features },
+  });
+  const planFlags = [
+    ...(plan.contract ? ['--contract', join(planFolder, 'contract.md')] : []),
+    ...(plan.features ? ['--features', join(planFolder, 'features.json')] : []),
+  ];
+  const cli = (...args) => {
+    model.detached ||= args.includes('--detach');
+    return longhaul(root, args, environmentFor(model));
+  };
+  const id = () => readdirSync(join(root, '.git/longhaul/missions')).sort().at(-1);
+  return {
+    root,
+    model,
+    scripts,
+    cli,
+    planFlags,
+    run: (...flags) => cli('run', 'Do the work.', ...planFlags, ...flags),
+    requestsOf: (role) => model.requests.filter((request) => roleOf(request) === role),
+    path: (name) => join(root, '.agent/missions', id(), name),
+    page: (name) => readIn(root, '.agent/missions', id(), name),
+    store: (name) => join(root, '.git/longhaul/missions', id(), name),
+  };
+}
+
+export function assertExit(result, code) {
+  assert.equal(result.code, code, result.output);
+}
