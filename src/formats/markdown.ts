@@ -1,4 +1,5 @@
 import type { Report } from './source-file';
+import { withoutColour } from './text';
 
 /**
  * One line of Markdown. People's files are loose about blank lines and indentation, and a command must be read as it
@@ -8,6 +9,7 @@ export interface Line {
   /** `fence` opens or closes a block of `code`. A `rule` is a line of dashes, also that below a table's header. */
   kind: 'blank' | 'text' | 'item' | 'heading' | 'row' | 'rule' | 'fence' | 'code' | 'comment';
   number: number;
+  /** Outside code, without trailing spaces and what pasting leaves: no-break spaces and colour codes. */
   raw: string;
   /** Without indentation and the marks of its kind. Code keeps all but its fence's indentation. */
   text: string;
@@ -35,7 +37,7 @@ export function linesOf(text: string, report: Report): Line[] {
     } else if (open) {
       const isEnd = line.kind === 'fence' && line.text.startsWith(open.mark) && /^[`~]+$/.test(line.text);
       const margin = Math.min(raw.length - raw.trimStart().length, open.line.raw.indexOf(open.mark));
-      lines.push(isEnd ? line : { ...line, kind: 'code', text: raw.slice(margin) });
+      lines.push(isEnd ? line : { ...line, kind: 'code', raw, text: raw.slice(margin) });
       if (isEnd) open = undefined;
     } else {
       lines.push(line);
@@ -52,9 +54,12 @@ export function linesOf(text: string, report: Report): Line[] {
   return lines;
 }
 
-export function lineOf(raw: string, number: number): Line {
+export function lineOf(written: string, number: number): Line {
+  const raw = withoutColour(written)
+    .replace(/[\u00A0\u202F]/g, ' ')
+    .trimEnd();
   const lead = /^[\s>]*/.exec(raw)?.[0] ?? '';
-  const text = raw.slice(lead.length).trimEnd();
+  const text = raw.slice(lead.length);
   const depth = lead.replaceAll('\t', '    ').length;
   const line = (kind: Line['kind'], inner = text): Line => ({ kind, number, raw, text: inner, depth });
   if (text === '') return line('blank');
@@ -130,10 +135,6 @@ export function codeSpan(code: string): string {
 export function codeBlock(language: string, code: string): string {
   const fence = '`'.repeat(Math.max(3, longestBackticks(code) + 1));
   return `${fence}${language}\n${code}\n${fence}`;
-}
-
-export function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
 }
 
 function longestBackticks(text: string): number {

@@ -66,8 +66,11 @@ function textOf({ bytes }: SourceFile, report: Report): string | undefined {
     return undefined;
   }
   const text = decodeText(bytes);
-  if (text.includes('\0')) report(undefined, 'The file is not text. Save it as plain text in UTF-8.');
-  else if (text.split('\n', MAX_LINES + 1).length <= MAX_LINES) return text;
+  const lines = text.split('\n', MAX_LINES + 1);
+  const binary = lines.findIndex((line) => line.includes('\0'));
+  if (binary >= 0)
+    report(binary + 1, 'This line holds a NUL byte, so it is not text. Save the file as plain text in UTF-8.');
+  else if (lines.length <= MAX_LINES) return text;
   else report(undefined, `The file is over the limit of ${MAX_LINES.toLocaleString('en')} lines. Shorten it.`);
   return undefined;
 }

@@ -1,10 +1,17 @@
 export const MAX_FILE_BYTES = 5 * 1024 * 1024;
 
+const COLOUR = new RegExp(`${String.fromCharCode(27)}\\[[\\d;?]*[A-Za-z]`, 'g');
+
 /** The text of a file in any encoding that editors save by default, with LF endings and no byte-order mark. */
 export function decodeText(bytes: Uint8Array): string {
   return decode(bytes)
     .replace(/^\uFEFF+/, '')
     .replace(/\r{1,2}\n|\r/g, '\n');
+}
+
+/** Without a terminal's escape sequences. */
+export function withoutColour(text: string): string {
+  return text.replace(COLOUR, '');
 }
 
 function decode(bytes: Uint8Array): string {

@@ -1,4 +1,4 @@
-import { isAlias, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { isAlias, isNode, isScalar, isSeq, Lexer, LineCounter, parseDocument } from 'yaml';
 import type { Document, ErrorCode, Node, Scalar, YAMLMap } from 'yaml';
 import { entriesOf, itemsOf, mapOf, textOf, type Data } from './data';
 import type { Report } from './source-file';
@@ -16,10 +16,12 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   RESOURCE_EXHAUSTION: 'it is nested too deeply',
 };
 
-/** The parser needs a few hundred bytes and some microseconds for each sign; no real file comes near this. */
-const MAX_SIGNS = 200_000;
+/** The parser is slow on each token, most of all on a wrong one. This allows for some thousands of entries. */
+const MAX_TOKENS = 50_000;
 /** Aliases of aliases can make a small file stand for a huge one. */
 const MAX_ALIASES = 200;
+/** Where tabs and spaces are mixed, the first width at which the lines agree is the author's. */
+const TAB_WIDTHS = [2, 4];
 
 /** Reads YAML, also with tabs for indentation or a title above it. */
 export function readYaml(text: string, report: Report): Data | undefined {
@@ -67,18 +69,28 @@ export function readYaml(text: string, report: Report): Data | undefined {
 
 /** The document with its comments, for those who change it. */
 export function parseYaml(text: string, report: Report): { document: Document; lines: LineCounter } | undefined {
-  if (text.split(/[\n,:[\]{}]|[-?] /, MAX_SIGNS + 1).length > MAX_SIGNS) {
+  if (hasTooManyTokens(text)) {
     report(undefined, 'The YAML has too many entries to read. Shorten it.');
     return undefined;
   }
-  const asWritten = parse(text);
-  const mendedText = mended(text);
-  const parsed = asWritten.document.errors.length > 0 && mendedText !== text ? parse(mendedText) : asWritten;
+  // No-break spaces come with pasting, and neither YAML nor a shell takes them for spaces.
+  const spaced = text.replaceAll('\u00A0', ' ');
+  const readings = [...new Set([spaced, ...TAB_WIDTHS.map((width) => mended(spaced, width))])];
+  let parsed = parse(spaced);
+  for (const reading of readings.slice(1)) if (parsed.document.errors.length > 0) parsed = parse(reading);
   const [error] = parsed.document.errors;
   if (!error) return parsed;
   const cause = CAUSES[error.code] ?? `check the indentation, and ${QUOTE_IT}`;
   report(parsed.lines.linePos(error.pos[0]).line, `This is not valid YAML: ${cause}.`);
   return undefined;
+}
+
+function hasTooManyTokens(text: string): boolean {
+  let count = 0;
+  for (const token of new Lexer().lex(text)) {
+    if (!/^(\s*$|#)/.test(token) && ++count > MAX_TOKENS) return true;
+  }
+  return false;
 }
 
 function parse(text: string): { document: Document; lines: LineCounter } {
@@ -87,15 +99,15 @@ function parse(text: string): { document: Document; lines: LineCounter } {
   return { document: parseDocument(text, { lineCounter: lines, uniqueKeys: false, prettyErrors: false }), lines };
 }
 
-/** Each line keeps its number: a title becomes a comment, and tabs and no-break spaces in front become spaces. */
-function mended(text: string): string {
+/** Each line keeps its number: a title becomes a comment, and tabs in front become spaces. */
+function mended(text: string, tabWidth: number): string {
   const lines = text.split('\n');
   const start = lines.findIndex((line) => /^[^#:]*:(\s|$)/.test(line));
   const isTitle = (line: string, index: number): boolean =>
     index < start && /^[^\s#%]/.test(line) && !/^[\w-]+[:：]/.test(line);
   return lines
     .map((line, index) => (isTitle(line, index) || /^```\w*$/.test(line) ? `# ${line}` : line))
-    .map((line) => line.replace(/^\s+/, (indent) => indent.replaceAll('\t', '    ').replace(/\s/g, ' ')))
+    .map((line) => line.replace(/^\s+/, (indent) => indent.replaceAll('\t', ' '.repeat(tabWidth)).replace(/\s/g, ' ')))
     .join('\n');
 }
 

@@ -3,7 +3,7 @@ import { plainName } from '../source-file';
 
 export type FieldName = 'id' | 'title' | 'description' | 'surface' | 'tool' | 'evidence' | 'check';
 
-export interface Field {
+interface Field {
   name: FieldName;
   value: string;
 }
@@ -15,12 +15,12 @@ const NAMES: [FieldName, RegExp][] = [
   ['surface', /^(test(ing)?)?surface$/],
   ['tool', /^((test(ing)?|verification|validation)?tool(s|ing)?|工具)$/],
   ['evidence', /^((required|expected)?evidence(requirements?|required|needed)?|证据(要求)?)$/],
-  ['check', /^(check(command|cmd)?|检查(命令)?)$/],
+  ['check', /^((automated)?check(command|cmd)?|检查(命令)?)$/],
 ];
 
 /** A `Check:` that follows other words on its line. "Health check: ..." is none. */
-export const INLINE_CHECK =
-  /(?:(?<=[.;,)*`。；])\s{1,4}|\s[|·—–-]\s|<br\s?\/?>|\s(?=\*\*))(?=[*_]{0,2}Check[*_]{0,2}[:：])/;
+const INLINE_CHECK =
+  /(?:(?<=[.;,)*`。；])\s{1,4}|\s[|·—–-]\s|<br\s?\/?>|\s(?=\*\*)|(?<=\s(?!health)[a-z\d]{1,20})\s(?=Check: `))(?=[*_]{0,2}Check[*_]{0,2}[:：])/;
 
 /** The labelled part of an assertion that this line starts: plain, bold, bulleted, a heading or a row of two cells. */
 export function fieldIn({ kind, text }: Line): Field | undefined {
@@ -30,7 +30,9 @@ export function fieldIn({ kind, text }: Line): Field | undefined {
     return name && value !== undefined && third === undefined && !fieldNamed(value) ? { name, value } : undefined;
   }
   if (kind !== 'text' && kind !== 'item' && kind !== 'heading') return undefined;
-  const label = labelOf(text) ?? (kind === 'heading' ? { name: text, value: '' } : undefined);
+  const label =
+    labelOf(text.replace(/^(check) [-–—=] (?=`)/i, '$1: ')) ??
+    (kind === 'heading' ? { name: text, value: '' } : undefined);
   if (!label) return undefined;
   const name = /^checks$/i.test(label.name) && label.value.startsWith('`') ? 'check' : fieldNamed(label.name);
   // "### Assertion: Totals are in cents" starts an assertion.

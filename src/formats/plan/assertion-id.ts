@@ -1,7 +1,7 @@
 import { unwrapped } from '../markdown';
 
-/** How surely a word is an assertion's id, from none to the kind of `VAL-AUTH-001`. */
-export const RANK = { none: 0, dotted: 1, lettered: 2, dashed: 3, full: 4 } as const;
+/** How surely a word is an assertion's id, from none through `3.1` or `CART-TAX`, `A1` and `AC-1` to `VAL-AUTH-001`. */
+export const RANK = { none: 0, weak: 1, lettered: 2, dashed: 3, full: 4 } as const;
 
 export interface Named {
   id: string;
@@ -20,13 +20,15 @@ const STANDARD =
 /** The id that a text starts with, and the title after it. */
 export function namedIn(text: string): Named | undefined {
   const inner = unwrapped(text);
-  const [start = '', opening = '', id = '', closing = ''] = START.exec(inner.slice(0, 120)) ?? [];
+  const [start = '', opening = '', id = '', closing = ''] =
+    START.exec(inner.slice(0, 120).replace(/[\u2010\u2011]/g, '-')) ?? [];
   const rank = rankOf(id);
   const after = inner.slice(start.length);
   const separator = SEPARATOR.exec(after.slice(0, 20))?.[0] ?? '';
   // Lists and ranges of ids, as in `A-1, A-2` and `A-1..5`, only mention them.
   const isMention = separator === '' ? /^[^\s\p{Script=Han}]/u.test(after) : /^[—–]\d/.test(after);
-  if (rank === RANK.none || isMention) return trailingId(inner);
+  const isWords = rank === RANK.weak && !/\d/.test(id) && !/[:：]/.test(separator);
+  if (rank === RANK.none || isMention || isWords) return trailingId(inner);
   const isStillBold = /^(\*\*|__)/.test(opening) && !/\*\*|__/.test(closing);
   const rest = after.slice(separator.length);
   const title = (isStillBold ? rest.replace(opening.slice(0, 2), '') : rest).trim();
@@ -40,7 +42,7 @@ export function rankOf(id: string): number {
   if (/^[a-z][a-z\d]*([-_][a-z\d]+)*[-_][a-z]?\d+(\.\d+)*[a-z]?$/i.test(id)) return RANK.dashed;
   if (/^[A-Z][A-Z\d]*-[A-Z]*\d[A-Z\d]*(-[A-Z\d]+)+$/.test(id)) return RANK.dashed;
   if (/^([A-Z]{1,5}\.?\d+(\.\d+)*|[a-z]{1,3}\d+(\.\d+)+)[a-z]?$/.test(id)) return RANK.lettered;
-  return /^\d{1,3}(\.\d{1,3})+[a-z]?$/.test(id) ? RANK.dotted : RANK.none;
+  return /^(\d{1,3}(\.\d{1,3})+[a-z]?|[A-Z]{2,}(-[A-Z]{2,})+)$/.test(id) ? RANK.weak : RANK.none;
 }
 
 /** Ids of one family start with the same letters. */

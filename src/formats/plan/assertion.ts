@@ -1,7 +1,9 @@
 import type { Assertion, Surface } from '../../domain/plan';
-import { cellsOf, labelOf, oneLine, unwrapped, type Line } from '../markdown';
+import { oneLine } from '../../domain/text';
+import { cellsOf, labelOf, unwrapped, type Line } from '../markdown';
 import type { Report } from '../source-file';
-import { fieldIn, fieldNamed, type FieldName } from './assertion-fields';
+import { fieldIn, type FieldName } from './assertion-fields';
+import { namedIn } from './assertion-id';
 import { inlineCheck, readCheck, type CheckReading } from './check';
 import { unescapeInline, unescapeLine } from './contract-escapes';
 import type { Head } from './contract-outline';
@@ -97,13 +99,11 @@ function continuation(label: Line, value: string, below: Line[]): Line[] {
 }
 
 function addCells({ texts, checks }: Parts, head: Head): void {
-  const cells = cellsOf(head.line.text)
-    .map((cell, index) => ({ cell, column: unwrapped(head.columns?.[index] ?? '') }))
-    .map((one) => ({ ...one, name: fieldNamed(one.column) }))
-    .filter(
-      ({ cell, column, name }) =>
-        cell !== '' && name !== 'id' && column !== '#' && !cell.replace(/^[*`[]+/, '').startsWith(head.id),
-    );
+  const cells = cellsOf(head.line.text).flatMap((cell, index) => {
+    const { label: column = '', name } = head.table?.columns[index] ?? {};
+    const isId = name === 'id' || column === '#' || (index < 2 && namedIn(cell)?.id === head.id);
+    return cell === '' || isId ? [] : [{ cell, column, name }];
+  });
   const isProse = ({ cell, name }: (typeof cells)[number]): boolean =>
     !name || (name === 'check' && !cell.includes('`') && 'unclear' in inlineCheck(cell));
   // With no column that is named for it, the longest cell says what is asserted.
@@ -115,7 +115,7 @@ function addCells({ texts, checks }: Parts, head: Head): void {
     const { cell, column, name } = one;
     if (one === main) texts.title.push(unwrapped(cell));
     else if (name === 'check') checks.push({ line: head.line.number, reading: inlineCheck(cell) });
-    else if (name && name !== 'id') texts[name].push(cell);
+    else if (name) texts[name].push(cell);
     else texts.description.push(column ? `${column}: ${cell}` : cell);
   }
 }

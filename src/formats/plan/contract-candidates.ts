@@ -1,6 +1,7 @@
-import { cellsOf, labelOf, unwrapped, type Line } from '../markdown';
-import { fieldIn, fieldNamed } from './assertion-fields';
-import { namedIn, RANK, rankOf } from './assertion-id';
+import { cellsOf, unwrapped, type Line } from '../markdown';
+import { MAX_NAME_LENGTH } from '../source-file';
+import { fieldIn, fieldNamed, type FieldName } from './assertion-fields';
+import { namedIn, RANK, rankOf, type Named } from './assertion-id';
 
 /** A line that might start an assertion. */
 export interface Candidate {
@@ -19,18 +20,28 @@ export interface Candidate {
   isDeclared: boolean;
   /** The nearest heading above it that it stands below. */
   parent?: Candidate;
-  columns?: string[];
+  table?: Table;
 }
+
+interface Table {
+  columns: { label: string; name?: FieldName }[];
+  shape: string;
+  hasFields: boolean;
+  /** Its rows are assertions even when they have no ids. */
+  listsAssertions: boolean;
+}
+
+const MAX_COLUMNS = 50;
 
 export function candidatesIn(lines: Line[]): Candidate[] {
   const candidates: Candidate[] = [];
   let heading: Candidate | undefined;
   let paragraph: Candidate | undefined;
   let item: Candidate | undefined;
-  let columns: string[] = [];
+  let table = tableOf('');
   for (const [at, line] of lines.entries()) {
     if (line.kind === 'row' && lines[at + 1]?.kind === 'rule' && lines[at + 1]?.text.includes('|')) {
-      columns = cellsOf(line.text).slice(0, 50);
+      table = tableOf(line.text);
       continue;
     }
     const field = fieldIn(line);
@@ -40,7 +51,7 @@ export function candidatesIn(lines: Line[]): Candidate[] {
       else if (owner) owner.hasFields = true;
       continue;
     }
-    const candidate = line.kind === 'row' ? rowCandidate(at, line, columns) : proseCandidate(at, line);
+    const candidate = line.kind === 'row' ? rowCandidate(at, line, table) : proseCandidate(at, line);
     if (!candidate) continue;
     if (candidate.form === 'heading') {
       while (heading && heading.line.depth >= line.depth) heading = heading.parent;
@@ -62,72 +73,70 @@ export function candidatesIn(lines: Line[]): Candidate[] {
 }
 
 export function proseCandidate(at: number, line: Line): Candidate | undefined {
-  if (line.kind !== 'heading' && line.kind !== 'text' && line.kind !== 'item') return undefined;
-  const form = line.kind === 'text' ? 'paragraph' : line.kind;
-  const base = {
-    at,
-    line,
-    form,
-    shape: form === 'heading' ? `heading ${line.depth}` : form,
-    hasFields: false,
-    isDeclared: false,
-  } as const;
-  const numbered = form === 'heading' ? line.text.replace(/^\d{1,3}[.)]\s+/, '') : line.text;
-  const named = namedIn(numbered);
-  const isBold = unwrapped(line.text) !== line.text;
-  // "1.50 is the price" is a sentence, but a list may number its items "3.1.1 Totals are in cents".
-  const isListed =
-    named &&
-    (form === 'item' || named.id.split('.').length > 2) &&
-    /^[A-Z\p{Script=Han}]/u.test(named.title) &&
-    line.text.startsWith(named.id);
-  if (named && (form === 'heading' || named.isSetOff || isListed))
-    return { ...base, id: named.id, rank: named.rank, title: named.title };
-  if (form === 'paragraph' && (!isBold || (labelOf(line.text)?.value === '' && /[:：]\**$/.test(line.text.slice(-4)))))
-    return undefined;
-  return { ...base, rank: RANK.none, title: unwrapped(line.text) };
+  const { kind, text, depth } = line;
+  if (kind !== 'heading' && kind !== 'text' && kind !== 'item') return undefined;
+  const form = kind === 'text' ? 'paragraph' : kind;
+  const candidate = (id: string | undefined, rank: number, title: string): Candidate => {
+    const shape = form === 'heading' ? `heading ${depth}` : form;
+    return { at, line, form, shape, id, rank, title, hasFields: false, isDeclared: false };
+  };
+  const named = namedIn(form === 'heading' ? text.replace(/^\d{1,3}[.)]\s+/, '') : text);
+  if (named && (form === 'heading' || named.isSetOff || isListed(named, line))) {
+    return candidate(named.id, named.rank, named.title);
+  }
+  const isBoldTitle = unwrapped(text) !== text && !/[:：]$/.test(unwrapped(text));
+  return form !== 'paragraph' || isBoldTitle ? candidate(undefined, RANK.none, unwrapped(text)) : undefined;
 }
 
-function rowCandidate(at: number, line: Line, columns: string[]): Candidate | undefined {
-  const cells = cellsOf(line.text);
-  const idColumn = columns.findIndex((name) => fieldNamed(name) === 'id');
-  const bare = (cell = ''): string =>
-    cell
-      .slice(0, 200)
-      .replace(/^\[([^\]]*)\]\(.*\)$/, '$1')
-      .replace(/[*`]/g, '');
-  const cell = bare(
-    cells[idColumn < 0 && /^\d+$/.test(cells[0] ?? '') && namedIn(bare(cells[1])) ? 1 : Math.max(idColumn, 0)],
-  );
-  const named = namedIn(cell);
-  const names = columns.map(fieldNamed);
-  const hasFields = names.some((name) => name === 'check' || name === 'evidence' || name === 'tool');
-  const base = {
-    at,
-    line,
-    form: 'row',
-    shape: `row ${columns.join('|').slice(0, 200)}`,
-    columns,
+/** "1.50 is the price" is a sentence, but a list may number its entries "3.1.1 Totals are in cents". */
+function isListed({ id, title }: Named, { kind, text }: Line): boolean {
+  if (!text.startsWith(id)) return false;
+  const signs = [kind === 'item', id.split('.').length > 2, /^[A-Z\p{Script=Han}]/u.test(title)];
+  return signs.filter(Boolean).length >= 2;
+}
+
+function tableOf(header: string): Table {
+  const labels = cellsOf(header).map((cell) => unwrapped(cell).slice(0, 60));
+  const columns = labels.map((label) => ({ label, name: fieldNamed(label) }));
+  const hasFields = columns.some(({ name }) => name === 'check' || name === 'evidence' || name === 'tool');
+  const listsAssertions =
+    hasFields || labels.some((label) => /^(assertion|behaviou?r|criteri|claim|断言)/i.test(label));
+  return {
+    columns: columns.slice(0, MAX_COLUMNS),
+    shape: `row ${labels.join('|').slice(0, 200)}`,
     hasFields,
-    isDeclared: false,
-  } as const;
-  if (named?.isSetOff) return { ...base, id: named.id, rank: named.rank, title: named.title };
-  if (idColumn >= 0 && /^[\w.-]+$/.test(cell) && !/^total$|\.\./i.test(cell))
-    return { ...base, id: cell, rank: RANK.none, title: '' };
-  const isAssertion = hasFields || columns.some((name) => /^\W*(assertion|behaviou?r|criteri|claim|断言)/i.test(name));
-  return isAssertion && cells.some(Boolean) ? { ...base, rank: RANK.none, title: '' } : undefined;
+    listsAssertions,
+  };
+}
+
+function rowCandidate(at: number, line: Line, table: Table): Candidate | undefined {
+  const cells = cellsOf(line.text);
+  const idColumn = table.columns.findIndex(({ name }) => name === 'id');
+  const isCounted = idColumn < 0 && /^\d+$/.test(cells[0] ?? '') && namedIn(withoutMarks(cells[1]));
+  const cell = withoutMarks(cells[isCounted ? 1 : Math.max(idColumn, 0)]);
+  const named = namedIn(cell);
+  const row = (id: string | undefined, rank: number = RANK.none, title = ''): Candidate => {
+    const { shape, hasFields } = table;
+    return { at, line, form: 'row', shape, id, rank, title, hasFields, isDeclared: false, table };
+  };
+  if (named?.isSetOff) return row(named.id, named.rank, named.title);
+  if (idColumn >= 0 && /^\w[\w.-]*$/.test(cell) && !/^total$|\.\./i.test(cell)) return row(cell);
+  return table.listsAssertions && cells.some(Boolean) ? row(undefined) : undefined;
+}
+
+function withoutMarks(cell = ''): string {
+  return cell
+    .slice(0, MAX_NAME_LENGTH)
+    .replace(/^\[([^\]]*)\]\(.*\)$/, '$1')
+    .replace(/[*`]/g, '');
 }
 
 function declare(owner: Candidate, value: string): void {
   const id = value.replace(/^([*`]{1,2})(.{1,200})\1$/, '$2');
+  const prefix = [`[${id}]`, `${id}:`].find((start) => owner.line.text.startsWith(start));
   // In an assertion that has its id, "ID: a UUID" is part of the description.
-  if (
-    id === '' ||
-    id.length > 200 ||
-    owner.isDeclared ||
-    (owner.id !== undefined && owner.id !== id && rankOf(id) <= owner.rank)
-  )
-    return;
-  const title = owner.line.text.startsWith(`${id}:`) ? owner.line.text.slice(id.length + 1).trim() : owner.title;
+  const isProse = !prefix && owner.id !== undefined && owner.id !== id && rankOf(id) <= owner.rank;
+  if (id === '' || id.length > MAX_NAME_LENGTH || owner.isDeclared || isProse) return;
+  const title = prefix ? owner.line.text.slice(prefix.length).trim() : owner.title;
   Object.assign(owner, { id, title, rank: rankOf(id), isDeclared: true, hasFields: true });
 }

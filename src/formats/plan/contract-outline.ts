@@ -14,7 +14,11 @@ const FORMS: Candidate['form'][] = ['heading', 'paragraph', 'item', 'row'];
 export function headsIn(lines: Line[]): Head[] {
   const candidates = candidatesIn(lines);
   const named = withIds(candidates);
-  return numbered(named.length > 0 ? named : withoutIds(candidates, lines));
+  // With all labels on lines that have no id, "M1: Checkout" and "1.1 Cart" are sections.
+  const areSections =
+    named.every(({ hasFields, rank, form }) => form === 'heading' && !hasFields && rank < RANK.dashed) &&
+    candidates.some(({ hasFields, id, form }) => hasFields && id === undefined && form !== 'row');
+  return numbered(named.length === 0 || areSections ? withoutIds(candidates, lines) : named);
 }
 
 /** The surest kind of id in the file marks its assertions. Others count when they are written alike. */
@@ -33,7 +37,8 @@ function withIds(candidates: Candidate[]): Candidate[] {
       (families.get(familyOf(one.id ?? '')) ?? 0) > 1 ||
       isAll,
   );
-  const leaves = without(likely, groupsOf(likely));
+  const groups = groupsOf(likely);
+  const leaves = without(likely, groups);
   const best = leaves.reduce((rank, one) => Math.max(rank, one.rank), 0);
   const sure = new Set(leaves.filter((one) => one.rank === best || one.isDeclared));
   const shapes = new Set([...sure].map(({ shape }) => shape));
@@ -42,8 +47,9 @@ function withIds(candidates: Candidate[]): Candidate[] {
   const isAlike = (one: Candidate): boolean =>
     shapes.has(one.shape) &&
     !around.has(one) &&
+    !groups.has(one) &&
     (one.form === 'heading'
-      ? one.hasFields || one.rank > RANK.dotted
+      ? one.hasFields || one.rank > RANK.weak
       : parents.has(one.parent) && (one.hasFields || one.rank > RANK.lettered));
   return withoutMentions(candidates.filter((one) => sure.has(one) || isAlike(one)));
 }
@@ -77,8 +83,10 @@ function groupsOf(named: Candidate[]): Set<Candidate> {
 /** An id that comes again in another form is a mention. In the same form it is a duplicate, and stays to be reported. */
 function withoutMentions(heads: Candidate[]): Candidate[] {
   const sizes = tally(heads.map(({ shape }) => shape));
+  const summaries = new Set(heads.map(({ parent }) => parent));
+  for (const parent of summaries) if (!parent || !SUMMARY.test(parent.title.slice(0, 200))) summaries.delete(parent);
   const isSummary = ({ form, parent, hasFields }: Candidate): boolean =>
-    form !== 'heading' && !hasFields && parent !== undefined && SUMMARY.test(parent.title.slice(0, 200));
+    form !== 'heading' && !hasFields && summaries.has(parent);
   const order = (a: Candidate, b: Candidate): number =>
     Number(b.form === 'heading') - Number(a.form === 'heading') ||
     Number(isSummary(a)) - Number(isSummary(b)) ||
@@ -86,7 +94,10 @@ function withoutMentions(heads: Candidate[]): Candidate[] {
     (sizes.get(b.shape) ?? 0) - (sizes.get(a.shape) ?? 0) ||
     FORMS.indexOf(a.form) - FORMS.indexOf(b.form);
   const definitions = new Map<string | undefined, Candidate>();
-  for (const head of heads.toSorted(order)) if (!definitions.has(head.id)) definitions.set(head.id, head);
+  for (const head of heads) {
+    const best = definitions.get(head.id);
+    if (!best || order(head, best) < 0) definitions.set(head.id, head);
+  }
   return heads.filter((head) => {
     const definition = definitions.get(head.id) ?? head;
     if (head.id === undefined || head.form === 'heading') return true;

@@ -1,9 +1,10 @@
 import type { Assertion, Contract } from '../../domain/plan';
-import { cellsOf, codeBlock, codeSpan, linesOf, oneLine, type Line } from '../markdown';
+import { oneLine } from '../../domain/text';
+import { cellsOf, codeBlock, codeSpan, linesOf, type Line } from '../markdown';
 import type { Report } from '../source-file';
 import { readAssertion } from './assertion';
 import { fieldIn, fieldNamed, splitInlineCheck } from './assertion-fields';
-import { namedIn, RANK } from './assertion-id';
+import { familyOf, namedIn, RANK } from './assertion-id';
 import { inlineCheck } from './check';
 import { escapeDescription, escapeInline } from './contract-escapes';
 import { headsIn, type Head } from './contract-outline';
@@ -43,9 +44,9 @@ function writeAssertion(assertion: Assertion): string {
   const id = oneLine(assertion.id);
   const inline = (text = ''): string => escapeInline(oneLine(text));
   const named = namedIn(`${id}: title`);
-  const isPlainId = named?.id === id && named.rank > RANK.dotted;
+  const isPlainId = named?.id === id && named.rank > RANK.weak;
   return [
-    `### ${id}: ${inline(assertion.title)}`.trimEnd(),
+    `### ${isPlainId ? `${id}:` : `[${id}]`} ${inline(assertion.title)}`.trimEnd(),
     isPlainId ? '' : `ID: ${id}\n`,
     escapeDescription(description),
     surface && `Surface: ${surface}`,
@@ -58,7 +59,7 @@ function writeAssertion(assertion: Assertion): string {
 }
 
 function writeCheck(command: string): string {
-  const fitsOneLine = command === command.trim() && !/[\r\n]/.test(command);
+  const fitsOneLine = command === command.trim() && !/[\p{Cc}\u00A0\u202F\u2028\u2029]/u.test(command);
   return fitsOneLine ? `Check: ${codeSpan(command)}` : `Check:\n${codeBlock('sh', command)}`;
 }
 
@@ -69,6 +70,11 @@ function bodyOf(head: Head, below: Line[], next: Head | undefined): Line[] {
     if (line.kind === 'heading') {
       if (fieldIn(line)) return head.form === 'heading' && line.depth < head.line.depth;
       return head.form !== 'heading' || line.depth <= head.line.depth || line === next?.parent?.line;
+    }
+    if (line.kind === 'row' && below[index + 1]?.kind === 'rule') {
+      // A table of assertions is a summary, even with no heading above it.
+      const listed = namedIn(cellsOf(below[index + 2]?.text ?? '')[0] ?? '');
+      return listed !== undefined && listed.rank > RANK.weak && familyOf(listed.id) === familyOf(head.id);
     }
     if (head.form !== 'item' || line.depth > head.line.depth || fieldIn(line)) return false;
     return line.kind === 'item' || (line.kind === 'text' && below[index - 1]?.kind === 'blank');

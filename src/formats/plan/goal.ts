@@ -1,14 +1,17 @@
 import { isMap, isScalar, stringify } from 'yaml';
 import type { Goal, Scope } from '../../domain/plan';
 import { joinScopes } from '../../domain/scope';
+import { didYouMean } from '../../domain/suggestion';
+import { oneLine } from '../../domain/text';
 import { entriesOf, fieldsOf, itemsOf, textOf, type Data } from '../data';
-import { codeBlock, linesOf, oneLine } from '../markdown';
+import { codeBlock, linesOf } from '../markdown';
 import { plainName, quote, type Report } from '../source-file';
 import { parseYaml, readYaml } from '../yaml';
 import { scopeLines, sideOf, type ScopeLine } from './scope-lines';
 import { pathsIn, writePath } from './scope-paths';
 import { titleOf } from './title';
 
+const KEYS = ['allowed_changes', 'disallowed_changes'];
 const MAX_PATHS = 1000;
 /** A heading of the top level, so that it ends a scope section above it. */
 const FROM_FRONT_MATTER = '# Notes from the front matter';
@@ -61,7 +64,9 @@ function frontMatterScope(front: Data | undefined, report: Report): ScopeLine[] 
   const nested = fieldsOf(front, ['scope']).flatMap(({ value }) => entriesOf(value));
   return [...entriesOf(front), ...nested].flatMap(({ key, line, value }) => {
     const side = sideOf(key);
-    if (!side && /^(dis)?allow|^forbid/i.test(key) && value.kind === 'list') {
+    const isNear =
+      /^((dis)?allow|forbid).*(change|edit|path|file|dir)/i.test(key) || didYouMean(key.slice(0, 30), KEYS);
+    if (!side && isNear && value.kind === 'list') {
       report(line, `${quote(key)} is not read as scope. Use "allowed_changes" or "disallowed_changes".`);
     }
     if (!side) return [];

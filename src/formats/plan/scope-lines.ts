@@ -117,8 +117,8 @@ function continues({ head, entries }: Section, line: Line, label: Label | undefi
     return head.kind === 'heading' && line.depth > head.depth && !isSectionName(label?.name ?? '');
   if (line.kind === 'blank' || line.kind === 'comment') return true;
   if (line.kind === 'rule') return previous?.kind === 'row';
-  // Below a label, "- context" is a folder and "Context:" the next section.
-  if (label && isSectionName(label.name) && (labelOf(line.text) || line.kind !== 'item')) return false;
+  // In a label's own list, "- context" is a folder and not the next section.
+  if (label && isSectionName(label.name) && line.kind !== 'item') return false;
   if (head.kind === 'heading' || line.kind === 'code' || previous?.kind === 'code') return true;
   if (head.kind === 'row') return false;
   if (line.depth > head.depth || isPlainlyPaths(line.text)) return true;

@@ -31,6 +31,8 @@ export function pathsIn(line: string, isOneEntry = false): string[] | undefined 
   while (rest !== '') {
     const next = leadingPath(rest);
     if (!next || !isInRepository(next.path)) return undefined;
+    // In "Note: ask first" the word is a label.
+    if (!isPlain(next) && /^[:：]/.test(next.rest)) return undefined;
     paths.push(next.path);
     rest = afterRemark(next.rest.replace(KIND_OF_PATH, ''));
     const separator = SEPARATOR.exec(rest)?.[0];

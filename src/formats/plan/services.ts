@@ -1,4 +1,4 @@
-import { isMap, isNode, isScalar, isSeq, Scalar, YAMLMap, type Document } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, Scalar, visit, YAMLMap, type Document } from 'yaml';
 import type { Project } from '../../domain/plan';
 import { Refusal } from '../../domain/refusal';
 import { plainName } from '../source-file';
@@ -12,6 +12,12 @@ import { COMMAND, commandName, HEALTHCHECK, START } from './project';
 export function addToServices(text: string, project: Project): string {
   const document = parseYaml(text, refuse)?.document;
   if (!document || Object.keys(project.commands).length + project.services.length === 0) return text;
+  // A command such as 007 must not be written back as the number 7.
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === 'number' && String(node.value) !== node.source) node.value = node.source;
+    },
+  });
   const root = asMap(document.contents);
   document.contents = root;
   for (const [name, command] of Object.entries(project.commands)) {

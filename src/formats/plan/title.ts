@@ -1,4 +1,5 @@
-import { labelOf, oneLine, unwrapped, type Line } from '../markdown';
+import { oneLine } from '../../domain/text';
+import { labelOf, unwrapped, type Line } from '../markdown';
 import { plainName } from '../source-file';
 import { isSectionName, sideOf } from './scope-lines';
 
