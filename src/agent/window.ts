@@ -1,4 +1,5 @@
 import { estimateTokens, type Message, type Prefix } from '../domain/conversation';
+import { MIN_WINDOW } from '../domain/options';
 
 /** A conversation may fill this much of the window. The rest is for the reply. */
 const USABLE = 0.85;
@@ -10,6 +11,11 @@ export function overflows(prefix: Prefix, messages: readonly Message[], counted:
   if (replied < 0) return false;
   const uncounted = counted > 0 ? messages.slice(replied + 1) : [prefix, ...messages];
   return counted + estimateTokens(JSON.stringify(uncounted)) > window * USABLE;
+}
+
+/** A safe window for a provider that has refused this conversation as too long. */
+export function windowBelow(prefix: Prefix, messages: readonly Message[]): number {
+  return Math.max(MIN_WINDOW, Math.floor(estimateTokens(JSON.stringify([prefix, messages])) * 0.75));
 }
 
 /** The most characters that one tool result may take: about an eighth of a small window. */

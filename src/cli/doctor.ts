@@ -43,7 +43,8 @@ async function* examine(): AsyncGenerator<Finding> {
   try {
     settings = readModelSettings(process.env);
   } catch (error) {
-    return yield { name: 'model', status: 'failed', detail: messageOf(error) };
+    yield { name: 'model', status: 'failed', detail: messageOf(error) };
+    return;
   }
   const { baseUrl, apiKey, models } = settings;
   for (const model of new Set(Object.values(models))) {

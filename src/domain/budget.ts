@@ -2,13 +2,14 @@ import type { Role, Usage } from './conversation';
 import type { Event } from './events';
 import type { Mission, Spent } from './mission';
 import type { Price } from './options';
+import { plural } from './text';
 
 /** Why no further model request may be made, if so. */
 export function spentBudget(mission: Mission, now: number): string | undefined {
   const { maxSteps, maxTokens, maxCost } = mission.options;
   const { inputTokens, outputTokens, cost = 0 } = totalUsage(mission);
-  if (mission.spent.steps >= maxSteps) return spent(`${maxSteps} steps`, '--max-steps');
-  if (inputTokens + outputTokens >= maxTokens) return spent(`${maxTokens} tokens`, '--max-tokens');
+  if (mission.spent.steps >= maxSteps) return spent(plural(maxSteps, 'step'), '--max-steps');
+  if (inputTokens + outputTokens >= maxTokens) return spent(plural(maxTokens, 'token'), '--max-tokens');
   if (maxCost !== undefined && cost >= maxCost) return spent(`${maxCost} in cost`, '--max-cost');
   return spentTime(mission, now);
 }
@@ -16,7 +17,7 @@ export function spentBudget(mission: Mission, now: number): string | undefined {
 /** Unlike the other budgets, time also ends a request or a command that is under way. */
 export function spentTime({ spent: { milliseconds, clockAt }, options }: Mission, now: number): string | undefined {
   const minutes = (milliseconds + Math.max(0, now - clockAt)) / 60_000;
-  return minutes >= options.maxMinutes ? spent(`${options.maxMinutes} minutes`, '--max-minutes') : undefined;
+  return minutes >= options.maxMinutes ? spent(plural(options.maxMinutes, 'minute'), '--max-minutes') : undefined;
 }
 
 function spent(amount: string, flag: string): string {

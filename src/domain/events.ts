@@ -57,6 +57,8 @@ export const Event = z.discriminatedUnion('type', [
 
   event('conversation_opened', { id: text, role: Role, topic: text }),
   event('conversation_closed', { id: text, cause: z.enum(['boundary', 'full', 'stuck']), reason: text }),
+  /** The provider refused a request as too long, so its window is smaller than the options say. */
+  event('window_learnt', { tokens: z.number() }),
   event('model_called', { conversation: text, role: Role }),
   event('model_retried', { role: Role, reason: text, waitSeconds: z.number() }),
   event('model_replied', { conversation: text, role: Role, usage: Usage }),

@@ -70,6 +70,9 @@ function applySteering(mission: Mission, event: Event): void {
       mission.reusable.clear();
       if (mission.command) mission.command.state = 'orphaned';
       break;
+    case 'window_learnt':
+      if (mission.runner) mission.runner.window = event.tokens;
+      break;
     case 'gate_requested':
       mission.reusable.clear();
       break;

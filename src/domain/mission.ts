@@ -13,7 +13,7 @@ export interface Mission {
   updatedAt: string;
   options: Options;
   /** What the latest runner worked with. */
-  runner?: { models: Record<Role, string>; sandbox: string | null };
+  runner?: { models: Record<Role, string>; sandbox: string | null; window?: number };
 
   /** `given`: the owner supplied the whole plan, so Master has nothing to write. */
   stage: 'given' | 'drafting' | 'proposed' | 'approved';
@@ -176,6 +176,10 @@ export function openConversation(mission: Mission, topic: string): Conversation 
 /** The queue once there is one, and the draft before. */
 export function featuresOf(mission: Mission): Feature[] {
   return mission.stage === 'approved' ? mission.features : mission.plan.features;
+}
+
+export function windowOf({ options, runner }: Mission): number {
+  return Math.min(options.contextWindow, runner?.window ?? Infinity);
 }
 
 export function notesOf(mission: Mission, ...kinds: NoteKind[]): Note[] {

@@ -1,5 +1,7 @@
 import * as z from 'zod';
 
+export const MIN_WINDOW = 2000;
+
 const count = z.number().int().positive();
 /** Timers hold at most 2^31 milliseconds. */
 const seconds = z.number().positive().max(2_000_000);
@@ -16,7 +18,7 @@ export const Options = z.object({
   yes: z.boolean(),
   fence: z.enum(['enforce', 'flag']),
   sandbox: z.enum(['auto', 'off', 'required']),
-  contextWindow: z.number().int().min(2000),
+  contextWindow: z.number().int().min(MIN_WINDOW),
   streamIdleSeconds: seconds,
   firstByteSeconds: seconds,
   /** How long a model that has answered before may be unavailable until the mission pauses. */

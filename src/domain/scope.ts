@@ -20,14 +20,27 @@ const LOCK_FILES: Record<string, string> = {
   'Pipfile.lock': 'Pipfile',
 };
 
-/** Compiles a scope into the judge of paths, which are relative to the repository and already resolved. */
-export function fenceOf(scope: Scope): (path: string) => Standing {
-  const forbidden = matcherOf(scope.forbid);
-  const allowed = matcherOf(scope.allow);
+/** A scope as it holds in one mission. */
+export interface Fence extends Scope {
+  /** Paths or globs that the owner has allowed by name. They win over `forbid`. */
+  grants?: string[];
+  /** Whether the file system takes `Auth` and `auth` for one name. */
+  ignoresCase?: boolean;
+}
+
+/** Compiles a fence into the judge of paths, which are relative to the repository and already resolved. */
+export function fenceOf({ allow, forbid, grants = [], ignoresCase = false }: Fence): (path: string) => Standing {
+  const [granted, forbidden, allowed] = [
+    matcherOf(grants, ignoresCase),
+    matcherOf(forbid, ignoresCase),
+    matcherOf(allow, ignoresCase),
+  ];
   return (path) => {
     if (RESERVED.test(path)) return 'reserved';
+    if (granted(path)) return 'allowed';
     if (forbidden(path)) return 'forbidden';
-    return scope.allow.length === 0 || allowed(path) || allowed(manifestOf(path)) ? 'allowed' : 'outside';
+    const isListed = allow.length === 0 || allowed(path) || allowed(manifestOf(path)) || granted(manifestOf(path));
+    return isListed ? 'allowed' : 'outside';
   };
 }
 
@@ -73,13 +86,15 @@ export const isSecret: (path: string) => boolean = picomatch(
   { dot: true, nocase: true, ignore: ['**/.env.{example,sample,template}'] },
 );
 
-function matcherOf(written: string[]): (path: string) => boolean {
-  const globs = written.map(normalGlob);
+function matcherOf(written: string[], ignoresCase: boolean): (path: string) => boolean {
+  const spell = (text: string): string => (ignoresCase ? text.normalize().toLowerCase() : text.normalize());
+  const globs = written.map((glob) => spell(normalGlob(glob)));
   // As in .gitignore, `*.sql` means such a file in any folder.
   const anchored = globs.map((glob) => (/^\*[^/]*$/.test(glob) ? `**/${glob}` : glob));
   const matches = picomatch([...anchored, ...anchored.map((glob) => `${glob}/**`)], { dot: true, nonegate: true });
   // Folders such as `app/[id]` and `app/(shop)` are meant as they are written.
-  return (path) => globs.some((glob) => path === glob || path.startsWith(`${glob}/`)) || matches(path);
+  const isNamed = (path: string): boolean => globs.some((glob) => path === glob || path.startsWith(`${glob}/`));
+  return (path) => isNamed(spell(path)) || matches(spell(path));
 }
 
 function manifestOf(path: string): string {

@@ -1,6 +1,6 @@
 import { missionFile, PLAN_FILES } from '../domain/agent-folder';
 import type { NoteKind } from '../domain/events';
-import { type Instruction, type Mission, notesOf } from '../domain/mission';
+import { type Instruction, type Mission, notesOf, windowOf } from '../domain/mission';
 import type { Assertion, Plan } from '../domain/plan';
 import { excerpt } from '../domain/text';
 
@@ -24,8 +24,8 @@ export function background(mission: Mission, notes: ProjectNote[]): string {
 }
 
 /** How many characters fill this part of the model's window. */
-export function share({ options }: Mission, part: number): number {
-  return Math.floor(Math.min(options.contextWindow, 200_000) * 3 * part);
+export function share(mission: Mission, part: number): number {
+  return Math.floor(Math.min(windowOf(mission), 200_000) * 3 * part);
 }
 
 export function describeScope({ goal: { scope } }: Plan): string {

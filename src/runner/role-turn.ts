@@ -1,9 +1,9 @@
 import { converse, type News } from '../agent/loop';
 import { specOf } from '../agent/tool';
-import { overflows } from '../agent/window';
+import { overflows, windowBelow } from '../agent/window';
 import { priced, spentBudget } from '../domain/budget';
 import type { Role } from '../domain/conversation';
-import { type Conversation, openConversation, sure } from '../domain/mission';
+import { type Conversation, openConversation, sure, windowOf } from '../domain/mission';
 import type { Reply } from '../models/model';
 import { background, describeInstruction } from '../roles/background';
 import type { RoleSpec } from '../roles/roles';
@@ -40,18 +40,29 @@ export async function takeTurn<Desk>(run: Run, turn: Turn<Desk>, signal: AbortSi
           ...mission.instructions.map((each) => ({ key: `owner:${each.seq}`, text: () => describeInstruction(each) })),
           ...turn.briefs,
         ],
-        isFull: () =>
-          overflows(transcript.prefix, transcript.messages, conversation.tokens, mission.options.contextWindow),
+        isFull: () => overflows(transcript.prefix, transcript.messages, conversation.tokens, windowOf(mission)),
         ask: () => ask(run, conversation, transcript, signal),
         onCall: (tool, subject) => session.record({ type: 'tool_called', role, tool, subject }),
       },
       signal,
     );
     if (ending.kind === 'finished') return;
+    if (ending.kind === 'full') learnWindow(run, conversation, transcript);
     session.record({ type: 'conversation_closed', id: conversation.id, cause: ending.kind, reason: ending.reason });
   } finally {
     transcript.close();
   }
+}
+
+/** A conversation that was full although it seemed to fit shows the window to be smaller than was thought. */
+function learnWindow(
+  { session }: Run,
+  { tokens: counted }: Conversation,
+  { prefix, messages }: ConversationFile,
+): void {
+  const window = windowOf(session.mission);
+  if (overflows(prefix, messages, counted, window)) return;
+  session.record({ type: 'window_learnt', tokens: Math.min(window, windowBelow(prefix, messages)) });
 }
 
 function open({ session }: Run, role: Role, topic: string): Conversation {

@@ -1,5 +1,6 @@
 import { resultLimit } from '../agent/window';
 import type { Role } from '../domain/conversation';
+import { windowOf } from '../domain/mission';
 import type { ModelSettings } from '../domain/model-settings';
 import type { Model } from '../models/model';
 import { openModel } from '../models/open-model';
@@ -36,7 +37,7 @@ export function deskFor({ session }: Run, role: Role): Desk {
     role,
     mission: session.mission,
     workspace: session.workspace,
-    resultLimit: resultLimit(session.mission.options.contextWindow),
+    resultLimit: resultLimit(windowOf(session.mission)),
     record: (event) => session.record(event),
     outputOf: (id) => outputOf(session.store, id),
   };

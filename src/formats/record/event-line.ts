@@ -73,6 +73,8 @@ function steering(event: Event): EventLine | undefined {
         `Ended conversation ${event.id}: ${event.reason}`,
         event.cause === 'stuck' ? 'bad' : 'plain',
       );
+    case 'window_learnt':
+      return line('Runner', `The model's window is smaller than was set. Keeping to ${plural(event.tokens, 'token')}`);
     case 'note_recorded':
       return line(ROLE_NAMES[event.role], `Noted a ${event.kind.replace('_', ' ')}: ${event.text}`);
     default:

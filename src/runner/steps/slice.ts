@@ -2,7 +2,7 @@ import type { ToolResult } from '../../agent/tool';
 import { isLong } from '../../agent/window';
 import type { SliceOutcome } from '../../domain/events';
 import type { Failure } from '../../domain/evidence';
-import { openConversation, openSlice, type Slice, sure } from '../../domain/mission';
+import { openConversation, openSlice, type Slice, sure, windowOf } from '../../domain/mission';
 import type { Feature } from '../../domain/plan';
 import { failureOf, outcomeOf, ownTrials } from '../../domain/validation';
 import { missionNotes, sections } from '../../roles/background';
@@ -55,7 +55,7 @@ async function begin({ session }: Run, feature: Feature): Promise<Slice> {
   const { mission, workspace } = session;
   const conversation = openConversation(mission, TOPIC);
   const isFix = mission.fixes.has(feature.id);
-  if (conversation && (isFix || isLong(conversation.tokens, mission.options.contextWindow))) {
+  if (conversation && (isFix || isLong(conversation.tokens, windowOf(mission)))) {
     const reason = isFix ? 'a fix starts fresh' : 'it had grown long';
     session.record({ type: 'conversation_closed', id: conversation.id, cause: 'boundary', reason });
   }
