@@ -1,0 +1,1 @@
+console.log('Run a mission with: node dist/cli.js run "your goal"');
