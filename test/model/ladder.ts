@@ -1,0 +1,52 @@
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { readModelSettings } from '../../src/domain/model-settings';
+import { messageOf, Refusal } from '../../src/domain/refusal';
+import { climb, type Climb } from './climb';
+import { describeClimb, faultsOf } from './results';
+import { type Rung, RUNGS } from './rungs';
+
+const USAGE = [
+  'Usage: npm run test:model -- [rung...] [options of "longhaul run"]',
+  ...RUNGS.map(({ name, about }) => `  ${name.padEnd(14)}${about}`),
+].join('\n');
+
+async function main(args: string[]): Promise<number> {
+  if (args.includes('--help') || args.includes('-h')) {
+    console.log(USAGE);
+    return 0;
+  }
+  const { rungs, options } = readArguments(args);
+  const { baseUrl, models } = readModelSettings(process.env);
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'longhaul-ladder-')));
+  console.log(`Model: ${[...new Set(Object.values(models))].join(', ')} at ${baseUrl}`);
+  const climbs: Climb[] = [];
+  for (const rung of rungs) {
+    console.log(`\n== ${rung.name}: ${rung.about} ==\nIn ${join(folder, rung.name)}\n`);
+    climbs.push(await climb(rung, folder, options));
+  }
+  const faults = climbs.flatMap(faultsOf);
+  const done = climbs.filter(({ report }) => report.status === 'done').length;
+  console.log(['\n== Results ==', ...climbs.map(describeClimb)].join('\n\n'));
+  console.log(`\n${done} of ${climbs.length} reached done.`);
+  for (const fault of faults) console.log(`FAILED: ${fault}`);
+  return faults.length > 0 ? 1 : 0;
+}
+
+function readArguments(args: string[]): { rungs: Rung[]; options: string[] } {
+  const named = RUNGS.filter(({ name }) => args.includes(name));
+  const options = args.filter((arg) => !named.some(({ name }) => name === arg));
+  if (options[0]?.startsWith('-') === false) throw new Refusal(`There is no rung "${options[0]}".\n${USAGE}`);
+  const elsewhere = options.find((option) => option === '--detach' || option === '--worktree');
+  if (elsewhere) throw new Refusal(`The ladder waits for each mission in its own folder, so leave out ${elsewhere}.`);
+  return { rungs: named.length > 0 ? named : RUNGS, options };
+}
+
+main(process.argv.slice(2)).then(
+  (code) => (process.exitCode = code),
+  (error: unknown) => {
+    console.error(messageOf(error));
+    process.exitCode = error instanceof Refusal ? 2 : 1;
+  },
+);
