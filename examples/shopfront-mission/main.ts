@@ -1,1 +1,55 @@
-console.log('Run a mission with: node dist/cli.js run "your goal"');
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Environment, namesAModel, readModelSettings } from '../../src/domain/model-settings';
+import { messageOf } from '../../src/domain/refusal';
+import { startScriptedModel } from '../scripted-model/server';
+import { copyShopfront, PROJECT } from './scratch';
+import { shopfrontScript } from './script';
+
+const CLI = join(PROJECT, 'dist/cli.js');
+
+async function main(options: string[]): Promise<number> {
+  if (namesAModel(process.env)) {
+    const { baseUrl, models } = readModelSettings(process.env);
+    console.log(`Model: ${[...new Set(Object.values(models))].join(', ')} at ${baseUrl}`);
+    return runExample(options, {});
+  }
+  if (options.includes('--detach'))
+    throw new Error('The scripted model ends with this command, so leave out --detach.');
+  console.log(
+    'Model: scripted. Its replies are written in advance; the edits, commands and checks are real.\n' +
+      'To use your own, set OPENAI_BASE_URL, OPENAI_API_KEY and LONGHAUL_MODEL.',
+  );
+  const model = await startScriptedModel(shopfrontScript, { delayMs: process.stdout.isTTY ? 300 : 0 });
+  const scripted = { OPENAI_BASE_URL: model.baseUrl, OPENAI_API_KEY: undefined, LONGHAUL_MODEL: 'scripted' };
+  return runExample(options, scripted).finally(() => model.close());
+}
+
+async function runExample(options: string[], model: Environment): Promise<number> {
+  const root = copyShopfront();
+  console.log(`Running the example mission in a copy of examples/shopfront: ${root}\n`);
+  // Ctrl-C reaches the runner too, which pauses. This process stays to say where things are.
+  process.on('SIGINT', () => undefined);
+  const runner = spawn(process.execPath, [CLI, 'run', '--goal', 'GOAL.md', '--yes', ...options], {
+    cwd: root,
+    env: { ...process.env, ...model },
+    stdio: 'inherit',
+  });
+  process.on('SIGTERM', () => runner.kill());
+  const [code] = (await once(runner, 'close')) as [number | null];
+  const missions = join(root, '.agent/missions');
+  const [id] = existsSync(missions) ? readdirSync(missions) : [];
+  if (id) console.log(`\nThe copy:   ${root} (see "git diff" there)\nThe report: ${join(missions, id, 'REPORT.md')}`);
+  else rmSync(root, { recursive: true });
+  return code ?? 1;
+}
+
+main(process.argv.slice(2)).then(
+  (code) => (process.exitCode = code),
+  (error: unknown) => {
+    console.error(messageOf(error));
+    process.exitCode = 2;
+  },
+);

@@ -1,0 +1,16 @@
+import { copyFileSync, cpSync, mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { commitAll } from './repository';
+
+/** This file runs from its own folder, and also as a part of `dist/example.js`. */
+export const PROJECT = join(__dirname, basename(__dirname) === 'dist' ? '..' : '../..');
+
+/** A new git repository in the temporary folder, with the shop and the mission's GOAL.md in its one commit. */
+export function copyShopfront(): string {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'shopfront-')));
+  cpSync(join(PROJECT, 'examples/shopfront'), root, { recursive: true });
+  copyFileSync(join(PROJECT, 'examples/shopfront-mission/GOAL.md'), join(root, 'GOAL.md'));
+  commitAll(root, 'Open the shop');
+  return root;
+}
