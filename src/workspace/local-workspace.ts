@@ -3,7 +3,7 @@ import { runCommand } from './commands/run';
 import { confinement, findSandbox } from './commands/sandbox';
 import { readBytes, readEntries, writeBytes } from './files/bytes';
 import { listFiles } from './files/listing';
-import { resolvePath } from './files/paths';
+import { ignoresCase, resolvePath } from './files/paths';
 import { search } from './files/search';
 import { editText, readLines, writeText } from './files/text';
 import { queue } from './queue';
@@ -29,6 +29,7 @@ export function openWorkspace(repository: Repository, options: { snapshotDir: st
 
   return {
     resolve,
+    ignoresCase: () => ignoresCase(root),
     read: async (path, range) => readLines(root, await resolve(path), range, mask),
     write: (path, content) => writing(async () => writeText(root, await resolve(path), content, mask)),
     edit: (path, change) => writing(async () => editText(root, await resolve(path), change, mask)),
@@ -39,9 +40,11 @@ export function openWorkspace(repository: Repository, options: { snapshotDir: st
     writeBytes: (path, bytes) => writing(async () => writeBytes(root, await resolve(path), bytes)),
     entries: async (path) => (await readEntries(root, await resolve(path))).map((entry) => entry.name),
 
-    async run({ command, timeoutSeconds, confine }, signal) {
-      const prefix = confine ? await confinement(await sandbox(), { repository, snapshotDir, scope: confine }) : [];
-      const env = commandEnvironment(process.env, secrets);
+    async run({ command, timeoutSeconds, confine, hidden = [], env: added }, signal) {
+      const prefix = confine
+        ? await confinement(await sandbox(), { repository, snapshotDir, fence: confine, hidden })
+        : [];
+      const env = { ...commandEnvironment(process.env, secrets), ...added };
       return runCommand({ command, timeoutSeconds, prefix, cwd: root, env, mask }, signal);
     },
     sandbox,

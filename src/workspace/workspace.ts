@@ -1,4 +1,4 @@
-import type { Scope } from '../domain/plan';
+import type { Fence } from '../domain/scope';
 import type { FileChange, Snapshot } from '../domain/snapshot';
 
 /**
@@ -12,6 +12,8 @@ export interface Workspace {
    */
   resolve(path: string): Promise<string>;
 
+  /** Whether the file system takes `Auth` and `auth` for one name. */
+  ignoresCase(): Promise<boolean>;
   /** `limit` lines from line `offset`, counting from 1, decoded and without their endings. A folder gives its entries. */
   read(path: string, range: { offset: number; limit: number }): Promise<{ lines: string[]; totalLines: number }>;
   /** Makes folders as needed. A file that exists keeps its encoding, byte order mark, line endings and mode. */
@@ -19,7 +21,7 @@ export interface Workspace {
   /** Replaces the one place where `old` stands, and no byte besides. Gives the line where the change begins. */
   edit(path: string, change: { old: string; new: string }): Promise<{ line: number }>;
   /** `pattern` is a regular expression. Looks in files that git does not ignore, never in `.agent/`. */
-  search(query: { pattern: string; path: string; limit: number }): Promise<{ matches: Match[]; more: boolean }>;
+  search(query: Query): Promise<{ matches: Match[]; more: boolean }>;
   /** The files that git does not ignore, sorted, without `.agent/`. */
   files(): Promise<string[]>;
 
@@ -43,6 +45,14 @@ export interface Workspace {
   restore(snapshot: Snapshot, paths: string[]): Promise<void>;
 }
 
+export interface Query {
+  pattern: string;
+  path: string;
+  limit: number;
+  /** Globs of files whose matches neither show nor count: in any letter case, and `!glob` takes files back in. */
+  exclude?: string[];
+}
+
 export interface Match {
   path: string;
   line: number;
@@ -52,8 +62,12 @@ export interface Match {
 export interface Command {
   command: string;
   timeoutSeconds: number;
-  /** Runs it in the OS sandbox, where what this scope forbids is read-only. Only when `sandbox()` names one. */
-  confine?: Scope;
+  /** Runs it in the OS sandbox, where what this fence forbids is read-only. Only when `sandbox()` names one. */
+  confine?: Fence;
+  /** Globs, as in `Query.exclude`, of files that are empty or unreadable in the sandbox. Only with `confine`. */
+  hidden?: string[];
+  /** Variables to add to its environment. */
+  env?: Record<string, string>;
 }
 
 export interface CommandResult {

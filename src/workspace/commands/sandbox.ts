@@ -1,93 +1,55 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { realpath } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Scope } from '../../domain/plan';
 import { Refusal } from '../../domain/refusal';
-import { contains } from '../files/paths';
-import type { Repository } from '../repository';
-import { forbiddenPaths } from './forbidden-paths';
+import { bubblewrapArguments } from './bubblewrap';
+import { sandboxRules, type Confinement, type Rule } from './sandbox-rules';
+import { seatbeltProfile } from './seatbelt';
 import { findProgram, thisMachine, type Machine } from './shells';
-import { writableFolders } from './writable-folders';
 
 type Sandbox = { name: string } | { missing: string };
 
-interface Mount {
-  path: string;
-  access: 'writable' | 'read-only' | 'hidden';
-}
+const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 
-/** What root needs to unpack archives and run servers. Without CAP_SYS_ADMIN it cannot undo a mount. */
-const ROOT_CAPABILITIES = ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'KILL', 'SETUID', 'SETGID', 'NET_BIND_SERVICE'];
+/** One rule of each kind, so that a system which does not understand one is found out. */
+const TRIAL_RULES: Rule[] = [
+  { path: '/private/tmp', access: 'writable' },
+  { path: '/private/tmp/longhaul/trial', access: 'read-only' },
+  { path: '/private/tmp/longhaul/trial/store', access: 'hidden' },
+  { path: '/private/etc/hosts', access: 'secret' },
+];
 
+/** A sandbox counts only once a command has run in it. */
 export async function findSandbox(machine: Machine = thisMachine()): Promise<Sandbox> {
-  if (machine.platform !== 'linux') return { missing: 'Commands can be sandboxed only on Linux.' };
+  if (machine.platform === 'darwin') {
+    const trial = 'cat /etc/shells >/dev/null && ! cat /etc/hosts >/dev/null 2>&1';
+    return probe('sandbox-exec', SANDBOX_EXEC, ['-p', seatbeltProfile(TRIAL_RULES), '/bin/sh', '-c', trial]);
+  }
+  if (machine.platform !== 'linux') return { missing: 'Commands can be sandboxed only on Linux and macOS.' };
   const program = findProgram('bwrap', machine);
   if (!program) return { missing: 'bubblewrap is not installed. Install the package "bubblewrap".' };
-  return new Promise((resolve) => {
-    execFile(program, [...isolation(), '/bin/sh', '-c', ':'], { env: {}, timeout: 20_000 }, (error, _, stderr) => {
-      if (!error) resolve({ name: 'bubblewrap' });
-      else resolve({ missing: `bubblewrap cannot start here: ${stderr.trim() || error.message}` });
-    });
-  });
+  return probe('bubblewrap', program, [...bubblewrapArguments([], ''), '/bin/sh', '-c', ':']);
 }
 
 /** The program and arguments that run what follows them inside the sandbox. */
-export async function confinement(
-  sandbox: Sandbox,
-  { repository, snapshotDir, scope }: { repository: Repository; snapshotDir: string; scope: Scope },
-): Promise<string[]> {
+export async function confinement(sandbox: Sandbox, what: Confinement): Promise<string[]> {
   if ('missing' in sandbox) throw new Refusal(`The command cannot be confined. ${sandbox.missing}`);
-  const { root, gitDir, commonDir } = repository;
-  const reserved = [gitDir, commonDir, join(root, '.git'), join(root, '.agent')];
-  const records = join(commonDir, 'longhaul');
-  const mounts = [
-    ...(await existing('writable', [...(await writableFolders(thisMachine())), root])),
-    ...(await existing('read-only', [...reserved, ...(await forbiddenPaths(root, scope))])),
-    ...(await existing('hidden', contains(records, snapshotDir) ? [records] : [records, snapshotDir])),
-  ];
+  const { root, commonDir } = what.repository;
+  if (process.platform === 'darwin') return [SANDBOX_EXEC, '-p', seatbeltProfile(await sandboxRules(what))];
+
+  const emptyFile = join(commonDir, 'longhaul/empty');
+  await mkdir(dirname(emptyFile), { recursive: true, mode: 0o700 });
+  await writeFile(emptyFile, '');
+  const rules = (await sandboxRules(what)).filter(({ path }) => existsSync(path));
   const program = findProgram('bwrap', thisMachine()) ?? 'bwrap';
-  return [program, ...isolation(), ...mountArguments(mounts), '--chdir', root, '--'];
+  return [program, ...bubblewrapArguments(rules, emptyFile), '--chdir', root, '--'];
 }
 
-function isolation(): string[] {
-  const kept = process.getuid?.() === 0 ? ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`]) : [];
-  return [
-    ...['--unshare-pid', '--die-with-parent', '--cap-drop', 'ALL', ...kept],
-    ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
-  ];
-}
-
-/** A later mount covers an earlier one, so the deepest rule for a path is the one that holds. */
-function mountArguments(mounts: Mount[]): string[] {
-  const ordered = mounts.toSorted((a, b) => a.path.length - b.path.length);
-  return [
-    ...pinnedFolders(mounts).flatMap((path) => ['--ro-bind-try', path, path]),
-    ...ordered.flatMap(({ path, access }) => {
-      if (access === 'hidden') return ['--tmpfs', path];
-      return [access === 'writable' ? '--bind-try' : '--ro-bind-try', path, path];
-    }),
-    ...ordered.flatMap(({ path, access }) => (access === 'hidden' ? ['--remount-ro', path] : [])),
-  ];
-}
-
-/**
- * Renaming a folder would carry a protected path away and free its name, but a mount point cannot be renamed.
- * That holds for one that the writable mounts cover again, and so files still move freely between such folders.
- */
-function pinnedFolders(mounts: Mount[]): string[] {
-  const writable = mounts.filter(({ access }) => access === 'writable').map(({ path }) => path);
-  const pinned = new Set<string>();
-  for (const { path } of mounts.filter(({ access }) => access !== 'writable')) {
-    for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
-      if (writable.some((area) => area !== folder && contains(area, folder))) pinned.add(folder);
-    }
-  }
-  return [...pinned].sort();
-}
-
-/** Only what exists can be mounted, and only by its real path. */
-async function existing(access: Mount['access'], paths: string[]): Promise<Mount[]> {
-  const real = await Promise.all(paths.filter(existsSync).map((path) => realpath(path).catch(() => undefined)));
-  return [...new Set(real)].flatMap((path) => (path ? [{ path, access }] : []));
+function probe(name: string, program: string, args: string[]): Promise<Sandbox> {
+  return new Promise((resolve) => {
+    execFile(program, args, { env: { PATH: '/usr/bin:/bin' }, timeout: 20_000 }, (error, _, stderr) => {
+      resolve(error ? { missing: `${name} cannot start here: ${stderr.trim() || error.message}` } : { name });
+    });
+  });
 }

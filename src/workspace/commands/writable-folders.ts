@@ -30,6 +30,7 @@ function cachesOf(home: string, env: NodeJS.ProcessEnv): Record<string, (string 
   const cargo = env.CARGO_HOME ?? join(home, '.cargo');
   return {
     sh: [env.XDG_CACHE_HOME ?? join(home, '.cache')],
+    'sandbox-exec': [join(home, 'Library/Caches'), join(home, 'Library/pnpm/store'), darwinCache(env.TMPDIR)],
     npm: [env.npm_config_cache ?? env.NPM_CONFIG_CACHE ?? join(home, '.npm')],
     pnpm: [join(env.PNPM_HOME ?? join(data, 'pnpm'), 'store')],
     yarn: [join(home, '.yarn/berry'), env.YARN_CACHE_FOLDER],
@@ -39,4 +40,9 @@ function cachesOf(home: string, env: NodeJS.ProcessEnv): Record<string, (string 
     cargo: [join(cargo, 'registry'), join(cargo, 'git'), env.CARGO_TARGET_DIR],
     java: [join(home, '.m2/repository'), join(home, '.m2/wrapper'), env.GRADLE_USER_HOME ?? join(home, '.gradle')],
   };
+}
+
+/** macOS gives each user a folder for caches, which compilers use, beside the temporary one. */
+function darwinCache(temporary = ''): string | undefined {
+  return /^(\/private)?\/var\/folders\/.+\/T\/?$/.test(temporary) ? join(temporary, '../C') : undefined;
 }

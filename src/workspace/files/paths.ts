@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readlink, realpath } from 'node:fs/promises';
+import { lstat, readlink, realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { codeOf, Refusal } from '../../domain/refusal';
 
@@ -24,6 +24,14 @@ export async function resolvePath(root: string, written: string): Promise<string
     if (problem) throw new Refusal(`${written} cannot be used: ${problem}. Choose another name.`);
   }
   return relative(root, real).replaceAll(sep, '/');
+}
+
+/** Asks the disk, since git's `core.ignoreCase` describes the one on which the repository was made. */
+export async function ignoresCase(root: string): Promise<boolean> {
+  const [lower, upper] = await Promise.all(
+    ['.git', '.GIT'].map((name) => lstat(join(root, name), { bigint: true }).catch(() => undefined)),
+  );
+  return upper !== undefined && upper.ino === lower?.ino;
 }
 
 /** Forward slashes, and on Windows a drive letter in place of the `/c/` that Git Bash prints. */

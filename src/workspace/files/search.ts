@@ -5,9 +5,10 @@ import { join } from 'node:path';
 import { Refusal } from '../../domain/refusal';
 import { batchesOf } from '../git';
 import type { Mask } from '../secrets';
-import type { Match } from '../workspace';
+import type { Match, Query } from '../workspace';
 import { statOf } from './bytes';
 import { decodeMixed } from './encoding';
+import { selectorOf } from './globs';
 import { grep, legacyFiles, needsUnicode, type Hit, type Place } from './grep';
 import { trackedButIgnored } from './listing';
 import { missing } from './missing';
@@ -18,7 +19,7 @@ const MAX_COLUMNS = 400;
 
 export async function search(
   root: string,
-  { pattern, path, limit }: { pattern: string; path: string; limit: number },
+  { pattern, path, limit, exclude = [] }: Query,
   mask: Mask,
 ): Promise<{ matches: Match[]; more: boolean }> {
   if (/^$|[\n\0]/.test(pattern))
@@ -39,8 +40,10 @@ export async function search(
     if (legacy.length > 0) results.push(await grepDecoded(root, legacy, pattern));
   }
 
+  const isExcluded = selectorOf(exclude);
   const hits = results
     .flatMap((result) => result.hits)
+    .filter((hit) => !isExcluded(hit.path))
     .sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
   const matches = [];
   for (const hit of hits.slice(0, limit)) matches.push(await matchOf(root, hit, mask));

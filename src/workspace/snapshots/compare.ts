@@ -3,7 +3,7 @@ import type { FileChange, Snapshot } from '../../domain/snapshot';
 import { decodeMixed } from '../files/encoding';
 import { batchesOf, fieldsOf } from '../git';
 import { LONGEST_KEY, type Mask } from '../secrets';
-import { readableOf, type RawPath } from './disk';
+import { readableOf, type RawPath } from '../files/raw-paths';
 import { requireSnapshots, type Store } from './store';
 
 const DIFF = ['diff-tree', '-r', '--no-renames', '--no-ext-diff', '--no-textconv'];

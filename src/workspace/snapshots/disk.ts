@@ -1,8 +1,5 @@
-import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
-import { lineage } from '../files/paths';
-
-/** A path as git printed it, one character for each byte, because a file's name need not be UTF-8. */
-export type RawPath = string;
+import { accessSync, constants } from 'node:fs';
+import { fileOf, lstatOf, type RawPath } from '../files/raw-paths';
 
 const MAX_STORED_BYTES = 20_000_000;
 
@@ -17,38 +14,6 @@ export function inspect(root: string, path: RawPath): OnDisk {
   if (!found?.isFile()) return { kind: found?.isSymbolicLink() ? 'storable' : 'absent' };
   if (found.size <= MAX_STORED_BYTES && isReadable(fileOf(root, path))) return { kind: 'storable' };
   return { kind: 'unstorable', standIn: `${STAND_IN} ${found.size} bytes, modified at ${found.mtimeMs}\n` };
-}
-
-/** Whether a folder above the path is a symbolic link, so that the path names a file somewhere else. */
-export function isBehindLink(root: string, path: RawPath): boolean {
-  return lineage(path)
-    .slice(0, -1)
-    .some((folder) => lstatOf(root, folder)?.isSymbolicLink());
-}
-
-export function lstatOf(root: string, path: RawPath): Stats | undefined {
-  try {
-    return lstatSync(fileOf(root, path), { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
-export function fileOf(root: string, path: RawPath): Buffer {
-  return Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')]);
-}
-
-export function rawOf(path: string): RawPath {
-  return Buffer.from(path).toString('latin1');
-}
-
-export function readableOf(path: RawPath): string {
-  return Buffer.from(path, 'latin1').toString();
-}
-
-/** Records that hold raw paths, as git reads them with `-z`. */
-export function inputOf(records: string[]): Buffer {
-  return Buffer.from(records.map((record) => `${record}\0`).join(''), 'latin1');
 }
 
 function isReadable(file: Buffer): boolean {

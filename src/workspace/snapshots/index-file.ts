@@ -3,7 +3,7 @@ import { rm, stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAgentPath } from '../files/paths';
 import { fieldsOf } from '../git';
-import { fileOf, inputOf, type RawPath } from './disk';
+import { fileOf, inputOf, type RawPath } from '../files/raw-paths';
 import type { Store } from './store';
 
 const NO_OBJECT = '0'.repeat(40);

@@ -5,7 +5,8 @@ import type { Snapshot } from '../../domain/snapshot';
 import { DRAFT_PATTERN, writeBytes } from '../files/bytes';
 import { trackedButIgnored } from '../files/listing';
 import type { Repository } from '../repository';
-import { inspect, isBehindLink, type RawPath } from './disk';
+import { isBehindLink, type RawPath } from '../files/raw-paths';
+import { inspect } from './disk';
 import {
   addFiles,
   addStandIn,

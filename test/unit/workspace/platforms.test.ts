@@ -51,7 +51,7 @@ describe('differences between platforms', () => {
 
   it('says what is missing', async () => {
     assert.throws(() => findShells(machine('win32', {})), /Install Git for Windows/);
-    assert.match(JSON.stringify(await findSandbox(machine('darwin', {}))), /missing.*only on Linux/);
+    assert.match(JSON.stringify(await findSandbox(machine('win32', {}))), /missing.*only on Linux and macOS/);
     assert.match(JSON.stringify(await findSandbox(machine('linux', {}))), /missing.*not installed/);
   });
 

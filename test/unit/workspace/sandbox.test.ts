@@ -1,9 +1,20 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { Beacon } from '../../../src/store/lock';
+import { liveHolder } from '../../../src/store/lock-holder';
+import type { Command } from '../../../src/workspace/workspace';
 import { writableFolders } from '../../../src/workspace/commands/writable-folders';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch';
-import { open, withEnvironment } from './open';
+import { fresh, open, withEnvironment } from './open';
+
+/** Those of the commands that end well. */
+async function succeeding(workspace: ReturnType<typeof fresh>, commands: string[], options: Partial<Command>) {
+  const script = commands.map((command, index) => `(${command}) >/dev/null 2>&1 && echo ${index}`).join('\n');
+  const { output } = await workspace.sh(`${script}\necho end`, options);
+  assert.match(output, /end\n$/);
+  return commands.filter((_, index) => output.split('\n').includes(String(index)));
+}
 
 describe('the sandbox', () => {
   const confine = { allow: ['src'], forbid: ['src\\pay\\', 'app/[id]', '*.sql', 'pkg/*/gen', 'absent', '../up'] };
@@ -41,12 +52,7 @@ describe('the sandbox', () => {
     'cat .git/longhaul/journal',
   ];
   it('keeps forbidden paths, git data and the records out of reach', async () => {
-    const script = blocked.map((command, index) => `(${command}) >/dev/null 2>&1 && echo ${index}`).join('\n');
-    const { output } = await workspace.sh(`${script}\necho end`, { confine });
-    assert.deepEqual(
-      output.split('\n').flatMap((index) => (index === '' ? [] : (blocked[Number(index)] ?? index))),
-      ['end'],
-    );
+    assert.deepEqual(await succeeding(workspace, blocked, { confine }), []);
     assert.equal(await workspace.snapshot(), original);
   });
 
@@ -81,6 +87,50 @@ describe('the sandbox', () => {
     await workspace.sh(command, { confine });
     assert.equal((await workspace.sh('flock -w 10 src/b true')).exitCode, 0);
     assert.equal((await workspace.sh('sleep 300', { confine, timeoutSeconds: 0.05 })).exitCode, 124);
+  });
+
+  it('opens what is granted below a forbidden folder, and nothing beside it', async () => {
+    const paths = ['a/edit', 'a/gone', 'a/other', 'a/deep/other', 'b/open/x', 'b/other', 'c/1.snap', 'c/other'];
+    const granting = fresh(Object.fromEntries(paths.map((path) => [path, '1'])));
+    symlinkSync('../a/deep', join(granting.root, 'c/link'));
+    const grants = ['a/edit', 'a/gone', 'a/new/file', 'b/open', 'c/link', '*.snap', '.git/config'];
+    const open = ['sed -i s/1/2/ a/edit', 'rm a/gone', 'mkdir a/new', 'echo >a/new/file', 'touch b/open/y c/1.snap'];
+    const closed = ['echo >a/other', 'rm a/other', 'touch a/deep/x', 'touch b/x', 'mv a z', 'echo >.git/config'];
+    const fence = { allow: [], forbid: ['a', 'b', 'c'], grants };
+    assert.deepEqual(await succeeding(granting, [...open, ...closed, 'echo >c/other'], { confine: fence }), open);
+    const everything = { ...fence, forbid: ['**'], grants: ['top'] };
+    assert.deepEqual(await succeeding(granting, ['touch top', ...closed], { confine: everything }), ['touch top']);
+  });
+
+  it('empties secret files, wherever git keeps or ignores them', async () => {
+    const secrets = ['.env', 'app/.ENV', 'keys/deep/a.pem', 'nested/.env'];
+    const others = ['.env.example', 'node_modules/ca.pem'];
+    const hiding = fresh({
+      ...Object.fromEntries([...secrets, ...others].map((path) => [path, `${path}\n`])),
+      '.gitignore': '/.env\nkeys\nnode_modules',
+      'nested/.gitignore': '.env',
+    });
+    git(hiding.root, 'init', '-q', 'nested');
+    const command = `cat ${[...secrets, ...others].join(' ')}; (echo >.env; echo >nested/.git/config) 2>/dev/null`;
+    const result = await hiding.sh(command, { confine, hidden: ['.env*', '**/*.pem', '!**/.env.example'] });
+    assert.deepEqual([result.output, result.exitCode], ['.env.example\nnode_modules/ca.pem\n', 1]);
+    assert.equal(hiding.bytes('.env').toString(), '.env\n');
+  });
+
+  it("keeps a runner's socket out of reach, in the store and in the temporary folder", async () => {
+    for (const name of ['lock', 'long'.repeat(30)]) {
+      const lock = join(workspace.root, '.git/longhaul', name);
+      const beacon = await Beacon.open(lock);
+      try {
+        await beacon.claim(lock, { kind: 'runner', mission: 'm' });
+        const env = { SOCKET: (await liveHolder(lock))!.socket };
+        const connect = [`"${process.execPath}" -e "net.connect(process.env.SOCKET, () => process.exit())"`];
+        assert.deepEqual(await succeeding(workspace, connect, { env }), connect);
+        assert.deepEqual(await succeeding(workspace, connect, { env, confine }), []);
+      } finally {
+        beacon.close();
+      }
+    }
   });
 
   it('can forbid everything', async () => {

@@ -1,0 +1,78 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { readdir, realpath } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { Fence } from '../../domain/scope';
+import { selectorOf } from '../files/globs';
+import { survey } from '../files/listing';
+import { contains } from '../files/paths';
+import type { Repository } from '../repository';
+import { fenceRules, MAX_MATCHES } from './fence-rules';
+import { thisMachine } from './shells';
+import { writableFolders } from './writable-folders';
+
+/** What a command may do at a real, absolute path and below it. `hidden` is for a folder, and `secret` for a file. */
+export interface Rule {
+  path: string;
+  access: 'writable' | 'read-only' | 'hidden' | 'secret';
+}
+
+export interface Confinement {
+  repository: Repository;
+  snapshotDir: string;
+  fence: Fence;
+  hidden: string[];
+}
+
+/** Where no rule holds, all is read-only. Of two rules for a path the later holds, and the deeper comes later. */
+export async function sandboxRules({ repository, snapshotDir, fence, hidden }: Confinement): Promise<Rule[]> {
+  const { root, gitDir, commonDir } = repository;
+  const { paths, repositories } = await survey(root);
+  const { closed, opened } = fenceRules(root, fence, paths);
+  const nested = repositories.slice(0, MAX_MATCHES).map((folder) => join(root, folder, '.git'));
+  const reserved = [gitDir, commonDir, join(root, '.git'), join(root, '.agent'), ...nested];
+  const records = join(commonDir, 'longhaul');
+  const stores = contains(records, snapshotDir) ? [records] : [records, snapshotDir];
+  const rules = await Promise.all([
+    rulesFor('writable', [...(await writableFolders(thisMachine())), root, ...opened]),
+    rulesFor('read-only', [...reserved, ...closed]),
+    rulesFor('hidden', [...stores, ...(await socketFolders())]),
+    rulesFor('secret', secretFiles(root, paths, hidden)),
+  ]);
+  return rules.flat().sort((a, b) => a.path.length - b.path.length);
+}
+
+/** The folders that must keep their names, since renaming one would carry a protected path away and free its name. */
+export function pinnedFolders(rules: Rule[]): string[] {
+  const writable = rules.filter(({ access }) => access === 'writable').map(({ path }) => path);
+  const above = new Set<string>();
+  for (const { path } of rules.filter(({ access }) => access !== 'writable')) {
+    for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) above.add(folder);
+  }
+  return [...above].filter((folder) => writable.some((area) => area !== folder && contains(area, folder))).sort();
+}
+
+/** The shallowest come first, in case there are too many. */
+function secretFiles(root: string, paths: string[], globs: string[]): string[] {
+  return paths
+    .filter(selectorOf(globs))
+    .sort((a, b) => a.split('/').length - b.split('/').length)
+    .map((path) => join(root, path))
+    .filter((file) => lstatSync(file, { throwIfNoEntry: false })?.isFile())
+    .slice(0, MAX_MATCHES);
+}
+
+/** A runner keeps its socket in a temporary folder when the path of its store is too long for one. */
+async function socketFolders(): Promise<string[]> {
+  const folders = [];
+  for (const parent of new Set([tmpdir(), '/tmp'])) {
+    const names = await readdir(parent).catch(() => []);
+    folders.push(...names.filter((name) => /^lh-\w{6}$/.test(name)).map((name) => join(parent, name)));
+  }
+  return folders.filter((folder) => existsSync(join(folder, 's')));
+}
+
+async function rulesFor(access: Rule['access'], paths: string[]): Promise<Rule[]> {
+  const real = await Promise.all(paths.map((path) => realpath(path).catch(() => path)));
+  return [...new Set(real)].map((path) => ({ path, access }));
+}

@@ -1,0 +1,33 @@
+import { pinnedFolders, type Rule } from './sandbox-rules';
+
+/** The profile for macOS's `sandbox-exec`, in which the last rule that fits holds. */
+export function seatbeltProfile(rules: Rule[]): string {
+  return [
+    '(version 1)',
+    '(allow default)',
+    '(deny file-write*)',
+    '(allow file-write* (subpath "/dev"))',
+    ...rules.flatMap(linesOf),
+    ...pinnedFolders(rules).map((path) => `(deny file-write-unlink (literal ${quoted(path)}))`),
+  ].join('\n');
+}
+
+function linesOf({ path, access }: Rule): string[] {
+  const below = `(subpath ${quoted(path)})`;
+  const socket = `(remote unix-socket ${below})`;
+  switch (access) {
+    case 'writable':
+      // A work tree can lie in a hidden folder.
+      return [`(allow file-read-data file-write* ${below})`, `(allow network-outbound ${socket})`];
+    case 'read-only':
+      return [`(allow file-read-data ${below})`, `(deny file-write* ${below})`];
+    case 'hidden':
+      return [`(deny file-read-data file-write* ${below})`, `(deny network-outbound ${socket})`];
+    case 'secret':
+      return [`(deny file-read-data file-write* ${below})`];
+  }
+}
+
+function quoted(path: string): string {
+  return `"${path.replace(/["\\]/g, '\\$&')}"`;
+}

@@ -1,0 +1,44 @@
+import { opendirSync } from 'node:fs';
+import { fileOf, lstatOf, type RawPath } from './raw-paths';
+
+/** A folder of dependencies has tens of thousands. */
+export const MAX_WALKED_ENTRIES = 1000;
+
+const GENERATED =
+  /(^|\/)(node_modules|vendor|Pods|\.?venv|__pycache__|dist|build|out|target|bin|obj|coverage|\.(next|nuxt|svelte-kit|turbo|tox|gradle|terraform|\w*cache))$/;
+
+/** Whether an ignored folder has a name under which tools put dependencies, caches or what they build. */
+export function isGenerated(folder: string): boolean {
+  return GENERATED.test(folder);
+}
+
+/**
+ * The files and links at or below a path, without git data and without following a link. Undefined when the folder
+ * holds too many, which is found out without reading them all.
+ */
+export function walk(root: string, start: RawPath, limit = MAX_WALKED_ENTRIES): RawPath[] | undefined {
+  const found = lstatOf(root, start);
+  if (!found?.isDirectory()) return found ? [start] : [];
+  const files: RawPath[] = [];
+  const folders = [start];
+  for (const folder of folders) {
+    for (const { name, isFolder } of entriesOf(root, folder)) {
+      if (name !== '.git') (isFolder ? folders : files).push(`${folder}/${name}`);
+      if (files.length + folders.length > limit) return undefined;
+    }
+  }
+  return files;
+}
+
+/** A folder that has gone, or cannot be read, is empty. */
+function* entriesOf(root: string, folder: RawPath): Generator<{ name: RawPath; isFolder: boolean }> {
+  let opened;
+  try {
+    opened = opendirSync(fileOf(root, folder), { encoding: 'latin1' });
+    for (let entry; (entry = opened.readSync());) yield { name: entry.name, isFolder: entry.isDirectory() };
+  } catch {
+    return;
+  } finally {
+    opened?.closeSync();
+  }
+}
