@@ -9,7 +9,13 @@ const layers = {
   tools: ['domain/', 'agent/', 'workspace/'],
   roles: ['domain/', 'formats/', 'agent/', 'tools/'],
   runner: ['domain/', 'formats/', 'store/', 'workspace/', 'models/', 'agent/', 'tools/', 'roles/'],
-  client: ['domain/', 'formats/', 'store/(layout|journal-reader|lock-holder).ts', 'workspace/repository.ts'],
+  client: [
+    'domain/',
+    'formats/',
+    'store/(layout|journal-reader|lock-holder).ts',
+    'workspace/repository.ts',
+    'workspace/snapshots/snapshot-reader.ts',
+  ],
   cli: ['(?!editor/)'],
   editor: ['client/', 'domain/', 'formats/'],
 };

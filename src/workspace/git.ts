@@ -11,6 +11,15 @@ export interface GitCall {
   answers?: number[];
 }
 
+export class GitFailure extends Error {
+  constructor(
+    message: string,
+    readonly exitCode: number,
+  ) {
+    super(message);
+  }
+}
+
 /** Runs git with no key in its environment, and gives its standard output. Paths in `args` are taken literally. */
 export function git(args: string[], call: GitCall): Promise<Buffer> {
   const { cwd, input, maxBytes, timeoutSeconds = 1800, answers = [] } = call;
@@ -24,7 +33,8 @@ export function git(args: string[], call: GitCall): Promise<Buffer> {
       (error, stdout, stderr) => {
         if (!error || stdout.length === maxBytes || answers.some((code) => code === error.code)) resolve(stdout);
         else if (error.killed) reject(new Error(`git took more than ${timeoutSeconds} seconds`));
-        else reject(new Error(stderr.toString().trim() || error.message));
+        else if (typeof error.code !== 'number') reject(new Error(error.message));
+        else reject(new GitFailure(stderr.toString().trim() || error.message, error.code));
       },
     );
     // A git that fails before it has read its input says why through its exit.

@@ -6,26 +6,29 @@ import { listFiles } from './files/listing';
 import { ignoresCase, resolvePath } from './files/paths';
 import { search } from './files/search';
 import { editText, readLines, writeText } from './files/text';
-import { queue } from './queue';
+import { once, queue } from './queue';
 import type { Repository } from './repository';
 import { maskOf } from './secrets';
-import { changesBetween, patchBetween } from './snapshots/compare';
-import { Recorder } from './snapshots/recorder';
-import { restore } from './snapshots/restore';
-import { openStore, type Store } from './snapshots/store';
+import { openSnapshots } from './snapshots/snapshots';
 import type { Workspace } from './workspace';
 
-/** The workspace on this machine. `secrets` are key values, which no command is given and no result shows. */
-export function openWorkspace(repository: Repository, options: { snapshotDir: string; secrets: string[] }): Workspace {
+interface Options {
+  /** The workspaces of several work trees may share one, within one process. */
+  snapshotDir: string;
+  /** Key values, which no command is given and no result shows. */
+  secrets: string[];
+  /** Once the snapshots take nearly this much, new versions of big files get stand-ins. */
+  quotaBytes?: number;
+}
+
+/** The workspace on this machine. */
+export function openWorkspace(repository: Repository, options: Options): Workspace {
   const { root } = repository;
-  const { snapshotDir, secrets } = options;
+  const { snapshotDir, secrets, quotaBytes } = options;
   const mask = maskOf(secrets);
   const resolve = (path: string): Promise<string> => resolvePath(root, path);
   const sandbox = once(findSandbox);
-  const store = once<Store>(() => openStore(repository, snapshotDir));
-  const recorder = once(async () => new Recorder(repository, await store()));
   const writing = queue();
-  const recording = queue();
 
   return {
     resolve,
@@ -49,19 +52,6 @@ export function openWorkspace(repository: Repository, options: { snapshotDir: st
     },
     sandbox,
 
-    snapshot: () => recording(async () => (await recorder()).snapshot()),
-    changes: async (from, to) => changesBetween(await store(), from, to),
-    diff: async (from, to, what) => patchBetween(await store(), { from, to, ...what }, mask),
-    restore: (snapshot, paths) => recording(async () => restore(await store(), await recorder(), snapshot, paths)),
+    ...openSnapshots(repository, { snapshotDir, quotaBytes, mask }),
   };
-}
-
-/** Keeps the first success. A failure is tried again at the next call. */
-function once<T>(make: () => Promise<T>): () => Promise<T> {
-  let made: Promise<T> | undefined;
-  return () =>
-    (made ??= make().catch((error: unknown) => {
-      made = undefined;
-      throw error;
-    }));
 }

@@ -7,3 +7,13 @@ export function queue(): <T>(task: () => Promise<T>) => Promise<T> {
     return result;
   };
 }
+
+/** Keeps the first success. A failure is tried again at the next call. */
+export function once<T>(make: () => Promise<T>): () => Promise<T> {
+  let made: Promise<T> | undefined;
+  return () =>
+    (made ??= make().catch((error: unknown) => {
+      made = undefined;
+      throw error;
+    }));
+}

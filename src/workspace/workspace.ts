@@ -37,12 +37,39 @@ export interface Workspace {
   /** The OS sandbox that works here, or why none does. */
   sandbox(): Promise<{ name: string } | { missing: string }>;
 
-  snapshot(): Promise<Snapshot>;
+  /** With `watch` it holds more than a plain one does, so compare it only with one of the same `watch`. */
+  snapshot(watch?: Watch): Promise<Snapshot>;
   changes(from: Snapshot, to: Snapshot): Promise<FileChange[]>;
   /** A patch of these paths alone, which `git apply` takes when `binary` is set. Cut at `maxBytes`. */
   diff(from: Snapshot, to: Snapshot, what: { paths: string[]; maxBytes: number; binary?: boolean }): Promise<string>;
   /** Makes these paths what they were in the snapshot, to the byte, and removes those that it lacks. */
   restore(snapshot: Snapshot, paths: string[]): Promise<void>;
+  /** Applies each step's change to `onto` by a three-way merge, into a new snapshot. No file on disk changes. */
+  merge(onto: Snapshot, steps: MergeStep[]): Promise<Merged>;
+  /** Drops every snapshot but these and the latest ones, and what interrupted ones left. Packs when that is due. */
+  tidy(keep: Snapshot[], quotaBytes: number): Promise<void>;
+  /** What the latest snapshots do not hold, and so cannot restore. */
+  skipped(): Promise<{ path: string; why: string }[]>;
+}
+
+export interface Watch {
+  /** Ignored files that it forbids are held too. */
+  fence: Fence;
+  /** Whether `.agent/` is held too, and git's configuration, hooks and `info/` under `.git/`. */
+  reserved: boolean;
+}
+
+export interface MergeStep {
+  from: Snapshot;
+  to: Snapshot;
+  /** A folder stands for its files, and '' for all. */
+  paths: string[];
+}
+
+export interface Merged {
+  snapshot: Snapshot;
+  /** These paths are as they were in `onto`. */
+  conflicts: string[];
 }
 
 export interface Query {

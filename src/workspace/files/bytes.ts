@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Dirent, Stats } from 'node:fs';
+import type { Dirent, PathLike, Stats } from 'node:fs';
 import { access, constants, mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -36,7 +36,7 @@ export async function writeBytes(root: string, path: string, bytes: Uint8Array):
   const file = join(root, path);
   const before = await statOf(root, path);
   if (before) requireFile(path, before);
-  const draft = join(dirname(file), DRAFT_PATTERN.replace('*', randomBytes(6).toString('hex')));
+  const draft = join(dirname(file), draftName());
   try {
     // A rename would replace even a file that its owner has made read-only.
     await (before ? access(file, constants.W_OK) : mkdir(dirname(file), { recursive: true }));
@@ -46,6 +46,14 @@ export async function writeBytes(root: string, path: string, bytes: Uint8Array):
     await rm(draft, { force: true }).catch(() => undefined);
     throw explained(error, `${path} was not written`);
   }
+}
+
+export function draftName(): string {
+  return DRAFT_PATTERN.replace('*', randomBytes(6).toString('hex'));
+}
+
+export function isDraft(path: string): boolean {
+  return /(^|\/)\.longhaul-[0-9a-f]{12}\.tmp$/.test(path);
 }
 
 export async function readEntries(root: string, path: string): Promise<Dirent[]> {
@@ -72,7 +80,7 @@ async function writeDraft(draft: string, bytes: Uint8Array, before: Stats | unde
   }
 }
 
-async function replace(draft: string, file: string): Promise<void> {
+export async function replace(draft: PathLike, file: PathLike): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await rename(draft, file);

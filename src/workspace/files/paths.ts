@@ -59,6 +59,12 @@ export function lineage(path: string): string[] {
   return names.map((_, index) => names.slice(0, index + 1).join('/'));
 }
 
+/** Whether a path is one of these, or lies below one. The root is ''. */
+export function isAmong(paths: string[]): (path: string) => boolean {
+  const named = new Set(paths);
+  return (path) => named.has('') || lineage(path).some((part) => named.has(part));
+}
+
 export function isAgentPath(path: string): boolean {
   return /^\.agent(\/|$)/.test(path);
 }

@@ -19,6 +19,11 @@ export function lstatOf(root: string, path: RawPath): Stats | undefined {
   }
 }
 
+/** No program can change a file and keep this, since none can set the time of the last change. */
+export function stampOf(found: Stats | undefined): string {
+  return [found?.ino, found?.mode, found?.size, found?.mtimeMs, found?.ctimeMs].join(' ');
+}
+
 export function fileOf(root: string, path: RawPath): Buffer {
   return Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')]);
 }

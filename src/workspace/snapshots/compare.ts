@@ -1,12 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import type { FileChange, Snapshot } from '../../domain/snapshot';
-import { decodeMixed } from '../files/encoding';
+import { lineage } from '../files/paths';
 import { batchesOf, fieldsOf } from '../git';
-import { LONGEST_KEY, type Mask } from '../secrets';
+import { LONGEST_KEY } from '../secrets';
 import { readableOf, type RawPath } from '../files/raw-paths';
-import { requireSnapshots, type Store } from './store';
+import { requireSnapshots, type Archive } from './archive';
+import { GAPS, isSame, MODES, type Entry } from './entry';
 
-const DIFF = ['diff-tree', '-r', '--no-renames', '--no-ext-diff', '--no-textconv'];
+const DIFF = ['diff-tree', '-r', '--no-renames', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none'];
 const CUT = '\n[The rest of the diff is left out.]\n';
 
 interface PatchRequest {
@@ -17,46 +18,69 @@ interface PatchRequest {
   binary?: boolean;
 }
 
-export async function changesBetween(store: Store, from: Snapshot, to: Snapshot): Promise<FileChange[]> {
-  return (await rawChanges(store, from, to)).map(({ path, kind }) => ({ path: readableOf(path), kind }));
+export interface Difference {
+  path: RawPath;
+  before: Entry | undefined;
+  after: Entry | undefined;
 }
 
-export async function rawChanges(
-  store: Store,
-  from: Snapshot,
-  to: Snapshot,
-): Promise<{ path: RawPath; kind: FileChange['kind'] }[]> {
+/** What lies below a gap in either snapshot is unknown, so only the gap's folder is named. */
+export async function changesBetween(archive: Archive, from: Snapshot, to: Snapshot): Promise<FileChange[]> {
+  const all = await differences(archive, from, to);
+  const gaps = new Set(all.filter(({ before, after }) => isGap(before) || isGap(after)).map(({ path }) => path));
+  const filled = new Set<RawPath>();
+  const known = all.filter(({ path }) => {
+    const gap = gaps.size === 0 ? undefined : lineage(path).find((folder) => folder !== path && gaps.has(folder));
+    if (gap !== undefined) filled.add(gap);
+    return gap === undefined;
+  });
+  const counts = (entry: Entry | undefined): boolean => entry !== undefined && !isSame(entry, GAPS.other);
+  return known
+    .filter(({ before, after }) => counts(before) || counts(after))
+    .map(({ path, before, after }) => ({
+      path: readableOf(path),
+      kind: filled.has(path) || (before && after) ? 'modified' : after ? 'added' : 'deleted',
+    }));
+}
+
+export async function differences(archive: Archive, from: Snapshot, to: Snapshot): Promise<Difference[]> {
   if (from === to) return [];
-  requireSnapshots(store, from, to);
-  const fields = fieldsOf(await store.git([...DIFF, '-z', '--name-status', from, to]), 'latin1');
-  return fields.flatMap((letter, index) => {
+  requireSnapshots(archive, from, to);
+  const fields = fieldsOf(await archive.git([...DIFF, '-z', '--raw', from, to]), 'latin1');
+  const entryOf = (mode = '', id = ''): Entry | undefined => (Number(mode) === 0 ? undefined : { mode, id });
+  return fields.flatMap((record, index) => {
     if (index % 2 === 1) return [];
-    return { path: fields[index + 1] ?? '', kind: letter === 'A' ? 'added' : letter === 'D' ? 'deleted' : 'modified' };
+    const [oldMode, newMode, oldId, newId] = record.slice(1).split(' ');
+    return { path: fields[index + 1] ?? '', before: entryOf(oldMode, oldId), after: entryOf(newMode, newId) };
   });
 }
 
-/** A patch for `git apply` must be exact, so keys are masked only in one that is for reading. */
-export async function patchBetween(store: Store, request: PatchRequest, mask: Mask): Promise<string> {
+/** `show` turns the patches of files into text for reading. One for `git apply` must be exact, and is not shown so. */
+export async function patchBetween(
+  archive: Archive,
+  request: PatchRequest,
+  show: (files: Buffer[]) => Promise<string>,
+): Promise<string> {
   const { from, to, binary } = request;
-  requireSnapshots(store, from, to);
+  requireSnapshots(archive, from, to);
   const maxBytes = Math.min(request.maxBytes + LONGEST_KEY, 2 ** 28);
   let patch = '';
   for (const paths of batchesOf(request.paths.map((path) => path || '.'))) {
     const print = (...settings: string[]): Promise<Buffer> =>
-      store.git([...settings, ...DIFF, binary ? '--binary' : '--patch', from, to, '--', ...paths], { maxBytes });
+      archive.git([...settings, ...DIFF, binary ? '--binary' : '--patch', from, to, '--', ...paths], { maxBytes });
     const printed = await print(...(binary ? ['-c', 'core.quotePath=true'] : []));
     const files = filesOf(printed);
     if (printed.length >= maxBytes) {
-      return cut(patch + mask(await readable(files)).slice(0, -LONGEST_KEY), request.maxBytes);
+      return cut(patch + (await show(files)).slice(0, -LONGEST_KEY), request.maxBytes);
     }
-    patch += binary ? await exact(files, print) : mask(await readable(files));
+    patch += binary ? await exact(files, print) : await show(files);
     if (Buffer.byteLength(patch) > request.maxBytes) return cut(patch, request.maxBytes);
   }
   return patch;
 }
 
-async function readable(files: Buffer[]): Promise<string> {
-  return (await Promise.all(files.map(decodeMixed))).join('');
+function isGap(entry: Entry | undefined): boolean {
+  return entry?.mode === MODES.gap;
 }
 
 /** A string cannot carry the bytes of text that is not UTF-8, so such a file gets a binary patch. */

@@ -15,13 +15,15 @@ export interface Status {
   indexed: string | undefined;
   changed: RawPath[];
   deleted: RawPath[];
+  /** When asked for: the outermost ignored paths, with a slash after each folder. */
+  ignored: RawPath[];
 }
 
 /** How the work tree differs from the store's index. One git process, unless a nested repository is new. */
-export async function readStatus(store: Store): Promise<Status> {
+export async function readStatus(store: Store, withIgnored: boolean): Promise<Status> {
   const entered = new Set<RawPath>();
   for (;;) {
-    const status = await plainStatus(store);
+    const status = await plainStatus(store, withIgnored);
     const isFolder = (path: RawPath): boolean => path.endsWith('/');
     const nested = status.changed.filter((path) => isFolder(path) && !entered.has(path) && holdsFiles(store, path));
     if (nested.length === 0) return { ...status, changed: status.changed.filter((path) => !isFolder(path)) };
@@ -46,20 +48,28 @@ export async function removeFiles(store: Store, paths: RawPath[]): Promise<void>
   );
 }
 
-/** Marks the entry as one that git must not compare with the disk, which would mean reading the whole file. */
-export async function addStandIn(store: Store, path: RawPath, text: string): Promise<void> {
-  const id = await store.git(['hash-object', '-w', '--stdin'], { input: text });
-  await setEntries(store, [`100644 ${id.toString().trim()}\t${path}`]);
-  await updateIndex(store, ['--skip-worktree', '--stdin'], [path]);
+/** Marks the entries as ones that git must not compare with the disk, which would mean reading whole files. */
+export async function addStandIns(store: Store, ids: Map<RawPath, string>): Promise<void> {
+  await setEntries(
+    store,
+    [...ids].map(([path, id]) => `100644 ${id}\t${path}`),
+  );
+  await updateIndex(store, ['--skip-worktree', '--stdin'], [...ids.keys()]);
 }
 
-export async function listStandIns(store: Store): Promise<RawPath[]> {
-  const entries = fieldsOf(await store.git(['ls-files', '-z', '-t']), 'latin1');
-  return entries.filter((entry) => entry.startsWith('S ')).map((entry) => entry.slice(2));
+/** The id of each, by its path. */
+export async function listStandIns(store: Store): Promise<Map<RawPath, string>> {
+  const entries = fieldsOf(await store.git(['ls-files', '-z', '-t', '--stage']), 'latin1');
+  const standIns = entries.filter((entry) => entry.startsWith('S '));
+  return new Map(standIns.map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry.split(' ')[2] ?? '']));
+}
+
+export async function listIgnoredEntries(store: Store): Promise<RawPath[]> {
+  return fieldsOf(await store.git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']), 'latin1');
 }
 
 /** Each entry is `mode id<tab>path`. */
-export async function setEntries(store: Store, entries: string[]): Promise<void> {
+async function setEntries(store: Store, entries: string[]): Promise<void> {
   await updateIndex(store, ['--add', '--replace', '--index-info'], entries);
 }
 
@@ -80,11 +90,13 @@ export async function rebuildIndex(store: Store): Promise<void> {
   await store.git(['read-tree', 'HEAD'], { answers: [128] });
 }
 
-async function plainStatus(store: Store): Promise<Status> {
+async function plainStatus(store: Store, withIgnored: boolean): Promise<Status> {
   const args = ['status', '--porcelain=v2', '-z', '--branch', '--untracked-files=all', '--no-renames'];
-  const status: Status = { indexed: undefined, changed: [], deleted: [] };
+  const status: Status = { indexed: undefined, changed: [], deleted: [], ignored: [] };
+  if (withIgnored) args.push('--ignored=matching');
   for (const record of fieldsOf(await store.git(args), 'latin1')) {
     if (record.startsWith('# branch.oid ')) status.indexed = record.split(' ')[2];
+    if (record.startsWith('! ')) status.ignored.push(record.slice(2));
     const [, staged = '.', onDisk, path] = /^(?:\?|1 (.)(.)(?: \S+){6}) (.*)$/s.exec(record) ?? [];
     if (staged !== '.') status.indexed = undefined;
     if (path === undefined || onDisk === '.' || isAgentPath(path)) continue;

@@ -5,20 +5,31 @@ import type { Snapshot } from '../../domain/snapshot';
 import { DRAFT_PATTERN, writeBytes } from '../files/bytes';
 import { trackedButIgnored } from '../files/listing';
 import type { Repository } from '../repository';
-import { isBehindLink, type RawPath } from '../files/raw-paths';
-import { inspect } from './disk';
+import { fileOf, isBehindLink, lstatOf, stampOf, type RawPath } from '../files/raw-paths';
 import {
   addFiles,
-  addStandIn,
+  addStandIns,
   clearStaleLock,
+  listIgnoredEntries,
   listStandIns,
   readStatus,
   rebuildIndex,
   removeFiles,
 } from './index-file';
-import { refOf, type Store } from './store';
+import { idOf, readObjects, register, writeObject } from './objects';
+import { Allowance } from './quota';
+import { reasonIn, REASONS, standInFor } from './stand-ins';
+import { markLatest, type Store } from './store';
 
 const ATTEMPTS = 5;
+/** Git compares times in whole seconds. */
+const SETTLING_MS = 2000;
+
+interface Recorded {
+  tree: Snapshot;
+  /** As in `Status`. */
+  ignored: RawPath[];
+}
 
 /** Takes snapshots, one at a time. It remembers enough that one git process can tell when nothing has changed. */
 export class Recorder {
@@ -28,25 +39,28 @@ export class Recorder {
   private ownerStamp?: string;
   /** Paths that belong in a snapshot although git's status may ignore them, and whether the index has them. */
   private readonly wanted = new Map<RawPath, boolean>();
-  /** Paths that git's status skips, with the text that stands in for each. */
-  private standIns?: Map<RawPath, string | undefined>;
+  /** Paths that git's status skips, with the id of the stand-in for each. */
+  private standIns?: Map<RawPath, string>;
+  /** The stamps of files stored so soon after a change that git could miss the next, if it kept size and time. */
+  private readonly unsettled = new Map<RawPath, string>();
 
   constructor(
     private readonly repository: Repository,
     private readonly store: Store,
+    private readonly quotaBytes?: number,
   ) {}
 
   /** A file that vanishes or shrinks while git reads it fails one attempt, and the next finds it as it then is. */
-  async snapshot(): Promise<Snapshot> {
+  async snapshot(withIgnored = false): Promise<Recorded> {
     for (let attempt = 1; ; attempt++) {
       try {
         await clearStaleLock(this.store);
-        return await this.record();
+        return await this.record(withIgnored);
       } catch (error) {
         this.standIns = undefined;
         for (const path of this.wanted.keys()) this.wanted.set(path, false);
         if (attempt === ATTEMPTS) throw new Error(`A snapshot failed: ${messageOf(error)}`, { cause: error });
-        if (/index file (corrupt|smaller)/.test(messageOf(error))) await rebuildIndex(this.store);
+        if (/index file (corrupt|smaller)|invalid object/.test(messageOf(error))) await rebuildIndex(this.store);
       }
     }
   }
@@ -56,42 +70,78 @@ export class Recorder {
     for (const path of paths) if (!this.wanted.has(path)) this.wanted.set(path, false);
   }
 
-  private async record(): Promise<Snapshot> {
+  /** Drops files that got in only while an ignore rule was gone, which are the ignored ones that `before` lacks. */
+  async forgetIgnored(before: Map<RawPath, unknown>): Promise<void> {
     await this.copyExcludes();
-    const { indexed, changed, deleted } = await readStatus(this.store);
+    const strays = (await listIgnoredEntries(this.store)).filter((path) => !before.has(path) && !this.wanted.has(path));
+    await removeFiles(this.store, strays);
+    for (const path of strays) this.unsettled.delete(path);
+    this.standIns = undefined;
+  }
+
+  async skipped(): Promise<[RawPath, string][]> {
+    const standIns = this.standIns ?? (await listStandIns(this.store));
+    const notes = await readObjects(this.store, [...standIns.values()]);
+    return [...standIns].map(([path, id]) => [path, reasonIn(notes.get(id))]);
+  }
+
+  private async record(withIgnored: boolean): Promise<Recorded> {
+    await this.copyExcludes();
+    const { indexed, changed, deleted, ignored } = await readStatus(this.store, withIgnored);
     await this.followOwner(changed.some((path) => /(^|\/)\.gitignore$/.test(path)));
-    const isUpdated = await this.update(changed, deleted);
+    const isUpdated = await this.update([...changed, ...(await this.overlooked(changed, deleted))], deleted);
     if (!this.last || isUpdated || indexed !== this.last.commit) this.last = await this.commit();
-    return this.last.tree;
+    return { tree: this.last.tree, ignored };
+  }
+
+  /** Files that changed although git's status does not say so. They leave the index, so that git reads them anew. */
+  private async overlooked(changed: RawPath[], deleted: RawPath[]): Promise<RawPath[]> {
+    const seen = new Set([...changed, ...deleted]);
+    const overlooked: RawPath[] = [];
+    for (const [path, stamp] of this.unsettled) {
+      const isSettled = Date.now() - SETTLING_MS > (lstatOf(this.store.root, path)?.ctimeMs ?? 0);
+      const isChanged = stampOf(lstatOf(this.store.root, path)) !== stamp;
+      if (isChanged && !seen.has(path)) overlooked.push(path);
+      if (isChanged || isSettled) this.unsettled.delete(path);
+    }
+    await removeFiles(this.store, overlooked);
+    return overlooked;
   }
 
   /** Brings the index in line with the disk, and says whether there was anything to do. */
   private async update(changed: RawPath[], deleted: RawPath[]): Promise<boolean> {
     const { store, wanted } = this;
-    const standIns = (this.standIns ??= new Map((await listStandIns(store)).map((path) => [path, undefined])));
+    const standIns = (this.standIns ??= await listStandIns(store));
     const unseen = [...[...wanted.keys()].filter((path) => !wanted.get(path)), ...standIns.keys()];
     const linked = new Set(unseen.filter((path) => isBehindLink(store.root, path)));
     const seen = new Set(changed);
+    const allowance = new Allowance(store, this.quotaBytes);
     const toRemove = [...deleted];
     const toAdd: RawPath[] = [];
     const toStandIn = new Map<RawPath, string>();
 
     for (const path of new Set([...changed, ...unseen])) {
-      const found = linked.has(path) ? ({ kind: 'absent' } as const) : inspect(store.root, path);
-      if (found.kind === 'unstorable') {
-        if (standIns.get(path) !== found.standIn) toStandIn.set(path, found.standIn);
+      // Synchronous, because a first snapshot asks about every file, and promises make that several times slower.
+      const found = linked.has(path) ? undefined : lstatOf(store.root, path);
+      const standIn = standIns.get(path);
+      // Room that has come free must not make a file that is as it was seem changed.
+      if (found && standIn && standIn === idOf('blob', standInFor(found, REASONS.quota))) continue;
+      const why = found?.isFile() && (await allowance.refusalOf(fileOf(store.root, path), found));
+      if (found && why) {
+        const id = await writeObject(store, 'blob', standInFor(found, why));
+        if (id !== standIn) toStandIn.set(path, id);
         continue;
       }
-      if (standIns.delete(path) || (found.kind === 'absent' && seen.has(path))) toRemove.push(path);
-      if (found.kind === 'storable') toAdd.push(path);
+      const isStorable = found?.isFile() || found?.isSymbolicLink();
+      if (standIns.delete(path) || (!isStorable && seen.has(path))) toRemove.push(path);
+      if (isStorable) toAdd.push(path);
+      if (found && isStorable && Date.now() - found.ctimeMs < SETTLING_MS) this.unsettled.set(path, stampOf(found));
     }
 
     await removeFiles(store, toRemove);
     await addFiles(store, toAdd);
-    for (const [path, text] of toStandIn) {
-      await addStandIn(store, path, text);
-      standIns.set(path, text);
-    }
+    await addStandIns(store, toStandIn);
+    for (const [path, id] of toStandIn) standIns.set(path, id);
     for (const path of toRemove) if (wanted.has(path)) wanted.set(path, false);
     for (const path of toAdd) if (wanted.has(path)) wanted.set(path, true);
     return toRemove.length + toAdd.length + toStandIn.size > 0;
@@ -101,10 +151,9 @@ export class Recorder {
   private async commit(): Promise<{ commit: string; tree: Snapshot }> {
     const { store } = this;
     const tree = (await store.git(['write-tree'])).toString().trim();
-    const identity = 'Longhaul <> 0 +0000';
-    const input = `tree ${tree}\nauthor ${identity}\ncommitter ${identity}\n\nSnapshot\n`;
-    const commit = (await store.git(['hash-object', '-w', '-t', 'commit', '--stdin'], { input })).toString().trim();
-    for (const ref of [refOf(tree), 'HEAD']) await writeBytes(store.dir, ref, Buffer.from(`${commit}\n`));
+    const commit = await register(store, tree);
+    await markLatest(store, 'plain', commit);
+    await writeBytes(store.dir, 'HEAD', Buffer.from(`${commit}\n`));
     return { commit, tree };
   }
 
@@ -120,7 +169,10 @@ export class Recorder {
     const index = await stat(join(this.repository.gitDir, 'index')).catch(() => undefined);
     const stamp = `${index?.ino} ${index?.size} ${index?.mtimeMs}`;
     if (stamp === this.ownerStamp && !rulesChanged) return;
-    this.cover(await trackedButIgnored(this.repository.root, 'latin1'));
+    // A command that breaks the owner's git data must not keep a snapshot from showing that.
+    const tracked = await trackedButIgnored(this.repository.root, 'latin1').catch(() => undefined);
+    if (!tracked) return;
+    this.cover(tracked);
     this.ownerStamp = stamp;
   }
 }

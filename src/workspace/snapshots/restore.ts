@@ -1,112 +1,110 @@
-import { chmod, readdir, rm, rmdir } from 'node:fs/promises';
-import { Refusal } from '../../domain/refusal';
+import { messageOf, Refusal } from '../../domain/refusal';
 import type { Snapshot } from '../../domain/snapshot';
-import { isAgentPath, lineage } from '../files/paths';
-import { fieldsOf } from '../git';
-import { rawChanges } from './compare';
-import { fileOf, isBehindLink, lstatOf, rawOf, readableOf, type RawPath } from '../files/raw-paths';
-import { STAND_IN } from './disk';
-import { setEntries } from './index-file';
+import { isAmong, lineage } from '../files/paths';
+import { rawOf, readableOf, type RawPath } from '../files/raw-paths';
+import type { Repository } from '../repository';
+import { requireSnapshots } from './archive';
+import { checkOut, isUnchanged, removeFile } from './check-out';
+import { differences } from './compare';
+import { MODES, type Entry } from './entry';
+import { plainOf, readObjects, sizesOf } from './objects';
+import { placeOf, type Place } from './places';
 import type { Recorder } from './recorder';
-import { requireSnapshots, type Store } from './store';
+import { standInsAmong } from './stand-ins';
+import type { Store } from './store';
+import { entriesOf } from './trees';
 
-interface Entry {
-  path: RawPath;
-  mode: string;
-  id: string;
+const BATCH_BYTES = 50_000_000;
+const IGNORE_RULES = /(^|\/)\.gitignore$|^\.git\/info\/exclude$/;
+
+interface Site {
+  repository: Repository;
+  store: Store;
+  recorder: Recorder;
 }
 
-/** Restores all that it can, and then refuses with the names of what it cannot. A folder stands for its files. */
-export async function restore(store: Store, recorder: Recorder, snapshot: Snapshot, paths: string[]): Promise<void> {
+/**
+ * Restores all that it can, and then refuses with the names of what it cannot. A folder stands for its files, but
+ * an ignored file is removed only when it is named itself.
+ */
+export async function restore(site: Site, snapshot: Snapshot, paths: string[]): Promise<void> {
+  const { repository, store, recorder } = site;
   requireSnapshots(store, snapshot);
-  const stray = paths.find((path) => isAgentPath(path) || /(^|\/)(\.git|\.\.)(\/|$)|^\//i.test(path));
-  if (stray !== undefined) throw new Refusal(`${stray} cannot be restored: no snapshot covers it.`);
+  const place = (path: RawPath): Place => placeOf(repository, path) ?? refuseUncovered(readableOf(path));
+  const named = paths.map(rawOf);
+  named.forEach(place);
 
   // Taking a snapshot first also keeps what is about to be overwritten.
-  const named = new Set(paths);
-  const differing = (await rawChanges(store, snapshot, await recorder.snapshot()))
+  const isNamed = isAmong(paths);
+  const differing = (await differences(store, snapshot, (await recorder.snapshot()).tree))
     .map(({ path }) => path)
-    .filter((path) => named.has('') || lineage(readableOf(path)).some((part) => named.has(part)));
+    .filter((path) => isNamed(readableOf(path)));
   const stored = await entriesOf(store, snapshot);
-  for (const path of new Set([...differing, ...paths.map(rawOf)])) {
-    if (!stored.has(path)) await removeFile(store.root, path);
+  const plain = await plainOf(store, snapshot);
+  const plainly = plain === snapshot ? stored : await entriesOf(store, plain);
+  // A snapshot that watched reserved data holds git's configuration at least.
+  const uncovered = [...stored.keys()].some(isReserved) ? undefined : paths.find(isReserved);
+  if (uncovered !== undefined) refuseUncovered(uncovered);
+  const problems = new Map<RawPath, string>();
+  const attempt = (path: RawPath, action: Promise<void>): Promise<unknown> =>
+    action.catch((error: unknown) => problems.set(path, messageOf(error)));
+
+  for (const path of new Set([...differing, ...named])) {
+    if (stored.has(path)) continue;
+    const isUnknown = lineage(path).some((folder) => stored.get(folder)?.mode === MODES.gap);
+    if (isUnknown) problems.set(path, 'the snapshot does not cover it');
+    else await attempt(path, removeFile(place(path)));
   }
 
-  const entries = differing.flatMap((path) => stored.get(path) ?? []);
-  const standIns = await standInsAmong(store, entries);
-  const problems = new Map<Entry, string>();
+  const wanted = [...stored].filter(isIn(differing)).filter(([path, entry]) => !isUnchanged(place(path), entry));
+  const standIns = await standInsAmong(
+    store,
+    wanted.map(([, entry]) => entry),
+  );
+  for (const [path, { id }] of wanted) {
+    if (standIns.has(id)) problems.set(path, 'it was too large to store, or could not be read');
+  }
+  for await (const { path, mode, bytes } of contentsOf(
+    store,
+    wanted.filter(([path]) => !problems.has(path)),
+  )) {
+    await attempt(path, checkOut(place(path), mode, bytes));
+  }
+
+  recorder.cover(differing.filter((path) => plainly.has(path) && !isReserved(path) && !problems.has(path)));
+  if ([...differing, ...named].some((path) => IGNORE_RULES.test(path))) await recorder.forgetIgnored(plainly);
+  const lines = [...problems].map(([path, why]) => `${readableOf(path)} was not restored: ${why}.`);
+  if (lines.length > 0) throw new Refusal(lines.join('\n'));
+}
+
+/** Reads them in batches, so that memory stays bounded. */
+async function* contentsOf(
+  store: Store,
+  entries: [RawPath, Entry][],
+): AsyncGenerator<{ path: RawPath; mode: string; bytes: Buffer }> {
+  const idsOf = (some: [RawPath, Entry][]): string[] => some.map(([, { id }]) => id);
+  const sizes = await sizesOf(store, idsOf(entries));
+  const batches: [RawPath, Entry][][] = [];
+  let total = 0;
   for (const entry of entries) {
-    if (standIns.has(entry.id)) problems.set(entry, 'it was too large to store, or could not be read');
-    else if (await isFullFolder(store.root, entry.path))
-      problems.set(entry, 'a folder with other files is in its place');
+    total += sizes.get(entry[1].id) ?? 0;
+    (batches[Math.floor(total / BATCH_BYTES)] ??= []).push(entry);
   }
-  const restorable = entries.filter((entry) => !problems.has(entry));
-  await checkOut(store, restorable);
-  recorder.cover(restorable.map(({ path }) => path));
-  if (problems.size > 0) {
-    throw new Refusal(
-      [...problems].map(([{ path }, why]) => `${readableOf(path)} was not restored: ${why}.`).join('\n'),
-    );
+  for (const batch of Object.values(batches)) {
+    const objects = await readObjects(store, idsOf(batch));
+    for (const [path, { mode, id }] of batch) yield { path, mode, bytes: objects.get(id) ?? Buffer.alloc(0) };
   }
 }
 
-async function entriesOf(store: Store, snapshot: Snapshot): Promise<Map<RawPath, Entry>> {
-  const records = fieldsOf(await store.git(['ls-tree', '-r', '-z', snapshot]), 'latin1');
-  return new Map(
-    records.map((record) => {
-      const [, mode = '', id = '', path = ''] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(record) ?? [];
-      return [path, { path, mode, id }];
-    }),
-  );
+function isIn(paths: RawPath[]): (entry: [RawPath, Entry]) => boolean {
+  const set = new Set(paths);
+  return ([path]) => set.has(path);
 }
 
-/** Removes the folders that this leaves empty too, as git does. */
-async function removeFile(root: string, path: RawPath): Promise<void> {
-  const found = lstatOf(root, path);
-  if (!found || found.isDirectory() || isBehindLink(root, path)) return;
-  await rm(fileOf(root, path), { force: true });
-  for (const folder of lineage(path).slice(0, -1).reverse()) await rmdir(fileOf(root, folder)).catch(() => undefined);
+function isReserved(path: RawPath): boolean {
+  return /^\.(agent|git)(\/|$)/.test(path);
 }
 
-/** The ids of the entries that hold only a note about their file. */
-async function standInsAmong(store: Store, entries: Entry[]): Promise<Set<string>> {
-  const describe = async (option: string, ids: string[]): Promise<string> =>
-    ids.length === 0 ? '' : (await store.git(['cat-file', option], { input: `${ids.join('\n')}\n` })).toString();
-  const idsIn = (text: string, pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, id = '']) => id);
-  const sizes = await describe(
-    '--batch-check',
-    entries.map(({ id }) => id),
-  );
-  const short = await describe('--batch', idsIn(sizes, /^(\w+) blob \d{2,3}$/gm));
-  return new Set(idsIn(short, new RegExp(`^(\\w+) blob \\d+\n${STAND_IN}`, 'gm')));
-}
-
-/** Git would delete such a folder whole, with ignored files and repositories that no snapshot holds. */
-async function isFullFolder(root: string, path: RawPath): Promise<boolean> {
-  if (!lstatOf(root, path)?.isDirectory() || isBehindLink(root, path)) return false;
-  return (await readdir(fileOf(root, path))).length > 0;
-}
-
-/** Through an index that holds only these entries. Git knows one bit of a mode, so a file keeps the others. */
-async function checkOut(store: Store, entries: Entry[]): Promise<void> {
-  const { root } = store;
-  const index = `${store.index}-restore`;
-  const scratch: Store = {
-    ...store,
-    index,
-    git: (args, call) => store.git(args, { ...call, env: { GIT_INDEX_FILE: index } }),
-  };
-  const before = entries.map((entry) => ({ ...entry, found: lstatOf(root, entry.path) }));
-  await Promise.all([index, `${index}.lock`].map((file) => rm(file, { force: true })));
-  await setEntries(
-    scratch,
-    entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}`),
-  );
-  await scratch.git(['checkout-index', '--all', '--force']);
-
-  for (const { path, mode, found } of before) {
-    if (!found?.isFile() || mode === '120000') continue;
-    const plain = found.mode & 0o666;
-    await chmod(fileOf(root, path), mode === '100755' ? plain | 0o100 | ((plain & 0o044) >> 2) : plain);
-  }
+function refuseUncovered(path: string): never {
+  throw new Refusal(`${path} cannot be restored: no snapshot covers it.`);
 }

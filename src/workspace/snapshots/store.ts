@@ -1,21 +1,20 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
-import { Refusal } from '../../domain/refusal';
-import type { Snapshot } from '../../domain/snapshot';
+import { basename, join, resolve } from 'node:path';
 import { writeBytes } from '../files/bytes';
-import { fieldsOf, git, type GitCall } from '../git';
+import { fieldsOf, git } from '../git';
 import type { Repository } from '../repository';
+import { NO_CONFIGURATION, type Archive } from './archive';
 
 /** A private git directory over the owner's work tree. Nothing of the owner's git data is written through it. */
-export interface Store {
+export interface Store extends Archive {
   root: string;
-  dir: string;
   /** Each work tree has an index of its own, so that several can share a store. */
   index: string;
-  git(args: string[], call?: Omit<GitCall, 'cwd'>): Promise<Buffer>;
 }
+
+export const LATEST_REFS = 'refs/latest';
 
 /** Outranks every `.gitattributes`, so that bytes go in and come out as they are. */
 const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding diff=stored\n';
@@ -34,8 +33,7 @@ export async function openStore({ root }: Repository, snapshotDir: string): Prom
     GIT_DIR: dir,
     GIT_WORK_TREE: root,
     GIT_INDEX_FILE: index,
-    GIT_CONFIG_GLOBAL: '/dev/null',
-    GIT_CONFIG_NOSYSTEM: '1',
+    ...NO_CONFIGURATION,
   };
   return {
     root,
@@ -55,14 +53,9 @@ export function settingsOf(platform: NodeJS.Platform): string[] {
   ];
 }
 
-export function requireSnapshots(store: Store, ...snapshots: Snapshot[]): void {
-  const isStored = (id: string): boolean => /^[0-9a-f]{40}$/.test(id) && existsSync(join(store.dir, refOf(id)));
-  const lost = snapshots.find((snapshot) => !isStored(snapshot));
-  if (lost !== undefined) throw new Refusal(`There is no snapshot ${lost} in ${store.dir}.`);
-}
-
-export function refOf(snapshot: Snapshot): string {
-  return `refs/snapshots/${snapshot}`;
+/** The next snapshot of a work tree builds on its latest, so that one is never dropped. */
+export async function markLatest(store: Store, kind: 'plain' | 'watched', commit: string): Promise<void> {
+  await writeBytes(store.dir, `${LATEST_REFS}/${basename(store.index)}-${kind}`, Buffer.from(`${commit}\n`));
 }
 
 /**

@@ -25,9 +25,9 @@ export async function open(folder: string) {
   return opened(repository);
 }
 
-export function opened(repository: { root: string; gitDir: string; commonDir: string }) {
+export function opened(repository: { root: string; gitDir: string; commonDir: string }, quotaBytes?: number) {
   const snapshotDir = join(repository.commonDir, 'longhaul/snapshots');
-  const workspace = openWorkspace(repository, { snapshotDir, secrets: [KEY, 'none'] });
+  const workspace = openWorkspace(repository, { snapshotDir, secrets: [KEY, 'none'], quotaBytes });
   return {
     ...workspace,
     root: repository.root,

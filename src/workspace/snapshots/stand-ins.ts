@@ -1,0 +1,48 @@
+import { accessSync, constants, type Stats } from 'node:fs';
+import type { Archive } from './archive';
+import { MODES, type Entry } from './entry';
+import { idOf, readObjects, sizesOf } from './objects';
+
+export const MAX_STORED_BYTES = 20_000_000;
+
+/** The start of the text that a snapshot holds in place of a file that it does not store. */
+const STAND_IN = 'Longhaul did not store this file:';
+
+export const REASONS = {
+  large: `it is larger than ${MAX_STORED_BYTES / 1e6} MB`,
+  unreadable: 'it cannot be read',
+  quota: 'the storage quota for snapshots is nearly used up',
+};
+
+/** Why a file cannot be stored, however much room there is. */
+export function obstacleTo(file: Buffer, { size }: Stats): string | undefined {
+  if (size > MAX_STORED_BYTES) return REASONS.large;
+  try {
+    accessSync(file, constants.R_OK);
+    return undefined;
+  } catch {
+    return REASONS.unreadable;
+  }
+}
+
+/** It changes when the file does, so that the change still shows. */
+export function standInFor({ size, mtimeMs }: Stats, why: string): Buffer {
+  return Buffer.from(`${STAND_IN} ${why}. It has ${size} bytes, modified at ${mtimeMs}\n`);
+}
+
+export function isStandInFor(found: Stats, id: string): boolean {
+  return Object.values(REASONS).some((why) => idOf('blob', standInFor(found, why)) === id);
+}
+
+export function reasonIn(standIn: Buffer | undefined): string {
+  return Object.values(REASONS).find((why) => standIn?.includes(why)) ?? REASONS.large;
+}
+
+/** The ids of the entries that hold only a note about their file or folder. */
+export async function standInsAmong(archive: Archive, entries: Entry[]): Promise<Set<string>> {
+  const idsOf = (isGap: boolean): string[] =>
+    entries.filter(({ mode }) => (mode === MODES.gap) === isGap).map(({ id }) => id);
+  const short = [...(await sizesOf(archive, idsOf(false)))].filter(([, size]) => size < 200).map(([id]) => id);
+  const notes = [...(await readObjects(archive, short))].filter(([, bytes]) => bytes.toString().startsWith(STAND_IN));
+  return new Set([...idsOf(true), ...notes.map(([id]) => id)]);
+}
