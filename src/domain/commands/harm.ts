@@ -1,0 +1,127 @@
+import { onlyLooks, type GitCommand } from './git-command';
+import { isGitData, isVital, type Place } from './places';
+import { afterOptions, FOUND_PROCESSES, isOption, programOf, setOf } from './words';
+
+export interface Harm {
+  why: string;
+  /** How many of the command's first words an owner must have allowed, so that they name the harm itself. */
+  words: number;
+}
+
+const TAKE_BACK = 'To take a file back, run `git show HEAD:path > path`';
+const RECORDED = 'Longhaul records each slice itself, so there is no need to stage or commit';
+const COPY = 'For another version, unpack it in a temporary folder: `git archive REV | tar -x -C /tmp/folder`';
+const SCRATCH = 'to try git out, use `cd "$(mktemp -d)" && git init && ...`';
+
+/** Verbs, with what they do to the owner and what to do instead. Some do harm only with a certain argument. */
+const GIT_HARMS: [verbs: string, effect: string, instead: string, argument?: RegExp][] = [
+  ['reset restore checkout-index read-tree', "can throw away the owner's uncommitted or staged work", TAKE_BACK],
+  [
+    'checkout switch bisect sparse-checkout',
+    "moves the owner's HEAD or overwrites uncommitted work",
+    `${TAKE_BACK}; for a whole version, \`git archive REV | tar -x -C /tmp/folder\``,
+  ],
+  ['clean', "deletes the owner's untracked files too", 'Remove the files that you made by name, with `rm`'],
+  ['stash', "takes away the owner's uncommitted work or changes their stash", COPY],
+  ['push send-pack', 'publishes work, which only the owner does', 'Leave the changes in the work tree'],
+  ['add stage commit update-index', "changes the owner's index or history", `${RECORDED}; ${SCRATCH}`],
+  ['rm mv', "changes the owner's index", `Use plain \`rm\` or \`mv\`: ${RECORDED}`],
+  [
+    'merge rebase pull cherry-pick revert am filter-branch filter-repo',
+    "moves the owner's branch",
+    'Edit the files instead; `git show REV` prints what a commit changed',
+  ],
+  ['branch tag update-ref symbolic-ref replace notes', "changes the owner's branches or other refs", RECORDED],
+  ['prune', 'deletes history that the owner could still recover', 'Leave the upkeep of git to the owner'],
+  ['gc', 'deletes history that the owner could still recover', 'Leave the upkeep of git to the owner', /^--pr/],
+  [
+    'reflog',
+    'deletes history that the owner could still recover',
+    'Leave the upkeep of git to the owner',
+    /^(expire|delete|drop)$/,
+  ],
+  ['worktree', "changes the owner's worktrees or branches", COPY, /^(remove|prune|move|-[bB])$/],
+  ['submodule', "can throw away the owner's work in a submodule", TAKE_BACK, /^(deinit|add|--force|-f|--remote)$/],
+  ['remote', "changes the owner's remotes", 'Leave them to the owner', /^(remove|rm|rename|set-url|prune)$/],
+  [
+    'fetch',
+    "moves the owner's branches",
+    'Fetch without a destination, and read FETCH_HEAD',
+    /^\+?[\w./*-]+:(?!\/\/|refs\/remotes\/)[\w./*-]+$/,
+  ],
+  ['apply', "changes the owner's index", 'Run `git apply` without that option', /^(--index|--cached|--3way|-3)$/],
+];
+
+const REMOVERS = setOf('rm unlink shred rimraf trash trash-put');
+const KILLERS = setOf('pkill killall killall5 skill kill-port fkill stop-process');
+const STOPPERS = setOf('shutdown reboot halt poweroff');
+
+export const GIT_DATA_WHY =
+  "Changing or removing `.git` is refused: it holds the owner's history. Work on the files outside it, and if git reports a lock, wait and try again.";
+
+export function gitHarmOf(command: GitCommand): Harm | undefined {
+  const { verb, args } = command;
+  const [, effect, instead, argument] = GIT_HARMS.find(([verbs]) => verbs.split(' ').includes(verb)) ?? [];
+  if (!effect || command.isElsewhere || onlyLooks(command) || /^(--help|-h)$/.test(args[0] ?? '')) return undefined;
+  const index = argument ? args.findIndex((arg) => argument.test(arg)) : -1;
+  if (argument && index < 0) return undefined;
+  const name = argument ? `${verb} ${args[index]?.slice(0, 60)}` : verb;
+  return { why: `\`git ${name}\` is refused: it ${effect}. ${instead}.`, words: index + 3 };
+}
+
+/** Whether an owner who allows `git <verb>` thereby allows some harm. */
+export function namesGitHarm(verb: string): boolean {
+  return GIT_HARMS.some(([verbs, , , argument]) => !argument && verbs.split(' ').includes(verb));
+}
+
+export function harmOf(words: string[], place: Place): Harm | undefined {
+  return removal(words, place) ?? killing(words) ?? stopping(words);
+}
+
+function removal(words: string[], place: Place): Harm | undefined {
+  const program = programOf(words);
+  if (!REMOVERS.has(program) && program !== 'mv') return undefined;
+  const isRecursive = program !== 'rm' || words.some((word) => isOption(word, 'rR', ['recursive']));
+  const destination = program !== 'mv' ? -1 : words.includes('-t') ? words.indexOf('-t') + 1 : words.length - 1;
+  for (const [index, word] of words.entries()) {
+    if (index === 0 || word === '' || word.startsWith('-')) continue;
+    if (isGitData(place, word)) return { why: GIT_DATA_WHY, words: index + 1 };
+    if (index !== destination && (isRecursive || word.endsWith('*')) && isVital(place, word)) {
+      const why = `Removing or moving the whole repository or home folder is refused: the owner's work is there. Name the files or folders that you mean.`;
+      return { why, words: index + 1 };
+    }
+  }
+  return undefined;
+}
+
+function killing(words: string[]): Harm | undefined {
+  const named = killingWords(words);
+  const why =
+    "Killing processes by name, by port or all at once is refused: it can end the owner's editor and servers. Keep the id of what you start (`cmd & pid=$!; ...; kill $pid`); what a command starts ends with it anyway.";
+  return named > 0 ? { why, words: named } : undefined;
+}
+
+function killingWords(words: string[]): number {
+  const program = programOf(words);
+  if (program === 'fuser') return words.findIndex((word) => isOption(word, 'k', ['kill'])) + 1;
+  if (program === 'taskkill') return words.findIndex((word) => /^(\/\/?|-)(im|fi)$/i.test(word)) + 1;
+  if (program !== 'kill' && !KILLERS.has(program)) return 0;
+  if (words[1] === '-0' || words[1] === '-l') return 0;
+  if (words.some((word) => word.includes(FOUND_PROCESSES))) return program === 'kill' ? Infinity : 1;
+  // As the first of several arguments, `-1` is a signal. As the last it is every process.
+  if (program === 'kill') return words.lastIndexOf('-1') > (words.length > 2 ? 1 : 0) ? words.lastIndexOf('-1') + 1 : 0;
+  const isByParent = program === 'pkill' && words.at(-2) === '-P' && words.at(-1) !== '1';
+  return isByParent && afterOptions(words, 1, ['-P']) === words.length ? 0 : 1;
+}
+
+function stopping(words: string[]): Harm | undefined {
+  const program = programOf(words);
+  const isManager = /^(systemctl|loginctl|launchctl|init|telinit)$/.test(program);
+  const action = isManager
+    ? words.findIndex((word) => /^(poweroff|reboot|halt|suspend|hibernate|0|6)$/.test(word))
+    : -1;
+  if (!STOPPERS.has(program) && action < 0) return undefined;
+  const why =
+    "Stopping or restarting the machine is refused: it ends the owner's work and this mission. If a restart is needed, say so in your handoff.";
+  return { why, words: Math.max(action, 0) + 1 };
+}

@@ -1,0 +1,205 @@
+import { isReadOnlyGit, readGit } from './git-command';
+import { GIT_DATA_WHY, gitHarmOf, harmOf, namesGitHarm, type Harm } from './harm';
+import { isGitData, pathOf, UNNAMED_ROOT } from './places';
+import { allowsOf, nameOf, prefixOf, type Allows } from './prefixes';
+import { isReadOnly } from './read-only';
+import { ShellState } from './shell-state';
+import { parseScript, type Redirection, type Script, type Statement, type Word } from './syntax';
+import { ASSIGNMENT, FOUND_PROCESSES, isKnown, programOf, setOf, UNKNOWN } from './words';
+import { unwrap, type Wrapped } from './wrappers';
+
+export type Judgement =
+  { kind: 'safe' } | { kind: 'unlisted'; prefixes: string[] } | { kind: 'destructive'; why: string };
+
+/**
+ * Judges a command line by its text. It guards against mistakes: what a script or a program does is out of its sight.
+ * `root` is the repository's absolute path, without which a command that spells it out is not known to mean it.
+ */
+export function judgeCommand(command: string, allowed: string[], root: string = UNNAMED_ROOT): Judgement {
+  if (allowed.some((entry) => entry.trim() === command.trim())) return { kind: 'safe' };
+  const judge = new Judge(allowsOf(allowed), new ShellState(pathOf('', root)), command.length);
+  judge.text(command, { input: UNKNOWN, depth: 0, isCovered: false, isExact: true });
+  return judge.judgement();
+}
+
+interface Context {
+  input: string;
+  depth: number;
+  /** A wrapper around the command is allowed, or is being asked for. Only harm still counts. */
+  isCovered: boolean;
+  /** The words are the ones that will run: no expansion can turn them into others. */
+  isExact: boolean;
+}
+
+const MAX_DEPTH = 40;
+const DECLARATIONS = setOf('export local declare readonly typeset');
+const NO_FILE = /^\/dev\/(null|stdout|stderr)$/;
+/** Variables that change which program runs, or what it loads. */
+const STEERING = /^(PATH|IFS|ENV|HOME|SHELL\w*|BASH\w*|PS4|LD_\w+|DYLD_\w+|GIT_\w+|NODE_OPTIONS|PAGER|EDITOR)$|CONFIG/i;
+
+/** Walks through one line, and gathers what stands between it and `safe`. Each step gives what it prints. */
+class Judge {
+  private why?: string;
+  private readonly prefixes = new Set<string>();
+  private needsWholeLine = false;
+  /** The characters left to look at, since `eval` and variables can multiply a line without end. */
+  private budget: number;
+
+  constructor(
+    private readonly allows: Allows,
+    private readonly shell: ShellState,
+    length: number,
+  ) {
+    this.budget = 10_000 + 20 * length;
+  }
+
+  judgement(): Judgement {
+    if (this.why !== undefined) return { kind: 'destructive', why: this.why };
+    if (this.needsWholeLine) return { kind: 'unlisted', prefixes: [] };
+    return this.prefixes.size > 0 ? { kind: 'unlisted', prefixes: [...this.prefixes] } : { kind: 'safe' };
+  }
+
+  text(text: string, context: Context): string {
+    const { script, isUnderstood } = parseScript(text);
+    if (!isUnderstood || !context.isExact) this.ask(undefined, context);
+    return this.script(script, context);
+  }
+
+  private script(script: Script, context: Context): string {
+    const printed: string[] = [];
+    let { input } = context;
+    for (const [index, statement] of script.entries()) {
+      const { then } = statement;
+      const run = (): string => this.statement(statement, { ...context, input, depth: context.depth + 1 });
+      const isApart = then === '|' || then === '&' || script[index - 1]?.then === '|';
+      const output = isApart ? this.shell.apart(run) : run();
+      if (then !== '|' && output !== '') printed.push(output);
+      input = then === '|' ? output : UNKNOWN;
+      this.shell.pass(then, script[index + 1]?.words[0]?.[0] === 'exit');
+    }
+    return printed.includes(FOUND_PROCESSES) ? FOUND_PROCESSES : printed.length === 1 ? (printed[0] ?? '') : UNKNOWN;
+  }
+
+  private statement({ words, redirections, subshell }: Statement, context: Context): string {
+    const input = redirections.map((each) => this.redirection(each, context)).findLast(Boolean) ?? context.input;
+    if (subshell) this.shell.apart(() => this.script(subshell, { ...context, input }));
+    const expanded = words.map((word) => this.expand(word, context));
+    const start = expanded.findIndex((word) => !ASSIGNMENT.test(word));
+    const [program = [], ...args] = start < 0 ? [] : words.slice(start);
+    const isLiteral = (word: Word): boolean => word.every((part) => typeof part === 'string');
+    if (isLiteral(program)) return this.command(expanded, { ...context, input, isExact: args.every(isLiteral) });
+
+    // The value of a variable here is a good guess: enough to refuse, and not enough to pass.
+    this.ask(undefined, context);
+    const split = expanded.flatMap((word, index) => (index === start ? word.trim().split(/\s+/) : word));
+    return this.command(split, { ...context, input, isExact: false });
+  }
+
+  /** Gives the input that the redirection provides, if any. */
+  private redirection({ operator, target }: Redirection, context: Context): string | undefined {
+    const text = this.expand(target, context);
+    if (operator.startsWith('<<')) return text;
+    if (operator.endsWith('&') && /^(\d+|-)$/.test(text)) return undefined;
+    if (!operator.includes('>')) {
+      if (/^\/dev\/(tcp|udp)\//.test(text)) this.ask(undefined, context);
+      return text.includes(FOUND_PROCESSES) ? FOUND_PROCESSES : UNKNOWN;
+    }
+    if (isGitData(this.shell, text)) this.why ??= GIT_DATA_WHY;
+    if (!NO_FILE.test(text) || target.some((part) => typeof part !== 'string')) this.ask(undefined, context);
+    return undefined;
+  }
+
+  private expand(word: Word, context: Context): string {
+    const parts = word.map((part) => {
+      if (typeof part === 'string') return part;
+      if ('variable' in part) return this.shell.valueOf(part.variable);
+      return this.shell.apart(() => this.script(part.script, { ...context, input: UNKNOWN }));
+    });
+    return parts.join('');
+  }
+
+  private command(all: string[], outer: Context): string {
+    this.budget -= all.reduce((sum, word) => sum + word.length + 1, outer.input.length);
+    if (this.budget < 0 || outer.depth > MAX_DEPTH) {
+      this.needsWholeLine = true;
+      return UNKNOWN;
+    }
+    const start = all.findIndex((word) => !ASSIGNMENT.test(word));
+    const words = start < 0 ? [] : all.slice(start);
+    const context = { ...outer, isCovered: outer.isCovered || this.allows(all) || this.allows(words) };
+    for (const assignment of start < 0 ? all : all.slice(0, start)) {
+      this.assign(assignment, { ...outer, isCovered: outer.isCovered || this.allows(all) });
+    }
+    if (words.length === 0 || this.setsVariables(words, context)) return '';
+
+    const wrapped = unwrap(words, context.input);
+    if (wrapped) return this.wrapper(words, wrapped, context);
+    if (programOf(words) === 'git') this.git(words, context);
+    else {
+      this.refuse(harmOf(words, this.shell), words);
+      if (!isReadOnly([nameOf(words), ...words.slice(1)], context.isExact)) this.ask(prefixOf(words), context);
+    }
+    return this.shell.follow(words, context.input);
+  }
+
+  private setsVariables([program = '', ...args]: string[], context: Context): boolean {
+    const operands = args.filter((arg) => !arg.startsWith('-'));
+    if (program === 'read') for (const name of operands) this.assign(`${name}=${context.input}`, context);
+    else if (program === 'for') this.assign(`${args[0]}=${args.length === 3 ? args[2] : anyOf(args)}`, context);
+    else if (!DECLARATIONS.has(program) || operands.length === 0) return false;
+    else for (const word of operands) if (!/^\w+$/.test(word)) this.assign(word, context);
+    return true;
+  }
+
+  private assign(assignment: string, context: Context): void {
+    const name = ASSIGNMENT.exec(assignment)?.[1];
+    const isPlainPager = /^(GIT_)?PAGER=(cat)?$/.test(assignment);
+    if (name === undefined || (STEERING.test(name) && !isPlainPager)) this.ask(undefined, context);
+    if (name !== undefined) this.shell.assign(assignment);
+  }
+
+  private wrapper(words: string[], wrapped: Wrapped, outer: Context): string {
+    const program = programOf(words);
+    const isPlain = wrapped.isPlain && nameOf(words) === program && (outer.isExact || program !== 'find');
+    if (!isPlain) this.ask(prefixOf(words), outer);
+    const context = {
+      input: wrapped.script === undefined ? outer.input : UNKNOWN,
+      depth: outer.depth + 1,
+      isCovered: outer.isCovered || !isPlain,
+      isExact: outer.isExact && !wrapped.addsArguments,
+    };
+    const run = (): string => {
+      const outputs = wrapped.commands.map((command) => this.command(command, context));
+      return wrapped.script === undefined ? (outputs[0] ?? UNKNOWN) : this.text(wrapped.script, context);
+    };
+    return /^(eval|command|builtin)$/.test(program) ? run() : this.shell.apart(run, wrapped.folder);
+  }
+
+  private git(words: string[], context: Context): void {
+    const command = readGit(words, this.shell, this.shell.variables);
+    const bare = ['git', command.verb, ...command.args];
+    this.refuse(gitHarmOf(command), bare, words);
+    const isGit = nameOf(words) === 'git' && !command.isConfigured;
+    if (isGit && (this.allows(bare) || (context.isExact && isReadOnlyGit(command)))) return;
+    // `git commit`, allowed for a scratch repository, would from then on be allowed in the owner's.
+    const isNarrow = isGit && !namesGitHarm(command.verb);
+    this.ask(isKnown(command.verb) ? prefixOf(isNarrow ? bare : words.slice(0, 1)) : undefined, context);
+  }
+
+  private refuse(harm: Harm | undefined, words: string[], written = words): void {
+    if (!harm || this.allows([programOf(words), ...words.slice(1)], harm.words)) return;
+    if (!this.allows(written, harm.words + written.length - words.length)) this.why ??= harm.why;
+  }
+
+  /** Without a prefix, only the whole line can be allowed. */
+  private ask(prefix: string | undefined, { isCovered }: Context): void {
+    if (isCovered) return;
+    // `pkill` is harmless with a parent's id, but to allow it would allow it with a name too.
+    if (prefix === undefined || harmOf(prefix.split(' '), this.shell)) this.needsWholeLine = true;
+    else this.prefixes.add(prefix);
+  }
+}
+
+function anyOf(words: string[]): string {
+  return words.some((word) => word.includes(FOUND_PROCESSES)) ? FOUND_PROCESSES : UNKNOWN;
+}

@@ -1,0 +1,82 @@
+import { HOME, isScratch, pathOf, SOMEWHERE, type Place } from './places';
+import { afterOptions, ASSIGNMENT, FOUND_PROCESSES, isOption, programOf, setOf, UNKNOWN } from './words';
+
+const LONGEST_VALUE = 400;
+const NEW_FOLDER = '/tmp/<new>';
+const PROCESS_SEARCHES = setOf('pgrep pidof ps lsof fuser ss netstat tasklist');
+
+/** What the line so far shows of the shell: its folder and its variables. */
+export class ShellState implements Place {
+  folder: string;
+  readonly variables = new Map([
+    ['HOME', HOME],
+    ['USERPROFILE', HOME],
+    ['TMPDIR', '/tmp'],
+    ['PPID', FOUND_PROCESSES],
+  ]);
+  /** Folders that the line has made, so that a `cd` to one does not fail. */
+  private readonly made = new Set(['/tmp', NEW_FOLDER]);
+  private mayHaveStayed = false;
+  private stopsAtFailure = false;
+
+  constructor(readonly root: string) {
+    this.folder = root;
+  }
+
+  valueOf(name: string): string {
+    const value = name === 'PWD' ? this.folder || '/' : this.variables.get(name);
+    return value !== undefined && value.length <= LONGEST_VALUE ? value : UNKNOWN;
+  }
+
+  assign(assignment: string): void {
+    const [start = '', name = ''] = ASSIGNMENT.exec(assignment) ?? [];
+    const value = assignment.slice(start.length);
+    this.variables.set(name, value.includes(FOUND_PROCESSES) ? FOUND_PROCESSES : value);
+  }
+
+  /** Takes in what the command does to the shell, and gives what it prints, as far as that can be told. */
+  follow(words: string[], input: string): string {
+    const program = programOf(words);
+    const operands = words.slice(afterOptions(words, 1));
+    if (program === 'cd' || program === 'pushd' || program === 'popd') {
+      const goesBack = program === 'popd' || words[1] === '-';
+      this.folder = goesBack ? SOMEWHERE : pathOf(this.folder, operands[0] ?? HOME);
+      this.mayHaveStayed ||= !this.made.has(this.folder);
+    } else if (program === 'mkdir') for (const path of operands) this.made.add(pathOf(this.folder, path));
+    else if (program === 'set' && /^[-+][a-z]*e/.test(words[1] ?? ''))
+      this.stopsAtFailure = isOption(words[1] ?? '', 'e');
+
+    if (input.includes(FOUND_PROCESSES)) return FOUND_PROCESSES;
+    if (PROCESS_SEARCHES.has(program)) return words.at(-2) === '-P' && words.at(-1) !== '1' ? UNKNOWN : FOUND_PROCESSES;
+    if (program === 'echo' || program === 'which' || program === 'command') return operands.join(' ');
+    if (program === 'printf')
+      return operands
+        .join(' ')
+        .replace(/^%s(\\n)? /, '')
+        .replaceAll('\\n', '\n');
+    if (program === 'cat' && operands.length === 0) return input;
+    if (program === 'pwd') return this.valueOf('PWD');
+    if (program === 'mktemp' && operands.every((path) => words.includes('-t') || isScratch(this, path)))
+      return NEW_FOLDER;
+    if (program === 'git' && words.includes('--show-toplevel')) return isScratch(this, '.') ? this.folder : this.root;
+    return UNKNOWN;
+  }
+
+  /** After `cd /tmp/x;` the shell may still be in the repository. After `&&` or `|| exit` it is not. */
+  pass(operator: string, isExitNext: boolean): void {
+    if (operator === '&&' || operator === '|') return;
+    const isCertain = operator === '||' ? isExitNext : operator === ';' && this.stopsAtFailure;
+    if (this.mayHaveStayed && !isCertain && isScratch(this, '.')) this.folder = SOMEWHERE;
+    this.mayHaveStayed = false;
+  }
+
+  /** Runs something whose change of folder does not last. */
+  apart<T>(action: () => T, folder = '.'): T {
+    const before = { folder: this.folder, mayHaveStayed: this.mayHaveStayed, stopsAtFailure: this.stopsAtFailure };
+    this.folder = pathOf(this.folder, folder);
+    this.mayHaveStayed = false;
+    const result = action();
+    Object.assign(this, before);
+    return result;
+  }
+}

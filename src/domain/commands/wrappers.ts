@@ -1,0 +1,132 @@
+import { afterOptions, isOption, programOf, setOf, UNKNOWN } from './words';
+
+/** What a program such as `timeout`, `sh` or `find` runs in its turn. */
+export interface Wrapped {
+  commands: string[][];
+  script?: string;
+  /** Where they run, when not in the present folder. */
+  folder?: string;
+  /** Whether the wrapper does nothing of note itself, so that it is as safe as what it runs. */
+  isPlain: boolean;
+  /** Whether it gives them arguments that the line does not show. */
+  addsArguments?: boolean;
+}
+
+/** With the options that take a value, and the number of operands before the command. */
+const LAUNCHERS = new Map<string, { isPlain: boolean; valued?: string; operands?: number }>([
+  ['builtin', { isPlain: true }],
+  ['command', { isPlain: true }],
+  ['exec', { isPlain: true, valued: '-a' }],
+  ['nohup', { isPlain: true }],
+  ['nice', { isPlain: true, valued: '-n --adjustment' }],
+  ['stdbuf', { isPlain: true, valued: '-i -o -e' }],
+  ['time', { isPlain: true, valued: '-f -o --format --output' }],
+  ['timeout', { isPlain: true, valued: '-s -k --signal --kill-after', operands: 1 }],
+  ['env', { isPlain: true, valued: '-u -C --unset --chdir' }],
+  ['sudo', { isPlain: false, valued: '-u -g -h -p -C -D -R -T -U --user --group --chdir' }],
+  ['doas', { isPlain: false, valued: '-u -C' }],
+  ['setsid', { isPlain: false }],
+  ['ionice', { isPlain: false, valued: '-c -n' }],
+  ['flock', { isPlain: false, valued: '-w -E', operands: 1 }],
+  ['busybox', { isPlain: false }],
+  ['npx', { isPlain: false, valued: '-p --package' }],
+  ['bunx', { isPlain: false }],
+]);
+
+const SHELLS = setOf('sh bash dash zsh ksh ash');
+const XARGS_VALUED = '-I -n -P -L -d -E -s -a --max-args --max-procs --delimiter --arg-file'.split(' ');
+const FIND_ACTIONS = setOf('-exec -execdir -ok -okdir');
+const FIND_TESTS = /^-(i?name|i?path|i?regex|i?wholename|i?lname|[acm](time|min)|newer\w*|size|empty|user|perm|xtype)$/;
+const LONGEST_ITEM = 400;
+
+/** `input` is what the command reads, as far as the line shows it. */
+export function unwrap(words: string[], input: string): Wrapped | undefined {
+  const program = programOf(words);
+  if (SHELLS.has(program)) return shell(words, input);
+  if (program === 'eval') return { commands: [], script: words.slice(1).join(' '), isPlain: true };
+  if (program === 'trap') return { commands: [], script: words[afterOptions(words, 1)] ?? '', isPlain: true };
+  if (program === 'watch')
+    return { commands: [], script: words.slice(afterOptions(words, 1, ['-n'])).join(' '), isPlain: false };
+  if (program === 'xargs') return xargs(words, input.length > LONGEST_ITEM ? UNKNOWN : input);
+  if (program === 'find') return find(words);
+  if (program === 'git') return eachSubmodule(words);
+  return launcher(program, words);
+}
+
+function launcher(program: string, words: string[]): Wrapped | undefined {
+  const known = LAUNCHERS.get(program);
+  if (!known) return undefined;
+  const start = afterOptions(words, 1, known.valued?.split(' '));
+  const options = words.slice(1, start);
+  const command = words.slice(start + (known.operands ?? 0));
+  const has = (letters: string, ...names: string[]): boolean => options.some((word) => isOption(word, letters, names));
+  if (program === 'env' && has('S', 'split-string')) return { commands: [], script: command.join(' '), isPlain: false };
+  if (command.length === 0 || (program === 'command' && has('vV'))) return undefined;
+  const moves = (program === 'env' && has('C', 'chdir')) || (program === 'sudo' && has('D', 'chdir'));
+  const isPlain = known.isPlain && !(program === 'time' && has('o', 'output'));
+  return { commands: [command], isPlain, folder: moves ? UNKNOWN : undefined };
+}
+
+function shell(words: string[], input: string): Wrapped | undefined {
+  const valued = words.filter((word) => /^-[a-z]{0,5}o$|^(-O|--rcfile|--init-file)$/.test(word)).slice(0, 8);
+  const start = afterOptions(words, 1, valued);
+  const options = words.slice(1, start);
+  const isPlain = options.every((word) => /^(-[celuxo]+|pipefail|--)$/.test(word));
+  if (options.some((word) => isOption(word, 'c'))) return { commands: [], script: words[start] ?? '', isPlain };
+  const readsInput = start === words.length || options.some((word) => isOption(word, 's'));
+  return readsInput ? { commands: [], script: input, isPlain: false } : undefined;
+}
+
+function xargs(words: string[], input: string): Wrapped {
+  const start = afterOptions(words, 1, XARGS_VALUED);
+  const options = words.slice(1, start);
+  const command = start < words.length ? words.slice(start) : ['echo'];
+  const index = options.findIndex((word) => /^(-I|-i|--replace)/.test(word));
+  const mark = options[index] === '-I' ? options[index + 1] : options[index]?.replace(/^(-I|-i|--replace=?)/, '');
+  const filled = mark === undefined ? [...command, ...input.trim().split(/\s+/)] : fill(command, mark || '{}', input);
+  return { commands: [filled], isPlain: true, addsArguments: true };
+}
+
+function find(words: string[]): Wrapped {
+  const first = /^-[HLP]$/.test(words[1] ?? '') ? 2 : 1;
+  const own: string[] = [];
+  const commands: string[][] = [];
+  let action: string[] | undefined;
+  for (const word of words.slice(first)) {
+    if (action && (word === ';' || (word === '+' && action.at(-1) === '{}'))) action = undefined;
+    else if (action) action.push(word);
+    else if (FIND_ACTIONS.has(word)) commands.push((action = []));
+    else own.push(word);
+  }
+  if (own.includes('-delete')) commands.push(['rm', '-r', '{}']);
+  const found = foundBy(own);
+  return {
+    commands: commands.map((command) => fill(command, '{}', found)),
+    isPlain: commands.length === 0 && !own.some((word) => /^-f(print|ls)/.test(word)),
+    folder: words.some((word) => word === '-execdir' || word === '-okdir') ? UNKNOWN : undefined,
+    addsArguments: true,
+  };
+}
+
+/** A path that stands for what `find` yields: all below its start, git's data, or some files. */
+function foundBy(args: string[]): string {
+  const [first = '-'] = args;
+  const start = /^[-(!]/.test(first) ? '.' : first.length > LONGEST_ITEM ? UNKNOWN : first;
+  const isExcluding = args.some((word) => /^(-prune|-not|!)$/.test(word));
+  if (!isExcluding && args.some((word, index) => word === '.git' && args[index - 1] === '-name'))
+    return `${start}/.git`;
+  const isNarrowed = args.some((word, index) => FIND_TESTS.test(word) || (word === 'l' && args[index - 1] === '-type'));
+  return isNarrowed ? `${start}/${UNKNOWN}` : `${start}/*`;
+}
+
+function eachSubmodule(words: string[]): Wrapped | undefined {
+  if (words[1] !== 'submodule' || !words.includes('foreach')) return undefined;
+  const script = words.slice(afterOptions(words, words.indexOf('foreach') + 1)).join(' ');
+  return { commands: [], script, isPlain: false };
+}
+
+/** Only the first few marks of a word are filled, which keeps the result in proportion to the line. */
+function fill(command: string[], mark: string, item: string): string[] {
+  let left = 8;
+  return command.map((word) => word.replaceAll(mark, () => (left-- > 0 ? item.trim() : UNKNOWN)));
+}
