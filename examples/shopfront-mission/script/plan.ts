@@ -21,7 +21,7 @@ export const SURVEY = {
 
 /** Passes when these files of the checkout do not mention v1, and one test file passes. */
 function moved(files: string[], test: string): string {
-  return `! grep -n v1 ${files.map((file) => `src/checkout/${file}.js`).join(' ')} && node --test tests/${test}.test.js`;
+  return `! grep -n v1 ${files.map((file) => `src/checkout/${file}.js`).join(' ')} && node tests/${test}.test.js`;
 }
 
 export const REFUND_FLOW = 'VAL-REFUND-002';
@@ -50,7 +50,7 @@ export const CONTRACT = {
       id: 'VAL-REFUND-001',
       title: 'Refunds have tests',
       description: 'Tests cover a partial refund, a full one, and one that is too large.',
-      check: 'node --test tests/refunds.test.js',
+      check: 'node tests/refunds.test.js',
     },
     {
       id: 'VAL-ORDER-001',
@@ -69,7 +69,7 @@ export const CONTRACT = {
       id: 'VAL-CART-001',
       title: 'Carts and stock go through v2',
       description: 'A cart adds up as before, and the shop sells no more than it has.',
-      check: `${moved(['cart', 'stock'], 'cart')} tests/orders.test.js`,
+      check: `${moved(['cart', 'stock'], 'cart')} && node tests/orders.test.js`,
     },
     {
       id: 'VAL-V1-001',

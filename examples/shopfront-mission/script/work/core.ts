@@ -22,7 +22,7 @@ export const CART: Scene = [
     ['v1.adjustStock(sku, -qty)', 'v2.inventory.adjust({ sku, change: -qty })'],
     ['v1.adjustStock(sku, qty)', 'v2.inventory.adjust({ sku, change: qty })'],
   ),
-  shell('node --test tests/cart.test.js tests/orders.test.js'),
+  shell('node tests/cart.test.js && node tests/orders.test.js'),
   handoff('Carts and stock are on v2.'),
 ];
 
@@ -36,6 +36,6 @@ export const CATALOG: Scene = [
     ['return product;', 'return productJson(product);'],
   ),
   edit('README.md', ['the v1 client, which is being retired.', 'the v2 client, and nothing uses v1 any more.']),
-  shell('node --test tests/cart.test.js'),
+  shell('node tests/cart.test.js'),
   handoff('The catalog is on v2, which leaves no call of v1. The README says so.'),
 ];

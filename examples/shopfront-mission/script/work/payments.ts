@@ -32,7 +32,7 @@ test('refuses a refund that is too large, or is no amount', async () => {
 export const REFUND_TESTS: Scene = [
   read('src/checkout/refunds.js', 'tests/shop.js'),
   write('tests/refunds.test.js', TESTS),
-  shell('node --test tests/refunds.test.js'),
+  shell('node tests/refunds.test.js'),
   handoff('Three tests pin down partial, full and refused refunds. They pass on v1.'),
 ];
 
@@ -80,6 +80,6 @@ export const ORDERS: Scene = [
     ['order.charge_id', 'order.chargeId'],
     ['await v1.createRefund(id, toDecimal(cents))', 'orderJson(await v2.orders.refund(id, { amountCents: cents }))'],
   ),
-  shell('node --test tests/orders.test.js tests/refunds.test.js'),
+  shell('node tests/orders.test.js && node tests/refunds.test.js'),
   handoff('Orders and refunds are on v2. They convert to decimal strings for the gateway, which is unchanged.'),
 ];

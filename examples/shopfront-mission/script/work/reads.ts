@@ -15,7 +15,7 @@ export const RECEIPT: Scene = [
     ['toCents(order.shipping)', 'order.shippingCents'],
     ['toCents(order.total)', 'order.totalCents'],
   ),
-  shell('node --test tests/history.test.js'),
+  shell('node tests/history.test.js'),
   handoff('Receipts read the order from v2, in cents.'),
 ];
 
@@ -63,7 +63,7 @@ export const HISTORY: Scene = [
     'decision',
     "Only src/checkout/api-json.js gives v2's records the API's shape, so that it is kept in one place.",
   ),
-  shell('node --test tests/history.test.js'),
+  shell('node tests/history.test.js'),
   handoff('The history reads every page from v2, and answers through the new api-json.js.'),
 ];
 
@@ -83,7 +83,7 @@ export const PRICING: Scene = [
     ['v1.getShippingRate(country)', 'v2.shippingRates.get(country)'],
     ["Number(rate.free_from) ? '0.00' : rate.price", "rate.freeFromCents ? '0.00' : toDecimal(rate.priceCents)"],
   ),
-  shell('node --test tests/orders.test.js'),
+  shell('node tests/orders.test.js'),
   handoff('Done. Coupons and shipping are on v2, and all tests pass.'),
 ];
 
