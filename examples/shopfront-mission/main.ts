@@ -9,6 +9,7 @@ import { copyShopfront, PROJECT } from './scratch';
 import { shopfrontScript } from './script';
 
 const CLI = join(PROJECT, 'dist/cli.js');
+const NOT_DONE = 1;
 
 async function main(options: string[]): Promise<number> {
   if (namesAModel(process.env)) {
@@ -24,7 +25,9 @@ async function main(options: string[]): Promise<number> {
   );
   const model = await startScriptedModel(shopfrontScript, { delayMs: process.stdout.isTTY ? 300 : 0 });
   const scripted = { OPENAI_BASE_URL: model.baseUrl, OPENAI_API_KEY: undefined, LONGHAUL_MODEL: 'scripted' };
-  return runExample(options, scripted).finally(() => model.close());
+  const code = await runExample(options, scripted).finally(() => model.close());
+  if (code === NOT_DONE) console.log('The scripted model has ended, so run "npm start" again instead of resuming.');
+  return code;
 }
 
 async function runExample(options: string[], model: Environment): Promise<number> {
@@ -43,7 +46,7 @@ async function runExample(options: string[], model: Environment): Promise<number
   const [id] = existsSync(missions) ? readdirSync(missions) : [];
   if (id) console.log(`\nThe copy:   ${root} (see "git diff" there)\nThe report: ${join(missions, id, 'REPORT.md')}`);
   else rmSync(root, { recursive: true });
-  return code ?? 1;
+  return code ?? NOT_DONE;
 }
 
 main(process.argv.slice(2)).then(
