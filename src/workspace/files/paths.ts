@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { lstat, readlink, realpath } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, posix, resolve, win32 } from 'node:path';
 import { codeOf, Refusal } from '../../domain/refusal';
 
-const DEVICE_NAME = /^(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)/i;
+const DEVICE_NAME = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)/i;
 const MAX_LINKS = 40;
 
 export async function resolvePath(root: string, written: string): Promise<string> {
@@ -15,7 +15,8 @@ export async function resolvePath(root: string, written: string): Promise<string
   const absolute = resolve(root, spelled);
   const { existing, missing } = await follow(absolute, written);
   const real = join(existing, ...missing);
-  if (!contains(root, real)) {
+  const path = pathIn(root, real, process.platform);
+  if (path === undefined) {
     if (!contains(root, absolute)) throw outside(root, written, spelled);
     throw new Refusal(`${written} leads outside the repository through a symbolic link.`);
   }
@@ -23,7 +24,15 @@ export async function resolvePath(root: string, written: string): Promise<string
     const problem = nameProblem(name, process.platform);
     if (problem) throw new Refusal(`${written} cannot be used: ${problem}. Choose another name.`);
   }
-  return relative(root, real).replaceAll(sep, '/');
+  return path;
+}
+
+/** An absolute path as the workspace spells it. Undefined when it lies outside the root. */
+export function pathIn(root: string, absolute: string, platform: NodeJS.Platform): string | undefined {
+  const paths = platform === 'win32' ? win32 : posix;
+  const way = paths.relative(root, absolute);
+  const path = way.replaceAll(paths.sep, '/');
+  return /^\.\.(\/|$)/.test(path) || paths.isAbsolute(way) ? undefined : path;
 }
 
 /** Asks the disk, since git's `core.ignoreCase` describes the one on which the repository was made. */
@@ -49,8 +58,7 @@ export function nameProblem(name: string, platform: NodeJS.Platform): string | u
 
 /** Whether an absolute path is the folder or lies below it. */
 export function contains(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+  return pathIn(folder, path, process.platform) !== undefined;
 }
 
 /** `a/b/c` gives `a`, `a/b` and `a/b/c`. */

@@ -1,6 +1,7 @@
 import { Refusal } from '../../domain/refusal';
 import { MASKED, type Mask } from '../secrets';
 import { readBytes, readEntries, statOf, writeBytes } from './bytes';
+import { refuseElision } from './elision';
 import { decodeFile, firstLacking, type Decoded } from './encoding';
 import { linesOf, withEndingsOf } from './line-endings';
 import { missing } from './missing';
@@ -26,6 +27,7 @@ export async function writeText(root: string, path: string, content: string, mas
   if (content.includes(MASKED) && mask(file.text) !== file.text) {
     throw new Refusal(`${path} holds a key, shown as ${MASKED}, which this write would destroy. Edit around it.`);
   }
+  refuseElision(path, file.text, content);
   const text = file.bom.length > 0 ? content.replace(/^\uFEFF/, '') : content;
   await save(root, path, { ...file, text: file.text.includes('\n') ? withEndingsOf(file.text, text, '\n') : text });
 }
@@ -38,6 +40,7 @@ export async function editText(
 ): Promise<{ line: number }> {
   const file = await existingText(root, path);
   const { text, line } = replaceOnce({ path, text: file.text }, change, mask);
+  refuseElision(path, file.text, text);
   await save(root, path, { ...file, text });
   return { line };
 }

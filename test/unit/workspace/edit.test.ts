@@ -124,3 +124,28 @@ describe('editing a file', () => {
     });
   }
 });
+
+describe('a text that leaves code out', () => {
+  const long = Array.from({ length: 400 }, (_, line) => `line(${line});\n`).join('');
+  const remarks = [
+    '// ... rest of the code ...',
+    '# unchanged',
+    '{/* existing code */}',
+    '<!-- same as before -->',
+    '[... 398 lines omitted]',
+  ];
+
+  it('is refused, in a write and in an edit', async () => {
+    const workspace = fresh({ a: long });
+    for (const remark of remarks) await refuses(workspace.write('a', `first();\n  ${remark}\n`), /lose 398 lines/);
+    await refuses(workspace.edit('a', { old: long, new: '// The rest of the file stays the same' }), /seems to stand/);
+    assert.equal(workspace.bytes('a').toString(), long);
+  });
+
+  it('is told from a real cut, an old comment, and a new comment in a whole file', async () => {
+    const workspace = fresh({ a: long, b: `// unchanged\n${long}`, c: long });
+    await workspace.write('a', 'const unchanged = 1;\n');
+    await workspace.write('b', '// unchanged\n');
+    await workspace.write('c', `// The input is left unchanged.\n${long}`);
+  });
+});

@@ -185,3 +185,12 @@ describe('listing and searching', () => {
     await refuses(search('a', 'nestd'), /Did you mean "nested"/);
   });
 });
+
+describe('a search that leaves out secret files', () => {
+  it('neither shows nor counts their matches', async () => {
+    const workspace = fresh({ '.ENV': 'x\nx', '.env.example': 'x', 'a/b.pem': 'x', 'keys/c': 'x', 'z/keys/d': 'x' });
+    const exclude = ['!**/.env.example', '.env*', '**/*.{pem,key}', './keys/'];
+    const { matches, more } = await workspace.search({ pattern: 'x', path: '', limit: 2, exclude });
+    assert.deepEqual([matches.map(({ path }) => path), more], [['.env.example', 'z/keys/d'], false]);
+  });
+});

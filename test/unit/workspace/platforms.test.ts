@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { win32 } from 'node:path';
 import { findSandbox } from '../../../src/workspace/commands/sandbox';
 import { findShells } from '../../../src/workspace/commands/shells';
 import { supervisorScript } from '../../../src/workspace/commands/supervisor';
 import { isPassingLock } from '../../../src/workspace/files/bytes';
 import { extendedSyntax, utf8Locale } from '../../../src/workspace/files/grep';
-import { nameProblem, spelling } from '../../../src/workspace/files/paths';
+import { nameProblem, pathIn, spelling } from '../../../src/workspace/files/paths';
+import { seatbeltProfile } from '../../../src/workspace/commands/seatbelt';
 import { settingsOf } from '../../../src/workspace/snapshots/store';
 
 const machine = (platform: NodeJS.Platform, env: NodeJS.ProcessEnv, ...files: string[]) => ({
@@ -48,6 +50,64 @@ describe('differences between platforms', () => {
     ],
   ];
   for (const [name, actual, expected] of table) it(name, () => assert.deepEqual(actual(), expected));
+
+  it('gives one path for every Windows spelling of a file', () => {
+    const pathOf = (written: string) =>
+      pathIn('C:\\Repo', win32.resolve('C:\\Repo', spelling(written, 'win32')), 'win32');
+    const inside = [
+      'src\\a',
+      '.\\src/a',
+      'x\\..\\src\\a',
+      'C:\\Repo\\src\\a',
+      'c:/repo/src/a',
+      '/c/Repo/src/a',
+      '\\\\?\\c:\\Repo\\src\\a',
+    ];
+    for (const written of inside) assert.equal(pathOf(written), 'src/a', written);
+    for (const written of ['D:\\Repo\\a', 'C:\\Repo2\\a', '..\\a', '\\\\host\\share\\a', '\\\\.\\nul']) {
+      assert.equal(pathOf(written), undefined, written);
+    }
+  });
+
+  it("refuses each of Windows' reserved names", () => {
+    for (const name of ['nul', 'NUL.tar.gz', 'nul ', 'con', 'prn', 'aux.c', 'COM9', 'lpt¹', 'CONOUT$', '.git ', 'a?']) {
+      assert.ok(nameProblem(name, 'win32'), name);
+    }
+  });
+
+  it("turns the sandbox's rules into a profile for macOS", () => {
+    const rules = [
+      [
+        'writable',
+        '/r',
+        '(allow file-read-data file-write* (subpath "/r"))',
+        '(allow network-outbound (remote unix-socket (subpath "/r")))',
+      ],
+      [
+        'hidden',
+        '/s',
+        '(deny file-read-data file-write* (subpath "/s"))',
+        '(deny network-outbound (remote unix-socket (subpath "/s")))',
+      ],
+      ['secret', '/r/"\\', '(deny file-read-data file-write* (subpath "/r/\\"\\\\"))'],
+      [
+        'read-only',
+        '/r/src/pay',
+        '(allow file-read-data (subpath "/r/src/pay"))',
+        '(deny file-write* (subpath "/r/src/pay"))',
+      ],
+    ] as const;
+    assert.deepEqual(seatbeltProfile(rules.map(([access, path]) => ({ access, path }))).split('\n'), [
+      ...['(version 1)', '(allow default)', '(deny file-write*)', '(allow file-write* (subpath "/dev"))'],
+      ...rules.flatMap(([, , ...lines]) => lines),
+      '(deny file-write-unlink (literal "/r/src"))',
+    ]);
+  });
+
+  it('reports a sandbox whose trial command fails as missing', async function () {
+    if (process.platform === 'darwin') this.skip();
+    assert.match(JSON.stringify(await findSandbox(machine('darwin', {}))), /missing.*sandbox-exec cannot start/);
+  });
 
   it('says what is missing', async () => {
     assert.throws(() => findShells(machine('win32', {})), /Install Git for Windows/);
