@@ -5,6 +5,7 @@ import { batchesOf, fieldsOf } from '../git';
 import { LONGEST_KEY } from '../secrets';
 import { readableOf, type RawPath } from '../files/raw-paths';
 import { requireSnapshots, type Archive } from './archive';
+import { PERMISSIONS_FILE, permissionsIn } from './permissions';
 import { GAPS, isSame, MODES, type Entry } from './entry';
 
 const DIFF = ['diff-tree', '-r', '--no-renames', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none'];
@@ -26,7 +27,7 @@ export interface Difference {
 
 /** What lies below a gap in either snapshot is unknown, so only the gap's folder is named. */
 export async function changesBetween(archive: Archive, from: Snapshot, to: Snapshot): Promise<FileChange[]> {
-  const all = await differences(archive, from, to);
+  const all = await withPermissions(archive, from, to);
   const gaps = new Set(all.filter(({ before, after }) => isGap(before) || isGap(after)).map(({ path }) => path));
   const filled = new Set<RawPath>();
   const known = all.filter(({ path }) => {
@@ -44,6 +45,22 @@ export async function changesBetween(archive: Archive, from: Snapshot, to: Snaps
 }
 
 export async function differences(archive: Archive, from: Snapshot, to: Snapshot): Promise<Difference[]> {
+  return (await treeDifferences(archive, from, to)).filter(({ path }) => path !== PERMISSIONS_FILE);
+}
+
+async function withPermissions(archive: Archive, from: Snapshot, to: Snapshot): Promise<Difference[]> {
+  const all = new Map((await treeDifferences(archive, from, to)).map((found) => [found.path, found]));
+  const lists = all.get(PERMISSIONS_FILE);
+  all.delete(PERMISSIONS_FILE);
+  if (!lists?.before || !lists.after) return [...all.values()];
+  const [earlier, later] = await Promise.all([permissionsIn(archive, from), permissionsIn(archive, to)]);
+  for (const [path, bits] of earlier) {
+    if ((later.get(path) ?? bits) !== bits && !all.has(path)) all.set(path, { ...lists, path });
+  }
+  return [...all.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+async function treeDifferences(archive: Archive, from: Snapshot, to: Snapshot): Promise<Difference[]> {
   if (from === to) return [];
   requireSnapshots(archive, from, to);
   const fields = fieldsOf(await archive.git([...DIFF, '-z', '--raw', from, to]), 'latin1');
@@ -92,7 +109,9 @@ async function exact(files: Buffer[], print: (...settings: string[]) => Promise<
 
 function filesOf(patch: Buffer): Buffer[] {
   const parts = patch.toString('latin1').split(/(?<=\n)(?=diff --git )/);
-  return parts.map((part) => Buffer.from(part, 'latin1'));
+  return parts
+    .filter((part) => !part.startsWith(`diff --git a/${PERMISSIONS_FILE} `))
+    .map((part) => Buffer.from(part, 'latin1'));
 }
 
 function cut(patch: string, maxBytes: number): string {

@@ -31,3 +31,7 @@ export function placeOf(repository: Repository, path: RawPath): Place | undefine
   const place = { base: repository[folder ?? 'root'], path: folder ? path.slice('.git/'.length) : path };
   return /(^|\/)(\.git|\.\.)(\/|$)|^\//i.test(place.path) ? undefined : place;
 }
+
+export function isReserved(path: RawPath): boolean {
+  return /^\.(agent|git)(\/|$)/.test(path);
+}

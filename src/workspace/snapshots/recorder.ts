@@ -16,9 +16,9 @@ import {
   rebuildIndex,
   removeFiles,
 } from './index-file';
-import { idOf, readObjects, register, writeObject } from './objects';
+import { readObjects, register, writeObject } from './objects';
 import { Allowance } from './quota';
-import { reasonIn, REASONS, standInFor } from './stand-ins';
+import { isWaitingForRoom, reasonIn, standInFor } from './stand-ins';
 import { markLatest, type Store } from './store';
 
 const ATTEMPTS = 5;
@@ -89,9 +89,16 @@ export class Recorder {
     await this.copyExcludes();
     const { indexed, changed, deleted, ignored } = await readStatus(this.store, withIgnored);
     await this.followOwner(changed.some((path) => /(^|\/)\.gitignore$/.test(path)));
+    const covered = this.countCovered();
     const isUpdated = await this.update([...changed, ...(await this.overlooked(changed, deleted))], deleted);
     if (!this.last || isUpdated || indexed !== this.last.commit) this.last = await this.commit();
-    return { tree: this.last.tree, ignored };
+    // Git names an ignored folder as a whole only while the index has no file in it.
+    const isStale = withIgnored && this.countCovered() !== covered;
+    return { tree: this.last.tree, ignored: isStale ? (await readStatus(this.store, true)).ignored : ignored };
+  }
+
+  private countCovered(): number {
+    return [...this.wanted.values()].filter(Boolean).length;
   }
 
   /** Files that changed although git's status does not say so. They leave the index, so that git reads them anew. */
@@ -124,8 +131,7 @@ export class Recorder {
       // Synchronous, because a first snapshot asks about every file, and promises make that several times slower.
       const found = linked.has(path) ? undefined : lstatOf(store.root, path);
       const standIn = standIns.get(path);
-      // Room that has come free must not make a file that is as it was seem changed.
-      if (found && standIn && standIn === idOf('blob', standInFor(found, REASONS.quota))) continue;
+      if (found && isWaitingForRoom(found, standIn)) continue;
       const why = found?.isFile() && (await allowance.refusalOf(fileOf(store.root, path), found));
       if (found && why) {
         const id = await writeObject(store, 'blob', standInFor(found, why));

@@ -8,12 +8,15 @@ import { checkOut, isUnchanged, removeFile } from './check-out';
 import { differences } from './compare';
 import { MODES, type Entry } from './entry';
 import { plainOf, readObjects, sizesOf } from './objects';
-import { placeOf, type Place } from './places';
+import { permissionsIn, setPermissions } from './permissions';
+import { isReserved, placeOf, type Place } from './places';
 import type { Recorder } from './recorder';
 import { standInsAmong } from './stand-ins';
 import type { Store } from './store';
 import { entriesOf } from './trees';
+import type { Watcher } from './watcher';
 
+const NOT_STORED = 'it was too large to store, or could not be read';
 const BATCH_BYTES = 50_000_000;
 const IGNORE_RULES = /(^|\/)\.gitignore$|^\.git\/info\/exclude$/;
 
@@ -21,6 +24,26 @@ interface Site {
   repository: Repository;
   store: Store;
   recorder: Recorder;
+  watcher: Watcher;
+}
+
+/** One restoration: where its paths are, and why some of them could not be restored. */
+class Attempt {
+  readonly problems = new Map<RawPath, string>();
+
+  constructor(private readonly repository: Repository) {}
+
+  place(path: RawPath): Place {
+    return placeOf(this.repository, path) ?? refuseUncovered(readableOf(path));
+  }
+
+  async at(path: RawPath, action: (place: Place) => Promise<void> | void): Promise<void> {
+    try {
+      await action(this.place(path));
+    } catch (error) {
+      this.problems.set(path, messageOf(error));
+    }
+  }
 }
 
 /**
@@ -28,53 +51,65 @@ interface Site {
  * an ignored file is removed only when it is named itself.
  */
 export async function restore(site: Site, snapshot: Snapshot, paths: string[]): Promise<void> {
-  const { repository, store, recorder } = site;
+  const { repository, store, recorder, watcher } = site;
   requireSnapshots(store, snapshot);
-  const place = (path: RawPath): Place => placeOf(repository, path) ?? refuseUncovered(readableOf(path));
+  const [stored, plain] = await Promise.all([entriesOf(store, snapshot), plainOf(store, snapshot)]);
   const named = paths.map(rawOf);
-  named.forEach(place);
+  // A snapshot that watched reserved data holds git's configuration at least.
+  const stray = named.find((path) => !placeOf(repository, path) || (isReserved(path) && !stored.has('.git/config')));
+  if (stray !== undefined) refuseUncovered(readableOf(stray));
+
+  const attempt = new Attempt(repository);
+  const isNamed = isAmong(paths);
+  const above = new Set(named.flatMap(lineage));
+  const permissions = [...(plain === snapshot ? [] : await permissionsIn(store, snapshot))].filter(
+    ([path]) => above.has(path) || isNamed(readableOf(path)),
+  );
+  for (const [path, bits] of permissions) {
+    // A folder that a command has closed must be open before anything in it can be seen or written.
+    if (!stored.has(path)) await attempt.at(path, (place) => setPermissions(place, bits | 0o700));
+  }
 
   // Taking a snapshot first also keeps what is about to be overwritten.
-  const isNamed = isAmong(paths);
   const differing = (await differences(store, snapshot, (await recorder.snapshot()).tree))
     .map(({ path }) => path)
     .filter((path) => isNamed(readableOf(path)));
-  const stored = await entriesOf(store, snapshot);
-  const plain = await plainOf(store, snapshot);
-  const plainly = plain === snapshot ? stored : await entriesOf(store, plain);
-  // A snapshot that watched reserved data holds git's configuration at least.
-  const uncovered = [...stored.keys()].some(isReserved) ? undefined : paths.find(isReserved);
-  if (uncovered !== undefined) refuseUncovered(uncovered);
-  const problems = new Map<RawPath, string>();
-  const attempt = (path: RawPath, action: Promise<void>): Promise<unknown> =>
-    action.catch((error: unknown) => problems.set(path, messageOf(error)));
-
-  for (const path of new Set([...differing, ...named])) {
-    if (stored.has(path)) continue;
-    const isUnknown = lineage(path).some((folder) => stored.get(folder)?.mode === MODES.gap);
-    if (isUnknown) problems.set(path, 'the snapshot does not cover it');
-    else await attempt(path, removeFile(place(path)));
+  const touched = [...new Set([...differing, ...named])];
+  await removeAdded(attempt, stored, touched);
+  await bringBack(attempt, store, [...stored].filter(isIn(differing)));
+  for (const [path, bits] of permissions.reverse()) await attempt.at(path, (place) => setPermissions(place, bits));
+  for (const path of named.filter((folder) => watcher.hasGapAt(folder) && !stored.has(folder))) {
+    attempt.problems.set(path, 'it holds more than a snapshot can keep, so what is new in it stays');
   }
 
-  const wanted = [...stored].filter(isIn(differing)).filter(([path, entry]) => !isUnchanged(place(path), entry));
+  const plainly = plain === snapshot ? stored : await entriesOf(store, plain);
+  recorder.cover(differing.filter((path) => plainly.has(path) && !isReserved(path) && !attempt.problems.has(path)));
+  if (touched.some((path) => IGNORE_RULES.test(path))) await recorder.forgetIgnored(plainly);
+  const lines = [...attempt.problems].map(([path, why]) => `${readableOf(path)} was not restored: ${why}.`);
+  if (lines.length > 0) throw new Refusal(lines.join('\n'));
+}
+
+async function removeAdded(attempt: Attempt, stored: Map<RawPath, Entry>, paths: RawPath[]): Promise<void> {
+  for (const path of paths.filter((file) => !stored.has(file))) {
+    const gap = lineage(path).find((folder) => stored.get(folder)?.mode === MODES.gap);
+    if (gap === undefined) await attempt.at(path, removeFile);
+    else attempt.problems.set(gap, NOT_STORED);
+  }
+}
+
+async function bringBack(attempt: Attempt, store: Store, entries: [RawPath, Entry][]): Promise<void> {
+  const wanted = entries.filter(([path, entry]) => !isUnchanged(attempt.place(path), entry));
   const standIns = await standInsAmong(
     store,
     wanted.map(([, entry]) => entry),
   );
-  for (const [path, { id }] of wanted) {
-    if (standIns.has(id)) problems.set(path, 'it was too large to store, or could not be read');
-  }
+  for (const [path, { id }] of wanted) if (standIns.has(id)) attempt.problems.set(path, NOT_STORED);
   for await (const { path, mode, bytes } of contentsOf(
     store,
-    wanted.filter(([path]) => !problems.has(path)),
+    wanted.filter(([, { id }]) => !standIns.has(id)),
   )) {
-    await attempt(path, checkOut(place(path), mode, bytes));
+    await attempt.at(path, (place) => checkOut(place, mode, bytes));
   }
-
-  recorder.cover(differing.filter((path) => plainly.has(path) && !isReserved(path) && !problems.has(path)));
-  if ([...differing, ...named].some((path) => IGNORE_RULES.test(path))) await recorder.forgetIgnored(plainly);
-  const lines = [...problems].map(([path, why]) => `${readableOf(path)} was not restored: ${why}.`);
-  if (lines.length > 0) throw new Refusal(lines.join('\n'));
 }
 
 /** Reads them in batches, so that memory stays bounded. */
@@ -99,10 +134,6 @@ async function* contentsOf(
 function isIn(paths: RawPath[]): (entry: [RawPath, Entry]) => boolean {
   const set = new Set(paths);
   return ([path]) => set.has(path);
-}
-
-function isReserved(path: RawPath): boolean {
-  return /^\.(agent|git)(\/|$)/.test(path);
 }
 
 function refuseUncovered(path: string): never {

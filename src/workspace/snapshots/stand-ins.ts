@@ -34,6 +34,11 @@ export function isStandInFor(found: Stats, id: string): boolean {
   return Object.values(REASONS).some((why) => idOf('blob', standInFor(found, why)) === id);
 }
 
+/** Such a file keeps its stand-in until it changes, because room that has come free must not make it seem changed. */
+export function isWaitingForRoom(found: Stats, id: string | undefined): boolean {
+  return id !== undefined && id === idOf('blob', standInFor(found, REASONS.quota));
+}
+
 export function reasonIn(standIn: Buffer | undefined): string {
   return Object.values(REASONS).find((why) => standIn?.includes(why)) ?? REASONS.large;
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository } from '../../support/scratch';
 import { changesBy, picture, withGitShim } from './changes';
@@ -32,6 +32,9 @@ describe('watched snapshots', () => {
     ],
     'a write through a hard link': ['ln src/pay/a h; echo 2 >>h; rm h', '~src/pay/a'],
     'a mode': ['chmod +x src/pay/a src/pay/a.log', '~src/pay/a ~src/pay/a.log'],
+    'permissions that git does not know': ['chmod 600 src/pay/a .git/config', '~.git/config ~src/pay/a'],
+    "a folder's permissions": ['chmod 500 src/pay', '~src/pay'],
+    'a deleted private file': ['rm src/pay/a.log', '-src/pay/a.log'],
     'a nested repository': ['cd src/pay/nested; echo 2 >n; echo 2 >n.tmp', '~src/pay/nested/n ~src/pay/nested/n.tmp'],
     "Longhaul's files": ['echo 2 >.agent/goal.md; touch .agent/new', '~.agent/goal.md +.agent/new'],
     'a hook': ['echo 2 >.git/hooks/pre-commit', '+.git/hooks/pre-commit'],
@@ -56,6 +59,7 @@ describe('watched snapshots', () => {
       'src/pay/nested/.gitignore': '*.tmp',
     });
     git(workspace.root, 'init', '-q', 'src/pay/nested');
+    chmodSync(join(workspace.root, 'src/pay/a.log'), 0o600);
   });
 
   for (const [way, [command, expected]] of Object.entries(ways)) {
@@ -113,10 +117,17 @@ describe('watched snapshots', () => {
     await refuses(linked.restore(await linked.snapshot(), ['.git/config']), /no snapshot covers it/);
   });
 
+  it('hold a file that the owner tracks in a huge ignored folder, from the first one on', async () => {
+    const vendored = fresh({ '.gitignore': 'lib', 'src/pay/lib/a': '1' });
+    execFileSync('sh', ['-c', `${flood('src/pay/lib/many')}; git add -f src/pay/lib/a`], { cwd: vendored.root });
+    assert.equal((await changesBy(vendored, 'echo 2 >src/pay/lib/a', watch)).summary, '~src/pay/lib/a');
+  });
+
   it('name a huge ignored folder, and never take its files for new ones', async () => {
     const huge = fresh({ '.gitignore': 'node_modules\ndata', 'src/pay/node_modules/kept': '1', 'data/a.db': '1' });
     const grown = await changesBy(huge, `${flood('src/pay/node_modules')}; ${flood('data')}`, watch);
     assert.equal(grown.summary, '~src/pay/node_modules');
+    await refuses(huge.restore(grown.before, grown.paths), /what is new in it stays/);
     assert.deepEqual(
       (await huge.skipped()).map(({ path }) => path),
       ['data', 'src/pay/node_modules'],
@@ -126,7 +137,7 @@ describe('watched snapshots', () => {
     const reopened = await open(huge.root);
     const shrunk = await reopened.changes(grown.after, await reopened.snapshot(watch));
     assert.deepEqual(shrunk, [{ path: 'src/pay/node_modules', kind: 'modified' }]);
-    await refuses(reopened.restore(grown.after, ['src/pay', 'data/a.db']), /^data\/a.db was not restored/);
+    await refuses(reopened.restore(grown.after, ['src/pay', 'data/a.db']), /^data was not restored/);
     assert.ok(existsSync(join(huge.root, 'src/pay/node_modules/kept')));
   });
 });
