@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Fence } from '../../domain/scope';
 import { selectorOf } from '../files/globs';
 import { survey } from '../files/listing';
@@ -10,6 +10,9 @@ import type { Repository } from '../repository';
 import { fenceRules, MAX_MATCHES } from './fence-rules';
 import { thisMachine } from './shells';
 import { writableFolders } from './writable-folders';
+
+/** Installed packages hold certificates, without which their tools cannot reach a registry. */
+const INSTALLED = ['!node_modules', '!site-packages'];
 
 /** What a command may do at a real, absolute path and below it. `hidden` is for a folder, and `secret` for a file. */
 export interface Rule {
@@ -35,7 +38,7 @@ export async function sandboxRules({ repository, snapshotDir, fence, hidden }: C
   const stores = contains(records, snapshotDir) ? [records] : [records, snapshotDir];
   const rules = await Promise.all([
     rulesFor('writable', [...(await writableFolders(thisMachine())), root, ...opened]),
-    rulesFor('read-only', [...reserved, ...closed]),
+    rulesFor('read-only', [...reserved, ...closed, ...mainWorkTree(repository)]),
     rulesFor('hidden', [...stores, ...(await socketFolders())]),
     rulesFor('secret', secretFiles(root, paths, hidden)),
   ]);
@@ -52,10 +55,15 @@ export function pinnedFolders(rules: Rule[]): string[] {
   return [...above].filter((folder) => writable.some((area) => area !== folder && contains(area, folder))).sort();
 }
 
+/** The owner's folder, when this is a linked worktree. It could lie in a temporary folder. */
+function mainWorkTree({ gitDir, commonDir }: Repository): string[] {
+  return gitDir !== commonDir && basename(commonDir) === '.git' ? [dirname(commonDir)] : [];
+}
+
 /** The shallowest come first, in case there are too many. */
 function secretFiles(root: string, paths: string[], globs: string[]): string[] {
   return paths
-    .filter(selectorOf(globs))
+    .filter(selectorOf([...globs, ...INSTALLED]))
     .sort((a, b) => a.split('/').length - b.split('/').length)
     .map((path) => join(root, path))
     .filter((file) => lstatSync(file, { throwIfNoEntry: false })?.isFile())

@@ -76,10 +76,12 @@ describe('the sandbox', () => {
   it('works in a linked worktree, also one among the records', async () => {
     for (const folder of [join(scratchFolder(), 'one'), join(workspace.root, '.git/longhaul/worktrees/two')]) {
       git(workspace.root, 'worktree', 'add', '-q', folder);
-      const command = `touch new; { rm .git; git add new; cat "${workspace.root}/.git/longhaul/journal"; } 2>/dev/null
+      const command = `touch new; { rm .git; git add new; touch "${workspace.root}/stray"
+        cat "${workspace.root}/.git/longhaul/journal"; } 2>/dev/null
         git status --short`;
       assert.equal((await (await open(folder)).sh(command, { confine })).output, '?? new\n');
     }
+    assert.ok(!existsSync(join(workspace.root, 'stray')));
   });
 
   it('ends a daemon with the command, and a command at its deadline', async () => {
@@ -104,16 +106,16 @@ describe('the sandbox', () => {
 
   it('empties secret files, wherever git keeps or ignores them', async () => {
     const secrets = ['.env', 'app/.ENV', 'keys/deep/a.pem', 'nested/.env'];
-    const others = ['.env.example', 'node_modules/ca.pem'];
+    const others = ['.env.example', 'env/site-packages/ca.pem'];
     const hiding = fresh({
       ...Object.fromEntries([...secrets, ...others].map((path) => [path, `${path}\n`])),
-      '.gitignore': '/.env\nkeys\nnode_modules',
+      '.gitignore': '/.env\nkeys',
       'nested/.gitignore': '.env',
     });
     git(hiding.root, 'init', '-q', 'nested');
     const command = `cat ${[...secrets, ...others].join(' ')}; (echo >.env; echo >nested/.git/config) 2>/dev/null`;
     const result = await hiding.sh(command, { confine, hidden: ['.env*', '**/*.pem', '!**/.env.example'] });
-    assert.deepEqual([result.output, result.exitCode], ['.env.example\nnode_modules/ca.pem\n', 1]);
+    assert.deepEqual([result.output, result.exitCode], ['.env.example\nenv/site-packages/ca.pem\n', 1]);
     assert.equal(hiding.bytes('.env').toString(), '.env\n');
   });
 
