@@ -1,0 +1,55 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import type { Drafts } from '../drafts';
+import { plain } from '../plain-text';
+
+export const GOAL_DRAFT = 'goal';
+
+/** Typed words, or the document that holds them. */
+export type GoalSource = string | vscode.TextDocument;
+
+interface Choice extends vscode.QuickPickItem {
+  take(typed: string): Promise<GoalSource | undefined>;
+}
+
+export async function askGoal(drafts: Drafts, root: string): Promise<GoalSource | undefined> {
+  const pick = vscode.window.createQuickPick<Choice>();
+  const typed: Choice = { label: '$(rocket) Start with the goal typed above', take: (text) => Promise.resolve(text) };
+  const choices = [typed, ...openFileChoices(), chooseFile(root)];
+  pick.title = `Start a Mission in ${plain(basename(root), 60)}`;
+  pick.placeholder = 'What should be true when it is done, and what must be left alone?';
+  pick.ignoreFocusOut = true;
+  pick.items = choices.map((choice) => Object.assign(choice, { alwaysShow: true }));
+  pick.value = drafts.get(GOAL_DRAFT);
+  pick.onDidChangeValue((text) => drafts.set(GOAL_DRAFT, text));
+  const choice = await new Promise<Choice | undefined>((resolve) => {
+    pick.onDidAccept(() => {
+      const [selected = typed] = pick.selectedItems;
+      if (selected !== typed || pick.value.trim()) resolve(selected);
+    });
+    pick.onDidHide(() => resolve(undefined));
+    pick.show();
+  });
+  const { value } = pick;
+  pick.dispose();
+  return choice?.take(value);
+}
+
+function openFileChoices(): Choice[] {
+  const document = vscode.window.activeTextEditor?.document;
+  const isOwn = document && ['file', 'untitled'].includes(document.uri.scheme);
+  if (!isOwn || !document.getText().trim()) return [];
+  const description = plain(vscode.workspace.asRelativePath(document.uri));
+  return [{ label: '$(file) Use the open file', description, take: () => Promise.resolve(document) }];
+}
+
+function chooseFile(root: string): Choice {
+  return {
+    label: '$(folder-opened) Choose a file…',
+    async take() {
+      const [uri] =
+        (await vscode.window.showOpenDialog({ title: 'Choose the Goal', defaultUri: vscode.Uri.file(root) })) ?? [];
+      return uri && vscode.workspace.openTextDocument(uri);
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../domain/agent-folder';
+import { Refusal } from '../../domain/refusal';
+import { detailUri } from '../detail-documents';
+import { Detail } from '../detail-text';
+import type { Longhaul } from '../longhaul';
+import { uriIn } from '../paths';
+
+export async function showProgress(): Promise<void> {
+  await vscode.commands.executeCommand('longhaul.progress.focus');
+}
+
+/** A page of the mission's folder. One that is not on the disk, as after `git clean`, is made from the journal. */
+export async function openPage({ follower }: Longhaul, name: unknown): Promise<void> {
+  const { repository, mission } = await follower.current();
+  const id = basename(String(name));
+  const file = uriIn(repository.root, missionFile(mission.id, id));
+  await preview(existsSync(file.fsPath) ? file : detailUri(mission.id, { kind: 'page', id }));
+}
+
+/** The plan, with the ways to answer beside it. */
+export async function openPlan(longhaul: Longhaul): Promise<void> {
+  if ((await longhaul.follower.current()).mission.question?.kind === 'plan') await showProgress();
+  await openPage(longhaul, 'PLAN.md');
+}
+
+export async function editPlan({ follower }: Longhaul): Promise<void> {
+  const { repository, mission } = await follower.current();
+  if (mission.question?.kind !== 'plan') throw new Refusal('A plan can be edited only while it waits for approval.');
+  const files = [
+    ['Goal and scope', missionFile(mission.id, PLAN_FILES.goal)],
+    ['Contract', missionFile(mission.id, PLAN_FILES.contract)],
+    ['Features', missionFile(mission.id, PLAN_FILES.features)],
+    ["The project's commands and services", AGENT_FOLDER.services],
+  ] as const;
+  const picked = await vscode.window.showQuickPick(
+    files.map(([label, path]) => ({ label, description: basename(path), path })),
+    { title: 'Edit the Plan', placeHolder: 'Approval takes these files as they then stand', matchOnDescription: true },
+  );
+  if (picked) await vscode.window.showTextDocument(uriIn(repository.root, picked.path), { preview: false });
+}
+
+export async function openProjectPitfalls({ follower }: Longhaul): Promise<void> {
+  const file = uriIn((await follower.current()).repository.root, AGENT_FOLDER.pitfalls);
+  if (!existsSync(file.fsPath)) throw new Refusal(`There is no ${AGENT_FOLDER.pitfalls}. The next mission makes one.`);
+  await vscode.window.showTextDocument(file);
+}
+
+export async function openDetail({ follower }: Longhaul, detail: unknown): Promise<void> {
+  const { mission } = follower.view ?? (await follower.current());
+  await vscode.window.showTextDocument(detailUri(mission.id, Detail.parse(detail)), { preserveFocus: true });
+}
+
+async function preview(uri: vscode.Uri): Promise<void> {
+  // The Markdown preview is an extension of its own, which can be turned off.
+  const hasPreview = vscode.extensions.getExtension('vscode.markdown-language-features') !== undefined;
+  // Unless it is locked, it turns to whichever Markdown file is opened next.
+  if (hasPreview) await vscode.commands.executeCommand('markdown.showPreview', uri, undefined, { locked: true });
+  else await vscode.window.showTextDocument(uri);
+}

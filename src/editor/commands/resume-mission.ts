@@ -1,0 +1,56 @@
+import * as vscode from 'vscode';
+import { totalUsage } from '../../domain/budget';
+import type { Mission } from '../../domain/mission';
+import { Options } from '../../domain/options';
+import { COMMAND } from '../actions';
+import type { Longhaul } from '../longhaul';
+import { showMessage } from '../messages';
+import { answersTo, questionText } from '../standing';
+import { offeringTheFile } from './file-problems';
+
+export async function resumeMission({ follower, control }: Longhaul): Promise<void> {
+  const view = await follower.current();
+  const { mission } = view;
+  if (mission.proof) {
+    return showMessage('info', 'The mission is done.', [
+      { title: 'Open Report', command: COMMAND.openReport, args: [] },
+    ]);
+  }
+  if (!mission.halt && mission.question)
+    return showMessage('info', questionText(mission), answersTo(mission).slice(0, 3));
+  if (!mission.halt && view.runnerPid !== null) return showMessage('info', 'The mission is running already.');
+  const options = await raisedBudgets(mission);
+  if (!options) return;
+  const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
+    offeringTheFile(view.repository.root, control.resume(view, options)),
+  );
+  for (const notice of notices) showMessage('info', notice);
+}
+
+/** Asks for more of each budget that is spent, or the mission would pause again at once. Undefined when cancelled. */
+async function raisedBudgets(mission: Mission): Promise<Partial<Options> | undefined> {
+  const { inputTokens, outputTokens, cost = 0 } = totalUsage(mission);
+  const budgets = [
+    ['maxMinutes', 'minutes', mission.spent.milliseconds / 60_000],
+    ['maxSteps', 'steps', mission.spent.steps],
+    ['maxTokens', 'tokens', inputTokens + outputTokens],
+    ['maxCost', 'cost', cost],
+  ] as const;
+  const raised: Partial<Options> = {};
+  for (const [option, unit, spent] of budgets) {
+    const limit = mission.options[option];
+    if (limit === undefined || spent < limit) continue;
+    const isEnough = (text: string): boolean =>
+      Options.shape[option].safeParse(Number(text)).success && Number(text) > spent;
+    const text = await vscode.window.showInputBox({
+      title: `Raise the Budget of ${unit}`,
+      prompt: `The limit of ${limit} is reached. Give a new one for the whole mission.`,
+      value: String(Math.ceil(spent * 2)),
+      ignoreFocusOut: true,
+      validateInput: (value) => (isEnough(value) ? undefined : `Give a number above ${Number(spent.toFixed(2))}.`),
+    });
+    if (text === undefined) return undefined;
+    raised[option] = Number(text);
+  }
+  return raised;
+}

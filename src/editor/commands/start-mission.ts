@@ -1,0 +1,79 @@
+import * as vscode from 'vscode';
+import { findRepository, type Repository } from '../../client/mission-view';
+import { Refusal } from '../../domain/refusal';
+import type { Longhaul } from '../longhaul';
+import { showMessage } from '../messages';
+import { plain } from '../plain-text';
+import { openFolders } from '../repositories';
+import { Setback } from '../setback';
+import { askGoal, GOAL_DRAFT, type GoalSource } from './ask-goal';
+import { showProgress } from './documents';
+import { offeringTheFile } from './file-problems';
+
+/** A key binding or another extension may give the goal as the argument. */
+export function startMission(longhaul: Longhaul, goal: unknown): Promise<void> {
+  return start(longhaul, typeof goal === 'string' && goal.trim() ? goal : undefined);
+}
+
+export async function startMissionFromFile(longhaul: Longhaul, uri: unknown): Promise<void> {
+  const document =
+    uri instanceof vscode.Uri ? await vscode.workspace.openTextDocument(uri) : vscode.window.activeTextEditor?.document;
+  if (!document) throw new Refusal('Open the file that holds the goal first.');
+  await start(longhaul, document);
+}
+
+async function start(longhaul: Longhaul, given: GoalSource | undefined): Promise<void> {
+  const { control, drafts } = longhaul;
+  const folder = await chooseFolder();
+  const repository = folder && (await repositoryOrOffer(longhaul, folder));
+  if (!repository) return;
+  await control.refuseSecondRunner(repository);
+  const source = given ?? (await askGoal(drafts, repository.root));
+  if (source === undefined) return;
+  const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
+    offeringTheFile(repository.root, control.start(repository, goalOf(source))),
+  );
+  if (source === drafts.get(GOAL_DRAFT)) drafts.clear(GOAL_DRAFT);
+  for (const notice of notices) showMessage('info', notice);
+  await showProgress();
+}
+
+/** A document counts as it is on the screen, saved or not. */
+function goalOf(source: GoalSource): { path?: string; text: string } {
+  if (typeof source === 'string') return { text: source };
+  const text = source.getText();
+  if (!text.trim())
+    throw new Refusal(`${vscode.workspace.asRelativePath(source.uri)} is empty. Write the goal in it first.`);
+  return { text, path: source.uri.scheme === 'file' ? source.uri.fsPath : undefined };
+}
+
+async function chooseFolder(): Promise<vscode.WorkspaceFolder | undefined> {
+  const folders = openFolders();
+  if (folders.length === 0) {
+    throw new Setback("A mission works in a folder, and none is open. Open your project's folder first.", [
+      { title: 'Open Folder', command: 'vscode.openFolder', args: [] },
+    ]);
+  }
+  if (folders.length === 1) return folders[0];
+  const picked = await vscode.window.showQuickPick(
+    folders.map((folder) => ({ label: plain(folder.name), description: plain(folder.uri.fsPath), folder })),
+    { title: 'Start a Mission', placeHolder: 'Which folder is it for? The mission stays there.', ignoreFocusOut: true },
+  );
+  return picked?.folder;
+}
+
+async function repositoryOrOffer(
+  { control }: Longhaul,
+  { name, uri }: vscode.WorkspaceFolder,
+): Promise<Repository | undefined> {
+  const repository = await findRepository(uri.fsPath);
+  if (repository) return repository;
+  const agreed = await vscode.window.showInformationMessage(
+    `${plain(name)} is not in a git repository, which a mission needs.`,
+    { modal: true, detail: 'Longhaul can run "git init" there. It commits nothing.' },
+    'Run git init',
+  );
+  if (!agreed) return undefined;
+  await control.call(uri.fsPath, ['init', '--git']);
+  return findRepository(uri.fsPath);
+}

@@ -1,0 +1,20 @@
+import * as vscode from 'vscode';
+import type { MissionFollower } from './follower';
+import { standingOf } from './standing';
+
+/** Keeps the keys that the `when` clauses of package.json read. `longhaul.state` is unset until the first look. */
+export function setContextKeys(follower: MissionFollower): vscode.Disposable {
+  const current = new Map<string, unknown>();
+  return follower.onDidChange(({ view }) => {
+    const absent = follower.damage ? 'damaged' : 'none';
+    const keys = {
+      'longhaul.hasMission': view !== undefined,
+      'longhaul.state': view ? standingOf(view.mission, view.runnerPid).state : absent,
+      'longhaul.question': view?.mission.question?.kind ?? '',
+    };
+    for (const [key, value] of Object.entries(keys)) {
+      if (current.get(key) !== value) void vscode.commands.executeCommand('setContext', key, value);
+      current.set(key, value);
+    }
+  });
+}

@@ -1,0 +1,48 @@
+import * as vscode from 'vscode';
+import { folderName } from '../domain/agent-folder';
+import { printable } from '../formats/record/markdown';
+import { Detail, detailText } from './detail-text';
+import type { MissionFollower } from './follower';
+
+const SCHEME = 'longhaul';
+
+export function detailUri(mission: string, detail: Detail): vscode.Uri {
+  const name = detail.kind === 'page' ? detail.id : `${detail.kind === 'text' ? 'Detail' : folderName(detail.id)}.txt`;
+  return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query: JSON.stringify({ mission, ...detail }) });
+}
+
+/** Read-only documents about one part of the mission, which keep up with it. */
+export class DetailDocuments implements vscode.TextDocumentContentProvider, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.changed.event;
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(private readonly follower: MissionFollower) {
+    this.subscriptions = vscode.Disposable.from(
+      this.changed,
+      vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
+      follower.onDidChange(({ view }) => {
+        for (const { uri } of vscode.workspace.textDocuments) {
+          if (uri.scheme === SCHEME && queryOf(uri).mission === view?.mission.id) this.changed.fire(uri);
+        }
+      }),
+    );
+  }
+
+  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    // A tab that a reload brings back asks before the first look is over.
+    if (!this.follower.view) await this.follower.refresh();
+    const { view } = this.follower;
+    const query = queryOf(uri);
+    if (!view || view.mission.id !== query.mission) return 'This belongs to a mission that is not shown any more.\n';
+    return printable(await detailText(view, Detail.parse(query)));
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+}
+
+function queryOf(uri: vscode.Uri): { mission?: string } {
+  return JSON.parse(uri.query) as { mission?: string };
+}

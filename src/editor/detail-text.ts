@@ -1,0 +1,113 @@
+import { readFile } from 'node:fs/promises';
+import { stripVTControlCharacters } from 'node:util';
+import * as z from 'zod';
+import type { MissionView } from '../client/mission-view';
+import { describeEnding } from '../domain/evidence';
+import { featuresOf, type Mission, type Slice } from '../domain/mission';
+import { assertionStatus } from '../domain/status';
+import { describeFailure } from '../domain/validation';
+import { describeDuration } from '../formats/record/figures';
+import { pages, statusFile } from '../formats/record/mission-files';
+
+/** What a click leads to. `page` is a file of the mission's folder; for `text`, the id is the text itself. */
+export const Detail = z.object({
+  kind: z.enum(['assertion', 'feature', 'page', 'text']),
+  id: z.string(),
+  /** Commands whose output is shown below it. */
+  evidence: z.array(z.string()).optional(),
+});
+export type Detail = z.infer<typeof Detail>;
+
+type Block = string | false | undefined;
+
+export async function detailText(view: MissionView, { kind, id, evidence = [] }: Detail): Promise<string> {
+  const { mission } = view;
+  const blocks = {
+    assertion: () => assertionBlocks(mission, id),
+    feature: () => featureBlocks(mission, id),
+    page: () => [new Map([...pages(mission, view.history), statusFile(mission)]).get(id)],
+    text: () => [id],
+  }[kind]();
+  const cited = kind === 'assertion' ? (mission.results.get(id)?.evidence ?? []) : evidence;
+  const outputs = await Promise.all(cited.map((each) => evidenceBlock(view, each)));
+  return `${[...blocks, ...outputs].filter(Boolean).join('\n\n') || `The mission has no ${id}.`}\n`;
+}
+
+function assertionBlocks(mission: Mission, id: string): Block[] {
+  const assertion = mission.plan.contract.assertions.find((each) => each.id === id);
+  if (!assertion) return [];
+  const result = mission.results.get(id);
+  const where = result?.validation.milestone ? `milestone ${result.validation.milestone}` : 'the gate';
+  return [
+    `${id}: ${assertion.title}`,
+    assertion.description,
+    facts({
+      Status: result ? `${assertionStatus(mission, id)}, at ${where}` : 'pending',
+      Reason: result?.reason,
+      Check: assertion.check ?? 'none, so Acceptance judges it and must cite evidence',
+      Feature: featuresOf(mission).find(({ fulfills }) => fulfills.includes(id))?.id,
+    }),
+    !result && 'There is no evidence yet. It is gathered when the milestone is validated.',
+  ];
+}
+
+function featureBlocks(mission: Mission, id: string): Block[] {
+  const feature = featuresOf(mission).find((each) => each.id === id);
+  if (!feature) return [];
+  return [
+    `${id}: ${feature.description}`,
+    facts({
+      Status: feature.status.replace('_', ' '),
+      Milestone: feature.milestone,
+      After: feature.dependsOn.join(', '),
+      Fulfils: feature.fulfills.join(', '),
+    }),
+    listed('Expected behaviour', feature.expectedBehavior),
+    listed('To verify', feature.verificationSteps),
+    listed('To fix', (mission.fixes.get(id) ?? []).map(describeFailure)),
+    ...mission.slices.filter((slice) => slice.feature === id).flatMap(sliceBlocks),
+  ];
+}
+
+function sliceBlocks({ id, handoff, touched, refusals, commands }: Slice): Block[] {
+  return [
+    heading(`Slice ${id}: ${handoff?.outcome ?? 'under way'}`),
+    handoff?.summary && `Development said: ${handoff.summary}`,
+    listed('Changed', handoff?.changes.map(({ path, kind }) => `${path} (${kind})`) ?? [...touched]),
+    listed(
+      'Handoffs were refused for',
+      refusals.flatMap(({ failures }) => failures.map(describeFailure)),
+    ),
+    listed(
+      'Last commands',
+      commands.slice(-10).map((each) => `${each.command} ${describeEnding(each)} (${each.id})`),
+    ),
+  ];
+}
+
+async function evidenceBlock(view: MissionView, id: string): Promise<Block> {
+  const evidence = view.mission.evidence.get(id);
+  if (!evidence) return undefined;
+  const read = (kind: 'txt' | 'patch'): Promise<string | undefined> =>
+    readFile(view.evidenceFile(id, kind), 'utf8').catch(() => undefined);
+  const [output = '(The stored output is gone.)', patch] = await Promise.all([read('txt'), read('patch')]);
+  return [
+    heading(`Evidence ${id}: ${describeEnding(evidence)}, ${describeDuration(evidence.seconds)}`),
+    `$ ${evidence.command}\n${stripVTControlCharacters(output).trimEnd() || '(It printed nothing.)'}`,
+    ...(patch ? [heading('What was undone after it'), patch] : []),
+  ].join('\n\n');
+}
+
+function facts(values: Record<string, string | undefined>): string {
+  return Object.entries(values)
+    .flatMap(([name, value]) => (value ? [`${`${name}:`.padEnd(11)}${value}`] : []))
+    .join('\n');
+}
+
+function listed(title: string, items: string[]): Block {
+  return items.length > 0 && [`${title}:`, ...items.map((item) => `  - ${item}`)].join('\n');
+}
+
+function heading(title: string): string {
+  return `── ${title} `.padEnd(72, '─');
+}

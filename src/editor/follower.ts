@@ -1,0 +1,155 @@
+import * as vscode from 'vscode';
+import { missionsIn, MissionView, type Repository } from '../client/mission-view';
+import { runningMission } from '../client/running-mission';
+import type { Event } from '../domain/events';
+import { messageOf, Refusal } from '../domain/refusal';
+import { isInterrupted } from '../domain/status';
+import { OpenRepositories } from './repositories';
+
+const BUSY_MS = 400;
+const IDLE_MS = 1500;
+const DAMAGED_MS = 10_000;
+const LAST_ROOT = 'lastRoot';
+
+export interface MissionChange {
+  view: MissionView | undefined;
+  /** Another mission is followed now, or none. `events` is then its whole history. */
+  isSwitch: boolean;
+  events: Event[];
+}
+
+interface Target {
+  repository: Repository;
+  id: string;
+}
+
+/**
+ * Follows one mission of the open folders, whoever started it. It stays with a mission while its runner lives, and
+ * otherwise turns to one that has just begun to run or has just appeared.
+ */
+export class MissionFollower implements vscode.Disposable {
+  /** Its `mission` is changed in place. */
+  view: MissionView | undefined;
+  /** Why the mission that should be followed cannot be read. */
+  damage: (Target & { message: string }) | undefined;
+  private readonly changed = new vscode.EventEmitter<MissionChange>();
+  /** Fires once after the first look, and then when there are new events or the runner has come or gone. */
+  readonly onDidChange = this.changed.event;
+
+  private readonly repositories = new OpenRepositories();
+  /** The missions and runners that are no news any more. */
+  private readonly seen = new Set<string>();
+  private turn: Promise<unknown> = Promise.resolve();
+  private timer: NodeJS.Timeout | undefined;
+  private state: 'new' | 'following' | 'disposed' = 'new';
+
+  constructor(private readonly memory: vscode.Memento) {}
+
+  /** Catches up now. */
+  refresh(): Promise<void> {
+    return this.during(() => Promise.resolve());
+  }
+
+  /** The mission as it stands now, for a command that needs one. */
+  async current(): Promise<MissionView> {
+    await this.refresh();
+    if (this.view) return this.view;
+    throw new Refusal(this.damage?.message ?? 'There is no mission here yet. Begin with "Longhaul: Start Mission".');
+  }
+
+  follow(repository: Repository, id: string): Promise<void> {
+    return this.during(async () => void (await this.open({ repository, id })));
+  }
+
+  /**
+   * Looks only once the action is over, so that no screen shows the state between two of its effects.
+   * The action must not wait for the follower, or for a person.
+   */
+  during<Result>(action: () => Promise<Result>): Promise<Result> {
+    const result = this.turn.then(action).finally(() => this.look());
+    this.turn = result.catch(() => undefined);
+    return result;
+  }
+
+  dispose(): void {
+    this.state = 'disposed';
+    clearTimeout(this.timer);
+    this.changed.dispose();
+  }
+
+  private async look(): Promise<void> {
+    clearTimeout(this.timer);
+    try {
+      const repositories = await this.repositories.list();
+      const followed = this.view?.repository ?? this.damage?.repository;
+      if (followed && !repositories.some(({ root }) => root === followed.root)) this.show(undefined);
+      if (this.view) await this.catchUp(this.view);
+      else if (this.damage) await this.open(this.damage);
+      if (!this.view?.runnerPid) await this.turnToNews(repositories);
+    } finally {
+      if (this.state === 'new') this.show(undefined);
+      const wait = this.damage ? DAMAGED_MS : this.view?.runnerPid ? BUSY_MS : IDLE_MS;
+      if (this.state !== 'disposed') this.timer = setTimeout(() => void this.refresh(), wait);
+    }
+  }
+
+  private async catchUp(view: MissionView): Promise<void> {
+    const pid = view.runnerPid;
+    try {
+      let events = await view.refresh();
+      // A runner that began between the look for it and the reading of the journal would pass for a dead one.
+      if (isInterrupted(view.mission, view.runnerPid)) events = events.concat(await view.refresh());
+      if (events.length > 0 || pid !== view.runnerPid) this.changed.fire({ view, isSwitch: false, events });
+    } catch {
+      await this.open({ repository: view.repository, id: view.store.id });
+    }
+  }
+
+  private async turnToNews(repositories: Repository[]): Promise<void> {
+    const isNews = (...key: unknown[]): boolean => this.seen.size < this.seen.add(key.join('\n')).size;
+    const appeared = repositories
+      .flatMap((repository) => missionsIn(repository).map((id) => ({ repository, id })))
+      .filter(({ repository, id }) => isNews(repository.root, id))
+      .sort((a, b) => b.id.localeCompare(a.id));
+    const running: Target[] = [];
+    for (const repository of repositories) {
+      const runner = await runningMission(repository);
+      // A runner takes its lock a moment before it writes a new mission's journal.
+      if (runner && missionsIn(repository).includes(runner.id) && isNews(repository.root, runner.id, runner.pid)) {
+        running.push({ repository, id: runner.id });
+      }
+    }
+    // A window that opens again goes back to the folder whose mission it followed.
+    const lastRoot = this.state === 'new' ? this.memory.get(LAST_ROOT) : undefined;
+    const isLast = ({ repository }: Target): boolean => repository.root === lastRoot;
+    for (const target of [...running.filter(isLast), ...running, ...appeared.filter(isLast), ...appeared]) {
+      if (await this.open(target)) return;
+    }
+  }
+
+  /** False for a mission of another work tree. */
+  private async open({ repository, id }: Target): Promise<boolean> {
+    try {
+      const view = await MissionView.open(repository, id);
+      if (!view.isHere) return false;
+      this.seen.add([repository.root, id].join('\n'));
+      void this.memory.update(LAST_ROOT, repository.root);
+      this.show(view);
+    } catch (error) {
+      this.show(
+        undefined,
+        missionsIn(repository).includes(id) ? { repository, id, message: messageOf(error) } : undefined,
+      );
+    }
+    return true;
+  }
+
+  private show(view: MissionView | undefined, damage?: MissionFollower['damage']): void {
+    // With nothing to follow, every mission that is left is worth a look again.
+    if (!view && !damage) this.seen.clear();
+    if (this.state === 'new') this.state = 'following';
+    this.view = view;
+    this.damage = damage;
+    this.changed.fire({ view, isSwitch: true, events: view?.history ?? [] });
+  }
+}

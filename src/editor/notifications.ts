@@ -1,0 +1,46 @@
+import type * as vscode from 'vscode';
+import type { Mission } from '../domain/mission';
+import { oneLine } from '../domain/text';
+import type { MissionFollower } from './follower';
+import { showMessage } from './messages';
+import { type Standing, standingOf } from './standing';
+
+const LAST_OUTCOME = 'lastOutcome';
+const LEVELS = { 'needs-you': 'warning', failed: 'error', finished: 'info' } as const;
+
+/**
+ * Tells the owner when a mission needs them, has failed or has finished, and at no other time. A window that opens
+ * repeats what still waits for them, but not an outcome that it has told before.
+ */
+export function notifyOwner(follower: MissionFollower, memory: vscode.Memento): vscode.Disposable {
+  let told: string | undefined;
+  return follower.onDidChange(({ view, events, isSwitch }) => {
+    if (!view) {
+      const { damage } = follower;
+      if (damage && damage.message !== told) showMessage('error', damage.message);
+      told = damage?.message;
+      return;
+    }
+    const { mission, runnerPid } = view;
+    const standing = standingOf(mission, runnerPid);
+    const occasion = occasionOf(mission, standing);
+    // A mission can be resumed and halt again for the same reason between two looks.
+    const isAgain = !isSwitch && standing.state !== 'waiting' && events.some(({ type }) => type === 'mission_resumed');
+    const isOld =
+      occasion === told || (isSwitch && standing.call !== 'needs-you' && occasion === memory.get(LAST_OUTCOME));
+    told = occasion;
+    if (!standing.call || (isOld && !isAgain)) return;
+    void memory.update(LAST_OUTCOME, occasion);
+    const level = standing.state === 'waiting' ? 'info' : LEVELS[standing.call];
+    showMessage(level, sentence(mission, standing), standing.actions.slice(0, 3));
+  });
+}
+
+function occasionOf({ id, question }: Mission, { state, reason }: Standing): string {
+  return JSON.stringify([id, state, question?.seq, reason]);
+}
+
+function sentence({ plan }: Mission, { state, label, reason }: Standing): string {
+  const halt = state === 'paused' || state === 'blocked' ? `${label}: ` : '';
+  return `${halt}${reason} (${oneLine(plan.goal.title, 60)})`;
+}

@@ -1,0 +1,116 @@
+import type { Halt, Mission, Question } from '../domain/mission';
+import { isInterrupted, type Status, statusOf } from '../domain/status';
+import { describeProgress } from '../formats/record/figures';
+import { type Action, type Asked, COMMAND, RESUME, SET_UP_MODEL } from './actions';
+
+/** Where a mission stands for its owner. The sidebar, the status bar and the notifications all show this. */
+export interface Standing {
+  state: Status | 'interrupted';
+  /** A word or two. */
+  label: string;
+  /** A codicon's name. */
+  icon: string;
+  /** Why a notification is due, if one is. */
+  call?: 'needs-you' | 'failed' | 'finished';
+  /** It may hold a model's words. */
+  reason?: string;
+  /** The most useful first. */
+  actions: Action[];
+}
+
+const OPEN_REPORT: Action = { title: 'Open Report', icon: 'book', command: COMMAND.openReport, args: [] };
+
+export function standingOf(mission: Mission, runnerPid: number | null): Standing {
+  const { status, reason } = statusOf(mission);
+  if (isInterrupted(mission, runnerPid)) {
+    return {
+      state: 'interrupted',
+      label: 'Interrupted',
+      icon: 'debug-disconnect',
+      call: 'needs-you',
+      reason: 'The mission was interrupted, and no runner is alive. Resuming carries on from where it was.',
+      actions: [RESUME],
+    };
+  }
+  switch (status) {
+    case 'planning':
+      return { state: status, label: 'Planning', icon: 'sync~spin', actions: [] };
+    case 'running':
+      return { state: status, label: 'Running', icon: 'sync~spin', actions: [] };
+    case 'waiting':
+      return {
+        state: status,
+        label: 'Needs you',
+        icon: 'bell-dot',
+        call: 'needs-you',
+        reason,
+        actions: answersTo(mission),
+      };
+    case 'paused':
+      return { state: status, label: 'Paused', icon: 'debug-pause', ...pauseOf(mission, mission.halt) };
+    case 'blocked': {
+      const actions = [
+        { title: 'Open Blockers', icon: 'book', command: COMMAND.openPage, args: ['BLOCKERS.md'] },
+        { title: 'Give Advice…', icon: 'comment', command: COMMAND.sendMessage, args: [] },
+        RESUME,
+      ];
+      return { state: status, label: 'Blocked', icon: 'error', call: 'failed', reason, actions };
+    }
+    case 'stopped':
+      return { state: status, label: 'Stopped', icon: 'debug-stop', actions: [OPEN_REPORT, RESUME] };
+    case 'done': {
+      const proven = `Done: the gate passed. ${describeProgress(mission)}.`;
+      return {
+        state: status,
+        label: 'Done',
+        icon: 'pass-filled',
+        call: 'finished',
+        reason: proven,
+        actions: [OPEN_REPORT],
+      };
+    }
+  }
+}
+
+function pauseOf(mission: Mission, halt: Halt | undefined): Pick<Standing, 'call' | 'reason' | 'actions'> {
+  if (halt?.status !== 'paused' || halt.cause === 'owner') {
+    return { reason: mission.question && questionText(mission), actions: [RESUME, ...answersTo(mission)] };
+  }
+  if (halt.cause === 'budget') {
+    // The flag that the reason names is the terminal's way.
+    const reason = halt.reason.replace(/ \(--[\w-]+\)/, '');
+    return { call: 'needs-you', reason, actions: [{ ...RESUME, title: 'Raise Budget and Resume…' }] };
+  }
+  const actions = halt.cause === 'fault' ? [RESUME] : [SET_UP_MODEL, RESUME];
+  return { call: 'failed', reason: halt.reason, actions };
+}
+
+/** The open question in words, also while the mission is paused. */
+export function questionText(mission: Mission): string {
+  return statusOf({ ...mission, halt: undefined }).reason ?? '';
+}
+
+export function answersTo({ id, question }: Mission): Action[] {
+  return question ? (ANSWERS[question.kind] ?? approveOrReject)({ mission: id, question: question.seq }) : [];
+}
+
+/** A kind of question that has no entry is approved, or rejected with a reason. */
+const ANSWERS: Partial<Record<Question['kind'], (asked: Asked) => Action[]>> = {
+  plan: (asked) => [
+    { title: 'Read Plan', icon: 'book', command: COMMAND.openPlan, args: [] },
+    { title: 'Approve Plan', icon: 'check', command: COMMAND.approve, args: [asked] },
+    { title: 'Send Back…', icon: 'reply', command: COMMAND.reject, args: [asked] },
+    { title: 'Edit Plan…', icon: 'edit', command: COMMAND.editPlan, args: [] },
+  ],
+  clarification: (asked) => [
+    { title: 'Answer…', icon: 'reply', command: COMMAND.reject, args: [asked] },
+    { title: 'Accept Assumption', icon: 'check', command: COMMAND.approve, args: [asked] },
+  ],
+};
+
+function approveOrReject(asked: Asked): Action[] {
+  return [
+    { title: 'Approve', icon: 'check', command: COMMAND.approve, args: [asked] },
+    { title: 'Reject…', icon: 'close', command: COMMAND.reject, args: [asked] },
+  ];
+}

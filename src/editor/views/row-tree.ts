@@ -1,0 +1,64 @@
+import * as vscode from 'vscode';
+import { oneLine } from '../../domain/text';
+import { printable } from '../../formats/record/markdown';
+import { tooltip } from '../plain-text';
+import type { Row } from './row';
+
+/** Shows rows in a view. Only those that changed are drawn again, so that hovers and clicks survive an update. */
+export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposable {
+  readonly view: vscode.TreeView<string>;
+  rows: Row[] = [];
+  private byId = new Map<string, Row>();
+  private readonly changed = new vscode.EventEmitter<string[] | undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+
+  constructor(viewId: string) {
+    this.view = vscode.window.createTreeView(viewId, { treeDataProvider: this });
+  }
+
+  show(rows: Row[]): void {
+    const [oldRows, oldById] = [this.rows, this.byId];
+    const flat = (each: Row): Row[] => [each, ...(each.children ?? []).flatMap(flat)];
+    this.rows = rows;
+    this.byId = new Map(rows.flatMap(flat).map((row) => [row.id, row]));
+    if (idsOf(rows).join('\n') !== idsOf(oldRows).join('\n')) return this.changed.fire(undefined);
+    const stale = [...this.byId.values()].filter((row) => print(row) !== print(oldById.get(row.id) ?? row));
+    if (stale.length > 0) this.changed.fire(idsOf(stale));
+  }
+
+  getChildren(id?: string): string[] {
+    return idsOf(id === undefined ? this.rows : this.byId.get(id)?.children);
+  }
+
+  getTreeItem(id: string): vscode.TreeItem {
+    const row = this.byId.get(id);
+    if (!row) return { id, label: '' };
+    const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+    const { look, click } = row;
+    const [label, description] = [row.label, row.description ?? ''].map((text) => printable(oneLine(text, 200)));
+    return {
+      id,
+      label,
+      description,
+      tooltip: tooltip(row.tooltip ?? row.label),
+      accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
+      iconPath: new vscode.ThemeIcon(look.icon, look.colour ? new vscode.ThemeColor(look.colour) : undefined),
+      command: click && { title: 'Open', command: click.command, arguments: click.args },
+      contextValue: row.context,
+      collapsibleState: !row.children?.length ? None : row.isFolded ? Collapsed : Expanded,
+    };
+  }
+
+  dispose(): void {
+    this.view.dispose();
+    this.changed.dispose();
+  }
+}
+
+function idsOf(rows: Row[] = []): string[] {
+  return rows.map(({ id }) => id);
+}
+
+function print(row: Row): string {
+  return JSON.stringify({ ...row, children: idsOf(row.children) });
+}

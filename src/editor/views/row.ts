@@ -1,0 +1,39 @@
+import { type Action, COMMAND } from '../actions';
+import type { Detail } from '../detail-text';
+
+/** A line of a tree, as plain data. Its texts may hold a model's words. */
+export interface Row {
+  /** Unique in its tree, and the same from one update to the next. */
+  id: string;
+  label: string;
+  description?: string;
+  tooltip?: string;
+  look: Look;
+  click?: Pick<Action, 'command' | 'args'>;
+  /** What the `viewItem` of a menu's `when` clause is matched against. */
+  context?: string;
+  children?: Row[];
+  isFolded?: boolean;
+}
+
+/** A codicon's name and a theme colour's. */
+export interface Look {
+  icon: string;
+  colour?: string;
+}
+
+export const COLOUR = {
+  good: 'testing.iconPassed',
+  bad: 'testing.iconFailed',
+  asks: 'list.warningForeground',
+  link: 'textLink.foreground',
+  faint: 'disabledForeground',
+};
+
+export function opensDetail(detail: Detail): Row['click'] {
+  return { command: COMMAND.openDetail, args: [detail] };
+}
+
+export function opensPage(name: string): Row['click'] {
+  return { command: COMMAND.openPage, args: [name] };
+}

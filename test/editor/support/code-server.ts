@@ -1,0 +1,78 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { chromium } from 'playwright-core';
+import { cleanEnvironment } from '../../support/cli';
+import { scratchFolder, until } from '../../support/scratch';
+import { findChromium, findCodeServer, VSIX } from './programs';
+
+export const USER_SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.tips.enabled': false,
+  'workbench.reduceMotion': 'on',
+  'window.autoDetectColorScheme': true,
+  'chat.disableAIFeatures': true,
+  'telemetry.telemetryLevel': 'off',
+  'extensions.autoCheckUpdates': false,
+  'extensions.ignoreRecommendations': true,
+  'json.schemaDownload.enable': false,
+  'typescript.disableAutomaticTypeAcquisition': true,
+  'npm.fetchOnlinePackageInfo': false,
+  'remote.autoForwardPorts': false,
+  'git.enabled': false,
+  'files.autoSave': 'off',
+};
+
+let started;
+
+/** One code-server with the packaged extension, and one browser, for all tests: they take long to start. */
+export function codeServer() {
+  return (started ??= start());
+}
+
+after(async () => {
+  await (await started?.catch(() => undefined))?.close();
+});
+
+async function start() {
+  const [program, ...script] = findCodeServer();
+  const home = scratchFolder({ 'data/User/settings.json': USER_SETTINGS, 'config.yaml': 'auth: none\n' });
+  const folders = ['--user-data-dir', join(home, 'data'), '--extensions-dir', join(home, 'extensions')];
+  const args = [...script, '--config', join(home, 'config.yaml'), ...folders];
+  // In a VS Code terminal, the hook would hand the command to that editor.
+  const env = cleanEnvironment({ EXTENSIONS_GALLERY: '{}', XDG_DATA_HOME: home, VSCODE_IPC_HOOK_CLI: undefined });
+  await promisify(execFile)(program, [...args, '--install-extension', VSIX], { env });
+
+  const quiet = ['--disable-telemetry', '--disable-update-check', '--disable-workspace-trust'];
+  const server = spawn(program, [...args, '--bind-addr', '127.0.0.1:0', ...quiet], { env, detached: true });
+  const kill = () => server.exitCode === null && server.signalCode === null && process.kill(-server.pid, 'SIGKILL');
+  process.on('exit', kill);
+  let output = '';
+  for (const stream of [server.stdout, server.stderr]) stream.on('data', (text) => (output += text));
+  try {
+    const host = await until(
+      () => {
+        if (server.exitCode !== null) throw new Error(`code-server ended:\n${output}`);
+        return /listening on http:\/\/(127\.0\.0\.1:\d+)/.exec(output)?.[1];
+      },
+      'code-server to listen',
+      120,
+    );
+    const browser = await chromium.launch({
+      executablePath: findChromium(),
+      args: ['--disable-background-networking', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    });
+    const context = await browser.newContext({ viewport: { width: 1280, height: 860 }, colorScheme: 'dark' });
+    context.setDefaultTimeout(60_000);
+    const close = async () => {
+      await browser.close();
+      if (kill()) await once(server, 'exit');
+    };
+    return { host, home, context, close };
+  } catch (error) {
+    kill();
+    throw error;
+  }
+}

@@ -1,0 +1,191 @@
+import { join } from 'node:path';
+import { KEY, longhaul, statusIn } from '../../support/cli';
+import { until } from '../../support/scratch';
+import { codeServer } from './code-server';
+import { findCodeServer, PROJECT } from './programs';
+
+const windows = [];
+
+/** A suite that drives the workbench in a browser, which only code-server can be. */
+export function describeInBrowser(title, body) {
+  (findCodeServer() ? describe : describe.skip)(`${title} (code-server, scripted model)`, () => {
+    afterEach(async function () {
+      for (const window of windows.splice(0)) {
+        if (this.currentTest.state === 'failed') await window.screenshot(`failed ${this.currentTest.title}`);
+        await window.close();
+      }
+    });
+    body();
+  });
+}
+
+/** Opens a folder, a `.code-workspace` file or nothing. The window closes with the test, and `roots` are stopped. */
+export async function openWindow(path, roots = path ? [path] : []) {
+  const { host, context } = await codeServer();
+  const window = new EditorWindow(await context.newPage(), roots);
+  windows.push(window);
+  const kind = path?.endsWith('.code-workspace') ? 'workspace' : 'folder';
+  await window.page.goto(`http://${host}/?${path ? `${kind}=${encodeURIComponent(path)}` : 'ew=true'}`);
+  await window.ready();
+  return window;
+}
+
+/** A VS Code window, used as a person would. Every method waits for what it needs. */
+export class EditorWindow {
+  constructor(page, roots) {
+    this.page = page;
+    this.roots = roots;
+    this.input = page.locator('.quick-input-box input');
+    this.statusBar = page.locator('.statusbar-item[id$="longhaul.mission"]');
+  }
+
+  async ready() {
+    await this.page.locator('.activitybar [aria-label^="Longhaul"]').first().waitFor({ timeout: 120_000 });
+  }
+
+  async reload() {
+    await this.page.reload();
+    await this.ready();
+  }
+
+  /** Runs a command from the palette. One that has a `when` clause may take a moment to be listed. */
+  async command(title) {
+    const row = this.page.locator('.quick-input-list .monaco-list-row .label-name').getByText(title, { exact: true });
+    await until(
+      async () => {
+        // A webview would keep the key to itself.
+        await this.page.locator('.part.statusbar').focus();
+        await this.page.keyboard.press('F1');
+        try {
+          await this.input.fill(`>${title}`, { timeout: 3000 });
+          await row.first().click({ timeout: 3000 });
+          return true;
+        } catch {
+          await this.page.keyboard.press('Escape');
+          return false;
+        }
+      },
+      `the command ${title}`,
+      60,
+    );
+  }
+
+  /** Waits for the input box or quick pick with this title. */
+  async prompt(title) {
+    await this.page.locator('.quick-input-title', { hasText: title }).waitFor();
+    return this.input;
+  }
+
+  async type(title, text) {
+    await (await this.prompt(title)).fill(text);
+    await this.input.press('Enter');
+  }
+
+  async pick(text) {
+    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: text }).first().click();
+  }
+
+  async openFile(name) {
+    await this.command('Go to File...');
+    await this.input.fill(name);
+    await this.pick(name);
+    await this.page.locator('.tab.active', { hasText: name }).waitFor();
+  }
+
+  /** The text editor in front. It holds only the lines that are in sight. */
+  get editor() {
+    return this.page.locator('.editor-instance .view-lines').first();
+  }
+
+  get preview() {
+    return this.page.frameLocator('iframe.webview').last().frameLocator('#active-frame').locator('body');
+  }
+
+  /** `name` is Progress, Events or Pitfalls. */
+  view(name) {
+    return this.page.locator('.sidebar .pane', { has: this.page.locator(`h3.title:text-is("${name}")`) });
+  }
+
+  row(view, text) {
+    return this.view(view).locator('.monaco-list-row', { hasText: text }).first();
+  }
+
+  notification(text) {
+    return this.page.locator('.notification-toast', { hasText: text }).first();
+  }
+
+  async press(notification, button) {
+    await this.notification(notification).getByRole('button', { name: button, exact: true }).click();
+  }
+
+  async clearNotifications() {
+    await this.command('Notifications: Clear All Notifications');
+  }
+
+  /** Waits until the status bar says this, such as `Done`. */
+  async shows(label) {
+    await this.statusBar.getByText(`Longhaul: ${label}`).waitFor();
+  }
+
+  async setUpModel(model, key = KEY) {
+    await this.command('Longhaul: Set Up Model');
+    await this.fillInModel(model, key);
+  }
+
+  async fillInModel({ baseUrl }, key = KEY) {
+    await this.type('Endpoint', baseUrl);
+    await this.type('(2/3): Model', 'scripted');
+    await this.type('API Key', key);
+    await this.notification(`will use scripted at ${new URL(baseUrl).host}`).waitFor();
+  }
+
+  async startMission(goal) {
+    await this.command('Longhaul: Start Mission');
+    await this.type('Start a Mission in', goal);
+  }
+
+  /** Approves whatever is asked, from the Progress view, until the condition holds. */
+  async approveUntil(condition, what) {
+    const approval = this.row('Progress', /^\s*(Approve|Accept)\b(?!ance)/);
+    await until(
+      async () => {
+        if (await condition()) return true;
+        // The row may go away between the look and the click.
+        if (await approval.isVisible()) {
+          await approval.click({ timeout: 5000 }).catch(() => undefined);
+          await approval.waitFor({ state: 'hidden', timeout: 5000 }).catch(() => undefined);
+        }
+        return false;
+      },
+      what,
+      150,
+    );
+  }
+
+  approveUntilDone() {
+    return this.approveUntil(() => this.statusBar.getByText('Longhaul: Done').isVisible(), 'the mission to be done');
+  }
+
+  /** Into `test/editor/screenshots/`. With SCREENSHOTS set, in the light theme as well. */
+  async screenshot(name) {
+    const take = (theme) =>
+      this.page.screenshot({
+        path: join(PROJECT, 'test/editor/screenshots', `${name.replace(/\W+/g, '-')}-${theme}.png`),
+      });
+    await take('dark');
+    if (!process.env.SCREENSHOTS) return;
+    await this.page.emulateMedia({ colorScheme: 'light' });
+    await this.page.locator('.monaco-workbench.vs').waitFor();
+    await take('light');
+    await this.page.emulateMedia({ colorScheme: 'dark' });
+    await this.page.locator('.monaco-workbench.vs-dark').waitFor();
+  }
+
+  async close() {
+    await this.page.close();
+    for (const root of this.roots) {
+      const status = await statusIn(root).catch(() => undefined);
+      if (status?.runnerPid) await longhaul(root, ['stop']);
+    }
+  }
+}
