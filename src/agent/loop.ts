@@ -2,7 +2,7 @@ import type { Message, Prefix, ToolCall } from '../domain/conversation';
 import { messageOf } from '../domain/refusal';
 import { oneLine } from '../domain/text';
 import { ModelError, type Reply } from '../models/model';
-import type { Tool } from './tool';
+import { PutOff, type Tool } from './tool';
 import { readCall } from './tool-call';
 
 /** How many replies in a row may be of no use before the conversation is given up. */
@@ -27,6 +27,8 @@ export interface Agent<Desk> {
   desk: Desk;
   /** What to say to a reply that calls no tool. */
   reminder: string;
+  /** Whether the calls that have no result were put off, rather than cut short. */
+  hasPutOff: boolean;
   news(): News[];
   isFull(): boolean;
   ask(): Promise<Reply>;
@@ -42,10 +44,21 @@ interface Outcome {
 
 /** Carries a conversation on from wherever it stands, until a tool finishes the role's turn. */
 export async function converse<Desk>(agent: Agent<Desk>, signal: AbortSignal): Promise<Ending> {
+  try {
+    const unanswered = unansweredCalls(agent.transcript);
+    if (!agent.hasPutOff) answerInterrupted(agent.transcript, unanswered);
+    else if ((await runCalls(agent, unanswered, signal)).some(isFinish)) return { kind: 'finished' };
+    return await takeSteps(agent, signal);
+  } catch (error) {
+    if (error instanceof PutOff) return { kind: 'finished' };
+    throw error;
+  }
+}
+
+async function takeSteps<Desk>(agent: Agent<Desk>, signal: AbortSignal): Promise<Ending> {
   const { transcript } = agent;
   const told = new Set(transcript.messages.flatMap((message) => (message.role === 'user' && message.keys) || []));
   const streak = { mistakes: 0, repeats: 0, last: '' };
-  answerInterrupted(transcript);
   for (;;) {
     signal.throwIfAborted();
     await tellNews(agent, told);
@@ -54,7 +67,7 @@ export async function converse<Desk>(agent: Agent<Desk>, signal: AbortSignal): P
     transcript.append(reply.message);
     const { calls } = reply.message;
     const outcomes = calls.length > 0 ? await runCalls(agent, calls, signal) : [remind(agent, reply)];
-    if (outcomes.some(({ kind }) => kind === 'finished')) return { kind: 'finished' };
+    if (outcomes.some(isFinish)) return { kind: 'finished' };
 
     const turn = JSON.stringify([calls.map((call) => [call.name, call.arguments]), outcomes.map(withoutIds)]);
     streak.repeats = turn === streak.last ? streak.repeats + 1 : 1;
@@ -79,7 +92,7 @@ async function tellNews<Desk>(agent: Agent<Desk>, told: Set<string>): Promise<vo
 async function runCalls<Desk>(agent: Agent<Desk>, calls: ToolCall[], signal: AbortSignal): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   for (const call of calls) {
-    const isOver = signal.aborted || outcomes.some(({ kind }) => kind === 'finished');
+    const isOver = signal.aborted || outcomes.some(isFinish);
     const outcome: Outcome = isOver
       ? { kind: 'result', text: 'Not run: your turn had ended before this call.' }
       : await runCall(agent, call, signal);
@@ -97,6 +110,7 @@ async function runCall<Desk>(agent: Agent<Desk>, call: ToolCall, signal: AbortSi
     const result = await read.tool.run(read.input, agent.desk, signal);
     return typeof result === 'string' ? { kind: 'result', text: result } : { kind: 'finished', text: result.finished };
   } catch (error) {
+    if (error instanceof PutOff) throw error;
     signal.throwIfAborted();
     return { kind: 'result', text: `Error: ${messageOf(error)}` };
   }
@@ -112,17 +126,20 @@ function remind<Desk>({ transcript, reminder }: Agent<Desk>, { finish }: Reply):
   return { kind: 'mistake', text };
 }
 
+function unansweredCalls({ messages }: Transcript): ToolCall[] {
+  const [reply, ...later] = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant'));
+  if (reply?.role !== 'assistant') return [];
+  return reply.calls.filter(({ id }) => !later.some((message) => message.role === 'tool' && message.call === id));
+}
+
 /** Every call gets exactly one result, also one that a pause or a crash cut short. It is never run again. */
-function answerInterrupted(transcript: Transcript): void {
-  const index = transcript.messages.findLastIndex(({ role }) => role === 'assistant');
-  const [reply, ...later] = transcript.messages.slice(index);
-  if (reply?.role !== 'assistant') return;
+function answerInterrupted(transcript: Transcript, calls: ToolCall[]): void {
   const text = 'Interrupted: this call may have had all, part or none of its effect. Look before you repeat it.';
-  for (const { id } of reply.calls) {
-    if (!later.some((message) => message.role === 'tool' && message.call === id)) {
-      transcript.append({ role: 'tool', call: id, text });
-    }
-  }
+  for (const { id } of calls) transcript.append({ role: 'tool', call: id, text });
+}
+
+function isFinish({ kind }: Outcome): boolean {
+  return kind === 'finished';
 }
 
 function unlessOverflow(error: unknown): undefined {

@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import type { ToolCall } from '../domain/conversation';
 import { messageOf } from '../domain/refusal';
 import { didYouMean } from '../domain/suggestion';
@@ -26,7 +26,15 @@ export function readCall<Desk>(
   const parsed = tool.input.safeParse(value, { reportInput: true });
   if (parsed.success) return { tool, input: parsed.data };
   const problems = parsed.error.issues.slice(0, 5).map(describeIssue);
-  return { mistake: `Bad arguments for ${tool.name}: ${problems.join('; ')}. Nothing was done. Send the call again.` };
+  return {
+    mistake: `Bad arguments for ${tool.name}: ${problems.join('; ')}. Nothing was done. It takes ${shapeOf(tool)}.`,
+  };
+}
+
+function shapeOf<Desk>({ input }: Tool<Desk>): string {
+  const { properties = {}, required = [] } = z.toJSONSchema(input, { io: 'input' });
+  const names = Object.keys(properties).map((name) => `"${name}"${required.includes(name) ? '' : ' (optional)'}`);
+  return names.join(', ');
 }
 
 function describeIssue(issue: z.core.$ZodIssue): string {

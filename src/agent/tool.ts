@@ -36,3 +36,6 @@ function plainSchema(schema: z.core.JSONSchema._JSONSchema): Record<string, unkn
     required,
   };
 }
+
+/** Thrown by a tool that has had no effect yet. The turn ends, and the next one begins by running the call again. */
+export class PutOff extends Error {}

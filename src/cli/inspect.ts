@@ -3,16 +3,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { missionsIn, MissionView } from '../client/mission-view';
 import { Role, ROLE_NAMES } from '../domain/conversation';
 import { describeEnding } from '../domain/evidence';
+import type { Slice } from '../domain/mission';
 import { Refusal } from '../domain/refusal';
+import { SLICE_OUTCOMES } from '../domain/slices';
 import { statusReport, type StatusReport } from '../domain/status';
-import { oneLine, someOf } from '../domain/text';
-import { describeViolation } from '../formats/record/event-line';
+import { oneLine, plural, someOf } from '../domain/text';
+import { describeViolation } from '../formats/record/fence-lines';
 import { describeProgress, describeSpending } from '../formats/record/figures';
 import { reportPage } from '../formats/record/proof-pages';
 import { nextMove } from '../formats/record/status-pages';
 import { outputOf } from '../store/evidence-files';
 import { repositoryHere } from './here';
-import { EXIT, print, printJson } from './output';
+import { EXIT, print, printJson, printPatch } from './output';
 import { planText } from './plan-text';
 import { type LogStyle, printEvent } from './progress';
 
@@ -47,6 +49,11 @@ export async function status(id: string | undefined, { json }: Flags): Promise<n
             'Assertions',
             report.assertions.map((each) => `${each.status.padEnd(12)}${each.id}: ${each.title}`),
           ),
+          ...rows('Slices', mission.slices.map(describeSlice)),
+          ...rows(
+            'Not in the snapshots',
+            mission.skipped.map(({ path, why }) => `${path}: ${why}`),
+          ),
           ...rows('At the fence', [...new Set(mission.violations.map(describeViolation))]),
         ];
   const advice = report.interrupted ? 'No runner is alive. `longhaul resume` carries on.' : nextMove(mission);
@@ -55,12 +62,18 @@ export async function status(id: string | undefined, { json }: Flags): Promise<n
       `${mission.id}: ${report.title}`,
       `${stateOf(report)}${report.reason && !report.interrupted ? `: ${report.reason}` : ''}`,
       ...doing,
+      ...(mission.place ? [`Its worktree: ${mission.place.root}`] : []),
       `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
       ...details,
       ...(advice ? ['', advice] : []),
     ].join('\n'),
   );
   return EXIT.success;
+}
+
+function describeSlice({ id, feature, handoff, undone }: Slice): string {
+  const state = handoff ? `${SLICE_OUTCOMES[handoff.outcome]}, ${plural(handoff.changes.length, 'file')}` : 'under way';
+  return `${id.padEnd(12)}${feature}: ${undone ? 'undone' : state}`;
 }
 
 function stateOf({ status, interrupted }: StatusReport): string {
@@ -116,10 +129,10 @@ export async function evidence(
 ): Promise<number> {
   const view = await open(id);
   const name = wanted.toUpperCase().replace(/\.PATCH$/, '');
-  if (flags.patch) {
-    if (!/^E\d+$/.test(name) || !existsSync(view.evidenceFile(name, 'patch')))
-      throw new Refusal(`Nothing was undone after ${wanted}.`);
-    process.stdout.write(readFileSync(view.evidenceFile(name, 'patch')));
+  if (flags.patch || name.startsWith('P')) {
+    if (!/^[EP]\d+$/.test(name) || !existsSync(view.evidenceFile(name, 'patch')))
+      throw new Refusal(`No refused or undone change is kept as ${wanted}.`);
+    printPatch(readFileSync(view.evidenceFile(name, 'patch')));
     return EXIT.success;
   }
   const found = view.mission.evidence.get(name);

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
+import type { OwnerCommand } from '../domain/owner-command';
 import { codeOf, messageOf, Refusal } from '../domain/refusal';
 import { ModelError } from '../models/model';
 import { check } from './check';
@@ -10,7 +11,8 @@ import { evidence, list, log, report, status } from './inspect';
 import { EXIT, tell } from './output';
 import { resume, run, runDetached } from './run';
 import { withRunOptions } from './run-options';
-import { steer, steerFromInput } from './steer';
+import { comment, diff, type PreviewFlags, withPreview } from './slices';
+import { approve, type OfMission, onPaths, steer, steerFromInput } from './steer';
 
 const HELP = `
 Examples:
@@ -41,6 +43,17 @@ function command(usage: string, description: string): Command {
   return program.command(usage).description(description).option('--json', 'print JSON');
 }
 
+/** For a command whose arguments leave no place for the mission's id. */
+function ofMission(usage: string, description: string): Command {
+  return command(usage, description).option('-m, --mission <id>', 'by default the newest');
+}
+
+function previewed(usage: string, description: string): Command {
+  return ofMission(usage, description)
+    .option('-y, --yes', 'do it without asking')
+    .option('-n, --dry-run', 'only show what would change');
+}
+
 function withPlanFiles(each: Command): Command {
   return each
     .option('--goal <file>', 'the goal, in Markdown')
@@ -49,13 +62,15 @@ function withPlanFiles(each: Command): Command {
 }
 
 /** `[id] "text"`: with one argument, it is the text. */
-function withText(type: 'say' | 'reject'): (first: string, second: string | undefined, flags: Json) => Promise<void> {
-  return exits((first: string, second: string | undefined, flags: Json) =>
-    steer(second === undefined ? undefined : first, { type, text: second ?? first }, flags),
+function withText<Flags extends Json>(
+  commandOf: (text: string, flags: Flags) => OwnerCommand,
+): (first: string, second: string | undefined, flags: Flags) => Promise<void> {
+  return exits((first: string, second: string | undefined, flags: Flags) =>
+    steer(second === undefined ? undefined : first, commandOf(second ?? first, flags), flags),
   );
 }
 
-function plain(type: 'approve' | 'pause' | 'stop'): (id: string | undefined, flags: Json) => Promise<void> {
+function plain(type: 'pause' | 'stop'): (id: string | undefined, flags: Json) => Promise<void> {
   return exits((id: string | undefined, flags: Json) => steer(id, { type }, flags));
 }
 
@@ -74,17 +89,65 @@ command('log [id]', 'show what happened')
   .action(exits(log));
 command('list', 'list the missions').action(exits(list));
 command('report [id]', "print a mission's report").action(exits(report));
-command('evidence <evidence> [id]', "print a recorded command's output, such as E12")
+command('evidence <evidence> [id]', "print a recorded command's output (E12), or a refused change (P3)")
   .option('--patch', 'print instead what was undone after it, for "git apply"')
   .action(exits(evidence));
-command('approve [id]', "approve the plan, or let Master's assumption stand").action(plain('approve'));
-command('reject <id-or-why> [why]', "send the plan back, or answer Master's question")
+command('approve [id]', 'say yes to the open question')
+  .option('--provisional', 'go on while the first slice waits for your review')
+  .option('--ask-commands', 'with no sandbox, ask before a command outside the safe list')
+  .option('--always', 'allow such commands for the rest of the mission')
+  .action(exits(approve));
+command('reject <id-or-why> [why]', 'say no to the open question, or answer it in your own words')
   .alias('answer')
   .usage('[options] [id] "why"')
-  .action(withText('reject'));
-command('say <id-or-text> [text]', 'send the agents a message').usage('[options] [id] "text"').action(withText('say'));
+  .option('--undo', 'for a slice: rewind it and have it done again, rather than revised')
+  .action(
+    withText((text, { undo }: Json & { undo?: boolean }) =>
+      undo ? { type: 'review', ruling: 'reject', text, comments: [] } : { type: 'reject', text },
+    ),
+  );
+command('say <id-or-text> [text]', 'send the agents a message')
+  .usage('[options] [id] "text"')
+  .action(withText((text) => ({ type: 'say', text })));
 command('pause [id]', 'pause a mission').action(plain('pause'));
 command('stop [id]', 'stop a mission; its changes stay').action(plain('stop'));
+ofMission('diff [slice]', "show a slice's changes; by default the one under review, or the latest")
+  .option('--whole', 'for a revision, also the slice that it revises')
+  .option('--strays', 'show instead the changes outside the scope')
+  .action(exits(diff));
+ofMission('comment <text>', 'ask for changes to a slice, without stopping the mission')
+  .option('--slice <slice>', 'by default the one under review, or the latest')
+  .option('--at <path:line>', 'the line that it is about')
+  .action(exits(comment));
+for (const [name, description] of [
+  ['undo', "take a slice's changes back; by default the latest"],
+  ['rewind', 'take back a slice and every later one'],
+] as const) {
+  previewed(name === 'undo' ? 'undo [slice]' : 'rewind <slice>', description)
+    .option('--force', 'also overwrite later edits that are in the way')
+    .action(
+      exits((slice: string | undefined, flags: PreviewFlags & { force?: boolean }) =>
+        withPreview({ type: 'undo', slice, rewind: name === 'rewind', force: flags.force }, flags),
+      ),
+    );
+}
+previewed('redo', 'take back the latest undo or rewind').action(
+  exits((flags: PreviewFlags) => withPreview({ type: 'redo' }, flags)),
+);
+previewed('apply', "bring a worktree's result to your folder")
+  .option('--remove', 'then remove the worktree')
+  .action(
+    exits((flags: PreviewFlags & { remove?: boolean }) => withPreview({ type: 'apply', remove: flags.remove }, flags)),
+  );
+ofMission('commit [branch]', 'make a new branch with one commit for each slice').action(
+  exits((branch: string | undefined, flags: OfMission) => steer(flags.mission, { type: 'commit', branch }, flags)),
+);
+ofMission('allow <path...>', 'make an exception to the scope').action(exits(onPaths('allow')));
+ofMission('forbid <path...>', 'add to the forbidden paths').action(exits(onPaths('forbid')));
+ofMission('revert <path...>', 'take back a change outside the scope').action(exits(onPaths('revert')));
+ofMission('accept <patch>', 'put back a change that the fence undid, such as E12').action(
+  exits((evidence: string, flags: OfMission) => steer(flags.mission, { type: 'accept', evidence }, flags)),
+);
 command('gate [id]', 'run the completion gate now, on the present tree').action(exits(gate));
 command('doctor', 'check git, the sandbox and the model').action(exits(doctor));
 program.command('runner', { hidden: true }).action(exits(runDetached));

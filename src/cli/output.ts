@@ -32,3 +32,19 @@ export function paint(colour: keyof typeof COLOURS, text: string): string {
 export function printPainted(text: string): void {
   process.stdout.write(`${text}\n`);
 }
+
+/** In colour for a terminal, and to the byte for a pipe, where `git apply` may be reading. */
+export function printPatch(patch: string | Uint8Array): void {
+  process.stdout.write(isTerminal() ? paintedPatch(Buffer.from(patch).toString()) : patch);
+}
+
+export function paintedPatch(patch: string): string {
+  const colourOf = (line: string): keyof typeof COLOURS => {
+    if (/^(diff |index |--- |\+\+\+ |@@)/.test(line)) return 'dim';
+    return line.startsWith('+') ? 'good' : line.startsWith('-') ? 'bad' : 'plain';
+  };
+  return patch
+    .split('\n')
+    .map((line) => paint(colourOf(line), line))
+    .join('\n');
+}

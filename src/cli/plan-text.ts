@@ -4,7 +4,7 @@ import { oneLine } from '../domain/text';
 import { projectTrials } from '../domain/validation';
 
 /** The plan, laid out for a terminal. */
-export function planText({ plan, survey, summary, runner }: Mission): string {
+export function planText({ plan, survey, summary, runner, place }: Mission): string {
   const { scope, title } = plan.goal;
   const features = milestonesOf(plan.features).flatMap((milestone) => [
     `Milestone ${milestone}`,
@@ -37,6 +37,7 @@ export function planText({ plan, survey, summary, runner }: Mission): string {
     [
       'Commands that it will run, besides those checks',
       [
+        ...(place && plan.project.commands.install ? [`install: ${plan.project.commands.install}`] : []),
         ...projectTrials(plan.project).map(({ subject, command }) => `${subject}: ${command}`),
         `Whatever the agents choose, ${runner?.sandbox ? `in a sandbox (${runner.sandbox})` : 'with your rights: there is no sandbox'}`,
       ],

@@ -28,7 +28,7 @@ function describeStep(event: Event): EventLine | undefined {
   if (event.type !== 'evidence_recorded') return undefined;
   const { evidence } = event;
   return {
-    who: 'Runner',
+    who: evidence.by === 'runner' ? 'Runner' : ROLE_NAMES[evidence.by],
     text: `${evidence.id}: ${oneLine(evidence.command, 200)} ${describeEnding(evidence)}`,
     tone: 'plain',
   };

@@ -1,20 +1,30 @@
 import { join, relative } from 'node:path';
+import { patchOf } from '../client/diffs';
 import { missionFile } from '../domain/agent-folder';
-import type { Question } from '../domain/mission';
+import type { Mission, Question } from '../domain/mission';
 import type { OwnerCommand } from '../domain/owner-command';
+import { isLeftToYes } from '../domain/question';
 import { messageOf } from '../domain/refusal';
-import { obey } from '../runner/obey';
+import type { LineComment } from '../domain/review';
+import { findSlice, moveOf } from '../domain/slices';
+import { obey } from '../runner/owner/obey';
 import type { Session } from '../runner/session';
+import { paintedPatch, tell } from './output';
 import { planText } from './plan-text';
-import { tell } from './output';
 import { prompt } from './prompt';
+import { lineComment } from './slices';
+import { strayPatch } from './stray-patch';
+
+/** What the person chose. Undefined puts the question again. */
+type Answer = Promise<OwnerCommand | undefined>;
 
 /** Puts each of the mission's questions to the person at the terminal, unless it is answered elsewhere first. */
 export function askQuestions(session: Session): void {
   let asking: { seq: number; withdraw: AbortController } | undefined;
   session.subscribe(() => {
-    const { halt, options, question } = session.mission;
-    const open = halt || options.yes ? undefined : question;
+    const { mission } = session;
+    const { halt, question } = mission;
+    const open = halt || !question || isLeftToYes(mission, question) ? undefined : question;
     if (open?.seq === asking?.seq) return;
     asking?.withdraw.abort();
     asking = open && { seq: open.seq, withdraw: new AbortController() };
@@ -23,28 +33,107 @@ export function askQuestions(session: Session): void {
 }
 
 async function settleQuestion(session: Session, question: Question, signal: AbortSignal): Promise<void> {
+  const tellError = (error: unknown): void => tell(messageOf(error));
   await session.files.flush();
-  const folder = relative(process.cwd(), join(session.repository.root, missionFile(session.mission.id, '')));
-  if (question.kind === 'plan')
-    tell(`\n${planText(session.mission)}\n\nYou can edit the plan in ${folder} before you approve.`);
+  await show(session, question).catch(tellError);
   while (!signal.aborted) {
-    const command = await (question.kind === 'plan' ? askAboutPlan(signal) : askForAnswer(question.assumption, signal));
+    const command = await ask(session.mission, question, signal);
     // A plan file that was saved with a mistake is named, and the question is put again.
-    if (command && !signal.aborted) await obey(session, command).catch((error: unknown) => tell(messageOf(error)));
+    if (command && !signal.aborted) await obey(session, command).catch(tellError);
   }
 }
 
-async function askAboutPlan(signal: AbortSignal): Promise<OwnerCommand | undefined> {
-  const answer = await prompt('Approve the plan? [y]es, [n]o and send it back with a comment, [l]ater: ', signal);
-  if (answer === undefined || /^l(ater)?$/i.test(answer)) return { type: 'pause' };
-  if (/^y(es)?$/i.test(answer)) return { type: 'approve' };
-  const text = /^no?$/i.test(answer) ? await prompt('What should change? ', signal) : undefined;
-  return text ? { type: 'reject', text } : undefined;
+async function show({ mission, repository, store }: Session, question: Question): Promise<void> {
+  const showPatch = (patch: string): void => void process.stderr.write(`\n${paintedPatch(patch)}\n`);
+  switch (question.kind) {
+    case 'plan': {
+      const folder = relative(process.cwd(), join(repository.root, missionFile(mission.id, '')));
+      return tell(`\n${planText(mission)}\n\nYou can edit the plan in ${folder} before you approve.`);
+    }
+    case 'clarification':
+      return tell(`Unless you say otherwise: ${question.assumption}`);
+    case 'review':
+      showPatch(await patchOf({ store }, moveOf(findSlice(mission, question.slice))));
+      return tell('Later slices follow the pattern of this one. You can edit its files before you answer.');
+    case 'strays':
+      return showPatch(await strayPatch({ mission, store, workRoot: (mission.place ?? repository).root }));
+    case 'command':
+      return tell(`\n${question.command}\n`);
+    case 'exception':
+      return tell(`\n${question.text}\n\nIt would change: ${question.paths.join(', ')}`);
+  }
 }
 
-async function askForAnswer(assumption: string, signal: AbortSignal): Promise<OwnerCommand> {
-  tell(`Unless you say otherwise: ${assumption}`);
+function ask(mission: Mission, question: Question, signal: AbortSignal): Answer {
+  const yes = (): Answer => Promise.resolve({ type: 'approve' });
+  const no = (why: string, fallback?: string) => async (): Answer => {
+    const typed = await prompt(why, signal);
+    const text = typed === '' ? fallback : typed;
+    return text ? { type: 'reject', text } : undefined;
+  };
+  const choose = (text: string, choices: Record<string, () => Answer>): Answer => chosen(text, choices, signal);
+  switch (question.kind) {
+    case 'plan':
+      return choose('Approve the plan? [y]es, [g]o on without waiting for my review of the first slice, [n]o', {
+        yes: () => approvePlan(mission, false, signal),
+        go: () => approvePlan(mission, true, signal),
+        no: no('What should change? '),
+      });
+    case 'clarification':
+      return askForAnswer(signal);
+    case 'review':
+      return choose(`Approve ${question.slice}? [y]es, [c]hanges needed, [r]eject and rewind`, {
+        yes,
+        changes: () => askForComments('revise', signal),
+        reject: () => askForComments('reject', signal),
+      });
+    case 'exception':
+      return choose('Make the exception? [y]es, [n]o', { yes, no: no('Why not? ', 'Keep to the scope.') });
+    case 'strays':
+      return choose('[k]eep these changes, [r]evert them', {
+        keep: yes,
+        revert: () => Promise.resolve({ type: 'revert', paths: question.paths }),
+      });
+    case 'command':
+      return choose(`Run it? [y]es, [a]lways allow ${question.prefixes.join(', ') || 'it'}, [n]o`, {
+        yes,
+        always: () => Promise.resolve({ type: 'approve', always: true }),
+        no: no('Why not? ', 'Find another way.'),
+      });
+  }
+}
+
+/** A choice is typed as its word or its first letter. Every question can be left for later. */
+async function chosen(text: string, choices: Record<string, () => Answer>, signal: AbortSignal): Answer {
+  const typed = (await prompt(`${text}, [l]ater: `, signal))?.toLowerCase() ?? 'later';
+  const word = [...Object.keys(choices), 'later'].find((each) => typed === each || typed === each[0]);
+  return word === 'later' ? { type: 'pause' } : choices[word ?? '']?.();
+}
+
+async function approvePlan({ runner, options }: Mission, provisional: boolean, signal: AbortSignal): Answer {
+  const offer = 'There is no sandbox. Ask you before each command outside the safe list? [y/N] ';
+  const typed = runner?.sandbox || options.askCommands ? 'no' : await prompt(offer, signal);
+  if (typed === undefined) return undefined;
+  return {
+    type: 'approve',
+    options: { ...(provisional && { provisional }), ...(/^y/i.test(typed) && { askCommands: true }) },
+  };
+}
+
+async function askForAnswer(signal: AbortSignal): Answer {
   const text = await prompt('Your answer, or Enter to agree: ', signal);
   if (text === undefined) return { type: 'pause' };
   return text ? { type: 'reject', text } : { type: 'approve' };
+}
+
+async function askForComments(ruling: 'revise' | 'reject', signal: AbortSignal): Answer {
+  tell('One comment a line, as "src/cart.js:12 your words" or in words alone. An empty line sends them.');
+  const [words, comments]: [string[], LineComment[]] = [[], []];
+  for (let typed = await prompt('> ', signal); typed !== ''; typed = await prompt('> ', signal)) {
+    if (typed === undefined) return undefined;
+    const onLine = /^\S+:\d/.test(typed) ? lineComment(typed) : undefined;
+    if (onLine) comments.push(onLine);
+    else words.push(typed);
+  }
+  return { type: 'review', ruling, text: words.join('\n'), comments };
 }

@@ -2,10 +2,13 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type * as z from 'zod';
 import { DEFAULT_OPTIONS, Options } from '../domain/options';
 import type { Scope } from '../domain/plan';
+import { Refusal } from '../domain/refusal';
 
 export interface RunFlags extends Partial<Options> {
   allow?: string[];
   forbid?: string[];
+  allowCommand?: string[];
+  worktree?: boolean;
   detach?: boolean;
   json?: boolean;
 }
@@ -24,7 +27,12 @@ export function withRunOptions(command: Command): Command {
   return command
     .option('--allow <glob>', 'a path that may change; repeatable', collect)
     .option('--forbid <glob>', 'a path that must not change; repeatable', collect)
-    .option('-y, --yes', "approve the plan, and let Master's assumptions stand")
+    .option('-y, --yes', "approve the plan and the first slice, and let Master's assumptions stand")
+    .option('--provisional', 'go on while the first slice waits for your review')
+    .option('--worktree', 'work in a new git worktree, from your uncommitted work')
+    .option('--copy <glob>', 'an ignored file that the worktree gets too; repeatable', collect)
+    .option('--ask-commands', 'with no sandbox, ask before a command outside the safe list')
+    .option('--allow-command <start>', 'allow commands that begin so, such as "git stash"; repeatable', collect)
     .option('--detach', 'run in the background, and return at once')
     .addOption(
       new Option('--fence <mode>', 'undo forbidden changes, or only flag them').choices(Options.shape.fence.options),
@@ -41,7 +49,12 @@ export function withRunOptions(command: Command): Command {
 }
 
 export function settingsIn(flags: RunFlags): { options: Partial<Options>; scope: Scope } {
-  return { options: Options.partial().parse(flags), scope: { allow: flags.allow ?? [], forbid: flags.forbid ?? [] } };
+  const { allow = [], forbid = [], allowCommand, copy } = flags;
+  if ([...(allowCommand ?? []), ...(copy ?? [])].some((text) => !text.trim())) {
+    throw new Refusal('--allow-command and --copy cannot be empty.');
+  }
+  const options = Options.partial().parse({ ...flags, ...(allowCommand && { allowCommands: allowCommand }) });
+  return { options, scope: { allow, forbid } };
 }
 
 function numberFor(schema: z.ZodType<number | undefined>, text: string): number | undefined {

@@ -11,7 +11,7 @@ import { statusOf } from '../domain/status';
 import { describeProgress, describeSpending } from '../formats/record/figures';
 import { nextMove } from '../formats/record/status-pages';
 import { launch } from '../runner/launch';
-import { obey } from '../runner/obey';
+import { obey } from '../runner/owner/obey';
 import { runMission } from '../runner/runner';
 import type { Session } from '../runner/session';
 import type { Repository } from '../workspace/repository';
@@ -36,7 +36,13 @@ export async function run(goal: string | undefined, flags: RunFlags & PlanFlags)
   const files = { contract: path(flags.contract), features: path(flags.features) };
   return drive(
     repository,
-    { type: 'start', goal: { text: goal, path: path(flags.goal) }, ...files, ...settingsIn(flags) },
+    {
+      type: 'start',
+      goal: { text: goal, path: path(flags.goal) },
+      ...files,
+      worktree: flags.worktree,
+      ...settingsIn(flags),
+    },
     flags,
   );
 }
@@ -44,6 +50,8 @@ export async function run(goal: string | undefined, flags: RunFlags & PlanFlags)
 export async function resume(id: string | undefined, flags: RunFlags): Promise<number> {
   const repository = await repositoryHere();
   const { mission } = await MissionView.open(repository, id);
+  if (flags.worktree && !mission.place)
+    throw new Refusal('A mission stays in the folder that it began in. Leave out --worktree.');
   if (mission.proof) return conclude(mission, flags);
   return drive(repository, { type: 'resume', id: mission.id, ...settingsIn(flags) }, flags);
 }
@@ -113,7 +121,7 @@ function conclude(mission: Mission, { json }: RunFlags): number {
     blocked: `Blocked: ${reason}`,
     stopped: reason,
   }[status];
-  const page = mission.question?.kind === 'plan' ? 'PLAN.md' : 'REPORT.md';
+  const page = mission.question ? (mission.question.kind === 'plan' ? 'PLAN.md' : 'PROGRESS.md') : 'REPORT.md';
   const lines = [
     `\n${headline}`,
     `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,

@@ -1,36 +1,86 @@
+import { realpathSync } from 'node:fs';
+import { isAbsolute, relative, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MissionView } from '../client/mission-view';
 import { sendCommand } from '../client/send-command';
-import { OwnerCommand } from '../domain/owner-command';
+import { type Outcome, OwnerCommand } from '../domain/owner-command';
 import { Refusal } from '../domain/refusal';
-import { obey } from '../runner/obey';
+import { refuseAgent } from '../runner/fence/agent-mark';
+import { obey } from '../runner/owner/obey';
 import { lockForCommand, Session } from '../runner/session';
-import { findMission, type MissionStore } from '../store/layout';
+import type { MissionStore } from '../store/layout';
 import { Beacon } from '../store/lock';
-import { runnerPid } from '../store/lock-holder';
 import type { Repository } from '../workspace/repository';
 import { hostWith, repositoryHere } from './here';
 import { EXIT, print, printJson } from './output';
 
-const ECHOES: Record<OwnerCommand['type'], string> = {
-  approve: 'Approved.',
-  reject: 'Your answer is recorded.',
-  say: 'The agents get your message before their next step.',
-  pause: 'Paused.',
-  stop: 'Stopped.',
-  report_save: '',
-};
+export interface OfMission {
+  mission?: string;
+  json?: boolean;
+}
+
+/** One repository's mission, as the target of the owner's commands. */
+export interface Target {
+  view: MissionView;
+  send(command: OwnerCommand): Promise<Outcome>;
+}
+
+export async function targetOf(id: string | undefined): Promise<Target> {
+  const repository = await repositoryHere();
+  await refuseAgent(repository);
+  const view = await MissionView.open(repository, id);
+  return { view, send: (command) => deliver(repository, view.store, command) };
+}
 
 export async function steer(id: string | undefined, command: OwnerCommand, flags: { json?: boolean }): Promise<number> {
-  const repository = await repositoryHere();
-  const store = findMission(repository.commonDir, id);
-  await deliver(repository, store, command);
-  // Whoever pauses a mission expects to be able to resume it, or to edit its files, on the next line.
-  if (command.type === 'pause' || command.type === 'stop') await runnerGone(store);
-  const pid = await runnerPid(store.lock);
-  if (flags.json) printJson({ id: store.id, runnerPid: pid });
-  else
-    print(`${ECHOES[command.type]}${pid === null && command.type !== 'stop' ? ' "longhaul resume" carries on.' : ''}`);
+  const target = await targetOf(id);
+  return report(target, await target.send(command), flags);
+}
+
+export function approve(
+  id: string | undefined,
+  flags: { json?: boolean; always?: boolean; provisional?: boolean; askCommands?: boolean },
+): Promise<number> {
+  const { always, provisional, askCommands } = flags;
+  const options = { ...(provisional && { provisional }), ...(askCommands && { askCommands }) };
+  return steer(id, { type: 'approve', always, options }, flags);
+}
+
+export function onPaths(type: 'allow' | 'forbid' | 'revert'): (written: string[], flags: OfMission) => Promise<number> {
+  return async (written, flags) => {
+    const target = await targetOf(flags.mission);
+    const paths = written.map((path) => pathIn(target.view, path));
+    const command: OwnerCommand =
+      type === 'forbid' ? { type: 'change_scope', scope: { allow: [], forbid: paths } } : { type, paths };
+    return report(target, await target.send(command), flags);
+  };
+}
+
+/** A path is relative to the repository, as Longhaul prints them, unless it is absolute or begins with `./` or `../`. */
+export function pathIn({ repository, workRoot }: MissionView, written: string): string {
+  const spelt = written.replaceAll('\\', '/');
+  if (!isAbsolute(written) && !/^\.\.?(\/|$)/.test(spelt)) return spelt;
+  const absolute = resolve(realpathSync(process.cwd()), spelt);
+  const inside = [workRoot, repository.root]
+    .map((root) => relative(root, absolute))
+    .find((path) => !/^\.\.([\\/]|$)/.test(path));
+  if (inside === undefined) throw new Refusal(`${written} is outside the repository.`);
+  return inside.replaceAll('\\', '/') || '**';
+}
+
+/** Says what came of a command, and whether the mission needs a runner now. */
+export async function report({ view }: Target, outcome: Outcome, { json }: { json?: boolean }): Promise<number> {
+  await view.refresh();
+  // Whoever halts a mission expects to be able to resume it, or to edit its files, on the next line.
+  for (let attempt = 0; attempt < 400 && view.mission.halt && view.runnerPid !== null; attempt++) {
+    await sleep(50);
+    await view.refresh();
+  }
+  const { mission, runnerPid } = view;
+  const canResume = runnerPid === null && !mission.proof && !mission.question && mission.halt?.status !== 'stopped';
+  if (json) printJson({ id: mission.id, runnerPid, ...outcome });
+  else print(`${outcome.text}${canResume ? ' "longhaul resume" carries on.' : ''}`);
   return EXIT.success;
 }
 
@@ -40,9 +90,10 @@ export async function steerFromInput(id: string): Promise<number> {
 }
 
 /** A runner may be just starting or just leaving, so it takes a few tries to find out who has the mission. */
-async function deliver(repository: Repository, store: MissionStore, command: OwnerCommand): Promise<void> {
+async function deliver(repository: Repository, store: MissionStore, command: OwnerCommand): Promise<Outcome> {
   for (let attempt = 0; attempt < 100; attempt++) {
-    if (await sendCommand(store, command)) return;
+    const outcome = await sendCommand(store, command);
+    if (outcome) return outcome;
     const lock = await lockForCommand(repository, store);
     if (lock instanceof Beacon) {
       const session = new Session(repository, store, lock, hostWith(undefined));
@@ -51,8 +102,4 @@ async function deliver(repository: Repository, store: MissionStore, command: Own
     await sleep(100);
   }
   throw new Refusal(`The runner of mission ${store.id} does not take commands. Try again.`);
-}
-
-async function runnerGone(store: MissionStore): Promise<void> {
-  for (let attempt = 0; attempt < 400 && (await runnerPid(store.lock)) !== null; attempt++) await sleep(50);
 }

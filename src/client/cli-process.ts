@@ -2,7 +2,7 @@ import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { LaunchReply, type LaunchRequest, type OwnerCommand } from '../domain/owner-command';
+import { LaunchReply, type LaunchRequest, Outcome, type OwnerCommand } from '../domain/owner-command';
 import { Refusal } from '../domain/refusal';
 import { oneLine } from '../domain/text';
 import type { MissionStore } from '../store/layout';
@@ -33,8 +33,9 @@ export async function startRunner(cli: Cli, request: LaunchRequest): Promise<{ i
 }
 
 /** Gives a command to the runner or, when none is alive, to a CLI process that stores it. */
-export async function commandMission(cli: Cli, store: MissionStore, command: OwnerCommand): Promise<void> {
-  if (!(await sendCommand(store, command))) await callCli(cli, ['obey', store.id], JSON.stringify(command));
+export async function commandMission(cli: Cli, store: MissionStore, command: OwnerCommand): Promise<Outcome> {
+  const outcome = await sendCommand(store, command);
+  return outcome ?? Outcome.parse(JSON.parse(await callCli(cli, ['obey', store.id], JSON.stringify(command))));
 }
 
 /** Runs a CLI command to its end, and gives what it printed. What it refuses is refused here. */

@@ -44,6 +44,11 @@ export class MissionView {
     return this.mission.worktree === worktreeOf(this.repository);
   }
 
+  /** The folder that the agents work in, which paths are relative to. */
+  get workRoot(): string {
+    return (this.mission.place ?? this.repository).root;
+  }
+
   /** The events since the last look. The runner is looked for first, so that none of its last words is missed. */
   async refresh(): Promise<Event[]> {
     this.runnerPid = await runnerPid(this.store.lock);

@@ -2,32 +2,34 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createMessageConnection, SocketMessageReader, SocketMessageWriter } from 'vscode-jsonrpc/node';
-import { COMMAND_METHOD, type OwnerCommand } from '../domain/owner-command';
+import { COMMAND_METHOD, CommandReply, type Outcome, type OwnerCommand } from '../domain/owner-command';
 import { Refusal } from '../domain/refusal';
 import type { MissionStore } from '../store/layout';
 import { liveHolder } from '../store/lock-holder';
 
 const ANSWER_MS = 30_000;
 
-/** Gives a command to the mission's runner. False when no runner is alive to take it. */
-export async function sendCommand(store: MissionStore, command: OwnerCommand): Promise<boolean> {
+/** Gives a command to the mission's runner. Undefined when no runner is alive to take it. */
+export async function sendCommand(store: MissionStore, command: OwnerCommand): Promise<Outcome | undefined> {
   const holder = await liveHolder(store.lock);
-  if (holder?.kind !== 'runner') return false;
+  if (holder?.kind !== 'runner') return undefined;
   const socket = connect(holder.socket);
   const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
   const silence = new Refusal(`The runner (process ${holder.pid}) does not answer. It may be suspended.`);
-  socket.setTimeout(ANSWER_MS, () => socket.destroy(silence));
+  // A commit runs the owner's hooks, which take as long as they take.
+  socket.setTimeout(command.type === 'commit' ? 0 : ANSWER_MS, () => socket.destroy(silence));
   try {
     await once(socket, 'connect');
     connection.listen();
     // An answer that came just before the runner left is still to be dispatched when the socket closes.
     const closed = once(socket, 'close').then(() => sleep(50, undefined));
-    const answer = await Promise.race([connection.sendRequest<string | null>(COMMAND_METHOD, command), closed]);
-    if (typeof answer === 'string') throw new Refusal(answer);
-    return answer === null;
+    const answer = await Promise.race([connection.sendRequest(COMMAND_METHOD, holder.token, command), closed]);
+    const reply = CommandReply.optional().parse(answer);
+    if (reply && 'refusal' in reply) throw new Refusal(reply.refusal);
+    return reply;
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    return false;
+    return undefined;
   } finally {
     connection.dispose();
     socket.destroy();

@@ -25,6 +25,8 @@ export function followActivity(mission: Mission, event: Event): void {
     case 'runner_started':
     case 'question_asked':
     case 'plan_proposed':
+    case 'exception_requested':
+    case 'command_asked':
     case 'slice_finished':
     case 'validation_finished':
     case 'mission_paused':

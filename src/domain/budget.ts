@@ -21,7 +21,7 @@ export function spentTime({ spent: { milliseconds, clockAt }, options }: Mission
 }
 
 function spent(amount: string, flag: string): string {
-  return `The budget of ${amount} is spent. Resume with a higher one (${flag}).`;
+  return `The budget of ${amount} is spent. To go on, resume with a higher ${flag}.`;
 }
 
 export function totalUsage(mission: Mission): Usage {
@@ -46,8 +46,9 @@ export function chargeUsage(spent: Spent, role: Role, usage: Usage): void {
   spent.byRole[role] = addUsage(spent.byRole[role], usage);
 }
 
-export function chargeTime(spent: Spent, event: Event): void {
-  const effect = effectOnClock(event);
+/** Called before the event is applied. Time counts only while the mission neither waits, nor is halted or done. */
+export function chargeTime({ spent, question, halt, proof }: Mission, event: Event): void {
+  const effect = question || halt || proof ? 'restart' : effectOnClock(event);
   if (effect === 'none') return;
   const at = Date.parse(event.at);
   if (effect === 'charge') spent.milliseconds += Math.max(0, at - spent.clockAt);
@@ -61,16 +62,23 @@ function effectOnClock(event: Event): 'charge' | 'restart' | 'none' {
     case 'runner_woke':
     case 'mission_resumed':
     case 'gate_requested':
-    case 'question_answered':
-    case 'plan_approved':
-    case 'plan_rejected':
       return 'restart';
     // The owner can cause these at any time, also days after a runner has died.
     case 'message_sent':
     case 'options_changed':
     case 'scope_changed':
     case 'mission_stopped':
+    case 'violation_recorded':
+    case 'changes_set_aside':
+    case 'change_accepted':
+    case 'slice_reviewed':
+    case 'slices_undone':
+    case 'slices_redone':
+    case 'slices_committed':
+    case 'result_applied':
       return 'none';
+    case 'slice_finished':
+      return event.outcome === 'cut' ? 'none' : 'charge';
     case 'mission_paused':
       return event.cause === 'owner' ? 'none' : 'charge';
     default:

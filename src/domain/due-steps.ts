@@ -1,8 +1,10 @@
 import { spentTime } from './budget';
+import { sliceToCalibrate } from './calibration';
 import { ROLE_NAMES } from './conversation';
 import type { NewEvent } from './events';
 import type { Failure } from './evidence';
 import { type Mission, openSlice } from './mission';
+import { isLeftToYes } from './question';
 import { fixFor, nextFeature, openMilestone } from './queue';
 import { plural, someOf } from './text';
 import { describeFailure } from './validation';
@@ -23,7 +25,7 @@ export type Step =
 /** What should be going on now. The same answer starts a mission, carries it on and resumes it. */
 export function dueSteps(mission: Mission, now: number): Step[] {
   if (mission.proof || mission.halt) return [];
-  if (mission.question) return mission.options.yes ? [{ kind: 'approve' }] : [];
+  if (mission.question) return isLeftToYes(mission, mission.question) ? [{ kind: 'approve' }] : [];
   const obstacle = obstacleOf(mission);
   if (obstacle) return [decide({ type: 'mission_blocked', reason: obstacle })];
   const late = spentTime(mission, now);
@@ -35,9 +37,14 @@ function mainStep(mission: Mission): Step {
   if (mission.stage !== 'approved') return { kind: 'plan' };
   if (mission.command?.state === 'orphaned') return { kind: 'settle' };
   if (!mission.baseline) return { kind: 'baseline' };
+  const toReview = sliceToCalibrate(mission);
+  if (toReview) return decide({ type: 'review_requested', slice: toReview.id });
   const { unfixed } = mission.setbacks;
   if (unfixed) {
-    const { milestone, failures } = unfixed;
+    const { milestone } = unfixed;
+    const failures = unfixed.failures.filter(isFixable);
+    if (failures.length === 0)
+      return decide({ type: 'strays_found', paths: unfixed.failures.map(({ subject }) => subject) });
     return decide({ type: 'fix_planned', feature: fixFor(mission, milestone, failures), failures });
   }
   const milestone = openMilestone(mission);
@@ -53,13 +60,14 @@ function obstacleOf({ setbacks, options }: Mission): string | undefined {
     return `${ROLE_NAMES[restart.role]} got nowhere in ${restarts.length} conversations. In the last, ${restart.reason}.`;
   }
   if (impasse) return `Development cannot finish ${impasse.feature}: ${impasse.summary}`;
-  if (!unfixed) return undefined;
-  const stray = unfixed.failures.filter(({ kind }) => kind === 'scope');
-  // Such a change may be the owner's own, so no agent is sent to revert it.
-  if (stray.length > 0) return `Changes outside the scope hold the gate. ${listed(stray)}`;
-  if (fixRounds < options.maxFixRounds) return undefined;
+  if (!unfixed?.failures.some(isFixable) || fixRounds < options.maxFixRounds) return undefined;
   const what = unfixed.milestone === null ? 'The gate' : `Milestone ${unfixed.milestone}`;
   return `${what} still fails after ${plural(fixRounds, 'fix round')}. ${listed(unfixed.failures)}`;
+}
+
+/** A change outside the scope may be the owner's own, so no agent is sent to revert it. */
+function isFixable({ kind }: Failure): boolean {
+  return kind !== 'scope';
 }
 
 function listed(failures: Failure[]): string {

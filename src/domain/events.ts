@@ -3,6 +3,7 @@ import { Role, Usage } from './conversation';
 import { Actor, Evidence, Failure, Trial, Verdict, Violation } from './evidence';
 import { Options } from './options';
 import { Contract, Feature, Plan, Project, Scope, Survey } from './plan';
+import { Review } from './review';
 import { FileChange } from './snapshot';
 
 /** Raise it, and migrate the older ones, whenever a stored event or conversation would no longer read as it did. */
@@ -11,14 +12,24 @@ export const JOURNAL_VERSION = 1;
 export const NoteKind = z.enum(['fact', 'decision', 'failed_path', 'pitfall', 'todo']);
 export type NoteKind = z.infer<typeof NoteKind>;
 
-/** `failing`: handed off with its own checks still red. `blocked`: Development says that it cannot go on. */
-export const SliceOutcome = z.enum(['done', 'failing', 'blocked']);
+/**
+ * `failing`: handed off with its own checks still red. `blocked`: Development says that it cannot go on.
+ * `cut`: the owner undid work while it was under way.
+ */
+export const SliceOutcome = z.enum(['done', 'failing', 'blocked', 'cut']);
 export type SliceOutcome = z.infer<typeof SliceOutcome>;
 
 export const PauseCause = z.enum(['owner', 'budget', 'model', 'configuration', 'fault']);
 export type PauseCause = z.infer<typeof PauseCause>;
 
 const text = z.string();
+
+/** A worktree of the mission's own. Both paths are absolute. */
+export const WorkPlace = z.object({ root: text, gitDir: text });
+export type WorkPlace = z.infer<typeof WorkPlace>;
+
+/** A change of files that the owner asked for: `paths` go from the tree `before` to the tree `after`. */
+const REWRITE = { before: text, after: text, paths: z.array(text) };
 
 const STAMP = { seq: z.number(), at: z.iso.datetime() };
 
@@ -30,12 +41,19 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
 }
 
 export const Event = z.discriminatedUnion('type', [
-  /** `worktree` is the work tree's git directory, relative to the common one. */
-  event('mission_started', { id: text, worktree: text, plan: Plan, options: Options }),
-  event('runner_started', { pid: z.number(), models: z.record(Role, text), sandbox: text.nullable() }),
+  /** `worktree` is the git directory of the folder that it was started in, relative to the common one. */
+  event('mission_started', { id: text, worktree: text, place: WorkPlace.optional(), plan: Plan, options: Options }),
+  event('runner_started', {
+    pid: z.number(),
+    models: z.record(Role, text),
+    sandbox: text.nullable(),
+    ignoresCase: z.boolean(),
+  }),
   event('runner_woke', { sleptSeconds: z.number() }),
-  event('options_changed', { options: Options }),
-  event('scope_changed', { scope: Scope }),
+  /** Only those that changed. */
+  event('options_changed', { options: Options.partial() }),
+  /** `change` is what the owner asked for, and the rest is the fence that results. */
+  event('scope_changed', { change: Scope, scope: Scope, grants: z.array(text) }),
   event('message_sent', { text }),
   event('mission_paused', { reason: text, cause: PauseCause }),
   event('mission_blocked', { reason: text }),
@@ -56,7 +74,7 @@ export const Event = z.discriminatedUnion('type', [
   event('plan_approved', { plan: Plan, unattended: z.boolean() }),
 
   event('conversation_opened', { id: text, role: Role, topic: text }),
-  event('conversation_closed', { id: text, cause: z.enum(['boundary', 'full', 'stuck']), reason: text }),
+  event('conversation_closed', { id: text, role: Role, cause: z.enum(['boundary', 'full', 'stuck']), reason: text }),
   /** The provider refused a request as too long, so its window is smaller than the options say. */
   event('window_learnt', { tokens: z.number() }),
   event('model_called', { conversation: text, role: Role }),
@@ -65,14 +83,26 @@ export const Event = z.discriminatedUnion('type', [
   event('tool_called', { role: Role, tool: text, subject: text }),
   event('note_recorded', { role: Role, kind: NoteKind, text }),
   event('files_changed', { paths: z.array(text) }),
-  /** Its outcome is `evidence_recorded` or `command_interrupted`. */
+  event('command_asked', { by: Role, command: text, prefixes: z.array(text) }),
+  /** With a `refusal`, the command is not run. */
+  event('command_answered', { refusal: text.optional(), always: z.boolean(), unattended: z.boolean() }),
+  event('command_refused', { by: Role, command: text, why: text }),
+  /** Its outcome is `evidence_recorded` or `command_interrupted`. Its changes are measured from `snapshot`. */
   event('command_started', { id: text, by: Actor, command: text, snapshot: text }),
   event('command_interrupted', { command: text }),
   event('evidence_recorded', { evidence: Evidence }),
   event('violation_recorded', { violation: Violation }),
-  event('changes_set_aside', { by: Actor, paths: z.array(text), evidence: text }),
+  event('changes_set_aside', { by: z.enum([...Actor.options, 'owner']), evidence: text, ...REWRITE }),
+  /** It is granted by `scope_changed`. */
+  event('exception_requested', { paths: z.array(text), text }),
+  event('exception_refused', { paths: z.array(text), text }),
+  event('strays_found', { paths: z.array(text) }),
+  event('files_skipped', { files: z.array(z.object({ path: text, why: text })) }),
 
-  event('baseline_recorded', { snapshot: text, commands: z.array(z.object({ name: text, evidence: text })) }),
+  event('baseline_recorded', {
+    snapshot: text,
+    commands: z.array(z.object({ name: text, evidence: text, passed: z.boolean() })),
+  }),
   event('slice_started', { id: text, feature: text, snapshot: text }),
   event('handoff_refused', { slice: text, summary: text, failures: z.array(Failure) }),
   event('slice_finished', {
@@ -83,6 +113,15 @@ export const Event = z.discriminatedUnion('type', [
     changes: z.array(FileChange),
     failures: z.array(Failure),
   }),
+  event('review_requested', { slice: text }),
+  event('slice_reviewed', { review: Review, unattended: z.boolean() }),
+  event('slices_undone', { slices: z.array(text), ...REWRITE }),
+  /** Takes back the latest undo that still stands. */
+  event('slices_redone', { slices: z.array(text), ...REWRITE }),
+  event('change_accepted', { evidence: text, ...REWRITE }),
+  /** These trees are of the owner's folder, and `applied` is the worktree's. */
+  event('result_applied', { applied: text, ...REWRITE }),
+  event('slices_committed', { branch: text, commits: z.array(text) }),
 
   /** A `milestone` of null is the gate. */
   event('validation_started', { id: text, milestone: text.nullable(), snapshot: text }),

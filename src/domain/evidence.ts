@@ -71,11 +71,13 @@ export const Violation = z.object({
   path: z.string(),
   standing: z.enum(['outside', 'forbidden', 'reserved']),
   by: Actor,
-  /** `kept`: the change is still there. `reverted`: the agent took a kept change back. */
+  /** `kept`: the change is still there. `reverted`: a kept change was taken back. */
   outcome: z.enum(['refused', 'undone', 'kept', 'reverted']),
   /** The tree just before a change that reached the disk. */
   before: z.string().optional(),
   /** The command that made the change. */
   evidence: z.string().optional(),
+  /** The id of the stored patch that shows what was refused or undone. */
+  patch: z.string().optional(),
 });
 export type Violation = z.infer<typeof Violation>;

@@ -1,7 +1,16 @@
 import type { Actor, Failure } from './evidence';
 import type { Mission } from './mission';
-import { fenceOf, type Standing } from './scope';
+import { type Fence, fenceOf, type Standing } from './scope';
 import type { FileChange } from './snapshot';
+
+export function fenceIn({ plan, grants, runner }: Mission): Fence {
+  return { ...plan.goal.scope, grants, ignoresCase: runner?.ignoresCase };
+}
+
+/** The judge of paths, by the mission's fence as it is now. */
+export function standingsIn(mission: Mission): (path: string) => Standing {
+  return fenceOf(fenceIn(mission));
+}
 
 /** Whether the file tools refuse a path of this standing. */
 export function isRefused({ options }: Mission, standing: Standing): boolean {
@@ -12,7 +21,7 @@ export function isRefused({ options }: Mission, standing: Standing): boolean {
 export function rulingOn(mission: Mission, by: Actor, standing: Standing): 'keep' | 'flag' | 'undo' {
   // Before the baseline, a command runs nothing that an agent wrote.
   if (!mission.baseline) return 'keep';
-  if (by === 'acceptance') return 'undo';
+  if (by === 'acceptance' || standing === 'reserved') return 'undo';
   if (standing === 'allowed') return 'keep';
   // Outside the allowed list, it may be the owner's work from another editor, or a test run's leavings.
   if (standing === 'outside') return by === 'development' ? 'flag' : 'keep';
@@ -26,10 +35,15 @@ export function isTainted(undone: FileChange[]): boolean {
 
 /** The strays that the scope, as it is now, still does not allow. */
 export function openStrays(mission: Mission): string[] {
-  const standing = fenceOf(mission.plan.goal.scope);
+  const standing = standingsIn(mission);
   return [...mission.strays.keys()].filter((path) => standing(path) !== 'allowed');
 }
 
 export function strayFailure(path: string): Failure {
-  return { kind: 'scope', subject: path, text: 'revert it, or allow it with resume --allow', evidence: [] };
+  return {
+    kind: 'scope',
+    subject: path,
+    text: 'was changed outside the scope, and must be allowed or reverted',
+    evidence: [],
+  };
 }

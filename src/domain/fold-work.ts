@@ -1,7 +1,7 @@
 import type { Event, EventOf } from './events';
-import { describeEnding, type Evidence, succeeded, type Violation } from './evidence';
-import { type Mission, openSlice, openValidation, sure, type Validation } from './mission';
-import { isWaiting } from './queue';
+import { describeEnding, type Evidence, succeeded } from './evidence';
+import { featureById, type Mission, openSlice, openValidation, sure, type Validation } from './mission';
+import { putFirst } from './queue';
 import { failuresOf, outcomeOf } from './validation';
 
 /** The fold of the events that lead from an approved plan to a proof. */
@@ -16,8 +16,6 @@ export function applyWork(mission: Mission, event: Event): void {
     case 'command_interrupted':
       mission.command = undefined;
       return mission.reusable.clear();
-    case 'violation_recorded':
-      return recordViolation(mission, event.violation);
     case 'baseline_recorded': {
       const results = event.commands.map(({ name, evidence }) => [name, evidenceOf(mission, evidence)] as const);
       const failing = new Map(results.filter(([, evidence]) => !succeeded(evidence)));
@@ -66,16 +64,9 @@ function recordEvidence(mission: Mission, evidence: Evidence): void {
   }
 }
 
-function recordViolation(mission: Mission, violation: Violation): void {
-  const { path, outcome, before } = violation;
-  mission.violations.push(violation);
-  if (outcome === 'kept' && before && !mission.strays.has(path)) mission.strays.set(path, before);
-  if (outcome === 'reverted') mission.strays.delete(path);
-}
-
 function startSlice(mission: Mission, { id, feature, snapshot }: EventOf<'slice_started'>): void {
-  mission.slices.push({ id, feature, before: snapshot, touched: new Set(), commands: [], refusals: [] });
-  featureOf(mission, feature).status = 'in_progress';
+  mission.slices.push({ id, feature, before: snapshot, touched: new Set(), commands: [], refusals: [], undone: false });
+  featureById(mission, feature).status = 'in_progress';
 }
 
 function finishSlice(mission: Mission, event: EventOf<'slice_finished'>): void {
@@ -84,8 +75,8 @@ function finishSlice(mission: Mission, event: EventOf<'slice_finished'>): void {
   slice.handoff = { outcome, summary, after: snapshot, changes, failures };
   mission.setbacks.restarts = [];
   if (outcome === 'blocked') mission.setbacks.impasse = { feature: slice.feature, summary };
-  else mission.handedOver.add(slice.feature);
-  if (outcome === 'done') featureOf(mission, slice.feature).status = 'completed';
+  if (outcome === 'done' || outcome === 'failing') mission.handedOver.add(slice.feature);
+  if (outcome === 'done') featureById(mission, slice.feature).status = 'completed';
 }
 
 function decideTrial(mission: Mission, { trial, evidence: id }: EventOf<'trial_decided'>): void {
@@ -133,8 +124,7 @@ function finishValidation(mission: Mission, event: EventOf<'validation_finished'
 }
 
 function queueFix(mission: Mission, { feature, failures }: EventOf<'fix_planned'>): void {
-  const front = mission.features.findIndex((each) => isWaiting(mission, each));
-  mission.features.splice(front < 0 ? mission.features.length : front, 0, { ...feature });
+  putFirst(mission, { ...feature });
   mission.fixes.set(feature.id, failures);
   mission.setbacks.unfixed = undefined;
   mission.setbacks.fixRounds++;
@@ -146,11 +136,4 @@ function validationOf(mission: Mission): Validation {
 
 function evidenceOf(mission: Mission, id: string): Evidence {
   return sure(mission.evidence.get(id), `evidence ${id}`);
-}
-
-function featureOf(mission: Mission, id: string): Mission['features'][number] {
-  return sure(
-    mission.features.find((feature) => feature.id === id),
-    `feature "${id}"`,
-  );
 }

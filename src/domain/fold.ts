@@ -1,7 +1,9 @@
 import { chargeTime, chargeUsage, nothingSpent } from './budget';
 import type { Event, EventOf } from './events';
 import { followActivity } from './activity';
+import { applyFence } from './fold-fence';
 import { applyPlanning } from './fold-planning';
+import { applyReview } from './fold-review';
 import { applyWork } from './fold-work';
 import { type Mission, sure } from './mission';
 
@@ -17,15 +19,17 @@ export function fold(events: readonly Event[]): Mission {
 /** One step of the fold. It changes the mission in place, so that an event costs the same however long the history. */
 export function apply(mission: Mission, event: Event): void {
   mission.updatedAt = event.at;
-  chargeTime(mission.spent, event);
+  chargeTime(mission, event);
   applySteering(mission, event);
   applyPlanning(mission, event);
   applyConversation(mission, event);
   applyWork(mission, event);
+  applyFence(mission, event);
+  applyReview(mission, event);
   followActivity(mission, event);
 }
 
-function started({ id, worktree, at, plan, options }: EventOf<'mission_started'>): Mission {
+function started({ id, worktree, place, at, plan, options }: EventOf<'mission_started'>): Mission {
   const given = {
     contract: plan.contract.assertions.length > 0,
     features: plan.features.length > 0,
@@ -35,16 +39,21 @@ function started({ id, worktree, at, plan, options }: EventOf<'mission_started'>
   return {
     id,
     worktree,
+    place,
     startedAt: at,
     updatedAt: at,
     options,
     stage: given.contract && given.features ? 'given' : 'drafting',
     plan,
     given,
+    grants: [],
     features: [],
     handedOver: new Set(),
     fixes: new Map(),
     slices: [],
+    reviews: [],
+    revisions: new Map(),
+    undos: [],
     touched: new Set(),
     validations: [],
     sealed: new Set(),
@@ -54,6 +63,8 @@ function started({ id, worktree, at, plan, options }: EventOf<'mission_started'>
     reusable: new Map(),
     commandsStarted: 0,
     violations: [],
+    setAside: new Map(),
+    skipped: [],
     strays: new Map(),
     conversations: [],
     notes: [],
@@ -66,7 +77,7 @@ function started({ id, worktree, at, plan, options }: EventOf<'mission_started'>
 function applySteering(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'runner_started':
-      mission.runner = { models: event.models, sandbox: event.sandbox };
+      mission.runner = { models: event.models, sandbox: event.sandbox, ignoresCase: event.ignoresCase };
       mission.reusable.clear();
       if (mission.command) mission.command.state = 'orphaned';
       break;
@@ -77,11 +88,7 @@ function applySteering(mission: Mission, event: Event): void {
       mission.reusable.clear();
       break;
     case 'options_changed':
-      mission.options = event.options;
-      break;
-    case 'scope_changed':
-      mission.plan = { ...mission.plan, goal: { ...mission.plan.goal, scope: event.scope } };
-      mission.given.scope = event.scope;
+      mission.options = { ...mission.options, ...event.options };
       break;
     case 'message_sent':
       mission.instructions.push({ seq: event.seq, at: event.at, kind: 'message', text: event.text });

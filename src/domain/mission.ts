@@ -1,25 +1,30 @@
 import type { Role, Usage } from './conversation';
 import type { Actor, Evidence, Failure, Trial, Verdict, Violation } from './evidence';
-import type { NoteKind, PauseCause, SliceOutcome } from './events';
+import type { NoteKind, PauseCause, SliceOutcome, WorkPlace } from './events';
 import type { Options } from './options';
 import type { Feature, Plan, Scope, Survey } from './plan';
+import type { Review } from './review';
 import type { FileChange, Snapshot } from './snapshot';
 
 /** A mission's state: the fold of its journal. */
 export interface Mission {
   id: string;
   worktree: string;
+  /** Where the work is done, unless that is the folder that the mission was started in. */
+  place?: WorkPlace;
   startedAt: string;
   updatedAt: string;
   options: Options;
   /** What the latest runner worked with. */
-  runner?: { models: Record<Role, string>; sandbox: string | null; window?: number };
+  runner?: { models: Record<Role, string>; sandbox: string | null; ignoresCase: boolean; window?: number };
 
   /** `given`: the owner supplied the whole plan, so Master has nothing to write. */
   stage: 'given' | 'drafting' | 'proposed' | 'approved';
   plan: Plan;
   /** The parts of the plan that are the owner's, which Master may not rewrite. */
   given: { contract: boolean; features: boolean; commands: string[]; scope: Scope };
+  /** Exceptions to the scope, which only the owner can make. */
+  grants: string[];
   survey?: Survey;
   summary?: string;
 
@@ -36,6 +41,14 @@ export interface Mission {
   /** What each fix feature is to mend. */
   fixes: Map<string, Failure[]>;
   slices: Slice[];
+  calibration?: Calibration;
+  reviews: Review[];
+  /** The review that each revising feature is to act on. */
+  revisions: Map<string, Review>;
+  /** The undos that still stand, oldest first. */
+  undos: Undo[];
+  /** The worktree's tree when its result was last applied to the owner's folder. */
+  applied?: Snapshot;
   /** Every path that Development has changed. */
   touched: Set<string>;
   validations: Validation[];
@@ -50,7 +63,13 @@ export interface Mission {
   commandsStarted: number;
   /** The command that has no outcome yet. It is `orphaned` once another runner has started. */
   command?: { state: 'running' | 'orphaned'; by: Actor; command: string; snapshot: Snapshot };
+  /** The owner's answer about a command that an agent's call still waits to run. */
+  permit?: { by: Role; command: string; refusal?: string };
   violations: Violation[];
+  /** What the fence undid, by the id of the command that did it. */
+  setAside: Map<string, Rewrite>;
+  /** What the latest snapshots do not hold. */
+  skipped: { path: string; why: string }[];
   /** Paths out of scope that an agent changed and left so, each with the tree from before it did. */
   strays: Map<string, Snapshot>;
 
@@ -63,8 +82,32 @@ export interface Mission {
 }
 
 export type Question = { seq: number } & (
-  { kind: 'plan' } | { kind: 'clarification'; text: string; assumption: string }
+  | { kind: 'plan' }
+  | { kind: 'clarification'; text: string; assumption: string }
+  | { kind: 'review'; slice: string }
+  | { kind: 'exception'; paths: string[]; text: string }
+  | { kind: 'command'; by: Role; command: string; prefixes: string[] }
+  | { kind: 'strays'; paths: string[] }
 );
+
+/** The owner's review of the first slice of real behaviour. */
+export interface Calibration {
+  /** Of the event that last asked for the review. */
+  seq: number;
+  /** That slice, and then each that revised it. */
+  slices: string[];
+  state: 'open' | 'revising' | 'approved';
+}
+
+export interface Rewrite {
+  before: Snapshot;
+  after: Snapshot;
+  paths: string[];
+}
+
+export interface Undo extends Rewrite {
+  slices: string[];
+}
 
 export type Halt = { reason: string } & ({ status: 'paused'; cause: PauseCause } | { status: 'blocked' | 'stopped' });
 
@@ -82,7 +125,10 @@ export interface Slice {
   commands: Evidence[];
   refusals: { summary: string; failures: Failure[] }[];
   handoff?: { outcome: SliceOutcome; summary: string; after: Snapshot; changes: FileChange[]; failures: Failure[] };
+  undone: boolean;
 }
+
+export type FinishedSlice = Slice & Required<Pick<Slice, 'handoff'>>;
 
 export interface Validation {
   id: string;
@@ -144,8 +190,8 @@ export interface Note {
 export interface Instruction {
   seq: number;
   at: string;
-  /** `assumption`: Master asked, and its own assumption was left to stand. */
-  kind: 'message' | 'answer' | 'assumption' | 'plan_comment';
+  /** `assumption`: Master asked, and its own assumption was left to stand. `ruling`: what the owner did. */
+  kind: 'message' | 'answer' | 'assumption' | 'plan_comment' | 'ruling';
   text: string;
 }
 
@@ -160,6 +206,25 @@ export interface Spent {
 export function openSlice(mission: Mission): Slice | undefined {
   const last = mission.slices.at(-1);
   return last?.handoff ? undefined : last;
+}
+
+/** The finished slices whose changes are in the tree. */
+export function standingSlices(mission: Mission): FinishedSlice[] {
+  return mission.slices.filter((slice): slice is FinishedSlice => slice.handoff !== undefined && !slice.undone);
+}
+
+export function sliceById(mission: Mission, id: string): Slice {
+  return sure(
+    mission.slices.find((slice) => slice.id === id),
+    `slice ${id}`,
+  );
+}
+
+export function featureById(mission: Mission, id: string): Feature {
+  return sure(
+    mission.features.find((feature) => feature.id === id),
+    `feature "${id}"`,
+  );
 }
 
 export function openValidation(mission: Mission): Validation | undefined {

@@ -18,6 +18,17 @@ export const Options = z.object({
   yes: z.boolean(),
   fence: z.enum(['enforce', 'flag']),
   sandbox: z.enum(['auto', 'off', 'required']),
+  /** Whether the mission goes on while its first slice waits for the owner's review. */
+  provisional: z.boolean(),
+  /** Whether an agent's command outside the safe list waits for the owner, when there is no sandbox. */
+  askCommands: z.boolean(),
+  /** Beginnings of commands that the owner has allowed, such as `npm test` or `git stash`. */
+  allowCommands: z.array(z.string().trim().min(1)),
+  /** Globs of secret files besides the usual ones. `!glob` takes a file off the list. */
+  secrets: z.array(z.string().trim().min(1)),
+  /** Globs of the ignored files that a new worktree gets too. */
+  copy: z.array(z.string().trim().min(1)),
+  snapshotMegabytes: z.number().positive(),
   contextWindow: z.number().int().min(MIN_WINDOW),
   streamIdleSeconds: seconds,
   firstByteSeconds: seconds,
@@ -43,6 +54,12 @@ export const DEFAULT_OPTIONS: Options = {
   yes: false,
   fence: 'enforce',
   sandbox: 'auto',
+  provisional: false,
+  askCommands: false,
+  allowCommands: [],
+  secrets: [],
+  copy: [],
+  snapshotMegabytes: 2048,
   contextWindow: 128_000,
   streamIdleSeconds: 60,
   firstByteSeconds: 1200,

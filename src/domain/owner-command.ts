@@ -2,23 +2,86 @@ import * as z from 'zod';
 import { ModelSettings } from './model-settings';
 import { Options } from './options';
 import { Scope } from './plan';
+import { Review } from './review';
+import { FileChange } from './snapshot';
 
 export const MAX_MESSAGE_LENGTH = 20_000;
 
-/** What a host asks of a mission. `question` is the `seq` of the question that the owner was shown. */
+const question = z.number().optional();
+const paths = z.array(z.string()).min(1).max(1000);
+/** Changes nothing, and answers with what would change. */
+const preview = z.boolean().optional();
+
+/**
+ * What a host asks of a mission. `question` is the `seq` of the question that the owner was shown. Paths are
+ * relative to the folder that the mission works in. A slice is named by its id, or by its feature's.
+ */
 export const OwnerCommand = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('approve'), question: z.number().optional() }),
-  z.object({ type: z.literal('reject'), question: z.number().optional(), text: z.string() }),
+  /** `options` are chosen along with the plan. `always` allows such commands from now on. */
+  z.object({
+    type: z.literal('approve'),
+    question,
+    options: Options.pick({ provisional: true, askCommands: true }).partial().optional(),
+    always: z.boolean().optional(),
+  }),
+  z.object({ type: z.literal('reject'), question, text: z.string() }),
   z.object({ type: z.literal('say'), text: z.string() }),
   z.object({ type: z.literal('pause') }),
   z.object({ type: z.literal('stop') }),
+  /** With no slice, the one that waits for its review, or else the latest. */
+  z.object({ type: z.literal('review'), ...Review.omit({ edits: true }).partial({ slice: true }).shape }),
+
+  /** Adds to the allowed and the forbidden list. */
+  z.object({ type: z.literal('change_scope'), scope: Scope }),
+  /** Makes an exception for these paths, which accepts any change of them that is still there. */
+  z.object({ type: z.literal('allow'), paths }),
+  /** Takes back changes outside the scope that are still there. */
+  z.object({ type: z.literal('revert'), paths }),
+  /** Puts back what the fence undid after this command, and allows its paths. */
+  z.object({ type: z.literal('accept'), evidence: z.string() }),
+
+  /** `rewind` undoes every later slice too. `force` also overwrites later edits that are in the way. */
+  z.object({
+    type: z.literal('undo'),
+    slice: z.string().optional(),
+    rewind: z.boolean(),
+    force: z.boolean().optional(),
+    preview,
+  }),
+  z.object({ type: z.literal('redo'), preview }),
+  /** Brings a worktree's result to the owner's folder. `remove` then removes the worktree. */
+  z.object({ type: z.literal('apply'), remove: z.boolean().optional(), preview }),
+  z.object({ type: z.literal('commit'), branch: z.string().optional() }),
+
   /** The editor is saving this file, so a change to it is the owner's even while an agent's command runs. */
   z.object({ type: z.literal('report_save'), path: z.string() }),
+  /** All files with unsaved typing in one window. The report lapses after UNSAVED_LAPSE_MS unless it is repeated. */
+  z.object({ type: z.literal('report_unsaved'), window: z.string(), paths: z.array(z.string()) }),
 ]);
 export type OwnerCommand = z.infer<typeof OwnerCommand>;
 
-/** The one method of a runner's socket. It answers with the refusal's message, or null. */
+export type CommandOf<Type extends OwnerCommand['type']> = Extract<OwnerCommand, { type: Type }>;
+
+export const UNSAVED_LAPSE_MS = 60_000;
+
+/** What changed between two trees, or would. `conflicts` are files whose later edits are in the way. */
+export const Preview = z.object({
+  from: z.string(),
+  to: z.string(),
+  changes: z.array(FileChange),
+  conflicts: z.array(z.string()),
+});
+export type Preview = z.infer<typeof Preview>;
+
+/** What came of a command. `text` is for the owner. */
+export const Outcome = z.object({ text: z.string(), preview: Preview.optional() });
+export type Outcome = z.infer<typeof Outcome>;
+
+/** The one method of a runner's socket. It takes the lock's token and a command. */
 export const COMMAND_METHOD = 'command';
+
+export const CommandReply = z.union([Outcome, z.object({ refusal: z.string() })]);
+export type CommandReply = z.infer<typeof CommandReply>;
 
 const Settings = { options: Options.partial(), scope: Scope };
 
@@ -29,6 +92,7 @@ export const Launch = z.discriminatedUnion('type', [
     goal: z.object({ path: z.string().optional(), text: z.string().optional() }),
     contract: z.string().optional(),
     features: z.string().optional(),
+    worktree: z.boolean().optional(),
     ...Settings,
   }),
   z.object({ type: z.literal('resume'), id: z.string(), ...Settings }),

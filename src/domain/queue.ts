@@ -1,6 +1,6 @@
 import type { Failure } from './evidence';
 import { milestonesOf } from './milestones';
-import { type Mission, sure } from './mission';
+import { type Mission, type Slice, sure } from './mission';
 import type { Feature } from './plan';
 
 /** Still to be handed over by Development. */
@@ -12,26 +12,48 @@ export function openMilestone(mission: Mission): string | undefined {
   return milestonesOf(mission.plan.features).find((milestone) => !mission.sealed.has(milestone));
 }
 
-/** A fix if there is one, or else the first feature of the milestone that waits for no other. */
+/** A fix or a revision if there is one, or else the first feature of the milestone that waits for no other. */
 export function nextFeature(mission: Mission, milestone: string | undefined): Feature | undefined {
   const waiting = mission.features.filter((feature) => isWaiting(mission, feature));
   const ids = new Set(waiting.map(({ id }) => id));
   return (
-    waiting.find(({ id }) => mission.fixes.has(id)) ??
+    waiting.find(({ id }) => isAdded(mission, id)) ??
     waiting.find((feature) => feature.milestone === milestone && !feature.dependsOn.some((id) => ids.has(id)))
   );
 }
 
-/** The feature that is to mend a failed validation. The gate's fixes join the last milestone. */
+/** Whether the feature is a fix or a revision, and so no part of the approved plan. */
+export function isAdded(mission: Mission, id: string): boolean {
+  return mission.fixes.has(id) || mission.revisions.has(id);
+}
+
+export function putFirst(mission: Mission, feature: Feature): void {
+  const front = mission.features.findIndex((each) => isWaiting(mission, each));
+  mission.features.splice(front < 0 ? mission.features.length : front, 0, feature);
+}
+
+/** The feature that is to mend a failed validation. */
 export function fixFor(mission: Mission, milestone: string | null, failures: Failure[]): Feature {
-  const taken = new Set(mission.features.map(({ id }) => id));
-  let number = mission.fixes.size + 1;
-  while (taken.has(`fix-${number}`)) number++;
   const subjects = [...new Set(failures.map(({ subject }) => subject))].join(', ');
+  const description = `Fix what ${milestone === null ? 'the gate' : `the validation of ${milestone}`} found: ${subjects}.`;
+  return addedFeature(mission, 'fix', milestone ?? undefined, description);
+}
+
+/** The feature that is to act on the owner's review of a slice. */
+export function revisionFor(mission: Mission, { id, feature }: Slice): Feature {
+  const description = `Make the changes that the owner asked for in ${id} (${feature}).`;
+  return addedFeature(mission, 'revise', openMilestone(mission), description);
+}
+
+/** With no milestone, it joins the last. */
+function addedFeature(mission: Mission, kind: string, milestone: string | undefined, description: string): Feature {
+  const taken = new Set(mission.features.map(({ id }) => id));
+  let number = 1;
+  while (taken.has(`${kind}-${number}`)) number++;
   return {
-    id: `fix-${number}`,
+    id: `${kind}-${number}`,
     milestone: milestone ?? sure(milestonesOf(mission.plan.features).at(-1), 'milestone'),
-    description: `Fix what ${milestone === null ? 'the gate' : `the validation of ${milestone}`} found: ${subjects}.`,
+    description,
     dependsOn: [],
     preconditions: [],
     expectedBehavior: [],

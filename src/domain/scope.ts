@@ -71,20 +71,55 @@ export function refuseBadScope(scope: Scope): Scope {
   );
 }
 
-/** The owner's later word: to allow exactly what was forbidden lifts the ban, and all else is added. */
-export function amendScope(scope: Scope, change: Scope): Scope {
+/**
+ * The owner's later word on the two lists. To allow exactly what was forbidden lifts the ban, to allow something
+ * below it makes an exception, and to forbid a path ends the exceptions below it.
+ */
+export function amendFence(fence: Fence, change: Scope): { scope: Scope; grants: string[] } {
   const isIn = (globs: string[], glob: string): boolean => globs.map(normalGlob).includes(normalGlob(glob));
-  const forbid = scope.forbid.filter((glob) => !isIn(change.allow, glob));
+  const isBelow = (forbid: string[], glob: string): boolean =>
+    matcherOf(forbid, fence.ignoresCase ?? false)(normalGlob(glob));
+  const forbid = fence.forbid.filter((glob) => !isIn(change.allow, glob));
+  const excepted = change.allow.filter((glob) => isBelow(forbid, glob));
   // Lifting a ban must not turn "all else is allowed" into "only this is".
-  const allow = change.allow.filter((glob) => scope.allow.length > 0 || !isIn(scope.forbid, glob));
-  return joinScopes({ allow: scope.allow, forbid }, { allow, forbid: change.forbid });
+  const allow = change.allow.filter((glob) => fence.allow.length > 0 || !isBelow(fence.forbid, glob));
+  return {
+    scope: joinScopes({ allow: fence.allow, forbid }, { allow, forbid: change.forbid }),
+    // An exception outranks the ban, so one that holds a path which is now forbidden has to go as well.
+    grants: [...new Set([...(fence.grants ?? []), ...excepted])].filter(
+      (grant) => !isBelow(change.forbid, grant) && !change.forbid.some((glob) => isBelow([grant], glob)),
+    ),
+  };
 }
 
-/** Files whose content no tool shows to a model. */
-export const isSecret: (path: string) => boolean = picomatch(
-  ['**/.env', '**/.env.*', '**/*.{pem,key,p12,pfx}', '**/id_{rsa,dsa,ecdsa,ed25519}', '**/.{netrc,pypirc}'],
-  { dot: true, nocase: true, ignore: ['**/.env.{example,sample,template}'] },
-);
+const SECRETS = [
+  ...['.env', '.env.*', '*.{pem,key,p12,pfx}', 'id_{rsa,dsa,ecdsa,ed25519}', '.{netrc,pypirc}'],
+  '!.env.{example,sample,template}',
+];
+
+/** The owner's globs as they match: a bare name in any folder, and a folder with all below it. `!` takes back. */
+export function anywhere(globs: string[]): string[] {
+  return globs.flatMap((written) => {
+    const [, not = '', rest = ''] = /^(!?)(.*)$/s.exec(written) ?? [];
+    const glob = normalGlob(rest);
+    const anchored = glob.includes('/') ? glob : `**/${glob}`;
+    return [`${not}${anchored}`, `${not}${anchored}/**`];
+  });
+}
+
+/** The files whose content no tool shows to a model: the usual ones, and those that the owner adds. */
+export function secretGlobs(added: string[]): string[] {
+  return anywhere([...SECRETS, ...added]);
+}
+
+export function secretsOf(added: string[]): (path: string) => boolean {
+  const globs = secretGlobs(added);
+  const ignore = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
+  return picomatch(
+    globs.filter((glob) => !glob.startsWith('!')),
+    { dot: true, nocase: true, ignore },
+  );
+}
 
 function matcherOf(written: string[], ignoresCase: boolean): (path: string) => boolean {
   const spell = (text: string): string => (ignoresCase ? text.normalize().toLowerCase() : text.normalize());

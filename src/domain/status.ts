@@ -1,8 +1,11 @@
 import { totalUsage } from './budget';
 import type { Role, Usage } from './conversation';
+import type { SliceOutcome } from './events';
 import type { Violation } from './evidence';
+import { openStrays } from './fence';
 import { featuresOf, type Mission, type Question } from './mission';
-import type { FeatureStatus } from './plan';
+import type { FeatureStatus, Scope } from './plan';
+import { describeQuestion, questionOf } from './question';
 
 export type Status = 'planning' | 'running' | 'waiting' | 'paused' | 'blocked' | 'stopped' | 'done';
 export type AssertionStatus = 'pending' | 'passed' | 'failed';
@@ -13,11 +16,6 @@ export function statusOf(mission: Mission): { status: Status; reason?: string } 
   if (mission.question) return { status: 'waiting', reason: describeQuestion(mission.question) };
   if (mission.stage === 'approved') return { status: 'running' };
   return { status: 'planning', reason: 'Master is writing the plan.' };
-}
-
-function describeQuestion(question: Question): string {
-  if (question.kind === 'plan') return 'The plan waits for your approval.';
-  return `Master asks: ${question.text} Unless you say otherwise: ${question.assumption}`;
 }
 
 /** Work is due and nobody is doing it: the runner died, or the owner answered when none was alive. */
@@ -53,7 +51,15 @@ export interface StatusReport {
   interrupted: boolean;
   features: { id: string; milestone: string; status: FeatureStatus }[];
   assertions: { id: string; title: string; status: AssertionStatus; evidence: string[] }[];
+  question: Question | null;
+  scope: Scope & { grants: string[] };
   violations: Violation[];
+  /** Changes outside the scope that are still there, and hold the gate. */
+  strays: string[];
+  slices: { id: string; feature: string; outcome: SliceOutcome | null; undone: boolean; paths: string[] }[];
+  skipped: { path: string; why: string }[];
+  /** The mission's own worktree, if it has one. */
+  worktree: string | null;
   usage: Usage & { steps: number; seconds: number; byRole: Record<Role, Usage> };
 }
 
@@ -72,7 +78,19 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
       status: assertionStatus(mission, id),
       evidence: mission.results.get(id)?.evidence ?? [],
     })),
+    question: questionOf(mission) ?? null,
+    scope: { ...mission.plan.goal.scope, grants: mission.grants },
     violations: mission.violations,
+    strays: openStrays(mission),
+    slices: mission.slices.map(({ id, feature, handoff, undone }) => ({
+      id,
+      feature,
+      outcome: handoff?.outcome ?? null,
+      undone,
+      paths: handoff?.changes.map(({ path }) => path) ?? [],
+    })),
+    skipped: mission.skipped,
+    worktree: mission.place?.root ?? null,
     usage: { ...totalUsage(mission), steps, seconds: Math.round(milliseconds / 1000), byRole },
   };
 }

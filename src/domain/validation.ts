@@ -1,7 +1,8 @@
 import { describeEnding, type Evidence, type Failure, type Finding, succeeded, type Trial } from './evidence';
-import type { Mission, TrialOutcome, TrialResult, Validation } from './mission';
+import { featureById, type Mission, sliceById, type TrialOutcome, type TrialResult, type Validation } from './mission';
 import type { Assertion, Feature, Project } from './plan';
 import { isWaiting, openMilestone } from './queue';
+import { oneLine, someOf } from './text';
 
 /** The project's commands that prove something, in the order they run. Others, such as `dev`, are never run. */
 const PROVING_COMMANDS = ['build', 'typecheck', 'lint', 'test'];
@@ -30,6 +31,8 @@ export function ownTrials(mission: Mission, feature: Feature): Trial[] {
 
 export function ownAssertions(mission: Mission, feature: Feature): Assertion[] {
   const failed = (mission.fixes.get(feature.id) ?? []).filter(({ kind }) => kind === 'assertion');
+  const revised = mission.revisions.get(feature.id);
+  if (revised) return ownAssertions(mission, featureById(mission, sliceById(mission, revised.slice).feature));
   const ids = new Set([...feature.fulfills, ...failed.map(({ subject }) => subject)]);
   return mission.plan.contract.assertions.filter(({ id }) => ids.has(id));
 }
@@ -78,8 +81,11 @@ function failsAsBefore(now: Evidence, before: Evidence): boolean {
   return faults.length > 0 ? faults.every((fault) => known.has(fault)) : known.size === 0;
 }
 
-export function failureOf({ kind, subject, command }: Trial, evidence: Evidence): Failure {
-  return { kind, subject, text: `\`${command}\` ${describeEnding(evidence)}`, evidence: [evidence.id] };
+export function failureOf(mission: Mission, { kind, subject, command }: Trial, evidence: Evidence): Failure {
+  const known = new Set(kind === 'command' ? mission.baseline?.failing.get(subject)?.faults : []);
+  const faults = (evidence.faults ?? []).filter((fault) => !known.has(fault)).map((fault) => oneLine(fault, 120));
+  const text = `\`${oneLine(command, 200)}\` ${describeEnding(evidence)}${faults.length > 0 ? `: ${someOf(faults, 3, '; ')}` : ''}`;
+  return { kind, subject, text, evidence: [evidence.id] };
 }
 
 /** Everything in the recorded results that stands between this validation and a pass. */
@@ -98,7 +104,7 @@ function plainFailures(mission: Mission, validation: Validation): Failure[] {
   const failed = trialsOf(mission, validation.milestone).flatMap((trial): Failure[] => {
     const result = resultOf(validation, trial);
     if (!result) return [unproven(trial.kind, trial.subject, 'was not run')];
-    return result.outcome === 'failed' ? [failureOf(trial, result.evidence)] : [];
+    return result.outcome === 'failed' ? [failureOf(mission, trial, result.evidence)] : [];
   });
   return [...failed, ...unfinished(mission, validation)];
 }

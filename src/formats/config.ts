@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { DEFAULT_OPTIONS, Options, Price } from '../domain/options';
 import type { Problem } from '../domain/plan';
 import { didYouMean } from '../domain/suggestion';
-import { entriesOf, isEmpty, textOf, type Data, type Entry } from './data';
+import { entriesOf, isEmpty, itemsOf, textOf, type Data, type Entry } from './data';
 import { listProblems, plainName, quote, readSource, type Report, type SourceFile } from './source-file';
 import { readYaml } from './yaml';
 
@@ -20,10 +20,21 @@ const SETTINGS = {
   'timeouts.outageSeconds': 'outageSeconds',
   contextWindow: 'contextWindow',
   'gate.docs': 'docs',
+  'snapshots.megabytes': 'snapshotMegabytes',
+  secrets: 'secrets',
+  'worktree.copy': 'copy',
 } satisfies Record<string, keyof Options>;
 
-const SECTIONS = ['budgets', 'timeouts', 'gate'];
+const SECTIONS = ['budgets', 'timeouts', 'gate', 'snapshots', 'worktree'];
 const PATHS = [...Object.keys(SETTINGS), ...SECTIONS, 'prices', 'hooks', 'triggers'];
+const OWNERS_FLAGS: Record<string, string> = {
+  yes: '--yes',
+  fence: '--fence',
+  sandbox: '--sandbox',
+  provisional: '--provisional',
+  askcommands: '--ask-commands',
+  allowcommands: '--allow-command',
+};
 const ENDPOINT_OR_KEY = /(url|endpoint|apibase|key|secret|password|token|authorization)$/;
 
 export function readConfig(file: SourceFile): { options: Partial<Options>; problems: Problem[] } {
@@ -60,6 +71,14 @@ export const CONFIG_TEMPLATE = `# Longhaul's settings for this repository. Remov
 
 # gate:
 #   docs: ${DEFAULT_OPTIONS.docs} # whether the docs must follow the change
+
+# secrets: [] # files that no model may read, besides .env and keys, such as [config/prod.yaml, "*.sqlite"]
+
+# snapshots:
+#   megabytes: ${DEFAULT_OPTIONS.snapshotMegabytes} # for each mission
+
+# worktree:
+#   copy: [] # ignored files that a mission's own worktree gets too, such as [.env]
 `;
 
 function read(section: string, entry: Entry, report: Report): [keyof Options, unknown][] {
@@ -69,6 +88,7 @@ function read(section: string, entry: Entry, report: Report): [keyof Options, un
   const option = Object.entries(SETTINGS).find(([known]) => known === path)?.[1];
   if (path === undefined) refuse(written, entry, report);
   else if (isEmpty(value)) return [];
+  else if (option === 'secrets' || option === 'copy') return [[option, globsOf(entry, report)]];
   else if (option) {
     const setting = valueOf(path, value, Options.required().shape[option], report);
     return setting === undefined ? [] : [[option, setting]];
@@ -92,8 +112,11 @@ function refuse(written: string, entry: Entry, report: Report): void {
           'or run "Longhaul: Set Up Model" in the editor.',
       );
     }
-  } else if (['yes', 'fence', 'sandbox'].includes(name)) {
-    report(entry.line, `A repository cannot set "${name}". Remove it, and pass --${name} when you start a mission.`);
+  } else if (Object.hasOwn(OWNERS_FLAGS, name)) {
+    report(
+      entry.line,
+      `A repository cannot set "${entry.key}". Remove it, and pass ${OWNERS_FLAGS[name]} when you start a mission.`,
+    );
   } else if (/^(models?|providers?)$/.test(name)) {
     report(entry.line, 'A repository cannot choose the model. Set LONGHAUL_MODEL, or run "Longhaul: Set Up Model".');
   } else {
@@ -118,6 +141,14 @@ function priceOf({ key: model, line, value }: Entry, report: Report): [string, P
     `The price of ${quote(model)} must be like { input: 3, cached: 0.3, output: 15 }; "cached" is optional.`,
   );
   return [];
+}
+
+function globsOf({ key, value }: Entry, report: Report): string[] {
+  const texts = itemsOf(value).map(textOf);
+  if (texts.includes(undefined)) report(value.line, `${quote(key)} must be a list of paths, such as [.env, "*.pem"].`);
+  // Only a comma outside braces parts two globs.
+  const globs = texts.flatMap((text) => text?.split(/[,，](?![^{]*\})/) ?? []);
+  return globs.flatMap((glob) => glob.trim() || []);
 }
 
 function valueOf(path: string, data: Data, schema: z.ZodType, report: Report): unknown {

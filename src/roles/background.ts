@@ -17,7 +17,7 @@ export function background(mission: Mission, notes: ProjectNote[]): string {
   const text = excerpt(goal.text.trim(), share(mission, 0.25), () => `[Cut here. The whole goal is in ${path}.]`);
   return sections(
     section('Goal', text),
-    section('Scope', describeScope(mission.plan)),
+    section('Scope', describeScope(mission)),
     section("The project's commands and services", describeProject(mission.plan)),
     ...projectNotes(notes, share(mission, 0.15)),
   );
@@ -28,10 +28,12 @@ export function share(mission: Mission, part: number): number {
   return Math.floor(Math.min(windowOf(mission), 200_000) * 3 * part);
 }
 
-export function describeScope({ goal: { scope } }: Plan): string {
+export function describeScope({ plan, grants }: Mission): string {
+  const { scope } = plan.goal;
   return bullets([
     ...(scope.allow.length > 0 ? [`Only these may change: ${scope.allow.join(', ')}`] : []),
     ...(scope.forbid.length > 0 ? [`These must not change: ${scope.forbid.join(', ')}`] : []),
+    ...(grants.length > 0 ? [`The owner made an exception for: ${grants.join(', ')}`] : []),
   ]);
 }
 
@@ -88,6 +90,7 @@ export function describeInstruction({ kind, text }: Instruction): string {
     answer: `The owner answered a question: ${text}`,
     assumption: `A question to the owner was left to this assumption: ${text}`,
     plan_comment: `The owner sent an earlier plan back with this comment: ${text}`,
+    ruling: `The owner decided: ${text}`,
   }[kind];
 }
 

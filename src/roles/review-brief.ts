@@ -1,5 +1,6 @@
 import type { Mission, Validation } from '../domain/mission';
 import { isWaiting } from '../domain/queue';
+import { remarksOf } from '../domain/review';
 import type { FileChange } from '../domain/snapshot';
 import { oneLine, someOf } from '../domain/text';
 import { assertionsToJudge } from '../domain/validation';
@@ -18,7 +19,11 @@ export function reviewBrief(mission: Mission, validation: Validation, changes: F
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone ${milestone}`,
     section(
       'What was to be done',
-      bullets(features.map((each) => [`${each.id}: ${each.description}`, ...each.expectedBehavior].join('\n'))),
+      bullets(
+        features.map((each) =>
+          [`${each.id}: ${each.description}`, ...each.expectedBehavior, ...askedFor(mission, each.id)].join('\n'),
+        ),
+      ),
     ),
     section(
       'Still to come, so not missing',
@@ -44,6 +49,11 @@ export function reviewBrief(mission: Mission, validation: Validation, changes: F
       ? 'Try each of these assertions with shell, review the diff, then call verdict.'
       : 'There is no assertion for you to judge. Review the diff, then call verdict.',
   );
+}
+
+function askedFor({ revisions }: Mission, feature: string): string[] {
+  const review = revisions.get(feature);
+  return review ? remarksOf(review) : [];
 }
 
 function describeTrial({ trial, outcome }: Validation['trials'][number]): string {

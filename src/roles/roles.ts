@@ -11,6 +11,7 @@ import { project, type ProjectDesk } from '../tools/project';
 import { propose } from '../tools/propose';
 import { read } from '../tools/read';
 import { recall } from '../tools/recall';
+import { revert } from '../tools/revert';
 import { search } from '../tools/search';
 import { shell } from '../tools/shell';
 import { survey } from '../tools/survey';
@@ -39,7 +40,7 @@ export const MASTER: RoleSpec<ContractDesk & ProjectDesk> = {
 export const DEVELOPMENT: RoleSpec<ShellDesk & FileDesk & HandoffDesk> = {
   role: 'development',
   prompt: development,
-  tools: [read, search, write, edit, shell, note, recall, handoff],
+  tools: [read, search, write, edit, revert, shell, note, recall, handoff],
   reminder: 'Go on with a tool, or call handoff if the assignment is finished.',
 };
 

@@ -1,8 +1,11 @@
+import { patternOf } from '../domain/calibration';
 import { describeEnding, type Failure } from '../domain/evidence';
-import type { Mission, Slice } from '../domain/mission';
+import { type Mission, type Slice, standingSlices } from '../domain/mission';
 import type { Feature } from '../domain/plan';
 import { isWaiting } from '../domain/queue';
-import { oneLine, someOf } from '../domain/text';
+import { remarksOf, type Review } from '../domain/review';
+import { SLICE_OUTCOMES } from '../domain/slices';
+import { excerpt, oneLine, someOf } from '../domain/text';
 import { ownAssertions } from '../domain/validation';
 import { showEvidence } from '../tools/shell';
 import { bullets, describeAssertion, describeScope, section, sections, share } from './background';
@@ -19,21 +22,42 @@ export function sliceBrief(mission: Mission, slice: Slice, feature: Feature, out
     section('Expected behaviour', bullets(feature.expectedBehavior)),
     section('How to verify it', bullets(feature.verificationSteps)),
     section('What failed', failures && describeFailures(mission, failures, outputOf)),
+    section('The work that this completes', failures && bullets(unfinishedWork(mission, failures))),
+    section("The owner's comments", describeReview(mission.revisions.get(feature.id))),
     section('What must be true afterwards', bullets(ownAssertions(mission, feature).map(describeAssertion))),
-    section('Scope', describeScope(mission.plan)),
+    section('The pattern that the owner approved: follow it', describePattern(mission)),
+    section('Scope', describeScope(mission)),
     section('Already done on this assignment', workSoFar(mission, slice, outputOf)),
     later.length > 0 && `Not part of this assignment, since they come later: ${someOf(later, 10)}.`,
     'Do the work with your tools, then call handoff.',
   );
 }
 
+/** A fix starts in a fresh conversation, which has never seen the features behind the failed assertions. */
+function unfinishedWork({ plan }: Mission, failures: Failure[]): string[] {
+  const failed = new Set(failures.map(({ subject }) => subject));
+  const behind = plan.features.filter(({ fulfills }) => fulfills.some((id) => failed.has(id)));
+  return behind.slice(0, 10).map(({ description }) => oneLine(description, 600));
+}
+
+function describeReview(review: Review | undefined): string | undefined {
+  return review && sections(bullets(remarksOf(review)), describeEdits(review.edits));
+}
+
+function describePattern(mission: Mission): string | undefined {
+  const pattern = patternOf(mission);
+  const edits = excerpt(pattern?.edits ?? '', Math.min(share(mission, 0.05), 6000), () => '[Cut here.]');
+  return pattern && sections(bullets(pattern.points), describeEdits(edits));
+}
+
+function describeEdits(patch: string): string {
+  return patch && `The owner made these edits by hand. Keep them, and do likewise:\n${patch}`;
+}
+
 /** The slices before this conversation, from the runner's records. */
 export function earlierWork(mission: Mission): string {
-  const lines = mission.slices.flatMap(({ id, feature, handoff }) => {
-    if (!handoff) return [];
-    const outcome = { done: 'handed off', failing: 'handed off with failing checks', blocked: 'blocked' }[
-      handoff.outcome
-    ];
+  const lines = standingSlices(mission).flatMap(({ id, feature, handoff }) => {
+    const outcome = SLICE_OUTCOMES[handoff.outcome];
     const changed =
       someOf(
         handoff.changes.map(({ path }) => path),

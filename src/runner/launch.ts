@@ -1,21 +1,26 @@
 import { isAbsolute, relative } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { AGENT_FOLDER } from '../domain/agent-folder';
+import type { Mission } from '../domain/mission';
 import type { ModelSettings } from '../domain/model-settings';
 import { DEFAULT_OPTIONS, type Options } from '../domain/options';
 import type { Launch } from '../domain/owner-command';
 import type { Plan, Scope } from '../domain/plan';
 import { Refusal } from '../domain/refusal';
-import { amendScope, joinScopes, refuseBadScope } from '../domain/scope';
+import { joinScopes, refuseBadScope } from '../domain/scope';
 import type { SourceFile } from '../formats/plan/plan-files';
 import { Journal } from '../store/journal';
+import { JournalReader } from '../store/journal-reader';
 import { findMission, type MissionStore, missionStore, newMissionId, worktreeOf } from '../store/layout';
 import { openWorkspace } from '../workspace/local-workspace';
+import { addWorktree } from '../workspace/branches/worktree';
 import { hasCommits, type Repository } from '../workspace/repository';
 import type { Workspace } from '../workspace/workspace';
 import { draftAgentFolder, sourceFile } from './agent-folder';
+import { refuseAgent } from './fence/agent-mark';
+import { changeOptions } from './owner/change-options';
+import { changeScope } from './owner/scope-commands';
 import { configuredOptions, namedFile, readPlan } from './plan-input';
-import { lockForRunner, Session, type SessionHost } from './session';
+import { lockForRunner, refuseLostWorktree, Session, type SessionHost } from './session';
 
 type Start = Extract<Launch, { type: 'start' }>;
 type Resume = Extract<Launch, { type: 'resume' }>;
@@ -27,6 +32,7 @@ export async function launch(
   settings: ModelSettings,
   host: SessionHost,
 ): Promise<Session> {
+  await refuseAgent(repository);
   const scope = insideRepository(repository, what.scope);
   return what.type === 'start'
     ? start(repository, { ...what, scope }, settings, host)
@@ -50,10 +56,11 @@ async function start(
   await refuseUnworkable(options, settings, workspace);
   const id = newMissionId(repository.commonDir, plan.goal.title, host.now());
   const store = missionStore(repository.commonDir, id);
-  const beacon = await lockForRunner(repository, store);
+  const place = what.worktree ? await addWorktree(repository, { id, copy: options.copy }) : undefined;
+  const beacon = await lockForRunner(repository, store, place);
   const started = Journal.create(
     store.journal,
-    { type: 'mission_started', id, worktree: worktreeOf(repository), plan, options },
+    { type: 'mission_started', id, worktree: worktreeOf(repository), place, plan, options },
     host.now(),
   );
   if (!(await hasCommits(repository))) {
@@ -91,16 +98,17 @@ async function resume(
   host: SessionHost,
 ): Promise<Session> {
   const session = await openForRunner(repository, findMission(repository.commonDir, what.id), host);
-  const { mission, workspace } = session;
+  const { mission, home: workspace } = session;
   if (mission.proof) return session;
   try {
     // Prices describe the models, which may be others now. Every other setting is the mission's own.
     const prices = { ...mission.options.prices, ...(await configuredOptions(workspace)).prices };
-    const options = { ...mission.options, prices, ...what.options };
+    const allowCommands = [...new Set([...mission.options.allowCommands, ...(what.options.allowCommands ?? [])])];
+    const options = { ...mission.options, prices, ...what.options, allowCommands };
     await refuseUnworkable(options, settings, workspace);
-    const scope = amendScope(mission.plan.goal.scope, what.scope);
-    if (!isDeepStrictEqual(options, mission.options)) session.record({ type: 'options_changed', options });
-    if (!isDeepStrictEqual(scope, mission.plan.goal.scope)) session.record({ type: 'scope_changed', scope });
+    const change = newTo(mission, what.scope);
+    changeOptions(session, options);
+    if (change.allow.length + change.forbid.length > 0) changeScope(session, change);
     session.record({ type: 'mission_resumed' });
     return session;
   } catch (error) {
@@ -109,8 +117,19 @@ async function resume(
   }
 }
 
+/** The same flags as at the start change nothing. */
+function newTo({ plan }: Mission, { allow, forbid }: Scope): Scope {
+  const { scope } = plan.goal;
+  return {
+    allow: allow.filter((glob) => !scope.allow.includes(glob)),
+    forbid: forbid.filter((glob) => !scope.forbid.includes(glob)),
+  };
+}
+
 export async function openForRunner(repository: Repository, store: MissionStore, host: SessionHost): Promise<Session> {
-  return new Session(repository, store, await lockForRunner(repository, store), host);
+  const { mission } = new JournalReader(store.journal);
+  refuseLostWorktree(mission);
+  return new Session(repository, store, await lockForRunner(repository, store, mission.place), host);
 }
 
 async function refuseUnworkable(options: Options, settings: ModelSettings, workspace: Workspace): Promise<void> {

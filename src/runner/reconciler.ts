@@ -2,7 +2,7 @@ import { dueSteps, type Step } from '../domain/due-steps';
 import type { NewEvent } from '../domain/events';
 import { messageOf, Refusal } from '../domain/refusal';
 import { ModelError } from '../models/model';
-import { approve } from './answers';
+import { approve } from './owner/answers';
 import { BudgetSpent } from './role-turn';
 import type { Run } from './run';
 import { baseline } from './steps/baseline';
@@ -25,14 +25,18 @@ export interface Reconciling {
 /** Starts the steps that are due and cancels those that no longer are, until nothing more can happen. */
 export async function reconcile(run: Run, { waitsForAnswers, signal }: Reconciling): Promise<void> {
   const { session } = run;
-  const { mission, host } = session;
-  const running = new Map<string, AbortController>();
+  const { mission, host, brake } = session;
+  const running = new Map<string, { controller: AbortController; ended: Promise<unknown> }>();
   const failures: unknown[] = [];
   let wake = (): void => undefined;
   let awakeAt = host.now();
   const unsubscribe = session.subscribe(() => wake());
   const timer = setInterval(() => wake(), TICK_MS);
   signal.addEventListener('abort', () => wake());
+  brake.onChange = () => {
+    wake();
+    return Promise.all([...running.values()].map(({ ended }) => ended));
+  };
   try {
     for (;;) {
       const woken = new Promise<void>((resolve) => (wake = resolve));
@@ -41,22 +45,24 @@ export async function reconcile(run: Run, { waitsForAnswers, signal }: Reconcili
       awakeAt = now;
 
       const isEnding = signal.aborted || failures.length > 0;
-      const due = new Map((isEnding ? [] : dueSteps(mission, now)).map((step) => [JSON.stringify(step), step]));
-      for (const [key, controller] of running) if (!due.has(key)) controller.abort();
+      const due = new Map(
+        (isEnding || brake.isOn ? [] : dueSteps(mission, now)).map((step) => [JSON.stringify(step), step]),
+      );
+      for (const [key, { controller }] of running) if (!due.has(key)) controller.abort();
       const isWaiting = waitsForAnswers && !isEnding && mission.question && !mission.halt;
-      if (running.size === 0 && due.size === 0 && !isWaiting) break;
+      if (running.size === 0 && due.size === 0 && !isWaiting && !brake.isOn) break;
       // A cancelled step may still be ending its processes, and the next must not meet them.
-      const isWindingDown = [...running.values()].some((controller) => controller.signal.aborted);
+      const isWindingDown = [...running.values()].some(({ controller }) => controller.signal.aborted);
       for (const [key, step] of due) {
         if (running.has(key) || isWindingDown) continue;
         const controller = new AbortController();
-        running.set(key, controller);
-        void attempt(run, step, controller.signal)
+        const ended = attempt(run, step, controller.signal)
           .catch((error: unknown) => failures.push(error))
           .finally(() => {
             running.delete(key);
             wake();
           });
+        running.set(key, { controller, ended });
       }
       await woken;
     }
@@ -83,7 +89,7 @@ async function perform(run: Run, step: Step, signal: AbortSignal): Promise<void>
     case 'plan':
       return plan(run, signal);
     case 'approve':
-      return approve(run.session, { unattended: true });
+      return void (await approve(run.session, { unattended: true }));
     case 'baseline':
       return baseline(run, signal);
     case 'settle':

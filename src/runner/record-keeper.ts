@@ -50,6 +50,16 @@ export class RecordKeeper {
     return this.write();
   }
 
+  /** Writes what is due, and then nothing more until the function that it gives is called. */
+  async hold(): Promise<() => void> {
+    let release = (): void => undefined;
+    const released = new Promise<void>((resolve) => (release = resolve));
+    const written = this.write();
+    this.writing = written.then(() => released);
+    await written;
+    return release;
+  }
+
   /** The person's version of this file has been taken into the mission, so it may be written over. */
   adopt(name: string, bytes: Uint8Array): void {
     this.written.add(name, decodeText(bytes));

@@ -35,8 +35,9 @@ export async function takeTurn<Desk>(run: Run, turn: Turn<Desk>, signal: AbortSi
         tools,
         reminder,
         desk: turn.desk,
+        hasPutOff: mission.permit?.by === role,
         news: () => [
-          { key: 'background', text: async () => background(mission, await projectNotes(session.workspace)) },
+          { key: 'background', text: async () => background(mission, await projectNotes(session.home)) },
           ...mission.instructions.map((each) => ({ key: `owner:${each.seq}`, text: () => describeInstruction(each) })),
           ...turn.briefs,
         ],
@@ -48,7 +49,13 @@ export async function takeTurn<Desk>(run: Run, turn: Turn<Desk>, signal: AbortSi
     );
     if (ending.kind === 'finished') return;
     if (ending.kind === 'full') learnWindow(run, conversation, transcript);
-    session.record({ type: 'conversation_closed', id: conversation.id, cause: ending.kind, reason: ending.reason });
+    session.record({
+      type: 'conversation_closed',
+      id: conversation.id,
+      role,
+      cause: ending.kind,
+      reason: ending.reason,
+    });
   } finally {
     transcript.close();
   }

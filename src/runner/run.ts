@@ -6,6 +6,7 @@ import type { Model } from '../models/model';
 import { openModel } from '../models/open-model';
 import { outputOf } from '../store/evidence-files';
 import type { Desk } from '../tools/desk';
+import { secretLineMask } from './fence/secret-lines';
 import type { Session } from './session';
 
 /** What a step works with. */
@@ -13,6 +14,8 @@ export interface Run {
   session: Session;
   sandbox: string | null;
   model(role: Role): Model;
+  /** Hides the lines of secret files in a command's output. */
+  secretLines(): Promise<(output: string) => string>;
 }
 
 /** `settings` is asked only when a model is needed, which a gate of checks alone never does. */
@@ -20,8 +23,10 @@ export async function openRun(session: Session, settings: () => ModelSettings): 
   const { options } = session.mission;
   const sandbox = options.sandbox === 'off' ? undefined : await session.workspace.sandbox();
   const models = new Map<string, Model>();
+  let secretLines: ReturnType<Run['secretLines']> | undefined;
   return {
     session,
+    secretLines: () => (secretLines ??= secretLineMask(session)),
     sandbox: sandbox && 'name' in sandbox ? sandbox.name : null,
     model(role) {
       const { baseUrl, apiKey, models: names } = settings();
@@ -33,10 +38,14 @@ export async function openRun(session: Session, settings: () => ModelSettings): 
 }
 
 export function deskFor({ session }: Run, role: Role): Desk {
+  const { workspace, home } = session;
+  // A worktree has no `.agent/` of its own.
+  const read: Desk['workspace']['read'] = (path, range) =>
+    (/^\.agent(\/|$)/.test(path) ? home : workspace).read(path, range);
   return {
     role,
     mission: session.mission,
-    workspace: session.workspace,
+    workspace: { ...workspace, read },
     resultLimit: resultLimit(windowOf(session.mission)),
     record: (event) => session.record(event),
     outputOf: (id) => outputOf(session.store, id),

@@ -5,7 +5,7 @@ import type { ModelSettings } from '../domain/model-settings';
 import { Refusal } from '../domain/refusal';
 import { failuresOf } from '../domain/validation';
 import { serveCommands } from './control-socket';
-import { obey } from './obey';
+import { obey } from './owner/obey';
 import { reconcile, type Reconciling } from './reconciler';
 import { openRun } from './run';
 import type { Session } from './session';
@@ -18,7 +18,14 @@ export async function runMission(session: Session, settings: ModelSettings, how:
     if (session.mission.proof) return;
     serveCommands(session.beacon, (command) => obey(session, command));
     const run = await openRun(session, () => settings);
-    session.record({ type: 'runner_started', pid: process.pid, models: settings.models, sandbox: run.sandbox });
+    const ignoresCase = await session.workspace.ignoresCase();
+    session.record({
+      type: 'runner_started',
+      pid: process.pid,
+      models: settings.models,
+      sandbox: run.sandbox,
+      ignoresCase,
+    });
     await reconcile(run, how);
   } finally {
     await session.close();
@@ -35,8 +42,10 @@ export async function runGate(
   try {
     if (!mission.baseline)
       throw new Refusal(`Mission ${mission.id} has not begun its work, so the gate has nothing to prove.`);
-    serveCommands(session.beacon, () =>
-      Promise.reject(new Refusal('The gate is running. Try again when it has ended.')),
+    serveCommands(session.beacon, (command) =>
+      command.type.startsWith('report_')
+        ? obey(session, command)
+        : Promise.reject(new Refusal('The gate is running. Try again when it has ended.')),
     );
     const run = await openRun(session, settings);
     session.record({ type: 'gate_requested' });

@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Event, NewEvent } from '../domain/events';
+import type { Event, NewEvent, WorkPlace } from '../domain/events';
 import type { Mission } from '../domain/mission';
 import { Refusal } from '../domain/refusal';
 import { Journal } from '../store/journal';
@@ -8,8 +9,11 @@ import { type MissionStore, storeFolder, worktreeOf } from '../store/layout';
 import { Beacon } from '../store/lock';
 import type { Holder } from '../store/lock-holder';
 import { openWorkspace } from '../workspace/local-workspace';
+import { queue } from '../workspace/queue';
 import type { Repository } from '../workspace/repository';
 import type { Workspace } from '../workspace/workspace';
+import { Brake } from './brake';
+import { Authorship } from './fence/authorship';
 import { RecordKeeper } from './record-keeper';
 
 export interface SessionHost {
@@ -25,10 +29,15 @@ export interface SessionHost {
 /** The right to write one mission, for as long as its lock is held. */
 export class Session {
   readonly mission: Mission;
+  /** Where the agents work. */
   readonly workspace: Workspace;
+  /** The owner's folder, which has `.agent/`. It is the same, unless the mission has a worktree of its own. */
+  readonly home: Workspace;
   readonly files: RecordKeeper;
-  /** When the editor last reported saving each path. */
-  readonly saves = new Map<string, number>();
+  readonly authorship = new Authorship(() => this.host.now());
+  readonly brake = new Brake();
+  /** Runs the owner's commands one at a time. */
+  readonly inTurn = queue();
   private readonly journal: Journal;
   private readonly listeners = new Set<(event: Event) => void>();
 
@@ -53,8 +62,14 @@ export class Session {
     const { mission, history, setAside } = this.journal;
     if (setAside) host.notice(`The journal's last record was cut short. It is set aside in ${setAside}.`);
     this.mission = mission;
-    this.workspace = openWorkspace(repository, { snapshotDir: store.snapshots, secrets: host.secrets });
-    this.files = new RecordKeeper(mission, history, store, this.workspace, (text) => host.notice(text));
+    const options = {
+      snapshotDir: store.snapshots,
+      secrets: host.secrets,
+      quotaBytes: mission.options.snapshotMegabytes * 2 ** 20,
+    };
+    this.home = openWorkspace(repository, options);
+    this.workspace = mission.place ? openWorkspace({ ...repository, ...mission.place }, options) : this.home;
+    this.files = new RecordKeeper(mission, history, store, this.home, (text) => host.notice(text));
   }
 
   record(newEvent: NewEvent): void {
@@ -71,10 +86,21 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    await this.files.flush();
+    await this.inTurn(() => this.files.flush());
     this.journal.close();
     this.beacon.close();
   }
+}
+
+export function isWorktreeLost({ place }: Mission): boolean {
+  return place !== undefined && !(existsSync(place.root) && existsSync(place.gitDir));
+}
+
+export function refuseLostWorktree(mission: Mission): void {
+  if (!isWorktreeLost(mission)) return;
+  throw new Refusal(
+    `The worktree of mission ${mission.id} is gone from ${mission.place?.root}. "longhaul commit" can still save its slices.`,
+  );
 }
 
 /** Locks the mission for a moment, or gives the runner that has it. */
@@ -86,17 +112,22 @@ export async function lockForCommand(repository: Repository, store: MissionStore
 }
 
 /** Locks the mission, and its work tree, which has one writing agent at a time. */
-export async function lockForRunner(repository: Repository, store: MissionStore): Promise<Beacon> {
+export async function lockForRunner(
+  repository: Repository,
+  store: MissionStore,
+  place: WorkPlace | undefined,
+): Promise<Beacon> {
   const beacon = await Beacon.open(storeFolder(repository.commonDir));
   const who = { kind: 'runner', mission: store.id } as const;
   const holder =
-    (await claim(beacon, join(storeFolder(repository.gitDir), 'tree-lock'), who)) ??
+    (await claim(beacon, join(storeFolder((place ?? repository).gitDir), 'tree-lock'), who)) ??
     (await claim(beacon, store.lock, who));
   if (!holder) return beacon;
   beacon.close();
   throw new Refusal(
     `Mission ${holder.mission} is already running in this folder (process ${holder.pid}), and a folder has one ` +
-      'runner at a time. Follow it with "longhaul log --follow", or end it with "longhaul pause".',
+      'runner at a time. Follow it with "longhaul log --follow", end it with "longhaul pause", or give a new ' +
+      'mission a worktree of its own with --worktree.',
   );
 }
 

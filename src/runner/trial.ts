@@ -1,5 +1,5 @@
 import type { Evidence, Trial } from '../domain/evidence';
-import { runFenced } from './fenced-command';
+import { runFenced } from './fence/fenced-command';
 import type { Run } from './run';
 
 /** The result of a check or a project command on the present tree. One that this tree already has is used again. */

@@ -12,6 +12,7 @@ const ROUTINE = new Set<Event['type']>([
   'command_started',
   'files_changed',
   'evidence_recorded',
+  'violation_recorded',
 ]);
 
 /** A mission's journal, open for appending. Only the holder of the mission's lock may open one. */

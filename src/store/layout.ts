@@ -70,6 +70,8 @@ export function newMissionId(gitDir: string, title: string, now: number): string
     Date.parse(id.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d).*/, '$1-$2-$3T$4:$5:$6Z')),
   );
   const time = Math.max(now, ...times.filter(Number.isFinite).map((earlier) => earlier + 1000));
-  const words = (title.toLowerCase().match(/[a-z0-9]{1,12}/g) ?? []).filter((word) => !/^(a|an|the)$/.test(word));
+  const words = (title.toLowerCase().match(/[a-z0-9]{1,12}/g) ?? []).filter(
+    (word) => !/^(a|an|the|to|in|of|on|for|from|with|and)$/.test(word),
+  );
   return [stampOf(time), ...words.slice(0, 3)].join('-');
 }

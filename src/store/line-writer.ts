@@ -28,26 +28,36 @@ export class LineWriter {
   }
 
   /** `wholeBytes` is where a reader found the last whole record to end. */
-  constructor(path: string, wholeBytes: number) {
+  constructor(
+    private readonly path: string,
+    wholeBytes: number,
+  ) {
     this.file = openSync(path, 'r+');
     this.size = wholeBytes;
-    const torn = this.bytesFrom(wholeBytes);
-    if (torn.length > 0) {
-      this.setAside = `${path}.torn-${Date.now()}`;
-      appendFileSync(this.setAside, torn, { flush: true });
-      ftruncateSync(this.file, wholeBytes);
-    }
+    this.setAside = this.moveTail('torn');
     if (this.bytesFrom(wholeBytes - 1)[0] !== 0x0a) this.write('\n');
   }
 
   /** Any record survives the end of this process. A `durable` one survives a power cut too. */
   append(record: unknown, { durable }: { durable: boolean }): void {
+    // Nobody else may append, so what an unconfined command put there is no record.
+    this.moveTail('foreign');
     this.write(lineOf(record));
     if (durable) fdatasyncSync(this.file);
   }
 
   close(): void {
     closeSync(this.file);
+  }
+
+  /** Moves whatever follows the last whole record into a file of its own, and gives its path. */
+  private moveTail(kind: string): string | undefined {
+    const tail = this.bytesFrom(this.size);
+    if (tail.length === 0) return undefined;
+    const path = `${this.path}.${kind}-${Date.now()}`;
+    appendFileSync(path, tail, { flush: true });
+    ftruncateSync(this.file, this.size);
+    return path;
   }
 
   private write(text: string): void {
@@ -65,7 +75,7 @@ export class LineWriter {
   }
 
   private bytesFrom(position: number): Buffer {
-    const bytes = Buffer.alloc(fstatSync(this.file).size - position);
+    const bytes = Buffer.alloc(Math.max(0, fstatSync(this.file).size - position));
     readSync(this.file, bytes, 0, bytes.length, position);
     return bytes;
   }

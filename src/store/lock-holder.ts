@@ -14,6 +14,8 @@ export const Holder = z.object({
   mission: z.string(),
   pid: z.number(),
   socket: z.string(),
+  /** Every command must bring it. A sandboxed agent may find the socket, but cannot read this file. */
+  token: z.string(),
 });
 export type Holder = z.infer<typeof Holder>;
 

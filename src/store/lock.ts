@@ -12,6 +12,7 @@ const MAX_SOCKET_PATH = 103;
 
 /** An owner-only socket. The locks taken through it are held for as long as it is open. */
 export class Beacon {
+  readonly token = randomBytes(16).toString('hex');
   private readonly connections = new Set<Socket>();
   private onConnection: ((socket: Socket) => void) | undefined;
 
@@ -83,7 +84,7 @@ export class Beacon {
     mkdirSync(lock, { recursive: true, mode: 0o700 });
     const draft = mkdtempSync(join(lock, 'draft-'));
     try {
-      const holder: Holder = { ...who, pid: process.pid, socket: this.path };
+      const holder: Holder = { ...who, pid: process.pid, socket: this.path, token: this.token };
       writeFileSync(join(draft, HOLDER_FILE), JSON.stringify(holder));
       renameSync(draft, join(lock, String(number)));
       return true;

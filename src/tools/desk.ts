@@ -24,10 +24,15 @@ export interface ShellDesk extends Desk {
   ): Promise<{ evidence: Evidence; notices: string[] }>;
 }
 
-export interface FileDesk extends Desk {
+export interface FileChanger {
   /** Makes a change to one file, if the fence allows it. The change gets the path's true spelling. */
   changeFile(
     path: string,
+    attempt: { old?: string; new: string },
     change: (files: Pick<Workspace, 'write' | 'edit'>, path: string) => Promise<string>,
   ): Promise<string>;
+  /** Takes back a change outside the scope, and gives the path's true spelling. */
+  revertFile(path: string): Promise<string>;
 }
+
+export type FileDesk = Desk & FileChanger;

@@ -13,7 +13,7 @@ export const edit = toolFor<FileDesk>()({
   }),
   subject: ({ path }) => path,
   run: (input, desk) =>
-    desk.changeFile(input.path, async (files, path) => {
+    desk.changeFile(input.path, input, async (files, path) => {
       // A failed edit shows the nearest lines, which is a way of reading.
       await readablePath(desk, path);
       const { line } = await files.edit(path, { old: input.old, new: input.new });

@@ -3,6 +3,7 @@ import { toolFor, type ToolResult } from '../agent/tool';
 
 export interface HandoffDesk {
   handOff(summary: string, status: 'done' | 'blocked', signal: AbortSignal): Promise<ToolResult>;
+  askForException(paths: string[], reason: string): Promise<ToolResult>;
 }
 
 export const handoff = toolFor<HandoffDesk>()({
@@ -13,6 +14,10 @@ export const handoff = toolFor<HandoffDesk>()({
   input: z.object({
     summary: z.string().max(20_000).describe('What you did, and anything left undone'),
     status: z.enum(['done', 'blocked']).optional(),
+    needs: z.array(z.string()).max(20).optional().describe('If blocked by the scope: the paths that must change'),
   }),
-  run: ({ summary, status }, desk, signal) => desk.handOff(summary, status ?? 'done', signal),
+  run: ({ summary, status = 'done', needs = [] }, desk, signal) =>
+    status === 'blocked' && needs.length > 0
+      ? desk.askForException(needs, summary)
+      : desk.handOff(summary, status, signal),
 });

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { toolFor } from '../agent/tool';
 import { Refusal } from '../domain/refusal';
-import { isSecret } from '../domain/scope';
+import { secretsOf } from '../domain/scope';
 import type { Desk } from './desk';
 import { page } from './page';
 
@@ -22,9 +22,10 @@ export const read = toolFor<Desk>()({
   },
 });
 
-export async function readablePath({ workspace }: Desk, written: string): Promise<string> {
+export async function readablePath({ workspace, mission }: Desk, written: string): Promise<string> {
   const path = await workspace.resolve(written);
   if (/(^|\/)\.git(\/|$)/i.test(path)) throw new Refusal(`${path} is git's own data, which is not for agents.`);
-  if (isSecret(path)) throw new Refusal(`${path} may hold secrets, so it is not shown. Work without its content.`);
+  if (secretsOf(mission.options.secrets)(path))
+    throw new Refusal(`${path} may hold secrets, so it is not shown. Work without its content.`);
   return path;
 }

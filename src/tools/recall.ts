@@ -29,9 +29,10 @@ function recorded(desk: Desk, id: string): string {
   );
 }
 
-function describeSlice({ id, feature, handoff, commands }: Slice): string {
+function describeSlice({ id, feature, handoff, commands, undone }: Slice): string {
   return [
     `${id} of ${feature}: ${handoff ? `${handoff.outcome}. Development said: ${handoff.summary}` : 'under way.'}`,
+    ...(undone ? ['The owner has undone it.'] : []),
     ...(handoff?.changes ?? []).map(({ kind, path }) => `${kind} ${path}`),
     ...commands.map((command) => `${command.id}: ${command.command} ${describeEnding(command)}`),
   ].join('\n');

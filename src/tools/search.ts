@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { toolFor } from '../agent/tool';
-import { isSecret } from '../domain/scope';
+import { secretGlobs } from '../domain/scope';
 import { excerpt, oneLine } from '../domain/text';
 import type { Desk } from './desk';
 import { readablePath } from './read';
@@ -17,12 +17,17 @@ export const search = toolFor<Desk>()({
   subject: ({ pattern }) => pattern,
   async run(input, desk) {
     const path = await readablePath(desk, input.path || '.');
-    const found = await desk.workspace.search({ pattern: input.pattern, path, limit: MAX_MATCHES });
-    const matches = found.matches.filter((match) => !isSecret(match.path));
+    const exclude = secretGlobs(desk.mission.options.secrets);
+    const { matches, more } = await desk.workspace.search({
+      pattern: input.pattern,
+      path,
+      exclude,
+      limit: MAX_MATCHES,
+    });
     if (matches.length === 0) return 'No matches.';
     const lines = matches.map((match) => `${match.path}:${match.line}: ${oneLine(match.text, 200)}`).join('\n');
     const files = new Set(matches.map((match) => match.path)).size;
-    const count = found.more
+    const count = more
       ? `More than ${MAX_MATCHES} lines match. Narrow the pattern or the path.`
       : `${matches.length} matching lines in ${files} files.`;
     return `${excerpt(lines, desk.resultLimit, () => '[Some are left out here. Narrow the search.]')}\n[${count}]`;

@@ -8,7 +8,7 @@ export const write = toolFor<FileDesk>()({
   input: z.object({ path: z.string().describe('Relative to the repository'), content: z.string() }),
   subject: ({ path }) => path,
   run: (input, desk) =>
-    desk.changeFile(input.path, async (files, path) => {
+    desk.changeFile(input.path, { new: input.content }, async (files, path) => {
       await files.write(path, input.content);
       return `Wrote ${path}.`;
     }),

@@ -138,7 +138,7 @@ describe('planning (scripted model)', () => {
     assertExit(await mission.cli('resume'), 3);
     assertExit(await mission.cli('approve'), 0);
     assertExit(await mission.cli('approve'), 2);
-    assertExit(await mission.cli('resume'), 0);
+    assertExit(await mission.cli('resume', '--yes'), 0);
   });
 
   it("approves the plan with the owner's edits, and refuses a malformed one without losing it", async () => {

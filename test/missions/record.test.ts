@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventsIn, longhaul, readIn, statusIn } from '../support/cli';
+import { eventsIn, readIn, statusIn } from '../support/cli';
 import { assertExit, call, handoff, inTurn, ONE_FILE, setUp, write } from '../support/missions';
-import { git, scratchRepository, until } from '../support/scratch';
+import { git, until } from '../support/scratch';
 
 const finish = [write('out.txt', 'ok\n'), handoff()];
 const note = (kind, text) => call('note', { kind, text });

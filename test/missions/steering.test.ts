@@ -113,7 +113,7 @@ describe('steering and resuming (scripted model)', () => {
     assertExit(await mission.run('--detach'), 0);
     await until(async () => (await statusIn(mission.root)).status === 'waiting');
     const followed = mission.cli('log', '--follow');
-    assertExit(await mission.cli('approve'), 0);
+    assertExit(await mission.cli('approve', '--provisional'), 0);
     assert.match((await followed).stdout, /Approved the plan[^]*The gate passed/);
     assert.equal(lastText(mission.model.requests[1]), 'Message from the owner: Mind the $HOME; `quoted`.');
   });
@@ -149,7 +149,7 @@ describe('steering and resuming (scripted model)', () => {
     assert.equal(mission.model.requests.length, 1);
     assertExit(await mission.cli('resume', '--max-steps', '3'), 0);
     const [{ options }] = await eventsIn(mission.root, 'options_changed');
-    assert.deepEqual([options.maxSteps, options.maxFixRounds, options.yes], [3, 2, true]);
+    assert.deepEqual(options, { maxSteps: 3 });
   });
 
   it('ends a request that outlasts the time budget', async () => {

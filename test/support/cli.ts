@@ -1,13 +1,17 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { scratchFolder } from './scratch';
 
 export const CLI = join(__dirname, '../../dist/cli.js');
+
+/** Where missions' worktrees go. */
+const DATA_HOME = scratchFolder();
 
 /** No test may reach a model that the person running it has set up. */
 export function cleanEnvironment(extra = {}) {
   const own = Object.entries(process.env).filter(([name]) => !/^(OPENAI_|LONGHAUL_|NODE_OPTIONS$)/.test(name));
-  return { ...Object.fromEntries(own), ...extra };
+  return { ...Object.fromEntries(own), XDG_DATA_HOME: DATA_HOME, ...extra };
 }
 
 export const KEY = 'scripted-key-0123456789abcdef';

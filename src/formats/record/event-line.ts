@@ -1,35 +1,27 @@
 import { ROLE_NAMES } from '../../domain/conversation';
 import type { Event, EventOf } from '../../domain/events';
-import type { Actor, Failure, Violation } from '../../domain/evidence';
+import type { Failure } from '../../domain/evidence';
 import { plural, someOf } from '../../domain/text';
 import { describeFailure } from '../../domain/validation';
+import { fence } from './fence-lines';
 import { describeDuration } from './figures';
+import { type EventLine, line } from './line';
+import { slices } from './slice-lines';
 
-/** An event in plain words, for every screen and file. The text may hold a model's words, and is not escaped. */
-export interface EventLine {
-  who: string;
-  text: string;
-  tone: 'plain' | 'good' | 'bad' | 'asks';
-  /** A stored command output that tells more. */
-  evidence?: string;
-}
-
-const line = (who: string, text: string, tone: EventLine['tone'] = 'plain', evidence?: string): EventLine => ({
-  who,
-  text,
-  tone,
-  evidence,
-});
+export type { EventLine } from './line';
 
 /** Undefined for the routine of single steps, which is left to the journal. */
 export function describeEvent(event: Event): EventLine | undefined {
-  return steering(event) ?? planning(event) ?? development(event) ?? validation(event);
+  return steering(event) ?? planning(event) ?? development(event) ?? fence(event) ?? slices(event) ?? validation(event);
 }
 
 function steering(event: Event): EventLine | undefined {
   switch (event.type) {
     case 'mission_started':
-      return line('Owner', `Started mission ${event.id}: ${event.plan.goal.title}`);
+      return line(
+        'Owner',
+        `Started mission ${event.id}${event.place ? ` in the worktree ${event.place.root}` : ''}: ${event.plan.goal.title}`,
+      );
     case 'runner_started': {
       const models = [...new Set(Object.values(event.models))].join(', ');
       return line(
@@ -40,14 +32,12 @@ function steering(event: Event): EventLine | undefined {
     case 'runner_woke':
       return line('Runner', `Woke after ${describeDuration(event.sleptSeconds)}, which is not charged`);
     case 'options_changed':
-      return line('Owner', 'Changed the options');
-    case 'scope_changed': {
-      const { allow, forbid } = event.scope;
       return line(
         'Owner',
-        `Changed the scope. Allowed: ${allow.join(', ') || 'all'}. Forbidden: ${forbid.join(', ') || 'nothing'}`,
+        `Set ${Object.entries(event.options)
+          .map(([name, value]) => `${name} to ${JSON.stringify(value)}`)
+          .join(', ')}`,
       );
-    }
     case 'message_sent':
       return line('Owner', `Said: ${event.text}`);
     case 'mission_paused':
@@ -70,7 +60,7 @@ function steering(event: Event): EventLine | undefined {
     case 'conversation_closed':
       return line(
         'Runner',
-        `Ended conversation ${event.id}: ${event.reason}`,
+        `${ROLE_NAMES[event.role]} gets a fresh conversation: ${event.reason}`,
         event.cause === 'stuck' ? 'bad' : 'plain',
       );
     case 'window_learnt':
@@ -118,20 +108,14 @@ function development(event: Event): EventLine | undefined {
     case 'baseline_recorded':
       return line(
         'Runner',
-        `Recorded the baseline: ${event.commands.map(({ name }) => name).join(', ') || 'no project commands'}`,
+        `Recorded the baseline: ${event.commands.map(({ name, passed }) => `${name} ${passed ? 'passes' : 'fails already'}`).join(', ') || 'no project commands'}`,
       );
     case 'slice_started':
-      return line('Development', `Started ${event.feature}`);
+      return line('Development', `Started ${event.feature} (${event.id})`);
     case 'handoff_refused':
       return failed('Refused the handoff', event.failures);
     case 'slice_finished':
       return sliceLine(event);
-    case 'violation_recorded':
-      return violationLine(event.violation);
-    case 'changes_set_aside': {
-      const what = `Undid what a command of ${actorName(event.by)} did to ${someOf(event.paths, 3)}`;
-      return line('Runner', `${what}, and kept it as ${event.evidence}.patch`, 'bad');
-    }
     case 'command_interrupted':
       return line('Runner', `A command was interrupted: ${event.command}`);
     default:
@@ -166,34 +150,12 @@ function validation(event: Event): EventLine | undefined {
 
 function sliceLine({ outcome, summary, changes, failures }: EventOf<'slice_finished'>): EventLine {
   if (outcome === 'blocked') return line('Development', `Cannot go on: ${summary}`, 'bad');
+  if (outcome === 'cut') return line('Runner', 'Ended the slice that was under way');
   if (outcome === 'failing') return failed('Closed the slice with failing checks', failures);
   return line('Development', `Handed off, with ${plural(changes.length, 'file')} changed: ${summary}`, 'good');
-}
-
-function violationLine(violation: Violation): EventLine {
-  return line(
-    'Runner',
-    describeViolation(violation),
-    violation.outcome === 'reverted' ? 'plain' : 'bad',
-    violation.evidence,
-  );
-}
-
-export function describeViolation({ path, standing, by, outcome }: Violation): string {
-  const what = `${path}, which is ${standing === 'outside' ? 'outside the scope' : 'forbidden'}`;
-  return {
-    refused: `Refused to let ${actorName(by)} change ${what}`,
-    undone: `A command of ${actorName(by)} changed ${what}; the change is undone`,
-    kept: `While ${actorName(by)} worked, ${what}, was changed; it holds the gate`,
-    reverted: `${what}, is as it was again`,
-  }[outcome];
 }
 
 function failed(what: string, failures: Failure[]): EventLine {
   const evidence = failures.flatMap((failure) => failure.evidence)[0];
   return line('Runner', `${what}: ${someOf(failures.map(describeFailure), 3, '; ')}`, 'bad', evidence);
-}
-
-function actorName(by: Actor): string {
-  return by === 'runner' ? 'the runner' : ROLE_NAMES[by];
 }

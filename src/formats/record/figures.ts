@@ -1,14 +1,16 @@
 import { totalUsage } from '../../domain/budget';
 import type { Usage } from '../../domain/conversation';
 import type { Mission } from '../../domain/mission';
+import { isAdded } from '../../domain/queue';
 import { tally } from '../../domain/status';
 import { plural } from '../../domain/text';
 
 export function describeProgress(mission: Mission): string {
   const { features, assertions } = tally(mission);
   if (features.total === 0) return 'No plan yet';
+  const added = mission.features.filter(({ id, status }) => status !== 'cancelled' && isAdded(mission, id)).length;
   return (
-    `${features.finished} of ${plural(features.total, 'feature')} completed, ` +
+    `${features.finished} of ${plural(features.total, 'feature')} completed${added > 0 ? ` (${added} added on the way)` : ''}, ` +
     `${assertions.finished} of ${plural(assertions.total, 'assertion')} passed`
   );
 }

@@ -22,9 +22,19 @@ export function quoted(text: string): string {
 
 export function code(text: string): string {
   const line = printable(text.trim().replace(/\s*\n\s*/g, ' ↵ '));
-  const longest = (line.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const longest = longestTicks(line);
   const fence = '`'.repeat(longest + 1);
   return longest > 0 ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`;
+}
+
+export function codeBlock(text: string, language: string): string {
+  const shown = printable(text).trimEnd();
+  const fence = '`'.repeat(Math.max(3, longestTicks(shown) + 1));
+  return `${fence}${language}\n${shown}\n${fence}`;
+}
+
+function longestTicks(text: string): number {
+  return (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
 }
 
 /** Without the characters that would steer a terminal or turn text around. Line breaks and tabs stay. */

@@ -1,14 +1,15 @@
+import { patternOf } from '../../domain/calibration';
 import { ROLE_NAMES } from '../../domain/conversation';
 import type { NoteKind } from '../../domain/events';
-import { featuresOf, type Mission, notesOf } from '../../domain/mission';
+import { featuresOf, type Mission, notesOf, standingSlices } from '../../domain/mission';
 import { assertionStatus } from '../../domain/status';
-import { describeFailure } from '../../domain/validation';
-import { inline, list, page, section } from './markdown';
+import { codeBlock, inline, list, page, section } from './markdown';
 import { scopeList } from './plan-page';
+import { caught } from './proof-pages';
 
 /** What somebody would need to take the mission over. */
 export function notesPage(mission: Mission): string {
-  const { plan, instructions, slices, proof } = mission;
+  const { plan, instructions, proof } = mission;
   const noted = (kind: NoteKind): string[] => notesOf(mission, kind).map(({ text }) => inline(text));
   const criteria = plan.contract.assertions.map(
     ({ id, title }) => `[${assertionStatus(mission, id) === 'passed' ? 'x' : ' '}] ${inline(`${id}: ${title}`)}`,
@@ -16,19 +17,29 @@ export function notesPage(mission: Mission): string {
   const todo = featuresOf(mission)
     .filter(({ status }) => status === 'pending' || status === 'in_progress')
     .map(({ id, description }) => inline(`${id}: ${description}`, 200));
-  const finished = slices.flatMap(({ id, feature, handoff }) =>
-    handoff ? [inline(`${id} ${feature} (${handoff.outcome}): ${handoff.summary}`, 200)] : [],
+  const finished = standingSlices(mission).map(({ id, feature, handoff }) =>
+    inline(`${id} ${feature} (${handoff.outcome}): ${handoff.summary}`, 200),
   );
+  const pattern = patternOf(mission);
   return page(
     `Notes: ${inline(plan.goal.title)}`,
     section('Done criteria', list(criteria) || 'The contract is not written yet.'),
-    section('Scope', scopeList(plan)),
+    section('Scope', scopeList(mission)),
     section('From the owner', list(instructions.map(({ text }) => inline(text)))),
+    section(
+      'Pattern',
+      list((pattern?.points ?? []).map((point) => inline(point))),
+      pattern?.edits && `The owner's own edits:\n\n${codeBlock(pattern.edits, 'diff')}`,
+    ),
     section('Facts', list(noted('fact')) || 'None yet.'),
     section('To do', list(proof ? [] : [...todo, ...noted('todo')]) || 'Nothing.'),
     section('Decisions', list(noted('decision')) || 'None yet.'),
     section('Failed paths', list(noted('failed_path')) || 'None yet.'),
-    section('Finished slices', list(finished)),
+    section(
+      'Finished slices',
+      finished.length > 0 && "In Development's own words. Only ACCEPTANCE.md says what is proven.",
+      list(finished),
+    ),
   );
 }
 
@@ -36,13 +47,10 @@ export function pitfallsPage(mission: Mission): string {
   const noted = notesOf(mission, 'pitfall', 'failed_path').map(
     ({ role, text }) => `${inline(text)} (${ROLE_NAMES[role]})`,
   );
-  const caught = [...mission.fixes].flatMap(([fix, failures]) =>
-    failures.map((failure) => `${inline(describeFailure(failure))}, taken up by ${inline(fix)}`),
-  );
   return page(
     'Pitfalls',
-    noted.length + caught.length === 0 && 'None yet.',
+    noted.length + mission.fixes.size === 0 && 'None yet.',
     section('Noted by the agents', list(noted)),
-    section('Caught by validation', list(caught)),
+    section('Caught by validation', list(caught(mission))),
   );
 }

@@ -27,7 +27,7 @@ export function planPage(mission: Mission): string {
       ),
     ),
     section('Doubts', list((survey?.doubts ?? []).map((doubt) => inline(doubt)))),
-    section('Scope', scopeList(plan)),
+    section('Scope', scopeList(mission)),
     section(
       'Contract',
       table(
@@ -45,10 +45,12 @@ export function planPage(mission: Mission): string {
   );
 }
 
-export function scopeList({ goal: { scope } }: Plan): string {
+export function scopeList({ plan, grants }: Mission): string {
+  const { scope } = plan.goal;
   return list([
     `Allowed: ${scope.allow.map(code).join(', ') || 'all that is not forbidden'}`,
     `Forbidden: ${[...scope.forbid, '.git', '.agent'].map(code).join(', ')}`,
+    ...(grants.length > 0 ? [`Exceptions: ${grants.map(code).join(', ')}`] : []),
   ]);
 }
 
@@ -66,12 +68,14 @@ function featureTable({ features }: Plan): string {
   return table(['Milestone', 'Feature', 'Work', 'Fulfils'], rows);
 }
 
-function commandList({ plan, runner }: Mission): string {
+function commandList({ plan, runner, options, place }: Mission): string {
   const checks = plan.contract.assertions.filter(({ check }) => check).length;
   const where = runner?.sandbox
     ? `All of them run in a sandbox (${runner.sandbox}).`
-    : '**There is no sandbox: all of them run with your rights.**';
+    : `**There is no sandbox: all of them run with your rights.** ${options.askCommands ? "You are asked before an agent's command outside the safe list." : "When you approve, you can choose to be asked before an agent's command outside the safe list."}`;
+  const { install } = plan.project.commands;
   const commands = list([
+    ...(place && install ? [`install, once, in the new worktree: ${code(install)}`] : []),
     ...projectTrials(plan.project).map(
       ({ subject, command }) => `${subject}, at the start, each milestone and the gate: ${code(command)}`,
     ),

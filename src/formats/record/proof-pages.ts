@@ -1,10 +1,11 @@
+import { openReview } from '../../domain/calibration';
 import { Role, ROLE_NAMES } from '../../domain/conversation';
 import { describeEnding, type Finding } from '../../domain/evidence';
-import { type Mission, notesOf, type Validation } from '../../domain/mission';
+import { type Mission, notesOf, standingSlices, type Validation } from '../../domain/mission';
 import { assertionStatus, statusOf } from '../../domain/status';
-import { someOf } from '../../domain/text';
+import { oneLine, someOf } from '../../domain/text';
 import { describeFailure, isShown, placeOf } from '../../domain/validation';
-import { describeViolation } from './event-line';
+import { describeViolation } from './fence-lines';
 import { describeProgress, describeSpending, describeUsage } from './figures';
 import { code, inline, list, page, section, table } from './markdown';
 
@@ -32,6 +33,7 @@ export function reportPage(mission: Mission): string {
   return page(
     inline(mission.plan.goal.title),
     `${verdict} ${describeProgress(mission)}.`,
+    openReview(mission) && '**The owner has not reviewed the first slice yet.**',
     section(
       'Open doubts',
       doubts(mission).length > 0 && 'Acceptance raised these without showing them, so they did not block.',
@@ -40,9 +42,15 @@ export function reportPage(mission: Mission): string {
     section('Still failing', list((last?.end?.failures ?? []).map((failure) => inline(describeFailure(failure))))),
     section('Assertions', assertionTable(mission)),
     section("The project's commands", trialTable(commands)),
+    section('Caught by validation, and sent back', list(caught(mission))),
+    section("Master's doubts when it planned", list((mission.survey?.doubts ?? []).map((doubt) => inline(doubt)))),
     section('Changes', changeList(mission)),
     section('Changed while the gate ran, so not part of the proof', list((proof?.end?.changedSince ?? []).map(code))),
     section('At the fence', list([...new Set(violations.map((each) => inline(describeViolation(each))))])),
+    section(
+      'Not in the snapshots, so beyond undo',
+      list(mission.skipped.map(({ path, why }) => `${code(path)}: ${inline(why)}`)),
+    ),
     section(
       'Decisions',
       list([...mission.instructions, ...notesOf(mission, 'decision')].map(({ text }) => inline(text))),
@@ -57,10 +65,10 @@ function assertionTable(mission: Mission): string {
     const result = mission.results.get(id);
     const shown = (result?.evidence ?? [])
       .flatMap((each) => mission.evidence.get(each) ?? [])
-      .map((evidence) => `${evidence.id}: ${code(evidence.command)} ${describeEnding(evidence)}`);
+      .map((evidence) => `${evidence.id}: ${code(oneLine(evidence.command, 120))} ${describeEnding(evidence)}`);
     const judged = result && !check ? [`Acceptance: ${inline(result.reason, 300)}`] : [];
     const status = assertionStatus(mission, id);
-    return [inline(`${id}: ${title}`), status === 'failed' ? '**failed**' : status, [...shown, ...judged].join('; ')];
+    return [inline(`${id}: ${title}`), status === 'failed' ? '**failed**' : status, [...judged, ...shown].join('; ')];
   });
   return table(['Assertion', 'Status', 'Evidence'], rows);
 }
@@ -76,6 +84,7 @@ function trialTable(trials: Validation['trials']): string {
 
 function validationEntry({ id, milestone, snapshot, trials, verdict, end }: Validation): string {
   const result = end ? (end.failures.length > 0 ? 'failed' : 'passed') : 'under way';
+  const passed = trials.filter(({ outcome }) => outcome === 'passed');
   const reviewed = [
     ...(verdict?.assertions ?? []).map((each) =>
       inline(`${each.id} ${each.passed ? 'passed' : 'failed'}: ${each.reason}`),
@@ -85,7 +94,10 @@ function validationEntry({ id, milestone, snapshot, trials, verdict, end }: Vali
   return [
     `### ${id}, ${milestone === null ? 'the gate' : `milestone ${inline(milestone)}`}: ${result}`,
     `On the tree ${code(snapshot.slice(0, 12))}.`,
-    trialTable(trials),
+    trialTable(trials.filter(({ outcome }) => outcome !== 'passed')),
+    passed.length > 0 &&
+      `Passed: ${passed.map(({ trial, evidence }) => `${inline(trial.subject)} (${evidence.id})`).join(', ')}.`,
+    list((end?.failures ?? []).map((failure) => inline(describeFailure(failure)))),
     verdict && (reviewed.length > 0 ? `Acceptance:\n\n${list(reviewed)}` : 'Acceptance found nothing wrong.'),
   ]
     .filter(Boolean)
@@ -98,13 +110,19 @@ function describeFinding(finding: Finding): string {
   return `${finding.kind}${place}: ${inline(finding.text)}${shown}`;
 }
 
+export function caught({ fixes }: Mission): string[] {
+  return [...fixes].flatMap(([fix, failures]) =>
+    failures.map((failure) => `${inline(describeFailure(failure))}, taken up by ${inline(fix)}`),
+  );
+}
+
 function doubts({ validations }: Mission): string[] {
   const findings = validations.flatMap(({ verdict }) => verdict?.findings ?? []);
   return [...new Set(findings.filter((finding) => !isShown(finding)).map(describeFinding))];
 }
 
-function changeList({ proof, slices }: Mission): string {
-  const changes = proof?.end?.changes ?? slices.flatMap(({ handoff }) => handoff?.changes ?? []);
+function changeList(mission: Mission): string {
+  const changes = mission.proof?.end?.changes ?? standingSlices(mission).flatMap(({ handoff }) => handoff.changes);
   const firstOfEach = new Map(changes.toReversed().map(({ path, kind }) => [path, kind]));
   const lines = [...firstOfEach].sort().map(([path, kind]) => `- ${code(path)} ${kind}`);
   return someOf(lines, 300, '\n');

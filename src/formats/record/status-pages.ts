@@ -2,8 +2,10 @@ import { Role, ROLE_NAMES } from '../../domain/conversation';
 import type { Event } from '../../domain/events';
 import { openStrays } from '../../domain/fence';
 import { milestonesOf } from '../../domain/milestones';
-import { featuresOf, type Mission, openSlice, type Slice } from '../../domain/mission';
+import { featuresOf, type Mission, openSlice, type Question, type Slice } from '../../domain/mission';
 import { describeEnding } from '../../domain/evidence';
+import { questionOf } from '../../domain/question';
+import { SLICE_OUTCOMES } from '../../domain/slices';
 import { statusOf } from '../../domain/status';
 import { someOf } from '../../domain/text';
 import { describeFailure } from '../../domain/validation';
@@ -22,19 +24,34 @@ const GUIDE = [
   '[REPORT.md](REPORT.md): the result',
 ];
 
+const HOW_TO_ANSWER: Record<Question['kind'], string> = {
+  plan: 'Answer with `longhaul approve`, or `longhaul reject "what to change"`.',
+  clarification: 'Answer with `longhaul reject "your answer"`, or let the assumption stand with `longhaul approve`.',
+  review:
+    'Read it with `longhaul diff`. Answer with `longhaul approve`, `longhaul reject "what to change"`, or ' +
+    '`longhaul reject --undo "why"` to have it done again.',
+  exception: 'Make the exception with `longhaul approve`, or refuse it with `longhaul reject "why"`.',
+  command: 'Answer with `longhaul approve`, `longhaul approve --always` or `longhaul reject "why"`.',
+  strays:
+    'Read them with `longhaul diff --strays`. Keep them with `longhaul approve` or revert them with ' +
+    '`longhaul reject "why"`; `longhaul allow PATH` and `longhaul revert PATH` take them one at a time.',
+};
+
 /** What the owner can do about the mission as it stands. */
 export function nextMove(mission: Mission): string | undefined {
-  if (mission.proof) return undefined;
+  const question = questionOf(mission);
+  if (mission.proof) {
+    const delivery =
+      mission.place && mission.applied === undefined ? '`longhaul apply` brings the result to your folder.' : undefined;
+    return question ? `The first slice is not reviewed yet. ${HOW_TO_ANSWER.review}` : delivery;
+  }
   if (mission.halt?.status === 'blocked') {
     return 'Clear the cause, or give advice with `longhaul say "..."`. Then `longhaul resume` tries again.';
   }
+  // The reason of a spent budget says how to go on.
+  if (mission.halt?.status === 'paused' && mission.halt.cause === 'budget') return undefined;
   if (mission.halt) return '`longhaul resume` carries on.';
-  if (mission.question?.kind === 'plan')
-    return 'Answer with `longhaul approve`, or `longhaul reject "what to change"`.';
-  return (
-    mission.question &&
-    'Answer with `longhaul reject "your answer"`, or let the assumption stand with `longhaul approve`.'
-  );
+  return question && HOW_TO_ANSWER[question.kind];
 }
 
 export function statusPage(mission: Mission): string {
@@ -63,6 +80,13 @@ export function progressPage(mission: Mission): string {
   const milestones = milestonesOf(mission.plan.features).map((milestone) =>
     section(
       `Milestone ${inline(milestone)}${mission.sealed.has(milestone) ? ' (passed)' : ''}`,
+      list(
+        mission.validations
+          .filter((validation) => validation.milestone === milestone)
+          .flatMap(({ id, end }) =>
+            (end?.failures ?? []).map((failure) => `${id} failed on ${inline(describeFailure(failure))}`),
+          ),
+      ),
       table(
         ['Feature', 'Status', 'Work'],
         features
@@ -79,8 +103,7 @@ export function progressPage(mission: Mission): string {
   );
 }
 
-function sliceEntry({ id, feature, handoff, refusals, commands }: Slice): string {
-  const outcome = { done: 'handed off', failing: 'checks failing', blocked: 'blocked', open: 'under way' };
+function sliceEntry({ id, feature, handoff, refusals, commands, undone }: Slice): string {
   const facts = [
     ...(handoff
       ? [
@@ -98,7 +121,11 @@ function sliceEntry({ id, feature, handoff, refusals, commands }: Slice): string
     ...refusals.map(({ failures }) => `Handoff refused: ${inline(someOf(failures.map(describeFailure), 3, '; '))}`),
   ];
   const said = handoff?.summary.trim() ? `Development said:\n\n${quoted(handoff.summary)}` : '';
-  return [`### ${id}, ${inline(feature)}: ${outcome[handoff?.outcome ?? 'open']}`, list(facts), said]
+  return [
+    `### ${id}, ${inline(feature)}: ${handoff ? SLICE_OUTCOMES[handoff.outcome] : 'under way'}${undone ? ', and undone' : ''}`,
+    list(facts),
+    said,
+  ]
     .filter(Boolean)
     .join('\n\n');
 }
@@ -110,7 +137,9 @@ export function eventsPage(timeline: Event[]): string {
 export function decisionsPage(mission: Mission, timeline: Event[]): string {
   const decisions = timeline.filter(
     (event) =>
-      /^(question_|plan_(approved|rejected)|message_sent|scope_changed|fix_planned)/.test(event.type) ||
+      /^(question_|plan_(approved|rejected)|message_sent|scope_changed|fix_planned|exception_|slice_reviewed|slices_(un|re)done|change_accepted)/.test(
+        event.type,
+      ) ||
       (event.type === 'note_recorded' && event.kind === 'decision'),
   );
   const assumed = mission.instructions.filter(({ kind }) => kind === 'assumption').map(({ text }) => inline(text));

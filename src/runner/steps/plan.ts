@@ -15,13 +15,12 @@ import { deskFor, type Run } from '../run';
 
 /** Master works on the plan until it asks the owner something or proposes it. */
 export function plan(run: Run, signal: AbortSignal): Promise<void> {
-  const { mission, workspace } = run.session;
+  const { mission, workspace, home } = run.session;
   const revision = mission.instructions.filter(({ kind }) => kind === 'plan_comment').length;
   const desk = {
     ...deskFor(run, 'master'),
     writeContract: contractOf,
-    addToProject: (project: Project, architecture: string | undefined) =>
-      addToProject(workspace, project, architecture),
+    addToProject: (project: Project, architecture: string | undefined) => addToProject(home, project, architecture),
   };
   const brief = { key: `plan:${revision}`, text: async () => planningBrief(mission, await workspace.files()) };
   return takeTurn(run, { spec: MASTER, desk, topic: 'plan', briefs: [brief] }, signal);

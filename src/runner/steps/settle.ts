@@ -1,6 +1,5 @@
-import { rulingOn } from '../../domain/fence';
+import { rulingOn, standingsIn } from '../../domain/fence';
 import { sure } from '../../domain/mission';
-import { fenceOf } from '../../domain/scope';
 import type { Run } from '../run';
 
 /**
@@ -12,7 +11,7 @@ export async function settle({ session }: Run): Promise<void> {
   const { by, command, snapshot } = sure(mission.command, 'unsettled command');
   const paths = (await workspace.changes(snapshot, await workspace.snapshot())).map(({ path }) => path);
   if (by === 'development' && paths.length > 0) session.record({ type: 'files_changed', paths });
-  const standingOf = fenceOf(mission.plan.goal.scope);
+  const standingOf = standingsIn(mission);
   for (const path of paths) {
     const standing = standingOf(path);
     if (standing === 'allowed' || rulingOn(mission, by, standing) === 'keep') continue;

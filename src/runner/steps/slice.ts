@@ -2,41 +2,42 @@ import type { ToolResult } from '../../agent/tool';
 import { isLong } from '../../agent/window';
 import type { SliceOutcome } from '../../domain/events';
 import type { Failure } from '../../domain/evidence';
-import { openConversation, openSlice, type Slice, sure, windowOf } from '../../domain/mission';
+import { standingsIn } from '../../domain/fence';
+import { featureById, openConversation, openSlice, type Slice, sure, windowOf } from '../../domain/mission';
 import type { Feature } from '../../domain/plan';
+import { Refusal } from '../../domain/refusal';
+import { oneLine, someOf } from '../../domain/text';
 import { failureOf, outcomeOf, ownTrials } from '../../domain/validation';
 import { missionNotes, sections } from '../../roles/background';
 import { DEVELOPMENT } from '../../roles/roles';
 import { describeFailures, earlierWork, sliceBrief } from '../../roles/slice-brief';
 import { outputOf } from '../../store/evidence-files';
-import { runFenced } from '../fenced-command';
-import { fencedFiles } from '../fenced-file';
+import { agentCommands } from '../fence/agent-command';
+import { fencedFiles } from '../fence/fenced-file';
 import { takeTurn } from '../role-turn';
 import { deskFor, type Run } from '../run';
+import { closeSlice, DEVELOPMENT_TOPIC, tidySnapshots } from '../slice-end';
 import { tryOut } from '../trial';
 
 /** How often a handoff with failing checks goes straight back. After that, the milestone's validation takes it up. */
 const MAX_REFUSALS = 3;
-const TOPIC = 'development';
 
 /** Development works on one feature until it hands off. */
 export async function slice(run: Run, featureId: string, signal: AbortSignal): Promise<void> {
   const { mission } = run.session;
-  const feature = sure(
-    mission.features.find(({ id }) => id === featureId),
-    `feature "${featureId}"`,
-  );
+  const feature = featureById(mission, featureId);
   const open = openSlice(mission) ?? (await begin(run, feature));
   const base = deskFor(run, 'development');
   await takeTurn(
     run,
     {
       spec: DEVELOPMENT,
-      topic: TOPIC,
+      topic: DEVELOPMENT_TOPIC,
       desk: {
         ...base,
-        changeFile: fencedFiles(run),
-        runCommand: (command, timeoutSeconds) => runFenced(run, { by: 'development', command, timeoutSeconds }, signal),
+        ...fencedFiles(run.session, signal),
+        runCommand: agentCommands(run, 'development'),
+        askForException: (paths, reason) => askForException(run, paths, reason),
         handOff: (summary, status) =>
           status === 'blocked'
             ? finish(run, open, 'blocked', summary, [])
@@ -53,14 +54,21 @@ export async function slice(run: Run, featureId: string, signal: AbortSignal): P
 
 async function begin({ session }: Run, feature: Feature): Promise<Slice> {
   const { mission, workspace } = session;
-  const conversation = openConversation(mission, TOPIC);
+  const conversation = openConversation(mission, DEVELOPMENT_TOPIC);
   const isFix = mission.fixes.has(feature.id);
   if (conversation && (isFix || isLong(conversation.tokens, windowOf(mission)))) {
     const reason = isFix ? 'a fix starts fresh' : 'it had grown long';
-    session.record({ type: 'conversation_closed', id: conversation.id, cause: 'boundary', reason });
+    session.record({
+      type: 'conversation_closed',
+      id: conversation.id,
+      role: 'development',
+      cause: 'boundary',
+      reason,
+    });
   }
   const snapshot = await workspace.snapshot();
   session.record({ type: 'slice_started', id: `S${mission.slices.length + 1}`, feature: feature.id, snapshot });
+  await tidySnapshots(session);
   return sure(openSlice(mission), 'open slice');
 }
 
@@ -76,7 +84,7 @@ async function handOff(
   const failures: Failure[] = [];
   for (const trial of ownTrials(mission, feature)) {
     const evidence = await tryOut(run, trial, signal);
-    if (outcomeOf(mission, trial, evidence) === 'failed') failures.push(failureOf(trial, evidence));
+    if (outcomeOf(mission, trial, evidence) === 'failed') failures.push(failureOf(mission, trial, evidence));
   }
   if (failures.length === 0) return finish(run, open, 'done', summary, []);
   if (open.refusals.length >= MAX_REFUSALS) return finish(run, open, 'failing', summary, failures);
@@ -84,22 +92,32 @@ async function handOff(
   return sections(
     `The handoff is refused (${open.refusals.length} of ${MAX_REFUSALS}), because its checks fail.`,
     describeFailures(mission, failures, (id) => outputOf(session.store, id)),
-    open.touched.size === 0 && 'You have not changed any file for this assignment yet.',
-    'Find the cause and fix it, then call handoff again.',
+    `Files that you have changed for this assignment: ${someOf([...open.touched], 20) || 'none yet'}.`,
+    `The assignment is still: ${oneLine(feature.description, 300)}`,
+    'Find the cause and fix it. Another handoff without a change will fail in the same way.',
   );
 }
 
-/** What changed is taken from the snapshots, less whatever the owner did meanwhile. */
+/** The slice stays open, and goes on with the owner's answer. */
+async function askForException({ session }: Run, written: string[], text: string): Promise<ToolResult> {
+  const standingOf = standingsIn(session.mission);
+  const resolved = await Promise.all(written.map((path) => session.workspace.resolve(path)));
+  const reserved = resolved.find((path) => path === '' || standingOf(path) === 'reserved');
+  if (reserved !== undefined) throw new Refusal(`No exception can be made for ${reserved || 'the whole repository'}.`);
+  const paths = [...new Set(resolved)].filter((path) => standingOf(path) !== 'allowed');
+  if (paths.length === 0) throw new Refusal('The scope allows those paths already, so go on.');
+  session.record({ type: 'exception_requested', paths, text });
+  return { finished: 'The request is with the owner. The answer comes as a message.' };
+}
+
 async function finish(
   { session }: Run,
   open: Slice,
-  outcome: SliceOutcome,
+  outcome: Exclude<SliceOutcome, 'cut'>,
   summary: string,
   failures: Failure[],
 ): Promise<ToolResult> {
-  const snapshot = await session.workspace.snapshot();
-  const changes = (await session.workspace.changes(open.before, snapshot)).filter(({ path }) => open.touched.has(path));
-  session.record({ type: 'slice_finished', slice: open.id, outcome, summary, snapshot, changes, failures });
+  await closeSlice(session, open, { outcome, summary, failures });
   const finished = {
     done: 'The handoff is accepted.',
     failing: 'The checks still fail. The assignment is closed as failing.',

@@ -1,13 +1,14 @@
 import type { Failure } from '../../domain/evidence';
 import { openStrays, strayFailure } from '../../domain/fence';
 import { openValidation, sure, type Validation } from '../../domain/mission';
-import { isSecret } from '../../domain/scope';
+import { secretsOf } from '../../domain/scope';
 import type { FileChange, Snapshot } from '../../domain/snapshot';
 import { failuresOf, needsReview, resultOf, trialsOf } from '../../domain/validation';
 import { share } from '../../roles/background';
 import { reviewBrief } from '../../roles/review-brief';
 import { ACCEPTANCE } from '../../roles/roles';
-import { revertedStrays, runFenced } from '../fenced-command';
+import { agentCommands } from '../fence/agent-command';
+import { fencedSnapshot, revertedStrays, strikeOff } from '../fence/strays';
 import { takeTurn } from '../role-turn';
 import { deskFor, type Run } from '../run';
 import type { Session } from '../session';
@@ -21,20 +22,22 @@ export async function validate(run: Run, milestone: string | null, signal: Abort
   const { session } = run;
   // A formatter in the build settles after one pass, so a gate whose tree moved under it gets a second.
   for (const attempt of ['first', 'last']) {
+    const startedAt = session.host.now();
     const validation = await begin(session, milestone);
     await runTrials(run, validation, signal);
     if (needsReview(session.mission, validation)) await review(run, validation, signal);
     if (needsReview(session.mission, validation)) return;
     const now = await session.workspace.snapshot();
     const changedSince = (await session.workspace.changes(validation.snapshot, now)).map(({ path }) => path);
-    const unstable = milestone === null ? changedSince.filter((path) => isMissionsOwn(session, path)) : [];
+    const unstable = milestone === null ? changedSince.filter((path) => isMissionsOwn(session, path, startedAt)) : [];
     if (unstable.length > 0 && attempt === 'first') continue;
     const failures = [
       ...failuresOf(session.mission, validation),
       ...unstable.map(unstableFailure),
-      ...(milestone === null ? await strayFailures(session, now) : []),
+      ...(milestone === null ? await strayFailures(session) : []),
     ];
     const changes = await missionChanges(session, undefined, validation.snapshot);
+    signal.throwIfAborted();
     return session.record({ type: 'validation_finished', milestone, failures, changes, changedSince });
   }
 }
@@ -65,7 +68,7 @@ function review(run: Run, validation: Validation, signal: AbortSignal): Promise<
       topic: validation.id,
       desk: {
         ...deskFor(run, 'acceptance'),
-        runCommand: (command, timeoutSeconds) => runFenced(run, { by: 'acceptance', command, timeoutSeconds }, signal),
+        runCommand: agentCommands(run, 'acceptance'),
       },
       briefs: [{ key: 'review', text: () => briefFor(run.session, validation) }],
     },
@@ -79,6 +82,7 @@ async function briefFor(session: Session, validation: Validation): Promise<strin
   const lastSeal = mission.validations.findLast(({ end }) => end?.failures.length === 0);
   const from = (validation.milestone !== null && lastSeal ? lastSeal : sure(mission.baseline, 'baseline')).snapshot;
   const changes = await missionChanges(session, from, validation.snapshot);
+  const isSecret = secretsOf(mission.options.secrets);
   const paths = changes.map(({ path }) => path).filter((path) => !isSecret(path));
   const diff =
     paths.length > 0 ? await workspace.diff(from, validation.snapshot, { paths, maxBytes: share(mission, 0.25) }) : '';
@@ -95,8 +99,8 @@ async function missionChanges(
   return changes.filter(({ path }) => mission.touched.has(path));
 }
 
-function isMissionsOwn({ mission, saves }: Session, path: string): boolean {
-  return mission.touched.has(path) && !saves.has(path);
+function isMissionsOwn({ mission, authorship }: Session, path: string, since: number): boolean {
+  return mission.touched.has(path) && !authorship.isInUse(path, since);
 }
 
 function unstableFailure(path: string): Failure {
@@ -104,8 +108,9 @@ function unstableFailure(path: string): Failure {
   return { kind: 'unstable', subject: path, text, evidence: [] };
 }
 
-async function strayFailures(session: Session, now: Snapshot): Promise<Failure[]> {
+/** A stray that is found to be as it was again is struck off. */
+async function strayFailures(session: Session): Promise<Failure[]> {
   const strays = openStrays(session.mission);
-  const reverted = await revertedStrays(session, strays, now);
-  return strays.filter((path) => !reverted.has(path)).map(strayFailure);
+  if (strays.length > 0) strikeOff(session, await revertedStrays(session, strays, await fencedSnapshot(session)));
+  return openStrays(session.mission).map(strayFailure);
 }

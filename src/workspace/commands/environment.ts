@@ -24,6 +24,8 @@ const UNATTENDED = {
   NO_COLOR: '1',
   // Otherwise Python holds back what it prints, which then comes after its errors or is lost at the deadline.
   PYTHONUNBUFFERED: '1',
+  // Otherwise merely importing a module from a forbidden folder writes into that folder.
+  PYTHONDONTWRITEBYTECODE: '1',
 };
 
 /** The runner's environment without its keys, set up for a command that nobody watches. */

@@ -1,0 +1,74 @@
+import { patchOf } from '../client/diffs';
+import { MissionView } from '../client/mission-view';
+import type { CommandOf } from '../domain/owner-command';
+import { Refusal } from '../domain/refusal';
+import type { LineComment } from '../domain/review';
+import { moveOf, sliceForReview, wholeMoveOf } from '../domain/slices';
+import { someOf } from '../domain/text';
+import { repositoryHere } from './here';
+import { EXIT, printJson, printPatch, tell } from './output';
+import { canAsk, prompt } from './prompt';
+import { type OfMission, pathIn, report, targetOf } from './steer';
+import { strayPatch } from './stray-patch';
+
+export async function diff(
+  name: string | undefined,
+  flags: OfMission & { whole?: boolean; strays?: boolean },
+): Promise<number> {
+  const view = await MissionView.open(await repositoryHere(), flags.mission);
+  const slice = flags.strays ? undefined : sliceForReview(view.mission, name);
+  const patch = slice
+    ? await patchOf(view, flags.whole ? wholeMoveOf(view.mission, slice) : moveOf(slice))
+    : await strayPatch(view);
+  if (flags.json) printJson({ id: view.mission.id, slice: slice?.id ?? null, patch });
+  else {
+    tell(
+      slice
+        ? `${slice.id}, ${slice.feature}: ${slice.handoff.summary}\n`
+        : `${patch ? 'Changes' : 'No changes'} outside the scope.`,
+    );
+    printPatch(patch);
+  }
+  return EXIT.success;
+}
+
+export async function comment(text: string, flags: OfMission & { slice?: string; at?: string }): Promise<number> {
+  const target = await targetOf(flags.mission);
+  const onLine = flags.at === undefined ? undefined : lineComment(`${flags.at} ${text}`);
+  if (flags.at !== undefined && !onLine)
+    throw new Refusal(`--at takes a file and a line, such as src/cart.js:12, not "${flags.at}".`);
+  const words = onLine
+    ? { text: '', comments: [{ ...onLine, path: pathIn(target.view, onLine.path) }] }
+    : { text, comments: [] };
+  return report(target, await target.send({ type: 'review', slice: flags.slice, ruling: 'revise', ...words }), flags);
+}
+
+/** Reads `path:line text`. */
+export function lineComment(typed: string): LineComment | undefined {
+  const [, path, line, text] = /^(.+?):([1-9]\d{0,8}):?\s+(\S.*)$/s.exec(typed) ?? [];
+  return path && line && text ? { path, line: Number(line), text } : undefined;
+}
+
+export interface PreviewFlags extends OfMission {
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+/** Shows what a command would do to the owner's files, and asks before it does. */
+export async function withPreview(command: CommandOf<'undo' | 'redo' | 'apply'>, flags: PreviewFlags): Promise<number> {
+  const target = await targetOf(flags.mission);
+  if (flags.yes && !flags.dryRun) return report(target, await target.send(command), flags);
+  const outcome = await target.send({ ...command, preview: true });
+  const { from = '', to = '', changes = [], conflicts = [] } = outcome.preview ?? {};
+  const patch = await patchOf(target.view, { from, to, paths: changes.map(({ path }) => path) });
+  if (flags.json) printJson({ id: target.view.mission.id, ...outcome, patch });
+  else printPatch(patch);
+  tell(`${outcome.text}${conflicts.length > 0 ? ` Other edits to ${someOf(conflicts, 10)} are in the way.` : ''}`);
+  if (flags.dryRun) return EXIT.success;
+  if (flags.json || !canAsk()) {
+    tell('Nothing was changed. Add --yes to do it.');
+    return EXIT.waiting;
+  }
+  if (!/^y(es)?$/i.test((await prompt('Go ahead? [y/N] ')) ?? '')) return EXIT.notDone;
+  return report(target, await target.send(command), flags);
+}

@@ -1,0 +1,31 @@
+import { openReview } from './calibration';
+import { ROLE_NAMES } from './conversation';
+import type { Mission, Question } from './mission';
+import { someOf } from './text';
+
+/** What `approve` and `reject` answer: the question that holds the mission, or else a review that does not. */
+export function questionOf(mission: Mission): Question | undefined {
+  return mission.question ?? openReview(mission);
+}
+
+/** Whether `--yes` answers it. It never widens the scope. */
+export function isLeftToYes({ options }: Mission, { kind }: Question): boolean {
+  return options.yes && kind !== 'exception' && kind !== 'strays';
+}
+
+export function describeQuestion(question: Question): string {
+  switch (question.kind) {
+    case 'plan':
+      return 'The plan waits for your approval.';
+    case 'clarification':
+      return `Master asks: ${question.text} Unless you say otherwise: ${question.assumption}`;
+    case 'review':
+      return `Slice ${question.slice} waits for your review. It sets the pattern for the rest.`;
+    case 'exception':
+      return `Development asks to change ${someOf(question.paths, 20)}, which the scope does not allow: ${question.text}`;
+    case 'command':
+      return `${ROLE_NAMES[question.by]} asks to run: ${question.command}`;
+    case 'strays':
+      return `Changes outside the scope hold the gate: ${someOf(question.paths, 20)}.`;
+  }
+}

@@ -1,0 +1,69 @@
+import { openReview } from './calibration';
+import type { SliceOutcome } from './events';
+import { type FinishedSlice, type Mission, standingSlices } from './mission';
+import { Refusal } from './refusal';
+import type { Snapshot } from './snapshot';
+import { didYouMean } from './suggestion';
+
+export const SLICE_OUTCOMES: Record<SliceOutcome, string> = {
+  done: 'handed off',
+  failing: 'handed off with failing checks',
+  blocked: 'blocked',
+  cut: 'cut short',
+};
+
+/** The change of these paths from one tree to another. */
+export interface Move {
+  from: Snapshot;
+  to: Snapshot;
+  paths: string[];
+}
+
+export function moveOf({ before, handoff }: FinishedSlice): Move {
+  return { from: before, to: handoff.after, paths: handoff.changes.map(({ path }) => path) };
+}
+
+/** The slice with this id, or the feature's latest. With no name, the latest that changed something. */
+export function findSlice(mission: Mission, name: string | undefined): FinishedSlice {
+  const standing = standingSlices(mission);
+  const isNamed = ({ id, feature }: Mission['slices'][number]): boolean =>
+    id === name?.toUpperCase() || feature === name;
+  const found = standing.findLast((slice) => (name === undefined ? slice.handoff.changes.length > 0 : isNamed(slice)));
+  if (found) return found;
+  if (name === undefined) throw new Refusal(`Mission ${mission.id} has no finished slice with changes.`);
+  const other = mission.slices.findLast(isNamed);
+  if (other) throw new Refusal(`${other.id} ${other.undone ? 'is undone' : 'is still under way'}.`);
+  const names = standing.flatMap(({ id, feature }) => [id, feature]);
+  throw new Refusal(`There is no slice "${name}".${didYouMean(name, names)} "longhaul status" lists them.`);
+}
+
+/** With no name, the slice that waits for its review comes first. */
+export function sliceForReview(mission: Mission, name: string | undefined): FinishedSlice {
+  const waiting = openReview(mission);
+  return findSlice(mission, name ?? (waiting?.kind === 'review' ? waiting.slice : undefined));
+}
+
+/** For a revision of the first slice: all that they changed together, where `moveOf` is what is new. */
+export function wholeMoveOf(mission: Mission, slice: FinishedSlice): Move {
+  const ids = mission.calibration?.slices ?? [];
+  const together = ids.slice(0, ids.indexOf(slice.id) + 1);
+  const moves = standingSlices(mission)
+    .filter(({ id }) => id === slice.id || together.includes(id))
+    .map(moveOf);
+  const paths = [...new Set(moves.flatMap((move) => move.paths))].sort();
+  return { from: moves[0]?.from ?? slice.before, to: slice.handoff.after, paths };
+}
+
+/** The trees that the mission may still need: to show a diff, to undo or redo, or to resume. */
+export function snapshotsInUse(mission: Mission): Snapshot[] {
+  const all = [
+    mission.baseline?.snapshot,
+    mission.applied,
+    mission.command?.snapshot,
+    ...mission.slices.flatMap(({ before, handoff }) => [before, handoff?.after]),
+    ...mission.validations.map(({ snapshot }) => snapshot),
+    ...[...mission.setAside.values(), ...mission.undos].flatMap(({ before, after }) => [before, after]),
+    ...mission.strays.values(),
+  ];
+  return [...new Set(all.filter((snapshot) => snapshot !== undefined))];
+}

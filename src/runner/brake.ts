@@ -1,0 +1,17 @@
+/** Lets an owner's command have the work tree to itself. The reconciler runs no step while the brake is on. */
+export class Brake {
+  isOn = false;
+  /** Set by the reconciler: wakes it, and resolves when the steps that were running have ended. */
+  onChange: () => Promise<unknown> = () => Promise.resolve();
+
+  async while<Result>(action: () => Promise<Result>): Promise<Result> {
+    this.isOn = true;
+    try {
+      await this.onChange();
+      return await action();
+    } finally {
+      this.isOn = false;
+      void this.onChange();
+    }
+  }
+}

@@ -1,0 +1,35 @@
+import { PutOff } from '../../agent/tool';
+import { judgeCommand } from '../../domain/commands/policy';
+import type { Role } from '../../domain/conversation';
+import { Refusal } from '../../domain/refusal';
+import type { ShellDesk } from '../../tools/desk';
+import type { Run } from '../run';
+import { runFenced } from './fenced-command';
+
+/** An agent's way to the shell: a command is refused, put to the owner, or run within the fence. */
+export function agentCommands(run: Run, by: Role): ShellDesk['runCommand'] {
+  const { session, sandbox } = run;
+  const { mission } = session;
+  const { root } = mission.place ?? session.repository;
+  const refused = (command: string, why: string): Refusal => {
+    session.record({ type: 'command_refused', by, command, why });
+    return new Refusal(`The command was not run. ${why}`);
+  };
+  return (command, timeoutSeconds, signal) => {
+    const { options } = mission;
+    const permit = mission.permit?.command === command ? mission.permit : undefined;
+    const judged = judgeCommand(command, options.allowCommands, root);
+    if (judged.kind === 'destructive') throw refused(command, judged.why);
+    if (permit?.refusal !== undefined) throw refused(command, `The owner said: ${permit.refusal}`);
+    if (judged.kind === 'unlisted' && !permit && sandbox === null && options.askCommands && !options.yes) {
+      session.record({ type: 'command_asked', by, command, prefixes: judged.prefixes });
+      throw new PutOff();
+    }
+    // In the sandbox, git data is read-only, so a command such as `git stash` could not do what the owner allowed.
+    const unconfined =
+      options.sandbox !== 'required' &&
+      judged.kind === 'safe' &&
+      judgeCommand(command, [], root).kind === 'destructive';
+    return runFenced(run, { by, command, timeoutSeconds, unconfined }, signal);
+  };
+}

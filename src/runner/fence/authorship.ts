@@ -1,0 +1,60 @@
+import { UNSAVED_LAPSE_MS } from '../../domain/owner-command';
+import type { Snapshot } from '../../domain/snapshot';
+import type { Workspace } from '../../workspace/workspace';
+
+/** The editor reports a save just before it happens. */
+const SAVE_MARGIN_MS = 2000;
+const IN_USE_MS = 120_000;
+
+/** What this process knows of the owner's own work in the tree. */
+export class Authorship {
+  private readonly saves = new Map<string, number>();
+  private readonly windows = new Map<string, { paths: string[]; at: number }>();
+  private readonly inUse = new Map<string, number>();
+  private readonly byTools = new Set<string>();
+  private afterCommand?: Snapshot;
+
+  constructor(private readonly now: () => number) {}
+
+  reportSave(path: string): void {
+    this.saves.set(path, this.now());
+    this.inUse.set(path, this.now());
+  }
+
+  reportUnsaved(window: string, paths: string[]): void {
+    this.windows.set(window, { paths, at: this.now() });
+  }
+
+  isSavedSince(path: string, time: number): boolean {
+    return (this.saves.get(path) ?? -Infinity) >= time - SAVE_MARGIN_MS;
+  }
+
+  /** The files with unsaved typing. A window that has fallen silent is taken to be closed. */
+  unsaved(): string[] {
+    return [...this.windows.values()].flatMap(({ paths, at }) => (this.now() - at < UNSAVED_LAPSE_MS ? paths : []));
+  }
+
+  /** Whether the owner has lately been seen to work on this file, in the editor or while no command ran. */
+  isInUse(path: string, since: number): boolean {
+    return (this.inUse.get(path) ?? -Infinity) >= since - IN_USE_MS;
+  }
+
+  toolChanged(path: string): void {
+    this.byTools.add(path);
+    this.inUse.delete(path);
+  }
+
+  /** Whatever changed since the last command, other than by an agent's tool, is the owner's doing. */
+  async beforeCommand(workspace: Workspace, tree: Snapshot): Promise<void> {
+    const earlier = this.afterCommand ?? tree;
+    const changes = earlier === tree ? [] : await workspace.changes(earlier, tree);
+    for (const { path } of changes) if (!this.byTools.has(path)) this.inUse.set(path, this.now());
+    this.restartFrom(undefined);
+  }
+
+  /** The tree as a command left it, or undefined when Longhaul itself has changed it since. */
+  restartFrom(tree: Snapshot | undefined): void {
+    this.afterCommand = tree;
+    this.byTools.clear();
+  }
+}

@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isRefused, standingsIn } from '../../domain/fence';
+import { Refusal } from '../../domain/refusal';
+import type { Standing } from '../../domain/scope';
+import { saveEvidence } from '../../store/evidence-files';
+import type { FileChanger } from '../../tools/desk';
+import type { Session } from '../session';
+import { fencedSnapshot, nextPatchId, revertStrays } from './strays';
+
+const EXCEPTION =
+  'Find a way without it. If there is none, ask the owner for an exception: call handoff with status "blocked", ' +
+  'the reason, and the paths in "needs".';
+
+/** How long a change waits for the owner to save. Asking the model again would cost more. */
+const TYPING_WAIT_MS = 10_000;
+
+/** Development's way to a file: the change is judged before it is made, and recorded as the slice's own. */
+export function fencedFiles(session: Session, signal: AbortSignal): FileChanger {
+  const { mission, workspace, authorship } = session;
+  return {
+    async changeFile(written, attempt, change) {
+      const path = await workspace.resolve(written);
+      const standing = standingsIn(mission)(path);
+      if (standing !== 'allowed' && isRefused(mission, standing)) throw refusal(session, path, standing, attempt);
+      await untilSaved(session, path, signal);
+      const before = standing === 'allowed' ? undefined : await fencedSnapshot(session);
+      // Recorded first, so that a crash cannot leave a change that looks like the owner's.
+      session.record({ type: 'files_changed', paths: [path] });
+      authorship.toolChanged(path);
+      const result = await change(workspace, path);
+      if (standing === 'allowed') return result;
+      session.record({
+        type: 'violation_recorded',
+        violation: { path, standing, by: 'development', outcome: 'kept', before },
+      });
+      return `${result}\nBut ${whyNot(standing)}. The mission cannot finish until you revert it or the owner allows it.`;
+    },
+
+    async revertFile(written) {
+      // A stray may itself be a symbolic link, which resolving would follow.
+      const path = mission.strays.has(written) ? written : await workspace.resolve(written);
+      await untilSaved(session, path, signal);
+      await revertStrays(session, [path], 'development');
+      authorship.toolChanged(path);
+      return path;
+    },
+  };
+}
+
+/** The attempt is kept, so that the owner can see what an exception would let in. */
+function refusal(
+  session: Session,
+  path: string,
+  standing: Exclude<Standing, 'allowed'>,
+  attempt: { old?: string; new: string },
+): Refusal {
+  const marked = (mark: string, text: string): string[] =>
+    text
+      .replace(/\n$/, '')
+      .split('\n')
+      .map((line) => mark + line);
+  const lines = [...(attempt.old === undefined ? [] : marked('-', attempt.old)), ...marked('+', attempt.new)];
+  const heading = attempt.old === undefined ? '@@ the whole file @@' : '@@ one piece of the file @@';
+  const patch = nextPatchId(session);
+  saveEvidence(session.store, patch, 'patch', `${[`--- a/${path}`, `+++ b/${path}`, heading, ...lines].join('\n')}\n`);
+  session.record({
+    type: 'violation_recorded',
+    violation: { path, standing, by: 'development', outcome: 'refused', patch },
+  });
+  return new Refusal(
+    `${path} was not changed: ${whyNot(standing)}. ${standing === 'reserved' ? '' : EXCEPTION}`.trim(),
+  );
+}
+
+async function untilSaved({ authorship }: Session, path: string, signal: AbortSignal): Promise<void> {
+  for (let waited = 0; authorship.unsaved().includes(path); waited += 100) {
+    if (waited >= TYPING_WAIT_MS) {
+      throw new Refusal(
+        `${path} was not changed: the owner has unsaved typing in it. Do the rest of your work, then read it and try again.`,
+      );
+    }
+    await sleep(100, undefined, { signal });
+  }
+}
+
+function whyNot(standing: Exclude<Standing, 'allowed'>): string {
+  return {
+    reserved: 'it belongs to git or to Longhaul, and no agent may change it',
+    forbidden: "the mission's scope forbids it",
+    outside: "it is outside the paths that the mission's scope allows",
+  }[standing];
+}

@@ -1,0 +1,104 @@
+import { missionFile } from '../../domain/agent-folder';
+import type { Actor } from '../../domain/evidence';
+import { rulingOn, standingsIn } from '../../domain/fence';
+import { Refusal } from '../../domain/refusal';
+import type { Fence, Standing } from '../../domain/scope';
+import type { FileChange, Snapshot } from '../../domain/snapshot';
+import { someOf } from '../../domain/text';
+import type { Session } from '../session';
+import { revertedStrays, setAside } from './strays';
+
+/** The event that sets changes aside names them all, so a formatter's run need not fill the record. */
+const MAX_UNDONE_VIOLATIONS = 200;
+
+/** A command under watch. `tree` is the plain snapshot that it started on, and `before` the one under `watch`. */
+export interface Watched {
+  id: string;
+  by: Actor;
+  startedAt: number;
+  watch: { fence: Fence; reserved: boolean };
+  tree: Snapshot;
+  before: Snapshot;
+}
+
+type Ruled = FileChange & { standing: Standing; ruling: ReturnType<typeof rulingOn> };
+
+/** Compares what really changed under a command with the scope, and undoes or flags what is out of it. */
+export async function holdToScope(
+  session: Session,
+  watched: Watched,
+): Promise<{ undone: FileChange[]; notices: string[] }> {
+  const { workspace, authorship } = session;
+  const { id, by, before, watch } = watched;
+  const after = await workspace.snapshot(watch);
+  if (after === before) {
+    authorship.restartFrom(watched.tree);
+    return { undone: [], notices: [] };
+  }
+  const changes = ruled(session, watched, await workspace.changes(before, after));
+  const stuck = await undo(session, watched, after, pathsOf(changes, 'undo'));
+  for (const change of changes) if (stuck.has(change.path)) change.ruling = 'flag';
+  const kept = pathsOf(changes, 'keep', 'flag');
+  if (by === 'development' && kept.length > 0) session.record({ type: 'files_changed', paths: kept });
+
+  const reverted = await revertedStrays(session, pathsOf(changes, 'flag'), after);
+  const undone = changes.filter(({ ruling }) => ruling === 'undo');
+  const flagged = changes.filter(({ ruling }) => ruling === 'flag');
+  for (const { path, standing, ruling } of [...undone.slice(0, MAX_UNDONE_VIOLATIONS), ...flagged]) {
+    if (standing === 'allowed' || (by === 'acceptance' && standing === 'outside')) continue;
+    const outcome = ruling === 'undo' ? 'undone' : reverted.has(path) ? 'reverted' : 'kept';
+    const patch = outcome === 'undone' ? id : undefined;
+    session.record({
+      type: 'violation_recorded',
+      violation: { path, standing, by, outcome, before, evidence: id, patch },
+    });
+  }
+  authorship.restartFrom(await workspace.snapshot());
+  const strays = pathsOf(changes, 'flag').filter((path) => !reverted.has(path));
+  return { undone, notices: noticesOf(by, pathsOf(changes, 'undo'), strays) };
+}
+
+/** The changes that are not the owner's or another mission's, each with what is to become of it. */
+function ruled({ mission, authorship }: Session, { by, startedAt }: Watched, changes: FileChange[]): Ruled[] {
+  const standingOf = standingsIn(mission);
+  const isOtherMissions = (path: string): boolean =>
+    /^\.agent\/missions\/[^/]+\//.test(path) && !path.startsWith(missionFile(mission.id, ''));
+  // All that a reviewer changes is undone, which must not catch a file that the owner is busy with elsewhere.
+  const isOwnersWork = (path: string, standing: Standing): boolean =>
+    by === 'acceptance' && ['allowed', 'outside'].includes(standing) && authorship.isInUse(path, startedAt);
+  return changes
+    .map((change) => ({ ...change, standing: standingOf(change.path) }))
+    .filter(({ path }) => !authorship.isSavedSince(path, startedAt) && !isOtherMissions(path))
+    .filter(({ path, standing }) => !isOwnersWork(path, standing))
+    .map((change) => ({ ...change, ruling: rulingOn(mission, by, change.standing) }));
+}
+
+/** Gives the paths that could not be put back, such as a file too large to have been stored. */
+async function undo(session: Session, watched: Watched, after: Snapshot, paths: string[]): Promise<Set<string>> {
+  const { id, by, before, watch } = watched;
+  try {
+    if (paths.length > 0) await setAside(session, { id, by, before, after, paths });
+    return new Set();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const left = await session.workspace.changes(before, await session.workspace.snapshot(watch));
+    return new Set(left.map(({ path }) => path).filter((path) => paths.includes(path)));
+  }
+}
+
+function pathsOf(changes: Ruled[], ...rulings: Ruled['ruling'][]): string[] {
+  return changes.filter(({ ruling }) => rulings.includes(ruling)).map(({ path }) => path);
+}
+
+function noticesOf(by: Actor, undone: string[], strays: string[]): string[] {
+  const why = by === 'acceptance' ? 'a review must leave the repository as it is' : "the mission's scope forbids them";
+  return [
+    ...(undone.length > 0 ? [`Its changes to these files were undone, since ${why}: ${someOf(undone, 20)}`] : []),
+    ...(strays.length > 0
+      ? [
+          `These files outside the mission's scope changed while it ran: ${someOf(strays, 20)}. If your command ` +
+            "did that, take it back with revert, or the mission cannot finish. If not, they are the owner's: leave them.",
+        ]
+      : []),
+  ];
+}

@@ -1,0 +1,88 @@
+import { PLAN_FILES } from '../../domain/agent-folder';
+import type { Question } from '../../domain/mission';
+import type { CommandOf, Outcome } from '../../domain/owner-command';
+import type { Plan } from '../../domain/plan';
+import { questionOf } from '../../domain/question';
+import { Refusal } from '../../domain/refusal';
+import { planSources, readPlan } from '../plan-input';
+import type { Session } from '../session';
+import { changeOptions } from './change-options';
+import { review } from './review';
+import { allow, revert } from './scope-commands';
+
+type Approval = Omit<CommandOf<'approve'>, 'type'> & { unattended: boolean };
+
+/** Says yes to the open question. */
+export async function approve(session: Session, approval: Approval): Promise<Outcome> {
+  const { unattended, always = false } = approval;
+  const question = openQuestion(session, approval.question);
+  if (always && question.kind !== 'command')
+    throw new Refusal('"Always" is an answer only to a question about a command.');
+  const plan = question.kind === 'plan' ? await editedPlan(session, question) : session.mission.plan;
+  changeOptions(session, approval.options ?? {});
+  switch (question.kind) {
+    case 'plan':
+      session.record({ type: 'plan_approved', plan, unattended });
+      return { text: 'Approved the plan.' };
+    case 'clarification':
+      session.record({ type: 'question_answered', unattended });
+      return { text: "Master's assumption stands." };
+    case 'review':
+      return review(session, { slice: question.slice, ruling: 'approve', text: '', comments: [], unattended });
+    case 'exception':
+    case 'strays':
+      return allow(session, question.paths);
+    case 'command':
+      session.record({ type: 'command_answered', always, unattended });
+      return { text: always ? 'Allowed, for the rest of the mission.' : 'Allowed, this once.' };
+  }
+}
+
+/** Says no to the open question, or answers it in the owner's own words. */
+export async function reject(session: Session, text: string, asked: number | undefined): Promise<Outcome> {
+  const question = openQuestion(session, asked);
+  switch (question.kind) {
+    case 'plan':
+      session.record({ type: 'plan_rejected', plan: await editedPlan(session, question), comment: text });
+      return { text: 'The plan goes back to Master.' };
+    case 'clarification':
+      session.record({ type: 'question_answered', answer: text, unattended: false });
+      return { text: 'Your answer is recorded.' };
+    case 'review':
+      return review(session, { slice: question.slice, ruling: 'revise', text, comments: [], unattended: false });
+    case 'exception':
+      session.record({ type: 'exception_refused', paths: question.paths, text });
+      return { text: 'Refused. Development is told why.' };
+    case 'strays':
+      session.record({ type: 'message_sent', text });
+      return revert(session, question.paths);
+    case 'command':
+      session.record({ type: 'command_answered', refusal: text, always: false, unattended: false });
+      return { text: 'Refused. The agent is told why.' };
+  }
+}
+
+function openQuestion({ mission }: Session, asked: number | undefined): Question {
+  const question = questionOf(mission);
+  if (!question)
+    throw new Refusal(`Mission ${mission.id} ${mission.proof ? 'is done already' : 'has no open question'}.`);
+  if (asked !== undefined && asked !== question.seq) {
+    throw new Refusal('That question has been answered already, and another is open now. Read it first.');
+  }
+  return question;
+}
+
+async function editedPlan(session: Session, question: Question): Promise<Plan> {
+  await session.files.flush();
+  const sources = await planSources(session.home, session.mission.id);
+  const { goal, contract, features } = sources;
+  if (!goal || !contract || !features)
+    throw new Refusal("The plan's files under .agent/ are missing and cannot be written.");
+  const plan = readPlan(sources);
+  // Somebody else may have answered while the files were being read.
+  openQuestion(session, question.seq);
+  session.files.adopt(PLAN_FILES.goal, goal.bytes);
+  session.files.adopt(PLAN_FILES.contract, contract.bytes);
+  session.files.adopt(PLAN_FILES.features, features.bytes);
+  return plan;
+}

@@ -1,0 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Options } from '../../domain/options';
+import type { Session } from '../session';
+
+/** Records those of the wanted options that differ from the mission's. */
+export function changeOptions(session: Session, wanted: Partial<Options>): void {
+  const changed = Object.entries(wanted).filter(
+    ([name, value]) => value !== undefined && !isDeepStrictEqual(value, session.mission.options[name as keyof Options]),
+  );
+  if (changed.length > 0) session.record({ type: 'options_changed', options: Object.fromEntries(changed) });
+}

@@ -1,0 +1,66 @@
+import { featureById, type FinishedSlice, type Mission, openSlice, standingSlices } from '../../domain/mission';
+import type { CommandOf, Outcome } from '../../domain/owner-command';
+import { Refusal } from '../../domain/refusal';
+import { moveOf } from '../../domain/slices';
+import { oneLine, plural } from '../../domain/text';
+import { commitSlices } from '../../workspace/branches/commits';
+import { removeWorktree } from '../../workspace/branches/worktree';
+import { isWorktreeLost, type Session } from '../session';
+import { previewOf, refuseConflicts, rewrite } from './rewrite';
+
+/** Brings what has changed in the mission's worktree since the last time into the owner's folder. */
+export async function apply(session: Session, command: CommandOf<'apply'>): Promise<Outcome> {
+  const { mission, workspace, home } = session;
+  const from = mission.applied ?? mission.baseline?.snapshot;
+  if (!mission.place) throw new Refusal(`Mission ${mission.id} works in this folder, so its changes are here already.`);
+  if (!from) throw new Refusal(`Mission ${mission.id} has not begun its work.`);
+  if (command.remove && !mission.proof && mission.halt?.status !== 'stopped') {
+    throw new Refusal('The mission still needs its worktree. Let it finish, or stop it first.');
+  }
+  const applied = await workspace.snapshot();
+  const paths = (await workspace.changes(from, applied)).map(({ path }) => path);
+  const preview = await previewOf(home, await home.snapshot(), [{ from, to: applied, paths }]);
+  const files = plural(preview.changes.length, 'file');
+  const caveat = mission.proof ? '' : ' The mission is not done, so this work is unproven.';
+  if (command.preview) return { text: `Applying the result changes ${files} in your folder.${caveat}`, preview };
+  refuseConflicts(preview, 'Move those edits, or commit the slices to a branch and merge that.');
+  await rewrite(home, preview, (intent) => session.record({ type: 'result_applied', applied, ...intent }));
+  if (command.remove) await removeWorktree(session.repository, mission.place.root);
+  return {
+    text: `Changed ${files} in your folder${command.remove ? ', and removed the worktree' : ''}.${caveat}`,
+    preview,
+  };
+}
+
+/** One commit for each finished slice, on a new branch. The owner's HEAD, index and files stay as they are. */
+export async function commit(session: Session, name: string | undefined): Promise<Outcome> {
+  const { mission, repository, store } = session;
+  const branch = name ?? `longhaul/${mission.id}`;
+  const slices = standingSlices(mission)
+    .filter(({ handoff }) => handoff.changes.length > 0)
+    .map((slice) => ({ message: messageOf(mission, slice), ...moveOf(slice) }));
+  if (!mission.baseline || slices.length === 0)
+    throw new Refusal(`Mission ${mission.id} has no finished slice with changes.`);
+  // The owner's edits to the same files, and what they accepted, belong to the tree that was proven.
+  const from = (await session.home.merge(mission.baseline.snapshot, slices)).snapshot;
+  const to =
+    mission.proof?.snapshot ??
+    openSlice(mission)?.before ??
+    (isWorktreeLost(mission) ? from : await session.workspace.snapshot());
+  const paths = (await session.home.changes(from, to))
+    .map(({ path }) => path)
+    .filter((path) => mission.touched.has(path));
+  const rest = paths.length > 0 ? [{ message: 'Take in the changes made between slices', from, to, paths }] : [];
+  const { commits, notices } = await commitSlices(repository, {
+    snapshotDir: store.snapshots,
+    branch,
+    slices: [...slices, ...rest],
+  });
+  session.record({ type: 'slices_committed', branch, commits });
+  return { text: [`Made ${plural(commits.length, 'commit')} on the branch ${branch}.`, ...notices].join('\n') };
+}
+
+function messageOf(mission: Mission, { feature, handoff }: FinishedSlice): string {
+  const [sentence = ''] = oneLine(featureById(mission, feature).description).split(/(?<=[.。])\s/);
+  return `${oneLine(sentence.replace(/[.。]$/, '') || feature, 72)}\n\n${handoff.summary}`.trim();
+}

@@ -1,0 +1,63 @@
+import type { Outcome, OwnerCommand } from '../../domain/owner-command';
+import { Refusal } from '../../domain/refusal';
+import { refuseLostWorktree, type Session } from '../session';
+import { approve, reject } from './answers';
+import { apply, commit } from './deliver';
+import { checkedText } from './owner-text';
+import { review } from './review';
+import { accept, allow, changeScope, revert } from './scope-commands';
+import { redo, undo } from './undo';
+
+/** Carries out an owner's command, the same way with a runner alive or without one. */
+export async function obey(session: Session, command: OwnerCommand): Promise<Outcome> {
+  // A save waits for its report, so reports do not queue behind other commands.
+  if (command.type === 'report_save') session.authorship.reportSave(command.path);
+  else if (command.type === 'report_unsaved') session.authorship.reportUnsaved(command.window, command.paths);
+  else return session.inTurn(() => carryOut(session, command));
+  return { text: '' };
+}
+
+async function carryOut(
+  session: Session,
+  command: Exclude<OwnerCommand, { type: `report_${string}` }>,
+): Promise<Outcome> {
+  const { mission } = session;
+  if (mission.proof && ['say', 'pause', 'stop', 'change_scope', 'allow'].includes(command.type)) {
+    throw new Refusal(`Mission ${mission.id} is done already.`);
+  }
+  if (!['commit', 'stop', 'pause'].includes(command.type)) refuseLostWorktree(mission);
+  switch (command.type) {
+    case 'approve':
+      return approve(session, { ...command, unattended: false });
+    case 'reject':
+      return reject(session, checkedText(command.text), command.question);
+    case 'say':
+      session.record({ type: 'message_sent', text: checkedText(command.text) });
+      return { text: 'The agents get your message before their next step.' };
+    case 'pause':
+      if (!mission.halt) session.record({ type: 'mission_paused', reason: 'Paused by the owner.', cause: 'owner' });
+      return { text: 'Paused.' };
+    case 'stop':
+      if (mission.halt?.status !== 'stopped')
+        session.record({ type: 'mission_stopped', reason: 'Stopped by the owner.' });
+      return { text: 'Stopped.' };
+    case 'review':
+      return review(session, { ...command, unattended: false });
+    case 'change_scope':
+      return changeScope(session, command.scope);
+    case 'allow':
+      return allow(session, command.paths);
+    case 'revert':
+      return revert(session, command.paths);
+    case 'accept':
+      return accept(session, command.evidence);
+    case 'undo':
+      return undo(session, command);
+    case 'redo':
+      return redo(session, command);
+    case 'apply':
+      return apply(session, command);
+    case 'commit':
+      return commit(session, command.branch);
+  }
+}

@@ -1,0 +1,73 @@
+import { type FinishedSlice, standingSlices } from '../../domain/mission';
+import type { Outcome } from '../../domain/owner-command';
+import { Refusal } from '../../domain/refusal';
+import type { LineComment, Review } from '../../domain/review';
+import { secretsOf } from '../../domain/scope';
+import { sliceForReview } from '../../domain/slices';
+import { oneLine } from '../../domain/text';
+import { readSnapshotFile } from '../../workspace/snapshots/snapshot-reader';
+import type { Session } from '../session';
+import { checkedText } from './owner-text';
+import { undoSlices } from './undo';
+
+const MAX_EDIT_BYTES = 6000;
+
+type Word = Omit<Review, 'slice' | 'edits'> & { slice?: string; unattended: boolean };
+
+/** Takes the owner's word on a slice. Only a rejection stops the work that is under way. */
+export async function review(session: Session, word: Word): Promise<Outcome> {
+  const { mission } = session;
+  const { ruling, unattended } = word;
+  const slice = sliceForReview(mission, word.slice);
+  const text = word.text.trim() && checkedText(word.text);
+  if (ruling !== 'approve' && !text && word.comments.length === 0) {
+    throw new Refusal('Say what should change, or comment on a line.');
+  }
+  const comments = await Promise.all(word.comments.map((comment) => withCode(session, slice, comment)));
+  const edits = unattended ? '' : await ownersEdits(session, slice);
+  const record = (): void =>
+    session.record({ type: 'slice_reviewed', review: { slice: slice.id, ruling, text, comments, edits }, unattended });
+  if (ruling !== 'reject') {
+    record();
+    return {
+      text: ruling === 'approve' ? `Approved ${slice.id}.` : `Development gets your comments on ${slice.id} next.`,
+    };
+  }
+  // A revision stands or falls with the slice that it revised.
+  const { slices = [], state } = mission.calibration ?? {};
+  const [first = slice.id] = state !== 'approved' && slices.includes(slice.id) ? slices : [];
+  return session.brake.while(async () => {
+    const undone = await undoSlices(session, { slice: first, rewind: true, force: true });
+    record();
+    return { ...undone, text: `Rejected ${slice.id}. ${undone.text}` };
+  });
+}
+
+/** A comment must point at a line that is there. Its words go along, since lines move. */
+async function withCode({ mission, store }: Session, slice: FinishedSlice, comment: LineComment): Promise<LineComment> {
+  const { path, line } = comment;
+  const text = checkedText(comment.text);
+  if (secretsOf(mission.options.secrets)(path)) return { path, line, text };
+  if (comment.code !== undefined) return { path, line, text, code: oneLine(comment.code, 120) };
+  const bytes =
+    (await readSnapshotFile(store.snapshots, slice.handoff.after, path)) ??
+    (await readSnapshotFile(store.snapshots, slice.before, path));
+  if (!bytes) throw new Refusal(`There is no file ${path} in ${slice.id}.`);
+  const code = Buffer.from(bytes).toString().split('\n')[line - 1];
+  if (code === undefined) throw new Refusal(`${path} has no line ${line} in ${slice.id}.`);
+  return { path, line, text, code: oneLine(code, 120) };
+}
+
+/** What has changed since the slice in those of its files that no agent has touched since. */
+async function ownersEdits({ mission, workspace }: Session, slice: FinishedSlice): Promise<string> {
+  const earlier = standingSlices(mission).filter(
+    ({ id }) => id === slice.id || mission.calibration?.slices.includes(id),
+  );
+  const later = mission.slices.slice(mission.slices.indexOf(slice) + 1);
+  const isSecret = secretsOf(mission.options.secrets);
+  const paths = [...new Set(earlier.flatMap(({ handoff }) => handoff.changes.map(({ path }) => path)))].filter(
+    (path) => !isSecret(path) && !later.some(({ touched }) => touched.has(path)),
+  );
+  if (paths.length === 0) return '';
+  return workspace.diff(slice.handoff.after, await workspace.snapshot(), { paths, maxBytes: MAX_EDIT_BYTES });
+}

@@ -1,0 +1,75 @@
+import { fenceIn, standingsIn } from '../../domain/fence';
+import { openValidation } from '../../domain/mission';
+import type { Outcome } from '../../domain/owner-command';
+import type { Scope } from '../../domain/plan';
+import { Refusal } from '../../domain/refusal';
+import { amendFence, normalGlob, refuseBadScope } from '../../domain/scope';
+import { someOf } from '../../domain/text';
+import { fencedSnapshot, revertStrays } from '../fence/strays';
+import type { Session } from '../session';
+import { previewOf, refuseConflicts, rewrite } from './rewrite';
+
+export function changeScope(session: Session, change: Scope): Outcome {
+  refuseReserved(session, refuseBadScope(change).allow);
+  session.record({ type: 'scope_changed', change, ...amendFence(fenceIn(session.mission), change) });
+  const said = (word: string, globs: string[]): string[] => (globs.length > 0 ? [`${word} ${someOf(globs, 10)}.`] : []);
+  return { text: [...said('Allowed', change.allow), ...said('Forbade', change.forbid)].join(' ') };
+}
+
+/** An exception changes neither list, so it cannot narrow the scope. */
+export function allow(session: Session, paths: string[]): Outcome {
+  const { plan, grants } = session.mission;
+  const change = refuseBadScope({ allow: paths, forbid: [] });
+  refuseReserved(session, paths);
+  session.record({
+    type: 'scope_changed',
+    change,
+    scope: plan.goal.scope,
+    grants: [...new Set([...grants, ...paths])],
+  });
+  return { text: `Allowed ${someOf(paths, 10)}.` };
+}
+
+export async function revert(session: Session, paths: string[]): Promise<Outcome> {
+  const action = async (): Promise<Outcome> => {
+    // A command that is running must not be blamed for it.
+    for (const path of paths) session.authorship.reportSave(path);
+    const patches = await revertStrays(session, paths, 'owner');
+    return { text: `Reverted ${someOf(paths, 10)}. What was there is kept as ${someOf(patches, 5)}.` };
+  };
+  // A validation under way would go on to prove a tree that is no longer there.
+  return openValidation(session.mission) || session.mission.question ? session.brake.while(action) : action();
+}
+
+export async function accept(session: Session, wanted: string): Promise<Outcome> {
+  const { mission, workspace } = session;
+  const evidence = wanted.toUpperCase().replace(/\.PATCH$/, '');
+  const undone = mission.setAside.get(evidence);
+  if (!undone) {
+    const known = someOf([...mission.setAside.keys()].reverse(), 5) || 'none';
+    throw new Refusal(`No undone change is kept as "${wanted}". The latest that are: ${known}.`);
+  }
+  const standingOf = standingsIn(mission);
+  const paths = undone.paths.filter((path) => standingOf(path) !== 'reserved');
+  if (paths.length === 0) refuseReserved(session, undone.paths);
+  return session.brake.while(async () => {
+    const preview = await previewOf(workspace, await fencedSnapshot(session), [
+      { from: undone.before, to: undone.after, paths },
+    ]);
+    refuseConflicts(preview, `The patch ${evidence} can still be applied by hand.`);
+    await rewrite(workspace, preview, (intent) => {
+      const barred = paths.filter((path) => standingOf(path) !== 'allowed');
+      if (barred.length > 0) allow(session, barred);
+      session.record({ type: 'change_accepted', evidence, ...intent });
+    });
+    session.authorship.restartFrom(undefined);
+    return { text: `Put back and allowed ${someOf(paths, 10)}.`, preview };
+  });
+}
+
+function refuseReserved({ mission }: Session, globs: string[]): void {
+  const standingOf = standingsIn(mission);
+  const reserved = globs.find((glob) => standingOf(normalGlob(glob)) === 'reserved');
+  if (reserved !== undefined)
+    throw new Refusal(`${reserved} belongs to git or to Longhaul, and is never open to agents.`);
+}

@@ -1,0 +1,95 @@
+import { openConversation, openSlice, standingSlices } from '../../domain/mission';
+import type { CommandOf, Outcome, Preview } from '../../domain/owner-command';
+import { Refusal } from '../../domain/refusal';
+import { findSlice, type Move, moveOf } from '../../domain/slices';
+import { plural } from '../../domain/text';
+import type { Session } from '../session';
+import { closeSlice, DEVELOPMENT_TOPIC } from '../slice-end';
+import { previewOf, refuseConflicts, rewrite } from './rewrite';
+
+type Undo = Omit<CommandOf<'undo'>, 'type'>;
+
+const FORCE = 'Force it to overwrite them: that can be undone too.';
+
+/** Takes a slice's changes back or, to rewind, those of every slice from it on. The mission then waits for the owner. */
+export async function undo(session: Session, command: Undo): Promise<Outcome> {
+  if (command.preview) {
+    const { slices, preview } = await planUndo(session, command);
+    return { text: `Undoing ${slices.join(', ')} changes ${plural(preview.changes.length, 'file')}.`, preview };
+  }
+  return session.brake.while(async () => {
+    const outcome = await undoSlices(session, command);
+    pause(session, 'Paused after an undo. Resuming does the undone features again.');
+    return outcome;
+  });
+}
+
+/** Only with the brake on. */
+export async function undoSlices(session: Session, command: Undo): Promise<Outcome> {
+  const { slices, preview } = await planUndo(session, command);
+  if (!command.force) refuseConflicts(preview, FORCE);
+  await interruptDevelopment(session);
+  await rewrite(session.workspace, preview, (intent) => session.record({ type: 'slices_undone', slices, ...intent }));
+  return { text: `Undid ${slices.join(', ')}, in ${plural(preview.changes.length, 'file')}.`, preview };
+}
+
+export async function redo(session: Session, command: CommandOf<'redo'>): Promise<Outcome> {
+  const { mission, workspace } = session;
+  const last = mission.undos.at(-1);
+  if (!last) throw new Refusal(`Mission ${mission.id} has no undo to take back.`);
+  const { slices, before, after, paths } = last;
+  const plan = async (): Promise<Preview> =>
+    previewOf(workspace, await workspace.snapshot(), [{ from: after, to: before, paths }]);
+  if (command.preview) {
+    const preview = await plan();
+    return { text: `Redoing ${slices.join(', ')} changes ${plural(preview.changes.length, 'file')}.`, preview };
+  }
+  return session.brake.while(async () => {
+    const preview = await plan();
+    refuseConflicts(preview, 'Undo or move that work first.');
+    await interruptDevelopment(session);
+    await rewrite(workspace, preview, (intent) => session.record({ type: 'slices_redone', slices, ...intent }));
+    pause(session, 'Paused after a redo. Resuming proves the work again.');
+    return { text: `Redid ${slices.join(', ')}, in ${plural(preview.changes.length, 'file')}.`, preview };
+  });
+}
+
+async function planUndo(
+  { mission, workspace }: Session,
+  command: Undo,
+): Promise<{ slices: string[]; preview: Preview }> {
+  const first = findSlice(mission, command.slice);
+  const standing = standingSlices(mission);
+  const slices = command.rewind ? standing.slice(standing.indexOf(first)) : [first];
+  const open = command.rewind ? openSlice(mission) : undefined;
+  const now = await workspace.snapshot();
+  const moves: Move[] = [
+    ...slices.map(moveOf),
+    ...(open ? [{ from: open.before, to: now, paths: [...open.touched] }] : []),
+  ];
+  const backwards = moves.toReversed().map(({ from, to, paths }) => ({ from: to, to: from, paths }));
+  return {
+    slices: [...slices, ...(open ? [open] : [])].map(({ id }) => id),
+    preview: await previewOf(workspace, now, backwards),
+  };
+}
+
+/** The slice under way ends where it is, and Development starts afresh, since the files are not as it saw them. */
+async function interruptDevelopment(session: Session): Promise<void> {
+  const open = openSlice(session.mission);
+  if (open) await closeSlice(session, open, { outcome: 'cut', summary: '', failures: [] });
+  const id = openConversation(session.mission, DEVELOPMENT_TOPIC)?.id;
+  if (id)
+    session.record({
+      type: 'conversation_closed',
+      id,
+      role: 'development',
+      cause: 'boundary',
+      reason: 'the owner changed its work',
+    });
+  session.authorship.restartFrom(undefined);
+}
+
+function pause(session: Session, reason: string): void {
+  if (session.mission.halt?.status !== 'stopped') session.record({ type: 'mission_paused', reason, cause: 'owner' });
+}

@@ -1,0 +1,29 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { SliceOutcome } from '../domain/events';
+import type { Failure } from '../domain/evidence';
+import type { Slice } from '../domain/mission';
+import { snapshotsInUse } from '../domain/slices';
+import type { Session } from './session';
+
+/** Development keeps one conversation across slices, under this topic. */
+export const DEVELOPMENT_TOPIC = 'development';
+
+/** What changed is taken from the snapshots, less whatever the owner did meanwhile. */
+export async function closeSlice(
+  session: Session,
+  open: Slice,
+  end: { outcome: SliceOutcome; summary: string; failures: Failure[] },
+): Promise<void> {
+  const snapshot = await session.workspace.snapshot();
+  const changes = (await session.workspace.changes(open.before, snapshot)).filter(({ path }) => open.touched.has(path));
+  session.record({ type: 'slice_finished', slice: open.id, snapshot, changes, ...end });
+}
+
+/** Between slices: drops the snapshots that nothing needs, and names what the rest do not hold. */
+export async function tidySnapshots(session: Session): Promise<void> {
+  const { mission, workspace } = session;
+  session.authorship.restartFrom(undefined);
+  await workspace.tidy(snapshotsInUse(mission), mission.options.snapshotMegabytes * 2 ** 20);
+  const files = (await workspace.skipped()).slice(0, 200);
+  if (!isDeepStrictEqual(files, mission.skipped)) session.record({ type: 'files_skipped', files });
+}

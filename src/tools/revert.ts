@@ -1,0 +1,11 @@
+import * as z from 'zod';
+import { toolFor } from '../agent/tool';
+import type { FileDesk } from './desk';
+
+export const revert = toolFor<FileDesk>()({
+  name: 'revert',
+  description: 'Take back your change to a file outside the scope.',
+  input: z.object({ path: z.string() }),
+  subject: ({ path }) => path,
+  run: async ({ path }, desk) => `${await desk.revertFile(path)} is as it was again.`,
+});

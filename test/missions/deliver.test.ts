@@ -1,0 +1,132 @@
+import assert from 'node:assert/strict';
+import { chmodSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readIn, statusIn } from '../support/cli';
+import {
+  allText,
+  assertExit,
+  call,
+  handoff,
+  inTurn,
+  ONE_FILE,
+  setUp,
+  shell,
+  TWO_FILES,
+  write,
+} from '../support/missions';
+import { filesIn, gitStateOf, heldCommand } from '../support/owner';
+import { git, scratchRepository, writeFiles } from '../support/scratch';
+
+const LINES = '1\n2\n3\n4\n5\n6\n7\n8\n9\n';
+
+function ownersRepository(files = {}) {
+  const root = scratchRepository({ '.gitignore': '*.local\ndeps/\n', 'shared.txt': LINES, ...files });
+  git(root, 'config', 'user.name', 'Owner');
+  git(root, 'config', 'user.email', 'owner@example.invalid');
+  writeFiles(root, {
+    'shared.txt': LINES.replace('1', 'draft'),
+    'new.txt': 'untracked\n',
+    'a.local': 'a\n',
+    'b.local': 'b\n',
+  });
+  return root;
+}
+
+const work = () => [
+  write('a.txt', 'a\n'),
+  handoff('Added a.'),
+  write('b.txt', 'b\n'),
+  call('edit', { path: 'shared.txt', old: '9', new: 'nine' }),
+  handoff(),
+];
+
+describe('bringing the work home (scripted model)', () => {
+  it("makes one commit for each slice on a branch, with the owner's identity and hooks", async () => {
+    const root = ownersRepository();
+    writeFiles(root, { '.git/hooks/commit-msg': '#!/bin/sh\nprintf "\\nHooked: yes\\n" >> "$1"\n' });
+    chmodSync(join(root, '.git/hooks/commit-msg'), 0o755);
+    const mission = await setUp({ root, plan: TWO_FILES, development: inTurn(...work()) });
+    assertExit(await mission.run('--yes'), 0);
+    const before = { files: filesIn(root), ...gitStateOf(root), refs: '' };
+    assertExit(await mission.cli('commit', 'topic'), 0);
+    assert.equal(
+      git(root, 'log', '--reverse', '--format=%an|%s|%(trailers:key=Hooked,separator=)', '--name-only', 'main..topic'),
+      'Owner|Write a.txt|Hooked: yes\n\na.txt\nOwner|Write b.txt|Hooked: yes\n\nb.txt\nshared.txt\n',
+    );
+    assert.equal(git(root, 'show', 'topic:shared.txt'), LINES.replace('9', 'nine'));
+    assert.deepEqual({ files: filesIn(root), ...gitStateOf(root), refs: '' }, before);
+    assertExit(await mission.cli('commit', 'topic'), 2);
+  });
+
+  it("commits the owner's own corrections too, so that the branch is what was proven", async () => {
+    const root = ownersRepository();
+    const mission = await setUp({ root, plan: TWO_FILES, development: inTurn(...work()) });
+    assertExit(await mission.run(), 3);
+    assertExit(await mission.cli('approve'), 0);
+    assertExit(await mission.cli('resume'), 3);
+    writeFiles(root, { 'a.txt': 'corrected\n' });
+    assertExit(await mission.cli('resume', '--yes'), 0);
+    assertExit(await mission.cli('commit', 'topic'), 0);
+    assert.equal(git(root, 'show', 'topic:a.txt'), 'corrected\n');
+  });
+
+  it('works in a worktree from uncommitted work, and applies the result beside later edits', async () => {
+    const root = ownersRepository({
+      '.agent/services.yaml': 'commands:\n  install: mkdir deps && touch deps/installed\n',
+      '.agent/config.yaml': 'worktree:\n  copy: [a.local]\n',
+    });
+    const before = { files: filesIn(root), git: gitStateOf(root) };
+    const development = inTurn(shell('cat new.txt shared.txt; ls *.local deps'), ...work());
+    const mission = await setUp({ root, plan: TWO_FILES, development });
+    const result = await mission.run('--yes', '--worktree');
+    assertExit(result, 0);
+    assert.match(result.stdout, /longhaul apply/);
+    assert.match(allText(mission.requestsOf('development')[1]), /untracked\ndraft\n[^]*9\na.local\n\ndeps:\ninstalled/);
+    assert.deepEqual({ files: filesIn(root), git: gitStateOf(root) }, before);
+
+    writeFiles(root, { 'b.txt': 'mine\n', 'shared.txt': LINES.replace('1', 'later') });
+    assert.match((await mission.cli('apply', '--yes')).stderr, /Nothing was changed, because other edits to b.txt/);
+    assert.equal(existsSync(join(root, 'a.txt')), false);
+    writeFiles(root, { 'b.txt': 'b\n' });
+    const { worktree } = await statusIn(root);
+    assertExit(await mission.cli('apply', '--yes', '--remove'), 0);
+    assert.deepEqual(
+      [readIn(root, 'a.txt'), readIn(root, 'shared.txt')],
+      ['a\n', LINES.replace('1', 'later').replace('9', 'nine')],
+    );
+    assert.equal(existsSync(worktree), false);
+    assert.deepEqual(gitStateOf(root), before.git);
+    assertExit(await mission.cli('commit', 'topic'), 0);
+    assert.match((await mission.cli('undo', '--yes')).stderr, /worktree .* is gone/);
+  });
+
+  it('runs a second mission in a worktree while the first has the folder, and holds the fence there', async () => {
+    const hold = heldCommand();
+    const root = ownersRepository({ 'locked/a.txt': 'a\n' });
+    const first = await setUp({
+      root,
+      plan: ONE_FILE,
+      development: inTurn(shell(hold.command), write('out.txt', 'ok\n'), handoff()),
+    });
+    const running = first.run('--yes', '--sandbox', 'off');
+    await hold.begun();
+    const second = await setUp({
+      root,
+      plan: TWO_FILES,
+      development: inTurn(shell('echo x > locked/a.txt'), ...work()),
+    });
+    assert.match((await second.run('--yes')).stderr, /already running.*--worktree/);
+    assertExit(await second.run('--yes', '--worktree', '--forbid', 'locked'), 0);
+    assert.equal(readIn((await statusIn(root)).worktree, 'locked/a.txt'), 'a\n');
+    hold.release();
+    assertExit(await running, 0);
+    const missions = JSON.parse((await first.cli('list', '--json')).stdout);
+    assert.deepEqual(
+      missions.map(({ status, violations }) => [status, violations]),
+      [
+        ['done', []],
+        ['done', []],
+      ],
+    );
+  });
+});

@@ -1,0 +1,133 @@
+import assert from 'node:assert/strict';
+import { existsSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { readIn, statusIn } from '../support/cli';
+import { assertExit, call, handoff, inTurn, setUp, shell, TWO_FILES, write } from '../support/missions';
+import { filesIn, gitStateOf } from '../support/owner';
+import { git, scratchRepository, writeFiles } from '../support/scratch';
+
+const LINES = '1\r\n2\r\n3\r\n4\r\n5\r\n6\r\n7\r\n8\r\n9';
+
+/** With stashed, staged, unstaged and untracked work, a nested repository and a submodule. */
+function busyRepository() {
+  const root = scratchRepository({
+    '.gitattributes': '* text=auto\n',
+    'shared.txt': LINES,
+    'gone.txt': 'gone\n',
+    'staged.txt': 'old\n',
+    'run.sh': '',
+  });
+  git(
+    root,
+    '-c',
+    'protocol.file.allow=always',
+    'submodule',
+    'add',
+    '-q',
+    scratchRepository({ 'lib.txt': 'lib\n' }),
+    'lib',
+  );
+  git(root, 'commit', '-qm', 'Add a submodule');
+  writeFiles(root, { 'staged.txt': 'stashed\n' });
+  git(root, 'stash', '-q');
+  writeFiles(root, { 'staged.txt': 'staged\n', 'shared.txt': `0\r\n${LINES}` });
+  git(root, 'add', 'staged.txt');
+  writeFiles(root, { 'staged.txt': 'unstaged\n', 'draft.txt': 'draft\n', 'nested/n.txt': 'n\n' });
+  git(join(root, 'nested'), 'init', '-q');
+  return root;
+}
+
+const edit = (old, text) => call('edit', { path: 'shared.txt', old, new: text });
+const second = [write('b.txt', 'b\n'), edit('9', 'nine'), handoff()];
+
+async function finishedMission() {
+  const root = busyRepository();
+  const before = { files: filesIn(root), git: gitStateOf(root) };
+  const development = inTurn(
+    write('a.txt', 'a\n'),
+    edit('2', 'two'),
+    shell('rm gone.txt; chmod +x run.sh'),
+    handoff(),
+    ...second,
+    ...second,
+  );
+  const mission = await setUp({ root, plan: TWO_FILES, development });
+  assertExit(await mission.run('--yes'), 0);
+  return { ...mission, before, after: filesIn(root) };
+}
+
+describe('undo, rewind and redo (scripted model)', () => {
+  it("leaves the owner's HEAD, index, stash and uncommitted work as they were, to the byte", async () => {
+    const { root, cli, before, after } = await finishedMission();
+    assert.deepEqual(gitStateOf(root), before.git);
+    const preview = await cli('rewind', 'S1');
+    assertExit(preview, 3);
+    assert.match(preview.stdout, /^-two\r\n\+2\r$/m);
+    assert.deepEqual(filesIn(root), after);
+
+    assertExit(await cli('rewind', 'S1', '--yes'), 0);
+    assert.deepEqual({ files: filesIn(root), git: gitStateOf(root) }, before);
+    const { status, features, assertions } = await statusIn(root);
+    assert.deepEqual(
+      [status, ...[...features, ...assertions].map((each) => each.status)],
+      ['paused', 'pending', 'pending', 'pending', 'pending'],
+    );
+
+    assertExit(await cli('redo', '--yes'), 0);
+    assert.deepEqual({ files: filesIn(root), git: gitStateOf(root) }, { files: after, git: before.git });
+    assert.notEqual((await statusIn(root)).status, 'done');
+    assertExit(await cli('resume'), 0);
+    assert.equal((await statusIn(root)).slices.length, 2);
+    assert.match((await cli('redo', '--yes')).stderr, /no undo to take back/);
+  });
+
+  it("undoes one slice, keeping later slices and the owner's later edits in the same file", async () => {
+    const { root, cli } = await finishedMission();
+    writeFiles(root, { 'shared.txt': readIn(root, 'shared.txt').replace('5', 'five') });
+    assertExit(await cli('undo', 'a', '--yes'), 0);
+    assert.equal(readIn(root, 'shared.txt'), `0\r\n${LINES.replace('5', 'five').replace('9', 'nine')}`);
+    assert.deepEqual(
+      ['a.txt', 'b.txt', 'gone.txt'].map((name) => existsSync(join(root, name))),
+      [false, true, true],
+    );
+    assert.match((await cli('undo', 'S1', '--yes')).stderr, /S1 is undone/);
+    assert.match((await cli('undo', 'S9', '--yes')).stderr, /There is no slice "S9"/);
+  });
+
+  it('changes nothing when an edit is in the way, unless forced, and then can give that edit back', async () => {
+    const { root, cli } = await finishedMission();
+    writeFiles(root, { 'b.txt': 'mine\n' });
+    const edited = filesIn(root);
+    assert.match((await cli('undo', '--dry-run')).stderr, /Other edits to b.txt are in the way/);
+    assertExit(await cli('undo', '--yes'), 2);
+    assert.deepEqual([filesIn(root), (await statusIn(root)).status], [edited, 'done']);
+    assertExit(await cli('undo', '--yes', '--force'), 0);
+    assert.equal(existsSync(join(root, 'b.txt')), false);
+    assertExit(await cli('redo', '--yes'), 0);
+    assert.deepEqual(filesIn(root), edited);
+  });
+
+  it('does an undone feature again when it is resumed', async () => {
+    const { root, cli, after } = await finishedMission();
+    assertExit(await cli('undo', '--yes'), 0);
+    assertExit(await cli('resume'), 0);
+    assert.deepEqual(filesIn(root), after);
+    assert.deepEqual(
+      (await statusIn(root)).slices.map(({ feature }) => feature),
+      ['a', 'b', 'b'],
+    );
+  });
+
+  it('names a file that is too large for the snapshots', async () => {
+    const development = inTurn(write('a.txt', ''), handoff(), write('b.txt', ''), handoff());
+    const mission = await setUp({ plan: TWO_FILES, development });
+    writeFiles(mission.root, { 'video.bin': '' });
+    truncateSync(join(mission.root, 'video.bin'), 30 << 20);
+    assertExit(await mission.run('--yes'), 0);
+    assert.deepEqual(
+      (await statusIn(mission.root)).skipped.map(({ path }) => path),
+      ['video.bin'],
+    );
+    assert.match(mission.page('REPORT.md'), /beyond undo\n\n- `video.bin`/);
+  });
+});
