@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { fenceOf, isSecret, joinScopes } from '../../../src/domain/scope';
+import { amendFence, fenceOf, joinScopes, secretsOf } from '../../../src/domain/scope';
 
 describe('scope', () => {
   for (const glob of ['src/auth', 'src/auth/', 'src/auth/*', './src/auth/**', 'src\\auth', '/src/auth/**/*']) {
@@ -35,12 +35,38 @@ describe('scope', () => {
     const joined = joinScopes({ allow: [], forbid: ['legacy/'] }, { allow: ['src'], forbid: ['./legacy/**'] });
     assert.deepEqual(joined, { allow: ['src'], forbid: ['legacy/'] });
   });
+});
 
-  it('knows secret files from their templates', () => {
-    const paths = ['.env', 'api/.env.local', 'tls/server.key', '.env.example', 'src/key.js'];
+describe("the owner's later word on the scope", () => {
+  const fence = { allow: [], forbid: ['src/auth', 'legacy'], grants: ['legacy/a.js'] };
+  const after = (change, from = fence) => {
+    const { scope, grants } = amendFence(from, { allow: [], forbid: [], ...change });
+    return ['src/auth/x.js', 'src/auth/y.js', 'legacy/a.js', 'other.js'].map(fenceOf({ ...scope, grants }));
+  };
+
+  it('lifts a ban, or makes an exception below one, without narrowing the rest', () => {
+    assert.deepEqual(after({ allow: ['src/auth/'] }), ['allowed', 'allowed', 'allowed', 'allowed']);
+    assert.deepEqual(after({ allow: ['src/auth/x.js'] }), ['allowed', 'forbidden', 'allowed', 'allowed']);
+  });
+
+  it('lets a ban stand when a folder above it is allowed', () => {
+    assert.deepEqual(after({ allow: ['src'] }), ['forbidden', 'forbidden', 'allowed', 'outside']);
+  });
+
+  it('ends an exception when its path, or one within it, is forbidden again', () => {
+    assert.equal(after({ forbid: ['legacy'] })[2], 'forbidden');
+    assert.equal(after({ forbid: ['legacy/a.js'] }, { ...fence, grants: ['legacy'] })[2], 'forbidden');
+  });
+});
+
+describe('secret files', () => {
+  it('are the usual ones and those that the owner lists, less those taken back', () => {
+    const isSecret = secretsOf(['config\\prod', '*.sqlite', '!test/keys/']);
+    const secret = ['.env', 'app/.ENV.local', 'a/b.pem', 'config/prod/db.yaml', 'data/x.sqlite'];
+    const plain = ['.env.example', 'src/environment.ts', 'config/production.yaml', 'test/keys/a.pem'];
     assert.deepEqual(
-      paths.map((path) => isSecret(path)),
-      [true, true, true, false, false],
+      [...secret, ...plain].filter((path) => isSecret(path)),
+      secret,
     );
   });
 });

@@ -27,13 +27,26 @@ describe('config.yaml', () => {
   it('has a template that sets nothing, and shows the defaults', () => {
     assert.deepEqual(configOf(CONFIG_TEMPLATE), { options: {}, problems: [] });
     const { options, problems } = configOf(CONFIG_TEMPLATE.replace(/^# (?= *[a-z]\w*:)/gm, ''));
-    const { yes, fence, sandbox, prices } = DEFAULT_OPTIONS;
-    assert.deepEqual([{ ...options, yes, fence, sandbox, prices }, problems], [DEFAULT_OPTIONS, []]);
+    assert.deepEqual([{ ...DEFAULT_OPTIONS, ...options }, problems], [DEFAULT_OPTIONS, []]);
+    assert.equal(Object.keys(options).length, 12);
+  });
+
+  it('reads paths as a list, as one path, or with commas', () => {
+    const secrets = ['a.yaml', '*.{db,sqlite}'];
+    for (const text of [
+      'secrets: [a.yaml, "*.{db,sqlite}"]',
+      'Secrets:\r\n  - a.yaml\r\n  - "*.{db,sqlite}"',
+      'secrets: a.yaml, *.{db,sqlite}',
+    ]) {
+      assert.deepEqual(configOf(text), { options: { secrets }, problems: [] });
+    }
+    assert.deepEqual(configOf('worktree:\n  copy: .env').options, { copy: ['.env'] });
   });
 
   const problems: [string, RegExp][] = [
     ['yes: true', /A repository cannot set "yes"/],
     ['gate:\n  sandbox: off', /:2: A repository cannot set "sandbox"/],
+    ['allow_commands: [git push]', /cannot set "allow_commands".*--allow-command/],
     ['fence: flag', /pass --fence/],
     ['api_key: hush-hush', /"api_key" does not belong .* OPENAI_API_KEY/],
     ['model:\n  baseUrl: http://hush-hush', /:2: "baseUrl" does not belong/],
