@@ -15,6 +15,7 @@ export const COMMAND = {
   openReport: 'longhaul.openReport',
   openProjectPitfalls: 'longhaul.openProjectPitfalls',
   showProgress: 'longhaul.showProgress',
+  switchFolder: 'longhaul.switchFolder',
   approve: 'longhaul.approve',
   reject: 'longhaul.reject',
   openPage: 'longhaul.openPage',

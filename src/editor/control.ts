@@ -66,7 +66,7 @@ export class MissionControl {
     throw new Setback(
       `Mission ${running.id} is already running in this folder, and a folder has one runner at a time. ` +
         'Let it finish, or pause or stop it first.',
-      [{ title: 'Show Progress', command: COMMAND.showProgress, args: [] }],
+      [{ title: 'Show Progress', command: COMMAND.switchFolder, args: [repository.root] }],
     );
   }
 

@@ -7,8 +7,9 @@ import type { MissionFollower } from './follower';
 const SCHEME = 'longhaul';
 
 export function detailUri(mission: string, detail: Detail): vscode.Uri {
-  const name = detail.kind === 'page' ? detail.id : `${detail.kind === 'text' ? 'Detail' : folderName(detail.id)}.txt`;
-  return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query: JSON.stringify({ mission, ...detail }) });
+  // The manifest gives what is in `.longhaul/` a language that wraps its lines.
+  const path = detail.kind === 'page' ? `/${detail.id}` : `/.longhaul/${folderName(detail.id)}`;
+  return vscode.Uri.from({ scheme: SCHEME, path, query: JSON.stringify({ mission, ...detail }) });
 }
 
 /** Read-only documents about one part of the mission, which keep up with it. */

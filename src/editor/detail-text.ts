@@ -9,10 +9,11 @@ import { describeFailure } from '../domain/validation';
 import { describeDuration } from '../formats/record/figures';
 import { pages, statusFile } from '../formats/record/mission-files';
 
-/** What a click leads to. `page` is a file of the mission's folder; for `text`, the id is the text itself. */
+/** What a click leads to. `page` is a file of the mission's folder; for `text`, the id is only the tab's name. */
 export const Detail = z.object({
   kind: z.enum(['assertion', 'feature', 'page', 'text']),
   id: z.string(),
+  text: z.string().optional(),
   /** Commands whose output is shown below it. */
   evidence: z.array(z.string()).optional(),
 });
@@ -20,13 +21,13 @@ export type Detail = z.infer<typeof Detail>;
 
 type Block = string | false | undefined;
 
-export async function detailText(view: MissionView, { kind, id, evidence = [] }: Detail): Promise<string> {
+export async function detailText(view: MissionView, { kind, id, text, evidence = [] }: Detail): Promise<string> {
   const { mission } = view;
   const blocks = {
     assertion: () => assertionBlocks(mission, id),
     feature: () => featureBlocks(mission, id),
     page: () => [new Map([...pages(mission, view.history), statusFile(mission)]).get(id)],
-    text: () => [id],
+    text: () => [text],
   }[kind]();
   const cited = kind === 'assertion' ? (mission.results.get(id)?.evidence ?? []) : evidence;
   const outputs = await Promise.all(cited.map((each) => evidenceBlock(view, each)));

@@ -36,7 +36,7 @@ export class MissionFollower implements vscode.Disposable {
   /** Fires once after the first look, and then when there are new events or the runner has come or gone. */
   readonly onDidChange = this.changed.event;
 
-  private readonly repositories = new OpenRepositories();
+  readonly repositories = new OpenRepositories();
   /** The missions and runners that are no news any more. */
   private readonly seen = new Set<string>();
   private turn: Promise<unknown> = Promise.resolve();
@@ -57,8 +57,12 @@ export class MissionFollower implements vscode.Disposable {
     throw new Refusal(this.damage?.message ?? 'There is no mission here yet. Begin with "Longhaul: Start Mission".');
   }
 
+  /** Turns to this mission, and stays with it until another begins. */
   follow(repository: Repository, id: string): Promise<void> {
-    return this.during(async () => void (await this.open({ repository, id })));
+    return this.during(async () => {
+      await this.news(await this.repositories.list());
+      await this.open({ repository, id });
+    });
   }
 
   /**
@@ -85,7 +89,12 @@ export class MissionFollower implements vscode.Disposable {
       if (followed && !repositories.some(({ root }) => root === followed.root)) this.show(undefined);
       if (this.view) await this.catchUp(this.view);
       else if (this.damage) await this.open(this.damage);
-      if (!this.view?.runnerPid) await this.turnToNews(repositories);
+      for (const target of this.view?.runnerPid ? [] : await this.news(repositories)) {
+        if (await this.open(target)) break;
+      }
+    } catch (error) {
+      // A folder can be moved or deleted in the middle of a look. The next one sees what is left.
+      console.error(error);
     } finally {
       if (this.state === 'new') this.show(undefined);
       const wait = this.damage ? DAMAGED_MS : this.view?.runnerPid ? BUSY_MS : IDLE_MS;
@@ -105,7 +114,8 @@ export class MissionFollower implements vscode.Disposable {
     }
   }
 
-  private async turnToNews(repositories: Repository[]): Promise<void> {
+  /** The missions that have begun to run or have appeared since the last call, the most pressing first. */
+  private async news(repositories: Repository[]): Promise<Target[]> {
     const isNews = (...key: unknown[]): boolean => this.seen.size < this.seen.add(key.join('\n')).size;
     const appeared = repositories
       .flatMap((repository) => missionsIn(repository).map((id) => ({ repository, id })))
@@ -122,9 +132,7 @@ export class MissionFollower implements vscode.Disposable {
     // A window that opens again goes back to the folder whose mission it followed.
     const lastRoot = this.state === 'new' ? this.memory.get(LAST_ROOT) : undefined;
     const isLast = ({ repository }: Target): boolean => repository.root === lastRoot;
-    for (const target of [...running.filter(isLast), ...running, ...appeared.filter(isLast), ...appeared]) {
-      if (await this.open(target)) return;
-    }
+    return [...running.filter(isLast), ...running, ...appeared.filter(isLast), ...appeared];
   }
 
   /** False for a mission of another work tree. */
@@ -132,7 +140,6 @@ export class MissionFollower implements vscode.Disposable {
     try {
       const view = await MissionView.open(repository, id);
       if (!view.isHere) return false;
-      this.seen.add([repository.root, id].join('\n'));
       void this.memory.update(LAST_ROOT, repository.root);
       this.show(view);
     } catch (error) {

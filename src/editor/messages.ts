@@ -9,8 +9,8 @@ const SHOW = {
 } as const;
 
 /** Shows a notification, and does the action that the owner picks, whenever that is. Nothing waits for it. */
-export function showMessage(level: keyof typeof SHOW, text: string, actions: Action[] = []): void {
-  void vscode.window[SHOW[level]](plain(text, 900), ...actions).then((action) => action && perform(action));
+export function showMessage(level: keyof typeof SHOW, text: string, actions: Action[] = [], take = perform): void {
+  void vscode.window[SHOW[level]](plain(text, 900), ...actions).then((action) => action && take(action));
 }
 
 export async function perform({ command, args }: Action): Promise<void> {

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { SET_UP_MODEL } from './actions';
-import { chosenEndpoint, type ModelChoice, settingsFor, storageName } from './model-choice';
 import type { ModelSettings } from '../domain/model-settings';
 import { messageOf } from '../domain/refusal';
+import { SET_UP_MODEL } from './actions';
+import { chosenEndpoint, type ModelChoice, settingsFor, storageName } from './model-choice';
 import { Setback } from './setback';
 
 /** The endpoint and the model in the user's settings, and each endpoint's key in SecretStorage. */

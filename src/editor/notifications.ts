@@ -1,8 +1,10 @@
 import type * as vscode from 'vscode';
+import type { MissionView } from '../client/mission-view';
 import type { Mission } from '../domain/mission';
 import { oneLine } from '../domain/text';
+import type { Action } from './actions';
 import type { MissionFollower } from './follower';
-import { showMessage } from './messages';
+import { perform, showMessage } from './messages';
 import { type Standing, standingOf } from './standing';
 
 const LAST_OUTCOME = 'lastOutcome';
@@ -32,8 +34,21 @@ export function notifyOwner(follower: MissionFollower, memory: vscode.Memento): 
     if (!standing.call || (isOld && !isAgain)) return;
     void memory.update(LAST_OUTCOME, occasion);
     const level = standing.state === 'waiting' ? 'info' : LEVELS[standing.call];
-    showMessage(level, sentence(mission, standing), standing.actions.slice(0, 3));
+    showMessage(level, sentence(mission, standing), standing.actions.slice(0, 3), (action) =>
+      performFor(follower, view, action),
+    );
   });
+}
+
+/** A notification can outlast its mission's place in the window, and its buttons must not reach another mission. */
+async function performFor(
+  follower: MissionFollower,
+  { repository, mission }: MissionView,
+  action: Action,
+): Promise<void> {
+  if (follower.view?.repository.root !== repository.root) await follower.follow(repository, mission.id);
+  if (follower.view?.mission.id === mission.id) await perform(action);
+  else showMessage('info', 'That message was about an earlier mission. The Progress view shows the present one.');
 }
 
 function occasionOf({ id, question }: Mission, { state, reason }: Standing): string {

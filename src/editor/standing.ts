@@ -20,7 +20,22 @@ export interface Standing {
 
 const OPEN_REPORT: Action = { title: 'Open Report', icon: 'book', command: COMMAND.openReport, args: [] };
 
+/** How much of a reason there is room for. */
+export const MAX_REASON = 400;
+
 export function standingOf(mission: Mission, runnerPid: number | null): Standing {
+  const standing = standingByStatus(mission, runnerPid);
+  const { label, reason = '', actions } = standing;
+  if (reason.length <= MAX_REASON) return standing;
+  // Nobody should have to approve what they could read only a part of.
+  const args = [{ kind: 'text', id: label, text: reason }];
+  return {
+    ...standing,
+    actions: [{ title: 'Read in Full', icon: 'book', command: COMMAND.openDetail, args }, ...actions],
+  };
+}
+
+function standingByStatus(mission: Mission, runnerPid: number | null): Standing {
   const { status, reason } = statusOf(mission);
   if (isInterrupted(mission, runnerPid)) {
     return {

@@ -10,6 +10,7 @@ import { resumeMission } from './resume-mission';
 import { setUpModel } from './set-up-model';
 import { startMission, startMissionFromFile } from './start-mission';
 import { pauseMission, sendMessage, stopMission } from './steering';
+import { switchFolder } from './switch-folder';
 
 /** A menu passes whatever it was opened on, so a handler checks its argument. */
 type Handler = (longhaul: Longhaul, argument: unknown) => Promise<void>;
@@ -30,6 +31,7 @@ const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   openReport: (longhaul) => openPage(longhaul, 'REPORT.md'),
   openProjectPitfalls,
   showProgress,
+  switchFolder,
   approve,
   reject,
   openPage,

@@ -4,7 +4,6 @@ import { type Action, COMMAND, RESUME } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { chosenEndpoint, environmentKeyFor } from '../model-choice';
-import { GOAL_DRAFT } from './ask-goal';
 
 /** Nothing is stored until the last step is answered. */
 export async function setUpModel(longhaul: Longhaul): Promise<void> {
@@ -46,10 +45,10 @@ async function ask(step: number, title: string, options: vscode.InputBoxOptions)
 }
 
 /** Leads back to whatever the missing or wrong model held up. */
-function confirm({ follower: { view }, drafts }: Longhaul, done: string): void {
+function confirm({ follower: { view } }: Longhaul, done: string): void {
   if (view?.runnerPid)
     return showMessage('info', `${done} The running mission changes over when it is paused and resumed.`);
   const start: Action = { title: 'Start Mission', command: COMMAND.startMission, args: [] };
-  const canResume = view && !view.mission.proof && view.mission.halt?.status !== 'stopped' && !drafts.get(GOAL_DRAFT);
-  showMessage('info', done, [canResume ? RESUME : start]);
+  const canResume = view && !view.mission.proof && view.mission.halt?.status !== 'stopped';
+  showMessage('info', done, canResume ? [RESUME, start] : [start]);
 }

@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { Refusal } from '../../domain/refusal';
 import { RESUME } from '../actions';
 import type { Longhaul } from '../longhaul';
@@ -27,6 +26,5 @@ export async function sendMessage({ follower, control, drafts }: Longhaul, given
     await control.send(view, { type: 'say', text });
     if (view.runnerPid === null)
       showMessage('info', 'The agents get your message when the mission is resumed.', [RESUME]);
-    else vscode.window.setStatusBarMessage('$(check) The agents get your message before their next step.', 5000);
   });
 }

@@ -53,6 +53,6 @@ function eventRow({ seq, at }: Event, { who, text, tone, evidence }: EventLine):
     description: who,
     tooltip: whole,
     look: TONES[tone] ?? { icon: SPEAKERS[who] ?? 'gear' },
-    click: opensDetail({ kind: 'text', id: whole, evidence: evidence ? [evidence] : [] }),
+    click: opensDetail({ kind: 'text', id: `Event ${seq}`, text: whole, evidence: evidence ? [evidence] : [] }),
   };
 }

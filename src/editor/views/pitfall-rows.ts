@@ -16,7 +16,7 @@ export function pitfallRows(mission: Mission): Row[] {
       description: ROLE_NAMES[role],
       tooltip: whole,
       look: { icon: kind === 'pitfall' ? 'warning' : 'circle-slash', colour: COLOUR.asks },
-      click: opensDetail({ kind: 'text', id: whole }),
+      click: opensDetail({ kind: 'text', id: `Pitfall ${index + 1}`, text: whole }),
     };
   });
   const caught = [...mission.fixes].flatMap(([fix, failures]) =>
@@ -28,7 +28,7 @@ export function pitfallRows(mission: Mission): Row[] {
         description: fix,
         tooltip: whole,
         look: { icon: 'bug', colour: COLOUR.bad },
-        click: opensDetail({ kind: 'text', id: whole, evidence: failure.evidence }),
+        click: opensDetail({ kind: 'text', id: failure.subject, text: whole, evidence: failure.evidence }),
       };
     }),
   );

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { MissionChange, MissionFollower } from '../follower';
 import { plain } from '../plain-text';
-import { standingOf } from '../standing';
+import { MAX_REASON, standingOf } from '../standing';
 import { EventRows } from './event-rows';
 import { pitfallRows } from './pitfall-rows';
 import { progressRows } from './progress-rows';
@@ -39,7 +39,7 @@ export class Sidebar implements vscode.Disposable {
     // Unlike a row, the view's message wraps, so a question can be read whole.
     const message = standing?.reason ?? this.follower.damage?.message;
     this.progress.show(view && standing ? progressRows(view.mission, standing) : []);
-    this.progress.view.message = message && plain(message, 400);
+    this.progress.view.message = message && plain(message, MAX_REASON);
     this.progress.view.description = standing?.label;
     this.progress.view.badge = isCalling ? { value: 1, tooltip: standing.label } : undefined;
   }

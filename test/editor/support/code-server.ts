@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium } from 'playwright-core';
 import { cleanEnvironment } from '../../support/cli';
-import { scratchFolder, until } from '../../support/scratch';
+import { scratchFolder, until, writeFiles } from '../../support/scratch';
 import { findChromium, findCodeServer, VSIX } from './programs';
 
 export const USER_SETTINGS = {
@@ -70,7 +70,12 @@ async function start() {
       await browser.close();
       if (kill()) await once(server, 'exit');
     };
-    return { host, home, context, close };
+    // Each window begins with no model set up.
+    const newPage = () => {
+      writeFiles(home, { 'data/User/settings.json': USER_SETTINGS });
+      return context.newPage();
+    };
+    return { host, newPage, close };
   } catch (error) {
     kill();
     throw error;

@@ -21,8 +21,8 @@ export function describeInBrowser(title, body) {
 
 /** Opens a folder, a `.code-workspace` file or nothing. The window closes with the test, and `roots` are stopped. */
 export async function openWindow(path, roots = path ? [path] : []) {
-  const { host, context } = await codeServer();
-  const window = new EditorWindow(await context.newPage(), roots);
+  const { host, newPage } = await codeServer();
+  const window = new EditorWindow(await newPage(), roots);
   windows.push(window);
   const kind = path?.endsWith('.code-workspace') ? 'workspace' : 'folder';
   await window.page.goto(`http://${host}/?${path ? `${kind}=${encodeURIComponent(path)}` : 'ew=true'}`);

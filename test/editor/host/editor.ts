@@ -1,0 +1,68 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { runningMission } from '../../../src/client/running-mission';
+import { environmentFor } from '../../support/cli';
+import { setUp } from '../../support/missions';
+import { git, until, writeFiles } from '../../support/scratch';
+
+export const extension = vscode.extensions.getExtension('longhaul.longhaul');
+export const root = vscode.workspace.workspaceFolders[0].uri.fsPath;
+
+export const command = (name, ...args) => vscode.commands.executeCommand(`longhaul.${name}`, ...args);
+
+/** The rows of the three views, the Progress view's message, and the status bar's text. */
+export const shown = () => extension.exports.shown();
+
+export function rowsOf(view) {
+  const flat = (row) => [row, ...(row.children ?? []).flatMap(flat)];
+  return shown()[view].flatMap(flat);
+}
+
+/** Waits for a row whose label and description match. */
+export function row(view, pattern) {
+  const find = () => rowsOf(view).find(({ label, description }) => pattern.test(`${label} ${description ?? ''}`));
+  return until(find, `a row of ${view} like ${pattern}`);
+}
+
+export async function click(view, pattern) {
+  const { command, args } = (await row(view, pattern)).click;
+  await vscode.commands.executeCommand(command, ...args);
+}
+
+/** Waits for an open document whose text matches. */
+export const openText = (pattern) =>
+  until(
+    () => vscode.workspace.textDocuments.some((document) => pattern.test(document.getText())),
+    `a document like ${pattern}`,
+  );
+
+export const says = (label) => shown().statusBar?.includes(`Longhaul: ${label}`);
+export const shows = (label) => until(() => says(label), `the status bar to say ${label}`);
+
+/** Approves whatever is asked until the condition holds. */
+export function approveUntil(condition) {
+  return until(async () => {
+    if (says('Needs you')) await command('approve');
+    return condition();
+  }, String(condition));
+}
+
+/** `setUp` in the window's folder, made as good as new. The extension finds the model in the environment. */
+export async function setUpHere({ files = {}, ...more } = {}) {
+  await extension.activate();
+  await vscode.commands.executeCommand('workbench.action.closeAllEditors');
+  git(root, 'clean', '-fdxq');
+  writeFiles(root, files);
+  const mission = await setUp({ root, ...more });
+  Object.assign(process.env, environmentFor(mission.model));
+  return mission;
+}
+
+afterEach(async () => {
+  if (!extension.isActive) return;
+  if (shown().statusBar && !says('Done')) await command('stopMission');
+  await until(async () => !(await runningMission({ gitDir: join(root, '.git') })), 'the runner to end');
+  rmSync(join(root, '.git/longhaul'), { recursive: true, force: true, maxRetries: 5 });
+  await until(() => !shown().statusBar && !shown().message, 'the mission to leave the window');
+});

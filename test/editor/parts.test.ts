@@ -1,0 +1,77 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { copyCli } from '../../src/client/cli-copy';
+import { settingsFor, storageName } from '../../src/editor/model-choice';
+import { plain } from '../../src/editor/plain-text';
+import { answersTo } from '../../src/editor/standing';
+import { scratchFolder } from '../support/scratch';
+
+describe("the editor's choice of model", () => {
+  const environment = {
+    OPENAI_BASE_URL: 'http://one.invalid/v1',
+    OPENAI_API_KEY: 'from-the-environment',
+    LONGHAUL_MODEL: 'small',
+    LONGHAUL_MODEL_MASTER: 'large',
+  };
+
+  it('falls back to the environment for each part that the settings leave out', () => {
+    assert.deepEqual(settingsFor({}, undefined, environment), {
+      baseUrl: 'http://one.invalid/v1',
+      apiKey: 'from-the-environment',
+      models: { master: 'large', development: 'small', acceptance: 'small' },
+    });
+    assert.equal(settingsFor({ model: 'mine' }, undefined, environment).models.master, 'mine');
+    assert.equal(settingsFor({}, 'stored', environment).apiKey, 'stored');
+  });
+
+  it("gives the environment's key only to the environment's endpoint", () => {
+    const keyAt = (baseUrl, variables) => settingsFor({ baseUrl, model: 'mine' }, undefined, variables).apiKey;
+    assert.equal(keyAt('http://ONE.invalid/v1/', environment), 'from-the-environment');
+    assert.equal(keyAt('http://two.invalid/v1', environment), undefined);
+    assert.equal(keyAt('http://two.invalid/v1', { OPENAI_API_KEY: 'for-openai' }), undefined);
+    assert.notEqual(storageName('https://one.invalid/v1'), storageName('http://one.invalid/v1'));
+  });
+
+  it('says what is missing or wrong', () => {
+    assert.throws(() => settingsFor({ model: 'mine' }, undefined, {}), /No model is set up/);
+    assert.throws(
+      () => settingsFor({ baseUrl: 'nowhere', model: 'mine' }, undefined, {}),
+      /longhaul\.baseUrl: "nowhere"/,
+    );
+  });
+});
+
+describe("a model's words in the editor", () => {
+  it('form no link and no icon, even around control characters', () => {
+    for (const text of ['[a](command:b)', '$(bug)', '[a]\x07(command:b)', '$\u202e(bug)']) {
+      assert.doesNotMatch(plain(text), /\]\(|\$\(/);
+    }
+    assert.equal(plain('two\r\nlines (of text)'), 'two lines (of text)');
+  });
+});
+
+describe('a question of a kind that the editor does not know', () => {
+  it('can be approved or rejected', () => {
+    const actions = answersTo({ id: 'mission', question: { kind: 'unheard-of', seq: 7 } });
+    assert.deepEqual(
+      actions.map(({ command, args }) => [command, ...args]),
+      ['longhaul.approve', 'longhaul.reject'].map((command) => [command, { mission: 'mission', question: 7 }]),
+    );
+  });
+});
+
+describe("the runner's copy of the CLI", () => {
+  it('outlasts an update, is mended when damaged, and is cleared away after months without use', async () => {
+    const [bundle, storage] = [join(scratchFolder({ 'cli.js': 'first' }), 'cli.js'), scratchFolder()];
+    const first = await copyCli(bundle, '1.0.0', storage);
+    writeFileSync(bundle, 'second');
+    const second = await copyCli(bundle, '1.0.0', storage);
+    assert.deepEqual([readFileSync(first, 'utf8'), readFileSync(second, 'utf8')], ['first', 'second']);
+
+    rmSync(second);
+    utimesSync(dirname(first), 0, 0);
+    assert.equal(await copyCli(bundle, '1.0.0', storage), second);
+    assert.deepEqual([existsSync(first), existsSync(second)], [false, true]);
+  });
+});
