@@ -53,7 +53,7 @@ async function show({ mission, repository, store }: Session, question: Question)
     case 'clarification':
       return tell(`Unless you say otherwise: ${question.assumption}`);
     case 'review':
-      showPatch(await patchOf({ store }, moveOf(findSlice(mission, question.slice))));
+      showPatch((await patchOf({ store }, moveOf(findSlice(mission, question.slice)))) || 'It changed no file.');
       return tell('Later slices follow the pattern of this one. You can edit its files before you answer.');
     case 'strays':
       return showPatch(await strayPatch({ mission, store, workRoot: (mission.place ?? repository).root }));

@@ -1,6 +1,7 @@
 import { openReview } from '../../domain/calibration';
 import { Role, ROLE_NAMES } from '../../domain/conversation';
 import { describeEnding, type Finding } from '../../domain/evidence';
+import { openFindings } from '../../domain/findings';
 import { type Mission, notesOf, standingSlices, type Validation } from '../../domain/mission';
 import { assertionStatus, statusOf } from '../../domain/status';
 import { oneLine, someOf } from '../../domain/text';
@@ -116,9 +117,14 @@ export function caught({ fixes }: Mission): string[] {
   );
 }
 
-function doubts({ validations }: Mission): string[] {
-  const findings = validations.flatMap(({ verdict }) => verdict?.findings ?? []);
-  return [...new Set(findings.filter((finding) => !isShown(finding)).map(describeFinding))];
+function doubts(mission: Mission): string[] {
+  return [
+    ...new Set(
+      openFindings(mission)
+        .filter((finding) => !isShown(finding))
+        .map(describeFinding),
+    ),
+  ];
 }
 
 function changeList(mission: Mission): string {
