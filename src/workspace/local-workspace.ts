@@ -1,16 +1,23 @@
+import { join } from 'node:path';
+import type { Snapshot } from '../domain/snapshot';
+import { browse, usableBrowser } from './browser/browse';
 import { commandEnvironment } from './commands/environment';
-import { runCommand } from './commands/run';
+import { runCommand, withoutFolder, type Setting } from './commands/run';
 import { confinement, findSandbox } from './commands/sandbox';
 import { readBytes, readEntries, writeBytes } from './files/bytes';
 import { listFiles } from './files/listing';
-import { ignoresCase, resolvePath } from './files/paths';
+import { ignoresCase, resolvePath, resolveText } from './files/paths';
 import { search } from './files/search';
+import { diskAt, type Source } from './files/source';
 import { editText, readLines, writeText } from './files/text';
+import { request } from './http/request';
 import { once, queue } from './queue';
 import type { Repository } from './repository';
 import { maskOf } from './secrets';
+import { Services } from './services/services';
 import { openSnapshots } from './snapshots/snapshots';
-import type { Workspace } from './workspace';
+import { storedTrees } from './snapshots/stored-tree';
+import type { Command, Workspace } from './workspace';
 
 interface Options {
   /** The workspaces of several work trees may share one, within one process. */
@@ -29,28 +36,53 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const resolve = (path: string): Promise<string> => resolvePath(root, path);
   const sandbox = once(findSandbox);
   const writing = queue();
+  const disk = diskAt(root);
+  const treeOf = storedTrees(snapshotDir);
+  const locate = async (path: string, snapshot?: Snapshot): Promise<[Source, string]> =>
+    snapshot === undefined ? [disk, await resolve(path)] : [await treeOf(snapshot), resolveText(root, path)];
+  const settingFor = async (
+    { confine, hidden = [], env }: Pick<Command, 'confine' | 'hidden' | 'env'>,
+    cwd: string,
+  ): Promise<Setting> => ({
+    prefix: confine ? await confinement(await sandbox(), { repository, snapshotDir, fence: confine, hidden }, cwd) : [],
+    cwd,
+    env: { ...commandEnvironment(process.env, secrets), ...env },
+    mask,
+  });
+  const services = new Services();
 
   return {
     resolve,
     ignoresCase: () => ignoresCase(root),
-    read: async (path, range) => readLines(root, await resolve(path), range, mask),
+    read: async (path, range) => readLines(...(await locate(path, range.snapshot)), range, mask),
     write: (path, content) => writing(async () => writeText(root, await resolve(path), content, mask)),
     edit: (path, change) => writing(async () => editText(root, await resolve(path), change, mask)),
-    search: async (query) => search(root, { ...query, path: await resolve(query.path) }, mask),
+    async search(query) {
+      const [source, path] = await locate(query.path, query.snapshot);
+      return search(source, { ...query, path }, mask);
+    },
     files: () => listFiles(root),
+    texts: async (snapshot, paths, maxBytes) =>
+      (await (await treeOf(snapshot)).texts(paths, maxBytes)).map((text) => text && mask(text)),
 
     readBytes: async (path, maxBytes) => readBytes(root, await resolve(path), maxBytes),
     writeBytes: (path, bytes) => writing(async () => writeBytes(root, await resolve(path), bytes)),
     entries: async (path) => (await readEntries(root, await resolve(path))).map((entry) => entry.name),
 
-    async run({ command, timeoutSeconds, confine, hidden = [], env: added }, signal) {
-      const prefix = confine
-        ? await confinement(await sandbox(), { repository, snapshotDir, fence: confine, hidden })
-        : [];
-      const env = { ...commandEnvironment(process.env, secrets), ...added };
-      return runCommand({ command, timeoutSeconds, prefix, cwd: root, env, mask }, signal);
+    async run(command, signal) {
+      const cwd = await resolve(command.cwd ?? '');
+      if (cwd !== '' && (await disk.kindOf(cwd)) !== 'folder') return withoutFolder(cwd);
+      return runCommand({ ...command, ...(await settingFor(command, join(root, cwd))) }, signal);
     },
     sandbox,
+
+    startServices: (wanted, signal) => services.start(wanted, () => settingFor(wanted, root), signal),
+    stopServices: () => services.stop(),
+    serviceOutput: () => services.output(),
+    request: (wanted, signal) => request(wanted, mask, signal),
+    browser: () =>
+      Promise.resolve(usableBrowser()).then((found) => ('missing' in found ? found : { name: found.name })),
+    browse: (visit, signal) => browse(visit, { env: commandEnvironment(process.env, secrets), mask }, signal),
 
     ...openSnapshots(repository, { snapshotDir, quotaBytes, mask }),
   };

@@ -1,3 +1,4 @@
+import type { Service } from '../domain/plan';
 import type { Fence } from '../domain/scope';
 import type { FileChange, Snapshot } from '../domain/snapshot';
 
@@ -15,7 +16,7 @@ export interface Workspace {
   /** Whether the file system takes `Auth` and `auth` for one name. */
   ignoresCase(): Promise<boolean>;
   /** `limit` lines from line `offset`, counting from 1, decoded and without their endings. A folder gives its entries. */
-  read(path: string, range: { offset: number; limit: number }): Promise<{ lines: string[]; totalLines: number }>;
+  read(path: string, range: Range): Promise<{ lines: string[]; totalLines: number }>;
   /** Makes folders as needed. A file that exists keeps its encoding, byte order mark, line endings and mode. */
   write(path: string, content: string): Promise<void>;
   /** Replaces the one place where `old` stands, and no byte besides. Gives the line where the change begins. */
@@ -24,6 +25,8 @@ export interface Workspace {
   search(query: Query): Promise<{ matches: Match[]; more: boolean }>;
   /** The files that git does not ignore, sorted, without `.agent/`. */
   files(): Promise<string[]>;
+  /** Decoded, in the order of `paths`. Undefined where no file is; '' for a binary, larger or unstored one, or a link. */
+  texts(snapshot: Snapshot, paths: string[], maxBytes: number): Promise<(string | undefined)[]>;
 
   /** For Longhaul's own files. Undefined when there is no such file. Refuses a file of more than `maxBytes`. */
   readBytes(path: string, maxBytes: number): Promise<Uint8Array | undefined>;
@@ -32,10 +35,26 @@ export interface Workspace {
   /** The names in a folder, sorted. Empty when there is no such folder. */
   entries(path: string): Promise<string[]>;
 
-  /** Runs a POSIX shell command at the root. Rejects with the signal's reason once the processes have ended. */
+  /** Runs a POSIX shell command, by default at the root. Rejects with the signal's reason once the processes have ended. */
   run(command: Command, signal: AbortSignal): Promise<CommandResult>;
   /** The OS sandbox that works here, or why none does. */
   sandbox(): Promise<{ name: string } | { missing: string }>;
+
+  /**
+   * Starts them in dependency order, in place of any that run, and waits until each is healthy. After a fault or an
+   * abort none runs. Otherwise they run until `stopServices`, or until this process dies.
+   */
+  startServices(request: ServiceRequest, signal: AbortSignal): Promise<ServiceFault | undefined>;
+  /** Ends them in reverse order, and waits until their ports are free. */
+  stopServices(): Promise<void>;
+  /** The end of what each of the services last started has printed, also once they are stopped. */
+  serviceOutput(): Promise<string>;
+  /** One exchange with a server on this machine, through no proxy. A redirect is not followed. */
+  request(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse>;
+  /** The browser that `browse` uses, or why there is none. */
+  browser(): Promise<{ name: string } | { missing: string }>;
+  /** Opens a page on this machine in a fresh headless profile, does the steps, and closes the browser. */
+  browse(visit: Visit, signal: AbortSignal): Promise<BrowserTrace>;
 
   /** With `watch` it holds more than a plain one does, so compare it only with one of the same `watch`. */
   snapshot(watch?: Watch): Promise<Snapshot>;
@@ -72,12 +91,21 @@ export interface Merged {
   conflicts: string[];
 }
 
+export interface Range {
+  offset: number;
+  limit: number;
+  /** Reads this tree rather than the disk. The path is then taken by its text, and no symbolic link is followed. */
+  snapshot?: Snapshot;
+}
+
 export interface Query {
   pattern: string;
   path: string;
   limit: number;
   /** Globs of files whose matches neither show nor count: in any letter case, and `!glob` takes files back in. */
   exclude?: string[];
+  /** As in `Range`. */
+  snapshot?: Snapshot;
 }
 
 export interface Match {
@@ -89,6 +117,8 @@ export interface Match {
 export interface Command {
   command: string;
   timeoutSeconds: number;
+  /** The folder to run it in. When there is no such folder, the exit code is 127. */
+  cwd?: string;
   /** Runs it in the OS sandbox, where what this fence forbids is read-only. Only when `sandbox()` names one. */
   confine?: Fence;
   /** Globs, as in `Query.exclude`, of files that are empty or unreadable in the sandbox. Only with `confine`. */
@@ -103,5 +133,72 @@ export interface CommandResult {
   timedOut: boolean;
   /** Standard output and error as they interleaved, without terminal codes. The middle of a huge one is left out. */
   output: string;
+  seconds: number;
+}
+
+export interface ServiceRequest extends Pick<Command, 'confine' | 'env'> {
+  services: Service[];
+  /** How long each service has to become healthy. */
+  waitSeconds: number;
+}
+
+export interface ServiceFault {
+  service: string;
+  /** `busy`: its port was taken before it started. `failed`: it exited, or did not become healthy. */
+  kind: 'busy' | 'failed';
+  message: string;
+  output: string;
+}
+
+export interface HttpRequest {
+  method: string;
+  url: string;
+  headers?: Record<string, string>;
+  body?: string;
+  timeoutSeconds: number;
+}
+
+export interface HttpResponse {
+  status: number;
+  /** By their names in lower case. The values of a repeated `set-cookie` are on lines of their own. */
+  headers: Record<string, string>;
+  /** A binary body is described. One that was cut ends with a line that says so. */
+  body: string;
+  /** The outline of a JSON body, such as `{ id: string, items: [{ qty: number }] }`. */
+  shape?: string;
+  seconds: number;
+}
+
+export interface Visit {
+  url: string;
+  steps: BrowserStep[];
+  /** For opening the page and doing the steps. Starting the browser and recording the end come on top. */
+  timeoutSeconds: number;
+}
+
+export interface BrowserStep {
+  action: 'click' | 'fill' | 'select' | 'check' | 'press' | 'wait' | 'goto';
+  /**
+   * An element as the page's structure shows it (`button "Add to cart"`), its visible text or label, or a CSS
+   * selector. ` [2]` at the end takes the second of several. For `goto`, a URL, which may be relative.
+   */
+  target?: string;
+  /** The text to fill in, the option to select, the key to press, or `false` to uncheck. */
+  value?: string;
+}
+
+export interface BrowserTrace {
+  /** The steps that were tried. Only the last can have an error. */
+  steps: { text: string; error?: string }[];
+  /** How many click, fill, select, check and press steps succeeded on an element. */
+  interactions: number;
+  /** The page's structure, as an ARIA snapshot, before the first step and after the last. */
+  before: string;
+  after: string;
+  url: string;
+  /** Console errors, uncaught errors and failed requests. */
+  problems: string[];
+  /** A PNG of the window at the end. */
+  screenshot: Uint8Array;
   seconds: number;
 }

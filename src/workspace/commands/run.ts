@@ -5,21 +5,21 @@ import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { codeOf, Refusal } from '../../domain/refusal';
 import type { Mask } from '../secrets';
+import { within } from '../within';
 import type { CommandResult } from '../workspace';
 import { Output } from './output';
 import { findShells, thisMachine } from './shells';
 import { COMMAND_VARIABLE, supervisorScript } from './supervisor';
 
 const TIMED_OUT = 124;
+const NOT_FOUND = 127;
 const KILLED = 128 + constants.signals.SIGKILL;
 /** How long processes have to end by themselves once they are asked to. */
 const GRACE_MS = 1000;
 const KILL_MS = 5000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-interface Launch {
-  command: string;
-  timeoutSeconds: number;
+/** Where and how commands run. */
+export interface Setting {
   /** The program and arguments that the shell is run through, if any. */
   prefix: string[];
   cwd: string;
@@ -27,25 +27,51 @@ interface Launch {
   mask: Mask;
 }
 
-export async function runCommand(launch: Launch, signal: AbortSignal): Promise<CommandResult> {
+type Launch = Setting & { command: string };
+
+export interface Running {
+  exitCode: Promise<number>;
+  output(): Promise<string>;
+  /** Ends every process of the command, also those that outlive its shell. */
+  end(): Promise<void>;
+}
+
+export async function runCommand(
+  launch: Launch & { timeoutSeconds: number },
+  signal: AbortSignal,
+): Promise<CommandResult> {
   signal.throwIfAborted();
   const started = performance.now();
-  const supervisor = await start(launch);
-  const output = new Output();
-  supervisor.stdout.on('data', (chunk: Buffer) => output.add(chunk));
-
-  const exitCode = await within(launch.timeoutSeconds * 1000, exitCodeOf(supervisor), signal);
-  await endProcesses(supervisor);
+  const running = await startCommand(launch);
+  const exitCode = await within(launch.timeoutSeconds * 1000, running.exitCode, signal);
+  await running.end();
   signal.throwIfAborted();
   return {
     exitCode: exitCode ?? TIMED_OUT,
     timedOut: exitCode === undefined,
-    output: await output.text(launch.mask),
+    output: await running.output(),
     seconds: (performance.now() - started) / 1000,
   };
 }
 
-async function start({ command, prefix, cwd, env }: Launch): Promise<ChildProcessWithoutNullStreams> {
+/** The result of a command whose folder is not there, which is that of a program that is not there. */
+export function withoutFolder(cwd: string): CommandResult {
+  const output = `The command did not run: there is no folder ${cwd} to run it in.\n`;
+  return { exitCode: NOT_FOUND, timedOut: false, output, seconds: 0 };
+}
+
+export async function startCommand(launch: Launch): Promise<Running> {
+  const supervisor = await supervise(launch);
+  const output = new Output();
+  supervisor.stdout.on('data', (chunk: Buffer) => output.add(chunk));
+  return {
+    exitCode: exitCodeOf(supervisor),
+    output: () => output.text(launch.mask),
+    end: () => endProcesses(supervisor),
+  };
+}
+
+async function supervise({ command, prefix, cwd, env }: Launch): Promise<ChildProcessWithoutNullStreams> {
   if (command.includes('\0')) throw new Refusal('A command cannot hold a NUL character.');
   const { sh, shell } = findShells(thisMachine());
   const script = supervisorScript(process.platform, randomInt(2 ** 30, 2 ** 31));
@@ -88,19 +114,4 @@ async function endProcesses({ stdin, stdout, stderr }: ChildProcessWithoutNullSt
 
 function closed(stream: Readable): Promise<void> {
   return new Promise((resolve) => (stream.closed ? resolve() : stream.once('close', resolve)));
-}
-
-/** The promise's value, or undefined when the time is up or the signal is aborted first. */
-function within<T>(milliseconds: number, promise: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
-  return new Promise((resolve) => {
-    const settle = (value?: T): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', giveUp);
-      resolve(value);
-    };
-    const giveUp = (): void => settle();
-    const timer = setTimeout(giveUp, signal?.aborted ? 0 : Math.min(milliseconds, LONGEST_TIMER_MS));
-    signal?.addEventListener('abort', giveUp);
-    void promise.then(settle);
-  });
 }

@@ -33,9 +33,9 @@ export async function findSandbox(machine: Machine = thisMachine()): Promise<San
 }
 
 /** The program and arguments that run what follows them inside the sandbox. */
-export async function confinement(sandbox: Sandbox, what: Confinement): Promise<string[]> {
+export async function confinement(sandbox: Sandbox, what: Confinement, cwd: string): Promise<string[]> {
   if ('missing' in sandbox) throw new Refusal(`The command cannot be confined. ${sandbox.missing}`);
-  const { root, commonDir } = what.repository;
+  const { commonDir } = what.repository;
   if (process.platform === 'darwin') return [SANDBOX_EXEC, '-p', seatbeltProfile(await sandboxRules(what))];
 
   const emptyFile = join(commonDir, 'longhaul/empty');
@@ -43,7 +43,7 @@ export async function confinement(sandbox: Sandbox, what: Confinement): Promise<
   await writeFile(emptyFile, '');
   const rules = (await sandboxRules(what)).filter(({ path }) => existsSync(path));
   const program = findProgram('bwrap', thisMachine()) ?? 'bwrap';
-  return [program, ...bubblewrapArguments(rules, emptyFile), '--chdir', root, '--'];
+  return [program, ...bubblewrapArguments(rules, emptyFile), '--chdir', cwd, '--'];
 }
 
 function probe(name: string, program: string, args: string[]): Promise<Sandbox> {

@@ -25,10 +25,12 @@ export async function readBytes(root: string, path: string, maxBytes: number): P
   const found = await statOf(root, path);
   if (!found) return undefined;
   requireFile(path, found);
-  if (found.size > maxBytes) {
-    throw new Refusal(`${path} is too large: it has ${found.size} bytes, and the limit is ${maxBytes}.`);
-  }
+  if (found.size > maxBytes) throw tooLarge(path, found.size, maxBytes);
   return readFile(join(root, path)).catch((error: unknown) => absent(error, path));
+}
+
+export function tooLarge(path: string, size: number, maxBytes: number): Refusal {
+  return new Refusal(`${path} is too large: it has ${size} bytes, and the limit is ${maxBytes}.`);
 }
 
 /** The file is either as it was or wholly new, whatever fails. It keeps its mode and, where allowed, its owner. */

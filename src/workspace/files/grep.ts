@@ -10,13 +10,14 @@ const ANY_ENDING = '(*ANYCRLF)';
 const NOT_UTF_8 = String.raw`(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})[\x80-\xbf](*SKIP)(*FAIL)|[\x80-\xff]`;
 const NO_PCRE = /not compiled with USE_LIBPCRE/;
 
-/** `--no-index` walks the folders, so it takes in untracked files and nested repositories. */
-const GREP = ['-c', 'grep.fullName=false', 'grep', '--no-index', '--no-color', '-I', '-z'];
+const GREP = ['-c', 'grep.fullName=false', 'grep', '--no-color', '-I', '-z'];
 
 export interface Place {
   cwd: string;
   paths: string[];
   withIgnored: boolean;
+  /** A tree to search in place of the disk, and the variables that lead git to it. */
+  stored?: { tree: string; env: NodeJS.ProcessEnv };
 }
 
 export interface Hit {
@@ -43,7 +44,7 @@ export async function grep(place: Place, pattern: string): Promise<{ hits: Hit[]
 
   const hits = [...output.toString('latin1').matchAll(/([^\0]+)\0(\d+)\0(\d+)\0([^\n]*)(?:\n|$)/gy)].map(
     ([, path = '', line, column, text = '']) => ({
-      path: Buffer.from(path, 'latin1').toString(),
+      path: pathOf(place, Buffer.from(path, 'latin1').toString()),
       line: Number(line),
       column: Number(column),
       bytes: Buffer.from(text.replace(/\r$/, ''), 'latin1'),
@@ -54,7 +55,8 @@ export async function grep(place: Place, pattern: string): Promise<{ hits: Hit[]
 
 /** The text files that are not UTF-8. A git without PCRE cannot tell, and names none. */
 export async function legacyFiles(place: Place): Promise<string[]> {
-  return run(place, ['-l', '-P', '-e', NOT_UTF_8], 'C').then(fieldsOf, (error: unknown) => {
+  const pathsIn = (output: Buffer): string[] => fieldsOf(output).map((printed) => pathOf(place, printed));
+  return run(place, ['-l', '-P', '-e', NOT_UTF_8], 'C').then(pathsIn, (error: unknown) => {
     if (NO_PCRE.test(messageOf(error))) return [];
     throw new Refusal(`The search failed: ${messageOf(error)}. Search a smaller folder.`);
   });
@@ -82,12 +84,18 @@ export function extendedSyntax(pattern: string): string[] {
   return ['-E', ...(pattern.startsWith('(?i)') ? ['-i'] : []), '-e', posix];
 }
 
-function run({ cwd, paths, withIgnored }: Place, args: string[], locale: string): Promise<Buffer> {
+function pathOf({ stored }: Place, printed: string): string {
+  return stored ? printed.slice(`${stored.tree}:`.length) : printed;
+}
+
+function run({ cwd, paths, withIgnored, stored }: Place, args: string[], locale: string): Promise<Buffer> {
   // With pathspec magic on, the exclusion of `.agent/` works, and each path must ask to be taken literally.
   const pathspecs = [...paths.map((path) => (path ? `:(literal)${path}` : '.')), ':(exclude).agent'];
-  return git([...GREP, ...(withIgnored ? [] : ['--exclude-standard']), ...args, '--', ...pathspecs], {
+  // `--no-index` walks the folders, so it takes in untracked files and nested repositories.
+  const onDisk = ['--no-index', ...(withIgnored ? [] : ['--exclude-standard'])];
+  return git([...GREP, ...args, ...(stored ? [stored.tree] : onDisk), '--', ...pathspecs], {
     cwd,
-    env: { LC_ALL: locale, GIT_LITERAL_PATHSPECS: '0' },
+    env: { ...stored?.env, LC_ALL: locale, GIT_LITERAL_PATHSPECS: '0' },
     answers: [1],
     maxBytes: MAX_OUTPUT_BYTES,
     timeoutSeconds: TIMEOUT_SECONDS,

@@ -1,16 +1,16 @@
 import { posix } from 'node:path';
 import { Refusal } from '../../domain/refusal';
 import { didYouMean } from '../../domain/suggestion';
-import { readEntries } from './bytes';
+import type { Source } from './source';
 
 const MAX_FOLDERS = 300;
 const NOT_SOURCE = /^(\..*|node_modules|target|dist|venv|vendor|__pycache__)$/;
 
 /** Says that a path does not exist, and names a near one. */
-export async function missing(root: string, path: string): Promise<Refusal> {
+export async function missing(source: Source, path: string): Promise<Refusal> {
   const { dir, base, name } = posix.parse(path);
-  const siblings = await pathsIn(root, dir);
-  const known = [...siblings, ...(await shallowPaths(root))].map((entry) => entry.path);
+  const siblings = await pathsIn(source, dir);
+  const known = [...siblings, ...(await shallowPaths(source))].map((entry) => entry.path);
   const meant =
     siblings.find((sibling) => posix.parse(sibling.path).name === name)?.path ??
     known.find((other) => posix.basename(other).toLowerCase() === base.toLowerCase());
@@ -18,11 +18,11 @@ export async function missing(root: string, path: string): Promise<Refusal> {
 }
 
 /** Breadth first and bounded, so that a wrong path costs little in a large repository. */
-async function shallowPaths(root: string): Promise<{ path: string }[]> {
+async function shallowPaths(source: Source): Promise<{ path: string }[]> {
   const found = [];
   const folders = [''];
   for (const folder of folders) {
-    for (const entry of await pathsIn(root, folder)) {
+    for (const entry of await pathsIn(source, folder)) {
       found.push(entry);
       if (entry.isSourceFolder && folders.length < MAX_FOLDERS) folders.push(entry.path);
     }
@@ -30,10 +30,10 @@ async function shallowPaths(root: string): Promise<{ path: string }[]> {
   return found;
 }
 
-async function pathsIn(root: string, folder: string): Promise<{ path: string; isSourceFolder: boolean }[]> {
-  const entries = await readEntries(root, folder).catch(() => []);
+async function pathsIn(source: Source, folder: string): Promise<{ path: string; isSourceFolder: boolean }[]> {
+  const entries = await source.entries(folder).catch(() => []);
   return entries.map((entry) => ({
     path: posix.join(folder, entry.name),
-    isSourceFolder: entry.isDirectory() && !NOT_SOURCE.test(entry.name),
+    isSourceFolder: entry.isFolder && !NOT_SOURCE.test(entry.name),
   }));
 }

@@ -7,23 +7,25 @@ const DEVICE_NAME = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(
 const MAX_LINKS = 40;
 
 export async function resolvePath(root: string, written: string): Promise<string> {
-  if (written.includes('\0')) throw new Refusal('A path cannot hold a NUL character.');
-  const spelled = spelling(written, process.platform);
-  const isForeign = /^~(\/|$)/.test(spelled) || (/^[a-z]:\//i.test(spelled) && !isAbsolute(spelled));
-  if (isForeign) throw outside(root, written, spelled);
-
-  const absolute = resolve(root, spelled);
+  const absolute = absoluteOf(root, written);
   const { existing, missing } = await follow(absolute, written);
   const real = join(existing, ...missing);
   const path = pathIn(root, real, process.platform);
   if (path === undefined) {
-    if (!contains(root, absolute)) throw outside(root, written, spelled);
+    if (!contains(root, absolute)) throw outside(root, written);
     throw new Refusal(`${written} leads outside the repository through a symbolic link.`);
   }
   for (const name of missing) {
     const problem = nameProblem(name, process.platform);
     if (problem) throw new Refusal(`${written} cannot be used: ${problem}. Choose another name.`);
   }
+  return path;
+}
+
+/** As `resolvePath`, but by the path's text alone: no link is followed, and letter case stays as it is written. */
+export function resolveText(root: string, written: string): string {
+  const path = pathIn(root, absoluteOf(root, written), process.platform);
+  if (path === undefined) throw outside(root, written);
   return path;
 }
 
@@ -77,6 +79,14 @@ export function isAgentPath(path: string): boolean {
   return /^\.agent(\/|$)/.test(path);
 }
 
+function absoluteOf(root: string, written: string): string {
+  if (written.includes('\0')) throw new Refusal('A path cannot hold a NUL character.');
+  const spelled = spelling(written, process.platform);
+  const isForeign = /^~(\/|$)/.test(spelled) || (/^[a-z]:\//i.test(spelled) && !isAbsolute(spelled));
+  if (isForeign) throw outside(root, written);
+  return resolve(root, spelled);
+}
+
 /** The real path of the part that exists, and the names after it. A link to nothing is followed, as a write would. */
 async function follow(absolute: string, written: string): Promise<{ existing: string; missing: string[] }> {
   const missing: string[] = [];
@@ -99,7 +109,8 @@ async function follow(absolute: string, written: string): Promise<{ existing: st
   throw new Refusal(`${written} is a loop of symbolic links.`);
 }
 
-function outside(root: string, written: string, spelled: string): Refusal {
+function outside(root: string, written: string): Refusal {
+  const spelled = spelling(written, process.platform);
   const meant = spelled.startsWith('..') ? undefined : likelyMeant(root, spelled);
   const example = meant ? `, such as "${meant}"` : '';
   return new Refusal(`${written} is outside the repository. Use a path relative to its root${example}.`);

@@ -16,8 +16,12 @@ export const SNAPSHOT_REFS = 'refs/snapshots';
 /** Writes nothing, and takes no lock. */
 export function openArchive(snapshotDir: string): Archive {
   const dir = resolve(snapshotDir);
-  const env = { ...NO_CONFIGURATION, GIT_DIR: dir };
+  const env = environmentOf(dir);
   return { dir, git: (args, call) => git(['-c', 'core.quotePath=false', ...args], { ...call, cwd: dir, env }) };
+}
+
+export function environmentOf(dir: string): NodeJS.ProcessEnv {
+  return { ...NO_CONFIGURATION, GIT_DIR: dir };
 }
 
 export function requireSnapshots({ dir }: Archive, ...snapshots: Snapshot[]): void {

@@ -7,6 +7,7 @@ export const MAX_STORED_BYTES = 20_000_000;
 
 /** The start of the text that a snapshot holds in place of a file that it does not store. */
 const STAND_IN = 'Longhaul did not store this file:';
+const MAX_STAND_IN_BYTES = 200;
 
 export const REASONS = {
   large: `it is larger than ${MAX_STORED_BYTES / 1e6} MB`,
@@ -39,6 +40,10 @@ export function isWaitingForRoom(found: Stats, id: string | undefined): boolean 
   return id !== undefined && id === idOf('blob', standInFor(found, REASONS.quota));
 }
 
+export function isStandIn(bytes: Buffer): boolean {
+  return bytes.length < MAX_STAND_IN_BYTES && bytes.toString().startsWith(STAND_IN);
+}
+
 export function reasonIn(standIn: Buffer | undefined): string {
   return Object.values(REASONS).find((why) => standIn?.includes(why)) ?? REASONS.large;
 }
@@ -47,7 +52,9 @@ export function reasonIn(standIn: Buffer | undefined): string {
 export async function standInsAmong(archive: Archive, entries: Entry[]): Promise<Set<string>> {
   const idsOf = (isGap: boolean): string[] =>
     entries.filter(({ mode }) => (mode === MODES.gap) === isGap).map(({ id }) => id);
-  const short = [...(await sizesOf(archive, idsOf(false)))].filter(([, size]) => size < 200).map(([id]) => id);
-  const notes = [...(await readObjects(archive, short))].filter(([, bytes]) => bytes.toString().startsWith(STAND_IN));
+  const short = [...(await sizesOf(archive, idsOf(false)))]
+    .filter(([, size]) => size < MAX_STAND_IN_BYTES)
+    .map(([id]) => id);
+  const notes = [...(await readObjects(archive, short))].filter(([, bytes]) => isStandIn(bytes));
   return new Set([...idsOf(true), ...notes.map(([id]) => id)]);
 }

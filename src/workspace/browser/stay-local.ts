@@ -1,0 +1,24 @@
+import type { Browser } from 'playwright-core';
+import { isLoopback } from '../http/loopback';
+
+/**
+ * Cancels each navigation of a tab to another machine, before anything is sent. Playwright's own routes would not
+ * see the later hops of a redirect. Frames, scripts and styles may come from anywhere, as they do for a user.
+ */
+export async function stayLocal(browser: Browser, onStopped: (url: string) => void): Promise<void> {
+  const session = await browser.newBrowserCDPSession();
+  const isTab = async (frameId: string): Promise<boolean> => {
+    const { targetInfos } = await session.send('Target.getTargets');
+    return targetInfos.some(({ type, targetId }) => type === 'page' && targetId === frameId);
+  };
+  const decide = async (requestId: string, url: string, frameId: string): Promise<unknown> => {
+    if (isLoopback(url) || !(await isTab(frameId))) return session.send('Fetch.continueRequest', { requestId });
+    onStopped(url);
+    return session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+  };
+  session.on('Fetch.requestPaused', ({ requestId, request, frameId }) => {
+    // The page may have given the request up by now.
+    decide(requestId, request.url, frameId).catch(() => undefined);
+  });
+  await session.send('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
+}

@@ -1,0 +1,18 @@
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The promise's value, or undefined when the time is up or the signal is aborted first. */
+export function within<T>(milliseconds: number, promise: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const release = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', giveUp);
+    };
+    const giveUp = (): void => {
+      release();
+      resolve(undefined);
+    };
+    const timer = setTimeout(giveUp, signal?.aborted ? 0 : Math.min(milliseconds, LONGEST_TIMER_MS));
+    signal?.addEventListener('abort', giveUp);
+    promise.finally(release).then(resolve, reject);
+  });
+}
