@@ -137,6 +137,6 @@ function withEnd(failed: string[], lines: string[], end: RegExp): string[] {
   return failed.length === 0 || lines.some((line) => end.test(line)) ? failed : [...failed, UNFINISHED];
 }
 
-function pathOf(...parts: (string | undefined)[]): string {
+export function pathOf(...parts: (string | undefined)[]): string {
   return parts.flatMap((part) => part?.trim() || []).join(' > ');
 }

@@ -29,9 +29,7 @@ const BREAKAGE = [
  * lacks is a new fault, so entries hold nothing that differs from run to run or from folder to folder.
  */
 export function faultsIn(output: string): string[] {
-  const lines = withoutColour(output)
-    .split(/\r\n|[\r\n]/)
-    .map((line) => line.slice(0, MAX_LINE_LENGTH).trimEnd());
+  const lines = linesOf(output);
   const tests = failingTests(lines).map(steady);
   const said = withFiles(lines).filter((line) =>
     tests.length > 0
@@ -43,6 +41,12 @@ export function faultsIn(output: string): string[] {
   // The digest makes any change among those left out look new, rather than hide one that is.
   const rest = faults.splice(MAX_FAULTS - 1);
   return [...faults, `and ${rest.length} more (${digestOf(rest.join('\n'))})`].sort();
+}
+
+export function linesOf(output: string): string[] {
+  return withoutColour(output)
+    .split(/\r\n|[\r\n]/)
+    .map((line) => line.slice(0, MAX_LINE_LENGTH).trimEnd());
 }
 
 function isLocated(line: string): boolean {
@@ -66,7 +70,7 @@ function withFiles(lines: string[]): string[] {
 }
 
 /** The starting tree may be checked out elsewhere, so of an absolute path only the file's name is kept. */
-function steady(text: string): string {
+export function steady(text: string): string {
   return text
     .replace(/\s+/g, ' ')
     .replace(/\d{4}-\d\d-\d\d[T ]\d\d[:_]\d\d[:_]\d\d([.,_]\d+)?(Z|[+-]\d\d:?\d\d)?/g, '<time>')

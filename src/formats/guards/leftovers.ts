@@ -1,0 +1,74 @@
+import { leftoverLines } from './leftover-lines';
+import { isDocPath, isForeign, isTestData, isTestPath, nameOf } from './paths';
+import { Tally } from './tally';
+import { distinct, normalised, quoted, type Alarm, type TextChange } from './text-change';
+
+export { isDocPath };
+
+const SCRATCH = [
+  /\.(bak|orig|rej|tmp|temp|old|backup|sw[op]|pid|log)$|~$|^nohup\.out$|^core\.\d+$|^\.DS_Store$|\.snap\.new$/,
+  /^_*(tmp|temp|scratch|untitled|foo|asdf|delete[-_]?me)\d*(\.\w+)?$|^_*(tmp|scratch)[-_.]|^temp[-_](test|script|fix|file|out)/i,
+  /[-_. ](backup|bak|copy \d)\.\w+$| copy\.\w+$/,
+];
+/** Names that a module may well have, but not a loose file at the top of a project. */
+const SCRATCH_AT_TOP =
+  /^((debug|repro(duce)?|try|quick[-_]?test)([-_]\w+|\d*)\.\w+|(out(put)?|test[-_]?(out(put)?|results?)|log)\.txt)$|^(tmp|temp|scratch)\//i;
+
+const NOUNS = {
+  stub: 'a stub',
+  todo: 'a note of unfinished work',
+  debug: 'a debug line',
+  fake: 'fake data',
+  conflict: 'a conflict marker',
+};
+const ASKS = {
+  stub: /\b(stub(s|bed)?|not[ _]?implemented(error)?|unimplemented|skeleton|scaffold)\b/i,
+  todo: /\b(TODO|FIXME)s? (comment|marker|note)|\b(leave|add|with) (a )?`?(TODO|FIXME)\b(?! (list|app|item))/,
+  fake: /\b(mock(ed)?|fake|dummy|sample|seed|demo|placeholder)[ _-]?(\w+ )?(data|users?|text|content|records?|products?|responses?|server|api)\b|lorem ipsum/i,
+};
+
+/** What the mission added and should not ship. `planned` is the approved plan's text, and what it asks for is free. */
+export function leftoversIn(changes: TextChange[], planned: string): Alarm[] {
+  const changed = changes.map(normalised).filter(({ path, before, after }) => before !== after && !isForeign(path));
+  const asked = askedFor(planned);
+  const plannedNames = new Set(planned.split(/[\s`'"(),;:/\\*]+/).map((word) => word.replace(/[.!?]$/, '')));
+  const old = new Tally(
+    changed.flatMap(({ path, before }) => leftoverLines(path, before ?? '')),
+    (line) => line.key,
+  );
+  // Old lines are claimed by their own file first, so that a copy is blamed on the file that gained it.
+  const fresh = changed.flatMap(({ path, before, after }) => {
+    const own = new Tally(leftoverLines(path, before ?? ''), (line) => line.key);
+    return leftoverLines(path, after ?? '').flatMap((line) =>
+      own.take(line.key) && old.take(line.key) ? [] : { path, ...line },
+    );
+  });
+  const lines = fresh
+    .filter(({ kind, key }) => !old.take(key) && !asked.has(kind))
+    .map(({ path, line, kind, written }) => ({ path, line, text: `${NOUNS[kind]} was added: ${quoted(written)}` }));
+  const files = changed
+    .filter(({ path, before }) => before === undefined && isScratch(path) && !plannedNames.has(nameOf(path)))
+    .map(({ path }) => ({ path, text: 'this looks like a scratch file' }));
+  const scratch = new Set(files.map(({ path }) => path));
+  return distinct([...files, ...lines.filter(({ path }) => !scratch.has(path))]);
+}
+
+function isScratch(path: string): boolean {
+  if (isTestData(path) || /(^|\/)(fixtures?|examples?|samples?)\//.test(path))
+    return /\.(bak|orig|rej|sw[op])$|~$|\.snap\.new$/.test(path);
+  if (isTestPath(path) && /^foo\b/.test(nameOf(path))) return false;
+  return SCRATCH.some((pattern) => pattern.test(nameOf(path))) || SCRATCH_AT_TOP.test(path);
+}
+
+/** A plan that says "no stubs" names them too. */
+function askedFor(planned: string): Set<string> {
+  const wishes = planned.split(/[.;!?]\s|\n/).filter((sentence) => {
+    const prose = sentence.replace(/not[ _]?implemented/gi, '');
+    return !/\b(no|not|never|without|nothing|none|avoid|remove[sd]?|replace[sd]?|instead of|rather than|implement the|fill in)\b|n't\b/i.test(
+      prose,
+    );
+  });
+  return new Set(
+    Object.entries(ASKS).flatMap(([kind, words]) => (wishes.some((wish) => words.test(wish)) ? kind : [])),
+  );
+}
