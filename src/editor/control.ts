@@ -4,11 +4,12 @@ import type * as vscode from 'vscode';
 import { version } from '../../package.json';
 import { copyCli } from '../client/cli-copy';
 import { callCli, type Cli, commandMission, startRunner } from '../client/cli-process';
-import type { MissionView, Repository } from '../client/mission-view';
-import { runningMission } from '../client/running-mission';
+import { MissionView, type Repository } from '../client/mission-view';
+import { hasRunner, runningMission } from '../client/running-mission';
 import { sendCommand } from '../client/send-command';
+import type { Mission } from '../domain/mission';
 import type { Options } from '../domain/options';
-import type { Launch, OwnerCommand } from '../domain/owner-command';
+import type { Launch, Outcome, OwnerCommand } from '../domain/owner-command';
 import { Refusal } from '../domain/refusal';
 import { COMMAND } from './actions';
 import type { MissionFollower } from './follower';
@@ -38,15 +39,16 @@ export class MissionControl {
     return this.follower.during(() => this.carryOn(view, options));
   }
 
-  /** Works with a runner alive or without. An answer to a question also starts the runner that is to act on it. */
-  send(view: MissionView, command: OwnerCommand): Promise<void> {
+  /** Works with a runner alive or without. Whatever answers the open question also starts the runner to act on it. */
+  send(view: MissionView, command: OwnerCommand): Promise<Outcome> {
     return this.follower.during(async () => {
-      const { halt } = view.mission;
-      await commandMission(await this.cli(view.repository.root), view.store, command);
-      const isAnswer = command.type === 'approve' || command.type === 'reject';
-      const isHeld = halt && !(halt.status === 'paused' && halt.cause === 'owner');
-      if (!isAnswer || isHeld) return;
-      if (halt || (await runningMission(view.repository))?.id !== view.store.id) await this.carryOn(view, {});
+      const { halt, question } = view.mission;
+      const outcome = await commandMission(await this.cli(view.repository.root), view.store, command);
+      if (question && (halt || !(await hasRunner(view.store)))) {
+        const after = await MissionView.open(view.repository, view.store.id);
+        if (isReleased(after.mission)) await this.carryOn(after, {});
+      }
+      return outcome;
     });
   }
 
@@ -73,8 +75,7 @@ export class MissionControl {
   private async carryOn({ repository, store, mission }: MissionView, options: Partial<Options>): Promise<string[]> {
     // The runner of a mission that has just halted may still be ending its commands.
     const deadline = Date.now() + WIND_DOWN_MS;
-    while (mission.halt && Date.now() < deadline && (await runningMission(repository))?.id === store.id)
-      await sleep(100);
+    while (mission.halt && Date.now() < deadline && (await hasRunner(store))) await sleep(100);
     return (await this.launch(repository, { type: 'resume', id: store.id, options, scope: NO_SCOPE })).notices;
   }
 
@@ -84,7 +85,8 @@ export class MissionControl {
       return await startRunner(await this.cli(repository.root), { launch, settings });
     } catch (error) {
       // The runner's own refusal of this is worded for the terminal.
-      if (error instanceof Refusal) await this.refuseSecondRunner(repository);
+      if (error instanceof Refusal && error.message.includes('already running'))
+        await this.refuseSecondRunner(repository);
       throw error;
     }
   }
@@ -93,4 +95,9 @@ export class MissionControl {
     const storage = join(this.context.globalStorageUri.fsPath, 'runners');
     return { script: await copyCli(this.context.asAbsolutePath('dist/cli.js'), version, storage), folder };
   }
+}
+
+/** No question holds it, and no halt either, but for the pause in which the owner put the question off. */
+function isReleased({ question, halt, proof }: Mission): boolean {
+  return !question && !proof && (!halt || (halt.status === 'paused' && halt.cause === 'owner'));
 }

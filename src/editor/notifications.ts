@@ -57,5 +57,5 @@ function occasionOf({ id, question }: Mission, { state, reason }: Standing): str
 
 function sentence({ plan }: Mission, { state, label, reason }: Standing): string {
   const halt = state === 'paused' || state === 'blocked' ? `${label}: ` : '';
-  return `${halt}${reason} (${oneLine(plan.goal.title, 60)})`;
+  return `“${oneLine(plan.goal.title, 50)}” · ${halt}${reason}`;
 }

@@ -12,7 +12,7 @@ export function reportSaves({ follower, control }: Longhaul): vscode.Disposable 
     const { view } = follower;
     if (!view || view.mission.proof) return;
     for (const uri of uris) {
-      const path = pathIn(view.repository.root, uri);
+      const path = pathIn(view.workRoot, uri);
       if (path) await control.tell(view, { type: 'report_save', path });
     }
   };

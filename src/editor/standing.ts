@@ -1,4 +1,5 @@
 import type { Halt, Mission, Question } from '../domain/mission';
+import { describeQuestion, isLeftToYes } from '../domain/question';
 import { isInterrupted, type Status, statusOf } from '../domain/status';
 import { describeProgress } from '../formats/record/figures';
 import { type Action, type Asked, COMMAND, RESUME, SET_UP_MODEL } from './actions';
@@ -36,7 +37,9 @@ export function standingOf(mission: Mission, runnerPid: number | null): Standing
 }
 
 function standingByStatus(mission: Mission, runnerPid: number | null): Standing {
-  const { status, reason } = statusOf(mission);
+  // The runner answers such a question itself, a moment after it was put.
+  const isPassing = runnerPid !== null && mission.question && isLeftToYes(mission, mission.question);
+  const { status, reason } = statusOf(isPassing ? { ...mission, question: undefined } : mission);
   if (isInterrupted(mission, runnerPid)) {
     return {
       state: 'interrupted',
@@ -101,8 +104,8 @@ function pauseOf(mission: Mission, halt: Halt | undefined): Pick<Standing, 'call
 }
 
 /** The open question in words, also while the mission is paused. */
-export function questionText(mission: Mission): string {
-  return statusOf({ ...mission, halt: undefined }).reason ?? '';
+export function questionText({ question }: Mission): string {
+  return question ? describeQuestion(question) : '';
 }
 
 export function answersTo({ id, question }: Mission): Action[] {

@@ -74,6 +74,7 @@ describeInBrowser('the example mission', () => {
     await window.screenshot('done');
     await window.row('Progress', assertions[0].id).click();
     await window.editor.getByText(`Evidence ${assertions[0].evidence[0]}`).waitFor();
+    await window.editor.locator('.mtkb', { hasText: 'Evidence' }).first().waitFor();
     await window.screenshot('evidence');
   });
 });

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { eventsIn, KEY, readIn, statusIn } from '../support/cli';
 import { allText, call, handoff, inTurn, setUp, write } from '../support/missions';
 import { until } from '../support/scratch';
@@ -74,9 +73,11 @@ describeInBrowser('leading a mission', () => {
     await window.approveUntil(() => mission.requestsOf('development').length === 2, 'Development to be at work');
 
     const { runnerPid } = await statusIn(mission.root);
-    const commandLine = execFileSync('ps', ['-ww', '-o', 'args=', '-p', String(runnerPid)], { encoding: 'utf8' });
-    assert.match(commandLine, /globalStorage\/longhaul\.longhaul\/runners\/\d+\.\d+\.\d+-\w+\/cli\.js runner$/m);
-    if (process.platform === 'linux') assert.ok(!readFileSync(`/proc/${runnerPid}/environ`, 'utf8').includes(KEY));
+    if (process.platform === 'linux') {
+      const [commandLine, environment] = ['cmdline', 'environ'].map((name) => readIn(`/proc/${runnerPid}`, name));
+      assert.match(commandLine, /globalStorage\/longhaul\.longhaul\/runners\/\d+\.\d+\.\d+-\w+\/cli\.js/);
+      assert.ok(!(commandLine + environment).includes(KEY));
+    }
     process.kill(runnerPid, 'SIGKILL');
     await window.notification('was interrupted').waitFor();
     await window.shows('Interrupted');

@@ -29,6 +29,16 @@ describe('steering a mission', () => {
     assert.equal((await statusIn(root)).status, 'stopped');
   });
 
+  it('carries on when a question that was put off with a pause is answered', async () => {
+    const mission = await setUpHere({ plan: ONE_FILE, development: never });
+    assertExit(await mission.run(), 3);
+    await shows('Needs you');
+    await command('pauseMission');
+    assert.ok(says('Paused'));
+    await click('progress', /^Approve Plan/);
+    assert.ok(says('Running'), shown().statusBar);
+  });
+
   it('offers a long question in full', async () => {
     await setUpHere({
       master: () => call('ask', { question: `${'Which one? '.repeat(100)}The end.`, assumption: 'Any.' }),

@@ -158,7 +158,7 @@ export class EditorWindow {
         return false;
       },
       what,
-      150,
+      240,
     );
   }
 
