@@ -8,6 +8,7 @@ import { Refusal } from '../domain/refusal';
 import { SLICE_OUTCOMES } from '../domain/slices';
 import { statusReport, type StatusReport } from '../domain/status';
 import { oneLine, plural, someOf } from '../domain/text';
+import { caveatsOf } from '../formats/record/caveats';
 import { describeViolation } from '../formats/record/fence-lines';
 import { describeProgress, describeSpending } from '../formats/record/figures';
 import { reportPage } from '../formats/record/proof-pages';
@@ -49,6 +50,7 @@ export async function status(id: string | undefined, { json }: Flags): Promise<n
             'Assertions',
             report.assertions.map((each) => `${each.status.padEnd(12)}${each.id}: ${each.title}`),
           ),
+          ...rows('Worth knowing', caveatsOf(mission)),
           ...rows('Slices', mission.slices.map(describeSlice)),
           ...rows(
             'Not in the snapshots',

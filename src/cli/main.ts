@@ -101,11 +101,7 @@ command('reject <id-or-why> [why]', 'say no to the open question, or answer it i
   .alias('answer')
   .usage('[options] [id] "why"')
   .option('--undo', 'for a slice: rewind it and have it done again, rather than revised')
-  .action(
-    withText((text, { undo }: Json & { undo?: boolean }) =>
-      undo ? { type: 'review', ruling: 'reject', text, comments: [] } : { type: 'reject', text },
-    ),
-  );
+  .action(withText((text, { undo }: Json & { undo?: boolean }) => ({ type: 'reject', text, undo })));
 command('say <id-or-text> [text]', 'send the agents a message')
   .usage('[options] [id] "text"')
   .action(withText((text) => ({ type: 'say', text })));

@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { patchOf } from '../client/diffs';
+import { patchOf, straysOf } from '../client/diffs';
 import { missionFile } from '../domain/agent-folder';
 import type { Mission, Question } from '../domain/mission';
 import type { OwnerCommand } from '../domain/owner-command';
@@ -9,11 +9,11 @@ import type { LineComment } from '../domain/review';
 import { findSlice, moveOf } from '../domain/slices';
 import { obey } from '../runner/owner/obey';
 import type { Session } from '../runner/session';
+import { patchToDisk } from './disk-patch';
 import { paintedPatch, tell } from './output';
 import { planText } from './plan-text';
 import { prompt } from './prompt';
 import { lineComment } from './slices';
-import { strayPatch } from './stray-patch';
 
 /** What the person chose. Undefined puts the question again. */
 type Answer = Promise<OwnerCommand | undefined>;
@@ -56,7 +56,9 @@ async function show({ mission, repository, store }: Session, question: Question)
       showPatch((await patchOf({ store }, moveOf(findSlice(mission, question.slice)))) || 'It changed no file.');
       return tell('Later slices follow the pattern of this one. You can edit its files before you answer.');
     case 'strays':
-      return showPatch(await strayPatch({ mission, store, workRoot: (mission.place ?? repository).root }));
+      return showPatch(
+        await patchToDisk({ store, workRoot: (mission.place ?? repository).root }, straysOf({ mission })),
+      );
     case 'command':
       return tell(`\n${question.command}\n`);
     case 'exception':

@@ -3,6 +3,8 @@ import type * as z from 'zod';
 import { DEFAULT_OPTIONS, Options } from '../domain/options';
 import type { Scope } from '../domain/plan';
 import { Refusal } from '../domain/refusal';
+import type { Repository } from '../workspace/repository';
+import { scopePath } from './scope-path';
 
 export interface RunFlags extends Partial<Options> {
   allow?: string[];
@@ -48,13 +50,14 @@ export function withRunOptions(command: Command): Command {
     .option('--json', 'print one event a line');
 }
 
-export function settingsIn(flags: RunFlags): { options: Partial<Options>; scope: Scope } {
+export function settingsIn(flags: RunFlags, { root }: Repository): { options: Partial<Options>; scope: Scope } {
   const { allow = [], forbid = [], allowCommand, copy } = flags;
   if ([...(allowCommand ?? []), ...(copy ?? [])].some((text) => !text.trim())) {
     throw new Refusal('--allow-command and --copy cannot be empty.');
   }
+  const fromRoot = (glob: string): string => scopePath([root], glob);
   const options = Options.partial().parse({ ...flags, ...(allowCommand && { allowCommands: allowCommand }) });
-  return { options, scope: { allow, forbid } };
+  return { options, scope: { allow: allow.map(fromRoot), forbid: forbid.map(fromRoot) } };
 }
 
 function numberFor(schema: z.ZodType<number | undefined>, text: string): number | undefined {

@@ -8,6 +8,7 @@ import { readModelSettings } from '../domain/model-settings';
 import { type Launch, type LaunchReply, LaunchRequest } from '../domain/owner-command';
 import { messageOf, Refusal } from '../domain/refusal';
 import { statusOf } from '../domain/status';
+import { caveatsOf } from '../formats/record/caveats';
 import { describeProgress, describeSpending } from '../formats/record/figures';
 import { nextMove } from '../formats/record/status-pages';
 import { launch } from '../runner/launch';
@@ -41,7 +42,7 @@ export async function run(goal: string | undefined, flags: RunFlags & PlanFlags)
       goal: { text: goal, path: path(flags.goal) },
       ...files,
       worktree: flags.worktree,
-      ...settingsIn(flags),
+      ...settingsIn(flags, repository),
     },
     flags,
   );
@@ -53,7 +54,7 @@ export async function resume(id: string | undefined, flags: RunFlags): Promise<n
   if (flags.worktree && !mission.place)
     throw new Refusal('A mission stays in the folder that it began in. Leave out --worktree.');
   if (mission.proof) return conclude(mission, flags);
-  return drive(repository, { type: 'resume', id: mission.id, ...settingsIn(flags) }, flags);
+  return drive(repository, { type: 'resume', id: mission.id, ...settingsIn(flags, repository) }, flags);
 }
 
 async function drive(repository: Repository, what: Launch, flags: RunFlags): Promise<number> {
@@ -125,6 +126,7 @@ function conclude(mission: Mission, { json }: RunFlags): number {
   const lines = [
     `\n${headline}`,
     `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
+    ...caveatsOf(mission),
     `Read ${missionFile(mission.id, page)}`,
     status === 'waiting' ? `${nextMove(mission)} Then \`longhaul resume\`.` : nextMove(mission),
   ];

@@ -1,35 +1,49 @@
-import { patchOf } from '../client/diffs';
+import { patchOf, straysOf } from '../client/diffs';
 import { MissionView } from '../client/mission-view';
+import { openReview } from '../domain/calibration';
 import type { CommandOf } from '../domain/owner-command';
 import { Refusal } from '../domain/refusal';
 import type { LineComment } from '../domain/review';
-import { moveOf, sliceForReview, wholeMoveOf } from '../domain/slices';
+import { meansOpenSlice, moveOf, sliceForReview, wholeMoveOf } from '../domain/slices';
 import { someOf } from '../domain/text';
+import { patchToDisk } from './disk-patch';
 import { repositoryHere } from './here';
 import { EXIT, printJson, printPatch, tell } from './output';
 import { canAsk, prompt } from './prompt';
 import { type OfMission, pathIn, report, targetOf } from './steer';
-import { strayPatch } from './stray-patch';
 
 export async function diff(
   name: string | undefined,
   flags: OfMission & { whole?: boolean; strays?: boolean },
 ): Promise<number> {
   const view = await MissionView.open(await repositoryHere(), flags.mission);
-  const slice = flags.strays ? undefined : sliceForReview(view.mission, name);
-  const patch = slice
-    ? await patchOf(view, flags.whole ? wholeMoveOf(view.mission, slice) : moveOf(slice))
-    : await strayPatch(view);
-  if (flags.json) printJson({ id: view.mission.id, slice: slice?.id ?? null, patch });
+  const { slice, heading, patch } = await diffOf(view, name, flags);
+  if (flags.json) printJson({ id: view.mission.id, slice, patch });
   else {
-    tell(
-      slice
-        ? `${slice.id}, ${slice.feature}: ${slice.handoff.summary}\n`
-        : `${patch ? 'Changes' : 'No changes'} outside the scope.`,
-    );
+    tell(`${heading}\n`);
     printPatch(patch);
   }
   return EXIT.success;
+}
+
+async function diffOf(
+  view: MissionView,
+  name: string | undefined,
+  flags: { whole?: boolean; strays?: boolean },
+): Promise<{ slice: string | null; heading: string; patch: string }> {
+  const { mission } = view;
+  if (flags.strays) {
+    const patch = await patchToDisk(view, straysOf(view));
+    return { slice: null, heading: `${patch ? 'Changes' : 'No changes'} outside the scope.`, patch };
+  }
+  const open = name === undefined && openReview(mission) ? undefined : meansOpenSlice(mission, name);
+  if (open) {
+    const files = [...open.touched].sort().map((path) => ({ path, before: open.before }));
+    return { slice: open.id, heading: `${open.id}, ${open.feature}, so far:`, patch: await patchToDisk(view, files) };
+  }
+  const slice = sliceForReview(mission, name);
+  const patch = await patchOf(view, flags.whole ? wholeMoveOf(mission, slice) : moveOf(slice));
+  return { slice: slice.id, heading: `${slice.id}, ${slice.feature}: ${slice.handoff.summary}`, patch };
 }
 
 export async function comment(text: string, flags: OfMission & { slice?: string; at?: string }): Promise<number> {

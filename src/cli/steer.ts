@@ -1,5 +1,3 @@
-import { realpathSync } from 'node:fs';
-import { isAbsolute, relative, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MissionView } from '../client/mission-view';
@@ -14,6 +12,7 @@ import { Beacon } from '../store/lock';
 import type { Repository } from '../workspace/repository';
 import { hostWith, repositoryHere } from './here';
 import { EXIT, print, printJson } from './output';
+import { scopePath } from './scope-path';
 
 export interface OfMission {
   mission?: string;
@@ -57,16 +56,8 @@ export function onPaths(type: 'allow' | 'forbid' | 'revert'): (written: string[]
   };
 }
 
-/** A path is relative to the repository, as Longhaul prints them, unless it is absolute or begins with `./` or `../`. */
 export function pathIn({ repository, workRoot }: MissionView, written: string): string {
-  const spelt = written.replaceAll('\\', '/');
-  if (!isAbsolute(written) && !/^\.\.?(\/|$)/.test(spelt)) return spelt;
-  const absolute = resolve(realpathSync(process.cwd()), spelt);
-  const inside = [workRoot, repository.root]
-    .map((root) => relative(root, absolute))
-    .find((path) => !/^\.\.([\\/]|$)/.test(path));
-  if (inside === undefined) throw new Refusal(`${written} is outside the repository.`);
-  return inside.replaceAll('\\', '/') || '**';
+  return scopePath([workRoot, repository.root], written).replaceAll('\\', '/').replace(/^\.\//, '');
 }
 
 /** Says what came of a command, and whether the mission needs a runner now. */

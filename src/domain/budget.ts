@@ -21,7 +21,7 @@ export function spentTime({ spent: { milliseconds, clockAt }, options }: Mission
 }
 
 function spent(amount: string, flag: string): string {
-  return `The budget of ${amount} is spent. To go on, resume with a higher ${flag}.`;
+  return `The budget of ${amount} is spent. Resume with a higher one (${flag}).`;
 }
 
 export function totalUsage(mission: Mission): Usage {
@@ -76,6 +76,7 @@ function effectOnClock(event: Event): 'charge' | 'restart' | 'none' {
     case 'slices_redone':
     case 'slices_committed':
     case 'result_applied':
+    case 'rewrite_finished':
       return 'none';
     case 'slice_finished':
       return event.outcome === 'cut' ? 'none' : 'charge';

@@ -35,7 +35,7 @@ export function dueSteps(mission: Mission, now: number): Step[] {
 function mainStep(mission: Mission): Step {
   if (mission.stage === 'given') return decide({ type: 'plan_proposed', summary: '' });
   if (mission.stage !== 'approved') return { kind: 'plan' };
-  if (mission.command?.state === 'orphaned') return { kind: 'settle' };
+  if (mission.command?.state === 'orphaned' || mission.rewriting) return { kind: 'settle' };
   if (!mission.baseline) return { kind: 'baseline' };
   const toReview = sliceToCalibrate(mission);
   if (toReview) return decide({ type: 'review_requested', slice: toReview.id });

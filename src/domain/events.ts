@@ -87,8 +87,10 @@ export const Event = z.discriminatedUnion('type', [
   /** With a `refusal`, the command is not run. */
   event('command_answered', { refusal: text.optional(), always: z.boolean(), unattended: z.boolean() }),
   event('command_refused', { by: Role, command: text, why: text }),
-  /** Its outcome is `evidence_recorded` or `command_interrupted`. Its changes are measured from `snapshot`. */
-  event('command_started', { id: text, by: Actor, command: text, snapshot: text }),
+  /** Its outcome is `evidence_recorded` or `command_interrupted`. `snapshot` also holds what the fence watches. */
+  event('command_started', { id: text, by: Actor, command: text, snapshot: text, confined: z.boolean() }),
+  /** The project's own commands change these, as they did before any work. */
+  event('files_churned', { paths: z.array(text) }),
   event('command_interrupted', { command: text }),
   event('evidence_recorded', { evidence: Evidence }),
   event('violation_recorded', { violation: Violation }),
@@ -111,6 +113,8 @@ export const Event = z.discriminatedUnion('type', [
     summary: text,
     snapshot: text,
     changes: z.array(FileChange),
+    /** Files that its tools wrote and that git ignores. */
+    ignored: z.array(text),
     failures: z.array(Failure),
   }),
   event('review_requested', { slice: text }),
@@ -121,6 +125,8 @@ export const Event = z.discriminatedUnion('type', [
   event('change_accepted', { evidence: text, ...REWRITE }),
   /** These trees are of the owner's folder, and `applied` is the worktree's. */
   event('result_applied', { applied: text, ...REWRITE }),
+  /** The outcome of each of the last four. */
+  event('rewrite_finished', {}),
   event('slices_committed', { branch: text, commits: z.array(text) }),
 
   /** A `milestone` of null is the gate. */

@@ -17,15 +17,17 @@ export function isRefused({ options }: Mission, standing: Standing): boolean {
   return standing === 'reserved' || (standing !== 'allowed' && options.fence === 'enforce');
 }
 
+export type Ruling = 'keep' | 'flag' | 'undo';
+
 /** What becomes of a change that was made while a command ran. `flag` keeps it, as a violation. */
-export function rulingOn(mission: Mission, by: Actor, standing: Standing): 'keep' | 'flag' | 'undo' {
-  // Before the baseline, a command runs nothing that an agent wrote.
-  if (!mission.baseline) return 'keep';
+export function rulingOn(mission: Mission, by: Actor, { path, kind }: FileChange, standing: Standing): Ruling {
   if (by === 'acceptance' || standing === 'reserved') return 'undo';
   if (standing === 'allowed') return 'keep';
-  // Outside the allowed list, it may be the owner's work from another editor, or a test run's leavings.
-  if (standing === 'outside') return by === 'development' ? 'flag' : 'keep';
-  return mission.options.fence === 'enforce' ? 'undo' : 'flag';
+  if (standing === 'forbidden') return mission.options.fence === 'enforce' ? 'undo' : 'flag';
+  // Outside the allowed list it may be the owner's work from another editor, so it stays. A test run's leavings
+  // are no violation at all, nor is what the project's commands changed before any agent had worked.
+  const isLeaving = !mission.baseline || kind === 'added' || mission.churn.has(path);
+  return by === 'runner' && isLeaving ? 'keep' : 'flag';
 }
 
 /** A result does not count if the command got it by altering files that it then had to give back. */

@@ -19,6 +19,9 @@ export function applyFence(mission: Mission, event: Event): void {
     case 'change_accepted':
       mission.setAside.delete(event.evidence);
       break;
+    case 'files_churned':
+      for (const path of event.paths) mission.churn.add(path);
+      break;
     case 'files_skipped':
       mission.skipped = event.files;
       break;

@@ -7,7 +7,14 @@ import { remarksOf } from './review';
 
 /** The fold of what the owner does with finished slices: reviews, undos and redos. */
 export function applyReview(mission: Mission, event: Event): void {
+  if ('after' in event && event.type !== 'changes_set_aside') {
+    const { before, after, paths } = event;
+    mission.rewriting = { before, after, paths, home: event.type === 'result_applied' };
+  }
   switch (event.type) {
+    case 'rewrite_finished':
+      mission.rewriting = undefined;
+      break;
     case 'review_requested': {
       const slices = [...(mission.calibration?.slices ?? []), event.slice];
       mission.calibration = { seq: event.seq, slices, state: 'open' };
@@ -84,6 +91,11 @@ function redo(mission: Mission, { seq, at, slices: ids }: EventOf<'slices_redone
   for (const { feature, handoff } of slices) {
     if (handoff.outcome === 'done' || handoff.outcome === 'failing') mission.handedOver.add(feature);
     featureById(mission, feature).status = handoff.outcome === 'done' ? 'completed' : 'in_progress';
+  }
+  for (const [id, review] of mission.revisions) {
+    const isUndone = mission.slices.some(({ feature, undone }) => feature === id && undone);
+    const feature = featureById(mission, id);
+    if (ids.includes(review.slice) && feature.status === 'cancelled' && !isUndone) feature.status = 'pending';
   }
   mission.undos.pop();
   mission.instructions.push({ seq, at, kind: 'ruling', text: `The changes of ${ids.join(', ')} are back.` });

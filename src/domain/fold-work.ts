@@ -11,7 +11,7 @@ export function applyWork(mission: Mission, event: Event): void {
       return recordEvidence(mission, event.evidence);
     case 'command_started':
       mission.commandsStarted++;
-      mission.command = { state: 'running', by: event.by, command: event.command, snapshot: event.snapshot };
+      mission.command = { state: 'running', ...event };
       return;
     case 'command_interrupted':
       mission.command = undefined;
@@ -73,6 +73,7 @@ function finishSlice(mission: Mission, event: EventOf<'slice_finished'>): void {
   const { outcome, summary, snapshot, changes, failures } = event;
   const slice = sure(openSlice(mission), 'open slice');
   slice.handoff = { outcome, summary, after: snapshot, changes, failures };
+  for (const path of event.ignored) mission.ignored.add(path);
   mission.setbacks.restarts = [];
   if (outcome === 'blocked') mission.setbacks.impasse = { feature: slice.feature, summary };
   if (outcome === 'done' || outcome === 'failing') mission.handedOver.add(slice.feature);

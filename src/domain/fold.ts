@@ -55,6 +55,8 @@ function started({ id, worktree, place, at, plan, options }: EventOf<'mission_st
     revisions: new Map(),
     undos: [],
     touched: new Set(),
+    ignored: new Set(),
+    churn: new Set(),
     validations: [],
     sealed: new Set(),
     results: new Map(),

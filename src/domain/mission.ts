@@ -51,6 +51,12 @@ export interface Mission {
   applied?: Snapshot;
   /** Every path that Development has changed. */
   touched: Set<string>;
+  /** Of those, the ones that git ignores, which are in no snapshot. */
+  ignored: Set<string>;
+  /** Paths that the project's own commands change. */
+  churn: Set<string>;
+  /** The owner's change of files that has no outcome yet. `home` is their folder, rather than the worktree. */
+  rewriting?: Rewrite & { home: boolean };
   validations: Validation[];
   sealed: Set<string>;
   /** The latest result for each assertion that has one. */
@@ -62,7 +68,15 @@ export interface Mission {
   reusable: Map<string, Evidence>;
   commandsStarted: number;
   /** The command that has no outcome yet. It is `orphaned` once another runner has started. */
-  command?: { state: 'running' | 'orphaned'; by: Actor; command: string; snapshot: Snapshot };
+  command?: {
+    state: 'running' | 'orphaned';
+    by: Actor;
+    id: string;
+    at: string;
+    command: string;
+    snapshot: Snapshot;
+    confined: boolean;
+  };
   /** The owner's answer about a command that an agent's call still waits to run. */
   permit?: { by: Role; command: string; refusal?: string };
   violations: Violation[];

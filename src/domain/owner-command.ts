@@ -24,7 +24,8 @@ export const OwnerCommand = z.discriminatedUnion('type', [
     options: Options.pick({ provisional: true, askCommands: true }).partial().optional(),
     always: z.boolean().optional(),
   }),
-  z.object({ type: z.literal('reject'), question, text: z.string() }),
+  /** `undo` is for a slice under review: it is rewound, rather than revised. */
+  z.object({ type: z.literal('reject'), question, text: z.string(), undo: z.boolean().optional() }),
   z.object({ type: z.literal('say'), text: z.string() }),
   z.object({ type: z.literal('pause') }),
   z.object({ type: z.literal('stop') }),

@@ -54,6 +54,11 @@ export function normalGlob(written: string): string {
   return parts.join('/') || '**';
 }
 
+/** The glob that means this very file, even if its name is `*`. */
+export function literalGlob(path: string): string {
+  return path.replace(/[*?{]/g, '[$&]').replace(/\\|^!/g, '?');
+}
+
 export function joinScopes(...scopes: Scope[]): Scope {
   const distinct = (globs: string[]): string[] =>
     globs.filter((glob, index) => globs.findIndex((other) => normalGlob(other) === normalGlob(glob)) === index);

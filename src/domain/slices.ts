@@ -1,6 +1,6 @@
 import { openReview } from './calibration';
 import type { SliceOutcome } from './events';
-import { type FinishedSlice, type Mission, standingSlices } from './mission';
+import { type FinishedSlice, type Mission, openSlice, type Slice, standingSlices } from './mission';
 import { Refusal } from './refusal';
 import type { Snapshot } from './snapshot';
 import { didYouMean } from './suggestion';
@@ -26,8 +26,7 @@ export function moveOf({ before, handoff }: FinishedSlice): Move {
 /** The slice with this id, or the feature's latest. With no name, the latest that changed something. */
 export function findSlice(mission: Mission, name: string | undefined): FinishedSlice {
   const standing = standingSlices(mission);
-  const isNamed = ({ id, feature }: Mission['slices'][number]): boolean =>
-    id === name?.toUpperCase() || feature === name;
+  const isNamed = ({ id, feature }: Slice): boolean => id === name?.toUpperCase() || feature === name;
   const found = standing.findLast((slice) => (name === undefined ? slice.handoff.changes.length > 0 : isNamed(slice)));
   if (found) return found;
   if (name === undefined) throw new Refusal(`Mission ${mission.id} has no finished slice with changes.`);
@@ -35,6 +34,14 @@ export function findSlice(mission: Mission, name: string | undefined): FinishedS
   if (other) throw new Refusal(`${other.id} ${other.undone ? 'is undone' : 'is still under way'}.`);
   const names = standing.flatMap(({ id, feature }) => [id, feature]);
   throw new Refusal(`There is no slice "${name}".${didYouMean(name, names)} "longhaul status" lists them.`);
+}
+
+/** The slice under way, if that is the one that this name means. With no name it is, once it has changed something. */
+export function meansOpenSlice(mission: Mission, name: string | undefined): Slice | undefined {
+  const open = openSlice(mission);
+  const isMeant =
+    name === undefined ? (open?.touched.size ?? 0) > 0 : open?.id === name.toUpperCase() || open?.feature === name;
+  return isMeant ? open : undefined;
 }
 
 /** With no name, the slice that waits for its review comes first. */
@@ -62,7 +69,9 @@ export function snapshotsInUse(mission: Mission): Snapshot[] {
     mission.command?.snapshot,
     ...mission.slices.flatMap(({ before, handoff }) => [before, handoff?.after]),
     ...mission.validations.map(({ snapshot }) => snapshot),
-    ...[...mission.setAside.values(), ...mission.undos].flatMap(({ before, after }) => [before, after]),
+    ...[...mission.setAside.values(), ...mission.undos, ...(mission.rewriting ? [mission.rewriting] : [])].flatMap(
+      ({ before, after }) => [before, after],
+    ),
     ...mission.strays.values(),
   ];
   return [...new Set(all.filter((snapshot) => snapshot !== undefined))];

@@ -74,7 +74,9 @@ export function outcomeOf(mission: Mission, trial: Trial, evidence: Evidence): T
 }
 
 function failsAsBefore(now: Evidence, before: Evidence): boolean {
-  if (now.timedOut || now.tainted || now.exitCode === 0) return false;
+  if (now.timedOut || (now.tainted && !before.tainted)) return false;
+  // It rewrites forbidden files, as it did before the mission.
+  if (now.exitCode === 0 || before.exitCode === 0) return now.exitCode === 0;
   const known = new Set(before.faults);
   const faults = now.faults ?? [];
   // A command that has fallen silent may have crashed before it could name anything.

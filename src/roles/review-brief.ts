@@ -42,6 +42,7 @@ export function reviewBrief(mission: Mission, validation: Validation, changes: F
         '\n',
       ) || 'None.',
     ),
+    section('Written too, but ignored by git and so not in the diff', someOf([...mission.ignored], 50, '\n')),
     section('Diff', diff),
     mission.options.docs && later.length === 0 && 'See also that the docs still describe the code as it now is.',
     section('Assertions for you to judge', bullets(toJudge.map(describeAssertion))),

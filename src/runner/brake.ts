@@ -2,16 +2,20 @@
 export class Brake {
   isOn = false;
   /** Set by the reconciler: wakes it, and resolves when the steps that were running have ended. */
-  onChange: () => Promise<unknown> = () => Promise.resolve();
+  onChange?: () => Promise<unknown>;
+
+  get hasRunner(): boolean {
+    return this.onChange !== undefined;
+  }
 
   async while<Result>(action: () => Promise<Result>): Promise<Result> {
     this.isOn = true;
     try {
-      await this.onChange();
+      await this.onChange?.();
       return await action();
     } finally {
       this.isOn = false;
-      void this.onChange();
+      void this.onChange?.();
     }
   }
 }

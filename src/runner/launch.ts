@@ -1,4 +1,3 @@
-import { isAbsolute, relative } from 'node:path';
 import { AGENT_FOLDER } from '../domain/agent-folder';
 import type { Mission } from '../domain/mission';
 import type { ModelSettings } from '../domain/model-settings';
@@ -33,7 +32,7 @@ export async function launch(
   host: SessionHost,
 ): Promise<Session> {
   await refuseAgent(repository);
-  const scope = insideRepository(repository, what.scope);
+  const scope = refuseBadScope(what.scope);
   return what.type === 'start'
     ? start(repository, { ...what, scope }, settings, host)
     : resume(repository, { ...what, scope }, settings, host);
@@ -143,11 +142,4 @@ async function refuseUnworkable(options: Options, settings: ModelSettings, works
   const sandbox = options.sandbox === 'required' ? await workspace.sandbox() : undefined;
   if (sandbox && 'missing' in sandbox)
     throw new Refusal(`A sandbox is required, and there is none: ${sandbox.missing}`);
-}
-
-/** People paste absolute paths too. */
-function insideRepository({ root }: Repository, scope: Scope): Scope {
-  const within = (glob: string): string =>
-    isAbsolute(glob) && glob.startsWith(root) ? relative(root, glob) || '**' : glob;
-  return refuseBadScope({ allow: scope.allow.map(within), forbid: scope.forbid.map(within) });
 }

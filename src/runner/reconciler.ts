@@ -93,7 +93,7 @@ async function perform(run: Run, step: Step, signal: AbortSignal): Promise<void>
     case 'baseline':
       return baseline(run, signal);
     case 'settle':
-      return settle(run);
+      return settle(run.session);
     case 'slice':
       return slice(run, step.feature, signal);
     case 'validate':

@@ -49,7 +49,7 @@ export async function runGate(
     );
     const run = await openRun(session, settings);
     session.record({ type: 'gate_requested' });
-    if (mission.command) await settle(run);
+    await settle(session);
     for (let review = 0; review <= MAX_RESTARTS; review++) {
       await validate(run, null, signal);
       if (!openValidation(mission)) break;

@@ -1,3 +1,5 @@
+import { lstat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { commandEnvironment } from './commands/environment';
 import { runCommand } from './commands/run';
 import { confinement, findSandbox } from './commands/sandbox';
@@ -41,6 +43,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
 
     readBytes: async (path, maxBytes) => readBytes(root, await resolve(path), maxBytes),
     writeBytes: (path, bytes) => writing(async () => writeBytes(root, await resolve(path), bytes)),
+    changedAt: (paths) =>
+      Promise.all(paths.map(async (path) => (await lstat(join(root, path)).catch(() => undefined))?.ctimeMs)),
     entries: async (path) => (await readEntries(root, await resolve(path))).map((entry) => entry.name),
 
     async run({ command, timeoutSeconds, confine, hidden = [], env: added }, signal) {

@@ -29,6 +29,8 @@ export interface Workspace {
   readBytes(path: string, maxBytes: number): Promise<Uint8Array | undefined>;
   /** For Longhaul's own files. Makes folders as needed, and replaces the file in one step. */
   writeBytes(path: string, bytes: Uint8Array): Promise<void>;
+  /** When each path itself was last written, renamed or given another mode. Undefined where there is none. */
+  changedAt(paths: string[]): Promise<(number | undefined)[]>;
   /** The names in a folder, sorted. Empty when there is no such folder. */
   entries(path: string): Promise<string[]>;
 

@@ -76,7 +76,7 @@ describe('bringing the work home (scripted model)', () => {
       '.agent/config.yaml': 'worktree:\n  copy: [a.local]\n',
     });
     const before = { files: filesIn(root), git: gitStateOf(root) };
-    const development = inTurn(shell('cat new.txt shared.txt; ls *.local deps'), ...work());
+    const development = inTurn(shell('cat new.txt shared.txt; ls *.local deps'), write('new.local', 'made'), ...work());
     const mission = await setUp({ root, plan: TWO_FILES, development });
     const result = await mission.run('--yes', '--worktree');
     assertExit(result, 0);
@@ -94,7 +94,7 @@ describe('bringing the work home (scripted model)', () => {
       [readIn(root, 'a.txt'), readIn(root, 'shared.txt')],
       ['a\n', LINES.replace('1', 'later').replace('9', 'nine')],
     );
-    assert.equal(existsSync(worktree), false);
+    assert.deepEqual([existsSync(worktree), readIn(root, 'new.local')], [false, 'made']);
     assert.deepEqual(gitStateOf(root), before.git);
     assertExit(await mission.cli('commit', 'topic'), 0);
     assert.match((await mission.cli('undo', '--yes')).stderr, /worktree .* is gone/);

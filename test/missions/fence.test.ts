@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync, linkSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { CLI, eventsIn, KEY, readIn, statusIn } from '../support/cli';
+import { fenceOf } from '../../src/domain/scope';
+import { CLI, environmentFor, eventsIn, KEY, longhaul, readIn, statusIn } from '../support/cli';
 import {
   allText,
   assertExit,
@@ -196,6 +197,51 @@ describe('the fence (scripted model)', () => {
     assert.notEqual((await statusIn(mission.root)).status, 'done');
     assertExit(await mission.cli('resume'), 0);
     assert.match((await mission.cli('accept', patch)).stderr, /No undone change is kept/);
+  });
+
+  it("holds the project's own commands to the scope, from the baseline on", async () => {
+    const files = {
+      ...FILES,
+      'other.txt': '',
+      '.agent/services.yaml': `commands:\n  lint: echo x > ${A}; date +%N >> src/free.txt\n`,
+    };
+    const plan = { ...ONE_FILE, contract: '### VAL-1: It runs\nCheck: `sh out.txt`\n' };
+    const mission = await setUp({
+      files,
+      plan,
+      development: inTurn(write('out.txt', 'echo x > other.txt; touch run.out'), handoff()),
+    });
+    const result = await mission.run('--yes', '--sandbox', 'off', '--forbid', 'src/locked', '--allow', 'out.txt');
+    assertExit(result, 3);
+    assert.match(result.stderr, /lint still fails as it did before/);
+    assert.deepEqual([readIn(mission.root, A), (await statusIn(mission.root)).strays], [FILES[A], ['other.txt']]);
+  });
+
+  it('reads a flag given in a subfolder as its author means it', async () => {
+    const mission = await setUp({ files: FILES, plan: ONE_FILE });
+    const flags = ['--forbid', './locked', '--forbid', 'free.txt', '--forbid', 'package.json', '--allow', '../out.txt'];
+    assertExit(
+      await longhaul(
+        join(mission.root, 'src'),
+        ['run', 'Work.', ...mission.planFlags, ...flags],
+        environmentFor(mission.model),
+      ),
+      3,
+    );
+    assert.deepEqual((await statusIn(mission.root)).scope, {
+      allow: ['out.txt'],
+      forbid: ['src/locked', 'src/free.txt', 'package.json'],
+      grants: [],
+    });
+  });
+
+  it('accepts a stray named * and nothing else', async () => {
+    const mission = await setUp({ files: FILES, plan: ONE_FILE, development: inTurn(shell("touch '*'"), ...finish) });
+    assertExit(await mission.run('--yes', '--allow', 'out.txt'), 3);
+    assertExit(await mission.cli('reject', '--undo', 'No.'), 2);
+    assertExit(await mission.cli('approve'), 0);
+    const { scope, strays } = await statusIn(mission.root);
+    assert.deepEqual([strays, ['*', 'src'].map(fenceOf(scope))], [[], ['allowed', 'outside']]);
   });
 
   describe('a change that stays', () => {

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync, truncateSync } from 'node:fs';
+import { existsSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { readIn, statusIn } from '../support/cli';
 import { assertExit, call, handoff, inTurn, setUp, shell, TWO_FILES, write } from '../support/missions';
-import { filesIn, gitStateOf } from '../support/owner';
+import { filesIn, gitStateOf, heldCommand } from '../support/owner';
 import { git, scratchRepository, writeFiles } from '../support/scratch';
 
 const LINES = '1\r\n2\r\n3\r\n4\r\n5\r\n6\r\n7\r\n8\r\n9';
@@ -116,6 +117,74 @@ describe('undo, rewind and redo (scripted model)', () => {
       (await statusIn(root)).slices.map(({ feature }) => feature),
       ['a', 'b', 'b'],
     );
+  });
+
+  it("leaves the owner's ignored files out of a slice that rewrites .gitignore, and names one that it wrote", async () => {
+    const development = inTurn(
+      shell('echo lib > .gitignore; touch a.txt'),
+      write('lib/x.js', ''),
+      handoff(),
+      write('b.txt', ''),
+      handoff(),
+    );
+    const mission = await setUp({ files: { '.gitignore': '.env\n' }, plan: TWO_FILES, development });
+    writeFiles(mission.root, { '.env': 'KEY=1\n' });
+    const result = await mission.run('--yes');
+    assert.match(result.stdout, /files that git ignores.*lib\/x.js/);
+    assert.deepEqual((await statusIn(mission.root)).slices[0].paths, ['.gitignore', 'a.txt']);
+    assertExit(await mission.cli('rewind', 'S1', '--yes'), 0);
+    assert.equal(readIn(mission.root, '.env'), 'KEY=1\n');
+  });
+
+  it('finishes an undo whose process died before the files were written', async () => {
+    const { root, cli, store, before } = await finishedMission();
+    const done = readIn(root, 'shared.txt');
+    assertExit(await cli('rewind', 'S1', '--yes'), 0);
+    const journal = readIn(store('journal.jsonl'));
+    writeFileSync(
+      store('journal.jsonl'),
+      journal.slice(0, journal.indexOf('\n', journal.indexOf('"slices_undone"')) + 1),
+    );
+    writeFiles(root, { 'shared.txt': done, 'b.txt': 'b\n' });
+    assertExit(await cli('pause'), 0);
+    assert.deepEqual(filesIn(root), before.files);
+  });
+
+  it("shows and undoes a slice that a crash cut short, and leaves the owner's later files", async () => {
+    const hold = heldCommand();
+    const hook = `node -e "fs.mkdirSync('.git/hooks', { recursive: true }); fs.writeFileSync('.git/hooks/pre-commit', '')"`;
+    const development = inTurn(shell(`echo a > a.txt; echo x > locked/a.log; ${hook}; ${hold.command}`));
+    const mission = await setUp({
+      files: { '.gitignore': '*.log\n', 'locked/a.log': 'old\n' },
+      plan: TWO_FILES,
+      development,
+    });
+    const run = mission.run('--yes', '--sandbox', 'off', '--forbid', 'locked');
+    await hold.begun();
+    run.child.kill('SIGKILL');
+    await run;
+    await sleep(1000);
+    writeFiles(mission.root, { 'mine.txt': 'mine\n' });
+    assertExit(await mission.cli('undo', '--dry-run'), 0);
+    assert.match((await mission.cli('diff')).stdout, /^\+\+\+ b\/a.txt/m);
+    assertExit(await mission.cli('undo', '--yes'), 0);
+    const left = ['a.txt', '.git/hooks/pre-commit', 'mine.txt'].map((name) => existsSync(join(mission.root, name)));
+    assert.deepEqual([left, (await statusIn(mission.root)).strays], [[false, false, true], ['locked/a.log']]);
+  });
+
+  it('keeps a comment through an undo and a redo', async () => {
+    const { root, cli } = await finishedMission();
+    for (const args of [
+      ['comment', 'Tidy it.'],
+      ['undo', '--yes'],
+      ['redo', '--yes'],
+    ])
+      assertExit(await cli(...args), 0);
+    assert.deepEqual((await statusIn(root)).features.at(-1), {
+      id: 'revise-1',
+      milestone: 'second',
+      status: 'pending',
+    });
   });
 
   it('names a file that is too large for the snapshots', async () => {

@@ -6,6 +6,7 @@ import { type Mission, notesOf, standingSlices, type Validation } from '../../do
 import { assertionStatus, statusOf } from '../../domain/status';
 import { oneLine, someOf } from '../../domain/text';
 import { describeFailure, isShown, placeOf } from '../../domain/validation';
+import { caveatsOf } from './caveats';
 import { describeViolation } from './fence-lines';
 import { describeProgress, describeSpending, describeUsage } from './figures';
 import { code, inline, list, page, section, table } from './markdown';
@@ -40,6 +41,7 @@ export function reportPage(mission: Mission): string {
       doubts(mission).length > 0 && 'Acceptance raised these without showing them, so they did not block.',
       list(doubts(mission)),
     ),
+    section('Worth knowing', list(caveatsOf(mission).map((caveat) => inline(caveat)))),
     section('Still failing', list((last?.end?.failures ?? []).map((failure) => inline(describeFailure(failure))))),
     section('Assertions', assertionTable(mission)),
     section("The project's commands", trialTable(commands)),

@@ -1,5 +1,6 @@
 import { UNSAVED_LAPSE_MS } from '../../domain/owner-command';
 import type { Snapshot } from '../../domain/snapshot';
+import { lineage } from '../../workspace/files/paths';
 import type { Workspace } from '../../workspace/workspace';
 
 /** The editor reports a save just before it happens. */
@@ -25,8 +26,9 @@ export class Authorship {
     this.windows.set(window, { paths, at: this.now() });
   }
 
+  /** A folder that the editor renames or deletes stands for its files. */
   isSavedSince(path: string, time: number): boolean {
-    return (this.saves.get(path) ?? -Infinity) >= time - SAVE_MARGIN_MS;
+    return lineage(path).some((each) => (this.saves.get(each) ?? -Infinity) >= time - SAVE_MARGIN_MS);
   }
 
   /** The files with unsaved typing. A window that has fallen silent is taken to be closed. */

@@ -3,6 +3,7 @@ import { fenceIn, isTainted } from '../../domain/fence';
 import { anywhere, type Fence } from '../../domain/scope';
 import { faultsIn } from '../../formats/test-output';
 import { saveEvidence } from '../../store/evidence-files';
+import { startPulse } from '../../store/pulse';
 import type { Command } from '../../workspace/workspace';
 import type { Run } from '../run';
 import type { Session } from '../session';
@@ -30,13 +31,14 @@ export async function runFenced(
   await authorship.beforeCommand(workspace, snapshot);
   const startedAt = session.host.now();
   const id = `E${mission.commandsStarted + 1}`;
-  session.record({ type: 'command_started', id, by, command, snapshot });
   const confined = run.sandbox !== null && !fenced.unconfined;
   // Where a command can reach `.agent/`, Longhaul's own writes there wait, so that any change is the command's.
   const release = confined ? undefined : await session.files.hold();
+  const stopPulse = startPulse(store);
   try {
     const watch = { fence: fenceIn(mission), reserved: !confined };
     const watched = { id, by, startedAt, watch, before: await workspace.snapshot(watch), tree: snapshot };
+    session.record({ type: 'command_started', id, by, command, snapshot: watched.before, confined });
     const result = await workspace.run(commandFor(session, fenced, confined), signal).catch(async (error: unknown) => {
       await holdToScope(session, watched);
       session.record({ type: 'command_interrupted', command });
@@ -50,6 +52,7 @@ export async function runFenced(
     session.record({ type: 'evidence_recorded', evidence });
     return { evidence, notices: [...notices, ...(confined ? sandboxNotice(output) : [])] };
   } finally {
+    stopPulse();
     release?.();
   }
 }

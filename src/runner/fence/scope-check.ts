@@ -1,6 +1,8 @@
+import { basename } from 'node:path/posix';
 import { missionFile } from '../../domain/agent-folder';
 import type { Actor } from '../../domain/evidence';
-import { rulingOn, standingsIn } from '../../domain/fence';
+import { type Ruling, rulingOn, standingsIn } from '../../domain/fence';
+import { openSlice } from '../../domain/mission';
 import { Refusal } from '../../domain/refusal';
 import type { Fence, Standing } from '../../domain/scope';
 import type { FileChange, Snapshot } from '../../domain/snapshot';
@@ -21,25 +23,28 @@ export interface Watched {
   before: Snapshot;
 }
 
-type Ruled = FileChange & { standing: Standing; ruling: ReturnType<typeof rulingOn> };
+type Ruled = FileChange & { standing: Standing; ruling: Ruling };
 
 /** Compares what really changed under a command with the scope, and undoes or flags what is out of it. */
 export async function holdToScope(
   session: Session,
   watched: Watched,
 ): Promise<{ undone: FileChange[]; notices: string[] }> {
-  const { workspace, authorship } = session;
+  const { mission, workspace, authorship } = session;
   const { id, by, before, watch } = watched;
   const after = await workspace.snapshot(watch);
   if (after === before) {
     authorship.restartFrom(watched.tree);
     return { undone: [], notices: [] };
   }
-  const changes = ruled(session, watched, await workspace.changes(before, after));
+  const changes = ruled(session, watched, await changesUnder(session, before, after, watched.startedAt));
   const stuck = await undo(session, watched, after, pathsOf(changes, 'undo'));
   for (const change of changes) if (stuck.has(change.path)) change.ruling = 'flag';
   const kept = pathsOf(changes, 'keep', 'flag');
-  if (by === 'development' && kept.length > 0) session.record({ type: 'files_changed', paths: kept });
+  const isWork = by === 'development' || openSlice(mission) !== undefined;
+  const own = kept.filter((path) => by === 'development' || !mission.churn.has(path));
+  if (isWork && own.length > 0) session.record({ type: 'files_changed', paths: own });
+  if (!mission.baseline && kept.length > 0) session.record({ type: 'files_churned', paths: kept });
 
   const reverted = await revertedStrays(session, pathsOf(changes, 'flag'), after);
   const undone = changes.filter(({ ruling }) => ruling === 'undo');
@@ -58,19 +63,36 @@ export async function holdToScope(
   return { undone, notices: noticesOf(by, pathsOf(changes, 'undo'), strays) };
 }
 
+/** A command that rewrites the ignore rules brings old files into view, and has not made them. */
+export async function changesUnder(
+  { workspace }: Session,
+  before: Snapshot,
+  after: Snapshot,
+  startedAt: number,
+): Promise<FileChange[]> {
+  const changes = await workspace.changes(before, after);
+  if (!changes.some(({ path }) => /(^|\/)\.gitignore$|^\.git\/info\/exclude$/.test(path))) return changes;
+  const times = await workspace.changedAt(changes.map(({ path }) => path));
+  // The files of a renamed folder are old too.
+  const gone = new Set(changes.filter(({ kind }) => kind === 'deleted').map(({ path }) => basename(path)));
+  return changes.filter(
+    ({ path, kind }, index) => kind !== 'added' || (times[index] ?? Infinity) >= startedAt || gone.has(basename(path)),
+  );
+}
+
 /** The changes that are not the owner's or another mission's, each with what is to become of it. */
 function ruled({ mission, authorship }: Session, { by, startedAt }: Watched, changes: FileChange[]): Ruled[] {
   const standingOf = standingsIn(mission);
   const isOtherMissions = (path: string): boolean =>
     /^\.agent\/missions\/[^/]+\//.test(path) && !path.startsWith(missionFile(mission.id, ''));
-  // All that a reviewer changes is undone, which must not catch a file that the owner is busy with elsewhere.
+  // Checks and reviewers have no business changing files, so one that the owner is busy with elsewhere is theirs.
   const isOwnersWork = (path: string, standing: Standing): boolean =>
-    by === 'acceptance' && ['allowed', 'outside'].includes(standing) && authorship.isInUse(path, startedAt);
+    by !== 'development' && ['allowed', 'outside'].includes(standing) && authorship.isInUse(path, startedAt);
   return changes
     .map((change) => ({ ...change, standing: standingOf(change.path) }))
     .filter(({ path }) => !authorship.isSavedSince(path, startedAt) && !isOtherMissions(path))
     .filter(({ path, standing }) => !isOwnersWork(path, standing))
-    .map((change) => ({ ...change, ruling: rulingOn(mission, by, change.standing) }));
+    .map((change) => ({ ...change, ruling: rulingOn(mission, by, change, change.standing) }));
 }
 
 /** Gives the paths that could not be put back, such as a file too large to have been stored. */
@@ -86,7 +108,7 @@ async function undo(session: Session, watched: Watched, after: Snapshot, paths: 
   }
 }
 
-function pathsOf(changes: Ruled[], ...rulings: Ruled['ruling'][]): string[] {
+function pathsOf(changes: Ruled[], ...rulings: Ruling[]): string[] {
   return changes.filter(({ ruling }) => rulings.includes(ruling)).map(({ path }) => path);
 }
 

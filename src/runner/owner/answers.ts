@@ -4,6 +4,7 @@ import type { CommandOf, Outcome } from '../../domain/owner-command';
 import type { Plan } from '../../domain/plan';
 import { questionOf } from '../../domain/question';
 import { Refusal } from '../../domain/refusal';
+import { literalGlob } from '../../domain/scope';
 import { planSources, readPlan } from '../plan-input';
 import type { Session } from '../session';
 import { changeOptions } from './change-options';
@@ -31,7 +32,7 @@ export async function approve(session: Session, approval: Approval): Promise<Out
       return review(session, { slice: question.slice, ruling: 'approve', text: '', comments: [], unattended });
     case 'exception':
     case 'strays':
-      return allow(session, question.paths);
+      return allow(session, question.paths.map(literalGlob));
     case 'command':
       session.record({ type: 'command_answered', always, unattended });
       return { text: always ? 'Allowed, for the rest of the mission.' : 'Allowed, this once.' };
@@ -39,8 +40,10 @@ export async function approve(session: Session, approval: Approval): Promise<Out
 }
 
 /** Says no to the open question, or answers it in the owner's own words. */
-export async function reject(session: Session, text: string, asked: number | undefined): Promise<Outcome> {
+export async function reject(session: Session, { text, undo, question: asked }: CommandOf<'reject'>): Promise<Outcome> {
   const question = openQuestion(session, asked);
+  if (undo && question.kind !== 'review')
+    throw new Refusal('The open question is not the review of a slice, so there is nothing to undo.');
   switch (question.kind) {
     case 'plan':
       session.record({ type: 'plan_rejected', plan: await editedPlan(session, question), comment: text });
@@ -49,7 +52,13 @@ export async function reject(session: Session, text: string, asked: number | und
       session.record({ type: 'question_answered', answer: text, unattended: false });
       return { text: 'Your answer is recorded.' };
     case 'review':
-      return review(session, { slice: question.slice, ruling: 'revise', text, comments: [], unattended: false });
+      return review(session, {
+        slice: question.slice,
+        ruling: undo ? 'reject' : 'revise',
+        text,
+        comments: [],
+        unattended: false,
+      });
     case 'exception':
       session.record({ type: 'exception_refused', paths: question.paths, text });
       return { text: 'Refused. Development is told why.' };

@@ -2,11 +2,13 @@ import { featureById, type FinishedSlice, type Mission, openSlice, standingSlice
 import type { CommandOf, Outcome } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import { moveOf } from '../../domain/slices';
-import { oneLine, plural } from '../../domain/text';
+import { oneLine, plural, someOf } from '../../domain/text';
 import { commitSlices } from '../../workspace/branches/commits';
 import { removeWorktree } from '../../workspace/branches/worktree';
 import { isWorktreeLost, type Session } from '../session';
 import { previewOf, refuseConflicts, rewrite } from './rewrite';
+
+const MAX_IGNORED_BYTES = 100 << 20;
 
 /** Brings what has changed in the mission's worktree since the last time into the owner's folder. */
 export async function apply(session: Session, command: CommandOf<'apply'>): Promise<Outcome> {
@@ -24,12 +26,30 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
   const caveat = mission.proof ? '' : ' The mission is not done, so this work is unproven.';
   if (command.preview) return { text: `Applying the result changes ${files} in your folder.${caveat}`, preview };
   refuseConflicts(preview, 'Move those edits, or commit the slices to a branch and merge that.');
-  await rewrite(home, preview, (intent) => session.record({ type: 'result_applied', applied, ...intent }));
+  await rewrite(session, preview, (intent) => session.record({ type: 'result_applied', applied, ...intent }));
+  const clashes = await copyIgnored(session);
+  if (clashes.length > 0) {
+    return {
+      text: `Changed ${files} in your folder. These ignored files differ from yours, so they and the worktree stay in ${mission.place.root}: ${someOf(clashes, 10)}.${caveat}`,
+      preview,
+    };
+  }
   if (command.remove) await removeWorktree(session.repository, mission.place.root);
   return {
     text: `Changed ${files} in your folder${command.remove ? ', and removed the worktree' : ''}.${caveat}`,
     preview,
   };
+}
+
+/** No snapshot holds the ignored files that Development wrote. Gives those of which the owner has another version. */
+async function copyIgnored({ mission, workspace, home }: Session): Promise<string[]> {
+  const clashes: string[] = [];
+  for (const path of mission.ignored) {
+    const [made, owners] = await Promise.all([workspace, home].map((each) => each.readBytes(path, MAX_IGNORED_BYTES)));
+    if (made && !owners) await home.writeBytes(path, made);
+    if (made && owners && Buffer.compare(made, owners) !== 0) clashes.push(path);
+  }
+  return clashes;
 }
 
 /** One commit for each finished slice, on a new branch. The owner's HEAD, index and files stay as they are. */
@@ -56,6 +76,8 @@ export async function commit(session: Session, name: string | undefined): Promis
     branch,
     slices: [...slices, ...rest],
   });
+  if (mission.ignored.size > 0) notices.push(`Left out, since git ignores them: ${someOf([...mission.ignored], 10)}`);
+  if (commits.length === 0) throw new Refusal(notices.join('\n'));
   session.record({ type: 'slices_committed', branch, commits });
   return { text: [`Made ${plural(commits.length, 'commit')} on the branch ${branch}.`, ...notices].join('\n') };
 }

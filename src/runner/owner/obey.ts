@@ -1,10 +1,12 @@
 import type { Outcome, OwnerCommand } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
+import { literalGlob } from '../../domain/scope';
 import { refuseLostWorktree, type Session } from '../session';
 import { approve, reject } from './answers';
 import { apply, commit } from './deliver';
 import { checkedText } from './owner-text';
 import { review } from './review';
+import { finishRewrite } from './rewrite';
 import { accept, allow, changeScope, revert } from './scope-commands';
 import { redo, undo } from './undo';
 
@@ -26,11 +28,12 @@ async function carryOut(
     throw new Refusal(`Mission ${mission.id} is done already.`);
   }
   if (!['commit', 'stop', 'pause'].includes(command.type)) refuseLostWorktree(mission);
+  if (mission.rewriting) await session.brake.while(() => finishRewrite(session));
   switch (command.type) {
     case 'approve':
       return approve(session, { ...command, unattended: false });
     case 'reject':
-      return reject(session, checkedText(command.text), command.question);
+      return reject(session, { ...command, text: checkedText(command.text) });
     case 'say':
       session.record({ type: 'message_sent', text: checkedText(command.text) });
       return { text: 'The agents get your message before their next step.' };
@@ -46,7 +49,10 @@ async function carryOut(
     case 'change_scope':
       return changeScope(session, command.scope);
     case 'allow':
-      return allow(session, command.paths);
+      return allow(
+        session,
+        command.paths.map((path) => (mission.strays.has(path) ? literalGlob(path) : path)),
+      );
     case 'revert':
       return revert(session, command.paths);
     case 'accept':

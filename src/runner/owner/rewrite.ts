@@ -1,10 +1,12 @@
-import type { Rewrite } from '../../domain/mission';
+import { type Rewrite, sure } from '../../domain/mission';
 import type { Preview } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import type { Move } from '../../domain/slices';
 import type { Snapshot } from '../../domain/snapshot';
 import { someOf } from '../../domain/text';
 import type { Workspace } from '../../workspace/workspace';
+import { fencedSnapshot } from '../fence/strays';
+import type { Session } from '../session';
 
 /**
  * What these moves would make of the tree, keeping whatever else has changed in the same files. Where that is
@@ -28,13 +30,28 @@ export function refuseConflicts({ conflicts }: Preview, advice: string): void {
   throw new Refusal(`Nothing was changed, because other edits to ${someOf(conflicts, 10)} are in the way. ${advice}`);
 }
 
-/** The intent is recorded first, so that both trees are on record even if the writing is cut short. */
-export async function rewrite(
-  workspace: Workspace,
-  preview: Preview,
-  record: (intent: Rewrite) => void,
-): Promise<void> {
-  const paths = preview.changes.map(({ path }) => path);
-  record({ before: preview.from, after: preview.to, paths });
-  if (paths.length > 0) await workspace.restore(preview.to, paths);
+/** `record` records the intent, so that a rewrite which is cut short can be finished. */
+export async function rewrite(session: Session, preview: Preview, record: (intent: Rewrite) => void): Promise<void> {
+  record({ before: preview.from, after: preview.to, paths: preview.changes.map(({ path }) => path) });
+  await writeOut(session, preview.to);
+}
+
+/** Finishes a rewrite whose process died. The owner may have worked since, so their edits win. */
+export async function finishRewrite(session: Session): Promise<void> {
+  if (!session.mission.rewriting) return;
+  const { before, after, paths, home } = session.mission.rewriting;
+  const now = await (home ? session.home.snapshot() : fencedSnapshot(session));
+  await writeOut(session, (await session.home.merge(now, [{ from: before, to: after, paths }])).snapshot);
+}
+
+async function writeOut(session: Session, tree: Snapshot): Promise<void> {
+  const { paths, home } = sure(session.mission.rewriting, 'rewrite');
+  try {
+    if (paths.length > 0) await (home ? session.home : session.workspace).restore(tree, paths);
+  } catch (error) {
+    // A refusal names the files that can never be restored, and has restored the rest.
+    if (error instanceof Refusal) session.record({ type: 'rewrite_finished' });
+    throw error;
+  }
+  session.record({ type: 'rewrite_finished' });
 }

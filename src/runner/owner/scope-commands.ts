@@ -3,7 +3,7 @@ import { openValidation } from '../../domain/mission';
 import type { Outcome } from '../../domain/owner-command';
 import type { Scope } from '../../domain/plan';
 import { Refusal } from '../../domain/refusal';
-import { amendFence, normalGlob, refuseBadScope } from '../../domain/scope';
+import { amendFence, literalGlob, normalGlob, refuseBadScope } from '../../domain/scope';
 import { someOf } from '../../domain/text';
 import { fencedSnapshot, revertStrays } from '../fence/strays';
 import type { Session } from '../session';
@@ -57,9 +57,9 @@ export async function accept(session: Session, wanted: string): Promise<Outcome>
       { from: undone.before, to: undone.after, paths },
     ]);
     refuseConflicts(preview, `The patch ${evidence} can still be applied by hand.`);
-    await rewrite(workspace, preview, (intent) => {
+    await rewrite(session, preview, (intent) => {
       const barred = paths.filter((path) => standingOf(path) !== 'allowed');
-      if (barred.length > 0) allow(session, barred);
+      if (barred.length > 0) allow(session, barred.map(literalGlob));
       session.record({ type: 'change_accepted', evidence, ...intent });
     });
     session.authorship.restartFrom(undefined);

@@ -1,10 +1,11 @@
 import { openConversation, openSlice, standingSlices } from '../../domain/mission';
 import type { CommandOf, Outcome, Preview } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
-import { findSlice, type Move, moveOf } from '../../domain/slices';
+import { findSlice, meansOpenSlice, type Move, moveOf } from '../../domain/slices';
 import { plural } from '../../domain/text';
 import type { Session } from '../session';
 import { closeSlice, DEVELOPMENT_TOPIC } from '../slice-end';
+import { settleCommand } from '../steps/settle';
 import { previewOf, refuseConflicts, rewrite } from './rewrite';
 
 type Undo = Omit<CommandOf<'undo'>, 'type'>;
@@ -13,6 +14,7 @@ const FORCE = 'Force it to overwrite them: that can be undone too.';
 
 /** Takes a slice's changes back or, to rewind, those of every slice from it on. The mission then waits for the owner. */
 export async function undo(session: Session, command: Undo): Promise<Outcome> {
+  await settleOrphan(session);
   if (command.preview) {
     const { slices, preview } = await planUndo(session, command);
     return { text: `Undoing ${slices.join(', ')} changes ${plural(preview.changes.length, 'file')}.`, preview };
@@ -26,10 +28,11 @@ export async function undo(session: Session, command: Undo): Promise<Outcome> {
 
 /** Only with the brake on. */
 export async function undoSlices(session: Session, command: Undo): Promise<Outcome> {
+  await settleOrphan(session);
   const { slices, preview } = await planUndo(session, command);
   if (!command.force) refuseConflicts(preview, FORCE);
   await interruptDevelopment(session);
-  await rewrite(session.workspace, preview, (intent) => session.record({ type: 'slices_undone', slices, ...intent }));
+  await rewrite(session, preview, (intent) => session.record({ type: 'slices_undone', slices, ...intent }));
   return { text: `Undid ${slices.join(', ')}, in ${plural(preview.changes.length, 'file')}.`, preview };
 }
 
@@ -48,7 +51,7 @@ export async function redo(session: Session, command: CommandOf<'redo'>): Promis
     const preview = await plan();
     refuseConflicts(preview, 'Undo or move that work first.');
     await interruptDevelopment(session);
-    await rewrite(workspace, preview, (intent) => session.record({ type: 'slices_redone', slices, ...intent }));
+    await rewrite(session, preview, (intent) => session.record({ type: 'slices_redone', slices, ...intent }));
     pause(session, 'Paused after a redo. Resuming proves the work again.');
     return { text: `Redid ${slices.join(', ')}, in ${plural(preview.changes.length, 'file')}.`, preview };
   });
@@ -58,10 +61,11 @@ async function planUndo(
   { mission, workspace }: Session,
   command: Undo,
 ): Promise<{ slices: string[]; preview: Preview }> {
-  const first = findSlice(mission, command.slice);
+  const meant = meansOpenSlice(mission, command.slice);
+  const first = meant ? undefined : findSlice(mission, command.slice);
   const standing = standingSlices(mission);
-  const slices = command.rewind ? standing.slice(standing.indexOf(first)) : [first];
-  const open = command.rewind ? openSlice(mission) : undefined;
+  const slices = first ? standing.slice(standing.indexOf(first)).slice(0, command.rewind ? undefined : 1) : [];
+  const open = command.rewind ? openSlice(mission) : meant;
   const now = await workspace.snapshot();
   const moves: Move[] = [
     ...slices.map(moveOf),
@@ -88,6 +92,11 @@ async function interruptDevelopment(session: Session): Promise<void> {
       reason: 'the owner changed its work',
     });
   session.authorship.restartFrom(undefined);
+}
+
+/** With no runner alive, a command that has no outcome died with the last one. Its changes belong to the slice. */
+async function settleOrphan(session: Session): Promise<void> {
+  if (session.mission.command && !session.brake.hasRunner) await settleCommand(session);
 }
 
 function pause(session: Session, reason: string): void {

@@ -56,7 +56,17 @@ function advance({ mission, record, due }, unlucky = false) {
   else if (step?.kind === 'slice') {
     const slice = openSlice(mission)?.id;
     const changes = [{ path: 'file', kind: 'modified' }];
-    if (slice) record({ type: 'slice_finished', slice, outcome: 'done', summary: '', snapshot, changes, failures: [] });
+    if (slice)
+      record({
+        type: 'slice_finished',
+        slice,
+        outcome: 'done',
+        summary: '',
+        snapshot,
+        changes,
+        ignored: [],
+        failures: [],
+      });
     else record({ type: 'slice_started', id: `S${mission.slices.length + 1}`, feature: step.feature, snapshot });
   } else if (step?.kind === 'validate') {
     const { milestone } = step;
@@ -92,7 +102,9 @@ function review({ mission, record }, ruling) {
 }
 
 function rewrite({ mission, record }, type, slices) {
-  if (slices.length > 0 && !openSlice(mission)) record({ type, slices, before: 'x', after: 'y', paths: [] });
+  if (slices.length === 0 || openSlice(mission)) return;
+  record({ type, slices, before: 'x', after: 'y', paths: [] });
+  record({ type: 'rewrite_finished' });
 }
 
 const MOVES = {

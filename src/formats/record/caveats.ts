@@ -1,0 +1,22 @@
+import type { Mission } from '../../domain/mission';
+import { someOf } from '../../domain/text';
+
+/** What the owner should know although it did not stop the mission. The text is not escaped. */
+export function caveatsOf({ validations, setAside, ignored }: Mission): string[] {
+  const trials = validations.findLast(({ end }) => end)?.trials ?? [];
+  const red = trials.filter(({ outcome }) => outcome === 'failed_before');
+  const undone = [...setAside].map(([id, { paths }]) => `${id} (${someOf(paths, 3)})`);
+  return [
+    ...red.map(({ trial, evidence }) => `${trial.subject} still fails as it did before the mission (${evidence.id}).`),
+    ...(undone.length > 0
+      ? [
+          `Changes were undone and kept as patches: ${someOf(undone, 5)}. If one was yours, \`longhaul accept ID\` puts it back.`,
+        ]
+      : []),
+    ...(ignored.size > 0
+      ? [
+          `Development wrote files that git ignores, which are in no diff or commit and beyond undo: ${someOf([...ignored], 5)}.`,
+        ]
+      : []),
+  ];
+}
