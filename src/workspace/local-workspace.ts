@@ -1,3 +1,4 @@
+import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Snapshot } from '../domain/snapshot';
 import { browse, usableBrowser } from './browser/browse';
@@ -67,6 +68,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
 
     readBytes: async (path, maxBytes) => readBytes(root, await resolve(path), maxBytes),
     writeBytes: (path, bytes) => writing(async () => writeBytes(root, await resolve(path), bytes)),
+    changedAt: (paths) =>
+      Promise.all(paths.map(async (path) => (await lstat(join(root, path)).catch(() => undefined))?.ctimeMs)),
     entries: async (path) => (await readEntries(root, await resolve(path))).map((entry) => entry.name),
 
     async run(command, signal) {
