@@ -7,7 +7,7 @@ const OBSTACLE = /element is not \w+|element is outside of the viewport|<.*inter
 export function briefly(error: unknown): string {
   if (error instanceof Refusal) return error.message;
   const message = stripVTControlCharacters(messageOf(error));
-  const [first = ''] = message.replace(/^\w+\.\w+: (Error: )?/, '').split('\n');
+  const [first = ''] = message.replace(/^\w+\.\w+: (Error: )*/, '').split('\n');
   if (!first.startsWith('Timeout')) return first;
   const obstacle = message.match(OBSTACLE)?.at(-1);
   return obstacle ? `It could not be done: ${obstacle}.` : 'It did not finish in time.';

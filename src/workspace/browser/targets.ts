@@ -6,7 +6,7 @@ import type { BrowserStep } from '../workspace';
 type Role = Parameters<Page['getByRole']>[0];
 
 /** A line of an ARIA snapshot: a role, a quoted name, states in brackets, and text after a colon. */
-const STRUCTURE_LINE = /^([a-z]+)(?: +"(.*)")?((?: +\[[^\]]+\])*)(?::(?: +(.+))?)?$/;
+const STRUCTURE_LINE = /^([a-z]+)(?: +"(.*)")?((?: +\[[a-z][^\]]*\])*)(?::(?: +(.+))?)?$/;
 
 /** Waits for the one visible element that a target names. For `wait`, one of several will do. */
 export async function locate(

@@ -136,3 +136,21 @@ describe("a command's own variables", () => {
     assert.equal((await workspace.sh('echo "$ADDED"')).output, '\n');
   });
 });
+
+describe("a command's folder", () => {
+  it('is where it runs, also in the sandbox', async () => {
+    const workspace = fresh({ 'web/name': 'web' });
+    const confine = 'name' in (await workspace.sandbox()) ? { allow: [], forbid: [] } : undefined;
+    assert.equal((await workspace.sh('cat name', { cwd: 'web' })).output, 'web');
+    assert.equal((await workspace.sh('cat name', { cwd: './web/', confine })).output, 'web');
+  });
+
+  it('must be a folder in the repository', async () => {
+    const workspace = fresh({ file: '' });
+    for (const cwd of ['gone', 'file']) {
+      const { exitCode, output } = await workspace.sh(':', { cwd });
+      assert.deepEqual([exitCode, output.includes(`there is no folder ${cwd}`)], [127, true]);
+    }
+    await refuses(workspace.sh(':', { cwd: '..' }), /outside the repository/);
+  });
+});
