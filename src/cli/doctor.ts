@@ -38,6 +38,10 @@ async function* examine(): AsyncGenerator<Finding> {
   yield 'name' in sandbox
     ? { name: 'sandbox', status: 'ok', detail: sandbox.name }
     : { name: 'sandbox', status: 'warning', detail: `commands will run with your rights: ${sandbox.missing}` };
+  const browser = await plainWorkspace(repository).browser();
+  yield 'name' in browser
+    ? { name: 'browser', status: 'ok', detail: browser.name }
+    : { name: 'browser', status: 'warning', detail: `assertions about pages cannot be tried: ${browser.missing}` };
 
   let settings: ModelSettings;
   try {

@@ -143,10 +143,11 @@ export async function evidence(
     throw new Refusal(`Mission ${view.mission.id} has no evidence "${wanted}". Its latest: ${known}.`);
   }
   const output = outputOf(view.store, found.id);
-  if (flags.json) printJson({ ...found, output });
+  const screenshot = existsSync(view.evidenceFile(found.id, 'png')) ? view.evidenceFile(found.id, 'png') : undefined;
+  if (flags.json) printJson({ ...found, output, screenshot });
   else
     print(
-      `$ ${found.command}\n${output.trimEnd()}\n[It ${describeEnding(found)}, on the tree ${found.snapshot.slice(0, 12)}.]`,
+      `$ ${found.command}\n${output.trimEnd()}\n[It ${describeEnding(found)}, on the tree ${found.snapshot.slice(0, 12)}.]${screenshot ? `\nScreenshot: ${screenshot}` : ''}`,
     );
   return EXIT.success;
 }

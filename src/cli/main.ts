@@ -70,7 +70,7 @@ function withText<Flags extends Json>(
   );
 }
 
-function plain(type: 'pause' | 'stop'): (id: string | undefined, flags: Json) => Promise<void> {
+function plain(type: 'pause' | 'stop' | 'amend'): (id: string | undefined, flags: Json) => Promise<void> {
   return exits((id: string | undefined, flags: Json) => steer(id, { type }, flags));
 }
 
@@ -144,8 +144,17 @@ ofMission('revert <path...>', 'take back a change outside the scope').action(exi
 ofMission('accept <patch>', 'put back a change that the fence undid, such as E12').action(
   exits((evidence: string, flags: OfMission) => steer(flags.mission, { type: 'accept', evidence }, flags)),
 );
+ofMission('waive <assertion> <reason>', 'let the mission finish without proving an assertion').action(
+  exits((assertion: string, reason: string, flags: OfMission) =>
+    steer(flags.mission, { type: 'waive', assertion, reason }, flags),
+  ),
+);
+ofMission('exclude <test...>', 'do not hold a test that failed before the mission against a check').action(
+  exits((tests: string[], flags: OfMission) => steer(flags.mission, { type: 'exclude', tests }, flags)),
+);
+command('amend [id]', "take in your edits to an approved plan's files").action(plain('amend'));
 command('gate [id]', 'run the completion gate now, on the present tree').action(exits(gate));
-command('doctor', 'check git, the sandbox and the model').action(exits(doctor));
+command('doctor', 'check git, the sandbox, the browser and the model').action(exits(doctor));
 program.command('runner', { hidden: true }).action(exits(runDetached));
 program.command('obey <id>', { hidden: true }).action(exits(steerFromInput));
 program.configureHelp({ subcommandTerm: (each) => `${each.name()} ${each.usage().replace('[options]', '').trim()}` });

@@ -1,10 +1,12 @@
 import { milestonesOf } from '../domain/milestones';
 import type { Mission } from '../domain/mission';
 import { oneLine } from '../domain/text';
-import { projectTrials } from '../domain/validation';
+import { projectTrials } from '../domain/trials';
+import { expectedTime, gateTerms } from '../formats/record/gate-terms';
 
 /** The plan, laid out for a terminal. */
-export function planText({ plan, survey, summary, runner, place }: Mission): string {
+export function planText(mission: Mission): string {
+  const { plan, survey, summary, runner, place } = mission;
   const { scope, title } = plan.goal;
   const features = milestonesOf(plan.features).flatMap((milestone) => [
     `Milestone ${milestone}`,
@@ -33,12 +35,15 @@ export function planText({ plan, survey, summary, runner, place }: Mission): str
         ...(check ?? '').split('\n').map((line) => (check ? `  $ ${line}` : '  judged by Acceptance, with evidence')),
       ]),
     ],
+    ['The gate also', gateTerms(mission)],
     ['Features', features],
     [
       'Commands that it will run, besides those checks',
       [
         ...(place && plan.project.commands.install ? [`install: ${plan.project.commands.install}`] : []),
         ...projectTrials(plan.project).map(({ subject, command }) => `${subject}: ${command}`),
+        ...plan.project.services.map(({ name, start }) => `the service ${name}: ${start}`),
+        expectedTime(mission),
         `Whatever the agents choose, ${runner?.sandbox ? `in a sandbox (${runner.sandbox})` : 'with your rights: there is no sandbox'}`,
       ],
     ],

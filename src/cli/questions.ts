@@ -7,6 +7,7 @@ import { isLeftToYes } from '../domain/question';
 import { messageOf } from '../domain/refusal';
 import type { LineComment } from '../domain/review';
 import { findSlice, moveOf } from '../domain/slices';
+import { describeFailure } from '../domain/validation';
 import { obey } from '../runner/owner/obey';
 import type { Session } from '../runner/session';
 import { patchToDisk } from './disk-patch';
@@ -61,6 +62,12 @@ async function show({ mission, repository, store }: Session, question: Question)
       );
     case 'command':
       return tell(`\n${question.command}\n`);
+    case 'objections':
+      return tell(
+        `\n${question.failures.map(describeFailure).join('\n')}\n\nDevelopment said: ${mission.slices.at(-1)?.handoff?.summary}`,
+      );
+    case 'reversal':
+      return tell(`\nFirst: ${question.earlier.text}\nThen: ${question.later.text}`);
     case 'exception':
       return tell(`\n${question.text}\n\nIt would change: ${question.paths.join(', ')}`);
   }
@@ -91,6 +98,13 @@ function ask(mission: Mission, question: Question, signal: AbortSignal): Answer 
       });
     case 'exception':
       return choose('Make the exception? [y]es, [n]o', { yes, no: no('Why not? ', 'Keep to the scope.') });
+    case 'objections':
+      return choose('Accept these? [y]es, [n]o', { yes, no: no('Why not? ', 'Mend them.') });
+    case 'reversal':
+      return choose('Does the later demand stand? [y]es, [n]o', {
+        yes,
+        no: no('What do you want? ', 'Keep to the first.'),
+      });
     case 'strays':
       return choose('[k]eep these changes, [r]evert them', {
         keep: yes,

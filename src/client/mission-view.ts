@@ -1,7 +1,14 @@
 import type { Event } from '../domain/events';
 import type { Mission } from '../domain/mission';
 import { JournalReader } from '../store/journal-reader';
-import { evidenceFile, findMission, missionIds, type MissionStore, worktreeOf } from '../store/layout';
+import {
+  evidenceFile,
+  type EvidenceKind,
+  findMission,
+  missionIds,
+  type MissionStore,
+  worktreeOf,
+} from '../store/layout';
 import { runnerPid } from '../store/lock-holder';
 import type { Repository } from '../workspace/repository';
 
@@ -55,8 +62,7 @@ export class MissionView {
     return this.reader.readNew();
   }
 
-  /** The file that holds a command's output, or the patch of what was undone after it. */
-  evidenceFile(id: string, kind: 'txt' | 'patch' = 'txt'): string {
+  evidenceFile(id: string, kind: EvidenceKind = 'txt'): string {
     return evidenceFile(this.store, id, kind);
   }
 }

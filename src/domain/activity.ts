@@ -6,28 +6,34 @@ export function followActivity(mission: Mission, event: Event): void {
   const since = event.at;
   switch (event.type) {
     case 'model_called':
-      mission.activity = { [event.role]: { text: 'thinking', since } };
+      mission.activity[event.role] = { text: 'thinking', since };
       break;
     case 'model_retried': {
       const text = `trying the model again in ${Math.ceil(event.waitSeconds)} s: ${event.reason}`;
-      mission.activity = { [event.role]: { text, since } };
+      mission.activity[event.role] = { text, since };
       break;
     }
     case 'tool_called':
-      mission.activity = { [event.role]: { text: `${event.tool} ${event.subject}`.trim(), since } };
+      mission.activity[event.role] = { text: `${event.tool} ${event.subject}`.trim(), since };
       break;
     case 'command_started': {
       if (event.by !== 'runner') break;
       const text = `waiting for ${mission.baseline ? 'the check' : 'the baseline of'} ${event.command}`;
-      mission.activity = { [openSlice(mission) || !mission.baseline ? 'development' : 'acceptance']: { text, since } };
+      mission.activity[openSlice(mission) || !mission.baseline ? 'development' : 'acceptance'] = { text, since };
       break;
     }
+    case 'slice_finished':
+      delete mission.activity.development;
+      break;
+    case 'slice_inspected':
+      delete mission.activity.acceptance;
+      break;
     case 'runner_started':
     case 'question_asked':
     case 'plan_proposed':
     case 'exception_requested':
     case 'command_asked':
-    case 'slice_finished':
+    case 'baseline_recorded':
     case 'validation_finished':
     case 'mission_paused':
     case 'mission_blocked':

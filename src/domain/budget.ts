@@ -77,6 +77,10 @@ function effectOnClock(event: Event): 'charge' | 'restart' | 'none' {
     case 'slices_committed':
     case 'result_applied':
     case 'rewrite_finished':
+    case 'plan_amended':
+    case 'assertion_waived':
+    case 'tests_excluded':
+    case 'errors_reported':
       return 'none';
     case 'slice_finished':
       return event.outcome === 'cut' ? 'none' : 'charge';

@@ -2,15 +2,15 @@ import { spentTime } from './budget';
 import { sliceToCalibrate } from './calibration';
 import { ROLE_NAMES } from './conversation';
 import type { NewEvent } from './events';
-import type { Failure } from './evidence';
 import { type Mission, openSlice } from './mission';
 import { isLeftToYes } from './question';
-import { fixFor, nextFeature, openMilestone } from './queue';
-import { plural, someOf } from './text';
-import { describeFailure } from './validation';
+import { nextFeature, openMilestone } from './queue';
+import { remedyFor } from './remedy';
 
 /** How often a role's conversation is given up and begun again before the mission is blocked. */
 export const MAX_RESTARTS = 2;
+/** How many slices Acceptance reviews at once when it has fallen behind. */
+const MAX_INSPECTIONS = 3;
 
 /** `decide` is a decision that needs no effect besides being recorded. A `milestone` of null is the gate. */
 export type Step =
@@ -20,16 +20,27 @@ export type Step =
   | { kind: 'baseline' }
   | { kind: 'settle' }
   | { kind: 'slice'; feature: string }
+  | { kind: 'inspect'; slice: string }
   | { kind: 'validate'; milestone: string | null };
 
 /** What should be going on now. The same answer starts a mission, carries it on and resumes it. */
 export function dueSteps(mission: Mission, now: number): Step[] {
   if (mission.proof || mission.halt) return [];
-  if (mission.question) return isLeftToYes(mission, mission.question) ? [{ kind: 'approve' }] : [];
+  const inspections = inspectionsOf(mission);
+  if (mission.question)
+    return isLeftToYes(mission, mission.question) ? [{ kind: 'approve' }, ...inspections] : inspections;
   const obstacle = obstacleOf(mission);
   if (obstacle) return [decide({ type: 'mission_blocked', reason: obstacle })];
   const late = spentTime(mission, now);
-  return [late ? decide({ type: 'mission_paused', reason: late, cause: 'budget' }) : mainStep(mission)];
+  if (late) return [decide({ type: 'mission_paused', reason: late, cause: 'budget' })];
+  const main = mainStep(mission);
+  // A validation takes up the findings on its slices, so it waits for them.
+  return main.kind === 'validate' && inspections.length > 0 ? inspections : [main, ...inspections];
+}
+
+function inspectionsOf({ slices }: Mission): Step[] {
+  const waiting = slices.filter(({ awaitsInspection }) => awaitsInspection).slice(0, MAX_INSPECTIONS);
+  return waiting.map(({ id }) => ({ kind: 'inspect', slice: id }));
 }
 
 function mainStep(mission: Mission): Step {
@@ -39,39 +50,19 @@ function mainStep(mission: Mission): Step {
   if (!mission.baseline) return { kind: 'baseline' };
   const toReview = sliceToCalibrate(mission);
   if (toReview) return decide({ type: 'review_requested', slice: toReview.id });
-  const { unfixed } = mission.setbacks;
-  if (unfixed) {
-    const { milestone } = unfixed;
-    const failures = unfixed.failures.filter(isFixable);
-    if (failures.length === 0)
-      return decide({ type: 'strays_found', paths: unfixed.failures.map(({ subject }) => subject) });
-    return decide({ type: 'fix_planned', feature: fixFor(mission, milestone, failures), failures });
-  }
+  if (mission.setbacks.unfixed) return decide(remedyFor(mission, mission.setbacks.unfixed));
   const milestone = openMilestone(mission);
   const feature = openSlice(mission)?.feature ?? nextFeature(mission, milestone)?.id;
   return feature === undefined ? { kind: 'validate', milestone: milestone ?? null } : { kind: 'slice', feature };
 }
 
 /** What only a person can clear. */
-function obstacleOf({ setbacks, options }: Mission): string | undefined {
-  const { restarts, impasse, unfixed, fixRounds } = setbacks;
+function obstacleOf({ setbacks: { restarts, impasse } }: Mission): string | undefined {
   const restart = restarts[MAX_RESTARTS];
   if (restart) {
     return `${ROLE_NAMES[restart.role]} got nowhere in ${restarts.length} conversations. In the last, ${restart.reason}.`;
   }
-  if (impasse) return `Development cannot finish ${impasse.feature}: ${impasse.summary}`;
-  if (!unfixed?.failures.some(isFixable) || fixRounds < options.maxFixRounds) return undefined;
-  const what = unfixed.milestone === null ? 'The gate' : `Milestone ${unfixed.milestone}`;
-  return `${what} still fails after ${plural(fixRounds, 'fix round')}. ${listed(unfixed.failures)}`;
-}
-
-/** A change outside the scope may be the owner's own, so no agent is sent to revert it. */
-function isFixable({ kind }: Failure): boolean {
-  return kind !== 'scope';
-}
-
-function listed(failures: Failure[]): string {
-  return `${someOf(failures.map(describeFailure), 3, '; ')}.`;
+  return impasse && `Development cannot finish ${impasse.feature}: ${impasse.summary}`;
 }
 
 function decide(event: NewEvent): Step {

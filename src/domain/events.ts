@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Role, Usage } from './conversation';
-import { Actor, Evidence, Failure, Trial, Verdict, Violation } from './evidence';
+import { Actor, Evidence, Failure, Finding, Trial, Validator, Verdict, Violation } from './evidence';
 import { Options } from './options';
 import { Contract, Feature, Plan, Project, Scope, Survey } from './plan';
 import { Review } from './review';
@@ -42,12 +42,20 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
 
 export const Event = z.discriminatedUnion('type', [
   /** `worktree` is the git directory of the folder that it was started in, relative to the common one. */
-  event('mission_started', { id: text, worktree: text, place: WorkPlace.optional(), plan: Plan, options: Options }),
+  event('mission_started', {
+    id: text,
+    worktree: text,
+    place: WorkPlace.optional(),
+    plan: Plan,
+    options: Options,
+    timings: z.record(text, z.number()),
+  }),
   event('runner_started', {
     pid: z.number(),
     models: z.record(Role, text),
     sandbox: text.nullable(),
     ignoresCase: z.boolean(),
+    browser: text.nullable(),
   }),
   event('runner_woke', { sleptSeconds: z.number() }),
   /** Only those that changed. */
@@ -72,6 +80,10 @@ export const Event = z.discriminatedUnion('type', [
   /** These two carry the plan as it stood in the files, with the owner's edits. */
   event('plan_rejected', { plan: Plan, comment: text }),
   event('plan_approved', { plan: Plan, unattended: z.boolean() }),
+  event('plan_amended', { plan: Plan }),
+  event('assertion_waived', { id: text, reason: text }),
+  /** `faults` are those of the baseline that these tests account for. */
+  event('tests_excluded', { names: z.array(text), faults: z.array(text) }),
 
   event('conversation_opened', { id: text, role: Role, topic: text }),
   event('conversation_closed', { id: text, role: Role, cause: z.enum(['boundary', 'full', 'stuck']), reason: text }),
@@ -87,8 +99,15 @@ export const Event = z.discriminatedUnion('type', [
   /** With a `refusal`, the command is not run. */
   event('command_answered', { refusal: text.optional(), always: z.boolean(), unattended: z.boolean() }),
   event('command_refused', { by: Role, command: text, why: text }),
-  /** Its outcome is `evidence_recorded` or `command_interrupted`. `snapshot` also holds what the fence watches. */
-  event('command_started', { id: text, by: Actor, command: text, snapshot: text, confined: z.boolean() }),
+  /** Its outcome is `evidence_recorded` or `command_interrupted`. `snapshot` also holds what the fence watches. A `probe` changes no file, and needs no outcome. */
+  event('command_started', {
+    id: text,
+    by: Actor,
+    command: text,
+    snapshot: text,
+    confined: z.boolean(),
+    probe: z.boolean().optional(),
+  }),
   /** The project's own commands change these, as they did before any work. */
   event('files_churned', { paths: z.array(text) }),
   event('command_interrupted', { command: text }),
@@ -103,7 +122,7 @@ export const Event = z.discriminatedUnion('type', [
 
   event('baseline_recorded', {
     snapshot: text,
-    commands: z.array(z.object({ name: text, evidence: text, passed: z.boolean() })),
+    trials: z.array(z.object({ trial: Trial, evidence: text, passed: z.boolean() })),
   }),
   event('slice_started', { id: text, feature: text, snapshot: text }),
   event('handoff_refused', { slice: text, summary: text, failures: z.array(Failure) }),
@@ -117,6 +136,10 @@ export const Event = z.discriminatedUnion('type', [
     ignored: z.array(text),
     failures: z.array(Failure),
   }),
+  event('slice_inspected', { slice: text, findings: z.array(Finding) }),
+  /** The errors in one file that the editor did not show before the mission changed it. */
+  event('errors_reported', { path: text, findings: z.array(Finding) }),
+  event('findings_sent', { ids: z.array(text) }),
   event('review_requested', { slice: text }),
   event('slice_reviewed', { review: Review, unattended: z.boolean() }),
   event('slices_undone', { slices: z.array(text), ...REWRITE }),
@@ -129,10 +152,15 @@ export const Event = z.discriminatedUnion('type', [
   event('rewrite_finished', {}),
   event('slices_committed', { branch: text, commits: z.array(text) }),
 
-  /** A `milestone` of null is the gate. */
-  event('validation_started', { id: text, milestone: text.nullable(), snapshot: text }),
-  event('trial_decided', { trial: Trial, evidence: text }),
-  event('verdict_given', { verdict: Verdict }),
+  event('services_started', { names: z.array(text) }),
+  /** A `milestone` of null is the gate. `idle` are the project's commands whose paths have not changed. */
+  event('validation_started', { id: text, milestone: text.nullable(), snapshot: text, idle: z.array(text) }),
+  /** `flaky`: it failed first, and then passed on the same tree. */
+  event('trial_decided', { trial: Trial, evidence: text, flaky: z.boolean() }),
+  /** `testChanges` would be objections, had the plan not said that those tests may change. */
+  event('guards_checked', { objections: z.array(Failure), testChanges: z.array(Failure) }),
+  event('service_failed', { failure: Failure }),
+  event('verdict_given', { validator: Validator, verdict: Verdict }),
   /** `changes` is what the mission changed in all; `changedSince`, what changed while this validation ran. */
   event('validation_finished', {
     milestone: text.nullable(),
@@ -141,6 +169,13 @@ export const Event = z.discriminatedUnion('type', [
     changedSince: z.array(text),
   }),
   event('fix_planned', { feature: Feature, failures: z.array(Failure) }),
+  event('objections_raised', { failures: z.array(Failure) }),
+  /** With a `refusal`, they go back to Development. */
+  event('objections_answered', { refusal: text.optional() }),
+  /** Both are ids of findings. */
+  event('reversal_found', { earlier: text, later: text }),
+  /** With no `ruling`, the later demand stands. */
+  event('reversal_ruled', { ruling: text.optional() }),
 ]);
 export type Event = z.infer<typeof Event>;
 

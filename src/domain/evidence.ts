@@ -1,14 +1,20 @@
 import * as z from 'zod';
 import { Role } from './conversation';
+import { plural } from './text';
 
 export const Actor = z.enum([...Role.options, 'runner']);
 export type Actor = z.infer<typeof Actor>;
 
-/** A command that the runner itself saw run. Its output is stored beside the journal, under the same id. */
+/**
+ * Something that the runner itself saw: a command, an HTTP exchange or a browser's visit. Its output is stored beside
+ * the journal, under the same id. An exchange or a visit exits with 0 if it took place, whatever it showed.
+ */
 export const Evidence = z.object({
   id: z.string(),
   by: Actor,
+  kind: z.enum(['command', 'http', 'browser']),
   command: z.string(),
+  cwd: z.string().optional(),
   exitCode: z.number(),
   timedOut: z.boolean(),
   seconds: z.number(),
@@ -18,6 +24,12 @@ export const Evidence = z.object({
   tainted: z.boolean(),
   /** For a failed command of the runner's: what its output says is wrong, to compare with the baseline. */
   faults: z.array(z.string()).optional(),
+  /** It failed because the command itself does not exist. */
+  missing: z.boolean().optional(),
+  /** Of an HTTP exchange. */
+  status: z.number().optional(),
+  /** How often a browser's visit really clicked or typed. */
+  interactions: z.number().optional(),
 });
 export type Evidence = z.infer<typeof Evidence>;
 
@@ -25,14 +37,29 @@ export function succeeded(evidence: Evidence): boolean {
   return evidence.exitCode === 0 && !evidence.timedOut && !evidence.tainted;
 }
 
-export function describeEnding({ exitCode, timedOut, tainted, seconds }: Evidence): string {
+export function describeEnding({ kind, exitCode, timedOut, tainted, seconds, status, interactions }: Evidence): string {
+  if (kind === 'http') return status === undefined ? 'got no answer' : `was answered with ${status}`;
+  if (kind === 'browser')
+    return interactions === undefined
+      ? 'could not be opened'
+      : `was tried, with ${plural(interactions, 'interaction')}`;
   if (timedOut) return `was ended at its deadline, after ${Math.round(seconds)} s`;
   return `exited with ${exitCode}${tainted ? ' but changed files that it must not' : ''}`;
 }
 
 /** A command that the runner runs to prove something: an assertion's check, or one of the project's commands. */
-export const Trial = z.object({ kind: z.enum(['assertion', 'command']), subject: z.string(), command: z.string() });
+export const Trial = z.object({
+  kind: z.enum(['assertion', 'command']),
+  subject: z.string(),
+  command: z.string(),
+  cwd: z.string().optional(),
+});
 export type Trial = z.infer<typeof Trial>;
+
+/** The same for two runs of the same command in the same folder. */
+export function runKey({ command, cwd = '' }: Pick<Trial, 'command' | 'cwd'>): string {
+  return `${cwd}\0${command}`;
+}
 
 export const Finding = z.object({
   kind: z.enum(['defect', 'omission', 'drift', 'boundary']),
@@ -40,6 +67,10 @@ export const Finding = z.object({
   path: z.string().optional(),
   line: z.number().optional(),
   evidence: z.array(z.string()),
+  /** The reviewer's own word that it lies outside the contract. */
+  backlog: z.boolean().optional(),
+  /** The id of an earlier finding that asked for the opposite. */
+  reverses: z.string().optional(),
 });
 export type Finding = z.infer<typeof Finding>;
 
@@ -51,20 +82,54 @@ export const Judgement = z.object({
 });
 export type Judgement = z.infer<typeof Judgement>;
 
-export const Verdict = z.object({ findings: z.array(Finding), assertions: z.array(Judgement) });
+/** Scrutiny reviews the diff, and Behaviour tries the assertions that have no check. */
+export const Validator = z.enum(['scrutiny', 'behaviour']);
+export type Validator = z.infer<typeof Validator>;
+
+/** `cleared` are the ids of earlier findings that no longer stand. */
+export const Verdict = z.object({
+  findings: z.array(Finding),
+  assertions: z.array(Judgement),
+  cleared: z.array(z.string()),
+});
 export type Verdict = z.infer<typeof Verdict>;
+
+/** What the guards find. They can be wrong, so a person may accept it. */
+const OBJECTIONS = ['weakened', 'leftover', 'survey', 'docs'] as const;
 
 /**
  * Why a validation or a handoff did not pass. `subject` is the assertion, command, path or feature.
- * `unstable`: the commands rewrote the very files that they were to prove.
+ * `unstable`: the commands rewrote the very files that they were to prove. `doubt`: a finding that no command
+ * has shown, which goes to Development once.
  */
 export const Failure = z.object({
-  kind: z.enum(['assertion', 'command', 'finding', 'unstable', 'scope', 'unfinished']),
+  kind: z.enum([
+    'assertion',
+    'command',
+    'finding',
+    'unstable',
+    'scope',
+    'unfinished',
+    'doubt',
+    'service',
+    ...OBJECTIONS,
+  ]),
   subject: z.string(),
   text: z.string(),
   evidence: z.array(z.string()),
+  line: z.number().optional(),
+  finding: z.string().optional(),
 });
 export type Failure = z.infer<typeof Failure>;
+
+export function isObjection({ kind }: Failure): boolean {
+  return OBJECTIONS.some((each) => each === kind);
+}
+
+/** The same for the same failure in a later round, when its line may have moved. */
+export function failureKey({ kind, subject, text }: Failure): string {
+  return `${kind}\0${subject}\0${text}`;
+}
 
 /** An agent reached for a path that the scope does not give it. */
 export const Violation = z.object({

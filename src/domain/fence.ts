@@ -30,9 +30,16 @@ export function rulingOn(mission: Mission, by: Actor, { path, kind }: FileChange
   return by === 'runner' && isLeaving ? 'keep' : 'flag';
 }
 
-/** A result does not count if the command got it by altering files that it then had to give back. */
-export function isTainted(undone: FileChange[]): boolean {
-  return undone.some(({ kind }) => kind !== 'added');
+/**
+ * A result does not count if the command got it by altering files that it then had to give back. A new file is
+ * a test run's leaving, unless this command line asked for it.
+ */
+export function isTainted(undone: FileChange[], command: string): boolean {
+  return undone.some(({ kind, path }) => kind !== 'added' || isNamedIn(command, path));
+}
+
+export function isNamedIn(command: string, path: string): boolean {
+  return command.split(/[\s/'"<>=;|&()]+/).includes(path.slice(path.lastIndexOf('/') + 1));
 }
 
 /** The strays that the scope, as it is now, still does not allow. */

@@ -40,7 +40,7 @@ export function applyFence(mission: Mission, event: Event): void {
       break;
     case 'mission_resumed':
       // The owner may have reverted them by hand, so the gate looks again.
-      if (mission.question?.kind === 'strays') mission.question = undefined;
+      if (mission.question?.kind === 'strays' || mission.question?.kind === 'objections') mission.question = undefined;
       break;
     case 'command_asked':
       mission.question = { seq, kind: 'command', by: event.by, command: event.command, prefixes: event.prefixes };
@@ -50,8 +50,10 @@ export function applyFence(mission: Mission, event: Event): void {
       break;
     case 'command_started':
     case 'command_refused':
-    case 'model_called':
       mission.permit = undefined;
+      break;
+    case 'model_called':
+      if (mission.permit?.by === event.role) mission.permit = undefined;
       break;
     default:
   }

@@ -2,7 +2,7 @@ import { openReview } from './calibration';
 import type { Event, EventOf } from './events';
 import { featureById, type Mission, sliceById, standingSlices } from './mission';
 import type { Feature } from './plan';
-import { isAdded, isWaiting, putFirst, revisionFor } from './queue';
+import { isAdded, isWaiting, putFirst, reopen, revisionFor } from './queue';
 import { remarksOf } from './review';
 
 /** The fold of what the owner does with finished slices: reviews, undos and redos. */
@@ -65,7 +65,7 @@ function takeReview(mission: Mission, { seq, at, review }: EventOf<'slice_review
 /** A planned feature waits to be done again. Fixes are dropped, since validation finds whatever still needs one. */
 function undo(mission: Mission, { seq, at, slices: ids, before, after, paths }: EventOf<'slices_undone'>): void {
   const slices = ids.map((id) => sliceById(mission, id));
-  for (const slice of slices) slice.undone = true;
+  for (const slice of slices) Object.assign(slice, { undone: true, awaitsInspection: false });
   const features = slices.map(({ feature }) => featureById(mission, feature));
   for (const feature of features) {
     mission.handedOver.delete(feature.id);
@@ -112,11 +112,4 @@ function startAfresh(mission: Mission, features: Feature[]): void {
   mission.setbacks = { restarts: [], fixRounds: 0 };
   for (const id of features.flatMap(({ fulfills }) => fulfills)) mission.results.delete(id);
   reopen(mission, features);
-}
-
-/** The mission's work is no longer what was proven, so the gate and these features' milestones must pass again. */
-function reopen(mission: Mission, features: Feature[]): void {
-  mission.proof = undefined;
-  mission.reusable.clear();
-  for (const { milestone } of features) mission.sealed.delete(milestone);
 }

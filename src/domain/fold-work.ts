@@ -1,8 +1,11 @@
+import { sliceToCalibrate } from './calibration';
 import type { Event, EventOf } from './events';
-import { describeEnding, type Evidence, succeeded } from './evidence';
+import { describeEnding, type Evidence, runKey, succeeded } from './evidence';
 import { featureById, type Mission, openSlice, openValidation, sure, type Validation } from './mission';
-import { putFirst } from './queue';
-import { failuresOf, outcomeOf } from './validation';
+import { isWaiting, putFirst } from './queue';
+import { assertionsToJudge, outcomeOf } from './trials';
+import { failuresOf } from './validation';
+import { lackOf } from './verdict';
 
 /** The fold of the events that lead from an approved plan to a proof. */
 export function applyWork(mission: Mission, event: Event): void {
@@ -11,17 +14,13 @@ export function applyWork(mission: Mission, event: Event): void {
       return recordEvidence(mission, event.evidence);
     case 'command_started':
       mission.commandsStarted++;
-      mission.command = { state: 'running', ...event };
+      if (!event.probe) mission.command = { state: 'running', ...event };
       return;
     case 'command_interrupted':
       mission.command = undefined;
       return mission.reusable.clear();
-    case 'baseline_recorded': {
-      const results = event.commands.map(({ name, evidence }) => [name, evidenceOf(mission, evidence)] as const);
-      const failing = new Map(results.filter(([, evidence]) => !succeeded(evidence)));
-      mission.baseline = { snapshot: event.snapshot, failing };
-      return;
-    }
+    case 'baseline_recorded':
+      return recordBaseline(mission, event);
     case 'slice_started':
       return startSlice(mission, event);
     case 'files_changed':
@@ -36,10 +35,20 @@ export function applyWork(mission: Mission, event: Event): void {
     case 'slice_finished':
       return finishSlice(mission, event);
     case 'validation_started': {
-      const { id, milestone, snapshot } = event;
-      mission.validations.push({ id, milestone, snapshot, trials: [], gathered: new Set() });
+      const { id, milestone, snapshot, idle } = event;
+      mission.validations.push({ id, milestone, snapshot, idle, trials: [], gathered: new Set(), verdicts: {} });
       return;
     }
+    case 'conversation_opened':
+      // A validator can cite only what it gathered itself, in the conversation that gives the verdict.
+      if (event.topic.startsWith(`${openValidation(mission)?.id}:`)) validationOf(mission).gathered.clear();
+      return;
+    case 'guards_checked':
+      validationOf(mission).guards = { objections: event.objections, testChanges: event.testChanges };
+      return;
+    case 'service_failed':
+      validationOf(mission).serviceFailure = event.failure;
+      return;
     case 'trial_decided':
       return decideTrial(mission, event);
     case 'verdict_given':
@@ -52,10 +61,22 @@ export function applyWork(mission: Mission, event: Event): void {
   }
 }
 
+function recordBaseline(mission: Mission, { snapshot, trials }: EventOf<'baseline_recorded'>): void {
+  mission.baseline = { snapshot, failing: new Map(), runs: new Map() };
+  for (const { trial, evidence: id } of trials) {
+    const evidence = evidenceOf(mission, id);
+    if (!evidence.missing) mission.baseline.runs.set(runKey(trial), evidence);
+    if (trial.kind === 'command' && !succeeded(evidence)) mission.baseline.failing.set(trial.subject, evidence);
+  }
+}
+
 function recordEvidence(mission: Mission, evidence: Evidence): void {
   mission.evidence.set(evidence.id, evidence);
   mission.command = undefined;
-  if (evidence.by === 'runner') mission.reusable.set(evidence.command, evidence);
+  if (evidence.by === 'runner') {
+    mission.reusable.set(runKey(evidence), evidence);
+    if (!evidence.missing) mission.timings.set(evidence.command, evidence.seconds);
+  }
   if (evidence.by === 'acceptance' && !evidence.tainted) openValidation(mission)?.gathered.add(evidence.id);
   if (evidence.by === 'development') {
     openSlice(mission)?.commands.push(evidence);
@@ -65,7 +86,16 @@ function recordEvidence(mission: Mission, evidence: Evidence): void {
 }
 
 function startSlice(mission: Mission, { id, feature, snapshot }: EventOf<'slice_started'>): void {
-  mission.slices.push({ id, feature, before: snapshot, touched: new Set(), commands: [], refusals: [], undone: false });
+  mission.slices.push({
+    id,
+    feature,
+    before: snapshot,
+    touched: new Set(),
+    commands: [],
+    refusals: [],
+    undone: false,
+    awaitsInspection: false,
+  });
   featureById(mission, feature).status = 'in_progress';
 }
 
@@ -77,32 +107,48 @@ function finishSlice(mission: Mission, event: EventOf<'slice_finished'>): void {
   mission.setbacks.restarts = [];
   if (outcome === 'blocked') mission.setbacks.impasse = { feature: slice.feature, summary };
   if (outcome === 'done' || outcome === 'failing') mission.handedOver.add(slice.feature);
-  if (outcome === 'done') featureById(mission, slice.feature).status = 'completed';
+  if (outcome !== 'done') return;
+  const feature = featureById(mission, slice.feature);
+  feature.status = 'completed';
+  // A milestone's last slice goes straight to its validation, unless the owner is about to read it.
+  const isFollowed = mission.features.some((each) => each.milestone === feature.milestone && isWaiting(mission, each));
+  const isForOwner = !mission.options.yes && sliceToCalibrate(mission) === slice;
+  slice.awaitsInspection = changes.length > 0 && (isFollowed || isForOwner);
 }
 
-function decideTrial(mission: Mission, { trial, evidence: id }: EventOf<'trial_decided'>): void {
+function decideTrial(mission: Mission, { trial, evidence: id, flaky }: EventOf<'trial_decided'>): void {
   const validation = validationOf(mission);
   const evidence = evidenceOf(mission, id);
   const outcome = outcomeOf(mission, trial, evidence);
   validation.trials.push({ trial, evidence, outcome });
+  if (flaky) mission.flaky.add(trial.subject);
   if (mission.proof) return;
   if (trial.kind === 'command' && outcome === 'passed') mission.baseline?.failing.delete(trial.subject);
   if (trial.kind === 'assertion') {
     mission.results.set(trial.subject, {
-      passed: outcome === 'passed',
+      passed: outcome !== 'failed',
       validation,
       evidence: [id],
-      reason: `Its check ${describeEnding(evidence)}.`,
+      reason: `Its check ${describeEnding(evidence)}${outcome === 'failed_before' ? ', only for tests that the owner excluded' : ''}.`,
     });
   }
 }
 
-function takeVerdict(mission: Mission, { verdict }: EventOf<'verdict_given'>): void {
+function takeVerdict(mission: Mission, { validator, verdict: claimed }: EventOf<'verdict_given'>): void {
   const validation = validationOf(mission);
-  validation.verdict = verdict;
+  // The event's word is not enough here either: a pass stands only on the evidence that its surface needs.
+  const asked = validator === 'behaviour' ? assertionsToJudge(mission, validation) : [];
+  const assertions = claimed.assertions.flatMap((judgement) => {
+    const assertion = asked.find(({ id }) => id === judgement.id);
+    const lack = assertion && judgement.passed ? lackOf(mission, validation, assertion, judgement.evidence) : undefined;
+    return assertion ? [lack ? { ...judgement, passed: false, reason: lack } : judgement] : [];
+  });
+  validation.verdicts[validator] = { ...claimed, assertions };
   mission.setbacks.restarts = [];
   if (mission.proof) return;
-  for (const { id, passed, evidence, reason } of verdict.assertions) {
+  for (const { id, passed, evidence, reason } of assertions) {
+    const earlier = mission.results.get(id);
+    if (earlier?.validation.snapshot === validation.snapshot && earlier.passed !== passed) mission.flaky.add(id);
     mission.results.set(id, { passed, validation, evidence, reason });
   }
 }
@@ -119,6 +165,10 @@ function finishValidation(mission: Mission, event: EventOf<'validation_finished'
     return;
   }
   mission.setbacks = { restarts: [], fixRounds: 0 };
+  const { runs } = sure(mission.baseline, 'baseline');
+  for (const { trial, evidence } of validation.trials) {
+    if (succeeded(evidence) && !runs.has(runKey(trial))) runs.set(runKey(trial), evidence);
+  }
   for (const feature of mission.features) if (mission.handedOver.has(feature.id)) feature.status = 'completed';
   if (validation.milestone === null) mission.proof = validation;
   else mission.sealed.add(validation.milestone);
@@ -128,7 +178,8 @@ function queueFix(mission: Mission, { feature, failures }: EventOf<'fix_planned'
   putFirst(mission, { ...feature });
   mission.fixes.set(feature.id, failures);
   mission.setbacks.unfixed = undefined;
-  mission.setbacks.fixRounds++;
+  mission.setbacks.insisted = undefined;
+  if (failures.some(({ kind }) => kind !== 'doubt')) mission.setbacks.fixRounds++;
 }
 
 function validationOf(mission: Mission): Validation {

@@ -2,8 +2,10 @@ import { chargeTime, chargeUsage, nothingSpent } from './budget';
 import type { Event, EventOf } from './events';
 import { followActivity } from './activity';
 import { applyFence } from './fold-fence';
+import { applyFindings } from './fold-findings';
 import { applyPlanning } from './fold-planning';
 import { applyReview } from './fold-review';
+import { applyRulings } from './fold-rulings';
 import { applyWork } from './fold-work';
 import { type Mission, sure } from './mission';
 
@@ -24,12 +26,14 @@ export function apply(mission: Mission, event: Event): void {
   applyPlanning(mission, event);
   applyConversation(mission, event);
   applyWork(mission, event);
+  applyFindings(mission, event);
+  applyRulings(mission, event);
   applyFence(mission, event);
   applyReview(mission, event);
   followActivity(mission, event);
 }
 
-function started({ id, worktree, place, at, plan, options }: EventOf<'mission_started'>): Mission {
+function started({ id, worktree, place, at, plan, options, timings }: EventOf<'mission_started'>): Mission {
   const given = {
     contract: plan.contract.assertions.length > 0,
     features: plan.features.length > 0,
@@ -47,6 +51,7 @@ function started({ id, worktree, place, at, plan, options }: EventOf<'mission_st
     plan,
     given,
     grants: [],
+    timings: new Map(Object.entries(timings)),
     features: [],
     handedOver: new Set(),
     fixes: new Map(),
@@ -60,6 +65,11 @@ function started({ id, worktree, place, at, plan, options }: EventOf<'mission_st
     validations: [],
     sealed: new Set(),
     results: new Map(),
+    waivers: new Map(),
+    excluded: { names: [], faults: new Set() },
+    accepted: new Map(),
+    flaky: new Set(),
+    findings: [],
     setbacks: { restarts: [], fixRounds: 0 },
     evidence: new Map(),
     reusable: new Map(),
@@ -79,7 +89,12 @@ function started({ id, worktree, place, at, plan, options }: EventOf<'mission_st
 function applySteering(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'runner_started':
-      mission.runner = { models: event.models, sandbox: event.sandbox, ignoresCase: event.ignoresCase };
+      mission.runner = {
+        models: event.models,
+        sandbox: event.sandbox,
+        ignoresCase: event.ignoresCase,
+        browser: event.browser,
+      };
       mission.reusable.clear();
       if (mission.command) mission.command.state = 'orphaned';
       break;
@@ -134,7 +149,10 @@ function applyConversation(mission: Mission, event: Event): void {
     case 'conversation_closed': {
       const closed = conversation(event.id);
       closed.state = 'closed';
-      if (event.cause === 'stuck' || (event.cause === 'full' && closed.gains === 0)) {
+      const inspected = mission.slices.findLast(({ id }) => id === closed.topic);
+      // The milestone's review sees the slice in any case, so one that got nowhere holds nothing up.
+      if (inspected) inspected.awaitsInspection = false;
+      else if (event.cause === 'stuck' || (event.cause === 'full' && closed.gains === 0)) {
         mission.setbacks.restarts.push({ role: closed.role, reason: event.reason });
       }
       break;

@@ -1,5 +1,5 @@
 import type { Role, Usage } from './conversation';
-import type { Actor, Evidence, Failure, Trial, Verdict, Violation } from './evidence';
+import type { Actor, Evidence, Failure, Finding, Trial, Validator, Verdict, Violation } from './evidence';
 import type { NoteKind, PauseCause, SliceOutcome, WorkPlace } from './events';
 import type { Options } from './options';
 import type { Feature, Plan, Scope, Survey } from './plan';
@@ -16,7 +16,13 @@ export interface Mission {
   updatedAt: string;
   options: Options;
   /** What the latest runner worked with. */
-  runner?: { models: Record<Role, string>; sandbox: string | null; ignoresCase: boolean; window?: number };
+  runner?: {
+    models: Record<Role, string>;
+    sandbox: string | null;
+    ignoresCase: boolean;
+    browser: string | null;
+    window?: number;
+  };
 
   /** `given`: the owner supplied the whole plan, so Master has nothing to write. */
   stage: 'given' | 'drafting' | 'proposed' | 'approved';
@@ -33,6 +39,8 @@ export interface Mission {
   /** The gate that passed. A mission is done when, and only when, it has one. */
   proof?: Validation;
 
+  /** The seconds that each command took when it was last measured. */
+  timings: Map<string, number>;
   baseline?: Baseline;
   /** The approved features and the fixes, in the order of the queue. */
   features: Feature[];
@@ -61,10 +69,19 @@ export interface Mission {
   sealed: Set<string>;
   /** The latest result for each assertion that has one. */
   results: Map<string, AssertionResult>;
+  /** The owner's reason for each assertion that need not be proven. */
+  waivers: Map<string, string>;
+  /** Tests that failed before the mission, and that the owner does not hold against a check. */
+  excluded: { names: string[]; faults: Set<string> };
+  /** The objections that the owner has accepted, by their keys. */
+  accepted: Map<string, Failure>;
+  /** The assertions and commands whose result flipped on one tree. */
+  flaky: Set<string>;
+  findings: RaisedFinding[];
   setbacks: Setbacks;
 
   evidence: Map<string, Evidence>;
-  /** The runner's own results by command, since anything last happened that a snapshot might not show. */
+  /** The runner's own results by `runKey`, since anything last happened that a snapshot might not show. */
   reusable: Map<string, Evidence>;
   commandsStarted: number;
   /** The command that has no outcome yet. It is `orphaned` once another runner has started. */
@@ -102,6 +119,8 @@ export type Question = { seq: number } & (
   | { kind: 'exception'; paths: string[]; text: string }
   | { kind: 'command'; by: Role; command: string; prefixes: string[] }
   | { kind: 'strays'; paths: string[] }
+  | { kind: 'objections'; failures: Failure[] }
+  | { kind: 'reversal'; earlier: RaisedFinding; later: RaisedFinding }
 );
 
 /** The owner's review of the first slice of real behaviour. */
@@ -129,6 +148,23 @@ export interface Baseline {
   snapshot: Snapshot;
   /** Project commands that failed on the starting tree and have not passed since, by name. */
   failing: Map<string, Evidence>;
+  /** Each command's and check's first result, by `runKey`. One that did not exist gets it when it first passes. */
+  runs: Map<string, Evidence>;
+}
+
+/** `blocks`: a command showed it in the mission's own diff. `doubt`: none did. `backlog`: it is not the mission's. */
+export interface RaisedFinding extends Finding {
+  id: string;
+  by: Validator | 'inspection' | 'editor';
+  /** The slice or validation that it came from. */
+  source: string;
+  weight: 'blocks' | 'doubt' | 'backlog';
+  /** `sent`: Development has been told. */
+  state: 'new' | 'sent' | 'closed';
+  /** What Development said when it next handed off. */
+  answer?: string;
+  /** The owner has settled a quarrel between this finding and another. */
+  ruled?: boolean;
 }
 
 export interface Slice {
@@ -140,6 +176,8 @@ export interface Slice {
   refusals: { summary: string; failures: Failure[] }[];
   handoff?: { outcome: SliceOutcome; summary: string; after: Snapshot; changes: FileChange[]; failures: Failure[] };
   undone: boolean;
+  /** Acceptance is to review it beside Development, and has not yet. */
+  awaitsInspection: boolean;
 }
 
 export type FinishedSlice = Slice & Required<Pick<Slice, 'handoff'>>;
@@ -149,10 +187,14 @@ export interface Validation {
   /** Null for the gate. */
   milestone: string | null;
   snapshot: Snapshot;
+  /** The project's commands that it need not run. */
+  idle: string[];
   trials: TrialResult[];
-  /** Ids of the evidence that this validation's reviewer gathered. */
+  guards?: { objections: Failure[]; testChanges: Failure[] };
+  serviceFailure?: Failure;
+  /** Ids of the evidence that the validator now at work has gathered. */
   gathered: Set<string>;
-  verdict?: Verdict;
+  verdicts: Partial<Record<Validator, Verdict>>;
   end?: { at: string; failures: Failure[]; changes: FileChange[]; changedSince: string[] };
 }
 
@@ -179,6 +221,8 @@ export interface Setbacks {
   fixRounds: number;
   /** A failed validation that has no fix feature yet. */
   unfixed?: { milestone: string | null; failures: Failure[] };
+  /** The owner has refused to accept the objections, so Development gets them again. */
+  insisted?: boolean;
   /** Development's word that it cannot go on. */
   impasse?: { feature: string; summary: string };
 }

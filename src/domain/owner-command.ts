@@ -32,6 +32,12 @@ export const OwnerCommand = z.discriminatedUnion('type', [
   /** With no slice, the one that waits for its review, or else the latest. */
   z.object({ type: z.literal('review'), ...Review.omit({ edits: true }).partial({ slice: true }).shape }),
 
+  z.object({ type: z.literal('waive'), assertion: z.string(), reason: z.string() }),
+  /** Takes in the plan as it now stands in its files. */
+  z.object({ type: z.literal('amend') }),
+  /** These tests failed before the mission, and are not to be held against a check. */
+  z.object({ type: z.literal('exclude'), tests: z.array(z.string()).min(1) }),
+
   /** Adds to the allowed and the forbidden list. */
   z.object({ type: z.literal('change_scope'), scope: Scope }),
   /** Makes an exception for these paths, which accepts any change of them that is still there. */
@@ -58,6 +64,12 @@ export const OwnerCommand = z.discriminatedUnion('type', [
   z.object({ type: z.literal('report_save'), path: z.string() }),
   /** All files with unsaved typing in one window. The report lapses after UNSAVED_LAPSE_MS unless it is repeated. */
   z.object({ type: z.literal('report_unsaved'), window: z.string(), paths: z.array(z.string()) }),
+  /** All errors in this file that the editor did not show before the mission changed it. Lines count from 1. */
+  z.object({
+    type: z.literal('report_errors'),
+    path: z.string(),
+    errors: z.array(z.object({ line: z.number(), message: z.string() })),
+  }),
 ]);
 export type OwnerCommand = z.infer<typeof OwnerCommand>;
 

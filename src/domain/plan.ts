@@ -56,14 +56,28 @@ export const Service = z.object({
 });
 export type Service = z.infer<typeof Service>;
 
-/** What `services.yaml` says. */
-export const Project = z.object({ commands: z.record(z.string(), z.string()), services: z.array(Service) });
+/** A milestone runs a command with `paths` only if one of those globs has changed. `timeout` is in seconds. */
+export const CommandSettings = z.object({
+  cwd: z.string().optional(),
+  paths: z.array(z.string()).optional(),
+  timeout: z.number().optional(),
+});
+export type CommandSettings = z.infer<typeof CommandSettings>;
+
+/** What `services.yaml` says. `settings` are by the command's name. */
+export const Project = z.object({
+  commands: z.record(z.string(), z.string()),
+  settings: z.record(z.string(), CommandSettings).optional(),
+  services: z.array(Service),
+});
 export type Project = z.infer<typeof Project>;
 
 export const Survey = z.object({
   summary: z.string(),
   rows: z.array(z.object({ path: z.string(), finding: z.string() })),
   doubts: z.array(z.string()),
+  /** Searches that must find nothing at the gate, with what the runner counted at the start. */
+  sweeps: z.array(z.object({ pattern: z.string(), path: z.string(), count: z.number() })),
 });
 export type Survey = z.infer<typeof Survey>;
 

@@ -2,15 +2,16 @@ import { openReview } from './calibration';
 import { ROLE_NAMES } from './conversation';
 import type { Mission, Question } from './mission';
 import { someOf } from './text';
+import { describeFailure } from './validation';
 
 /** What `approve` and `reject` answer: the question that holds the mission, or else a review that does not. */
 export function questionOf(mission: Mission): Question | undefined {
   return mission.question ?? openReview(mission);
 }
 
-/** Whether `--yes` answers it. It never widens the scope. */
+/** Whether `--yes` answers it. It never widens the scope, accepts a weakened test or settles a quarrel. */
 export function isLeftToYes({ options }: Mission, { kind }: Question): boolean {
-  return options.yes && kind !== 'exception' && kind !== 'strays';
+  return options.yes && ['plan', 'clarification', 'review', 'command'].includes(kind);
 }
 
 export function describeQuestion(question: Question): string {
@@ -27,5 +28,9 @@ export function describeQuestion(question: Question): string {
       return `${ROLE_NAMES[question.by]} asks to run: ${question.command}`;
     case 'strays':
       return `Changes outside the scope hold the gate: ${someOf(question.paths, 20)}.`;
+    case 'objections':
+      return `Development has not cleared these, and only you can accept them. ${someOf(question.failures.map(describeFailure), 10, '; ')}.`;
+    case 'reversal':
+      return `Acceptance has reversed a demand. First: ${question.earlier.text} Then: ${question.later.text}`;
   }
 }

@@ -32,10 +32,18 @@ export function putFirst(mission: Mission, feature: Feature): void {
   mission.features.splice(front < 0 ? mission.features.length : front, 0, feature);
 }
 
+/** The mission's work is no longer what was proven, so the gate and these features' milestones must pass again. */
+export function reopen(mission: Mission, features: Feature[]): void {
+  mission.proof = undefined;
+  mission.reusable.clear();
+  for (const { milestone } of features) mission.sealed.delete(milestone);
+}
+
 /** The feature that is to mend a failed validation. */
 export function fixFor(mission: Mission, milestone: string | null, failures: Failure[]): Feature {
   const subjects = [...new Set(failures.map(({ subject }) => subject))].join(', ');
-  const description = `Fix what ${milestone === null ? 'the gate' : `the validation of ${milestone}`} found: ${subjects}.`;
+  const verb = failures.every(({ kind }) => kind === 'doubt') ? 'Fix or answer' : 'Fix';
+  const description = `${verb} what ${milestone === null ? 'the gate' : `the validation of ${milestone}`} found: ${subjects}.`;
   return addedFeature(mission, 'fix', milestone ?? undefined, description);
 }
 

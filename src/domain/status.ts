@@ -3,12 +3,13 @@ import type { Role, Usage } from './conversation';
 import type { SliceOutcome } from './events';
 import type { Violation } from './evidence';
 import { openStrays } from './fence';
-import { featuresOf, type Mission, type Question } from './mission';
+import { openFindings } from './findings';
+import { featuresOf, type Mission, type Question, type RaisedFinding } from './mission';
 import type { FeatureStatus, Scope } from './plan';
 import { describeQuestion, questionOf } from './question';
 
 export type Status = 'planning' | 'running' | 'waiting' | 'paused' | 'blocked' | 'stopped' | 'done';
-export type AssertionStatus = 'pending' | 'passed' | 'failed';
+export type AssertionStatus = 'pending' | 'passed' | 'failed' | 'waived';
 
 export function statusOf(mission: Mission): { status: Status; reason?: string } {
   if (mission.proof) return { status: 'done' };
@@ -24,6 +25,7 @@ export function isInterrupted(mission: Mission, runnerPid: number | null): boole
 }
 
 export function assertionStatus(mission: Mission, id: string): AssertionStatus {
+  if (mission.waivers.has(id)) return 'waived';
   const result = mission.results.get(id);
   if (!result) return 'pending';
   return result.passed ? 'passed' : 'failed';
@@ -51,6 +53,8 @@ export interface StatusReport {
   interrupted: boolean;
   features: { id: string; milestone: string; status: FeatureStatus }[];
   assertions: { id: string; title: string; status: AssertionStatus; evidence: string[] }[];
+  findings: RaisedFinding[];
+  flaky: string[];
   question: Question | null;
   scope: Scope & { grants: string[] };
   violations: Violation[];
@@ -78,6 +82,8 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
       status: assertionStatus(mission, id),
       evidence: mission.results.get(id)?.evidence ?? [],
     })),
+    findings: openFindings(mission),
+    flaky: [...mission.flaky],
     question: questionOf(mission) ?? null,
     scope: { ...mission.plan.goal.scope, grants: mission.grants },
     violations: mission.violations,

@@ -1,14 +1,62 @@
-import type { Verdict } from './evidence';
+import { type Evidence, succeeded, type Validator, type Verdict } from './evidence';
 import type { Mission, Validation } from './mission';
-import { assertionsToJudge } from './validation';
+import type { Assertion, Surface } from './plan';
+import { assertionsToJudge } from './trials';
+
+interface Need {
+  isMet(cited: Evidence[]): boolean;
+  /** Completes "... needs ". */
+  what: string;
+}
+
+const hasCommand = (cited: Evidence[]): boolean => cited.some(({ kind }) => kind === 'command');
+
+const NEEDS: Record<Surface, Need> = {
+  cli: { isMet: hasCommand, what: 'a command with its exit code and output, from shell' },
+  data: { isMet: hasCommand, what: 'a query with its result, from shell' },
+  api: {
+    isMet: (cited) => cited.some((each) => each.kind === 'http' && succeeded(each)),
+    what: 'a request with its status and body, from the http tool',
+  },
+  ui: {
+    isMet: (cited) => cited.some((each) => each.kind === 'browser' && succeeded(each) && (each.interactions ?? 0) > 0),
+    what: 'a visit with the browser tool whose steps all worked, and that really clicked or typed',
+  },
+  flow: {
+    isMet: (cited) => cited.length >= 3,
+    what: 'at least three results: the state before, the action, and the state after it with any side effects',
+  },
+};
+
+/** What the evidence for an assertion must be. Any will do for one that names no surface. */
+export function needOf({ surface }: Assertion): string | undefined {
+  return surface && NEEDS[surface].what;
+}
+
+/** Why these ids do not suffice to pass the assertion, if they do not. */
+export function lackOf(
+  mission: Mission,
+  { gathered }: Validation,
+  assertion: Assertion,
+  ids: string[],
+): string | undefined {
+  const cited = ids.filter((id) => gathered.has(id)).flatMap((id) => mission.evidence.get(id) ?? []);
+  const { id, surface } = assertion;
+  const need = surface && NEEDS[surface];
+  if (cited.length === 0) {
+    return `${id} cannot pass without evidence from this review. Try it${need ? `, with ${need.what}` : ''}, and cite the result's id.`;
+  }
+  return need && !need.isMet(cited) ? `${id} is about the ${surface} surface, so it needs ${need.what}.` : undefined;
+}
 
 /**
- * What stands of a reviewer's verdict, or what it lacks. Only evidence that this review gathered counts, and
+ * What stands of a validator's verdict, or what it lacks. Only evidence that this review gathered counts, and
  * assertions that it was not asked about are left out, so that it can never overrule a check.
  */
 export function admitVerdict(
   mission: Mission,
   validation: Validation,
+  validator: Validator,
   claimed: Verdict,
 ): { verdict: Verdict } | { lacks: string[] } {
   const gathered = (cited: string[]): string[] =>
@@ -16,19 +64,19 @@ export function admitVerdict(
       validation.gathered.has(id),
     );
   const lacks: string[] = [];
-  const assertions = assertionsToJudge(mission, validation).flatMap(({ id }) => {
-    const said = claimed.assertions.filter((judgement) => judgement.id === id);
+  const asked = validator === 'behaviour' ? assertionsToJudge(mission, validation) : [];
+  const assertions = asked.flatMap((assertion) => {
+    const said = claimed.assertions.filter((judgement) => judgement.id === assertion.id);
     const judgement = said.find(({ passed }) => !passed) ?? said[0];
     if (!judgement) {
-      lacks.push(`${id} is not judged. Try it with shell, then list it under assertions.`);
+      lacks.push(`${assertion.id} is not judged. Try it, then list it under assertions.`);
       return [];
     }
     const evidence = gathered(judgement.evidence);
-    if (judgement.passed && evidence.length === 0) {
-      lacks.push(`${id} cannot pass without evidence from this review. Try it with shell, and cite the result's id.`);
-    }
+    const lack = judgement.passed ? lackOf(mission, validation, assertion, evidence) : undefined;
+    if (lack) lacks.push(lack);
     return [{ ...judgement, evidence }];
   });
   const findings = claimed.findings.map((finding) => ({ ...finding, evidence: gathered(finding.evidence) }));
-  return lacks.length > 0 ? { lacks } : { verdict: { assertions, findings } };
+  return lacks.length > 0 ? { lacks } : { verdict: { assertions, findings, cleared: claimed.cleared } };
 }

@@ -81,7 +81,12 @@ function mocha(lines: string[]): Named[] {
     if (failuresLeft > 0) failuresLeft -= depth === 0 && mark?.endsWith(')') ? 1 : 0;
     else if (mark && !/^"(before|after) (all|each)" hook/.test(title))
       tests.push(named(mark, ...suites.slice(0, depth), title.replace(/ \(\d+ms\)$/, '')));
-    else if (!mark && !isPrinted && !/^ +at .*(:\d+|\))$/.test(line) && (depth > 0 || !lines[index - 1] || suites.length === 0))
+    else if (
+      !mark &&
+      !isPrinted &&
+      !/^ +at .*(:\d+|\))$/.test(line) &&
+      (depth > 0 || !lines[index - 1] || suites.length === 0)
+    )
       suites.splice(depth, Infinity, line);
   }
   return runs.flat();

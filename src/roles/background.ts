@@ -39,10 +39,13 @@ export function describeScope({ plan, grants }: Mission): string {
 
 function describeProject({ project }: Plan): string {
   return bullets([
-    ...Object.entries(project.commands).map(([name, command]) => `${name}: ${command}`),
+    ...Object.entries(project.commands).map(
+      ([name, command]) =>
+        `${name}: ${command}${project.settings?.[name]?.cwd ? ` (in ${project.settings[name].cwd})` : ''}`,
+    ),
     ...project.services.map(({ name, start, port, healthcheck, dependsOn }) =>
       [
-        `Service ${name} (start it yourself when you need it): ${start}`,
+        `Service ${name}: ${start}`,
         port && `port ${port}`,
         healthcheck && `health check: ${healthcheck}`,
         dependsOn.length > 0 && `needs ${dependsOn.join(', ')}`,

@@ -1,60 +1,103 @@
-import type { Mission, Validation } from '../domain/mission';
+import { describeFinding, openDoubts } from '../domain/findings';
+import { featureById, type FinishedSlice, type Mission, type Validation } from '../domain/mission';
+import type { Assertion, Feature } from '../domain/plan';
 import { isWaiting } from '../domain/queue';
 import { remarksOf } from '../domain/review';
 import type { FileChange } from '../domain/snapshot';
 import { oneLine, someOf } from '../domain/text';
-import { assertionsToJudge } from '../domain/validation';
+import { assertionsToJudge, ownAssertions } from '../domain/trials';
+import { describeFailure } from '../domain/validation';
+import { needOf } from '../domain/verdict';
+import { termsOf } from '../formats/plan/terms';
 import { bullets, describeAssertion, section, sections } from './background';
 
-/** Acceptance's task. It has the runner's records and the diff, and none of Development's words. */
-export function reviewBrief(mission: Mission, validation: Validation, changes: FileChange[], diff: string): string {
-  const { milestone } = validation;
+/** What a reviewer is shown of the work. None of Development's words are in it. */
+export interface Work {
+  changes: FileChange[];
+  diff: string;
+}
+
+export function scrutinyBrief(mission: Mission, validation: Validation, work: Work): string {
+  const { milestone, trials, guards } = validation;
   const features = mission.features.filter(
     (each) => each.status !== 'cancelled' && (milestone === null || each.milestone === milestone),
   );
-  const later = mission.features.filter((each) => isWaiting(mission, each));
-  const toJudge = assertionsToJudge(mission, validation);
-  const earlier = features.flatMap(({ id }) => mission.fixes.get(id) ?? []).filter(({ kind }) => kind === 'finding');
+  const demands = mission.findings.filter(({ weight }) => weight === 'blocks').slice(-20);
+  const isLast = !mission.features.some((each) => isWaiting(mission, each));
   return sections(
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone ${milestone}`,
+    section('What was to be done', bullets(features.map((each) => describeFeature(mission, each)))),
+    stillToCome(mission),
+    section('Already run by the runner', bullets(trials.map(describeTrial))),
     section(
-      'What was to be done',
-      bullets(
-        features.map((each) =>
-          [`${each.id}: ${each.description}`, ...each.expectedBehavior, ...askedFor(mission, each.id)].join('\n'),
-        ),
-      ),
+      'Changes to existing tests: the plan allows them, so see that none hides a regression',
+      bullets((guards?.testChanges ?? []).slice(0, 40).map(describeFailure)),
     ),
     section(
-      'Still to come, so not missing',
-      bullets(later.slice(0, 20).map((each) => `${each.id}: ${oneLine(each.description, 120)}`)),
-    ),
-    section('Already run by the runner', bullets(validation.trials.map(describeTrial))),
-    section(
-      'Found by earlier reviews, and said to be fixed',
-      bullets(earlier.map(({ subject, text }) => `${subject}: ${text}`)),
+      'Earlier demands, said to be met. If you ask for the opposite of one, give its id in "reverses"',
+      bullets(demands.map(describeFinding)),
     ),
     section(
-      'Files changed',
-      someOf(
-        changes.map(({ kind, path }) => `${kind} ${path}`),
-        200,
-        '\n',
-      ) || 'None.',
+      'Open doubts. Show each with a command as a finding, or list it in "cleared" if it is wrong or mended',
+      bullets(openDoubts(mission).slice(-20).map(describeFinding)),
     ),
-    section('Written too, but ignored by git and so not in the diff', someOf([...mission.ignored], 50, '\n')),
-    section('Diff', diff),
-    mission.options.docs && later.length === 0 && 'See also that the docs still describe the code as it now is.',
-    section('Assertions for you to judge', bullets(toJudge.map(describeAssertion))),
-    toJudge.length > 0
-      ? 'Try each of these assertions with shell, review the diff, then call verdict.'
-      : 'There is no assertion for you to judge. Review the diff, then call verdict.',
+    describeWork(mission, work),
+    mission.options.docs && isLast && 'See also that the docs still describe the code as it now is.',
+    'Review the diff, then call verdict.',
   );
 }
 
-function askedFor({ revisions }: Mission, feature: string): string[] {
-  const review = revisions.get(feature);
-  return review ? remarksOf(review) : [];
+export function behaviourBrief(mission: Mission, validation: Validation, running: boolean): string {
+  const { milestone } = validation;
+  const services = mission.plan.project.services.map(({ name, port }) =>
+    port ? `${name}: http://localhost:${port}` : name,
+  );
+  return sections(
+    milestone === null ? '# Final trial of the whole mission' : `# Trial of milestone ${milestone}`,
+    section('Services that are running for you', running && bullets(services)),
+    section('Mocks that the owner allows', termsOf(mission.plan).mocks),
+    section('Assertions for you to judge', bullets(assertionsToJudge(mission, validation).map(describeClaim))),
+    'Try each of these assertions, then call verdict.',
+  );
+}
+
+export function inspectionBrief(mission: Mission, slice: FinishedSlice, work: Work): string {
+  const feature = featureById(mission, slice.feature);
+  return sections(
+    `# Review of slice ${slice.id}`,
+    section('What was to be done', describeFeature(mission, feature)),
+    section('What must be true afterwards', bullets(ownAssertions(mission, feature).map(describeAssertion))),
+    stillToCome(mission),
+    describeWork(mission, work),
+    'Review the diff, then call verdict.',
+  );
+}
+
+function describeFeature({ revisions }: Mission, { id, description, expectedBehavior }: Feature): string {
+  const review = revisions.get(id);
+  return [`${id}: ${description}`, ...expectedBehavior, ...(review ? remarksOf(review) : [])].join('\n');
+}
+
+function describeClaim(assertion: Assertion): string {
+  const need = needOf(assertion);
+  return `${describeAssertion(assertion)}${need ? `\nTo pass, it needs ${need}.` : ''}`;
+}
+
+function stillToCome(mission: Mission): string {
+  const later = mission.features.filter((each) => isWaiting(mission, each)).slice(0, 20);
+  return section(
+    'Still to come, so not missing',
+    bullets(later.map((each) => `${each.id}: ${oneLine(each.description, 120)}`)),
+  );
+}
+
+function describeWork({ ignored }: Mission, { changes, diff }: Work): string {
+  const files = changes.map(({ kind, path }) => `${kind} ${path}`);
+  return sections(
+    section('Files changed', someOf(files, 200, '\n') || 'None.'),
+    section('Written too, but ignored by git and so not in the diff', someOf([...ignored], 50, '\n')),
+    section('Diff', diff),
+  );
 }
 
 function describeTrial({ trial, outcome }: Validation['trials'][number]): string {

@@ -1,11 +1,13 @@
 import type { Tool } from '../agent/tool';
 import type { Role } from '../domain/conversation';
 import { ask } from '../tools/ask';
+import { browser } from '../tools/browser';
 import { contract, type ContractDesk } from '../tools/contract';
-import type { FileDesk, ShellDesk } from '../tools/desk';
+import type { FileDesk, ProbeDesk, ShellDesk } from '../tools/desk';
 import { edit } from '../tools/edit';
 import { features } from '../tools/features';
 import { handoff, type HandoffDesk } from '../tools/handoff';
+import { http } from '../tools/http';
 import { note } from '../tools/note';
 import { project, type ProjectDesk } from '../tools/project';
 import { propose } from '../tools/propose';
@@ -15,11 +17,13 @@ import { revert } from '../tools/revert';
 import { search } from '../tools/search';
 import { shell } from '../tools/shell';
 import { survey } from '../tools/survey';
-import { verdict } from '../tools/verdict';
+import { verdict, type VerdictDesk } from '../tools/verdict';
 import { write } from '../tools/write';
-import acceptance from './prompts/acceptance.md';
+import behaviour from './prompts/behaviour.md';
 import development from './prompts/development.md';
+import inspection from './prompts/inspection.md';
 import master from './prompts/master.md';
+import scrutiny from './prompts/scrutiny.md';
 
 /** A role is data over the one loop. */
 export interface RoleSpec<Desk> {
@@ -44,9 +48,25 @@ export const DEVELOPMENT: RoleSpec<ShellDesk & FileDesk & HandoffDesk> = {
   reminder: 'Go on with a tool, or call handoff if the assignment is finished.',
 };
 
-export const ACCEPTANCE: RoleSpec<ShellDesk> = {
+const REVIEWER = {
   role: 'acceptance',
-  prompt: acceptance,
-  tools: [read, search, shell, recall, verdict],
   reminder: 'Go on with a tool, or call verdict if the review is finished.',
+} as const;
+
+export const SCRUTINY: RoleSpec<ShellDesk & VerdictDesk> = {
+  ...REVIEWER,
+  prompt: scrutiny,
+  tools: [read, search, shell, recall, verdict],
+};
+
+export const BEHAVIOUR: RoleSpec<ShellDesk & ProbeDesk & VerdictDesk> = {
+  ...REVIEWER,
+  prompt: behaviour,
+  tools: [read, search, shell, http, browser, recall, verdict],
+};
+
+export const INSPECTION: RoleSpec<VerdictDesk> = {
+  ...REVIEWER,
+  prompt: inspection,
+  tools: [read, search, recall, verdict],
 };

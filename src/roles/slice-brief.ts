@@ -1,14 +1,24 @@
 import { patternOf } from '../domain/calibration';
 import { describeEnding, type Failure } from '../domain/evidence';
-import { type Mission, type Slice, standingSlices } from '../domain/mission';
+import { describeFinding } from '../domain/findings';
+import { type Mission, type RaisedFinding, type Slice, standingSlices } from '../domain/mission';
 import type { Feature } from '../domain/plan';
 import { isWaiting } from '../domain/queue';
 import { remarksOf, type Review } from '../domain/review';
 import { SLICE_OUTCOMES } from '../domain/slices';
 import { excerpt, oneLine, someOf } from '../domain/text';
-import { ownAssertions } from '../domain/validation';
+import { ownAssertions } from '../domain/trials';
+import { termsOf } from '../formats/plan/terms';
 import { showEvidence } from '../tools/shell';
 import { bullets, describeAssertion, describeScope, section, sections, share } from './background';
+
+const ADVICE: Partial<Record<Failure['kind'], string>> = {
+  weakened:
+    'Existing tests, and the commands that run them, must stay as they were. Restore them, with revert if you like, and ' +
+    'fix the code instead. If a test really must change, say why in your handoff: only the owner can accept that.',
+  doubt: 'No command has shown these. Fix what is really wrong, and say in your handoff why the rest is not.',
+  leftover: 'Finish or remove these. If one must stay, say why in your handoff: only the owner can accept that.',
+};
 
 type OutputOf = (evidence: string) => string;
 
@@ -27,6 +37,7 @@ export function sliceBrief(mission: Mission, slice: Slice, feature: Feature, out
     section('What must be true afterwards', bullets(ownAssertions(mission, feature).map(describeAssertion))),
     section('The pattern that the owner approved: follow it', describePattern(mission)),
     section('Scope', describeScope(mission)),
+    section('Existing tests that you may change', termsOf(mission.plan).testsMayChange.join(', ')),
     section('Already done on this assignment', workSoFar(mission, slice, outputOf)),
     later.length > 0 && `Not part of this assignment, since they come later: ${someOf(later, 10)}.`,
     'Do the work with your tools, then call handoff.',
@@ -78,15 +89,23 @@ export function describeFailures(mission: Mission, failures: Failure[], outputOf
   const room = Math.min(share(mission, 0.15), 24_000);
   const detailed = Math.min(failures.length, Math.ceil(room / 2000));
   const shown = new Set<string>();
-  const described = failures.map(({ subject, text, evidence: [id] }, index) => {
+  const described = failures.map(({ subject: path, line, text, evidence: [id] }, index) => {
+    const subject = `${path}${line ? `:${line}` : ''}`;
     const evidence = id === undefined ? undefined : mission.evidence.get(id);
     if (!evidence) return `${subject}: ${text}`;
     if (index >= detailed || shown.has(evidence.id)) return `${subject}: ${text} (${evidence.id})`;
     shown.add(evidence.id);
     const result = showEvidence(evidence, outputOf(evidence.id), Math.floor(room / detailed));
-    return `${subject}: ${text}\n${evidence.by === 'runner' ? '' : `$ ${evidence.command}\n`}${result}`;
+    return `${subject}: ${text}\n${evidence.by === 'runner' || evidence.kind === 'http' ? '' : `$ ${evidence.command}\n`}${result}`;
   });
-  return someOf(described, 40, '\n\n');
+  const advice = [...new Set(failures.flatMap(({ kind }) => ADVICE[kind] ?? []))];
+  return sections(someOf(described, 40, '\n\n'), ...advice);
+}
+
+/** For between steps. */
+export function describeDoubts(findings: RaisedFinding[]): string {
+  const advice = 'Fix what is really wrong, along with your assignment. If one is mistaken, say why in your handoff.';
+  return section('Review findings on earlier work', sections(bullets(findings.map(describeFinding)), advice));
 }
 
 function workSoFar(mission: Mission, { touched, commands, refusals }: Slice, outputOf: OutputOf): string {

@@ -10,6 +10,7 @@ import type { SourceFile } from '../formats/plan/plan-files';
 import { Journal } from '../store/journal';
 import { JournalReader } from '../store/journal-reader';
 import { findMission, type MissionStore, missionStore, newMissionId, worktreeOf } from '../store/layout';
+import { readTimings } from '../store/timings';
 import { openWorkspace } from '../workspace/local-workspace';
 import { addWorktree } from '../workspace/branches/worktree';
 import { hasCommits, type Repository } from '../workspace/repository';
@@ -59,7 +60,15 @@ async function start(
   const beacon = await lockForRunner(repository, store, place);
   const started = Journal.create(
     store.journal,
-    { type: 'mission_started', id, worktree: worktreeOf(repository), place, plan, options },
+    {
+      type: 'mission_started',
+      id,
+      worktree: worktreeOf(repository),
+      place,
+      plan,
+      options,
+      timings: readTimings(repository.commonDir),
+    },
     host.now(),
   );
   if (!(await hasCommits(repository))) {

@@ -1,3 +1,4 @@
+import { PutOff } from '../agent/tool';
 import { dueSteps, type Step } from '../domain/due-steps';
 import type { NewEvent } from '../domain/events';
 import { messageOf, Refusal } from '../domain/refusal';
@@ -6,6 +7,7 @@ import { approve } from './owner/answers';
 import { BudgetSpent } from './role-turn';
 import type { Run } from './run';
 import { baseline } from './steps/baseline';
+import { inspect } from './steps/inspect';
 import { plan } from './steps/plan';
 import { settle } from './steps/settle';
 import { slice } from './steps/slice';
@@ -78,7 +80,7 @@ async function attempt(run: Run, step: Step, signal: AbortSignal): Promise<void>
   try {
     await perform(run, step, signal);
   } catch (error) {
-    if (!signal.aborted) run.session.record(pauseFor(error));
+    if (!signal.aborted && !(error instanceof PutOff)) run.session.record(pauseFor(error));
   }
 }
 
@@ -96,6 +98,8 @@ async function perform(run: Run, step: Step, signal: AbortSignal): Promise<void>
       return settle(run.session);
     case 'slice':
       return slice(run, step.feature, signal);
+    case 'inspect':
+      return inspect(run, step.slice, signal);
     case 'validate':
       return validate(run, step.milestone, signal);
   }

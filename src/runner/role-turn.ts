@@ -17,6 +17,8 @@ export interface Turn<Desk> {
   /** A turn goes on in the open conversation with this topic, or opens one. */
   topic: string;
   briefs: News[];
+  /** Asked before each step. */
+  lateNews?(): News[];
 }
 
 export class BudgetSpent extends Error {}
@@ -35,11 +37,12 @@ export async function takeTurn<Desk>(run: Run, turn: Turn<Desk>, signal: AbortSi
         tools,
         reminder,
         desk: turn.desk,
-        hasPutOff: mission.permit?.by === role,
+        hasPutOff: mission.permit?.by === role && tools.some(({ name }) => name === 'shell'),
         news: () => [
           { key: 'background', text: async () => background(mission, await projectNotes(session.home)) },
           ...mission.instructions.map((each) => ({ key: `owner:${each.seq}`, text: () => describeInstruction(each) })),
           ...turn.briefs,
+          ...(turn.lateNews?.() ?? []),
         ],
         isFull: () => overflows(transcript.prefix, transcript.messages, conversation.tokens, windowOf(mission)),
         ask: () => ask(run, conversation, transcript, signal),

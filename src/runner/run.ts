@@ -7,12 +7,14 @@ import { openModel } from '../models/open-model';
 import { outputOf } from '../store/evidence-files';
 import type { Desk } from '../tools/desk';
 import { secretLineMask } from './fence/secret-lines';
+import { Services } from './proof/services';
 import type { Session } from './session';
 
 /** What a step works with. */
 export interface Run {
   session: Session;
   sandbox: string | null;
+  services: Services;
   model(role: Role): Model;
   /** Hides the lines of secret files in a command's output. */
   secretLines(): Promise<(output: string) => string>;
@@ -22,12 +24,14 @@ export interface Run {
 export async function openRun(session: Session, settings: () => ModelSettings): Promise<Run> {
   const { options } = session.mission;
   const sandbox = options.sandbox === 'off' ? undefined : await session.workspace.sandbox();
+  const sandboxName = sandbox && 'name' in sandbox ? sandbox.name : null;
   const models = new Map<string, Model>();
   let secretLines: ReturnType<Run['secretLines']> | undefined;
   return {
     session,
     secretLines: () => (secretLines ??= secretLineMask(session)),
-    sandbox: sandbox && 'name' in sandbox ? sandbox.name : null,
+    sandbox: sandboxName,
+    services: new Services(session, sandboxName !== null),
     model(role) {
       const { baseUrl, apiKey, models: names } = settings();
       const model = models.get(names[role]) ?? openModel({ baseUrl, apiKey, model: names[role] }, options);

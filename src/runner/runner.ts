@@ -1,3 +1,4 @@
+import { PutOff } from '../agent/tool';
 import { MAX_RESTARTS } from '../domain/due-steps';
 import type { Failure } from '../domain/evidence';
 import { openValidation, sure } from '../domain/mission';
@@ -18,13 +19,14 @@ export async function runMission(session: Session, settings: ModelSettings, how:
     if (session.mission.proof) return;
     serveCommands(session.beacon, (command) => obey(session, command));
     const run = await openRun(session, () => settings);
-    const ignoresCase = await session.workspace.ignoresCase();
+    const [ignoresCase, browser] = await Promise.all([session.workspace.ignoresCase(), session.workspace.browser()]);
     session.record({
       type: 'runner_started',
       pid: process.pid,
       models: settings.models,
       sandbox: run.sandbox,
       ignoresCase,
+      browser: 'name' in browser ? browser.name : null,
     });
     await reconcile(run, how);
   } finally {
@@ -51,7 +53,13 @@ export async function runGate(
     session.record({ type: 'gate_requested' });
     await settle(session);
     for (let review = 0; review <= MAX_RESTARTS; review++) {
-      await validate(run, null, signal);
+      const halt = mission.halt;
+      await validate(run, null, signal).catch((error: unknown) => {
+        if (!(error instanceof PutOff)) throw error;
+      });
+      // A busy port or a missing browser has left the gate unable to say.
+      if (mission.halt && mission.halt !== halt)
+        return [{ kind: 'service', subject: 'the gate', text: mission.halt.reason, evidence: [] }];
       if (!openValidation(mission)) break;
     }
     const validation = sure(mission.validations.at(-1), 'validation');

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { evidenceFile, type MissionStore } from './layout';
+import { evidenceFile, type EvidenceKind, type MissionStore } from './layout';
 
-export function saveEvidence(store: MissionStore, id: string, kind: 'txt' | 'patch', content: string): void {
+export function saveEvidence(store: MissionStore, id: string, kind: EvidenceKind, content: string | Uint8Array): void {
   mkdirSync(store.evidence, { recursive: true });
   writeFileSync(evidenceFile(store, id, kind), content, { flush: kind === 'patch' });
 }

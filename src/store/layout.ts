@@ -37,7 +37,10 @@ export function worktreeOf({ gitDir, commonDir }: { gitDir: string; commonDir: s
   return relative(commonDir, gitDir).replaceAll('\\', '/');
 }
 
-export function evidenceFile(store: MissionStore, id: string, kind: 'txt' | 'patch' = 'txt'): string {
+/** A result's output, the patch of what was undone after it, or a page's screenshot. */
+export type EvidenceKind = 'txt' | 'patch' | 'png';
+
+export function evidenceFile(store: MissionStore, id: string, kind: EvidenceKind = 'txt'): string {
   return join(store.evidence, `${id}.${kind}`);
 }
 

@@ -8,7 +8,7 @@ import { nextInPlan } from './survey';
 
 export interface ContractDesk extends Desk {
   /** The contract as its file will read. Refuses one that would not read back as it was meant. */
-  writeContract(assertions: Assertion[]): Contract;
+  writeContract(assertions: Assertion[], terms: { testsMayChange: string[]; docs: boolean }): Contract;
 }
 
 const globs = z.array(z.string().trim().min(1)).default([]);
@@ -31,15 +31,20 @@ export const contract = toolFor<ContractDesk>()({
       .min(1),
     allow: globs.describe('Folders or globs that may change. Empty allows all that is not forbidden'),
     forbid: globs.describe('Folders or globs that must not change'),
+    testsMayChange: globs.describe('Existing tests that the goal forces to change. Adding tests is always free'),
+    docs: z.boolean().default(true).describe('False if the change outdates no doc'),
   }),
-  run({ assertions, allow, forbid }, desk) {
+  run({ assertions, allow, forbid, ...terms }, desk) {
     const { given, survey, plan } = desk.mission;
     if (given.contract) throw new Refusal(`The owner wrote the contract, and it stays as it is. ${nextInPlan(desk)}`);
     if (!survey) throw new Refusal('Look at the repository and call survey before you write the contract.');
     const idle = assertions.find(({ check }) => check !== undefined && cannotFail(check));
     if (idle) throw new Refusal(`The check of ${idle.id} cannot fail, so it proves nothing: ${idle.check}`);
-    refuseBadScope({ allow, forbid });
-    const written = desk.writeContract(assertions.map((each) => ({ ...each, check: each.check?.trim() || undefined })));
+    refuseBadScope({ allow: [...allow, ...terms.testsMayChange], forbid });
+    const written = desk.writeContract(
+      assertions.map((each) => ({ ...each, check: each.check?.trim() || undefined })),
+      terms,
+    );
     // The owner's own scope stands: Master may forbid more, and may list what is allowed if the owner did not.
     const scope = joinScopes(given.scope, { allow: given.scope.allow.length > 0 ? [] : allow, forbid });
     desk.record({ type: 'contract_written', contract: written, scope });

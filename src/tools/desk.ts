@@ -2,7 +2,7 @@ import type { Role } from '../domain/conversation';
 import type { NewEvent } from '../domain/events';
 import type { Evidence } from '../domain/evidence';
 import type { Mission } from '../domain/mission';
-import type { Workspace } from '../workspace/workspace';
+import type { HttpRequest, Visit, Workspace } from '../workspace/workspace';
 
 /** What every tool may use. */
 export interface Desk {
@@ -23,6 +23,13 @@ export interface ShellDesk extends Desk {
     signal: AbortSignal,
   ): Promise<{ evidence: Evidence; notices: string[] }>;
 }
+
+export interface Prober {
+  request(request: Omit<HttpRequest, 'timeoutSeconds'>, signal: AbortSignal): Promise<Evidence>;
+  browse(visit: Omit<Visit, 'timeoutSeconds'>, signal: AbortSignal): Promise<Evidence>;
+}
+
+export type ProbeDesk = Desk & Prober;
 
 export interface FileChanger {
   /** Makes a change to one file, if the fence allows it. The change gets the path's true spelling. */

@@ -15,6 +15,14 @@ export const propose = toolFor<Desk>()({
       throw new Refusal(`The plan is not whole yet. ${nextInPlan(desk)}`);
     }
     refuseUnlessReady(plan);
+    const served = plan.contract.assertions.find(
+      ({ surface, check }) => !check && (surface === 'api' || surface === 'ui'),
+    );
+    if (served && !desk.mission.given.contract && plan.project.services.length === 0) {
+      throw new Refusal(
+        `${served.id} is tried against a running service, and there is none. Declare one with project.`,
+      );
+    }
     desk.record({ type: 'plan_proposed', summary });
     return { finished: 'The plan is with the owner.' };
   },

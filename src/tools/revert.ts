@@ -4,7 +4,7 @@ import type { FileDesk } from './desk';
 
 export const revert = toolFor<FileDesk>()({
   name: 'revert',
-  description: 'Take back your change to a file outside the scope.',
+  description: 'Take back your change to a file outside the scope, or to a test that you were told to restore.',
   input: z.object({ path: z.string() }),
   subject: ({ path }) => path,
   run: async ({ path }, desk) => `${await desk.revertFile(path)} is as it was again.`,

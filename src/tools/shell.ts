@@ -24,7 +24,8 @@ export const shell = toolFor<ShellDesk>()({
 
 /** A command's result as a model sees it. */
 export function showEvidence(evidence: Evidence, output: string, limit: number): string {
-  const { id, tainted } = evidence;
+  const { id, tainted, kind } = evidence;
+  const what = { command: 'command', http: 'request', browser: 'page' }[kind];
   const shown = excerpt(output.trimEnd(), limit, (count) => `[${count} characters left out. recall ${id} has them.]`);
-  return `${tainted ? '' : `[evidence ${id}] `}The command ${describeEnding(evidence)}.\n${shown || '(no output)'}`;
+  return `${tainted ? '' : `[evidence ${id}] `}The ${what} ${describeEnding(evidence)}.\n${shown || '(no output)'}`;
 }

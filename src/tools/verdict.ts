@@ -1,15 +1,17 @@
 import * as z from 'zod';
 import { toolFor } from '../agent/tool';
-import { Finding } from '../domain/evidence';
-import { openValidation, sure } from '../domain/mission';
-import { Refusal } from '../domain/refusal';
-import { admitVerdict } from '../domain/verdict';
+import { Finding, type Verdict } from '../domain/evidence';
 import type { Desk } from './desk';
 
-const evidence = z.array(z.string()).default([]).describe('Ids of results from your own shell calls, such as E12');
+export interface VerdictDesk extends Desk {
+  /** Refuses a verdict that lacks evidence. */
+  giveVerdict(verdict: Verdict): void;
+}
+
+const evidence = z.array(z.string()).default([]).describe('Ids of results from your own calls, such as E12');
 const prose = z.string().max(4000);
 
-export const verdict = toolFor<Desk>()({
+export const verdict = toolFor<VerdictDesk>()({
   name: 'verdict',
   description: 'End the review. Give no findings when you found nothing wrong.',
   input: z.object({
@@ -21,6 +23,8 @@ export const verdict = toolFor<Desk>()({
           path: z.string().optional(),
           line: z.coerce.number().optional(),
           evidence,
+          backlog: z.boolean().optional().describe('It lies outside the contract'),
+          reverses: z.string().optional(),
         }),
       )
       .max(50)
@@ -29,11 +33,15 @@ export const verdict = toolFor<Desk>()({
       .array(z.object({ id: z.string(), passed: z.boolean(), evidence, reason: prose.default('') }))
       .default([])
       .describe('One for each assertion that you were asked to judge'),
+    cleared: z.array(z.string()).default([]).describe('Ids of open doubts that do not stand'),
   }),
-  run(claimed, desk) {
-    const admitted = admitVerdict(desk.mission, sure(openValidation(desk.mission), 'open validation'), claimed);
-    if ('lacks' in admitted) throw new Refusal(`The verdict is refused.\n${admitted.lacks.join('\n')}`);
-    desk.record({ type: 'verdict_given', verdict: admitted.verdict });
+  async run(claimed, desk) {
+    const truePath = async (path: string | undefined): Promise<string | undefined> =>
+      (path && (await desk.workspace.resolve(path.replace(/:\d+$/, '')).catch(() => path))) || undefined;
+    const findings = await Promise.all(
+      claimed.findings.map(async (each) => ({ ...each, path: await truePath(each.path) })),
+    );
+    desk.giveVerdict({ ...claimed, findings });
     return { finished: 'Your verdict is recorded.' };
   },
 });

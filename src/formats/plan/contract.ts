@@ -35,8 +35,8 @@ export function readContract(text: string, report: Report): { contract: Contract
   return { contract: { text, assertions }, lines: heads.map(({ line }) => line.number) };
 }
 
-export function writeContract(assertions: Assertion[]): string {
-  return `${['# Validation contract', ...assertions.map(writeAssertion)].join('\n\n')}\n`;
+export function writeContract(assertions: Assertion[], preamble: string[] = []): string {
+  return `${['# Validation contract', ...preamble, ...assertions.map(writeAssertion)].join('\n\n')}\n`;
 }
 
 function writeAssertion(assertion: Assertion): string {

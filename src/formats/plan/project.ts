@@ -4,6 +4,7 @@ import { didYouMean } from '../../domain/suggestion';
 import { entriesOf, fieldsOf, isEmpty, namesOf, textField, textOf, type Data, type Entry } from '../data';
 import { MAX_NAME_LENGTH, plainName, quote, type Report } from '../source-file';
 import { readYaml } from '../yaml';
+import { CWD, settingsOf } from './command-settings';
 
 const SECTIONS = ['commands', 'services'];
 const STANDARD_COMMANDS = ['install', 'test', 'lint', 'typecheck', 'build'];
@@ -17,14 +18,22 @@ export function readProject(text: string, report: Report): Project | undefined {
   const root = readYaml(text, report);
   if (!root) return undefined;
   reportStrays(root, report);
-  const commands = section(root, 'commands', report).flatMap(({ key, value }): [string, string][] => {
+  const written = section(root, 'commands', report);
+  const commands = written.flatMap(({ key, value }): [string, string][] => {
     const command = commandOf(key, value, COMMAND, report);
     return command ? [[commandName(key), command]] : [];
   });
+  const settings = written
+    .map(({ key, value }) => [commandName(key), settingsOf(key, value, report)] as const)
+    .filter(([, each]) => Object.keys(each).length > 0);
   const entries = section(root, 'services', report);
   if (entries.length > MAX_SERVICES) report(entries[MAX_SERVICES]?.line, `The limit is ${MAX_SERVICES} services.`);
   const services = servicesOf(entries.slice(0, MAX_SERVICES), report);
-  return { commands: Object.fromEntries(commands), services };
+  return {
+    commands: Object.fromEntries(commands),
+    ...(settings.length > 0 && { settings: Object.fromEntries(settings) }),
+    services,
+  };
 }
 
 function reportStrays(root: Data, report: Report): void {
@@ -67,7 +76,7 @@ export function commandName(key: string): string {
 }
 
 function commandOf(name: string, data: Data, fields: string[], report: Report): string | undefined {
-  for (const { key, line, value } of fieldsOf(data, ['cwd', 'workingDir', 'workdir', 'env', 'environment'])) {
+  for (const { key, line, value } of fieldsOf(data, [...(fields === COMMAND ? [] : CWD), 'env', 'environment'])) {
     if (isEmpty(value) || textOf(value) === '.') continue;
     report(
       line,

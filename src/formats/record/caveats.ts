@@ -1,12 +1,18 @@
+import { openDoubts } from '../../domain/findings';
 import type { Mission } from '../../domain/mission';
-import { someOf } from '../../domain/text';
+import { plural, someOf } from '../../domain/text';
 
 /** What the owner should know although it did not stop the mission. The text is not escaped. */
-export function caveatsOf({ validations, setAside, ignored }: Mission): string[] {
+export function caveatsOf(mission: Mission): string[] {
+  const { validations, setAside, ignored, flaky, waivers } = mission;
+  const doubts = openDoubts(mission).length;
   const trials = validations.findLast(({ end }) => end)?.trials ?? [];
   const red = trials.filter(({ outcome }) => outcome === 'failed_before');
   const undone = [...setAside].map(([id, { paths }]) => `${id} (${someOf(paths, 3)})`);
   return [
+    ...(waivers.size > 0 ? [`Waived, so not proven: ${someOf([...waivers.keys()], 10)}.`] : []),
+    ...(doubts > 0 ? [`Acceptance has ${plural(doubts, 'open doubt')}.`] : []),
+    ...(flaky.size > 0 ? [`Flaky, with both results on one tree: ${someOf([...flaky], 10)}.`] : []),
     ...red.map(({ trial, evidence }) => `${trial.subject} still fails as it did before the mission (${evidence.id}).`),
     ...(undone.length > 0
       ? [

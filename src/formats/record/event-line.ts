@@ -6,13 +6,22 @@ import { describeFailure } from '../../domain/validation';
 import { fence } from './fence-lines';
 import { describeDuration } from './figures';
 import { type EventLine, line } from './line';
+import { describeBaseline, proof } from './proof-lines';
 import { slices } from './slice-lines';
 
 export type { EventLine } from './line';
 
 /** Undefined for the routine of single steps, which is left to the journal. */
 export function describeEvent(event: Event): EventLine | undefined {
-  return steering(event) ?? planning(event) ?? development(event) ?? fence(event) ?? slices(event) ?? validation(event);
+  return (
+    steering(event) ??
+    planning(event) ??
+    development(event) ??
+    fence(event) ??
+    slices(event) ??
+    proof(event) ??
+    validation(event)
+  );
 }
 
 function steering(event: Event): EventLine | undefined {
@@ -106,10 +115,7 @@ function planning(event: Event): EventLine | undefined {
 function development(event: Event): EventLine | undefined {
   switch (event.type) {
     case 'baseline_recorded':
-      return line(
-        'Runner',
-        `Recorded the baseline: ${event.commands.map(({ name, passed }) => `${name} ${passed ? 'passes' : 'fails already'}`).join(', ') || 'no project commands'}`,
-      );
+      return line('Runner', `Recorded the baseline: ${describeBaseline(event)}`);
     case 'slice_started':
       return line('Development', `Started ${event.feature} (${event.id})`);
     case 'handoff_refused':
@@ -127,14 +133,6 @@ function validation(event: Event): EventLine | undefined {
   switch (event.type) {
     case 'validation_started':
       return line('Runner', event.milestone === null ? 'Running the gate' : `Validating milestone ${event.milestone}`);
-    case 'verdict_given': {
-      const { findings, assertions } = event.verdict;
-      const judged = assertions.map(({ id, passed }) => `${id} ${passed ? 'passed' : 'failed'}`);
-      return line(
-        'Acceptance',
-        `Reviewed: ${[findings.length > 0 ? plural(findings.length, 'finding') : 'no findings', ...judged].join(', ')}`,
-      );
-    }
     case 'validation_finished': {
       const what = event.milestone === null ? 'The gate' : `Milestone ${event.milestone}`;
       return event.failures.length > 0

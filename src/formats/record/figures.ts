@@ -11,7 +11,7 @@ export function describeProgress(mission: Mission): string {
   const added = mission.features.filter(({ id, status }) => status !== 'cancelled' && isAdded(mission, id)).length;
   return (
     `${features.finished} of ${plural(features.total, 'feature')} completed${added > 0 ? ` (${added} added on the way)` : ''}, ` +
-    `${assertions.finished} of ${plural(assertions.total, 'assertion')} passed`
+    `${assertions.finished} of ${plural(assertions.total, 'assertion')} passed${mission.waivers.size > 0 ? `, ${mission.waivers.size} waived` : ''}`
   );
 }
 

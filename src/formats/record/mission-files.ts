@@ -2,7 +2,7 @@ import { PLAN_FILES, sliceFile, synthesisFile } from '../../domain/agent-folder'
 import type { Event } from '../../domain/events';
 import { featuresOf, type Mission, type Slice, type Validation } from '../../domain/mission';
 import { assertionStatus } from '../../domain/status';
-import { ownAssertions } from '../../domain/validation';
+import { ownAssertions } from '../../domain/trials';
 import { writeFeatures } from '../plan/features';
 import { writeGoal } from '../plan/goal';
 import { notesPage, pitfallsPage } from './notes-pages';
@@ -87,7 +87,7 @@ function handoff({ id, feature, before, commands, refusals }: Slice, end: NonNul
 }
 
 function synthesis(
-  { id, milestone, snapshot, trials, verdict }: Validation,
+  { id, milestone, snapshot, trials, idle, guards, verdicts }: Validation,
   end: NonNullable<Validation['end']>,
 ): unknown {
   return {
@@ -102,7 +102,10 @@ function synthesis(
       exitCode: evidence.exitCode,
       evidence: evidence.id,
     })),
-    review: verdict ?? null,
+    notRun: idle,
+    testChanges: guards?.testChanges ?? [],
+    scrutiny: verdicts.scrutiny ?? null,
+    behaviour: verdicts.behaviour ?? null,
     failures: end.failures,
   };
 }

@@ -3,7 +3,8 @@ import { milestonesOf } from '../../domain/milestones';
 import type { Mission } from '../../domain/mission';
 import type { Plan } from '../../domain/plan';
 import { plural } from '../../domain/text';
-import { projectTrials } from '../../domain/validation';
+import { isGuard, projectTrials } from '../../domain/trials';
+import { expectedTime, gateTerms } from './gate-terms';
 import { code, inline, list, page, quoted, section, table } from './markdown';
 
 const HOW_TO_EDIT =
@@ -16,7 +17,9 @@ export function planPage(mission: Mission): string {
   const { plan, survey, summary, stage } = mission;
   return page(
     `Plan: ${inline(plan.goal.title)}`,
-    stage === 'approved' ? 'This plan is approved, and pinned: editing its files no longer changes it.' : HOW_TO_EDIT,
+    stage === 'approved'
+      ? 'This plan is approved, and pinned: edits to its files count only after `longhaul amend`.'
+      : HOW_TO_EDIT,
     summary && quoted(summary),
     section(
       'Survey',
@@ -32,13 +35,14 @@ export function planPage(mission: Mission): string {
       'Contract',
       table(
         ['Assertion', 'Claim', 'Decided by'],
-        plan.contract.assertions.map(({ id, title, check }) => [
-          inline(id),
-          inline(title),
-          check ? code(check) : 'Acceptance, with evidence',
+        plan.contract.assertions.map((assertion) => [
+          inline(assertion.id),
+          inline(assertion.title),
+          `${assertion.check ? code(assertion.check) : 'Acceptance, with evidence'}${isGuard(mission, assertion) ? ' (passes already: a guard, which proves no new work)' : ''}`,
         ]),
       ),
     ),
+    section('The gate also', list(gateTerms(mission).map((term) => inline(term)))),
     section('Features', featureTable(plan)),
     section('Commands that it will run', commandList(mission)),
     section('Limits', limits(mission)),
@@ -68,7 +72,8 @@ function featureTable({ features }: Plan): string {
   return table(['Milestone', 'Feature', 'Work', 'Fulfils'], rows);
 }
 
-function commandList({ plan, runner, options, place }: Mission): string {
+function commandList(mission: Mission): string {
+  const { plan, runner, options, place } = mission;
   const checks = plan.contract.assertions.filter(({ check }) => check).length;
   const where = runner?.sandbox
     ? `All of them run in a sandbox (${runner.sandbox}).`
@@ -79,10 +84,13 @@ function commandList({ plan, runner, options, place }: Mission): string {
     ...projectTrials(plan.project).map(
       ({ subject, command }) => `${subject}, at the start, each milestone and the gate: ${code(command)}`,
     ),
-    ...(checks > 0 ? [`The contract's ${plural(checks, 'check')}, at handoffs, milestones and the gate`] : []),
+    ...plan.project.services.map(({ name, start }) => `The service ${inline(name)}, while it is tried: ${code(start)}`),
+    ...(checks > 0
+      ? [`The contract's ${plural(checks, 'check')}, at the start, handoffs, milestones and the gate`]
+      : []),
     'Whatever Development and Acceptance choose to run while they work',
   ]);
-  return `${commands}\n\n${where}`;
+  return `${commands}\n\n${expectedTime(mission)}\n\n${where}`;
 }
 
 function limits({ options }: Mission): string {

@@ -1,11 +1,12 @@
 import { openReview } from '../../domain/calibration';
 import { Role, ROLE_NAMES } from '../../domain/conversation';
-import { describeEnding, type Finding } from '../../domain/evidence';
-import { openFindings } from '../../domain/findings';
-import { type Mission, notesOf, standingSlices, type Validation } from '../../domain/mission';
+import { describeEnding, Validator } from '../../domain/evidence';
+import { openDoubts, openFindings, placeOf } from '../../domain/findings';
+import { type Mission, notesOf, type RaisedFinding, standingSlices, type Validation } from '../../domain/mission';
 import { assertionStatus, statusOf } from '../../domain/status';
 import { oneLine, someOf } from '../../domain/text';
-import { describeFailure, isShown, placeOf } from '../../domain/validation';
+import { isGuard } from '../../domain/trials';
+import { describeFailure } from '../../domain/validation';
 import { caveatsOf } from './caveats';
 import { describeViolation } from './fence-lines';
 import { describeProgress, describeSpending, describeUsage } from './figures';
@@ -19,7 +20,7 @@ export function acceptancePage(mission: Mission): string {
     'Acceptance',
     "The runner records each piece of evidence itself. `longhaul evidence E1` shows one's whole output.",
     section('Assertions', assertionTable(mission) || 'The contract is not written yet.'),
-    section('Validations', ...validations.map(validationEntry)),
+    section('Validations', ...validations.map((each) => validationEntry(mission, each))),
   );
 }
 
@@ -38,12 +39,22 @@ export function reportPage(mission: Mission): string {
     openReview(mission) && '**The owner has not reviewed the first slice yet.**',
     section(
       'Open doubts',
-      doubts(mission).length > 0 && 'Acceptance raised these without showing them, so they did not block.',
-      list(doubts(mission)),
+      openDoubts(mission).length > 0 && 'No command has shown these, so they did not block.',
+      list(openDoubts(mission).map(describeFinding)),
     ),
     section('Worth knowing', list(caveatsOf(mission).map((caveat) => inline(caveat)))),
     section('Still failing', list((last?.end?.failures ?? []).map((failure) => inline(describeFailure(failure))))),
     section('Assertions', assertionTable(mission)),
+    section('Waived by the owner', list([...mission.waivers].map(([id, why]) => inline(`${id}: ${why}`)))),
+    section(
+      'Accepted by the owner',
+      list([...mission.accepted.values()].map((failure) => inline(describeFailure(failure)))),
+    ),
+    section(
+      'Existing tests that changed, as the plan allows',
+      list((last?.guards?.testChanges ?? []).slice(0, 100).map((each) => inline(describeFailure(each)))),
+    ),
+    section('The opening survey', list(sweeps(mission))),
     section("The project's commands", trialTable(commands)),
     section('Caught by validation, and sent back', list(caught(mission))),
     section("Master's doubts when it planned", list((mission.survey?.doubts ?? []).map((doubt) => inline(doubt)))),
@@ -58,20 +69,37 @@ export function reportPage(mission: Mission): string {
       'Decisions',
       list([...mission.instructions, ...notesOf(mission, 'decision')].map(({ text }) => inline(text))),
     ),
+    section(
+      'Backlog, outside the contract',
+      list(
+        openFindings(mission)
+          .filter(({ weight }) => weight === 'backlog')
+          .map(describeFinding),
+      ),
+    ),
     section('Left to do, as the agents noted', list(notesOf(mission, 'todo').map(({ text }) => inline(text)))),
     section('Time and cost', `${describeSpending(mission)}.`, usageTable(mission)),
   );
 }
 
 function assertionTable(mission: Mission): string {
-  const rows = mission.plan.contract.assertions.map(({ id, title, check }) => {
+  const rows = mission.plan.contract.assertions.map((assertion) => {
+    const { id, title, check } = assertion;
     const result = mission.results.get(id);
     const shown = (result?.evidence ?? [])
       .flatMap((each) => mission.evidence.get(each) ?? [])
       .map((evidence) => `${evidence.id}: ${code(oneLine(evidence.command, 120))} ${describeEnding(evidence)}`);
     const judged = result && !check ? [`Acceptance: ${inline(result.reason, 300)}`] : [];
     const status = assertionStatus(mission, id);
-    return [inline(`${id}: ${title}`), status === 'failed' ? '**failed**' : status, [...judged, ...shown].join('; ')];
+    const remarks = [
+      isGuard(mission, assertion) ? ' (a guard: it passed before the mission too)' : '',
+      mission.flaky.has(id) ? ' (**flaky**)' : '',
+    ];
+    return [
+      inline(`${id}: ${title}`),
+      `${status === 'failed' ? '**failed**' : status}${remarks.join('')}`,
+      [...judged, ...shown].join('; '),
+    ];
   });
   return table(['Assertion', 'Status', 'Evidence'], rows);
 }
@@ -85,15 +113,23 @@ function trialTable(trials: Validation['trials']): string {
   return table(['What', 'Result', 'Evidence'], rows);
 }
 
-function validationEntry({ id, milestone, snapshot, trials, verdict, end }: Validation): string {
+function validationEntry(
+  { findings }: Mission,
+  { id, milestone, snapshot, trials, idle, verdicts, end }: Validation,
+): string {
   const result = end ? (end.failures.length > 0 ? 'failed' : 'passed') : 'under way';
   const passed = trials.filter(({ outcome }) => outcome === 'passed');
-  const reviewed = [
-    ...(verdict?.assertions ?? []).map((each) =>
-      inline(`${each.id} ${each.passed ? 'passed' : 'failed'}: ${each.reason}`),
-    ),
-    ...(verdict?.findings ?? []).map(describeFinding),
-  ];
+  const reviews = Validator.options.flatMap((validator) => {
+    const verdict = verdicts[validator];
+    const name = validator === 'scrutiny' ? 'Scrutiny' : 'Behaviour';
+    const points = [
+      ...(verdict?.assertions ?? []).map((each) =>
+        inline(`${each.id} ${each.passed ? 'passed' : 'failed'}: ${each.reason}`),
+      ),
+      ...findings.filter(({ source, by }) => source === id && by === validator).map(describeFinding),
+    ];
+    return verdict ? [points.length > 0 ? `${name}:\n\n${list(points)}` : `${name} found nothing new.`] : [];
+  });
   return [
     `### ${id}, ${milestone === null ? 'the gate' : `milestone ${inline(milestone)}`}: ${result}`,
     `On the tree ${code(snapshot.slice(0, 12))}.`,
@@ -101,32 +137,32 @@ function validationEntry({ id, milestone, snapshot, trials, verdict, end }: Vali
     passed.length > 0 &&
       `Passed: ${passed.map(({ trial, evidence }) => `${inline(trial.subject)} (${evidence.id})`).join(', ')}.`,
     list((end?.failures ?? []).map((failure) => inline(describeFailure(failure)))),
-    verdict && (reviewed.length > 0 ? `Acceptance:\n\n${list(reviewed)}` : 'Acceptance found nothing wrong.'),
+    idle.length > 0 && `Not run, since their paths had not changed: ${inline(idle.join(', '))}.`,
+    ...reviews,
   ]
     .filter(Boolean)
     .join('\n\n');
 }
 
-function describeFinding(finding: Finding): string {
-  const place = finding.path ? ` at ${code(placeOf(finding))}` : '';
-  const shown = isShown(finding) ? ` (shown by ${finding.evidence.join(', ')})` : '';
-  return `${finding.kind}${place}: ${inline(finding.text)}${shown}`;
+function describeFinding(finding: RaisedFinding): string {
+  const { id, kind, path, text, evidence, answer } = finding;
+  const place = path ? ` at ${code(placeOf(finding))}` : '';
+  const shown = evidence.length > 0 ? ` (shown by ${evidence.join(', ')})` : '';
+  return `${id}, ${kind}${place}: ${inline(text)}${shown}${answer ? ` Development then said: ${inline(answer, 300)}` : ''}`;
+}
+
+function sweeps({ survey, proof }: Mission): string[] {
+  const isClean = proof && !proof.guards?.objections.some(({ kind }) => kind === 'survey');
+  return (survey?.sweeps ?? []).map(
+    ({ pattern, path, count }) =>
+      `${code(pattern)} in ${code(path || '.')}: ${count} at the start${isClean ? ', 0 at the end' : ''}`,
+  );
 }
 
 export function caught({ fixes }: Mission): string[] {
   return [...fixes].flatMap(([fix, failures]) =>
     failures.map((failure) => `${inline(describeFailure(failure))}, taken up by ${inline(fix)}`),
   );
-}
-
-function doubts(mission: Mission): string[] {
-  return [
-    ...new Set(
-      openFindings(mission)
-        .filter((finding) => !isShown(finding))
-        .map(describeFinding),
-    ),
-  ];
 }
 
 function changeList(mission: Mission): string {

@@ -32,6 +32,9 @@ const HOW_TO_ANSWER: Record<Question['kind'], string> = {
     '`longhaul reject --undo "why"` to have it done again.',
   exception: 'Make the exception with `longhaul approve`, or refuse it with `longhaul reject "why"`.',
   command: 'Answer with `longhaul approve`, `longhaul approve --always` or `longhaul reject "why"`.',
+  objections:
+    'Read the changes with `longhaul diff`. Accept them with `longhaul approve`, or send them back with `longhaul reject "why"`.',
+  reversal: 'Let the later demand stand with `longhaul approve`, or dismiss it with `longhaul reject "what you want"`.',
   strays:
     'Read them with `longhaul diff --strays`. Keep them with `longhaul approve` or revert them with ' +
     '`longhaul reject "why"`; `longhaul allow PATH` and `longhaul revert PATH` take them one at a time.',
@@ -46,7 +49,7 @@ export function nextMove(mission: Mission): string | undefined {
     return question ? `The first slice is not reviewed yet. ${HOW_TO_ANSWER.review}` : delivery;
   }
   if (mission.halt?.status === 'blocked') {
-    return 'Clear the cause, or give advice with `longhaul say "..."`. Then `longhaul resume` tries again.';
+    return 'Clear the cause, give advice with `longhaul say "..."`, or drop an assertion with `longhaul waive ID "why"`. Then `longhaul resume` tries again.';
   }
   // The reason of a spent budget says how to go on.
   if (mission.halt?.status === 'paused' && mission.halt.cause === 'budget') return undefined;
@@ -137,7 +140,7 @@ export function eventsPage(timeline: Event[]): string {
 export function decisionsPage(mission: Mission, timeline: Event[]): string {
   const decisions = timeline.filter(
     (event) =>
-      /^(question_|plan_(approved|rejected)|message_sent|scope_changed|fix_planned|exception_|slice_reviewed|slices_(un|re)done|change_accepted)/.test(
+      /^(question_|plan_(approved|rejected)|message_sent|scope_changed|fix_planned|exception_|slice_reviewed|slices_(un|re)done|change_accepted|plan_amended|assertion_waived|tests_excluded|objections_answered|reversal_ruled)/.test(
         event.type,
       ) ||
       (event.type === 'note_recorded' && event.kind === 'decision'),

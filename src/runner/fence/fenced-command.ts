@@ -1,18 +1,17 @@
 import type { Actor, Evidence } from '../../domain/evidence';
 import { fenceIn, isTainted } from '../../domain/fence';
-import { anywhere, type Fence } from '../../domain/scope';
 import { faultsIn } from '../../formats/test-output';
+import { isMissingCommand } from '../../formats/test-results';
 import { saveEvidence } from '../../store/evidence-files';
 import { startPulse } from '../../store/pulse';
-import type { Command } from '../../workspace/workspace';
 import type { Run } from '../run';
-import type { Session } from '../session';
-import { AGENT_MARK } from './agent-mark';
-import { holdToScope } from './scope-check';
+import { holdToScope, type Watched } from './scope-check';
+import { settingFor } from './setting';
 
 export interface FencedCommand {
   by: Actor;
   command: string;
+  cwd?: string;
   timeoutSeconds: number;
   /** The owner has allowed it to do what the sandbox would stop. */
   unconfined?: boolean;
@@ -26,7 +25,7 @@ export async function runFenced(
 ): Promise<{ evidence: Evidence; notices: string[] }> {
   const { session } = run;
   const { mission, workspace, store, authorship } = session;
-  const { by, command } = fenced;
+  const { by, command, cwd, timeoutSeconds } = fenced;
   const snapshot = await workspace.snapshot();
   await authorship.beforeCommand(workspace, snapshot);
   const startedAt = session.host.now();
@@ -37,17 +36,31 @@ export async function runFenced(
   const stopPulse = startPulse(store);
   try {
     const watch = { fence: fenceIn(mission), reserved: !confined };
-    const watched = { id, by, startedAt, watch, before: await workspace.snapshot(watch), tree: snapshot };
+    const kind = run.services.areRunning ? 'beside services' : 'alone';
+    const watched: Watched = {
+      id,
+      by,
+      command,
+      kind,
+      startedAt,
+      watch,
+      before: await workspace.snapshot(watch),
+      tree: snapshot,
+    };
     session.record({ type: 'command_started', id, by, command, snapshot: watched.before, confined });
-    const result = await workspace.run(commandFor(session, fenced, confined), signal).catch(async (error: unknown) => {
-      await holdToScope(session, watched);
-      session.record({ type: 'command_interrupted', command });
-      throw error;
-    });
+    const result = await workspace
+      .run({ command, cwd, timeoutSeconds, ...settingFor(session, by, confined) }, signal)
+      .catch(async (error: unknown) => {
+        await holdToScope(session, watched);
+        session.record({ type: 'command_interrupted', command });
+        throw error;
+      });
     const { undone, notices } = await holdToScope(session, watched);
     const { output, ...ending } = result;
-    const faults = by === 'runner' && ending.exitCode !== 0 ? faultsIn(output) : undefined;
-    const evidence = { id, by, command, ...ending, snapshot, tainted: isTainted(undone), faults };
+    const failure = by === 'runner' &&
+      ending.exitCode !== 0 && { faults: faultsIn(output), missing: isMissingCommand(ending.exitCode, output) };
+    const tainted = isTainted(undone, by === 'acceptance' ? command : '');
+    const evidence: Evidence = { id, by, kind: 'command', command, cwd, ...ending, snapshot, tainted, ...failure };
     saveEvidence(store, id, 'txt', (await run.secretLines())(output));
     session.record({ type: 'evidence_recorded', evidence });
     return { evidence, notices: [...notices, ...(confined ? sandboxNotice(output) : [])] };
@@ -55,25 +68,6 @@ export async function runFenced(
     stopPulse();
     release?.();
   }
-}
-
-function commandFor(session: Session, { by, command, timeoutSeconds }: FencedCommand, confined: boolean): Command {
-  const plain = { command, timeoutSeconds, env: { [AGENT_MARK]: session.repository.commonDir } };
-  if (!confined) return plain;
-  // The project's own commands may need its secrets, as an agent's do not.
-  const hidden = by === 'runner' ? [] : anywhere(session.mission.options.secrets);
-  return { ...plain, hidden, confine: confinement(session, by) };
-}
-
-/** What is read-only: the forbidden paths, and for an agent the files in which the owner has unsaved typing. */
-function confinement({ mission, authorship }: Session, by: Actor): Fence {
-  const fence = fenceIn(mission);
-  const unsaved = by === 'runner' ? [] : authorship.unsaved();
-  return {
-    ...fence,
-    forbid: [...(mission.options.fence === 'enforce' ? fence.forbid : []), ...unsaved],
-    grants: mission.grants.filter((path) => !unsaved.includes(path)),
-  };
 }
 
 function sandboxNotice(output: string): string[] {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRefused, standingsIn } from '../../domain/fence';
+import { type Mission, openSlice, sure } from '../../domain/mission';
 import { Refusal } from '../../domain/refusal';
 import type { Standing } from '../../domain/scope';
 import { saveEvidence } from '../../store/evidence-files';
@@ -40,11 +41,27 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
       // A stray may itself be a symbolic link, which resolving would follow.
       const path = mission.strays.has(written) ? written : await workspace.resolve(written);
       await untilSaved(session, path, signal);
-      await revertStrays(session, [path], 'development');
+      if (mission.strays.has(path) || !isWeakened(mission, path)) await revertStrays(session, [path], 'development');
+      else await restoreTest(session, path);
       authorship.toolChanged(path);
       return path;
     },
   };
+}
+
+function isWeakened(mission: Mission, path: string): boolean {
+  const open = openSlice(mission);
+  const told = [
+    ...(open?.refusals.flatMap(({ failures }) => failures) ?? []),
+    ...(mission.fixes.get(open?.feature ?? '') ?? []),
+  ];
+  return told.some(({ kind, subject }) => kind === 'weakened' && subject === path) && mission.touched.has(path);
+}
+
+/** No git command could do this, since the baseline may hold the owner's uncommitted work. */
+async function restoreTest(session: Session, path: string): Promise<void> {
+  session.record({ type: 'files_changed', paths: [path] });
+  await session.workspace.restore(sure(session.mission.baseline, 'baseline').snapshot, [path]);
 }
 
 /** The attempt is kept, so that the owner can see what an exception would let in. */

@@ -1,7 +1,7 @@
 import { basename } from 'node:path/posix';
 import { missionFile } from '../../domain/agent-folder';
 import type { Actor } from '../../domain/evidence';
-import { type Ruling, rulingOn, standingsIn } from '../../domain/fence';
+import { isNamedIn, type Ruling, rulingOn, standingsIn } from '../../domain/fence';
 import { openSlice } from '../../domain/mission';
 import { Refusal } from '../../domain/refusal';
 import type { Fence, Standing } from '../../domain/scope';
@@ -17,6 +17,9 @@ const MAX_UNDONE_VIOLATIONS = 200;
 export interface Watched {
   id: string;
   by: Actor;
+  command?: string;
+  /** A `service` outlasts commands and may keep its data in the tree, so only its forbidden changes count. */
+  kind: 'alone' | 'beside services' | 'service';
   startedAt: number;
   watch: { fence: Fence; reserved: boolean };
   tree: Snapshot;
@@ -55,7 +58,15 @@ export async function holdToScope(
     const patch = outcome === 'undone' ? id : undefined;
     session.record({
       type: 'violation_recorded',
-      violation: { path, standing, by, outcome, before, evidence: id, patch },
+      violation: {
+        path,
+        standing,
+        by,
+        outcome,
+        before,
+        evidence: watched.command === undefined ? undefined : id,
+        patch,
+      },
     });
   }
   authorship.restartFrom(await workspace.snapshot());
@@ -81,17 +92,26 @@ export async function changesUnder(
 }
 
 /** The changes that are not the owner's or another mission's, each with what is to become of it. */
-function ruled({ mission, authorship }: Session, { by, startedAt }: Watched, changes: FileChange[]): Ruled[] {
+function ruled(
+  { mission, authorship }: Session,
+  { by, startedAt, kind, command = '' }: Watched,
+  changes: FileChange[],
+): Ruled[] {
   const standingOf = standingsIn(mission);
   const isOtherMissions = (path: string): boolean =>
     /^\.agent\/missions\/[^/]+\//.test(path) && !path.startsWith(missionFile(mission.id, ''));
   // Checks and reviewers have no business changing files, so one that the owner is busy with elsewhere is theirs.
   const isOwnersWork = (path: string, standing: Standing): boolean =>
     by !== 'development' && ['allowed', 'outside'].includes(standing) && authorship.isInUse(path, startedAt);
+  const isServicesData = (path: string, standing: Standing): boolean => {
+    if (standing === 'forbidden' || kind === 'alone') return false;
+    if (kind === 'service') return standing !== 'reserved' || /^\.agent\/(missions\/|PITFALLS)/.test(path);
+    return standing !== 'reserved' && !mission.touched.has(path) && !isNamedIn(command, path);
+  };
   return changes
     .map((change) => ({ ...change, standing: standingOf(change.path) }))
     .filter(({ path }) => !authorship.isSavedSince(path, startedAt) && !isOtherMissions(path))
-    .filter(({ path, standing }) => !isOwnersWork(path, standing))
+    .filter(({ path, standing }) => !isOwnersWork(path, standing) && !isServicesData(path, standing))
     .map((change) => ({ ...change, ruling: rulingOn(mission, by, change, change.standing) }));
 }
 

@@ -36,6 +36,12 @@ export async function approve(session: Session, approval: Approval): Promise<Out
     case 'command':
       session.record({ type: 'command_answered', always, unattended });
       return { text: always ? 'Allowed, for the rest of the mission.' : 'Allowed, this once.' };
+    case 'objections':
+      session.record({ type: 'objections_answered' });
+      return { text: 'Accepted. The report says so.' };
+    case 'reversal':
+      session.record({ type: 'reversal_ruled' });
+      return { text: 'The later demand stands.' };
   }
 }
 
@@ -68,6 +74,15 @@ export async function reject(session: Session, { text, undo, question: asked }: 
     case 'command':
       session.record({ type: 'command_answered', refusal: text, always: false, unattended: false });
       return { text: 'Refused. The agent is told why.' };
+    case 'objections':
+      session.record({ type: 'objections_answered', refusal: text });
+      return { text: 'They go back to Development, with your words.' };
+    case 'reversal': {
+      const isMet = question.later.state === 'sent';
+      session.record({ type: 'reversal_ruled', ruling: text });
+      if (isMet) await review(session, { ruling: 'revise', text, comments: [], unattended: false });
+      return { text: 'The later demand is dismissed.' };
+    }
   }
 }
 

@@ -7,6 +7,7 @@ import { apply, commit } from './deliver';
 import { checkedText } from './owner-text';
 import { review } from './review';
 import { finishRewrite } from './rewrite';
+import { amend, exclude, reportErrors, waive } from './rulings';
 import { accept, allow, changeScope, revert } from './scope-commands';
 import { redo, undo } from './undo';
 
@@ -15,6 +16,7 @@ export async function obey(session: Session, command: OwnerCommand): Promise<Out
   // A save waits for its report, so reports do not queue behind other commands.
   if (command.type === 'report_save') session.authorship.reportSave(command.path);
   else if (command.type === 'report_unsaved') session.authorship.reportUnsaved(command.window, command.paths);
+  else if (command.type === 'report_errors') reportErrors(session, command);
   else return session.inTurn(() => carryOut(session, command));
   return { text: '' };
 }
@@ -24,7 +26,7 @@ async function carryOut(
   command: Exclude<OwnerCommand, { type: `report_${string}` }>,
 ): Promise<Outcome> {
   const { mission } = session;
-  if (mission.proof && ['say', 'pause', 'stop', 'change_scope', 'allow'].includes(command.type)) {
+  if (mission.proof && ['say', 'pause', 'stop', 'change_scope', 'allow', 'waive', 'exclude'].includes(command.type)) {
     throw new Refusal(`Mission ${mission.id} is done already.`);
   }
   if (!['commit', 'stop', 'pause'].includes(command.type)) refuseLostWorktree(mission);
@@ -46,6 +48,12 @@ async function carryOut(
       return { text: 'Stopped.' };
     case 'review':
       return review(session, { ...command, unattended: false });
+    case 'waive':
+      return waive(session, command);
+    case 'exclude':
+      return exclude(session, command.tests);
+    case 'amend':
+      return amend(session);
     case 'change_scope':
       return changeScope(session, command.scope);
     case 'allow':

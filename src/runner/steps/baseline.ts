@@ -1,26 +1,42 @@
+import type { EventOf } from '../../domain/events';
 import { describeEnding, succeeded } from '../../domain/evidence';
 import { Refusal } from '../../domain/refusal';
-import { projectTrials } from '../../domain/validation';
+import { allTrials } from '../../domain/trials';
+import { saveTimings } from '../../store/timings';
+import { tryOut } from '../proof/trial';
 import type { Run } from '../run';
-import { tryOut } from '../trial';
 
-/** Records how the project's commands fare before any work, so that an old failure is not blamed on the mission. */
+const MAX_TIMINGS = 500;
+
+/** Records how the project's commands and the checks fare before any work, so that an old failure is not blamed on the mission. */
 export async function baseline(run: Run, signal: AbortSignal): Promise<void> {
   const { session } = run;
   const { install } = session.mission.plan.project.commands;
   // A new worktree has none of the installed packages of the owner's folder.
   if (session.mission.place && install) {
-    const evidence = await tryOut(run, { kind: 'command', subject: 'install', command: install }, signal);
+    const evidence = await tryOut(
+      run,
+      {
+        kind: 'command',
+        subject: 'install',
+        command: install,
+        cwd: session.mission.plan.project.settings?.install?.cwd,
+      },
+      signal,
+    );
     if (!succeeded(evidence)) {
       throw new Refusal(
         `The install command ${describeEnding(evidence)} in the new worktree. "longhaul evidence ${evidence.id}" shows why.`,
       );
     }
   }
-  const commands = [];
-  for (const trial of projectTrials(session.mission.plan.project)) {
-    const evidence = await tryOut(run, trial, signal);
-    commands.push({ name: trial.subject, evidence: evidence.id, passed: succeeded(evidence) });
-  }
-  session.record({ type: 'baseline_recorded', snapshot: await session.workspace.snapshot(), commands });
+  const trials: EventOf<'baseline_recorded'>['trials'] = [];
+  await run.services.during(async () => {
+    for (const trial of allTrials(session.mission)) {
+      const evidence = await tryOut(run, trial, signal);
+      trials.push({ trial, evidence: evidence.id, passed: succeeded(evidence) });
+    }
+  });
+  saveTimings(session.repository.commonDir, Object.fromEntries([...session.mission.timings].slice(-MAX_TIMINGS)));
+  session.record({ type: 'baseline_recorded', snapshot: await session.workspace.snapshot(), trials });
 }

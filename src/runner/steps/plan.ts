@@ -5,6 +5,7 @@ import { Refusal } from '../../domain/refusal';
 import { writeContract } from '../../formats/plan/contract';
 import { readPlanFiles } from '../../formats/plan/plan-files';
 import { addToServices } from '../../formats/plan/services';
+import { type Terms, writeTerms } from '../../formats/plan/terms';
 import { planningBrief } from '../../roles/planning-brief';
 import { MASTER } from '../../roles/roles';
 import type { Workspace } from '../../workspace/workspace';
@@ -27,9 +28,9 @@ export function plan(run: Run, signal: AbortSignal): Promise<void> {
 }
 
 /** The plan is approved from its files, so what counts is how the file reads. */
-function contractOf(assertions: Assertion[]): Contract {
+function contractOf(assertions: Assertion[], terms: Omit<Terms, 'mocks'>): Contract {
   const read = readPlanFiles({
-    contract: { name: PLAN_FILES.contract, bytes: Buffer.from(writeContract(assertions)) },
+    contract: { name: PLAN_FILES.contract, bytes: Buffer.from(writeContract(assertions, writeTerms(terms))) },
   });
   const ids = new Set(read.contract?.assertions.map(({ id }) => id));
   const lost = assertions.find(({ id }) => !ids.has(id));

@@ -1,22 +1,22 @@
-import type { Failure } from '../../domain/evidence';
+import { type Failure, succeeded, type Trial } from '../../domain/evidence';
 import { openStrays, strayFailure } from '../../domain/fence';
 import { openValidation, sure, type Validation } from '../../domain/mission';
-import { secretsOf } from '../../domain/scope';
-import type { FileChange, Snapshot } from '../../domain/snapshot';
-import { failuresOf, needsReview, resultOf, trialsOf } from '../../domain/validation';
-import { share } from '../../roles/background';
-import { reviewBrief } from '../../roles/review-brief';
-import { ACCEPTANCE } from '../../roles/roles';
-import { agentCommands } from '../fence/agent-command';
+import { fenceOf } from '../../domain/scope';
+import type { Snapshot } from '../../domain/snapshot';
+import { outcomeOf, projectTrials, resultOf, trialsOf } from '../../domain/trials';
+import { dueValidator, failuresOf } from '../../domain/validation';
 import { fencedSnapshot, revertedStrays, strikeOff } from '../fence/strays';
-import { takeTurn } from '../role-turn';
-import { deskFor, type Run } from '../run';
+import { gateObjections } from '../proof/gate-guards';
+import { textChanges, weakenedTests } from '../proof/test-guard';
+import { runAnew, tryOut } from '../proof/trial';
+import { scrutinise, tryBehaviour } from '../proof/validators';
+import { lastSealed, missionChanges } from '../proof/work';
+import type { Run } from '../run';
 import type { Session } from '../session';
-import { tryOut } from '../trial';
 
 /**
- * Validates a milestone or, with null, runs the gate: the commands and checks, then the review. It leaves the
- * validation open when the reviewer gave no verdict.
+ * Validates a milestone or, with null, runs the gate: the commands and checks, the guards, then the validators. It
+ * leaves the validation open when one of them gave no verdict.
  */
 export async function validate(run: Run, milestone: string | null, signal: AbortSignal): Promise<void> {
   const { session } = run;
@@ -24,9 +24,8 @@ export async function validate(run: Run, milestone: string | null, signal: Abort
   for (const attempt of ['first', 'last']) {
     const startedAt = session.host.now();
     const validation = await begin(session, milestone);
-    await runTrials(run, validation, signal);
-    if (needsReview(session.mission, validation)) await review(run, validation, signal);
-    if (needsReview(session.mission, validation)) return;
+    await run.services.during(() => examine(run, validation, signal));
+    if (dueValidator(session.mission, validation)) return;
     const now = await session.workspace.snapshot();
     const changedSince = (await session.workspace.changes(validation.snapshot, now)).map(({ path }) => path);
     const unstable = milestone === null ? changedSince.filter((path) => isMissionsOwn(session, path, startedAt)) : [];
@@ -36,7 +35,7 @@ export async function validate(run: Run, milestone: string | null, signal: Abort
       ...unstable.map(unstableFailure),
       ...(milestone === null ? await strayFailures(session) : []),
     ];
-    const changes = await missionChanges(session, undefined, validation.snapshot);
+    const changes = await missionChanges(session, validation.snapshot);
     signal.throwIfAborted();
     return session.record({ type: 'validation_finished', milestone, failures, changes, changedSince });
   }
@@ -48,55 +47,59 @@ async function begin(session: Session, milestone: string | null): Promise<Valida
   const snapshot = await workspace.snapshot();
   const open = openValidation(mission);
   if (open?.milestone === milestone && open.snapshot === snapshot) return open;
-  session.record({ type: 'validation_started', id: `V${mission.validations.length + 1}`, milestone, snapshot });
+  const idle = milestone === null ? [] : await idleCommands(session, snapshot);
+  session.record({ type: 'validation_started', id: `V${mission.validations.length + 1}`, milestone, snapshot, idle });
   return sure(openValidation(mission), 'open validation');
 }
 
-async function runTrials(run: Run, validation: Validation, signal: AbortSignal): Promise<void> {
-  for (const trial of trialsOf(run.session.mission, validation.milestone)) {
-    if (resultOf(validation, trial)) continue;
-    const { id } = await tryOut(run, trial, signal);
-    run.session.record({ type: 'trial_decided', trial, evidence: id });
-  }
-}
-
-function review(run: Run, validation: Validation, signal: AbortSignal): Promise<void> {
-  return takeTurn(
-    run,
-    {
-      spec: ACCEPTANCE,
-      topic: validation.id,
-      desk: {
-        ...deskFor(run, 'acceptance'),
-        runCommand: agentCommands(run, 'acceptance'),
-      },
-      briefs: [{ key: 'review', text: () => briefFor(run.session, validation) }],
-    },
-    signal,
+async function idleCommands(session: Session, snapshot: Snapshot): Promise<string[]> {
+  const { project } = session.mission.plan;
+  const changes = await session.workspace.changes(lastSealed(session), snapshot);
+  const isAffected = (allow: string[]): boolean => {
+    const standingOf = fenceOf({ allow, forbid: [] });
+    return allow.length === 0 || changes.some(({ path }) => standingOf(path) === 'allowed');
+  };
+  return projectTrials(project).flatMap(({ subject }) =>
+    isAffected(project.settings?.[subject]?.paths ?? []) ? [] : [subject],
   );
 }
 
-/** A milestone's review sees what changed since the last seal, and the gate's sees everything. */
-async function briefFor(session: Session, validation: Validation): Promise<string> {
-  const { mission, workspace } = session;
-  const lastSeal = mission.validations.findLast(({ end }) => end?.failures.length === 0);
-  const from = (validation.milestone !== null && lastSeal ? lastSeal : sure(mission.baseline, 'baseline')).snapshot;
-  const changes = await missionChanges(session, from, validation.snapshot);
-  const isSecret = secretsOf(mission.options.secrets);
-  const paths = changes.map(({ path }) => path).filter((path) => !isSecret(path));
-  const diff =
-    paths.length > 0 ? await workspace.diff(from, validation.snapshot, { paths, maxBytes: share(mission, 0.25) }) : '';
-  return reviewBrief(mission, validation, changes, diff);
+async function examine(run: Run, validation: Validation, signal: AbortSignal): Promise<void> {
+  const { session } = run;
+  const { mission } = session;
+  for (const trial of trialsOf(mission, validation)) {
+    if (!resultOf(validation, trial)) await decideTrial(run, trial, signal);
+  }
+  const changes = await textChanges(session, validation.snapshot);
+  const { objections, testChanges } = weakenedTests(session, changes, validation.trials);
+  if (validation.milestone === null) {
+    objections.push(
+      ...(await gateObjections(
+        session,
+        validation.snapshot,
+        changes.filter(({ isOurs }) => isOurs),
+      )),
+    );
+  }
+  session.record({ type: 'guards_checked', objections, testChanges });
+  if (dueValidator(mission, validation) === 'scrutiny') await scrutinise(run, validation, signal);
+  if (dueValidator(mission, validation) === 'behaviour') await tryBehaviour(run, validation, signal);
 }
 
-/** What Development changed between two trees. The first defaults to the mission's starting tree. */
-async function missionChanges(
-  { mission, workspace }: Session,
-  from: Snapshot | undefined,
-  to: Snapshot,
-): Promise<FileChange[]> {
-  const changes = await workspace.changes(from ?? sure(mission.baseline, 'baseline').snapshot, to);
-  return changes.filter(({ path }) => mission.touched.has(path));
+/** A new failure is tried once more before it can become a fix. */
+async function decideTrial(run: Run, trial: Trial, signal: AbortSignal): Promise<void> {
+  const { mission } = run.session;
+  const first = await tryOut(run, trial, signal);
+  const wasFailing = mission.validations
+    .findLast(({ end }) => end)
+    ?.end?.failures.some(({ subject }) => subject === trial.subject);
+  const isConfirmed = mission.validations.at(-1)?.trials.some(({ evidence }) => evidence.id === first.id);
+  const isNew =
+    outcomeOf(mission, trial, first) === 'failed' && !first.timedOut && !first.missing && !wasFailing && !isConfirmed;
+  const evidence = isNew ? await runAnew(run, trial, signal) : first;
+  // A command that rewrote files ran on another tree the second time, where a pass says nothing of this one.
+  const counts = evidence.snapshot === first.snapshot ? evidence : first;
+  run.session.record({ type: 'trial_decided', trial, evidence: counts.id, flaky: isNew && succeeded(counts) });
 }
 
 function isMissionsOwn({ mission, authorship }: Session, path: string, since: number): boolean {

@@ -6,7 +6,7 @@ import { apply, fold } from '../../../src/domain/fold';
 import { openSlice, openValidation, standingSlices } from '../../../src/domain/mission';
 import { DEFAULT_OPTIONS } from '../../../src/domain/options';
 import { statusOf } from '../../../src/domain/status';
-import { trialsOf } from '../../../src/domain/validation';
+import { trialsOf } from '../../../src/domain/trials';
 
 const feature = (id, milestone) => ({
   id,

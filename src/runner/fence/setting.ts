@@ -1,0 +1,30 @@
+import type { Actor } from '../../domain/evidence';
+import { fenceIn } from '../../domain/fence';
+import { anywhere, type Fence } from '../../domain/scope';
+import type { Command } from '../../workspace/workspace';
+import type { Session } from '../session';
+import { AGENT_MARK } from './agent-mark';
+
+/** What a command or a service of the mission runs within. */
+export function settingFor(
+  session: Session,
+  by: Actor,
+  confined: boolean,
+): Pick<Command, 'env' | 'hidden' | 'confine'> {
+  const env = { [AGENT_MARK]: session.repository.commonDir };
+  if (!confined) return { env };
+  // The project's own commands may need its secrets, as an agent's do not.
+  const hidden = by === 'runner' ? [] : anywhere(session.mission.options.secrets);
+  return { env, hidden, confine: confinement(session, by) };
+}
+
+/** What is read-only: the forbidden paths, and for an agent the files in which the owner has unsaved typing. */
+function confinement({ mission, authorship }: Session, by: Actor): Fence {
+  const fence = fenceIn(mission);
+  const unsaved = by === 'runner' ? [] : authorship.unsaved();
+  return {
+    ...fence,
+    forbid: [...(mission.options.fence === 'enforce' ? fence.forbid : []), ...unsaved],
+    grants: mission.grants.filter((path) => !unsaved.includes(path)),
+  };
+}

@@ -1,0 +1,93 @@
+import type { ToolResult } from '../agent/tool';
+import type { SliceOutcome } from '../domain/events';
+import { type Evidence, type Failure, failureKey, type Trial } from '../domain/evidence';
+import { standingsIn } from '../domain/fence';
+import { featureById, type Slice } from '../domain/mission';
+import { Refusal } from '../domain/refusal';
+import { oneLine, someOf } from '../domain/text';
+import { failureOf, outcomeOf, ownTrials } from '../domain/trials';
+import { sections } from '../roles/background';
+import { describeFailures } from '../roles/slice-brief';
+import { outputOf } from '../store/evidence-files';
+import type { HandoffDesk } from '../tools/handoff';
+import { findReversal } from './proof/reversal';
+import { textChanges, weakenedTests } from './proof/test-guard';
+import { tryOut } from './proof/trial';
+import type { Run } from './run';
+import { closeSlice } from './slice-end';
+
+/** How often a handoff with failing checks goes straight back. After that, the milestone's validation takes it up. */
+const MAX_REFUSALS = 3;
+
+/** The ways in which Development can end its turn on a slice. */
+export function handoffDesk(run: Run, open: Slice): HandoffDesk {
+  return {
+    askForException: (paths, reason) => askForException(run, paths, reason),
+    handOff: (summary, status, signal) =>
+      status === 'blocked' ? finish(run, open, 'blocked', summary, []) : handOff(run, open, summary, signal),
+  };
+}
+
+async function handOff(run: Run, open: Slice, summary: string, signal: AbortSignal): Promise<ToolResult> {
+  const { session } = run;
+  const { mission } = session;
+  const feature = featureById(mission, open.feature);
+  const runs: { trial: Trial; evidence: Evidence }[] = [];
+  await run.services.during(async () => {
+    for (const trial of ownTrials(mission, feature)) runs.push({ trial, evidence: await tryOut(run, trial, signal) });
+  });
+  const failed = runs.filter(({ trial, evidence }) => outcomeOf(mission, trial, evidence) === 'failed');
+  const failures = [
+    ...failed.map(({ trial, evidence }) => failureOf(mission, trial, evidence)),
+    ...(await newlyWeakened(run, runs)),
+  ];
+  if (failures.length === 0) return finish(run, open, 'done', summary, []);
+  if (open.refusals.length >= MAX_REFUSALS) return finish(run, open, 'failing', summary, failures);
+  session.record({ type: 'handoff_refused', slice: open.id, summary, failures });
+  return sections(
+    `The handoff is refused (${open.refusals.length} of ${MAX_REFUSALS}), because its checks fail.`,
+    describeFailures(mission, failures, (id) => outputOf(session.store, id)),
+    `Files that you have changed for this assignment: ${someOf([...open.touched], 20) || 'none yet'}.`,
+    `The assignment is still: ${oneLine(feature.description, 300)}`,
+    'Find the cause and fix it. Another handoff without a change will fail in the same way.',
+  );
+}
+
+/** Development hears of each weakened test once here. If it insists, validation takes it up. */
+async function newlyWeakened({ session }: Run, runs: { trial: Trial; evidence: Evidence }[]): Promise<Failure[]> {
+  const { mission, workspace } = session;
+  const { objections } = weakenedTests(session, await textChanges(session, await workspace.snapshot()), runs);
+  const earlier = mission.slices.flatMap(({ refusals }) => refusals.flatMap(({ failures }) => failures));
+  const heard = new Set([...earlier, ...[...mission.fixes.values()].flat()].map(failureKey));
+  return objections.filter((objection) => !heard.has(failureKey(objection)));
+}
+
+/** The slice stays open, and goes on with the owner's answer. */
+async function askForException({ session }: Run, written: string[], text: string): Promise<ToolResult> {
+  const standingOf = standingsIn(session.mission);
+  const resolved = await Promise.all(written.map((path) => session.workspace.resolve(path)));
+  const reserved = resolved.find((path) => path === '' || standingOf(path) === 'reserved');
+  if (reserved !== undefined) throw new Refusal(`No exception can be made for ${reserved || 'the whole repository'}.`);
+  const paths = [...new Set(resolved)].filter((path) => standingOf(path) !== 'allowed');
+  if (paths.length === 0) throw new Refusal('The scope allows those paths already, so go on.');
+  session.record({ type: 'exception_requested', paths, text });
+  return { finished: 'The request is with the owner. The answer comes as a message.' };
+}
+
+async function finish(
+  { session }: Run,
+  open: Slice,
+  outcome: Exclude<SliceOutcome, 'cut'>,
+  summary: string,
+  failures: Failure[],
+): Promise<ToolResult> {
+  const reversal = await findReversal(session, open);
+  await closeSlice(session, open, { outcome, summary, failures });
+  if (reversal) session.record({ type: 'reversal_found', ...reversal });
+  const finished = {
+    done: 'The handoff is accepted.',
+    failing: 'The checks still fail. The assignment is closed as failing.',
+    blocked: 'The assignment is closed as blocked, and the owner is told why.',
+  }[outcome];
+  return { finished };
+}

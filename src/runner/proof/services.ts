@@ -1,0 +1,60 @@
+import { PutOff } from '../../agent/tool';
+import { fenceIn } from '../../domain/fence';
+import type { ServiceFault } from '../../workspace/workspace';
+import { settingFor } from '../fence/setting';
+import { holdToScope, type Watched } from '../fence/scope-check';
+import { nextPatchId } from '../fence/strays';
+import type { Session } from '../session';
+
+const WAIT_SECONDS = 120;
+
+/** The project's services, for as long as one step needs them. They run the mission's code, so they are fenced too. */
+export class Services {
+  private running?: Omit<Watched, 'id'>;
+
+  constructor(
+    private readonly session: Session,
+    private readonly confined: boolean,
+  ) {}
+
+  get areRunning(): boolean {
+    return this.running !== undefined;
+  }
+
+  /** A service that fails is the work's fault. A busy port is not, and blocks the mission. */
+  async start(signal: AbortSignal): Promise<ServiceFault | undefined> {
+    if (this.running) return undefined;
+    const { session, confined } = this;
+    const { mission, workspace } = session;
+    const { services } = mission.plan.project;
+    const watch = { fence: fenceIn(mission), reserved: !confined };
+    const [tree, before] = [await workspace.snapshot(), await workspace.snapshot(watch)];
+    this.running = { by: 'runner', startedAt: session.host.now(), watch, tree, before, kind: 'service' };
+    const request = { services, waitSeconds: WAIT_SECONDS, ...settingFor(session, 'runner', confined) };
+    const fault = await workspace.startServices(request, signal);
+    if (!fault) {
+      session.record({ type: 'services_started', names: services.map(({ name }) => name) });
+      return undefined;
+    }
+    await this.stop();
+    if (fault.kind === 'failed') return fault;
+    session.record({ type: 'mission_blocked', reason: fault.message });
+    throw new PutOff();
+  }
+
+  async stop(): Promise<void> {
+    const { session, running } = this;
+    if (!running) return;
+    this.running = undefined;
+    await session.workspace.stopServices();
+    await holdToScope(session, { ...running, id: nextPatchId(session) });
+  }
+
+  async during<Result>(action: () => Promise<Result>): Promise<Result> {
+    try {
+      return await action();
+    } finally {
+      await this.stop();
+    }
+  }
+}

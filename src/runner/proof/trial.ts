@@ -1,0 +1,26 @@
+import { type Evidence, runKey, type Trial } from '../../domain/evidence';
+import { needsServices } from '../../domain/trials';
+import { runFenced } from '../fence/fenced-command';
+import type { Run } from '../run';
+import { recordFault } from './probes';
+
+/** The result of a check or a project command on the present tree. One that this tree already has is used again. */
+export async function tryOut(run: Run, trial: Trial, signal: AbortSignal): Promise<Evidence> {
+  const { mission, workspace } = run.session;
+  const earlier = mission.reusable.get(runKey(trial));
+  return earlier && earlier.snapshot === (await workspace.snapshot()) ? earlier : runAnew(run, trial, signal);
+}
+
+export async function runAnew(run: Run, trial: Trial, signal: AbortSignal): Promise<Evidence> {
+  const { mission } = run.session;
+  const { kind, subject, command, cwd } = trial;
+  // The project's own tests may want the services' ports.
+  if (!needsServices(mission, trial)) await run.services.stop();
+  else {
+    const fault = await run.services.start(signal);
+    if (fault) return recordFault(run, command, fault);
+  }
+  const settings = kind === 'command' ? mission.plan.project.settings?.[subject] : undefined;
+  const timeoutSeconds = settings?.timeout ?? mission.options.checkSeconds;
+  return (await runFenced(run, { by: 'runner', command, cwd, timeoutSeconds }, signal)).evidence;
+}

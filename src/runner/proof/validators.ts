@@ -1,0 +1,81 @@
+import { PutOff } from '../../agent/tool';
+import type { Validator, Verdict } from '../../domain/evidence';
+import { openConversation, type Validation } from '../../domain/mission';
+import { Refusal } from '../../domain/refusal';
+import { someOf } from '../../domain/text';
+import { assertionsToJudge } from '../../domain/trials';
+import { admitVerdict } from '../../domain/verdict';
+import { behaviourBrief, scrutinyBrief } from '../../roles/review-brief';
+import { BEHAVIOUR, SCRUTINY } from '../../roles/roles';
+import type { ShellDesk } from '../../tools/desk';
+import type { VerdictDesk } from '../../tools/verdict';
+import { agentCommands } from '../fence/agent-command';
+import { takeTurn } from '../role-turn';
+import { deskFor, type Run } from '../run';
+import { probesFor, recordFault } from './probes';
+import { lastSealed, missionChanges, workOf } from './work';
+
+/** A milestone's review sees what changed since the last seal, and the gate's sees everything. */
+export async function scrutinise(run: Run, validation: Validation, signal: AbortSignal): Promise<void> {
+  const { session } = run;
+  const { snapshot, milestone } = validation;
+  const from = milestone === null ? (session.mission.baseline?.snapshot ?? snapshot) : lastSealed(session);
+  const text = async (): Promise<string> =>
+    scrutinyBrief(
+      session.mission,
+      validation,
+      await workOf(session, from, snapshot, await missionChanges(session, snapshot, from)),
+    );
+  await run.services.stop();
+  const turn = turnOf(run, validation, 'scrutiny');
+  return takeTurn(run, { ...turn, spec: SCRUTINY, briefs: [{ key: 'review', text }] }, signal);
+}
+
+/** A tool that is missing blocks the mission, since neither a fix nor a verdict can stand in for it. */
+export async function tryBehaviour(run: Run, validation: Validation, signal: AbortSignal): Promise<void> {
+  const { session, services } = run;
+  const { mission, workspace } = session;
+  const assertions = assertionsToJudge(mission, validation);
+  const onPages = assertions.filter(({ surface }) => surface === 'ui').map(({ id }) => id);
+  const browser = onPages.length > 0 ? await workspace.browser() : undefined;
+  if (browser && 'missing' in browser) {
+    const reason = `${someOf(onPages, 5)} cannot be tried: ${browser.missing} Install a browser, or waive the assertion.`;
+    return session.record({ type: 'mission_blocked', reason });
+  }
+  if (mission.plan.project.services.length > 0 && assertions.some(({ surface }) => surface !== 'cli')) {
+    const fault = await services.start(signal);
+    if (fault) {
+      const { id } = await recordFault(run, `start ${fault.service}`, fault);
+      const failure = { kind: 'service' as const, subject: fault.service, text: fault.message, evidence: [id] };
+      return session.record({ type: 'service_failed', failure });
+    }
+  }
+  const { topic, desk } = turnOf(run, validation, 'behaviour');
+  const briefs = [{ key: 'review', text: () => behaviourBrief(mission, validation, services.areRunning) }];
+  return takeTurn(run, { spec: BEHAVIOUR, topic, desk: { ...desk, ...probesFor(run) }, briefs }, signal);
+}
+
+function turnOf(
+  run: Run,
+  validation: Validation,
+  validator: Validator,
+): { topic: string; desk: ShellDesk & VerdictDesk } {
+  const { session } = run;
+  const { mission } = session;
+  const topic = `${validation.id}:${validator}`;
+  const runCommand: ShellDesk['runCommand'] = async (...command) => {
+    const result = await agentCommands(run, 'acceptance')(...command);
+    const id = openConversation(mission, topic)?.id;
+    if (!result.evidence.tainted || !id) return result;
+    const changed = someOf(mission.setAside.get(result.evidence.id)?.paths ?? [], 3);
+    const reason = `it changed ${changed}, which voids its verdict`;
+    session.record({ type: 'conversation_closed', id, role: 'acceptance', cause: 'stuck', reason });
+    throw new PutOff();
+  };
+  const giveVerdict = (claimed: Verdict): void => {
+    const admitted = admitVerdict(mission, validation, validator, claimed);
+    if ('lacks' in admitted) throw new Refusal(`The verdict is refused.\n${admitted.lacks.join('\n')}`);
+    session.record({ type: 'verdict_given', validator, verdict: admitted.verdict });
+  };
+  return { topic, desk: { ...deskFor(run, 'acceptance'), runCommand, giveVerdict } };
+}

@@ -1,0 +1,39 @@
+import { sure } from '../../domain/mission';
+import { secretsOf } from '../../domain/scope';
+import type { FileChange, Snapshot } from '../../domain/snapshot';
+import { share } from '../../roles/background';
+import type { Work } from '../../roles/review-brief';
+import type { Session } from '../session';
+
+/** What Development changed up to this tree, from the mission's start unless another tree is given. */
+export async function missionChanges(
+  { mission, workspace }: Session,
+  to: Snapshot,
+  from?: Snapshot,
+): Promise<FileChange[]> {
+  const changes = await workspace.changes(from ?? sure(mission.baseline, 'baseline').snapshot, to);
+  return changes.filter(({ path }) => mission.touched.has(path));
+}
+
+/** The tree of the last seal, or of the start. */
+export function lastSealed({ mission }: Session): Snapshot {
+  const seal = mission.validations.findLast(({ end }) => end?.failures.length === 0);
+  // After an undo or an amendment, that seal may no longer stand.
+  const stands = seal && (seal.milestone === null || mission.sealed.has(seal.milestone));
+  return (stands ? seal : sure(mission.baseline, 'baseline')).snapshot;
+}
+
+/** These changes as a reviewer may see them: with no secret file's content, and cut to fit. */
+export async function workOf(
+  { mission, workspace }: Session,
+  from: Snapshot,
+  to: Snapshot,
+  changes: FileChange[],
+): Promise<Work> {
+  const isSecret = secretsOf(mission.options.secrets);
+  const paths = changes.map(({ path }) => path).filter((path) => !isSecret(path));
+  return {
+    changes,
+    diff: paths.length > 0 ? await workspace.diff(from, to, { paths, maxBytes: share(mission, 0.25) }) : '',
+  };
+}

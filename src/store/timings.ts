@@ -1,0 +1,23 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { storeFolder } from './layout';
+
+const Timings = z.record(z.string(), z.number());
+
+/** The seconds that the project's commands took in the last mission. It only informs a plan, so it may be lost. */
+export function readTimings(gitDir: string): Record<string, number> {
+  try {
+    return Timings.parse(JSON.parse(readFileSync(fileOf(gitDir), 'utf8')));
+  } catch {
+    return {};
+  }
+}
+
+export function saveTimings(gitDir: string, timings: Record<string, number>): void {
+  writeFileSync(fileOf(gitDir), JSON.stringify(timings));
+}
+
+function fileOf(gitDir: string): string {
+  return join(storeFolder(gitDir), 'timings.json');
+}
