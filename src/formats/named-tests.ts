@@ -127,13 +127,18 @@ function pytest(lines: string[]): Named[] {
   const tests: Named[] = [];
   const marks = new Map<string, string>();
   let [file, isRunning] = ['', false];
+  let open: string | undefined;
   for (const line of lines) {
     if (/^=+ .* =+$/.test(line)) [file, isRunning] = ['', line.includes('test session starts')];
     if (!isRunning) continue;
-    const [, test, result] = /^(\S+?::.*?) (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)\b/.exec(line) ?? [];
+    const [, test, rest = line] = /^([^\s:]+::[^\s[]+(?:\[.*?\](?= |$))?)(?: <- \S+)?(?: (.*))?$/.exec(line) ?? [];
     const [, shared, onWorker] = /^\[gw\d+\] \[ *\d+%\] ([A-Z]+) (.*)/.exec(line) ?? [];
-    const mark = result ?? shared;
-    if (mark) tests.push(named(mark, (test ?? onWorker)?.replace(/ <- \S+$/, '')));
+    // With -s, what a test prints comes between its name and its result.
+    open = onWorker ?? test ?? open;
+    const mark =
+      shared ?? /(?:^| )(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: \(.*)?(?: +\[[ \d%/]+\])?$/.exec(rest)?.[1];
+    if (mark && open) tests.push(named(mark, open));
+    if (mark) open = undefined;
     const [, path, dots] = /^(?:([^\s:]+\.\w+) )?([.FEsxXu,]+)(?: +\[[ \d%/]+\])?$/.exec(line) ?? [];
     file = path ?? /^([^\s:]+\.py)(?: |$)/.exec(line)?.[1] ?? file;
     if (file) marks.set(file, (marks.get(file) ?? '') + (dots ?? ''));

@@ -52,8 +52,8 @@ const MISSING = [
   /ERR_PNPM_NO_(SCRIPT|IMPORTER_MANIFEST_FOUND)|^error Couldn't find a package\.json|Couldn't find a script named/,
   /^error: Script not found|^npm (error|ERR!) (could not determine executable|npx canceled due to missing packages)/,
   /^g?make: \*\*\* (No targets|No rule to make target [`'‘][^'’]*['’]\. )/,
-  /^error: (could not find `Cargo\.toml`|no such (sub)?command|no test target named|manifest path .* does not exist)/,
-  /^go: (go\.mod file not found|cannot find main module)|does not contain main module|^no (packages to test|Go files in)/,
+  /^error: (could not find `Cargo\.toml`|no such (sub)?command|no test target named|a bin target must be|manifest path .* does not exist)/,
+  /^go: (go\.mod file not found|cannot find main module)|does not contain main module|: directory not found$|^no (packages to test|Go files in)/,
   /there is no POM in this directory|does not contain a Gradle build|No tests (matching pattern .* )?were executed/,
   /^[= ]*no tests ran in |^ERROR: (file or directory )?not found: |^NO TESTS RAN|Start directory is not importable/,
   /^(Error: )?No test files found|^No tests found|^Could not find '.*'$/,
@@ -66,11 +66,21 @@ const MISSING = [
 export function isMissingCommand(exitCode: number, output: string): boolean {
   if (exitCode === 0) return false;
   const { passed, failed, counts } = testsIn(output);
+  const lines = linesOf(output);
   // Go reports a folder that is not there as a package that failed.
   if (/^FAIL\t\.\S* \[setup failed\]/m.test(output) && passed.length === 0)
     return /directory not found|no such file|no Go files|does not contain main module/.test(output);
+  // unittest reports a module that it was asked for and cannot find as one test that failed.
+  const asked = /^ImportError: Failed to import test module: (\S+)/m.exec(output)?.[1];
+  if (
+    asked &&
+    counts?.ran === 1 &&
+    [`'${asked}'`, `.${asked}'`].some((end) =>
+      lines.some((line) => line.startsWith('ModuleNotFoundError') && line.endsWith(end)),
+    )
+  )
+    return true;
   if (passed.length + failed.length + (counts?.ran ?? 0) > 0) return false;
-  const lines = linesOf(output);
   // With nothing that required it, the module that Node cannot find is the script itself.
   const isScript = lines.some((line) => line.trim() === 'requireStack: []');
   return exitCode === 127 || exitCode === 9009 || isScript || lines.some((line) => MISSING.some((m) => m.test(line)));
@@ -79,7 +89,10 @@ export function isMissingCommand(exitCode: number, output: string): boolean {
 function countsIn(lines: string[]): Counts | undefined {
   const found = lines.flatMap((line, index) => summaryOf(line, lines[index + 2] ?? '') ?? []);
   if (found.length === 0) return undefined;
-  return found.reduce((sum, one) => ({ ran: sum.ran + one.ran, skipped: sum.skipped + one.skipped }));
+  const total = found.reduce((sum, one) => ({ ran: sum.ran + one.ran, skipped: sum.skipped + one.skipped }));
+  // A subtest of pytest or a hook of mocha is counted only when it fails, so mending it would seem to lose a test.
+  const extra = lines.filter((line) => /^SUBFAIL|^ +(\d+\) )?"(before|after) (all|each)" hook.*:$/.test(line));
+  return { ...total, ran: Math.max(total.ran - extra.length, 0) };
 }
 
 function summaryOf(line: string, twoBelow: string): Counts | undefined {

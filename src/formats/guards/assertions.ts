@@ -1,16 +1,17 @@
 import type { Language } from './paths';
-import { codeOf, keyOf, opens, outermost, partsAt, type Statement } from './statements';
+import { codeOf, keyOf, outermost, partsAt, type Statement } from './statements';
 import type { Token } from './tokens';
 
 const ASSERTS =
-  /^(await |return |void |(async )?with |if\(.*\))?\(?((\w+(\.|::))*(_?assert|debug_assert|prop_assert|expect(?!ed)|verify)\w*[.(!<]|(require|should)\.\w+\(|t\.(is|not|ok|notOk|true|false|truthy|falsy|plan|same|match|like|snapshot|\w*[eE]qual\w*|\w*[tT]hrows\w*|rejects)\(|((pytest\.)?(raises|warns)|(deep|strict|deepStrict)?[eE]qual|ok)\()|\.should[.(]/;
+  /^(await |return |void |(async )?with |if\(.*\))?\(?((\w+(\.|::))*(_?assert|debug_assert|prop_assert|expect(?!ed)|verify)\w*[.(!<]|(require|should)\.\w+\(|[a-z]?t\d?\.(is|not|ok|notOk|true|false|truthy|falsy|plan|same|match|like|snapshot|\w*[eE]qual\w*|\w*[tT]hrows\w*|rejects)\(|((pytest\.)?(raises|warns)|(deep|strict|deepStrict)?[eE]qual|ok)\()|\.should[.(]/;
 const FAILS =
   /^((t|b|f|tb|self|pytest|Assert|Assertions)\.)?(Error|Fatal|Fail|fail)(f|Now)?\(|^panic!\(|^raise AssertionError|^(process|sys)\.exit\([1-9]|^process\.exitCode=[1-9]/;
 
 /** Whether a statement can fail a test. `helpers` are the file's functions that hold assertions. */
 export function isAssertion(statement: Statement, language: Language, helpers: Set<string>): boolean {
   const { code, tokens, blocks } = statement;
-  if (tokens[0]?.text === 'assert' && language !== 'go' && !code.startsWith('assert=')) return true;
+  if (/^[\w.]+=(?!=)/.test(code) && !FAILS.test(code)) return false;
+  if (tokens[0]?.text === 'assert' && language !== 'go') return true;
   if (ASSERTS.test(code) || FAILS.test(code) || (language === 'js' && /^[^=]*\)\.expect\(/.test(code))) return true;
   if (tokens[0]?.text === 'if') {
     const fails = (one: Statement): boolean => FAILS.test(one.code) || /^(throw|raise)\b/.test(one.code);
@@ -24,6 +25,8 @@ export function isAssertion(statement: Statement, language: Language, helpers: S
 export function demandOf(statement: Statement, isInner: (inner: Statement) => boolean): string {
   const { tokens, blocks, code } = statement;
   if (FAILS.test(code)) return 'fail';
+  // The number has to rise with each added assertion.
+  if (/^(\w+\.plan|expect\.assertions)\(/.test(code)) return 'plan';
   if (tokens[0]?.text === 'if') {
     const end = tokens.findIndex((token, at) => token.text === 'throw' || at === blocks[0]?.at);
     return keyOf(end < 0 ? tokens : tokens.slice(0, end));
@@ -47,55 +50,4 @@ function withoutMessage(tokens: Token[]): Token[] {
   // JUnit 4 puts the message first, and then the last string is a value.
   const isJUnit4 = /^(Assert\.)?assertEquals$/.test(name) && parts[0]?.[0]?.kind === 'string';
   return message?.kind === 'string' && !isJUnit4 ? tokens.slice(0, tokens.indexOf(message) - 1) : tokens;
-}
-
-const LOOPS = /^for\b|\.(each|for|forEach)\b|parametrize|parameterized|@\w+Source\(|#\[(case|test_case)/;
-
-/** Whether the statement runs something once for each row of a table. */
-export const isLoop = ({ code, tokens }: Statement): boolean =>
-  LOOPS.test(code) || (tokens[0]?.text === '[' && tokens.some((token) => token.text === 'forEach'));
-
-/** The rows of the outermost lists among these tokens. */
-export function rowsIn(tokens: Token[]): Token[][] {
-  const rows: Token[][][] = [];
-  for (let at = 0; at < tokens.length; at++) {
-    const [last, token] = [tokens[at - 1], tokens[at]];
-    if (!token || !opens(token)) {
-      if (last?.text === 'each' && token?.kind === 'string')
-        rows.push(
-          token.text
-            .slice(1, -1)
-            .split('\n')
-            .flatMap((row) => (row.trim() ? [[{ ...token, text: row.replace(/\s+/g, '') }]] : [])),
-        );
-      continue;
-    }
-    const isCase = /^(case|test_case)$/.test(last?.text ?? '');
-    const isIndex =
-      token.text === '[' && (last?.text === '#' || (last?.kind === 'word' && !/^(in|of|return)$/.test(last.text)));
-    const isCall = token.text === '(' && !isCase && !/^(=|in|of|asList)$/.test(last?.text ?? '=');
-    if (isIndex || isCall) continue;
-    const parts = partsAt(tokens, at);
-    const isPattern = /^(const|let|var|for)$/.test(last?.text ?? '');
-    if (!isPattern)
-      rows.push(isCase ? [parts.flat()] : parts.filter((part) => part.some(isLiteral) || part.length > 1));
-    at += parts.reduce((length, part) => length + part.length + 1, 0) - 1 + (parts.length === 0 ? 1 : 0);
-  }
-  return rows.flat();
-}
-
-export function isLiteral(token: Token): boolean {
-  return token.kind === 'string' || token.kind === 'number' || /^(true|false|True|False)$/.test(token.text);
-}
-
-/** The name that a statement gives a value, and that value. */
-export function assignmentIn({ tokens, code }: Statement): { name: string; value: Token[] } | undefined {
-  if (/^(if|for|while|with|import|type|use)\b|^[@#]|=require\(/.test(code)) return undefined;
-  const outside = outermost(tokens);
-  const at = outside.find((place) => /^:?=$/.test(tokens[place]?.text ?? ''));
-  if (at === undefined) return undefined;
-  const end = outside.find((place) => place < at && /^[:,]$/.test(tokens[place]?.text ?? '')) ?? at;
-  const left = tokens.slice(0, end).filter((token) => token.kind === 'word');
-  const name = (left[0]?.text === 'var' ? left[1] : left.at(-1))?.text;
-  return name && name !== '_' ? { name, value: tokens.slice(at + 1) } : undefined;
 }

@@ -1,8 +1,11 @@
 import { ONLY } from './declarations';
-import { outlineOf, type Demand, type Shield, type Unit } from './outline';
-import { languageOf, waysToFind } from './paths';
+import { heirsOf, movesAmong } from './heirs';
+import { outlineOf } from './outline';
+import { foundBy, languageOf } from './paths';
+import type { Shield } from './shields';
 import { Tally, without } from './tally';
 import { quoted, type Alarm, type TextChange } from './text-change';
+import { fullName, lineage, type Demand, type Unit } from './unit';
 
 const SHIELDS: Record<Shield, string> = {
   return: 'can now return before its assertions',
@@ -16,42 +19,22 @@ export function changedTests(changes: TextChange[]): Alarm[] {
   const now = changes.flatMap(({ path, after }) => unitsOf(path, after));
   const heirs = heirsOf(old, now);
   const forebears = new Map([...heirs].map(([was, is]) => [is, was]));
-  const files = new Set(now.map((unit) => unit.path));
-  const gained = now.flatMap((unit) =>
-    without(unit.demands, forebears.get(unit)?.demands ?? [], keyOf).map((demand) => ({ unit, demand })),
-  );
-  const used = new Set(
-    now.flatMap((unit) => [...unit.words].filter((word) => unit.kind !== 'helper' || word !== unit.title)),
-  );
-  const isLive = (unit: Unit): boolean =>
-    lineage(unit).every((one) => one.marks.size === 0) && (unit.kind !== 'helper' || used.has(unit.title));
-  const moved = new Set(
-    gained
-      .filter(({ unit, demand }) => isLive(unit) && demand.shields.every((shield) => shield === 'condition'))
-      .map(({ demand }) => demand.key),
-  );
-  const holdsTests = new Set(old.filter((unit) => unit.kind === 'test').flatMap(lineage));
-
+  const files = new Set(changes.flatMap(({ path, after }) => (after === undefined ? [] : path)));
+  const hasMoved = movesAmong(now, heirs);
   const losses = old.flatMap((was): Alarm[] => {
     const is = heirs.get(was);
-    if (is) return [...newMarks(was, is, holdsTests), ...lostDemands(was, is, moved)];
-    const isSplit = was.demands.length > 0 && was.demands.every((demand) => moved.has(demand.key));
+    if (is) return [...newMarks(was, is), ...lostDemands(was, is, hasMoved), ...changedSubjects(was, is)];
+    const livesOn = was.demands.length > 0 && was.demands.every((demand) => hasMoved(demand, was));
     // A helper that is gone fails its callers, or they changed too.
-    if (was.kind !== 'test' || isSplit || (was.parent?.kind === 'test' && !heirs.has(was.parent))) return [];
+    if (was.kind !== 'test' || livesOn) return [];
     return [
       { path: was.path, text: `${nameOf(was)} ${files.has(was.path) ? 'is gone' : 'was deleted with its file'}` },
     ];
   });
-  return [...losses, ...now.flatMap((unit) => silencers(unit, forebears.get(unit))), ...shadowed(old, now)];
+  return [...losses, ...now.flatMap((unit) => newHarms(unit, forebears.get(unit))), ...shadowed(old, now)];
 }
 
 const keyOf = (demand: Demand): string => demand.key;
-const lineage = (unit: Unit): Unit[] => [...(unit.parent ? lineage(unit.parent) : []), unit];
-const fullName = (unit: Unit): string =>
-  lineage(unit)
-    .slice(1)
-    .map((one) => one.title.slice(0, 200))
-    .join('\n');
 
 function nameOf(unit: Unit): string {
   return unit.kind === 'file' ? 'this file' : `the ${unit.kind} ${quoted(unit.title)}`;
@@ -61,8 +44,10 @@ function nameOf(unit: Unit): string {
 function unitsOf(path: string, source: string | undefined): Unit[] {
   const language = languageOf(path);
   if (source === undefined || !language) return [];
+  const isInline = language === 'rust' && !/(^|\/)tests?(\/|\.rs$)/.test(path);
+  if (isInline && !source.includes('test')) return [];
   const units = outlineOf(path, source, language);
-  if (language !== 'rust' || /(^|\/)tests?(\/|\.rs$)/.test(path)) return units;
+  if (!isInline) return units;
   const modules = new Set(
     units.flatMap((unit) => (unit.kind === 'test' && unit.parent?.kind === 'suite' ? unit.parent : [])),
   );
@@ -71,49 +56,14 @@ function unitsOf(path: string, source: string | undefined): Unit[] {
       (one) => one.kind === 'test' || modules.has(one) || (one.kind === 'suite' && one.title === 'tests'),
     );
   return units.flatMap((unit) =>
-    unit.kind === 'file' ? { ...unit, demands: [], exits: [] } : inTests(unit) ? unit : [],
+    unit.kind === 'file' ? { ...unit, demands: [], harms: [], subjects: new Map() } : inTests(unit) ? unit : [],
   );
 }
 
-/** What each old unit has become, by the surest likeness first. */
-function heirsOf(old: Unit[], now: Unit[]): Map<Unit, Unit> {
-  const heirs = new Map<Unit, Unit>();
-  const content = (unit: Unit): string => unit.demands.map(keyOf).sort().join('\n');
-  const likenesses: ((unit: Unit) => string)[] = [
-    (unit) => `${unit.path}\n${fullName(unit)}\n${content(unit)}`,
-    (unit) => `${unit.path}\n${fullName(unit)}`,
-    (unit) => `${unit.title}\n${content(unit)}`,
-    (unit) => `${unit.path}\n${unit.title}`,
-    (unit) => fullName(unit),
-    (unit) => content(unit),
-    (unit) => (unit.kind === 'test' ? [...unit.words].filter((word) => word !== unit.title).join() : ''),
-  ];
-  for (const likeness of likenesses) {
-    const taken = new Set(heirs.values());
-    const free = new Tally(
-      now.filter((unit) => !taken.has(unit)),
-      (unit) => `${unit.kind} ${likeness(unit)}`,
-    );
-    for (const was of old) {
-      const like = heirs.has(was) ? '' : likeness(was);
-      const is = like ? free.take(`${was.kind} ${like}`) : undefined;
-      if (is) heirs.set(was, is);
-    }
-  }
-  return heirs;
-}
-
-function newMarks(was: Unit, is: Unit, holdsTests: Set<Unit>): Alarm[] {
-  if (
-    was.kind === 'helper' &&
-    was.marks.size === 0 &&
-    /^(setUp|setup|before|init)/.test(was.title) &&
-    is.marks.size > 0
-  )
-    return [{ path: is.path, line: is.line, text: `${nameOf(is)} now skips the tests that it prepares` }];
-  if (was.kind !== 'test' || !holdsTests.has(was)) return [];
-  const ways = waysToFind(was.path);
-  if (ways.length > 0 && waysToFind(is.path).length === 0)
+function newMarks(was: Unit, is: Unit): Alarm[] {
+  if (was.kind !== 'test') return [];
+  const [from, to] = [foundBy(was.path), foundBy(is.path)];
+  if (from && from !== to && to !== 'name')
     return [{ path: was.path, text: `its tests moved to ${is.path}, where the runner does not find them` }];
   const had = new Set(lineage(was).flatMap((unit) => [...unit.marks]));
   return lineage(is).flatMap((unit) =>
@@ -123,35 +73,62 @@ function newMarks(was: Unit, is: Unit, holdsTests: Set<Unit>): Alarm[] {
   );
 }
 
-function lostDemands(was: Unit, is: Unit, moved: Set<string>): Alarm[] {
+function lostDemands(was: Unit, is: Unit, hasMoved: (demand: Demand, was: Unit) => boolean): Alarm[] {
   const left = new Tally(is.demands, keyOf);
+  const renamed = renamesIn(was, is);
   const lost: Demand[] = [];
   const alarms: Alarm[] = [];
   const kept = new Set(is.demands.map(keyOf));
   for (const demand of was.demands) {
-    const same = left.take(demand.key);
-    if (!same && !moved.has(demand.key) && !(demand.kind === 'value' && kept.has(demand.key))) lost.push(demand);
+    const same =
+      left.take(demand.key) ?? left.take(demand.key.replace(/(?<=\s)[\w$]+/g, (word) => renamed.get(word) ?? word));
+    if (!same && !hasMoved(demand, was) && !(demand.kind === 'value' && kept.has(demand.key))) lost.push(demand);
     const shield = same && without(same.shields, demand.shields)[0];
     if (shield) alarms.push({ path: is.path, line: same.line, text: `${nameOf(is)} ${SHIELDS[shield]}` });
   }
   const [first] = lost;
   if (!first) return alarms;
   const successor = left.rest().find((demand) => demand.kind === first.kind);
-  const what = `the ${first.kind === 'value' ? 'expected value' : first.kind} ${quoted(first.written)}`;
+  const what = `the ${first.kind} ${quoted(first.written)}`;
   const more = lost.length > 1 ? ` and ${lost.length - 1} more` : '';
   const text = `${nameOf(is)} ${successor ? 'changed' : 'lost'} ${what}${more}`;
   return [...alarms, { path: is.path, line: successor?.line ?? is.line, text }];
 }
 
-/** What harms other tests, and so counts in a new test too. */
-function silencers(is: Unit, was: Unit | undefined): Alarm[] {
-  const { path, line } = is;
-  const only = is.marks.has(ONLY) && !was?.marks.has(ONLY) ? [{ path, line, text: `${nameOf(is)} ${ONLY}` }] : [];
-  const exit = is.exits.length > (was?.exits.length ?? 0) ? is.exits[0] : undefined;
+/** The variables that have another name, and the same value. */
+function renamesIn(was: Unit, is: Unit): Map<string, string> {
+  const fresh = new Tally(
+    [...is.subjects].filter(([name]) => !was.words.has(name)),
+    ([, subject]) => subject.key,
+  );
+  return new Map(
+    [...was.subjects].map(([name, { key }]) => [name, is.words.has(name) ? name : (fresh.take(key)?.[0] ?? name)]),
+  );
+}
+
+/** The assertions may stand as they were, and no longer be about the same thing. */
+function changedSubjects(was: Unit, is: Unit): Alarm[] {
+  if (was.kind !== 'test') return [];
+  const { path } = is;
+  if (was.steps.size > 0 && was.demands.length + is.demands.length + is.steps.size === 0)
+    return [{ path, line: is.line, text: `${nameOf(is)} is now empty` }];
+  return [...was.subjects].flatMap(([name, old]) => {
+    const now = is.subjects.get(name);
+    if (!now || !old.isComputed || now.key === old.key) return [];
+    if (!now.isComputed) return { path, line: now.line, text: `${nameOf(is)} no longer computes ${quoted(name)}` };
+    return now.shape === old.shape
+      ? { path, line: now.line, text: `${nameOf(is)} changed the input of ${quoted(name)}` }
+      : [];
+  });
+}
+
+/** What reaches other tests, and so counts in a new test too. */
+function newHarms(is: Unit, was: Unit | undefined): Alarm[] {
+  const only = is.marks.has(ONLY) && !was?.marks.has(ONLY) ? [{ line: is.line, text: ONLY }] : [];
   // A program that tests start, as opposed to one that the runner loads, may end as it likes.
-  const isLoaded = was !== undefined || waysToFind(path).length > 0 || path.endsWith('conftest.py');
-  if (exit === undefined || !isLoaded) return only;
-  return [...only, { path, line: exit, text: `${nameOf(is)} now ends the process, which can hide failures` }];
+  const isLoaded = was !== undefined || foundBy(is.path) !== undefined || is.path.endsWith('conftest.py');
+  const harms = isLoaded ? without(is.harms, was?.harms ?? [], (harm) => harm.text) : [];
+  return [...only, ...harms].map(({ line, text }) => ({ path: is.path, line, text: `${nameOf(is)} ${text}` }));
 }
 
 /** In Python a second function of the same name replaces the first. */

@@ -1,5 +1,5 @@
+import { scriptsOf } from './manifests';
 import { nameOf } from './paths';
-import { scriptsOf } from './scripts';
 import { settingsOf, type Setting } from './settings';
 import { without } from './tally';
 import { quoted, type Alarm, type TextChange } from './text-change';

@@ -22,7 +22,7 @@ const marksOf = (...found: [boolean, string][]): string[] => found.flatMap(([isS
 
 function js({ code, tokens, blocks }: Statement): Declaration | undefined {
   const call =
-    /^(?:await |return |void )?(?:(?:t|Deno)\.(?=test))?([xf]?)(it|test|specify|describe|suite|context)((?:\.\w+|\[""\])*)(?:\(|"")/.exec(
+    /^(?:await |return |void )?(?:(?:[a-z]?t\d?|Deno)\.(?=test))?([xf]?)(it|test|specify|describe|suite|context)((?:\.\w+|\[""\])*)(?:\(|"")/.exec(
       code,
     );
   const [, prefix, word = '', chain = ''] = call ?? [];
@@ -144,20 +144,4 @@ function java(statement: Statement): Declaration | undefined {
       [isTest && /\b(private|static) /.test(head), NOT_FOUND],
     ),
   };
-}
-
-const SKIPS =
-  /(^|\)|&&)(return )?((this|t|b|s|ctx|context|test|pytest|self)\.(skip|todo|fixme|xfail|importorskip|skipTest|Skip|Skipf|SkipNow)\(|\w+\.T\(\)\.Skip|(skip|pending)\(|(\w+\.)*assume[A-Z]\w*\()|^raise (\w+\.)*SkipTest|^pytestmark=.*(skip|xfail)|^__test__=False|^#!\[cfg\((?!test\))/;
-
-/** Whether this statement skips the test, class or file that holds it. */
-export const isSkip = ({ code }: Statement): boolean => SKIPS.test(code);
-
-/** Whether this statement ends the process, other than with a failure or with the result of the tests. */
-export function isExit({ code }: Statement): boolean {
-  if (/^process\.exitCode=0/.test(code)) return true;
-  const status =
-    /(?:\b(?:process\.(?:exit|reallyExit)|os\.(?:Exit|_exit)|(?:sys|System|pytest)\.exit|process::exit)|^exit|^quit|^raise SystemExit)(?:\(([^)]*)|$)/.exec(
-      code,
-    );
-  return status !== null && /^(0|""|None|"",.*0)?$/.test(status[1] ?? '');
 }

@@ -1,6 +1,6 @@
-import { leftoverLines } from './leftover-lines';
+import { basesIn, leftoverLines } from './leftover-lines';
 import { isDocPath, isForeign, isTestData, isTestPath, nameOf } from './paths';
-import { Tally } from './tally';
+import { Tally, without } from './tally';
 import { distinct, normalised, quoted, type Alarm, type TextChange } from './text-change';
 
 export { isDocPath };
@@ -32,19 +32,21 @@ export function leftoversIn(changes: TextChange[], planned: string): Alarm[] {
   const changed = changes.map(normalised).filter(({ path, before, after }) => before !== after && !isForeign(path));
   const asked = askedFor(planned);
   const plannedNames = new Set(planned.split(/[\s`'"(),;:/\\*]+/).map((word) => word.replace(/[.!?]$/, '')));
-  const old = new Tally(
-    changed.flatMap(({ path, before }) => leftoverLines(path, before ?? '')),
-    (line) => line.key,
-  );
+  const bases = new Set(changed.flatMap(({ before = '', after = '' }) => basesIn(`${before}\n${after}`)));
+  const read = changed.map(({ path, before = '', after = '' }) => ({
+    path,
+    was: leftoverLines(path, before, bases),
+    is: leftoverLines(path, after, bases),
+  }));
   // Old lines are claimed by their own file first, so that a copy is blamed on the file that gained it.
-  const fresh = changed.flatMap(({ path, before, after }) => {
-    const own = new Tally(leftoverLines(path, before ?? ''), (line) => line.key);
-    return leftoverLines(path, after ?? '').flatMap((line) =>
-      own.take(line.key) && old.take(line.key) ? [] : { path, ...line },
-    );
-  });
+  const fresh = read.flatMap(({ path, was, is }) => without(is, was, keyOf).map((line) => ({ path, ...line })));
+  const gone = read.flatMap(({ was, is }) => without(was, is, keyOf));
+  const old = new Tally(gone, keyOf);
+  // In a program about things to do, a comment may begin with the word and mean one of them.
+  const isAboutTodos = /\bto-?dos?\b/.test(planned.replace(/\bTo/g, 'to')) || /\bTODO (list|app)/.test(planned);
   const lines = fresh
     .filter(({ kind, key }) => !old.take(key) && !asked.has(kind))
+    .filter(({ kind, written }) => !(kind === 'todo' && isAboutTodos && !/TODO[:(]|FIXME|XXX|implement/.test(written)))
     .map(({ path, line, kind, written }) => ({ path, line, text: `${NOUNS[kind]} was added: ${quoted(written)}` }));
   const files = changed
     .filter(({ path, before }) => before === undefined && isScratch(path) && !plannedNames.has(nameOf(path)))
@@ -52,6 +54,8 @@ export function leftoversIn(changes: TextChange[], planned: string): Alarm[] {
   const scratch = new Set(files.map(({ path }) => path));
   return distinct([...files, ...lines.filter(({ path }) => !scratch.has(path))]);
 }
+
+const keyOf = ({ key }: { key: string }): string => key;
 
 function isScratch(path: string): boolean {
   if (isTestData(path) || /(^|\/)(fixtures?|examples?|samples?)\//.test(path))

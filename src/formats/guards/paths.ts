@@ -11,7 +11,7 @@ const LANGUAGES: [RegExp, Language][] = [
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|__mocks__|e2e|cypress|testutils?|(unit|integration)[-_]?tests?)\//i;
 const TEST_NAME = /[._-](test|spec|cy)\.[cm]?[jt]sx?$|_(test|spec)\.\w+$|^test[-_].*\.(py|[cm]?[jt]s|sh)$|\.bats$/;
 const TEST_MODULE = /^(tests?\.(py|rs|[cm]?[jt]s)|conftest\.py|test_?(utils?|helpers?)\.\w+|\w+_tests\.(py|rs))$/;
-const DATA_FOLDER = /(^|\/)(test[-_]?data|__fixtures__|__snapshots__|goldens?)\//i;
+const DATA_FOLDER = /(^|\/)(test[-_]?data|(__)?fixtures(__)?|__snapshots__|goldens?)\//i;
 
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
@@ -24,10 +24,11 @@ export function isTestPath(written: string): boolean {
   const path = written.replaceAll('\\', '/');
   const name = nameOf(path);
   if (TEST_FOLDER.test(path) || DATA_FOLDER.test(path) || TEST_NAME.test(name) || TEST_MODULE.test(name)) return true;
+  if (/^expected[._-]|\.expected\b/.test(name) && !languageOf(path)) return true;
   if (/(^|\/)(specs?|testing)\//.test(path)) return languageOf(path) !== undefined;
   return (
     /\.(snap|golden|ambr)$|\.approved\.\w+$/.test(name) ||
-    (/(Tests?|[a-z]IT)\.java$/.test(name.replace(/^/, ' ')) && !path.includes('src/main/'))
+    (/(Tests?|[a-z]IT)\.java$/.test(name) && !path.includes('src/main/'))
   );
 }
 
@@ -37,32 +38,27 @@ export function isTestData(path: string): boolean {
   return !languageOf(path) || /(^|\/)(testdata|__snapshots__|goldens?)\//.test(path);
 }
 
-/** What the default search of its runner sees in a path. A test that moves must keep one of these, if it had any. */
-export function waysToFind(path: string): string[] {
+const SET_ASIDE =
+  /(^|\/)(node_modules|testdata|\.\w[^/]*|_?(disabled|skip(ped)?|ignored?|archived?|old|broken|fixtures))\//;
+
+/** What the default search of its runner finds a file by. Every runner of its language knows the name, some the folder. */
+export function foundBy(path: string): 'name' | 'folder' | undefined {
+  if (SET_ASIDE.test(path)) return undefined;
   const name = nameOf(path);
-  if (
-    /(^|\/)(node_modules|testdata|\.\w[^/]*|_?(disabled|skip(ped)?|ignored?|archived?|old|broken|fixtures))\//.test(
-      path,
-    )
-  )
-    return [];
   switch (languageOf(path)) {
-    case 'js': {
-      const suffix = /[._-](test|spec|cy)\.\w+$/.exec(name)?.[1] ?? (/^test[-.]/.test(name) ? 'test' : undefined);
-      return [suffix ?? [], /(^|\/)(test|__tests__|spec)\//.test(path) && !suffix ? 'folder' : []].flat();
-    }
+    case 'js':
+      if (/[._-](test|spec|cy)\.\w+$|^test[-.]/.test(name)) return 'name';
+      return /(^|\/)(test|__tests__|spec)\//.test(path) ? 'folder' : undefined;
     case 'python':
-      return /^test.*\.py$|_test\.py$/.test(name) ? ['name'] : [];
+      return /^test|_test\.py$/.test(name) ? 'name' : undefined;
     case 'go':
-      return name.endsWith('_test.go') && !/(^|\/)[_.]|_(windows|plan9|js|wasm|aix)_test\.go$/.test(path)
-        ? ['name']
-        : [];
+      return /(?<!_(windows|plan9|js|wasm|aix))_test\.go$/.test(name) && !/(^|\/)[_.]/.test(path) ? 'name' : undefined;
     case 'rust':
-      return /(^|\/)(src|tests)\//.test(path) ? ['folder'] : [];
+      return /(^|\/)(src|tests)\//.test(path) ? 'folder' : undefined;
     case 'java':
-      return /^Test|(Tests?|TestCase)\.java$/.test(name) && !path.includes('src/main/') ? ['name'] : [];
+      return /^Test|(Tests?|TestCase)\.java$/.test(name) && !path.includes('src/main/') ? 'name' : undefined;
     case undefined:
-      return [];
+      return undefined;
   }
 }
 
