@@ -63,11 +63,15 @@ describe('a question of a kind that the editor does not know', () => {
 
 describe("the runner's copy of the CLI", () => {
   it('outlasts an update, is mended when damaged, and is cleared away after months without use', async () => {
-    const [bundle, storage] = [join(scratchFolder({ 'cli.js': 'first' }), 'cli.js'), scratchFolder()];
+    const [bundle, storage] = [
+      join(scratchFolder({ 'cli.js': 'first', 'browser.js': 'driver' }), 'cli.js'),
+      scratchFolder(),
+    ];
     const first = await copyCli(bundle, '1.0.0', storage);
     writeFileSync(bundle, 'second');
     const second = await copyCli(bundle, '1.0.0', storage);
     assert.deepEqual([readFileSync(first, 'utf8'), readFileSync(second, 'utf8')], ['first', 'second']);
+    assert.equal(readFileSync(join(dirname(first), 'browser.js'), 'utf8'), 'driver');
 
     rmSync(second);
     utimesSync(dirname(first), 0, 0);

@@ -11,9 +11,12 @@ export const handoff = (summary = 'Done.', status) => call('handoff', { summary,
 export const write = (path, content) => call('write', { path, content });
 export const shell = (command, more = {}) => call('shell', { command, ...more });
 
+/** Acceptance has three parts: `inspection` reads a slice, `acceptance` is Scrutiny, and `behaviour` tries assertions. */
 export function roleOf({ tools }) {
   if (tools.includes('handoff')) return 'development';
-  return tools.includes('verdict') ? 'acceptance' : 'master';
+  if (!tools.includes('verdict')) return 'master';
+  if (tools.includes('http')) return 'behaviour';
+  return tools.includes('shell') ? 'acceptance' : 'inspection';
 }
 
 export const lastText = (request) => request.messages.at(-1).text;
@@ -64,7 +67,14 @@ afterEach(async () => {
  * off at once and Acceptance finds nothing.
  */
 export async function setUp({ files = {}, plan = {}, root = scratchRepository(files), windowTokens, ...roles } = {}) {
-  const scripts = { development: () => handoff(), acceptance: () => call('verdict', {}), ...roles };
+  const nothing = () => call('verdict', {});
+  const scripts = {
+    development: () => handoff(),
+    acceptance: nothing,
+    behaviour: nothing,
+    inspection: nothing,
+    ...roles,
+  };
   const model = await startScriptedModel((request) => scripts[roleOf(request)](request), { apiKey: KEY, windowTokens });
   open.push({ root, model, mayBeRefused: windowTokens !== undefined });
   const planFolder = scratchFolder({

@@ -36,7 +36,14 @@ function journal(options = {}) {
   const stamp = (event) =>
     Event.parse({ ...event, seq: events.length + 1, at: new Date(events.length * MINUTE).toISOString() });
   events.push(
-    stamp({ type: 'mission_started', id: 'm', worktree: '', plan, options: { ...DEFAULT_OPTIONS, ...options } }),
+    stamp({
+      type: 'mission_started',
+      id: 'm',
+      worktree: '',
+      timings: {},
+      plan,
+      options: { ...DEFAULT_OPTIONS, ...options },
+    }),
   );
   const mission = fold(structuredClone(events));
   const record = (event) => {
@@ -52,7 +59,8 @@ function advance({ mission, record, due }, unlucky = false) {
   const snapshot = `tree-${mission.slices.length}-${mission.undos.length}`;
   if (step?.kind === 'decide') record(step.event);
   else if (mission.question?.kind === 'plan') record({ type: 'plan_approved', plan, unattended: false });
-  else if (step?.kind === 'baseline') record({ type: 'baseline_recorded', snapshot, commands: [] });
+  else if (step?.kind === 'inspect') record({ type: 'slice_inspected', slice: step.slice, findings: [] });
+  else if (step?.kind === 'baseline') record({ type: 'baseline_recorded', snapshot, trials: [] });
   else if (step?.kind === 'slice') {
     const slice = openSlice(mission)?.id;
     const changes = [{ path: 'file', kind: 'modified' }];
@@ -70,12 +78,13 @@ function advance({ mission, record, due }, unlucky = false) {
     else record({ type: 'slice_started', id: `S${mission.slices.length + 1}`, feature: step.feature, snapshot });
   } else if (step?.kind === 'validate') {
     const { milestone } = step;
-    record({ type: 'validation_started', id: `V${mission.validations.length + 1}`, milestone, snapshot });
-    for (const trial of trialsOf(mission, milestone)) {
+    record({ type: 'validation_started', id: `V${mission.validations.length + 1}`, milestone, snapshot, idle: [] });
+    for (const trial of trialsOf(mission, { milestone, idle: [] })) {
       const id = `E${mission.evidence.size + 1}`;
       const evidence = {
         id,
         by: 'runner',
+        kind: 'command',
         command: trial.command,
         exitCode: Number(unlucky),
         timedOut: false,
@@ -84,9 +93,10 @@ function advance({ mission, record, due }, unlucky = false) {
         tainted: false,
       };
       record({ type: 'evidence_recorded', evidence });
-      record({ type: 'trial_decided', trial, evidence: id });
+      record({ type: 'trial_decided', trial, evidence: id, flaky: false });
     }
-    record({ type: 'verdict_given', verdict: { findings: [], assertions: [] } });
+    record({ type: 'guards_checked', objections: [], testChanges: [] });
+    record({ type: 'verdict_given', validator: 'scrutiny', verdict: { findings: [], assertions: [], cleared: [] } });
     record({ type: 'validation_finished', milestone, failures: [], changes: [], changedSince: [] });
   }
 }
@@ -191,7 +201,7 @@ describe('the fold and the due steps', () => {
     const { milliseconds } = each.mission.spent;
     for (let minute = 0; minute < 5; minute++) each.record({ type: 'message_sent', text: 'Soon.' });
     review(each, 'approve');
-    each.record({ type: 'validation_started', id: 'V1', milestone: 'm1', snapshot: 'tree' });
+    each.record({ type: 'validation_started', id: 'V1', milestone: 'm1', snapshot: 'tree', idle: [] });
     assert.equal(each.mission.spent.milliseconds, milliseconds + MINUTE);
   });
 });
