@@ -32,7 +32,10 @@ export function demandOf(statement: Statement, isInner: (inner: Statement) => bo
     return keyOf(end < 0 ? tokens : tokens.slice(0, end));
   }
   const inside = blocks.flatMap((block) => block.body).filter((inner) => !isInner(inner));
-  const own = keyOf(withoutMessage(tokens)).replace(/^(return|await)\t(?!.*\b(rejects|resolves)\b)/, '');
+  const own = keyOf(withoutMessage(/^Assert(ions)?\./.test(code) ? tokens.slice(2) : tokens)).replace(
+    /^(return|await)\t(?!.*\b(rejects|resolves)\b)/,
+    '',
+  );
   return [own, ...inside.map((inner) => demandOf(inner, isInner))].join('\n');
 }
 
@@ -48,6 +51,6 @@ function withoutMessage(tokens: Token[]): Token[] {
   const skip = parts[0]?.length === 1 && parts[0][0]?.text === 't' ? 1 : 0;
   const message = operands > 0 ? parts[operands + skip]?.[0] : undefined;
   // JUnit 4 puts the message first, and then the last string is a value.
-  const isJUnit4 = /^(Assert\.)?assertEquals$/.test(name) && parts[0]?.[0]?.kind === 'string';
+  const isJUnit4 = name === 'assertEquals' && parts[0]?.[0]?.kind === 'string';
   return message?.kind === 'string' && !isJUnit4 ? tokens.slice(0, tokens.indexOf(message) - 1) : tokens;
 }

@@ -47,6 +47,8 @@ function unitsOf(path: string, source: string | undefined): Unit[] {
   const isInline = language === 'rust' && !/(^|\/)tests?(\/|\.rs$)/.test(path);
   if (isInline && !source.includes('test')) return [];
   const units = outlineOf(path, source, language);
+  if (language === 'go')
+    return units.filter((unit) => !lineage(unit).some(({ title }) => /^Benchmark[^/.]*$/.test(title)));
   if (!isInline) return units;
   const modules = new Set(
     units.flatMap((unit) => (unit.kind === 'test' && unit.parent?.kind === 'suite' ? unit.parent : [])),

@@ -19,6 +19,7 @@ export function heirsOf(old: Unit[], now: Unit[]): Map<Unit, Unit> {
     (unit) => content(unit) + steps(unit),
     (unit) => fullName(unit),
     (unit) => content(unit),
+    (unit) => (unit.kind === 'test' ? unit.title : ''),
   ];
   for (const likeness of likenesses) {
     const taken = new Set(heirs.values());

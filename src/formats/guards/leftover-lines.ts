@@ -51,7 +51,7 @@ export function leftoverLines(path: string, text: string, bases: Set<string>): L
     const source = written[at] ?? '';
     if (source.startsWith('```')) isFenced = !isFenced;
     if (language === 'rust' && /^\S/.test(source))
-      isInTests = /^mod \w+ \{/.test(source) && /test/.test(source + written[at - 1]);
+      isInTests = /^(pub\S* )?mod \w+ \{/.test(source) && /test/.test(source + written[at - 1]);
     if (!HINTS.test(source + line.strings) && !source.startsWith('<')) return [];
     const isConflict = hasConflict && source.startsWith('<<<<<<< ') && !isFenced && (!language || line.code !== '');
     const above = written.slice(Math.max(at - 3, 0), at).join('\n');

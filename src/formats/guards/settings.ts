@@ -1,5 +1,6 @@
+import { closes, opens } from './brackets';
 import { nameOf } from './paths';
-import { closes, everyStatement, keyOf, opens, statementsOf } from './statements';
+import { everyStatement, keyOf, statementsOf } from './statements';
 import { tokensOf, type Token } from './tokens';
 
 /** One value of a runner's setting. A list is one setting for each item. */

@@ -1,3 +1,4 @@
+import { closes, CONTINUES, opens, withBraces } from './brackets';
 import type { Language } from './paths';
 import { tokensOf, type Token } from './tokens';
 
@@ -21,16 +22,14 @@ export interface Block {
 /** Blocks below this depth are read as plain tokens, which bounds the stack and the work. */
 const MAX_DEPTH = 24;
 const MAX_CODE = 2000;
-const CONTINUES = /^(else|elif|catch|except|finally)$/;
 const BEFORE_DATA =
   /^([([,:=?<|&]|:=|\|\||&&|\.\.\.|[=!]==?|::|return|default|const|let|var|import|export|of|in|yield)$/;
 
-export const opens = (token?: Token): boolean => token?.kind === 'mark' && /^[([{]$/.test(token.text);
-export const closes = (token?: Token): boolean => token?.kind === 'mark' && /^[)\]}]$/.test(token.text);
-
 /** The outline of a source file: enough to tell a change of meaning from one of layout, without a grammar. */
 export function statementsOf(source: string, language: Language): Statement[] {
-  const written = tokensOf(source, language).filter((token) => token.kind !== 'comment');
+  const written = tokensOf(source, language)
+    .filter((token) => token.kind !== 'comment')
+    .filter((token, index, all) => token.text !== ';' || all[index + 1]?.text !== 'else');
   const tokens = language === 'python' ? withBraces(written) : written;
   let at = 0;
 
@@ -89,6 +88,7 @@ export function codeOf(tokens: Token[]): string {
 
 function endsBetween(last: Token, next: Token, own: Token[], language: Language): boolean {
   if (CONTINUES.test(next.text)) return false;
+  if (last.text === ':' && next.kind === 'word' && /^(case|default)$/.test(own[0]?.text ?? '')) return true;
   if (last.text === '{}' && (next.kind === 'word' || /^[@#]$/.test(next.text))) return true;
   if (next.indent === undefined || (language !== 'js' && language !== 'go'))
     return last.text === ']' && own[1]?.text === '!' && own[0]?.text === '#';
@@ -111,7 +111,7 @@ function opensBlock(
 ): boolean {
   if (token.kind !== 'mark' || token.text !== '{') return false;
   if (language === 'python') return token.from === token.to;
-  if (!last || last.text === ')') return true;
+  if (!last || last.text === ')' || (language === 'rust' && isHeader)) return true;
   if (last.text === ':' && open === 0) return true;
   if (BEFORE_DATA.test(last.text) || last.text === '{') return false;
   if (language === 'go')
@@ -120,36 +120,8 @@ function opensBlock(
       /^(struct|else)$/.test(last.text) ||
       (isHeader && !/^[A-Za-z{]/.test(last.text))
     );
-  if (language === 'rust') return isHeader || !/^[A-Z]/.test(last.text);
+  if (language === 'rust') return !/^[A-Z]/.test(last.text);
   return language !== 'java' || last.text !== ']';
-}
-
-/** Python's indentation as braces and semicolons of no width. */
-function withBraces(tokens: Token[]): Token[] {
-  const all: Token[] = [];
-  const indents = [0];
-  let [open, first, isInline] = [0, '', false];
-  for (const [index, token] of tokens.entries()) {
-    const add = (text: string): void => {
-      const end = all.at(-1)?.to ?? 0;
-      all.push({ kind: 'mark', text, line: token.line, from: end, to: end });
-    };
-    if (open === 0 && token.indent !== undefined) {
-      if (isInline) add('}');
-      if (all.at(-1)?.text === '{' && !isInline) indents.push(Math.max(token.indent, (indents.at(-1) ?? 0) + 1));
-      for (; token.indent < (indents.at(-1) ?? 0); indents.pop()) add('}');
-      if (first !== '@' && !CONTINUES.test(token.text)) add(';');
-      [first, isInline] = [token.text, false];
-    }
-    open = Math.max(open + (opens(token) ? 1 : closes(token) ? -1 : 0), 0);
-    const next = tokens[index + 1];
-    const isCompound = /^(if|elif|else|for|while|with|try|except|finally|def|class|async)$/.test(first);
-    if (token.text === ':' && open === 0 && !isInline && (isCompound || next?.indent !== undefined)) {
-      add('{');
-      isInline = next?.indent === undefined;
-    } else all.push(token);
-  }
-  return all;
 }
 
 /** The comma-separated parts inside the bracket that opens here. */

@@ -84,6 +84,12 @@ function readString(
     else if (source[to] === '{' && (depth > 0 || source[to - 1] === '$')) depth++;
     else if (source[to] === '}' && depth > 0) depth--;
   }
-  const text = source.slice(start, to).replace(/\\(['"`\\])/g, '$1');
-  return ['string', Math.min(to + end.length, source.length), `"${text}"`];
+  const text = source
+    .slice(start, to)
+    .replace(/\\(['"`\\])|\\(x[\dA-F]{2}|u[\dA-F]{4})/gi, (all, plain?: string) => plain ?? all.toLowerCase());
+  // A formatter also rewrites the code inside a template.
+  const isTemplate = language === 'js' ? quote === '`' : /f/i.test(prefix);
+  const inside = language === 'js' ? /\$\{[^{}]{0,200}\}/g : /\{[^{}]{0,200}\}/g;
+  const settled = isTemplate ? text.replace(inside, (code) => code.replace(/\s/g, '').replaceAll("'", '"')) : text;
+  return ['string', Math.min(to + end.length, source.length), `"${settled}"`];
 }

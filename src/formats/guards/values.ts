@@ -1,4 +1,5 @@
-import { closes, keyOf, opens, outermost, partsAt, type Statement } from './statements';
+import { closes, opens } from './brackets';
+import { keyOf, outermost, partsAt, type Statement } from './statements';
 import type { Token } from './tokens';
 import type { Subject } from './unit';
 

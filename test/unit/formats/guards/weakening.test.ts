@@ -86,6 +86,7 @@ judges('test/cart.test.js', JS, [
   ['a new argument', 'add(10, 20)', "add(10, 20, 'EUR')"],
   ['other quotes', /'/g, '"'],
   ['other line endings', /\n/g, '\r\n'],
+  ['spaces in a template', '${a}`, () => assert.equal(add(a, b)', '${ a }`, () => assert.equal(add( a,b )'],
   ['no semicolons', /;$/gm, ''],
   ['other line breaks', /toEqual.*/, "toEqual(\n{\n'lines': [\n'a',\n'b',\n],\ntotal: 3,\n},\n);"],
   ['another import', /.*/, "import assert from 'node:assert/strict'; // it.skip('x'), process.exit()"],
@@ -150,6 +151,10 @@ func TestAdd(t *testing.T) {
 		}
 	}
 	require.NoError(t, Save())
+	switch {
+	case Load() == nil:
+		t.Fatal("empty")
+	}
 }
 `,
   [
@@ -158,6 +163,7 @@ func TestAdd(t *testing.T) {
     ['a hidden test', 'TestAdd', 'testAdd', /is gone/],
     ['a row', 'want: 4', 'want: 5', /changed the row/],
     ['a log for an error', 'Errorf', 'Logf', /lost the assertion "if got/],
+    ['an emptied case', 't.Fatal("empty")', '', /lost the assertion/],
     ['a continue', '\t\tif got', '\t\tif c.in == 2 {\ncontinue\n}\n$&', /return before/],
     ['an exit', /$/, 'func TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n', /ends the process/],
     ['a main that runs nothing', /$/, 'func TestMain(m *testing.M) {}\n', /does not run the tests/],
@@ -189,6 +195,7 @@ mod tests {
     ['another condition', 'cfg(test)', 'cfg(all(test, feature = "slow"))', /built only under/],
     ['no module', /#\[cfg[^]*/, '', /is gone/],
     ['another value', "'a')", "'b')", /changed the assertion/],
+    ['a where clause', '-> char {', '-> char\nwhere\n    T: Into<A>,\n{'],
     ['the code under test', /assert!.*/, 'std::process::exit(0);'],
     ['a new test', 'mod tests {', '$&\n    #[test]\n    #[ignore]\n    fn slow() {}'],
   ],
@@ -219,6 +226,7 @@ judges(
     ['an expected value', '= 3', '= 4', /changed the value/],
     ['a row', '{1, 2}', '{1}', /lost the row "2"/],
     ['a new row', '{1, 2}', '{1, 2, 3}'],
+    ['another import', 'assertEquals', 'Assertions.$&'],
     ['a display name', '@Test', '$&\n  @DisplayName("adds up")'],
     ['other line breaks', '.isEqualTo', '\n      $&'],
   ],
