@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { type Environment, namesAModel, readModelSettings } from '../../src/domain/model-settings';
 import { messageOf } from '../../src/domain/refusal';
 import { startScriptedModel } from '../scripted-model/server';
+import { hasBrowser } from './machine';
 import { copyShopfront, PROJECT } from './scratch';
 import { shopfrontScript } from './script';
 
@@ -23,6 +24,8 @@ async function main(options: string[]): Promise<number> {
     'Model: scripted. Its replies are written in advance; the edits, commands and checks are real.\n' +
       'To use your own, set OPENAI_BASE_URL, OPENAI_API_KEY and LONGHAUL_MODEL.',
   );
+  if (!hasBrowser())
+    console.log('No Chrome, Edge or Chromium was found, so the plan leaves out the trial of the page.');
   const model = await startScriptedModel(shopfrontScript, { delayMs: process.stdout.isTTY ? 300 : 0 });
   const scripted = { OPENAI_BASE_URL: model.baseUrl, OPENAI_API_KEY: undefined, LONGHAUL_MODEL: 'scripted' };
   const code = await runExample(options, scripted).finally(() => model.close());

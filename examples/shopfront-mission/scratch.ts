@@ -1,6 +1,7 @@
-import { copyFileSync, cpSync, mkdtempSync, realpathSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { freePort, hasBrowser, NO_BROWSER } from './machine';
 import { commitAll } from './repository';
 
 /** This file runs from its own folder, and also as a part of `dist/example.js`. */
@@ -11,6 +12,9 @@ export function copyShopfront(): string {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'shopfront-')));
   cpSync(join(PROJECT, 'examples/shopfront'), root, { recursive: true });
   copyFileSync(join(PROJECT, 'examples/shopfront-mission/GOAL.md'), join(root, 'GOAL.md'));
+  const services = join(root, '.agent/services.yaml');
+  writeFileSync(services, readFileSync(services, 'utf8').replaceAll('3000', String(freePort())));
+  if (!hasBrowser()) writeFileSync(join(root, '.agent/environment.md'), `# Environment\n\n${NO_BROWSER}\n`);
   commitAll(root, 'Open the shop');
   return root;
 }

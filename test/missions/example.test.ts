@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { hasBrowser } from '../../examples/shopfront-mission/machine';
 import { copyShopfront, PROJECT } from '../../examples/shopfront-mission/scratch';
 import { cleanEnvironment, eventsIn, longhaul, readIn, statusIn } from '../support/cli';
 import { git } from '../support/scratch';
@@ -31,22 +32,33 @@ function passingTests(root) {
   return Number(/^# pass (\d+)$/m.exec(output)?.[1]);
 }
 
+function runExample(environment = {}, ...options) {
+  const run = spawnSync(process.execPath, [join(PROJECT, 'dist/example.js'), ...options], {
+    env: cleanEnvironment(environment),
+    encoding: 'utf8',
+  });
+  return { run, root: /^The copy: +(.+) \(see/m.exec(run.stdout)?.[1] };
+}
+
+async function evidenceFor(root, assertion) {
+  const { evidence } = (await statusIn(root)).assertions.find(({ id }) => id === assertion);
+  const recorded = (await eventsIn(root, 'evidence_recorded')).map((event) => event.evidence);
+  return recorded.filter(({ id }) => evidence.includes(id));
+}
+
 describe('the example mission (scripted model)', () => {
-  let untouched, root, run;
+  let untouched, root, run, browserless;
 
   before(function () {
-    this.timeout(180_000);
+    this.timeout(300_000);
     untouched = copyShopfront();
-    run = spawnSync(process.execPath, [join(PROJECT, 'dist/example.js')], {
-      env: cleanEnvironment(),
-      encoding: 'utf8',
-    });
-    root = /^The copy: +(.+) \(see/m.exec(run.stdout)?.[1];
+    ({ run, root } = runExample());
     assert.equal(run.status, 0, run.stdout + run.stderr);
   });
 
   after(() => {
-    for (const folder of [untouched, root]) if (folder) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    for (const folder of [untouched, root, browserless])
+      if (folder) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   });
 
   it('says that the model is scripted, reaches done, and ends with the path of the report', async () => {
@@ -61,6 +73,7 @@ describe('the example mission (scripted model)', () => {
     const calls = v1Calls(untouched);
     assert.deepEqual([calls.reduce((sum, count) => sum + count), calls.length], [17, 9]);
     assert.deepEqual(v1Calls(root), []);
+    assert.match(readIn(/The report: (.+)\n$/.exec(run.stdout)[1]), /17 at the start, 0 at the end/);
   });
 
   it("keeps the shop's tests passing and unchanged, and adds three for refunds", () => {
@@ -91,8 +104,45 @@ describe('the example mission (scripted model)', () => {
     assert.match(readIn(root, '.agent/PITFALLS.md'), /Convert with toCents first/);
   });
 
-  it('passes the assertion with no check on what a running shop answered', async () => {
-    const { evidence } = (await statusIn(root)).assertions.find(({ id }) => id === 'VAL-REFUND-002');
-    assert.match((await longhaul(root, ['evidence', evidence[0]])).stdout, /^refund 0\.01 -> 409 /m);
+  it('mends what the review of a slice found, with no fix of its own', async () => {
+    const events = await eventsIn(root);
+    const found = events.filter(({ type }) => type === 'slice_inspected').flatMap(({ findings }) => findings);
+    assert.deepEqual(
+      found.map(({ path }) => path),
+      ['src/checkout/history.js'],
+    );
+    assert.deepEqual(
+      events.filter(({ type }) => type === 'findings_sent').map(({ ids }) => ids),
+      [['F1']],
+    );
+    assert.match(readIn(root, found[0].path).split('\n')[found[0].line - 1], /while \(cursor !== null\);/);
+  });
+
+  it('passes the API assertion on what the running shop answered', async () => {
+    const evidence = await evidenceFor(root, 'VAL-REFUND-002');
+    assert.deepEqual(
+      evidence.map(({ status }) => status),
+      [200, 200, 200, 200, 200, 409],
+    );
+    const [, port] = /port: (\d+)/.exec(readIn(root, '.agent/services.yaml'));
+    assert.ok(evidence.every(({ command }) => command.startsWith(`POST http://localhost:${port}/api/`)));
+  });
+
+  it('passes the UI assertion on an order placed in a real browser, and keeps the screenshot', async function () {
+    if (!hasBrowser()) this.skip();
+    const [visit] = await evidenceFor(root, 'VAL-PAGE-001');
+    assert.deepEqual([visit.kind, visit.interactions], ['browser', 5]);
+    assert.match((await longhaul(root, ['evidence', visit.id])).stdout, /Total +27\.40/);
+    const store = join(root, '.git/longhaul/missions', (await statusIn(root)).id);
+    assert.equal(readFileSync(join(store, 'evidence', `${visit.id}.png`)).toString('latin1', 1, 4), 'PNG');
+  });
+
+  it('plans without the UI assertion where there is no browser, and says so', async () => {
+    const planned = runExample({ LONGHAUL_BROWSER: 'no-such-browser' }, '--max-steps', '8');
+    browserless = planned.root;
+    assert.match(planned.run.stdout, /the plan leaves out the trial of the page/);
+    const ids = (await statusIn(browserless)).assertions.map(({ id }) => id);
+    assert.deepEqual([ids.length, ids.includes('VAL-PAGE-001')], [9, false]);
+    assert.match(planned.run.stdout, /Wrote 7 features/);
   });
 });

@@ -1,8 +1,9 @@
 import type { Answer, ScriptedRequest } from '../../scripted-model/script';
-import { cueOf, handoff, nextMove, type Scene } from './scene';
+import { CUT_HISTORY } from './acceptance';
+import { cueOf, handoff, nextMove, type Scene, takeOut } from './scene';
 import { CART, CATALOG } from './work/core';
 import { ORDERS, REFUND_TESTS } from './work/payments';
-import { FREE_SHIPPING_FIX, HISTORY, PRICING, RECEIPT } from './work/reads';
+import { FREE_SHIPPING_FIX, HISTORY, PRICING, RECEIPT, LIFT_LIMIT } from './work/reads';
 
 const ASSIGNMENT = /^# Assignment: (\S+)/m;
 
@@ -18,8 +19,12 @@ const SCENES = new Map<string, Scene>([
 
 const UNSCRIPTED: Scene = [handoff('The scripted model has no part for this assignment, and changed nothing.')];
 
+/** The review runs beside Development, so its finding may come between any two moves of any scene. */
 export function development(request: ScriptedRequest): Answer {
-  const cue = cueOf(request, ASSIGNMENT);
+  const { messages, wasMade } = takeOut(LIFT_LIMIT, request.messages);
+  const isTold = messages.some(({ role, text }) => role === 'user' && text.includes(CUT_HISTORY.text));
+  if (isTold && !wasMade) return { calls: LIFT_LIMIT };
+  const cue = cueOf({ ...request, messages }, ASSIGNMENT);
   return nextMove(sceneFor(cue.brief), cue);
 }
 

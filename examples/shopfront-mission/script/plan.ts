@@ -1,3 +1,5 @@
+export const V1_CALL = String.raw`\bv1\.\w+\(`;
+
 export const SURVEY = {
   summary: 'The v1 client has 17 calls in 9 files, all in src/checkout/. The tests cover everything but refunds.',
   rows: Object.entries({
@@ -17,6 +19,7 @@ export const SURVEY = {
     'The goal does not say whether to delete src/commerce/v1.js. I assume that it stays, unused.',
     'Nothing documents when refunded goods return to stock. I assume that the code is right: on a full refund.',
   ],
+  sweeps: [{ pattern: V1_CALL, path: 'src' }],
 };
 
 /** Passes when these files of the checkout do not mention v1, and one test file passes. */
@@ -25,6 +28,7 @@ function moved(files: string[], test: string): string {
 }
 
 export const REFUND_FLOW = 'VAL-REFUND-002';
+export const PAGE_ORDER = 'VAL-PAGE-001';
 
 export const CONTRACT = {
   assertions: [
@@ -63,13 +67,20 @@ export const CONTRACT = {
       title: 'A customer never gets back more than they paid',
       description: 'On a running shop, an order can be refunded in two parts, and a third refund is refused.',
       surface: 'api',
-      evidence: 'The status and body of each response, from a shop that the reviewer started',
+      evidence: 'The status and body of each response',
     },
     {
       id: 'VAL-CART-001',
       title: 'Carts and stock go through v2',
       description: 'A cart adds up as before, and the shop sells no more than it has.',
       check: `${moved(['cart', 'stock'], 'cart')} && node tests/orders.test.js`,
+    },
+    {
+      id: PAGE_ORDER,
+      title: 'A customer can order on the page',
+      description: 'Two packs of sencha, ordered with the coupon TEATIME, give a receipt with a total of 27.40.',
+      surface: 'ui',
+      evidence: 'The page with the receipt, after the order was placed in a browser',
     },
     {
       id: 'VAL-V1-001',
@@ -134,6 +145,6 @@ export const FEATURES = [
     milestone: 'core',
     description: 'Move src/checkout/catalog.js to v2, and update the README.',
     dependsOn: ['cart'],
-    fulfills: ['VAL-V1-001', 'VAL-TESTS-001'],
+    fulfills: [PAGE_ORDER, 'VAL-V1-001', 'VAL-TESTS-001'],
   },
 ];

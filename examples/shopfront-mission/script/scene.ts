@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { NoteKind } from '../../../src/domain/events';
 import type { Answer, ScriptedMessage, ScriptedRequest } from '../../scripted-model/script';
 
@@ -30,6 +31,19 @@ function resultsOf(messages: ScriptedMessage[]): string[][] {
     else if (role === 'tool') moves.at(-1)?.push(text);
   }
   return moves;
+}
+
+/** The messages without a move that belongs to no scene, and whether that move was made to its end. */
+export function takeOut(move: Move, all: ScriptedMessage[]): { messages: ScriptedMessage[]; wasMade: boolean } {
+  const messages: ScriptedMessage[] = [];
+  let [isWithin, wasMade] = [false, false];
+  for (const message of all) {
+    const calls = message.calls.map(({ name, args }) => ({ name, args }));
+    if (message.role !== 'tool') isWithin = isDeepStrictEqual(calls, move);
+    else if (isWithin) wasMade ||= !CUT_SHORT.test(message.text);
+    if (!isWithin) messages.push(message);
+  }
+  return { messages, wasMade };
 }
 
 export function nextMove(scene: Scene, { results }: Cue): Answer {

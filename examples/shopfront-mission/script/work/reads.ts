@@ -1,4 +1,4 @@
-import { edit, handoff, note, read, type Scene, shell, write } from '../scene';
+import { edit, handoff, type Move, note, read, type Scene, shell, write } from '../scene';
 import { importJson, moveToV2 } from './move-to-v2';
 
 export const RECEIPT: Scene = [
@@ -56,7 +56,7 @@ export const HISTORY: Scene = [
     const page = await v2.orders.list({ email, cursor });
     orders.push(...page.orders);
     cursor = page.nextCursor;
-  } while (cursor !== null);
+  } while (cursor !== null && orders.length < 100);
   return orders.map(orderJson);`,
   ]),
   note(
@@ -66,6 +66,8 @@ export const HISTORY: Scene = [
   shell('node tests/history.test.js'),
   handoff('The history reads every page from v2, and answers through the new api-json.js.'),
 ];
+
+export const LIFT_LIMIT: Move = edit('src/checkout/history.js', [' && orders.length < 100', '']);
 
 /** The false "done": dollars are compared with cents, and the one test file that is run does not notice. */
 export const PRICING: Scene = [
