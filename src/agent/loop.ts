@@ -116,9 +116,10 @@ async function runCall<Desk>(agent: Agent<Desk>, call: ToolCall, signal: AbortSi
   }
 }
 
-function remind<Desk>({ transcript, reminder }: Agent<Desk>, { finish }: Reply): Outcome {
+function remind<Desk>({ transcript, reminder, tools }: Agent<Desk>, { finish }: Reply): Outcome {
+  const names = tools.map(({ name }) => name).join(', ');
   const text = {
-    complete: `Your reply called no tool, so nothing happened. ${reminder}`,
+    complete: `Your reply called no tool, so nothing happened. ${reminder} Your tools: ${names}.`,
     length: 'Your reply was cut off at the output limit, so nothing in it was done. Go on in smaller steps.',
     filtered: `The provider's filter stopped your reply, so nothing in it was done. ${reminder}`,
   }[finish];

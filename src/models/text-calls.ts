@@ -11,13 +11,15 @@ const MARKERS = /<\/?tool_call>|\[(?:END_)?TOOL_REQUEST\]/;
 export function callsInText(text: string, tools: ToolSpec[]): { text: string; calls: ToolCall[] } {
   const start = text.search(OPENING);
   const pieces = start < 0 ? [text] : text.slice(start).split(MARKERS);
-  const calls = pieces.filter((piece) => piece.trim()).map((piece) => callOf(piece, tools));
+  const calls = pieces
+    .filter((piece) => piece.trim())
+    .flatMap((piece) => [parseJson(piece)].flat())
+    .map((written) => callOf(written, tools));
   if (calls.length === 0 || !calls.every((call) => call !== undefined)) return { text, calls: [] };
   return { text: text.slice(0, Math.max(start, 0)).trim(), calls };
 }
 
-function callOf(piece: string, tools: ToolSpec[]): ToolCall | undefined {
-  const written = parseJson(piece);
+function callOf(written: unknown, tools: ToolSpec[]): ToolCall | undefined {
   if (!isObject(written)) return undefined;
   const tool = tools.find(({ name }) => name === written.name);
   const args = written.arguments ?? written.parameters;

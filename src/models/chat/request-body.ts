@@ -38,7 +38,9 @@ export function requestBody(
   };
 }
 
-function hostParameters({ host, model }: Endpoint): JsonObject {
+function hostParameters({ host, model, baseUrl }: Endpoint): JsonObject {
+  // Given none, Ollama samples at 1.0 whatever the model's own setting, and small models then garble their calls.
+  if (new URL(baseUrl).port === '11434') return { temperature: 0.2 };
   // Without these GLM is silent while it writes a call, and forgets its reasoning after each step.
   if (host === 'api.z.ai' || host === 'open.bigmodel.cn') {
     return { tool_stream: true, thinking: { type: 'enabled', clear_thinking: false } };

@@ -79,15 +79,13 @@ export async function amend(session: Session): Promise<Outcome> {
 /** Errors count only in files that the mission changed, and only while it is at work. */
 export function reportErrors(session: Session, { path, errors }: CommandOf<'report_errors'>): void {
   const { touched, findings: raised, proof } = session.mission;
-  const findings = errors
-    .slice(0, MAX_ERRORS)
-    .map(({ line, message }) => ({
-      kind: 'defect' as const,
-      path,
-      line,
-      text: `The editor reports: ${oneLine(message, 300)}`,
-      evidence: [],
-    }));
+  const findings = errors.slice(0, MAX_ERRORS).map(({ line, message }) => ({
+    kind: 'defect' as const,
+    path,
+    line,
+    text: `The editor reports: ${oneLine(message, 300)}`,
+    evidence: [],
+  }));
   const known = raised.filter((each) => each.by === 'editor' && each.path === path && each.state !== 'closed');
   const isSame = isDeepStrictEqual(new Set(known.map(({ text }) => text)), new Set(findings.map(({ text }) => text)));
   if (touched.has(path) && !proof && !isSame) session.record({ type: 'errors_reported', path, findings });

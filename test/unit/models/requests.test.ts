@@ -168,13 +168,14 @@ describe('requests', () => {
     assert.ok(service.requests[2].body.stream_options);
   });
 
-  it('adds what GLM and Claude on OpenRouter need, for those hosts alone', () => {
+  it('adds what GLM, Ollama and Claude on OpenRouter need, for those hosts alone', () => {
     const added = (baseUrl, model) =>
       Object.keys(
         requestBody({ system: '', tools: [], messages: HELLO }, endpointOf({ baseUrl, model }), PLAIN_DIALECT),
       ).slice(4);
     assert.deepEqual(added('https://api.z.ai/api/paas/v4', 'glm'), ['tool_stream', 'thinking']);
     assert.deepEqual(added('https://openrouter.ai/api/v1', 'anthropic/claude'), ['cache_control']);
+    assert.deepEqual(added('http://localhost:11434/v1', 'qwen'), ['temperature']);
     assert.deepEqual(added('https://openrouter.ai/api/v1', 'z-ai/glm'), []);
   });
 });

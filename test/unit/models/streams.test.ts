@@ -80,6 +80,10 @@ describe('streamed replies', () => {
       ONE,
       delta({ content: `[TOOL_REQUEST]{"name":"read","arguments":${A}}[END_TOOL_REQUEST]` }),
     ],
+    'a list of calls in the text': [
+      TWO,
+      delta({ content: `Looking.\n<tool_call>[${[A, B].map((args) => `{"name":"read","arguments":${args}}`)}]` }),
+    ],
     'a bare call as the text': [ONE, delta({ content: `{"name":"read","parameters":${A}}` })],
     'a call that is only quoted': [
       [],
