@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { missionsIn, MissionView } from '../client/mission-view';
 import { Role, ROLE_NAMES } from '../domain/conversation';
 import { describeEnding } from '../domain/evidence';
+import { describeFinding } from '../domain/findings';
 import type { Slice } from '../domain/mission';
 import { Refusal } from '../domain/refusal';
 import { SLICE_OUTCOMES } from '../domain/slices';
@@ -50,6 +51,7 @@ export async function status(id: string | undefined, { json }: Flags): Promise<n
             'Assertions',
             report.assertions.map((each) => `${each.status.padEnd(12)}${each.id}: ${each.title}`),
           ),
+          ...rows('Findings', report.findings.map(describeFinding)),
           ...rows('Worth knowing', caveatsOf(mission)),
           ...rows('Slices', mission.slices.map(describeSlice)),
           ...rows(

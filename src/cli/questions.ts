@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path';
 import { patchOf, straysOf } from '../client/diffs';
 import { missionFile } from '../domain/agent-folder';
+import { describeFinding, openFindings } from '../domain/findings';
 import type { Mission, Question } from '../domain/mission';
 import type { OwnerCommand } from '../domain/owner-command';
 import { isLeftToYes } from '../domain/question';
@@ -55,6 +56,7 @@ async function show({ mission, repository, store }: Session, question: Question)
       return tell(`Unless you say otherwise: ${question.assumption}`);
     case 'review':
       showPatch((await patchOf({ store }, moveOf(findSlice(mission, question.slice)))) || 'It changed no file.');
+      for (const finding of openFindings(mission)) tell(`Acceptance: ${describeFinding(finding)}`);
       return tell('Later slices follow the pattern of this one. You can edit its files before you answer.');
     case 'strays':
       return showPatch(

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { toolFor } from '../agent/tool';
 import type { FileDesk } from './desk';
-import { readablePath } from './read';
+import { PATH, readablePath } from './read';
 
 export const edit = toolFor<FileDesk>()({
   name: 'edit',
   description: 'Replace one piece of text in a file. Line endings and encoding are kept for you.',
   input: z.object({
-    path: z.string().describe('Relative to the repository'),
+    path: z.string().describe(PATH),
     old: z.string().describe('The exact text, long enough to occur only once'),
     new: z.string(),
   }),

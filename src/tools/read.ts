@@ -5,11 +5,13 @@ import { secretsOf } from '../domain/scope';
 import type { Desk } from './desk';
 import { page } from './page';
 
+export const PATH = 'Relative to the top folder';
+
 export const read = toolFor<Desk>()({
   name: 'read',
   description: 'Read a text file, or list a folder. A long file comes a page at a time.',
   input: z.object({
-    path: z.string().describe('Relative to the repository'),
+    path: z.string().describe(PATH),
     offset: z.coerce.number().int().min(0).optional().describe('First line, from 1'),
     limit: z.coerce.number().int().min(1).optional().describe('Number of lines'),
   }),
