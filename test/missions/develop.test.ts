@@ -155,7 +155,7 @@ describe('Development (scripted model)', () => {
       plan: ONE_FILE,
       development: inTurn(
         shell('seq 1 100000'),
-        call('recall', { id: 'E1', offset: 50_002 }),
+        call('recall', { id: 'E2', offset: 50_002 }),
         shell('sleep 30', { timeout: 1 }),
         ...finish,
       ),
@@ -163,7 +163,7 @@ describe('Development (scripted model)', () => {
     assertExit(await mission.run('--yes'), 0);
     const [excerpt, recalled, late] = resultsOf(mission);
     assert.ok(excerpt.length < 31_000);
-    assert.match(excerpt, /^\[evidence E1\] The command exited with 0\.\n1\n[^]*recall E1[^]*\n100000$/);
+    assert.match(excerpt, /^\[evidence E2\] The command exited with 0\.\n1\n[^]*recall E2[^]*\n100000$/);
     assert.match(recalled, /^50000\n50001\n/);
     assert.match(late, /ended at its deadline/);
   });

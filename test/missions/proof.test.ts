@@ -140,7 +140,8 @@ test('no litter', () => { if (require('fs').existsSync('litter')) throw new Erro
     const contract = `### VAL-1: It says ok\nCheck: \`echo run >> ${count}; grep -qx ok out.txt\`\n`;
     const mission = await setUp({ plan: { ...ONE_FILE, contract }, development: inTurn(...finish) });
     assertExit(await mission.run('--yes'), 0);
-    assert.equal(readIn(count), 'run\n');
+    // Once for the baseline, and once for the handoff, the milestone and the gate together.
+    assert.equal(readIn(count), 'run\nrun\n');
   });
 
   it('is not done while the checks keep rewriting what they are to prove', async () => {
@@ -155,7 +156,7 @@ test('no litter', () => { if (require('fs').existsSync('litter')) throw new Erro
       const mission = await setUp({
         plan: JUDGED,
         development: inTurn(shell('echo ok > out.txt'), handoff()),
-        acceptance: inTurn(
+        behaviour: inTurn(
           call('verdict', {}),
           judge(true, []),
           judge(true, ['E1', 'E99']),
@@ -164,10 +165,10 @@ test('no litter', () => { if (require('fs').existsSync('litter')) throw new Erro
         ),
       });
       assertExit(await mission.run('--yes'), 0);
-      const [, missing, none, borrowed] = mission.requestsOf('acceptance').map(lastText);
+      const [, missing, none, borrowed] = mission.requestsOf('behaviour').map(lastText);
       assert.match(missing, /VAL-1 is not judged/);
       for (const refusal of [none, borrowed]) assert.match(refusal, /cannot pass without evidence from this review/);
-      assert.equal(mission.requestsOf('acceptance').length, 5);
+      assert.equal(mission.requestsOf('behaviour').length, 5);
       assert.deepEqual((await statusIn(mission.root)).assertions[0].evidence, ['E2']);
     });
 
@@ -176,7 +177,7 @@ test('no litter', () => { if (require('fs').existsSync('litter')) throw new Erro
       const mission = await setUp({
         plan: { contract, features: [{ ...TWO_FILES.features[0], fulfills: ['VAL-1'] }, TWO_FILES.features[1]] },
         development: inTurn(write('a.txt', ''), handoff(), shell('mv a.txt b.txt'), handoff()),
-        acceptance: (request) =>
+        behaviour: (request) =>
           request.messages.length === 1
             ? shell('test -f a.txt')
             : judge(/exited with 0/.test(lastText(request)), [lastEvidence(request)]),
@@ -189,7 +190,7 @@ test('no litter', () => { if (require('fs').existsSync('litter')) throw new Erro
       const mission = await setUp({
         plan: JUDGED,
         files: { 'out.txt': 'wrong\n' },
-        acceptance: (request) =>
+        behaviour: (request) =>
           request.messages.length === 1 ? shell('echo ok > out.txt; cat out.txt') : judge(true, ['E1', 'E2', 'E3']),
       });
       assertExit(await mission.run('--yes'), 1);
@@ -210,9 +211,12 @@ test('no litter', () => { if (require('fs').existsSync('litter')) throw new Erro
         ),
       });
       assertExit(await mission.run('--yes'), 0);
-      assert.match(allText(mission.requestsOf('development').at(-1)), /out\.txt:1: It is broken[^]*shown/);
+      assert.match(allText(mission.requestsOf('development')[2]), /out\.txt:1: It is broken[^]*shown/);
       assert.match(mission.page('REPORT.md'), /## Open doubts[^#]*It feels wrong/);
-      assert.equal((await eventsIn(mission.root, 'fix_planned')).length, 1);
+      assert.deepEqual(
+        (await eventsIn(mission.root, 'fix_planned')).map(({ failures }) => failures[0].kind),
+        ['finding', 'doubt'],
+      );
     });
 
     it('never passes by failing', async () => {

@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { call, startScriptedModel } from '../../examples/scripted-model/server';
 import { environmentFor, KEY, longhaul, readIn } from './cli';
+import { closeMissions, openMissions } from './open-missions';
 import { scratchFolder, scratchRepository } from './scratch';
 
 export { call };
@@ -47,20 +48,7 @@ export const TWO_FILES = {
   ],
 };
 
-const open = [];
-
-afterEach(async () => {
-  const missions = open.splice(0);
-  for (const { root, model } of missions) {
-    if (model.detached) await longhaul(root, ['stop']);
-    await model.close();
-  }
-  // The scripted model is as strict as a real service, and no test's mission may upset it.
-  assert.deepEqual(
-    missions.flatMap(({ model, mayBeRefused }) => (mayBeRefused ? [] : model.refusals)),
-    [],
-  );
-});
+afterEach(closeMissions);
 
 /**
  * A real repository and a scripted model with a script for each role. Unless told otherwise, Development hands
@@ -76,7 +64,7 @@ export async function setUp({ files = {}, plan = {}, root = scratchRepository(fi
     ...roles,
   };
   const model = await startScriptedModel((request) => scripts[roleOf(request)](request), { apiKey: KEY, windowTokens });
-  open.push({ root, model, mayBeRefused: windowTokens !== undefined });
+  openMissions.push({ root, model, mayBeRefused: windowTokens !== undefined });
   const planFolder = scratchFolder({
     'contract.md': plan.contract ?? '',
     'features.json': { features: plan.features },
