@@ -1,8 +1,8 @@
 import { openStrays } from '../domain/fence';
 import { sure } from '../domain/mission';
 import type { Move } from '../domain/slices';
-import type { Snapshot } from '../domain/snapshot';
-import { readSnapshotFile, snapshotPatch } from '../workspace/snapshots/snapshot-reader';
+import type { FileChange, Snapshot } from '../domain/snapshot';
+import { readSnapshotFile, snapshotChanges, snapshotPatch } from '../workspace/snapshots/snapshot-reader';
 import type { MissionView } from './mission-view';
 
 const MAX_PATCH_BYTES = 20 << 20;
@@ -14,6 +14,14 @@ export function fileAt(
   path: string,
 ): Promise<Uint8Array | undefined> {
   return readSnapshotFile(store.snapshots, snapshot, path);
+}
+
+export async function changesOf(
+  { store }: Pick<MissionView, 'store'>,
+  { from, to, paths }: Move,
+): Promise<FileChange[]> {
+  const wanted = new Set(paths);
+  return (await snapshotChanges(store.snapshots, from, to)).filter(({ path }) => wanted.has(path));
 }
 
 export async function patchOf({ store }: Pick<MissionView, 'store'>, { from, to, paths }: Move): Promise<string> {

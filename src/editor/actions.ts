@@ -20,6 +20,31 @@ export const COMMAND = {
   reject: 'longhaul.reject',
   openPage: 'longhaul.openPage',
   openDetail: 'longhaul.openDetail',
+  startMissionInWorktree: 'longhaul.startMissionInWorktree',
+  reviewSlice: 'longhaul.reviewSlice',
+  reviewWholeSlice: 'longhaul.reviewWholeSlice',
+  approveSlice: 'longhaul.approveSlice',
+  requestChanges: 'longhaul.requestChanges',
+  rejectSlice: 'longhaul.rejectSlice',
+  addComment: 'longhaul.addComment',
+  editComment: 'longhaul.editComment',
+  saveComment: 'longhaul.saveComment',
+  cancelComment: 'longhaul.cancelComment',
+  deleteComment: 'longhaul.deleteComment',
+  undoSlice: 'longhaul.undoSlice',
+  rewindToHere: 'longhaul.rewindToHere',
+  redo: 'longhaul.redo',
+  applyToFolder: 'longhaul.applyToFolder',
+  confirmPreview: 'longhaul.confirmPreview',
+  cancelPreview: 'longhaul.cancelPreview',
+  commitSlices: 'longhaul.commitSlices',
+  addToAllowed: 'longhaul.addToAllowed',
+  addToForbidden: 'longhaul.addToForbidden',
+  allowPaths: 'longhaul.allowPaths',
+  showStrays: 'longhaul.showStrays',
+  revertStrays: 'longhaul.revertStrays',
+  acceptUndone: 'longhaul.acceptUndone',
+  settleBreach: 'longhaul.settleBreach',
 } as const;
 
 /** Something that the owner can do, as a row, a button or an entry of a quick pick. */
@@ -40,3 +65,12 @@ export interface Asked {
 export const SET_UP_MODEL: Action = { title: 'Set Up Model', icon: 'key', command: COMMAND.setUpModel, args: [] };
 
 export const RESUME: Action = { title: 'Resume', icon: 'debug-continue', command: COMMAND.resumeMission, args: [] };
+
+export const REDO: Action = { title: 'Redo…', icon: 'redo', command: COMMAND.redo, args: [] };
+
+export const COMMIT: Action = {
+  title: 'Commit to a Branch…',
+  icon: 'git-commit',
+  command: COMMAND.commitSlices,
+  args: [],
+};

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { questionOf } from '../domain/question';
 import type { MissionFollower } from './follower';
 import { standingOf } from './standing';
 
@@ -10,7 +11,10 @@ export function setContextKeys(follower: MissionFollower): vscode.Disposable {
     const keys = {
       'longhaul.hasMission': view !== undefined,
       'longhaul.state': view ? standingOf(view.mission, view.runnerPid).state : absent,
-      'longhaul.question': view?.mission.question?.kind ?? '',
+      'longhaul.question': (view && questionOf(view.mission)?.kind) ?? '',
+      'longhaul.hasSlices': (view?.mission.slices.length ?? 0) > 0,
+      'longhaul.canRedo': (view?.mission.undos.length ?? 0) > 0,
+      'longhaul.inWorktree': view?.mission.place !== undefined,
     };
     for (const [key, value] of Object.entries(keys)) {
       if (current.get(key) !== value) void vscode.commands.executeCommand('setContext', key, value);

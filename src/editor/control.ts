@@ -4,14 +4,14 @@ import type * as vscode from 'vscode';
 import { version } from '../../package.json';
 import { copyCli } from '../client/cli-copy';
 import { callCli, type Cli, commandMission, startRunner } from '../client/cli-process';
-import { MissionView, type Repository } from '../client/mission-view';
+import { type MissionStore, MissionView, type Repository } from '../client/mission-view';
 import { hasRunner, runningMission } from '../client/running-mission';
 import { sendCommand } from '../client/send-command';
 import type { Mission } from '../domain/mission';
 import type { Options } from '../domain/options';
 import type { Launch, Outcome, OwnerCommand } from '../domain/owner-command';
 import { Refusal } from '../domain/refusal';
-import { COMMAND } from './actions';
+import { type Action, COMMAND } from './actions';
 import type { MissionFollower } from './follower';
 import type { ModelStore } from './model-store';
 import { Setback } from './setback';
@@ -28,8 +28,8 @@ export class MissionControl {
   ) {}
 
   /** Gives what the runner wants the owner to know. */
-  async start(repository: Repository, goal: { path?: string; text: string }): Promise<string[]> {
-    const launch: Launch = { type: 'start', goal, options: {}, scope: NO_SCOPE };
+  async start(repository: Repository, goal: { path?: string; text: string }, worktree: boolean): Promise<string[]> {
+    const launch: Launch = { type: 'start', goal, worktree, options: {}, scope: NO_SCOPE };
     const { id, notices } = await this.launch(repository, launch);
     await this.follower.follow(repository, id);
     return notices;
@@ -39,12 +39,18 @@ export class MissionControl {
     return this.follower.during(() => this.carryOn(view, options));
   }
 
-  /** Works with a runner alive or without. Whatever answers the open question also starts the runner to act on it. */
+  /**
+   * Works with a runner alive or without. Whatever answers the open question, or opens a mission that was done,
+   * also starts the runner to act on it.
+   */
   send(view: MissionView, command: OwnerCommand): Promise<Outcome> {
     return this.follower.during(async () => {
-      const { halt, question } = view.mission;
+      const { halt, question, proof } = view.mission;
+      // A runner that is leaving would take the command and not act on it.
+      if (proof) await runnerGone(view.store);
       const outcome = await commandMission(await this.cli(view.repository.root), view.store, command);
-      if (question && (halt || !(await hasRunner(view.store)))) {
+      const mayRelease = (question || proof) && !['undo', 'redo', 'apply', 'commit'].includes(command.type);
+      if (mayRelease && (halt || !(await hasRunner(view.store)))) {
         const after = await MissionView.open(view.repository, view.store.id);
         if (isReleased(after.mission)) await this.carryOn(after, {});
       }
@@ -53,8 +59,8 @@ export class MissionControl {
   }
 
   /** For what matters only to a living runner. It waits for nothing else, and never fails. */
-  async tell(view: MissionView, command: OwnerCommand): Promise<void> {
-    await sendCommand(view.store, command).catch(() => undefined);
+  async tell({ store }: Pick<MissionView, 'store'>, command: OwnerCommand): Promise<void> {
+    await sendCommand(store, command).catch(() => undefined);
   }
 
   /** Runs a command of the CLI in a folder, and gives what it printed. */
@@ -62,20 +68,19 @@ export class MissionControl {
     return callCli(await this.cli(folder), args);
   }
 
-  async refuseSecondRunner(repository: Repository): Promise<void> {
+  async refuseSecondRunner(repository: Repository, ways: Action[] = []): Promise<void> {
     const running = await runningMission(repository);
     if (!running) return;
     throw new Setback(
       `Mission ${running.id} is already running in this folder, and a folder has one runner at a time. ` +
         'Let it finish, or pause or stop it first.',
-      [{ title: 'Show Progress', command: COMMAND.switchFolder, args: [repository.root] }],
+      [...ways, { title: 'Show Progress', command: COMMAND.switchFolder, args: [repository.root] }],
     );
   }
 
   private async carryOn({ repository, store, mission }: MissionView, options: Partial<Options>): Promise<string[]> {
     // The runner of a mission that has just halted may still be ending its commands.
-    const deadline = Date.now() + WIND_DOWN_MS;
-    while (mission.halt && Date.now() < deadline && (await hasRunner(store))) await sleep(100);
+    if (mission.halt) await runnerGone(store);
     return (await this.launch(repository, { type: 'resume', id: store.id, options, scope: NO_SCOPE })).notices;
   }
 
@@ -95,6 +100,11 @@ export class MissionControl {
     const storage = join(this.context.globalStorageUri.fsPath, 'runners');
     return { script: await copyCli(this.context.asAbsolutePath('dist/cli.js'), version, storage), folder };
   }
+}
+
+async function runnerGone(store: MissionStore): Promise<void> {
+  const deadline = Date.now() + WIND_DOWN_MS;
+  while (Date.now() < deadline && (await hasRunner(store))) await sleep(100);
 }
 
 /** No question holds it, and no halt either, but for the pause in which the owner put the question off. */

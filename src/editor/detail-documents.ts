@@ -4,12 +4,16 @@ import { printable } from '../formats/record/markdown';
 import { Detail, detailText } from './detail-text';
 import type { MissionFollower } from './follower';
 
-const SCHEME = 'longhaul';
+export const DETAIL_SCHEME = 'longhaul';
 
 export function detailUri(mission: string, detail: Detail): vscode.Uri {
   // The manifest gives what is in `.longhaul/` a language that wraps its lines.
-  const path = detail.kind === 'page' ? `/${detail.id}` : `/.longhaul/${folderName(detail.id)}`;
-  return vscode.Uri.from({ scheme: SCHEME, path, query: JSON.stringify({ mission, ...detail }) });
+  const paths: Partial<Record<Detail['kind'], string>> = {
+    page: `/${detail.id}`,
+    patch: `/${detail.text} (${detail.id}).diff`,
+  };
+  const path = paths[detail.kind] ?? `/.longhaul/${folderName(detail.id)}`;
+  return vscode.Uri.from({ scheme: DETAIL_SCHEME, path, query: JSON.stringify({ mission, ...detail }) });
 }
 
 /** Read-only documents about one part of the mission, which keep up with it. */
@@ -21,10 +25,10 @@ export class DetailDocuments implements vscode.TextDocumentContentProvider, vsco
   constructor(private readonly follower: MissionFollower) {
     this.subscriptions = vscode.Disposable.from(
       this.changed,
-      vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
+      vscode.workspace.registerTextDocumentContentProvider(DETAIL_SCHEME, this),
       follower.onDidChange(({ view }) => {
         for (const { uri } of vscode.workspace.textDocuments) {
-          if (uri.scheme === SCHEME && queryOf(uri).mission === view?.mission.id) this.changed.fire(uri);
+          if (uri.scheme === DETAIL_SCHEME && queryOf(uri).mission === view?.mission.id) this.changed.fire(uri);
         }
       }),
     );

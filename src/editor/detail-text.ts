@@ -9,9 +9,12 @@ import { describeFailure } from '../domain/validation';
 import { describeDuration } from '../formats/record/figures';
 import { pages, statusFile } from '../formats/record/mission-files';
 
-/** What a click leads to. `page` is a file of the mission's folder; for `text`, the id is only the tab's name. */
+/**
+ * What a click leads to. `page` is a file of the mission's folder. For `text`, the id is only the tab's name; for a
+ * stored `patch`, the text is.
+ */
 export const Detail = z.object({
-  kind: z.enum(['assertion', 'feature', 'page', 'text']),
+  kind: z.enum(['assertion', 'feature', 'page', 'text', 'patch']),
   id: z.string(),
   text: z.string().optional(),
   /** Commands whose output is shown below it. */
@@ -23,6 +26,8 @@ type Block = string | false | undefined;
 
 export async function detailText(view: MissionView, { kind, id, text, evidence = [] }: Detail): Promise<string> {
   const { mission } = view;
+  if (kind === 'patch')
+    return readFile(view.evidenceFile(id, 'patch'), 'utf8').catch(() => 'The stored patch is gone.\n');
   const blocks = {
     assertion: () => assertionBlocks(mission, id),
     feature: () => featureBlocks(mission, id),

@@ -1,40 +1,66 @@
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { registerCommands } from './commands/register';
 import { setContextKeys } from './context-keys';
 import { MissionControl } from './control';
 import { DetailDocuments } from './detail-documents';
 import { Drafts } from './drafts';
+import { ForbiddenMarks } from './fence/marks';
+import { FenceProblems } from './fence/problems';
 import { MissionFollower } from './follower';
 import type { Longhaul } from './longhaul';
 import { ModelStore } from './model-store';
 import { notifyOwner } from './notifications';
+import { Previews } from './previews';
+import { DraftComments } from './review/draft-comments';
+import { ReviewTabs } from './review/review-tabs';
+import { type Remark, ReviewThreads } from './review/threads';
 import { reportSaves } from './saves';
 import { StatusBar } from './status-bar';
+import { serveTreeFiles } from './tree-files';
+import { reportUnsaved } from './unsaved';
 import type { Row } from './views/row';
 import { Sidebar } from './views/sidebar';
 
 /** What the window shows, for the tests that run inside the extension host. */
 export interface Screen {
-  shown(): Record<'progress' | 'events' | 'pitfalls', Row[]> & { message?: string; statusBar?: string };
+  shown(): Record<'progress' | 'events' | 'pitfalls', Row[]> & {
+    message?: string;
+    statusBar?: string;
+    remarks: Remark[];
+  };
 }
 
 export function activate(context: vscode.ExtensionContext): Screen {
   const follower = new MissionFollower(context.workspaceState);
   const models = new ModelStore(context.secrets);
   const control = new MissionControl(context, follower, models);
-  const longhaul: Longhaul = { follower, control, models, drafts: new Drafts(context.workspaceState) };
-  const sidebar = new Sidebar(follower);
+  const drafts = new Drafts(context.workspaceState);
+  const comments = new DraftComments(join((context.storageUri ?? context.globalStorageUri).fsPath, 'comments'));
+  const threads = new ReviewThreads(follower, comments);
+  const tabs = new ReviewTabs(follower, context.workspaceState);
+  const previews = new Previews();
+  const longhaul: Longhaul = { follower, control, models, drafts, comments, threads, tabs, previews };
+  const sidebar = new Sidebar(follower, comments);
   const statusBar = new StatusBar(follower);
   context.subscriptions.push(
     follower,
     sidebar,
     statusBar,
+    comments,
+    threads,
+    tabs,
+    previews,
     new DetailDocuments(follower),
+    new ForbiddenMarks(follower),
+    new FenceProblems(follower),
+    serveTreeFiles(follower),
     registerCommands(longhaul),
     setContextKeys(follower),
     notifyOwner(follower, context.workspaceState),
     reportSaves(longhaul),
+    reportUnsaved(longhaul),
   );
   void follower.refresh();
-  return { shown: () => ({ ...sidebar.shown(), statusBar: statusBar.text }) };
+  return { shown: () => ({ ...sidebar.shown(), statusBar: statusBar.text, remarks: threads.remarks }) };
 }

@@ -2,6 +2,10 @@ import type { MissionControl } from './control';
 import type { Drafts } from './drafts';
 import type { MissionFollower } from './follower';
 import type { ModelStore } from './model-store';
+import type { Previews } from './previews';
+import type { DraftComments } from './review/draft-comments';
+import type { ReviewTabs } from './review/review-tabs';
+import type { ReviewThreads } from './review/threads';
 
 /** What a command works with. */
 export interface Longhaul {
@@ -9,4 +13,8 @@ export interface Longhaul {
   control: MissionControl;
   models: ModelStore;
   drafts: Drafts;
+  comments: DraftComments;
+  threads: ReviewThreads;
+  tabs: ReviewTabs;
+  previews: Previews;
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Longhaul } from './longhaul';
 import { pathIn } from './paths';
+import { runnersIn } from './runners';
 
 /** A runner that does not answer must not hold up a save. */
 const PATIENCE_MS = 500;
@@ -9,11 +10,10 @@ const PATIENCE_MS = 500;
 /** Tells the runner what the owner saves, creates, renames or deletes, so that it is never taken for an agent's. */
 export function reportSaves({ follower, control }: Longhaul): vscode.Disposable {
   const report = async (uris: readonly vscode.Uri[]): Promise<void> => {
-    const { view } = follower;
-    if (!view || view.mission.proof) return;
-    for (const uri of uris) {
-      const path = pathIn(view.workRoot, uri);
-      if (path) await control.tell(view, { type: 'report_save', path });
+    for (const runner of await runnersIn(follower)) {
+      for (const path of uris.flatMap((uri) => pathIn(runner.root, uri) ?? [])) {
+        await control.tell(runner, { type: 'report_save', path });
+      }
     }
   };
   // Before the change, since an agent's command may end at any moment; and after, since it may have begun meanwhile.

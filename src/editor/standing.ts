@@ -1,8 +1,9 @@
-import type { Halt, Mission, Question } from '../domain/mission';
-import { describeQuestion, isLeftToYes } from '../domain/question';
+import type { Halt, Mission } from '../domain/mission';
+import { isLeftToYes, questionOf } from '../domain/question';
 import { isInterrupted, type Status, statusOf } from '../domain/status';
 import { describeProgress } from '../formats/record/figures';
-import { type Action, type Asked, COMMAND, RESUME, SET_UP_MODEL } from './actions';
+import { type Action, COMMAND, COMMIT, REDO, RESUME, SET_UP_MODEL } from './actions';
+import { answersTo, questionText } from './answers-to';
 
 /** Where a mission stands for its owner. The sidebar, the status bar and the notifications all show this. */
 export interface Standing {
@@ -21,11 +22,13 @@ export interface Standing {
 
 const OPEN_REPORT: Action = { title: 'Open Report', icon: 'book', command: COMMAND.openReport, args: [] };
 
+const APPLY: Action = { title: 'Apply to My Folder…', icon: 'repo-pull', command: COMMAND.applyToFolder, args: [] };
+
 /** How much of a reason there is room for. */
 export const MAX_REASON = 400;
 
 export function standingOf(mission: Mission, runnerPid: number | null): Standing {
-  const standing = standingByStatus(mission, runnerPid);
+  const standing = withOpenReview(mission, standingByStatus(mission, runnerPid));
   const { label, reason = '', actions } = standing;
   if (reason.length <= MAX_REASON) return standing;
   // Nobody should have to approve what they could read only a part of.
@@ -34,6 +37,14 @@ export function standingOf(mission: Mission, runnerPid: number | null): Standing
     ...standing,
     actions: [{ title: 'Read in Full', icon: 'book', command: COMMAND.openDetail, args }, ...actions],
   };
+}
+
+/** A mission that goes on provisionally keeps its review open in every state, and calls nobody for it. */
+function withOpenReview(mission: Mission, standing: Standing): Standing {
+  const review = mission.question ? undefined : questionOf(mission);
+  if (!review || isLeftToYes(mission, review)) return standing;
+  const reason = standing.reason ?? questionText(mission);
+  return { ...standing, reason, actions: [...standing.actions, ...answersTo(mission)] };
 }
 
 function standingByStatus(mission: Mission, runnerPid: number | null): Standing {
@@ -61,7 +72,7 @@ function standingByStatus(mission: Mission, runnerPid: number | null): Standing 
         label: 'Needs you',
         icon: 'bell-dot',
         call: 'needs-you',
-        reason,
+        reason: questionText(mission),
         actions: answersTo(mission),
       };
     case 'paused':
@@ -75,7 +86,12 @@ function standingByStatus(mission: Mission, runnerPid: number | null): Standing 
       return { state: status, label: 'Blocked', icon: 'error', call: 'failed', reason, actions };
     }
     case 'stopped':
-      return { state: status, label: 'Stopped', icon: 'debug-stop', actions: [OPEN_REPORT, RESUME] };
+      return {
+        state: status,
+        label: 'Stopped',
+        icon: 'debug-stop',
+        actions: [OPEN_REPORT, RESUME, ...applying(mission)],
+      };
     case 'done': {
       const proven = `Done: the gate passed. ${describeProgress(mission)}.`;
       return {
@@ -84,15 +100,21 @@ function standingByStatus(mission: Mission, runnerPid: number | null): Standing 
         icon: 'pass-filled',
         call: 'finished',
         reason: proven,
-        actions: [OPEN_REPORT],
+        actions: [OPEN_REPORT, ...applying(mission), COMMIT],
       };
     }
   }
 }
 
+function applying({ place, applied, proof }: Mission): Action[] {
+  return place && (!applied || (proof && applied !== proof.snapshot)) ? [APPLY] : [];
+}
+
 function pauseOf(mission: Mission, halt: Halt | undefined): Pick<Standing, 'call' | 'reason' | 'actions'> {
   if (halt?.status !== 'paused' || halt.cause === 'owner') {
-    return { reason: mission.question && questionText(mission), actions: [RESUME, ...answersTo(mission)] };
+    if (mission.question) return { reason: questionText(mission), actions: [RESUME, ...answersTo(mission)] };
+    const isAfterUndo = mission.undos.at(-1)?.slices.includes(mission.slices.at(-1)?.id ?? '');
+    return { actions: isAfterUndo ? [RESUME, REDO] : [RESUME] };
   }
   if (halt.cause === 'budget') {
     // The flag that the reason names is the terminal's way.
@@ -101,34 +123,4 @@ function pauseOf(mission: Mission, halt: Halt | undefined): Pick<Standing, 'call
   }
   const actions = halt.cause === 'fault' ? [RESUME] : [SET_UP_MODEL, RESUME];
   return { call: 'failed', reason: halt.reason, actions };
-}
-
-/** The open question in words, also while the mission is paused. */
-export function questionText({ question }: Mission): string {
-  return question ? describeQuestion(question) : '';
-}
-
-export function answersTo({ id, question }: Mission): Action[] {
-  return question ? (ANSWERS[question.kind] ?? approveOrReject)({ mission: id, question: question.seq }) : [];
-}
-
-/** A kind of question that has no entry is approved, or rejected with a reason. */
-const ANSWERS: Partial<Record<Question['kind'], (asked: Asked) => Action[]>> = {
-  plan: (asked) => [
-    { title: 'Read Plan', icon: 'book', command: COMMAND.openPlan, args: [] },
-    { title: 'Approve Plan', icon: 'check', command: COMMAND.approve, args: [asked] },
-    { title: 'Send Back…', icon: 'reply', command: COMMAND.reject, args: [asked] },
-    { title: 'Edit Plan…', icon: 'edit', command: COMMAND.editPlan, args: [] },
-  ],
-  clarification: (asked) => [
-    { title: 'Answer…', icon: 'reply', command: COMMAND.reject, args: [asked] },
-    { title: 'Accept Assumption', icon: 'check', command: COMMAND.approve, args: [asked] },
-  ],
-};
-
-function approveOrReject(asked: Asked): Action[] {
-  return [
-    { title: 'Approve', icon: 'check', command: COMMAND.approve, args: [asked] },
-    { title: 'Reject…', icon: 'close', command: COMMAND.reject, args: [asked] },
-  ];
 }

@@ -74,7 +74,7 @@ describeInBrowser('bad input', () => {
 
     await startThere();
     await window.press('is already running in this folder', 'Show Progress');
-    await window.command('Longhaul: Switch Folder');
+    await window.command('Longhaul: Switch Mission');
     await window.pick(id);
     await window.command('Longhaul: Stop Mission');
     await window.shows('Stopped');

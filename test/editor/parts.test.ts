@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { copyCli } from '../../src/client/cli-copy';
 import { settingsFor, storageName } from '../../src/editor/model-choice';
 import { plain } from '../../src/editor/plain-text';
-import { answersTo } from '../../src/editor/standing';
+import { answersTo } from '../../src/editor/answers-to';
 import { scratchFolder } from '../support/scratch';
 
 describe("the editor's choice of model", () => {

@@ -4,26 +4,41 @@ import type { MissionView } from '../../client/mission-view';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../domain/agent-folder';
 import type { Mission, Question } from '../../domain/mission';
 import type { OwnerCommand } from '../../domain/owner-command';
+import { questionOf } from '../../domain/question';
 import { Refusal } from '../../domain/refusal';
+import { answersTo, questionText } from '../answers-to';
 import type { Longhaul } from '../longhaul';
 import { perform } from '../messages';
-import { pathIn } from '../paths';
 import { plain } from '../plain-text';
-import { answersTo, questionText } from '../standing';
+import { saveFiles } from '../unsaved';
 import { type TextRequest, withText } from './ask-text';
 import { offeringTheFile } from './file-problems';
+import { approveSlice, requestChanges } from './review';
 
-const Answer = z.object({ mission: z.string(), question: z.number(), text: z.string() }).partial().catch({});
+const Answer = z
+  .object({
+    mission: z.string(),
+    question: z.number(),
+    text: z.string(),
+    always: z.boolean(),
+    options: z.object({ provisional: z.boolean(), askCommands: z.boolean() }).partial(),
+  })
+  .partial()
+  .catch({});
 
 export async function approve(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { view, question } = await openQuestion(longhaul, argument);
-  await answer(longhaul, view, { type: 'approve', question: question.seq });
+  if (question.kind === 'review') return approveSlice(longhaul, { slice: question.slice });
+  const { always, options } = Answer.parse(argument);
+  await answer(longhaul, view, { type: 'approve', question: question.seq, always, options });
 }
 
 export async function reject(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { view, question } = await openQuestion(longhaul, argument);
+  const given = Answer.parse(argument).text;
+  if (question.kind === 'review') return requestChanges(longhaul, { slice: question.slice, text: given });
   const request = { draft: `answer ${view.mission.id} ${question.seq}`, ...wording(view.mission, question) };
-  await withText(longhaul.drafts, request, Answer.parse(argument).text, (text) =>
+  await withText(longhaul.drafts, request, given, (text) =>
     answer(longhaul, view, { type: 'reject', question: question.seq, text }),
   );
 }
@@ -51,7 +66,7 @@ async function openQuestion(
   argument: unknown,
 ): Promise<{ view: MissionView; question: Question }> {
   const view = await follower.current();
-  const { id, question } = view.mission;
+  const [{ id }, question] = [view.mission, questionOf(view.mission)];
   const asked = Answer.parse(argument);
   if (!question) throw new Refusal('The mission has no open question.');
   if ((asked.mission ?? id) !== id || (asked.question ?? question.seq) !== question.seq) {
@@ -72,6 +87,10 @@ function wording(mission: Mission, { kind }: Question): Omit<TextRequest, 'draft
     return { title: 'Send the Plan Back', prompt, placeHolder: 'What should change?' };
   }
   const prompt = questionText(mission);
+  if (kind === 'exception' || kind === 'command') {
+    const fallback = kind === 'exception' ? 'Keep to the scope.' : 'Find another way.';
+    return { title: 'Refuse', prompt, placeHolder: fallback, fallback };
+  }
   return kind === 'clarification'
     ? { title: 'Answer Master', prompt, placeHolder: 'Your answer' }
     : { title: 'Reject', prompt, placeHolder: 'Why?' };
@@ -82,13 +101,7 @@ async function answer({ control }: Longhaul, view: MissionView, command: OwnerCo
   await offeringTheFile(view.repository.root, control.send(view, command));
 }
 
-/** The runner reads the plan from the disk, and the owner means the plan that they see. */
-async function savePlanFiles({ repository, mission }: MissionView): Promise<void> {
-  const paths = [...Object.values(PLAN_FILES).map((name) => missionFile(mission.id, name)), AGENT_FOLDER.services];
-  for (const document of vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty)) {
-    const path = pathIn(repository.root, document.uri);
-    if (path && paths.includes(path) && !(await document.save())) {
-      throw new Refusal(`${path} has changes that could not be saved. Save or revert it, and answer again.`);
-    }
-  }
+function savePlanFiles({ repository, mission }: MissionView): Promise<void> {
+  const paths = Object.values(PLAN_FILES).map((name) => missionFile(mission.id, name));
+  return saveFiles(repository.root, [...paths, AGENT_FOLDER.services]);
 }

@@ -9,12 +9,14 @@ export interface TextRequest {
   title: string;
   prompt: string;
   placeHolder?: string;
+  /** What an empty answer means. Without it, that is no answer. */
+  fallback?: string;
 }
 
 /** Asks for a line of text, unless it is `given`, and hands it to `use`. If that fails, the next asking offers it again. */
 export async function withText(
   drafts: Drafts,
-  { draft, title, prompt, placeHolder }: TextRequest,
+  { draft, title, prompt, placeHolder, fallback }: TextRequest,
   given: string | undefined,
   use: (text: string) => Promise<void>,
 ): Promise<void> {
@@ -31,7 +33,8 @@ export async function withText(
         return value.length > MAX_MESSAGE_LENGTH ? 'This is too long. Put it in a file, and name that.' : undefined;
       },
     }));
-  if (!text?.trim()) return;
-  await use(text);
+  const answer = text?.trim() === '' ? fallback : text;
+  if (answer === undefined) return;
+  await use(answer);
   drafts.clear(draft);
 }

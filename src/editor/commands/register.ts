@@ -5,15 +5,27 @@ import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { Setback } from '../setback';
 import { answerQuestion, approve, approvePlan, reject, sendPlanBack } from './answers';
+import { addComment, changeComment } from './comments';
 import { editPlan, openDetail, openPage, openPlan, openProjectPitfalls, showProgress } from './documents';
 import { resumeMission } from './resume-mission';
+import { approveSlice, rejectSlice, requestChanges, reviewSlice, reviewWholeSlice } from './review';
+import { applyToFolder, cancelPreview, commitSlices, confirmPreview, redo, rewindToHere, undoSlice } from './rewrites';
+import {
+  acceptUndone,
+  addToAllowed,
+  addToForbidden,
+  allowPaths,
+  revertStrays,
+  settleBreach,
+  showStrays,
+} from './scope';
 import { setUpModel } from './set-up-model';
-import { startMission, startMissionFromFile } from './start-mission';
+import { startMission, startMissionFromFile, startMissionInWorktree } from './start-mission';
 import { pauseMission, sendMessage, stopMission } from './steering';
 import { switchFolder } from './switch-folder';
 
 /** A menu passes whatever it was opened on, so a handler checks its argument. */
-type Handler = (longhaul: Longhaul, argument: unknown) => Promise<void>;
+type Handler = (longhaul: Longhaul, argument: unknown, selection: unknown) => Promise<void> | void;
 
 const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   setUpModel,
@@ -36,6 +48,31 @@ const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   reject,
   openPage,
   openDetail,
+  startMissionInWorktree,
+  reviewSlice,
+  reviewWholeSlice,
+  approveSlice,
+  requestChanges,
+  rejectSlice,
+  addComment,
+  editComment: changeComment('edit'),
+  saveComment: changeComment('save'),
+  cancelComment: changeComment('cancel'),
+  deleteComment: changeComment('delete'),
+  undoSlice,
+  rewindToHere,
+  redo,
+  applyToFolder,
+  confirmPreview,
+  cancelPreview,
+  commitSlices,
+  addToAllowed,
+  addToForbidden,
+  allowPaths,
+  showStrays,
+  revertStrays,
+  acceptUndone,
+  settleBreach,
 };
 
 /** Whatever a handler throws becomes one message. */
@@ -43,9 +80,13 @@ export function registerCommands(longhaul: Longhaul): vscode.Disposable {
   const names = Object.keys(COMMAND) as (keyof typeof COMMAND)[];
   return vscode.Disposable.from(
     ...names.map((name) =>
-      vscode.commands.registerCommand(COMMAND[name], (argument: unknown) =>
-        HANDLERS[name](longhaul, argument).catch(showFailure),
-      ),
+      vscode.commands.registerCommand(COMMAND[name], async (argument: unknown, selection: unknown) => {
+        try {
+          await HANDLERS[name](longhaul, argument, selection);
+        } catch (error) {
+          showFailure(error);
+        }
+      }),
     ),
   );
 }

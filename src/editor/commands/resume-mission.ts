@@ -3,9 +3,9 @@ import { totalUsage } from '../../domain/budget';
 import type { Mission } from '../../domain/mission';
 import { Options } from '../../domain/options';
 import { COMMAND } from '../actions';
+import { answersTo, questionText } from '../answers-to';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
-import { answersTo, questionText } from '../standing';
 import { offeringTheFile } from './file-problems';
 
 export async function resumeMission({ follower, control }: Longhaul): Promise<void> {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { findRepository, type Repository } from '../../client/mission-view';
 import { Refusal } from '../../domain/refusal';
+import { COMMAND } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { plain } from '../plain-text';
@@ -15,6 +16,11 @@ export function startMission(longhaul: Longhaul, goal: unknown): Promise<void> {
   return start(longhaul, typeof goal === 'string' && goal.trim() ? goal : undefined);
 }
 
+export async function startMissionInWorktree(longhaul: Longhaul, goal: unknown): Promise<void> {
+  if (goal instanceof vscode.Uri) return start(longhaul, await vscode.workspace.openTextDocument(goal), true);
+  return start(longhaul, typeof goal === 'string' && goal.trim() ? goal : undefined, true);
+}
+
 export async function startMissionFromFile(longhaul: Longhaul, uri: unknown): Promise<void> {
   const document =
     uri instanceof vscode.Uri ? await vscode.workspace.openTextDocument(uri) : vscode.window.activeTextEditor?.document;
@@ -22,16 +28,21 @@ export async function startMissionFromFile(longhaul: Longhaul, uri: unknown): Pr
   await start(longhaul, document);
 }
 
-async function start(longhaul: Longhaul, given: GoalSource | undefined): Promise<void> {
+async function start(longhaul: Longhaul, given: GoalSource | undefined, worktree = false): Promise<void> {
   const { control, drafts } = longhaul;
   const folder = await chooseFolder();
   const repository = folder && (await repositoryOrOffer(longhaul, folder));
   if (!repository) return;
-  await control.refuseSecondRunner(repository);
+  if (!worktree) {
+    const args = [typeof given === 'object' ? given.uri : given];
+    await control.refuseSecondRunner(repository, [
+      { title: 'Start in a Worktree', command: COMMAND.startMissionInWorktree, args },
+    ]);
+  }
   const source = given ?? (await askGoal(drafts, repository.root));
   if (source === undefined) return;
   const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
-    offeringTheFile(repository.root, control.start(repository, goalOf(source))),
+    offeringTheFile(repository.root, control.start(repository, goalOf(source), worktree)),
   );
   if (source === drafts.get(GOAL_DRAFT)) drafts.clear(GOAL_DRAFT);
   for (const notice of notices) showMessage('info', notice);

@@ -6,8 +6,11 @@ import { assertionStatus, tally } from '../../domain/status';
 import { plural } from '../../domain/text';
 import { describeDuration, describeSpending } from '../../formats/record/figures';
 import type { Action } from '../actions';
+import type { DraftComment } from '../review/draft-comments';
 import type { Standing } from '../standing';
+import { fenceRows } from './fence-rows';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from './row';
+import { findingRows, sliceRows, unsentActions } from './slice-rows';
 
 const PENDING: Look = { icon: 'circle-large-outline', colour: COLOUR.faint };
 const PASSED: Look = { icon: 'pass-filled', colour: COLOUR.good };
@@ -16,20 +19,24 @@ const UNDER_WAY: Look = { icon: 'circle-large-filled', colour: COLOUR.link };
 const SET_ASIDE: Look = { icon: 'circle-slash', colour: COLOUR.faint };
 
 /** What the owner can do comes first, then what is going on, then the plan with how far it has come. */
-export function progressRows(mission: Mission, standing: Standing): Row[] {
+export function progressRows(mission: Mission, standing: Standing, drafts: DraftComment[]): Row[] {
   const isWorking = standing.state === 'planning' || standing.state === 'running';
   return [
-    ...standing.actions.map(actionRow),
+    ...[...standing.actions, ...unsentActions(mission, drafts)].map(actionRow),
     {
       id: 'mission',
       label: mission.plan.goal.title,
-      tooltip: `${mission.plan.goal.text.trim()}\n\nMission ${mission.id}`,
+      description: mission.place && 'in a worktree',
+      tooltip: `${mission.plan.goal.text.trim()}\n\nMission ${mission.id}${mission.place ? `, in ${mission.place.root}` : ''}`,
       look: { icon: 'target' },
       click: opensPage('STATUS.md'),
       children: [...(isWorking ? Role.options.map((role) => roleRow(mission, role)) : []), spendingRow(mission)],
     },
     ...milestonesOf(featuresOf(mission)).map((milestone) => milestoneRow(mission, milestone)),
     ...contractRows(mission),
+    ...fenceRows(mission),
+    ...findingRows(mission),
+    ...sliceRows(mission),
   ];
 }
 

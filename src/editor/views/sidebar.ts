@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { MissionChange, MissionFollower } from '../follower';
 import { plain } from '../plain-text';
+import type { DraftComments } from '../review/draft-comments';
 import { MAX_REASON, standingOf } from '../standing';
 import { EventRows } from './event-rows';
 import { pitfallRows } from './pitfall-rows';
@@ -16,8 +17,14 @@ export class Sidebar implements vscode.Disposable {
   private readonly subscription: vscode.Disposable;
   private eventRows = new EventRows();
 
-  constructor(private readonly follower: MissionFollower) {
-    this.subscription = follower.onDidChange((change) => this.update(change));
+  constructor(
+    private readonly follower: MissionFollower,
+    private readonly comments: DraftComments,
+  ) {
+    this.subscription = vscode.Disposable.from(
+      follower.onDidChange((change) => this.update(change)),
+      comments.onDidChange(() => this.update({ view: follower.view, isSwitch: false, events: [] })),
+    );
   }
 
   shown(): Record<'progress' | 'events' | 'pitfalls', Row[]> & { message?: string } {
@@ -38,7 +45,7 @@ export class Sidebar implements vscode.Disposable {
     const isCalling = standing?.call === 'needs-you' || standing?.call === 'failed';
     // Unlike a row, the view's message wraps, so a question can be read whole.
     const message = standing?.reason ?? this.follower.damage?.message;
-    this.progress.show(view && standing ? progressRows(view.mission, standing) : []);
+    this.progress.show(view && standing ? progressRows(view.mission, standing, this.comments.of(view.mission.id)) : []);
     this.progress.view.message = message && plain(message, MAX_REASON);
     this.progress.view.description = standing?.label;
     this.progress.view.badge = isCalling ? { value: 1, tooltip: standing.label } : undefined;

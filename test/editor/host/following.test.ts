@@ -16,7 +16,7 @@ describe('following a mission', () => {
     await until(() => vscode.workspace.getConfiguration('editor').get('tabSize') === 7, 'the settings to be read');
     assertExit(await mission.run(), 3);
     await shows('Needs you');
-    assert.equal(shown().message, 'The plan waits for your approval.');
+    assert.match(shown().message, /^The plan waits for your approval\./);
 
     await click('progress', /^Approve Plan/);
     await approveUntil(() => says('Done'));

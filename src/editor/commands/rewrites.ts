@@ -1,0 +1,142 @@
+import * as vscode from 'vscode';
+import type { MissionView } from '../../client/mission-view';
+import type { Outcome, Preview } from '../../domain/owner-command';
+import { Refusal } from '../../domain/refusal';
+import { someOf } from '../../domain/text';
+import { type Action, COMMAND, COMMIT, REDO } from '../actions';
+import { closeDiffs, type FileDiff, showDiff } from '../diff-tabs';
+import type { Longhaul } from '../longhaul';
+import { showMessage } from '../messages';
+import { uriIn } from '../paths';
+import type { Rewriting } from '../previews';
+import { treeUri } from '../tree-files';
+import { refuseUnsaved } from '../unsaved';
+import { missionMeant, OfSlice, pickSlice } from './slice-choice';
+
+const PREVIEW = 'Preview: ';
+
+export function undoSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
+  return undo(longhaul, argument, false);
+}
+
+export function rewindToHere(longhaul: Longhaul, argument: unknown): Promise<void> {
+  return undo(longhaul, argument, true);
+}
+
+export async function redo(longhaul: Longhaul): Promise<void> {
+  await offer(longhaul, await longhaul.follower.current(), { type: 'redo' });
+}
+
+export async function applyToFolder(longhaul: Longhaul): Promise<void> {
+  await offer(longhaul, await longhaul.follower.current(), { type: 'apply' });
+}
+
+/** Does what the preview showed. If it would now do something else, that is shown instead. */
+export async function confirmPreview(longhaul: Longhaul, argument: unknown): Promise<void> {
+  const { previews, control } = longhaul;
+  const shown = previews.waiting;
+  const { id = shown?.id, force, remove } = (argument ?? {}) as { id?: number; force?: boolean; remove?: boolean };
+  if (!shown || id !== shown.id) throw new Refusal('That preview is not open any more. Ask for it again.');
+  const view = await missionMeant(longhaul, shown.mission);
+  const now = await control.send(view, { ...shown.command, preview: true });
+  if (gist(now) !== gist(shown.outcome))
+    return offer(longhaul, view, shown.command, 'Files have changed since the preview. ');
+  const { changes = [], conflicts = [] } = now.preview ?? {};
+  if (conflicts.length > 0 && !force) return ask(view, shown.command, now, shown.id);
+  const paths = changes.map(({ path }) => path);
+  refuseUnsaved(rootOf(view, shown.command), paths);
+  const { type } = shown.command;
+  const more = type === 'undo' ? { force } : type === 'apply' ? { remove } : {};
+  const { text } = await control.send(view, { ...shown.command, ...more });
+  await cancelPreview(longhaul);
+  showMessage('info', text, type === 'undo' ? [REDO] : []);
+}
+
+export async function cancelPreview({ previews }: Longhaul): Promise<void> {
+  previews.drop();
+  await closeDiffs((title) => title.startsWith(PREVIEW));
+}
+
+/** A key binding may give the branch as the argument. */
+export async function commitSlices({ follower, control }: Longhaul, given: unknown): Promise<void> {
+  const view = await follower.current();
+  const branch =
+    typeof given === 'string'
+      ? given
+      : await vscode.window.showInputBox({
+          title: 'Commit Slices to a Branch',
+          prompt: 'A new branch, with one commit for each slice. Your hooks run. Your HEAD, index and files stay.',
+          value: `longhaul/${view.mission.id}`,
+          ignoreFocusOut: true,
+        });
+  if (!branch?.trim()) return;
+  const { text } = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
+    control.send(view, { type: 'commit', branch: branch.trim() }),
+  );
+  showMessage('info', text);
+}
+
+async function undo(longhaul: Longhaul, argument: unknown, rewind: boolean): Promise<void> {
+  const given = OfSlice.parse(argument);
+  const view = await missionMeant(longhaul, given.mission);
+  const slice = given.slice ?? (await pickSlice(view.mission, rewind ? 'Rewind to Before a Slice' : 'Undo Slice'));
+  if (slice !== undefined) await offer(longhaul, view, { type: 'undo', slice, rewind });
+}
+
+async function offer(longhaul: Longhaul, view: MissionView, command: Rewriting, news = ''): Promise<void> {
+  const outcome = await longhaul.control.send(view, { ...command, preview: true });
+  const title = PREVIEW + nameOf(command);
+  await cancelPreview(longhaul);
+  const id = longhaul.previews.hold({ mission: view.mission.id, title, command, outcome });
+  if (outcome.preview?.changes.length) await showDiff(title, filesOf(view, command, outcome.preview));
+  ask(view, command, { ...outcome, text: news + outcome.text }, id);
+}
+
+function ask({ mission }: MissionView, command: Rewriting, { text, preview }: Outcome, id: number): void {
+  const yes = (title: string, more = {}): Action => ({
+    title,
+    command: COMMAND.confirmPreview,
+    args: [{ id, ...more }],
+  });
+  const cancel: Action = { title: 'Cancel', command: COMMAND.cancelPreview, args: [] };
+  const conflicts = preview?.conflicts ?? [];
+  if (conflicts.length === 0) {
+    const isOver = command.type === 'apply' && (mission.proof || mission.halt?.status === 'stopped');
+    const more = isOver ? [yes('Apply and Remove Worktree', { remove: true })] : [];
+    const pause = command.type === 'apply' ? '' : ' The mission is then paused.';
+    return showMessage('info', text + pause, [yes(nameOf(command)), ...more, cancel]);
+  }
+  const ways: Record<Rewriting['type'], [string, ...Action[]]> = {
+    undo: ['The preview shows them overwritten, and Redo would bring them back.', yes('Overwrite', { force: true })],
+    redo: ['Undo or move that work first.'],
+    apply: ['Move them, or commit the slices to a branch and merge that.', COMMIT],
+  };
+  const [advice, ...actions] = ways[command.type];
+  const problem = `Other edits to ${someOf(conflicts, 5)} are in the way.`;
+  showMessage('warning', `${text} ${problem} ${advice}`, [...actions, cancel]);
+}
+
+function nameOf(command: Rewriting): string {
+  if (command.type !== 'undo') return command.type === 'redo' ? 'Redo' : 'Apply';
+  return `${command.rewind ? 'Rewind to Before' : 'Undo'} ${command.slice}`;
+}
+
+function filesOf(view: MissionView, command: Rewriting, { from, to, changes }: Preview): FileDiff[] {
+  const root = rootOf(view, command);
+  const at = (snapshot: string, path: string): vscode.Uri =>
+    treeUri(root, { mission: view.mission.id, snapshot, path });
+  return changes.map(({ path, kind }) => ({
+    file: uriIn(root, path),
+    left: kind === 'added' ? undefined : at(from, path),
+    right: kind === 'deleted' ? undefined : at(to, path),
+  }));
+}
+
+function rootOf(view: MissionView, { type }: Rewriting): string {
+  return type === 'apply' ? view.repository.root : view.workRoot;
+}
+
+/** The trees themselves differ as soon as any other file is saved. */
+function gist({ text, preview }: Outcome): string {
+  return JSON.stringify([text, preview?.changes, preview?.conflicts]);
+}

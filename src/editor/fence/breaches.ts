@@ -1,0 +1,106 @@
+import { ROLE_NAMES } from '../../domain/conversation';
+import type { Violation } from '../../domain/evidence';
+import { openStrays, standingsIn } from '../../domain/fence';
+import type { Mission } from '../../domain/mission';
+import { type Action, COMMAND } from '../actions';
+import type { Detail } from '../detail-text';
+
+/** What happened at the fence to one path and is not settled, with what the owner can do about it. */
+export interface Breach {
+  kind: 'stray' | 'refused' | 'undone';
+  path: string;
+  message: string;
+  /** The stored patch of an attempt. */
+  patch?: Detail;
+  /** The first only shows it. */
+  actions: [Action, ...Action[]];
+}
+
+/** What a button of a breach is about. */
+export interface Breached {
+  mission: string;
+  paths: string[];
+  evidence?: string;
+}
+
+const MAX_OF_A_KIND = 200;
+
+const WHY = {
+  outside: 'is outside the scope',
+  forbidden: 'is forbidden',
+  reserved: 'belongs to git or to Longhaul',
+};
+
+/** Whether agents may still change files, so that the fence is of interest. */
+export function isFenced({ proof, halt }: Mission): boolean {
+  return !proof && halt?.status !== 'stopped';
+}
+
+/** The strays, and then the latest attempts of either kind on each path. */
+export function breachesOf(mission: Mission): Breach[] {
+  if (mission.violations.length === 0) return [];
+  const standingOf = standingsIn(mission);
+  const attempts = new Map<string, Violation>();
+  for (const violation of mission.violations) {
+    const { path, outcome } = violation;
+    if (outcome === 'refused' || outcome === 'undone') attempts.set(`${outcome} ${path}`, violation);
+  }
+  const isOpen = ({ path, evidence = '' }: Violation): boolean =>
+    standingOf(path) !== 'allowed' || mission.setAside.has(evidence);
+  return [
+    ...openStrays(mission)
+      .slice(0, MAX_OF_A_KIND)
+      .map((path) => strayBreach(mission, path, standingOf(path) === 'forbidden')),
+    ...[...attempts.values()]
+      .filter(isOpen)
+      .slice(-MAX_OF_A_KIND)
+      .map((violation) => attemptBreach(mission, violation)),
+  ];
+}
+
+export function allowAction(mission: string, path: string): Action {
+  const args: Breached[] = [{ mission, paths: [path] }];
+  return { title: 'Allow This Path', icon: 'unlock', command: COMMAND.allowPaths, args };
+}
+
+function strayBreach({ id }: Mission, path: string, isForbidden: boolean): Breach {
+  const args: Breached[] = [{ mission: id, paths: [path] }];
+  const what = isForbidden ? 'A forbidden file was changed' : "Changed outside the mission's scope";
+  return {
+    kind: 'stray',
+    path,
+    message: `${what}. Revert it or allow the path, or the mission cannot finish.`,
+    actions: [
+      { title: 'Show the Change', command: COMMAND.showStrays, args },
+      { title: 'Revert This File', command: COMMAND.revertStrays, args },
+      allowAction(id, path),
+    ],
+  };
+}
+
+function attemptBreach(mission: Mission, violation: Violation): Breach {
+  const { path, standing, by, outcome, evidence = '' } = violation;
+  const who = by === 'runner' ? "One of the project's commands" : ROLE_NAMES[by];
+  const patch: Detail = { kind: 'patch', id: violation.patch ?? evidence, text: path };
+  const setAside = outcome === 'undone' ? mission.setAside.get(evidence) : undefined;
+  const others = (setAside?.paths.length ?? 1) - 1;
+  const accept: Action = {
+    title: others > 0 ? `Accept the Undone Change of ${others + 1} Files` : 'Accept the Undone Change',
+    command: COMMAND.acceptUndone,
+    args: [{ mission: mission.id, paths: [path], evidence } satisfies Breached],
+  };
+  const ways = [...(setAside ? [accept] : []), ...(mission.proof ? [] : [allowAction(mission.id, path)])];
+  return {
+    kind: outcome === 'undone' ? 'undone' : 'refused',
+    path,
+    message:
+      outcome === 'undone'
+        ? `${who} changed ${path}, which ${WHY[standing]}. The change was undone.`
+        : `${who} tried to change ${path}, which ${WHY[standing]}. It was refused.`,
+    patch,
+    actions: [
+      { title: 'Show the Blocked Attempt', command: COMMAND.openDetail, args: [patch] },
+      ...(standing === 'reserved' ? [] : ways),
+    ],
+  };
+}

@@ -1,0 +1,39 @@
+import type { Mission } from '../../domain/mission';
+import { plural } from '../../domain/text';
+import { type Breach, breachesOf } from '../fence/breaches';
+import { COLOUR, type Look, opensDetail, type Row } from './row';
+
+const KINDS: Record<Breach['kind'], [string, Look]> = {
+  stray: ['changed out of scope', { icon: 'warning', colour: COLOUR.asks }],
+  undone: ['undone', { icon: 'discard' }],
+  refused: ['refused', { icon: 'circle-slash' }],
+};
+
+/** What is not settled at the fence, and the files that snapshots leave out. */
+export function fenceRows(mission: Mission): Row[] {
+  const children = breachesOf(mission).map(breachRow);
+  const fence: Row[] = children.length > 0 ? [{ id: 'fence', label: 'Fence', look: { icon: 'shield' }, children }] : [];
+  return [...fence, ...skippedRows(mission)];
+}
+
+function breachRow({ kind, path, message, actions: [{ command, args }] }: Breach): Row {
+  const [description, look] = KINDS[kind];
+  const click = { command, args };
+  return { id: `${kind} ${path}`, label: path, description, tooltip: message, look, click, context: 'breach' };
+}
+
+function skippedRows({ skipped }: Mission): Row[] {
+  if (skipped.length === 0) return [];
+  const lines = skipped.map(({ path, why }) => `  - ${path}: ${why}`);
+  const text = ['Snapshots leave these out, so a change to them cannot be undone.', '', ...lines].join('\n');
+  return [
+    {
+      id: 'skipped',
+      label: `${plural(skipped.length, 'path')} beyond undo`,
+      description: skipped.map(({ path }) => path).join(', '),
+      tooltip: text,
+      look: { icon: 'info' },
+      click: opensDetail({ kind: 'text', id: 'Beyond undo', text }),
+    },
+  ];
+}

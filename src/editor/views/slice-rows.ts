@@ -1,0 +1,79 @@
+import { openReview } from '../../domain/calibration';
+import { openFindings } from '../../domain/findings';
+import { type Mission, type Slice, standingSlices } from '../../domain/mission';
+import type { LineComment } from '../../domain/review';
+import { SLICE_OUTCOMES } from '../../domain/slices';
+import { plural } from '../../domain/text';
+import { type Action, COMMAND } from '../actions';
+import { COLOUR, type Look, opensDetail, type Row } from './row';
+
+/** The latest first. */
+export function sliceRows(mission: Mission): Row[] {
+  if (mission.slices.length === 0) return [];
+  const children = mission.slices.map((slice) => sliceRow(mission, slice)).reverse();
+  const tooltip = 'Click a slice to read its diff and comment on it.';
+  return [{ id: 'slices', label: 'Slices', tooltip, look: { icon: 'layers' }, children }];
+}
+
+export function findingRows(mission: Mission): Row[] {
+  const children = openFindings(mission).map(({ kind, text, path, line, evidence }, index): Row => {
+    const place = [path, line].filter(Boolean).join(':');
+    const whole = [`Acceptance: ${kind}${place && ` in ${place}`}`, text].join('\n\n');
+    return {
+      id: `finding ${index}`,
+      label: text,
+      description: place,
+      tooltip: whole,
+      look: { icon: 'comment', colour: COLOUR.asks },
+      click: opensDetail({ kind: 'text', id: 'Finding', text: whole, evidence }),
+    };
+  });
+  return children.length > 0 ? [{ id: 'findings', label: 'Findings', look: { icon: 'search' }, children }] : [];
+}
+
+/** Drafts on a slice that asks for no review would otherwise be forgotten. */
+export function unsentActions(mission: Mission, drafts: (LineComment & { slice: string })[]): Action[] {
+  return standingSlices(mission).flatMap((slice) => {
+    const count = drafts.filter((draft) => draft.slice === slice.id).length;
+    if (count === 0 || isWaiting(mission, slice)) return [];
+    const title = `Send ${plural(count, 'Comment')} on ${slice.id}…`;
+    return [{ title, icon: 'send', command: COMMAND.requestChanges, args: [{ mission: mission.id, slice: slice.id }] }];
+  });
+}
+
+export function describeSlice(mission: Mission, slice: Slice): string {
+  const files = plural(slice.handoff?.changes.length ?? slice.touched.size, 'file');
+  return [files, stateOf(mission, slice)[0]].filter(Boolean).join(', ');
+}
+
+function sliceRow(mission: Mission, slice: Slice): Row {
+  const { id, feature, handoff, undone } = slice;
+  const description = describeSlice(mission, slice);
+  return {
+    id: `slice ${id}`,
+    label: `${id} ${feature}`,
+    description,
+    tooltip: [`${id}, ${feature}: ${description}`, handoff?.summary].filter(Boolean).join('\n\n'),
+    look: stateOf(mission, slice)[1],
+    click: undone
+      ? opensDetail({ kind: 'feature', id: feature })
+      : { command: COMMAND.reviewSlice, args: [{ mission: mission.id, slice: id }] },
+    context: undone ? 'slice-undone' : handoff ? 'slice' : 'slice-open',
+  };
+}
+
+function stateOf(mission: Mission, slice: Slice): [string, Look] {
+  const { handoff, undone } = slice;
+  const ruling = mission.reviews.findLast((review) => review.slice === slice.id)?.ruling;
+  if (undone) return [ruling === 'reject' ? 'rejected' : 'undone', { icon: 'discard', colour: COLOUR.faint }];
+  if (!handoff) return ['under way', { icon: 'edit', colour: COLOUR.link }];
+  if (isWaiting(mission, slice)) return ['waits for your review', { icon: 'eye', colour: COLOUR.asks }];
+  if (ruling === 'approve') return ['approved', { icon: 'check', colour: COLOUR.good }];
+  if (ruling === 'revise') return ['changes requested', { icon: 'request-changes' }];
+  return [handoff.outcome === 'done' ? '' : SLICE_OUTCOMES[handoff.outcome], { icon: 'diff-multiple' }];
+}
+
+function isWaiting(mission: Mission, { id }: Slice): boolean {
+  const review = openReview(mission);
+  return review?.kind === 'review' && review.slice === id;
+}
