@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { copyCli } from '../../src/client/cli-copy';
+import { answersTo } from '../../src/editor/answers-to';
+import { changedLines } from '../../src/editor/fence/changed-lines';
 import { settingsFor, storageName } from '../../src/editor/model-choice';
 import { plain } from '../../src/editor/plain-text';
-import { answersTo } from '../../src/editor/answers-to';
+import { lineNow } from '../../src/editor/review/comment-line';
 import { scratchFolder } from '../support/scratch';
 
 describe("the editor's choice of model", () => {
@@ -58,6 +60,33 @@ describe('a question of a kind that the editor does not know', () => {
       actions.map(({ command, args }) => [command, ...args]),
       ['longhaul.approve', 'longhaul.reject'].map((command) => [command, { mission: 'mission', question: 7 }]),
     );
+  });
+});
+
+describe('the lines that are highlighted', () => {
+  const cases = [
+    ['nothing for other line endings', 'a\nb\n', 'a\r\nb', []],
+    ['each change by itself', 'a\nb\nc\nd\n', 'A\nb\nC\nC2\nd\n', ['0-0', '2-3']],
+    ['the line after a deletion', 'a\nb\nc\n', 'a\nc\n', ['1-1']],
+    ['the last line for a deletion at the end', 'a\nb\nc\n', 'a\n', ['0-0']],
+    ['all of a new file', '', 'a\nb\n', ['0-1']],
+    ['the top of an emptied file', 'a\n', '', ['0-0']],
+  ];
+  for (const [what, before, after, expected] of cases) {
+    it(`are ${what}`, () => {
+      assert.deepEqual(
+        changedLines(before, after).map(({ first, last }) => `${first}-${last}`),
+        expected,
+      );
+    });
+  }
+});
+
+describe("a comment's line", () => {
+  it("follows its code through the owner's edits, and stays within the file", () => {
+    assert.equal(lineNow('x\nnew\nnew\nnew\nx\n', { line: 4, code: 'x' }), 5);
+    assert.equal(lineNow('a\nreworded\nc', { line: 2, code: 'b' }), 2);
+    assert.equal(lineNow('a', { line: 9, code: 'gone' }), 1);
   });
 });
 

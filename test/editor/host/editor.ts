@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
@@ -36,6 +37,18 @@ export const openText = (pattern) =>
     () => vscode.workspace.textDocuments.some((document) => pattern.test(document.getText())),
     `a document like ${pattern}`,
   );
+
+export const uriOf = (path) => vscode.Uri.file(join(root, path));
+
+export const frontTab = (pattern) =>
+  until(() => pattern.test(vscode.window.tabGroups.activeTabGroup.activeTab?.label), `a tab like ${pattern} in front`);
+
+/** Types at the start of a line, counted from 0, and does not save. */
+export async function typeInto(path, line, text) {
+  const editor = await vscode.window.showTextDocument(uriOf(path));
+  assert.ok(await editor.edit((edit) => edit.insert(new vscode.Position(line, 0), text)));
+  return editor.document;
+}
 
 export const says = (label) => shown().statusBar?.includes(`Longhaul: ${label}`);
 export const shows = (label) => until(() => says(label), `the status bar to say ${label}`);
