@@ -50,8 +50,8 @@ function answersOf(mission: Mission, question: Question): Action[] {
       return [
         action('Review Slice', 'diff-multiple', COMMAND.reviewSlice, slice),
         action('Approve Slice', 'check', COMMAND.approveSlice, slice),
-        action('Request Changes…', 'request-changes', COMMAND.requestChanges, slice),
-        action('Reject Slice…', 'close', COMMAND.rejectSlice, slice),
+        action('Request Changes…', 'reply', COMMAND.requestChanges, slice),
+        action('Reject Slice…', 'thumbsdown', COMMAND.rejectSlice, slice),
         ...(isRevision ? [action('Review with All Revisions', 'unfold', COMMAND.reviewWholeSlice, slice)] : []),
       ];
     }

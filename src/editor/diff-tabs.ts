@@ -12,6 +12,8 @@ export async function showDiff(title: string, files: FileDiff[]): Promise<void> 
   await closeDiffs((each) => each === title);
   const resources = files.map(({ file, left, right }) => [file, left, right]);
   await vscode.commands.executeCommand('vscode.changes', title, resources);
+  // It opens as a preview, which the next file that the owner looks up would replace.
+  if (activeDiffTitle() === title) await vscode.commands.executeCommand('workbench.action.keepEditor');
 }
 
 /** One with unsaved typing stays. */

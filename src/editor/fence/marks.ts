@@ -47,7 +47,7 @@ export class ForbiddenMarks implements vscode.FileDecorationProvider, vscode.Cod
     const { title, command, args } = allowAction(this.fence.mission, path);
     const top = new vscode.Range(0, 0, 0, 0);
     return [
-      new vscode.CodeLens(top, { title: `$(lock) ${FORBIDDEN}`, command: '' }),
+      new vscode.CodeLens(top, { title: `$(lock)\u00a0${FORBIDDEN}`, command: '' }),
       new vscode.CodeLens(top, { title, command, arguments: args }),
     ];
   }

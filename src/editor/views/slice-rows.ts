@@ -69,7 +69,7 @@ function stateOf(mission: Mission, slice: Slice): [string, Look] {
   if (!handoff) return ['under way', { icon: 'edit', colour: COLOUR.link }];
   if (isWaiting(mission, slice)) return ['waits for your review', { icon: 'eye', colour: COLOUR.asks }];
   if (ruling === 'approve') return ['approved', { icon: 'check', colour: COLOUR.good }];
-  if (ruling === 'revise') return ['changes requested', { icon: 'request-changes' }];
+  if (ruling === 'revise') return ['changes requested', { icon: 'reply' }];
   return [handoff.outcome === 'done' ? '' : SLICE_OUTCOMES[handoff.outcome], { icon: 'diff-multiple' }];
 }
 

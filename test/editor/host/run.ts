@@ -12,7 +12,7 @@ export async function run() {
     await new Promise((resolve) =>
       mocha
         .run(resolve)
-        .on('pass', (test) => results.push({ title: test.fullTitle() }))
+        .on('pass', (test) => results.push({ title: `${test.fullTitle()} (${test.duration}ms)` }))
         .on('fail', (test, error) => fail(test.fullTitle(), error)),
     );
   } catch (error) {
