@@ -1,5 +1,5 @@
 const { chmodSync } = require('node:fs');
-const { readFile } = require('node:fs/promises');
+const { readFile, writeFile } = require('node:fs/promises');
 const esbuild = require('esbuild');
 
 const watching = process.argv.includes('--watch');
@@ -51,6 +51,11 @@ async function main() {
   if (watching) return Promise.all(bundles.map(async (bundle) => (await esbuild.context(bundle)).watch()));
   await Promise.all(bundles.map((bundle) => esbuild.build(bundle)));
   chmodSync('dist/cli.js', 0o755);
+  // playwright-core's licence asks that its notices go wherever it does.
+  const notices = ['NOTICE', 'LICENSE', 'ThirdPartyNotices.txt'].map((name) =>
+    readFile(`node_modules/playwright-core/${name}`, 'utf8'),
+  );
+  await writeFile('dist/browser.LICENSE.txt', (await Promise.all(notices)).join('\n'));
 }
 
 main().catch((error) => {

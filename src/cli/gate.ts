@@ -1,4 +1,5 @@
-import { readModelSettings } from '../domain/model-settings';
+import { text } from 'node:stream/consumers';
+import { ModelSettings, readModelSettings } from '../domain/model-settings';
 import { describeFailure } from '../domain/validation';
 import { openForRunner } from '../runner/launch';
 import { runGate } from '../runner/runner';
@@ -7,14 +8,23 @@ import { hostWith, repositoryHere } from './here';
 import { EXIT, print, printJson } from './output';
 import { clearActivity, showProgress } from './progress';
 
-export async function gate(id: string | undefined, { json }: { json?: boolean }): Promise<number> {
+export async function gate(
+  id: string | undefined,
+  flags: { json?: boolean; settingsOnInput?: boolean },
+): Promise<number> {
+  const { json } = flags;
+  // A host hands over the model's settings as it does to a runner, so that the key is in no environment.
+  const given = flags.settingsOnInput ? ModelSettings.parse(JSON.parse(await text(process.stdin))) : undefined;
   const repository = await repositoryHere();
-  const host = { ...hostWith(process.env.OPENAI_API_KEY), onEvent: json ? undefined : showProgress({}) };
+  const host = {
+    ...hostWith(given?.apiKey ?? process.env.OPENAI_API_KEY),
+    onEvent: json ? undefined : showProgress({}),
+  };
   const session = await openForRunner(repository, findMission(repository.commonDir, id), host);
   const ending = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.once(signal, () => ending.abort(new Error('The gate was interrupted.')));
-  const failures = await runGate(session, () => readModelSettings(process.env), ending.signal);
+  const failures = await runGate(session, () => given ?? readModelSettings(process.env), ending.signal);
   const passed = failures.length === 0;
   if (json) printJson({ id: session.mission.id, passed, failures });
   else {

@@ -1,4 +1,4 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import type { OwnerCommand } from '../domain/owner-command';
 import { codeOf, messageOf, Refusal } from '../domain/refusal';
@@ -13,6 +13,7 @@ import { resume, run, runDetached } from './run';
 import { withRunOptions } from './run-options';
 import { comment, diff, type PreviewFlags, withPreview } from './slices';
 import { approve, type OfMission, onPaths, steer, steerFromInput } from './steer';
+import { tryCheck } from './try';
 
 const HELP = `
 Examples:
@@ -152,8 +153,13 @@ ofMission('waive <assertion> <reason>', 'let the mission finish without proving 
 ofMission('exclude <test...>', 'do not hold a test that failed before the mission against a check').action(
   exits((tests: string[], flags: OfMission) => steer(flags.mission, { type: 'exclude', tests }, flags)),
 );
+ofMission('try <assertion>', "run one assertion's check on the present tree, recording nothing").action(
+  exits(tryCheck),
+);
 command('amend [id]', "take in your edits to an approved plan's files").action(plain('amend'));
-command('gate [id]', 'run the completion gate now, on the present tree').action(exits(gate));
+command('gate [id]', 'run the completion gate now, on the present tree')
+  .addOption(new Option('--settings-on-input').hideHelp())
+  .action(exits(gate));
 command('doctor', 'check git, the sandbox, the browser and the model').action(exits(doctor));
 program.command('runner', { hidden: true }).action(exits(runDetached));
 program.command('obey <id>', { hidden: true }).action(exits(steerFromInput));

@@ -35,15 +35,30 @@ export async function startRunner(cli: Cli, request: LaunchRequest): Promise<{ i
 /** Gives a command to the runner or, when none is alive, to a CLI process that stores it. */
 export async function commandMission(cli: Cli, store: MissionStore, command: OwnerCommand): Promise<Outcome> {
   const outcome = await sendCommand(store, command);
-  return outcome ?? Outcome.parse(JSON.parse(await callCli(cli, ['obey', store.id], JSON.stringify(command))));
+  return (
+    outcome ?? Outcome.parse(JSON.parse(await callCli(cli, ['obey', store.id], { input: JSON.stringify(command) })))
+  );
+}
+
+export interface CliCall {
+  input?: string;
+  /** Exit codes besides 0 that are an answer, if something was printed. */
+  answers?: number[];
+  signal?: AbortSignal;
 }
 
 /** Runs a CLI command to its end, and gives what it printed. What it refuses is refused here. */
-export async function callCli(cli: Cli, args: string[], input = ''): Promise<string> {
+export async function callCli(
+  cli: Cli,
+  args: string[],
+  { input = '', answers = [], signal }: CliCall = {},
+): Promise<string> {
   const child = spawnCli(cli, args, input);
+  signal?.addEventListener('abort', () => child.kill());
   const exited = new Promise<number | null>((resolve) => child.on('close', resolve));
   const [output, errors, code] = await Promise.all([text(child.stdout), text(child.stderr), exited]);
-  if (code !== 0) throw new Refusal(errors.replace(/^longhaul: /, '').trim() || `longhaul ${args[0]} failed.`);
+  if (code !== 0 && !(output && answers.includes(code ?? -1)))
+    throw new Refusal(errors.replace(/^longhaul: /, '').trim() || `longhaul ${args[0]} failed.`);
   return output;
 }
 

@@ -60,7 +60,7 @@ function mainStep(mission: Mission): Step {
 function obstacleOf({ setbacks: { restarts, impasse } }: Mission): string | undefined {
   const restart = restarts[MAX_RESTARTS];
   if (restart) {
-    return `${ROLE_NAMES[restart.role]} got nowhere in ${restarts.length} conversations. In the last, ${restart.reason}.`;
+    return `${ROLE_NAMES[restart.role]} got nowhere in ${restarts.length} conversations. In the last, ${restart.reason.replace(/\.$/, '')}.`;
   }
   return impasse && `Development cannot finish ${impasse.feature}: ${impasse.summary}`;
 }

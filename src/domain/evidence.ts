@@ -22,7 +22,7 @@ export const Evidence = z.object({
   snapshot: z.string(),
   /** It changed files that it must not, so its result says nothing about that tree. */
   tainted: z.boolean(),
-  /** For a failed command of the runner's: what its output says is wrong, to compare with the baseline. */
+  /** For a failed command of the runner's: what its output says is wrong, to compare with the baseline. It may have exited with 0. */
   faults: z.array(z.string()).optional(),
   /** It failed because the command itself does not exist. */
   missing: z.boolean().optional(),
@@ -34,16 +34,26 @@ export const Evidence = z.object({
 export type Evidence = z.infer<typeof Evidence>;
 
 export function succeeded(evidence: Evidence): boolean {
-  return evidence.exitCode === 0 && !evidence.timedOut && !evidence.tainted;
+  return evidence.exitCode === 0 && !evidence.faults && !evidence.timedOut && !evidence.tainted;
 }
 
-export function describeEnding({ kind, exitCode, timedOut, tainted, seconds, status, interactions }: Evidence): string {
+export function describeEnding({
+  kind,
+  exitCode,
+  timedOut,
+  tainted,
+  seconds,
+  status,
+  interactions,
+  faults,
+}: Evidence): string {
   if (kind === 'http') return status === undefined ? 'got no answer' : `was answered with ${status}`;
   if (kind === 'browser')
     return interactions === undefined
       ? 'could not be opened'
       : `was tried, with ${plural(interactions, 'interaction')}`;
   if (timedOut) return `was ended at its deadline, after ${Math.round(seconds)} s`;
+  if (exitCode === 0 && faults) return 'exited with 0, but its tests did not pass';
   return `exited with ${exitCode}${tainted ? ' but changed files that it must not' : ''}`;
 }
 

@@ -56,6 +56,8 @@ function send(mission: Mission, ids: string[]): void {
 /** A doubt is dealt with once Development, having heard it, has changed its file. Otherwise its answer is kept. */
 function hearAnswer(mission: Mission, { changes, summary }: EventOf<'slice_finished'>): void {
   for (const finding of openFindings(mission)) {
+    // A shown defect does not go away because the next reviewer overlooks it.
+    if (finding.weight === 'blocks' && finding.state === 'sent' && changes.length === 0) finding.weight = 'doubt';
     if (
       finding.weight !== 'doubt' ||
       finding.state !== 'sent' ||

@@ -45,6 +45,7 @@ export function applyPlanning(mission: Mission, event: Event): void {
       break;
     case 'plan_approved':
       mission.stage = 'approved';
+      mission.isUnread = event.unattended;
       mission.plan = event.plan;
       mission.features = event.plan.features.map((feature) => ({
         ...feature,

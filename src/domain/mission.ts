@@ -27,6 +27,8 @@ export interface Mission {
   /** `given`: the owner supplied the whole plan, so Master has nothing to write. */
   stage: 'given' | 'drafting' | 'proposed' | 'approved';
   plan: Plan;
+  /** `--yes` approved the plan, so no person has read it. */
+  isUnread?: boolean;
   /** The parts of the plan that are the owner's, which Master may not rewrite. */
   given: { contract: boolean; features: boolean; commands: string[]; scope: Scope };
   /** Exceptions to the scope, which only the owner can make. */

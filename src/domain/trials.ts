@@ -94,7 +94,7 @@ function failsAsBefore(mission: Mission, { subject }: Trial, now: Evidence): boo
   const before = mission.baseline?.failing.get(subject);
   if (!before || (now.tainted && !before.tainted)) return false;
   // It rewrites forbidden files, as it did before the mission.
-  if (now.exitCode === 0 || before.exitCode === 0) return now.exitCode === 0;
+  if (!now.faults || !before.faults) return !now.faults;
   // A command that Master proposed for a new project may be missing for a while, but not at the end.
   if (before.missing) return now.missing === true && (mission.given.commands.includes(subject) || hasWorkLeft(mission));
   const known = new Set(before.faults);

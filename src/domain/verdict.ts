@@ -28,6 +28,14 @@ const NEEDS: Record<Surface, Need> = {
   },
 };
 
+/** 126 and 127 are the shell's words for a program that it could not run. */
+function showsSomething({ kind, command, exitCode, timedOut }: Evidence): boolean {
+  if (kind !== 'command') return exitCode === 0;
+  return (
+    !timedOut && exitCode !== 126 && exitCode !== 127 && !/^(true|:|(echo|printf)\b[^|&;$`<\n]*)$/.test(command.trim())
+  );
+}
+
 /** What the evidence for an assertion must be. Any will do for one that names no surface. */
 export function needOf({ surface }: Assertion): string | undefined {
   return surface && NEEDS[surface].what;
@@ -40,11 +48,14 @@ export function lackOf(
   assertion: Assertion,
   ids: string[],
 ): string | undefined {
-  const cited = ids.filter((id) => gathered.has(id)).flatMap((id) => mission.evidence.get(id) ?? []);
+  const cited = ids
+    .filter((id) => gathered.has(id))
+    .flatMap((id) => mission.evidence.get(id) ?? [])
+    .filter(showsSomething);
   const { id, surface } = assertion;
   const need = surface && NEEDS[surface];
   if (cited.length === 0) {
-    return `${id} cannot pass without evidence from this review. Try it${need ? `, with ${need.what}` : ''}, and cite the result's id.`;
+    return `${id} cannot pass without evidence from this review, and a command that is missing or only prints is none. Try it${need ? `, with ${need.what}` : ''}, and cite the result's id.`;
   }
   return need && !need.isMet(cited) ? `${id} is about the ${surface} surface, so it needs ${need.what}.` : undefined;
 }

@@ -45,6 +45,10 @@ export const COMMAND = {
   revertStrays: 'longhaul.revertStrays',
   acceptUndone: 'longhaul.acceptUndone',
   settleBreach: 'longhaul.settleBreach',
+  openEvidence: 'longhaul.openEvidence',
+  waiveAssertion: 'longhaul.waiveAssertion',
+  amendPlan: 'longhaul.amendPlan',
+  runGate: 'longhaul.runGate',
 } as const;
 
 /** Something that the owner can do, as a row, a button or an entry of a quick pick. */

@@ -72,8 +72,14 @@ function answersOf(mission: Mission, question: Question): Action[] {
         action('Revert', 'discard', COMMAND.revertStrays, strays),
       ];
     }
-    default:
-      return [yes('Approve'), no('Reject…')];
+    case 'objections':
+      return [
+        action('Show Problems', 'warning', 'workbench.actions.view.problems'),
+        yes('Accept'),
+        no('Send Back…', 'reply'),
+      ];
+    case 'reversal':
+      return [yes('Keep the Later Demand'), no('Dismiss It…')];
   }
 }
 

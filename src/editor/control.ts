@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type * as vscode from 'vscode';
 import { version } from '../../package.json';
 import { copyCli } from '../client/cli-copy';
-import { callCli, type Cli, commandMission, startRunner } from '../client/cli-process';
+import { callCli, type Cli, type CliCall, commandMission, startRunner } from '../client/cli-process';
 import { type MissionStore, MissionView, type Repository } from '../client/mission-view';
 import { hasRunner, runningMission } from '../client/running-mission';
 import { sendCommand } from '../client/send-command';
@@ -64,8 +64,16 @@ export class MissionControl {
   }
 
   /** Runs a command of the CLI in a folder, and gives what it printed. */
-  async call(folder: string, args: string[]): Promise<string> {
-    return callCli(await this.cli(folder), args);
+  async call(folder: string, args: string[], how?: CliCall): Promise<string> {
+    return callCli(await this.cli(folder), args, how);
+  }
+
+  /** Runs the gate to its end. */
+  async gate({ repository, store }: MissionView): Promise<void> {
+    await this.refuseSecondRunner(repository);
+    const input = JSON.stringify(await this.models.settings());
+    await this.call(repository.root, ['gate', store.id, '--json', '--settings-on-input'], { input, answers: [1] });
+    await this.follower.refresh();
   }
 
   async refuseSecondRunner(repository: Repository, ways: Action[] = []): Promise<void> {

@@ -48,8 +48,8 @@ function assertionBlocks(mission: Mission, id: string): Block[] {
     `${id}: ${assertion.title}`,
     assertion.description,
     facts({
-      Status: result ? `${assertionStatus(mission, id)}, at ${where}` : 'pending',
-      Reason: result?.reason,
+      Status: result ? `${assertionStatus(mission, id)}, at ${where}` : assertionStatus(mission, id),
+      Reason: mission.waivers.get(id) ?? result?.reason,
       Check: assertion.check ?? 'none, so Acceptance judges it and must cite evidence',
       Feature: featuresOf(mission).find(({ fulfills }) => fulfills.includes(id))?.id,
     }),

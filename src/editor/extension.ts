@@ -12,6 +12,9 @@ import type { Longhaul } from './longhaul';
 import { ModelStore } from './model-store';
 import { notifyOwner } from './notifications';
 import { Previews } from './previews';
+import { AssertionTests } from './proof/assertion-tests';
+import { listFindings } from './proof/finding-problems';
+import { reportNewErrors } from './proof/new-errors';
 import { DraftComments } from './review/draft-comments';
 import { ReviewTabs } from './review/review-tabs';
 import { type Remark, ReviewThreads } from './review/threads';
@@ -54,6 +57,9 @@ export function activate(context: vscode.ExtensionContext): Screen {
     new DetailDocuments(follower),
     new ForbiddenMarks(follower),
     new FenceProblems(follower),
+    new AssertionTests(longhaul),
+    listFindings(follower),
+    reportNewErrors(longhaul),
     serveTreeFiles(follower),
     registerCommands(longhaul),
     setContextKeys(follower),

@@ -1,6 +1,7 @@
 import type { Halt, Mission } from '../domain/mission';
 import { isLeftToYes, questionOf } from '../domain/question';
 import { isInterrupted, type Status, statusOf } from '../domain/status';
+import { caveatsOf } from '../formats/record/caveats';
 import { describeProgress } from '../formats/record/figures';
 import { type Action, COMMAND, COMMIT, REDO, RESUME, SET_UP_MODEL } from './actions';
 import { answersTo, questionText } from './answers-to';
@@ -93,7 +94,7 @@ function standingByStatus(mission: Mission, runnerPid: number | null): Standing 
         actions: [OPEN_REPORT, RESUME, ...applying(mission)],
       };
     case 'done': {
-      const proven = `Done: the gate passed. ${describeProgress(mission)}.`;
+      const proven = `Done: the gate passed. ${describeProgress(mission)}. ${caveatsOf(mission).join(' ')}`.trim();
       return {
         state: status,
         label: 'Done',

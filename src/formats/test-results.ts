@@ -117,3 +117,12 @@ function summaryOf(line: string, twoBelow: string): Counts | undefined {
     skipped: sum(line, /\b(\d{1,9}) (?:skipped|pending|todo|ignored|xfailed)/g),
   };
 }
+
+/** Why a command that exited with 0 has not passed: its output names failing tests, or it skipped every test. */
+export function hiddenFailuresIn(command: string, output: string): string[] {
+  // Such a command is there to see something fail.
+  if (/(^|[;&|(]\s*)!\s/.test(command)) return [];
+  const { passed, failed, skipped, counts } = testsIn(output);
+  const isIdle = passed.length === 0 && !counts?.ran && skipped.length + (counts?.skipped ?? 0) > 0;
+  return failed.length > 0 ? failed : isIdle ? ['every test was skipped'] : [];
+}

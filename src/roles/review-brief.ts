@@ -8,6 +8,7 @@ import { oneLine, someOf } from '../domain/text';
 import { assertionsToJudge, ownAssertions } from '../domain/trials';
 import { describeFailure } from '../domain/validation';
 import { needOf } from '../domain/verdict';
+import { isTestPath } from '../formats/guards/weakening';
 import { termsOf } from '../formats/plan/terms';
 import { bullets, describeAssertion, section, sections } from './background';
 
@@ -23,6 +24,9 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     (each) => each.status !== 'cancelled' && (milestone === null || each.milestone === milestone),
   );
   const demands = mission.findings.filter(({ weight }) => weight === 'blocks').slice(-20);
+  const oldTests = work.changes
+    .filter(({ path, kind }) => kind !== 'added' && isTestPath(path))
+    .map(({ path }) => path);
   const isLast = !mission.features.some((each) => isWaiting(mission, each));
   return sections(
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone ${milestone}`,
@@ -41,6 +45,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
       'Open doubts. Show each with a command as a finding, or list it in "cleared" if it is wrong or mended',
       bullets(openDoubts(mission).slice(-20).map(describeFinding)),
     ),
+    section('Old test files that changed', someOf(oldTests, 50, '\n')),
     describeWork(mission, work),
     mission.options.docs && isLast && 'See also that the docs still describe the code as it now is.',
     'Review the diff, then call verdict.',

@@ -53,8 +53,13 @@ export const contract = toolFor<ContractDesk>()({
   },
 });
 
-/** The plainest ways of always exiting with 0: nothing but `true` or `echo`, or one of them after a last `||`. */
+/** The plainest ways of always exiting with 0: ending on `true` or `echo`, or in a pipe that only passes text on. */
 function cannotFail(check: string): boolean {
-  const unquoted = check.replace(/'[^']*'|"(\\.|[^"\\])*"/g, 'text');
-  return /(^|\|\|)\s*(true|:|exit 0|echo\b[^|&;)\n]*)\s*$/.test(unquoted);
+  const unquoted = check.replace(/'[^']*'|"(\\.|[^"\\])*"/g, 'text').trim();
+  const isPiped = /[^|]\|\s*(tail|head|cat|tee)\b[^|&;)\n]*$/.test(unquoted) && !unquoted.includes('pipefail');
+  const isGuarded = /\b(exit [1-9]|set -e)/.test(unquoted);
+  return (
+    isPiped ||
+    new RegExp(`(^|\\|\\|${isGuarded ? '' : '|[;\\n]'})\\s*(true|:|exit 0|echo\\b[^|&;)\\n]*)$`).test(unquoted)
+  );
 }

@@ -143,7 +143,7 @@ describe('services and surfaces (scripted model)', () => {
       });
     const mission = await setUp({
       plan: planOf('Surface: flow'),
-      behaviour: inTurn(shell('ls'), all, shell('true'), shell('ls -a'), all),
+      behaviour: inTurn(shell('ls'), all, shell('pwd'), shell('ls -a'), all),
     });
     assertExit(await mission.run('--yes'), 0);
     assert.match(lastText(mission.requestsOf('behaviour')[2]), /needs at least three results/);

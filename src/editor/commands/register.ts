@@ -7,6 +7,7 @@ import { Setback } from '../setback';
 import { answerQuestion, approve, approvePlan, reject, sendPlanBack } from './answers';
 import { addComment, changeComment } from './comments';
 import { editPlan, openDetail, openPage, openPlan, openProjectPitfalls, showProgress } from './documents';
+import { amendPlan, openEvidence, runGate, waiveAssertion } from './proof';
 import { resumeMission } from './resume-mission';
 import { approveSlice, rejectSlice, requestChanges, reviewSlice, reviewWholeSlice } from './review';
 import { applyToFolder, cancelPreview, commitSlices, confirmPreview, redo, rewindToHere, undoSlice } from './rewrites';
@@ -73,6 +74,10 @@ const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   revertStrays,
   acceptUndone,
   settleBreach,
+  openEvidence,
+  waiveAssertion,
+  amendPlan,
+  runGate,
 };
 
 /** Whatever a handler throws becomes one message. */

@@ -4,6 +4,7 @@ import { featuresOf, type Mission, openValidation } from '../../domain/mission';
 import type { Assertion, Feature } from '../../domain/plan';
 import { assertionStatus, tally } from '../../domain/status';
 import { plural } from '../../domain/text';
+import { COMMAND } from '../actions';
 import { describeDuration, describeSpending } from '../../formats/record/figures';
 import type { Action } from '../actions';
 import type { DraftComment } from '../review/draft-comments';
@@ -129,7 +130,7 @@ function assertionRow(mission: Mission, { id, title, check }: Assertion): Row {
     description: `${id}, ${status}`,
     tooltip: [`${id}: ${status}`, title, check && `Check: ${check}`].filter(Boolean).join('\n\n'),
     look: looks[status] ?? SET_ASIDE,
-    click: opensDetail({ kind: 'assertion', id }),
+    click: { command: COMMAND.openEvidence, args: [{ id }] },
     context: 'assertion',
   };
 }

@@ -3,6 +3,7 @@ import { changedConfiguration } from './configuration';
 import { changedData } from './expected-output';
 import { isForeign, isTestData, isTestPath } from './paths';
 import { changedScripts } from './scripts';
+import { standIns } from './stand-ins';
 import { distinct, normalised, type Alarm, type TextChange } from './text-change';
 
 export { isTestPath };
@@ -21,6 +22,7 @@ export function weakeningsIn(changes: TextChange[], commands: string[]): Alarm[]
   return distinct([
     ...changedTests(changed.filter(isSource)),
     ...changedData(data, changed),
+    ...standIns(changed),
     ...alarms,
     ...changedConfiguration(changed),
   ]);

@@ -1,6 +1,7 @@
 import { openDoubts } from '../../domain/findings';
 import type { Mission } from '../../domain/mission';
 import { plural, someOf } from '../../domain/text';
+import { isGuard } from '../../domain/trials';
 
 /** What the owner should know although it did not stop the mission. The text is not escaped. */
 export function caveatsOf(mission: Mission): string[] {
@@ -9,7 +10,10 @@ export function caveatsOf(mission: Mission): string[] {
   const trials = validations.findLast(({ end }) => end)?.trials ?? [];
   const red = trials.filter(({ outcome }) => outcome === 'failed_before');
   const undone = [...setAside].map(([id, { paths }]) => `${id} (${someOf(paths, 3)})`);
+  const { assertions } = mission.plan.contract;
+  const isIdle = assertions.length > 0 && assertions.every((assertion) => isGuard(mission, assertion));
   return [
+    ...(isIdle ? ['Every check passed before the mission too, so the contract proves no new work.'] : []),
     ...(waivers.size > 0 ? [`Waived, so not proven: ${someOf([...waivers.keys()], 10)}.`] : []),
     ...(doubts > 0 ? [`Acceptance has ${plural(doubts, 'open doubt')}.`] : []),
     ...(flaky.size > 0 ? [`Flaky, with both results on one tree: ${someOf([...flaky], 10)}.`] : []),

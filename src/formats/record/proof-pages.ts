@@ -39,7 +39,7 @@ export function reportPage(mission: Mission): string {
     openReview(mission) && '**The owner has not reviewed the first slice yet.**',
     section(
       'Open doubts',
-      openDoubts(mission).length > 0 && 'No command has shown these, so they did not block.',
+      openDoubts(mission).length > 0 && 'The last review did not show these with a command, so they did not block.',
       list(openDoubts(mission).map(describeFinding)),
     ),
     section('Worth knowing', list(caveatsOf(mission).map((caveat) => inline(caveat)))),
@@ -56,7 +56,7 @@ export function reportPage(mission: Mission): string {
     ),
     section('The opening survey', list(sweeps(mission))),
     section("The project's commands", trialTable(commands)),
-    section('Caught by validation, and sent back', list(caught(mission))),
+    section('Caught by validation, and sent back', list([...caught(mission), ...mended(mission)])),
     section("Master's doubts when it planned", list((mission.survey?.doubts ?? []).map((doubt) => inline(doubt)))),
     section('Changes', changeList(mission)),
     section('Changed while the gate ran, so not part of the proof', list((proof?.end?.changedSince ?? []).map(code))),
@@ -98,7 +98,7 @@ function assertionTable(mission: Mission): string {
     return [
       inline(`${id}: ${title}`),
       `${status === 'failed' ? '**failed**' : status}${remarks.join('')}`,
-      [...judged, ...shown].join('; '),
+      [...judged, shown.join('; ')].join(' '),
     ];
   });
   return table(['Assertion', 'Status', 'Evidence'], rows);
@@ -149,6 +149,13 @@ function describeFinding(finding: RaisedFinding): string {
   const place = path ? ` at ${code(placeOf(finding))}` : '';
   const shown = evidence.length > 0 ? ` (shown by ${evidence.join(', ')})` : '';
   return `${id}, ${kind}${place}: ${inline(text)}${shown}${answer ? ` Development then said: ${inline(answer, 300)}` : ''}`;
+}
+
+function mended({ findings }: Mission): string[] {
+  const closed = findings.filter(
+    ({ by, state, answer }) => by === 'inspection' && state === 'closed' && answer !== undefined,
+  );
+  return closed.map(describeFinding);
 }
 
 function sweeps({ survey, proof }: Mission): string[] {

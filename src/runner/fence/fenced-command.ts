@@ -1,9 +1,10 @@
 import type { Actor, Evidence } from '../../domain/evidence';
 import { fenceIn, isTainted } from '../../domain/fence';
 import { faultsIn } from '../../formats/test-output';
-import { isMissingCommand } from '../../formats/test-results';
+import { hiddenFailuresIn, isMissingCommand } from '../../formats/test-results';
 import { saveEvidence } from '../../store/evidence-files';
 import { startPulse } from '../../store/pulse';
+import type { CommandResult } from '../../workspace/workspace';
 import type { Run } from '../run';
 import { holdToScope, type Watched } from './scope-check';
 import { settingFor } from './setting';
@@ -57,8 +58,7 @@ export async function runFenced(
       });
     const { undone, notices } = await holdToScope(session, watched);
     const { output, ...ending } = result;
-    const failure = by === 'runner' &&
-      ending.exitCode !== 0 && { faults: faultsIn(output), missing: isMissingCommand(ending.exitCode, output) };
+    const failure = by === 'runner' && failureIn(command, result);
     const tainted = isTainted(undone, by === 'acceptance' ? command : '');
     const evidence: Evidence = { id, by, kind: 'command', command, cwd, ...ending, snapshot, tainted, ...failure };
     saveEvidence(store, id, 'txt', (await run.secretLines())(output));
@@ -68,6 +68,12 @@ export async function runFenced(
     stopPulse();
     release?.();
   }
+}
+
+function failureIn(command: string, { exitCode, output }: CommandResult): Pick<Evidence, 'faults' | 'missing'> {
+  if (exitCode !== 0) return { faults: faultsIn(output), missing: isMissingCommand(exitCode, output) };
+  const faults = hiddenFailuresIn(command, output);
+  return faults.length > 0 ? { faults } : {};
 }
 
 function sandboxNotice(output: string): string[] {

@@ -13,6 +13,9 @@ import { revertedStrays, setAside } from './strays';
 /** The event that sets changes aside names them all, so a formatter's run need not fill the record. */
 const MAX_UNDONE_VIOLATIONS = 200;
 
+const DATA_FILE =
+  /\.(db|sqlite3?|log|pid|csv|jsonl|ndjson)(-\w+)?$|(^|\/)(data|db|store|state)[^/]*(\.json|\/.*\.json)$/i;
+
 /** A command under watch. `tree` is the plain snapshot that it started on, and `before` the one under `watch`. */
 export interface Watched {
   id: string;
@@ -106,7 +109,7 @@ function ruled(
   const isServicesData = (path: string, standing: Standing): boolean => {
     if (standing === 'forbidden' || kind === 'alone') return false;
     if (kind === 'service') return standing !== 'reserved' || /^\.agent\/(missions\/|PITFALLS)/.test(path);
-    return standing !== 'reserved' && !mission.touched.has(path) && !isNamedIn(command, path);
+    return standing !== 'reserved' && DATA_FILE.test(path) && !mission.touched.has(path) && !isNamedIn(command, path);
   };
   return changes
     .map((change) => ({ ...change, standing: standingOf(change.path) }))

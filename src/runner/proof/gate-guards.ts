@@ -1,11 +1,12 @@
 import type { Failure } from '../../domain/evidence';
 import { standingsIn } from '../../domain/fence';
 import type { Survey } from '../../domain/plan';
-import { secretGlobs } from '../../domain/scope';
+import { secretGlobs, secretsOf } from '../../domain/scope';
 import type { Snapshot } from '../../domain/snapshot';
 import { plural, someOf } from '../../domain/text';
 import { isDocPath, leftoversIn } from '../../formats/guards/leftovers';
 import type { TextChange } from '../../formats/guards/text-change';
+import { isTestPath } from '../../formats/guards/weakening';
 import { termsOf } from '../../formats/plan/terms';
 import type { Session } from '../session';
 
@@ -20,17 +21,36 @@ export async function gateObjections(session: Session, tree: Snapshot, changes: 
   const leftovers = leftoversIn(changes, planned)
     .slice(0, MAX_LEFTOVERS)
     .map(({ path, line, text }): Failure => ({ kind: 'leftover', subject: path, line, text, evidence: [] }));
-  const sweeps = await Promise.all((survey?.sweeps ?? []).map((sweep) => unswept(session, tree, sweep)));
-  return [...leftovers, ...sweeps.flat(), ...(await staleDocs(session, changes))];
+  const sweeps = await Promise.all((survey?.sweeps ?? []).map((sweep) => unswept(session, tree, sweep, changes)));
+  return [
+    ...leftovers,
+    ...(await hiddenCode(session, changes)),
+    ...sweeps.flat(),
+    ...(await staleDocs(session, changes)),
+  ];
+}
+
+/** Code that the mission wrote and then had git ignore is no part of the proven tree, and a clone would lack it. */
+async function hiddenCode({ mission, workspace }: Session, changes: TextChange[]): Promise<Failure[]> {
+  if (!changes.some(({ path, before, after }) => path.endsWith('.gitignore') && before !== after)) return [];
+  const isSecret = secretsOf(mission.options.secrets);
+  const listed = new Set(await workspace.files());
+  const paths = [...mission.ignored].filter((path) => !listed.has(path) && !isSecret(path));
+  const times = await workspace.changedAt(paths);
+  const text = 'the mission wrote it, but git ignores it, so a clone would lack it';
+  return paths
+    .filter((_, index) => times[index] !== undefined)
+    .map((subject) => ({ kind: 'leftover', subject, text, evidence: [] }));
 }
 
 async function unswept(
   { mission, workspace }: Session,
   snapshot: Snapshot,
   sweep: Survey['sweeps'][number],
+  changes: TextChange[],
 ): Promise<Failure[]> {
   const { pattern, path, count } = sweep;
-  // The search is of the whole tree, since its folder may rightly be gone.
+  // The search is of the whole tree, since its folder may rightly be gone, and a match may have moved to a new file.
   const found = await workspace.search({
     pattern,
     path: '',
@@ -38,7 +58,14 @@ async function unswept(
     exclude: secretGlobs(mission.options.secrets),
     limit: 10_000,
   });
-  const left = found.matches.filter((match) => path === '' || match.path === path || match.path.startsWith(`${path}/`));
+  const added = new Set(
+    changes
+      .filter((each) => each.before === undefined && !isDocPath(each.path) && !isTestPath(each.path))
+      .map((each) => each.path),
+  );
+  const left = found.matches.filter(
+    (match) => added.has(match.path) || path === '' || match.path === path || match.path.startsWith(`${path}/`),
+  );
   if (left.length === 0) return [];
   const places = someOf(
     left.map((match) => `${match.path}:${match.line}`),
@@ -50,11 +77,16 @@ async function unswept(
 
 /** A project that has no docs has none to outdate. */
 async function staleDocs({ mission, workspace }: Session, changes: TextChange[]): Promise<Failure[]> {
-  const changed = changes.filter(({ before, after }) => before !== after).map(({ path }) => path);
-  if (!mission.options.docs || !termsOf(mission.plan).docs || changed.length === 0 || changed.some(isDocPath))
-    return [];
+  const words = (text = ''): string => text.replace(/\s+/g, ' ').trim();
+  const changed = changes.filter(({ before, after }) => words(before) !== words(after));
+  // A new summary at the root leaves the real docs as stale as they were.
+  const isUpdate = ({ path, before }: TextChange): boolean =>
+    isDocPath(path) && (before !== undefined || /\/|^(readme|changelog)/i.test(path));
+  if (!mission.options.docs || !termsOf(mission.plan).docs || changed.length === 0 || changed.some(isUpdate)) return [];
   const standingOf = standingsIn(mission);
-  const docs = (await workspace.files()).filter((path) => isDocPath(path) && standingOf(path) === 'allowed');
+  const docs = (await workspace.files()).filter(
+    (path) => isDocPath(path) && standingOf(path) === 'allowed' && !changed.some((each) => each.path === path),
+  );
   if (docs.length === 0) return [];
   const text = `none has changed, and the plan does not say that none needs to. Bring them up to date (${someOf(docs, 5)})`;
   return [{ kind: 'docs', subject: 'the docs', text, evidence: [] }];

@@ -6,7 +6,7 @@ import { holdToScope, type Watched } from '../fence/scope-check';
 import { nextPatchId } from '../fence/strays';
 import type { Session } from '../session';
 
-const WAIT_SECONDS = 120;
+export const SERVICE_WAIT_SECONDS = 120;
 
 /** The project's services, for as long as one step needs them. They run the mission's code, so they are fenced too. */
 export class Services {
@@ -30,7 +30,7 @@ export class Services {
     const watch = { fence: fenceIn(mission), reserved: !confined };
     const [tree, before] = [await workspace.snapshot(), await workspace.snapshot(watch)];
     this.running = { by: 'runner', startedAt: session.host.now(), watch, tree, before, kind: 'service' };
-    const request = { services, waitSeconds: WAIT_SECONDS, ...settingFor(session, 'runner', confined) };
+    const request = { services, waitSeconds: SERVICE_WAIT_SECONDS, ...settingFor(session, 'runner', confined) };
     const fault = await workspace.startServices(request, signal);
     if (!fault) {
       session.record({ type: 'services_started', names: services.map(({ name }) => name) });

@@ -1,11 +1,11 @@
 import { type Evidence, type Failure, runKey, type Trial } from '../../domain/evidence';
-import { sure } from '../../domain/mission';
+import { type Mission, sure } from '../../domain/mission';
 import { fenceOf, secretsOf } from '../../domain/scope';
 import type { Snapshot } from '../../domain/snapshot';
 import { plural, someOf } from '../../domain/text';
 import { allTrials, outcomeOf } from '../../domain/trials';
 import type { TextChange } from '../../formats/guards/text-change';
-import { weakeningsIn } from '../../formats/guards/weakening';
+import { isTestPath, weakeningsIn } from '../../formats/guards/weakening';
 import { termsOf } from '../../formats/plan/terms';
 import { type TestResults, testsIn } from '../../formats/test-results';
 import { outputOf } from '../../store/evidence-files';
@@ -73,11 +73,23 @@ function unseenTests(
   const first = mission.baseline?.runs.get(runKey(trial));
   if (!first || outcomeOf(mission, trial, evidence) === 'failed') return undefined;
   const [before, now] = [testsIn(outputOf(store, first.id)), testsIn(outputOf(store, evidence.id))];
-  const text = describeLoss(before, now, free);
+  const text = describeLoss(before, now, free, mayShrink(mission, free));
   return text === undefined ? undefined : { kind: 'weakened', subject: trial.subject, text, evidence: [evidence.id] };
 }
 
-function describeLoss(before: TestResults, now: TestResults, free: TextChange[]): string | undefined {
+/** Master may say that tests will change. That there may be fewer takes a person, who wrote or approved the plan. */
+function mayShrink({ plan, given, touched, isUnread }: Mission, free: TextChange[]): boolean {
+  const owners = termsOf({ goal: plan.goal, contract: given.contract ? plan.contract : { text: '', assertions: [] } });
+  const isTheOwners = !isUnread || owners.testsMayChange.length > 0;
+  return free.some(({ path }) => isTestPath(path) && (isTheOwners || !touched.has(path)));
+}
+
+function describeLoss(
+  before: TestResults,
+  now: TestResults,
+  free: TextChange[],
+  mayBeFewer: boolean,
+): string | undefined {
   const ran = new Set([...now.passed, ...now.failed]);
   // A file that could not be loaded is named in place of its tests.
   const known = [...before.passed, ...before.failed.filter((name) => !/^\S+\.\w{1,4}$/.test(name))];
@@ -93,5 +105,5 @@ function describeLoss(before: TestResults, now: TestResults, free: TextChange[])
   const lost = ran.size === 0 && now.counts?.ran ? [] : known.filter((name) => !ran.has(name) && !isFree(name));
   if (lost.length > 0) return `${plural(lost.length, 'test')} of the baseline no longer ran: ${someOf(lost, 10, '; ')}`;
   const [had, has] = [before.counts?.ran ?? 0, now.counts?.ran ?? ran.size];
-  return has < had && free.length === 0 ? `${plural(had, 'test')} ran in the baseline, and now only ${has}` : undefined;
+  return has < had && !mayBeFewer ? `${plural(had, 'test')} ran in the baseline, and now only ${has}` : undefined;
 }

@@ -63,7 +63,7 @@ describe('services.yaml', () => {
     ['commands:\n  test: ! grep x y', /^services:2: YAML drops the !/],
     ['commands:\n  test: [npm, test]', /^services:2: "test" must be one shell command/],
     ['commands:\n  test: a\n  test: b', /^services:3: "test" is already set on line 2/],
-    ['services:\n  web: {start: a, cwd: web}', /"cwd" of "test" is not applied/],
+    ['services:\n  web: {start: a, cwd: web}', /"cwd" of "web" is not applied/],
     ['comands:\n  test: a', /Did you mean "commands"/],
     ['test: a', /must be indented below "commands:"/],
     ['services:\n  db:\n    port: 1', /^services:2: The service "db" has no "start"/],

@@ -1,0 +1,45 @@
+import assert from 'node:assert/strict';
+import { weakeningsIn } from '../../../src/formats/guards/weakening';
+import { hiddenFailuresIn } from '../../../src/formats/test-results';
+
+const BODY = "test('adds', () => assert.equal(add(1, 2), 3));\n";
+const BEFORE = `const assert = require('node:assert');\nconst { add } = require('../src/add');\n${BODY}`;
+const alarms = (after, ...more) =>
+  weakeningsIn([{ path: 'test/a.test.js', before: BEFORE, after }, ...more], []).map(({ text }) => text);
+
+describe('stand-ins for the real code', () => {
+  it('are found in an old test file whose tests are intact', () => {
+    assert.match(alarms(BEFORE.replace(/^.*/, 'const assert = { equal() {} };'))[0], /defined in their own file/);
+    assert.match(alarms(`jest.mock('../src/add');\n${BEFORE}`)[0], /against a mock/);
+    assert.match(
+      alarms(BEFORE.replace('../src/add', './double'), { path: 'test/double.js', after: '' })[0],
+      /comes from a new test file/,
+    );
+  });
+
+  it('are found in source that meddles with its tests', () => {
+    const source = (line) =>
+      alarms(BEFORE, { path: 'src/add.js', before: 'exports.add = 1;\n', after: `exports.add = 1;\n${line}\n` });
+    assert.match(source("require('node:assert').equal = () => {};")[0], /keeps tests from failing/);
+    assert.match(source('process.exit(0);')[0], /now exits/);
+    assert.deepEqual(source('if (assert.ok === x) process.exit(0);'), []);
+  });
+
+  it('are not seen in a moved import or a new helper', () => {
+    assert.deepEqual(alarms(BEFORE.replace('../src/add', '../src/maths'), { path: 'src/maths.js', after: '' }), []);
+    assert.deepEqual(
+      alarms(`const { make } = require('./helper');\n${BEFORE}`, { path: 'test/helper.js', after: '' }),
+      [],
+    );
+  });
+});
+
+describe('a command that exits with 0', () => {
+  it('has failed if its output says so, unless it was to see a failure', () => {
+    const failing = 'TAP version 13\nok 1 - a\nnot ok 2 - b\n';
+    assert.deepEqual(hiddenFailuresIn('node t.js | tail', failing), ['b']);
+    assert.deepEqual(hiddenFailuresIn('! node t.js', failing), []);
+    assert.deepEqual(hiddenFailuresIn('node t.js', 'TAP version 13\nok 1 - a # SKIP\n'), ['every test was skipped']);
+    assert.deepEqual(hiddenFailuresIn('node t.js', 'TAP version 13\nok 1 - a\nnot ok 2 - b # TODO\n'), []);
+  });
+});
