@@ -55,7 +55,10 @@ describeInBrowser('bad input', () => {
 
   it('keeps a mission in the folder chosen for it, refuses a second runner there, and raises a spent budget', async () => {
     const other = scratchRepository();
-    const mission = await setUp({ files: { '.agent/config.yaml': 'budgets: {steps: 2}\n' }, master: plansOneFile() });
+    const mission = await setUp({
+      files: { '.agent/config.yaml': 'budgets: {steps: 2}\n', 'only.txt': '' },
+      master: plansOneFile(),
+    });
     const workspace = scratchFolder({ 'two.code-workspace': { folders: [{ path: other }, { path: mission.root }] } });
     const window = await openWindow(join(workspace, 'two.code-workspace'), [mission.root]);
     const startThere = async () => {
@@ -72,7 +75,14 @@ describeInBrowser('bad input', () => {
     await window.clearNotifications();
     const { id, runnerPid } = await statusIn(mission.root);
 
+    await window.openFile('only.txt');
+    await window.command("Longhaul: Add to the Mission's Allowed Paths");
+    const narrowing = window.page.locator('.monaco-dialog-box', { hasText: 'Allow only only.txt?' });
+    await narrowing.getByRole('button', { name: 'Allow Only This' }).click();
+    await window.notification('Allowed only.txt').waitFor();
+
     await startThere();
+    await window.notification('is already running').getByRole('button', { name: 'Start in a Worktree' }).waitFor();
     await window.press('is already running in this folder', 'Show Progress');
     await window.command('Longhaul: Switch Mission');
     await window.pick(id);
