@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { startScriptedModel } from '../../examples/scripted-model/server';
 import { copyShopfront } from '../../examples/shopfront-mission/scratch';
 import { shopfrontScript } from '../../examples/shopfront-mission/script';
@@ -76,5 +77,21 @@ describeInBrowser('the example mission', () => {
     await window.editor.getByText(`Evidence ${assertions[0].evidence[0]}`).waitFor();
     await window.editor.locator('.mtkb', { hasText: 'Evidence' }).first().waitFor();
     await window.screenshot('evidence');
+
+    await window.command('Testing: Focus on Test Explorer View');
+    const test = (id) => window.page.locator('.test-explorer .monaco-list-row', { hasText: id });
+    await test(assertions[0].id).locator('.codicon-testing-passed-icon').waitFor();
+    writeFileSync(join(root, 'src/checkout/receipt.js'), '// v1\n');
+    await test(assertions[0].id).hover();
+    await test(assertions[0].id).locator('.codicon-testing-run-icon').click();
+    await test(assertions[0].id).locator('.codicon-testing-failed-icon').waitFor();
+    await window.command('View: Close All Editors');
+    await test('judged by Acceptance').last().hover();
+    await test('judged by Acceptance').last().getByLabel('Open Evidence').click();
+    await window.page
+      .locator('.tab', { hasText: /E\d+\.png/ })
+      .first()
+      .waitFor();
+    await window.screenshot('testing');
   });
 });

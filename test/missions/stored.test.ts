@@ -1,0 +1,51 @@
+import assert from 'node:assert/strict';
+import { cpSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { JOURNAL_VERSION } from '../../src/domain/events';
+import { readIn, statusIn } from '../support/cli';
+import { allText, assertExit, handoff, inTurn, setUp, write } from '../support/missions';
+import { writeFiles } from '../support/scratch';
+
+const STORED = join(__dirname, '../fixtures/missions');
+const versions = readdirSync(STORED);
+
+/** Later versions may add fields. */
+const within = (actual, expected) =>
+  expected && typeof expected === 'object' && !Array.isArray(expected)
+    ? Object.fromEntries(Object.keys(expected).map((key) => [key, within(actual?.[key], expected[key])]))
+    : Array.isArray(expected)
+      ? actual?.map((each, index) => within(each, expected[index]))
+      : actual;
+
+describe('a stored mission (scripted model)', () => {
+  it('is kept for every format version', () => {
+    assert.deepEqual(
+      versions.map(Number).sort((a, b) => a - b),
+      Array.from({ length: JOURNAL_VERSION }, (_, index) => index + 1),
+    );
+  });
+
+  for (const version of versions) {
+    it(`of version ${version} opens whole, shows its slices, and carries on to done`, async () => {
+      const expected = JSON.parse(readIn(STORED, version, 'status.json'));
+      const mission = await setUp({
+        files: { 'locked/x.txt': 'x\n', 'a.txt': 'A\n' },
+        development: inTurn(write('b.txt', ''), handoff()),
+      });
+      const store = join(mission.root, '.git/longhaul/missions', expected.id);
+      cpSync(join(STORED, version), store, { recursive: true });
+      const snapshots = Object.entries(JSON.parse(readIn(store, 'snapshots.json')));
+      writeFiles(
+        join(store, 'snapshots.git'),
+        Object.fromEntries(snapshots.map(([path, bytes]) => [path, Buffer.from(bytes, 'base64')])),
+      );
+
+      assert.deepEqual(within(await statusIn(mission.root), expected), expected);
+      assert.match((await mission.cli('diff', 'S2')).stdout, /^-a\n\+A$/m);
+      assert.match((await mission.cli('evidence', 'P1')).stdout, /^\+no$/m);
+      assertExit(await mission.cli('resume', '--max-steps', '100'), 0);
+      assert.match(allText(mission.requestsOf('development')[0]), /文件 are one line each[^]*# Assignment: b/);
+      assert.match(mission.page('REPORT.md'), /Upper case was not asked for/);
+    });
+  }
+});
