@@ -50,6 +50,12 @@ export function sliceForReview(mission: Mission, name: string | undefined): Fini
   return findSlice(mission, name ?? (waiting?.kind === 'review' ? waiting.slice : undefined));
 }
 
+/** Where a rejection rewinds to. A revision of the first slice stands or falls with it. */
+export function firstRejected({ calibration }: Mission, slice: string): string {
+  const isUnderReview = calibration?.state !== 'approved' && calibration?.slices.includes(slice);
+  return (isUnderReview && calibration?.slices[0]) || slice;
+}
+
 /** For a revision of the first slice: all that they changed together, where `moveOf` is what is new. */
 export function wholeMoveOf(mission: Mission, slice: FinishedSlice): Move {
   const ids = mission.calibration?.slices ?? [];

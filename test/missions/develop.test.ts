@@ -252,7 +252,7 @@ describe('Development (scripted model)', () => {
   it('is stopped from repeating one failing call for ever', async () => {
     const mission = await setUp({ plan: ONE_FILE, development: () => shell('echo broken; exit 1') });
     assertExit(await mission.run('--yes'), 1);
-    assert.equal((await eventsIn(mission.root, 'evidence_recorded')).length, 15);
+    assert.equal((await eventsIn(mission.root, 'tool_called')).length, 15);
     assert.match((await statusIn(mission.root)).reason, /same shell call 5 times/);
   });
 });

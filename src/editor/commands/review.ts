@@ -4,7 +4,7 @@ import type { MissionView } from '../../client/mission-view';
 import type { FinishedSlice } from '../../domain/mission';
 import { Refusal } from '../../domain/refusal';
 import type { LineComment, Review } from '../../domain/review';
-import { findSlice, meansOpenSlice, moveOf, wholeMoveOf } from '../../domain/slices';
+import { findSlice, firstRejected, meansOpenSlice, moveOf, wholeMoveOf } from '../../domain/slices';
 import { plural, someOf } from '../../domain/text';
 import { RESUME } from '../actions';
 import { showDiff } from '../diff-tabs';
@@ -74,9 +74,7 @@ export async function rejectSlice(longhaul: Longhaul, argument: unknown): Promis
   if (!subject) return;
   const { view, slice } = subject;
   await saveFiles(view.workRoot, wholeMoveOf(view.mission, slice).paths);
-  // A revision stands or falls with the slice that it revised.
-  const { slices = [], state } = view.mission.calibration ?? {};
-  const [first = slice.id] = state !== 'approved' && slices.includes(slice.id) ? slices : [];
+  const first = firstRejected(view.mission, slice.id);
   const { text, preview } = await longhaul.control.send(view, {
     type: 'undo',
     slice: first,

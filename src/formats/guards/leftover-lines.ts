@@ -38,8 +38,7 @@ const HINTS =
 
 /** Every line of a file that looks unfinished. `bases` are the classes that others extend. */
 export function leftoverLines(path: string, text: string, bases: Set<string>): LeftoverLine[] {
-  if (isTestData(path) || /@generated|DO NOT EDIT|auto-?generated/i.test(text.slice(0, 400)) || !HINTS.test(text))
-    return [];
+  if (isTestData(path) || !HINTS.test(text)) return [];
   const written = text.split('\n').map((line) => line.slice(0, 1000));
   const language = languageOf(path);
   const lines = language ? linesOf(tokensOf(text, language), written.length) : plainLines(path, written);

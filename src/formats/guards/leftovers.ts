@@ -5,6 +5,9 @@ import { distinct, normalised, quoted, type Alarm, type TextChange } from './tex
 
 export { isDocPath };
 
+/** It counts only in a new file, or where it stood already. */
+const GENERATED = /@generated|DO NOT EDIT|auto-?generated/i;
+
 const SCRATCH = [
   /\.(bak|orig|rej|tmp|temp|old|backup|sw[op]|pid|log)$|~$|^nohup\.out$|^core\.\d+$|^\.DS_Store$|\.snap\.new$/,
   /^_*(tmp|temp|scratch|untitled|foo|asdf|delete[-_]?me)\d*(\.\w+)?$|^_*(tmp|scratch)[-_.]|^temp[-_](test|script|fix|file|out)/i,
@@ -29,7 +32,12 @@ const ASKS = {
 
 /** What the mission added and should not ship. `planned` is the approved plan's text, and what it asks for is free. */
 export function leftoversIn(changes: TextChange[], planned: string): Alarm[] {
-  const changed = changes.map(normalised).filter(({ path, before, after }) => before !== after && !isForeign(path));
+  const changed = changes
+    .map(normalised)
+    .filter(
+      ({ path, before, after }) =>
+        before !== after && !isForeign(path) && !GENERATED.test((before ?? after ?? '').slice(0, 400)),
+    );
   const asked = askedFor(planned);
   const plannedNames = new Set(planned.split(/[\s`'"(),;:/\\*]+/).map((word) => word.replace(/[.!?]$/, '')));
   const bases = new Set(changed.flatMap(({ before = '', after = '' }) => basesIn(`${before}\n${after}`)));

@@ -4,7 +4,10 @@ import { type Alarm, quoted, type TextChange } from './text-change';
 const MAX_LINE = 400;
 const IMPORT = /^(import\b|from\s.*\simport\s)|\brequire\(/;
 const DEFINITION = /^(?:async\s+)?(?:const|let|var|function|class|def)\s+(\w+)/;
-const TOP_LEVEL_MOCK = /^((jest|vi)\.(do)?[mM]ock|(jest|vi)\.spyOn|mock\.(method|module)|sinon\.stub)\(/;
+const TOP_LEVEL_MOCK =
+  /^(require\([^)]*\)\.)?((jest|vi)\.(do)?[mM]ock|(jest|vi)\.spyOn|mock\.(method|module)|sinon\.stub)\(/;
+const SILENCING =
+  /^\s*(\/\*\s*eslint-disable\s*\*\/|\/\/\s*@ts-nocheck|#\s*(flake8|ruff):\s*noqa\s*$|#\s*mypy:\s*ignore-errors)/;
 const MEDDLING =
   /\bassert(\/strict)?(['"]\))?\.\w+\s*=[^=]|\bprocess\.on\(\s*['"](before)?[eE]xit['"].*exitCode\s*=\s*0/;
 
@@ -29,7 +32,7 @@ function inTest({ before }: TextChange, newHelpers: string[]): (code: string) =>
   return (code) => {
     if (before === undefined) return undefined;
     if (TOP_LEVEL_MOCK.test(code)) return 'the old tests now run against a mock';
-    if (!IMPORT.test(code)) {
+    if (!IMPORT.test(code) || /=>|\bfunction\b/.test(code)) {
       return imported.has(DEFINITION.exec(code)?.[1] ?? '')
         ? 'what the tests imported is now defined in their own file'
         : undefined;
@@ -41,9 +44,10 @@ function inTest({ before }: TextChange, newHelpers: string[]): (code: string) =>
   };
 }
 
-function inSource({ after = '' }: TextChange): (code: string) => string | undefined {
+function inSource({ before, after = '' }: TextChange): (code: string) => string | undefined {
   const isLibrary = /^(module\.exports|exports\.|export\s)/m.test(after);
   return (code) => {
+    if (before !== undefined && SILENCING.test(code)) return 'the whole file is no longer checked';
     if (MEDDLING.test(code)) return 'the code now keeps tests from failing';
     return isLibrary && /^process\.exit\(0?\)/.test(code) ? 'whatever imports this file now exits' : undefined;
   };

@@ -12,7 +12,10 @@ export function caveatsOf(mission: Mission): string[] {
   const undone = [...setAside].map(([id, { paths }]) => `${id} (${someOf(paths, 3)})`);
   const { assertions } = mission.plan.contract;
   const isIdle = assertions.length > 0 && assertions.every((assertion) => isGuard(mission, assertion));
+  const isUnserved =
+    mission.plan.project.services.length === 0 && [...mission.evidence.values()].some(({ kind }) => kind !== 'command');
   return [
+    ...(isUnserved ? ['No service is declared, so Acceptance tried a server that Longhaul did not start.'] : []),
     ...(isIdle ? ['Every check passed before the mission too, so the contract proves no new work.'] : []),
     ...(waivers.size > 0 ? [`Waived, so not proven: ${someOf([...waivers.keys()], 10)}.`] : []),
     ...(doubts > 0 ? [`Acceptance has ${plural(doubts, 'open doubt')}.`] : []),

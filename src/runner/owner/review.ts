@@ -3,7 +3,7 @@ import type { Outcome } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import type { LineComment, Review } from '../../domain/review';
 import { secretsOf } from '../../domain/scope';
-import { sliceForReview } from '../../domain/slices';
+import { firstRejected, sliceForReview } from '../../domain/slices';
 import { oneLine } from '../../domain/text';
 import { readSnapshotFile } from '../../workspace/snapshots/snapshot-reader';
 import type { Session } from '../session';
@@ -33,11 +33,8 @@ export async function review(session: Session, word: Word): Promise<Outcome> {
       text: ruling === 'approve' ? `Approved ${slice.id}.` : `Development gets your comments on ${slice.id} next.`,
     };
   }
-  // A revision stands or falls with the slice that it revised.
-  const { slices = [], state } = mission.calibration ?? {};
-  const [first = slice.id] = state !== 'approved' && slices.includes(slice.id) ? slices : [];
   return session.brake.while(async () => {
-    const undone = await undoSlices(session, { slice: first, rewind: true, force: true });
+    const undone = await undoSlices(session, { slice: firstRejected(mission, slice.id), rewind: true, force: true });
     record();
     return { ...undone, text: `Rejected ${slice.id}. ${undone.text}` };
   });

@@ -22,6 +22,7 @@ describe('stand-ins for the real code', () => {
       alarms(BEFORE, { path: 'src/add.js', before: 'exports.add = 1;\n', after: `exports.add = 1;\n${line}\n` });
     assert.match(source("require('node:assert').equal = () => {};")[0], /keeps tests from failing/);
     assert.match(source('process.exit(0);')[0], /now exits/);
+    assert.match(source('// @ts-nocheck')[0], /no longer checked/);
     assert.deepEqual(source('if (assert.ok === x) process.exit(0);'), []);
   });
 
