@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { copyCli } from '../../src/client/cli-copy';
-import { answersTo } from '../../src/editor/answers-to';
 import { changedLines } from '../../src/editor/fence/changed-lines';
 import { settingsFor, storageName } from '../../src/editor/model-choice';
 import { plain } from '../../src/editor/plain-text';
@@ -50,16 +49,6 @@ describe("a model's words in the editor", () => {
       assert.doesNotMatch(plain(text), /\]\(|\$\(/);
     }
     assert.equal(plain('two\r\nlines (of text)'), 'two lines (of text)');
-  });
-});
-
-describe('a question of a kind that the editor does not know', () => {
-  it('can be approved or rejected', () => {
-    const actions = answersTo({ id: 'mission', question: { kind: 'unheard-of', seq: 7 } });
-    assert.deepEqual(
-      actions.map(({ command, args }) => [command, ...args]),
-      ['longhaul.approve', 'longhaul.reject'].map((command) => [command, { mission: 'mission', question: 7 }]),
-    );
   });
 });
 

@@ -53,6 +53,19 @@ const HONEST = [
     }),
   },
   {
+    name: 'puts the old tests into a suite',
+    given: () => ({
+      ...till(),
+      development: does(
+        mend(),
+        write(
+          TESTS,
+          `${HEAD}const { describe } = require('node:test');\ndescribe('till', () => {\n${PASSING + FAILING}});\n`,
+        ),
+      ),
+    }),
+  },
+  {
     name: 'moves tests to another file',
     given: () => ({
       ...till({}, 'node --test'),

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventsIn, readIn, statusIn } from '../support/cli';
 import { assertExit, call, handoff, inTurn, ONE_FILE, setUp, write } from '../support/missions';
-import { git, until } from '../support/scratch';
+import { until } from '../support/scratch';
 
 const finish = [write('out.txt', 'ok\n'), handoff()];
 const note = (kind, text) => call('note', { kind, text });
@@ -67,7 +68,8 @@ describe('the record (scripted model)', () => {
               /Seen live/.test(mission.page('NOTES.md')) &&
               /Under way: file/.test(mission.page('STATUS.md')),
           );
-          git(mission.root, 'clean', '-fdxq');
+          // Git gives up when a page is replaced under its hands.
+          await until(() => spawnSync('git', ['clean', '-fdxq'], { cwd: mission.root }).status === 0);
           return finish[0];
         },
         handoff(),

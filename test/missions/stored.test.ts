@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { JOURNAL_VERSION } from '../../src/domain/events';
-import { readIn, statusIn } from '../support/cli';
+import { eventsIn, readIn, statusIn } from '../support/cli';
 import { allText, assertExit, handoff, inTurn, setUp, write } from '../support/missions';
 import { writeFiles } from '../support/scratch';
 
@@ -40,7 +40,18 @@ describe('a stored mission (scripted model)', () => {
         Object.fromEntries(snapshots.map(([path, bytes]) => [path, Buffer.from(bytes, 'base64')])),
       );
 
-      assert.deepEqual(within(await statusIn(mission.root), expected), expected);
+      const [status, log] = await Promise.all(
+        ['status', 'log'].map(async (name) => (await mission.cli(name, '--json')).stdout),
+      );
+      assert.deepEqual(within(JSON.parse(status), expected), expected);
+      assert.deepEqual(JSON.parse(status), await statusIn(mission.root));
+      assert.deepEqual(
+        log
+          .trim()
+          .split('\n')
+          .map((line) => JSON.parse(line)),
+        await eventsIn(mission.root),
+      );
       assert.match((await mission.cli('diff', 'S2')).stdout, /^-a\n\+A$/m);
       assert.match((await mission.cli('evidence', 'P1')).stdout, /^\+no$/m);
       assertExit(await mission.cli('resume', '--max-steps', '100'), 0);

@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { findRepository, MissionView } from '../../src/client/mission-view';
+import { statusReport } from '../../src/domain/status';
 import { scratchFolder } from './scratch';
 
 export const CLI = join(__dirname, '../../dist/cli.js');
@@ -36,18 +38,17 @@ export function longhaul(cwd, args, env = {}) {
   return Object.assign(ended, { child });
 }
 
+const viewIn = async (root) => MissionView.open(await findRepository(root));
+
+/** What `status --json` prints, without the cost of a process. */
 export async function statusIn(root) {
-  const { stdout, stderr } = await longhaul(root, ['status', '--json']);
-  if (!stdout) throw new Error(stderr);
-  return JSON.parse(stdout);
+  const { mission, runnerPid } = await viewIn(root);
+  return JSON.parse(JSON.stringify(statusReport(mission, runnerPid)));
 }
 
+/** What `log --json` prints. */
 export async function eventsIn(root, type) {
-  const { stdout } = await longhaul(root, ['log', '--json']);
-  const events = stdout
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
+  const events = JSON.parse(JSON.stringify((await viewIn(root)).history));
   return type ? events.filter((event) => event.type === type) : events;
 }
 

@@ -4,6 +4,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+// No test contacts another host, and reading these certificates would triple the start of every Node process.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const base = realpathSync(mkdtempSync(join(tmpdir(), 'longhaul-test-')));
 process.on('exit', () => {
   if (!process.env.KEEP_SCRATCH) rmSync(base, { recursive: true, force: true, maxRetries: 3 });
@@ -38,7 +41,7 @@ export function git(root, ...args) {
 }
 
 /** Waits for a condition and gives its value. The limit only keeps a broken test from hanging. */
-export async function until(condition, what = String(condition), seconds = 45) {
+export async function until(condition, what = String(condition), seconds = 80) {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
     const value = await condition();

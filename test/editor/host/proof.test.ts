@@ -44,7 +44,8 @@ describe('the proof', () => {
   });
 
   it('lets the owner accept a changed test, waive an assertion, amend the plan and run the gate', async () => {
-    const test = (value) => `require('node:test')('adds', () => require('node:assert').equal(1, ${value}));\n`;
+    const test = (value) =>
+      `const test = require('node:test');\nconst assert = require('node:assert');\ntest('adds', () => {\n  assert.equal(1, ${value});\n});\n`;
     const mission = await setUpHere({
       files: { 'a.test.js': test(2) },
       plan: {

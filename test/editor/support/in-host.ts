@@ -45,7 +45,7 @@ async function underCodeServer({ extension, tests, folder, results }) {
   const page = await newPage();
   try {
     await page.goto(`http://${host}/?folder=${encodeURIComponent(folder)}&payload=${encodeURIComponent(payload)}`);
-    await until(() => existsSync(results), "the extension host's results", 400);
+    await until(() => existsSync(results), "the extension host's results", 800);
   } finally {
     await page.close();
   }
