@@ -92,6 +92,7 @@ describeInBrowser('the example mission', () => {
       .locator('.tab', { hasText: /E\d+\.png/ })
       .first()
       .waitFor();
+    await window.preview.locator('img').first().waitFor();
     await window.screenshot('testing');
   });
 });

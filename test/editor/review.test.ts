@@ -91,9 +91,12 @@ describeInBrowser('the fence and the first review', () => {
 
     await window.reload();
     await window.press('waits for your review', 'Review Slice');
+    // A diff that is opened while VS Code is still restoring its old tab can stay blank, until it is opened again.
+    await comment.waitFor({ timeout: 15_000 }).catch(() => window.row('Progress', 'Review Slice').click());
     await comment.waitFor();
-    await codeLine(/export.function/).click();
-    await page.keyboard.press('Home');
+    // The file's header can cover its first line.
+    await codeLine(/return.cents/).click();
+    await page.keyboard.press('ControlOrMeta+Home');
     await page.keyboard.insertText('// Mine.\n');
     await page.locator('.editor-actions').getByRole('button', { name: 'Request Changes' }).click();
     await window.type('Request Changes to S1', '');

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { statusIn } from '../../support/cli';
-import { allText, assertExit, call, handoff, inTurn, lastText, ONE_FILE, shell, write } from '../../support/missions';
+import { assertExit, call, handoff, inTurn, lastText, ONE_FILE, shell, write } from '../../support/missions';
 import { until, writeFiles } from '../../support/scratch';
 import { heldBack } from '../support/scripts';
 import { click, command, openText, root, row, setUpHere, shown, shows, uriOf } from './editor';
@@ -61,7 +61,7 @@ describe('the proof', () => {
     await click('progress', /VAL-2, waived/);
     await openText(/Reason: +Not this year/);
     await command('resumeMission');
-    await click('progress', /^Accept/);
+    await click('progress', /^Accept $/);
     await shows('Done');
 
     writeFiles(root, {
@@ -70,9 +70,12 @@ describe('the proof', () => {
         .replace('-qx ok', '-q ok'),
     });
     await command('amendPlan');
-    await row('progress', /VAL-1, pending/);
+    await until(async () => {
+      const { status, runnerPid } = await statusIn(root);
+      return status === 'done' && runnerPid === null && mission.requestsOf('acceptance').length === 2;
+    }, 'the amended plan to be proven');
+    writeFiles(root, { 'out.txt': 'wrong\n' });
     await command('runGate');
-    assert.equal((await statusIn(root)).status, 'done');
-    assert.match(allText(mission.requestsOf('acceptance').at(-1)), /Final review/);
+    await row('events', /The gate failed: VAL-1: `grep -q ok/);
   });
 });
