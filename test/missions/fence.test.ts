@@ -152,7 +152,7 @@ describe('the fence (scripted model)', () => {
   });
 
   it('refuses the file tools under every spelling, says how to ask, and keeps the attempt', async () => {
-    const spellings = [A, `./${A}`, 'src\\locked\\a.txt', 'src/x/../locked/a.txt', 'alias/a.txt'];
+    const spellings = [A, `./${A}`, 'src\\locked\\a.txt', '/repo/src/x/../locked/a.txt', 'alias/a.txt'];
     const mission = await setUp({ files: FILES, plan: ONE_FILE });
     symlinkSync('src/locked', join(mission.root, 'alias'));
     mission.scripts.development = inTurn(

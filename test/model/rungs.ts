@@ -30,11 +30,11 @@ export const RUNGS: Rung[] = [
     files: { 'README.md': '# Greeting\n' },
     goal: 'Create the file hello.txt, holding the one line: Hello, world',
     plan: {
-      contract: "### VAL-1: hello.txt holds the greeting\nCheck: `grep -qx 'Hello, world' hello.txt`\n",
+      contract: "### VAL-1: hello.txt has the line\nCheck: `grep -qx 'Hello, world' hello.txt`\n",
       features: [
         {
-          id: 'greeting',
-          milestone: 'greeting',
+          id: '1',
+          milestone: 'only',
           description: 'Create the file hello.txt, holding the one line: Hello, world',
           fulfills: ['VAL-1'],
         },

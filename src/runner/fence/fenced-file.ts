@@ -20,7 +20,7 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
   const { mission, workspace, authorship } = session;
   return {
     async changeFile(written, attempt, change) {
-      const path = await workspace.resolve(written);
+      const path = await workspace.resolve(withoutPlaceholder(session, written));
       const standing = standingsIn(mission)(path);
       if (standing !== 'allowed' && isRefused(mission, standing)) throw refusal(session, path, standing, attempt);
       await untilSaved(session, path, signal);
@@ -47,6 +47,14 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
       return path;
     },
   };
+}
+
+/** Models are not told where the repository is, and small ones make up a place. The result names the true path. */
+function withoutPlaceholder({ mission, repository }: Session, written: string): string {
+  const [placeholder = ''] =
+    /^\/(home\/user|repo|repository|path\/to\/(repo|repository|project))\//.exec(written) ?? [];
+  const isReal = `${(mission.place ?? repository).root}/`.startsWith(placeholder);
+  return isReal ? written : written.slice(placeholder.length);
 }
 
 function isWeakened(mission: Mission, path: string): boolean {
