@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { toolFor } from '../agent/tool';
 import { Finding, type Verdict } from '../domain/evidence';
+import { Refusal } from '../domain/refusal';
 import type { Desk } from './desk';
 
 export interface VerdictDesk extends Desk {
@@ -14,7 +15,7 @@ const prose = z.string().max(4000);
 export const verdict = toolFor<VerdictDesk>()({
   name: 'verdict',
   description: 'End the review. Give no findings when you found nothing wrong.',
-  input: z.object({
+  input: z.looseObject({
     findings: z
       .array(
         z.object({
@@ -35,7 +36,15 @@ export const verdict = toolFor<VerdictDesk>()({
       .describe('One for each assertion that you were asked to judge'),
     cleared: z.array(z.string()).default([]).describe('Ids of open doubts that do not stand'),
   }),
-  async run(claimed, desk) {
+  async run({ findings: found, assertions, cleared, ...unknown }, desk) {
+    const claimed = { findings: found, assertions, cleared };
+    // Findings under a wrong name must not pass for a review that found nothing.
+    const [name] = Object.keys(unknown);
+    if (name !== undefined && found.length + assertions.length === 0) {
+      throw new Refusal(
+        `verdict has no argument "${name}". List what is wrong under "findings". If nothing is, send {"findings": []}.`,
+      );
+    }
     const truePath = async (path: string | undefined): Promise<string | undefined> =>
       (path && (await desk.workspace.resolve(path.replace(/:\d+$/, '')).catch(() => path))) || undefined;
     const findings = await Promise.all(

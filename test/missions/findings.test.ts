@@ -92,6 +92,13 @@ describe('findings (scripted model)', () => {
     );
   });
 
+  it('does not take a verdict with unknown arguments for one that found nothing', async () => {
+    const acceptance = inTurn(call('verdict', { issues: ['It is broken.'] }), nothing);
+    const mission = await setUp({ plan: ONE_FILE, development: inTurn(...finish), acceptance });
+    assertExit(await mission.run('--yes'), 0);
+    assert.match(lastText(mission.requestsOf('acceptance')[1]), /no argument "issues"/);
+  });
+
   it('lets the milestone reviewer clear a doubt', async () => {
     const acceptance = inTurn(found({ text: 'Odd.' }), call('verdict', { cleared: ['F1'] }));
     const mission = await setUp({ plan: ONE_FILE, development: inTurn(...finish), acceptance });

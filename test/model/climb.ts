@@ -40,7 +40,7 @@ export async function climb(rung: Rung, folder: string, options: string[]): Prom
 }
 
 function planOptions({ goal, plan }: Rung, folder: string): string[] {
-  writeFiles(folder, { 'GOAL.md': `${goal}\n` });
+  writeFiles(folder, { 'GOAL.md': `${goal}\n\nDocs: none needed\n` });
   const options = ['--goal', join(folder, 'GOAL.md')];
   if (!plan) return options;
   writeFiles(folder, { 'contract.md': plan.contract, 'features.json': JSON.stringify({ features: plan.features }) });
