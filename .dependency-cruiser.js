@@ -16,6 +16,7 @@ const layers = {
     'workspace/repository.ts',
     'workspace/snapshots/snapshot-reader.ts',
   ],
+  router: ['domain/', 'formats/', 'store/', 'models/', 'agent/', 'client/'],
   cli: ['(?!editor/)'],
   editor: ['client/', 'domain/', 'formats/'],
 };
