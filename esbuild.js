@@ -20,10 +20,33 @@ const playwrightData = {
   },
 };
 
-// Each bundle is one file, so that a copy of it runs with nothing beside it.
+// The extension activates without these libraries. Each is a bundle of its own, loaded when one of its names is used.
+const LATE = { yaml: 'yaml.js', 'vscode-jsonrpc/node': 'jsonrpc.js' };
+const lateLibraries = {
+  name: 'late-libraries',
+  setup(build) {
+    build.onResolve({ filter: /^[\w@]/ }, ({ path }) =>
+      Object.hasOwn(LATE, path) ? { path, namespace: 'late' } : null,
+    );
+    build.onResolve({ filter: /^\./, namespace: 'late' }, ({ path }) => ({ path, external: true }));
+    build.onLoad({ filter: /./, namespace: 'late' }, ({ path }) => ({
+      contents: `for (const name of ${JSON.stringify(Object.keys(require(path)))})
+        Object.defineProperty(exports, name, { enumerable: true, get: () => require('./${LATE[path]}')[name] });`,
+    }));
+  },
+};
+
+// Each program is one file, so that a copy of it runs with nothing beside it.
 const bundles = [
   { entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.js', banner: { js: '#!/usr/bin/env node' } },
-  { entryPoints: ['src/editor/extension.ts'], outfile: 'dist/extension.js', external: ['vscode'] },
+  {
+    entryPoints: ['src/editor/extension.ts'],
+    outfile: 'dist/extension.js',
+    external: ['vscode'],
+    plugins: [lateLibraries],
+    keepNames: false,
+  },
+  ...Object.entries(LATE).map(([name, file]) => ({ entryPoints: [require.resolve(name)], outfile: `dist/${file}` })),
   { entryPoints: ['examples/shopfront-mission/main.ts'], outfile: 'dist/example.js' },
   {
     entryPoints: ['src/workspace/browser/main.ts'],

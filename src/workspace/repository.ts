@@ -1,9 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { simpleGit } from 'simple-git';
 import { messageOf, Refusal } from '../domain/refusal';
-
-const GIT_SETTINGS = ['GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTEM', 'GIT_CONFIG_NOSYSTEM', 'GIT_CEILING_DIRECTORIES'];
+import { git } from './git';
 
 /** Absolute, real paths. In a linked worktree `gitDir` is its own git data and `commonDir` is what all share. */
 export interface Repository {
@@ -27,8 +25,7 @@ export async function findRepository(folder: string): Promise<Repository | undef
 }
 
 export async function hasCommits({ root }: Repository): Promise<boolean> {
-  // `--git-dir` makes sure of some output, without which simple-git waits 50 ms.
-  const answer = await ask(root, ['rev-parse', '--git-dir', '--revs-only', 'HEAD']);
+  const answer = await ask(root, ['rev-parse', '--revs-only', 'HEAD']);
   return /^[0-9a-f]{40,}$/m.test(answer);
 }
 
@@ -49,13 +46,8 @@ async function realFolder(folder: string): Promise<string> {
   return realpath(folder);
 }
 
-/** Git's messages are matched, so they must be in English. simple-git throws at much of a full environment. */
-async function ask(folder: string, args: string[]): Promise<string> {
-  const needed = /^(PATH|HOME|XDG_CONFIG_HOME|USERPROFILE|HOMEDRIVE|HOMEPATH|SYSTEMROOT|SUDO_UID|DEVELOPER_DIR)$/i;
-  const inherited = Object.entries(process.env).filter(([name]) => needed.test(name) || GIT_SETTINGS.includes(name));
-  return simpleGit(folder, { allowEnvironment: GIT_SETTINGS })
-    .env({ ...Object.fromEntries(inherited), LC_ALL: 'C' })
-    .raw(args);
+async function ask(cwd: string, args: string[]): Promise<string> {
+  return (await git(args, { cwd, env: { GIT_CEILING_DIRECTORIES: process.env.GIT_CEILING_DIRECTORIES } })).toString();
 }
 
 function refusalOf(error: unknown, folder: string): Refusal {
