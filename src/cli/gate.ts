@@ -6,7 +6,7 @@ import { runGate } from '../runner/runner';
 import { findMission } from '../store/layout';
 import { hostWith, repositoryHere } from './here';
 import { EXIT, print, printJson } from './output';
-import { clearActivity, showProgress } from './progress';
+import { showProgress } from './progress';
 
 export async function gate(
   id: string | undefined,
@@ -28,7 +28,6 @@ export async function gate(
   const passed = failures.length === 0;
   if (json) printJson({ id: session.mission.id, passed, failures });
   else {
-    clearActivity();
     print(
       passed
         ? '\nThe gate passes on this tree.'

@@ -5,6 +5,7 @@ import { ModelError } from '../models/model';
 import { check } from './check';
 import { doctor } from './doctor';
 import { gate } from './gate';
+import { arrangeHelp } from './help';
 import { importFolder } from './import';
 import { init } from './init';
 import { evidence, list, log, report, status } from './inspect';
@@ -139,7 +140,7 @@ addMcpCommand();
 command('doctor', 'check git, the sandbox, the browser and the model').action(exits(doctor));
 program.command('runner', { hidden: true }).action(exits(runDetached));
 program.command('obey <id>', { hidden: true }).action(exits(steerFromInput));
-program.configureHelp({ subcommandTerm: (each) => `${each.name()} ${each.usage().replace('[options]', '').trim()}` });
+arrangeHelp(program);
 
 // A reader that has left, such as `head` or the host of a detached runner, must not end a mission.
 for (const stream of [process.stdout, process.stderr]) {

@@ -4,17 +4,33 @@ export const EXIT = { success: 0, notDone: 1, badInput: 2, waiting: 3 } as const
 
 const COLOURS = { plain: 0, dim: 2, bold: 1, good: 32, bad: 31, asks: 33 };
 
-/** Control characters are dropped from what is printed, since much of it comes from models and commands. */
-export function print(text: string): void {
-  process.stdout.write(`${printable(text)}\n`);
+let hasPassing = false;
+
+/** A last line, which whatever is printed next writes over. */
+export function showPassing(text: string): void {
+  process.stdout.write(`\r\x1b[K${paint('dim', text)}`);
+  hasPassing = true;
 }
 
+export function clearPassing(): void {
+  if (hasPassing) process.stdout.write('\r\x1b[K');
+  hasPassing = false;
+}
+
+/** Control characters are dropped from what is printed, since much of it comes from models and commands. */
+export function print(text: string): void {
+  printPainted(printable(text));
+}
+
+/** JSON itself escapes only the first 32 control characters, and a terminal obeys others too. */
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value)}\n`);
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  process.stdout.write(`${JSON.stringify(value).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped)}\n`);
 }
 
 /** For what is no part of a command's result. */
 export function tell(text: string): void {
+  clearPassing();
   process.stderr.write(`${printable(text)}\n`);
 }
 
@@ -30,6 +46,7 @@ export function paint(colour: keyof typeof COLOURS, text: string): string {
 
 /** For text that is made of painted parts. */
 export function printPainted(text: string): void {
+  clearPassing();
   process.stdout.write(`${text}\n`);
 }
 

@@ -2,11 +2,13 @@ import { Role, ROLE_NAMES } from '../domain/conversation';
 import type { Event } from '../domain/events';
 import { describeEnding } from '../domain/evidence';
 import type { Mission } from '../domain/mission';
-import { questionOf } from '../domain/question';
+import { tally } from '../domain/status';
 import { oneLine } from '../domain/text';
 import { describeEvent, type EventLine } from '../formats/record/event-line';
-import { describeActivity } from '../formats/record/figures';
-import { isTerminal, paint, printJson, printPainted } from './output';
+import { describeActivity, describeDuration } from '../formats/record/figures';
+import { clearPassing, isTerminal, paint, printJson, printPainted, showPassing } from './output';
+
+const QUIET_MS = 3000;
 
 export interface LogStyle {
   json?: boolean;
@@ -39,33 +41,35 @@ function describeStep(event: Event): EventLine | undefined {
 /** Prints events as they come. On a terminal, a last line that is written over says what is going on right now. */
 export function showProgress(style: LogStyle): (event: Event, mission: Mission) => void {
   if (style.json || !isTerminal()) return (event) => printEvent(event, style);
-  let countdown: NodeJS.Timeout | undefined;
-  const redraw = (mission: Mission): void => {
-    const now = Date.now();
-    const doing = Role.options.flatMap((role) => {
-      const text = describeActivity(mission, role, now);
-      return text ? [`${ROLE_NAMES[role].padEnd(11)} ${oneLine(text)}`] : [];
-    });
-    clearActivity();
-    if (doing.length > 0) process.stdout.write(paint('dim', fitted(`${' '.repeat(9)}${doing.join('  |  ')}`)));
-    clearTimeout(countdown);
+  let tick: NodeJS.Timeout | undefined;
+  const redraw = (mission: Mission, since: number): void => {
+    clearTimeout(tick);
     // An open question has the last line for its prompt.
-    const isCounting = !questionOf(mission) && mission.spent.waits.some(({ until }) => until > now);
-    if (isCounting) countdown = setTimeout(redraw, 1000, mission).unref();
+    if ((mission.question && mission.question.kind !== 'amendment') || mission.halt || mission.proof)
+      return clearPassing();
+    showPassing(fitted(activityLine(mission, Date.now(), since)));
+    tick = setTimeout(redraw, 1000, mission, since).unref();
   };
   return (event, mission) => {
-    clearActivity();
     printEvent(event, style);
-    redraw(mission);
+    redraw(mission, Date.parse(event.at));
   };
 }
 
-export function clearActivity(): void {
-  if (isTerminal()) process.stdout.write('\r\x1b[K');
+/** How far the mission is, what each role does, and how long nothing has been recorded. */
+function activityLine(mission: Mission, now: number, since: number): string {
+  const { features, assertions } = tally(mission);
+  const progress = `${features.finished}/${features.total} features, ${assertions.finished}/${assertions.total} proven`;
+  const doing = Role.options.flatMap((role) => {
+    const text = describeActivity(mission, role, now);
+    return text ? [`${ROLE_NAMES[role]}: ${oneLine(text)}`] : [];
+  });
+  const quiet = now - since >= QUIET_MS ? [describeDuration((now - since) / 1000)] : [];
+  return [...(features.total > 0 ? [progress] : []), ...quiet, ...doing].join(' | ');
 }
 
 /** A line that wrapped could not be written over. Any character outside ASCII may take two columns. */
 function fitted(text: string): string {
-  let room = process.stdout.columns - 1;
+  let room = (process.stdout.columns || 80) - 1;
   return [...text].filter((character) => (room -= character > '\x7f' ? 2 : 1) >= 0).join('');
 }

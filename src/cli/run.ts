@@ -19,7 +19,7 @@ import type { Session } from '../runner/session';
 import type { Repository } from '../workspace/repository';
 import { hostWith, repositoryHere, repositoryOrOffer } from './here';
 import { EXIT, print, printJson, tell } from './output';
-import { clearActivity, showProgress } from './progress';
+import { showProgress } from './progress';
 import { canAsk } from './prompt';
 import { askQuestions } from './questions';
 import { type RunFlags, settingsIn } from './run-options';
@@ -69,7 +69,6 @@ async function drive(repository: Repository, what: Launch, flags: RunFlags): Pro
   const signal = handleSignals(session);
   if (waitsForAnswers) askQuestions(session, signal);
   await runMission(session, settings, { waitsForAnswers, signal });
-  if (!flags.json) clearActivity();
   return conclude(session.mission, flags);
 }
 
@@ -107,7 +106,10 @@ export async function runDetached(): Promise<number> {
 /** Ctrl-C is the owner's pause. A shutdown or a closed terminal is not: it leaves the mission to be resumed. */
 function handleSignals(session: Session): AbortSignal {
   const ending = new AbortController();
-  process.once('SIGINT', () => void obey(session, { type: 'pause' }).catch(() => ending.abort()));
+  process.once('SIGINT', () => {
+    tell('Pausing. Another Ctrl-C leaves at once.');
+    obey(session, { type: 'pause' }).catch(() => ending.abort());
+  });
   for (const signal of ['SIGTERM', 'SIGHUP']) process.once(signal, () => ending.abort());
   return ending.signal;
 }

@@ -1,0 +1,94 @@
+import type { Command } from 'commander';
+
+/** The commands in the order of the help, under their headings, each with its examples. */
+const GROUPS: Record<string, Record<string, string[]>> = {
+  'Start a mission': {
+    run: [
+      '"Move checkout to the v2 client" --forbid src/payments',
+      '--goal GOAL.md --yes --detach --max-minutes 240',
+      '--goal GOAL.md --contract contract.md --features features.json --worktree',
+    ],
+    resume: ['--max-minutes 600'],
+    doctor: [],
+    init: [],
+    check: ['--contract contract.md --features features.json'],
+    import: ['.factory'],
+    mcp: [],
+  },
+  'Follow it': {
+    status: ['--json'],
+    log: ['--follow', '--all'],
+    report: [],
+    evidence: ['E12'],
+    list: [],
+  },
+  'Steer it': {
+    approve: [],
+    reject: ['"Split the second feature in two"'],
+    say: ['"Keep the old export names"'],
+    pause: [],
+    stop: [],
+  },
+  'Review its work': {
+    diff: ['S2', '--strays'],
+    comment: ['"Round here, not in the caller" --at src/cart.js:12'],
+    undo: ['S3 --dry-run'],
+    rewind: ['S2'],
+    redo: [],
+    apply: ['--remove'],
+    commit: ['checkout-v2'],
+  },
+  'Scope and proof': {
+    allow: ['src/payments/README.md'],
+    forbid: ['"migrations/**"'],
+    revert: ['legacy/cart.js'],
+    accept: ['E12'],
+    try: ['VAL-CART-001'],
+    waive: ['VAL-CART-004 "The payment sandbox is down"'],
+    exclude: ['"rounds a half up"'],
+    amend: [],
+    gate: [],
+  },
+  'When it struggles': {
+    context: ['--ask'],
+    compact: ['--now'],
+    restart: ['--dry-run'],
+    advisor: ['"Why does the refund test hang?"'],
+    committee: [],
+    reassign: ['--role acceptance'],
+    pitfalls: ['list'],
+    harness: [],
+    'remove-rule': [],
+  },
+};
+
+const ABOUT = `
+Examples:
+  longhaul run "Move checkout to the v2 client" --forbid src/payments
+  longhaul log --follow
+  longhaul help run
+
+Commands act on the repository of the current folder, and [id] defaults to its
+newest mission. Set the model with OPENAI_BASE_URL, OPENAI_API_KEY and
+LONGHAUL_MODEL. Exit codes: 0 done, 1 not done, 2 bad usage, input or
+configuration, 3 waiting for a person.`;
+
+/** Call it once every command has been added. */
+export function arrangeHelp(program: Command): void {
+  const named = (name: string): Command[] => program.commands.filter((each) => each.name() === name);
+  const entries = Object.entries(GROUPS).flatMap(([heading, commands]) =>
+    Object.entries(commands).flatMap(([name, examples]) => named(name).map((each) => ({ each, heading, examples }))),
+  );
+  for (const { each, heading, examples } of entries) {
+    const lines = examples.map((example) => `  longhaul ${each.name()} ${example}`);
+    each.helpGroup(`${heading}:`);
+    if (lines.length > 0) each.addHelpText('after', `\nExamples:\n${lines.join('\n')}`);
+  }
+  const order = entries.map(({ each }) => each);
+  (program.commands as Command[]).sort((a, b) => order.indexOf(a) - order.indexOf(b));
+  program
+    .commandsGroup('Help:')
+    .helpCommand('help [command]', "show a command's options and examples")
+    .addHelpText('after', ABOUT)
+    .configureHelp({ subcommandTerm: (each) => `${each.name()} ${each.usage().replace('[options]', '').trim()}` });
+}

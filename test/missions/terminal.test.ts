@@ -1,0 +1,68 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { CLI, cleanEnvironment, environmentFor, longhaul, statusIn } from '../support/cli';
+import { assertExit, handoff, inTurn, ONE_FILE, setUp, write } from '../support/missions';
+import { scratchFolder } from '../support/scratch';
+
+const ESC = '\x1b';
+const HOSTILE = `Done ${ESC}]0;title\x07${ESC}[2J \x9b31m \u202egnp.exe`;
+const hasHostile = (text) => [`${ESC}]`, `${ESC}[2J`, '\x07', '\x9b', '\u202e'].some((each) => text.includes(each));
+
+/** Runs the CLI on a real pseudo-terminal, which util-linux's `script` provides. */
+function onTerminal({ root, model }, args, env = {}) {
+  const line = ['exec', ...[process.execPath, CLI, ...args].map((word) => `'${word}'`)].join(' ');
+  const child = spawn('script', ['-qefc', line, '/dev/null'], {
+    cwd: root,
+    env: cleanEnvironment({ ...environmentFor(model), TERM: 'xterm', SHELL: '/bin/sh', NO_COLOR: '', ...env }),
+  });
+  let screen = '';
+  child.stdout.setEncoding('utf8').on('data', (text) => (screen += text));
+  const ended = once(child, 'close').then(([code]) => ({ code, output: screen }));
+  const shows = async (text) => {
+    while (!screen.includes(text))
+      await Promise.race([once(child.stdout, 'data'), ended.then(() => assert.ok(screen.includes(text), screen))]);
+  };
+  return { ended, shows, type: (keys) => child.stdin.write(keys) };
+}
+
+describe('the terminal', () => {
+  (process.platform === 'linux' ? it : it.skip)('shows live progress, asks, and pauses on Ctrl-C', async () => {
+    const mission = await setUp({
+      plan: ONE_FILE,
+      development: inTurn(() => new Promise(() => {}), write('out.txt', 'ok\n'), handoff(HOSTILE)),
+    });
+    const first = onTerminal(mission, ['run', 'Do the work.', ...mission.planFlags]);
+    await first.shows('Approve the plan?');
+    first.type('y\n');
+    await first.shows('0/1 features, 0/1 proven | Development: ');
+    while (mission.requestsOf('development').length === 0) await new Promise((resolve) => setTimeout(resolve, 20));
+    first.type('\x03');
+    const paused = await first.ended;
+    assertExit(paused, 1);
+    assert.ok(paused.output.includes(`${ESC}[1mOwner`));
+    assert.equal((await statusIn(mission.root)).status, 'paused');
+
+    const done = await onTerminal(mission, ['resume', '--yes'], { NO_COLOR: '1' }).ended;
+    assertExit(done, 0);
+    assert.ok(done.output.includes('gnp.exe') && !hasHostile(done.output));
+    assert.ok(!done.output.replaceAll(`${ESC}[K`, '').includes(ESC), done.output);
+
+    const [plain, json] = await Promise.all([mission.cli('log', '--all'), mission.cli('log', '--json')]);
+    assert.ok(plain.stdout.includes('gnp.exe') && !hasHostile(plain.stdout) && !plain.stdout.includes(ESC));
+    assert.ok(!hasHostile(json.stdout));
+    const events = json.stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    assert.equal(events.find(({ type }) => type === 'slice_finished').summary, HOSTILE);
+  });
+
+  it('lists every command under a heading, and gives examples', async () => {
+    const folder = scratchFolder();
+    const [all, run] = await Promise.all([longhaul(folder, ['--help']), longhaul(folder, ['help', 'run'])]);
+    assert.match(all.stdout, /Start a mission:\n {2}run /);
+    assert.doesNotMatch(all.stdout, /^Commands:/m);
+    assert.match(run.stdout, /Examples:\n {2}longhaul run "/);
+  });
+});
