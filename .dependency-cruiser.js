@@ -12,7 +12,7 @@ const layers = {
   client: [
     'domain/',
     'formats/',
-    'store/(layout|journal-reader|lock-holder).ts',
+    'store/(layout|journal-reader|router-reader|lock-holder).ts',
     'workspace/repository.ts',
     'workspace/snapshots/snapshot-reader.ts',
   ],

@@ -21,6 +21,8 @@ export const ModelSettings = Service.extend({
   models: z.record(Role, z.string()),
   /** For second opinions and reassignments. */
   spare: z.string().optional(),
+  /** The light model that judges the router's events. Without one, Master's does. */
+  router: z.string().optional(),
   fallbacks: z.partialRecord(Role, z.string()).optional(),
   efforts: z.partialRecord(Role, Effort).optional(),
   /** The models that another service than the main one serves. */
@@ -60,6 +62,7 @@ export function readModelSettings(environment: Environment): ModelSettings {
     byRole((suffix) => nameOf(suffix, value(`LONGHAUL_MODEL${suffix}`) ?? value('LONGHAUL_MODEL'))) ?? {};
   if (!master || !development || !acceptance) throw notSetUp('model');
   const spare = nameOf('_SPARE');
+  const router = nameOf('_ROUTER');
   const fallbacks = byRole((suffix) => nameOf(`${suffix}_FALLBACK`) ?? nameOf('_FALLBACK'));
   const efforts = byRole(
     (suffix) =>
@@ -70,6 +73,7 @@ export function readModelSettings(environment: Environment): ModelSettings {
     ...main,
     models: { master, development, acceptance },
     spare,
+    ...(router && { router }),
     ...(fallbacks && { fallbacks }),
     ...(efforts && { efforts }),
     ...(elsewhere.length > 0 && { elsewhere: Object.fromEntries(elsewhere) }),

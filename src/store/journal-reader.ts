@@ -81,7 +81,7 @@ export function stampOf(...paths: string[]): string {
   return stats.map((each) => `${each?.size} ${each?.ctimeMs}`).join();
 }
 
-function eventIn<Each extends { seq: number }>(
+export function eventIn<Each extends { seq: number }>(
   lines: LineReader,
   { number, value }: Line,
   schema: z.ZodType<Each>,
@@ -96,7 +96,7 @@ function eventIn<Each extends { seq: number }>(
   return parsed.data;
 }
 
-function folding<Result>(lines: LineReader, { number }: Line, action: () => Result): Result {
+export function folding<Result>(lines: LineReader, { number }: Line, action: () => Result): Result {
   try {
     return action();
   } catch (error) {
@@ -104,7 +104,12 @@ function folding<Result>(lines: LineReader, { number }: Line, action: () => Resu
   }
 }
 
-function checkHeader(lines: LineReader, line: Line | undefined, ours: typeof JOURNAL_HEADER, what: string): void {
+export function checkHeader(
+  lines: LineReader,
+  line: Line | undefined,
+  ours: typeof JOURNAL_HEADER,
+  what: string,
+): void {
   const header = z.object({ format: z.literal(ours.format), version: z.number() }).safeParse(line?.value);
   if (!header.success) throw lines.damage(1, "the line is not a journal's header");
   if (header.data.version === ours.version) return;

@@ -15,6 +15,8 @@ export const Trigger = z.object({
   place: z.string(),
   /** What the service vouches for, never a name that its bearer can choose freely. */
   sender: z.string(),
+  /** Who wrote the text, if the sender did not: an issue's author, when somebody else labels it. */
+  author: z.string().optional(),
   labels: z.array(z.string()),
   /** Whether it names Longhaul, or was sent to it alone. */
   addressed: z.boolean(),
@@ -24,7 +26,7 @@ export const Trigger = z.object({
   /** For a pull request, or a CI result. */
   branch: z.string().optional(),
   commit: z.string().optional(),
-  /** For a CI result. */
+  /** For a CI result, and true for a review that approves. */
   passed: z.boolean().optional(),
 });
 export type Trigger = z.infer<typeof Trigger>;

@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { type NewRouterEvent, RouterEvent } from '../domain/router/events';
+import { applyToRouter } from '../domain/router/fold';
+import type { Router } from '../domain/router/state';
+import { LineWriter } from './line-writer';
+import { ROUTER_HEADER, RouterReader, type RouterStore } from './router-reader';
+
+/** The router's journal, open for appending. Only the holder of its lock may make one. */
+export class RouterJournal {
+  readonly router: Router;
+  private readonly lines: LineWriter;
+  private seq: number;
+
+  constructor(store: RouterStore, notice: (text: string) => void) {
+    if (!existsSync(store.journal)) LineWriter.create(store.journal, [ROUTER_HEADER]);
+    const reader = new RouterReader(store);
+    this.router = reader.router;
+    this.seq = reader.history.length;
+    this.lines = new LineWriter(store.journal, reader.wholeBytes);
+    const { setAside } = this.lines;
+    if (setAside) notice(`The last record of ${store.journal} was cut short. It is set aside in ${setAside}.`);
+  }
+
+  /** The disk comes first: a trigger that could not be written must not count as known when it is sent again. */
+  append(newEvent: NewRouterEvent, now: number): RouterEvent {
+    const event = RouterEvent.parse({ seq: this.seq + 1, at: new Date(now).toISOString(), ...newEvent });
+    this.lines.append(event, { durable: true });
+    this.seq++;
+    applyToRouter(this.router, event);
+    return event;
+  }
+
+  close(): void {
+    this.lines.close();
+  }
+}
