@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { everyMission } from '../client/mission-list';
 import { AGENT_FOLDER } from '../domain/agent-folder';
 import { describeProblem, type Problem } from '../domain/plan';
 import { Refusal } from '../domain/refusal';
@@ -8,7 +9,7 @@ import { readPlanFiles } from '../formats/plan/plan-files';
 import { sourceFile } from '../runner/agent-folder';
 import { plainWorkspace } from '../runner/launch';
 import { namedFile, planSources, type PlanSources } from '../runner/plan-input';
-import { filedIds, missionIds } from '../store/layout';
+import { newestOf } from '../store/layout';
 import { repositoryHere } from './here';
 import { EXIT, print, printJson, tell } from './output';
 
@@ -80,10 +81,7 @@ function named(flags: Flags): Input {
 async function ofProject(): Promise<Input> {
   const repository = await repositoryHere();
   const workspace = plainWorkspace(repository);
-  const sources = await planSources(
-    workspace,
-    [...filedIds(repository), ...missionIds(repository.commonDir)].sort().at(-1),
-  );
+  const sources = await planSources(workspace, newestOf(repository.commonDir, everyMission(repository)));
   const config = await sourceFile(workspace, AGENT_FOLDER.config);
   if (config || Object.values(sources).some(Boolean))
     return { sources, problems: config ? readConfig(config).problems : [] };

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openOrFiled } from '../client/filed-mission';
-import { filedIds, missionsIn, MissionView } from '../client/mission-view';
+import { MissionView } from '../client/mission-view';
 import { Role, ROLE_NAMES } from '../domain/conversation';
 import { describeEnding } from '../domain/evidence';
 import { describeFinding } from '../domain/findings';
@@ -110,34 +110,6 @@ export async function log(id: string | undefined, flags: LogStyle & { follow?: b
     await sleep(200);
     for (const event of await view.refresh()) printEvent(event, flags);
   }
-  return EXIT.success;
-}
-
-/** A mission that cannot be read is listed with the reason, so that it does not hide the others. */
-export async function list({ json }: Flags): Promise<number> {
-  const repository = await repositoryHere();
-  const filed = filedIds(repository);
-  const entries = await Promise.all(
-    [...filed, ...missionsIn(repository)].sort().map(async (id) => {
-      try {
-        const { mission, runnerPid } = await openOrFiled(repository, id);
-        return statusReport(mission, runnerPid);
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        return { id, error: error.message };
-      }
-    }),
-  );
-  const width = Math.max(0, ...entries.map(({ id }) => id.length));
-  const lines = entries.map((entry) => {
-    const [state, words] = 'error' in entry ? ['unreadable', entry.error] : [stateOf(entry), entry.title];
-    const hint = filed.includes(entry.id)
-      ? ` (only its files are here: "longhaul resume ${entry.id}" rebuilds it)`
-      : '';
-    return `${entry.id.padEnd(width)}  ${state.padEnd(11)}  ${words}${hint}`;
-  });
-  if (json) printJson(entries);
-  else print(lines.join('\n') || 'No missions yet. Start one with: longhaul run "your goal"');
   return EXIT.success;
 }
 

@@ -8,11 +8,13 @@ import { gate } from './gate';
 import { arrangeHelp } from './help';
 import { importFolder } from './import';
 import { init } from './init';
-import { evidence, list, log, report, status } from './inspect';
+import { evidence, log, report, status } from './inspect';
 import { addMcpCommand } from './mcp';
+import { addMissionCommands } from './missions';
 import { EXIT, tell } from './output';
 import { addPitfallCommands } from './pitfalls';
 import { command, exits, type Json, ofMission, program } from './program';
+import { readTyped } from './read-typed';
 import { resume, run, runDetached } from './run';
 import { withRunOptions } from './run-options';
 import { comment, diff, type PreviewFlags, withPreview } from './slices';
@@ -62,7 +64,7 @@ command('log [id]', 'show what happened')
   .option('--all', 'also each tool call and command')
   .option('-f, --follow', 'go on for as long as the runner lives')
   .action(exits(log));
-command('list', 'list the missions').action(exits(list));
+addMissionCommands();
 command('report [id]', "print a mission's report").action(exits(report));
 command('evidence <evidence> [id]', "print a recorded command's output (E12), or a refused change (P3)")
   .option('--patch', 'print instead what was undone after it, for "git apply"')
@@ -127,9 +129,9 @@ ofMission('waive <assertion> <reason>', 'let the mission finish without proving 
 ofMission('exclude <test...>', 'do not hold a test that failed before the mission against a check').action(
   exits((tests: string[], flags: OfMission) => steer(flags.mission, { type: 'exclude', tests }, flags)),
 );
-ofMission('try <assertion>', "run one assertion's check on the present tree, recording nothing").action(
-  exits(tryCheck),
-);
+ofMission('try <assertion>', "run one assertion's check on the present tree, recording nothing")
+  .option('--contract <file>', 'take the check from this file, or with "-" from standard input')
+  .action(exits(tryCheck));
 command('amend [id]', "take in your edits to an approved plan's files").action(plain('amend'));
 command('gate [id]', 'run the completion gate now, on the present tree')
   .addOption(new Option('--settings-on-input').hideHelp())
@@ -139,6 +141,7 @@ addPitfallCommands();
 addMcpCommand();
 command('doctor', 'check git, the sandbox, the browser and the model').action(exits(doctor));
 program.command('runner', { hidden: true }).action(exits(runDetached));
+program.command('read-typed', { hidden: true }).action(exits(readTyped));
 program.command('obey <id>', { hidden: true }).action(exits(steerFromInput));
 arrangeHelp(program);
 

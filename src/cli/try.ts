@@ -1,21 +1,31 @@
+import { resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { MissionView } from '../client/mission-view';
-import { fenceIn } from '../domain/fence';
+import { PLAN_FILES } from '../domain/agent-folder';
+import type { Mission } from '../domain/mission';
 import { Refusal } from '../domain/refusal';
 import { didYouMean } from '../domain/suggestion';
 import { needsServices } from '../domain/trials';
+import { readPlanFiles } from '../formats/plan/plan-files';
 import { hiddenFailuresIn } from '../formats/test-results';
-import { AGENT_MARK, refuseAgent } from '../runner/fence/agent-mark';
+import { refuseAgent } from '../runner/fence/agent-mark';
+import { Authorship } from '../runner/fence/authorship';
+import { settingFor } from '../runner/fence/setting';
 import { plainWorkspace } from '../runner/launch';
+import { namedFile, refuseProblems } from '../runner/plan-input';
 import { SERVICE_WAIT_SECONDS } from '../runner/proof/services';
+import { refuseLostWorktree } from '../runner/session';
 import { repositoryHere } from './here';
 import { EXIT, print, printJson } from './output';
 import type { OfMission } from './steer';
 
 /** Runs one assertion's check for the owner, on the present tree. It is no evidence, and nothing is recorded. */
-export async function tryCheck(wanted: string, flags: OfMission): Promise<number> {
+export async function tryCheck(wanted: string, flags: OfMission & { contract?: string }): Promise<number> {
   const repository = await repositoryHere();
   await refuseAgent(repository);
   const { mission } = await MissionView.open(repository, flags.mission);
+  refuseLostWorktree(mission);
+  if (flags.contract !== undefined) await takeContract(mission, flags.contract, wanted);
   const { assertions } = mission.plan.contract;
   const assertion = assertions.find(({ id }) => id.toLowerCase() === wanted.toLowerCase());
   if (!assertion)
@@ -29,8 +39,11 @@ export async function tryCheck(wanted: string, flags: OfMission): Promise<number
   if (!command) throw new Refusal(`${id} has no check. Acceptance tries it when the gate runs.`);
 
   const workspace = plainWorkspace({ ...repository, ...mission.place });
-  const isConfined = mission.options.sandbox !== 'off' && 'name' in (await workspace.sandbox());
-  const setting = { env: { [AGENT_MARK]: repository.commonDir }, confine: isConfined ? fenceIn(mission) : undefined };
+  const sandbox = mission.options.sandbox === 'off' ? undefined : await workspace.sandbox();
+  if (mission.options.sandbox === 'required' && sandbox && 'missing' in sandbox)
+    throw new Refusal(`A sandbox is required, and there is none: ${sandbox.missing}`);
+  const isConfined = sandbox !== undefined && 'name' in sandbox;
+  const setting = settingFor({ repository, mission, authorship: new Authorship(Date.now) }, 'runner', isConfined);
   // The command's processes end with this one, however it ends.
   const { signal } = new AbortController();
   const services = needsServices(mission, { kind: 'assertion', subject: id, command })
@@ -47,4 +60,14 @@ export async function tryCheck(wanted: string, flags: OfMission): Promise<number
   } finally {
     await workspace.stopServices();
   }
+}
+
+/** Only this process's copy of the mission changes. Problems elsewhere in the contract do not hold the check up. */
+async function takeContract(mission: Mission, file: string, wanted: string): Promise<void> {
+  const source =
+    file === '-' ? { name: PLAN_FILES.contract, bytes: await buffer(process.stdin) } : namedFile(resolve(file));
+  const { contract, problems } = readPlanFiles({ contract: source });
+  const meant = contract?.assertions.filter(({ id }) => id.toLowerCase() === wanted.toLowerCase()) ?? [];
+  if (meant.length !== 1 || !meant[0]?.check) refuseProblems(problems);
+  if (contract) mission.plan = { ...mission.plan, contract };
 }

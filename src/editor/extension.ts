@@ -9,8 +9,12 @@ import { ForbiddenMarks } from './fence/marks';
 import { FenceProblems } from './fence/problems';
 import { MissionFollower } from './follower';
 import type { Longhaul } from './longhaul';
+import { MissionList } from './mission-list';
 import { ModelStore } from './model-store';
 import { notifyOwner } from './notifications';
+import { PlanLenses } from './plan/lenses';
+import { PlanReadings } from './plan/readings';
+import { Trials } from './plan/trials';
 import { Previews } from './previews';
 import { ProjectPitfalls } from './project-pitfalls';
 import { AssertionTests } from './proof/assertion-tests';
@@ -44,6 +48,9 @@ export function activate(context: vscode.ExtensionContext): Screen {
   const restarts = new Restarts(follower, control, models);
   const results = new Results(follower);
   const pitfalls = new ProjectPitfalls(follower, control);
+  const missions = new MissionList(follower, context.asAbsolutePath('dist/cli.js'));
+  const readings = new PlanReadings(context.asAbsolutePath('dist/cli.js'));
+  const trials = new Trials(control);
   const drafts = new Drafts(context.workspaceState);
   const comments = new DraftComments(join((context.storageUri ?? context.globalStorageUri).fsPath, 'comments'));
   const threads = new ReviewThreads(follower, comments);
@@ -53,6 +60,9 @@ export function activate(context: vscode.ExtensionContext): Screen {
     follower,
     control,
     models,
+    missions,
+    readings,
+    trials,
     drafts,
     comments,
     threads,
@@ -74,6 +84,10 @@ export function activate(context: vscode.ExtensionContext): Screen {
     threads,
     tabs,
     previews,
+    missions,
+    readings,
+    trials,
+    new PlanLenses(follower, readings, trials),
     new DetailDocuments(follower),
     new ForbiddenMarks(follower),
     new FenceProblems(follower),

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { isArchived } from '../client/mission-list';
 import { missionsIn, MissionView, type Repository } from '../client/mission-view';
 import { runningMission } from '../client/running-mission';
 import type { Event } from '../domain/events';
@@ -12,6 +13,7 @@ const BUSY_MS = 400;
 const IDLE_MS = 1500;
 const DAMAGED_MS = 10_000;
 const LAST_ROOT = 'lastRoot';
+const CHOICE = 'chosenMission';
 
 export interface MissionChange {
   view: MissionView | undefined;
@@ -25,9 +27,16 @@ interface Target {
   id: string;
 }
 
+/** The mission that the owner picked. After a reload it holds unless one newer than `newest` has appeared. */
+interface Choice {
+  root: string;
+  id: string;
+  newest: string | undefined;
+}
+
 /**
  * Follows one mission of the open folders, whoever started it. It stays with a mission while its runner lives, and
- * otherwise turns to one that has just begun to run or has just appeared.
+ * otherwise turns to one that has just begun to run or has just appeared. It leaves one that is archived or deleted.
  */
 export class MissionFollower implements vscode.Disposable {
   /** Its `mission` is changed in place. */
@@ -47,6 +56,8 @@ export class MissionFollower implements vscode.Disposable {
   readonly repositories = new OpenRepositories();
   /** The missions and runners that are no news any more. */
   private readonly seen = new Set<string>();
+  /** One that is opened from the archive is not left for being there. */
+  private wasArchived = false;
   private turn: Promise<unknown> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
   private state: 'new' | 'following' | 'disposed' = 'new';
@@ -84,6 +95,13 @@ export class MissionFollower implements vscode.Disposable {
     });
   }
 
+  /** As `follow`, for the owner's own pick: it outlasts a reload, and gives way to no mission in a worktree. */
+  async choose(repository: Repository, id: string): Promise<void> {
+    const choice: Choice = { root: repository.root, id, newest: missionsIn(repository).at(-1) };
+    await this.follow(repository, id);
+    if (this.view?.store.id === id) await this.memory.update(CHOICE, choice);
+  }
+
   /**
    * Looks only once the action is over, so that no screen shows the state between two of its effects.
    * The action must not wait for the follower, or for a person.
@@ -107,10 +125,12 @@ export class MissionFollower implements vscode.Disposable {
       const repositories = await this.repositories.list();
       const followed = this.view?.repository ?? this.damage?.repository;
       if (followed && !repositories.some(({ root }) => root === followed.root)) this.show(undefined);
+      if (!this.isInArchive()) this.wasArchived = false;
+      else if (!this.wasArchived) this.show(undefined);
       if (this.view) await this.catchUp(this.view);
       else if (this.damage) await this.open(this.damage);
       for (const target of this.view?.runnerPid ? [] : await this.news(repositories)) {
-        if (await this.open(target)) break;
+        if (await this.open(target, this.isChosen())) break;
       }
     } catch (error) {
       // A folder can be moved or deleted in the middle of a look. The next one sees what is left.
@@ -122,6 +142,15 @@ export class MissionFollower implements vscode.Disposable {
       const wait = this.damage ? DAMAGED_MS : isBusy ? BUSY_MS : IDLE_MS;
       if (this.state !== 'disposed') this.timer = setTimeout(() => void this.refresh(), wait);
     }
+  }
+
+  private isChosen(): boolean {
+    return this.view !== undefined && this.memory.get<Choice>(CHOICE)?.id === this.view.store.id;
+  }
+
+  private isInArchive(): boolean {
+    const { view, damage } = this;
+    return view ? isArchived(view.repository, view.store.id) : !!damage && isArchived(damage.repository, damage.id);
   }
 
   private async catchUp(view: MissionView): Promise<void> {
@@ -139,9 +168,12 @@ export class MissionFollower implements vscode.Disposable {
   /** The missions that have begun to run or have appeared since the last call, the most pressing first. */
   private async news(repositories: Repository[]): Promise<Target[]> {
     const isNews = (...key: unknown[]): boolean => this.seen.size < this.seen.add(key.join('\n')).size;
+    const isListed = ({ repository, id }: Target): boolean => !isArchived(repository, id);
     const appeared = repositories
       .flatMap((repository) => missionsIn(repository).map((id) => ({ repository, id })))
-      .filter(({ repository, id }) => isNews(repository.root, id))
+      // One that comes back from the archive is news only to a window that shows nothing.
+      .filter((target) => (this.view || isListed(target)) && isNews(target.repository.root, target.id))
+      .filter(isListed)
       .sort((a, b) => b.id.localeCompare(a.id));
     const running: Target[] = [];
     for (const repository of repositories) {
@@ -154,14 +186,20 @@ export class MissionFollower implements vscode.Disposable {
     // A window that opens again goes back to the folder whose mission it followed.
     const lastRoot = this.state === 'new' ? this.memory.get(LAST_ROOT) : undefined;
     const isLast = ({ repository }: Target): boolean => repository.root === lastRoot;
-    return [...running.filter(isLast), ...running, ...appeared.filter(isLast), ...appeared];
+    const choice = this.state === 'new' ? this.memory.get<Choice>(CHOICE) : undefined;
+    const chosen = appeared.filter(
+      ({ repository, id }) =>
+        id === choice?.id && repository.root === choice.root && missionsIn(repository).at(-1) === choice.newest,
+    );
+    return [...chosen, ...running.filter(isLast), ...running, ...appeared.filter(isLast), ...appeared];
   }
 
-  /** False for a mission of another work tree. */
-  private async open({ repository, id }: Target): Promise<boolean> {
+  /** False for a mission of another work tree and, with `onlyInFolder`, for one in a worktree of its own. */
+  private async open({ repository, id }: Target, onlyInFolder = false): Promise<boolean> {
     try {
       const view = await MissionView.open(repository, id);
-      if (!view.isHere) return false;
+      if (!view.isHere || (onlyInFolder && view.mission.place)) return false;
+      if (this.memory.get<Choice>(CHOICE)?.id !== id) void this.memory.update(CHOICE, undefined);
       void this.memory.update(LAST_ROOT, repository.root);
       this.show(view);
     } catch (error) {
@@ -179,6 +217,7 @@ export class MissionFollower implements vscode.Disposable {
     if (this.state === 'new') this.state = 'following';
     this.view = view;
     this.damage = damage;
+    this.wasArchived = this.isInArchive();
     this.changed.fire({ view, isSwitch: true, events: view?.history ?? [] });
   }
 }

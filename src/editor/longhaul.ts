@@ -1,7 +1,10 @@
 import type { MissionControl } from './control';
 import type { Drafts } from './drafts';
 import type { MissionFollower } from './follower';
+import type { MissionList } from './mission-list';
 import type { ModelStore } from './model-store';
+import type { PlanReadings } from './plan/readings';
+import type { Trials } from './plan/trials';
 import type { Previews } from './previews';
 import type { ProjectPitfalls } from './project-pitfalls';
 import type { Results } from './results';
@@ -14,6 +17,9 @@ export interface Longhaul {
   follower: MissionFollower;
   control: MissionControl;
   models: ModelStore;
+  missions: MissionList;
+  readings: PlanReadings;
+  trials: Trials;
   drafts: Drafts;
   comments: DraftComments;
   threads: ReviewThreads;

@@ -8,6 +8,7 @@ import { Journal } from '../store/journal';
 import { type MissionStore, storeFolder, worktreeOf } from '../store/layout';
 import { Beacon } from '../store/lock';
 import type { Holder } from '../store/lock-holder';
+import { setArchived } from '../store/shelf';
 import { openWorkspace } from '../workspace/local-workspace';
 import { queue } from '../workspace/queue';
 import type { Repository } from '../workspace/repository';
@@ -128,7 +129,11 @@ export async function lockForRunner(
   const holder =
     (await claim(beacon, join(storeFolder((place ?? repository).gitDir), 'tree-lock'), who)) ??
     (await claim(beacon, store.lock, who));
-  if (!holder) return beacon;
+  if (!holder) {
+    // A mission that is at work must not be out of sight.
+    setArchived(store, false);
+    return beacon;
+  }
   beacon.close();
   throw new Refusal(
     `Mission ${holder.mission} is already running in this folder (process ${holder.pid}), and a folder has one ` +

@@ -15,6 +15,8 @@ export interface MissionStore {
   evidence: string;
   snapshots: string;
   lock: string;
+  /** An empty file, which is there while the mission is archived. */
+  archived: string;
 }
 
 /** `gitDir` is the repository's common git directory. */
@@ -32,6 +34,7 @@ export function missionStore(gitDir: string, id: string): MissionStore {
     evidence: join(folder, 'evidence'),
     snapshots: join(folder, 'snapshots.git'),
     lock: join(folder, 'lock'),
+    archived: join(folder, 'archived'),
   };
 }
 
@@ -91,16 +94,23 @@ export function filedSources(
   };
 }
 
-/** The mission with this id, or the only one whose id holds it. With no id, the newest, and one of `filed` only if there is no other. */
+/**
+ * The mission with this id, or the only one whose id holds it. With no id, the newest, and one of `filed` or an archived
+ * one only if there is no other.
+ */
 export function findMission(gitDir: string, wanted: string | undefined, filed: string[] = []): MissionStore {
   const ids = [...filed, ...missionIds(gitDir)];
-  const newest = ids.at(-1);
+  const newest = newestOf(gitDir, ids);
   if (!newest) throw new Refusal('This repository has no mission yet. Start one with: longhaul run "your goal"');
   if (wanted === undefined || ids.includes(wanted)) return missionStore(gitDir, wanted ?? newest);
   const [only, ...others] = ids.filter((id) => id.includes(wanted));
   if (only && others.length === 0) return missionStore(gitDir, only);
   const problem = only ? `"${wanted}" fits ${others.length + 1} missions.` : `There is no mission "${wanted}".`;
-  throw new Refusal(`${problem}${didYouMean(wanted, ids)} "longhaul list" shows their ids.`);
+  throw new Refusal(`${problem}${didYouMean(wanted, ids)} "longhaul list --all" shows their ids.`);
+}
+
+export function newestOf(gitDir: string, ids: string[]): string | undefined {
+  return ids.findLast((id) => !existsSync(missionStore(gitDir, id).archived)) ?? ids.at(-1);
 }
 
 /** The UTC time and a few words of the title. It sorts after every earlier id, even when the clock was set back. */

@@ -4,17 +4,21 @@ import type { MissionView } from '../../client/mission-view';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../domain/agent-folder';
 import type { Mission } from '../../domain/mission';
 import type { Question } from '../../domain/question-kinds';
-import type { OwnerCommand } from '../../domain/owner-command';
+import type { CommandOf } from '../../domain/owner-command';
 import { questionOf } from '../../domain/question';
 import { Refusal } from '../../domain/refusal';
 import { answersTo, questionText } from '../answers-to';
 import type { Longhaul } from '../longhaul';
 import { perform } from '../messages';
+import { Overtaken } from '../overtaken';
 import { plain } from '../plain-text';
 import { saveFiles } from '../unsaved';
 import { type TextRequest, withText } from './ask-text';
 import { offeringTheFile } from './file-problems';
 import { approveSlice, requestChanges } from './review';
+
+/** How a runner refuses an answer that came second. */
+const CLOSED = /has no open question|is done already|has been answered already/;
 
 const Answer = z
   .object({
@@ -44,21 +48,26 @@ export async function reject(longhaul: Longhaul, argument: unknown): Promise<voi
   );
 }
 
-export async function approvePlan(longhaul: Longhaul): Promise<void> {
-  await approve(longhaul, await planQuestion(longhaul));
+export async function approvePlan(longhaul: Longhaul, file: unknown): Promise<void> {
+  await approve(longhaul, await planQuestion(longhaul, file));
 }
 
-export async function sendPlanBack(longhaul: Longhaul): Promise<void> {
-  await reject(longhaul, await planQuestion(longhaul));
+export async function sendPlanBack(longhaul: Longhaul, file: unknown): Promise<void> {
+  await reject(longhaul, await planQuestion(longhaul, file));
 }
 
 /** Whatever the question is, from the palette. */
 export async function answerQuestion(longhaul: Longhaul): Promise<void> {
-  const { mission } = (await openQuestion(longhaul, undefined)).view;
+  const { view, question } = await openQuestion(longhaul, undefined);
+  const { mission } = view;
+  const closed = new vscode.CancellationTokenSource();
+  const watching = longhaul.follower.onDidChange(() => isOpen(longhaul, view, question.seq) || closed.cancel());
   const picked = await vscode.window.showQuickPick(
     answersTo(mission).map((action) => ({ label: `$(${action.icon}) ${action.title}`, action })),
     { title: plain(questionText(mission)), ignoreFocusOut: true },
+    closed.token,
   );
+  vscode.Disposable.from(watching, closed).dispose();
   if (picked) await perform(picked.action);
 }
 
@@ -66,19 +75,39 @@ async function openQuestion(
   { follower }: Longhaul,
   argument: unknown,
 ): Promise<{ view: MissionView; question: Question }> {
-  const view = await follower.current();
-  const [{ id }, question] = [view.mission, questionOf(view.mission)];
   const asked = Answer.parse(argument);
-  if (!question) throw new Refusal('The mission has no open question.');
-  if ((asked.mission ?? id) !== id || (asked.question ?? question.seq) !== question.seq) {
-    throw new Refusal('That question is closed, and another is open now. Read it in the Progress view first.');
-  }
+  await follower.refresh();
+  if (asked.mission !== undefined && asked.mission !== follower.view?.mission.id) throw notShown();
+  const view = follower.view ?? (await follower.current());
+  const question = questionOf(view.mission);
+  if (asked.question !== undefined && asked.question !== question?.seq) throw answered(view);
+  if (!question) throw new Overtaken(vscode.l10n.t('The mission has no open question.'));
   return { view, question };
 }
 
-async function planQuestion({ follower }: Longhaul): Promise<z.infer<typeof Answer>> {
+function isOpen({ follower }: Longhaul, view: MissionView, question: number | undefined): boolean {
+  return follower.view?.store.folder === view.store.folder && questionOf(follower.view.mission)?.seq === question;
+}
+
+function notShown(): Overtaken {
+  return new Overtaken(vscode.l10n.t('That was about a mission that is not shown any more, so nothing was sent.'));
+}
+
+function answered({ mission }: MissionView): Overtaken {
+  return new Overtaken(
+    questionOf(mission)
+      ? vscode.l10n.t('That question has been answered already, so nothing was sent. Another is open now.')
+      : vscode.l10n.t('That question has been answered already, so nothing was sent.'),
+  );
+}
+
+/** `file` is the one whose editor has the button, and may be another mission's. */
+async function planQuestion({ follower }: Longhaul, file: unknown): Promise<z.infer<typeof Answer>> {
   const { id, question } = (await follower.current()).mission;
-  if (question?.kind !== 'plan') throw new Refusal('No plan waits for approval.');
+  const owner = file instanceof vscode.Uri ? /\/\.agent\/missions\/([^/]+)\//.exec(file.path)?.[1] : undefined;
+  if ((owner ?? id) !== id)
+    throw new Refusal(vscode.l10n.t('This file belongs to another mission than the one whose plan waits.'));
+  if (question?.kind !== 'plan') throw new Overtaken(vscode.l10n.t('No plan waits for approval.'));
   return { mission: id, question: question.seq };
 }
 
@@ -99,9 +128,18 @@ function wording(mission: Mission, { kind }: Question): Omit<TextRequest, 'draft
     : { title: 'Reject', prompt, placeHolder: 'Why?' };
 }
 
-async function answer({ control }: Longhaul, view: MissionView, command: OwnerCommand): Promise<void> {
+async function answer(longhaul: Longhaul, view: MissionView, command: CommandOf<'approve' | 'reject'>): Promise<void> {
+  const { follower, control } = longhaul;
+  // Another window may have answered while the owner typed, and may do so until this answer is taken.
+  await openQuestion(longhaul, { mission: view.mission.id, question: command.question });
   if (view.mission.question?.kind === 'plan') await savePlanFiles(view);
-  await offeringTheFile(view.repository.root, control.send(view, command));
+  try {
+    await offeringTheFile(view.repository.root, control.send(view, command));
+  } catch (error) {
+    // A refusal of another kind can come after the answer was taken, when no runner could be started for it.
+    if (error instanceof Refusal && CLOSED.test(error.message)) throw answered(follower.view ?? view);
+    throw error;
+  }
 }
 
 function savePlanFiles({ repository, mission }: MissionView): Promise<void> {

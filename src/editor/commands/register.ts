@@ -3,18 +3,21 @@ import { messageOf, Refusal } from '../../domain/refusal';
 import { COMMAND } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
+import { Overtaken } from '../overtaken';
 import { Setback } from '../setback';
 import { answerQuestion, approve, approvePlan, reject, sendPlanBack } from './answers';
 import { addComment, changeComment } from './comments';
 import { editPlan, openDetail, openPage, openPlan, openProjectPitfalls, showContext, showProgress } from './documents';
 import { importMission } from './import-mission';
 import { removeRule, reviewHarness } from './harness';
+import { archiveMission, deleteMission, stopListed, switchFolder, unarchiveMission } from './missions';
 import { addPitfall, deletePitfall, editPitfall, sharePitfall } from './pitfalls';
 import { promotePitfall } from './promote';
 import { amendPlan, openEvidence, runGate, waiveAssertion } from './proof';
 import { resumeMission } from './resume-mission';
 import { approveSlice, rejectSlice, requestChanges, reviewSlice, reviewWholeSlice } from './review';
 import { applyToFolder, cancelPreview, commitSlices, confirmPreview, redo, rewindToHere, undoSlice } from './rewrites';
+import { runCheck } from './run-check';
 import {
   acceptUndone,
   addToAllowed,
@@ -27,7 +30,6 @@ import {
 import { setUpModel } from './set-up-model';
 import { startMission, startMissionFromFile, startMissionInWorktree } from './start-mission';
 import { pauseMission, sendMessage, stopMission } from './steering';
-import { switchFolder } from './switch-folder';
 import { askThreeQuestions, compactContext, consult, reassign, restartFromNotes } from './upkeep';
 
 /** A menu passes whatever it was opened on, so a handler checks its argument. */
@@ -51,6 +53,11 @@ const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   openProjectPitfalls,
   showProgress,
   switchFolder,
+  archiveMission,
+  unarchiveMission,
+  deleteMission,
+  stopListed,
+  runCheck,
   approve,
   reject,
   openPage,
@@ -118,6 +125,7 @@ export function registerCommands(longhaul: Longhaul): vscode.Disposable {
 }
 
 function showFailure(error: unknown): void {
+  if (error instanceof Overtaken) return showMessage('info', error.message);
   if (error instanceof Refusal)
     return showMessage('error', error.message, error instanceof Setback ? error.actions : []);
   console.error(error);

@@ -2,7 +2,6 @@ import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { MissionView } from '../../client/mission-view';
 import type { FinishedSlice } from '../../domain/mission';
-import { Refusal } from '../../domain/refusal';
 import type { LineComment, Review } from '../../domain/review';
 import { findSlice, firstRejected, meansOpenSlice, moveOf, wholeMoveOf } from '../../domain/slices';
 import { plural, someOf } from '../../domain/text';
@@ -10,6 +9,7 @@ import { RESUME } from '../actions';
 import { showDiff } from '../diff-tabs';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
+import { Overtaken } from '../overtaken';
 import { plain } from '../plain-text';
 import { lineNow } from '../review/comment-line';
 import type { DraftComment } from '../review/draft-comments';
@@ -49,7 +49,7 @@ export async function approveSlice(longhaul: Longhaul, argument: unknown): Promi
   const subject = await subjectOf(longhaul, argument, 'Approve Slice');
   if (!subject) return;
   const { view, slice, drafts } = subject;
-  if (slice !== waitingSlice(view.mission)) throw new Refusal(`${slice.id} does not wait for your approval.`);
+  if (slice !== waitingSlice(view.mission)) throw new Overtaken(`${slice.id} does not wait for your approval.`);
   if (drafts.length === 0) return rule(longhaul, subject, 'approve', '');
   const choice = await vscode.window.showInformationMessage(
     `You have ${plural(drafts.length, 'comment')} on ${slice.id}.`,

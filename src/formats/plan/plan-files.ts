@@ -14,7 +14,14 @@ export function readPlanFiles(files: {
   contract?: SourceFile;
   features?: SourceFile;
   services?: SourceFile;
-}): { goal?: Goal; contract?: Contract; features?: Feature[]; project?: Project; problems: Problem[] } {
+}): {
+  goal?: Goal;
+  contract?: Contract;
+  assertionLines?: number[];
+  features?: Feature[];
+  project?: Project;
+  problems: Problem[];
+} {
   const goal = readIfGiven(files.goal, readGoal);
   const contract = readIfGiven(files.contract, readContract);
   const listed = readIfGiven(files.features, readFeatures);
@@ -34,7 +41,7 @@ export function readPlanFiles(files: {
 
   return {
     ...(goal.value && { goal: goal.value }),
-    ...(contract.value && { contract: contract.value.contract }),
+    ...(contract.value && { contract: contract.value.contract, assertionLines: contract.value.lines }),
     ...(features && { features }),
     ...(project.value && { project: project.value }),
     problems: [

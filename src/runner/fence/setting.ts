@@ -7,7 +7,7 @@ import { AGENT_MARK } from './agent-mark';
 
 /** What a command or a service of the mission runs within. */
 export function settingFor(
-  session: Session,
+  session: Pick<Session, 'repository' | 'mission' | 'authorship'>,
   by: Actor,
   confined: boolean,
   isPeer?: boolean,
@@ -21,7 +21,7 @@ export function settingFor(
 }
 
 /** What is read-only: the forbidden paths, and for an agent the files in which the owner has unsaved typing. */
-function confinement({ mission, authorship }: Session, by: Actor): Fence {
+function confinement({ mission, authorship }: Pick<Session, 'mission' | 'authorship'>, by: Actor): Fence {
   const fence = fenceIn(mission);
   const unsaved = by === 'runner' ? [] : authorship.unsaved();
   return {

@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { homeOf } from '../../client/mission-list';
+import { MissionView } from '../../client/mission-view';
+import { missionFile } from '../../domain/agent-folder';
+import type { Deletion } from '../../domain/deletion';
+import { Refusal } from '../../domain/refusal';
+import { plural, someOf } from '../../domain/text';
+import { isWorktreeLost } from '../../runner/session';
+import type { MissionStore } from '../../store/layout';
+import { removeStore } from '../../store/shelf';
+import { removeWorktree } from '../../workspace/branches/worktree';
+import { findRepository, type Repository } from '../../workspace/repository';
+import { announce } from '../pitfall-keeper';
+import { filesOfMission, isBehindLink, removeFiles } from './record-files';
+import { unmergedIn, unsavedSlices } from './unmerged-work';
+
+/** What deleting does to one part of a mission. */
+type Part = Partial<Pick<Deletion, 'goes' | 'stays' | 'unmerged' | 'needsDiscard'>> & {
+  remove?(): Promise<void> | void;
+};
+
+/** Works out what deleting a mission takes and leaves. The caller holds the mission's lock until it is carried out. */
+export async function planDeletion(
+  repository: Repository,
+  store: MissionStore,
+  discardsWork: boolean,
+): Promise<{ report: Deletion; carryOut(): Promise<void> }> {
+  const view = await MissionView.open(repository, store.id).catch((error: unknown) => {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  });
+  const folder = view && !view.isHere ? homeOf(view) : undefined;
+  const home = (folder !== undefined && (await findRepository(folder))) || repository;
+  // The journal goes last, so that a deletion that fails on the way can be tried again.
+  const parts = [view ? await workOf(view, home, discardsWork) : {}, recordOf(home, store.id), storeOf(store, view)];
+  return {
+    report: {
+      id: store.id,
+      title: view?.mission.plan.goal.title ?? store.id,
+      goes: parts.toReversed().flatMap(({ goes = [] }) => goes),
+      stays: [...parts.flatMap(({ stays = [] }) => stays), ...branchesOf(view), 'your files and the pitfalls'],
+      unmerged: parts[0]?.unmerged,
+      needsDiscard: parts[0]?.needsDiscard ?? false,
+      deleted: false,
+    },
+    async carryOut() {
+      for (const part of parts) await part.remove?.();
+    },
+  };
+}
+
+async function workOf(view: MissionView, home: Repository, discardsWork: boolean): Promise<Part> {
+  const { place } = view.mission;
+  if (!place) return {};
+  const remove = (): Promise<void> => removeWorktree(home, place.root);
+  if (isWorktreeLost(view.mission)) {
+    // A folder that git no longer knows cannot be compared, nor shown to be ours.
+    if (existsSync(place.root)) return { stays: [`the folder ${place.root}, which was its worktree`] };
+    const unmerged = unsavedSlices(view);
+    return { goes: unmerged ? [unmerged] : [], unmerged, needsDiscard: unmerged !== undefined, remove };
+  }
+  const unmerged = await unmergedIn(view, home, { ...home, ...place });
+  const worktree = `its worktree ${place.root}`;
+  if (!unmerged) return { goes: [`${worktree}, which holds no unmerged work, with its ignored folders`], remove };
+  const words = [`${worktree}, with ${unmerged}`];
+  return discardsWork ? { goes: words, unmerged, remove } : { stays: words, unmerged };
+}
+
+function recordOf(home: Repository, id: string): Part {
+  const folder = missionFile(id, '');
+  if (!existsSync(join(home.root, folder))) return {};
+  if (isBehindLink(home.root, id)) return { stays: [`${folder}, which is reached through a link`] };
+  const { ours, theirs } = filesOfMission(home.root, id);
+  return {
+    goes: ours.length > 0 ? [`its plan, notes and reports: ${plural(ours.length, 'file')} in ${folder}`] : [],
+    stays: theirs.length > 0 ? [`your own files in ${folder}: ${someOf(theirs, 5)}`] : [],
+    async remove() {
+      for (const name of ours) await announce(home, missionFile(id, name));
+      removeFiles(home.root, id, ours);
+    },
+  };
+}
+
+function storeOf(store: MissionStore, view: MissionView | undefined): Part {
+  const remove = (): void => removeStore(store);
+  if (!existsSync(store.journal)) return { remove };
+  const undos = view?.mission.undos.length ?? 0;
+  return {
+    goes: [
+      'its journal, conversations and evidence',
+      `its snapshots, so no slice can be undone or committed${undos > 0 ? `, and ${plural(undos, 'undo')} cannot be redone` : ''}`,
+    ],
+    stays: view ? [] : ['its worktree, if it has one: the journal cannot be read ("git worktree list" shows them)'],
+    remove,
+  };
+}
+
+function branchesOf(view: MissionView | undefined): string[] {
+  return (view?.history ?? []).flatMap((event) =>
+    event.type === 'slices_committed' ? `the branch ${event.branch}` : [],
+  );
+}
