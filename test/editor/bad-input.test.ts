@@ -25,6 +25,7 @@ describeInBrowser('bad input', () => {
     await window.command('Longhaul: Start Mission');
     await window.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Run git init' }).click();
     await window.type('Start a Mission in', goal);
+    await window.confirmStart();
     await window.press('No model is set up', 'Set Up Model');
     await window.type('Endpoint', 'localhost:11434');
     await window.page.locator('.quick-input-message', { hasText: 'is not an http or https address' }).waitFor();
@@ -34,6 +35,7 @@ describeInBrowser('bad input', () => {
     await window.press('will use scripted', 'Start Mission');
     assert.equal(await (await window.prompt('Start a Mission in')).inputValue(), goal);
     await window.input.press('Enter');
+    await window.confirmStart();
     await window.notification('no commits yet').waitFor();
     await window.notification(new RegExp(`Paused: .*${new URL(gone.baseUrl).host}`)).waitFor();
     await window.screenshot('refused');
@@ -68,6 +70,7 @@ describeInBrowser('bad input', () => {
     await window.setUpModel(mission.model);
     await startThere();
     await window.type('Start a Mission in', 'Write out.txt');
+    await window.confirmStart();
 
     await window.press('budget of 2 steps is spent', 'Raise Budget and Resume…');
     await window.type('Raise the Budget', '50');

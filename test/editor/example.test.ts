@@ -45,6 +45,7 @@ describeInBrowser('the example mission', () => {
     await window.prompt('Start a Mission in');
     await window.screenshot('start');
     await window.pick('Use the open file');
+    await window.confirmStart();
 
     await window.press('The plan waits', 'Read Plan');
     await window.preview.getByText('Commands that it will run').waitFor();

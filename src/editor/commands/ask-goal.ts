@@ -2,6 +2,8 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Drafts } from '../drafts';
 import { plain } from '../plain-text';
+import { pickOne } from '../start/steps';
+import { openTemplate, templates } from '../start/templates';
 
 export const GOAL_DRAFT = 'goal';
 
@@ -14,8 +16,8 @@ interface Choice extends vscode.QuickPickItem {
 
 export async function askGoal(drafts: Drafts, root: string): Promise<GoalSource | undefined> {
   const pick = vscode.window.createQuickPick<Choice>();
-  const typed: Choice = { label: '$(rocket) Start with the goal typed above', take: (text) => Promise.resolve(text) };
-  const choices = [typed, ...openFileChoices(), chooseFile(root)];
+  const typed: Choice = { label: `$(arrow-right) ${vscode.l10n.t('Use the goal typed above')}`, take: (text) => Promise.resolve(text) };
+  const choices = [typed, ...openFileChoices(), fromTemplate(drafts, root), chooseFile(root)];
   pick.title = `Start a Mission in ${plain(basename(root), 60)}`;
   pick.placeholder = 'What should be true when it is done, and what must be left alone?';
   pick.ignoreFocusOut = true;
@@ -41,6 +43,20 @@ function openFileChoices(): Choice[] {
   if (!isOwn || !document.getText().trim()) return [];
   const description = plain(vscode.workspace.asRelativePath(document.uri));
   return [{ label: '$(file) Use the open file', description, take: () => Promise.resolve(document) }];
+}
+
+function fromTemplate(drafts: Drafts, root: string): Choice {
+  return {
+    label: `$(note) ${vscode.l10n.t('Write it from a template…')}`,
+    description: vscode.l10n.t('feature, bug, migration or new project'),
+    async take(typed) {
+      const placeholder = vscode.l10n.t('It opens as a document for you to fill in');
+      const picked = await pickOne(vscode.l10n.t('What Kind of Goal?'), placeholder, templates());
+      if (picked === 'back') return askGoal(drafts, root);
+      if (picked !== 'escape') await openTemplate(picked, typed.trim());
+      return undefined;
+    },
+  };
 }
 
 function chooseFile(root: string): Choice {

@@ -8,6 +8,10 @@ import { plain } from '../plain-text';
 import { openFolders } from '../repositories';
 import { Setback } from '../setback';
 import { startOptions } from '../start-options';
+import { type Choices, NO_CHOICES, settingsOf } from '../start/choices';
+import { ChoicesDraft } from '../start/draft';
+import { confirmChoices } from '../start/summary';
+import { firstBlank } from '../start/templates';
 import { askGoal, GOAL_DRAFT, type GoalSource } from './ask-goal';
 import { showProgress } from './documents';
 import { offeringTheFile } from './file-problems';
@@ -18,8 +22,9 @@ export function startMission(longhaul: Longhaul, goal: unknown): Promise<void> {
 }
 
 export async function startMissionInWorktree(longhaul: Longhaul, goal: unknown): Promise<void> {
-  if (goal instanceof vscode.Uri) return start(longhaul, await vscode.workspace.openTextDocument(goal), true);
-  return start(longhaul, typeof goal === 'string' && goal.trim() ? goal : undefined, true);
+  const once = { worktree: true };
+  if (goal instanceof vscode.Uri) return start(longhaul, await vscode.workspace.openTextDocument(goal), once);
+  return start(longhaul, typeof goal === 'string' && goal.trim() ? goal : undefined, once);
 }
 
 export async function startMissionFromFile(longhaul: Longhaul, uri: unknown): Promise<void> {
@@ -29,26 +34,46 @@ export async function startMissionFromFile(longhaul: Longhaul, uri: unknown): Pr
   await start(longhaul, document);
 }
 
-async function start(longhaul: Longhaul, given: GoalSource | undefined, worktree = false): Promise<void> {
+async function start(longhaul: Longhaul, given: GoalSource | undefined, once: Partial<Choices> = {}): Promise<void> {
   const { control, drafts } = longhaul;
   const folder = await chooseFolder();
   const repository = folder && (await repositoryOrOffer(longhaul, folder));
   if (!folder || !repository) return;
-  if (!worktree) {
+  // A goal given as text starts at once, and remembered choices hold only where the owner sees them.
+  const isAtOnce = typeof given === 'string';
+  const draft = new ChoicesDraft(drafts, repository.root, { ...(isAtOnce && { ...NO_CHOICES, agent: undefined }), ...once });
+  if (!draft.choices.worktree) {
     const args = [typeof given === 'object' ? given.uri : given];
     await control.refuseSecondRunner(repository, [
       { title: 'Start in a Worktree', command: COMMAND.startMissionInWorktree, args },
     ]);
   }
-  const options = startOptions(folder.uri);
-  const source = given ?? (await askGoal(drafts, repository.root));
+  const configured = startOptions(folder.uri);
+  const source = isAtOnce ? given : await confirmedGoal(longhaul, draft, given);
   if (source === undefined) return;
+  const chosen = settingsOf(draft.choices);
+  const settings = { goal: goalOf(source), ...chosen, options: { ...configured, ...chosen.options } };
   const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
-    offeringTheFile(repository.root, control.start(repository, goalOf(source), worktree, options)),
+    offeringTheFile(repository.root, control.start(repository, settings)),
   );
   if (source === drafts.get(GOAL_DRAFT)) drafts.clear(GOAL_DRAFT);
   for (const notice of notices) showMessage('info', notice);
   await showProgress();
+}
+
+/** Goes back and forth between the goal and the summary of the choices, until the owner starts or leaves. */
+async function confirmedGoal(
+  longhaul: Longhaul,
+  draft: ChoicesDraft,
+  given?: GoalSource,
+): Promise<GoalSource | undefined> {
+  const source = given ?? (await askGoal(longhaul.drafts, draft.root));
+  if (source === undefined) return undefined;
+  const { path, text } = goalOf(source);
+  const name = path ? vscode.workspace.asRelativePath(path) : text.trim().replace(/^#+ (.*)[^]*/, '$1');
+  const exit = await confirmChoices(name, draft, longhaul.control);
+  if (exit === 'back') return confirmedGoal(longhaul, draft);
+  return exit === 'accept' ? source : undefined;
 }
 
 /** A document counts as it is on the screen, saved or not. */
@@ -57,6 +82,12 @@ function goalOf(source: GoalSource): { path?: string; text: string } {
   const text = source.getText();
   if (!text.trim())
     throw new Refusal(`${vscode.workspace.asRelativePath(source.uri)} is empty. Write the goal in it first.`);
+  const selection = firstBlank(source);
+  if (selection) {
+    throw new Setback(vscode.l10n.t('The goal still has the blank {0}. Fill it in, or delete it.', source.getText(selection)), [
+      { title: vscode.l10n.t('Go to the Blank'), command: 'vscode.open', args: [source.uri, { selection }] },
+    ]);
+  }
   return { text, path: source.uri.scheme === 'file' ? source.uri.fsPath : undefined };
 }
 

@@ -12,6 +12,17 @@ export const root = vscode.workspace.workspaceFolders[0].uri.fsPath;
 
 export const command = (name, ...args) => vscode.commands.executeCommand(`longhaul.${name}`, ...args);
 
+/** Starts a mission from a document, and takes the summary of the choices as it stands. */
+export async function startFromFile(uri) {
+  let hasStarted = false;
+  const starting = command('startMissionFromFile', uri).finally(() => (hasStarted = true));
+  await until(async () => {
+    await vscode.commands.executeCommand('workbench.action.acceptSelectedQuickOpenItem');
+    return hasStarted;
+  }, 'the mission to start');
+  await starting;
+}
+
 /** The rows of the three views, the Progress view's message, and the status bar's text. */
 export const shown = () => extension.exports.shown();
 

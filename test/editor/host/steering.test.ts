@@ -6,13 +6,13 @@ import { eventsIn, readIn, statusIn } from '../../support/cli';
 import { allText, assertExit, call, handoff, inTurn, ONE_FILE, shell, write } from '../../support/missions';
 import { scratchFolder, until } from '../../support/scratch';
 import { never, plansOneFile } from '../support/scripts';
-import { approveUntil, click, command, openText, root, row, says, setUpHere, shown, shows } from './editor';
+import { approveUntil, click, command, openText, root, row, says, setUpHere, shown, shows, startFromFile } from './editor';
 
 describe('steering a mission', () => {
   it('starts from an unsaved document, pauses, takes a message, resumes at once, and stops', async () => {
     const mission = await setUpHere({ master: plansOneFile(), development: never });
     const goal = await vscode.workspace.openTextDocument({ content: '# An unsaved goal\n\nWrite out.txt.\n' });
-    await command('startMissionFromFile', goal.uri);
+    await startFromFile(goal.uri);
     await row('progress', /^An unsaved goal/);
     await approveUntil(() => mission.requestsOf('development').length === 1);
     await row('progress', /^Development thinking/);

@@ -142,6 +142,12 @@ export class EditorWindow {
   async startMission(goal) {
     await this.command('Longhaul: Start Mission');
     await this.type('Start a Mission in', goal);
+    await this.confirmStart();
+  }
+
+  /** Takes the summary of the choices, which follows the goal, as it stands. */
+  async confirmStart() {
+    await (await this.prompt('Ready to Start')).press('Enter');
   }
 
   /** Approves whatever is asked, from the Progress view, until the condition holds. */

@@ -1,0 +1,39 @@
+import * as vscode from 'vscode';
+import { AGENT_PRESETS } from '../../domain/outside/agents';
+import { plain } from '../plain-text';
+import type { Choices } from './choices';
+import type { ChoicesDraft } from './draft';
+import { type Exit, pickOne, typeText } from './steps';
+
+export function describeAgent({ agent }: Pick<Choices, 'agent'>): string {
+  if (!agent) return vscode.l10n.t("Longhaul's own agent, on your model");
+  return AGENT_PRESETS.get(agent)?.name ?? plain(agent, 80);
+}
+
+export async function pickAgent(draft: ChoicesDraft): Promise<Exit> {
+  const title = vscode.l10n.t('Who Writes the Code');
+  const { agent } = draft.choices;
+  const command = agent && !AGENT_PRESETS.has(agent) ? agent : '';
+  const other = { label: vscode.l10n.t('Another agent…'), description: plain(command), agent: command };
+  const items = [
+    { label: describeAgent({}), agent: undefined },
+    ...[...AGENT_PRESETS].map(([id, preset]) => ({ label: preset.name, description: preset.install, agent: id })),
+    other,
+  ];
+  const placeholder = vscode.l10n.t('You install another agent and log in to it. Planning and review stay on your model');
+  for (;;) {
+    const active = items.find((item) => item.agent === agent);
+    const picked = await pickOne(title, placeholder, items, active);
+    if (typeof picked === 'string') return picked;
+    if (picked !== other) {
+      draft.change({ agent: picked.agent });
+      return 'accept';
+    }
+    const prompt = vscode.l10n.t('A shell command that speaks the Agent Client Protocol, such as my-agent --acp.');
+    const { exit, text } = await typeText({ title, prompt, value: other.agent });
+    other.agent = text ?? '';
+    if (exit === 'back') continue;
+    if (text || exit === 'accept') draft.change({ agent: text || undefined });
+    return exit;
+  }
+}

@@ -1,0 +1,74 @@
+import * as z from 'zod';
+import { McpChoice } from '../../domain/extensions/events';
+import { Options } from '../../domain/options';
+import type { Scope } from '../../domain/plan';
+
+export const BUDGETS = ['maxMinutes', 'maxTokens', 'maxSteps', 'maxCost'] as const;
+export type Budget = (typeof BUDGETS)[number];
+
+/** What the owner chooses besides the goal. It is stored with the workspace, for the next mission. */
+const Choices = z.object({
+  version: z.literal(1),
+  allow: z.array(z.string()),
+  forbid: z.array(z.string()),
+  /** `.agent/config.yaml` decides those that are left out. */
+  budgets: z.partialRecord(z.enum(BUDGETS), z.number().optional()),
+  worktree: z.boolean(),
+  attendance: z.enum(['attended', 'provisional', 'unattended']),
+  agent: z.string().optional(),
+  /** A digest stands for the owner's consent to that very definition. */
+  mcp: z.array(McpChoice),
+});
+export type Choices = z.infer<typeof Choices>;
+
+export const NO_CHOICES: Choices = {
+  version: 1,
+  allow: [],
+  forbid: [],
+  budgets: {},
+  worktree: false,
+  attendance: 'attended',
+  mcp: [],
+};
+
+export function readChoices(stored: string): Choices {
+  try {
+    return Choices.parse(JSON.parse(stored));
+  } catch {
+    return NO_CHOICES;
+  }
+}
+
+interface StartSettings {
+  worktree: boolean;
+  options: Partial<Options>;
+  scope: Scope;
+}
+
+export function settingsOf({ allow, forbid, budgets, worktree, attendance, agent, mcp }: Choices): StartSettings {
+  const options = {
+    ...Object.fromEntries(Object.entries(budgets).filter(([, limit]) => limit !== undefined)),
+    yes: attendance === 'unattended',
+    provisional: attendance === 'provisional',
+    // An outside agent uses its own servers.
+    ...(agent ? { agent } : mcp.length > 0 && { mcp }),
+  };
+  return { worktree, options, scope: { allow, forbid } };
+}
+
+const COUNTS = { '': 1, k: 1e3, m: 1e6 };
+const UNITS: Record<Budget, Partial<Record<string, number>>> = {
+  maxMinutes: { '': 1, m: 1, min: 1, minutes: 1, h: 60, hour: 60, hours: 60 },
+  maxTokens: COUNTS,
+  maxSteps: COUNTS,
+  maxCost: { '': 1 },
+};
+
+/** Reads a limit as people type it, such as `1.5h`, `20M` or `5,000`. Undefined if it is none. */
+export function readLimit(budget: Budget, typed: string): number | undefined {
+  const text = typed.normalize('NFKC').trim().toLowerCase();
+  const [, digits, unit = ''] = /^((?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?) ?([a-z]*)$/.exec(text) ?? [];
+  const limit = Number(digits?.replaceAll(',', '')) * (UNITS[budget][unit] ?? NaN);
+  // 1.1 * 1000 is not quite 1100.
+  return Options.shape[budget].safeParse(Number(limit.toPrecision(15))).data;
+}
