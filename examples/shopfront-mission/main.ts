@@ -11,6 +11,7 @@ import {
 } from '../../src/domain/model-settings';
 import { messageOf } from '../../src/domain/refusal';
 import { startScriptedModel } from '../scripted-model/server';
+import { serveEditor } from './for-editor';
 import { hasBrowser } from './machine';
 import { copyShopfront, PROJECT } from './scratch';
 import { shopfrontScript } from './script';
@@ -21,6 +22,7 @@ const NOT_DONE = 1;
 const EARLY_COMPACTION = ['--compact-tokens', '4500'];
 
 async function main(options: string[]): Promise<number> {
+  if (options[0] === '--for-editor') return serveEditor(options.slice(1));
   if (namesAModel(process.env)) {
     const settings = readModelSettings(process.env);
     for (const name of modelNames(settings)) console.log(`Model: ${name} at ${servedModel(settings, name).baseUrl}`);

@@ -7,9 +7,8 @@ import { commitAll } from './repository';
 /** This file runs from its own folder, and also as a part of `dist/example.js`. */
 export const PROJECT = join(__dirname, basename(__dirname) === 'dist' ? '..' : '../..');
 
-/** A new git repository in the temporary folder, with the shop and the mission's GOAL.md in its one commit. */
-export function copyShopfront(): string {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'shopfront-')));
+/** A new git repository in this empty folder or a temporary one, with the shop and the mission's GOAL.md in its one commit. */
+export function copyShopfront(root = realpathSync(mkdtempSync(join(tmpdir(), 'shopfront-')))): string {
   cpSync(join(PROJECT, 'examples/shopfront'), root, { recursive: true });
   copyFileSync(join(PROJECT, 'examples/shopfront-mission/GOAL.md'), join(root, 'GOAL.md'));
   const services = join(root, '.agent/services.yaml');

@@ -1,6 +1,7 @@
 /** The ids of the commands. Those that package.json does not list are for rows and buttons only. */
 export const COMMAND = {
   setUpModel: 'longhaul.setUpModel',
+  tryExample: 'longhaul.tryExample',
   startMission: 'longhaul.startMission',
   startMissionFromFile: 'longhaul.startMissionFromFile',
   importMission: 'longhaul.importMission',

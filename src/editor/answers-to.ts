@@ -1,6 +1,7 @@
 import type { Mission } from '../domain/mission';
 import type { Question } from '../domain/question-kinds';
 import { describeQuestion, questionOf } from '../domain/question';
+import { mcpTerms } from '../formats/record/mcp-lines';
 import { type Action, type Asked, COMMAND } from './actions';
 import { breachesOf } from './fence/breaches';
 import { plain } from './plain-text';
@@ -11,7 +12,8 @@ const NO_SANDBOX = 'There is no sandbox here, so commands will run with all your
 export function questionText(mission: Mission): string {
   const question = questionOf(mission);
   if (!question) return '';
-  return describeQuestion(question) + (question.kind === 'plan' && isUnguarded(mission) ? ` ${NO_SANDBOX}` : '');
+  const terms = question.kind === 'plan' ? [...(isUnguarded(mission) ? [NO_SANDBOX] : []), ...serverCosts(mission)] : [];
+  return [describeQuestion(question), ...terms].join(' ');
 }
 
 /** The most useful first: a notification has room for three. */
@@ -84,6 +86,12 @@ function answersOf(mission: Mission, question: Question): Action[] {
     case 'amendment':
       return [...(question.problems.length > 0 ? [] : [yes('Amend Plan')]), no('Decline…')];
   }
+}
+
+/** A plan can be approved unread, so the question itself names them. */
+function serverCosts(mission: Mission): string[] {
+  const terms = mcpTerms(mission);
+  return terms.length > 0 ? [`MCP: ${terms.map((term) => term.replace(/\.?$/, '.')).join(' ')}`] : [];
 }
 
 function isUnguarded({ runner, options }: Mission): boolean {

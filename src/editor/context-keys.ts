@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import { questionOf } from '../domain/question';
+import type { ExampleCopies } from './example/copies';
 import type { MissionFollower } from './follower';
 
 /** Keeps the keys that the `when` clauses of package.json read. `longhaul.state` is unset until the first look. */
-export function setContextKeys(follower: MissionFollower): vscode.Disposable {
+export function setContextKeys(follower: MissionFollower, examples: ExampleCopies): vscode.Disposable {
   const current = new Map<string, unknown>();
   return follower.onDidChange(({ view }) => {
     const absent = follower.damage ? 'damaged' : 'none';
@@ -12,6 +13,8 @@ export function setContextKeys(follower: MissionFollower): vscode.Disposable {
       'longhaul.state': follower.standing?.state ?? absent,
       'longhaul.question': (view && questionOf(view.mission)?.kind) ?? '',
       'longhaul.hasSlices': (view?.mission.slices.length ?? 0) > 0,
+      'longhaul.isCalibrated': view?.mission.calibration?.state === 'approved',
+      'longhaul.missionKind': view ? (examples.isScripted(view) ? 'example' : 'own') : '',
       'longhaul.canRedo': (view?.mission.undos.length ?? 0) > 0,
       'longhaul.inWorktree': view?.mission.place !== undefined,
     };

@@ -4,14 +4,17 @@ import type * as vscode from 'vscode';
 import { version } from '../../package.json';
 import { copyCli } from '../client/cli-copy';
 import { callCli, type Cli, type CliCall, commandMission, startRunner } from '../client/cli-process';
+import { withScriptedModel } from '../client/example-process';
 import { type MissionStore, MissionView, type Repository } from '../client/mission-view';
 import { hasRunner, runningMission } from '../client/running-mission';
 import { sendCommand } from '../client/send-command';
 import type { Mission } from '../domain/mission';
+import type { ModelSettings } from '../domain/model-settings';
 import type { Options } from '../domain/options';
 import type { Launch, Outcome, OwnerCommand } from '../domain/owner-command';
 import { Refusal } from '../domain/refusal';
 import { type Action, COMMAND } from './actions';
+import { ExampleCopies } from './example/copies';
 import type { MissionFollower } from './follower';
 import type { ModelStore } from './model-store';
 import { Setback } from './setback';
@@ -23,21 +26,24 @@ const NO_SCOPE = { allow: [], forbid: [] };
 
 /** Every effect that the editor has on a mission. When one of these returns, the follower has seen its outcome. */
 export class MissionControl {
+  readonly examples: ExampleCopies;
+
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly follower: MissionFollower,
     private readonly models: ModelStore,
-  ) {}
+  ) {
+    const storage = join(context.globalStorageUri.fsPath, 'examples');
+    this.examples = new ExampleCopies(context.asAbsolutePath('dist/example.js'), storage);
+  }
 
   /** Gives what the runner wants the owner to know. */
   async start(
     repository: Repository,
-    goal: { path?: string; text: string },
-    worktree: boolean,
-    options: Partial<Options>,
+    start: Omit<Extract<Launch, { type: 'start' }>, 'type'>,
+    isScripted = false,
   ): Promise<string[]> {
-    const launch: Launch = { type: 'start', goal, worktree, options, scope: NO_SCOPE };
-    const { id, notices } = await this.launch(repository, launch);
+    const { id, notices } = await this.launch(repository, { type: 'start', ...start }, isScripted);
     await this.follower.follow(repository, id);
     return notices;
   }
@@ -76,10 +82,12 @@ export class MissionControl {
   }
 
   /** Runs the gate to its end. */
-  async gate({ repository, store }: MissionView): Promise<void> {
+  async gate({ repository, store, mission }: MissionView): Promise<void> {
     await this.refuseSecondRunner(repository);
-    const input = JSON.stringify(await this.models.settings());
-    await this.call(repository.root, ['gate', store.id, '--json', '--settings-on-input'], { input, answers: [1] });
+    const args = ['gate', store.id, '--json', '--settings-on-input'];
+    await this.withModels(repository, this.examples.isScripted({ repository, mission }), (settings) =>
+      this.call(repository.root, args, { input: JSON.stringify(settings), answers: [1] }),
+    );
     await this.follower.refresh();
   }
 
@@ -105,13 +113,13 @@ export class MissionControl {
   private async carryOn({ repository, store, mission }: MissionView, options: Partial<Options>): Promise<string[]> {
     // The runner of a mission that has just halted may still be ending its commands.
     if (mission.halt) await runnerGone(store);
-    return (await this.launch(repository, { type: 'resume', id: store.id, options, scope: NO_SCOPE })).notices;
+    const launch: Launch = { type: 'resume', id: store.id, options, scope: NO_SCOPE };
+    return (await this.launch(repository, launch, this.examples.isScripted({ repository, mission }))).notices;
   }
 
-  private async launch(repository: Repository, launch: Launch): Promise<{ id: string; notices: string[] }> {
-    const settings = await this.models.settings();
+  private async launch(repository: Repository, launch: Launch, isScripted: boolean): Promise<{ id: string; notices: string[] }> {
     try {
-      const runner = await startRunner(await this.cli(repository.root), { launch, settings });
+      const runner = await this.withModels(repository, isScripted, async (settings) => startRunner(await this.cli(repository.root), { launch, settings }));
       void this.context.globalState.update(
         STARTED,
         [`${runner.id} ${runner.pid}`, ...this.started()].slice(0, MAX_REMEMBERED),
@@ -123,6 +131,15 @@ export class MissionControl {
         await this.refuseSecondRunner(repository);
       throw error;
     }
+  }
+
+  /** The example mission gets the scripted model, and the owner's settings and keys are not even read. */
+  private async withModels<Result>(
+    { root }: Repository,
+    isScripted: boolean,
+    use: (settings: ModelSettings) => Promise<Result>,
+  ): Promise<Result> {
+    return isScripted ? withScriptedModel(this.examples.program, root, use) : use(await this.models.settings());
   }
 
   private async cli(folder: string): Promise<Cli> {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { registerCommands } from './commands/register';
+import { registerCommands, showFailure } from './commands/register';
+import { startExampleHere } from './commands/try-example';
 import { setContextKeys } from './context-keys';
 import { MissionControl } from './control';
 import { DetailDocuments } from './detail-documents';
@@ -96,11 +97,12 @@ export function activate(context: vscode.ExtensionContext): Screen {
     reportNewErrors(longhaul),
     serveTreeFiles(follower),
     registerCommands(longhaul),
-    setContextKeys(follower),
+    setContextKeys(follower, control.examples),
     notifyOwner(follower, context.workspaceState),
     reportSaves(longhaul),
     reportUnsaved(follower, control),
   );
   void follower.refresh();
+  startExampleHere(longhaul).catch(showFailure);
   return { shown: () => ({ ...sidebar.shown(), statusBar: statusBar.text, remarks: threads.remarks }) };
 }

@@ -30,6 +30,7 @@ import {
 import { setUpModel } from './set-up-model';
 import { startMission, startMissionFromFile, startMissionInWorktree } from './start-mission';
 import { pauseMission, sendMessage, stopMission } from './steering';
+import { tryExample } from './try-example';
 import { askThreeQuestions, compactContext, consult, reassign, restartFromNotes } from './upkeep';
 
 /** A menu passes whatever it was opened on, so a handler checks its argument. */
@@ -37,6 +38,7 @@ type Handler = (longhaul: Longhaul, argument: unknown, selection: unknown) => Pr
 
 const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   setUpModel,
+  tryExample,
   startMission,
   startMissionFromFile,
   importMission,
@@ -124,7 +126,7 @@ export function registerCommands(longhaul: Longhaul): vscode.Disposable {
   );
 }
 
-function showFailure(error: unknown): void {
+export function showFailure(error: unknown): void {
   if (error instanceof Overtaken) return showMessage('info', error.message);
   if (error instanceof Refusal)
     return showMessage('error', error.message, error instanceof Setback ? error.actions : []);

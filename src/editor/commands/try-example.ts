@@ -1,0 +1,72 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { findRepository } from '../../client/mission-view';
+import type { MissingProgram } from '../example/copies';
+import type { Longhaul } from '../longhaul';
+import { showMessage } from '../messages';
+import { openFolders } from '../repositories';
+import { Setback } from '../setback';
+import { showProgress } from './documents';
+
+/** The script's conversations are short, and would never be compacted otherwise. */
+const OPTIONS = { compactTokens: 4500 };
+
+/** Makes a new copy and opens it. The window that opens it starts the mission, once the owner has trusted the folder. */
+export async function tryExample({ control, follower }: Longhaul): Promise<void> {
+  const { examples } = control;
+  const root = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Notification, title: vscode.l10n.t('Making a scratch copy of the example…') },
+    async () => {
+      refuseMissing(await examples.missingPrograms());
+      return examples.make();
+    },
+  );
+  const { view } = follower;
+  const isInExample = view !== undefined && examples.isScripted(view);
+  if (isInExample && view.runnerPid && !view.mission.proof) await control.send(view, { type: 'stop' });
+  const keepsWindow = !isInExample && openFolders().length > 0;
+  const how = { forceNewWindow: keepsWindow, forceReuseWindow: !keepsWindow, noRecentEntry: true };
+  await vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(root), how);
+}
+
+/** At activation. It does nothing but in a new copy of the example. */
+export async function startExampleHere({ control }: Longhaul): Promise<void> {
+  const folder = openFolders().find(({ uri }) => control.examples.claim(uri.fsPath));
+  const repository = folder && (await findRepository(folder.uri.fsPath));
+  if (!repository) return;
+  await showProgress();
+  const written = await readFile(join(repository.root, 'GOAL.md'), 'utf8');
+  // The title goes wherever the mission's output does: views, notifications, the plan and the report.
+  const text = written.replace(/^# /, `# ${vscode.l10n.t('Scripted example:')} `);
+  const start = { goal: { text }, options: OPTIONS, scope: { allow: [], forbid: [] } };
+  await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
+    control.start(repository, start, true),
+  );
+  showMessage(
+    'info',
+    vscode.l10n.t(
+      "This example's model is scripted: its replies are written in advance. The edits, commands and checks are real. You will approve the plan and review the first slice.",
+    ),
+  );
+}
+
+function refuseMissing(missing: MissingProgram[]): void {
+  if (missing.length === 0) return;
+  const reasons = missing.map(({ name, found }) => {
+    if (name === 'git') return vscode.l10n.t('Git is not on the PATH, and every mission needs it.');
+    if (name === 'npm') return vscode.l10n.t("npm is not on the PATH, and the example's tests run with it.");
+    return found
+      ? vscode.l10n.t("The example's shop needs Node.js 20 or later, and the one on the PATH is {0}.", found)
+      : vscode.l10n.t("Node.js is not on the PATH, and the example's shop needs version 20 or later.");
+  });
+  const ways = missing.map(({ name }) => ({
+    title: name === 'git' ? vscode.l10n.t('Get Git') : vscode.l10n.t('Get Node.js'),
+    command: 'vscode.open',
+    args: [vscode.Uri.parse(name === 'git' ? 'https://git-scm.com/downloads' : 'https://nodejs.org/en/download')],
+  }));
+  throw new Setback(
+    vscode.l10n.t('The example cannot start. {0} Install what is missing, then restart VS Code.', reasons.join(' ')),
+    [...new Map(ways.map((way) => [way.title, way])).values()],
+  );
+}
