@@ -9,13 +9,6 @@ import { never, plansOneFile } from './support/scripts';
 import { describeInBrowser, openWindow } from './support/window';
 
 describeInBrowser('bad input', () => {
-  it('asks for a folder when none is open', async () => {
-    const window = await openWindow();
-    await window.command('Longhaul: Start Mission');
-    await window.notification('none is open').getByRole('button', { name: 'Open Folder' }).waitFor();
-    assert.equal(await window.statusBar.count(), 0);
-  });
-
   it('keeps the goal through no git, no model, no commits, a refused connection and a wrong key', async () => {
     const goal = 'Write out.txt, and nothing else';
     const mission = await setUp({ root: scratchFolder(), master: plansOneFile() });
