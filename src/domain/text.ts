@@ -13,7 +13,12 @@ export function excerpt(text: string, max: number, gap: (characters: number) => 
 }
 
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** As 12,345. The first `toLocaleString` of a process loads locale data, which is a tenth of a short command's time. */
+export function grouped(count: number): string {
+  return Number.isInteger(count) ? String(count).replace(/\B(?=(\d{3})+$)/g, ',') : count.toLocaleString('en-US');
 }
 
 /** The first few, and how many more there are. */

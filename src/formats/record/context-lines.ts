@@ -1,7 +1,7 @@
 import { QUESTIONS } from '../../domain/context/events';
 import { isMiss } from '../../domain/context/state';
 import type { Event, EventOf } from '../../domain/events';
-import { oneLine, plural } from '../../domain/text';
+import { grouped, oneLine, plural } from '../../domain/text';
 import { type EventLine, line } from './line';
 
 export function context(event: Event): EventLine | undefined {
@@ -37,5 +37,5 @@ function describeAnswers({ answers, tokensBefore, tokensAfter }: EventOf<'questi
     const { grade, answer } = answers[name];
     return `${name} ${grade}${grade === 'right' ? '' : ` ("${oneLine(answer, 80)}")`}`;
   });
-  return `The three questions: ${grades.join(', ')}. Context: ${tokensBefore.toLocaleString('en-US')} → ${plural(tokensAfter, 'token')}`;
+  return `The three questions: ${grades.join(', ')}. Context: ${grouped(tokensBefore)} → ${plural(tokensAfter, 'token')}`;
 }

@@ -2,7 +2,7 @@ import { compactionLimit } from '../../domain/context/due';
 import { QUESTIONS } from '../../domain/context/events';
 import type { ExamResult } from '../../domain/context/state';
 import { type Mission, windowOf } from '../../domain/mission';
-import { plural } from '../../domain/text';
+import { grouped, plural } from '../../domain/text';
 import { inline, list, page, section } from './markdown';
 
 const SHOWN = 20;
@@ -39,7 +39,7 @@ export function resultSection({ at, cause, cue, tokensBefore, tokensAfter, answe
   });
   return section(
     `${CAUSES[cause]}, ${at.slice(0, 19).replace('T', ' ')} UTC`,
-    `${tokensBefore.toLocaleString('en-US')} → ${plural(tokensAfter, 'token')}`,
+    `${grouped(tokensBefore)} → ${plural(tokensAfter, 'token')}`,
     list(marked),
   );
 }

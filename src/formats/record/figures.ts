@@ -4,7 +4,7 @@ import type { Mission } from '../../domain/mission';
 import { isAdded } from '../../domain/queue';
 import type { Forecast } from '../../domain/spending/events';
 import { tally } from '../../domain/status';
-import { plural } from '../../domain/text';
+import { grouped, plural } from '../../domain/text';
 
 export function describeProgress(mission: Mission): string {
   const { features, assertions } = tally(mission);
@@ -25,7 +25,7 @@ export function describeUsage({ inputTokens, cachedTokens, outputTokens, cost, e
   const cached = cachedTokens > 0 ? ` (${Math.round((100 * cachedTokens) / inputTokens)}% cached)` : '';
   return [
     `${estimated ? 'about ' : ''}${plural(inputTokens, 'token')} in${cached}`,
-    `${outputTokens.toLocaleString('en-US')} out`,
+    `${grouped(outputTokens)} out`,
     ...(cost === undefined ? [] : [`cost ${describeCost(cost)}`]),
   ].join(', ');
 }
