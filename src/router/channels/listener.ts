@@ -7,7 +7,7 @@ import { codeOf, messageOf, Refusal } from '../../domain/refusal';
 import { oneLine } from '../../domain/text';
 
 export const MAX_BODY_BYTES = 1 << 20;
-export const MAX_PER_MINUTE = 600;
+const MAX_PER_MINUTE = 600;
 const WARNINGS_PER_MINUTE = 5;
 const MAX_CONNECTIONS = 128;
 const RECEIVE_MS = 10_000;
@@ -37,12 +37,12 @@ interface Answer {
 
 /** Serves each hook at `/<its name>`. */
 export async function listen(
-  { host, port }: { host: string; port: number },
+  { host, port, perMinute = MAX_PER_MINUTE }: { host: string; port: number; perMinute?: number },
   hooks: Map<string, Hook>,
   warn: (text: string) => void,
 ): Promise<Listener> {
   // Behind a tunnel all requests have one address. So only genuine ones count, and forged ones cannot crowd them out.
-  const routes = new Map([...hooks].map(([name, hook]) => [`/${name}`, { hook, admits: allowance(MAX_PER_MINUTE) }]));
+  const routes = new Map([...hooks].map(([name, hook]) => [`/${name}`, { hook, admits: allowance(perMinute) }]));
   const mayWarn = allowance(WARNINGS_PER_MINUTE);
 
   async function answer(request: IncomingMessage): Promise<Answer> {
@@ -59,7 +59,7 @@ export async function listen(
       if (!body) return refuse(413, `The body is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MB.`);
       const delivery = { body, header: (name: string) => String(request.headers[name] ?? '') };
       if (!route.hook.isGenuine(delivery)) return refuse(401, 'Its signature is missing, wrong or too old.');
-      if (!route.admits()) return refuse(429, `There were more than ${MAX_PER_MINUTE} in a minute.`);
+      if (!route.admits()) return refuse(429, `There were more than ${perMinute} in a minute.`);
       return { status: 200, body: (await route.hook.take(delivery)) ?? {} };
     } catch (error) {
       if (error instanceof Malformed) return refuse(400, error.message);

@@ -12,7 +12,7 @@ export const RETRY_SECONDS = 15;
 
 /** How a channel reaches its service. */
 export interface Wire {
-  /** With no slash at its end. */
+  /** The base of an API has no slash at its end. */
   url: string;
   fetch: typeof globalThis.fetch;
 }
@@ -33,9 +33,10 @@ export function secretsOf<S extends Service>(service: S, env: Environment): Secr
 }
 
 /** Its requests end with `closed`, and after 30 s. A redirect to another origin drops the token, as fetch's always do. */
-export function openWire(service: Service, env: Environment, usual: string, closed: AbortSignal): Wire {
+export function openWire(service: Service, env: Environment, base: string, closed: AbortSignal): Wire {
   const variable = SERVICES[service].endpoint;
-  const url = (env[variable]?.trim() || usual).replace(/\/+$/, '');
+  const given = env[variable]?.trim() || base;
+  const url = base ? given.replace(/\/+$/, '') : given;
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   const isLocal = parsed?.protocol === 'http:' && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(parsed.hostname);
   if (!parsed || parsed.username || parsed.password || (parsed.protocol !== 'https:' && !isLocal)) {

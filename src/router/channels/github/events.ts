@@ -34,7 +34,7 @@ export class RepositoryEvents {
     }));
   }
 
-  /** The sender is whoever added the label, so the issue's own words are quoted. */
+  /** The sender is whoever added the label, who need not have written the issue. */
   async labelled(issue: Issue, label: string, sender: string, at: number): Promise<void> {
     if (issue.pull_request) return;
     if (sender === issue.user && at - issue.created_at <= WITH_OPENING_MS) return this.opened(issue);
@@ -42,9 +42,10 @@ export class RepositoryEvents {
       ...this.about(issue),
       kind: 'issue',
       sender,
+      author: issue.user,
       labels: [label],
       addressed: false,
-      text: `Added the label "${label}" to this issue by ${issue.user}:\n\n${issue.body.replace(/^/gm, '> ')}`,
+      text: issue.body,
     }));
   }
 
@@ -79,6 +80,7 @@ export class RepositoryEvents {
         url: review.html_url,
         branch: pull.head.ref,
         commit: review.commit_id ?? pull.head.sha,
+        ...(review.state === 'approved' && { passed: true }),
       };
     });
   }
