@@ -14,7 +14,7 @@ const RECEIVE_MS = 10_000;
 const FRESH_SECONDS = 300;
 
 export interface Delivery {
-  header(name: string): string;
+  header: (name: string) => string;
   body: Buffer;
 }
 

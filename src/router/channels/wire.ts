@@ -52,7 +52,7 @@ export function openWire(service: Service, env: Environment, base: string, close
     const signal = AbortSignal.any([late.signal, ...(init?.signal ? [init.signal] : [])]);
     return fetch(input, { ...init, dispatcher, signal });
   };
-  return { url, fetch: send as unknown as Wire['fetch'] };
+  return { url, fetch: send };
 }
 
 export function unreachable(service: string, error: unknown): Postponed {
