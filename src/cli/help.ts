@@ -37,6 +37,9 @@ const GROUPS: Record<string, Record<string, string[]>> = {
     redo: [],
     apply: ['--remove'],
     commit: ['checkout-v2'],
+    merge: ['main'],
+    push: [],
+    discard: [],
   },
   'Scope and proof': {
     allow: ['src/payments/README.md'],

@@ -2,6 +2,7 @@ import { type Command, CommanderError, Option } from 'commander';
 import type { OwnerCommand } from '../domain/owner-command';
 import { codeOf, messageOf, Refusal } from '../domain/refusal';
 import { ModelError } from '../models/model';
+import { addBranchCommands } from './branches';
 import { check } from './check';
 import { doctor } from './doctor';
 import { gate } from './gate';
@@ -136,6 +137,7 @@ command('amend [id]', "take in your edits to an approved plan's files").action(p
 command('gate [id]', 'run the completion gate now, on the present tree')
   .addOption(new Option('--settings-on-input').hideHelp())
   .action(exits(gate));
+addBranchCommands();
 addUpkeepCommands();
 addPitfallCommands();
 addMcpCommand();

@@ -8,6 +8,8 @@ import type { MissionStore } from '../store/layout';
 import { liveHolder } from '../store/lock-holder';
 
 const ANSWER_MS = 30_000;
+/** These run the owner's hooks, or wait for a remote. */
+const UNHURRIED: OwnerCommand['type'][] = ['commit', 'merge', 'push', 'discard'];
 
 /** Gives a command to the mission's runner. Undefined when no runner is alive to take it. */
 export async function sendCommand(store: MissionStore, command: OwnerCommand): Promise<Outcome | undefined> {
@@ -16,8 +18,7 @@ export async function sendCommand(store: MissionStore, command: OwnerCommand): P
   const socket = connect(holder.socket);
   const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
   const silence = new Refusal(`The runner (process ${holder.pid}) does not answer. It may be suspended.`);
-  // A commit runs the owner's hooks, which take as long as they take.
-  socket.setTimeout(command.type === 'commit' ? 0 : ANSWER_MS, () => socket.destroy(silence));
+  socket.setTimeout(UNHURRIED.includes(command.type) ? 0 : ANSWER_MS, () => socket.destroy(silence));
   try {
     await once(socket, 'connect');
     connection.listen();

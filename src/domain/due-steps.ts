@@ -11,6 +11,7 @@ import { dueLessons } from './pitfalls/due';
 import { isLeftToYes } from './question';
 import { currentFeature, openMilestone } from './queue';
 import { remedyFor } from './remedy';
+import { dueFix } from './threads/due';
 
 /** How many slices Acceptance reviews at once when it has fallen behind. */
 const MAX_INSPECTIONS = 3;
@@ -27,6 +28,7 @@ export type Step =
 
 /** What should be going on now. The same answer starts a mission, carries it on and resumes it. */
 export function dueSteps(mission: Mission, now: number): Step[] {
+  if (mission.discarded !== undefined) return [];
   return [
     ...workSteps(mission, now),
     ...dueHooks(mission, now).map((id): Step => ({ kind: 'hook', id })),
@@ -73,6 +75,8 @@ function mainSteps(mission: Mission): Step[] {
   if (hasOrphans(mission) || mission.rewriting) return [{ kind: 'settle' }];
   if (awaitsMilestoneHooks(mission)) return [];
   if (!mission.baseline) return [{ kind: 'baseline' }];
+  const fix = dueFix(mission);
+  if (fix) return [decide(fix)];
   const toReview = sliceToCalibrate(mission);
   if (toReview) return [decide({ type: 'review_requested', slice: toReview.id })];
   if (mission.setbacks.unfixed) return [decide(remedyFor(mission, mission.setbacks.unfixed))];

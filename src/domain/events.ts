@@ -16,6 +16,7 @@ import { OUTSIDE_EVENTS } from './outside/events';
 import { Review } from './review';
 import { FileChange } from './snapshot';
 import { SPENDING_EVENTS } from './spending/events';
+import { Origin, THREAD_EVENTS } from './threads/events';
 
 /** Raise it, and migrate the older ones, whenever a stored event or conversation would no longer read as it did. */
 export const JOURNAL_VERSION = 1;
@@ -49,6 +50,7 @@ export const Event = z.discriminatedUnion('type', [
     /** One that a later version added has its default. */
     options: Options.partial(),
     timings: z.record(text, z.number()),
+    origin: Origin.optional(),
   }),
   event('runner_started', {
     pid: z.number(),
@@ -172,6 +174,7 @@ export const Event = z.discriminatedUnion('type', [
   ...JOB_EVENTS,
   ...NOTE_EVENTS,
   ...HOOK_EVENTS,
+  ...THREAD_EVENTS,
   ...PITFALL_EVENTS,
   ...HELPER_EVENTS,
   ...EXTENSION_EVENTS,

@@ -122,7 +122,7 @@ const OBJECTIONS = ['weakened', 'leftover', 'survey', 'docs', 'rule', 'hook'] as
 /**
  * Why a validation or a handoff did not pass. `subject` is the assertion, command, path or feature.
  * `unstable`: the commands rewrote the very files that they were to prove. `doubt`: a finding that no command
- * has shown, which goes to Development once.
+ * has shown, which goes to Development once. `event` and `conflict` come from outside, and not from a validation.
  */
 export const Failure = z.object({
   kind: z.enum([
@@ -134,6 +134,8 @@ export const Failure = z.object({
     'unfinished',
     'doubt',
     'service',
+    'event',
+    'conflict',
     ...OBJECTIONS,
   ]),
   subject: z.string(),

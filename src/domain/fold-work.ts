@@ -170,7 +170,7 @@ function queueFix(mission: Mission, { feature, failures }: EventOf<'fix_planned'
   mission.fixes.set(feature.id, failures);
   mission.setbacks.unfixed = undefined;
   mission.setbacks.insisted = undefined;
-  if (failures.some(({ kind }) => kind !== 'doubt')) mission.setbacks.fixRounds++;
+  if (failures.some(({ kind }) => !['doubt', 'event', 'conflict'].includes(kind))) mission.setbacks.fixRounds++;
 }
 
 function validationOf(mission: Mission): Validation {

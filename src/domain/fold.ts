@@ -27,6 +27,8 @@ import { nothingSpent } from './spending/state';
 import { applyPatrol } from './patrol/fold';
 import { applyParking } from './patrol/parking';
 import { freshPatrol } from './patrol/state';
+import { applyThreads } from './threads/fold';
+import { threadsFrom } from './threads/state';
 
 /** The state that a journal's events lead to. */
 export function fold(events: readonly Event[]): Mission {
@@ -52,6 +54,7 @@ export function apply(mission: Mission, event: Event): void {
   applyFence(mission, event);
   applyParking(mission, event);
   applyReview(mission, event);
+  applyThreads(mission, event);
   applyJobs(mission, event);
   applyNotes(mission, event);
   applyPitfalls(mission, event);
@@ -62,7 +65,7 @@ export function apply(mission: Mission, event: Event): void {
   followActivity(mission, event);
 }
 
-function started({ id, worktree, place, at, plan, options, timings }: EventOf<'mission_started'>): Mission {
+function started({ id, worktree, place, at, plan, options, timings, origin }: EventOf<'mission_started'>): Mission {
   const given = {
     contract: plan.contract.assertions.length > 0,
     features: plan.features.length > 0,
@@ -115,6 +118,7 @@ function started({ id, worktree, place, at, plan, options, timings }: EventOf<'m
     ...noJobs(),
     ...noNotes(),
     ...noHooks(),
+    ...threadsFrom(origin),
     ...noPitfalls(),
     ...noHelpers(),
     ...noExtensions(),

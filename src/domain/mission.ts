@@ -16,10 +16,20 @@ import type { RaisedFinding } from './raised-finding';
 import type { Review } from './review';
 import type { FileChange, Snapshot } from './snapshot';
 import type { Spent } from './spending/state';
+import type { ThreadState } from './threads/state';
 
 /** A mission's state: the fold of its journal. */
 export interface Mission
-  extends ContextState, PatrolState, JobState, NoteState, HookState, PitfallState, HelperState, ExtensionState {
+  extends
+    ContextState,
+    PatrolState,
+    JobState,
+    NoteState,
+    HookState,
+    PitfallState,
+    HelperState,
+    ExtensionState,
+    ThreadState {
   id: string;
   worktree: string;
   /** Where the work is done, unless that is the folder that the mission was started in. */
@@ -137,6 +147,7 @@ export interface Undo extends Rewrite {
 export type Halt = { reason: string } & ({ status: 'paused'; cause: PauseCause } | { status: 'blocked' | 'stopped' });
 
 export interface Baseline {
+  /** The starting tree, with the changes of each branch that has been brought in since. */
   snapshot: Snapshot;
   /** Project commands that failed on the starting tree and have not passed since, by name. */
   failing: Map<string, Evidence>;

@@ -6,6 +6,7 @@ import { Rung } from './patrol/events';
 import { Scope } from './plan';
 import { Review } from './review';
 import { FileChange } from './snapshot';
+import { Delivery, Route } from './threads/route';
 
 export const MAX_MESSAGE_LENGTH = 20_000;
 
@@ -70,7 +71,17 @@ export const OwnerCommand = z.discriminatedUnion('type', [
   z.object({ type: z.literal('redo'), preview }),
   /** Brings a worktree's result to the owner's folder. `remove` then removes the worktree. */
   z.object({ type: z.literal('apply'), remove: z.boolean().optional(), preview }),
+  /** With no name, a routed mission's proven tree goes on its own branch. */
   z.object({ type: z.literal('commit'), branch: z.string().optional() }),
+  /** Brings a branch into the mission's worktree: its target, or else the one that the owner's folder is on. */
+  z.object({ type: z.literal('merge'), branch: z.string().optional() }),
+  z.object({ type: z.literal('push') }),
+  /** Stops the mission, and removes its worktree and its own branch. */
+  z.object({ type: z.literal('discard'), reason: z.string() }),
+
+  /** These two are the router's. */
+  z.object({ type: z.literal('deliver'), ...Delivery.shape }),
+  z.object({ type: z.literal('overlap'), mission: z.string(), paths }),
 
   /** The editor is saving this file, so a change to it is the owner's even while an agent's command runs. */
   z.object({ type: z.literal('report_save'), path: z.string() }),
@@ -114,6 +125,7 @@ const Settings = { options: Options.partial(), scope: Scope };
 export const Launch = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('start'),
+    route: Route.optional(),
     goal: z.object({ path: z.string().optional(), text: z.string().optional() }),
     contract: z.string().optional(),
     features: z.string().optional(),

@@ -4,6 +4,7 @@ import { type FinishedSlice, type Mission, openSlice, type Slice, standingSlices
 import { Refusal } from './refusal';
 import type { Snapshot } from './snapshot';
 import { didYouMean } from './suggestion';
+import { firstTree } from './threads/state';
 
 export const SLICE_OUTCOMES: Record<SliceOutcome, string> = {
   done: 'handed off',
@@ -71,6 +72,7 @@ export function wholeMoveOf(mission: Mission, slice: FinishedSlice): Move {
 export function snapshotsInUse(mission: Mission): Snapshot[] {
   const all = [
     mission.baseline?.snapshot,
+    firstTree(mission),
     mission.applied,
     mission.command?.snapshot,
     ...mission.slices.flatMap(({ before, handoff }) => [before, handoff?.after]),

@@ -2,6 +2,7 @@ import { describeEnding, type Evidence, type Failure, runKey, succeeded, type Tr
 import { featureById, type Mission, sliceById, type TrialOutcome, type TrialResult, type Validation } from './mission';
 import type { Assertion, Feature, Project } from './plan';
 import { oneLine, someOf } from './text';
+import { firstTree } from './threads/state';
 
 /** The project's commands that prove something, in the order they run. Others, such as `dev`, are never run. */
 const PROVING_COMMANDS = ['build', 'typecheck', 'lint', 'test'];
@@ -69,9 +70,9 @@ export function assertionsToJudge(mission: Mission, validation: Validation): Ass
 }
 
 /** A check that passed before any work guards against a regression, and proves nothing new. */
-export function isGuard({ baseline }: Mission, { check }: Assertion): boolean {
-  const first = check === undefined ? undefined : baseline?.runs.get(runKey({ command: check }));
-  return first !== undefined && succeeded(first) && first.snapshot === baseline?.snapshot;
+export function isGuard(mission: Mission, { check }: Assertion): boolean {
+  const first = check === undefined ? undefined : mission.baseline?.runs.get(runKey({ command: check }));
+  return first !== undefined && succeeded(first) && first.snapshot === firstTree(mission);
 }
 
 /** A check gets the services if it is about them and does not start one itself. */

@@ -19,6 +19,9 @@ const ADVICE: Partial<Record<Failure['kind'], string>> = {
     'Existing tests, and the commands that run them, must stay as they were. Restore them, with revert if you like, and ' +
     'fix the code instead. If a test really must change, say why in your handoff: only the owner can accept that.',
   doubt: 'No command has shown these. Fix what is really wrong, and say in your handoff why the rest is not.',
+  event:
+    'The events are quoted in this conversation, and recall gives all of each. If one needs no change, say why in your handoff.',
+  conflict: 'Keep what both sides meant, and leave no marker. Do not use git to merge or commit: the runner does that.',
   hook: "The project's own hooks must pass before a handoff is accepted.",
   leftover: 'Finish or remove these. If one must stay, say why in your handoff: only the owner can accept that.',
 };

@@ -1,6 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { JournalReader } from '../store/journal-reader';
 import { evidenceFile, missionIds, missionStore } from '../store/layout';
+import { RouterReader, routerStore } from '../store/router-reader';
 import type { Archive } from '../tools/desk';
 import { describePitfall } from './pitfalls/recall';
 import type { Run } from './run';
@@ -15,6 +16,7 @@ export function archiveOf(run: Run): Archive {
       const path = evidenceFile(missionStore(commonDir, mission), id);
       return existsSync(path) ? streamOf(path, signal) : undefined;
     },
+    router: () => new RouterReader(routerStore(commonDir)).router,
     pitfall: (id) => describePitfall(commonDir, id),
     masked: async (text) => (await run.secretLines())(text),
   };

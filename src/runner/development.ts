@@ -2,6 +2,7 @@ import type { Ending, News } from '../agent/loop';
 import { DEVELOPMENT_TOPIC } from '../domain/context/state';
 import { recap } from '../roles/recap';
 import { DEVELOPMENT } from '../roles/roles';
+import { routedSpec } from '../roles/thread-briefs';
 import { outputOf } from '../store/evidence-files';
 import { deskFor } from './desk';
 import { shellDesk } from './fence/agent-command';
@@ -26,7 +27,13 @@ export function talkToDevelopment(run: Run, part: Part, signal: AbortSignal): Pr
   const opening = recap(session.mission, (id) => outputOf(session.store, id));
   return talk(
     run,
-    { ...part, spec: DEVELOPMENT, topic: DEVELOPMENT_TOPIC, desk, briefs: [...opening, ...part.briefs] },
+    {
+      ...part,
+      spec: routedSpec(session.mission, DEVELOPMENT),
+      topic: DEVELOPMENT_TOPIC,
+      desk,
+      briefs: [...opening, ...part.briefs],
+    },
     signal,
   );
 }

@@ -19,6 +19,7 @@ import { textChanges, weakenedTests } from './proof/test-guard';
 import { tryOut } from './proof/trial';
 import type { Run } from './run';
 import { closeSlice } from './slice-end';
+import { markerFailures } from './threads/merge';
 
 /** How often a handoff with failing checks goes straight back. After that, the milestone's validation takes it up. */
 const MAX_REFUSALS = 3;
@@ -51,6 +52,7 @@ async function handOff(run: Run, open: Slice, summary: string, signal: AbortSign
   const failures = [
     ...failed.map(({ trial, evidence }) => failureOf(mission, trial, evidence)),
     ...(await newlyWeakened(run, runs)),
+    ...(await markerFailures(session)),
     ...hooked,
     ...(await ruleFailures(run, open, signal)),
   ];

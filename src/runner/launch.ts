@@ -33,6 +33,7 @@ import { changeOptions } from './owner/change-options';
 import { changeScope } from './owner/scope-commands';
 import { configuredOptions, namedFile, readPlan } from './plan-input';
 import { lockForRunner, refuseLostWorktree, Session, type SessionHost } from './session';
+import { inTurnToStart, prepareRouted } from './threads/start';
 
 type Start = Extract<Launch, { type: 'start' }>;
 type Resume = Extract<Launch, { type: 'resume' }>;
@@ -47,7 +48,7 @@ export async function launch(
   await refuseAgent(repository);
   const scope = refuseBadScope(what.scope);
   return what.type === 'start'
-    ? start(repository, { ...what, scope }, settings, host)
+    ? inTurnToStart(repository, what.route, () => start(repository, { ...what, scope }, settings, host))
     : resume(repository, { ...what, scope }, settings, host);
 }
 
@@ -67,9 +68,11 @@ async function start(
   const wanted = { ...DEFAULT_OPTIONS, ...(await configuredOptions(workspace)), ...what.options };
   const options = pinServers(wanted, repository.root, host.secrets);
   await refuseUnworkable(options, settings, workspace);
-  const id = newMissionId(repository.commonDir, plan.goal.title, host.now());
+  const routed = what.route && (await prepareRouted(repository, what.route, { plan, options, now: host.now() }));
+  const id = routed?.id ?? newMissionId(repository.commonDir, plan.goal.title, host.now());
   const store = missionStore(repository.commonDir, id);
-  const place = what.worktree ? await addWorktree(repository, { id, copy: options.copy }) : undefined;
+  const place =
+    routed?.place ?? (what.worktree ? await addWorktree(repository, { id, copy: options.copy }) : undefined);
   const beacon = await lockForRunner(repository, store, place);
   const started = Journal.create(
     store.journal,
@@ -81,6 +84,7 @@ async function start(
       plan,
       options,
       timings: readTimings(repository.commonDir),
+      origin: routed?.origin,
     },
     host.now(),
   );

@@ -111,7 +111,14 @@ function agentFor<Desk>(
       const knowHow = interlude
         ? []
         : [...(await guideNews(session, conversation, transcript.messages)), ...skillNews(session, conversation)];
-      return [...standingNews(run), ...turn.briefs, ...(turn.lateNews?.() ?? []), ...knowHow, ...recoveries, ...jobs];
+      return [
+        ...standingNews(run, role),
+        ...turn.briefs,
+        ...(turn.lateNews?.() ?? []),
+        ...knowHow,
+        ...recoveries,
+        ...jobs,
+      ];
     },
     awaitNews: async () => hasShell && awaitJobs(run, role, givesWay, signal),
     room: () =>

@@ -5,16 +5,19 @@ import { instructionNews } from '../roles/instructions';
 import { describeRecovery } from '../roles/recovery-brief';
 import { projectNotes } from './notes/project-notes';
 import type { Run } from './run';
+import { threadNews } from './threads/arrivals';
 
 /** How many of the rungs taken a new conversation is told of. */
 const TOLD_RECOVERIES = 5;
 
-/** What every conversation but a helper's is told: the goal, the project, and the owner's words. */
-export function standingNews({ session: { mission, home } }: Run): News[] {
+/** What every conversation but a helper's is told: the goal, the project, the owner's words and outside events. */
+export function standingNews({ session }: Run, role: Role = 'development'): News[] {
+  const { mission, home } = session;
   return [
     { key: 'background', text: () => background(mission) },
     { key: 'project', text: async () => projectBackground(mission, await projectNotes(home)) },
     ...instructionNews(mission),
+    ...threadNews(session, role),
   ];
 }
 

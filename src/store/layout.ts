@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../domain/agent-folder';
@@ -48,6 +49,11 @@ export type EvidenceKind = 'txt' | 'patch' | 'png';
 
 export function evidenceFile(store: MissionStore, id: string, kind: EvidenceKind = 'txt'): string {
   return join(store.evidence, `${id}.${kind}`);
+}
+
+/** How the id of the mission for this key of the router's ends. */
+export function routedSuffix(key: string): string {
+  return `-${createHash('sha256').update(key).digest('hex').slice(0, 10)}`;
 }
 
 /** Oldest first: an id begins with the time. */

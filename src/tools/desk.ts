@@ -2,6 +2,7 @@ import type { Role } from '../domain/conversation';
 import type { NewEvent } from '../domain/events';
 import type { Evidence } from '../domain/evidence';
 import type { Mission } from '../domain/mission';
+import type { Router } from '../domain/router/state';
 import type { HttpRequest, Visit, Workspace } from '../workspace/workspace';
 
 /** What every tool may use. */
@@ -24,6 +25,8 @@ export interface Archive {
   mission(id: string): Mission;
   /** All that a command has printed so far, in parts. */
   output(mission: string, evidence: string, signal: AbortSignal): AsyncIterable<string> | undefined;
+  /** The router's triggers, threads and tasks. */
+  router(): Router;
   pitfall(id: string): string | undefined;
   /** Hides the lines of files that are secret now, and may not have been when the text was stored. */
   masked(text: string): Promise<string>;

@@ -17,6 +17,7 @@ import { pitfalls } from './pitfall-lines';
 import { type EventLine, line } from './line';
 import { describeBaseline, proof } from './proof-lines';
 import { slices } from './slice-lines';
+import { threads } from './thread-lines';
 
 export type { EventLine } from './line';
 
@@ -36,6 +37,7 @@ export function describeEvent(event: Event): EventLine | undefined {
     jobs(event) ??
     notes(event) ??
     hooks(event) ??
+    threads(event) ??
     pitfalls(event) ??
     outside(event) ??
     helpers(event)
@@ -46,7 +48,7 @@ function steering(event: Event): EventLine | undefined {
   switch (event.type) {
     case 'mission_started':
       return line(
-        'Owner',
+        event.origin ? 'Router' : 'Owner',
         `Started mission ${event.id}${event.place ? ` in the worktree ${event.place.root}` : ''}: ${event.plan.goal.title}`,
       );
     case 'runner_started': {

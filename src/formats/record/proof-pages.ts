@@ -14,6 +14,7 @@ import { caveatsOf } from './caveats';
 import { describeViolation } from './fence-lines';
 import { describeProgress, describeSpending, describeUsage } from './figures';
 import { code, inline, list, page, section, table } from './markdown';
+import { arrivalFacts, branchFacts } from './thread-lines';
 
 const OUTCOMES = { passed: 'passed', failed: '**failed**', failed_before: 'fails as it did before the mission' };
 
@@ -48,6 +49,8 @@ export function reportPage(mission: Mission): string {
     section('Worth knowing', list(caveatsOf(mission).map((caveat) => inline(caveat)))),
     section('Still failing', list((last?.end?.failures ?? []).map((failure) => inline(describeFailure(failure))))),
     section('Assertions', assertionTable(mission)),
+    section('Origin and branch', list(branchFacts(mission).map((fact) => inline(fact)))),
+    section('Outside events', list(arrivalFacts(mission).map((fact) => inline(fact)))),
     section('Waived by the owner', list([...mission.waivers].map(([id, why]) => inline(`${id}: ${why}`)))),
     section(
       'Accepted by the owner',
@@ -175,7 +178,9 @@ function sweeps({ survey, proof }: Mission): string[] {
 
 export function caught({ fixes }: Mission): string[] {
   return [...fixes].flatMap(([fix, failures]) =>
-    failures.map((failure) => `${inline(describeFailure(failure))}, taken up by ${inline(fix)}`),
+    failures
+      .filter(({ kind }) => kind !== 'event' && kind !== 'conflict')
+      .map((failure) => `${inline(describeFailure(failure))}, taken up by ${inline(fix)}`),
   );
 }
 

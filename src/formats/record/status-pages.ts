@@ -15,6 +15,7 @@ import { describeFailure } from '../../domain/validation';
 import { describeEvent } from './event-line';
 import { describeForecast, describeProgress, describeSpending, describeTime, describeUsage } from './figures';
 import { code, inline, list, page, quoted, section, table } from './markdown';
+import { arrivalFacts, branchFacts, branchMove } from './thread-lines';
 
 const GUIDE = [
   '[PLAN.md](PLAN.md): what was planned',
@@ -47,10 +48,12 @@ const HOW_TO_ANSWER: Record<Question['kind'], string> = {
 
 /** What the owner can do about the mission as it stands. */
 export function nextMove(mission: Mission): string | undefined {
+  if (mission.discarded !== undefined) return undefined;
   const question = questionOf(mission);
   if (mission.proof) {
-    const delivery =
+    const applying =
       mission.place && mission.applied === undefined ? '`longhaul apply` brings the result to your folder.' : undefined;
+    const delivery = mission.origin ? branchMove(mission) : applying;
     if (question?.kind === 'amendment') return HOW_TO_ANSWER.amendment;
     return question ? `The first slice is not reviewed yet. ${HOW_TO_ANSWER.review}` : delivery;
   }
@@ -96,6 +99,8 @@ export function statusPage(mission: Mission): string {
       ...(forecast ? [`Forecast: ${describeForecast(forecast)}`] : []),
       `Mission ${code(mission.id)}, as of ${describeTime(mission.updatedAt)} UTC`,
     ]),
+    section('Origin and branch', list(branchFacts(mission).map((fact) => inline(fact)))),
+    section('Outside events', list(arrivalFacts(mission, 10).map((fact) => inline(fact)))),
     section('Where to look', list(GUIDE)),
   );
 }

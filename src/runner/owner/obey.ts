@@ -2,6 +2,9 @@ import type { Outcome, OwnerCommand } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import { literalGlob } from '../../domain/scope';
 import { refuseLostWorktree, type Session } from '../session';
+import { noticeOverlap, receive } from '../threads/arrivals';
+import { merge } from '../threads/merge';
+import { commitProof, discard, push } from '../threads/publish';
 import { approve, reject } from './answers';
 import { apply, commit } from './deliver';
 import { checkedText } from './owner-text';
@@ -40,6 +43,10 @@ async function carryOut(
   command: Exclude<OwnerCommand, { type: `report_${string}` }>,
 ): Promise<Outcome> {
   const { mission } = session;
+  // These need no worktree.
+  if (command.type === 'deliver') return receive(session, command);
+  if (command.type === 'overlap') return noticeOverlap(session, command);
+  if (command.type === 'discard') return discard(session, command.reason);
   if (mission.proof && NEED_WORK_LEFT.includes(command.type)) {
     throw new Refusal(`Mission ${mission.id} is done already.`);
   }
@@ -92,6 +99,10 @@ async function carryOut(
     case 'apply':
       return apply(session, command);
     case 'commit':
-      return commit(session, command.branch);
+      return mission.origin && command.branch === undefined ? commitProof(session) : commit(session, command.branch);
+    case 'merge':
+      return merge(session, command.branch);
+    case 'push':
+      return push(session);
   }
 }

@@ -80,7 +80,7 @@ async function planUndo(
 }
 
 /** The slice under way ends where it is, and Development starts afresh, since the files are not as it saw them. */
-async function interruptDevelopment(session: Session): Promise<void> {
+export async function interruptDevelopment(session: Session, why = 'the owner changed its work'): Promise<void> {
   const open = openSlice(session.mission);
   if (open) await closeSlice(session, open, { outcome: 'cut', summary: '', failures: [] });
   const id = openConversation(session.mission, DEVELOPMENT_TOPIC)?.id;
@@ -90,13 +90,13 @@ async function interruptDevelopment(session: Session): Promise<void> {
       id,
       role: 'development',
       cause: 'boundary',
-      reason: 'the owner changed its work',
+      reason: why,
     });
   session.authorship.restartFrom(undefined);
 }
 
 /** With no runner alive, a command that has no outcome died with the last one. Its changes belong to the slice. */
-async function settleOrphan(session: Session): Promise<void> {
+export async function settleOrphan(session: Session): Promise<void> {
   if (!session.brake.hasRunner) await lookoutOf(session).settle();
 }
 

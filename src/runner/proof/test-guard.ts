@@ -3,6 +3,7 @@ import { type Mission, sure } from '../../domain/mission';
 import { fenceOf, secretsOf } from '../../domain/scope';
 import type { Snapshot } from '../../domain/snapshot';
 import { plural, someOf } from '../../domain/text';
+import { firstTree } from '../../domain/threads/state';
 import { allTrials, outcomeOf } from '../../domain/trials';
 import type { TextChange } from '../../formats/guards/text-change';
 import { isTestPath, weakeningsIn } from '../../formats/guards/weakening';
@@ -15,21 +16,29 @@ const MAX_TEXT_BYTES = 1 << 20;
 /** They say what a command such as `npm test` really runs, so they are read even when unchanged. */
 const SCRIPTS = ['package.json', 'Makefile'];
 
-/** Every file that differs from the baseline, or from another tree, as text. `isOurs` is false for what the owner changed. */
+/**
+ * Every file that differs from the baseline, or from another tree, as text. `isOurs` is false for what the owner
+ * changed. `unmerged` is the text that the baseline's commands ran on, if a branch that was brought in has changed it.
+ */
 export async function textChanges(
   { mission, workspace }: Session,
   to: Snapshot,
   from = sure(mission.baseline, 'baseline').snapshot,
-): Promise<(TextChange & { isOurs: boolean })[]> {
+): Promise<(TextChange & { isOurs: boolean; unmerged?: string })[]> {
   const isSecret = secretsOf(mission.options.secrets);
   const changed = (await workspace.changes(from, to)).map(({ path }) => path).filter((path) => !isSecret(path));
-  const paths = [...new Set([...changed, ...SCRIPTS])];
+  const first = (from === mission.baseline?.snapshot && firstTree(mission)) || from;
+  const merged =
+    first === from ? [] : (await workspace.changes(first, from)).map(({ path }) => path).filter(isTestPath);
+  const unmerged = merged.length > 0 ? await workspace.texts(first, merged, MAX_TEXT_BYTES) : [];
+  const paths = [...new Set([...merged, ...changed, ...SCRIPTS])];
   const [befores, afters] = await Promise.all([from, to].map((tree) => workspace.texts(tree, paths, MAX_TEXT_BYTES)));
   return paths.map((path, index) => ({
     path,
     before: befores?.[index],
     after: afters?.[index],
     isOurs: mission.touched.has(path),
+    unmerged: unmerged[index],
   }));
 }
 
@@ -52,8 +61,12 @@ export function weakenedTests(
     text,
     evidence: [],
   }));
-  // A test may vanish from a file that the plan lets change, or that the owner changed.
-  const free = changes.filter(({ path, isOurs, before, after }) => before !== after && (!isOurs || mayChange(path)));
+  // A test may vanish from a file that the plan lets change, or that the owner or a merged branch changed.
+  const free = changes.flatMap((change) => {
+    const { path, isOurs, before, after, unmerged } = change;
+    if (unmerged !== undefined) return { ...change, before: unmerged };
+    return before !== after && (!isOurs || mayChange(path)) ? change : [];
+  });
   const distinct = new Map(runs.map((run) => [runKey(run.trial), run]));
   return {
     objections: [
@@ -78,10 +91,12 @@ function unseenTests(
 }
 
 /** Master may say that tests will change. That there may be fewer takes a person, who wrote or approved the plan. */
-function mayShrink({ plan, given, touched, isUnread }: Mission, free: TextChange[]): boolean {
+function mayShrink({ plan, given, touched, isUnread }: Mission, free: (TextChange & { unmerged?: string })[]): boolean {
   const owners = termsOf({ goal: plan.goal, contract: given.contract ? plan.contract : { text: '', assertions: [] } });
   const isTheOwners = !isUnread || owners.testsMayChange.length > 0;
-  return free.some(({ path }) => isTestPath(path) && (isTheOwners || !touched.has(path)));
+  return free.some(
+    ({ path, unmerged }) => isTestPath(path) && (isTheOwners || !touched.has(path) || unmerged !== undefined),
+  );
 }
 
 function describeLoss(

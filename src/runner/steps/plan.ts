@@ -8,6 +8,7 @@ import { addToServices } from '../../formats/plan/services';
 import { type Terms, writeTerms } from '../../formats/plan/terms';
 import { planningBrief } from '../../roles/planning-brief';
 import { MASTER } from '../../roles/roles';
+import { routedSpec } from '../../roles/thread-briefs';
 import type { Workspace } from '../../workspace/workspace';
 import { deskFor } from '../desk';
 import { appendOnce, textOf } from '../agent-folder';
@@ -28,7 +29,8 @@ export async function plan(run: Run, signal: AbortSignal): Promise<void> {
     addToProject: (project: Project, architecture: string | undefined) => addToProject(home, project, architecture),
   };
   const brief = { key: `plan:${revision}`, text: async () => planningBrief(mission, await workspace.files()) };
-  await takeTurn(run, { spec: MASTER, desk, topic: 'plan', briefs: [brief], lateNews: () => pitfallNews(run) }, signal);
+  const spec = routedSpec(mission, MASTER);
+  await takeTurn(run, { spec, desk, topic: 'plan', briefs: [brief], lateNews: () => pitfallNews(run) }, signal);
 }
 
 /** The plan is approved from its files, so what counts is how the file reads. */

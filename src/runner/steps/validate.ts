@@ -15,6 +15,7 @@ import { scrutinise, tryBehaviour } from '../proof/validators';
 import { lastSealed, missionChanges } from '../proof/work';
 import type { Run } from '../run';
 import type { Session } from '../session';
+import { installAfterMerge, markerFailures } from '../threads/merge';
 
 /**
  * Validates a milestone or, with null, runs the gate: the commands and checks, the guards, then the validators. It
@@ -22,6 +23,7 @@ import type { Session } from '../session';
  */
 export async function validate(run: Run, milestone: string | null, signal: AbortSignal): Promise<void> {
   const { session } = run;
+  await installAfterMerge(run, signal);
   // A formatter in the build settles after one pass, so a gate whose tree moved under it gets a second.
   for (const attempt of ['first', 'last']) {
     const startedAt = session.host.now();
@@ -76,6 +78,7 @@ async function examine(run: Run, validation: Validation, signal: AbortSignal): P
   const ours = changes.filter(({ isOurs }) => isOurs);
   const broken = await brokenRules(run, ours, signal);
   const { objections, testChanges } = weakenedTests(session, changes, validation.trials);
+  objections.push(...(await markerFailures(session, validation.snapshot)));
   if (validation.milestone === null) objections.push(...(await gateObjections(session, validation.snapshot, ours)));
   session.record({ type: 'guards_checked', objections: [...objections, ...broken, ...redHooks(mission)], testChanges });
   if (dueValidator(mission, validation) === 'scrutiny') await scrutinise(run, validation, signal);

@@ -6,6 +6,7 @@ import { oneLine } from '../../domain/text';
 import type { Desk } from '../desk';
 import { describeMission, missionLine, recordsOf, sourceOf } from './records';
 import type { Parts } from './stored-text';
+import { recallArrival, recallRouted } from './threads';
 
 /** Each is read whole to say how it ended. Older ones are listed by id alone. */
 const DESCRIBED_MISSIONS = 20;
@@ -15,6 +16,10 @@ export function lookUp(written: string, desk: Desk, signal: AbortSignal): Parts 
   const { mission, archive } = desk;
   const id = written.trim();
   if (/^missions\/?$/i.test(id) && !recordsOf(mission).has(id)) return [listMissions(desk)];
+  const routed = recordsOf(mission).has(id)
+    ? undefined
+    : (recallArrival(mission, id, desk, signal) ?? recallRouted(id, desk));
+  if (routed) return routed;
   const [name = '', ...inside] = id.replace(/^missions\//, '').split('/');
   const missions = archive.missions();
   if (missions.includes(name)) {

@@ -7,6 +7,7 @@ import type { RaisedFinding } from '../../domain/raised-finding';
 import { assertionStatus, statusOf } from '../../domain/status';
 import { oneLine } from '../../domain/text';
 import { describeFailure } from '../../domain/validation';
+import { arrivalFacts, branchFacts } from '../../formats/record/thread-lines';
 
 /** What a mission's state holds under each id. Every description names the ids that lead on from it. */
 export function recordsOf(mission: Mission): Map<string, () => string> {
@@ -33,6 +34,8 @@ export function describeMission(mission: Mission): string {
   return lines(
     missionLine(mission),
     `Goal: ${oneLine(mission.plan.goal.text, 900)}`,
+    ...branchFacts(mission),
+    list('Outside events', arrivalFacts(mission, 10)),
     list('Facts', noted('fact')),
     list('Decisions', noted('decision')),
     list('Failed paths', noted('failed_path')),

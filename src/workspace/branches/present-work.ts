@@ -12,20 +12,27 @@ import { hooklessGit } from './linked-worktree';
 const AT_ONCE = 32;
 
 /** Copies from the disk rather than from git, so that no filter or conversion comes between. */
-export async function copyPresentWork(from: string, to: string, ignoredGlobs: string[]): Promise<void> {
+export async function copyPresentWork(
+  from: string,
+  to: string,
+  ignoredGlobs: string[],
+  only?: 'ignored',
+): Promise<void> {
   const { listed, ignored } = await listWork(from, '', ignoredGlobs.length > 0);
   const chosen = await chooseIgnored(from, ignored, ignoredGlobs);
-  const paths = [...new Set([...listed, ...chosen])].filter((path) => !isAgentPath(path));
+  const paths = [...new Set([...(only ? [] : listed), ...chosen])].filter((path) => !isAgentPath(path));
 
   // A tracked path may by now lie behind a link, where it names a file somewhere else.
   const folders = new Set<RawPath>(['']);
   for (const folder of new Set(paths.flatMap(lineageOfFolders))) {
     const found = folders.has(parentOf(folder)) ? lstatOf(from, folder) : undefined;
     if (!found?.isDirectory()) continue;
-    await mkdir(fileOf(to, folder), { mode: found.mode | 0o700 });
+    const there = lstatOf(to, folder);
+    if (there && !there.isDirectory()) continue;
+    if (!there) await mkdir(fileOf(to, folder), { mode: found.mode | 0o700 });
     folders.add(folder);
   }
-  const files = paths.filter((path) => folders.has(parentOf(path)));
+  const files = paths.filter((path) => folders.has(parentOf(path)) && !(only && lstatOf(to, path)));
   for (let start = 0; start < files.length; start += AT_ONCE) {
     // All are waited for, so that none is still writing when a failure is cleared away.
     const results = await Promise.allSettled(files.slice(start, start + AT_ONCE).map((path) => copy(from, to, path)));

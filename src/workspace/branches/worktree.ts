@@ -6,14 +6,22 @@ import { basename, dirname, join, posix, resolve, win32 } from 'node:path';
 import { messageOf, Refusal } from '../../domain/refusal';
 import { contains } from '../files/paths';
 import type { Repository } from '../repository';
-import { gitDirOf, headOf, linkWorktree, unlinkWorktree } from './linked-worktree';
+import { gitDirOf, headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
 import { copyIndex, copyPresentWork } from './present-work';
 
 /** A file in a worktree's git data, which shows that Longhaul made the worktree and may remove it. */
 const MARK = 'longhaul-worktree';
 
-/** A detached worktree for a mission, with the owner's present work and the ignored files that `copy` matches. */
-export async function addWorktree(home: Repository, { id, copy }: { id: string; copy: string[] }): Promise<Repository> {
+export interface WorktreeRequest {
+  id: string;
+  /** Globs of the ignored files that it gets too. */
+  copy: string[];
+  /** Puts it on this new branch, with none of the owner's uncommitted work, in place of what an earlier try left. */
+  on?: { branch: string; commit: string };
+}
+
+/** A worktree for a mission. By default it is detached, and has the owner's present work. */
+export async function addWorktree(home: Repository, { id, copy, on }: WorktreeRequest): Promise<Repository> {
   refuseBadRequest(id, copy);
   const root = await realPathOf(join(worktreesOf(home), id));
   if (contains(home.root, root)) {
@@ -25,16 +33,22 @@ export async function addWorktree(home: Repository, { id, copy }: { id: string; 
     new Refusal(`The worktree ${root} could not be made: ${messageOf(error)}`, { cause: error });
 
   // One that was deleted by hand is still on git's list, and would be in the way.
-  if (!existsSync(root)) await removeWorktree(home, root);
+  if (on) await unlinkWorktree(home, root);
+  else if (!existsSync(root)) await removeWorktree(home, root);
   const firstMade = await mkdir(root, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
     throw refusalOf(error);
   });
   if (firstMade === undefined) throw new Refusal(`${root} exists already. Remove it, or start a new mission.`);
   try {
-    const worktree = await linkWorktree(home, root, await headOf(home));
+    const worktree = await linkWorktree(home, root, on?.commit ?? (await headOf(home)));
     await writeFile(join(worktree.gitDir, MARK), `${id}\n`);
-    await copyPresentWork(home.root, root, copy);
-    await copyIndex(home.root, root);
+    if (on) {
+      await hooklessGit(['checkout', '--quiet', '--force', '--no-recurse-submodules', '-B', on.branch], { cwd: root });
+      if (copy.length > 0) await copyPresentWork(home.root, root, copy, 'ignored');
+    } else {
+      await copyPresentWork(home.root, root, copy);
+      await copyIndex(home.root, root);
+    }
     return worktree;
   } catch (error) {
     await unlinkWorktree(home, root);

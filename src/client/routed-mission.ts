@@ -1,0 +1,242 @@
+import { totalUsage } from '../domain/budget';
+import type { Usage } from '../domain/conversation';
+import type { Mission } from '../domain/mission';
+import type { ModelSettings } from '../domain/model-settings';
+import type { Options } from '../domain/options';
+import type { Outcome, OwnerCommand } from '../domain/owner-command';
+import type { Scope } from '../domain/plan';
+import { Refusal } from '../domain/refusal';
+import { isInterrupted, type Status, statusOf } from '../domain/status';
+import { overlapBetween } from '../domain/threads/overlap';
+import type { Reproduction } from '../domain/threads/reproduction';
+import type { Delivery, Route } from '../domain/threads/route';
+import { type Received, targetCommit } from '../domain/threads/state';
+import { routedGoal } from '../formats/plan/routed-goal';
+import { reportPage } from '../formats/record/proof-pages';
+import { reproductionIn } from '../formats/record/thread-lines';
+import { missionIds, routedSuffix } from '../store/layout';
+import { type Cli, commandMission, startRunner } from './cli-process';
+import { MissionView, type Repository } from './mission-view';
+
+export type { Delivery } from '../domain/threads/route';
+
+const NO_SCOPE: Scope = { allow: [], forbid: [] };
+
+/** What the router runs missions with. */
+export interface MissionHost {
+  cli: Cli;
+  repository: Repository;
+  settings: ModelSettings;
+}
+
+export interface RoutedStart extends Route {
+  title: string;
+  /** The task, in the words of an allowed person or of a written rule. Anyone else's text belongs in `events`. */
+  request?: string;
+  scope?: Scope;
+  /** Its budget, `yes` and the rest, over those of the project's configuration. */
+  options?: Partial<Options>;
+  /** The absolute paths of a plan that is written already. */
+  contract?: string;
+  features?: string;
+}
+
+/** Where a routed mission stands, as far as the router acts on it. Events are named by their triggers' keys. */
+export interface RoutedState {
+  status: Status;
+  reason?: string;
+  /** It is done or stopped, so no model reads on unless an event reopens it. */
+  hasEnded: boolean;
+  /** Work is due and no runner is alive: `carryOn` starts one. */
+  needsRunner: boolean;
+  /** The id of the gate that passed. Each time that the mission is done again, it is another. */
+  proof?: string;
+  branch?: string;
+  target?: string;
+  /** The commit last pushed. */
+  pushed?: string;
+  reproduction?: Reproduction;
+  isDiscarded: boolean;
+  read: string[];
+  handedBack: { key: string; reason: string }[];
+  /** It could not act on these: it is at its limit of reopenings, or its worktree is gone. */
+  refused: { key: string; reason: string }[];
+  /** Without those that it started from. Once it has ended, these are to be routed again. */
+  unread: string[];
+  usage: Usage & { steps: number };
+}
+
+export type Publication =
+  { kind: 'reopened' | 'unchanged' } | ({ kind: 'pushed' } & PullRequestText & { commit: string });
+
+export interface PullRequestText {
+  branch: string;
+  base: string;
+  title: string;
+  body: string;
+}
+
+/** A mission as the router drives it. Each of its effects can be asked for again after a crash, and happens once. */
+export class RoutedMission {
+  /** Starts the key's mission detached, in a worktree and on a branch of its own, unless there is one already. */
+  static async start(host: MissionHost, start: RoutedStart): Promise<RoutedMission> {
+    const { title, request, scope = NO_SCOPE, options = {}, contract, features, ...route } = start;
+    const known = await RoutedMission.find(host, route.key);
+    if (known) return known;
+    const goal = { text: routedGoal({ title, request, isAhead: route.isAhead }) };
+    const launch = { type: 'start', goal, contract, features, worktree: true, route, scope, options } as const;
+    try {
+      return await RoutedMission.open(host, (await startRunner(host.cli, { launch, settings: host.settings })).id);
+    } catch (error) {
+      // A start that an earlier router left under way may have got there first.
+      const other = await RoutedMission.find(host, route.key);
+      if (!other) throw error;
+      return other;
+    }
+  }
+
+  static async find(host: MissionHost, key: string): Promise<RoutedMission | undefined> {
+    const suffix = routedSuffix(key);
+    const id = missionIds(host.repository.commonDir).find((each) => each.endsWith(suffix));
+    return id === undefined ? undefined : RoutedMission.open(host, id);
+  }
+
+  static async open(host: MissionHost, id: string): Promise<RoutedMission> {
+    return new RoutedMission(host, await MissionView.open(host.repository, id));
+  }
+
+  private constructor(
+    private readonly host: MissionHost,
+    readonly view: MissionView,
+  ) {}
+
+  get id(): string {
+    return this.view.mission.id;
+  }
+
+  get mission(): Mission {
+    return this.view.mission;
+  }
+
+  /** Reads only what is new in the journal, so it can be asked often. */
+  async state(): Promise<RoutedState> {
+    await this.view.refresh();
+    return routedState(this.mission, this.view.runnerPid);
+  }
+
+  /** Records the event once for its key, with or without a runner. If that reopens the mission, it `needsRunner`. */
+  async deliver(delivery: Delivery): Promise<RoutedState> {
+    if (!this.mission.arrivals.some(({ key }) => key === delivery.trigger.key))
+      await this.command({ type: 'deliver', ...delivery });
+    return this.state();
+  }
+
+  /** Starts a runner if work is due and none is alive. */
+  async carryOn(): Promise<void> {
+    if ((await this.state()).needsRunner) await this.resume();
+  }
+
+  /** Also ends a pause or a block, as with a higher budget. */
+  async resume(options: Partial<Options> = {}): Promise<void> {
+    const launch = { type: 'resume', id: this.id, options, scope: NO_SCOPE } as const;
+    try {
+      await startRunner(this.host.cli, { launch, settings: this.host.settings });
+    } catch (error) {
+      await this.view.refresh();
+      if (this.view.runnerPid === null || this.mission.halt) throw error;
+    }
+    await this.view.refresh();
+  }
+
+  /** Brings in the target branch as it is now. If that changes a file, the mission is no longer done. */
+  async mergeTarget(): Promise<RoutedState> {
+    await this.command({ type: 'merge' });
+    return this.state();
+  }
+
+  /** Commits the proven tree to the mission's branch, and gives the commit. */
+  async commit(): Promise<string> {
+    await this.command({ type: 'commit' });
+    await this.view.refresh();
+    return this.mission.committed?.commit ?? refuse(`Mission ${this.id} has no branch of its own.`);
+  }
+
+  /** Commits the proven tree, and pushes the mission's branch without force. */
+  async push(): Promise<PullRequestText & { commit: string }> {
+    await this.command({ type: 'push' });
+    await this.view.refresh();
+    return { ...this.pullRequest(), commit: this.mission.pushed?.commit ?? refuse('Nothing was pushed.') };
+  }
+
+  /**
+   * For a mission that is done: brings in the target, and pushes if it is still done. Otherwise, ask again once it is.
+   * `unchanged`: the target has all of its work.
+   */
+  async publish(): Promise<Publication> {
+    const { proof } = await this.mergeTarget();
+    if (proof === undefined) return { kind: 'reopened' };
+    if ((await this.commit()) === targetCommit(this.mission)) return { kind: 'unchanged' };
+    return { kind: 'pushed', ...(await this.push()) };
+  }
+
+  pullRequest(): PullRequestText {
+    const { origin, plan } = this.mission;
+    const { branch, target } = origin ?? refuse(`Mission ${this.id} has no branch of its own.`);
+    // The title has a field of its own.
+    return { branch, base: target, title: plan.goal.title, body: reportPage(this.mission).replace(/^.*\n+/, '') };
+  }
+
+  /** Stops the mission, and removes its worktree and its local branch. Its record stays. */
+  async discard(reason: string): Promise<void> {
+    await this.command({ type: 'discard', reason });
+    await this.view.refresh();
+  }
+
+  /** Any command of the owner's, such as an answer that an allowed person gave in so many words. */
+  command(command: OwnerCommand): Promise<Outcome> {
+    return commandMission(this.host.cli, this.view.store, command);
+  }
+}
+
+/** Tells each mission that is at work of the others whose work may meet its own, once. Goes by their last `state()`. */
+export async function tellOverlaps(missions: RoutedMission[]): Promise<void> {
+  const working = missions.filter(({ mission }) => !hasEnded(mission));
+  for (const one of working) {
+    for (const other of working.filter(({ id }) => id !== one.id && !one.mission.overlaps.has(id))) {
+      const paths = overlapBetween(one.mission, other.mission);
+      if (paths.length === 0) continue;
+      await one.command({ type: 'overlap', mission: other.id, paths });
+      await one.view.refresh();
+    }
+  }
+}
+
+export function routedState(mission: Mission, runnerPid: number | null): RoutedState {
+  const { origin, proof, pushed, arrivals, discarded, spent } = mission;
+  const having = (state: Received['state']): Received[] => arrivals.filter((each) => each.state === state);
+  const withReason = ({ key, reason = '' }: Received): { key: string; reason: string } => ({ key, reason });
+  return {
+    ...statusOf(mission),
+    hasEnded: hasEnded(mission),
+    needsRunner: isInterrupted(mission, runnerPid),
+    proof: proof?.id,
+    branch: origin?.branch,
+    target: origin?.target,
+    pushed: pushed?.commit,
+    reproduction: reproductionIn(mission),
+    isDiscarded: discarded !== undefined,
+    read: having('read').map(({ key }) => key),
+    handedBack: having('handed_back').map(withReason),
+    refused: having('refused').map(withReason),
+    unread: having('unread').flatMap(({ key, isOpening }) => (isOpening ? [] : key)),
+    usage: { ...totalUsage(mission), steps: spent.steps },
+  };
+}
+
+function hasEnded({ proof, halt }: Mission): boolean {
+  return proof !== undefined || halt?.status === 'stopped';
+}
+
+function refuse(message: string): never {
+  throw new Refusal(message);
+}

@@ -1,0 +1,59 @@
+import type { News } from '../../agent/loop';
+import type { Role } from '../../domain/conversation';
+import type { CommandOf, Outcome } from '../../domain/owner-command';
+import { Refusal } from '../../domain/refusal';
+import { excerpt } from '../../domain/text';
+import { arrivalOf, refusalOf } from '../../domain/threads/arrival';
+import type { Delivery } from '../../domain/threads/route';
+import { arrivalsFor, describeArrival, describeMerged, describeOverlap } from '../../roles/thread-briefs';
+import { saveEvidence } from '../../store/evidence-files';
+import type { MissionStore } from '../../store/layout';
+import { isWorktreeLost, type Session } from '../session';
+
+const MAX_STORED = 1 << 20;
+
+/** Records an outside event, unless its key is known. */
+export function receive(session: Session, delivery: Delivery): Outcome {
+  const { mission, store } = session;
+  const { origin, arrivals, pushed, discarded } = mission;
+  if (!origin) throw new Refusal(`The router did not start mission ${mission.id}, so it takes no outside events.`);
+  const known = arrivals.find(({ key }) => key === delivery.trigger.key);
+  if (known) return { text: `It was delivered before, as ${known.id}.` };
+  // A router that has begun a new journal counts from 1 again.
+  const id = arrivals.some((each) => each.id === delivery.id) ? `${delivery.id}-${arrivals.length}` : delivery.id;
+  const arrival = arrivalOf(delivery, { id, isOpening: false, pushed: pushed?.commit });
+  const refusal = refusalOf(mission, arrival, discarded === undefined && !isWorktreeLost(mission));
+  spill(store, id, delivery);
+  session.record({ type: 'event_arrived', arrival, refusal });
+  return { text: refusal ?? `Delivered as ${id}.` };
+}
+
+/** Keeps the whole text where `recall` finds it. */
+export function spill(store: MissionStore, id: string, { trigger }: Delivery): void {
+  const text = excerpt(trigger.text, MAX_STORED, (count) => `[${count} characters are not stored]`);
+  saveEvidence(store, id, 'txt', text);
+}
+
+export function noticeOverlap(session: Session, { mission, paths }: CommandOf<'overlap'>): Outcome {
+  if (!session.mission.overlaps.has(mission)) session.record({ type: 'overlap_noticed', mission, paths });
+  return { text: 'The agents are told before their next step.' };
+}
+
+/** What has reached the mission from outside, for a conversation of this role. */
+export function threadNews(session: Session, role: Role): News[] {
+  const { mission } = session;
+  const arrivals = arrivalsFor(mission, role).map((arrival) => ({
+    key: `event:${arrival.key}`,
+    text() {
+      if (arrival.state === 'unread' && role !== 'acceptance')
+        session.record({ type: 'events_told', ids: [arrival.id], role });
+      return describeArrival(arrival, role);
+    },
+  }));
+  if (role === 'acceptance') return arrivals;
+  return [
+    ...arrivals,
+    ...[...mission.overlaps].map(([id, paths]) => ({ key: `overlap:${id}`, text: () => describeOverlap(id, paths) })),
+    ...mission.merges.slice(-1).map((merge) => ({ key: `merge:${merge.seq}`, text: () => describeMerged(merge) })),
+  ];
+}

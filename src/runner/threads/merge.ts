@@ -1,0 +1,145 @@
+import type { Failure } from '../../domain/evidence';
+import { featureById, type Mission, sure } from '../../domain/mission';
+import type { Outcome } from '../../domain/owner-command';
+import { isWaiting } from '../../domain/queue';
+import { Refusal } from '../../domain/refusal';
+import type { Snapshot } from '../../domain/snapshot';
+import { leftMarkers } from '../../domain/threads/markers';
+import { targetCommit } from '../../domain/threads/state';
+import { describeMerge } from '../../formats/record/thread-lines';
+import { mergedTrees, sharedCommit } from '../../workspace/branches/bring-in';
+import { presentBranch, tipOf } from '../../workspace/branches/own-branch';
+import type { Repository } from '../../workspace/repository';
+import { rewrite } from '../owner/rewrite';
+import { interruptDevelopment, settleOrphan } from '../owner/undo';
+import { tryOut } from '../proof/trial';
+import { missionChanges } from '../proof/work';
+import type { Run } from '../run';
+import type { Session } from '../session';
+
+const MAX_TEXT_BYTES = 64 << 20;
+
+/** `isOwn`: others have added these commits to the mission's own branch. */
+interface Incoming {
+  branch: string;
+  since: string;
+  commit: string;
+  isOwn: boolean;
+}
+
+/** Brings the target branch into the mission's worktree, and then what others have pushed to the mission's branch. */
+export async function merge(session: Session, named: string | undefined): Promise<Outcome> {
+  const { mission } = session;
+  const earlier = mission.merges.length;
+  refuseUnready(mission);
+  const target = await targetOf(session, named);
+  await bringIn(session, target);
+  const own = hasOpenConflicts(mission) ? undefined : await pushedByOthers(session);
+  if (own) await bringIn(session, own);
+  const merges = mission.merges.slice(earlier);
+  if (merges.length === 0) return { text: `The mission has all of ${target.branch} already.` };
+  const next = hasOpenConflicts(mission)
+    ? 'Development resolves them next.'
+    : 'The gate is to pass on the merged tree.';
+  return { text: [...merges.map((each) => `${describeMerge(each)}.`), ...(mission.proof ? [] : [next])].join(' ') };
+}
+
+export function worktreeOf({ repository, mission }: Session): Repository {
+  return { ...repository, ...sure(mission.place, 'worktree') };
+}
+
+function refuseUnready(mission: Mission): void {
+  const { id, place, baseline, question } = mission;
+  if (!place) throw new Refusal(`Mission ${id} works in this folder, so use git to merge a branch here.`);
+  if (!baseline) throw new Refusal(`Mission ${id} has not begun its work.`);
+  if (question && question.kind !== 'review') throw new Refusal('Answer the open question first.');
+  if (hasOpenConflicts(mission)) throw new Refusal('The conflicts of the last merge are not resolved yet.');
+}
+
+function hasOpenConflicts(mission: Mission): boolean {
+  return mission.merges.some(
+    ({ conflicts, feature }) => conflicts.length > 0 && (!feature || isWaiting(mission, featureById(mission, feature))),
+  );
+}
+
+async function targetOf(session: Session, named: string | undefined): Promise<Incoming> {
+  const { mission, repository } = session;
+  const { origin } = mission;
+  if (origin && named !== undefined && named !== origin.target)
+    throw new Refusal(`Mission ${mission.id} is for ${origin.target}, and takes in no other branch.`);
+  const branch = origin?.target ?? named ?? (await presentBranch(repository));
+  if (branch === undefined) throw new Refusal('Your folder is on no branch. Name one: longhaul merge BRANCH');
+  const commit = await tipOf(repository, branch, origin?.remote);
+  if (!commit) throw new Refusal(`${origin?.remote ?? 'The repository'} has no branch ${branch}.`);
+  // From the commit last taken, so that what a rewritten target has dropped is dropped here too.
+  const since = targetCommit(mission) ?? (await sharedWith(session, commit));
+  return { branch, since, commit, isOwn: false };
+}
+
+async function pushedByOthers(session: Session): Promise<Incoming | undefined> {
+  const { pushed } = session.mission;
+  const commit = pushed && (await tipOf(session.repository, pushed.branch, pushed.remote));
+  if (!pushed || !commit) return undefined;
+  return { branch: `${pushed.remote}/${pushed.branch}`, since: await sharedWith(session, commit), commit, isOwn: true };
+}
+
+function sharedWith(session: Session, commit: string): Promise<string> {
+  return sharedCommit(
+    worktreeOf(session),
+    commit,
+    session.mission.merges.map((each) => each.commit),
+  );
+}
+
+async function bringIn(session: Session, { branch, since, commit, isOwn }: Incoming): Promise<void> {
+  const { mission, workspace, store } = session;
+  if (since === commit) return;
+  await session.brake.while(async () => {
+    await settleOrphan(session);
+    const from = await workspace.snapshot();
+    const { work, base, conflicts } = await mergedTrees(worktreeOf(session), {
+      snapshotDir: store.snapshots,
+      branch,
+      since,
+      commit,
+      work: from,
+      base: sure(mission.baseline, 'baseline').snapshot,
+      yielding: [...mission.churn].filter((path) => !mission.touched.has(path)),
+    });
+    const changes = await workspace.changes(from, work);
+    if (changes.length + conflicts.length > 0) await interruptDevelopment(session, `${branch} was brought in`);
+    await rewrite(session, { from, to: work, changes, conflicts: [] }, (intent) =>
+      session.record({ type: 'branch_merged', branch, commit, base: isOwn ? undefined : base, conflicts, ...intent }),
+    );
+  });
+}
+
+/** The files of this tree, or of the present one, that still hold a merge's markers. */
+export async function markerFailures(session: Session, snapshot?: Snapshot): Promise<Failure[]> {
+  const { mission, workspace } = session;
+  const marked = mission.merges.flatMap(({ conflicts }) =>
+    conflicts.flatMap((each) => (each.kind === 'marked' ? each.path : [])),
+  );
+  if (marked.length === 0) return [];
+  const tree = snapshot ?? (await workspace.snapshot());
+  const paths = [...new Set([...marked, ...(await missionChanges(session, tree)).map(({ path }) => path)])];
+  const trees = [sure(mission.baseline, 'baseline').snapshot, tree];
+  const [befores, afters] = await Promise.all(trees.map((each) => workspace.texts(each, paths, MAX_TEXT_BYTES)));
+  return paths.flatMap(
+    (path, at) => leftMarkers({ path, before: befores?.[at], after: afters?.[at] }, marked.includes(path)) ?? [],
+  );
+}
+
+/** If it fails, so do the checks that need the packages, and their output says why. */
+export async function installAfterMerge(run: Run, signal: AbortSignal): Promise<void> {
+  const { isInstallDue, plan } = run.session.mission;
+  const { commands, settings } = plan.project;
+  if (!isInstallDue || !commands.install) return;
+  const trial = {
+    kind: 'command',
+    subject: 'install',
+    command: commands.install,
+    cwd: settings?.install?.cwd,
+  } as const;
+  await tryOut(run, trial, signal);
+}
