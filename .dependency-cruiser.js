@@ -12,7 +12,7 @@ const layers = {
   client: [
     'domain/',
     'formats/',
-    'store/(layout|journal-reader|router-reader|lock-holder).ts',
+    'store/(layout|journal-reader|line-reader|router-reader|lock-holder).ts',
     'workspace/repository.ts',
     'workspace/snapshots/snapshot-reader.ts',
   ],
@@ -34,6 +34,12 @@ module.exports = {
       severity: 'error',
       from: { path: '^src/', pathNot: `^src/(${Object.keys(layers).join('|')})/` },
       to: {},
+    },
+    {
+      name: 'the-dashboard-imports-only-types',
+      severity: 'error',
+      from: { path: '^webview-ui/' },
+      to: { path: '^(src|examples|test)/', dependencyTypesNot: ['type-only'] },
     },
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
     {

@@ -47,6 +47,17 @@ const bundles = [
     keepNames: false,
   },
   ...Object.entries(LATE).map(([name, file]) => ({ entryPoints: [require.resolve(name)], outfile: `dist/${file}` })),
+  {
+    entryPoints: ['webview-ui/main.tsx'],
+    outfile: 'dist/dashboard/main.js',
+    platform: 'browser',
+    target: 'es2022',
+    mainFields: ['browser', 'module', 'main'],
+    loader: { '.ttf': 'file' },
+    assetNames: '[name]',
+    keepNames: false,
+    sourcemap: watching,
+  },
   { entryPoints: ['examples/shopfront-mission/main.ts'], outfile: 'dist/example.js' },
   {
     entryPoints: ['src/workspace/browser/main.ts'],

@@ -16,6 +16,7 @@ export const COMMAND = {
   sendPlanBack: 'longhaul.sendPlanBack',
   openReport: 'longhaul.openReport',
   openProjectPitfalls: 'longhaul.openProjectPitfalls',
+  openDashboard: 'longhaul.openDashboard',
   showProgress: 'longhaul.showProgress',
   switchFolder: 'longhaul.switchFolder',
   archiveMission: 'longhaul.archiveMission',

@@ -4,6 +4,7 @@ import { registerCommands, showFailure } from './commands/register';
 import { startExampleHere } from './commands/try-example';
 import { setContextKeys } from './context-keys';
 import { MissionControl } from './control';
+import { Dashboard } from './dashboard/panel';
 import { DetailDocuments } from './detail-documents';
 import { Drafts } from './drafts';
 import { ForbiddenMarks } from './fence/marks';
@@ -53,6 +54,7 @@ export function activate(context: vscode.ExtensionContext): Screen {
   const readings = new PlanReadings(context.asAbsolutePath('dist/cli.js'));
   const trials = new Trials(control);
   const drafts = new Drafts(context.workspaceState);
+  const dashboard = new Dashboard({ follower, drafts, memory: context.workspaceState }, context.extensionUri);
   const comments = new DraftComments(join((context.storageUri ?? context.globalStorageUri).fsPath, 'comments'));
   const threads = new ReviewThreads(follower, comments);
   const tabs = new ReviewTabs(follower, context.workspaceState);
@@ -65,6 +67,7 @@ export function activate(context: vscode.ExtensionContext): Screen {
     readings,
     trials,
     drafts,
+    dashboard,
     comments,
     threads,
     tabs,
@@ -81,6 +84,7 @@ export function activate(context: vscode.ExtensionContext): Screen {
     pitfalls,
     sidebar,
     statusBar,
+    dashboard,
     comments,
     threads,
     tabs,

@@ -1,4 +1,5 @@
 import type { MissionControl } from './control';
+import type { Dashboard } from './dashboard/panel';
 import type { Drafts } from './drafts';
 import type { MissionFollower } from './follower';
 import type { MissionList } from './mission-list';
@@ -21,6 +22,7 @@ export interface Longhaul {
   readings: PlanReadings;
   trials: Trials;
   drafts: Drafts;
+  dashboard: Dashboard;
   comments: DraftComments;
   threads: ReviewThreads;
   tabs: ReviewTabs;

@@ -17,7 +17,7 @@ export class StatusBar implements vscode.Disposable {
 
   constructor(follower: MissionFollower) {
     this.item.name = 'Longhaul Mission';
-    this.item.command = COMMAND.showProgress;
+    this.item.command = COMMAND.openDashboard;
     const update = (): void => {
       const { view, standing } = follower;
       if (view && standing) this.show(view.mission, standing);

@@ -53,6 +53,7 @@ const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   sendPlanBack,
   openReport: (longhaul) => openPage(longhaul, 'REPORT.md'),
   openProjectPitfalls,
+  openDashboard: ({ dashboard }) => dashboard.open(),
   showProgress,
   switchFolder,
   archiveMission,

@@ -1,0 +1,52 @@
+import type { Mission } from '../../domain/mission';
+import { questionOf } from '../../domain/question';
+import { digestOf } from '../../domain/text';
+import type { Box, Call } from '../../formats/dashboard/board';
+import { shownLine } from '../../formats/dashboard/shown';
+import { printable } from '../../formats/record/markdown';
+import { type Action, COMMAND } from '../actions';
+import type { Standing } from '../standing';
+
+const TAKE_TEXT: string[] = [COMMAND.reject, COMMAND.requestChanges, COMMAND.rejectSlice, COMMAND.sendMessage];
+
+export function isWorking({ state }: Standing): boolean {
+  return state === 'planning' || state === 'running';
+}
+
+export function callOf(standing: Standing, actions: Action[]): Call {
+  const { label, icon, call, reason } = standing;
+  return {
+    label,
+    icon,
+    isWorking: isWorking(standing),
+    urgency: call,
+    // Nobody should have to approve what they could read only a part of.
+    reason: reason && printable(reason),
+    choices: actions.map((action) => ({
+      key: keyOf(action),
+      title: shownLine(action.title),
+      icon: action.icon,
+      takesText: TAKE_TEXT.includes(action.command),
+    })),
+  };
+}
+
+/** The arguments name the question, so a button that is left over from one cannot answer the next. */
+export function keyOf({ command, args }: Action): string {
+  return `${command} ${digestOf(JSON.stringify(args))}`;
+}
+
+/** With no words, the command asks for them as it does anywhere. */
+export function withWords(action: Action, text: string | undefined): Action {
+  if (!text?.trim() || !TAKE_TEXT.includes(action.command)) return action;
+  return { ...action, args: [action.command === COMMAND.sendMessage ? text : { ...(action.args[0] as object), text }] };
+}
+
+/** The names under which the commands keep their drafts, and clear them once the words are taken. */
+export function draftNames(mission: Mission): Record<Box, string> {
+  const question = questionOf(mission);
+  if (!question || mission.halt?.status === 'blocked') return { answer: 'message', message: 'message' };
+  const answer =
+    question.kind === 'review' ? `review ${mission.id} ${question.slice}` : `answer ${mission.id} ${question.seq}`;
+  return { answer, message: 'message' };
+}

@@ -1,0 +1,166 @@
+import * as vscode from 'vscode';
+import { ConversationView } from '../../client/conversation-view';
+import type { MissionView } from '../../client/mission-view';
+import type { Role } from '../../domain/conversation';
+import type { Event } from '../../domain/events';
+import { messageOf } from '../../domain/refusal';
+import type { Box, Delivery, Draft, Parts } from '../../formats/dashboard/board';
+import { Feed } from '../../formats/dashboard/feed';
+import { looking, type Looks } from '../../formats/dashboard/last-look';
+import type { Request } from '../../formats/dashboard/request';
+import { describeEvent } from '../../formats/record/event-line';
+import { type Action, COMMAND } from '../actions';
+import type { Drafts } from '../drafts';
+import type { MissionFollower } from '../follower';
+import { perform, showMessage } from '../messages';
+import { callOf, draftNames, isWorking, keyOf, withWords } from './choices';
+import { exhibitsOf } from './exhibits';
+
+const LOOKS = 'dashboardLooks';
+const MAX_LOOKS = 20;
+const REMEMBER_MS = 10_000;
+
+export interface Services {
+  follower: MissionFollower;
+  drafts: Drafts;
+  memory: vscode.Memento;
+}
+
+/** One mission on one loaded page: what the page has been told, and what it asks for. */
+export class Showing {
+  private readonly feed: Feed;
+  private taken = 0;
+  private isFirst = true;
+  private watching: { role: Role; conversation?: string };
+  private read: { view: ConversationView; problem?: string } | undefined;
+  private drafts: Partial<Record<Box, Draft>> = {};
+  private sendings = 0;
+  private looks: Looks;
+  private rememberedAt = 0;
+
+  /** `events` is the whole history, and grows. */
+  constructor(
+    private readonly services: Services,
+    private readonly view: MissionView,
+    private readonly events: Event[],
+    private readonly post: (delivery: Delivery) => void,
+  ) {
+    const { mission } = view;
+    this.feed = new Feed(mission);
+    this.watching = { role: mission.stage === 'approved' ? 'development' : 'master' };
+    this.looks = this.allLooks().find(([id]) => id === mission.id)?.[1] ?? {};
+  }
+
+  update(): void {
+    const { view, standing } = this.services.follower;
+    if (view !== this.view || !standing) return;
+    const now = Date.now();
+    this.feed.take(this.events.slice(this.taken));
+    this.taken = this.events.length;
+    const { focused, active } = vscode.window.state;
+    if (this.isFirst || (focused && active)) this.look(now);
+    const call = callOf(standing, this.actions());
+    const since = this.looks.since ?? { seq: 0 };
+    const drafts = { answer: this.draft('answer'), message: this.draft('message') };
+    const changes = this.feed.changes({ call, since, watched: this.watch(), drafts }, now);
+    if (changes) this.post({ type: 'changes', isFirst: this.isFirst, now, ...changes });
+    this.isFirst = false;
+  }
+
+  async obey(request: Exclude<Request, { type: 'ready' | 'start' }>): Promise<void> {
+    switch (request.type) {
+      case 'choose': {
+        const action = this.actions().find((each) => keyOf(each) === request.key);
+        if (!action) return showMessage('info', vscode.l10n.t('The mission has moved on since that was offered.'));
+        return request.text === undefined ? perform(action) : this.send(withWords(action, request.text));
+      }
+      case 'say':
+        return this.send({ title: '', command: COMMAND.sendMessage, args: [request.text] });
+      case 'draft':
+        return this.services.drafts.set(draftNames(this.view.mission)[request.box], request.text);
+      case 'seen':
+        this.rememberedAt = 0;
+        this.looks = { since: { seq: this.taken, at: Date.now() } };
+        return this.look(Date.now());
+      case 'watch':
+        this.watching = request;
+        return;
+      case 'evidence': {
+        const { assertion } = request;
+        return this.post({ type: 'evidence', assertion, exhibits: await exhibitsOf(this.view, assertion) });
+      }
+      case 'open':
+        return this.open(request);
+    }
+  }
+
+  private actions(): Action[] {
+    const { standing } = this.services.follower;
+    if (!standing) return [];
+    const pause = { title: vscode.l10n.t('Pause'), icon: 'debug-pause', command: COMMAND.pauseMission, args: [] };
+    return isWorking(standing) ? [...standing.actions, pause] : standing.actions;
+  }
+
+  private async send(action: Action): Promise<void> {
+    await perform(action);
+    this.sendings++;
+  }
+
+  private draft(box: Box): Draft {
+    const name = draftNames(this.view.mission)[box];
+    const [shown, { sendings }] = [this.drafts[box], this];
+    // The page is not told each letter that it has just typed.
+    if (shown?.name === name && shown.sendings === sendings) return shown;
+    return (this.drafts[box] = { name, sendings, text: this.services.drafts.get(name) });
+  }
+
+  /** The chosen conversation, or else the role's latest. Only one that the journal names is ever read. */
+  private watch(): Parts['watched'] {
+    const { role, conversation: chosen } = this.watching;
+    const { conversations } = this.view.mission;
+    const { id } =
+      conversations.findLast((each) => each.role === role && (chosen ? each.id === chosen : !each.isAside)) ??
+      conversations.findLast((each) => each.role === role) ??
+      {};
+    if (id !== this.read?.view.id) {
+      this.feed.transcript.clear();
+      this.read = id === undefined ? undefined : { view: new ConversationView(this.view.store, id) };
+    }
+    const { read } = this;
+    try {
+      if (read && !read.problem) for (const message of read.view.readNew()) this.feed.transcript.take(message);
+    } catch (error) {
+      if (read) read.problem = messageOf(error);
+    }
+    return { role, conversation: id, isPinned: id !== undefined && id === chosen, problem: read?.problem };
+  }
+
+  private async open({ what, id }: Extract<Request, { type: 'open' }>): Promise<void> {
+    const run = (command: string, argument: object): Promise<void> => perform({ title: '', command, args: [argument] });
+    if (what === 'slice') return run(COMMAND.reviewSlice, { mission: this.view.mission.id, slice: id });
+    if (what === 'assertion') return run(COMMAND.openEvidence, { id });
+    if (what === 'entry') {
+      const text = this.feed.transcript.whole(Number(id));
+      return text === undefined ? undefined : run(COMMAND.openDetail, { kind: 'text', id: this.read?.view.id, text });
+    }
+    const event = this.events[Number(id) - 1];
+    const line = event && describeEvent(event);
+    if (!line) return;
+    const text = `${line.who}, ${new Date(event.at).toLocaleString()}\n\n${line.text}`;
+    const evidence = line.evidence ? [line.evidence] : [];
+    return run(COMMAND.openDetail, { kind: 'text', id: vscode.l10n.t('Event {0}', id), text, evidence });
+  }
+
+  private look(now: number): void {
+    this.looks = looking(this.looks, { seq: this.taken, at: now });
+    if (now - this.rememberedAt < REMEMBER_MS) return;
+    this.rememberedAt = now;
+    const { id } = this.view.mission;
+    const others = this.allLooks().filter(([each]) => each !== id);
+    void this.services.memory.update(LOOKS, [[id, this.looks], ...others].slice(0, MAX_LOOKS));
+  }
+
+  private allLooks(): [mission: string, looks: Looks][] {
+    return this.services.memory.get(LOOKS, []);
+  }
+}

@@ -1,0 +1,96 @@
+import { totalUsage } from '../../domain/budget';
+import { Role } from '../../domain/conversation';
+import { featuresOf, type Mission, openSlice } from '../../domain/mission';
+import { outsideAgent } from '../../domain/outside/agents';
+import { modelOf } from '../../domain/role-models';
+import { forecastOf } from '../../domain/spending/forecast';
+import { assertionStatus, contextReport, tally } from '../../domain/status';
+import { describeFailure } from '../../domain/validation';
+import { describeActivity } from '../record/figures';
+import type { Claim, Parts, Progress, RoleState, Spending } from './board';
+import { shownLine, shownText } from './shown';
+
+type Overview = Pick<Parts, 'heading' | 'progress' | 'spending' | 'roles'>;
+
+/** What the dashboard shows of the mission's present state. `isWorking`: a runner is at work on it. */
+export function overviewOf(mission: Mission, isWorking: boolean, now: number): Overview {
+  const { id, plan, startedAt, updatedAt, proof, question, halt } = mission;
+  const spending = spendingOf(mission);
+  const roleOf = (role: Role): RoleState => {
+    const doing = isWorking ? describeActivity(mission, role, now) : undefined;
+    const model = (role === 'development' && outsideAgent(mission)?.name) || modelOf(mission, role);
+    return { model: shownLine(model ?? ''), doing: doing && shownLine(doing) };
+  };
+  const isGoingOn = isWorking || (question && !halt);
+  const slice = openSlice(mission);
+  return {
+    heading: {
+      id,
+      title: shownLine(plan.goal.title),
+      startedAt: Date.parse(startedAt),
+      endedAt: isGoingOn ? undefined : Date.parse(updatedAt),
+      isDone: proof !== undefined,
+    },
+    progress: {
+      ...courseOf(mission, spending, isWorking || question !== undefined),
+      features: tally(mission).features,
+      feature: slice && shownLine(slice.feature),
+      context: contextReport(mission),
+    },
+    spending,
+    roles: { master: roleOf('master'), development: roleOf('development'), acceptance: roleOf('acceptance') },
+  };
+}
+
+export function claimsOf(mission: Mission): Claim[] {
+  return mission.plan.contract.assertions.map(({ id, title, description, check }) => {
+    const result = mission.results.get(id);
+    const reason = mission.waivers.get(id) ?? result?.reason;
+    return {
+      id,
+      title: shownLine(title),
+      description: shownText(description, 2000),
+      status: assertionStatus(mission, id),
+      reason: reason && shownText(reason, 2000),
+      check: check && shownText(check, 2000),
+      evidence: result?.evidence ?? [],
+    };
+  });
+}
+
+/** The worst that is true of it. */
+function courseOf(mission: Mission, spending: Spending, isGoingOn: boolean): Pick<Progress, 'course' | 'why'> {
+  const { proof, halt, watches, recoveries, parked, fixes, stage } = mission;
+  if (proof) return { course: 'proven' };
+  if (halt || !isGoingOn) return { course: 'halted' };
+  for (const role of Role.options) {
+    const { stall, isRecovered } = watches[role];
+    const trouble = stall ?? (isRecovered ? undefined : recoveries.findLast((each) => each.role === role)?.stall);
+    if (trouble && trouble.kind !== 'owner') return { course: 'stalled', why: shownLine(trouble.reason) };
+  }
+  if (parked.size > 0) return { course: 'parked', why: shownLine([...parked.keys()].join(', ')) };
+  if (mission.setbacks.fixRounds > 0) {
+    const [failure] = fixes.get(featuresOf(mission).findLast(({ id }) => fixes.has(id))?.id ?? '') ?? [];
+    return { course: 'fixing', why: failure && shownLine(describeFailure(failure)) };
+  }
+  if (stage !== 'approved') return { course: 'planning' };
+  const meters = [spending.seconds, spending.tokens, spending.cost ?? { used: 0 }];
+  const isShort = meters.some(
+    ({ used, limit = Infinity, more }) => more && used + Math.sqrt(more.low * more.high) > limit,
+  );
+  return { course: isShort ? 'over-budget' : 'on-course' };
+}
+
+function spendingOf(mission: Mission): Spending {
+  const { spent, options } = mission;
+  const [total, more] = [totalUsage(mission), forecastOf(mission)];
+  return {
+    byRole: spent.byRole,
+    editorRequests: 0,
+    total,
+    seconds: { used: Math.round(spent.milliseconds / 1000), limit: options.maxMinutes * 60, more: more?.seconds },
+    tokens: { used: total.inputTokens + total.outputTokens, limit: options.maxTokens, more: more?.tokens },
+    steps: { used: spent.steps, limit: options.maxSteps },
+    cost: total.cost === undefined ? undefined : { used: total.cost, limit: options.maxCost, more: more?.cost },
+  };
+}

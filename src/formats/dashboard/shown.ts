@@ -1,0 +1,13 @@
+import { excerpt, oneLine } from '../../domain/text';
+import { printable } from '../record/markdown';
+
+/** Words of a model or a file, on one line and without control characters. */
+export function shownLine(text: string, max = 300): string {
+  return printable(oneLine(text.slice(0, max * 4), max));
+}
+
+/** The same with its lines kept. A long one loses its middle. */
+export function shownText(text: string, max: number): string {
+  // eslint-disable-next-line no-control-regex
+  return printable(excerpt(text, max, () => '[…]').replace(/\x1b\[[\d;]*m/g, ''));
+}

@@ -1,0 +1,41 @@
+import type { ListChange } from './board';
+
+/** A list that knows which of its items the page has not been sent. */
+export class TrackedList<Item> {
+  readonly items: Item[] = [];
+  private readonly unsent = new Set<number>();
+  private sentLength = 0;
+
+  /** Gives the item's index. */
+  add(item: Item): number {
+    this.unsent.add(this.items.length);
+    return this.items.push(item) - 1;
+  }
+
+  amend(index: number | undefined, change: Partial<Item>): void {
+    const item = index === undefined ? undefined : this.items[index];
+    if (index === undefined || !item) return;
+    this.items[index] = { ...item, ...change };
+    this.unsent.add(index);
+  }
+
+  /** For a short list that is worked out anew each time. */
+  replace(items: Item[]): void {
+    for (const [index, item] of items.entries()) {
+      if (JSON.stringify(item) === JSON.stringify(this.items[index])) continue;
+      this.items[index] = item;
+      this.unsent.add(index);
+    }
+    this.items.length = items.length;
+  }
+
+  /** What has changed since the last call, if anything has. */
+  drain(): ListChange<Item> | undefined {
+    const { length } = this.items;
+    if (this.unsent.size === 0 && length === this.sentLength) return undefined;
+    const indexes = [...this.unsent].filter((index) => index < length);
+    this.unsent.clear();
+    this.sentLength = length;
+    return { length, items: indexes.map((index) => [index, this.items[index] as Item]) };
+  }
+}

@@ -1,0 +1,23 @@
+/** The dashboard of a window, used as a person would. */
+export class DashboardPage {
+  constructor(window) {
+    this.window = window;
+    this.body = window.page
+      .frameLocator('iframe.webview[src*="extensionId=longhaul.longhaul"]')
+      .frameLocator('#active-frame')
+      .locator('body');
+  }
+
+  async open() {
+    await this.window.command('Longhaul: Open Dashboard');
+    await this.body.locator('h1').waitFor();
+  }
+
+  region(name) {
+    return this.body.getByRole('region', { name, exact: true });
+  }
+
+  button(region, name) {
+    return this.region(region).getByRole('button', { name });
+  }
+}

@@ -1,0 +1,102 @@
+import '@vscode-elements/elements/dist/vscode-button/index.js';
+import '@vscode-elements/elements/dist/vscode-textarea/index.js';
+import type { VscodeTextarea } from '@vscode-elements/elements/dist/vscode-textarea/index.js';
+import { type ComponentChildren, h, type VNode } from 'preact';
+import { useId } from 'preact/hooks';
+import type { Tone } from '../src/formats/dashboard/board';
+
+/** The most that a message to a mission may hold. */
+const MAX_LENGTH = 20_000;
+
+export const TONE_ICONS: Record<Tone, string> = {
+  plain: 'circle-small-filled',
+  good: 'pass',
+  bad: 'error',
+  asks: 'question',
+};
+
+/** `name` is a codicon's, as the editor writes it: `sync~spin` turns. It says nothing to a screen reader. */
+export function Icon({ name, tone }: { name: string; tone?: Tone | 'busy' }): VNode {
+  const [icon, modifier] = name.split('~');
+  return <span class={`codicon codicon-${icon} ${modifier ?? ''} ${tone ?? ''}`} aria-hidden="true" />;
+}
+
+interface ButtonProps {
+  title: string;
+  icon?: string;
+  onClick: () => void;
+}
+
+export function Button({ title, icon, isMain, onClick }: ButtonProps & { isMain?: boolean }): ComponentChildren {
+  return h('vscode-button', { secondary: !isMain, onClick }, icon && <Icon name={icon} />, title);
+}
+
+/** A quiet button, for what only changes the view or opens something. */
+export function Link({ title, icon, onClick }: ButtonProps): VNode {
+  return (
+    <button class="link" onClick={onClick}>
+      {icon && <Icon name={icon} />}
+      {title}
+    </button>
+  );
+}
+
+export function IconButton({ title, icon, onClick, isOff }: Required<ButtonProps> & { isOff: boolean }): VNode {
+  return (
+    <button
+      class="icon-button"
+      title={title}
+      aria-label={title}
+      aria-disabled={isOff}
+      onClick={() => isOff || onClick()}
+    >
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+interface TextAreaProps {
+  label: string;
+  placeholder: string;
+  value: string;
+  onChange: (text: string) => void;
+  onSubmit: () => void;
+}
+
+export function TextArea({ onChange, onSubmit, ...props }: TextAreaProps): ComponentChildren {
+  return h('vscode-textarea', {
+    ...props,
+    rows: 2,
+    resize: 'vertical',
+    maxLength: MAX_LENGTH,
+    onInput: (event: Event) => onChange((event.currentTarget as VscodeTextarea).value),
+    onKeyDown(event: KeyboardEvent) {
+      if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
+      event.preventDefault();
+      onSubmit();
+    },
+  });
+}
+
+interface CardProps {
+  name: string;
+  title: string;
+  note?: string;
+  tools?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+/** A region of the page, which a screen reader can jump to. */
+export function Card({ name, title, note, tools, children }: CardProps): VNode {
+  const id = useId();
+  return (
+    <section class={`card ${name}`} aria-labelledby={id}>
+      <header>
+        <h2 id={id}>{title}</h2>
+        {note && <span class="faint">{note}</span>}
+        <span class="tools">{tools}</span>
+      </header>
+      {children}
+    </section>
+  );
+}
