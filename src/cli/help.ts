@@ -52,6 +52,9 @@ const GROUPS: Record<string, Record<string, string[]>> = {
     amend: [],
     gate: [],
   },
+  'On a server': {
+    executor: ['~/shop'],
+  },
   'When it struggles': {
     context: ['--ask'],
     compact: ['--now'],

@@ -1,6 +1,9 @@
+import type { MissionView } from '../client/mission-view';
 import { isKeyVariable, type ModelSettings } from '../domain/model-settings';
 import { codeOf, Refusal } from '../domain/refusal';
 import type { SessionHost } from '../runner/session';
+import { siteOf } from '../runner/site/open-site';
+import type { Site } from '../runner/site/site';
 import { findRepository, initRepository, type Repository } from '../workspace/repository';
 import { tell } from './output';
 import { canAsk, prompt } from './prompt';
@@ -36,4 +39,14 @@ export function hostWith(settings: ModelSettings | undefined, notice: (text: str
   const given = [settings, ...Object.values(settings?.elsewhere ?? {})].flatMap((each) => each?.apiKey ?? []);
   const ambient = Object.entries(process.env).flatMap(([name, key]) => (isKeyVariable(name) && key) || []);
   return { secrets: [...new Set([...given, ...ambient])], now: Date.now, notice };
+}
+
+/** Does something where a mission's code is, with no lock. */
+export async function atSite<Result>({ repository, mission }: Pick<MissionView, 'repository' | 'mission'>, action: (site: Site) => Promise<Result>): Promise<Result> {
+  const site = siteOf(repository, mission, hostWith(undefined).secrets);
+  try {
+    return await action(site);
+  } finally {
+    await site.close();
+  }
 }

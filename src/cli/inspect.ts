@@ -31,10 +31,10 @@ interface Flags {
 
 const open = async (id: string | undefined): Promise<MissionView> => MissionView.open(await repositoryHere(), id);
 
-/** With no runner alive, nobody has noticed an edit to the plan's files yet. */
+/** With no runner alive, nobody has noticed an edit to the plan's files yet. Another machine is not waited for. */
 async function openWithEdits(id: string | undefined): Promise<MissionView> {
   const view = await openOrFiled(await repositoryHere(), id);
-  if (view.runnerPid === null && view.isHere)
+  if (view.runnerPid === null && view.isHere && !view.mission.machine)
     await previewOffer(view.mission, view.store, plainWorkspace(view.repository));
   return view;
 }
@@ -84,6 +84,7 @@ export async function status(id: string | undefined, { json }: Flags): Promise<n
       `${stateOf(report)}${report.reason && !report.interrupted ? `: ${report.reason}` : ''}`,
       ...doing,
       ...(mission.halt ? [] : describeParked(mission)).map((text) => oneLine(text, 300)),
+      ...(report.machine ? [`Its code: ${report.machine.root} on the machine ${report.machine.name}`] : []),
       ...(mission.place ? [`Its worktree: ${mission.place.root}`] : []),
       `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
       ...(report.forecast ? [`Forecast: ${describeForecast(report.forecast)}.`] : []),

@@ -5,7 +5,7 @@ import { Refusal } from '../domain/refusal';
 import { oneLine, plural } from '../domain/text';
 import { describeAge, describeOutlay } from '../formats/record/listing';
 import { refuseAgent } from '../runner/fence/agent-mark';
-import { lockForCommand } from '../runner/session';
+import { lockForCommand } from '../runner/locks';
 import { filedIds, findMission, type MissionStore } from '../store/layout';
 import { Beacon } from '../store/lock';
 import { setArchived } from '../store/shelf';

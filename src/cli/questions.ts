@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { patchOf, straysOf } from '../client/diffs';
+import { straysOf } from '../client/diffs';
 import { missionFile } from '../domain/agent-folder';
 import { describeFinding, openFindings } from '../domain/findings';
 import type { Mission } from '../domain/mission';
@@ -12,7 +12,6 @@ import { findSlice, moveOf } from '../domain/slices';
 import { describeFailure } from '../domain/validation';
 import { obey } from '../runner/owner/obey';
 import type { Session } from '../runner/session';
-import { patchToDisk } from './disk-patch';
 import { paintedPatch, tell } from './output';
 import { planText } from './plan-text';
 import { prompt } from './prompt';
@@ -50,22 +49,23 @@ async function settleQuestion(session: Session, question: Holding, signal: Abort
   }
 }
 
-async function show({ mission, repository, store }: Session, question: Holding): Promise<void> {
+async function show({ mission, site }: Session, question: Holding): Promise<void> {
   const showPatch = (patch: string): void => void process.stderr.write(`\n${paintedPatch(patch)}\n`);
   switch (question.kind) {
     case 'plan': {
-      const folder = relative(process.cwd(), join(repository.root, missionFile(mission.id, '')));
+      const path = join(site.repository.root, missionFile(mission.id, ''));
+      const folder = site.link ? `${path} on ${site.link.name}` : relative(process.cwd(), path);
       return tell(`\n${planText(mission)}\n\nYou can edit the plan in ${folder} before you approve.`);
     }
     case 'clarification':
       return tell(`Unless you say otherwise: ${question.assumption}`);
     case 'review':
-      showPatch((await patchOf({ store }, moveOf(findSlice(mission, question.slice)))) || 'It changed no file.');
+      showPatch((await site.patch(mission.id, moveOf(findSlice(mission, question.slice)))) || 'It changed no file.');
       for (const finding of openFindings(mission)) tell(`Acceptance: ${describeFinding(finding)}`);
       return tell('Later slices follow the pattern of this one. You can edit its files before you answer.');
     case 'strays':
       return showPatch(
-        await patchToDisk({ store, workRoot: (mission.place ?? repository).root }, straysOf({ mission })),
+        await site.patchToDisk(mission.id, straysOf({ mission }), mission.place),
       );
     case 'command':
       return tell(`\n${question.command}\n`);

@@ -13,6 +13,7 @@ export interface RunFlags extends Partial<Omit<Options, 'mcp'>> {
   forbid?: string[];
   allowCommand?: string[];
   worktree?: boolean;
+  machine?: string;
   detach?: boolean;
   json?: boolean;
 }
@@ -34,6 +35,7 @@ export function withRunOptions(command: Command): Command {
     .option('-y, --yes', "approve the plan and the first slice, and let Master's assumptions stand")
     .option('--provisional', 'go on while the first slice waits for your review')
     .option('--worktree', 'work in a new git worktree, from your uncommitted work')
+    .option('--machine <name>', 'work on the code of another machine, which your machines.yaml names')
     .option('--copy <glob>', 'an ignored file that the worktree gets too; repeatable', collect)
     .option('--ask-commands', 'with no sandbox, ask before a command outside the safe list')
     .option('--allow-command <start>', 'allow commands that begin so, such as "git stash"; repeatable', collect)

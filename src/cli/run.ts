@@ -43,6 +43,7 @@ export async function run(goal: string | undefined, flags: RunFlags & PlanFlags)
       goal: { text: goal, path: path(flags.goal) },
       ...files,
       worktree: flags.worktree,
+      machine: flags.machine,
       ...settingsIn(flags, repository),
     },
     flags,
@@ -54,6 +55,8 @@ export async function resume(id: string | undefined, flags: RunFlags): Promise<n
   const { mission } = await openOrFiled(repository, id);
   if (flags.worktree && !mission.place)
     throw new Refusal('A mission stays in the folder that it began in. Leave out --worktree.');
+  if (flags.machine !== undefined && flags.machine !== mission.machine?.name)
+    throw new Refusal('A mission stays on the machine that it began on. Leave out --machine.');
   if (mission.proof) return conclude(mission, flags);
   return drive(repository, { type: 'resume', id: mission.id, ...settingsIn(flags, repository) }, flags);
 }
@@ -131,7 +134,7 @@ function conclude(mission: Mission, { json }: RunFlags): number {
     `\n${headline}`,
     `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
     ...caveatsOf(mission),
-    `Read ${missionFile(mission.id, page)}`,
+    `Read ${missionFile(mission.id, page)}${mission.machine ? ` on the machine ${mission.machine.name}` : ''}`,
     status === 'waiting' ? `${nextMove(mission)} Then \`longhaul resume\`.` : nextMove(mission),
   ];
   (json || code !== EXIT.success ? tell : print)(lines.filter(Boolean).join('\n'));

@@ -1,4 +1,4 @@
-import { patchOf, straysOf } from '../client/diffs';
+import { straysOf } from '../client/diffs';
 import { MissionView } from '../client/mission-view';
 import { openReview } from '../domain/calibration';
 import type { CommandOf } from '../domain/owner-command';
@@ -6,8 +6,8 @@ import { Refusal } from '../domain/refusal';
 import type { LineComment } from '../domain/review';
 import { meansOpenSlice, moveOf, sliceForReview, wholeMoveOf } from '../domain/slices';
 import { someOf } from '../domain/text';
-import { patchToDisk } from './disk-patch';
-import { repositoryHere } from './here';
+import type { Site } from '../runner/site/site';
+import { atSite, repositoryHere } from './here';
 import { EXIT, printJson, printPatch, tell } from './output';
 import { canAsk, confirm } from './prompt';
 import { type OfMission, pathIn, report, targetOf } from './steer';
@@ -17,7 +17,7 @@ export async function diff(
   flags: OfMission & { whole?: boolean; strays?: boolean },
 ): Promise<number> {
   const view = await MissionView.open(await repositoryHere(), flags.mission);
-  const { slice, heading, patch } = await diffOf(view, name, flags);
+  const { slice, heading, patch } = await atSite(view, (site) => diffOf(view, site, name, flags));
   if (flags.json) printJson({ id: view.mission.id, slice, patch });
   else {
     tell(`${heading}\n`);
@@ -28,21 +28,22 @@ export async function diff(
 
 async function diffOf(
   view: MissionView,
+  site: Site,
   name: string | undefined,
   flags: { whole?: boolean; strays?: boolean },
 ): Promise<{ slice: string | null; heading: string; patch: string }> {
   const { mission } = view;
   if (flags.strays) {
-    const patch = await patchToDisk(view, straysOf(view));
+    const patch = await site.patchToDisk(mission.id, straysOf(view), mission.place);
     return { slice: null, heading: `${patch ? 'Changes' : 'No changes'} outside the scope.`, patch };
   }
   const open = name === undefined && openReview(mission) ? undefined : meansOpenSlice(mission, name);
   if (open) {
     const files = [...open.touched].sort().map((path) => ({ path, before: open.before }));
-    return { slice: open.id, heading: `${open.id}, ${open.feature}, so far:`, patch: await patchToDisk(view, files) };
+    return { slice: open.id, heading: `${open.id}, ${open.feature}, so far:`, patch: await site.patchToDisk(mission.id, files, mission.place) };
   }
   const slice = sliceForReview(mission, name);
-  const patch = await patchOf(view, flags.whole ? wholeMoveOf(mission, slice) : moveOf(slice));
+  const patch = await site.patch(mission.id, flags.whole ? wholeMoveOf(mission, slice) : moveOf(slice));
   return { slice: slice.id, heading: `${slice.id}, ${slice.feature}: ${slice.handoff.summary}`, patch };
 }
 
@@ -74,7 +75,8 @@ export async function withPreview(command: CommandOf<'undo' | 'redo' | 'apply'>,
   if (flags.yes && !flags.dryRun) return report(target, await target.send(command), flags);
   const outcome = await target.send({ ...command, preview: true });
   const { from = '', to = '', changes = [], conflicts = [] } = outcome.preview ?? {};
-  const patch = await patchOf(target.view, { from, to, paths: changes.map(({ path }) => path) });
+  const move = { from, to, paths: changes.map(({ path }) => path) };
+  const patch = await atSite(target.view, (site) => site.patch(target.view.mission.id, move));
   if (flags.json) printJson({ id: target.view.mission.id, ...outcome, patch });
   else printPatch(patch);
   tell(`${outcome.text}${conflicts.length > 0 ? ` Other edits to ${someOf(conflicts, 10)} are in the way.` : ''}`);

@@ -11,11 +11,12 @@ import { hiddenFailuresIn } from '../formats/test-results';
 import { refuseAgent } from '../runner/fence/agent-mark';
 import { Authorship } from '../runner/fence/authorship';
 import { settingFor } from '../runner/fence/setting';
-import { plainWorkspace } from '../runner/launch';
+import { refuseLostWorktree } from '../runner/locks';
 import { namedFile, refuseProblems } from '../runner/plan-input';
 import { SERVICE_WAIT_SECONDS } from '../runner/proof/services';
-import { refuseLostWorktree } from '../runner/session';
-import { repositoryHere } from './here';
+import { sandboxOf } from '../runner/run';
+import type { Site } from '../runner/site/site';
+import { atSite, repositoryHere } from './here';
 import { EXIT, print, printJson } from './output';
 import type { OfMission } from './steer';
 
@@ -24,7 +25,6 @@ export async function tryCheck(wanted: string, flags: OfMission & { contract?: s
   const repository = await repositoryHere();
   await refuseAgent(repository);
   const { mission } = await MissionView.open(repository, flags.mission);
-  refuseLostWorktree(mission);
   if (flags.contract !== undefined) await takeContract(mission, flags.contract, wanted);
   const { assertions } = mission.plan.contract;
   const assertion = assertions.find(({ id }) => id.toLowerCase() === wanted.toLowerCase());
@@ -38,12 +38,14 @@ export async function tryCheck(wanted: string, flags: OfMission & { contract?: s
   const { id, check: command } = assertion;
   if (!command) throw new Refusal(`${id} has no check. Acceptance tries it when the gate runs.`);
 
-  const workspace = plainWorkspace({ ...repository, ...mission.place });
-  const sandbox = mission.options.sandbox === 'off' ? undefined : await workspace.sandbox();
-  if (mission.options.sandbox === 'required' && sandbox && 'missing' in sandbox)
-    throw new Refusal(`A sandbox is required, and there is none: ${sandbox.missing}`);
-  const isConfined = sandbox !== undefined && 'name' in sandbox;
-  const setting = settingFor({ repository, mission, authorship: new Authorship(Date.now) }, 'runner', isConfined);
+  return atSite({ repository, mission }, (site) => runCheck(site, mission, { id, command }, flags));
+}
+
+async function runCheck(site: Site, mission: Mission, { id, command }: { id: string; command: string }, flags: OfMission): Promise<number> {
+  await refuseLostWorktree(site, mission);
+  const workspace = site.workspace({ place: mission.place });
+  const isConfined = (await sandboxOf(workspace, mission.options)) !== null;
+  const setting = settingFor({ site, mission, authorship: new Authorship(Date.now) }, 'runner', isConfined);
   // The command's processes end with this one, however it ends.
   const { signal } = new AbortController();
   const services = needsServices(mission, { kind: 'assertion', subject: id, command })

@@ -1,34 +1,40 @@
 import { openStrays } from '../domain/fence';
 import { sure } from '../domain/mission';
-import type { Move } from '../domain/slices';
+import { Refusal } from '../domain/refusal';
+import { MAX_PATCH_BYTES, type Move } from '../domain/slices';
 import type { FileChange, Snapshot } from '../domain/snapshot';
 import { readSnapshotFile, snapshotChanges, snapshotPatch } from '../workspace/snapshots/snapshot-reader';
 import type { MissionView } from './mission-view';
 
-const MAX_PATCH_BYTES = 20 << 20;
+type Viewed = Pick<MissionView, 'store' | 'mission'>;
 
 /** A file as it was in one of the mission's trees. Undefined when it was not there. */
-export function fileAt(
-  { store }: Pick<MissionView, 'store'>,
+export async function fileAt(
+  view: Viewed,
   snapshot: Snapshot,
   path: string,
 ): Promise<Uint8Array | undefined> {
-  return readSnapshotFile(store.snapshots, snapshot, path);
+  return readSnapshotFile(snapshotsOf(view), snapshot, path);
 }
 
 export async function changesOf(
-  { store }: Pick<MissionView, 'store'>,
+  view: Viewed,
   { from, to, paths }: Move,
 ): Promise<FileChange[]> {
   const wanted = new Set(paths);
-  return (await snapshotChanges(store.snapshots, from, to)).filter(({ path }) => wanted.has(path));
+  return (await snapshotChanges(snapshotsOf(view), from, to)).filter(({ path }) => wanted.has(path));
 }
 
-export async function patchOf({ store }: Pick<MissionView, 'store'>, { from, to, paths }: Move): Promise<string> {
-  return paths.length === 0 ? '' : snapshotPatch(store.snapshots, from, to, { paths, maxBytes: MAX_PATCH_BYTES });
+export async function patchOf(view: Viewed, { from, to, paths }: Move): Promise<string> {
+  return paths.length === 0 ? '' : snapshotPatch(snapshotsOf(view), from, to, { paths, maxBytes: MAX_PATCH_BYTES });
 }
 
 /** Each change outside the scope that is still there, with the tree from before it. */
 export function straysOf({ mission }: Pick<MissionView, 'mission'>): { path: string; before: Snapshot }[] {
   return openStrays(mission).map((path) => ({ path, before: sure(mission.strays.get(path), `stray ${path}`) }));
+}
+
+function snapshotsOf({ store, mission: { machine } }: Viewed): string {
+  if (!machine) return store.snapshots;
+  throw new Refusal(`This mission's files are on the machine ${machine.name}. "longhaul diff" shows its changes.`);
 }

@@ -4,6 +4,7 @@ import { dueInContext } from './context/due';
 import type { NewEvent } from './events';
 import { awaitsMilestoneHooks, dueHooks } from './hooks/due';
 import { hasOrphans } from './jobs/state';
+import { tooManyCuts } from './machine/state';
 import { type Mission, openSlice, openValidation } from './mission';
 import { dueJudgement, nextRung } from './patrol/ladder';
 import { parkedObstacle } from './patrol/parking';
@@ -19,7 +20,7 @@ const MAX_INSPECTIONS = 3;
 /** `decide` is a decision that needs no effect besides being recorded. A `milestone` of null is the gate. */
 export type Step =
   | { kind: 'decide'; event: NewEvent }
-  | { kind: 'plan' | 'approve' | 'baseline' | 'settle' | 'compact' | 'examine' | 'recover' }
+  | { kind: 'plan' | 'approve' | 'baseline' | 'settle' | 'reach' | 'compact' | 'examine' | 'recover' }
   | { kind: 'slice'; feature: string }
   | { kind: 'inspect'; slice: string }
   | { kind: 'patrol'; cause: 'suspicion' | 'interval' }
@@ -29,6 +30,7 @@ export type Step =
 /** What should be going on now. The same answer starts a mission, carries it on and resumes it. */
 export function dueSteps(mission: Mission, now: number): Step[] {
   if (mission.discarded !== undefined) return [];
+  if (mission.offline) return offlineSteps(mission);
   return [
     ...workSteps(mission, now),
     ...dueHooks(mission, now).map((id): Step => ({ kind: 'hook', id })),
@@ -44,6 +46,12 @@ export function isDevelopments({ kind }: Step): boolean {
 /** What has to happen to Development's conversation before it works on. */
 export function careOf(mission: Mission): 'recover' | ReturnType<typeof dueInContext> {
   return mission.recovering ? 'recover' : dueInContext(mission, currentFeature(mission));
+}
+
+function offlineSteps(mission: Mission): Step[] {
+  if (mission.proof || mission.halt) return [];
+  const reason = tooManyCuts(mission);
+  return [reason ? decide({ type: 'mission_paused', reason, cause: 'fault' }) : { kind: 'reach' }];
 }
 
 function workSteps(mission: Mission, now: number): Step[] {

@@ -7,6 +7,8 @@ import { EXTENSION_EVENTS } from './extensions/events';
 import { HELPER_EVENTS } from './helpers/events';
 import { HOOK_EVENTS } from './hooks/events';
 import { JOB_EVENTS } from './jobs/events';
+import { MACHINE_EVENTS } from './machine/events';
+import { Machine } from './machine/machine';
 import { NOTE_EVENTS } from './notes/events';
 import { PATROL_EVENTS } from './patrol/events';
 import { PITFALL_EVENTS } from './pitfalls/events';
@@ -46,6 +48,7 @@ export const Event = z.discriminatedUnion('type', [
     id: text,
     worktree: text,
     place: WorkPlace.optional(),
+    machine: Machine.optional(),
     plan: Plan,
     /** One that a later version added has its default. */
     options: Options.partial(),
@@ -172,6 +175,7 @@ export const Event = z.discriminatedUnion('type', [
   ...CONTEXT_EVENTS,
   ...PATROL_EVENTS,
   ...JOB_EVENTS,
+  ...MACHINE_EVENTS,
   ...NOTE_EVENTS,
   ...HOOK_EVENTS,
   ...THREAD_EVENTS,

@@ -16,6 +16,7 @@ import { applyHooks } from './hooks/fold';
 import { noHooks } from './hooks/state';
 import { applyJobs } from './jobs/fold';
 import { noJobs } from './jobs/state';
+import { applyMachine } from './machine/fold';
 import { applyNotes } from './notes/fold';
 import { noNotes } from './notes/state';
 import { applyPitfalls } from './pitfalls/fold';
@@ -56,6 +57,7 @@ export function apply(mission: Mission, event: Event): void {
   applyReview(mission, event);
   applyThreads(mission, event);
   applyJobs(mission, event);
+  applyMachine(mission, event);
   applyNotes(mission, event);
   applyPitfalls(mission, event);
   applyHelpers(mission, event);
@@ -65,7 +67,7 @@ export function apply(mission: Mission, event: Event): void {
   followActivity(mission, event);
 }
 
-function started({ id, worktree, place, at, plan, options, timings, origin }: EventOf<'mission_started'>): Mission {
+function started({ id, worktree, place, machine, at, plan, options, timings, origin }: EventOf<'mission_started'>): Mission {
   const given = {
     contract: plan.contract.assertions.length > 0,
     features: plan.features.length > 0,
@@ -76,6 +78,8 @@ function started({ id, worktree, place, at, plan, options, timings, origin }: Ev
     id,
     worktree,
     place,
+    machine,
+    cuts: 0,
     startedAt: at,
     updatedAt: at,
     options: { ...DEFAULT_OPTIONS, ...options },

@@ -6,6 +6,7 @@ import type { ExtensionState } from './extensions/state';
 import type { HelperState } from './helpers/state';
 import type { HookState } from './hooks/state';
 import type { JobState } from './jobs/state';
+import type { MachineState } from './machine/state';
 import type { NoteState } from './notes/state';
 import type { PatrolState } from './patrol/state';
 import type { PitfallState } from './pitfalls/state';
@@ -23,7 +24,7 @@ export interface Mission
   extends
     ContextState,
     PatrolState,
-    JobState,
+    JobState, MachineState,
     NoteState,
     HookState,
     PitfallState,

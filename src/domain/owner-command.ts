@@ -130,6 +130,8 @@ export const Launch = z.discriminatedUnion('type', [
     contract: z.string().optional(),
     features: z.string().optional(),
     worktree: z.boolean().optional(),
+    /** The name of the machine that has the code. */
+    machine: z.string().optional(),
     ...Settings,
   }),
   z.object({ type: z.literal('resume'), id: z.string(), ...Settings }),

@@ -85,3 +85,6 @@ export function snapshotsInUse(mission: Mission): Snapshot[] {
   ];
   return [...new Set(all.filter((snapshot) => snapshot !== undefined))];
 }
+
+/** Of a patch that the owner is shown. */
+export const MAX_PATCH_BYTES = 20 << 20;

@@ -6,6 +6,7 @@ import type { SliceOutcome } from './events';
 import type { Violation } from './evidence';
 import { openStrays } from './fence';
 import { openFindings } from './findings';
+import { describeOffline } from './machine/state';
 import { featuresOf, type Mission, openConversation, windowOf } from './mission';
 import type { Recovery } from './patrol/state';
 import type { Question } from './question-kinds';
@@ -22,8 +23,9 @@ export function statusOf(mission: Mission): { status: Status; reason?: string } 
   if (mission.proof) return { status: 'done' };
   if (mission.halt) return { status: mission.halt.status, reason: mission.halt.reason };
   if (mission.question) return { status: 'waiting', reason: describeQuestion(mission.question) };
-  if (mission.stage === 'approved') return { status: 'running' };
-  return { status: 'planning', reason: 'Master is writing the plan.' };
+  const reason = describeOffline(mission);
+  if (mission.stage === 'approved') return { status: 'running', ...(reason && { reason }) };
+  return { status: 'planning', reason: reason ?? 'Master is writing the plan.' };
 }
 
 /** Work is due and nobody is doing it: the runner died, or the owner answered when none was alive. */
@@ -71,6 +73,8 @@ export interface StatusReport {
   skipped: { path: string; why: string }[];
   /** The mission's own worktree, if it has one. */
   worktree: string | null;
+  /** The machine that has the code, unless it is this one. `offline` is set while a runner waits for it. */
+  machine: { name: string; root: string; offline: { since: string; reason: string } | null } | null;
   context: { tokens: number; window: number; compactsOver: number };
   /** The features that wait for a person while others go on. */
   parked: { feature: string; reason: string }[];
@@ -84,6 +88,8 @@ export interface StatusReport {
 
 export function statusReport(mission: Mission, runnerPid: number | null): StatusReport {
   const { steps, milliseconds, byRole } = mission.spent;
+  const { machine } = mission;
+  const offline = runnerPid === null ? null : (mission.offline ?? null);
   return {
     id: mission.id,
     title: mission.plan.goal.title,
@@ -112,6 +118,7 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
     })),
     skipped: mission.skipped,
     worktree: mission.place?.root ?? null,
+    machine: machine ? { name: machine.name, root: machine.repository.root, offline } : null,
     context: contextReport(mission),
     parked: [...mission.parked].map(([feature, reason]) => ({ feature, reason })),
     recoveries: mission.recoveries,

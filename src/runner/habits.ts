@@ -1,5 +1,6 @@
 import type { Finding } from '../domain/evidence';
 import { filesOf } from '../domain/feature-files';
+import { unlessOffline } from '../domain/machine/machine';
 import { featureById, type FinishedSlice, standingSlices } from '../domain/mission';
 import {
   allLines,
@@ -78,7 +79,7 @@ async function rutsIn(
     const isHabitsAlone = habitual.filter((each) => each.path === path).length === changes.added.get(path)?.size;
     const isNew = slice.handoff.changes.some((each) => each.path === path && each.kind === 'added');
     const file = {
-      text: await textOf(session.workspace, path).catch(() => ''),
+      text: await textOf(session.workspace, path).catch(unlessOffline('')),
       isNamed: named.length === 0 || named.some((name) => path.includes(name)),
       hasOtherChanges: isNew || !isHabitsAlone || changes.removed.get(path)?.size !== 0,
     };
@@ -94,7 +95,7 @@ function linesOf({ mission, workspace }: Session, slice: FinishedSlice): Promise
   const read = async (): Promise<LineChanges> =>
     // The quota may have dropped an old slice's trees.
     lineChangesIn(
-      paths.length > 0 ? await workspace.diff(from, to, { paths, maxBytes: MAX_DIFF_BYTES }).catch(() => '') : '',
+      paths.length > 0 ? await workspace.diff(from, to, { paths, maxBytes: MAX_DIFF_BYTES }).catch(unlessOffline('')) : '',
     );
   const lines = known.get(slice.handoff) ?? read();
   known.set(slice.handoff, lines);

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { AGENT_FOLDER } from '../domain/agent-folder';
+import { ifOffline } from '../domain/machine/machine';
 import type { Mission } from '../domain/mission';
 import { modelNames, type ModelSettings } from '../domain/model-settings';
 import { DEFAULT_OPTIONS, type Options } from '../domain/options';
@@ -21,18 +22,21 @@ import {
   worktreeOf,
 } from '../store/layout';
 import { readTimings } from '../store/timings';
-import { openWorkspace } from '../workspace/local-workspace';
-import { addWorktree } from '../workspace/branches/worktree';
-import { hasCommits, type Repository } from '../workspace/repository';
+import type { Repository } from '../workspace/repository';
 import type { Workspace } from '../workspace/workspace';
 import { draftAgentFolder, sourceFile } from './agent-folder';
 import { refuseAgent } from './fence/agent-mark';
+import { lockForRunner, refuseLostWorktree } from './locks';
 import { pinServers } from './mcp/choice';
 import { createJournal, shelveRecord } from './notes/rebuild';
 import { changeOptions } from './owner/change-options';
 import { changeScope } from './owner/scope-commands';
 import { configuredOptions, namedFile, readPlan } from './plan-input';
-import { lockForRunner, refuseLostWorktree, Session, type SessionHost } from './session';
+import { sandboxOf } from './run';
+import { Session, type SessionHost } from './session';
+import { localSite } from './site/local-site';
+import { reachSite, siteOf } from './site/open-site';
+import type { Site } from './site/site';
 import { inTurnToStart, prepareRouted } from './threads/start';
 
 type Start = Extract<Launch, { type: 'start' }>;
@@ -48,32 +52,34 @@ export async function launch(
   await refuseAgent(repository);
   const scope = refuseBadScope(what.scope);
   return what.type === 'start'
-    ? inTurnToStart(repository, what.route, () => start(repository, { ...what, scope }, settings, host))
+    ? closingOnFailure(await reachSite(repository, what.machine, host.secrets), (site) => inTurnToStart(repository, what.route, () => start(repository, site, { ...what, scope }, settings, host)))
     : resume(repository, { ...what, scope }, settings, host);
 }
 
 /** The workspace for what takes no snapshots. */
 export function plainWorkspace(repository: Repository): Workspace {
-  return openWorkspace(repository, { snapshotDir: missionStore(repository.commonDir, '-').snapshots, secrets: [] });
+  return localSite(repository, []).workspace();
 }
 
 async function start(
   repository: Repository,
+  site: Site,
   what: Start,
   settings: ModelSettings,
   host: SessionHost,
 ): Promise<Session> {
-  const workspace = plainWorkspace(repository);
+  const workspace = site.workspace();
+  const machine = site.link && { name: site.link.name, repository: site.repository };
   const plan = await startingPlan(workspace, what);
   const wanted = { ...DEFAULT_OPTIONS, ...(await configuredOptions(workspace)), ...what.options };
-  const options = pinServers(wanted, repository.root, host.secrets);
+  const options = withServers(wanted, site, host);
   await refuseUnworkable(options, settings, workspace);
-  const routed = what.route && (await prepareRouted(repository, what.route, { plan, options, now: host.now() }));
+  const hasCommits = await site.hasCommits();
+  const routed = what.route && (await prepareRouted(repository, site, what.route, { plan, options, now: host.now() }));
   const id = routed?.id ?? newMissionId(repository.commonDir, plan.goal.title, host.now());
   const store = missionStore(repository.commonDir, id);
-  const place =
-    routed?.place ?? (what.worktree ? await addWorktree(repository, { id, copy: options.copy }) : undefined);
-  const beacon = await lockForRunner(repository, store, place);
+  const place = routed?.place ?? (what.worktree ? await site.addWorktree({ id, copy: options.copy }) : undefined);
+  const beacon = await lockForRunner(repository, store, site, place);
   const started = Journal.create(
     store.journal,
     {
@@ -81,6 +87,7 @@ async function start(
       id,
       worktree: worktreeOf(repository),
       place,
+      machine,
       plan,
       options,
       timings: readTimings(repository.commonDir),
@@ -88,10 +95,10 @@ async function start(
     },
     host.now(),
   );
-  if (!(await hasCommits(repository))) {
+  if (!hasCommits) {
     host.notice('This repository has no commits yet. Longhaul works from its own snapshots, and commits nothing.');
   }
-  const session = new Session(repository, store, beacon, host);
+  const session = new Session(repository, store, beacon, host, site);
   host.onEvent?.(started, session.mission);
   return session;
 }
@@ -129,11 +136,12 @@ async function resume(
   if (mission.proof) return session;
   try {
     // Prices describe the models, which may be others now. Every other setting is the mission's own.
-    const prices = { ...mission.options.prices, ...(await configuredOptions(workspace)).prices };
+    const configured = await configuredOptions(workspace).catch(ifOffline(undefined));
+    const prices = { ...mission.options.prices, ...configured?.prices };
     const allowCommands = [...new Set([...mission.options.allowCommands, ...(what.options.allowCommands ?? [])])];
     const wanted = { ...mission.options, prices, ...what.options, allowCommands };
-    const options = pinServers(wanted, repository.root, host.secrets);
-    await refuseUnworkable(options, settings, workspace);
+    const options = withServers(wanted, session.site, host);
+    await refuseUnworkable(options, settings, workspace).catch(ifOffline(undefined));
     const change = newTo(mission, what.scope);
     changeOptions(session, options);
     if (change.allow.length + change.forbid.length > 0) changeScope(session, change);
@@ -153,13 +161,14 @@ async function rebuild(
   settings: ModelSettings,
   host: SessionHost,
 ): Promise<Session> {
-  const workspace = plainWorkspace(repository);
+  const site = localSite(repository, host.secrets);
+  const workspace = site.workspace();
   const sources = filedSources(repository.root, store.id);
   const { plan, events } = rebuiltFrom(sources);
   const wanted = { ...DEFAULT_OPTIONS, ...(await configuredOptions(workspace)), ...what.options };
-  const options = pinServers(wanted, repository.root, host.secrets);
+  const options = withServers(wanted, site, host);
   await refuseUnworkable(options, settings, workspace);
-  const beacon = await lockForRunner(repository, store, undefined);
+  const beacon = await lockForRunner(repository, store, site, undefined);
   try {
     if (existsSync(store.journal)) throw new Refusal(`Mission ${store.id} has just been rebuilt. Try again.`);
     const [worktree, timings] = [worktreeOf(repository), readTimings(repository.commonDir)];
@@ -173,7 +182,7 @@ async function rebuild(
     beacon.close();
     throw error;
   }
-  const session = new Session(repository, store, beacon, host);
+  const session = new Session(repository, store, beacon, host, site);
   for (const event of new JournalReader(store.journal).history) host.onEvent?.(event, session.mission);
   try {
     shelveRecord(session, sources);
@@ -197,8 +206,28 @@ function newTo({ plan }: Mission, { allow, forbid }: Scope): Scope {
 
 export async function openForRunner(repository: Repository, store: MissionStore, host: SessionHost): Promise<Session> {
   const { mission } = new JournalReader(store.journal);
-  refuseLostWorktree(mission);
-  return new Session(repository, store, await lockForRunner(repository, store, mission.place), host);
+  return closingOnFailure(siteOf(repository, mission, host.secrets), async (site) => {
+    // An executor looks for the worktree when it locks it.
+    if (!site.link) await refuseLostWorktree(site, mission);
+    return new Session(repository, store, await lockForRunner(repository, store, site, mission.place), host, site);
+  });
+}
+
+/** A session that opens takes the site over. */
+async function closingOnFailure(site: Site, open: (site: Site) => Promise<Session>): Promise<Session> {
+  try {
+    return await open(site);
+  } catch (error) {
+    await site.close();
+    throw error;
+  }
+}
+
+/** The runner starts MCP servers itself, so on a server they would not find the code. */
+function withServers(options: Options, { link, repository }: Site, { secrets }: SessionHost): Options {
+  if (link && options.mcp?.length)
+    throw new Refusal(`A mission on the machine ${link.name} cannot use MCP servers. Leave out --mcp.`);
+  return pinServers(options, repository.root, secrets);
 }
 
 async function refuseUnworkable(options: Options, settings: ModelSettings, workspace: Workspace): Promise<void> {
@@ -209,7 +238,5 @@ async function refuseUnworkable(options: Options, settings: ModelSettings, works
         'limit the mission with --max-tokens.',
     );
   }
-  const sandbox = options.sandbox === 'required' ? await workspace.sandbox() : undefined;
-  if (sandbox && 'missing' in sandbox)
-    throw new Refusal(`A sandbox is required, and there is none: ${sandbox.missing}`);
+  if (options.sandbox === 'required') await sandboxOf(workspace, options);
 }

@@ -14,6 +14,7 @@ import { inspect } from './steps/inspect';
 import { learn } from './steps/learn';
 import { patrol } from './steps/patrol';
 import { plan } from './steps/plan';
+import { reach } from './steps/reach';
 import { recover } from './steps/recover';
 import { settle } from './steps/settle';
 import { slice } from './steps/slice';
@@ -106,6 +107,8 @@ async function perform(run: Run, step: Step, signal: AbortSignal): Promise<void>
       return baseline(run, signal);
     case 'settle':
       return settle(run.session);
+    case 'reach':
+      return reach(run.session, signal);
     case 'slice':
       return slice(run, step.feature, signal);
     case 'compact':

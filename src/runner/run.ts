@@ -1,8 +1,12 @@
 import type { Role } from '../domain/conversation';
 import { type ModelSettings, servedModel } from '../domain/model-settings';
+import type { Options } from '../domain/options';
+import { Refusal } from '../domain/refusal';
 import { reassignedModel, standingFor } from '../domain/role-models';
 import type { Model } from '../models/model';
 import { openModel } from '../models/open-model';
+import { once } from '../workspace/queue';
+import type { Workspace } from '../workspace/workspace';
 import { secretLineMask } from './fence/secret-lines';
 import { Jobs } from './jobs/jobs';
 import type { RoleModel } from './model-call';
@@ -24,18 +28,16 @@ export interface Run {
 /** `settings` is asked only when a model is needed, which a gate of checks alone never does. */
 export async function openRun(session: Session, settings: () => ModelSettings): Promise<Run> {
   const { options } = session.mission;
-  const sandbox = options.sandbox === 'off' ? undefined : await session.workspace.sandbox();
-  const sandboxName = sandbox && 'name' in sandbox ? sandbox.name : null;
+  const sandboxName = await sandboxOf(session.workspace, options);
   const models = new Map<string, Model>();
   const open = (name: string): Model => {
     const model = models.get(name) ?? openModel({ ...servedModel(settings(), name), name }, options);
     models.set(name, model);
     return model;
   };
-  let secretLines: ReturnType<Run['secretLines']> | undefined;
   return {
     session,
-    secretLines: () => (secretLines ??= secretLineMask(session)),
+    secretLines: once(() => secretLineMask(session)),
     sandbox: sandboxName,
     services: new Services(session, sandboxName !== null),
     jobs: new Jobs(session),
@@ -49,4 +51,13 @@ export async function openRun(session: Session, settings: () => ModelSettings): 
       return { ...open(name), effort: efforts?.[role], fallback: canFallBack ? open(fallback) : undefined };
     },
   };
+}
+
+/** The name of the sandbox that commands run in, if any. */
+export async function sandboxOf(workspace: Workspace, { sandbox: wanted }: Options): Promise<string | null> {
+  if (wanted === 'off') return null;
+  const sandbox = await workspace.sandbox();
+  if ('name' in sandbox) return sandbox.name;
+  if (wanted === 'required') throw new Refusal(`A sandbox is required, and there is none: ${sandbox.missing}`);
+  return null;
 }

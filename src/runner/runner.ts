@@ -11,8 +11,9 @@ import { startServers } from './mcp/mcp-tools';
 import { obey } from './owner/obey';
 import { watchPitfalls } from './pitfalls/watch-pitfalls';
 import { reconcile, type Reconciling } from './reconciler';
-import { openRun } from './run';
+import { openRun, type Run } from './run';
 import type { Session } from './session';
+import { onceReached } from './steps/reach';
 import { settle } from './steps/settle';
 import { validate } from './steps/validate';
 
@@ -24,23 +25,29 @@ export async function runMission(session: Session, settings: ModelSettings, how:
   try {
     if (session.mission.proof) return;
     serveCommands(session.beacon, (command) => obey(session, command));
-    const run = await openRun(session, () => settings);
-    const [ignoresCase, browser] = await Promise.all([session.workspace.ignoresCase(), session.workspace.browser()]);
-    session.record({
-      type: 'runner_started',
-      pid: process.pid,
-      models: settings.models,
-      spare: settings.spare,
-      sandbox: run.sandbox,
-      ignoresCase,
-      browser: 'name' in browser ? browser.name : null,
-    });
+    const run = await onceReached(session, () => beginRun(session, settings), how.signal);
+    if (!run) return;
     const endServers = await startServers(run, how.signal);
     const endings = [endServers, keepAwake(session), watchPitfalls(session), () => run.jobs.close()];
     await reconcile(run, how).finally(() => Promise.all(endings.map((end) => end())));
   } finally {
     await session.close();
   }
+}
+
+async function beginRun(session: Session, settings: ModelSettings): Promise<Run> {
+  const [ignoresCase, browser] = await Promise.all([session.workspace.ignoresCase(), session.workspace.browser()]);
+  const run = await openRun(session, () => settings);
+  session.record({
+    type: 'runner_started',
+    pid: process.pid,
+    models: settings.models,
+    spare: settings.spare,
+    sandbox: run.sandbox,
+    ignoresCase,
+    browser: 'name' in browser ? browser.name : null,
+  });
+  return run;
 }
 
 /** Runs the gate once, on the present tree, and plans no fix. Closes the session. */
@@ -58,6 +65,7 @@ export async function runGate(
         ? obey(session, command)
         : Promise.reject(new Refusal('The gate is running. Try again when it has ended.')),
     );
+    await session.site.link?.line();
     const run = await openRun(session, settings);
     session.record({ type: 'gate_requested' });
     await settle(session);

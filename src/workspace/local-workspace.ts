@@ -8,6 +8,7 @@ import { Roll } from './commands/roll';
 import { runCommand, withoutFolder, type Setting } from './commands/run';
 import { confinement, findSandbox } from './commands/sandbox';
 import { readBytes, readEntries } from './files/bytes';
+import { displacedBy } from './files/displaced';
 import { listFiles } from './files/listing';
 import { OwnFiles } from './files/own-files';
 import { ignoresCase, resolvePath, resolveText } from './files/paths';
@@ -45,6 +46,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const locate = async (path: string, snapshot?: Snapshot): Promise<[Source, string]> =>
     snapshot === undefined ? [disk, await resolve(path)] : [await treeOf(snapshot), resolveText(root, path)];
   const ownFiles = new OwnFiles(root);
+  const writeBytes: Workspace['writeBytes'] = (path, bytes) => writing(async () => ownFiles.write(await resolve(path), bytes));
   const roll = new Roll(join(repository.commonDir, 'longhaul/processes'));
   const endAbandoned = once(() => roll.endAbandoned());
   const settingFor = async (
@@ -82,7 +84,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       (await (await treeOf(snapshot)).texts(paths, maxBytes)).map((text) => text && mask(text)),
 
     readBytes: async (path, maxBytes) => readBytes(root, await resolve(path), maxBytes),
-    writeBytes: (path, bytes) => writing(async () => ownFiles.write(await resolve(path), bytes)),
+    writeBytes,
+    replaceBytes: async (path, bytes) => displacedBy(join(root, await resolve(path)), () => writeBytes(path, bytes)),
     ownFiles: (paths) => writing(() => ownFiles.among(paths)),
     changedAt: (paths) =>
       Promise.all(paths.map(async (path) => (await lstat(join(root, path)).catch(() => undefined))?.ctimeMs)),

@@ -32,6 +32,8 @@ export interface Workspace {
   readBytes(path: string, maxBytes: number): Promise<Uint8Array | undefined>;
   /** For Longhaul's own files. Makes folders as needed, and replaces the file in one step. */
   writeBytes(path: string, bytes: Uint8Array): Promise<void>;
+  /** As `writeBytes`. Gives what the replaced file held in the end, since a person may write to it at that moment. */
+  replaceBytes(path: string, bytes: Uint8Array): Promise<Uint8Array | undefined>;
   /** Of these paths, those that still hold what `writeBytes` put there. */
   ownFiles(paths: string[]): Promise<string[]>;
   /** When each path itself was last written, renamed or given another mode. Undefined where there is none. */

@@ -1,4 +1,4 @@
-// Installs the programs that the tests need and npm does not bring: bubblewrap, Chromium and code-server.
+// Installs the programs that the tests need and npm does not bring: bubblewrap, OpenSSH, Chromium and code-server.
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import {
@@ -7,6 +7,7 @@ import {
   CODE_SERVER_VERSION,
   findChromium,
   findCodeServer,
+  findSshd,
   onPath,
 } from './support/programs';
 
@@ -14,6 +15,7 @@ const micromamba = process.platform === 'win32' ? undefined : onPath('micromamba
 
 installSystemPackages([
   ...(process.platform === 'linux' && !onPath('bwrap') ? ['bubblewrap'] : []),
+  ...(process.platform === 'linux' && !findSshd() ? ['openssh-server'] : []),
   ...((micromamba || findCodeServer()) && !findChromium() ? ['chromium'] : []),
 ]);
 
@@ -37,6 +39,13 @@ function installSystemPackages(packages) {
   run('apt-get', 'update', '-qq');
   if (!run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...packages)) {
     fail(`apt-get could not install ${names}.`);
+  }
+  // The package turns the system's server on. The tests start one of their own, on loopback.
+  if (packages.includes('openssh-server')) {
+    for (const unit of ['ssh.socket', 'ssh.service']) {
+      for (const verb of ['disable', 'stop']) spawnSync('systemctl', [verb, unit], { stdio: 'ignore' });
+    }
+    spawnSync('service', ['ssh', 'stop'], { stdio: 'ignore' });
   }
 }
 

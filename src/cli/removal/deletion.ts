@@ -6,7 +6,7 @@ import { missionFile } from '../../domain/agent-folder';
 import type { Deletion } from '../../domain/deletion';
 import { Refusal } from '../../domain/refusal';
 import { plural, someOf } from '../../domain/text';
-import { isWorktreeLost } from '../../runner/session';
+import { localFolder } from '../../runner/site/local-site';
 import type { MissionStore } from '../../store/layout';
 import { removeStore } from '../../store/shelf';
 import { removeWorktree } from '../../workspace/branches/worktree';
@@ -51,10 +51,14 @@ export async function planDeletion(
 }
 
 async function workOf(view: MissionView, home: Repository, discardsWork: boolean): Promise<Part> {
-  const { place } = view.mission;
+  const { place, machine } = view.mission;
+  if (machine) {
+    const worktree = place ? `, and its worktree ${place.root} unless that was removed` : '';
+    return { stays: [`on the machine ${machine.name}: its pages and snapshots in ${machine.repository.root}${worktree}`] };
+  }
   if (!place) return {};
   const remove = (): Promise<void> => removeWorktree(home, place.root);
-  if (isWorktreeLost(view.mission)) {
+  if (!(await localFolder(home).hasWorktree(place))) {
     // A folder that git no longer knows cannot be compared, nor shown to be ours.
     if (existsSync(place.root)) return { stays: [`the folder ${place.root}, which was its worktree`] };
     const unmerged = unsavedSlices(view);

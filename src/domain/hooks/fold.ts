@@ -43,8 +43,9 @@ function followWork(mission: Mission, event: Event): void {
       return beginHandoff(mission, event);
     case 'slice_finished':
       return drop(mission, event.outcome === 'blocked' ? isOfSlice : guardsHandoff);
-    // The handoff that asked for them has ended with its runner.
+    // The handoff that asked for them has ended with its runner, or with the link to its machine.
     case 'runner_started':
+    case 'machine_lost':
       return drop(mission, isOfSlice);
     case 'validation_finished': {
       const { milestone } = event;

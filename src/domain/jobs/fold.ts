@@ -7,6 +7,7 @@ export function applyJobs(mission: Mission, event: Event): void {
   const { openCommands } = mission;
   switch (event.type) {
     case 'runner_started':
+    case 'machine_lost':
       for (const open of openCommands.values()) open.isOrphan = true;
       break;
     case 'command_started': {

@@ -10,7 +10,7 @@ export interface OpenCommand {
   by: Actor;
   at: string;
   command: string;
-  /** Another runner has started since. */
+  /** Another runner has started since, or the link to its machine has dropped. */
   isOrphan: boolean;
   /** Its agent has gone on, while the `command` itself runs or the `children` that it left. */
   job?: 'command' | 'children';

@@ -22,13 +22,13 @@ const SIGNS_OF_WORK = new Set<Event['type']>([
 const STARTS = new Set<Event['type']>(['runner_started', 'mission_resumed', 'gate_requested']);
 
 /** Time counts only while the mission neither waits, nor is halted or done. Called before the event is applied. */
-export function chargeTime({ spent, question, halt, proof }: Mission, event: Event): void {
+export function chargeTime({ spent, question, offline, halt, proof }: Mission, event: Event): void {
   const at = Date.parse(event.at);
   const chargeUpTo = (time: number): void => {
     spent.milliseconds += Math.max(0, time - spent.clockAt);
     spent.clockAt = Math.max(spent.clockAt, time);
   };
-  if (question || halt || proof || STARTS.has(event.type)) {
+  if (question || offline || halt || proof || STARTS.has(event.type)) {
     spent.clockAt = spent.runningSince = at;
   } else if (event.type === 'runner_woke') {
     // Other events may have come between the waking and this one, so the sleep is given back rather than skipped.

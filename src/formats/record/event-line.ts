@@ -9,6 +9,7 @@ import { describeDuration, describeForecast } from './figures';
 import { helpers } from './helper-lines';
 import { hooks } from './hook-lines';
 import { jobs } from './job-lines';
+import { machines } from './machine-lines';
 import { mcp } from './mcp-lines';
 import { notes } from './note-lines';
 import { outside } from './outside-lines';
@@ -35,6 +36,7 @@ export function describeEvent(event: Event): EventLine | undefined {
     patrol(event) ??
     mcp(event) ??
     jobs(event) ??
+    machines(event) ??
     notes(event) ??
     hooks(event) ??
     threads(event) ??
@@ -49,7 +51,7 @@ function steering(event: Event): EventLine | undefined {
     case 'mission_started':
       return line(
         event.origin ? 'Router' : 'Owner',
-        `Started mission ${event.id}${event.place ? ` in the worktree ${event.place.root}` : ''}: ${event.plan.goal.title}`,
+        `Started mission ${event.id}${event.machine ? ` on the machine ${event.machine.name}` : ''}${event.place ? ` in the worktree ${event.place.root}` : ''}: ${event.plan.goal.title}`,
       );
     case 'runner_started': {
       const models = [...new Set(Object.values(event.models))].join(', ');

@@ -10,13 +10,13 @@ import { startFenced } from './fenced-command';
 
 /** Throws unless the command may run: a Refusal, or PutOff once it has been put to the owner. */
 export function admitCommand({ session, sandbox }: Run, by: Role, command: string, answered: Mission['permit']): void {
-  const { options, place } = session.mission;
+  const { options } = session.mission;
   const refused = (why: string): Refusal => {
     session.record({ type: 'command_refused', by, command, why });
     return new Refusal(`The command was not run. ${why}`);
   };
   const permit = answered?.command === command ? answered : undefined;
-  const judged = judgeCommand(command, options.allowCommands, (place ?? session.repository).root);
+  const judged = judgeCommand(command, options.allowCommands, session.workRoot);
   if (judged.kind === 'destructive') throw refused(judged.why);
   if (permit?.refusal !== undefined) throw refused(`The owner said: ${permit.refusal}`);
   if (judged.kind === 'unlisted' && !permit && sandbox === null && options.askCommands && !options.yes) {
@@ -27,8 +27,7 @@ export function admitCommand({ session, sandbox }: Run, by: Role, command: strin
 
 /** An agent's way to the shell: a command is refused, put to the owner, or run within the fence. */
 function agentCommands(run: Run, by: Role): ShellDesk['runCommand'] {
-  const { mission, repository } = run.session;
-  const { root } = mission.place ?? repository;
+  const { mission, workRoot: root } = run.session;
   return async (command, timeoutSeconds, signal) => {
     const { options } = mission;
     admitCommand(run, by, command, mission.permit);

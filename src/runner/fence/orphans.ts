@@ -1,15 +1,14 @@
 import { fenceIn, rulingOn, standingsIn } from '../../domain/fence';
-import { lastPulse } from '../../store/pulse';
 import type { Session } from '../session';
 import { changesUnder, OWN_RECORDS } from './scope-check';
 import { patchIdFor, setAside } from './strays';
 
 /**
- * Ends and accounts for the commands that a dead process left. The editor's reports died with it, so a change out of
+ * Ends and accounts for the commands that a dead process or a dropped link left. The editor's reports died with it, so a change out of
  * scope is flagged rather than undone. What changed after the commands had ended is the owner's.
  */
 export async function settleOrphans(session: Session): Promise<void> {
-  const { mission, workspace, store } = session;
+  const { mission, workspace, site } = session;
   await workspace.endAbandoned();
   const orphans = [...mission.openCommands.values()];
   const blamed = orphans.findLast(({ by }) => by !== 'runner') ?? orphans.at(-1);
@@ -20,7 +19,7 @@ export async function settleOrphans(session: Session): Promise<void> {
   const found = await changesUnder(session, before, after, Date.parse(at));
   const times = await workspace.changedAt(found.map(({ path }) => path));
   const standingOf = standingsIn(mission);
-  const ended = lastPulse(store);
+  const ended = await site.lastPulse(mission.id);
   const changes = found
     .map((change, index) => ({ ...change, standing: standingOf(change.path), isLate: (times[index] ?? 0) > ended }))
     .filter(({ path, standing, isLate }) => (standing === 'forbidden' || !isLate) && !OWN_RECORDS.test(path));

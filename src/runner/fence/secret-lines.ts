@@ -1,3 +1,4 @@
+import { unlessOffline } from '../../domain/machine/machine';
 import { secretsOf } from '../../domain/scope';
 import type { Session } from '../session';
 
@@ -14,7 +15,7 @@ export async function secretLineMask({ mission, workspace }: Session): Promise<(
   const paths = [...new Set([...(await workspace.entries('')), ...(await workspace.files())])];
   const secrets = paths.filter(secretsOf(mission.options.secrets)).slice(0, MAX_FILES);
   const contents = await Promise.all(
-    secrets.map((path) => workspace.read(path, { offset: 1, limit: MAX_LINES }).catch(() => ({ lines: [] }))),
+    secrets.map((path) => workspace.read(path, { offset: 1, limit: MAX_LINES }).catch(unlessOffline({ lines: [] }))),
   );
   const lines = contents
     .flatMap((content): string[] => content.lines)

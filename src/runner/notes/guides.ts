@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path/posix';
 import * as z from 'zod';
 import type { News } from '../../agent/loop';
 import type { Message } from '../../domain/conversation';
+import { unlessOffline } from '../../domain/machine/machine';
 import { type Conversation, featureById, openSlice } from '../../domain/mission';
 import { fileTag, guideBackground, type ProjectNote } from '../../roles/background';
 import type { Workspace } from '../../workspace/workspace';
@@ -18,7 +19,7 @@ const Reach = z.object({ path: z.string().catch(''), command: z.string().catch('
 
 /** A folder's AGENTS.md, or else its CLAUDE.md. Git need not know it, since it is often a personal file. */
 export async function guideIn(workspace: Workspace, folder: string): Promise<string | undefined> {
-  const names = await workspace.entries(folder).catch(() => []);
+  const names = await workspace.entries(folder).catch(unlessOffline([]));
   const name = names.find((each) => /^AGENTS\.md$/i.test(each)) ?? names.find((each) => each === 'CLAUDE.md');
   return name && join(folder, name);
 }
@@ -32,7 +33,7 @@ export async function readGuide(workspace: Workspace, guide: string): Promise<Pr
     if (text) notes.push({ path, text });
     const prose = guide.endsWith('CLAUDE.md') ? text.replace(/```[^]*?```|`[^`\n]*`/g, '') : '';
     for (const [, written = ''] of [...prose.matchAll(/(?:^|\s)@([^\s/]\S*\.md)\b/g)].slice(0, MAX_IMPORTS)) {
-      const imported = await workspace.resolve(join(dirname(path), written)).catch(() => '');
+      const imported = await workspace.resolve(join(dirname(path), written)).catch(unlessOffline(''));
       if (imported.endsWith('.md') && paths.size <= MAX_IMPORTS) paths.add(imported);
     }
   }
@@ -40,7 +41,7 @@ export async function readGuide(workspace: Workspace, guide: string): Promise<Pr
 }
 
 export async function noteText(workspace: Workspace, path: string): Promise<string> {
-  const text = await textOf(workspace, path).catch(() => `(${path} cannot be read whole.)`);
+  const text = await textOf(workspace, path).catch(unlessOffline(`(${path} cannot be read whole.)`));
   return text.replace(/<!--[^]*?-->/g, '').trim();
 }
 
@@ -50,8 +51,7 @@ export async function guideNews(
   { role }: Conversation,
   messages: readonly Message[],
 ): Promise<News[]> {
-  const { mission, home, repository } = session;
-  const { root } = mission.place ?? repository;
+  const { mission, home, workRoot: root } = session;
   const slice = role === 'development' ? openSlice(mission) : undefined;
   const assigned = slice ? [...wordsOf(featureById(mission, slice.feature).description), ...slice.touched] : [];
   const folders = [...reachedIn(messages), ...assigned].flatMap((path) => {

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { missionFile, PLAN_FILES } from '../../domain/agent-folder';
 import type { NewEvent } from '../../domain/events';
 import { NOTES_PAGE } from '../../formats/record/notes-page';
@@ -6,7 +5,6 @@ import { decodeText, MAX_FILE_BYTES } from '../../formats/text';
 import type { MissionStore } from '../../store/layout';
 import { lastPulse } from '../../store/pulse';
 import { WrittenFiles } from '../../store/written-files';
-import { displacedBy } from '../../workspace/files/displaced';
 import type { Workspace } from '../../workspace/workspace';
 
 /** File times are coarse, so a second change this soon after the first may not show in them. */
@@ -15,8 +13,7 @@ const GRAIN_MS = 30;
 const HEEDED = [NOTES_PAGE, ...Object.values(PLAN_FILES)];
 
 export interface PageHost {
-  /** The root of the owner's folder, and its files. */
-  root: string;
+  /** The owner's folder. */
   home: Workspace;
   notice(text: string): void;
   record: (event: NewEvent) => void;
@@ -107,12 +104,11 @@ export class SharedPages {
 
   /** Writes over the page as it was seen. Gives the version that a person wrote at that very moment, if one did. */
   async write(name: string, text: string, over: Page | undefined): Promise<Page | undefined> {
-    const { root, home } = this.host;
+    const { home } = this.host;
     const path = this.path(name);
     this.adopt(name, text);
-    const write = (): Promise<void> => home.writeBytes(path, Buffer.from(text));
-    if (!over || !HEEDED.includes(name)) return void (await write());
-    const bytes = await displacedBy(join(root, await home.resolve(path)), write);
+    if (!over || !HEEDED.includes(name)) return void (await home.writeBytes(path, Buffer.from(text)));
+    const bytes = await home.replaceBytes(path, Buffer.from(text));
     const late =
       bytes && Buffer.compare(bytes, over.bytes) !== 0 ? await this.judged(name, bytes, Date.now()) : undefined;
     return late?.isEdited ? late : undefined;

@@ -122,10 +122,9 @@ async function converse(
 }
 
 async function threadOn(session: Session, connection: Connection, agent: OutsideAgent): Promise<Thread> {
-  const { mission, repository } = session;
+  const { mission, workRoot } = session;
   const earlier = openThread(session);
-  const { root } = mission.place ?? repository;
-  const opening = connection.open(root, earlier?.sessionId, mission.options.streamIdleSeconds);
+  const opening = connection.open(workRoot, earlier?.sessionId, mission.options.streamIdleSeconds);
   const { id, isResumed, program } = await opening.catch((error: unknown) => {
     throw error instanceof AgentFault ? Object.assign(error, { isAtStart: true }) : error;
   });

@@ -3,9 +3,7 @@ import type { CommandOf, Outcome } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import { moveOf } from '../../domain/slices';
 import { oneLine, plural, someOf } from '../../domain/text';
-import { commitSlices } from '../../workspace/branches/commits';
-import { removeWorktree } from '../../workspace/branches/worktree';
-import { isWorktreeLost, type Session } from '../session';
+import type { Session } from '../session';
 import { previewOf, refuseConflicts, rewrite } from './rewrite';
 
 const MAX_IGNORED_BYTES = 100 << 20;
@@ -34,7 +32,7 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
       preview,
     };
   }
-  if (command.remove) await removeWorktree(session.repository, mission.place.root);
+  if (command.remove) await session.site.removeWorktree(mission.place.root);
   return {
     text: `Changed ${files} in your folder${command.remove ? ', and removed the worktree' : ''}.${caveat}`,
     preview,
@@ -54,7 +52,7 @@ async function copyIgnored({ mission, workspace, home }: Session): Promise<strin
 
 /** One commit for each finished slice, on a new branch. The owner's HEAD, index and files stay as they are. */
 export async function commit(session: Session, name: string | undefined): Promise<Outcome> {
-  const { mission, repository, store } = session;
+  const { mission, site } = session;
   const branch = name ?? `longhaul/${mission.id}`;
   const slices = standingSlices(mission)
     .filter(({ handoff }) => handoff.changes.length > 0)
@@ -66,16 +64,12 @@ export async function commit(session: Session, name: string | undefined): Promis
   const to =
     mission.proof?.snapshot ??
     openSlice(mission)?.before ??
-    (isWorktreeLost(mission) ? from : await session.workspace.snapshot());
+    (mission.place && !(await site.hasWorktree(mission.place)) ? from : await session.workspace.snapshot());
   const paths = (await session.home.changes(from, to))
     .map(({ path }) => path)
     .filter((path) => mission.touched.has(path));
   const rest = paths.length > 0 ? [{ message: 'Take in the changes made between slices', from, to, paths }] : [];
-  const { commits, notices } = await commitSlices(repository, {
-    snapshotDir: store.snapshots,
-    branch,
-    slices: [...slices, ...rest],
-  });
+  const { commits, notices } = await site.commitSlices(mission.id, { branch, slices: [...slices, ...rest] });
   if (mission.ignored.size > 0) notices.push(`Left out, since git ignores them: ${someOf([...mission.ignored], 10)}`);
   if (commits.length === 0) throw new Refusal(notices.join('\n'));
   session.record({ type: 'slices_committed', branch, commits });

@@ -1,7 +1,9 @@
+import { ifOffline } from '../../domain/machine/machine';
 import type { Outcome, OwnerCommand } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import { literalGlob } from '../../domain/scope';
-import { refuseLostWorktree, type Session } from '../session';
+import { refuseLostWorktree } from '../locks';
+import type { Session } from '../session';
 import { noticeOverlap, receive } from '../threads/arrivals';
 import { merge } from '../threads/merge';
 import { commitProof, discard, push } from '../threads/publish';
@@ -28,6 +30,9 @@ const NEED_WORK_LEFT: OwnerCommand['type'][] = [
   'exclude',
 ];
 
+/** These do not wait for another machine, which may be offline. */
+const JOURNAL_ONLY: OwnerCommand['type'][] = ['say', 'pause', 'stop'];
+
 /** Carries out an owner's command, the same way with a runner alive or without one. */
 export async function obey(session: Session, command: OwnerCommand): Promise<Outcome> {
   // A save waits for its report, so reports do not queue behind other commands.
@@ -50,8 +55,10 @@ async function carryOut(
   if (mission.proof && NEED_WORK_LEFT.includes(command.type)) {
     throw new Refusal(`Mission ${mission.id} is done already.`);
   }
-  if (!['commit', 'stop', 'pause'].includes(command.type)) refuseLostWorktree(mission);
-  if (mission.rewriting) await session.brake.while(() => finishRewrite(session));
+  const isApart = mission.machine && JOURNAL_ONLY.includes(command.type);
+  if (!isApart && !['commit', 'stop', 'pause'].includes(command.type))
+    await refuseLostWorktree(session.site, mission).catch(ifOffline(undefined));
+  if (!isApart && mission.rewriting) await session.brake.while(() => finishRewrite(session));
   switch (command.type) {
     case 'approve':
       return approve(session, { ...command, unattended: false });

@@ -1,3 +1,4 @@
+import { ifOffline } from '../../domain/machine/machine';
 import { type FinishedSlice, standingSlices } from '../../domain/mission';
 import type { Outcome } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
@@ -5,7 +6,6 @@ import type { LineComment, Review } from '../../domain/review';
 import { secretsOf } from '../../domain/scope';
 import { firstRejected, sliceForReview } from '../../domain/slices';
 import { oneLine } from '../../domain/text';
-import { readSnapshotFile } from '../../workspace/snapshots/snapshot-reader';
 import type { Session } from '../session';
 import { checkedText } from './owner-text';
 import { undoSlices } from './undo';
@@ -24,7 +24,7 @@ export async function review(session: Session, word: Word): Promise<Outcome> {
     throw new Refusal('Say what should change, or comment on a line.');
   }
   const comments = await Promise.all(word.comments.map((comment) => withCode(session, slice, comment)));
-  const edits = unattended ? '' : await ownersEdits(session, slice);
+  const edits = unattended ? '' : await ownersEdits(session, slice).catch(ifOffline(''));
   const record = (): void =>
     session.record({ type: 'slice_reviewed', review: { slice: slice.id, ruling, text, comments, edits }, unattended });
   if (ruling !== 'reject') {
@@ -41,14 +41,14 @@ export async function review(session: Session, word: Word): Promise<Outcome> {
 }
 
 /** A comment must point at a line that is there. Its words go along, since lines move. */
-async function withCode({ mission, store }: Session, slice: FinishedSlice, comment: LineComment): Promise<LineComment> {
+async function withCode({ mission, site }: Session, slice: FinishedSlice, comment: LineComment): Promise<LineComment> {
   const { path, line } = comment;
   const text = checkedText(comment.text);
   if (secretsOf(mission.options.secrets)(path)) return { path, line, text };
   if (comment.code !== undefined) return { path, line, text, code: oneLine(comment.code, 120) };
   const bytes =
-    (await readSnapshotFile(store.snapshots, slice.handoff.after, path)) ??
-    (await readSnapshotFile(store.snapshots, slice.before, path));
+    (await site.snapshotFile(mission.id, slice.handoff.after, path)) ??
+    (await site.snapshotFile(mission.id, slice.before, path));
   if (!bytes) throw new Refusal(`There is no file ${path} in ${slice.id}.`);
   const code = Buffer.from(bytes).toString().split('\n')[line - 1];
   if (code === undefined) throw new Refusal(`${path} has no line ${line} in ${slice.id}.`);

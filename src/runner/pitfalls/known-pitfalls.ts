@@ -22,7 +22,9 @@ export function relevantPitfalls(session: Session, cue: Cue): Pitfall[] {
   const stamp = stampOf(ledgerJournal(folder), ledgerJournal(sharedFolder()), page);
   let known = compiled.get(session);
   if (known?.stamp !== stamp) {
-    const entries = orElse(session, [], () => (existsSync(page) ? readPage(decodeText(readFileSync(page))) : []));
+    // A page on another machine reaches the project's journal when the runner starts, and with each lesson.
+    const hasPage = !session.mission.machine && existsSync(page);
+    const entries = orElse(session, [], () => (hasPage ? readPage(decodeText(readFileSync(page))) : []));
     const project = withPage(ledgerOf(session, folder), entries);
     const shared = [...ledgerOf(session, sharedFolder()).pitfalls.values()];
     const all = [...project.pitfalls.values(), ...shared.filter((each) => !isCopyOfOne(project, each))];

@@ -1,5 +1,6 @@
 import { runInNewContext } from 'node:vm';
 import { AGENT_FOLDER } from '../../domain/agent-folder';
+import { Offline } from '../../domain/machine/machine';
 import type { Check, Rule } from '../../domain/pitfalls/pitfall';
 import { matcherOf } from '../../domain/pitfalls/relevance';
 import { messageOf } from '../../domain/refusal';
@@ -38,6 +39,7 @@ export async function readRules(home: Workspace): Promise<{ rules: Rule[]; probl
       const rule = readRule(path, await textOf(home, path));
       if (rule) rules.push(rule);
     } catch (error) {
+      if (error instanceof Offline) throw error;
       problems.push(messageOf(error));
     }
   }

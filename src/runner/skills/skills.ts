@@ -1,82 +1,22 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join, sep } from 'node:path';
-import { Refusal } from '../../domain/refusal';
-import { decodeText } from '../../formats/text';
+import { win32 } from 'node:path';
 import type { Workspace } from '../../workspace/workspace';
 import type { Session } from '../session';
 
-const FOLDERS = ['.agents/skills', '.claude/skills'];
-const MAX_SKILLS = 200;
-const MAX_BYTES = 2 ** 20;
-
-export interface Skill {
-  name: string;
-  /** Its real folder. */
-  folder: string;
-  /** Its SKILL.md as an agent is to name it: absolute where the work tree does not have it. */
-  path: string;
-}
-
-/** The project's skills and then the owner's own. Of two with one name, the first wins. */
-export function skillsOf({ repository, mission }: Session): Skill[] {
-  const skills = new Map<string, Skill>();
-  const work = (mission.place ?? repository).root;
-  for (const top of [repository.root, homedir()]) {
-    const isProjects = top === repository.root;
-    for (const parent of FOLDERS) {
-      for (const name of namesIn(join(top, parent))) {
-        const relative = `${parent}/${name}/SKILL.md`;
-        if (skills.has(name) || skills.size >= MAX_SKILLS || !existsSync(join(top, relative))) continue;
-        const folder = realpathSync(join(top, parent, name));
-        // A repository's links must not open the owner's other files to a model.
-        if (isProjects && !isIn(realpathSync(top), realpathSync(join(top, relative)), folder)) continue;
-        const path = isProjects && existsSync(join(work, relative)) ? relative : join(top, relative);
-        skills.set(name, { name, folder, path });
-      }
-    }
-  }
-  return [...skills.values()];
-}
-
-export function skillFileText(path: string): string {
-  const stats = statSync(path);
-  if (stats.isDirectory()) return namesIn(path).join('\n');
-  if (!stats.isFile() || stats.size > MAX_BYTES) throw new Refusal(`${path} is not a file of up to 1 MB.`);
-  const text = decodeText(readFileSync(path));
-  if (text.includes('\0')) throw new Refusal(`${path} is not text.`);
-  return text;
-}
-
 /** Opens the folders of skills that lie outside the work tree, for reading only. Paths there stay absolute. */
 export function withSkills(
-  session: Session,
+  { site, mission }: Session,
   files: Pick<Workspace, 'resolve' | 'read'>,
 ): Pick<Workspace, 'resolve' | 'read'> {
-  const inSkill = (path: string): string | undefined => {
-    const real = isAbsolute(path) && existsSync(path) ? realpathSync(path) : undefined;
-    if (!real || isIn(realpathSync((session.mission.place ?? session.repository).root), real)) return undefined;
-    return skillsOf(session).some(({ folder }) => isIn(folder, real)) ? real.replaceAll(sep, '/') : undefined;
-  };
+  // Windows' rule takes a POSIX path for absolute too.
+  const inSkill = async (path: string): Promise<string | undefined> => win32.isAbsolute(path) ? site.inSkill(path, mission.place) : undefined;
   return {
-    resolve: async (path) => inSkill(path) ?? files.resolve(path),
+    resolve: async (path) => (await inSkill(path)) ?? files.resolve(path),
     async read(path, range) {
-      const real = inSkill(path);
+      const real = await inSkill(path);
       if (!real) return files.read(path, range);
-      const lines = skillFileText(real).trimEnd().split('\n');
+      const lines = (await site.skillText(real)).trimEnd().split('\n');
       return { lines: lines.slice(range.offset - 1, range.offset - 1 + range.limit), totalLines: lines.length };
     },
   };
 }
 
-function isIn(folder: string, ...paths: string[]): boolean {
-  return paths.every((path) => (path + sep).startsWith(folder + sep));
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
-  }
-}

@@ -8,13 +8,15 @@ import type { Delivery } from '../../domain/threads/route';
 import { arrivalsFor, describeArrival, describeMerged, describeOverlap } from '../../roles/thread-briefs';
 import { saveEvidence } from '../../store/evidence-files';
 import type { MissionStore } from '../../store/layout';
-import { isWorktreeLost, type Session } from '../session';
+import type { Session } from '../session';
 
 const MAX_STORED = 1 << 20;
 
 /** Records an outside event, unless its key is known. */
-export function receive(session: Session, delivery: Delivery): Outcome {
-  const { mission, store } = session;
+export async function receive(session: Session, delivery: Delivery): Promise<Outcome> {
+  const { mission, store, site } = session;
+  // Events are taken while another machine is offline, so it is not asked.
+  const hasWorktree = !mission.place || mission.machine !== undefined || (await site.hasWorktree(mission.place));
   const { origin, arrivals, pushed, discarded } = mission;
   if (!origin) throw new Refusal(`The router did not start mission ${mission.id}, so it takes no outside events.`);
   const known = arrivals.find(({ key }) => key === delivery.trigger.key);
@@ -22,7 +24,7 @@ export function receive(session: Session, delivery: Delivery): Outcome {
   // A router that has begun a new journal counts from 1 again.
   const id = arrivals.some((each) => each.id === delivery.id) ? `${delivery.id}-${arrivals.length}` : delivery.id;
   const arrival = arrivalOf(delivery, { id, isOpening: false, pushed: pushed?.commit });
-  const refusal = refusalOf(mission, arrival, discarded === undefined && !isWorktreeLost(mission));
+  const refusal = refusalOf(mission, arrival, discarded === undefined && hasWorktree);
   spill(store, id, delivery);
   session.record({ type: 'event_arrived', arrival, refusal });
   return { text: refusal ?? `Delivered as ${id}.` };

@@ -1,3 +1,4 @@
+import type { WorkPlace } from '../../domain/events';
 import type { Failure } from '../../domain/evidence';
 import { featureById, type Mission, sure } from '../../domain/mission';
 import type { Outcome } from '../../domain/owner-command';
@@ -7,9 +8,6 @@ import type { Snapshot } from '../../domain/snapshot';
 import { leftMarkers } from '../../domain/threads/markers';
 import { targetCommit } from '../../domain/threads/state';
 import { describeMerge } from '../../formats/record/thread-lines';
-import { mergedTrees, sharedCommit } from '../../workspace/branches/bring-in';
-import { presentBranch, tipOf } from '../../workspace/branches/own-branch';
-import type { Repository } from '../../workspace/repository';
 import { rewrite } from '../owner/rewrite';
 import { interruptDevelopment, settleOrphan } from '../owner/undo';
 import { tryOut } from '../proof/trial';
@@ -44,8 +42,8 @@ export async function merge(session: Session, named: string | undefined): Promis
   return { text: [...merges.map((each) => `${describeMerge(each)}.`), ...(mission.proof ? [] : [next])].join(' ') };
 }
 
-export function worktreeOf({ repository, mission }: Session): Repository {
-  return { ...repository, ...sure(mission.place, 'worktree') };
+export function worktreeOf({ mission }: Session): WorkPlace {
+  return sure(mission.place, 'worktree');
 }
 
 function refuseUnready(mission: Mission): void {
@@ -63,13 +61,13 @@ function hasOpenConflicts(mission: Mission): boolean {
 }
 
 async function targetOf(session: Session, named: string | undefined): Promise<Incoming> {
-  const { mission, repository } = session;
+  const { mission, site } = session;
   const { origin } = mission;
   if (origin && named !== undefined && named !== origin.target)
     throw new Refusal(`Mission ${mission.id} is for ${origin.target}, and takes in no other branch.`);
-  const branch = origin?.target ?? named ?? (await presentBranch(repository));
+  const branch = origin?.target ?? named ?? (await site.presentBranch());
   if (branch === undefined) throw new Refusal('Your folder is on no branch. Name one: longhaul merge BRANCH');
-  const commit = await tipOf(repository, branch, origin?.remote);
+  const commit = await site.tipOf(branch, origin?.remote);
   if (!commit) throw new Refusal(`${origin?.remote ?? 'The repository'} has no branch ${branch}.`);
   // From the commit last taken, so that what a rewritten target has dropped is dropped here too.
   const since = targetCommit(mission) ?? (await sharedWith(session, commit));
@@ -78,13 +76,13 @@ async function targetOf(session: Session, named: string | undefined): Promise<In
 
 async function pushedByOthers(session: Session): Promise<Incoming | undefined> {
   const { pushed } = session.mission;
-  const commit = pushed && (await tipOf(session.repository, pushed.branch, pushed.remote));
+  const commit = pushed && (await session.site.tipOf(pushed.branch, pushed.remote));
   if (!pushed || !commit) return undefined;
   return { branch: `${pushed.remote}/${pushed.branch}`, since: await sharedWith(session, commit), commit, isOwn: true };
 }
 
 function sharedWith(session: Session, commit: string): Promise<string> {
-  return sharedCommit(
+  return session.site.sharedCommit(
     worktreeOf(session),
     commit,
     session.mission.merges.map((each) => each.commit),
@@ -92,13 +90,12 @@ function sharedWith(session: Session, commit: string): Promise<string> {
 }
 
 async function bringIn(session: Session, { branch, since, commit, isOwn }: Incoming): Promise<void> {
-  const { mission, workspace, store } = session;
+  const { mission, workspace, site } = session;
   if (since === commit) return;
   await session.brake.while(async () => {
     await settleOrphan(session);
     const from = await workspace.snapshot();
-    const { work, base, conflicts } = await mergedTrees(worktreeOf(session), {
-      snapshotDir: store.snapshots,
+    const { work, base, conflicts } = await site.mergedTrees(mission.id, worktreeOf(session), {
       branch,
       since,
       commit,

@@ -4,24 +4,23 @@ import { Refusal } from '../../domain/refusal';
 import { oneLine, someOf } from '../../domain/text';
 import type { Origin } from '../../domain/threads/events';
 import { targetCommit } from '../../domain/threads/state';
-import { deleteBranch, draftCommit, moveBranch, pushBranch } from '../../workspace/branches/own-branch';
-import { removeWorktree } from '../../workspace/branches/worktree';
-import { refuseLostWorktree, type Session } from '../session';
+import { refuseLostWorktree } from '../locks';
+import type { Session } from '../session';
 import { worktreeOf } from './merge';
 
 /** Puts the tree that the gate passed on the mission's own branch. Asked again, it makes no second commit. */
 export async function commitProof(session: Session): Promise<Outcome> {
-  const { mission, workspace, repository } = session;
+  const { mission, workspace, site } = session;
   const { proof, committed, merges, touched, churn } = mission;
   const { branch } = originOf(mission);
   if (!proof) throw new Refusal(`Mission ${mission.id} is not done, and only a proven tree goes on its branch.`);
   if (committed?.snapshot === proof.snapshot && committed.merges === merges.length)
     return { text: `The proven tree is on ${branch} already.` };
-  refuseLostWorktree(mission);
+  await refuseLostWorktree(site, mission);
   const changed = (await workspace.changes(sure(mission.baseline, 'baseline').snapshot, proof.snapshot)).map(
     ({ path }) => path,
   );
-  const commit = await draftCommit(repository, worktreeOf(session), {
+  const commit = await site.draftCommit(worktreeOf(session), {
     branch,
     base: sure(targetCommit(mission), 'target'),
     paths: changed.filter((path) => touched.has(path)),
@@ -34,33 +33,33 @@ export async function commitProof(session: Session): Promise<Outcome> {
   const unproven = since.filter((path) => changed.includes(path) && (touched.has(path) || !churn.has(path)));
   if (unproven.length > 0)
     throw new Refusal(`Nothing was committed, because ${someOf(unproven, 10)} changed after the gate had passed.`);
-  await moveBranch(worktreeOf(session), branch, commit);
+  await site.moveBranch(worktreeOf(session), branch, commit);
   session.record({ type: 'proof_committed', snapshot: proof.snapshot, commit });
   return { text: `The proven tree is on ${branch}, as ${commit.slice(0, 12)}.` };
 }
 
 export async function push(session: Session): Promise<Outcome> {
-  const { mission, repository } = session;
+  const { mission, site } = session;
   const { remote, branch, target } = originOf(mission);
   if (remote === undefined) throw new Refusal(`Mission ${mission.id} was started with no remote to push to.`);
   await commitProof(session);
   const { commit } = sure(mission.committed, 'commit');
   if (mission.pushed?.commit === commit) return { text: `${remote} has all of ${branch} already.` };
   if (commit === targetCommit(mission)) throw new Refusal(`Nothing was pushed, because ${target} has all of it.`);
-  await pushBranch(repository, remote, branch, commit);
+  await site.pushBranch(remote, branch, commit);
   session.record({ type: 'branch_pushed', remote, branch, commit });
   return { text: `Pushed ${branch} to ${remote}.` };
 }
 
 /** The journal and the snapshots stay, and so does whatever was pushed. One that was cut short can be asked for again. */
 export async function discard(session: Session, reason: string): Promise<Outcome> {
-  const { mission, repository } = session;
+  const { mission, site } = session;
   const { place, origin } = mission;
   if (!place) throw new Refusal(`Mission ${mission.id} works in this folder, so it has no worktree to discard.`);
   await session.brake.while(async () => {
     if (mission.discarded === undefined) session.record({ type: 'mission_discarded', reason: oneLine(reason, 500) });
-    await removeWorktree(repository, place.root);
-    if (origin) await deleteBranch(repository, origin.branch);
+    await site.removeWorktree(place.root);
+    if (origin) await site.deleteBranch(origin.branch);
   });
   return { text: `Removed the mission's worktree${origin ? ' and its branch' : ''}. Its record stays.` };
 }

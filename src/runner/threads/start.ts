@@ -10,9 +10,8 @@ import type { Origin } from '../../domain/threads/events';
 import { DEFAULT_REOPENINGS, type Route } from '../../domain/threads/route';
 import { missionStore, newMissionId, routedSuffix, storeFolder } from '../../store/layout';
 import { Beacon } from '../../store/lock';
-import { presentBranch, tipOf } from '../../workspace/branches/own-branch';
-import { addWorktree } from '../../workspace/branches/worktree';
 import type { Repository } from '../../workspace/repository';
+import type { Site } from '../site/site';
 import { spill } from './arrivals';
 
 /** A start may have to fetch, and to check out a large repository. */
@@ -42,6 +41,7 @@ export async function inTurnToStart<Result>(
 /** All that a routed mission needs before its journal. What a start that died has left for this key is made anew. */
 export async function prepareRouted(
   repository: Repository,
+  site: Site,
   route: Route,
   { plan, options: { copy }, now }: { plan: Plan; options: Options; now: number },
 ): Promise<{ id: string; place: WorkPlace; origin: Origin }> {
@@ -50,15 +50,15 @@ export async function prepareRouted(
     reservedId(repository, key) ?? `${newMissionId(repository.commonDir, plan.goal.title, now)}${routedSuffix(key)}`;
   const store = missionStore(repository.commonDir, id);
   if (existsSync(store.journal)) throw new Refusal(`Mission ${id} has been started for this already.`);
-  const target = route.target ?? (await presentBranch(repository));
+  const target = route.target ?? (await site.presentBranch());
   if (target === undefined)
-    throw new Refusal(`${repository.root} is on no branch, so the target branch must be named.`);
-  const commit = await tipOf(repository, target, remote);
+    throw new Refusal(`${site.repository.root} is on no branch, so the target branch must be named.`);
+  const commit = await site.tipOf(target, remote);
   if (!commit) throw new Refusal(`${remote ?? 'The repository'} has no branch ${target} with a commit to start from.`);
 
   mkdirSync(store.folder, { recursive: true, mode: 0o700 });
   const branch = `longhaul/${id}`;
-  const place = await addWorktree(repository, { id, copy, on: { branch, commit } });
+  const place = await site.addWorktree({ id, copy, on: { branch, commit } });
   const arrivals = route.events.map((delivery) => {
     spill(store, delivery.id, delivery);
     return arrivalOf(delivery, { id: delivery.id, isOpening: true });

@@ -13,6 +13,10 @@ export function onPath(...names) {
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
 
+export function findSshd() {
+  return onPath('sshd') ?? ['/usr/sbin/sshd'].find(existsSync);
+}
+
 export function findChromium() {
   const onMac = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
   return onPath('chromium', 'chromium-browser', 'google-chrome') ?? [onMac].find(existsSync);

@@ -1,17 +1,17 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { fileAt } from '../client/diffs';
-import type { MissionView } from '../client/mission-view';
+import { readSnapshotFile } from '../../workspace/snapshots/snapshot-reader';
 
 /** The changes of these files, from the tree `before` to the disk as it is now. */
 export async function patchToDisk(
-  view: Pick<MissionView, 'store' | 'workRoot'>,
+  snapshotDir: string,
+  root: string,
   files: { path: string; before: string }[],
 ): Promise<string> {
   const patches: string[] = [];
   for (const { path, before } of files) {
-    const sides = [await fileAt(view, before, path), await readFile(join(view.workRoot, path)).catch(() => undefined)];
+    const sides = [await readSnapshotFile(snapshotDir, before, path), await readFile(join(root, path)).catch(() => undefined)];
     const [old = '', now = ''] = sides.map((bytes) => Buffer.from(bytes ?? []).toString());
     if (old === now && (sides[0] === undefined) === (sides[1] === undefined)) continue;
     const names = sides.map((bytes, index) => (bytes ? `${'ab'[index]}/${path}` : '/dev/null')) as [string, string];

@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import type { WorkPlace } from '../../domain/events';
+import { MAX_PATCH_BYTES } from '../../domain/slices';
+import { missionStore } from '../../store/layout';
+import { lastPulse } from '../../store/pulse';
+import { mergedTrees, sharedCommit } from '../../workspace/branches/bring-in';
+import { commitSlices } from '../../workspace/branches/commits';
+import { deleteBranch, draftCommit, moveBranch, presentBranch, pushBranch, tipOf } from '../../workspace/branches/own-branch';
+import { addWorktree, removeWorktree } from '../../workspace/branches/worktree';
+import { openWorkspace } from '../../workspace/local-workspace';
+import { hasCommits, type Repository } from '../../workspace/repository';
+import { readSnapshotFile, snapshotPatch } from '../../workspace/snapshots/snapshot-reader';
+import { inSkill, skillFileText, skillsIn } from '../skills/skill-files';
+import { patchToDisk } from './disk-patch';
+import type { Folder, Site } from './site';
+
+/** `secrets` are key values, which no command is given and no result shows. */
+export function localSite(repository: Repository, secrets: string[]): Site {
+  return {
+    ...localFolder(repository),
+    repository,
+    workspace: ({ mission = '-', place, quotaBytes } = {}) =>
+      openWorkspace(
+        { ...repository, ...place },
+        { snapshotDir: missionStore(repository.commonDir, mission).snapshots, secrets, quotaBytes },
+      ),
+    close: () => Promise.resolve(),
+  };
+}
+
+export function localFolder(repository: Repository): Folder {
+  const { root, commonDir } = repository;
+  const snapshotsOf = (mission: string): string => missionStore(commonDir, mission).snapshots;
+  const rootsOf = (place?: WorkPlace): { root: string; work: string } => ({ root, work: place?.root ?? root });
+  const worktreeAt = (place: WorkPlace): Repository => ({ ...repository, ...place });
+  return {
+    hasCommits: () => hasCommits(repository),
+    addWorktree: (request) => addWorktree(repository, request),
+    hasWorktree: (place) => Promise.resolve(existsSync(place.root) && existsSync(place.gitDir)),
+    removeWorktree: (worktree) => removeWorktree(repository, worktree),
+    commitSlices: (mission, request) => commitSlices(repository, { ...request, snapshotDir: snapshotsOf(mission) }),
+
+    presentBranch: () => presentBranch(repository),
+    tipOf: (branch, remote) => tipOf(repository, branch, remote),
+    sharedCommit: (place, commit, merged) => sharedCommit(worktreeAt(place), commit, merged),
+    mergedTrees: (mission, place, request) => mergedTrees(worktreeAt(place), { ...request, snapshotDir: snapshotsOf(mission) }),
+    draftCommit: (place, request) => draftCommit(repository, worktreeAt(place), request),
+    moveBranch: (place, branch, commit) => moveBranch(worktreeAt(place), branch, commit),
+    pushBranch: (remote, branch, commit) => pushBranch(repository, remote, branch, commit),
+    deleteBranch: (branch) => deleteBranch(repository, branch),
+
+    snapshotFile: (mission, snapshot, path) => readSnapshotFile(snapshotsOf(mission), snapshot, path),
+    patch: async (mission, { from, to, paths }) =>
+      paths.length === 0 ? '' : snapshotPatch(snapshotsOf(mission), from, to, { paths, maxBytes: MAX_PATCH_BYTES }),
+    patchToDisk: (mission, files, place) => patchToDisk(snapshotsOf(mission), rootsOf(place).work, files),
+    lastPulse: (mission) => Promise.resolve(lastPulse(missionStore(commonDir, mission))),
+
+    skills: (place) => Promise.resolve(rootsOf(place)).then(skillsIn),
+    inSkill: (path, place) => Promise.resolve(rootsOf(place)).then((roots) => inSkill(roots, path)),
+    skillText: (path) => Promise.resolve(path).then(skillFileText),
+  };
+}

@@ -1,0 +1,24 @@
+import type { Mission } from '../../domain/mission';
+import type { Repository } from '../../workspace/repository';
+import { knownMachine } from './known-machines';
+import { Link } from './link';
+import { localSite } from './local-site';
+import { remoteSite } from './remote-site';
+import type { Site } from './site';
+
+/** The site of a mission whose journal is in this repository. Another machine is reached when it is first needed. */
+export function siteOf(repository: Repository, { machine }: Pick<Mission, 'machine'>, secrets: string[]): Site {
+  if (!machine) return localSite(repository, secrets);
+  return remoteSite(linkTo(machine.name, repository, secrets, machine.repository.root), machine.repository);
+}
+
+/** The site for a new mission, which has to answer now. */
+export async function reachSite(repository: Repository, machine: string | undefined, secrets: string[]): Promise<Site> {
+  if (machine === undefined) return localSite(repository, secrets);
+  const link = linkTo(machine, repository, secrets);
+  return remoteSite(link, (await link.line()).repository);
+}
+
+function linkTo(name: string, { root: here }: Repository, secrets: string[], root?: string): Link {
+  return new Link({ name, define: () => knownMachine(name, here), secrets, root });
+}

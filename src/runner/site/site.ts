@@ -1,0 +1,61 @@
+import type { WorkPlace } from '../../domain/events';
+import type { Move } from '../../domain/slices';
+import type { Snapshot } from '../../domain/snapshot';
+import type { MergedTrees, MergeRequest } from '../../workspace/branches/bring-in';
+import type { CommitRequest, Committed } from '../../workspace/branches/commits';
+import type { ProofCommit } from '../../workspace/branches/own-branch';
+import type { WorktreeRequest } from '../../workspace/branches/worktree';
+import type { Repository } from '../../workspace/repository';
+import type { Workspace } from '../../workspace/workspace';
+import type { Skill } from '../skills/skill-files';
+import type { Link } from './link';
+
+/** Where a mission's code is: on this machine or another. Nothing else in the runner touches the code's own files. */
+export interface Site extends Folder {
+  /** The owner's folder, by the paths of its machine. */
+  repository: Repository;
+  /** With no mission, it is for what takes no snapshots. */
+  workspace(of?: WorkspaceOf): Workspace;
+  /** Only on another machine. */
+  link?: Link;
+  close(): Promise<void>;
+}
+
+export interface WorkspaceOf {
+  mission?: string;
+  /** A worktree, in place of the owner's folder. */
+  place?: WorkPlace;
+  quotaBytes?: number;
+}
+
+/** What is done to a repository besides the work in it. Like `Workspace`, it is asynchronous and over plain data. */
+export interface Folder {
+  hasCommits(): Promise<boolean>;
+  addWorktree(request: WorktreeRequest): Promise<Repository>;
+  hasWorktree(place: WorkPlace): Promise<boolean>;
+  removeWorktree(root: string): Promise<void>;
+  commitSlices(mission: string, request: Omit<CommitRequest, 'snapshotDir'>): Promise<Committed>;
+
+  presentBranch(): Promise<string | undefined>;
+  tipOf(branch: string, remote?: string): Promise<string | undefined>;
+  sharedCommit(place: WorkPlace, commit: string, merged: string[]): Promise<string>;
+  mergedTrees(mission: string, place: WorkPlace, request: Omit<MergeRequest, 'snapshotDir'>): Promise<MergedTrees>;
+  draftCommit(place: WorkPlace, request: ProofCommit): Promise<string>;
+  moveBranch(place: WorkPlace, branch: string, commit: string): Promise<void>;
+  pushBranch(remote: string, branch: string, commit: string): Promise<void>;
+  deleteBranch(branch: string): Promise<void>;
+
+  /** Undefined when the snapshot has no such file. */
+  snapshotFile(mission: string, snapshot: Snapshot, path: string): Promise<Uint8Array | undefined>;
+  /** For the owner to read, as is the next. */
+  patch(mission: string, move: Move): Promise<string>;
+  /** The changes of these files, from the tree `before` to the disk as it is now. */
+  patchToDisk(mission: string, files: { path: string; before: Snapshot }[], place?: WorkPlace): Promise<string>;
+  /** The time after which no command of this mission was running. */
+  lastPulse(mission: string): Promise<number>;
+
+  skills(place?: WorkPlace): Promise<Skill[]>;
+  /** The real path, if this one lies in a skill's folder outside the work tree. */
+  inSkill(path: string, place?: WorkPlace): Promise<string | undefined>;
+  skillText(path: string): Promise<string>;
+}

@@ -1,0 +1,178 @@
+import assert from 'node:assert/strict';
+import { exec } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { cleanEnvironment, CLI, environmentFor, eventsIn, KEY, readIn, statusIn } from '../support/cli';
+import { laptopWith, startSshd, withMachines } from '../support/laptop';
+import { allText, assertExit, call, handoff, inTurn, lastText, ONE_FILE, setUp, shell, write } from '../support/missions';
+import { git, scratchFolder, until, writeFiles } from '../support/scratch';
+
+/** The processes whose command line holds this. */
+const processesWith = (text) =>
+  readdirSync('/proc').filter((pid) => {
+    try {
+      return /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(text);
+    } catch {
+      return false;
+    }
+  });
+const longSleep = () => `${100000 + Math.floor(Math.random() * 800000)}.5`;
+
+describe('a mission on another machine', () => {
+  before(function () {
+    // The laptop's folder is hidden by a mount namespace.
+    if (process.platform !== 'linux') this.skip();
+  });
+
+  describe('over a real sshd', () => {
+    let sshd;
+    before(async () => (sshd = await startSshd()));
+    after(() => sshd?.close());
+
+    it('survives a dropped connection in mid-command, and waits at no cost', async () => {
+      const laptop = laptopWith({ 'locked/a.txt': 'a\n', 'mine/b.txt': 'b\n', 'key.txt': `${KEY}\n` });
+      const mark = longSleep();
+      const mission = await setUp({
+        plan: ONE_FILE,
+        env: withMachines({ laptop: sshd.through(laptop.command) }),
+        development: inTurn(
+          shell('env > env.txt; cat key.txt'),
+          shell(`echo once >> runs.txt; echo cut > locked/a.txt; setsid sleep ${mark} & touch begun; sleep ${mark}`),
+          write('out.txt', 'ok\n'),
+          handoff(),
+        ),
+      });
+      const { root, model, cli } = mission;
+      const running = mission.run('--machine', 'laptop', '--yes', '--sandbox', 'off', '--forbid', 'locked', '--forbid', 'mine');
+      await until(() => existsSync(join(laptop.root, 'begun')));
+
+      const env = cleanEnvironment(environmentFor(model));
+      const second = await promisify(exec)(laptop.longhaul('run', 'Other work.'), { env }).catch((error) => error);
+      assert.match(second.stderr, /is already running in this folder/);
+
+      sshd.cable.pull();
+      await until(async () => (await statusIn(root)).machine.offline);
+      await until(() => processesWith(mark).length + processesWith(`executor\0${laptop.seenAs}`).length === 0);
+      const [requests, { usage }] = [model.requests.length, await statusIn(root)];
+      assert.match((await cli('status')).stdout, /running: Waiting for the machine laptop, which is offline: /);
+      assertExit(await cli('say', 'Carry on calmly.'), 0);
+      // Longer than the margin within which a change may still be the command's.
+      await sleep(800);
+      writeFiles(laptop.root, { 'mine/b.txt': 'the owner works on\n' });
+      assert.equal(model.requests.length, requests);
+      assert.deepEqual((await statusIn(root)).usage, usage);
+
+      sshd.cable.plug();
+      assertExit(await running, 3);
+      const status = await statusIn(root);
+      assert.deepEqual(status.strays, ['locked/a.txt']);
+      assert.equal(status.machine.offline, null);
+      assert.match((await cli('diff', '--strays')).stdout, /-a\n\+cut/);
+      assertExit(await cli('reject', 'Leave it alone.'), 0);
+      assertExit(await cli('resume'), 0);
+
+      assert.deepEqual(
+        ['runs.txt', 'out.txt', 'locked/a.txt', 'mine/b.txt'].map((path) => readIn(laptop.root, path)),
+        ['once\n', 'ok\n', 'a\n', 'the owner works on\n'],
+      );
+      const told = allText(mission.requestsOf('development')[2]);
+      assert.match(told, /Interrupted/i);
+      assert.match(told, /Carry on calmly/);
+      assert.match(told, /\[hidden key\]/);
+      assert.ok(!told.includes(KEY) && !readIn(laptop.root, 'env.txt').includes(KEY));
+      assert.match(readIn(laptop.root, 'env.txt'), /OPENAI_BASE_URL=/);
+      assert.equal((await eventsIn(root, 'command_interrupted')).length, 1);
+      assert.deepEqual(await eventsIn(root, 'recovery_started'), []);
+      assert.match(readIn(laptop.root, '.agent/missions', status.id, 'EVENTS.md'), /The machine laptop is back/);
+      assert.deepEqual([readdirSync(root), readdirSync(laptop.seenAs)], [['.git'], []]);
+    });
+
+    it('notices a silent link, and takes a check that it cut for neither a pass nor a failure', async () => {
+      sshd.cable.plug();
+      const laptop = laptopWith({ '.gitignore': 'stall\nbegun\n' });
+      const mark = longSleep();
+      const check = `test -f out.txt && if test -f stall; then rm stall; touch begun; sleep ${mark}; fi`;
+      const mission = await setUp({
+        plan: { ...ONE_FILE, contract: `### VAL-1: It is there\nCheck: \`${check}\`\n` },
+        env: withMachines({ laptop: { command: sshd.through(laptop.command), silenceSeconds: 2 } }),
+        development: inTurn(shell('touch out.txt stall'), handoff()),
+      });
+      const running = mission.run('--machine', 'laptop', '--yes');
+      await until(() => existsSync(join(laptop.root, 'begun')));
+      sshd.cable.mute();
+      assertExit(await running, 0);
+
+      const events = await eventsIn(mission.root);
+      assert.equal(events.find(({ type }) => type === 'machine_lost').reason, 'it was silent for 2 s');
+      const { id } = events.find(({ type }) => type === 'command_interrupted');
+      assert.ok(!events.some(({ evidence }) => evidence?.id === id));
+      assert.ok(!events.some(({ type }) => ['handoff_refused', 'fix_planned'].includes(type)));
+      assert.deepEqual(processesWith(mark), []);
+    });
+  });
+
+  it('works in a worktree there, and is steered, read and delivered from the server', async () => {
+    const laptop = laptopWith({
+      '.agents/skills/greet/SKILL.md': '---\nname: greet\ndescription: How to greet.\n---\nSay hello.\n',
+      'AGENTS.md': 'Indent with tabs.\n',
+    });
+    git(laptop.root, 'config', 'user.name', 'Test');
+    git(laptop.root, 'config', 'user.email', 'test@example.invalid');
+    const away = join(scratchFolder(), 'away');
+    const mission = await setUp({
+      files: { '.agent/config.yaml': 'maxSteps: 1\n' },
+      plan: ONE_FILE,
+      env: { LONGHAUL_MACHINE_MY_LAPTOP: `test -f ${away} && echo 'No route' >&2 && exit 255; ${laptop.command}` },
+      development: inTurn(call('search', { pattern: 'tabs' }), write('out.txt', 'ok\n'), handoff()),
+    });
+    const { root, cli } = mission;
+    assertExit(await mission.run('--machine', 'my-laptop', '--worktree'), 3);
+    assertExit(await cli('approve'), 0);
+
+    writeFileSync(away, '');
+    const waiting = cli('resume');
+    await until(async () => (await statusIn(root)).machine.offline?.reason === 'No route');
+    assertExit(await cli('pause'), 0);
+    assertExit(await waiting, 1);
+    assert.match((await cli('gate')).stderr, /The machine my-laptop is offline: No route/);
+    assert.equal(mission.model.requests.length, 0);
+    rmSync(away);
+
+    assertExit(await cli('resume', '--yes'), 0);
+    const [first, searched] = mission.requestsOf('development');
+    assert.match(allText(first), /Indent with tabs[^]*How to greet/);
+    assert.match(lastText(searched), /AGENTS\.md/);
+    const [diff, tried, gate] = await Promise.all([cli('diff'), cli('try', 'VAL-1'), cli('gate')]);
+    assert.match(diff.stdout, /\+ok/);
+    for (const result of [tried, gate]) assertExit(result, 0);
+    assertExit(await cli('commit', 'result'), 0);
+    assert.equal(git(laptop.root, 'show', 'result:out.txt'), 'ok\n');
+    assert.ok(!existsSync(join(laptop.root, 'out.txt')));
+    assertExit(await cli('apply', '--yes', '--remove'), 0);
+    assert.equal(readIn(laptop.root, 'out.txt'), 'ok\n');
+    assert.deepEqual([git(root, 'status', '--porcelain'), readdirSync(laptop.seenAs)], ['', []]);
+  });
+
+  it('says why a machine cannot be used, and records nothing', async () => {
+    const executor = `${process.execPath} ${CLI} executor`;
+    const cases = {
+      old: ['echo longhaul-executor 0.0.0-old; cat', /has Longhaul 0\.0\.0-old, and this one has/],
+      lost: [`${executor} /no/such/folder`, /On the machine lost: The folder \/no\/such\/folder does not exist/],
+      bare: ['longhaul-is-not-here executor', /names a program that was not found: .*longhaul-is-not-here/],
+      chatty: [`echo Welcome home; ${executor}`, /printed "Welcome home" on standard output/],
+      deaf: [`${executor} </dev/null`, /pass its standard input on/],
+      down: ['echo Connection refused >&2; exit 255', /The machine down is offline: Connection refused/],
+    };
+    const machines = Object.fromEntries(Object.entries(cases).map(([name, [command]]) => [name, command]));
+    const mission = await setUp({ plan: ONE_FILE, env: withMachines(machines) });
+    for (const [name, [, message]] of Object.entries({ ...cases, dawn: ['', /Did you mean "down"/] })) {
+      const result = await mission.run('--machine', name);
+      assertExit(result, name === 'down' ? 1 : 2);
+      assert.match(result.stderr, message);
+    }
+    assert.deepEqual(readdirSync(mission.root), ['.git']);
+    assert.ok(!existsSync(join(mission.root, '.git/longhaul')));
+  });
+});
