@@ -62,7 +62,7 @@ export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
     const repository = (await this.follower.repositories.list()).find(
       (each) => pathIn(each.root, uri)?.startsWith(missionFile(id, '')) && missionsIn(each).includes(id),
     );
-    const title = `$(target) ${vscode.l10n.t('Switch to this mission')}`;
+    const title = withIcon('target', vscode.l10n.t('Switch to this mission'));
     return repository
       ? [{ title, command: COMMAND.switchFolder, arguments: [rowIdOf({ repository, listed: { id } })] }]
       : [];
@@ -71,9 +71,9 @@ export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
   private waysToTry(view: MissionView, { id, check }: Assertion, { uri }: vscode.TextDocument): vscode.Command[] {
     if (!check) return [{ title: vscode.l10n.t('Judged by Acceptance'), command: '' }];
     const trial = this.trials.of(view, id);
-    if (trial === 'running') return [{ title: `$(sync~spin) ${vscode.l10n.t('Running…')}`, command: '' }];
+    if (trial === 'running') return [{ title: withIcon('sync~spin', vscode.l10n.t('Running…')), command: '' }];
     const run = {
-      title: `$(play) ${vscode.l10n.t('Run check')}`,
+      title: withIcon('play', vscode.l10n.t('Run check')),
       tooltip: vscode.l10n.t("Runs it as it stands here, within the mission's sandbox and limits. No verdict changes."),
       command: COMMAND.runCheck,
       arguments: [{ file: uri.toString(), id, check }],
@@ -84,37 +84,42 @@ export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
   }
 }
 
+/** A lens drops a plain space after its icon. */
+function withIcon(icon: string, text: string): string {
+  return `$(${icon})\u00a0${text}`;
+}
+
 function lensesAt(line: number, commands: vscode.Command[]): vscode.CodeLens[] {
   return commands.map((command) => new vscode.CodeLens(new vscode.Range(line - 1, 0, line - 1, 0), command));
 }
 
 function answersTo({ id, question, stage, proof }: Mission, { problems }: Reading, isDirty: boolean): vscode.Command[] {
   if (question?.kind !== 'plan') {
-    const title = `$(edit) ${vscode.l10n.t('Amend the approved plan with these edits')}`;
+    const title = withIcon('edit', vscode.l10n.t('Amend the approved plan with these edits'));
     return stage === 'approved' && !proof && isDirty ? [{ title, command: COMMAND.amendPlan }] : [];
   }
   // The runner would refuse either answer, since both take the files in.
   if (problems.length > 0) {
-    const title = `$(error) ${vscode.l10n.t('Problems to mend before approving: {0}', problems.length)}`;
+    const title = withIcon('error', vscode.l10n.t('Problems to mend before approving: {0}', problems.length));
     return [{ title, command: 'workbench.actions.view.problems' }];
   }
   const asked: Asked = { mission: id, question: question.seq };
   const tooltip = vscode.l10n.t("Saves the plan's files first, and takes them as they then stand.");
   return [
-    { title: `$(check) ${vscode.l10n.t('Approve plan')}`, tooltip, command: COMMAND.approve, arguments: [asked] },
-    { title: `$(reply) ${vscode.l10n.t('Send back')}`, tooltip, command: COMMAND.reject, arguments: [asked] },
+    { title: withIcon('check', vscode.l10n.t('Approve plan')), tooltip, command: COMMAND.approve, arguments: [asked] },
+    { title: withIcon('reply', vscode.l10n.t('Send back')), tooltip, command: COMMAND.reject, arguments: [asked] },
   ];
 }
 
 function statusOf(mission: Mission, typed: Assertion, approved: Assertion | undefined): vscode.Command {
-  if (mission.stage !== 'approved') return { title: vscode.l10n.t('Not yet approved'), command: '' };
+  if (mission.stage !== 'approved') return { title: vscode.l10n.t('Pending'), command: '' };
   if (!approved || !isSameAssertion(typed, approved))
-    return { title: `$(diff-modified) ${vscode.l10n.t('Differs from the approved plan')}`, command: '' };
+    return { title: withIcon('diff-modified', vscode.l10n.t('Differs from the approved plan')), command: '' };
   const title = {
-    pending: `$(circle-large-outline) ${vscode.l10n.t('Pending')}`,
-    passed: `$(pass-filled) ${vscode.l10n.t('Passed')}`,
-    failed: `$(error) ${vscode.l10n.t('Failed')}`,
-    waived: `$(circle-slash) ${vscode.l10n.t('Waived')}`,
+    pending: withIcon('circle-large-outline', vscode.l10n.t('Pending')),
+    passed: withIcon('pass-filled', vscode.l10n.t('Passed')),
+    failed: withIcon('error', vscode.l10n.t('Failed')),
+    waived: withIcon('circle-slash', vscode.l10n.t('Waived')),
   }[assertionStatus(mission, typed.id)];
   const tooltip = vscode.l10n.t('Open Evidence');
   return { title, tooltip, command: COMMAND.openEvidence, arguments: [{ id: typed.id }] };

@@ -43,17 +43,17 @@ export function needsOwner(listed: Listed): boolean {
   return !listed.archived && !('error' in listed) && (listed.interrupted || /waiting|blocked/.test(listed.status));
 }
 
-/** Its status, age and cost, and where it is. */
+/** Its age, cost and status, and where it is. The status can be the one to be cut off, since an icon shows it too. */
 export function factsOf({ repository, listed }: MissionEntry, all: MissionEntry[], now: number): string {
   const folder = all.some((other) => other.repository.root !== repository.root) && basename(repository.root);
   if ('error' in listed) return [stateOf(listed).label, folder].filter(Boolean).join(' · ');
   const { startedAt, usage, worktree, elsewhere } = listed;
   const outlay = outlayOf(usage);
   return [
-    stateOf(listed).label,
     startedAt && describeAge(startedAt, now, vscode.env.language),
     startedAt &&
       ('cost' in outlay ? vscode.l10n.t('cost {0}', outlay.cost) : vscode.l10n.t('{0} tokens', outlay.tokens)),
+    stateOf(listed).label,
     worktree && vscode.l10n.t('in a worktree'),
     elsewhere ? basename(elsewhere) : folder,
   ]
@@ -92,8 +92,8 @@ function missionRow(entry: MissionEntry, all: MissionEntry[], now: number): Row 
   return {
     id,
     // Cut short, so that a narrow view has room for the facts too.
-    label: oneLine(title, MAX_TITLE),
-    description: isShown ? vscode.l10n.t('shown · {0}', facts) : facts,
+    label: `${isShown ? '→ ' : ''}${oneLine(title, MAX_TITLE)}`,
+    description: isShown ? vscode.l10n.t('{0} · shown', facts) : facts,
     tooltip: [title, facts, 'error' in listed ? listed.error : listed.reason, listed.id].filter(Boolean).join('\n'),
     look: { icon, colour },
     click: { command: COMMAND.switchFolder, args: [id] },
