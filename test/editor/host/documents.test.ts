@@ -42,7 +42,7 @@ describe('the plan as documents', () => {
       plan: ONE_FILE,
       development: inTurn(write('out.txt', 'ok\n'), handoff()),
     });
-    assertExit(await mission.run('--forbid', 'features.json'), 3);
+    assertExit(await mission.run(), 3);
     await shows('Needs you');
     const { id } = await statusIn(root);
     await vscode.workspace.openTextDocument(`${root}/features.json`);
