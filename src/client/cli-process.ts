@@ -15,11 +15,17 @@ export interface Cli {
 }
 
 /** Starts a runner that outlives this process. The key reaches it on standard input, never in its environment. */
-export async function startRunner(
+export function startRunner(cli: Cli, request: LaunchRequest): ReturnType<typeof startDetached> {
+  return startDetached(cli, ['runner'], request);
+}
+
+/** Starts a command that reads its request on standard input, answers with one line, and lives on. */
+export async function startDetached(
   cli: Cli,
-  request: LaunchRequest,
+  args: string[],
+  request: unknown,
 ): Promise<{ id: string; notices: string[]; pid?: number }> {
-  const child = spawnCli(cli, ['runner'], JSON.stringify(request));
+  const child = spawnCli(cli, args, JSON.stringify(request));
   const errors = text(child.stderr).catch(() => '');
   try {
     for await (const line of createInterface(child.stdout)) {

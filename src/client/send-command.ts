@@ -13,7 +13,12 @@ const UNHURRIED: OwnerCommand['type'][] = ['commit', 'merge', 'push', 'discard']
 
 /** Gives a command to the mission's runner. Undefined when no runner is alive to take it. */
 export async function sendCommand(store: MissionStore, command: OwnerCommand): Promise<Outcome | undefined> {
-  const holder = await liveHolder(store.lock);
+  return askHolder(store.lock, command);
+}
+
+/** The same for any lock whose holder takes commands, as the router does too. */
+export async function askHolder(lock: string, command: { type: string }): Promise<Outcome | undefined> {
+  const holder = await liveHolder(lock);
   if (holder?.kind !== 'runner') return undefined;
   const socket = connect(holder.socket);
   const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));

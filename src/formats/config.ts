@@ -1,10 +1,12 @@
 import { DEFAULT_OPTIONS, Options, Price } from '../domain/options';
 import type { Problem } from '../domain/plan';
+import { DEFAULT_ROUTER_SETTINGS } from '../domain/router/settings';
 import { didYouMean } from '../domain/suggestion';
 import { readHooks } from './config-hooks';
 import { globsOf, typed, valueOf } from './config-values';
-import { entriesOf, isEmpty, type Entry } from './data';
+import { entriesOf, fieldsOf, isEmpty, type Entry } from './data';
 import { readServers } from './mcp-servers';
+import { readTriggers, type Triggers } from './router-settings';
 import { listProblems, plainName, quote, readSource, type Report, type SourceFile } from './source-file';
 import { readYaml } from './yaml';
 
@@ -57,6 +59,14 @@ export function readConfig(file: SourceFile): { options: Partial<Options>; probl
   return { options: value ?? {}, problems: listProblems(problems) };
 }
 
+/** Undefined when the router is off. `readConfig` reports what is wrong with them. */
+export function triggersIn(file: SourceFile): Triggers | undefined {
+  return readSource(file, (text, report) => {
+    const value = fieldsOf(readYaml(text, report), ['triggers'])[0]?.value;
+    return value && !isEmpty(value) ? readTriggers(value, report) : undefined;
+  }).value;
+}
+
 export const CONFIG_TEMPLATE = `# Longhaul's settings for this repository. Remove the "# " in front of those you want to change.
 # An endpoint or a key never belongs here: others can read this file.
 
@@ -98,6 +108,11 @@ export const CONFIG_TEMPLATE = `# Longhaul's settings for this repository. Remov
 
 # mcp: # servers that a mission can be given with --mcp, such as docs: { command: npx, args: [docs-server] }
 
+# triggers: # turns on the router, "longhaul serve", which starts missions from events
+#   inbox: true
+#   allow: [] # whose requests start work besides yours, such as [github:LOGIN, slack:USER_ID]
+#   missions: ${DEFAULT_ROUTER_SETTINGS.missions} # how many work at once
+
 # gate:
 #   docs: ${DEFAULT_OPTIONS.docs} # whether the docs must follow the change
 
@@ -124,9 +139,9 @@ function read(section: string, entry: Entry, report: Report): [keyof Options, un
   } else if (path === 'hooks') return [['hooks', readHooks(value, report)]];
   // Only checked: the file defines servers, and the owner chooses among them.
   else if (path === 'mcp') readServers(value, report);
-  else if (path === 'triggers') {
-    report(line, `This version of Longhaul does not run ${path}. Remove them, or comment them out.`);
-  } else if (value.kind !== 'map') report(line, `"${path}" must hold indented lines of "name: value".`);
+  // Only checked: they are the router's, and no mission's options.
+  else if (path === 'triggers') readTriggers(value, report);
+  else if (value.kind !== 'map') report(line, `"${path}" must hold indented lines of "name: value".`);
   else if (path === 'prices') return [['prices', Object.fromEntries(value.entries.flatMap((e) => priceOf(e, report)))]];
   else return value.entries.flatMap((inner) => read(`${path}.`, inner, report));
   return [];

@@ -1,4 +1,5 @@
 import { LARGE_WINDOW, LATE, longMission, SMALL_WINDOW } from './long-mission';
+import { benchRouter } from './router';
 
 const figure = (number) => number.toLocaleString('en-US');
 
@@ -17,6 +18,8 @@ function goal(isMet, text) {
 }
 
 async function main() {
+  const [topic, part] = process.argv.slice(2);
+  if (topic === 'router') return benchRouter(goal, part);
   console.log('Context over long missions. The model is scripted, and counts four bytes as a token.');
   const small = await run('A window of 32,000 tokens', SMALL_WINDOW);
   const repeated = small.repeatedBytes / small.bytes;
@@ -31,6 +34,7 @@ async function main() {
   const late = await run('The same, compacted only when nearly full', { ...LARGE_WINDOW, flags: LATE });
   const ratio = early.inputTokens / late.inputTokens;
   goal(ratio <= 0.6, `compacting between slices takes ${ratio.toFixed(2)} of the input (goal: 0.6)`);
+  await benchRouter(goal);
 }
 
 void main();

@@ -16,7 +16,7 @@ export const Order = z.object({
   isAhead: z.boolean(),
   machine: z.string().optional(),
   scope: Scope,
-  /** The trigger's text is not all in the goal, and so is delivered as data. */
+  /** The trigger is delivered too, since the goal does not hold all that it says or points at. */
   quotes: z.boolean(),
 });
 export type Order = z.infer<typeof Order>;
@@ -81,7 +81,8 @@ export const RouterEvent = z.discriminatedUnion('type', [
   /** It could not start, or it acted ahead and had nothing to show. */
   event('task_dropped', { task, reason: z.string(), reply: z.string().optional() }),
   event('task_reported', { task, mark, text: z.string(), question: z.number().optional() }),
-  event('branch_pushed', { task, mark, branch: z.string(), commit: z.string() }),
+  /** The proven tree, with the target branch in it, is on the mission's branch. */
+  event('branch_committed', { task, mark, branch: z.string(), commit: z.string(), isPushed: z.boolean() }),
   event('pull_opened', { task, mark, thread: z.string(), url: z.string() }),
   event('publishing_failed', { task, mark, reason: z.string() }),
 

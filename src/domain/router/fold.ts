@@ -1,4 +1,4 @@
-import type { RouterEvent, RouterEventOf } from './events';
+import type { RouterEvent, RouterEventOf, Steering } from './events';
 import {
   type Delivery,
   nextTaskId,
@@ -43,7 +43,7 @@ export function applyToRouter(router: Router, event: RouterEvent): void {
     case 'delivery_made': {
       const delivery = known(router.deliveries, event.delivery);
       delivery.state = 'made';
-      if (delivery.steering) delivery.task.revivals = 0;
+      if (delivery.steering) steer(delivery.task, delivery.steering);
       goOn(delivery.task);
       return say(router, event, [delivery.trigger.thread], event.reply, delivery.task);
     }
@@ -68,7 +68,8 @@ function decide(router: Router, event: RouterEventOf<'trigger_decided'>): void {
   const tasks: Task[] = [];
   const send = (task: Task, how: Pick<Delivery, 'reopens' | 'steering'>): void => {
     const id = trigger.decisions.length === 0 ? trigger.id : `${trigger.id}.${trigger.decisions.length + 1}`;
-    const delivery: Delivery = { id: `${id}/${task.id}`, trigger, task, isAllowed, state: 'due', ...how };
+    const key = trigger.deliveries.some((each) => each.task === task) ? `${trigger.key}#${id}` : trigger.key;
+    const delivery: Delivery = { id: `${id}/${task.id}`, key, trigger, task, isAllowed, state: 'due', ...how };
     router.deliveries.set(delivery.id, delivery);
     for (const holder of [trigger, task]) holder.deliveries.push(delivery);
   };
@@ -103,11 +104,18 @@ function decide(router: Router, event: RouterEventOf<'trigger_decided'>): void {
   say(router, event, [trigger.thread], reply, tasks[0]);
 }
 
+function steer(task: Task, { type }: Steering): void {
+  task.revivals = 0;
+  // A person's pause outlasts the one for the budget, and a halt that follows their resume is news.
+  if (type === 'pause' || type === 'stop') task.isHeld = false;
+  if (type === 'resume' && task.report) task.report.mark = '';
+}
+
 /** What one subscriber hands back is settled if another keeps it. What one never read is routed again in any case. */
 function takeBack(router: Router, { delivery: id, how, reason }: RouterEventOf<'delivery_returned'>): void {
   const delivery = Object.assign(known(router.deliveries, id), { state: how, reason });
   const { trigger, task } = delivery;
-  if (task.origin === trigger) return;
+  if (task.origin === trigger || delivery.steering) return;
   const isKept = trigger.deliveries.some(({ state }) => state === 'due' || state === 'made');
   if (how === 'unread' || !isKept) router.open.add(trigger);
 }
@@ -118,7 +126,8 @@ function applyToTask(router: Router, task: Task, event: Extract<RouterEvent, { t
       Object.assign(task, { mission: event.mission, worktree: event.worktree });
       return goOn(task);
     case 'task_revived':
-      return void task.revivals++;
+      task.revivals++;
+      return goOn(task);
     case 'task_held':
     case 'task_released':
       task.isHeld = event.type === 'task_held';
@@ -138,12 +147,12 @@ function applyToTask(router: Router, task: Task, event: Extract<RouterEvent, { t
       return say(router, event, task.threads, event.reply, task);
     case 'task_reported':
       task.report = { mark: event.mark, seq: event.seq, text: event.text, question: event.question };
-      return say(router, event, task.threads, event.text, task);
-    case 'branch_pushed':
-      task.pushed = { mark: event.mark, branch: event.branch, commit: event.commit };
+      return say(router, event, audienceOf(task, event.mark), event.text, task);
+    case 'branch_committed':
+      task.committed = { mark: event.mark, branch: event.branch, commit: event.commit, isPushed: event.isPushed };
       return goOn(task);
     case 'pull_opened':
-      task.pull = { mark: event.mark, thread: event.thread, url: event.url };
+      task.pull = { mark: event.mark, thread: event.thread, url: event.url, isNew: task.pull?.thread !== event.thread };
       subscribe(router, task, event.thread);
       return goOn(task);
     case 'publishing_failed':
@@ -174,6 +183,11 @@ function say(router: Router, { seq, at }: RouterEvent, threads: string[], text?:
     threadOf(router, thread).replies.push(reply);
     if (state === 'due') router.outbox.add(reply);
   }
+}
+
+/** A new pull request is itself the report. */
+function audienceOf({ threads, pull }: Task, mark: string): string[] {
+  return threads.filter((thread) => !(pull?.isNew && pull.mark === mark && pull.thread === thread));
 }
 
 function subscribe(router: Router, task: Task, thread: string): void {

@@ -63,15 +63,16 @@ export interface Task extends Order {
   spent: Spending & { at: string };
   /** The latest thing that it said. */
   report?: { mark: string; seq: number; text: string; question?: number };
-  pushed?: { mark: string; branch: string; commit: string };
-  pull?: { mark: string; thread: string; url: string };
+  committed?: { mark: string; branch: string; commit: string; isPushed: boolean };
+  pull?: { mark: string; thread: string; url: string; isNew: boolean };
   unpublished?: { mark: string; reason: string };
 }
 
 /** One trigger on its way to one task. */
 export interface Delivery {
-  /** The same at every try, so that the mission takes it once. */
   id: string;
+  /** What the mission knows it by, and takes once. A trigger that comes to one task again has another. */
+  key: string;
   trigger: Taken;
   task: Task;
   isAllowed: boolean;

@@ -58,7 +58,7 @@ describe('config.yaml', () => {
     ['budgets:\n  steps: 1.5', /must be a whole number/],
     ['contextWindow: 10', /must be at least 2000/],
     ['budgets: 10', /must hold indented lines/],
-    ['triggers:\n  nightly: make', /does not run triggers/],
+    ['triggers:\n  nightly: make', /"nightly" is not part of "triggers"/],
   ];
   for (const [text, message] of problems) {
     it(`sets nothing from ${JSON.stringify(text)}`, () => {

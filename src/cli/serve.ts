@@ -1,0 +1,81 @@
+import { text } from 'node:stream/consumers';
+import { startRouter, stopRouter } from '../client/router-process';
+import { readModelSettings } from '../domain/model-settings';
+import type { LaunchReply } from '../domain/owner-command';
+import { messageOf } from '../domain/refusal';
+import { ServeRequest } from '../domain/router/command';
+import type { RouterEvent } from '../domain/router/events';
+import type { Router } from '../domain/router/state';
+import { oneLine } from '../domain/text';
+import { describeRouterEvent } from '../formats/record/router-lines';
+import { readConfiguration } from '../router/configuration';
+import { withdrawVariables } from '../router/secrets';
+import type { ServeHost } from '../router/serve';
+import { refuseAgent } from '../runner/fence/agent-mark';
+import type { Repository } from '../workspace/repository';
+import { repositoryHere } from './here';
+import { EXIT, paint, print, printJson, printPainted, tell } from './output';
+import type { Json } from './program';
+import { type RunFlags, settingsIn } from './run-options';
+
+export async function serve(flags: RunFlags & { stop?: boolean }): Promise<number> {
+  const repository = await repositoryHere();
+  await refuseAgent(repository);
+  if (flags.stop) {
+    const stopped = await stopRouter(repository);
+    if (flags.json) printJson({ stopped });
+    else print(stopped ? 'The router has stopped. Its missions go on.' : 'No router serves this repository.');
+    return EXIT.success;
+  }
+  readConfiguration(repository);
+  const settings = readModelSettings(process.env);
+  const request = { settings, ...settingsIn(flags, repository), variables: withdrawVariables(process.env) };
+  if (!flags.detach) {
+    await run(repository, request, { notice: tell, onEvent: (event, router) => printRouterEvent(event, router, flags) });
+    return EXIT.success;
+  }
+  const { notices, pid } = await startRouter({ script: __filename, folder: repository.root }, request);
+  notices.forEach(tell);
+  if (flags.json) printJson({ type: 'router_detached', pid });
+  else print('The router runs in the background. See "longhaul router", and end it with "longhaul serve --stop".');
+  return EXIT.success;
+}
+
+/** The detached router. It reads its request on standard input, answers with one line, and then has no terminal. */
+export async function serveDetached(): Promise<number> {
+  const answer = (reply: LaunchReply): void => printJson(reply);
+  const request = ServeRequest.parse(JSON.parse(await text(process.stdin)));
+  const notices: string[] = [];
+  try {
+    const repository = await repositoryHere();
+    await refuseAgent(repository);
+    await run(
+      repository,
+      { ...request, variables: withdrawVariables(process.env, request.variables) },
+      {
+        notice: (each) => notices.push(each),
+        onEvent: ({ type }) => type === 'router_started' && answer({ id: 'router', notices }),
+      },
+    );
+    return EXIT.success;
+  } catch (error) {
+    answer({ refusal: messageOf(error) });
+    return EXIT.badInput;
+  }
+}
+
+async function run(repository: Repository, request: ServeRequest, host: Pick<ServeHost, 'notice' | 'onEvent'>): Promise<void> {
+  const ending = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => ending.abort());
+  const router = await import('../router/serve');
+  const cli = { script: __filename, folder: repository.root };
+  await router.serve(request, { cli, repository, signal: ending.signal, ...host });
+}
+
+export function printRouterEvent(event: RouterEvent, router: Router, { json }: Json): void {
+  if (json) return printJson(event);
+  const line = describeRouterEvent(event, router);
+  if (!line) return;
+  const time = new Date(event.at).toTimeString().slice(0, 8);
+  printPainted(`${paint('dim', time)} ${paint('bold', line.who.padEnd(8))} ${paint(line.tone, oneLine(line.text, 1000))}`);
+}

@@ -1,0 +1,27 @@
+import type { MissionHost } from '../client/routed-mission';
+import type { Options } from '../domain/options';
+import type { Scope } from '../domain/plan';
+import type { NewRouterEvent } from '../domain/router/events';
+import type { Scene } from '../domain/router/scene';
+import type { Triggers } from '../formats/router-settings';
+import type { Model } from '../models/model';
+import type { Channel } from './channel';
+import type { Lookout } from './lookout';
+
+/** What the router's steps work with. */
+export interface Post {
+  host: MissionHost;
+  settings: Triggers;
+  /** The owner's own, for every mission. */
+  options: Partial<Options>;
+  scope: Scope;
+  model: Model;
+  prices: Options['prices'];
+  channels: Channel[];
+  lookout: Lookout;
+  /** Ends the steps that can be cut short. */
+  signal: AbortSignal;
+  scene(): Scene;
+  record(event: NewRouterEvent): void;
+  warn(text: string): void;
+}

@@ -1,0 +1,47 @@
+import type { Delivery as Parcel, RoutedMission } from '../../client/routed-mission';
+import { isOfflineText } from '../../domain/machine/machine';
+import { Refusal } from '../../domain/refusal';
+import type { Steering } from '../../domain/router/events';
+import { neighboursOf } from '../../domain/router/neighbours';
+import type { Scene } from '../../domain/router/scene';
+import type { Delivery } from '../../domain/router/state';
+import { Trigger } from '../../domain/router/trigger';
+import { fitted } from '../../domain/router/words';
+import type { Post } from '../post';
+
+export async function deliver(post: Post, delivery: Delivery): Promise<void> {
+  const { id, task, steering, reopens } = delivery;
+  const made = (reply?: string): void =>
+    post.record({ type: 'delivery_made', delivery: id, reply: reply && fitted(post.settings.words, reply) });
+  if (task.mission === undefined) {
+    const reason = 'It was stopped before it began.';
+    return post.record({ type: 'task_dropped', task: task.id, reason, reply: `${task.id} is stopped before it began.` });
+  }
+  const routed = await post.lookout.missionOf(task);
+  if (steering) return made(await steer(routed, steering, task.id));
+  const { status } = await routed.deliver(parcelOf(post.scene(), delivery));
+  if (reopens) await (status === 'stopped' ? routed.resume() : routed.carryOn());
+  made();
+}
+
+/** The mission shows a summary and the neighbours inline, and spills the rest. */
+export function parcelOf({ router }: Scene, { key, trigger, isAllowed, reopens }: Delivery): Parcel {
+  // Talk among people is to be read. Only what is said to Longhaul has to be acted on.
+  const isRemark = !reopens && (trigger.kind === 'ci' || (trigger.kind === 'message' && !trigger.addressed));
+  const neighbours = neighboursOf(router, trigger).map(({ id, sender, text }) => ({ id, sender, text }));
+  return { id: trigger.id, trigger: Trigger.parse({ ...trigger, key }), isAllowed, isRemark, neighbours };
+}
+
+/** Gives what to say. A halt needs nothing, since the task itself reports it. */
+async function steer(routed: RoutedMission, { type, question, text = '' }: Steering, task: string): Promise<string | undefined> {
+  try {
+    if (type === 'pause' || type === 'stop') return void (await routed.command({ type }));
+    if (type === 'resume') await routed.resume();
+    else await routed.command(type === 'approve' ? { type, question } : { type, question, text });
+    await routed.carryOn();
+    return `${task} goes on.`;
+  } catch (error) {
+    if (!(error instanceof Refusal) || isOfflineText(error.message)) throw error;
+    return `${task} did not take that. ${error.message}`;
+  }
+}

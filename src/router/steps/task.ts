@@ -1,0 +1,116 @@
+import { RoutedMission } from '../../client/routed-mission';
+import { sightOf } from '../../client/sight';
+import { isOfflineText } from '../../domain/machine/machine';
+import { messageOf, Refusal } from '../../domain/refusal';
+import { nextTry, type TaskStep } from '../../domain/router/due-steps';
+import { isSilent, sourceOfThread, type Task } from '../../domain/router/state';
+import { fitted } from '../../domain/router/words';
+import { oneLine } from '../../domain/text';
+import { voiceOf } from '../../formats/record/voice';
+import { Postponed } from '../channel';
+import type { Post } from '../post';
+import { deliver, parcelOf } from './deliver';
+import { publish } from './publish';
+
+const MAX_TRIES = 4;
+const OFFLINE_MS = 30_000;
+
+/** Each effect on a mission can be repeated without harm, so its outcome is simply recorded after it. */
+export async function takeTaskStep(post: Post, step: TaskStep): Promise<void> {
+  try {
+    await perform(post, step);
+  } catch (error) {
+    if (post.signal.aborted) return;
+    const { task } = step;
+    const [reason, now] = [messageOf(error), post.scene().now];
+    // An outage ends by itself, however long it takes.
+    const waitMs = error instanceof Postponed ? error.seconds * 1000 : isOfflineText(reason) ? OFFLINE_MS : undefined;
+    const isFinal = task.failures + 1 >= MAX_TRIES || (step.kind === 'launch' && error instanceof Refusal);
+    if (waitMs === undefined && isFinal && giveUp(post, step, reason)) return;
+    const until = waitMs === undefined ? nextTry(now, task.failures) : now + Math.max(waitMs, 1000);
+    post.record({ type: 'task_postponed', task: task.id, reason, until });
+  }
+}
+
+async function perform(post: Post, step: TaskStep): Promise<void> {
+  const { task } = step;
+  const { id } = task;
+  const mission = (): Promise<RoutedMission> => post.lookout.missionOf(task);
+  switch (step.kind) {
+    case 'launch':
+      return launch(post, task);
+    case 'deliver':
+      return deliver(post, step.delivery);
+    case 'publish':
+      return publish(post, task, step.mark);
+    case 'take_back':
+      return post.record({ type: 'delivery_returned', delivery: step.delivery.id, how: step.how, reason: step.reason });
+    case 'count':
+      return post.record({ type: 'spending_seen', task: id, ...step.sight.spent });
+    case 'revive':
+      await (await mission()).carryOn();
+      return post.record({ type: 'task_revived', task: id });
+    case 'hold':
+      if (!task.isHeld) post.record({ type: 'task_held', task: id });
+      return void (await (await mission()).command({ type: 'pause' }));
+    case 'release': {
+      const routed = await mission();
+      const { halt } = routed.mission;
+      if (halt?.status === 'paused' && halt.cause === 'owner') await routed.resume();
+      return post.record({ type: 'task_released', task: id });
+    }
+    case 'drop':
+      await (await mission()).discard(step.reason);
+      return post.record({ type: 'task_dropped', task: id, reason: step.reason });
+    case 'report':
+      return report(post, task, step.mark, await mission());
+  }
+}
+
+async function launch(post: Post, task: Task): Promise<void> {
+  const { settings, options, scope } = post;
+  const { id, origin, goal, isAhead, machine } = task;
+  const { tokens, steps, minutes } = settings.ahead;
+  const { id: mission, mission: state } = await RoutedMission.start(post.host, {
+    key: `${id} ${origin.key}`,
+    thread: origin.thread,
+    // The task's own title may be a stranger's.
+    title: oneLine(goal.split('\n', 1)[0] ?? '', 80),
+    request: goal,
+    events: task.deliveries.filter(({ trigger }) => trigger === origin).map((each) => parcelOf(post.scene(), each)),
+    target: settings.base,
+    remote: settings.push || settings.pullRequests ? settings.remote : undefined,
+    isAhead,
+    machine,
+    // A repository's rule cannot widen what the owner allowed.
+    scope: {
+      allow: scope.allow.length > 0 ? scope.allow : task.scope.allow,
+      forbid: [...scope.forbid, ...task.scope.forbid],
+    },
+    options: { ...options, ...(isAhead && { maxTokens: tokens, maxSteps: steps, maxMinutes: minutes }) },
+  });
+  post.record({ type: 'task_launched', task: id, mission, worktree: state.place?.root });
+}
+
+function report(post: Post, task: Task, mark: string, { mission, view }: RoutedMission): void {
+  const sight = sightOf(mission, view.runnerPid);
+  // It has moved on since it was seen, and the next look will say where to.
+  if (!mark.startsWith('stalled') && sight.mark !== mark) return;
+  const text = voiceOf(task, mission, mark, post.settings.words);
+  post.record({ type: 'task_reported', task: task.id, mark, text, question: sight.question });
+}
+
+/** Says whether there is a way to go on without the step. */
+function giveUp(post: Post, step: TaskStep, reason: string): boolean {
+  const { task } = step;
+  if (step.kind === 'publish') post.record({ type: 'publishing_failed', task: task.id, mark: step.mark, reason });
+  else if (step.kind === 'deliver') {
+    post.record({ type: 'delivery_returned', delivery: step.delivery.id, how: 'handed_back', reason });
+  } else if (['launch', 'revive', 'drop'].includes(step.kind)) {
+    const isPrivate = task.threads.every((thread) => sourceOfThread(thread) === 'inbox');
+    const what = `${task.id} could not ${step.kind === 'launch' ? 'start' : 'go on'}. ${isPrivate ? reason : ''}`;
+    const reply = isSilent(task) ? undefined : fitted(post.settings.words, what, `Details: longhaul router ${task.id}`);
+    post.record({ type: 'task_dropped', task: task.id, reason, reply });
+  } else return false;
+  return true;
+}

@@ -1,0 +1,21 @@
+import { createMessageConnection, SocketMessageReader, SocketMessageWriter } from 'vscode-jsonrpc/node';
+import { COMMAND_METHOD, type CommandReply } from '../domain/owner-command';
+import { messageOf } from '../domain/refusal';
+import type { Beacon } from './lock';
+
+/** Answers, on the socket that holds a lock, whoever brings that lock's token. */
+export function serveBeacon(beacon: Beacon, answer: (sent: unknown) => CommandReply | Promise<CommandReply>): void {
+  beacon.serve((socket) => {
+    const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
+    connection.onRequest(COMMAND_METHOD, async (token: unknown, sent: unknown): Promise<CommandReply> => {
+      if (token !== beacon.token) return { refusal: "The command lacks this runner's token." };
+      try {
+        return await answer(sent);
+      } catch (error) {
+        return { refusal: messageOf(error) };
+      }
+    });
+    connection.onClose(() => connection.dispose());
+    connection.listen();
+  });
+}
