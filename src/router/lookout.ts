@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { type MissionHost, RoutedMission } from '../client/routed-mission';
 import { sightOf } from '../client/sight';
 import { messageOf, Refusal } from '../domain/refusal';
@@ -35,9 +36,12 @@ export class Lookout {
     const { id, mission, dropped } = task;
     if (dropped !== undefined) return this.forget(id);
     if (mission === undefined) return;
-    const stamp = stampOf(missionStore(this.host.repository.commonDir, mission).journal);
+    const { journal } = missionStore(this.host.repository.commonDir, mission);
+    const stamp = stampOf(journal);
     if (stamp === this.stamps.get(id) && !this.open.has(id)) return;
     this.stamps.set(id, stamp);
+    // The owner has deleted it.
+    if (!existsSync(journal)) return this.forget(id);
     try {
       const routed = await this.missionOf(task);
       await routed.view.refresh();

@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict';
+import { describeProblem } from '../../../src/domain/plan';
+import { readConfig, triggersIn } from '../../../src/formats/config';
+import { file } from './files';
+
+const SAMPLE = `Triggers:
+  allow: [GitHub:@octocat, slack:U024BE7LH]
+  pass_through: no
+  budget: { tokens: 1_000_000 }
+  ignore:
+    - sender: "*[bot]"
+  guidance:
+    - 不要处理账单问题。
+    - Leave releases to people.
+  rules:
+    - name: labelled
+      repository: acme/shop
+      labels: longhaul, bug
+      do: Fix what the issue reports.
+      forbid: [src/payments]
+`;
+
+describe('triggers in config.yaml', () => {
+  it('are off unless something stands under them', () => {
+    for (const text of ['', 'triggers:', 'triggers: []', 'triggers: {}']) assert.equal(triggersIn(file('c', text)), undefined);
+    assert.equal(triggersIn(file('c', 'triggers: { inbox: true }')).words, 100);
+  });
+
+  it('are read in any spelling and encoding', () => {
+    const triggers = triggersIn(file('c', SAMPLE));
+    assert.deepEqual(readConfig(file('c', SAMPLE)), { options: {}, problems: [] });
+    assert.deepEqual(triggers.allow, ['github:octocat', 'slack:U024BE7LH']);
+    assert.deepEqual([triggers.passThrough, triggers.budget.tokens, triggers.ignore], [false, 1e6, [{ sender: ['*[bot]'] }]]);
+    assert.equal(triggers.guidance, '不要处理账单问题。\nLeave releases to people.');
+    assert.deepEqual(triggers.rules[0].match, { place: ['acme/shop'], label: ['longhaul', 'bug'] });
+    assert.deepEqual(triggers.rules[0].scope.forbid, ['src/payments']);
+    assert.deepEqual(triggersIn(file('c', Buffer.from(`\ufeff${SAMPLE.replaceAll('\n', '\r\n')}`, 'utf16le'))), triggers);
+  });
+
+  for (const [text, message] of [
+    ['allow: [octocat]', /does not name one person/],
+    ['allow: ["github:*"]', /does not name one person/],
+    ['token: abc', /does not belong in a repository's file/],
+    ['remote: https://example.invalid/x.git', /never an address/],
+    ['words: 5', /must be at least 30/],
+    ['budget: { token: 5 }', /Did you mean "tokens"/],
+    ['rules: [{ lable: x, source: github, do: Fix it. }]', /Did you mean "label"/],
+    ['rules: [{ do: Fix it. }]', /would fit every event/],
+    ['rules: [{ source: github, label: , do: Fix it. }]', /"label" has no value/],
+    ['rules: [{ label: x }]', /needs "do"/],
+    ['rules: [{ source: gitlab, do: Fix it. }]', /is no source/],
+    ['rules: [{ label: x, do: Fix it., machine: ssh host }]', /not a machine's name/],
+  ]) {
+    it(`refuse ${text}`, () => {
+      const problems = readConfig(file('c', `triggers:\n  ${text}`)).problems.map(describeProblem);
+      assert.equal(problems.length, 1, problems.join('\n'));
+      assert.match(problems[0], message);
+    });
+  }
+});
