@@ -55,6 +55,11 @@ const GROUPS: Record<string, Record<string, string[]>> = {
   'On a server': {
     executor: ['~/shop'],
   },
+  'Start missions from events': {
+    serve: ['--yes --detach', '--stop'],
+    inbox: ['"Totals must be in cents" --follow', '--to task-1 "Keep the old export names"'],
+    router: ['T12', 'task-1 --json'],
+  },
   'When it struggles': {
     context: ['--ask'],
     compact: ['--now'],
