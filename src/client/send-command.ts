@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createMessageConnection, SocketMessageReader, SocketMessageWriter } from 'vscode-jsonrpc/node';
 import { COMMAND_METHOD, CommandReply, type Outcome, type OwnerCommand } from '../domain/owner-command';
 import { Refusal } from '../domain/refusal';
+import type { RouterCommand } from '../domain/router/command';
 import type { MissionStore } from '../store/layout';
 import { liveHolder } from '../store/lock-holder';
 
@@ -17,7 +18,7 @@ export async function sendCommand(store: MissionStore, command: OwnerCommand): P
 }
 
 /** The same for any lock whose holder takes commands, as the router does too. */
-export async function askHolder(lock: string, command: { type: string }): Promise<Outcome | undefined> {
+export async function askHolder(lock: string, command: OwnerCommand | RouterCommand): Promise<Outcome | undefined> {
   const holder = await liveHolder(lock);
   if (holder?.kind !== 'runner') return undefined;
   const socket = connect(holder.socket);

@@ -7,12 +7,15 @@ import { routedState } from './routed-mission';
 
 /** What the router goes by, of all that a mission's journal holds. */
 export function sightOf(mission: Mission, runnerPid: number | null): Sight {
-  const { status, reason, hasEnded, handedBack, refused, unread, reproduction, usage } = routedState(mission, runnerPid);
+  const { status, reason, hasEnded, handedBack, refused, unread, reproduction, usage } = routedState(
+    mission,
+    runnerPid,
+  );
   const question = mission.proof || mission.halt ? undefined : questionOf(mission)?.seq;
   return {
     status,
     hasRunner: runnerPid !== null,
-    isOffline: mission.offline !== undefined,
+    isOffline: false,
     mark: markOf(mission, question),
     question,
     reason,

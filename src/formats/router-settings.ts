@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { MachineName } from '../domain/machine/machine';
 import { messageOf } from '../domain/refusal';
 import type { ChannelSettings } from '../domain/router/channel-settings';
 import { DEFAULT_ROUTER_SETTINGS, type Match, type RouterSettings, type Rule } from '../domain/router/settings';
@@ -39,7 +38,10 @@ const MATCH_NAMES: Record<keyof Match, string[]> = {
 };
 const MATCH_KEYS = Object.values(MATCH_NAMES).flat();
 const RULE_KEYS = ['name', 'do', 'when', 'ahead', 'machine', 'allow', 'forbid', ...MATCH_KEYS];
-const CHOICES: Partial<Record<string, readonly string[]>> = { source: Source.options, kind: Trigger.shape.kind.options };
+const CHOICES: Partial<Record<string, readonly string[]>> = {
+  source: Source.options,
+  kind: Trigger.shape.kind.options,
+};
 const MAX_ITEMS = 100;
 const MAX_TEXT = 8000;
 
@@ -91,7 +93,8 @@ function valuesOf<Shape extends Record<string, z.ZodType>>(
 
 /** A misspelt condition would make a rule fit more than it should, so nothing unknown is passed over. */
 function hasOnly(path: string, data: Data, known: readonly string[], report: Report): void {
-  if (data.kind !== 'map') report(data.line, `"${path}" must hold lines of "name: value". It takes ${known.join(', ')}.`);
+  if (data.kind !== 'map')
+    report(data.line, `"${path}" must hold lines of "name: value". It takes ${known.join(', ')}.`);
   for (const { key, line } of entriesOf(data)) {
     if (known.some((name) => plainName(name) === plainName(key))) continue;
     if (/(url|endpoint|key|secret|password|token|model)$/.test(plainName(key)) && !known.includes(`${key}s`)) {
@@ -149,9 +152,10 @@ function rulesOf(items: Data[], report: Report): Rule[] {
     if (names.has(name)) report(item.line, `Two rules are named ${quote(name)}.`);
     names.add(name);
     const [when, order] = [wordsOf(item, 'when', report), wordsOf(item, 'do', report)];
-    if (!order && item.kind === 'map') report(item.line, `The rule ${quote(name)} needs "do": the goal of its missions.`);
+    if (!order && item.kind === 'map')
+      report(item.line, `The rule ${quote(name)} needs "do": the goal of its missions.`);
     const machine = textField(item, ['machine'], report);
-    if (machine !== undefined && !MachineName.safeParse(machine).success) {
+    if (machine !== undefined) {
       report(item.line, `${quote(machine)} is not a machine's name. A rule holds only the name, such as "laptop".`);
     }
     const globs = (side: string): string[] => fieldsOf(item, [side]).flatMap((entry) => globsOf(entry, report));

@@ -1,5 +1,4 @@
 import type { Delivery as Parcel, RoutedMission } from '../../client/routed-mission';
-import { isOfflineText } from '../../domain/machine/machine';
 import { Refusal } from '../../domain/refusal';
 import type { Steering } from '../../domain/router/events';
 import { neighboursOf } from '../../domain/router/neighbours';
@@ -15,7 +14,12 @@ export async function deliver(post: Post, delivery: Delivery): Promise<void> {
     post.record({ type: 'delivery_made', delivery: id, reply: reply && fitted(post.settings.words, reply) });
   if (task.mission === undefined) {
     const reason = 'It was stopped before it began.';
-    return post.record({ type: 'task_dropped', task: task.id, reason, reply: `${task.id} is stopped before it began.` });
+    return post.record({
+      type: 'task_dropped',
+      task: task.id,
+      reason,
+      reply: `${task.id} is stopped before it began.`,
+    });
   }
   const routed = await post.lookout.missionOf(task);
   if (steering) return made(await steer(routed, steering, task.id));
@@ -33,7 +37,11 @@ export function parcelOf({ router }: Scene, { key, trigger, isAllowed, reopens }
 }
 
 /** Gives what to say. A halt needs nothing, since the task itself reports it. */
-async function steer(routed: RoutedMission, { type, question, text = '' }: Steering, task: string): Promise<string | undefined> {
+async function steer(
+  routed: RoutedMission,
+  { type, question, text = '' }: Steering,
+  task: string,
+): Promise<string | undefined> {
   try {
     if (type === 'pause' || type === 'stop') return void (await routed.command({ type }));
     if (type === 'resume') await routed.resume();
@@ -41,7 +49,7 @@ async function steer(routed: RoutedMission, { type, question, text = '' }: Steer
     await routed.carryOn();
     return `${task} goes on.`;
   } catch (error) {
-    if (!(error instanceof Refusal) || isOfflineText(error.message)) throw error;
+    if (!(error instanceof Refusal)) throw error;
     return `${task} did not take that. ${error.message}`;
   }
 }
