@@ -15,7 +15,7 @@ export function sightOf(mission: Mission, runnerPid: number | null): Sight {
   return {
     status,
     hasRunner: runnerPid !== null,
-    isOffline: false,
+    isOffline: mission.offline !== undefined,
     mark: markOf(mission, question),
     question,
     reason,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { MachineName } from '../domain/machine/machine';
 import { messageOf } from '../domain/refusal';
 import type { ChannelSettings } from '../domain/router/channel-settings';
 import { DEFAULT_ROUTER_SETTINGS, type Match, type RouterSettings, type Rule } from '../domain/router/settings';
@@ -155,7 +156,7 @@ function rulesOf(items: Data[], report: Report): Rule[] {
     if (!order && item.kind === 'map')
       report(item.line, `The rule ${quote(name)} needs "do": the goal of its missions.`);
     const machine = textField(item, ['machine'], report);
-    if (machine !== undefined) {
+    if (machine !== undefined && !MachineName.safeParse(machine).success) {
       report(item.line, `${quote(machine)} is not a machine's name. A rule holds only the name, such as "laptop".`);
     }
     const globs = (side: string): string[] => fieldsOf(item, [side]).flatMap((entry) => globsOf(entry, report));

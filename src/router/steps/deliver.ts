@@ -1,4 +1,5 @@
 import type { Delivery as Parcel, RoutedMission } from '../../client/routed-mission';
+import { isOfflineText } from '../../domain/machine/machine';
 import { Refusal } from '../../domain/refusal';
 import type { Steering } from '../../domain/router/events';
 import { neighboursOf } from '../../domain/router/neighbours';
@@ -49,7 +50,7 @@ async function steer(
     await routed.carryOn();
     return `${task} goes on.`;
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof Refusal) || isOfflineText(error.message)) throw error;
     return `${task} did not take that. ${error.message}`;
   }
 }

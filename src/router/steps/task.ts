@@ -1,5 +1,6 @@
 import { RoutedMission } from '../../client/routed-mission';
 import { sightOf } from '../../client/sight';
+import { isOfflineText } from '../../domain/machine/machine';
 import { messageOf, Refusal } from '../../domain/refusal';
 import { nextTry, type TaskStep } from '../../domain/router/due-steps';
 import { isSilent, sourceOfThread, type Task } from '../../domain/router/state';
@@ -12,6 +13,7 @@ import { deliver, parcelOf } from './deliver';
 import { publish } from './publish';
 
 const MAX_TRIES = 4;
+const OFFLINE_MS = 30_000;
 
 /** Each effect on a mission can be repeated without harm, so its outcome is simply recorded after it. */
 export async function takeTaskStep(post: Post, step: TaskStep): Promise<void> {
@@ -22,7 +24,7 @@ export async function takeTaskStep(post: Post, step: TaskStep): Promise<void> {
     const { task } = step;
     const [reason, now] = [messageOf(error), post.scene().now];
     // An outage ends by itself, however long it takes.
-    const waitMs = error instanceof Postponed ? error.seconds * 1000 : undefined;
+    const waitMs = error instanceof Postponed ? error.seconds * 1000 : isOfflineText(reason) ? OFFLINE_MS : undefined;
     const isFinal = task.failures + 1 >= MAX_TRIES || (step.kind === 'launch' && error instanceof Refusal);
     if (waitMs === undefined && isFinal && giveUp(post, step, reason)) return;
     const until = waitMs === undefined ? nextTry(now, task.failures) : now + Math.max(waitMs, 1000);
@@ -67,7 +69,7 @@ async function perform(post: Post, step: TaskStep): Promise<void> {
 
 async function launch(post: Post, task: Task): Promise<void> {
   const { settings, options, scope } = post;
-  const { id, origin, goal, isAhead } = task;
+  const { id, origin, goal, isAhead, machine } = task;
   const { tokens, steps, minutes } = settings.ahead;
   const { id: mission, mission: state } = await RoutedMission.start(post.host, {
     key: `${id} ${origin.key}`,
@@ -79,6 +81,7 @@ async function launch(post: Post, task: Task): Promise<void> {
     target: settings.base,
     remote: settings.push || settings.pullRequests ? settings.remote : undefined,
     isAhead,
+    machine,
     // A repository's rule cannot widen what the owner allowed.
     scope: {
       allow: scope.allow.length > 0 ? scope.allow : task.scope.allow,
