@@ -29,9 +29,13 @@ export async function serve(flags: RunFlags & { stop?: boolean }): Promise<numbe
   }
   readConfiguration(repository);
   const settings = readModelSettings(process.env);
-  const request = { settings, ...settingsIn(flags, repository), variables: withdrawVariables(process.env) };
+  const variables = withdrawVariables(process.env);
+  const request = { settings, ...settingsIn(flags, repository), machine: flags.machine, variables };
   if (!flags.detach) {
-    await run(repository, request, { notice: tell, onEvent: (event, router) => printRouterEvent(event, router, flags) });
+    await run(repository, request, {
+      notice: tell,
+      onEvent: (event, router) => printRouterEvent(event, router, flags),
+    });
     return EXIT.success;
   }
   const { notices, pid } = await startRouter({ script: __filename, folder: repository.root }, request);
@@ -64,7 +68,11 @@ export async function serveDetached(): Promise<number> {
   }
 }
 
-async function run(repository: Repository, request: ServeRequest, host: Pick<ServeHost, 'notice' | 'onEvent'>): Promise<void> {
+async function run(
+  repository: Repository,
+  request: ServeRequest,
+  host: Pick<ServeHost, 'notice' | 'onEvent'>,
+): Promise<void> {
   const ending = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => ending.abort());
   const router = await import('../router/serve');
@@ -77,5 +85,7 @@ export function printRouterEvent(event: RouterEvent, router: Router, { json }: J
   const line = describeRouterEvent(event, router);
   if (!line) return;
   const time = new Date(event.at).toTimeString().slice(0, 8);
-  printPainted(`${paint('dim', time)} ${paint('bold', line.who.padEnd(8))} ${paint(line.tone, oneLine(line.text, 1000))}`);
+  printPainted(
+    `${paint('dim', time)} ${paint('bold', line.who.padEnd(8))} ${paint(line.tone, oneLine(line.text, 1000))}`,
+  );
 }

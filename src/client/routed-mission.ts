@@ -39,6 +39,7 @@ export interface RoutedStart extends Route {
   /** The absolute paths of a plan that is written already. */
   contract?: string;
   features?: string;
+  machine?: string;
 }
 
 /** Where a routed mission stands, as far as the router acts on it. Events are named by their triggers' keys. */
@@ -80,11 +81,11 @@ export interface PullRequestText {
 export class RoutedMission {
   /** Starts the key's mission detached, in a worktree and on a branch of its own, unless there is one already. */
   static async start(host: MissionHost, start: RoutedStart): Promise<RoutedMission> {
-    const { title, request, scope = NO_SCOPE, options = {}, contract, features, ...route } = start;
+    const { title, request, scope = NO_SCOPE, options = {}, contract, features, machine, ...route } = start;
     const known = await RoutedMission.find(host, route.key);
     if (known) return known;
     const goal = { text: routedGoal({ title, request, isAhead: route.isAhead }) };
-    const launch = { type: 'start', goal, contract, features, worktree: true, route, scope, options } as const;
+    const launch = { type: 'start', goal, contract, features, worktree: true, machine, route, scope, options } as const;
     try {
       return await RoutedMission.open(host, (await startRunner(host.cli, { launch, settings: host.settings })).id);
     } catch (error) {

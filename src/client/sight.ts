@@ -1,5 +1,5 @@
 import type { Mission } from '../domain/mission';
-import { questionOf } from '../domain/question';
+import { isLeftToYes, questionOf } from '../domain/question';
 import type { Sight } from '../domain/router/scene';
 import { digestOf } from '../domain/text';
 import { describeProgress } from '../formats/record/figures';
@@ -11,7 +11,7 @@ export function sightOf(mission: Mission, runnerPid: number | null): Sight {
     mission,
     runnerPid,
   );
-  const question = mission.proof || mission.halt ? undefined : questionOf(mission)?.seq;
+  const question = mission.proof || mission.halt ? undefined : askedOf(mission);
   return {
     status,
     hasRunner: runnerPid !== null,
@@ -27,6 +27,11 @@ export function sightOf(mission: Mission, runnerPid: number | null): Sight {
       ...(hasEnded ? unread : []).map((key) => [key, { how: 'unread', reason: 'The mission ended first.' }] as const),
     ]),
   };
+}
+
+function askedOf(mission: Mission): number | undefined {
+  const question = questionOf(mission);
+  return question && !isLeftToYes(mission, question) ? question.seq : undefined;
 }
 
 function markOf({ proof, halt, slices }: Mission, question: number | undefined): string | undefined {

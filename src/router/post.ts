@@ -15,6 +15,7 @@ export interface Post {
   /** The owner's own, for every mission. */
   options: Partial<Options>;
   scope: Scope;
+  machine?: string;
   model: Model;
   prices: Options['prices'];
   channels: Channel[];

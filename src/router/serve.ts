@@ -72,6 +72,7 @@ export async function serve(request: ServeRequest, { cli, repository, ...host }:
           settings,
           options: request.options,
           scope,
+          machine: request.machine,
           model: openModel({ ...servedModel(request.settings, name), name }, { ...options, ...MODEL_LIMITS }),
           prices: options.prices,
           channels: opened.channels,
@@ -100,7 +101,9 @@ async function lockForRouter({ commonDir }: Repository): Promise<Beacon> {
     if (!holder) return beacon;
     if (holder.kind === 'runner' || tries === 400) {
       beacon.close();
-      throw new Refusal(`This repository has a router already (process ${holder.pid}). "longhaul serve --stop" ends it.`);
+      throw new Refusal(
+        `This repository has a router already (process ${holder.pid}). "longhaul serve --stop" ends it.`,
+      );
     }
     await sleep(25);
   }
@@ -111,11 +114,13 @@ function intakeOf(router: Router, record: (event: NewRouterEvent) => void): Inta
   return {
     take: (trigger) => settled(() => takeOnce(router, trigger, record)),
     cursor: (name) => router.cursors.get(name),
-    keepCursor: (name, value) => settled(() => router.cursors.get(name) === value || record({ type: 'cursor_kept', name, value })),
+    keepCursor: (name, value) =>
+      settled(() => router.cursors.get(name) === value || record({ type: 'cursor_kept', name, value })),
     warn(written) {
       const text = oneLine(written, 1000);
       const recent = router.warnings.filter(({ at }) => Date.now() - Date.parse(at) < WARNINGS.inMs);
-      if (recent.length < WARNINGS.most && !recent.some((each) => each.text === text)) record({ type: 'warning_given', text });
+      if (recent.length < WARNINGS.most && !recent.some((each) => each.text === text))
+        record({ type: 'warning_given', text });
     },
   };
 }

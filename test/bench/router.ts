@@ -31,8 +31,7 @@ async function passThrough(goal) {
       `  pass-through ${isOn ? 'on ' : 'off'}: ${judged} shown to the model, in ${routing.calls} calls of ` +
         `${figure(routing.tokens)} tokens; a message waits ${figure(mean)} ms, and 95% at most ${figure(waits[284])} ms`,
     );
-    const { lost, twice } = audit(CHAT, played);
-    goal(lost + twice === 0, `${lost} lost, ${twice} twice`);
+    expectWhole(goal, played);
     decisions.push(judged);
   }
   const saved = 1 - decisions[0] / decisions[1];
@@ -46,8 +45,18 @@ async function killed(goal) {
   while (during.size < KILLS - 10) during.add(Math.floor(random() * CHAT.length));
   // The last ten come while missions end and replies go out.
   const after = Array.from({ length: 10 }, (_, index) => CHAT.length + 2 * index + 1);
-  const { lost, twice } = audit(CHAT, await playChat({ chat: CHAT, kills: [...during, ...after], seed: 11, ...PACE }));
-  goal(lost + twice === 0, `${lost} messages, missions or replies lost, and ${twice} doubled`);
+  expectWhole(goal, await playChat({ chat: CHAT, kills: [...during, ...after], seed: 11, ...PACE }));
+}
+
+function expectWhole(goal, played) {
+  const { lost, twice } = audit(CHAT, played);
+  const faults = [...lost, ...twice];
+  goal(
+    faults.length === 0,
+    [`${lost.length} decisions, deliveries, missions or replies lost, and ${twice.length} doubled`, ...faults].join(
+      '; ',
+    ),
+  );
 }
 
 async function sideBySide(goal) {
@@ -68,7 +77,10 @@ async function fourMissions(missions) {
     await rig.serve('--yes');
     const start = Date.now();
     for (const part of parts) await rig.write(requestFor(part));
-    await rig.sees(({ replies }) => [...replies.values()].filter(({ text }) => /is done/.test(text)).length === 4, 1200);
+    await rig.sees(
+      ({ replies }) => [...replies.values()].filter(({ text }) => /is done/.test(text)).length === 4,
+      1200,
+    );
     return (Date.now() - start) / 1000;
   } finally {
     await rig.close();

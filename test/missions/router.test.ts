@@ -33,9 +33,14 @@ describe('the router', () => {
         router(request) {
           if (!/wish-blue/.test(batchIn(request)[0].text)) return ROLES.router(request);
           const found = /^- (task-\d+)/.exec(request.messages.findLast(({ role }) => role === 'tool')?.text ?? '');
-          return found ? routes(() => ({ action: 'deliver', tasks: [found[1]] }))(request) : call('recall', { id: 'the parts' });
+          return found
+            ? routes(() => ({ action: 'deliver', tasks: [found[1]] }))(request)
+            : call('recall', { id: 'the parts' });
         },
-        development: (request) => (hasLooked ? ROLES.development(request) : ((hasLooked = true), call('shell', { command: 'env | grep -c stand-in-; echo looked' }))),
+        development: (request) =>
+          hasLooked
+            ? ROLES.development(request)
+            : ((hasLooked = true), call('shell', { command: 'env | grep -c stand-in-; echo looked' })),
       }),
     );
     assert.match((await rig.cli('inbox', requestFor('a'))).stdout, /Stored as T1. It waits for "longhaul serve"/);
@@ -51,7 +56,10 @@ describe('the router', () => {
     assert.equal(git(rig.root, 'show', `${branch}:parts/a.txt`), 'ok\n');
     assert.equal(git(rig.root, 'show', 'main:parts/a.txt'), 'broken\n');
     assert.match(rig.requestsOf('development')[1].messages.at(-1).text, /^0\nlooked/m);
-    assert.deepEqual(rig.requestsOf('router').map(({ model }) => model), ['light']);
+    assert.deepEqual(
+      rig.requestsOf('router').map(({ model }) => model),
+      ['light'],
+    );
 
     const say = (message) => slack.deliver(rig.view.router.address, slack.event(message));
     await say({ ts: '1.1', user: 'U2', text: `<@UBOT> ${requestFor('a')}` });
@@ -61,17 +69,29 @@ describe('the router', () => {
     assert.match(slack.messages[1].text, /is done/);
     assert.equal(git(rig.root, 'show', `${branch}:parts/a.txt`), 'ok\nwish-blue\n');
 
-    const [why, overview, inbox] = await Promise.all([rig.cli('router', 'T4'), rig.cli('router', '--json'), rig.cli('inbox')]);
+    const [why, overview, inbox] = await Promise.all([
+      rig.cli('router', 'T4'),
+      rig.cli('router', '--json'),
+      rig.cli('inbox'),
+    ]);
     assert.match(why.stdout, /Ignored, by the rules: The sender is not allowed/);
     const [task, ...others] = JSON.parse(overview.stdout).tasks;
-    assert.deepEqual([task.status, task.branch, task.threads, others], ['done', branch, ['inbox:T1', 'inbox:T3', 'slack:C1/1.2'], []]);
+    assert.deepEqual(
+      [task.status, task.branch, task.threads, others],
+      ['done', branch, ['inbox:T1', 'inbox:T3', 'slack:C1/1.2'], []],
+    );
     assert.match(inbox.stdout, /You +Make parts[^]*Longhaul Taken on as task-1/);
     assert.match((await rig.cli('serve', '--stop')).stdout, /has stopped/);
   });
 
   it('acts ahead in silence, and speaks only of a fault that it reproduced', async () => {
     const slack = await kept(standInSlack());
-    const rule = (part) => ({ name: part, when: `Part ${part} is said to be broken.`, do: requestFor(part), ahead: true });
+    const rule = (part) => ({
+      name: part,
+      when: `Part ${part} is said to be broken.`,
+      do: requestFor(part),
+      ahead: true,
+    });
     const rig = await kept(
       routerRig({
         triggers: { slack: true, listen: 0, rules: [rule('a'), rule('sound')], ahead: { steps: 30 } },
@@ -81,14 +101,23 @@ describe('the router', () => {
       }),
     );
     await rig.serve('--yes');
-    for (const [ts, part] of [['1.1', 'sound'], ['1.2', 'a']]) {
-      await slack.deliver(rig.view.router.address, slack.event({ ts, user: 'U2', text: `I think part ${part} is off` }));
+    for (const [ts, part] of [
+      ['1.1', 'sound'],
+      ['1.2', 'a'],
+    ]) {
+      await slack.deliver(
+        rig.view.router.address,
+        slack.event({ ts, user: 'U2', text: `I think part ${part} is off` }),
+      );
     }
     const { worktree, dropped } = await rig.sees(({ tasks }) => tasks.get('task-1')?.dropped && tasks.get('task-1'));
     assert.match(dropped, /did not reproduce/);
     assert.ok(!existsSync(worktree));
     await rig.sees(({ tasks, outbox }) => tasks.get('task-2')?.report && outbox.size === 0);
-    assert.deepEqual(slack.messages.map(({ thread_ts }) => thread_ts), ['1.2']);
+    assert.deepEqual(
+      slack.messages.map(({ thread_ts }) => thread_ts),
+      ['1.2'],
+    );
     assert.match(slack.messages[0].text, /^Nobody asked.* reproduced and fixed.* not merged/);
     assert.equal((await rig.missionOf('task-2')).mission.options.maxSteps, 30);
   });
@@ -109,7 +138,13 @@ describe('the router', () => {
     master.open();
     await rig.hears(/task-2.* is done/);
     const { decisions } = rig.view.router.triggers.get('T2');
-    assert.deepEqual(decisions.map(({ by, tasks }) => [by, ...tasks]), [['thread', 'task-1'], ['model', 'task-2']]);
+    assert.deepEqual(
+      decisions.map(({ by, tasks }) => [by, ...tasks]),
+      [
+        ['thread', 'task-1'],
+        ['model', 'task-2'],
+      ],
+    );
     assert.match(batchIn(rig.requestsOf('router')[1])[0].entry, /task-1 handed it back.*about another part/);
     const [first, second] = [await rig.missionOf('task-1'), await rig.missionOf('task-2')];
     assert.ok(first.mission.proof.end.at <= second.mission.startedAt);
@@ -118,6 +153,6 @@ describe('the router', () => {
   it('loses and repeats nothing when it is killed', async () => {
     const chat = chatOf({ messages: 16, requests: 2, inThreads: 0.5, seed: 3 });
     const played = await playChat({ chat, gapMs: 20, routingMs: 50, kills: [0, 9, 17] });
-    assert.deepEqual(audit(chat, played), { lost: 0, twice: 0 });
+    assert.deepEqual(audit(chat, played), { lost: [], twice: [] });
   });
 });

@@ -28,7 +28,9 @@ export function chatOf({ messages, requests, inThreads, seed }) {
 /** It passes a detail to the task of its thread, as an attentive model would. */
 const attentive = routes(({ text, thread }, { messages: [{ text: brief }] }) => {
   if (!text.includes('One more detail')) return undefined;
-  const [, task] = new RegExp(`^- (task-\\d+) .* in ${thread}\\.`, 'm').exec(brief) ?? new RegExp(`^## (T\\d+):.* in ${thread}, addressed`, 'm').exec(brief);
+  const [, task] =
+    new RegExp(`^- (task-\\d+) .* in ${thread}\\.`, 'm').exec(brief) ??
+    new RegExp(`^## (T\\d+):.* in ${thread}, addressed`, 'm').exec(brief);
   return { action: 'deliver', tasks: [task] };
 });
 
@@ -60,7 +62,8 @@ export async function playChat({ chat, triggers = {}, gapMs = 0, routingMs = 0, 
     for (const [index, message] of chat.entries()) {
       if (kills.includes(index)) killing = killing.then(() => kill(4 * gapMs + routingMs));
       const event = slack.event(message);
-      while ((await slack.deliver(rig.view.router.address, event).catch(() => undefined))?.status !== 200) await sleep(50);
+      while ((await slack.deliver(rig.view.router.address, event).catch(() => undefined))?.status !== 200)
+        await sleep(50);
       // Slack also repeats an event whose acknowledgement it missed.
       if (random() < 0.1) await slack.deliver(rig.view.router.address, event, { retry: 1 }).catch(() => undefined);
       await sleep(gapMs);
@@ -84,19 +87,34 @@ export async function playChat({ chat, triggers = {}, gapMs = 0, routingMs = 0, 
   }
 }
 
-/** Counts what is missing or doubled, from the missions' own journals and from what the stand-in Slack received. */
+/** Lists what is missing or doubled, from the missions' own journals and from what the stand-in Slack received. */
 export function audit(chat, { router, missions, posted }) {
-  const tally = { lost: 0, twice: 0 };
-  const expectOne = (count) => void (count === 0 ? tally.lost++ : (tally.twice += count - 1));
-  const arrivals = missions.flatMap(({ mission }) => mission.arrivals.map(({ key }) => ({ key, home: mission.origin.thread })));
+  const tally = { lost: [], twice: [] };
+  const expectOne = (what, { length }) => void (length === 1 || tally[length === 0 ? 'lost' : 'twice'].push(what));
+  const arrivals = missions.flatMap(({ mission }) =>
+    mission.arrivals.map(({ key }) => ({ key, home: mission.origin.thread })),
+  );
   for (const { ts, thread_ts = ts, is } of chat) {
     const [key, thread] = [`slack:C1/${ts}`, `slack:C1/${thread_ts}`];
-    expectOne([...router.triggers.values()].filter((each) => each.key === key && each.decisions.length > 0).length);
-    if (is !== 'talk') expectOne(arrivals.filter((each) => each.key.split('#')[0] === key && each.home === thread).length);
+    expectOne(
+      `the decision on ${key}`,
+      [...router.triggers.values()].filter((each) => each.key === key && each.decisions.length > 0),
+    );
+    if (is === 'talk') continue;
+    expectOne(
+      `the delivery of ${key}`,
+      arrivals.filter((each) => each.key.split('#')[0] === key && each.home === thread),
+    );
     if (is !== 'request') continue;
-    expectOne(missions.filter(({ mission }) => mission.origin.thread === thread && mission.proof).length);
-    for (const said of [/^Taken on/, /is done/]) {
-      expectOne(posted.filter((each) => each.thread_ts === ts && said.test(each.text)).length);
+    expectOne(
+      `the mission for ${key}`,
+      missions.filter(({ mission }) => mission.origin.thread === thread && mission.proof),
+    );
+    for (const said of ['Taken on', 'is done']) {
+      expectOne(
+        `"${said}" in ${thread}`,
+        posted.filter((each) => each.thread_ts === ts && each.text.includes(said)),
+      );
     }
   }
   return tally;

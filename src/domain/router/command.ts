@@ -24,6 +24,8 @@ export const ServeRequest = z.object({
   settings: ModelSettings,
   options: Options.partial(),
   scope: Scope,
+  /** For the tasks whose rule names none. */
+  machine: z.string().optional(),
   variables: z.record(z.string(), z.string()),
 });
 export type ServeRequest = z.infer<typeof ServeRequest>;
@@ -40,7 +42,11 @@ export function inboxTrigger(router: Router, { key, text, to }: InboxMessage): T
 
 function inboxThread(router: Router, to: string): string {
   const found = lookUp(router, to);
-  const threads = !found ? [] : found.kind === 'task' ? found.task.threads : [found.kind === 'thread' ? found.thread.id : found.trigger.thread];
+  const threads = !found
+    ? []
+    : found.kind === 'task'
+      ? found.task.threads
+      : [found.kind === 'thread' ? found.thread.id : found.trigger.thread];
   const thread = threads.findLast((each) => sourceOfThread(each) === 'inbox');
   if (thread) return thread;
   throw new Refusal(`"${to}" has no thread in the Inbox. Write a new message, and name the task in it.`);

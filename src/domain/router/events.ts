@@ -84,7 +84,8 @@ export const RouterEvent = z.discriminatedUnion('type', [
   /** The proven tree, with the target branch in it, is on the mission's branch. */
   event('branch_committed', { task, mark, branch: z.string(), commit: z.string(), isPushed: z.boolean() }),
   event('pull_opened', { task, mark, thread: z.string(), url: z.string() }),
-  event('publishing_failed', { task, mark, reason: z.string() }),
+  /** With no reason, there was nothing to publish: the target branch has all of its work. */
+  event('publishing_failed', { task, mark, reason: z.string().optional() }),
 
   event('delivery_made', { delivery: z.string(), reply: z.string().optional() }),
   event('delivery_returned', { delivery: z.string(), how: z.enum(['handed_back', 'unread']), reason: z.string() }),

@@ -65,7 +65,7 @@ export interface Task extends Order {
   report?: { mark: string; seq: number; text: string; question?: number };
   committed?: { mark: string; branch: string; commit: string; isPushed: boolean };
   pull?: { mark: string; thread: string; url: string; isNew: boolean };
-  unpublished?: { mark: string; reason: string };
+  unpublished?: { mark: string; reason?: string };
 }
 
 /** One trigger on its way to one task. */

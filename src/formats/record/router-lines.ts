@@ -38,10 +38,14 @@ export function describeRouterEvent(event: RouterEvent, router: Router): EventLi
     case 'pull_opened':
       return line(event.task, `Its pull request is ${event.url}`);
     case 'publishing_failed':
+      if (event.reason === undefined) return undefined;
       return line(event.task, `Its result could not be published. ${event.reason}`, 'bad');
     case 'delivery_returned': {
       const { task, trigger } = router.deliveries.get(event.delivery) ?? {};
-      return task && line(task.id, `${event.how === 'unread' ? 'Did not read' : 'Handed back'} ${trigger?.id}. ${event.reason}`);
+      return (
+        task &&
+        line(task.id, `${event.how === 'unread' ? 'Did not read' : 'Handed back'} ${trigger?.id}. ${event.reason}`)
+      );
     }
     case 'reply_postponed':
     case 'reply_dropped': {

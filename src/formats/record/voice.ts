@@ -29,7 +29,11 @@ export function voiceOf(task: Task, mission: Mission, mark: string, words: numbe
   if (halt?.status === 'stopped') return fitted(words, `${name} is stopped, and not done.`);
   if (halt?.status === 'paused') {
     const goOn = halt.cause === 'owner' ? `Reply "resume ${id}" to go on.` : details;
-    return fitted(words, `${name} ${PAUSES[halt.cause]} ${isPrivate && halt.cause !== 'owner' ? halt.reason : ''}`, goOn);
+    return fitted(
+      words,
+      `${name} ${PAUSES[halt.cause]} ${isPrivate && halt.cause !== 'owner' ? halt.reason : ''}`,
+      goOn,
+    );
   }
   if (halt) return fitted(words, `${name} is blocked. ${halt.reason}`, `Give advice here, then reply "resume ${id}".`);
   if (!question || mark.startsWith('stalled')) {
@@ -58,6 +62,7 @@ function whereItIs({ id, pull, committed, unpublished }: Task, mark: string, isP
   if (pull?.mark === mark) return `Pull request: ${pull.url}`;
   const branch = committed?.mark === mark ? `It is on the branch ${committed.branch}, not merged.` : '';
   if (unpublished?.mark !== mark) return branch;
+  if (unpublished.reason === undefined) return 'The target branch has all of it already, so nothing was pushed.';
   const why = isPrivate ? fitted(20, unpublished.reason) : `See why: longhaul router ${id}`;
   return `${branch} ${branch ? 'It has no pull request.' : 'It could not be put on its branch.'} ${why}`;
 }

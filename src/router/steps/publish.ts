@@ -1,3 +1,4 @@
+import type { RoutedMission } from '../../client/routed-mission';
 import { Refusal } from '../../domain/refusal';
 import type { Task } from '../../domain/router/state';
 import type { Post } from '../post';
@@ -7,11 +8,12 @@ export async function publish(post: Post, task: Task, mark: string): Promise<voi
   const { push, pullRequests, channels } = post.settings;
   const routed = await post.lookout.missionOf(task);
   if (task.committed?.mark !== mark) {
-    const { proof, branch = '' } = await routed.mergeTarget();
-    // The merge has reopened it, and it comes back here once its gate has passed on the merged tree.
-    if (`done:${proof}` !== mark) return;
     const isPushed = push || pullRequests;
-    const commit = isPushed ? (await routed.push()).commit : await routed.commit();
+    const result = await (isPushed ? routed.publish() : commitOnly(routed));
+    // It comes back here once its gate has passed on the merged tree.
+    if (result.kind === 'reopened') return;
+    if (result.kind === 'unchanged') return post.record({ type: 'publishing_failed', task: task.id, mark });
+    const { branch, commit } = result;
     post.record({ type: 'branch_committed', task: task.id, mark, branch, commit, isPushed });
   }
   if (!pullRequests) return;
@@ -20,4 +22,11 @@ export async function publish(post: Post, task: Task, mark: string): Promise<voi
   if (!github?.openPullRequest || !repository) throw new Refusal('No GitHub repository is set up.');
   const opened = await github.openPullRequest({ ...routed.pullRequest(), title: task.title, repository }, post.signal);
   post.record({ type: 'pull_opened', task: task.id, mark, thread: opened.thread, url: opened.url });
+}
+
+async function commitOnly(
+  routed: RoutedMission,
+): Promise<{ kind: 'reopened' } | { kind: 'committed'; branch: string; commit: string }> {
+  const { proof, branch = '' } = await routed.mergeTarget();
+  return proof === undefined ? { kind: 'reopened' } : { kind: 'committed', branch, commit: await routed.commit() };
 }

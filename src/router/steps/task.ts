@@ -69,7 +69,7 @@ async function perform(post: Post, step: TaskStep): Promise<void> {
 
 async function launch(post: Post, task: Task): Promise<void> {
   const { settings, options, scope } = post;
-  const { id, origin, goal, isAhead, machine } = task;
+  const { id, origin, goal, isAhead, machine = post.machine } = task;
   const { tokens, steps, minutes } = settings.ahead;
   const { id: mission, mission: state } = await RoutedMission.start(post.host, {
     key: `${id} ${origin.key}`,
