@@ -17,6 +17,7 @@ import { describeActivity, describeForecast, describeProgress, describeSpending 
 import { unfinishedHooks } from '../formats/record/hook-lines';
 import { reportPage } from '../formats/record/proof-pages';
 import { describeParked, nextMove } from '../formats/record/status-pages';
+import { arrivalFacts, branchFacts } from '../formats/record/thread-lines';
 import { plainWorkspace } from '../runner/launch';
 import { previewOffer } from '../runner/notes/plan-edits';
 import { outputOf } from '../store/evidence-files';
@@ -70,6 +71,8 @@ export async function status(id: string | undefined, { json }: Flags): Promise<n
           ),
           ...rows('Findings', report.findings.map(describeFinding)),
           ...rows('Worth knowing', [...caveatsOf(mission), ...(runnerPid === null ? unfinishedHooks(mission) : [])]),
+          ...rows('Origin and branch', branchFacts(mission)),
+          ...rows('Outside events', arrivalFacts(mission, 10)),
           ...rows('Slices', mission.slices.map(describeSlice)),
           ...rows(
             'Not in the snapshots',

@@ -5,8 +5,10 @@ import type { ModelSettings } from '../domain/model-settings';
 import type { Options } from '../domain/options';
 import type { Outcome, OwnerCommand } from '../domain/owner-command';
 import type { Scope } from '../domain/plan';
+import { isLeftToYes } from '../domain/question';
 import { Refusal } from '../domain/refusal';
 import { isInterrupted, type Status, statusOf } from '../domain/status';
+import { isForModels } from '../domain/threads/arrival';
 import { overlapBetween } from '../domain/threads/overlap';
 import type { Reproduction } from '../domain/threads/reproduction';
 import type { Delivery, Route } from '../domain/threads/route';
@@ -216,17 +218,22 @@ export function routedState(mission: Mission, runnerPid: number | null): RoutedS
   const { origin, proof, pushed, arrivals, discarded, spent } = mission;
   const having = (state: Received['state']): Received[] => arrivals.filter((each) => each.state === state);
   const withReason = ({ key, reason = '' }: Received): { key: string; reason: string } => ({ key, reason });
+  const { question, halt } = mission;
+  // The runner answers such a question itself, in its next step.
+  const isPassing = !proof && !halt && question !== undefined && isLeftToYes(mission, question);
   return {
-    ...statusOf(mission),
+    ...(isPassing ? { status: 'running' } : statusOf(mission)),
     hasEnded: hasEnded(mission),
-    needsRunner: isInterrupted(mission, runnerPid),
+    needsRunner: isPassing ? runnerPid === null : isInterrupted(mission, runnerPid),
     proof: proof?.id,
     branch: origin?.branch,
     target: origin?.target,
     pushed: pushed?.commit,
     reproduction: reproductionIn(mission),
     isDiscarded: discarded !== undefined,
-    read: having('read').map(({ key }) => key),
+    read: having('read')
+      .filter((each) => each.isOpening || isForModels(each))
+      .map(({ key }) => key),
     handedBack: having('handed_back').map(withReason),
     refused: having('refused').map(withReason),
     unread: having('unread').flatMap(({ key, isOpening }) => (isOpening ? [] : key)),

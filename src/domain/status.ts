@@ -15,6 +15,7 @@ import type { FeatureStatus, Scope } from './plan';
 import { describeQuestion, questionOf } from './question';
 import type { Forecast } from './spending/events';
 import { forecastOf } from './spending/forecast';
+import type { Received } from './threads/state';
 
 export type Status = 'planning' | 'running' | 'waiting' | 'paused' | 'blocked' | 'stopped' | 'done';
 export type AssertionStatus = 'pending' | 'passed' | 'failed' | 'waived';
@@ -75,6 +76,9 @@ export interface StatusReport {
   worktree: string | null;
   /** The machine that has the code, unless it is this one. `offline` is set while a runner waits for it. */
   machine: { name: string; root: string; offline: { since: string; reason: string } | null } | null;
+  /** Only of a mission that the router started. */
+  origin: { key: string; thread: string; branch: string; target: string; pushed: string | null } | null;
+  events: Pick<Received, 'id' | 'key' | 'state' | 'reason' | 'feature'>[];
   context: { tokens: number; window: number; compactsOver: number };
   /** The features that wait for a person while others go on. */
   parked: { feature: string; reason: string }[];
@@ -90,6 +94,7 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
   const { steps, milliseconds, byRole } = mission.spent;
   const { machine } = mission;
   const offline = runnerPid === null ? null : (mission.offline ?? null);
+  const { origin, pushed, arrivals } = mission;
   return {
     id: mission.id,
     title: mission.plan.goal.title,
@@ -119,6 +124,16 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
     skipped: mission.skipped,
     worktree: mission.place?.root ?? null,
     machine: machine ? { name: machine.name, root: machine.repository.root, offline } : null,
+    origin: origin
+      ? {
+          key: origin.key,
+          thread: origin.thread,
+          branch: origin.branch,
+          target: origin.target,
+          pushed: pushed?.commit ?? null,
+        }
+      : null,
+    events: arrivals.map(({ id, key, state, reason, feature }) => ({ id, key, state, reason, feature })),
     context: contextReport(mission),
     parked: [...mission.parked].map(([feature, reason]) => ({ feature, reason })),
     recoveries: mission.recoveries,

@@ -28,11 +28,11 @@ export function arrivalsFor(mission: Mission, role: Role): Received[] {
   const eligible = [...later.filter(counts), ...heard];
   const isWorkedOn = ({ feature }: Received): boolean =>
     feature !== undefined && feature === mission.slices.at(-1)?.feature;
-  const read = later.filter((each) => each.state === 'read' && eligible.includes(each));
+  const read = eligible.filter(({ state }) => state === 'read');
   const shown = new Set([
     ...later.filter((each) => isWorkedOn(each) && each.state !== 'handed_back'),
     ...read.filter(counts).slice(-AT_ONCE),
-    ...read.slice(-AT_ONCE),
+    ...read.filter((each) => !counts(each)).slice(-AT_ONCE),
     ...(role === 'acceptance' ? [] : eligible.filter(({ state }) => state === 'unread').slice(0, AT_ONCE)),
   ]);
   return arrivals.filter((each) => each.isOpening || shown.has(each));

@@ -22,15 +22,18 @@ const MAX_REVIEWS = 10;
 
 /** Advances the mission as far as it can go, taking the owner's commands meanwhile. Closes the session. */
 export async function runMission(session: Session, settings: ModelSettings, how: Reconciling): Promise<void> {
+  let isLeaving = false;
   try {
     if (session.mission.proof) return;
-    serveCommands(session.beacon, (command) => obey(session, command));
+    // A command that gets no answer is given again, to whoever has the mission next.
+    serveCommands(session.beacon, (command) => (isLeaving ? new Promise(() => undefined) : obey(session, command)));
     const run = await onceReached(session, () => beginRun(session, settings), how.signal);
     if (!run) return;
     const endServers = await startServers(run, how.signal);
     const endings = [endServers, keepAwake(session), watchPitfalls(session), () => run.jobs.close()];
     await reconcile(run, how).finally(() => Promise.all(endings.map((end) => end())));
   } finally {
+    isLeaving = true;
     await session.close();
   }
 }

@@ -57,12 +57,12 @@ function applyArrivals(mission: Mission, event: Event): void {
   }
 }
 
-function markRead({ arrivals }: Mission, role: Role): void {
+function markRead({ arrivals, stage }: Mission, role: Role): void {
   for (const arrival of arrivals) {
     if (arrival.state !== 'unread' || arrival.toldTo !== role) continue;
     arrival.state = 'read';
     // It goes into the plan that Master is writing.
-    if (role === 'master') arrival.needsWork = false;
+    if (stage !== 'approved') arrival.needsWork = false;
   }
 }
 

@@ -32,7 +32,9 @@ export async function commitProof(session: Session): Promise<Outcome> {
   const since = (await workspace.changes(proof.snapshot, await workspace.snapshot())).map(({ path }) => path);
   const unproven = since.filter((path) => changed.includes(path) && (touched.has(path) || !churn.has(path)));
   if (unproven.length > 0)
-    throw new Refusal(`Nothing was committed, because ${someOf(unproven, 10)} changed after the gate had passed.`);
+    throw new Refusal(
+      `Nothing was committed, because ${someOf(unproven, 10)} changed after the gate had passed. Put that back, and try again.`,
+    );
   await site.moveBranch(worktreeOf(session), branch, commit);
   session.record({ type: 'proof_committed', snapshot: proof.snapshot, commit });
   return { text: `The proven tree is on ${branch}, as ${commit.slice(0, 12)}.` };
