@@ -52,7 +52,8 @@ async function* examine(): AsyncGenerator<Finding> {
     yield { name: 'model', status: 'failed', detail: messageOf(error) };
     return;
   }
-  for (const name of modelNames(settings)) yield await finding('model', () => tryModel(settings, name));
+  for (const name of new Set([...modelNames(settings), settings.router ?? settings.models.master]))
+    yield await finding('model', () => tryModel(settings, name));
 }
 
 async function tryModel(settings: ModelSettings, name: string): Promise<string> {

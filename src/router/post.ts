@@ -12,12 +12,13 @@ import type { Lookout } from './lookout';
 export interface Post {
   host: MissionHost;
   settings: Triggers;
+  /** What the repository sets for every mission. */
+  configured: Options;
   /** The owner's own, for every mission. */
   options: Partial<Options>;
   scope: Scope;
   machine?: string;
   model: Model;
-  prices: Options['prices'];
   channels: Channel[];
   lookout: Lookout;
   /** Ends the steps that can be cut short. */

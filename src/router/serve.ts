@@ -70,11 +70,11 @@ export async function serve(request: ServeRequest, { cli, repository, ...host }:
         {
           host: missionHost,
           settings,
+          configured: options,
           options: request.options,
           scope,
           machine: request.machine,
           model: openModel({ ...servedModel(request.settings, name), name }, { ...options, ...MODEL_LIMITS }),
-          prices: options.prices,
           channels: opened.channels,
           lookout,
           signal,

@@ -10,6 +10,7 @@ export class RouterJournal {
   readonly router: Router;
   private readonly lines: LineWriter;
   private seq: number;
+  private isClosed = false;
 
   constructor(store: RouterStore, notice: (text: string) => void) {
     if (!existsSync(store.journal)) LineWriter.create(store.journal, [ROUTER_HEADER]);
@@ -23,6 +24,7 @@ export class RouterJournal {
 
   /** The disk comes first: a trigger that could not be written must not count as known when it is sent again. */
   append(newEvent: NewRouterEvent, now: number): RouterEvent {
+    if (this.isClosed) throw new Error('The router has stopped.');
     const event = RouterEvent.parse({ seq: this.seq + 1, at: new Date(now).toISOString(), ...newEvent });
     this.lines.append(event, { durable: true });
     this.seq++;
@@ -31,6 +33,7 @@ export class RouterJournal {
   }
 
   close(): void {
+    this.isClosed = true;
     this.lines.close();
   }
 }

@@ -69,9 +69,10 @@ export async function playChat({ chat, triggers = {}, gapMs = 0, routingMs = 0, 
       await sleep(gapMs);
     }
     await killing;
-    await rig.sees(({ open }) => open.size === 0, 600);
+    const isPending = ({ state, task }) => state === 'due' && task.mission;
+    await rig.sees(({ open, deliveries }) => open.size === 0 && ![...deliveries.values()].some(isPending), 600);
     master.open();
-    const reports = ({ tasks }) => [...tasks.values()].filter(({ report }) => report).length;
+    const reports = ({ tasks }) => [...tasks.values()].filter(({ report }) => report?.mark.startsWith('done')).length;
     for (const late of kills.filter((index) => index >= chat.length)) {
       await rig.sees((state) => reports(state) >= Math.min(requests, late - chat.length), 1200);
       await kill(300);
@@ -92,7 +93,7 @@ export function audit(chat, { router, missions, posted }) {
   const tally = { lost: [], twice: [] };
   const expectOne = (what, { length }) => void (length === 1 || tally[length === 0 ? 'lost' : 'twice'].push(what));
   const arrivals = missions.flatMap(({ mission }) =>
-    mission.arrivals.map(({ key }) => ({ key, home: mission.origin.thread })),
+    mission.arrivals.filter(({ state }) => state === 'read').map(({ key }) => ({ key, home: mission.origin.thread })),
   );
   for (const { ts, thread_ts = ts, is } of chat) {
     const [key, thread] = [`slack:C1/${ts}`, `slack:C1/${thread_ts}`];

@@ -55,7 +55,8 @@ export function rulesFor(scene: Scene, trigger: Taken): Rule[] {
 export function ruleOn(scene: Scene, trigger: Taken, proposal: Proposal): Decision {
   const powers = powersOver(scene, trigger);
   const reason = oneLine(proposal.reason, 300);
-  const decided = (action: Action, reply?: string): Decision => decision(scene, trigger, 'model', action, reason, reply);
+  const decided = (action: Action, reply?: string): Decision =>
+    decision(scene, trigger, 'model', action, reason, reply);
   const overruled = (what: string): Decision =>
     ignored(scene, trigger, `The model proposed to ${what}. Its reason: ${reason}`);
   switch (proposal.action) {
@@ -70,7 +71,9 @@ export function ruleOn(scene: Scene, trigger: Taken, proposal: Proposal): Decisi
       return started(scene, trigger, 'model', rule, reason);
     }
     case 'deliver': {
-      const named = (proposal.tasks ?? []).flatMap((id) => scene.router.triggers.get(id)?.decisions.at(-1)?.tasks ?? id);
+      const named = (proposal.tasks ?? []).flatMap(
+        (id) => scene.router.triggers.get(id)?.decisions.at(-1)?.tasks ?? id,
+      );
       const tasks = powers.tasks.filter(({ id }) => named.includes(id));
       if (tasks.length === 0) return overruled(`pass it to ${oneLine(named.join(', '), 80)}, which cannot take it`);
       const isKnownHere = tasks.every((task) => task.threads.includes(trigger.thread) && !hasEnded(scene, task));
@@ -90,7 +93,14 @@ export function started(
 ): Decision {
   const order = orderFor(scene, trigger, rule);
   const wait = isBudgetSpent(scene) ? " It waits, since today's budget is spent." : '';
-  return decision(scene, trigger, by, { type: 'start', order }, reason, `Taken on as ${nextTaskId(scene.router)}.${wait}`);
+  return decision(
+    scene,
+    trigger,
+    by,
+    { type: 'start', order },
+    reason,
+    `Taken on as ${nextTaskId(scene.router)}.${wait}`,
+  );
 }
 
 export function ignored(scene: Scene, trigger: Taken, reason: string): Decision {
@@ -123,7 +133,9 @@ function orderFor({ settings }: Scene, trigger: Taken, rule: Rule | undefined): 
   const { id, kind, source, title, text } = trigger;
   const isOwn = source === 'schedule' || (!rule && isOwnWords(settings, trigger));
   const pointer = `This is about ${id}, which you are given as an outside event.`;
-  const words = isOwn ? [title, text, rule?.do] : [rule?.do ?? `Resolve the ${kind} that was handed to you.`, pointer];
+  // A comment carries the title of its issue, which somebody else may have written.
+  const own = ['comment', 'review'].includes(kind) ? [text] : [title, text];
+  const words = isOwn ? [...own, rule?.do] : [rule?.do ?? `Resolve the ${kind} that was handed to you.`, pointer];
   return {
     title: oneLine(title ?? '', MAX_TITLE) || summaryOf(trigger, MAX_TITLE) || `${kind} ${id}`,
     goal: words.filter(Boolean).join('\n\n'),

@@ -25,7 +25,11 @@ export async function deliver(post: Post, delivery: Delivery): Promise<void> {
   const routed = await post.lookout.missionOf(task);
   if (steering) return made(await steer(routed, steering, task.id));
   const { status } = await routed.deliver(parcelOf(post.scene(), delivery));
-  if (reopens) await (status === 'stopped' ? routed.resume() : routed.carryOn());
+  if (reopens && task.isAhead && delivery.isAllowed) {
+    // Somebody has asked now, so the small budget for acting ahead no longer holds.
+    const { maxTokens, maxSteps, maxMinutes } = { ...post.configured, ...post.options };
+    await routed.resume({ maxTokens, maxSteps, maxMinutes });
+  } else if (reopens) await (status === 'stopped' ? routed.resume() : routed.carryOn());
   made();
 }
 

@@ -28,12 +28,15 @@ export async function judge(post: Post, triggers: Taken[]): Promise<void> {
     return post.record({ type: 'routing_failed', reason: error.message, until: nextTry(now, router.routing.failures) });
   }
   for (const [index, trigger] of triggers.entries()) {
-    if (!proposals.has(trigger.id) && !sift(post.scene(), trigger) && triggers.length > 1) return judgeApart(post, triggers.slice(index));
+    if (!proposals.has(trigger.id) && !sift(post.scene(), trigger) && triggers.length > 1)
+      return judgeApart(post, triggers.slice(index));
     const [scene, proposal] = [post.scene(), proposals.get(trigger.id)];
     // An earlier decision of this batch may have given the thread a subscriber.
     const decision =
       sift(scene, trigger) ??
-      (proposal ? ruleOn(scene, trigger, proposal) : ignored(scene, trigger, 'The light model gave no decision on it.'));
+      (proposal
+        ? ruleOn(scene, trigger, proposal)
+        : ignored(scene, trigger, 'The light model gave no decision on it.'));
     post.record({ type: 'trigger_decided', trigger: trigger.id, decision });
   }
 }
@@ -49,13 +52,16 @@ async function judgeApart(post: Post, triggers: Taken[]): Promise<void> {
 }
 
 async function ask(post: Post, bench: Bench): Promise<void> {
-  const { model, signal, prices } = post;
+  const { model, signal, configured } = post;
   const ids = bench.triggers.map(({ id }) => id);
   const prefix = { system: systemPrompt(post.settings), tools: TOOLS.map(specOf) };
   const messages: Message[] = [{ role: 'user', text: batchBrief(post.scene(), bench.triggers) }];
   for (let requests = 0; requests < MAX_REQUESTS; requests++) {
-    const { message, usage, finish } = await model.complete({ ...prefix, messages }, { signal, onRetry: () => undefined });
-    post.record({ type: 'model_asked', triggers: ids, usage: priced(usage, prices[model.name]) });
+    const { message, usage, finish } = await model.complete(
+      { ...prefix, messages },
+      { signal, onRetry: () => undefined },
+    );
+    post.record({ type: 'model_asked', triggers: ids, usage: priced(usage, configured.prices[model.name]) });
     if (finish === 'filtered') return;
     if (message.text || message.calls.length > 0) messages.push(message);
     for (const [index, call] of message.calls.entries()) {

@@ -5,7 +5,14 @@ import { applyToRouter } from '../../../src/domain/router/fold';
 import { DEFAULT_ROUTER_SETTINGS } from '../../../src/domain/router/settings';
 import { emptyRouter } from '../../../src/domain/router/state';
 
-export const rule = (more) => ({ name: 'r', match: {}, do: 'Fix it.', isAhead: false, scope: { allow: [], forbid: [] }, ...more });
+export const rule = (more) => ({
+  name: 'r',
+  match: {},
+  do: 'Fix it.',
+  isAhead: false,
+  scope: { allow: [], forbid: [] },
+  ...more,
+});
 
 /** A router's state with no process around it. U1 is allowed, and U2 is not. */
 export function desk(settings = {}) {
@@ -17,8 +24,9 @@ export function desk(settings = {}) {
   };
   const { router, sights } = scene;
   let seq = 0;
-  const record = (event) =>
+  function record(event) {
     applyToRouter(router, RouterEvent.parse({ seq: ++seq, at: new Date(scene.now).toISOString(), ...event }));
+  }
 
   /** Records what code decides, and gives the other steps that are due. */
   function due(underWay = []) {
@@ -32,13 +40,20 @@ export function desk(settings = {}) {
 
   function comes(more) {
     const common = { source: 'slack', kind: 'message', place: 'C1', sender: 'U1', labels: [], addressed: true };
-    record({ type: 'trigger_taken', trigger: { ...common, key: `k${seq}`, thread: `slack:${seq}`, text: 'Text.', ...more } });
+    record({
+      type: 'trigger_taken',
+      trigger: { ...common, key: `k${seq}`, thread: `slack:${seq}`, text: 'Text.', ...more },
+    });
     due();
     return router.triggers.get(`T${router.triggers.size}`);
   }
 
   function judged(trigger, proposal) {
-    record({ type: 'trigger_decided', trigger: trigger.id, decision: ruleOn(scene, trigger, { reason: 'So.', ...proposal }) });
+    record({
+      type: 'trigger_decided',
+      trigger: trigger.id,
+      decision: ruleOn(scene, trigger, { reason: 'So.', ...proposal }),
+    });
     return trigger.decisions.at(-1);
   }
 
