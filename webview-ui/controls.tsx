@@ -28,7 +28,9 @@ interface ButtonProps {
 }
 
 export function Button({ title, icon, isMain, onClick }: ButtonProps & { isMain?: boolean }): ComponentChildren {
-  return h('vscode-button', { secondary: !isMain, onClick }, icon && <Icon name={icon} />, title);
+  // The second half of a double click could land on the next question's button.
+  const once = ({ detail }: MouseEvent): unknown => detail > 1 || onClick();
+  return h('vscode-button', { secondary: !isMain, onClick: once }, icon && <Icon name={icon} />, title);
 }
 
 /** A quiet button, for what only changes the view or opens something. */

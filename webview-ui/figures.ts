@@ -13,6 +13,7 @@ export function count(value: number): string {
 }
 
 export function percent(part: number, whole: number): string {
+  if (part > 0 && part < whole / 100) return `< ${PERCENT.format(0.01)}`;
   return whole > 0 ? PERCENT.format(part / whole) : '–';
 }
 

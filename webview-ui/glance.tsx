@@ -95,7 +95,7 @@ function describeCourse(course: Course): [Tone | 'busy', icon: string, words: st
     parked: ['asks', 'bell-dot', t('Partly held up')],
     'over-budget': ['asks', 'graph-line', t('Budget at risk')],
     halted: ['plain', 'debug-pause', t('Not running')],
-    proven: ['good', 'verified', t('Gate passed')],
+    proven: ['good', 'verified', t('Finished')],
   };
   return courses[course];
 }

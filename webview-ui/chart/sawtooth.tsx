@@ -100,7 +100,7 @@ export function AskingDetail({ asking }: { asking: Asking }): VNode {
   );
 }
 
-/** The line's corners, from the sight's left edge: at most two for each pixel, its highest and its last. */
+/** The line's corners, from the sight's left edge. Each pixel shows its highest size, and its last holds until the next. */
 function cornersOf(readings: Reading[], { left, width, xOf }: Sight): [x: number, tokens: number][] {
   const columns: { x: number; high: number; last: number }[] = [];
   for (const [at, tokens] of readings) {
@@ -112,8 +112,8 @@ function cornersOf(readings: Reading[], { left, width, xOf }: Sight): [x: number
   }
   return columns.flatMap(({ x, high, last }, index): [number, number][] => [
     [x, high],
-    // A context only grows, so a smaller one began where this one ended.
-    [x, Math.min(last, columns[index + 1]?.high ?? last)],
+    [x, last],
+    [columns[index + 1]?.x ?? x + 2, last],
   ]);
 }
 

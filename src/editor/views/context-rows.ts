@@ -9,6 +9,9 @@ import { COLOUR, type Look, type Row } from './row';
 
 const MAX_ASKINGS = 10;
 
+/** Making one takes far longer than using it. */
+let compact: Intl.NumberFormat | undefined;
+
 const LOOKS = {
   wrong: { icon: 'error', colour: COLOUR.bad },
   uncertain: { icon: 'question', colour: COLOUR.asks },
@@ -22,6 +25,7 @@ export function contextRows(mission: Mission): Row[] {
   const { tokens, window, compactsOver } = contextReport(mission);
   const latest = results.at(-1);
   const worst = latest ? worstGrade(latest) : 'right';
+  const first = Math.max(0, results.length - MAX_ASKINGS);
   const upkeep = upkeepOf(mission);
   const size = `${short(tokens)} of ${short(window)}, limit ${short(compactsOver)}`;
   return [
@@ -37,7 +41,10 @@ export function contextRows(mission: Mission): Row[] {
       look: worst === 'right' ? { icon: 'pie-chart' } : LOOKS[worst],
       click: { command: COMMAND.showContext, args: [] },
       context: 'context',
-      children: results.map(askingRow).slice(-MAX_ASKINGS).reverse(),
+      children: results
+        .slice(first)
+        .map((result, index) => askingRow(result, first + index))
+        .reverse(),
     },
   ];
 }
@@ -68,5 +75,5 @@ function worstGrade({ answers }: ExamResult): keyof typeof LOOKS {
 }
 
 function short(tokens: number): string {
-  return tokens.toLocaleString('en-US', { notation: 'compact' });
+  return (compact ??= new Intl.NumberFormat('en-US', { notation: 'compact' })).format(tokens);
 }

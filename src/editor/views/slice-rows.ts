@@ -7,10 +7,17 @@ import { plural } from '../../domain/text';
 import { type Action, COMMAND } from '../actions';
 import { COLOUR, type Look, opensDetail, type Row } from './row';
 
-/** The latest first. */
+const MAX_SLICE_ROWS = 100;
+
+/** The latest first. The editor draws them all again for each new one, so the earliest are left to a quick pick. */
 export function sliceRows(mission: Mission): Row[] {
   if (mission.slices.length === 0) return [];
-  const children = mission.slices.map((slice) => sliceRow(mission, slice)).reverse();
+  const children = mission.slices.slice(-MAX_SLICE_ROWS).map((slice) => sliceRow(mission, slice)).reverse();
+  const earlier = mission.slices.length - children.length;
+  if (earlier > 0) {
+    const click = { command: COMMAND.reviewSlice, args: [] };
+    children.push({ id: 'earlier slices', label: plural(earlier, 'earlier slice'), look: { icon: 'ellipsis' }, click });
+  }
   const tooltip = 'Click a slice to read its diff and comment on it.';
   return [{ id: 'slices', label: 'Slices', tooltip, look: { icon: 'layers' }, children }];
 }

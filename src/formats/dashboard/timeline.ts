@@ -84,7 +84,8 @@ export class Timeline {
     const idle = { lane: 'owner', start: at } as const;
     if (QUESTIONS.has(event.type)) {
       this.begin('owner', { ...idle, kind: 'question', tone: 'asks' });
-      this.talking.clear();
+      // Planning that goes on after the answer gets another span.
+      for (const [id, span] of this.talking) if (!this.thinking.has(span)) this.talking.delete(id);
     } else if (WAITS_END.has(event.type)) {
       this.finish('owner', at, { isVoid: 'unattended' in event && event.unattended });
     } else if (event.type === 'mission_paused' || event.type === 'mission_stopped') {
