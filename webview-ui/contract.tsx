@@ -23,7 +23,7 @@ export function Contract({ claims }: { claims: Claim[] }): VNode {
           items={claims}
           keyOf={({ id }) => id}
           rowHeight={26}
-          maxHeight={unfolded ? 640 : 338}
+          maxHeight={unfolded ? 960 : 338}
         >
           {(claim, tabIndex) => {
             const isOpen = claim.id === unfolded;

@@ -40,7 +40,6 @@ const WAITS_END = new Set<Event['type']>([
   'reversal_ruled',
   'question_deferred',
   'scope_changed',
-  'mission_resumed',
   'slice_started',
   'validation_started',
 ]);
@@ -48,7 +47,7 @@ const WAITS_END = new Set<Event['type']>([
 /** A shorter gap before a runner's start is only the start itself. */
 const AWAY_MS = 30_000;
 
-type Seat = 'baseline' | 'slice' | 'validation' | 'owner';
+type Seat = 'baseline' | 'slice' | 'validation' | 'question' | 'halt';
 
 interface Followed {
   purpose: Purpose;
@@ -83,24 +82,26 @@ export class Timeline {
   private takeWaits(event: Event, at: number): void {
     const idle = { lane: 'owner', start: at } as const;
     if (QUESTIONS.has(event.type)) {
-      this.begin('owner', { ...idle, kind: 'question', tone: 'asks' });
+      this.begin('question', { ...idle, kind: 'question', tone: 'asks' });
       // Planning that goes on after the answer gets another span.
       for (const [id, span] of this.talking) if (!this.thinking.has(span)) this.talking.delete(id);
     } else if (WAITS_END.has(event.type)) {
-      this.finish('owner', at, { isVoid: 'unattended' in event && event.unattended });
+      this.finish('question', at, { isVoid: 'unattended' in event && event.unattended });
+    } else if (event.type === 'mission_resumed') {
+      this.finish('halt', at);
     } else if (event.type === 'mission_paused' || event.type === 'mission_stopped') {
       const isOwners = event.type === 'mission_stopped' || event.cause === 'owner';
-      this.begin('owner', {
+      this.begin('halt', {
         ...idle,
         kind: 'pause',
         tone: isOwners ? 'plain' : 'asks',
         detail: shownLine(event.reason),
       });
     } else if (event.type === 'mission_blocked') {
-      this.begin('owner', { ...idle, kind: 'blocked', tone: 'bad', detail: shownLine(event.reason) });
+      this.begin('halt', { ...idle, kind: 'blocked', tone: 'bad', detail: shownLine(event.reason) });
     } else if (event.type === 'runner_woke' || event.type === 'runner_started') {
       const start = event.type === 'runner_woke' ? at - event.sleptSeconds * 1000 : (this.previous ?? at);
-      if (at - start > AWAY_MS && !this.open.has('owner'))
+      if (at - start > AWAY_MS && !this.open.has('question') && !this.open.has('halt'))
         this.spans.add({ ...idle, kind: 'away', tone: 'plain', start, end: at });
     }
   }

@@ -20,4 +20,18 @@ export class DashboardPage {
   button(region, name) {
     return this.region(region).getByRole('button', { name });
   }
+
+  /** The marks of a lane of the timeline, or of the sawtooth. */
+  marks(lane, name) {
+    return this.body.getByRole('toolbar', { name: lane }).getByRole('button', { name });
+  }
+
+  get focused() {
+    return this.body.locator(':focus');
+  }
+
+  /** Whether anything reaches beyond the page's sides. */
+  overflows() {
+    return this.body.evaluate(({ parentElement: page }) => page.scrollWidth > page.clientWidth);
+  }
 }
