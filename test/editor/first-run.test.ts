@@ -1,19 +1,13 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { eventsIn, readIn, statusIn } from '../support/cli';
 import { allText, setUp } from '../support/missions';
 import { scratchFolder, until, writeFiles } from '../support/scratch';
-import { openExample } from './support/example';
+import { modelsOf, openExample } from './support/example';
 import { plansOneFile } from './support/scripts';
 import { describeInBrowser, openWindow } from './support/window';
 
 const MCP_SERVER = join(__dirname, '../support/mcp-server.js');
-
-const modelsOf = (root) =>
-  execFileSync('ps', ['-Aww', '-o', 'args='], { encoding: 'utf8' })
-    .split('\n')
-    .filter((line) => line.endsWith(`--for-editor model ${root}`));
 
 describeInBrowser('the first run', () => {
   it('goes from an empty window to the example, and then to a mission of chosen scope, budget and servers', async () => {
@@ -91,12 +85,16 @@ describeInBrowser('the first run', () => {
     await window.pick('template');
     await window.pick('Migration');
     await window.editor.getByText('写一个').waitFor();
-    await window.page.locator('.codelens-decoration a', { hasText: 'Start a mission with this goal' }).click();
+    const lens = window.page.locator('.codelens-decoration a', { hasText: 'Start a mission with this goal' });
+    await lens.click();
     await window.notification('still has the blank ‹from what to what').waitFor();
     await window.screenshot('template');
-    await window.command('View: Revert and Close Editor');
-
-    await window.startMission(goal);
+    for (const words of ['从无到有', '别的文件不变', 'grep ok out.txt']) {
+      await window.page.keyboard.insertText(words);
+      await window.page.keyboard.press('Tab');
+    }
+    await lens.click();
+    await window.confirmStart();
     await window.notification(/写一个.*docs, from \.vscode\/mcp\.json: 6 tools, about \d+ tokens/).waitFor();
     await window.screenshot('servers');
     const [{ id, options, plan }] = await eventsIn(root, 'mission_started');
@@ -104,7 +102,7 @@ describeInBrowser('the first run', () => {
     assert.deepEqual(plan.goal.scope, { allow: [], forbid: ['legacy/', 'src/payments/'] });
     assert.deepEqual([options.maxMinutes, options.provisional, options.yes], [90, true, false]);
     assert.match(readIn(root, '.agent/missions', id, 'PLAN.md'), /写一个[^]*6 tools, about \d+ tokens/);
-    assert.ok(allText(mission.model.requests[0]).includes(goal));
+    assert.match(allText(mission.model.requests[0]), /写一个 out\.txt，内容是 ok[^]*别的文件不变/);
     assert.match(mission.model.requests[0].system, /in the language of the goal/);
   });
 });

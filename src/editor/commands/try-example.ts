@@ -43,12 +43,7 @@ export async function startExampleHere({ control }: Longhaul): Promise<void> {
   await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
     control.start(repository, start, true),
   );
-  showMessage(
-    'info',
-    vscode.l10n.t(
-      "This example's model is scripted: its replies are written in advance. The edits, commands and checks are real. You will approve the plan and review the first slice.",
-    ),
-  );
+  showMessage('info', vscode.l10n.t('The model is scripted. The edits and checks are real.'));
 }
 
 function refuseMissing(missing: MissingProgram[]): void {

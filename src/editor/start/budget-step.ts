@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { DEFAULT_OPTIONS } from '../../domain/options';
+import { grouped } from '../../domain/text';
 import { type Budget, BUDGETS, type Choices, readLimit } from './choices';
 import type { ChoicesDraft } from './draft';
 import { type Exit, pickOne, typeText } from './steps';
@@ -11,7 +12,7 @@ interface BudgetWords {
 }
 
 function wordsFor(budget: Budget, limit = 0): BudgetWords {
-  const figure = limit.toLocaleString('en');
+  const figure = grouped(limit);
   switch (budget) {
     case 'maxMinutes':
       return {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { McpChoice } from '../../domain/extensions/events';
 import { Options } from '../../domain/options';
 import type { Scope } from '../../domain/plan';
+import { normalGlob } from '../../domain/scope';
 
 export const BUDGETS = ['maxMinutes', 'maxTokens', 'maxSteps', 'maxCost'] as const;
 export type Budget = (typeof BUDGETS)[number];
@@ -71,4 +72,11 @@ export function readLimit(budget: Budget, typed: string): number | undefined {
   const limit = Number(digits?.replaceAll(',', '')) * (UNITS[budget][unit] ?? NaN);
   // 1.1 * 1000 is not quite 1100.
   return Options.shape[budget].safeParse(Number(limit.toPrecision(15))).data;
+}
+
+/** `payments` means `src/payments/` if no other place has that name. Anything else is meant as it is typed. */
+export function meantBy(typed: string, places: string[]): string {
+  const name = normalGlob(typed);
+  const named = places.filter((place) => normalGlob(place).endsWith(`/${name}`));
+  return places.find((place) => normalGlob(place) === name) ?? (named.length === 1 ? named[0] : undefined) ?? typed;
 }

@@ -3,9 +3,10 @@ import * as vscode from 'vscode';
 import { placesIn } from '../../client/folders';
 import type { Scope } from '../../domain/plan';
 import { messageOf } from '../../domain/refusal';
-import { literalGlob, normalGlob, refuseBadScope } from '../../domain/scope';
+import { literalGlob, refuseBadScope } from '../../domain/scope';
 import { showMessage } from '../messages';
 import { plain } from '../plain-text';
+import { meantBy } from './choices';
 import type { ChoicesDraft } from './draft';
 import { type Exit, showStep } from './steps';
 
@@ -34,14 +35,6 @@ export async function pickScope(draft: ChoicesDraft, side: keyof Scope): Promise
   const other = side === 'allow' ? 'forbid' : 'allow';
   draft.change({ [side]: picked, [other]: draft.choices[other].filter((glob) => !picked.includes(glob)) });
   return exit;
-}
-
-/** `payments` means `src/payments/` if that is the only row which it finds. */
-function meantBy(typed: string, globs: string[]): string {
-  const exact = globs.find((glob) => normalGlob(glob) === normalGlob(typed));
-  const found = globs.filter((glob) => glob.toLowerCase().includes(typed.toLowerCase()));
-  const [top = typed] = found;
-  return exact ?? (found.every((glob) => glob.startsWith(top)) ? top : typed);
 }
 
 function isUsable(typed: string): boolean {

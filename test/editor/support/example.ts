@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { until } from '../../support/scratch';
 
 /** Tries the example from the palette, in a window that has no folder or an earlier copy. Gives the new copy's folder. */
@@ -9,4 +10,10 @@ export async function openExample(window) {
   window.roots.push(root);
   await window.ready();
   return root;
+}
+
+/** The processes of the scripted model that serve this copy. */
+export function modelsOf(root) {
+  const lines = execFileSync('ps', ['-Aww', '-o', 'args='], { encoding: 'utf8' }).split('\n');
+  return lines.filter((line) => line.endsWith(`--for-editor model ${root}`));
 }

@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { eventsIn, statusIn } from '../support/cli';
+import { until } from '../support/scratch';
+import { modelsOf, openExample } from './support/example';
+import { PROJECT } from './support/programs';
+import { describeInBrowser, openWindow } from './support/window';
+
+describeInBrowser('the screenshots of the README and the walkthrough', () => {
+  it('are taken from Try the Example Mission, run to its end', async () => {
+    const window = await openWindow();
+    const { page } = window;
+    const take = async (name, part = page) => {
+      await page.mouse.move(0, 0);
+      await part.screenshot({ path: join(PROJECT, 'media/screenshots', `${name}.png`), animations: 'disabled' });
+    };
+    const takeWindow = async (name) => {
+      await window.clearNotifications();
+      await take(name);
+    };
+    const takePrompt = async (title, name) => {
+      await window.prompt(title);
+      await take(name, page.locator('.quick-input-widget'));
+      await page.keyboard.press('Escape');
+    };
+    const root = await openExample(window);
+
+    await window.press('The plan waits', 'Approve Plan');
+    await window.press('waits for your review', 'Review Slice');
+    await page.locator('.multiDiffEditor .line-insert').first().waitFor();
+    await takeWindow('slice');
+    await window.row('Progress', 'Approve Slice').click();
+
+    // The fence is shown only until the mission is done.
+    await window.command('View: Close All Editors');
+    await until(async () => (await statusIn(root)).violations.length > 0, 'the forbidden edit', 600);
+    await window.command('Longhaul: Pause Mission');
+    await window.shows('Paused');
+    await window.openFile('gateway.js');
+    await page.locator('.codelens-decoration', { hasText: 'Forbidden' }).waitFor();
+    await window.command('View: New Editor Group to the Right');
+    await window.view('Progress').locator('.monaco-list').press('End');
+    await window.row('Progress', /gateway\.js\s*refused/).click();
+    await page.locator('.editor-group-container.active .view-lines', { hasText: '@@' }).waitFor();
+    await window.command('View: Focus Problems (Errors, Warnings, Infos)');
+    await page.locator('.markers-panel').getByText('It was refused').waitFor();
+    await takeWindow('fence');
+    await window.command('View: Toggle Panel Visibility');
+    await window.command('View: Close All Editor Groups');
+    await window.view('Progress').locator('.monaco-list').press('Home');
+
+    await window.command('Longhaul: Resume Mission');
+    await window.command('Longhaul: Open Dashboard');
+    await until(async () => (await statusIn(root)).status === 'done', 'the mission to be done', 600);
+    await window.shows('Done');
+    await window.preview.getByText('the gate passed').first().waitFor();
+    await takeWindow('dashboard');
+    assert.equal((await eventsIn(root, 'runner_started')).length, 2);
+    await until(() => modelsOf(root).length === 0, 'the scripted model to end');
+
+    await window.command('Longhaul: Open Report');
+    await window.preview.getByText('VAL-RECEIPT').first().waitFor();
+    await takeWindow('report');
+
+    await window.command('View: Close All Editors');
+    await window.command('Longhaul: Set Up Model');
+    await takePrompt('Set Up Model', 'model');
+    await window.command('Longhaul: Start Mission');
+    await window.type('Start a Mission in', 'Let a customer cancel an order until it ships');
+    await window.prompt('Ready to Start');
+    await window.pick('Must not change');
+    await window.type('What Must Not Change', 'payments');
+    await takePrompt('Ready to Start', 'start');
+  });
+});
