@@ -1,38 +1,43 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
+import { copyShopfront } from '../../examples/shopfront-mission/scratch';
 import { eventsIn, statusIn } from '../support/cli';
-import { until } from '../support/scratch';
+import { scratchFolder, until } from '../support/scratch';
+import { DashboardPage } from './support/dashboard';
 import { modelsOf, openExample } from './support/example';
-import { PROJECT } from './support/programs';
+import { onPath, PROJECT } from './support/programs';
 import { describeInBrowser, openWindow } from './support/window';
 
+/** With ImageMagick, a palette makes the file a third of the size. */
+async function take(window, name, part = window.page) {
+  const path = join(PROJECT, 'media/screenshots', `${name}.png`);
+  await window.page.mouse.move(0, 0);
+  await part.screenshot({ path, animations: 'disabled' });
+  const magick = onPath('magick', 'convert');
+  if (magick) execFileSync(magick, [path, '+dither', '-colors', '256', '-strip', `PNG8:${path}`]);
+}
+
 describeInBrowser('the screenshots of the README and the walkthrough', () => {
-  it('are taken from Try the Example Mission, run to its end', async () => {
+  it('show Try the Example Mission, run to its end', async () => {
     const window = await openWindow();
     const { page } = window;
-    const take = async (name, part = page) => {
-      await page.mouse.move(0, 0);
-      await part.screenshot({ path: join(PROJECT, 'media/screenshots', `${name}.png`), animations: 'disabled' });
-    };
     const takeWindow = async (name) => {
       await window.clearNotifications();
-      await take(name);
+      await take(window, name);
     };
-    const takePrompt = async (title, name) => {
-      await window.prompt(title);
-      await take(name, page.locator('.quick-input-widget'));
-      await page.keyboard.press('Escape');
-    };
+    await page.setViewportSize({ width: 1440, height: 600 });
     const root = await openExample(window);
 
     await window.press('The plan waits', 'Approve Plan');
     await window.press('waits for your review', 'Review Slice');
     await page.locator('.multiDiffEditor .line-insert').first().waitFor();
     await takeWindow('slice');
+    await page.setViewportSize({ width: 1440, height: 900 });
+    await window.command('View: Close All Editors');
     await window.row('Progress', 'Approve Slice').click();
 
     // The fence is shown only until the mission is done.
-    await window.command('View: Close All Editors');
     await until(async () => (await statusIn(root)).violations.length > 0, 'the forbidden edit', 600);
     await window.command('Longhaul: Pause Mission');
     await window.shows('Paused');
@@ -50,19 +55,28 @@ describeInBrowser('the screenshots of the README and the walkthrough', () => {
     await window.view('Progress').locator('.monaco-list').press('Home');
 
     await window.command('Longhaul: Resume Mission');
-    await window.command('Longhaul: Open Dashboard');
+    const dashboard = new DashboardPage(window);
+    await dashboard.open();
     await until(async () => (await statusIn(root)).status === 'done', 'the mission to be done', 600);
     await window.shows('Done');
-    await window.preview.getByText('the gate passed').first().waitFor();
+    await dashboard.body.getByText('the gate passed').first().waitFor();
     await takeWindow('dashboard');
     assert.equal((await eventsIn(root, 'runner_started')).length, 2);
     await until(() => modelsOf(root).length === 0, 'the scripted model to end');
 
+    await window.command('View: Close All Editors');
     await window.command('Longhaul: Open Report');
     await window.preview.getByText('VAL-RECEIPT').first().waitFor();
     await takeWindow('report');
+  });
 
-    await window.command('View: Close All Editors');
+  it('show the prompts before a mission', async () => {
+    const window = await openWindow(copyShopfront(scratchFolder()), []);
+    const takePrompt = async (title, name) => {
+      await window.prompt(title);
+      await take(window, name, window.page.locator('.quick-input-widget'));
+      await window.page.keyboard.press('Escape');
+    };
     await window.command('Longhaul: Set Up Model');
     await takePrompt('Set Up Model', 'model');
     await window.command('Longhaul: Start Mission');

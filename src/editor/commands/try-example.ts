@@ -31,7 +31,7 @@ export async function tryExample({ control, follower }: Longhaul): Promise<void>
 }
 
 /** At activation. It does nothing but in a new copy of the example. */
-export async function startExampleHere({ control }: Longhaul): Promise<void> {
+export async function startExampleHere({ control, dashboard }: Longhaul): Promise<void> {
   const folder = openFolders().find(({ uri }) => control.examples.claim(uri.fsPath));
   const repository = folder && (await findRepository(folder.uri.fsPath));
   if (!repository) return;
@@ -43,6 +43,7 @@ export async function startExampleHere({ control }: Longhaul): Promise<void> {
   await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
     control.start(repository, start, true),
   );
+  dashboard.open();
   showMessage('info', vscode.l10n.t('The model is scripted. The edits and checks are real.'));
 }
 
