@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, unlinkSync, w
 import { basename, dirname, join } from 'node:path';
 import { callCli } from '../../client/cli-process';
 import { SCRIPTED_MODEL } from '../../client/example-process';
-import type { MissionView } from '../../client/mission-view';
+import { missionsIn, type MissionView } from '../../client/mission-view';
 
 /** The window's title and the Explorer show this name. */
 const FOLDER = 'scripted-example';
@@ -59,8 +59,9 @@ export class ExampleCopies {
 
   /** A mission that the owner starts in a copy runs on their own model. */
   isScripted({ repository, mission }: Pick<MissionView, 'repository' | 'mission'>): boolean {
-    const model = mission.runner?.models.master ?? SCRIPTED_MODEL;
-    return model === SCRIPTED_MODEL && this.has(repository.root);
+    if (!this.has(repository.root)) return false;
+    // A mission that was imported or has just begun has had no runner yet.
+    return mission.runner ? mission.runner.models.master === SCRIPTED_MODEL : missionsIn(repository)[0] === mission.id;
   }
 
   private ask(...args: string[]): Promise<string> {
