@@ -12,7 +12,7 @@ const layers = {
   client: [
     'domain/',
     'formats/',
-    'store/(layout|journal-reader|line-reader|router-reader|lock-holder).ts',
+    'store/(layout|journal-reader|line-reader|router-reader|lock-holder|private-socket).ts',
     'workspace/repository.ts',
     'workspace/snapshots/snapshot-reader.ts',
   ],

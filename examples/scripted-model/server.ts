@@ -9,7 +9,7 @@ import { historyProblem, inputTokensOf, tokensOf, windowProblem } from './checks
 import { messages } from './messages';
 import { type PromptCache, remember } from './prompt-cache';
 import { responses } from './responses';
-import type { Answer, Script, ScriptedRequest } from './script';
+import { type Answer, call, type Script, type ScriptedRequest } from './script';
 import type { Completion, Transcript, Wire } from './wire';
 
 export { call, type Script, type ScriptedReply, type ScriptedRequest } from './script';
@@ -20,6 +20,8 @@ export interface ScriptedModel {
   requests: ScriptedRequest[];
   /** The reason for each 400 that the script did not ask for. */
   refusals: string[];
+  /** From now on it passes the test of a set-up by itself, which the script and `requests` do not see. */
+  passProbes(): void;
   close(): Promise<void>;
 }
 
@@ -35,6 +37,7 @@ interface Service extends ScriptedOptions, Pick<ScriptedModel, 'requests' | 'ref
   callsMade: number;
   repliesMade: number;
   cache: PromptCache;
+  passesProbes?: true;
 }
 
 const WIRES: Wire[] = [chatCompletions, responses, messages];
@@ -56,6 +59,7 @@ export async function startScriptedModel(script: Script, options: ScriptedOption
     baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
     requests: service.requests,
     refusals: service.refusals,
+    passProbes: () => void (service.passesProbes = true),
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());
@@ -98,8 +102,9 @@ async function play(service: Service, wire: Wire, request: IncomingMessage, resp
   if (problem) throw new Error(problem);
 
   const scripted = { ...viewOf(transcript), body: body as Record<string, unknown>, headers: request.headers };
-  service.requests.push(scripted);
-  const reply = await service.script(scripted);
+  const isProbe = service.passesProbes && scripted.tools.join() === 'echo';
+  if (!isProbe) service.requests.push(scripted);
+  const reply = isProbe ? call('echo', { word: 'ready' }) : await service.script(scripted);
   if (service.delayMs) await sleep(service.delayMs, undefined, { ref: false });
   if ('raw' in reply) return reply.raw(response);
   if ('status' in reply) return send(response, reply.status, reply.body, reply.headers);

@@ -2,7 +2,7 @@ import { modelNames, type ModelSettings, readModelSettings, servedModel } from '
 import { DEFAULT_OPTIONS } from '../domain/options';
 import { messageOf } from '../domain/refusal';
 import { plural } from '../domain/text';
-import { endpointOf } from '../models/endpoint';
+import { endpointOf, type EndpointSettings } from '../models/endpoint';
 import { openModel } from '../models/open-model';
 import { probeModel } from '../models/probe';
 import { plainWorkspace } from '../runner/launch';
@@ -58,11 +58,16 @@ async function* examine(): AsyncGenerator<Finding> {
 
 async function tryModel(settings: ModelSettings, name: string): Promise<string> {
   const served = { ...servedModel(settings, name), name };
-  const model = openModel(served, { ...DEFAULT_OPTIONS, outageSeconds: 20 });
-  await probeModel(model, new AbortController().signal);
-  const tokens = await model.window();
+  const tokens = await proveModel(served);
   const window = tokens ? `Its window is ${plural(tokens, 'token')}` : 'Its server does not tell its window';
   return `${name} at ${endpointOf(served).address} made a tool call. ${window}`;
+}
+
+/** Has the model call a tool, and gives its window if that is known. */
+export async function proveModel(served: EndpointSettings): Promise<number | undefined> {
+  const model = openModel(served, { ...DEFAULT_OPTIONS, outageSeconds: 20 });
+  await probeModel(model, new AbortController().signal);
+  return model.window();
 }
 
 function finding(name: string, look: () => Promise<string>): Promise<Finding> {

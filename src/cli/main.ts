@@ -23,6 +23,7 @@ import { withRunOptions } from './run-options';
 import { comment, diff, type PreviewFlags, withPreview } from './slices';
 import { approve, type OfMission, onPaths, steer, steerFromInput } from './steer';
 import { tryCheck } from './try';
+import { tryModel } from './try-model';
 import { addUpkeepCommands } from './upkeep';
 
 function previewed(usage: string, description: string): Command {
@@ -148,6 +149,7 @@ command('doctor', 'check git, the sandbox, the browser and the model').action(ex
 program.command('executor [folder]').description('serve a repository to a runner on another machine').action(exits(executor));
 program.command('runner', { hidden: true }).action(exits(runDetached));
 program.command('read-typed', { hidden: true }).action(exits(readTyped));
+program.command('try-model', { hidden: true }).option('--list').action(exits(tryModel));
 program.command('obey <id>', { hidden: true }).action(exits(steerFromInput));
 arrangeHelp(program);
 

@@ -13,6 +13,12 @@ export function followActivity(mission: Mission, event: Event): void {
       mission.activity[event.role] = { text, since };
       break;
     }
+    case 'model_awaited':
+      mission.activity[event.role] = { text: `waiting for the editor: ${event.reason}`, since };
+      break;
+    case 'model_wait_ended':
+      delete mission.activity[event.role];
+      break;
     case 'tool_called':
       mission.activity[event.role] = { text: `${event.tool} ${event.subject}`.trim(), since };
       break;

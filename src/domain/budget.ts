@@ -19,8 +19,11 @@ export function spentAllowance(mission: Mission, ...underWay: Usage[]): string |
 }
 
 /** Time ends whatever is under way, a command too. */
-export function spentTime({ spent: { milliseconds, clockAt }, options }: Mission, now: number): string | undefined {
-  const minutes = (milliseconds + Math.max(0, now - clockAt)) / 60_000;
+export function spentTime(
+  { spent: { milliseconds, clockAt, awaited }, options }: Mission,
+  now: number,
+): string | undefined {
+  const minutes = (milliseconds + (awaited.size > 0 ? 0 : Math.max(0, now - clockAt))) / 60_000;
   return minutes >= options.maxMinutes ? spent(plural(options.maxMinutes, 'minute'), '--max-minutes') : undefined;
 }
 
@@ -35,6 +38,11 @@ export function totalUsage(mission: Mission): Usage {
 /** When the wait for a rate limit or an outage ends, if one is going on. */
 export function waitingUntil({ spent: { waits } }: Mission): string | undefined {
   return waits.length > 0 ? new Date(Math.max(...waits.map(({ until }) => until))).toISOString() : undefined;
+}
+
+/** Why the mission waits for a window of the editor, if it does. */
+export function waitingFor({ spent: { awaited } }: Mission): string | undefined {
+  return [...awaited.values()].at(-1)?.reason;
 }
 
 /** What the provider billed, or else what the owner's price makes of it. Never a guess. */

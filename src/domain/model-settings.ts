@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Effort, Role } from './conversation';
-import { OPENAI_URL, plainUrl, providerAt, PROVIDERS, WireName } from './providers';
+import { EDITOR, OPENAI_URL, plainUrl, providerAt, PROVIDERS, WireName } from './providers';
 import { Refusal } from './refusal';
 
 /** `provider` and `wire` follow from the address unless they are given. */
@@ -13,7 +13,7 @@ const Service = z.object({
 type Service = z.infer<typeof Service>;
 
 /** `model` is the service's name for it. */
-const ServedModel = Service.extend({ model: z.string() });
+export const ServedModel = Service.extend({ model: z.string() });
 export type ServedModel = z.infer<typeof ServedModel>;
 
 /** Never stored with a mission: each runner is handed these when it starts. Models go by the names that it records. */
@@ -32,16 +32,17 @@ export type ModelSettings = z.infer<typeof ModelSettings>;
 
 export type Environment = Record<string, string | undefined>;
 
-/** Reads a variable. A blank one is unset. */
-type Variables = (name: string) => string | undefined;
+/** Reads a variable. A blank one is unset. `bridge` is where the editor offers its own models, if it is the host. */
+type Variables = ((name: string) => string | undefined) & { bridge?: string };
 
 export function namesAModel(environment: Environment): boolean {
   return Object.entries(environment).some(([name, value]) => name.startsWith('LONGHAUL_MODEL') && value?.trim());
 }
 
 /** Each LONGHAUL_ variable holds for all models, or with a suffix such as _MASTER or _FALLBACK for that one. */
-export function readModelSettings(environment: Environment): ModelSettings {
+export function readModelSettings(environment: Environment, bridge?: string): ModelSettings {
   const value: Variables = (name) => environment[name]?.trim() || undefined;
+  value.bridge = bridge;
   const shared = serviceOf(value, '');
   const main = shared ?? serviceOf(value, '_DEVELOPMENT');
   if (!main) throw notSetUp('model endpoint');
@@ -125,7 +126,12 @@ function serviceOf(value: Variables, suffix: string, shared?: Service): Service 
 
 function namedService(value: Variables, suffix: string): Service | undefined {
   const variable = `LONGHAUL_BASE_URL${suffix}`;
-  const provider = oneOf(Object.keys(PROVIDERS), value, `LONGHAUL_PROVIDER${suffix}`);
+  const provider = oneOf([...Object.keys(PROVIDERS), EDITOR], value, `LONGHAUL_PROVIDER${suffix}`);
+  if (provider === EDITOR) {
+    if (!value.bridge)
+      throw new Refusal("The editor's own models work only in what you start or resume from the editor.");
+    return { baseUrl: value.bridge, provider };
+  }
   const baseUrl = addressIn(value, variable) ?? (provider && PROVIDERS[provider]?.baseUrl);
   if (provider && !baseUrl) throw new Refusal(`${provider} has no address that all share. Set ${variable} to yours.`);
   return baseUrl ? { baseUrl, ...(provider && { provider }) } : undefined;
@@ -173,7 +179,7 @@ function isSameService(one: Service, other: Service): boolean {
   return (['baseUrl', 'apiKey', 'provider', 'wire'] as const).every((field) => one[field] === other[field]);
 }
 
-function isSameAddress(one: string, other: string): boolean {
+export function isSameAddress(one: string, other: string): boolean {
   const rootOf = (address: string): string => plainUrl(address).replace(/\/v1$/, '');
   return URL.canParse(one) && rootOf(one) === rootOf(other);
 }

@@ -11,8 +11,11 @@ export interface WindowReport {
 
 /** All that is known of a provider in advance. The rest is learnt from its complaints. */
 export interface Provider {
+  title: string;
   /** Absent where each customer has an address of their own. */
   baseUrl?: string;
+  /** What such an address looks like. */
+  addressForm?: string;
   /** Matches its base URLs, written without a query or a trailing slash. */
   address: RegExp;
   wire: WireName;
@@ -29,6 +32,8 @@ export interface Provider {
   window?: WindowReport;
   /** Answers a conversation that is too long by dropping its start, and says nothing. */
   truncates?: true;
+  /** What its list of models puts before each name. */
+  listPrefix?: string;
   /** The `system_fingerprint` that gives it away at any address. */
   fingerprint?: string;
 }
@@ -37,25 +42,34 @@ const AZURE = { keyVariable: 'AZURE_OPENAI_API_KEY', keyHeader: 'api-key' };
 
 export const OPENAI_URL = 'https://api.openai.com/v1';
 
+/** The provider of the editor's own models, which have no address. */
+export const EDITOR = 'vscode';
+
 /** An address belongs to the first that matches it. */
 export const PROVIDERS: Record<string, Provider> = {
   openai: {
+    title: 'OpenAI',
     baseUrl: OPENAI_URL,
     address: /^https:\/\/(\w+\.)?api\.openai\.com(\/|$)/,
     wire: 'responses',
     keyVariable: 'OPENAI_API_KEY',
   },
   'azure-deployment': {
+    title: 'Azure OpenAI, one deployment',
+    addressForm: 'https://NAME.openai.azure.com/openai/deployments/NAME?api-version=…',
     ...AZURE,
     address: /^https:\/\/[\w-]+\.(openai|cognitiveservices|services\.ai)\.azure\.com\/openai\/deployments\//,
     wire: 'chat',
   },
   azure: {
+    title: 'Azure OpenAI',
+    addressForm: 'https://NAME.openai.azure.com/openai/v1',
     ...AZURE,
     address: /^https:\/\/[\w-]+\.(openai|cognitiveservices|services\.ai)\.azure\.com\/openai(\/|$)/,
     wire: 'responses',
   },
   anthropic: {
+    title: 'Anthropic',
     baseUrl: 'https://api.anthropic.com/v1',
     address: /^https:\/\/api\.anthropic\.com(\/|$)/,
     wire: 'messages',
@@ -65,18 +79,22 @@ export const PROVIDERS: Record<string, Provider> = {
     window: { path: '/v1/models/{model}', field: 'max_input_tokens' },
   },
   gemini: {
+    title: 'Google Gemini',
     baseUrl: 'https://generativelanguage.googleapis.com/v1beta/openai',
     address: /^https:\/\/generativelanguage\.googleapis\.com\//,
     wire: 'chat',
     keyVariable: 'GEMINI_API_KEY',
+    listPrefix: 'models/',
   },
   deepseek: {
+    title: 'DeepSeek',
     baseUrl: 'https://api.deepseek.com/v1',
     address: /^https:\/\/api\.deepseek\.com(\/|$)/,
     wire: 'chat',
     keyVariable: 'DEEPSEEK_API_KEY',
   },
   qwen: {
+    title: 'Qwen',
     baseUrl: 'https://dashscope.aliyuncs.com/compatible-mode/v1',
     address: /^https:\/\/(coding(-intl)?\.)?dashscope(-intl|-us)?\.aliyuncs\.com\//,
     wire: 'chat',
@@ -84,12 +102,14 @@ export const PROVIDERS: Record<string, Provider> = {
     throttles: /insufficient_quota/,
   },
   kimi: {
+    title: 'Kimi',
     baseUrl: 'https://api.moonshot.ai/v1',
     address: /^https:\/\/api\.(moonshot\.(ai|cn)|kimi\.com)\//,
     wire: 'chat',
     keyVariable: 'MOONSHOT_API_KEY',
   },
   glm: {
+    title: 'GLM',
     baseUrl: 'https://api.z.ai/api/paas/v4',
     address: /^https:\/\/(api\.z\.ai|open\.bigmodel\.cn)\//,
     wire: 'chat',
@@ -98,6 +118,7 @@ export const PROVIDERS: Record<string, Provider> = {
     parameters: { fields: { tool_stream: true, thinking: { type: 'enabled', clear_thinking: false } } },
   },
   openrouter: {
+    title: 'OpenRouter',
     baseUrl: 'https://openrouter.ai/api/v1',
     address: /^https:\/\/openrouter\.ai\//,
     wire: 'chat',
@@ -108,6 +129,7 @@ export const PROVIDERS: Record<string, Provider> = {
     window: { path: '/v1/models', field: 'context_length' },
   },
   ollama: {
+    title: 'Ollama',
     baseUrl: 'http://localhost:11434/v1',
     address: /^[^/]+\/\/[^/]+:11434(\/|$)/,
     wire: 'chat',
@@ -118,18 +140,21 @@ export const PROVIDERS: Record<string, Provider> = {
     fingerprint: 'fp_ollama',
   },
   lmstudio: {
+    title: 'LM Studio',
     baseUrl: 'http://localhost:1234/v1',
     address: /^[^/]+\/\/[^/]+:1234(\/|$)/,
     wire: 'chat',
     window: { path: '/api/v0/models', field: 'loaded_context_length' },
   },
   llamacpp: {
+    title: 'llama.cpp',
     baseUrl: 'http://localhost:9931/v1',
     address: /^[^/]+\/\/[^/]+:(9931|8080)(\/v1)?$/,
     wire: 'chat',
     window: { path: '/props?model={model}', field: 'default_generation_settings.n_ctx' },
   },
   vllm: {
+    title: 'vLLM',
     baseUrl: 'http://localhost:8000/v1',
     address: /^[^/]+\/\/[^/]+:8000\/v1$/,
     wire: 'chat',
@@ -144,6 +169,6 @@ export function providerAt(baseUrl: string): Provider | undefined {
 
 /** Without its query, its trailing slash, and the path of a request that was pasted with it. */
 export function plainUrl(baseUrl: string): string {
-  const { origin, pathname } = new URL(baseUrl);
-  return origin + pathname.replace(/(\/+(chat\/completions|responses|messages))?\/*$/, '');
+  const { protocol, host, pathname } = new URL(baseUrl);
+  return `${protocol}//${host}` + pathname.replace(/(\/+(chat\/completions|responses|messages))?\/*$/, '');
 }

@@ -1,4 +1,4 @@
-import { totalUsage, waitingUntil } from './budget';
+import { totalUsage, waitingFor, waitingUntil } from './budget';
 import { compactionLimit } from './context/due';
 import { DEVELOPMENT_TOPIC } from './context/state';
 import type { Role, Usage } from './conversation';
@@ -87,11 +87,13 @@ export interface StatusReport {
   forecast: Forecast | null;
   /** When the wait for a rate limit or an outage ends. */
   waitingUntil: string | null;
-  usage: Usage & { steps: number; seconds: number; byRole: Record<Role, Usage> };
+  /** Why it waits for a window of the editor. */
+  waitingFor: string | null;
+  usage: Usage & { steps: number; editorRequests: number; seconds: number; byRole: Record<Role, Usage> };
 }
 
 export function statusReport(mission: Mission, runnerPid: number | null): StatusReport {
-  const { steps, milliseconds, byRole } = mission.spent;
+  const { steps, editorRequests, milliseconds, byRole } = mission.spent;
   const { machine } = mission;
   const offline = runnerPid === null ? null : (mission.offline ?? null);
   const { origin, pushed, arrivals } = mission;
@@ -139,7 +141,8 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
     recoveries: mission.recoveries,
     forecast: forecastOf(mission) ?? null,
     waitingUntil: runnerPid === null ? null : (waitingUntil(mission) ?? null),
-    usage: { ...totalUsage(mission), steps, seconds: Math.round(milliseconds / 1000), byRole },
+    waitingFor: runnerPid === null ? null : (waitingFor(mission) ?? null),
+    usage: { ...totalUsage(mission), steps, editorRequests, seconds: Math.round(milliseconds / 1000), byRole },
   };
 }
 

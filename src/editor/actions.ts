@@ -2,6 +2,7 @@
 export const COMMAND = {
   setUpModel: 'longhaul.setUpModel',
   tryExample: 'longhaul.tryExample',
+  chooseRoleModels: 'longhaul.chooseRoleModels',
   startMission: 'longhaul.startMission',
   startMissionFromFile: 'longhaul.startMissionFromFile',
   importMission: 'longhaul.importMission',

@@ -45,7 +45,7 @@ export interface Screen {
 
 export function activate(context: vscode.ExtensionContext): Screen {
   const follower = new MissionFollower(context.workspaceState);
-  const models = new ModelStore(context.secrets);
+  const models = new ModelStore(context, follower);
   const control = new MissionControl(context, follower, models);
   const restarts = new Restarts(follower, control, models);
   const results = new Results(follower);
@@ -79,6 +79,7 @@ export function activate(context: vscode.ExtensionContext): Screen {
   const statusBar = new StatusBar(follower);
   context.subscriptions.push(
     follower,
+    models,
     restarts,
     results,
     pitfalls,

@@ -1,44 +1,133 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import * as vscode from 'vscode';
+import type { ModelBridge } from '../client/model-bridge';
 import type { ModelSettings } from '../domain/model-settings';
+import { EDITOR } from '../domain/providers';
 import { messageOf } from '../domain/refusal';
 import { SET_UP_MODEL } from './actions';
-import { chosenEndpoint, type ModelChoice, settingsFor, storageName } from './model-choice';
+import type { MissionChange, MissionFollower } from './follower';
+import {
+  ModelChoice,
+  namesModels,
+  type Seat,
+  type SeatChoice,
+  settingsFor,
+  storageName,
+  withStoredKeys,
+} from './model-choice';
+import { findOwnModel } from './models/own-models';
 import { Setback } from './setback';
 
-/** The endpoint and the model in the user's settings, and each endpoint's key in SecretStorage. */
-export class ModelStore {
-  constructor(private readonly secrets: vscode.SecretStorage) {}
+/** The models in the user's settings, each endpoint's key in SecretStorage, and the bridge to the editor's own models. */
+export class ModelStore implements vscode.Disposable {
+  private readonly subscription: vscode.Disposable;
+  private bridge?: Promise<ModelBridge>;
 
-  /** Only the user's own values are read: a repository must not be able to send its reader's code elsewhere. */
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    follower: MissionFollower,
+  ) {
+    this.subscription = vscode.Disposable.from(
+      follower.onDidChange((change) => this.serveIfWanted(change)),
+      vscode.workspace.onDidChangeConfiguration(
+        (change) => change.affectsConfiguration('longhaul') && this.setContextKey(),
+      ),
+    );
+    this.setContextKey();
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+    void this.bridge?.then((bridge) => bridge.close(), console.error);
+  }
+
+  /** Less any setting that is malformed, which `settings` reports. */
   choice(): ModelChoice {
-    const read = (name: string): string | undefined => {
-      const value = vscode.workspace.getConfiguration('longhaul').inspect(name)?.globalValue;
-      return (typeof value === 'string' && value.trim()) || undefined;
-    };
-    return { baseUrl: read('baseUrl'), model: read('model'), spareModel: read('spareModel') };
+    const sound = Object.entries(this.written()).filter(
+      ([name, value]) => ModelChoice.safeParse({ [name]: value }).success,
+    );
+    return ModelChoice.parse(Object.fromEntries(sound));
   }
 
   async keyFor(baseUrl: string): Promise<string | undefined> {
-    return this.secrets.get(storageName(baseUrl));
+    return this.context.secrets.get(storageName(baseUrl));
   }
 
   /** With no key, the one that was stored for this endpoint is forgotten. */
-  async save(baseUrl: string, model: string, key: string | undefined): Promise<void> {
-    await (key ? this.secrets.store(storageName(baseUrl), key) : this.secrets.delete(storageName(baseUrl)));
-    const configuration = vscode.workspace.getConfiguration('longhaul');
-    await configuration.update('baseUrl', baseUrl, vscode.ConfigurationTarget.Global);
-    await configuration.update('model', model, vscode.ConfigurationTarget.Global);
+  async storeKey(baseUrl: string, key: string | undefined): Promise<void> {
+    const { secrets } = this.context;
+    await (key ? secrets.store(storageName(baseUrl), key) : secrets.delete(storageName(baseUrl)));
+  }
+
+  /** Changes the parts that are named, of one seat or of the main model. One that is undefined is cleared. */
+  async save(seat: Seat | undefined, change: SeatChoice): Promise<void> {
+    const update = (name: string, value: unknown): Thenable<void> =>
+      vscode.workspace.getConfiguration('longhaul').update(name, value, vscode.ConfigurationTarget.Global);
+    const written = this.written();
+    if (!seat) {
+      for (const [name, value] of Object.entries(change)) if (value !== written[name]) await update(name, value);
+      return;
+    }
+    const seats = { ...(written.models as ModelChoice['models']) };
+    const parts = Object.entries({ ...seats[seat], ...change }).filter(([, value]) => value !== undefined);
+    if (parts.length > 0) seats[seat] = Object.fromEntries(parts);
+    else delete seats[seat];
+    await update('models', Object.keys(seats).length > 0 ? seats : undefined);
+    if (seat === 'spare' && written.spareModel) await update('spareModel', undefined);
   }
 
   /** What a runner is handed. */
   async settings(): Promise<ModelSettings> {
-    const choice = this.choice();
-    const endpoint = chosenEndpoint(choice, process.env);
-    const key = endpoint && (await this.keyFor(endpoint));
+    let settings: ModelSettings;
     try {
-      return settingsFor(choice, key, process.env);
+      settings = settingsFor(this.written(), process.env, this.bridgeUrl);
     } catch (error) {
       throw new Setback(messageOf(error), [SET_UP_MODEL]);
     }
+    const services = [settings, ...Object.values(settings.elsewhere ?? {})];
+    if (services.some(({ provider }) => provider === EDITOR)) await this.offerOwnModels();
+    return withStoredKeys(settings, (baseUrl) => this.keyFor(baseUrl));
+  }
+
+  /** Makes this window the first that runners ask, and gives what one needs to reach it. */
+  async offerOwnModels(): Promise<{ baseUrl: string; apiKey: string }> {
+    const baseUrl = this.bridgeUrl;
+    let apiKey = await this.keyFor(baseUrl);
+    if (!apiKey) await this.storeKey(baseUrl, (apiKey = randomBytes(32).toString('hex')));
+    this.bridge ??= import('../client/model-bridge').then(({ ModelBridge }) =>
+      ModelBridge.open(this.bridgeFolder, { key: () => this.keyFor(baseUrl), find: findOwnModel }),
+    );
+    await (await this.bridge).announce();
+    return { baseUrl, apiKey };
+  }
+
+  private setContextKey(): void {
+    void vscode.commands.executeCommand('setContext', 'longhaul.hasModel', namesModels(this.choice(), process.env));
+  }
+
+  /** A runner keeps the models that it started with, so one may wait for them whatever the settings say by now. */
+  private serveIfWanted({ view }: MissionChange): void {
+    if (this.bridge || !view) return;
+    const { provider, models = {} } = this.choice();
+    const isChosen = [{ provider }, ...Object.values(models)].some((each) => each.provider === EDITOR);
+    if (isChosen || (view.runnerPid && view.mission.spent.awaited.size > 0)) this.offerOwnModels().catch(console.error);
+  }
+
+  /** Only the user's own values are read: a repository must not be able to send its reader's code elsewhere. */
+  private written(): Record<string, unknown> {
+    const configuration = vscode.workspace.getConfiguration('longhaul');
+    return Object.fromEntries(
+      Object.keys(ModelChoice.shape).map((name) => [name, configuration.inspect(name)?.globalValue]),
+    );
+  }
+
+  private get bridgeFolder(): string {
+    return join(this.context.globalStorageUri.fsPath, 'bridge');
+  }
+
+  private get bridgeUrl(): string {
+    return pathToFileURL(this.bridgeFolder).href;
   }
 }

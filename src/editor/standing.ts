@@ -1,4 +1,5 @@
 import type { MissionView } from '../client/mission-view';
+import { waitingFor } from '../domain/budget';
 import type { Halt, Mission } from '../domain/mission';
 import { describeQuestion, isLeftToYes, questionOf } from '../domain/question';
 import { isInterrupted, type Status, statusOf } from '../domain/status';
@@ -92,8 +93,11 @@ function withTroubles(mission: Mission, standing: Standing, now: number): Standi
   const reasons = parked.map((feature) => describeParked(mission, feature));
   if (question && mission.deferred.size === 0 && !isLeftToYes(mission, question)) reasons.push(questionText(mission));
   if (wait) reasons.push(`Waiting for the model: ${wait.reason}`);
+  const absence = waitingFor(mission);
+  if (absence) reasons.push(absence);
   return {
     ...standing,
+    ...(absence && { icon: 'watch' }),
     ...(wait && { icon: 'watch', ...countdown('Retrying', wait.until, now) }),
     reason: reasons.length > 0 ? reasons.join(' ') : undefined,
     actions: parked.some((feature) => !mission.deferred.has(feature)) ? [GIVE_ADVICE] : [],

@@ -1,3 +1,4 @@
+import type { Fault } from '../domain/model-trial';
 import type { Complaint } from './complaint';
 import { quote, type Endpoint } from './endpoint';
 import { Failure, type FailureKind } from './failure';
@@ -5,13 +6,18 @@ import { Failure, type FailureKind } from './failure';
 /** Decides by the body first, because providers give the same status to troubles that need opposite cures. */
 export function classify(complaint: Complaint, endpoint: Endpoint): Failure {
   const { status, text, retryAfterSeconds } = complaint;
-  const [kind, sentence] = diagnose(complaint, endpoint);
+  const [kind, sentence, fault] = diagnose(complaint, endpoint);
   const words = quote(complaint.message, endpoint);
   const said = [status && `HTTP ${status}`, words].filter(Boolean).join(': ');
-  return new Failure(kind, said ? `${sentence} (${said})` : sentence, { complaint: text, retryAfterSeconds });
+  return new Failure(kind, said ? `${sentence} (${said})` : sentence, {
+    complaint: text,
+    retryAfterSeconds,
+    fault,
+    said,
+  });
 }
 
-function diagnose(complaint: Complaint, endpoint: Endpoint): [FailureKind, string] {
+function diagnose(complaint: Complaint, endpoint: Endpoint): [FailureKind, string, Fault?] {
   const { status, code, text } = complaint;
   const { address, model } = endpoint;
   const allowance = status === 401 ? undefined : allowanceProblem(complaint, endpoint);
@@ -23,7 +29,7 @@ function diagnose(complaint: Complaint, endpoint: Endpoint): [FailureKind, strin
   }
   if (code === '1301' || MODERATION.test(text)) return ['filtered', "The provider's moderation refused the request."];
   const advice = setupAdvice(complaint, endpoint);
-  if (advice) return ['configuration', advice];
+  if (advice) return ['configuration', ...advice];
   if (status === undefined || status >= 500 || [408, 409, 425, 499].includes(status) || BAD_SAMPLE.test(text)) {
     return ['transient', 'The service failed.'];
   }
@@ -43,28 +49,39 @@ function allowanceProblem(
   return status === 429 || THROTTLED.test(text) || THROTTLED_CODES.includes(code) ? 'throttled' : undefined;
 }
 
-function setupAdvice({ status, text, isPage }: Complaint, endpoint: Endpoint): string | undefined {
+function setupAdvice({ status, text, isPage }: Complaint, endpoint: Endpoint): [string, Fault?] | undefined {
   const { address, model, apiKey, provider } = endpoint;
   const variable = provider?.keyVariable ?? 'OPENAI_API_KEY';
   if (NO_TOOLS.test(text))
-    return `"${model}" cannot call tools at ${address}: choose a model that can, or turn tool calling on in the server.`;
+    return [
+      `"${model}" cannot call tools at ${address}: choose a model that can, or turn tool calling on in the server.`,
+      'tools',
+    ];
   if (status === 401 || /API[ _]key[ _](not valid|invalid)/i.test(text)) {
-    return apiKey
-      ? `${address} did not accept the API key: check that ${variable}, LONGHAUL_API_KEY or the key stored in the editor is for this service.`
-      : `${address} needs an API key: set ${variable} or LONGHAUL_API_KEY, or store one in the editor.`;
+    return [
+      apiKey
+        ? `${address} did not accept the API key: check that ${variable}, LONGHAUL_API_KEY or the key stored in the editor is for this service.`
+        : `${address} needs an API key: set ${variable} or LONGHAUL_API_KEY, or store one in the editor.`,
+      'key',
+    ];
   }
-  if (status === 403) return `${address} denied access: check that the API key may use "${model}" from this network.`;
-  if (status === 407) return 'The proxy wants a user name and password: put them in HTTPS_PROXY or HTTP_PROXY.';
+  if (status === 403) return [`${address} denied access: check that the API key may use "${model}" from this network.`];
+  if (status === 407) return ['The proxy wants a user name and password: put them in HTTPS_PROXY or HTTP_PROXY.'];
   if (status !== undefined && status >= 500 && !text.includes('model_not_found')) return undefined;
   if (!isPage && UNKNOWN_MODEL.test(text)) {
-    return `${address} has no model "${model}": set LONGHAUL_MODEL, or longhaul.model in the editor, to one that it serves.`;
+    return [
+      `${address} has no model "${model}": set LONGHAUL_MODEL, or longhaul.model in the editor, to one that it serves.`,
+      'model',
+    ];
   }
   const cure = /\/v\d/.test(new URL(address).pathname)
     ? 'check the base URL'
     : 'check the base URL, which may lack /v1 at its end';
   if (status === 404 || status === 405 || /unexpected endpoint/i.test(text))
-    return `There is no chat API at ${address}: ${cure}.`;
-  return isPage && status === undefined ? `${address} sent a web page instead of a reply: ${cure}.` : undefined;
+    return [`There is no chat API at ${address}: ${cure}.`, 'address'];
+  return isPage && status === undefined
+    ? [`${address} sent a web page instead of a reply: ${cure}.`, 'address']
+    : undefined;
 }
 
 function anyOf(...wordings: string[]): RegExp {

@@ -1,13 +1,11 @@
-import type { AssistantMessage, Message } from '../domain/conversation';
+import type { Message } from '../domain/conversation';
 import type { WireName } from '../domain/providers';
-import { withUniqueIds } from './call-ids';
 import { NEEDS_RESPONSES } from './classify';
 import { adjustments, PLAIN_DIALECT, type Dialect } from './dialect';
 import type { Endpoint } from './endpoint';
-import { estimateUsage } from './estimates';
 import { Failure } from './failure';
 import type { ModelRequest, Reply } from './model';
-import { callsInText } from './text-calls';
+import { type Author, replyOf } from './reply';
 import { openTransport, type Transport } from './transport';
 import { ModelWindow } from './window';
 import type { Streamed, StreamWatch, Wire } from './wire';
@@ -83,22 +81,8 @@ function nextManner(manner: Manner, failure: Failure, request: ModelRequest, wir
   return dialect ? { ...manner, dialect } : responses;
 }
 
-type Author = Pick<AssistantMessage, 'model' | 'wire'>;
-
 /** Reasoning and signatures go back only to the model that made them, over the wire that they came by. */
 function shownTo(author: Author, message: Message): Message {
   if (message.role !== 'assistant' || (message.model === author.model && message.wire === author.wire)) return message;
   return { ...message, extra: undefined, calls: message.calls.map((call) => ({ ...call, extra: undefined })) };
-}
-
-function replyOf(streamed: Streamed, request: ModelRequest, author: Author): Reply {
-  const { finish, extra } = streamed;
-  const isWhole = finish === 'complete';
-  const { text, calls } = isWhole && streamed.calls.length === 0 ? callsInText(streamed.text, request.tools) : streamed;
-  const written: AssistantMessage = { role: 'assistant', ...author, text, calls, ...(extra && { extra }) };
-  return {
-    message: { ...written, calls: isWhole ? withUniqueIds(calls, request.messages) : [] },
-    finish,
-    usage: streamed.usage ?? estimateUsage(request, written),
-  };
 }

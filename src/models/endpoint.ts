@@ -1,5 +1,5 @@
 import type { ServedModel } from '../domain/model-settings';
-import { plainUrl, type Provider, providerAt, PROVIDERS, type WireName } from '../domain/providers';
+import { EDITOR, plainUrl, type Provider, providerAt, PROVIDERS, type WireName } from '../domain/providers';
 
 /** `name` is the mission's name for the model, where that is not the service's. */
 export type EndpointSettings = ServedModel & { name?: string };
@@ -18,6 +18,8 @@ export interface Endpoint {
   headers: Record<string, string>;
   provider?: Provider;
   wire: WireName;
+  /** One of the editor's own models. The base URL is then the bridge's folder, and the key is the bridge's. */
+  isEditors?: true;
 }
 
 const QUOTE_CHARACTERS = 300;
@@ -38,7 +40,18 @@ export function endpointOf(settings: EndpointSettings): Endpoint {
     ...provider?.headers,
     ...(apiKey && (keyHeader ? { [keyHeader]: apiKey } : { authorization: `Bearer ${apiKey}` })),
   };
-  return { name, model, baseUrl, query, address: withoutKey(baseUrl, apiKey), apiKey, headers, provider, wire };
+  const endpoint = {
+    name,
+    model,
+    baseUrl,
+    query,
+    address: withoutKey(baseUrl, apiKey),
+    apiKey,
+    headers,
+    provider,
+    wire,
+  };
+  return settings.provider === EDITOR ? { ...endpoint, address: 'VS Code', isEditors: true } : endpoint;
 }
 
 /** Makes words from outside fit for a message: one short line that does not hold the key. */

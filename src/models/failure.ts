@@ -1,4 +1,4 @@
-import type { ModelErrorKind } from './model';
+import type { Diagnosis, ModelErrorKind } from './model';
 
 /**
  * Beside the kinds that end a request at once:
@@ -6,6 +6,7 @@ import type { ModelErrorKind } from './model';
  * - `transient`: a server's error, or a stream that was cut, silent or malformed.
  * - `throttled`: a rate limit.
  * - `slept`: the machine slept meanwhile, which is nobody's fault.
+ * - `left`: the editor's window closed meanwhile, which is nobody's fault either.
  * - `runaway`: a reply that would not end.
  * - `rejected`: the request was refused, perhaps only for its spelling.
  * - `filtered`: the provider's moderation refused it.
@@ -16,11 +17,12 @@ export type FailureKind =
   | 'transient'
   | 'throttled'
   | 'slept'
+  | 'left'
   | 'runaway'
   | 'rejected'
   | 'filtered';
 
-interface Particulars {
+interface Particulars extends Diagnosis {
   /** The provider's whole complaint, to be searched and never shown: it may hold the key. */
   complaint?: string;
   retryAfterSeconds?: number;

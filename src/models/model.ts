@@ -1,8 +1,11 @@
 import type { AssistantMessage, Effort, Message, Prefix, Usage } from '../domain/conversation';
+import type { ModelProblem } from '../domain/model-trial';
 
 /** A model behind any wire. */
 export interface Model {
   readonly name: string;
+  /** One of the editor's own models, whose quota is in requests. */
+  readonly isEditors?: boolean;
   /** One whole reply, after as many attempts as it takes. Rejects with a ModelError, or with the signal's reason. */
   complete(request: ModelRequest, call: ModelCall): Promise<Reply>;
   /** Its real window in tokens, as far as its server has told. The first call asks one that is known to tell. */
@@ -30,6 +33,8 @@ export interface ModelCall {
   onOutput?(tokens: number): void;
   /** Called before each wait for another attempt. `isLimit`: the service wants no requests meanwhile. */
   onRetry(retry: { reason: string; waitSeconds: number; isLimit: boolean }): void;
+  /** Called when no attempt can be made until a window of the editor opens. Without it, nothing is waited for. */
+  onWait?(reason: string): void;
 }
 
 export interface Reply {
@@ -48,14 +53,19 @@ export interface Reply {
  */
 export type ModelErrorKind = 'configuration' | 'quota' | 'overflow' | 'unavailable';
 
+export type Diagnosis = Pick<ModelProblem, 'fault' | 'said'>;
+
 /** The message is for the owner, says what to do, and never holds the key. */
 export class ModelError extends Error {
   override readonly name = 'ModelError';
+  readonly diagnosis: Diagnosis;
 
   constructor(
     readonly kind: ModelErrorKind,
     message: string,
+    { fault, said }: Diagnosis = {},
   ) {
     super(message);
+    this.diagnosis = { fault, said };
   }
 }

@@ -1,5 +1,6 @@
 import { systemClock, type Clock } from './clock';
 import type { Connection } from './connection';
+import type { EditorConnection } from './editor/editor-connection';
 import { endpointOf, type Endpoint, type EndpointSettings } from './endpoint';
 import type { Model } from './model';
 import { withRetries, type Track } from './retry';
@@ -17,16 +18,24 @@ export function openModel(
   const endpoint = endpointOf(settings);
   const policy = { endpoint, track: trackOf(endpoint), outageSeconds: limits.outageSeconds, clock };
   const watch = streamWatcher(limits, clock);
-  let loading: Promise<Connection> | undefined;
+  let loading: Promise<Connection | EditorConnection> | undefined;
   // Commands that ask no model should not pay for loading the HTTP client.
-  const connect = (): Promise<Connection> =>
-    (loading ??= import('./connection').then(({ Connection }) => new Connection(endpoint)));
+  const connect = (): Promise<Connection | EditorConnection> =>
+    (loading ??= endpoint.isEditors
+      ? import('./editor/editor-connection').then(({ EditorConnection }) => new EditorConnection(endpoint, clock))
+      : import('./connection').then(({ Connection }) => new Connection(endpoint)));
   return {
     name: endpoint.name,
+    isEditors: endpoint.isEditors,
     window: async () => (await connect()).window.known(),
     async complete(request, call) {
       const connection = await connect();
-      return withRetries(() => watch(call, (stream) => connection.attempt(request, stream)), policy, call);
+      const reach = 'reach' in connection ? connection.reach.bind(connection) : undefined;
+      return withRetries(
+        () => watch(call, (stream) => connection.attempt(request, stream)),
+        { ...policy, reach },
+        call,
+      );
     },
   };
 }

@@ -21,5 +21,6 @@ export async function probeModel(model: Model, signal: AbortSignal): Promise<voi
     'configuration',
     `"${model.name}" answered, but not with the tool call that it was asked for: choose a model that can call ` +
       'tools, or turn tool calling on in the server.',
+    { fault: 'tools' },
   );
 }

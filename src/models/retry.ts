@@ -13,6 +13,8 @@ interface RetryPolicy {
   track: Track;
   outageSeconds: number;
   clock: Clock;
+  /** Returns when an attempt can be made. */
+  reach?(call: ModelCall): Promise<void>;
 }
 
 /**
@@ -30,11 +32,15 @@ const LONGEST_WAIT_SECONDS = 60;
 const LONGEST_RESET_SECONDS = 12 * 3600;
 const FEW_ATTEMPTS = 3;
 const SEVERAL_ATTEMPTS = 6;
+/** A window that closes this often during one request is being brought down by it. */
+const FREE_DEPARTURES = 10;
 
 export async function withRetries<T>(attempt: () => Promise<T>, policy: RetryPolicy, call: ModelCall): Promise<T> {
   const outage: Outage = { failures: [], waitedSeconds: 0, askedSeconds: 0 };
+  let departures = 0;
   for (;;) {
     call.signal.throwIfAborted();
+    await policy.reach?.(call);
     await call.beforeAttempt?.();
     try {
       const result = await attempt();
@@ -43,7 +49,7 @@ export async function withRetries<T>(attempt: () => Promise<T>, policy: RetryPol
     } catch (failure) {
       call.signal.throwIfAborted();
       if (!(failure instanceof Failure)) throw failure;
-      if (failure.kind === 'slept') continue;
+      if (failure.kind === 'slept' || (failure.kind === 'left' && ++departures <= FREE_DEPARTURES)) continue;
       const { silentSeconds = 0, retryAfterSeconds = 0 } = failure.particulars;
       outage.failures.push(failure);
       outage.waitedSeconds += silentSeconds;
@@ -68,13 +74,14 @@ function reasonToStop(
   { isOptional, hasFallback }: ModelCall,
 ): ModelError | undefined {
   const { kind, message, particulars } = failure;
-  if (kind === 'configuration' || kind === 'quota' || kind === 'overflow') return new ModelError(kind, message);
-  if (kind === 'rejected' || kind === 'filtered') return new ModelError('configuration', message);
+  if (kind === 'configuration' || kind === 'quota' || kind === 'overflow')
+    return new ModelError(kind, message, particulars);
+  if (kind === 'rejected' || kind === 'filtered') return new ModelError('configuration', message, particulars);
 
   const { hasAnswered } = policy.track;
   const alike = outage.failures.filter((earlier) => earlier.kind === kind).length;
   if (kind === 'unreachable' && !hasAnswered && alike >= FEW_ATTEMPTS)
-    return new ModelError(hasFallback ? 'unavailable' : 'configuration', message);
+    return new ModelError(hasFallback ? 'unavailable' : 'configuration', message, particulars);
 
   const patience = hasFallback ? BEFORE_FALLBACK_SECONDS : Infinity;
   const asked = particulars.retryAfterSeconds ?? 0;

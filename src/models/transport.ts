@@ -79,6 +79,7 @@ function redirectTarget(
   throw new Failure(
     'configuration',
     `${endpoint.address} redirects to ${shown}: if that is the service you mean, make it the base URL.`,
+    { fault: 'address', said: `HTTP ${statusCode}: ${shown}` },
   );
 }
 
@@ -112,7 +113,10 @@ function connectionFailure(error: unknown, endpoint: Endpoint, isProxied: boolea
   const code = codeOf(error) ?? '';
   const words = quote(messageOf(error) || code, endpoint);
   const unreachable = (cure: string): Failure =>
-    new Failure('unreachable', `Cannot reach ${endpoint.address}: ${cure}. (${words})`);
+    new Failure('unreachable', `Cannot reach ${endpoint.address}: ${cure}. (${words})`, {
+      fault: 'address',
+      said: words,
+    });
   if (/CERT|SIGNATURE/.test(code))
     return unreachable('check its certificate, or name your own authority in NODE_EXTRA_CA_CERTS');
   if (/SSL|EPROTO/.test(code)) return unreachable('check whether the base URL should begin with http://');

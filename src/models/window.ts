@@ -74,7 +74,7 @@ function windowIn(body: unknown, field: string, model: string): number | undefin
   return typeof tokens === 'number' && tokens >= 1 ? Math.floor(tokens) : undefined;
 }
 
-async function textOf(bytes: AsyncIterable<Uint8Array>): Promise<string> {
+export async function textOf(bytes: AsyncIterable<Uint8Array>): Promise<string> {
   const pieces: Uint8Array[] = [];
   let size = 0;
   for await (const piece of bytes) {

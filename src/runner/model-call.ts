@@ -60,7 +60,7 @@ async function meteredCall(
   const { mission } = session;
   const forecast = mission.spent.hasForecast ? undefined : forecastOf(mission);
   if (forecast) session.record({ type: 'forecast_made', forecast });
-  const meter = new Meter(session, conversation, model.name, estimateInput(request));
+  const meter = new Meter(session, conversation, model, estimateInput(request));
   const hasFallback = model.fallback !== undefined;
   const cut = new AbortController();
   const cancel = (): void => cut.abort(signal.reason);
@@ -76,6 +76,7 @@ async function meteredCall(
         const spent = meter.count(tokens);
         if (spent) cut.abort(new BudgetSpent(spent));
       },
+      onWait: (reason) => meter.wait(reason),
       onRetry({ reason, waitSeconds, isLimit }) {
         meter.end();
         const limited = isLimit ? model.name : undefined;
@@ -95,11 +96,12 @@ class Meter {
   private readonly underWay: Set<Meter>;
   private outputTokens = 0;
   private hasBegun = false;
+  private isWaiting = false;
 
   constructor(
     private readonly session: Session,
     private readonly conversation: Conversation,
-    private readonly model: string,
+    private readonly model: Model,
     private readonly inputTokens: number,
   ) {
     this.underWay = meters.get(session) ?? new Set();
@@ -114,7 +116,7 @@ class Meter {
     for (;;) {
       const spent = hasBegun ? spentAllowance(mission) : spentBudget(mission, host.now());
       if (spent) throw new BudgetSpent(spent);
-      const limit = mission.spent.waits.findLast(({ limited, until }) => limited === model && until > host.now());
+      const limit = mission.spent.waits.findLast(({ limited, until }) => limited === model.name && until > host.now());
       if (limit) {
         const waitSeconds = (limit.until - host.now()) / 1000;
         if (hasFallback && waitSeconds > BEFORE_FALLBACK_SECONDS) throw new ModelError('unavailable', limit.reason);
@@ -128,7 +130,26 @@ class Meter {
     this.hasBegun = true;
     this.underWay.add(this);
     const { id, role } = conversation;
-    session.record({ type: 'model_called', conversation: id, role, prompt: this.used(), again: hasBegun || undefined });
+    session.record({
+      type: 'model_called',
+      conversation: id,
+      role,
+      prompt: this.used(),
+      again: hasBegun || undefined,
+      editor: model.isEditors,
+    });
+  }
+
+  /** No attempt can be made for now. */
+  wait(reason: string): void {
+    if (!this.isWaiting) this.end();
+    this.isWaiting = true;
+    this.session.record({
+      type: 'model_awaited',
+      conversation: this.conversation.id,
+      role: this.conversation.role,
+      reason,
+    });
   }
 
   /** Says which budget the reply has outrun, if one. The newest prompt is paid for already, so it alone cuts nothing. */
@@ -138,10 +159,12 @@ class Meter {
     return spentAllowance(this.session.mission, ...usages);
   }
 
-  /** Records the outcome of the attempt that is under way, if one is. */
+  /** Records the outcome of the attempt or the wait that is under way, if one is. */
   end(replied?: Usage): void {
-    if (!this.underWay.delete(this)) return;
     const call = { conversation: this.conversation.id, role: this.conversation.role };
+    if (this.isWaiting) this.session.record({ type: 'model_wait_ended', ...call });
+    this.isWaiting = false;
+    if (!this.underWay.delete(this)) return;
     if (replied) this.session.record({ type: 'model_replied', ...call, usage: this.priced(replied) });
     else
       this.session.record({ type: 'model_dropped', ...call, usage: this.outputTokens > 0 ? this.used() : undefined });
@@ -154,6 +177,6 @@ class Meter {
 
   private priced(usage: Usage): Usage {
     const { prices } = this.session.mission.options;
-    return priced(usage, Object.hasOwn(prices, this.model) ? prices[this.model] : undefined);
+    return priced(usage, Object.hasOwn(prices, this.model.name) ? prices[this.model.name] : undefined);
   }
 }

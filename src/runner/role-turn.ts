@@ -16,6 +16,7 @@ import { callModel } from './model-call';
 import { guideNews } from './notes/guides';
 import { keepNotes } from './notes/keep-notes';
 import type { Run } from './run';
+import type { Session } from './session';
 import { skillNews } from './skills/skill-news';
 import { recoveryNews, standingNews } from './standing-news';
 
@@ -136,7 +137,9 @@ function agentFor<Desk>(
       const request = { ...transcript.prefix, messages: transcript.messages, effort: aside?.effort };
       const call = (until: AbortSignal): Promise<Reply> =>
         callModel(session, conversation, run.model(role, aside?.model), request, until);
-      return aside ? withinDeadline(call, mission.options.streamIdleSeconds * ASIDE_PATIENCE, signal) : call(signal);
+      return aside
+        ? withinDeadline(session, call, mission.options.streamIdleSeconds * ASIDE_PATIENCE, signal)
+        : call(signal);
     },
     onCall: (tool, subject) => session.record({ type: 'tool_called', role, tool, subject }),
     onResult(call) {
@@ -146,15 +149,25 @@ function agentFor<Desk>(
   };
 }
 
+/** The time begins anew after a wait for a window of the editor. */
 async function withinDeadline(
+  session: Session,
   call: (signal: AbortSignal) => Promise<Reply>,
   seconds: number,
   signal: AbortSignal,
 ): Promise<Reply> {
-  const deadline = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1));
-  return call(AbortSignal.any([signal, deadline])).catch((error: unknown) => {
-    throw deadline.aborted ? new ModelError('unavailable', `Its model gave no reply in ${seconds} s.`) : error;
-  });
+  const deadline = new AbortController();
+  const expire = (): void => void (session.mission.spent.awaited.size > 0 ? timer.refresh() : deadline.abort());
+  const timer = setTimeout(expire, Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1));
+  const unsubscribe = session.subscribe(({ type }) => type === 'model_wait_ended' && timer.refresh());
+  try {
+    return await call(AbortSignal.any([signal, deadline.signal]));
+  } catch (error) {
+    throw deadline.signal.aborted ? new ModelError('unavailable', `Its model gave no reply in ${seconds} s.`) : error;
+  } finally {
+    clearTimeout(timer);
+    unsubscribe();
+  }
 }
 
 async function awaitJobs(

@@ -54,7 +54,7 @@ export async function holderOfClaim(lock: string, claim: number): Promise<Holder
   return (await accepts(holder.socket)) ? holder : undefined;
 }
 
-function accepts(socket: string): Promise<boolean> {
+export function accepts(socket: string): Promise<boolean> {
   return new Promise((resolve) => {
     const connection = connect(socket, () => {
       connection.destroy();

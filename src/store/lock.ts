@@ -1,14 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer, type Server, type Socket } from 'node:net';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import type { Server, Socket } from 'node:net';
+import { join } from 'node:path';
 import { codeOf } from '../domain/refusal';
 import { claimsOf, type Holder, HOLDER_FILE, holderOfClaim } from './lock-holder';
-
-/** macOS has room for 103 bytes in a socket's path, and Linux for 107. */
-const MAX_SOCKET_PATH = 103;
+import { listenPrivately, removeSocket } from './private-socket';
 
 /** An owner-only socket. The locks taken through it are held for as long as it is open. */
 export class Beacon {
@@ -18,26 +14,7 @@ export class Beacon {
 
   /** `folder` is the first choice, since an agent's commands cannot see into the store. */
   static async open(folder: string): Promise<Beacon> {
-    if (process.platform === 'win32') {
-      return Beacon.listen(`\\\\.\\pipe\\longhaul-${randomBytes(16).toString('hex')}`);
-    }
-    let failure: unknown;
-    for (const parent of [folder, tmpdir(), '/tmp']) {
-      if (Buffer.byteLength(join(parent, 'lh-123456', 's')) > MAX_SOCKET_PATH) continue;
-      try {
-        mkdirSync(parent, { recursive: true, mode: 0o700 });
-        return await Beacon.listen(join(mkdtempSync(join(parent, 'lh-')), 's'));
-      } catch (error) {
-        // Some file systems cannot hold a socket.
-        failure = error;
-      }
-    }
-    throw failure;
-  }
-
-  private static async listen(path: string): Promise<Beacon> {
-    const server = createServer().listen(path);
-    await once(server, 'listening');
+    const { server, path } = await listenPrivately(folder);
     return new Beacon(server, path);
   }
 
@@ -76,7 +53,7 @@ export class Beacon {
   close(): void {
     this.server.close();
     for (const socket of this.connections) socket.destroySoon();
-    if (process.platform !== 'win32') rmSync(dirname(this.path), { recursive: true, force: true });
+    removeSocket(this.path);
   }
 
   /** Renaming a folder onto one that has content fails, so of several claimants only one gets a number. */

@@ -20,8 +20,6 @@ describeInBrowser('bad input', () => {
     await window.type('Start a Mission in', goal);
     await window.confirmStart();
     await window.press('No model is set up', 'Set Up Model');
-    await window.type('Endpoint', 'localhost:11434');
-    await window.page.locator('.quick-input-message', { hasText: 'is not an http or https address' }).waitFor();
     await window.fillInModel(gone);
     await gone.close();
 
@@ -34,10 +32,18 @@ describeInBrowser('bad input', () => {
     await window.screenshot('refused');
 
     await window.press('Paused: ', 'Set Up Model');
+    await window.choose(': Provider', 'Another endpoint');
+    await window.type('Endpoint', 'localhost:11434');
+    await window.page.locator('.quick-input-message', { hasText: 'is not an http or https address' }).waitFor();
+    await window.type('Endpoint', gone.baseUrl);
+    await window.type('API Key', 'a-key-for-the-first');
+    await window.decide('No model service answers', 'Change Address');
     await window.type('Endpoint', mission.model.baseUrl);
-    await window.type('(2/3): Model', 'scripted');
     assert.equal(await (await window.prompt('API Key')).inputValue(), '', "another endpoint's key is not offered");
     await window.type('API Key', 'a-wrong-key');
+    await window.decide('did not accept the API key', "Type a Model's Name");
+    await window.type(': Model', 'scripted');
+    await window.decide('did not accept the API key', 'Use It Anyway');
     await window.press('will use scripted', 'Resume');
     await window.press('did not accept the API key', 'Set Up Model');
     await window.fillInModel(mission.model);

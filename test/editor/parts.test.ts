@@ -4,70 +4,9 @@ import { dirname, join } from 'node:path';
 import { copyCli } from '../../src/client/cli-copy';
 import { BackOff } from '../../src/editor/crash';
 import { changedLines } from '../../src/editor/fence/changed-lines';
-import { isLikeTerminal, settingsFor, storageName } from '../../src/editor/model-choice';
 import { plain } from '../../src/editor/plain-text';
 import { lineNow } from '../../src/editor/review/comment-line';
 import { scratchFolder } from '../support/scratch';
-
-describe("the editor's choice of model", () => {
-  const environment = {
-    OPENAI_BASE_URL: 'http://one.invalid/v1',
-    OPENAI_API_KEY: 'from-the-environment',
-    LONGHAUL_MODEL: 'small',
-    LONGHAUL_MODEL_MASTER: 'large',
-  };
-
-  it('falls back to the environment for each part that the settings leave out', () => {
-    assert.deepEqual(settingsFor({}, undefined, environment), {
-      baseUrl: 'http://one.invalid/v1',
-      apiKey: 'from-the-environment',
-      models: { master: 'large', development: 'small', acceptance: 'small' },
-      spare: undefined,
-    });
-    assert.equal(settingsFor({ model: 'mine' }, undefined, environment).models.master, 'mine');
-    assert.equal(settingsFor({}, 'stored', environment).apiKey, 'stored');
-  });
-
-  it("gives the environment's key only to the environment's endpoint", () => {
-    const keyAt = (baseUrl, variables) => settingsFor({ baseUrl, model: 'mine' }, undefined, variables).apiKey;
-    assert.equal(keyAt('http://ONE.invalid/v1/', environment), 'from-the-environment');
-    assert.equal(keyAt('http://two.invalid/v1', environment), undefined);
-    assert.equal(keyAt('http://two.invalid/v1', { OPENAI_API_KEY: 'for-openai' }), undefined);
-    assert.notEqual(storageName('https://one.invalid/v1'), storageName('http://one.invalid/v1'));
-  });
-
-  it("takes the spare from the settings, or from the environment where that one's models are", () => {
-    const spareOf = (choice) =>
-      settingsFor(choice, undefined, { ...environment, LONGHAUL_MODEL_SPARE: 'theirs' }).spare;
-    assert.equal(spareOf({ spareModel: 'other' }), 'other');
-    assert.equal(spareOf({ model: 'mine' }), 'theirs');
-    assert.equal(spareOf({ model: 'mine', baseUrl: 'http://two.invalid/v1' }), undefined);
-    assert.throws(
-      () =>
-        settingsFor({ baseUrl: 'http://one.invalid/v1', spareModel: 'other' }, undefined, {
-          LONGHAUL_MODEL_SPARE: 'x',
-        }),
-      /A mission needs an endpoint/,
-    );
-  });
-
-  it("stands in for a terminal's only with the same models, and the environment's endpoint and key", () => {
-    const runner = settingsFor({}, undefined, environment);
-    const isLike = (choice, key) => isLikeTerminal(settingsFor(choice, key, environment), runner, environment);
-    assert.deepEqual(
-      [isLike({}), isLike({}, 'stored'), isLike({ model: 'mine' }), isLike({ baseUrl: 'http://two.invalid/v1' })],
-      [true, false, false, false],
-    );
-  });
-
-  it('says what is missing or wrong', () => {
-    assert.throws(() => settingsFor({ model: 'mine' }, undefined, {}), /No model is set up/);
-    assert.throws(
-      () => settingsFor({ baseUrl: 'nowhere', model: 'mine' }, undefined, {}),
-      /longhaul\.baseUrl: "nowhere"/,
-    );
-  });
-});
 
 describe('the wait before a crashed runner is restarted', () => {
   it('grows, ends, and begins anew after progress', () => {

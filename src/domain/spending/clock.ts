@@ -10,6 +10,7 @@ const SIGNS_OF_WORK = new Set<Event['type']>([
   'model_replied',
   'model_dropped',
   'model_retried',
+  'model_awaited',
   'tool_called',
   'command_started',
   'evidence_recorded',
@@ -28,7 +29,7 @@ export function chargeTime({ spent, question, offline, halt, proof }: Mission, e
     spent.milliseconds += Math.max(0, time - spent.clockAt);
     spent.clockAt = Math.max(spent.clockAt, time);
   };
-  if (question || offline || halt || proof || STARTS.has(event.type)) {
+  if (question || offline || halt || proof || spent.awaited.size > 0 || STARTS.has(event.type)) {
     spent.clockAt = spent.runningSince = at;
   } else if (event.type === 'runner_woke') {
     // Other events may have come between the waking and this one, so the sleep is given back rather than skipped.

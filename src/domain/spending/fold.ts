@@ -21,6 +21,7 @@ function chargeCalls(spent: Spent, event: Event): void {
   switch (event.type) {
     case 'model_called':
       if (!event.again) spent.steps++;
+      if (event.editor) spent.editorRequests++;
       if (event.prompt) spent.attempts.set(event.conversation, { role: event.role, prompt: event.prompt });
       break;
     case 'model_replied':
@@ -47,6 +48,9 @@ function followWaits(spent: Spent, event: Event): void {
   if (spent.fallbacks.length > 0) spent.fallbacks = spent.fallbacks.filter(lasts);
   if (event.type === 'model_fell_back' && !event.once)
     spent.fallbacks.push({ role: event.role, from: event.from, to: event.to, until: at + FALLBACK_MS });
+  if (spent.awaited.size > 0 && isOver.includes(event.type)) spent.awaited.clear();
+  if (event.type === 'model_awaited') spent.awaited.set(event.conversation, { role: event.role, reason: event.reason });
+  if (event.type === 'model_wait_ended') spent.awaited.delete(event.conversation);
   if (event.type !== 'model_retried') return;
   const { role, reason, limited, waitSeconds } = event;
   spent.waits.push({ role, reason, limited, until: at + Math.floor(waitSeconds * 1000) });

@@ -2,6 +2,8 @@ import type { Role, Usage } from '../conversation';
 
 export interface Spent {
   steps: number;
+  /** Every attempt at one of the editor's own models, whose quota is in requests. */
+  editorRequests: number;
   byRole: Record<Role, Usage>;
   /** Time at work, up to `clockAt`. Waiting for a person or a model, pauses and sleep are left out. */
   milliseconds: number;
@@ -12,6 +14,8 @@ export interface Spent {
   /** The attempts that have no outcome yet, by conversation. */
   attempts: Map<string, { role: Role; prompt: Usage }>;
   waits: Wait[];
+  /** The conversations that wait for a window of the editor. The clock stands still meanwhile. */
+  awaited: Map<string, { role: Role; reason: string }>;
   fallbacks: Fallback[];
   /** What the finished slices and validations took, and the totals when the present one began. */
   samples: { slice: Amount[]; validation: Amount[]; begun?: Amount };
@@ -44,12 +48,14 @@ export function nothingSpent(at: string): Spent {
   const none = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
   return {
     steps: 0,
+    editorRequests: 0,
     byRole: { master: none, development: none, acceptance: none },
     milliseconds: 0,
     clockAt: Date.parse(at),
     runningSince: Date.parse(at),
     attempts: new Map(),
     waits: [],
+    awaited: new Map(),
     fallbacks: [],
     samples: { slice: [], validation: [] },
   };

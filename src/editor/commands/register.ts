@@ -18,6 +18,7 @@ import { resumeMission } from './resume-mission';
 import { approveSlice, rejectSlice, requestChanges, reviewSlice, reviewWholeSlice } from './review';
 import { applyToFolder, cancelPreview, commitSlices, confirmPreview, redo, rewindToHere, undoSlice } from './rewrites';
 import { runCheck } from './run-check';
+import { chooseRoleModels } from './role-models';
 import {
   acceptUndone,
   addToAllowed,
@@ -39,6 +40,7 @@ type Handler = (longhaul: Longhaul, argument: unknown, selection: unknown) => Pr
 const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   setUpModel,
   tryExample,
+  chooseRoleModels,
   startMission,
   startMissionFromFile,
   importMission,

@@ -1,54 +1,51 @@
 import * as vscode from 'vscode';
-import { endpointProblem } from '../../domain/model-settings';
+import { Role, ROLE_NAMES } from '../../domain/conversation';
+import { EDITOR } from '../../domain/providers';
 import { type Action, COMMAND, RESUME } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
-import { chosenEndpoint, environmentKeyFor } from '../model-choice';
+import { mainPlace } from '../model-choice';
+import { chooseModel, type Chosen } from '../models/choose-model';
+import { hostOf } from '../models/providers';
+import { BACK } from '../models/steps';
+import { pickRoleModels } from './role-models';
 
-/** Nothing is stored until the last step is answered. */
 export async function setUpModel(longhaul: Longhaul): Promise<void> {
   const { models } = longhaul;
   const choice = models.choice();
-  const baseUrl = await ask(1, 'Endpoint', {
-    prompt: 'The base URL of a service that speaks the OpenAI API.',
-    placeHolder: 'https://api.openai.com/v1, or http://localhost:11434/v1 for Ollama',
-    value: chosenEndpoint(choice, process.env),
-    validateInput: (text) => (text.trim() ? endpointProblem(text.trim()) : 'Give the address of the endpoint.'),
+  const place = mainPlace(choice, process.env);
+  const roles = { label: `$(organization) ${vscode.l10n.t('Models for Each Role…')}`, value: 'roles' as const };
+  const chosen = await chooseModel(longhaul, {
+    title: vscode.l10n.t('Set Up Model'),
+    current: place && { ...place, model: choice.model ?? process.env.LONGHAUL_MODEL },
+    others: place ? [roles] : [],
   });
-  if (baseUrl === undefined) return;
-  const model = await ask(2, 'Model', {
-    prompt: 'The name of a model that can call tools, as the service spells it.',
-    value: choice.model ?? process.env.LONGHAUL_MODEL,
-    validateInput: (text) => (text.trim() ? undefined : "Give the model's name."),
-  });
-  if (model === undefined) return;
-  const ifEmpty = environmentKeyFor(baseUrl, process.env) ? 'to use OPENAI_API_KEY' : 'if the endpoint needs none';
-  const key = await ask(3, 'API Key', {
-    prompt: `It is kept in the editor's secret storage, and sent only to ${new URL(baseUrl).host}. Leave it empty ${ifEmpty}.`,
-    value: await models.keyFor(baseUrl),
-    password: true,
-    validateInput: (text) =>
-      /[^\x20-\x7e]/.test(text.trim()) ? 'The key holds a character outside ASCII. Copy it again.' : undefined,
-  });
-  if (key === undefined) return;
-  await models.save(baseUrl, model, key || undefined);
-  confirm(longhaul, `Longhaul will use ${model} at ${new URL(baseUrl).host}.`);
+  if (chosen === 'roles') return (await pickRoleModels(longhaul, true)) === BACK ? setUpModel(longhaul) : undefined;
+  if (typeof chosen !== 'object') return;
+  await models.save(undefined, chosen.choice);
+  const apart = Role.options.filter((role) => choice.models?.[role]?.model).map((role) => ROLE_NAMES[role]);
+  const kept = apart.length > 0 ? [vscode.l10n.t('The model that you chose for {0} stays.', apart.join(', '))] : [];
+  confirmChoice(longhaul, [describeChosen(chosen), ...kept].join(' '));
 }
 
-async function ask(step: number, title: string, options: vscode.InputBoxOptions): Promise<string | undefined> {
-  const text = await vscode.window.showInputBox({
-    title: `Set Up Model (${step}/3): ${title}`,
-    ignoreFocusOut: true,
-    ...options,
-  });
-  return text?.trim();
+function describeChosen({ choice, isProven, window }: Chosen): string {
+  return [
+    choice.provider === EDITOR
+      ? vscode.l10n.t('Longhaul will use {0} through this editor, and waits while no window is open.', choice.model)
+      : vscode.l10n.t('Longhaul will use {0} at {1}.', choice.model, hostOf(choice)),
+    isProven ? vscode.l10n.t('It made a tool call.') : vscode.l10n.t('It has not passed the test.'),
+    ...(window ? [vscode.l10n.t('Its window is {0} tokens.', window.toLocaleString())] : []),
+  ].join(' ');
 }
 
 /** Leads back to whatever the missing or wrong model held up. */
-function confirm({ follower: { view } }: Longhaul, done: string): void {
+function confirmChoice({ follower: { view } }: Longhaul, done: string): void {
   if (view?.runnerPid)
-    return showMessage('info', `${done} The running mission changes over when it is paused and resumed.`);
-  const start: Action = { title: 'Start Mission', command: COMMAND.startMission, args: [] };
+    return showMessage(
+      'info',
+      `${done} ${vscode.l10n.t('The running mission changes over when it is paused and resumed.')}`,
+    );
+  const start: Action = { title: vscode.l10n.t('Start Mission'), command: COMMAND.startMission, args: [] };
   const canResume = view && !view.mission.proof && view.mission.halt?.status !== 'stopped';
   showMessage('info', done, canResume ? [RESUME, start] : [start]);
 }

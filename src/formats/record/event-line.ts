@@ -88,6 +88,8 @@ function steering(event: Event): EventLine | undefined {
         ROLE_NAMES[event.role],
         `Trying the model again in ${describeDuration(Math.ceil(event.waitSeconds))}: ${event.reason}`,
       );
+    case 'model_awaited':
+      return line(ROLE_NAMES[event.role], `Waiting for the editor: ${event.reason}`);
     case 'model_fell_back':
       return line(ROLE_NAMES[event.role], `${event.to} stands in for ${event.from}: ${event.reason}`, 'bad');
     case 'forecast_made':

@@ -17,8 +17,9 @@ export function describeProgress(mission: Mission): string {
 }
 
 export function describeSpending(mission: Mission): string {
-  const { milliseconds, steps } = mission.spent;
-  return `${describeDuration(milliseconds / 1000)}, ${plural(steps, 'step')}, ${describeUsage(totalUsage(mission))}`;
+  const { milliseconds, steps, editorRequests } = mission.spent;
+  const requests = editorRequests > 0 ? `${plural(editorRequests, 'request')} to the editor's models, ` : '';
+  return `${describeDuration(milliseconds / 1000)}, ${requests}${plural(steps, 'step')}, ${describeUsage(totalUsage(mission))}`;
 }
 
 export function describeUsage({ inputTokens, cachedTokens, outputTokens, cost, estimated }: Usage): string {

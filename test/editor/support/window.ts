@@ -19,13 +19,18 @@ export function describeInBrowser(title, body) {
   });
 }
 
-/** Opens a folder, a `.code-workspace` file or nothing. The window closes with the test, and `roots` are stopped. */
-export async function openWindow(path, roots = path ? [path] : []) {
+/**
+ * Opens a folder, a `.code-workspace` file or nothing. The window closes with the test, and `roots` are stopped.
+ * `extension` is the folder of one more extension, for this window alone.
+ */
+export async function openWindow(path, roots = path ? [path] : [], extension = undefined) {
   const { host, newPage } = await codeServer();
   const window = new EditorWindow(await newPage(), roots);
   windows.push(window);
   const kind = path?.endsWith('.code-workspace') ? 'workspace' : 'folder';
-  await window.page.goto(`http://${host}/?${path ? `${kind}=${encodeURIComponent(path)}` : 'ew=true'}`);
+  const payload = JSON.stringify([['extensionDevelopmentPath', `vscode-remote://${host}${extension}`]]);
+  const more = extension ? `&payload=${encodeURIComponent(payload)}` : '';
+  await window.page.goto(`http://${host}/?${path ? `${kind}=${encodeURIComponent(path)}` : 'ew=true'}${more}`);
   await window.ready();
   return window;
 }
@@ -85,6 +90,17 @@ export class EditorWindow {
     await this.page.locator('.quick-input-list .monaco-list-row', { hasText: text }).first().click();
   }
 
+  /** Waits for the quick pick with this title, and finds the row by typing. */
+  async choose(title, text) {
+    await (await this.prompt(title)).fill(text);
+    await this.pick(text);
+  }
+
+  /** Presses a button of the modal dialog that says this. */
+  async decide(text, button) {
+    await this.page.locator('.monaco-dialog-box', { hasText: text }).getByRole('button', { name: button }).click();
+  }
+
   async openFile(name) {
     await this.command('Go to File...');
     await this.input.fill(name);
@@ -132,11 +148,13 @@ export class EditorWindow {
     await this.fillInModel(model, key);
   }
 
-  async fillInModel({ baseUrl }, key = KEY) {
-    await this.type('Endpoint', baseUrl);
-    await this.type('(2/3): Model', 'scripted');
-    await this.type('API Key', key);
-    await this.notification(`will use scripted at ${new URL(baseUrl).host}`).waitFor();
+  async fillInModel(model, key = KEY) {
+    model.passProbes();
+    await this.choose(': Provider', 'Another endpoint');
+    await this.type(': Endpoint', model.baseUrl);
+    await this.type(': API Key', key);
+    await this.choose(': Model', 'scripted');
+    await this.notification(`will use scripted at ${new URL(model.baseUrl).host}`).waitFor();
   }
 
   async startMission(goal) {

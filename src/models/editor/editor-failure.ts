@@ -1,0 +1,33 @@
+import type { ChatError } from '../../domain/bridge';
+import { classify } from '../classify';
+import { readComplaint } from '../complaint';
+import { type Endpoint, quote } from '../endpoint';
+import { Failure, type FailureKind } from '../failure';
+
+/** The editor gives no status. Copilot names its errors, and passes its service's own on as text. */
+export function editorFailure({ name, code, message }: ChatError, endpoint: Endpoint): Failure {
+  const { model } = endpoint;
+  const said = quote(message, endpoint);
+  const failure = (kind: FailureKind, sentence: string): Failure =>
+    new Failure(kind, `${sentence} (${said})`, { said });
+  if (name === 'ChatQuotaExceeded' || /quota[ _]exceeded|have no quota/i.test(message))
+    return failure('quota', `The quota for "${model}" in VS Code is used up: add more, or wait until it is renewed.`);
+  if (name === 'ChatRateLimited' || code === 'Blocked')
+    return failure('throttled', 'The service is limiting requests.');
+  if (code === 'NoPermissions') {
+    const sentence = `VS Code has not allowed Longhaul to use "${model}": run "Longhaul: Set Up Model", and allow it.`;
+    return new Failure('configuration', sentence, { fault: 'consent' });
+  }
+  if (code === 'NotFound') return failure('left', `VS Code no longer offers "${model}".`);
+  if (/exceeds (the )?token limit|token count of \d+ exceeds/i.test(message))
+    return failure('overflow', `The conversation is too long for "${model}".`);
+  if (/response got filtered/i.test(message))
+    return failure('filtered', "The provider's moderation refused the request.");
+  if (/model_not_supported|model is not supported/i.test(message)) {
+    const sentence = `"${model}" is not open to extensions, or not enabled for your account: choose another. (${said})`;
+    return new Failure('configuration', sentence, { fault: 'model', said });
+  }
+  const [, status, body = message] = /Request Failed: (\d{3}) (.*)/is.exec(message) ?? [];
+  if (status === '401') return failure('configuration', `Sign in again to the provider of "${model}" in VS Code.`);
+  return classify(readComplaint(body, status ? Number(status) : undefined), endpoint);
+}
