@@ -84,15 +84,17 @@ export async function withStoredKeys(
   return keyed;
 }
 
-/** The key that the environment holds for this place, if any. */
-export function environmentKeyFor(place: Place, environment: Environment): string | undefined {
-  const service = Object.entries(environment).filter(
-    ([name]) => !/^LONGHAUL_(MODEL|EFFORT|API_KEY_|.*_(MASTER|DEVELOPMENT|ACCEPTANCE))/.test(name),
+/** This place as a runner would be handed it, with the key, provider and wire that the environment has for it. */
+export function serviceAt(place: Place, environment: Environment): Place & { apiKey?: string } {
+  const main = Object.entries(environment).filter(
+    ([name]) => !/^LONGHAUL_(?!(PROVIDER|BASE_URL|API_KEY|WIRE)$)/.test(name),
   );
   try {
-    return settingsFor({ ...place, model: 'any' }, Object.fromEntries(service)).apiKey;
+    const { baseUrl, provider, wire, apiKey } = settingsFor({ ...place, model: 'any' }, Object.fromEntries(main));
+    return { baseUrl, provider, wire, apiKey };
   } catch {
-    return undefined;
+    // What is wrong with the environment is told when a mission starts.
+    return place;
   }
 }
 

@@ -74,7 +74,7 @@ function setupAdvice({ status, text, isPage }: Complaint, endpoint: Endpoint): [
       'model',
     ];
   }
-  const cure = /\/v\d/.test(new URL(address).pathname)
+  const cure = /\/v\d/.test(new URL(endpoint.baseUrl).pathname)
     ? 'check the base URL'
     : 'check the base URL, which may lack /v1 at its end';
   if (status === 404 || status === 405 || /unexpected endpoint/i.test(text))

@@ -66,7 +66,7 @@ describeInBrowser("the editor's own models", () => {
       const url = window.page.url();
       await window.page.goto('about:blank');
       await until(async () => (await statusIn(mission.root)).waitingFor, 'the mission to wait');
-      assert.match((await mission.cli('status')).stdout, /waiting for the editor: .* no window is open/);
+      assert.match((await mission.cli('status')).stdout, /waiting for the editor: .* none is connected/);
       await window.page.goto(url);
       await until(() => held.length === 2, 'the request to be made again', 120);
 

@@ -70,6 +70,7 @@ function rowsOf(settings: ModelSettings, { models }: Longhaul): Choice<Row>[] {
       description: plain(choice.models?.fallback?.model ?? vscode.l10n.t('none')),
     },
     modelRow(vscode.l10n.t('Spare for second opinions'), 'spare', settings.spare),
+    modelRow(vscode.l10n.t("Router's model"), 'router', settings.router ?? settings.models.master),
   ];
 }
 

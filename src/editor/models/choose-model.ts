@@ -4,7 +4,7 @@ import { endpointProblem } from '../../domain/model-settings';
 import { type ModelProblem, ModelTrial } from '../../domain/model-trial';
 import { EDITOR, PROVIDERS } from '../../domain/providers';
 import type { Longhaul } from '../longhaul';
-import { addressOf, environmentKeyFor, type Place, type SeatChoice } from '../model-choice';
+import { addressOf, type Place, type SeatChoice, serviceAt } from '../model-choice';
 import { plain } from '../plain-text';
 import { nameOf } from './own-models';
 import { askCure } from './problems';
@@ -118,7 +118,7 @@ async function askKey(draft: Draft): Promise<Answer<Step>> {
   const { models } = draft.longhaul;
   const [address = '', host] = [addressOf(draft.place), hostOf(draft.place)];
   const stored = await models.keyFor(address);
-  const ifEmpty = environmentKeyFor(draft.place, process.env)
+  const ifEmpty = serviceAt(draft.place, process.env).apiKey
     ? vscode.l10n.t("Leave it empty to use the environment's.")
     : vscode.l10n.t('Leave it empty if none is needed.');
   const forget = (): Promise<void> => models.storeKey(address, (draft.key = undefined));
@@ -213,7 +213,7 @@ async function tryOut(draft: Draft, flags: string[], signal: AbortSignal): Promi
   const baseUrl = addressOf(place);
   if (baseUrl) draft.key ??= await longhaul.models.keyFor(baseUrl);
   const service = baseUrl ? { baseUrl, apiKey: keyOf(draft) } : await longhaul.models.offerOwnModels();
-  const input = JSON.stringify({ ...place, ...service, model });
+  const input = JSON.stringify({ ...serviceAt(place, process.env), ...service, model });
   signal.throwIfAborted();
   return ModelTrial.parse(
     JSON.parse(await longhaul.control.call(tmpdir(), ['try-model', ...flags], { input, signal })),
@@ -221,7 +221,7 @@ async function tryOut(draft: Draft, flags: string[], signal: AbortSignal): Promi
 }
 
 function keyOf({ key, place }: Draft): string | undefined {
-  return key || environmentKeyFor(place, process.env);
+  return key || serviceAt(place, process.env).apiKey;
 }
 
 function cureFor(draft: Draft, problem: ModelProblem, model?: string): ReturnType<typeof askCure> {

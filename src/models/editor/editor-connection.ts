@@ -103,7 +103,7 @@ export class EditorConnection {
 function reasonOf(problem: NoLine, { model }: Endpoint): string {
   switch (problem) {
     case 'closed':
-      return `"${model}" is a model of VS Code's, and no window is open. Open this folder in VS Code to carry on.`;
+      return `"${model}" needs a VS Code window, and none is connected. The mission goes on once its folder is open there.`;
     case 'missing':
       return `VS Code does not offer "${model}" at present. Sign in to its provider, or choose another with "Longhaul: Set Up Model".`;
     case 'stranger':

@@ -23,11 +23,15 @@ export function editorFailure({ name, code, message }: ChatError, endpoint: Endp
     return failure('overflow', `The conversation is too long for "${model}".`);
   if (/response got filtered/i.test(message))
     return failure('filtered', "The provider's moderation refused the request.");
-  if (/model_not_supported|model is not supported/i.test(message)) {
-    const sentence = `"${model}" is not open to extensions, or not enabled for your account: choose another. (${said})`;
-    return new Failure('configuration', sentence, { fault: 'model', said });
-  }
   const [, status, body = message] = /Request Failed: (\d{3}) (.*)/is.exec(message) ?? [];
   if (status === '401') return failure('configuration', `Sign in again to the provider of "${model}" in VS Code.`);
-  return classify(readComplaint(body, status ? Number(status) : undefined), endpoint);
+  const classified = classify(readComplaint(body, status ? Number(status) : undefined), endpoint);
+  if (classified.kind !== 'configuration' && !/model_not_supported|model is not supported/i.test(message))
+    return classified;
+  // The usual advice is about keys and addresses, which the owner does not have here.
+  const sentence = `VS Code cannot use "${model}" for Longhaul: enable it for your account, or choose another. (${said})`;
+  return new Failure('configuration', sentence, {
+    fault: classified.particulars.fault === 'tools' ? 'tools' : 'model',
+    said,
+  });
 }

@@ -4,9 +4,9 @@ import { Effort } from '../../../src/domain/conversation';
 import { readModelSettings, servedModel } from '../../../src/domain/model-settings';
 import { EDITOR, PROVIDERS, WireName } from '../../../src/domain/providers';
 import {
-  environmentKeyFor,
   isLikeTerminal,
   Seat,
+  serviceAt,
   settingsFor,
   storageName,
   withStoredKeys,
@@ -76,7 +76,7 @@ describe("the editor's choice of model", () => {
       [{ provider: 'anthropic' }, everything, 'for-anthropic'],
     ]) {
       assert.equal(settingsFor({ ...place, model: 'mine' }, variables).apiKey, key);
-      assert.equal(environmentKeyFor(place, variables), key);
+      assert.equal(serviceAt(place, variables).apiKey, key);
     }
   });
 

@@ -76,7 +76,7 @@ describe("the bridge to the editor's own models (with a stand-in for the editor)
     await openWindow();
     assert.equal((await reply).message.text, 'fine');
     assert.deepEqual([waits.length, attempts.length, retries], [1, 2, []]);
-    assert.match(waits[0], /no window is open/);
+    assert.match(waits[0], /none is connected/);
   });
 
   it('leaves a closed editor to a fallback, and gives up on a model that an open one lacks', async () => {
@@ -114,6 +114,8 @@ describe("the bridge to the editor's own models (with a stand-in for the editor)
       'overflow',
     ],
     [{ message: 'Request Failed: 400 {"error":{"code":"model_not_supported"}}' }, 'configuration'],
+    [{ message: 'Request Failed: 404 Not Found' }, 'configuration'],
+    [{ message: 'fetch failed' }, 'unavailable', false],
     [{ message: 'Request Failed: 502 Bad Gateway' }, 'unavailable', false],
   ]) {
     it(`takes ${JSON.stringify(error)} for ${kind}`, async () => {
