@@ -55,6 +55,7 @@ const bundles = [
     mainFields: ['browser', 'module', 'main'],
     loader: { '.ttf': 'file' },
     assetNames: '[name]',
+    banner: { css: '/* The icons are the codicons, by Microsoft Corporation, under the licence CC BY 4.0. */' },
     keepNames: false,
     sourcemap: watching,
   },

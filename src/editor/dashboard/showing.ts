@@ -71,11 +71,16 @@ export class Showing {
     switch (request.type) {
       case 'choose': {
         const action = this.actions().find((each) => keyOf(each) === request.key);
-        if (!action) return showMessage('info', vscode.l10n.t('The mission has moved on since that was offered.'));
-        return request.text === undefined ? perform(action) : this.send(withWords(action, request.text));
+        if (action) await perform(withWords(action, request.text));
+        else
+          showMessage('info', vscode.l10n.t('The mission has moved on since that was offered, so nothing was sent.'));
+        if (request.text !== undefined) this.sendings++;
+        return;
       }
       case 'say':
-        return this.send({ title: '', command: COMMAND.sendMessage, args: [request.text] });
+        await run(COMMAND.sendMessage, request.text);
+        this.sendings++;
+        return;
       case 'draft':
         return this.services.drafts.set(draftNames(this.view.mission)[request.box], request.text);
       case 'seen':
@@ -99,11 +104,6 @@ export class Showing {
     if (!standing) return [];
     const pause = { title: vscode.l10n.t('Pause'), icon: 'debug-pause', command: COMMAND.pauseMission, args: [] };
     return isWorking(standing) ? [...standing.actions, pause] : standing.actions;
-  }
-
-  private async send(action: Action): Promise<void> {
-    await perform(action);
-    this.sendings++;
   }
 
   private draft(box: Box): Draft {
@@ -136,7 +136,6 @@ export class Showing {
   }
 
   private async open({ what, id }: Extract<Request, { type: 'open' }>): Promise<void> {
-    const run = (command: string, argument: object): Promise<void> => perform({ title: '', command, args: [argument] });
     if (what === 'slice') return run(COMMAND.reviewSlice, { mission: this.view.mission.id, slice: id });
     if (what === 'assertion') return run(COMMAND.openEvidence, { id });
     if (what === 'entry') {
@@ -163,4 +162,8 @@ export class Showing {
   private allLooks(): [mission: string, looks: Looks][] {
     return this.services.memory.get(LOOKS, []);
   }
+}
+
+async function run(command: string, argument: unknown): Promise<void> {
+  await vscode.commands.executeCommand(command, argument);
 }
