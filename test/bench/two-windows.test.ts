@@ -69,6 +69,8 @@ describeInBrowser('two windows on one folder', () => {
     await two.notification('answered already').locator('.codicon-info').waitFor();
     await two.screenshot('second answer');
     assert.deepEqual(await eventsIn(root, 'plan_rejected'), []);
+    await two.press('answered already', 'Send My Words as a Message');
+    await until(async () => (await eventsIn(root, 'message_sent'))[0]?.text === 'Too late');
   });
 
   it('agree on which missions there are', async function () {

@@ -7,6 +7,7 @@ import type { Question } from '../../domain/question-kinds';
 import type { CommandOf } from '../../domain/owner-command';
 import { questionOf } from '../../domain/question';
 import { Refusal } from '../../domain/refusal';
+import { COMMAND } from '../actions';
 import { answersTo, questionText } from '../answers-to';
 import type { Longhaul } from '../longhaul';
 import { perform } from '../messages';
@@ -80,7 +81,7 @@ async function openQuestion(
   if (asked.mission !== undefined && asked.mission !== follower.view?.mission.id) throw notShown();
   const view = follower.view ?? (await follower.current());
   const question = questionOf(view.mission);
-  if (asked.question !== undefined && asked.question !== question?.seq) throw answered(view);
+  if (asked.question !== undefined && asked.question !== question?.seq) throw answered(view, asked.text);
   if (!question) throw new Overtaken(vscode.l10n.t('The mission has no open question.'));
   return { view, question };
 }
@@ -93,11 +94,14 @@ function notShown(): Overtaken {
   return new Overtaken(vscode.l10n.t('That was about a mission that is not shown any more, so nothing was sent.'));
 }
 
-function answered({ mission }: MissionView): Overtaken {
+/** Words that came too late are not lost: they can still go to the agents. */
+function answered({ mission }: MissionView, text: string | undefined): Overtaken {
+  const title = vscode.l10n.t('Send My Words as a Message');
   return new Overtaken(
     questionOf(mission)
       ? vscode.l10n.t('That question has been answered already, so nothing was sent. Another is open now.')
       : vscode.l10n.t('That question has been answered already, so nothing was sent.'),
+    text && !mission.proof ? [{ title, command: COMMAND.sendMessage, args: [text] }] : [],
   );
 }
 
@@ -131,13 +135,14 @@ function wording(mission: Mission, { kind }: Question): Omit<TextRequest, 'draft
 async function answer(longhaul: Longhaul, view: MissionView, command: CommandOf<'approve' | 'reject'>): Promise<void> {
   const { follower, control } = longhaul;
   // Another window may have answered while the owner typed, and may do so until this answer is taken.
-  await openQuestion(longhaul, { mission: view.mission.id, question: command.question });
+  const text = command.type === 'reject' ? command.text : undefined;
+  await openQuestion(longhaul, { mission: view.mission.id, question: command.question, text });
   if (view.mission.question?.kind === 'plan') await savePlanFiles(view);
   try {
     await offeringTheFile(view.repository.root, control.send(view, command));
   } catch (error) {
     // A refusal of another kind can come after the answer was taken, when no runner could be started for it.
-    if (error instanceof Refusal && CLOSED.test(error.message)) throw answered(follower.view ?? view);
+    if (error instanceof Refusal && CLOSED.test(error.message)) throw answered(follower.view ?? view, text);
     throw error;
   }
 }

@@ -130,7 +130,7 @@ export function registerCommands(longhaul: Longhaul): vscode.Disposable {
 }
 
 export function showFailure(error: unknown): void {
-  if (error instanceof Overtaken) return showMessage('info', error.message);
+  if (error instanceof Overtaken) return showMessage('info', error.message, error.actions);
   if (error instanceof Refusal)
     return showMessage('error', error.message, error instanceof Setback ? error.actions : []);
   console.error(error);
