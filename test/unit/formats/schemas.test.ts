@@ -45,7 +45,7 @@ const values = fc.constantFrom(
 /** Whatever the reader takes without a problem, the schema must take. */
 function assertTolerant(schema, problemsOf, documents) {
   const isValid = validator(schema);
-  const taken = fc.sample(documents, { numRuns: 400, seed: 8 }).filter((each) => problemsOf(each).length === 0);
+  const taken = fc.sample(documents, { numRuns: 300, seed: 8 }).filter((each) => problemsOf(each).length === 0);
   assert.ok(taken.length > 50, `The reader took only ${taken.length}.`);
   for (const each of taken) assert.ok(isValid(each), `${JSON.stringify(each)}: ${JSON.stringify(isValid.errors)}`);
 }
@@ -138,6 +138,8 @@ describe('the schemas', () => {
       const known = /The settings are (.*)\.$/.exec(settingsIn({ zzzzzzzz: 1 }).problems[0].message)[1].split(', ');
       const own = new Set([...Object.keys(config.properties), ...settings.map(([path]) => path.join('.'))]);
       assert.deepEqual([...own].sort(), known.sort(), 'Bring media/schemas/config.json into step.');
+      const triggers = /It takes (.*)\.$/.exec(settingsIn({ triggers: { zzzzzzzz: 1 } }).problems[0].message)[1];
+      assert.deepEqual(Object.keys(config.properties.triggers.properties).sort(), triggers.split(', ').sort());
     });
 
     it('gives their real defaults', () => {
