@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { everyMission } from '../client/mission-list';
+import { MissionView } from '../client/mission-view';
 import { AGENT_FOLDER } from '../domain/agent-folder';
 import { describeProblem, type Problem } from '../domain/plan';
 import { Refusal } from '../domain/refusal';
@@ -7,10 +8,9 @@ import { plural } from '../domain/text';
 import { readConfig } from '../formats/config';
 import { readPlanFiles } from '../formats/plan/plan-files';
 import { sourceFile } from '../runner/agent-folder';
-import { plainWorkspace } from '../runner/launch';
 import { namedFile, planSources, type PlanSources } from '../runner/plan-input';
 import { newestOf } from '../store/layout';
-import { repositoryHere } from './here';
+import { atSite, repositoryHere } from './here';
 import { EXIT, print, printJson, tell } from './output';
 
 const KINDS = ['goal', 'contract', 'features', 'services'] as const;
@@ -80,9 +80,12 @@ function named(flags: Flags): Input {
 /** With no file named: the project's own files, and the plan of its newest mission. */
 async function ofProject(): Promise<Input> {
   const repository = await repositoryHere();
-  const workspace = plainWorkspace(repository);
-  const sources = await planSources(workspace, newestOf(repository.commonDir, everyMission(repository)));
-  const config = await sourceFile(workspace, AGENT_FOLDER.config);
+  const id = newestOf(repository.commonDir, everyMission(repository));
+  // A mission with no journal, or a damaged one, may still have its files here.
+  const view = await MissionView.open(repository, id).catch(() => undefined);
+  const [sources, config] = await atSite({ repository, mission: view?.mission ?? {} }, (site) =>
+    Promise.all([planSources(site.workspace(), id), sourceFile(site.workspace(), AGENT_FOLDER.config)]),
+  );
   if (config || Object.values(sources).some(Boolean))
     return { sources, problems: config ? readConfig(config).problems : [] };
   const message =

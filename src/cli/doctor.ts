@@ -5,9 +5,10 @@ import { plural } from '../domain/text';
 import { endpointOf, type EndpointSettings } from '../models/endpoint';
 import { openModel } from '../models/open-model';
 import { probeModel } from '../models/probe';
-import { plainWorkspace } from '../runner/launch';
+import { reachSite } from '../runner/site/open-site';
+import type { Site } from '../runner/site/site';
 import { hasCommits, type Repository } from '../workspace/repository';
-import { currentFolder, repositoryHere } from './here';
+import { currentFolder, hostWith, repositoryHere } from './here';
 import { EXIT, paint, printJson, printPainted } from './output';
 
 interface Finding {
@@ -16,9 +17,9 @@ interface Finding {
   detail: string;
 }
 
-export async function doctor({ json }: { json?: boolean }): Promise<number> {
+export async function doctor({ json, machine }: { json?: boolean; machine?: string }): Promise<number> {
   const checks: Finding[] = [];
-  for await (const finding of examine()) {
+  for await (const finding of examine(machine)) {
     checks.push(finding);
     const colour = ({ ok: 'good', warning: 'asks', failed: 'bad' } as const)[finding.status];
     if (!json)
@@ -29,21 +30,16 @@ export async function doctor({ json }: { json?: boolean }): Promise<number> {
   return ok ? EXIT.success : EXIT.badInput;
 }
 
-async function* examine(): AsyncGenerator<Finding> {
+async function* examine(machine: string | undefined): AsyncGenerator<Finding> {
   const folder = currentFolder();
   let repository: Repository = { root: folder, gitDir: `${folder}/.git`, commonDir: `${folder}/.git` };
   yield await finding('git', async () => {
     repository = await repositoryHere();
     return `${repository.root} is a repository${(await hasCommits(repository)) ? '' : ', with no commits yet'}`;
   });
-  const sandbox = await plainWorkspace(repository).sandbox();
-  yield 'name' in sandbox
-    ? { name: 'sandbox', status: 'ok', detail: sandbox.name }
-    : { name: 'sandbox', status: 'warning', detail: `commands will run with your rights: ${sandbox.missing}` };
-  const browser = await plainWorkspace(repository).browser();
-  yield 'name' in browser
-    ? { name: 'browser', status: 'ok', detail: browser.name }
-    : { name: 'browser', status: 'warning', detail: `assertions about pages cannot be tried: ${browser.missing}` };
+  const site = await reachSite(repository, machine, hostWith(undefined).secrets).catch(messageOf);
+  if (typeof site === 'string') yield { name: 'machine', status: 'failed', detail: site };
+  else yield* await examineSite(site).finally(() => site.close());
 
   let settings: ModelSettings;
   try {
@@ -54,6 +50,21 @@ async function* examine(): AsyncGenerator<Finding> {
   }
   for (const name of new Set([...modelNames(settings), settings.router ?? settings.models.master]))
     yield await finding('model', () => tryModel(settings, name));
+}
+
+async function examineSite(site: Site): Promise<Finding[]> {
+  const workspace = site.workspace();
+  const [sandbox, browser] = await Promise.all([workspace.sandbox(), workspace.browser()]);
+  const findings: Finding[] = [
+    'name' in sandbox
+      ? { name: 'sandbox', status: 'ok', detail: sandbox.name }
+      : { name: 'sandbox', status: 'warning', detail: `commands will run with your rights: ${sandbox.missing}` },
+    'name' in browser
+      ? { name: 'browser', status: 'ok', detail: browser.name }
+      : { name: 'browser', status: 'warning', detail: `assertions about pages cannot be tried: ${browser.missing}` },
+  ];
+  if (!site.link) return findings;
+  return [{ name: 'machine', status: 'ok', detail: `${site.link.name} serves ${site.repository.root}` }, ...findings];
 }
 
 async function tryModel(settings: ModelSettings, name: string): Promise<string> {

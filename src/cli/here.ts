@@ -1,4 +1,4 @@
-import type { MissionView } from '../client/mission-view';
+import type { Mission } from '../domain/mission';
 import { isKeyVariable, type ModelSettings } from '../domain/model-settings';
 import { codeOf, Refusal } from '../domain/refusal';
 import type { SessionHost } from '../runner/session';
@@ -42,7 +42,7 @@ export function hostWith(settings: ModelSettings | undefined, notice: (text: str
 }
 
 /** Does something where a mission's code is, with no lock. */
-export async function atSite<Result>({ repository, mission }: Pick<MissionView, 'repository' | 'mission'>, action: (site: Site) => Promise<Result>): Promise<Result> {
+export async function atSite<Result>({ repository, mission }: { repository: Repository; mission: Pick<Mission, 'machine'> }, action: (site: Site) => Promise<Result>): Promise<Result> {
   const site = siteOf(repository, mission, hostWith(undefined).secrets);
   try {
     return await action(site);

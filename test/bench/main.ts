@@ -1,5 +1,6 @@
 import { LARGE_WINDOW, LATE, longMission, SMALL_WINDOW } from './long-mission';
 import { benchRouter } from './router';
+import { measureMachines } from './machines';
 
 const figure = (number) => number.toLocaleString('en-US');
 
@@ -35,6 +36,8 @@ async function main() {
   const ratio = early.inputTokens / late.inputTokens;
   goal(ratio <= 0.6, `compacting between slices takes ${ratio.toFixed(2)} of the input (goal: 0.6)`);
   await benchRouter(goal);
+
+  await measureMachines(goal);
 }
 
 void main();

@@ -4,10 +4,12 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { cleanEnvironment, CLI, environmentFor, eventsIn, KEY, readIn, statusIn } from '../support/cli';
+import { findChromium } from '../editor/support/programs';
+import { cleanEnvironment, CLI, environmentFor, eventsIn, KEY, longhaul, readIn, statusIn } from '../support/cli';
 import { laptopWith, startSshd, withMachines } from '../support/laptop';
-import { allText, assertExit, call, handoff, inTurn, lastText, ONE_FILE, setUp, shell, write } from '../support/missions';
+import { allText, assertExit, call, handoff, inTurn, lastEvidence, lastText, ONE_FILE, setUp, shell, write } from '../support/missions';
 import { git, scratchFolder, until, writeFiles } from '../support/scratch';
+import { freePort, isFree } from '../support/server';
 
 /** The processes whose command line holds this. */
 const processesWith = (text) =>
@@ -32,21 +34,21 @@ describe('a mission on another machine', () => {
     after(() => sshd?.close());
 
     it('survives a dropped connection in mid-command, and waits at no cost', async () => {
-      const laptop = laptopWith({ 'locked/a.txt': 'a\n', 'mine/b.txt': 'b\n', 'key.txt': `${KEY}\n` });
+      const laptop = laptopWith({ 'locked/a.txt': 'a\n', 'mine/b.md': 'b\n', 'key.txt': `${KEY}\n` });
       const mark = longSleep();
       const mission = await setUp({
         plan: ONE_FILE,
         env: withMachines({ laptop: sshd.through(laptop.command) }),
         development: inTurn(
           shell('env > env.txt; cat key.txt'),
-          shell(`echo once >> runs.txt; echo cut > locked/a.txt; setsid sleep ${mark} & touch begun; sleep ${mark}`),
+          shell(`echo once >> runs.txt; echo cut > locked/a.txt; setsid sleep ${mark} & touch begun.txt; sleep ${mark}`),
           write('out.txt', 'ok\n'),
           handoff(),
         ),
       });
       const { root, model, cli } = mission;
-      const running = mission.run('--machine', 'laptop', '--yes', '--sandbox', 'off', '--forbid', 'locked', '--forbid', 'mine');
-      await until(() => existsSync(join(laptop.root, 'begun')));
+      const running = mission.run('--machine', 'laptop', '--yes', '--sandbox', 'off', '--forbid', 'locked', '--allow', '*.txt');
+      await until(() => existsSync(join(laptop.root, 'begun.txt')));
 
       const env = cleanEnvironment(environmentFor(model));
       const second = await promisify(exec)(laptop.longhaul('run', 'Other work.'), { env }).catch((error) => error);
@@ -60,7 +62,7 @@ describe('a mission on another machine', () => {
       assertExit(await cli('say', 'Carry on calmly.'), 0);
       // Longer than the margin within which a change may still be the command's.
       await sleep(800);
-      writeFiles(laptop.root, { 'mine/b.txt': 'the owner works on\n' });
+      writeFiles(laptop.root, { 'mine/b.md': 'the owner works on\n' });
       assert.equal(model.requests.length, requests);
       assert.deepEqual((await statusIn(root)).usage, usage);
 
@@ -74,7 +76,7 @@ describe('a mission on another machine', () => {
       assertExit(await cli('resume'), 0);
 
       assert.deepEqual(
-        ['runs.txt', 'out.txt', 'locked/a.txt', 'mine/b.txt'].map((path) => readIn(laptop.root, path)),
+        ['runs.txt', 'out.txt', 'locked/a.txt', 'mine/b.md'].map((path) => readIn(laptop.root, path)),
         ['once\n', 'ok\n', 'a\n', 'the owner works on\n'],
       );
       const told = allText(mission.requestsOf('development')[2]);
@@ -155,6 +157,29 @@ describe('a mission on another machine', () => {
     assert.deepEqual([git(root, 'status', '--porcelain'), readdirSync(laptop.seenAs)], ['', []]);
   });
 
+  it('runs the services, the browser and an outside agent there', async () => {
+    const port = await freePort();
+    const laptop = laptopWith({ '.agent/services.yaml': `services:\n  web: { start: node server.js, port: ${port} }\n` });
+    const page = `require('http').createServer((q, r) => r.setHeader('content-type', 'text/html').end('<button>Pay</button>')).listen(${port}, '127.0.0.1');`;
+    const script = scratchFolder({ 'script.json': { turns: [[['edit', 'server.js', page]]] }, 'log.jsonl': '' });
+    const agent = `'${process.execPath}' '${join(__dirname, '../support/scripted-agent.mjs')}' '${script}'`;
+    const hasBrowser = findChromium() !== undefined;
+    const mission = await setUp({
+      plan: { ...ONE_FILE, contract: `### VAL-1: It offers to pay\nSurface: ${hasBrowser ? 'ui' : 'api'}\n` },
+      env: withMachines({ laptop: laptop.command }),
+      behaviour: inTurn(
+        hasBrowser ? call('browser', { url: '/', steps: [{ action: 'click', target: 'Pay' }] }) : call('http', { url: '/' }),
+        (request) => call('verdict', { assertions: [{ id: 'VAL-1', passed: true, evidence: [lastEvidence(request)] }] }),
+      ),
+    });
+    assertExit(await mission.run('--machine', 'laptop', '--yes', '--agent', agent), 0);
+    assert.equal(readIn(laptop.root, 'server.js'), page);
+    const seen = mission.requestsOf('behaviour')[1];
+    assert.match(lastText(seen), /Pay/);
+    if (hasBrowser) assert.equal(readFileSync(mission.store(`evidence/${lastEvidence(seen)}.png`)).toString('latin1', 0, 4), '\x89PNG');
+    assert.ok(await isFree(port));
+  });
+
   it('says why a machine cannot be used, and records nothing', async () => {
     const executor = `${process.execPath} ${CLI} executor`;
     const cases = {
@@ -172,7 +197,12 @@ describe('a mission on another machine', () => {
       assertExit(result, name === 'down' ? 1 : 2);
       assert.match(result.stderr, message);
     }
+    assert.match((await mission.cli('doctor', '--machine', 'down')).stdout, /failed +machine: .* is offline/);
     assert.deepEqual(readdirSync(mission.root), ['.git']);
     assert.ok(!existsSync(join(mission.root, '.git/longhaul')));
+
+    writeFiles(mission.root, { 'longhaul/machines.yaml': 'mine: echo hello\n' });
+    const env = { ...environmentFor(mission.model), XDG_CONFIG_HOME: mission.root };
+    assert.match((await longhaul(mission.root, ['run', 'Work.', '--machine', 'mine'], env)).stderr, /inside this repository/);
   });
 });

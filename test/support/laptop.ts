@@ -4,9 +4,11 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
+import { Transform } from 'node:stream';
 import { findSshd } from '../editor/support/programs';
 import { CLI } from './cli';
 import { scratchFolder, scratchRepository, until, writeFiles } from './scratch';
+import { freePort } from './server';
 
 const quoted = (...words) => words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
 
@@ -28,7 +30,7 @@ export function withMachines(machines) {
 }
 
 /** A real sshd on loopback, with keys and settings of its own, behind a cable that can be pulled. */
-export async function startSshd() {
+export async function startSshd({ roundTripMs = 0 } = {}) {
   const folder = scratchFolder();
   const file = (name) => join(folder, name);
   for (const key of ['host', 'user']) execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', file(key)]);
@@ -58,7 +60,7 @@ export async function startSshd() {
   await until(() => /Server listening/.test(log) || sshd.exitCode !== null, 'sshd');
   if (sshd.exitCode !== null) throw new Error(`sshd did not start: ${log}`);
 
-  const cable = await cableTo(port);
+  const cable = await cableTo(port, roundTripMs / 2);
   const options = [
     'BatchMode=yes',
     'IdentitiesOnly=yes',
@@ -79,14 +81,14 @@ export async function startSshd() {
   };
 }
 
-async function cableTo(port) {
+async function cableTo(port, delayMs) {
   const sockets = new Set();
   let isPlugged = true;
   const server = createServer({ noDelay: true }, (near) => {
     if (!isPlugged) return near.destroy();
     const far = connect({ port, host: '127.0.0.1', noDelay: true });
     for (const socket of [near, far]) sockets.add(socket.on('error', () => undefined));
-    near.pipe(far).pipe(near);
+    near.pipe(delayed(delayMs)).pipe(far).pipe(delayed(delayMs)).pipe(near);
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const pull = () => {
@@ -106,10 +108,14 @@ async function cableTo(port) {
   };
 }
 
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
+/** Each chunk comes out so much later, and holds up none behind it. */
+function delayed(milliseconds) {
+  const later = (action) => (milliseconds > 0 ? setTimeout(action, milliseconds) : action());
+  return new Transform({
+    transform(chunk, _, next) {
+      later(() => this.push(chunk));
+      next();
+    },
+    flush: (done) => later(done),
+  });
 }
