@@ -7,7 +7,19 @@ import { promisify } from 'node:util';
 import { findChromium } from '../editor/support/programs';
 import { cleanEnvironment, CLI, environmentFor, eventsIn, KEY, longhaul, readIn, statusIn } from '../support/cli';
 import { laptopWith, startSshd, withMachines } from '../support/laptop';
-import { allText, assertExit, call, handoff, inTurn, lastEvidence, lastText, ONE_FILE, setUp, shell, write } from '../support/missions';
+import {
+  allText,
+  assertExit,
+  call,
+  handoff,
+  inTurn,
+  lastEvidence,
+  lastText,
+  ONE_FILE,
+  setUp,
+  shell,
+  write,
+} from '../support/missions';
 import { git, scratchFolder, until, writeFiles } from '../support/scratch';
 import { freePort, isFree } from '../support/server';
 
@@ -41,13 +53,25 @@ describe('a mission on another machine', () => {
         env: withMachines({ laptop: sshd.through(laptop.command) }),
         development: inTurn(
           shell('env > env.txt; cat key.txt'),
-          shell(`echo once >> runs.txt; echo cut > locked/a.txt; setsid sleep ${mark} & touch begun.txt; sleep ${mark}`),
+          shell(
+            `echo once >> runs.txt; echo cut > locked/a.txt; setsid sleep ${mark} & touch begun.txt; sleep ${mark}`,
+          ),
           write('out.txt', 'ok\n'),
           handoff(),
         ),
       });
       const { root, model, cli } = mission;
-      const running = mission.run('--machine', 'laptop', '--yes', '--sandbox', 'off', '--forbid', 'locked', '--allow', '*.txt');
+      const running = mission.run(
+        '--machine',
+        'laptop',
+        '--yes',
+        '--sandbox',
+        'off',
+        '--forbid',
+        'locked',
+        '--allow',
+        '*.txt',
+      );
       await until(() => existsSync(join(laptop.root, 'begun.txt')));
 
       const env = cleanEnvironment(environmentFor(model));
@@ -159,7 +183,9 @@ describe('a mission on another machine', () => {
 
   it('runs the services, the browser and an outside agent there', async () => {
     const port = await freePort();
-    const laptop = laptopWith({ '.agent/services.yaml': `services:\n  web: { start: node server.js, port: ${port} }\n` });
+    const laptop = laptopWith({
+      '.agent/services.yaml': `services:\n  web: { start: node server.js, port: ${port} }\n`,
+    });
     const page = `require('http').createServer((q, r) => r.setHeader('content-type', 'text/html').end('<button>Pay</button>')).listen(${port}, '127.0.0.1');`;
     const script = scratchFolder({ 'script.json': { turns: [[['edit', 'server.js', page]]] }, 'log.jsonl': '' });
     const agent = `'${process.execPath}' '${join(__dirname, '../support/scripted-agent.mjs')}' '${script}'`;
@@ -168,15 +194,22 @@ describe('a mission on another machine', () => {
       plan: { ...ONE_FILE, contract: `### VAL-1: It offers to pay\nSurface: ${hasBrowser ? 'ui' : 'api'}\n` },
       env: withMachines({ laptop: laptop.command }),
       behaviour: inTurn(
-        hasBrowser ? call('browser', { url: '/', steps: [{ action: 'click', target: 'Pay' }] }) : call('http', { url: '/' }),
-        (request) => call('verdict', { assertions: [{ id: 'VAL-1', passed: true, evidence: [lastEvidence(request)] }] }),
+        hasBrowser
+          ? call('browser', { url: '/', steps: [{ action: 'click', target: 'Pay' }] })
+          : call('http', { url: '/' }),
+        (request) =>
+          call('verdict', { assertions: [{ id: 'VAL-1', passed: true, evidence: [lastEvidence(request)] }] }),
       ),
     });
     assertExit(await mission.run('--machine', 'laptop', '--yes', '--agent', agent), 0);
     assert.equal(readIn(laptop.root, 'server.js'), page);
     const seen = mission.requestsOf('behaviour')[1];
     assert.match(lastText(seen), /Pay/);
-    if (hasBrowser) assert.equal(readFileSync(mission.store(`evidence/${lastEvidence(seen)}.png`)).toString('latin1', 0, 4), '\x89PNG');
+    if (hasBrowser)
+      assert.equal(
+        readFileSync(mission.store(`evidence/${lastEvidence(seen)}.png`)).toString('latin1', 0, 4),
+        '\x89PNG',
+      );
     assert.ok(await isFree(port));
   });
 
@@ -197,12 +230,18 @@ describe('a mission on another machine', () => {
       assertExit(result, name === 'down' ? 1 : 2);
       assert.match(result.stderr, message);
     }
-    assert.match((await mission.cli('doctor', '--machine', 'down')).stdout, /failed +machine: .* is offline/);
+    assert.match(
+      (await longhaul(mission.root, ['doctor', '--machine', 'down'], withMachines(machines))).stdout,
+      /failed +machine: .* is offline/,
+    );
     assert.deepEqual(readdirSync(mission.root), ['.git']);
     assert.ok(!existsSync(join(mission.root, '.git/longhaul')));
 
     writeFiles(mission.root, { 'longhaul/machines.yaml': 'mine: echo hello\n' });
     const env = { ...environmentFor(mission.model), XDG_CONFIG_HOME: mission.root };
-    assert.match((await longhaul(mission.root, ['run', 'Work.', '--machine', 'mine'], env)).stderr, /inside this repository/);
+    assert.match(
+      (await longhaul(mission.root, ['run', 'Work.', '--machine', 'mine'], env)).stderr,
+      /inside this repository/,
+    );
   });
 });
