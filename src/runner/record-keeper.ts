@@ -35,7 +35,8 @@ export class RecordKeeper {
   private stale: 'nothing' | 'status' | 'everything' = 'everything';
   private restUntil = 0;
   private timer: NodeJS.Timeout | undefined;
-  private readonly watch = setInterval(() => void this.inTurn(() => this.look()), LOOK_MS).unref();
+  /** Like `timer`, it is set again only when its turn has come, so that a slow link gets no backlog. */
+  private readonly watch = setTimeout(() => void this.keepLooking(), LOOK_MS).unref();
   private readonly enqueue = queue();
   private holds = 0;
   private cover: (() => void) | undefined;
@@ -91,7 +92,7 @@ export class RecordKeeper {
   }
 
   async close(): Promise<void> {
-    clearInterval(this.watch);
+    clearTimeout(this.watch);
     await this.flush();
     clearTimeout(this.timer);
     this.holds = Infinity;
@@ -119,9 +120,14 @@ export class RecordKeeper {
 
   private schedule(): void {
     this.timer ??= setTimeout(() => {
-      this.timer = undefined;
+      void this.enqueue(() => Promise.resolve((this.timer = undefined)));
       void this.inTurn(() => this.write());
     }, DELAY_MS);
+  }
+
+  private async keepLooking(): Promise<void> {
+    await this.inTurn(() => this.look());
+    if (this.holds !== Infinity) this.watch.refresh();
   }
 
   private inTurn(action: () => Promise<void>): Promise<void> {
@@ -133,7 +139,8 @@ export class RecordKeeper {
     try {
       await action();
     } catch (error) {
-      if (this.failures++ > 0) return;
+      // The owner knows that a machine is offline, and its return brings every file up to date.
+      if (this.mission.offline || this.failures++ > 0) return;
       this.host.notice(`The files under .agent/ cannot be kept up to date, but the journal is: ${messageOf(error)}`);
     }
   }
@@ -146,8 +153,9 @@ export class RecordKeeper {
 
   private async offerEdits(): Promise<void> {
     const [edits, earlier] = [new Map<string, Page>(), this.edits];
-    for (const name of PLAN_NAMES) {
-      const page = await this.pages.look(name);
+    const pages = await Promise.all(PLAN_NAMES.map((name) => this.pages.look(name)));
+    for (const [index, name] of PLAN_NAMES.entries()) {
+      const page = pages[index];
       if (!page?.isEdited) continue;
       if (this.isDeclined && earlier.get(name)?.text === page.text)
         await this.pages.setAside(name, page, `${name} is as it was approved again`);

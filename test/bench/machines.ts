@@ -26,7 +26,9 @@ export async function measureMachines(goal) {
 }
 
 async function stepCosts(roundTripMs) {
-  const steps = Object.entries(STEPS).flatMap(([kind, step]) => Array.from({ length: TIMES }, (_, n) => ({ kind, call: step(n) })));
+  const steps = Object.entries(STEPS).flatMap(([kind, step]) =>
+    Array.from({ length: TIMES }, (_, n) => ({ kind, call: step(n) })),
+  );
   const times = [];
   const sshd = roundTripMs === undefined ? undefined : await startSshd({ roundTripMs });
   const { code, output } = await mission(sshd, ['true'], () => {
@@ -36,17 +38,20 @@ async function stepCosts(roundTripMs) {
   if (code !== 0) throw new Error(`The mission did not reach done:\n${output.slice(-2000)}`);
   const medianOf = (kind) =>
     steps.flatMap((step, at) => (step.kind === kind ? times[at + 1] - times[at] : [])).sort((a, b) => a - b)[TIMES / 2];
-  return Object.keys(STEPS).map((kind) => `${kind} ${medianOf(kind).toFixed(0)}`).join(', ');
+  return Object.keys(STEPS)
+    .map((kind) => `${kind} ${medianOf(kind).toFixed(0)}`)
+    .join(', ');
 }
 
-/** Each cut comes a seeded while after the mission has shown that it works again. */
+/** About every other request to the model is followed by a cut, a seeded while later. */
 async function cutAtRandom(goal) {
   console.log(`\nA mission of ${PARTS} slices whose link is cut at random moments`);
   const sshd = await startSshd();
   let [seed, isDue] = [Number(process.env.SEED ?? 1), false];
   const cutSoon = async () => {
-    isDue = true;
     seed = (seed * 48271) % (2 ** 31 - 1);
+    if (seed % 2 === 0) return;
+    isDue = true;
     await sleep(seed % 1000);
     sshd.cable.pull();
     sshd.cable.plug();
@@ -55,7 +60,12 @@ async function cutAtRandom(goal) {
   const checks = Array.from({ length: PARTS }, (_, n) => `sleep 0.1; test -f part-${n}`);
   const { code, output, root } = await mission(sshd, checks, ({ messages }, folder) => {
     if (!isDue) void cutSoon();
-    const part = [...messages.map(({ text }) => text).join().matchAll(/Make (part-\d+)/g)].at(-1)[1];
+    const part = [
+      ...messages
+        .map(({ text }) => text)
+        .join()
+        .matchAll(/Make (part-\d+)/g),
+    ].at(-1)[1];
     const isMade = readdirSync(folder).includes(part);
     return isMade ? call('handoff', { summary: 'Done.' }) : call('shell', { command: `sleep 0.1; touch ${part}` });
   });
@@ -71,7 +81,12 @@ async function cutAtRandom(goal) {
 async function mission(sshd, checks, develop) {
   const plan = scratchFolder({
     'contract.md': checks.map((check, n) => `### VAL-${n}: Part ${n}\nCheck: \`${check}\`\n`).join('\n'),
-    'features.json': checks.map((_, n) => ({ id: `f${n}`, milestone: 'm', description: `Make part-${n}.`, fulfills: [`VAL-${n}`] })),
+    'features.json': checks.map((_, n) => ({
+      id: `f${n}`,
+      milestone: 'm',
+      description: `Make part-${n}.`,
+      fulfills: [`VAL-${n}`],
+    })),
   });
   const laptop = laptopWith(FILES);
   const root = sshd ? scratchRepository() : laptop.root;

@@ -181,6 +181,23 @@ describe('a mission on another machine', () => {
     assert.deepEqual([git(root, 'status', '--porcelain'), readdirSync(laptop.seenAs)], ['', []]);
   });
 
+  it('holds a command to the fence when the link drops just after its end', async () => {
+    const laptop = laptopWith({ 'locked/a.txt': 'a\n' });
+    // The first line ends where the runner asks for a snapshot after that command.
+    const cutter = `sed -u '/echo cut >/,\${/"method":"snapshot"/Q}'`;
+    const folder = scratchFolder({
+      'link.sh': `mkdir "$0.used" && exec < <(${cutter})\nexec ${laptop.command}`,
+    });
+    const mission = await setUp({
+      plan: ONE_FILE,
+      env: withMachines({ laptop: `exec bash ${folder}/link.sh` }),
+      development: inTurn(shell('echo cut > locked/a.txt'), write('out.txt', 'ok\n'), handoff()),
+    });
+    assertExit(await mission.run('--machine', 'laptop', '--yes', '--sandbox', 'off', '--forbid', 'locked'), 3);
+    assert.equal((await eventsIn(mission.root, 'machine_reached')).length, 1);
+    assert.deepEqual((await statusIn(mission.root)).strays, ['locked/a.txt']);
+  });
+
   it('runs the services, the browser and an outside agent there', async () => {
     const port = await freePort();
     const laptop = laptopWith({

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Actor, Evidence } from '../../domain/evidence';
 import { isTainted } from '../../domain/fence';
 import { MAX_JOBS } from '../../domain/jobs/state';
+import { Offline } from '../../domain/machine/machine';
 import { faultsIn } from '../../formats/test-output';
 import { hiddenFailuresIn, isMissingCommand } from '../../formats/test-results';
 import { OutputFile, outputOf } from '../../store/evidence-files';
@@ -105,7 +106,8 @@ export class RunningCommand {
       return await lookout.end(this.suspect, () => record(ending), ending.leftRunning);
     } catch (error) {
       await this.endProcesses();
-      await lookout.end(this.suspect, () => this.recordInterruption());
+      // One that a lost link has cut stays open, so that its changes are ruled on when the machine is back.
+      await lookout.end(this.suspect, () => error instanceof Offline || this.recordInterruption());
       throw error;
     }
   }
