@@ -23,7 +23,7 @@ export interface Post {
   lookout: Lookout;
   /** Ends the steps that can be cut short. */
   signal: AbortSignal;
-  scene(): Scene;
+  scene: () => Scene;
   record(event: NewRouterEvent): void;
   warn(text: string): void;
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MissionView, missionsIn } from '../../src/client/mission-view';
-import { batchIn, gateFor, requestFor, ROLES, routerRig, routes, seeded } from './router';
+import { batchIn, gateFor, partIn, requestFor, ROLES, routerRig, routes, seeded } from './router';
 import { standInSlack } from './stand-ins/slack';
 
 /**
@@ -40,7 +40,12 @@ const attentive = routes(({ text, thread }, { messages: [{ text: brief }] }) => 
  */
 export async function playChat({ chat, triggers = {}, gapMs = 0, routingMs = 0, kills = [], seed = 1 }) {
   const slack = await standInSlack();
-  const master = gateFor(ROLES.master);
+  // A real plan takes minutes, and a scripted one would be carried out before a killed router is back.
+  const master = gateFor(async (request) => {
+    const isWaiting = ({ state, task }) => state === 'due' && task.goal === requestFor(partIn(request));
+    await rig.sees(({ deliveries }) => ![...deliveries.values()].some(isWaiting), 600);
+    return ROLES.master(request);
+  });
   const requests = chat.filter(({ is }) => is === 'request').length;
   const rig = await routerRig({
     triggers: { slack: true, listen: 0, allow: ['slack:U1'], ...triggers },
@@ -69,8 +74,7 @@ export async function playChat({ chat, triggers = {}, gapMs = 0, routingMs = 0, 
       await sleep(gapMs);
     }
     await killing;
-    const isPending = ({ state, task }) => state === 'due' && task.mission;
-    await rig.sees(({ open, deliveries }) => open.size === 0 && ![...deliveries.values()].some(isPending), 600);
+    await rig.sees(({ open }) => open.size === 0, 600);
     master.open();
     const reports = ({ tasks }) => [...tasks.values()].filter(({ report }) => report?.mark.startsWith('done')).length;
     for (const late of kills.filter((index) => index >= chat.length)) {

@@ -1,6 +1,5 @@
 import { oneLine } from '../text';
 import type { Action, Decision, Order } from './events';
-import { summaryOf } from './look-up';
 import { hasEnded, isBudgetSpent, isGone, isLive, type Scene, standingOf } from './scene';
 import { fits, isAllowed, isOwnWords, type Rule } from './settings';
 import { isSilent, nextTaskId, type Taken, type Task } from './state';
@@ -130,14 +129,15 @@ function isRequest({ settings }: Scene, trigger: Taken): boolean {
 
 /** A goal is obeyed, so neither a model nor a stranger writes a word of it. */
 function orderFor({ settings }: Scene, trigger: Taken, rule: Rule | undefined): Order {
-  const { id, kind, source, title, text } = trigger;
+  const { id, kind, source, title } = trigger;
+  const text = trigger.text.replace(/^\s*@[\w[\]-]+[\s,:]+(?=\S)/, '');
   const isOwn = source === 'schedule' || (!rule && isOwnWords(settings, trigger));
   const pointer = `This is about ${id}, which you are given as an outside event.`;
   // A comment carries the title of its issue, which somebody else may have written.
   const own = ['comment', 'review'].includes(kind) ? [text] : [title, text];
   const words = isOwn ? [...own, rule?.do] : [rule?.do ?? `Resolve the ${kind} that was handed to you.`, pointer];
   return {
-    title: oneLine(title ?? '', MAX_TITLE) || summaryOf(trigger, MAX_TITLE) || `${kind} ${id}`,
+    title: oneLine(title ?? '', MAX_TITLE) || oneLine(text.slice(0, 1000), MAX_TITLE) || `${kind} ${id}`,
     goal: words.filter(Boolean).join('\n\n'),
     rule: rule?.name,
     isAhead: rule?.isAhead ?? false,

@@ -32,18 +32,22 @@ function ofOwnBranch(scene: Scene, trigger: Taken): Decision | undefined {
   if (kind !== 'ci' && kind !== 'review') return undefined;
   if (passed) return quietly(ignored(scene, trigger, kind === 'ci' ? 'CI passed.' : 'The review approves.'));
   const task = [...scene.router.tasks.values()].find(
-    ({ pull, committed }) => pull?.thread === thread || (kind === 'ci' && committed?.isPushed && committed.branch === branch),
+    ({ pull, committed }) =>
+      pull?.thread === thread || (kind === 'ci' && committed?.isPushed && committed.branch === branch),
   );
-  if (!task || isGone(scene, task) || trigger.deliveries.some(({ state }) => state === 'handed_back')) return undefined;
+  if (!task || isGone(scene, task)) return undefined;
+  const isReturned = trigger.deliveries.some(({ state }) => state === 'handed_back');
   const back = (reason: string): Decision => decision(scene, trigger, 'thread', delivery([task], [task]), reason);
   if (kind === 'review') {
-    return isOwnWords(scene.settings, trigger) ? back('An allowed person reviewed its pull request.') : undefined;
+    return isOwnWords(scene.settings, trigger) && !isReturned
+      ? back('An allowed person reviewed its pull request.')
+      : undefined;
   }
   if (commit !== undefined && commit !== task.committed?.commit) {
     return ignored(scene, trigger, `The run is not of the commit that ${task.id} pushed last.`);
   }
   if (scene.sights.get(task.id)?.status === 'stopped') return ignored(scene, trigger, `${task.id} was stopped.`);
-  if (failedPushes(task, trigger) < scene.settings.ciRounds) return back('CI failed on its branch.');
+  if (!isReturned && failedPushes(task, trigger) < scene.settings.ciRounds) return back('CI failed on its branch.');
   const reason = `CI still fails for ${task.id}, and its fix rounds are used up.`;
   return { ...ignored(scene, trigger, reason), reply: fitted(scene.settings.words, reason, 'Say here how to go on.') };
 }
@@ -51,7 +55,9 @@ function ofOwnBranch(scene: Scene, trigger: Taken): Decision | undefined {
 /** The earlier ones, since an allowed person last spoke to the task. */
 function failedPushes({ deliveries }: Task, latest: Taken): number {
   const since = deliveries.slice(deliveries.findLastIndex(({ isAllowed }) => isAllowed) + 1);
-  const pushes = since.filter(({ trigger }) => trigger.kind === 'ci').map(({ trigger }) => trigger.commit ?? trigger.id);
+  const pushes = since
+    .filter(({ trigger }) => trigger.kind === 'ci')
+    .map(({ trigger }) => trigger.commit ?? trigger.id);
   return new Set(pushes.filter((push) => push !== (latest.commit ?? latest.id))).size;
 }
 

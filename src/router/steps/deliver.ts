@@ -4,7 +4,7 @@ import { Refusal } from '../../domain/refusal';
 import type { Steering } from '../../domain/router/events';
 import { neighboursOf } from '../../domain/router/neighbours';
 import type { Scene } from '../../domain/router/scene';
-import type { Delivery } from '../../domain/router/state';
+import type { Delivery, Task } from '../../domain/router/state';
 import { Trigger } from '../../domain/router/trigger';
 import { fitted } from '../../domain/router/words';
 import type { Post } from '../post';
@@ -31,6 +31,16 @@ export async function deliver(post: Post, delivery: Delivery): Promise<void> {
     await routed.resume({ maxTokens, maxSteps, maxMinutes });
   } else if (reopens) await (status === 'stopped' ? routed.resume() : routed.carryOn());
   made();
+  await deliverBacklog(post, task, routed);
+}
+
+/** In one go, so that a mission does not plan without what was said while its task waited. */
+export async function deliverBacklog(post: Post, task: Task, routed: RoutedMission): Promise<void> {
+  for (const delivery of task.deliveries.filter(({ state }) => state === 'due')) {
+    if (delivery.steering || delivery.reopens || post.signal.aborted || (await routed.state()).hasEnded) return;
+    await routed.deliver(parcelOf(post.scene(), delivery));
+    post.record({ type: 'delivery_made', delivery: delivery.id });
+  }
 }
 
 /** The mission shows a summary and the neighbours inline, and spills the rest. */

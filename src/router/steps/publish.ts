@@ -12,12 +12,12 @@ export async function publish(post: Post, task: Task, mark: string): Promise<voi
     const result = await (isPushed ? routed.publish() : commitOnly(routed));
     // It comes back here once its gate has passed on the merged tree.
     if (result.kind === 'reopened') return;
-    if (result.kind === 'unchanged') return post.record({ type: 'publishing_failed', task: task.id, mark });
+    if (!('commit' in result)) return post.record({ type: 'publishing_failed', task: task.id, mark });
     const { branch, commit } = result;
     post.record({ type: 'branch_committed', task: task.id, mark, branch, commit, isPushed });
   }
   if (!pullRequests) return;
-  const github = post.channels.find((channel) => channel.openPullRequest);
+  const github = post.channels.find(({ source }) => source === 'github');
   const repository = task.origin.source === 'github' ? task.origin.place : channels.github?.repositories[0];
   if (!github?.openPullRequest || !repository) throw new Refusal('No GitHub repository is set up.');
   const opened = await github.openPullRequest({ ...routed.pullRequest(), title: task.title, repository }, post.signal);

@@ -9,7 +9,7 @@ import { oneLine } from '../../domain/text';
 import { voiceOf } from '../../formats/record/voice';
 import { Postponed } from '../channel';
 import type { Post } from '../post';
-import { deliver, parcelOf } from './deliver';
+import { deliver, deliverBacklog, parcelOf } from './deliver';
 import { publish } from './publish';
 
 const MAX_TRIES = 4;
@@ -26,7 +26,7 @@ export async function takeTaskStep(post: Post, step: TaskStep): Promise<void> {
     // An outage ends by itself, however long it takes.
     const waitMs = error instanceof Postponed ? error.seconds * 1000 : isOfflineText(reason) ? OFFLINE_MS : undefined;
     const isFinal = task.failures + 1 >= MAX_TRIES || (step.kind === 'launch' && error instanceof Refusal);
-    if (waitMs === undefined && isFinal && giveUp(post, step, reason)) return;
+    if (waitMs === undefined && isFinal && !isPast(step) && giveUp(post, step, reason)) return;
     const until = waitMs === undefined ? nextTry(now, task.failures) : now + Math.max(waitMs, 1000);
     post.record({ type: 'task_postponed', task: task.id, reason, until });
   }
@@ -71,7 +71,7 @@ async function launch(post: Post, task: Task): Promise<void> {
   const { settings, options, scope } = post;
   const { id, origin, goal, isAhead, machine = post.machine } = task;
   const { tokens, steps, minutes } = settings.ahead;
-  const { id: mission, mission: state } = await RoutedMission.start(post.host, {
+  const routed = await RoutedMission.start(post.host, {
     key: `${id} ${origin.key}`,
     thread: origin.thread,
     // The task's own title may be a stranger's.
@@ -89,7 +89,8 @@ async function launch(post: Post, task: Task): Promise<void> {
     },
     options: { ...options, ...(isAhead && { maxTokens: tokens, maxSteps: steps, maxMinutes: minutes }) },
   });
-  post.record({ type: 'task_launched', task: id, mission, worktree: state.place?.root });
+  post.record({ type: 'task_launched', task: id, mission: routed.id, worktree: routed.mission.place?.root });
+  await deliverBacklog(post, task, routed);
 }
 
 function report(post: Post, task: Task, mark: string, { mission, view }: RoutedMission): void {
@@ -98,6 +99,13 @@ function report(post: Post, task: Task, mark: string, { mission, view }: RoutedM
   if (!mark.startsWith('stalled') && sight.mark !== mark) return;
   const text = voiceOf(task, mission, mark, post.settings.words);
   post.record({ type: 'task_reported', task: task.id, mark, text, question: sight.question });
+}
+
+/** The step itself was done, and what failed came after it. */
+function isPast(step: TaskStep): boolean {
+  return step.kind === 'launch'
+    ? step.task.mission !== undefined
+    : step.kind === 'deliver' && step.delivery.state !== 'due';
 }
 
 /** Says whether there is a way to go on without the step. */
