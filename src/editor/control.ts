@@ -117,9 +117,15 @@ export class MissionControl {
     return (await this.launch(repository, launch, this.examples.isScripted({ repository, mission }))).notices;
   }
 
-  private async launch(repository: Repository, launch: Launch, isScripted: boolean): Promise<{ id: string; notices: string[] }> {
+  private async launch(
+    repository: Repository,
+    launch: Launch,
+    isScripted: boolean,
+  ): Promise<{ id: string; notices: string[] }> {
     try {
-      const runner = await this.withModels(repository, isScripted, async (settings) => startRunner(await this.cli(repository.root), { launch, settings }));
+      const runner = await this.withModels(repository, isScripted, async (settings) =>
+        startRunner(await this.cli(repository.root), { launch, settings }),
+      );
       void this.context.globalState.update(
         STARTED,
         [`${runner.id} ${runner.pid}`, ...this.started()].slice(0, MAX_REMEMBERED),
@@ -142,7 +148,7 @@ export class MissionControl {
     return isScripted ? withScriptedModel(this.examples.program, root, use) : use(await this.models.settings());
   }
 
-  private async cli(folder: string): Promise<Cli> {
+  async cli(folder: string): Promise<Cli> {
     const storage = join(this.context.globalStorageUri.fsPath, 'runners');
     return { script: await copyCli(this.context.asAbsolutePath('dist/cli.js'), version, storage), folder };
   }

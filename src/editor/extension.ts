@@ -27,6 +27,7 @@ import { Results } from './results';
 import { DraftComments } from './review/draft-comments';
 import { ReviewTabs } from './review/review-tabs';
 import { type Remark, ReviewThreads } from './review/threads';
+import { openInbox } from './router/inbox';
 import { reportSaves } from './saves';
 import { StatusBar } from './status-bar';
 import { serveTreeFiles } from './tree-files';
@@ -101,6 +102,7 @@ export function activate(context: vscode.ExtensionContext): Screen {
     listFindings(follower),
     reportNewErrors(longhaul),
     serveTreeFiles(follower),
+    openInbox(longhaul, context.secrets, (folder) => control.cli(folder)),
     registerCommands(longhaul),
     setContextKeys(follower, control.examples),
     notifyOwner(follower, context.workspaceState),
