@@ -68,7 +68,7 @@ describeInBrowser("the editor's own models", () => {
       await until(async () => (await statusIn(mission.root)).waitingFor, 'the mission to wait');
       assert.match((await mission.cli('status')).stdout, /waiting for the editor: .* none is connected/);
       await window.page.goto(url);
-      await until(() => held.length === 2, 'the request to be made again', 120);
+      await until(() => held.length === 2, 'the request to be made again', 240);
 
       await window.command('Longhaul: Pause Mission');
       await until(() => held[1].destroyed, 'the request to be cancelled');

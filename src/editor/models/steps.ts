@@ -19,7 +19,7 @@ interface Picking<Value> {
   choices: Choice<Value>[];
   canGoBack?: boolean;
   /** One more choice, made of what has been typed. */
-  typed?(text: string): Choice<Value> | undefined;
+  typed?: (text: string) => Choice<Value> | undefined;
 }
 
 export function pick<Value>({ title, placeholder, choices, canGoBack, typed }: Picking<Value>): Promise<Answer<Value>> {
@@ -43,7 +43,7 @@ export function pick<Value>({ title, placeholder, choices, canGoBack, typed }: P
 
 interface Asking extends Partial<Pick<vscode.InputBox, 'prompt' | 'placeholder' | 'value' | 'password'>> {
   title: string;
-  problemWith(text: string): string | undefined;
+  problemWith: (text: string) => string | undefined;
   /** A button that acts at once, and empties the box. */
   clear?: { tooltip: string; run(): Promise<void> };
 }

@@ -69,7 +69,7 @@ export class EditorConnection {
         try {
           addPart(draft, Part.parse(part), output, watch);
         } catch (failure) {
-          reject(failure as Error);
+          reject(failure instanceof Failure ? failure : new Failure('transient', 'The editor sent a malformed part.'));
         }
       });
       line.rpc
