@@ -19,7 +19,7 @@ export function percent(part: number, whole: number): string {
 
 /** It has no sign, since it is in whatever currency the owner's prices are. */
 export function cost(value: number): string {
-  return value.toLocaleString(lang, { minimumFractionDigits: 2, maximumFractionDigits: value < 0.1 ? 4 : 2 });
+  return value.toLocaleString(lang, { minimumFractionDigits: 2, maximumFractionDigits: value < 0.01 ? 4 : 2 });
 }
 
 export function duration(seconds: number): string {

@@ -34,7 +34,7 @@ export function Glance({ board: { progress, assertions, spending } }: { board: B
       <Tile
         name={t('Proven')}
         value={assertions.length > 0 ? t('{0} of {1}', passed, assertions.length) : '–'}
-        note={exceptions.join(' · ') || t('assertions of the contract')}
+        note={exceptions.join(' · ') || t('assertions')}
       >
         <Bar
           parts={[

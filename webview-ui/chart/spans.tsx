@@ -39,7 +39,9 @@ export function Lane({ lane, spans, sight, end, chosen, choose, showConversation
     const span = spans[id] as Span;
     const { kind, tone, subject, isVoid } = span;
     const isOpen = span.end === undefined && lane !== 'owner';
-    const name = kind === 'slice' || kind === 'validation' ? subject : kindName(span);
+    // A wait is drawn short, so its width does not tell its length.
+    const length = lane === 'owner' && duration(((span.end ?? end) - span.start) / 1000);
+    const name = length || (kind === 'slice' || kind === 'validation' ? subject : kindName(span));
     return {
       look: `span ${isVoid ? 'void' : isOpen ? 'busy' : tone} ${row ? 'aside' : ''}`,
       label: `${titleOf(span)}, ${factsOf(span, end).join(', ')}`,

@@ -86,7 +86,7 @@ function spendingOf(mission: Mission): Spending {
   const [total, more] = [totalUsage(mission), forecastOf(mission)];
   return {
     byRole: spent.byRole,
-    editorRequests: 0,
+    editorRequests: spent.editorRequests,
     total,
     seconds: { used: Math.round(spent.milliseconds / 1000), limit: options.maxMinutes * 60, more: more?.seconds },
     tokens: { used: total.inputTokens + total.outputTokens, limit: options.maxTokens, more: more?.tokens },

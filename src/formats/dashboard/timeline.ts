@@ -47,7 +47,7 @@ const WAITS_END = new Set<Event['type']>([
 /** A shorter gap before a runner's start is only the start itself. */
 const AWAY_MS = 30_000;
 
-type Seat = 'baseline' | 'slice' | 'validation' | 'question' | 'halt';
+type Seat = 'baseline' | 'slice' | 'validation' | 'question' | 'halt' | `awaited ${string}`;
 
 interface Followed {
   purpose: Purpose;
@@ -148,6 +148,15 @@ export class Timeline {
         const [end, detail] = [at + event.waitSeconds * 1000, shownLine(event.reason)];
         return void this.spans.add({ lane: event.role, kind: 'retry', start: at, end, tone: 'asks', detail });
       }
+      case 'model_awaited': {
+        const wait = { lane: event.role, kind: 'retry', tone: 'asks', detail: shownLine(event.reason) } as const;
+        return void this.begin(`awaited ${event.conversation}`, { ...wait, start: at });
+      }
+      case 'model_wait_ended':
+        return this.finish(`awaited ${event.conversation}`, at);
+      case 'runner_started':
+        for (const seat of this.open.keys()) if (seat.startsWith('awaited')) this.finish(seat, this.previous ?? at);
+        return;
       default:
     }
   }

@@ -62,9 +62,12 @@ describe("the dashboard's feed", () => {
     assert.equal(feed.changes(AROUND, 0), undefined);
   });
 
-  it('leaves a page that followed each event with what a new page is sent at once', () => {
+  it('leaves a page that followed the changes with what a new page is sent at once', () => {
     const { journal, history, mission, page, play } = following(22);
-    for (let slice = 0; slice < 21; slice++) for (const event of journal.slice()) play([event]);
+    for (let slice = 0; slice < 21; slice++) {
+      const events = journal.slice();
+      while (events.length > 0) play(events.splice(0, slice + 1));
+    }
     const fresh = new Feed(mission);
     fresh.take(history);
     assert.deepEqual(page.board, withChanges(undefined, overTheWire(fresh.changes(AROUND, 0))));
@@ -135,6 +138,17 @@ describe("the dashboard's timeline", () => {
       'owner pause 1-3',
     ]);
     assert.deepEqual(briefly(spansOf(asked, 1, paused, 1, resumed)), ['owner question 0-', 'owner pause 1-2']);
+  });
+
+  it('shows a wait for a model from its start to its end, or to the last sign of its runner', () => {
+    const call = { conversation: 'C1', role: 'master' };
+    const [awaited, ended] = [
+      { type: 'model_awaited', reason: '', ...call },
+      { type: 'model_wait_ended', ...call },
+    ];
+    const retried = { type: 'model_retried', role: 'master', reason: '', waitSeconds: 3 };
+    const spans = spansOf(retried, 4, awaited, 5, ended, 1, awaited, 2, { type: 'runner_started' });
+    assert.deepEqual(briefly(spans), ['master retry 0-3', 'master retry 4-9', 'master retry 10-10']);
   });
 
   it("draws a night's wait short, and keeps the order of time", () => {
