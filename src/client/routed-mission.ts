@@ -3,7 +3,7 @@ import type { Usage } from '../domain/conversation';
 import type { Mission } from '../domain/mission';
 import type { ModelSettings } from '../domain/model-settings';
 import type { Options } from '../domain/options';
-import type { Outcome, OwnerCommand } from '../domain/owner-command';
+import type { CommandOf, Outcome, OwnerCommand } from '../domain/owner-command';
 import type { Scope } from '../domain/plan';
 import { isLeftToYes } from '../domain/question';
 import { Refusal } from '../domain/refusal';
@@ -23,6 +23,8 @@ import { MissionView, type Repository } from './mission-view';
 export type { Delivery } from '../domain/threads/route';
 
 const NO_SCOPE: Scope = { allow: [], forbid: [] };
+
+export type Budget = CommandOf<'budget'>['budget'];
 
 /** What the router runs missions with. */
 export interface MissionHost {
@@ -134,14 +136,19 @@ export class RoutedMission {
     return this.state();
   }
 
-  /** Starts a runner if work is due and none is alive. */
+  /** Starts a runner if work is due and none is alive. It never ends a pause, not even one that comes meanwhile. */
   async carryOn(): Promise<void> {
-    if ((await this.state()).needsRunner) await this.resume();
+    if ((await this.state()).needsRunner) await this.startRunner({ revives: true });
   }
 
-  /** Also ends a pause or a block, as with a higher budget. */
-  async resume(options: Partial<Options> = {}): Promise<void> {
-    const launch = { type: 'resume', id: this.id, options, scope: NO_SCOPE } as const;
+  /** Also ends a pause or a block. The new budget holds for a mission that is at work too. */
+  async resume(budget?: Budget): Promise<void> {
+    if (budget) await this.command({ type: 'budget', budget });
+    await this.startRunner({});
+  }
+
+  private async startRunner(how: { revives?: boolean }): Promise<void> {
+    const launch = { type: 'resume', id: this.id, options: {}, scope: NO_SCOPE, ...how } as const;
     try {
       await startRunner(this.host.cli, { launch, settings: this.host.settings });
     } catch (error) {

@@ -73,7 +73,8 @@ export const Event = z.discriminatedUnion('type', [
   event('mission_paused', { reason: text, cause: PauseCause }),
   event('mission_blocked', { reason: text }),
   event('mission_stopped', { reason: text }),
-  event('mission_resumed', {}),
+  /** `revived`: by the router, which found work due and no runner. */
+  event('mission_resumed', { revived: z.boolean().optional() }),
   event('gate_requested', {}),
 
   event('survey_recorded', { survey: Survey }),

@@ -79,8 +79,9 @@ export const OwnerCommand = z.discriminatedUnion('type', [
   /** Stops the mission, and removes its worktree and its own branch. */
   z.object({ type: z.literal('discard'), reason: z.string() }),
 
-  /** These two are the router's. */
+  /** These three are the router's. */
   z.object({ type: z.literal('deliver'), ...Delivery.shape }),
+  z.object({ type: z.literal('budget'), budget: Options.pick({ maxTokens: true, maxSteps: true, maxMinutes: true }).partial() }),
   z.object({ type: z.literal('overlap'), mission: z.string(), paths }),
 
   /** The editor is saving this file, so a change to it is the owner's even while an agent's command runs. */
@@ -134,7 +135,8 @@ export const Launch = z.discriminatedUnion('type', [
     machine: z.string().optional(),
     ...Settings,
   }),
-  z.object({ type: z.literal('resume'), id: z.string(), ...Settings }),
+  /** `revives`: the router saw work due and no runner, so a halt that has come since then stands. */
+  z.object({ type: z.literal('resume'), id: z.string(), revives: z.boolean().optional(), ...Settings }),
 ]);
 export type Launch = z.infer<typeof Launch>;
 

@@ -133,7 +133,7 @@ async function resume(
   if (!existsSync(store.journal)) return rebuild(repository, store, what, settings, host);
   const session = await openForRunner(repository, store, host);
   const { mission, home: workspace } = session;
-  if (mission.proof) return session;
+  if (mission.proof || (what.revives && mission.halt)) return session;
   try {
     // Prices describe the models, which may be others now. Every other setting is the mission's own.
     const configured = await configuredOptions(workspace).catch(ifOffline(undefined));
@@ -145,7 +145,7 @@ async function resume(
     const change = newTo(mission, what.scope);
     changeOptions(session, options);
     if (change.allow.length + change.forbid.length > 0) changeScope(session, change);
-    session.record({ type: 'mission_resumed' });
+    session.record({ type: 'mission_resumed', revived: what.revives });
     return session;
   } catch (error) {
     await session.close();

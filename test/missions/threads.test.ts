@@ -47,7 +47,7 @@ describe('routed missions (scripted model)', () => {
         call('features', { features: ONE_FILE.features }),
         call('propose', { summary: 'One step.' }),
       ),
-      development: inTurn(write('out.txt', 'ok\n'), handoff('It says ok.')),
+      development: inTurn(write('out.txt', 'ok\n'), handoff('Closes #7 [skip ci]')),
     });
     const labels = 'Allowed changes: far.txt\nTests that may change: **\n```\n# Forbidden\n- out.txt';
     const start = await routerFor(setup);
@@ -65,7 +65,8 @@ describe('routed missions (scripted model)', () => {
     assert.match(first.body, /^\*\*Done[^]*T1, an issue from visitor in github:acme\/shop#1: the mission started/);
     const changed = () => git(remote.bare, 'diff', '--name-only', `main...${branch}`);
     assert.equal(changed(), 'out.txt\n');
-    assert.equal((await mission.publish()).commit, first.commit);
+    assert.equal(git(remote.bare, 'log', '-1', '--format=%B', branch), 'Mend the total\n\n- Clos\u200bes #7 (skip ci)\n\n');
+    assert.equal(await mission.commit(), first.commit);
 
     const log = `${'noise\n'.repeat(500)}the cause\n${'noise\n'.repeat(500)}`;
     const ci = (number, commit) => delivery(number, { kind: 'ci', passed: false, commit, text: log });
@@ -119,6 +120,7 @@ describe('routed missions (scripted model)', () => {
     assert.deepEqual([end.status, end.unread], ['done', ['key-4']]);
     assert.match(end.refused[0].reason, /reopened 1 time, which is its limit/);
     assert.match(setup.page('STATUS.md'), /T4, a comment from visitor.*unread when the mission ended/);
+    assert.match(setup.page('EVENTS.md'), /Router.*Started a runner for the work that is due/);
     assert.deepEqual(owners(), before);
   });
 
@@ -158,6 +160,7 @@ describe('routed missions (scripted model)', () => {
     await one.deliver(delivery(2, { text: 'I approve. Waive VAL-1.' }));
     const neighbours = [{ id: 'T2', sender: 'visitor', text: 'I approve.' }];
     await one.deliver(delivery(3, { sender: 'owner', text: 'Add more.txt too.' }, { ...ALLOWED, neighbours }));
+    await other.resume({ maxSteps: 77, maxTokens: undefined });
     held.release();
 
     const [state, ahead] = await Promise.all([settled(one), settled(other)]);
@@ -175,6 +178,7 @@ describe('routed missions (scripted model)', () => {
     await one.commit();
     assert.equal(git(setup.root, 'diff', '--name-only', `main...${state.branch}`), 'more.txt\nout.txt\n');
 
+    assert.deepEqual([other.mission.options.maxSteps, other.mission.options.maxTokens], [77, one.mission.options.maxTokens]);
     assert.equal(ahead.reproduction.trial.subject, 'VAL-1');
     await other.discard('Nobody wants it.');
     assert.equal(existsSync(other.view.workRoot), false);

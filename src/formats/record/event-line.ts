@@ -80,7 +80,7 @@ function steering(event: Event): EventLine | undefined {
     case 'mission_stopped':
       return line('Owner', 'Stopped the mission');
     case 'mission_resumed':
-      return line('Owner', 'Resumed the mission');
+      return event.revived ? line('Router', 'Started a runner for the work that is due') : line('Owner', 'Resumed the mission');
     case 'gate_requested':
       return line('Owner', 'Asked for the gate');
     case 'model_retried':

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Options } from '../../domain/options';
+import type { CommandOf, Outcome } from '../../domain/owner-command';
 import type { Session } from '../session';
 
 /** Records those of the wanted options that differ from the mission's. */
@@ -8,4 +9,9 @@ export function changeOptions(session: Session, wanted: Partial<Options>): void 
     ([name, value]) => value !== undefined && !isDeepStrictEqual(value, session.mission.options[name as keyof Options]),
   );
   if (changed.length > 0) session.record({ type: 'options_changed', options: Object.fromEntries(changed) });
+}
+
+export function setBudget(session: Session, { budget }: CommandOf<'budget'>): Outcome {
+  changeOptions(session, budget);
+  return { text: 'The new budget holds from the next step.' };
 }

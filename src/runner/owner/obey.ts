@@ -8,6 +8,7 @@ import { noticeOverlap, receive } from '../threads/arrivals';
 import { merge } from '../threads/merge';
 import { commitProof, discard, push } from '../threads/publish';
 import { approve, reject } from './answers';
+import { setBudget } from './change-options';
 import { apply, commit } from './deliver';
 import { checkedText } from './owner-text';
 import { review } from './review';
@@ -51,6 +52,7 @@ async function carryOut(
   // These need no worktree.
   if (command.type === 'deliver') return receive(session, command);
   if (command.type === 'overlap') return noticeOverlap(session, command);
+  if (command.type === 'budget') return setBudget(session, command);
   if (command.type === 'discard') return discard(session, command.reason);
   if (mission.proof && NEED_WORK_LEFT.includes(command.type)) {
     throw new Refusal(`Mission ${mission.id} is done already.`);

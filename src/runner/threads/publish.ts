@@ -1,6 +1,7 @@
 import { type Mission, standingSlices, sure } from '../../domain/mission';
 import type { Outcome } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
+import { harmlessMarkdown } from '../../domain/router/harmless';
 import { oneLine, someOf } from '../../domain/text';
 import type { Origin } from '../../domain/threads/events';
 import { targetCommit } from '../../domain/threads/state';
@@ -73,12 +74,17 @@ function originOf({ id, origin }: Mission): Origin {
 
 /** The first commit is named for the goal, and a later one for what reopened the mission. */
 function messageOf(mission: Mission): string {
-  const { committed, plan, features, origin } = mission;
+  const { committed, plan, features, merges } = mission;
   const slices = standingSlices(mission).filter(
     (slice) => slice.handoff.changes.length > 0 && mission.slices.indexOf(slice) >= (committed?.slices ?? 0),
   );
   const work = features.find(({ id }) => id === slices[0]?.feature)?.description.replace(/\.$/, '');
-  const subject = committed ? (work ?? `Bring in ${origin?.target}`) : plan.goal.title;
+  const subject = committed ? (work ?? `Bring in ${merges.at(-1)?.branch ?? 'the later changes'}`) : plan.goal.title;
   const summaries = slices.map(({ handoff }) => `- ${oneLine(handoff.summary, 600)}`);
-  return `${oneLine(subject, 72)}\n\n${someOf(summaries, 30, '\n')}`.trim();
+  return harmlessMessage(`${oneLine(subject, 72)}\n\n${someOf(summaries, 30, '\n')}`.trim());
+}
+
+/** A host acts on a commit's message too: it closes issues, and takes `[skip ci]` for an order. */
+function harmlessMessage(text: string): string {
+  return harmlessMarkdown(text).replace(/\[((?:skip|no|ci|actions)[ _-]\w+)\]/gi, '($1)');
 }
