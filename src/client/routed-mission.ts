@@ -72,7 +72,7 @@ export interface RoutedState {
 }
 
 export type Publication =
-  { kind: 'reopened' | 'unchanged' } | ({ kind: 'pushed' } & PullRequestText & { commit: string });
+  { kind: 'reopened' } | { kind: 'unchanged' } | ({ kind: 'pushed' } & PullRequestText & { commit: string });
 
 export interface PullRequestText {
   branch: string;

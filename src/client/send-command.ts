@@ -10,7 +10,7 @@ import { liveHolder } from '../store/lock-holder';
 
 const ANSWER_MS = 30_000;
 /** These run the owner's hooks, or wait for a remote. */
-const UNHURRIED: OwnerCommand['type'][] = ['commit', 'merge', 'push', 'discard'];
+const UNHURRIED: string[] = ['commit', 'merge', 'push', 'discard'];
 
 /** Gives a command to the mission's runner. Undefined when no runner is alive to take it. */
 export async function sendCommand(store: MissionStore, command: OwnerCommand): Promise<Outcome | undefined> {
