@@ -12,8 +12,15 @@ import { showProgress } from './documents';
 /** The script's conversations are short, and would never be compacted otherwise. */
 const OPTIONS = { compactTokens: 4500 };
 
-/** Makes a new copy and opens it. The window that opens it starts the mission, once the owner has trusted the folder. */
-export async function tryExample({ control, follower }: Longhaul): Promise<void> {
+let opening: Promise<void> | undefined;
+
+/** A second click while the copy is being made opens no second one. */
+export function tryExample(longhaul: Longhaul): Promise<void> {
+  return (opening ??= openNewCopy(longhaul).finally(() => (opening = undefined)));
+}
+
+/** The window that opens the copy starts the mission, once the owner has trusted the folder. */
+async function openNewCopy({ control, follower }: Longhaul): Promise<void> {
   const { examples } = control;
   const root = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: vscode.l10n.t('Making a scratch copy of the example…') },
