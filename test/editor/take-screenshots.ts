@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { copyShopfront } from '../../examples/shopfront-mission/scratch';
-import { eventsIn, statusIn } from '../support/cli';
+import { eventsIn, longhaul, statusIn } from '../support/cli';
 import { scratchFolder, until } from '../support/scratch';
 import { DashboardPage } from './support/dashboard';
 import { modelsOf, openExample } from './support/example';
@@ -39,7 +39,7 @@ describeInBrowser('the screenshots of the README and the walkthrough', () => {
 
     // The fence is shown only until the mission is done.
     await until(async () => (await statusIn(root)).violations.length > 0, 'the forbidden edit', 600);
-    await window.command('Longhaul: Pause Mission');
+    await longhaul(root, ['pause']);
     await window.shows('Paused');
     await window.openFile('gateway.js');
     await page.locator('.codelens-decoration', { hasText: 'Forbidden' }).waitFor();
@@ -54,11 +54,11 @@ describeInBrowser('the screenshots of the README and the walkthrough', () => {
     await window.command('View: Close All Editor Groups');
     await window.view('Progress').locator('.monaco-list').press('Home');
 
-    await window.command('Longhaul: Resume Mission');
-    const dashboard = new DashboardPage(window);
-    await dashboard.open();
+    await window.row('Progress', 'Resume').click();
     await until(async () => (await statusIn(root)).status === 'done', 'the mission to be done', 600);
     await window.shows('Done');
+    const dashboard = new DashboardPage(window);
+    await dashboard.open();
     await dashboard.body.getByText('the gate passed').first().waitFor();
     await takeWindow('dashboard');
     assert.equal((await eventsIn(root, 'runner_started')).length, 2);

@@ -30,7 +30,9 @@ export async function openWindow(path, roots = path ? [path] : [], extension = u
   const kind = path?.endsWith('.code-workspace') ? 'workspace' : 'folder';
   const payload = JSON.stringify([['extensionDevelopmentPath', `vscode-remote://${host}${extension}`]]);
   const more = extension ? `&payload=${encodeURIComponent(payload)}` : '';
-  await window.page.goto(`http://${host}/?${path ? `${kind}=${encodeURIComponent(path)}` : 'ew=true'}${more}`);
+  await window.page.goto(`http://${host}/?${path ? `${kind}=${encodeURIComponent(path)}` : 'ew=true'}${more}`, {
+    timeout: 180_000,
+  });
   await window.ready();
   return window;
 }
@@ -56,16 +58,19 @@ export class EditorWindow {
   /** Runs a command from the palette. One that has a `when` clause may take a moment to be listed. */
   async command(title) {
     const row = this.page.locator('.quick-input-list .monaco-list-row .label-name').getByText(title, { exact: true });
+    let timeout = 3000;
     await until(
       async () => {
         // A webview would keep the key to itself.
         await this.page.locator('.part.statusbar').focus();
         await this.page.keyboard.press('F1');
         try {
-          await this.input.fill(`>${title}`, { timeout: 3000 });
-          await row.first().click({ timeout: 3000 });
+          await this.input.fill(`>${title}`, { timeout });
+          await row.first().click({ timeout });
           return true;
         } catch {
+          // A busy machine needs longer.
+          timeout *= 2;
           await this.page.keyboard.press('Escape');
           return false;
         }
