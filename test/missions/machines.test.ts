@@ -20,6 +20,7 @@ import {
   shell,
   write,
 } from '../support/missions';
+import { requestFor, ROLES, routerRig } from '../support/router';
 import { git, scratchFolder, until, writeFiles } from '../support/scratch';
 import { freePort, isFree } from '../support/server';
 
@@ -113,6 +114,36 @@ describe('a mission on another machine', () => {
       assert.deepEqual(await eventsIn(root, 'recovery_started'), []);
       assert.match(readIn(laptop.root, '.agent/missions', status.id, 'EVENTS.md'), /The machine laptop is back/);
       assert.deepEqual([readdirSync(root), readdirSync(laptop.seenAs)], [['.git'], []]);
+    });
+
+    it("carries a router's task there, takes its events while offline, and tells of a job that was cut", async () => {
+      sshd.cable.plug();
+      const laptop = laptopWith({ 'parts/a.txt': 'broken\n' });
+      git(laptop.root, 'config', 'user.name', 'Test');
+      git(laptop.root, 'config', 'user.email', 'test@example.invalid');
+      const mark = longSleep();
+      const pulling = () => (sshd.cable.pull(), call('read', { path: 'parts/a.txt' }));
+      const rig = await routerRig({
+        triggers: { inbox: true },
+        parts: [],
+        env: withMachines({ laptop: sshd.through(laptop.command) }),
+        development: inTurn(shell(`sleep ${mark} &`), pulling, ROLES.development),
+      });
+      try {
+        await rig.serve('--yes', '--machine', 'laptop');
+        await rig.write(requestFor('a'));
+        const view = await rig.missionOf('task-1');
+        await until(async () => (await view.refresh(), view.mission.offline));
+        await rig.write('Add wish-blue.', 'T1');
+        await until(async () => (await view.refresh(), view.mission.arrivals.some(({ id }) => id === 'T2')));
+        sshd.cable.plug();
+        const branch = /on the branch (\S+),/.exec((await rig.hears(/task-1.* is done/)).text)[1];
+        assert.equal(git(laptop.root, 'show', `${branch}:parts/a.txt`), 'ok\nwish-blue\n');
+        assert.match(allText(rig.requestsOf('development')[2]), new RegExp(`sleep ${mark}.*interrupted`, 'i'));
+        assert.deepEqual(processesWith(`sleep\0${mark}`), []);
+      } finally {
+        await rig.close();
+      }
     });
 
     it('notices a silent link, and takes a check that it cut for neither a pass nor a failure', async () => {

@@ -17,7 +17,7 @@ export interface Serving {
   input: Readable;
   output: Writable;
   /** Its refusal goes to the runner. */
-  find(): Promise<Repository>;
+  find: () => Promise<Repository>;
   secrets: string[];
   signal: AbortSignal;
 }
@@ -29,7 +29,9 @@ export async function serveSite({ input, output, find, secrets, signal }: Servin
   signal.addEventListener('abort', () => wire.end('it was told to end'));
   const deadline = setTimeout(() => wire.end('no runner spoke'), SILENCE_SECONDS.usual * 1000);
   let served: ServedSite | undefined;
-  const site = once(async () => (served = new ServedSite(await find(), secrets, () => wire.end('a new line took over'))));
+  const site = once(
+    async () => (served = new ServedSite(await find(), secrets, () => wire.end('a new line took over'))),
+  );
   const underWay = new Map<Promise<unknown>, AbortController>();
 
   const on = (request: Request, answer: (params: unknown, signal: AbortSignal) => Promise<unknown>): void =>
