@@ -36,7 +36,7 @@ describeInBrowser('the Inbox', () => {
     await window.shows('Done');
     await window.screenshot('inbox');
 
-    for (const name of ['Progress', 'Events']) await window.view(name).locator('h3.title').click();
+    for (const name of ['Pitfalls', 'Events', 'Progress']) await window.view(name).locator('h3.title').click();
     const { address } = await rig.sees((router) => router);
     await slack.deliver(address, slack.event({ ts: '1.1', user: 'U2', text: 'Delete [it](command:a) $(trash)' }));
     await slack.deliver(address, slack.event({ ts: '1.2', text: '<@UBOT> How far is it?' }));
