@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { call } from '../../examples/scripted-model/server';
 import { MissionView, missionsIn } from '../../src/client/mission-view';
 import { batchIn, gateFor, partIn, requestFor, ROLES, routerRig, routes, seeded } from './router';
 import { standInSlack } from './stand-ins/slack';
@@ -34,6 +35,13 @@ const attentive = routes(({ text, thread }, { messages: [{ text: brief }] }) => 
   return { action: 'deliver', tasks: [task] };
 });
 
+/** A mission is shown a few events at each step, so this one does not hand off while they keep coming. */
+function listening(request) {
+  const since = request.messages.slice(request.messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+  const events = since.flatMap(({ text }) => text.match(/Outside event T/g) ?? []);
+  return events.length >= 5 ? call('read', { path: `parts/${partIn(request)}.txt` }) : ROLES.development(request);
+}
+
 /**
  * Sends the chat through a stand-in Slack, which sends again what was not acknowledged. The missions are real, and
  * Master's replies are held back until all of it is routed. The router is killed a moment after each message in `kills`.
@@ -53,6 +61,7 @@ export async function playChat({ chat, triggers = {}, gapMs = 0, routingMs = 0, 
     env: slack.env,
     router: async (request) => (await sleep(routingMs), attentive(request)),
     master,
+    development: listening,
   });
   const random = seeded(seed);
   try {

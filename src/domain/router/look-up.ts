@@ -11,10 +11,11 @@ const MAX_THREAD_LINES = 50;
 /** Finds a trigger by its id or key, a thread, or a task by its own id or its mission's. */
 export function lookUp(router: Router, written: string): Found | undefined {
   const id = written.trim();
-  const trigger = router.triggers.get(router.keys.get(id) ?? id.toUpperCase());
-  if (trigger) return { kind: 'trigger', trigger };
+  // A chat thread has the key of its first message for an id.
   const thread = router.threads.get(id);
   if (thread) return { kind: 'thread', thread };
+  const trigger = router.triggers.get(router.keys.get(id) ?? id.toUpperCase());
+  if (trigger) return { kind: 'trigger', trigger };
   const task = router.tasks.get(id.toLowerCase()) ?? [...router.tasks.values()].find(({ mission }) => mission === id);
   return task && { kind: 'task', task };
 }
