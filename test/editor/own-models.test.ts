@@ -71,8 +71,8 @@ describeInBrowser("the editor's own models", () => {
       await until(() => held.length === 2, 'the request to be made again', 240);
 
       await window.command('Longhaul: Pause Mission');
-      await until(() => held[1].destroyed, 'the request to be cancelled');
       await window.shows('Paused');
+      await until(async () => (await eventsIn(mission.root, 'model_dropped')).length >= 2, 'the request to be dropped');
       await window.command('Longhaul: Resume Mission');
       await window.press('is used up', 'Resume');
       await window.command('Longhaul: Show Progress');
