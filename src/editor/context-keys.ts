@@ -3,6 +3,16 @@ import { questionOf } from '../domain/question';
 import type { ExampleCopies } from './example/copies';
 import type { MissionFollower } from './follower';
 
+const WALKTHROUGH = 'longhaul.longhaul#firstMission';
+
+/** The steps of the walkthrough that each value of a key completes. */
+const STEPS: Partial<Record<string, string[]>> = {
+  'longhaul.missionKind example': ['example'],
+  'longhaul.isCalibrated true': ['review'],
+  'longhaul.state done': ['proof'],
+  'longhaul.missionKind own': ['model', 'start'],
+};
+
 /** Keeps the keys that the `when` clauses of package.json read. `longhaul.state` is unset until the first look. */
 export function setContextKeys(follower: MissionFollower, examples: ExampleCopies): vscode.Disposable {
   const current = new Map<string, unknown>();
@@ -19,8 +29,18 @@ export function setContextKeys(follower: MissionFollower, examples: ExampleCopie
       'longhaul.inWorktree': view?.mission.place !== undefined,
     };
     for (const [key, value] of Object.entries(keys)) {
-      if (current.get(key) !== value) void vscode.commands.executeCommand('setContext', key, value);
+      if (current.get(key) === value) continue;
       current.set(key, value);
+      void vscode.commands.executeCommand('setContext', key, value);
+      STEPS[`${key} ${value}`]?.forEach(tickOff);
     }
   });
+}
+
+/**
+ * VS Code misses an `onContext` event that came before it loaded the walkthroughs, as in the example's new window. It
+ * stores this tick even then, though the command fails.
+ */
+function tickOff(step: string): void {
+  vscode.commands.executeCommand('welcome.markStepComplete', `${WALKTHROUGH}#${step}`).then(undefined, () => undefined);
 }
