@@ -39,7 +39,9 @@ function figures() {
   return {
     report(what, value, unit, goal = Infinity) {
       const isMet = value <= goal;
-      console.log(`      ${isMet ? '' : 'MISSED: '}${what}: ${Math.round(value).toLocaleString('en-US')} ${unit}${goal < Infinity ? ` (goal: ${goal})` : ''}`);
+      console.log(
+        `      ${isMet ? '' : 'MISSED: '}${what}: ${Math.round(value).toLocaleString('en-US')} ${unit}${goal < Infinity ? ` (goal: ${goal})` : ''}`,
+      );
       if (!isMet) missed.push(what);
     },
     check: () => assert.deepEqual(missed, []),
@@ -56,10 +58,18 @@ function longMission() {
   mkdirSync(store.conversations, { recursive: true });
   writeFileSync(store.journal, lines([JOURNAL_HEADER, ...events]));
   const messages = [...Array(CALLS).keys()].flatMap((index) => [
-    { role: 'assistant', model: 'scripted', text: `Step ${index}.`, calls: [{ id: `${index}`, name: 'read', arguments: '{"path":"a.js"}' }] },
+    {
+      role: 'assistant',
+      model: 'scripted',
+      text: `Step ${index}.`,
+      calls: [{ id: `${index}`, name: 'read', arguments: '{"path":"a.js"}' }],
+    },
     { role: 'tool', call: `${index}`, text: 'A line of the file.\n'.repeat(10) },
   ]);
-  writeFileSync(join(store.conversations, `${journal.conversation()}.jsonl`), lines([{ system: '', tools: [] }, ...messages]));
+  writeFileSync(
+    join(store.conversations, `${journal.conversation()}.jsonl`),
+    lines([{ system: '', tools: [] }, ...messages]),
+  );
   const addSlice = () => {
     const added = journal.slice();
     appendFileSync(store.journal, lines(added));
@@ -73,7 +83,11 @@ describe('a made-up mission of 100,000 events', () => {
     const { report, check } = figures();
     const { root, addSlice } = longMission();
     let view;
-    report('reading the journal', await worked(async () => (view = await MissionView.open(await findRepository(root)))), 'ms of CPU');
+    report(
+      'reading the journal',
+      await worked(async () => (view = await MissionView.open(await findRepository(root)))),
+      'ms of CPU',
+    );
     const [feed, rows] = [new Feed(view.mission), new EventRows()];
     const update = (events) => {
       feed.take(events);
@@ -88,7 +102,9 @@ describe('a made-up mission of 100,000 events', () => {
       addSlice();
       const events = await view.refresh();
       times.push(await worked(() => sizes.push(update(events))));
-      trees.push(await worked(() => rows.take(events) && progressRows(view.mission, { state: 'running', actions: [] }, [], 0)));
+      trees.push(
+        await worked(() => rows.take(events) && progressRows(view.mission, { state: 'running', actions: [] }, [], 0)),
+      );
     }
     report('an update with a whole slice, median', median(times), 'ms of CPU', 50);
     report('the rows of Progress and Events for it, median', median(trees), 'ms of CPU', 50);
@@ -113,24 +129,16 @@ describe('a made-up mission of 100,000 events', () => {
       // code-server serves a webview from the workbench's origin, so the two share the thread that is measured here.
       const browser = await window.page.context().newCDPSession(window.page);
       await browser.send('Performance.enable', { timeDomain: 'threadTicks' });
-      const busy = async () => (await browser.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
-      const drawn = () => window.page.evaluate(() => new Promise((done) => globalThis.requestAnimationFrame(() => setTimeout(done))));
+      const busy = async () =>
+        (await browser.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
+      const drawn = () =>
+        window.page.evaluate(() => new Promise((done) => globalThis.requestAnimationFrame(() => setTimeout(done))));
       const drawing = async (action) => {
         const start = await busy();
         await action();
         await drawn();
         return (await busy()) - start;
       };
-
-      const [delays, work] = [[], []];
-      for (let round = 0; round < 7; round++) {
-        const summary = addSlice();
-        const rows = [dashboard.region('Since you last looked').getByText(summary), window.row('Events', summary)];
-        const shown = () => Promise.all(rows.map((row) => row.waitFor()));
-        work.push(await drawing(async () => delays.push(await timed(shown))));
-      }
-      report('from a new slice to the screen, with a look every 1.5 s, median', median(delays), 'ms');
-      report('drawing it in the trees and the dashboard, median', median(work), 'ms of CPU', 250);
 
       const press = async (name, element, keys) => {
         await element.focus();
@@ -145,6 +153,16 @@ describe('a made-up mission of 100,000 events', () => {
       const lane = dashboard.body.getByRole('toolbar', { name: 'Development' }).locator('[tabindex="0"]');
       await press('Timeline', lane, ['Home', 'ArrowRight', 'End', 'ArrowLeft']);
       report("elements on the dashboard's page", await dashboard.body.locator('*').count(), 'in all', 2000);
+
+      const [delays, work] = [[], []];
+      for (let round = 0; round < 7; round++) {
+        const summary = addSlice();
+        const rows = [dashboard.region('Since you last looked').getByText(summary), window.row('Events', summary)];
+        const shown = () => Promise.all(rows.map((row) => row.waitFor()));
+        work.push(await drawing(async () => delays.push(await timed(shown))));
+      }
+      report('from a new slice to the screen, with a look every 1.5 s, median', median(delays), 'ms');
+      report('drawing it in the trees and the dashboard, median', median(work), 'ms of CPU', 250);
       check();
     });
   });
