@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PLAN_FILES } from '../domain/agent-folder';
 import type { Event } from '../domain/events';
 import type { Mission } from '../domain/mission';
@@ -16,6 +17,7 @@ import { type Page, type PageHost, SharedPages } from './notes/shared-pages';
 
 const DELAY_MS = 200;
 const LOOK_MS = 1000;
+const HELD_MS = 25;
 /** Writing every page takes longer as the history grows. Once it takes this long, it gets a tenth of the time at most. */
 const CHEAP_MS = 100;
 const PLAN_NAMES = Object.values(PLAN_FILES);
@@ -75,11 +77,19 @@ export class RecordKeeper {
 
   /** Brings every file up to date now, unless a command holds them. */
   flush(): Promise<void> {
-    return this.inTurn(() => {
-      this.stale = 'everything';
-      this.restUntil = 0;
-      return this.write();
-    });
+    return this.inTurn(() => this.writeNow());
+  }
+
+  /** For whoever is about to read the files. It waits for the holds, which are all brief. */
+  async flushWhenFree(): Promise<void> {
+    let hasWritten = false;
+    while (!hasWritten && this.holds !== Infinity) {
+      await this.inTurn(() => {
+        hasWritten = true;
+        return this.writeNow();
+      });
+      if (!hasWritten) await sleep(HELD_MS);
+    }
   }
 
   /** Writes what is due, and then no more than `keepNotes` asks, until the function that it gives is called. Holds may overlap. */
@@ -171,6 +181,12 @@ export class RecordKeeper {
     const offer = offerOf(this.mission, this.planEdits());
     if (isSameOffer(offer, amendment)) return;
     this.host.record(offer ? { type: 'amendment_offered', ...offer } : { type: 'amendment_withdrawn' });
+  }
+
+  private writeNow(): Promise<void> {
+    this.stale = 'everything';
+    this.restUntil = 0;
+    return this.write();
   }
 
   private async write(): Promise<void> {

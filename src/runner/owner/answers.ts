@@ -110,7 +110,7 @@ function openQuestion({ mission }: Session, asked: number | undefined): Question
 }
 
 async function editedPlan(session: Session, question: Question): Promise<Plan> {
-  await session.files.flush();
+  await session.files.flushWhenFree();
   const sources = await planSources(session.home, session.mission.id);
   const { goal, contract, features } = sources;
   if (!goal || !contract || !features)

@@ -33,6 +33,17 @@ describe('the keeper of the notes', () => {
   });
   afterEach(() => session.close());
 
+  it('has written the files for a reader of the plan, although they were held when it asked', async () => {
+    const release = await session.files.hold();
+    const goal = page.replace('NOTES', 'GOAL');
+    rmSync(goal);
+    const flushed = session.files.flushWhenFree();
+    await session.files.flush();
+    release();
+    await flushed;
+    assert.match(readFileSync(goal, 'utf8'), /Do the work/);
+  });
+
   it('reads and writes nothing for a step that changed no note', async () => {
     await sleep(100);
     await keepNotes(session);
