@@ -45,7 +45,7 @@ describeInBrowser('the Inbox', () => {
     await window.row('Inbox', 'Ignored').click();
     await window.row('Inbox', 'Delete [it]').click();
     await window.row('Inbox', 'U2: Delete').click();
-    await window.editor.getByText(/The sender is not allowed/).waitFor();
+    await window.editor.getByText('The sender is not allowed').waitFor();
     await window.screenshot('inbox decisions');
 
     await window.command('Longhaul: Stop Router');
