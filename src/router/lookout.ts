@@ -28,6 +28,12 @@ export class Lookout {
     return this.open.get(id) ?? RoutedMission.open(this.host, mission);
   }
 
+  /** Before its launch is on record, since a task with a mission and no sight counts as lost. */
+  adopt({ id }: Task, routed: RoutedMission): void {
+    this.open.set(id, routed);
+    this.sights.set(id, sightOf(routed.mission, routed.view.runnerPid));
+  }
+
   async look(tasks: Iterable<Task>): Promise<void> {
     await Promise.all([...tasks].map((task) => this.lookAt(task)));
   }

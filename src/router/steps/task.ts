@@ -89,6 +89,7 @@ async function launch(post: Post, task: Task): Promise<void> {
     },
     options: { ...options, ...(isAhead && { maxTokens: tokens, maxSteps: steps, maxMinutes: minutes }) },
   });
+  post.lookout.adopt(task, routed);
   post.record({ type: 'task_launched', task: id, mission: routed.id, worktree: routed.mission.place?.root });
   await deliverBacklog(post, task, routed);
 }
