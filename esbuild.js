@@ -21,17 +21,18 @@ const playwrightData = {
 };
 
 // The extension activates without these libraries. Each is a bundle of its own, loaded when one of its names is used.
-const LATE = { yaml: 'yaml.js', 'vscode-jsonrpc/node': 'jsonrpc.js' };
+const LATE = ['yaml', 'vscode-jsonrpc/node', 'jsonc-parser', 'picomatch'];
+const lateFile = (name) => `late/${name.split('/')[0]}.js`;
 const lateLibraries = {
   name: 'late-libraries',
   setup(build) {
-    build.onResolve({ filter: /^[\w@]/ }, ({ path }) =>
-      Object.hasOwn(LATE, path) ? { path, namespace: 'late' } : null,
-    );
+    build.onResolve({ filter: /^[\w@]/ }, ({ path }) => (LATE.includes(path) ? { path, namespace: 'late' } : null));
     build.onResolve({ filter: /^\./, namespace: 'late' }, ({ path }) => ({ path, external: true }));
     build.onLoad({ filter: /./, namespace: 'late' }, ({ path }) => ({
-      contents: `for (const name of ${JSON.stringify(Object.keys(require(path)))})
-        Object.defineProperty(exports, name, { enumerable: true, get: () => require('./${LATE[path]}')[name] });`,
+      contents: `const load = () => require('./${lateFile(path)}');
+        Object.defineProperties(exports, { __esModule: { value: true }, default: { enumerable: true, get: load } });
+        for (const name of ${JSON.stringify(Object.keys(require(path)).filter((name) => name !== 'default'))})
+          Object.defineProperty(exports, name, { enumerable: true, get: () => load()[name] });`,
     }));
   },
 };
@@ -46,7 +47,10 @@ const bundles = [
     plugins: [lateLibraries],
     keepNames: false,
   },
-  ...Object.entries(LATE).map(([name, file]) => ({ entryPoints: [require.resolve(name)], outfile: `dist/${file}` })),
+  ...LATE.map((name) => ({
+    stdin: { contents: `module.exports = require('${name}');`, resolveDir: __dirname },
+    outfile: `dist/${lateFile(name)}`,
+  })),
   {
     entryPoints: ['webview-ui/main.tsx'],
     outfile: 'dist/dashboard/main.js',
