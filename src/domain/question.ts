@@ -3,7 +3,7 @@ import { ROLE_NAMES } from './conversation';
 import type { Mission } from './mission';
 import type { Amendment } from './notes/events';
 import type { Question } from './question-kinds';
-import { someOf } from './text';
+import { english, someOf } from './text';
 import { describeFailure } from './validation';
 
 /** What `approve` and `reject` answer: the question that holds the mission, or else one that does not. */
@@ -19,32 +19,47 @@ export function isLeftToYes({ options, editedFrom }: Mission, { kind }: Question
   return options.yes && ['plan', 'clarification', 'review', 'command'].includes(kind);
 }
 
-export function describeQuestion(question: Question): string {
+export function describeQuestion(question: Question, t = english): string {
   switch (question.kind) {
     case 'plan':
-      return 'The plan waits for your approval.';
+      return t('The plan waits for your approval.');
     case 'clarification':
-      return `Master asks: ${question.text} Unless you say otherwise: ${question.assumption}`;
+      return t('Master asks: {0} Unless you say otherwise: {1}', question.text, question.assumption);
     case 'review':
-      return `Slice ${question.slice} waits for your review. It sets the pattern for the rest.`;
+      return t('Slice {0} waits for your review. It sets the pattern for the rest.', question.slice);
     case 'exception':
-      return `Development asks to change ${someOf(question.paths, 20)}, which the scope does not allow: ${question.text}`;
+      return t(
+        'Development asks to change {0}, which the scope does not allow: {1}',
+        someOf(question.paths, 20, ', ', t),
+        question.text,
+      );
     case 'command':
-      return `${ROLE_NAMES[question.by]} asks to run: ${question.command}`;
+      return t('{0} asks to run: {1}', t(ROLE_NAMES[question.by]), question.command);
     case 'strays':
-      return `Changes outside the scope hold the gate: ${someOf(question.paths, 20)}.`;
+      return t('Changes outside the scope hold the gate: {0}.', someOf(question.paths, 20, ', ', t));
     case 'objections':
-      return `Development has not cleared these, and only you can accept them. ${someOf(question.failures.map(describeFailure), 10, '; ')}.`;
+      return t(
+        'Development has not cleared these, and only you can accept them. {0}.',
+        someOf(question.failures.map(describeFailure), 10, '; ', t),
+      );
     case 'reversal':
-      return `Acceptance has reversed a demand. First: ${question.earlier.text} Then: ${question.later.text}`;
+      return t('Acceptance has reversed a demand. First: {0} Then: {1}', question.earlier.text, question.later.text);
     case 'amendment':
-      return describeAmendment(question);
+      return describeAmendment(question, t);
   }
 }
 
-export function describeAmendment({ files, changes, problems }: Amendment): string {
-  const edit = `The edit to ${files.join(' and ')}`;
+export function describeAmendment({ files, changes, problems }: Amendment, t = english): string {
+  const edited = files.join(t(' and '));
   return problems.length > 0
-    ? `${edit} has a mistake, and cannot be taken in until it is mended. ${someOf(problems, 5, ' ')}`
-    : `${edit} is not taken in, and counts only if you amend the plan with it. It ${changes.join('; ')}.`;
+    ? t(
+        'The edit to {0} has a mistake, and cannot be taken in until it is mended. {1}',
+        edited,
+        someOf(problems, 5, ' ', t),
+      )
+    : t(
+        'The edit to {0} is not taken in, and counts only if you amend the plan with it. It {1}.',
+        edited,
+        changes.join('; '),
+      );
 }

@@ -12,8 +12,8 @@ export function excerpt(text: string, max: number, gap: (characters: number) => 
   return `${head}\n${gap(text.length - head.length - tail.length)}\n${tail}`;
 }
 
-export function plural(count: number, noun: string): string {
-  return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
+export function plural(count: number, noun: string, t = english): string {
+  return t(count === 1 ? `{0} ${noun}` : `{0} ${noun}s`, grouped(count));
 }
 
 /** As 12,345. The first `toLocaleString` of a process loads locale data, which is a tenth of a short command's time. */
@@ -22,8 +22,10 @@ export function grouped(count: number): string {
 }
 
 /** The first few, and how many more there are. */
-export function someOf(items: readonly string[], max: number, separator = ', '): string {
-  return [...items.slice(0, max), ...(items.length > max ? [`and ${items.length - max} more`] : [])].join(separator);
+export function someOf(items: readonly string[], max: number, separator = ', ', t = english): string {
+  return [...items.slice(0, max), ...(items.length > max ? [t('and {0} more', items.length - max)] : [])].join(
+    separator,
+  );
 }
 
 /** A short mark that tells texts apart. It is no defence against forgery. */
@@ -32,3 +34,10 @@ export function digestOf(text: string): string {
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return (hash >>> 0).toString(36);
 }
+
+/** Puts a text into the reader's language, and its values in place of `{0}`, `{1}` and so on. */
+export type Translate = (text: string, ...values: (string | number)[]) => string;
+
+/** For the terminal, the files and the models. It makes one pass, so a `{0}` inside a value stays as it is. */
+export const english: Translate = (text, ...values) =>
+  text.replace(/\{(\d)\}/g, (blank, index: string) => String(values[Number(index)] ?? blank));

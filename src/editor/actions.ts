@@ -1,3 +1,5 @@
+import * as vscode from 'vscode';
+
 /** The ids of the commands. Those that package.json does not list are for rows and buttons only. */
 export const COMMAND = {
   setUpModel: 'longhaul.setUpModel',
@@ -90,16 +92,31 @@ export interface Asked {
   question: number;
 }
 
-export const SET_UP_MODEL: Action = { title: 'Set Up Model', icon: 'key', command: COMMAND.setUpModel, args: [] };
+export const SET_UP_MODEL: Action = {
+  title: vscode.l10n.t('Set Up Model'),
+  icon: 'key',
+  command: COMMAND.setUpModel,
+  args: [],
+};
 
-export const RESUME: Action = { title: 'Resume', icon: 'debug-continue', command: COMMAND.resumeMission, args: [] };
+export const RESUME: Action = {
+  title: vscode.l10n.t('Resume'),
+  icon: 'debug-continue',
+  command: COMMAND.resumeMission,
+  args: [],
+};
 
-export const GIVE_ADVICE: Action = { title: 'Give Advice…', icon: 'comment', command: COMMAND.sendMessage, args: [] };
+export const GIVE_ADVICE: Action = {
+  title: vscode.l10n.t('Give Advice…'),
+  icon: 'comment',
+  command: COMMAND.sendMessage,
+  args: [],
+};
 
-export const REDO: Action = { title: 'Redo…', icon: 'redo', command: COMMAND.redo, args: [] };
+export const REDO: Action = { title: vscode.l10n.t('Redo…'), icon: 'redo', command: COMMAND.redo, args: [] };
 
 export const COMMIT: Action = {
-  title: 'Commit to a Branch…',
+  title: vscode.l10n.t('Commit to a Branch…'),
   icon: 'git-commit',
   command: COMMAND.commitSlices,
   args: [],

@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import type { Mission } from '../domain/mission';
 import type { Question } from '../domain/question-kinds';
 import { describeQuestion, questionOf } from '../domain/question';
@@ -6,14 +7,15 @@ import { type Action, type Asked, COMMAND } from './actions';
 import { breachesOf } from './fence/breaches';
 import { plain } from './plain-text';
 
-const NO_SANDBOX = 'There is no sandbox here, so commands will run with all your rights.';
+const NO_SANDBOX = vscode.l10n.t('There is no sandbox here, so commands will run with all your rights.');
 
 /** The open question in words, also while the mission is paused or goes on provisionally. */
 export function questionText(mission: Mission): string {
   const question = questionOf(mission);
   if (!question) return '';
-  const terms = question.kind === 'plan' ? [...(isUnguarded(mission) ? [NO_SANDBOX] : []), ...serverCosts(mission)] : [];
-  return [describeQuestion(question), ...terms].join(' ');
+  const terms =
+    question.kind === 'plan' ? [...(isUnguarded(mission) ? [NO_SANDBOX] : []), ...serverCosts(mission)] : [];
+  return [describeQuestion(question, vscode.l10n.t), ...terms].join(' ');
 }
 
 /** The most useful first: a notification has room for three. */
@@ -36,55 +38,64 @@ function answersOf(mission: Mission, question: Question): Action[] {
   switch (question.kind) {
     case 'plan':
       return [
-        action('Read Plan', 'book', COMMAND.openPlan),
-        yes('Approve Plan'),
+        action(vscode.l10n.t('Read Plan'), 'book', COMMAND.openPlan),
+        yes(vscode.l10n.t('Approve Plan')),
         ...(isUnguarded(mission)
-          ? [yes('Approve and Ask Before Commands', 'shield', { options: { askCommands: true } })]
+          ? [yes(vscode.l10n.t('Approve and Ask Before Commands'), 'shield', { options: { askCommands: true } })]
           : []),
-        no('Send Back…', 'reply'),
-        action('Edit Plan…', 'edit', COMMAND.editPlan),
-        yes('Approve and Review Later', 'run-all', { options: { provisional: true } }),
+        no(vscode.l10n.t('Send Back…'), 'reply'),
+        action(vscode.l10n.t('Edit Plan…'), 'edit', COMMAND.editPlan),
+        yes(vscode.l10n.t('Approve and Review Later'), 'run-all', { options: { provisional: true } }),
       ];
     case 'clarification':
-      return [no('Answer…', 'reply'), yes('Accept Assumption')];
+      return [no(vscode.l10n.t('Answer…'), 'reply'), yes(vscode.l10n.t('Accept Assumption'))];
     case 'review': {
       const slice = { mission: mission.id, slice: question.slice };
       const isRevision = (mission.calibration?.slices.length ?? 0) > 1;
       return [
-        action('Review Slice', 'diff-multiple', COMMAND.reviewSlice, slice),
-        action('Approve Slice', 'check', COMMAND.approveSlice, slice),
-        action('Request Changes…', 'reply', COMMAND.requestChanges, slice),
-        action('Reject Slice…', 'thumbsdown', COMMAND.rejectSlice, slice),
-        ...(isRevision ? [action('Review with All Revisions', 'unfold', COMMAND.reviewWholeSlice, slice)] : []),
+        action(vscode.l10n.t('Review Slice'), 'diff-multiple', COMMAND.reviewSlice, slice),
+        action(vscode.l10n.t('Approve Slice'), 'check', COMMAND.approveSlice, slice),
+        action(vscode.l10n.t('Request Changes…'), 'reply', COMMAND.requestChanges, slice),
+        action(vscode.l10n.t('Reject Slice…'), 'thumbsdown', COMMAND.rejectSlice, slice),
+        ...(isRevision
+          ? [action(vscode.l10n.t('Review with All Revisions'), 'unfold', COMMAND.reviewWholeSlice, slice)]
+          : []),
       ];
     }
     case 'exception': {
       const patch = breachesOf(mission).findLast(({ patch, path }) => patch && question.paths.includes(path))?.patch;
-      const show = patch ? [action('Show Attempt', 'diff', COMMAND.openDetail, patch)] : [];
-      return [...show, yes('Allow'), no('Refuse…')];
+      const show = patch ? [action(vscode.l10n.t('Show Attempt'), 'diff', COMMAND.openDetail, patch)] : [];
+      return [...show, yes(vscode.l10n.t('Allow')), no(vscode.l10n.t('Refuse…'))];
     }
     case 'command': {
-      const always = `Always Allow ${plain(question.prefixes.join(', '), 40)}`.trim();
-      return [yes('Run', 'play'), yes(always, 'check-all', { always: true }), no('Refuse…')];
+      const always = vscode.l10n.t('Always Allow {0}', plain(question.prefixes.join(', '), 40)).trim();
+      return [
+        yes(vscode.l10n.t('Run'), 'play'),
+        yes(always, 'check-all', { always: true }),
+        no(vscode.l10n.t('Refuse…')),
+      ];
     }
     case 'strays': {
       const strays = { mission: mission.id, paths: question.paths };
       return [
-        action('Show Changes', 'diff-multiple', COMMAND.showStrays, strays),
-        yes('Keep'),
-        action('Revert', 'discard', COMMAND.revertStrays, strays),
+        action(vscode.l10n.t('Show Changes'), 'diff-multiple', COMMAND.showStrays, strays),
+        yes(vscode.l10n.t('Keep')),
+        action(vscode.l10n.t('Revert'), 'discard', COMMAND.revertStrays, strays),
       ];
     }
     case 'objections':
       return [
-        action('Show Problems', 'warning', 'workbench.actions.view.problems'),
-        yes('Accept'),
-        no('Send Back…', 'reply'),
+        action(vscode.l10n.t('Show Problems'), 'warning', 'workbench.actions.view.problems'),
+        yes(vscode.l10n.t('Accept')),
+        no(vscode.l10n.t('Send Back…'), 'reply'),
       ];
     case 'reversal':
-      return [yes('Keep the Later Demand'), no('Dismiss It…')];
+      return [yes(vscode.l10n.t('Keep the Later Demand')), no(vscode.l10n.t('Dismiss It…'))];
     case 'amendment':
-      return [...(question.problems.length > 0 ? [] : [yes('Amend Plan')]), no('Decline…')];
+      return [
+        ...(question.problems.length > 0 ? [] : [yes(vscode.l10n.t('Amend Plan'))]),
+        no(vscode.l10n.t('Decline…')),
+      ];
   }
 }
 

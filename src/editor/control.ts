@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { version } from '../../package.json';
 import { copyCli } from '../client/cli-copy';
 import { callCli, type Cli, type CliCall, commandMission, startRunner } from '../client/cli-process';
@@ -100,9 +100,11 @@ export class MissionControl {
     const running = await runningMission(repository);
     if (!running) return;
     throw new Setback(
-      `Mission ${running.id} is already running in this folder, and a folder has one runner at a time. ` +
-        'Let it finish, or pause or stop it first.',
-      [...ways, { title: 'Show Progress', command: COMMAND.switchFolder, args: [repository.root] }],
+      vscode.l10n.t(
+        'Mission {0} is already running in this folder, and a folder has one runner at a time. Let it finish, or pause or stop it first.',
+        running.id,
+      ),
+      [...ways, { title: vscode.l10n.t('Show Progress'), command: COMMAND.switchFolder, args: [repository.root] }],
     );
   }
 

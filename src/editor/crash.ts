@@ -20,7 +20,7 @@ export class BackOff {
   }
 }
 
-export const TOO_MANY_CRASHES = `It has crashed ${DELAY_SECONDS.length + 1} times with no progress in between.`;
+export const MAX_CRASHES = DELAY_SECONDS.length + 1;
 
 /** Changes with real progress, and not with a restart or a model's reply. */
 function progressMark({ id, stage, slices, validations, watches }: Mission): string {

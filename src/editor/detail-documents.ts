@@ -42,7 +42,8 @@ export class DetailDocuments implements vscode.TextDocumentContentProvider, vsco
     // A tab that a reload brings back asks before the first look is over.
     if (!this.follower.view) await this.follower.refresh();
     const { view } = this.follower;
-    if (!view || view.mission.id !== query.mission) return 'This belongs to a mission that is not shown any more.\n';
+    if (!view || view.mission.id !== query.mission)
+      return `${vscode.l10n.t('This belongs to a mission that is not shown any more.')}\n`;
     return printable(await detailText(view, Detail.parse(query)));
   }
 

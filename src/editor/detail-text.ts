@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
+import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { MissionView } from '../client/mission-view';
 import { describeEnding } from '../domain/evidence';
@@ -28,7 +29,9 @@ type Block = string | false | undefined;
 export async function detailText(view: MissionView, { kind, id, text, evidence = [] }: Detail): Promise<string> {
   const { mission } = view;
   if (kind === 'patch')
-    return readFile(view.evidenceFile(id, 'patch'), 'utf8').catch(() => 'The stored patch is gone.\n');
+    return readFile(view.evidenceFile(id, 'patch'), 'utf8').catch(
+      () => `${vscode.l10n.t('The stored patch is gone.')}\n`,
+    );
   const blocks = {
     assertion: () => assertionBlocks(mission, id),
     feature: () => featureBlocks(mission, id),
@@ -38,29 +41,35 @@ export async function detailText(view: MissionView, { kind, id, text, evidence =
   }[kind]();
   const cited = kind === 'assertion' ? (mission.results.get(id)?.evidence ?? []) : evidence;
   const outputs = await Promise.all(cited.map((each) => evidenceBlock(view, each)));
-  return `${[...blocks, ...outputs].filter(Boolean).join('\n\n') || `The mission has no ${id}.`}\n`;
+  return `${[...blocks, ...outputs].filter(Boolean).join('\n\n') || vscode.l10n.t('The mission has no {0}.', id)}\n`;
 }
 
 function askingPage(mission: Mission, id: string): string {
   const result = mission.context.results[Number(id) - 1];
-  return result ? `# The three questions\n\n${resultSection(result)}` : contextPage(mission);
+  return result ? vscode.l10n.t('# The three questions\n\n{0}', resultSection(result)) : contextPage(mission);
 }
 
 function assertionBlocks(mission: Mission, id: string): Block[] {
   const assertion = mission.plan.contract.assertions.find((each) => each.id === id);
   if (!assertion) return [];
   const result = mission.results.get(id);
-  const where = result?.validation.milestone ? `milestone ${result.validation.milestone}` : 'the gate';
+  const status = vscode.l10n.t(assertionStatus(mission, id));
+  const milestone = result?.validation.milestone;
   return [
     `${id}: ${assertion.title}`,
     assertion.description,
     facts({
-      Status: result ? `${assertionStatus(mission, id)}, at ${where}` : assertionStatus(mission, id),
-      Reason: mission.waivers.get(id) ?? result?.reason,
-      Check: assertion.check ?? 'none, so Acceptance judges it and must cite evidence',
-      Feature: featuresOf(mission).find(({ fulfills }) => fulfills.includes(id))?.id,
+      [vscode.l10n.t('Status')]: !result
+        ? status
+        : milestone
+          ? vscode.l10n.t('{0}, at milestone {1}', status, milestone)
+          : vscode.l10n.t('{0}, at the gate', status),
+      [vscode.l10n.t('Reason')]: mission.waivers.get(id) ?? result?.reason,
+      [vscode.l10n.t('Check')]:
+        assertion.check ?? vscode.l10n.t('none, so Acceptance judges it and must cite evidence'),
+      [vscode.l10n.t('Feature')]: featuresOf(mission).find(({ fulfills }) => fulfills.includes(id))?.id,
     }),
-    !result && 'There is no evidence yet. It is gathered when the milestone is validated.',
+    !result && vscode.l10n.t('There is no evidence yet. It is gathered when the milestone is validated.'),
   ];
 }
 
@@ -70,30 +79,33 @@ function featureBlocks(mission: Mission, id: string): Block[] {
   return [
     `${id}: ${feature.description}`,
     facts({
-      Status: feature.status.replace('_', ' '),
-      Waits: mission.parked.get(id),
-      Milestone: feature.milestone,
-      After: feature.dependsOn.join(', '),
-      Fulfils: feature.fulfills.join(', '),
+      [vscode.l10n.t('Status')]: vscode.l10n.t(feature.status.replace('_', ' ')),
+      [vscode.l10n.t('Waits')]: mission.parked.get(id),
+      [vscode.l10n.t('Milestone')]: feature.milestone,
+      [vscode.l10n.t('After')]: feature.dependsOn.join(', '),
+      [vscode.l10n.t('Fulfils')]: feature.fulfills.join(', '),
     }),
-    listed('Expected behaviour', feature.expectedBehavior),
-    listed('To verify', feature.verificationSteps),
-    listed('To fix', (mission.fixes.get(id) ?? []).map(describeFailure)),
+    listed(vscode.l10n.t('Expected behaviour'), feature.expectedBehavior),
+    listed(vscode.l10n.t('To verify'), feature.verificationSteps),
+    listed(vscode.l10n.t('To fix'), (mission.fixes.get(id) ?? []).map(describeFailure)),
     ...mission.slices.filter((slice) => slice.feature === id).flatMap(sliceBlocks),
   ];
 }
 
 function sliceBlocks({ id, handoff, touched, refusals, commands }: Slice): Block[] {
   return [
-    heading(`Slice ${id}: ${handoff?.outcome ?? 'under way'}`),
-    handoff?.summary && `Development said: ${handoff.summary}`,
-    listed('Changed', handoff?.changes.map(({ path, kind }) => `${path} (${kind})`) ?? [...touched]),
+    heading(vscode.l10n.t('Slice {0}: {1}', id, handoff ? vscode.l10n.t(handoff.outcome) : vscode.l10n.t('under way'))),
+    handoff?.summary && vscode.l10n.t('Development said: {0}', handoff.summary),
     listed(
-      'Handoffs were refused for',
+      vscode.l10n.t('Changed'),
+      handoff?.changes.map(({ path, kind }) => `${path} (${vscode.l10n.t(kind)})`) ?? [...touched],
+    ),
+    listed(
+      vscode.l10n.t('Handoffs were refused for'),
       refusals.flatMap(({ failures }) => failures.map(describeFailure)),
     ),
     listed(
-      'Last commands',
+      vscode.l10n.t('Last commands'),
       commands.slice(-10).map((each) => `${each.command} ${describeEnding(each)} (${each.id})`),
     ),
   ];
@@ -104,11 +116,21 @@ async function evidenceBlock(view: MissionView, id: string): Promise<Block> {
   if (!evidence) return undefined;
   const read = (kind: 'txt' | 'patch'): Promise<string | undefined> =>
     readFile(view.evidenceFile(id, kind), 'utf8').catch(() => undefined);
-  const [output = '(The stored output is gone.)', patch] = await Promise.all([read('txt'), read('patch')]);
+  const [output = vscode.l10n.t('(The stored output is gone.)'), patch] = await Promise.all([
+    read('txt'),
+    read('patch'),
+  ]);
   return [
-    heading(`Evidence ${id}: ${describeEnding(evidence)}, ${describeDuration(evidence.seconds)}`),
-    `$ ${evidence.command}\n${stripVTControlCharacters(output).trimEnd() || '(It printed nothing.)'}`,
-    ...(patch ? [heading('What was undone after it'), patch] : []),
+    heading(
+      vscode.l10n.t(
+        'Evidence {0}: {1}, {2}',
+        id,
+        describeEnding(evidence),
+        describeDuration(evidence.seconds, vscode.l10n.t),
+      ),
+    ),
+    `$ ${evidence.command}\n${stripVTControlCharacters(output).trimEnd() || vscode.l10n.t('(It printed nothing.)')}`,
+    ...(patch ? [heading(vscode.l10n.t('What was undone after it')), patch] : []),
   ].join('\n\n');
 }
 

@@ -84,7 +84,9 @@ export class MissionFollower implements vscode.Disposable {
   async current(): Promise<MissionView> {
     await this.refresh();
     if (this.view) return this.view;
-    throw new Refusal(this.damage?.message ?? 'There is no mission here yet. Begin with "Longhaul: Start Mission".');
+    throw new Refusal(
+      this.damage?.message ?? vscode.l10n.t('There is no mission here yet. Begin with "Longhaul: Start Mission".'),
+    );
   }
 
   /** Turns to this mission, and stays with it until another begins. */

@@ -13,6 +13,7 @@ import {
 } from '../domain/model-settings';
 import { EDITOR, OPENAI_URL, PROVIDERS, WireName } from '../domain/providers';
 import { Refusal } from '../domain/refusal';
+import { english, type Translate } from '../domain/text';
 
 /** The keys of `longhaul.models`. Each stands for a suffix of the terminal's variables. */
 export const Seat = z.enum([
@@ -58,10 +59,10 @@ export type Place = Pick<SeatChoice, 'provider' | 'baseUrl' | 'wire'>;
 const SERVICE = ['PROVIDER', 'BASE_URL', 'API_KEY', 'WIRE'];
 
 /** What a terminal would read from the same choices, with the environment's keys. `bridge` serves the editor's models. */
-export function settingsFor(written: unknown, environment: Environment, bridge?: string): ModelSettings {
-  const choice = readChoice(written);
+export function settingsFor(written: unknown, environment: Environment, bridge?: string, t = english): ModelSettings {
+  const choice = readChoice(written, t);
   if (!namesModels(choice, environment))
-    throw new Refusal('No model is set up. A mission needs an endpoint, a model and, for most services, a key.');
+    throw new Refusal(t('No model is set up. A mission needs an endpoint, a model and, for most services, a key.'));
   return readModelSettings(variablesFor(choice, environment), bridge);
 }
 
@@ -136,9 +137,12 @@ export function storageName(baseUrl: string): string {
   return `apiKey ${(URL.canParse(baseUrl) ? new URL(baseUrl).href : baseUrl).replace(/\/+$/, '')}`;
 }
 
-function readChoice(written: unknown): ModelChoice {
+function readChoice(written: unknown, t: Translate): ModelChoice {
   const { data, error } = ModelChoice.safeParse(written);
-  if (!data) throw new Refusal(`The setting longhaul.${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}`);
+  if (!data)
+    throw new Refusal(
+      t('The setting longhaul.{0}: {1}', error.issues[0]?.path.join('.') ?? '', error.issues[0]?.message ?? ''),
+    );
   const places = [
     ['', data] as const,
     ...Object.entries(data.models ?? {}).map(([seat, each]) => [`models.${seat}.`, each] as const),
@@ -146,10 +150,12 @@ function readChoice(written: unknown): ModelChoice {
   for (const [path, place] of places) {
     if (place.provider === EDITOR && place.baseUrl)
       throw new Refusal(
-        `The editor's own models have no address. Clear longhaul.${path}baseUrl or longhaul.${path}provider.`,
+        t("The editor's own models have no address. Clear longhaul.{0}baseUrl or longhaul.{1}provider.", path, path),
       );
     if (place.provider && place.provider !== EDITOR && !addressOf(place))
-      throw new Refusal(`${place.provider} has no address that all share. Set longhaul.${path}baseUrl to yours.`);
+      throw new Refusal(
+        t('{0} has no address that all share. Set longhaul.{1}baseUrl to yours.', place.provider, path),
+      );
   }
   return data;
 }

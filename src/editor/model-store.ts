@@ -82,7 +82,7 @@ export class ModelStore implements vscode.Disposable {
   async settings(): Promise<ModelSettings> {
     let settings: ModelSettings;
     try {
-      settings = settingsFor(this.written(), process.env, this.bridgeUrl);
+      settings = settingsFor(this.written(), process.env, this.bridgeUrl, vscode.l10n.t);
     } catch (error) {
       throw new Setback(messageOf(error), [SET_UP_MODEL]);
     }

@@ -1,4 +1,4 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import type { MissionView } from '../client/mission-view';
 import type { Mission } from '../domain/mission';
 import { parkedObstacle } from '../domain/patrol/parking';
@@ -59,7 +59,11 @@ async function performFor(
 ): Promise<void> {
   if (follower.view?.repository.root !== repository.root) await follower.follow(repository, mission.id);
   if (follower.view?.mission.id === mission.id) await perform(action);
-  else showMessage('info', 'That message was about an earlier mission. The Progress view shows the present one.');
+  else
+    showMessage(
+      'info',
+      vscode.l10n.t('That message was about an earlier mission. The Progress view shows the present one.'),
+    );
 }
 
 function waysToRelease(mission: Mission, feature: string): Action[] {

@@ -46,7 +46,11 @@ export class ProjectPitfalls implements vscode.Disposable {
     const guidance = this.own.flatMap(({ id, promoted }) =>
       promoted
         .filter((path) => !path.startsWith(`${AGENT_FOLDER.rules}/`))
-        .map((path) => ({ name: id, path, text: path.endsWith('/SKILL.md') ? 'a skill' : `guidance in ${path}` })),
+        .map((path) => ({
+          name: id,
+          path,
+          text: path.endsWith('/SKILL.md') ? vscode.l10n.t('a skill') : vscode.l10n.t('guidance in {0}', path),
+        })),
     );
     const all = [...checks.map((check) => ({ ...check, text: describeCheck(check) })), ...guidance];
     return [...new Set(all.map(({ name }) => name))].map((name) => {
@@ -63,7 +67,9 @@ export class ProjectPitfalls implements vscode.Disposable {
   async current(): Promise<Repository> {
     await this.refresh();
     if (this.open) return this.open.repository;
-    throw new Refusal('Pitfalls and rules are kept with a git repository, and no open folder is in one.');
+    throw new Refusal(
+      vscode.l10n.t('Pitfalls and rules are kept with a git repository, and no open folder is in one.'),
+    );
   }
 
   /** Runs a command of the CLI, and gives its JSON. The page is saved first, since the command takes it in and writes it. */

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { MissionView } from '../client/mission-view';
 import { hasCrashed } from '../client/running-mission';
 import { Refusal } from '../domain/refusal';
 import { isInterrupted } from '../domain/status';
 import type { MissionControl } from './control';
-import { BackOff, TOO_MANY_CRASHES } from './crash';
+import { BackOff, MAX_CRASHES } from './crash';
 import type { MissionChange, MissionFollower } from './follower';
 import { isLikeTerminal } from './model-choice';
 import type { ModelStore } from './model-store';
@@ -59,7 +59,11 @@ export class Restarts implements vscode.Disposable {
     const seconds = this.backOff.next(view.mission);
     this.waiting.abort();
     this.waiting = new AbortController();
-    if (seconds === undefined) return void (this.follower.crash = { mission, whyLeft: TOO_MANY_CRASHES });
+    if (seconds === undefined)
+      return void (this.follower.crash = {
+        mission,
+        whyLeft: vscode.l10n.t('It has crashed {0} times with no progress in between.', MAX_CRASHES),
+      });
     this.follower.crash = { mission, restartAt: Date.now() + seconds * 1000 };
     void this.attempt(view, isEditors, seconds, this.waiting.signal);
   }
@@ -72,7 +76,9 @@ export class Restarts implements vscode.Disposable {
     try {
       const settings = isEditors ? undefined : await this.models.settings().catch(() => undefined);
       if (!isEditors && !isLikeTerminal(settings, mission.runner, process.env))
-        throw new Refusal("It was started from a terminal, whose model or key may not be this window's.");
+        throw new Refusal(
+          vscode.l10n.t("It was started from a terminal, whose model or key may not be this window's."),
+        );
       await sleep(seconds * 1000, undefined, { signal });
       const present = await MissionView.open(repository, store.id);
       if (!signal.aborted && isInterrupted(present.mission, present.runnerPid)) await this.control.resume(present);

@@ -1,4 +1,4 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { isMiss } from '../domain/context/state';
 import type { Event } from '../domain/events';
 import type { Mission } from '../domain/mission';
@@ -47,18 +47,27 @@ export class Results implements vscode.Disposable {
     const { pending } = this;
     if (event.type === 'context_compacted' && pending.delete('compaction')) pending.add('answers');
     if (event.type === 'compaction_rejected' && pending.delete('compaction'))
-      showMessage('warning', 'The context was not compacted: Development gave no summary, so its history is kept.');
+      showMessage(
+        'warning',
+        vscode.l10n.t('The context was not compacted: Development gave no summary, so its history is kept.'),
+      );
     if (event.type === 'questions_answered' && pending.delete('answers')) {
       const args = [context.results.findIndex(({ answers }) => answers === event.answers)];
-      showMessage(isMiss(event.answers) ? 'warning' : 'info', `${describeEvent(event)?.text}.`, [
-        { title: 'Show Answers', command: COMMAND.showContext, args },
-      ]);
+      showMessage(
+        isMiss(event.answers) ? 'warning' : 'info',
+        vscode.l10n.t('{0}.', describeEvent(event, vscode.l10n.t)?.text ?? ''),
+        [{ title: vscode.l10n.t('Show Answers'), command: COMMAND.showContext, args }],
+      );
     }
     if (event.type === 'advice_given' && pending.delete('advice')) {
-      if (!event.text) return showMessage('warning', 'No advice came of it. The mission goes on.');
-      const text = `Advice from ${event.models.join(', ')}\n\n${event.text}`;
-      showMessage('info', `The advice: ${oneLine(event.text, 240)}`, [
-        { title: 'Read in Full', command: COMMAND.openDetail, args: [{ kind: 'text', id: 'Advice', text }] },
+      if (!event.text) return showMessage('warning', vscode.l10n.t('No advice came of it. The mission goes on.'));
+      const text = `${vscode.l10n.t('Advice from {0}', event.models.join(', '))}\n\n${event.text}`;
+      showMessage('info', vscode.l10n.t('The advice: {0}', oneLine(event.text, 240)), [
+        {
+          title: vscode.l10n.t('Read in Full'),
+          command: COMMAND.openDetail,
+          args: [{ kind: 'text', id: vscode.l10n.t('Advice'), text }],
+        },
       ]);
     }
   }

@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import type { MissionView } from '../client/mission-view';
 import { waitingFor } from '../domain/budget';
 import type { Halt, Mission } from '../domain/mission';
@@ -26,18 +27,28 @@ export interface Standing {
   actions: Action[];
 }
 
-const OPEN_REPORT: Action = { title: 'Open Report', icon: 'book', command: COMMAND.openReport, args: [] };
+const OPEN_REPORT: Action = {
+  title: vscode.l10n.t('Open Report'),
+  icon: 'book',
+  command: COMMAND.openReport,
+  args: [],
+};
 
 const OPEN_BLOCKERS: Action = {
-  title: 'Open Blockers',
+  title: vscode.l10n.t('Open Blockers'),
   icon: 'book',
   command: COMMAND.openPage,
   args: ['BLOCKERS.md'],
 };
 
-const PAUSE: Action = { title: 'Pause', icon: 'debug-pause', command: COMMAND.pauseMission, args: [] };
+const PAUSE: Action = { title: vscode.l10n.t('Pause'), icon: 'debug-pause', command: COMMAND.pauseMission, args: [] };
 
-const APPLY: Action = { title: 'Apply to My Folder…', icon: 'repo-pull', command: COMMAND.applyToFolder, args: [] };
+const APPLY: Action = {
+  title: vscode.l10n.t('Apply to My Folder…'),
+  icon: 'repo-pull',
+  command: COMMAND.applyToFolder,
+  args: [],
+};
 
 /** How much of a reason there is room for. */
 export const MAX_REASON = 400;
@@ -53,7 +64,7 @@ export function standingOf({ mission, runnerPid }: MissionView, crash: Crash | u
   const args = [{ kind: 'text', id: label, text: reason }];
   return {
     ...standing,
-    actions: [{ title: 'Read in Full', icon: 'book', command: COMMAND.openDetail, args }, ...actions],
+    actions: [{ title: vscode.l10n.t('Read in Full'), icon: 'book', command: COMMAND.openDetail, args }, ...actions],
   };
 }
 
@@ -72,15 +83,17 @@ function withOpenReview(mission: Mission, standing: Standing): Standing {
 function interruption(crash: Crash | undefined, now: number): Standing {
   const interrupted = { state: 'interrupted', icon: 'debug-disconnect' } as const;
   if (crash && 'restartAt' in crash) {
-    const reason = 'The runner crashed. The mission carries on from where it was.';
-    const actions = [{ ...RESUME, title: 'Resume Now' }, PAUSE];
-    return { ...interrupted, ...countdown('Restarting', crash.restartAt, now), reason, actions };
+    const reason = vscode.l10n.t('The runner crashed. The mission carries on from where it was.');
+    const actions = [{ ...RESUME, title: vscode.l10n.t('Resume Now') }, PAUSE];
+    return { ...interrupted, ...countdown('restart', crash.restartAt, now), reason, actions };
   }
-  const what = crash
-    ? `The runner crashed, and is not restarted. ${crash.whyLeft}`
-    : 'The mission was interrupted, and no runner is alive.';
-  const reason = `${what} Resuming carries on from where it was.`;
-  return { ...interrupted, label: 'Interrupted', call: 'needs-you', reason, actions: [RESUME] };
+  const reason = crash
+    ? vscode.l10n.t(
+        'The runner crashed, and is not restarted. {0} Resuming carries on from where it was.',
+        crash.whyLeft,
+      )
+    : vscode.l10n.t('The mission was interrupted, and no runner is alive. Resuming carries on from where it was.');
+  return { ...interrupted, label: vscode.l10n.t('Interrupted'), call: 'needs-you', reason, actions: [RESUME] };
 }
 
 /** What holds up a part of a mission that is at work: a model that is waited for, and features that wait for a person. */
@@ -92,13 +105,13 @@ function withTroubles(mission: Mission, standing: Standing, now: number): Standi
   const parked = [...mission.parked.keys()].filter((each) => (mission.deferred.get(each) ?? question) === question);
   const reasons = parked.map((feature) => describeParked(mission, feature));
   if (question && mission.deferred.size === 0 && !isLeftToYes(mission, question)) reasons.push(questionText(mission));
-  if (wait) reasons.push(`Waiting for the model: ${wait.reason}`);
+  if (wait) reasons.push(vscode.l10n.t('Waiting for the model: {0}', wait.reason));
   const absence = waitingFor(mission);
   if (absence) reasons.push(absence);
   return {
     ...standing,
     ...(absence && { icon: 'watch' }),
-    ...(wait && { icon: 'watch', ...countdown('Retrying', wait.until, now) }),
+    ...(wait && { icon: 'watch', ...countdown('retry', wait.until, now) }),
     reason: reasons.length > 0 ? reasons.join(' ') : undefined,
     actions: parked.some((feature) => !mission.deferred.has(feature)) ? [GIVE_ADVICE] : [],
   };
@@ -106,11 +119,20 @@ function withTroubles(mission: Mission, standing: Standing, now: number): Standi
 
 export function describeParked({ parked, deferred }: Mission, feature: string): string {
   const question = deferred.get(feature);
-  return `The feature ${feature} waits for you, while others go on: ${question ? describeQuestion(question) : parked.get(feature)}`;
+  return vscode.l10n.t(
+    'The feature {0} waits for you, while others go on: {1}',
+    feature,
+    question ? describeQuestion(question, vscode.l10n.t) : (parked.get(feature) ?? ''),
+  );
 }
 
-function countdown(doing: string, until: number, now: number): Pick<Standing, 'label' | 'until'> {
-  return { label: until > now ? `${doing} in ${describeDuration(Math.ceil((until - now) / 1000))}` : doing, until };
+function countdown(to: 'restart' | 'retry', until: number, now: number): Pick<Standing, 'label' | 'until'> {
+  if (until <= now) return { label: to === 'restart' ? vscode.l10n.t('Restarting') : vscode.l10n.t('Retrying'), until };
+  const left = describeDuration(Math.ceil((until - now) / 1000), vscode.l10n.t);
+  return {
+    label: to === 'restart' ? vscode.l10n.t('Restarting in {0}', left) : vscode.l10n.t('Retrying in {0}', left),
+    until,
+  };
 }
 
 function standingByStatus(mission: Mission, runnerPid: number | null): Standing {
@@ -119,36 +141,42 @@ function standingByStatus(mission: Mission, runnerPid: number | null): Standing 
   const { status, reason } = statusOf(isPassing ? { ...mission, question: undefined } : mission);
   switch (status) {
     case 'planning':
-      return { state: status, label: 'Planning', icon: 'sync~spin', actions: [] };
+      return { state: status, label: vscode.l10n.t('Planning'), icon: 'sync~spin', actions: [] };
     case 'running':
-      return { state: status, label: 'Running', icon: 'sync~spin', actions: [] };
+      return { state: status, label: vscode.l10n.t('Running'), icon: 'sync~spin', actions: [] };
     case 'waiting':
       return {
         state: status,
-        label: 'Needs you',
+        label: vscode.l10n.t('Needs you'),
         icon: 'bell-dot',
         call: 'needs-you',
         reason: questionText(mission),
         actions: answersTo(mission),
       };
     case 'paused':
-      return { state: status, label: 'Paused', icon: 'debug-pause', ...pauseOf(mission, mission.halt) };
+      return { state: status, label: vscode.l10n.t('Paused'), icon: 'debug-pause', ...pauseOf(mission, mission.halt) };
     case 'blocked': {
       const actions = [OPEN_BLOCKERS, GIVE_ADVICE, RESUME];
-      return { state: status, label: 'Blocked', icon: 'error', call: 'failed', reason, actions };
+      return { state: status, label: vscode.l10n.t('Blocked'), icon: 'error', call: 'failed', reason, actions };
     }
     case 'stopped':
       return {
         state: status,
-        label: 'Stopped',
+        label: vscode.l10n.t('Stopped'),
         icon: 'debug-stop',
         actions: [OPEN_REPORT, RESUME, ...applying(mission)],
       };
     case 'done': {
-      const proven = `Done: the gate passed. ${describeProgress(mission)}. ${caveatsOf(mission).join(' ')}`.trim();
+      const proven = vscode.l10n
+        .t(
+          'Done: the gate passed. {0}. {1}',
+          describeProgress(mission, vscode.l10n.t),
+          caveatsOf(mission, vscode.l10n.t).join(' '),
+        )
+        .trim();
       return {
         state: status,
-        label: 'Done',
+        label: vscode.l10n.t('Done'),
         icon: 'pass-filled',
         call: 'finished',
         reason: proven,
@@ -171,7 +199,7 @@ function pauseOf(mission: Mission, halt: Halt | undefined): Pick<Standing, 'call
   if (halt.cause === 'budget') {
     // The flag that the reason names is the terminal's way.
     const reason = halt.reason.replace(/ \(--[\w-]+\)/, '');
-    return { call: 'needs-you', reason, actions: [{ ...RESUME, title: 'Raise Budget and Resume…' }] };
+    return { call: 'needs-you', reason, actions: [{ ...RESUME, title: vscode.l10n.t('Raise Budget and Resume…') }] };
   }
   const actions = halt.cause === 'fault' ? [RESUME] : [SET_UP_MODEL, RESUME];
   return { call: 'failed', reason: halt.reason, actions };

@@ -15,8 +15,19 @@ export function startOptions(folder: vscode.Uri): Partial<Options> {
     const { error } = Options.shape[name].safeParse(value);
     if (error) {
       throw new Setback(
-        `The setting longhaul.${name} cannot be ${JSON.stringify(value)}. ${error.issues[0]?.message}.`,
-        [{ title: 'Open Setting', command: 'workbench.action.openSettings', args: [`longhaul.${name}`] }],
+        vscode.l10n.t(
+          'The setting longhaul.{0} cannot be {1}. {2}.',
+          name,
+          JSON.stringify(value),
+          error.issues[0]?.message ?? '',
+        ),
+        [
+          {
+            title: vscode.l10n.t('Open Setting'),
+            command: 'workbench.action.openSettings',
+            args: [`longhaul.${name}`],
+          },
+        ],
       );
     }
     Object.assign(options, { [name]: value });

@@ -16,7 +16,7 @@ export class StatusBar implements vscode.Disposable {
   private readonly subscription: vscode.Disposable;
 
   constructor(follower: MissionFollower) {
-    this.item.name = 'Longhaul Mission';
+    this.item.name = vscode.l10n.t('Longhaul Mission');
     this.item.command = COMMAND.openDashboard;
     const update = (): void => {
       const { view, standing } = follower;
@@ -34,9 +34,14 @@ export class StatusBar implements vscode.Disposable {
   private show(mission: Mission, { state, label, icon, call, reason, until }: Standing): void {
     const { finished, total } = tally(mission).features;
     const words = `Longhaul: ${label}${state === 'running' && !until ? ` ${finished}/${total}` : ''}`;
-    const progress = state === 'done' ? undefined : describeProgress(mission);
+    const progress = state === 'done' ? undefined : describeProgress(mission, vscode.l10n.t);
     const text = `$(${icon}) ${words}`;
-    const hover = tooltip(mission.plan.goal.title, reason, progress, `Spent ${describeSpending(mission)}`);
+    const hover = tooltip(
+      mission.plan.goal.title,
+      reason,
+      progress,
+      vscode.l10n.t('Spent {0}', describeSpending(mission, vscode.l10n.t)),
+    );
     // Setting it again, even to the same, would close its hover.
     if (text === this.text && hover === this.item.tooltip) return;
     this.item.text = this.text = text;

@@ -56,6 +56,8 @@ export function serveTreeFiles(follower: MissionFollower): vscode.Disposable {
   };
   return vscode.workspace.registerFileSystemProvider(TREE_SCHEME, provider, {
     isCaseSensitive: true,
-    isReadonly: new vscode.MarkdownString("This is the file as it was in one of the mission's snapshots."),
+    isReadonly: new vscode.MarkdownString(
+      vscode.l10n.t("This is the file as it was in one of the mission's snapshots."),
+    ),
   });
 }

@@ -49,8 +49,11 @@ export function refuseUnsaved(root: string, paths: string[]): void {
   const unsaved = unsavedIn(root).filter((path) => paths.includes(path));
   if (unsaved[0] === undefined) return;
   throw new Setback(
-    `Nothing was changed, because you have unsaved typing in ${someOf(unsaved, 5)}. Save or revert it first.`,
-    [{ title: 'Open File', command: 'vscode.open', args: [uriIn(root, unsaved[0])] }],
+    vscode.l10n.t(
+      'Nothing was changed, because you have unsaved typing in {0}. Save or revert it first.',
+      someOf(unsaved, 5, ', ', vscode.l10n.t),
+    ),
+    [{ title: vscode.l10n.t('Open File'), command: 'vscode.open', args: [uriIn(root, unsaved[0])] }],
   );
 }
 
@@ -59,7 +62,9 @@ export async function saveFiles(root: string, paths: string[]): Promise<void> {
   for (const document of unsavedDocuments()) {
     const path = pathIn(root, document.uri);
     if (path && paths.includes(path) && !(await document.save())) {
-      throw new Refusal(`${path} has changes that could not be saved. Save or revert it, and answer again.`);
+      throw new Refusal(
+        vscode.l10n.t('{0} has changes that could not be saved. Save or revert it, and answer again.', path),
+      );
     }
   }
 }

@@ -3,6 +3,7 @@ import type { NewEvent } from '../events';
 import { type Mission, openSlice } from '../mission';
 import { isAdded } from '../queue';
 import { otherModels } from '../role-models';
+import { english } from '../text';
 import type { Rung, Stall } from './events';
 import type { Recovery, Watch } from './state';
 import { IDLE_CALLS } from './watch';
@@ -58,15 +59,15 @@ export function blockerOf({ recoveries }: Mission, role: Role, stall: Stall): st
   return `In the end, ${stall.reason.replace(/\.$/, '')}. ${tried && `Tried: ${tried}. `}${need}`;
 }
 
-export function describeRung({ rung, model }: Pick<Recovery, 'rung' | 'model'>): string {
+export function describeRung({ rung, model }: Pick<Recovery, 'rung' | 'model'>, t = english): string {
   return {
-    remind: 'a reminder',
-    restart: 'a restart from the notes',
-    advisor: 'an advisor',
-    committee: 'a committee',
-    reassign: `the model ${model}`,
-    replan: 'replanning',
-    blocker: 'giving up',
+    remind: t('a reminder'),
+    restart: t('a restart from the notes'),
+    advisor: t('an advisor'),
+    committee: t('a committee'),
+    reassign: t('the model {0}', model ?? ''),
+    replan: t('replanning'),
+    blocker: t('giving up'),
   }[rung];
 }
 

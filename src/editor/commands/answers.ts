@@ -117,19 +117,24 @@ async function planQuestion({ follower }: Longhaul, file: unknown): Promise<z.in
 
 function wording(mission: Mission, { kind }: Question): Omit<TextRequest, 'draft'> {
   if (kind === 'plan') {
-    const prompt = 'Master revises the plan, with your edits to its files, and proposes it again.';
-    return { title: 'Send the Plan Back', prompt, placeHolder: 'What should change?' };
+    const prompt = vscode.l10n.t('Master revises the plan, with your edits to its files, and proposes it again.');
+    return { title: vscode.l10n.t('Send the Plan Back'), prompt, placeHolder: vscode.l10n.t('What should change?') };
   }
   const prompt = questionText(mission);
   if (kind === 'exception' || kind === 'command') {
-    const fallback = kind === 'exception' ? 'Keep to the scope.' : 'Find another way.';
-    return { title: 'Refuse', prompt, placeHolder: fallback, fallback };
+    const fallback = kind === 'exception' ? vscode.l10n.t('Keep to the scope.') : vscode.l10n.t('Find another way.');
+    return { title: vscode.l10n.t('Refuse'), prompt, placeHolder: fallback, fallback };
   }
   if (kind === 'amendment')
-    return { title: 'Decline the Edit', prompt, placeHolder: 'Why?', fallback: 'Keep the plan.' };
+    return {
+      title: vscode.l10n.t('Decline the Edit'),
+      prompt,
+      placeHolder: vscode.l10n.t('Why?'),
+      fallback: vscode.l10n.t('Keep the plan.'),
+    };
   return kind === 'clarification'
-    ? { title: 'Answer Master', prompt, placeHolder: 'Your answer' }
-    : { title: 'Reject', prompt, placeHolder: 'Why?' };
+    ? { title: vscode.l10n.t('Answer Master'), prompt, placeHolder: vscode.l10n.t('Your answer') }
+    : { title: vscode.l10n.t('Reject'), prompt, placeHolder: vscode.l10n.t('Why?') };
 }
 
 async function answer(longhaul: Longhaul, view: MissionView, command: CommandOf<'approve' | 'reject'>): Promise<void> {

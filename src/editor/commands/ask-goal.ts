@@ -16,10 +16,13 @@ interface Choice extends vscode.QuickPickItem {
 
 export async function askGoal(drafts: Drafts, root: string): Promise<GoalSource | undefined> {
   const pick = vscode.window.createQuickPick<Choice>();
-  const typed: Choice = { label: `$(arrow-right) ${vscode.l10n.t('Use the goal typed above')}`, take: (text) => Promise.resolve(text) };
+  const typed: Choice = {
+    label: `$(arrow-right) ${vscode.l10n.t('Use the goal typed above')}`,
+    take: (text) => Promise.resolve(text),
+  };
   const choices = [typed, ...openFileChoices(), fromTemplate(drafts, root), chooseFile(root)];
-  pick.title = `Start a Mission in ${plain(basename(root), 60)}`;
-  pick.placeholder = 'What should be true when it is done, and what must be left alone?';
+  pick.title = vscode.l10n.t('Start a Mission in {0}', plain(basename(root), 60));
+  pick.placeholder = vscode.l10n.t('What should be true when it is done, and what must be left alone?');
   pick.ignoreFocusOut = true;
   pick.items = choices.map((choice) => Object.assign(choice, { alwaysShow: true }));
   pick.value = drafts.get(GOAL_DRAFT);
@@ -42,7 +45,9 @@ function openFileChoices(): Choice[] {
   const isOwn = document && ['file', 'untitled'].includes(document.uri.scheme);
   if (!isOwn || !document.getText().trim()) return [];
   const description = plain(vscode.workspace.asRelativePath(document.uri));
-  return [{ label: '$(file) Use the open file', description, take: () => Promise.resolve(document) }];
+  return [
+    { label: `$(file) ${vscode.l10n.t('Use the open file')}`, description, take: () => Promise.resolve(document) },
+  ];
 }
 
 function fromTemplate(drafts: Drafts, root: string): Choice {
@@ -61,10 +66,13 @@ function fromTemplate(drafts: Drafts, root: string): Choice {
 
 function chooseFile(root: string): Choice {
   return {
-    label: '$(folder-opened) Choose a file…',
+    label: `$(folder-opened) ${vscode.l10n.t('Choose a file…')}`,
     async take() {
       const [uri] =
-        (await vscode.window.showOpenDialog({ title: 'Choose the Goal', defaultUri: vscode.Uri.file(root) })) ?? [];
+        (await vscode.window.showOpenDialog({
+          title: vscode.l10n.t('Choose the Goal'),
+          defaultUri: vscode.Uri.file(root),
+        })) ?? [];
       return uri && vscode.workspace.openTextDocument(uri);
     },
   };

@@ -30,7 +30,9 @@ export async function withText(
       ignoreFocusOut: true,
       validateInput(value) {
         drafts.set(draft, value);
-        return value.length > MAX_MESSAGE_LENGTH ? 'This is too long. Put it in a file, and name that.' : undefined;
+        return value.length > MAX_MESSAGE_LENGTH
+          ? vscode.l10n.t('This is too long. Put it in a file, and name that.')
+          : undefined;
       },
     }));
   const answer = text?.trim() === '' ? fallback : text;

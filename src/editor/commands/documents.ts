@@ -34,16 +34,21 @@ export async function openPlan(longhaul: Longhaul): Promise<void> {
 
 export async function editPlan({ follower }: Longhaul): Promise<void> {
   const { repository, mission } = await follower.current();
-  if (mission.question?.kind !== 'plan') throw new Refusal('A plan can be edited only while it waits for approval.');
+  if (mission.question?.kind !== 'plan')
+    throw new Refusal(vscode.l10n.t('A plan can be edited only while it waits for approval.'));
   const files = [
-    ['Goal and scope', missionFile(mission.id, PLAN_FILES.goal)],
-    ['Contract', missionFile(mission.id, PLAN_FILES.contract)],
-    ['Features', missionFile(mission.id, PLAN_FILES.features)],
-    ["The project's commands and services", AGENT_FOLDER.services],
+    [vscode.l10n.t('Goal and scope'), missionFile(mission.id, PLAN_FILES.goal)],
+    [vscode.l10n.t('Contract'), missionFile(mission.id, PLAN_FILES.contract)],
+    [vscode.l10n.t('Features'), missionFile(mission.id, PLAN_FILES.features)],
+    [vscode.l10n.t("The project's commands and services"), AGENT_FOLDER.services],
   ] as const;
   const picked = await vscode.window.showQuickPick(
     files.map(([label, path]) => ({ label, description: basename(path), path })),
-    { title: 'Edit the Plan', placeHolder: 'Approval takes these files as they then stand', matchOnDescription: true },
+    {
+      title: vscode.l10n.t('Edit the Plan'),
+      placeHolder: vscode.l10n.t('Approval takes these files as they then stand'),
+      matchOnDescription: true,
+    },
   );
   if (picked) await vscode.window.showTextDocument(uriIn(repository.root, picked.path), { preview: false });
 }
@@ -51,7 +56,7 @@ export async function editPlan({ follower }: Longhaul): Promise<void> {
 export async function openProjectPitfalls({ pitfalls }: Longhaul): Promise<void> {
   const file = uriIn((await pitfalls.current()).root, AGENT_FOLDER.pitfalls);
   if (!existsSync(file.fsPath))
-    throw new Refusal(`There is no ${AGENT_FOLDER.pitfalls}. The first pitfall or mission makes one.`);
+    throw new Refusal(vscode.l10n.t('There is no {0}. The first pitfall or mission makes one.', AGENT_FOLDER.pitfalls));
   await vscode.window.showTextDocument(file);
 }
 

@@ -17,6 +17,8 @@ export async function offeringTheFile<Result>(root: string, attempt: Promise<Res
     const selection = new vscode.Range(Number(line) - 1, 0, Number(line) - 1, 0);
     // The mission's folder has a long name, which would push the problem itself out of sight.
     const message = error.message.replace(/^\.agent\/missions\/[^/]+\//gm, '');
-    throw new Setback(message, [{ title: 'Open File', command: 'vscode.open', args: [uri, { selection }] }]);
+    throw new Setback(message, [
+      { title: vscode.l10n.t('Open File'), command: 'vscode.open', args: [uri, { selection }] },
+    ]);
   }
 }

@@ -25,13 +25,13 @@ const ICONS: Record<Tally['kind'], string> = {
 export async function reviewHarness(longhaul: Longhaul): Promise<void> {
   const { pitfalls } = longhaul;
   const { root } = await pitfalls.current();
-  const progress = { location: vscode.ProgressLocation.Window, title: "Reading the missions' journals" };
+  const progress = { location: vscode.ProgressLocation.Window, title: vscode.l10n.t("Reading the missions' journals") };
   const review = await vscode.window.withProgress(progress, () =>
     pitfalls.call<{ parts: Part[]; problems: string[] }>(['harness']),
   );
   if (review.problems.length > 0) showMessage('warning', review.problems.join(' '));
   let { parts } = review;
-  if (parts.length === 0) return showMessage('info', 'No rule, hook, validator or check has run yet.');
+  if (parts.length === 0) return showMessage('info', vscode.l10n.t('No rule, hook, validator or check has run yet.'));
   while (parts.length > 0) {
     const part = await choosePart(parts);
     if (!part) return;
@@ -47,11 +47,11 @@ export async function reviewHarness(longhaul: Longhaul): Promise<void> {
 export async function removeRule(longhaul: Longhaul, argument: unknown): Promise<void> {
   await longhaul.pitfalls.current();
   const { rules } = longhaul.pitfalls;
-  if (rules.length === 0) throw new Refusal('This project has no rules.');
+  if (rules.length === 0) throw new Refusal(vscode.l10n.t('This project has no rules.'));
   const items = rules.map(({ name, text }) => ({ label: plain(name), description: plain(text), name }));
   const picked =
     items.find(({ name }) => argument === `rule ${name}`) ??
-    (await vscode.window.showQuickPick(items, { title: 'Remove a Rule', matchOnDescription: true }));
+    (await vscode.window.showQuickPick(items, { title: vscode.l10n.t('Remove a Rule'), matchOnDescription: true }));
   if (picked) await remove(longhaul, picked.name);
 }
 
@@ -63,27 +63,42 @@ async function choosePart(parts: Part[]): Promise<Part | undefined> {
   const picked = await vscode.window.showQuickPick(
     [
       ...group(
-        'never caught anything',
+        vscode.l10n.t('never caught anything'),
         parts.filter(({ caught }) => caught === 0),
       ),
       ...group(
-        'caught something',
+        vscode.l10n.t('caught something'),
         parts.filter(({ caught }) => caught > 0),
       ),
     ],
-    { title: 'Review Harness', placeHolder: 'Over all missions. Pick a rule to remove it.', matchOnDescription: true },
+    {
+      title: vscode.l10n.t('Review Harness'),
+      placeHolder: vscode.l10n.t('Over all missions. Pick a rule to remove it.'),
+      matchOnDescription: true,
+    },
   );
   return picked?.part;
 }
 
 function itemOf(part: Part): vscode.QuickPickItem & { part: Part } {
   const { kind, name, ran, caught, seconds, tokens, latest, removal } = part;
-  const cost = [describeDuration(seconds), ...(tokens > 0 ? [plural(tokens, 'token')] : [])].join(', ');
-  const way = isRule(part) ? 'Pick it to remove it' : removal && `To remove it, ${removal}`;
-  const detail = latest ? `Last caught: ${latest}` : way;
+  const cost = [
+    describeDuration(seconds, vscode.l10n.t),
+    ...(tokens > 0 ? [plural(tokens, 'token', vscode.l10n.t)] : []),
+  ].join(', ');
+  const way = isRule(part)
+    ? vscode.l10n.t('Pick it to remove it')
+    : removal && vscode.l10n.t('To remove it, {0}', removal);
+  const detail = latest ? vscode.l10n.t('Last caught: {0}', latest) : way;
   return {
     label: `$(${ICONS[kind]}) ${plain(name, 60)}`,
-    description: `${kind}: ${plural(ran, 'run')}, ${caught} caught, ${cost}`,
+    description: vscode.l10n.t(
+      '{0}: {1}, {2} caught, {3}',
+      vscode.l10n.t(kind),
+      plural(ran, 'run', vscode.l10n.t),
+      caught,
+      cost,
+    ),
     detail: detail && plain(detail),
     part,
   };
@@ -96,9 +111,10 @@ function isRule({ kind }: Part): boolean {
 /** False when the owner thought better of it. */
 async function remove({ pitfalls }: Longhaul, name: string): Promise<boolean> {
   const { text = '', paths = [] } = pitfalls.rules.find((rule) => rule.name === name) ?? {};
-  const detail = `${plain(text)}\n\nIt stands in ${plain(paths.join(' and '))}.`;
-  const question = plain(`Remove the rule ${name}?`);
-  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Remove'))) return false;
+  const detail = `${plain(text)}\n\n${vscode.l10n.t('It stands in {0}.', plain(paths.join(vscode.l10n.t(' and '))))}`;
+  const question = plain(vscode.l10n.t('Remove the rule {0}?', name));
+  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, vscode.l10n.t('Remove'))))
+    return false;
   await pitfalls.call(['remove-rule'], { names: [name] });
   return true;
 }

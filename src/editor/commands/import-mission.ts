@@ -26,15 +26,27 @@ export async function importMission(longhaul: Longhaul, given: unknown): Promise
   const left = someOf(
     report.left.map(({ file }) => file),
     5,
+    ', ',
+    vscode.l10n.t,
   );
   showMessage(
     'info',
-    `Imported ${plural(report.taken.length, 'file')} as mission ${report.id}.${left && ` Left out: ${left}.`}`,
+    left
+      ? vscode.l10n.t(
+          'Imported {0} as mission {1}. Left out: {2}.',
+          plural(report.taken.length, 'file', vscode.l10n.t),
+          report.id,
+          left,
+        )
+      : vscode.l10n.t('Imported {0} as mission {1}.', plural(report.taken.length, 'file', vscode.l10n.t), report.id),
   );
   const takeUp = async (): Promise<void> => {
     if (!report.ready)
       throw new Refusal(
-        `${someOf(report.problems.map(describeProblem), 5, '\n')}\nMend the copy, then run Resume Mission.`,
+        vscode.l10n.t(
+          '{0}\nMend the copy, then run Resume Mission.',
+          someOf(report.problems.map(describeProblem), 5, '\n', vscode.l10n.t),
+        ),
       );
     await carryOn(longhaul, await openOrFiled(repository, report.id), {});
   };
@@ -42,7 +54,7 @@ export async function importMission(longhaul: Longhaul, given: unknown): Promise
 }
 
 async function pickSource(defaultUri: vscode.Uri): Promise<vscode.Uri | undefined> {
-  const title = 'Import Mission: a .factory or .agent Folder';
+  const title = vscode.l10n.t('Import Mission: a .factory or .agent Folder');
   return (
     await vscode.window.showOpenDialog({ title, defaultUri, canSelectFiles: false, canSelectFolders: true })
   )?.[0];

@@ -1,25 +1,30 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { isShared } from '../../domain/pitfalls/ledger';
-import { PARTS, type Pitfall, timesOf, titleOf } from '../../domain/pitfalls/pitfall';
+import { PARTS, type Pitfall, titleOf } from '../../domain/pitfalls/pitfall';
 import { Refusal } from '../../domain/refusal';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { plain } from '../plain-text';
 
-const FIELDS = [...PARTS, ['paths', 'Paths'], ['command', 'Command'], ['title', 'Title']] as const;
+const FIELDS = [
+  ...PARTS.map(([part, label]) => [part, vscode.l10n.t(label)] as const),
+  ['paths', vscode.l10n.t('Paths')],
+  ['command', vscode.l10n.t('Command')],
+  ['title', vscode.l10n.t('Title')],
+] as const;
 type Field = (typeof FIELDS)[number][0];
 type Texts = Partial<Record<Field, string>>;
 
 const HINTS: Record<Field, string> = {
-  symptom: 'What was seen',
-  cause: 'Why it happened',
-  attempts: 'What was tried in vain',
-  fix: 'What helped',
-  caution: 'What to do, or not to do, next time',
-  paths: 'Where it matters: globs, with commas between them',
-  command: 'The command that it is about',
-  title: 'A short name for it',
+  symptom: vscode.l10n.t('What was seen'),
+  cause: vscode.l10n.t('Why it happened'),
+  attempts: vscode.l10n.t('What was tried in vain'),
+  fix: vscode.l10n.t('What helped'),
+  caution: vscode.l10n.t('What to do, or not to do, next time'),
+  paths: vscode.l10n.t('Where it matters: globs, with commas between them'),
+  command: vscode.l10n.t('The command that it is about'),
+  title: vscode.l10n.t('A short name for it'),
 };
 
 /** A row of the Pitfalls view, or what a key binding gives. With `parts`, nothing is asked. */
@@ -30,19 +35,22 @@ const Given = z
 
 export async function addPitfall(longhaul: Longhaul, argument: unknown): Promise<void> {
   await longhaul.pitfalls.current();
-  await withForm(longhaul, 'Add a Pitfall', {}, Given.parse(argument).parts, async (flags) => {
+  await withForm(longhaul, vscode.l10n.t('Add a Pitfall'), {}, Given.parse(argument).parts, async (flags) => {
     const { id, count } = await longhaul.pitfalls.call<Pitfall>(['pitfalls', 'add', ...flags]);
-    showMessage('info', count > 1 ? `That is ${id}, now seen ${timesOf(count)}.` : `Added ${id}.`);
+    showMessage(
+      'info',
+      count > 1 ? vscode.l10n.t('That is {0}, now seen {1} times.', id, count) : vscode.l10n.t('Added {0}.', id),
+    );
   });
 }
 
 export async function editPitfall(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const pitfall = await pitfallFor(longhaul, argument, 'Edit a Pitfall', true);
+  const pitfall = await pitfallFor(longhaul, argument, vscode.l10n.t('Edit a Pitfall'), true);
   if (!pitfall) return;
   const { id, paths } = pitfall;
   await withForm(
     longhaul,
-    `Edit ${id}`,
+    vscode.l10n.t('Edit {0}', id),
     { ...pitfall, paths: paths.join(', ') },
     Given.parse(argument).parts,
     async (flags) => {
@@ -53,23 +61,28 @@ export async function editPitfall(longhaul: Longhaul, argument: unknown): Promis
 }
 
 export async function deletePitfall(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const pitfall = await pitfallFor(longhaul, argument, 'Delete a Pitfall', true);
+  const pitfall = await pitfallFor(longhaul, argument, vscode.l10n.t('Delete a Pitfall'), true);
   if (!pitfall) return;
   const { id, promoted } = pitfall;
-  const detail = [titleOf(pitfall), ...(promoted.length > 0 ? ['The rule that was made from it stays.'] : [])];
-  const question = `Delete ${id}${isShared(id) ? ' for all your projects' : ''}?`;
+  const detail = [
+    titleOf(pitfall),
+    ...(promoted.length > 0 ? [vscode.l10n.t('The rule that was made from it stays.')] : []),
+  ];
+  const question = isShared(id)
+    ? vscode.l10n.t('Delete {0} for all your projects?', id)
+    : vscode.l10n.t('Delete {0}?', id);
   const options = { modal: true, detail: detail.map((text) => plain(text)).join('\n\n') };
-  if (!(await vscode.window.showWarningMessage(question, options, 'Delete'))) return;
+  if (!(await vscode.window.showWarningMessage(question, options, vscode.l10n.t('Delete')))) return;
   await longhaul.pitfalls.call(['pitfalls', 'delete', id]);
   if (isShared(id)) await longhaul.pitfalls.readShared();
 }
 
 export async function sharePitfall(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const pitfall = await pitfallFor(longhaul, argument, 'Share a Pitfall Across Projects');
+  const pitfall = await pitfallFor(longhaul, argument, vscode.l10n.t('Share a Pitfall Across Projects'));
   if (!pitfall) return;
   const { id } = await longhaul.pitfalls.call<Pitfall>(['pitfalls', 'share', pitfall.id]);
   await longhaul.pitfalls.readShared();
-  showMessage('info', `All your projects have ${pitfall.id} now, as ${id}.`);
+  showMessage('info', vscode.l10n.t('All your projects have {0} now, as {1}.', pitfall.id, id));
 }
 
 export async function pitfallFor(
@@ -85,10 +98,12 @@ export async function pitfallFor(
   const given = all.find(({ id }) => id === named);
   if (given) return given;
   if (named || all.length === 0)
-    throw new Refusal(named ? `There is no pitfall ${named}.` : 'There are no pitfalls yet.');
+    throw new Refusal(
+      named ? vscode.l10n.t('There is no pitfall {0}.', named) : vscode.l10n.t('There are no pitfalls yet.'),
+    );
   const items = all.map((pitfall) => ({
     label: plain(titleOf(pitfall)),
-    description: `${pitfall.id}, ${isShared(pitfall.id) ? 'shared' : `seen ${timesOf(pitfall.count)}`}`,
+    description: `${pitfall.id}, ${isShared(pitfall.id) ? vscode.l10n.t('shared') : pitfall.count === 1 ? vscode.l10n.t('seen once') : vscode.l10n.t('seen {0} times', pitfall.count)}`,
     pitfall,
   }));
   return (await vscode.window.showQuickPick(items, { title, matchOnDescription: true }))?.pitfall;
@@ -119,8 +134,8 @@ async function withForm(
       part: { field, label },
     }));
     const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & Partial<(typeof items)[number]>>(
-      [...(Object.keys(changes).length > 0 ? [{ label: '$(check) Save' }] : []), ...items],
-      { title, placeHolder: 'Pick a part to write. One part is enough.', ignoreFocusOut: true },
+      [...(Object.keys(changes).length > 0 ? [{ label: `$(check) ${vscode.l10n.t('Save')}` }] : []), ...items],
+      { title, placeHolder: vscode.l10n.t('Pick a part to write. One part is enough.'), ignoreFocusOut: true },
     );
     if (!picked) return;
     if (!picked.part) break;

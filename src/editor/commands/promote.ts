@@ -23,14 +23,26 @@ interface Promoted {
 }
 
 const KINDS: Record<Kind, vscode.QuickPickItem> = {
-  guidance: { label: '$(book) Guidance', detail: 'A line in AGENTS.md, which every conversation is given' },
-  skill: { label: '$(mortar-board) Skill', detail: 'A SKILL.md, which the agents read when it bears on their work' },
-  pattern: { label: '$(regex) Pattern', detail: 'A regular expression that no added line may match' },
-  command: { label: '$(terminal) Command', detail: 'A command that must pass at each handoff' },
+  guidance: {
+    label: `$(book) ${vscode.l10n.t('Guidance')}`,
+    detail: vscode.l10n.t('A line in AGENTS.md, which every conversation is given'),
+  },
+  skill: {
+    label: `$(mortar-board) ${vscode.l10n.t('Skill')}`,
+    detail: vscode.l10n.t('A SKILL.md, which the agents read when it bears on their work'),
+  },
+  pattern: {
+    label: `$(regex) ${vscode.l10n.t('Pattern')}`,
+    detail: vscode.l10n.t('A regular expression that no added line may match'),
+  },
+  command: {
+    label: `$(terminal) ${vscode.l10n.t('Command')}`,
+    detail: vscode.l10n.t('A command that must pass at each handoff'),
+  },
 };
 
 export async function promotePitfall(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const pitfall = await pitfallFor(longhaul, argument, 'Promote a Pitfall to a Rule');
+  const pitfall = await pitfallFor(longhaul, argument, vscode.l10n.t('Promote a Pitfall to a Rule'));
   if (!pitfall) return;
   const given = Given.parse(argument);
   const as = given.as ?? (await chooseKind(pitfall));
@@ -42,11 +54,11 @@ async function chooseKind(pitfall: Pitfall): Promise<Kind | undefined> {
   const { id, check } = pitfall;
   const items = [...new Set<Kind>([check?.kind ?? 'guidance', ...Kind.options])].map((as) => ({
     ...KINDS[as],
-    description: as === check?.kind ? plain(`Master proposes ${check.text}`) : undefined,
+    description: as === check?.kind ? plain(vscode.l10n.t('Master proposes {0}', check.text)) : undefined,
     as,
   }));
   const placeHolder = plain(titleOf(pitfall));
-  return (await vscode.window.showQuickPick(items, { title: `Make ${id} a Rule`, placeHolder }))?.as;
+  return (await vscode.window.showQuickPick(items, { title: vscode.l10n.t('Make {0} a Rule', id), placeHolder }))?.as;
 }
 
 /** The owner sees a model's proposal in the box, so no command runs that they have not entered. */
@@ -58,19 +70,26 @@ async function promoteToCheck(
 ): Promise<void> {
   const { drafts } = longhaul;
   const proposed = check?.kind === as ? check : undefined;
-  const title = `Make ${id} a Rule`;
+  const title = vscode.l10n.t('Make {0} a Rule', id);
   const draft = `${as} ${id}`;
   if (proposed && !drafts.get(draft)) drafts.set(draft, proposed.text);
-  const what = as === 'pattern' ? 'No added line may match this regular expression' : 'This command must pass';
+
   const request = {
     draft,
     title: `${title} (1/2)`,
-    prompt: `${what}. It is first tried on the mistake and on its fix.`,
+    prompt:
+      as === 'pattern'
+        ? vscode.l10n.t(
+            'No added line may match this regular expression. It is first tried on the mistake and on its fix.',
+          )
+        : vscode.l10n.t('This command must pass. It is first tried on the mistake and on its fix.'),
   };
   let [text, isRule] = ['', false];
   await withText(drafts, request, given.text, async (entered) => {
     text = entered;
-    const prompt = 'It counts for changes to these globs, with commas between them. Leave it empty for all files.';
+    const prompt = vscode.l10n.t(
+      'It counts for changes to these globs, with commas between them. Leave it empty for all files.',
+    );
     const value = (proposed?.paths ?? own).join(', ');
     const paths =
       given.text === undefined
@@ -81,9 +100,13 @@ async function promoteToCheck(
     const { path, trial } = await promote(longhaul, id, flags);
     isRule = path !== undefined;
     if (isRule) return;
-    showMessage('warning', `${id} is no rule yet.${describeTrial(trial)}`, [
-      { title: 'Change the Check…', command: COMMAND.promotePitfall, args: [{ id, as }] },
-      { title: 'Promote Anyway', command: COMMAND.promotePitfall, args: [{ id, as, text, paths, force: true }] },
+    showMessage('warning', vscode.l10n.t('{0} is no rule yet. {1}', id, describeTrial(trial)), [
+      { title: vscode.l10n.t('Change the Check…'), command: COMMAND.promotePitfall, args: [{ id, as }] },
+      {
+        title: vscode.l10n.t('Promote Anyway'),
+        command: COMMAND.promotePitfall,
+        args: [{ id, as, text, paths, force: true }],
+      },
     ]);
   });
   if (text && !isRule) drafts.set(draft, text);
@@ -96,8 +119,8 @@ async function promote({ pitfalls }: Longhaul, id: string, flags: string[]): Pro
   );
   const { path, trial } = promoted;
   if (path) {
-    showMessage('info', `${id} is a rule now, in ${path}.${describeTrial(trial)}`, [
-      { title: 'Open Rule', command: 'vscode.open', args: [uriIn(root, path)] },
+    showMessage('info', vscode.l10n.t('{0} is a rule now, in {1}. {2}', id, path, describeTrial(trial)), [
+      { title: vscode.l10n.t('Open Rule'), command: 'vscode.open', args: [uriIn(root, path)] },
     ]);
   }
   return promoted;
@@ -105,9 +128,12 @@ async function promote({ pitfalls }: Longhaul, id: string, flags: string[]): Pro
 
 function describeTrial(trial: Promoted['trial']): string {
   if (trial === undefined) return '';
-  if (!trial) return ' No example of the mistake is stored, so the check has not been tried.';
-  const mistake = trial.mistake
-    ? `catches the original mistake (${oneLine(trial.mistake, 240)})`
-    : 'misses the original mistake';
-  return ` The check ${mistake}, and ${trial.fix ? `fails the fix (${oneLine(trial.fix, 240)})` : 'passes the fix'}.`;
+  if (!trial) return vscode.l10n.t('No example of the mistake is stored, so the check has not been tried.');
+  const [mistake, fix] = [trial.mistake, trial.fix].map((text) => text && oneLine(text, 240));
+  if (mistake && fix)
+    return vscode.l10n.t('The check catches the original mistake ({0}), and fails the fix ({1}).', mistake, fix);
+  if (mistake) return vscode.l10n.t('The check catches the original mistake ({0}), and passes the fix.', mistake);
+  return fix
+    ? vscode.l10n.t('The check misses the original mistake, and fails the fix ({0}).', fix)
+    : vscode.l10n.t('The check misses the original mistake, and passes the fix.');
 }

@@ -22,7 +22,7 @@ const Named = z.object({ id: z.string(), reason: z.string() }).partial().catch({
 /** The result, the commands' output and, beside them, each screenshot. */
 export async function openEvidence(longhaul: Longhaul, argument: unknown): Promise<void> {
   const view = await longhaul.follower.current();
-  const id = await assertionFor(view.mission, argument, 'Open Evidence');
+  const id = await assertionFor(view.mission, argument, vscode.l10n.t('Open Evidence'));
   if (id === undefined) return;
   await openDetail(longhaul, { kind: 'assertion', id });
   const shots = (view.mission.results.get(id)?.evidence ?? [])
@@ -34,13 +34,13 @@ export async function openEvidence(longhaul: Longhaul, argument: unknown): Promi
 
 export async function waiveAssertion({ follower, control, drafts }: Longhaul, argument: unknown): Promise<void> {
   const view = await follower.current();
-  const assertion = await assertionFor(view.mission, argument, 'Waive an Assertion');
+  const assertion = await assertionFor(view.mission, argument, vscode.l10n.t('Waive an Assertion'));
   if (assertion === undefined) return;
   const request = {
     draft: `waive ${assertion}`,
-    title: plain(`Waive ${assertion}`),
-    prompt: 'The mission can then finish without proving it. The report gives your reason.',
-    placeHolder: 'Why?',
+    title: plain(vscode.l10n.t('Waive {0}', assertion)),
+    prompt: vscode.l10n.t('The mission can then finish without proving it. The report gives your reason.'),
+    placeHolder: vscode.l10n.t('Why?'),
   };
   await withText(drafts, request, Named.parse(argument).reason, async (reason) => {
     const { text } = await control.send(view, { type: 'waive', assertion, reason });
@@ -61,13 +61,20 @@ export async function amendPlan({ follower, control }: Longhaul): Promise<void> 
 
 export async function runGate({ follower, control }: Longhaul): Promise<void> {
   const view = await follower.current();
-  const progress = { location: vscode.ProgressLocation.Window, title: 'Running the gate' };
+  const progress = { location: vscode.ProgressLocation.Window, title: vscode.l10n.t('Running the gate') };
   const earlier = view.mission.validations.at(-1)?.end;
   await vscode.window.withProgress(progress, () => control.gate(view));
   const { end } = view.mission.validations.at(-1) ?? {};
-  if (!end || end === earlier) throw new Refusal(`The gate came to no result. ${view.mission.halt?.reason ?? ''}`);
-  if (end.failures.length === 0) return showMessage('info', 'The gate passes on this tree.');
-  showMessage('error', `The gate fails on this tree: ${someOf(end.failures.map(describeFailure), 3, '; ')}`);
+  if (!end || end === earlier)
+    throw new Refusal(vscode.l10n.t('The gate came to no result. {0}', view.mission.halt?.reason ?? ''));
+  if (end.failures.length === 0) return showMessage('info', vscode.l10n.t('The gate passes on this tree.'));
+  showMessage(
+    'error',
+    vscode.l10n.t(
+      'The gate fails on this tree: {0}',
+      someOf(end.failures.map(describeFailure), 3, '; ', vscode.l10n.t),
+    ),
+  );
 }
 
 async function assertionFor(mission: Mission, argument: unknown, title: string): Promise<string | undefined> {
@@ -75,11 +82,11 @@ async function assertionFor(mission: Mission, argument: unknown, title: string):
   const named = Named.parse(argument).id;
   const given = assertions.find(({ id }) => named === id || named === `assertion ${id}`);
   if (given) return given.id;
-  if (assertions.length === 0) throw new Refusal('The contract is not written yet.');
+  if (assertions.length === 0) throw new Refusal(vscode.l10n.t('The contract is not written yet.'));
   const items = assertions.map(({ id, title }) => ({
     id,
     label: plain(title),
-    description: plain(`${id}, ${assertionStatus(mission, id)}`),
+    description: plain(`${id}, ${vscode.l10n.t(assertionStatus(mission, id))}`),
   }));
   return (await vscode.window.showQuickPick(items, { title, matchOnDescription: true }))?.id;
 }

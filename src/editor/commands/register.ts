@@ -134,5 +134,5 @@ export function showFailure(error: unknown): void {
   if (error instanceof Refusal)
     return showMessage('error', error.message, error instanceof Setback ? error.actions : []);
   console.error(error);
-  showMessage('error', `Longhaul met an error: ${messageOf(error)}`);
+  showMessage('error', vscode.l10n.t('Longhaul met an error: {0}', messageOf(error)));
 }

@@ -19,7 +19,7 @@ export async function resumeMission(longhaul: Longhaul): Promise<void> {
     filedIds(repository).map((id) => ({ label: id, description: basename(repository.root), repository })),
   );
   if (filed.length === 0) return resumeFollowed(longhaul);
-  const title = 'Rebuild a Mission from Its Files';
+  const title = vscode.l10n.t('Rebuild a Mission from Its Files');
   const picked =
     filed.length > 1 || follower.view ? await vscode.window.showQuickPick(filed.reverse(), { title }) : filed[0];
   if (!picked) return;
@@ -31,13 +31,14 @@ async function resumeFollowed(longhaul: Longhaul): Promise<void> {
   const view = await longhaul.follower.current();
   const { mission } = view;
   if (mission.proof) {
-    return showMessage('info', 'The mission is done.', [
-      { title: 'Open Report', command: COMMAND.openReport, args: [] },
+    return showMessage('info', vscode.l10n.t('The mission is done.'), [
+      { title: vscode.l10n.t('Open Report'), command: COMMAND.openReport, args: [] },
     ]);
   }
   if (!mission.halt && mission.question)
     return showMessage('info', questionText(mission), answersTo(mission).slice(0, 3));
-  if (!mission.halt && view.runnerPid !== null) return showMessage('info', 'The mission is running already.');
+  if (!mission.halt && view.runnerPid !== null)
+    return showMessage('info', vscode.l10n.t('The mission is running already.'));
   const options = await raisedBudgets(mission);
   if (options) await carryOn(longhaul, view, options);
 }
@@ -53,23 +54,24 @@ export async function carryOn({ control }: Longhaul, view: MissionView, options:
 async function raisedBudgets(mission: Mission): Promise<Partial<Options> | undefined> {
   const { inputTokens, outputTokens, cost = 0 } = totalUsage(mission);
   const budgets = [
-    ['maxMinutes', 'minutes', mission.spent.milliseconds / 60_000],
-    ['maxSteps', 'steps', mission.spent.steps],
-    ['maxTokens', 'tokens', inputTokens + outputTokens],
-    ['maxCost', 'cost', cost],
+    ['maxMinutes', vscode.l10n.t('Raise the Budget of minutes'), mission.spent.milliseconds / 60_000],
+    ['maxSteps', vscode.l10n.t('Raise the Budget of steps'), mission.spent.steps],
+    ['maxTokens', vscode.l10n.t('Raise the Budget of tokens'), inputTokens + outputTokens],
+    ['maxCost', vscode.l10n.t('Raise the Budget of cost'), cost],
   ] as const;
   const raised: Partial<Options> = {};
-  for (const [option, unit, spent] of budgets) {
+  for (const [option, title, spent] of budgets) {
     const limit = mission.options[option];
     if (limit === undefined || spent < limit) continue;
     const isEnough = (text: string): boolean =>
       Options.shape[option].safeParse(Number(text)).success && Number(text) > spent;
     const text = await vscode.window.showInputBox({
-      title: `Raise the Budget of ${unit}`,
-      prompt: `The limit of ${limit} is reached. Give a new one for the whole mission.`,
+      title,
+      prompt: vscode.l10n.t('The limit of {0} is reached. Give a new one for the whole mission.', limit),
       value: String(Math.ceil(spent * 2)),
       ignoreFocusOut: true,
-      validateInput: (value) => (isEnough(value) ? undefined : `Give a number above ${Number(spent.toFixed(2))}.`),
+      validateInput: (value) =>
+        isEnough(value) ? undefined : vscode.l10n.t('Give a number above {0}.', Number(spent.toFixed(2))),
     });
     if (text === undefined) return undefined;
     raised[option] = Number(text);

@@ -30,47 +30,56 @@ export async function reviewSlice(longhaul: Longhaul, argument: unknown): Promis
   const given = OfSlice.parse(argument);
   const view = await missionMeant(longhaul, given.mission);
   const { mission } = view;
-  const name = given.slice ?? waitingSlice(mission)?.id ?? (await pickSlice(mission, 'Review Slice'));
+  const name = given.slice ?? waitingSlice(mission)?.id ?? (await pickSlice(mission, vscode.l10n.t('Review Slice')));
   if (name === undefined) return;
   const open = meansOpenSlice(mission, name);
   if (!open) return show(longhaul, view, findSlice(mission, name), false);
   const touched = [...open.touched].sort().map((path) => ({ path, before: open.before }));
   const files = await diskDiff(view, touched);
-  if (files.length === 0) return showMessage('info', `${open.id} is under way, and has changed no file yet.`);
-  await showDiff(`${open.id} so far: ${plain(open.feature, 50)}`, files);
+  if (files.length === 0)
+    return showMessage('info', vscode.l10n.t('{0} is under way, and has changed no file yet.', open.id));
+  await showDiff(vscode.l10n.t('{0} so far: {1}', open.id, plain(open.feature, 50)), files);
 }
 
 export async function reviewWholeSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const subject = await subjectOf(longhaul, argument, 'Review the Whole Slice');
+  const subject = await subjectOf(longhaul, argument, vscode.l10n.t('Review the Whole Slice'));
   if (subject) await show(longhaul, subject.view, subject.slice, true);
 }
 
 export async function approveSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const subject = await subjectOf(longhaul, argument, 'Approve Slice');
+  const subject = await subjectOf(longhaul, argument, vscode.l10n.t('Approve Slice'));
   if (!subject) return;
   const { view, slice, drafts } = subject;
-  if (slice !== waitingSlice(view.mission)) throw new Overtaken(`${slice.id} does not wait for your approval.`);
+  if (slice !== waitingSlice(view.mission))
+    throw new Overtaken(vscode.l10n.t('{0} does not wait for your approval.', slice.id));
   if (drafts.length === 0) return rule(longhaul, subject, 'approve', '');
   const choice = await vscode.window.showInformationMessage(
-    `You have ${plural(drafts.length, 'comment')} on ${slice.id}.`,
-    { modal: true, detail: 'If you approve, this slice stays as it is, and your comments guide only the later ones.' },
-    'Request Changes',
-    'Approve',
+    vscode.l10n.t('You have {0} on {1}.', plural(drafts.length, 'comment', vscode.l10n.t), slice.id),
+    {
+      modal: true,
+      detail: vscode.l10n.t('If you approve, this slice stays as it is, and your comments guide only the later ones.'),
+    },
+    vscode.l10n.t('Request Changes'),
+    vscode.l10n.t('Approve'),
   );
-  if (choice) await rule(longhaul, subject, choice === 'Approve' ? 'approve' : 'revise', '');
+  if (choice) await rule(longhaul, subject, choice === vscode.l10n.t('Approve') ? 'approve' : 'revise', '');
 }
 
 export async function requestChanges(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const subject = await subjectOf(longhaul, argument, 'Request Changes');
+  const subject = await subjectOf(longhaul, argument, vscode.l10n.t('Request Changes'));
   if (!subject) return;
-  const prompt = 'Development revises the slice next.';
-  await withReason(longhaul, subject, { title: `Request Changes to ${subject.slice.id}`, prompt }, argument, (text) =>
-    rule(longhaul, subject, 'revise', text),
+  const prompt = vscode.l10n.t('Development revises the slice next.');
+  await withReason(
+    longhaul,
+    subject,
+    { title: vscode.l10n.t('Request Changes to {0}', subject.slice.id), prompt },
+    argument,
+    (text) => rule(longhaul, subject, 'revise', text),
   );
 }
 
 export async function rejectSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const subject = await subjectOf(longhaul, argument, 'Reject Slice');
+  const subject = await subjectOf(longhaul, argument, vscode.l10n.t('Reject Slice'));
   if (!subject) return;
   const { view, slice } = subject;
   await saveFiles(view.workRoot, wholeMoveOf(view.mission, slice).paths);
@@ -82,12 +91,24 @@ export async function rejectSlice(longhaul: Longhaul, argument: unknown): Promis
     preview: true,
   });
   const { changes = [], conflicts = [] } = preview ?? {};
-  const lost = conflicts.length > 0 ? ` That overwrites later edits in ${plain(someOf(conflicts, 5))}.` : '';
-  const detail = `${text}${lost} Development then starts over. Redo brings the files back.`;
-  if (!(await vscode.window.showWarningMessage(`Reject ${slice.id} and rewind?`, { modal: true, detail }, 'Reject')))
+  const detail =
+    conflicts.length > 0
+      ? vscode.l10n.t(
+          '{0} That overwrites later edits in {1}. Development then starts over. Redo brings the files back.',
+          text,
+          plain(someOf(conflicts, 5, ', ', vscode.l10n.t)),
+        )
+      : vscode.l10n.t('{0} Development then starts over. Redo brings the files back.', text);
+  if (
+    !(await vscode.window.showWarningMessage(
+      vscode.l10n.t('Reject {0} and rewind?', slice.id),
+      { modal: true, detail },
+      vscode.l10n.t('Reject'),
+    ))
+  )
     return;
-  const prompt = 'Development starts over with this in mind.';
-  await withReason(longhaul, subject, { title: `Reject ${slice.id}`, prompt }, argument, (reason) => {
+  const prompt = vscode.l10n.t('Development starts over with this in mind.');
+  await withReason(longhaul, subject, { title: vscode.l10n.t('Reject {0}', slice.id), prompt }, argument, (reason) => {
     const paths = changes.map(({ path }) => path);
     refuseUnsaved(view.workRoot, paths);
     return rule(longhaul, subject, 'reject', reason);
@@ -99,9 +120,12 @@ async function show({ tabs }: Longhaul, view: MissionView, slice: FinishedSlice,
   const isRevision = (mission.calibration?.slices.indexOf(slice.id) ?? 0) > 0;
   const files = await sliceDiff(view, slice, isWhole ? wholeMoveOf(mission, slice) : moveOf(slice));
   if (files.length === 0) {
-    return showMessage('info', `${slice.id} changed no file. Development said: ${slice.handoff.summary}`);
+    return showMessage(
+      'info',
+      vscode.l10n.t('{0} changed no file. Development said: {1}', slice.id, slice.handoff.summary),
+    );
   }
-  const part = isWhole ? 'with all revisions' : 'since your last look';
+  const part = isWhole ? vscode.l10n.t('with all revisions') : vscode.l10n.t('since your last look');
   await tabs.open(mission, slice, isRevision ? part : slice.feature, files);
 }
 
@@ -127,8 +151,11 @@ function withReason(
 ): Promise<void> {
   const words =
     comments.length > 0
-      ? { placeHolder: `Anything to add to your ${plural(comments.length, 'comment')}?`, fallback: '' }
-      : { placeHolder: 'What should change?' };
+      ? {
+          placeHolder: vscode.l10n.t('Anything to add to your {0}?', plural(comments.length, 'comment', vscode.l10n.t)),
+          fallback: '',
+        }
+      : { placeHolder: vscode.l10n.t('What should change?') };
   const request = { draft: `review ${view.mission.id} ${slice.id}`, title, prompt, ...words };
   return withText(drafts, request, OfSlice.parse(argument).text, use);
 }

@@ -13,8 +13,6 @@ import { treeUri } from '../tree-files';
 import { refuseUnsaved } from '../unsaved';
 import { missionMeant, OfSlice, pickSlice } from './slice-choice';
 
-const PREVIEW = 'Preview: ';
-
 export function undoSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   return undo(longhaul, argument, false);
 }
@@ -36,11 +34,12 @@ export async function confirmPreview(longhaul: Longhaul, argument: unknown): Pro
   const { previews, control } = longhaul;
   const shown = previews.waiting;
   const { id = shown?.id, force, remove } = (argument ?? {}) as { id?: number; force?: boolean; remove?: boolean };
-  if (!shown || id !== shown.id) throw new Refusal('That preview is not open any more. Ask for it again.');
+  if (!shown || id !== shown.id)
+    throw new Refusal(vscode.l10n.t('That preview is not open any more. Ask for it again.'));
   const view = await missionMeant(longhaul, shown.mission);
   const now = await control.send(view, { ...shown.command, preview: true });
   if (gist(now) !== gist(shown.outcome))
-    return offer(longhaul, view, shown.command, 'Files have changed since the preview. ');
+    return offer(longhaul, view, shown.command, vscode.l10n.t('Files have changed since the preview.'));
   const { changes = [], conflicts = [] } = now.preview ?? {};
   if (conflicts.length > 0 && !force) return ask(view, shown.command, now, shown.id);
   const paths = changes.map(({ path }) => path);
@@ -54,7 +53,7 @@ export async function confirmPreview(longhaul: Longhaul, argument: unknown): Pro
 
 export async function cancelPreview({ previews }: Longhaul): Promise<void> {
   previews.drop();
-  await closeDiffs((title) => title.startsWith(PREVIEW));
+  await closeDiffs((title) => title.startsWith(vscode.l10n.t('Preview: {0}', '')));
 }
 
 /** A key binding may give the branch as the argument. */
@@ -64,8 +63,10 @@ export async function commitSlices({ follower, control }: Longhaul, given: unkno
     typeof given === 'string'
       ? given
       : await vscode.window.showInputBox({
-          title: 'Commit Slices to a Branch',
-          prompt: 'A new branch, with one commit for each slice. Your hooks run. Your HEAD, index and files stay.',
+          title: vscode.l10n.t('Commit Slices to a Branch'),
+          prompt: vscode.l10n.t(
+            'A new branch, with one commit for each slice. Your hooks run. Your HEAD, index and files stay.',
+          ),
           value: `longhaul/${view.mission.id}`,
           ignoreFocusOut: true,
         });
@@ -79,17 +80,19 @@ export async function commitSlices({ follower, control }: Longhaul, given: unkno
 async function undo(longhaul: Longhaul, argument: unknown, rewind: boolean): Promise<void> {
   const given = OfSlice.parse(argument);
   const view = await missionMeant(longhaul, given.mission);
-  const slice = given.slice ?? (await pickSlice(view.mission, rewind ? 'Rewind to Before a Slice' : 'Undo Slice'));
+  const slice =
+    given.slice ??
+    (await pickSlice(view.mission, rewind ? vscode.l10n.t('Rewind to Before a Slice') : vscode.l10n.t('Undo Slice')));
   if (slice !== undefined) await offer(longhaul, view, { type: 'undo', slice, rewind });
 }
 
 async function offer(longhaul: Longhaul, view: MissionView, command: Rewriting, news = ''): Promise<void> {
   const outcome = await longhaul.control.send(view, { ...command, preview: true });
-  const title = PREVIEW + nameOf(command);
+  const title = vscode.l10n.t('Preview: {0}', nameOf(command));
   await cancelPreview(longhaul);
   const id = longhaul.previews.hold({ mission: view.mission.id, title, command, outcome });
   if (outcome.preview?.changes.length) await showDiff(title, filesOf(view, command, outcome.preview));
-  ask(view, command, { ...outcome, text: news + outcome.text }, id);
+  ask(view, command, { ...outcome, text: `${news} ${outcome.text}`.trimStart() }, id);
 }
 
 function ask({ mission }: MissionView, command: Rewriting, { text, preview }: Outcome, id: number): void {
@@ -98,27 +101,32 @@ function ask({ mission }: MissionView, command: Rewriting, { text, preview }: Ou
     command: COMMAND.confirmPreview,
     args: [{ id, ...more }],
   });
-  const cancel: Action = { title: 'Cancel', command: COMMAND.cancelPreview, args: [] };
+  const cancel: Action = { title: vscode.l10n.t('Cancel'), command: COMMAND.cancelPreview, args: [] };
   const conflicts = preview?.conflicts ?? [];
   if (conflicts.length === 0) {
     const isOver = command.type === 'apply' && (mission.proof || mission.halt?.status === 'stopped');
-    const more = isOver ? [yes('Apply and Remove Worktree', { remove: true })] : [];
-    const pause = command.type === 'apply' ? '' : ' The mission is then paused.';
-    return showMessage('info', text + pause, [yes(nameOf(command)), ...more, cancel]);
+    const more = isOver ? [yes(vscode.l10n.t('Apply and Remove Worktree'), { remove: true })] : [];
+    const said = command.type === 'apply' ? text : vscode.l10n.t('{0} The mission is then paused.', text);
+    return showMessage('info', said, [yes(nameOf(command)), ...more, cancel]);
   }
   const ways: Record<Rewriting['type'], [string, ...Action[]]> = {
-    undo: ['The preview shows them overwritten, and Redo would bring them back.', yes('Overwrite', { force: true })],
-    redo: ['Undo or move that work first.'],
-    apply: ['Move them, or commit the slices to a branch and merge that.', COMMIT],
+    undo: [
+      vscode.l10n.t('The preview shows them overwritten, and Redo would bring them back.'),
+      yes(vscode.l10n.t('Overwrite'), { force: true }),
+    ],
+    redo: [vscode.l10n.t('Undo or move that work first.')],
+    apply: [vscode.l10n.t('Move them, or commit the slices to a branch and merge that.'), COMMIT],
   };
   const [advice, ...actions] = ways[command.type];
-  const problem = `Other edits to ${someOf(conflicts, 5)} are in the way.`;
+  const problem = vscode.l10n.t('Other edits to {0} are in the way.', someOf(conflicts, 5, ', ', vscode.l10n.t));
   showMessage('warning', `${text} ${problem} ${advice}`, [...actions, cancel]);
 }
 
 function nameOf(command: Rewriting): string {
-  if (command.type !== 'undo') return command.type === 'redo' ? 'Redo' : 'Apply';
-  return `${command.rewind ? 'Rewind to Before' : 'Undo'} ${command.slice}`;
+  if (command.type !== 'undo') return command.type === 'redo' ? vscode.l10n.t('Redo') : vscode.l10n.t('Apply');
+  return command.rewind
+    ? vscode.l10n.t('Rewind to Before {0}', command.slice ?? '')
+    : vscode.l10n.t('Undo {0}', command.slice ?? '');
 }
 
 function filesOf(view: MissionView, command: Rewriting, { from, to, changes }: Preview): FileDiff[] {

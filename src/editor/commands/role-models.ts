@@ -59,9 +59,13 @@ function rowsOf(settings: ModelSettings, { models }: Longhaul): Choice<Row>[] {
   return [
     ...Role.options.flatMap((role) => [
       separator(''),
-      modelRow(vscode.l10n.t("{0}'s model", ROLE_NAMES[role]), role, settings.models[role]),
-      effortRow(vscode.l10n.t("{0}'s effort", ROLE_NAMES[role]), role, settings.efforts?.[role]),
-      modelRow(vscode.l10n.t("{0}'s fallback", ROLE_NAMES[role]), `${role}Fallback`, settings.fallbacks?.[role]),
+      modelRow(vscode.l10n.t("{0}'s model", vscode.l10n.t(ROLE_NAMES[role])), role, settings.models[role]),
+      effortRow(vscode.l10n.t("{0}'s effort", vscode.l10n.t(ROLE_NAMES[role])), role, settings.efforts?.[role]),
+      modelRow(
+        vscode.l10n.t("{0}'s fallback", vscode.l10n.t(ROLE_NAMES[role])),
+        `${role}Fallback`,
+        settings.fallbacks?.[role],
+      ),
     ]),
     separator(''),
     effortRow(vscode.l10n.t('Effort for every role'), undefined, choice.effort),

@@ -16,7 +16,7 @@ import { refuseUnsaved } from '../unsaved';
 import { diskDiff } from './disk-diff';
 import { missionMeant } from './slice-choice';
 
-const STRAYS = 'Changes Outside the Scope';
+const STRAYS = vscode.l10n.t('Changes Outside the Scope');
 
 const Breached = z
   .object({ mission: z.string(), paths: z.array(z.string()), evidence: z.string() })
@@ -29,12 +29,14 @@ export async function addToAllowed({ follower, control }: Longhaul, uri: unknown
   const fence = fenceIn(view.mission);
   if (fence.allow.length === 0 && amendFence(fence, scope).scope.allow.length > 0) {
     const agreed = await vscode.window.showWarningMessage(
-      `Allow only ${plain(someOf(scope.allow, 5))}?`,
+      vscode.l10n.t('Allow only {0}?', plain(someOf(scope.allow, 5, ', ', vscode.l10n.t))),
       {
         modal: true,
-        detail: 'Agents may now change all that is not forbidden. With an allowed list, they may change nothing else.',
+        detail: vscode.l10n.t(
+          'Agents may now change all that is not forbidden. With an allowed list, they may change nothing else.',
+        ),
       },
-      'Allow Only This',
+      vscode.l10n.t('Allow Only This'),
     );
     if (!agreed) return;
   }
@@ -60,7 +62,7 @@ export async function showStrays(longhaul: Longhaul, argument: unknown): Promise
   const view = await missionMeant(longhaul, mission);
   const strays = straysOf(view).filter(({ path }) => paths?.includes(path) ?? true);
   const files = await diskDiff(view, strays);
-  if (files.length === 0) return showMessage('info', 'Nothing is changed outside the scope.');
+  if (files.length === 0) return showMessage('info', vscode.l10n.t('Nothing is changed outside the scope.'));
   await showDiff(STRAYS, files);
 }
 
@@ -102,10 +104,13 @@ function globsOf({ workRoot, repository }: MissionView, clicked: unknown, select
       ? selection
       : [clicked ?? vscode.window.activeTextEditor?.document.uri];
   const uris = chosen.filter((each) => each instanceof vscode.Uri);
-  if (uris.length === 0) throw new Refusal('Open a file first, or choose one in the Explorer.');
+  if (uris.length === 0) throw new Refusal(vscode.l10n.t('Open a file first, or choose one in the Explorer.'));
   return uris.map((uri) => {
     const path = pathIn(workRoot, uri) ?? pathIn(repository.root, uri);
-    if (!path) throw new Refusal(`Choose a file or a folder inside ${repository.root}, which the mission is for.`);
+    if (!path)
+      throw new Refusal(
+        vscode.l10n.t('Choose a file or a folder inside {0}, which the mission is for.', repository.root),
+      );
     return literalGlob(path);
   });
 }

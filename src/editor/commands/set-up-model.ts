@@ -23,7 +23,9 @@ export async function setUpModel(longhaul: Longhaul): Promise<void> {
   if (chosen === 'roles') return (await pickRoleModels(longhaul, true)) === BACK ? setUpModel(longhaul) : undefined;
   if (typeof chosen !== 'object') return;
   await models.save(undefined, chosen.choice);
-  const apart = Role.options.filter((role) => choice.models?.[role]?.model).map((role) => ROLE_NAMES[role]);
+  const apart = Role.options
+    .filter((role) => choice.models?.[role]?.model)
+    .map((role) => vscode.l10n.t(ROLE_NAMES[role]));
   const kept = apart.length > 0 ? [vscode.l10n.t('The model that you chose for {0} stays.', apart.join(', '))] : [];
   confirmChoice(longhaul, [describeChosen(chosen), ...kept].join(' '));
 }

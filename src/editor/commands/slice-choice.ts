@@ -19,7 +19,7 @@ export const OfSlice = z
 export async function missionMeant({ follower }: Longhaul, id: string | undefined): Promise<MissionView> {
   const view = await follower.current();
   if (id === undefined || id === view.mission.id) return view;
-  throw new Refusal('That was about another mission. The Progress view shows the present one.');
+  throw new Refusal(vscode.l10n.t('That was about another mission. The Progress view shows the present one.'));
 }
 
 /** Lists the slices that are not undone, the latest first. With only one, nothing is asked. */
@@ -27,7 +27,8 @@ export async function pickSlice(mission: Mission, title: string): Promise<string
   const isOfUse = ({ undone, handoff, touched }: Slice): boolean =>
     !undone && (handoff?.changes.length ?? touched.size) > 0;
   const slices = mission.slices.filter(isOfUse).reverse();
-  if (slices.length === 0) throw new Refusal('No slice has changed a file yet, or all that did are undone.');
+  if (slices.length === 0)
+    throw new Refusal(vscode.l10n.t('No slice has changed a file yet, or all that did are undone.'));
   if (slices.length === 1) return slices[0]?.id;
   const items = slices.map((slice) => ({
     label: plain(`${slice.id} ${slice.feature}`),
@@ -35,5 +36,7 @@ export async function pickSlice(mission: Mission, title: string): Promise<string
     detail: slice.handoff && plain(slice.handoff.summary, 200),
     id: slice.id,
   }));
-  return (await vscode.window.showQuickPick(items, { title, placeHolder: 'Which slice?', matchOnDetail: true }))?.id;
+  return (
+    await vscode.window.showQuickPick(items, { title, placeHolder: vscode.l10n.t('Which slice?'), matchOnDetail: true })
+  )?.id;
 }

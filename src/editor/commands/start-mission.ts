@@ -30,7 +30,7 @@ export async function startMissionInWorktree(longhaul: Longhaul, goal: unknown):
 export async function startMissionFromFile(longhaul: Longhaul, uri: unknown): Promise<void> {
   const document =
     uri instanceof vscode.Uri ? await vscode.workspace.openTextDocument(uri) : vscode.window.activeTextEditor?.document;
-  if (!document) throw new Refusal('Open the file that holds the goal first.');
+  if (!document) throw new Refusal(vscode.l10n.t('Open the file that holds the goal first.'));
   await start(longhaul, document);
 }
 
@@ -41,11 +41,14 @@ async function start(longhaul: Longhaul, given: GoalSource | undefined, once: Pa
   if (!folder || !repository) return;
   // A goal given as text starts at once, and remembered choices hold only where the owner sees them.
   const isAtOnce = typeof given === 'string';
-  const draft = new ChoicesDraft(drafts, repository.root, { ...(isAtOnce && { ...NO_CHOICES, agent: undefined }), ...once });
+  const draft = new ChoicesDraft(drafts, repository.root, {
+    ...(isAtOnce && { ...NO_CHOICES, agent: undefined }),
+    ...once,
+  });
   if (!draft.choices.worktree) {
     const args = [typeof given === 'object' ? given.uri : given];
     await control.refuseSecondRunner(repository, [
-      { title: 'Start in a Worktree', command: COMMAND.startMissionInWorktree, args },
+      { title: vscode.l10n.t('Start in a Worktree'), command: COMMAND.startMissionInWorktree, args },
     ]);
   }
   const configured = startOptions(folder.uri);
@@ -81,12 +84,15 @@ function goalOf(source: GoalSource): { path?: string; text: string } {
   if (typeof source === 'string') return { text: source };
   const text = source.getText();
   if (!text.trim())
-    throw new Refusal(`${vscode.workspace.asRelativePath(source.uri)} is empty. Write the goal in it first.`);
+    throw new Refusal(
+      vscode.l10n.t('{0} is empty. Write the goal in it first.', vscode.workspace.asRelativePath(source.uri)),
+    );
   const selection = firstBlank(source);
   if (selection) {
-    throw new Setback(vscode.l10n.t('The goal still has the blank {0}. Fill it in, or delete it.', source.getText(selection)), [
-      { title: vscode.l10n.t('Go to the Blank'), command: 'vscode.open', args: [source.uri, { selection }] },
-    ]);
+    throw new Setback(
+      vscode.l10n.t('The goal still has the blank {0}. Fill it in, or delete it.', source.getText(selection)),
+      [{ title: vscode.l10n.t('Go to the Blank'), command: 'vscode.open', args: [source.uri, { selection }] }],
+    );
   }
   return { text, path: source.uri.scheme === 'file' ? source.uri.fsPath : undefined };
 }
@@ -94,14 +100,19 @@ function goalOf(source: GoalSource): { path?: string; text: string } {
 export async function chooseFolder(): Promise<vscode.WorkspaceFolder | undefined> {
   const folders = openFolders();
   if (folders.length === 0) {
-    throw new Setback("A mission works in a folder, and none is open. Open your project's folder first.", [
-      { title: 'Open Folder', command: 'vscode.openFolder', args: [] },
-    ]);
+    throw new Setback(
+      vscode.l10n.t("A mission works in a folder, and none is open. Open your project's folder first."),
+      [{ title: vscode.l10n.t('Open Folder'), command: 'vscode.openFolder', args: [] }],
+    );
   }
   if (folders.length === 1) return folders[0];
   const picked = await vscode.window.showQuickPick(
     folders.map((folder) => ({ label: plain(folder.name), description: plain(folder.uri.fsPath), folder })),
-    { title: 'Start a Mission', placeHolder: 'Which folder is it for? The mission stays there.', ignoreFocusOut: true },
+    {
+      title: vscode.l10n.t('Start a Mission'),
+      placeHolder: vscode.l10n.t('Which folder is it for? The mission stays there.'),
+      ignoreFocusOut: true,
+    },
   );
   return picked?.folder;
 }
@@ -113,9 +124,9 @@ export async function repositoryOrOffer(
   const repository = await findRepository(uri.fsPath);
   if (repository) return repository;
   const agreed = await vscode.window.showInformationMessage(
-    `${plain(name)} is not in a git repository, which a mission needs.`,
-    { modal: true, detail: 'Longhaul can run "git init" there. It commits nothing.' },
-    'Run git init',
+    vscode.l10n.t('{0} is not in a git repository, which a mission needs.', plain(name)),
+    { modal: true, detail: vscode.l10n.t('Longhaul can run "git init" there. It commits nothing.') },
+    vscode.l10n.t('Run git init'),
   );
   if (!agreed) return undefined;
   await control.call(uri.fsPath, ['init', '--git']);

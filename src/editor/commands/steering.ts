@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import { Refusal } from '../../domain/refusal';
 import { RESUME } from '../actions';
 import type { Longhaul } from '../longhaul';
@@ -15,16 +16,16 @@ export async function stopMission({ follower, control }: Longhaul): Promise<void
 
 export async function sendMessage({ follower, control, drafts }: Longhaul, given: unknown): Promise<void> {
   const view = await follower.current();
-  if (view.mission.proof) throw new Refusal('The mission is done, so no agent would read a message.');
+  if (view.mission.proof) throw new Refusal(vscode.l10n.t('The mission is done, so no agent would read a message.'));
   const request = {
     draft: 'message',
-    title: 'Message to the Agents',
-    prompt: 'They get it before their next step, and it stays in the notes.',
-    placeHolder: 'For example: keep the old export names',
+    title: vscode.l10n.t('Message to the Agents'),
+    prompt: vscode.l10n.t('They get it before their next step, and it stays in the notes.'),
+    placeHolder: vscode.l10n.t('For example: keep the old export names'),
   };
   await withText(drafts, request, typeof given === 'string' ? given : undefined, async (text) => {
     await control.send(view, { type: 'say', text });
     if (view.runnerPid === null)
-      showMessage('info', 'The agents get your message when the mission is resumed.', [RESUME]);
+      showMessage('info', vscode.l10n.t('The agents get your message when the mission is resumed.'), [RESUME]);
   });
 }

@@ -31,30 +31,30 @@ export async function askThreeQuestions(longhaul: Longhaul): Promise<void> {
 export async function restartFromNotes(longhaul: Longhaul): Promise<void> {
   const view = await begun(longhaul);
   const lacks = notesLack(view.mission);
-  const notes = { label: '$(book) Open Notes', take: () => openPage(longhaul, 'NOTES.md') };
+  const notes = { label: `$(book) ${vscode.l10n.t('Open Notes')}`, take: () => openPage(longhaul, 'NOTES.md') };
   const compact = {
-    label: '$(fold) Have It Noted First',
-    description: 'Development notes what it knows, and is compacted now',
+    label: `$(fold) ${vscode.l10n.t('Have It Noted First')}`,
+    description: vscode.l10n.t('Development notes what it knows, and is compacted now'),
     take: () => compactContext(longhaul, 'now'),
   };
   const restart = {
-    label: `$(debug-restart) Restart${lacks.length > 0 ? ' All the Same' : ''}`,
-    description: 'What is not in the notes is forgotten. The files stay as they are.',
+    label: `$(debug-restart) ${lacks.length > 0 ? vscode.l10n.t('Restart All the Same') : vscode.l10n.t('Restart')}`,
+    description: vscode.l10n.t('What is not in the notes is forgotten. The files stay as they are.'),
     take: () => ask(longhaul, view, { type: 'recover', rung: 'restart' }, 'answers'),
   };
   const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { take?: () => Promise<void> }>(
     [
       ...(lacks.length > 0 ? [compact, restart] : [restart, compact]),
       notes,
-      { label: 'what the notes lack', kind: vscode.QuickPickItemKind.Separator },
+      { label: vscode.l10n.t('what the notes lack'), kind: vscode.QuickPickItemKind.Separator },
       ...lacks.map((lack) => ({ ...notes, label: `$(warning) ${plain(lack)}` })),
     ],
     {
-      title: 'Restart from Notes',
+      title: vscode.l10n.t('Restart from Notes'),
       placeHolder:
         lacks.length > 0
-          ? 'A new conversation would not learn everything from the notes'
-          : 'The notes lack nothing that Longhaul can see',
+          ? vscode.l10n.t('A new conversation would not learn everything from the notes')
+          : vscode.l10n.t('The notes lack nothing that Longhaul can see'),
     },
   );
   await picked?.take?.();
@@ -65,9 +65,12 @@ export function consult(rung: 'advisor' | 'committee') {
     const view = await begun(longhaul);
     const request = {
       draft: 'advice',
-      title: rung === 'advisor' ? 'Ask an Advisor' : 'Call a Committee',
-      prompt: `${rung === 'advisor' ? 'One second opinion' : 'Three independent analyses, merged'}, for Development and for you.`,
-      placeHolder: 'Your question, or nothing for advice on the present work',
+      title: rung === 'advisor' ? vscode.l10n.t('Ask an Advisor') : vscode.l10n.t('Call a Committee'),
+      prompt:
+        rung === 'advisor'
+          ? vscode.l10n.t('One second opinion, for Development and for you.')
+          : vscode.l10n.t('Three independent analyses, merged, for Development and for you.'),
+      placeHolder: vscode.l10n.t('Your question, or nothing for advice on the present work'),
       fallback: '',
     };
     await withText(longhaul.drafts, request, typeof given === 'string' ? given : undefined, (text) =>
@@ -94,13 +97,13 @@ async function ask(
   const { text } = await results.after(awaited, () => control.send(view, command));
   if (view.mission.halt || view.runnerPid === null) {
     const canResume = !view.mission.question || view.mission.halt;
-    showMessage('info', `${text} For that the mission has to go on.`, canResume ? [RESUME] : []);
+    showMessage('info', vscode.l10n.t('{0} For that the mission has to go on.', text), canResume ? [RESUME] : []);
   } else if (!awaited || results.isPending(awaited)) showMessage('info', text);
 }
 
 async function unfinished({ follower }: Longhaul): Promise<MissionView> {
   const view = await follower.current();
-  if (view.mission.proof) throw new Refusal('The mission is done already.');
+  if (view.mission.proof) throw new Refusal(vscode.l10n.t('The mission is done already.'));
   return view;
 }
 
@@ -108,7 +111,7 @@ async function unfinished({ follower }: Longhaul): Promise<MissionView> {
 async function begun(longhaul: Longhaul): Promise<MissionView> {
   const view = await unfinished(longhaul);
   if (view.mission.stage !== 'approved')
-    throw new Refusal('The plan is not approved yet, so Development has not begun.');
+    throw new Refusal(vscode.l10n.t('The plan is not approved yet, so Development has not begun.'));
   return view;
 }
 
@@ -117,10 +120,21 @@ async function whenToCompact(mission: Mission): Promise<z.infer<typeof When>> {
   if (!slice) return 'boundary';
   const picked = await vscode.window.showQuickPick(
     [
-      { label: 'When This Slice Has Ended', description: 'Nothing in progress is lost', when: 'boundary' as const },
-      { label: 'Now', description: 'Details of the work in progress may be lost', when: 'now' as const },
+      {
+        label: vscode.l10n.t('When This Slice Has Ended'),
+        description: vscode.l10n.t('Nothing in progress is lost'),
+        when: 'boundary' as const,
+      },
+      {
+        label: vscode.l10n.t('Now'),
+        description: vscode.l10n.t('Details of the work in progress may be lost'),
+        when: 'now' as const,
+      },
     ],
-    { title: 'Compact Context', placeHolder: plain(`Development is in the middle of ${slice.feature}`) },
+    {
+      title: vscode.l10n.t('Compact Context'),
+      placeHolder: plain(vscode.l10n.t('Development is in the middle of {0}', slice.feature)),
+    },
   );
   return picked?.when;
 }
@@ -128,23 +142,27 @@ async function whenToCompact(mission: Mission): Promise<z.infer<typeof When>> {
 async function chooseRole(mission: Mission): Promise<Role | undefined> {
   const roles: Role[] = ['development', 'acceptance', 'master'];
   const picked = await vscode.window.showQuickPick(
-    roles.map((role) => ({ label: ROLE_NAMES[role], description: plain(modelOf(mission, role) ?? ''), role })),
-    { title: 'Reassign to Another Model', placeHolder: 'Which role?' },
+    roles.map((role) => ({
+      label: vscode.l10n.t(ROLE_NAMES[role]),
+      description: plain(modelOf(mission, role) ?? ''),
+      role,
+    })),
+    { title: vscode.l10n.t('Reassign to Another Model'), placeHolder: vscode.l10n.t('Which role?') },
   );
   return picked?.role;
 }
 
 async function chooseModel({ models }: Longhaul, mission: Mission, role: Role): Promise<string | undefined> {
-  const title = `Reassign ${ROLE_NAMES[role]}`;
+  const title = vscode.l10n.t('Reassign {0}', vscode.l10n.t(ROLE_NAMES[role]));
   const { spareModel, model } = models.choice();
   const known = [...new Set([spareModel, ...otherModels(mission, role), model])].flatMap((name) =>
     name && name !== modelOf(mission, role) ? [{ label: plain(name), name }] : [],
   );
-  const prompt = 'It takes over for the rest of the mission, with a full briefing.';
-  const other = { label: '$(edit) Another Model…', name: '' };
+  const prompt = vscode.l10n.t('It takes over for the rest of the mission, with a full briefing.');
+  const other = { label: `$(edit) ${vscode.l10n.t('Another Model…')}`, name: '' };
   const picked =
     known.length > 0 ? await vscode.window.showQuickPick([...known, other], { title, placeHolder: prompt }) : other;
   if (picked !== other) return picked?.name;
-  const placeHolder = "A model of the mission's endpoint, as the service spells it";
+  const placeHolder = vscode.l10n.t("A model of the mission's endpoint, as the service spells it");
   return (await vscode.window.showInputBox({ title, prompt, placeHolder, ignoreFocusOut: true }))?.trim();
 }

@@ -46,7 +46,7 @@ export class Showing {
     private readonly post: (delivery: Delivery) => void,
   ) {
     const { mission } = view;
-    this.feed = new Feed(mission);
+    this.feed = new Feed(mission, vscode.l10n.t);
     this.watching = { role: mission.stage === 'approved' ? 'development' : 'master' };
     this.looks = this.allLooks().find(([id]) => id === mission.id)?.[1] ?? {};
   }
@@ -143,9 +143,9 @@ export class Showing {
       return text === undefined ? undefined : run(COMMAND.openDetail, { kind: 'text', id: this.read?.view.id, text });
     }
     const event = this.events[Number(id) - 1];
-    const line = event && describeEvent(event);
+    const line = event && describeEvent(event, vscode.l10n.t);
     if (!line) return;
-    const text = `${line.who}, ${new Date(event.at).toLocaleString()}\n\n${line.text}`;
+    const text = `${vscode.l10n.t(line.who)}, ${new Date(event.at).toLocaleString()}\n\n${line.text}`;
     const evidence = line.evidence ? [line.evidence] : [];
     return run(COMMAND.openDetail, { kind: 'text', id: vscode.l10n.t('Event {0}', id), text, evidence });
   }

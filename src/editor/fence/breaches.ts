@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import { ROLE_NAMES } from '../../domain/conversation';
 import type { Violation } from '../../domain/evidence';
 import { openStrays, standingsIn } from '../../domain/fence';
@@ -24,12 +25,6 @@ export interface Breached {
 }
 
 const MAX_OF_A_KIND = 200;
-
-const WHY = {
-  outside: 'is outside the scope',
-  forbidden: 'is forbidden',
-  reserved: 'belongs to git or to Longhaul',
-};
 
 /** Whether agents may still change files, so that the fence is of interest. */
 export function isFenced({ proof, halt }: Mission): boolean {
@@ -60,19 +55,23 @@ export function breachesOf(mission: Mission): Breach[] {
 
 export function allowAction(mission: string, path: string): Action {
   const args: Breached[] = [{ mission, paths: [path] }];
-  return { title: 'Allow This Path', icon: 'unlock', command: COMMAND.allowPaths, args };
+  return { title: vscode.l10n.t('Allow This Path'), icon: 'unlock', command: COMMAND.allowPaths, args };
 }
 
 function strayBreach({ id }: Mission, path: string, isForbidden: boolean): Breach {
   const args: Breached[] = [{ mission: id, paths: [path] }];
-  const what = isForbidden ? 'A forbidden file was changed' : "Changed outside the mission's scope";
+
   return {
     kind: 'stray',
     path,
-    message: `${what}. Revert it or allow the path, or the mission cannot finish.`,
+    message: isForbidden
+      ? vscode.l10n.t('A forbidden file was changed. Revert it or allow the path, or the mission cannot finish.')
+      : vscode.l10n.t(
+          "Changed outside the mission's scope. Revert it or allow the path, or the mission cannot finish.",
+        ),
     actions: [
-      { title: 'Show the Change', command: COMMAND.showStrays, args },
-      { title: 'Revert This File', command: COMMAND.revertStrays, args },
+      { title: vscode.l10n.t('Show the Change'), command: COMMAND.showStrays, args },
+      { title: vscode.l10n.t('Revert This File'), command: COMMAND.revertStrays, args },
       allowAction(id, path),
     ],
   };
@@ -80,12 +79,15 @@ function strayBreach({ id }: Mission, path: string, isForbidden: boolean): Breac
 
 function attemptBreach(mission: Mission, violation: Violation): Breach {
   const { path, standing, by, outcome, evidence = '' } = violation;
-  const who = by === 'runner' ? "One of the project's commands" : ROLE_NAMES[by];
+  const who = by === 'runner' ? vscode.l10n.t("One of the project's commands") : vscode.l10n.t(ROLE_NAMES[by]);
   const patch: Detail = { kind: 'patch', id: violation.patch ?? evidence, text: path };
   const setAside = outcome === 'undone' ? mission.setAside.get(evidence) : undefined;
   const others = (setAside?.paths.length ?? 1) - 1;
   const accept: Action = {
-    title: others > 0 ? `Accept the Undone Change of ${others + 1} Files` : 'Accept the Undone Change',
+    title:
+      others > 0
+        ? vscode.l10n.t('Accept the Undone Change of {0} Files', others + 1)
+        : vscode.l10n.t('Accept the Undone Change'),
     command: COMMAND.acceptUndone,
     args: [{ mission: mission.id, paths: [path], evidence } satisfies Breached],
   };
@@ -93,14 +95,27 @@ function attemptBreach(mission: Mission, violation: Violation): Breach {
   return {
     kind: outcome === 'undone' ? 'undone' : 'refused',
     path,
-    message:
-      outcome === 'undone'
-        ? `${who} changed ${path}, which ${WHY[standing]}. The change was undone.`
-        : `${who} tried to change ${path}, which ${WHY[standing]}. It was refused.`,
+    message: outcome === 'undone' ? describeUndone(who, violation) : describeRefused(who, violation),
     patch,
     actions: [
-      { title: 'Show the Blocked Attempt', command: COMMAND.openDetail, args: [patch] },
+      { title: vscode.l10n.t('Show the Blocked Attempt'), command: COMMAND.openDetail, args: [patch] },
       ...(standing === 'reserved' ? [] : ways),
     ],
   };
+}
+
+function describeUndone(who: string, { path, standing }: Violation): string {
+  return {
+    outside: vscode.l10n.t('{0} changed {1}, which is outside the scope. The change was undone.', who, path),
+    forbidden: vscode.l10n.t('{0} changed {1}, which is forbidden. The change was undone.', who, path),
+    reserved: vscode.l10n.t('{0} changed {1}, which belongs to git or to Longhaul. The change was undone.', who, path),
+  }[standing];
+}
+
+function describeRefused(who: string, { path, standing }: Violation): string {
+  return {
+    outside: vscode.l10n.t('{0} tried to change {1}, which is outside the scope. It was refused.', who, path),
+    forbidden: vscode.l10n.t('{0} tried to change {1}, which is forbidden. It was refused.', who, path),
+    reserved: vscode.l10n.t('{0} tried to change {1}, which belongs to git or to Longhaul. It was refused.', who, path),
+  }[standing];
 }

@@ -50,7 +50,8 @@ export class FlagFinder {
     const snapshot = sure(mission.strays.get(path), `stray ${path}`);
     const [uri, old] = [uriIn(workRoot, path), treeUri(workRoot, { mission: mission.id, snapshot, path })];
     const actions = [...ways, show];
-    if (!existsSync(uri.fsPath)) return { kind, uri: old, lines: TOP, message: `Deleted. ${message}`, actions };
+    if (!existsSync(uri.fsPath))
+      return { kind, uri: old, lines: TOP, message: vscode.l10n.t('Deleted. {0}', message), actions };
     const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
     const [before, now] = [await this.original(old, snapshot, path), open?.getText() ?? (await textOnDisk(uri))];
     const lines = before === undefined || now === undefined ? [] : changedLines(before, now);
@@ -80,7 +81,9 @@ export class FlagFinder {
         kind: 'typing',
         uri: document.uri,
         lines: saved === undefined ? TOP : changedLines(saved, document.getText()),
-        message: "You are editing a file that is forbidden to the mission's agents. What you save stays.",
+        message: vscode.l10n.t(
+          "You are editing a file that is forbidden to the mission's agents. What you save stays.",
+        ),
         actions: [allowAction(mission.id, path)],
       });
     }

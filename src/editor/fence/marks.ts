@@ -5,7 +5,7 @@ import type { MissionFollower } from '../follower';
 import { pathIn } from '../paths';
 import { allowAction, isFenced } from './breaches';
 
-const FORBIDDEN = "Forbidden to the mission's agents";
+const FORBIDDEN = vscode.l10n.t("Forbidden to the mission's agents");
 
 /** Marks forbidden files in the Explorer and on tabs, and says so above their first line. */
 export class ForbiddenMarks implements vscode.FileDecorationProvider, vscode.CodeLensProvider, vscode.Disposable {

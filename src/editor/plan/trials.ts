@@ -78,7 +78,7 @@ async function showOutput(uri: vscode.Uri): Promise<void> {
 }
 
 function reportOf(id: string, { command, passed, exitCode, timedOut, output, seconds }: z.infer<typeof Tried>): string {
-  const time = describeDuration(seconds);
+  const time = describeDuration(seconds, vscode.l10n.t);
   return [
     passed ? vscode.l10n.t('{0} passes on this tree.', id) : vscode.l10n.t('{0} fails on this tree.', id),
     `$ ${command}\n${excerpt(output, MAX_OUTPUT, (count) => vscode.l10n.t('[{0} characters left out]', count))}`.trimEnd(),

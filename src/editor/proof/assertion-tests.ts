@@ -14,7 +14,7 @@ const Tried = z.object({ command: z.string(), passed: z.boolean(), output: z.str
 
 /** The contract in the Testing view: the runner's results as they come, and each check to run by hand. */
 export class AssertionTests implements vscode.Disposable {
-  private readonly controller = vscode.tests.createTestController('longhaul', 'Longhaul Contract');
+  private readonly controller = vscode.tests.createTestController('longhaul', vscode.l10n.t('Longhaul Contract'));
   private readonly runnable = new vscode.TestTag('check');
   private readonly listening: vscode.Disposable;
   private contract = '';
@@ -25,7 +25,13 @@ export class AssertionTests implements vscode.Disposable {
   constructor(private readonly longhaul: Pick<Longhaul, 'follower' | 'control'>) {
     const run = (request: vscode.TestRunRequest, token: vscode.CancellationToken): Promise<void> =>
       this.run(request, token);
-    this.controller.createRunProfile('Run the Check', vscode.TestRunProfileKind.Run, run, true, this.runnable);
+    this.controller.createRunProfile(
+      vscode.l10n.t('Run the Check'),
+      vscode.TestRunProfileKind.Run,
+      run,
+      true,
+      this.runnable,
+    );
     this.listening = longhaul.follower.onDidChange(({ view }) => {
       this.list(view);
       if (view) this.publishing = this.publishing.then(() => this.publish(view)).catch(console.error);
@@ -52,7 +58,7 @@ export class AssertionTests implements vscode.Disposable {
         lines.findIndex((each) => each.includes(id)),
       );
       return Object.assign(this.controller.createTestItem(id, plain(title), file), {
-        description: plain(check ? id : `${id}, judged by Acceptance`),
+        description: plain(check ? id : vscode.l10n.t('{0}, judged by Acceptance', id)),
         range: new vscode.Range(line, 0, line, 0),
         sortText: String(index).padStart(5, '0'),
         tags: check ? [this.runnable] : [],
@@ -84,7 +90,7 @@ export class AssertionTests implements vscode.Disposable {
       false,
       true,
     );
-    const run = this.controller.createTestRun(request, 'Validation', false);
+    const run = this.controller.createTestRun(request, vscode.l10n.t('Validation'), false);
     for (const [index, { item, status }] of decided.entries()) {
       if (status === 'waived') run.skipped(item);
       else report(run, item, status === 'passed', texts[index] ?? '');

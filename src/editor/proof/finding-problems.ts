@@ -47,7 +47,9 @@ export function listFindings(follower: MissionFollower): vscode.Disposable {
 function problemsOf({ mission }: MissionView): Problem[] {
   // The editor's own errors are in the view already.
   const findings = openFindings(mission).flatMap(({ id, by, path, line, kind, text, weight }) =>
-    path && by !== 'editor' ? [{ path, line, text: `${kind}: ${text}`, code: id, severity: SEVERITIES[weight] }] : [],
+    path && by !== 'editor'
+      ? [{ path, line, text: `${vscode.l10n.t(kind)}: ${text}`, code: id, severity: SEVERITIES[weight] }]
+      : [],
   );
   const objections = (mission.validations.findLast(({ guards }) => guards)?.guards?.objections ?? [])
     .filter((failure) => mission.touched.has(failure.subject) && !mission.accepted.has(failureKey(failure)))

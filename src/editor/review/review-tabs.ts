@@ -5,8 +5,6 @@ import type { MissionFollower } from '../follower';
 import { plain } from '../plain-text';
 import { waitingSlice } from './slice-files';
 
-const TITLE = /^Review (S\d+): /;
-
 /** The tabs in which slices are reviewed. They come back after a reload, and are then known by their titles. */
 export class ReviewTabs implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
@@ -23,16 +21,16 @@ export class ReviewTabs implements vscode.Disposable {
   async open(mission: Mission, slice: FinishedSlice, about: string, files: FileDiff[]): Promise<void> {
     await this.close(slice.id);
     await this.memory.update(`review tab ${slice.id}`, mission.id);
-    await showDiff(`Review ${slice.id}: ${plain(about, 50)}`, files);
+    await showDiff(titleOf(slice.id, plain(about, 50)), files);
   }
 
   close(slice: string): Promise<void> {
-    return closeDiffs((title) => TITLE.exec(title)?.[1] === slice);
+    return closeDiffs((title) => sliceIn(title) === slice);
   }
 
   /** The slice in the tab that is in front, unless that tab is left over from another mission. */
   inFront(mission: Mission): FinishedSlice | undefined {
-    const id = TITLE.exec(activeDiffTitle())?.[1];
+    const id = sliceIn(activeDiffTitle());
     const isOurs = this.memory.get(`review tab ${id}`, mission.id) === mission.id;
     return isOurs ? standingSlices(mission).find((slice) => slice.id === id) : undefined;
   }
@@ -49,4 +47,14 @@ export class ReviewTabs implements vscode.Disposable {
     if (key !== this.key) void vscode.commands.executeCommand('setContext', 'longhaul.reviewing', key);
     this.key = key;
   }
+}
+
+function titleOf(slice: string, about: string): string {
+  return vscode.l10n.t('Review {0}: {1}', slice, about);
+}
+
+/** A tab is known only by its title, so every translation of it must end with what the slice is about. */
+function sliceIn(title: string): string | undefined {
+  const id = /S\d+/.exec(title)?.[0];
+  return id && title.startsWith(titleOf(id, '')) ? id : undefined;
 }

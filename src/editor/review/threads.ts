@@ -28,7 +28,7 @@ export interface Remark {
 /** Shows the owner's draft comments and Acceptance's findings on the lines of a slice, and takes new comments. */
 export class ReviewThreads implements vscode.Disposable {
   remarks: Remark[] = [];
-  private readonly controller = vscode.comments.createCommentController('longhaul', 'Longhaul Review');
+  private readonly controller = vscode.comments.createCommentController('longhaul', vscode.l10n.t('Longhaul Review'));
   private readonly threads = new Map<string, { remark: Remark; thread: vscode.CommentThread }>();
   private readonly subscriptions: vscode.Disposable;
   private commentable: string | undefined;
@@ -37,7 +37,10 @@ export class ReviewThreads implements vscode.Disposable {
     private readonly follower: MissionFollower,
     private readonly drafts: DraftComments,
   ) {
-    this.controller.options = { prompt: 'Comment on this line', placeHolder: 'What should Development change here?' };
+    this.controller.options = {
+      prompt: vscode.l10n.t('Comment on this line'),
+      placeHolder: vscode.l10n.t('What should Development change here?'),
+    };
     this.subscriptions = vscode.Disposable.from(
       this.controller,
       follower.onDidChange(() => this.update()),
@@ -50,7 +53,10 @@ export class ReviewThreads implements vscode.Disposable {
   async add({ thread, text }: vscode.CommentReply): Promise<void> {
     const { view } = this.follower;
     const place = view && placeOf(view, thread.uri);
-    if (!place) throw new Refusal('This file is not under review any more. Open its slice from the Progress view.');
+    if (!place)
+      throw new Refusal(
+        vscode.l10n.t('This file is not under review any more. Open its slice from the Progress view.'),
+      );
     if (!text.trim()) return;
     const document = await vscode.workspace.openTextDocument(thread.uri);
     const { lineNumber, text: code } = document.lineAt(Math.min(thread.range?.start.line ?? 0, document.lineCount - 1));
@@ -113,8 +119,10 @@ export class ReviewThreads implements vscode.Disposable {
       const uri = snapshot
         ? treeUri(workRoot, { mission: mission.id, snapshot, path, slice: name })
         : rightSide(view, slice, path);
-      const heading = `Goes to Development when you request changes to ${name}`;
-      return [{ uri, line, code, text, heading, author: 'You', label: 'draft', draft: id }];
+      const heading = vscode.l10n.t('Goes to Development when you request changes to {0}', name);
+      return [
+        { uri, line, code, text, heading, author: vscode.l10n.t('You'), label: vscode.l10n.t('draft'), draft: id },
+      ];
     });
   }
 
@@ -142,7 +150,16 @@ function findingRemarks(view: MissionView): Remark[] {
     if (!path) return [];
     const slice = standingSlices(mission).findLast(({ touched }) => touched.has(path));
     const uri = slice ? rightSide(view, slice, path) : uriIn(workRoot, path);
-    return [{ uri, line, text: printable(text), heading: 'Finding', author: ROLE_NAMES.acceptance, label: kind }];
+    return [
+      {
+        uri,
+        line,
+        text: printable(text),
+        heading: vscode.l10n.t('Finding'),
+        author: vscode.l10n.t(ROLE_NAMES.acceptance),
+        label: vscode.l10n.t(kind),
+      },
+    ];
   });
 }
 
@@ -159,6 +176,7 @@ function rangeOf(remark: Remark): vscode.Range {
 }
 
 function checked(text: string): string {
-  if (text.length > MAX_MESSAGE_LENGTH) throw new Refusal('This comment is too long. Put it in a file, and name that.');
+  if (text.length > MAX_MESSAGE_LENGTH)
+    throw new Refusal(vscode.l10n.t('This comment is too long. Put it in a file, and name that.'));
   return text.trim();
 }

@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import { QUESTIONS } from '../../domain/context/events';
 import type { ExamResult } from '../../domain/context/state';
 import type { Mission } from '../../domain/mission';
@@ -27,17 +28,20 @@ export function contextRows(mission: Mission): Row[] {
   const worst = latest ? worstGrade(latest) : 'right';
   const first = Math.max(0, results.length - MAX_ASKINGS);
   const upkeep = upkeepOf(mission);
-  const size = `${short(tokens)} of ${short(window)}, limit ${short(compactsOver)}`;
+  const size = vscode.l10n.t('{0} of {1}, limit {2}', short(tokens), short(window), short(compactsOver));
   return [
     {
       id: 'context',
       // A miss is asked again at once, and is still to be seen after that.
       isFolded: results.slice(-2).every((result) => worstGrade(result) === 'right'),
-      label: 'Context',
+      label: vscode.l10n.t('Context'),
       description: upkeep ? `${upkeep}, ${size}` : size,
-      tooltip:
-        `Development's context has ${plural(tokens, 'token')}, and its window ${window.toLocaleString('en-US')}. ` +
-        `Between slices it is compacted once it is over ${compactsOver.toLocaleString('en-US')}.`,
+      tooltip: vscode.l10n.t(
+        "Development's context has {0}, and its window {1}. Between slices it is compacted once it is over {2}.",
+        plural(tokens, 'token', vscode.l10n.t),
+        window.toLocaleString('en-US'),
+        compactsOver.toLocaleString('en-US'),
+      ),
       look: worst === 'right' ? { icon: 'pie-chart' } : LOOKS[worst],
       click: { command: COMMAND.showContext, args: [] },
       context: 'context',
@@ -52,7 +56,11 @@ export function contextRows(mission: Mission): Row[] {
 function upkeepOf(mission: Mission): string | undefined {
   const { compaction, request, exam } = mission.context;
   if (mission.proof || outsideAgent(mission)) return undefined;
-  return compaction ? 'compacting' : exam ? 'questions due' : request && 'compaction due';
+  return compaction
+    ? vscode.l10n.t('compacting')
+    : exam
+      ? vscode.l10n.t('questions due')
+      : request && vscode.l10n.t('compaction due');
 }
 
 function askingRow(result: ExamResult, index: number): Row {
@@ -61,9 +69,20 @@ function askingRow(result: ExamResult, index: number): Row {
   const count = QUESTIONS.filter((name) => answers[name].grade === worst).length;
   return {
     id: `asking ${index}`,
-    label: `${count} ${worst}`,
-    description: `${short(tokensBefore)} → ${short(tokensAfter)} tokens, ${new Date(at).toTimeString().slice(0, 5)}`,
-    tooltip: QUESTIONS.map((name) => `${name}, ${answers[name].grade}: ${answers[name].answer}`).join('\n\n'),
+    label: {
+      wrong: vscode.l10n.t('{0} wrong', count),
+      uncertain: vscode.l10n.t('{0} uncertain', count),
+      right: vscode.l10n.t('{0} right', count),
+    }[worst],
+    description: vscode.l10n.t(
+      '{0} → {1} tokens, {2}',
+      short(tokensBefore),
+      short(tokensAfter),
+      new Date(at).toTimeString().slice(0, 5),
+    ),
+    tooltip: QUESTIONS.map(
+      (name) => `${vscode.l10n.t(name)}, ${vscode.l10n.t(answers[name].grade)}: ${answers[name].answer}`,
+    ).join('\n\n'),
     look: LOOKS[worst],
     click: { command: COMMAND.showContext, args: [index] },
   };

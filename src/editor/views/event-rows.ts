@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import type { Event } from '../../domain/events';
 import { plural } from '../../domain/text';
 import { describeEvent, type EventLine } from '../../formats/record/event-line';
@@ -26,7 +27,7 @@ export class EventRows {
   /** Whether any of the events has a row. */
   take(events: Event[]): boolean {
     const described = events.flatMap((event) => {
-      const line = describeEvent(event);
+      const line = describeEvent(event, vscode.l10n.t);
       return line ? [{ event, line }] : [];
     });
     const rows = described.slice(-MAX_EVENT_ROWS).map(({ event, line }) => eventRow(event, line));
@@ -38,7 +39,7 @@ export class EventRows {
   rows(): Row[] {
     const earlier = this.total - this.latest.length;
     if (earlier === 0) return this.latest;
-    const label = plural(earlier, 'earlier event');
+    const label = plural(earlier, 'earlier event', vscode.l10n.t);
     const look = { icon: 'ellipsis' };
     return [...this.latest, { id: 'earlier', label, description: 'EVENTS.md', look, click: opensPage('EVENTS.md') }];
   }
@@ -46,13 +47,18 @@ export class EventRows {
 
 function eventRow({ seq, at }: Event, { who, text, tone, evidence }: EventLine): Row {
   const time = new Date(at);
-  const whole = `${who}, ${time.toLocaleString()}\n\n${text}`;
+  const whole = `${vscode.l10n.t(who)}, ${time.toLocaleString()}\n\n${text}`;
   return {
     id: `event ${seq}`,
     label: `${time.toTimeString().slice(0, 5)} ${text}`,
-    description: who,
+    description: vscode.l10n.t(who),
     tooltip: whole,
     look: TONES[tone] ?? { icon: SPEAKERS[who] ?? 'gear' },
-    click: opensDetail({ kind: 'text', id: `Event ${seq}`, text: whole, evidence: evidence ? [evidence] : [] }),
+    click: opensDetail({
+      kind: 'text',
+      id: vscode.l10n.t('Event {0}', seq),
+      text: whole,
+      evidence: evidence ? [evidence] : [],
+    }),
   };
 }

@@ -1,18 +1,20 @@
+import * as vscode from 'vscode';
 import type { Mission } from '../../domain/mission';
 import { plural } from '../../domain/text';
 import { type Breach, breachesOf } from '../fence/breaches';
 import { COLOUR, type Look, opensDetail, type Row } from './row';
 
 const KINDS: Record<Breach['kind'], [string, Look]> = {
-  stray: ['changed out of scope', { icon: 'warning', colour: COLOUR.asks }],
-  undone: ['undone', { icon: 'discard' }],
-  refused: ['refused', { icon: 'circle-slash' }],
+  stray: [vscode.l10n.t('changed out of scope'), { icon: 'warning', colour: COLOUR.asks }],
+  undone: [vscode.l10n.t('undone'), { icon: 'discard' }],
+  refused: [vscode.l10n.t('refused'), { icon: 'circle-slash' }],
 };
 
 /** What is not settled at the fence, and the files that snapshots leave out. */
 export function fenceRows(mission: Mission): Row[] {
   const children = breachesOf(mission).map(breachRow);
-  const fence: Row[] = children.length > 0 ? [{ id: 'fence', label: 'Fence', look: { icon: 'shield' }, children }] : [];
+  const fence: Row[] =
+    children.length > 0 ? [{ id: 'fence', label: vscode.l10n.t('Fence'), look: { icon: 'shield' }, children }] : [];
   return [...fence, ...skippedRows(mission)];
 }
 
@@ -25,15 +27,17 @@ function breachRow({ kind, path, message, actions: [{ command, args }] }: Breach
 function skippedRows({ skipped }: Mission): Row[] {
   if (skipped.length === 0) return [];
   const lines = skipped.map(({ path, why }) => `  - ${path}: ${why}`);
-  const text = ['Snapshots leave these out, so a change to them cannot be undone.', '', ...lines].join('\n');
+  const text = [vscode.l10n.t('Snapshots leave these out, so a change to them cannot be undone.'), '', ...lines].join(
+    '\n',
+  );
   return [
     {
       id: 'skipped',
-      label: `${plural(skipped.length, 'path')} beyond undo`,
+      label: vscode.l10n.t('{0} beyond undo', plural(skipped.length, 'path', vscode.l10n.t)),
       description: skipped.map(({ path }) => path).join(', '),
       tooltip: text,
       look: { icon: 'info' },
-      click: opensDetail({ kind: 'text', id: 'Beyond undo', text }),
+      click: opensDetail({ kind: 'text', id: vscode.l10n.t('Beyond undo'), text }),
     },
   ];
 }

@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import { ROLE_NAMES } from '../../domain/conversation';
 import type { Mission } from '../../domain/mission';
 import { notesOf } from '../../domain/notes/state';
@@ -26,12 +27,12 @@ export function pitfallRows({ root = '', own, rules, shared }: ProjectPitfalls, 
   return [
     ...bounded('own', entries, pitfallRow, { command: COMMAND.openProjectPitfalls, args: [] }),
     ...group(
-      'Rules',
+      vscode.l10n.t('Rules'),
       'law',
       rules.map((rule) => ruleRow(root, rule)),
     ),
-    ...group('Shared by Your Projects', 'globe', shared.slice(-MAX_ROWS).reverse().map(pitfallRow)),
-    ...group('In This Mission', 'target', mission ? missionRows(mission) : []),
+    ...group(vscode.l10n.t('Shared by Your Projects'), 'globe', shared.slice(-MAX_ROWS).reverse().map(pitfallRow)),
+    ...group(vscode.l10n.t('In This Mission'), 'target', mission ? missionRows(mission) : []),
   ];
 }
 
@@ -42,7 +43,7 @@ function group(label: string, icon: string, children: Row[]): Row[] {
 function bounded<Item>(id: string, items: Item[], rowOf: (item: Item) => Row, click: Row['click']): Row[] {
   const more = {
     id: `more ${id}`,
-    label: plural(items.length - MAX_ROWS, 'earlier one'),
+    label: plural(items.length - MAX_ROWS, 'earlier one', vscode.l10n.t),
     look: { icon: 'ellipsis' },
     click,
   };
@@ -53,26 +54,33 @@ function pitfallRow(pitfall: Pitfall): Row {
   const { id, count, promoted } = pitfall;
   const text = pitfallText(pitfall);
   const click = opensDetail({ kind: 'text', id, text: text.replaceAll('\n', '\n\n') });
-  const [remark, look]: [string, Look] = isProposed(pitfall)
-    ? [', proposed as a rule', { icon: 'lightbulb', colour: COLOUR.asks }]
+  const [description, look]: [string, Look] = isProposed(pitfall)
+    ? [vscode.l10n.t('{0}, proposed as a rule', id), { icon: 'lightbulb', colour: COLOUR.asks }]
     : promoted.length > 0
-      ? [', a rule', { icon: 'law', colour: COLOUR.good }]
-      : ['', { icon: 'note' }];
+      ? [vscode.l10n.t('{0}, a rule', id), { icon: 'law', colour: COLOUR.good }]
+      : [id, { icon: 'note' }];
   const promotion: Row = {
     id: `promotion ${id}`,
-    label: 'Make It a Rule…',
-    description: `it was met ${count} times`,
+    label: vscode.l10n.t('Make It a Rule…'),
+    description: vscode.l10n.t('it was met {0} times', count),
     look: { icon: 'arrow-up', colour: COLOUR.link },
     click: { command: COMMAND.promotePitfall, args: [{ id }] },
   };
   const parts = partsOf(pitfall).map(([label, description]): Row => {
     const icon = PART_ICONS[label] ?? 'dash';
-    return { id: `part ${id} ${label}`, label, description, tooltip: description, look: { icon }, click };
+    return {
+      id: `part ${id} ${label}`,
+      label: vscode.l10n.t(label),
+      description,
+      tooltip: description,
+      look: { icon },
+      click,
+    };
   });
   return {
     id: `pitfall ${id}`,
     label: `${isShared(id) ? '' : `${count}× `}${titleOf(pitfall)}`,
-    description: `${id}${remark}`,
+    description,
     tooltip: text,
     look,
     click,
@@ -97,19 +105,19 @@ function ruleRow(root: string, { name, text, paths }: NamedRule): Row {
 /** The dead ends that the agents noted, and what validation caught. Newest first within each. */
 function missionRows(mission: Mission): Row[] {
   const noted = notesOf(mission, 'failed_path').map(({ role, text }, index): Row => {
-    const whole = `A failed path, noted by ${ROLE_NAMES[role]}\n\n${text}`;
+    const whole = `${vscode.l10n.t('A failed path, noted by {0}', vscode.l10n.t(ROLE_NAMES[role]))}\n\n${text}`;
     return {
       id: `noted ${index}`,
       label: text,
-      description: ROLE_NAMES[role],
+      description: vscode.l10n.t(ROLE_NAMES[role]),
       tooltip: whole,
       look: { icon: 'circle-slash', colour: COLOUR.asks },
-      click: opensDetail({ kind: 'text', id: `Failed path ${index + 1}`, text: whole }),
+      click: opensDetail({ kind: 'text', id: vscode.l10n.t('Failed path {0}', index + 1), text: whole }),
     };
   });
   const caught = [...mission.fixes].flatMap(([fix, failures]) =>
     failures.map((failure, index): Row => {
-      const whole = `Caught by validation, and taken up by ${fix}\n\n${describeFailure(failure)}`;
+      const whole = `${vscode.l10n.t('Caught by validation, and taken up by {0}', fix)}\n\n${describeFailure(failure)}`;
       return {
         id: `caught ${fix} ${index}`,
         label: describeFailure(failure),

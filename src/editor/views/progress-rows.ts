@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import { milestonesOf } from '../../domain/milestones';
 import { featuresOf, type Mission, openValidation } from '../../domain/mission';
 import type { Assertion, Feature } from '../../domain/plan';
@@ -26,8 +27,8 @@ export function progressRows(mission: Mission, standing: Standing, drafts: Draft
     {
       id: 'mission',
       label: mission.plan.goal.title,
-      description: mission.place && 'in a worktree',
-      tooltip: `${mission.plan.goal.text.trim()}\n\nMission ${mission.id}${mission.place ? `, in ${mission.place.root}` : ''}`,
+      description: mission.place && vscode.l10n.t('in a worktree'),
+      tooltip: `${mission.plan.goal.text.trim()}\n\n${mission.place ? vscode.l10n.t('Mission {0}, in {1}', mission.id, mission.place.root) : vscode.l10n.t('Mission {0}', mission.id)}`,
       look: { icon: 'target' },
       click: opensPage('STATUS.md'),
       children: watchRows(mission, isWorking, now),
@@ -48,14 +49,22 @@ function milestoneRow(mission: Mission, milestone: string): Row {
   const features = featuresOf(mission).filter((feature) => feature.milestone === milestone);
   const count = (...statuses: string[]): number => features.filter(({ status }) => statuses.includes(status)).length;
   const isSealed = mission.sealed.has(milestone);
-  const progress = `${count('completed')} of ${plural(features.length - count('cancelled'), 'feature')}`;
-  const state = isSealed ? 'passed' : openValidation(mission)?.milestone === milestone ? 'validating' : progress;
+  const progress = vscode.l10n.t(
+    '{0} of {1}',
+    count('completed'),
+    plural(features.length - count('cancelled'), 'feature', vscode.l10n.t),
+  );
+  const state = isSealed
+    ? vscode.l10n.t('passed')
+    : openValidation(mission)?.milestone === milestone
+      ? vscode.l10n.t('validating')
+      : progress;
   return {
     id: `milestone ${milestone}`,
     isFolded: isSealed,
     label: milestone,
     description: state,
-    tooltip: `Milestone ${milestone}: ${state}`,
+    tooltip: vscode.l10n.t('Milestone {0}: {1}', milestone, state),
     look: { icon: 'milestone', colour: isSealed ? COLOUR.good : undefined },
     children: features.map((feature) => featureRow(mission, feature)),
   };
@@ -68,8 +77,8 @@ function featureRow(mission: Mission, { id, description, status }: Feature): Row
   return {
     id: `feature ${id}`,
     label: id,
-    description: parked === undefined ? description : `waits for you: ${parked}`,
-    tooltip: [`${id}: ${status.replace('_', ' ')}`, description, parked].filter(Boolean).join('\n\n'),
+    description: parked === undefined ? description : vscode.l10n.t('waits for you: {0}', parked),
+    tooltip: [`${id}: ${vscode.l10n.t(status.replace('_', ' '))}`, description, parked].filter(Boolean).join('\n\n'),
     look: parked !== undefined ? PARKED : isFix ? { icon: 'tools', colour: COLOUR.asks } : looks[status],
     click: opensDetail({ kind: 'feature', id }),
     context: 'feature',
@@ -83,9 +92,11 @@ function contractRows(mission: Mission): Row[] {
   return [
     {
       id: 'contract',
-      label: 'Contract',
-      description: `${finished} of ${total} passed${isAtGate ? ', at the gate' : ''}`,
-      tooltip: 'The definition of done. Click an assertion for its evidence.',
+      label: vscode.l10n.t('Contract'),
+      description: isAtGate
+        ? vscode.l10n.t('{0} of {1} passed, at the gate', finished, total)
+        : vscode.l10n.t('{0} of {1} passed', finished, total),
+      tooltip: vscode.l10n.t('The definition of done. Click an assertion for its evidence.'),
       look: { icon: 'checklist', colour: mission.proof ? COLOUR.good : undefined },
       children: mission.plan.contract.assertions.map((assertion) => assertionRow(mission, assertion)),
     },
@@ -98,8 +109,10 @@ function assertionRow(mission: Mission, { id, title, check }: Assertion): Row {
   return {
     id: `assertion ${id}`,
     label: title,
-    description: `${id}, ${status}`,
-    tooltip: [`${id}: ${status}`, title, check && `Check: ${check}`].filter(Boolean).join('\n\n'),
+    description: `${id}, ${vscode.l10n.t(status)}`,
+    tooltip: [`${id}: ${vscode.l10n.t(status)}`, title, check && vscode.l10n.t('Check: {0}', check)]
+      .filter(Boolean)
+      .join('\n\n'),
     look: looks[status] ?? SET_ASIDE,
     click: { command: COMMAND.openEvidence, args: [{ id }] },
     context: 'assertion',

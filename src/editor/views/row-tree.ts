@@ -53,7 +53,7 @@ export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposab
       tooltip: tooltip(row.tooltip ?? row.label),
       accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
       iconPath: new vscode.ThemeIcon(look.icon, look.colour ? new vscode.ThemeColor(look.colour) : undefined),
-      command: click && { title: 'Open', command: click.command, arguments: click.args },
+      command: click && { title: vscode.l10n.t('Open'), command: click.command, arguments: click.args },
       contextValue: row.context,
       collapsibleState: foldingOf(row),
     };

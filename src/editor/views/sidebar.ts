@@ -73,7 +73,7 @@ export class Sidebar implements vscode.Disposable {
     this.pitfalls.show(pitfallRows(project, this.follower.view?.mission));
     this.pitfalls.head({
       message: project.problems.length > 0 ? plain(project.problems.join(' '), MAX_REASON) : undefined,
-      description: proposed > 0 ? `${plural(proposed, 'rule')} proposed` : undefined,
+      description: proposed > 0 ? vscode.l10n.t('{0} proposed', plural(proposed, 'rule', vscode.l10n.t)) : undefined,
     });
   }
 }

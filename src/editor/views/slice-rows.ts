@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import { openReview } from '../../domain/calibration';
 import { openFindings } from '../../domain/findings';
 import { type Mission, type Slice, standingSlices } from '../../domain/mission';
@@ -12,30 +13,45 @@ const MAX_SLICE_ROWS = 100;
 /** The latest first. The editor draws them all again for each new one, so the earliest are left to a quick pick. */
 export function sliceRows(mission: Mission): Row[] {
   if (mission.slices.length === 0) return [];
-  const children = mission.slices.slice(-MAX_SLICE_ROWS).map((slice) => sliceRow(mission, slice)).reverse();
+  const children = mission.slices
+    .slice(-MAX_SLICE_ROWS)
+    .map((slice) => sliceRow(mission, slice))
+    .reverse();
   const earlier = mission.slices.length - children.length;
   if (earlier > 0) {
     const click = { command: COMMAND.reviewSlice, args: [] };
-    children.push({ id: 'earlier slices', label: plural(earlier, 'earlier slice'), look: { icon: 'ellipsis' }, click });
+    children.push({
+      id: 'earlier slices',
+      label: plural(earlier, 'earlier slice', vscode.l10n.t),
+      look: { icon: 'ellipsis' },
+      click,
+    });
   }
-  const tooltip = 'Click a slice to read its diff and comment on it.';
-  return [{ id: 'slices', label: 'Slices', tooltip, look: { icon: 'layers' }, children }];
+  const tooltip = vscode.l10n.t('Click a slice to read its diff and comment on it.');
+  return [{ id: 'slices', label: vscode.l10n.t('Slices'), tooltip, look: { icon: 'layers' }, children }];
 }
 
 export function findingRows(mission: Mission): Row[] {
   const children = openFindings(mission).map(({ kind, text, path, line, evidence }, index): Row => {
     const place = [path, line].filter(Boolean).join(':');
-    const whole = [`Acceptance: ${kind}${place && ` in ${place}`}`, text].join('\n\n');
+    const whole = [
+      place
+        ? vscode.l10n.t('Acceptance: {0} in {1}', vscode.l10n.t(kind), place)
+        : vscode.l10n.t('Acceptance: {0}', vscode.l10n.t(kind)),
+      text,
+    ].join('\n\n');
     return {
       id: `finding ${index}`,
       label: text,
       description: place,
       tooltip: whole,
       look: { icon: 'comment', colour: COLOUR.asks },
-      click: opensDetail({ kind: 'text', id: 'Finding', text: whole, evidence }),
+      click: opensDetail({ kind: 'text', id: vscode.l10n.t('Finding'), text: whole, evidence }),
     };
   });
-  return children.length > 0 ? [{ id: 'findings', label: 'Findings', look: { icon: 'search' }, children }] : [];
+  return children.length > 0
+    ? [{ id: 'findings', label: vscode.l10n.t('Findings'), look: { icon: 'search' }, children }]
+    : [];
 }
 
 /** Drafts on a slice that asks for no review would otherwise be forgotten. */
@@ -43,13 +59,16 @@ export function unsentActions(mission: Mission, drafts: (LineComment & { slice: 
   return standingSlices(mission).flatMap((slice) => {
     const count = drafts.filter((draft) => draft.slice === slice.id).length;
     if (count === 0 || isWaiting(mission, slice)) return [];
-    const title = `Send ${plural(count, 'Comment')} on ${slice.id}…`;
+    const title =
+      count === 1
+        ? vscode.l10n.t('Send 1 Comment on {0}…', slice.id)
+        : vscode.l10n.t('Send {0} Comments on {1}…', count, slice.id);
     return [{ title, icon: 'send', command: COMMAND.requestChanges, args: [{ mission: mission.id, slice: slice.id }] }];
   });
 }
 
 export function describeSlice(mission: Mission, slice: Slice): string {
-  const files = plural(slice.handoff?.changes.length ?? slice.touched.size, 'file');
+  const files = plural(slice.handoff?.changes.length ?? slice.touched.size, 'file', vscode.l10n.t);
   return [files, stateOf(mission, slice)[0]].filter(Boolean).join(', ');
 }
 
@@ -72,12 +91,16 @@ function sliceRow(mission: Mission, slice: Slice): Row {
 function stateOf(mission: Mission, slice: Slice): [string, Look] {
   const { handoff, undone } = slice;
   const ruling = mission.reviews.findLast((review) => review.slice === slice.id)?.ruling;
-  if (undone) return [ruling === 'reject' ? 'rejected' : 'undone', { icon: 'discard', colour: COLOUR.faint }];
-  if (!handoff) return ['under way', { icon: 'edit', colour: COLOUR.link }];
-  if (isWaiting(mission, slice)) return ['waits for your review', { icon: 'eye', colour: COLOUR.asks }];
-  if (ruling === 'approve') return ['approved', { icon: 'check', colour: COLOUR.good }];
-  if (ruling === 'revise') return ['changes requested', { icon: 'reply' }];
-  return [handoff.outcome === 'done' ? '' : SLICE_OUTCOMES[handoff.outcome], { icon: 'diff-multiple' }];
+  if (undone)
+    return [
+      ruling === 'reject' ? vscode.l10n.t('rejected') : vscode.l10n.t('undone'),
+      { icon: 'discard', colour: COLOUR.faint },
+    ];
+  if (!handoff) return [vscode.l10n.t('under way'), { icon: 'edit', colour: COLOUR.link }];
+  if (isWaiting(mission, slice)) return [vscode.l10n.t('waits for your review'), { icon: 'eye', colour: COLOUR.asks }];
+  if (ruling === 'approve') return [vscode.l10n.t('approved'), { icon: 'check', colour: COLOUR.good }];
+  if (ruling === 'revise') return [vscode.l10n.t('changes requested'), { icon: 'reply' }];
+  return [handoff.outcome === 'done' ? '' : vscode.l10n.t(SLICE_OUTCOMES[handoff.outcome]), { icon: 'diff-multiple' }];
 }
 
 function isWaiting(mission: Mission, { id }: Slice): boolean {

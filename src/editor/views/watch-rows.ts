@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import { Role, ROLE_NAMES } from '../../domain/conversation';
 import type { OpenCommand } from '../../domain/jobs/state';
 import type { Mission } from '../../domain/mission';
@@ -7,7 +8,13 @@ import { modelOf, reassignedModel } from '../../domain/role-models';
 import { forecastOf } from '../../domain/spending/forecast';
 import { oneLine, plural } from '../../domain/text';
 import { outsideAgent } from '../../domain/outside/agents';
-import { describeActivity, describeDuration, describeForecast, describeSpending } from '../../formats/record/figures';
+import {
+  describeActivity,
+  describeDuration,
+  describeForecast,
+  describeSpending,
+  spendingParts,
+} from '../../formats/record/figures';
 import { contextRows } from './context-rows';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from './row';
 
@@ -25,30 +32,33 @@ export function watchRows(mission: Mission, isWorking: boolean, now: number): Ro
 }
 
 function roleRow(mission: Mission, role: Role, isWorking: boolean, now: number): Row {
-  const doing = isWorking ? describeActivity(mission, role, now) : undefined;
+  const doing = isWorking ? describeActivity(mission, role, now, vscode.l10n.t) : undefined;
   const since = doing && mission.activity[role]?.since;
   const isWaiting = mission.spent.waits.some((wait) => wait.role === role && wait.until > now);
   const { progressAt } = mission.watches[role];
   const lasting = since && !isWaiting && minutesSince(since, now);
   const quiet = doing && progressAt && minutesSince(progressAt, now);
+  const model = (role === 'development' && outsideAgent(mission)?.name) || (modelOf(mission, role) ?? '');
   const facts = [
-    since && `Since ${new Date(since).toLocaleTimeString()}`,
+    since && vscode.l10n.t('Since {0}', new Date(since).toLocaleTimeString()),
     progressAt
-      ? `Last progress at ${new Date(progressAt).toLocaleTimeString()}`
-      : doing && 'No progress on this task yet',
-    `Model: ${(role === 'development' && outsideAgent(mission)?.name) || modelOf(mission, role)}${reassignedModel(mission, role) ? ', reassigned' : ''}`,
+      ? vscode.l10n.t('Last progress at {0}', new Date(progressAt).toLocaleTimeString())
+      : doing && vscode.l10n.t('No progress on this task yet'),
+    reassignedModel(mission, role)
+      ? vscode.l10n.t('Model: {0}, reassigned', model)
+      : vscode.l10n.t('Model: {0}', model),
   ];
   const progress: Row = {
     id: `progress ${role}`,
-    label: `Last progress ${quiet} ago`,
-    tooltip: 'Progress is a new state of the files, a check that turned green, or a new fact.',
+    label: vscode.l10n.t('Last progress {0} ago', quiet ?? ''),
+    tooltip: vscode.l10n.t('Progress is a new state of the files, a check that turned green, or a new fact.'),
     look: { icon: 'history' },
     click: opensPage('STATUS.md'),
   };
   return {
     id: `role ${role}`,
-    label: ROLE_NAMES[role],
-    description: doing ? `${lasting ? `${lasting}: ` : ''}${doing}` : 'idle',
+    label: vscode.l10n.t(ROLE_NAMES[role]),
+    description: doing ? `${lasting ? `${lasting}: ` : ''}${doing}` : vscode.l10n.t('idle'),
     // A hover closes when its row changes, so it has no clock in it.
     tooltip: [doing && mission.activity[role]?.text, facts.filter(Boolean).join('\n')].filter(Boolean).join('\n\n'),
     look: !doing ? { icon: 'dash', colour: COLOUR.faint } : isWaiting ? { icon: 'watch', colour: COLOUR.asks } : BUSY,
@@ -66,49 +76,65 @@ function roleRow(mission: Mission, role: Role, isWorking: boolean, now: number):
 /** Nothing within the first minute, since most steps are over by then. */
 function minutesSince(at: string, now: number): string | undefined {
   const minutes = Math.floor((now - Date.parse(at)) / 60_000);
-  return minutes < 1 ? undefined : minutes === 1 ? '1 min' : describeDuration(minutes * 60);
+  return minutes < 1
+    ? undefined
+    : minutes === 1
+      ? vscode.l10n.t('{0} min', 1)
+      : describeDuration(minutes * 60, vscode.l10n.t);
 }
 
 function jobRow({ id, at, command, job }: OpenCommand, now: number): Row {
-  const what = job === 'children' ? 'It has left processes that still run' : 'It runs in the background';
-  const text = `Job ${id}, since ${new Date(at).toLocaleTimeString()}\n\n$ ${command}\n\n${what}.`;
+  const what =
+    job === 'children'
+      ? vscode.l10n.t('It has left processes that still run.')
+      : vscode.l10n.t('It runs in the background.');
+  const text = [vscode.l10n.t('Job {0}, since {1}', id, new Date(at).toLocaleTimeString()), `$ ${command}`, what].join(
+    '\n\n',
+  );
   return {
     id: `job ${id}`,
     label: command,
-    description: [`job ${id}`, minutesSince(at, now)].filter(Boolean).join(', '),
+    description: [vscode.l10n.t('job {0}', id), minutesSince(at, now)].filter(Boolean).join(', '),
     tooltip: text,
     look: { icon: 'terminal', colour: COLOUR.link },
-    click: opensDetail({ kind: 'text', id: `Job ${id}`, text }),
+    click: opensDetail({ kind: 'text', id: vscode.l10n.t('Job {0}', id), text }),
   };
 }
 
 function rungRow(mission: Mission, recovery: Recovery, isWorking: boolean): Row {
   const { seq, stall, advice } = recovery;
   const isOwners = stall.kind === 'owner';
-  const label = `${isOwners ? 'You called for' : 'Tried'} ${describeRung(recovery)}`;
-  const text = [label, `Why: ${stall.reason}`, advice].filter(Boolean).join('\n\n');
+  const label = isOwners
+    ? vscode.l10n.t('You called for {0}', describeRung(recovery, vscode.l10n.t))
+    : vscode.l10n.t('Tried {0}', describeRung(recovery, vscode.l10n.t));
+  const text = [label, vscode.l10n.t('Why: {0}', stall.reason), advice].filter(Boolean).join('\n\n');
   const look = isOwners ? { icon: 'account' } : { icon: 'pulse', colour: COLOUR.asks };
   return {
     id: `rung ${seq}`,
-    label: recovery.rung === 'blocker' ? 'Gave up' : label,
+    label: recovery.rung === 'blocker' ? vscode.l10n.t('Gave up') : label,
     description: oneLine(advice || stall.reason),
     tooltip: text,
     look: isWorking && mission.recovering === recovery ? BUSY : look,
-    click: opensDetail({ kind: 'text', id: advice ? 'Advice' : 'Recovery', text }),
+    click: opensDetail({ kind: 'text', id: advice ? vscode.l10n.t('Advice') : vscode.l10n.t('Recovery'), text }),
   };
 }
 
 function spendingRow(mission: Mission): Row {
   const { milliseconds, steps } = mission.spent;
   const { maxMinutes, maxSteps } = mission.options;
-  const [time, ...rest] = describeSpending(mission).split(', ');
+  const [time, ...rest] = spendingParts(mission, vscode.l10n.t);
   return {
     id: 'spent',
-    label: `Spent ${time}`,
+    label: vscode.l10n.t('Spent {0}', time),
     description: rest.join(', '),
-    tooltip:
-      `Spent ${describeSpending(mission)}\n\n${describeDuration(Math.max(0, maxMinutes * 60 - milliseconds / 1000))} and ` +
-      `${plural(Math.max(0, maxSteps - steps), 'step')} are left of the budget`,
+    tooltip: [
+      vscode.l10n.t('Spent {0}', describeSpending(mission, vscode.l10n.t)),
+      vscode.l10n.t(
+        '{0} and {1} are left of the budget',
+        describeDuration(Math.max(0, maxMinutes * 60 - milliseconds / 1000), vscode.l10n.t),
+        plural(Math.max(0, maxSteps - steps), 'step', vscode.l10n.t),
+      ),
+    ].join('\n\n'),
     look: { icon: 'dashboard' },
     click: opensPage('STATUS.md'),
   };
@@ -117,8 +143,13 @@ function spendingRow(mission: Mission): Row {
 function forecastRows(mission: Mission): Row[] {
   const forecast = forecastOf(mission);
   if (!forecast) return [];
-  const description = describeForecast(forecast);
-  const tooltip = `Forecast: ${description}\n\nIt is a rule of thumb from the slices so far, and foresees no fixes.`;
+  const description = describeForecast(forecast, vscode.l10n.t);
+  const tooltip = [
+    vscode.l10n.t('Forecast: {0}', description),
+    vscode.l10n.t('It is a rule of thumb from the slices so far, and foresees no fixes.'),
+  ].join('\n\n');
   const look = { icon: 'graph-line' };
-  return [{ id: 'forecast', label: 'Forecast', description, tooltip, look, click: opensPage('STATUS.md') }];
+  return [
+    { id: 'forecast', label: vscode.l10n.t('Forecast'), description, tooltip, look, click: opensPage('STATUS.md') },
+  ];
 }

@@ -1,5 +1,6 @@
 import type { Event } from '../../domain/events';
 import type { Mission } from '../../domain/mission';
+import { english } from '../../domain/text';
 import { describeEvent } from '../record/event-line';
 import type { Changes, Claim, Lists, News, Parts } from './board';
 import { claimsOf, overviewOf } from './overview';
@@ -22,22 +23,26 @@ export class Feed {
   private readonly sent = new Map<string, string>();
 
   /** `mission` is changed in place by whoever reads its journal. */
-  constructor(private readonly mission: Mission) {}
+  constructor(
+    private readonly mission: Mission,
+    private readonly t = english,
+  ) {}
 
   take(events: Event[]): void {
     for (const event of events) {
       const at = Date.parse(event.at);
       this.timeline.take(event, at);
       this.sawtooth.take(event, at);
-      const line = describeEvent(event);
-      if (line) this.news.add({ seq: event.seq, at, who: line.who, text: shownLine(line.text, 200), tone: line.tone });
+      const line = describeEvent(event, this.t);
+      if (line)
+        this.news.add({ seq: event.seq, at, who: this.t(line.who), text: shownLine(line.text, 200), tone: line.tone });
     }
   }
 
   /** Undefined when the page is up to date. */
   changes(surroundings: Surroundings, now: number): Changes | undefined {
     const { mission, timeline, sawtooth } = this;
-    const parts: Parts = { ...overviewOf(mission, surroundings.call.isWorking, now), ...surroundings };
+    const parts: Parts = { ...overviewOf(mission, surroundings.call.isWorking, now, this.t), ...surroundings };
     const changedParts = Object.entries(parts).filter(([name, part]) => {
       const [before, print] = [this.sent.get(name), JSON.stringify(part)];
       this.sent.set(name, print);

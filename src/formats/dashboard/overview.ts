@@ -5,6 +5,7 @@ import { outsideAgent } from '../../domain/outside/agents';
 import { modelOf } from '../../domain/role-models';
 import { forecastOf } from '../../domain/spending/forecast';
 import { assertionStatus, contextReport, tally } from '../../domain/status';
+import { english } from '../../domain/text';
 import { describeFailure } from '../../domain/validation';
 import { describeActivity } from '../record/figures';
 import type { Claim, Parts, Progress, RoleState, Spending } from './board';
@@ -13,11 +14,11 @@ import { shownLine, shownText } from './shown';
 type Overview = Pick<Parts, 'heading' | 'progress' | 'spending' | 'roles'>;
 
 /** What the dashboard shows of the mission's present state. `isWorking`: a runner is at work on it. */
-export function overviewOf(mission: Mission, isWorking: boolean, now: number): Overview {
+export function overviewOf(mission: Mission, isWorking: boolean, now: number, t = english): Overview {
   const { id, plan, startedAt, updatedAt, proof, question, halt } = mission;
   const spending = spendingOf(mission);
   const roleOf = (role: Role): RoleState => {
-    const doing = isWorking ? describeActivity(mission, role, now) : undefined;
+    const doing = isWorking ? describeActivity(mission, role, now, t) : undefined;
     const model = (role === 'development' && outsideAgent(mission)?.name) || modelOf(mission, role);
     return { model: shownLine(model ?? ''), doing: doing && shownLine(doing) };
   };

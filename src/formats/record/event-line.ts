@@ -1,7 +1,7 @@
 import { ROLE_NAMES } from '../../domain/conversation';
 import type { Event, EventOf } from '../../domain/events';
 import type { Failure } from '../../domain/evidence';
-import { plural, someOf } from '../../domain/text';
+import { english, plural, someOf, type Translate } from '../../domain/text';
 import { describeFailure } from '../../domain/validation';
 import { context } from './context-lines';
 import { fence } from './fence-lines';
@@ -23,15 +23,15 @@ import { threads } from './thread-lines';
 export type { EventLine } from './line';
 
 /** Undefined for the routine of single steps, which is left to the journal. */
-export function describeEvent(event: Event): EventLine | undefined {
+export function describeEvent(event: Event, t = english): EventLine | undefined {
   return (
-    steering(event) ??
-    planning(event) ??
-    development(event) ??
+    steering(event, t) ??
+    planning(event, t) ??
+    development(event, t) ??
     fence(event) ??
-    slices(event) ??
-    proof(event) ??
-    validation(event) ??
+    slices(event, t) ??
+    proof(event, t) ??
+    validation(event, t) ??
     context(event) ??
     patrol(event) ??
     mcp(event) ??
@@ -46,138 +46,165 @@ export function describeEvent(event: Event): EventLine | undefined {
   );
 }
 
-function steering(event: Event): EventLine | undefined {
+function steering(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'mission_started':
-      return line(
-        event.origin ? 'Router' : 'Owner',
-        `Started mission ${event.id}${event.machine ? ` on the machine ${event.machine.name}` : ''}${event.place ? ` in the worktree ${event.place.root}` : ''}: ${event.plan.goal.title}`,
-      );
+      return line(event.origin ? 'Router' : 'Owner', describeStart(event, t));
     case 'runner_started': {
       const models = [...new Set(Object.values(event.models))].join(', ');
       return line(
         'Runner',
-        `Working with the model ${models}, ${event.sandbox ? `in ${event.sandbox}` : 'with no sandbox'}`,
+        event.sandbox
+          ? t('Working with the model {0}, in {1}', models, event.sandbox)
+          : t('Working with the model {0}, with no sandbox', models),
       );
     }
     case 'runner_woke':
-      return line('Runner', `Woke after ${describeDuration(event.sleptSeconds)}, which is not charged`);
+      return line('Runner', t('Woke after {0}, which is not charged', describeDuration(event.sleptSeconds, t)));
     case 'options_changed':
       return line(
         'Owner',
-        `Set ${Object.entries(event.options)
-          .map(([name, value]) => `${name} to ${JSON.stringify(value)}`)
-          .join(', ')}`,
+        t(
+          'Set {0}',
+          Object.entries(event.options)
+            .map(([name, value]) => `${name} to ${JSON.stringify(value)}`)
+            .join(', '),
+        ),
       );
     case 'message_sent':
-      return line('Owner', `Said: ${event.text}`);
+      return line('Owner', t('Said: {0}', event.text));
     case 'mission_paused':
       return event.cause === 'owner'
-        ? line('Owner', 'Paused the mission')
-        : line('Runner', `Paused: ${event.reason}`, 'bad');
+        ? line('Owner', t('Paused the mission'))
+        : line('Runner', t('Paused: {0}', event.reason), 'bad');
     case 'mission_blocked':
-      return line('Runner', `Blocked: ${event.reason}`, 'bad');
+      return line('Runner', t('Blocked: {0}', event.reason), 'bad');
     case 'mission_stopped':
-      return line('Owner', 'Stopped the mission');
+      return line('Owner', t('Stopped the mission'));
     case 'mission_resumed':
-      return event.revived ? line('Router', 'Started a runner for the work that is due') : line('Owner', 'Resumed the mission');
+      return event.revived
+        ? line('Router', t('Started a runner for the work that is due'))
+        : line('Owner', t('Resumed the mission'));
     case 'gate_requested':
-      return line('Owner', 'Asked for the gate');
+      return line('Owner', t('Asked for the gate'));
     case 'model_retried':
       return line(
         ROLE_NAMES[event.role],
-        `Trying the model again in ${describeDuration(Math.ceil(event.waitSeconds))}: ${event.reason}`,
+        t('Trying the model again in {0}: {1}', describeDuration(Math.ceil(event.waitSeconds), t), event.reason),
       );
     case 'model_awaited':
-      return line(ROLE_NAMES[event.role], `Waiting for the editor: ${event.reason}`);
+      return line(ROLE_NAMES[event.role], t('Waiting for the editor: {0}', event.reason));
     case 'model_fell_back':
-      return line(ROLE_NAMES[event.role], `${event.to} stands in for ${event.from}: ${event.reason}`, 'bad');
+      return line(ROLE_NAMES[event.role], t('{0} stands in for {1}: {2}', event.to, event.from, event.reason), 'bad');
     case 'forecast_made':
-      return line('Runner', `Forecast: ${describeForecast(event.forecast)}`);
+      return line('Runner', t('Forecast: {0}', describeForecast(event.forecast, t)));
     case 'conversation_closed':
       return line(
         'Runner',
-        `${ROLE_NAMES[event.role]} gets a fresh conversation: ${event.reason}`,
+        t('{0} gets a fresh conversation: {1}', t(ROLE_NAMES[event.role]), event.reason),
         event.cause === 'stuck' ? 'bad' : 'plain',
       );
     case 'window_learnt':
-      return line('Runner', `The model's window is smaller than was set. Keeping to ${plural(event.tokens, 'token')}`);
+      return line(
+        'Runner',
+        t("The model's window is smaller than was set. Keeping to {0}", plural(event.tokens, 'token', t)),
+      );
     default:
       return undefined;
   }
 }
 
-function planning(event: Event): EventLine | undefined {
+function describeStart({ id, machine, place, plan }: EventOf<'mission_started'>, t: Translate): string {
+  const { title } = plan.goal;
+  if (machine && place)
+    return t('Started mission {0} on the machine {1} in the worktree {2}: {3}', id, machine.name, place.root, title);
+  if (machine) return t('Started mission {0} on the machine {1}: {2}', id, machine.name, title);
+  return place
+    ? t('Started mission {0} in the worktree {1}: {2}', id, place.root, title)
+    : t('Started mission {0}: {1}', id, title);
+}
+
+function planning(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'survey_recorded':
-      return line('Master', `Surveyed the repository: ${event.survey.summary}`);
+      return line('Master', t('Surveyed the repository: {0}', event.survey.summary));
     case 'question_asked':
-      return line('Master', `Asks: ${event.text}`, 'asks');
+      return line('Master', t('Asks: {0}', event.text), 'asks');
     case 'question_answered':
-      if (event.unattended) return line('Runner', "Let Master's assumption stand, as --yes allows");
-      return line('Owner', event.answer === undefined ? "Let Master's assumption stand" : `Answered: ${event.answer}`);
+      if (event.unattended) return line('Runner', t("Let Master's assumption stand, as --yes allows"));
+      return line(
+        'Owner',
+        event.answer === undefined ? t("Let Master's assumption stand") : t('Answered: {0}', event.answer),
+      );
     case 'contract_written':
-      return line('Master', `Wrote the contract: ${plural(event.contract.assertions.length, 'assertion')}`);
+      return line('Master', t('Wrote the contract: {0}', plural(event.contract.assertions.length, 'assertion', t)));
     case 'features_written':
-      return line('Master', `Wrote ${plural(event.features.length, 'feature')}`);
+      return line('Master', t('Wrote {0}', plural(event.features.length, 'feature', t)));
     case 'project_proposed':
       return line(
         'Master',
-        `Proposed the project's commands: ${Object.keys(event.project.commands).join(', ') || 'none'}`,
+        t("Proposed the project's commands: {0}", Object.keys(event.project.commands).join(', ') || t('none')),
       );
     case 'plan_proposed':
-      return line('Runner', 'The plan is ready for approval', 'asks');
+      return line('Runner', t('The plan is ready for approval'), 'asks');
     case 'plan_rejected':
-      return line('Owner', `Sent the plan back: ${event.comment}`);
+      return line('Owner', t('Sent the plan back: {0}', event.comment));
     case 'plan_approved':
       return event.unattended
-        ? line('Runner', 'Approved the plan, as --yes allows')
-        : line('Owner', 'Approved the plan');
+        ? line('Runner', t('Approved the plan, as --yes allows'))
+        : line('Owner', t('Approved the plan'));
     default:
       return undefined;
   }
 }
 
-function development(event: Event): EventLine | undefined {
+function development(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'baseline_recorded':
-      return line('Runner', `Recorded the baseline: ${describeBaseline(event)}`);
+      return line('Runner', t('Recorded the baseline: {0}', describeBaseline(event, t)));
     case 'slice_started':
-      return line('Development', `Started ${event.feature} (${event.id})`);
+      return line('Development', t('Started {0} ({1})', event.feature, event.id));
     case 'handoff_refused':
-      return failed('Refused the handoff', event.failures);
+      return failed(t('Refused the handoff'), event.failures, t);
     case 'slice_finished':
-      return sliceLine(event);
+      return sliceLine(event, t);
     default:
       return undefined;
   }
 }
 
-function validation(event: Event): EventLine | undefined {
+function validation(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'validation_started':
-      return line('Runner', event.milestone === null ? 'Running the gate' : `Validating milestone ${event.milestone}`);
+      return line(
+        'Runner',
+        event.milestone === null ? t('Running the gate') : t('Validating milestone {0}', event.milestone),
+      );
     case 'validation_finished': {
-      const what = event.milestone === null ? 'The gate' : `Milestone ${event.milestone}`;
-      return event.failures.length > 0
-        ? failed(`${what} failed`, event.failures)
-        : line('Runner', `${what} passed`, 'good');
+      const { milestone, failures } = event;
+      return failures.length > 0
+        ? failed(milestone === null ? t('The gate failed') : t('Milestone {0} failed', milestone), failures, t)
+        : line('Runner', milestone === null ? t('The gate passed') : t('Milestone {0} passed', milestone), 'good');
     }
     case 'fix_planned':
-      return line('Runner', `Queued ${event.feature.id}: ${event.feature.description}`);
+      return line('Runner', t('Queued {0}: {1}', event.feature.id, event.feature.description));
     default:
       return undefined;
   }
 }
 
-function sliceLine({ outcome, summary, changes, failures }: EventOf<'slice_finished'>): EventLine {
-  if (outcome === 'blocked') return line('Development', `Cannot go on: ${summary}`, 'bad');
-  if (outcome === 'cut') return line('Runner', 'Ended the slice that was under way');
-  if (outcome === 'failing') return failed('Closed the slice with failing checks', failures);
-  return line('Development', `Handed off, with ${plural(changes.length, 'file')} changed: ${summary}`, 'good');
+function sliceLine({ outcome, summary, changes, failures }: EventOf<'slice_finished'>, t: Translate): EventLine {
+  if (outcome === 'blocked') return line('Development', t('Cannot go on: {0}', summary), 'bad');
+  if (outcome === 'cut') return line('Runner', t('Ended the slice that was under way'));
+  if (outcome === 'failing') return failed(t('Closed the slice with failing checks'), failures, t);
+  return line(
+    'Development',
+    t('Handed off, with {0} changed: {1}', plural(changes.length, 'file', t), summary),
+    'good',
+  );
 }
 
-function failed(what: string, failures: Failure[]): EventLine {
+function failed(what: string, failures: Failure[], t: Translate): EventLine {
   const evidence = failures.flatMap((failure) => failure.evidence)[0];
-  return line('Runner', `${what}: ${someOf(failures.map(describeFailure), 3, '; ')}`, 'bad', evidence);
+  return line('Runner', `${what}: ${someOf(failures.map(describeFailure), 3, '; ', t)}`, 'bad', evidence);
 }
