@@ -50,7 +50,7 @@ export class RecordKeeper {
     store: MissionStore,
     private readonly host: PageHost,
   ) {
-    this.timeline = history.filter(describeEvent);
+    this.timeline = history.filter((event) => describeEvent(event));
     this.latest = { seq: history.length, at: mission.updatedAt };
     this.pages = new SharedPages(store, host);
     const journal = { path: store.journal, latest: () => this.latest, record: host.record };

@@ -1,3 +1,4 @@
+import '../support/english-vscode';
 import assert from 'node:assert/strict';
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

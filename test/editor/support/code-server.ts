@@ -27,16 +27,22 @@ export const USER_SETTINGS = {
 
 let started;
 
-/** One code-server with the packaged extension, and one browser, for all tests: they take long to start. */
-export function codeServer() {
-  return (started ??= start());
+/** One code-server with the packaged extension, and one browser, for all tests: they take long to start. The first call sets the language. */
+export function codeServer(locale = undefined) {
+  return (started ??= start(locale));
 }
 
 after(async () => {
   await (await started?.catch(() => undefined))?.close();
 });
 
-async function start() {
+/** VS Code takes up a language only if it has a pack. With this one its own texts stay English. */
+function emptyLanguagePack(home, locale) {
+  const pack = { hash: 'empty', extensions: [], translations: { vscode: join(home, 'pack.json') } };
+  return { 'pack.json': { contents: {} }, 'data/languagepacks.json': { [locale]: pack } };
+}
+
+async function start(locale) {
   const [program, ...script] = findCodeServer();
   const home = scratchFolder({ 'data/User/settings.json': USER_SETTINGS, 'config.yaml': 'auth: none\n' });
   const folders = ['--user-data-dir', join(home, 'data'), '--extensions-dir', join(home, 'extensions')];
@@ -44,6 +50,9 @@ async function start() {
   // In a VS Code terminal, the hook would hand the command to that editor.
   const env = cleanEnvironment({ EXTENSIONS_GALLERY: '{}', XDG_DATA_HOME: home, VSCODE_IPC_HOOK_CLI: undefined });
   await promisify(execFile)(program, [...args, '--install-extension', VSIX], { env });
+
+  if (locale) args.push('--locale', locale);
+  if (locale) writeFiles(home, emptyLanguagePack(home, locale));
 
   const quiet = ['--disable-telemetry', '--disable-update-check', '--disable-workspace-trust'];
   const server = spawn(program, [...args, '--bind-addr', '127.0.0.1:0', ...quiet], { env, detached: true });
