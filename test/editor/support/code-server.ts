@@ -38,7 +38,11 @@ after(async () => {
 
 /** VS Code takes up a language only if it has a pack. With this one its own texts stay English. */
 function emptyLanguagePack(home, locale) {
-  const pack = { hash: 'empty', extensions: [], translations: { vscode: join(home, 'pack.json') } };
+  const pack = {
+    hash: 'empty',
+    extensions: [{ extensionIdentifier: { id: 'longhaul.empty' } }],
+    translations: { vscode: join(home, 'pack.json') },
+  };
   return { 'pack.json': { contents: {} }, 'data/languagepacks.json': { [locale]: pack } };
 }
 
