@@ -20,7 +20,12 @@ const GROUPS: Record<string, Record<string, string[]>> = {
     log: ['--follow', '--all'],
     report: [],
     evidence: ['E12'],
-    list: [],
+  },
+  'Keep several': {
+    list: ['--all'],
+    archive: ['move-checkout'],
+    unarchive: [],
+    delete: [],
   },
   'Steer it': {
     approve: [],
