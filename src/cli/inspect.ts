@@ -78,7 +78,7 @@ export async function status(id: string | undefined, { json }: Flags): Promise<n
             'Not in the snapshots',
             mission.skipped.map(({ path, why }) => `${path}: ${why}`),
           ),
-          ...rows('At the fence', [...new Set(mission.violations.map(describeViolation))]),
+          ...rows('At the fence', [...new Set(mission.violations.map((each) => describeViolation(each)))]),
         ];
   const advice = report.interrupted ? 'No runner is alive. `longhaul resume` carries on.' : nextMove(mission);
   print(

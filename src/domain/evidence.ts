@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Role } from './conversation';
-import { plural } from './text';
+import { english, plural } from './text';
 
 export const Actor = z.enum([...Role.options, 'runner']);
 export type Actor = z.infer<typeof Actor>;
@@ -47,26 +47,19 @@ export function succeeded(evidence: Evidence): boolean {
   return evidence.exitCode === 0 && !evidence.faults && !evidence.timedOut && !evidence.tainted && !evidence.stopped;
 }
 
-export function describeEnding({
-  kind,
-  exitCode,
-  timedOut,
-  tainted,
-  stopped,
-  seconds,
-  status,
-  interactions,
-  faults,
-}: Evidence): string {
-  if (kind === 'http') return status === undefined ? 'got no answer' : `was answered with ${status}`;
+export function describeEnding(
+  { kind, exitCode, timedOut, tainted, stopped, seconds, status, interactions, faults }: Evidence,
+  t = english,
+): string {
+  if (kind === 'http') return status === undefined ? t('got no answer') : t('was answered with {0}', status);
   if (kind === 'browser')
     return interactions === undefined
-      ? 'could not be opened'
-      : `was tried, with ${plural(interactions, 'interaction')}`;
-  if (timedOut) return `was ended at its deadline, after ${Math.round(seconds)} s`;
-  if (stopped) return `was stopped after ${Math.round(seconds)} s`;
-  if (exitCode === 0 && faults) return 'exited with 0, but its tests did not pass';
-  return `exited with ${exitCode}${tainted ? ' but changed files that it must not' : ''}`;
+      ? t('could not be opened')
+      : t('was tried, with {0}', plural(interactions, 'interaction', t));
+  if (timedOut) return t('was ended at its deadline, after {0} s', Math.round(seconds));
+  if (stopped) return t('was stopped after {0} s', Math.round(seconds));
+  if (exitCode === 0 && faults) return t('exited with 0, but its tests did not pass');
+  return tainted ? t('exited with {0} but changed files that it must not', exitCode) : t('exited with {0}', exitCode);
 }
 
 /** A command that the runner runs to prove something: an assertion's check, or one of the project's commands. */

@@ -106,7 +106,7 @@ function sliceBlocks({ id, handoff, touched, refusals, commands }: Slice): Block
     ),
     listed(
       vscode.l10n.t('Last commands'),
-      commands.slice(-10).map((each) => `${each.command} ${describeEnding(each)} (${each.id})`),
+      commands.slice(-10).map((each) => `${each.command} ${describeEnding(each, vscode.l10n.t)} (${each.id})`),
     ),
   ];
 }
@@ -125,7 +125,7 @@ async function evidenceBlock(view: MissionView, id: string): Promise<Block> {
       vscode.l10n.t(
         'Evidence {0}: {1}, {2}',
         id,
-        describeEnding(evidence),
+        describeEnding(evidence, vscode.l10n.t),
         describeDuration(evidence.seconds, vscode.l10n.t),
       ),
     ),

@@ -1,4 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
+import * as vscode from 'vscode';
 import type { MissionView } from '../../client/mission-view';
 import { describeEnding, type Evidence } from '../../domain/evidence';
 import type { Exhibit } from '../../formats/dashboard/board';
@@ -21,7 +22,7 @@ async function exhibitOf(view: MissionView, evidence: Evidence): Promise<Exhibit
   return {
     id,
     command: shownText(command, 1000),
-    ending: describeEnding(evidence),
+    ending: describeEnding(evidence, vscode.l10n.t),
     output: output && shownText(output.trimEnd(), MAX_OUTPUT),
     screenshot: await dataUrlOf(view.evidenceFile(id, 'png')).catch(() => undefined),
   };

@@ -28,19 +28,19 @@ export function describeEvent(event: Event, t = english): EventLine | undefined 
     steering(event, t) ??
     planning(event, t) ??
     development(event, t) ??
-    fence(event) ??
+    fence(event, t) ??
     slices(event, t) ??
     proof(event, t) ??
     validation(event, t) ??
-    context(event) ??
-    patrol(event) ??
+    context(event, t) ??
+    patrol(event, t) ??
     mcp(event) ??
     jobs(event) ??
     machines(event) ??
-    notes(event) ??
+    notes(event, t) ??
     hooks(event) ??
     threads(event) ??
-    pitfalls(event) ??
+    pitfalls(event, t) ??
     outside(event) ??
     helpers(event)
   );

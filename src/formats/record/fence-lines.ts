@@ -1,51 +1,57 @@
 import { ROLE_NAMES } from '../../domain/conversation';
 import type { Event, EventOf } from '../../domain/events';
 import type { Actor, Violation } from '../../domain/evidence';
-import { oneLine, someOf } from '../../domain/text';
+import { english, oneLine, someOf, type Translate } from '../../domain/text';
 import { type EventLine, line } from './line';
 
-export function fence(event: Event): EventLine | undefined {
+export function fence(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'scope_changed': {
-      const said = (word: string, globs: string[]): string[] =>
-        globs.length > 0 ? [`${word} ${globs.join(', ')}`] : [];
-      return line(
-        'Owner',
-        [...said('Allowed', event.change.allow), ...said('Forbade', event.change.forbid)].join('. '),
-      );
+      const { allow, forbid } = event.change;
+      const said = [
+        allow.length > 0 && t('Allowed {0}', allow.join(', ')),
+        forbid.length > 0 && t('Forbade {0}', forbid.join(', ')),
+      ];
+      return line('Owner', said.filter(Boolean).join('. '));
     }
     case 'violation_recorded': {
       const { violation } = event;
       return line(
         'Runner',
-        describeViolation(violation),
+        describeViolation(violation, t),
         violation.outcome === 'reverted' ? 'plain' : 'bad',
         violation.evidence,
       );
     }
     case 'changes_set_aside':
-      return setAsideLine(event);
+      return setAsideLine(event, t);
     case 'change_accepted':
-      return line('Owner', `Put back ${event.evidence}: ${someOf(event.paths, 3)}`);
+      return line('Owner', t('Put back {0}: {1}', event.evidence, someOf(event.paths, 3, ', ', t)));
     case 'exception_requested':
-      return line('Development', `Asks to change ${someOf(event.paths, 5)}: ${event.text}`, 'asks');
+      return line('Development', t('Asks to change {0}: {1}', someOf(event.paths, 5, ', ', t), event.text), 'asks');
     case 'exception_refused':
-      return line('Owner', `Made no exception: ${event.text}`);
+      return line('Owner', t('Made no exception: {0}', event.text));
     case 'strays_found':
-      return line('Runner', `Changes outside the scope hold the gate: ${someOf(event.paths, 5)}`, 'asks');
+      return line('Runner', t('Changes outside the scope hold the gate: {0}', someOf(event.paths, 5, ', ', t)), 'asks');
     case 'command_asked':
-      return line(ROLE_NAMES[event.by], `Asks to run: ${event.command}`, 'asks');
+      return line(ROLE_NAMES[event.by], t('Asks to run: {0}', event.command), 'asks');
     case 'command_answered':
-      if (event.unattended) return line('Runner', 'Allowed the command, as --yes does');
-      if (event.refusal !== undefined) return line('Owner', `Refused the command: ${event.refusal}`);
-      return line('Owner', event.always ? 'Allowed such commands from now on' : 'Allowed the command');
+      if (event.unattended) return line('Runner', t('Allowed the command, as --yes does'));
+      if (event.refusal !== undefined) return line('Owner', t('Refused the command: {0}', event.refusal));
+      return line('Owner', event.always ? t('Allowed such commands from now on') : t('Allowed the command'));
     case 'command_refused':
-      return line('Runner', `Refused to let ${ROLE_NAMES[event.by]} run: ${oneLine(event.command, 200)}`, 'bad');
+      return line(
+        'Runner',
+        t('Refused to let {0} run: {1}', t(ROLE_NAMES[event.by]), oneLine(event.command, 200)),
+        'bad',
+      );
     case 'files_skipped': {
       const named = event.files.map(({ path, why }) => `${path} (${why})`);
       return line(
         'Runner',
-        named.length > 0 ? `The snapshots leave out ${someOf(named, 3)}` : 'The snapshots hold every file again',
+        named.length > 0
+          ? t('The snapshots leave out {0}', someOf(named, 3, ', ', t))
+          : t('The snapshots hold every file again'),
       );
     }
     default:
@@ -53,23 +59,29 @@ export function fence(event: Event): EventLine | undefined {
   }
 }
 
-export function describeViolation({ path, standing, by, outcome, patch }: Violation): string {
-  const what = `${path}, which is ${standing === 'outside' ? 'outside the scope' : 'forbidden'}`;
+export function describeViolation({ path, standing, by, outcome, patch }: Violation, t = english): string {
+  const what = standing === 'outside' ? t('{0}, which is outside the scope', path) : t('{0}, which is forbidden', path);
+  const who = actorName(by, t);
   const words = {
-    refused: `Refused to let ${actorName(by)} change ${what}`,
-    undone: `A command of ${actorName(by)} changed ${what}; the change is undone`,
-    kept: `While ${actorName(by)} worked, ${what}, was changed; it must be allowed or reverted`,
-    reverted: `${what}, is as it was again`,
+    refused: t('Refused to let {0} change {1}', who, what),
+    undone: t('A command of {0} changed {1}; the change is undone', who, what),
+    kept: t('While {0} worked, {1}, was changed; it must be allowed or reverted', who, what),
+    reverted: t('{0}, is as it was again', what),
   }[outcome];
-  return patch ? `${words} (patch ${patch})` : words;
+  return patch ? t('{0} (patch {1})', words, patch) : words;
 }
 
-function setAsideLine({ by, paths, evidence }: EventOf<'changes_set_aside'>): EventLine {
-  const kept = `${someOf(paths, 3)}, and kept it as the patch ${evidence}`;
-  if (by === 'owner') return line('Owner', `Reverted the change to ${kept}`);
-  return line('Runner', `Undid what ${actorName(by)} did to ${kept}`, 'bad');
+function setAsideLine({ by, paths, evidence }: EventOf<'changes_set_aside'>, t: Translate): EventLine {
+  const files = someOf(paths, 3, ', ', t);
+  if (by === 'owner')
+    return line('Owner', t('Reverted the change to {0}, and kept it as the patch {1}', files, evidence));
+  return line(
+    'Runner',
+    t('Undid what {0} did to {1}, and kept it as the patch {2}', actorName(by, t), files, evidence),
+    'bad',
+  );
 }
 
-function actorName(by: Actor): string {
-  return by === 'runner' ? 'the runner' : ROLE_NAMES[by];
+function actorName(by: Actor, t: Translate): string {
+  return by === 'runner' ? t('the runner') : t(ROLE_NAMES[by]);
 }

@@ -5,6 +5,7 @@ import ts from 'typescript';
 import { QUESTIONS } from '../../../src/domain/context/events';
 import { ROLE_NAMES } from '../../../src/domain/conversation';
 import { Finding } from '../../../src/domain/evidence';
+import { NOTE_NAMES } from '../../../src/domain/notes/state';
 import { PARTS } from '../../../src/domain/pitfalls/pitfall';
 import { FeatureStatus } from '../../../src/domain/plan';
 import { describeQuestion } from '../../../src/domain/question';
@@ -30,6 +31,8 @@ const VOCABULARY = [
   ...FileChange.shape.kind.options,
   ...Finding.shape.kind.options,
   ...QUESTIONS,
+  ...Object.values(NOTE_NAMES),
+  ...['stalled', 'adrift'],
   ...['right', 'uncertain', 'wrong'],
   ...PARTS.map(([, label]) => label),
   ...['rule', 'guidance', 'hook', 'validator', 'command', 'check', 'guard'],
@@ -41,7 +44,8 @@ function sourceTexts() {
   const visit = (node) => {
     if (ts.isCallExpression(node)) {
       const [name, [first, ...rest]] = [node.expression.getText(), node.arguments];
-      if (/^(vscode\.l10n\.|this\.)?t$/.test(name) && ts.isStringLiteralLike(first)) texts.push([first.text, rest.length]);
+      if (/^(vscode\.l10n\.|this\.)?t$/.test(name) && ts.isStringLiteralLike(first))
+        texts.push([first.text, rest.length]);
       if (name === 'plural' && rest.length === 2) texts.push([`{0} ${rest[0].text}`, 1], [`{0} ${rest[0].text}s`, 1]);
     }
     ts.forEachChild(node, visit);
