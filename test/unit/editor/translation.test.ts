@@ -43,7 +43,7 @@ function sourceTexts() {
   const texts = [];
   const visit = (node) => {
     if (ts.isCallExpression(node)) {
-      const [name, [first, ...rest]] = [node.expression.getText(), node.arguments];
+      const [name, [first, ...rest]] = [node.expression.getText().replace(/\s/g, ''), node.arguments];
       if (/^(vscode\.l10n\.|this\.)?t$/.test(name) && ts.isStringLiteralLike(first))
         texts.push([first.text, rest.length]);
       if (name === 'plural' && rest.length === 2) texts.push([`{0} ${rest[0].text}`, 1], [`{0} ${rest[0].text}s`, 1]);
