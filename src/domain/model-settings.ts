@@ -138,16 +138,19 @@ function namedService(value: Variables, suffix: string): Service | undefined {
 }
 
 function openAiService(value: Variables): Service | undefined {
+  // Other tools read this older name, so the key is likely a gateway's and not OpenAI's.
+  if (value('OPENAI_API_KEY') && value('OPENAI_API_BASE') && !value('OPENAI_BASE_URL'))
+    throw new Refusal('OPENAI_API_BASE is not read as the endpoint. Set OPENAI_BASE_URL to the one that you mean.');
   const baseUrl = addressIn(value, 'OPENAI_BASE_URL') ?? (value('OPENAI_API_KEY') && OPENAI_URL);
   return baseUrl ? { baseUrl } : undefined;
 }
 
-/** NAME_API_KEY was set for NAME_BASE_URL if that is set too, and otherwise for the provider's own addresses. */
+/** NAME_API_KEY was set for NAME_BASE_URL or the older NAME_API_BASE if one is set too, and otherwise for the provider's own addresses. */
 function keyFor(baseUrl: string, value: Variables): string | undefined {
   for (const provider of Object.values(PROVIDERS)) {
     const { keyVariable } = provider;
     if (!keyVariable || !value(keyVariable)) continue;
-    const own = value(keyVariable.replace('API_KEY', 'BASE_URL'));
+    const own = value(keyVariable.replace('API_KEY', 'BASE_URL')) ?? value(keyVariable.replace('API_KEY', 'API_BASE'));
     if (own ? isSameAddress(own, baseUrl) : providerAt(baseUrl) === provider) return value(keyVariable);
   }
   return undefined;

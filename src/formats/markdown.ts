@@ -23,7 +23,7 @@ export interface Label {
 }
 
 const LIST_MARK =
-  /^(?:[-*+]\s+|[•·●◦]\s*|\d{1,3}[.)]\s+|(?:\d{1,3}|[一二三四五六七八九十]{1,2})[、．）]\s*|[(（]\d{1,3}[)）]\s*|\d{1,3}\.(?=[^\d\s]))/;
+  /^(?:[-*+]\s+|[•·●◦①-⑳]\s*|\d{1,3}[.)]\s+|(?:\d{1,3}|[一二三四五六七八九十]{1,2})[、．）]\s*|[(（]\d{1,3}[)）]\s*|\d{1,3}\.(?=[^\d\s]))/;
 const RULE = /^(?:[-*_=]\s?){3,200}$/;
 
 export function linesOf(text: string, report: Report): Line[] {
@@ -80,7 +80,7 @@ export function lineOf(written: string, number: number): Line {
       depth: hashes.length,
     };
   const mark = LIST_MARK.exec(text)?.[0];
-  return mark ? line('item', text.slice(mark.length).replace(/^\[[ xX]\]\s+/, '')) : line('text');
+  return mark ? line('item', text.slice(mark.length).replace(/^\[[ xX~✓✔-]\]\s+/, '')) : line('text');
 }
 
 /** `Name: value`, `**Name:** value`, `*Name*：value`, `**Name** value` or `【Name】value`. A remark in the name is left out. */

@@ -13,11 +13,13 @@ export interface Named {
 
 const START =
   /^(?:[\p{So}\uFE0F]+\s*)?(?:(?:assertion|断言)\s+)?([*_`[(【]{0,4})(val(?:[-/](?:[a-z]+|\p{sc=Han}+))+-\d+(?![-_.]?[a-z\d])|[a-z\d]+(?:[-_.][a-z\d]+)*)(?![a-z\d])([*_`\])】]{0,4})/iu;
-/** What may stand in front of a sure id: a section's number, a word for "assertion", or both. */
+/** What may stand in front of a sure id: a section's number, a word for "assertion", or a tag such as `[P0]`. */
 const LEAD =
-  /^(?:(?:assertion|test|id|断言)(?: #?\d{1,3})?|\d{1,3}(?:\.\d{1,3})*)[\s:：.)—–-]{1,4}(?=[*`[]{0,3}(?:VAL|VC)-)/i;
+  /^(?:(?:assertion|test|id|断言)(?: #?\d{1,3})?|\d{1,3}(?:\.\d{1,3})*|\[(?!VAL|VC)[^\]-]{1,12}\])[\s:：.)—–-]{1,4}(?=[*`[]{0,3}(?:VAL|VC)-)/i;
 const MARKUP = /<\/?(?:a|b|strong|code|details|summary)(?: [^<>]{0,100})?>/g;
 const SEPARATOR = /^(?:\s*[:：|·]|\s*[—–]+|\s+--?(?=\s)|[.)](?=\s|$))/;
+/** The second half of "VAL-A-1 to VAL-A-5". */
+const RANGE_END = /^\s?(?:to|through|[-–—~～至到])\s?[A-Z]+-[\w-]{0,40}\d\s?(?:$|[:：(（])/;
 const STANDARD =
   /^(utf|sha|md|iso|rfc|aes|rsa|cve|https?|tls|oauth|ipv|base|es|x|gpt|wcag|step|phase|milestone|part|area|group|tier)[-_]?\d/i;
 
@@ -26,6 +28,8 @@ export function namedIn(text: string): Named | undefined {
   const plain = text.startsWith('<') ? `**${text.replace(MARKUP, '').trim()}**` : text;
   const inner = unwrapped(plain)
     .replace(LEAD, '')
+    // Word processors export an id as `VAL\-A\-1`.
+    .replace(/^\S{1,100}/, (word) => word.replace(/(?<=[a-z\d])\\(?=[-_.])/gi, ''))
     .replace(/^(\[[^\]]{1,80}\])\([^\s()]{1,200}\)/, '$1');
   const [start = '', opening = '', id = '', closing = ''] =
     START.exec(inner.slice(0, 120).replace(/[\u2010\u2011]/g, '-')) ?? [];
@@ -36,7 +40,7 @@ export function namedIn(text: string): Named | undefined {
   const isMention = separator === '' ? /^[^\s（\p{Script=Han}]/u.test(after) : /^[—–]\d/.test(after);
   const isWords = rank === RANK.weak && !/\d/.test(id) && !/[:：]/.test(separator);
   const isVersion = /^V\d/.test(id) && separator === '' && opening === '';
-  if (rank === RANK.none || isMention || isWords || isVersion) return trailingId(inner);
+  if (rank === RANK.none || isMention || RANGE_END.test(after) || isWords || isVersion) return trailingId(inner);
   const isStillBold = /^(\*\*|__)/.test(opening) && !/\*\*|__/.test(closing);
   const rest = after.slice(separator.length);
   const title = (isStillBold ? rest.replace(opening.slice(0, 2), '') : rest).trim();

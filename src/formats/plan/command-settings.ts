@@ -3,7 +3,7 @@ import { type Data, fieldsOf, itemsOf, textField, textOf } from '../data';
 import { quote, type Report } from '../source-file';
 import { pathsIn } from './scope-paths';
 
-export const CWD = ['cwd', 'workingDir', 'workdir'];
+export const CWD = ['cwd', 'workingDir', 'workingDirectory', 'workdir', 'dir', 'directory', 'root'];
 
 const UNITS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600 };
 /** Timers hold at most 2^31 milliseconds. */

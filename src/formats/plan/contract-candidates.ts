@@ -39,6 +39,7 @@ export function candidatesIn(lines: Line[]): Candidate[] {
   let paragraph: Candidate | undefined;
   let item: Candidate | undefined;
   let table = tableOf('');
+  const frontMatter = frontMatterLength(lines);
   for (const [at, line] of lines.entries()) {
     if (line.kind === 'row' && lines[at + 1]?.kind === 'rule' && lines[at + 1]?.text.includes('|')) {
       table = tableOf(line.text);
@@ -52,7 +53,7 @@ export function candidatesIn(lines: Line[]): Candidate[] {
       continue;
     }
     const candidate = line.kind === 'row' ? rowCandidate(at, line, table) : proseCandidate(at, line);
-    if (!candidate) continue;
+    if (!candidate || (at < frontMatter && candidate.id === undefined)) continue;
     if (candidate.form === 'heading') {
       while (heading && heading.line.depth >= line.depth) heading = heading.parent;
       candidate.parent = heading;
@@ -70,6 +71,12 @@ export function candidatesIn(lines: Line[]): Candidate[] {
     candidates.push(candidate);
   }
   return candidates;
+}
+
+/** Its lists and comments look like bullets and headings. */
+function frontMatterLength(lines: Line[]): number {
+  if (lines[0]?.raw !== '---' || !/^[a-z][\w-]*:/.test(lines[1]?.raw ?? '')) return 0;
+  return lines.findIndex(({ raw }, at) => at > 0 && raw === '---');
 }
 
 export function proseCandidate(at: number, line: Line): Candidate | undefined {
@@ -103,7 +110,11 @@ function isListed({ id, title }: Named, { kind, text }: Line): boolean {
 function tableOf(header: string): Table {
   const labels = cellsOf(header).map((cell) => unwrapped(cell).slice(0, 60));
   const columns = labels.map((label) => ({ label, name: fieldNamed(label) }));
-  const hasFields = columns.some(({ name }) => name === 'check' || name === 'evidence' || name === 'tool');
+  const isAbout = (name?: FieldName): boolean => name === 'surface' || name === 'tool' || name === 'evidence';
+  // A table of the tools or surfaces themselves is a legend.
+  const isLegend =
+    isAbout(columns[0]?.name) && columns.length === 2 && columns.every(({ name }) => !name || isAbout(name));
+  const hasFields = !isLegend && columns.some(({ name }) => name === 'check' || name === 'evidence' || name === 'tool');
   const listsAssertions =
     hasFields || labels.some((label) => /^(assertion|behaviou?r|criteri|claim|断言)/i.test(label));
   return {
@@ -126,9 +137,12 @@ function rowCandidate(at: number, line: Line, table: Table): Candidate | undefin
   };
   if (named?.isSetOff) return row(named.id, named.rank, named.title);
   if (idColumn >= 0 && /^\w[\w.-]*$/.test(cell) && !/^total$|\.\./i.test(cell)) return row(cell);
-  if (!table.listsAssertions || !cells.some(Boolean)) return undefined;
-  const sure = cells.map(withoutMarks).find((each) => namedIn(each)?.id === each && rankOf(each) === RANK.full);
-  return sure ? row(sure, RANK.full) : row(undefined);
+  const sure = cells
+    .filter((_, index) => table.listsAssertions || /^(ref|key|code|no\.?|#)$/i.test(table.columns[index]?.label ?? ''))
+    .map(withoutMarks)
+    .find((each) => namedIn(each)?.id === each && rankOf(each) === RANK.full);
+  if (sure) return row(sure, RANK.full);
+  return table.listsAssertions && cells.some(Boolean) ? row(undefined) : undefined;
 }
 
 function withoutMarks(cell = ''): string {

@@ -31,6 +31,6 @@ export function unescapeInline(text: string): string {
 function isStructure(raw: string): boolean {
   const line = lineOf(raw.replace(/^\\+/, ''), 0);
   if (line.kind !== 'text' && line.kind !== 'item') return line.kind !== 'blank';
-  const candidate = proseCandidate(0, line);
+  const candidate = proseCandidate(0, { ...line, text: line.text.replaceAll('~~', '') });
   return fieldIn(line) !== undefined || candidate?.id !== undefined || candidate?.form === 'paragraph';
 }

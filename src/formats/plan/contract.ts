@@ -68,6 +68,7 @@ function writeCheck(command: string): string {
 function bodyOf(head: Head, below: Line[], next: Head | undefined): Line[] {
   if (head.form === 'row') return [];
   const end = below.findIndex((line, index) => {
+    if (isStruckPeer(line, head)) return true;
     if (line.kind === 'heading') {
       if (fieldIn(line)) return head.form === 'heading' && line.depth < head.line.depth;
       return head.form !== 'heading' || line.depth <= head.line.depth || line === next?.parent?.line;
@@ -81,6 +82,13 @@ function bodyOf(head: Head, below: Line[], next: Head | undefined): Line[] {
     return line.kind === 'item' || (line.kind === 'text' && below[index - 1]?.kind === 'blank');
   });
   return end < 0 ? below : below.slice(0, end);
+}
+
+/** An assertion that is struck out starts nothing, but its check must not pass to the one above. */
+function isStruckPeer({ kind, text }: Line, head: Head): boolean {
+  if (kind === 'code' || !/^(\*\*)?~~/.test(text)) return false;
+  const struck = namedIn(text.replaceAll('~~', ''));
+  return struck !== undefined && struck.isSetOff && familyOf(struck.id) === familyOf(head.id);
 }
 
 /** Checks outside every assertion, and those that only a summary table has. */

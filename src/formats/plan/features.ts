@@ -21,10 +21,13 @@ const NAMES = {
 } satisfies Record<keyof Feature, string[]>;
 
 const STATUSES: [FeatureStatus, RegExp][] = [
-  ['pending', /^(|pending|todo|planned|open|new|ready|queued|notstarted|blocked|failed)$/],
-  ['in_progress', /^(inprogress|active|started|running|doing|wip|partial|paused|inreview)$/],
-  ['completed', /^(completed?|done|finished|passed|implemented)$/],
-  ['cancelled', /^(cancell?ed|skipped|dropped|superseded|obsolete|wontdo)$/],
+  [
+    'pending',
+    /^(|pending|todo|planned|open|new|ready|queued|backlog|notstarted|blocked|failed|failing|待办|待处理|未开始|未完成)$/,
+  ],
+  ['in_progress', /^(inprogress|active|started|running|doing|wip|partial|paused|inreview|进行中)$/],
+  ['completed', /^(completed?|done|finished|pass(ed|es|ing)|implemented|verified|validated|已?完成)$/],
+  ['cancelled', /^(cancell?ed|skipped|dropped|superseded|obsolete|wontdo|已?取消)$/],
 ];
 
 /** A feature as written, with what its place in the file says about it. */
@@ -36,14 +39,11 @@ interface Written {
 
 /** `lines` holds the line of each feature. */
 export function readFeatures(text: string, report: Report): { features: Feature[]; lines: number[] } | undefined {
+  if (isOverLimit(plainCount(text), report)) return undefined;
   const root = readJson(text, report);
   if (!root) return undefined;
-  const written = root.kind === 'list' ? listed(root) : [...inFeatures(root), ...inMilestones(root, report)];
-  if (written.length > MAX_FEATURES) {
-    const [count, limit] = [written.length, MAX_FEATURES].map((number) => number.toLocaleString('en'));
-    report(undefined, `The file has ${count} features, over the limit of ${limit}. Split the mission.`);
-    return undefined;
-  }
+  const written = root.kind === 'list' ? listed(root) : inObject(root, report);
+  if (isOverLimit(written.length, report)) return undefined;
   if (written.length === 0) {
     report(root.line, 'The file has no features. Write {"features": [{"id": "cart", "description": "..."}]}.');
   }
@@ -68,18 +68,46 @@ export function writeFeatures(features: Feature[]): string {
   return `${JSON.stringify({ features }, ['features', ...Object.keys(NAMES)], 2)}\n`;
 }
 
+function isOverLimit(count: number, report: Report): boolean {
+  if (count <= MAX_FEATURES) return false;
+  const [shown, limit] = [count, MAX_FEATURES].map((number) => number.toLocaleString('en'));
+  report(undefined, `The file has ${shown} features, over the limit of ${limit}. Split the mission.`);
+  return true;
+}
+
+/** The built-in parser counts a huge plain list in a fraction of the time that reading it with its lines takes. */
+function plainCount(text: string): number {
+  try {
+    const root = JSON.parse(text) as { features?: unknown };
+    const list = Array.isArray(root) ? root : root.features;
+    return Array.isArray(list) ? list.filter((item) => item !== null).length : 0;
+  } catch {
+    return 0;
+  }
+}
+
 function inFeatures(holder: Data): Written[] {
   return fieldsOf(holder, ['features']).flatMap(({ value }) => listed(value));
 }
 
-function inMilestones(root: Data, report: Report): Written[] {
-  const milestones = fieldsOf(root, ['milestones']).flatMap(({ value }) => listed(value));
-  return milestones.flatMap(({ data, id }) => {
-    // Beside a list of features, a milestone may name its own by id.
-    const features = inFeatures(data).filter((feature) => feature.data.kind === 'map');
-    const milestone = features.length > 0 ? (textField(data, ['id', 'name', 'title'], report) ?? id) : undefined;
-    return features.map((feature) => ({ ...feature, milestone }));
-  });
+/** A milestone may hold its features, or name by id those of a list beside it. */
+function inObject(root: Data, report: Report): Written[] {
+  const members = fieldsOf(root, ['milestones'])
+    .flatMap(({ value }) => listed(value))
+    .flatMap(({ data, id }) => {
+      const features = inFeatures(data);
+      const milestone = features.length > 0 ? (textField(data, ['id', 'name', 'title'], report) ?? id) : undefined;
+      return features.map((feature) => ({ ...feature, milestone }));
+    });
+  const named = new Map(
+    members.flatMap(({ data, milestone }) => (data.kind === 'text' ? [[data.text, milestone]] : [])),
+  );
+  const milestoneOf = ({ data, id }: Written): string | undefined =>
+    named.size > 0 ? named.get(textField(data, ['id'], () => undefined) ?? id ?? '') : undefined;
+  return [
+    ...inFeatures(root).map((feature) => ({ ...feature, milestone: milestoneOf(feature) })),
+    ...members.filter(({ data }) => data.kind === 'map'),
+  ];
 }
 
 function listed(list: Data): Written[] {
@@ -122,7 +150,7 @@ function proseOf(data: Data): string {
 }
 
 function statusOf(id: string, data: Data, report: Report): FeatureStatus {
-  const flags = fieldsOf(data, ['cancelled', 'canceled', 'completed', 'done']);
+  const flags = fieldsOf(data, ['cancelled', 'canceled', 'completed', 'done', 'passes']);
   const flag = flags.find(({ value }) => textOf(value) === 'true')?.key ?? '';
   // A feature is often cancelled without a change to its status.
   const word = /^cancel/i.test(flag) ? flag : (textField(data, NAMES.status, report) ?? flag);

@@ -12,6 +12,9 @@ export const COMMAND = ['cmd', 'command', 'run'];
 export const START = ['start', ...COMMAND];
 export const HEALTHCHECK = ['healthcheck', 'health'];
 const MAX_SERVICES = 200;
+const NOTHING = /^(none|n\/a|无)$/i;
+/** A health check that is a request. A longer bare path may as well be a program's. */
+const REQUEST = /^(?:GET\s+(\/\S*|https?:\/\/\S+)|(\/(?:api\/\S*|[\w-]*)))$/;
 
 /** A service's `stop` is not read: the runner ends the processes that it started, and no others. */
 export function readProject(text: string, report: Report): Project | undefined {
@@ -55,6 +58,7 @@ function reportStrays(root: Data, report: Report): void {
 function section(root: Data, name: string, report: Report): Entry[] {
   const entries = fieldsOf(root, [name]).flatMap(({ value }) =>
     (value.kind === 'list' ? value.items : [value]).flatMap((item) => {
+      if (NOTHING.test(textOf(item) ?? '')) return [];
       const key = value.kind === 'list' ? textField(item, ['name', 'id'], report) : undefined;
       if (item.kind === 'text')
         report(item.line, `Each of the ${name} must be written as "name: ...", with a space after the colon.`);
@@ -85,7 +89,7 @@ function commandOf(name: string, data: Data, fields: string[], report: Report): 
   }
   const [field] = fieldsOf(data, fields);
   if (field) return commandOf(name, field.value, [], report);
-  if (data.kind === 'text' || data.kind === 'none') return textOf(data)?.trim() || undefined;
+  if (data.kind === 'text' || data.kind === 'none') return textOf(data)?.trim().replace(NOTHING, '') || undefined;
   report(
     data.line,
     `${quote(name)} must be one shell command${fields[0] ? `, or have one under "${fields[0]}"` : ''}. Join several with &&, and use quotes if it starts with [ or {.`,
@@ -104,10 +108,10 @@ function servicesOf(entries: Entry[], report: Report): Service[] {
 }
 
 function serviceOf({ key: name, line, value }: Entry, names: string[], report: Report): Service | undefined {
-  const [health] = fieldsOf(value, HEALTHCHECK);
-  const healthcheck = health && commandOf(health.key, health.value, [...COMMAND, 'test', 'url'], report);
+  const port = portOf(name, value, report);
+  const healthcheck = healthcheckOf(name, value, port, report);
   const starts = value.kind === 'text' ? [value] : fieldsOf(value, START).map((field) => field.value);
-  if (starts.every((each) => textOf(each)?.trim() === '')) {
+  if (starts.every((each) => textOf(each)?.trim().replace(NOTHING, '') === '')) {
     // It runs without us, so it is only waited for. Its port is taken, which a URL to ask would make a fault too.
     if (healthcheck && !/^https?:/i.test(healthcheck)) return { name, start: 'true', healthcheck, dependsOn: [] };
     report(
@@ -117,7 +121,6 @@ function serviceOf({ key: name, line, value }: Entry, names: string[], report: R
     return undefined;
   }
   const start = commandOf(name, value, START, report);
-  const port = portOf(name, value, report);
   const dependsOn = fieldsOf(value, ['dependsOn']).flatMap((field) => {
     const awaited = field.value.kind === 'map' ? field.value.entries.map(({ key }) => key) : namesOf(field, report);
     const unknown = awaited.find((other) => !names.includes(other));
@@ -130,9 +133,29 @@ function serviceOf({ key: name, line, value }: Entry, names: string[], report: R
   return start ? { name, start, ...(healthcheck && { healthcheck }), ...(port && { port }), dependsOn } : undefined;
 }
 
+/** A command or a URL. */
+function healthcheckOf(name: string, service: Data, port: number | undefined, report: Report): string | undefined {
+  const [health] = fieldsOf(service, HEALTHCHECK);
+  if (!health) return undefined;
+  const written = commandOf(health.key, health.value, [...COMMAND, 'test', 'url', 'path'], report);
+  const isPath = written?.startsWith('/') && written === textField(health.value, ['path'], report);
+  const target = isPath
+    ? written
+    : REQUEST.exec(written ?? '')
+        ?.slice(1)
+        .find(Boolean);
+  if (!target?.startsWith('/')) return target ?? written;
+  if (port) return `http://localhost:${port}${target}`;
+  report(
+    health.line,
+    `The health check of ${quote(name)} asks for ${quote(target)}. Give it a "port", or a whole URL.`,
+  );
+  return undefined;
+}
+
 function portOf(name: string, service: Data, report: Report): number | undefined {
   const text = textField(service, ['port'], report)?.trim() ?? '';
-  if (/^(|0|none|n\/a)$/i.test(text)) return undefined;
+  if (/^(|0|false|none|n\/a)$/i.test(text)) return undefined;
   if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
   report(
     fieldsOf(service, ['port'])[0]?.line,

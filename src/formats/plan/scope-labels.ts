@@ -14,7 +14,7 @@ const CHANGE = `(${VERB}((or|/)(${VERB}|delete))?|be(changed|modified|edited|tou
 const SUBJECT = '((files|paths|folders|directories)(that|which)?)?(you)?';
 const NOT = "((do|must|may|should|can|shall)not|(do|must|should|ca)n['’]?t|never|notto|notallowedto|forbiddento)";
 const CHINESE =
-  '(修改|改动|更改|变更|编辑|触碰|改|动)的?(以下|下列)?(范围|範圍|文件|目录|路径|列表|清单|内容|项|[和或与/]){0,3}';
+  '((删除|新增)[和或、/])?(修改|改动|更改|变更|编辑|触碰|改|动)([和或、/](删除|新增))?的?(以下|下列)?(范围|範圍|文件夹?|目录|路径|列表|清单|内容|项|[和或与/]){0,3}(如下|包括|有)?';
 const CHINESE_NOT = '(禁止|严禁|不允[许許]|不可以?|不[得要能准许]|请勿)';
 
 const LABELS: (ScopeLabel & { name: RegExp })[] = [
@@ -43,7 +43,10 @@ const LABELS: (ScopeLabel & { name: RegExp })[] = [
   {
     side: 'forbid',
     isLoose: true,
-    name: /^((files|paths)?outofscope|protected|readonly|excluded?|frozen|handsoff|leavealone|nochangesto|禁止|范围外)$/,
+    name: new RegExp(
+      `^((files|paths)?outofscope|protected|(readonly|excluded?|frozen|restricted|denied|locked|nogo|blocked(?=.))${PLACES}|` +
+        'handsoff|leavealone|nochangesto|禁止|范围外|(只读|受保护的?)(文件|目录|路径))$',
+    ),
   },
 ];
 

@@ -22,6 +22,7 @@ export function scopeLines(lines: Line[]): ScopeLine[] {
   const sections: Section[] = [];
   let open: Section | undefined;
   let previous: Line | undefined;
+  let lastOrder: Section | undefined;
   let header: string[] = [];
   let columns: (Section | undefined)[] = [];
   for (const line of lines.flatMap(clausesOf)) {
@@ -33,8 +34,12 @@ export function scopeLines(lines: Line[]): ScopeLine[] {
     }
     const label = labelIn(line);
     const opened = label && scopeLabel(label.name);
-    const order = orderIn(line);
-    if (order) sections.push(order);
+    const order = orderIn(line, open !== undefined && isInListOf(open, line));
+    if (lastOrder && line.kind !== 'blank' && (line.kind !== 'item' || line.depth <= lastOrder.head.depth))
+      lastOrder = undefined;
+    if (order) sections.push((lastOrder = order));
+    else if (lastOrder && line.kind === 'item' && !opened && isPlainlyPaths(line.text))
+      lastOrder.entries.push({ side: lastOrder.side, number: line.number, text: line.text });
     else if (columns.some(Boolean) && line.kind === 'row') addCells(columns, line);
     else if (opened && !(opened.isLoose && open && isListedIn(open, line))) {
       open = { side: opened.side, isLoose: opened.isLoose, head: line, entries: [] };
@@ -64,13 +69,23 @@ function addCells(columns: (Section | undefined)[], { text, number }: Line): voi
     column?.entries.push({ side: column.side, number, text: cells[at] ?? '' });
 }
 
-/** A bullet that is an order and then only paths, such as "- Do not touch legacy/". */
-function orderIn(line: Line): Section | undefined {
-  const [, order = '', text = ''] = /^([a-z'’ ]{5,30}) ([^ ]{0,200}[`/.*].*)$/i.exec(line.text) ?? [];
+/**
+ * A bullet that is an order and then only paths, such as "- Do not touch legacy/". A Chinese order has the words of a
+ * label, and is one unless it stands in another label's list, whose later entries it would take over.
+ */
+function orderIn(line: Line, isInList: boolean): Section | undefined {
+  const [, order = '', text = ''] =
+    /^([a-z'’ ]{5,30}) ([^ ]{0,200}[`/.*].*)$/i.exec(line.text) ??
+    (isInList ? /^(\p{sc=Han}{3,12})\s?([\w`.*].*)$/u.exec(line.text) : null) ??
+    [];
   const side = line.kind === 'item' && isPlainlyPaths(text) ? sideOf(order) : undefined;
   // "You may edit docs/" does not say that all else must stay.
   if (!side || (side === 'allow' && !/only/i.test(order))) return undefined;
   return { side, isLoose: false, head: line, entries: [{ side, number: line.number, text }] };
+}
+
+function isInListOf({ head }: Section, line: Line): boolean {
+  return head.kind !== 'item' || line.depth > head.depth || isNumbered(head) !== isNumbered(line);
 }
 
 /** Below a sure label, a bare "- frozen" is an entry and not the next label. */
@@ -102,7 +117,7 @@ function labelIn(line: Line): Label | undefined {
   // A heading or a bold line may carry a number or an emoji.
   const text = lineOf(unwrapped(line.text), 0).text.replace(/^[\p{So}\uFE0F\s]+/u, '');
   const [, name = '', value = ''] =
-    /^([\w ]{4,30}?) ?(?: [-–—] |=)(.*)$/.exec(text) ?? /^(\p{sc=Han}{3,12})\s(.*)$/u.exec(text) ?? [];
+    /^([\w ]{4,30}?) ?(?: [-–—] |=)(.*)$/.exec(text) ?? /^(\p{sc=Han}{3,12})(?:\s|(?=[\w`.]))(.*)$/u.exec(text) ?? [];
   if (sideOf(name) && isPlainlyPaths(value)) return { name, value };
   return (
     labelOf(text) ?? (text.length < 60 && !/[.。]$/.test(text) ? { name: withoutRemark(text), value: '' } : undefined)

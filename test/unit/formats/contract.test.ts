@@ -76,6 +76,10 @@ describe('a contract', () => {
       '- [ ] VAL-A-1 sums are right\n- `VAL-A-2` tax is added',
       'VAL-A-1 Sums\nTool: a\n\nVAL-A-2 Tax\nTool: b',
       '| Area | Ref | Claim |\n|-|-|-|\n| x | VAL-A-1 | a |\n| x | VAL-A-2 | b |',
+      '| Area | Ref | Rule |\n|-|-|-|\n| x | VAL-A-1 | a |\n| x | VAL-A-2 | b |',
+      '### [P0] VAL-A-1: a\n- [~] VAL-A-2: b',
+      '### **VAL\\-A\\-1:** a\n### VAL-A-2\\. b',
+      '## VAL-A-1 to VAL-A-2: Cart\n### VAL-A-1: a\n### VAL-A-2 — VAL-A-1 still holds',
       '- VAL-AREA-NNN: the pattern\n### VAL-A-1: a\n- VAL-B-7 came first\n### VAL-A-2: b',
       '### VAL-A-1: a\nTool: x\n### VAL-A-2: b\n### ~~VAL-A-3: c~~\nTool: x\n## Changelog\n- VAL-A-4: removed',
     ].map((text): [string, string, string[]] => [JSON.stringify(text), text, ['VAL-A-1', 'VAL-A-2']]),
@@ -108,6 +112,12 @@ describe('a contract', () => {
       'bullets with checks and no ids',
       '- Cents\n  Check: `true`\n- Tax. Check: `false`\n- Refunds',
       ['VAL-001', 'VAL-002', 'VAL-003'],
+    ],
+    ['front matter', '---\nowners:\n  - shop\n# draft\n---\n- Cents\n- Tax', ['VAL-001', 'VAL-002']],
+    [
+      'a legend of tools',
+      '| Surface | Tool |\n|-|-|\n| api | curl |\n### Cents\nEvidence: a\n### Tax\nEvidence: b',
+      ['VAL-001', 'VAL-002'],
     ],
     [
       'a forgotten id',
@@ -152,6 +162,7 @@ describe('a contract', () => {
     ['Check:\n```js\nassert(1)\n```', /another language/],
     ['Check:\nEvidence: a log', /has no command/],
     ['## Notes\nCheck: `a`', /:3: This check belongs to no assertion/],
+    ['~~**A-2: b**~~\nCheck: `a`', /:3: This check belongs to no assertion/],
     ['## Summary\n| ID | Check |\n|-|-|\n| A-1 | `a` |', /:5: This check belongs to no assertion/],
     ['```\n### A-2: b', /:2: This code block is never closed/],
     ['### A-1: b', /:2: Two assertions have the id "A-1"/],
@@ -176,7 +187,8 @@ describe('a contract', () => {
   });
 
   it("keeps a model's text as text, and its commands exact", () => {
-    const description = 'a\nCheck: `rm -r x`\n### VAL-X-9: b\n- **VAL-X-8** c. Check: `d`\n```\n<!--\n| e |';
+    const description =
+      'a\nCheck: `rm -r x`\n### VAL-X-9: b\n- **VAL-X-8** c. Check: `d`\n```\n<!--\n| e |\n~~VAL-X-7: f~~';
     const assertions = ['echo `date` $HOME \\n', '`pwd`/x', 'cat <<E\n```\n# a\n\nE'].map((check, index) => ({
       id: ['VAL-X-1', 'plain name', '3'][index] ?? '',
       title: 'Sums. Check: `x`',

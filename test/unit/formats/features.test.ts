@@ -37,6 +37,11 @@ describe('features', () => {
 
   it('take the milestone that they are listed in', () => {
     assert.equal(featuresOf('{"milestones": [{"name": "one", "features": [{"id": 1.10}]}]}')[0]?.milestone, 'one');
+    const named = '{"milestones": [{"id": "one", "features": ["b"]}], "features": [{"id": "a"}, {"id": "b"}]}';
+    assert.deepEqual(
+      featuresOf(named).map(({ milestone }) => milestone),
+      ['main', 'one'],
+    );
   });
 
   it('share a milestone in any letter case', () => {
@@ -48,11 +53,11 @@ describe('features', () => {
 
   it('have a status in other words, or a flag that cancels them', () => {
     const features = featuresOf(
-      '[{"id": "a", "status": "✅ Done"}, {"id": "b", "status": "partial"}, {"id": "c", "status": "pending", "cancelled": true}]',
+      '[{"id": "a", "status": "✅ Done"}, {"id": "b", "status": "partial"}, {"id": "c", "status": "pending", "cancelled": true}, {"id": "d", "status": "已取消"}, {"id": "e", "passes": true}]',
     );
     assert.deepEqual(
       features.map(({ status }) => status),
-      ['completed', 'in_progress', 'cancelled'],
+      ['completed', 'in_progress', 'cancelled', 'cancelled', 'completed'],
     );
   });
 

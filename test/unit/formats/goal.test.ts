@@ -39,6 +39,10 @@ describe('a goal', () => {
       'Go.\n## Scope\n- Only edit src/cart/ and tests\n- Do not touch `legacy/`.\n- Never change a.txt by hand',
     columns: 'Go.\n\n| Allowed | Forbidden |\n|-|-|\n| src/cart/ | legacy/ |\n| tests | |',
     'a later column': 'Go.\nAllowed: src/cart/, tests\n## Forbidden\n| Why | Path |\n|-|-|\n| old | legacy/ |',
+    'a Chinese order inside a list': '目标：迁移\n允许修改：\n① src/cart/\n② 不要修改 legacy/\n③ tests',
+    'a Chinese order without a space':
+      '目标：迁移\n允许修改的文件如下：src/cart/、tests\n## 约束\n- 禁止删除或修改legacy/',
+    'a label for paths that are only read': 'Go.\nAllowed: src/cart/, tests\nRead-only paths: legacy/',
     'Chinese on one line': '目标：迁移；允许修改：src/cart/，tests；禁止修改：legacy/。验收标准：测试通过',
   };
   for (const [form, text] of Object.entries(forms)) {
@@ -46,6 +50,14 @@ describe('a goal', () => {
       assert.deepEqual(goalOf(text).scope, { allow: ['src/cart/', 'tests'], forbid: ['legacy/'] });
     });
   }
+
+  it('keeps the paths below an order out of the list around it', () => {
+    for (const order of ['Do not touch', '不要修改'])
+      assert.deepEqual(goalOf(`Go.\nAllowed:\n- a/\n- ${order} b/\n  - c/\n- d/`).scope, {
+        allow: ['a/', 'd/'],
+        forbid: ['b/', 'c/'],
+      });
+  });
 
   it('reads globs and odd names as they are written', () => {
     const paths = ['src/{a,b}/**', '*.sql', '**/*.lock', 'app/(shop)/[id]', 'src\\old', '.env', '文档/', '__tests__'];

@@ -63,6 +63,23 @@ describe('services.yaml', () => {
     ]);
   });
 
+  it("asks a service's port for a health check that is a request, and runs no other word for nothing", () => {
+    const checks = {
+      'GET /up?x=1': 'http://localhost:80/up?x=1',
+      '/health': 'http://localhost:80/health',
+      '{path: /a/b}': 'http://localhost:80/a/b',
+      'GET http://localhost/a': 'http://localhost/a',
+      '/usr/bin/pg_isready': '/usr/bin/pg_isready',
+      None: undefined,
+    };
+    for (const [written, read] of Object.entries(checks))
+      assert.equal(
+        projectOf(`services:\n  a:\n    start: x\n    port: 80\n    health_check: ${written}`).services[0]?.healthcheck,
+        read,
+      );
+    assert.deepEqual(projectOf('commands:\n  lint: N/A\nservices: none'), { commands: {}, services: [] });
+  });
+
   it('is not written over when it cannot be read', () => {
     assert.throws(() => addToServices('commands: [', project), Refusal);
   });
@@ -73,6 +90,8 @@ describe('services.yaml', () => {
     ['commands:\n  test: [npm, test]', /^services:2: "test" must be one shell command/],
     ['commands:\n  test: a\n  test: b', /^services:3: "test" is already set on line 2/],
     ['services:\n  web: {start: a, cwd: web}', /"cwd" of "web" is not applied/],
+    ['services:\n  web: {start: a, root: web}', /"root" of "web" is not applied/],
+    ['services:\n  web:\n    start: a\n    health: GET /up', /^services:4: .*Give it a "port"/],
     ['comands:\n  test: a', /Did you mean "commands"/],
     ['test: a', /must be indented below "commands:"/],
     ['services:\n  db:\n    port: 1', /^services:2: The service "db" has no "start"/],

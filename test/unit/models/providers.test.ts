@@ -58,6 +58,11 @@ describe("the models' settings", () => {
       'messages',
       VERSION,
     ],
+    'a provider without the key of a gateway that is set by the older name': [
+      { LONGHAUL_PROVIDER: 'openai', OPENAI_API_BASE: 'https://gate.invalid/v1', OPENAI_API_KEY: 'k' },
+      'responses',
+      {},
+    ],
     'a chosen wire': [
       { ...LOCAL, LONGHAUL_WIRE: 'messages' },
       'messages',
@@ -101,6 +106,7 @@ describe("the models' settings", () => {
 
   const refused = [
     [{ ANTHROPIC_API_KEY: 'k' }, /No model endpoint/],
+    [{ OPENAI_API_BASE: 'https://gate.invalid/v1', OPENAI_API_KEY: 'k' }, /Set OPENAI_BASE_URL/],
     [{ LONGHAUL_PROVIDER: 'claude' }, /LONGHAUL_PROVIDER must be one of openai, /],
     [{ LONGHAUL_PROVIDER: 'azure' }, /Set LONGHAUL_BASE_URL to yours/],
     [{ LONGHAUL_PROVIDER_DEVELOPMENT: 'vllm' }, /Set LONGHAUL_PROVIDER_MASTER/],

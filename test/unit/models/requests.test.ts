@@ -121,6 +121,22 @@ describe('requests', () => {
     assert.doesNotMatch(JSON.stringify(replayed(service)), /extra_content|reasoning/);
   });
 
+  it("sends back a signature under Vertex's name", async () => {
+    const extra_content = { vertex: { thought_signature: 'sig' } };
+    const { ask, service } = await rig([stream(CALL, delta({ tool_calls: [{ extra_content }] }), finish()), FINE]);
+    await ask([...HELLO, (await ask()).message, RESULT]);
+    assert.deepEqual(replayed(service).tool_calls[0].extra_content, extra_content);
+  });
+
+  it('asks GLM to keep the reasoning that goes back', async () => {
+    const { ask, service } = await rig([FINE], { endpoint: () => ({ provider: 'glm' }) });
+    await ask(history({}, { extra: { reasoning_content: 'hm' } }));
+    assert.deepEqual(
+      [service.requests[0].body.thinking.clear_thinking, replayed(service).reasoning_content],
+      [false, 'hm'],
+    );
+  });
+
   const dialects = [
     ['Unknown name "stream_options": Cannot find field.', (body) => !body.stream_options],
     ['include_usage is not permitted', (body) => !body.stream_options],
@@ -133,6 +149,8 @@ describe('requests', () => {
     ['reasoning_content is missing in assistant tool call message', (body) => body.messages[2].reasoning_content],
     ['Function call is missing a thought_signature', (body) => body.messages[2].tool_calls[0].extra_content],
     ['The block is bound to a different conversation', (body) => !body.messages[2].reasoning_details],
+    ['Corrupted thought signature', (body) => !body.messages[2].reasoning_details],
+    ['`thinking` blocks cannot be modified', (body) => !body.messages[2].reasoning_details],
     ['Conversation roles must alternate', (body) => body.messages.at(-1).content === 'Hello\n\nHello'],
   ];
   for (const [complaint, isAcceptable] of dialects) {

@@ -46,6 +46,12 @@ describe('streamed replies', () => {
     'a whole call sent twice': [ONE, part(0, 'x', 'read', A), part(1, 'x', 'read', A)],
     'a late name and an empty role': [ONE, delta({ role: '' }), part(0, 'x', _, A), part(0, _, 'read', _)],
     'chunks without choices or deltas': [ONE, { choices: [] }, { choices: [{}] }, {}, part(0, 'x', 'read', A)],
+    "Azure's first chunk and OpenRouter's keep-alive": [
+      ONE,
+      { id: '', model: '', choices: [], prompt_filter_results: [{ prompt_index: 0 }] },
+      ': OPENROUTER PROCESSING\n\n',
+      part(0, 'x', 'read', A),
+    ],
     'nulls for what is absent': [
       ONE,
       part(0, 'x', 'read', null),
