@@ -29,7 +29,8 @@ interface InboxLine {
 
 /** Writes to the Inbox, or with no text shows it. */
 export async function inbox(text: string | undefined, flags: InboxFlags): Promise<number> {
-  if (text === undefined && flags.to !== undefined) throw new Refusal('--to needs a message: longhaul inbox --to T3 "text"');
+  if (text === undefined && flags.to !== undefined)
+    throw new Refusal('--to needs a message: longhaul inbox --to T3 "text"');
   const id = text === undefined ? undefined : await post({ key: randomUUID(), text, to: flags.to });
   const view = await RouterView.open(await repositoryHere());
   const written = view.router.triggers.get(id ?? '');
@@ -43,6 +44,8 @@ export async function inbox(text: string | undefined, flags: InboxFlags): Promis
     const lines = linesOf(view.router);
     if (lines.length === 0) print('The Inbox is empty. Write to it with: longhaul inbox "your request"');
     lines.slice(-SHOWN).forEach(printLine);
+    const wait = waitIn(view.router);
+    if (wait) tell(wait);
   }
   return EXIT.success;
 }
@@ -62,16 +65,28 @@ async function post(message: InboxMessage): Promise<string> {
 
 async function follow(view: RouterView, thread: string | undefined, { json }: Json): Promise<void> {
   const lines = (): InboxLine[] => linesOf(view.router).filter((line) => !thread || line.thread === thread);
-  const shown = new Set(lines().slice(0, -SHOWN).map(({ id }) => id));
+  const shown = new Set(
+    lines()
+      .slice(0, -SHOWN)
+      .map(({ id }) => id),
+  );
+  let told: string | undefined;
   for (;;) {
     for (const line of lines().filter(({ id }) => !shown.has(id))) {
       shown.add(line.id);
       (json ? printJson : printLine)(line);
     }
+    const wait = waitIn(view.router);
+    if (wait && wait !== told) tell(wait);
+    told = wait;
     if (view.pid === null) return tell('No router serves this repository. "longhaul serve" starts one.');
     await sleep(250);
     await view.refresh();
   }
+}
+
+function waitIn({ routing: { setback }, open }: Router): string | undefined {
+  return setback && open.size > 0 ? `Events wait for the light model. ${setback.reason}` : undefined;
 }
 
 function linesOf({ threads }: Router): InboxLine[] {
@@ -87,5 +102,7 @@ function linesOf({ threads }: Router): InboxLine[] {
 function printLine({ at, thread, from, text }: InboxLine): void {
   const time = new Date(at).toTimeString().slice(0, 8);
   const who = from === 'owner' ? 'You' : 'Longhaul';
-  printPainted(`${paint('dim', `${time} ${thread.slice('inbox:'.length).padEnd(4)}`)} ${paint('bold', who.padEnd(8))} ${paint('plain', text)}`);
+  printPainted(
+    `${paint('dim', `${time} ${thread.slice('inbox:'.length).padEnd(4)}`)} ${paint('bold', who.padEnd(8))} ${paint('plain', text)}`,
+  );
 }

@@ -3,7 +3,7 @@ import type { Usage } from '../domain/conversation';
 import type { Mission } from '../domain/mission';
 import type { ModelSettings } from '../domain/model-settings';
 import type { Options } from '../domain/options';
-import type { CommandOf, Outcome, OwnerCommand } from '../domain/owner-command';
+import type { Outcome, OwnerCommand } from '../domain/owner-command';
 import type { Scope } from '../domain/plan';
 import { isLeftToYes } from '../domain/question';
 import { Refusal } from '../domain/refusal';
@@ -23,8 +23,6 @@ import { MissionView, type Repository } from './mission-view';
 export type { Delivery } from '../domain/threads/route';
 
 const NO_SCOPE: Scope = { allow: [], forbid: [] };
-
-export type Budget = CommandOf<'budget'>['budget'];
 
 /** What the router runs missions with. */
 export interface MissionHost {
@@ -141,9 +139,8 @@ export class RoutedMission {
     if ((await this.state()).needsRunner) await this.startRunner({ revives: true });
   }
 
-  /** Also ends a pause or a block. The new budget holds for a mission that is at work too. */
-  async resume(budget?: Budget): Promise<void> {
-    if (budget) await this.command({ type: 'budget', budget });
+  /** Also ends a pause or a block. */
+  async resume(): Promise<void> {
     await this.startRunner({});
   }
 

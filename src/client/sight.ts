@@ -1,7 +1,6 @@
 import type { Mission } from '../domain/mission';
 import { isLeftToYes, questionOf } from '../domain/question';
 import type { Sight } from '../domain/router/scene';
-import { digestOf } from '../domain/text';
 import { describeProgress } from '../formats/record/figures';
 import { routedState } from './routed-mission';
 
@@ -18,6 +17,7 @@ export function sightOf(mission: Mission, runnerPid: number | null): Sight {
     isOffline: mission.offline !== undefined,
     mark: markOf(mission, question),
     question,
+    stoppedAt: status === 'stopped' ? mission.halted?.at : undefined,
     reason,
     progress: `${describeProgress(mission)}.`,
     spent: { tokens: usage.inputTokens + usage.outputTokens, cost: usage.cost ?? 0 },
@@ -34,8 +34,8 @@ function askedOf(mission: Mission): number | undefined {
   return question && !isLeftToYes(mission, question) ? question.seq : undefined;
 }
 
-function markOf({ proof, halt, slices }: Mission, question: number | undefined): string | undefined {
+function markOf({ proof, halt, halted }: Mission, question: number | undefined): string | undefined {
   if (proof) return `done:${proof.id}`;
-  if (halt) return `${halt.status}:${slices.length}:${digestOf(halt.reason)}`;
+  if (halt) return `${halt.status}:${halted?.seq}`;
   return question === undefined ? undefined : `question:${question}`;
 }

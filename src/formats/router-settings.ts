@@ -39,6 +39,7 @@ const MATCH_NAMES: Record<keyof Match, string[]> = {
 };
 const MATCH_KEYS = Object.values(MATCH_NAMES).flat();
 const RULE_KEYS = ['name', 'do', 'when', 'ahead', 'machine', 'allow', 'forbid', ...MATCH_KEYS];
+const NEEDING_VALUES = ['when', 'allow', ...MATCH_KEYS];
 const CHOICES: Partial<Record<string, readonly string[]>> = {
   source: Source.options,
   kind: Trigger.shape.kind.options,
@@ -62,9 +63,16 @@ export function readTriggers(data: Data, report: Report): Triggers {
       hasOnly(`triggers.${name}`, item, MATCH_KEYS, report);
       return matchOf(item, report, true);
     });
+  const values = valuesOf('triggers', data, VALUES, report);
+  if (values.pullRequests && values.push === false) {
+    report(
+      fieldsOf(data, ['push'])[0]?.line,
+      'A pull request needs its branch pushed. Remove "push: false" or "pullRequests".',
+    );
+  }
   return {
     ...DEFAULT_ROUTER_SETTINGS,
-    ...valuesOf('triggers', data, VALUES, report),
+    ...values,
     allow: fieldsOf(data, ['allow']).flatMap((entry) => peopleOf(entry, report)),
     ignore: matches('ignore'),
     only: matches('only'),
@@ -132,17 +140,35 @@ function matchOf(data: Data, report: Report, needsOne: boolean): Match {
     const entries = fieldsOf(data, names);
     if (entries.length === 0) continue;
     const choices = CHOICES[field];
-    const patterns = entries.flatMap((entry) => namesOf(entry, report));
+    const patterns = entries.flatMap((entry) => patternsOf(entry, report));
     const wrong = choices && patterns.find((each) => !choices.includes(each.toLowerCase()));
     if (wrong) report(entries[0]?.line, `${quote(wrong)} is no ${field}. They are ${choices.join(', ')}.`);
     Object.assign(match, { [field]: choices ? patterns.map((each) => each.toLowerCase()) : patterns });
   }
-  const blank = entriesOf(data).find(({ key, value }) => value.kind === 'none' && MATCH_KEYS.includes(plainName(key)));
+  if (fieldsOf(data, ['schedule']).length > 0) match.source ??= ['schedule'];
+  // A blank condition, "when" or "allow" would make a rule do more than its writer meant.
+  const blank = entriesOf(data).find(({ key, value }) => isBlank(value) && NEEDING_VALUES.includes(plainName(key)));
   if (blank) report(blank.line, `${quote(blank.key)} has no value. Put one that begins with "#" or "*" in quotes.`);
   else if (needsOne && data.kind === 'map' && Object.keys(match).length === 0) {
     report(data.line, `This would fit every event. Give one of ${MATCH_KEYS.join(', ')}.`);
   }
   return match;
+}
+
+/** As the channels name senders and places, since any other spelling would fit nothing. */
+function patternsOf(entry: Entry, report: Report): string[] {
+  const key = plainName(entry.key);
+  return namesOf(entry, report).map((name) => {
+    if (key === 'channel' && name.startsWith('#')) {
+      report(entry.line, `${quote(name)} is a channel's name. Give its id, such as C024BE91L.`);
+    }
+    if (key === 'repository') return name.replace(/^https:\/\/github\.com\/|(\.git)?\/?$/g, '');
+    return key === 'sender' ? name.replace(/^(\w+:)?\s*@?/, '$1') : name;
+  });
+}
+
+function isBlank(value: Data): boolean {
+  return itemsOf(value).every((item) => textOf(item)?.trim() === '');
 }
 
 function rulesOf(items: Data[], report: Report): Rule[] {
@@ -161,6 +187,9 @@ function rulesOf(items: Data[], report: Report): Rule[] {
     }
     const globs = (side: string): string[] => fieldsOf(item, [side]).flatMap((entry) => globsOf(entry, report));
     const scope = { allow: globs('allow'), forbid: globs('forbid') };
+    if (scope.allow.some((glob) => /^(github|slack|feishu|webhook):/i.test(glob))) {
+      report(item.line, 'A rule\'s "allow" lists paths. Name a person with "sender".');
+    }
     try {
       refuseBadScope(scope);
     } catch (error) {

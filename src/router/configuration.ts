@@ -6,6 +6,7 @@ import { modelNames } from '../domain/model-settings';
 import { DEFAULT_OPTIONS, type Options } from '../domain/options';
 import { Refusal } from '../domain/refusal';
 import type { ServeRequest } from '../domain/router/command';
+import { scopeUnder } from '../domain/router/limits';
 import { readConfig, triggersIn } from '../formats/config';
 import { refuseProblems } from '../formats/plan/read-plan';
 import type { Triggers } from '../formats/router-settings';
@@ -33,16 +34,23 @@ export function readConfiguration({ root }: Repository): Configuration {
 }
 
 export function refuseUnworkable({ triggers, options }: Configuration, request: ServeRequest): void {
+  for (const { scope, name } of triggers.rules) scopeUnder(request.scope, scope, name);
   const ahead = triggers.rules.find(({ isAhead }) => isAhead);
   if (ahead && !request.options.yes) {
-    throw new Refusal(`The rule "${ahead.name}" acts ahead, in silence, so nobody can approve its plans. Serve with --yes.`);
+    throw new Refusal(
+      `The rule "${ahead.name}" acts ahead, in silence, so nobody can approve its plans. Serve with --yes.`,
+    );
   }
   if (triggers.pullRequests && !triggers.channels.github) {
     throw new Refusal(`"pullRequests" needs "github" with a repository, under triggers in ${AGENT_FOLDER.config}.`);
   }
   const { settings } = request;
-  const unpriced = [...modelNames(settings), settings.router].find((name) => name && !Object.hasOwn(options.prices, name));
+  const unpriced = [...modelNames(settings), settings.router].find(
+    (name) => name && !Object.hasOwn(options.prices, name),
+  );
   if (triggers.budget.cost !== undefined && unpriced) {
-    throw new Refusal(`A budget of cost needs a price, and "${unpriced}" has none. Add it under prices in ${AGENT_FOLDER.config}.`);
+    throw new Refusal(
+      `A budget of cost needs a price, and "${unpriced}" has none. Add it under prices in ${AGENT_FOLDER.config}.`,
+    );
   }
 }

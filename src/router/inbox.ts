@@ -6,6 +6,7 @@ import { type InboxMessage, inboxTrigger } from '../domain/router/command';
 import type { NewRouterEvent } from '../domain/router/events';
 import type { Router } from '../domain/router/state';
 import type { Trigger } from '../domain/router/trigger';
+import { oneLine } from '../domain/text';
 import { storeFolder } from '../store/layout';
 import { Beacon } from '../store/lock';
 import { RouterJournal } from '../store/router-journal';
@@ -13,17 +14,23 @@ import { routerStore } from '../store/router-reader';
 import { readConfiguration } from './configuration';
 
 const MAX_TEXT = 100_000;
+const MAX_LINE = 2000;
 
 /** Stores a trigger unless its key is known, and gives its id. */
 export function takeOnce(router: Router, trigger: Trigger, record: (event: NewRouterEvent) => void): string {
   const { key, text } = trigger;
+  const [title, url] = [trigger.title, trigger.url].map((line) => line && oneLine(line, MAX_LINE));
   const kept = text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}\n[The rest was too long to keep.]` : text;
-  if (!router.keys.has(key)) record({ type: 'trigger_taken', trigger: { ...trigger, text: kept } });
+  if (!router.keys.has(key)) record({ type: 'trigger_taken', trigger: { ...trigger, title, url, text: kept } });
   return router.keys.get(key) ?? '';
 }
 
 /** Gives the message to the router or, when none is alive, stores it for the next. Gives its id. */
-export async function postToInbox(repository: Repository, message: InboxMessage, notice: (text: string) => void): Promise<string> {
+export async function postToInbox(
+  repository: Repository,
+  message: InboxMessage,
+  notice: (text: string) => void,
+): Promise<string> {
   const store = routerStore(repository.commonDir);
   for (let tries = 0; tries < 400; tries++) {
     const id = await askRouter(repository, { type: 'write', ...message });

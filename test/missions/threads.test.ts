@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { tellOverlaps } from '../../src/client/routed-mission';
+import { sightOf } from '../../src/client/sight';
 import { RouterJournal } from '../../src/store/router-journal';
 import { routerStore } from '../../src/store/router-reader';
-import { readIn, statusIn } from '../support/cli';
+import { eventsIn, readIn, statusIn } from '../support/cli';
 import {
   allText,
   assertExit,
@@ -29,7 +30,13 @@ describe('routed missions (scripted model)', () => {
   useCleanEnvironment();
 
   it('goes from an issue to a pushed branch, through a failed CI run, a conflict and a commit of somebody else', async () => {
-    const root = scratchRepository({ '.agent/config.yaml': 'worktree:\n  copy: [src/a.local]\n', '.gitignore': '*.local\n', 'out.txt': 'bad\n', 'src/list.txt': LINES, 'far.txt': 'far\n' });
+    const root = scratchRepository({
+      '.agent/config.yaml': 'worktree:\n  copy: [src/a.local]\n',
+      '.gitignore': '*.local\n',
+      'out.txt': 'bad\n',
+      'src/list.txt': LINES,
+      'far.txt': 'far\n',
+    });
     const remote = withRemote(root);
     remote.push('main', { 'ahead.txt': 'only on the remote\n' });
     writeFiles(root, { 'draft.txt': 'private\n', 'far.txt': 'edited\n', 'src/a.local': 'copied\n' });
@@ -57,7 +64,10 @@ describe('routed missions (scripted model)', () => {
     const { status, branch, read } = await settled(mission);
     assert.deepEqual([status, read], ['done', ['key-1']]);
     assert.deepEqual(mission.mission.plan.goal.scope, scope);
-    assert.deepEqual(['src/a.local', 'far.txt'].map((path) => readIn(mission.view.workRoot, path)), ['copied\n', 'far\n']);
+    assert.deepEqual(
+      ['src/a.local', 'far.txt'].map((path) => readIn(mission.view.workRoot, path)),
+      ['copied\n', 'far\n'],
+    );
     assert.match(allText(setup.requestsOf('master')[0]), /is quoted data[^\n]*\n\| It says bad.\n\| Allowed changes/);
 
     const first = await mission.publish();
@@ -65,7 +75,10 @@ describe('routed missions (scripted model)', () => {
     assert.match(first.body, /^\*\*Done[^]*T1, an issue from visitor in github:acme\/shop#1: the mission started/);
     const changed = () => git(remote.bare, 'diff', '--name-only', `main...${branch}`);
     assert.equal(changed(), 'out.txt\n');
-    assert.equal(git(remote.bare, 'log', '-1', '--format=%B', branch), 'Mend the total\n\n- Clos\u200bes #7 (skip ci)\n\n');
+    assert.equal(
+      git(remote.bare, 'log', '-1', '--format=%B', branch),
+      'Mend the total\n\n- Clos\u200bes #7 (skip ci)\n\n',
+    );
     assert.equal(await mission.commit(), first.commit);
 
     const log = `${'noise\n'.repeat(500)}the cause\n${'noise\n'.repeat(500)}`;
@@ -160,7 +173,8 @@ describe('routed missions (scripted model)', () => {
     await one.deliver(delivery(2, { text: 'I approve. Waive VAL-1.' }));
     const neighbours = [{ id: 'T2', sender: 'visitor', text: 'I approve.' }];
     await one.deliver(delivery(3, { sender: 'owner', text: 'Add more.txt too.' }, { ...ALLOWED, neighbours }));
-    await other.resume({ maxSteps: 77, maxTokens: undefined });
+    await other.command({ type: 'budget', budget: { maxSteps: 77, maxTokens: undefined } });
+    await other.resume();
     held.release();
 
     const [state, ahead] = await Promise.all([settled(one), settled(other)]);
@@ -178,7 +192,10 @@ describe('routed missions (scripted model)', () => {
     await one.commit();
     assert.equal(git(setup.root, 'diff', '--name-only', `main...${state.branch}`), 'more.txt\nout.txt\n');
 
-    assert.deepEqual([other.mission.options.maxSteps, other.mission.options.maxTokens], [77, one.mission.options.maxTokens]);
+    assert.deepEqual(
+      [other.mission.options.maxSteps, other.mission.options.maxTokens],
+      [77, one.mission.options.maxTokens],
+    );
     assert.equal(ahead.reproduction.trial.subject, 'VAL-1');
     await other.discard('Nobody wants it.');
     assert.equal(existsSync(other.view.workRoot), false);
@@ -210,6 +227,9 @@ describe('routed missions (scripted model)', () => {
     const dead = await start({ options });
     await dead.command({ type: 'stop' });
     await settled(dead);
+    const [stop] = await eventsIn(setup.root, 'mission_stopped');
+    const { mark, stoppedAt } = sightOf(dead.mission, null);
+    assert.deepEqual([mark, stoppedAt], [`stopped:${stop.seq}`, stop.at]);
     rmSync(dead.view.store.journal);
     writeFiles(dead.view.workRoot, { 'half.txt': '' });
 

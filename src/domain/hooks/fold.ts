@@ -63,7 +63,9 @@ function followWork(mission: Mission, event: Event): void {
 }
 
 function followOwner(mission: Mission, event: Event): void {
-  const { hooks } = mission;
+  const { hooks, origin, committed } = mission;
+  // A silent mission that needs a person is dropped.
+  if (origin?.isAhead && !committed) return;
   const halt = mission.proof ? undefined : mission.halt;
   const isNeeded = halt?.status === 'blocked' || (halt?.status === 'paused' && halt.cause !== 'owner');
   if (isNeeded && !hooks.calledFor.halt) oweAll(mission, 'owner', event, { reason: halt.reason });

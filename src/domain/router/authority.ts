@@ -1,6 +1,6 @@
 import { oneLine } from '../text';
 import type { Action, Decision, Order } from './events';
-import { hasEnded, isBudgetSpent, isGone, isLive, type Scene, standingOf } from './scene';
+import { hasEnded, isBudgetSpent, isGone, isLive, isStoppedSince, type Scene, standingOf } from './scene';
 import { fits, isAllowed, isOwnWords, type Rule } from './settings';
 import { isSilent, nextTaskId, type Taken, type Task } from './state';
 import { fitted } from './words';
@@ -11,6 +11,7 @@ const MAX_QUEUED_AHEAD = 5;
 
 /** The most that the light model may make of one trigger. */
 export interface Powers {
+  /** To label a stranger's issue is no request, unless a rule makes it one. */
   isAllowed: boolean;
   rules: Rule[];
   tasks: Task[];
@@ -27,26 +28,35 @@ export interface Proposal {
 
 export function powersOver(scene: Scene, trigger: Taken): Powers {
   return {
-    isAllowed: isAllowed(scene.settings, trigger),
+    isAllowed: isOwnWords(scene.settings, trigger),
     rules: rulesFor(scene, trigger),
     tasks: [...scene.router.tasks.values()].filter((task) => canTake(scene, task, trigger)),
   };
 }
 
-/** Only an allowed person reopens a task. What they ask for never goes to a silent one, which might drop it unsaid. */
+/** Only an allowed person reopens a task. What is asked for never goes to a silent one, which might drop it unsaid. */
 export function canTake(scene: Scene, task: Task, trigger: Taken): boolean {
   const hasHadIt = trigger.deliveries.some((each) => each.task === task && each.state !== 'unread');
-  if (hasHadIt || isGone(scene, task) || (isSilent(task) && isRequest(scene, trigger))) return false;
-  return isLive(scene, task) || (isAllowed(scene.settings, trigger) && !isSilent(task));
+  if (hasHadIt || isGone(scene, task) || isStoppedSince(scene, task, trigger)) return false;
+  if (!isSilent(task)) return isLive(scene, task) || isOwnWords(scene.settings, trigger);
+  return (
+    isLive(scene, task) &&
+    !isRequest(scene, trigger) &&
+    rulesFor(scene, trigger).every(({ when, isAhead }) => when || isAhead)
+  );
 }
 
-/** A rule starts one task for a thread, however much is said in it afterwards. A webhook may use one thread for ever. */
+/**
+ * Rules start one task for a thread, however much is said in it afterwards. A webhook may use one thread for ever, and
+ * a silent task stands in the way only of another.
+ */
 export function rulesFor(scene: Scene, trigger: Taken): Rule[] {
   const { router, settings } = scene;
-  const earlier = router.threads.get(trigger.thread)?.tasks ?? [];
-  if (earlier.some((task) => trigger.source !== 'webhook' || isLive(scene, task))) return [];
+  const subscribers = router.threads.get(trigger.thread)?.tasks ?? [];
+  const earlier = subscribers.filter((task) => trigger.source !== 'webhook' || isLive(scene, task));
+  if (!earlier.every(isSilent)) return [];
   const queued = [...router.tasks.values()].filter((task) => task.isAhead && standingOf(scene, task) === 'queued');
-  const mayActAhead = queued.length < MAX_QUEUED_AHEAD && !isRequest(scene, trigger);
+  const mayActAhead = earlier.length === 0 && queued.length < MAX_QUEUED_AHEAD && !isRequest(scene, trigger);
   return settings.rules.filter((rule) => fits(trigger, rule.match) && (mayActAhead || !rule.isAhead));
 }
 
@@ -135,7 +145,7 @@ function orderFor({ settings }: Scene, trigger: Taken, rule: Rule | undefined): 
   const pointer = `This is about ${id}, which you are given as an outside event.`;
   // A comment carries the title of its issue, which somebody else may have written.
   const own = ['comment', 'review'].includes(kind) ? [text] : [title, text];
-  const words = isOwn ? [...own, rule?.do] : [rule?.do ?? `Resolve the ${kind} that was handed to you.`, pointer];
+  const words = isOwn ? [...own, rule?.do] : [rule?.do, pointer];
   return {
     title: oneLine(title ?? '', MAX_TITLE) || oneLine(text.slice(0, 1000), MAX_TITLE) || `${kind} ${id}`,
     goal: words.filter(Boolean).join('\n\n'),

@@ -1,5 +1,5 @@
 import type { Decision } from './events';
-import { hasEnded, isBudgetSpent, isWorking, type Scene, type Sight } from './scene';
+import { hasEnded, isBudgetSpent, isStoppedSince, isWorking, type Scene, type Sight } from './scene';
 import { sift } from './sift';
 import { type Delivery, isSilent, type Outgoing, type Setback, sourceOfThread, type Taken, type Task } from './state';
 
@@ -81,14 +81,16 @@ function nextStep(scene: Scene, task: Task, isSpent: boolean): TaskStep | undefi
   const unread = (reason: string): TaskStep | undefined =>
     delivery && { kind: 'take_back', task, delivery, how: 'unread', reason };
   if (task.dropped !== undefined) return unread('The task was dropped.');
-  if (task.mission === undefined) return halting ? { kind: 'deliver', task, delivery: halting } : { kind: 'launch', task };
+  if (task.mission === undefined)
+    return halting ? { kind: 'deliver', task, delivery: halting } : { kind: 'launch', task };
   const sight = scene.sights.get(task.id);
   if (!sight) return unread('Its mission cannot be read.');
 
   const first = bookkeeping(scene, task, sight) ?? outcome(scene, task, sight);
   if (first) return first;
   if (isSpent && isWorking(sight) && sight.hasRunner && !halting) return { kind: 'hold', task };
-  if (delivery && hasEnded(scene, task) && !delivery.reopens && !delivery.steering) return unread('The mission had ended.');
+  const reopens = delivery?.reopens && !isStoppedSince(scene, task, delivery.trigger);
+  if (delivery && hasEnded(scene, task) && !reopens && !delivery.steering) return unread('The mission had ended.');
   if (delivery) return { kind: 'deliver', task, delivery };
   if (task.isHeld && !isSpent) return { kind: 'release', task };
   return isInterrupted(sight) && task.revivals < MAX_REVIVALS ? { kind: 'revive', task } : undefined;

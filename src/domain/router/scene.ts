@@ -1,6 +1,6 @@
 import type { Status } from '../status';
 import type { RouterSettings } from './settings';
-import type { Router, Spending, Task } from './state';
+import type { Router, Spending, Taken, Task } from './state';
 
 /** All that the router's decisions go by. */
 export interface Scene {
@@ -20,6 +20,7 @@ export interface Sight {
   /** Names the ending, halt or question that it is at, if any. */
   mark?: string;
   question?: number;
+  stoppedAt?: string;
   /** It can hold an address or a path, so it is for the owner alone. */
   reason?: string;
   progress: string;
@@ -46,6 +47,12 @@ export function isLive(scene: Scene, task: Task): boolean {
 
 export function hasEnded(scene: Scene, task: Task): boolean {
   return ['done', 'stopped'].includes(standingOf(scene, task));
+}
+
+/** A stop outranks whatever came before it, also what is routed again or has waited for a place. */
+export function isStoppedSince({ sights }: Scene, task: Task, { at }: Taken): boolean {
+  const stoppedAt = sights.get(task.id)?.stoppedAt;
+  return stoppedAt !== undefined && at <= stoppedAt;
 }
 
 export function isGone(scene: Scene, task: Task): boolean {

@@ -1,7 +1,7 @@
 import { canTake, decision, delivery, ignored, powersOver, rulesFor, started } from './authority';
 import type { Decision } from './events';
-import { isGone, isLive, type Scene } from './scene';
-import { fits, isOwnWords } from './settings';
+import { isGone, isLive, isStoppedSince, type Scene } from './scene';
+import { fits, isOwnWords, type Match } from './settings';
 import type { Taken, Task } from './state';
 import { steeringIn } from './steering';
 import { fitted } from './words';
@@ -36,6 +36,7 @@ function ofOwnBranch(scene: Scene, trigger: Taken): Decision | undefined {
       pull?.thread === thread || (kind === 'ci' && committed?.isPushed && committed.branch === branch),
   );
   if (!task || isGone(scene, task)) return undefined;
+  if (isStoppedSince(scene, task, trigger)) return quietly(ignored(scene, trigger, `${task.id} was stopped.`));
   const isReturned = trigger.deliveries.some(({ state }) => state === 'handed_back');
   const back = (reason: string): Decision => decision(scene, trigger, 'thread', delivery([task], [task]), reason);
   if (kind === 'review') {
@@ -77,8 +78,12 @@ function scheduled(scene: Scene, trigger: Taken): Decision | undefined {
     (task) => task.origin.source === 'schedule' && task.origin.place === trigger.place && isLive(scene, task),
   );
   if (earlier) return ignored(scene, trigger, `The last run of this schedule, ${earlier.id}, has not ended.`);
-  const rule = rulesFor(scene, trigger).find(({ when, match }) => !when && match.source?.includes('schedule'));
+  const rule = rulesFor(scene, trigger).find(({ when, match }) => !when && isForSchedules(match));
   return started(scene, trigger, 'rules', rule, `The schedule "${trigger.place}" is due.`);
+}
+
+function isForSchedules({ source = [], kind = [] }: Match): boolean {
+  return [...source, ...kind].includes('schedule');
 }
 
 function byRules(scene: Scene, trigger: Taken): Decision | undefined {

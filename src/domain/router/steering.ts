@@ -7,12 +7,14 @@ import { isSilent, type Taken, type Task } from './state';
 
 /** Mentions may stand in front. Only a refusal has more to say, so "stop using tabs" is no command. */
 const COMMAND =
-  /^(?:(?:<@\w+>|@[\w[\]-]+|longhaul)[\s,:]+){0,3}\/?(approve|pause|resume|stop|reject|answer)(?:\s+(task-\d+))?(?:[.!]?$|[\s:,]+(.+)$)/is;
+  /^(?:(?:<@\w+>|@[\w[\]-]+|longhaul)[\s,:，：]+){0,3}\/?(approve|pause|resume|stop|reject|answer)(?:\s+(task-\d+))?(?:[.!。！]?$|[\s:,，：]+(.+)$)/is;
 
 /** Reads an allowed person's whole message as a command. No model has a part in it, and nobody else's text is looked at. */
 export function steeringIn(scene: Scene, trigger: Taken): Decision | undefined {
   const { router, settings } = scene;
   if (!['message', 'comment'].includes(trigger.kind) || !isOwnWords(settings, trigger)) return undefined;
+  // "@colleague approve" is said to them.
+  if (!trigger.addressed && /^\s*<?@/.test(trigger.text)) return undefined;
   const [, word, name, text] = COMMAND.exec(trigger.text.trim()) ?? [];
   const { data: type } = Steering.shape.type.safeParse(word?.toLowerCase().replace('answer', 'reject'));
   if (!type || (text !== undefined && type !== 'reject')) return undefined;
@@ -35,7 +37,13 @@ export function steeringIn(scene: Scene, trigger: Taken): Decision | undefined {
   }
   if (type === 'reject' && text === undefined) return refused(`Say why, as in "reject ${task.id} keep the old names".`);
   const steering = { type, text, question: task.report?.question };
-  return decision(scene, trigger, 'rules', { type: 'steer', task: task.id, steering }, `An allowed person said ${type}.`);
+  return decision(
+    scene,
+    trigger,
+    'rules',
+    { type: 'steer', task: task.id, steering },
+    `An allowed person said ${type}.`,
+  );
 }
 
 function takes(scene: Scene, task: Task, type: Steering['type'], trigger: Taken): boolean {
@@ -49,7 +57,11 @@ function takes(scene: Scene, task: Task, type: Steering['type'], trigger: Taken)
       return question !== undefined && question === sight?.question && seq < trigger.seq;
     }
     case 'resume':
-      return sight !== undefined && (['paused', 'blocked', 'stopped'].includes(sight.status) || !sight.hasRunner) && sight.status !== 'done';
+      return (
+        sight !== undefined &&
+        (['paused', 'blocked', 'stopped'].includes(sight.status) || !sight.hasRunner) &&
+        sight.status !== 'done'
+      );
     case 'pause':
       return sight !== undefined && ['planning', 'running', 'waiting'].includes(sight.status);
     case 'stop':

@@ -26,7 +26,7 @@ export const Trigger = z.object({
   /** For a pull request, or a CI result. */
   branch: z.string().optional(),
   commit: z.string().optional(),
-  /** For a CI result, and true for a review that approves. */
+  /** For a CI result, and true for a review that approves with no comment on a line. */
   passed: z.boolean().optional(),
 });
 export type Trigger = z.infer<typeof Trigger>;

@@ -9,11 +9,13 @@ import { arrivalsToWorkOn, unresolvedMerge } from './due';
 
 /** A run after more changes than these is no longer a test of the starting code. */
 const MAX_WRITTEN = 20;
+const HALTS: Event['type'][] = ['mission_paused', 'mission_blocked', 'mission_stopped', 'mission_discarded'];
 
 /** The fold of what reaches a mission from outside, and of what becomes of its branch. */
 export function applyThreads(mission: Mission, event: Event): void {
   applyArrivals(mission, event);
   applyBranch(mission, event);
+  if (mission.origin && HALTS.includes(event.type)) mission.halted = { seq: event.seq, at: event.at };
   if (mission.origin?.isAhead) applyRedRuns(mission, event);
   // Also when a gate that was under way passes just after the event came.
   if (mission.proof && arrivalsToWorkOn(mission).length > 0) {

@@ -17,6 +17,8 @@ export interface ThreadState {
   /** The latest proven tree that is on the mission's branch. `merges` and `slices` count those that came before it. */
   committed?: { snapshot: Snapshot; commit: string; merges: number; slices: number };
   pushed?: { remote: string; branch: string; commit: string };
+  /** The event by which it last halted. */
+  halted?: { seq: number; at: string };
   /** Why its worktree and branch were removed. */
   discarded?: string;
   /** Failed runs of the plan's commands. `written` is all that Development had changed by then, none of it since. */

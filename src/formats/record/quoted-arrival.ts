@@ -10,11 +10,14 @@ export function standingOf({ isRequest }: Arrival): string {
 
 /** An outside event as a model is shown it. Every line that came from outside stands behind a bar. */
 export function quotedArrival(arrival: Arrival): string {
-  const { title, summary, url, neighbours } = arrival;
+  const { kind, title, summary, url, neighbours } = arrival;
+  // A comment carries the title of its issue, which somebody else may have written.
+  const isUnder = kind === 'comment' || kind === 'review';
   const earlier = neighbours.map(({ id, sender, summary }) => barred(`${id}, ${sender}: ${summary}`));
   return [
     standingOf(arrival),
-    barred([title, summary, url].filter(Boolean).join('\n')),
+    barred([!isUnder && title, summary, url].filter(Boolean).join('\n')),
+    ...(isUnder && title ? ['The title of its thread, as quoted data:', barred(title)] : []),
     ...(earlier.length > 0 ? ['Before it in its thread, as quoted data:', ...earlier] : []),
   ].join('\n');
 }

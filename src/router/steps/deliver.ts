@@ -3,8 +3,8 @@ import { isOfflineText } from '../../domain/machine/machine';
 import { Refusal } from '../../domain/refusal';
 import type { Steering } from '../../domain/router/events';
 import { neighboursOf } from '../../domain/router/neighbours';
-import type { Scene } from '../../domain/router/scene';
-import type { Delivery, Task } from '../../domain/router/state';
+import { type Scene, standingOf } from '../../domain/router/scene';
+import { type Delivery, isSilent, type Task } from '../../domain/router/state';
 import { Trigger } from '../../domain/router/trigger';
 import { fitted } from '../../domain/router/words';
 import type { Post } from '../post';
@@ -19,17 +19,23 @@ export async function deliver(post: Post, delivery: Delivery): Promise<void> {
       type: 'task_dropped',
       task: task.id,
       reason,
-      reply: `${task.id} is stopped before it began.`,
+      reply: isSilent(task) ? undefined : `${task.id} is stopped before it began.`,
     });
   }
+  // A stop that comes from here on is later than the trigger, and stands.
+  const wasStopped = standingOf(post.scene(), task) === 'stopped';
   const routed = await post.lookout.missionOf(task);
-  if (steering) return made(await steer(routed, steering, task.id));
-  const { status } = await routed.deliver(parcelOf(post.scene(), delivery));
-  if (reopens && task.isAhead && delivery.isAllowed) {
+  if (steering) return made(await steer(post, routed, steering, delivery));
+  await routed.deliver(parcelOf(post.scene(), delivery));
+  const isAsked = reopens && task.isAhead && delivery.isAllowed;
+  if (isAsked) {
     // Somebody has asked now, so the small budget for acting ahead no longer holds.
     const { maxTokens, maxSteps, maxMinutes } = { ...post.configured, ...post.options };
-    await routed.resume({ maxTokens, maxSteps, maxMinutes });
-  } else if (reopens) await (status === 'stopped' ? routed.resume() : routed.carryOn());
+    await routed.command({ type: 'budget', budget: { maxTokens, maxSteps, maxMinutes } });
+  }
+  const { halt } = routed.mission;
+  const isFreed = isAsked && halt?.status === 'paused' && halt.cause === 'budget';
+  if (reopens) await (wasStopped || isFreed ? routed.resume() : routed.carryOn());
   made();
   await deliverBacklog(post, task, routed);
 }
@@ -45,26 +51,35 @@ export async function deliverBacklog(post: Post, task: Task, routed: RoutedMissi
 
 /** The mission shows a summary and the neighbours inline, and spills the rest. */
 export function parcelOf({ router }: Scene, { key, trigger, isAllowed, reopens }: Delivery): Parcel {
-  // Talk among people is to be read. Only what is said to Longhaul has to be acted on.
-  const isRemark = !reopens && (trigger.kind === 'ci' || (trigger.kind === 'message' && !trigger.addressed));
+  // Talk among people is to be read, and so is an issue that comes again with a label.
+  const isTalk = trigger.kind === 'message' && !trigger.addressed;
+  const isRemark = !reopens && (trigger.kind === 'ci' || isTalk || trigger.author !== undefined);
   const neighbours = neighboursOf(router, trigger).map(({ id, sender, text }) => ({ id, sender, text }));
   return { id: trigger.id, trigger: Trigger.parse({ ...trigger, key }), isAllowed, isRemark, neighbours };
 }
 
 /** Gives what to say. A halt needs nothing, since the task itself reports it. */
 async function steer(
+  post: Post,
   routed: RoutedMission,
   { type, question, text = '' }: Steering,
-  task: string,
+  delivery: Delivery,
 ): Promise<string | undefined> {
   try {
     if (type === 'pause' || type === 'stop') return void (await routed.command({ type }));
     if (type === 'resume') await routed.resume();
     else await routed.command(type === 'approve' ? { type, question } : { type, question, text });
     await routed.carryOn();
-    return `${task} goes on.`;
+    return `${delivery.task.id} goes on.`;
   } catch (error) {
     if (!(error instanceof Refusal) || isOfflineText(error.message)) throw error;
-    return `${task} did not take that. ${error.message}`;
+    return notTaken(post, delivery, error.message);
   }
+}
+
+/** The reason can hold a path, and any thread but the Inbox's may be public. */
+export function notTaken(post: Post, { task, trigger }: Delivery, reason: string): string {
+  if (trigger.source === 'inbox') return `${task.id} did not take that. ${reason}`;
+  post.warn(`${task.id} did not take ${trigger.id}. ${reason}`);
+  return `${task.id} did not take that. See why: longhaul router`;
 }

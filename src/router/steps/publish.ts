@@ -18,7 +18,8 @@ export async function publish(post: Post, task: Task, mark: string): Promise<voi
   }
   if (!pullRequests) return;
   const github = post.channels.find(({ source }) => source === 'github');
-  const repository = task.origin.source === 'github' ? task.origin.place : channels.github?.repositories[0];
+  // The others only bring events: the branch is in one repository.
+  const repository = channels.github?.repositories[0];
   if (!github?.openPullRequest || !repository) throw new Refusal('No GitHub repository is set up.');
   const opened = await github.openPullRequest({ ...routed.pullRequest(), title: task.title, repository }, post.signal);
   post.record({ type: 'pull_opened', task: task.id, mark, thread: opened.thread, url: opened.url });

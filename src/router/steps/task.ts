@@ -3,13 +3,15 @@ import { sightOf } from '../../client/sight';
 import { isOfflineText } from '../../domain/machine/machine';
 import { messageOf, Refusal } from '../../domain/refusal';
 import { nextTry, type TaskStep } from '../../domain/router/due-steps';
+import { aheadBudget, scopeUnder } from '../../domain/router/limits';
 import { isSilent, sourceOfThread, type Task } from '../../domain/router/state';
 import { fitted } from '../../domain/router/words';
 import { oneLine } from '../../domain/text';
+import { DEFAULT_REOPENINGS } from '../../domain/threads/route';
 import { voiceOf } from '../../formats/record/voice';
 import { Postponed } from '../channel';
 import type { Post } from '../post';
-import { deliver, deliverBacklog, parcelOf } from './deliver';
+import { deliver, deliverBacklog, notTaken, parcelOf } from './deliver';
 import { publish } from './publish';
 
 const MAX_TRIES = 4;
@@ -70,7 +72,6 @@ async function perform(post: Post, step: TaskStep): Promise<void> {
 async function launch(post: Post, task: Task): Promise<void> {
   const { settings, options, scope } = post;
   const { id, origin, goal, isAhead, machine = post.machine } = task;
-  const { tokens, steps, minutes } = settings.ahead;
   const routed = await RoutedMission.start(post.host, {
     key: `${id} ${origin.key}`,
     thread: origin.thread,
@@ -82,12 +83,10 @@ async function launch(post: Post, task: Task): Promise<void> {
     remote: settings.push || settings.pullRequests ? settings.remote : undefined,
     isAhead,
     machine,
-    // A repository's rule cannot widen what the owner allowed.
-    scope: {
-      allow: scope.allow.length > 0 ? scope.allow : task.scope.allow,
-      forbid: [...scope.forbid, ...task.scope.forbid],
-    },
-    options: { ...options, ...(isAhead && { maxTokens: tokens, maxSteps: steps, maxMinutes: minutes }) },
+    scope: scopeUnder(scope, task.scope, task.rule),
+    options: { ...options, ...(isAhead && aheadBudget(settings, options)) },
+    // Each request may be followed by its rounds of CI.
+    maxReopenings: (DEFAULT_REOPENINGS + 1) * (settings.ciRounds + 1) - 1,
   });
   post.lookout.adopt(task, routed);
   post.record({ type: 'task_launched', task: id, mission: routed.id, worktree: routed.mission.place?.root });
@@ -113,7 +112,10 @@ function isPast(step: TaskStep): boolean {
 function giveUp(post: Post, step: TaskStep, reason: string): boolean {
   const { task } = step;
   if (step.kind === 'publish') post.record({ type: 'publishing_failed', task: task.id, mark: step.mark, reason });
-  else if (step.kind === 'deliver') {
+  else if (step.kind === 'deliver' && step.delivery.steering) {
+    const reply = fitted(post.settings.words, notTaken(post, step.delivery, reason));
+    post.record({ type: 'delivery_made', delivery: step.delivery.id, reply });
+  } else if (step.kind === 'deliver') {
     post.record({ type: 'delivery_returned', delivery: step.delivery.id, how: 'handed_back', reason });
   } else if (['launch', 'revive', 'drop'].includes(step.kind)) {
     const isPrivate = task.threads.every((thread) => sourceOfThread(thread) === 'inbox');

@@ -1,4 +1,5 @@
 import type { Mission } from '../../domain/mission';
+import { SECRET_VARIABLES } from '../../domain/router/channel-settings';
 import type { Repository } from '../../workspace/repository';
 import { knownMachine } from './known-machines';
 import { Link } from './link';
@@ -7,7 +8,13 @@ import { remoteSite } from './remote-site';
 import type { Site } from './site';
 
 /** The site of a mission whose journal is in this repository. Another machine is reached when it is first needed. */
-export function siteOf(repository: Repository, { machine }: Pick<Mission, 'machine'>, secrets: string[]): Site {
+export function siteOf(
+  repository: Repository,
+  { machine, origin }: Pick<Mission, 'machine' | 'origin'>,
+  keys: string[],
+): Site {
+  // The owner may resume a routed mission from the shell that started the router.
+  const secrets = origin ? [...keys, ...SECRET_VARIABLES.flatMap((name) => process.env[name] ?? [])] : keys;
   if (!machine) return localSite(repository, secrets);
   return remoteSite(linkTo(machine.name, repository, secrets, machine.repository.root), machine.repository);
 }

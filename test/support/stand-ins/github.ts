@@ -145,7 +145,7 @@ export async function standInGitHub({ pageSize = 100, headOf = () => 'a'.repeat(
 
   return {
     ...server,
-    ...{ open, label, comment, review, run, pulls, comments, deliveries, logs },
+    ...{ open, label, comment, review, run, issueOf, pulls, comments, deliveries, logs },
     env: { GITHUB_API_URL: server.url, GITHUB_TOKEN: TOKEN },
     hookEnv: { GITHUB_WEBHOOK_SECRET: SECRET },
     /** Sends one of `deliveries` to a listener. Sending it again is a redelivery. */

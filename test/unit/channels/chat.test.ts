@@ -71,7 +71,7 @@ describe('Feishu, against a stand-in', () => {
 
     const mentioning = (open_id, name) => [{ key: '@_user_1', name, id: { open_id } }];
     const asked = () =>
-      feishu.event({ text: '@_user_1 修复折扣' }, { message_id: 'om_1', mentions: mentioning('ou_bot', 'Longhaul') });
+      feishu.event({ text: '@_user_1 修复折扣' }, { message_id: 'om_1', mentions: mentioning('ou_bot', '长途 助手') });
     assert.equal((await feishu.deliver(address, asked(), { isSigned: false })).status, 401);
     assert.equal((await feishu.deliver(address, asked(), { key: 'other' })).status, 401);
     const rich = {

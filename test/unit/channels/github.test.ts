@@ -38,6 +38,7 @@ describe('GitHub, against a stand-in', () => {
     const remark = { path: 'src/till.js', line: 3, diff_hunk: '@@ -1 +1 @@\n+cents - percent', body: 'Round it.' };
     github.review('owner', pull, 'changes_requested', null, [remark]);
     github.review('owner', pull, 'approved', '');
+    github.review('owner', pull, 'approved', '', [remark]);
     github.run('fix', 'failure', '\u001b[31mnot ok 1\u001b[0m - rounds');
     github.run('main', 'success');
     github.run('fix', 'cancelled');
@@ -51,7 +52,7 @@ describe('GitHub, against a stand-in', () => {
     assert.deepEqual(byKey(intake.triggers), byKey(byHook.triggers));
     assert.deepEqual([...intake.warnings, ...byHook.warnings], []);
     const [opened, labelled, ...rest] = byHook.triggers;
-    const [changes, approval, failed, passed, ...others] = rest.slice(asides.length);
+    const [changes, approval, withRemark, failed, passed, ...others] = rest.slice(asides.length);
     assert.deepEqual([opened.thread, opened.labels, opened.addressed], ['github:acme/shop#3', ['bug'], true]);
     assert.deepEqual([labelled.sender, labelled.author, labelled.addressed], ['owner', 'stranger', false]);
     assert.deepEqual(
@@ -59,7 +60,10 @@ describe('GitHub, against a stand-in', () => {
       asides.map((text) => [text, false]),
     );
     assert.match(changes.text, /^Changes are requested\.\n\nsrc\/till.js:3\n[^]*cents - percent\nRound it\.$/);
-    assert.deepEqual([changes.branch, changes.passed, approval.passed], ['fix', undefined, true]);
+    assert.deepEqual(
+      [changes.branch, changes.passed, approval.passed, withRemark.passed],
+      ['fix', undefined, true, undefined],
+    );
     assert.deepEqual([failed.thread, failed.passed, failed.commit], ['github:acme/shop#2', false, 'a'.repeat(40)]);
     assert.match(failed.text, /at the step "Run tests"\.\nnot ok 1 - rounds\n##\[error\].*1\.$/);
     assert.deepEqual([passed.thread, passed.passed, others], ['github:acme/shop@main', true, []]);
@@ -83,6 +87,20 @@ describe('GitHub, against a stand-in', () => {
     assert.deepEqual(intake.warnings, ['A poll of GitHub failed. The disk is full.']);
     intake.isFull = false;
     assert.equal((await until(() => intake.triggers[0])).title, 'While it was off');
+  });
+
+  it('finds a review that came in the same second as the last change of its pull request', async () => {
+    const github = await keep(standInGitHub());
+    const number = github.open('owner', { title: 'Mend', branch: 'fix', pull_request: {}, at: HOUR_AGO });
+    // A second that has not passed, however slow the machine is.
+    const second = new Date(Date.now() + 3600_000).toISOString();
+    const keepSecond = () => (github.issueOf(number).updated_at = second);
+    keepSecond();
+    const { intake } = await open(watching(0.01), github.env);
+    await polled(github);
+    github.review('owner', number, 'commented', 'One more thing.');
+    keepSecond();
+    assert.equal((await until(() => intake.triggers[0])).text, 'One more thing.');
   });
 
   it('sends nothing while a rate limit lasts', async () => {

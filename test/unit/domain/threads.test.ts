@@ -106,7 +106,7 @@ describe('outside events', () => {
         assert.deepEqual(approved.goal.scope, { allow: [], forbid: [] });
         assert.deepEqual(termsOf(approved), { testsMayChange: [], docs: true, mocks: '' });
         const [, ...lines] = quotedArrival(arrivalFrom('T1', { title, text }, false)).split(/[\n\r\u2028]/);
-        assert.ok(lines.every((line) => line.startsWith('|')));
+        assert.ok(lines.every((line) => line.startsWith('|') || line === 'The title of its thread, as quoted data:'));
       }),
       SEEDED,
     );

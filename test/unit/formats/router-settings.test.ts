@@ -22,7 +22,8 @@ const SAMPLE = `Triggers:
 
 describe('triggers in config.yaml', () => {
   it('are off unless something stands under them', () => {
-    for (const text of ['', 'triggers:', 'triggers: []', 'triggers: {}']) assert.equal(triggersIn(file('c', text)), undefined);
+    for (const text of ['', 'triggers:', 'triggers: []', 'triggers: {}'])
+      assert.equal(triggersIn(file('c', text)), undefined);
     assert.equal(triggersIn(file('c', 'triggers: { inbox: true }')).words, 100);
   });
 
@@ -30,14 +31,35 @@ describe('triggers in config.yaml', () => {
     const triggers = triggersIn(file('c', SAMPLE));
     assert.deepEqual(readConfig(file('c', SAMPLE)), { options: {}, problems: [] });
     assert.deepEqual(triggers.allow, ['github:octocat', 'slack:U024BE7LH']);
-    assert.deepEqual([triggers.passThrough, triggers.budget.tokens, triggers.ignore], [false, 1e6, [{ sender: ['*[bot]'] }]]);
+    assert.deepEqual(
+      [triggers.passThrough, triggers.budget.tokens, triggers.ignore],
+      [false, 1e6, [{ sender: ['*[bot]'] }]],
+    );
     assert.equal(triggers.guidance, '不要处理账单问题。\nLeave releases to people.');
     assert.deepEqual(triggers.rules[0].match, { place: ['acme/shop'], label: ['longhaul', 'bug'] });
     assert.deepEqual(triggers.rules[0].scope.forbid, ['src/payments']);
-    assert.deepEqual(triggersIn(file('c', Buffer.from(`\ufeff${SAMPLE.replaceAll('\n', '\r\n')}`, 'utf16le'))), triggers);
+    assert.deepEqual(
+      triggersIn(file('c', Buffer.from(`\ufeff${SAMPLE.replaceAll('\n', '\r\n')}`, 'utf16le'))),
+      triggers,
+    );
+  });
+
+  it('name places and senders as the channels do', () => {
+    const ignore =
+      '[{ schedule: nightly }, { repository: https://github.com/acme/shop.git, sender: ["@a", "github:@b"] }]';
+    assert.deepEqual(triggersIn(file('c', `triggers: { ignore: ${ignore} }`)).ignore, [
+      { source: ['schedule'], place: ['nightly'] },
+      { place: ['acme/shop'], sender: ['a', 'github:b'] },
+    ]);
   });
 
   for (const [text, message] of [
+    ['{ push: false, pullRequests: true }', /needs its branch pushed/],
+    ['ignore: [{ channel: "#random" }]', /Give its id/],
+    ['rules: [{ label: [], do: Fix it. }]', /"label" has no value/],
+    ['rules: [{ label: x, when: , do: Fix it. }]', /"when" has no value/],
+    ['rules: [{ label: x, allow: "", do: Fix it. }]', /"allow" has no value/],
+    ['rules: [{ label: x, allow: [github:octocat], do: Fix it. }]', /Name a person with "sender"/],
     ['allow: [octocat]', /does not name one person/],
     ['allow: ["github:*"]', /does not name one person/],
     ['token: abc', /does not belong in a repository's file/],

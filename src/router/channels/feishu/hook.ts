@@ -53,7 +53,7 @@ export function feishuHook(api: FeishuApi, encryptKey: string, intake: Intake): 
       const { sender, message } = received.event;
       const mentions = message.mentions ?? [];
       if (mentions.length > 0) self ??= (await api.call('/bot/v3/info', Bot)).bot.open_id;
-      const names = new Map(mentions.map(({ key, name }) => [key, `@${name}`]));
+      const names = new Map(mentions.map(({ key, name, id }) => [key, `@${id.open_id === self ? 'Longhaul' : name}`]));
       return intake.take({
         // A message that is pushed again can have a new event id.
         key: `feishu:${message.message_id}`,

@@ -80,7 +80,8 @@ export class RepositoryEvents {
         url: review.html_url,
         branch: pull.head.ref,
         commit: review.commit_id ?? pull.head.sha,
-        ...(review.state === 'approved' && { passed: true }),
+        // An approval can still ask for changes on lines.
+        ...(review.state === 'approved' && comments.length === 0 && { passed: true }),
       };
     });
   }

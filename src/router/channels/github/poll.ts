@@ -20,6 +20,8 @@ interface Entry {
   listedAt: number;
   changedAt: number;
   take: (since: number) => Promise<unknown> | undefined;
+  /** Only its time shows that it has news, so more news in the same second leaves the list's ETag as it is. */
+  isSummary?: boolean;
 }
 
 /** A list with the newest first. Its address holds no time, for an ETag belongs to one address. */
@@ -69,6 +71,7 @@ async function readNews(api: GitHubApi, { path, read }: List, began: number, int
     next ??= { etag: headers.etag?.toString(), first, last: now };
     since = Math.max(next.first, (old?.last ?? 0) - OVERLAP_MS);
     const entries = read(data);
+    if (entries.some(({ isSummary, changedAt }) => isSummary && changedAt >= now - 1000)) next.etag = undefined;
     news.push(...entries.filter(({ changedAt }) => changedAt >= since));
     if (entries.some(({ listedAt }) => listedAt < since)) break;
     if (isCut) intake.warn(`${name} has more news than one poll reads. The oldest are left out.`);
@@ -97,13 +100,14 @@ function listsOf(api: GitHubApi, events: RepositoryEvents): List[] {
     list('/issues/comments?sort=created&direction=desc', z.array(Comment), (comment) =>
       at(comment.created_at, () => events.commented(comment)),
     ),
-    list('/pulls?state=all&sort=updated&direction=desc', z.array(Pull), (pull) =>
-      at(pull.updated_at, async (since) => {
+    list('/pulls?state=all&sort=updated&direction=desc', z.array(Pull), (pull) => ({
+      isSummary: true,
+      ...at(pull.updated_at, async (since) => {
         for (const review of await api.all(`${base}/pulls/${pull.number}/reviews`, Review)) {
           if (review.submitted_at && review.submitted_at >= since) await events.reviewed(review, pull);
         }
       }),
-    ),
+    })),
     list('/actions/runs?status=completed', Runs, (run) => ({
       listedAt: run.created_at + LONGEST_RUN_MS,
       changedAt: run.updated_at,
