@@ -26,7 +26,8 @@ async function repositoryAt(written: string | undefined): Promise<Repository> {
   // No shell expands a tilde under `docker exec`, nor one that is quoted.
   const folder = written === undefined ? currentFolder() : resolve(written.replace(/^~(?=$|[\\/])/, homedir));
   const repository = await findRepository(folder);
-  if (!repository) throw new Refusal(`${folder} is not in a git repository. Give "longhaul executor" the project's folder.`);
+  if (!repository)
+    throw new Refusal(`${folder} is not in a git repository. Give "longhaul executor" the project's folder.`);
   await refuseAgent(repository);
   return repository;
 }

@@ -42,7 +42,10 @@ export function hostWith(settings: ModelSettings | undefined, notice: (text: str
 }
 
 /** Does something where a mission's code is, with no lock. */
-export async function atSite<Result>({ repository, mission }: { repository: Repository; mission: Pick<Mission, 'machine'> }, action: (site: Site) => Promise<Result>): Promise<Result> {
+export async function atSite<Result>(
+  { repository, mission }: { repository: Repository; mission: Pick<Mission, 'machine'> },
+  action: (site: Site) => Promise<Result>,
+): Promise<Result> {
   const site = siteOf(repository, mission, hostWith(undefined).secrets);
   try {
     return await action(site);

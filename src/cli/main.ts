@@ -145,8 +145,13 @@ addUpkeepCommands();
 addPitfallCommands();
 addMcpCommand();
 addRouterCommands();
-command('doctor', 'check git, the sandbox, the browser and the model').option('--machine <name>', 'check that machine, its sandbox and its browser').action(exits(doctor));
-program.command('executor [folder]').description('serve a repository to a runner on another machine').action(exits(executor));
+command('doctor', 'check git, the sandbox, the browser and the model')
+  .option('--machine <name>', 'check that machine, its sandbox and its browser')
+  .action(exits(doctor));
+program
+  .command('executor [folder]')
+  .description('serve a repository to a runner on another machine')
+  .action(exits(executor));
 program.command('runner', { hidden: true }).action(exits(runDetached));
 program.command('read-typed', { hidden: true }).action(exits(readTyped));
 program.command('try-model', { hidden: true }).option('--list').action(exits(tryModel));

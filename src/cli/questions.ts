@@ -64,9 +64,7 @@ async function show({ mission, site }: Session, question: Holding): Promise<void
       for (const finding of openFindings(mission)) tell(`Acceptance: ${describeFinding(finding)}`);
       return tell('Later slices follow the pattern of this one. You can edit its files before you answer.');
     case 'strays':
-      return showPatch(
-        await site.patchToDisk(mission.id, straysOf({ mission }), mission.place),
-      );
+      return showPatch(await site.patchToDisk(mission.id, straysOf({ mission }), mission.place));
     case 'command':
       return tell(`\n${question.command}\n`);
     case 'objections':

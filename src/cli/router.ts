@@ -2,7 +2,15 @@ import { MissionView } from '../client/mission-view';
 import { RouterView } from '../client/router-view';
 import { sightOf } from '../client/sight';
 import { Refusal } from '../domain/refusal';
-import { describeDecision, describeFound, type Found, lookUp, taskLine, tasksLike, triggerLine } from '../domain/router/look-up';
+import {
+  describeDecision,
+  describeFound,
+  type Found,
+  lookUp,
+  taskLine,
+  tasksLike,
+  triggerLine,
+} from '../domain/router/look-up';
 import { type Sight, spentToday, standingOf } from '../domain/router/scene';
 import type { Taken, Task } from '../domain/router/state';
 import { plural } from '../domain/text';
@@ -42,7 +50,8 @@ async function show(id: string | undefined, { json }: Json): Promise<number> {
   const found = lookUp(view.router, id);
   if (!found) {
     const alike = tasksLike(tasks, id).slice(0, 5).map(taskLine);
-    const advice = alike.length > 0 ? `These tasks have its words:\n${alike.join('\n')}` : '"longhaul router" lists them.';
+    const advice =
+      alike.length > 0 ? `These tasks have its words:\n${alike.join('\n')}` : '"longhaul router" lists them.';
     throw new Refusal(`The router has no trigger, thread or task "${id}". ${advice}`);
   }
   const sights = await sightsOf(view, found.kind === 'task' ? [found.task] : []);

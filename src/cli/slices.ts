@@ -40,7 +40,11 @@ async function diffOf(
   const open = name === undefined && openReview(mission) ? undefined : meansOpenSlice(mission, name);
   if (open) {
     const files = [...open.touched].sort().map((path) => ({ path, before: open.before }));
-    return { slice: open.id, heading: `${open.id}, ${open.feature}, so far:`, patch: await site.patchToDisk(mission.id, files, mission.place) };
+    return {
+      slice: open.id,
+      heading: `${open.id}, ${open.feature}, so far:`,
+      patch: await site.patchToDisk(mission.id, files, mission.place),
+    };
   }
   const slice = sliceForReview(mission, name);
   const patch = await site.patch(mission.id, flags.whole ? wholeMoveOf(mission, slice) : moveOf(slice));

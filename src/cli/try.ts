@@ -41,7 +41,12 @@ export async function tryCheck(wanted: string, flags: OfMission & { contract?: s
   return atSite({ repository, mission }, (site) => runCheck(site, mission, { id, command }, flags));
 }
 
-async function runCheck(site: Site, mission: Mission, { id, command }: { id: string; command: string }, flags: OfMission): Promise<number> {
+async function runCheck(
+  site: Site,
+  mission: Mission,
+  { id, command }: { id: string; command: string },
+  flags: OfMission,
+): Promise<number> {
   await refuseLostWorktree(site, mission);
   const workspace = site.workspace({ place: mission.place });
   const isConfined = (await sandboxOf(workspace, mission.options)) !== null;

@@ -9,18 +9,11 @@ import type { MissionView } from './mission-view';
 type Viewed = Pick<MissionView, 'store' | 'mission'>;
 
 /** A file as it was in one of the mission's trees. Undefined when it was not there. */
-export async function fileAt(
-  view: Viewed,
-  snapshot: Snapshot,
-  path: string,
-): Promise<Uint8Array | undefined> {
+export async function fileAt(view: Viewed, snapshot: Snapshot, path: string): Promise<Uint8Array | undefined> {
   return readSnapshotFile(snapshotsOf(view), snapshot, path);
 }
 
-export async function changesOf(
-  view: Viewed,
-  { from, to, paths }: Move,
-): Promise<FileChange[]> {
+export async function changesOf(view: Viewed, { from, to, paths }: Move): Promise<FileChange[]> {
   const wanted = new Set(paths);
   return (await snapshotChanges(snapshotsOf(view), from, to)).filter(({ path }) => wanted.has(path));
 }

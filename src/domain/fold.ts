@@ -67,7 +67,17 @@ export function apply(mission: Mission, event: Event): void {
   followActivity(mission, event);
 }
 
-function started({ id, worktree, place, machine, at, plan, options, timings, origin }: EventOf<'mission_started'>): Mission {
+function started({
+  id,
+  worktree,
+  place,
+  machine,
+  at,
+  plan,
+  options,
+  timings,
+  origin,
+}: EventOf<'mission_started'>): Mission {
   const given = {
     contract: plan.contract.assertions.length > 0,
     features: plan.features.length > 0,

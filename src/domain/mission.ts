@@ -24,7 +24,8 @@ export interface Mission
   extends
     ContextState,
     PatrolState,
-    JobState, MachineState,
+    JobState,
+    MachineState,
     NoteState,
     HookState,
     PitfallState,

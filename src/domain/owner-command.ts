@@ -81,7 +81,10 @@ export const OwnerCommand = z.discriminatedUnion('type', [
 
   /** These three are the router's. */
   z.object({ type: z.literal('deliver'), ...Delivery.shape }),
-  z.object({ type: z.literal('budget'), budget: Options.pick({ maxTokens: true, maxSteps: true, maxMinutes: true }).partial() }),
+  z.object({
+    type: z.literal('budget'),
+    budget: Options.pick({ maxTokens: true, maxSteps: true, maxMinutes: true }).partial(),
+  }),
   z.object({ type: z.literal('overlap'), mission: z.string(), paths }),
 
   /** The editor is saving this file, so a change to it is the owner's even while an agent's command runs. */

@@ -33,7 +33,10 @@ export async function reconcile(post: Post, onEvent: (listener: () => void) => v
       await post.lookout.look(post.scene().router.tasks.values());
       for (const step of decideAll(post, [...underWay.keys()])) {
         const taken = take(post, step).catch((error: unknown) => failures.push(error));
-        underWay.set(step, taken.finally(() => (ended.push(step), wake())));
+        underWay.set(
+          step,
+          taken.finally(() => (ended.push(step), wake())),
+        );
       }
       await woken;
     }

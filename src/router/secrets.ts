@@ -8,7 +8,10 @@ const MIN_SECRET = 8;
  * Takes the channels' variables out of this process's environment, and any other that holds one of their secrets, so
  * that no runner inherits them. Those that are `given` count too, and come first.
  */
-export function withdrawVariables(environment: Environment, given: Record<string, string> = {}): Record<string, string> {
+export function withdrawVariables(
+  environment: Environment,
+  given: Record<string, string> = {},
+): Record<string, string> {
   const secrets = SECRET_VARIABLES.flatMap((name) => [given[name], environment[name]])
     .map((value) => value?.trim() ?? '')
     .filter((value) => value.length >= MIN_SECRET);

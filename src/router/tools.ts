@@ -20,8 +20,12 @@ const Routing = z.object({
   event: z.string().describe('Its id, such as T12'),
   action: z.enum(['ignore', 'start', 'deliver', 'answer']),
   reason: z.string().min(1).describe('One short sentence'),
-  tasks: z.array(z.string()).max(20).optional().describe('For deliver: task ids, or an earlier event of this batch that starts one'),
-  rule: z.string().optional().describe("For start: the name of the rule that the event meets"),
+  tasks: z
+    .array(z.string())
+    .max(20)
+    .optional()
+    .describe('For deliver: task ids, or an earlier event of this batch that starts one'),
+  rule: z.string().optional().describe('For start: the name of the rule that the event meets'),
   text: z.string().optional().describe('For answer: what to say'),
 });
 
@@ -48,14 +52,19 @@ const recall = toolFor<Bench>()({
     const found = lookUp(scene.router, id);
     if (found) return describeFound(found, MAX_RECALLED);
     const tasks = tasksLike([...scene.router.tasks.values()], id).slice(0, 10);
-    return tasks.map((task) => taskEntry(scene, task)).join('\n') || 'Nothing has that id, and no task has those words.';
+    return (
+      tasks.map((task) => taskEntry(scene, task)).join('\n') || 'Nothing has that id, and no task has those words.'
+    );
   },
 });
 
 export const TOOLS: Tool<Bench>[] = [route, recall];
 
 /** Only slips are sent back. What oversteps is overruled later, and stays on record. */
-function mistakeIn({ event, action, tasks = [], rule, text }: z.infer<typeof Routing>, bench: Bench): string | undefined {
+function mistakeIn(
+  { event, action, tasks = [], rule, text }: z.infer<typeof Routing>,
+  bench: Bench,
+): string | undefined {
   const scene = bench.scene();
   const trigger = bench.triggers.find(({ id }) => id === event);
   if (!trigger) return 'is not an event of this batch.';
@@ -63,7 +72,9 @@ function mistakeIn({ event, action, tasks = [], rule, text }: z.infer<typeof Rou
   if (action === 'start') {
     const { isAllowed, rules } = powersOver(scene, trigger);
     const names = rules.map(({ name }) => name);
-    return isAllowed || names.length === 0 || names.includes(rule ?? '') ? undefined : `needs "rule": ${names.join(' or ')}.`;
+    return isAllowed || names.length === 0 || names.includes(rule ?? '')
+      ? undefined
+      : `needs "rule": ${names.join(' or ')}.`;
   }
   if (action !== 'deliver') return undefined;
   const isKnown = (id: string): boolean =>

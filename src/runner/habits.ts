@@ -95,7 +95,9 @@ function linesOf({ mission, workspace }: Session, slice: FinishedSlice): Promise
   const read = async (): Promise<LineChanges> =>
     // The quota may have dropped an old slice's trees.
     lineChangesIn(
-      paths.length > 0 ? await workspace.diff(from, to, { paths, maxBytes: MAX_DIFF_BYTES }).catch(unlessOffline('')) : '',
+      paths.length > 0
+        ? await workspace.diff(from, to, { paths, maxBytes: MAX_DIFF_BYTES }).catch(unlessOffline(''))
+        : '',
     );
   const lines = known.get(slice.handoff) ?? read();
   known.set(slice.handoff, lines);

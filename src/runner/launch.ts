@@ -52,7 +52,9 @@ export async function launch(
   await refuseAgent(repository);
   const scope = refuseBadScope(what.scope);
   return what.type === 'start'
-    ? closingOnFailure(await reachSite(repository, what.machine, host.secrets), (site) => inTurnToStart(repository, what.route, () => start(repository, site, { ...what, scope }, settings, host)))
+    ? closingOnFailure(await reachSite(repository, what.machine, host.secrets), (site) =>
+        inTurnToStart(repository, what.route, () => start(repository, site, { ...what, scope }, settings, host)),
+      )
     : resume(repository, { ...what, scope }, settings, host);
 }
 

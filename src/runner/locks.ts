@@ -66,7 +66,12 @@ async function claim(beacon: Beacon, lock: string, who: Pick<Holder, 'kind' | 'm
   throw new Refusal(`Another longhaul command has held mission ${who.mission} for ten seconds. Try again.`);
 }
 
-export async function refuseLostWorktree(folder: Folder, { id, place }: { id: string; place?: WorkPlace }): Promise<void> {
+export async function refuseLostWorktree(
+  folder: Folder,
+  { id, place }: { id: string; place?: WorkPlace },
+): Promise<void> {
   if (!place || (await folder.hasWorktree(place))) return;
-  throw new Refusal(`The worktree of mission ${id} is gone from ${place.root}. "longhaul commit" can still save its slices.`);
+  throw new Refusal(
+    `The worktree of mission ${id} is gone from ${place.root}. "longhaul commit" can still save its slices.`,
+  );
 }

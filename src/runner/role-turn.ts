@@ -111,7 +111,10 @@ function agentFor<Desk>(
       const recoveries = isWatched && !interlude ? recoveryNews(run, role) : [];
       const knowHow = interlude
         ? []
-        : [...(await guideNews(session, conversation, transcript.messages)), ...(await skillNews(session, conversation))];
+        : [
+            ...(await guideNews(session, conversation, transcript.messages)),
+            ...(await skillNews(session, conversation)),
+          ];
       return [
         ...standingNews(run, role),
         ...turn.briefs,

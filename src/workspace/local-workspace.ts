@@ -46,7 +46,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const locate = async (path: string, snapshot?: Snapshot): Promise<[Source, string]> =>
     snapshot === undefined ? [disk, await resolve(path)] : [await treeOf(snapshot), resolveText(root, path)];
   const ownFiles = new OwnFiles(root);
-  const writeBytes: Workspace['writeBytes'] = (path, bytes) => writing(async () => ownFiles.write(await resolve(path), bytes));
+  const writeBytes: Workspace['writeBytes'] = (path, bytes) =>
+    writing(async () => ownFiles.write(await resolve(path), bytes));
   const roll = new Roll(join(repository.commonDir, 'longhaul/processes'));
   const endAbandoned = once(() => roll.endAbandoned());
   const settingFor = async (

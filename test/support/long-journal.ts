@@ -5,7 +5,17 @@ const START = Date.parse('2026-01-05T08:00:00Z');
 const right = (answer) => ({ expected: answer, answer, grade: 'right', why: '' });
 const evidence = (id, by) => ({
   type: 'evidence_recorded',
-  evidence: { id, by, kind: 'command', command: 'npm test', exitCode: 0, timedOut: false, seconds: 2, snapshot: 'tree', tainted: false },
+  evidence: {
+    id,
+    by,
+    kind: 'command',
+    command: 'npm test',
+    exitCode: 0,
+    timedOut: false,
+    seconds: 2,
+    snapshot: 'tree',
+    tainted: false,
+  },
 });
 
 /**
@@ -16,10 +26,19 @@ export function longJournal(size) {
   const milestoneOf = (index) => `part-${Math.floor(index / SLICES_IN_A_MILESTONE) + 1}`;
   const indexes = [...Array(size).keys()];
   const plan = {
-    goal: { title: 'Move every module to the new client', text: 'Move every module.', scope: { allow: [], forbid: [] } },
+    goal: {
+      title: 'Move every module to the new client',
+      text: 'Move every module.',
+      scope: { allow: [], forbid: [] },
+    },
     contract: {
       text: '',
-      assertions: indexes.map((index) => ({ id: `VAL-MOVE-${index + 1}`, title: `Module ${index + 1} uses the new client`, description: '', check: 'npm test' })),
+      assertions: indexes.map((index) => ({
+        id: `VAL-MOVE-${index + 1}`,
+        title: `Module ${index + 1} uses the new client`,
+        description: '',
+        check: 'npm test',
+      })),
     },
     features: indexes.map((index) => ({
       id: `module-${index + 1}`,
@@ -32,7 +51,11 @@ export function longJournal(size) {
     project: { commands: {}, services: [] },
   };
   let [seq, now, done, contexts, tokens] = [0, START, 0, 0, 0];
-  const stamp = (event) => ({ ...event, seq: ++seq, at: new Date((now += event.type === 'model_replied' ? 4000 : 50)).toISOString() });
+  const stamp = (event) => ({
+    ...event,
+    seq: ++seq,
+    at: new Date((now += event.type === 'model_replied' ? 4000 : 50)).toISOString(),
+  });
   const call = () => ({ conversation: `C${contexts}-development`, role: 'development' });
 
   function* newContext() {
@@ -66,10 +89,23 @@ export function longJournal(size) {
     }
     const changes = [{ path, kind: 'modified' }];
     const summary = `Module ${number} is moved.`;
-    yield { type: 'slice_finished', slice: id, outcome: 'done', summary, snapshot: 'tree', changes, ignored: [], failures: [] };
+    yield {
+      type: 'slice_finished',
+      slice: id,
+      outcome: 'done',
+      summary,
+      snapshot: 'tree',
+      changes,
+      ignored: [],
+      failures: [],
+    };
     if (number === 1) {
       yield { type: 'review_requested', slice: id };
-      yield { type: 'slice_reviewed', review: { slice: id, ruling: 'approve', text: '', comments: [], edits: '' }, unattended: true };
+      yield {
+        type: 'slice_reviewed',
+        review: { slice: id, ruling: 'approve', text: '', comments: [], edits: '' },
+        unattended: true,
+      };
     }
     yield { type: 'slice_inspected', slice: id, findings: [] };
     if (number % 4 === 0) yield* compaction();
@@ -82,7 +118,11 @@ export function longJournal(size) {
     yield { type: 'context_compacted', conversation: call().conversation, summary: 'So far, so good.' };
     yield* newContext();
     yield { type: 'questions_asked', fact: 'Amounts are in cents.', cue: 'amounts' };
-    const answers = { criteria: right('Each module moves.'), next: right(`module-${done + 1}`), fact: right('In cents.') };
+    const answers = {
+      criteria: right('Each module moves.'),
+      next: right(`module-${done + 1}`),
+      fact: right('In cents.'),
+    };
     yield { type: 'questions_answered', answers, tokensBefore, tokensAfter: tokens };
   }
 
@@ -91,7 +131,12 @@ export function longJournal(size) {
     yield { type: 'validation_started', id: `V${done / SLICES_IN_A_MILESTONE}`, milestone, snapshot: 'tree', idle: [] };
     yield evidence(proof, 'runner');
     for (const { id } of plan.contract.assertions.slice(0, done))
-      yield { type: 'trial_decided', trial: { kind: 'assertion', subject: id, command: 'npm test' }, evidence: proof, flaky: false };
+      yield {
+        type: 'trial_decided',
+        trial: { kind: 'assertion', subject: id, command: 'npm test' },
+        evidence: proof,
+        flaky: false,
+      };
     yield { type: 'guards_checked', objections: [], testChanges: [] };
     yield { type: 'verdict_given', validator: 'scrutiny', verdict: { findings: [], assertions: [], cleared: [] } };
     yield { type: 'validation_finished', milestone, failures: [], changes: [], changedSince: [] };

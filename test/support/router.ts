@@ -87,7 +87,12 @@ export async function routerRig({ triggers, parts = ['a'], files = {}, env = {},
     [`GIT_${who}_NAME`, 'Test'],
     [`GIT_${who}_EMAIL`, 'test@example.invalid'],
   ]);
-  const variables = { ...environmentFor(model), LONGHAUL_MODEL_ROUTER: 'light', ...Object.fromEntries(identity), ...env };
+  const variables = {
+    ...environmentFor(model),
+    LONGHAUL_MODEL_ROUTER: 'light',
+    ...Object.fromEntries(identity),
+    ...env,
+  };
   const cli = (...args) => longhaul(root, args, variables);
   let serving;
   let written = 0;
@@ -121,7 +126,8 @@ export async function routerRig({ triggers, parts = ['a'], files = {}, env = {},
     /** As `longhaul inbox` does, without the cost of a process. Gives the trigger's id. */
     write: (text, to?) => askRouter(repository, { type: 'write', key: String(++written), text, to }),
     /** Waits for a reply, and gives it. */
-    hears: (pattern, seconds?) => sees(({ replies }) => [...replies.values()].find(({ text }) => pattern.test(text)), seconds),
+    hears: (pattern, seconds?) =>
+      sees(({ replies }) => [...replies.values()].find(({ text }) => pattern.test(text)), seconds),
     missionOf: async (task) => MissionView.open(repository, await sees(({ tasks }) => tasks.get(task)?.mission)),
     async close() {
       await askRouter(repository, { type: 'stop' });

@@ -54,7 +54,9 @@ async function workOf(view: MissionView, home: Repository, discardsWork: boolean
   const { place, machine } = view.mission;
   if (machine) {
     const worktree = place ? `, and its worktree ${place.root} unless that was removed` : '';
-    return { stays: [`on the machine ${machine.name}: its pages and snapshots in ${machine.repository.root}${worktree}`] };
+    return {
+      stays: [`on the machine ${machine.name}: its pages and snapshots in ${machine.repository.root}${worktree}`],
+    };
   }
   if (!place) return {};
   const remove = (): Promise<void> => removeWorktree(home, place.root);

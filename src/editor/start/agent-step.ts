@@ -20,7 +20,9 @@ export async function pickAgent(draft: ChoicesDraft): Promise<Exit> {
     ...[...AGENT_PRESETS].map(([id, preset]) => ({ label: preset.name, description: preset.install, agent: id })),
     other,
   ];
-  const placeholder = vscode.l10n.t('You install another agent and log in to it. Planning and review stay on your model');
+  const placeholder = vscode.l10n.t(
+    'You install another agent and log in to it. Planning and review stay on your model',
+  );
   for (;;) {
     const active = items.find((item) => item.agent === agent);
     const picked = await pickOne(title, placeholder, items, active);

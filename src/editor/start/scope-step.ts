@@ -44,6 +44,7 @@ function isUsable(typed: string): boolean {
     showMessage('error', messageOf(error));
     return false;
   }
-  if (isAbsolute(typed)) showMessage('error', vscode.l10n.t('Give the path from the root of the repository, such as src/auth.'));
+  if (isAbsolute(typed))
+    showMessage('error', vscode.l10n.t('Give the path from the root of the repository, such as src/auth.'));
   return !isAbsolute(typed);
 }

@@ -102,7 +102,10 @@ export async function openTemplate({ text }: Template, title: string): Promise<v
   };
   const lens = vscode.languages.registerCodeLensProvider(
     { scheme: document.uri.scheme },
-    { provideCodeLenses: (each) => (each === document ? [new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command)] : []) },
+    {
+      provideCodeLenses: (each) =>
+        each === document ? [new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command)] : [],
+    },
   );
   const closing = vscode.workspace.onDidCloseTextDocument((closed) => {
     if (closed === document) vscode.Disposable.from(lens, closing).dispose();

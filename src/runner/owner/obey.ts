@@ -108,7 +108,9 @@ async function carryOut(
     case 'apply':
       return apply(session, command);
     case 'commit':
-      return mission.origin && [undefined, mission.origin.branch].includes(command.branch) ? commitProof(session) : commit(session, command.branch);
+      return mission.origin && [undefined, mission.origin.branch].includes(command.branch)
+        ? commitProof(session)
+        : commit(session, command.branch);
     case 'merge':
       return merge(session, command.branch);
     case 'push':

@@ -11,7 +11,10 @@ export async function patchToDisk(
 ): Promise<string> {
   const patches: string[] = [];
   for (const { path, before } of files) {
-    const sides = [await readSnapshotFile(snapshotDir, before, path), await readFile(join(root, path)).catch(() => undefined)];
+    const sides = [
+      await readSnapshotFile(snapshotDir, before, path),
+      await readFile(join(root, path)).catch(() => undefined),
+    ];
     const [old = '', now = ''] = sides.map((bytes) => Buffer.from(bytes ?? []).toString());
     if (old === now && (sides[0] === undefined) === (sides[1] === undefined)) continue;
     const names = sides.map((bytes, index) => (bytes ? `${'ab'[index]}/${path}` : '/dev/null')) as [string, string];

@@ -96,7 +96,8 @@ export class Line {
     if (this.fault !== undefined) return new Offline(this.name, this.fault);
     if (!(error instanceof ResponseError)) return error;
     const message = this.mask(error.message);
-    if (error.code === FAILURE.refusal) return new Refusal(request === 'call' ? message : `On the machine ${this.name}: ${message}`);
+    if (error.code === FAILURE.refusal)
+      return new Refusal(request === 'call' ? message : `On the machine ${this.name}: ${message}`);
     if (error.code === FAILURE.busy) return new Offline(this.name, message);
     return Object.assign(new Error(message), { code: error.data as unknown });
   }

@@ -5,7 +5,14 @@ import { missionStore } from '../../store/layout';
 import { lastPulse } from '../../store/pulse';
 import { mergedTrees, sharedCommit } from '../../workspace/branches/bring-in';
 import { commitSlices } from '../../workspace/branches/commits';
-import { deleteBranch, draftCommit, moveBranch, presentBranch, pushBranch, tipOf } from '../../workspace/branches/own-branch';
+import {
+  deleteBranch,
+  draftCommit,
+  moveBranch,
+  presentBranch,
+  pushBranch,
+  tipOf,
+} from '../../workspace/branches/own-branch';
 import { addWorktree, removeWorktree } from '../../workspace/branches/worktree';
 import { openWorkspace } from '../../workspace/local-workspace';
 import { hasCommits, type Repository } from '../../workspace/repository';
@@ -43,7 +50,8 @@ export function localFolder(repository: Repository): Folder {
     presentBranch: () => presentBranch(repository),
     tipOf: (branch, remote) => tipOf(repository, branch, remote),
     sharedCommit: (place, commit, merged) => sharedCommit(worktreeAt(place), commit, merged),
-    mergedTrees: (mission, place, request) => mergedTrees(worktreeAt(place), { ...request, snapshotDir: snapshotsOf(mission) }),
+    mergedTrees: (mission, place, request) =>
+      mergedTrees(worktreeAt(place), { ...request, snapshotDir: snapshotsOf(mission) }),
     draftCommit: (place, request) => draftCommit(repository, worktreeAt(place), request),
     moveBranch: (place, branch, commit) => moveBranch(worktreeAt(place), branch, commit),
     pushBranch: (remote, branch, commit) => pushBranch(repository, remote, branch, commit),

@@ -36,7 +36,8 @@ export class ServedSite {
 
   call(of: WorkspaceOf | undefined, method: string, args: unknown[]): Promise<unknown> {
     const target: object = of ? this.workspace(of) : this.folder;
-    if (!Object.hasOwn(target, method)) throw new Error(`This executor has no "${method}". Install the same build on both machines.`);
+    if (!Object.hasOwn(target, method))
+      throw new Error(`This executor has no "${method}". Install the same build on both machines.`);
     return (Reflect.get(target, method) as (...args: unknown[]) => Promise<unknown>)(...args);
   }
 
@@ -48,7 +49,10 @@ export class ServedSite {
       const holder = await beacon.claim(treeLockOf(place ?? this.repository), { kind: 'runner', mission });
       if (!holder) return;
       if (holder.mission !== mission) throw folderTaken(holder);
-      if (waited === 0) connect(holder.socket).on('error', () => undefined).end(holder.token);
+      if (waited === 0)
+        connect(holder.socket)
+          .on('error', () => undefined)
+          .end(holder.token);
       await sleep(RETRY_MS, undefined, { signal });
     }
     throw new StillHeld('an earlier executor still holds the work tree');
@@ -67,7 +71,9 @@ export class ServedSite {
 
   private async openBeacon(): Promise<Beacon> {
     const beacon = await Beacon.open(storeFolder(this.repository.commonDir));
-    beacon.serve((socket) => socket.once('data', (sent) => (String(sent) === beacon.token ? this.giveWay() : socket.end())));
+    beacon.serve((socket) =>
+      socket.once('data', (sent) => (String(sent) === beacon.token ? this.giveWay() : socket.end())),
+    );
     return beacon;
   }
 

@@ -87,7 +87,7 @@ class LineReader extends AbstractMessageReader {
   listen(take: DataCallback): Disposable {
     let [parts, size]: [Buffer[], number] = [[], 0];
     const read = (chunk: Buffer): void => {
-      for (let start = 0; start < chunk.length; ) {
+      for (let start = 0; start < chunk.length;) {
         const end = chunk.indexOf(NEWLINE, start);
         const part = chunk.subarray(start, end < 0 ? undefined : end);
         parts.push(part);

@@ -8,7 +8,8 @@ export function withSkills(
   files: Pick<Workspace, 'resolve' | 'read'>,
 ): Pick<Workspace, 'resolve' | 'read'> {
   // Windows' rule takes a POSIX path for absolute too.
-  const inSkill = async (path: string): Promise<string | undefined> => win32.isAbsolute(path) ? site.inSkill(path, mission.place) : undefined;
+  const inSkill = async (path: string): Promise<string | undefined> =>
+    win32.isAbsolute(path) ? site.inSkill(path, mission.place) : undefined;
   return {
     resolve: async (path) => (await inSkill(path)) ?? files.resolve(path),
     async read(path, range) {
@@ -19,4 +20,3 @@ export function withSkills(
     },
   };
 }
-

@@ -43,7 +43,9 @@ export async function onceReached<Result>(
   const until = AbortSignal.any([signal, halted.signal]);
   try {
     for (;;) {
-      const outcome = await begin().catch((error: unknown) => (error instanceof Offline ? error : Promise.reject(error as Error)));
+      const outcome = await begin().catch((error: unknown) =>
+        error instanceof Offline ? error : Promise.reject(error as Error),
+      );
       if (!(outcome instanceof Offline)) return outcome;
       if (mission.offline?.reason !== outcome.reason) lost(outcome.reason);
       await reach(session, until);

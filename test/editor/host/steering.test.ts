@@ -6,7 +6,19 @@ import { eventsIn, readIn, statusIn } from '../../support/cli';
 import { allText, assertExit, call, handoff, inTurn, ONE_FILE, shell, write } from '../../support/missions';
 import { scratchFolder, until } from '../../support/scratch';
 import { never, plansOneFile } from '../support/scripts';
-import { approveUntil, click, command, openText, root, row, says, setUpHere, shown, shows, startFromFile } from './editor';
+import {
+  approveUntil,
+  click,
+  command,
+  openText,
+  root,
+  row,
+  says,
+  setUpHere,
+  shown,
+  shows,
+  startFromFile,
+} from './editor';
 
 describe('steering a mission', () => {
   it('starts from an unsaved document, pauses, takes a message, resumes at once, and stops', async () => {

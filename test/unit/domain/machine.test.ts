@@ -53,6 +53,9 @@ describe('machines.yaml', () => {
   it('names the line of each mistake', () => {
     const { problems } = read('my laptop: x\nb:\n  comand: x\nc:\n  command: x\n  silenceSeconds: 0\n');
     const said = problems.map(({ line, message }) => `${line} ${message}`).join('\n');
-    assert.match(said, /1 .*cannot name a machine.*\n3 .*Did you mean "command".*\n2 .*needs a command.*\n6 .*from 1 to/);
+    assert.match(
+      said,
+      /1 .*cannot name a machine.*\n3 .*Did you mean "command".*\n2 .*needs a command.*\n6 .*from 1 to/,
+    );
   });
 });

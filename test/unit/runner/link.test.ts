@@ -18,10 +18,18 @@ const { signal: never } = new AbortController();
 
 describe('the link to an executor', () => {
   const root = scratchRepository({ 'a.txt': 'a\n', 'config.js': `key = '${KEY}';\n` });
-  const ahead = join(scratchFolder({ 'ahead.js': `const { now } = Date; Date.now = () => now() + ${HOUR};` }), 'ahead.js');
+  const ahead = join(
+    scratchFolder({ 'ahead.js': `const { now } = Date; Date.now = () => now() + ${HOUR};` }),
+    'ahead.js',
+  );
   const command = `'${process.execPath}' -r '${ahead}' '${CLI}' executor '${root}'`;
   const linkTo = (began) =>
-    new Link({ name: 'box', define: () => ({ name: 'box', command, silenceSeconds: 60 }), secrets: [KEY], root: began });
+    new Link({
+      name: 'box',
+      define: () => ({ name: 'box', command, silenceSeconds: 60 }),
+      secrets: [KEY],
+      root: began,
+    });
   let link, workspace;
   before(async () => {
     link = linkTo(root);
@@ -36,7 +44,11 @@ describe('the link to an executor', () => {
     assert.ok(bytes.equals(await workspace.readBytes('data.bin', Infinity)));
     assert.equal(await workspace.readBytes('none', 1), undefined);
     await assert.rejects(workspace.resolve('../outside'), Refusal);
-    const handle = await workspace.start({ command: 'seq -f "é%g" 99999; exit ${HOME:-7}', timeoutSeconds: 60, env: { HOME: undefined } });
+    const handle = await workspace.start({
+      command: 'seq -f "é%g" 99999; exit ${HOME:-7}',
+      timeoutSeconds: 60,
+      env: { HOME: undefined },
+    });
     let [output, next] = ['', { output: '' }];
     for (; 'output' in next; next = await workspace.progress(handle)) output += next.output;
     assert.equal(output, Array.from({ length: 99999 }, (_, n) => `é${n + 1}\n`).join(''));
@@ -106,8 +118,18 @@ describe('the wire', () => {
   });
 
   it('takes no data for one of its own marks', () => {
-    const marks = fc.constantFrom(['undefined'], ['bytes', 'AA=='], { list: [undefined, Infinity] }, Buffer.from([0, 255]));
-    const values = fc.array(fc.oneof(marks, fc.jsonValue().map((value) => JSON.parse(JSON.stringify(value)))));
+    const marks = fc.constantFrom(
+      ['undefined'],
+      ['bytes', 'AA=='],
+      { list: [undefined, Infinity] },
+      Buffer.from([0, 255]),
+    );
+    const values = fc.array(
+      fc.oneof(
+        marks,
+        fc.jsonValue().map((value) => JSON.parse(JSON.stringify(value))),
+      ),
+    );
     fc.assert(
       fc.property(values, (value) => assert.deepEqual(unpack(JSON.parse(JSON.stringify(pack(value)))), value)),
       { seed: 1 },
