@@ -7,7 +7,7 @@ import type { ModelSettings } from '../domain/model-settings';
 import { EDITOR } from '../domain/providers';
 import { messageOf } from '../domain/refusal';
 import { SET_UP_MODEL } from './actions';
-import type { MissionChange, MissionFollower } from './follower';
+import type { MissionFollower } from './follower';
 import {
   ModelChoice,
   namesModels,
@@ -30,7 +30,10 @@ export class ModelStore implements vscode.Disposable {
     follower: MissionFollower,
   ) {
     this.subscription = vscode.Disposable.from(
-      follower.onDidChange((change) => this.serveIfWanted(change)),
+      follower.onDidChange(({ view }) => {
+        // A runner keeps the models that it started with, so one may wait for them whatever the settings say by now.
+        if (view) this.serveIfWanted(view.runnerPid !== null && view.mission.spent.awaited.size > 0);
+      }),
       vscode.workspace.onDidChangeConfiguration(
         (change) => change.affectsConfiguration('longhaul') && this.setContextKey(),
       ),
@@ -103,16 +106,16 @@ export class ModelStore implements vscode.Disposable {
     return { baseUrl, apiKey };
   }
 
-  private setContextKey(): void {
-    void vscode.commands.executeCommand('setContext', 'longhaul.hasModel', namesModels(this.choice(), process.env));
-  }
-
-  /** A runner keeps the models that it started with, so one may wait for them whatever the settings say by now. */
-  private serveIfWanted({ view }: MissionChange): void {
-    if (this.bridge || !view) return;
+  /** Opens the bridge for a runner or a router that was there before this window. */
+  serveIfWanted(isAwaited = false): void {
+    if (this.bridge) return;
     const { provider, models = {} } = this.choice();
     const isChosen = [{ provider }, ...Object.values(models)].some((each) => each.provider === EDITOR);
-    if (isChosen || (view.runnerPid && view.mission.spent.awaited.size > 0)) this.offerOwnModels().catch(console.error);
+    if (isChosen || isAwaited) this.offerOwnModels().catch(console.error);
+  }
+
+  private setContextKey(): void {
+    void vscode.commands.executeCommand('setContext', 'longhaul.hasModel', namesModels(this.choice(), process.env));
   }
 
   /** Only the user's own values are read: a repository must not be able to send its reader's code elsewhere. */

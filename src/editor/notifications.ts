@@ -5,6 +5,7 @@ import { parkedObstacle } from '../domain/patrol/parking';
 import { questionOf } from '../domain/question';
 import { currentFeature } from '../domain/queue';
 import { oneLine } from '../domain/text';
+import { keepsSilent } from '../domain/threads/state';
 import { type Action, GIVE_ADVICE } from './actions';
 import { answersTo } from './answers-to';
 import type { MissionFollower } from './follower';
@@ -30,6 +31,7 @@ export function notifyOwner(follower: MissionFollower, memory: vscode.Memento): 
       return;
     }
     const { mission } = view;
+    if (keepsSilent(mission)) return;
     const take = (action: Action): Promise<void> => performFor(follower, view, action);
     parked = new Set(isSwitch ? [] : [...parked].filter((feature) => mission.parked.has(feature)));
     // When nothing else can go on, the mission is about to wait or be blocked, and that is told instead.

@@ -16,10 +16,10 @@ const HOSTILE =
   '[Quit](command:workbench.action.closeWindow) $(bug)';
 
 describeInBrowser('the example mission', () => {
-  const middle = heldBack();
-  let root, model;
+  let root, model, middle;
 
-  before(async () => {
+  beforeEach(async () => {
+    middle = heldBack();
     root = copyShopfront();
     writeFiles(root, {
       '.agent/config.yaml':
@@ -42,7 +42,7 @@ describeInBrowser('the example mission', () => {
     model = await startScriptedModel(script, { apiKey: KEY });
   });
 
-  after(async () => {
+  afterEach(async () => {
     await model.close();
     rmSync(root, { recursive: true, force: true, maxRetries: 3 });
   });
@@ -65,7 +65,7 @@ describeInBrowser('the example mission', () => {
     await window.row('Progress', 'Read Plan').waitFor({ state: 'hidden' });
     const dashboard = new DashboardPage(window);
     await answerInDashboard(dashboard);
-    await window.approveUntil(() => middle.isAsked, 'the third slice');
+    await until(() => middle.isAsked, 'the third slice', 240);
     await window.row('Progress', /Development\s*thinking/).waitFor();
     await window.screenshot('running');
     const box = dashboard.body.getByRole('textbox', { name: 'Message to the agents' });

@@ -3,6 +3,7 @@ import { runKey } from '../evidence';
 import { type Mission, openSlice } from '../mission';
 import { describeQuestion, isLeftToYes, questionOf } from '../question';
 import { anywhere, fenceOf } from '../scope';
+import { keepsSilent } from '../threads/state';
 import { guardsHandoff, type Hook, type Moment, notifies } from './hook';
 import type { Firing, Occasion } from './state';
 
@@ -63,9 +64,7 @@ function followWork(mission: Mission, event: Event): void {
 }
 
 function followOwner(mission: Mission, event: Event): void {
-  const { hooks, origin, committed } = mission;
-  // A silent mission that needs a person is dropped.
-  if (origin?.isAhead && !committed) return;
+  const { hooks } = mission;
   const halt = mission.proof ? undefined : mission.halt;
   const isNeeded = halt?.status === 'blocked' || (halt?.status === 'paused' && halt.cause !== 'owner');
   if (isNeeded && !hooks.calledFor.halt) oweAll(mission, 'owner', event, { reason: halt.reason });
@@ -117,6 +116,7 @@ function beginHandoff(mission: Mission, event: Event): void {
 }
 
 function oweAll(mission: Mission, moment: Moment, event: Event, occasion: Partial<Occasion> = {}): void {
+  if (notifies({ on: moment }) && keepsSilent(mission)) return;
   for (const hook of hooksOn(mission, moment)) owe(mission, hook, event, occasion);
 }
 

@@ -71,3 +71,8 @@ export function threadsFrom(origin: Origin | undefined): ThreadState {
     redRuns: [],
   };
 }
+
+/** A mission that acts ahead tells nobody of itself, until the router has found it worth a commit. */
+export function keepsSilent({ origin, committed }: ThreadState): boolean {
+  return origin?.isAhead === true && !committed;
+}

@@ -14,6 +14,7 @@ export function openInbox(longhaul: Longhaul, storage: vscode.SecretStorage, cli
   const names = Object.keys(ROUTER_COMMAND) as (keyof typeof ROUTER_COMMAND)[];
   return vscode.Disposable.from(
     routers,
+    routers.onDidLook(() => routers.all.some(({ view }) => view.pid) && longhaul.models.serveIfWanted()),
     new InboxView(longhaul, routers),
     ...names.map((name) =>
       vscode.commands.registerCommand(ROUTER_COMMAND[name], (row: unknown) =>

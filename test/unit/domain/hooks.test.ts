@@ -20,10 +20,22 @@ function hooked(moments, { paths = [], yes = false } = {}) {
       play({ type: 'hook_started', id, name, on }, ...meanwhile, ending);
       return occasion.paths ?? on;
     });
-  return { play, run };
+  return { mission, play, run };
 }
 
 describe('due hooks', () => {
+  it('tell nobody of a mission that acts ahead', () => {
+    const runsOf = (isAhead) => {
+      const { mission, play, run } = hooked(['owner', 'end']);
+      mission.origin = { isAhead };
+      play(APPROVED, BLOCKED);
+      const first = run();
+      play(STOPPED);
+      return [...first, ...run()];
+    };
+    assert.deepEqual([runsOf(false), runsOf(true)], [['owner', 'end'], []]);
+  });
+
   it('wait for the code to rest, and then run once for all the changes to their paths', () => {
     const { play, run } = hooked(['change'], { paths: ['*.ts', '!dist'] });
     play(APPROVED, begun('a'), TOOL, changed('src/a.ts'), 1.5, changed('b.ts', 'b.md', 'dist/b.ts'), 1.5);
