@@ -193,7 +193,7 @@ describe('a mission on another machine', () => {
     await until(async () => (await statusIn(root)).machine.offline?.reason === 'No route');
     assertExit(await cli('pause'), 0);
     assertExit(await waiting, 1);
-    assert.match((await cli('gate')).stderr, /The machine my-laptop is offline: No route/);
+    assert.match((await cli('try', 'VAL-1')).stderr, /The machine my-laptop is offline: No route/);
     assert.equal(mission.model.requests.length, 0);
     rmSync(away);
 
