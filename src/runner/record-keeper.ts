@@ -67,6 +67,8 @@ export class RecordKeeper {
       this.timeline.push(event);
       this.stale = 'everything';
     } else if (this.stale === 'nothing') this.stale = 'status';
+    // The owner is about to be called to these pages.
+    if (this.mission.question?.seq === event.seq || this.mission.halt || this.mission.proof) this.restUntil = 0;
     this.schedule();
   }
 

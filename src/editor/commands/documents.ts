@@ -1,12 +1,17 @@
 import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../domain/agent-folder';
 import { Refusal } from '../../domain/refusal';
+import { planPage } from '../../formats/record/plan-page';
 import { detailUri } from '../detail-documents';
 import { Detail } from '../detail-text';
 import type { Longhaul } from '../longhaul';
 import { uriIn } from '../paths';
+
+const PLAN_LOOKS = 15;
 
 export async function showProgress(): Promise<void> {
   await vscode.commands.executeCommand('longhaul.progress.focus');
@@ -28,8 +33,18 @@ export async function showContext({ follower }: Longhaul, asking: unknown): Prom
 
 /** The plan, with the ways to answer beside it. */
 export async function openPlan(longhaul: Longhaul): Promise<void> {
-  if ((await longhaul.follower.current()).mission.question?.kind === 'plan') await showProgress();
-  await openPage(longhaul, 'PLAN.md');
+  const { repository, mission } = await longhaul.follower.current();
+  if (mission.question?.kind !== 'plan') return openPage(longhaul, 'PLAN.md');
+  await showProgress();
+  // The runner writes the page a moment after it asks, and nobody may approve a plan by reading an earlier one.
+  const file = uriIn(repository.root, missionFile(mission.id, 'PLAN.md'));
+  const isCurrent = async (): Promise<boolean> =>
+    (await readFile(file.fsPath, 'utf8').catch(() => '')) === planPage(mission);
+  for (let look = 0; look < PLAN_LOOKS; look++) {
+    if (await isCurrent()) return preview(file);
+    await sleep(100);
+  }
+  await preview(detailUri(mission.id, { kind: 'page', id: 'PLAN.md' }));
 }
 
 export async function editPlan({ follower }: Longhaul): Promise<void> {

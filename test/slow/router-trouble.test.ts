@@ -5,7 +5,6 @@ import { laptopWith } from '../support/laptop';
 import { batchIn, gateFor, requestFor, ROLES, routerRig, routes } from '../support/router';
 import { git, scratchFolder, until, writeFiles } from '../support/scratch';
 
-/** Too slow for every run of the tests. After a build: `npx mocha test/bench/router-trouble.test.ts`. */
 describe('the router in trouble (scripted model)', function () {
   this.timeout(600_000);
   let rig;
