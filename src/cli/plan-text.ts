@@ -3,8 +3,8 @@ import type { Mission } from '../domain/mission';
 import { oneLine } from '../domain/text';
 import { projectTrials } from '../domain/trials';
 import { expectedTime, gateTerms } from '../formats/record/gate-terms';
-import { hookLabel } from '../formats/record/hook-lines';
-import { mcpTerms } from '../formats/record/mcp-lines';
+import { hookLabel } from '../formats/record/lines/hook-lines';
+import { mcpTerms } from '../formats/record/lines/mcp-lines';
 
 /** The plan, laid out for a terminal. */
 export function planText(mission: Mission): string {

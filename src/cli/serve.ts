@@ -7,7 +7,7 @@ import { ServeRequest } from '../domain/router/command';
 import type { RouterEvent } from '../domain/router/events';
 import type { Router } from '../domain/router/state';
 import { oneLine } from '../domain/text';
-import { describeRouterEvent } from '../formats/record/router-lines';
+import { describeRouterEvent } from '../formats/record/lines/router-lines';
 import { readConfiguration } from '../router/configuration';
 import { withdrawVariables } from '../router/secrets';
 import type { ServeHost } from '../router/serve';

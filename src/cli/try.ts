@@ -7,7 +7,7 @@ import { Refusal } from '../domain/refusal';
 import { didYouMean } from '../domain/suggestion';
 import { needsServices } from '../domain/trials';
 import { readPlanFiles } from '../formats/plan/plan-files';
-import { hiddenFailuresIn } from '../formats/test-results';
+import { hiddenFailuresIn } from '../formats/output/test-results';
 import { refuseAgent } from '../runner/fence/agent-mark';
 import { Authorship } from '../runner/fence/authorship';
 import { settingFor } from '../runner/fence/setting';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Mission } from '../domain/mission';
 import type { Question } from '../domain/question-kinds';
 import { describeQuestion, questionOf } from '../domain/question';
-import { mcpTerms } from '../formats/record/mcp-lines';
+import { mcpTerms } from '../formats/record/lines/mcp-lines';
 import { type Action, type Asked, COMMAND } from './actions';
 import { breachesOf } from './fence/breaches';
 import { plain } from './plain-text';

@@ -2,11 +2,11 @@ import { DEFAULT_OPTIONS, Options, Price } from '../domain/options';
 import type { Problem } from '../domain/plan';
 import { DEFAULT_ROUTER_SETTINGS } from '../domain/router/settings';
 import { didYouMean } from '../domain/suggestion';
-import { readHooks } from './config-hooks';
-import { globsOf, typed, valueOf } from './config-values';
+import { readHooks } from './config/hooks';
+import { globsOf, typed, valueOf } from './config/values';
 import { entriesOf, fieldsOf, isEmpty, type Entry } from './data';
 import { readServers } from './mcp-servers';
-import { readTriggers, type Triggers } from './router-settings';
+import { readTriggers, type Triggers } from './config/triggers';
 import { listProblems, plainName, quote, readSource, type Report, type SourceFile } from './source-file';
 import { readYaml } from './yaml';
 

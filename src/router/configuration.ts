@@ -9,7 +9,7 @@ import type { ServeRequest } from '../domain/router/command';
 import { scopeUnder } from '../domain/router/limits';
 import { readConfig, triggersIn } from '../formats/config';
 import { refuseProblems } from '../formats/plan/read-plan';
-import type { Triggers } from '../formats/router-settings';
+import type { Triggers } from '../formats/config/triggers';
 import { MAX_FILE_BYTES } from '../formats/text';
 
 export interface Configuration {

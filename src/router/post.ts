@@ -3,7 +3,7 @@ import type { Options } from '../domain/options';
 import type { Scope } from '../domain/plan';
 import type { NewRouterEvent } from '../domain/router/events';
 import type { Scene } from '../domain/router/scene';
-import type { Triggers } from '../formats/router-settings';
+import type { Triggers } from '../formats/config/triggers';
 import type { Model } from '../models/model';
 import type { Channel } from './channel';
 import type { Lookout } from './lookout';

@@ -1,6 +1,6 @@
 import { describeEnding, type Evidence } from '../domain/evidence';
-import { excerptWithErrors } from '../formats/digest/large-output';
-import { testDigest } from '../formats/digest/test-digest';
+import { excerptWithErrors } from '../formats/output/large-output';
+import { testDigest } from '../formats/output/test-digest';
 
 /** In characters: output that is always shown whole, and the most that a digest and an excerpt take. */
 const [SHORT, MAX_DIGEST, MAX_EXCERPT] = [2000, 8000, 16_000];

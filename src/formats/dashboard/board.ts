@@ -1,6 +1,6 @@
 import type { Answers } from '../../domain/context/events';
 import type { Role, Usage } from '../../domain/conversation';
-import type { EventLine } from '../record/line';
+import type { EventLine } from '../record/lines/line';
 
 /** All that the dashboard shows. Times are milliseconds since 1970. Any text may hold a model's words. */
 export type Board = Parts & Lists;

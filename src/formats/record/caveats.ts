@@ -3,7 +3,7 @@ import type { Mission } from '../../domain/mission';
 import { describeAmendment } from '../../domain/question';
 import { english, plural, someOf } from '../../domain/text';
 import { isGuard } from '../../domain/trials';
-import { hookCaveats } from './hook-lines';
+import { hookCaveats } from './lines/hook-lines';
 
 /** What the owner should know although it did not stop the mission. The text is not escaped. */
 export function caveatsOf(mission: Mission, t = english): string[] {

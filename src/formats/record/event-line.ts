@@ -3,24 +3,24 @@ import type { Event, EventOf } from '../../domain/events';
 import type { Failure } from '../../domain/evidence';
 import { english, plural, someOf, type Translate } from '../../domain/text';
 import { describeFailure } from '../../domain/validation';
-import { context } from './context-lines';
-import { fence } from './fence-lines';
+import { context } from './lines/context-lines';
+import { fence } from './lines/fence-lines';
 import { describeDuration, describeForecast } from './figures';
-import { helpers } from './helper-lines';
-import { hooks } from './hook-lines';
-import { jobs } from './job-lines';
-import { machines } from './machine-lines';
-import { mcp } from './mcp-lines';
-import { notes } from './note-lines';
-import { outside } from './outside-lines';
-import { patrol } from './patrol-lines';
-import { pitfalls } from './pitfall-lines';
-import { type EventLine, line } from './line';
-import { describeBaseline, proof } from './proof-lines';
-import { slices } from './slice-lines';
-import { threads } from './thread-lines';
+import { helpers } from './lines/helper-lines';
+import { hooks } from './lines/hook-lines';
+import { jobs } from './lines/job-lines';
+import { machines } from './lines/machine-lines';
+import { mcp } from './lines/mcp-lines';
+import { notes } from './lines/note-lines';
+import { outside } from './lines/outside-lines';
+import { patrol } from './lines/patrol-lines';
+import { pitfalls } from './lines/pitfall-lines';
+import { type EventLine, line } from './lines/line';
+import { describeBaseline, proof } from './lines/proof-lines';
+import { slices } from './lines/slice-lines';
+import { threads } from './lines/thread-lines';
 
-export type { EventLine } from './line';
+export type { EventLine } from './lines/line';
 
 /** Undefined for the routine of single steps, which is left to the journal. */
 export function describeEvent(event: Event, t = english): EventLine | undefined {

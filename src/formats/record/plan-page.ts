@@ -6,9 +6,9 @@ import type { Plan } from '../../domain/plan';
 import { plural } from '../../domain/text';
 import { isGuard, projectTrials } from '../../domain/trials';
 import { expectedTime, gateTerms } from './gate-terms';
-import { hookLabel } from './hook-lines';
+import { hookLabel } from './lines/hook-lines';
 import { code, inline, list, page, quoted, section, table } from './markdown';
-import { mcpTerms } from './mcp-lines';
+import { mcpTerms } from './lines/mcp-lines';
 
 const HOW_TO_EDIT =
   `To change it, edit [${PLAN_FILES.goal}](${PLAN_FILES.goal}) (with the scope), ` +

@@ -10,11 +10,11 @@ import { oneLine, someOf } from '../../domain/text';
 import { isGuard } from '../../domain/trials';
 import { describeFailure } from '../../domain/validation';
 import { outsideAgent } from '../../domain/outside/agents';
+import { arrivalFacts, branchFacts } from './branch-facts';
 import { caveatsOf } from './caveats';
-import { describeViolation } from './fence-lines';
+import { describeViolation } from './lines/fence-lines';
 import { describeProgress, describeSpending, describeUsage } from './figures';
 import { code, inline, list, page, section, table } from './markdown';
-import { arrivalFacts, branchFacts } from './thread-lines';
 
 const OUTCOMES = { passed: 'passed', failed: '**failed**', failed_before: 'fails as it did before the mission' };
 

@@ -12,10 +12,10 @@ import { forecastOf } from '../../domain/spending/forecast';
 import { statusOf } from '../../domain/status';
 import { someOf } from '../../domain/text';
 import { describeFailure } from '../../domain/validation';
+import { arrivalFacts, branchFacts, branchMove } from './branch-facts';
 import { describeEvent } from './event-line';
 import { describeForecast, describeProgress, describeSpending, describeTime, describeUsage } from './figures';
 import { code, inline, list, page, quoted, section, table } from './markdown';
-import { arrivalFacts, branchFacts, branchMove } from './thread-lines';
 
 const GUIDE = [
   '[PLAN.md](PLAN.md): what was planned',

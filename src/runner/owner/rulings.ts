@@ -8,7 +8,7 @@ import { Refusal } from '../../domain/refusal';
 import { didYouMean } from '../../domain/suggestion';
 import { oneLine, plural, someOf } from '../../domain/text';
 import { editedSources } from '../../formats/record/amendment';
-import { isFaultOf, testsIn } from '../../formats/test-results';
+import { isFaultOf, testsIn } from '../../formats/output/test-results';
 import { outputOf } from '../../store/evidence-files';
 import { digestOf } from '../notes/plan-edits';
 import { type PlanSources, planSources, readPlan } from '../plan-input';

@@ -8,7 +8,7 @@ import { allTrials, outcomeOf } from '../../domain/trials';
 import type { TextChange } from '../../formats/guards/text-change';
 import { isTestPath, weakeningsIn } from '../../formats/guards/weakening';
 import { termsOf } from '../../formats/plan/terms';
-import { type TestResults, testsIn } from '../../formats/test-results';
+import { type TestResults, testsIn } from '../../formats/output/test-results';
 import { outputOf } from '../../store/evidence-files';
 import type { Session } from '../session';
 

@@ -7,7 +7,7 @@ import { Refusal } from '../../domain/refusal';
 import type { Snapshot } from '../../domain/snapshot';
 import { leftMarkers } from '../../domain/threads/markers';
 import { targetCommit } from '../../domain/threads/state';
-import { describeMerge } from '../../formats/record/thread-lines';
+import { describeMerge } from '../../formats/record/branch-facts';
 import { rewrite } from '../owner/rewrite';
 import { interruptDevelopment, settleOrphan } from '../owner/undo';
 import { tryOut } from '../proof/trial';

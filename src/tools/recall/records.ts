@@ -7,7 +7,7 @@ import type { RaisedFinding } from '../../domain/raised-finding';
 import { assertionStatus, statusOf } from '../../domain/status';
 import { oneLine } from '../../domain/text';
 import { describeFailure } from '../../domain/validation';
-import { arrivalFacts, branchFacts } from '../../formats/record/thread-lines';
+import { arrivalFacts, branchFacts } from '../../formats/record/branch-facts';
 
 /** What a mission's state holds under each id. Every description names the ids that lead on from it. */
 export function recordsOf(mission: Mission): Map<string, () => string> {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { harmlessForSlack, harmlessMarkdown, harmlessText } from '../../../src/domain/router/harmless';
-import { readChannelSettings } from '../../../src/formats/channel-settings';
+import { readChannelSettings } from '../../../src/formats/config/channels';
 import { entriesOf } from '../../../src/formats/data';
 import { readYaml } from '../../../src/formats/yaml';
 

@@ -10,8 +10,8 @@ import { writeGoal } from '../../../src/formats/plan/goal';
 import { readPlan } from '../../../src/formats/plan/read-plan';
 import { routedGoal } from '../../../src/formats/plan/routed-goal';
 import { termsOf } from '../../../src/formats/plan/terms';
+import { reproductionIn } from '../../../src/formats/record/branch-facts';
 import { quotedArrival } from '../../../src/formats/record/quoted-arrival';
-import { reproductionIn } from '../../../src/formats/record/thread-lines';
 import { arrivalsFor } from '../../../src/roles/thread-briefs';
 import { advance, journal, plan } from './played-journal';
 

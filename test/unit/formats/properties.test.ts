@@ -9,7 +9,7 @@ import { writeFeatures } from '../../../src/formats/plan/features';
 import { writeGoal } from '../../../src/formats/plan/goal';
 import { readPlanFiles } from '../../../src/formats/plan/plan-files';
 import { addToServices } from '../../../src/formats/plan/services';
-import { faultsIn } from '../../../src/formats/test-output';
+import { faultsIn } from '../../../src/formats/output/faults';
 import { file, readClean } from './files';
 
 const RUNS = { seed: 20, numRuns: Number(process.env.PROPERTY_RUNS ?? 150) };

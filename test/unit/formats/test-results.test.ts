@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { faultsIn } from '../../../src/formats/test-output';
-import { isFaultOf, isMissingCommand, testsIn } from '../../../src/formats/test-results';
+import { faultsIn } from '../../../src/formats/output/faults';
+import { isFaultOf, isMissingCommand, testsIn } from '../../../src/formats/output/test-results';
 
 const outputOf = (tool: string): string => readFileSync(join(__dirname, 'output', `${tool}.txt`), 'utf8');
 

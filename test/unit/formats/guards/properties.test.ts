@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { leftoversIn } from '../../../../src/formats/guards/leftovers';
 import { weakeningsIn } from '../../../../src/formats/guards/weakening';
-import { isFaultOf, isMissingCommand, testsIn } from '../../../../src/formats/test-results';
+import { isFaultOf, isMissingCommand, testsIn } from '../../../../src/formats/output/test-results';
 
 const RUNS = { seed: 20, numRuns: Number(process.env.PROPERTY_RUNS ?? 150) };
 

@@ -1,0 +1,168 @@
+import { failingTests } from './failing-tests';
+import { isBreakage, linesOf } from './faults';
+import { aroundError, distinct, gravityOf } from './error-lines';
+import { isCounts, type Passage, passagesOf } from './passages';
+
+const MAX_LINE = 300;
+/** So many failures are shown in full before the others' names, and so many at all with their errors. */
+const [FIRST_FAILURES, MAX_FAILURES, MAX_NAMES] = [4, 20, 60];
+
+const FRAME = /^[#\s]*(?:at |❯ |File ")|^\t\S+:\d+|^\s+\S.* \(?\S+:\d+:\d+\)?$|^\S+\.py:\d+:/;
+const LIBRARY =
+  /\bnode:|node_modules|<anonymous>\)$|site-packages|\/lib\/python\d|\/rustc\/|\/src\/(?:testing|runtime|reflect)\/|\bat (?:java|jdk|sun|org\.junit|junit|org\.apache\.maven|org\.opentest4j)\./;
+/** What says how the result differs from the expected one, and the line of source that failed. */
+const DIFFERENCE =
+  /^\s*(?:[-+>] |[-+]\S|E {2}|Caused by|(?:expected|received|actual|left|right|got|want|error|signal)\b.*:)/i;
+const CLUTTER = [
+  /^\s*(?:(?:duration_ms|failureType|type|generatedMessage|operator|stack|stack backtrace):|signal: ~|code: 'ERR_(?:ASSERTION|TEST_FAILURE)')/,
+  /^[-\s_.^~|?]*$|^E[\s?^+-]*$|^ {2,}\d+ *\||^note: (?:Some details|run with)|^\s*\.\.\. \d+ more$|^Node\.js v/,
+  /^\s+\d+: \S+::|^\s+\d+: <|^(?:created by |goroutine \d)|^[\w./*()-]+\((?:[{0.].*)?\)$/,
+  /^\s*(?:• |Jest failed to parse|Out of the box Jest|By default "node_modules"|https:\/\/jestjs)/,
+];
+
+/**
+ * A test run cut down to its counts and failures, or undefined for other output. Lines are kept as they are and in
+ * their order, the most telling first while there is room, and "…" stands where one that may matter was left out.
+ */
+export function testDigest(output: string, limit: number): string | undefined {
+  const lines = linesOf(output);
+  const goCounts = goCountsOf(lines);
+  if (!goCounts && !lines.some(isCounts) && failingTests(lines).length === 0) return undefined;
+  const passages = withoutRepeats(passagesOf(lines), lines);
+
+  const textOf = (at: number): string => aroundError(lines[at] ?? '', MAX_LINE);
+  const kept = new Set<number>();
+  let room = limit - goCounts.length;
+  for (const at of byImportance(passages, lines)) {
+    const cost = textOf(at).length + '\n…\n'.length;
+    if (kept.has(at) || cost > room) continue;
+    kept.add(at);
+    room -= cost;
+  }
+  const telling = passages
+    .flatMap((passage) => (passage.kind === 'routine' ? [] : passage.lines))
+    .filter((at) => kept.has(at) || !isClutter(lines[at]));
+  const shown = telling.flatMap((at, index) =>
+    kept.has(at) ? textOf(at) : kept.has(telling[index - 1] ?? -1) ? '…' : [],
+  );
+  return [...shown, goCounts].join('\n').trimEnd();
+}
+
+function byImportance(passages: Passage[], lines: string[]): number[] {
+  const text = (at: number): string => lines[at] ?? '';
+  const linesOfKind = (kind: Passage['kind']): number[] =>
+    passages.filter((passage) => passage.kind === kind).flatMap((passage) => passage.lines);
+  const failures = passages.filter(({ kind }) => kind === 'failure').map((passage) => passage.lines);
+  const isBroken = (at: number): boolean => isBreakage(text(at));
+  const crashes = failures.filter((failure) => failure.some(isBroken)).slice(0, 2);
+  const explained = [...new Set([...crashes, ...failures])].filter(({ length }) => length > 1).slice(0, MAX_FAILURES);
+  const [first, later] = [explained.slice(0, FIRST_FAILURES), explained.slice(FIRST_FAILURES)];
+  const counts = linesOfKind('counts');
+  const unknown = linesOfKind('printed');
+  const isPrinted = new Set(unknown);
+  const printed = distinct(
+    unknown.filter((at) => !isClutter(text(at)) && !FRAME.test(text(at))),
+    text,
+  );
+  const errors = (gravity: number): number[] =>
+    ends(
+      printed.filter((at) => gravityOf(text(at)) === gravity),
+      8,
+      4,
+    );
+  // Node puts the place of a crash above its message, and most others below.
+  const around = (at: number): number[] =>
+    [1, 2, -1, -2, -3, -4]
+      .map((step) => at + step)
+      .filter(
+        (near) => isPrinted.has(near) && !isClutter(text(near)) && (near > at || /^[#\s]*\w*Error/.test(text(at))),
+      );
+  // Jest and Node name the file, and cargo the test, on a line above the failure.
+  const titles = unknown.filter((at) => /^ ?FAIL |^test at |^---- .* ----$/.test(text(at)));
+  const lastReported = Math.max(counts.at(-1) ?? 0, failures.at(-1)?.at(-1) ?? 0);
+  const grave = errors(2);
+  return [
+    ...counts.slice(-8),
+    ...distinct([...unknown, ...failures.flat()].filter(isBroken), text).slice(0, 5),
+    ...grave.slice(0, 2),
+    ...first.flatMap((failure) => gistOf(failure, lines, 1)),
+    ...grave,
+    ...failures.slice(0, MAX_NAMES).flatMap((failure) => nameOf(failure, lines)),
+    ...first.flatMap((failure) => gistOf(failure, lines, 3)),
+    ...titles.slice(0, MAX_FAILURES),
+    ...grave.flatMap(around),
+    ...counts.slice(-30),
+    ...later.flatMap((failure) => gistOf(failure, lines, 2)),
+    ...errors(1),
+    ...ends(
+      printed.filter((at) => at < lastReported),
+      8,
+      8,
+    ),
+    // What follows the tests is another command's, such as a linter's or a table of coverage.
+    ...ends(
+      unknown.filter((at) => at > lastReported),
+      60,
+      20,
+    ),
+  ];
+}
+
+/** Mocha gives each suite a line, and ends the test's own with a colon. */
+function nameOf(failure: number[], lines: string[]): number[] {
+  const last = /^ {2}\d+\) /.test(lines[failure[0] ?? 0] ?? '')
+    ? failure.findIndex((at) => lines[at]?.endsWith(':'))
+    : 0;
+  return failure.slice(0, Math.max(last, 0) + 1);
+}
+
+/** A failure's name and, the more for a greater `depth`, its message, its differences and the project's own frames. */
+function gistOf(failure: number[], lines: string[], depth: number): number[] {
+  const name = nameOf(failure, lines);
+  const body = failure.slice(name.length);
+  const kindOf = (line = ''): string =>
+    isClutter(line)
+      ? 'clutter'
+      : DIFFERENCE.test(line) || gravityOf(line) === 2
+        ? 'difference'
+        : FRAME.test(line)
+          ? 'frame'
+          : 'message';
+  const kinds = body.map((at) => kindOf(lines[at]));
+  const those = (kind: string): number[] => body.filter((_, index) => kinds[index] === kind);
+  return [
+    ...name,
+    ...ends(those('difference'), 4 * depth, depth),
+    ...ends(those('message'), 1 + 2 * depth, depth),
+    ...ends(those('frame'), depth, depth - 1),
+  ];
+}
+
+function isClutter(line = ''): boolean {
+  return (
+    CLUTTER.some((kind) => kind.test(line)) || (LIBRARY.test(line) && (FRAME.test(line) || /^[#\s]*node:/.test(line)))
+  );
+}
+
+/** Node and jest tell of each failure twice, and Node also of each suite that holds one. */
+function withoutRepeats(passages: Passage[], lines: string[]): Passage[] {
+  const textOf = (passage: Passage): string => passage.lines.map((at) => lines[at]?.trim()).join('\n');
+  const last = new Map(passages.filter(({ kind }) => kind === 'failure').map((passage) => [textOf(passage), passage]));
+  return passages.filter(
+    (passage) =>
+      passage.kind !== 'failure' ||
+      (last.get(textOf(passage)) === passage && !textOf(passage).includes("'subtestsFailed'")),
+  );
+}
+
+/** Go alone does not sum up. */
+function goCountsOf(lines: string[]): string {
+  const count = (kind: RegExp): number => lines.filter((line) => kind.test(line)).length;
+  const [passed, failed, passedTests] = [count(/^ok +\t/), count(/^FAIL\t/), count(/^\s*--- PASS: /)];
+  const tests = `${passedTests > 0 ? `${passedTests} passed, ` : ''}${count(/^\s*--- FAIL: /)} failed`;
+  return passed + failed > 0 ? `Packages: ${passed} passed, ${failed} failed. Tests: ${tests}.` : '';
+}
+
+function ends(items: number[], first: number, last: number): number[] {
+  return items.filter((_, at) => at < first || at >= items.length - last);
+}
