@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Event } from '../domain/events';
 import type { Mission } from '../domain/mission';
 import { Refusal } from '../domain/refusal';
@@ -20,6 +21,9 @@ export { findRepository, type Repository } from '../workspace/repository';
 
 export { filedIds } from '../store/layout';
 
+/** How many events are read before the host gets a turn for its other work. */
+const PORTION = 500;
+
 /** Oldest first. */
 export function missionsIn(repository: Repository): string[] {
   return missionIds(repository.commonDir);
@@ -31,7 +35,7 @@ export type MissionReader = Pick<JournalReader, 'mission' | 'history' | 'readNew
 export class MissionView {
   readonly store: MissionStore;
   readonly mission: Mission;
-  /** Every event that there was when the view was opened. */
+  /** Every event so far. It grows with each `refresh`. */
   readonly history: Event[];
   runnerPid: number | null = null;
 
@@ -40,7 +44,9 @@ export class MissionView {
     const store = findMission(repository.commonDir, id, filedIds(repository));
     if (!existsSync(store.journal)) throw new Refusal(notRebuilt(store.id));
     const pid = await runnerPid(store.lock);
-    return Object.assign(new MissionView(repository, store, new JournalReader(store.journal)), { runnerPid: pid });
+    const view = new MissionView(repository, store, new JournalReader(store.journal, 1));
+    await view.read();
+    return Object.assign(view, { runnerPid: pid });
   }
 
   constructor(
@@ -50,7 +56,7 @@ export class MissionView {
   ) {
     this.store = store;
     this.mission = this.reader.mission;
-    this.history = this.reader.history;
+    this.history = [...this.reader.history];
   }
 
   /** Linked work trees share one store, so a mission may be another's. */
@@ -66,11 +72,22 @@ export class MissionView {
   /** The events since the last look. The runner is looked for first, so that none of its last words is missed. */
   async refresh(): Promise<Event[]> {
     this.runnerPid = await runnerPid(this.store.lock);
-    return this.reader.readNew();
+    return this.read();
   }
 
   evidenceFile(id: string, kind: EvidenceKind = 'txt'): string {
     return evidenceFile(this.store, id, kind);
+  }
+
+  private async read(): Promise<Event[]> {
+    const portions: Event[][] = [];
+    for (;;) {
+      const events = this.reader.readNew(PORTION);
+      this.history.push(...events);
+      portions.push(events);
+      if (events.length < PORTION) return portions.flat();
+      await nextTurn();
+    }
   }
 }
 

@@ -106,6 +106,13 @@ export const RESUME: Action = {
   args: [],
 };
 
+export const PAUSE: Action = {
+  title: vscode.l10n.t('Pause'),
+  icon: 'debug-pause',
+  command: COMMAND.pauseMission,
+  args: [],
+};
+
 export const GIVE_ADVICE: Action = {
   title: vscode.l10n.t('Give Advice…'),
   icon: 'comment',

@@ -70,6 +70,10 @@ export class MissionFollower implements vscode.Disposable {
     return view && standingOf(view, crash?.mission === view.mission.id ? crash : undefined, Date.now());
   }
 
+  get hasLooked(): boolean {
+    return this.state !== 'new';
+  }
+
   /** Has the screens take in a change that is in no journal. */
   announce(): void {
     this.changed.fire({ view: this.view, isSwitch: false, events: [] });

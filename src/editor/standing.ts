@@ -6,7 +6,7 @@ import { describeQuestion, isLeftToYes, questionOf } from '../domain/question';
 import { isInterrupted, type Status, statusOf } from '../domain/status';
 import { caveatsOf } from '../formats/record/caveats';
 import { describeDuration, describeProgress } from '../formats/record/figures';
-import { type Action, COMMAND, COMMIT, GIVE_ADVICE, REDO, RESUME, SET_UP_MODEL } from './actions';
+import { type Action, COMMAND, COMMIT, GIVE_ADVICE, PAUSE, REDO, RESUME, SET_UP_MODEL } from './actions';
 import { answersTo, questionText } from './answers-to';
 import type { Crash } from './crash';
 
@@ -27,7 +27,7 @@ export interface Standing {
   actions: Action[];
 }
 
-const OPEN_REPORT: Action = {
+export const OPEN_REPORT: Action = {
   title: vscode.l10n.t('Open Report'),
   icon: 'book',
   command: COMMAND.openReport,
@@ -40,8 +40,6 @@ const OPEN_BLOCKERS: Action = {
   command: COMMAND.openPage,
   args: ['BLOCKERS.md'],
 };
-
-const PAUSE: Action = { title: vscode.l10n.t('Pause'), icon: 'debug-pause', command: COMMAND.pauseMission, args: [] };
 
 const APPLY: Action = {
   title: vscode.l10n.t('Apply to My Folder…'),
@@ -66,6 +64,10 @@ export function standingOf({ mission, runnerPid }: MissionView, crash: Crash | u
     ...standing,
     actions: [{ title: vscode.l10n.t('Read in Full'), icon: 'book', command: COMMAND.openDetail, args }, ...actions],
   };
+}
+
+export function isWorking({ state }: Standing): boolean {
+  return state === 'planning' || state === 'running';
 }
 
 /** A mission that goes on provisionally keeps its review open in every state, and calls nobody for it. */
@@ -98,7 +100,7 @@ function interruption(crash: Crash | undefined, now: number): Standing {
 
 /** What holds up a part of a mission that is at work: a model that is waited for, and features that wait for a person. */
 function withTroubles(mission: Mission, standing: Standing, now: number): Standing {
-  if (standing.state !== 'planning' && standing.state !== 'running') return standing;
+  if (!isWorking(standing)) return standing;
   const wait = mission.spent.waits.findLast(({ until }) => until > now);
   const question = questionOf(mission);
   // Of the questions, only the one that the answers below are for.

@@ -15,14 +15,15 @@ export const LEDGER_HEADER = { format: 'longhaul-project', version: LEDGER_VERSI
 /** Reads a journal, and then whatever is appended to it. It changes nothing, so any number may follow one runner. */
 export class JournalReader {
   readonly mission: Mission;
-  /** Every event that the journal held when it was opened. */
+  /** The events that were read when it was opened. */
   readonly history: Event[];
   private readonly lines: LineReader;
   private seq = 0;
 
-  constructor(path: string) {
+  /** It reads `most` events, and leaves any others to `readNew`. */
+  constructor(path: string, most = Infinity) {
     this.lines = new LineReader(path);
-    const [header, ...records] = this.lines.read();
+    const [header, ...records] = this.lines.read(most + 1);
     checkHeader(this.lines, header, JOURNAL_HEADER, 'the mission');
     const [first, ...rest] = records;
     if (!first) throw this.lines.damage(2, 'the mission has no first event');
@@ -37,8 +38,8 @@ export class JournalReader {
   }
 
   /** The events that have come since the last call. `mission` has taken them in. */
-  readNew(): Event[] {
-    return this.lines.read().map((record) => this.take(record));
+  readNew(most = Infinity): Event[] {
+    return this.lines.read(most).map((record) => this.take(record));
   }
 
   private take(record: Line): Event {

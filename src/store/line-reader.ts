@@ -10,6 +10,8 @@ export interface Line {
 export class LineReader {
   wholeBytes = 0;
   private linesRead = 0;
+  /** What a call that had its fill left of the bytes that it had read. */
+  private rest: Buffer | undefined;
 
   /** `remedy` says how to go on without the file. */
   constructor(
@@ -17,11 +19,12 @@ export class LineReader {
     private readonly remedy = 'start a new mission',
   ) {}
 
-  read(): Line[] {
-    const bytes = this.unread();
+  read(most = Infinity): Line[] {
+    const bytes = this.rest ?? this.unread();
+    this.rest = undefined;
     const lines: Line[] = [];
     let start = 0;
-    while (start < bytes.length) {
+    while (start < bytes.length && lines.length < most) {
       const newline = bytes.indexOf(0x0a, start);
       const end = newline < 0 ? bytes.length : newline + 1;
       const text = bytes.toString('utf8', start, end).trim();
@@ -35,6 +38,7 @@ export class LineReader {
       start = end;
     }
     this.wholeBytes += start;
+    if (lines.length === most && start < bytes.length) this.rest = bytes.subarray(start);
     return lines;
   }
 

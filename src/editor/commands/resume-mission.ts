@@ -5,10 +5,10 @@ import { filedIds, type MissionView } from '../../client/mission-view';
 import { totalUsage } from '../../domain/budget';
 import type { Mission } from '../../domain/mission';
 import { Options } from '../../domain/options';
-import { COMMAND } from '../actions';
 import { answersTo, questionText } from '../answers-to';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
+import { OPEN_REPORT } from '../standing';
 import { offeringTheFile } from './file-problems';
 
 export async function resumeMission(longhaul: Longhaul): Promise<void> {
@@ -31,9 +31,7 @@ async function resumeFollowed(longhaul: Longhaul): Promise<void> {
   const view = await longhaul.follower.current();
   const { mission } = view;
   if (mission.proof) {
-    return showMessage('info', vscode.l10n.t('The mission is done.'), [
-      { title: vscode.l10n.t('Open Report'), command: COMMAND.openReport, args: [] },
-    ]);
+    return showMessage('info', vscode.l10n.t('The mission is done.'), [OPEN_REPORT]);
   }
   if (!mission.halt && mission.question)
     return showMessage('info', questionText(mission), answersTo(mission).slice(0, 3));

@@ -5,13 +5,9 @@ import type { Box, Call } from '../../formats/dashboard/board';
 import { shownLine } from '../../formats/dashboard/shown';
 import { printable } from '../../formats/record/markdown';
 import { type Action, COMMAND } from '../actions';
-import type { Standing } from '../standing';
+import { isWorking, type Standing } from '../standing';
 
 const TAKE_TEXT: string[] = [COMMAND.reject, COMMAND.requestChanges, COMMAND.rejectSlice, COMMAND.sendMessage];
-
-export function isWorking({ state }: Standing): boolean {
-  return state === 'planning' || state === 'running';
-}
 
 export function callOf(standing: Standing, actions: Action[]): Call {
   const { label, icon, call, reason } = standing;

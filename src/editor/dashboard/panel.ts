@@ -1,22 +1,18 @@
 import * as vscode from 'vscode';
-import type { Event } from '../../domain/events';
+import type { MissionView } from '../../client/mission-view';
 import type { Delivery } from '../../formats/dashboard/board';
-import { Request } from '../../formats/dashboard/request';
 import { COMMAND } from '../actions';
-import type { MissionChange } from '../follower';
 import { pageOf } from './page';
-import { type Services, Showing } from './showing';
+import type { Services, Showing } from './showing';
 
 const VIEW_TYPE = 'longhaul.dashboard';
 
 /** The one dashboard. It shows the mission that is followed, and works nothing out until it is in sight. */
 export class Dashboard implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
-  /** Whether the panel's page has loaded, and so can be told things. */
-  private isReady = false;
+  /** Set once the panel's page has loaded, and so can be told things. */
+  private show: ((view: MissionView) => Showing) | undefined;
   private showing: Showing | undefined;
-  /** Undefined until the follower's first look. */
-  private events: Event[] | undefined;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -24,7 +20,7 @@ export class Dashboard implements vscode.Disposable {
     private readonly extension: vscode.Uri,
   ) {
     this.subscriptions = vscode.Disposable.from(
-      services.follower.onDidChange((change) => this.take(change)),
+      services.follower.onDidChange(({ isSwitch }) => isSwitch && (this.showing = undefined)),
       services.follower.onDidLook(() => this.update()),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel) => Promise.resolve(this.adopt(panel)),
@@ -51,35 +47,34 @@ export class Dashboard implements vscode.Disposable {
     const folder = vscode.Uri.joinPath(this.extension, 'dist', 'dashboard');
     panel.iconPath = vscode.Uri.joinPath(this.extension, 'media', 'icon.png');
     panel.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [folder] };
-    panel.webview.onDidReceiveMessage((message) => this.receive(message).catch(console.error));
+    panel.webview.onDidReceiveMessage((message) => this.receive(panel, message).catch(console.error));
     panel.onDidChangeViewState(() => this.update());
     panel.onDidDispose(() => {
-      this.panel = this.showing = undefined;
-      this.isReady = false;
+      this.panel = this.showing = this.show = undefined;
     });
     panel.webview.html = pageOf(panel.webview, folder);
   }
 
-  private take({ isSwitch, events }: MissionChange): void {
-    if (isSwitch) {
-      this.events = [...events];
-      this.showing = undefined;
-    } else for (const event of events) this.events?.push(event);
-  }
-
   private update(): void {
-    const { panel, events, services } = this;
-    if (!panel?.visible || !this.isReady || !events) return;
-    const post = (delivery: Delivery): void => void this.panel?.webview.postMessage(delivery);
-    const { view, damage } = services.follower;
-    if (!view) return post({ type: 'nothing', problem: damage?.message });
-    (this.showing ??= new Showing(services, view, events, post)).update();
+    const { view, damage, hasLooked } = this.services.follower;
+    if (!this.panel?.visible || !this.show || !hasLooked) return;
+    if (!view) return this.post({ type: 'nothing', problem: damage?.message });
+    const isBehind = (this.showing ??= this.show(view)).update();
+    if (isBehind) setImmediate(() => this.update());
   }
 
-  private async receive(message: unknown): Promise<void> {
+  private post(delivery: Delivery): void {
+    void this.panel?.webview.postMessage(delivery);
+  }
+
+  private async receive(panel: vscode.WebviewPanel, message: unknown): Promise<void> {
+    const { Request, Showing } = await import('./showing');
     const request = Request.parse(message);
-    if (request.type === 'ready') [this.isReady, this.showing] = [true, undefined];
-    else if (request.type === 'start') await vscode.commands.executeCommand(COMMAND.startMission);
+    if (panel !== this.panel) return;
+    if (request.type === 'ready') {
+      this.show = (view) => new Showing(this.services, view, (delivery) => this.post(delivery));
+      this.showing = undefined;
+    } else if (request.type === 'start') await vscode.commands.executeCommand(COMMAND.startMission);
     else await this.showing?.obey(request);
     this.update();
   }

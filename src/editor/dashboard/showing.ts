@@ -2,20 +2,24 @@ import * as vscode from 'vscode';
 import { ConversationView } from '../../client/conversation-view';
 import type { MissionView } from '../../client/mission-view';
 import type { Role } from '../../domain/conversation';
-import type { Event } from '../../domain/events';
 import { messageOf } from '../../domain/refusal';
 import type { Box, Delivery, Draft, Parts } from '../../formats/dashboard/board';
 import { Feed } from '../../formats/dashboard/feed';
 import { looking, type Looks } from '../../formats/dashboard/last-look';
-import type { Request } from '../../formats/dashboard/request';
+import { Request } from '../../formats/dashboard/request';
 import { describeEvent } from '../../formats/record/event-line';
-import { type Action, COMMAND } from '../actions';
+import { type Action, COMMAND, PAUSE } from '../actions';
 import type { Drafts } from '../drafts';
 import type { MissionFollower } from '../follower';
 import { perform, showMessage } from '../messages';
-import { callOf, draftNames, isWorking, keyOf, withWords } from './choices';
+import { isWorking } from '../standing';
+import { callOf, draftNames, keyOf, withWords } from './choices';
 import { exhibitsOf } from './exhibits';
 
+export { Request };
+
+/** How many events are taken in before the host gets a turn for its other work. */
+const PORTION = 5000;
 const LOOKS = 'dashboardLooks';
 const MAX_LOOKS = 20;
 const REMEMBER_MS = 10_000;
@@ -38,11 +42,9 @@ export class Showing {
   private looks: Looks;
   private rememberedAt = 0;
 
-  /** `events` is the whole history, and grows. */
   constructor(
     private readonly services: Services,
     private readonly view: MissionView,
-    private readonly events: Event[],
     private readonly post: (delivery: Delivery) => void,
   ) {
     const { mission } = view;
@@ -51,12 +53,15 @@ export class Showing {
     this.looks = this.allLooks().find(([id]) => id === mission.id)?.[1] ?? {};
   }
 
-  update(): void {
+  /** True while a long history is being taken in. The page is told nothing before its end. */
+  update(): boolean {
     const { view, standing } = this.services.follower;
-    if (view !== this.view || !standing) return;
+    if (view !== this.view || !standing) return false;
+    const events = view.history.slice(this.taken, this.taken + PORTION);
+    this.feed.take(events);
+    this.taken += events.length;
+    if (this.taken < view.history.length) return true;
     const now = Date.now();
-    this.feed.take(this.events.slice(this.taken));
-    this.taken = this.events.length;
     const { focused, active } = vscode.window.state;
     if (this.isFirst || (focused && active)) this.look(now);
     const call = callOf(standing, this.actions());
@@ -65,6 +70,7 @@ export class Showing {
     const changes = this.feed.changes({ call, since, watched: this.watch(), drafts }, now);
     if (changes) this.post({ type: 'changes', isFirst: this.isFirst, now, ...changes });
     this.isFirst = false;
+    return false;
   }
 
   async obey(request: Exclude<Request, { type: 'ready' | 'start' }>): Promise<void> {
@@ -102,8 +108,7 @@ export class Showing {
   private actions(): Action[] {
     const { standing } = this.services.follower;
     if (!standing) return [];
-    const pause = { title: vscode.l10n.t('Pause'), icon: 'debug-pause', command: COMMAND.pauseMission, args: [] };
-    return isWorking(standing) ? [...standing.actions, pause] : standing.actions;
+    return isWorking(standing) ? [...standing.actions, PAUSE] : standing.actions;
   }
 
   private draft(box: Box): Draft {
@@ -142,7 +147,7 @@ export class Showing {
       const text = this.feed.transcript.whole(Number(id));
       return text === undefined ? undefined : run(COMMAND.openDetail, { kind: 'text', id: this.read?.view.id, text });
     }
-    const event = this.events[Number(id) - 1];
+    const event = this.view.history[Number(id) - 1];
     const line = event && describeEvent(event, vscode.l10n.t);
     if (!line) return;
     const text = `${vscode.l10n.t(line.who)}, ${new Date(event.at).toLocaleString()}\n\n${line.text}`;

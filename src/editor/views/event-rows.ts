@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import type { Event } from '../../domain/events';
-import { plural } from '../../domain/text';
 import { describeEvent, type EventLine } from '../../formats/record/event-line';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from './row';
 
@@ -22,26 +21,28 @@ const SPEAKERS: Partial<Record<string, string>> = {
 /** The latest events, newest first. An update costs the same however long the history is. */
 export class EventRows {
   private latest: Row[] = [];
-  private total = 0;
 
   /** Whether any of the events has a row. */
   take(events: Event[]): boolean {
-    const described = events.flatMap((event) => {
+    const rows: Row[] = [];
+    // One more than is shown tells whether there are earlier ones.
+    events.findLast((event) => {
       const line = describeEvent(event, vscode.l10n.t);
-      return line ? [{ event, line }] : [];
+      return line && rows.push(eventRow(event, line)) > MAX_EVENT_ROWS;
     });
-    const rows = described.slice(-MAX_EVENT_ROWS).map(({ event, line }) => eventRow(event, line));
-    this.latest = [...rows.reverse(), ...this.latest].slice(0, MAX_EVENT_ROWS);
-    this.total += described.length;
-    return described.length > 0;
+    this.latest = [...rows, ...this.latest].slice(0, MAX_EVENT_ROWS + 1);
+    return rows.length > 0;
   }
 
   rows(): Row[] {
-    const earlier = this.total - this.latest.length;
-    if (earlier === 0) return this.latest;
-    const label = plural(earlier, 'earlier event', vscode.l10n.t);
-    const look = { icon: 'ellipsis' };
-    return [...this.latest, { id: 'earlier', label, description: 'EVENTS.md', look, click: opensPage('EVENTS.md') }];
+    if (this.latest.length <= MAX_EVENT_ROWS) return this.latest;
+    return this.latest.with(MAX_EVENT_ROWS, {
+      id: 'earlier',
+      label: vscode.l10n.t('Earlier events'),
+      description: 'EVENTS.md',
+      look: { icon: 'ellipsis' },
+      click: opensPage('EVENTS.md'),
+    });
   }
 }
 

@@ -6,7 +6,7 @@ import { assertionStatus, tally } from '../../domain/status';
 import { plural } from '../../domain/text';
 import { type Action, COMMAND } from '../actions';
 import type { DraftComment } from '../review/draft-comments';
-import type { Standing } from '../standing';
+import { isWorking, type Standing } from '../standing';
 import { fenceRows } from './fence-rows';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from './row';
 import { findingRows, sliceRows, unsentActions } from './slice-rows';
@@ -21,7 +21,6 @@ const SET_ASIDE: Look = { icon: 'circle-slash', colour: COLOUR.faint };
 
 /** What the owner can do comes first, then what is going on, then the plan with how far it has come. */
 export function progressRows(mission: Mission, standing: Standing, drafts: DraftComment[], now: number): Row[] {
-  const isWorking = standing.state === 'planning' || standing.state === 'running';
   return [
     ...[...standing.actions, ...unsentActions(mission, drafts)].map(actionRow),
     {
@@ -31,9 +30,9 @@ export function progressRows(mission: Mission, standing: Standing, drafts: Draft
       tooltip: `${mission.plan.goal.text.trim()}\n\n${mission.place ? vscode.l10n.t('Mission {0}, in {1}', mission.id, mission.place.root) : vscode.l10n.t('Mission {0}', mission.id)}`,
       look: { icon: 'target' },
       click: opensPage('STATUS.md'),
-      children: watchRows(mission, isWorking, now),
+      children: watchRows(mission, isWorking(standing), now),
     },
-    ...milestonesOf(featuresOf(mission)).map((milestone) => milestoneRow(mission, milestone)),
+    ...milestoneRows(mission),
     ...contractRows(mission),
     ...fenceRows(mission),
     ...findingRows(mission),
@@ -45,8 +44,18 @@ function actionRow({ title, icon = 'arrow-right', command, args }: Action): Row 
   return { id: `action ${title}`, label: title, look: { icon, colour: COLOUR.link }, click: { command, args } };
 }
 
-function milestoneRow(mission: Mission, milestone: string): Row {
-  const features = featuresOf(mission).filter((feature) => feature.milestone === milestone);
+function milestoneRows(mission: Mission): Row[] {
+  const all = featuresOf(mission);
+  return milestonesOf(all).map((milestone) =>
+    milestoneRow(
+      mission,
+      milestone,
+      all.filter((feature) => feature.milestone === milestone),
+    ),
+  );
+}
+
+function milestoneRow(mission: Mission, milestone: string, features: Feature[]): Row {
   const count = (...statuses: string[]): number => features.filter(({ status }) => statuses.includes(status)).length;
   const isSealed = mission.sealed.has(milestone);
   const progress = vscode.l10n.t(

@@ -56,7 +56,7 @@ describe('following a mission', () => {
     appendFileSync(journal, `${Array.from({ length: 50_000 }, message).join('\n')}\n`);
     await row('events', /number 50000/);
     assert.equal(shown().events.length, MAX_EVENT_ROWS + 1);
-    assert.match(shown().events.at(-1).label, /^49,7\d\d earlier events$/);
+    assert.equal(shown().events.at(-1).label, 'Earlier events');
 
     appendFileSync(journal, 'not JSON\n{}\n');
     await until(() => /this record is damaged/.test(shown().message), 'the damage to be named');
