@@ -260,6 +260,12 @@ export function openValidation(mission: Mission): Validation | undefined {
   return last?.end ? undefined : last;
 }
 
+/** Whether a conversation on this topic is a validator's, in the validation under way. */
+export function isValidatorsTopic(mission: Mission, topic: string): boolean {
+  const validation = openValidation(mission);
+  return validation !== undefined && topic.startsWith(`${validation.id}:`);
+}
+
 export function openConversation(mission: Mission, topic: string): Conversation | undefined {
   return mission.conversations.findLast(
     (conversation) => conversation.topic === topic && conversation.state === 'open',

@@ -8,6 +8,10 @@ export function isWaiting(mission: Mission, feature: Feature): boolean {
   return feature.status !== 'cancelled' && !mission.handedOver.has(feature.id);
 }
 
+export function hasWorkLeft(mission: Mission): boolean {
+  return mission.features.some((feature) => isWaiting(mission, feature));
+}
+
 export function openMilestone(mission: Mission): string | undefined {
   return milestonesOf(mission.plan.features).find((milestone) => !mission.sealed.has(milestone));
 }

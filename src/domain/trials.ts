@@ -1,6 +1,7 @@
 import { describeEnding, type Evidence, type Failure, runKey, succeeded, type Trial } from './evidence';
 import { featureById, type Mission, sliceById, type TrialOutcome, type TrialResult, type Validation } from './mission';
 import type { Assertion, Feature, Project } from './plan';
+import { hasWorkLeft } from './queue';
 import { oneLine, someOf } from './text';
 import { firstTree } from './threads/state';
 
@@ -58,21 +59,34 @@ export function assertionsOf(mission: Mission, milestones: string[] | null): Ass
   return assertions.filter(({ id }) => claimed.has(id));
 }
 
-/** Assertions with no check. Behaviour must try each, unless it has passed on this very snapshot before. */
+/** Assertions with no check. Behaviour must try each, unless it has passed them on this very snapshot and shown no fault. */
 export function assertionsToJudge(mission: Mission, validation: Validation): Assertion[] {
   const { milestone, snapshot } = validation;
+  const stands = (earlier: Validation): boolean =>
+    earlier !== validation && earlier.snapshot === snapshot && !hasShownFault(mission, earlier);
   return assertionsOf(mission, milestone === null ? null : [milestone]).filter(({ id, check }) => {
-    const earlier = mission.results.get(id);
-    return (
-      !check && !(earlier?.passed && earlier.validation !== validation && earlier.validation.snapshot === snapshot)
-    );
+    const result = mission.results.get(id);
+    return !check && !(result?.passed && stands(result.validation));
   });
+}
+
+function hasShownFault({ findings }: Mission, { id }: Validation): boolean {
+  return findings.some(
+    ({ by, source, evidence, weight }) =>
+      by === 'behaviour' && source === id && evidence.length > 0 && weight !== 'backlog',
+  );
 }
 
 /** A check that passed before any work guards against a regression, and proves nothing new. */
 export function isGuard(mission: Mission, { check }: Assertion): boolean {
   const first = check === undefined ? undefined : mission.baseline?.runs.get(runKey({ command: check }));
   return first !== undefined && succeeded(first) && first.snapshot === firstTree(mission);
+}
+
+/** Whether the command is an assertion's check and no more. A project may have no tests yet, but a check must find its own. */
+export function isOnlyCheck({ plan }: Mission, command: string): boolean {
+  const isProjects = Object.values(plan.project.commands).includes(command);
+  return !isProjects && plan.contract.assertions.some(({ check }) => check === command);
 }
 
 /** A check gets the services if it is about them and does not start one itself. */
@@ -99,13 +113,8 @@ function failsAsBefore(mission: Mission, { subject }: Trial, now: Evidence): boo
   // A command that Master proposed for a new project may be missing for a while, but not at the end.
   if (before.missing) return now.missing === true && (mission.given.commands.includes(subject) || hasWorkLeft(mission));
   const known = new Set(before.faults);
-  const faults = now.faults ?? [];
   // A command that has fallen silent may have crashed before it could name anything.
-  return faults.length > 0 ? faults.every((fault) => known.has(fault)) : known.size === 0;
-}
-
-function hasWorkLeft({ features, handedOver }: Mission): boolean {
-  return features.some(({ id, status }) => status !== 'cancelled' && !handedOver.has(id));
+  return now.faults.length > 0 ? now.faults.every((fault) => known.has(fault)) : known.size === 0;
 }
 
 /** After a failure, whatever follows `&&` has not run, so such a check can never pass this way. */

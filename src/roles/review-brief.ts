@@ -1,7 +1,7 @@
 import { describeFinding, openDoubts } from '../domain/findings';
 import { featureById, type FinishedSlice, type Mission, type Validation } from '../domain/mission';
 import type { Assertion, Feature } from '../domain/plan';
-import { isWaiting } from '../domain/queue';
+import { hasWorkLeft, isWaiting } from '../domain/queue';
 import { remarksOf } from '../domain/review';
 import type { FileChange } from '../domain/snapshot';
 import { oneLine, someOf } from '../domain/text';
@@ -27,7 +27,6 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
   const oldTests = work.changes
     .filter(({ path, kind }) => kind !== 'added' && isTestPath(path))
     .map(({ path }) => path);
-  const isLast = !mission.features.some((each) => isWaiting(mission, each));
   return sections(
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone ${milestone}`,
     section('What was to be done', bullets(features.map((each) => describeFeature(mission, each)))),
@@ -49,7 +48,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     describeWork(mission, work),
     mission.options.docs &&
       termsOf(mission.plan).docs &&
-      isLast &&
+      !hasWorkLeft(mission) &&
       'See also that the docs still describe the code as it now is.',
     'Review the diff, then call verdict.',
   );

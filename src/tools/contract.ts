@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { toolFor } from '../agent/tool';
+import { cannotFail } from '../domain/commands/cannot-fail';
 import { type Assertion, type Contract, Surface } from '../domain/plan';
 import { Refusal } from '../domain/refusal';
 import { joinScopes, refuseBadScope } from '../domain/scope';
@@ -52,14 +53,3 @@ export const contract = toolFor<ContractDesk>()({
     return `The contract is recorded. ${stale}${nextInPlan(desk)}`;
   },
 });
-
-/** The plainest ways of always exiting with 0: ending on `true` or `echo`, or in a pipe that only passes text on. */
-function cannotFail(check: string): boolean {
-  const unquoted = check.replace(/'[^']*'|"(\\.|[^"\\])*"/g, 'text').trim();
-  const isPiped = /[^|]\|\s*(tail|head|cat|tee)\b[^|&;)\n]*$/.test(unquoted) && !unquoted.includes('pipefail');
-  const isGuarded = /\b(exit [1-9]|set -e)/.test(unquoted);
-  return (
-    isPiped ||
-    new RegExp(`(^|\\|\\|${isGuarded ? '' : '|[;\\n]'})\\s*(true|:|exit 0|echo\\b[^|&;)\\n]*)$`).test(unquoted)
-  );
-}

@@ -37,20 +37,18 @@ export const verdict = toolFor<VerdictDesk>()({
     cleared: z.array(z.string()).default([]).describe('Ids of open doubts that do not stand'),
   }),
   async run({ findings: found, assertions, cleared, ...unknown }, desk) {
-    const claimed = { findings: found, assertions, cleared };
     // Findings under a wrong name must not pass for a review that found nothing.
-    const [name] = Object.keys(unknown);
-    if (name !== undefined && found.length + assertions.length === 0) {
+    const isFindings = (value: unknown): boolean => Array.isArray(value) && typeof value[0] === 'object';
+    const name = Object.keys(unknown).find((each) => assertions.length === 0 || isFindings(unknown[each]));
+    if (name !== undefined && found.length === 0) {
       throw new Refusal(
         `verdict has no argument "${name}". List what is wrong under "findings". If nothing is, send {"findings": []}.`,
       );
     }
     const truePath = async (path: string | undefined): Promise<string | undefined> =>
       (path && (await desk.workspace.resolve(path.replace(/:\d+$/, '')).catch(() => path))) || undefined;
-    const findings = await Promise.all(
-      claimed.findings.map(async (each) => ({ ...each, path: await truePath(each.path) })),
-    );
-    desk.giveVerdict({ ...claimed, findings });
+    const findings = await Promise.all(found.map(async (each) => ({ ...each, path: await truePath(each.path) })));
+    desk.giveVerdict({ findings, assertions, cleared });
     return { finished: 'Your verdict is recorded.' };
   },
 });

@@ -3,6 +3,7 @@ import type { Finding } from '../evidence';
 import { openFindings, weightOf } from '../findings';
 import { type Mission, openSlice, sliceById, sure } from '../mission';
 import type { RaisedFinding } from '../raised-finding';
+import type { Snapshot } from '../snapshot';
 
 /** The fold of what reviewers and the editor hold against the work, and of what becomes of it. */
 export function applyFindings(mission: Mission, event: Event): void {
@@ -17,6 +18,8 @@ export function applyFindings(mission: Mission, event: Event): void {
       close(mission, (each) => each.by === 'editor' && each.path === event.path && !isStill(each));
       return raise(mission, event.findings, { by: 'editor', source: openSlice(mission)?.id ?? '' });
     }
+    case 'validation_started':
+      return keepUnmended(mission, event.snapshot);
     case 'verdict_given':
       return takeFindings(mission, event);
     case 'findings_sent':
@@ -31,6 +34,14 @@ export function applyFindings(mission: Mission, event: Event): void {
     case 'slices_undone':
       return close(mission, ({ source, path }) => event.slices.includes(source) || event.paths.includes(path ?? ''));
     default:
+  }
+}
+
+/** A defect that was shown on this very tree does not go away because the next reviewer overlooks it. */
+function keepUnmended(mission: Mission, snapshot: Snapshot): void {
+  const onThisTree = mission.validations.filter((each) => each.snapshot === snapshot).map(({ id }) => id);
+  for (const finding of openFindings(mission)) {
+    if (finding.weight === 'blocks' && onThisTree.includes(finding.source)) finding.weight = 'doubt';
   }
 }
 
@@ -59,7 +70,7 @@ function send(mission: Mission, ids: string[]): void {
 /** A doubt is dealt with once Development, having heard it, has changed its file. Otherwise its answer is kept. */
 function hearAnswer(mission: Mission, { changes, summary }: EventOf<'slice_finished'>): void {
   for (const finding of openFindings(mission)) {
-    // A shown defect does not go away because the next reviewer overlooks it.
+    // To change nothing is to dispute it.
     if (finding.weight === 'blocks' && finding.state === 'sent' && changes.length === 0) finding.weight = 'doubt';
     if (
       finding.weight !== 'doubt' ||

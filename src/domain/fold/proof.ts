@@ -1,6 +1,6 @@
 import type { Event, EventOf } from '../events';
 import { describeEnding, type Evidence, runKey, succeeded } from '../evidence';
-import { type Mission, openValidation, sure, type Validation } from '../mission';
+import { isValidatorsTopic, type Mission, openValidation, sure, type Validation } from '../mission';
 import { putFirst } from '../queue';
 import { assertionsToJudge, outcomeOf } from '../trials';
 import { failuresOf } from '../validation';
@@ -18,7 +18,7 @@ export function applyProof(mission: Mission, event: Event): void {
     }
     case 'conversation_opened':
       // A validator can cite only what it gathered itself, in the conversation that gives the verdict.
-      if (event.topic.startsWith(`${openValidation(mission)?.id}:`)) validationOf(mission).gathered.clear();
+      if (isValidatorsTopic(mission, event.topic)) validationOf(mission).gathered.clear();
       return;
     case 'guards_checked':
       validationOf(mission).guards = { objections: event.objections, testChanges: event.testChanges };

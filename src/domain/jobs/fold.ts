@@ -1,6 +1,6 @@
 import type { Event } from '../events';
 import type { Evidence } from '../evidence';
-import { type Mission, openValidation } from '../mission';
+import { isValidatorsTopic, type Mission } from '../mission';
 import type { JobReport, OpenCommand } from './state';
 
 export function applyJobs(mission: Mission, event: Event): void {
@@ -53,7 +53,7 @@ function applyHearing(mission: Mission, event: Event): void {
       return drop(({ by }) => by === 'development');
     case 'conversation_opened':
       // A validator starts afresh, and could not cite an earlier one's jobs.
-      if (event.topic.startsWith(`${openValidation(mission)?.id}:`)) drop(({ by }) => by === 'acceptance');
+      if (isValidatorsTopic(mission, event.topic)) drop(({ by }) => by === 'acceptance');
       break;
     default:
   }

@@ -33,9 +33,9 @@ export function countFailure(watch: Watch, evidence: Evidence): Stall | undefine
   const gist = evidence.gist?.digest;
   const isEdited = failing.edits !== watch.edits;
   // A command's own logs make no other tree.
-  if (isEdited || !failing.hasLogged) failing.tree = evidence.snapshot;
+  if (isEdited || !failing.wroteJunk) failing.tree = evidence.snapshot;
   failing.unmoved = gist === failing.gist ? failing.unmoved + 1 : 1;
-  Object.assign(failing, { gist, edits: watch.edits, hasLogged: watch.effect === 'logs' });
+  Object.assign(failing, { gist, edits: watch.edits, wroteJunk: watch.effect === 'junk' });
 
   const tally = failing.trees.get(failing.tree) ?? { inAll: 0, inConversation: 0, hasStalled: false };
   failing.trees.set(failing.tree, tally);

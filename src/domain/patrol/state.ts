@@ -46,10 +46,12 @@ export interface Watch {
   /** The calls since the last progress other than a fact, and whether one has shown anything new since that fact. */
   study: number;
   hasLearnt: boolean;
+  /** The first files that were changed of each numbered series, by their name without its numbers. */
+  series: Map<string, Set<string>>;
   /** How often files have changed. */
   edits: number;
   /** What the call under way has done so far. */
-  effect?: 'files' | 'logs' | 'gain' | 'breach';
+  effect?: 'files' | 'junk' | 'gain' | 'breach';
   command?: { key: string; outcome: 'passed' | 'failed' | 'stall' | 'waiting' };
   mistakes: Map<string, number>;
   /** The commands that are failing. Unlike the rest, these outlast the task. */
@@ -65,18 +67,18 @@ export interface Watch {
 
 export interface Failing {
   trees: Map<string, { inAll: number; inConversation: number; hasStalled: boolean }>;
-  /** Of its last run: the tree, the output's digest, the watch's `edits`, and whether it wrote logs and nothing else. */
+  /** Of its last run: the tree, the output's digest, the watch's `edits`, and whether it wrote junk and nothing else. */
   tree: string;
   gist?: string;
   edits: number;
-  hasLogged?: boolean;
+  wroteJunk?: boolean;
   /** How many runs in a row have had that output. */
   unmoved: number;
 }
 
 export function freshWatch(conversation?: string): Watch {
   const counts = { idle: 0, study: 0, edits: 0, barren: 0, pardons: 0, height: 0, reminders: 0 };
-  const seen = { recent: [], counted: new Set<string>(), mistakes: new Map(), failures: new Map() };
+  const seen = { recent: [], counted: new Set<string>(), series: new Map(), mistakes: new Map(), failures: new Map() };
   return { conversation, ...counts, ...seen, isRecovered: true, hasLearnt: true };
 }
 

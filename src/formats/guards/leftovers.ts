@@ -1,3 +1,4 @@
+import { hasScratchName } from '../../domain/scratch';
 import { basesIn, leftoverLines } from './leftover-lines';
 import { isDocPath, isForeign, isTestData, isTestPath, nameOf } from './paths';
 import { Tally, without } from './tally';
@@ -7,15 +8,6 @@ export { isDocPath };
 
 /** It counts only in a new file, or where it stood already. */
 const GENERATED = /@generated|DO NOT EDIT|auto-?generated/i;
-
-const SCRATCH = [
-  /\.(bak|orig|rej|tmp|temp|old|backup|sw[op]|pid|log)$|~$|^nohup\.out$|^core\.\d+$|^\.DS_Store$|\.snap\.new$/,
-  /^_*(tmp|temp|scratch|untitled|foo|asdf|delete[-_]?me)\d*(\.\w+)?$|^_*(tmp|scratch)[-_.]|^temp[-_](test|script|fix|file|out)/i,
-  /[-_. ](backup|bak|copy \d)\.\w+$| copy\.\w+$/,
-];
-/** Names that a module may well have, but not a loose file at the top of a project. */
-const SCRATCH_AT_TOP =
-  /^((debug|repro(duce)?|try|quick[-_]?test)([-_]\w+|\d*)\.\w+|(out(put)?|test[-_]?(out(put)?|results?)|log)\.txt)$|^(tmp|temp|scratch)\//i;
 
 const NOUNS = {
   stub: 'a stub',
@@ -69,7 +61,7 @@ function isScratch(path: string): boolean {
   if (isTestData(path) || /(^|\/)(fixtures?|examples?|samples?)\//.test(path))
     return /\.(bak|orig|rej|sw[op])$|~$|\.snap\.new$/.test(path);
   if (isTestPath(path) && /^foo\b/.test(nameOf(path))) return false;
-  return SCRATCH.some((pattern) => pattern.test(nameOf(path))) || SCRATCH_AT_TOP.test(path);
+  return hasScratchName(path);
 }
 
 /** A plan that says "no stubs" names them too. */

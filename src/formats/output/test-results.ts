@@ -123,11 +123,16 @@ function summaryOf(line: string, twoBelow: string): Counts | undefined {
   };
 }
 
-/** Why a command that exited with 0 has not passed: its output names failing tests, or it skipped every test. */
-export function hiddenFailuresIn(command: string, output: string): string[] {
+/**
+ * Why a command that exited with 0 has not passed: its output names failing tests, or it skipped every test. With
+ * `needsTests`, also that its runner found none, as when a filter matches nothing.
+ */
+export function hiddenFailuresIn(command: string, output: string, needsTests = false): string[] {
   // Such a command is there to see something fail.
   if (/(^|[;&|(]\s*)!\s/.test(command)) return [];
   const { passed, failed, skipped, counts } = testsIn(output);
-  const isIdle = passed.length === 0 && !counts?.ran && skipped.length + (counts?.skipped ?? 0) > 0;
-  return failed.length > 0 ? failed : isIdle ? ['every test was skipped'] : [];
+  if (failed.length > 0 || passed.length > 0 || counts?.ran) return failed;
+  if (skipped.length > 0 || counts?.skipped) return ['every test was skipped'];
+  const isGoWithout = /^\? +\t.*\[no test files\]/m.test(output) && !/^ok +\t/m.test(output);
+  return needsTests && (counts || isGoWithout) ? ['no test ran'] : [];
 }

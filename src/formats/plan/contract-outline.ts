@@ -14,12 +14,38 @@ const FORMS: Candidate['form'][] = ['heading', 'paragraph', 'item', 'row'];
 /** The lines that start the assertions of a contract, as opposed to its sections, summaries and mentions. */
 export function headsIn(lines: Line[]): Head[] {
   const candidates = candidatesIn(lines);
-  const named = withIds(candidates);
+  const named = withIds(without(candidates, areasOf(candidates, lines)));
   // With all labels on lines that have no id, "M1: Checkout" and "1.1 Cart" are sections.
   const areSections =
     named.every(({ hasFields, rank, form }) => form === 'heading' && !hasFields && rank < RANK.dashed) &&
     candidates.some(({ hasFields, id, form }) => hasFields && id === undefined && form !== 'row');
   return numbered(named.length === 0 || areSections ? withoutIds(candidates, lines) : named);
+}
+
+/**
+ * Headings such as "## VAL-UI: Screens", which name an area of numbered assertions and assert nothing. One that is
+ * written like those assertions is taken for one, unless their ids begin with its own.
+ */
+function areasOf(candidates: Candidate[], lines: Line[]): Set<Candidate> {
+  const counted = candidates.filter(({ id = '', rank }) => rank >= RANK.dashed && /\d/.test(id));
+  const shapes = new Set(counted.map(({ shape }) => shape));
+  const stems = new Set(counted.map(({ id = '' }) => stemOf(id)));
+  const starts = new Set(counted.map(({ line }) => line));
+  const aboveHeadings = ancestorsOf(counted.filter(({ form }) => form === 'heading'));
+  const isEmpty = ({ at }: Candidate): boolean => {
+    const next = lines.slice(at + 1, at + 20).find(({ kind }) => !['blank', 'rule', 'comment'].includes(kind));
+    return !next || next.kind === 'heading' || starts.has(next);
+  };
+  const isArea = (one: Candidate): boolean => {
+    const { form, hasFields, rank, shape, id = '' } = one;
+    if (form !== 'heading' || hasFields || rank !== RANK.full || /\d/.test(id) || counted.length === 0) return false;
+    return aboveHeadings.has(one) || (isEmpty(one) && (stems.has(id) || !shapes.has(shape)));
+  };
+  return new Set(candidates.filter(isArea));
+}
+
+function stemOf(id: string): string {
+  return id.replace(/[-_.][^-_.]*$/, '');
 }
 
 /** The surest kind of id in the file marks its assertions. Others count when they are written alike. */
@@ -72,7 +98,7 @@ function isDetail({ form, id = '', rank, parent }: Candidate): boolean {
 /** Headings such as "3.1 Cart" or "M1: Checkout" that only gather assertions. */
 function groupsOf(named: Candidate[]): Set<Candidate> {
   const groups = new Set<Candidate>();
-  const stems = new Set(named.map(({ id = '' }) => id.replace(/[-_.][^-_.]*$/, '')));
+  const stems = new Set(named.map(({ id = '' }) => stemOf(id)));
   for (const one of named) {
     if (one.form !== 'heading' && !one.hasFields && !/\d/.test(one.id ?? '') && stems.has(one.id ?? ''))
       groups.add(one);

@@ -3,6 +3,7 @@ import type { Actor, Evidence } from '../../domain/evidence';
 import { isTainted } from '../../domain/fence';
 import { MAX_JOBS } from '../../domain/jobs/state';
 import { Offline } from '../../domain/machine/machine';
+import { isOnlyCheck } from '../../domain/trials';
 import { faultsIn } from '../../formats/output/faults';
 import { hiddenFailuresIn, isMissingCommand } from '../../formats/output/test-results';
 import { OutputFile, outputOf } from '../../store/evidence-files';
@@ -138,7 +139,7 @@ export class RunningCommand {
       ...{ id, by, kind: 'command', command, cwd: this.fenced.cwd, exitCode, timedOut, seconds },
       snapshot: tree,
       tainted: this.isTainted,
-      ...(by === 'runner' ? failureIn(command, exitCode, output) : { gist: gistOf(command, output) }),
+      ...(by === 'runner' ? failureIn(this.session, command, exitCode, output) : { gist: gistOf(command, output) }),
       // How an agent's process exits says nothing about the work.
       ...((stopped || isPeer) && { stopped: true }),
       ...(leftRunning && { leftRunning }),
@@ -161,9 +162,14 @@ export class RunningCommand {
   }
 }
 
-function failureIn(command: string, exitCode: number, output: string): Pick<Evidence, 'faults' | 'missing'> {
+function failureIn(
+  { mission }: Session,
+  command: string,
+  exitCode: number,
+  output: string,
+): Pick<Evidence, 'faults' | 'missing'> {
   if (exitCode !== 0) return { faults: faultsIn(output), missing: isMissingCommand(exitCode, output) };
-  const faults = hiddenFailuresIn(command, output);
+  const faults = hiddenFailuresIn(command, output, isOnlyCheck(mission, command));
   return faults.length > 0 ? { faults } : {};
 }
 

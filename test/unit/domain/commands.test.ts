@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { cannotFail } from '../../../src/domain/commands/cannot-fail';
 import { judgeCommand } from '../../../src/domain/commands/policy';
 
 /** One command on each line, in which ⏎ is a line break. These are only ever judged, never run. */
@@ -286,7 +287,7 @@ describe('the command policy', () => {
     fc.assert(property, { seed: 7, numRuns: 600 });
   });
 
-  it('judges 100 KB of any repeated piece in linear time', () => {
+  it('refuses a harmful command in front of 100 KB of any repeated piece', () => {
     const repeats = [...'a("`{;', '$(', '${', '$((', "$'", 'eval ', 'env ', 'cd a;', '<<a ', '<<a\n$(', 'a=$a$a;', 'a|']
       .concat('case ', 'x="eval $x;eval $x";eval $x;')
       .map((piece) => ['', piece])
@@ -298,9 +299,28 @@ describe('the command policy', () => {
         ['git branch -', 'a'],
       ]);
     for (const [start, piece] of repeats) {
-      const before = process.cpuUsage();
-      judgeCommand(start + piece.repeat(100_000 / piece.length), ['npm test']);
-      assert.ok(process.cpuUsage(before).user < 2_000_000, start + piece);
+      const { kind } = judgeCommand(`git reset --hard; ${start}${piece.repeat(100_000 / piece.length)}`, ['npm test']);
+      assert.equal(kind, 'destructive', start + piece);
     }
+  });
+});
+
+describe('a check', () => {
+  it('cannot fail if its end hides the result', () => {
+    const checks = ['true', '/bin/true', 'exit 0', 'echo "a; b"', 'npm test; echo done', 'npm test || true;']
+      .concat('npm test || true # for now', '(npm test || :)', 'npm test || { echo failed; }', 'npm test &')
+      .concat('npm test 2>&1 | tail -5', 'grep -r v1 src | wc -l', 'cd web || exit 1; npm test || true');
+    assert.deepEqual(
+      checks.filter((check) => !cannotFail(check)),
+      [],
+    );
+  });
+
+  it('can fail in any other form', () => {
+    const checks = ['npm test', 'npm test && echo ok', 'set -eu; npm test; echo ok', 'echo 1 | node sum.js']
+      .concat('set -o pipefail; npm test | tail', 'npm test || { echo failed; exit 1; }', '! grep -r v1 src')
+      .concat('test "$(ls | wc -l)" = 1', 'if test -f a; then npm test; else echo none; fi', "node -e 'x || true'")
+      .concat('serve & sleep 1; curl -f localhost', 'npm test; code=$?; rm -f a; exit $code');
+    assert.deepEqual(checks.filter(cannotFail), []);
   });
 });

@@ -13,6 +13,7 @@ const called =
 const read = (path, result) => called(`read ${path}`, result);
 const refused = (call) => called(call, 'no', 'No.');
 const edit = (change) => (watch) => (watchFiles(watch, ['a.js']), called(`edit ${change}`)(watch));
+const write = (path) => (watch) => (watchFiles(watch, [path]), called(`write ${path}`)(watch));
 const fact = (text) => (watch) => (watchFact(watch, text, at), called(`note ${text}`)(watch));
 let runs = 0;
 /** Its output differs each time, unless it is given. */
@@ -76,6 +77,8 @@ describe('the watch over a role', () => {
       times(12, (n) => run(`sed -i ${n % 2} a.js`, `tree ${n % 2}`, 0, { writes: 'a.js' })),
       'undoing at 7',
     ],
+    ['scratch files without end', times(99, (n) => write(`debug_${'a'.repeat(n + 1)}.py`)), 'wandering at 50'],
+    ['numbered files without end', times(99, (n) => write(`src/junk-${n}.js`)), 'wandering at 70'],
     ['planning in notes alone', times(99, (n) => fact(`Plan ${n}`)), 'wandering at 50'],
     ['studying without end', times(200, (n) => [read(n), fact(`${n}`)]), 'wandering at 300'],
     ['the same call', times(9, () => read('a')), 'repeat at 3'],
@@ -103,6 +106,8 @@ describe('the watch over a role', () => {
       'an investigation that keeps finding facts',
       times(9, (n) => [...times(30, (m) => read(`${n}/${m}`)), fact(`${n}`)]),
     ],
+    ['a change to each of many files', times(99, (n) => write(`src/${'a'.repeat(n + 1)}.js`))],
+    ['a long series of fixtures', times(60, (n) => write(`cases/${n}.json`))],
     ['a log whose output advances', times(30, (n) => read('build.log', `${n}%`))],
     ['the same file, read again after each change', times(60, (n) => [read('a'), edit(n)])],
     ['the same file, read again between new ones', times(15, (n) => [read('README.md'), read(n)])],

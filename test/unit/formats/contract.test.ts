@@ -41,6 +41,24 @@ describe('a contract', () => {
   }
 
   const outlines: [string, string, string[]][] = [
+    ['an area with no assertion yet', '## VAL-CART: Cart\n### VAL-CART-001: a\n## VAL-UI: Screens\n', ['VAL-CART-001']],
+    ['an area at the level of its assertions', '## VAL-UI: Screens\n\n## VAL-UI-001: a', ['VAL-UI-001']],
+    [
+      'an area whose assertions have other names',
+      '## VAL-UI: Screens\nAll of them.\n### VAL-HOME-001: a',
+      ['VAL-HOME-001'],
+    ],
+    [
+      'an area above bullets',
+      '## VAL-UI: Screens\n- **VAL-HOME-001**: a\n- **VAL-HOME-002**: b',
+      ['VAL-HOME-001', 'VAL-HOME-002'],
+    ],
+    [
+      'an id with no number among others',
+      '### VAL-LOGIN: Users log in\n### VAL-CART-001: a',
+      ['VAL-LOGIN', 'VAL-CART-001'],
+    ],
+    ['only ids with no number', '## VAL-LOGIN: Users log in\n## VAL-CART: Totals add up', ['VAL-LOGIN', 'VAL-CART']],
     [
       'many kinds of id',
       '## VAL-REL-005A: a\n## VAL-TIER1-GATE: b\n## val-x-1 c\n## AC-2. d',

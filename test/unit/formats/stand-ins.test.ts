@@ -43,4 +43,17 @@ describe('a command that exits with 0', () => {
     assert.deepEqual(hiddenFailuresIn('node t.js', 'TAP version 13\nok 1 - a # SKIP\n'), ['every test was skipped']);
     assert.deepEqual(hiddenFailuresIn('node t.js', 'TAP version 13\nok 1 - a\nnot ok 2 - b # TODO\n'), []);
   });
+
+  it('has failed as a check if its runner found no test', () => {
+    const cargo = (passed, filtered) =>
+      `test result: ok. ${passed} passed; 0 failed; 0 ignored; 0 measured; ${filtered} filtered out; finished in 0.00s\n`;
+    const withoutTests = '?   \tshop/cart\t[no test files]\n';
+    const node = '# tests 0\n# pass 0\n# fail 0\n';
+    for (const output of [cargo(0, 3), node, '  0 passing (1ms)\n', 'Ran 0 tests in 0.000s\n\nOK\n', withoutTests]) {
+      assert.deepEqual(hiddenFailuresIn('check', output, true), ['no test ran'], output);
+      assert.deepEqual(hiddenFailuresIn('check', output), [], output);
+    }
+    for (const output of [cargo(0, 3) + cargo(1, 0), `${withoutTests}ok  \tshop/tax\t0.1s\n`, '300\n', ''])
+      assert.deepEqual(hiddenFailuresIn('check', output, true), [], output);
+  });
 });

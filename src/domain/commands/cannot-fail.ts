@@ -1,0 +1,28 @@
+import { parseScript, type Script, type Statement } from './syntax';
+import { programOf, setOf, UNKNOWN } from './words';
+
+const SUCCEEDING = setOf('true : echo printf');
+/** At the end of a pipe, these exit with 0 whatever came before. */
+const FILTERS = setOf('tail head cat tee wc uniq tr cut');
+
+/** Whether a command line ends in a way that hides a failure: on `true` or `echo`, in the background, or in a filter. */
+export function cannotFail(command: string): boolean {
+  const { script, isUnderstood } = parseScript(command);
+  // The parser flattens branches and loops, so their last statement need not be the last to run.
+  const mayEndEarly = /\b(exit [1-9$]|set -[a-z]*e)|[;\n]\s*(fi|done|esac)\b/.test(command);
+  const endsWell = (statements: Script): boolean => {
+    const [last, joint] = [statements.at(-1), statements.at(-2)?.then];
+    if (!last) return false;
+    if (joint === '|') return FILTERS.has(programOf(wordsOf(last))) && !command.includes('pipefail');
+    if (joint === '&&' || (joint !== undefined && joint !== '||' && mayEndEarly)) return false;
+    if (last.then === '&') return true;
+    if (last.subshell) return endsWell(last.subshell);
+    const words = wordsOf(last);
+    return SUCCEEDING.has(programOf(words)) || words.join(' ') === 'exit 0';
+  };
+  return isUnderstood && endsWell(script);
+}
+
+function wordsOf({ words }: Statement): string[] {
+  return words.map((word) => word.map((part) => (typeof part === 'string' ? part : UNKNOWN)).join(''));
+}

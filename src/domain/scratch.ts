@@ -1,0 +1,14 @@
+const SCRATCH = [
+  /\.(bak|orig|rej|tmp|temp|old|backup|sw[op]|pid|log)$|~$|^nohup\.out$|^core\.\d+$|^\.DS_Store$|\.snap\.new$/,
+  /^_*(tmp|temp|scratch|untitled|foo|asdf|delete[-_]?me)\d*(\.\w+)?$|^_*(tmp|scratch)[-_.]|^temp[-_](test|script|fix|file|out)/i,
+  /[-_. ](backup|bak|copy \d)\.\w+$| copy\.\w+$/,
+];
+/** Names that a module may well have, but not a loose file at the top of a project. */
+const SCRATCH_AT_TOP =
+  /^((debug|repro(duce)?|try|quick[-_]?test)([-_]\w+|\d*)\.\w+|(out(put)?|test[-_]?(out(put)?|results?)|log)\.txt)$|^(tmp|temp|scratch)\//i;
+
+/** Whether a file has the name of one that is made in passing, and is no part of the work. */
+export function hasScratchName(path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return SCRATCH.some((pattern) => pattern.test(name)) || SCRATCH_AT_TOP.test(path);
+}
