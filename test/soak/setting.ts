@@ -9,3 +9,9 @@ export function randomFor(name) {
   let drawn = 0;
   return () => createHash('sha256').update(`${SEED} ${name} ${drawn++}`).digest().readUInt32BE() / 2 ** 32;
 }
+
+/** So many of the items, in a random order. */
+export function someOf(items, count, random) {
+  const drawn = items.map((item) => ({ item, place: random() })).sort((a, b) => a.place - b.place);
+  return drawn.slice(0, count).map(({ item }) => item);
+}
