@@ -14,6 +14,7 @@ import { OwnFiles } from './files/own-files';
 import { ignoresCase, resolvePath, resolveText } from './files/paths';
 import { search } from './files/search';
 import { diskAt, type Source } from './files/source';
+import { Survey } from './files/survey';
 import { editText, readLines, writeText } from './files/text';
 import { request } from './http/request';
 import { once, queue } from './queue';
@@ -40,6 +41,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const mask = maskOf(secrets);
   const resolve = (path: string): Promise<string> => resolvePath(root, path);
   const sandbox = once(findSandbox);
+  const survey = new Survey(root);
   const writing = queue();
   const disk = diskAt(root);
   const treeOf = storedTrees(snapshotDir);
@@ -55,7 +57,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     cwd: string,
   ): Promise<Setting> => ({
     prefix: confine
-      ? await confinement(await sandbox(), { repository, snapshotDir, fence: confine, hidden, hasHome }, cwd)
+      ? await confinement(await sandbox(), { repository, survey, snapshotDir, fence: confine, hidden, hasHome }, cwd)
       : [],
     cwd,
     env: { ...commandEnvironment(process.env, secrets), ...env },

@@ -79,6 +79,8 @@ export interface Workspace {
 
   /** With `watch` it holds more than a plain one does, so compare it only with one of the same `watch`. */
   snapshot(watch?: Watch): Promise<Snapshot>;
+  /** Both kinds of snapshot, from one look at the tree. */
+  look(watch: Watch): Promise<{ plain: Snapshot; watched: Snapshot }>;
   changes(from: Snapshot, to: Snapshot): Promise<FileChange[]>;
   /** A patch of these paths alone, which `git apply` takes when `binary` is set. Cut at `maxBytes`. */
   diff(from: Snapshot, to: Snapshot, what: { paths: string[]; maxBytes: number; binary?: boolean }): Promise<string>;

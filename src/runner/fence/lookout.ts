@@ -53,7 +53,7 @@ export class Lookout {
   private watch?: Watch;
   /** One, and one more for each undoing that no look has yet seen to have lasted. */
   private stretches: Stretch[] = [];
-  /** The plain snapshot, until a change is seen. */
+  /** The plain snapshot of the latest look, unless something has been undone since. */
   private tree?: Snapshot;
 
   constructor(private readonly session: Session) {}
@@ -65,9 +65,9 @@ export class Lookout {
     return this.inTurn(async () => {
       const isFirst = this.suspects.length === 0;
       await (isFirst ? settleOrphans(session) : this.account());
-      const tree = await workspace.snapshot();
-      if (isFirst) await authorship.beforeCommand(workspace, (this.tree = tree));
       const snapshot = await this.aim(!confined);
+      const tree = this.tree ?? (await workspace.snapshot());
+      if (isFirst) await authorship.beforeCommand(workspace, tree);
       const { by, command } = what;
       const id = `E${mission.commandsStarted + 1}`;
       session.record({ type: 'command_started', id, by, command, snapshot, confined: !this.watch?.reserved });
@@ -121,7 +121,8 @@ export class Lookout {
     const earliest = this.stretches.at(-1);
     if (earliest && isDeepStrictEqual(watch, this.watch)) return earliest.before;
     const startedAt = host.now();
-    const before = await workspace.snapshot(watch);
+    const { plain, watched: before } = await workspace.look(watch);
+    this.tree = plain;
     this.watch = watch;
     this.stretches = [{ before, startedAt, covers: () => true }];
     return before;
@@ -148,15 +149,16 @@ export class Lookout {
     const [blamed] = suspects;
     if (!blamed) return;
     const now = session.host.now();
-    const after = await session.workspace.snapshot(watch);
+    const { plain, watched: after } = await session.workspace.look(watch);
+    this.tree = plain;
     const kind = suspects.some(({ besideServices }) => besideServices) ? 'beside services' : 'alone';
     const owed: Stretch[] = [];
     for (const { before, startedAt, covers } of this.stretches.filter((each) => each.before !== after)) {
-      this.tree = undefined;
       const { id, by, command } = blamed;
       const counts = (path: string): boolean => covers(path) && !exempt.includes(path);
       const watched = { id, by, command, kind, startedAt, watch, before, counts } as const;
       const { undone, notices } = await holdToScope(session, watched, after);
+      if (undone.length > 0) this.tree = undefined;
       for (const each of suspects) {
         each.undone.push(...undone);
         if (each === blamed || !this.hasResult(each)) each.notices = [...new Set([...each.notices, ...notices])];

@@ -40,14 +40,18 @@ export function fenceRules(root: string, fence: Fence, known: string[]): { close
   };
 }
 
+/** Whether a path is, or lies below, one that a pattern among these globs matches. */
+export function patternsOf(globs: string[], ignoresCase: boolean | undefined): (path: string) => boolean {
+  const forbid = globs.map(normalGlob).filter(isPattern);
+  const standingOf = fenceOf({ allow: [], forbid, ignoresCase });
+  return (path) => forbid.length > 0 && standingOf(path) === 'forbidden';
+}
+
 /** The globs as they are written, which need not exist, and the outermost known paths that they match. */
 function outermost(written: string[], { ignoresCase }: Fence, known: string[]): string[] {
   const globs = written.map(normalGlob);
   if (globs.includes('**')) return [''];
-  const patterns = globs.filter(isPattern);
-  if (patterns.length === 0) return globs;
-  const standingOf = fenceOf({ allow: [], forbid: patterns, ignoresCase });
-  const matches = (path: string): boolean => standingOf(path) === 'forbidden';
+  const matches = patternsOf(globs, ignoresCase);
   const matched = new Set(known.filter(matches).map((path) => lineage(path).find(matches) ?? path));
   return [...globs, ...[...matched].slice(0, MAX_MATCHES)];
 }

@@ -3,16 +3,20 @@ import { readdir, realpath } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Fence } from '../../domain/scope';
-import { selectorOf } from '../files/globs';
-import { survey } from '../files/listing';
+import { isPattern, selectorOf } from '../files/globs';
 import { contains } from '../files/paths';
+import type { Selector, Survey } from '../files/survey';
 import type { Repository } from '../repository';
-import { fenceRules, MAX_MATCHES } from './fence-rules';
+import { recent } from '../snapshots/recent';
+import { fenceRules, MAX_MATCHES, patternsOf } from './fence-rules';
 import { thisMachine } from './shells';
 import { writableFolders } from './writable-folders';
 
 /** Installed packages hold certificates, without which their tools cannot reach a registry. */
 const INSTALLED = ['!node_modules', '!site-packages'];
+
+type Selectors = Record<'isSecret' | 'matters', Selector>;
+const selectors = recent<Selectors>(8);
 
 /** What a command may do at a real, absolute path and below it. `hidden` is for a folder, and `secret` for a file. */
 export interface Rule {
@@ -22,6 +26,7 @@ export interface Rule {
 
 export interface Confinement {
   repository: Repository;
+  survey: Survey;
   snapshotDir: string;
   fence: Fence;
   hidden: string[];
@@ -31,9 +36,10 @@ export interface Confinement {
 
 /** Where no rule holds, all is read-only. Of two rules for a path the later holds, and the deeper comes later. */
 export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
-  const { repository, snapshotDir, fence, hidden, hasHome } = confinement;
+  const { repository, survey, snapshotDir, fence, hidden, hasHome } = confinement;
   const { root, gitDir, commonDir } = repository;
-  const { paths, repositories } = await survey(root);
+  const { isSecret, matters } = await selectorsOf(fence, hidden);
+  const { paths, repositories } = await survey.find(matters);
   const { closed, opened } = fenceRules(root, fence, paths);
   const nested = repositories.slice(0, MAX_MATCHES).map((folder) => join(root, folder, '.git'));
   const reserved = [gitDir, commonDir, join(root, '.git'), join(root, '.agent'), ...nested];
@@ -48,7 +54,7 @@ export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
     ]),
     rulesFor('read-only', [...reserved, ...closed, ...mainWorkTree(repository)]),
     rulesFor('hidden', [...stores, ...(await socketFolders())]),
-    rulesFor('secret', secretFiles(root, paths, hidden)),
+    rulesFor('secret', secretFiles(root, paths.filter(isSecret))),
   ]);
   return rules.flat().sort((a, b) => a.path.length - b.path.length);
 }
@@ -63,6 +69,16 @@ export function pinnedFolders(rules: Rule[]): string[] {
   return [...above].filter((folder) => writable.some((area) => area !== folder && contains(area, folder))).sort();
 }
 
+/** The same functions for the same globs, so that the survey need not ask them about a path twice. */
+function selectorsOf({ forbid, grants = [], ignoresCase }: Fence, hidden: string[]): Promise<Selectors> {
+  const globs = [...forbid, ...grants].filter(isPattern);
+  return selectors(JSON.stringify([globs, ignoresCase, hidden]), () => {
+    const matches = patternsOf(globs, ignoresCase);
+    const isSecret = hidden.length > 0 ? selectorOf([...hidden, ...INSTALLED]) : () => false;
+    return Promise.resolve({ isSecret, matters: (path) => isSecret(path) || matches(path) });
+  });
+}
+
 /** Where a program keeps its login and its sessions. */
 function homeFolders(): string[] {
   const named = ['CONFIG', 'DATA', 'STATE'].flatMap((kind) => process.env[`XDG_${kind}_HOME`] || []);
@@ -75,9 +91,8 @@ function mainWorkTree({ gitDir, commonDir }: Repository): string[] {
 }
 
 /** The shallowest come first, in case there are too many. */
-function secretFiles(root: string, paths: string[], globs: string[]): string[] {
+function secretFiles(root: string, paths: string[]): string[] {
   return paths
-    .filter(selectorOf([...globs, ...INSTALLED]))
     .sort((a, b) => a.split('/').length - b.split('/').length)
     .map((path) => join(root, path))
     .filter((file) => lstatSync(file, { throwIfNoEntry: false })?.isFile())

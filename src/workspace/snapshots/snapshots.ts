@@ -14,7 +14,7 @@ import { openStore } from './store';
 import { tidy } from './tidy';
 import { Watcher } from './watcher';
 
-type Snapshots = Pick<Workspace, 'snapshot' | 'changes' | 'diff' | 'restore' | 'merge' | 'tidy' | 'skipped'>;
+type Snapshots = Pick<Workspace, 'snapshot' | 'look' | 'changes' | 'diff' | 'restore' | 'merge' | 'tidy' | 'skipped'>;
 
 /** By store, since the workspaces of several work trees can share one. */
 const queues = new Map<string, ReturnType<typeof queue>>();
@@ -33,13 +33,17 @@ export function openSnapshots(
   });
   const show = async (files: Buffer[]): Promise<string> => mask((await Promise.all(files.map(decodeMixed))).join(''));
 
+  const look: Snapshots['look'] = (watch) =>
+    inTurn(async () => {
+      const { store, recorder, watcher } = await open();
+      const { tree, ignored } = await recorder.snapshot(watch.fence.forbid.length > 0);
+      return { plain: tree, watched: await watcher.extend(tree, ignored, watch, new Allowance(store, quotaBytes)) };
+    });
+
   return {
-    snapshot: (watch) =>
-      inTurn(async () => {
-        const { store, recorder, watcher } = await open();
-        const { tree, ignored } = await recorder.snapshot(watch !== undefined && watch.fence.forbid.length > 0);
-        return watch ? watcher.extend(tree, ignored, watch, new Allowance(store, quotaBytes)) : tree;
-      }),
+    look,
+    snapshot: async (watch) =>
+      watch ? (await look(watch)).watched : inTurn(async () => (await (await open()).recorder.snapshot()).tree),
     changes: async (from, to) => changesBetween((await open()).store, from, to),
     diff: async (from, to, what) => patchBetween((await open()).store, { from, to, ...what }, show),
     restore: (snapshot, paths) => inTurn(async () => restore(await open(), snapshot, paths)),
