@@ -1,8 +1,5 @@
 const { createHash } = require('node:crypto');
 const { chmod, readdir, readFile, rm, writeFile } = require('node:fs/promises');
-const { resolve } = require('node:path');
-const { setFlagsFromString } = require('node:v8');
-const { Script } = require('node:vm');
 const esbuild = require('esbuild');
 
 const watching = process.argv.includes('--watch');
@@ -89,28 +86,25 @@ const bundles = [
   ...bundle,
 }));
 
-// Puts the CLI as text into src/cli/loader.ts, and its compiled code beside that. It runs without the code too.
+// Puts the CLI as a comment after src/cli/loader.ts, which compiles it.
 async function buildCli(cli) {
   const wrapper = { banner: { js: '(function (require, __filename, __dirname) {' }, footer: { js: '})' } };
-  const [map, { text }] = (await esbuild.build({ ...cli, ...wrapper, write: false })).outputFiles;
+  const supported = { 'template-literal': false };
+  const [map, program] = (await esbuild.build({ ...cli, ...wrapper, supported, write: false })).outputFiles;
+  // ASCII takes half the memory. With no templates, other characters are left only in regular expressions and comments.
+  const text = program.text.replace(/[^\0-\x7f]/g, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  if (/[\f\r]/.test(text)) throw new Error('The CLI holds a character that its loader would change.');
   const digest = createHash('sha256').update(text).digest('hex').slice(0, 16);
   await esbuild.build({
     ...cli,
     entryPoints: ['src/cli/loader.ts'],
-    define: { PROGRAM: JSON.stringify(text), DIGEST: JSON.stringify(digest) },
+    define: { PROGRAM: JSON.stringify({ bytes: text.length, digest }) },
     sourcemap: false,
-    footer: { js: '//# sourceMappingURL=cli.js.map' },
+    footer: { js: `//${digest} ${text.replaceAll('\n', '\f')}\n//# sourceMappingURL=cli.js.map` },
   });
   await writeFile(map.path, map.contents);
   await chmod(cli.outfile, 0o755);
-
-  // V8 would otherwise leave each function to be compiled at its first call.
-  setFlagsFromString('--no-lazy');
-  const script = new Script(text, { filename: resolve(cli.outfile) });
-  setFlagsFromString('--lazy');
-  for (const name of await readdir('dist')) if (name.endsWith('.cache')) await rm(`dist/${name}`);
-  const cache = `${cli.outfile}.${digest}-${process.version}-${process.arch}.cache`;
-  await writeFile(cache, script.createCachedData(), { mode: 0o600 });
+  for (const name of await readdir('dist')) if (name.endsWith('.cache')) await rm(`dist/${name}`, { force: true });
 }
 
 async function main() {

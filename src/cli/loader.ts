@@ -1,32 +1,24 @@
-import { readFileSync, statSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
+import { readFileSync } from 'node:fs';
 import { Script } from 'node:vm';
-import { config } from 'zod/v4/core';
+import { compiledCode, keepCompiledCode } from './compiled-code';
 
-/** The bundle of main.ts as the text of a function, and a hash of that text. The build fills both in. */
-declare const PROGRAM: string;
-declare const DIGEST: string;
+/** The length and a hash of the bundle of main.ts, which the build puts at the end of this file, in a comment. */
+declare const PROGRAM: { bytes: number; digest: string };
 
 type Program = (load: NodeJS.Require, filename: string, dirname: string) => void;
 
-// Zod would generate code for each schema that is used, most of them once. Its copies share this setting.
-config({ jitless: true });
-
 // Compiling the program takes longer than most commands do, and Node 20 takes compiled code only for a Script.
-const script = new Script(PROGRAM, { filename: __filename, cachedData: compiledCode() });
+const path = `${__filename}.${PROGRAM.digest}-${process.version}-${process.arch}.cache`;
+const cachedData = compiledCode(path);
+const script = new Script(programText(), { filename: __filename, cachedData });
+keepCompiledCode(script, path, cachedData && !script.cachedDataRejected ? cachedData.length : 0);
 (script.runInThisContext() as Program)(require, __filename, __dirname);
 
-// Optimising the HTTP parser costs far more than it saves. This comes last, as a new flag voids all compiled code.
-setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
-
-/** What the build left beside this file for this program and this Node, unless another user could have written it. */
-function compiledCode(): Buffer | undefined {
-  const path = `${__filename}.${DIGEST}-${process.version}-${process.arch}.cache`;
-  try {
-    const { uid, mode } = statSync(path);
-    const isPrivate = uid === process.getuid?.() && (mode & 0o077) === 0;
-    return isPrivate ? readFileSync(path) : undefined;
-  } catch {
-    return undefined;
-  }
+/** A comment costs Node less to pass over than a string does. The program is ASCII, and has \f for each line break. */
+function programText(): string {
+  const file = readFileSync(__filename);
+  const start = file.indexOf(`\n//${PROGRAM.digest} `) + PROGRAM.digest.length + 4;
+  const text = file.subarray(start, start + PROGRAM.bytes);
+  for (let at = text.indexOf(0x0c); at >= 0; at = text.indexOf(0x0c, at)) text[at] = 0x0a;
+  return text.toString('latin1');
 }

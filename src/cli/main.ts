@@ -1,3 +1,4 @@
+import './zod-settings';
 import { type Command, CommanderError, Option } from 'commander';
 import type { OwnerCommand } from '../domain/owner-command';
 import { codeOf, messageOf, Refusal } from '../domain/refusal';

@@ -1,6 +1,9 @@
 import { estimateTokens, type AssistantMessage, type Message, type Usage } from '../domain/conversation';
 import type { ModelRequest } from './model';
 
+/** A message never changes, and every request repeats all the earlier ones. */
+const counted = new WeakMap<Message, number>();
+
 /** For a reply that came without counts. */
 export function estimateUsage(request: ModelRequest, reply: AssistantMessage): Usage {
   const reasoning = Object.values(reply.extra ?? {}).filter((value) => typeof value === 'string');
@@ -19,6 +22,10 @@ export function estimatePiece(characters: number, source: string): number {
 }
 
 function tokensOf(message: Message): number {
+  const known = counted.get(message);
+  if (known !== undefined) return known;
   const calls = message.role === 'assistant' ? message.calls : [];
-  return calls.reduce((sum, call) => sum + estimateTokens(call.name + call.arguments), estimateTokens(message.text));
+  const tokens = calls.reduce((sum, call) => sum + estimateTokens(call.name + call.arguments), estimateTokens(message.text));
+  counted.set(message, tokens);
+  return tokens;
 }

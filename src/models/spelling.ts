@@ -2,6 +2,9 @@ import type { AssistantMessage, ToolCall } from '../domain/conversation';
 import type { Dialect } from './dialect';
 import { isObject, parseJson, type JsonObject } from './json';
 
+/** A call never changes, and every request repeats all the earlier ones. */
+const mended = new WeakMap<ToolCall, string>();
+
 /** The fields that this model has not refused. */
 export function accepted<Fields extends object>(fields: Fields, { omitted }: Dialect): Partial<Fields> {
   const kept = Object.entries(fields).filter(([name]) => !omitted.includes(name));
@@ -46,6 +49,12 @@ export function nameOf({ name }: ToolCall): string {
 
 /** Servers parse the arguments of earlier calls, and refuse the whole request unless each is an object. */
 export function argumentsOf(call: ToolCall): string {
+  const text = mended.get(call) ?? mendedArguments(call);
+  mended.set(call, text);
+  return text;
+}
+
+function mendedArguments(call: ToolCall): string {
   const parsed = parseJson(call.arguments);
   if (!isObject(parsed)) return '{}';
   const mayEscapeSurrogate = /\\ud[89a-f]/i.test(call.arguments);

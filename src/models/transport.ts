@@ -1,11 +1,11 @@
+import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { Agent, ProxyAgent, request, type Dispatcher } from 'undici';
 import { codeOf, messageOf } from '../domain/refusal';
 import { classify } from './classify';
 import { readComplaint } from './complaint';
 import { quote, type Endpoint } from './endpoint';
 import { Failure } from './failure';
-import { ModelError } from './model';
+import { httpClient, type HttpResponse } from './http-client';
 import { proxyFor } from './proxy';
 
 /** Posts `body`, or gets when there is none. Gives the bytes of a successful response; all else is a Failure. */
@@ -15,20 +15,14 @@ export type Transport = (
   signal?: AbortSignal,
 ) => Promise<AsyncIterable<Uint8Array>>;
 
-type Body = Dispatcher.ResponseData['body'];
-
 const MOST_REDIRECTS = 3;
 const COMPLAINT_BYTES = 1 << 20;
 const COMPLAINT_MS = 5000;
-/** Longer than most tool calls, so that the next request needs no new handshake. */
-const KEEP_ALIVE_MS = 30_000;
 const DRAIN_MS = 1000;
-
-const direct = new Agent({ keepAliveTimeout: KEEP_ALIVE_MS });
 
 export function openTransport(endpoint: Endpoint): Transport {
   const proxy = proxyFor(new URL(endpoint.baseUrl), process.env);
-  const dispatcher = proxy ? proxyAgent(proxy) : direct;
+  const request = httpClient(proxy);
   const headers = {
     accept: 'application/json, text/event-stream',
     'content-type': 'application/json',
@@ -38,10 +32,8 @@ export function openTransport(endpoint: Endpoint): Transport {
 
   return async (url, body, signal) => {
     const method = body === undefined ? 'GET' : 'POST';
-    // Zero lifts the client's own limits of 300 s, which a local model can spend on reading the prompt.
-    const options = { dispatcher, method, headers, body, signal, headersTimeout: 0, bodyTimeout: 0 } as const;
     for (let redirects = 0; ; redirects++) {
-      const response = await request(url, options).catch((error: unknown) => {
+      const response = await request(url, { method, headers, body, signal }).catch((error: unknown) => {
         throw connectionFailure(error, endpoint, proxy !== undefined);
       });
       const status = response.statusCode;
@@ -55,19 +47,10 @@ export function openTransport(endpoint: Endpoint): Transport {
   };
 }
 
-function proxyAgent(uri: string): Dispatcher {
-  try {
-    // Many proxies tunnel only to port 443, so plain HTTP is forwarded instead.
-    return new ProxyAgent({ uri, proxyTunnel: false, keepAliveTimeout: KEEP_ALIVE_MS });
-  } catch {
-    throw new ModelError('configuration', 'Set HTTPS_PROXY and HTTP_PROXY to an http or https address, or unset them.');
-  }
-}
-
 /** Neither the key nor the owner's code goes to an origin that the owner did not name. */
 function redirectTarget(
   from: string,
-  { statusCode, headers }: Dispatcher.ResponseData,
+  { statusCode, headers }: HttpResponse,
   redirects: number,
   endpoint: Endpoint,
 ): string {
@@ -83,7 +66,7 @@ function redirectTarget(
   );
 }
 
-async function* bytesOf(body: Body): AsyncGenerator<Uint8Array> {
+async function* bytesOf(body: Readable): AsyncGenerator<Uint8Array> {
   try {
     yield* body.iterator({ destroyOnReturn: false }) as AsyncIterable<Uint8Array>;
   } catch {
@@ -96,7 +79,7 @@ async function* bytesOf(body: Body): AsyncGenerator<Uint8Array> {
 }
 
 /** As much as arrives: the status is worth having even when the body is cut or endless. */
-async function textOf(body: Body): Promise<string> {
+async function textOf(body: Readable): Promise<string> {
   const pieces: Buffer[] = [];
   let size = 0;
   const deadline = setTimeout(() => body.destroy(), COMPLAINT_MS);

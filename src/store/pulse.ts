@@ -1,4 +1,4 @@
-import { statSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { MissionStore } from './layout';
 
@@ -10,7 +10,8 @@ const MARGIN_MS = BEAT_MS + 500;
 export function startPulse(store: MissionStore): () => void {
   const beat = (): void => {
     try {
-      writeFileSync(join(store.folder, 'pulse'), '.');
+      // Emptying a file first would make some file systems write it out at once.
+      writeFileSync(join(store.folder, 'pulse'), '.', { flag: existsSync(join(store.folder, 'pulse')) ? 'r+' : 'w' });
     } catch {
       // A missed beat only makes a change look like the owner's.
     }

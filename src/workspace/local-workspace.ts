@@ -1,4 +1,3 @@
-import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Snapshot } from '../domain/snapshot';
 import { browse, usableBrowser } from './browser/browse';
@@ -12,6 +11,7 @@ import { displacedBy } from './files/displaced';
 import { listFiles } from './files/listing';
 import { OwnFiles } from './files/own-files';
 import { ignoresCase, resolvePath, resolveText } from './files/paths';
+import { lstatOf, rawOf } from './files/raw-paths';
 import { search } from './files/search';
 import { diskAt, type Source } from './files/source';
 import { Survey } from './files/survey';
@@ -39,7 +39,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const { root } = repository;
   const { snapshotDir, secrets, quotaBytes } = options;
   const mask = maskOf(secrets);
-  const resolve = (path: string): Promise<string> => resolvePath(root, path);
+  const resolve = (path: string): Promise<string> => Promise.resolve().then(() => resolvePath(root, path));
   const sandbox = once(findSandbox);
   const survey = new Survey(root);
   const writing = queue();
@@ -90,8 +90,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     writeBytes,
     replaceBytes: async (path, bytes) => displacedBy(join(root, await resolve(path)), () => writeBytes(path, bytes)),
     ownFiles: (paths) => writing(() => ownFiles.among(paths)),
-    changedAt: (paths) =>
-      Promise.all(paths.map(async (path) => (await lstat(join(root, path)).catch(() => undefined))?.ctimeMs)),
+    changedAt: (paths) => Promise.resolve(paths.map((path) => lstatOf(root, rawOf(path))?.ctimeMs)),
     entries: async (path) => (await readEntries(root, await resolve(path))).map((entry) => entry.name),
 
     async run(command, signal) {

@@ -15,6 +15,9 @@ const MAX_IMPORTS = 10;
 /** How many folders are looked into before a step. */
 const MAX_FOLDERS = 100;
 
+/** The paths of assignments whose guides each conversation has had. */
+const lookedUp = new WeakMap<Conversation, Set<string>>();
+
 const Reach = z.object({ path: z.string().catch(''), command: z.string().catch('') });
 
 /** A folder's AGENTS.md, or else its CLAUDE.md. Git need not know it, since it is often a personal file. */
@@ -48,18 +51,22 @@ export async function noteText(workspace: Workspace, path: string): Promise<stri
 /** The guides of the folders that the latest reply reached, or that Development's assignment names or has changed. */
 export async function guideNews(
   session: Session,
-  { role }: Conversation,
+  conversation: Conversation,
   messages: readonly Message[],
 ): Promise<News[]> {
   const { mission, home, workRoot: root } = session;
-  const slice = role === 'development' ? openSlice(mission) : undefined;
+  const slice = conversation.role === 'development' ? openSlice(mission) : undefined;
   const assigned = slice ? [...wordsOf(featureById(mission, slice.feature).description), ...slice.touched] : [];
-  const folders = [...reachedIn(messages), ...assigned].flatMap((path) => {
+  const seen = lookedUp.get(conversation) ?? new Set();
+  const fresh = assigned.filter((path) => !seen.has(path));
+  const folders = [...reachedIn(messages), ...fresh].flatMap((path) => {
     const parts = relative(root, resolve(root, path)).split(/[\\/]/);
     if (parts.some((part) => /^(|\.\.|\.git|\.agent|node_modules)$/.test(part))) return [];
     return parts.slice(0, 20).map((_, index) => parts.slice(0, index + 1).join('/'));
   });
   const guides = await Promise.all([...new Set(folders)].slice(0, MAX_FOLDERS).map((folder) => guideIn(home, folder)));
+  for (const path of fresh) seen.add(path);
+  lookedUp.set(conversation, seen);
   // The opening of a conversation holds the guides of a repository that has few.
   const isTold = (path: string): boolean =>
     messages.some(({ role, text }) => role === 'user' && text.includes(fileTag(path)));

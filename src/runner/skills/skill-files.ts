@@ -64,7 +64,7 @@ function isIn(folder: string, ...paths: string[]): boolean {
 
 function namesIn(folder: string): string[] {
   try {
-    return readdirSync(folder).sort();
+    return existsSync(folder) ? readdirSync(folder).sort() : [];
   } catch {
     return [];
   }

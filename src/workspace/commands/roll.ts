@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
-import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, readdirSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import * as z from 'zod';
+import { attempt } from '../files/attempt';
 import { once } from '../queue';
 
 /** An id alone is given to another process sooner or later. */
@@ -25,17 +26,17 @@ export class Roll {
   /** Gives the function that takes the command off the roll, once it has ended whatever of it still runs if told to. */
   enter(pid: number, tag: number): (kill: boolean) => Promise<void> {
     const file = join(this.folder, `${pid}-${tag}.json`);
-    const entered = Promise.all([this.self(), identify(pid)]).then(async ([runner, supervisor]) => {
+    const entered = Promise.all([this.self(), identify(pid)]).then(([runner, supervisor]) => {
       if (!runner || !supervisor) return undefined;
       const entry = { runner, supervisor, tag };
-      await mkdir(this.folder, { mode: 0o700 }).catch(() => undefined);
-      await writeFile(file, JSON.stringify(entry)).catch(() => undefined);
+      if (!existsSync(this.folder)) attempt(() => mkdirSync(this.folder, { mode: 0o700 }));
+      attempt(() => writeFileSync(file, JSON.stringify(entry)));
       return entry;
     });
     return async (kill) => {
       const entry = await entered;
       if (entry && kill) await endProcessesOf(entry);
-      await rm(file, { force: true }).catch(() => undefined);
+      attempt(() => unlinkSync(file));
     };
   }
 

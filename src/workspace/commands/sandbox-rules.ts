@@ -1,8 +1,8 @@
-import { existsSync, lstatSync } from 'node:fs';
-import { readdir, realpath } from 'node:fs/promises';
+import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Fence } from '../../domain/scope';
+import { attempt } from '../files/attempt';
 import { isPattern, selectorOf } from '../files/globs';
 import { contains } from '../files/paths';
 import type { Selector, Survey } from '../files/survey';
@@ -45,7 +45,7 @@ export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
   const reserved = [gitDir, commonDir, join(root, '.git'), join(root, '.agent'), ...nested];
   const records = join(commonDir, 'longhaul');
   const stores = contains(records, snapshotDir) ? [records] : [records, snapshotDir];
-  const rules = await Promise.all([
+  const rules = [
     rulesFor('writable', [
       ...(await writableFolders(thisMachine())),
       ...(hasHome ? homeFolders() : []),
@@ -53,9 +53,9 @@ export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
       ...opened,
     ]),
     rulesFor('read-only', [...reserved, ...closed, ...mainWorkTree(repository)]),
-    rulesFor('hidden', [...stores, ...(await socketFolders())]),
+    rulesFor('hidden', [...stores, ...socketFolders()]),
     rulesFor('secret', secretFiles(root, paths.filter(isSecret))),
-  ]);
+  ];
   return rules.flat().sort((a, b) => a.path.length - b.path.length);
 }
 
@@ -100,16 +100,16 @@ function secretFiles(root: string, paths: string[]): string[] {
 }
 
 /** A runner keeps its socket in a temporary folder when the path of its store is too long for one. */
-async function socketFolders(): Promise<string[]> {
+function socketFolders(): string[] {
   const folders = [];
   for (const parent of new Set([tmpdir(), '/tmp'])) {
-    const names = await readdir(parent).catch(() => []);
+    const names = attempt(() => readdirSync(parent)) ?? [];
     folders.push(...names.filter((name) => /^lh-\w{6}$/.test(name)).map((name) => join(parent, name)));
   }
   return folders.filter((folder) => existsSync(join(folder, 's')));
 }
 
-async function rulesFor(access: Rule['access'], paths: string[]): Promise<Rule[]> {
-  const real = await Promise.all(paths.map((path) => realpath(path).catch(() => path)));
+function rulesFor(access: Rule['access'], paths: string[]): Rule[] {
+  const real = paths.map((path) => (existsSync(path) && attempt(() => realpathSync.native(path))) || path);
   return [...new Set(real)].map((path) => ({ path, access }));
 }

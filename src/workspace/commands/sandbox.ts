@@ -1,6 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../../domain/refusal';
 import { bubblewrapArguments } from './bubblewrap';
@@ -39,8 +38,10 @@ export async function confinement(sandbox: Sandbox, what: Confinement, cwd: stri
   if (process.platform === 'darwin') return [SANDBOX_EXEC, '-p', seatbeltProfile(await sandboxRules(what))];
 
   const emptyFile = join(commonDir, 'longhaul/empty');
-  await mkdir(dirname(emptyFile), { recursive: true, mode: 0o700 });
-  await writeFile(emptyFile, '');
+  if (statSync(emptyFile, { throwIfNoEntry: false })?.size !== 0) {
+    mkdirSync(dirname(emptyFile), { recursive: true, mode: 0o700 });
+    writeFileSync(emptyFile, '');
+  }
   const rules = (await sandboxRules(what)).filter(({ path }) => existsSync(path));
   const program = findProgram('bwrap', thisMachine()) ?? 'bwrap';
   return [program, ...bubblewrapArguments(rules, emptyFile), '--chdir', cwd, '--'];

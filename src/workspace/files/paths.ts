@@ -1,15 +1,16 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { lstat, readlink } from 'node:fs/promises';
+import { existsSync, readlinkSync, realpathSync } from 'node:fs';
+import { lstat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, posix, resolve, win32 } from 'node:path';
 import { codeOf, Refusal } from '../../domain/refusal';
+import { attempt } from './attempt';
 
 const DEVICE_NAME = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)/i;
 const MADE_UP_ROOT = /^\/(home\/user|repo|repository|path\/to\/(repo|repository|project))\//;
 const MAX_LINKS = 40;
 
-export async function resolvePath(root: string, written: string): Promise<string> {
+export function resolvePath(root: string, written: string): string {
   const absolute = absoluteOf(root, withoutMadeUpRoot(root, written));
-  const { existing, missing } = await follow(absolute, written);
+  const { existing, missing } = follow(absolute, written);
   const real = join(existing, ...missing);
   const path = pathIn(root, real, process.platform);
   if (path === undefined) {
@@ -98,7 +99,7 @@ function absoluteOf(root: string, written: string): string {
 }
 
 /** The real path of the part that exists, and the names after it. A link to nothing is followed, as a write would. */
-async function follow(absolute: string, written: string): Promise<{ existing: string; missing: string[] }> {
+function follow(absolute: string, written: string): { existing: string; missing: string[] } {
   const missing: string[] = [];
   for (let path = absolute, links = 0; links < MAX_LINKS;) {
     try {
@@ -107,7 +108,7 @@ async function follow(absolute: string, written: string): Promise<{ existing: st
       if (codeOf(error) === 'ENAMETOOLONG') throw new Refusal(`The path ${written.slice(0, 80)}... is too long.`);
     }
     if (path === dirname(path)) return { existing: path, missing };
-    const target = await readlink(path).catch(() => undefined);
+    const target = attempt(() => readlinkSync(path));
     if (target === undefined) {
       missing.unshift(basename(path));
       path = dirname(path);

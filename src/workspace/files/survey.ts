@@ -1,5 +1,6 @@
 import { type Dirent, lstatSync, readdirSync } from 'node:fs';
 import { fieldsOf, git } from '../git';
+import { attempt } from './attempt';
 import { lineage } from './paths';
 import { rawOf, readableOf, stampOf } from './raw-paths';
 import { isGenerated, walk } from './walk';
@@ -108,13 +109,4 @@ function ignoredFolders(root: string): (path: string, repositories: string[]) =>
     }
     return !!answers.get(owner)?.has(`${owner ? path.slice(owner.length + 1) : path}/`);
   };
-}
-
-/** A folder that has gone, or cannot be read, is empty. */
-function attempt<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

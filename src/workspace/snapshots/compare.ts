@@ -1,19 +1,20 @@
 import { isUtf8 } from 'node:buffer';
 import type { FileChange, Snapshot } from '../../domain/snapshot';
 import { lineage } from '../files/paths';
-import { batchesOf, fieldsOf } from '../git';
+import { batchesOf } from '../git';
 import { LONGEST_KEY } from '../secrets';
 import { readableOf, type RawPath } from '../files/raw-paths';
 import { requireSnapshots, type Archive } from './archive';
 import { PERMISSIONS_FILE, permissionsIn } from './permissions';
 import { GAPS, isSame, MODES, type Entry } from './entry';
 import { recent } from './recent';
+import { compareTrees, type Difference } from './trees';
 
 const DIFF = ['diff-tree', '-r', '--no-renames', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none'];
 const CUT = '\n[The rest of the diff is left out.]\n';
 
 /** One guard after another compares the same two snapshots, which never change. */
-const comparisons = recent<Buffer>(32, (printed) => printed.length < 500_000);
+const comparisons = recent<Difference[]>(32, (found) => found.length < 5000);
 
 interface PatchRequest {
   from: Snapshot;
@@ -21,12 +22,6 @@ interface PatchRequest {
   paths: string[];
   maxBytes: number;
   binary?: boolean;
-}
-
-export interface Difference {
-  path: RawPath;
-  before: Entry | undefined;
-  after: Entry | undefined;
 }
 
 /** What lies below a gap in either snapshot is unknown, so only the gap's folder is named. */
@@ -67,14 +62,7 @@ async function withPermissions(archive: Archive, from: Snapshot, to: Snapshot): 
 async function treeDifferences(archive: Archive, from: Snapshot, to: Snapshot): Promise<Difference[]> {
   if (from === to) return [];
   requireSnapshots(archive, from, to);
-  const compare = (): Promise<Buffer> => archive.git([...DIFF, '-z', '--raw', from, to]);
-  const fields = fieldsOf(await comparisons(`${archive.dir} ${from} ${to}`, compare), 'latin1');
-  const entryOf = (mode = '', id = ''): Entry | undefined => (Number(mode) === 0 ? undefined : { mode, id });
-  return fields.flatMap((record, index) => {
-    if (index % 2 === 1) return [];
-    const [oldMode, newMode, oldId, newId] = record.slice(1).split(' ');
-    return { path: fields[index + 1] ?? '', before: entryOf(oldMode, oldId), after: entryOf(newMode, newId) };
-  });
+  return comparisons(`${archive.dir} ${from} ${to}`, () => compareTrees(archive, from, to));
 }
 
 /** `show` turns the patches of files into text for reading. One for `git apply` must be exact, and is not shown so. */

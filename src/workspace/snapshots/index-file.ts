@@ -1,5 +1,5 @@
-import { readdirSync } from 'node:fs';
-import { rm, stat } from 'node:fs/promises';
+import { readdirSync, statSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAgentPath } from '../files/paths';
 import { fieldsOf } from '../git';
@@ -77,7 +77,7 @@ async function setEntries(store: Store, entries: string[]): Promise<void> {
 export async function clearStaleLock({ index }: Store): Promise<void> {
   const lock = `${index}.lock`;
   for (let waited = 0; ; waited += 50) {
-    const found = await stat(lock).catch(() => undefined);
+    const found = statSync(lock, { throwIfNoEntry: false });
     if (!found) return;
     if (Math.max(waited, Date.now() - found.mtimeMs) > STALE_LOCK_MS) return rm(lock, { force: true });
     await sleep(50);

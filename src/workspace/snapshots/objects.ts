@@ -56,8 +56,14 @@ export async function sizesOf(archive: Archive, ids: string[]): Promise<Map<stri
 export async function register(archive: Archive, tree: Snapshot, plain: Snapshot = tree): Promise<string> {
   const parent = plain === tree ? undefined : await writeObject(archive, 'commit', commitOf(plain));
   const commit = await writeObject(archive, 'commit', commitOf(tree, parent));
-  await writeBytes(archive.dir, refOf(tree), Buffer.from(`${commit}\n`));
+  await writeRef(archive, refOf(tree), commit);
   return commit;
+}
+
+/** Only if it differs, since replacing a file makes some file systems write it out at once. */
+export async function writeRef({ dir }: Archive, ref: string, target: string): Promise<void> {
+  const [file, text] = [join(dir, ref), `${target}\n`];
+  if (!existsSync(file) || readFileSync(file, 'utf8') !== text) await writeBytes(dir, ref, Buffer.from(text));
 }
 
 /** The snapshot without what only watching added to it. */

@@ -1,7 +1,8 @@
-import { readFile, stat } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../domain/refusal';
 import type { Snapshot } from '../../domain/snapshot';
+import { attempt } from '../files/attempt';
 import { DRAFT_PATTERN, writeBytes } from '../files/bytes';
 import { trackedButIgnored } from '../files/listing';
 import type { Repository } from '../repository';
@@ -16,10 +17,10 @@ import {
   rebuildIndex,
   removeFiles,
 } from './index-file';
-import { readObjects, register, writeObject } from './objects';
+import { readObjects, register, writeObject, writeRef } from './objects';
 import { Allowance } from './quota';
 import { isWaitingForRoom, reasonIn, standInFor } from './stand-ins';
-import { markLatest, type Store } from './store';
+import { latestRef, type Store } from './store';
 
 const ATTEMPTS = 5;
 /** Git compares times in whole seconds. */
@@ -52,14 +53,14 @@ export class Recorder {
 
   /** A file that vanishes or shrinks while git reads it fails one attempt, and the next finds it as it then is. */
   async snapshot(withIgnored = false): Promise<Recorded> {
-    for (let attempt = 1; ; attempt++) {
+    for (let tries = 1; ; tries++) {
       try {
         await clearStaleLock(this.store);
         return await this.record(withIgnored);
       } catch (error) {
         this.standIns = undefined;
         for (const path of this.wanted.keys()) this.wanted.set(path, false);
-        if (attempt === ATTEMPTS) throw new Error(`A snapshot failed: ${messageOf(error)}`, { cause: error });
+        if (tries === ATTEMPTS) throw new Error(`A snapshot failed: ${messageOf(error)}`, { cause: error });
         if (/index file (corrupt|smaller)|invalid object/.test(messageOf(error))) await rebuildIndex(this.store);
       }
     }
@@ -158,13 +159,13 @@ export class Recorder {
     const { store } = this;
     const tree = (await store.git(['write-tree'])).toString().trim();
     const commit = await register(store, tree);
-    await markLatest(store, 'plain', commit);
-    await writeBytes(store.dir, 'HEAD', Buffer.from(`${commit}\n`));
+    await writeRef(store, latestRef(store, 'plain'), commit);
+    await writeRef(store, 'HEAD', `ref: ${latestRef(store, 'plain')}`);
     return { commit, tree };
   }
 
   private async copyExcludes(): Promise<void> {
-    const owners = await readFile(join(this.repository.commonDir, 'info/exclude'), 'latin1').catch(() => '');
+    const owners = attempt(() => readFileSync(join(this.repository.commonDir, 'info/exclude'), 'latin1')) ?? '';
     if (owners === this.excludes) return;
     await writeBytes(this.store.dir, 'info/exclude', Buffer.from(`${owners}\n/.agent\n${DRAFT_PATTERN}\n`, 'latin1'));
     this.excludes = owners;
@@ -172,7 +173,7 @@ export class Recorder {
   }
 
   private async followOwner(rulesChanged: boolean): Promise<void> {
-    const index = await stat(join(this.repository.gitDir, 'index')).catch(() => undefined);
+    const index = lstatOf(this.repository.gitDir, 'index');
     const stamp = `${index?.ino} ${index?.size} ${index?.mtimeMs}`;
     if (stamp === this.ownerStamp && !rulesChanged) return;
     // A command that breaks the owner's git data must not keep a snapshot from showing that.

@@ -54,8 +54,8 @@ export function settingsOf(platform: NodeJS.Platform): string[] {
 }
 
 /** The next snapshot of a work tree builds on its latest, so that one is never dropped. */
-export async function markLatest(store: Store, kind: 'plain' | 'watched', commit: string): Promise<void> {
-  await writeBytes(store.dir, `${LATEST_REFS}/${basename(store.index)}-${kind}`, Buffer.from(`${commit}\n`));
+export function latestRef(store: Store, kind: 'plain' | 'watched'): string {
+  return `${LATEST_REFS}/${basename(store.index)}-${kind}`;
 }
 
 /**

@@ -3,7 +3,7 @@ import { lineage } from '../files/paths';
 import type { RawPath } from '../files/raw-paths';
 import { fieldsOf } from '../git';
 import type { Archive } from './archive';
-import { MODES, type Entry } from './entry';
+import { isSame, MODES, type Entry } from './entry';
 import { readObjects, writeObject } from './objects';
 
 type Folder = Map<RawPath, Entry>;
@@ -16,6 +16,33 @@ export async function entriesOf(archive: Archive, snapshot: Snapshot): Promise<M
       return [path, { mode, id }];
     }),
   );
+}
+
+export interface Difference {
+  path: RawPath;
+  before: Entry | undefined;
+  after: Entry | undefined;
+}
+
+/** In git's order. It reads only the folders that differ, which takes no process while they are few. */
+export async function compareTrees(archive: Archive, from: string, to: string): Promise<Difference[]> {
+  const found: Difference[] = [];
+  const treeIn = (entry: Entry | undefined): string | undefined => (entry?.mode === MODES.folder ? entry.id : undefined);
+  const fileIn = (entry: Entry | undefined): Entry | undefined => (treeIn(entry) ? undefined : entry);
+  let level: { prefix: RawPath; trees: (string | undefined)[] }[] = [{ prefix: '', trees: [from, to] }];
+  while (level.length > 0) {
+    const objects = await readObjects(archive, level.flatMap(({ trees }) => trees.flatMap((id) => id ?? [])));
+    level = level.flatMap(({ prefix, trees }) => {
+      const [older, newer] = trees.map((id) => folderOf(objects.get(id ?? ''))) as [Folder, Folder];
+      return [...new Set([...older.keys(), ...newer.keys()])].flatMap((name) => {
+        const [was, is] = [older.get(name), newer.get(name)];
+        if (isSame(was, is)) return [];
+        if (fileIn(was) || fileIn(is)) found.push({ path: prefix + name, before: fileIn(was), after: fileIn(is) });
+        return treeIn(was) || treeIn(is) ? { prefix: `${prefix}${name}/`, trees: [treeIn(was), treeIn(is)] } : [];
+      });
+    });
+  }
+  return found.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
 /**

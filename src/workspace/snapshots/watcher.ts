@@ -1,4 +1,5 @@
-import { readFileSync, readlinkSync } from 'node:fs';
+import { readFileSync, readlinkSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { codeOf } from '../../domain/refusal';
 import type { Snapshot } from '../../domain/snapshot';
@@ -8,12 +9,12 @@ import type { Repository } from '../repository';
 import type { Watch } from '../workspace';
 import { GAPS, isSame, modeOf, MODES, type Entry } from './entry';
 import { GuardedPaths, HUGE, reservedFiles } from './guarded-paths';
-import { register, writeObject } from './objects';
+import { register, writeObject, writeRef } from './objects';
 import { listOf, PERMISSIONS_FILE, permissionsAt, type Permissions } from './permissions';
 import { isReserved, placeOf, type Place } from './places';
 import type { Allowance } from './quota';
 import { isWaitingForRoom, standInFor } from './stand-ins';
-import { markLatest, type Store } from './store';
+import { latestRef, type Store } from './store';
 import { graft } from './trees';
 
 /** Each costs a system call at every snapshot. Of further files, only git's one bit of the mode is held. */
@@ -76,8 +77,11 @@ export class Watcher {
     const isAsBefore =
       extras.size === this.extras.size && [...extras].every(([path, extra]) => isSame(extra, this.extras.get(path)));
     if (this.last?.plain !== plain || !isAsBefore) {
-      const tree = extras.size === 0 ? plain : await graft(this.store, plain, extras);
-      await markLatest(this.store, 'watched', await register(this.store, tree, plain));
+      const { store } = this;
+      const tree = extras.size === 0 ? plain : await graft(store, plain, extras);
+      const latest = latestRef(store, 'watched');
+      if (tree === plain) rmSync(join(store.dir, latest), { force: true });
+      else await writeRef(store, latest, await register(store, tree, plain));
       this.last = { plain, tree };
     }
     this.extras = extras;

@@ -1,27 +1,30 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, readdirSync, readFileSync, renameSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
 import { CLI, cleanEnvironment } from '../../support/cli';
 import { scratchFolder } from '../../support/scratch';
 
 describe("a copy of the CLI's bundle", () => {
-  const name = readdirSync(dirname(CLI)).find((each) => each.endsWith('.cache'));
-  const code = readFileSync(join(dirname(CLI), name));
+  function usesCompiledCode(cwd) {
+    const args = ['--profile-deserialization', 'cli.js', '--help'];
+    const output = execFileSync(process.execPath, args, { cwd, env: cleanEnvironment(), encoding: 'utf8' });
+    assert.match(output, /Usage: longhaul/);
+    return /Deserializing from \d{7,} bytes/.test(output);
+  }
 
-  for (const [beside, file, bytes, mode, isUsed] of [
-    ['its compiled code', name, code, 0o600, true],
-    ['code that others can reach', name, code, 0o666, false],
-    ["another build's code", name.replace(/\.\w{16}-/, '.0123456789abcdef-'), code, 0o600, false],
-    ['code that is cut short', name, code.subarray(0, 100_000), 0o600, false],
+  for (const [what, spoil] of [
+    ['that others can reach', (file) => chmodSync(file, 0o666)],
+    ['of another build', (file) => renameSync(file, file.replace(/\.\w{16}-v/, '.0123456789abcdef-v'))],
+    ['that is cut short', (file) => truncateSync(file, 100_000)],
   ]) {
-    it(`runs, and ${isUsed ? 'uses' : 'ignores'} ${beside}`, () => {
-      const cwd = scratchFolder({ 'cli.js': readFileSync(CLI), [file]: bytes });
-      chmodSync(join(cwd, file), mode);
-      const args = ['--profile-deserialization', 'cli.js', '--help'];
-      const output = execFileSync(process.execPath, args, { cwd, env: cleanEnvironment(), encoding: 'utf8' });
-      assert.match(output, /Usage: longhaul/);
-      assert.equal(/Deserializing from \d{7,} bytes/.test(output), isUsed);
+    it(`leaves its compiled code for the next run, and replaces code ${what}`, () => {
+      const cwd = scratchFolder({ 'cli.js': readFileSync(CLI) });
+      assert.equal(usesCompiledCode(cwd), false);
+      const caches = readdirSync(cwd).filter((name) => name.endsWith('.cache'));
+      assert.equal(caches.length, 1);
+      spoil(join(cwd, caches[0]));
+      assert.deepEqual([usesCompiledCode(cwd), usesCompiledCode(cwd)], [false, true]);
     });
   }
 });

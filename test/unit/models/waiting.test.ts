@@ -14,7 +14,7 @@ import {
   FINE,
   finish,
   HELLO,
-  plainServer,
+  plainServer, setEnvironment,
   refusal,
   rig,
 } from './rig';
@@ -225,16 +225,17 @@ describe('stalls', () => {
     assert.deepEqual(reasonsOf(retries), ['The stream grew beyond 100 MB.']);
   });
 
-  // The HTTP client keeps its limits of 300 s on a clock of its own, which can be moved.
+  // The client for proxies keeps its limits of 300 s on a clock of its own, which can be moved.
   const { tick } = createRequire(import.meta.url)('undici/lib/util/timers');
   for (const [limit, start] of [['headers'], ['body', ': wait\n\n']]) {
-    it(`outlasts the HTTP client's own limit on the ${limit}`, async () => {
+    it(`outlasts the HTTP client's own limit on the ${limit}, through a proxy`, async () => {
       const held = [];
       const origin = await plainServer((_, response) => {
         held.push(response);
         if (start) response.write(start);
       });
-      const { ask, retries } = client({ baseUrl: origin, model: 'slow' });
+      setEnvironment({ http_proxy: origin, no_proxy: '', NO_PROXY: '' });
+      const { ask, retries } = client({ baseUrl: 'http://model.invalid/v1', model: 'slow' });
       const asking = ask();
       await until(() => held.length === 1);
       // The global dispatcher may be Node's own, whose clock is another.

@@ -1,0 +1,63 @@
+import * as http from 'node:http';
+import type { Readable } from 'node:stream';
+import { ModelError } from './model';
+
+export interface HttpRequest {
+  method: 'GET' | 'POST';
+  headers: Record<string, string>;
+  body: string | undefined;
+  signal: AbortSignal | undefined;
+}
+
+export interface HttpResponse {
+  statusCode: number;
+  headers: Record<string, string | string[] | undefined>;
+  body: Readable;
+}
+
+/** Once it has connected it sets no limit on time, since a local model can spend many minutes on reading the prompt. */
+export type HttpClient = (url: string, request: HttpRequest) => Promise<HttpResponse>;
+
+/** Longer than most tool calls, so that the next request needs no new handshake. */
+const KEEP_ALIVE_MS = 30_000;
+const CONNECT_MS = 10_000;
+const PROBE_MS = 60_000;
+
+const agents = new Map<boolean, http.Agent>();
+
+/** Node's own client loads in a fraction of the time that undici takes, which only a proxy needs. */
+export function httpClient(proxy: string | undefined): HttpClient {
+  if (proxy === undefined) return direct;
+  if (!URL.canParse(proxy) || !/^https?:/i.test(proxy))
+    throw new ModelError('configuration', 'Set HTTPS_PROXY and HTTP_PROXY to an http or https address, or unset them.');
+  const opened = import('undici').then(({ ProxyAgent, request }) => ({
+    request,
+    // Many proxies tunnel only to port 443, so plain HTTP is forwarded instead.
+    dispatcher: new ProxyAgent({ uri: proxy, proxyTunnel: false, keepAliveTimeout: KEEP_ALIVE_MS }),
+  }));
+  return async (url, wanted) => {
+    const { request, dispatcher } = await opened;
+    return request(url, { ...wanted, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
+  };
+}
+
+async function direct(url: string, { body, ...wanted }: HttpRequest): Promise<HttpResponse> {
+  const isSecure = new URL(url).protocol === 'https:';
+  const { Agent, request } = isSecure ? await import('node:https') : http;
+  const agent = agents.get(isSecure) ?? new Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS });
+  agents.set(isSecure, agent);
+  return new Promise((resolve, reject) => {
+    const sent = request(url, { ...wanted, agent }, (response) =>
+      resolve({ statusCode: response.statusCode ?? 0, headers: response.headers, body: response }),
+    );
+    sent.on('error', reject).once('socket', (socket) => {
+      if (sent.reusedSocket) return;
+      const late = Object.assign(new Error(`no connection in ${CONNECT_MS / 1000} s`), { code: 'ETIMEDOUT' });
+      const deadline = setTimeout(() => sent.destroy(late), CONNECT_MS);
+      for (const ending of [isSecure ? 'secureConnect' : 'connect', 'close'])
+        socket.once(ending, () => clearTimeout(deadline));
+      socket.setKeepAlive(true, PROBE_MS);
+    });
+    sent.end(body === undefined ? undefined : Buffer.from(body));
+  });
+}
