@@ -1,9 +1,9 @@
 import { openStrays } from '../domain/fence';
 import { sure } from '../domain/mission';
 import { Refusal } from '../domain/refusal';
-import { MAX_PATCH_BYTES, type Move } from '../domain/slices';
+import type { Move } from '../domain/slices';
 import type { FileChange, Snapshot } from '../domain/snapshot';
-import { readSnapshotFile, snapshotChanges, snapshotPatch } from '../workspace/snapshots/snapshot-reader';
+import { readSnapshotFile, snapshotChanges } from '../workspace/snapshots/snapshot-reader';
 import type { MissionView } from './mission-view';
 
 type Viewed = Pick<MissionView, 'store' | 'mission'>;
@@ -18,9 +18,6 @@ export async function changesOf(view: Viewed, { from, to, paths }: Move): Promis
   return (await snapshotChanges(snapshotsOf(view), from, to)).filter(({ path }) => wanted.has(path));
 }
 
-export async function patchOf(view: Viewed, { from, to, paths }: Move): Promise<string> {
-  return paths.length === 0 ? '' : snapshotPatch(snapshotsOf(view), from, to, { paths, maxBytes: MAX_PATCH_BYTES });
-}
 
 /** Each change outside the scope that is still there, with the tree from before it. */
 export function straysOf({ mission }: Pick<MissionView, 'mission'>): { path: string; before: Snapshot }[] {

@@ -1,26 +1,21 @@
-import { totalUsage } from '../domain/budget';
-import type { Usage } from '../domain/conversation';
 import type { Mission } from '../domain/mission';
 import type { ModelSettings } from '../domain/model-settings';
 import type { Options } from '../domain/options';
 import type { Outcome, OwnerCommand } from '../domain/owner-command';
 import type { Scope } from '../domain/plan';
-import { isLeftToYes } from '../domain/question';
 import { Refusal } from '../domain/refusal';
-import { isInterrupted, type Status, statusOf } from '../domain/status';
-import { isForModels } from '../domain/threads/arrival';
+import { needsRunner, type Sight } from '../domain/router/scene';
+import { hasEnded } from '../domain/status';
 import { overlapBetween } from '../domain/threads/overlap';
-import type { Reproduction } from '../domain/threads/reproduction';
-import type { Delivery, Route } from '../domain/threads/route';
-import { type Received, targetCommit } from '../domain/threads/state';
+import type { Parcel, Route } from '../domain/threads/route';
+import { targetCommit } from '../domain/threads/state';
 import { routedGoal } from '../formats/plan/routed-goal';
-import { reproductionIn } from '../formats/record/branch-facts';
 import { reportPage } from '../formats/record/proof-pages';
 import { missionIds, routedSuffix } from '../store/layout';
 import { type Cli, commandMission, startRunner } from './cli-process';
 import { MissionView, type Repository } from './mission-view';
+import { sightOf } from './sight';
 
-export type { Delivery } from '../domain/threads/route';
 
 const NO_SCOPE: Scope = { allow: [], forbid: [] };
 
@@ -44,30 +39,6 @@ export interface RoutedStart extends Route {
   machine?: string;
 }
 
-/** Where a routed mission stands, as far as the router acts on it. Events are named by their triggers' keys. */
-export interface RoutedState {
-  status: Status;
-  reason?: string;
-  /** It is done or stopped, so no model reads on unless an event reopens it. */
-  hasEnded: boolean;
-  /** Work is due and no runner is alive: `carryOn` starts one. */
-  needsRunner: boolean;
-  /** The id of the gate that passed. Each time that the mission is done again, it is another. */
-  proof?: string;
-  branch?: string;
-  target?: string;
-  /** The commit last pushed. */
-  pushed?: string;
-  reproduction?: Reproduction;
-  isDiscarded: boolean;
-  read: string[];
-  handedBack: { key: string; reason: string }[];
-  /** It could not act on these: it is at its limit of reopenings, or its worktree is gone. */
-  refused: { key: string; reason: string }[];
-  /** Without those that it started from. Once it has ended, these are to be routed again. */
-  unread: string[];
-  usage: Usage & { steps: number };
-}
 
 export type Publication =
   { kind: 'reopened' } | { kind: 'unchanged' } | ({ kind: 'pushed' } & PullRequestText & { commit: string });
@@ -122,21 +93,21 @@ export class RoutedMission {
   }
 
   /** Reads only what is new in the journal, so it can be asked often. */
-  async state(): Promise<RoutedState> {
+  async look(): Promise<Sight> {
     await this.view.refresh();
-    return routedState(this.mission, this.view.runnerPid);
+    return sightOf(this.mission, this.view.runnerPid);
   }
 
   /** Records the event once for its key, with or without a runner. If that reopens the mission, it `needsRunner`. */
-  async deliver(delivery: Delivery): Promise<RoutedState> {
-    if (!this.mission.arrivals.some(({ key }) => key === delivery.trigger.key))
-      await this.command({ type: 'deliver', ...delivery });
-    return this.state();
+  async deliver(parcel: Parcel): Promise<Sight> {
+    if (!this.mission.arrivals.some(({ key }) => key === parcel.trigger.key))
+      await this.command({ type: 'deliver', ...parcel });
+    return this.look();
   }
 
   /** Starts a runner if work is due and none is alive. It never ends a pause, not even one that comes meanwhile. */
   async carryOn(): Promise<void> {
-    if ((await this.state()).needsRunner) await this.startRunner({ revives: true });
+    if (needsRunner(await this.look())) await this.startRunner({ revives: true });
   }
 
   /** Also ends a pause or a block. */
@@ -156,9 +127,9 @@ export class RoutedMission {
   }
 
   /** Brings in the target branch as it is now. If that changes a file, the mission is no longer done. */
-  async mergeTarget(): Promise<RoutedState> {
+  async mergeTarget(): Promise<Sight> {
     await this.command({ type: 'merge' });
-    return this.state();
+    return this.look();
   }
 
   /** Commits the proven tree to the mission's branch, and gives the commit. */
@@ -180,8 +151,8 @@ export class RoutedMission {
    * `unchanged`: the target has all of its work.
    */
   async publish(): Promise<Publication> {
-    const { proof } = await this.mergeTarget();
-    if (proof === undefined) return { kind: 'reopened' };
+    const { status } = await this.mergeTarget();
+    if (status !== 'done') return { kind: 'reopened' };
     if ((await this.commit()) === targetCommit(this.mission)) return { kind: 'unchanged' };
     return { kind: 'pushed', ...(await this.push()) };
   }
@@ -205,7 +176,7 @@ export class RoutedMission {
   }
 }
 
-/** Tells each mission that is at work of the others whose work may meet its own, once. Goes by their last `state()`. */
+/** Tells each mission that is at work of the others whose work may meet its own, once. Goes by their last `look()`. */
 export async function tellOverlaps(missions: RoutedMission[]): Promise<void> {
   const working = missions.filter(({ mission }) => !hasEnded(mission));
   for (const one of working) {
@@ -218,36 +189,7 @@ export async function tellOverlaps(missions: RoutedMission[]): Promise<void> {
   }
 }
 
-export function routedState(mission: Mission, runnerPid: number | null): RoutedState {
-  const { origin, proof, pushed, arrivals, discarded, spent } = mission;
-  const having = (state: Received['state']): Received[] => arrivals.filter((each) => each.state === state);
-  const withReason = ({ key, reason = '' }: Received): { key: string; reason: string } => ({ key, reason });
-  const { question, halt } = mission;
-  // The runner answers such a question itself, in its next step.
-  const isPassing = !proof && !halt && question !== undefined && isLeftToYes(mission, question);
-  return {
-    ...(isPassing ? { status: 'running' } : statusOf(mission)),
-    hasEnded: hasEnded(mission),
-    needsRunner: isPassing ? runnerPid === null : isInterrupted(mission, runnerPid),
-    proof: proof?.id,
-    branch: origin?.branch,
-    target: origin?.target,
-    pushed: pushed?.commit,
-    reproduction: reproductionIn(mission),
-    isDiscarded: discarded !== undefined,
-    read: having('read')
-      .filter((each) => each.isOpening || isForModels(each))
-      .map(({ key }) => key),
-    handedBack: having('handed_back').map(withReason),
-    refused: having('refused').map(withReason),
-    unread: having('unread').flatMap(({ key, isOpening }) => (isOpening ? [] : key)),
-    usage: { ...totalUsage(mission), steps: spent.steps },
-  };
-}
 
-function hasEnded({ proof, halt }: Mission): boolean {
-  return proof !== undefined || halt?.status === 'stopped';
-}
 
 function refuse(message: string): never {
   throw new Refusal(message);

@@ -1,16 +1,20 @@
+import { totalUsage } from '../domain/budget';
 import type { Mission } from '../domain/mission';
 import { isLeftToYes, questionOf } from '../domain/question';
 import type { Sight } from '../domain/router/scene';
+import { hasEnded, statusOf } from '../domain/status';
+import { reproductionIn } from '../formats/record/branch-facts';
 import { describeProgress } from '../formats/record/figures';
-import { routedState } from './routed-mission';
+
 
 /** What the router goes by, of all that a mission's journal holds. */
 export function sightOf(mission: Mission, runnerPid: number | null): Sight {
-  const { status, reason, hasEnded, handedBack, refused, unread, reproduction, usage } = routedState(
-    mission,
-    runnerPid,
-  );
-  const question = mission.proof || mission.halt ? undefined : askedOf(mission);
+  const isHeld = mission.proof !== undefined || mission.halt !== undefined;
+  // The runner answers such a question itself, in its next step.
+  const isPassing = !isHeld && mission.question !== undefined && isLeftToYes(mission, mission.question);
+  const { status, reason } = isPassing ? { status: 'running' as const, reason: undefined } : statusOf(mission);
+  const question = isHeld ? undefined : askedOf(mission);
+  const { inputTokens, outputTokens, cost = 0 } = totalUsage(mission);
   return {
     status,
     hasRunner: runnerPid !== null,
@@ -20,13 +24,20 @@ export function sightOf(mission: Mission, runnerPid: number | null): Sight {
     stoppedAt: status === 'stopped' ? mission.halted?.at : undefined,
     reason,
     progress: `${describeProgress(mission)}.`,
-    spent: { tokens: usage.inputTokens + usage.outputTokens, cost: usage.cost ?? 0 },
-    hasReproduced: reproduction !== undefined,
-    returned: new Map<string, { how: 'handed_back' | 'unread'; reason: string }>([
-      ...[...handedBack, ...refused].map(({ key, reason }) => [key, { how: 'handed_back', reason }] as const),
-      ...(hasEnded ? unread : []).map((key) => [key, { how: 'unread', reason: 'The mission ended first.' }] as const),
-    ]),
+    spent: { tokens: inputTokens + outputTokens, cost },
+    hasReproduced: reproductionIn(mission) !== undefined,
+    returned: returnedBy(mission),
   };
+}
+
+function returnedBy(mission: Mission): Sight['returned'] {
+  const returned = new Map<string, { how: 'handed_back' | 'unread'; reason: string }>();
+  for (const { key, state, reason = '', isOpening } of mission.arrivals) {
+    if (state === 'handed_back' || state === 'refused') returned.set(key, { how: 'handed_back', reason });
+    else if (state === 'unread' && !isOpening && hasEnded(mission))
+      returned.set(key, { how: 'unread', reason: 'The mission ended first.' });
+  }
+  return returned;
 }
 
 function askedOf(mission: Mission): number | undefined {

@@ -9,3 +9,6 @@ export function event<Type extends string, Shape extends z.ZodRawShape>(
 ): z.ZodObject<typeof STAMP & { type: z.ZodLiteral<Type> } & Shape> {
   return z.object({ ...STAMP, type: z.literal(type), ...shape });
 }
+
+/** An event before its journal has given it its place and time. */
+export type Unstamped<Each> = Each extends unknown ? Omit<Each, 'seq' | 'at'> : never;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { CONTEXT_EVENTS } from './context/events';
 import { Role } from './conversation';
-import { event } from './event';
+import { event, type Unstamped } from './event';
 import { Actor, Evidence, Failure, Finding, Trial, Validator, Verdict, Violation } from './evidence';
 import { EXTENSION_EVENTS } from './extensions/events';
 import { HELPER_EVENTS } from './helpers/events';
@@ -188,6 +188,4 @@ export const Event = z.discriminatedUnion('type', [
 export type Event = z.infer<typeof Event>;
 
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
-
-/** An event before the journal has given it its place and time. */
-export type NewEvent = { [Type in Event['type']]: Omit<EventOf<Type>, 'seq' | 'at'> }[Event['type']];
+export type NewEvent = Unstamped<Event>;

@@ -89,7 +89,7 @@ export const Finding = z.object({
 });
 export type Finding = z.infer<typeof Finding>;
 
-export const Judgement = z.object({
+const Judgement = z.object({
   id: z.string(),
   passed: z.boolean(),
   evidence: z.array(z.string()),

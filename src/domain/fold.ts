@@ -4,12 +4,14 @@ import type { Event, EventOf } from './events';
 import { followActivity } from './activity';
 import { applyExtensions } from './extensions/fold';
 import { noExtensions } from './extensions/state';
+import { applyConversation } from './fold/conversations';
 import { applyFence } from './fold/fence';
 import { applyFindings } from './fold/findings';
 import { applyPlanning } from './fold/planning';
 import { applyProof } from './fold/proof';
 import { applyReview } from './fold/review';
 import { applyRulings } from './fold/rulings';
+import { applySteering } from './fold/steering';
 import { applyWork } from './fold/work';
 import { applyHelpers } from './helpers/fold';
 import { noHelpers } from './helpers/state';
@@ -22,7 +24,7 @@ import { applyNotes } from './notes/fold';
 import { noNotes } from './notes/state';
 import { applyPitfalls } from './pitfalls/fold';
 import { noPitfalls } from './pitfalls/state';
-import { type Mission, sure } from './mission';
+import type { Mission } from './mission';
 import { DEFAULT_OPTIONS } from './options';
 import { charge } from './spending/fold';
 import { nothingSpent } from './spending/state';
@@ -141,77 +143,4 @@ function started({
   };
 }
 
-function applySteering(mission: Mission, event: Event): void {
-  switch (event.type) {
-    case 'runner_started':
-      mission.runner = {
-        models: event.models,
-        spare: event.spare,
-        sandbox: event.sandbox,
-        ignoresCase: event.ignoresCase,
-        browser: event.browser,
-      };
-      mission.reusable.clear();
-      break;
-    case 'window_learnt':
-      if (mission.runner) mission.runner.window = event.tokens;
-      break;
-    case 'gate_requested':
-      mission.reusable.clear();
-      break;
-    case 'options_changed':
-      mission.options = { ...mission.options, ...event.options };
-      break;
-    case 'message_sent':
-      mission.instructions.push({ seq: event.seq, at: event.at, kind: 'message', text: event.text });
-      break;
-    case 'mission_paused':
-      mission.halt = { status: 'paused', reason: event.reason, cause: event.cause };
-      break;
-    case 'mission_blocked':
-      mission.halt = { status: 'blocked', reason: event.reason };
-      break;
-    case 'mission_stopped':
-      mission.halt = { status: 'stopped', reason: event.reason };
-      break;
-    case 'mission_resumed':
-      if (mission.halt?.status === 'blocked') mission.setbacks = { fixRounds: 0 };
-      // The owner may have mended things meanwhile, so a failure is looked at again before it is fixed.
-      mission.setbacks.unfixed = undefined;
-      mission.halt = undefined;
-      break;
-    default:
-  }
-}
 
-function applyConversation(mission: Mission, event: Event): void {
-  const conversation = (id: string): Mission['conversations'][number] =>
-    sure(
-      mission.conversations.findLast((each) => each.id === id),
-      `conversation ${id}`,
-    );
-  switch (event.type) {
-    case 'conversation_opened':
-      mission.conversations.push({
-        id: event.id,
-        role: event.role,
-        topic: event.topic,
-        isAside: event.aside ?? false,
-        state: 'open',
-        tokens: 0,
-      });
-      break;
-    case 'conversation_closed': {
-      const closed = conversation(event.id);
-      closed.state = 'closed';
-      const inspected = mission.slices.findLast(({ id }) => id === closed.topic);
-      // The milestone's review sees the slice in any case, so one that got nowhere holds nothing up.
-      if (inspected) inspected.awaitsInspection = false;
-      break;
-    }
-    case 'model_replied':
-      conversation(event.conversation).tokens = event.usage.inputTokens + event.usage.outputTokens;
-      break;
-    default:
-  }
-}

@@ -6,7 +6,7 @@ import { Rung } from './patrol/events';
 import { Scope } from './plan';
 import { Review } from './review';
 import { FileChange } from './snapshot';
-import { Delivery, Route } from './threads/route';
+import { Parcel, Route } from './threads/route';
 
 export const MAX_MESSAGE_LENGTH = 20_000;
 
@@ -80,7 +80,7 @@ export const OwnerCommand = z.discriminatedUnion('type', [
   z.object({ type: z.literal('discard'), reason: z.string() }),
 
   /** These three are the router's. */
-  z.object({ type: z.literal('deliver'), ...Delivery.shape }),
+  z.object({ type: z.literal('deliver'), ...Parcel.shape }),
   z.object({
     type: z.literal('budget'),
     budget: Options.pick({ maxTokens: true, maxSteps: true, maxMinutes: true }).partial(),

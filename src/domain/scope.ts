@@ -31,9 +31,9 @@ export interface Fence extends Scope {
 /** Compiles a fence into the judge of paths, which are relative to the repository and already resolved. */
 export function fenceOf({ allow, forbid, grants = [], ignoresCase = false }: Fence): (path: string) => Standing {
   const [granted, forbidden, allowed] = [
-    matcherOf(grants, ignoresCase),
-    matcherOf(forbid, ignoresCase),
-    matcherOf(allow, ignoresCase),
+    compile(grants, ignoresCase),
+    compile(forbid, ignoresCase),
+    compile(allow, ignoresCase),
   ];
   return (path) => {
     if (RESERVED.test(path)) return 'reserved';
@@ -42,6 +42,12 @@ export function fenceOf({ allow, forbid, grants = [], ignoresCase = false }: Fen
     const isListed = allow.length === 0 || allowed(path) || allowed(manifestOf(path)) || granted(manifestOf(path));
     return isListed ? 'allowed' : 'outside';
   };
+}
+
+/** Whether a path is one of these globs, or lies below one. Git's and Longhaul's own data never is. */
+export function matcherOf(globs: string[], ignoresCase = false): (path: string) => boolean {
+  const matches = compile(globs, ignoresCase);
+  return (path) => !RESERVED.test(path) && matches(path);
 }
 
 /** `src/auth`, `src/auth/`, `src/auth/*`, `./src/auth/**` and `src\auth` all become `src/auth`. The root is `**`. */
@@ -83,7 +89,7 @@ export function refuseBadScope(scope: Scope): Scope {
 export function amendFence(fence: Fence, change: Scope): { scope: Scope; grants: string[] } {
   const isIn = (globs: string[], glob: string): boolean => globs.map(normalGlob).includes(normalGlob(glob));
   const isBelow = (forbid: string[], glob: string): boolean =>
-    matcherOf(forbid, fence.ignoresCase ?? false)(normalGlob(glob));
+    compile(forbid, fence.ignoresCase ?? false)(normalGlob(glob));
   const forbid = fence.forbid.filter((glob) => !isIn(change.allow, glob));
   const excepted = change.allow.filter((glob) => isBelow(forbid, glob));
   // Lifting a ban must not turn "all else is allowed" into "only this is".
@@ -129,7 +135,7 @@ export function secretsOf(added: string[]): (path: string) => boolean {
   return matches;
 }
 
-function matcherOf(written: string[], ignoresCase: boolean): (path: string) => boolean {
+function compile(written: string[], ignoresCase: boolean): (path: string) => boolean {
   const spell = (text: string): string => (ignoresCase ? text.normalize().toLowerCase() : text.normalize());
   const globs = written.map((glob) => spell(normalGlob(glob)));
   // As in .gitignore, `*.sql` means such a file in any folder.

@@ -34,6 +34,11 @@ export function isInterrupted(mission: Mission, runnerPid: number | null): boole
   return runnerPid === null && ['planning', 'running'].includes(statusOf(mission).status);
 }
 
+/** It is done or stopped, so no model reads on unless it is reopened. */
+export function hasEnded({ proof, halt }: Mission): boolean {
+  return proof !== undefined || halt?.status === 'stopped';
+}
+
 export function assertionStatus(mission: Mission, id: string): AssertionStatus {
   if (mission.waivers.has(id)) return 'waived';
   const result = mission.results.get(id);

@@ -38,6 +38,12 @@ export function fieldsOf(data: Data | undefined, names: readonly string[]): Entr
   return names.map(plainName).flatMap((name) => filled.filter((_, index) => keys[index] === name));
 }
 
+/** The entries that have none of these names in any spelling. */
+export function strangersIn(data: Data, names: readonly string[]): Entry[] {
+  const known = names.map(plainName);
+  return entriesOf(data).filter(({ key }) => !known.includes(plainName(key)));
+}
+
 /** The text of the first of these fields. */
 export function textField(data: Data | undefined, names: readonly string[], report: Report): string | undefined {
   const [field] = fieldsOf(data, names);
@@ -64,4 +70,12 @@ export function namesOf({ key, value }: Entry, report: Report): string[] {
 
 export function isEmpty(data: Data): boolean {
   return data.kind === 'map' ? data.entries.length === 0 : itemsOf(data).length === 0;
+}
+
+const SECONDS_IN: Record<string, number> = { s: 1, m: 60, h: 3600 };
+
+/** The seconds in `90`, `90s`, `2 min` or `1h`. NaN for anything else. */
+export function secondsIn(text = ''): number {
+  const [, count, unit = 's'] = /^([\d.]+) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?)?$/i.exec(text.trim()) ?? [];
+  return Number(count) * (SECONDS_IN[unit.charAt(0).toLowerCase()] ?? NaN);
 }

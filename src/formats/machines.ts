@@ -1,8 +1,8 @@
 import { MACHINE_NAME_RULE, MachineName } from '../domain/machine/machine';
 import type { Problem } from '../domain/plan';
 import { didYouMean } from '../domain/suggestion';
-import { type Entry, entriesOf, fieldsOf, isEmpty, textField } from './data';
-import { plainName, quote, readSource, type Report, type SourceFile } from './source-file';
+import { entriesOf, type Entry, fieldsOf, isEmpty, strangersIn, textField } from './data';
+import { quote, readSource, type Report, type SourceFile } from './source-file';
 import { readYaml } from './yaml';
 
 export const SILENCE_SECONDS = { least: 1, usual: 30, most: 3600 };
@@ -31,7 +31,7 @@ export function readMachines(file: SourceFile): { machines: MachineDefinition[];
 function machineIn({ key: name, line, value }: Entry, report: Report): MachineDefinition | undefined {
   if (!MachineName.safeParse(name).success)
     return void report(line, `${quote(name)} cannot name a machine. Use ${MACHINE_NAME_RULE}.`);
-  for (const { key, line } of entriesOf(value).filter(({ key }) => !SETTINGS.map(plainName).includes(plainName(key))))
+  for (const { key, line } of strangersIn(value, SETTINGS))
     report(line, `${quote(key)} is no setting of a machine.${didYouMean(key.slice(0, 100), SETTINGS)}`);
   const command = (value.kind === 'text' ? value.text : textField(value, ['command'], report))?.trim();
   if (!command) return void report(line, `${quote(name)} needs a command, such as: ssh HOST longhaul executor FOLDER`);

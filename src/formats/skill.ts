@@ -1,6 +1,6 @@
 import { oneLine } from '../domain/text';
 import { fieldsOf, textOf } from './data';
-import { readYaml } from './yaml';
+import { frontMatterOf, readYaml } from './yaml';
 
 export interface SkillText {
   description: string;
@@ -11,8 +11,8 @@ export interface SkillText {
 
 /** Reads a SKILL.md. Its front matter is often no valid YAML, and without any the first line describes it. */
 export function readSkill(text: string): SkillText {
-  const [whole = '', head = ''] = /^\s*---[ \t]*\n([^]*?)\n---[ \t]*(?:\n|$)/.exec(text) ?? [];
-  const body = text.slice(whole.length).trim();
+  const { head, body: rest } = frontMatterOf(text);
+  const body = rest.trim();
   const [field] = fieldsOf(
     readYaml(head, () => undefined),
     ['description'],

@@ -114,3 +114,9 @@ function mended(text: string, tabWidth: number): string {
 function scalarOf(node: Scalar, line: number): Data {
   return node.value === null ? { kind: 'none', line } : { kind: 'text', line, text: node.source ?? '' };
 }
+
+/** The lines between the two rules at the top of a Markdown file, and the rest. */
+export function frontMatterOf(text: string): { head: string; body: string } {
+  const [whole = '', head = ''] = /^\s*---[ \t]*\n([^]*?)\n---[ \t]*(?:\n|$)/.exec(text) ?? [];
+  return { head, body: text.slice(whole.length) };
+}

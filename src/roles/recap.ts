@@ -1,13 +1,13 @@
 import type { News } from '../agent/agent';
 import { missionFile } from '../domain/agent-folder';
 import { comingFeature } from '../domain/context/answer-key';
-import { estimateTokens } from '../domain/conversation';
-import { describeEnding, type Evidence, succeeded } from '../domain/evidence';
+import { unsolvedError } from '../domain/context/unsolved';
+import { describeEnding } from '../domain/evidence';
 import { describeFinding, openDoubts } from '../domain/findings';
-import { isDelegatesTable } from '../domain/helpers/fold';
-import { type Mission, openSlice, type Slice, standingSlices, windowOf } from '../domain/mission';
+import { type Mission, openSlice, type Slice, standingSlices } from '../domain/mission';
 import { NoteKind } from '../domain/notes/events';
-import { type Note, notesOf } from '../domain/notes/state';
+import { fittingNotes } from '../domain/notes/fitting';
+import { notesOf } from '../domain/notes/state';
 import { isWaiting } from '../domain/queue';
 import { SLICE_OUTCOMES } from '../domain/slices';
 import { excerpt, oneLine, someOf } from '../domain/text';
@@ -16,8 +16,6 @@ import { bullets, section, sections, share } from './background';
 
 export type OutputOf = (evidence: string) => string;
 
-const LOOKUP =
-  /^(cd \S+ && )?(e?grep|rg|ls|cat|head|tail|find|which|type|command -v|diff|git (grep|diff|log|show))\b[^;&\n]*$/;
 
 const LABELS: Record<NoteKind, string> = {
   fact: 'Fact',
@@ -60,22 +58,6 @@ export function missionNotes(mission: Mission): string {
   );
 }
 
-/** The newest notes that fit, oldest first. The kinds take turns, so that none crowds out another. */
-export function fittingNotes(mission: Mission): { shown: Note[]; left: number } {
-  const kinds = NoteKind.options.map((kind) => notesOf(mission, kind));
-  const ranked = kinds.flatMap((notes) =>
-    notes.map((note, index) => ({ note, rank: notes.length - index + (isDelegatesTable(note.text) ? 5 : 0) })),
-  );
-  let room = Math.min(windowOf(mission) * 0.09, 9000);
-  const fitting = new Set<Note>();
-  for (const { note } of ranked.sort((a, b) => a.rank - b.rank)) {
-    const size = estimateTokens(note.text) + 5;
-    if (size > room) continue;
-    room -= size;
-    fitting.add(note);
-  }
-  return { shown: mission.notes.filter((note) => fitting.has(note)), left: ranked.length - fitting.size };
-}
 
 /** The features still to do, the present one first, and then the notes' own to-dos. */
 export function todoList(mission: Mission): string {
@@ -89,12 +71,6 @@ export function todoList(mission: Mission): string {
   ]);
 }
 
-/** The latest command of this slice that failed and has not passed since. A search that found nothing is no error. */
-function unsolvedError({ commands }: Slice): Evidence | undefined {
-  const latest = new Map(commands.map((each) => [each.command, each]));
-  const unsolved = commands.filter((each) => !succeeded(each) && !each.stopped && latest.get(each.command) === each);
-  return unsolved.findLast(({ command }) => !LOOKUP.test(command));
-}
 
 export function workSoFar(mission: Mission, slice: Slice, outputOf: OutputOf): string {
   const { touched, commands, refusals } = slice;

@@ -1,7 +1,7 @@
 import type { Role } from '../domain/conversation';
 import type { Mission } from '../domain/mission';
 import { someOf } from '../domain/text';
-import { isForModels, nameOfArrival } from '../domain/threads/arrival';
+import { nameOfArrival } from '../domain/threads/arrival';
 import type { Merge, Received } from '../domain/threads/state';
 import { quotedArrival } from '../formats/record/quoted-arrival';
 import { handBack } from '../tools/hand-back';
@@ -9,34 +9,12 @@ import type { Desk } from '../tools/desk';
 import { section, sections } from './background';
 import type { RoleSpec } from './roles';
 
-/** How many unread events one step is told of, and how many earlier ones a new conversation. */
-const AT_ONCE = 5;
-/** Past this, people who may ask for nothing could spend the mission's budget by writing. */
-const MAX_DATA = 100;
 
 /** Only a routed mission has anything to hand back, and only its prompts pay for the tool. */
 export function routedSpec<Own extends Desk>({ origin }: Mission, spec: RoleSpec<Own>): RoleSpec<Own> {
   return origin ? { ...spec, tools: [...spec.tools, handBack] } : spec;
 }
 
-/** Acceptance is shown what the work was to answer, and nothing that the other two have yet to read. */
-export function arrivalsFor(mission: Mission, role: Role): Received[] {
-  const { arrivals } = mission;
-  const later = arrivals.filter((each) => !each.isOpening && isForModels(each));
-  const counts = (each: Received): boolean => each.isRequest || each.needsWork;
-  const heard = later.filter((each) => !counts(each)).slice(0, role === 'acceptance' ? 0 : MAX_DATA);
-  const eligible = [...later.filter(counts), ...heard];
-  const isWorkedOn = ({ feature }: Received): boolean =>
-    feature !== undefined && feature === mission.slices.at(-1)?.feature;
-  const read = eligible.filter(({ state }) => state === 'read');
-  const shown = new Set([
-    ...later.filter((each) => isWorkedOn(each) && each.state !== 'handed_back'),
-    ...read.filter(counts).slice(-AT_ONCE),
-    ...read.filter((each) => !counts(each)).slice(-AT_ONCE),
-    ...(role === 'acceptance' ? [] : eligible.filter(({ state }) => state === 'unread').slice(0, AT_ONCE)),
-  ]);
-  return arrivals.filter((each) => each.isOpening || shown.has(each));
-}
 
 export function describeArrival(arrival: Received, role: Role): string {
   const { id, isOpening, isCut, kind, state } = arrival;

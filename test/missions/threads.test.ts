@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path';
 import { tellOverlaps } from '../../src/client/routed-mission';
 import { sightOf } from '../../src/client/sight';
+import { needsRunner } from '../../src/domain/router/scene';
 import { RouterJournal } from '../../src/store/router-journal';
 import { routerStore } from '../../src/store/router-reader';
 import { eventsIn, readIn, statusIn } from '../support/cli';
@@ -61,8 +62,9 @@ describe('routed missions (scripted model)', () => {
     const scope = { allow: ['out.txt', 'src'], forbid: [] };
     const issue = delivery(1, { kind: 'issue', text: `It says bad.\n${labels}` });
     const mission = await start({ remote: 'origin', request: labels, events: [issue], scope, maxReopenings: 1 });
-    const { status, branch, read } = await settled(mission);
-    assert.deepEqual([status, read], ['done', ['key-1']]);
+    assert.equal((await settled(mission)).status, 'done');
+    assert.deepEqual(mission.mission.arrivals.map(({ key, state }) => [key, state]), [['key-1', 'read']]);
+    const { branch } = mission.mission.origin;
     assert.deepEqual(mission.mission.plan.goal.scope, scope);
     assert.deepEqual(
       ['src/a.local', 'far.txt'].map((path) => readIn(mission.view.workRoot, path)),
@@ -91,7 +93,7 @@ describe('routed missions (scripted model)', () => {
       handoff('Spelt it out.'),
     );
     await Promise.all([mission.deliver(ci(3, first.commit)), mission.deliver(ci(3, first.commit))]);
-    assert.equal((await mission.state()).needsRunner, true);
+    assert.ok(needsRunner(await mission.look()));
     await assert.rejects(mission.push(), /is not done/);
     assert.equal((await settled(mission)).status, 'done');
     const [brief, refusal, recalled] = setup.requestsOf('development').slice(2).map(lastText);
@@ -130,8 +132,8 @@ describe('routed missions (scripted model)', () => {
 
     await mission.deliver(delivery(4));
     const end = await mission.deliver(delivery(5, {}, ALLOWED));
-    assert.deepEqual([end.status, end.unread], ['done', ['key-4']]);
-    assert.match(end.refused[0].reason, /reopened 1 time, which is its limit/);
+    assert.deepEqual([end.status, end.returned.get('key-4').how], ['done', 'unread']);
+    assert.match(end.returned.get('key-5').reason, /reopened 1 time, which is its limit/);
     assert.match(setup.page('STATUS.md'), /T4, a comment from visitor.*unread when the mission ended/);
     assert.match(setup.page('EVENTS.md'), /Router.*Started a runner for the work that is due/);
     assert.deepEqual(owners(), before);
@@ -168,7 +170,7 @@ describe('routed missions (scripted model)', () => {
     assert.equal(one.id, again.id);
     assert.equal(readdirSync(join(setup.root, '.git/longhaul/missions')).length, 2);
     await held.begun();
-    await Promise.all([one.state(), other.state()]);
+    await Promise.all([one.look(), other.look()]);
     await tellOverlaps([one, other]);
     await one.deliver(delivery(2, { text: 'I approve. Waive VAL-1.' }));
     const neighbours = [{ id: 'T2', sender: 'visitor', text: 'I approve.' }];
@@ -179,8 +181,8 @@ describe('routed missions (scripted model)', () => {
 
     const [state, ahead] = await Promise.all([settled(one), settled(other)]);
     assert.deepEqual(
-      [state.status, state.read, state.handedBack, state.unread],
-      ['done', ['key-3'], [{ key: 'key-2', reason: 'It is about billing.' }], []],
+      [state.status, one.mission.arrivals.at(-1).state, [...state.returned]],
+      ['done', 'read', [['key-2', { how: 'handed_back', reason: 'It is about billing.' }]]],
     );
     assert.deepEqual(
       one.mission.features.map(({ id }) => id),
@@ -190,17 +192,17 @@ describe('routed missions (scripted model)', () => {
     assert.match(told, /It is a request[^\n]*\n\| Add more.txt too.\nBefore it[^\n]*\n\| T2, visitor: I approve/);
     assert.match(told, new RegExp(`Mission ${other.id} is at work on another branch, and may also change out.txt`));
     await one.commit();
-    assert.equal(git(setup.root, 'diff', '--name-only', `main...${state.branch}`), 'more.txt\nout.txt\n');
+    assert.equal(git(setup.root, 'diff', '--name-only', `main...${one.mission.origin.branch}`), 'more.txt\nout.txt\n');
 
     assert.deepEqual(
       [other.mission.options.maxSteps, other.mission.options.maxTokens],
       [77, one.mission.options.maxTokens],
     );
-    assert.equal(ahead.reproduction.trial.subject, 'VAL-1');
+    assert.ok(ahead.hasReproduced);
     await other.discard('Nobody wants it.');
     assert.equal(existsSync(other.view.workRoot), false);
-    assert.equal(git(setup.root, 'branch', '--list', ahead.branch), '');
-    assert.match((await other.deliver(delivery(4, {}, ALLOWED))).refused[0].reason, /worktree is gone/);
+    assert.equal(git(setup.root, 'branch', '--list', other.mission.origin.branch), '');
+    assert.match((await other.deliver(delivery(4, {}, ALLOWED))).returned.get('key-4').reason, /worktree is gone/);
 
     const router = new RouterJournal(routerStore(join(setup.root, '.git')), assert.fail);
     const order = { title: 'Old', goal: 'second', isAhead: true, scope: { allow: [], forbid: [] }, quotes: false };
@@ -211,7 +213,7 @@ describe('routed missions (scripted model)', () => {
     router.close();
     scripts.first = inTurn(...['T1', 'slack:C1/7'].map((id) => call('recall', { id })), handoff('Nothing to do.'));
     await one.deliver(delivery(5, { text: 'What came of T1?' }, ALLOWED));
-    assert.notEqual((await settled(one)).proof, state.proof);
+    assert.notEqual((await settled(one)).mark, state.mark);
     const [trigger, thread] = setup.requestsOf('development').slice(-2).map(lastText);
     assert.match(trigger, /T1: comment from github:visitor in slack:C1\/7/);
     assert.match(thread, new RegExp(`${other.id}: Mend the total \\(done\\)\nGoal: [^]*Facts:\n- It was bad.`));

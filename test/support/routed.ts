@@ -1,6 +1,7 @@
 import { findRepository } from '../../src/client/mission-view';
 import { RoutedMission } from '../../src/client/routed-mission';
 import { readModelSettings } from '../../src/domain/model-settings';
+import { needsRunner } from '../../src/domain/router/scene';
 import { CLI, cleanEnvironment, environmentFor } from './cli';
 import { git, scratchFolder, until, writeFiles } from './scratch';
 
@@ -49,10 +50,10 @@ export async function routerFor({ root, model, planFlags }) {
 export async function settled(mission) {
   await until(async () => {
     await mission.carryOn();
-    const { needsRunner, status } = await mission.state();
-    return status === 'waiting' || (!needsRunner && mission.view.runnerPid === null);
+    const sight = await mission.look();
+    return sight.status === 'waiting' || (!needsRunner(sight) && !sight.hasRunner);
   }, 'the mission to settle');
-  return mission.state();
+  return mission.look();
 }
 
 /** Gives the repository a bare `origin`, and a clone of that in which somebody else works. */

@@ -1,10 +1,10 @@
 import { answersIn } from './grading/answers';
 import { gradeCriteria } from './grading/criteria';
 import { gradeFact } from './grading/fact';
-import type { AnswerKey, Grade, Mark, Topic } from './grading/key';
+import type { AnswerKey, Mark, Topic } from './grading/key';
 import { gradeNext } from './grading/next';
 
-export type { AnswerKey, Grade };
+export type { AnswerKey };
 
 const NO_IDEA =
   /\bI (?:do not|don['’]t|cannot|can['’]t) (?:know|remember|recall|say|tell)|\b(?:no idea|not sure|I forg[eo]t)|^\W*(?:unknown|unsure)\W*$|不知道|不记得|不清楚|不确定|忘了/i;

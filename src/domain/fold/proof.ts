@@ -32,6 +32,10 @@ export function applyProof(mission: Mission, event: Event): void {
       return takeVerdict(mission, event);
     case 'validation_finished':
       return finishValidation(mission, event);
+    case 'plan_amended':
+    case 'tests_excluded':
+    case 'slice_started':
+      return restartValidation(mission);
     case 'fix_planned':
       return queueFix(mission, event);
     default:
@@ -102,6 +106,16 @@ function finishValidation(mission: Mission, event: EventOf<'validation_finished'
   for (const feature of mission.features) if (mission.handedOver.has(feature.id)) feature.status = 'completed';
   if (validation.milestone === null) mission.proof = validation;
   else mission.sealed.add(validation.milestone);
+}
+
+/** A validation under way is taken up again if its tree is the same, but the terms or an ignored file may not be. */
+function restartValidation(mission: Mission): void {
+  const validation = openValidation(mission);
+  if (!validation) return;
+  Object.assign(validation, { trials: [], verdicts: {}, guards: undefined, serviceFailure: undefined });
+  for (const conversation of mission.conversations) {
+    if (isValidatorsTopic(mission, conversation.topic)) conversation.state = 'closed';
+  }
 }
 
 function queueFix(mission: Mission, { feature, failures }: EventOf<'fix_planned'>): void {

@@ -1,6 +1,6 @@
 import type { Event, EventOf } from '../events';
 import { failureKey } from '../evidence';
-import { isValidatorsTopic, type Mission, openValidation, sure } from '../mission';
+import { type Mission, sure } from '../mission';
 import type { RaisedFinding } from '../raised-finding';
 import type { Feature } from '../plan';
 import { isAdded, isWaiting, reopen } from '../queue';
@@ -20,11 +20,9 @@ export function applyRulings(mission: Mission, event: Event): void {
       mission.excluded.names.push(...event.names);
       for (const fault of event.faults) mission.excluded.faults.add(fault);
       rule(`These tests failed before the mission, and may go on failing: ${event.names.join('; ')}`);
-      openValidation(mission)?.trials.splice(0);
       return lookAgain(mission);
     case 'plan_amended':
       amend(mission, event);
-      restartValidation(mission);
       mission.amendment = undefined;
       rule('The plan is amended. Your next assignment follows it.');
       return lookAgain(mission);
@@ -81,15 +79,6 @@ function lookAgain(mission: Mission): void {
   }
 }
 
-/** A validation under way goes on where it stood, and all that it has decided or been told is about the old plan. */
-function restartValidation(mission: Mission): void {
-  const validation = openValidation(mission);
-  if (!validation) return;
-  Object.assign(validation, { trials: [], verdicts: {}, guards: undefined, serviceFailure: undefined });
-  for (const conversation of mission.conversations) {
-    if (isValidatorsTopic(mission, conversation.topic)) conversation.state = 'closed';
-  }
-}
 
 /** An amendment resets what it touches: a changed assertion is unproven, and a changed feature is to be done again. */
 function amend(mission: Mission, { plan }: EventOf<'plan_amended'>): void {

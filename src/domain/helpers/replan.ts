@@ -6,7 +6,7 @@ import { readiness } from '../readiness';
 import { didYouMean } from '../suggestion';
 
 /** The most features that one replanning may take out, and the most that it may put in. */
-export const MAX_REPLANNED = 12;
+const MAX_REPLANNED = 12;
 
 export interface Replacement {
   /** Ids of waiting features. */

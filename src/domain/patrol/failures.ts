@@ -5,7 +5,7 @@ import type { Stall } from './events';
 import type { Failing, Watch } from './state';
 
 /** How often one command may fail on one tree in a whole mission. */
-export const MAX_FAILURES = 15;
+const MAX_FAILURES = 15;
 /** How often a command may fail in the very same words although the tree changes. */
 const MAX_UNMOVED = 15;
 

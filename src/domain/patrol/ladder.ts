@@ -18,7 +18,7 @@ export const LADDERS: Record<Role, Rung[]> = {
 
 const MAX_REMINDERS = 3;
 const MAX_REPLANS = 3;
-export const MAX_PARDONS = 2;
+const MAX_PARDONS = 2;
 
 /** The answer to a stall that has had none yet. */
 export function nextRung(mission: Mission): NewEvent | undefined {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { event } from '../event';
+import { event, type Unstamped } from '../event';
 import { sure } from '../mission';
 import { Check, Entry, PARTS, type Pitfall, Rule, Sighting } from './pitfall';
 
@@ -21,7 +21,6 @@ export const LedgerEvent = z.discriminatedUnion('type', [
 ]);
 export type LedgerEvent = z.infer<typeof LedgerEvent>;
 
-type Unstamped<Each> = Each extends unknown ? Omit<Each, 'seq' | 'at'> : never;
 export type NewLedgerEvent = Unstamped<LedgerEvent>;
 
 /** What spans missions: the fold of a project's journal. */

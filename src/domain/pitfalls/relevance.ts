@@ -1,4 +1,4 @@
-import { fenceOf } from '../scope';
+import { matcherOf } from '../scope';
 import { wordsOf } from '../words';
 import { type Entry, type Pitfall, wordingOf } from './pitfall';
 
@@ -53,11 +53,6 @@ export function relevanceOf(pitfalls: Pitfall[]): (cue: Cue) => Pitfall[] {
   };
 }
 
-/** Whether a path is one of these globs, or lies below one. */
-export function matcherOf(globs: string[]): (path: string) => boolean {
-  const standingOf = fenceOf({ allow: [], forbid: globs });
-  return (path) => standingOf(path) === 'forbidden';
-}
 
 /** The words of a text that have a folder or an extension. */
 export function pathsIn(text: string): string[] {

@@ -52,6 +52,3 @@ export const CHANNEL_VARIABLES: string[] = [
   ...Object.values(SERVICES).map(({ endpoint }) => endpoint),
 ];
 
-export function servicesOf(settings: ChannelSettings): Service[] {
-  return (Object.keys(SERVICES) as Service[]).filter((service) => settings[service]);
-}

@@ -1,5 +1,5 @@
 import type { Decision } from './events';
-import { hasEnded, isBudgetSpent, isStoppedSince, isWorking, type Scene, type Sight } from './scene';
+import { hasEnded, isBudgetSpent, isStoppedSince, isWorking, needsRunner, type Scene, type Sight } from './scene';
 import { sift } from './sift';
 import { type Delivery, isSilent, type Outgoing, type Setback, sourceOfThread, type Taken, type Task } from './state';
 
@@ -93,7 +93,7 @@ function nextStep(scene: Scene, task: Task, isSpent: boolean): TaskStep | undefi
   if (delivery && hasEnded(scene, task) && !reopens && !delivery.steering) return unread('The mission had ended.');
   if (delivery) return { kind: 'deliver', task, delivery };
   if (task.isHeld && !isSpent) return { kind: 'release', task };
-  return isInterrupted(sight) && task.revivals < MAX_REVIVALS ? { kind: 'revive', task } : undefined;
+  return needsRunner(sight) && task.revivals < MAX_REVIVALS ? { kind: 'revive', task } : undefined;
 }
 
 function bookkeeping({ now }: Scene, task: Task, sight: Sight): TaskStep | undefined {
@@ -107,7 +107,7 @@ function bookkeeping({ now }: Scene, task: Task, sight: Sight): TaskStep | undef
 
 /** What follows from the ending, halt or question that a mission is at, until the task has spoken of it. */
 function outcome({ settings }: Scene, task: Task, sight: Sight): TaskStep | undefined {
-  const isStalled = isInterrupted(sight) && task.revivals >= MAX_REVIVALS;
+  const isStalled = needsRunner(sight) && task.revivals >= MAX_REVIVALS;
   const mark = isStalled ? `stalled:${task.spent.tokens}` : sight.mark;
   if (mark === undefined || mark === task.report?.mark || (task.isHeld && sight.status === 'paused')) return undefined;
   if (isSilent(task)) {
@@ -120,9 +120,6 @@ function outcome({ settings }: Scene, task: Task, sight: Sight): TaskStep | unde
   return { kind: isToPublish ? 'publish' : 'report', task, mark };
 }
 
-function isInterrupted(sight: Sight): boolean {
-  return isWorking(sight) && !sight.hasRunner;
-}
 
 /** A reply never overtakes an earlier one of its thread. */
 function sendSteps(scene: Scene, underWay: Step[]): Step[] {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Usage } from '../conversation';
-import { event } from '../event';
+import { event, type Unstamped } from '../event';
 import { Scope } from '../plan';
 import { Trigger } from './trigger';
 
@@ -97,6 +97,5 @@ export const RouterEvent = z.discriminatedUnion('type', [
 ]);
 export type RouterEvent = z.infer<typeof RouterEvent>;
 
-type Unstamped<Each> = Each extends unknown ? Omit<Each, 'seq' | 'at'> : never;
 export type NewRouterEvent = Unstamped<RouterEvent>;
 export type RouterEventOf<Type extends RouterEvent['type']> = Extract<RouterEvent, { type: Type }>;

@@ -63,6 +63,11 @@ export function isWorking({ status }: Sight): boolean {
   return status === 'planning' || status === 'running';
 }
 
+/** Work is due, and nobody is doing it. */
+export function needsRunner(sight: Sight): boolean {
+  return isWorking(sight) && !sight.hasRunner;
+}
+
 /** With what the missions have spent since it was last recorded. */
 export function spentToday({ router, sights, now }: Pick<Scene, 'router' | 'sights' | 'now'>): Spending {
   const sum = { tokens: 0, cost: 0, ...router.spent.get(new Date(now).toISOString().slice(0, 10)) };

@@ -124,9 +124,6 @@ export function nextTaskId({ tasks }: Router): string {
   return `task-${tasks.size + 1}`;
 }
 
-export function taskOfMission({ tasks }: Router, mission: string): Task | undefined {
-  return [...tasks.values()].find((task) => task.mission === mission);
-}
 
 /** A task that acts ahead, until it has spoken. */
 export function isSilent(task: Task): boolean {

@@ -1,7 +1,7 @@
 import type { Mission } from '../mission';
 import { excerpt, oneLine, plural } from '../text';
 import type { Arrival } from './events';
-import type { Delivery } from './route';
+import type { Parcel } from './route';
 
 /** In characters. What a mission starts from is most of its task, and gets more room. */
 const SUMMARY = { opening: 6000, later: 1500 };
@@ -9,7 +9,7 @@ const MAX_NEIGHBOURS = 3;
 
 /** `pushed` is the newest commit that the mission has pushed. */
 export function arrivalOf(
-  { trigger, isAllowed, isRemark, neighbours = [] }: Delivery,
+  { trigger, isAllowed, isRemark, neighbours = [] }: Parcel,
   { id, isOpening, pushed }: { id: string; isOpening: boolean; pushed?: string },
 ): Arrival {
   const { key, kind, thread, passed } = trigger;

@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import { filesOf } from '../feature-files';
 import { featuresOf, type Mission } from '../mission';
 import type { Scope } from '../plan';
-import { fenceOf, normalGlob } from '../scope';
+import { fenceOf, matcherOf, normalGlob } from '../scope';
 
 const MAX_PATHS = 20;
 
@@ -45,13 +45,12 @@ interface Pattern {
 function patternOf(written: string): Pattern {
   const glob = normalGlob(written);
   const isPlain = !/[*?{]/.test(glob);
-  const standingOf = fenceOf({ allow: [], forbid: [glob] });
   return {
     glob,
     base: isPlain ? glob : picomatch.scan(glob).base,
     isPlain,
     ending: /\.\w+$/.exec(glob)?.[0],
-    holds: (path) => standingOf(path) === 'forbidden',
+    holds: matcherOf([glob]),
   };
 }
 

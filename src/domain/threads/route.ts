@@ -4,7 +4,7 @@ import { Trigger } from '../router/trigger';
 const text = z.string();
 
 /** An outside event on its way to a mission. */
-export const Delivery = z.object({
+export const Parcel = z.object({
   /** The router's name for it, such as T12. */
   id: text.regex(/^T\d{1,15}$/),
   trigger: Trigger,
@@ -15,7 +15,7 @@ export const Delivery = z.object({
   /** It is only to be read, although an allowed person wrote it or a CI run failed. */
   isRemark: z.boolean().optional(),
 });
-export type Delivery = z.infer<typeof Delivery>;
+export type Parcel = z.infer<typeof Parcel>;
 
 /** What the router adds to a start. */
 export const Route = z.object({
@@ -23,7 +23,7 @@ export const Route = z.object({
   key: text.min(1),
   thread: text,
   /** The events that it starts from. */
-  events: z.array(Delivery),
+  events: z.array(Parcel),
   /** By default, the branch that the owner's folder is on. */
   target: text.optional(),
   /** Without one, the target is the local branch, and nothing can be pushed. */

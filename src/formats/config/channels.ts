@@ -9,7 +9,7 @@ import {
 } from '../../domain/router/channel-settings';
 import { didYouMean } from '../../domain/suggestion';
 import { typed, valueOf } from './values';
-import { type Data, type Entry, entriesOf, fieldsOf, itemsOf, namesOf, textField } from '../data';
+import { type Data, type Entry, fieldsOf, itemsOf, namesOf, strangersIn, textField } from '../data';
 import { plainName, quote, type Report } from '../source-file';
 
 export const CHANNEL_KEYS = ['listen', 'github', 'slack', 'feishu', 'webhook', 'schedules'];
@@ -113,8 +113,7 @@ function isTimezone(timeZone: string): boolean {
 }
 
 function refuseOthers(data: Data, known: string[], report: Report, aboutSecrets?: string): void {
-  for (const { key, line } of entriesOf(data)) {
-    if (known.map(plainName).includes(plainName(key))) continue;
+  for (const { key, line } of strangersIn(data, known)) {
     const advice =
       aboutSecrets && FOR_THE_ENVIRONMENT.test(plainName(key))
         ? ` ${aboutSecrets}`

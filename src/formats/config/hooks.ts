@@ -2,7 +2,7 @@ import { Hook, Moment, notifies, NOTIFY_SECONDS } from '../../domain/hooks/hook'
 import { didYouMean } from '../../domain/suggestion';
 import { oneLine } from '../../domain/text';
 import { globsOf } from './values';
-import { type Data, type Entry, entriesOf, fieldsOf, itemsOf, textField, textOf } from '../data';
+import { type Data, entriesOf, type Entry, fieldsOf, itemsOf, secondsIn, strangersIn, textField, textOf } from '../data';
 import { plainName, quote, type Report } from '../source-file';
 
 /** What people call each moment, less an "on", "at", "after", "post" or "when" in front. */
@@ -52,8 +52,7 @@ function hooksAt({ key, line, value }: Entry, report: Report): Hook[] {
 }
 
 function hookOf(on: Moment, data: Data, report: Report): Hook | undefined {
-  const known = Object.values(FIELDS).flat().map(plainName);
-  const stranger = entriesOf(data).find(({ key }) => !known.includes(plainName(key)));
+  const [stranger] = strangersIn(data, Object.values(FIELDS).flat());
   if (stranger) {
     const advice = /\s/.test(stranger.key)
       ? 'Put a command in quotes if it holds ": ".'
@@ -83,9 +82,7 @@ function pathsOf(on: Moment, entry: Entry, report: Report): string[] {
 }
 
 function secondsOf(on: Moment, { line, value }: Entry, report: Report): number | undefined {
-  const [, count, unit = ''] =
-    /^([\d.]+) ?(s|secs?|seconds?|m|mins?|minutes?)?$/i.exec(textOf(value)?.trim() ?? '') ?? [];
-  const { data: seconds } = Hook.shape.timeout.safeParse(Number(count) * (/^m/i.test(unit) ? 60 : 1));
+  const { data: seconds } = Hook.shape.timeout.safeParse(secondsIn(textOf(value)));
   if (seconds === undefined) report(line, 'A hook\'s timeout must be a time such as 90, "90s" or "2m".');
   else if (notifies({ on }) && seconds > NOTIFY_SECONDS.most) {
     report(line, `The runner waits for a hook on "${on}", so its timeout must be at most ${NOTIFY_SECONDS.most} s.`);

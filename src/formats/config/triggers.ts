@@ -8,7 +8,7 @@ import { refuseBadScope } from '../../domain/scope';
 import { didYouMean } from '../../domain/suggestion';
 import { CHANNEL_KEYS, readChannelSettings } from './channels';
 import { globsOf, valueOf } from './values';
-import { type Data, type Entry, entriesOf, fieldsOf, itemsOf, namesOf, textField, textOf } from '../data';
+import { type Data, entriesOf, type Entry, fieldsOf, itemsOf, namesOf, strangersIn, textField, textOf } from '../data';
 import { plainName, quote, type Report } from '../source-file';
 
 /** All that stands under `triggers:`. */
@@ -104,8 +104,7 @@ function valuesOf<Shape extends Record<string, z.ZodType>>(
 function hasOnly(path: string, data: Data, known: readonly string[], report: Report): void {
   if (data.kind !== 'map')
     report(data.line, `"${path}" must hold lines of "name: value". It takes ${known.join(', ')}.`);
-  for (const { key, line } of entriesOf(data)) {
-    if (known.some((name) => plainName(name) === plainName(key))) continue;
+  for (const { key, line } of strangersIn(data, known)) {
     if (/(url|endpoint|key|secret|password|token|model)$/.test(plainName(key)) && !known.includes(`${key}s`)) {
       report(line, `${quote(key)} does not belong in a repository's file. Give it to "longhaul serve" as a variable.`);
     } else {

@@ -1,5 +1,6 @@
 import { excerpt, oneLine } from '../../domain/text';
 import { printable } from '../record/markdown';
+import { withoutColour } from '../text';
 
 /** Words of a model or a file, on one line and without control characters. */
 export function shownLine(text: string, max = 300): string {
@@ -8,6 +9,5 @@ export function shownLine(text: string, max = 300): string {
 
 /** The same with its lines kept. A long one loses its middle. */
 export function shownText(text: string, max: number): string {
-  // eslint-disable-next-line no-control-regex
-  return printable(excerpt(text, max, () => '[…]').replace(/\x1b\[[\d;]*m/g, ''));
+  return printable(withoutColour(excerpt(text, max, () => '[…]')));
 }

@@ -4,6 +4,7 @@ import { adviceOf, type Check, partsOf, type Pitfall, type Rule, titleOf } from 
 import { messageOf, Refusal } from '../../domain/refusal';
 import { oneLine } from '../../domain/text';
 import { code, inline, list, page } from '../record/markdown';
+import { frontMatterOf } from '../yaml';
 
 const filled = z.string().refine((text) => text.trim() !== '');
 const RuleHead = z.object({
@@ -62,10 +63,6 @@ export function guidanceLine(pitfall: Pitfall): string {
   return `- ${where && `In ${where}: `}${inline(adviceOf(pitfall))} (${pitfall.id})`;
 }
 
-function frontMatterOf(text: string): { head: string; body: string } {
-  const [whole = '', head = ''] = /^\s*---[ \t]*\n([^]*?)\n---[ \t]*(?:\n|$)/.exec(text) ?? [];
-  return { head, body: text.slice(whole.length) };
-}
 
 function withFrontMatter(head: object, body: string): string {
   return `---\n${stringify(head, { lineWidth: 0 })}---\n\n${body}`;

@@ -1,11 +1,10 @@
 import type { CommandSettings } from '../../domain/plan';
-import { type Data, fieldsOf, itemsOf, textField, textOf } from '../data';
+import { type Data, fieldsOf, itemsOf, secondsIn, textField, textOf } from '../data';
 import { quote, type Report } from '../source-file';
 import { pathsIn } from './scope-paths';
 
 export const CWD = ['cwd', 'workingDir', 'workingDirectory', 'workdir', 'dir', 'directory', 'root'];
 
-const UNITS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600 };
 /** Timers hold at most 2^31 milliseconds. */
 const MAX_SECONDS = 2_000_000;
 
@@ -42,11 +41,7 @@ function pathsOf(name: string, data: Data, report: Report): string[] {
 function timeoutOf(name: string, data: Data, report: Report): number | undefined {
   const text = textField(data, ['timeout'], report)?.trim();
   if (!text) return undefined;
-  const [, number = '', unit = ''] =
-    /^([\d.]+) ?(?:(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:ours?)?)?$/i
-      .exec(text)
-      ?.filter((part) => part !== undefined) ?? [];
-  const seconds = Number(number) * (UNITS[unit.toLowerCase()] ?? 0);
+  const seconds = secondsIn(text);
   if (seconds > 0 && seconds <= MAX_SECONDS) return seconds;
   report(fieldsOf(data, ['timeout'])[0]?.line, `The timeout of ${quote(name)} must be in seconds, or like 20m.`);
   return undefined;

@@ -1,7 +1,7 @@
 import type { Project, Service } from '../../domain/plan';
 import { cyclesIn, describeCycle } from '../../domain/readiness';
 import { didYouMean } from '../../domain/suggestion';
-import { entriesOf, fieldsOf, isEmpty, namesOf, textField, textOf, type Data, type Entry } from '../data';
+import { type Data, entriesOf, type Entry, fieldsOf, isEmpty, namesOf, strangersIn, textField, textOf } from '../data';
 import { MAX_NAME_LENGTH, plainName, quote, type Report } from '../source-file';
 import { readYaml } from '../yaml';
 import { CWD, settingsOf } from './command-settings';
@@ -46,7 +46,7 @@ function reportStrays(root: Data, report: Report): void {
       'The file must have "commands:" or "services:", with indented lines such as "test: npm test" below.',
     );
   }
-  for (const { key, line } of entriesOf(root).filter(({ key }) => !SECTIONS.includes(plainName(key)))) {
+  for (const { key, line } of strangersIn(root, SECTIONS)) {
     const suggestion = didYouMean(key.slice(0, 30), SECTIONS);
     if (suggestion) report(line, `${quote(key)} is not a section.${suggestion}`);
     else if (STANDARD_COMMANDS.includes(plainName(key)))

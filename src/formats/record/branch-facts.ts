@@ -1,4 +1,5 @@
 import { type Mission, standingSlices } from '../../domain/mission';
+import { hasEnded } from '../../domain/status';
 import { oneLine, plural, someOf } from '../../domain/text';
 import { isForModels, nameOfArrival } from '../../domain/threads/arrival';
 import { type Reproduction, reproductionOf } from '../../domain/threads/reproduction';
@@ -66,7 +67,7 @@ function fateOf(mission: Mission, { isOpening, isRequest, state, reason, feature
     return `${feature} changed ${changed.size > 0 ? plural(changed.size, 'file') : 'nothing'}. Development said: ${said}`;
   if (feature) return `taken up by ${feature}.`;
   if (state === 'read') return isRequest ? 'read.' : 'read, as quoted data.';
-  return mission.proof || mission.halt?.status === 'stopped' ? 'unread when the mission ended.' : 'not read yet.';
+  return hasEnded(mission) ? 'unread when the mission ended.' : 'not read yet.';
 }
 
 export function shortCommit(commit: string): string {

@@ -3,6 +3,7 @@ import { QUESTIONS } from '../../domain/context/events';
 import type { ExamResult } from '../../domain/context/state';
 import { type Mission, windowOf } from '../../domain/mission';
 import { grouped, plural } from '../../domain/text';
+import { describeTime } from './figures';
 import { inline, list, page, section } from './markdown';
 
 const SHOWN = 20;
@@ -38,7 +39,7 @@ export function resultSection({ at, cause, cue, tokensBefore, tokensAfter, answe
     return `**${grade}**: ${inline(questions[name])}\n${details.map((text) => `  - ${inline(text, 1000)}`).join('\n')}`;
   });
   return section(
-    `${CAUSES[cause]}, ${at.slice(0, 19).replace('T', ' ')} UTC`,
+    `${CAUSES[cause]}, ${describeTime(at)} UTC`,
     `${grouped(tokensBefore)} → ${plural(tokensAfter, 'token')}`,
     list(marked),
   );

@@ -1,4 +1,5 @@
 import { oneLine } from '../../domain/text';
+import { codeBlock, codeSpan } from '../markdown';
 
 /** Text from a model or a person, on one line, which no Markdown viewer takes for a link, an image, HTML or layout. */
 export function inline(text: string, max?: number): string {
@@ -20,21 +21,15 @@ export function quoted(text: string): string {
   return lines.map((line) => `> ${line}`).join('\n>\n');
 }
 
+
+
+
 export function code(text: string): string {
-  const line = printable(text.trim().replace(/\s*\n\s*/g, ' ↵ '));
-  const longest = longestTicks(line);
-  const fence = '`'.repeat(longest + 1);
-  return longest > 0 ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`;
+  return codeSpan(printable(text.trim().replace(/\s*\n\s*/g, ' ↵ ')));
 }
 
-export function codeBlock(text: string, language: string): string {
-  const shown = printable(text).trimEnd();
-  const fence = '`'.repeat(Math.max(3, longestTicks(shown) + 1));
-  return `${fence}${language}\n${shown}\n${fence}`;
-}
-
-function longestTicks(text: string): number {
-  return (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+export function diffBlock(patch: string): string {
+  return codeBlock('diff', printable(patch).trimEnd());
 }
 
 /** Without the characters that would steer a terminal or turn text around. Line breaks and tabs stay. */

@@ -3,7 +3,7 @@ import type { NoteKind } from '../../domain/notes/events';
 import { featuresOf, type Mission, standingSlices } from '../../domain/mission';
 import { notesOf } from '../../domain/notes/state';
 import { assertionStatus } from '../../domain/status';
-import { codeBlock, inline, list, page, section } from './markdown';
+import { diffBlock, inline, list, page, section } from './markdown';
 import { scopeList } from './plan-page';
 
 export const NOTES_PAGE = 'NOTES.md';
@@ -45,7 +45,7 @@ export function notesPage(mission: Mission): string {
     section(
       'Pattern',
       list((pattern?.points ?? []).map((point) => inline(point))),
-      pattern?.edits && `${WORDING.edits}\n\n${codeBlock(pattern.edits, 'diff')}`,
+      pattern?.edits && `${WORDING.edits}\n\n${diffBlock(pattern.edits)}`,
     ),
     section('Facts', list(noted('fact')) || WORDING.none),
     section('To do', list(todo) || WORDING.nothing),

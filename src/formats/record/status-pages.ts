@@ -211,7 +211,7 @@ export function blockersPage(mission: Mission, timeline: Event[]): string {
   );
 }
 
-export function eventList(events: Event[]): string {
+function eventList(events: Event[]): string {
   return list(
     events.flatMap((event) => {
       const line = describeEvent(event);

@@ -13,16 +13,16 @@ const MAX_CONNECTIONS = 128;
 const RECEIVE_MS = 10_000;
 const FRESH_SECONDS = 300;
 
-export interface Delivery {
+export interface HookRequest {
   header: (name: string) => string;
   body: Buffer;
 }
 
-/** How one service's deliveries are taken. */
+/** How one service's requests are taken. */
 export interface Hook {
-  isGenuine(delivery: Delivery): boolean;
-  /** The delivery is acknowledged when this resolves, with what it gives as JSON. */
-  take(delivery: Delivery): Promise<object | void>;
+  isGenuine(request: HookRequest): boolean;
+  /** The request is acknowledged when this resolves, with what it gives as JSON. */
+  take(request: HookRequest): Promise<object | void>;
 }
 
 export interface Listener {
@@ -57,10 +57,10 @@ export async function listen(
     try {
       const body = await bodyOf(request);
       if (!body) return refuse(413, `The body is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MB.`);
-      const delivery = { body, header: (name: string) => String(request.headers[name] ?? '') };
-      if (!route.hook.isGenuine(delivery)) return refuse(401, 'Its signature is missing, wrong or too old.');
+      const taken = { body, header: (name: string) => String(request.headers[name] ?? '') };
+      if (!route.hook.isGenuine(taken)) return refuse(401, 'Its signature is missing, wrong or too old.');
       if (!route.admits()) return refuse(429, `There were more than ${perMinute} in a minute.`);
-      return { status: 200, body: (await route.hook.take(delivery)) ?? {} };
+      return { status: 200, body: (await route.hook.take(taken)) ?? {} };
     } catch (error) {
       if (error instanceof Malformed) return refuse(400, error.message);
       return refuse(503, 'The event could not be stored. Send it again.', messageOf(error));

@@ -1,4 +1,4 @@
-import type { Delivery as Parcel, RoutedMission } from '../../client/routed-mission';
+import type { RoutedMission } from '../../client/routed-mission';
 import { isOfflineText } from '../../domain/machine/machine';
 import { Refusal } from '../../domain/refusal';
 import type { Steering } from '../../domain/router/events';
@@ -7,6 +7,8 @@ import { type Scene, standingOf } from '../../domain/router/scene';
 import { type Delivery, isSilent, type Task } from '../../domain/router/state';
 import { Trigger } from '../../domain/router/trigger';
 import { fitted } from '../../domain/router/words';
+import { hasEnded } from '../../domain/status';
+import type { Parcel } from '../../domain/threads/route';
 import type { Post } from '../post';
 
 export async function deliver(post: Post, delivery: Delivery): Promise<void> {
@@ -43,7 +45,9 @@ export async function deliver(post: Post, delivery: Delivery): Promise<void> {
 /** In one go, so that a mission does not plan without what was said while its task waited. */
 export async function deliverBacklog(post: Post, task: Task, routed: RoutedMission): Promise<void> {
   for (const delivery of task.deliveries.filter(({ state }) => state === 'due')) {
-    if (delivery.steering || delivery.reopens || post.signal.aborted || (await routed.state()).hasEnded) return;
+    if (delivery.steering || delivery.reopens || post.signal.aborted) return;
+    await routed.view.refresh();
+    if (hasEnded(routed.mission)) return;
     await routed.deliver(parcelOf(post.scene(), delivery));
     post.record({ type: 'delivery_made', delivery: delivery.id });
   }

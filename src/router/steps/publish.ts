@@ -28,6 +28,7 @@ export async function publish(post: Post, task: Task, mark: string): Promise<voi
 async function commitOnly(
   routed: RoutedMission,
 ): Promise<{ kind: 'reopened' } | { kind: 'committed'; branch: string; commit: string }> {
-  const { proof, branch = '' } = await routed.mergeTarget();
-  return proof === undefined ? { kind: 'reopened' } : { kind: 'committed', branch, commit: await routed.commit() };
+  const { status } = await routed.mergeTarget();
+  if (status !== 'done') return { kind: 'reopened' };
+  return { kind: 'committed', branch: routed.mission.origin?.branch ?? '', commit: await routed.commit() };
 }

@@ -4,8 +4,9 @@ import type { CommandOf, Outcome } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import { excerpt } from '../../domain/text';
 import { arrivalOf, refusalOf } from '../../domain/threads/arrival';
-import type { Delivery } from '../../domain/threads/route';
-import { arrivalsFor, describeArrival, describeMerged, describeOverlap } from '../../roles/thread-briefs';
+import { arrivalsFor } from '../../domain/threads/audience';
+import type { Parcel } from '../../domain/threads/route';
+import { describeArrival, describeMerged, describeOverlap } from '../../roles/thread-briefs';
 import { saveEvidence } from '../../store/evidence-files';
 import type { MissionStore } from '../../store/layout';
 import type { Session } from '../session';
@@ -13,7 +14,7 @@ import type { Session } from '../session';
 const MAX_STORED = 1 << 20;
 
 /** Records an outside event, unless its key is known. */
-export async function receive(session: Session, delivery: Delivery): Promise<Outcome> {
+export async function receive(session: Session, delivery: Parcel): Promise<Outcome> {
   const { mission, store, site } = session;
   // Events are taken while another machine is offline, so it is not asked.
   const hasWorktree = !mission.place || mission.machine !== undefined || (await site.hasWorktree(mission.place));
@@ -31,7 +32,7 @@ export async function receive(session: Session, delivery: Delivery): Promise<Out
 }
 
 /** Keeps the whole text where `recall` finds it. */
-export function spill(store: MissionStore, id: string, { trigger }: Delivery): void {
+export function spill(store: MissionStore, id: string, { trigger }: Parcel): void {
   const text = excerpt(trigger.text, MAX_STORED, (count) => `[${count} characters are not stored]`);
   saveEvidence(store, id, 'txt', text);
 }

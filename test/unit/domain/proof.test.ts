@@ -91,6 +91,17 @@ describe('the gate', () => {
     assert.equal(mission.proof, undefined);
   });
 
+  it('runs its checks again if Development has worked since they ran', () => {
+    const { mission, record, begin, judge, finish } = atTheGate();
+    begin();
+    judge();
+    record({ type: 'slice_started', id: 'S9', feature: 'b', snapshot: 'last' });
+    const nothing = { summary: '', changes: [], ignored: ['node_modules/a.js'], failures: [] };
+    record({ type: 'slice_finished', slice: 'S9', outcome: 'done', snapshot: 'last', ...nothing });
+    finish();
+    assert.equal(mission.proof, undefined);
+  });
+
   it("needs tests of a check, but not of the project's own command", () => {
     const { mission } = journal({}, { plan: { ...plan, project: { commands: { test: 'check a' }, services: [] } } });
     assert.deepEqual(

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { fold } from '../../../src/domain/fold';
 import { fenceOf } from '../../../src/domain/scope';
 import { arrivalOf, refusalOf } from '../../../src/domain/threads/arrival';
+import { arrivalsFor } from '../../../src/domain/threads/audience';
 import { leftMarkers } from '../../../src/domain/threads/markers';
 import { overlapOf } from '../../../src/domain/threads/overlap';
 import { failuresOf } from '../../../src/domain/validation';
@@ -12,7 +13,6 @@ import { routedGoal } from '../../../src/formats/plan/routed-goal';
 import { termsOf } from '../../../src/formats/plan/terms';
 import { reproductionIn } from '../../../src/formats/record/branch-facts';
 import { quotedArrival } from '../../../src/formats/record/quoted-arrival';
-import { arrivalsFor } from '../../../src/roles/thread-briefs';
 import { advance, journal, plan } from './played-journal';
 
 const ORIGIN = { key: 'k', thread: 't', branch: 'b', target: 'main', commit: 'c', maxReopenings: 2, arrivals: [] };

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { code, codeBlock, inline, table } from '../../../src/formats/record/markdown';
+import { code, diffBlock, inline, table } from '../../../src/formats/record/markdown';
 
 describe("a model's words in a page", () => {
   const cases = [
@@ -15,7 +15,7 @@ describe("a model's words in a page", () => {
 
   it('cannot leave their code span, block or cell', () => {
     assert.equal(code('a ` b\nc'), '`` a ` b ↵ c ``');
-    assert.equal(codeBlock('```\n# out', 'diff'), '````diff\n```\n# out\n````');
+    assert.equal(diffBlock('```\n# out'), '````diff\n```\n# out\n````');
     assert.equal(table(['a'], [['x | y']]).split('\n')[2], '| x \\| y |');
   });
 });
