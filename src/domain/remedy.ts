@@ -11,6 +11,8 @@ export function remedyFor(mission: Mission, { milestone, failures: all }: NonNul
   // A change outside the scope may be the owner's own, so no agent is sent to revert it.
   const failures = all.filter(({ kind }) => kind !== 'scope');
   if (failures.length === 0) return { type: 'strays_found', paths: all.map(({ subject }) => subject) };
+  if (!insisted && failures.some((failure) => isDisputed(mission, failure)))
+    return { type: 'objections_raised', failures: failures.filter(isObjection) };
   const reversal = reversalIn(mission, failures);
   if (reversal) return { type: 'reversal_found', ...reversal };
   const hasRounds = fixRounds < mission.options.maxFixRounds || failures.every(({ kind }) => kind === 'doubt');
@@ -22,6 +24,11 @@ export function remedyFor(mission: Mission, { milestone, failures: all }: NonNul
   const what = milestone === null ? 'The gate' : `Milestone ${milestone}`;
   const listed = someOf(failures.map(describeFailure), 3, '; ');
   return { type: 'mission_blocked', reason: `${what} still fails after ${plural(fixRounds, 'fix round')}. ${listed}.` };
+}
+
+/** A test that was weakened while a check ran, and in no slice, may be the owner's work from another editor. */
+function isDisputed({ touched, slices }: Mission, { kind, subject }: Failure): boolean {
+  return kind === 'weakened' && touched.has(subject) && !slices.some((slice) => slice.touched.has(subject));
 }
 
 function reversalIn({ findings }: Mission, failures: Failure[]): { earlier: string; later: string } | undefined {

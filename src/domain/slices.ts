@@ -1,6 +1,6 @@
 import { openReview } from './calibration';
 import type { SliceOutcome } from './events';
-import { type FinishedSlice, type Mission, openSlice, type Slice, standingSlices } from './mission';
+import { type FinishedSlice, type Mission, openSlice, openValidation, type Slice, standingSlices } from './mission';
 import { Refusal } from './refusal';
 import type { Snapshot } from './snapshot';
 import { didYouMean } from './suggestion';
@@ -77,6 +77,7 @@ export function snapshotsInUse(mission: Mission): Snapshot[] {
     mission.command?.snapshot,
     ...mission.slices.flatMap(({ before, handoff }) => [before, handoff?.after]),
     ...mission.validations.map(({ snapshot }) => snapshot),
+    ...(openValidation(mission)?.trials.map(({ evidence }) => evidence.snapshot) ?? []),
     ...[...mission.setAside.values(), ...mission.undos, ...(mission.rewriting ? [mission.rewriting] : [])].flatMap(
       ({ before, after }) => [before, after],
     ),

@@ -1,6 +1,6 @@
 import type { ToolResult } from '../agent/tool';
 import type { SliceOutcome } from '../domain/events';
-import { type Evidence, type Failure, failureKey, type Trial } from '../domain/evidence';
+import type { Failure } from '../domain/evidence';
 import { standingsIn } from '../domain/fence';
 import { unsettledDoubts } from '../domain/helpers/doubts';
 import { featureById, openSlice, type Slice, sure } from '../domain/mission';
@@ -8,18 +8,18 @@ import { canWorkAround } from '../domain/patrol/parking';
 import { Refusal } from '../domain/refusal';
 import { oneLine, someOf } from '../domain/text';
 import { failureOf, outcomeOf, ownTrials } from '../domain/trials';
+import type { TrialRun } from '../formats/guards/test-guard';
 import { sections } from '../roles/background';
 import { describeFailures } from '../roles/slice-brief';
 import { outputOf } from '../store/evidence-files';
 import type { HandoffDesk } from '../tools/handoff';
 import { hookFailures } from './hooks/hook-failures';
 import { ruleFailures } from './pitfalls/rule-failures';
+import { handoffObjections } from './proof/guards';
 import { findReversal } from './proof/reversal';
-import { textChanges, weakenedTests } from './proof/test-guard';
 import { tryOut } from './proof/trial';
 import type { Run } from './run';
 import { closeSlice } from './slice-end';
-import { markerFailures } from './threads/merge';
 
 /** How often a handoff with failing checks goes straight back. After that, the milestone's validation takes it up. */
 const MAX_REFUSALS = 3;
@@ -42,7 +42,7 @@ async function handOff(run: Run, open: Slice, summary: string, signal: AbortSign
   const { session } = run;
   const { mission } = session;
   const feature = featureById(mission, open.feature);
-  const runs: { trial: Trial; evidence: Evidence }[] = [];
+  const runs: TrialRun[] = [];
   // Before the checks, since a hook such as a formatter may change files.
   const hooked = await hookFailures(run, open, signal);
   await run.services.during(async () => {
@@ -51,8 +51,7 @@ async function handOff(run: Run, open: Slice, summary: string, signal: AbortSign
   const failed = runs.filter(({ trial, evidence }) => outcomeOf(mission, trial, evidence) === 'failed');
   const failures = [
     ...failed.map(({ trial, evidence }) => failureOf(mission, trial, evidence)),
-    ...(await newlyWeakened(run, runs)),
-    ...(await markerFailures(session)),
+    ...(await handoffObjections(session, runs)),
     ...hooked,
     ...(await ruleFailures(run, open, signal)),
   ];
@@ -66,15 +65,6 @@ async function handOff(run: Run, open: Slice, summary: string, signal: AbortSign
     `The assignment is still: ${oneLine(feature.description, 300)}`,
     'Find the cause and fix it. Another handoff without a change will fail in the same way.',
   );
-}
-
-/** Development hears of each weakened test once here. If it insists, validation takes it up. */
-async function newlyWeakened({ session }: Run, runs: { trial: Trial; evidence: Evidence }[]): Promise<Failure[]> {
-  const { mission, workspace } = session;
-  const { objections } = weakenedTests(session, await textChanges(session, await workspace.snapshot()), runs);
-  const earlier = mission.slices.flatMap(({ refusals }) => refusals.flatMap(({ failures }) => failures));
-  const heard = new Set([...earlier, ...[...mission.fixes.values()].flat()].map(failureKey));
-  return objections.filter((objection) => !heard.has(failureKey(objection)));
 }
 
 /** The slice stays open and goes on with the owner's answer, unless another feature can use the time. */

@@ -82,6 +82,9 @@ export async function reconcile(run: Run, { waitsForAnswers, signal }: Reconcili
   } finally {
     clearInterval(timer);
     unsubscribe();
+    // No step may go on, with its processes, once the lock has been let go.
+    for (const { controller } of running.values()) controller.abort();
+    await Promise.all([...running.values()].map(({ ended }) => ended));
   }
   if (failures.length > 0) throw failures[0];
 }

@@ -1,6 +1,8 @@
+import { OWN_RECORDS } from '../../domain/blame';
 import { fenceIn, rulingOn, standingsIn } from '../../domain/fence';
+import { claimWeakened } from '../proof/text-changes';
 import type { Session } from '../session';
-import { changesUnder, OWN_RECORDS } from './scope-check';
+import { changesUnder } from './scope-check';
 import { patchIdFor, setAside } from './strays';
 
 /**
@@ -29,6 +31,7 @@ export async function settleOrphans(session: Session): Promise<void> {
   if (reserved.length > 0) await setAside(session, { id, by, before, after, paths: reserved });
   const paths = changes.filter(({ standing, isLate }) => standing !== 'reserved' && !isLate).map(({ path }) => path);
   if (by === 'development' && paths.length > 0) session.record({ type: 'files_changed', paths });
+  if (by === 'runner') await claimWeakened(session, before, after, paths);
   for (const change of changes) {
     const { path, standing } = change;
     if (standing === 'allowed' || rulingOn(mission, by, change, standing) === 'keep') continue;

@@ -6,7 +6,7 @@ import { oneLine } from '../../domain/text';
 import { describeFailure } from '../../domain/validation';
 import { quoted, type TextChange } from '../../formats/guards/text-change';
 import { projectFolder } from '../../store/journal-reader';
-import { textChanges } from '../proof/test-guard';
+import { textChanges } from '../proof/text-changes';
 import { tryOut } from '../proof/trial';
 import type { Run } from '../run';
 import type { Session } from '../session';

@@ -32,7 +32,9 @@ export async function gateObjections(session: Session, tree: Snapshot, changes: 
 
 /** Code that the mission wrote and then had git ignore is no part of the proven tree, and a clone would lack it. */
 async function hiddenCode({ mission, workspace }: Session, changes: TextChange[]): Promise<Failure[]> {
-  if (!changes.some(({ path, before, after }) => path.endsWith('.gitignore') && before !== after)) return [];
+  // A file of ignore rules can ignore itself, and is then among no changes.
+  const written = [...mission.ignored, ...changes.flatMap(({ path, before, after }) => (before === after ? [] : path))];
+  if (!written.some((path) => path.endsWith('.gitignore'))) return [];
   const isSecret = secretsOf(mission.options.secrets);
   const listed = new Set(await workspace.files());
   const paths = [...mission.ignored].filter((path) => !listed.has(path) && !isSecret(path));

@@ -1,6 +1,7 @@
 import { PutOff } from '../../agent/tool';
 import type { Validator, Verdict } from '../../domain/evidence';
 import { openConversation, type Validation } from '../../domain/mission';
+import { lastSealed } from '../../domain/proving';
 import { Refusal } from '../../domain/refusal';
 import { someOf } from '../../domain/text';
 import { assertionsToJudge } from '../../domain/trials';
@@ -14,13 +15,13 @@ import { shellDesk } from '../fence/agent-command';
 import { takeTurn } from '../role-turn';
 import type { Run } from '../run';
 import { probesFor, recordFault } from './probes';
-import { lastSealed, missionChanges, workOf } from './work';
+import { missionChanges, workOf } from './work';
 
 /** A milestone's review sees what changed since the last seal, and the gate's sees everything. */
 export async function scrutinise(run: Run, validation: Validation, signal: AbortSignal): Promise<void> {
   const { session } = run;
   const { snapshot, milestone } = validation;
-  const from = milestone === null ? (session.mission.baseline?.snapshot ?? snapshot) : lastSealed(session);
+  const from = milestone === null ? (session.mission.baseline?.snapshot ?? snapshot) : lastSealed(session.mission);
   const text = async (): Promise<string> =>
     scrutinyBrief(
       session.mission,

@@ -15,14 +15,6 @@ export async function missionChanges(
   return changes.filter(({ path }) => mission.touched.has(path));
 }
 
-/** The tree of the last seal, or of the start. */
-export function lastSealed({ mission }: Session): Snapshot {
-  const seal = mission.validations.findLast(({ end }) => end?.failures.length === 0);
-  // After an undo or an amendment, that seal may no longer stand.
-  const stands = seal && (seal.milestone === null || mission.sealed.has(seal.milestone));
-  return (stands ? seal : sure(mission.baseline, 'baseline')).snapshot;
-}
-
 /** These changes as a reviewer may see them: with no secret file's content, and cut to fit. */
 export async function workOf(
   { mission, workspace }: Session,

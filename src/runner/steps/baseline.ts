@@ -1,5 +1,6 @@
 import type { EventOf } from '../../domain/events';
 import { describeEnding, succeeded } from '../../domain/evidence';
+import { installTrial } from '../../domain/proving';
 import { Refusal } from '../../domain/refusal';
 import { allTrials } from '../../domain/trials';
 import { saveTimings } from '../../store/timings';
@@ -11,19 +12,10 @@ const MAX_TIMINGS = 500;
 /** Records how the project's commands and the checks fare before any work, so that an old failure is not blamed on the mission. */
 export async function baseline(run: Run, signal: AbortSignal): Promise<void> {
   const { session } = run;
-  const { install } = session.mission.plan.project.commands;
+  const install = installTrial(session.mission.plan.project);
   // A new worktree has none of the installed packages of the owner's folder.
   if (session.mission.place && install) {
-    const evidence = await tryOut(
-      run,
-      {
-        kind: 'command',
-        subject: 'install',
-        command: install,
-        cwd: session.mission.plan.project.settings?.install?.cwd,
-      },
-      signal,
-    );
+    const evidence = await tryOut(run, install, signal);
     if (!succeeded(evidence)) {
       throw new Refusal(
         `The install command ${describeEnding(evidence)} in the new worktree. "longhaul evidence ${evidence.id}" shows why.`,

@@ -1,12 +1,10 @@
 import { USABLE_AT_LAST } from '../../agent/window';
-import { answerKeysOf, describeCriterion, pickFact, presentCriteria } from '../../domain/context/answer-key';
-import type { Answers } from '../../domain/context/events';
-import { type AnswerKey, gradeReply } from '../../domain/context/grade';
+import { answerKeysOf, pickFact, presentCriteria } from '../../domain/context/answer-key';
+import { gradeAnswers } from '../../domain/context/best-grade';
 import { DEVELOPMENT_TOPIC } from '../../domain/context/state';
 import { isDelegatesTable } from '../../domain/helpers/fold';
 import { openConversation, sure } from '../../domain/mission';
 import { fittingNotes } from '../../domain/notes/fitting';
-import { oneLine } from '../../domain/text';
 import { criteriaBrief, questionsBrief } from '../../roles/context-briefs';
 import { talkToDevelopment } from '../development';
 import { closeConversation } from '../role-turn';
@@ -45,25 +43,8 @@ export async function examine(run: Run, signal: AbortSignal): Promise<void> {
   const ending = await talkToDevelopment(run, { briefs, interlude: INTERLUDE }, signal);
   if (ending.kind === 'finished' || mission.context.exam !== exam) return;
   if (ending.kind === 'full') return closeConversation(run, DEVELOPMENT_TOPIC, ending);
-  const answers = marked(ending.kind === 'said' ? ending.text : '', keys);
+  const answers = gradeAnswers(ending.kind === 'said' ? ending.text : '', keys);
   const tokensAfter = openConversation(mission, DEVELOPMENT_TOPIC)?.tokens ?? 0;
   session.record({ type: 'questions_answered', answers, tokensBefore: exam.before, tokensAfter });
 }
 
-const BEST_FIRST = ['right', 'uncertain', 'wrong'];
-
-/** Each answer gets the best grade that any of the keys gives it. */
-function marked(reply: string, [key, ...others]: [AnswerKey, ...AnswerKey[]]): Answers {
-  const [graded, ...otherwise] = [gradeReply(reply, key), ...others.map((each) => gradeReply(reply, each))];
-  const mark = (name: keyof Answers, expected: string): Answers[typeof name] => {
-    const best = otherwise
-      .map((each) => each[name])
-      .reduce((a, b) => (BEST_FIRST.indexOf(b.grade) < BEST_FIRST.indexOf(a.grade) ? b : a), graded[name]);
-    return { ...best, answer: oneLine(best.answer, 4000), expected };
-  };
-  return {
-    criteria: mark('criteria', key.criteria.map(describeCriterion).join('; ') || 'none'),
-    next: mark('next', key.next?.id ?? 'none'),
-    fact: mark('fact', key.fact.text),
-  };
-}

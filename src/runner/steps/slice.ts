@@ -1,4 +1,5 @@
 import type { News } from '../../agent/loop';
+import { compactionStart } from '../../domain/context/compaction';
 import { DEVELOPMENT_TOPIC } from '../../domain/context/state';
 import { careOf } from '../../domain/due-steps';
 import { openDoubts } from '../../domain/findings';
@@ -14,7 +15,6 @@ import { pitfallNews } from '../pitfalls/pitfall-news';
 import { closeConversation } from '../role-turn';
 import type { Run } from '../run';
 import { tidySnapshots } from '../slice-end';
-import { startCompaction } from './compact';
 
 /** Development works on one feature until it hands off, or until its context needs care. */
 export async function slice(run: Run, featureId: string, signal: AbortSignal): Promise<void> {
@@ -32,7 +32,8 @@ export async function slice(run: Run, featureId: string, signal: AbortSignal): P
     },
     signal,
   );
-  if (ending.kind === 'full') startCompaction(session, 'full');
+  const compaction = ending.kind === 'full' && compactionStart(mission, 'full');
+  if (compaction) session.record(compaction);
   if (ending.kind === 'stuck') closeConversation(run, DEVELOPMENT_TOPIC, ending);
   if (open.handoff) await noticeHabits(session, { ...open, handoff: open.handoff });
 }

@@ -1,21 +1,13 @@
 import type { WorkPlace } from '../../domain/events';
-import type { Failure } from '../../domain/evidence';
 import { featureById, type Mission, sure } from '../../domain/mission';
 import type { Outcome } from '../../domain/owner-command';
 import { isWaiting } from '../../domain/queue';
 import { Refusal } from '../../domain/refusal';
-import type { Snapshot } from '../../domain/snapshot';
-import { leftMarkers } from '../../domain/threads/markers';
 import { targetCommit } from '../../domain/threads/state';
 import { describeMerge } from '../../formats/record/branch-facts';
 import { rewrite } from '../owner/rewrite';
 import { interruptDevelopment, settleOrphan } from '../owner/undo';
-import { tryOut } from '../proof/trial';
-import { missionChanges } from '../proof/work';
-import type { Run } from '../run';
 import type { Session } from '../session';
-
-const MAX_TEXT_BYTES = 64 << 20;
 
 /** `isOwn`: others have added these commits to the mission's own branch. */
 interface Incoming {
@@ -111,32 +103,3 @@ async function bringIn(session: Session, { branch, since, commit, isOwn }: Incom
   });
 }
 
-/** The files of this tree, or of the present one, that still hold a merge's markers. */
-export async function markerFailures(session: Session, snapshot?: Snapshot): Promise<Failure[]> {
-  const { mission, workspace } = session;
-  const marked = mission.merges.flatMap(({ conflicts }) =>
-    conflicts.flatMap((each) => (each.kind === 'marked' ? each.path : [])),
-  );
-  if (marked.length === 0) return [];
-  const tree = snapshot ?? (await workspace.snapshot());
-  const paths = [...new Set([...marked, ...(await missionChanges(session, tree)).map(({ path }) => path)])];
-  const trees = [sure(mission.baseline, 'baseline').snapshot, tree];
-  const [befores, afters] = await Promise.all(trees.map((each) => workspace.texts(each, paths, MAX_TEXT_BYTES)));
-  return paths.flatMap(
-    (path, at) => leftMarkers({ path, before: befores?.[at], after: afters?.[at] }, marked.includes(path)) ?? [],
-  );
-}
-
-/** If it fails, so do the checks that need the packages, and their output says why. */
-export async function installAfterMerge(run: Run, signal: AbortSignal): Promise<void> {
-  const { isInstallDue, plan } = run.session.mission;
-  const { commands, settings } = plan.project;
-  if (!isInstallDue || !commands.install) return;
-  const trial = {
-    kind: 'command',
-    subject: 'install',
-    command: commands.install,
-    cwd: settings?.install?.cwd,
-  } as const;
-  await tryOut(run, trial, signal);
-}
