@@ -14,6 +14,8 @@ export interface News {
   text(): string | Promise<string>;
   /** It is never cut to fit, and so must keep itself short. */
   isWhole?: boolean;
+  /** Called once the conversation holds it, and again at each step for as long as it is still offered. */
+  onTold?(): void;
 }
 
 /** A call that did not end the turn. */

@@ -1,7 +1,7 @@
 import { estimateTokens, type ToolCall } from '../domain/conversation';
 import { oneLine } from '../domain/text';
 import { ModelError, type Reply } from '../models/model';
-import type { Agent, Transcript } from './agent';
+import type { Agent, News, Transcript } from './agent';
 import { type Outcome, runCalls } from './run-calls';
 import { PutOff } from './tool';
 import { cutTo, fairShare } from './window';
@@ -36,7 +36,9 @@ async function takeSteps<Desk>(agent: Agent<Desk>, signal: AbortSignal): Promise
   for (let step = 0; step < agent.maxSteps; step++) {
     signal.throwIfAborted();
     if (agent.givesWay()) return FINISHED;
-    await tellNews(agent, told);
+    const offered = await agent.news();
+    await tellNews(agent, offered, told);
+    for (const news of offered) news.onTold?.();
     if (transcript.messages.at(-1)?.role === 'assistant') {
       if (!reminder) return said(transcript);
       transcript.append({ role: 'user', text: reminder });
@@ -61,8 +63,8 @@ async function takeSteps<Desk>(agent: Agent<Desk>, signal: AbortSignal): Promise
   return { kind: 'stuck', reason: `it had not finished after ${agent.maxSteps} steps` };
 }
 
-async function tellNews<Desk>(agent: Agent<Desk>, told: Set<string>): Promise<void> {
-  const news = (await agent.news()).filter(({ key }) => !told.has(key));
+async function tellNews<Desk>(agent: Agent<Desk>, offered: News[], told: Set<string>): Promise<void> {
+  const news = offered.filter(({ key }) => !told.has(key));
   if (news.length === 0) return;
   const parts = await Promise.all(news.map(async (each) => ({ isWhole: each.isWhole, text: await each.text() })));
   const { tokens, gap } = agent.newsLimit();

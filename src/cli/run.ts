@@ -12,6 +12,7 @@ import { statusOf } from '../domain/status';
 import { caveatsOf } from '../formats/record/caveats';
 import { describeProgress, describeSpending } from '../formats/record/figures';
 import { nextMove } from '../formats/record/status-pages';
+import { finishRecord } from '../runner/finish-record';
 import { launch } from '../runner/launch';
 import { obey } from '../runner/owner/obey';
 import { runMission } from '../runner/runner';
@@ -57,7 +58,10 @@ export async function resume(id: string | undefined, flags: RunFlags): Promise<n
     throw new Refusal('A mission stays in the folder that it began in. Leave out --worktree.');
   if (flags.machine !== undefined && flags.machine !== mission.machine?.name)
     throw new Refusal('A mission stays on the machine that it began on. Leave out --machine.');
-  if (mission.proof) return conclude(mission, flags);
+  if (mission.proof) {
+    await finishRecord(repository, mission, hostWith(undefined));
+    return conclude(mission, flags);
+  }
   return drive(repository, { type: 'resume', id: mission.id, ...settingsIn(flags, repository) }, flags);
 }
 

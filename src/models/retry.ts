@@ -74,11 +74,13 @@ function reasonToStop(
   { isOptional, hasFallback }: ModelCall,
 ): ModelError | undefined {
   const { kind, message, particulars } = failure;
-  if (kind === 'configuration' || kind === 'quota' || kind === 'overflow')
+  const { hasAnswered } = policy.track;
+  // An address that has worked is not wrong now: a network's sign-in page or a restarting gateway stands in the way.
+  const isInTheWay = hasAnswered && particulars.fault === 'address';
+  if ((kind === 'configuration' && !isInTheWay) || kind === 'quota' || kind === 'overflow')
     return new ModelError(kind, message, particulars);
   if (kind === 'rejected' || kind === 'filtered') return new ModelError('configuration', message, particulars);
 
-  const { hasAnswered } = policy.track;
   const alike = outage.failures.filter((earlier) => earlier.kind === kind).length;
   if (kind === 'unreachable' && !hasAnswered && alike >= FEW_ATTEMPTS)
     return new ModelError(hasFallback ? 'unavailable' : 'configuration', message, particulars);

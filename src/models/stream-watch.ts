@@ -31,13 +31,16 @@ const SLEEP_MS = 60_000;
 /** Runs one model's attempts, and cuts those that stall. */
 export function streamWatcher({ streamIdleSeconds, firstByteSeconds }: StreamLimits, clock: Clock): Watcher {
   const tickSeconds = Math.min(1, streamIdleSeconds / 4, firstByteSeconds / 4);
-  let idleSeconds = streamIdleSeconds;
+  // Some servers say nothing while they write a tool call, and would be cut at the same place every time. So each
+  // stall doubles the limit of its request, and the model keeps that limit if the reply then needed it.
+  let usualSeconds = streamIdleSeconds;
+  const doubled = new WeakMap<ModelCall, number>();
 
-  function stallOf({ phase, isOpened, sinceBytes, sinceOutput, writing }: Progress): Failure | undefined {
+  function stallOf(progress: Progress, idleSeconds: number, onIdle?: () => void): Failure | undefined {
+    const { phase, isOpened, sinceBytes, sinceOutput, writing } = progress;
     const silence = (message: string): Failure => new Failure('transient', message, { silentSeconds: sinceOutput });
     const stall = (limit: number): Failure => {
-      // Some servers say nothing while they write a tool call, and would be cut at the same place every time.
-      idleSeconds *= 2;
+      onIdle?.();
       return silence(`The reply stalled for ${limit} s.`);
     };
     if (phase === 'waiting') {
@@ -59,6 +62,8 @@ export function streamWatcher({ streamIdleSeconds, firstByteSeconds }: StreamLim
     signal.throwIfAborted();
     const controller = new AbortController();
     const progress: Progress = { phase: 'waiting', sinceBytes: 0, sinceOutput: 0, writing: 0 };
+    const idleSeconds = Math.max(usualSeconds, doubled.get(call) ?? 0);
+    let isNeeded = false;
     const cancel = (): void => controller.abort(signal.reason);
     signal.addEventListener('abort', cancel);
     let tickedAt = clock.now();
@@ -73,12 +78,14 @@ export function streamWatcher({ streamIdleSeconds, firstByteSeconds }: StreamLim
     const stopTicking = clock.every(tickSeconds, () => {
       noticeSleep();
       advance(progress, tickSeconds);
-      const stall = !controller.signal.aborted && stallOf(progress);
+      stallOf(progress, usualSeconds, () => (isNeeded = true));
+      const stall = !controller.signal.aborted && stallOf(progress, idleSeconds, () => doubled.set(call, 2 * idleSeconds));
       if (stall) controller.abort(stall);
     });
     try {
       const result = await attempt({ signal: controller.signal, saw });
       signal.throwIfAborted();
+      if (isNeeded) usualSeconds = Math.max(usualSeconds, idleSeconds);
       return result;
     } catch (error) {
       noticeSleep();

@@ -71,6 +71,7 @@ async function promptOf(run: Run, part: Part, thread: Thread, permit: Mission['p
   const notices = [...thread.notices];
   thread.notices.clear();
   for (const { key } of news) thread.told.add(key);
+  for (const each of all) each.onTold?.();
   const isBriefed = part.briefs.some((brief) => news.includes(brief));
   return sections(...texts, ...notices, permit && describePermit(permit), !isBriefed && GO_ON);
 }

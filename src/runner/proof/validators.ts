@@ -17,6 +17,10 @@ import type { Run } from '../run';
 import { probesFor, recordFault } from './probes';
 import { missionChanges, workOf } from './work';
 
+const SERVICES_RESTARTED =
+  'This trial was interrupted, and the services have been started anew. What they held only in memory is gone, ' +
+  'which is no defect. Set up again whatever you still need.';
+
 /** A milestone's review sees what changed since the last seal, and the gate's sees everything. */
 export async function scrutinise(run: Run, validation: Validation, signal: AbortSignal): Promise<void> {
   const { session } = run;
@@ -53,10 +57,15 @@ export async function tryBehaviour(run: Run, validation: Validation, signal: Abo
       return session.record({ type: 'service_failed', failure });
     }
   }
-  const briefs = [{ key: 'review', text: () => behaviourBrief(mission, validation, services.areRunning) }];
-  await review(run, validation, 'behaviour', ({ topic, desk }) =>
-    takeTurn(run, { spec: BEHAVIOUR, topic, desk: { ...desk, ...probesFor(run) }, briefs }, signal),
-  );
+  const brief = (): string => behaviourBrief(mission, validation, services.areRunning);
+  await review(run, validation, 'behaviour', ({ topic, desk }) => {
+    // The services end with each step, so a trial that is taken up again meets new ones.
+    const briefs =
+      services.areRunning && openConversation(mission, topic)
+        ? [{ key: `restart:${mission.updatedAt}`, text: () => `${brief()}\n\n${SERVICES_RESTARTED}` }]
+        : [{ key: 'review', text: brief }];
+    return takeTurn(run, { spec: BEHAVIOUR, topic, desk: { ...desk, ...probesFor(run) }, briefs }, signal);
+  });
 }
 
 /** A verdict is recorded only when the validator's jobs have ended, and none of its commands has changed the work. */

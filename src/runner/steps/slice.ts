@@ -42,11 +42,8 @@ export async function slice(run: Run, featureId: string, signal: AbortSignal): P
 function doubtsFor({ session }: Run): News[] {
   const unheard = openDoubts(session.mission).filter(({ state }) => state === 'new');
   const ids = unheard.map(({ id }) => id);
-  const text = (): string => {
-    session.record({ type: 'findings_sent', ids });
-    return describeDoubts(unheard);
-  };
-  return ids.length > 0 ? [{ key: ids.join(), text }] : [];
+  const onTold = (): void => session.record({ type: 'findings_sent', ids });
+  return ids.length > 0 ? [{ key: ids.join(), text: () => describeDoubts(unheard), onTold }] : [];
 }
 
 async function begin({ session }: Run, feature: string): Promise<Slice> {
