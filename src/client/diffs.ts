@@ -18,7 +18,6 @@ export async function changesOf(view: Viewed, { from, to, paths }: Move): Promis
   return (await snapshotChanges(snapshotsOf(view), from, to)).filter(({ path }) => wanted.has(path));
 }
 
-
 /** Each change outside the scope that is still there, with the tree from before it. */
 export function straysOf({ mission }: Pick<MissionView, 'mission'>): { path: string; before: Snapshot }[] {
   return openStrays(mission).map((path) => ({ path, before: sure(mission.strays.get(path), `stray ${path}`) }));

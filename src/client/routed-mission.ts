@@ -16,7 +16,6 @@ import { type Cli, commandMission, startRunner } from './cli-process';
 import { MissionView, type Repository } from './mission-view';
 import { sightOf } from './sight';
 
-
 const NO_SCOPE: Scope = { allow: [], forbid: [] };
 
 /** What the router runs missions with. */
@@ -38,7 +37,6 @@ export interface RoutedStart extends Route {
   features?: string;
   machine?: string;
 }
-
 
 export type Publication =
   { kind: 'reopened' } | { kind: 'unchanged' } | ({ kind: 'pushed' } & PullRequestText & { commit: string });
@@ -188,8 +186,6 @@ export async function tellOverlaps(missions: RoutedMission[]): Promise<void> {
     }
   }
 }
-
-
 
 function refuse(message: string): never {
   throw new Refusal(message);

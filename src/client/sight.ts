@@ -6,7 +6,6 @@ import { hasEnded, statusOf } from '../domain/status';
 import { reproductionIn } from '../formats/record/branch-facts';
 import { describeProgress } from '../formats/record/figures';
 
-
 /** What the router goes by, of all that a mission's journal holds. */
 export function sightOf(mission: Mission, runnerPid: number | null): Sight {
   const isHeld = mission.proof !== undefined || mission.halt !== undefined;

@@ -68,7 +68,12 @@ export function claimsOf(mission: Mission, by: Actor, kept: string[]): NewEvent[
 }
 
 /** `patch` keeps what was undone. `reverted` are the strays that are as they were again. */
-export function violationsOf({ id, by, command, before }: Culprit, changes: Ruled[], patch: string, reverted: Set<string>): Violation[] {
+export function violationsOf(
+  { id, by, command, before }: Culprit,
+  changes: Ruled[],
+  patch: string,
+  reverted: Set<string>,
+): Violation[] {
   const undone = changes.filter(({ ruling }) => ruling === 'undo').slice(0, MAX_UNDONE_VIOLATIONS);
   const flagged = changes.filter(({ ruling }) => ruling === 'flag');
   const evidence = command === undefined ? undefined : id;

@@ -25,7 +25,10 @@ function tokensOf(message: Message): number {
   const known = counted.get(message);
   if (known !== undefined) return known;
   const calls = message.role === 'assistant' ? message.calls : [];
-  const tokens = calls.reduce((sum, call) => sum + estimateTokens(call.name + call.arguments), estimateTokens(message.text));
+  const tokens = calls.reduce(
+    (sum, call) => sum + estimateTokens(call.name + call.arguments),
+    estimateTokens(message.text),
+  );
   counted.set(message, tokens);
   return tokens;
 }

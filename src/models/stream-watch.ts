@@ -79,7 +79,8 @@ export function streamWatcher({ streamIdleSeconds, firstByteSeconds }: StreamLim
       noticeSleep();
       advance(progress, tickSeconds);
       stallOf(progress, usualSeconds, () => (isNeeded = true));
-      const stall = !controller.signal.aborted && stallOf(progress, idleSeconds, () => doubled.set(call, 2 * idleSeconds));
+      const stall =
+        !controller.signal.aborted && stallOf(progress, idleSeconds, () => doubled.set(call, 2 * idleSeconds));
       if (stall) controller.abort(stall);
     });
     try {

@@ -16,7 +16,6 @@ import { bullets, section, sections, share } from './background';
 
 export type OutputOf = (evidence: string) => string;
 
-
 const LABELS: Record<NoteKind, string> = {
   fact: 'Fact',
   decision: 'Decision',
@@ -58,7 +57,6 @@ export function missionNotes(mission: Mission): string {
   );
 }
 
-
 /** The features still to do, the present one first, and then the notes' own to-dos. */
 export function todoList(mission: Mission): string {
   const first = comingFeature(mission);
@@ -70,7 +68,6 @@ export function todoList(mission: Mission): string {
     ...noted.map(({ text }) => oneLine(text, 160)),
   ]);
 }
-
 
 export function workSoFar(mission: Mission, slice: Slice, outputOf: OutputOf): string {
   const { touched, commands, refusals } = slice;

@@ -9,12 +9,10 @@ import type { Desk } from '../tools/desk';
 import { section, sections } from './background';
 import type { RoleSpec } from './roles';
 
-
 /** Only a routed mission has anything to hand back, and only its prompts pay for the tool. */
 export function routedSpec<Own extends Desk>({ origin }: Mission, spec: RoleSpec<Own>): RoleSpec<Own> {
   return origin ? { ...spec, tools: [...spec.tools, handBack] } : spec;
 }
-
 
 export function describeArrival(arrival: Received, role: Role): string {
   const { id, isOpening, isCut, kind, state } = arrival;

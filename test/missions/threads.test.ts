@@ -63,7 +63,10 @@ describe('routed missions (scripted model)', () => {
     const issue = delivery(1, { kind: 'issue', text: `It says bad.\n${labels}` });
     const mission = await start({ remote: 'origin', request: labels, events: [issue], scope, maxReopenings: 1 });
     assert.equal((await settled(mission)).status, 'done');
-    assert.deepEqual(mission.mission.arrivals.map(({ key, state }) => [key, state]), [['key-1', 'read']]);
+    assert.deepEqual(
+      mission.mission.arrivals.map(({ key, state }) => [key, state]),
+      [['key-1', 'read']],
+    );
     const { branch } = mission.mission.origin;
     assert.deepEqual(mission.mission.plan.goal.scope, scope);
     assert.deepEqual(

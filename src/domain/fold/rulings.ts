@@ -79,7 +79,6 @@ function lookAgain(mission: Mission): void {
   }
 }
 
-
 /** An amendment resets what it touches: a changed assertion is unproven, and a changed feature is to be done again. */
 function amend(mission: Mission, { plan }: EventOf<'plan_amended'>): void {
   const old = mission.plan;

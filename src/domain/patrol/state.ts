@@ -46,8 +46,6 @@ export interface Watch {
   /** The calls since the last progress other than a fact, and whether one has shown anything new since that fact. */
   study: number;
   hasLearnt: boolean;
-  /** The first files that were changed of each numbered series, by their name without its numbers. */
-  series: Map<string, Set<string>>;
   /** How often files have changed. */
   edits: number;
   /** What the call under way has done so far. */
@@ -78,7 +76,7 @@ export interface Failing {
 
 export function freshWatch(conversation?: string): Watch {
   const counts = { idle: 0, study: 0, edits: 0, barren: 0, pardons: 0, height: 0, reminders: 0 };
-  const seen = { recent: [], counted: new Set<string>(), series: new Map(), mistakes: new Map(), failures: new Map() };
+  const seen = { recent: [], counted: new Set<string>(), mistakes: new Map(), failures: new Map() };
   return { conversation, ...counts, ...seen, isRecovered: true, hasLearnt: true };
 }
 

@@ -18,9 +18,6 @@ const GRACE_CALLS = 10;
 /** How many calls may pass with no other progress than facts. */
 const STUDY_CALLS = 300;
 
-/** How many numbered files of one kind count as progress in a task. */
-const MAX_SERIES = 20;
-
 const LOG = /\.(log|out|err|tmp)$|(^|\/)(tmp|logs|coverage)\//;
 const POLL = /\b(sleep|curl|wget|nc|tail)\b/;
 
@@ -77,22 +74,11 @@ export function watchCommand(watch: Watch, evidence: Evidence, at: string, hasJo
 }
 
 export function watchFiles(watch: Watch, paths: string[]): void {
-  if (paths.filter((path) => !isJunk(watch, path)).length === 0) watch.effect ??= 'junk';
+  if (paths.every((path) => LOG.test(path) || hasScratchName(path))) watch.effect ??= 'junk';
   else {
     watch.edits++;
     if (watch.effect !== 'breach') watch.effect = 'files';
   }
-}
-
-/** A log, a scratch file, or yet another file whose name differs from earlier ones only in its numbers. */
-function isJunk({ series }: Watch, path: string): boolean {
-  if (LOG.test(path) || hasScratchName(path)) return true;
-  const pattern = path.replace(/\d+/g, '#');
-  if (pattern === path) return false;
-  const first = series.get(pattern) ?? new Set();
-  series.set(pattern, first);
-  if (first.size < MAX_SERIES) first.add(path);
-  return !first.has(path);
 }
 
 /** A fact is progress only if something new has been seen since the last. */

@@ -53,7 +53,6 @@ export function relevanceOf(pitfalls: Pitfall[]): (cue: Cue) => Pitfall[] {
   };
 }
 
-
 /** The words of a text that have a folder or an extension. */
 export function pathsIn(text: string): string[] {
   return (text.match(/[\w@./-]+/g) ?? [])

@@ -51,4 +51,3 @@ export const CHANNEL_VARIABLES: string[] = [
   ...SECRET_VARIABLES,
   ...Object.values(SERVICES).map(({ endpoint }) => endpoint),
 ];
-

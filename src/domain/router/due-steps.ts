@@ -120,7 +120,6 @@ function outcome({ settings }: Scene, task: Task, sight: Sight): TaskStep | unde
   return { kind: isToPublish ? 'publish' : 'report', task, mark };
 }
 
-
 /** A reply never overtakes an earlier one of its thread. */
 function sendSteps(scene: Scene, underWay: Step[]): Step[] {
   const busy = new Set(underWay.flatMap((step) => (step.kind === 'send' ? sourceOfThread(step.reply.thread) : [])));

@@ -124,7 +124,6 @@ export function nextTaskId({ tasks }: Router): string {
   return `task-${tasks.size + 1}`;
 }
 
-
 /** A task that acts ahead, until it has spoken. */
 export function isSilent(task: Task): boolean {
   return task.isAhead && !task.report;

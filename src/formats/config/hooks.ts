@@ -2,7 +2,17 @@ import { Hook, Moment, notifies, NOTIFY_SECONDS } from '../../domain/hooks/hook'
 import { didYouMean } from '../../domain/suggestion';
 import { oneLine } from '../../domain/text';
 import { globsOf } from './values';
-import { type Data, entriesOf, type Entry, fieldsOf, itemsOf, secondsIn, strangersIn, textField, textOf } from '../data';
+import {
+  type Data,
+  entriesOf,
+  type Entry,
+  fieldsOf,
+  itemsOf,
+  secondsIn,
+  strangersIn,
+  textField,
+  textOf,
+} from '../data';
 import { plainName, quote, type Report } from '../source-file';
 
 /** What people call each moment, less an "on", "at", "after", "post" or "when" in front. */

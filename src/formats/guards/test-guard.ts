@@ -77,4 +77,3 @@ function mayShrink({ plan, given, touched, isUnread }: Mission, free: AuthoredCh
     ({ path, unmerged }) => isTestPath(path) && (isTheOwners || !touched.has(path) || unmerged !== undefined),
   );
 }
-

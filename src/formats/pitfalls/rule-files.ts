@@ -63,7 +63,6 @@ export function guidanceLine(pitfall: Pitfall): string {
   return `- ${where && `In ${where}: `}${inline(adviceOf(pitfall))} (${pitfall.id})`;
 }
 
-
 function withFrontMatter(head: object, body: string): string {
   return `---\n${stringify(head, { lineWidth: 0 })}---\n\n${body}`;
 }

@@ -21,9 +21,6 @@ export function quoted(text: string): string {
   return lines.map((line) => `> ${line}`).join('\n>\n');
 }
 
-
-
-
 export function code(text: string): string {
   return codeSpan(printable(text.trim().replace(/\s*\n\s*/g, ' ↵ ')));
 }

@@ -83,4 +83,3 @@ async function undo(session: Session, watched: Watched, after: Snapshot, paths: 
     return new Set(left.map(({ path }) => path).filter((path) => paths.includes(path)));
   }
 }
-

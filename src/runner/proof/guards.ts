@@ -15,7 +15,11 @@ import { missionChanges } from './work';
 const MAX_MARKED_BYTES = 64 << 20;
 
 /** Records what code holds against a validation's tree, besides its trials. */
-export async function checkGuards(run: Run, { milestone, snapshot, trials }: Validation, signal: AbortSignal): Promise<void> {
+export async function checkGuards(
+  run: Run,
+  { milestone, snapshot, trials }: Validation,
+  signal: AbortSignal,
+): Promise<void> {
   const { session } = run;
   const { mission, store } = session;
   const changes = await textChanges(session, snapshot);
@@ -56,4 +60,3 @@ async function markerFailures(session: Session, tree: Snapshot): Promise<Failure
     (path, at) => leftMarkers({ path, before: befores?.[at], after: afters?.[at] }, marked.includes(path)) ?? [],
   );
 }
-

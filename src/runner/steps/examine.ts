@@ -47,4 +47,3 @@ export async function examine(run: Run, signal: AbortSignal): Promise<void> {
   const tokensAfter = openConversation(mission, DEVELOPMENT_TOPIC)?.tokens ?? 0;
   session.record({ type: 'questions_answered', answers, tokensBefore: exam.before, tokensAfter });
 }
-

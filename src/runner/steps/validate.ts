@@ -1,7 +1,14 @@
 import type { Failure, Trial } from '../../domain/evidence';
 import { openStrays, strayFailure } from '../../domain/fence';
 import { openValidation, sure, type Validation } from '../../domain/mission';
-import { deservesRetry, idleCommands, installTrial, lastSealed, trialDecision, unstableFailure } from '../../domain/proving';
+import {
+  deservesRetry,
+  idleCommands,
+  installTrial,
+  lastSealed,
+  trialDecision,
+  unstableFailure,
+} from '../../domain/proving';
 import type { Snapshot } from '../../domain/snapshot';
 import { resultOf, trialsOf } from '../../domain/trials';
 import { dueValidator, failuresOf } from '../../domain/validation';
@@ -72,7 +79,12 @@ async function decideTrial(run: Run, trial: Trial, signal: AbortSignal): Promise
 }
 
 /** The mission's own files that were not as the validation has them, when one of its trials began or at the end. */
-async function unstablePaths(session: Session, validation: Validation, end: Snapshot, since: number): Promise<string[]> {
+async function unstablePaths(
+  session: Session,
+  validation: Validation,
+  end: Snapshot,
+  since: number,
+): Promise<string[]> {
   const paths = new Set<string>();
   for (const tree of new Set([...validation.trials.map(({ evidence }) => evidence.snapshot), end])) {
     for (const { path } of await missionChanges(session, tree, validation.snapshot)) paths.add(path);

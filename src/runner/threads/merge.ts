@@ -102,4 +102,3 @@ async function bringIn(session: Session, { branch, since, commit, isOwn }: Incom
     );
   });
 }
-

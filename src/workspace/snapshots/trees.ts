@@ -27,11 +27,15 @@ export interface Difference {
 /** In git's order. It reads only the folders that differ, which takes no process while they are few. */
 export async function compareTrees(archive: Archive, from: string, to: string): Promise<Difference[]> {
   const found: Difference[] = [];
-  const treeIn = (entry: Entry | undefined): string | undefined => (entry?.mode === MODES.folder ? entry.id : undefined);
+  const treeIn = (entry: Entry | undefined): string | undefined =>
+    entry?.mode === MODES.folder ? entry.id : undefined;
   const fileIn = (entry: Entry | undefined): Entry | undefined => (treeIn(entry) ? undefined : entry);
   let level: { prefix: RawPath; trees: (string | undefined)[] }[] = [{ prefix: '', trees: [from, to] }];
   while (level.length > 0) {
-    const objects = await readObjects(archive, level.flatMap(({ trees }) => trees.flatMap((id) => id ?? [])));
+    const objects = await readObjects(
+      archive,
+      level.flatMap(({ trees }) => trees.flatMap((id) => id ?? [])),
+    );
     level = level.flatMap(({ prefix, trees }) => {
       const [older, newer] = trees.map((id) => folderOf(objects.get(id ?? ''))) as [Folder, Folder];
       return [...new Set([...older.keys(), ...newer.keys()])].flatMap((name) => {

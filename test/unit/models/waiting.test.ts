@@ -14,7 +14,8 @@ import {
   FINE,
   finish,
   HELLO,
-  plainServer, setEnvironment,
+  plainServer,
+  setEnvironment,
   refusal,
   rig,
 } from './rig';
