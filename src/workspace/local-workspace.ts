@@ -1,3 +1,4 @@
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Snapshot } from '../domain/snapshot';
 import { browse, usableBrowser } from './browser/browse';
@@ -16,6 +17,8 @@ import { search } from './files/search';
 import { diskAt, type Source } from './files/source';
 import { Survey } from './files/survey';
 import { editText, readLines, writeText } from './files/text';
+import { freeBytes } from './free-bytes';
+import { checkedOutSince, headOf } from './head';
 import { request } from './http/request';
 import { once, queue } from './queue';
 import type { Repository } from './repository';
@@ -92,6 +95,10 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     ownFiles: (paths) => writing(() => ownFiles.among(paths)),
     changedAt: (paths) => Promise.resolve(paths.map((path) => lstatOf(root, rawOf(path))?.ctimeMs)),
     entries: async (path) => (await readEntries(root, await resolve(path))).map((entry) => entry.name),
+    disks: () =>
+      Promise.resolve([root, tmpdir(), homedir()].map((folder) => ({ folder, freeBytes: freeBytes(folder) }))),
+    head: () => Promise.resolve(headOf(repository)),
+    checkedOutSince: (head, suspected) => checkedOutSince(repository, head, suspected),
 
     async run(command, signal) {
       const launch = await launchOf(command);

@@ -1,3 +1,4 @@
+import type { Disk } from '../domain/disk';
 import type { Service } from '../domain/plan';
 import type { Fence } from '../domain/scope';
 import type { FileChange, Snapshot } from '../domain/snapshot';
@@ -40,6 +41,15 @@ export interface Workspace {
   changedAt(paths: string[]): Promise<(number | undefined)[]>;
   /** The names in a folder, sorted. Empty when there is no such folder. */
   entries(path: string): Promise<string[]>;
+  /** The room where commands write: in the work tree, the temporary folder and the home folder. */
+  disks(): Promise<Disk[]>;
+
+  head(): Promise<Head>;
+  /**
+   * The paths that git has written or removed by moving HEAD since then, as in a switch, a rebase or a stash, and that
+   * are still as it left them. Of those that HEAD's commits do not differ in, only the `suspected` are looked at.
+   */
+  checkedOutSince(head: Head, suspected: string[]): Promise<string[]>;
 
   /** Runs a POSIX shell command, by default at the root. Rejects with the signal's reason once the processes have ended. */
   run(command: Command, signal: AbortSignal): Promise<CommandResult>;
@@ -92,6 +102,13 @@ export interface Workspace {
   tidy(keep: Snapshot[], quotaBytes: number): Promise<void>;
   /** What the latest snapshots do not hold, and so cannot restore. */
   skipped(): Promise<{ path: string; why: string }[]>;
+}
+
+/** Where git's HEAD is in the work tree. */
+export interface Head {
+  branch: string | null;
+  /** The size of its reflog, which grows with each move. */
+  logged: number;
 }
 
 export interface Watch {

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../../domain/refusal';
 import { bubblewrapArguments } from './bubblewrap';
@@ -34,7 +35,7 @@ export async function findSandbox(machine: Machine = thisMachine()): Promise<San
 /** The program and arguments that run what follows them inside the sandbox. */
 export async function confinement(sandbox: Sandbox, what: Confinement, cwd: string): Promise<string[]> {
   if ('missing' in sandbox) throw new Refusal(`The command cannot be confined. ${sandbox.missing}`);
-  const { commonDir } = what.repository;
+  const { root, commonDir } = what.repository;
   if (process.platform === 'darwin') return [SANDBOX_EXEC, '-p', seatbeltProfile(await sandboxRules(what))];
 
   const emptyFile = join(commonDir, 'longhaul/empty');
@@ -42,6 +43,8 @@ export async function confinement(sandbox: Sandbox, what: Confinement, cwd: stri
     mkdirSync(dirname(emptyFile), { recursive: true, mode: 0o700 });
     writeFileSync(emptyFile, '');
   }
+  // Only what exists can be made read-only, and the owner may have deleted it.
+  if (!existsSync(join(root, '.agent'))) await mkdir(join(root, '.agent')).catch(() => undefined);
   const rules = (await sandboxRules(what)).filter(({ path }) => existsSync(path));
   const program = findProgram('bwrap', thisMachine()) ?? 'bwrap';
   return [program, ...bubblewrapArguments(rules, emptyFile), '--chdir', cwd, '--'];

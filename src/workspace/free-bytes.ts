@@ -1,0 +1,11 @@
+import { statfsSync } from 'node:fs';
+
+/** What this user can still write on the folder's disk. Ample where the system does not say. */
+export function freeBytes(folder: string): number {
+  try {
+    const { blocks, bsize, bfree, bavail } = statfsSync(folder);
+    return blocks === 0 ? Number.MAX_SAFE_INTEGER : bsize * (process.getuid?.() === 0 ? bfree : bavail);
+  } catch {
+    return Number.MAX_SAFE_INTEGER;
+  }
+}
