@@ -159,10 +159,10 @@ program.command('try-model', { hidden: true }).option('--list').action(exits(try
 program.command('obey <id>', { hidden: true }).action(exits(steerFromInput));
 arrangeHelp(program);
 
-// A reader that has left, such as `head` or the host of a detached runner, must not end a mission.
+// A reader that has left, such as `head` or the host of a detached runner, must not end a mission. Nor must a log on a full disk.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => {
-    if (!['EPIPE', 'EIO', 'ECONNRESET'].includes(codeOf(error) ?? '')) throw error;
+    if (!['EPIPE', 'EIO', 'ECONNRESET', 'ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')) throw error;
   });
 }
 

@@ -3,11 +3,11 @@ import type { Mission } from './mission';
 import type { Price } from './options';
 import { plural } from './text';
 
-/** Why no further model request may be made, if so. */
-export function spentBudget(mission: Mission, now: number): string | undefined {
+/** Why no further model request may be made, if so. Time is left to the due steps, which know of a sleep. */
+export function spentBudget(mission: Mission): string | undefined {
   const { maxSteps } = mission.options;
   if (mission.spent.steps >= maxSteps) return spent(plural(maxSteps, 'step'), '--max-steps');
-  return spentAllowance(mission) ?? spentTime(mission, now);
+  return spentAllowance(mission);
 }
 
 /** Whether the tokens or the money are gone, counting what requests that are under way have used. */

@@ -65,6 +65,7 @@ export const Event = z.discriminatedUnion('type', [
     browser: text.nullable(),
   }),
   event('runner_woke', { sleptSeconds: z.number() }),
+  event('clock_set_back', { seconds: z.number() }),
   /** Only those that changed. */
   event('options_changed', { options: Options.partial() }),
   /** `change` is what the owner asked for, and the rest is the fence that results. */

@@ -7,7 +7,10 @@ export class Refusal extends Error {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  const message = error instanceof Error ? error.message : String(error);
+  return ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')
+    ? `The disk is full. Free some room on it. (${message})`
+    : message;
 }
 
 /** The `code` of a system error, such as `ENOENT`. */

@@ -11,12 +11,16 @@ export interface Clock {
 
 /** A timer stands still while the machine sleeps, so a long wait looks at the time this often. */
 const GLANCE_MS = 5000;
+/** The two clocks differ by this much, and the wall clock is the one that a wait is recorded by. */
+const SLACK_MS = 100;
 
 export const systemClock: Clock = {
   now: () => Date.now(),
   async sleep(seconds, signal) {
-    const until = Date.now() + seconds * 1000;
-    while (Date.now() < until) await sleep(Math.min(until - Date.now(), GLANCE_MS), undefined, { signal });
+    const [wall, steady] = [Date.now(), performance.now()];
+    // The wall clock may be set back meanwhile.
+    const left = (): number => seconds * 1000 - Math.max(Date.now() - wall, performance.now() - steady - SLACK_MS);
+    while (left() > 0) await sleep(Math.min(left(), GLANCE_MS), undefined, { signal });
   },
   every(seconds, tick) {
     const timer = setInterval(tick, seconds * 1000);

@@ -114,7 +114,7 @@ class Meter {
     const { mission, host } = session;
     this.end();
     for (;;) {
-      const spent = hasBegun ? spentAllowance(mission) : spentBudget(mission, host.now());
+      const spent = hasBegun ? spentAllowance(mission) : spentBudget(mission);
       if (spent) throw new BudgetSpent(spent);
       const limit = mission.spent.waits.findLast(({ limited, until }) => limited === model.name && until > host.now());
       if (limit) {

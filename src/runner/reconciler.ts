@@ -1,11 +1,14 @@
 import { PutOff } from '../agent/tool';
+import { lackOfRoom } from '../domain/disk';
 import { dueSteps, isDevelopments, type Step } from '../domain/due-steps';
 import type { NewEvent } from '../domain/events';
 import { messageOf, Refusal } from '../domain/refusal';
 import { ModelError } from '../models/model';
+import { freeBytes } from '../workspace/free-bytes';
 import { BudgetSpent } from './model-call';
 import { approve } from './owner/answers';
 import type { Run } from './run';
+import type { Session } from './session';
 import { baseline } from './steps/baseline';
 import { compact } from './steps/compact';
 import { examine } from './steps/examine';
@@ -23,6 +26,8 @@ import { validate } from './steps/validate';
 const TICK_MS = 1000;
 /** A timer that is this late was not running at all. */
 const SLEEP_MS = 60_000;
+/** Keeping time moves a clock by less than this. */
+const SET_BACK_MS = 1000;
 
 export interface Reconciling {
   /** Whether to stay while a question is open, rather than return. */
@@ -51,7 +56,10 @@ export async function reconcile(run: Run, { waitsForAnswers, signal }: Reconcili
       const woken = new Promise<void>((resolve) => (wake = resolve));
       const now = host.now();
       if (now - awakeAt > SLEEP_MS) session.record({ type: 'runner_woke', sleptSeconds: (now - awakeAt) / 1000 });
+      if (awakeAt - now > SET_BACK_MS) session.record({ type: 'clock_set_back', seconds: (awakeAt - now) / 1000 });
       awakeAt = now;
+      const full = !mission.proof && !mission.halt && !mission.question && pauseForRoom(session);
+      if (full) session.record(full);
 
       const isEnding = signal.aborted || failures.length > 0;
       const due = new Map(
@@ -94,7 +102,8 @@ async function attempt(run: Run, step: Step, signal: AbortSignal): Promise<void>
   try {
     await perform(run, step, signal);
   } catch (error) {
-    if (!signal.aborted && !(error instanceof PutOff)) run.session.record(pauseFor(error));
+    if (signal.aborted || error instanceof PutOff) return;
+    run.session.record(pauseForRoom(run.session, messageOf(error)) ?? pauseFor(error));
   }
 }
 
@@ -131,6 +140,11 @@ async function perform(run: Run, step: Step, signal: AbortSignal): Promise<void>
     case 'validate':
       return validate(run, step.milestone, signal);
   }
+}
+
+function pauseForRoom({ repository: { commonDir: folder } }: Session, failure?: string): NewEvent | undefined {
+  const reason = lackOfRoom([{ folder, freeBytes: freeBytes(folder) }], failure);
+  return reason === undefined ? undefined : { type: 'mission_paused', reason, cause: 'fault' };
 }
 
 function pauseFor(error: unknown): NewEvent {

@@ -196,13 +196,13 @@ export class RecordKeeper {
     await this.attempt(() => keepFacts(this.mission, this.host.home, this.host.record));
     if (this.stale === 'nothing') return;
     await this.attempt(() => this.notes.keep());
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     if (this.stale === 'status') this.stale = 'nothing';
     else if (startedAt < this.restUntil) this.schedule();
     else {
       this.stale = 'nothing';
       await this.writeAll();
-      this.restUntil = Date.now() + 10 * (Date.now() - startedAt - CHEAP_MS);
+      this.restUntil = performance.now() + 10 * (performance.now() - startedAt - CHEAP_MS);
     }
     await this.writeData(...statusFile(this.mission));
   }

@@ -5,6 +5,7 @@ import type { ModelSettings } from '../domain/model-settings';
 import { nextRung } from '../domain/patrol/ladder';
 import { Refusal } from '../domain/refusal';
 import { failuresOf } from '../domain/validation';
+import { dropReserve, keepReserve } from '../store/reserve';
 import { serveCommands } from './control-socket';
 import { keepAwake } from './keep-awake';
 import { startServers } from './mcp/mcp-tools';
@@ -25,6 +26,7 @@ export async function runMission(session: Session, settings: ModelSettings, how:
   let isLeaving = false;
   try {
     if (session.mission.proof) return;
+    keepReserve(session.store);
     // A command that gets no answer is given again, to whoever has the mission next.
     serveCommands(session.beacon, (command) => (isLeaving ? new Promise(() => undefined) : obey(session, command)));
     const run = await onceReached(session, () => beginRun(session, settings), how.signal);
@@ -34,6 +36,7 @@ export async function runMission(session: Session, settings: ModelSettings, how:
     await reconcile(run, how).finally(() => Promise.all(endings.map((end) => end())));
   } finally {
     isLeaving = true;
+    dropReserve(session.store);
     await session.close();
   }
 }
@@ -77,7 +80,7 @@ export async function runGate(
       await validate(run, null, signal).catch((error: unknown) => {
         if (!(error instanceof PutOff)) throw error;
       });
-      // A busy port or a missing browser has left the gate unable to say.
+      // A busy port, a missing browser or a full disk has left the gate unable to say.
       if (mission.halt && mission.halt !== halt)
         return [{ kind: 'service', subject: 'the gate', text: mission.halt.reason, evidence: [] }];
       const rung = nextRung(mission);

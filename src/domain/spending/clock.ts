@@ -1,4 +1,4 @@
-import type { Event } from '../events';
+import type { Event, EventOf } from '../events';
 import type { Mission } from '../mission';
 
 /**
@@ -22,6 +22,12 @@ const SIGNS_OF_WORK = new Set<Event['type']>([
 /** Each of these ends a time in which nothing worked. */
 const STARTS = new Set<Event['type']>(['runner_started', 'mission_resumed', 'gate_requested']);
 
+/** A time that was read off the clock before it was set back, as the clock gives it now. */
+export function setBack(time: number, { at, seconds }: EventOf<'clock_set_back'>): number {
+  const now = Date.parse(at);
+  return time > now ? Math.max(now, time - seconds * 1000) : time;
+}
+
 /** Time counts only while the mission neither waits, nor is halted or done. Called before the event is applied. */
 export function chargeTime({ spent, question, offline, halt, proof }: Mission, event: Event): void {
   const at = Date.parse(event.at);
@@ -36,6 +42,9 @@ export function chargeTime({ spent, question, offline, halt, proof }: Mission, e
     chargeUpTo(at);
     const slept = at - Math.max(spent.runningSince, at - event.sleptSeconds * 1000);
     spent.milliseconds = Math.max(0, spent.milliseconds - Math.max(0, slept));
+  } else if (event.type === 'clock_set_back') {
+    spent.clockAt = setBack(spent.clockAt, event);
+    spent.runningSince = setBack(spent.runningSince, event);
   } else if (SIGNS_OF_WORK.has(event.type) || (event.type === 'mission_paused' && event.cause !== 'owner')) {
     chargeUpTo(at);
     if (event.type === 'model_retried')

@@ -2,7 +2,7 @@ import { addUsage, totalUsage } from '../budget';
 import type { Role, Usage } from '../conversation';
 import type { Event } from '../events';
 import type { Mission } from '../mission';
-import { chargeTime } from './clock';
+import { chargeTime, setBack } from './clock';
 import type { Amount, Spent } from './state';
 
 /** After this long a role tries its own model again. */
@@ -41,6 +41,8 @@ function chargeCalls(spent: Spent, event: Event): void {
 
 function followWaits(spent: Spent, event: Event): void {
   const at = Date.parse(event.at);
+  if (event.type === 'clock_set_back')
+    for (const each of [...spent.waits, ...spent.fallbacks]) each.until = setBack(each.until, event);
   // A new runner may have another key or endpoint, so it finds out for itself.
   const isOver = ['runner_started', 'gate_requested', 'mission_paused', 'mission_blocked', 'mission_stopped'];
   const lasts = ({ until }: { until: number }): boolean => until > at && !isOver.includes(event.type);

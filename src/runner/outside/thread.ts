@@ -21,8 +21,8 @@ export function closeThread(session: Session, reason: string): void {
   if (open) session.record({ type: 'conversation_closed', id: open.id, role, cause: 'boundary', reason });
 }
 
-export function refuseSpent({ mission, host }: Session): void {
-  const spent = spentBudget(mission, host.now());
+export function refuseSpent({ mission }: Session): void {
+  const spent = spentBudget(mission);
   if (spent) throw new BudgetSpent(spent);
 }
 

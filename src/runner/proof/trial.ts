@@ -1,6 +1,9 @@
-import { type Evidence, runKey, type Trial } from '../../domain/evidence';
+import { lackOfRoom } from '../../domain/disk';
+import { type Evidence, runKey, succeeded, type Trial } from '../../domain/evidence';
 import { needsServices } from '../../domain/trials';
+import { outputOf } from '../../store/evidence-files';
 import { runFenced } from '../fence/fenced-command';
+import { hindered } from '../hindrance';
 import type { Run } from '../run';
 import { recordFault } from './probes';
 
@@ -12,7 +15,7 @@ export async function tryOut(run: Run, trial: Trial, signal: AbortSignal): Promi
 }
 
 export async function runAnew(run: Run, trial: Trial, signal: AbortSignal): Promise<Evidence> {
-  const { mission } = run.session;
+  const { mission, workspace, store } = run.session;
   const { kind, subject, command, cwd } = trial;
   // The project's own tests may want the services' ports.
   if (!needsServices(mission, trial)) await run.services.stop();
@@ -22,5 +25,9 @@ export async function runAnew(run: Run, trial: Trial, signal: AbortSignal): Prom
   }
   const settings = kind === 'command' ? mission.plan.project.settings?.[subject] : undefined;
   const timeoutSeconds = settings?.timeout ?? mission.options.checkSeconds;
-  return (await runFenced(run, { by: 'runner', command, cwd, timeoutSeconds }, signal)).evidence;
+  const { evidence } = await runFenced(run, { by: 'runner', command, cwd, timeoutSeconds }, signal);
+  // Otherwise a full disk would become a fix, or an old failure behind which a new one could hide.
+  const lack = !succeeded(evidence) && lackOfRoom(await workspace.disks(), outputOf(store, evidence.id));
+  if (lack) throw hindered(run.session, lack);
+  return evidence;
 }
