@@ -50,7 +50,7 @@ async function runCheck(
   await refuseLostWorktree(site, mission);
   const workspace = site.workspace({ place: mission.place });
   const isConfined = (await sandboxOf(workspace, mission.options)) !== null;
-  const setting = settingFor({ site, mission, authorship: new Authorship(Date.now) }, 'runner', isConfined);
+  const setting = settingFor({ site, mission, authorship: new Authorship() }, 'runner', isConfined);
   // The command's processes end with this one, however it ends.
   const { signal } = new AbortController();
   const services = needsServices(mission, { kind: 'assertion', subject: id, command })

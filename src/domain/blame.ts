@@ -43,8 +43,13 @@ export function othersWork(
   };
 }
 
-/** What is to become of each change, leaving out the data of services. */
-export function ruleOn(mission: Mission, { by, kind, command = '' }: Culprit, changes: FileChange[]): Ruled[] {
+/** What is to become of each change, leaving out the data of services. What git has `checkedOut` is never undone. */
+export function ruleOn(
+  mission: Mission,
+  { by, kind, command = '' }: Culprit,
+  changes: FileChange[],
+  checkedOut = new Set<string>(),
+): Ruled[] {
   const standingOf = standingsIn(mission);
   const isServicesData = (path: string, standing: Standing): boolean => {
     if (standing === 'forbidden' || kind === 'alone') return false;
@@ -54,7 +59,10 @@ export function ruleOn(mission: Mission, { by, kind, command = '' }: Culprit, ch
   return changes
     .map((change) => ({ ...change, standing: standingOf(change.path) }))
     .filter(({ path, standing }) => !isServicesData(path, standing))
-    .map((change) => ({ ...change, ruling: rulingOn(mission, by, change, change.standing) }));
+    .map((change) => {
+      const ruling = rulingOn(mission, by, change, change.standing);
+      return { ...change, ruling: ruling === 'undo' && checkedOut.has(change.path) ? 'flag' : ruling };
+    });
 }
 
 /** Whether the changes that stay are the mission's work, or the project's churn. Between slices they are neither. */

@@ -4,6 +4,7 @@ import { Refusal } from '../domain/refusal';
 import { Journal } from '../store/journal';
 import { type MissionStore, worktreeOf } from '../store/layout';
 import type { Beacon } from '../store/lock';
+import { withReserve } from '../store/reserve';
 import { queue } from '../workspace/queue';
 import type { Repository } from '../workspace/repository';
 import type { Workspace } from '../workspace/workspace';
@@ -33,7 +34,7 @@ export class Session {
   /** The owner's folder, which has `.agent/`. It is the same, unless the mission has a worktree of its own. */
   readonly home: Workspace;
   readonly files: RecordKeeper;
-  readonly authorship = new Authorship(() => this.host.now());
+  readonly authorship = new Authorship();
   readonly brake = new Brake();
   /** Runs the owner's commands one at a time. */
   readonly inTurn = queue();
@@ -70,7 +71,7 @@ export class Session {
       home: this.home,
       notice: (text) => host.notice(text),
       record: (event) => this.record(event),
-      isSavedSince: (path, time) => this.authorship.isSavedSince(path, time),
+      isSavedSince: (path, time) => this.authorship.isSavedSince(path, performance.now() - (host.now() - time)),
     });
   }
 
@@ -80,7 +81,7 @@ export class Session {
   }
 
   record(newEvent: NewEvent): void {
-    const event = this.journal.append(newEvent, this.host.now());
+    const event = withReserve(this.store, () => this.journal.append(newEvent, this.host.now()));
     this.files.take(event);
     this.host.onEvent?.(event, this.mission);
     for (const listener of this.listeners) listener(event);

@@ -7,7 +7,7 @@ import type { Workspace } from '../../workspace/workspace';
 const SAVE_MARGIN_MS = 2000;
 const IN_USE_MS = 120_000;
 
-/** What this process knows of the owner's own work in the tree. */
+/** What this process knows of the owner's own work in the tree. Times are those of `performance.now`. */
 export class Authorship {
   private readonly saves = new Map<string, number>();
   private readonly windows = new Map<string, { paths: string[]; at: number }>();
@@ -15,15 +15,13 @@ export class Authorship {
   private readonly byTools = new Set<string>();
   private afterCommand?: Snapshot;
 
-  constructor(private readonly now: () => number) {}
-
   reportSave(path: string): void {
-    this.saves.set(path, this.now());
-    this.inUse.set(path, this.now());
+    this.saves.set(path, performance.now());
+    this.inUse.set(path, performance.now());
   }
 
   reportUnsaved(window: string, paths: string[]): void {
-    this.windows.set(window, { paths, at: this.now() });
+    this.windows.set(window, { paths, at: performance.now() });
   }
 
   /** A folder that the editor renames or deletes stands for its files. */
@@ -33,7 +31,9 @@ export class Authorship {
 
   /** The files with unsaved typing. A window that has fallen silent is taken to be closed. */
   unsaved(): string[] {
-    return [...this.windows.values()].flatMap(({ paths, at }) => (this.now() - at < UNSAVED_LAPSE_MS ? paths : []));
+    return [...this.windows.values()].flatMap(({ paths, at }) =>
+      performance.now() - at < UNSAVED_LAPSE_MS ? paths : [],
+    );
   }
 
   /** Whether the owner has lately been seen to work on this file, in the editor or while no command ran. */
@@ -50,7 +50,7 @@ export class Authorship {
   async beforeCommand(workspace: Workspace, tree: Snapshot): Promise<void> {
     const earlier = this.afterCommand ?? tree;
     const changes = earlier === tree ? [] : await workspace.changes(earlier, tree);
-    for (const { path } of changes) if (!this.byTools.has(path)) this.inUse.set(path, this.now());
+    for (const { path } of changes) if (!this.byTools.has(path)) this.inUse.set(path, performance.now());
     this.restartFrom(undefined);
   }
 

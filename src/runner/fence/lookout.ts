@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { PutOff } from '../../agent/tool';
 import type { Actor } from '../../domain/evidence';
 import { fenceIn } from '../../domain/fence';
 import type { FileChange, Snapshot } from '../../domain/snapshot';
@@ -6,6 +7,8 @@ import { lineage } from '../../workspace/files/paths';
 import { queue } from '../../workspace/queue';
 import type { Watch } from '../../workspace/workspace';
 import type { Session } from '../session';
+import { BranchGuard } from './branch-guard';
+import { type Moment, thisMoment } from './moment';
 import { settleOrphans } from './orphans';
 import { holdToScope } from './scope-check';
 
@@ -30,7 +33,7 @@ export interface Suspect {
 /** The paths that it `covers` are accounted for up to `before`. */
 interface Stretch {
   before: Snapshot;
-  startedAt: number;
+  since: Moment;
   covers: (path: string) => boolean;
 }
 
@@ -55,14 +58,18 @@ export class Lookout {
   private stretches: Stretch[] = [];
   /** The plain snapshot of the latest look, unless something has been undone since. */
   private tree?: Snapshot;
+  private readonly branch: BranchGuard;
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly session: Session) {
+    this.branch = new BranchGuard(session);
+  }
 
   /** Records the command's start. It must be given to `end`. */
   begin(what: Pick<Suspect, 'by' | 'command' | 'besideServices'>, confined: boolean): Promise<Suspect> {
     const { session } = this;
     const { mission, workspace, authorship } = session;
     return this.inTurn(async () => {
+      if (await this.branch.pausesMission()) throw new PutOff();
       const isFirst = this.suspects.length === 0;
       await (isFirst ? settleOrphans(session) : this.account());
       const snapshot = await this.aim(!confined);
@@ -86,6 +93,7 @@ export class Lookout {
       try {
         await this.account({ ending: suspect, isLast: staying.length === 0 });
         if (staying.length === 0) authorship.restartFrom(this.tree ?? (await workspace.snapshot()));
+        await this.branch.pausesMission();
         return conclude();
       } finally {
         this.suspects = staying;
@@ -101,6 +109,7 @@ export class Lookout {
   /** Makes a tool's change to one path, for which no command is blamed. */
   around<Result>(path: string, change: () => Promise<Result>): Promise<Result> {
     return this.inTurn(async () => {
+      if (await this.branch.pausesMission()) throw new PutOff();
       await this.account();
       const result = await change();
       for (const each of this.suspects) each.disturbed = true;
@@ -116,15 +125,15 @@ export class Lookout {
 
   /** Follows a change of scope, and gives the tree that the next look starts from. */
   private async aim(reserved: boolean): Promise<Snapshot> {
-    const { mission, workspace, host } = this.session;
+    const { mission, workspace } = this.session;
     const watch = { fence: fenceIn(mission), reserved: reserved || this.watch?.reserved === true };
     const earliest = this.stretches.at(-1);
     if (earliest && isDeepStrictEqual(watch, this.watch)) return earliest.before;
-    const startedAt = host.now();
+    const since = await thisMoment(this.session);
     const { plain, watched: before } = await workspace.look(watch);
     this.tree = plain;
     this.watch = watch;
-    this.stretches = [{ before, startedAt, covers: () => true }];
+    this.stretches = [{ before, since, covers: () => true }];
     return before;
   }
 
@@ -148,15 +157,17 @@ export class Lookout {
     const suspects = this.ranked(ending);
     const [blamed] = suspects;
     if (!blamed) return;
-    const now = session.host.now();
+    const now = await thisMoment(session);
+    if (this.stretches.some(({ since }) => since.head.logged !== now.head.logged))
+      for (const each of suspects) each.disturbed = true;
     const { plain, watched: after } = await session.workspace.look(watch);
     this.tree = plain;
     const kind = suspects.some(({ besideServices }) => besideServices) ? 'beside services' : 'alone';
     const owed: Stretch[] = [];
-    for (const { before, startedAt, covers } of this.stretches.filter((each) => each.before !== after)) {
+    for (const { before, since, covers } of this.stretches.filter((each) => each.before !== after)) {
       const { id, by, command } = blamed;
       const counts = (path: string): boolean => covers(path) && !exempt.includes(path);
-      const watched = { id, by, command, kind, startedAt, watch, before, counts } as const;
+      const watched = { id, by, command, kind, since, watch, before, counts } as const;
       const { undone, notices } = await holdToScope(session, watched, after);
       if (undone.length > 0) this.tree = undefined;
       for (const each of suspects) {
@@ -165,10 +176,10 @@ export class Lookout {
       }
       // `after` has these as they must not be, and a command may write them again at any moment.
       const paths = new Set(undone.map(({ path }) => path));
-      if (paths.size > 0) owed.push({ before, startedAt, covers: (path) => paths.has(path) });
+      if (paths.size > 0) owed.push({ before, since, covers: (path) => paths.has(path) });
     }
     const covers = (path: string): boolean => !owed.some((each) => each.covers(path));
-    this.stretches = [{ before: after, startedAt: now, covers }, ...owed];
+    this.stretches = [{ before: after, since: now, covers }, ...owed];
   }
 
   /** Nothing tells which of them made a change. The likeliest has just ended, and the least likely is a server. */

@@ -1,15 +1,17 @@
 import { basename } from 'node:path/posix';
 import { claimsOf, type Culprit, noticesOf, othersWork, pathsOf, ruleOn, violationsOf } from '../../domain/blame';
+import { standingsIn } from '../../domain/fence';
 import { Refusal } from '../../domain/refusal';
 import type { FileChange, Snapshot } from '../../domain/snapshot';
 import type { Watch } from '../../workspace/workspace';
 import { claimWeakened } from '../proof/text-changes';
 import type { Session } from '../session';
+import type { Moment } from './moment';
 import { patchIdFor, revertedStrays, setAside } from './strays';
 
-/** A stretch of a command's run, which began at `startedAt`, on a snapshot under `watch`. */
+/** A stretch of a command's run, which began on a snapshot under `watch`. */
 export interface Watched extends Culprit {
-  startedAt: number;
+  since: Moment;
   watch: Watch;
   /** Whether a change to this path may be the command's. */
   counts: (path: string) => boolean;
@@ -22,8 +24,11 @@ export async function holdToScope(
   after: Snapshot,
 ): Promise<{ undone: FileChange[]; notices: string[] }> {
   const { mission } = session;
-  const blamed = await blamedChanges(session, watched, after);
-  const changes = ruleOn(mission, watched, blamed);
+  const found = await blamedChanges(session, watched, after);
+  const gits = await checkedOutAmong(session, watched, found);
+  // A sandboxed command cannot move HEAD, so git's work is the owner's. With no sandbox it may be either's.
+  const blamed = watched.watch.reserved ? found : found.filter(({ path }) => !gits.has(path));
+  const changes = ruleOn(mission, watched, blamed, gits);
   const patch = patchIdFor(session, watched.id);
   const stuck = await undo(session, { ...watched, id: patch }, after, pathsOf(changes, 'undo'));
   for (const change of changes) if (stuck.has(change.path)) change.ruling = 'flag';
@@ -44,14 +49,26 @@ export async function holdToScope(
 /** The changes that are not Longhaul's own, the owner's or another mission's. */
 async function blamedChanges(session: Session, watched: Watched, after: Snapshot): Promise<FileChange[]> {
   const { mission, workspace, authorship } = session;
-  const { by, before, startedAt, counts } = watched;
-  const found = await changesUnder(session, before, after, startedAt);
+  const { by, before, since, counts } = watched;
+  const found = await changesUnder(session, before, after, since.at);
   const written = new Set(await workspace.ownFiles(found.map(({ path }) => path)));
   const isAnothers = othersWork(mission, by, {
-    hasSaved: (path) => authorship.isSavedSince(path, startedAt),
-    isBusyWith: (path) => authorship.isInUse(path, startedAt),
+    hasSaved: (path) => authorship.isSavedSince(path, since.steady),
+    isBusyWith: (path) => authorship.isInUse(path, since.steady),
   });
   return found.filter(({ path }) => counts(path) && !written.has(path) && !isAnothers(path));
+}
+
+/** What a switch or a rebase has written. Reserved paths get no such excuse. */
+async function checkedOutAmong(
+  { mission, workspace }: Session,
+  { since }: Watched,
+  changes: FileChange[],
+): Promise<Set<string>> {
+  const standingOf = standingsIn(mission);
+  const paths = changes.map(({ path }) => path).filter((path) => standingOf(path) !== 'reserved');
+  const written = new Set(paths.length > 0 ? await workspace.checkedOutSince(since.head, paths) : []);
+  return new Set(paths.filter((path) => written.has(path)));
 }
 
 /** A command that rewrites the ignore rules brings old files into view, and has not made them. */

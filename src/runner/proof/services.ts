@@ -1,6 +1,7 @@
 import { PutOff } from '../../agent/tool';
 import { fenceIn } from '../../domain/fence';
 import type { ServiceFault } from '../../workspace/workspace';
+import { thisMoment } from '../fence/moment';
 import { settingFor } from '../fence/setting';
 import { holdToScope, type Watched } from '../fence/scope-check';
 import { nextPatchId } from '../fence/strays';
@@ -29,8 +30,9 @@ export class Services {
     const { mission, workspace } = session;
     const { services } = mission.plan.project;
     const watch = { fence: fenceIn(mission), reserved: !confined };
+    const since = await thisMoment(session);
     const before = await workspace.snapshot(watch);
-    this.running = { by: 'runner', startedAt: session.host.now(), watch, before, kind: 'service', counts: () => true };
+    this.running = { by: 'runner', since, watch, before, kind: 'service', counts: () => true };
     this.cover = confined ? undefined : session.files.expose();
     const request = { services, waitSeconds: SERVICE_WAIT_SECONDS, ...settingFor(session, 'runner', confined) };
     const fault = await workspace.startServices(request, signal);

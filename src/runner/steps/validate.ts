@@ -12,7 +12,9 @@ import {
 import type { Snapshot } from '../../domain/snapshot';
 import { resultOf, trialsOf } from '../../domain/trials';
 import { dueValidator, failuresOf } from '../../domain/validation';
+import { thisMoment } from '../fence/moment';
 import { fencedSnapshot, revertedStrays, strikeOff } from '../fence/strays';
+import { hindered } from '../hindrance';
 import { checkGuards } from '../proof/guards';
 import { runAnew, tryOut } from '../proof/trial';
 import { scrutinise, tryBehaviour } from '../proof/validators';
@@ -31,32 +33,36 @@ export async function validate(run: Run, milestone: string | null, signal: Abort
   // If it fails, so do the checks that need the packages, and their output says why.
   if (install) await tryOut(run, install, signal);
   // A formatter in the build settles after one pass, so a gate whose tree moved under it gets a second.
+  // So does any validation under which git has checked other files out.
   for (const attempt of ['first', 'last']) {
-    const startedAt = session.host.now();
-    const validation = await begin(session, milestone);
+    const since = await thisMoment(session);
+    const validation = await begin(session, milestone, attempt === 'first');
     await run.services.during(() => prove(run, validation, signal));
     if (dueValidator(mission, validation)) return;
     const now = await workspace.snapshot();
-    const unstable = milestone === null ? await unstablePaths(session, validation, now, startedAt) : [];
-    if (unstable.length > 0 && attempt === 'first') continue;
+    const unstable = milestone === null ? await unstablePaths(session, validation, now, since.steady) : [];
+    const changedSince = (await workspace.changes(validation.snapshot, now)).map(({ path }) => path);
+    const checkedOut = await workspace.checkedOutSince(since.head, changedSince);
+    if (unstable.length + checkedOut.length > 0 && attempt === 'first') continue;
+    if (checkedOut.some((path) => changedSince.includes(path)))
+      throw hindered(session, 'Git has changed the files under this validation twice, so it proves nothing.');
     const failures = [
       ...failuresOf(mission, validation),
       ...unstable.map(unstableFailure),
       ...(milestone === null ? await strayFailures(session) : []),
     ];
     const changes = await missionChanges(session, validation.snapshot);
-    const changedSince = (await workspace.changes(validation.snapshot, now)).map(({ path }) => path);
     signal.throwIfAborted();
     return session.record({ type: 'validation_finished', milestone, failures, changes, changedSince });
   }
 }
 
-/** One that was under way goes on if its tree is still the present one. */
-async function begin(session: Session, milestone: string | null): Promise<Validation> {
+/** One that was under way `mayGoOn` if its tree is still the present one. */
+async function begin(session: Session, milestone: string | null, mayGoOn: boolean): Promise<Validation> {
   const { mission, workspace } = session;
   const snapshot = await workspace.snapshot();
   const open = openValidation(mission);
-  if (open?.milestone === milestone && open.snapshot === snapshot) return open;
+  if (mayGoOn && open?.milestone === milestone && open.snapshot === snapshot) return open;
   const idle = milestone === null ? [] : idleCommands(mission, await workspace.changes(lastSealed(mission), snapshot));
   session.record({ type: 'validation_started', id: `V${mission.validations.length + 1}`, milestone, snapshot, idle });
   return sure(openValidation(mission), 'open validation');
@@ -75,6 +81,8 @@ async function prove(run: Run, validation: Validation, signal: AbortSignal): Pro
 async function decideTrial(run: Run, trial: Trial, signal: AbortSignal): Promise<void> {
   const first = await tryOut(run, trial, signal);
   const second = deservesRetry(run.session.mission, trial, first) ? await runAnew(run, trial, signal) : undefined;
+  // The files may have been another branch's for a part of the run.
+  signal.throwIfAborted();
   run.session.record(trialDecision(trial, first, second));
 }
 
