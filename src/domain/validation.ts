@@ -2,6 +2,7 @@ import { type Failure, failureKey, type Validator } from './evidence';
 import { findingFailure, openFindings } from './findings';
 import type { Mission, Validation } from './mission';
 import { isWaiting, openMilestone } from './queue';
+import { unresolvedMerge } from './threads/due';
 import { assertionsToJudge, failureOf, resultOf, trialsOf } from './trials';
 
 /** The validator that is to work now. None is asked while a failure can already be shown. */
@@ -77,9 +78,15 @@ function unanswered(mission: Mission, { milestone, verdicts }: Validation): Fail
 
 function unfinished(mission: Mission, { milestone }: Validation): Failure[] {
   if (mission.stage !== 'approved') return [unproven('unfinished', 'the plan', 'is not approved')];
-  return mission.features
-    .filter((feature) => isWaiting(mission, feature) && (milestone === null || feature.milestone === milestone))
-    .map(({ id }) => unproven('unfinished', id, 'has not been handed off'));
+  const waiting = mission.features.filter(
+    (feature) => isWaiting(mission, feature) && (milestone === null || feature.milestone === milestone),
+  );
+  // The owner can run the gate before a merge's conflicts have become a feature.
+  const conflicts = unresolvedMerge(mission)?.conflicts ?? [];
+  return [
+    ...waiting.map(({ id }) => unproven('unfinished', id, 'has not been handed off')),
+    ...conflicts.map(({ path }) => unproven('unfinished', path, 'has a conflict that is not resolved')),
+  ];
 }
 
 function unproven(kind: Failure['kind'], subject: string, text: string): Failure {

@@ -177,6 +177,25 @@ describe('conflict markers', () => {
     }
     assert.match(mission.halt.reason, /after 5 fix rounds. a:1: still has conflict markers/);
   });
+
+  it('are not the only conflicts that hold a gate which the owner runs before any fix is planned', () => {
+    const { mission, record, finish } = routed();
+    finish();
+    const trees = { base: 'base', before: 'before', after: 'after', paths: [] };
+    const conflicts = [{ path: 'logo.png', kind: 'unmergeable' }];
+    record({ type: 'branch_merged', branch: 'main', commit: 'd', conflicts, ...trees });
+    record({ type: 'rewrite_finished' });
+    advance({ mission, record, due: () => ({ kind: 'validate', milestone: null }) });
+    assert.equal(mission.proof, undefined);
+    assert.deepEqual(
+      mission.validations.at(-1).end.failures.map(({ subject }) => subject),
+      ['logo.png'],
+    );
+    record({ type: 'mission_resumed' });
+    finish();
+    assert.match(mission.features.at(-1).description, /Resolve the conflicts with main in logo.png/);
+    assert.ok(mission.proof);
+  });
 });
 
 describe('a reproduced fault', () => {
