@@ -100,6 +100,49 @@ describe('bringing the work home (scripted model)', () => {
     assert.match((await mission.cli('undo', '--yes')).stderr, /worktree .* is gone/);
   });
 
+  it('does not apply a file over an ignored one of the same name', async () => {
+    const root = ownersRepository();
+    const development = inTurn(write('.gitignore', 'deps/\nb.local\n'), write('a.local', 'made\n'), ...work());
+    const mission = await setUp({ root, plan: TWO_FILES, development });
+    assertExit(await mission.run('--yes', '--worktree'), 0);
+    assert.match((await mission.cli('apply', '--yes')).stderr, /Nothing was changed, because other edits to a.local/);
+    assert.equal(readIn(root, 'a.local'), 'a\n');
+    writeFiles(root, { 'a.local': 'made\n' });
+    assertExit(await mission.cli('apply', '--yes'), 0);
+    assert.equal(readIn(root, 'a.txt'), 'a\n');
+  });
+
+  it('keeps an ignored file that a forced undo writes over, and gives it back with the redo', async () => {
+    const root = ownersRepository();
+    writeFiles(root, { 'old.txt': 'old\n' });
+    const development = inTurn(shell('rm old.txt'), write('out.txt', 'ok\n'), handoff());
+    const mission = await setUp({ root, plan: ONE_FILE, development });
+    assertExit(await mission.run('--yes'), 0);
+    writeFiles(root, { '.git/info/exclude': 'old.txt\n', 'old.txt': 'mine\n' });
+    assert.match((await mission.cli('undo', '--yes')).stderr, /Nothing was changed, because other edits to old.txt/);
+    assertExit(await mission.cli('undo', '--yes', '--force'), 0);
+    assert.equal(readIn(root, 'old.txt'), 'old\n');
+    assertExit(await mission.cli('redo', '--yes'), 0);
+    assert.equal(readIn(root, 'old.txt'), 'mine\n');
+  });
+
+  it("removes no worktree that holds the owner's ignored file or commit", async () => {
+    const root = ownersRepository();
+    const mission = await setUp({ root, plan: TWO_FILES, development: inTurn(...work()) });
+    assertExit(await mission.run('--yes', '--worktree'), 0);
+    const { worktree } = await statusIn(root);
+    const remove = async () => (await mission.cli('apply', '--yes', '--remove')).stdout;
+    writeFiles(worktree, { 'keys.local': 'mine\n', 'deps/installed': '' });
+    assert.match(await remove(), /The worktree stays .* ignored files .*keys\.local/);
+    assert.equal(readIn(root, 'a.txt'), 'a\n');
+    writeFiles(root, { 'keys.local': 'mine\n' });
+    git(worktree, 'commit', '-am', 'A try of my own');
+    assert.match(await remove(), /The worktree stays .* 1 commit on no branch/);
+    git(worktree, 'branch', 'mine');
+    assert.match(await remove(), /removed the worktree/);
+    assert.equal(existsSync(worktree), false);
+  });
+
   it('runs a second mission in a worktree while the first has the folder, and holds the fence there', async () => {
     const hold = heldCommand();
     const root = ownersRepository({ 'locked/a.txt': 'a\n' });

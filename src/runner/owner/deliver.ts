@@ -1,12 +1,12 @@
+import type { WorkPlace } from '../../domain/events';
 import { featureById, type FinishedSlice, type Mission, openSlice, standingSlices } from '../../domain/mission';
 import type { CommandOf, Outcome } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import { moveOf } from '../../domain/slices';
 import { oneLine, plural, someOf } from '../../domain/text';
 import type { Session } from '../session';
+import { copyLacking, differingFiles } from './ignored-files';
 import { previewOf, refuseConflicts, rewrite } from './rewrite';
-
-const MAX_IGNORED_BYTES = 100 << 20;
 
 /** Brings what has changed in the mission's worktree since the last time into the owner's folder. */
 export async function apply(session: Session, command: CommandOf<'apply'>): Promise<Outcome> {
@@ -25,29 +25,28 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
   if (command.preview) return { text: `Applying the result changes ${files} in your folder.${caveat}`, preview };
   refuseConflicts(preview, 'Move those edits, or commit the slices to a branch and merge that.');
   await rewrite(session, preview, (intent) => session.record({ type: 'result_applied', applied, ...intent }));
-  const clashes = await copyIgnored(session);
-  if (clashes.length > 0) {
-    return {
-      text: `Changed ${files} in your folder. These ignored files differ from yours, so they and the worktree stay in ${mission.place.root}: ${someOf(clashes, 10)}.${caveat}`,
-      preview,
-    };
-  }
-  if (command.remove) await session.site.removeWorktree(mission.place.root);
+  await copyLacking(mission.ignored, workspace, home);
+  const { root } = mission.place;
+  const left = await leftBehind(session, mission.place, command);
+  const removes = command.remove && !left;
+  if (removes) await session.site.removeWorktree(root);
+  const stays = left && ` The worktree stays in ${root}, with ${left}. "longhaul discard" gives that up.`;
   return {
-    text: `Changed ${files} in your folder${command.remove ? ', and removed the worktree' : ''}.${caveat}`,
+    text: `Changed ${files} in your folder${removes ? ', and removed the worktree' : ''}.${stays}${caveat}`,
     preview,
   };
 }
 
-/** No snapshot holds the ignored files that Development wrote. Gives those of which the owner has another version. */
-async function copyIgnored({ mission, workspace, home }: Session): Promise<string[]> {
-  const clashes: string[] = [];
-  for (const path of mission.ignored) {
-    const [made, owners] = await Promise.all([workspace, home].map((each) => each.readBytes(path, MAX_IGNORED_BYTES)));
-    if (made && !owners) await home.writeBytes(path, made);
-    if (made && owners && Buffer.compare(made, owners) !== 0) clashes.push(path);
-  }
-  return clashes;
+/** What no snapshot carries home: the ignored files that Development wrote and, if the worktree is to go, anybody's. */
+async function leftBehind(session: Session, place: WorkPlace, { remove }: CommandOf<'apply'>): Promise<string> {
+  const { mission, site, workspace, home } = session;
+  const { ignored, commits } = remove ? await site.looseWork(place) : { ignored: [], commits: 0 };
+  const files = await differingFiles([...mission.ignored, ...ignored], workspace, home);
+  const parts = [
+    files.length > 0 && `ignored files that your folder lacks in this form (${someOf(files, 10)})`,
+    commits > 0 && `${plural(commits, 'commit')} on no branch`,
+  ];
+  return parts.filter(Boolean).join(' and ');
 }
 
 /** One commit for each finished slice, on a new branch. The owner's HEAD, index and files stay as they are. */

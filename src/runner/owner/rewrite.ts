@@ -1,6 +1,7 @@
 import { type Rewrite, sure } from '../../domain/mission';
 import type { Preview } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
+import { literalGlob } from '../../domain/scope';
 import type { Move } from '../../domain/slices';
 import type { Snapshot } from '../../domain/snapshot';
 import { someOf } from '../../domain/text';
@@ -13,6 +14,17 @@ import type { Session } from '../session';
  * impossible the file is a conflict, and the preview shows it as overwritten.
  */
 export async function previewOf(workspace: Workspace, from: Snapshot, moves: Move[]): Promise<Preview> {
+  const preview = await previewOn(workspace, from, moves);
+  const added = preview.changes.filter(({ kind }) => kind === 'added').map(({ path }) => path);
+  const times = await workspace.changedAt(added);
+  // An ignored file is in no snapshot, so one that stands where a file is to go would be lost unseen.
+  const paths = added.filter((_, index) => times[index] !== undefined);
+  if (paths.length === 0) return preview;
+  const to = await workspace.snapshot({ fence: { allow: [], forbid: paths.map(literalGlob) }, reserved: false });
+  return previewOn(workspace, (await workspace.merge(from, [{ from, to, paths }])).snapshot, moves);
+}
+
+async function previewOn(workspace: Workspace, from: Snapshot, moves: Move[]): Promise<Preview> {
   const { snapshot: merged, conflicts } = await workspace.merge(from, moves);
   const overwrites = moves.map(({ to, paths }, index) => ({
     from: merged,

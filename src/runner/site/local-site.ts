@@ -5,6 +5,7 @@ import { missionStore } from '../../store/layout';
 import { lastPulse } from '../../store/pulse';
 import { mergedTrees, sharedCommit } from '../../workspace/branches/bring-in';
 import { commitSlices } from '../../workspace/branches/commits';
+import { looseWorkIn } from '../../workspace/branches/loose-work';
 import {
   deleteBranch,
   draftCommit,
@@ -44,6 +45,7 @@ export function localFolder(repository: Repository): Folder {
     hasCommits: () => hasCommits(repository),
     addWorktree: (request) => addWorktree(repository, request),
     hasWorktree: (place) => Promise.resolve(existsSync(place.root) && existsSync(place.gitDir)),
+    looseWork: (place) => looseWorkIn(worktreeAt(place)),
     removeWorktree: (worktree) => removeWorktree(repository, worktree),
     commitSlices: (mission, request) => commitSlices(repository, { ...request, snapshotDir: snapshotsOf(mission) }),
 

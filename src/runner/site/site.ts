@@ -3,6 +3,7 @@ import type { Move } from '../../domain/slices';
 import type { Snapshot } from '../../domain/snapshot';
 import type { MergedTrees, MergeRequest } from '../../workspace/branches/bring-in';
 import type { CommitRequest, Committed } from '../../workspace/branches/commits';
+import type { LooseWork } from '../../workspace/branches/loose-work';
 import type { ProofCommit } from '../../workspace/branches/own-branch';
 import type { WorktreeRequest } from '../../workspace/branches/worktree';
 import type { Repository } from '../../workspace/repository';
@@ -33,6 +34,7 @@ export interface Folder {
   hasCommits(): Promise<boolean>;
   addWorktree(request: WorktreeRequest): Promise<Repository>;
   hasWorktree(place: WorkPlace): Promise<boolean>;
+  looseWork(place: WorkPlace): Promise<LooseWork>;
   removeWorktree(root: string): Promise<void>;
   commitSlices(mission: string, request: Omit<CommitRequest, 'snapshotDir'>): Promise<Committed>;
 
