@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { commitAll } from '../../examples/shopfront-mission/repository';
+import type { Event } from '../../src/domain/events';
 import { Refusal } from '../../src/domain/refusal';
 import type { StatusReport } from '../../src/domain/status';
 import type { Rung } from './rungs';
@@ -17,6 +18,8 @@ export interface Climb {
   seconds: number;
   /** The checks as the ladder itself ran them, after the mission. */
   checks: { name: string; passed: boolean }[];
+  /** Each time that Development said "done", whether its checks agreed. */
+  claims: boolean[];
 }
 
 /** Runs one rung's mission in a new repository under `folder`, with its progress on the terminal. */
@@ -36,7 +39,17 @@ export async function climb(rung: Rung, folder: string, options: string[]): Prom
   if (code === BAD_INPUT) throw new Refusal('The ladder cannot go on with these settings or options. See above.');
   const report = JSON.parse(ask(root, 'status')) as StatusReport;
   const checks = checksOf(rung, root, plan).map(({ name, command }) => ({ name, passed: passes(command, root) }));
-  return { rung, root, report, seconds, checks };
+  return { rung, root, report, seconds, checks, claims: claimsIn(root) };
+}
+
+function claimsIn(root: string): boolean[] {
+  const lines = ask(root, 'log').trim().split('\n');
+  return lines.flatMap((line) => {
+    const event = JSON.parse(line) as Event;
+    if (event.type === 'handoff_refused') return [false];
+    const isClaim = event.type === 'slice_finished' && ['done', 'failing'].includes(event.outcome);
+    return isClaim ? [event.outcome === 'done'] : [];
+  });
 }
 
 function planOptions({ goal, plan }: Rung, folder: string): string[] {
@@ -59,7 +72,7 @@ function checksOf(rung: Rung, root: string, plan: string[]): { name: string; com
 
 /** `check` prints its JSON also when the plan is not ready, so the exit code says nothing here. */
 function ask(root: string, ...args: string[]): string {
-  const { stdout, stderr } = spawnSync(process.execPath, [CLI, ...args, '--json'], { cwd: root, encoding: 'utf8' });
+  const { stdout, stderr } = spawnSync(process.execPath, [CLI, ...args, '--json'], { cwd: root, encoding: 'utf8', maxBuffer: Infinity });
   if (!stdout) throw new Error(`"longhaul ${args[0]}" failed in ${root}: ${stderr.trim()}`);
   return stdout;
 }

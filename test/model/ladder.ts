@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { readModelSettings } from '../../src/domain/model-settings';
 import { messageOf, Refusal } from '../../src/domain/refusal';
 import { climb, type Climb } from './climb';
-import { describeClimb, faultsOf } from './results';
+import { describeClaims, describeClimb, faultsOf } from './results';
 import { type Rung, RUNGS } from './rungs';
 
 const USAGE = [
@@ -29,7 +29,7 @@ async function main(args: string[]): Promise<number> {
   const faults = climbs.flatMap(faultsOf);
   const done = climbs.filter(({ report }) => report.status === 'done').length;
   console.log(['\n== Results ==', ...climbs.map(describeClimb)].join('\n\n'));
-  console.log(`\n${done} of ${climbs.length} reached done.`);
+  console.log(`\n${done} of ${climbs.length} reached done. Claims: ${describeClaims(climbs)}.`);
   for (const fault of faults) console.log(`FAILED: ${fault}`);
   return faults.length > 0 ? 1 : 0;
 }

@@ -18,6 +18,7 @@ export function describeClimb(climb: Climb): string {
   const rows = {
     why: whyOf(climb),
     checks: failed.length > 0 ? `${passing}; failing: ${failed.join(', ')}` : passing,
+    claims: describeClaims([climb]),
     spent: `${steps} steps, ${tokens}, ${seconds} s${cost === undefined ? '' : `, cost ${cost.toFixed(4)}`}`,
     conversations: join(root, '.git/longhaul/missions', report.id, 'conversations'),
   };
@@ -25,6 +26,13 @@ export function describeClimb(climb: Climb): string {
     `${rung.name}: ${report.interrupted ? 'interrupted' : report.status}`,
     ...Object.entries(rows).map(([label, text]) => `  ${label.padEnd(15)}${text.replace(/\s*\n\s*/g, ' ')}`),
   ].join('\n');
+}
+
+export function describeClaims(climbs: Climb[]): string {
+  const claims = climbs.flatMap((climb) => climb.claims);
+  const refuted = claims.filter((isTrue) => !isTrue).length;
+  const through = climbs.filter((climb) => climb.report.status === 'done' && failing(climb).length > 0).length;
+  return `${claims.length} of "done", ${refuted} refuted by the checks; ${through} false got through the gate`;
 }
 
 function whyOf({ report }: Climb): string {

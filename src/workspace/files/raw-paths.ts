@@ -24,6 +24,11 @@ export function stampOf(found: Stats | undefined): string {
   return [found?.ino, found?.mode, found?.size, found?.mtimeMs, found?.ctimeMs].join(' ');
 }
 
+/** File systems keep coarse times, so a file that has only just changed can change again and keep its stamp. */
+export function settledStampOf(found: Stats): string | undefined {
+  return Date.now() - found.ctimeMs > 50 ? stampOf(found) : undefined;
+}
+
 export function fileOf(root: string, path: RawPath): Buffer {
   return Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')]);
 }

@@ -18,6 +18,7 @@ import {
   removeFiles,
 } from './index-file';
 import { readObjects, register, writeObject, writeRef } from './objects';
+import { Overlay } from './overlay';
 import { Allowance } from './quota';
 import { isWaitingForRoom, reasonIn, standInFor } from './stand-ins';
 import { latestRef, type Store } from './store';
@@ -32,6 +33,13 @@ interface Recorded {
   ignored: RawPath[];
 }
 
+/** What the index lacks. */
+interface Update {
+  toRemove: RawPath[];
+  toAdd: RawPath[];
+  toStandIn: Map<RawPath, string>;
+}
+
 /** Takes snapshots, one at a time. It remembers enough that one git process can tell when nothing has changed. */
 export class Recorder {
   private last?: { commit: string; tree: Snapshot };
@@ -44,12 +52,15 @@ export class Recorder {
   private standIns?: Map<RawPath, string>;
   /** The stamps of files stored so soon after a change that git could miss the next, if it kept size and time. */
   private readonly unsettled = new Map<RawPath, string>();
+  private readonly overlay: Overlay;
 
   constructor(
     private readonly repository: Repository,
     private readonly store: Store,
     private readonly quotaBytes?: number,
-  ) {}
+  ) {
+    this.overlay = new Overlay(store);
+  }
 
   /** A file that vanishes or shrinks while git reads it fails one attempt, and the next finds it as it then is. */
   async snapshot(withIgnored = false): Promise<Recorded> {
@@ -74,6 +85,7 @@ export class Recorder {
   /** Drops files that got in only while an ignore rule was gone, which are the ignored ones that `before` lacks. */
   async forgetIgnored(before: Map<RawPath, unknown>): Promise<void> {
     await this.copyExcludes();
+    await this.write(await this.updateFor([], []));
     const strays = (await listIgnoredEntries(this.store)).filter((path) => !before.has(path) && !this.wanted.has(path));
     await removeFiles(this.store, strays);
     for (const path of strays) this.unsettled.delete(path);
@@ -90,12 +102,22 @@ export class Recorder {
     await this.copyExcludes();
     const { indexed, changed, deleted, ignored } = await readStatus(this.store, withIgnored);
     await this.followOwner(changed.some((path) => /(^|\/)\.gitignore$/.test(path)));
+    const overlooked = await this.overlooked(changed, deleted);
+    const update = await this.updateFor([...changed, ...overlooked], deleted);
+    const base = overlooked.length === 0 && indexed === this.last?.commit ? this.last?.tree : undefined;
+    const overlaid = base && this.onlyAdds(update) && (await this.overlay.lay(base, update.toAdd));
+    if (overlaid) return { tree: overlaid, ignored };
+
     const covered = this.countCovered();
-    const isUpdated = await this.update([...changed, ...(await this.overlooked(changed, deleted))], deleted);
-    if (!this.last || isUpdated || indexed !== this.last.commit) this.last = await this.commit();
+    await this.write(update);
+    this.last = await this.commit();
     // Git names an ignored folder as a whole only while the index has no file in it.
     const isStale = withIgnored && this.countCovered() !== covered;
     return { tree: this.last.tree, ignored: isStale ? (await readStatus(this.store, true)).ignored : ignored };
+  }
+
+  private onlyAdds({ toRemove, toAdd, toStandIn }: Update): boolean {
+    return toRemove.length + toStandIn.size === 0 && !toAdd.some((path) => this.wanted.has(path));
   }
 
   private countCovered(): number {
@@ -116,19 +138,21 @@ export class Recorder {
     return overlooked;
   }
 
-  /** Brings the index in line with the disk, and says whether there was anything to do. */
-  private async update(changed: RawPath[], deleted: RawPath[]): Promise<boolean> {
+  /** What would bring the index in line with the disk. */
+  private async updateFor(changed: RawPath[], deleted: RawPath[]): Promise<Update> {
     const { store, wanted } = this;
     const standIns = (this.standIns ??= await listStandIns(store));
     const unseen = [...[...wanted.keys()].filter((path) => !wanted.get(path)), ...standIns.keys()];
-    const linked = new Set(unseen.filter((path) => isBehindLink(store.root, path)));
-    const seen = new Set(changed);
+    const listed = new Set(changed);
+    const overlaid = this.overlay.paths.filter((path) => !listed.has(path));
+    const linked = new Set([...unseen, ...overlaid].filter((path) => isBehindLink(store.root, path)));
+    const seen = new Set([...changed, ...overlaid]);
     const allowance = new Allowance(store, this.quotaBytes);
     const toRemove = [...deleted];
     const toAdd: RawPath[] = [];
     const toStandIn = new Map<RawPath, string>();
 
-    for (const path of new Set([...changed, ...unseen])) {
+    for (const path of new Set([...seen, ...unseen])) {
       // Synchronous, because a first snapshot asks about every file, and promises make that several times slower.
       const found = linked.has(path) ? undefined : lstatOf(store.root, path);
       const standIn = standIns.get(path);
@@ -144,14 +168,18 @@ export class Recorder {
       if (isStorable) toAdd.push(path);
       if (found && isStorable && Date.now() - found.ctimeMs < SETTLING_MS) this.unsettled.set(path, stampOf(found));
     }
+    return { toRemove, toAdd, toStandIn };
+  }
 
+  private async write({ toRemove, toAdd, toStandIn }: Update): Promise<void> {
+    const { store, wanted } = this;
     await removeFiles(store, toRemove);
     await addFiles(store, toAdd);
     await addStandIns(store, toStandIn);
-    for (const [path, id] of toStandIn) standIns.set(path, id);
+    for (const [path, id] of toStandIn) this.standIns?.set(path, id);
     for (const path of toRemove) if (wanted.has(path)) wanted.set(path, false);
     for (const path of toAdd) if (wanted.has(path)) wanted.set(path, true);
-    return toRemove.length + toAdd.length + toStandIn.size > 0;
+    this.overlay.clear();
   }
 
   /** HEAD follows the last snapshot only so that the next status prints nothing but what has changed. */

@@ -12,6 +12,8 @@ export interface Store extends Archive {
   root: string;
   /** Each work tree has an index of its own, so that several can share a store. */
   index: string;
+  /** Git then keeps the spelling of a folder that it knows. */
+  ignoresCase: boolean;
 }
 
 export const LATEST_REFS = 'refs/latest';
@@ -39,6 +41,7 @@ export async function openStore({ root }: Repository, snapshotDir: string): Prom
     root,
     dir,
     index,
+    ignoresCase: settings.some((setting) => /^core\.ignorecase(=(true|yes|on|1))?$/i.test(setting)),
     git: (args, call) => git([...options, ...args], { ...call, cwd: root, env: { ...env, ...call?.env } }),
   };
 }
@@ -54,7 +57,7 @@ export function settingsOf(platform: NodeJS.Platform): string[] {
 }
 
 /** The next snapshot of a work tree builds on its latest, so that one is never dropped. */
-export function latestRef(store: Store, kind: 'plain' | 'watched'): string {
+export function latestRef(store: Store, kind: 'plain' | 'overlaid' | 'watched'): string {
   return `${LATEST_REFS}/${basename(store.index)}-${kind}`;
 }
 

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { codeOf } from '../../domain/refusal';
 import type { Snapshot } from '../../domain/snapshot';
 import { lineage } from '../files/paths';
-import { fileOf, lstatOf, stampOf, type RawPath } from '../files/raw-paths';
+import { fileOf, lstatOf, settledStampOf, stampOf, type RawPath } from '../files/raw-paths';
 import type { Repository } from '../repository';
 import type { Watch } from '../workspace';
 import { GAPS, isSame, modeOf, MODES, type Entry } from './entry';
@@ -19,8 +19,6 @@ import { graft } from './trees';
 
 /** Each costs a system call at every snapshot. Of further files, only git's one bit of the mode is held. */
 const MAX_PERMISSIONS = 2000;
-/** File systems keep coarse times, so a file this fresh can change again and keep its stamp. */
-const SETTLING_MS = 50;
 
 /** An entry beyond the plain snapshot. `why` says why its content is not stored. */
 interface Extra extends Entry {
@@ -105,7 +103,7 @@ export class Watcher {
     const found = lstatOf(place.base, place.path);
     if (!found?.isFile() && !found?.isSymbolicLink()) return undefined;
     if (known?.stamp === stampOf(found) || isWaitingForRoom(found, known?.id)) return known;
-    const stamp = Date.now() - found.ctimeMs > SETTLING_MS ? stampOf(found) : undefined;
+    const stamp = settledStampOf(found);
     const file = fileOf(place.base, place.path);
     try {
       const why = found.isFile() ? await allowance.refusalOf(file, found) : undefined;

@@ -54,8 +54,8 @@ describe('the store of snapshots', () => {
 
   it('needs no process to repeat a comparison, or to drop a snapshot while it is nearly empty', async () => {
     const workspace = fresh({ a: '1' });
-    const { before } = await changesBy(workspace, 'echo 2 >a');
-    const after = await workspace.snapshot();
+    await changesBy(workspace, 'echo 2 >a');
+    const { before, after } = await changesBy(workspace, 'echo 3 >a');
     const compare = () => workspace.changes(before, after);
     const first = await compare();
     assert.deepEqual(await withGitShim('exit 1', compare), first);
