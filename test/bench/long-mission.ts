@@ -8,9 +8,9 @@ const SLICES_A_MILESTONE = 34;
 
 /**
  * Runs a mission of many slices on the scripted model, and counts its requests as the model received them. A slice is
- * `reads` reads of `readTokens` tokens each, a write and a handoff.
+ * `reads` reads of `readTokens` tokens each, a write and a handoff. `onStep` hears of each of Development's steps.
  */
-export async function longMission({ slices, window, reads, readTokens, flags = [] }) {
+export async function longMission({ slices, window, reads, readTokens, flags = [], onStep = undefined }) {
   const ids = Array.from({ length: slices }, (_, index) => index + 1);
   const proven = ids.filter((id) => id % SLICES_A_MILESTONE === 0 || id === slices);
   const plan = scratchFolder({
@@ -31,14 +31,19 @@ export async function longMission({ slices, window, reads, readTokens, flags = [
     (request) => {
       // Thousands of requests would not fit in memory.
       model.requests.length = 0;
-      meter.take(request);
-      return request.tools.includes('handoff') ? develop(request, reads) : call('verdict', {});
+      const at = performance.now();
+      const bytes = meter.take(request);
+      if (!request.tools.includes('handoff')) return call('verdict', {});
+      const reply = develop(request, reads);
+      onStep?.({ at, bytes, tool: reply.calls?.[0].name }, running.child.pid);
+      return reply;
     },
     { windowTokens: window },
   );
   const files = ['--contract', join(plan, 'contract.md'), '--features', join(plan, 'features.json')];
   const args = ['run', 'Write every part.', ...files, '--yes', '--context-window', String(window), ...flags];
-  const { code, output } = await longhaul(root, args, environmentFor(model)).finally(() => model.close());
+  const running = longhaul(root, args, environmentFor(model));
+  const { code, output } = await running.finally(() => model.close());
   const events = await eventsIn(root);
   const count = (type) => events.filter((event) => event.type === type).length;
   const inputs = events.flatMap(({ type, usage }) => (type === 'model_replied' ? usage.inputTokens : []));
@@ -84,6 +89,7 @@ function newMeter() {
     counts.repeatedBytes += size(differs < 0 ? earlier : earlier.slice(0, differs));
     if (differs >= 0 && tools.includes('handoff')) counts.breaks++;
     previous.set(system, parts);
+    return size(parts);
   };
   return { counts, take };
 }

@@ -1,6 +1,7 @@
 import { LARGE_WINDOW, LATE, longMission, SMALL_WINDOW } from './long-mission';
 import { benchRouter } from './router';
 import { measureMachines } from './machines';
+import { besideBareClient, manyEvents, manyFiles, manySteps } from './speed';
 
 const figure = (number) => number.toLocaleString('en-US');
 
@@ -18,9 +19,7 @@ function goal(isMet, text) {
   if (!isMet) process.exitCode = 1;
 }
 
-async function main() {
-  const [topic, part] = process.argv.slice(2);
-  if (topic === 'router') return benchRouter(goal, part);
+async function context() {
   console.log('Context over long missions. The model is scripted, and counts four bytes as a token.');
   const small = await run('A window of 32,000 tokens', SMALL_WINDOW);
   const repeated = small.repeatedBytes / small.bytes;
@@ -35,9 +34,23 @@ async function main() {
   const late = await run('The same, compacted only when nearly full', { ...LARGE_WINDOW, flags: LATE });
   const ratio = early.inputTokens / late.inputTokens;
   goal(ratio <= 0.6, `compacting between slices takes ${ratio.toFixed(2)} of the input (goal: 0.6)`);
-  await benchRouter(goal);
+}
 
-  await measureMachines(goal);
+const PARTS = {
+  client: besideBareClient,
+  steps: manySteps,
+  journal: manyEvents,
+  files: manyFiles,
+  context,
+  router: benchRouter,
+  machines: measureMachines,
+};
+
+/** With no argument it runs every part. The router's part takes the name of one of its own. */
+async function main() {
+  const [name, detail] = process.argv.slice(2);
+  if (name && !Object.hasOwn(PARTS, name)) throw new Error(`The parts are ${Object.keys(PARTS).join(', ')}.`);
+  for (const part of name ? [PARTS[name]] : Object.values(PARTS)) await part(goal, detail);
 }
 
 void main();
