@@ -243,7 +243,7 @@ export function standingSlices(mission: Mission): FinishedSlice[] {
 
 export function sliceById(mission: Mission, id: string): Slice {
   return sure(
-    mission.slices.find((slice) => slice.id === id),
+    mission.slices.findLast((slice) => slice.id === id),
     `slice ${id}`,
   );
 }

@@ -51,9 +51,10 @@ export function ownAssertions(mission: Mission, feature: Feature): Assertion[] {
 export function assertionsOf(mission: Mission, milestones: string[] | null): Assertion[] {
   const assertions = mission.plan.contract.assertions.filter(({ id }) => !mission.waivers.has(id));
   if (milestones === null) return assertions;
+  const wanted = new Set(milestones);
   const claimed = new Set(
     mission.plan.features
-      .filter(({ milestone, status }) => status !== 'cancelled' && milestones.includes(milestone))
+      .filter(({ milestone, status }) => status !== 'cancelled' && wanted.has(milestone))
       .flatMap(({ fulfills }) => fulfills),
   );
   return assertions.filter(({ id }) => claimed.has(id));
@@ -136,11 +137,21 @@ export function failureOf(mission: Mission, { kind, subject, command }: Trial, e
   };
 }
 
+/** Looks up the latest result of a trial, among those that the validation has now. */
+export function resultsIn(validation: Validation): (wanted: Trial) => TrialResult | undefined {
+  const bySubject = new Map<string, TrialResult[]>();
+  for (const result of validation.trials) {
+    const { subject } = result.trial;
+    bySubject.set(subject, [result, ...(bySubject.get(subject) ?? [])]);
+  }
+  return (wanted) =>
+    bySubject
+      .get(wanted.subject)
+      ?.find(({ trial, evidence }) => trial.kind === wanted.kind && runKey(evidence) === runKey(wanted));
+}
+
 export function resultOf(validation: Validation, wanted: Trial): TrialResult | undefined {
-  return validation.trials.findLast(
-    ({ trial, evidence }) =>
-      trial.kind === wanted.kind && trial.subject === wanted.subject && runKey(evidence) === runKey(wanted),
-  );
+  return resultsIn(validation)(wanted);
 }
 
 function checksOf(assertions: Assertion[]): Trial[] {

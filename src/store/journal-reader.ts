@@ -1,11 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { Event, JOURNAL_VERSION } from '../domain/events';
+import { type Event, JOURNAL_VERSION } from '../domain/events';
 import { apply, fold } from '../domain/fold';
 import type { Mission } from '../domain/mission';
 import { applyToLedger, emptyLedger, type Ledger, LEDGER_VERSION, LedgerEvent } from '../domain/pitfalls/ledger';
 import { messageOf, Refusal } from '../domain/refusal';
+import { schemaFor } from './event-schemas';
 import { storeFolder } from './layout';
 import { type Line, LineReader } from './line-reader';
 
@@ -23,13 +24,13 @@ export class JournalReader {
   /** It reads `most` events, and leaves any others to `readNew`. */
   constructor(path: string, most = Infinity) {
     this.lines = new LineReader(path);
-    const [header, ...records] = this.lines.read(most + 1);
+    const [header] = this.lines.read(1);
     checkHeader(this.lines, header, JOURNAL_HEADER, 'the mission');
-    const [first, ...rest] = records;
+    const [first] = this.lines.read(1);
     if (!first) throw this.lines.damage(2, 'the mission has no first event');
     const start = this.parse(first);
     this.mission = folding(this.lines, first, () => fold([start]));
-    this.history = [start, ...rest.map((record) => this.take(record))];
+    this.history = [start].concat(this.readNew(most - 1));
   }
 
   /** Where the last whole record ends. */
@@ -39,7 +40,7 @@ export class JournalReader {
 
   /** The events that have come since the last call. `mission` has taken them in. */
   readNew(most = Infinity): Event[] {
-    return this.lines.read(most).map((record) => this.take(record));
+    return this.lines.map((record) => this.take(record), most);
   }
 
   private take(record: Line): Event {
@@ -49,7 +50,7 @@ export class JournalReader {
   }
 
   private parse(record: Line): Event {
-    return eventIn(this.lines, record, Event, ++this.seq);
+    return eventIn(this.lines, record, schemaFor(record.value), ++this.seq);
   }
 }
 

@@ -20,26 +20,34 @@ export class LineReader {
   ) {}
 
   read(most = Infinity): Line[] {
+    return this.map((line) => line, most);
+  }
+
+  /** Hands each line on as soon as it is read, so that a long file is never held twice. */
+  map<Result>(take: (line: Line) => Result, most = Infinity): Result[] {
     const bytes = this.rest ?? this.unread();
     this.rest = undefined;
-    const lines: Line[] = [];
-    let start = 0;
-    while (start < bytes.length && lines.length < most) {
+    const results: Result[] = [];
+    let [start, linesRead] = [0, this.linesRead];
+    while (start < bytes.length && results.length < most) {
       const newline = bytes.indexOf(0x0a, start);
       const end = newline < 0 ? bytes.length : newline + 1;
       const text = bytes.toString('utf8', start, end).trim();
+      let value: unknown;
       try {
-        if (text) lines.push({ number: this.linesRead + 1, value: JSON.parse(text) });
+        if (text) value = JSON.parse(text);
       } catch {
         if (bytes.toString('utf8', end).trim() === '') break;
-        throw this.damage(this.linesRead + 1, 'the line is not valid JSON');
+        throw this.damage(linesRead + 1, 'the line is not valid JSON');
       }
-      if (newline >= 0) this.linesRead++;
+      if (text) results.push(take({ number: linesRead + 1, value }));
+      if (newline >= 0) linesRead++;
       start = end;
     }
+    this.linesRead = linesRead;
     this.wholeBytes += start;
-    if (lines.length === most && start < bytes.length) this.rest = bytes.subarray(start);
-    return lines;
+    if (results.length === most && start < bytes.length) this.rest = bytes.subarray(start);
+    return results;
   }
 
   damage(line: number, what: string): Refusal {

@@ -72,7 +72,11 @@ function checksOf(rung: Rung, root: string, plan: string[]): { name: string; com
 
 /** `check` prints its JSON also when the plan is not ready, so the exit code says nothing here. */
 function ask(root: string, ...args: string[]): string {
-  const { stdout, stderr } = spawnSync(process.execPath, [CLI, ...args, '--json'], { cwd: root, encoding: 'utf8', maxBuffer: Infinity });
+  const { stdout, stderr } = spawnSync(process.execPath, [CLI, ...args, '--json'], {
+    cwd: root,
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+  });
   if (!stdout) throw new Error(`"longhaul ${args[0]}" failed in ${root}: ${stderr.trim()}`);
   return stdout;
 }
