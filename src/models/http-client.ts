@@ -57,6 +57,8 @@ async function direct(url: string, { body, ...wanted }: HttpRequest): Promise<Ht
       for (const ending of [isSecure ? 'secureConnect' : 'connect', 'close'])
         socket.once(ending, () => clearTimeout(deadline));
       socket.setKeepAlive(true, PROBE_MS);
+      // An abort just as the reply ends reaches a socket that its request has stopped listening to.
+      socket.on('error', () => undefined);
     });
     sent.end(body === undefined ? undefined : Buffer.from(body));
   });
