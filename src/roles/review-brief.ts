@@ -18,6 +18,9 @@ export interface Work {
   diff: string;
 }
 
+/** The goal and the features are worded as orders, which a reviewer must not take for its own. */
+const REVIEW = 'Your only task is to review this finished work, changing nothing. Read the diff, then call verdict.';
+
 export function scrutinyBrief(mission: Mission, validation: Validation, work: Work): string {
   const { milestone, trials, guards } = validation;
   const features = mission.features.filter(
@@ -29,7 +32,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     .map(({ path }) => path);
   return sections(
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone ${milestone}`,
-    section('What was to be done', bullets(features.map((each) => describeFeature(mission, each)))),
+    section('What the developer was asked to do', bullets(features.map((each) => describeFeature(mission, each)))),
     stillToCome(mission),
     section('Already run by the runner', bullets(trials.map(describeTrial))),
     section(
@@ -50,7 +53,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
       termsOf(mission.plan).docs &&
       !hasWorkLeft(mission) &&
       'See also that the docs still describe the code as it now is.',
-    'Review the diff, then call verdict.',
+    REVIEW,
   );
 }
 
@@ -72,11 +75,11 @@ export function inspectionBrief(mission: Mission, slice: FinishedSlice, work: Wo
   const feature = featureById(mission, slice.feature);
   return sections(
     `# Review of slice ${slice.id}`,
-    section('What was to be done', describeFeature(mission, feature)),
+    section('What the developer was asked to do', describeFeature(mission, feature)),
     section('What must be true afterwards', bullets(ownAssertions(mission, feature).map(describeAssertion))),
     stillToCome(mission),
     describeWork(mission, work),
-    'Review the diff, then call verdict.',
+    REVIEW,
   );
 }
 

@@ -13,7 +13,7 @@ export const CUT_HISTORY = {
 /** Reviews a slice or a milestone. */
 export function acceptance(request: ScriptedRequest): Answer {
   const cue = cueOf(request, /^# .*review/im);
-  if (!/^# Review of slice .*\n+## What was to be done\n+history:/.test(cue.brief))
+  if (!/^# Review of slice .*\n+## What the developer was asked to do\n+history:/.test(cue.brief))
     return nextMove([use('search', { pattern: V1_CALL }), use('verdict', {})], cue);
   const isCut = cue.results[0]?.[0]?.includes('orders.length < 100');
   const verdict = use('verdict', { findings: isCut ? [CUT_HISTORY] : [] });
