@@ -1,5 +1,6 @@
 const { createHash } = require('node:crypto');
 const { chmod, readdir, readFile, rm, writeFile } = require('node:fs/promises');
+const { dirname } = require('node:path');
 const esbuild = require('esbuild');
 
 const watching = process.argv.includes('--watch');
@@ -26,11 +27,45 @@ const lateLibraries = {
     build.onResolve({ filter: /^[\w@]/ }, ({ path }) => (LATE.includes(path) ? { path, namespace: 'late' } : null));
     build.onResolve({ filter: /^\./, namespace: 'late' }, ({ path }) => ({ path, external: true }));
     build.onLoad({ filter: /./, namespace: 'late' }, ({ path }) => ({
-      contents: `const load = () => require('./${lateFile(path)}');
+      contents: `const load = () => require('../${lateFile(path)}');
         Object.defineProperties(exports, { __esModule: { value: true }, default: { enumerable: true, get: load } });
         for (const name of ${JSON.stringify(Object.keys(require(path)).filter((name) => name !== 'default'))})
           Object.defineProperty(exports, name, { enumerable: true, get: () => load()[name] });`,
     }));
+  },
+};
+
+// esbuild would otherwise copy the whole API's names for each file that imports it.
+const oneVscode = {
+  name: 'one-vscode',
+  setup(build) {
+    build.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === 'api' ? { path, external: true } : { path, namespace: 'api' },
+    );
+    build.onLoad({ filter: /./, namespace: 'api' }, () => ({ contents: "export * from 'vscode';" }));
+  },
+};
+
+// esbuild splits only ES modules at their `import()`s, and VS Code 1.99 loads only CommonJS.
+const asCommonJs = {
+  name: 'as-commonjs',
+  setup(build) {
+    build.onEnd(async ({ outputFiles }) => {
+      await rm('dist/parts', { recursive: true, force: true });
+      await Promise.all(
+        outputFiles.map(({ path, text }) =>
+          esbuild.build({
+            stdin: { contents: text, resolveDir: dirname(path) },
+            outfile: path,
+            format: 'cjs',
+            target: 'node20',
+            supported: { 'dynamic-import': false },
+            minify: !watching,
+            sourcemap: 'linked',
+          }),
+        ),
+      );
+    });
   },
 };
 
@@ -39,9 +74,13 @@ const bundles = [
   { entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.js', banner: { js: '#!/usr/bin/env node' } },
   {
     entryPoints: ['src/editor/extension.ts'],
-    outfile: 'dist/extension.js',
-    external: ['vscode'],
-    plugins: [lateLibraries],
+    outdir: 'dist',
+    chunkNames: 'parts/[name]-[hash]',
+    format: 'esm',
+    splitting: true,
+    write: false,
+    sourcemap: 'inline',
+    plugins: [lateLibraries, oneVscode, asCommonJs],
     keepNames: false,
   },
   ...LATE.map((name) => ({

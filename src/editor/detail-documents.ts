@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { folderName } from '../domain/agent-folder';
 import { printable } from '../formats/record/markdown';
-import { Detail, detailText } from './detail-text';
+import { Detail } from './detail';
 import type { MissionFollower } from './follower';
 
 export const DETAIL_SCHEME = 'longhaul';
@@ -44,6 +44,7 @@ export class DetailDocuments implements vscode.TextDocumentContentProvider, vsco
     const { view } = this.follower;
     if (!view || view.mission.id !== query.mission)
       return `${vscode.l10n.t('This belongs to a mission that is not shown any more.')}\n`;
+    const { detailText } = await import('./detail-text');
     return printable(await detailText(view, Detail.parse(query)));
   }
 

@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
 import * as vscode from 'vscode';
-import * as z from 'zod';
 import type { MissionView } from '../client/mission-view';
 import { describeEnding } from '../domain/evidence';
 import { featuresOf, type Mission, type Slice } from '../domain/mission';
@@ -10,19 +9,7 @@ import { describeFailure } from '../domain/validation';
 import { contextPage, resultSection } from '../formats/record/context-page';
 import { describeDuration } from '../formats/record/figures';
 import { pages, statusFile } from '../formats/record/mission-files';
-
-/**
- * What a click leads to. `page` is a file of the mission's folder. For `text`, the id is only the tab's name; for a
- * stored `patch`, the text is. For `context`, it counts the askings from 1, or is empty.
- */
-export const Detail = z.object({
-  kind: z.enum(['assertion', 'feature', 'page', 'context', 'text', 'patch']),
-  id: z.string(),
-  text: z.string().optional(),
-  /** Commands whose output is shown below it. */
-  evidence: z.array(z.string()).optional(),
-});
-export type Detail = z.infer<typeof Detail>;
+import type { Detail } from './detail';
 
 type Block = string | false | undefined;
 

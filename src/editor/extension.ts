@@ -1,115 +1,19 @@
-import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { registerCommands, showFailure } from './commands/register';
-import { startExampleHere } from './commands/try-example';
-import { setContextKeys } from './context-keys';
-import { MissionControl } from './control';
-import { Dashboard } from './dashboard/panel';
-import { DetailDocuments } from './detail-documents';
-import { Drafts } from './drafts';
-import { ForbiddenMarks } from './fence/marks';
-import { FenceProblems } from './fence/problems';
-import { MissionFollower } from './follower';
-import type { Longhaul } from './longhaul';
-import { MissionList } from './mission-list';
-import { ModelStore } from './model-store';
-import { notifyOwner } from './notifications';
-import { PlanLenses } from './plan/lenses';
-import { PlanReadings } from './plan/readings';
-import { Trials } from './plan/trials';
-import { Previews } from './previews';
-import { ProjectPitfalls } from './project-pitfalls';
-import { AssertionTests } from './proof/assertion-tests';
-import { listFindings } from './proof/finding-problems';
-import { reportNewErrors } from './proof/new-errors';
-import { Restarts } from './restarts';
-import { Results } from './results';
-import { DraftComments } from './review/draft-comments';
-import { ReviewTabs } from './review/review-tabs';
-import { type Remark, ReviewThreads } from './review/threads';
-import { openInbox } from './router/inbox';
-import { reportSaves } from './saves';
-import { StatusBar } from './status-bar';
-import { serveTreeFiles } from './tree-files';
-import { reportUnsaved } from './unsaved';
-import type { Row } from './views/row';
-import { Sidebar } from './views/sidebar';
+import { COMMAND } from './actions';
+import { ROUTER_COMMAND } from './router/command-ids';
+import type { Screen } from './services';
 
-/** What the window shows, for the tests that run inside the extension host. */
-export interface Screen {
-  shown(): Record<'progress' | 'events' | 'pitfalls', Row[]> & {
-    message?: string;
-    statusBar?: string;
-    remarks: Remark[];
-  };
-}
-
-export function activate(context: vscode.ExtensionContext): Screen {
-  const follower = new MissionFollower(context.workspaceState);
-  const models = new ModelStore(context, follower);
-  const control = new MissionControl(context, follower, models);
-  const restarts = new Restarts(follower, control, models);
-  const results = new Results(follower);
-  const pitfalls = new ProjectPitfalls(follower, control);
-  const missions = new MissionList(follower, context.asAbsolutePath('dist/cli.js'));
-  const readings = new PlanReadings(context.asAbsolutePath('dist/cli.js'));
-  const trials = new Trials(control);
-  const drafts = new Drafts(context.workspaceState);
-  const dashboard = new Dashboard({ follower, drafts, memory: context.workspaceState }, context.extensionUri);
-  const comments = new DraftComments(join((context.storageUri ?? context.globalStorageUri).fsPath, 'comments'));
-  const threads = new ReviewThreads(follower, comments);
-  const tabs = new ReviewTabs(follower, context.workspaceState);
-  const previews = new Previews();
-  const longhaul: Longhaul = {
-    follower,
-    control,
-    models,
-    missions,
-    readings,
-    trials,
-    drafts,
-    dashboard,
-    comments,
-    threads,
-    tabs,
-    previews,
-    results,
-    pitfalls,
-  };
-  const sidebar = new Sidebar(follower, comments, pitfalls);
-  const statusBar = new StatusBar(follower);
-  context.subscriptions.push(
-    follower,
-    models,
-    restarts,
-    results,
-    pitfalls,
-    sidebar,
-    statusBar,
-    dashboard,
-    comments,
-    threads,
-    tabs,
-    previews,
-    missions,
-    readings,
-    trials,
-    new PlanLenses(follower, readings, trials),
-    new DetailDocuments(follower),
-    new ForbiddenMarks(follower),
-    new FenceProblems(follower),
-    new AssertionTests(longhaul),
-    listFindings(follower),
-    reportNewErrors(longhaul),
-    serveTreeFiles(follower),
-    openInbox(longhaul, context.secrets, (folder) => control.cli(folder)),
-    registerCommands(longhaul),
-    setContextKeys(follower, control.examples),
-    notifyOwner(follower, context.workspaceState),
-    reportSaves(longhaul),
-    reportUnsaved(follower, control),
-  );
-  void follower.refresh();
-  startExampleHere(longhaul).catch(showFailure);
-  return { shown: () => ({ ...sidebar.shown(), statusBar: statusBar.text, remarks: threads.remarks }) };
+/**
+ * Each `import()` under `editor/` is a part of the bundle that is loaded on need. The services, which follow and show a
+ * mission, come as soon as this has returned. The commands' code comes with the first command.
+ */
+export async function activate(context: vscode.ExtensionContext): Promise<Screen> {
+  const starting = import('./services').then(({ startServices }) => startServices(context));
+  const register = (id: string): vscode.Disposable =>
+    vscode.commands.registerCommand(id, async (argument: unknown, selection: unknown) => {
+      const [{ longhaul }, { runCommand }] = await Promise.all([starting, import('./commands/run')]);
+      await runCommand(longhaul, id, argument, selection);
+    });
+  context.subscriptions.push(...[COMMAND, ROUTER_COMMAND].flatMap(Object.values<string>).map(register));
+  return (await starting).screen;
 }

@@ -1,3 +1,4 @@
+import type * as vscode from 'vscode';
 import type { MissionControl } from './control';
 import type { Dashboard } from './dashboard/panel';
 import type { Drafts } from './drafts';
@@ -12,6 +13,7 @@ import type { Results } from './results';
 import type { DraftComments } from './review/draft-comments';
 import type { ReviewTabs } from './review/review-tabs';
 import type { ReviewThreads } from './review/threads';
+import type { Routers } from './router/routers';
 
 /** What a command works with. */
 export interface Longhaul {
@@ -29,4 +31,6 @@ export interface Longhaul {
   previews: Previews;
   results: Results;
   pitfalls: ProjectPitfalls;
+  routers: Routers;
+  secrets: vscode.SecretStorage;
 }

@@ -1,6 +1,9 @@
 import * as vscode from 'vscode';
+import { messageOf, Refusal } from '../domain/refusal';
 import type { Action } from './actions';
+import { Overtaken } from './overtaken';
 import { plain } from './plain-text';
+import { Setback } from './setback';
 
 const SHOW = {
   info: 'showInformationMessage',
@@ -11,6 +14,14 @@ const SHOW = {
 /** Shows a notification, and does the action that the owner picks, whenever that is. Nothing waits for it. */
 export function showMessage(level: keyof typeof SHOW, text: string, actions: Action[] = [], take = perform): void {
   void vscode.window[SHOW[level]](plain(text, 900), ...actions).then((action) => action && take(action));
+}
+
+export function showFailure(error: unknown): void {
+  if (error instanceof Overtaken) return showMessage('info', error.message, error.actions);
+  if (error instanceof Refusal)
+    return showMessage('error', error.message, error instanceof Setback ? error.actions : []);
+  console.error(error);
+  showMessage('error', vscode.l10n.t('Longhaul met an error: {0}', messageOf(error)));
 }
 
 export async function perform({ command, args }: Action): Promise<void> {

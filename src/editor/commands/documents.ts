@@ -4,14 +4,17 @@ import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../domain/agent-folder';
+import type { Mission } from '../../domain/mission';
 import { Refusal } from '../../domain/refusal';
 import { planPage } from '../../formats/record/plan-page';
+import { reportPage } from '../../formats/record/proof-pages';
+import { Detail } from '../detail';
 import { detailUri } from '../detail-documents';
-import { Detail } from '../detail-text';
+import type { MissionFollower } from '../follower';
 import type { Longhaul } from '../longhaul';
 import { uriIn } from '../paths';
 
-const PLAN_LOOKS = 15;
+const PAGE_LOOKS = 10;
 
 export async function showProgress(): Promise<void> {
   await vscode.commands.executeCommand('longhaul.progress.focus');
@@ -32,19 +35,13 @@ export async function showContext({ follower }: Longhaul, asking: unknown): Prom
 }
 
 /** The plan, with the ways to answer beside it. */
-export async function openPlan(longhaul: Longhaul): Promise<void> {
-  const { repository, mission } = await longhaul.follower.current();
-  if (mission.question?.kind !== 'plan') return openPage(longhaul, 'PLAN.md');
-  await showProgress();
-  // The runner writes the page a moment after it asks, and nobody may approve a plan by reading an earlier one.
-  const file = uriIn(repository.root, missionFile(mission.id, 'PLAN.md'));
-  const isCurrent = async (): Promise<boolean> =>
-    (await readFile(file.fsPath, 'utf8').catch(() => '')) === planPage(mission);
-  for (let look = 0; look < PLAN_LOOKS; look++) {
-    if (await isCurrent()) return preview(file);
-    await sleep(100);
-  }
-  await preview(detailUri(mission.id, { kind: 'page', id: 'PLAN.md' }));
+export async function openPlan({ follower }: Longhaul): Promise<void> {
+  if ((await follower.current()).mission.question?.kind === 'plan') await showProgress();
+  await previewCurrent(follower, 'PLAN.md', planPage);
+}
+
+export function openReport({ follower }: Longhaul): Promise<void> {
+  return previewCurrent(follower, 'REPORT.md', reportPage);
 }
 
 export async function editPlan({ follower }: Longhaul): Promise<void> {
@@ -80,6 +77,20 @@ export async function openDetail({ follower }: Longhaul, argument: unknown): Pro
   const standsAlone = detail.kind === 'text' && !detail.evidence?.length;
   const view = standsAlone ? undefined : (follower.view ?? (await follower.current()));
   await vscode.window.showTextDocument(detailUri(view?.mission.id, detail), { preserveFocus: true });
+}
+
+/**
+ * The runner writes a page a moment after the event that calls the owner, and nobody may judge by an earlier one. If
+ * the file does not catch up, the page is made from the journal.
+ */
+async function previewCurrent(follower: MissionFollower, id: string, pageOf: (mission: Mission) => string): Promise<void> {
+  for (let look = 1; ; look++) {
+    const { repository, mission, runnerPid } = await follower.current();
+    const file = uriIn(repository.root, missionFile(mission.id, id));
+    if ((await readFile(file.fsPath, 'utf8').catch(() => '')) === pageOf(mission)) return preview(file);
+    if (runnerPid === null || look === PAGE_LOOKS) return preview(detailUri(mission.id, { kind: 'page', id }));
+    await sleep(100);
+  }
 }
 
 async function preview(uri: vscode.Uri): Promise<void> {

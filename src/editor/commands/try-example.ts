@@ -1,16 +1,8 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { findRepository } from '../../client/mission-view';
 import type { MissingProgram } from '../example/copies';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../messages';
 import { openFolders } from '../repositories';
 import { Setback } from '../setback';
-import { showProgress } from './documents';
-
-/** The script's conversations are short, and would never be compacted otherwise. */
-const OPTIONS = { compactTokens: 4500 };
 
 let opening: Promise<void> | undefined;
 
@@ -35,23 +27,6 @@ async function openNewCopy({ control, follower }: Longhaul): Promise<void> {
   const keepsWindow = !isInExample && openFolders().length > 0;
   const how = { forceNewWindow: keepsWindow, forceReuseWindow: !keepsWindow, noRecentEntry: true };
   await vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(root), how);
-}
-
-/** At activation. It does nothing but in a new copy of the example. */
-export async function startExampleHere({ control, dashboard }: Longhaul): Promise<void> {
-  const folder = openFolders().find(({ uri }) => control.examples.claim(uri.fsPath));
-  const repository = folder && (await findRepository(folder.uri.fsPath));
-  if (!repository) return;
-  await showProgress();
-  const written = await readFile(join(repository.root, 'GOAL.md'), 'utf8');
-  // The title goes wherever the mission's output does: views, notifications, the plan and the report.
-  const text = written.replace(/^# /, `# ${vscode.l10n.t('Scripted example:')} `);
-  const start = { goal: { text }, options: OPTIONS, scope: { allow: [], forbid: [] } };
-  await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
-    control.start(repository, start, true),
-  );
-  dashboard.open();
-  showMessage('info', vscode.l10n.t('The model is scripted. The edits and checks are real.'));
 }
 
 function refuseMissing(missing: MissingProgram[]): void {

@@ -4,7 +4,7 @@ import type { Violation } from '../../domain/evidence';
 import { openStrays, standingsIn } from '../../domain/fence';
 import type { Mission } from '../../domain/mission';
 import { type Action, COMMAND } from '../actions';
-import type { Detail } from '../detail-text';
+import type { Detail } from '../detail';
 
 /** What happened at the fence to one path and is not settled, with what the owner can do about it. */
 export interface Breach {

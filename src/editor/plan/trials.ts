@@ -10,7 +10,8 @@ import { plain } from '../plain-text';
 /** The output travels in its document's address. */
 const MAX_OUTPUT = 30_000;
 
-const Tried = z.object({
+/** What `longhaul try --json` prints. */
+export const Tried = z.object({
   command: z.string(),
   passed: z.boolean(),
   exitCode: z.number(),
@@ -51,7 +52,7 @@ export class Trials implements vscode.Disposable {
       });
       const tried = Tried.parse(JSON.parse(printed));
       trial = { ...tried, output: detailUri(undefined, { kind: 'text', id, text: reportOf(id, tried) }) };
-      await showOutput(trial.output);
+      await vscode.window.showTextDocument(trial.output, BESIDE);
     } catch (error) {
       if (!cancel.signal.aborted) throw error;
     } finally {
@@ -72,10 +73,6 @@ export class Trials implements vscode.Disposable {
 }
 
 export const BESIDE = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: true };
-
-async function showOutput(uri: vscode.Uri): Promise<void> {
-  await vscode.window.showTextDocument(uri, BESIDE);
-}
 
 function reportOf(id: string, { command, passed, exitCode, timedOut, output, seconds }: z.infer<typeof Tried>): string {
   const time = describeDuration(seconds, vscode.l10n.t);

@@ -1,16 +1,13 @@
 import * as vscode from 'vscode';
-import * as z from 'zod';
 import type { MissionView } from '../../client/mission-view';
 import { missionFile, PLAN_FILES } from '../../domain/agent-folder';
 import { messageOf } from '../../domain/refusal';
 import { assertionStatus } from '../../domain/status';
 import { printable } from '../../formats/record/markdown';
-import { detailText } from '../detail-text';
 import type { Longhaul } from '../longhaul';
 import { uriIn } from '../paths';
 import { plain } from '../plain-text';
-
-const Tried = z.object({ command: z.string(), passed: z.boolean(), output: z.string(), seconds: z.number() });
+import { Tried } from '../plan/trials';
 
 /** The contract in the Testing view: the runner's results as they come, and each check to run by hand. */
 export class AssertionTests implements vscode.Disposable {
@@ -81,6 +78,7 @@ export class AssertionTests implements vscode.Disposable {
     if (reset.length > 0) this.controller.invalidateTestResults(reset);
     const decided = news.filter(({ status }) => status !== 'pending');
     if (decided.length === 0) return;
+    const { detailText } = await import('../detail-text');
     const texts = await Promise.all(decided.map(({ item }) => detailText(view, { kind: 'assertion', id: item.id })));
     // The owner did not ask for this run, so it must not open the results or take the focus.
     const request = new vscode.TestRunRequest(

@@ -8,7 +8,6 @@ import { plain } from '../plain-text';
 import { RowTree } from '../views/row-tree';
 import { ROUTER_COMMAND } from './command-ids';
 import { callsOwner, inboxRows, type Listings, rowIdOf } from './inbox-rows';
-import type { Routers } from './routers';
 
 const MIN_REST_MS = 2000;
 const REST_FACTOR = 5;
@@ -22,11 +21,10 @@ export class InboxView implements vscode.Disposable {
   private drawn = '';
   private restUntil = 0;
 
-  constructor(
-    private readonly longhaul: Longhaul,
-    private readonly routers: Routers,
-  ) {
+  constructor(private readonly longhaul: Longhaul) {
+    const { routers, models } = longhaul;
     this.subscription = routers.onDidLook((news) => {
+      if (routers.all.some(({ view }) => view.pid)) models.serveIfWanted();
       for (const { view, event } of news) this.notify(view, event);
       this.draw(news.length > 0);
       void this.readMissions(news.some(({ event }) => event.type === 'task_reported'));
@@ -39,7 +37,7 @@ export class InboxView implements vscode.Disposable {
 
   /** The rows are made again only when something has changed, since a router may hold many thousands of threads. */
   private draw(hasNews: boolean): void {
-    const { all, damage } = this.routers;
+    const { all, damage } = this.longhaul.routers;
     const statuses = [...this.listings.values()].map((each) =>
       'error' in each ? '' : [each.status, each.interrupted],
     );
@@ -72,7 +70,7 @@ export class InboxView implements vscode.Disposable {
 
   private async readMissions(isUrgent: boolean): Promise<void> {
     const start = Date.now();
-    const hasTasks = this.routers.all.some(({ view }) => view.router.tasks.size > 0);
+    const hasTasks = this.longhaul.routers.all.some(({ view }) => view.router.tasks.size > 0);
     const isDue = isUrgent || (this.tree.view.visible && start >= this.restUntil);
     if (!hasTasks || !isDue) return;
     this.restUntil = Infinity;

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
-import type { Cli } from '../../client/cli-process';
 import { missionsIn, type Repository } from '../../client/mission-view';
 import { startRouter, stopRouter, writeToInbox } from '../../client/router-process';
 import { AGENT_FOLDER } from '../../domain/agent-folder';
@@ -17,48 +16,41 @@ import { plain } from '../plain-text';
 import { Setback } from '../setback';
 import { startOptions } from '../start-options';
 import { refuseUnsaved } from '../unsaved';
-import { ALL_SERVICES, type ChannelSecrets, SERVICE_NAMES } from './channel-secrets';
+import { ALL_SERVICES, ChannelSecrets, SERVICE_NAMES } from './channel-secrets';
 import { ROUTER_COMMAND } from './command-ids';
 import { subjectOf } from './inbox-rows';
-import type { Routers } from './routers';
 
-/** What the router's commands work with. */
-export interface Office extends Longhaul {
-  routers: Routers;
-  secrets: ChannelSecrets;
-  cli: (folder: string) => Promise<Cli>;
-}
-
-type Handler = (office: Office, row: unknown) => Promise<void>;
+type Handler = (longhaul: Longhaul, row: unknown) => Promise<void>;
 
 export const ROUTER_HANDLERS: Record<keyof typeof ROUTER_COMMAND, Handler> = {
   start,
   stop,
-  write: (office, row) => write(office, row, undefined),
-  reply: (office, row) => write(office, row, subjectOf(row)?.id),
+  write: (longhaul, row) => write(longhaul, row, undefined),
+  reply: (longhaul, row) => write(longhaul, row, subjectOf(row)?.id),
   setSecrets,
   showMission,
   openSource,
 };
 
-async function start(office: Office, row: unknown): Promise<void> {
-  const repository = await repositoryFor(office, row);
-  if (!repository || !(await turnOn(office, repository))) return;
-  if (isRunning(office, repository)) throw new Overtaken(vscode.l10n.t('The router is running already.'));
+async function start(longhaul: Longhaul, row: unknown): Promise<void> {
+  const repository = await repositoryFor(longhaul, row);
+  if (!repository || !(await turnOn(longhaul, repository))) return;
+  if (isRunning(longhaul, repository)) throw new Overtaken(vscode.l10n.t('The router is running already.'));
   refuseUnsaved(repository.root, [AGENT_FOLDER.config]);
-  const settings = await office.models.settings();
+  const settings = await longhaul.models.settings();
   const yes = await askAttendance();
   if (yes === undefined) return;
   const options = { ...startOptions(vscode.Uri.file(repository.root)), yes };
+  const secrets = new ChannelSecrets(longhaul.secrets);
   for (;;) {
     const request = { settings, options, scope: { allow: [], forbid: [] } };
-    const variables = await office.secrets.variables(repository);
+    const variables = await secrets.variables(repository);
     try {
-      const cli = await office.cli(repository.root);
+      const cli = await longhaul.control.cli(repository.root);
       const progress = { location: vscode.ProgressLocation.Window, title: vscode.l10n.t('Starting the router') };
       const { notices } = await vscode.window.withProgress(progress, () => startRouter(cli, { ...request, variables }));
       for (const notice of notices) showMessage('warning', notice);
-      return await showInbox(office);
+      return await showInbox(longhaul);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const service = serviceIn(error.message);
@@ -68,7 +60,7 @@ async function start(office: Office, row: unknown): Promise<void> {
         const title = vscode.l10n.t('Set Channel Secrets');
         throw new Setback(error.message, [{ title, command: ROUTER_COMMAND.setSecrets, args: [row] }]);
       }
-      if (!(await office.secrets.ask(repository, service))) return;
+      if (!(await secrets.ask(repository, service))) return;
     }
   }
 }
@@ -99,7 +91,7 @@ async function askAttendance(): Promise<boolean | undefined> {
 }
 
 /** Whether the router is configured, after offering to add the Inbox to the settings. */
-async function turnOn({ routers }: Office, repository: Repository): Promise<boolean> {
+async function turnOn({ routers }: Longhaul, repository: Repository): Promise<boolean> {
   if (routers.isConfigured(repository)) return true;
   const question = vscode.l10n.t('Turn the router on in {0}?', basename(repository.root));
   const detail = vscode.l10n.t(
@@ -130,18 +122,18 @@ async function turnOn({ routers }: Office, repository: Repository): Promise<bool
   return true;
 }
 
-async function stop(office: Office, row: unknown): Promise<void> {
-  const repository = await repositoryFor(office, row, (each) => isRunning(office, each));
+async function stop(longhaul: Longhaul, row: unknown): Promise<void> {
+  const repository = await repositoryFor(longhaul, row, (each) => isRunning(longhaul, each));
   if (!repository) return;
   const hasStopped = await stopRouter(repository);
-  await office.routers.refresh();
+  await longhaul.routers.refresh();
   if (!hasStopped) throw new Overtaken(vscode.l10n.t('No router is running.'));
   vscode.window.setStatusBarMessage(vscode.l10n.t('The router has stopped. Its missions go on.'), 5000);
 }
 
-async function write(office: Office, row: unknown, to: string | undefined): Promise<void> {
-  const repository = await repositoryFor(office, row);
-  if (!repository || !(await turnOn(office, repository))) return;
+async function write(longhaul: Longhaul, row: unknown, to: string | undefined): Promise<void> {
+  const repository = await repositoryFor(longhaul, row);
+  if (!repository || !(await turnOn(longhaul, repository))) return;
   const request = {
     draft: `inbox ${to ?? ''}`,
     title: to ? vscode.l10n.t('Reply in the Inbox') : vscode.l10n.t('Write to Inbox'),
@@ -149,47 +141,48 @@ async function write(office: Office, row: unknown, to: string | undefined): Prom
       ? vscode.l10n.t('Add to the request, or say approve, reject, pause, resume or stop.')
       : vscode.l10n.t('Ask for new work, add to a task, or ask how things stand.'),
   };
-  await withText(office.drafts, request, undefined, async (text) => {
-    await writeToInbox(await office.cli(repository.root), repository, text, to);
-    await showInbox(office);
-    if (isRunning(office, repository)) return;
+  await withText(longhaul.drafts, request, undefined, async (text) => {
+    await writeToInbox(await longhaul.control.cli(repository.root), repository, text, to);
+    await showInbox(longhaul);
+    if (isRunning(longhaul, repository)) return;
     showMessage('info', vscode.l10n.t('Your message is stored, and waits for the router.'), [
       { title: vscode.l10n.t('Start Router'), command: ROUTER_COMMAND.start, args: [row] },
     ]);
   });
 }
 
-async function setSecrets(office: Office, row: unknown): Promise<void> {
-  const repository = await repositoryFor(office, row);
+async function setSecrets(longhaul: Longhaul, row: unknown): Promise<void> {
+  const repository = await repositoryFor(longhaul, row);
   if (!repository) return;
+  const secrets = new ChannelSecrets(longhaul.secrets);
   const items: (vscode.QuickPickItem & { service: Service; forgets?: boolean })[] = [];
   for (const service of ALL_SERVICES) {
     const label = SERVICE_NAMES[service];
-    const isStored = (await office.secrets.of(repository, service)) !== undefined;
+    const isStored = (await secrets.of(repository, service)) !== undefined;
     items.push({ label, description: isStored ? vscode.l10n.t('stored') : undefined, service });
     if (isStored) items.push({ label: vscode.l10n.t('Forget the Secrets of {0}', label), service, forgets: true });
   }
   const item = await vscode.window.showQuickPick(items, { title: vscode.l10n.t('Set Channel Secrets') });
   if (!item) return;
-  if (item.forgets) await office.secrets.forget(repository, item.service);
-  else if (!(await office.secrets.ask(repository, item.service))) return;
-  if (isRunning(office, repository))
+  if (item.forgets) await secrets.forget(repository, item.service);
+  else if (!(await secrets.ask(repository, item.service))) return;
+  if (isRunning(longhaul, repository))
     showMessage('info', vscode.l10n.t('That holds from the next start of the router.'));
 }
 
-async function showMission(office: Office, row: unknown): Promise<void> {
-  const { repository, found } = foundBy(office, row);
+async function showMission(longhaul: Longhaul, row: unknown): Promise<void> {
+  const { repository, found } = foundBy(longhaul, row);
   const { mission, dropped } = found.kind === 'task' ? found.task : {};
   if (!mission) throw new Overtaken(dropped ?? vscode.l10n.t('That task has no mission yet.'));
-  if (missionsIn(repository).includes(mission)) await office.follower.choose(repository, mission);
-  if (office.follower.view?.store.id !== mission)
+  if (missionsIn(repository).includes(mission)) await longhaul.follower.choose(repository, mission);
+  if (longhaul.follower.view?.store.id !== mission)
     throw new Overtaken(vscode.l10n.t('That mission is not here any more.'));
   await showProgress();
 }
 
 /** The address may be a sender's choice, so nothing but a web page is opened. */
-async function openSource(office: Office, row: unknown): Promise<void> {
-  const url = urlOf(foundBy(office, row).found) ?? '';
+async function openSource(longhaul: Longhaul, row: unknown): Promise<void> {
+  const url = urlOf(foundBy(longhaul, row).found) ?? '';
   if (!/^https?:\/\//i.test(url)) throw new Refusal(vscode.l10n.t('That is not a web address: {0}', plain(url, 200)));
   await vscode.env.openExternal(vscode.Uri.parse(url));
 }
@@ -201,7 +194,7 @@ function urlOf(found: Found): string | undefined {
   return pulls.find(({ thread }) => thread === id)?.url ?? triggers.find(({ url }) => url)?.url ?? pulls.at(-1)?.url;
 }
 
-function foundBy({ routers }: Office, row: unknown): { repository: Repository; found: Found } {
+function foundBy({ routers }: Longhaul, row: unknown): { repository: Repository; found: Found } {
   const { root, id = '' } = subjectOf(row) ?? {};
   const view = routers.all.find(({ view }) => view.repository.root === root)?.view;
   const found = view && lookUp(view.router, id);
@@ -211,7 +204,7 @@ function foundBy({ routers }: Office, row: unknown): { repository: Repository; f
 
 /** That of a row, or the only one that fits, or else the owner's pick. */
 async function repositoryFor(
-  { follower, routers }: Office,
+  { follower, routers }: Longhaul,
   row: unknown,
   fits = (repository: Repository): boolean => routers.isConfigured(repository),
 ): Promise<Repository | undefined> {
@@ -225,11 +218,11 @@ async function repositoryFor(
   return (await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t('Which folder?') }))?.each;
 }
 
-function isRunning({ routers }: Office, { commonDir }: Repository): boolean {
+function isRunning({ routers }: Longhaul, { commonDir }: Repository): boolean {
   return routers.all.some(({ view }) => view.repository.commonDir === commonDir && view.pid !== null);
 }
 
-async function showInbox({ routers }: Office): Promise<void> {
+async function showInbox({ routers }: Longhaul): Promise<void> {
   await routers.refresh();
   await vscode.commands.executeCommand('longhaul.inbox.focus', { preserveFocus: true });
 }

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { Repository } from '../../client/mission-view';
-import { RouterView } from '../../client/router-view';
+import type { RouterView } from '../../client/router-view';
 import { AGENT_FOLDER } from '../../domain/agent-folder';
 import { messageOf } from '../../domain/refusal';
 import type { RouterEvent } from '../../domain/router/events';
@@ -30,8 +30,13 @@ export class Routers implements vscode.Disposable {
   private readonly configured = new Map<string, { stamp: string; isOn: boolean }>();
   private turn: Promise<void> = Promise.resolve();
   private restUntil = 0;
+  private showing: Promise<void> | undefined;
 
-  constructor(private readonly follower: MissionFollower) {
+  /** `show` is called once, before the first look that has found a router is told of. */
+  constructor(
+    private readonly follower: MissionFollower,
+    private readonly show: () => Promise<void>,
+  ) {
     this.subscription = follower.onDidLook(() => Date.now() >= this.restUntil && void this.refresh());
   }
 
@@ -70,6 +75,8 @@ export class Routers implements vscode.Disposable {
       const isShared = all.some(({ view }) => view.repository.commonDir === repository.commonDir);
       // One that still runs after its settings were removed stays in sight, so that it can be stopped.
       if (isShared || !(known?.view.pid || this.isConfigured(repository))) continue;
+      await (this.showing ??= this.show());
+      const { RouterView } = await import('../../client/router-view');
       try {
         const view = known?.view ?? (await RouterView.open(repository));
         const events = known ? await view.refresh() : view.history;

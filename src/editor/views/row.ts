@@ -1,5 +1,5 @@
 import { type Action, COMMAND } from '../actions';
-import type { Detail } from '../detail-text';
+import type { Detail } from '../detail';
 
 /** A line of a tree, as plain data. Its texts may hold a model's words. */
 export interface Row {

@@ -1,13 +1,11 @@
-import * as vscode from 'vscode';
-import { messageOf, Refusal } from '../../domain/refusal';
 import { COMMAND } from '../actions';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../messages';
-import { Overtaken } from '../overtaken';
-import { Setback } from '../setback';
+import { showFailure } from '../messages';
+import { ROUTER_COMMAND } from '../router/command-ids';
+import { ROUTER_HANDLERS } from '../router/router-commands';
 import { answerQuestion, approve, approvePlan, reject, sendPlanBack } from './answers';
 import { addComment, changeComment } from './comments';
-import { editPlan, openDetail, openPage, openPlan, openProjectPitfalls, showContext, showProgress } from './documents';
+import { editPlan, openDetail, openPage, openPlan, openProjectPitfalls, openReport, showContext, showProgress } from './documents';
 import { importMission } from './import-mission';
 import { removeRule, reviewHarness } from './harness';
 import { archiveMission, deleteMission, stopListed, switchFolder, unarchiveMission } from './missions';
@@ -53,7 +51,7 @@ const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   editPlan,
   approvePlan,
   sendPlanBack,
-  openReport: (longhaul) => openPage(longhaul, 'REPORT.md'),
+  openReport,
   openProjectPitfalls,
   openDashboard: ({ dashboard }) => dashboard.open(),
   showProgress,
@@ -113,26 +111,17 @@ const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   reviewHarness,
 };
 
+const BY_ID = new Map([...byId(COMMAND, HANDLERS), ...byId(ROUTER_COMMAND, ROUTER_HANDLERS)]);
+
 /** Whatever a handler throws becomes one message. */
-export function registerCommands(longhaul: Longhaul): vscode.Disposable {
-  const names = Object.keys(COMMAND) as (keyof typeof COMMAND)[];
-  return vscode.Disposable.from(
-    ...names.map((name) =>
-      vscode.commands.registerCommand(COMMAND[name], async (argument: unknown, selection: unknown) => {
-        try {
-          await HANDLERS[name](longhaul, argument, selection);
-        } catch (error) {
-          showFailure(error);
-        }
-      }),
-    ),
-  );
+export async function runCommand(longhaul: Longhaul, id: string, argument: unknown, selection: unknown): Promise<void> {
+  try {
+    await BY_ID.get(id)?.(longhaul, argument, selection);
+  } catch (error) {
+    showFailure(error);
+  }
 }
 
-export function showFailure(error: unknown): void {
-  if (error instanceof Overtaken) return showMessage('info', error.message, error.actions);
-  if (error instanceof Refusal)
-    return showMessage('error', error.message, error instanceof Setback ? error.actions : []);
-  console.error(error);
-  showMessage('error', vscode.l10n.t('Longhaul met an error: {0}', messageOf(error)));
+function byId<Name extends string>(ids: Record<Name, string>, handlers: Record<Name, Handler>): [string, Handler][] {
+  return (Object.keys(ids) as Name[]).map((name) => [ids[name], handlers[name]]);
 }
