@@ -12,4 +12,3 @@ export const Detail = z.object({
   evidence: z.array(z.string()).optional(),
 });
 export type Detail = z.infer<typeof Detail>;
-

@@ -83,7 +83,11 @@ export async function openDetail({ follower }: Longhaul, argument: unknown): Pro
  * The runner writes a page a moment after the event that calls the owner, and nobody may judge by an earlier one. If
  * the file does not catch up, the page is made from the journal.
  */
-async function previewCurrent(follower: MissionFollower, id: string, pageOf: (mission: Mission) => string): Promise<void> {
+async function previewCurrent(
+  follower: MissionFollower,
+  id: string,
+  pageOf: (mission: Mission) => string,
+): Promise<void> {
   for (let look = 1; ; look++) {
     const { repository, mission, runnerPid } = await follower.current();
     const file = uriIn(repository.root, missionFile(mission.id, id));

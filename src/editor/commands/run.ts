@@ -5,7 +5,16 @@ import { ROUTER_COMMAND } from '../router/command-ids';
 import { ROUTER_HANDLERS } from '../router/router-commands';
 import { answerQuestion, approve, approvePlan, reject, sendPlanBack } from './answers';
 import { addComment, changeComment } from './comments';
-import { editPlan, openDetail, openPage, openPlan, openProjectPitfalls, openReport, showContext, showProgress } from './documents';
+import {
+  editPlan,
+  openDetail,
+  openPage,
+  openPlan,
+  openProjectPitfalls,
+  openReport,
+  showContext,
+  showProgress,
+} from './documents';
 import { importMission } from './import-mission';
 import { removeRule, reviewHarness } from './harness';
 import { archiveMission, deleteMission, stopListed, switchFolder, unarchiveMission } from './missions';

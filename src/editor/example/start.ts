@@ -26,4 +26,3 @@ export async function startExampleHere({ control, dashboard }: Longhaul): Promis
   dashboard.open();
   showMessage('info', vscode.l10n.t('The model is scripted. The edits and checks are real.'));
 }
-

@@ -92,7 +92,7 @@ async function start(locale) {
       writeFiles(home, { 'data/User/settings.json': USER_SETTINGS });
       return context.newPage();
     };
-    return { host, newPage, close };
+    return { host, newPage, close, logs: join(home, 'data/logs') };
   } catch (error) {
     kill();
     throw error;
