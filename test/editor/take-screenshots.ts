@@ -9,12 +9,12 @@ import { modelsOf, openExample } from './support/example';
 import { onPath, PROJECT } from './support/programs';
 import { describeInBrowser, openWindow } from './support/window';
 
-/** With ImageMagick, a palette makes the file a third of the size. */
+/** With ImageMagick 7, a palette makes the file a third of the size. */
 async function take(window, name, part = window.page) {
   const path = join(PROJECT, 'media/screenshots', `${name}.png`);
   await window.page.mouse.move(0, 0);
   await part.screenshot({ path, animations: 'disabled' });
-  const magick = onPath('magick', 'convert');
+  const magick = onPath('magick');
   if (magick) execFileSync(magick, [path, '+dither', '-colors', '256', '-strip', `PNG8:${path}`]);
 }
 

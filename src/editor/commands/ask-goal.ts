@@ -2,8 +2,8 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Drafts } from '../drafts';
 import { plain } from '../plain-text';
-import { pickOne } from '../start/steps';
 import { openTemplate, templates } from '../start/templates';
+import { BACK, pickRow } from '../steps';
 
 export const GOAL_DRAFT = 'goal';
 
@@ -56,9 +56,9 @@ function fromTemplate(drafts: Drafts, root: string): Choice {
     description: vscode.l10n.t('feature, bug, migration or new project'),
     async take(typed) {
       const placeholder = vscode.l10n.t('It opens as a document for you to fill in');
-      const picked = await pickOne(vscode.l10n.t('What Kind of Goal?'), placeholder, templates());
-      if (picked === 'back') return askGoal(drafts, root);
-      if (picked !== 'escape') await openTemplate(picked, typed.trim());
+      const picked = await pickRow({ title: vscode.l10n.t('What Kind of Goal?'), placeholder, choices: templates() });
+      if (picked === BACK) return askGoal(drafts, root);
+      if (picked) await openTemplate(picked, typed.trim());
       return undefined;
     },
   };

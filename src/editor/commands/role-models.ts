@@ -7,7 +7,7 @@ import { showMessage } from '../messages';
 import { mainPlace, type Seat } from '../model-choice';
 import { chooseModel } from '../models/choose-model';
 import { hostOf } from '../models/providers';
-import { type Answer, BACK, type Choice, pick, separator } from '../models/steps';
+import { type Answer, BACK, type Choice, pick, separator } from '../steps';
 import { plain } from '../plain-text';
 
 /** With no seat, an effort is every role's. */
@@ -91,7 +91,6 @@ async function change(longhaul: Longhaul, row: Row): Promise<Answer<'saved'>> {
         ...(own?.effort ? [clear] : []),
         ...Effort.options.map((value) => ({ label: value, value, isCurrent: value === own?.effort })),
       ],
-      canGoBack: true,
     });
     if (typeof effort !== 'string') return effort;
     await models.save(row.seat, { effort: effort === 'clear' ? undefined : effort });

@@ -7,7 +7,7 @@ import { showMessage } from '../messages';
 import { mainPlace } from '../model-choice';
 import { chooseModel, type Chosen } from '../models/choose-model';
 import { hostOf } from '../models/providers';
-import { BACK } from '../models/steps';
+import { BACK } from '../steps';
 import { pickRoleModels } from './role-models';
 
 export async function setUpModel(longhaul: Longhaul): Promise<void> {

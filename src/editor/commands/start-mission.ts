@@ -12,6 +12,7 @@ import { type Choices, NO_CHOICES, settingsOf } from '../start/choices';
 import { ChoicesDraft } from '../start/draft';
 import { confirmChoices } from '../start/summary';
 import { firstBlank } from '../start/templates';
+import { BACK } from '../steps';
 import { askGoal, GOAL_DRAFT, type GoalSource } from './ask-goal';
 import { showProgress } from './documents';
 import { offeringTheFile } from './file-problems';
@@ -75,7 +76,7 @@ async function confirmedGoal(
   const { path, text } = goalOf(source);
   const name = path ? vscode.workspace.asRelativePath(path) : text.trim().replace(/^#+ (.*)[^]*/, '$1');
   const exit = await confirmChoices(name, draft, longhaul.control);
-  if (exit === 'back') return confirmedGoal(longhaul, draft);
+  if (exit === BACK) return confirmedGoal(longhaul, draft);
   return exit === 'accept' ? source : undefined;
 }
 

@@ -9,7 +9,7 @@ import { plain } from '../plain-text';
 import { nameOf } from './own-models';
 import { askCure } from './problems';
 import { hostOf, isSamePlace, providerChoices, savedPlace } from './providers';
-import { type Answer, ask, BACK, busy, type Choice, pick, separator } from './steps';
+import { type Answer, ask, BACK, busy, type Choice, pick, separator } from '../steps';
 
 export interface Chosen {
   choice: Place & { model: string };
@@ -50,7 +50,7 @@ const STEPS: Record<Exclude<Step, 'provider' | 'done'>, (draft: Draft) => Promis
 /** Leads from a provider to a model that has called a tool. Nothing is stored before the end, and then only the key. */
 export async function chooseModel<Other extends string>(
   longhaul: Longhaul,
-  { title, current, others, canGoBack }: Question<Other>,
+  { title, current, others, canGoBack = false }: Question<Other>,
 ): Promise<Answer<Chosen | Other>> {
   for (;;) {
     const place = await pick<Place | Other>({
@@ -184,7 +184,6 @@ async function pickModel(draft: Draft): Promise<Answer<Step>> {
         title,
         placeholder: vscode.l10n.t('Choose a model that can call tools'),
         choices: listed.map((each) => ({ ...each, isCurrent: each.value === draft.model })),
-        canGoBack: true,
         typed,
       })
     : ask({

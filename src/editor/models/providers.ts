@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { isSameAddress } from '../../domain/model-settings';
 import { EDITOR, providerAt, PROVIDERS } from '../../domain/providers';
 import { addressOf, type Place } from '../model-choice';
-import { type Choice, separator } from './steps';
+import { type Choice, separator } from '../steps';
 
 /** Every place to choose from. One with no address has to be asked for it. */
 export function providerChoices(current: Place | undefined): Choice<Place>[] {

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { AGENT_PRESETS } from '../../domain/outside/agents';
 import { plain } from '../plain-text';
+import { ask, BACK, type Exit, pickRow } from '../steps';
 import type { Choices } from './choices';
 import type { ChoicesDraft } from './draft';
-import { type Exit, pickOne, typeText } from './steps';
 
 export function describeAgent({ agent }: Pick<Choices, 'agent'>): string {
   if (!agent) return vscode.l10n.t("Longhaul's own agent, on your model");
@@ -14,28 +14,36 @@ export async function pickAgent(draft: ChoicesDraft): Promise<Exit> {
   const title = vscode.l10n.t('Who Writes the Code');
   const { agent } = draft.choices;
   const command = agent && !AGENT_PRESETS.has(agent) ? agent : '';
-  const other = { label: vscode.l10n.t('Another agent…'), description: plain(command), agent: command };
+  const other = {
+    label: vscode.l10n.t('Another agent…'),
+    description: plain(command),
+    agent: command,
+    isCurrent: !!command,
+  };
   const items = [
     { label: describeAgent({}), agent: undefined },
-    ...[...AGENT_PRESETS].map(([id, preset]) => ({ label: preset.name, description: preset.install, agent: id })),
+    ...[...AGENT_PRESETS].map(([id, preset]) => ({
+      label: preset.name,
+      description: preset.install,
+      agent: id,
+      isCurrent: id === agent,
+    })),
     other,
   ];
   const placeholder = vscode.l10n.t(
     'You install another agent and log in to it. Planning and review stay on your model',
   );
   for (;;) {
-    const active = items.find((item) => item.agent === agent);
-    const picked = await pickOne(title, placeholder, items, active);
-    if (typeof picked === 'string') return picked;
+    const picked = await pickRow({ title, placeholder, choices: items });
+    if (typeof picked !== 'object') return picked;
     if (picked !== other) {
       draft.change({ agent: picked.agent });
       return 'accept';
     }
     const prompt = vscode.l10n.t('A shell command that speaks the Agent Client Protocol, such as my-agent --acp.');
-    const { exit, text } = await typeText({ title, prompt, value: other.agent });
-    other.agent = text ?? '';
-    if (exit === 'back') continue;
-    if (text || exit === 'accept') draft.change({ agent: text || undefined });
-    return exit;
+    const answer = await ask({ title, prompt, value: other.agent, keep: (text) => (other.agent = text) });
+    if (answer === BACK) continue;
+    if (other.agent || answer !== undefined) draft.change({ agent: other.agent || undefined });
+    return answer === undefined ? undefined : 'accept';
   }
 }

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { DEFAULT_OPTIONS } from '../../domain/options';
 import { grouped } from '../../domain/text';
+import { ask, BACK, type Exit, pickRow } from '../steps';
 import { type Budget, BUDGETS, type Choices, readLimit } from './choices';
 import type { ChoicesDraft } from './draft';
-import { type Exit, pickOne, typeText } from './steps';
 
 interface BudgetWords {
   name: string;
@@ -60,16 +60,16 @@ export async function pickBudget(draft: ChoicesDraft): Promise<Exit> {
       return { budget, hint, label: name, description: budgets[budget] ? amount : describeDefault(budget) };
     });
     const placeholder = vscode.l10n.t('The mission pauses at the first limit that it reaches, and you can raise it');
-    const picked = await pickOne(vscode.l10n.t('Budget'), placeholder, items);
-    if (typeof picked === 'string') return picked;
+    const picked = await pickRow({ title: vscode.l10n.t('Budget'), placeholder, choices: items });
+    if (typeof picked !== 'object') return picked;
     const { budget, hint, label } = picked;
-    const { exit, text } = await typeText({
+    const answer = await ask({
       title: vscode.l10n.t('Budget: {0}', label),
       prompt: vscode.l10n.t('{0} Leave it empty for the default.', hint),
       value: String(budgets[budget] ?? ''),
       problemWith: (typed) => (typed && !readLimit(budget, typed) ? hint : undefined),
+      keep: (text) => draft.change({ budgets: { ...budgets, [budget]: readLimit(budget, text) } }),
     });
-    if (text !== undefined) draft.change({ budgets: { ...budgets, [budget]: readLimit(budget, text) } });
-    if (exit !== 'back') return exit;
+    if (answer !== BACK) return answer === undefined ? undefined : 'accept';
   }
 }

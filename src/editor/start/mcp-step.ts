@@ -5,8 +5,8 @@ import { printable } from '../../formats/record/markdown';
 import type { MissionControl } from '../control';
 import { showMessage } from '../messages';
 import { plain } from '../plain-text';
+import { BACK, type Exit, pickRow, showStep } from '../steps';
 import type { ChoicesDraft } from './draft';
-import { type Exit, pickOne, showStep } from './steps';
 
 /** What `longhaul mcp --json` prints. */
 interface Listing {
@@ -34,7 +34,7 @@ export async function pickServers(draft: ChoicesDraft, control: MissionControl):
     draft.change({ mcp: [] });
     const label = vscode.l10n.t('No server is defined');
     const detail = vscode.l10n.t('Define one in .vscode/mcp.json, .agent/config.yaml or {0}', plain(ownFile));
-    return (await pickOne(title, '', [{ label, detail }])) === 'escape' ? 'escape' : 'back';
+    return (await pickRow({ title, choices: [{ label, detail }] })) && BACK;
   }
   const pick = vscode.window.createQuickPick<vscode.QuickPickItem & { server: Server }>();
   pick.canSelectMany = true;
@@ -46,7 +46,7 @@ export async function pickServers(draft: ChoicesDraft, control: MissionControl):
     detail: server.obstacle ? `$(error) ${plain(server.obstacle)}` : plain(server.description.join(' ')),
   }));
   pick.selectedItems = pick.items.filter(({ server }) => draft.choices.mcp.some(({ name }) => name === server.name));
-  const exit = await showStep(pick, title);
+  const exit = await showStep(pick, { title });
   const known = draft.choices.mcp;
   const ticked = pick.selectedItems.map(({ server: { name } }) => known.find((each) => each.name === name) ?? { name });
   draft.change({ mcp: ticked });

@@ -6,9 +6,9 @@ import { messageOf } from '../../domain/refusal';
 import { literalGlob, refuseBadScope } from '../../domain/scope';
 import { showMessage } from '../messages';
 import { plain } from '../plain-text';
+import { type Exit, showStep } from '../steps';
 import { meantBy } from './choices';
 import type { ChoicesDraft } from './draft';
-import { type Exit, showStep } from './steps';
 
 interface Place extends vscode.QuickPickItem {
   glob: string;
@@ -28,7 +28,7 @@ export async function pickScope(draft: ChoicesDraft, side: keyof Scope): Promise
   pick.onDidChangeSelection(() => (typed = ''));
 
   const title = side === 'allow' ? vscode.l10n.t('What May Change') : vscode.l10n.t('What Must Not Change');
-  const exit = await showStep(pick, title, () => !typed || isUsable(typed));
+  const exit = await showStep(pick, { title }, () => !typed || isUsable(typed));
   const added = exit === 'accept' && typed ? [meantBy(typed, [...globs])] : [];
   const picked = [...new Set([...pick.selectedItems.map(({ glob }) => glob), ...added])];
   // A path is on one list only, and the later word holds.

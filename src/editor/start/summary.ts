@@ -1,31 +1,30 @@
 import * as vscode from 'vscode';
 import type { MissionControl } from '../control';
 import { plain } from '../plain-text';
+import { type Exit, pickRow, separator } from '../steps';
 import { describeAgent, pickAgent } from './agent-step';
 import { describeBudgets, pickBudget } from './budget-step';
 import { type Choices, NO_CHOICES } from './choices';
 import type { ChoicesDraft } from './draft';
 import { confirmServers, pickServers } from './mcp-step';
 import { pickScope } from './scope-step';
-import { type Exit, pickOne } from './steps';
 
 interface SummaryRow extends vscode.QuickPickItem {
-  change?: () => Promise<Exit> | void;
+  change?: () => Promise<Exit> | Exit;
 }
 
 /** Shows every choice with Start first, and lets the owner change any. `accept` means that the mission is to start. */
 export async function confirmChoices(goal: string, draft: ChoicesDraft, control: MissionControl): Promise<Exit> {
   const start: SummaryRow = { label: `$(rocket) ${vscode.l10n.t('Start')}`, description: plain(goal, 120) };
-  const rule: SummaryRow = { label: '', kind: vscode.QuickPickItemKind.Separator };
   for (;;) {
-    const picked = await pickOne(
-      vscode.l10n.t('Ready to Start'),
-      vscode.l10n.t('Press Enter to start, or pick what you want to change'),
-      [start, rule, ...rowsOf(draft, control)],
-    );
-    if (typeof picked === 'string') return picked;
+    const picked = await pickRow<SummaryRow>({
+      title: vscode.l10n.t('Ready to Start'),
+      placeholder: vscode.l10n.t('Press Enter to start, or pick what you want to change'),
+      choices: [start, separator(), ...rowsOf(draft, control)],
+    });
+    if (typeof picked !== 'object') return picked;
     if (picked === start && (await confirmServers(draft, control))) return 'accept';
-    if ((await picked.change?.()) === 'escape') return 'escape';
+    if (picked.change && !(await picked.change())) return undefined;
   }
 }
 
@@ -65,7 +64,10 @@ function rowsOf(draft: ChoicesDraft, control: MissionControl): SummaryRow[] {
   ];
   const reset = {
     label: `$(discard) ${vscode.l10n.t('Reset these choices')}`,
-    change: () => draft.change({ ...NO_CHOICES, agent: undefined }),
+    change(): Exit {
+      draft.change({ ...NO_CHOICES, agent: undefined });
+      return 'accept';
+    },
   };
   return JSON.stringify(choices) === JSON.stringify(NO_CHOICES) ? rows : [...rows, reset];
 }
@@ -84,8 +86,8 @@ function alternatives<Key extends keyof Choices>(
     label: `$(${icon}) ${title}`,
     description: present?.label,
     async change() {
-      const picked = await pickOne(title, '', items, present);
-      if (typeof picked === 'string') return picked;
+      const picked = await pickRow({ title, choices: items.map((item) => ({ ...item, isCurrent: item === present })) });
+      if (typeof picked !== 'object') return picked;
       draft.change({ [key]: picked.value });
       return 'accept';
     },
