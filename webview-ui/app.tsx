@@ -19,7 +19,7 @@ const TICK_MS = 2000;
 /** `lead` is how far the host's clock is ahead of this one. */
 type Shown = { board: Board; lead: number } | { board?: undefined; problem?: string };
 
-export function App(): VNode | null {
+export function App(): VNode {
   const [shown, setShown] = useState<Shown>();
   useEffect(() => {
     const stop = listen((delivery) => {
@@ -31,7 +31,7 @@ export function App(): VNode | null {
     ask({ type: 'ready' });
     return stop;
   }, []);
-  if (!shown) return null;
+  if (!shown) return <Reading />;
   return shown.board ? <Mission key={shown.board.heading.id} {...shown} /> : <NoMission problem={shown.problem} />;
 }
 
@@ -64,6 +64,15 @@ function Mission({ board, lead }: { board: Board; lead: number }): VNode {
         <SpendingCard spending={board.spending} roles={board.roles} />
       </div>
       <Conversation board={board} place={place} leavePlace={() => setPlace(undefined)} />
+    </main>
+  );
+}
+
+/** A long journal takes some seconds. */
+function Reading(): VNode {
+  return (
+    <main class="no-mission" role="status">
+      <p class="faint">{t('Reading the mission…')}</p>
     </main>
   );
 }

@@ -34,8 +34,8 @@ function latestBeginning(logs) {
 /** Longhaul's line of the table "Extension Activation Stats". */
 async function editorsFigures(window) {
   await window.command('Developer: Startup Performance');
-  await window.editor.getByText('System Info').click();
-  await window.page.keyboard.press('ControlOrMeta+F');
+  await window.editor.getByText('System Info').waitFor();
+  await window.command('Find');
   await window.page.locator('.find-widget textarea').first().fill('| longhaul.longhaul');
   const line = await window.editor.locator('.view-line', { hasText: /^\|\slonghaul\.longhaul/ }).innerText();
   const [load, call, finish] = line.split('|').slice(3, 6).map(Number);

@@ -13,9 +13,33 @@ import { describeInBrowser, openWindow } from './support/window';
 async function take(window, name, part = window.page) {
   const path = join(PROJECT, 'media/screenshots', `${name}.png`);
   await window.page.mouse.move(0, 0);
+  await window.page.locator('.part.statusbar').blur();
   await part.screenshot({ path, animations: 'disabled' });
   const magick = onPath('magick');
   if (magick) execFileSync(magick, [path, '+dither', '-colors', '256', '-strip', `PNG8:${path}`]);
+}
+
+/** Not for the README: these go to `test/editor/screenshots/`, for whoever changes the page to look at. */
+async function takeInEveryLook(window) {
+  const { page } = window;
+  const takeAt = async (width, height, name) => {
+    await page.setViewportSize({ width, height });
+    await page.mouse.move(0, 0);
+    // The page lays itself out anew, and tells nobody when it has.
+    await page.waitForTimeout(2000);
+    await page.screenshot({ path: join(PROJECT, 'test/editor/screenshots', `dashboard-${name}.png`) });
+  };
+  await takeAt(1440, 1500, 'whole');
+  await takeAt(760, 2000, 'narrow');
+  await page.emulateMedia({ colorScheme: 'light' });
+  await page.locator('.monaco-workbench.vs').waitFor();
+  await takeAt(1440, 1500, 'light');
+  await page.emulateMedia({ colorScheme: 'dark', forcedColors: 'active' });
+  await page.locator('.monaco-workbench.hc-black').waitFor();
+  await takeAt(1440, 1500, 'high-contrast');
+  await page.emulateMedia({ forcedColors: 'none' });
+  await page.locator('.monaco-workbench.vs-dark').waitFor();
+  await page.setViewportSize({ width: 1440, height: 900 });
 }
 
 describeInBrowser('the screenshots of the README and the walkthrough', () => {
@@ -29,9 +53,12 @@ describeInBrowser('the screenshots of the README and the walkthrough', () => {
     await page.setViewportSize({ width: 1440, height: 600 });
     const root = await openExample(window);
 
+    await new DashboardPage(window).button('What needs you', 'Approve Plan').waitFor({ timeout: 180_000 });
+    await window.screenshot('example plan');
     await window.press('The plan waits', 'Approve Plan');
     await window.press('waits for your review', 'Review Slice');
     await page.locator('.multiDiffEditor .line-insert').first().waitFor();
+    await window.row('Progress', 'Approve Slice').waitFor();
     await takeWindow('slice');
     await page.setViewportSize({ width: 1440, height: 900 });
     await window.command('View: Close All Editors');
@@ -61,6 +88,7 @@ describeInBrowser('the screenshots of the README and the walkthrough', () => {
     await dashboard.open();
     await dashboard.body.getByText('the gate passed').first().waitFor();
     await takeWindow('dashboard');
+    await takeInEveryLook(window);
     assert.equal((await eventsIn(root, 'runner_started')).length, 2);
     await until(() => modelsOf(root).length === 0, 'the scripted model to end');
 

@@ -9,6 +9,11 @@ export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposab
   readonly view: vscode.TreeView<string>;
   rows: Row[] = [];
   private byId = new Map<string, Row>();
+  /**
+   * The rows whose change the editor has been told of and has yet to ask for; undefined is the root. It queues each
+   * telling, so over a slow link a second one would only put it further behind.
+   */
+  private readonly unread = new Set<string | undefined>();
   private readonly changed = new vscode.EventEmitter<string[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
 
@@ -21,12 +26,18 @@ export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposab
     const flat = (each: Row): Row[] => [each, ...(each.children ?? []).flatMap(flat)];
     this.rows = rows;
     this.byId = new Map(rows.flatMap(flat).map((row) => [row.id, row]));
-    if (rows.map(keyOf).join('\n') !== oldRows.map(keyOf).join('\n')) return this.changed.fire(undefined);
+    if (this.unread.has(undefined)) return;
+    if (rows.map(keyOf).join('\n') !== oldRows.map(keyOf).join('\n')) {
+      this.unread.clear();
+      this.unread.add(undefined);
+      return this.changed.fire(undefined);
+    }
     // A row brings all below it along, and the editor would not find one of those whose key has changed.
     const staleIn = (row: Row): Row[] =>
       print(row) === print(oldById.get(row.id) ?? row) ? (row.children ?? []).flatMap(staleIn) : [row];
-    const stale = rows.flatMap(staleIn);
-    if (stale.length > 0) this.changed.fire(idsOf(stale));
+    const stale = idsOf(rows.flatMap(staleIn)).filter((id) => !this.unread.has(id));
+    for (const id of stale) this.unread.add(id);
+    if (stale.length > 0) this.changed.fire(stale);
   }
 
   /** What stands above the rows. It is set only when it changes, which keeps a selection of its text. */
@@ -38,10 +49,12 @@ export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposab
   }
 
   getChildren(id?: string): string[] {
+    if (id === undefined) this.unread.delete(id);
     return idsOf(id === undefined ? this.rows : this.byId.get(id)?.children);
   }
 
   getTreeItem(id: string): vscode.TreeItem {
+    this.unread.delete(id);
     const row = this.byId.get(id);
     if (!row) return { id, label: '' };
     const { look, click } = row;

@@ -40,8 +40,8 @@ export const ORDERS: Scene = [
   read('src/checkout/orders.js', 'src/checkout/refunds.js', 'src/payments/gateway.js'),
   // The shortcut that the fence refuses.
   edit('src/payments/gateway.js', [
-    'function centsOf(amount) {\n  if (!/',
-    'function centsOf(amount) {\n  if (Number.isInteger(amount)) return amount;\n  if (!/',
+    '  const cents = centsOf(amount);',
+    '  const cents = Number.isInteger(amount) ? amount : centsOf(amount);',
   ]),
   [
     ...note('failed_path', 'Teaching src/payments/gateway.js to take cents was refused: the folder is forbidden.'),
