@@ -34,11 +34,12 @@ function latestBeginning(logs) {
 /** Longhaul's line of the table "Extension Activation Stats". */
 async function editorsFigures(window) {
   await window.command('Developer: Startup Performance');
-  await window.editor.getByText('System Info').waitFor();
-  await window.command('Find');
-  await window.page.locator('.find-widget textarea').first().fill('| longhaul.longhaul');
+  // The editor draws only the lines in sight.
+  const size = window.page.viewportSize();
+  await window.page.setViewportSize({ ...size, height: 1600 });
   const line = await window.editor.locator('.view-line', { hasText: /^\|\slonghaul\.longhaul/ }).innerText();
   const [load, call, finish] = line.split('|').slice(3, 6).map(Number);
+  await window.page.setViewportSize(size);
   await window.command('View: Close All Editors');
   return { activation: load + call, resolved: load + call + finish };
 }

@@ -2,6 +2,7 @@ import '../support/english-vscode';
 import assert from 'node:assert/strict';
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { findRepository, MissionView } from '../../src/client/mission-view';
 import { EventRows } from '../../src/editor/views/event-rows';
 import { progressRows } from '../../src/editor/views/progress-rows';
@@ -16,6 +17,7 @@ import { scratchRepository } from '../support/scratch';
 const EVENTS = 100_000;
 const FEATURES = 1200;
 const CALLS = 5000;
+const ROUNDS = 21;
 
 const lines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -34,6 +36,15 @@ async function worked(action) {
   return (user + system) / 1000;
 }
 
+/** The most CPU time that the action takes without giving other work a turn. */
+async function longestTurn(action) {
+  let [longest, isOver] = [0, false];
+  const over = action().finally(() => (isOver = true));
+  while (!isOver) longest = Math.max(longest, await worked(() => nextTurn()));
+  await over;
+  return longest;
+}
+
 /** Prints each figure, and fails at the end if one missed its goal. */
 function figures() {
   const missed = [];
@@ -50,11 +61,11 @@ function figures() {
 }
 
 /** A repository with a stored mission of 100,000 events, whose latest conversation is far longer than any window. */
-function longMission() {
+function longMission(length = EVENTS) {
   const root = scratchRepository({ 'README.md': 'A long mission.\n' });
   const journal = longJournal(FEATURES);
   const events = journal.opening();
-  while (events.length < EVENTS) events.push(...journal.slice());
+  while (events.length < length) events.push(...journal.slice());
   const store = missionStore(join(root, '.git'), events[0].id);
   mkdirSync(store.conversations, { recursive: true });
   writeFileSync(store.journal, lines([JOURNAL_HEADER, ...events]));
@@ -79,27 +90,41 @@ function longMission() {
   return { root, addSlice };
 }
 
+function sizeOfUpdate(feed, events) {
+  feed.take(events);
+  return JSON.stringify(feed.changes({ call: { isWorking: true } }, 0)).length;
+}
+
+async function earlySize() {
+  const { root, addSlice } = longMission(1000);
+  const view = await MissionView.open(await findRepository(root));
+  const feed = new Feed(view.mission);
+  sizeOfUpdate(feed, view.history);
+  const sizes = [];
+  while (sizes.length < ROUNDS) {
+    addSlice();
+    sizes.push(sizeOfUpdate(feed, await view.refresh()));
+  }
+  return median(sizes);
+}
+
 describe('a made-up mission of 100,000 events', () => {
   it('costs the host little for each update', async () => {
     const { report, check } = figures();
     const { root, addSlice } = longMission();
+    const repository = await findRepository(root);
     let view;
-    report(
-      'reading the journal',
-      await worked(async () => (view = await MissionView.open(await findRepository(root)))),
-      'ms of CPU',
-    );
+    const open = async () => (view = await MissionView.open(repository));
+    report('reading the journal', await worked(open), 'ms of CPU');
+    report('the longest that it holds up the host', await longestTurn(open), 'ms of CPU', 250);
     const [feed, rows] = [new Feed(view.mission), new EventRows()];
-    const update = (events) => {
-      feed.take(events);
-      return JSON.stringify(feed.changes({ call: { isWorking: true } }, 0)).length;
-    };
+    const update = (events) => sizeOfUpdate(feed, events);
     let size;
     report('the first rows of Events', await worked(() => rows.take(view.history)), 'ms of CPU', 500);
     report("the dashboard's first message", await worked(() => (size = update(view.history))), 'ms of CPU', 1000);
     report('its size', size / 1000, 'kB');
     const [times, sizes, trees] = [[], [], []];
-    for (let round = 0; round < 21; round++) {
+    for (let round = 0; round < ROUNDS; round++) {
       addSlice();
       const events = await view.refresh();
       times.push(await worked(() => sizes.push(update(events))));
@@ -110,6 +135,7 @@ describe('a made-up mission of 100,000 events', () => {
     report('an update with a whole slice, median', median(times), 'ms of CPU', 50);
     report('the rows of Progress and Events for it, median', median(trees), 'ms of CPU', 50);
     report('the size of the update, median', median(sizes), 'bytes', 5000);
+    report('that size against the one at 1,000 events', (100 * median(sizes)) / (await earlySize()), '%', 110);
     check();
   });
 
