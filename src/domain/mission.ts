@@ -179,6 +179,10 @@ export interface Validation {
   snapshot: Snapshot;
   /** The project's commands that it need not run. */
   idle: string[];
+  /** The mission's work has moved on to another tree since it began, so it cannot pass. */
+  isOutdated?: boolean;
+  /** Ids of the evidence that the runner has recorded since it began. */
+  ran: Set<string>;
   trials: TrialResult[];
   guards?: { objections: Failure[]; testChanges: Failure[] };
   serviceFailure?: Failure;

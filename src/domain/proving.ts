@@ -1,6 +1,6 @@
 import type { NewEvent } from './events';
 import { type Evidence, type Failure, succeeded, type Trial } from './evidence';
-import { type Mission, openValidation, sure } from './mission';
+import { type Mission, openValidation, sure, type Validation } from './mission';
 import type { Project } from './plan';
 import { fenceOf } from './scope';
 import type { FileChange, Snapshot } from './snapshot';
@@ -27,6 +27,11 @@ export function idleCommands({ plan: { project } }: Mission, changes: FileChange
 
 export function installTrial({ commands: { install }, settings }: Project): Trial | undefined {
   return install ? { kind: 'command', subject: 'install', command: install, cwd: settings?.install?.cwd } : undefined;
+}
+
+/** A result counts if it is of the validation's tree, or was run for it: the owner may edit while it goes on. */
+export function bearsOn({ snapshot, ran }: Validation, evidence: Evidence): boolean {
+  return evidence.snapshot === snapshot || ran.has(evidence.id);
 }
 
 /** A new failure is tried once more before it can become a fix. */

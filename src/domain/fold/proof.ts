@@ -1,10 +1,14 @@
 import type { Event, EventOf } from '../events';
-import { describeEnding, type Evidence, runKey, succeeded } from '../evidence';
+import { describeEnding, type Evidence, type Failure, runKey, succeeded } from '../evidence';
 import { isValidatorsTopic, type Mission, openValidation, sure, type Validation } from '../mission';
+import { bearsOn } from '../proving';
 import { putFirst } from '../queue';
+import type { Snapshot } from '../snapshot';
 import { assertionsToJudge, outcomeOf } from '../trials';
 import { failuresOf } from '../validation';
 import { lackOf } from '../verdict';
+
+const OUTDATED: Failure = { kind: 'unfinished', subject: 'the work', text: 'changed under its proof', evidence: [] };
 
 /** The fold of the events that lead from the baseline to a proof. Nothing else makes a mission done. */
 export function applyProof(mission: Mission, event: Event): void {
@@ -13,9 +17,18 @@ export function applyProof(mission: Mission, event: Event): void {
       return recordBaseline(mission, event);
     case 'validation_started': {
       const { id, milestone, snapshot, idle } = event;
-      mission.validations.push({ id, milestone, snapshot, idle, trials: [], gathered: new Set(), verdicts: {} });
+      const results = { ran: new Set<string>(), trials: [], gathered: new Set<string>(), verdicts: {} };
+      mission.validations.push({ id, milestone, snapshot, idle, ...results });
       return;
     }
+    case 'evidence_recorded':
+      if (event.evidence.by === 'runner') openValidation(mission)?.ran.add(event.evidence.id);
+      return;
+    case 'slice_finished':
+      return moveWork(mission, event.snapshot);
+    case 'slices_undone':
+    case 'slices_redone':
+      return moveWork(mission, event.after);
     case 'conversation_opened':
       // A validator can cite only what it gathered itself, in the conversation that gives the verdict.
       if (isValidatorsTopic(mission, event.topic)) validationOf(mission).gathered.clear();
@@ -54,6 +67,7 @@ function recordBaseline(mission: Mission, { snapshot, trials }: EventOf<'baselin
 function decideTrial(mission: Mission, { trial, evidence: id, flaky }: EventOf<'trial_decided'>): void {
   const validation = validationOf(mission);
   const evidence = evidenceOf(mission, id);
+  if (!bearsOn(validation, evidence)) return;
   const outcome = outcomeOf(mission, trial, evidence);
   validation.trials.push({ trial, evidence, outcome });
   if (flaky) mission.flaky.add(trial.subject);
@@ -90,7 +104,8 @@ function takeVerdict(mission: Mission, { validator, verdict: claimed }: EventOf<
 function finishValidation(mission: Mission, event: EventOf<'validation_finished'>): void {
   const validation = validationOf(mission);
   // The event's word is not enough: nothing is sealed or done unless the recorded results bear it out.
-  const failures = event.failures.length > 0 ? event.failures : failuresOf(mission, validation);
+  const shown = validation.isOutdated ? [OUTDATED] : failuresOf(mission, validation);
+  const failures = event.failures.length > 0 ? event.failures : shown;
   validation.end = { at: event.at, failures, changes: event.changes, changedSince: event.changedSince };
   // A done mission stays done on its own tree, whatever a later gate finds on another.
   if (mission.proof) return;
@@ -106,6 +121,11 @@ function finishValidation(mission: Mission, event: EventOf<'validation_finished'
   for (const feature of mission.features) if (mission.handedOver.has(feature.id)) feature.status = 'completed';
   if (validation.milestone === null) mission.proof = validation;
   else mission.sealed.add(validation.milestone);
+}
+
+function moveWork(mission: Mission, tree: Snapshot): void {
+  const validation = openValidation(mission);
+  if (validation) validation.isOutdated = tree !== validation.snapshot;
 }
 
 /** A validation under way is taken up again if its tree is the same, but the terms or an ignored file may not be. */

@@ -2,6 +2,7 @@ import type { Failure, Trial } from '../../domain/evidence';
 import { openStrays, strayFailure } from '../../domain/fence';
 import { openValidation, sure, type Validation } from '../../domain/mission';
 import {
+  bearsOn,
   deservesRetry,
   idleCommands,
   installTrial,
@@ -62,7 +63,7 @@ async function begin(session: Session, milestone: string | null, mayGoOn: boolea
   const { mission, workspace } = session;
   const snapshot = await workspace.snapshot();
   const open = openValidation(mission);
-  if (mayGoOn && open?.milestone === milestone && open.snapshot === snapshot) return open;
+  if (mayGoOn && open?.milestone === milestone && open.snapshot === snapshot && !open.isOutdated) return open;
   const idle = milestone === null ? [] : idleCommands(mission, await workspace.changes(lastSealed(mission), snapshot));
   session.record({ type: 'validation_started', id: `V${mission.validations.length + 1}`, milestone, snapshot, idle });
   return sure(openValidation(mission), 'open validation');
@@ -71,15 +72,16 @@ async function begin(session: Session, milestone: string | null, mayGoOn: boolea
 async function prove(run: Run, validation: Validation, signal: AbortSignal): Promise<void> {
   const { mission } = run.session;
   for (const trial of trialsOf(mission, validation)) {
-    if (!resultOf(validation, trial)) await decideTrial(run, trial, signal);
+    if (!resultOf(validation, trial)) await decideTrial(run, validation, trial, signal);
   }
   await checkGuards(run, validation, signal);
   if (dueValidator(mission, validation) === 'scrutiny') await scrutinise(run, validation, signal);
   if (dueValidator(mission, validation) === 'behaviour') await tryBehaviour(run, validation, signal);
 }
 
-async function decideTrial(run: Run, trial: Trial, signal: AbortSignal): Promise<void> {
-  const first = await tryOut(run, trial, signal);
+async function decideTrial(run: Run, validation: Validation, trial: Trial, signal: AbortSignal): Promise<void> {
+  const known = await tryOut(run, trial, signal);
+  const first = bearsOn(validation, known) ? known : await runAnew(run, trial, signal);
   const second = deservesRetry(run.session.mission, trial, first) ? await runAnew(run, trial, signal) : undefined;
   // The files may have been another branch's for a part of the run.
   signal.throwIfAborted();
