@@ -50,26 +50,37 @@ export function checkDisorder(journals, parameters) {
   return counts;
 }
 
-/** An event that the fold refuses would stop the journal from loading, so it is left out. Says whether it ends as done. */
+/** An event on which the fold or the due steps throw would stop the runner, so it is left out. Says whether it ends as done. */
 function follow(start, events) {
   const taken = [start];
   let mission = fold(structuredClone(taken));
   for (const event of events) {
     const wasDone = statusOf(mission).status === 'done';
+    let due;
     try {
       apply(mission, structuredClone(event));
+      due = dueSteps(mission, Date.parse(mission.updatedAt));
       taken.push(event);
     } catch {
       mission = fold(structuredClone(taken));
+      continue;
     }
-    const { status } = statusOf(mission);
-    if (status === 'done' && !wasDone) assertGatePassed(taken);
-    const due = dueSteps(mission, Date.parse(mission.updatedAt));
-    if (status === 'running' || status === 'planning')
-      assert.ok(due.length > 0, 'Nothing is due, and nobody is asked.');
-    if (due.some(({ kind, milestone }) => kind === 'validate' && milestone === null)) assertAllHandedOff(taken);
+    try {
+      assertSound(mission, due, taken, wasDone);
+    } catch (error) {
+      throw new Error(`${error.message}\nThe order: ${taken.map(({ seq, type }) => `${seq} ${type}`).join(', ')}`, {
+        cause: error,
+      });
+    }
   }
   return statusOf(mission).status === 'done';
+}
+
+function assertSound(mission, due, events, wasDone) {
+  const { status } = statusOf(mission);
+  if (status === 'done' && !wasDone) assertGatePassed(events);
+  if (status === 'running' || status === 'planning') assert.ok(due.length > 0, 'Nothing is due, and nobody is asked.');
+  if (due.some(({ kind, milestone }) => kind === 'validate' && milestone === null)) assertAllHandedOff(events);
 }
 
 const ofType = (events, wanted) => events.filter(({ type }) => type === wanted);
@@ -87,14 +98,16 @@ function assertGatePassed(events) {
   const { contract, project } = ofType(events, 'plan_approved')[0].plan;
   const commands = [...Object.values(project.commands), ...contract.assertions.flatMap(({ check }) => check ?? [])];
   for (const command of commands) {
-    const decided = ofType(gate, 'trial_decided').findLast(({ trial }) => trial.command === command);
-    assert.ok(decided, `Done, and the gate did not run ${command}.`);
-    const run = ofType(events.slice(0, events.lastIndexOf(decided)), 'evidence_recorded').findLast(
-      ({ evidence }) => evidence.id === decided.evidence,
+    const decisions = ofType(gate, 'trial_decided').filter(({ trial }) => trial.command === command);
+    const runs = decisions.map((decided) =>
+      ofType(events.slice(0, events.lastIndexOf(decided)), 'evidence_recorded').findLast(
+        ({ evidence }) => evidence.id === decided.evidence,
+      ),
     );
-    assert.ok(run.evidence.exitCode === 0 || failedAtFirst(events, command), `Done, and ${command} failed.`);
     // The owner may edit while the gate runs, and that does not restart it.
-    assert.ok(run.evidence.snapshot === snapshot || gate.includes(run), `Done, and ${command} ran on another tree.`);
+    const run = runs.findLast((each) => each.evidence.snapshot === snapshot || gate.includes(each));
+    assert.ok(run, `Done, and the gate did not run ${command} on its tree.`);
+    assert.ok(run.evidence.exitCode === 0 || failedAtFirst(events, command), `Done, and ${command} failed.`);
   }
   for (const { id } of contract.assertions.filter(({ check }) => !check))
     assert.ok(wasSeenToHold(events, id, snapshot), `Done, and ${id} has no evidence on the final tree.`);

@@ -4,7 +4,7 @@ import { killOften } from './kill-often';
 import { IS_QUICK, randomFor } from './setting';
 import { openShop } from './shop';
 
-const KILLS = IS_QUICK ? 20 : 50;
+const KILLS = IS_QUICK ? 6 : 52;
 
 const MISSIONS = {
   'waits for its owner': {},
@@ -17,10 +17,7 @@ describe(`${KILLS} times kill -9 at random moments, in a mission that`, function
   this.timeout(30 * 60_000);
   let reference, shop;
 
-  before(async () => {
-    reference = await undisturbed();
-    await reference.shop.close();
-  });
+  before(async () => (reference = await undisturbed()));
   afterEach(() => shop?.close());
 
   for (const [name, setting] of Object.entries(MISSIONS).slice(0, IS_QUICK ? 1 : undefined)) {

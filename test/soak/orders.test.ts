@@ -9,7 +9,7 @@ describe('no order of events reaches done without the gate', function () {
   this.timeout(30 * 60_000);
 
   function check(test, journals, runs) {
-    const numRuns = IS_QUICK ? runs / 10 : runs;
+    const numRuns = IS_QUICK ? runs / 40 : runs;
     const { done, notDone } = checkDisorder(journals, { seed: SEED, numRuns });
     test.title += `: ${numRuns} orders, of which ${done} end as done`;
     assert.ok(Math.min(done, notDone) > numRuns / 20);
@@ -19,9 +19,9 @@ describe('no order of events reaches done without the gate', function () {
     check(this.test, playedJournals, 10_000);
   });
 
+  if (IS_QUICK) return;
   it("in the example's journal", async function () {
-    const { shop, history } = await undisturbed();
-    await shop.close();
+    const { history } = await undisturbed();
     check(
       this.test,
       fc.constant(() => history),

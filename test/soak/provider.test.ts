@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { writeFiles } from '../support/scratch';
-import { assertSameCourse, GATE, undisturbed } from './course';
+import { assertSameCourse, runThrough, undisturbed } from './course';
 import { FAULT_NAMES, startFaultyProvider } from './faulty-provider';
 import { IS_QUICK, randomFor, someOf } from './setting';
 import { openShop, RUN } from './shop';
@@ -12,10 +12,7 @@ describe('a provider that fails one call in three', function () {
   this.timeout(30 * 60_000);
   let reference, shop, provider;
 
-  before(async () => {
-    reference = await undisturbed();
-    await reference.shop.close();
-  });
+  before(async () => (reference = await undisturbed()));
   afterEach(async () => {
     provider?.close();
     await shop?.close();
@@ -29,10 +26,10 @@ describe('a provider that fails one call in three', function () {
         '.agent/config.yaml': `timeouts: { firstByteSeconds: 3, streamIdleSeconds: ${IDLE_SECONDS} }\n`,
       });
       const env = { OPENAI_BASE_URL: provider.baseUrl, LONGHAUL_WIRE: wire };
-      const ending = await shop.start([...RUN, '--yes'], { env }).ended;
+      const ending = await runThrough(shop.start([...RUN, '--yes'], { env }));
       this.test.title += `: ${provider.faults.length} of ${provider.calls()} calls`;
       await shop.assertClean();
-      assertSameCourse(shop, reference, GATE, ending);
+      assertSameCourse(shop, reference, ending);
       assert.deepEqual(new Set(provider.faults), new Set(FAULT_NAMES));
     });
   }

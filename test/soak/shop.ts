@@ -47,6 +47,7 @@ export async function openShop() {
   return {
     root,
     model,
+    journal,
     journalText,
     /** The state and the events. It throws if the journal does not load. */
     read: () => new JournalReader(journal()),
@@ -84,12 +85,16 @@ function startRunner(args, cwd, env) {
   const ended = once(child, 'close').then(([code, signal]) => ({ code: code ?? signal, said }));
   return {
     ended,
-    /** Waits until it has printed such an event, or has ended. */
-    reach: (isWanted) =>
-      Promise.race([
-        ended,
-        new Promise((resolve) => lines.on('line', (line) => line.endsWith('}') && isWanted(parsed(line)) && resolve())),
-      ]),
+    /** Waits until it has printed such an event, or has ended. `isWanted` sees none after that one. */
+    reach(isWanted) {
+      const reached = new Promise((resolve) => {
+        lines.on('line', function look(line) {
+          const event = parsed(line);
+          if (event && isWanted(event)) resolve(void lines.off('line', look));
+        });
+      });
+      return Promise.race([ended, reached]);
+    },
     /** `kill -9`, of the `runner` alone or of its whole `group`. */
     kill(whom) {
       if (child.exitCode === null && child.signalCode === null)
@@ -104,7 +109,7 @@ function parsed(line) {
   try {
     return JSON.parse(line);
   } catch {
-    return {};
+    return undefined;
   }
 }
 

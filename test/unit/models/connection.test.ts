@@ -45,9 +45,8 @@ describe('the connection', () => {
 
   it('follows a redirect within its origin, but not for ever', async () => {
     const again = redirect('/v1/chat/completions?again');
-    const { ask } = await rig([again, FINE, again]);
-    assert.equal((await ask()).message.text, 'fine');
-    assert.equal((await errorOf(ask())).kind, 'configuration');
+    assert.equal((await (await rig([again, FINE])).ask()).message.text, 'fine');
+    assert.equal((await errorOf((await rig([again])).ask())).kind, 'configuration');
   });
 
   it('sends nothing to another origin', async () => {

@@ -60,6 +60,24 @@ describe('retries', () => {
     });
   }
 
+  const IN_THE_WAY = {
+    'a sign-in page': {
+      status: 200,
+      body: '<!DOCTYPE html><title>Sign in</title>',
+      headers: { 'content-type': 'text/html' },
+    },
+    'a redirect': { status: 302, body: '', headers: { location: '/sign-in' } },
+    "a gateway's 404": { status: 404, body: '404 page not found' },
+  };
+  for (const [name, reply] of Object.entries(IN_THE_WAY)) {
+    it(`takes ${name} for a wrong address only until the address has answered`, async () => {
+      const { ask, retries } = await rig([reply, FINE, reply, FINE], { endpoint: () => ({ wire: 'chat' }) });
+      assert.deepEqual([(await errorOf(ask())).kind, retries], ['configuration', []]);
+      await ask();
+      assert.deepEqual([(await ask()).message.text, waitsOf(retries)], ['fine', [0.5]]);
+    });
+  }
+
   const hints = [
     [90, { 'retry-after': '90' }],
     [2.5, { 'retry-after': '90', 'retry-after-ms': '2500' }],
@@ -169,7 +187,7 @@ describe('stalls', () => {
     });
   }
 
-  it('doubles the idle limit each time that it fires, and keeps it', async () => {
+  it('doubles the idle limit of a request each time that it fires, and not that of the next', async () => {
     const clock = fakeClock();
     const stall = stalling(clock, WORD);
     const { ask, retries } = await rig([stall, stall, FINE, stall, FINE], { clock });
@@ -177,7 +195,23 @@ describe('stalls', () => {
     await ask();
     assert.deepEqual(
       reasonsOf(retries),
-      [60, 120, 240].map((limit) => `The reply stalled for ${limit} s.`),
+      [60, 120, 60].map((limit) => `The reply stalled for ${limit} s.`),
+    );
+  });
+
+  it('keeps a doubled limit once a reply has needed it', async () => {
+    const clock = fakeClock();
+    const stall = stalling(clock, WORD);
+    let open;
+    const slow = { raw: (response) => (open = response).write(WORD) };
+    const { ask, retries, service } = await rig([stall, slow, stall, FINE], { clock });
+    const onOutput = () => service.requests.length === 2 && clock.run((seconds) => seconds === 70 && end());
+    const end = () => open.end(events(finish(), 'data: [DONE]\n\n'));
+    await ask(HELLO, { onOutput });
+    await ask();
+    assert.deepEqual(
+      reasonsOf(retries),
+      [60, 120].map((limit) => `The reply stalled for ${limit} s.`),
     );
   });
 
