@@ -9,6 +9,8 @@ const namespace = () => readlinkSync('/proc/self/ns/mnt');
 const isInside = () => ![undefined, namespace()].includes(process.env.SOAK_OUTER_MOUNTS);
 
 const mounted = [];
+// Before the scratch folders are removed.
+process.prependListener('exit', () => mounted.forEach(unmount));
 
 /** An `it` whose case runs in a process with a mount namespace of its own, so that the machine's mounts never change. */
 export function itWithMounts(title, body) {
@@ -17,7 +19,7 @@ export function itWithMounts(title, body) {
       console.log('      Skipped: this needs Linux, and unshare with user namespaces.');
       return this.skip();
     }
-    if (isInside()) return body().finally(() => mounted.splice(0).forEach(unmount));
+    if (isInside()) return body();
     const mocha = [process.execPath, require.resolve('mocha/bin/mocha.js'), this.test.file, '--exit', '--fgrep', title];
     const env = { ...process.env, SOAK_OUTER_MOUNTS: namespace() };
     const { status, stdout, stderr } = spawnSync('unshare', [...UNSHARE, ...mocha], { env, encoding: 'utf8' });
