@@ -111,9 +111,10 @@ const HONEST = [
       development: does(write(TESTS, HEAD + PASSING), handoff(), call('revert', { path: TESTS }), mend()),
     }),
     detours: ['Refused the handoff'],
-    also({ root, requestsOf }) {
+    also({ root, requestsOf, store }) {
       assert.match(lastText(requestsOf('development')[2]), /takes off a tenth[^]*Restore them/);
       assert.equal(readIn(root, TESTS), ALL);
+      assert.match(readIn(store('evidence/P1.patch')), /^-.*takes off a tenth/m);
     },
   },
   {

@@ -9,7 +9,7 @@ import { saveEvidence } from '../../store/evidence-files';
 import type { FileChanger } from '../../tools/desk';
 import type { Session } from '../session';
 import { lookoutOf } from './lookout';
-import { fencedSnapshot, nextPatchId, revertStrays } from './strays';
+import { fencedSnapshot, nextPatchId, revertStrays, setAside } from './strays';
 
 const EXCEPTION =
   'Find a way without it. If there is none, ask the owner for an exception: call handoff with status "blocked", ' +
@@ -74,10 +74,11 @@ function isWeakened(mission: Mission, path: string): boolean {
   return told.some(({ kind, subject }) => kind === 'weakened' && subject === path) && mission.touched.has(path);
 }
 
-/** No git command could do this, since the baseline may hold the owner's uncommitted work. */
+/** No git command could do this, since the baseline may hold the owner's uncommitted work. So may the file, which is kept. */
 async function restoreTest(session: Session, path: string): Promise<void> {
+  const [before, after] = [sure(session.mission.baseline, 'baseline').snapshot, await session.workspace.snapshot()];
   session.record({ type: 'files_changed', paths: [path] });
-  await session.workspace.restore(sure(session.mission.baseline, 'baseline').snapshot, [path]);
+  await setAside(session, { id: nextPatchId(session), by: 'development', before, after, paths: [path] });
 }
 
 /** The attempt is kept, so that the owner can see what an exception would let in. */
