@@ -5,7 +5,7 @@ import { PLAN_FILES } from '../domain/agent-folder';
 import type { Mission } from '../domain/mission';
 import { Refusal } from '../domain/refusal';
 import { didYouMean } from '../domain/suggestion';
-import { needsServices } from '../domain/trials';
+import { isOnlyCheck, needsServices } from '../domain/trials';
 import { readPlanFiles } from '../formats/plan/plan-files';
 import { hiddenFailuresIn } from '../formats/output/test-results';
 import { refuseAgent } from '../runner/fence/agent-mark';
@@ -60,7 +60,8 @@ async function runCheck(
     const fault = await workspace.startServices({ services, waitSeconds: SERVICE_WAIT_SECONDS, ...setting }, signal);
     if (fault) throw new Refusal(`${fault.message}\n${fault.output}`.trim());
     const result = await workspace.run({ command, timeoutSeconds: mission.options.checkSeconds, ...setting }, signal);
-    const passed = result.exitCode === 0 && hiddenFailuresIn(command, result.output).length === 0;
+    const hidden = hiddenFailuresIn(command, result.output, isOnlyCheck(mission, command));
+    const passed = result.exitCode === 0 && hidden.length === 0;
     if (flags.json) printJson({ id, command, passed, ...result });
     else print(`$ ${command}\n${result.output}\n${id} ${passed ? 'passes' : 'fails'} on this tree.`);
     return passed ? EXIT.success : EXIT.notDone;

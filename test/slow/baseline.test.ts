@@ -12,6 +12,15 @@ const NEW = "test('new thing', () => assert.ok(require('fs').existsSync('out.txt
 const OLD = "test('old fault', () => assert.equal(1, 2));";
 
 describe('the baseline, and what only the owner can rule (scripted model)', () => {
+  it("fails the owner's try of a check that finds no test, as the gate would", async () => {
+    const plan = { ...ONE_FILE, contract: '### VAL-1: It is tested\nCheck: `node --test`\n' };
+    const mission = await setUp({ plan });
+    assertExit(await mission.run(), 3);
+    assertExit(await mission.cli('try', 'VAL-1'), 1);
+    writeFileSync(join(mission.root, 'one.test.js'), tests("test('one', () => assert.equal(1, 1));"));
+    assertExit(await mission.cli('try', 'VAL-1'), 0);
+  });
+
   it('shows a check that passes already as a guard, and the time to expect', async () => {
     const plan = {
       contract: `${ONE_FILE.contract}\n### VAL-2: Still there\nCheck: \`test -d .git\`\n`,
