@@ -29,8 +29,7 @@ export function setBack(time: number, { at, seconds }: EventOf<'clock_set_back'>
 }
 
 /** Time counts only while the mission neither waits, nor is halted or done. Called before the event is applied. */
-export function chargeTime({ spent, question, offline, halt, proof }: Mission, event: Event): void {
-  const at = Date.parse(event.at);
+export function chargeTime({ spent, question, offline, halt, proof }: Mission, event: Event, at: number): void {
   const chargeUpTo = (time: number): void => {
     spent.milliseconds += Math.max(0, time - spent.clockAt);
     spent.clockAt = Math.max(spent.clockAt, time);

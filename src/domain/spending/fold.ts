@@ -10,9 +10,10 @@ const FALLBACK_MS = 3_600_000;
 
 /** Called before the event is applied. */
 export function charge(mission: Mission, event: Event): void {
-  chargeTime(mission, event);
+  const at = Date.parse(event.at);
+  chargeTime(mission, event, at);
   chargeCalls(mission.spent, event);
-  followWaits(mission.spent, event);
+  followWaits(mission.spent, event, at);
   takeSamples(mission, event);
 }
 
@@ -39,8 +40,7 @@ function chargeCalls(spent: Spent, event: Event): void {
   }
 }
 
-function followWaits(spent: Spent, event: Event): void {
-  const at = Date.parse(event.at);
+function followWaits(spent: Spent, event: Event, at: number): void {
   if (event.type === 'clock_set_back')
     for (const each of [...spent.waits, ...spent.fallbacks]) each.until = setBack(each.until, event);
   // A new runner may have another key or endpoint, so it finds out for itself.
