@@ -96,16 +96,20 @@ export async function serve(request: ServeRequest, { cli, repository, ...host }:
 
 async function lockForRouter({ commonDir }: Repository): Promise<Beacon> {
   const beacon = await Beacon.open(storeFolder(commonDir));
-  for (let tries = 0; ; tries++) {
-    const holder = await beacon.claim(routerStore(commonDir).lock, { kind: 'runner', mission: '' });
-    if (!holder) return beacon;
-    if (holder.kind === 'runner' || tries === 400) {
-      beacon.close();
-      throw new Refusal(
-        `This repository has a router already (process ${holder.pid}). "longhaul serve --stop" ends it.`,
-      );
+  try {
+    for (let tries = 0; ; tries++) {
+      const holder = await beacon.claim(routerStore(commonDir).lock, { kind: 'runner', mission: '' });
+      if (!holder) return beacon;
+      if (holder.kind === 'runner' || tries === 400) {
+        throw new Refusal(
+          `This repository has a router already (process ${holder.pid}). "longhaul serve --stop" ends it.`,
+        );
+      }
+      await sleep(25);
     }
-    await sleep(25);
+  } catch (error) {
+    beacon.close();
+    throw error;
   }
 }
 

@@ -13,9 +13,14 @@ import type { Folder, Site } from './site/site';
 /** Locks the mission for a moment, or gives the runner that has it. */
 export async function lockForCommand(repository: Repository, store: MissionStore): Promise<Beacon | Holder> {
   const beacon = await Beacon.open(storeFolder(repository.commonDir));
-  const holder = await claim(beacon, store.lock, { kind: 'command', mission: store.id });
-  if (holder) beacon.close();
-  return holder ?? beacon;
+  try {
+    const holder = await claim(beacon, store.lock, { kind: 'command', mission: store.id });
+    if (holder) beacon.close();
+    return holder ?? beacon;
+  } catch (error) {
+    beacon.close();
+    throw error;
+  }
 }
 
 /** Locks the mission, and its work tree, which has one writing agent at a time. On another machine, the link holds that. */
@@ -27,10 +32,10 @@ export async function lockForRunner(
 ): Promise<Beacon> {
   const beacon = await Beacon.open(storeFolder(repository.commonDir));
   const who = { kind: 'runner', mission: store.id } as const;
-  const holder =
-    (link ? undefined : await claim(beacon, treeLockOf(place ?? repository), who)) ??
-    (await claim(beacon, store.lock, who));
   try {
+    const holder =
+      (link ? undefined : await claim(beacon, treeLockOf(place ?? repository), who)) ??
+      (await claim(beacon, store.lock, who));
     if (holder) throw folderTaken(holder);
     // A machine that is offline gets no work before the link has taken its lock.
     await link?.hold({ mission: store.id, place }).catch(ifOffline(undefined));
@@ -62,7 +67,6 @@ async function claim(beacon: Beacon, lock: string, who: Pick<Holder, 'kind' | 'm
     if (holder?.kind !== 'command') return holder;
     await sleep(50);
   }
-  beacon.close();
   throw new Refusal(`Another longhaul command has held mission ${who.mission} for ten seconds. Try again.`);
 }
 
