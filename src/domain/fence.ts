@@ -1,3 +1,4 @@
+import { isChurn } from './churn';
 import type { Actor, Failure } from './evidence';
 import type { Mission } from './mission';
 import { type Fence, fenceOf, type Standing } from './scope';
@@ -32,10 +33,13 @@ export function rulingOn(mission: Mission, by: Actor, { path, kind }: FileChange
 
 /**
  * A result does not count if the command got it by altering files that it then had to give back. A new file is
- * a test run's leaving, unless this command line asked for it.
+ * a test run's leaving, and so is what the project's commands keep rewriting, unless a reviewer's command line asked for it.
  */
-export function isTainted(undone: FileChange[], command: string): boolean {
-  return undone.some(({ kind, path }) => kind !== 'added' || isNamedIn(command, path));
+export function isTainted(mission: Mission, undone: FileChange[], review?: { command: string }): boolean {
+  return undone.some(({ kind, path }) => {
+    if (!review) return kind !== 'added';
+    return (kind !== 'added' && !isChurn(mission, path)) || isNamedIn(review.command, path);
+  });
 }
 
 export function isNamedIn(command: string, path: string): boolean {

@@ -73,7 +73,7 @@ export class RunningCommand {
   /** Whether files that it must not change have changed under it. */
   get isTainted(): boolean {
     const { by, command, undone } = this.suspect;
-    return isTainted(undone, by === 'acceptance' ? command : '');
+    return isTainted(this.session.mission, undone, by === 'acceptance' ? { command } : undefined);
   }
 
   outputSoFar(): string {

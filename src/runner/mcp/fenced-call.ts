@@ -40,7 +40,7 @@ export async function fencedCall(
     const evidence: Evidence = {
       ...{ id, by, kind: 'command', command, exitCode: EXIT_CODES[outcome], timedOut: outcome === 'late', seconds },
       snapshot: tree,
-      tainted: isTainted(suspect.undone, ''),
+      tainted: isTainted(mission, suspect.undone),
       gist: gistOf(command, output),
       notices: suspect.notices,
     };

@@ -1,11 +1,14 @@
+import { outputFolders } from '../../domain/churn';
 import type { EventOf } from '../../domain/events';
 import { describeEnding, succeeded } from '../../domain/evidence';
 import { installTrial } from '../../domain/proving';
 import { Refusal } from '../../domain/refusal';
+import type { Snapshot } from '../../domain/snapshot';
 import { allTrials } from '../../domain/trials';
 import { saveTimings } from '../../store/timings';
 import { tryOut } from '../proof/trial';
 import type { Run } from '../run';
+import type { Session } from '../session';
 
 const MAX_TIMINGS = 500;
 
@@ -30,5 +33,16 @@ export async function baseline(run: Run, signal: AbortSignal): Promise<void> {
     }
   });
   saveTimings(session.repository.commonDir, Object.fromEntries([...session.mission.timings].slice(-MAX_TIMINGS)));
-  session.record({ type: 'baseline_recorded', snapshot: await session.workspace.snapshot(), trials });
+  const snapshot = await session.workspace.snapshot();
+  await recordOutputFolders(session, snapshot);
+  session.record({ type: 'baseline_recorded', snapshot, trials });
+}
+
+async function recordOutputFolders(session: Session, end: Snapshot): Promise<void> {
+  const { mission, workspace } = session;
+  const start = [...mission.evidence.values()].find(({ by }) => by === 'runner')?.snapshot;
+  if (!start || mission.churn.size === 0) return;
+  const added = (await workspace.changes(start, end)).filter(({ kind }) => kind === 'added').map(({ path }) => path);
+  const paths = outputFolders(new Set(added.filter((path) => mission.churn.has(path))), await workspace.files());
+  if (paths.length > 0) session.record({ type: 'files_churned', paths });
 }

@@ -1,3 +1,4 @@
+import { isChurn } from '../../domain/churn';
 import { type Mission, standingSlices, sure } from '../../domain/mission';
 import type { Outcome } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
@@ -12,7 +13,7 @@ import { worktreeOf } from './merge';
 /** Puts the tree that the gate passed on the mission's own branch. Asked again, it makes no second commit. */
 export async function commitProof(session: Session): Promise<Outcome> {
   const { mission, workspace, site } = session;
-  const { proof, committed, merges, touched, churn } = mission;
+  const { proof, committed, merges, touched } = mission;
   const { branch } = originOf(mission);
   if (!proof) throw new Refusal(`Mission ${mission.id} is not done, and only a proven tree goes on its branch.`);
   if (committed?.snapshot === proof.snapshot && committed.merges === merges.length)
@@ -25,13 +26,13 @@ export async function commitProof(session: Session): Promise<Outcome> {
     branch,
     base: sure(targetCommit(mission), 'target'),
     paths: changed.filter((path) => touched.has(path)),
-    ifTracked: changed.filter((path) => !touched.has(path) && !churn.has(path)),
+    ifTracked: changed.filter((path) => !touched.has(path) && !isChurn(mission, path)),
     merged: merges.map((each) => each.commit),
     message: messageOf(mission),
   });
   // The commit was made from the disk, so this look comes after it.
   const since = (await workspace.changes(proof.snapshot, await workspace.snapshot())).map(({ path }) => path);
-  const unproven = since.filter((path) => changed.includes(path) && (touched.has(path) || !churn.has(path)));
+  const unproven = since.filter((path) => changed.includes(path) && !isChurn(mission, path));
   if (unproven.length > 0)
     throw new Refusal(
       `Nothing was committed, because ${someOf(unproven, 10)} changed after the gate had passed. Put that back, and try again.`,
