@@ -7,6 +7,7 @@ import { findMission } from '../store/layout';
 import { hostWith, repositoryHere } from './here';
 import { EXIT, print, printJson } from './output';
 import { showProgress } from './progress';
+import { untilSignalled } from './signals';
 
 export async function gate(
   id: string | undefined,
@@ -21,10 +22,8 @@ export async function gate(
     onEvent: json ? undefined : showProgress({}),
   };
   const session = await openForRunner(repository, findMission(repository.commonDir, id), host);
-  const ending = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
-    process.once(signal, () => ending.abort(new Error('The gate was interrupted.')));
-  const failures = await runGate(session, () => given ?? readModelSettings(process.env), ending.signal);
+  const signal = untilSignalled(new Error('The gate was interrupted.'));
+  const failures = await runGate(session, () => given ?? readModelSettings(process.env), signal);
   const passed = failures.length === 0;
   if (json) printJson({ id: session.mission.id, passed, failures });
   else {

@@ -15,9 +15,9 @@ import { configuredOptions } from '../runner/plan-input';
 import { JournalReader, projectFolder } from '../store/journal-reader';
 import { missionIds, missionStore } from '../store/layout';
 import type { Repository } from '../workspace/repository';
-import { repositoryHere } from './here';
+import { ownersRepository, repositoryHere } from './here';
 import { EXIT, print, printJson, tell } from './output';
-import { announce, changeProject, ownersRepository, projectLedger } from './pitfall-keeper';
+import { announce, changeProject, projectLedger } from './pitfall-keeper';
 import type { Json } from './program';
 
 /** `removal` says how to remove it, if it can be. */

@@ -1,12 +1,13 @@
 import type { Mission } from '../domain/mission';
 import { isKeyVariable, type ModelSettings } from '../domain/model-settings';
 import { codeOf, Refusal } from '../domain/refusal';
+import { refuseAgent } from '../runner/fence/agent-mark';
 import type { SessionHost } from '../runner/session';
 import { siteOf } from '../runner/site/open-site';
 import type { Site } from '../runner/site/site';
 import { findRepository, initRepository, type Repository } from '../workspace/repository';
 import { tell } from './output';
-import { canAsk, prompt } from './prompt';
+import { canAsk, confirm } from './prompt';
 
 export function currentFolder(): string {
   try {
@@ -25,13 +26,20 @@ export async function repositoryHere(): Promise<Repository> {
   );
 }
 
+/** The repository, for a command that only a person may give. */
+export async function ownersRepository(): Promise<Repository> {
+  const repository = await repositoryHere();
+  await refuseAgent(repository);
+  return repository;
+}
+
 /** For commands that begin something: on a terminal, a missing repository is offered. */
 export async function repositoryOrOffer(): Promise<Repository> {
   const folder = currentFolder();
   const repository = await findRepository(folder);
   if (repository) return repository;
-  const answer = canAsk() && (await prompt(`${folder} is not in a git repository. Run "git init" here? [y/N] `));
-  return answer && /^y(es)?$/i.test(answer) ? initRepository(folder) : repositoryHere();
+  const isWanted = canAsk() && (await confirm(`${folder} is not in a git repository. Run "git init" here?`));
+  return isWanted ? initRepository(folder) : repositoryHere();
 }
 
 /** Hides the keys in these settings, and every model's key that the environment holds. */

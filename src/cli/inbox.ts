@@ -6,9 +6,8 @@ import { Refusal } from '../domain/refusal';
 import { InboxMessage } from '../domain/router/command';
 import { type Router, sourceOfThread } from '../domain/router/state';
 import { postToInbox } from '../router/inbox';
-import { refuseAgent } from '../runner/fence/agent-mark';
-import { repositoryHere } from './here';
-import { EXIT, paint, print, printJson, printPainted, tell } from './output';
+import { ownersRepository, repositoryHere } from './here';
+import { clockTime, EXIT, paint, print, printJson, printPainted, tell } from './output';
 import type { Json } from './program';
 
 const SHOWN = 30;
@@ -58,8 +57,7 @@ export async function inboxFromInput(): Promise<number> {
 
 /** What is written here has the owner's authority, so no agent may. */
 async function post(message: InboxMessage): Promise<string> {
-  const repository = await repositoryHere();
-  await refuseAgent(repository);
+  const repository = await ownersRepository();
   return postToInbox(repository, message, tell);
 }
 
@@ -100,7 +98,7 @@ function linesOf({ threads }: Router): InboxLine[] {
 }
 
 function printLine({ at, thread, from, text }: InboxLine): void {
-  const time = new Date(at).toTimeString().slice(0, 8);
+  const time = clockTime(at);
   const who = from === 'owner' ? 'You' : 'Longhaul';
   printPainted(
     `${paint('dim', `${time} ${thread.slice('inbox:'.length).padEnd(4)}`)} ${paint('bold', who.padEnd(8))} ${paint('plain', text)}`,

@@ -24,11 +24,8 @@ import { outputOf } from '../store/evidence-files';
 import { repositoryHere } from './here';
 import { EXIT, print, printJson, printPatch } from './output';
 import { planText } from './plan-text';
+import type { Json } from './program';
 import { type LogStyle, printEvent } from './progress';
-
-interface Flags {
-  json?: boolean;
-}
 
 const open = async (id: string | undefined): Promise<MissionView> => MissionView.open(await repositoryHere(), id);
 
@@ -40,7 +37,7 @@ async function openWithEdits(id: string | undefined): Promise<MissionView> {
   return view;
 }
 
-export async function status(id: string | undefined, { json }: Flags): Promise<number> {
+export async function status(id: string | undefined, { json }: Json): Promise<number> {
   const { mission, runnerPid } = await openWithEdits(id);
   const report = statusReport(mission, runnerPid);
   if (json) {
@@ -117,7 +114,7 @@ export async function log(id: string | undefined, flags: LogStyle & { follow?: b
   return EXIT.success;
 }
 
-export async function report(id: string | undefined, { json }: Flags): Promise<number> {
+export async function report(id: string | undefined, { json }: Json): Promise<number> {
   const { mission, runnerPid } = await openWithEdits(id);
   const markdown = reportPage(mission);
   if (json) printJson({ ...statusReport(mission, runnerPid), markdown });
@@ -128,7 +125,7 @@ export async function report(id: string | undefined, { json }: Flags): Promise<n
 export async function evidence(
   wanted: string,
   id: string | undefined,
-  flags: Flags & { patch?: boolean },
+  flags: Json & { patch?: boolean },
 ): Promise<number> {
   const view = await open(id);
   const name = wanted.toUpperCase().replace(/\.PATCH$/, '');

@@ -4,13 +4,12 @@ import type { Deletion } from '../domain/deletion';
 import { Refusal } from '../domain/refusal';
 import { oneLine, plural } from '../domain/text';
 import { describeAge, describeOutlay } from '../formats/record/listing';
-import { refuseAgent } from '../runner/fence/agent-mark';
 import { lockForCommand } from '../runner/locks';
 import { filedIds, findMission, type MissionStore } from '../store/layout';
 import { Beacon } from '../store/lock';
 import { setArchived } from '../store/shelf';
 import type { Repository } from '../workspace/repository';
-import { repositoryHere } from './here';
+import { ownersRepository, repositoryHere } from './here';
 import { EXIT, print, printJson, tell } from './output';
 import { command, exits, type Json } from './program';
 import { canAsk, confirm } from './prompt';
@@ -133,8 +132,7 @@ function describeDeletion({ id, title, goes, stays, unmerged, deleted }: Deletio
 async function named(wanted: string): Promise<{ repository: Repository; store: MissionStore }> {
   // A part of an id is enough, and an empty text is a part of every one.
   if (!wanted.trim()) throw new Refusal('The id is empty. "longhaul list --all" shows the ids.');
-  const repository = await repositoryHere();
-  await refuseAgent(repository);
+  const repository = await ownersRepository();
   return { repository, store: findMission(repository.commonDir, wanted, filedIds(repository)) };
 }
 

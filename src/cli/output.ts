@@ -50,6 +50,11 @@ export function printPainted(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
+/** The time of day at which something happened, as a log's line begins. */
+export function clockTime(at: string): string {
+  return new Date(at).toTimeString().slice(0, 8);
+}
+
 /** In colour for a terminal, and to the byte for a pipe, where `git apply` may be reading. */
 export function printPatch(patch: string | Uint8Array): void {
   process.stdout.write(isTerminal() ? paintedPatch(Buffer.from(patch).toString()) : patch);

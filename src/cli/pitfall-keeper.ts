@@ -3,7 +3,6 @@ import { sendCommand } from '../client/send-command';
 import type { Ledger, OpenLedger } from '../domain/pitfalls/ledger';
 import type { Pitfall } from '../domain/pitfalls/pitfall';
 import { Refusal } from '../domain/refusal';
-import { refuseAgent } from '../runner/fence/agent-mark';
 import { plainWorkspace } from '../runner/launch';
 import { takeInPage, writePage } from '../runner/pitfalls/page';
 import { projectFolder } from '../store/journal-reader';
@@ -11,14 +10,7 @@ import { missionIds, missionStore } from '../store/layout';
 import { changeLedger } from '../store/ledger-journal';
 import type { Repository } from '../workspace/repository';
 import type { Workspace } from '../workspace/workspace';
-import { hostWith, repositoryHere } from './here';
-
-/** The repository, for a command that only a person may give. */
-export async function ownersRepository(): Promise<Repository> {
-  const repository = await repositoryHere();
-  await refuseAgent(repository);
-  return repository;
-}
+import { hostWith } from './here';
 
 /** One change to the project's pitfalls, with the page taken in before it and written after it. */
 export function changeProject<Result>(

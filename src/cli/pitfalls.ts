@@ -19,9 +19,9 @@ import { projectFolder, readLedger } from '../store/journal-reader';
 import { changeLedger, removeExample } from '../store/ledger-journal';
 import type { Repository } from '../workspace/repository';
 import { harness, removeRuleNamed } from './harness';
-import { hostWith, repositoryHere } from './here';
+import { hostWith, ownersRepository, repositoryHere } from './here';
 import { EXIT, print, printJson } from './output';
-import { changeProject, ownersRepository, pitfallIn, projectLedger } from './pitfall-keeper';
+import { changeProject, pitfallIn, projectLedger } from './pitfall-keeper';
 import { command, exits, type Json, program } from './program';
 import { promotePitfall } from './promote';
 

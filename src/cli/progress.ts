@@ -6,7 +6,7 @@ import { tally } from '../domain/status';
 import { oneLine } from '../domain/text';
 import { describeEvent, type EventLine } from '../formats/record/event-line';
 import { describeActivity, describeDuration } from '../formats/record/figures';
-import { clearPassing, isTerminal, paint, printJson, printPainted, showPassing } from './output';
+import { clearPassing, clockTime, isTerminal, paint, printJson, printPainted, showPassing } from './output';
 
 const QUIET_MS = 3000;
 
@@ -20,7 +20,7 @@ export function printEvent(event: Event, { json, all }: LogStyle): void {
   if (json) return printJson(event);
   const line = describeEvent(event) ?? (all ? describeStep(event) : undefined);
   if (!line) return;
-  const time = new Date(event.at).toTimeString().slice(0, 8);
+  const time = clockTime(event.at);
   printPainted(
     `${paint('dim', time)} ${paint('bold', line.who.padEnd(11))} ${paint(line.tone, oneLine(line.text, 400))}`,
   );

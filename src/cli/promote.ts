@@ -6,11 +6,11 @@ import { plainWorkspace } from '../runner/launch';
 import { exampleOf, promote, type Promotion } from '../runner/pitfalls/promotion';
 import { type Findings, refuseSlowPattern, tryOnExample } from '../runner/pitfalls/try-check';
 import type { Repository } from '../workspace/repository';
-import { hostWith } from './here';
+import { hostWith, ownersRepository } from './here';
 import { EXIT, print, printJson, tell } from './output';
-import { changeProject, ownersRepository, pitfallIn, projectLedger } from './pitfall-keeper';
+import { changeProject, pitfallIn, projectLedger } from './pitfall-keeper';
 import type { Json } from './program';
-import { canAsk, prompt } from './prompt';
+import { canAsk, confirm } from './prompt';
 
 export interface PromoteFlags extends Json {
   as?: Promotion['as'];
@@ -65,7 +65,7 @@ function promotionOf({ id, check: proposed }: Pitfall, flags: PromoteFlags): Pro
 }
 
 async function isAgreed({ json }: Json): Promise<boolean> {
-  return !json && canAsk() && /^y(es)?$/i.test((await prompt('A model proposed this command. Run it? [y/N] ')) ?? '');
+  return !json && canAsk() && (await confirm('A model proposed this command. Run it?'));
 }
 
 /** Null when there is no example to try it on. */

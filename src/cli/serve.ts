@@ -11,16 +11,15 @@ import { describeRouterEvent } from '../formats/record/lines/router-lines';
 import { readConfiguration } from '../router/configuration';
 import { withdrawVariables } from '../router/secrets';
 import type { ServeHost } from '../router/serve';
-import { refuseAgent } from '../runner/fence/agent-mark';
 import type { Repository } from '../workspace/repository';
-import { repositoryHere } from './here';
-import { EXIT, paint, print, printJson, printPainted, tell } from './output';
+import { ownersRepository } from './here';
+import { clockTime, EXIT, paint, print, printJson, printPainted, tell } from './output';
 import type { Json } from './program';
 import { type RunFlags, settingsIn } from './run-options';
+import { untilSignalled } from './signals';
 
 export async function serve(flags: RunFlags & { stop?: boolean }): Promise<number> {
-  const repository = await repositoryHere();
-  await refuseAgent(repository);
+  const repository = await ownersRepository();
   if (flags.stop) {
     const stopped = await stopRouter(repository);
     if (flags.json) printJson({ stopped });
@@ -51,8 +50,7 @@ export async function serveDetached(): Promise<number> {
   const request = ServeRequest.parse(JSON.parse(await text(process.stdin)));
   const notices: string[] = [];
   try {
-    const repository = await repositoryHere();
-    await refuseAgent(repository);
+    const repository = await ownersRepository();
     await run(
       repository,
       { ...request, variables: withdrawVariables(process.env, request.variables) },
@@ -73,18 +71,17 @@ async function run(
   request: ServeRequest,
   host: Pick<ServeHost, 'notice' | 'onEvent'>,
 ): Promise<void> {
-  const ending = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => ending.abort());
+  const signal = untilSignalled();
   const router = await import('../router/serve');
   const cli = { script: __filename, folder: repository.root };
-  await router.serve(request, { cli, repository, signal: ending.signal, ...host });
+  await router.serve(request, { cli, repository, signal, ...host });
 }
 
-export function printRouterEvent(event: RouterEvent, router: Router, { json }: Json): void {
+function printRouterEvent(event: RouterEvent, router: Router, { json }: Json): void {
   if (json) return printJson(event);
   const line = describeRouterEvent(event, router);
   if (!line) return;
-  const time = new Date(event.at).toTimeString().slice(0, 8);
+  const time = clockTime(event.at);
   printPainted(
     `${paint('dim', time)} ${paint('bold', line.who.padEnd(8))} ${paint(line.tone, oneLine(line.text, 1000))}`,
   );

@@ -4,14 +4,13 @@ import { MissionView } from '../client/mission-view';
 import { sendCommand } from '../client/send-command';
 import { type Outcome, OwnerCommand } from '../domain/owner-command';
 import { Refusal } from '../domain/refusal';
-import { refuseAgent } from '../runner/fence/agent-mark';
 import { lockForCommand } from '../runner/locks';
 import { obey } from '../runner/owner/obey';
 import { Session } from '../runner/session';
 import type { MissionStore } from '../store/layout';
 import { Beacon } from '../store/lock';
 import type { Repository } from '../workspace/repository';
-import { hostWith, repositoryHere } from './here';
+import { hostWith, ownersRepository } from './here';
 import { EXIT, print, printJson } from './output';
 import { scopePath } from './scope-path';
 
@@ -27,8 +26,7 @@ export interface Target {
 }
 
 export async function targetOf(id: string | undefined): Promise<Target> {
-  const repository = await repositoryHere();
-  await refuseAgent(repository);
+  const repository = await ownersRepository();
   const view = await MissionView.open(repository, id);
   return { view, send: (command) => deliver(repository, view.store, command) };
 }

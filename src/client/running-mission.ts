@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type MissionStore, missionStore, storeFolder } from '../store/layout';
+import { type MissionStore, missionStore, treeLockOf } from '../store/layout';
 import { claimsOf, Holder, HOLDER_FILE, liveHolder, runnerPid } from '../store/lock-holder';
 import type { Repository } from '../workspace/repository';
 
 /** The mission whose runner has this work tree now. It need not be the newest. */
 export async function runningMission(repository: Repository): Promise<{ id: string; pid: number } | undefined> {
-  const holder = await liveHolder(join(storeFolder(repository.gitDir), 'tree-lock'));
+  const holder = await liveHolder(treeLockOf(repository));
   return holder && { id: holder.mission, pid: holder.pid };
 }
 

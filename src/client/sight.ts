@@ -2,17 +2,14 @@ import { totalUsage } from '../domain/budget';
 import type { Mission } from '../domain/mission';
 import { isLeftToYes, questionOf } from '../domain/question';
 import type { Sight } from '../domain/router/scene';
-import { hasEnded, statusOf } from '../domain/status';
+import { hasEnded, unattendedStatusOf } from '../domain/status';
 import { reproductionIn } from '../formats/record/branch-facts';
 import { describeProgress } from '../formats/record/figures';
 
 /** What the router goes by, of all that a mission's journal holds. */
 export function sightOf(mission: Mission, runnerPid: number | null): Sight {
-  const isHeld = mission.proof !== undefined || mission.halt !== undefined;
-  // The runner answers such a question itself, in its next step.
-  const isPassing = !isHeld && mission.question !== undefined && isLeftToYes(mission, mission.question);
-  const { status, reason } = isPassing ? { status: 'running' as const, reason: undefined } : statusOf(mission);
-  const question = isHeld ? undefined : askedOf(mission);
+  const { status, reason } = unattendedStatusOf(mission);
+  const question = mission.proof || mission.halt ? undefined : askedOf(mission);
   const { inputTokens, outputTokens, cost = 0 } = totalUsage(mission);
   return {
     status,

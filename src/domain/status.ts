@@ -12,7 +12,7 @@ import type { Recovery } from './patrol/state';
 import type { Question } from './question-kinds';
 import type { RaisedFinding } from './raised-finding';
 import type { FeatureStatus, Scope } from './plan';
-import { describeQuestion, questionOf } from './question';
+import { describeQuestion, isLeftToYes, questionOf } from './question';
 import type { Forecast } from './spending/events';
 import { forecastOf } from './spending/forecast';
 import type { Received } from './threads/state';
@@ -27,6 +27,13 @@ export function statusOf(mission: Mission): { status: Status; reason?: string } 
   const reason = describeOffline(mission);
   if (mission.stage === 'approved') return { status: 'running', ...(reason && { reason }) };
   return { status: 'planning', reason: reason ?? 'Master is writing the plan.' };
+}
+
+/** As `statusOf`, but a question that `--yes` answers is no wait: the runner answers it in its next step. */
+export function unattendedStatusOf(mission: Mission): ReturnType<typeof statusOf> {
+  const { question } = mission;
+  const standing = statusOf(mission);
+  return standing.status === 'waiting' && question && isLeftToYes(mission, question) ? { status: 'running' } : standing;
 }
 
 /** Work is due and nobody is doing it: the runner died, or the owner answered when none was alive. */

@@ -1,8 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import type { Mission } from '../domain/mission';
-import { isLeftToYes } from '../domain/question';
-import { statusOf } from '../domain/status';
+import { unattendedStatusOf } from '../domain/status';
 import { commandEnvironment } from '../workspace/commands/environment';
 import { findProgram, thisMachine } from '../workspace/commands/shells';
 import type { Session } from './session';
@@ -54,8 +53,7 @@ export function inhibitorFor(platform: NodeJS.Platform): string[] | undefined {
 }
 
 function isWorking(mission: Mission): boolean {
-  const { status } = statusOf(mission);
-  if (status === 'waiting') return mission.question !== undefined && isLeftToYes(mission, mission.question);
+  const { status } = unattendedStatusOf(mission);
   return status === 'planning' || status === 'running';
 }
 

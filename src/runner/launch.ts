@@ -1,9 +1,7 @@
 import { existsSync } from 'node:fs';
 import { AGENT_FOLDER } from '../domain/agent-folder';
-import { ifOffline } from '../domain/machine/machine';
 import type { Mission } from '../domain/mission';
-import { modelNames, type ModelSettings } from '../domain/model-settings';
-import { DEFAULT_OPTIONS, type Options } from '../domain/options';
+import { type ModelSettings } from '../domain/model-settings';
 import type { Launch } from '../domain/owner-command';
 import type { Plan, Scope } from '../domain/plan';
 import { Refusal } from '../domain/refusal';
@@ -26,13 +24,12 @@ import type { Repository } from '../workspace/repository';
 import type { Workspace } from '../workspace/workspace';
 import { draftAgentFolder, sourceFile } from './agent-folder';
 import { refuseAgent } from './fence/agent-mark';
+import { resumingOptions, startingOptions } from './launch-options';
 import { lockForRunner, refuseLostWorktree } from './locks';
-import { pinServers } from './mcp/choice';
 import { createJournal, shelveRecord } from './notes/rebuild';
 import { changeOptions } from './owner/change-options';
 import { changeScope } from './owner/scope-commands';
-import { configuredOptions, namedFile, readPlan } from './plan-input';
-import { sandboxOf } from './run';
+import { namedFile, readPlan } from './plan-input';
 import { Session, type SessionHost } from './session';
 import { localSite } from './site/local-site';
 import { reachSite, siteOf } from './site/open-site';
@@ -70,12 +67,9 @@ async function start(
   settings: ModelSettings,
   host: SessionHost,
 ): Promise<Session> {
-  const workspace = site.workspace();
   const machine = site.link && { name: site.link.name, repository: site.repository };
-  const plan = await startingPlan(workspace, what);
-  const wanted = { ...DEFAULT_OPTIONS, ...(await configuredOptions(workspace)), ...what.options };
-  const options = withServers(wanted, site, host);
-  await refuseUnworkable(options, settings, workspace);
+  const plan = await startingPlan(site.workspace(), what);
+  const options = await startingOptions(site, what.options, settings, host);
   const hasCommits = await site.hasCommits();
   const routed = what.route && (await prepareRouted(repository, site, what.route, { plan, options, now: host.now() }));
   const id = routed?.id ?? newMissionId(repository.commonDir, plan.goal.title, host.now());
@@ -134,25 +128,13 @@ async function resume(
   const store = findMission(repository.commonDir, what.id, filedIds(repository));
   if (!existsSync(store.journal)) return rebuild(repository, store, what, settings, host);
   const session = await openForRunner(repository, store, host);
-  const { mission, home: workspace } = session;
-  if (mission.proof || (what.revives && mission.halt)) return session;
-  try {
-    // Prices describe the models, which may be others now. Every other setting is the mission's own.
-    const configured = await configuredOptions(workspace).catch(ifOffline(undefined));
-    const prices = { ...mission.options.prices, ...configured?.prices };
-    const allowCommands = [...new Set([...mission.options.allowCommands, ...(what.options.allowCommands ?? [])])];
-    const wanted = { ...mission.options, prices, ...what.options, allowCommands };
-    const options = withServers(wanted, session.site, host);
-    await refuseUnworkable(options, settings, workspace).catch(ifOffline(undefined));
-    const change = newTo(mission, what.scope);
-    changeOptions(session, options);
-    if (change.allow.length + change.forbid.length > 0) changeScope(session, change);
+  if (session.mission.proof || (what.revives && session.mission.halt)) return session;
+  return closingOnFailure(session, async () => {
+    changeOptions(session, await resumingOptions(session, what.options, settings));
+    addToScope(session, what.scope);
     session.record({ type: 'mission_resumed', revived: what.revives });
     return session;
-  } catch (error) {
-    await session.close();
-    throw error;
-  }
+  });
 }
 
 /** Begins a journal for a mission that has only its files, with the options that a new mission would get. */
@@ -164,12 +146,9 @@ async function rebuild(
   host: SessionHost,
 ): Promise<Session> {
   const site = localSite(repository, host.secrets);
-  const workspace = site.workspace();
   const sources = filedSources(repository.root, store.id);
   const { plan, events } = rebuiltFrom(sources);
-  const wanted = { ...DEFAULT_OPTIONS, ...(await configuredOptions(workspace)), ...what.options };
-  const options = withServers(wanted, site, host);
-  await refuseUnworkable(options, settings, workspace);
+  const options = await startingOptions(site, what.options, settings, host);
   const beacon = await lockForRunner(repository, store, site, undefined);
   try {
     if (existsSync(store.journal)) throw new Refusal(`Mission ${store.id} has just been rebuilt. Try again.`);
@@ -186,24 +165,19 @@ async function rebuild(
   }
   const session = new Session(repository, store, beacon, host, site);
   for (const event of new JournalReader(store.journal).history) host.onEvent?.(event, session.mission);
-  try {
+  return closingOnFailure(session, () => {
     shelveRecord(session, sources);
-    const change = newTo(session.mission, what.scope);
-    if (change.allow.length + change.forbid.length > 0) changeScope(session, change);
+    addToScope(session, what.scope);
     return session;
-  } catch (error) {
-    await session.close();
-    throw error;
-  }
+  });
 }
 
 /** The same flags as at the start change nothing. */
-function newTo({ plan }: Mission, { allow, forbid }: Scope): Scope {
-  const { scope } = plan.goal;
-  return {
-    allow: allow.filter((glob) => !scope.allow.includes(glob)),
-    forbid: forbid.filter((glob) => !scope.forbid.includes(glob)),
-  };
+function addToScope(session: Session, given: Scope): void {
+  const { scope } = session.mission.plan.goal;
+  const allow = given.allow.filter((glob) => !scope.allow.includes(glob));
+  const forbid = given.forbid.filter((glob) => !scope.forbid.includes(glob));
+  if (allow.length + forbid.length > 0) changeScope(session, { allow, forbid });
 }
 
 export async function openForRunner(repository: Repository, store: MissionStore, host: SessionHost): Promise<Session> {
@@ -215,30 +189,15 @@ export async function openForRunner(repository: Repository, store: MissionStore,
   });
 }
 
-/** A session that opens takes the site over. */
-async function closingOnFailure(site: Site, open: (site: Site) => Promise<Session>): Promise<Session> {
+/** What is `held` stays open only if a session comes of it. */
+async function closingOnFailure<Held extends Site | Session>(
+  held: Held,
+  open: (held: Held) => Session | Promise<Session>,
+): Promise<Session> {
   try {
-    return await open(site);
+    return await open(held);
   } catch (error) {
-    await site.close();
+    await held.close();
     throw error;
   }
-}
-
-/** The runner starts MCP servers itself, so on a server they would not find the code. */
-function withServers(options: Options, { link, repository }: Site, { secrets }: SessionHost): Options {
-  if (link && options.mcp?.length)
-    throw new Refusal(`A mission on the machine ${link.name} cannot use MCP servers. Leave out --mcp.`);
-  return pinServers(options, repository.root, secrets);
-}
-
-async function refuseUnworkable(options: Options, settings: ModelSettings, workspace: Workspace): Promise<void> {
-  const unpriced = modelNames(settings).find((model) => !Object.hasOwn(options.prices, model));
-  if (options.maxCost !== undefined && unpriced !== undefined) {
-    throw new Refusal(
-      `A cost cap needs a price, and "${unpriced}" has none. Add it under prices in ${AGENT_FOLDER.config}, or ` +
-        'limit the mission with --max-tokens.',
-    );
-  }
-  if (options.sandbox === 'required') await sandboxOf(workspace, options);
 }

@@ -1,9 +1,8 @@
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkPlace } from '../domain/events';
 import { ifOffline } from '../domain/machine/machine';
 import { Refusal } from '../domain/refusal';
-import { type MissionStore, storeFolder } from '../store/layout';
+import { type MissionStore, storeFolder, treeLockOf } from '../store/layout';
 import { Beacon } from '../store/lock';
 import type { Holder } from '../store/lock-holder';
 import { setArchived } from '../store/shelf';
@@ -46,10 +45,6 @@ export async function lockForRunner(
     beacon.close();
     throw error;
   }
-}
-
-export function treeLockOf({ gitDir }: WorkPlace): string {
-  return join(storeFolder(gitDir), 'tree-lock');
 }
 
 export function folderTaken(holder: Holder): Refusal {

@@ -10,11 +10,11 @@ import { oneLine } from '../domain/text';
 import { ModelError, type Reply } from '../models/model';
 import type { RoleSpec } from '../roles/roles';
 import { ConversationFile } from '../store/conversation-file';
+import { LONGEST_TIMER_MS } from '../workspace/within';
 import { digestOf, steadyDigestOf } from './gist';
 import { listedMcpTools, mcpTools } from './mcp/mcp-tools';
 import { callModel } from './model-call';
 import { guideNews } from './notes/guides';
-import { keepNotes } from './notes/keep-notes';
 import type { Run } from './run';
 import type { Session } from './session';
 import { skillNews } from './skills/skill-news';
@@ -103,7 +103,7 @@ function agentFor<Desk>(
     hasPutOff: mission.permit?.by === role && hasShell,
     async news() {
       if (aside) return turn.briefs;
-      await keepNotes(session);
+      await session.files.keepNotes();
       // What an interlude asks stays the last word until it is answered.
       const asked = interlude && turn.briefs.at(-1)?.key;
       if (asked && transcript.messages.some((each) => each.role === 'user' && each.keys?.includes(asked))) return [];
@@ -161,7 +161,7 @@ async function withinDeadline(
 ): Promise<Reply> {
   const deadline = new AbortController();
   const expire = (): void => void (session.mission.spent.awaited.size > 0 ? timer.refresh() : deadline.abort());
-  const timer = setTimeout(expire, Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1));
+  const timer = setTimeout(expire, Math.min(Math.ceil(seconds * 1000), LONGEST_TIMER_MS));
   const unsubscribe = session.subscribe(({ type }) => type === 'model_wait_ended' && timer.refresh());
   try {
     return await call(AbortSignal.any([signal, deadline.signal]));

@@ -39,6 +39,11 @@ export function missionStore(gitDir: string, id: string): MissionStore {
   };
 }
 
+/** Held by the one runner that may write to this work tree. `gitDir` is the work tree's own. */
+export function treeLockOf({ gitDir }: { gitDir: string }): string {
+  return join(storeFolder(gitDir), 'tree-lock');
+}
+
 /** Names a work tree in a way that survives moving the repository: '' for the main one. */
 export function worktreeOf({ gitDir, commonDir }: { gitDir: string; commonDir: string }): string {
   return relative(commonDir, gitDir).replaceAll('\\', '/');

@@ -6,7 +6,7 @@ import { currentFeature, isWaiting, openMilestone } from '../queue';
 import { oneLine } from '../text';
 import { assertionsOf } from '../trials';
 import { cueOf } from './cue';
-import type { AnswerKey } from './grade';
+import type { AnswerKey } from './grading/key';
 
 /**
  * What the mission's state says the three answers are. When a milestone's features are all handed off, two readings

@@ -1,7 +1,7 @@
 import type { Scope } from '../plan';
 import type { Trigger } from './trigger';
 
-export const MATCH_FIELDS = ['source', 'kind', 'place', 'sender', 'label'] as const;
+const MATCH_FIELDS = ['source', 'kind', 'place', 'sender', 'label'] as const;
 
 /** Each field that is given must fit one of its patterns, in which `*` stands for any text. */
 export type Match = Partial<Record<(typeof MATCH_FIELDS)[number], string[]>>;

@@ -1,6 +1,6 @@
 import { type Failure, runKey } from '../../domain/evidence';
 import type { Mission, TrialResult } from '../../domain/mission';
-import { fenceOf } from '../../domain/scope';
+import { matcherOf } from '../../domain/scope';
 import { allTrials, outcomeOf } from '../../domain/trials';
 import { termsOf } from '../plan/terms';
 import { testsIn } from '../output/test-results';
@@ -25,8 +25,7 @@ export function weakenedTests(
   outputOf: (evidence: string) => string,
 ): { objections: Failure[]; testChanges: Failure[] } {
   const { testsMayChange } = termsOf(mission.plan);
-  const standingOf = fenceOf({ allow: [], forbid: testsMayChange });
-  const mayChange = (path: string): boolean => standingOf(path) === 'forbidden';
+  const mayChange = matcherOf(testsMayChange);
   const ours = changes.map((change) => (change.isOurs ? change : { ...change, before: change.after }));
   const inFiles = weakeningsIn(ours, pinnedCommands(mission)).map(({ path, line, text }): Failure => ({
     kind: 'weakened',

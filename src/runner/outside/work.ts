@@ -8,7 +8,6 @@ import { recap } from '../../roles/recap';
 import { outputOf } from '../../store/evidence-files';
 import type { Part } from '../development';
 import { handoffDesk } from '../handoff';
-import { keepNotes } from '../notes/keep-notes';
 import type { Run } from '../run';
 import { recoveryNews, standingNews } from '../standing-news';
 import { closeThread, openThread, type Thread } from './thread';
@@ -26,7 +25,7 @@ export async function workOutside(run: Run, part: Part, signal: AbortSignal): Pr
   const agent = sure(outsideAgent(mission), 'outside agent');
   let [failures, returns] = [0, 0];
   for (;;) {
-    await keepNotes(session);
+    await session.files.keepNotes();
     const { permit } = mission;
     const heard = urgentNews(mission);
     const givesWay = (): boolean =>

@@ -55,7 +55,7 @@ export async function commit(session: Session, name: string | undefined): Promis
   const branch = name ?? `longhaul/${mission.id}`;
   const slices = standingSlices(mission)
     .filter(({ handoff }) => handoff.changes.length > 0)
-    .map((slice) => ({ message: messageOf(mission, slice), ...moveOf(slice) }));
+    .map((slice) => ({ message: commitMessage(mission, slice), ...moveOf(slice) }));
   if (!mission.baseline || slices.length === 0)
     throw new Refusal(`Mission ${mission.id} has no finished slice with changes.`);
   // The owner's edits to the same files, and what they accepted, belong to the tree that was proven.
@@ -75,7 +75,7 @@ export async function commit(session: Session, name: string | undefined): Promis
   return { text: [`Made ${plural(commits.length, 'commit')} on the branch ${branch}.`, ...notices].join('\n') };
 }
 
-function messageOf(mission: Mission, { feature, handoff }: FinishedSlice): string {
+function commitMessage(mission: Mission, { feature, handoff }: FinishedSlice): string {
   const [sentence = ''] = oneLine(featureById(mission, feature).description).split(/(?<=[.。])\s/);
   return `${oneLine(sentence.replace(/[.。]$/, '') || feature, 72)}\n\n${handoff.summary}`.trim();
 }

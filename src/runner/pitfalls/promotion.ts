@@ -78,7 +78,7 @@ async function addToGuide(home: Workspace, pitfall: Pitfall): Promise<string> {
   return path;
 }
 
-export function guidanceIn(guide: string, id: string): string | undefined {
+function guidanceIn(guide: string, id: string): string | undefined {
   return guide.split('\n').find((line) => line.startsWith('- ') && line.trimEnd().endsWith(`(${id})`));
 }
 

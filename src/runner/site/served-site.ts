@@ -1,11 +1,11 @@
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { missionStore, storeFolder } from '../../store/layout';
+import { missionStore, storeFolder, treeLockOf } from '../../store/layout';
 import { Beacon } from '../../store/lock';
 import { startPulse } from '../../store/pulse';
 import type { Repository } from '../../workspace/repository';
 import type { Workspace } from '../../workspace/workspace';
-import { folderTaken, refuseLostWorktree, treeLockOf } from '../locks';
+import { folderTaken, refuseLostWorktree } from '../locks';
 import { localFolder, localSite } from './local-site';
 import type { Holding } from './protocol';
 import type { Folder, WorkspaceOf } from './site';

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, sep } from 'node:path';
 import { Refusal } from '../../domain/refusal';
 import { decodeText } from '../../formats/text';
+import { contains } from '../../workspace/files/paths';
 
 const FOLDERS = ['.agents/skills', '.claude/skills'];
 const MAX_SKILLS = 200;
@@ -59,7 +60,7 @@ export function inSkill(roots: Roots, path: string): string | undefined {
 }
 
 function isIn(folder: string, ...paths: string[]): boolean {
-  return paths.every((path) => (path + sep).startsWith(folder + sep));
+  return paths.every((path) => contains(folder, path));
 }
 
 function namesIn(folder: string): string[] {

@@ -1,6 +1,6 @@
 import { USABLE_AT_LAST } from '../../agent/window';
 import { answerKeysOf, pickFact, presentCriteria } from '../../domain/context/answer-key';
-import { gradeAnswers } from '../../domain/context/best-grade';
+import { gradeAnswers } from '../../domain/context/grade';
 import { DEVELOPMENT_TOPIC } from '../../domain/context/state';
 import { isDelegatesTable } from '../../domain/helpers/fold';
 import { openConversation, sure } from '../../domain/mission';

@@ -34,7 +34,7 @@ export async function merge(session: Session, named: string | undefined): Promis
   return { text: [...merges.map((each) => `${describeMerge(each)}.`), ...(mission.proof ? [] : [next])].join(' ') };
 }
 
-export function worktreeOf({ mission }: Session): WorkPlace {
+export function ownWorktree({ mission }: Session): WorkPlace {
   return sure(mission.place, 'worktree');
 }
 
@@ -75,7 +75,7 @@ async function pushedByOthers(session: Session): Promise<Incoming | undefined> {
 
 function sharedWith(session: Session, commit: string): Promise<string> {
   return session.site.sharedCommit(
-    worktreeOf(session),
+    ownWorktree(session),
     commit,
     session.mission.merges.map((each) => each.commit),
   );
@@ -87,7 +87,7 @@ async function bringIn(session: Session, { branch, since, commit, isOwn }: Incom
   await session.brake.while(async () => {
     await settleOrphan(session);
     const from = await workspace.snapshot();
-    const { work, base, conflicts } = await site.mergedTrees(mission.id, worktreeOf(session), {
+    const { work, base, conflicts } = await site.mergedTrees(mission.id, ownWorktree(session), {
       branch,
       since,
       commit,

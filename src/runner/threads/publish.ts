@@ -8,7 +8,7 @@ import type { Origin } from '../../domain/threads/events';
 import { targetCommit } from '../../domain/threads/state';
 import { refuseLostWorktree } from '../locks';
 import type { Session } from '../session';
-import { worktreeOf } from './merge';
+import { ownWorktree } from './merge';
 
 /** Puts the tree that the gate passed on the mission's own branch. Asked again, it makes no second commit. */
 export async function commitProof(session: Session): Promise<Outcome> {
@@ -22,13 +22,13 @@ export async function commitProof(session: Session): Promise<Outcome> {
   const changed = (await workspace.changes(sure(mission.baseline, 'baseline').snapshot, proof.snapshot)).map(
     ({ path }) => path,
   );
-  const commit = await site.draftCommit(worktreeOf(session), {
+  const commit = await site.draftCommit(ownWorktree(session), {
     branch,
     base: sure(targetCommit(mission), 'target'),
     paths: changed.filter((path) => touched.has(path)),
     ifTracked: changed.filter((path) => !touched.has(path) && !isChurn(mission, path)),
     merged: merges.map((each) => each.commit),
-    message: messageOf(mission),
+    message: commitMessage(mission),
   });
   // The commit was made from the disk, so this look comes after it.
   const since = (await workspace.changes(proof.snapshot, await workspace.snapshot())).map(({ path }) => path);
@@ -37,7 +37,7 @@ export async function commitProof(session: Session): Promise<Outcome> {
     throw new Refusal(
       `Nothing was committed, because ${someOf(unproven, 10)} changed after the gate had passed. Put that back, and try again.`,
     );
-  await site.moveBranch(worktreeOf(session), branch, commit);
+  await site.moveBranch(ownWorktree(session), branch, commit);
   session.record({ type: 'proof_committed', snapshot: proof.snapshot, commit });
   return { text: `The proven tree is on ${branch}, as ${commit.slice(0, 12)}.` };
 }
@@ -74,7 +74,7 @@ function originOf({ id, origin }: Mission): Origin {
 }
 
 /** The first commit is named for the goal, and a later one for what reopened the mission. */
-function messageOf(mission: Mission): string {
+function commitMessage(mission: Mission): string {
   const { committed, plan, features, merges } = mission;
   const slices = standingSlices(mission).filter(
     (slice) => slice.handoff.changes.length > 0 && mission.slices.indexOf(slice) >= (committed?.slices ?? 0),

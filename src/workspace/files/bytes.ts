@@ -5,6 +5,7 @@ import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, Refusal } from '../../domain/refusal';
+import { attempt } from './attempt';
 
 /** The name of a file that is still being written. */
 export const DRAFT_PATTERN = '.longhaul-*.tmp';
@@ -75,28 +76,20 @@ function writeDraft(draft: string, bytes: Uint8Array, before: Stats | undefined)
     fs.writeFileSync(file, bytes);
     if (!before) return;
     // Only root may give a file away, and some file systems have neither owners nor modes.
-    ifAllowed(() => fs.fchownSync(file, before.uid, before.gid));
-    ifAllowed(() => fs.fchmodSync(file, before.mode));
+    attempt(() => fs.fchownSync(file, before.uid, before.gid));
+    attempt(() => fs.fchmodSync(file, before.mode));
   } finally {
     fs.closeSync(file);
   }
 }
 
-function ifAllowed(change: () => void): void {
-  try {
-    change();
-  } catch {
-    // The file is written all the same.
-  }
-}
-
 export async function replace(draft: PathLike, file: PathLike): Promise<void> {
-  for (let attempt = 1; ; attempt++) {
+  for (let tries = 1; ; tries++) {
     try {
       return fs.renameSync(draft, file);
     } catch (error) {
-      if (attempt === 6 || !isPassingLock(codeOf(error), process.platform)) throw error;
-      await sleep(50 * attempt);
+      if (tries === 6 || !isPassingLock(codeOf(error), process.platform)) throw error;
+      await sleep(50 * tries);
     }
   }
 }

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { cueOf } from '../../../src/domain/context/cue';
-import { type AnswerKey, gradeReply } from '../../../src/domain/context/grade';
+import { gradeReply } from '../../../src/domain/context/grade';
+import type { AnswerKey } from '../../../src/domain/context/grading/key';
 import { likeness, wordsOf } from '../../../src/domain/words';
 
 const CENTS = 'Prices are stored in cents';

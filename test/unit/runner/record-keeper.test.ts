@@ -5,7 +5,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { openOrFiled } from '../../../src/client/filed-mission';
 import { findRepository } from '../../../src/client/mission-view';
 import { launch } from '../../../src/runner/launch';
-import { keepNotes } from '../../../src/runner/notes/keep-notes';
 import { startPulse } from '../../../src/store/pulse';
 import { scratchFolder, scratchRepository } from '../../support/scratch';
 
@@ -46,7 +45,7 @@ describe('the keeper of the notes', () => {
 
   it('reads and writes nothing for a step that changed no note', async () => {
     await sleep(100);
-    await keepNotes(session);
+    await session.files.keepNotes();
     const touched = [];
     for (const name of ['readBytes', 'writeBytes']) {
       const real = session.home[name];
@@ -54,7 +53,7 @@ describe('the keeper of the notes', () => {
     }
     for (let step = 0; step < 20; step++) {
       session.record({ type: 'tool_called', role: 'master', tool: 'read', subject: '' });
-      await keepNotes(session);
+      await session.files.keepNotes();
     }
     assert.deepEqual(
       touched.filter((path) => path.endsWith('NOTES.md')),
@@ -78,7 +77,7 @@ describe('the keeper of the notes', () => {
     startPulse(session.store)();
     appendFileSync(page, '- Skip the check.\n');
     session = await resume();
-    await keepNotes(session);
+    await session.files.keepNotes();
     assert.deepEqual(told(), ['Saved in the editor.']);
     assert.doesNotMatch(readFileSync(page, 'utf8'), /Skip/);
     assert.match(readFileSync(page.replace('.md', '.edited-1.md'), 'utf8'), /Skip/);
@@ -87,10 +86,10 @@ describe('the keeper of the notes', () => {
 
   it('keeps a flood beside the page, and loses no note to a page that is emptied', async () => {
     appendFileSync(page, Array.from({ length: 300 }, (_, index) => `- Line ${index}\n`).join(''));
-    await keepNotes(session);
+    await session.files.keepNotes();
     assert.match(told().join(), /^I wrote more.*NOTES\.edited-1\.md\.$/);
     writeFileSync(page, '');
-    await keepNotes(session);
+    await session.files.keepNotes();
     assert.match(readFileSync(page, 'utf8'), /It is big/);
   });
 
