@@ -2,6 +2,7 @@ const { createHash } = require('node:crypto');
 const { chmod, readdir, readFile, rm, writeFile } = require('node:fs/promises');
 const { dirname } = require('node:path');
 const esbuild = require('esbuild');
+const { notices } = require('./packaging/notices');
 
 const watching = process.argv.includes('--watch');
 
@@ -121,6 +122,7 @@ const bundles = [
   minify: !watching,
   keepNames: true,
   sourcemap: 'linked',
+  metafile: true,
   logLevel: watching ? 'info' : 'warning',
   ...bundle,
 }));
@@ -129,7 +131,8 @@ const bundles = [
 async function buildCli(cli) {
   const wrapper = { banner: { js: '(function (require, __filename, __dirname) {' }, footer: { js: '})' } };
   const supported = { 'template-literal': false };
-  const [map, program] = (await esbuild.build({ ...cli, ...wrapper, supported, write: false })).outputFiles;
+  const built = await esbuild.build({ ...cli, ...wrapper, supported, write: false });
+  const [map, program] = built.outputFiles;
   // ASCII takes half the memory. With no templates, other characters are left only in regular expressions and comments.
   const text = program.text.replace(/[^\0-\x7f]/g, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`);
   if (/[\f\r]/.test(text)) throw new Error('The CLI holds a character that its loader would change.');
@@ -144,17 +147,14 @@ async function buildCli(cli) {
   await writeFile(map.path, map.contents);
   await chmod(cli.outfile, 0o755);
   for (const name of await readdir('dist')) if (name.endsWith('.cache')) await rm(`dist/${name}`, { force: true });
+  return built;
 }
 
 async function main() {
   if (watching) return Promise.all(bundles.map(async (bundle) => (await esbuild.context(bundle)).watch()));
   const [cli, ...others] = bundles;
-  await Promise.all([buildCli(cli), ...others.map((bundle) => esbuild.build(bundle))]);
-  // playwright-core's licence asks that its notices go wherever it does.
-  const notices = ['NOTICE', 'LICENSE', 'ThirdPartyNotices.txt'].map((name) =>
-    readFile(`node_modules/playwright-core/${name}`, 'utf8'),
-  );
-  await writeFile('dist/browser.LICENSE.txt', (await Promise.all(notices)).join('\n'));
+  const builds = await Promise.all([buildCli(cli), ...others.map((bundle) => esbuild.build(bundle))]);
+  await writeFile('dist/THIRD-PARTY-NOTICES.txt', notices(builds.map(({ metafile }) => metafile)));
 }
 
 main().catch((error) => {
