@@ -21,6 +21,7 @@ import { describeParked, nextMove } from '../formats/record/status-pages';
 import { plainWorkspace } from '../runner/launch';
 import { previewOffer } from '../runner/notes/plan-edits';
 import { outputOf } from '../store/evidence-files';
+import { aimedAt } from './advice';
 import { repositoryHere } from './here';
 import { EXIT, print, printJson, printPatch } from './output';
 import { planText } from './plan-text';
@@ -38,7 +39,7 @@ async function openWithEdits(id: string | undefined): Promise<MissionView> {
 }
 
 export async function status(id: string | undefined, { json }: Json): Promise<number> {
-  const { mission, runnerPid } = await openWithEdits(id);
+  const { repository, mission, runnerPid } = await openWithEdits(id);
   const report = statusReport(mission, runnerPid);
   if (json) {
     printJson(report);
@@ -89,7 +90,7 @@ export async function status(id: string | undefined, { json }: Json): Promise<nu
       `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
       ...(report.forecast ? [`Forecast: ${describeForecast(report.forecast)}.`] : []),
       ...details,
-      ...(advice ? ['', advice] : []),
+      ...(advice ? ['', aimedAt(repository, mission.id, advice)] : []),
     ].join('\n'),
   );
   return EXIT.success;

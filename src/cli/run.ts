@@ -18,6 +18,7 @@ import { obey } from '../runner/owner/obey';
 import { runMission } from '../runner/runner';
 import type { Session } from '../runner/session';
 import type { Repository } from '../workspace/repository';
+import { aimedAt } from './advice';
 import { hostWith, repositoryHere, repositoryOrOffer } from './here';
 import { EXIT, print, printJson, tell } from './output';
 import { showProgress } from './progress';
@@ -60,7 +61,7 @@ export async function resume(id: string | undefined, flags: RunFlags): Promise<n
     throw new Refusal('A mission stays on the machine that it began on. Leave out --machine.');
   if (mission.proof) {
     await finishRecord(repository, mission, hostWith(undefined));
-    return conclude(mission, flags);
+    return conclude(repository, mission, flags);
   }
   return drive(repository, { type: 'resume', id: mission.id, ...settingsIn(flags, repository) }, flags);
 }
@@ -76,14 +77,15 @@ async function drive(repository: Repository, what: Launch, flags: RunFlags): Pro
   const signal = handleSignals(session);
   if (waitsForAnswers) askQuestions(session, signal);
   await runMission(session, settings, { waitsForAnswers, signal });
-  return conclude(session.mission, flags);
+  return conclude(repository, session.mission, flags);
 }
 
 async function detach(repository: Repository, request: LaunchRequest, { json }: RunFlags): Promise<number> {
   const { id, notices } = await startRunner({ script: __filename, folder: process.cwd() }, request);
   notices.forEach(tell);
+  const advice = aimedAt(repository, id, 'See "longhaul status", or "longhaul log --follow".');
   if (json) printJson({ type: 'runner_detached', id, runnerPid: (await MissionView.open(repository, id)).runnerPid });
-  else print(`Mission ${id} runs in the background. See "longhaul status", or "longhaul log --follow".`);
+  else print(`Mission ${id} runs in the background. ${advice}`);
   return EXIT.success;
 }
 
@@ -121,13 +123,15 @@ function handleSignals(session: Session): AbortSignal {
   return ending.signal;
 }
 
-function conclude(mission: Mission, { json }: RunFlags): number {
+function conclude(repository: Repository, mission: Mission, { json }: RunFlags): number {
   const { status, reason } = statusOf(mission);
   const code = exitCodeOf(mission);
+  const aimed = (advice = ''): string => aimedAt(repository, mission.id, advice);
+  const interrupted = aimed('Interrupted. `longhaul resume` carries on.');
   const headline = {
     done: 'Done: the gate passed.',
-    planning: 'Interrupted. `longhaul resume` carries on.',
-    running: 'Interrupted. `longhaul resume` carries on.',
+    planning: interrupted,
+    running: interrupted,
     waiting: `Waiting: ${reason}`,
     paused: reason?.startsWith('Paused') ? reason : `Paused: ${reason}`,
     blocked: `Blocked: ${reason}`,
@@ -139,7 +143,7 @@ function conclude(mission: Mission, { json }: RunFlags): number {
     `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
     ...caveatsOf(mission),
     `Read ${missionFile(mission.id, page)}${mission.machine ? ` on the machine ${mission.machine.name}` : ''}`,
-    status === 'waiting' ? `${nextMove(mission)} Then \`longhaul resume\`.` : nextMove(mission),
+    aimed(status === 'waiting' ? `${nextMove(mission)} Then \`longhaul resume\`.` : nextMove(mission)),
   ];
   (json || code !== EXIT.success ? tell : print)(lines.filter(Boolean).join('\n'));
   return code;

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MissionView } from '../client/mission-view';
+import { missionsIn, MissionView } from '../client/mission-view';
 import { sendCommand } from '../client/send-command';
 import { type Outcome, OwnerCommand } from '../domain/owner-command';
 import { Refusal } from '../domain/refusal';
@@ -10,8 +10,9 @@ import { Session } from '../runner/session';
 import type { MissionStore } from '../store/layout';
 import { Beacon } from '../store/lock';
 import type { Repository } from '../workspace/repository';
+import { aimedAt } from './advice';
 import { hostWith, ownersRepository } from './here';
-import { EXIT, print, printJson } from './output';
+import { EXIT, print, printJson, tell } from './output';
 import { scopePath } from './scope-path';
 
 export interface OfMission {
@@ -33,6 +34,10 @@ export async function targetOf(id: string | undefined): Promise<Target> {
 
 export async function steer(id: string | undefined, command: OwnerCommand, flags: { json?: boolean }): Promise<number> {
   const target = await targetOf(id);
+  const { repository, mission } = target.view;
+  const isAnswer = command.type === 'approve' || command.type === 'reject';
+  if (isAnswer && id === undefined && !flags.json && missionsIn(repository).length > 1)
+    tell(`Answering the newest mission, ${mission.id}.`);
   return report(target, await target.send(command), flags);
 }
 
@@ -69,8 +74,9 @@ export async function report({ view }: Target, outcome: Outcome, { json }: { jso
   }
   const { mission, runnerPid } = view;
   const canResume = runnerPid === null && !mission.proof && !mission.question && mission.halt?.status !== 'stopped';
+  const advice = canResume ? aimedAt(view.repository, mission.id, ' "longhaul resume" carries on.') : '';
   if (json) printJson({ id: mission.id, runnerPid, ...outcome });
-  else print(`${outcome.text}${canResume ? ' "longhaul resume" carries on.' : ''}`);
+  else print(`${outcome.text}${advice}`);
   return EXIT.success;
 }
 

@@ -58,6 +58,8 @@ export function nextMove(mission: Mission): string | undefined {
     return question ? `The first slice is not reviewed yet. ${HOW_TO_ANSWER.review}` : delivery;
   }
   if (mission.halt?.status === 'blocked') {
+    if (mission.stage !== 'approved')
+      return 'Clear the cause, or give advice with `longhaul say "..."`. Then `longhaul resume` tries again.';
     const drop =
       mission.parked.size > 0
         ? "take the feature and its assertions out of the plan's files and run `longhaul amend`"
