@@ -80,7 +80,7 @@ async function assertRunsMission(program, flags = '') {
   const { root, model, planFlags, requestsOf } = await setUp({
     files: {
       'page.html': '<h1>Closed</h1>\n',
-      'server.js': `require('http').createServer((_, reply) => reply.end(require('fs').readFileSync('page.html'))).listen(${port}, '127.0.0.1');\n`,
+      'server.js': `require('http').createServer((_, reply) => reply.setHeader('content-type', 'text/html').end(require('fs').readFileSync('page.html'))).listen(${port}, '127.0.0.1');\n`,
       '.agent/services.yaml': `services:\n  web: { start: node server.js, port: ${port} }\n`,
     },
     plan: {
@@ -88,19 +88,25 @@ async function assertRunsMission(program, flags = '') {
         '### VAL-1: The file says so\nCheck: `grep -q Open page.html`\n\n### VAL-2: The page says so\nSurface: ui\n',
       features: [{ id: 'open', milestone: 'm1', description: 'Open the shop.', fulfills: ['VAL-1', 'VAL-2'] }],
     },
-    development: inTurn(call('search', { pattern: 'Clos[e]d' }), write('page.html', '<h1>Open</h1>\n'), handoff()),
-    behaviour: inTurn(call('browser', { url: '/' }), (request) =>
-      call('verdict', {
-        assertions: [{ id: 'VAL-2', passed: true, evidence: [lastEvidence(request)], reason: 'Seen.' }],
-      }),
+    development: inTurn(
+      call('search', { pattern: 'Clos[e]d' }),
+      write('page.html', '<h1>Open</h1><button>Buy</button>\n'),
+      handoff(),
     ),
+    behaviour: (request) =>
+      request.messages.at(-1).role === 'tool'
+        ? call('verdict', {
+            assertions: [{ id: 'VAL-2', passed: true, evidence: [lastEvidence(request)], reason: 'Seen.' }],
+          })
+        : call('browser', { url: '/', steps: [{ action: 'click', target: 'button "Buy"' }] }),
   });
   model.detached = flags.includes('--detach');
   const plan = planFlags.map((each) => `"${each}"`).join(' ');
   await typed(`${program} run "Open the shop." --yes ${plan} ${flags}`, root, environmentFor(model));
   await until(async () => !(await statusIn(root)).runnerPid, 'the runner to end', 240);
 
-  assert.equal(JSON.parse(await typed(`${program} status --json`, root)).status, 'done');
+  const { status, reason } = JSON.parse(await typed(`${program} status --json`, root));
+  assert.equal(status, 'done', reason);
   assert.match(allText(requestsOf('development').at(-1)), /page\.html:1: <h1>Closed/);
   assert.match(allText(requestsOf('behaviour').at(-1)), /heading "Open"/);
 }
