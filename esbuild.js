@@ -2,7 +2,7 @@ const { createHash } = require('node:crypto');
 const { chmod, readdir, readFile, rm, writeFile } = require('node:fs/promises');
 const { dirname } = require('node:path');
 const esbuild = require('esbuild');
-const { notices } = require('./packaging/notices');
+const { notices } = require('./.ci/notices');
 
 const watching = process.argv.includes('--watch');
 

@@ -71,8 +71,10 @@ function Mission({ board, lead }: { board: Board; lead: number }): VNode {
 /** A long journal takes some seconds. */
 function Reading(): VNode {
   return (
-    <main class="no-mission" role="status">
-      <p class="faint">{t('Reading the mission…')}</p>
+    <main class="no-mission">
+      <p class="faint" role="status">
+        {t('Reading the mission…')}
+      </p>
     </main>
   );
 }

@@ -105,8 +105,7 @@ export const Event = z.discriminatedUnion('type', [
   /** With a `refusal`, the command is not run. */
   event('command_answered', { refusal: text.optional(), always: z.boolean(), unattended: z.boolean() }),
   event('command_refused', { by: Role, command: text, why: text }),
-  /** The project's own commands change these, as they did before any work. */
-  /** A path that ends in a slash is a folder of build output. */
+  /** The project's own commands change these, as they did before any work. One that ends in a slash is build output. */
   event('files_churned', { paths: z.array(text) }),
   event('evidence_recorded', { evidence: Evidence }),
   event('violation_recorded', { violation: Violation }),

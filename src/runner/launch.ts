@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { AGENT_FOLDER } from '../domain/agent-folder';
-import type { Mission } from '../domain/mission';
-import { type ModelSettings } from '../domain/model-settings';
+import type { ModelSettings } from '../domain/model-settings';
 import type { Launch } from '../domain/owner-command';
 import type { Plan, Scope } from '../domain/plan';
 import { Refusal } from '../domain/refusal';
