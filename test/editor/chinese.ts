@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { codeServer } from '../editor/support/code-server';
-import { DashboardPage } from '../editor/support/dashboard';
-import { describeInBrowser, openWindow } from '../editor/support/window';
+import { codeServer } from './support/code-server';
+import { DashboardPage } from './support/dashboard';
+import { describeInBrowser, openWindow } from './support/window';
 import { until } from '../support/scratch';
 
 describeInBrowser('the editor in Chinese', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { describeInBrowser, openWindow } from '../editor/support/window';
+import { describeInBrowser, openWindow } from './support/window';
 import { eventsIn, statusIn } from '../support/cli';
 import { assertExit, handoff, inTurn, ONE_FILE, setUp, TWO_FILES, write } from '../support/missions';
 import { until } from '../support/scratch';
