@@ -130,7 +130,8 @@ const bundles = [
 // Puts the CLI as a comment after src/cli/loader.ts, which compiles it.
 async function buildCli(cli) {
   const wrapper = { banner: { js: '(function (require, __filename, __dirname) {' }, footer: { js: '})' } };
-  const supported = { 'template-literal': false };
+  // A Script has no `import()`.
+  const supported = { 'template-literal': false, 'dynamic-import': false };
   const built = await esbuild.build({ ...cli, ...wrapper, supported, write: false });
   const [map, program] = built.outputFiles;
   // ASCII takes half the memory. With no templates, other characters are left only in regular expressions and comments.

@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, readdirSync, readFileSync, renameSync, truncateSync } from 'node:fs';
+import { createServer } from 'node:https';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { CLI, cleanEnvironment } from '../../support/cli';
 import { scratchFolder } from '../../support/scratch';
 
@@ -27,4 +30,18 @@ describe("a copy of the CLI's bundle", () => {
       assert.deepEqual([usesCompiledCode(cwd), usesCompiledCode(cwd)], [false, true]);
     });
   }
+
+  it('reaches a model over HTTPS', async () => {
+    const cwd = scratchFolder();
+    const certify = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=test';
+    execFileSync('openssl', [...certify.split(' '), '-addext', 'subjectAltName=IP:127.0.0.1'], { cwd, stdio: 'pipe' });
+    const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(cwd, name)));
+    const server = createServer({ key, cert }, (_, response) => response.end('{"data":[{"id":"m"}]}'));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const env = cleanEnvironment({ NODE_EXTRA_CA_CERTS: join(cwd, 'cert') });
+    const asked = promisify(execFile)(process.execPath, [CLI, 'try-model', '--list'], { cwd, env });
+    asked.child.stdin.end(JSON.stringify({ baseUrl: `https://127.0.0.1:${server.address().port}/v1`, model: 'm' }));
+    const { stdout } = await asked.finally(() => server.close());
+    assert.match(stdout, /^\{"models":.*"m"/);
+  });
 });
