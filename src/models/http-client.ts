@@ -1,6 +1,7 @@
 import * as http from 'node:http';
 import type { Readable } from 'node:stream';
-import { ModelError } from './model';
+import type { ProxyAgent } from 'undici';
+import { Failure } from './failure';
 
 export interface HttpRequest {
   method: 'GET' | 'POST';
@@ -23,21 +24,24 @@ const KEEP_ALIVE_MS = 30_000;
 const CONNECT_MS = 10_000;
 const PROBE_MS = 60_000;
 
+const BAD_PROXY =
+  'Set HTTPS_PROXY and HTTP_PROXY to an http or https address, with any password percent-encoded, or unset them.';
+
 const agents = new Map<boolean, http.Agent>();
 
 /** Node's own client loads in a fraction of the time that undici takes, which only a proxy needs. */
 export function httpClient(proxy: string | undefined): HttpClient {
   if (proxy === undefined) return direct;
-  if (!URL.canParse(proxy) || !/^https?:/i.test(proxy))
-    throw new ModelError('configuration', 'Set HTTPS_PROXY and HTTP_PROXY to an http or https address, or unset them.');
-  const opened = import('undici').then(({ ProxyAgent, request }) => ({
-    request,
-    // Many proxies tunnel only to port 443, so plain HTTP is forwarded instead.
-    dispatcher: new ProxyAgent({ uri: proxy, proxyTunnel: false, keepAliveTimeout: KEEP_ALIVE_MS }),
-  }));
+  let dispatcher: ProxyAgent | undefined;
   return async (url, wanted) => {
-    const { request, dispatcher } = await opened;
-    return request(url, { ...wanted, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
+    const undici = await import('undici');
+    try {
+      // Many proxies tunnel only to port 443, so plain HTTP is forwarded instead.
+      dispatcher ??= new undici.ProxyAgent({ uri: proxy, proxyTunnel: false, keepAliveTimeout: KEEP_ALIVE_MS });
+    } catch {
+      throw new Failure('configuration', BAD_PROXY);
+    }
+    return undici.request(url, { ...wanted, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
   };
 }
 

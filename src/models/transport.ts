@@ -34,7 +34,7 @@ export function openTransport(endpoint: Endpoint): Transport {
     const method = body === undefined ? 'GET' : 'POST';
     for (let redirects = 0; ; redirects++) {
       const response = await request(url, { method, headers, body, signal }).catch((error: unknown) => {
-        throw connectionFailure(error, endpoint, proxy !== undefined);
+        throw error instanceof Failure ? error : connectionFailure(error, endpoint, proxy !== undefined);
       });
       const status = response.statusCode;
       // An abort can come before anything reads the body, and an error with no listener would end the process.

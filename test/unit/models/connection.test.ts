@@ -87,6 +87,16 @@ describe('the connection', () => {
     assert.deepEqual(proxied, ['http://model.invalid/v1/chat/completions']);
   });
 
+  for (const start of ['http://me:100%@', 'socks5://', 'http://[']) {
+    it(`refuses a proxy that begins with ${start}`, async () => {
+      const proxy = await plainServer((_, response) => response.end(REPLY));
+      setEnvironment({ http_proxy: proxy.replace('http://', start), no_proxy: '', NO_PROXY: '' });
+      const { kind, message } = await errorOf(client({ baseUrl: 'http://model.invalid/v1', model: 'm' }).ask());
+      assert.equal(kind, 'configuration');
+      assert.match(message, /HTTPS_PROXY/);
+    });
+  }
+
   const PROXIES = { HTTP_PROXY: 'plain:1', HTTPS_PROXY: 'http://secure:2' };
   for (const [address, NO_PROXY, expected] of [
     ['http://a.test', '', 'http://plain:1'],
