@@ -55,6 +55,7 @@ export class Survey {
       }
       const folder = this.read(path, before);
       folders.set(path, folder);
+      if (before && before.rulesStamp !== folder.rulesStamp) known.clear();
       if (folder.isRepository && path !== '') repositories.push(path);
       if (!folder.selected.has(selects)) folder.selected.set(selects, folder.files.filter(selects));
       paths.push(folder.selected.get(selects) ?? []);
@@ -96,7 +97,7 @@ export class Survey {
   }
 }
 
-/** Whether the innermost of these repositories ignores a folder and all in it. Each is asked once. */
+/** Whether a rule of the innermost of these repositories ignores a folder. Each is asked once. */
 function ignoredFolders(root: string): (path: string, repositories: string[]) => Promise<boolean> {
   const answers = new Map<string, Set<string>>();
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
@@ -105,7 +106,10 @@ function ignoredFolders(root: string): (path: string, repositories: string[]) =>
     if (!answers.has(owner)) {
       const listed = git(args, { cwd: `${root}/${owner}` }).then(fieldsOf);
       // A nested repository that git refuses is no reason to find nothing at all.
-      answers.set(owner, new Set(await (owner ? listed.catch(() => []) : listed)));
+      const ignored = await (owner ? listed.catch(() => []) : listed);
+      // Git also names a folder that only happens to hold nothing but ignored files, and then names those too.
+      const entered = new Set(ignored.map((each) => each.replace(/[^/]+\/?$/, '')));
+      answers.set(owner, new Set(ignored.filter((each) => !entered.has(each))));
     }
     return !!answers.get(owner)?.has(`${owner ? path.slice(owner.length + 1) : path}/`);
   };

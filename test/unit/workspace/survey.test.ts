@@ -21,4 +21,26 @@ describe('the survey of a work tree', () => {
       assert.deepEqual([found.paths.sort().join(' '), found.repositories.join(' ')], [paths, repositories], command);
     }
   });
+
+  it('looks into a folder that no rule ignores, although all that it holds is ignored', async () => {
+    const workspace = fresh({ '.gitignore': '.env\n*.o\n', 'bin/.env': '', 'web/build/a.o': '' });
+    const find = finder(workspace, (path) => /\.(env|key)$/.test(path));
+    assert.equal(await find(':'), 'bin/.env');
+    assert.equal(await find('touch web/build/a.key'), 'bin/.env web/build/a.key');
+  });
+
+  it('follows ignore rules in a file that is new', async () => {
+    const workspace = fresh({ '.gitignore': 'out\n', 'web/out/a.key': '', 'web/node_modules/b.key': '' });
+    const find = finder(workspace, (path) => path.endsWith('.key'));
+    assert.equal(await find(':'), 'web/node_modules/b.key');
+    assert.equal(await find(`printf 'node_modules\\n!out\\n' >web/.gitignore`), 'web/out/a.key');
+  });
 });
+
+function finder({ root }, selects) {
+  const survey = new Survey(root);
+  return async (command) => {
+    execFileSync('sh', ['-ec', command], { cwd: root });
+    return (await survey.find(selects)).paths.sort().join(' ');
+  };
+}
