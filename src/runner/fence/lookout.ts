@@ -53,6 +53,7 @@ export class Lookout {
   private readonly inTurn = queue();
   /** Newest first. */
   private suspects: Suspect[] = [];
+  /** This, the stretches and the tree hold only while there are suspects. */
   private watch?: Watch;
   /** One, and one more for each undoing that no look has yet seen to have lasted. */
   private stretches: Stretch[] = [];
@@ -71,6 +72,7 @@ export class Lookout {
     return this.inTurn(async () => {
       if (await this.branch.pausesMission()) throw new PutOff();
       const isFirst = this.suspects.length === 0;
+      if (isFirst) this.watch = undefined;
       await (isFirst ? settleOrphans(session) : this.account());
       const snapshot = await this.aim(!confined);
       const tree = this.tree ?? (await workspace.snapshot());
@@ -97,7 +99,6 @@ export class Lookout {
         return conclude();
       } finally {
         this.suspects = staying;
-        if (staying.length === 0) this.watch = undefined;
       }
     });
   }
@@ -143,7 +144,7 @@ export class Lookout {
     exempt = [],
   }: { ending?: Suspect; isLast?: boolean; exempt?: string[] } = {}): Promise<void> {
     const { watch, session } = this;
-    if (!watch) return;
+    if (!watch || this.suspects.length === 0) return;
     await this.rule(watch, ending, exempt);
     if (isLast) return;
     if (this.stretches.length > 1) await this.rule(watch, ending, []);

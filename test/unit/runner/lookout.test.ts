@@ -1,0 +1,34 @@
+import assert from 'node:assert/strict';
+import { findRepository } from '../../../src/client/mission-view';
+import { lookoutOf } from '../../../src/runner/fence/lookout';
+import { launch } from '../../../src/runner/launch';
+import { readIn } from '../../support/cli';
+import { scratchRepository, writeFiles } from '../../support/scratch';
+
+describe('the watch over commands', () => {
+  let root, session, lookout;
+  const begin = () => lookout.begin({ by: 'development', command: 'make', besideServices: false }, true);
+
+  beforeEach(async () => {
+    root = scratchRepository({ '.agent/missions/m/GOAL.md': 'Do the work.', 'locked/a': '1' });
+    session = await launch(
+      await findRepository(root),
+      { type: 'resume', id: 'm', options: {}, scope: { allow: ['src'], forbid: ['locked'] } },
+      { models: {} },
+      { secrets: [], now: Date.now, notice() {} },
+    );
+    lookout = lookoutOf(session);
+  });
+  afterEach(() => session.close());
+
+  it("starts from the present tree after a command that could not begin, and leaves the owner's edit alone", async () => {
+    session.authorship.restartFrom('0'.repeat(40));
+    await assert.rejects(begin());
+    session.authorship.restartFrom(undefined);
+    writeFiles(root, { 'locked/a': '2' });
+    const suspect = await begin();
+    await lookout.end(suspect, () => undefined);
+    assert.equal(readIn(root, 'locked/a'), '2');
+    assert.equal(suspect.tree, await session.workspace.snapshot());
+  });
+});
