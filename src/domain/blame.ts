@@ -1,5 +1,5 @@
 import { missionFile } from './agent-folder';
-import { isOutput } from './churn';
+import { isBuilt } from './churn';
 import type { NewEvent } from './events';
 import type { Actor, Violation } from './evidence';
 import { isNamedIn, type Ruling, rulingOn, standingsIn } from './fence';
@@ -60,11 +60,9 @@ export function ruleOn(
     if (kind === 'service') return standing !== 'reserved' || OWN_RECORDS.test(path);
     return standing !== 'reserved' && DATA_FILE.test(path) && !mission.touched.has(path) && !isNamedIn(command, path);
   };
-  const isBuilt = (path: string, standing: Standing): boolean =>
-    by !== 'acceptance' && standing === 'outside' && isOutput(mission, path);
   return changes
     .map((change) => ({ ...change, standing: standingOf(change.path) }))
-    .filter(({ path, standing }) => !isServicesData(path, standing) && !isBuilt(path, standing))
+    .filter(({ path, standing }) => !isServicesData(path, standing) && !isBuilt(mission, by, path, standing))
     .map((change) => {
       const ruling = rulingOn(mission, by, change, change.standing);
       return { ...change, ruling: ruling === 'undo' && checkedOut.has(change.path) ? 'flag' : ruling };

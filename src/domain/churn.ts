@@ -1,4 +1,9 @@
+import type { Actor } from './evidence';
 import type { Mission } from './mission';
+import type { Standing } from './scope';
+
+const GENERATED =
+  /(^|\/)(node_modules|vendor|Pods|\.?venv|__pycache__|dist|build|out|target|bin|obj|coverage|\.(next|nuxt|svelte-kit|turbo|tox|gradle|terraform|\w*cache))$/;
 
 /**
  * The outermost folders that hold nothing but files which the project's commands have `made`, such as a `target/` that
@@ -9,13 +14,30 @@ export function outputFolders(made: Set<string>, files: string[]): string[] {
   return [...new Set([...made].flatMap((path) => foldersOf(path).find((folder) => !inUse.has(folder)) ?? []))];
 }
 
-export function isOutput({ churn }: Mission, path: string): boolean {
-  return churn.size > 0 && foldersOf(path).some((folder) => churn.has(folder));
+/** Whether a folder has a name under which tools put dependencies, caches or what they build. */
+export function isGenerated(folder: string): boolean {
+  return GENERATED.test(folder);
+}
+
+/**
+ * Whether a change outside the scope is a build's output, of which the fence takes no note. A first run also makes
+ * folders that decide results, such as a test's expected output, so an agent is trusted only with the usual names.
+ */
+export function isBuilt(mission: Mission, by: Actor, path: string, standing: Standing): boolean {
+  if (by === 'acceptance' || standing !== 'outside') return false;
+  return outputAbove(mission, path).some((folder) => by === 'runner' || isGenerated(folder.slice(0, -1)));
 }
 
 /** Whether the project's own commands change this file, and the mission has not. */
 export function isChurn(mission: Mission, path: string): boolean {
-  return !mission.touched.has(path) && (mission.churn.has(path) || isOutput(mission, path));
+  return !mission.touched.has(path) && (mission.churn.has(path) || outputAbove(mission, path).length > 0);
+}
+
+/** The folder of output that holds a path, and those between the two. */
+function outputAbove({ churn }: Mission, path: string): string[] {
+  const folders = foldersOf(path);
+  const outermost = folders.findIndex((folder) => churn.has(folder));
+  return outermost < 0 ? [] : folders.slice(outermost);
 }
 
 function foldersOf(path: string): string[] {

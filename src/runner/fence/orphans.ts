@@ -1,4 +1,5 @@
 import { OWN_RECORDS } from '../../domain/blame';
+import { isBuilt } from '../../domain/churn';
 import { fenceIn, rulingOn, standingsIn } from '../../domain/fence';
 import { claimWeakened } from '../proof/text-changes';
 import type { Session } from '../session';
@@ -24,7 +25,8 @@ export async function settleOrphans(session: Session): Promise<void> {
   const ended = await site.lastPulse(mission.id);
   const changes = found
     .map((change, index) => ({ ...change, standing: standingOf(change.path), isLate: (times[index] ?? 0) > ended }))
-    .filter(({ path, standing, isLate }) => (standing === 'forbidden' || !isLate) && !OWN_RECORDS.test(path));
+    .filter(({ path, standing, isLate }) => (standing === 'forbidden' || !isLate) && !OWN_RECORDS.test(path))
+    .filter(({ path, standing }) => !isBuilt(mission, by, path, standing));
 
   const id = patchIdFor(session, blamed.id);
   const reserved = changes.filter(({ standing }) => standing === 'reserved').map(({ path }) => path);

@@ -1,9 +1,10 @@
 import { type Dirent, lstatSync, readdirSync } from 'node:fs';
+import { isGenerated } from '../../domain/churn';
 import { fieldsOf, git } from '../git';
 import { attempt } from './attempt';
 import { lineage } from './paths';
 import { rawOf, readableOf, stampOf } from './raw-paths';
-import { isGenerated, walk } from './walk';
+import { walk } from './walk';
 
 /** Some file systems keep times in steps of two seconds, so a folder this fresh can change again and keep its stamp. */
 const SETTLING_MS = 2000;

@@ -4,14 +4,6 @@ import { fileOf, lstatOf, type RawPath } from './raw-paths';
 /** A folder of dependencies has tens of thousands. */
 export const MAX_WALKED_ENTRIES = 1000;
 
-const GENERATED =
-  /(^|\/)(node_modules|vendor|Pods|\.?venv|__pycache__|dist|build|out|target|bin|obj|coverage|\.(next|nuxt|svelte-kit|turbo|tox|gradle|terraform|\w*cache))$/;
-
-/** Whether an ignored folder has a name under which tools put dependencies, caches or what they build. */
-export function isGenerated(folder: string): boolean {
-  return GENERATED.test(folder);
-}
-
 /**
  * The files and links at or below a path, without git data and without following a link. Undefined when the folder
  * holds too many, which is found out without reading them all.

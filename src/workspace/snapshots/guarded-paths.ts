@@ -1,10 +1,11 @@
+import { isGenerated } from '../../domain/churn';
 import { fenceOf, normalGlob, type Fence } from '../../domain/scope';
 import type { Snapshot } from '../../domain/snapshot';
 import { isDraft } from '../files/bytes';
 import { isPattern } from '../files/globs';
 import { isAgentPath, lineage } from '../files/paths';
 import { isBehindLink, lstatOf, rawOf, readableOf, type RawPath } from '../files/raw-paths';
-import { isGenerated, MAX_WALKED_ENTRIES, walk } from '../files/walk';
+import { MAX_WALKED_ENTRIES, walk } from '../files/walk';
 import type { Repository } from '../repository';
 import type { Archive } from './archive';
 import { differences } from './compare';

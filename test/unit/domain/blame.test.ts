@@ -44,6 +44,20 @@ describe('a change under a command', () => {
     assert.deepEqual(rulings(ruled), { [ALLOWED]: 'undo', [FORBIDDEN]: 'flag' });
   });
 
+  it("is a build's output outside the scope, but Development's only in a folder that is named as one", () => {
+    const { mission, record } = missionAt('slice');
+    record({ type: 'files_churned', paths: ['target/', 'web/', 'bin/__snapshots__/', 'src/pay/dist/'] });
+    const [built, others] = [
+      ['target/a.o', 'web/dist/a.js'],
+      ['web/page.html', 'bin/__snapshots__/a.snap'],
+    ];
+    const counted = (by) =>
+      Object.keys(rulings(ruleOn(mission, culprit(by), changed([...built, ...others, 'src/pay/dist/a']))));
+    assert.deepEqual(counted('runner'), ['src/pay/dist/a']);
+    assert.deepEqual(counted('development'), [...others, 'src/pay/dist/a']);
+    assert.deepEqual(counted('acceptance'), [...built, ...others, 'src/pay/dist/a']);
+  });
+
   it("counts against a service only if it is forbidden or reserved, and not the runner's own record", () => {
     const { mission } = missionAt('slice');
     const changes = changed([...EACH, '.agent/missions/m/STATUS.md']);

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { findRepository } from '../../../src/client/mission-view';
 import { lookoutOf } from '../../../src/runner/fence/lookout';
+import { settleOrphans } from '../../../src/runner/fence/orphans';
 import { launch } from '../../../src/runner/launch';
+import { startPulse } from '../../../src/store/pulse';
 import { readIn } from '../../support/cli';
 import { scratchRepository, writeFiles } from '../../support/scratch';
 
@@ -30,5 +32,15 @@ describe('the watch over commands', () => {
     await lookout.end(suspect, () => undefined);
     assert.equal(readIn(root, 'locked/a'), '2');
     assert.equal(suspect.tree, await session.workspace.snapshot());
+  });
+
+  it('does not take what a build wrote for a stray when its runner has died', async () => {
+    session.record({ type: 'files_churned', paths: ['target/'] });
+    await begin();
+    writeFiles(root, { 'target/a.o': '', 'other/b': '' });
+    startPulse(session.store)();
+    await settleOrphans(session);
+    assert.deepEqual([...session.mission.strays.keys()], ['other/b']);
+    assert.deepEqual([...session.mission.touched], ['other/b']);
   });
 });
