@@ -150,7 +150,14 @@ export const Event = z.discriminatedUnion('type', [
 
   event('services_started', { names: z.array(text) }),
   /** A `milestone` of null is the gate. `idle` are the project's commands whose paths have not changed. */
-  event('validation_started', { id: text, milestone: text.nullable(), snapshot: text, idle: z.array(text) }),
+  event('validation_started', {
+    id: text,
+    milestone: text.nullable(),
+    snapshot: text,
+    idle: z.array(text),
+    /** The `PROOF_RULES` of its runner. */
+    rules: z.number().optional(),
+  }),
   /** `flaky`: it failed first, and then passed on the same tree. */
   event('trial_decided', { trial: Trial, evidence: text, flaky: z.boolean() }),
   /** `testChanges` would be objections, had the plan not said that those tests may change. */

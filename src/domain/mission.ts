@@ -179,6 +179,8 @@ export interface Validation {
   snapshot: Snapshot;
   /** The project's commands that it need not run. */
   idle: string[];
+  /** It began under an earlier version's rules, by which the fold cannot work it out again. */
+  hasOldRules: boolean;
   /** The mission's work has moved on to another tree since it began, so it cannot pass. */
   isOutdated?: boolean;
   /** Ids of the evidence that the runner has recorded since it began. */

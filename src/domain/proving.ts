@@ -6,6 +6,9 @@ import { fenceOf } from './scope';
 import type { FileChange, Snapshot } from './snapshot';
 import { outcomeOf, projectTrials } from './trials';
 
+/** Raise it whenever a validation that would have passed no longer does, so that a stored proof stands. */
+export const PROOF_RULES = 1;
+
 /** The tree of the last seal, or of the start. */
 export function lastSealed(mission: Mission): Snapshot {
   const seal = mission.validations.findLast(({ end }) => end?.failures.length === 0);

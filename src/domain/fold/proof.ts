@@ -1,7 +1,7 @@
 import type { Event, EventOf } from '../events';
 import { describeEnding, type Evidence, type Failure, runKey, succeeded } from '../evidence';
 import { isValidatorsTopic, type Mission, openValidation, sure, type Validation } from '../mission';
-import { bearsOn } from '../proving';
+import { bearsOn, PROOF_RULES } from '../proving';
 import { putFirst } from '../queue';
 import type { Snapshot } from '../snapshot';
 import { assertionsToJudge, outcomeOf } from '../trials';
@@ -16,9 +16,9 @@ export function applyProof(mission: Mission, event: Event): void {
     case 'baseline_recorded':
       return recordBaseline(mission, event);
     case 'validation_started': {
-      const { id, milestone, snapshot, idle } = event;
+      const { id, milestone, snapshot, idle, rules = 0 } = event;
       const results = { ran: new Set<string>(), trials: [], gathered: new Set<string>(), verdicts: {} };
-      mission.validations.push({ id, milestone, snapshot, idle, ...results });
+      mission.validations.push({ id, milestone, snapshot, idle, hasOldRules: rules < PROOF_RULES, ...results });
       return;
     }
     case 'evidence_recorded':
@@ -67,7 +67,7 @@ function recordBaseline(mission: Mission, { snapshot, trials }: EventOf<'baselin
 function decideTrial(mission: Mission, { trial, evidence: id, flaky }: EventOf<'trial_decided'>): void {
   const validation = validationOf(mission);
   const evidence = evidenceOf(mission, id);
-  if (!bearsOn(validation, evidence)) return;
+  if (!validation.hasOldRules && !bearsOn(validation, evidence)) return;
   const outcome = outcomeOf(mission, trial, evidence);
   validation.trials.push({ trial, evidence, outcome });
   if (flaky) mission.flaky.add(trial.subject);
@@ -105,7 +105,7 @@ function finishValidation(mission: Mission, event: EventOf<'validation_finished'
   const validation = validationOf(mission);
   // The event's word is not enough: nothing is sealed or done unless the recorded results bear it out.
   const shown = validation.isOutdated ? [OUTDATED] : failuresOf(mission, validation);
-  const failures = event.failures.length > 0 ? event.failures : shown;
+  const failures = event.failures.length > 0 || validation.hasOldRules ? event.failures : shown;
   validation.end = { at: event.at, failures, changes: event.changes, changedSince: event.changedSince };
   // A done mission stays done on its own tree, whatever a later gate finds on another.
   if (mission.proof) return;

@@ -7,6 +7,7 @@ import {
   idleCommands,
   installTrial,
   lastSealed,
+  PROOF_RULES,
   trialDecision,
   unstableFailure,
 } from '../../domain/proving';
@@ -58,14 +59,16 @@ export async function validate(run: Run, milestone: string | null, signal: Abort
   }
 }
 
-/** One that was under way `mayGoOn` if its tree is still the present one. */
+/** One that was under way `mayGoOn` if its tree and its rules are still the present ones. */
 async function begin(session: Session, milestone: string | null, mayGoOn: boolean): Promise<Validation> {
   const { mission, workspace } = session;
   const snapshot = await workspace.snapshot();
   const open = openValidation(mission);
-  if (mayGoOn && open?.milestone === milestone && open.snapshot === snapshot && !open.isOutdated) return open;
+  const isCurrent = open?.snapshot === snapshot && !open.isOutdated && !open.hasOldRules;
+  if (mayGoOn && isCurrent && open.milestone === milestone) return open;
   const idle = milestone === null ? [] : idleCommands(mission, await workspace.changes(lastSealed(mission), snapshot));
-  session.record({ type: 'validation_started', id: `V${mission.validations.length + 1}`, milestone, snapshot, idle });
+  const id = `V${mission.validations.length + 1}`;
+  session.record({ type: 'validation_started', id, milestone, snapshot, idle, rules: PROOF_RULES });
   return sure(openValidation(mission), 'open validation');
 }
 

@@ -3,6 +3,7 @@ import { Event } from '../../../src/domain/events';
 import { apply, fold } from '../../../src/domain/fold';
 import { openSlice } from '../../../src/domain/mission';
 import { DEFAULT_OPTIONS } from '../../../src/domain/options';
+import { PROOF_RULES } from '../../../src/domain/proving';
 import { trialsOf } from '../../../src/domain/trials';
 
 const feature = (id, milestone) => ({
@@ -27,11 +28,16 @@ export const plan = {
 };
 export const MINUTE = 60_000;
 
-/** A journal in memory. Each event takes a minute. */
+/** A journal in memory. Each event takes a minute, and each validation has the present rules. */
 export function journal(options = {}, start = {}) {
   const events = [];
   const stamp = (event) =>
-    Event.parse({ ...event, seq: events.length + 1, at: new Date(events.length * MINUTE).toISOString() });
+    Event.parse({
+      ...(event.type === 'validation_started' && { rules: PROOF_RULES }),
+      ...event,
+      seq: events.length + 1,
+      at: new Date(events.length * MINUTE).toISOString(),
+    });
   events.push(
     stamp({
       type: 'mission_started',

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { openDoubts } from '../../../src/domain/findings';
+import { fold } from '../../../src/domain/fold';
 import { openConversation, openValidation } from '../../../src/domain/mission';
 import { isOnlyCheck, trialsOf } from '../../../src/domain/trials';
 import { dueValidator } from '../../../src/domain/validation';
@@ -75,6 +76,16 @@ describe('the gate', () => {
     begin();
     finish();
     assert.ok(mission.proof);
+  });
+
+  it('stays passed as an earlier version recorded it, by the rules of that version', () => {
+    const { events, begin, judge, finish } = atTheGate();
+    begin();
+    judge({ kind: 'drift', path: 'not-ours.js', text: 'It was not asked for.' });
+    begin();
+    finish();
+    assert.equal(fold(structuredClone(events)).proof, undefined);
+    assert.ok(fold(events.map((event) => ({ ...event, rules: undefined }))).proof);
   });
 
   it('takes nothing that was decided or told before an amendment as proof of the new words', () => {
