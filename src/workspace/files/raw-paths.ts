@@ -26,7 +26,9 @@ export function stampOf(found: Stats | undefined): string {
 
 /** File systems keep coarse times, so a file that has only just changed can change again and keep its stamp. */
 export function settledStampOf(found: Stats): string | undefined {
-  return Date.now() - found.ctimeMs > 50 ? stampOf(found) : undefined;
+  // Some keep only whole seconds, or every second one.
+  const stepMs = found.ctimeMs % 1000 === 0 ? 2000 : 0;
+  return Date.now() - found.ctimeMs > stepMs + 50 ? stampOf(found) : undefined;
 }
 
 export function fileOf(root: string, path: RawPath): Buffer {

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import { settledStampOf } from '../../../src/workspace/files/raw-paths';
 import { git, scratchFolder } from '../../support/scratch';
 import { changesBy, withGitShim } from './changes';
 import { fresh } from './open';
@@ -25,6 +26,12 @@ describe('snapshots of a few small changes', () => {
     await workspace.tidy([], 1);
     assert.equal((await changesBy(workspace, 'echo new >.git/info/exclude; echo 2 >new')).summary, '~new');
     assert.equal((await changesBy(workspace, 'echo new >.gitignore; echo 3 >new')).summary, '+.gitignore ~new');
+  });
+
+  it("do not trust a fresh file's times where those are in whole seconds", () => {
+    const second = Math.floor((Date.now() - 100) / 1000) * 1000;
+    const isTrusted = (ctimeMs) => settledStampOf({ ctimeMs }) !== undefined;
+    assert.deepEqual([second, second + 0.5, second - 2000].map(isTrusted), [false, true, true]);
   });
 
   it('give the trees and the changes that git gives', async () => {
