@@ -67,6 +67,8 @@ export function isDocPath(written: string): boolean {
   const path = written.replaceAll('\\', '/');
   const name = nameOf(path);
   if (/^(agents|claude|gemini|skill|licen[cs]e|copying|notice|unlicense)\b/i.test(name)) return false;
+  // The files that a person writes for "run --goal" and "--contract" describe the mission, not the project.
+  if (/^(goal|(validation-)?contract)\.md$/i.test(path)) return false;
   if (/(^|\/)(node_modules|\.(?!github\/)\w[^/]*)\/|copilot-instructions/.test(path) || DATA_FOLDER.test(path))
     return false;
   if (/^(readme|changelog|changes|history|news|usage|manual)(\.txt)?$/i.test(name)) return true;

@@ -112,4 +112,9 @@ describe('a document', () => {
       [],
     );
   });
+
+  it("is not the mission's own goal or contract at the root", () => {
+    const paths = ['GOAL.md', 'contract.md', 'validation-contract.md', 'docs/contract.md'];
+    assert.deepEqual(paths.filter(isDocPath), ['docs/contract.md']);
+  });
 });
