@@ -52,12 +52,12 @@ export function readFeatures(text: string, report: Report): { features: Feature[
     return feature ? [{ feature, line: (fieldsOf(one.data, NAMES.id)[0] ?? one.data).line }] : [];
   });
   const ids = new Set(read.map(({ feature }) => feature.id));
-  // A milestone in other letter case takes its first spelling.
+  // A milestone that is typed in two ways takes its first spelling.
   const milestones = new Map(
-    read.map(({ feature: { milestone } }) => [milestone.toLowerCase(), milestone] as const).reverse(),
+    read.map(({ feature: { milestone } }) => [milestoneKey(milestone), milestone] as const).reverse(),
   );
   const features = read.map(({ feature }) => {
-    const milestone = milestones.get(feature.milestone.toLowerCase()) ?? feature.milestone;
+    const milestone = milestones.get(milestoneKey(feature.milestone)) ?? feature.milestone;
     const awaited = feature.preconditions.map((prose) => prose.trim()).filter((prose) => ids.has(prose));
     return { ...feature, milestone, dependsOn: [...new Set([...feature.dependsOn, ...awaited])] };
   });
@@ -66,6 +66,14 @@ export function readFeatures(text: string, report: Report): { features: Feature[
 
 export function writeFeatures(features: Feature[]): string {
   return `${JSON.stringify({ features }, ['features', ...Object.keys(NAMES)], 2)}\n`;
+}
+
+/** Without regard to letter case, full-width letters or a closing full stop. */
+function milestoneKey(name: string): string {
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[.。]$/, '');
 }
 
 function isOverLimit(count: number, report: Report): boolean {

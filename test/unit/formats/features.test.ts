@@ -51,6 +51,14 @@ describe('features', () => {
     );
   });
 
+  it('share a milestone that is typed in full width or with a full stop', () => {
+    const typed = ['m1', 'ｍ１', 'm1.', 'm1.1'].map((milestone, index) => ({ id: `f${index}`, milestone }));
+    assert.deepEqual(
+      featuresOf(JSON.stringify(typed)).map(({ milestone }) => milestone),
+      ['m1', 'm1', 'm1', 'm1.1'],
+    );
+  });
+
   it('have a status in other words, or a flag that cancels them', () => {
     const features = featuresOf(
       '[{"id": "a", "status": "✅ Done"}, {"id": "b", "status": "partial"}, {"id": "c", "status": "pending", "cancelled": true}, {"id": "d", "status": "已取消"}, {"id": "e", "passes": true}]',
