@@ -7,6 +7,7 @@ import { Refusal } from '../domain/refusal';
 import { plural } from '../domain/text';
 import { readConfig } from '../formats/config';
 import { readPlanFiles } from '../formats/plan/plan-files';
+import { type Terms, termsOf, writeTerms } from '../formats/plan/terms';
 import { sourceFile } from '../runner/agent-folder';
 import { namedFile, planSources, type PlanSources } from '../runner/plan-input';
 import { newestOf } from '../store/layout';
@@ -47,6 +48,7 @@ export async function check(flags: Flags): Promise<number> {
       'assertion',
       result.assertions.map(({ id, title, check }) => `${id}: ${title}${check ? `\n    $ ${check}` : ''}`),
     ),
+    ...termLines(termsOf({ goal: { text: goal?.text ?? '' }, contract: { text: contract?.text ?? '' } })),
     ...listed(
       'feature',
       features.map(({ id, milestone, status }) => `${id} (${milestone}${status === 'pending' ? '' : `, ${status}`})`),
@@ -91,6 +93,11 @@ async function ofProject(): Promise<Input> {
   const message =
     'There is nothing to check yet. Run "longhaul init", or name files with --goal, --contract or --features.';
   return { sources, problems: [{ file: '.agent', message }] };
+}
+
+/** A label that is not known is only prose, so the person needs to see which were read. */
+function termLines({ mocks, ...terms }: Terms): string[] {
+  return [...writeTerms(terms), ...(mocks ? [`Mocks allowed: ${mocks}`] : [])];
 }
 
 function listed(noun: string, lines: string[]): string[] {

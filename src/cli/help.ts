@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { Refusal } from '../domain/refusal';
+import { didYouMean } from '../domain/suggestion';
 
 /** The commands in the order of the help, under their headings, each with its examples. */
 const GROUPS: Record<string, Record<string, string[]>> = {
@@ -25,7 +27,7 @@ const GROUPS: Record<string, Record<string, string[]>> = {
     list: ['--all'],
     archive: ['move-checkout'],
     unarchive: [],
-    delete: [],
+    delete: ['move-checkout --dry-run'],
   },
   'Steer it': {
     approve: [],
@@ -72,7 +74,13 @@ const GROUPS: Record<string, Record<string, string[]>> = {
     advisor: ['"Why does the refund test hang?"'],
     committee: [],
     reassign: ['--role acceptance'],
-    pitfalls: ['list'],
+    pitfalls: [
+      'list',
+      'add "Never parse a price as a float" --path src/money',
+      'edit PF3 --fix "Convert each price with toCents"',
+      'promote PF3 --pattern parseFloat --path src/money',
+      'promote PF3 --as guidance',
+    ],
     harness: [],
     'remove-rule': [],
   },
@@ -96,15 +104,35 @@ export function arrangeHelp(program: Command): void {
     Object.entries(commands).flatMap(([name, examples]) => named(name).map((each) => ({ each, heading, examples }))),
   );
   for (const { each, heading, examples } of entries) {
-    const lines = examples.map((example) => `  longhaul ${each.name()} ${example}`);
     each.helpGroup(`${heading}:`);
-    if (lines.length > 0) each.addHelpText('after', `\nExamples:\n${lines.join('\n')}`);
+    addExamples(each, each.name(), examples);
+    for (const inner of each.commands) {
+      const own = examples.filter((example) => example.startsWith(`${inner.name()} `));
+      addExamples(inner, each.name(), own);
+    }
   }
   const order = entries.map(({ each }) => each);
   (program.commands as Command[]).sort((a, b) => order.indexOf(a) - order.indexOf(b));
+  // Commander's own help command reads only the first word of "help pitfalls promote".
   program
     .commandsGroup('Help:')
-    .helpCommand('help [command]', "show a command's options and examples")
+    .command('help [command...]')
+    .description("show a command's options and examples")
+    .action((words: string[]) => words.reduce(commandIn, program).help());
+  program
     .addHelpText('after', ABOUT)
     .configureHelp({ subcommandTerm: (each) => `${each.name()} ${each.usage().replace('[options]', '').trim()}` });
+}
+
+function addExamples(each: Command, name: string, examples: string[]): void {
+  const lines = examples.map((example) => `  longhaul ${name} ${example}`);
+  if (lines.length > 0) each.addHelpText('after', `\nExamples:\n${lines.join('\n')}`);
+}
+
+function commandIn(parent: Command, word: string): Command {
+  const known = parent.createHelp().visibleCommands(parent);
+  const found = known.find((each) => each.name() === word || each.aliases().includes(word));
+  if (found) return found;
+  const names = known.map((each) => each.name());
+  throw new Refusal(`There is no command "${word}".${didYouMean(word, names)}`);
 }

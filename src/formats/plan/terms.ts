@@ -1,4 +1,3 @@
-import type { Plan } from '../../domain/plan';
 import { codeSpan } from '../markdown';
 import { pathsIn } from './scope-paths';
 
@@ -18,7 +17,7 @@ const MOCKS = /^(mocks?(allowed)?|allow(ed)?mocks?|允许(mock|模拟))$/;
 const NONE = /^(none|no|false|not? (needed|required|changes?|updates?)|n\/a|无|不需要|\[\]$)(?![\p{L}\d/]|[.-]\w)/iu;
 
 /** Master can write the contract, so mocks are read from the goal alone. */
-export function termsOf({ goal, contract }: Pick<Plan, 'goal' | 'contract'>): Terms {
+export function termsOf({ goal, contract }: Record<'goal' | 'contract', { text: string }>): Terms {
   const both = `${goal.text}\n\n${contract.text}`;
   const given = (text: string, label: RegExp): string[] => valuesOf(text, label).filter((value) => !NONE.test(value));
   return {
