@@ -37,8 +37,11 @@ export async function missionStamp({ root, commonDir }: Repository, id: string):
 
 export function listingOf(view: MissionView): Listed {
   const { repository, store, mission, runnerPid } = view;
+  const report = statusReport(mission, runnerPid);
+  const isRemoved = report.worktree !== null && !mission.machine && !existsSync(report.worktree);
   return {
-    ...statusReport(mission, runnerPid),
+    ...report,
+    worktree: isRemoved ? null : report.worktree,
     archived: isArchived(repository, store.id),
     startedAt: existsSync(store.journal) ? mission.startedAt : null,
     elsewhere: view.isHere ? null : (homeOf(view) ?? null),

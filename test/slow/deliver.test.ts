@@ -89,7 +89,9 @@ describe('bringing the work home (scripted model)', () => {
     assert.equal(existsSync(join(root, 'a.txt')), false);
     writeFiles(root, { 'b.txt': 'b\n' });
     const { worktree } = await statusIn(root);
+    assert.match((await mission.cli('list')).stdout, /in a worktree/);
     assertExit(await mission.cli('apply', '--yes', '--remove'), 0);
+    assert.doesNotMatch((await mission.cli('list')).stdout, /in a worktree/);
     assert.deepEqual(
       [readIn(root, 'a.txt'), readIn(root, 'shared.txt')],
       ['a\n', LINES.replace('1', 'later').replace('9', 'nine')],

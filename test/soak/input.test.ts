@@ -157,7 +157,7 @@ describe(`big input, within ${CAP_MEGABYTES} MB of memory (scripted model)`, () 
         write('big.log', 'gone\n'),
         call('search', { pattern: 'needle', path: 'line.txt' }),
         call('search', { pattern: 'needle' }),
-        shell('cp big.log copy.log && echo more >> big.log'),
+        shell('cp big.log copy.txt && echo more >> big.log'),
         ...FINISH,
       ),
     });
@@ -167,7 +167,7 @@ describe(`big input, within ${CAP_MEGABYTES} MB of memory (scripted model)`, () 
     for (const answer of answers.slice(0, 3)) assert.match(answer, /big\.log is too large.*limit is 10000000/);
     assert.match(answers[4], /small\.txt/);
     for (const answer of answers) assert.ok(answer.length < 50_000);
-    assert.match(mission.page('REPORT.md'), /copy\.log/);
+    assert.match(mission.page('REPORT.md'), /copy\.txt/);
     for (const args of [['diff', 'S1'], ['undo', '--yes'], ['report']]) {
       assert.ok((await mission.cli(...args)).output.length < 50_000);
       cap.assertKept();

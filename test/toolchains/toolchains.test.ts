@@ -55,8 +55,10 @@ async function assertSmooth(mission, result, paths) {
     [paths.toSorted()],
   );
   const results = (await eventsIn(mission.root, 'evidence_recorded')).map(({ evidence }) => evidence);
+  // A reviewer's build output is taken back like any change of its own, and its result still counts.
+  const isBuildOutput = (notice) => /a review must leave the repository as it is: (target\/[^,]+(, |$))+$/.test(notice);
   assert.deepEqual(
-    results.filter(({ tainted, notices }) => tainted || notices),
+    results.filter(({ tainted, notices = [] }) => tainted || !notices.every(isBuildOutput)),
     [],
   );
   const decided = await eventsIn(mission.root, 'trial_decided');

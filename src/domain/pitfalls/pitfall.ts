@@ -85,7 +85,7 @@ export function wordingOf(entry: Entry): string {
 }
 
 export function titleOf(entry: Entry, max = 100): string {
-  return oneLine(entry.title || entry.symptom || wordingOf(entry), max);
+  return oneLine(entry.title || entry.symptom || entry.caution || wordingOf(entry), max);
 }
 
 /** What to do about it, on one line. */

@@ -67,12 +67,13 @@ export function isDocPath(written: string): boolean {
   const path = written.replaceAll('\\', '/');
   const name = nameOf(path);
   if (/^(agents|claude|gemini|skill|licen[cs]e|copying|notice|unlicense)\b/i.test(name)) return false;
+  const isInManual = /(^|\/)(docs?|documentation|man)\//i.test(path);
   // The files that a person writes for "run --goal" and "--contract" describe the mission, not the project.
-  if (/^(goal|(validation-)?contract)\.md$/i.test(path)) return false;
+  if (!isInManual && /^(goal|(validation-)?contract)\.md$/i.test(name)) return false;
   if (/(^|\/)(node_modules|\.(?!github\/)\w[^/]*)\/|copilot-instructions/.test(path) || DATA_FOLDER.test(path))
     return false;
   if (/^(readme|changelog|changes|history|news|usage|manual)(\.txt)?$/i.test(name)) return true;
-  return /\.(mdx?|markdown|rst|adoc|asciidoc)$/i.test(name) || /(^|\/)(docs?|documentation|man)\//i.test(path);
+  return /\.(mdx?|markdown|rst|adoc|asciidoc)$/i.test(name) || isInManual;
 }
 
 /** Other people's code, and what a build makes. */

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { PitfallView } from '../../../src/client/pitfall-view';
 import { file, takeIn } from '../../../src/domain/pitfalls/filing';
 import { applyToLedger, emptyLedger } from '../../../src/domain/pitfalls/ledger';
-import { entryOf } from '../../../src/domain/pitfalls/pitfall';
+import { entryOf, titleOf } from '../../../src/domain/pitfalls/pitfall';
 import { relevanceOf } from '../../../src/domain/pitfalls/relevance';
 import { readPage } from '../../../src/formats/pitfalls/read-page';
 import { readRule } from '../../../src/formats/pitfalls/rule-files';
@@ -57,6 +57,14 @@ describe('filing a pitfall', () => {
       [...ledger.pitfalls.values()].map(({ count, symptom }) => [count, symptom]),
       [[1, 'Off by 100.']],
     );
+  });
+});
+
+describe('a pitfall with no title', () => {
+  it('is called by its symptom, or else by its caution', () => {
+    const parts = { fix: 'Mask them', caution: 'Never log cards' };
+    assert.equal(titleOf(entryOf(parts)), 'Never log cards');
+    assert.equal(titleOf(entryOf({ ...parts, symptom: 'Cards in the log' })), 'Cards in the log');
   });
 });
 

@@ -113,8 +113,8 @@ describe('a document', () => {
     );
   });
 
-  it("is not the mission's own goal or contract at the root", () => {
-    const paths = ['GOAL.md', 'contract.md', 'validation-contract.md', 'docs/contract.md'];
+  it("is not the mission's own goal or contract", () => {
+    const paths = ['GOAL.md', 'web/plan/contract.md', 'validation-contract.md', 'docs/contract.md'];
     assert.deepEqual(paths.filter(isDocPath), ['docs/contract.md']);
   });
 });
