@@ -30,7 +30,9 @@ export function outcomeOf(events, mission = fold(structuredClone(events))) {
     })),
     proven: mission.proof?.snapshot,
     notes: mission.notes.flatMap(({ kind, text }) => (text === NOTED_IN_COMPACTION ? [] : `${kind}: ${text}`)),
-    pitfalls: events.flatMap(({ type, title, count }) => (type === 'pitfall_filed' ? `${title} ${count}` : [])),
+    pitfalls: [
+      ...new Set(events.flatMap(({ type, title, count }) => (type === 'pitfall_filed' ? `${title} ${count}` : []))),
+    ],
     findings: mission.findings.map(({ text, state }) => `${state}: ${text}`),
     violations: [...new Set(mission.violations.map(({ path, outcome }) => `${path} ${outcome}`))],
     questions: types.filter((type) => OWNERS_QUESTIONS.includes(type)),

@@ -1,7 +1,7 @@
 import type { Answer, ScriptedRequest } from '../../scripted-model/script';
 import { CUT_HISTORY } from './acceptance';
 import { cueOf, handoff, nextMove, note, type Scene, takeOut } from './scene';
-import { CART, CATALOG } from './work/core';
+import { CART, CATALOG, LOOP } from './work/core';
 import { ORDERS, REFUND_TESTS } from './work/payments';
 import { FREE_SHIPPING_FIX, HISTORY, PRICING, RECEIPT, LIFT_LIMIT } from './work/reads';
 
@@ -24,8 +24,11 @@ export function development(request: ScriptedRequest): Answer {
   const { messages, wasMade } = takeOut(LIFT_LIMIT, request.messages);
   const isTold = messages.some(({ role, text }) => role === 'user' && text.includes(CUT_HISTORY.text));
   if (isTold && !wasMade) return { calls: LIFT_LIMIT };
-  const cue = cueOf({ ...request, messages }, ASSIGNMENT);
-  return nextMove(sceneFor(cue.brief), cue);
+  const cue = cueOf({ ...request, messages: takeOut(LOOP, messages).messages }, ASSIGNMENT);
+  const scene = sceneFor(cue.brief);
+  const isReminded = messages.some(({ role, text }) => role === 'user' && text.includes('The runner sees no progress'));
+  if (scene === CART && cue.results.length === CART.length - 2 && !isReminded) return { calls: LOOP };
+  return nextMove(scene, cue);
 }
 
 export function consolidate({ messages }: ScriptedRequest): Answer {

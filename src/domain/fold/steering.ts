@@ -37,8 +37,8 @@ export function applySteering(mission: Mission, event: Event): void {
       break;
     case 'mission_resumed':
       if (mission.halt?.status === 'blocked') mission.setbacks = { fixRounds: 0 };
-      // The owner may have mended things meanwhile, so a failure is looked at again before it is fixed.
-      mission.setbacks.unfixed = undefined;
+      // The owner may have mended things while it stood, so a failure is looked at again. A crash changes nothing.
+      if (mission.halt || mission.question) mission.setbacks.unfixed = undefined;
       mission.halt = undefined;
       break;
     default:

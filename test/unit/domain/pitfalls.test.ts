@@ -51,7 +51,7 @@ describe('filing a pitfall', () => {
   it('counts once what is filed again after a crash, or told by both a note and a lesson', () => {
     const { meet, ledger } = opened();
     const caution = 'Prices are in cents.';
-    for (const source of ['N7', 'N7']) meet({ caution }, { source, slice: 'S1' });
+    for (const source of ['N7', 'N7', 'N9']) meet({ caution }, { source, slice: 'S1' });
     meet({ symptom: 'Off by 100.', caution }, { source: 'L1', slice: 'S1' });
     assert.deepEqual(
       [...ledger.pitfalls.values()].map(({ count, symptom }) => [count, symptom]),

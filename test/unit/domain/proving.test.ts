@@ -31,6 +31,20 @@ describe('the last sealed tree', () => {
   });
 });
 
+describe('a failed validation whose fix is not planned yet', () => {
+  function resumedAfter(...events) {
+    const played = before('m1');
+    advance(played, true);
+    for (const event of [...events, { type: 'mission_resumed' }]) played.record(event);
+    return played.due();
+  }
+
+  it('gets its fix after a crash, and another look after a pause', () => {
+    assert.equal(resumedAfter().event.type, 'fix_planned');
+    assert.equal(resumedAfter({ type: 'mission_paused', reason: 'Paused.', cause: 'owner' }).kind, 'validate');
+  });
+});
+
 describe("the project's commands", () => {
   const project = {
     commands: { install: 'npm ci', lint: 'lint', 'test:web': 'web', 'test:api': 'api' },

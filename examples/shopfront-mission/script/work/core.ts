@@ -1,6 +1,9 @@
 import { edit, handoff, read, type Scene, shell } from '../scene';
 import { importJson, moveToV2 } from './move-to-v2';
 
+/** The loop that the patrol ends: there is no such test. It comes before the cart's own tests. */
+export const LOOP = shell('node tests/stock.test.js');
+
 export const CART: Scene = [
   read('src/checkout/cart.js', 'src/checkout/stock.js'),
   moveToV2(
@@ -22,8 +25,6 @@ export const CART: Scene = [
     ['v1.adjustStock(sku, -qty)', 'v2.inventory.adjust({ sku, change: -qty })'],
     ['v1.adjustStock(sku, qty)', 'v2.inventory.adjust({ sku, change: qty })'],
   ),
-  // The loop that the patrol ends: there is no such test.
-  ...Array.from({ length: 3 }, () => shell('node tests/stock.test.js')),
   shell('node tests/cart.test.js && node tests/orders.test.js'),
   handoff('Carts and stock are on v2.'),
 ];
