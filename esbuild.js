@@ -72,7 +72,16 @@ const asCommonJs = {
 
 // Each program is one file, so that a copy of it runs with nothing beside it.
 const bundles = [
-  { entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.js', banner: { js: '#!/usr/bin/env node' } },
+  {
+    entryPoints: ['src/cli/main.ts'],
+    outfile: 'dist/cli.js',
+    banner: { js: '#!/usr/bin/env node' },
+    // Stack traces and SDKs need the names. Giving short ones back costs a call for each closure, which doubles the fold's time.
+    minify: false,
+    minifyWhitespace: !watching,
+    minifySyntax: !watching,
+    keepNames: false,
+  },
   {
     entryPoints: ['src/editor/extension.ts'],
     outdir: 'dist',

@@ -3,12 +3,12 @@ import { findingFailure, openFindings } from './findings';
 import type { Mission, Validation } from './mission';
 import { isWaiting, openMilestone } from './queue';
 import { unresolvedMerge } from './threads/due';
-import { assertionsToJudge, failureOf, resultOf, trialsOf } from './trials';
+import { assertionsToJudge, failureOf, resultsIn, trialsOf } from './trials';
 
 /** The validator that is to work now. None is asked while a failure can already be shown. */
 export function dueValidator(mission: Mission, validation: Validation): Validator | undefined {
   const next = validatorsOf(mission, validation).find((validator) => !validation.verdicts[validator]);
-  return shownFailures(mission, validation).length === 0 ? next : undefined;
+  return next && shownFailures(mission, validation).length === 0 ? next : undefined;
 }
 
 /** Everything in the recorded results that stands between this validation and a pass. */
@@ -41,8 +41,9 @@ function shownFailures(mission: Mission, validation: Validation): Failure[] {
 }
 
 function trialFailures(mission: Mission, validation: Validation): Failure[] {
+  const resultOf = resultsIn(validation);
   return trialsOf(mission, validation).flatMap((trial): Failure[] => {
-    const result = resultOf(validation, trial);
+    const result = resultOf(trial);
     if (!result) return [unproven(trial.kind, trial.subject, 'was not run')];
     return result.outcome === 'failed' ? [failureOf(mission, trial, result.evidence)] : [];
   });

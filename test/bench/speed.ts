@@ -1,10 +1,12 @@
 // What a step costs beside a bare client, and how costs grow with a mission's length and a repository's size.
 import { execFile, execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { buildSync } from 'esbuild';
 import { call, startScriptedModel } from '../../examples/scripted-model/server';
-import { JOURNAL_HEADER, JournalReader } from '../../src/store/journal-reader';
+import { JOURNAL_HEADER } from '../../src/store/journal-reader';
 import { cleanEnvironment, environmentFor, longhaul } from '../support/cli';
 import { longJournal } from '../support/long-journal';
 import { git, scratchFolder, scratchRepository } from '../support/scratch';
@@ -112,6 +114,13 @@ export async function manySteps(goal) {
   goal(last <= 1.2 * first, `memory near steps 250, 1,050 and 1,900: ${series} MiB (goal: within 1.2 times)`);
 }
 
+/** As the CLI has it. Under the tests' loader, each call of another file's function goes through a getter. */
+function bundled(source) {
+  const outfile = join(scratchFolder(), 'bundle.js');
+  buildSync({ entryPoints: [join(__dirname, source)], outfile, bundle: true, platform: 'node' });
+  return createRequire(__filename)(outfile);
+}
+
 export function manyEvents(goal) {
   console.log('\nA made-up journal of 100,000 events: the best of five');
   const journal = longJournal(1200);
@@ -126,6 +135,7 @@ export function manyEvents(goal) {
       .split('\n')
       .map((line) => JSON.parse(line)),
   );
+  const { JournalReader } = bundled('../../src/store/journal-reader.ts');
   const opening = best(() => new JournalReader(path));
   goal(
     opening <= 3 * parsing,

@@ -8,6 +8,9 @@ import type { Amount, Spent } from './state';
 /** After this long a role tries its own model again. */
 const FALLBACK_MS = 3_600_000;
 
+/** A new runner may have another key or endpoint, so it finds out for itself. */
+const ENDS_WAITS = ['runner_started', 'gate_requested', 'mission_paused', 'mission_blocked', 'mission_stopped'];
+
 /** Called before the event is applied. */
 export function charge(mission: Mission, event: Event): void {
   const at = Date.parse(event.at);
@@ -43,14 +46,12 @@ function chargeCalls(spent: Spent, event: Event): void {
 function followWaits(spent: Spent, event: Event, at: number): void {
   if (event.type === 'clock_set_back')
     for (const each of [...spent.waits, ...spent.fallbacks]) each.until = setBack(each.until, event);
-  // A new runner may have another key or endpoint, so it finds out for itself.
-  const isOver = ['runner_started', 'gate_requested', 'mission_paused', 'mission_blocked', 'mission_stopped'];
-  const lasts = ({ until }: { until: number }): boolean => until > at && !isOver.includes(event.type);
+  const lasts = ({ until }: { until: number }): boolean => until > at && !ENDS_WAITS.includes(event.type);
   if (spent.waits.length > 0) spent.waits = spent.waits.filter(lasts);
   if (spent.fallbacks.length > 0) spent.fallbacks = spent.fallbacks.filter(lasts);
   if (event.type === 'model_fell_back' && !event.once)
     spent.fallbacks.push({ role: event.role, from: event.from, to: event.to, until: at + FALLBACK_MS });
-  if (spent.awaited.size > 0 && isOver.includes(event.type)) spent.awaited.clear();
+  if (spent.awaited.size > 0 && ENDS_WAITS.includes(event.type)) spent.awaited.clear();
   if (event.type === 'model_awaited') spent.awaited.set(event.conversation, { role: event.role, reason: event.reason });
   if (event.type === 'model_wait_ended') spent.awaited.delete(event.conversation);
   if (event.type !== 'model_retried') return;
