@@ -52,8 +52,8 @@ function claimsIn(root: string): boolean[] {
   });
 }
 
-function planOptions({ goal, plan }: Rung, folder: string): string[] {
-  writeFiles(folder, { 'GOAL.md': `${goal}\n\nDocs: none needed\n` });
+function planOptions({ goal, plan, files }: Rung, folder: string): string[] {
+  writeFiles(folder, { 'GOAL.md': `${goal}\n${'README.md' in files ? '\nDocs: none needed\n' : ''}` });
   const options = ['--goal', join(folder, 'GOAL.md')];
   if (!plan) return options;
   writeFiles(folder, { 'contract.md': plan.contract, 'features.json': JSON.stringify({ features: plan.features }) });

@@ -27,7 +27,7 @@ export const RUNGS: Rung[] = [
   {
     name: 'one-file',
     about: 'one new file, with a given plan',
-    files: { 'README.md': '# Greeting\n' },
+    files: { '.gitignore': '*.log\n' },
     goal: 'Create the file hello.txt, holding the one line: Hello, world',
     plan: {
       contract: "### VAL-1: hello.txt has the line\nCheck: `grep -qx 'Hello, world' hello.txt`\n",

@@ -139,7 +139,7 @@ describe('the patrol and its ladder (scripted model)', () => {
       plan: ONE_FILE,
       files: { '.agent/config.yaml': 'patrol:\n  driftMinutes: 0.005\n' },
       development: (request) =>
-        /Go back to the assignment/.test(allText(request)) ? solve() : write('poem.txt', `Verse ${step++}`),
+        /Go back to the assignment/.test(allText(request)) ? solve() : write(`verse-${step++}.txt`, 'La'),
       patrol: inTurn(
         call('judge', { verdict: 'adrift', text: 'Leave the poem.' }),
         call('judge', { verdict: 'on_course' }),

@@ -167,6 +167,7 @@ function startAfresh(mission: Mission, role: Role): void {
 
 function forgetRepeats(watch: Watch): void {
   watch.recent = [];
+  watch.written = undefined;
   watch.mistakes.clear();
   for (const { trees } of watch.failures.values()) for (const tally of trees.values()) tally.inConversation = 0;
 }

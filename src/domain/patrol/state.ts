@@ -48,6 +48,8 @@ export interface Watch {
   hasLearnt: boolean;
   /** How often files have changed. */
   edits: number;
+  /** The latest call if it wrote a whole file, and how many times in a row it has done so over its own work. */
+  written?: { about: string; times: number };
   /** What the call under way has done so far. */
   effect?: 'files' | 'junk' | 'gain' | 'breach';
   command?: { key: string; outcome: 'passed' | 'failed' | 'stall' | 'waiting' };

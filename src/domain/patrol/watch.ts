@@ -31,6 +31,9 @@ export function watchCall(
   // It has shown a stall already, and must not cost a second rung.
   if (command?.outcome === 'stall') return;
   const call = command?.key ?? made;
+  const overwrites = countOverwrites(watch, about, error === undefined);
+  if (overwrites >= TIMES)
+    raise(watch, 'undoing', `it replaced its own work ${overwrites} times, and did nothing in between: ${about}`);
   if (error !== undefined || effect === 'breach') {
     const count = (watch.mistakes.get(made) ?? 0) + 1;
     watch.mistakes.set(made, count);
@@ -40,7 +43,7 @@ export function watchCall(
         'mistake',
         `it made the same mistake ${count} times (${about}: ${error ?? 'its changes were undone'})`,
       );
-  } else if ((effect === 'files' || effect === 'gain') && progress(watch, call, at)) return;
+  } else if ((effect === 'files' || effect === 'gain') && overwrites === 0 && progress(watch, call, at)) return;
   else if (!about.startsWith('note') && isNew(watch, call + result)) watch.hasLearnt = true;
 
   const changedFiles = effect === 'files' && error === undefined;
@@ -99,6 +102,15 @@ export function watchFullContext(watch: Watch): void {
 
 export function wandering({ idle }: Watch): Stall {
   return { kind: 'wandering', reason: `it made ${idle} calls with no new change, passing check or fact` };
+}
+
+/** How many calls in a row have replaced the whole of a file that the call before had written. */
+function countOverwrites(watch: Watch, about: string, hasWorked: boolean): number {
+  // A long path is cut short, and could be another.
+  const isWrite = hasWorked && about.startsWith('write ') && !about.endsWith('…');
+  const times = watch.written?.about === about ? watch.written.times + 1 : 0;
+  watch.written = isWrite ? { about, times } : undefined;
+  return watch.written?.times ?? 0;
 }
 
 /** Says whether it is new, and so counts. */

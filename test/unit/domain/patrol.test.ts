@@ -14,6 +14,10 @@ const read = (path, result) => called(`read ${path}`, result);
 const refused = (call) => called(call, 'no', 'No.');
 const edit = (change) => (watch) => (watchFiles(watch, ['a.js']), called(`edit ${change}`)(watch));
 const write = (path) => (watch) => (watchFiles(watch, [path]), called(`write ${path}`)(watch));
+const rewrite = (content) => (watch) => {
+  watchFiles(watch, ['a.js']);
+  watchCall(watch, { at, role: 'development', call: `${content}`, result: '', about: 'write a.js' });
+};
 const fact = (text) => (watch) => (watchFact(watch, text, at), called(`note ${text}`)(watch));
 let runs = 0;
 /** Its output differs each time, unless it is given. */
@@ -88,6 +92,7 @@ describe('the watch over a role', () => {
       times(9, (n) => [edit(n), run('test', `tree ${n % 2}`, 1)]),
       'failure at 10',
     ],
+    ['one file, written anew without end', times(30, rewrite), 'undoing at 4'],
     ['the same mistake, between real changes', times(9, (n) => [refused('edit x'), edit(n)]), 'mistake at 5'],
     ['reading without end', times(99, (n) => read(n)), 'wandering at 50'],
     ['a test that flips on one tree', times(99, (n) => run('test', 'a', n % 2)), 'wandering at 52'],
@@ -106,6 +111,7 @@ describe('the watch over a role', () => {
       times(9, (n) => [...times(30, (m) => read(`${n}/${m}`)), fact(`${n}`)]),
     ],
     ['a change to each of many files', times(99, (n) => write(`src/${'a'.repeat(n + 1)}.js`))],
+    ['one file, written anew after each test', times(60, (n) => [rewrite(n), run('test', `tree ${n}`, 1)])],
     ['a long series of fixtures', times(300, (n) => write(`cases/${n}.json`))],
     ['a log whose output advances', times(30, (n) => read('build.log', `${n}%`))],
     ['the same file, read again after each change', times(60, (n) => [read('a'), edit(n)])],
