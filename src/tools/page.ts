@@ -3,7 +3,7 @@ const MAX_LINE = 2000;
 /** As many of the lines as fit, and how to get the rest. `offset` is the number of the first. */
 export function page(lines: string[], offset: number, totalLines: number, limit: number): string {
   if (totalLines === 0) return '(empty)';
-  if (lines.length === 0) return `(There are only ${totalLines} lines.)`;
+  if (lines.length === 0) return `(There is no line ${offset}. Give an offset from 1 to ${totalLines}.)`;
   const shown: string[] = [];
   const widest = Math.min(MAX_LINE, limit);
   let room = limit;

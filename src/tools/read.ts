@@ -7,6 +7,9 @@ import { page } from './page';
 
 export const PATH = 'Relative to the top folder';
 
+/** Shown to a model that reads past the end, which saves it a step. */
+const END_LINES = 20;
+
 export const read = toolFor<Desk>()({
   name: 'read',
   description: 'Read a text file, or list a folder. A long file comes a page at a time.',
@@ -20,7 +23,11 @@ export const read = toolFor<Desk>()({
     const path = await readablePath(desk, input.path);
     const offset = input.offset || 1;
     const { lines, totalLines } = await desk.workspace.read(path, { offset, limit: input.limit || 2000 });
-    return page(lines, offset, totalLines, desk.resultLimit);
+    const shown = page(lines, offset, totalLines, desk.resultLimit);
+    if (lines.length > 0 || totalLines === 0) return shown;
+    const from = Math.max(1, totalLines - END_LINES + 1);
+    const end = await desk.workspace.read(path, { offset: from, limit: END_LINES });
+    return `${shown} It ends so:\n${page(end.lines, from, end.totalLines, desk.resultLimit - shown.length)}`;
   },
 });
 

@@ -120,18 +120,25 @@ describe('Development (scripted model)', () => {
         call('edit', { path: 'a.js', old: 'const total = price*count;', new: '' }),
         call('read', { path: '/srv/project/a.js' }),
         call('read', { path: 'a.js', offset: null, limit: '5' }),
+        call('read', { path: 'a.js', offset: 9 }),
         { text: 'I am thinking.' },
+        write('b.js', ''),
         ...finish,
       ),
     });
     assertExit(await mission.run('--yes'), 0);
-    const [unknown, broken, wrong, near, outside, lenient] = resultsOf(mission);
+    const [unknown, broken, wrong, near, outside, lenient, beyond, first, second] = resultsOf(mission);
     assert.match(unknown, /no tool "wrte"\. Did you mean "write"\?/);
     assert.match(broken, /not valid JSON/);
     assert.match(wrong, /"old" must be of type string; "new" is missing/);
     assert.match(near, /const total = price \* count;/);
     assert.match(outside, /outside the repository/);
     assert.equal(lenient, 'const total = price * count;');
+    assert.match(beyond, /no line 9\. Give an offset from 1 to 1\..*\nconst total/);
+    assert.deepEqual(
+      [first, second],
+      ['Wrote b.js. Go on, or call handoff if the assignment is finished.', 'Wrote out.txt.'],
+    );
     assert.match(allText(mission.requestsOf('development').at(-1)), /called no tool/);
   });
 

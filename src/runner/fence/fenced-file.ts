@@ -17,6 +17,9 @@ const EXCEPTION =
 
 const OUTSIDE_EXCEPTION = 'Find a way without it. If there is none, say so in your last message.';
 
+/** Said at a slice's first change. Without it a small model goes on writing, and more often it would hurry a strong one. */
+const WAY_ON = 'Go on, or call handoff if the assignment is finished.';
+
 /** How long a change waits for the owner to save. Asking the model again would cost more. */
 const TYPING_WAIT_MS = 10_000;
 
@@ -31,11 +34,12 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
       await untilSaved(session, path, signal);
       return lookout.around(path, async () => {
         const before = standing === 'allowed' ? undefined : await fencedSnapshot(session);
+        const isFirst = openSlice(mission)?.touched.size === 0 && !outsideAgent(mission);
         // Recorded first, so that a crash cannot leave a change that looks like the owner's.
         session.record({ type: 'files_changed', paths: [path] });
         authorship.toolChanged(path);
         const result = await change(workspace, path);
-        if (standing === 'allowed') return result;
+        if (standing === 'allowed') return isFirst ? `${result} ${WAY_ON}` : result;
         session.record({
           type: 'violation_recorded',
           violation: { path, standing, by: 'development', outcome: 'kept', before },
