@@ -114,6 +114,7 @@ describe('Development (scripted model)', () => {
       plan: ONE_FILE,
       files: { 'a.js': 'const total = price * count;\n' },
       development: inTurn(
+        write('b.js', ''),
         call('wrte', {}),
         call('write', '{"path": "out.txt", "content'),
         call('edit', { path: 'a.js', old: 3 }),
@@ -122,12 +123,11 @@ describe('Development (scripted model)', () => {
         call('read', { path: 'a.js', offset: null, limit: '5' }),
         call('read', { path: 'a.js', offset: 9 }),
         { text: 'I am thinking.' },
-        write('b.js', ''),
         ...finish,
       ),
     });
     assertExit(await mission.run('--yes'), 0);
-    const [unknown, broken, wrong, near, outside, lenient, beyond, first, second] = resultsOf(mission);
+    const [first, unknown, broken, wrong, near, outside, lenient, beyond, second] = resultsOf(mission);
     assert.match(unknown, /no tool "wrte"\. Did you mean "write"\?/);
     assert.match(broken, /not valid JSON/);
     assert.match(wrong, /"old" must be of type string; "new" is missing/);
