@@ -30,9 +30,7 @@ export function outcomeOf(events, mission = fold(structuredClone(events))) {
     })),
     proven: mission.proof?.snapshot,
     notes: mission.notes.flatMap(({ kind, text }) => (text === NOTED_IN_COMPACTION ? [] : `${kind}: ${text}`)),
-    pitfalls: [
-      ...new Set(events.flatMap(({ type, title, count }) => (type === 'pitfall_filed' ? `${title} ${count}` : []))),
-    ],
+    pitfalls: events.flatMap(({ type, title, count }) => (type === 'pitfall_filed' ? `${title} ${count}` : [])),
     findings: mission.findings.map(({ text, state }) => `${state}: ${text}`),
     violations: [...new Set(mission.violations.map(({ path, outcome }) => `${path} ${outcome}`))],
     questions: types.filter((type) => OWNERS_QUESTIONS.includes(type)),

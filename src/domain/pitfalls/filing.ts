@@ -24,16 +24,14 @@ export function file({ ledger, record }: OpenLedger, { entry, sighting, check, r
   if (filed) return filed;
   const known = ledger.pitfalls.get(repeats) ?? sameAs(ledger, entry);
   const id = known?.id ?? nextId(ledger);
-  const isRetold = known?.sightings.some((earlier) => isOneMistake(earlier, sighting));
+  // Development's note and Master's lesson on one slice tell of one mistake.
+  const isRetold = known?.sightings.some(
+    ({ mission, slice, source }) =>
+      mission === sighting.mission && slice === sighting.slice && source[0] !== sighting.source[0],
+  );
   const count = (known?.count ?? 0) + (isRetold ? 0 : 1);
   record({ type: 'pitfall_met', id, entry: known ? merged(known, entry) : entry, count, sighting, check });
   return id;
-}
-
-/** A note and Master's lesson on one slice tell of one mistake. So do two notes in it, as when a call was interrupted. */
-function isOneMistake(a: Met['sighting'], b: Met['sighting']): boolean {
-  if (a.mission !== b.mission || a.slice !== b.slice) return false;
-  return a.source[0] !== b.source[0] || (a.source[0] === 'N' && a.slice !== undefined);
 }
 
 /** The pitfall that this entry only repeats, if there is one. */

@@ -8,6 +8,10 @@ export function applyPitfalls(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'slice_started':
       mission.reached = [];
+      mission.lastCaution = undefined;
+      return;
+    case 'runner_started':
+      if (mission.lastCaution) mission.lastCaution.mayComeAgain = true;
       return;
     case 'model_replied':
       if (event.conversation === openConversation(mission, DEVELOPMENT_TOPIC)?.id) mission.reached = [];
@@ -26,6 +30,9 @@ export function applyPitfalls(mission: Mission, event: Event): void {
     case 'note_recorded': {
       // A note from before any runner is one that a rebuilt mission had already.
       if (event.kind !== 'pitfall' || !mission.runner) return;
+      const last = mission.lastCaution;
+      mission.lastCaution = { text: event.text, mayComeAgain: false };
+      if (last?.mayComeAgain && last.text === event.text) return;
       const sighting = { mission: mission.id, source: `N${event.seq}`, slice: openSlice(mission)?.id, evidence: [] };
       return void mission.unfiled.set(sighting.source, { entry: entryOf({ caution: event.text }), sighting });
     }

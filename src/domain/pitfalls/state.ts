@@ -12,6 +12,8 @@ export interface PitfallState {
   reached: { isCommand: boolean; subject: string }[];
   /** A handoff of the open slice was refused, and no file has changed since. */
   isUnmended: boolean;
+  /** The slice's latest pitfall note. After a restart its call may be made again, which is no recurrence. */
+  lastCaution?: { text: string; mayComeAgain: boolean };
 }
 
 /** A failure that was overcome. */

@@ -14,6 +14,7 @@ import { addedLines, matching } from '../../../src/runner/pitfalls/rules';
 import { readLedger } from '../../../src/store/journal-reader';
 import { changeLedger } from '../../../src/store/ledger-journal';
 import { scratchFolder, writeFiles } from '../../support/scratch';
+import { journal } from './played-journal';
 
 function opened() {
   const ledger = emptyLedger();
@@ -51,12 +52,33 @@ describe('filing a pitfall', () => {
   it('counts once what is filed again after a crash, or told by both a note and a lesson', () => {
     const { meet, ledger } = opened();
     const caution = 'Prices are in cents.';
-    for (const source of ['N7', 'N7', 'N9']) meet({ caution }, { source, slice: 'S1' });
+    for (const source of ['N7', 'N7']) meet({ caution }, { source, slice: 'S1' });
     meet({ symptom: 'Off by 100.', caution }, { source: 'L1', slice: 'S1' });
     assert.deepEqual(
       [...ledger.pitfalls.values()].map(({ count, symptom }) => [count, symptom]),
       [[1, 'Off by 100.']],
     );
+  });
+});
+
+describe('a pitfall that is noted again in the same words', () => {
+  const NOTE = { type: 'note_recorded', role: 'development', kind: 'pitfall', text: 'Prices are in cents.' };
+  const START = {
+    type: 'runner_started',
+    pid: 1,
+    models: { master: 'm', development: 'm', acceptance: 'm' },
+    sandbox: null,
+    ignoresCase: false,
+    browser: null,
+  };
+  function sightings(...events) {
+    const { mission, record } = journal();
+    for (const event of [START, ...events]) record(event);
+    return mission.unfiled.size;
+  }
+
+  it('is a recurrence, unless a restart may have interrupted the first call', () => {
+    assert.deepEqual([sightings(NOTE, NOTE), sightings(NOTE, START, NOTE)], [2, 1]);
   });
 });
 
