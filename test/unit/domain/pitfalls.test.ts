@@ -15,6 +15,7 @@ import { readLedger } from '../../../src/store/journal-reader';
 import { changeLedger } from '../../../src/store/ledger-journal';
 import { scratchFolder, writeFiles } from '../../support/scratch';
 import { journal } from './played-journal';
+import { RUNNER } from './timed-journal';
 
 function opened() {
   const ledger = emptyLedger();
@@ -63,22 +64,14 @@ describe('filing a pitfall', () => {
 
 describe('a pitfall that is noted again in the same words', () => {
   const NOTE = { type: 'note_recorded', role: 'development', kind: 'pitfall', text: 'Prices are in cents.' };
-  const START = {
-    type: 'runner_started',
-    pid: 1,
-    models: { master: 'm', development: 'm', acceptance: 'm' },
-    sandbox: null,
-    ignoresCase: false,
-    browser: null,
-  };
   function sightings(...events) {
     const { mission, record } = journal();
-    for (const event of [START, ...events]) record(event);
+    for (const event of [RUNNER, ...events]) record(event);
     return mission.unfiled.size;
   }
 
   it('is a recurrence, unless a restart may have interrupted the first call', () => {
-    assert.deepEqual([sightings(NOTE, NOTE), sightings(NOTE, START, NOTE)], [2, 1]);
+    assert.deepEqual([sightings(NOTE, NOTE), sightings(NOTE, RUNNER, NOTE)], [2, 1]);
   });
 });
 
