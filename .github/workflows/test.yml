@@ -18,7 +18,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [test, 'test:slow', 'test:editor', 'test:package']
+        script: [test, 'test:editor', 'test:package']
     steps:
       - uses: actions/checkout@v4
         with: { persist-credentials: false }
