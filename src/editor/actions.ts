@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { MissionView } from '../client/mission-view';
 
 /** The ids of the commands. Those that package.json does not list are for rows and buttons only. */
 export const COMMAND = {
@@ -22,6 +23,7 @@ export const COMMAND = {
   openDashboard: 'longhaul.openDashboard',
   showProgress: 'longhaul.showProgress',
   switchFolder: 'longhaul.switchFolder',
+  actOnMission: 'longhaul.actOnMission',
   archiveMission: 'longhaul.archiveMission',
   unarchiveMission: 'longhaul.unarchiveMission',
   deleteMission: 'longhaul.deleteMission',
@@ -86,10 +88,25 @@ export interface Action {
   args: unknown[];
 }
 
+export type Invocation = Pick<Action, 'command' | 'args'>;
+
 /** The question that the owner was shown, so that a button left over from it cannot answer a later one. */
 export interface Asked {
   mission: string;
   question: number;
+}
+
+/**
+ * Most commands act on the mission that the window shows. A notification or a quick pick can stay open while the window
+ * turns to another, so its actions go through this: each then shows its own mission again before it runs.
+ */
+export function forMission(view: MissionView, actions: Action[]): Action[] {
+  return actions.map((action) => ({ ...action, ...onMission(view, action) }));
+}
+
+/** As `forMission`, for one command. */
+export function onMission({ repository, store }: MissionView, { command, args }: Invocation): Invocation {
+  return { command: COMMAND.actOnMission, args: [{ root: repository.root, mission: store.id, command, args }] };
 }
 
 export const SET_UP_MODEL: Action = {

@@ -58,6 +58,7 @@ export class MissionFollower implements vscode.Disposable {
   private readonly seen = new Set<string>();
   /** One that is opened from the archive is not left for being there. */
   private wasArchived = false;
+  private runningCommands = 0;
   private turn: Promise<unknown> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
   private state: 'new' | 'following' | 'disposed' = 'new';
@@ -93,19 +94,31 @@ export class MissionFollower implements vscode.Disposable {
     );
   }
 
-  /** Turns to this mission, and stays with it until another begins. */
-  follow(repository: Repository, id: string): Promise<void> {
+  /** Turns to this mission, and stays with it until another begins. False if it cannot be shown in this window. */
+  follow(repository: Repository, id: string): Promise<boolean> {
     return this.during(async () => {
       await this.news(await this.repositories.list());
       await this.open({ repository, id });
+      return this.view?.store.id === id;
     });
   }
 
   /** As `follow`, for the owner's own pick: it outlasts a reload, and gives way to no mission in a worktree. */
-  async choose(repository: Repository, id: string): Promise<void> {
+  async choose(repository: Repository, id: string): Promise<boolean> {
     const choice: Choice = { root: repository.root, id, newest: missionsIn(repository).at(-1) };
-    await this.follow(repository, id);
+    const wasShown = await this.follow(repository, id);
     if (this.view?.store.id === id) await this.memory.update(CHOICE, choice);
+    return wasShown;
+  }
+
+  /** Runs a command of the owner's. Until it ends, a mission that begins elsewhere does not replace the one shown. */
+  async staying(command: () => Promise<void> | void): Promise<void> {
+    this.runningCommands++;
+    try {
+      await command();
+    } finally {
+      this.runningCommands--;
+    }
   }
 
   /**
@@ -135,7 +148,8 @@ export class MissionFollower implements vscode.Disposable {
       else if (!this.wasArchived) this.show(undefined);
       if (this.view) await this.catchUp(this.view);
       else if (this.damage) await this.open(this.damage);
-      for (const target of this.view?.runnerPid ? [] : await this.news(repositories)) {
+      const stays = this.view && (this.view.runnerPid !== null || this.runningCommands > 0);
+      for (const target of stays ? [] : await this.news(repositories)) {
         if (await this.open(target, this.isChosen())) break;
       }
     } catch (error) {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf, Refusal } from '../domain/refusal';
-import type { Action } from './actions';
+import type { Action, Invocation } from './actions';
 import { Overtaken } from './overtaken';
 import { plain } from './plain-text';
 import { Setback } from './setback';
@@ -12,8 +12,8 @@ const SHOW = {
 } as const;
 
 /** Shows a notification, and does the action that the owner picks, whenever that is. Nothing waits for it. */
-export function showMessage(level: keyof typeof SHOW, text: string, actions: Action[] = [], take = perform): void {
-  void vscode.window[SHOW[level]](plain(text, 900), ...actions).then((action) => action && take(action));
+export function showMessage(level: keyof typeof SHOW, text: string, actions: Action[] = []): void {
+  void vscode.window[SHOW[level]](plain(text, 900), ...actions).then((action) => action && perform(action));
 }
 
 export function showFailure(error: unknown): void {
@@ -24,6 +24,6 @@ export function showFailure(error: unknown): void {
   showMessage('error', vscode.l10n.t('Longhaul met an error: {0}', messageOf(error)));
 }
 
-export async function perform({ command, args }: Action): Promise<void> {
+export async function perform({ command, args }: Invocation): Promise<void> {
   await vscode.commands.executeCommand(command, ...args);
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { callCli } from '../client/cli-process';
 import { everyMission, isArchived, type Listed, listingOf, missionStamp } from '../client/mission-list';
-import type { Repository } from '../client/mission-view';
+import type { MissionView, Repository } from '../client/mission-view';
 import { messageOf } from '../domain/refusal';
 import type { MissionFollower } from './follower';
 import { plain } from './plain-text';
@@ -24,6 +24,7 @@ export class MissionList implements vscode.Disposable {
   private readonly subscription: vscode.Disposable;
   private hasOthers = false;
   private restUntil = 0;
+  private turn: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly follower: MissionFollower,
@@ -37,8 +38,18 @@ export class MissionList implements vscode.Disposable {
     );
   }
 
-  /** As they stand now, the newest first. */
-  async read(): Promise<MissionEntry[]> {
+  /** As they stand now, the newest first. Readings take turns, so that of several quick clicks the last one wins. */
+  read(): Promise<MissionEntry[]> {
+    const entries = this.turn.then(() => this.readNow());
+    this.turn = entries.catch(() => undefined);
+    return entries;
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+  }
+
+  private async readNow(): Promise<MissionEntry[]> {
     const repositories = await this.follower.repositories.list();
     const isOpen = (root: string | null): boolean => repositories.some((each) => each.root === root);
     const entries = (await Promise.all(repositories.map((each) => this.entriesOf(each))))
@@ -49,10 +60,6 @@ export class MissionList implements vscode.Disposable {
     this.tree.show(missionRows(entries, Date.now()));
     this.tree.head({ description: waiting > 0 ? vscode.l10n.t('{0} more waiting for you', waiting) : undefined });
     return entries;
-  }
-
-  dispose(): void {
-    this.subscription.dispose();
   }
 
   private async look(): Promise<void> {
@@ -73,12 +80,12 @@ export class MissionList implements vscode.Disposable {
 
   private async entriesOf(repository: Repository): Promise<MissionEntry[]> {
     const keyOf = (id: string): string => `${repository.root}\n${id}`;
-    const viewOf = (id: string): MissionFollower['view'] => {
-      const { view } = this.follower;
-      return view?.repository.root === repository.root && view.store.id === id ? view : undefined;
-    };
+    // The window may turn to another mission during the reading, and this one must not then drop out of the list.
+    const { view: followed } = this.follower;
+    const isViewOf = (view: MissionView | undefined, id: string): view is MissionView =>
+      view?.repository.root === repository.root && view.store.id === id;
     const stale = new Map<string, string>();
-    for (const id of everyMission(repository).filter((each) => !viewOf(each))) {
+    for (const id of everyMission(repository).filter((each) => !isViewOf(followed, each))) {
       const stamp = await missionStamp(repository, id);
       if (stamp !== this.known.get(keyOf(id))?.stamp) stale.set(id, stamp);
     }
@@ -90,9 +97,8 @@ export class MissionList implements vscode.Disposable {
         this.known.set(keyOf(listed.id), { stamp: stale.get(listed.id) ?? '', listed });
     }
     return everyMission(repository).flatMap((id) => {
-      const view = viewOf(id);
-      const listed = view ? listingOf(view) : this.known.get(keyOf(id))?.listed;
-      return listed ? { repository, listed, isShown: view !== undefined } : [];
+      const listed = isViewOf(followed, id) ? listingOf(followed) : this.known.get(keyOf(id))?.listed;
+      return listed ? { repository, listed, isShown: isViewOf(this.follower.view, id) } : [];
     });
   }
 }

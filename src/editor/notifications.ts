@@ -1,71 +1,66 @@
 import * as vscode from 'vscode';
-import type { MissionView } from '../client/mission-view';
 import type { Mission } from '../domain/mission';
 import { parkedObstacle } from '../domain/patrol/parking';
 import { questionOf } from '../domain/question';
 import { currentFeature } from '../domain/queue';
 import { oneLine } from '../domain/text';
 import { keepsSilent } from '../domain/threads/state';
-import { type Action, GIVE_ADVICE } from './actions';
+import { type Action, forMission, GIVE_ADVICE } from './actions';
 import { answersTo } from './answers-to';
 import type { MissionFollower } from './follower';
-import { perform, showMessage } from './messages';
+import { showMessage } from './messages';
 import { describeParked, type Standing } from './standing';
 
 const LAST_OUTCOME = 'lastOutcome';
 const LEVELS = { 'needs-you': 'warning', failed: 'error', finished: 'info' } as const;
+
+/** What this window has told the owner of one mission. */
+interface Told {
+  occasion: string;
+  parked: Set<string>;
+}
 
 /**
  * Tells the owner when a mission needs them, has failed or has finished, and at no other time. A window that opens
  * repeats what still waits for them, but not an outcome that it has told before.
  */
 export function notifyOwner(follower: MissionFollower, memory: vscode.Memento): vscode.Disposable {
-  let told: string | undefined;
-  let parked = new Set<string>();
+  const told = new Map<string, Told>();
+  let toldDamage: string | undefined;
   return follower.onDidChange(({ view, events, isSwitch }) => {
-    const { standing } = follower;
-    if (!view || !standing) {
-      const { damage } = follower;
-      if (damage && damage.message !== told) showMessage('error', damage.message);
-      told = damage?.message;
-      return;
-    }
+    const { standing, damage } = follower;
+    if (damage && damage.message !== toldDamage) showMessage('error', damage.message);
+    toldDamage = damage?.message;
+    if (!view || !standing || keepsSilent(view.mission)) return;
     const { mission } = view;
-    if (keepsSilent(mission)) return;
-    const take = (action: Action): Promise<void> => performFor(follower, view, action);
-    parked = new Set(isSwitch ? [] : [...parked].filter((feature) => mission.parked.has(feature)));
+    const before = told.get(mission.id);
+    const parked = new Set([...(before?.parked ?? [])].filter((feature) => mission.parked.has(feature)));
     // When nothing else can go on, the mission is about to wait or be blocked, and that is told instead.
     const goesOn = standing.state === 'running' && !parkedObstacle(mission, currentFeature(mission));
     for (const feature of goesOn ? [...mission.parked.keys()].filter((each) => !parked.has(each)) : []) {
       parked.add(feature);
-      showMessage('warning', about(mission, describeParked(mission, feature)), waysToRelease(mission, feature), take);
+      const text = about(mission, describeParked(mission, feature));
+      showMessage('warning', text, forMission(view, waysToRelease(mission, feature)));
     }
     const occasion = occasionOf(mission, standing);
+    told.set(mission.id, { occasion, parked });
+    const isLatest = rememberIfLatest(memory, mission.id, occasion);
     // A mission can be resumed and halt again for the same reason between two looks.
     const isAgain = !isSwitch && standing.state !== 'waiting' && events.some(({ type }) => type === 'mission_resumed');
-    const isOld =
-      occasion === told || (isSwitch && standing.call !== 'needs-you' && occasion === memory.get(LAST_OUTCOME));
-    told = occasion;
+    const isOld = occasion === before?.occasion || (isSwitch && standing.call !== 'needs-you' && !isLatest);
     if (!standing.call || (isOld && !isAgain)) return;
-    void memory.update(LAST_OUTCOME, occasion);
     const level = standing.state === 'waiting' ? 'info' : LEVELS[standing.call];
-    showMessage(level, sentence(mission, standing), standing.actions.slice(0, 3), take);
+    showMessage(level, sentence(mission, standing), forMission(view, standing.actions.slice(0, 3)));
   });
 }
 
-/** A notification can outlast its mission's place in the window, and its buttons must not reach another mission. */
-async function performFor(
-  follower: MissionFollower,
-  { repository, mission }: MissionView,
-  action: Action,
-): Promise<void> {
-  if (follower.view?.repository.root !== repository.root) await follower.follow(repository, mission.id);
-  if (follower.view?.mission.id === mission.id) await perform(action);
-  else
-    showMessage(
-      'info',
-      vscode.l10n.t('That message was about an earlier mission. The Progress view shows the present one.'),
-    );
+/** False for what the workspace has seen before, and for any mission that is older than one that it has shown. */
+function rememberIfLatest(memory: vscode.Memento, id: string, occasion: string): boolean {
+  const last = memory.get(LAST_OUTCOME, '[""]');
+  const [lastId] = JSON.parse(last) as [string];
+  if (id < lastId || occasion === last) return false;
+  void memory.update(LAST_OUTCOME, occasion);
+  return true;
 }
 
 function waysToRelease(mission: Mission, feature: string): Action[] {
@@ -74,8 +69,9 @@ function waysToRelease(mission: Mission, feature: string): Action[] {
   return question === questionOf(mission) ? answersTo(mission).slice(0, 3) : [];
 }
 
-function occasionOf({ id, question }: Mission, { state, reason }: Standing): string {
-  return JSON.stringify([id, state, question?.seq, reason]);
+/** A finished mission is known by its gate, since its wording changes with what the owner does afterwards. */
+function occasionOf({ id, question, proof }: Mission, { state, reason }: Standing): string {
+  return JSON.stringify([id, state, question?.seq, proof?.id ?? reason]);
 }
 
 function sentence(mission: Mission, { state, label, reason }: Standing): string {

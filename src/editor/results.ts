@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import type { MissionView } from '../client/mission-view';
 import { isMiss } from '../domain/context/state';
 import type { Event } from '../domain/events';
-import type { Mission } from '../domain/mission';
 import { oneLine } from '../domain/text';
 import { describeEvent } from '../formats/record/event-line';
-import { COMMAND } from './actions';
+import { COMMAND, forMission } from './actions';
 import type { MissionFollower } from './follower';
 import { showMessage } from './messages';
 
@@ -19,7 +19,7 @@ export class Results implements vscode.Disposable {
   constructor(follower: MissionFollower) {
     this.subscription = follower.onDidChange(({ view, isSwitch, events }) => {
       if (isSwitch || !view) this.pending.clear();
-      else for (const event of events) this.take(view.mission, event);
+      else for (const event of events) this.take(view, event);
     });
   }
 
@@ -43,7 +43,7 @@ export class Results implements vscode.Disposable {
     this.subscription.dispose();
   }
 
-  private take({ context }: Mission, event: Event): void {
+  private take(view: MissionView, event: Event): void {
     const { pending } = this;
     if (event.type === 'context_compacted' && pending.delete('compaction')) pending.add('answers');
     if (event.type === 'compaction_rejected' && pending.delete('compaction'))
@@ -52,11 +52,11 @@ export class Results implements vscode.Disposable {
         vscode.l10n.t('The context was not compacted: Development gave no summary, so its history is kept.'),
       );
     if (event.type === 'questions_answered' && pending.delete('answers')) {
-      const args = [context.results.findIndex(({ answers }) => answers === event.answers)];
+      const args = [view.mission.context.results.findIndex(({ answers }) => answers === event.answers)];
       showMessage(
         isMiss(event.answers) ? 'warning' : 'info',
         vscode.l10n.t('{0}.', describeEvent(event, vscode.l10n.t)?.text ?? ''),
-        [{ title: vscode.l10n.t('Show Answers'), command: COMMAND.showContext, args }],
+        forMission(view, [{ title: vscode.l10n.t('Show Answers'), command: COMMAND.showContext, args }]),
       );
     }
     if (event.type === 'advice_given' && pending.delete('advice')) {

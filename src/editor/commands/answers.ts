@@ -7,7 +7,7 @@ import type { Question } from '../../domain/question-kinds';
 import type { CommandOf } from '../../domain/owner-command';
 import { questionOf } from '../../domain/question';
 import { Refusal } from '../../domain/refusal';
-import { COMMAND } from '../actions';
+import { COMMAND, forMission } from '../actions';
 import { answersTo, questionText } from '../answers-to';
 import type { Longhaul } from '../longhaul';
 import { perform } from '../messages';
@@ -95,13 +95,14 @@ function notShown(): Overtaken {
 }
 
 /** Words that came too late are not lost: they can still go to the agents. */
-function answered({ mission }: MissionView, text: string | undefined): Overtaken {
+function answered(view: MissionView, text: string | undefined): Overtaken {
+  const { mission } = view;
   const title = vscode.l10n.t('Send My Words as a Message');
   return new Overtaken(
     questionOf(mission)
       ? vscode.l10n.t('That question has been answered already, so nothing was sent. Another is open now.')
       : vscode.l10n.t('That question has been answered already, so nothing was sent.'),
-    text && !mission.proof ? [{ title, command: COMMAND.sendMessage, args: [text] }] : [],
+    text && !mission.proof ? forMission(view, [{ title, command: COMMAND.sendMessage, args: [text] }]) : [],
   );
 }
 
@@ -138,7 +139,7 @@ function wording(mission: Mission, { kind }: Question): Omit<TextRequest, 'draft
 }
 
 async function answer(longhaul: Longhaul, view: MissionView, command: CommandOf<'approve' | 'reject'>): Promise<void> {
-  const { follower, control } = longhaul;
+  const { control } = longhaul;
   // Another window may have answered while the owner typed, and may do so until this answer is taken.
   const text = command.type === 'reject' ? command.text : undefined;
   await openQuestion(longhaul, { mission: view.mission.id, question: command.question, text });
@@ -147,7 +148,7 @@ async function answer(longhaul: Longhaul, view: MissionView, command: CommandOf<
     await offeringTheFile(view.repository.root, control.send(view, command));
   } catch (error) {
     // A refusal of another kind can come after the answer was taken, when no runner could be started for it.
-    if (error instanceof Refusal && CLOSED.test(error.message)) throw answered(follower.view ?? view, text);
+    if (error instanceof Refusal && CLOSED.test(error.message)) throw answered(view, text);
     throw error;
   }
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import * as z from 'zod';
 import { openOrFiled } from '../../client/filed-mission';
 import { everyMission } from '../../client/mission-list';
 import { missionsIn } from '../../client/mission-view';
@@ -20,6 +21,25 @@ import { factsOf, type MissionEntry, rowIdOf, stateOf, titleOf } from '../views/
 import { showProgress } from './documents';
 import { carryOn } from './resume-mission';
 
+const MissionAction = z.object({
+  root: z.string(),
+  mission: z.string(),
+  command: z.string(),
+  args: z.array(z.unknown()),
+});
+
+/** Runs an action that `forMission` has tied to a mission. */
+export async function actOnMission({ follower }: Longhaul, argument: unknown): Promise<void> {
+  const { root, mission, command, args } = MissionAction.parse(argument);
+  const repository = (await follower.repositories.list()).find((each) => each.root === root);
+  if (!repository) throw new Overtaken(vscode.l10n.t('That mission is not here any more.'));
+  if (!missionsIn(repository).includes(mission)) throw gone();
+  const isShown = (): boolean => follower.view?.repository.root === root && follower.view.store.id === mission;
+  if (!isShown()) await follower.choose(repository, mission);
+  if (!isShown()) throw new Refusal(follower.damage?.message ?? vscode.l10n.t('That mission is not here any more.'));
+  await vscode.commands.executeCommand(command, ...args);
+}
+
 /** `argument` is a row's id, or a folder, which stands for its running or latest mission. */
 export async function switchFolder(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { follower } = longhaul;
@@ -37,8 +57,7 @@ export async function switchFolder(longhaul: Longhaul, argument: unknown): Promi
       { title: vscode.l10n.t('Open in a New Window'), command: 'vscode.openFolder', args },
     ]);
   }
-  await follower.choose(repository, listed.id);
-  if (follower.view?.store.id !== listed.id)
+  if (!(await follower.choose(repository, listed.id)))
     throw new Refusal(vscode.l10n.t('That mission was started in a work tree that is gone, so it cannot be shown.'));
   if (typeof argument !== 'string') await showProgress();
 }

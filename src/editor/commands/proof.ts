@@ -7,7 +7,7 @@ import { Refusal } from '../../domain/refusal';
 import { assertionStatus } from '../../domain/status';
 import { someOf } from '../../domain/text';
 import { describeFailure } from '../../domain/validation';
-import { RESUME } from '../actions';
+import { forMission, RESUME } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { plain } from '../plain-text';
@@ -44,7 +44,7 @@ export async function waiveAssertion({ follower, control, drafts }: Longhaul, ar
   };
   await withText(drafts, request, Named.parse(argument).reason, async (reason) => {
     const { text } = await control.send(view, { type: 'waive', assertion, reason });
-    showMessage('info', text, view.runnerPid === null ? [RESUME] : []);
+    showMessage('info', text, view.runnerPid === null ? forMission(view, [RESUME]) : []);
   });
 }
 
@@ -56,7 +56,7 @@ export async function amendPlan({ follower, control }: Longhaul): Promise<void> 
     AGENT_FOLDER.services,
   ]);
   const { text } = await offeringTheFile(root, control.send(view, { type: 'amend' }));
-  showMessage('info', text, view.runnerPid === null ? [RESUME] : []);
+  showMessage('info', text, view.runnerPid === null ? forMission(view, [RESUME]) : []);
 }
 
 export async function runGate({ follower, control }: Longhaul): Promise<void> {

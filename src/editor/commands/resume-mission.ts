@@ -5,6 +5,7 @@ import { filedIds, type MissionView } from '../../client/mission-view';
 import { totalUsage } from '../../domain/budget';
 import type { Mission } from '../../domain/mission';
 import { Options } from '../../domain/options';
+import { forMission } from '../actions';
 import { answersTo, questionText } from '../answers-to';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
@@ -31,10 +32,10 @@ async function resumeFollowed(longhaul: Longhaul): Promise<void> {
   const view = await longhaul.follower.current();
   const { mission } = view;
   if (mission.proof) {
-    return showMessage('info', vscode.l10n.t('The mission is done.'), [OPEN_REPORT]);
+    return showMessage('info', vscode.l10n.t('The mission is done.'), forMission(view, [OPEN_REPORT]));
   }
   if (!mission.halt && mission.question)
-    return showMessage('info', questionText(mission), answersTo(mission).slice(0, 3));
+    return showMessage('info', questionText(mission), forMission(view, answersTo(mission).slice(0, 3)));
   if (!mission.halt && view.runnerPid !== null)
     return showMessage('info', vscode.l10n.t('The mission is running already.'));
   const options = await raisedBudgets(mission);

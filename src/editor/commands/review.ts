@@ -5,7 +5,7 @@ import type { FinishedSlice } from '../../domain/mission';
 import type { LineComment, Review } from '../../domain/review';
 import { findSlice, firstRejected, meansOpenSlice, moveOf, wholeMoveOf } from '../../domain/slices';
 import { plural, someOf } from '../../domain/text';
-import { RESUME } from '../actions';
+import { forMission, RESUME } from '../actions';
 import { showDiff } from '../diff-tabs';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
@@ -170,7 +170,7 @@ async function rule(longhaul: Longhaul, subject: Subject, ruling: Review['ruling
   const reviews = mission.reviews.length;
   try {
     const outcome = await longhaul.control.send(view, { type: 'review', slice: slice.id, ruling, text, comments });
-    if (!wasWaiting) showMessage('info', outcome.text, mission.halt ? [RESUME] : []);
+    if (!wasWaiting) showMessage('info', outcome.text, mission.halt ? forMission(view, [RESUME]) : []);
   } finally {
     // The review may have been taken although no runner could be started for it.
     if (mission.reviews.length > reviews) {

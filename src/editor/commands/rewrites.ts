@@ -3,7 +3,7 @@ import type { MissionView } from '../../client/mission-view';
 import type { Outcome, Preview } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import { someOf } from '../../domain/text';
-import { type Action, COMMAND, COMMIT, REDO } from '../actions';
+import { type Action, COMMAND, COMMIT, forMission, REDO } from '../actions';
 import { closeDiffs, type FileDiff, showDiff } from '../diff-tabs';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
@@ -48,7 +48,7 @@ export async function confirmPreview(longhaul: Longhaul, argument: unknown): Pro
   const more = type === 'undo' ? { force } : type === 'apply' ? { remove } : {};
   const { text } = await control.send(view, { ...shown.command, ...more });
   await cancelPreview(longhaul);
-  showMessage('info', text, type === 'undo' ? [REDO] : []);
+  showMessage('info', text, type === 'undo' ? forMission(view, [REDO]) : []);
 }
 
 export async function cancelPreview({ previews }: Longhaul): Promise<void> {
@@ -95,7 +95,8 @@ async function offer(longhaul: Longhaul, view: MissionView, command: Rewriting, 
   ask(view, command, { ...outcome, text: `${news} ${outcome.text}`.trimStart() }, id);
 }
 
-function ask({ mission }: MissionView, command: Rewriting, { text, preview }: Outcome, id: number): void {
+function ask(view: MissionView, command: Rewriting, { text, preview }: Outcome, id: number): void {
+  const { mission } = view;
   const yes = (title: string, more = {}): Action => ({
     title,
     command: COMMAND.confirmPreview,
@@ -107,7 +108,7 @@ function ask({ mission }: MissionView, command: Rewriting, { text, preview }: Ou
     const isOver = command.type === 'apply' && (mission.proof || mission.halt?.status === 'stopped');
     const more = isOver ? [yes(vscode.l10n.t('Apply and Remove Worktree'), { remove: true })] : [];
     const said = command.type === 'apply' ? text : vscode.l10n.t('{0} The mission is then paused.', text);
-    return showMessage('info', said, [yes(nameOf(command)), ...more, cancel]);
+    return showMessage('info', said, [...forMission(view, [yes(nameOf(command)), ...more]), cancel]);
   }
   const ways: Record<Rewriting['type'], [string, ...Action[]]> = {
     undo: [
@@ -119,7 +120,7 @@ function ask({ mission }: MissionView, command: Rewriting, { text, preview }: Ou
   };
   const [advice, ...actions] = ways[command.type];
   const problem = vscode.l10n.t('Other edits to {0} are in the way.', someOf(conflicts, 5, ', ', vscode.l10n.t));
-  showMessage('warning', `${text} ${problem} ${advice}`, [...actions, cancel]);
+  showMessage('warning', `${text} ${problem} ${advice}`, [...forMission(view, actions), cancel]);
 }
 
 function nameOf(command: Rewriting): string {

@@ -17,7 +17,7 @@ import {
 } from './documents';
 import { importMission } from './import-mission';
 import { removeRule, reviewHarness } from './harness';
-import { archiveMission, deleteMission, stopListed, switchFolder, unarchiveMission } from './missions';
+import { actOnMission, archiveMission, deleteMission, stopListed, switchFolder, unarchiveMission } from './missions';
 import { addPitfall, deletePitfall, editPitfall, sharePitfall } from './pitfalls';
 import { promotePitfall } from './promote';
 import { amendPlan, openEvidence, runGate, waiveAssertion } from './proof';
@@ -65,6 +65,7 @@ const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   openDashboard: ({ dashboard }) => dashboard.open(),
   showProgress,
   switchFolder,
+  actOnMission,
   archiveMission,
   unarchiveMission,
   deleteMission,
@@ -125,7 +126,7 @@ const BY_ID = new Map([...byId(COMMAND, HANDLERS), ...byId(ROUTER_COMMAND, ROUTE
 /** Whatever a handler throws becomes one message. */
 export async function runCommand(longhaul: Longhaul, id: string, argument: unknown, selection: unknown): Promise<void> {
   try {
-    await BY_ID.get(id)?.(longhaul, argument, selection);
+    await longhaul.follower.staying(() => BY_ID.get(id)?.(longhaul, argument, selection));
   } catch (error) {
     showFailure(error);
   }

@@ -6,6 +6,7 @@ import { fenceIn, openStrays } from '../../domain/fence';
 import { Refusal } from '../../domain/refusal';
 import { amendFence, literalGlob } from '../../domain/scope';
 import { someOf } from '../../domain/text';
+import { onMission } from '../actions';
 import { closeDiffs, showDiff } from '../diff-tabs';
 import { breachesOf } from '../fence/breaches';
 import type { Longhaul } from '../longhaul';
@@ -83,14 +84,15 @@ export async function acceptUndone(longhaul: Longhaul, argument: unknown): Promi
 
 /** The quick fixes of a row under Fence, whose id is the argument. */
 export async function settleBreach({ follower }: Longhaul, row: unknown): Promise<void> {
-  const breach = breachesOf((await follower.current()).mission).find(({ kind, path }) => row === `${kind} ${path}`);
+  const view = await follower.current();
+  const breach = breachesOf(view.mission).find(({ kind, path }) => row === `${kind} ${path}`);
   if (!breach) return;
   const items = breach.actions.map((action) => ({ label: action.title, action }));
   const picked = await vscode.window.showQuickPick(items, {
     title: plain(breach.path),
     placeHolder: plain(breach.message),
   });
-  if (picked) await perform(picked.action);
+  if (picked) await perform(onMission(view, picked.action));
 }
 
 async function closeIfSettled({ mission }: MissionView): Promise<void> {

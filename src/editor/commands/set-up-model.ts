@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { Role, ROLE_NAMES } from '../../domain/conversation';
 import { EDITOR } from '../../domain/providers';
-import { type Action, COMMAND, RESUME } from '../actions';
+import { type Action, COMMAND, forMission, RESUME } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { mainPlace } from '../model-choice';
@@ -49,5 +49,5 @@ function confirmChoice({ follower: { view } }: Longhaul, done: string): void {
     );
   const start: Action = { title: vscode.l10n.t('Start Mission'), command: COMMAND.startMission, args: [] };
   const canResume = view && !view.mission.proof && view.mission.halt?.status !== 'stopped';
-  showMessage('info', done, canResume ? [RESUME, start] : [start]);
+  showMessage('info', done, canResume ? [...forMission(view, [RESUME]), start] : [start]);
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { Refusal } from '../../domain/refusal';
-import { RESUME } from '../actions';
+import { forMission, RESUME } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { withText } from './ask-text';
@@ -26,6 +26,10 @@ export async function sendMessage({ follower, control, drafts }: Longhaul, given
   await withText(drafts, request, typeof given === 'string' ? given : undefined, async (text) => {
     await control.send(view, { type: 'say', text });
     if (view.runnerPid === null)
-      showMessage('info', vscode.l10n.t('The agents get your message when the mission is resumed.'), [RESUME]);
+      showMessage(
+        'info',
+        vscode.l10n.t('The agents get your message when the mission is resumed.'),
+        forMission(view, [RESUME]),
+      );
   });
 }

@@ -7,13 +7,12 @@ import type { OwnerCommand } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import { modelOf, otherModels } from '../../domain/role-models';
 import type { MissionView } from '../../client/mission-view';
-import { RESUME } from '../actions';
+import { COMMAND, forMission, onMission, RESUME } from '../actions';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../messages';
+import { perform, showMessage } from '../messages';
 import { plain } from '../plain-text';
 import type { Awaited } from '../results';
 import { withText } from './ask-text';
-import { openPage } from './documents';
 
 const When = z.enum(['now', 'boundary']).optional().catch(undefined);
 const Reassignment = z.object({ role: Role, model: z.string() }).partial().catch({});
@@ -31,11 +30,14 @@ export async function askThreeQuestions(longhaul: Longhaul): Promise<void> {
 export async function restartFromNotes(longhaul: Longhaul): Promise<void> {
   const view = await begun(longhaul);
   const lacks = notesLack(view.mission);
-  const notes = { label: `$(book) ${vscode.l10n.t('Open Notes')}`, take: () => openPage(longhaul, 'NOTES.md') };
+  const notes = {
+    label: `$(book) ${vscode.l10n.t('Open Notes')}`,
+    take: () => perform(onMission(view, { command: COMMAND.openNotes, args: [] })),
+  };
   const compact = {
     label: `$(fold) ${vscode.l10n.t('Have It Noted First')}`,
     description: vscode.l10n.t('Development notes what it knows, and is compacted now'),
-    take: () => compactContext(longhaul, 'now'),
+    take: () => perform(onMission(view, { command: COMMAND.compactContext, args: ['now'] })),
   };
   const restart = {
     label: `$(debug-restart) ${lacks.length > 0 ? vscode.l10n.t('Restart All the Same') : vscode.l10n.t('Restart')}`,
@@ -97,7 +99,11 @@ async function ask(
   const { text } = await results.after(awaited, () => control.send(view, command));
   if (view.mission.halt || view.runnerPid === null) {
     const canResume = !view.mission.question || view.mission.halt;
-    showMessage('info', vscode.l10n.t('{0} For that the mission has to go on.', text), canResume ? [RESUME] : []);
+    showMessage(
+      'info',
+      vscode.l10n.t('{0} For that the mission has to go on.', text),
+      canResume ? forMission(view, [RESUME]) : [],
+    );
   } else if (!awaited || results.isPending(awaited)) showMessage('info', text);
 }
 

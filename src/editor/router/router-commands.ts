@@ -174,8 +174,7 @@ async function showMission(longhaul: Longhaul, row: unknown): Promise<void> {
   const { repository, found } = foundBy(longhaul, row);
   const { mission, dropped } = found.kind === 'task' ? found.task : {};
   if (!mission) throw new Overtaken(dropped ?? vscode.l10n.t('That task has no mission yet.'));
-  if (missionsIn(repository).includes(mission)) await longhaul.follower.choose(repository, mission);
-  if (longhaul.follower.view?.store.id !== mission)
+  if (!missionsIn(repository).includes(mission) || !(await longhaul.follower.choose(repository, mission)))
     throw new Overtaken(vscode.l10n.t('That mission is not here any more.'));
   await showProgress();
 }
