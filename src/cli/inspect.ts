@@ -9,7 +9,7 @@ import type { Slice } from '../domain/mission';
 import { Refusal } from '../domain/refusal';
 import { describeRung } from '../domain/patrol/ladder';
 import { SLICE_OUTCOMES } from '../domain/slices';
-import { statusReport, type StatusReport } from '../domain/status';
+import { describeStatus, statusReport } from '../domain/status';
 import { oneLine, plural, someOf } from '../domain/text';
 import { arrivalFacts, branchFacts } from '../formats/record/branch-facts';
 import { caveatsOf } from '../formats/record/caveats';
@@ -78,11 +78,12 @@ export async function status(id: string | undefined, { json }: Json): Promise<nu
           ),
           ...rows('At the fence', [...new Set(mission.violations.map((each) => describeViolation(each)))]),
         ];
-  const advice = report.interrupted ? 'No runner is alive. `longhaul resume` carries on.' : nextMove(mission);
+  const lacksRunner = report.interrupted || report.readyToResume;
+  const advice = lacksRunner ? 'No runner is alive. `longhaul resume` carries on.' : nextMove(mission);
   print(
     [
       `${mission.id}: ${report.title}`,
-      `${stateOf(report)}${report.reason && !report.interrupted ? `: ${report.reason}` : ''}`,
+      `${describeStatus(report)}${report.reason && !lacksRunner ? `: ${report.reason}` : ''}`,
       ...doing,
       ...(mission.halt ? [] : describeParked(mission)).map((text) => oneLine(text, 300)),
       ...(report.machine ? [`Its code: ${report.machine.root} on the machine ${report.machine.name}`] : []),
@@ -99,10 +100,6 @@ export async function status(id: string | undefined, { json }: Json): Promise<nu
 function describeSlice({ id, feature, handoff, undone }: Slice): string {
   const state = handoff ? `${SLICE_OUTCOMES[handoff.outcome]}, ${plural(handoff.changes.length, 'file')}` : 'under way';
   return `${id.padEnd(12)}${feature}: ${undone ? 'undone' : state}`;
-}
-
-function stateOf({ status, interrupted }: StatusReport): string {
-  return interrupted ? 'interrupted' : status;
 }
 
 export async function log(id: string | undefined, flags: LogStyle & { follow?: boolean }): Promise<number> {

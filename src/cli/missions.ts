@@ -2,6 +2,7 @@ import { openOrFiled } from '../client/filed-mission';
 import { everyMission, isArchived, type Listed, listingOf, unreadable } from '../client/mission-list';
 import type { Deletion } from '../domain/deletion';
 import { Refusal } from '../domain/refusal';
+import { describeStatus } from '../domain/status';
 import { oneLine, plural } from '../domain/text';
 import { describeAge, describeOutlay } from '../formats/record/listing';
 import { lockForCommand } from '../runner/locks';
@@ -64,7 +65,7 @@ function cellsOf(entry: Listed): string[] {
   ].filter(Boolean);
   return [
     id,
-    entry.interrupted ? 'interrupted' : entry.status,
+    describeStatus(entry),
     entry.startedAt ? describeAge(entry.startedAt, Date.now()) : '',
     describeOutlay(entry.usage),
     `${oneLine(entry.title)}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}`,

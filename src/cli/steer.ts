@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
 import { missionsIn, MissionView } from '../client/mission-view';
 import { sendCommand } from '../client/send-command';
 import { type Outcome, OwnerCommand } from '../domain/owner-command';
@@ -23,13 +25,13 @@ export interface OfMission {
 /** One repository's mission, as the target of the owner's commands. */
 export interface Target {
   view: MissionView;
-  send(command: OwnerCommand): Promise<Outcome>;
+  send(command: OwnerCommand, commandId?: string): Promise<Outcome>;
 }
 
 export async function targetOf(id: string | undefined): Promise<Target> {
   const repository = await ownersRepository();
   const view = await MissionView.open(repository, id);
-  return { view, send: (command) => deliver(repository, view.store, command) };
+  return { view, send: (command, commandId = randomUUID()) => deliver(repository, view.store, command, commandId) };
 }
 
 export async function steer(id: string | undefined, command: OwnerCommand, flags: { json?: boolean }): Promise<number> {
@@ -82,18 +84,26 @@ export async function report({ view }: Target, outcome: Outcome, { json }: { jso
 
 /** For hosts that found no runner alive: the command comes on standard input. */
 export async function steerFromInput(id: string): Promise<number> {
-  return steer(id, OwnerCommand.parse(JSON.parse(await text(process.stdin))), { json: true });
+  const sent: unknown = JSON.parse(await text(process.stdin));
+  const { commandId } = z.object({ commandId: z.string().optional() }).parse(sent);
+  const target = await targetOf(id);
+  return report(target, await target.send(OwnerCommand.parse(sent), commandId), { json: true });
 }
 
 /** A runner may be just starting or just leaving, so it takes a few tries to find out who has the mission. */
-async function deliver(repository: Repository, store: MissionStore, command: OwnerCommand): Promise<Outcome> {
+async function deliver(
+  repository: Repository,
+  store: MissionStore,
+  command: OwnerCommand,
+  commandId: string,
+): Promise<Outcome> {
   for (let attempt = 0; attempt < 100; attempt++) {
-    const outcome = await sendCommand(store, command);
+    const outcome = await sendCommand(store, command, commandId);
     if (outcome) return outcome;
     const lock = await lockForCommand(repository, store);
     if (lock instanceof Beacon) {
       const session = new Session(repository, store, lock, hostWith(undefined));
-      return obey(session, command).finally(() => session.close());
+      return obey(session, command, { commandId }).finally(() => session.close());
     }
     await sleep(100);
   }

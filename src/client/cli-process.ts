@@ -1,4 +1,5 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
@@ -41,12 +42,17 @@ export async function startDetached(
   }
 }
 
-/** Gives a command to the runner or, when none is alive, to a CLI process that stores it. */
-export async function commandMission(cli: Cli, store: MissionStore, command: OwnerCommand): Promise<Outcome> {
-  const outcome = await sendCommand(store, command);
-  return (
-    outcome ?? Outcome.parse(JSON.parse(await callCli(cli, ['obey', store.id], { input: JSON.stringify(command) })))
-  );
+/** Gives a command to the runner or, when none is alive, to a CLI process that stores it. It acts once for each `commandId`. */
+export async function commandMission(
+  cli: Cli,
+  store: MissionStore,
+  command: OwnerCommand,
+  commandId: string = randomUUID(),
+): Promise<Outcome> {
+  const outcome = await sendCommand(store, command, commandId);
+  if (outcome) return outcome;
+  const input = JSON.stringify({ ...command, commandId });
+  return Outcome.parse(JSON.parse(await callCli(cli, ['obey', store.id], { input })));
 }
 
 export interface CliCall {

@@ -169,8 +169,8 @@ export class RoutedMission {
   }
 
   /** Any command of the owner's, such as an answer that an allowed person gave in so many words. */
-  command(command: OwnerCommand): Promise<Outcome> {
-    return commandMission(this.host.cli, this.view.store, command);
+  command(command: OwnerCommand, commandId?: string): Promise<Outcome> {
+    return commandMission(this.host.cli, this.view.store, command, commandId);
   }
 }
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 
-const STAMP = { seq: z.number(), at: z.iso.datetime() };
+/** `duringCommand` is the id of the owner's command that was being carried out when the event was recorded. */
+const STAMP = { seq: z.number(), at: z.iso.datetime(), duringCommand: z.string().optional() };
 
 /** The schema of one kind of event. */
 export function event<Type extends string, Shape extends z.ZodRawShape>(

@@ -77,6 +77,10 @@ export const Event = z.discriminatedUnion('type', [
   /** `revived`: by the router, which found work due and no runner. */
   event('mission_resumed', { revived: z.boolean().optional() }),
   event('gate_requested', {}),
+  /** `reply` is the `CommandReply`, kept for a host that did not get it and sends the command again. */
+  event('owner_command_finished', { id: text, reply: z.unknown() }),
+  /** A command made work due while no runner was alive. */
+  event('work_queued', {}),
 
   event('survey_recorded', { survey: Survey }),
   event('question_asked', { text, assumption: text }),

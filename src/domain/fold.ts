@@ -129,6 +129,7 @@ function started({
     strays: new Map(),
     conversations: [],
     instructions: [],
+    ownerCommands: new Map(),
     activity: {},
     spent: nothingSpent(at),
     ...freshContext(),

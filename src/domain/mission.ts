@@ -63,6 +63,10 @@ export interface Mission
 
   question?: Question;
   halt?: Halt;
+  /** The work that is due was queued by a command, and no runner has taken it up since. */
+  isQueued?: boolean;
+  /** The owner's commands that may have had an effect, by id. One that was cut short has no reply. */
+  ownerCommands: Map<string, { reply?: unknown }>;
   /** The gate that passed. A mission is done when, and only when, it has one. */
   proof?: Validation;
 

@@ -36,9 +36,18 @@ export function unattendedStatusOf(mission: Mission): ReturnType<typeof statusOf
   return standing.status === 'waiting' && question && isLeftToYes(mission, question) ? { status: 'running' } : standing;
 }
 
-/** Work is due and nobody is doing it: the runner died, or the owner answered when none was alive. */
+export function isWorkDue(mission: Mission): boolean {
+  return ['planning', 'running'].includes(statusOf(mission).status);
+}
+
+/** The runner ended in the middle of its work. */
 export function isInterrupted(mission: Mission, runnerPid: number | null): boolean {
-  return runnerPid === null && ['planning', 'running'].includes(statusOf(mission).status);
+  return runnerPid === null && isWorkDue(mission) && !mission.isQueued;
+}
+
+/** The owner answered, or asked for more work, when no runner was alive. */
+export function isReadyToResume(mission: Mission, runnerPid: number | null): boolean {
+  return runnerPid === null && isWorkDue(mission) && !isInterrupted(mission, runnerPid);
 }
 
 /** It is done or stopped, so no model reads on unless it is reopened. */
@@ -73,6 +82,7 @@ export interface StatusReport {
   reason?: string;
   runnerPid: number | null;
   interrupted: boolean;
+  readyToResume: boolean;
   features: { id: string; milestone: string; status: FeatureStatus }[];
   assertions: { id: string; title: string; status: AssertionStatus; evidence: string[] }[];
   findings: RaisedFinding[];
@@ -104,6 +114,11 @@ export interface StatusReport {
   usage: Usage & { steps: number; editorRequests: number; seconds: number; byRole: Record<Role, Usage> };
 }
 
+/** The status in words. A mission is not called running while it has no runner. */
+export function describeStatus({ status, interrupted, readyToResume }: StatusReport): string {
+  return interrupted ? 'interrupted' : readyToResume ? 'ready to resume' : status;
+}
+
 export function statusReport(mission: Mission, runnerPid: number | null): StatusReport {
   const { steps, editorRequests, milliseconds, byRole } = mission.spent;
   const { machine } = mission;
@@ -115,6 +130,7 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
     ...statusOf(mission),
     runnerPid,
     interrupted: isInterrupted(mission, runnerPid),
+    readyToResume: isReadyToResume(mission, runnerPid),
     features: featuresOf(mission).map(({ id, milestone, status }) => ({ id, milestone, status })),
     assertions: mission.plan.contract.assertions.map(({ id, title }) => ({
       id,

@@ -3,7 +3,7 @@ import type { MissionView } from '../client/mission-view';
 import { waitingFor } from '../domain/budget';
 import type { Halt, Mission } from '../domain/mission';
 import { describeQuestion, isLeftToYes, questionOf } from '../domain/question';
-import { isInterrupted, type Status, statusOf } from '../domain/status';
+import { isInterrupted, isReadyToResume, type Status, statusOf } from '../domain/status';
 import { caveatsOf } from '../formats/record/caveats';
 import { describeDuration, describeProgress } from '../formats/record/figures';
 import { type Action, COMMAND, COMMIT, GIVE_ADVICE, PAUSE, REDO, RESUME, SET_UP_MODEL } from './actions';
@@ -54,7 +54,9 @@ export const MAX_REASON = 400;
 export function standingOf({ mission, runnerPid }: MissionView, crash: Crash | undefined, now: number): Standing {
   const byStatus = isInterrupted(mission, runnerPid)
     ? interruption(crash, now)
-    : withTroubles(mission, standingByStatus(mission, runnerPid), now);
+    : isReadyToResume(mission, runnerPid)
+      ? readyToResume()
+      : withTroubles(mission, standingByStatus(mission, runnerPid), now);
   const standing = withOpenReview(mission, byStatus);
   const { label, reason = '', actions } = standing;
   if (reason.length <= MAX_REASON) return standing;
@@ -80,6 +82,18 @@ function withOpenReview(mission: Mission, standing: Standing): Standing {
   }
   const reason = standing.reason ?? questionText(mission);
   return { ...standing, reason, actions: [...standing.actions, ...answersTo(mission)] };
+}
+
+/** The owner has just given the command that led to this, so it raises no notification. */
+function readyToResume(): Standing {
+  const reason = vscode.l10n.t('Work is due, and no runner is alive. Resuming carries on.');
+  return {
+    state: 'interrupted',
+    label: vscode.l10n.t('Ready to resume'),
+    icon: 'debug-continue',
+    reason,
+    actions: [RESUME],
+  };
 }
 
 function interruption(crash: Crash | undefined, now: number): Standing {

@@ -1,12 +1,12 @@
 import { type Outcome, OwnerCommand } from '../domain/owner-command';
 import type { Beacon } from '../store/lock';
-import { serveBeacon } from '../store/serve-beacon';
+import { type Sender, serveBeacon } from '../store/serve-beacon';
 
 /** Takes hosts' commands on the socket that also holds the mission's lock. */
-export function serveCommands(beacon: Beacon, obey: (command: OwnerCommand) => Promise<Outcome>): void {
-  serveBeacon(beacon, (sent) => {
+export function serveCommands(beacon: Beacon, obey: (command: OwnerCommand, sender: Sender) => Promise<Outcome>): void {
+  serveBeacon(beacon, (sent, sender) => {
     const command = OwnerCommand.safeParse(sent);
-    if (command.success) return obey(command.data);
+    if (command.success) return obey(command.data, sender);
     return { refusal: 'The running Longhaul does not know this command. Pause and resume the mission.' };
   });
 }

@@ -28,7 +28,9 @@ export async function runMission(session: Session, settings: ModelSettings, how:
     if (session.mission.proof) return;
     keepReserve(session.store);
     // A command that gets no answer is given again, to whoever has the mission next.
-    serveCommands(session.beacon, (command) => (isLeaving ? new Promise(() => undefined) : obey(session, command)));
+    serveCommands(session.beacon, (command, sender) =>
+      isLeaving ? new Promise(() => undefined) : obey(session, command, sender),
+    );
     const run = await onceReached(session, () => beginRun(session, settings), how.signal);
     if (!run) return;
     const endServers = await startServers(run, how.signal);

@@ -1,6 +1,7 @@
 import type { Event, NewEvent } from '../domain/events';
 import type { Mission } from '../domain/mission';
 import { Refusal } from '../domain/refusal';
+import { isWorkDue } from '../domain/status';
 import { Journal } from '../store/journal';
 import { type MissionStore, worktreeOf } from '../store/layout';
 import type { Beacon } from '../store/lock';
@@ -38,6 +39,9 @@ export class Session {
   readonly brake = new Brake();
   /** Runs the owner's commands one at a time. */
   readonly inTurn = queue();
+  /** The id of the owner's command that is being carried out. Each event is stamped with it. */
+  commandId: string | undefined;
+  private readonly wasWorkDue: boolean;
   private readonly journal: Journal;
   private readonly listeners = new Set<(event: Event) => void>();
 
@@ -63,6 +67,7 @@ export class Session {
     const { mission, history, setAside } = this.journal;
     if (setAside) host.notice(`The journal's last record was cut short. It is set aside in ${setAside}.`);
     this.mission = mission;
+    this.wasWorkDue = isWorkDue(mission);
     this.site = site ?? siteOf(repository, mission, host.secrets);
     const of = { mission: store.id, quotaBytes: mission.options.snapshotMegabytes * 2 ** 20 };
     this.home = this.site.workspace(of);
@@ -81,7 +86,8 @@ export class Session {
   }
 
   record(newEvent: NewEvent): void {
-    const event = withReserve(this.store, () => this.journal.append(newEvent, this.host.now()));
+    const stamped = this.commandId === undefined ? newEvent : { ...newEvent, duringCommand: this.commandId };
+    const event = withReserve(this.store, () => this.journal.append(stamped, this.host.now()));
     this.files.take(event);
     this.host.onEvent?.(event, this.mission);
     for (const listener of this.listeners) listener(event);
@@ -94,7 +100,10 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    await this.inTurn(() => this.files.close());
+    await this.inTurn(() => {
+      if (!this.wasWorkDue && !this.brake.hasRunner && isWorkDue(this.mission)) this.record({ type: 'work_queued' });
+      return this.files.close();
+    });
     await this.site.close();
     this.journal.close();
     this.beacon.close();

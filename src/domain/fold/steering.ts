@@ -3,8 +3,16 @@ import type { Mission } from '../mission';
 
 /** The fold of runners, options, messages and halts. */
 export function applySteering(mission: Mission, event: Event): void {
+  if (event.duringCommand !== undefined) mission.ownerCommands.set(event.duringCommand, {});
   switch (event.type) {
+    case 'owner_command_finished':
+      mission.ownerCommands.set(event.id, { reply: event.reply });
+      break;
+    case 'work_queued':
+      mission.isQueued = true;
+      break;
     case 'runner_started':
+      mission.isQueued = false;
       mission.runner = {
         models: event.models,
         spare: event.spare,

@@ -39,7 +39,7 @@ export class InboxView implements vscode.Disposable {
   private draw(hasNews: boolean): void {
     const { all, damage } = this.longhaul.routers;
     const statuses = [...this.listings.values()].map((each) =>
-      'error' in each ? '' : [each.status, each.interrupted],
+      'error' in each ? '' : [each.status, each.interrupted, each.readyToResume],
     );
     const stamp = JSON.stringify([all.map(({ view }) => [view.repository.root, view.pid]), damage, statuses]);
     if (!hasNews && stamp === this.drawn) return;

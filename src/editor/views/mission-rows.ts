@@ -40,7 +40,11 @@ export function titleOf(listed: Listed): string {
 }
 
 export function needsOwner(listed: Listed): boolean {
-  return !listed.archived && !('error' in listed) && (listed.interrupted || /waiting|blocked/.test(listed.status));
+  return (
+    !listed.archived &&
+    !('error' in listed) &&
+    (listed.interrupted || listed.readyToResume || /waiting|blocked/.test(listed.status))
+  );
 }
 
 /** Its age, cost and status, and where it is. The status can be the one to be cut off, since an icon shows it too. */
@@ -65,6 +69,8 @@ export function stateOf(listed: Listed): Look & { label: string } {
   if ('error' in listed) return { label: vscode.l10n.t('Unreadable'), icon: 'warning', colour: COLOUR.bad };
   if (!listed.startedAt) return { label: vscode.l10n.t('Only its files are here'), icon: 'files' };
   if (listed.interrupted) return { label: vscode.l10n.t('Interrupted'), icon: 'debug-disconnect', colour: COLOUR.asks };
+  if (listed.readyToResume)
+    return { label: vscode.l10n.t('Ready to resume'), icon: 'debug-continue', colour: COLOUR.asks };
   switch (listed.status) {
     case 'planning':
       return { label: vscode.l10n.t('Planning'), icon: 'sync~spin' };

@@ -69,10 +69,12 @@ async function steer(
   { type, question, text = '' }: Steering,
   delivery: Delivery,
 ): Promise<string | undefined> {
+  // A router that restarts in the middle of an attempt sends the same id, and one that recorded a failure sends a new one.
+  const commandId = `${delivery.key} ${delivery.task.failures}`;
   try {
-    if (type === 'pause' || type === 'stop') return void (await routed.command({ type }));
+    if (type === 'pause' || type === 'stop') return void (await routed.command({ type }, commandId));
     if (type === 'resume') await routed.resume();
-    else await routed.command(type === 'approve' ? { type, question } : { type, question, text });
+    else await routed.command(type === 'approve' ? { type, question } : { type, question, text }, commandId);
     await routed.carryOn();
     return `${delivery.task.id} goes on.`;
   } catch (error) {

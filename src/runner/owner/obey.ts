@@ -2,12 +2,14 @@ import { ifOffline } from '../../domain/machine/machine';
 import type { Outcome, OwnerCommand } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import { literalGlob } from '../../domain/scope';
+import type { Sender } from '../../store/serve-beacon';
 import { refuseLostWorktree } from '../locks';
 import type { Session } from '../session';
 import { noticeOverlap, receive } from '../threads/arrivals';
 import { merge } from '../threads/merge';
 import { commitProof, discard, push } from '../threads/publish';
 import { approve, reject } from './answers';
+import { atMostOnce } from './at-most-once';
 import { setBudget } from './change-options';
 import { apply, commit } from './deliver';
 import { checkedText } from './owner-text';
@@ -17,6 +19,8 @@ import { amend, exclude, reportErrors, waive } from './rulings';
 import { accept, allow, changeScope, revert } from './scope-commands';
 import { redo, undo } from './undo';
 import { askQuestions, compact, recover } from './upkeep';
+
+type Action = Exclude<OwnerCommand, { type: `report_${string}` }>;
 
 const NEED_WORK_LEFT: OwnerCommand['type'][] = [
   'say',
@@ -34,20 +38,24 @@ const NEED_WORK_LEFT: OwnerCommand['type'][] = [
 /** These do not wait for another machine, which may be offline. */
 const JOURNAL_ONLY: OwnerCommand['type'][] = ['say', 'pause', 'stop'];
 
-/** Carries out an owner's command, the same way with a runner alive or without one. */
-export async function obey(session: Session, command: OwnerCommand): Promise<Outcome> {
+/** Carries out an owner's command, the same way with a runner alive or without one. A command from this process has no `sender`. */
+export async function obey(session: Session, command: OwnerCommand, sender: Sender = {}): Promise<Outcome> {
   // A save waits for its report, so reports do not queue behind other commands.
   if (command.type === 'report_save') session.authorship.reportSave(command.path);
   else if (command.type === 'report_unsaved') session.authorship.reportUnsaved(command.window, command.paths);
   else if (command.type === 'report_errors') reportErrors(session, command);
-  else return session.inTurn(() => carryOut(session, command));
+  else return session.inTurn(() => admit(session, command, sender));
   return { text: '' };
 }
 
-async function carryOut(
-  session: Session,
-  command: Exclude<OwnerCommand, { type: `report_${string}` }>,
-): Promise<Outcome> {
+async function admit(session: Session, command: Action, { commandId, hasLeft }: Sender): Promise<Outcome> {
+  // The owner has been told that the command failed, and may have given it anew.
+  if (hasLeft?.()) throw new Refusal('The sender gave up before the command began.');
+  if (commandId === undefined || ('preview' in command && command.preview)) return carryOut(session, command);
+  return atMostOnce(session, commandId, () => carryOut(session, command));
+}
+
+async function carryOut(session: Session, command: Action): Promise<Outcome> {
   const { mission } = session;
   // These need no worktree.
   if (command.type === 'deliver') return receive(session, command);
