@@ -27,13 +27,14 @@ export function readComplaint(body: string, status?: number, headers: IncomingHt
   const text = whole.slice(0, LONGEST_COMPLAINT);
   const code = typeof error?.code === 'string' || typeof error?.code === 'number' ? String(error.code) : '';
   const isPage = /^\s*<(!doctype|html|head|body|\?xml|!--)/i.test(text);
+  const meant = status ?? impliedStatus(code, error?.type, text);
   return {
-    status: status ?? impliedStatus(code, error?.type),
+    status: meant,
     code,
     message: isPage ? (/<title>([^<]*)/i.exec(text)?.[1] ?? '') : (error && messageIn(error)) || text,
     text,
     isPage,
-    retryAfterSeconds: retryAfter(headers, text, status),
+    retryAfterSeconds: retryAfter(headers, text, meant),
   };
 }
 
@@ -49,8 +50,9 @@ function messageIn({ message, error, detail, metadata }: JsonObject): string {
   return [error, message, detail, upstream].filter((part) => typeof part === 'string').join(': ');
 }
 
-function impliedStatus(code: string, type: unknown): number | undefined {
+function impliedStatus(code: string, type: unknown, text: string): number | undefined {
   if (/^[45]\d\d$/.test(code)) return Number(code);
+  if (/usage_limit_reached|rate_limit_(error|exceeded)|"resets_(at|in_seconds)"/.test(text)) return 429;
   if (code === 'invalid_api_key' || type === 'authentication_error') return 401;
   return type === 'invalid_request_error' ? 400 : undefined;
 }
@@ -69,15 +71,28 @@ function retryAfter(headers: IncomingHttpHeaders, text: string, status: number |
   return hints.find((seconds) => Number.isFinite(seconds) && seconds >= 0);
 }
 
-/** Only for a rate limit, since such headers come with every response. The time of a reset is in seconds or milliseconds. */
+/** Only for a rate limit, since such headers come with every response. */
 function resetHints(headers: IncomingHttpHeaders, text: string, now: number): number[] {
-  const reset = Number(headers['x-ratelimit-reset']);
   const spent = ['requests', 'tokens'].filter((kind) => headers[`x-ratelimit-remaining-${kind}`] === '0');
   return [
+    Number(fieldIn(text, 'resets_in_seconds')),
+    secondsUntil(fieldIn(text, 'resets_at'), now),
     secondsIn(/try again in ([\d.hms]+)/i.exec(text)?.[1]),
     ...spent.map((kind) => secondsIn(String(headers[`x-ratelimit-reset-${kind}`]))),
-    reset > 1e12 ? (reset - now) / 1000 : reset > 1e9 ? reset - now / 1000 : reset,
+    secondsUntil(String(headers['x-ratelimit-reset']), now),
   ];
+}
+
+/** A field's number or string at any depth, also in JSON that a gateway has quoted inside its own message. */
+function fieldIn(text: string, name: string): string | undefined {
+  return new RegExp(String.raw`"${name}\\*":\s*(?:\\*")?(\d[\w.:+-]*)`).exec(text)?.[1];
+}
+
+/** `reset` is a date, a Unix time in seconds or milliseconds, or a number of seconds from now. */
+function secondsUntil(reset: string | undefined, now: number): number {
+  const number = Number(reset);
+  if (Number.isNaN(number)) return (Date.parse(reset ?? '') - now) / 1000;
+  return number > 1e12 ? (number - now) / 1000 : number > 1e9 ? number - now / 1000 : number;
 }
 
 /** Of a duration such as "1h2m3.5s" or "20ms". */

@@ -13,7 +13,10 @@ export function editorFailure({ name, code, message }: ChatError, endpoint: Endp
   if (name === 'ChatQuotaExceeded' || /quota[ _]exceeded|have no quota/i.test(message))
     return failure('quota', `The quota for "${model}" in VS Code is used up: add more, or wait until it is renewed.`);
   if (name === 'ChatRateLimited' || code === 'Blocked')
-    return failure('throttled', 'The service is limiting requests.');
+    return new Failure('throttled', `The service is limiting requests. (${said})`, {
+      said,
+      retryAfterSeconds: readComplaint(message, 429).retryAfterSeconds,
+    });
   if (code === 'NoPermissions') {
     const sentence = `VS Code has not allowed Longhaul to use "${model}": run "Longhaul: Set Up Model", and allow it.`;
     return new Failure('configuration', sentence, { fault: 'consent' });
