@@ -7,7 +7,8 @@ import { importedNotes, type ImportReport, NOTES, PAGES_FOLDER } from '../format
 import { readPlanFiles, type SourceFile } from '../formats/plan/plan-files';
 import { readSource } from '../formats/source-file';
 import { MAX_FILE_BYTES } from '../formats/text';
-import { filedSources, newMissionId } from '../store/layout';
+import { filedSources } from '../store/layout';
+import { newMissionId } from '../store/mission-id';
 import type { Repository } from '../workspace/repository';
 import { draftAgentFolder } from './agent-folder';
 import { refuseAgent } from './fence/agent-mark';
@@ -27,7 +28,7 @@ export async function importMission(repository: Repository, path: string, now: n
     return entry && namedFile(entry.path);
   };
   const goal = part(PLAN_FILES.goal) ?? goalFor(part(PLAN_FILES.contract), part(PLAN_FILES.features));
-  const id = freeId(repository, readPlanFiles({ goal }).goal?.title ?? '', now);
+  const id = newMissionId(repository, readPlanFiles({ goal }).goal?.title ?? '', now);
   const { taken, left } = sortOut(root, id, found);
 
   // All is read before anything is written, so that a file which cannot be read leaves no half of a mission.
@@ -80,11 +81,6 @@ function notesIn(file: SourceFile | undefined): string {
   const read = file && readSource(file, (text) => text);
   if (read?.problems[0]) throw new Refusal(describeProblem(read.problems[0]));
   return read?.value ?? '';
-}
-
-function freeId(repository: Repository, title: string, now: number): string {
-  const id = newMissionId(repository.commonDir, title, now);
-  return exists(repository.root, missionFile(id, '')) ? freeId(repository, title, now + 1000) : id;
 }
 
 function exists(root: string, path: string): boolean {

@@ -9,15 +9,8 @@ import type { SourceFile } from '../formats/plan/plan-files';
 import { rebuiltFrom } from '../formats/record/rebuild';
 import { Journal } from '../store/journal';
 import { JournalReader } from '../store/journal-reader';
-import {
-  filedIds,
-  filedSources,
-  findMission,
-  type MissionStore,
-  missionStore,
-  newMissionId,
-  worktreeOf,
-} from '../store/layout';
+import { filedIds, filedSources, findMission, type MissionStore, missionStore, worktreeOf } from '../store/layout';
+import { newMissionId } from '../store/mission-id';
 import { readTimings } from '../store/timings';
 import type { Repository } from '../workspace/repository';
 import type { Workspace } from '../workspace/workspace';
@@ -49,7 +42,7 @@ export async function launch(
   const scope = refuseBadScope(what.scope);
   return what.type === 'start'
     ? closingOnFailure(await reachSite(repository, what.machine, host.secrets), (site) =>
-        inTurnToStart(repository, what.route, () => start(repository, site, { ...what, scope }, settings, host)),
+        inTurnToStart(repository, what, () => start(repository, site, { ...what, scope }, settings, host)),
       )
     : resume(repository, { ...what, scope }, settings, host);
 }
@@ -71,7 +64,7 @@ async function start(
   const options = await startingOptions(site, what.options, settings, host);
   const hasCommits = await site.hasCommits();
   const routed = what.route && (await prepareRouted(repository, site, what.route, { plan, options, now: host.now() }));
-  const id = routed?.id ?? newMissionId(repository.commonDir, plan.goal.title, host.now());
+  const id = routed?.id ?? newMissionId(repository, plan.goal.title, host.now());
   const store = missionStore(repository.commonDir, id);
   const place = routed?.place ?? (what.worktree ? await site.addWorktree({ id, copy: options.copy }) : undefined);
   const beacon = await lockForRunner(repository, store, site, place);

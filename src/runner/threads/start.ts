@@ -8,8 +8,9 @@ import { Refusal } from '../../domain/refusal';
 import { arrivalOf } from '../../domain/threads/arrival';
 import type { Origin } from '../../domain/threads/events';
 import { DEFAULT_REOPENINGS, type Route } from '../../domain/threads/route';
-import { missionStore, newMissionId, routedSuffix, storeFolder } from '../../store/layout';
+import { missionStore, routedSuffix, storeFolder } from '../../store/layout';
 import { Beacon } from '../../store/lock';
+import { newMissionId } from '../../store/mission-id';
 import type { Repository } from '../../workspace/repository';
 import type { Site } from '../site/site';
 import { spill } from './arrivals';
@@ -17,13 +18,13 @@ import { spill } from './arrivals';
 /** A start may have to fetch, and to check out a large repository. */
 const PATIENCE_MS = 15 * 60_000;
 
-/** Routed starts take turns, so that two for one key cannot both find none, and git adds one worktree at a time. */
+/** Starts in a worktree take turns, so that git adds one at a time, and two for one router key cannot both find none. */
 export async function inTurnToStart<Result>(
   { commonDir }: Repository,
-  route: Route | undefined,
+  { route, worktree }: { route?: Route; worktree?: boolean },
   start: () => Promise<Result>,
 ): Promise<Result> {
-  if (!route) return start();
+  if (!route && !worktree) return start();
   const beacon = await Beacon.open(storeFolder(commonDir));
   const deadline = Date.now() + PATIENCE_MS;
   try {
@@ -46,8 +47,7 @@ export async function prepareRouted(
   { plan, options: { copy }, now }: { plan: Plan; options: Options; now: number },
 ): Promise<{ id: string; place: WorkPlace; origin: Origin }> {
   const { key, thread, remote, isAhead = false, maxReopenings = DEFAULT_REOPENINGS } = route;
-  const id =
-    reservedId(repository, key) ?? `${newMissionId(repository.commonDir, plan.goal.title, now)}${routedSuffix(key)}`;
+  const id = reservedId(repository, key) ?? `${newMissionId(repository, plan.goal.title, now)}${routedSuffix(key)}`;
   const store = missionStore(repository.commonDir, id);
   if (existsSync(store.journal)) throw new Refusal(`Mission ${id} has been started for this already.`);
   const target = route.target ?? (await site.presentBranch());
