@@ -6,6 +6,7 @@ import { type MissionStore, storeFolder, treeLockOf } from '../store/layout';
 import { Beacon } from '../store/lock';
 import type { Holder } from '../store/lock-holder';
 import { setArchived } from '../store/shelf';
+import { worktreeAt } from '../workspace/branches/linked-worktree';
 import type { Repository } from '../workspace/repository';
 import type { Folder, Site } from './site/site';
 
@@ -33,7 +34,7 @@ export async function lockForRunner(
   const who = { kind: 'runner', mission: store.id } as const;
   try {
     const holder =
-      (link ? undefined : await claim(beacon, treeLockOf(place ?? repository), who)) ??
+      (link ? undefined : await claim(beacon, treeLockOf(place ? worktreeAt(repository, place) : repository), who)) ??
       (await claim(beacon, store.lock, who));
     if (holder) throw folderTaken(holder);
     // A machine that is offline gets no work before the link has taken its lock.

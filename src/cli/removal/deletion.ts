@@ -9,6 +9,7 @@ import { plural, someOf } from '../../domain/text';
 import { localFolder } from '../../runner/site/local-site';
 import type { MissionStore } from '../../store/layout';
 import { removeStore } from '../../store/shelf';
+import { worktreeAt } from '../../workspace/branches/linked-worktree';
 import { removeWorktree } from '../../workspace/branches/worktree';
 import { findRepository, type Repository } from '../../workspace/repository';
 import { announce } from '../pitfall-keeper';
@@ -66,7 +67,7 @@ async function workOf(view: MissionView, home: Repository, discardsWork: boolean
     const unmerged = unsavedSlices(view);
     return { goes: unmerged ? [unmerged] : [], unmerged, needsDiscard: unmerged !== undefined, remove };
   }
-  const unmerged = await unmergedIn(view, home, { ...home, ...place });
+  const unmerged = await unmergedIn(view, home, worktreeAt(home, place));
   const worktree = `its worktree ${place.root}`;
   if (!unmerged) return { goes: [`${worktree}, which holds no unmerged work, with its ignored folders`], remove };
   const words = [`${worktree}, with ${unmerged}`];

@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
 import type { WorkPlace } from '../../domain/events';
 import { MAX_PATCH_BYTES } from '../../domain/slices';
 import { missionStore } from '../../store/layout';
 import { lastPulse } from '../../store/pulse';
 import { mergedTrees, sharedCommit } from '../../workspace/branches/bring-in';
 import { commitSlices } from '../../workspace/branches/commits';
+import { reconnectWorktree, worktreeAt } from '../../workspace/branches/linked-worktree';
 import { looseWorkIn } from '../../workspace/branches/loose-work';
 import {
   deleteBranch,
@@ -28,10 +28,11 @@ export function localSite(repository: Repository, secrets: string[]): Site {
     ...localFolder(repository),
     repository,
     workspace: ({ mission = '-', place, quotaBytes } = {}) =>
-      openWorkspace(
-        { ...repository, ...place },
-        { snapshotDir: missionStore(repository.commonDir, mission).snapshots, secrets, quotaBytes },
-      ),
+      openWorkspace(place ? worktreeAt(repository, place) : repository, {
+        snapshotDir: missionStore(repository.commonDir, mission).snapshots,
+        secrets,
+        quotaBytes,
+      }),
     close: () => Promise.resolve(),
   };
 }
@@ -40,22 +41,21 @@ export function localFolder(repository: Repository): Folder {
   const { root, commonDir } = repository;
   const snapshotsOf = (mission: string): string => missionStore(commonDir, mission).snapshots;
   const rootsOf = (place?: WorkPlace): { root: string; work: string } => ({ root, work: place?.root ?? root });
-  const worktreeAt = (place: WorkPlace): Repository => ({ ...repository, ...place });
   return {
     hasCommits: () => hasCommits(repository),
     addWorktree: (request) => addWorktree(repository, request),
-    hasWorktree: (place) => Promise.resolve(existsSync(place.root) && existsSync(place.gitDir)),
-    looseWork: (place) => looseWorkIn(worktreeAt(place)),
+    hasWorktree: (place) => reconnectWorktree(repository, place),
+    looseWork: (place) => looseWorkIn(worktreeAt(repository, place)),
     removeWorktree: (worktree) => removeWorktree(repository, worktree),
     commitSlices: (mission, request) => commitSlices(repository, { ...request, snapshotDir: snapshotsOf(mission) }),
 
     presentBranch: () => presentBranch(repository),
     tipOf: (branch, remote) => tipOf(repository, branch, remote),
-    sharedCommit: (place, commit, merged) => sharedCommit(worktreeAt(place), commit, merged),
+    sharedCommit: (place, commit, merged) => sharedCommit(worktreeAt(repository, place), commit, merged),
     mergedTrees: (mission, place, request) =>
-      mergedTrees(worktreeAt(place), { ...request, snapshotDir: snapshotsOf(mission) }),
-    draftCommit: (place, request) => draftCommit(repository, worktreeAt(place), request),
-    moveBranch: (place, branch, commit) => moveBranch(worktreeAt(place), branch, commit),
+      mergedTrees(worktreeAt(repository, place), { ...request, snapshotDir: snapshotsOf(mission) }),
+    draftCommit: (place, request) => draftCommit(repository, worktreeAt(repository, place), request),
+    moveBranch: (place, branch, commit) => moveBranch(worktreeAt(repository, place), branch, commit),
     pushBranch: (remote, branch, commit) => pushBranch(repository, remote, branch, commit),
     deleteBranch: (branch) => deleteBranch(repository, branch),
 

@@ -1,5 +1,7 @@
-import { chmod, readdir, readFile, rm, rmdir } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { chmod, readdir, readFile, realpath, rm, rmdir, writeFile } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import type { WorkPlace } from '../../domain/events';
 import { git, type GitCall } from '../git';
 import { findRepository, type Repository } from '../repository';
 
@@ -42,6 +44,38 @@ export async function gitDirOf({ commonDir }: Repository, root: string): Promise
     if (resolve(gitDir, link.trim()) === join(root, '.git')) return gitDir;
   }
   return undefined;
+}
+
+/** A mission's worktree, with its git data where that is now. The repository may have moved since `place` was recorded. */
+export function worktreeAt({ commonDir }: Repository, place: WorkPlace): Repository {
+  return { root: place.root, gitDir: join(commonDir, 'worktrees', basename(place.gitDir)), commonDir };
+}
+
+/**
+ * Whether the worktree is there and belongs to this repository. After a move, its `.git` file is pointed at the new
+ * place. `git worktree repair` would also change the owner's other worktrees, and take those of a repository's original.
+ */
+export async function reconnectWorktree(home: Repository, place: WorkPlace): Promise<boolean> {
+  const { root, gitDir } = worktreeAt(home, place);
+  if (!existsSync(root) || !existsSync(gitDir)) return false;
+  if (await belongsToAnother(root, gitDir)) return false;
+  if (gitDir !== place.gitDir && (await linkIn(root)) !== gitDir)
+    await writeFile(join(root, '.git'), `gitdir: ${gitDir}\n`);
+  return true;
+}
+
+/** A copy of a repository lists the original's worktrees too, but they still point at the original. */
+export async function belongsToAnother(root: string, gitDir: string): Promise<boolean> {
+  const linked = await linkIn(root);
+  return linked !== undefined && linked !== gitDir && existsSync(join(linked, 'gitdir'));
+}
+
+/** The git data that a worktree's `.git` file names. */
+async function linkIn(root: string): Promise<string | undefined> {
+  const link = /^gitdir: (.+)/.exec(await readFile(join(root, '.git'), 'utf8').catch(() => ''))?.[1];
+  if (link === undefined) return undefined;
+  const path = resolve(root, link.trim());
+  return realpath(path).catch(() => path);
 }
 
 /** A worktree needs a commit to stand on. No branch leads to this one. */

@@ -6,7 +6,7 @@ import { basename, dirname, join, posix, resolve, win32 } from 'node:path';
 import { messageOf, Refusal } from '../../domain/refusal';
 import { contains } from '../files/paths';
 import type { Repository } from '../repository';
-import { gitDirOf, headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
+import { belongsToAnother, gitDirOf, headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
 import { copyIndex, copyPresentWork } from './present-work';
 
 /** A file in a worktree's git data, which shows that Longhaul made the worktree and may remove it. */
@@ -60,7 +60,7 @@ export async function addWorktree(home: Repository, { id, copy, on }: WorktreeRe
 export async function removeWorktree(home: Repository, root: string): Promise<void> {
   const real = join(await realPathOf(dirname(resolve(root))), basename(resolve(root)));
   const gitDir = await gitDirOf(home, real);
-  if (!gitDir || !existsSync(join(gitDir, MARK))) {
+  if (!gitDir || !existsSync(join(gitDir, MARK)) || (await belongsToAnother(real, gitDir))) {
     if (!(await lstat(real).catch(() => undefined))) return;
     throw new Refusal(`${root} is not a worktree that Longhaul made for ${home.root}, so it was left alone.`);
   }
