@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { Message } from '../domain/conversation';
-import type { MissionStore } from '../store/layout';
+import { conversationFile, type MissionStore } from '../store/layout';
 import { LineReader } from '../store/line-reader';
 
 /** A conversation as a host sees it. It changes nothing, so it may follow one that is being written. */
@@ -12,7 +11,7 @@ export class ConversationView {
     store: MissionStore,
     readonly id: string,
   ) {
-    this.lines = new LineReader(join(store.conversations, `${id}.jsonl`));
+    this.lines = new LineReader(conversationFile(store, id), 'carry on: the mission does not need it');
   }
 
   /** The messages since the last call. Its file is made a moment after the event that opens it. */

@@ -40,6 +40,19 @@ export const Message = z.discriminatedUnion('role', [
 ]);
 export type Message = z.infer<typeof Message>;
 
+/** Whether each tool call has its result and each result its call, as providers demand. The last calls may be open. */
+export function hasPairedCalls(messages: Message[]): boolean {
+  let open: string[] = [];
+  for (const message of messages) {
+    if (message.role === 'tool') {
+      if (!open.includes(message.call)) return false;
+      open.splice(open.indexOf(message.call), 1);
+    } else if (open.length > 0) return false;
+    else if (message.role === 'assistant') open = message.calls.map(({ id }) => id);
+  }
+  return true;
+}
+
 export const ToolSpec = z.object({ name: z.string(), description: z.string(), parameters: Extra });
 export type ToolSpec = z.infer<typeof ToolSpec>;
 

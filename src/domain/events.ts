@@ -100,7 +100,12 @@ export const Event = z.discriminatedUnion('type', [
 
   /** An `aside` is a helper's, whose failure holds nothing up. */
   event('conversation_opened', { id: text, role: Role, topic: text, aside: z.boolean().optional() }),
-  event('conversation_closed', { id: text, role: Role, cause: z.enum(['boundary', 'full', 'stuck']), reason: text }),
+  event('conversation_closed', {
+    id: text,
+    role: Role,
+    cause: z.enum(['boundary', 'full', 'stuck', 'damaged']),
+    reason: text,
+  }),
   /** The provider refused a request as too long, so its window is smaller than the options say. */
   event('window_learnt', { tokens: z.number() }),
   event('tool_called', { role: Role, tool: text, subject: text }),

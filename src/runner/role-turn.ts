@@ -3,13 +3,15 @@ import { converse, type Ending, type News } from '../agent/loop';
 import { specOf } from '../agent/tool';
 import { sizeOf, USABLE, windowBelow } from '../agent/window';
 import { missionFile } from '../domain/agent-folder';
-import type { Role } from '../domain/conversation';
+import { hasPairedCalls, type Prefix, type Role } from '../domain/conversation';
 import type { NewEvent } from '../domain/events';
 import { type Conversation, openConversation, sure, windowOf } from '../domain/mission';
+import { Refusal } from '../domain/refusal';
 import { oneLine } from '../domain/text';
 import { ModelError, type Reply } from '../models/model';
 import type { RoleSpec } from '../roles/roles';
 import { ConversationFile } from '../store/conversation-file';
+import { conversationFile } from '../store/layout';
 import { LONGEST_TIMER_MS } from '../workspace/within';
 import { digestOf, steadyDigestOf } from './gist';
 import { listedMcpTools, mcpTools } from './mcp/mcp-tools';
@@ -60,8 +62,8 @@ export async function talk<Desk>(run: Run, turn: Turn<Desk>, signal: AbortSignal
   const { session } = run;
   const { prompt, role } = turn.spec;
   const tools = [...turn.spec.tools, ...(role === 'development' && !turn.aside ? mcpTools(run) : [])];
-  const conversation = openConversation(session.mission, turn.topic) ?? open(run, turn);
-  const transcript = new ConversationFile(session.store, conversation.id, { system: prompt, tools: tools.map(specOf) });
+  const prefix = { system: prompt, tools: tools.map(specOf) };
+  const { conversation, transcript } = reopen(run, turn, prefix) ?? open(run, turn, prefix);
   try {
     const agent = agentFor(run, turn, conversation, transcript, signal);
     const ending = await converse(agent, signal);
@@ -202,8 +204,31 @@ function finished(role: Role, { tool, subject, input, result, isRefused }: MadeC
   };
 }
 
-function open<Desk>({ session }: Run, { spec: { role }, topic, aside }: Turn<Desk>): Conversation {
+interface Opened {
+  conversation: Conversation;
+  transcript: ConversationFile;
+}
+
+/** The open conversation on the turn's topic. One whose file is damaged is closed instead, and the file is kept. */
+function reopen<Desk>({ session }: Run, { topic }: Turn<Desk>, prefix: Prefix): Opened | undefined {
+  const conversation = openConversation(session.mission, topic);
+  if (!conversation) return undefined;
+  const { id, role } = conversation;
+  try {
+    const transcript = new ConversationFile(session.store, id, prefix);
+    if (hasPairedCalls(transcript.messages)) return { conversation, transcript };
+    transcript.close();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+  }
+  const reason = `its file is damaged, and is kept as ${conversationFile(session.store, id)}`;
+  session.record({ type: 'conversation_closed', id, role, cause: 'damaged', reason });
+  return undefined;
+}
+
+function open<Desk>({ session }: Run, { spec: { role }, topic, aside }: Turn<Desk>, prefix: Prefix): Opened {
   const id = `C${session.mission.conversations.length + 1}-${role}`;
   session.record({ type: 'conversation_opened', id, role, topic, aside: aside && true });
-  return sure(openConversation(session.mission, topic), 'open conversation');
+  const conversation = sure(openConversation(session.mission, topic), 'open conversation');
+  return { conversation, transcript: new ConversationFile(session.store, id, prefix) };
 }

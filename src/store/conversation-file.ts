@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { Message, Prefix } from '../domain/conversation';
-import type { MissionStore } from './layout';
+import { conversationFile, type MissionStore } from './layout';
 import { LineReader } from './line-reader';
 import { LineWriter } from './line-writer';
 
@@ -13,7 +12,7 @@ export class ConversationFile {
 
   /** `prefix` counts only for a conversation that is new: an older one keeps its own, also across an update. */
   constructor(store: MissionStore, id: string, prefix: Prefix) {
-    const path = join(store.conversations, `${id}.jsonl`);
+    const path = conversationFile(store, id);
     if (!existsSync(path)) LineWriter.create(path, [prefix]);
     const reader = new LineReader(path);
     const [first, ...rest] = reader.read();

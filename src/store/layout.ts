@@ -49,6 +49,10 @@ export function worktreeOf({ gitDir, commonDir }: { gitDir: string; commonDir: s
   return relative(commonDir, gitDir).replaceAll('\\', '/');
 }
 
+export function conversationFile(store: MissionStore, id: string): string {
+  return join(store.conversations, `${id}.jsonl`);
+}
+
 /** A result's output, the patch of what was undone after it, or a page's screenshot. */
 export type EvidenceKind = 'txt' | 'patch' | 'png';
 
@@ -122,18 +126,4 @@ export function findMission(gitDir: string, wanted: string | undefined, filed: s
 
 export function newestOf(gitDir: string, ids: string[]): string | undefined {
   return ids.findLast((id) => !existsSync(missionStore(gitDir, id).archived)) ?? ids.at(-1);
-}
-
-/** The UTC time and a few words of the title. It sorts after every earlier id, even when the clock was set back. */
-export function newMissionId(gitDir: string, title: string, now: number): string {
-  const stampOf = (time: number): string =>
-    new Date(time).toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
-  const times = missionIds(gitDir).map((id) =>
-    Date.parse(id.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d).*/, '$1-$2-$3T$4:$5:$6Z')),
-  );
-  const time = Math.max(now, ...times.filter(Number.isFinite).map((earlier) => earlier + 1000));
-  const words = (title.toLowerCase().match(/[a-z0-9]{1,12}/g) ?? []).filter(
-    (word) => !/^(a|an|the|to|in|of|on|for|from|with|and)$/.test(word),
-  );
-  return [stampOf(time), ...words.slice(0, 3)].join('-');
 }

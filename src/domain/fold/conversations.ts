@@ -24,7 +24,7 @@ export function applyConversation(mission: Mission, event: Event): void {
       closed.state = 'closed';
       const inspected = mission.slices.findLast(({ id }) => id === closed.topic);
       // The milestone's review sees the slice in any case, so one that got nowhere holds nothing up.
-      if (inspected) inspected.awaitsInspection = false;
+      if (inspected && event.cause !== 'damaged') inspected.awaitsInspection = false;
       break;
     }
     case 'model_replied':
