@@ -54,8 +54,8 @@ async function resumeFrom(reference, seq, waypoints) {
     const waypoint = take(event);
     if (isLandmark(event)) stretch++;
     if (event.type === 'model_replied' && event.role === 'development') owesRequest = false;
-    // The gate's runner has the report still to write.
-    if (isOver(stretch)) return false;
+    // After a passed gate the runner has the report still to write. A failed one is compared at once, which names why.
+    if (isOver(stretch)) return event.type === 'validation_finished' && event.failures.length > 0;
     hasRejoined = !owesRequest && waypoint !== undefined && waypoints.indexOf(waypoint) >= seq;
     return hasRejoined || stretch === LAST || (event.type === 'validation_finished' && !owesRequest);
   });

@@ -1,7 +1,8 @@
-import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Fence } from '../../domain/scope';
+import { socketFolders } from '../../domain/socket-folders';
 import { attempt } from '../files/attempt';
 import { isPattern, selectorOf } from '../files/globs';
 import { contains } from '../files/paths';
@@ -53,7 +54,7 @@ export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
       ...opened,
     ]),
     rulesFor('read-only', [...reserved, ...closed, ...mainWorkTree(repository)]),
-    rulesFor('hidden', [...stores, ...socketFolders()]),
+    rulesFor('hidden', [...stores, ...socketFolders(tmpdir(), process.getuid?.())]),
     rulesFor('secret', secretFiles(root, paths.filter(isSecret))),
   ];
   return rules.flat().sort((a, b) => a.path.length - b.path.length);
@@ -97,16 +98,6 @@ function secretFiles(root: string, paths: string[]): string[] {
     .map((path) => join(root, path))
     .filter((file) => lstatSync(file, { throwIfNoEntry: false })?.isFile())
     .slice(0, MAX_MATCHES);
-}
-
-/** A runner keeps its socket in a temporary folder when the path of its store is too long for one. */
-function socketFolders(): string[] {
-  const folders = [];
-  for (const parent of new Set([tmpdir(), '/tmp'])) {
-    const names = attempt(() => readdirSync(parent)) ?? [];
-    folders.push(...names.filter((name) => /^lh-\w{6}$/.test(name)).map((name) => join(parent, name)));
-  }
-  return folders.filter((folder) => existsSync(join(folder, 's')));
 }
 
 function rulesFor(access: Rule['access'], paths: string[]): Rule[] {

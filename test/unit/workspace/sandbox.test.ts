@@ -5,7 +5,9 @@ import { Beacon } from '../../../src/store/lock';
 import { liveHolder } from '../../../src/store/lock-holder';
 import type { Command } from '../../../src/workspace/workspace';
 import { writableFolders } from '../../../src/workspace/commands/writable-folders';
+import { heldSandbox } from '../../support/held-sandbox';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch';
+import { linuxOnly, needsSandbox } from '../../support/skips';
 import { fresh, open, withEnvironment } from './open';
 
 /** Those of the commands that end well. */
@@ -25,11 +27,7 @@ describe('the sandbox', () => {
     const paths = ['src/pay/a', 'src/b', 'app/[id]/c', 'db/d.sql', 'pkg/one/gen/e', 'ignored.sql', '.agent/f'];
     const files = Object.fromEntries(paths.map((path) => [path, 'x']));
     workspace = await open(scratchRepository({ ...files, '.gitignore': 'ignored.sql' }));
-    const sandbox = await workspace.sandbox();
-    if ('missing' in sandbox) {
-      console.log(`    Skipped: ${sandbox.missing}`);
-      this.skip();
-    }
+    await needsSandbox(this);
     writeFiles(workspace.root, { '.git/longhaul/journal': 'x' });
     original = await workspace.snapshot();
   });
@@ -133,6 +131,16 @@ describe('the sandbox', () => {
         beacon.close();
       }
     }
+  });
+
+  it('starts although another runner closes its socket at that moment', async function () {
+    linuxOnly(this);
+    const other = await Beacon.open(join(workspace.root, 'long'.repeat(30)));
+    const { PATH, meanwhile } = heldSandbox();
+    const [{ output, exitCode }] = await withEnvironment({ PATH }, () =>
+      Promise.all([workspace.sh('echo started', { confine }), meanwhile(() => other.close())]),
+    );
+    assert.deepEqual([output, exitCode], ['started\n', 0]);
   });
 
   it('can forbid everything', async () => {
