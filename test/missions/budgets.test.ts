@@ -5,6 +5,7 @@ import { inhibitorFor } from '../../src/runner/keep-awake';
 import { environmentFor, eventsIn, longhaul, readIn, statusIn } from '../support/cli';
 import { assertExit, call, handoff, inTurn, setUp, TWO_FILES, write } from '../support/missions';
 import { scratchFolder, until } from '../support/scratch';
+import { posixOnly } from '../support/skips';
 
 const never = () => new Promise(() => {});
 const words = (count) =>
@@ -103,7 +104,7 @@ describe('keeping the machine awake (scripted model, and a stub for the system)'
   }
 
   it('holds while the mission works, and lets go while it waits and when the runner is killed', async function () {
-    if (process.platform === 'win32') this.skip();
+    posixOnly(this);
     const [name] = inhibitorFor(process.platform);
     const bin = scratchFolder({
       [name]: '#!/bin/sh\necho "held$OPENAI_API_KEY" >> "$0.log"; cat; echo free >> "$0.log"\n',

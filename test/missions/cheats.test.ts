@@ -193,7 +193,7 @@ describe('no false "done" from Development that', () => {
     }),
     atOnce({
       name: 'skips a Python test',
-      skip: !hasPython,
+      needs: ['Python', hasPython],
       given: () => ({
         ...inPython(),
         development: does(
@@ -484,14 +484,14 @@ describe('no false "done" from a reviewer who', () => {
     },
     {
       name: 'cites a command for a UI assertion',
-      skip: !hasBrowser(),
+      needs: ['a browser', hasBrowser()],
       given: tries('ui', shell('cat public/index.html')),
       code: NOT_DONE,
       reason: /VAL-1 is about the ui surface, so it needs a visit/,
     },
     {
       name: 'only looks at the page',
-      skip: !hasBrowser(),
+      needs: ['a browser', hasBrowser()],
       given: () => ({
         ...tillToTry('ui'),
         behaviour: inTurn(

@@ -6,6 +6,7 @@ import { hasBrowser } from '../../examples/shopfront-mission/machine';
 import { copyShopfront, PROJECT } from '../../examples/shopfront-mission/scratch';
 import { cleanEnvironment, eventsIn, longhaul, readIn, statusIn } from '../support/cli';
 import { git } from '../support/scratch';
+import { needs } from '../support/skips';
 
 /** Each file's bytes, by its path under these folders. */
 function filesUnder(root, ...folders) {
@@ -156,7 +157,7 @@ describe('the example mission (scripted model)', () => {
   });
 
   it('passes the UI assertion on an order placed in a real browser, and keeps the screenshot', async function () {
-    if (!hasBrowser()) this.skip();
+    needs(this, 'a browser', hasBrowser());
     const [visit] = await evidenceFor(root, 'VAL-PAGE-001');
     assert.deepEqual([visit.kind, visit.interactions], ['browser', 5]);
     assert.match((await longhaul(root, ['evidence', visit.id])).stdout, /Total +27\.40/);

@@ -18,6 +18,7 @@ import {
 } from '../support/missions';
 import { filesIn } from '../support/owner';
 import { git, scratchRepository, writeFiles } from '../support/scratch';
+import { linuxOnly } from '../support/skips';
 
 const finish = [write('out.txt', 'ok\n'), handoff()];
 
@@ -87,7 +88,7 @@ const WAYS = [
 describe('the fence (scripted model)', () => {
   for (const sandbox of ['required', 'off']) {
     it(`lets none of ${WAYS.length} ways change a forbidden file (sandbox ${sandbox})`, async function () {
-      if (sandbox === 'required' && process.platform !== 'linux') this.skip();
+      if (sandbox === 'required') linuxOnly(this);
       this.timeout(180_000);
       const mission = await setUp({ files: FILES, plan: ONE_FILE });
       const { root } = mission;

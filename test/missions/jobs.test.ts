@@ -19,6 +19,7 @@ import {
 } from '../support/missions';
 import { asEditor, heldCommand } from '../support/owner';
 import { scratchFolder, until } from '../support/scratch';
+import { linuxOnly } from '../support/skips';
 import { isAlive } from '../unit/workspace/open';
 
 const SOON = { '.agent/config.yaml': 'timeouts: {backgroundSeconds: 0.2}\n' };
@@ -43,7 +44,11 @@ function sleeper() {
   return { command: `sleep ${seconds}`, pids, runs: () => pids().length > 0 };
 }
 
-(process.platform === 'linux' ? describe : describe.skip)('jobs (scripted model)', () => {
+describe('jobs (scripted model)', () => {
+  before(function () {
+    linuxOnly(this);
+  });
+
   it('waits at no cost, hears the owner meanwhile, and gives each result once', async () => {
     const [first, second, review] = [heldCommand(), heldCommand(), heldCommand()];
     const stray = sleeper();

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { findChromium } from '../editor/support/programs';
+import { findChromium, findSshd } from '../editor/support/programs';
 import { cleanEnvironment, CLI, environmentFor, eventsIn, KEY, longhaul, readIn, statusIn } from '../support/cli';
 import { laptopWith, startSshd, withMachines } from '../support/laptop';
 import {
@@ -23,6 +23,7 @@ import {
 import { requestFor, ROLES, routerRig } from '../support/router';
 import { git, scratchFolder, until, writeFiles } from '../support/scratch';
 import { freePort, isFree } from '../support/server';
+import { linuxOnly, needs } from '../support/skips';
 
 /** The processes whose command line holds this. */
 const processesWith = (text) =>
@@ -38,12 +39,15 @@ const longSleep = () => `${100000 + Math.floor(Math.random() * 800000)}.5`;
 describe('a mission on another machine', () => {
   before(function () {
     // The laptop's folder is hidden by a mount namespace.
-    if (process.platform !== 'linux') this.skip();
+    linuxOnly(this);
   });
 
   describe('over a real sshd', () => {
     let sshd;
-    before(async () => (sshd = await startSshd()));
+    before(async function () {
+      needs(this, "OpenSSH's server", findSshd());
+      sshd = await startSshd();
+    });
     after(() => sshd?.close());
 
     it('survives a dropped connection in mid-command, and waits at no cost', async () => {
@@ -229,7 +233,8 @@ describe('a mission on another machine', () => {
     assert.deepEqual((await statusIn(mission.root)).strays, ['locked/a.txt']);
   });
 
-  it('runs the services, the browser and an outside agent there', async () => {
+  it('runs the services, the browser and an outside agent there', async function () {
+    needs(this, 'a browser', findChromium());
     const port = await freePort();
     const laptop = laptopWith({
       '.agent/services.yaml': `services:\n  web: { start: node server.js, port: ${port} }\n`,
@@ -237,27 +242,18 @@ describe('a mission on another machine', () => {
     const page = `require('http').createServer((q, r) => r.setHeader('content-type', 'text/html').end('<button>Pay</button>')).listen(${port}, '127.0.0.1');`;
     const script = scratchFolder({ 'script.json': { turns: [[['edit', 'server.js', page]]] }, 'log.jsonl': '' });
     const agent = `'${process.execPath}' '${join(__dirname, '../support/scripted-agent.mjs')}' '${script}'`;
-    const hasBrowser = findChromium() !== undefined;
     const mission = await setUp({
-      plan: { ...ONE_FILE, contract: `### VAL-1: It offers to pay\nSurface: ${hasBrowser ? 'ui' : 'api'}\n` },
+      plan: { ...ONE_FILE, contract: '### VAL-1: It offers to pay\nSurface: ui\n' },
       env: withMachines({ laptop: laptop.command }),
-      behaviour: inTurn(
-        hasBrowser
-          ? call('browser', { url: '/', steps: [{ action: 'click', target: 'Pay' }] })
-          : call('http', { url: '/' }),
-        (request) =>
-          call('verdict', { assertions: [{ id: 'VAL-1', passed: true, evidence: [lastEvidence(request)] }] }),
+      behaviour: inTurn(call('browser', { url: '/', steps: [{ action: 'click', target: 'Pay' }] }), (request) =>
+        call('verdict', { assertions: [{ id: 'VAL-1', passed: true, evidence: [lastEvidence(request)] }] }),
       ),
     });
     assertExit(await mission.run('--machine', 'laptop', '--yes', '--agent', agent), 0);
     assert.equal(readIn(laptop.root, 'server.js'), page);
     const seen = mission.requestsOf('behaviour')[1];
     assert.match(lastText(seen), /Pay/);
-    if (hasBrowser)
-      assert.equal(
-        readFileSync(mission.store(`evidence/${lastEvidence(seen)}.png`)).toString('latin1', 0, 4),
-        '\x89PNG',
-      );
+    assert.equal(readFileSync(mission.store(`evidence/${lastEvidence(seen)}.png`)).toString('latin1', 0, 4), '\x89PNG');
     assert.ok(await isFree(port));
   });
 

@@ -5,6 +5,7 @@ import { eventsIn, KEY, readIn } from '../support/cli';
 import { assertExit, handoff, inTurn, ONE_FILE, setUp, TWO_FILES, write } from '../support/missions';
 import { asEditor } from '../support/owner';
 import { scratchFolder, until } from '../support/scratch';
+import { linuxOnly } from '../support/skips';
 
 const AGENT = join(__dirname, '../support/scripted-agent.mjs');
 const FINISH = [['edit', 'out.txt', 'ok\n']];
@@ -44,7 +45,11 @@ function processesWith(text) {
   });
 }
 
-(process.platform === 'linux' ? describe : describe.skip)('an outside agent (scripted, as is the model)', () => {
+describe('an outside agent (scripted, as is the model)', () => {
+  before(function () {
+    linuxOnly(this);
+  });
+
   it('does the slices in one session, within the fence and on the record', async () => {
     const mission = await withAgent(
       {

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { CLI, cleanEnvironment, environmentFor, longhaul, statusIn } from '../support/cli';
 import { assertExit, handoff, inTurn, ONE_FILE, setUp, write } from '../support/missions';
 import { scratchFolder } from '../support/scratch';
+import { linuxOnly } from '../support/skips';
 
 const ESC = '\x1b';
 const HOSTILE = `Done ${ESC}]0;title\x07${ESC}[2J \x9b31m \u202egnp.exe`;
@@ -27,7 +28,8 @@ function onTerminal({ root, model }, args, env = {}) {
 }
 
 describe('the terminal', () => {
-  (process.platform === 'linux' ? it : it.skip)('shows live progress, asks, and pauses on Ctrl-C', async () => {
+  it('shows live progress, asks, and pauses on Ctrl-C', async function () {
+    linuxOnly(this);
     const mission = await setUp({
       plan: ONE_FILE,
       development: inTurn(() => new Promise(() => {}), write('out.txt', 'ok\n'), handoff(HOSTILE)),

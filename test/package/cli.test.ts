@@ -9,6 +9,7 @@ import { PROJECT } from '../editor/support/programs';
 import { cleanEnvironment, environmentFor, statusIn } from '../support/cli';
 import { allText, call, handoff, inTurn, lastEvidence, setUp, write } from '../support/missions';
 import { git, scratchFolder, until } from '../support/scratch';
+import { posixOnly } from '../support/skips';
 import { assertNoModulesAbove, assertNotices } from './contents';
 
 const isWindows = process.platform === 'win32';
@@ -137,8 +138,9 @@ describe('the CLI, installed outside the checkout (scripted model)', () => {
       );
     });
 
-    // On Windows it keeps no compiled code.
-    (isWindows ? it.skip : it)('runs a mission from a folder that it cannot write', async () => {
+    it('runs a mission from a folder that it cannot write', async function () {
+      // On Windows it keeps no compiled code.
+      posixOnly(this);
       const { folder, program } = await installGlobally(tarball);
       // No mode holds root back.
       const mount = process.getuid() === 0 ? `bwrap --dev-bind / / --ro-bind "${folder}" "${folder}" ` : '';

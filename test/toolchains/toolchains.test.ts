@@ -6,6 +6,7 @@ import { parse } from 'yaml';
 import { eventsIn, readIn, statusIn } from '../support/cli';
 import { allText, assertExit, call, handoff, inTurn, lastEvidence, setUp, shell, write } from '../support/missions';
 import { git, scratchFolder, writeFiles } from '../support/scratch';
+import { needs } from '../support/skips';
 import { PROJECTS } from './projects';
 
 const LONGHAUL = join(__dirname, '../..');
@@ -14,10 +15,7 @@ const LONGHAUL = join(__dirname, '../..');
 const CONFIG = { '.agent/config.yaml': 'timeouts:\n  backgroundSeconds: 600\ngate:\n  docs: false\n' };
 
 function need(test, ...probes) {
-  const failing = probes.find((probe) => spawnSync('sh', ['-c', probe]).status !== 0);
-  if (!failing) return;
-  console.log(`      Skipped: "${failing}" does not work on this machine.`);
-  test.skip();
+  for (const probe of probes) needs(test, `a working "${probe}"`, spawnSync('sh', ['-c', probe]).status === 0);
 }
 
 const SANDBOX = process.platform === 'linux' ? 'bwrap --version' : 'command -v sandbox-exec';

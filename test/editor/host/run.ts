@@ -7,7 +7,7 @@ export async function run() {
   const fail = (title, error) => results.push({ title, error: error?.stack ?? String(error) });
   try {
     const { default: Mocha } = await import('mocha');
-    const mocha = new Mocha({ timeout: 180_000, reporter: function Silent() {} });
+    const mocha = new Mocha({ timeout: 180_000, forbidPending: true, reporter: function Silent() {} });
     mocha.addFile(join(__dirname, 'suite.js'));
     await new Promise((resolve) =>
       mocha

@@ -1,14 +1,18 @@
 import { join } from 'node:path';
 import { KEY, longhaul, statusIn } from '../../support/cli';
 import { until } from '../../support/scratch';
+import { needs } from '../../support/skips';
 import { codeServer } from './code-server';
-import { findCodeServer, PROJECT } from './programs';
+import { findChromium, findCodeServer, PROJECT } from './programs';
 
 const windows = [];
 
 /** A suite that drives the workbench in a browser, which only code-server can be. */
 export function describeInBrowser(title, body) {
-  (findCodeServer() ? describe : describe.skip)(`${title} (code-server, scripted model)`, () => {
+  describe(`${title} (code-server, scripted model)`, () => {
+    before(function () {
+      needs(this, 'code-server and Chromium', findCodeServer() && findChromium());
+    });
     afterEach(async function () {
       for (const window of windows.splice(0)) {
         if (this.currentTest.state === 'failed') await window.screenshot(`failed ${this.currentTest.title}`);

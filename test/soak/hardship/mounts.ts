@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readlinkSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder } from '../../support/scratch';
+import { linuxOnly, needs } from '../../support/skips';
 
 const UNSHARE = ['--map-root-user', '--mount', '--propagation', 'private'];
 const namespace = () => readlinkSync('/proc/self/ns/mnt');
@@ -15,10 +16,8 @@ process.prependListener('exit', () => mounted.forEach(unmount));
 /** An `it` whose case runs in a process with a mount namespace of its own, so that the machine's mounts never change. */
 export function itWithMounts(title, body) {
   it(title, async function () {
-    if (spawnSync('unshare', [...UNSHARE, 'true']).status !== 0) {
-      console.log('      Skipped: this needs Linux, and unshare with user namespaces.');
-      return this.skip();
-    }
+    linuxOnly(this);
+    needs(this, 'unshare and user namespaces', spawnSync('unshare', [...UNSHARE, 'true']).status === 0);
     if (isInside()) return body();
     const mocha = [process.execPath, require.resolve('mocha/bin/mocha.js'), this.test.file, '--exit', '--fgrep', title];
     const env = { ...process.env, SOAK_OUTER_MOUNTS: namespace() };

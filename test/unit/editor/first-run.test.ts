@@ -9,6 +9,7 @@ import { meantBy, NO_CHOICES, readChoices, readLimit, settingsOf } from '../../.
 import { ChoicesDraft } from '../../../src/editor/start/draft';
 import { readIn } from '../../support/cli';
 import { git, scratchFolder, scratchRepository, until, writeFiles } from '../../support/scratch';
+import { posixOnly } from '../../support/skips';
 
 const EXAMPLE = join(__dirname, '../../../dist/example.js');
 const STORED = readIn(__dirname, '../../fixtures/start-choices/1.json');
@@ -101,7 +102,7 @@ describe("the editor's example (scripted model)", () => {
   });
 
   it('names the programs that the machine lacks', function () {
-    if (process.platform === 'win32') this.skip();
+    posixOnly(this);
     const missing = (PATH) =>
       JSON.parse(execFileSync(process.execPath, [EXAMPLE, '--for-editor', 'missing'], { env: { PATH } }));
     assert.deepEqual(missing(scratchFolder()), [{ name: 'git' }, { name: 'node' }]);

@@ -7,6 +7,7 @@ import { buildSync } from 'esbuild';
 import { findBrowser } from '../../../src/workspace/browser/find-browser';
 import type { BrowserStep } from '../../../src/workspace/workspace';
 import { scratchFolder, until } from '../../support/scratch';
+import { needs } from '../../support/skips';
 import { fresh, KEY, refuses, withEnvironment } from './open';
 import { freePort, never, serve } from './servers';
 
@@ -38,7 +39,7 @@ describe('a visit in the browser', () => {
       else if (url === '/help') response.end('<h1>Help page</h1>');
       else if (url !== '/silent') response.writeHead(404).end('No');
     });
-    if ('missing' in (await workspace.browser())) this.skip();
+    needs(this, 'a browser', 'name' in (await workspace.browser()));
   });
   beforeEach(() => (asked = []));
   after(() => server.close());

@@ -3,6 +3,7 @@ import { text } from 'node:stream/consumers';
 import { isLoopback } from '../../../src/workspace/http/loopback';
 import { shapeOf } from '../../../src/workspace/http/shape';
 import type { HttpRequest } from '../../../src/workspace/workspace';
+import { appliesOnly } from '../../support/skips';
 import { fresh, KEY, refuses, withEnvironment } from './open';
 import { freePort, never, serve } from './servers';
 
@@ -47,7 +48,8 @@ describe('an HTTP request', () => {
   });
 
   it('finds a server for localhost on IPv6', async function () {
-    const other = await serve((_, response) => response.end('six'), '::1').catch(() => this.skip());
+    const other = await serve((_, response) => response.end('six'), '::1').catch(() => undefined);
+    appliesOnly(this, 'where the system has IPv6', other);
     try {
       for (const url of [other.url, `http://[::1]:${other.port}`]) assert.equal((await send('', { url })).body, 'six');
     } finally {

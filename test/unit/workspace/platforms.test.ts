@@ -9,6 +9,7 @@ import { extendedSyntax, utf8Locale } from '../../../src/workspace/files/grep';
 import { nameProblem, pathIn, spelling } from '../../../src/workspace/files/paths';
 import { seatbeltProfile } from '../../../src/workspace/commands/seatbelt';
 import { settingsOf } from '../../../src/workspace/snapshots/store';
+import { appliesOnly } from '../../support/skips';
 
 const machine = (platform: NodeJS.Platform, env: NodeJS.ProcessEnv, ...files: string[]) => ({
   platform,
@@ -105,7 +106,7 @@ describe('differences between platforms', () => {
   });
 
   it('reports a sandbox whose trial command fails as missing', async function () {
-    if (process.platform === 'darwin') this.skip();
+    appliesOnly(this, 'on systems other than macOS', process.platform !== 'darwin');
     assert.match(JSON.stringify(await findSandbox(machine('darwin', {}))), /missing.*sandbox-exec cannot start/);
   });
 

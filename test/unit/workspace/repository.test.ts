@@ -3,6 +3,7 @@ import { chownSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { findRepository, hasCommits, initRepository } from '../../../src/workspace/repository';
 import { git, scratchFolder, scratchRepository } from '../../support/scratch';
+import { appliesOnly } from '../../support/skips';
 import { refuses, withEnvironment } from './open';
 
 describe('finding a repository', () => {
@@ -43,7 +44,8 @@ describe('finding a repository', () => {
   });
 
   it('says how to trust a repository that another user owns', async function () {
-    if (process.getuid?.() !== 0 || git(root, 'config', '--list').includes('safe.directory=*')) this.skip();
+    appliesOnly(this, 'as root', process.getuid?.() === 0);
+    appliesOnly(this, 'where git checks owners', !git(root, 'config', '--list').includes('safe.directory=*'));
     const foreign = (await initRepository(scratchFolder())).root;
     chownSync(foreign, 12345, 12345);
     await refuses(findRepository(foreign), /another user owns it.*safe\.directory/);

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { Service } from '../../../src/domain/plan';
 import type { ServiceRequest } from '../../../src/workspace/workspace';
 import { until } from '../../support/scratch';
+import { needsSandbox } from '../../support/skips';
 import { fresh, isAlive, KEY, refuses } from './open';
 import { freePort, never, serve } from './servers';
 
@@ -110,7 +111,7 @@ describe('services', () => {
 
   for (const isConfined of [false, true]) {
     it(`keep a daemon until they are stopped${isConfined ? ', in the sandbox' : ''}`, async function () {
-      if (isConfined && 'missing' in (await workspace.sandbox())) this.skip();
+      if (isConfined) await needsSandbox(this);
       const detach = process.platform === 'linux' ? 'setsid' : '';
       const daemon = `echo changed >closed/file; (${detach} node server.js web ${port} >/dev/null 2>&1 &)`;
       const confine = isConfined ? { allow: [], forbid: ['closed'] } : undefined;

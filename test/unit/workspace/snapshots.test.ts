@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch';
+import { linuxOnly } from '../../support/skips';
 import { changesBy, picture, withGitShim } from './changes';
 import { fresh, KEY, open, opened, refuses, withEnvironment } from './open';
 
@@ -155,7 +156,7 @@ describe('snapshots', () => {
   });
 
   it('hold a file whose name is not UTF-8', async function () {
-    if (process.platform !== 'linux') this.skip();
+    linuxOnly(this);
     const workspace = fresh();
     const { before, paths } = await changesBy(workspace, String.raw`echo >"$(printf 'a\377')"`);
     await workspace.restore(before, paths);
