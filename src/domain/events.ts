@@ -123,6 +123,8 @@ export const Event = z.discriminatedUnion('type', [
   event('exception_requested', { paths: z.array(text), text }),
   event('exception_refused', { paths: z.array(text), text }),
   event('strays_found', { paths: z.array(text) }),
+  /** All the files that an agent cannot change just now, because the owner has unsaved typing in them. */
+  event('saves_awaited', { paths: z.array(text) }),
   event('files_skipped', { files: z.array(z.object({ path: text, why: text })) }),
 
   event('baseline_recorded', {

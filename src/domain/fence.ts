@@ -3,6 +3,7 @@ import type { Actor, Failure } from './evidence';
 import type { Mission } from './mission';
 import { type Fence, fenceOf, type Standing } from './scope';
 import type { FileChange } from './snapshot';
+import { english, someOf } from './text';
 
 export function fenceIn({ plan, grants, runner }: Mission): Fence {
   return { ...plan.goal.scope, grants, ignoresCase: runner?.ignoresCase };
@@ -50,6 +51,12 @@ export function isNamedIn(command: string, path: string): boolean {
 export function openStrays(mission: Mission): string[] {
   const standing = standingsIn(mission);
   return [...mission.strays.keys()].filter((path) => standing(path) !== 'allowed');
+}
+
+/** Undefined when no unsaved file holds an agent up. */
+export function describeAwaitedSaves(paths: string[], t = english): string | undefined {
+  if (paths.length === 0) return undefined;
+  return t('Development cannot change {0} until you save or revert your unsaved typing.', someOf(paths, 5, ', ', t));
 }
 
 export function strayFailure(path: string): Failure {

@@ -127,6 +127,7 @@ function started({
     setAside: new Map(),
     skipped: [],
     strays: new Map(),
+    awaitedSaves: [],
     conversations: [],
     instructions: [],
     ownerCommands: new Map(),

@@ -123,6 +123,8 @@ export interface Mission
   skipped: { path: string; why: string }[];
   /** Paths out of scope that an agent changed and left so, each with the tree from before it did. */
   strays: Map<string, Snapshot>;
+  /** Files that an agent has tried to change in this slice, and in which the owner still has unsaved typing. */
+  awaitedSaves: string[];
 
   conversations: Conversation[];
   /** What the owner has told the agents, oldest first. */

@@ -4,7 +4,7 @@ import { DEVELOPMENT_TOPIC } from './context/state';
 import type { Role, Usage } from './conversation';
 import type { SliceOutcome } from './events';
 import type { Violation } from './evidence';
-import { openStrays } from './fence';
+import { describeAwaitedSaves, openStrays } from './fence';
 import { openFindings } from './findings';
 import { describeOffline } from './machine/state';
 import { featuresOf, type Mission, openConversation, windowOf } from './mission';
@@ -24,7 +24,7 @@ export function statusOf(mission: Mission): { status: Status; reason?: string } 
   if (mission.proof) return { status: 'done' };
   if (mission.halt) return { status: mission.halt.status, reason: mission.halt.reason };
   if (mission.question) return { status: 'waiting', reason: describeQuestion(mission.question) };
-  const reason = describeOffline(mission);
+  const reason = describeOffline(mission) ?? describeAwaitedSaves(mission.awaitedSaves);
   if (mission.stage === 'approved') return { status: 'running', ...(reason && { reason }) };
   return { status: 'planning', reason: reason ?? 'Master is writing the plan.' };
 }

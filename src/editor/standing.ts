@@ -8,6 +8,7 @@ import { caveatsOf } from '../formats/record/caveats';
 import { describeDuration, describeProgress } from '../formats/record/figures';
 import { type Action, COMMAND, COMMIT, GIVE_ADVICE, PAUSE, REDO, RESUME, SET_UP_MODEL } from './actions';
 import { answersTo, questionText } from './answers-to';
+import { awaitedSaves } from './awaited-saves';
 import type { Crash } from './crash';
 
 /** Where a mission stands for its owner. The sidebar, the status bar and the notifications all show this. */
@@ -51,13 +52,20 @@ const APPLY: Action = {
 /** How much of a reason there is room for. */
 export const MAX_REASON = 400;
 
-export function standingOf({ mission, runnerPid }: MissionView, crash: Crash | undefined, now: number): Standing {
+export function standingOf(
+  { mission, runnerPid, workRoot }: MissionView,
+  crash: Crash | undefined,
+  now: number,
+): Standing {
   const byStatus = isInterrupted(mission, runnerPid)
     ? interruption(crash, now)
     : isReadyToResume(mission, runnerPid)
       ? readyToResume()
       : withTroubles(mission, standingByStatus(mission, runnerPid), now);
-  const standing = withOpenReview(mission, byStatus);
+  const standing = withOpenReview(mission, {
+    ...byStatus,
+    ...(isWorking(byStatus) && awaitedSaves(mission, workRoot)),
+  });
   const { label, reason = '', actions } = standing;
   if (reason.length <= MAX_REASON) return standing;
   // Nobody should have to approve what they could read only a part of.

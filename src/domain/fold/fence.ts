@@ -25,6 +25,16 @@ export function applyFence(mission: Mission, event: Event): void {
     case 'files_skipped':
       mission.skipped = event.files;
       break;
+    case 'saves_awaited':
+      mission.awaitedSaves = event.paths;
+      break;
+    case 'runner_started':
+    case 'slice_finished':
+    case 'mission_paused':
+    case 'mission_blocked':
+    case 'mission_stopped':
+      mission.awaitedSaves = [];
+      break;
     case 'exception_requested':
       mission.question = { seq, kind: 'exception', paths: event.paths, text: event.text };
       break;

@@ -10,6 +10,7 @@ import type { FileChanger } from '../../tools/desk';
 import type { Session } from '../session';
 import { lookoutOf } from './lookout';
 import { fencedSnapshot, nextPatchId, revertStrays, setAside } from './strays';
+import { recordUnsavedWaits } from './unsaved-waits';
 
 const EXCEPTION =
   'Find a way without it. If there is none, ask the owner for an exception: call handoff with status "blocked", ' +
@@ -109,8 +110,9 @@ function refusal(
   return new Refusal(`${path} was not changed: ${whyNot(standing)}. ${standing === 'reserved' ? '' : advice}`.trim());
 }
 
-export async function untilSaved({ authorship }: Session, path: string, signal: AbortSignal): Promise<void> {
-  for (let waited = 0; authorship.unsaved().includes(path); waited += 100) {
+export async function untilSaved(session: Session, path: string, signal: AbortSignal): Promise<void> {
+  recordUnsavedWaits(session, [path]);
+  for (let waited = 0; session.authorship.unsaved().includes(path); waited += 100) {
     if (waited >= TYPING_WAIT_MS) {
       throw new NotYet(
         `${path} was not changed: the owner has unsaved typing in it. Do the rest of your work, then read it and try again.`,

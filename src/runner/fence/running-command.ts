@@ -14,6 +14,7 @@ import { gistOf } from '../gist';
 import type { Session } from '../session';
 import { lookoutOf, type Suspect } from './lookout';
 import { settingFor } from './setting';
+import { recordUnsavedWaits, unsavedNamedIn } from './unsaved-waits';
 
 /** How much is held back of a line that comes in parts, in case a secret line has begun there. */
 const LONGEST_SECRET = 8192;
@@ -133,6 +134,8 @@ export class RunningCommand {
     const { id, by, command, tree, disturbed } = this.suspect;
     const output = outputOf(this.session.store, id);
     const notices = [...this.suspect.notices.splice(0), ...(this.confined ? sandboxNotice(output) : [])];
+    if (this.confined && by === 'development')
+      recordUnsavedWaits(this.session, unsavedNamedIn(this.session, command, output));
     const { keepsChildren, isPeer } = this.fenced;
     if (by !== 'runner' && !keepsChildren && !isPeer) notices.push(NO_ROOM);
     const evidence: Evidence = {

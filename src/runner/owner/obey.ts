@@ -4,6 +4,7 @@ import { Refusal } from '../../domain/refusal';
 import { literalGlob } from '../../domain/scope';
 import type { Sender } from '../../store/serve-beacon';
 import { refuseLostWorktree } from '../locks';
+import { recordUnsavedWaits } from '../fence/unsaved-waits';
 import type { Session } from '../session';
 import { noticeOverlap, receive } from '../threads/arrivals';
 import { merge } from '../threads/merge';
@@ -42,8 +43,10 @@ const JOURNAL_ONLY: OwnerCommand['type'][] = ['say', 'pause', 'stop'];
 export async function obey(session: Session, command: OwnerCommand, sender: Sender = {}): Promise<Outcome> {
   // A save waits for its report, so reports do not queue behind other commands.
   if (command.type === 'report_save') session.authorship.reportSave(command.path);
-  else if (command.type === 'report_unsaved') session.authorship.reportUnsaved(command.window, command.paths);
-  else if (command.type === 'report_errors') reportErrors(session, command);
+  else if (command.type === 'report_unsaved') {
+    session.authorship.reportUnsaved(command.window, command.paths);
+    recordUnsavedWaits(session);
+  } else if (command.type === 'report_errors') reportErrors(session, command);
   else return session.inTurn(() => admit(session, command, sender));
   return { text: '' };
 }

@@ -60,10 +60,14 @@ describe('the fence', () => {
       await shows('Running');
       await until(() => many.isAsked);
       many.release();
+      await shows('Unsaved mine.txt');
+      assert.equal((await row('progress', /^Open mine.txt/)).click.args[0].fsPath, document.uri.fsPath);
       assert.match(lastText(await until(() => mission.requestsOf('development')[3])), /unsaved typing/);
       await row('progress', /^S1 file \d+ files?, under way/);
       assert.ok(existsSync(join(root, 'new-20.txt')));
       assert.deepEqual([switches, readIn(root, 'mine.txt')], [[], 'text\n']);
+      await document.save();
+      await shows('Running');
     } finally {
       watch.dispose();
       await document.save();

@@ -1,6 +1,7 @@
 import { ROLE_NAMES } from '../../../domain/conversation';
 import type { Event, EventOf } from '../../../domain/events';
 import type { Actor, Violation } from '../../../domain/evidence';
+import { describeAwaitedSaves } from '../../../domain/fence';
 import { english, oneLine, someOf, type Translate } from '../../../domain/text';
 import { type EventLine, line } from './line';
 
@@ -45,6 +46,10 @@ export function fence(event: Event, t: Translate): EventLine | undefined {
         t('Refused to let {0} run: {1}', t(ROLE_NAMES[event.by]), oneLine(event.command, 200)),
         'bad',
       );
+    case 'saves_awaited': {
+      const text = describeAwaitedSaves(event.paths, t);
+      return text === undefined ? undefined : line('Runner', text, 'asks');
+    }
     case 'files_skipped': {
       const named = event.files.map(({ path, why }) => `${path} (${why})`);
       return line(

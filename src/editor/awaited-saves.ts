@@ -1,0 +1,35 @@
+import { posix } from 'node:path';
+import * as vscode from 'vscode';
+import { describeAwaitedSaves } from '../domain/fence';
+import type { Mission } from '../domain/mission';
+import type { Action } from './actions';
+import { uriIn } from './paths';
+import { plain } from './plain-text';
+
+const MAX_BUTTONS = 3;
+
+interface SaveRequest {
+  label: string;
+  icon: string;
+  call: 'needs-you';
+  reason: string;
+  actions: Action[];
+}
+
+/** What the status bar, Progress and a notification show while unsaved files hold an agent up. */
+export function awaitedSaves({ awaitedSaves: paths }: Mission, root: string): SaveRequest | undefined {
+  const reason = describeAwaitedSaves(paths, vscode.l10n.t);
+  if (reason === undefined) return undefined;
+  return {
+    label: vscode.l10n.t('Unsaved {0}', plain(posix.basename(paths[0] ?? ''), 30)),
+    icon: 'save',
+    call: 'needs-you',
+    reason,
+    actions: paths.slice(0, MAX_BUTTONS).map((path) => ({
+      title: vscode.l10n.t('Open {0}', plain(path)),
+      icon: 'go-to-file',
+      command: 'vscode.open',
+      args: [uriIn(root, path)],
+    })),
+  };
+}
