@@ -1,6 +1,7 @@
 import { straysOf } from '../client/diffs';
 import { MissionView } from '../client/mission-view';
 import { openReview } from '../domain/calibration';
+import { refuseLostSlices } from '../domain/lost-snapshots';
 import type { CommandOf } from '../domain/owner-command';
 import { Refusal } from '../domain/refusal';
 import type { LineComment } from '../domain/review';
@@ -47,6 +48,7 @@ async function diffOf(
     };
   }
   const slice = sliceForReview(mission, name);
+  refuseLostSlices([slice]);
   const patch = await site.patch(mission.id, flags.whole ? wholeMoveOf(mission, slice) : moveOf(slice));
   return { slice: slice.id, heading: `${slice.id}, ${slice.feature}: ${slice.handoff.summary}`, patch };
 }

@@ -125,6 +125,7 @@ function started({
     reusable: new Map(),
     violations: [],
     setAside: new Map(),
+    lostSnapshots: new Set(),
     skipped: [],
     strays: new Map(),
     awaitedSaves: [],

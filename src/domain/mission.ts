@@ -119,6 +119,8 @@ export interface Mission
   violations: Violation[];
   /** What the fence undid, by the id of the command that did it. */
   setAside: Map<string, Rewrite>;
+  /** Those that damage to the store took for good. */
+  lostSnapshots: Set<Snapshot>;
   /** What the latest snapshots do not hold. */
   skipped: { path: string; why: string }[];
   /** Paths out of scope that an agent changed and left so, each with the tree from before it did. */
@@ -172,6 +174,8 @@ export interface Slice {
   refusals: { summary: string; failures: Failure[] }[];
   handoff?: { outcome: SliceOutcome; summary: string; after: Snapshot; changes: FileChange[]; failures: Failure[] };
   undone: boolean;
+  /** One of its trees was lost, so `before` and `after` are substitutes, and it must not be undone. */
+  isLost?: boolean;
   /** Acceptance is to review it beside Development, and has not yet. */
   awaitsInspection: boolean;
 }

@@ -14,7 +14,7 @@ export function lastSealed(mission: Mission): Snapshot {
   const seal = mission.validations.findLast(({ end }) => end?.failures.length === 0);
   // After an undo or an amendment, that seal may no longer stand.
   const stands = seal && (seal.milestone === null || mission.sealed.has(seal.milestone));
-  return (stands ? seal : sure(mission.baseline, 'baseline')).snapshot;
+  return (stands && !mission.lostSnapshots.has(seal.snapshot) ? seal : sure(mission.baseline, 'baseline')).snapshot;
 }
 
 /** The project's commands that name their paths, and that none of these changes is in. */

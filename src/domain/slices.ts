@@ -1,10 +1,10 @@
 import { openReview } from './calibration';
 import type { SliceOutcome } from './events';
+import { plainSnapshots } from './lost-snapshots';
 import { type FinishedSlice, type Mission, openSlice, openValidation, type Slice, standingSlices } from './mission';
 import { Refusal } from './refusal';
 import type { Snapshot } from './snapshot';
 import { didYouMean } from './suggestion';
-import { firstTree } from './threads/state';
 
 export const SLICE_OUTCOMES: Record<SliceOutcome, string> = {
   done: 'handed off',
@@ -71,12 +71,8 @@ export function wholeMoveOf(mission: Mission, slice: FinishedSlice): Move {
 /** The trees that the mission may still need: to show a diff, to undo or redo, or to resume. */
 export function snapshotsInUse(mission: Mission): Snapshot[] {
   const all = [
-    mission.baseline?.snapshot,
-    firstTree(mission),
-    mission.applied,
+    ...plainSnapshots(mission),
     mission.command?.snapshot,
-    ...mission.slices.flatMap(({ before, handoff }) => [before, handoff?.after]),
-    ...mission.validations.map(({ snapshot }) => snapshot),
     ...(openValidation(mission)?.trials.map(({ evidence }) => evidence.snapshot) ?? []),
     ...[...mission.setAside.values(), ...mission.undos, ...(mission.rewriting ? [mission.rewriting] : [])].flatMap(
       ({ before, after }) => [before, after],

@@ -12,6 +12,7 @@ import { startServers } from './mcp/mcp-tools';
 import { obey } from './owner/obey';
 import { watchPitfalls } from './pitfalls/watch-pitfalls';
 import { reconcile, type Reconciling } from './reconciler';
+import { repairSnapshots } from './repair-snapshots';
 import { openRun, type Run } from './run';
 import type { Session } from './session';
 import { onceReached } from './steps/reach';
@@ -46,6 +47,7 @@ export async function runMission(session: Session, settings: ModelSettings, how:
 async function beginRun(session: Session, settings: ModelSettings): Promise<Run> {
   const [ignoresCase, browser] = await Promise.all([session.workspace.ignoresCase(), session.workspace.browser()]);
   const run = await openRun(session, () => settings);
+  const unprovable = await repairSnapshots(session);
   session.record({
     type: 'runner_started',
     pid: process.pid,
@@ -55,6 +57,7 @@ async function beginRun(session: Session, settings: ModelSettings): Promise<Run>
     ignoresCase,
     browser: 'name' in browser ? browser.name : null,
   });
+  if (unprovable) session.record({ type: 'mission_paused', reason: unprovable, cause: 'fault' });
   return run;
 }
 
@@ -75,6 +78,8 @@ export async function runGate(
     );
     await session.site.link?.line();
     const run = await openRun(session, settings);
+    const unprovable = await repairSnapshots(session);
+    if (unprovable) throw new Refusal(unprovable);
     session.record({ type: 'gate_requested' });
     await settle(session);
     for (let review = 0; review < MAX_REVIEWS; review++) {

@@ -1,6 +1,7 @@
 import { sliceToCalibrate } from '../calibration';
 import type { Event, EventOf } from '../events';
 import { type Evidence, runKey } from '../evidence';
+import { applyRepair } from '../lost-snapshots';
 import { featureById, type Mission, openSlice, openValidation, sure } from '../mission';
 import { isWaiting } from '../queue';
 
@@ -20,6 +21,8 @@ export function applyWork(mission: Mission, event: Event): void {
     case 'handoff_refused':
       sure(openSlice(mission), 'open slice').refusals.push({ summary: event.summary, failures: event.failures });
       return;
+    case 'snapshots_repaired':
+      return applyRepair(mission, event);
     case 'slice_finished':
       return finishSlice(mission, event);
     default:

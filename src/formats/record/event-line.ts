@@ -104,6 +104,14 @@ function steering(event: Event, t: Translate): EventLine | undefined {
         t('{0} gets a fresh conversation: {1}', t(ROLE_NAMES[event.role]), event.reason),
         event.cause === 'stuck' ? 'bad' : 'plain',
       );
+    case 'snapshots_repaired':
+      return event.losses.length === 0
+        ? line('Runner', t('Repaired the damaged snapshots'))
+        : line(
+            'Runner',
+            t('Repaired the damaged snapshots in part, and changed none of your files. {0}', event.losses.join(' ')),
+            'bad',
+          );
     case 'window_learnt':
       return line(
         'Runner',

@@ -75,7 +75,9 @@ export async function revertedStrays(
   paths: string[],
   now: Snapshot,
 ): Promise<Set<string>> {
-  const strays = paths.filter((path) => mission.strays.has(path));
+  const strays = paths.filter(
+    (path) => mission.strays.has(path) && !mission.lostSnapshots.has(mission.strays.get(path) ?? ''),
+  );
   const reverted = new Set(strays);
   for (const before of new Set(strays.flatMap((path) => mission.strays.get(path) ?? []))) {
     for (const { path } of await workspace.changes(before, now)) {

@@ -1,5 +1,6 @@
 import { CommandReply, type Outcome } from '../../domain/owner-command';
 import { messageOf, Refusal } from '../../domain/refusal';
+import { repairSnapshots } from '../repair-snapshots';
 import type { Session } from '../session';
 import { finishRewrite } from './rewrite';
 
@@ -28,6 +29,7 @@ export async function atMostOnce(session: Session, id: string, carryOut: () => P
 
 async function replay(session: Session, recorded: unknown): Promise<Outcome> {
   if (recorded === undefined) {
+    if (session.mission.rewriting) await repairSnapshots(session);
     if (session.mission.rewriting) await session.brake.while(() => finishRewrite(session));
     throw new Refusal(
       'The runner ended in the middle of this command. It may have taken effect, so it was not run again. ' +

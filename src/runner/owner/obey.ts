@@ -5,6 +5,7 @@ import { literalGlob } from '../../domain/scope';
 import type { Sender } from '../../store/serve-beacon';
 import { refuseLostWorktree } from '../locks';
 import { recordUnsavedWaits } from '../fence/unsaved-waits';
+import { repairSnapshots } from '../repair-snapshots';
 import type { Session } from '../session';
 import { noticeOverlap, receive } from '../threads/arrivals';
 import { merge } from '../threads/merge';
@@ -71,6 +72,8 @@ async function carryOut(session: Session, command: Action): Promise<Outcome> {
   const isApart = mission.machine && JOURNAL_ONLY.includes(command.type);
   if (!isApart && !['commit', 'stop', 'pause'].includes(command.type))
     await refuseLostWorktree(session.site, mission).catch(ifOffline(undefined));
+  if (mission.rewriting ? !isApart : !JOURNAL_ONLY.includes(command.type))
+    await repairSnapshots(session).catch(ifOffline(undefined));
   if (!isApart && mission.rewriting) await session.brake.while(() => finishRewrite(session));
   switch (command.type) {
     case 'approve':

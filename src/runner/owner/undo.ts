@@ -1,4 +1,5 @@
 import { DEVELOPMENT_TOPIC } from '../../domain/context/state';
+import { refuseLostSlices } from '../../domain/lost-snapshots';
 import { openConversation, openSlice, standingSlices } from '../../domain/mission';
 import type { CommandOf, Outcome, Preview } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
@@ -67,6 +68,7 @@ async function planUndo(
   const standing = standingSlices(mission);
   const slices = first ? standing.slice(standing.indexOf(first)).slice(0, command.rewind ? undefined : 1) : [];
   const open = command.rewind ? openSlice(mission) : meant;
+  refuseLostSlices([...slices, open]);
   const now = await workspace.snapshot();
   const moves: Move[] = [
     ...slices.map(moveOf),

@@ -17,6 +17,7 @@ import {
 import { addWorktree, removeWorktree } from '../../workspace/branches/worktree';
 import { openWorkspace } from '../../workspace/local-workspace';
 import { hasCommits, type Repository } from '../../workspace/repository';
+import { repairStore } from '../../workspace/snapshots/repair';
 import { readSnapshotFile, snapshotPatch } from '../../workspace/snapshots/snapshot-reader';
 import { inSkill, skillFileText, skillsIn } from '../skills/skill-files';
 import { patchToDisk } from './disk-patch';
@@ -59,6 +60,7 @@ export function localFolder(repository: Repository): Folder {
     pushBranch: (remote, branch, commit) => pushBranch(repository, remote, branch, commit),
     deleteBranch: (branch) => deleteBranch(repository, branch),
 
+    repairSnapshots: (mission, request) => repairStore(repository, snapshotsOf(mission), request),
     snapshotFile: (mission, snapshot, path) => readSnapshotFile(snapshotsOf(mission), snapshot, path),
     patch: async (mission, { from, to, paths }) =>
       paths.length === 0 ? '' : snapshotPatch(snapshotsOf(mission), from, to, { paths, maxBytes: MAX_PATCH_BYTES }),

@@ -7,6 +7,7 @@ import type { LooseWork } from '../../workspace/branches/loose-work';
 import type { ProofCommit } from '../../workspace/branches/own-branch';
 import type { WorktreeRequest } from '../../workspace/branches/worktree';
 import type { Repository } from '../../workspace/repository';
+import type { Repair, RepairRequest } from '../../workspace/snapshots/repair';
 import type { Workspace } from '../../workspace/workspace';
 import type { Skill } from '../skills/skill-files';
 import type { Link } from './link';
@@ -47,6 +48,7 @@ export interface Folder {
   pushBranch(remote: string, branch: string, commit: string): Promise<void>;
   deleteBranch(branch: string): Promise<void>;
 
+  repairSnapshots(mission: string, request: RepairRequest): Promise<Repair>;
   /** Undefined when the snapshot has no such file. */
   snapshotFile(mission: string, snapshot: Snapshot, path: string): Promise<Uint8Array | undefined>;
   /** For the owner to read, as is the next. */

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
+import { attempt } from '../files/attempt';
 import { writeBytes } from '../files/bytes';
 import { fieldsOf, git } from '../git';
 import type { Repository } from '../repository';
@@ -21,15 +22,22 @@ export const LATEST_REFS = 'refs/latest';
 /** Outranks every `.gitattributes`, so that bytes go in and come out as they are. */
 const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding diff=stored\n';
 
+/** Git flushes the objects that it stores, such as a mission's starting tree, once for each process. */
+const DURABILITY = ['core.fsync=loose-object', 'core.fsyncMethod=batch'];
+
 /** Of the owner's configuration, only what describes the file system and the ignore rules applies. */
 const OWNER_SETTINGS = String.raw`^core\.(excludesfile|ignorecase|symlinks|precomposeunicode)$`;
 
 export async function openStore({ root }: Repository, snapshotDir: string): Promise<Store> {
   const dir = resolve(snapshotDir);
-  if (!existsSync(join(dir, 'HEAD'))) await layOut(dir);
+  await layOut(dir);
   const index = join(dir, `index-${createHash('sha1').update(root).digest('hex').slice(0, 12)}`);
   const owners = await git(['config', '-z', '--get-regexp', OWNER_SETTINGS], { cwd: root, answers: [1] });
-  const settings = [...settingsOf(process.platform), ...fieldsOf(owners).map((entry) => entry.replace('\n', '='))];
+  const settings = [
+    ...settingsOf(process.platform),
+    ...DURABILITY,
+    ...fieldsOf(owners).map((entry) => entry.replace('\n', '=')),
+  ];
   const options = settings.flatMap((setting) => ['-c', setting]);
   const env = {
     GIT_DIR: dir,
@@ -62,17 +70,21 @@ export function latestRef(store: Store, kind: 'plain' | 'overlaid' | 'watched'):
 }
 
 /**
- * Without `git init`, whose templates bring the owner's hooks and whose defaults vary. Refs are then plain files,
- * which can be written with no process and no lock. HEAD comes last, and shows that the rest is there.
+ * Makes the store, or rewrites those of its fixed files that a power cut has damaged. Says whether it wrote any.
+ * It does without `git init`, whose templates bring the owner's hooks and whose defaults vary. Refs are then plain
+ * files, which can be written with no process and no lock.
  */
-async function layOut(dir: string): Promise<void> {
+export async function layOut(dir: string): Promise<boolean> {
   await mkdir(dir, { recursive: true, mode: 0o700 });
   await Promise.all(['objects', 'refs'].map((name) => mkdir(join(dir, name), { recursive: true })));
+  const textOf = (path: string): string => attempt(() => readFileSync(join(dir, path), 'utf8')) ?? '';
   const files = {
     config: '[core]\n\trepositoryformatversion = 0\n[gc]\n\tauto = 0\n\tpackRefs = false\n',
     'info/attributes': ATTRIBUTES,
     '.gitignore': '*\n',
-    HEAD: 'ref: refs/heads/none\n',
+    HEAD: /^ref: refs\/[\w/-]+\n$/.exec(textOf('HEAD'))?.[0] ?? 'ref: refs/heads/none\n',
   };
-  for (const [path, text] of Object.entries(files)) await writeBytes(dir, path, Buffer.from(text));
+  const wrong = Object.entries(files).filter(([path, text]) => textOf(path) !== text);
+  for (const [path, text] of wrong) await writeBytes(dir, path, Buffer.from(text));
+  return wrong.length > 0;
 }
