@@ -25,6 +25,8 @@ async function discard(flags: OfMission & { yes?: boolean }): Promise<number> {
     tell(`Nothing was changed. Add --yes to remove ${place.root}, with all the work in it.`);
     return EXIT.waiting;
   }
-  if (!flags.yes && !(await confirm(`Remove ${place.root}, with all the work in it?`))) return EXIT.notDone;
-  return report(target, await target.send({ type: 'discard', reason: 'The owner asked for it.' }), flags);
+  const command = { type: 'discard', reason: 'The owner asked for it.' } as const;
+  const shown = flags.yes ? undefined : await target.send({ ...command, preview: true });
+  if (shown && !(await confirm(shown.text))) return EXIT.notDone;
+  return report(target, await target.send({ ...command, digest: shown?.digest }), flags);
 }

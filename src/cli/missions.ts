@@ -20,6 +20,7 @@ interface DeleteFlags extends Json {
   yes?: boolean;
   dryRun?: boolean;
   discardWork?: boolean;
+  digest?: string;
 }
 
 export function addMissionCommands(): void {
@@ -32,6 +33,7 @@ export function addMissionCommands(): void {
     .option('-y, --yes', 'do it without asking')
     .option('-n, --dry-run', 'only say what would go')
     .option('--discard-work', 'also remove a worktree that holds unmerged work')
+    .option('--digest <digest>', 'only if what goes is still as in the --dry-run --json that gave this')
     .action(exits(remove));
 }
 
@@ -84,25 +86,28 @@ function shelve(archived: boolean): (id: string, flags: Json) => Promise<number>
   };
 }
 
-async function remove(wanted: string, { json, yes, dryRun, discardWork = false }: DeleteFlags): Promise<number> {
+async function remove(wanted: string, flags: DeleteFlags): Promise<number> {
+  const { json, yes = false, dryRun, discardWork = false } = flags;
   const { repository, store } = await named(wanted);
   // The lock is not held while a person thinks, so what they agreed to is worked out again.
-  const attempt = (isAgreed: (report: Deletion) => boolean): Promise<Deletion> =>
+  const attempt = (isAgreed: boolean, shown: string | undefined): Promise<Deletion> =>
     whileAtRest(repository, store, 'deleted', async () => {
       const deletion = await planDeletion(repository, store, discardWork);
       const { report } = deletion;
+      if (shown !== undefined && shown !== report.digest)
+        throw new Refusal("The mission's work has changed meanwhile, so nothing was deleted. Try again.");
       if (!dryRun && report.needsDiscard && !discardWork) {
         throw new Refusal(
           `Mission ${store.id} has the only copy of ${report.unmerged}. Save that with ` +
             `"longhaul commit -m ${store.id}", or give it up with --discard-work. Nothing was deleted.`,
         );
       }
-      if (dryRun || !isAgreed(report)) return report;
+      if (dryRun || !isAgreed) return report;
       await deletion.carryOut();
       return { ...report, deleted: true };
     });
 
-  const report = await attempt(() => yes === true);
+  const report = await attempt(yes, flags.digest);
   if (json) printJson(report);
   else print(describeDeletion(report, discardWork));
   if (report.deleted || dryRun) return EXIT.success;
@@ -111,8 +116,7 @@ async function remove(wanted: string, { json, yes, dryRun, discardWork = false }
     return EXIT.waiting;
   }
   if (!(await confirm('Delete it? This cannot be undone.'))) return EXIT.notDone;
-  if (!(await attempt(({ unmerged }) => unmerged === report.unmerged)).deleted)
-    throw new Refusal("The mission's work has changed meanwhile, so nothing was deleted. Try again.");
+  await attempt(true, report.digest);
   print(`Deleted ${store.id}.`);
   return EXIT.success;
 }

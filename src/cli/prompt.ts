@@ -1,4 +1,8 @@
 import { createInterface } from 'node:readline/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Long enough for input that is already waiting to be read. */
+const DRAIN_MS = 50;
 
 export function canAsk(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;
@@ -15,6 +19,15 @@ export async function prompt(question: string, signal?: AbortSignal): Promise<st
   } finally {
     lines.close();
   }
+}
+
+/** The terminal keeps what is typed while nothing reads it, which would answer the next question unseen. */
+export async function dropTypedInput(): Promise<void> {
+  // A reader with no output shows nothing, and its raw mode also gets a line that lacks its Enter.
+  const lines = createInterface({ input: process.stdin, terminal: true });
+  lines.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
+  await sleep(DRAIN_MS);
+  lines.close();
 }
 
 export async function confirm(question: string): Promise<boolean> {

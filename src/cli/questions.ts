@@ -4,7 +4,7 @@ import { missionFile } from '../domain/agent-folder';
 import { describeFinding, openFindings } from '../domain/findings';
 import type { Mission } from '../domain/mission';
 import type { Question } from '../domain/question-kinds';
-import type { OwnerCommand } from '../domain/owner-command';
+import type { CommandOf } from '../domain/owner-command';
 import { isLeftToYes } from '../domain/question';
 import { messageOf } from '../domain/refusal';
 import type { LineComment } from '../domain/review';
@@ -14,11 +14,11 @@ import { obey } from '../runner/owner/obey';
 import type { Session } from '../runner/session';
 import { paintedPatch, tell } from './output';
 import { planText } from './plan-text';
-import { prompt } from './prompt';
+import { dropTypedInput, prompt } from './prompt';
 import { lineComment } from './slices';
 
 /** What the person chose. Undefined puts the question again. */
-type Answer = Promise<OwnerCommand | undefined>;
+type Answer = Promise<CommandOf<'approve' | 'reject' | 'review' | 'revert' | 'pause'> | undefined>;
 
 /** An amendment holds nothing up, so nobody is stopped to answer it. */
 type Holding = Exclude<Question, { kind: 'amendment' }>;
@@ -42,10 +42,12 @@ async function settleQuestion(session: Session, question: Holding, signal: Abort
   const tellError = (error: unknown): void => tell(messageOf(error));
   await session.files.flush();
   await show(session, question).catch(tellError);
+  if (!signal.aborted) await dropTypedInput();
   while (!signal.aborted) {
     const command = await ask(session.mission, question, signal);
+    if (!command || signal.aborted) continue;
     // A plan file that was saved with a mistake is named, and the question is put again.
-    if (command && !signal.aborted) await obey(session, command).catch(tellError);
+    await obey(session, command.type === 'pause' ? command : { ...command, question: question.seq }).catch(tellError);
   }
 }
 

@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { missionsIn, MissionView } from '../client/mission-view';
 import { sendCommand } from '../client/send-command';
 import { type Outcome, OwnerCommand } from '../domain/owner-command';
+import { questionOf } from '../domain/question';
 import { Refusal } from '../domain/refusal';
 import { lockForCommand } from '../runner/locks';
 import { obey } from '../runner/owner/obey';
@@ -40,7 +41,10 @@ export async function steer(id: string | undefined, command: OwnerCommand, flags
   const isAnswer = command.type === 'approve' || command.type === 'reject';
   if (isAnswer && id === undefined && !flags.json && missionsIn(repository).length > 1)
     tell(`Answering the newest mission, ${mission.id}.`);
-  return report(target, await target.send(command), flags);
+  // The answer may wait its turn while another question takes this one's place. An edit to the plan is read only then.
+  const open = questionOf(mission);
+  const question = open?.kind === 'amendment' ? undefined : open?.seq;
+  return report(target, await target.send(isAnswer ? { ...command, question } : command), flags);
 }
 
 export function approve(

@@ -10,6 +10,8 @@ export const Deletion = z.object({
   unmerged: z.string().optional(),
   /** That work is only in the mission's snapshots, so the mission cannot go without it. */
   needsDiscard: z.boolean(),
+  /** Changes whenever what would go does. */
+  digest: z.string(),
   deleted: z.boolean(),
 });
 export type Deletion = z.infer<typeof Deletion>;

@@ -43,9 +43,10 @@ export const OwnerCommand = z.discriminatedUnion('type', [
     model: z.string().optional(),
   }),
   /** With no slice, the one that waits for its review, or else the latest. */
-  z.object({ type: z.literal('review'), ...Review.omit({ edits: true }).partial({ slice: true }).shape }),
+  z.object({ type: z.literal('review'), question, ...Review.omit({ edits: true }).partial({ slice: true }).shape }),
 
-  z.object({ type: z.literal('waive'), assertion: z.string(), reason: z.string() }),
+  /** `shown` is the assertion as the owner saw it, as JSON. */
+  z.object({ type: z.literal('waive'), assertion: z.string(), reason: z.string(), shown: z.string().optional() }),
   /** Takes in the plan as it now stands in its files. */
   z.object({ type: z.literal('amend') }),
   /** These tests failed before the mission, and are not to be held against a check. */
@@ -56,7 +57,7 @@ export const OwnerCommand = z.discriminatedUnion('type', [
   /** Makes an exception for these paths, which accepts any change of them that is still there. */
   z.object({ type: z.literal('allow'), paths }),
   /** Takes back changes outside the scope that are still there. */
-  z.object({ type: z.literal('revert'), paths }),
+  z.object({ type: z.literal('revert'), question, paths }),
   /** Puts back what the fence undid after this command, and allows its paths. */
   z.object({ type: z.literal('accept'), evidence: z.string() }),
 
@@ -76,8 +77,8 @@ export const OwnerCommand = z.discriminatedUnion('type', [
   /** Brings a branch into the mission's worktree: its target, or else the one that the owner's folder is on. */
   z.object({ type: z.literal('merge'), branch: z.string().optional() }),
   z.object({ type: z.literal('push') }),
-  /** Stops the mission, and removes its worktree and its own branch. */
-  z.object({ type: z.literal('discard'), reason: z.string() }),
+  /** Stops the mission, and removes its worktree and its own branch. `digest` is that of the preview which the owner confirmed. */
+  z.object({ type: z.literal('discard'), reason: z.string(), preview, digest: z.string().optional() }),
 
   /** These three are the router's. */
   z.object({ type: z.literal('deliver'), ...Parcel.shape }),
@@ -114,7 +115,7 @@ export const Preview = z.object({
 export type Preview = z.infer<typeof Preview>;
 
 /** What came of a command. `text` is for the owner. */
-export const Outcome = z.object({ text: z.string(), preview: Preview.optional() });
+export const Outcome = z.object({ text: z.string(), preview: Preview.optional(), digest: z.string().optional() });
 export type Outcome = z.infer<typeof Outcome>;
 
 /** The one method of a runner's socket. It takes the lock's token and a command. */

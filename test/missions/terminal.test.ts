@@ -1,31 +1,13 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { CLI, cleanEnvironment, environmentFor, longhaul, statusIn } from '../support/cli';
+import { longhaul, statusIn } from '../support/cli';
 import { assertExit, handoff, inTurn, ONE_FILE, setUp, write } from '../support/missions';
 import { scratchFolder } from '../support/scratch';
 import { linuxOnly } from '../support/skips';
+import { onTerminal } from '../support/terminal';
 
 const ESC = '\x1b';
 const HOSTILE = `Done ${ESC}]0;title\x07${ESC}[2J \x9b31m \u202egnp.exe`;
 const hasHostile = (text) => [`${ESC}]`, `${ESC}[2J`, '\x07', '\x9b', '\u202e'].some((each) => text.includes(each));
-
-/** Runs the CLI on a real pseudo-terminal, which util-linux's `script` provides. */
-function onTerminal({ root, model }, args, env = {}) {
-  const line = ['exec', ...[process.execPath, CLI, ...args].map((word) => `'${word}'`)].join(' ');
-  const child = spawn('script', ['-qefc', line, '/dev/null'], {
-    cwd: root,
-    env: cleanEnvironment({ ...environmentFor(model), TERM: 'xterm', SHELL: '/bin/sh', NO_COLOR: '', ...env }),
-  });
-  let screen = '';
-  child.stdout.setEncoding('utf8').on('data', (text) => (screen += text));
-  const ended = once(child, 'close').then(([code]) => ({ code, output: screen }));
-  const shows = async (text) => {
-    while (!screen.includes(text))
-      await Promise.race([once(child.stdout, 'data'), ended.then(() => assert.ok(screen.includes(text), screen))]);
-  };
-  return { ended, shows, type: (keys) => child.stdin.write(keys) };
-}
 
 describe('the terminal', () => {
   it('shows live progress, asks, and pauses on Ctrl-C', async function () {

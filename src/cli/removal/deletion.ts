@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { homeOf } from '../../client/mission-list';
@@ -6,7 +7,8 @@ import { missionFile } from '../../domain/agent-folder';
 import type { Deletion } from '../../domain/deletion';
 import { Refusal } from '../../domain/refusal';
 import { plural, someOf } from '../../domain/text';
-import { localFolder } from '../../runner/site/local-site';
+import { worktreeDigest } from '../../runner/owner/discard';
+import { localFolder, localSite } from '../../runner/site/local-site';
 import type { MissionStore } from '../../store/layout';
 import { removeStore } from '../../store/shelf';
 import { worktreeAt } from '../../workspace/branches/linked-worktree';
@@ -18,6 +20,8 @@ import { unmergedIn, unsavedSlices } from './unmerged-work';
 
 /** What deleting does to one part of a mission. */
 type Part = Partial<Pick<Deletion, 'goes' | 'stays' | 'unmerged' | 'needsDiscard'>> & {
+  /** Stands for the content of what goes. */
+  state?: string;
   remove?(): Promise<void> | void;
 };
 
@@ -43,6 +47,9 @@ export async function planDeletion(
       stays: [...parts.flatMap(({ stays = [] }) => stays), ...branchesOf(view), 'your files and the pitfalls'],
       unmerged: parts[0]?.unmerged,
       needsDiscard: parts[0]?.needsDiscard ?? false,
+      digest: createHash('sha1')
+        .update(JSON.stringify(parts.map(({ goes, state }) => [goes, state])))
+        .digest('hex'),
       deleted: false,
     },
     async carryOut() {
@@ -71,7 +78,13 @@ async function workOf(view: MissionView, home: Repository, discardsWork: boolean
   const worktree = `its worktree ${place.root}`;
   if (!unmerged) return { goes: [`${worktree}, which holds no unmerged work, with its ignored folders`], remove };
   const words = [`${worktree}, with ${unmerged}`];
-  return discardsWork ? { goes: words, unmerged, remove } : { stays: words, unmerged };
+  if (!discardsWork) return { stays: words, unmerged };
+  const site = localSite(home, []);
+  const quotaBytes = view.mission.options.snapshotMegabytes * 2 ** 20;
+  const workspace = site.workspace({ mission: view.store.id, place, quotaBytes });
+  // A worktree that cannot be read must still be deletable, and `unmerged` has said that it was not compared.
+  const state = await worktreeDigest(site, workspace, place).catch(() => 'unreadable');
+  return { goes: words, unmerged, state, remove };
 }
 
 function recordOf(home: Repository, id: string): Part {
@@ -99,6 +112,7 @@ function storeOf(store: MissionStore, view: MissionView | undefined): Part {
       `its snapshots, so no slice can be undone or committed${undos > 0 ? `, and ${plural(undos, 'undo')} cannot be redone` : ''}`,
     ],
     stays: view ? [] : ['its worktree, if it has one: the journal cannot be read ("git worktree list" shows them)'],
+    state: String(view?.history.length),
     remove,
   };
 }

@@ -76,7 +76,9 @@ async function openQuestion(
   { follower }: Longhaul,
   argument: unknown,
 ): Promise<{ view: MissionView; question: Question }> {
-  const asked = Answer.parse(argument);
+  // A command from the palette or a key names no question, and means the one that the window shows.
+  const shown = follower.view && questionOf(follower.view.mission);
+  const asked = { question: shown?.seq, ...Answer.parse(argument) };
   await follower.refresh();
   if (asked.mission !== undefined && asked.mission !== follower.view?.mission.id) throw notShown();
   const view = follower.view ?? (await follower.current());

@@ -86,10 +86,10 @@ export async function deleteMission(longhaul: Longhaul, argument: unknown): Prom
   const choice = await confirm(plan, plan.needsDiscard ? [discard] : plan.unmerged ? [remove, discard] : [remove]);
   if (!choice) return;
   const flags = choice === discard ? ['--discard-work'] : [];
-  if (choice === discard && !(await confirm(await ask(...flags), [vscode.l10n.t('Delete and Discard the Work')])))
-    return;
+  const shown = choice === discard ? await ask(...flags) : plan;
+  if (choice === discard && !(await confirm(shown, [vscode.l10n.t('Delete and Discard the Work')]))) return;
   refuseTyping(entry, choice === discard);
-  await change(longhaul, entry, 'delete', '--yes', ...flags);
+  await change(longhaul, entry, 'delete', '--yes', '--digest', shown.digest, ...flags);
 }
 
 /** For a mission that need not be the one shown. */

@@ -36,6 +36,7 @@ export async function waiveAssertion({ follower, control, drafts }: Longhaul, ar
   const view = await follower.current();
   const assertion = await assertionFor(view.mission, argument, vscode.l10n.t('Waive an Assertion'));
   if (assertion === undefined) return;
+  const shown = JSON.stringify(view.mission.plan.contract.assertions.find(({ id }) => id === assertion));
   const request = {
     draft: `waive ${assertion}`,
     title: plain(vscode.l10n.t('Waive {0}', assertion)),
@@ -43,7 +44,7 @@ export async function waiveAssertion({ follower, control, drafts }: Longhaul, ar
     placeHolder: vscode.l10n.t('Why?'),
   };
   await withText(drafts, request, Named.parse(argument).reason, async (reason) => {
-    const { text } = await control.send(view, { type: 'waive', assertion, reason });
+    const { text } = await control.send(view, { type: 'waive', assertion, reason, shown });
     showMessage('info', text, view.runnerPid === null ? forMission(view, [RESUME]) : []);
   });
 }

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { MissionView } from '../../client/mission-view';
+import { openReview } from '../../domain/calibration';
 import type { FinishedSlice } from '../../domain/mission';
 import type { LineComment, Review } from '../../domain/review';
 import { findSlice, firstRejected, meansOpenSlice, moveOf, wholeMoveOf } from '../../domain/slices';
@@ -23,6 +24,8 @@ interface Subject {
   view: MissionView;
   slice: FinishedSlice;
   drafts: DraftComment[];
+  /** The `seq` of the review that the slice waited for when the owner chose it. */
+  question?: number;
 }
 
 /** With no slice named, the one that waits for its review, or else the owner's pick. */
@@ -138,7 +141,8 @@ async function subjectOf(longhaul: Longhaul, argument: unknown, title: string): 
     given.slice ?? (longhaul.tabs.inFront(mission) ?? waitingSlice(mission))?.id ?? (await pickSlice(mission, title));
   if (name === undefined) return undefined;
   const slice = findSlice(mission, name);
-  return { view, slice, drafts: longhaul.comments.of(mission.id, slice.id) };
+  const question = slice === waitingSlice(mission) ? openReview(mission)?.seq : undefined;
+  return { view, slice, question, drafts: longhaul.comments.of(mission.id, slice.id) };
 }
 
 /** Comments on lines are reason enough. */
@@ -169,7 +173,14 @@ async function rule(longhaul: Longhaul, subject: Subject, ruling: Review['ruling
   const comments = await Promise.all(drafts.map((draft) => commentOf(subject, draft)));
   const reviews = mission.reviews.length;
   try {
-    const outcome = await longhaul.control.send(view, { type: 'review', slice: slice.id, ruling, text, comments });
+    const outcome = await longhaul.control.send(view, {
+      type: 'review',
+      question: subject.question,
+      slice: slice.id,
+      ruling,
+      text,
+      comments,
+    });
     if (!wasWaiting) showMessage('info', outcome.text, mission.halt ? forMission(view, [RESUME]) : []);
   } finally {
     // The review may have been taken although no runner could be started for it.

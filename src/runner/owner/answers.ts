@@ -1,4 +1,5 @@
 import { PLAN_FILES } from '../../domain/agent-folder';
+import { openReview } from '../../domain/calibration';
 import type { Question } from '../../domain/question-kinds';
 import type { CommandOf, Outcome } from '../../domain/owner-command';
 import type { Plan } from '../../domain/plan';
@@ -107,6 +108,11 @@ function openQuestion({ mission }: Session, asked: number | undefined): Question
     throw new Refusal('That question has been answered already, and another is open now. Read it first.');
   }
   return question;
+}
+
+/** For a review or a revert that was given as the answer to a question. Another may be open beside a review. */
+export function refuseAnswered(session: Session, asked: number | undefined): void {
+  if (asked !== undefined && asked !== openReview(session.mission)?.seq) openQuestion(session, asked);
 }
 
 async function editedPlan(session: Session, question: Question): Promise<Plan> {

@@ -9,11 +9,12 @@ import { repairSnapshots } from '../repair-snapshots';
 import type { Session } from '../session';
 import { noticeOverlap, receive } from '../threads/arrivals';
 import { merge } from '../threads/merge';
-import { commitProof, discard, push } from '../threads/publish';
-import { approve, reject } from './answers';
+import { commitProof, push } from '../threads/publish';
+import { approve, refuseAnswered, reject } from './answers';
 import { atMostOnce } from './at-most-once';
 import { setBudget } from './change-options';
 import { apply, commit } from './deliver';
+import { discardAsShown } from './discard';
 import { checkedText } from './owner-text';
 import { review } from './review';
 import { finishRewrite } from './rewrite';
@@ -65,7 +66,7 @@ async function carryOut(session: Session, command: Action): Promise<Outcome> {
   if (command.type === 'deliver') return receive(session, command);
   if (command.type === 'overlap') return noticeOverlap(session, command);
   if (command.type === 'budget') return setBudget(session, command);
-  if (command.type === 'discard') return discard(session, command.reason);
+  if (command.type === 'discard') return discardAsShown(session, command);
   if (mission.proof && NEED_WORK_LEFT.includes(command.type)) {
     throw new Refusal(`Mission ${mission.id} is done already.`);
   }
@@ -97,6 +98,7 @@ async function carryOut(session: Session, command: Action): Promise<Outcome> {
     case 'recover':
       return recover(session, command);
     case 'review':
+      refuseAnswered(session, command.question);
       return review(session, { ...command, unattended: false });
     case 'waive':
       return waive(session, command);
@@ -112,6 +114,7 @@ async function carryOut(session: Session, command: Action): Promise<Outcome> {
         command.paths.map((path) => (mission.strays.has(path) ? literalGlob(path) : path)),
       );
     case 'revert':
+      refuseAnswered(session, command.question);
       return revert(session, command.paths);
     case 'accept':
       return accept(session, command.evidence);

@@ -18,10 +18,13 @@ import { checkedText } from './owner-text';
 
 const MAX_ERRORS = 20;
 
-export function waive(session: Session, { assertion, reason }: CommandOf<'waive'>): Promise<Outcome> {
-  const ids = approved(session).plan.contract.assertions.map(({ id }) => id);
+export function waive(session: Session, { assertion, reason, shown }: CommandOf<'waive'>): Promise<Outcome> {
+  const { assertions } = approved(session).plan.contract;
+  const ids = assertions.map(({ id }) => id);
   const id = ids.find((each) => each.toLowerCase() === assertion.trim().toLowerCase());
   if (!id) throw new Refusal(`There is no assertion "${assertion}".${didYouMean(assertion, ids)}`);
+  if (shown !== undefined && shown !== JSON.stringify(assertions[ids.indexOf(id)]))
+    throw new Refusal(`${id} has been amended since it was shown, so it was not waived. Read it again.`);
   const text = checkedText(reason);
   return betweenValidations(session, () => {
     session.record({ type: 'assertion_waived', id, reason: text });
