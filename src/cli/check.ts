@@ -2,8 +2,10 @@ import { resolve } from 'node:path';
 import { everyMission } from '../client/mission-list';
 import { MissionView } from '../client/mission-view';
 import { AGENT_FOLDER } from '../domain/agent-folder';
-import { describeProblem, type Problem } from '../domain/plan';
+import type { Mission } from '../domain/mission';
+import { describeProblem, type Problem, type Scope } from '../domain/plan';
 import { Refusal } from '../domain/refusal';
+import { describeNearMiss, lookUpScope } from '../domain/scope-lookup';
 import { plural } from '../domain/text';
 import { readConfig } from '../formats/config';
 import { readPlanFiles } from '../formats/plan/plan-files';
@@ -11,7 +13,8 @@ import { type Terms, termsOf, writeTerms } from '../formats/plan/terms';
 import { sourceFile } from '../runner/agent-folder';
 import { namedFile, planSources, type PlanSources } from '../runner/plan-input';
 import { newestOf } from '../store/layout';
-import { atSite, repositoryHere } from './here';
+import { findRepository } from '../workspace/repository';
+import { atSite, currentFolder, repositoryHere } from './here';
 import { EXIT, print, printJson, tell } from './output';
 
 const KINDS = ['goal', 'contract', 'features', 'services'] as const;
@@ -21,15 +24,19 @@ type Flags = Partial<Record<(typeof KINDS)[number], string>> & { json?: boolean 
 interface Input {
   sources: PlanSources;
   problems: Problem[];
+  /** The mission that the files belong to, whose code may be on another machine. */
+  mission?: Pick<Mission, 'machine'>;
 }
 
 export async function check(flags: Flags): Promise<number> {
   const input = KINDS.some((kind) => flags[kind] !== undefined) ? named(flags) : await ofProject();
   const { goal, contract, features = [], project, ...read } = readPlanFiles(input.sources);
   const problems = [...input.problems, ...read.problems];
+  const warnings = goal ? await scopeWarnings(goal.scope, input.mission) : [];
   const result = {
     ready: problems.length === 0,
     problems,
+    warnings,
     scope: goal?.scope ?? { allow: [], forbid: [] },
     assertions: contract?.assertions ?? [],
     features,
@@ -62,7 +69,16 @@ export async function check(flags: Flags): Promise<number> {
   if (flags.json) printJson(result);
   else print([...lines, result.ready ? 'Ready.' : `Not ready: ${plural(problems.length, 'problem')}.`].join('\n'));
   for (const problem of problems) tell(describeProblem(problem));
+  warnings.forEach(tell);
   return result.ready ? EXIT.success : EXIT.badInput;
+}
+
+/** Outside a repository there is nothing to compare the paths with. */
+async function scopeWarnings(scope: Scope, mission: Input['mission'] = {}): Promise<string[]> {
+  const repository = await findRepository(currentFolder());
+  if (!repository) return [];
+  const { nearMisses } = await atSite({ repository, mission }, (site) => lookUpScope(scope, site.workspace()));
+  return nearMisses.map((each) => describeNearMiss(each));
 }
 
 function named(flags: Flags): Input {
@@ -89,7 +105,7 @@ async function ofProject(): Promise<Input> {
     Promise.all([planSources(site.workspace(), id), sourceFile(site.workspace(), AGENT_FOLDER.config)]),
   );
   if (config || Object.values(sources).some(Boolean))
-    return { sources, problems: config ? readConfig(config).problems : [] };
+    return { sources, problems: config ? readConfig(config).problems : [], mission: view?.mission };
   const message =
     'There is nothing to check yet. Run "longhaul init", or name files with --goal, --contract or --features.';
   return { sources, problems: [{ file: '.agent', message }] };

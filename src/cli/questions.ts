@@ -47,7 +47,8 @@ async function settleQuestion(session: Session, question: Holding, signal: Abort
     const command = await ask(session.mission, question, signal);
     if (!command || signal.aborted) continue;
     // A plan file that was saved with a mistake is named, and the question is put again.
-    await obey(session, command.type === 'pause' ? command : { ...command, question: question.seq }).catch(tellError);
+    const answer = command.type === 'pause' ? command : { ...command, question: question.seq };
+    await obey(session, answer).then(({ warnings }) => warnings?.forEach(tell), tellError);
   }
 }
 

@@ -83,6 +83,7 @@ export async function report({ view }: Target, outcome: Outcome, { json }: { jso
   const advice = canResume ? aimedAt(view.repository, mission.id, ' "longhaul resume" carries on.') : '';
   if (json) printJson({ id: mission.id, runnerPid, ...outcome });
   else print(`${outcome.text}${advice}`);
+  outcome.warnings?.forEach(tell);
   return EXIT.success;
 }
 

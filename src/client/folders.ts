@@ -1,5 +1,8 @@
 import { execFile } from 'node:child_process';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
+import type { Listing } from '../domain/scope-lookup';
 
 const MAX_PLACES = 3000;
 
@@ -8,10 +11,8 @@ const MAX_PLACES = 3000;
  * end, and then the files at the top. Of too many, the deepest are left out.
  */
 export async function placesIn(root: string): Promise<string[]> {
-  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
-  const { stdout } = await promisify(execFile)('git', args, { cwd: root, maxBuffer: Infinity, windowsHide: true });
   const places = new Map<string, number>();
-  for (const path of stdout.split('\0').filter((each) => each && !each.startsWith('.agent/'))) {
+  for (const path of await filesIn(root)) {
     const folders = path.split('/').slice(0, -1);
     if (folders.length === 0) places.set(path, 0);
     for (let depth = 0; depth < folders.length; depth++) places.set(`${folders.slice(0, depth + 1).join('/')}/`, depth);
@@ -22,4 +23,14 @@ export async function placesIn(root: string): Promise<string[]> {
     .map(([place]) => place)
     .sort();
   return [...kept.filter((place) => place.endsWith('/')), ...kept.filter((place) => !place.endsWith('/'))];
+}
+
+export function listingOf(root: string): Listing {
+  return { entries: (folder) => readdir(join(root, folder)), files: () => filesIn(root) };
+}
+
+async function filesIn(root: string): Promise<string[]> {
+  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
+  const { stdout } = await promisify(execFile)('git', args, { cwd: root, maxBuffer: Infinity, windowsHide: true });
+  return stdout.split('\0').filter((each) => each && !each.startsWith('.agent/'));
 }

@@ -70,6 +70,8 @@ export const Event = z.discriminatedUnion('type', [
   event('options_changed', { options: Options.partial() }),
   /** `change` is what the owner asked for, and the rest is the fence that results. */
   event('scope_changed', { change: Scope, scope: Scope, grants: z.array(text) }),
+  /** These paths in the scope hold glob characters and exist, so they mean themselves from now on. */
+  event('literal_paths_found', { paths: z.array(text) }),
   event('message_sent', { text }),
   event('mission_paused', { reason: text, cause: PauseCause }),
   event('mission_blocked', { reason: text }),

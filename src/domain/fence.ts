@@ -5,8 +5,8 @@ import { type Fence, fenceOf, type Standing } from './scope';
 import type { FileChange } from './snapshot';
 import { english, someOf } from './text';
 
-export function fenceIn({ plan, grants, runner }: Mission): Fence {
-  return { ...plan.goal.scope, grants, ignoresCase: runner?.ignoresCase };
+export function fenceIn({ plan, grants, literalPaths, runner }: Mission): Fence {
+  return { ...plan.goal.scope, grants, literal: literalPaths, ignoresCase: runner?.ignoresCase };
 }
 
 /** The judge of paths, by the mission's fence as it is now. */

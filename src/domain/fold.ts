@@ -101,6 +101,7 @@ function started({
     plan,
     given,
     grants: [],
+    literalPaths: [],
     timings: new Map(Object.entries(timings)),
     features: [],
     handedOver: new Set(),

@@ -58,6 +58,8 @@ export interface Mission
   given: { contract: boolean; features: boolean; commands: string[]; scope: Scope };
   /** Exceptions to the scope, which only the owner can make. */
   grants: string[];
+  /** See `Fence.literal`. */
+  literalPaths: string[];
   survey?: Survey;
   summary?: string;
 

@@ -115,7 +115,13 @@ export const Preview = z.object({
 export type Preview = z.infer<typeof Preview>;
 
 /** What came of a command. `text` is for the owner. */
-export const Outcome = z.object({ text: z.string(), preview: Preview.optional(), digest: z.string().optional() });
+export const Outcome = z.object({
+  text: z.string(),
+  preview: Preview.optional(),
+  digest: z.string().optional(),
+  /** The command was carried out, but the owner may not have meant it so. */
+  warnings: z.array(z.string()).optional(),
+});
 export type Outcome = z.infer<typeof Outcome>;
 
 /** The one method of a runner's socket. It takes the lock's token and a command. */

@@ -26,15 +26,14 @@ export interface Fence extends Scope {
   grants?: string[];
   /** Whether the file system takes `Auth` and `auth` for one name. */
   ignoresCase?: boolean;
+  /** Paths with glob characters, such as `app/[id]`, that existed when the owner named them. They mean themselves. */
+  literal?: string[];
 }
 
 /** Compiles a fence into the judge of paths, which are relative to the repository and already resolved. */
-export function fenceOf({ allow, forbid, grants = [], ignoresCase = false }: Fence): (path: string) => Standing {
-  const [granted, forbidden, allowed] = [
-    compile(grants, ignoresCase),
-    compile(forbid, ignoresCase),
-    compile(allow, ignoresCase),
-  ];
+export function fenceOf(fence: Fence): (path: string) => Standing {
+  const { allow, forbid, grants = [] } = fence;
+  const [granted, forbidden, allowed] = [compile(grants, fence), compile(forbid, fence), compile(allow, fence)];
   return (path) => {
     if (RESERVED.test(path)) return 'reserved';
     if (granted(path)) return 'allowed';
@@ -46,7 +45,7 @@ export function fenceOf({ allow, forbid, grants = [], ignoresCase = false }: Fen
 
 /** Whether a path is one of these globs, or lies below one. Git's and Longhaul's own data never is. */
 export function matcherOf(globs: string[], ignoresCase = false): (path: string) => boolean {
-  const matches = compile(globs, ignoresCase);
+  const matches = compile(globs, { ignoresCase });
   return (path) => !RESERVED.test(path) && matches(path);
 }
 
@@ -65,12 +64,34 @@ export function literalGlob(path: string): string {
   return path.replace(/[*?{]/g, '[$&]').replace(/\\|^!/g, '?');
 }
 
+/** As `literalGlob`, with brackets and parentheses escaped too: for a path that an agent named, and that may not exist. */
+export function exactGlob(path: string): string {
+  return path.replace(/[*?{[()|]|(?<=[*?{[()|\]])\+/g, '[$&]').replace(/\\|^!/g, '?');
+}
+
+/** Takes back the escapes of `literalGlob` and `exactGlob`. */
+export function unescapedGlob(glob: string): string {
+  return glob.replace(/\[([*?{[()|+])\]/g, '$1');
+}
+
+export function isPattern(glob: string): boolean {
+  return /[*?[{(|]/.test(glob);
+}
+
 export function joinScopes(...scopes: Scope[]): Scope {
   const distinct = (globs: string[]): string[] =>
     globs.filter((glob, index) => globs.findIndex((other) => normalGlob(other) === normalGlob(glob)) === index);
   return {
     allow: distinct(scopes.flatMap((scope) => scope.allow)),
     forbid: distinct(scopes.flatMap((scope) => scope.forbid)),
+  };
+}
+
+/** The entries of `scope` that `known` does not have. */
+export function newEntries(scope: Scope, known: Scope): Scope {
+  return {
+    allow: scope.allow.filter((glob) => !known.allow.includes(glob)),
+    forbid: scope.forbid.filter((glob) => !known.forbid.includes(glob)),
   };
 }
 
@@ -89,7 +110,7 @@ export function refuseBadScope(scope: Scope): Scope {
 export function amendFence(fence: Fence, change: Scope): { scope: Scope; grants: string[] } {
   const isIn = (globs: string[], glob: string): boolean => globs.map(normalGlob).includes(normalGlob(glob));
   const isBelow = (forbid: string[], glob: string): boolean =>
-    compile(forbid, fence.ignoresCase ?? false)(normalGlob(glob));
+    compile(forbid, fence)(unescapedGlob(normalGlob(glob)));
   const forbid = fence.forbid.filter((glob) => !isIn(change.allow, glob));
   const excepted = change.allow.filter((glob) => isBelow(forbid, glob));
   // Lifting a ban must not turn "all else is allowed" into "only this is".
@@ -135,13 +156,18 @@ export function secretsOf(added: string[]): (path: string) => boolean {
   return matches;
 }
 
-function compile(written: string[], ignoresCase: boolean): (path: string) => boolean {
+function compile(written: string[], { ignoresCase, literal = [] }: Pick<Fence, 'ignoresCase' | 'literal'>): (path: string) => boolean {
   const spell = (text: string): string => (ignoresCase ? text.normalize().toLowerCase() : text.normalize());
   const globs = written.map((glob) => spell(normalGlob(glob)));
+  const longestFirst = literal.map(spell).sort((a, b) => b.length - a.length);
+  const escaped = globs.map((glob) => {
+    const start = longestFirst.find((path) => `${glob}/`.startsWith(`${path}/`)) ?? '';
+    return start.replace(/[*?[\]{}()!+@|]/g, '\\$&') + glob.slice(start.length);
+  });
   // As in .gitignore, `*.sql` means such a file in any folder.
-  const anchored = globs.map((glob) => (/^\*[^/]*$/.test(glob) ? `**/${glob}` : glob));
+  const anchored = escaped.map((glob) => (/^\*[^/]*$/.test(glob) ? `**/${glob}` : glob));
   const matches = picomatch([...anchored, ...anchored.map((glob) => `${glob}/**`)], { dot: true, nonegate: true });
-  // Folders such as `app/[id]` and `app/(shop)` are meant as they are written.
+  // A folder such as `app/(shop)` that does not exist yet is also matched as it is written.
   const isNamed = (path: string): boolean => globs.some((glob) => path === glob || path.startsWith(`${glob}/`));
   return (path) => isNamed(spell(path)) || matches(spell(path));
 }

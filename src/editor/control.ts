@@ -16,6 +16,7 @@ import { Refusal } from '../domain/refusal';
 import { type Action, COMMAND } from './actions';
 import { ExampleCopies } from './example/copies';
 import type { MissionFollower } from './follower';
+import { showMessage } from './messages';
 import type { ModelStore } from './model-store';
 import { Setback } from './setback';
 
@@ -62,6 +63,7 @@ export class MissionControl {
       // A runner that is leaving would take the command and not act on it.
       if (proof) await runnerGone(view.store);
       const outcome = await commandMission(await this.cli(view.repository.root), view.store, command);
+      for (const warning of outcome.warnings ?? []) showMessage('warning', warning);
       const mayRelease = (question || proof) && !['undo', 'redo', 'apply', 'commit'].includes(command.type);
       if (mayRelease && (halt || !(await hasRunner(view.store)))) {
         const after = await MissionView.open(view.repository, view.store.id);

@@ -4,7 +4,7 @@ import type { ModelSettings } from '../domain/model-settings';
 import type { Launch } from '../domain/owner-command';
 import type { Plan, Scope } from '../domain/plan';
 import { Refusal } from '../domain/refusal';
-import { joinScopes, refuseBadScope } from '../domain/scope';
+import { joinScopes, newEntries, refuseBadScope } from '../domain/scope';
 import type { SourceFile } from '../formats/plan/plan-files';
 import { rebuiltFrom } from '../formats/record/rebuild';
 import { Journal } from '../store/journal';
@@ -20,7 +20,7 @@ import { resumingOptions, startingOptions } from './launch-options';
 import { lockForRunner, refuseLostWorktree } from './locks';
 import { createJournal, shelveRecord } from './notes/rebuild';
 import { changeOptions } from './owner/change-options';
-import { changeScope } from './owner/scope-commands';
+import { changeScope, lookUpEntries } from './owner/scope-commands';
 import { namedFile, readPlan } from './plan-input';
 import { Session, type SessionHost } from './session';
 import { localSite } from './site/local-site';
@@ -88,7 +88,10 @@ async function start(
   }
   const session = new Session(repository, store, beacon, host, site);
   host.onEvent?.(started, session.mission);
-  return session;
+  return closingOnFailure(session, async () => {
+    await lookUpStartingScope(session);
+    return session;
+  });
 }
 
 async function startingPlan(workspace: Workspace, what: Start): Promise<Plan> {
@@ -123,7 +126,7 @@ async function resume(
   if (session.mission.proof || (what.revives && session.mission.halt)) return session;
   return closingOnFailure(session, async () => {
     changeOptions(session, await resumingOptions(session, what.options, settings));
-    addToScope(session, what.scope);
+    await addToScope(session, what.scope);
     session.record({ type: 'mission_resumed', revived: what.revives });
     return session;
   });
@@ -157,19 +160,25 @@ async function rebuild(
   }
   const session = new Session(repository, store, beacon, host, site);
   for (const event of new JournalReader(store.journal).history) host.onEvent?.(event, session.mission);
-  return closingOnFailure(session, () => {
+  return closingOnFailure(session, async () => {
     shelveRecord(session, sources);
-    addToScope(session, what.scope);
+    await lookUpStartingScope(session);
+    await addToScope(session, what.scope);
     return session;
   });
 }
 
 /** The same flags as at the start change nothing. */
-function addToScope(session: Session, given: Scope): void {
-  const { scope } = session.mission.plan.goal;
-  const allow = given.allow.filter((glob) => !scope.allow.includes(glob));
-  const forbid = given.forbid.filter((glob) => !scope.forbid.includes(glob));
-  if (allow.length + forbid.length > 0) changeScope(session, { allow, forbid });
+async function addToScope(session: Session, given: Scope): Promise<void> {
+  const change = newEntries(given, session.mission.plan.goal.scope);
+  if (change.allow.length + change.forbid.length === 0) return;
+  for (const warning of (await changeScope(session, change)).warnings ?? []) session.host.notice(warning);
+}
+
+async function lookUpStartingScope(session: Session): Promise<void> {
+  const { plan, grants } = session.mission;
+  const entries = joinScopes(plan.goal.scope, { allow: grants, forbid: [] });
+  for (const warning of await lookUpEntries(session, entries)) session.host.notice(warning);
 }
 
 export async function openForRunner(repository: Repository, store: MissionStore, host: SessionHost): Promise<Session> {

@@ -10,6 +10,9 @@ export function applyFence(mission: Mission, event: Event): void {
     case 'scope_changed':
       changeScope(mission, event);
       break;
+    case 'literal_paths_found':
+      mission.literalPaths = [...mission.literalPaths, ...event.paths];
+      break;
     case 'violation_recorded':
       recordViolation(mission, event.violation);
       break;

@@ -4,7 +4,7 @@ import { straysOf } from '../../client/diffs';
 import type { MissionView } from '../../client/mission-view';
 import { fenceIn, openStrays } from '../../domain/fence';
 import { Refusal } from '../../domain/refusal';
-import { amendFence, literalGlob } from '../../domain/scope';
+import { amendFence, exactGlob, literalGlob } from '../../domain/scope';
 import { someOf } from '../../domain/text';
 import { onMission } from '../actions';
 import { closeDiffs, showDiff } from '../diff-tabs';
@@ -53,7 +53,7 @@ export async function allowPaths(longhaul: Longhaul, argument: unknown): Promise
   const { mission, paths = [] } = Breached.parse(argument);
   const view = await missionMeant(longhaul, mission);
   // The runner takes a stray's path literally, and any other as a glob.
-  const globs = paths.map((path) => (view.mission.strays.has(path) ? path : literalGlob(path)));
+  const globs = paths.map((path) => (view.mission.strays.has(path) ? path : exactGlob(path)));
   await longhaul.control.send(view, { type: 'allow', paths: globs });
   await closeIfSettled(view);
 }

@@ -1,9 +1,10 @@
 import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
-import { placesIn } from '../../client/folders';
+import { listingOf, placesIn } from '../../client/folders';
 import type { Scope } from '../../domain/plan';
 import { messageOf } from '../../domain/refusal';
 import { literalGlob, refuseBadScope } from '../../domain/scope';
+import { describeNearMiss, lookUpScope } from '../../domain/scope-lookup';
 import { showMessage } from '../messages';
 import { plain } from '../plain-text';
 import { type Exit, showStep } from '../steps';
@@ -29,12 +30,26 @@ export async function pickScope(draft: ChoicesDraft, side: keyof Scope): Promise
 
   const title = side === 'allow' ? vscode.l10n.t('What May Change') : vscode.l10n.t('What Must Not Change');
   const exit = await showStep(pick, { title }, () => !typed || isUsable(typed));
-  const added = exit === 'accept' && typed ? [meantBy(typed, [...globs])] : [];
+  const added = exit === 'accept' && typed ? [await confirmed(draft.root, side, meantBy(typed, [...globs]))] : [];
   const picked = [...new Set([...pick.selectedItems.map(({ glob }) => glob), ...added])];
   // A path is on one list only, and the later word holds.
   const other = side === 'allow' ? 'forbid' : 'allow';
   draft.change({ [side]: picked, [other]: draft.choices[other].filter((glob) => !picked.includes(glob)) });
   return exit;
+}
+
+/** Offers the path that was probably meant, in place of one that does not exist. */
+async function confirmed(root: string, side: keyof Scope, glob: string): Promise<string> {
+  const [nearMiss] = (await lookUpScope({ allow: [], forbid: [], [side]: [glob] }, listingOf(root))).nearMisses;
+  if (!nearMiss) return glob;
+  const picked = await vscode.window.showQuickPick(
+    [
+      { label: vscode.l10n.t('Use {0}', plain(nearMiss.meant)), glob: nearMiss.meant },
+      { label: vscode.l10n.t('Keep {0}', plain(glob)), glob },
+    ],
+    { title: plain(describeNearMiss(nearMiss, vscode.l10n.t)), ignoreFocusOut: true },
+  );
+  return picked?.glob ?? glob;
 }
 
 function isUsable(typed: string): boolean {

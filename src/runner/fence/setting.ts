@@ -1,6 +1,6 @@
 import type { Actor } from '../../domain/evidence';
 import { fenceIn } from '../../domain/fence';
-import { anywhere, type Fence } from '../../domain/scope';
+import { anywhere, exactGlob, type Fence, unescapedGlob } from '../../domain/scope';
 import type { Command } from '../../workspace/workspace';
 import type { Session } from '../session';
 import { AGENT_MARK } from './agent-mark';
@@ -23,10 +23,10 @@ export function settingFor(
 /** What is read-only: the forbidden paths, and for an agent the files in which the owner has unsaved typing. */
 function confinement({ mission, authorship }: Pick<Session, 'mission' | 'authorship'>, by: Actor): Fence {
   const fence = fenceIn(mission);
-  const unsaved = by === 'runner' ? [] : authorship.unsaved();
+  const unsaved = by === 'runner' ? [] : authorship.unsaved().map(exactGlob);
   return {
     ...fence,
     forbid: [...(mission.options.fence === 'enforce' ? fence.forbid : []), ...unsaved],
-    grants: mission.grants.filter((path) => !unsaved.includes(path)),
+    grants: mission.grants.filter((path) => !unsaved.includes(exactGlob(unescapedGlob(path)))),
   };
 }

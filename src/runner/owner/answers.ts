@@ -5,13 +5,13 @@ import type { CommandOf, Outcome } from '../../domain/owner-command';
 import type { Plan } from '../../domain/plan';
 import { isLeftToYes, questionOf } from '../../domain/question';
 import { Refusal } from '../../domain/refusal';
-import { literalGlob } from '../../domain/scope';
+import { exactGlob, newEntries } from '../../domain/scope';
 import { planSources, readPlan } from '../plan-input';
 import type { Session } from '../session';
 import { changeOptions } from './change-options';
 import { review } from './review';
 import { takeAmendment } from './rulings';
-import { allow, revert } from './scope-commands';
+import { allow, lookUpEntries, revert } from './scope-commands';
 
 type Approval = Omit<CommandOf<'approve'>, 'type'> & { unattended: boolean };
 
@@ -22,12 +22,12 @@ export async function approve(session: Session, approval: Approval): Promise<Out
   if (unattended && !isLeftToYes(session.mission, question)) return { text: '' };
   if (always && question.kind !== 'command')
     throw new Refusal('"Always" is an answer only to a question about a command.');
-  const plan = question.kind === 'plan' ? await editedPlan(session, question) : session.mission.plan;
+  const edited = question.kind === 'plan' ? await editedPlan(session, question) : undefined;
   changeOptions(session, approval.options ?? {});
   switch (question.kind) {
     case 'plan':
-      session.record({ type: 'plan_approved', plan, unattended });
-      return { text: 'Approved the plan.' };
+      session.record({ type: 'plan_approved', plan: edited?.plan ?? session.mission.plan, unattended });
+      return { text: 'Approved the plan.', warnings: edited?.warnings };
     case 'clarification':
       session.record({ type: 'question_answered', unattended });
       return { text: "Master's assumption stands." };
@@ -35,7 +35,7 @@ export async function approve(session: Session, approval: Approval): Promise<Out
       return review(session, { slice: question.slice, ruling: 'approve', text: '', comments: [], unattended });
     case 'exception':
     case 'strays':
-      return allow(session, question.paths.map(literalGlob));
+      return allow(session, question.paths.map(exactGlob));
     case 'command':
       session.record({ type: 'command_answered', always, unattended });
       return { text: always ? 'Allowed, for the rest of the mission.' : 'Allowed, this once.' };
@@ -56,9 +56,11 @@ export async function reject(session: Session, { text, undo, question: asked }: 
   if (undo && question.kind !== 'review')
     throw new Refusal('The open question is not the review of a slice, so there is nothing to undo.');
   switch (question.kind) {
-    case 'plan':
-      session.record({ type: 'plan_rejected', plan: await editedPlan(session, question), comment: text });
-      return { text: 'The plan goes back to Master.' };
+    case 'plan': {
+      const { plan, warnings } = await editedPlan(session, question);
+      session.record({ type: 'plan_rejected', plan, comment: text });
+      return { text: 'The plan goes back to Master.', warnings };
+    }
     case 'clarification':
       session.record({ type: 'question_answered', answer: text, unattended: false });
       return { text: 'Your answer is recorded.' };
@@ -115,17 +117,18 @@ export function refuseAnswered(session: Session, asked: number | undefined): voi
   if (asked !== undefined && asked !== openReview(session.mission)?.seq) openQuestion(session, asked);
 }
 
-async function editedPlan(session: Session, question: Question): Promise<Plan> {
+async function editedPlan(session: Session, question: Question): Promise<{ plan: Plan; warnings: string[] }> {
   await session.files.flushWhenFree();
   const sources = await planSources(session.home, session.mission.id);
   const { goal, contract, features } = sources;
   if (!goal || !contract || !features)
     throw new Refusal("The plan's files under .agent/ are missing and cannot be written.");
   const plan = readPlan(sources);
+  const warnings = await lookUpEntries(session, newEntries(plan.goal.scope, session.mission.given.scope));
   // Somebody else may have answered while the files were being read.
   openQuestion(session, question.seq);
   session.files.adopt(PLAN_FILES.goal, goal.bytes);
   session.files.adopt(PLAN_FILES.contract, contract.bytes);
   session.files.adopt(PLAN_FILES.features, features.bytes);
-  return plan;
+  return { plan, warnings };
 }

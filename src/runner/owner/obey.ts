@@ -1,7 +1,6 @@
 import { ifOffline } from '../../domain/machine/machine';
 import type { Outcome, OwnerCommand } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
-import { literalGlob } from '../../domain/scope';
 import type { Sender } from '../../store/serve-beacon';
 import { refuseLostWorktree } from '../locks';
 import { recordUnsavedWaits } from '../fence/unsaved-waits';
@@ -19,7 +18,7 @@ import { checkedText } from './owner-text';
 import { review } from './review';
 import { finishRewrite } from './rewrite';
 import { amend, exclude, reportErrors, waive } from './rulings';
-import { accept, allow, changeScope, revert } from './scope-commands';
+import { accept, allowWritten, changeScope, revert } from './scope-commands';
 import { redo, undo } from './undo';
 import { askQuestions, compact, recover } from './upkeep';
 
@@ -109,10 +108,7 @@ async function carryOut(session: Session, command: Action): Promise<Outcome> {
     case 'change_scope':
       return changeScope(session, command.scope);
     case 'allow':
-      return allow(
-        session,
-        command.paths.map((path) => (mission.strays.has(path) ? literalGlob(path) : path)),
-      );
+      return allowWritten(session, command.paths);
     case 'revert':
       refuseAnswered(session, command.question);
       return revert(session, command.paths);

@@ -5,6 +5,7 @@ import type { CommandOf, Outcome } from '../../domain/owner-command';
 import type { Project } from '../../domain/plan';
 import { isAdded } from '../../domain/queue';
 import { Refusal } from '../../domain/refusal';
+import { newEntries } from '../../domain/scope';
 import { didYouMean } from '../../domain/suggestion';
 import { oneLine, plural, someOf } from '../../domain/text';
 import { editedSources } from '../../formats/record/amendment';
@@ -15,6 +16,7 @@ import { type PlanSources, planSources, readPlan } from '../plan-input';
 import type { Session } from '../session';
 import { closeSlice } from '../slice-end';
 import { checkedText } from './owner-text';
+import { lookUpEntries } from './scope-commands';
 
 const MAX_ERRORS = 20;
 
@@ -85,6 +87,7 @@ async function amendWith(session: Session, sources: PlanSources, project: Projec
       ]),
     );
   if (isDeepStrictEqual(essence(plan), essence(mission.plan))) throw new Refusal("The plan's files say nothing new.");
+  const warnings = await lookUpEntries(session, newEntries(plan.goal.scope, mission.plan.goal.scope));
   return session.brake.while(async () => {
     const open = openSlice(mission);
     if (open) await closeSlice(session, open, { outcome: 'cut', summary: '', failures: [] });
@@ -94,6 +97,7 @@ async function amendWith(session: Session, sources: PlanSources, project: Projec
     session.record({ type: 'plan_amended', plan });
     return {
       text: `Amended the plan: ${plural(plan.contract.assertions.length, 'assertion')}. What it changed must be proven anew.`,
+      warnings,
     };
   });
 }

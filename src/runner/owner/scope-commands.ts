@@ -3,23 +3,45 @@ import { openValidation } from '../../domain/mission';
 import type { Outcome } from '../../domain/owner-command';
 import type { Scope } from '../../domain/plan';
 import { Refusal } from '../../domain/refusal';
-import { amendFence, literalGlob, normalGlob, refuseBadScope } from '../../domain/scope';
+import { amendFence, exactGlob, normalGlob, refuseBadScope, unescapedGlob } from '../../domain/scope';
+import { describeNearMiss, lookUpScope } from '../../domain/scope-lookup';
 import { someOf } from '../../domain/text';
 import { fencedSnapshot, revertStrays } from '../fence/strays';
 import type { Session } from '../session';
 import { previewOf, refuseConflicts, rewrite } from './rewrite';
 
-export function changeScope(session: Session, change: Scope): Outcome {
+/**
+ * Looks up entries that are about to join the scope, records those that mean themselves, and gives a warning for each
+ * that seems mistyped. It is done only when an entry is given, so that no file made later can narrow a ban.
+ */
+export async function lookUpEntries(session: Session, entries: Scope): Promise<string[]> {
+  const { literal, nearMisses } = await lookUpScope(entries, session.workspace);
+  const paths = literal.filter((path) => !session.mission.literalPaths.includes(path));
+  if (paths.length > 0) session.record({ type: 'literal_paths_found', paths });
+  return nearMisses.map((each) => describeNearMiss(each));
+}
+
+export async function changeScope(session: Session, change: Scope): Promise<Outcome> {
   refuseReserved(session, refuseBadScope(change).allow);
+  const warnings = await lookUpEntries(session, change);
   session.record({ type: 'scope_changed', change, ...amendFence(fenceIn(session.mission), change) });
   const said = (word: string, globs: string[]): string[] => (globs.length > 0 ? [`${word} ${someOf(globs, 10)}.`] : []);
-  return { text: [...said('Allowed', change.allow), ...said('Forbade', change.forbid)].join(' ') };
+  return { text: [...said('Allowed', change.allow), ...said('Forbade', change.forbid)].join(' '), warnings };
+}
+
+/** Makes exceptions for what the owner typed. A stray's path means that very file, and any other is a glob. */
+export async function allowWritten(session: Session, written: string[]): Promise<Outcome> {
+  const { strays } = session.mission;
+  const globs = refuseBadScope({ allow: written.filter((path) => !strays.has(path)), forbid: [] });
+  const warnings = await lookUpEntries(session, globs);
+  const paths = written.map((path) => (strays.has(path) ? exactGlob(path) : path));
+  return { ...allow(session, paths), warnings };
 }
 
 /** An exception changes neither list, so it cannot narrow the scope. */
 export function allow(session: Session, paths: string[]): Outcome {
   const { plan, grants } = session.mission;
-  const change = refuseBadScope({ allow: paths, forbid: [] });
+  const change = { allow: refuseBadScope({ allow: paths, forbid: [] }).allow.map(unescapedGlob), forbid: [] };
   refuseReserved(session, paths);
   session.record({
     type: 'scope_changed',
@@ -27,7 +49,7 @@ export function allow(session: Session, paths: string[]): Outcome {
     scope: plan.goal.scope,
     grants: [...new Set([...grants, ...paths])],
   });
-  return { text: `Allowed ${someOf(paths, 10)}.` };
+  return { text: `Allowed ${someOf(change.allow, 10)}.` };
 }
 
 export async function revert(session: Session, paths: string[]): Promise<Outcome> {
@@ -59,7 +81,7 @@ export async function accept(session: Session, wanted: string): Promise<Outcome>
     refuseConflicts(preview, `The patch ${evidence} can still be applied by hand.`);
     await rewrite(session, preview, (intent) => {
       const barred = paths.filter((path) => standingOf(path) !== 'allowed');
-      if (barred.length > 0) allow(session, barred.map(literalGlob));
+      if (barred.length > 0) allow(session, barred.map(exactGlob));
       session.record({ type: 'change_accepted', evidence, ...intent });
     });
     session.authorship.restartFrom(undefined);

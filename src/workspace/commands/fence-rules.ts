@@ -1,7 +1,6 @@
 import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { fenceOf, normalGlob, type Fence } from '../../domain/scope';
-import { isPattern } from '../files/globs';
+import { fenceOf, isPattern, normalGlob, type Fence, unescapedGlob } from '../../domain/scope';
 import { contains, lineage } from '../files/paths';
 
 /** Each mount makes the next one slower, and bubblewrap takes only so many arguments. */
@@ -41,19 +40,19 @@ export function fenceRules(root: string, fence: Fence, known: string[]): { close
 }
 
 /** Whether a path is, or lies below, one that a pattern among these globs matches. */
-export function patternsOf(globs: string[], ignoresCase: boolean | undefined): (path: string) => boolean {
+export function patternsOf(globs: string[], { ignoresCase, literal }: Fence): (path: string) => boolean {
   const forbid = globs.map(normalGlob).filter(isPattern);
-  const standingOf = fenceOf({ allow: [], forbid, ignoresCase });
+  const standingOf = fenceOf({ allow: [], forbid, ignoresCase, literal });
   return (path) => forbid.length > 0 && standingOf(path) === 'forbidden';
 }
 
 /** The globs as they are written, which need not exist, and the outermost known paths that they match. */
-function outermost(written: string[], { ignoresCase }: Fence, known: string[]): string[] {
+function outermost(written: string[], fence: Fence, known: string[]): string[] {
   const globs = written.map(normalGlob);
   if (globs.includes('**')) return [''];
-  const matches = patternsOf(globs, ignoresCase);
+  const matches = patternsOf(globs, fence);
   const matched = new Set(known.filter(matches).map((path) => lineage(path).find(matches) ?? path));
-  return [...globs, ...[...matched].slice(0, MAX_MATCHES)];
+  return [...globs.map(unescapedGlob), ...[...matched].slice(0, MAX_MATCHES)];
 }
 
 function isRealFolder(root: string, path: string): boolean {

@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import type { Fence } from '../../domain/scope';
+import { type Fence, isPattern } from '../../domain/scope';
 import { socketFolders } from '../../domain/socket-folders';
 import { attempt } from '../files/attempt';
-import { isPattern, selectorOf } from '../files/globs';
+import { selectorOf } from '../files/globs';
 import { contains } from '../files/paths';
 import type { Selector, Survey } from '../files/survey';
 import type { Repository } from '../repository';
@@ -71,10 +71,11 @@ export function pinnedFolders(rules: Rule[]): string[] {
 }
 
 /** The same functions for the same globs, so that the survey need not ask them about a path twice. */
-function selectorsOf({ forbid, grants = [], ignoresCase }: Fence, hidden: string[]): Promise<Selectors> {
+function selectorsOf(fence: Fence, hidden: string[]): Promise<Selectors> {
+  const { forbid, grants = [], ignoresCase, literal } = fence;
   const globs = [...forbid, ...grants].filter(isPattern);
-  return selectors(JSON.stringify([globs, ignoresCase, hidden]), () => {
-    const matches = patternsOf(globs, ignoresCase);
+  return selectors(JSON.stringify([globs, ignoresCase, literal, hidden]), () => {
+    const matches = patternsOf(globs, fence);
     const isSecret = hidden.length > 0 ? selectorOf([...hidden, ...INSTALLED]) : () => false;
     return Promise.resolve({ isSecret, matters: (path) => isSecret(path) || matches(path) });
   });

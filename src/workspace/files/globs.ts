@@ -11,10 +11,6 @@ export function selectorOf(globs: string[]): (path: string) => boolean {
   return (path) => selected(path) && !spared(path);
 }
 
-export function isPattern(glob: string): boolean {
-  return /[*?[{(]/.test(glob);
-}
-
 function anyOf(written: string[]): (path: string) => boolean {
   const globs = written.map((glob) => (/[\\/]./.test(glob) ? normalGlob(glob) : `**/${normalGlob(glob)}`));
   return picomatch([...globs, ...globs.map((glob) => `${glob}/**`)], { dot: true, nocase: true, nonegate: true });

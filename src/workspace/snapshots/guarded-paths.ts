@@ -1,8 +1,7 @@
 import { isGenerated } from '../../domain/churn';
-import { fenceOf, normalGlob, type Fence } from '../../domain/scope';
+import { fenceOf, isPattern, normalGlob, type Fence } from '../../domain/scope';
 import type { Snapshot } from '../../domain/snapshot';
 import { isDraft } from '../files/bytes';
-import { isPattern } from '../files/globs';
 import { isAgentPath, lineage } from '../files/paths';
 import { isBehindLink, lstatOf, rawOf, readableOf, type RawPath } from '../files/raw-paths';
 import { MAX_WALKED_ENTRIES, walk } from '../files/walk';
