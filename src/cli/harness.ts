@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { AGENT_FOLDER } from '../domain/agent-folder';
 import { estimateTokens } from '../domain/conversation';
 import { inReviewOrder, type PartKind, type Recorded, talliesOf, type Tally, unused } from '../domain/pitfalls/harness';
-import type { Ledger } from '../domain/pitfalls/ledger';
+import { type Ledger, promotedPitfalls } from '../domain/pitfalls/ledger';
 import { messageOf } from '../domain/refusal';
 import { oneLine, plural } from '../domain/text';
 import { guidanceLine } from '../formats/pitfalls/rule-files';
@@ -76,8 +76,9 @@ function* missionsOf({ commonDir }: Repository, openings: string[], problems: st
 }
 
 /** Guidance catches nothing. It runs, and takes its tokens, when a conversation is given it. */
-function guidanceTallies({ pitfalls, ruleChanges }: Ledger, openings: string[]): Tally[] {
-  return [...pitfalls.values()]
+function guidanceTallies(ledger: Ledger, openings: string[]): Tally[] {
+  const { ruleChanges } = ledger;
+  return promotedPitfalls(ledger)
     .filter((pitfall) => guidanceOf(pitfall).length > 0)
     .map((pitfall) => {
       const since = ruleChanges.findLast(({ path, id }) => id === pitfall.id && guidanceOf(pitfall).includes(path))?.at;

@@ -5,18 +5,33 @@ import type { Pitfall } from '../domain/pitfalls/pitfall';
 import { Refusal } from '../domain/refusal';
 import { plainWorkspace } from '../runner/launch';
 import { takeInPage, writePage } from '../runner/pitfalls/page';
+import { updateRules } from '../runner/pitfalls/update-rules';
 import { projectFolder } from '../store/journal-reader';
 import { missionIds, missionStore } from '../store/layout';
 import { changeLedger } from '../store/ledger-journal';
 import type { Repository } from '../workspace/repository';
 import type { Workspace } from '../workspace/workspace';
 import { hostWith } from './here';
+import { tell } from './output';
 
-/** One change to the project's pitfalls, with the page taken in before it and written after it. */
+/** One change to the project's pitfalls. The page is taken in before it, and the page and the rules are written after it. */
 export function changeProject<Result>(
   repository: Repository,
   change: (open: OpenLedger, home: Workspace) => Result | Promise<Result>,
+  warn: (warning: string) => void = tell,
 ): Promise<Result> {
+  const home = ownersWorkspace(repository);
+  return changeLedger(projectFolder(repository.commonDir), hostWith(undefined), async (open) => {
+    await takeInPage(open, home);
+    const result = await change(open, home);
+    await writePage(open, home);
+    (await updateRules(open, home)).forEach(warn);
+    return result;
+  });
+}
+
+/** The workspace, with each write announced as the owner's. */
+export function ownersWorkspace(repository: Repository): Workspace {
   const workspace = plainWorkspace(repository);
   const announced =
     <Args extends unknown[], Value>(write: (path: string, ...args: Args) => Promise<Value>) =>
@@ -24,18 +39,12 @@ export function changeProject<Result>(
       await announce(repository, path);
       return write(path, ...args);
     };
-  const home: Workspace = {
+  return {
     ...workspace,
     write: announced((path, content: string) => workspace.write(path, content)),
     edit: announced((path, edit: { old: string; new: string }) => workspace.edit(path, edit)),
     writeBytes: announced((path, bytes: Uint8Array) => workspace.writeBytes(path, bytes)),
   };
-  return changeLedger(projectFolder(repository.commonDir), hostWith(undefined), async (open) => {
-    await takeInPage(open, home);
-    const result = await change(open, home);
-    await writePage(open, home);
-    return result;
-  });
 }
 
 /** Tells each runner that the owner is changing this path, so that no agent's command is blamed for it. */

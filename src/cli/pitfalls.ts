@@ -15,17 +15,19 @@ import {
 import { Refusal } from '../domain/refusal';
 import { refuseBadScope } from '../domain/scope';
 import { sharedFolder } from '../runner/pitfalls/recall';
+import { updateRulesFromPage } from '../runner/pitfalls/update-rules';
 import { projectFolder, readLedger } from '../store/journal-reader';
 import { changeLedger, removeExample } from '../store/ledger-journal';
 import type { Repository } from '../workspace/repository';
 import { harness, removeRuleNamed } from './harness';
 import { hostWith, ownersRepository, repositoryHere } from './here';
-import { EXIT, print, printJson } from './output';
-import { changeProject, pitfallIn, projectLedger } from './pitfall-keeper';
+import { EXIT, print, printJson, tell } from './output';
+import { changeProject, ownersWorkspace, pitfallIn, projectLedger } from './pitfall-keeper';
 import { command, exits, type Json, program } from './program';
 import { promotePitfall } from './promote';
 
 const MAX_PART = 4000;
+const TEXTS = ['title', ...PARTS.map(([part]) => part), 'command'] as const;
 
 type PartFlags = Json & Partial<Omit<Entry, 'paths'>> & { path?: string[] };
 
@@ -36,8 +38,9 @@ export function addPitfallCommands(): void {
   sub('list', "list the project's pitfalls, and your shared ones", true).action(exits(list));
   sub('show <id>', 'show one in full').action(exits(show));
   withParts(sub('add [caution]', 'add one; a repeat raises its count')).action(exits(add));
-  withParts(sub('edit <id>', 'replace the parts that you give')).action(exits(edit));
+  withParts(sub('edit <id>', 'replace the parts that you give, in its rules too')).action(exits(edit));
   sub('delete <id>', 'delete one; a rule made from it stays').action(exits(remove));
+  sub('sync', 'put your edits in PITFALLS.md into the rules made from those pitfalls').action(exits(sync));
   sub('share <id>', 'copy one to those that all your projects are told').action(exits(share));
   withPaths(sub('promote <id>', 'make it a rule; by default the proposed check, or else guidance'))
     .addOption(
@@ -89,7 +92,7 @@ async function add(caution: string | undefined, flags: PartFlags): Promise<numbe
   const pitfall = await changeProject(await ownersRepository(), (open) => {
     const known = sameAs(open.ledger, entry);
     // The owner's own words are not dropped for being like another's.
-    const isRepeat = known && PARTS.every(([part]) => !entry[part] || !known[part] || entry[part] === known[part]);
+    const isRepeat = known && TEXTS.every((part) => !entry[part] || !known[part] || entry[part] === known[part]);
     return isRepeat
       ? write(open, { ...known, count: known.count + 1 }, merged(known, entry))
       : write(open, { id: nextId(open.ledger), count: 1, promoted: [] }, entry);
@@ -99,14 +102,23 @@ async function add(caution: string | undefined, flags: PartFlags): Promise<numbe
 }
 
 async function edit(id: string, flags: PartFlags): Promise<number> {
-  const pitfall = await change(await ownersRepository(), id, (open) => {
+  const warnings: string[] = [];
+  const rewrite = (open: OpenLedger): Pitfall => {
     const known = pitfallIn(open.ledger, id);
     const entry = changed(known, flags);
     const twin = open.ledger.pitfalls.get(open.ledger.wordings.get(keyOf(entry)) ?? '');
     if (twin && twin !== known) throw new Refusal(`${twin.id} says or said just that. Delete one of the two.`);
     return write(open, known, entry);
-  });
-  return answer(flags.json, reportOf(pitfall), pitfallText(pitfall));
+  };
+  const pitfall = await change(await ownersRepository(), id, rewrite, (warning) => warnings.push(warning));
+  warnings.forEach(tell);
+  return answer(flags.json, { ...reportOf(pitfall), warnings }, pitfallText(pitfall));
+}
+
+async function sync({ json }: Json): Promise<number> {
+  const repository = await ownersRepository();
+  const warnings = await updateRulesFromPage(repository.commonDir, ownersWorkspace(repository), hostWith(undefined));
+  return answer(json, { warnings }, warnings.join('\n') || 'The rules are up to date.');
 }
 
 async function remove(id: string, { json }: Json): Promise<number> {
@@ -117,7 +129,10 @@ async function remove(id: string, { json }: Json): Promise<number> {
     return known;
   });
   for (const sighting of pitfall.sightings) removeExample(projectFolder(repository.commonDir), sighting);
-  const stays = pitfall.promoted.length > 0 ? ` Its rule stays in ${pitfall.promoted.join(' and ')}.` : '';
+  const stays =
+    pitfall.promoted.length > 0
+      ? ` Agents still get its rule in ${pitfall.promoted.join(' and ')}. To remove that too: longhaul remove-rule ${pitfall.id}`
+      : '';
   return answer(json, reportOf(pitfall), `Deleted ${pitfall.id}.${stays}`);
 }
 
@@ -130,8 +145,15 @@ async function share(id: string, { json }: Json): Promise<number> {
 }
 
 /** Changes whichever journal has this id. */
-function change(repository: Repository, id: string, action: (open: OpenLedger) => Pitfall): Promise<Pitfall> {
-  return isShared(id) ? changeLedger(sharedFolder(), hostWith(undefined), action) : changeProject(repository, action);
+function change(
+  repository: Repository,
+  id: string,
+  action: (open: OpenLedger) => Pitfall,
+  warn?: (warning: string) => void,
+): Promise<Pitfall> {
+  return isShared(id)
+    ? changeLedger(sharedFolder(), hostWith(undefined), action)
+    : changeProject(repository, action, warn);
 }
 
 function write(
@@ -149,8 +171,8 @@ function changed(known: Entry, flags: PartFlags): Entry {
   if (!flags.path) entry.paths = known.paths;
   const long = Object.entries(flags).find(([, value]) => String(value).length > MAX_PART)?.[0];
   if (long) throw new Refusal(`--${long} is too long: it may have ${MAX_PART} characters.`);
-  if (/[\p{L}\p{N}]/u.test(wordingOf({ ...entry, title: '' }))) return entry;
-  throw new Refusal('A pitfall needs one of --symptom, --cause, --attempts, --fix and --caution.');
+  if (/[\p{L}\p{N}]/u.test(wordingOf(entry))) return entry;
+  throw new Refusal('A pitfall needs one of --title, --symptom, --cause, --attempts, --fix and --caution.');
 }
 
 function reportOf(pitfall: Pitfall): Pitfall & { proposed: boolean } {

@@ -79,7 +79,12 @@ async function respelt(parts: string[], existing: number, namesIn: NamesIn): Pro
   const found = await follow(parts, namesIn, (name, names) => {
     if (names.includes(name)) return name;
     // A wildcard is a glob's. Brackets and parentheses may be those of a mistyped name, such as `[idd]`.
-    return /[*?]/.test(name) ? undefined : misspeltAs(name, names.filter((each) => isPattern(each) === isPattern(name)));
+    return /[*?]/.test(name)
+      ? undefined
+      : misspeltAs(
+          name,
+          names.filter((each) => isPattern(each) === isPattern(name)),
+        );
   });
   return found.length > existing ? [...found, ...parts.slice(found.length)].join('/') : undefined;
 }

@@ -109,8 +109,7 @@ export function refuseBadScope(scope: Scope): Scope {
  */
 export function amendFence(fence: Fence, change: Scope): { scope: Scope; grants: string[] } {
   const isIn = (globs: string[], glob: string): boolean => globs.map(normalGlob).includes(normalGlob(glob));
-  const isBelow = (forbid: string[], glob: string): boolean =>
-    compile(forbid, fence)(unescapedGlob(normalGlob(glob)));
+  const isBelow = (forbid: string[], glob: string): boolean => compile(forbid, fence)(unescapedGlob(normalGlob(glob)));
   const forbid = fence.forbid.filter((glob) => !isIn(change.allow, glob));
   const excepted = change.allow.filter((glob) => isBelow(forbid, glob));
   // Lifting a ban must not turn "all else is allowed" into "only this is".
@@ -156,7 +155,10 @@ export function secretsOf(added: string[]): (path: string) => boolean {
   return matches;
 }
 
-function compile(written: string[], { ignoresCase, literal = [] }: Pick<Fence, 'ignoresCase' | 'literal'>): (path: string) => boolean {
+function compile(
+  written: string[],
+  { ignoresCase, literal = [] }: Pick<Fence, 'ignoresCase' | 'literal'>,
+): (path: string) => boolean {
   const spell = (text: string): string => (ignoresCase ? text.normalize().toLowerCase() : text.normalize());
   const globs = written.map((glob) => spell(normalGlob(glob)));
   const longestFirst = literal.map(spell).sort((a, b) => b.length - a.length);

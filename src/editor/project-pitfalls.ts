@@ -4,10 +4,13 @@ import type { Repository } from '../client/mission-view';
 import { PitfallView } from '../client/pitfall-view';
 import { RuleView } from '../client/rule-view';
 import { AGENT_FOLDER } from '../domain/agent-folder';
+import { outdatedRules, promotedPitfalls } from '../domain/pitfalls/ledger';
 import { describeCheck, type Pitfall } from '../domain/pitfalls/pitfall';
 import { messageOf, Refusal } from '../domain/refusal';
 import type { MissionControl } from './control';
 import type { MissionFollower } from './follower';
+import { showFailure, showMessage } from './messages';
+import { pathIn } from './paths';
 import { saveFiles } from './unsaved';
 
 /** All that one name stands for: a check, a pitfall's guidance and skills, or both. */
@@ -30,7 +33,10 @@ export class ProjectPitfalls implements vscode.Disposable {
     private readonly follower: MissionFollower,
     private readonly control: MissionControl,
   ) {
-    this.subscription = follower.onDidLook(() => void this.refresh());
+    this.subscription = vscode.Disposable.from(
+      follower.onDidLook(() => void this.refresh()),
+      vscode.workspace.onDidSaveTextDocument(({ uri }) => this.updateRules(uri).catch(showFailure)),
+    );
   }
 
   get root(): string | undefined {
@@ -43,7 +49,7 @@ export class ProjectPitfalls implements vscode.Disposable {
 
   get rules(): NamedRule[] {
     const checks = this.open?.rules.rules ?? [];
-    const guidance = this.own.flatMap(({ id, promoted }) =>
+    const guidance = (this.open ? promotedPitfalls(this.open.pitfalls.ledger) : []).flatMap(({ id, promoted }) =>
       promoted
         .filter((path) => !path.startsWith(`${AGENT_FOLDER.rules}/`))
         .map((path) => ({
@@ -78,7 +84,9 @@ export class ProjectPitfalls implements vscode.Disposable {
     await saveFiles(root, [AGENT_FOLDER.pitfalls]);
     const output = await this.control.call(root, [...args, '--json', '--', ...names], how);
     await this.refresh();
-    return JSON.parse(output) as Reply;
+    const reply = JSON.parse(output) as Reply & { warnings?: string[] };
+    for (const warning of reply.warnings ?? []) showMessage('warning', warning);
+    return reply;
   }
 
   /** What stands in the way is shown as the project's own damage, or by the next command. */
@@ -95,6 +103,13 @@ export class ProjectPitfalls implements vscode.Disposable {
   dispose(): void {
     this.subscription.dispose();
     this.changed.dispose();
+  }
+
+  /** An edit that the owner saves in the page reaches the rules that were made from that pitfall. */
+  private async updateRules(saved: vscode.Uri): Promise<void> {
+    if (!this.root || pathIn(this.root, saved) !== AGENT_FOLDER.pitfalls) return;
+    await this.refresh();
+    if (this.open && outdatedRules(this.open.pitfalls.ledger).length > 0) await this.call(['pitfalls', 'sync']);
   }
 
   private async refresh(): Promise<void> {

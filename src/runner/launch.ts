@@ -21,6 +21,7 @@ import { lockForRunner, refuseLostWorktree } from './locks';
 import { createJournal, shelveRecord } from './notes/rebuild';
 import { changeOptions } from './owner/change-options';
 import { changeScope, lookUpEntries } from './owner/scope-commands';
+import { updateRulesForMission } from './pitfalls/update-rules';
 import { namedFile, readPlan } from './plan-input';
 import { Session, type SessionHost } from './session';
 import { localSite } from './site/local-site';
@@ -62,6 +63,7 @@ async function start(
   const machine = site.link && { name: site.link.name, repository: site.repository };
   const plan = await startingPlan(site.workspace(), what);
   const options = await startingOptions(site, what.options, settings, host);
+  await updateRulesForMission(repository.commonDir, site.workspace(), host);
   const hasCommits = await site.hasCommits();
   const routed = what.route && (await prepareRouted(repository, site, what.route, { plan, options, now: host.now() }));
   const id = routed?.id ?? newMissionId(repository, plan.goal.title, host.now());
@@ -127,6 +129,8 @@ async function resume(
   return closingOnFailure(session, async () => {
     changeOptions(session, await resumingOptions(session, what.options, settings));
     await addToScope(session, what.scope);
+    // Another machine may be offline, and is not waited for here.
+    if (!session.site.link) await updateRulesForMission(repository.commonDir, session.home, host);
     session.record({ type: 'mission_resumed', revived: what.revives });
     return session;
   });

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { event, type Unstamped } from '../event';
 import { sure } from '../mission';
-import { Check, Entry, PARTS, type Pitfall, Rule, Sighting } from './pitfall';
+import { Check, Entry, entryOf, PARTS, type Pitfall, Rule, Sighting } from './pitfall';
 
 /** Raise it, and migrate the older ones, whenever a stored event would no longer read as it did. */
 export const LEDGER_VERSION = 1;
@@ -34,6 +34,10 @@ export interface Ledger {
   filed: Map<string, string>;
   /** What the owner promoted and removed, oldest first. */
   ruleChanges: Extract<LedgerEvent, { type: 'pitfall_promoted' | 'rule_removed' }>[];
+  /** Deleted pitfalls, whose rules stay in force until they are removed too. */
+  deleted: Map<string, Pitfall>;
+  /** By `ruleKey`: the wording that each rule was written from, and whether the owner has edited the pitfall since. */
+  ruleSources: Map<string, { entry: Entry; isOutdated: boolean }>;
 }
 
 /** A ledger that can be changed. */
@@ -43,13 +47,26 @@ export interface OpenLedger {
 }
 
 export function emptyLedger(): Ledger {
-  return { pitfalls: new Map(), wordings: new Map(), ids: new Set(), filed: new Map(), ruleChanges: [] };
+  return {
+    pitfalls: new Map(),
+    wordings: new Map(),
+    ids: new Set(),
+    filed: new Map(),
+    ruleChanges: [],
+    deleted: new Map(),
+    ruleSources: new Map(),
+  };
 }
 
 export function applyToLedger(ledger: Ledger, event: LedgerEvent): void {
   const known = ledger.pitfalls.get(event.id ?? '');
   switch (event.type) {
     case 'pitfall_written':
+      for (const path of event.promoted) {
+        const source = ledger.ruleSources.get(ruleKey(event.id, path)) ?? { entry: event.entry, isOutdated: false };
+        if (known && keyOf(known) !== keyOf(event.entry)) source.isOutdated = true;
+        ledger.ruleSources.set(ruleKey(event.id, path), source);
+      }
       return put(ledger, { sightings: [], ...known, ...event.entry, ...countOf(event), promoted: event.promoted });
     case 'pitfall_met': {
       const sightings = [...(known?.sightings ?? []), event.sighting];
@@ -58,15 +75,19 @@ export function applyToLedger(ledger: Ledger, event: LedgerEvent): void {
       return put(ledger, { ...event.entry, ...countOf(event), promoted: known?.promoted ?? [], sightings, check });
     }
     case 'pitfall_deleted':
+      if (known) ledger.deleted.set(event.id, known);
       return void ledger.pitfalls.delete(event.id);
     case 'pitfall_promoted': {
       const pitfall = sure(known, `pitfall ${event.id}`);
       pitfall.promoted = [...new Set([...pitfall.promoted, event.path])];
+      ledger.ruleSources.set(ruleKey(event.id, event.path), { entry: entryOf(pitfall), isOutdated: false });
       return void ledger.ruleChanges.push(event);
     }
-    case 'rule_removed':
-      if (known) known.promoted = known.promoted.filter((path) => path !== event.path);
+    case 'rule_removed': {
+      const pitfall = known ?? ledger.deleted.get(event.id ?? '');
+      if (pitfall) pitfall.promoted = pitfall.promoted.filter((path) => path !== event.path);
       return void ledger.ruleChanges.push(event);
+    }
   }
 }
 
@@ -84,6 +105,25 @@ function put(ledger: Ledger, pitfall: Pitfall): void {
 export function keyOf(entry: Entry): string {
   const fields = [entry.title, ...PARTS.map(([part]) => entry[part]), entry.paths.join(), entry.command];
   return JSON.stringify(fields.map((field) => field.replace(/[\\\s↵\p{Cc}\p{Cf}]/gu, '')));
+}
+
+/** The pitfalls that have a rule in force, deleted ones among them. */
+export function promotedPitfalls({ pitfalls, deleted }: Ledger): Pitfall[] {
+  return [...pitfalls.values(), ...deleted.values()].filter(({ promoted }) => promoted.length > 0);
+}
+
+/** The rules whose pitfall the owner has edited since. `earlier` is the wording that the file was written from. */
+export function outdatedRules(ledger: Ledger): { pitfall: Pitfall; path: string; earlier: Entry }[] {
+  return [...ledger.pitfalls.values()].flatMap((pitfall) =>
+    pitfall.promoted.flatMap((path) => {
+      const source = ledger.ruleSources.get(ruleKey(pitfall.id, path));
+      return source?.isOutdated ? [{ pitfall, path, earlier: source.entry }] : [];
+    }),
+  );
+}
+
+function ruleKey(id: string, path: string): string {
+  return `${id} ${path}`;
 }
 
 export function sightingKey({ mission, source }: Sighting): string {

@@ -66,13 +66,20 @@ export async function deletePitfall(longhaul: Longhaul, argument: unknown): Prom
   const { id, promoted } = pitfall;
   const detail = [
     titleOf(pitfall),
-    ...(promoted.length > 0 ? [vscode.l10n.t('The rule that was made from it stays.')] : []),
+    ...(promoted.length > 0
+      ? [vscode.l10n.t('Agents get it as a rule, in {0}.', promoted.join(vscode.l10n.t(' and ')))]
+      : []),
   ];
   const question = isShared(id)
     ? vscode.l10n.t('Delete {0} for all your projects?', id)
     : vscode.l10n.t('Delete {0}?', id);
   const options = { modal: true, detail: detail.map((text) => plain(text)).join('\n\n') };
-  if (!(await vscode.window.showWarningMessage(question, options, vscode.l10n.t('Delete')))) return;
+  const withRule = vscode.l10n.t('Delete with Its Rule');
+  const buttons =
+    promoted.length > 0 ? [withRule, vscode.l10n.t('Delete and Keep the Rule')] : [vscode.l10n.t('Delete')];
+  const choice = await vscode.window.showWarningMessage(question, options, ...buttons);
+  if (!choice) return;
+  if (choice === withRule) await longhaul.pitfalls.call(['remove-rule'], { names: [id] });
   await longhaul.pitfalls.call(['pitfalls', 'delete', id]);
   if (isShared(id)) await longhaul.pitfalls.readShared();
 }

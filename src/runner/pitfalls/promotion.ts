@@ -1,6 +1,6 @@
 import { cp, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { OpenLedger } from '../../domain/pitfalls/ledger';
+import { type OpenLedger, promotedPitfalls } from '../../domain/pitfalls/ledger';
 import { type Check, type Example, type Pitfall, titleOf } from '../../domain/pitfalls/pitfall';
 import { Refusal } from '../../domain/refusal';
 import { didYouMean } from '../../domain/suggestion';
@@ -14,7 +14,7 @@ import { readRules, rulePath, skillPath } from './rules';
 
 export type Promotion = { as: 'guidance' } | { as: 'skill'; name?: string } | { as: 'check'; check: Check };
 
-const GUIDE = /^(AGENTS|CLAUDE)\.md$/i;
+export const GUIDE = /^(AGENTS|CLAUDE)\.md$/i;
 const SKILL_NAME = /^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/;
 
 /** Writes the rule's file, records the promotion, and gives the file's path. */
@@ -93,7 +93,8 @@ export async function removeRule(
   { repository, home, kept }: { repository: Repository; home: Workspace; kept: string },
   name: string,
 ): Promise<string[]> {
-  const pitfall = ledger.pitfalls.get(name.toUpperCase());
+  const id = name.toUpperCase();
+  const pitfall = ledger.pitfalls.get(id) ?? promotedPitfalls(ledger).find((each) => each.id === id);
   const path = rulePath(pitfall?.id ?? name);
   const isRule = !/[\\/]/.test(name) && (pitfall?.promoted.includes(path) || (await sourceFile(home, path)));
   const paths = [...(isRule ? [path] : []), ...(pitfall ? guidanceOf(pitfall) : [])];

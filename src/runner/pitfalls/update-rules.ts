@@ -1,0 +1,76 @@
+import { applyPatch, structuredPatch } from 'diff';
+import { AGENT_FOLDER } from '../../domain/agent-folder';
+import { takeIn, withPage } from '../../domain/pitfalls/filing';
+import { type OpenLedger, outdatedRules } from '../../domain/pitfalls/ledger';
+import type { Pitfall } from '../../domain/pitfalls/pitfall';
+import { messageOf } from '../../domain/refusal';
+import { readPage } from '../../formats/pitfalls/read-page';
+import { guidanceLine, readRule, ruleFile, skillFile } from '../../formats/pitfalls/rule-files';
+import { projectFolder, readLedger } from '../../store/journal-reader';
+import { changeLedger } from '../../store/ledger-journal';
+import type { Workspace } from '../../workspace/workspace';
+import { textOf } from '../agent-folder';
+import type { SessionHost } from '../session';
+import { GUIDE, guidanceOf } from './promotion';
+import { rulePath } from './rules';
+
+/**
+ * Puts the new wording of edited pitfalls into their guidance, skills and checks. Only lines that Longhaul wrote are
+ * replaced. Gives a warning for each rule in which the owner has reworded those lines too.
+ */
+export async function updateRules({ ledger, record }: OpenLedger, home: Workspace): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const { pitfall, path, earlier } of outdatedRules(ledger)) {
+    const { id } = pitfall;
+    const isCheck = path === rulePath(id);
+    const text = isCheck || guidanceOf(pitfall).includes(path) ? await textOf(home, path) : '';
+    const before = ruleText({ ...pitfall, ...earlier }, path, text);
+    const after = ruleText(pitfall, path, text);
+    const isDue = text !== '' && before !== after && !text.includes(after.trim());
+    const updated = isDue ? patched(text, before, after) : text;
+    if (updated === false)
+      warnings.push(
+        `${path} has your own wording of ${id}, so it was not changed. Agents get it until you edit it there.`,
+      );
+    // An edit of only the line leaves every other byte of the owner's guide as it is.
+    else if (isDue) await (GUIDE.test(path) ? home.edit(path, { old: before, new: after }) : home.write(path, updated));
+    record({ type: 'pitfall_promoted', id, path, rule: isCheck ? readRule(path, updated || text) : undefined });
+  }
+  return warnings;
+}
+
+/**
+ * As `updateRules`, for edits that the owner made in the page. The page is not written, and only its promoted entries
+ * are recorded, since the owner may be in the middle of typing another.
+ */
+export async function updateRulesFromPage(commonDir: string, home: Workspace, host: SessionHost): Promise<string[]> {
+  const folder = projectFolder(commonDir);
+  const entries = readPage(await textOf(home, AGENT_FOLDER.pitfalls)).filter(({ promoted }) => promoted.length > 0);
+  if (outdatedRules(withPage(readLedger(folder).ledger, entries)).length === 0) return [];
+  return changeLedger(folder, host, (open) => {
+    takeIn(open, entries);
+    return updateRules(open, home);
+  });
+}
+
+/** Before a runner gives the rules to any agent. A mission does not depend on the pitfalls, so a failure is only told. */
+export async function updateRulesForMission(commonDir: string, home: Workspace, host: SessionHost): Promise<void> {
+  const warnings = await updateRulesFromPage(commonDir, home, host).catch((error: unknown) => [
+    `Rules may lack your latest edits to pitfalls. ${messageOf(error)}`,
+  ]);
+  for (const warning of warnings) host.notice(warning);
+}
+
+/** What promoting this pitfall writes to this path. A check keeps the pattern or command that its file has now. */
+function ruleText(pitfall: Pitfall, path: string, text: string): string {
+  if (GUIDE.test(path)) return guidanceLine(pitfall);
+  if (path !== rulePath(pitfall.id)) return skillFile(pitfall, path.split('/')[2] ?? '');
+  const check = readRule(path, text);
+  return check ? ruleFile(pitfall, check) : '';
+}
+
+/** Applies the change from `before` to `after` to a text. False when the text lacks a line that changes. */
+function patched(text: string, before: string, after: string): string | false {
+  const ended = (each: string): string => `${each.trimEnd()}\n`;
+  return applyPatch(ended(text), structuredPatch('', '', ended(before), ended(after), '', '', { context: 0 }));
+}
