@@ -3,6 +3,7 @@ import type * as z from 'zod';
 import { DEFAULT_OPTIONS, Options } from '../domain/options';
 import type { Scope } from '../domain/plan';
 import { Refusal } from '../domain/refusal';
+import { BUDGET_EXAMPLES, BUDGETS, readAmount } from '../domain/spending/limits';
 import type { Repository } from '../workspace/repository';
 import { withMcpOptions } from './mcp';
 import { scopePath } from './scope-path';
@@ -18,16 +19,14 @@ export interface RunFlags extends Partial<Omit<Options, 'mcp'>> {
   json?: boolean;
 }
 
+type NumberKey = keyof Options & `${'max' | 'context' | 'compact' | 'stream'}${string}`;
+
 /** The options that `run` and `resume` share. None has a default here, so that `resume` keeps earlier values. */
 export function withRunOptions(command: Command): Command {
   const collect = (glob: string, earlier: string[] = []): string[] => [...earlier, glob];
-  const number = (
-    flags: string,
-    key: keyof Options & `${'max' | 'context' | 'compact' | 'stream'}${string}`,
-    help: string,
-  ): Option => {
+  const number = (flags: string, key: NumberKey, help: string): Option => {
     const fallback = DEFAULT_OPTIONS[key] === undefined ? '' : ` (default: ${DEFAULT_OPTIONS[key]})`;
-    return new Option(flags, `${help}${fallback}`).argParser((text) => numberFor(Options.shape[key], text));
+    return new Option(flags, `${help}${fallback}`).argParser((text) => numberFor(key, text));
   };
   return withMcpOptions(command)
     .option('--allow <glob>', 'a path that may change; repeatable', collect)
@@ -51,9 +50,9 @@ export function withRunOptions(command: Command): Command {
     .addOption(number('--compact-tokens <n>', 'compactTokens', 'between slices, compact a context of over this many'))
     .addOption(number('--compact-share <n>', 'compactShare', 'or of over this part of the window, from 0 to 1'))
     .addOption(number('--stream-idle-seconds <n>', 'streamIdleSeconds', 'cut a reply that falls silent for this long'))
-    .addOption(number('--max-minutes <n>', 'maxMinutes', 'pause after this much working time'))
+    .addOption(number('--max-minutes <n>', 'maxMinutes', 'pause after this much working time, such as 90 or 2h'))
     .addOption(number('--max-steps <n>', 'maxSteps', 'pause after this many model requests'))
-    .addOption(number('--max-tokens <n>', 'maxTokens', 'pause after this many tokens'))
+    .addOption(number('--max-tokens <n>', 'maxTokens', 'pause after this many tokens, such as 20M'))
     .addOption(number('--max-cost <n>', 'maxCost', 'pause at this cost; needs prices in .agent/config.yaml'))
     .addOption(number('--max-fix-rounds <n>', 'maxFixRounds', 'fixes for one milestone before the mission is blocked'))
     .option('--json', 'print one event a line');
@@ -73,15 +72,19 @@ export function settingsIn(flags: RunFlags, { root }: Repository): { options: Pa
   return { options, scope: { allow: allow.map(fromRoot), forbid: forbid.map(fromRoot) } };
 }
 
-function numberFor(schema: z.ZodType<number | undefined>, text: string): number | undefined {
-  const parsed = schema.safeParse(/^-?(\d+\.?\d*|\.\d+)(e\d+)?$/i.test(text.trim()) ? Number(text) : NaN);
+function numberFor(key: NumberKey, text: string): number | undefined {
+  const schema: z.ZodType<number | undefined> = Options.shape[key];
+  const budget = BUDGETS.find((each) => each === key);
+  const digits = /^-?(\d+\.?\d*|\.\d+)(e\d+)?$/i.test(text.trim()) ? Number(text) : NaN;
+  const parsed = schema.safeParse(budget ? readAmount(budget, text) : digits);
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   if (issue?.code === 'too_small') {
     throw new InvalidArgumentError(`It must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}.`);
   }
   if (issue?.code === 'too_big') throw new InvalidArgumentError(`It must be at most ${issue.maximum}.`);
+  const form = budget ? `such as ${BUDGET_EXAMPLES[budget]}` : 'in plain digits';
   throw new InvalidArgumentError(
-    `It must be a ${[0.5, 2000.5].some((each) => schema.safeParse(each).success) ? '' : 'whole '}number, in plain digits.`,
+    `It must be a ${[0.5, 2000.5].some((each) => schema.safeParse(each).success) ? '' : 'whole '}number, ${form}.`,
   );
 }

@@ -4,12 +4,14 @@ import { openOrFiled } from '../../client/filed-mission';
 import { filedIds, type MissionView } from '../../client/mission-view';
 import { totalUsage } from '../../domain/budget';
 import type { Mission } from '../../domain/mission';
-import { Options } from '../../domain/options';
+import type { Options } from '../../domain/options';
+import { type Budget, BUDGETS, raisedLimit, readLimit } from '../../domain/spending/limits';
 import { forMission } from '../actions';
 import { answersTo, questionText } from '../answers-to';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { OPEN_REPORT } from '../standing';
+import { wordsFor } from '../start/budget-step';
 import { offeringTheFile } from './file-problems';
 
 export async function resumeMission(longhaul: Longhaul): Promise<void> {
@@ -52,28 +54,34 @@ export async function carryOn({ control }: Longhaul, view: MissionView, options:
 /** Asks for more of each budget that is spent, or the mission would pause again at once. Undefined when cancelled. */
 async function raisedBudgets(mission: Mission): Promise<Partial<Options> | undefined> {
   const { inputTokens, outputTokens, cost = 0 } = totalUsage(mission);
-  const budgets = [
-    ['maxMinutes', vscode.l10n.t('Raise the Budget of minutes'), mission.spent.milliseconds / 60_000],
-    ['maxSteps', vscode.l10n.t('Raise the Budget of steps'), mission.spent.steps],
-    ['maxTokens', vscode.l10n.t('Raise the Budget of tokens'), inputTokens + outputTokens],
-    ['maxCost', vscode.l10n.t('Raise the Budget of cost'), cost],
-  ] as const;
+  const used: Record<Budget, number> = {
+    maxMinutes: mission.spent.milliseconds / 60_000,
+    maxSteps: mission.spent.steps,
+    maxTokens: inputTokens + outputTokens,
+    maxCost: cost,
+  };
   const raised: Partial<Options> = {};
-  for (const [option, title, spent] of budgets) {
-    const limit = mission.options[option];
+  for (const budget of BUDGETS) {
+    const [limit, spent] = [mission.options[budget], used[budget]];
     if (limit === undefined || spent < limit) continue;
-    const isEnough = (text: string): boolean =>
-      Options.shape[option].safeParse(Number(text)).success && Number(text) > spent;
+    const { name, hint } = wordsFor(budget);
     const text = await vscode.window.showInputBox({
-      title,
-      prompt: vscode.l10n.t('The limit of {0} is reached. Give a new one for the whole mission.', limit),
-      value: String(Math.ceil(spent * 2)),
+      title: vscode.l10n.t('Raise the Budget: {0}', name),
+      prompt: vscode.l10n.t(
+        'The limit of {0} is reached. Give a new one for the whole mission.',
+        limit.toLocaleString(vscode.env.language, { maximumFractionDigits: 6 }),
+      ),
+      value: String(raisedLimit(spent)),
       ignoreFocusOut: true,
-      validateInput: (value) =>
-        isEnough(value) ? undefined : vscode.l10n.t('Give a number above {0}.', Number(spent.toFixed(2))),
+      validateInput(typed) {
+        const wanted = readLimit(budget, typed);
+        if (wanted === undefined) return hint;
+        const least = Number.isInteger(spent) ? spent : Number(spent.toPrecision(3));
+        return wanted > spent ? undefined : vscode.l10n.t('Give a number above {0}.', least);
+      },
     });
     if (text === undefined) return undefined;
-    raised[option] = Number(text);
+    raised[budget] = readLimit(budget, text);
   }
   return raised;
 }

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { DEFAULT_OPTIONS } from '../../domain/options';
+import { type Budget, BUDGETS, readLimit } from '../../domain/spending/limits';
 import { grouped } from '../../domain/text';
 import { ask, BACK, type Exit, pickRow } from '../steps';
-import { type Budget, BUDGETS, type Choices, readLimit } from './choices';
+import type { Choices } from './choices';
 import type { ChoicesDraft } from './draft';
 
 interface BudgetWords {
@@ -11,7 +12,7 @@ interface BudgetWords {
   amount: string;
 }
 
-function wordsFor(budget: Budget, limit = 0): BudgetWords {
+export function wordsFor(budget: Budget, limit = 0): BudgetWords {
   const figure = grouped(limit);
   switch (budget) {
     case 'maxMinutes':

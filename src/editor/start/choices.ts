@@ -1,11 +1,9 @@
 import * as z from 'zod';
 import { McpChoice } from '../../domain/extensions/events';
-import { Options } from '../../domain/options';
+import type { Options } from '../../domain/options';
 import type { Scope } from '../../domain/plan';
 import { normalGlob } from '../../domain/scope';
-
-export const BUDGETS = ['maxMinutes', 'maxTokens', 'maxSteps', 'maxCost'] as const;
-export type Budget = (typeof BUDGETS)[number];
+import { BUDGETS } from '../../domain/spending/limits';
 
 /** What the owner chooses besides the goal. It is stored with the workspace, for the next mission. */
 const Choices = z.object({
@@ -55,23 +53,6 @@ export function settingsOf({ allow, forbid, budgets, worktree, attendance, agent
     ...(agent ? { agent } : mcp.length > 0 && { mcp }),
   };
   return { worktree, options, scope: { allow, forbid } };
-}
-
-const COUNTS = { '': 1, k: 1e3, m: 1e6 };
-const UNITS: Record<Budget, Partial<Record<string, number>>> = {
-  maxMinutes: { '': 1, m: 1, min: 1, minutes: 1, h: 60, hour: 60, hours: 60 },
-  maxTokens: COUNTS,
-  maxSteps: COUNTS,
-  maxCost: { '': 1 },
-};
-
-/** Reads a limit as people type it, such as `1.5h`, `20M` or `5,000`. Undefined if it is none. */
-export function readLimit(budget: Budget, typed: string): number | undefined {
-  const text = typed.normalize('NFKC').trim().toLowerCase();
-  const [, digits, unit = ''] = /^((?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?) ?([a-z]*)$/.exec(text) ?? [];
-  const limit = Number(digits?.replaceAll(',', '')) * (UNITS[budget][unit] ?? NaN);
-  // 1.1 * 1000 is not quite 1100.
-  return Options.shape[budget].safeParse(Number(limit.toPrecision(15))).data;
 }
 
 /** `payments` means `src/payments/` if no other place has that name. Anything else is meant as it is typed. */

@@ -1,6 +1,15 @@
 import type * as z from 'zod';
+import { type Budget, BUDGET_EXAMPLES, readAmount } from '../../domain/spending/limits';
 import { type Data, type Entry, itemsOf, textOf } from '../data';
 import { quote, type Report } from '../source-file';
+
+/** The names that a section of budgets has for them. */
+const BUDGET_NAMES: Partial<Record<string, Budget>> = {
+  minutes: 'maxMinutes',
+  tokens: 'maxTokens',
+  steps: 'maxSteps',
+  cost: 'maxCost',
+};
 
 export function globsOf({ key, value }: Entry, report: Report): string[] {
   const texts = itemsOf(value).map(textOf);
@@ -11,8 +20,9 @@ export function globsOf({ key, value }: Entry, report: Report): string[] {
 }
 
 export function valueOf(path: string, data: Data, schema: z.ZodType, report: Report): unknown {
-  const result = schema.safeParse(typed(data));
-  if (!result.success) report(data.line, `"${path}" must be ${expectation(result.error.issues[0])}.`);
+  const budget = BUDGET_NAMES[/\b(?:budgets?|ahead)\.(\w+)$/.exec(path)?.[1] ?? ''];
+  const result = schema.safeParse(budget ? readAmount(budget, textOf(data) ?? '') : typed(data));
+  if (!result.success) report(data.line, `"${path}" must be ${expectation(result.error.issues[0], budget)}.`);
   return result.data;
 }
 
@@ -22,10 +32,13 @@ export function typed(data: Data): number | boolean | undefined {
   return /^[-+]?[\d.][\d_.e+-]*$/i.test(text) ? Number(text.replaceAll('_', '')) : undefined;
 }
 
-function expectation(issue: z.core.$ZodIssue | undefined): string {
+function expectation(issue: z.core.$ZodIssue | undefined, budget: Budget | undefined): string {
   if (issue?.code === 'too_small') return `${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
   if (issue?.code === 'too_big') return `at most ${issue.maximum}`;
   const expected = issue?.code === 'invalid_type' ? issue.expected : undefined;
   if (expected === 'boolean') return 'true or false';
-  return expected === 'int' ? 'a whole number' : 'a plain number such as 1200 or 2.5, with no unit or comma';
+  if (expected === 'int') return 'a whole number';
+  return budget
+    ? `an amount such as ${BUDGET_EXAMPLES[budget]}`
+    : 'a plain number such as 1200 or 2.5, with no unit or comma';
 }

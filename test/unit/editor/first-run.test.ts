@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { withScriptedModel } from '../../../src/client/example-process';
 import { placesIn } from '../../../src/client/folders';
 import { ExampleCopies } from '../../../src/editor/example/copies';
-import { meantBy, NO_CHOICES, readChoices, readLimit, settingsOf } from '../../../src/editor/start/choices';
+import { meantBy, NO_CHOICES, readChoices, settingsOf } from '../../../src/editor/start/choices';
 import { ChoicesDraft } from '../../../src/editor/start/draft';
 import { readIn } from '../../support/cli';
 import { git, scratchFolder, scratchRepository, until, writeFiles } from '../../support/scratch';
@@ -49,16 +49,6 @@ describe('the choices before a mission', () => {
     assert.deepEqual(draft.choices, { ...NO_CHOICES, forbid: ['legacy/'], worktree: true });
     assert.deepEqual(new ChoicesDraft(drafts, '/a').choices, { ...NO_CHOICES, forbid: ['legacy/'] });
     assert.deepEqual(new ChoicesDraft(drafts, '/b').choices, NO_CHOICES);
-  });
-
-  it('take a limit as people type it, and guess at none', () => {
-    const limits = {
-      maxMinutes: { 90: 90, '1.5h': 90, ' 2 Hours': 120, '９０': 90, '1,5h': undefined, 0: undefined, '2k': undefined },
-      maxTokens: { '1.1k': 1100, '20M': 2e7, '5,000,000': 5e6, 1.5: undefined, '-3': undefined, '2h': undefined },
-      maxCost: { '12.50': 12.5, '12,50': undefined, '0,500': undefined, '': undefined, '1constructor': undefined },
-    };
-    for (const [budget, cases] of Object.entries(limits))
-      for (const [typed, limit] of Object.entries(cases)) assert.equal(readLimit(budget, typed), limit, typed);
   });
 
   it('offer the folders that git does not ignore, and take a typed name for the one folder that has it', async () => {
