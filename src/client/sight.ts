@@ -18,12 +18,17 @@ export function sightOf(mission: Mission, runnerPid: number | null): Sight {
     mark: markOf(mission, question),
     question,
     stoppedAt: status === 'stopped' ? mission.halted?.at : undefined,
+    pausedForModelAt: isPausedForModel(mission) ? mission.halted?.at : undefined,
     reason,
     progress: `${describeProgress(mission)}.`,
     spent: { tokens: inputTokens + outputTokens, cost },
     hasReproduced: reproductionIn(mission) !== undefined,
     returned: returnedBy(mission),
   };
+}
+
+function isPausedForModel({ halt }: Mission): boolean {
+  return halt?.status === 'paused' && (halt.cause === 'model' || halt.cause === 'configuration');
 }
 
 function returnedBy(mission: Mission): Sight['returned'] {

@@ -4,9 +4,9 @@ import type { Scope } from '../domain/plan';
 import type { NewRouterEvent } from '../domain/router/events';
 import type { Scene } from '../domain/router/scene';
 import type { Triggers } from '../formats/config/triggers';
-import type { Model } from '../models/model';
 import type { Channel } from './channel';
 import type { Lookout } from './lookout';
+import type { RouterModels } from './router-models';
 
 /** What the router's steps work with. */
 export interface Post {
@@ -18,7 +18,7 @@ export interface Post {
   options: Partial<Options>;
   scope: Scope;
   machine?: string;
-  model: Model;
+  models: RouterModels;
   channels: Channel[];
   lookout: Lookout;
   /** Ends the steps that can be cut short. */

@@ -1,14 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cli } from '../client/cli-process';
 import type { Repository } from '../client/mission-view';
-import { servedModel } from '../domain/model-settings';
 import { Refusal } from '../domain/refusal';
 import { inboxTrigger, RouterCommand, type ServeRequest } from '../domain/router/command';
 import type { NewRouterEvent, RouterEvent } from '../domain/router/events';
 import type { Router } from '../domain/router/state';
 import { refuseBadScope } from '../domain/scope';
 import { oneLine } from '../domain/text';
-import { openModel } from '../models/open-model';
 import { storeFolder } from '../store/layout';
 import { Beacon } from '../store/lock';
 import { RouterJournal } from '../store/router-journal';
@@ -20,9 +18,8 @@ import { readConfiguration, refuseUnworkable } from './configuration';
 import { takeOnce } from './inbox';
 import { Lookout } from './lookout';
 import { reconcile } from './reconciler';
+import { RouterModels } from './router-models';
 
-/** Events wait in the journal, so the light model is not waited for as long as a mission's is. */
-const MODEL_LIMITS = { outageSeconds: 30, firstByteSeconds: 300 };
 /** Anyone who reaches the listener can cause a warning, and the journal must not grow by that. */
 const WARNINGS = { most: 10, inMs: 10 * 60_000 };
 
@@ -53,19 +50,31 @@ export async function serve(request: ServeRequest, { cli, repository, ...host }:
       wake();
     };
     const intake = intakeOf(router, record);
+    const models = new RouterModels(request.settings, options);
     serveBeacon(beacon, (sent) => {
       const command = RouterCommand.parse(sent);
       if (command.type === 'write') return { text: takeOnce(router, inboxTrigger(router, command), record) };
+      if (command.type === 'use_models') {
+        refuseUnworkable(configuration, { ...request, settings: command.settings });
+        models.replace(command.settings);
+        record({ type: 'models_changed' });
+        return { text: 'The router uses the new models.' };
+      }
       stopping.abort();
       return { text: 'The router stops.' };
     });
     const opened = await openChannels(settings.channels, { ...process.env, ...request.variables }, intake);
     try {
       record({ type: 'router_started', pid: process.pid, address: opened.address });
-      const missionHost = { cli, repository, settings: request.settings };
+      const missionHost = {
+        cli,
+        repository,
+        get settings() {
+          return models.settings;
+        },
+      };
       const warn = (text: string): void => intake.warn(text);
       const lookout = new Lookout(missionHost, warn);
-      const name = request.settings.router ?? request.settings.models.master;
       await reconcile(
         {
           host: missionHost,
@@ -74,7 +83,7 @@ export async function serve(request: ServeRequest, { cli, repository, ...host }:
           options: request.options,
           scope,
           machine: request.machine,
-          model: openModel({ ...servedModel(request.settings, name), name }, { ...options, ...MODEL_LIMITS }),
+          models,
           channels: opened.channels,
           lookout,
           signal,

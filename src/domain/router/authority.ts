@@ -3,7 +3,7 @@ import type { Action, Decision, Order } from './events';
 import { hasEnded, isBudgetSpent, isGone, isLive, isStoppedSince, type Scene, standingOf } from './scene';
 import { fits, isAllowed, isOwnWords, type Rule } from './settings';
 import { isSilent, nextTaskId, type Taken, type Task } from './state';
-import { fitted } from './words';
+import { fitted, fittedParagraphs } from './words';
 
 const MAX_TITLE = 80;
 /** Anyone can drop a hint, so only this many wait for a place. */
@@ -73,7 +73,7 @@ export function ruleOn(scene: Scene, trigger: Taken, proposal: Proposal): Decisi
       return decided({ type: 'ignore' }, `Nothing was started. ${reason}`);
     case 'answer':
       if (!powers.isAllowed) return overruled('answer, but the sender is not allowed');
-      return { ...decided({ type: 'answer' }), reply: fitted(scene.settings.words, proposal.text ?? reason) };
+      return { ...decided({ type: 'answer' }), reply: fittedParagraphs(scene.settings.words, proposal.text ?? reason) };
     case 'start': {
       const rule = powers.rules.find(({ name }) => name === proposal.rule);
       if (!rule && !powers.isAllowed) return overruled('start work, but the sender is not allowed and no rule applies');

@@ -16,6 +16,8 @@ export type InboxMessage = z.infer<typeof InboxMessage>;
 export const RouterCommand = z.discriminatedUnion('type', [
   InboxMessage.extend({ type: z.literal('write') }),
   z.object({ type: z.literal('stop') }),
+  /** Replaces the models and keys that it was started with. */
+  z.object({ type: z.literal('use_models'), settings: ModelSettings }),
 ]);
 export type RouterCommand = z.infer<typeof RouterCommand>;
 

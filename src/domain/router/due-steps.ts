@@ -1,5 +1,14 @@
 import type { Decision } from './events';
-import { hasEnded, isBudgetSpent, isStoppedSince, isWorking, needsRunner, type Scene, type Sight } from './scene';
+import {
+  hasEnded,
+  hasNewModels,
+  isBudgetSpent,
+  isStoppedSince,
+  isWorking,
+  needsRunner,
+  type Scene,
+  type Sight,
+} from './scene';
 import { sift } from './sift';
 import { type Delivery, isSilent, type Outgoing, type Setback, sourceOfThread, type Taken, type Task } from './state';
 
@@ -92,7 +101,7 @@ function nextStep(scene: Scene, task: Task, isSpent: boolean): TaskStep | undefi
   const reopens = delivery?.reopens && !isStoppedSince(scene, task, delivery.trigger);
   if (delivery && hasEnded(scene, task) && !reopens && !delivery.steering) return unread('The mission had ended.');
   if (delivery) return { kind: 'deliver', task, delivery };
-  if (task.isHeld && !isSpent) return { kind: 'release', task };
+  if ((task.isHeld || hasNewModels(scene, sight)) && !isSpent) return { kind: 'release', task };
   return needsRunner(sight) && task.revivals < MAX_REVIVALS ? { kind: 'revive', task } : undefined;
 }
 

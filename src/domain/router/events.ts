@@ -59,6 +59,8 @@ const mark = z.string();
 
 export const RouterEvent = z.discriminatedUnion('type', [
   event('router_started', { pid: z.number(), address: z.string().optional() }),
+  /** The owner has given it other models or keys. The journal holds neither. */
+  event('models_changed', {}),
   event('warning_given', { text: z.string() }),
   event('cursor_kept', { name: z.string(), value: z.string() }),
   /** The n-th one has the id `Tn`. */

@@ -21,6 +21,10 @@ export function applyToRouter(router: Router, event: RouterEvent): void {
       // Its settings may be mended, so it need not sit out what held the last one up.
       router.routing.setback = undefined;
       return;
+    case 'models_changed':
+      router.modelsChangedAt = event.at;
+      Object.assign(router.routing, { failures: 0, setback: undefined });
+      return;
     case 'warning_given':
       router.warnings = [...router.warnings, { at: event.at, text: event.text }].slice(-MAX_WARNINGS);
       return;

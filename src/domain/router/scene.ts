@@ -21,6 +21,8 @@ export interface Sight {
   mark?: string;
   question?: number;
   stoppedAt?: string;
+  /** When it paused, if that was for a model that failed or was not set up. */
+  pausedForModelAt?: string;
   /** It can hold an address or a path, so it is for the owner alone. */
   reason?: string;
   progress: string;
@@ -53,6 +55,11 @@ export function hasEnded(scene: Scene, task: Task): boolean {
 export function isStoppedSince({ sights }: Scene, task: Task, { at }: Taken): boolean {
   const stoppedAt = sights.get(task.id)?.stoppedAt;
   return stoppedAt !== undefined && at <= stoppedAt;
+}
+
+/** Whether it paused for its model before the owner changed the models, so that it may now get further. */
+export function hasNewModels({ router: { modelsChangedAt } }: Scene, { pausedForModelAt }: Sight): boolean {
+  return pausedForModelAt !== undefined && modelsChangedAt !== undefined && pausedForModelAt < modelsChangedAt;
 }
 
 export function isGone(scene: Scene, task: Task): boolean {

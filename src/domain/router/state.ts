@@ -20,6 +20,8 @@ export interface Router {
   /** What the light model and the missions together have spent, by UTC day. */
   spent: Map<string, Spending>;
   routing: { calls: number; tokens: number; failures: number; setback?: Setback };
+  /** When the owner last gave it other models or keys. */
+  modelsChangedAt?: string;
   /** Where the latest router listened. */
   address?: string;
   /** The latest few. */

@@ -12,12 +12,23 @@ export function countWords(text: string): number {
 
 /** At most `max` words. The body is cut to make room for `ending`, which says what needs a person. */
 export function fitted(max: number, body: string, ending = ''): string {
-  const end = cut(ending, max);
-  return [cut(body, max - countWords(end)), end].filter(Boolean).join(' ');
+  const end = cut(oneLine(ending), max);
+  return [cut(oneLine(body), max - countWords(end)), end].filter(Boolean).join(' ');
 }
 
-function cut(written: string, max: number): string {
-  const text = oneLine(written);
+/** At most `max` words, with the text's lines and paragraphs kept. */
+export function fittedParagraphs(max: number, body: string): string {
+  const lines = body.split('\n').map((line) => oneLine(line));
+  return cut(
+    lines
+      .join('\n')
+      .replace(/\n{3,}/g, '\n\n')
+      .trim(),
+    max,
+  );
+}
+
+function cut(text: string, max: number): string {
   if (countWords(text) <= max) return text;
   // The mark of the cut may count as a word.
   let left = (max - 1) * 5;

@@ -7,6 +7,7 @@ import { showMessage } from '../messages';
 import { mainPlace, type Seat } from '../model-choice';
 import { chooseModel } from '../models/choose-model';
 import { hostOf } from '../models/providers';
+import { updateRouterModels } from '../router/router-models';
 import { type Answer, BACK, type Choice, pick, separator } from '../steps';
 import { plain } from '../plain-text';
 
@@ -22,7 +23,7 @@ export async function chooseRoleModels(longhaul: Longhaul): Promise<void> {
 /** Shows what each role would be handed, and comes back to that after each change. */
 export async function pickRoleModels(longhaul: Longhaul, canGoBack: boolean): Promise<typeof BACK | undefined> {
   const { models, follower } = longhaul;
-  const before = JSON.stringify(models.choice());
+  let hasChanged = false;
   for (let row: Answer<Row>; ;) {
     const last = row as Row | undefined;
     row = await pick({
@@ -35,8 +36,12 @@ export async function pickRoleModels(longhaul: Longhaul, canGoBack: boolean): Pr
       canGoBack,
     });
     const end = typeof row === 'object' ? await change(longhaul, row) : row;
+    if (end === 'saved') {
+      hasChanged = true;
+      await updateRouterModels(longhaul);
+    }
     if (typeof row === 'object' && end !== undefined) continue;
-    if (follower.view?.runnerPid && JSON.stringify(models.choice()) !== before)
+    if (follower.view?.runnerPid && hasChanged)
       showMessage('info', vscode.l10n.t('The running mission changes over when it is paused and resumed.'));
     return end === BACK ? BACK : undefined;
   }

@@ -7,6 +7,7 @@ import { showMessage } from '../messages';
 import { mainPlace } from '../model-choice';
 import { chooseModel, type Chosen } from '../models/choose-model';
 import { hostOf } from '../models/providers';
+import { updateRouterModels } from '../router/router-models';
 import { BACK } from '../steps';
 import { pickRoleModels } from './role-models';
 
@@ -27,7 +28,8 @@ export async function setUpModel(longhaul: Longhaul): Promise<void> {
     .filter((role) => choice.models?.[role]?.model)
     .map((role) => vscode.l10n.t(ROLE_NAMES[role]));
   const kept = apart.length > 0 ? [vscode.l10n.t('The model that you chose for {0} stays.', apart.join(', '))] : [];
-  confirmChoice(longhaul, [describeChosen(chosen), ...kept].join(' '));
+  const routers = (await updateRouterModels(longhaul)) ? [vscode.l10n.t('The running router has changed over.')] : [];
+  confirmChoice(longhaul, [describeChosen(chosen), ...kept, ...routers].join(' '));
 }
 
 function describeChosen({ choice, isProven, window }: Chosen): string {

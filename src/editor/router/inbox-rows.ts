@@ -4,6 +4,7 @@ import type { Listed } from '../../client/mission-list';
 import { describeDecision, describeFound, senderOf, summaryOf } from '../../domain/router/look-up';
 import { type Outgoing, sourceOfThread, type Taken, type Task, type Thread } from '../../domain/router/state';
 import { oneLine } from '../../domain/text';
+import type { Invocation } from '../actions';
 import { needsOwner, stateOf } from '../views/mission-rows';
 import { COLOUR, type Look, opensDetail, type Row } from '../views/row';
 import { SERVICE_NAMES } from './channel-secrets';
@@ -88,7 +89,7 @@ function routerRows({ view, startedAt }: FolderRouter, listings: Listings): Row[
       id: rowIdOf(root, `warning ${index}`),
       label: text,
       look: { icon: 'warning', colour: COLOUR.asks },
-      click: opensText(vscode.l10n.t('Warning'), text),
+      click: opensWithHeading(vscode.l10n.t('Warning'), text),
     })),
     ...rowsOf(
       threads.filter(({ thread }) => !isIgnored(thread)),
@@ -219,7 +220,7 @@ function replyRow(root: string, { id, at, text, state, setback }: Outgoing): Row
     description: timeOf(at),
     tooltip: whole,
     look: fate ? trouble : { icon: 'reply' },
-    click: opensText(vscode.l10n.t('Reply {0}', id), whole),
+    click: opensWithHeading(vscode.l10n.t('Reply from Longhaul'), whole),
   };
 }
 
@@ -227,8 +228,13 @@ function showsMission(root: string, { id }: { id: string }): Row['click'] {
   return { command: ROUTER_COMMAND.showMission, args: [rowIdOf(root, id)] };
 }
 
-function opensText(id: string, text: string): Row['click'] {
+function opensText(id: string, text: string): Invocation {
   return opensDetail({ kind: 'text', id, text });
+}
+
+/** The first line of such a tab is shown as its heading, so a text that has none is given one. */
+export function opensWithHeading(heading: string, text: string): Invocation {
+  return opensText(heading, `${heading}\n\n${text}`);
 }
 
 function iconOf(source: string): Look {

@@ -1,13 +1,9 @@
 import * as vscode from 'vscode';
-import type { RouterView } from '../../client/router-view';
-import type { RouterEvent } from '../../domain/router/events';
-import { sourceOfThread } from '../../domain/router/state';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../messages';
 import { plain } from '../plain-text';
 import { RowTree } from '../views/row-tree';
-import { ROUTER_COMMAND } from './command-ids';
-import { callsOwner, inboxRows, type Listings, rowIdOf } from './inbox-rows';
+import { notifyOfInbox } from './inbox-notifications';
+import { callsOwner, inboxRows, type Listings } from './inbox-rows';
 
 const MIN_REST_MS = 2000;
 const REST_FACTOR = 5;
@@ -25,7 +21,7 @@ export class InboxView implements vscode.Disposable {
     const { routers, models } = longhaul;
     this.subscription = routers.onDidLook((news) => {
       if (routers.all.some(({ view }) => view.pid)) models.serveIfWanted();
-      for (const { view, event } of news) this.notify(view, event);
+      for (const { view, event } of news) notifyOfInbox(view, event, longhaul.follower.view?.store.id);
       this.draw(news.length > 0);
       void this.readMissions(news.some(({ event }) => event.type === 'task_reported'));
     });
@@ -79,18 +75,5 @@ export class InboxView implements vscode.Disposable {
     this.listings = new Map(entries.map(({ listed }) => [listed.id, listed]));
     this.restUntil = Date.now() + Math.max(MIN_REST_MS, (Date.now() - start) * REST_FACTOR);
     this.draw(false);
-  }
-
-  /** Only for the Inbox's own tasks, since others answer where they were asked. The followed mission speaks for itself. */
-  private notify({ router, repository }: RouterView, event: RouterEvent): void {
-    if (event.type !== 'task_reported' && event.type !== 'task_dropped') return;
-    const task = router.tasks.get(event.task);
-    if (!task?.threads.some((thread) => sourceOfThread(thread) === 'inbox')) return;
-    if (event.type === 'task_dropped') return void (event.reply && showMessage('warning', event.reply));
-    if (task.mission === this.longhaul.follower.view?.store.id || event.mark.startsWith('stopped')) return;
-    const args = [rowIdOf(repository.root, task.id)];
-    showMessage('info', event.text, [
-      { title: vscode.l10n.t('Show Mission'), command: ROUTER_COMMAND.showMission, args },
-    ]);
   }
 }

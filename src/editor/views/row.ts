@@ -1,4 +1,4 @@
-import { type Action, COMMAND } from '../actions';
+import { COMMAND, type Invocation } from '../actions';
 import type { Detail } from '../detail';
 
 /** A line of a tree, as plain data. Its texts may hold a model's words. */
@@ -9,7 +9,7 @@ export interface Row {
   description?: string;
   tooltip?: string;
   look: Look;
-  click?: Pick<Action, 'command' | 'args'>;
+  click?: Invocation;
   /** What the `viewItem` of a menu's `when` clause is matched against. */
   context?: string;
   children?: Row[];
@@ -30,7 +30,7 @@ export const COLOUR = {
   faint: 'disabledForeground',
 };
 
-export function opensDetail(detail: Detail): Row['click'] {
+export function opensDetail(detail: Detail): Invocation {
   return { command: COMMAND.openDetail, args: [detail] };
 }
 

@@ -18,10 +18,11 @@ const MAX_CALLS = 20;
 /** The second filter. Each batch has a conversation of its own, so no event's text lingers into later decisions. */
 export async function judge(post: Post, triggers: Taken[]): Promise<void> {
   const proposals = new Map<string, Proposal>();
+  const signal = AbortSignal.any([post.signal, post.models.signal]);
   try {
-    await ask(post, { scene: post.scene, triggers, proposals });
+    await ask(post, { scene: post.scene, triggers, proposals }, signal);
   } catch (error) {
-    if (post.signal.aborted) return;
+    if (signal.aborted) return;
     if (!(error instanceof ModelError)) throw error;
     if (error.kind === 'overflow' && triggers.length > 1) return judgeApart(post, triggers);
     const { router, now } = post.scene();
@@ -51,8 +52,9 @@ async function judgeApart(post: Post, triggers: Taken[]): Promise<void> {
   }
 }
 
-async function ask(post: Post, bench: Bench): Promise<void> {
-  const { model, signal, configured } = post;
+async function ask(post: Post, bench: Bench, signal: AbortSignal): Promise<void> {
+  const { configured } = post;
+  const model = post.models.light;
   const ids = bench.triggers.map(({ id }) => id);
   const prefix = { system: systemPrompt(post.settings), tools: TOOLS.map(specOf) };
   const messages: Message[] = [{ role: 'user', text: batchBrief(post.scene(), bench.triggers) }];

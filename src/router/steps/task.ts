@@ -4,6 +4,7 @@ import { isOfflineText } from '../../domain/machine/machine';
 import { messageOf, Refusal } from '../../domain/refusal';
 import { nextTry, type TaskStep } from '../../domain/router/due-steps';
 import { aheadBudget, scopeUnder } from '../../domain/router/limits';
+import { hasNewModels } from '../../domain/router/scene';
 import { isSilent, sourceOfThread, type Task } from '../../domain/router/state';
 import { fitted } from '../../domain/router/words';
 import { oneLine } from '../../domain/text';
@@ -58,7 +59,8 @@ async function perform(post: Post, step: TaskStep): Promise<void> {
     case 'release': {
       const routed = await mission();
       const { halt } = routed.mission;
-      if (halt?.status === 'paused' && halt.cause === 'owner') await routed.resume();
+      const isHeld = task.isHeld && halt?.status === 'paused' && halt.cause === 'owner';
+      if (isHeld || hasNewModels(post.scene(), await routed.look())) await routed.resume();
       return post.record({ type: 'task_released', task: id });
     }
     case 'drop':

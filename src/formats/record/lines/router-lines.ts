@@ -9,6 +9,8 @@ export function describeRouterEvent(event: RouterEvent, router: Router): EventLi
   switch (event.type) {
     case 'router_started':
       return line('Router', `Serving${event.address ? `, and listening on ${event.address}` : ''}.`, 'good');
+    case 'models_changed':
+      return line('Router', 'It has been given other models or keys.');
     case 'warning_given':
       return line('Router', event.text, 'bad');
     case 'routing_failed':
@@ -26,7 +28,7 @@ export function describeRouterEvent(event: RouterEvent, router: Router): EventLi
     case 'task_held':
       return line(event.task, "Paused, since today's shared budget is spent.", 'asks');
     case 'task_released':
-      return line(event.task, 'The shared budget lets it go on.');
+      return line(event.task, 'It may go on again.');
     case 'task_postponed':
       return line(event.task, `Held up, and tried again later. ${event.reason}`, 'bad');
     case 'task_dropped':
