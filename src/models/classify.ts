@@ -77,6 +77,12 @@ function setupAdvice({ status, text, isPage }: Complaint, endpoint: Endpoint): [
   const cure = /\/v\d/.test(new URL(endpoint.baseUrl).pathname)
     ? 'check the base URL'
     : 'check the base URL, which may lack /v1 at its end';
+  // Some services answer a request for an unknown model with a bare 404, just as they do a wrong path.
+  if (status === 404 && model && !isPage)
+    return [
+      `Either the model "${model}" is unknown or there is no chat API at ${address}: check the model's name, then ${cure}.`,
+      'address',
+    ];
   if (status === 404 || status === 405 || /unexpected endpoint/i.test(text))
     return [`There is no chat API at ${address}: ${cure}.`, 'address'];
   return isPage && status === undefined

@@ -230,5 +230,6 @@ function cureFor(draft: Draft, problem: ModelProblem, model?: string): ReturnTyp
     model,
     hasKey: Boolean(keyOf(draft)),
     isOwn: place.provider === EDITOR,
+    hasListed: draft.listed.length > 0,
   });
 }

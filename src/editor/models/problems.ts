@@ -10,11 +10,13 @@ interface Tried {
   model?: string;
   hasKey: boolean;
   isOwn: boolean;
+  /** Whether the service listed any models at this address. */
+  hasListed: boolean;
 }
 
 /** Says what went wrong, and asks where to go from there. */
 export async function askCure(problem: ModelProblem, tried: Tried): Promise<Cure | undefined> {
-  const { headline, advice, cure } = explain(problem, tried);
+  const { headline, advice, cure, otherCure = cure } = explain(problem, tried);
   const titles: Record<Cure, string> = {
     provider: vscode.l10n.t('Choose Another Provider'),
     address: vscode.l10n.t('Change Address'),
@@ -24,17 +26,37 @@ export async function askCure(problem: ModelProblem, tried: Tried): Promise<Cure
     anyway: tried.model ? vscode.l10n.t('Use It Anyway') : vscode.l10n.t("Type a Model's Name"),
   };
   // Without consent, the first request of a mission would wait for an owner who has left.
-  const cures = new Set<Cure>([cure, 'again', ...(problem.fault === 'consent' ? [] : (['anyway'] as const))]);
+  const cures = new Set<Cure>([
+    cure,
+    otherCure,
+    'again',
+    ...(problem.fault === 'consent' ? [] : (['anyway'] as const)),
+  ]);
   const detail = [advice, problem.fault && problem.said].flatMap((text) => (text ? plain(text, 700) : [])).join('\n\n');
   const items = [...cures].map((each) => ({ title: titles[each], cure: each }));
   return (await vscode.window.showErrorMessage(plain(headline), { modal: true, detail }, ...items))?.cure;
 }
 
+/** Whether the service answered, but with no more than "not found". */
+function isNotFound({ fault, said = '' }: ModelProblem): boolean {
+  return fault === 'address' && said.startsWith('HTTP 404');
+}
+
 function explain(
-  { fault, message }: ModelProblem,
-  { host, model = '', hasKey, isOwn }: Tried,
-): { headline: string; advice: string; cure: Cure } {
-  switch (fault) {
+  problem: ModelProblem,
+  { host, model = '', hasKey, isOwn, hasListed }: Tried,
+): { headline: string; advice: string; cure: Cure; otherCure?: Cure } {
+  const { fault, message } = problem;
+  if (isNotFound(problem) && !hasListed) {
+    return {
+      headline: vscode.l10n.t('{0} does not serve {1}, or the address is wrong.', host, model),
+      advice: vscode.l10n.t("Check how the service spells the model's name. Most addresses end in /v1."),
+      cure: 'model',
+      otherCure: 'address',
+    };
+  }
+  // An address that lists its models is right, so there a bare 404 is about the model.
+  switch (isNotFound(problem) ? 'model' : fault) {
     case 'address':
       return {
         headline: vscode.l10n.t('No model service answers at {0}.', host),
