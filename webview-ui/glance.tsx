@@ -90,6 +90,7 @@ function describeCourse(course: Course): [Tone | 'busy', icon: string, words: st
   const courses: Record<Course, ReturnType<typeof describeCourse>> = {
     planning: ['busy', 'compass', t('Planning')],
     'on-course': ['good', 'compass', t('On course')],
+    outage: ['asks', 'watch', t('Held up')],
     stalled: ['asks', 'pulse', t('Stalled')],
     fixing: ['asks', 'tools', t('Fixing')],
     parked: ['asks', 'bell-dot', t('Partly held up')],

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { missionFile, PLAN_FILES } from '../domain/agent-folder';
+import type { PauseCause } from '../domain/events';
 import { Refusal } from '../domain/refusal';
 import { statusReport, type StatusReport } from '../domain/status';
 import { stampOf } from '../store/journal-reader';
@@ -17,6 +18,8 @@ interface Readable extends StatusReport {
   startedAt: string | null;
   /** The work tree of this repository that it was started in, if that is another and is still there. */
   elsewhere: string | null;
+  /** Null unless it is paused. */
+  pauseCause: PauseCause | null;
 }
 
 /** Those with a journal and those with only their files, archived or not. Oldest first. */
@@ -45,6 +48,7 @@ export function listingOf(view: MissionView): Listed {
     archived: isArchived(repository, store.id),
     startedAt: existsSync(store.journal) ? mission.startedAt : null,
     elsewhere: view.isHere ? null : (homeOf(view) ?? null),
+    pauseCause: !mission.proof && mission.halt?.status === 'paused' ? mission.halt.cause : null,
   };
 }
 

@@ -6,7 +6,7 @@ import { plural } from './text';
 /** Why no further model request may be made, if so. Time is left to the due steps, which know of a sleep. */
 export function spentBudget(mission: Mission): string | undefined {
   const { maxSteps } = mission.options;
-  if (mission.spent.steps >= maxSteps) return spent(plural(maxSteps, 'step'), '--max-steps');
+  if (mission.spent.steps >= maxSteps) return spent(plural(maxSteps, 'step'), 'steps');
   return spentAllowance(mission);
 }
 
@@ -14,21 +14,29 @@ export function spentBudget(mission: Mission): string | undefined {
 export function spentAllowance(mission: Mission, ...underWay: Usage[]): string | undefined {
   const { maxTokens, maxCost } = mission.options;
   const { inputTokens, outputTokens, cost = 0 } = underWay.reduce(addUsage, totalUsage(mission));
-  if (inputTokens + outputTokens >= maxTokens) return spent(plural(maxTokens, 'token'), '--max-tokens');
-  return maxCost !== undefined && cost >= maxCost ? spent(`${maxCost} in cost`, '--max-cost') : undefined;
+  if (inputTokens + outputTokens >= maxTokens) return spent(plural(maxTokens, 'token'), 'tokens');
+  return maxCost !== undefined && cost >= maxCost ? spent(`${maxCost} in cost`, 'cost') : undefined;
 }
 
 /** Time ends whatever is under way, a command too. */
-export function spentTime(
-  { spent: { milliseconds, clockAt, awaited }, options }: Mission,
-  now: number,
-): string | undefined {
-  const minutes = (milliseconds + (awaited.size > 0 ? 0 : Math.max(0, now - clockAt))) / 60_000;
-  return minutes >= options.maxMinutes ? spent(plural(options.maxMinutes, 'minute'), '--max-minutes') : undefined;
+export function spentTime(mission: Mission, now: number): string | undefined {
+  const { maxMinutes } = mission.options;
+  return millisecondsBy(mission, now) / 60_000 >= maxMinutes
+    ? spent(plural(maxMinutes, 'minute'), 'minutes')
+    : undefined;
 }
 
-function spent(amount: string, flag: string): string {
-  return `The budget of ${amount} is spent. Resume with a higher one (${flag}).`;
+/** The time at work, for a screen. While a runner works, it includes the request or command that is under way. */
+export function secondsAtWork(mission: Mission, isWorking: boolean, now: number): number {
+  return (isWorking && !mission.offline ? millisecondsBy(mission, now) : mission.spent.milliseconds) / 1000;
+}
+
+function millisecondsBy({ spent: { milliseconds, clockAt, awaited } }: Mission, now: number): number {
+  return milliseconds + (awaited.size > 0 ? 0 : Math.max(0, now - clockAt));
+}
+
+function spent(amount: string, budget: string): string {
+  return `The budget of ${amount} is spent. Resume with a higher one (--max-${budget}).`;
 }
 
 export function totalUsage(mission: Mission): Usage {
@@ -38,6 +46,11 @@ export function totalUsage(mission: Mission): Usage {
 /** When the wait for a rate limit or an outage ends, if one is going on. */
 export function waitingUntil({ spent: { waits } }: Mission): string | undefined {
   return waits.length > 0 ? new Date(Math.max(...waits.map(({ until }) => until))).toISOString() : undefined;
+}
+
+/** Why a model gives no answer, if one does not: during a wait for it, and during the attempt that follows the wait. */
+export function modelOutage({ spent: { waits, attempts } }: Mission): string | undefined {
+  return waits.at(-1)?.reason ?? [...attempts.values()].find(({ retriedFor }) => retriedFor)?.retriedFor;
 }
 
 /** Why the mission waits for a window of the editor, if it does. */

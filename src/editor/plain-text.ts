@@ -1,4 +1,5 @@
 import { oneLine } from '../domain/text';
+import { inEditorWords } from '../formats/record/editor-wording';
 import { printable } from '../formats/record/markdown';
 
 /**
@@ -6,11 +7,11 @@ import { printable } from '../formats/record/markdown';
  * and an icon of `$(name)`, so a space of no width is put into each.
  */
 export function plain(text: string, max = 500): string {
-  return oneLine(printable(oneLine(text)), max).replace(/([\]$])\(/g, '$1\u200b(');
+  return oneLine(printable(oneLine(inEditorWords(text))), max).replace(/([\]$])\(/g, '$1\u200b(');
 }
 
 /** For a tooltip that is given as a string, which the editor shows as it is. */
 export function tooltip(...paragraphs: (string | undefined)[]): string {
-  const text = printable(paragraphs.filter(Boolean).join('\n\n'));
+  const text = printable(inEditorWords(paragraphs.filter(Boolean).join('\n\n')));
   return text.length > 1500 ? `${text.slice(0, 1500)}…` : text;
 }

@@ -69,7 +69,7 @@ export function standingOf(
   const { label, reason = '', actions } = standing;
   if (reason.length <= MAX_REASON) return standing;
   // Nobody should have to approve what they could read only a part of.
-  const args = [{ kind: 'text', id: label, text: reason }];
+  const args = [{ kind: 'text', id: label, text: `${label}\n\n${reason}` }];
   return {
     ...standing,
     actions: [{ title: vscode.l10n.t('Read in Full'), icon: 'book', command: COMMAND.openDetail, args }, ...actions],
@@ -180,7 +180,7 @@ function standingByStatus(mission: Mission, runnerPid: number | null): Standing 
     case 'paused':
       return { state: status, label: vscode.l10n.t('Paused'), icon: 'debug-pause', ...pauseOf(mission, mission.halt) };
     case 'blocked': {
-      const actions = [OPEN_BLOCKERS, GIVE_ADVICE, RESUME];
+      const actions = [...strongerModel(mission), OPEN_BLOCKERS, GIVE_ADVICE, RESUME];
       return { state: status, label: vscode.l10n.t('Blocked'), icon: 'error', call: 'failed', reason, actions };
     }
     case 'stopped':
@@ -210,6 +210,14 @@ function standingByStatus(mission: Mission, runnerPid: number | null): Standing 
   }
 }
 
+/** Offered where the reason of a block asks for one. */
+function strongerModel({ halt, recoveries }: Mission): Action[] {
+  if (!halt?.reason.includes('stronger model')) return [];
+  const role = recoveries.findLast(({ rung }) => rung === 'blocker')?.role ?? 'development';
+  const title = vscode.l10n.t('Choose a Stronger Model…');
+  return [{ title, icon: 'arrow-swap', command: COMMAND.reassign, args: [{ role }] }];
+}
+
 function applying({ place, applied, proof }: Mission): Action[] {
   return place && (!applied || (proof && applied !== proof.snapshot)) ? [APPLY] : [];
 }
@@ -220,11 +228,10 @@ function pauseOf(mission: Mission, halt: Halt | undefined): Pick<Standing, 'call
     const isAfterUndo = mission.undos.at(-1)?.slices.includes(mission.slices.at(-1)?.id ?? '');
     return { actions: isAfterUndo ? [RESUME, REDO] : [RESUME] };
   }
+  const { reason } = halt;
   if (halt.cause === 'budget') {
-    // The flag that the reason names is the terminal's way.
-    const reason = halt.reason.replace(/ \(--[\w-]+\)/, '');
     return { call: 'needs-you', reason, actions: [{ ...RESUME, title: vscode.l10n.t('Raise Budget and Resume…') }] };
   }
   const actions = halt.cause === 'fault' ? [RESUME] : [SET_UP_MODEL, RESUME];
-  return { call: 'failed', reason: halt.reason, actions };
+  return { call: 'failed', reason, actions };
 }

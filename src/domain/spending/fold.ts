@@ -23,10 +23,16 @@ export function charge(mission: Mission, event: Event): void {
 function chargeCalls(spent: Spent, event: Event): void {
   const add = (role: Role, usage: Usage): void => void (spent.byRole[role] = addUsage(spent.byRole[role], usage));
   switch (event.type) {
-    case 'model_called':
+    case 'model_called': {
       if (!event.again) spent.steps++;
       if (event.editor) spent.editorRequests++;
-      if (event.prompt) spent.attempts.set(event.conversation, { role: event.role, prompt: event.prompt });
+      const { conversation, role, prompt, again } = event;
+      if (prompt)
+        spent.attempts.set(conversation, { role, prompt, retriedFor: again ? spent.retryReasons[role] : undefined });
+      break;
+    }
+    case 'model_retried':
+      spent.retryReasons[event.role] = event.reason;
       break;
     case 'model_replied':
     case 'model_dropped':

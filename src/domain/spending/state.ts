@@ -11,8 +11,10 @@ export interface Spent {
   clockAt: number;
   /** Since when the clock has run without a break. */
   runningSince: number;
-  /** The attempts that have no outcome yet, by conversation. */
-  attempts: Map<string, { role: Role; prompt: Usage }>;
+  /** The attempts that have no outcome yet, by conversation. `retriedFor` is why the attempt before it failed. */
+  attempts: Map<string, { role: Role; prompt: Usage; retriedFor?: string }>;
+  /** The reason of each role's latest retry. */
+  retryReasons: Partial<Record<Role, string>>;
   waits: Wait[];
   /** The conversations that wait for a window of the editor. The clock stands still meanwhile. */
   awaited: Map<string, { role: Role; reason: string }>;
@@ -54,6 +56,7 @@ export function nothingSpent(at: string): Spent {
     clockAt: Date.parse(at),
     runningSince: Date.parse(at),
     attempts: new Map(),
+    retryReasons: {},
     waits: [],
     awaited: new Map(),
     fallbacks: [],

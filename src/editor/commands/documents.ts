@@ -6,6 +6,7 @@ import * as vscode from 'vscode';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../domain/agent-folder';
 import type { Mission } from '../../domain/mission';
 import { Refusal } from '../../domain/refusal';
+import { inEditorWords } from '../../formats/record/editor-wording';
 import { planPage } from '../../formats/record/plan-page';
 import { reportPage } from '../../formats/record/proof-pages';
 import { Detail } from '../detail';
@@ -73,7 +74,8 @@ export async function openProjectPitfalls({ pitfalls }: Longhaul): Promise<void>
 }
 
 export async function openDetail({ follower }: Longhaul, argument: unknown): Promise<void> {
-  const detail = Detail.parse(argument);
+  const given = Detail.parse(argument);
+  const detail = given.kind === 'text' && given.text ? { ...given, text: inEditorWords(given.text) } : given;
   const standsAlone = detail.kind === 'text' && !detail.evidence?.length;
   const view = standsAlone ? undefined : (follower.view ?? (await follower.current()));
   await vscode.window.showTextDocument(detailUri(view?.mission.id, detail), { preserveFocus: true });

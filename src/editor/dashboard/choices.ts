@@ -3,6 +3,7 @@ import { questionOf } from '../../domain/question';
 import { digestOf } from '../../domain/text';
 import type { Box, Call } from '../../formats/dashboard/board';
 import { shownLine } from '../../formats/dashboard/shown';
+import { inEditorWords } from '../../formats/record/editor-wording';
 import { printable } from '../../formats/record/markdown';
 import { type Action, COMMAND } from '../actions';
 import { isWorking, type Standing } from '../standing';
@@ -17,7 +18,7 @@ export function callOf(standing: Standing, actions: Action[]): Call {
     isWorking: isWorking(standing),
     urgency: call,
     // Nobody should have to approve what they could read only a part of.
-    reason: reason && printable(reason),
+    reason: reason && printable(inEditorWords(reason)),
     choices: actions.map((action) => ({
       key: keyOf(action),
       title: shownLine(action.title),

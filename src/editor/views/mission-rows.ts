@@ -39,11 +39,16 @@ export function titleOf(listed: Listed): string {
   return 'error' in listed ? listed.id : listed.title;
 }
 
+/** Whether it cannot go on until the owner acts. A mission that they paused themselves is no news to them. */
 export function needsOwner(listed: Listed): boolean {
+  if (listed.archived || 'error' in listed) return false;
+  const { interrupted, readyToResume, status, pauseCause } = listed;
   return (
-    !listed.archived &&
-    !('error' in listed) &&
-    (listed.interrupted || listed.readyToResume || /waiting|blocked/.test(listed.status))
+    interrupted ||
+    readyToResume ||
+    status === 'waiting' ||
+    status === 'blocked' ||
+    (status === 'paused' && pauseCause !== 'owner')
   );
 }
 
@@ -79,7 +84,11 @@ export function stateOf(listed: Listed): Look & { label: string } {
     case 'waiting':
       return { label: vscode.l10n.t('Needs you'), icon: 'bell-dot', colour: COLOUR.asks };
     case 'paused':
-      return { label: vscode.l10n.t('Paused'), icon: 'debug-pause' };
+      return {
+        label: vscode.l10n.t('Paused'),
+        icon: 'debug-pause',
+        colour: needsOwner(listed) ? COLOUR.asks : undefined,
+      };
     case 'blocked':
       return { label: vscode.l10n.t('Blocked'), icon: 'error', colour: COLOUR.bad };
     case 'stopped':

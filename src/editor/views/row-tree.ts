@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import { oneLine } from '../../domain/text';
+import { inEditorWords } from '../../formats/record/editor-wording';
 import { printable } from '../../formats/record/markdown';
 import { tooltip } from '../plain-text';
 import type { Row } from './row';
+import { RowCommands } from './row-commands';
 
 /** Shows rows in a view. Only those that changed are drawn again, so that hovers and clicks survive an update. */
 export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposable {
@@ -16,8 +18,10 @@ export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposab
   private readonly unread = new Set<string | undefined>();
   private readonly changed = new vscode.EventEmitter<string[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
+  private readonly commands: RowCommands;
 
   constructor(viewId: string) {
+    this.commands = new RowCommands(viewId);
     this.view = vscode.window.createTreeView(viewId, { treeDataProvider: this });
   }
 
@@ -26,6 +30,7 @@ export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposab
     const flat = (each: Row): Row[] => [each, ...(each.children ?? []).flatMap(flat)];
     this.rows = rows;
     this.byId = new Map(rows.flatMap(flat).map((row) => [row.id, row]));
+    this.commands.keepOnly(this.byId);
     if (this.unread.has(undefined)) return;
     if (rows.map(keyOf).join('\n') !== oldRows.map(keyOf).join('\n')) {
       this.unread.clear();
@@ -58,7 +63,9 @@ export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposab
     const row = this.byId.get(id);
     if (!row) return { id, label: '' };
     const { look, click } = row;
-    const [label, description] = [row.label, row.description ?? ''].map((text) => printable(oneLine(text, 200)));
+    const [label, description] = [row.label, row.description ?? ''].map((text) =>
+      printable(oneLine(inEditorWords(text), 200)),
+    );
     return {
       id: keyOf(row),
       label,
@@ -66,7 +73,7 @@ export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposab
       tooltip: tooltip(row.tooltip ?? row.label),
       accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
       iconPath: new vscode.ThemeIcon(look.icon, look.colour ? new vscode.ThemeColor(look.colour) : undefined),
-      command: click && { title: vscode.l10n.t('Open'), command: click.command, arguments: click.args },
+      command: click && { title: vscode.l10n.t('Open'), command: this.commands.idFor(id, click) },
       contextValue: row.context,
       collapsibleState: foldingOf(row),
     };
@@ -75,6 +82,7 @@ export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposab
   dispose(): void {
     this.view.dispose();
     this.changed.dispose();
+    this.commands.dispose();
   }
 }
 

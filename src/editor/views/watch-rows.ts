@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { secondsAtWork } from '../../domain/budget';
 import { Role, ROLE_NAMES } from '../../domain/conversation';
 import type { OpenCommand } from '../../domain/jobs/state';
 import type { Mission } from '../../domain/mission';
@@ -26,7 +27,7 @@ export function watchRows(mission: Mission, isWorking: boolean, now: number): Ro
   return [
     ...roles.filter(({ children = [] }) => isWorking || (children.length > 0 && !mission.proof)),
     ...contextRows(mission),
-    spendingRow(mission),
+    spendingRow(mission, secondsAtWork(mission, isWorking, now)),
     ...forecastRows(mission),
   ];
 }
@@ -119,19 +120,18 @@ function rungRow(mission: Mission, recovery: Recovery, isWorking: boolean): Row 
   };
 }
 
-function spendingRow(mission: Mission): Row {
-  const { milliseconds, steps } = mission.spent;
+function spendingRow(mission: Mission, seconds: number): Row {
+  const { steps } = mission.spent;
   const { maxMinutes, maxSteps } = mission.options;
-  const [time, ...rest] = spendingParts(mission, vscode.l10n.t);
   return {
     id: 'spent',
-    label: vscode.l10n.t('Spent {0}', time),
-    description: rest.join(', '),
+    label: vscode.l10n.t('Spent {0}', describeDuration(seconds, vscode.l10n.t)),
+    description: spendingParts(mission, vscode.l10n.t).join(', '),
     tooltip: [
-      vscode.l10n.t('Spent {0}', describeSpending(mission, vscode.l10n.t)),
+      vscode.l10n.t('Spent {0}', describeSpending(mission, vscode.l10n.t, seconds)),
       vscode.l10n.t(
         '{0} and {1} are left of the budget',
-        describeDuration(Math.max(0, maxMinutes * 60 - milliseconds / 1000), vscode.l10n.t),
+        describeDuration(Math.max(0, maxMinutes * 60 - seconds), vscode.l10n.t),
         plural(Math.max(0, maxSteps - steps), 'step', vscode.l10n.t),
       ),
     ].join('\n\n'),

@@ -84,7 +84,8 @@ export interface Draft {
   text: string;
 }
 
-export type Course = 'planning' | 'on-course' | 'stalled' | 'fixing' | 'parked' | 'over-budget' | 'halted' | 'proven';
+export type Course =
+  'planning' | 'on-course' | 'outage' | 'stalled' | 'fixing' | 'parked' | 'over-budget' | 'halted' | 'proven';
 
 export interface Progress {
   course: Course;

@@ -1,5 +1,6 @@
-import { totalUsage } from '../../domain/budget';
+import { modelOutage, secondsAtWork, totalUsage, waitingFor } from '../../domain/budget';
 import { Role } from '../../domain/conversation';
+import { describeOffline } from '../../domain/machine/state';
 import { featuresOf, type Mission, openSlice } from '../../domain/mission';
 import { outsideAgent } from '../../domain/outside/agents';
 import { modelOf } from '../../domain/role-models';
@@ -16,7 +17,7 @@ type Overview = Pick<Parts, 'heading' | 'progress' | 'spending' | 'roles'>;
 /** What the dashboard shows of the mission's present state. `isWorking`: a runner is at work on it. */
 export function overviewOf(mission: Mission, isWorking: boolean, now: number, t = english): Overview {
   const { id, plan, startedAt, updatedAt, proof, question, halt } = mission;
-  const spending = spendingOf(mission);
+  const spending = spendingOf(mission, secondsAtWork(mission, isWorking, now));
   const roleOf = (role: Role): RoleState => {
     const doing = isWorking ? describeActivity(mission, role, now, t) : undefined;
     const model = (role === 'development' && outsideAgent(mission)?.name) || modelOf(mission, role);
@@ -64,6 +65,8 @@ function courseOf(mission: Mission, spending: Spending, isGoingOn: boolean): Pic
   const { proof, halt, watches, recoveries, parked, fixes, stage } = mission;
   if (proof) return { course: 'proven' };
   if (halt || !isGoingOn) return { course: 'halted' };
+  const outage = describeOffline(mission) ?? waitingFor(mission) ?? modelOutage(mission);
+  if (outage) return { course: 'outage', why: shownLine(outage) };
   for (const role of Role.options) {
     const { stall, isRecovered } = watches[role];
     const trouble = stall ?? (isRecovered ? undefined : recoveries.findLast((each) => each.role === role)?.stall);
@@ -82,14 +85,14 @@ function courseOf(mission: Mission, spending: Spending, isGoingOn: boolean): Pic
   return { course: isShort ? 'over-budget' : 'on-course' };
 }
 
-function spendingOf(mission: Mission): Spending {
+function spendingOf(mission: Mission, seconds: number): Spending {
   const { spent, options } = mission;
   const [total, more] = [totalUsage(mission), forecastOf(mission)];
   return {
     byRole: spent.byRole,
     editorRequests: spent.editorRequests,
     total,
-    seconds: { used: Math.round(spent.milliseconds / 1000), limit: options.maxMinutes * 60, more: more?.seconds },
+    seconds: { used: Math.round(seconds), limit: options.maxMinutes * 60, more: more?.seconds },
     tokens: { used: total.inputTokens + total.outputTokens, limit: options.maxTokens, more: more?.tokens },
     steps: { used: spent.steps, limit: options.maxSteps },
     cost: total.cost === undefined ? undefined : { used: total.cost, limit: options.maxCost, more: more?.cost },

@@ -1,10 +1,11 @@
 import { excerpt, oneLine } from '../../domain/text';
+import { inEditorWords } from '../record/editor-wording';
 import { printable } from '../record/markdown';
 import { withoutColour } from '../text';
 
 /** Words of a model or a file, on one line and without control characters. */
 export function shownLine(text: string, max = 300): string {
-  return printable(oneLine(text.slice(0, max * 4), max));
+  return printable(oneLine(inEditorWords(text.slice(0, max * 4)), max));
 }
 
 /** The same with its lines kept. A long one loses its middle. */

@@ -23,19 +23,15 @@ export function describeProgress(mission: Mission, t = english): string {
   );
 }
 
-export function describeSpending(mission: Mission, t = english): string {
-  return spendingParts(mission, t).join(', ');
+export function describeSpending(mission: Mission, t = english, seconds = mission.spent.milliseconds / 1000): string {
+  return [describeDuration(seconds, t), ...spendingParts(mission, t)].join(', ');
 }
 
-export function spendingParts(mission: Mission, t: Translate): [time: string, ...rest: string[]] {
-  const { milliseconds, steps, editorRequests } = mission.spent;
+/** All that was spent besides time. */
+export function spendingParts(mission: Mission, t: Translate): string[] {
+  const { steps, editorRequests } = mission.spent;
   const requests = editorRequests > 0 ? [t("{0} to the editor's models", plural(editorRequests, 'request', t))] : [];
-  return [
-    describeDuration(milliseconds / 1000, t),
-    ...requests,
-    plural(steps, 'step', t),
-    describeUsage(totalUsage(mission), t),
-  ];
+  return [...requests, plural(steps, 'step', t), describeUsage(totalUsage(mission), t)];
 }
 
 export function describeUsage(
