@@ -31,6 +31,7 @@ const PHRASES: [terminal: string, editor: string][] = [
   [', as --yes allows', ', since the mission runs unattended'],
   [', as --yes does', ', since the mission runs unattended'],
   ['as they stand with "longhaul amend"', 'as they stand with "Longhaul: Amend Plan from Its Files"'],
+  ['"longhaul gate" proves the present one', '"Longhaul: Run the Gate" proves the present one'],
   ['"longhaul restart" gives it', '"Longhaul: Restart from Notes" gives it'],
   ['End it first with "longhaul stop {}"', 'Stop it first'],
   ['"longhaul commit" can still save', '"Longhaul: Commit Slices to a Branch" can still save'],
