@@ -12,19 +12,15 @@ concurrency:
 
 jobs:
   linux:
-    name: Linux, ${{ matrix.script }}
+    name: Linux
     runs-on: ubuntu-24.04
     timeout-minutes: 60
-    strategy:
-      fail-fast: false
-      matrix:
-        script: [test, 'test:editor', 'test:package']
     steps:
       - uses: actions/checkout@v4
         with: { persist-credentials: false }
       - uses: actions/setup-node@v4
         with: { node-version: 20, cache: npm }
-      # The tests install code-server with it, and skip most of the editor's without.
+      # The tests install code-server with it.
       - uses: mamba-org/setup-micromamba@v2
         with: { init-shell: none }
       - name: Set up the sandbox and OpenSSH
@@ -35,12 +31,11 @@ jobs:
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           bwrap --dev-bind / / true
           micromamba --version
-      - run: node .ci/install.js && npm run build
-      - run: npm run ${{ matrix.script }}
+      - run: npm test
       - if: failure()
         uses: actions/upload-artifact@v4
         with:
-          name: screenshots-${{ strategy.job-index }}
+          name: screenshots
           path: test/editor/screenshots
           if-no-files-found: ignore
 
@@ -69,7 +64,7 @@ jobs:
         run: npm start
       - name: The installed CLI, and the contents of the VSIX
         if: ${{ !cancelled() && steps.build.outcome == 'success' }}
-        run: npm run test:package
+        run: npx mocha --timeout 900000 "test/package/*.test.ts" --fgrep "in a clean editor" --invert
       - name: The extension in desktop VS Code
         if: ${{ !cancelled() && steps.build.outcome == 'success' }}
         run: npx mocha test/editor/host.test.ts

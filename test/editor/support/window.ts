@@ -1,4 +1,6 @@
+import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { KEY, longhaul, statusIn } from '../../support/cli';
 import { until } from '../../support/scratch';
 import { needs } from '../../support/skips';
@@ -38,7 +40,18 @@ export async function openWindow(path, roots = path ? [path] : [], extension = u
     timeout: 180_000,
   });
   await window.ready();
+  if (kind === 'workspace') await untilFoldersShow(window.page, path);
   return window;
+}
+
+/** VS Code in a browser sometimes opens a workspace without its folders. It reads them again when the file changes. */
+function untilFoldersShow(page, workspaceFile) {
+  return until(async () => {
+    if (await page.locator('.explorer-folders-view .monaco-list-row').first().isVisible()) return true;
+    appendFileSync(workspaceFile, '\n');
+    // VS Code waits for a quiet moment before it reports a change.
+    await sleep(1000);
+  }, "the workspace's folders");
 }
 
 /** A VS Code window, used as a person would. Every method waits for what it needs. */
