@@ -53,7 +53,8 @@ describe('a promoted pitfall', () => {
 
     assert.match((await cli('pitfalls', 'delete', 'PF1')).stdout, /longhaul remove-rule PF1/);
     assert.match((await cli('harness')).stdout, /guidance PF1/);
-    assertExit(await cli('remove-rule', 'PF1'), 0);
+    const { kept } = JSON.parse((await cli('remove-rule', 'PF1', '--json')).stdout);
+    assert.match(readIn(kept, GUIDE), /farthings/);
     assert.doesNotMatch(readIn(root, GUIDE), /PF1/);
     assert.ok(!existsSync(join(root, SKILL)) && !existsSync(join(root, CHECK)));
     assert.doesNotMatch((await cli('harness')).stdout, /PF1/);

@@ -112,8 +112,14 @@ export function promotedPitfalls({ pitfalls, deleted }: Ledger): Pitfall[] {
   return [...pitfalls.values(), ...deleted.values()].filter(({ promoted }) => promoted.length > 0);
 }
 
-/** The rules whose pitfall the owner has edited since. `earlier` is the wording that the file was written from. */
-export function outdatedRules(ledger: Ledger): { pitfall: Pitfall; path: string; earlier: Entry }[] {
+/** A rule whose pitfall the owner has edited since. `earlier` is the wording that its file was written from. */
+export interface OutdatedRule {
+  pitfall: Pitfall;
+  path: string;
+  earlier: Entry;
+}
+
+export function outdatedRules(ledger: Ledger): OutdatedRule[] {
   return [...ledger.pitfalls.values()].flatMap((pitfall) =>
     pitfall.promoted.flatMap((path) => {
       const source = ledger.ruleSources.get(ruleKey(pitfall.id, path));

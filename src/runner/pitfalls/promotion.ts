@@ -103,10 +103,11 @@ export async function removeRule(
     throw new Refusal(`There is no rule "${name}".${didYouMean(name, names)} "longhaul harness" lists them.`);
   }
   for (const each of paths) {
+    const file = join(repository.root, each);
+    const exists = (await sourceFile(home, each)) !== undefined;
+    if (exists) await cp(file, join(kept, each), { dereference: true });
     if (GUIDE.test(each)) await removeFromGuide(home, each, pitfall?.id ?? name);
-    else if (await sourceFile(home, each)) {
-      const file = join(repository.root, each);
-      await cp(file, join(kept, each), { dereference: true });
+    else if (exists) {
       await rm(file);
       if (each !== path) await rmdir(dirname(file)).catch(() => undefined);
     }

@@ -1,9 +1,9 @@
 import { applyPatch, structuredPatch } from 'diff';
 import { AGENT_FOLDER } from '../../domain/agent-folder';
 import { takeIn, withPage } from '../../domain/pitfalls/filing';
-import { type OpenLedger, outdatedRules } from '../../domain/pitfalls/ledger';
+import { type OpenLedger, type OutdatedRule, outdatedRules } from '../../domain/pitfalls/ledger';
 import type { Pitfall } from '../../domain/pitfalls/pitfall';
-import { messageOf } from '../../domain/refusal';
+import { messageOf, Refusal } from '../../domain/refusal';
 import { readPage } from '../../formats/pitfalls/read-page';
 import { guidanceLine, readRule, ruleFile, skillFile } from '../../formats/pitfalls/rule-files';
 import { projectFolder, readLedger } from '../../store/journal-reader';
@@ -18,25 +18,43 @@ import { rulePath } from './rules';
  * Puts the new wording of edited pitfalls into their guidance, skills and checks. Only lines that Longhaul wrote are
  * replaced. Gives a warning for each rule in which the owner has reworded those lines too.
  */
-export async function updateRules({ ledger, record }: OpenLedger, home: Workspace): Promise<string[]> {
+export async function updateRules(open: OpenLedger, home: Workspace): Promise<string[]> {
   const warnings: string[] = [];
-  for (const { pitfall, path, earlier } of outdatedRules(ledger)) {
-    const { id } = pitfall;
-    const isCheck = path === rulePath(id);
-    const text = isCheck || guidanceOf(pitfall).includes(path) ? await textOf(home, path) : '';
-    const before = ruleText({ ...pitfall, ...earlier }, path, text);
-    const after = ruleText(pitfall, path, text);
-    const isDue = text !== '' && before !== after && !text.includes(after.trim());
-    const updated = isDue ? patched(text, before, after) : text;
-    if (updated === false)
+  for (const rule of outdatedRules(open.ledger)) {
+    const { pitfall, path } = rule;
+    try {
+      if (await updateRule(open, home, rule)) continue;
       warnings.push(
-        `${path} has your own wording of ${id}, so it was not changed. Agents get it until you edit it there.`,
+        `${path} has your own wording of ${pitfall.id}, so it was not changed. Agents get it until you edit it there.`,
       );
-    // An edit of only the line leaves every other byte of the owner's guide as it is.
-    else if (isDue) await (GUIDE.test(path) ? home.edit(path, { old: before, new: after }) : home.write(path, updated));
-    record({ type: 'pitfall_promoted', id, path, rule: isCheck ? readRule(path, updated || text) : undefined });
+    } catch (error) {
+      // The rule stays outdated, and so is tried again once its file is mended.
+      if (!(error instanceof Refusal)) throw error;
+      warnings.push(`${path} still has the old wording of ${pitfall.id}. ${error.message}`);
+    }
   }
   return warnings;
+}
+
+/** False when the owner's own wording is in the way. */
+async function updateRule(
+  { record }: OpenLedger,
+  home: Workspace,
+  { pitfall, path, earlier }: OutdatedRule,
+): Promise<boolean> {
+  const isCheck = path === rulePath(pitfall.id);
+  const text = isCheck || guidanceOf(pitfall).includes(path) ? await textOf(home, path) : '';
+  const before = ruleText({ ...pitfall, ...earlier }, path, text);
+  const after = ruleText(pitfall, path, text);
+  const isDue = text !== '' && before !== after && !text.includes(after.trim());
+  const updated = isDue ? patched(text, before, after) : text;
+  if (isDue && updated !== false) {
+    // An edit of only the line leaves every other byte of the owner's guide as it is.
+    await (GUIDE.test(path) ? home.edit(path, { old: before, new: after }) : home.write(path, updated));
+  }
+  const rule = isCheck ? readRule(path, updated || text) : undefined;
+  record({ type: 'pitfall_promoted', id: pitfall.id, path, rule });
+  return updated !== false;
 }
 
 /**
