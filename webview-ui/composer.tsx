@@ -28,12 +28,10 @@ export function Composer({ box, draft, label, placeholder, ways }: Props): VNode
     setText(typed);
     ask({ type: 'draft', box, text: typed });
   };
-  const seen = useRef(draft.sendings);
-  if (seen.current !== draft.sendings) {
-    // Words typed while the last ones were on their way are the newer draft.
-    if (isSent.current) setText(draft.text);
-    [seen.current, isSent.current] = [draft.sendings, false];
-  }
+  const seen = useRef(draft);
+  if (seen.current.rewrites !== draft.rewrites) setText(draft.text);
+  if (seen.current.sendings !== draft.sendings) isSent.current = false;
+  seen.current = draft;
   const send = (way: Way | undefined): void => {
     if (isSent.current || (box === 'message' && !text.trim())) return;
     isSent.current = true;

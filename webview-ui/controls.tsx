@@ -5,9 +5,6 @@ import { type ComponentChildren, h, type VNode } from 'preact';
 import { useId } from 'preact/hooks';
 import type { Tone } from '../src/formats/dashboard/board';
 
-/** The most that a message to a mission may hold. */
-const MAX_LENGTH = 20_000;
-
 export const TONE_ICONS: Record<Tone, string> = {
   plain: 'circle-small-filled',
   good: 'pass',
@@ -70,7 +67,6 @@ export function TextArea({ onChange, onSubmit, ...props }: TextAreaProps): Compo
     ...props,
     rows: 2,
     resize: 'vertical',
-    maxLength: MAX_LENGTH,
     onInput: (event: Event) => onChange((event.currentTarget as VscodeTextarea).value),
     onKeyDown(event: KeyboardEvent) {
       if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.isComposing) return;

@@ -19,7 +19,7 @@ interface Props {
 
 /** One role's conversation as it goes on, and the box for a message. */
 export function Conversation({ board, place, leavePlace }: Props): VNode {
-  const { watched, roles, conversations, entries, drafts, heading } = board;
+  const { watched, roles, conversations, entries, drafts } = board;
   const { role, conversation, isPinned, problem } = watched;
   const own = useMemo(() => conversations.filter((each) => each.role === role), [conversations, role]);
   const index = own.findLastIndex(({ id }) => id === conversation);
@@ -79,7 +79,7 @@ export function Conversation({ board, place, leavePlace }: Props): VNode {
           <span>{model}</span>
         </p>
       </div>
-      {!heading.isDone && (
+      {hasMessageBox(board) && (
         <Composer
           box="message"
           draft={drafts.message}
@@ -90,6 +90,12 @@ export function Conversation({ board, place, leavePlace }: Props): VNode {
       )}
     </Card>
   );
+}
+
+/** A box for advice shows the same draft, so this one gives way to it. Unsent words stay in sight after the end. */
+function hasMessageBox({ heading, call, drafts: { answer, message } }: Board): boolean {
+  if (answer.name === message.name && call.reason && call.choices.some(({ takesText }) => takesText)) return false;
+  return !heading.isDone || message.text !== '';
 }
 
 function RoleTabs({

@@ -1,4 +1,4 @@
-import { createInterface } from 'node:readline/promises';
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Long enough for input that is already waiting to be read. */
@@ -8,17 +8,27 @@ export function canAsk(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;
 }
 
-/** The line that the person typed. Undefined when they ended the input, pressed Ctrl-C, or `signal` withdrew the question. */
-export async function prompt(question: string, signal?: AbortSignal): Promise<string | undefined> {
-  const lines = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<undefined>((resolve) => lines.once('close', () => resolve(undefined)));
-  try {
-    return (await Promise.race([lines.question(question, { signal }), closed]))?.trim();
-  } catch {
-    return undefined;
-  } finally {
-    lines.close();
-  }
+/** Shared by all questions, so that the Up key brings back an answer that was refused. */
+let history: string[] = [];
+
+/**
+ * The line that the person typed, or all the lines that they pasted at once. Undefined when they ended the input,
+ * pressed Ctrl-C, or `signal` withdrew the question.
+ */
+export function prompt(question: string, signal?: AbortSignal): Promise<string | undefined> {
+  const lines = createInterface({ input: process.stdin, output: process.stderr, prompt: question, history, signal });
+  const typed: string[] = [];
+  return new Promise<string | undefined>((resolve) => {
+    lines.once('close', () => resolve(undefined));
+    lines.on('history', (entries) => (history = entries));
+    lines.on('line', (line) => {
+      typed.push(line);
+      lines.setPrompt('');
+      // By then the rest of a paste has been read. If its last line has no line break, Enter is waited for.
+      setImmediate(() => lines.line === '' && resolve(typed.join('\n').trim()));
+    });
+    lines.prompt();
+  }).finally(() => lines.close());
 }
 
 /** The terminal keeps what is typed while nothing reads it, which would answer the next question unseen. */

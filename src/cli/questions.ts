@@ -48,7 +48,14 @@ async function settleQuestion(session: Session, question: Holding, signal: Abort
     if (!command || signal.aborted) continue;
     // A plan file that was saved with a mistake is named, and the question is put again.
     const answer = command.type === 'pause' ? command : { ...command, question: question.seq };
-    await obey(session, answer).then(({ warnings }) => warnings?.forEach(tell), tellError);
+    await obey(session, answer).then(
+      ({ warnings }) => warnings?.forEach(tell),
+      (error: unknown) => {
+        tellError(error);
+        if (command.type === 'reject' || command.type === 'review')
+          tell('Nothing was sent. The Up key brings back what you typed.');
+      },
+    );
   }
 }
 
@@ -155,9 +162,12 @@ async function askForComments(ruling: 'revise' | 'reject', signal: AbortSignal):
   const [words, comments]: [string[], LineComment[]] = [[], []];
   for (let typed = await prompt('> ', signal); typed !== ''; typed = await prompt('> ', signal)) {
     if (typed === undefined) return undefined;
-    const onLine = /^\S+:\d/.test(typed) ? lineComment(typed) : undefined;
-    if (onLine) comments.push(onLine);
-    else words.push(typed);
+    // In pasted text, a comment goes on until the next one that names a line.
+    for (const remark of typed.split(/\n(?=\S+:\d)/)) {
+      const onLine = /^\S+:\d/.test(remark) ? lineComment(remark) : undefined;
+      if (onLine) comments.push(onLine);
+      else words.push(remark);
+    }
   }
   return { type: 'review', ruling, text: words.join('\n'), comments };
 }

@@ -64,10 +64,12 @@ export async function comment(text: string, flags: OfMission & { slice?: string;
   return report(target, await target.send({ type: 'review', slice: flags.slice, ruling: 'revise', ...words }), flags);
 }
 
-/** Reads `path:line text`. */
+/** Reads `path:line text` and `path:first-last text`. */
 export function lineComment(typed: string): LineComment | undefined {
-  const [, path, line, text] = /^(.+?):([1-9]\d{0,8}):?\s+(\S.*)$/s.exec(typed) ?? [];
-  return path && line && text ? { path, line: Number(line), text } : undefined;
+  const [, path, from, to = from, text] = /^(.+?):([1-9]\d{0,8})(?:-([1-9]\d{0,8}))?:?\s+(\S.*)$/s.exec(typed) ?? [];
+  if (!path || !text) return undefined;
+  const [line, endLine] = [Math.min(Number(from), Number(to)), Math.max(Number(from), Number(to))];
+  return { path, line, ...(endLine > line && { endLine }), text };
 }
 
 export interface PreviewFlags extends OfMission {

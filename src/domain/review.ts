@@ -1,9 +1,10 @@
 import * as z from 'zod';
 
-/** A remark on a line, counted from 1 in the file as the slice left it. `code` is what that line says. */
+/** A remark on the lines up to `endLine`, or on one, counted from 1 in the file as the slice left it. `code` is what they say. */
 export const LineComment = z.object({
   path: z.string(),
   line: z.number().int().positive(),
+  endLine: z.number().int().positive().optional(),
   text: z.string(),
   code: z.string().optional(),
 });
@@ -22,8 +23,9 @@ export type Review = z.infer<typeof Review>;
 
 /** Everything that the owner wrote, one remark an item. */
 export function remarksOf({ text, comments }: Review): string[] {
-  const onLines = comments.map(
-    ({ path, line, text, code }) => `${path}:${line}${code?.trim() ? ` (${code.trim()})` : ''}: ${text}`,
-  );
-  return [...(text ? [text] : []), ...onLines];
+  return [...(text ? [text] : []), ...comments.map(describeComment)];
+}
+
+export function describeComment({ path, line, endLine, text, code }: LineComment): string {
+  return `${path}:${line}${endLine ? `-${endLine}` : ''}${code?.trim() ? ` (${code.trim()})` : ''}: ${text}`;
 }

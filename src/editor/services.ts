@@ -11,6 +11,7 @@ import { FenceProblems } from './fence/problems';
 import { MissionFollower } from './follower';
 import type { Longhaul } from './longhaul';
 import { showFailure } from './messages';
+import { keepUnsentWords } from './mission-drafts';
 import { MissionList } from './mission-list';
 import { ModelStore } from './model-store';
 import { notifyOwner } from './notifications';
@@ -58,7 +59,7 @@ export function startServices(context: vscode.ExtensionContext): { longhaul: Lon
   const drafts = new Drafts(context.workspaceState);
   const dashboard = new Dashboard({ follower, drafts, memory: context.workspaceState }, context.extensionUri);
   const comments = new DraftComments(join((context.storageUri ?? context.globalStorageUri).fsPath, 'comments'));
-  const threads = new ReviewThreads(follower, comments);
+  const threads = new ReviewThreads(follower, comments, drafts);
   const tabs = new ReviewTabs(follower, context.workspaceState);
   const previews = new Previews();
   const routers = new Routers(follower, async () => {
@@ -93,6 +94,7 @@ export function startServices(context: vscode.ExtensionContext): { longhaul: Lon
     pitfalls,
     sidebar,
     statusBar,
+    drafts,
     dashboard,
     comments,
     threads,
@@ -112,6 +114,7 @@ export function startServices(context: vscode.ExtensionContext): { longhaul: Lon
     routers,
     setContextKeys(follower, control.examples),
     notifyOwner(follower, context.workspaceState),
+    keepUnsentWords(follower, drafts),
     reportSaves(longhaul),
     reportUnsaved(follower, control),
   );

@@ -7,10 +7,10 @@ import type { Question } from '../../domain/question-kinds';
 import type { CommandOf } from '../../domain/owner-command';
 import { questionOf } from '../../domain/question';
 import { Refusal } from '../../domain/refusal';
-import { COMMAND, forMission } from '../actions';
 import { answersTo, questionText } from '../answers-to';
 import type { Longhaul } from '../longhaul';
 import { perform } from '../messages';
+import { answerDraft } from '../mission-drafts';
 import { Overtaken } from '../overtaken';
 import { plain } from '../plain-text';
 import { saveFiles } from '../unsaved';
@@ -43,7 +43,7 @@ export async function reject(longhaul: Longhaul, argument: unknown): Promise<voi
   const { view, question } = await openQuestion(longhaul, argument);
   const given = Answer.parse(argument).text;
   if (question.kind === 'review') return requestChanges(longhaul, { slice: question.slice, text: given });
-  const request = { draft: `answer ${view.mission.id} ${question.seq}`, ...wording(view.mission, question) };
+  const request = { draft: answerDraft(view.mission, question.seq), ...wording(view.mission, question) };
   await withText(longhaul.drafts, request, given, (text) =>
     answer(longhaul, view, { type: 'reject', question: question.seq, text }),
   );
@@ -83,7 +83,7 @@ async function openQuestion(
   if (asked.mission !== undefined && asked.mission !== follower.view?.mission.id) throw notShown();
   const view = follower.view ?? (await follower.current());
   const question = questionOf(view.mission);
-  if (asked.question !== undefined && asked.question !== question?.seq) throw answered(view, asked.text);
+  if (asked.question !== undefined && asked.question !== question?.seq) throw answered(view);
   if (!question) throw new Overtaken(vscode.l10n.t('The mission has no open question.'));
   return { view, question };
 }
@@ -96,15 +96,11 @@ function notShown(): Overtaken {
   return new Overtaken(vscode.l10n.t('That was about a mission that is not shown any more, so nothing was sent.'));
 }
 
-/** Words that came too late are not lost: they can still go to the agents. */
-function answered(view: MissionView, text: string | undefined): Overtaken {
-  const { mission } = view;
-  const title = vscode.l10n.t('Send My Words as a Message');
+function answered({ mission }: MissionView): Overtaken {
   return new Overtaken(
     questionOf(mission)
       ? vscode.l10n.t('That question has been answered already, so nothing was sent. Another is open now.')
       : vscode.l10n.t('That question has been answered already, so nothing was sent.'),
-    text && !mission.proof ? forMission(view, [{ title, command: COMMAND.sendMessage, args: [text] }]) : [],
   );
 }
 
@@ -143,14 +139,13 @@ function wording(mission: Mission, { kind }: Question): Omit<TextRequest, 'draft
 async function answer(longhaul: Longhaul, view: MissionView, command: CommandOf<'approve' | 'reject'>): Promise<void> {
   const { control } = longhaul;
   // Another window may have answered while the owner typed, and may do so until this answer is taken.
-  const text = command.type === 'reject' ? command.text : undefined;
-  await openQuestion(longhaul, { mission: view.mission.id, question: command.question, text });
+  await openQuestion(longhaul, { mission: view.mission.id, question: command.question });
   if (view.mission.question?.kind === 'plan') await savePlanFiles(view);
   try {
     await offeringTheFile(view.repository.root, control.send(view, command));
   } catch (error) {
     // A refusal of another kind can come after the answer was taken, when no runner could be started for it.
-    if (error instanceof Refusal && CLOSED.test(error.message)) throw answered(view, text);
+    if (error instanceof Refusal && CLOSED.test(error.message)) throw answered(view);
     throw error;
   }
 }

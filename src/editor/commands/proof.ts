@@ -38,7 +38,7 @@ export async function waiveAssertion({ follower, control, drafts }: Longhaul, ar
   if (assertion === undefined) return;
   const shown = JSON.stringify(view.mission.plan.contract.assertions.find(({ id }) => id === assertion));
   const request = {
-    draft: `waive ${assertion}`,
+    draft: `waive ${view.mission.id} ${assertion}`,
     title: plain(vscode.l10n.t('Waive {0}', assertion)),
     prompt: vscode.l10n.t('The mission can then finish without proving it. The report gives your reason.'),
     placeHolder: vscode.l10n.t('Why?'),

@@ -10,9 +10,10 @@ import { forMission, RESUME } from '../actions';
 import { showDiff } from '../diff-tabs';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
+import { answerDraft } from '../mission-drafts';
 import { Overtaken } from '../overtaken';
 import { plain } from '../plain-text';
-import { lineNow } from '../review/comment-line';
+import { lineNow, movedTo } from '../review/comment-line';
 import type { DraftComment } from '../review/draft-comments';
 import { rightSide, sliceDiff, waitingSlice } from '../review/slice-files';
 import { refuseUnsaved, saveFiles } from '../unsaved';
@@ -24,6 +25,8 @@ interface Subject {
   view: MissionView;
   slice: FinishedSlice;
   drafts: DraftComment[];
+  /** Comments that were typed and never added, so that their lines are not known. */
+  unadded: string[];
   /** The `seq` of the review that the slice waited for when the owner chose it. */
   question?: number;
 }
@@ -50,14 +53,15 @@ export async function reviewWholeSlice(longhaul: Longhaul, argument: unknown): P
 }
 
 export async function approveSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const subject = await subjectOf(longhaul, argument, vscode.l10n.t('Approve Slice'));
+  const subject = await subjectToAnswer(longhaul, argument, vscode.l10n.t('Approve Slice'));
   if (!subject) return;
-  const { view, slice, drafts } = subject;
+  const { view, slice, drafts, unadded } = subject;
+  const count = drafts.length + unadded.length;
   if (slice !== waitingSlice(view.mission))
     throw new Overtaken(vscode.l10n.t('{0} does not wait for your approval.', slice.id));
-  if (drafts.length === 0) return rule(longhaul, subject, 'approve', '');
+  if (count === 0) return rule(longhaul, subject, 'approve', '');
   const choice = await vscode.window.showInformationMessage(
-    vscode.l10n.t('You have {0} on {1}.', plural(drafts.length, 'comment', vscode.l10n.t), slice.id),
+    vscode.l10n.t('You have {0} on {1}.', plural(count, 'comment', vscode.l10n.t), slice.id),
     {
       modal: true,
       detail: vscode.l10n.t('If you approve, this slice stays as it is, and your comments guide only the later ones.'),
@@ -69,7 +73,7 @@ export async function approveSlice(longhaul: Longhaul, argument: unknown): Promi
 }
 
 export async function requestChanges(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const subject = await subjectOf(longhaul, argument, vscode.l10n.t('Request Changes'));
+  const subject = await subjectToAnswer(longhaul, argument, vscode.l10n.t('Request Changes'));
   if (!subject) return;
   const prompt = vscode.l10n.t('Development revises the slice next.');
   await withReason(
@@ -82,7 +86,7 @@ export async function requestChanges(longhaul: Longhaul, argument: unknown): Pro
 }
 
 export async function rejectSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const subject = await subjectOf(longhaul, argument, vscode.l10n.t('Reject Slice'));
+  const subject = await subjectToAnswer(longhaul, argument, vscode.l10n.t('Reject Slice'));
   if (!subject) return;
   const { view, slice } = subject;
   await saveFiles(view.workRoot, wholeMoveOf(view.mission, slice).paths);
@@ -133,7 +137,11 @@ async function show({ tabs }: Longhaul, view: MissionView, slice: FinishedSlice,
 }
 
 /** With no slice named, the one in front, the one that waits, or else the owner's pick. */
-async function subjectOf(longhaul: Longhaul, argument: unknown, title: string): Promise<Subject | undefined> {
+async function subjectOf(
+  longhaul: Longhaul,
+  argument: unknown,
+  title: string,
+): Promise<Pick<Subject, 'view' | 'slice' | 'question'> | undefined> {
   const given = OfSlice.parse(argument);
   const view = await missionMeant(longhaul, given.mission);
   const { mission } = view;
@@ -142,30 +150,59 @@ async function subjectOf(longhaul: Longhaul, argument: unknown, title: string): 
   if (name === undefined) return undefined;
   const slice = findSlice(mission, name);
   const question = slice === waitingSlice(mission) ? openReview(mission)?.seq : undefined;
-  return { view, slice, question, drafts: longhaul.comments.of(mission.id, slice.id) };
+  return { view, slice, question };
+}
+
+/** The slice with all that the owner has typed about it. Undefined when they go back to add a comment. */
+async function subjectToAnswer(longhaul: Longhaul, argument: unknown, title: string): Promise<Subject | undefined> {
+  const { threads, comments } = longhaul;
+  const subject = await subjectOf(longhaul, argument, title);
+  if (!subject) return undefined;
+  const mission = subject.view.mission.id;
+  await threads.takeTyped(mission);
+  const typed = threads.boxes.unadded(mission);
+  const fate = typed.length > 0 ? await askAboutUnadded(typed) : 'send';
+  if (!fate) return undefined;
+  if (fate === 'discard') threads.boxes.forget(mission, typed);
+  return { ...subject, drafts: comments.of(mission, subject.slice.id), unadded: threads.boxes.unadded(mission) };
+}
+
+async function askAboutUnadded(typed: string[]): Promise<'send' | 'discard' | undefined> {
+  const way = vscode.l10n.t('To send a comment with its file and line, cancel and press Add Comment below it.');
+  const picked = await vscode.window.showWarningMessage(
+    vscode.l10n.t('Typed and not yet added: {0}', plural(typed.length, 'comment', vscode.l10n.t)),
+    { modal: true, detail: [...typed.map((text) => `“${plain(text, 200)}”`), way].join('\n\n') },
+    { title: vscode.l10n.t('Send Without the Line'), fate: 'send' as const },
+    { title: vscode.l10n.t('Discard'), fate: 'discard' as const },
+  );
+  return picked?.fate;
 }
 
 /** Comments on lines are reason enough. */
 function withReason(
   { drafts }: Longhaul,
-  { view, slice, drafts: comments }: Subject,
+  { view, slice, question, drafts: comments, unadded }: Subject,
   { title, prompt }: { title: string; prompt: string },
   argument: unknown,
   use: (text: string) => Promise<void>,
 ): Promise<void> {
+  const count = comments.length + unadded.length;
   const words =
-    comments.length > 0
+    count > 0
       ? {
-          placeHolder: vscode.l10n.t('Anything to add to your {0}?', plural(comments.length, 'comment', vscode.l10n.t)),
+          placeHolder: vscode.l10n.t('Anything to add to your {0}?', plural(count, 'comment', vscode.l10n.t)),
           fallback: '',
         }
       : { placeHolder: vscode.l10n.t('What should change?') };
-  const request = { draft: `review ${view.mission.id} ${slice.id}`, title, prompt, ...words };
+  const { mission } = view;
+  const draft = question === undefined ? `review ${mission.id} ${slice.id}` : answerDraft(mission, question);
+  const request = { draft, title, prompt, ...words };
   return withText(drafts, request, OfSlice.parse(argument).text, use);
 }
 
-async function rule(longhaul: Longhaul, subject: Subject, ruling: Review['ruling'], text: string): Promise<void> {
-  const { view, slice } = subject;
+async function rule(longhaul: Longhaul, subject: Subject, ruling: Review['ruling'], reason: string): Promise<void> {
+  const { view, slice, unadded } = subject;
+  const text = [reason, ...unadded].filter(Boolean).join('\n\n');
   const { mission } = view;
   const wasWaiting = slice === waitingSlice(mission);
   if (wasWaiting) await saveFiles(view.workRoot, wholeMoveOf(mission, slice).paths);
@@ -187,6 +224,7 @@ async function rule(longhaul: Longhaul, subject: Subject, ruling: Review['ruling
     if (mission.reviews.length > reviews) {
       const sent = drafts.map(({ id }) => id);
       longhaul.comments.remove(mission.id, sent);
+      longhaul.threads.boxes.forget(mission.id, unadded);
       await longhaul.tabs.close(slice.id);
     }
   }
@@ -196,5 +234,6 @@ async function commentOf({ view, slice }: Subject, draft: DraftComment): Promise
   const { path, line, text, code, snapshot } = draft;
   const uri = rightSide(view, slice, path);
   const isReal = !snapshot && uri.scheme === 'file';
-  return { path, line: isReal ? lineNow(await readFile(uri.fsPath, 'utf8'), draft) : line, text, code };
+  const now = isReal ? lineNow(await readFile(uri.fsPath, 'utf8'), draft) : line;
+  return { path, ...movedTo(now, draft), text, code };
 }

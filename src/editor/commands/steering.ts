@@ -3,7 +3,9 @@ import { Refusal } from '../../domain/refusal';
 import { forMission, RESUME } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
+import { draftNames } from '../mission-drafts';
 import { withText } from './ask-text';
+import { carryOn } from './resume-mission';
 
 export async function pauseMission({ follower, control }: Longhaul): Promise<void> {
   await control.send(await follower.current(), { type: 'pause' });
@@ -14,18 +16,27 @@ export async function stopMission({ follower, control }: Longhaul): Promise<void
   await control.send(await follower.current(), { type: 'stop' });
 }
 
-export async function sendMessage({ follower, control, drafts }: Longhaul, given: unknown): Promise<void> {
+/** To a blocked mission a message is advice, and resumes it. */
+export async function sendMessage(longhaul: Longhaul, given: unknown): Promise<void> {
+  const { follower, control, drafts } = longhaul;
   const view = await follower.current();
   if (view.mission.proof) throw new Refusal(vscode.l10n.t('The mission is done, so no agent would read a message.'));
+  const isBlocked = (): boolean => view.mission.halt?.status === 'blocked';
+  const names = draftNames(view.mission);
   const request = {
-    draft: 'message',
+    draft: names.message,
     title: vscode.l10n.t('Message to the Agents'),
-    prompt: vscode.l10n.t('They get it before their next step, and it stays in the notes.'),
+    prompt: isBlocked()
+      ? vscode.l10n.t('The mission resumes with your advice, and it stays in the notes.')
+      : vscode.l10n.t('They get it before their next step, and it stays in the notes.'),
     placeHolder: vscode.l10n.t('For example: keep the old export names'),
   };
   await withText(drafts, request, typeof given === 'string' ? given : undefined, async (text) => {
     await control.send(view, { type: 'say', text });
-    if (view.runnerPid === null)
+    // The message is sent even if the mission cannot be resumed, and it may have been typed in either box.
+    for (const name of Object.values(names)) drafts.remove(name, text);
+    if (isBlocked()) await carryOn(longhaul, view, {});
+    else if (view.runnerPid === null)
       showMessage(
         'info',
         vscode.l10n.t('The agents get your message when the mission is resumed.'),

@@ -66,7 +66,7 @@ export function consult(rung: 'advisor' | 'committee') {
   return async (longhaul: Longhaul, given: unknown): Promise<void> => {
     const view = await begun(longhaul);
     const request = {
-      draft: 'advice',
+      draft: `advice ${view.mission.id}`,
       title: rung === 'advisor' ? vscode.l10n.t('Ask an Advisor') : vscode.l10n.t('Call a Committee'),
       prompt:
         rung === 'advisor'

@@ -1,7 +1,5 @@
-import type { Mission } from '../../domain/mission';
-import { questionOf } from '../../domain/question';
 import { digestOf } from '../../domain/text';
-import type { Box, Call } from '../../formats/dashboard/board';
+import type { Call } from '../../formats/dashboard/board';
 import { shownLine } from '../../formats/dashboard/shown';
 import { inEditorWords } from '../../formats/record/editor-wording';
 import { printable } from '../../formats/record/markdown';
@@ -37,13 +35,4 @@ export function keyOf({ command, args }: Action): string {
 export function withWords(action: Action, text: string | undefined): Action {
   if (!text?.trim() || !TAKE_TEXT.includes(action.command)) return action;
   return { ...action, args: [action.command === COMMAND.sendMessage ? text : { ...(action.args[0] as object), text }] };
-}
-
-/** The names under which the commands keep their drafts, and clear them once the words are taken. */
-export function draftNames(mission: Mission): Record<Box, string> {
-  const question = questionOf(mission);
-  if (!question || mission.halt?.status === 'blocked') return { answer: 'message', message: 'message' };
-  const answer =
-    question.kind === 'review' ? `review ${mission.id} ${question.slice}` : `answer ${mission.id} ${question.seq}`;
-  return { answer, message: 'message' };
 }

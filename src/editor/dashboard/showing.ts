@@ -8,12 +8,13 @@ import { Feed } from '../../formats/dashboard/feed';
 import { looking, type Looks } from '../../formats/dashboard/last-look';
 import { Request } from '../../formats/dashboard/request';
 import { describeEvent } from '../../formats/record/event-line';
-import { type Action, COMMAND, PAUSE } from '../actions';
+import { type Action, COMMAND, GIVE_ADVICE, PAUSE } from '../actions';
 import type { Drafts } from '../drafts';
 import type { MissionFollower } from '../follower';
 import { perform, showMessage } from '../messages';
+import { draftNames } from '../mission-drafts';
 import { isWorking } from '../standing';
-import { callOf, draftNames, keyOf, withWords } from './choices';
+import { callOf, keyOf, withWords } from './choices';
 import { exhibitsOf } from './exhibits';
 
 export { Request };
@@ -39,6 +40,7 @@ export class Showing {
   private read: { view: ConversationView; problem?: string } | undefined;
   private drafts: Partial<Record<Box, Draft>> = {};
   private sendings = 0;
+  private rewrites = 0;
   private looks: Looks;
   private rememberedAt = 0;
 
@@ -77,7 +79,7 @@ export class Showing {
     switch (request.type) {
       case 'choose': {
         const action = this.actions().find((each) => keyOf(each) === request.key);
-        if (action) await perform(withWords(action, request.text));
+        if (action) await perform(this.withAdvice(action) ?? withWords(action, request.text));
         else
           showMessage('info', vscode.l10n.t('The mission has moved on since that was offered, so nothing was sent.'));
         if (request.text !== undefined) this.sendings++;
@@ -87,8 +89,13 @@ export class Showing {
         await run(COMMAND.sendMessage, request.text);
         this.sendings++;
         return;
-      case 'draft':
-        return this.services.drafts.set(draftNames(this.view.mission)[request.box], request.text);
+      case 'draft': {
+        // The draft that the page was last shown, since the mission may have gone on to another question.
+        const shown = this.drafts[request.box];
+        if (!shown) return;
+        this.drafts[request.box] = { ...shown, text: request.text };
+        return this.services.drafts.set(shown.name, request.text);
+      }
       case 'seen':
         this.rememberedAt = 0;
         this.looks = { since: { seq: this.taken, at: Date.now() } };
@@ -113,10 +120,17 @@ export class Showing {
 
   private draft(box: Box): Draft {
     const name = draftNames(this.view.mission)[box];
-    const [shown, { sendings }] = [this.drafts[box], this];
-    // The page is not told each letter that it has just typed.
-    if (shown?.name === name && shown.sendings === sendings) return shown;
-    return (this.drafts[box] = { name, sendings, text: this.services.drafts.get(name) });
+    const [shown, text] = [this.drafts[box], this.services.drafts.get(name)];
+    const rewrites = shown?.name === name && shown.text === text ? shown.rewrites : ++this.rewrites;
+    return (this.drafts[box] = { name, sendings: this.sendings, rewrites, text });
+  }
+
+  /** Resume, pressed above a box that holds advice, gives that advice. That resumes the mission too. */
+  private withAdvice({ command }: Action): Action | undefined {
+    const { mission } = this.view;
+    const advice = this.services.drafts.get(draftNames(mission).answer);
+    const isMeant = command === COMMAND.resumeMission && mission.halt?.status === 'blocked' && advice.trim() !== '';
+    return isMeant ? withWords(GIVE_ADVICE, advice) : undefined;
   }
 
   /** The chosen conversation, or else the role's latest. Only one that the journal names is ever read. */

@@ -5,11 +5,15 @@ import { openFindings } from '../../domain/findings';
 import { standingSlices } from '../../domain/mission';
 import { MAX_MESSAGE_LENGTH } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
+import { describeComment, type LineComment } from '../../domain/review';
 import { printable } from '../../formats/record/markdown';
+import type { Drafts } from '../drafts';
 import type { MissionFollower } from '../follower';
+import { draftNames, offerToSend } from '../mission-drafts';
 import { uriIn } from '../paths';
-import { treeUri } from '../tree-files';
-import { lineNow } from './comment-line';
+import { treeFileOf, treeUri } from '../tree-files';
+import { CommentBoxes, CONTROLLER } from './comment-boxes';
+import { lineNow, movedTo } from './comment-line';
 import type { DraftComments } from './draft-comments';
 import { placeOf, rightSide } from './slice-files';
 
@@ -17,6 +21,7 @@ import { placeOf, rightSide } from './slice-files';
 export interface Remark {
   uri: vscode.Uri;
   line: number;
+  endLine?: number;
   author: string;
   label: string;
   heading: string;
@@ -28,7 +33,8 @@ export interface Remark {
 /** Shows the owner's draft comments and Acceptance's findings on the lines of a slice, and takes new comments. */
 export class ReviewThreads implements vscode.Disposable {
   remarks: Remark[] = [];
-  private readonly controller = vscode.comments.createCommentController('longhaul', vscode.l10n.t('Longhaul Review'));
+  readonly boxes: CommentBoxes;
+  private readonly controller = vscode.comments.createCommentController(CONTROLLER, vscode.l10n.t('Longhaul Review'));
   private readonly threads = new Map<string, { remark: Remark; thread: vscode.CommentThread }>();
   private readonly subscriptions: vscode.Disposable;
   private commentable: string | undefined;
@@ -36,32 +42,40 @@ export class ReviewThreads implements vscode.Disposable {
   constructor(
     private readonly follower: MissionFollower,
     private readonly drafts: DraftComments,
+    private readonly unsent: Drafts,
   ) {
+    this.boxes = new CommentBoxes(follower, unsent);
     this.controller.options = {
       prompt: vscode.l10n.t('Comment on this line'),
       placeHolder: vscode.l10n.t('What should Development change here?'),
     };
     this.subscriptions = vscode.Disposable.from(
       this.controller,
+      this.boxes,
       follower.onDidChange(() => this.update()),
       drafts.onDidChange(() => this.update()),
       vscode.workspace.onDidOpenTextDocument((document) => this.anchor(document)),
     );
   }
 
-  /** Turns what was typed into a comment box into a draft. */
+  /** Turns what was typed into a comment box into a draft. VS Code empties the box afterwards, whatever happens. */
   async add({ thread, text }: vscode.CommentReply): Promise<void> {
-    const { view } = this.follower;
-    const place = view && placeOf(view, thread.uri);
-    if (!place)
-      throw new Refusal(
-        vscode.l10n.t('This file is not under review any more. Open its slice from the Progress view.'),
-      );
+    const view = this.follower.view ?? (await this.follower.current());
+    const { mission } = view;
+    const place = placeOf(view, thread.uri);
     if (!text.trim()) return;
-    const document = await vscode.workspace.openTextDocument(thread.uri);
-    const { lineNumber, text: code } = document.lineAt(Math.min(thread.range?.start.line ?? 0, document.lineCount - 1));
-    this.drafts.add(view.mission.id, { ...place, line: lineNumber + 1, code, text: checked(text) });
+    const lines = linesOf(await vscode.workspace.openTextDocument(thread.uri), thread.range);
+    if (place) this.drafts.add(mission.id, { ...place, ...lines, text: text.trim() });
+    else {
+      // The slice was answered meanwhile, so the comment can only go as a message.
+      const path = treeFileOf(thread.uri)?.path ?? vscode.workspace.asRelativePath(thread.uri);
+      const message = describeComment({ path, line: lines.line, endLine: lines.endLine, text: text.trim() });
+      this.unsent.append(draftNames(mission).message, message);
+      offerToSend(view, message);
+    }
+    this.boxes.forget(mission.id, [text]);
     thread.dispose();
+    refuseLong(text);
   }
 
   /** `comment` is what the menu of a draft passes. Saving a draft with no words deletes it. */
@@ -70,10 +84,24 @@ export class ReviewThreads implements vscode.Disposable {
     const [mission, draft] = [this.follower.view?.mission.id, found?.remark.draft];
     if (!found || !mission || !draft) return;
     const body = found.thread.comments[0]?.body ?? '';
-    const text = how === 'save' ? checked(typeof body === 'string' ? body : body.value) : found.remark.text;
+    const text = how === 'save' ? (typeof body === 'string' ? body : body.value).trim() : found.remark.text;
+    if (how === 'edit') this.boxes.edits.set(draft, { text });
+    else this.boxes.edits.delete(draft);
     found.thread.comments = [commentOf(found.remark, how === 'edit')];
     if (how === 'delete' || !text) this.drafts.remove(mission, [draft]);
     else if (how === 'save') this.drafts.reword(mission, draft, text);
+    if (how === 'save') refuseLong(text);
+  }
+
+  /** Before an answer: saves the edits that are under way, and adds the comment that has the focus. */
+  async takeTyped(mission: string): Promise<void> {
+    for (const { id, text: saved } of this.drafts.of(mission)) {
+      const text = this.boxes.edits.get(id)?.text.trim();
+      if (!text || text === saved) continue;
+      this.boxes.edits.delete(id);
+      this.drafts.reword(mission, id, text);
+    }
+    await this.boxes.addFocused();
   }
 
   dispose(): void {
@@ -113,7 +141,7 @@ export class ReviewThreads implements vscode.Disposable {
 
   private draftRemarks(view: MissionView): Remark[] {
     const { mission, workRoot } = view;
-    return this.drafts.of(mission.id).flatMap(({ id, slice: name, snapshot, path, line, code, text }) => {
+    return this.drafts.of(mission.id).flatMap(({ id, slice: name, snapshot, path, line, endLine, code, text }) => {
       const slice = standingSlices(mission).find((each) => each.id === name);
       if (!slice) return [];
       const uri = snapshot
@@ -121,7 +149,17 @@ export class ReviewThreads implements vscode.Disposable {
         : rightSide(view, slice, path);
       const heading = vscode.l10n.t('Goes to Development when you request changes to {0}', name);
       return [
-        { uri, line, code, text, heading, author: vscode.l10n.t('You'), label: vscode.l10n.t('draft'), draft: id },
+        {
+          uri,
+          line,
+          endLine,
+          code,
+          text,
+          heading,
+          author: vscode.l10n.t('You'),
+          label: vscode.l10n.t('draft'),
+          draft: id,
+        },
       ];
     });
   }
@@ -171,12 +209,24 @@ function commentOf({ text, author, label, draft }: Remark, isEditing = false): v
 
 function rangeOf(remark: Remark): vscode.Range {
   const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === remark.uri.toString());
-  const line = Math.max(0, Math.floor(document ? lineNow(document.getText(), remark) : remark.line) - 1);
-  return new vscode.Range(line, 0, line, 0);
+  const now = Math.max(1, Math.floor(document ? lineNow(document.getText(), remark) : remark.line));
+  const { line, endLine = line } = movedTo(now, remark);
+  return new vscode.Range(line - 1, 0, endLine - 1, endLine > line ? Number.MAX_SAFE_INTEGER : 0);
 }
 
-function checked(text: string): string {
+/** A selection that ends at the start of a line does not hold that line. */
+function linesOf(
+  document: vscode.TextDocument,
+  range = new vscode.Range(0, 0, 0, 0),
+): Omit<LineComment, 'path' | 'text'> {
+  const { start, end } = document.validateRange(range);
+  const last = Math.max(start.line, end.character === 0 ? end.line - 1 : end.line);
+  const code = document.getText(document.lineAt(start.line).range.union(document.lineAt(last).range));
+  return { line: start.line + 1, endLine: last > start.line ? last + 1 : undefined, code };
+}
+
+/** The comment is a draft by now, so that it can be shortened. */
+function refuseLong(text: string): void {
   if (text.length > MAX_MESSAGE_LENGTH)
     throw new Refusal(vscode.l10n.t('This comment is too long. Put it in a file, and name that.'));
-  return text.trim();
 }

@@ -77,10 +77,11 @@ export interface Choice {
 
 export type Box = 'answer' | 'message';
 
-/** What is left of the owner's words after so many `sendings`: nothing, unless they were refused. */
+/** The owner's unsent words. `sendings` counts the tries to send, and `rewrites` the changes that the box did not make. */
 export interface Draft {
   name: string;
   sendings: number;
+  rewrites: number;
   text: string;
 }
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { Role } from '../../domain/conversation';
-import { MAX_MESSAGE_LENGTH } from '../../domain/owner-command';
 
 const name = z.string().max(1000);
-const text = z.string().max(MAX_MESSAGE_LENGTH);
+/** A text that is too long is kept as a draft too. The runner refuses it, and says why. */
+const text = z.string();
 
 /** All that the dashboard's page can ask for. It names what it was shown, and never a command or a file. */
 export const Request = z.discriminatedUnion('type', [

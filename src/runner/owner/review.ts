@@ -42,17 +42,24 @@ export async function review(session: Session, word: Word): Promise<Outcome> {
 
 /** A comment must point at a line that is there. Its words go along, since lines move. */
 async function withCode({ mission, site }: Session, slice: FinishedSlice, comment: LineComment): Promise<LineComment> {
-  const { path, line } = comment;
+  const { path, line, endLine } = comment;
   const text = checkedText(comment.text);
-  if (secretsOf(mission.options.secrets)(path)) return { path, line, text };
-  if (comment.code !== undefined) return { path, line, text, code: oneLine(comment.code, 120) };
+  const quoting = (code: string): LineComment => ({
+    path,
+    line,
+    endLine,
+    text,
+    code: oneLine(code, endLine ? 600 : 120),
+  });
+  if (secretsOf(mission.options.secrets)(path)) return { path, line, endLine, text };
+  if (comment.code !== undefined) return quoting(comment.code);
   const bytes =
     (await site.snapshotFile(mission.id, slice.handoff.after, path)) ??
     (await site.snapshotFile(mission.id, slice.before, path));
   if (!bytes) throw new Refusal(`There is no file ${path} in ${slice.id}.`);
-  const code = Buffer.from(bytes).toString().split('\n')[line - 1];
-  if (code === undefined) throw new Refusal(`${path} has no line ${line} in ${slice.id}.`);
-  return { path, line, text, code: oneLine(code, 120) };
+  const [lines, last] = [Buffer.from(bytes).toString().split('\n'), endLine ?? line];
+  if (last > lines.length) throw new Refusal(`${path} has no line ${last} in ${slice.id}.`);
+  return quoting(lines.slice(line - 1, last).join('\n'));
 }
 
 /** What has changed since the slice in those of its files that no agent has touched since. */

@@ -200,12 +200,7 @@ describe("the dashboard's conversation", () => {
 describe("the dashboard's page", () => {
   it('can ask only for what is listed', () => {
     assert.ok(Request.safeParse({ type: 'watch', role: 'master' }).success);
-    const refused = [
-      null,
-      { type: 'run' },
-      { type: 'open', what: 'file', id: 'a' },
-      { type: 'say', text: 'x'.repeat(20_001) },
-    ];
+    const refused = [null, { type: 'run' }, { type: 'open', what: 'file', id: 'a' }, { type: 'say', text: 20 }];
     for (const message of refused) assert.ok(!Request.safeParse(message).success);
   });
 
