@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { startRunner } from '../client/cli-process';
 import { openOrFiled } from '../client/filed-mission';
@@ -138,11 +138,14 @@ function conclude(repository: Repository, mission: Mission, { json }: RunFlags):
     stopped: reason,
   }[status];
   const page = mission.question ? (mission.question.kind === 'plan' ? 'PLAN.md' : 'PROGRESS.md') : 'REPORT.md';
+  const file = missionFile(mission.id, page);
   const lines = [
     `\n${headline}`,
     `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
     ...caveatsOf(mission),
-    `Read ${missionFile(mission.id, page)}${mission.machine ? ` on the machine ${mission.machine.name}` : ''}`,
+    mission.machine
+      ? `Read ${file} on the machine ${mission.machine.name}`
+      : `Read ${relative('.', join(repository.root, file))}`,
     aimed(status === 'waiting' ? `${nextMove(mission)} Then \`longhaul resume\`.` : nextMove(mission)),
   ];
   (json || code !== EXIT.success ? tell : print)(lines.filter(Boolean).join('\n'));
