@@ -4,11 +4,10 @@ const { stripVTControlCharacters } = require('node:util');
 
 const PARALLEL = 'mocha --parallel --require test/support/open-missions.ts';
 const PREPARE = ['tsx test/editor/prepare.ts', 'npm run --silent package'];
-const TYPES = 'npm run --silent types';
 
 /** Each part is a list of commands that run one after another. */
 const PARTS = {
-  static: ['npm run --silent lint', TYPES, 'npm run --silent layers'],
+  static: ['npm run --silent lint', 'npm run --silent types', 'npm run --silent layers'],
   core: [`${PARALLEL} "test/missions/**/*.test.ts" "test/unit/**/*.test.ts"`],
   editor: [
     // host.test.ts runs the files of test/editor/host inside the editor.
@@ -20,11 +19,11 @@ const PARTS = {
   package: ['mocha --timeout 900000 "test/package/*.test.ts"'],
 };
 
-const QUICK = `${PARALLEL} --reporter dot "test/unit/**/*.test.ts" test/missions/develop.test.ts test/missions/plan.test.ts`;
+const QUICK = `${PARALLEL} --reporter dot --ignore test/unit/workspace/browser.test.ts "test/unit/**/*.test.ts" test/missions/develop.test.ts test/missions/plan.test.ts`;
 
 /** Stages run in order, and the lists of commands within one side by side. */
 function stagesFor(names) {
-  if (names.join() === 'quick') return [[['npm run --silent build']], [[QUICK], [TYPES]]];
+  if (names.join() === 'quick') return [[['npm run --silent build']], [[QUICK]]];
   const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
   if (unknown) {
     console.error(`There is no part "${unknown}". The parts are: ${Object.keys(PARTS).join(', ')}.`);
