@@ -73,9 +73,10 @@ export async function updateRulesFromPage(commonDir: string, home: Workspace, ho
 
 /** Before a runner gives the rules to any agent. A mission does not depend on the pitfalls, so a failure is only told. */
 export async function updateRulesForMission(commonDir: string, home: Workspace, host: SessionHost): Promise<void> {
-  const warnings = await updateRulesFromPage(commonDir, home, host).catch((error: unknown) => [
-    `Rules may lack your latest edits to pitfalls. ${messageOf(error)}`,
-  ]);
+  const warnings = await updateRulesFromPage(commonDir, home, host).catch((error: unknown) =>
+    // The runner itself reports a page or a journal that cannot be read.
+    error instanceof Refusal ? [] : [`Rules may lack your latest edits to pitfalls. ${messageOf(error)}`],
+  );
   for (const warning of warnings) host.notice(warning);
 }
 
