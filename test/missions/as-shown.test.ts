@@ -31,13 +31,13 @@ describe('an answer or a confirmation (scripted model)', () => {
     await terminal.shows('Approve S1?');
     terminal.type('later\n');
     assertExit(await terminal.ended, 1);
+    assert.deepEqual(await eventsIn(root, 'slice_reviewed'), []);
 
     const view = await MissionView.open(await findRepository(root));
     const send = (command) => commandMission({ script: CLI, folder: root }, view.store, command);
     const review = { type: 'review', slice: 'S1', ruling: 'approve', text: '', comments: [] };
     await assert.rejects(send({ ...review, question: plan.seq }), /answered already/);
     await assert.rejects(send({ type: 'revert', paths: ['a.txt'], question: plan.seq }), /answered already/);
-    assert.deepEqual(await eventsIn(root, 'slice_reviewed'), []);
     await send({ ...review, question: view.mission.question.seq });
 
     const [a, b] = view.mission.plan.contract.assertions;

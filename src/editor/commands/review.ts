@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { MissionView } from '../../client/mission-view';
 import { openReview } from '../../domain/calibration';
+import { refuseLostSlices } from '../../domain/lost-snapshots';
 import type { FinishedSlice } from '../../domain/mission';
 import type { LineComment, Review } from '../../domain/review';
 import { findSlice, firstRejected, meansOpenSlice, moveOf, wholeMoveOf } from '../../domain/slices';
@@ -124,6 +125,7 @@ export async function rejectSlice(longhaul: Longhaul, argument: unknown): Promis
 
 async function show({ tabs }: Longhaul, view: MissionView, slice: FinishedSlice, isWhole: boolean): Promise<void> {
   const { mission } = view;
+  refuseLostSlices([slice]);
   const isRevision = (mission.calibration?.slices.indexOf(slice.id) ?? 0) > 0;
   const files = await sliceDiff(view, slice, isWhole ? wholeMoveOf(mission, slice) : moveOf(slice));
   if (files.length === 0) {
