@@ -98,10 +98,16 @@ describeInBrowser('the fence and the first review', () => {
     await codeLine(/return.cents/).click();
     await page.keyboard.press('ControlOrMeta+Home');
     await page.keyboard.insertText('// Mine.\n');
+    // An edit of the comment that is not saved goes with the answer too.
+    await draft.hover();
+    await draft.getByRole('button', { name: 'Edit Comment' }).click();
+    await draft.locator('.monaco-editor').first().click();
+    await page.keyboard.press('End');
+    await page.keyboard.insertText(' Please.');
     await page.locator('.editor-actions').getByRole('button', { name: 'Request Changes' }).click();
     await window.type('Request Changes to S1', '');
     const request = await until(() => mission.requestsOf('development')[5]);
-    assert.match(allText(request), /app\/cart\.txt:3 \(const cents = .*\): Call these prices\./);
+    assert.match(allText(request), /app\/cart\.txt:3 \(const cents = .*\): Call these prices\. Please\./);
     assert.match((await eventsIn(mission.root, 'slice_reviewed'))[0].review.edits, /^\+\/\/ Mine\.$/m);
 
     await window.press('S2 waits for your review', 'Review Slice');

@@ -80,7 +80,7 @@ describeInBrowser('what the owner types', () => {
     await switchTo('Reviewed work');
     assert.equal(await messageBox.inputValue(), 'Mind the VAT.');
 
-    // One comment is left in its box, and another, on three lines, still has the focus.
+    // One comment is left in its box, also while its tab is hidden, and another, on three lines, still has the focus.
     await window.clearNotifications();
     await window.command('Longhaul: Show Progress');
     await window.row('Progress', 'Review Slice').click();
@@ -100,6 +100,9 @@ describeInBrowser('what the owner types', () => {
       await page.keyboard.insertText(text);
     };
     await comment('six', 'six', 'Drop the last one.');
+    await page.locator('.tab', { hasText: 'Longhaul Dashboard' }).click();
+    await page.locator('.tab', { hasText: 'Review S1' }).click();
+    await diff.locator('.comment-form', { hasText: /Drop.the.last/ }).waitFor();
     await comment('two', 'four', 'Name these.\nAll three.');
     await page.locator('.editor-actions').getByRole('button', { name: 'Request Changes' }).click();
     await page.locator('.monaco-dialog-box', { hasText: 'Drop the last one.' }).waitFor();
