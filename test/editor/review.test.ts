@@ -90,9 +90,14 @@ describeInBrowser('the fence and the first review', () => {
     await window.screenshot('review');
 
     await window.reload();
-    await window.press('waits for your review', 'Review Slice');
-    // A diff that is opened while VS Code is still restoring its old tab can stay blank, until it is opened again.
-    await comment.waitFor({ timeout: 15_000 }).catch(() => window.row('Progress', 'Review Slice').click());
+    await window.notification('waits for your review').waitFor();
+    // VS Code restores the old tab only if it had saved its layout. A diff that is opened during that can stay blank.
+    const tab = page.locator('.tab', { hasText: 'Review S1' });
+    if (await tab.isVisible()) await codeLine(/return.cents/).waitFor();
+    await window.command('View: Close All Editors');
+    await tab.waitFor({ state: 'hidden' });
+    await window.command('Longhaul: Show Progress');
+    await window.row('Progress', 'Review Slice').click();
     await comment.waitFor();
     // The file's header can cover its first line.
     await codeLine(/return.cents/).click();
