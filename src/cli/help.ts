@@ -42,6 +42,8 @@ const GROUPS: Record<string, Record<string, string[]>> = {
     undo: ['S3 --dry-run'],
     rewind: ['S2'],
     redo: [],
+    backups: ['.env'],
+    restore: ['B3', '.env --as .env.old'],
     apply: ['--remove'],
     commit: ['checkout-v2'],
     merge: ['main'],

@@ -71,7 +71,10 @@ export async function status(id: string | undefined, { json }: Json): Promise<nu
           ...rows('Worth knowing', [...caveatsOf(mission), ...(runnerPid === null ? unfinishedHooks(mission) : [])]),
           ...rows('Origin and branch', branchFacts(mission)),
           ...rows('Outside events', arrivalFacts(mission, 10)),
-          ...rows('Slices', mission.slices.map(describeSlice)),
+          ...rows('Slices', [
+            ...mission.slices.map(describeSlice),
+            ...(mission.backups.size > 0 ? ['What they replaced is kept: `longhaul backups` lists it.'] : []),
+          ]),
           ...rows(
             'Not in the snapshots',
             mission.skipped.map(({ path, why }) => `${path}: ${why}`),

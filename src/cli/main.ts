@@ -3,6 +3,7 @@ import { type Command, CommanderError, Option } from 'commander';
 import type { OwnerCommand } from '../domain/owner-command';
 import { codeOf, messageOf, Refusal } from '../domain/refusal';
 import { ModelError } from '../models/model';
+import { backups, restore } from './backups';
 import { addBranchCommands } from './branches';
 import { check } from './check';
 import { doctor } from './doctor';
@@ -112,6 +113,10 @@ for (const [name, description] of [
 previewed('redo', 'take back the latest undo or rewind').action(
   exits((flags: PreviewFlags) => withPreview({ type: 'redo' }, flags)),
 );
+ofMission('backups [path]', 'list the versions of your files that the mission has replaced').action(exits(backups));
+previewed('restore <backup>', "bring back a backup, such as B3, or a path's latest")
+  .option('--as <path>', 'put it there, and leave the file as it is')
+  .action(exits(restore));
 previewed('apply', "bring a worktree's result to your folder")
   .option('--remove', 'then remove the worktree')
   .action(

@@ -78,21 +78,28 @@ export interface PreviewFlags extends OfMission {
 }
 
 /** Shows what a command would do to the owner's files, and asks before it does. */
-export async function withPreview(command: CommandOf<'undo' | 'redo' | 'apply'>, flags: PreviewFlags): Promise<number> {
+export async function withPreview(
+  command: CommandOf<'undo' | 'redo' | 'apply' | 'restore'>,
+  flags: PreviewFlags,
+): Promise<number> {
   const target = await targetOf(flags.mission);
   if (flags.yes && !flags.dryRun) return report(target, await target.send(command), flags);
   const outcome = await target.send({ ...command, preview: true });
-  const { from = '', to = '', changes = [], conflicts = [] } = outcome.preview ?? {};
+  const { id: shown, from = '', to = '', changes = [], conflicts = [], lost = [] } = outcome.preview ?? {};
   const move = { from, to, paths: changes.map(({ path }) => path) };
   const patch = await atSite(target.view, (site) => site.patch(target.view.mission.id, move));
   if (flags.json) printJson({ id: target.view.mission.id, ...outcome, patch });
   else printPatch(patch);
-  tell(`${outcome.text}${conflicts.length > 0 ? ` Other edits to ${someOf(conflicts, 10)} are in the way.` : ''}`);
+  const obstacles = [
+    ...(conflicts.length > 0 ? [`Other edits to ${someOf(conflicts, 10)} are in the way.`] : []),
+    ...(lost.length > 0 ? [`No copy was kept from which ${someOf(lost, 10)} could be brought back.`] : []),
+  ];
+  tell([outcome.text, ...obstacles].join(' '));
   if (flags.dryRun) return EXIT.success;
   if (flags.json || !canAsk()) {
     tell('Nothing was changed. Add --yes to do it.');
     return EXIT.waiting;
   }
   if (!(await confirm('Go ahead?'))) return EXIT.notDone;
-  return report(target, await target.send(command), flags);
+  return report(target, await target.send({ ...command, shown }), flags);
 }

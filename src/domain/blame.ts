@@ -5,7 +5,7 @@ import type { Actor, Violation } from './evidence';
 import { isNamedIn, type Ruling, rulingOn, standingsIn } from './fence';
 import { type Mission, openSlice } from './mission';
 import type { Standing } from './scope';
-import type { FileChange, Snapshot } from './snapshot';
+import type { Edit, FileChange, Snapshot } from './snapshot';
 import { someOf } from './text';
 
 /** The event that sets changes aside names them all, so a formatter's run need not fill the record. */
@@ -46,13 +46,13 @@ export function othersWork(
 
 /**
  * What is to become of each change, leaving out the data of services and what a build writes outside the scope.
- * What git has `checkedOut` is never undone.
+ * The paths that `mustStay` are never undone.
  */
 export function ruleOn(
   mission: Mission,
   { by, kind, command = '' }: Culprit,
   changes: FileChange[],
-  checkedOut = new Set<string>(),
+  mustStay = new Set<string>(),
 ): Ruled[] {
   const standingOf = standingsIn(mission);
   const isServicesData = (path: string, standing: Standing): boolean => {
@@ -65,18 +65,23 @@ export function ruleOn(
     .filter(({ path, standing }) => !isServicesData(path, standing) && !isBuilt(mission, by, path, standing))
     .map((change) => {
       const ruling = rulingOn(mission, by, change, change.standing);
-      return { ...change, ruling: ruling === 'undo' && checkedOut.has(change.path) ? 'flag' : ruling };
+      return { ...change, ruling: ruling === 'undo' && mustStay.has(change.path) ? 'flag' : ruling };
     });
 }
 
 /** Whether the changes that stay are the mission's work, or the project's churn. Between slices they are neither. */
-export function claimsOf(mission: Mission, by: Actor, kept: string[]): NewEvent[] {
-  const inSlice = openSlice(mission) ? kept.filter((path) => !mission.churn.has(path)) : [];
+export function claimsOf(mission: Mission, { id, by }: Pick<Culprit, 'id' | 'by'>, kept: Edit[]): NewEvent[] {
+  const inSlice = openSlice(mission) ? kept.filter(({ path }) => !mission.churn.has(path)) : [];
   const claims = [
-    { type: 'files_changed', paths: by === 'development' ? kept : inSlice },
-    { type: 'files_churned', paths: mission.baseline ? [] : kept },
+    changedUnder(id, by === 'development' ? kept : inSlice),
+    { type: 'files_churned', paths: mission.baseline ? [] : kept.map(({ path }) => path) },
   ] satisfies NewEvent[];
   return claims.filter(({ paths }) => paths.length > 0);
+}
+
+/** The event that makes these edits, found under this command, the mission's. */
+export function changedUnder(command: string, edits: Edit[]): Extract<NewEvent, { type: 'files_changed' }> {
+  return { type: 'files_changed', paths: edits.map(({ path }) => path), edits, command };
 }
 
 /** `patch` keeps what was undone. `reverted` are the strays that are as they were again. */

@@ -13,3 +13,6 @@ export function event<Type extends string, Shape extends z.ZodRawShape>(
 
 /** An event before its journal has given it its place and time. */
 export type Unstamped<Each> = Each extends unknown ? Omit<Each, 'seq' | 'at'> : never;
+
+/** A change of files that the owner asked for: `paths` go from the tree `before` to the tree `after`. */
+export const REWRITE = { before: z.string(), after: z.string(), paths: z.array(z.string()) };

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { CONTEXT_EVENTS } from './context/events';
 import { Role } from './conversation';
-import { event, type Unstamped } from './event';
+import { EDIT_EVENTS } from './edits/events';
+import { event, REWRITE, type Unstamped } from './event';
 import { Actor, Evidence, Failure, Finding, Trial, Validator, Verdict, Violation } from './evidence';
 import { EXTENSION_EVENTS } from './extensions/events';
 import { HELPER_EVENTS } from './helpers/events';
@@ -16,7 +17,7 @@ import { Options } from './options';
 import { Contract, Feature, Plan, Project, Scope, Survey } from './plan';
 import { OUTSIDE_EVENTS } from './outside/events';
 import { Review } from './review';
-import { FileChange } from './snapshot';
+import { Edit, FileChange } from './snapshot';
 import { SPENDING_EVENTS } from './spending/events';
 import { Origin, THREAD_EVENTS } from './threads/events';
 
@@ -38,9 +39,6 @@ const text = z.string();
 /** A worktree of the mission's own. Both paths are absolute. */
 export const WorkPlace = z.object({ root: text, gitDir: text });
 export type WorkPlace = z.infer<typeof WorkPlace>;
-
-/** A change of files that the owner asked for: `paths` go from the tree `before` to the tree `after`. */
-const REWRITE = { before: text, after: text, paths: z.array(text) };
 
 export const Event = z.discriminatedUnion('type', [
   /** `worktree` is the git directory of the folder that it was started in, relative to the common one. */
@@ -111,7 +109,8 @@ export const Event = z.discriminatedUnion('type', [
   /** The provider refused a request as too long, so its window is smaller than the options say. */
   event('window_learnt', { tokens: z.number() }),
   event('tool_called', { role: Role, tool: text, subject: text }),
-  event('files_changed', { paths: z.array(text) }),
+  /** `command` is the id of the command that was running. With none, a tool is about to write the edit. */
+  event('files_changed', { paths: z.array(text), edits: z.array(Edit).optional(), command: text.optional() }),
   event('command_asked', { by: Role, command: text, prefixes: z.array(text) }),
   /** With a `refusal`, the command is not run. */
   event('command_answered', { refusal: text.optional(), always: z.boolean(), unattended: z.boolean() }),
@@ -119,7 +118,8 @@ export const Event = z.discriminatedUnion('type', [
   /** The project's own commands change these, as they did before any work. One that ends in a slash is build output. */
   event('files_churned', { paths: z.array(text) }),
   event('evidence_recorded', { evidence: Evidence }),
-  event('violation_recorded', { violation: Violation }),
+  /** `edit` is the change, if it is kept. */
+  event('violation_recorded', { violation: Violation, edit: Edit.optional() }),
   event('changes_set_aside', { by: z.enum([...Actor.options, 'owner']), evidence: text, ...REWRITE }),
   /** It is granted by `scope_changed`. */
   event('exception_requested', { paths: z.array(text), text }),
@@ -145,6 +145,10 @@ export const Event = z.discriminatedUnion('type', [
     changes: z.array(FileChange),
     /** Files that its tools wrote and that git ignores. */
     ignored: z.array(text),
+    /** These three are as in `SliceChange`. `base` replaces the snapshot that the slice started on. */
+    base: text.optional(),
+    shared: z.array(text).optional(),
+    ignoredEdits: z.array(Edit).optional(),
     failures: z.array(Failure),
   }),
   event('slice_inspected', { slice: text, findings: z.array(Finding) }),
@@ -195,6 +199,7 @@ export const Event = z.discriminatedUnion('type', [
   /** With no `ruling`, the later demand stands. */
   event('reversal_ruled', { ruling: text.optional() }),
 
+  ...EDIT_EVENTS,
   ...SPENDING_EVENTS,
   ...CONTEXT_EVENTS,
   ...PATROL_EVENTS,

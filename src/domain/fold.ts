@@ -1,5 +1,7 @@
 import { applyContext } from './context/fold';
 import { freshContext } from './context/state';
+import { applyEdits } from './edits/fold';
+import { noEdits } from './edits/state';
 import type { Event, EventOf } from './events';
 import { followActivity } from './activity';
 import { applyExtensions } from './extensions/fold';
@@ -56,6 +58,7 @@ export function apply(mission: Mission, event: Event): void {
   applyProof(mission, event);
   applyFindings(mission, event);
   applyRulings(mission, event);
+  applyEdits(mission, event);
   applyFence(mission, event);
   applyParking(mission, event);
   applyReview(mission, event);
@@ -135,6 +138,7 @@ function started({
     ownerCommands: new Map(),
     activity: {},
     spent: nothingSpent(at),
+    ...noEdits(),
     ...freshContext(),
     ...freshPatrol(),
     ...noJobs(),

@@ -1,5 +1,6 @@
 import type { ContextState } from './context/state';
 import type { Role } from './conversation';
+import type { EditState } from './edits/state';
 import type { Evidence, Failure, Trial, Validator, Verdict, Violation } from './evidence';
 import type { PauseCause, SliceOutcome, WorkPlace } from './events';
 import type { ExtensionState } from './extensions/state';
@@ -15,7 +16,7 @@ import type { Feature, Plan, Scope, Survey } from './plan';
 import type { Question } from './question-kinds';
 import type { RaisedFinding } from './raised-finding';
 import type { Review } from './review';
-import type { FileChange, Snapshot } from './snapshot';
+import type { Edit, FileChange, Snapshot } from './snapshot';
 import type { Spent } from './spending/state';
 import type { ThreadState } from './threads/state';
 
@@ -23,6 +24,7 @@ import type { ThreadState } from './threads/state';
 export interface Mission
   extends
     ContextState,
+    EditState,
     PatrolState,
     JobState,
     MachineState,
@@ -90,6 +92,8 @@ export interface Mission
   undos: Undo[];
   /** The worktree's tree when its result was last applied to the owner's folder. */
   applied?: Snapshot;
+  /** A slice has ended since then. */
+  hasUnappliedSlices?: boolean;
   /** Every path that Development has changed. */
   touched: Set<string>;
   /** Of those, the ones that git ignores, which are in no snapshot. */
@@ -170,16 +174,27 @@ export interface Baseline {
 export interface Slice {
   id: string;
   feature: string;
+  startedAt: string;
+  /** The tree that it started on and, once it has ended, the owner's edits in its files meanwhile. */
   before: Snapshot;
   touched: Set<string>;
   commands: Evidence[];
   refusals: { summary: string; failures: Failure[] }[];
-  handoff?: { outcome: SliceOutcome; summary: string; after: Snapshot; changes: FileChange[]; failures: Failure[] };
+  handoff?: SliceChange & { outcome: SliceOutcome; summary: string; failures: Failure[] };
   undone: boolean;
   /** One of its trees was lost, so `before` and `after` are substitutes, and it must not be undone. */
   isLost?: boolean;
   /** Acceptance is to review it beside Development, and has not yet. */
   awaitsInspection: boolean;
+}
+
+export interface SliceChange {
+  after: Snapshot;
+  changes: FileChange[];
+  /** Files in which the owner changed the very lines that the slice did, so that their changes could not be told apart. */
+  shared: string[];
+  /** What its tools did to files that git ignores, which are in no snapshot. */
+  ignoredEdits: Edit[];
 }
 
 export type FinishedSlice = Slice & Required<Pick<Slice, 'handoff'>>;

@@ -14,6 +14,8 @@ const question = z.number().optional();
 const paths = z.array(z.string()).min(1).max(1000);
 /** Changes nothing, and answers with what would change. */
 const preview = z.boolean().optional();
+/** The id of the preview that the owner said yes to. The command is refused if it would now do anything else. */
+const shown = z.string().optional();
 
 /**
  * What a host asks of a mission. `question` is the `seq` of the question that the owner was shown. Paths are
@@ -68,10 +70,13 @@ export const OwnerCommand = z.discriminatedUnion('type', [
     rewind: z.boolean(),
     force: z.boolean().optional(),
     preview,
+    shown,
   }),
-  z.object({ type: z.literal('redo'), preview }),
+  z.object({ type: z.literal('redo'), preview, shown }),
+  /** Brings back the backup with this id, or the latest of each file at this path. `as` puts it beside the file. */
+  z.object({ type: z.literal('restore'), backup: z.string(), as: z.string().optional(), preview, shown }),
   /** Brings a worktree's result to the owner's folder. `remove` then removes the worktree. */
-  z.object({ type: z.literal('apply'), remove: z.boolean().optional(), preview }),
+  z.object({ type: z.literal('apply'), remove: z.boolean().optional(), preview, shown }),
   /** With no name, a routed mission's proven tree goes on its own branch. */
   z.object({ type: z.literal('commit'), branch: z.string().optional() }),
   /** Brings a branch into the mission's worktree: its target, or else the one that the owner's folder is on. */
@@ -107,10 +112,14 @@ export const UNSAVED_LAPSE_MS = 60_000;
 
 /** What changed between two trees, or would. `conflicts` are files whose later edits are in the way. */
 export const Preview = z.object({
+  /** The same for two previews that have the same effect. */
+  id: z.string(),
   from: z.string(),
   to: z.string(),
   changes: z.array(FileChange),
   conflicts: z.array(z.string()),
+  /** Files that stay as they are, because no copy of the wanted version was kept. */
+  lost: z.array(z.string()),
 });
 export type Preview = z.infer<typeof Preview>;
 

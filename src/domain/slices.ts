@@ -13,7 +13,7 @@ export const SLICE_OUTCOMES: Record<SliceOutcome, string> = {
   cut: 'cut short',
 };
 
-/** The change of these paths from one tree to another. */
+/** The change of these paths from one tree to another. A folder stands for its files, and '' for all. */
 export interface Move {
   from: Snapshot;
   to: Snapshot;
@@ -28,7 +28,9 @@ export function moveOf({ before, handoff }: FinishedSlice): Move {
 export function findSlice(mission: Mission, name: string | undefined): FinishedSlice {
   const standing = standingSlices(mission);
   const isNamed = ({ id, feature }: Slice): boolean => id === name?.toUpperCase() || feature === name;
-  const found = standing.findLast((slice) => (name === undefined ? slice.handoff.changes.length > 0 : isNamed(slice)));
+  const found = standing.findLast((slice) =>
+    name === undefined ? slice.handoff.changes.length + slice.handoff.ignoredEdits.length > 0 : isNamed(slice),
+  );
   if (found) return found;
   if (name === undefined) throw new Refusal(`Mission ${mission.id} has no finished slice with changes.`);
   const other = mission.slices.findLast(isNamed);

@@ -6,3 +6,14 @@ export type Snapshot = string;
 /** A rename is a deletion and an addition. A change of mode is a modification. */
 export const FileChange = z.object({ path: z.string(), kind: z.enum(['added', 'modified', 'deleted']) });
 export type FileChange = z.infer<typeof FileChange>;
+
+/** One file's mode and content in the snapshot store, as `<git mode> <blob id>`. */
+export type Version = string;
+
+/** With no `version`, there is no such file. */
+export const FileVersion = z.object({ path: z.string(), version: z.string().optional() });
+export type FileVersion = z.infer<typeof FileVersion>;
+
+/** One file's change from one version to another. A missing version means that there is no such file. */
+export const Edit = z.object({ path: z.string(), before: z.string().optional(), after: z.string().optional() });
+export type Edit = z.infer<typeof Edit>;

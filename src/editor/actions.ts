@@ -47,6 +47,7 @@ export const COMMAND = {
   undoSlice: 'longhaul.undoSlice',
   rewindToHere: 'longhaul.rewindToHere',
   redo: 'longhaul.redo',
+  restoreBackup: 'longhaul.restoreBackup',
   applyToFolder: 'longhaul.applyToFolder',
   confirmPreview: 'longhaul.confirmPreview',
   cancelPreview: 'longhaul.cancelPreview',

@@ -64,7 +64,7 @@ export class MissionControl {
       if (proof) await runnerGone(view.store);
       const outcome = await commandMission(await this.cli(view.repository.root), view.store, command);
       for (const warning of outcome.warnings ?? []) showMessage('warning', warning);
-      const mayRelease = (question || proof) && !['undo', 'redo', 'apply', 'commit'].includes(command.type);
+      const mayRelease = (question || proof) && !['undo', 'redo', 'restore', 'apply', 'commit'].includes(command.type);
       if (mayRelease && (halt || !(await hasRunner(view.store)))) {
         const after = await MissionView.open(view.repository, view.store.id);
         if (isReleased(after.mission)) await this.carryOn(after, {});

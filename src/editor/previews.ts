@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { CommandOf, Outcome } from '../domain/owner-command';
 import { activeDiffTitle, onDidChangeActiveTab } from './diff-tabs';
 
-export type Rewriting = CommandOf<'undo' | 'redo' | 'apply'>;
+export type Rewriting = CommandOf<'undo' | 'redo' | 'apply' | 'restore'>;
 
 /** A change of the owner's files that they have been shown. `title` is its diff's. */
 export interface Shown {

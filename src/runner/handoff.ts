@@ -1,4 +1,5 @@
 import type { ToolResult } from '../agent/tool';
+import { protectedPaths } from '../domain/edits/backups';
 import type { SliceOutcome } from '../domain/events';
 import type { Failure } from '../domain/evidence';
 import { standingsIn } from '../domain/fence';
@@ -13,6 +14,7 @@ import { sections } from '../roles/background';
 import { describeFailures } from '../roles/slice-brief';
 import { outputOf } from '../store/evidence-files';
 import type { HandoffDesk } from '../tools/handoff';
+import { isAmong } from '../workspace/files/paths';
 import { hookFailures } from './hooks/hook-failures';
 import { ruleFailures } from './pitfalls/rule-failures';
 import { handoffObjections } from './proof/guards';
@@ -73,7 +75,8 @@ async function askForException({ session }: Run, written: string[], text: string
   const resolved = await Promise.all(written.map((path) => session.workspace.resolve(path)));
   const reserved = resolved.find((path) => path === '' || standingOf(path) === 'reserved');
   if (reserved !== undefined) throw new Refusal(`No exception can be made for ${reserved || 'the whole repository'}.`);
-  const paths = [...new Set(resolved)].filter((path) => standingOf(path) !== 'allowed');
+  const isProtected = isAmong(protectedPaths(session.mission));
+  const paths = [...new Set(resolved)].filter((path) => standingOf(path) !== 'allowed' || isProtected(path));
   if (paths.length === 0) throw new Refusal('The scope allows those paths already, so go on.');
   session.record({ type: 'exception_requested', paths, text });
   const open = sure(openSlice(session.mission), 'open slice');

@@ -7,6 +7,7 @@ import { Refusal } from '../domain/refusal';
 import { failuresOf } from '../domain/validation';
 import { dropReserve, keepReserve } from '../store/reserve';
 import { serveCommands } from './control-socket';
+import { lookoutOf } from './fence/lookout';
 import { keepAwake } from './keep-awake';
 import { startServers } from './mcp/mcp-tools';
 import { obey } from './owner/obey';
@@ -58,6 +59,7 @@ async function beginRun(session: Session, settings: ModelSettings): Promise<Run>
     browser: 'name' in browser ? browser.name : null,
   });
   if (unprovable) session.record({ type: 'mission_paused', reason: unprovable, cause: 'fault' });
+  await lookoutOf(session).pausesForBranch();
   return run;
 }
 

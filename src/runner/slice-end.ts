@@ -1,38 +1,78 @@
 import { isDeepStrictEqual } from 'node:util';
+import { versionsInUse } from '../domain/edits/backups';
 import type { SliceOutcome } from '../domain/events';
 import type { Failure } from '../domain/evidence';
-import { openSlice, type Slice } from '../domain/mission';
+import { openSlice, type Slice, type SliceChange } from '../domain/mission';
+import { Refusal } from '../domain/refusal';
 import { snapshotsInUse } from '../domain/slices';
+import type { Edit, FileVersion, Snapshot } from '../domain/snapshot';
+import { recordDroppedLines } from './fence/dropped-lines';
 import type { Session } from './session';
 
-/** What changed is taken from the snapshots, less whatever the owner did meanwhile. */
+const MAX_SKIPPED = 200;
+
 export async function closeSlice(
   session: Session,
   open: Slice,
   end: { outcome: SliceOutcome; summary: string; failures: Failure[] },
 ): Promise<void> {
-  const snapshot = await session.workspace.snapshot();
-  const changes = (await session.workspace.changes(open.before, snapshot)).filter(({ path }) => open.touched.has(path));
-  const changed = new Set(changes.map(({ path }) => path));
-  const ignored = await ignoredAmong(
-    session,
-    [...open.touched].filter((path) => !changed.has(path)),
-  );
-  session.record({ type: 'slice_finished', slice: open.id, snapshot, changes, ignored, ...end });
+  const { before, after, changes, shared, ignoredEdits } = await changeOf(session, open);
+  // It is refused only for versions that a power cut has taken, which could not be restored in any case.
+  await recordDroppedLines(session, open).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+  });
+  session.record({
+    type: 'slice_finished',
+    slice: open.id,
+    snapshot: after,
+    changes,
+    ignored: ignoredEdits.filter((edit) => edit.after).map(({ path }) => path),
+    ...(before !== open.before && { base: before }),
+    ...(shared.length > 0 && { shared }),
+    ...(ignoredEdits.length > 0 && { ignoredEdits }),
+    ...end,
+  });
 }
 
-async function ignoredAmong({ workspace }: Session, paths: string[]): Promise<string[]> {
-  if (paths.length === 0) return [];
-  const [listed, times] = await Promise.all([workspace.files(), workspace.changedAt(paths)]);
-  const known = new Set(listed);
-  return paths.filter((path, index) => times[index] !== undefined && !known.has(path));
+/**
+ * What the slice under way has changed so far. Its `before` is the starting tree with whatever the owner has done meanwhile
+ * in the slice's files, so that their lines are not in its diff, and stay when it is undone.
+ */
+export async function changeOf(session: Session, open: Slice): Promise<SliceChange & { before: Snapshot }> {
+  const { mission, workspace } = session;
+  const after = await workspace.snapshot();
+  const paths = [...open.touched].filter((path) => !mission.unrecorded.has(path));
+  const [atStart, now] = await Promise.all([
+    workspace.versionsIn(open.before, paths),
+    workspace.versionsIn(after, paths),
+  ]);
+  const rebased: FileVersion[] = [];
+  const shared: string[] = [];
+  const ignoredEdits: Edit[] = [];
+  for (const [index, file] of now.entries()) {
+    const { path } = file;
+    const edits = mission.edits.get(path)?.filter(({ slice }) => slice === open.id) ?? [];
+    const [present] = file.version || atStart[index]?.version ? [] : await workspace.storeFiles([path]);
+    const original = await workspace.withoutEdits(present ?? file, edits);
+    if (!original) shared.push(path);
+    if (present)
+      ignoredEdits.push({ path, before: original ? original.version : edits[0]?.before, after: present.version });
+    else if (original && original.version !== atStart[index]?.version) rebased.push(original);
+  }
+  const before = rebased.length > 0 ? await workspace.snapshotOf(rebased, open.before) : open.before;
+  const changes = (await workspace.changes(before, after)).filter(({ path }) => open.touched.has(path));
+  return { before, after, changes, shared, ignoredEdits: ignoredEdits.filter((edit) => edit.before !== edit.after) };
 }
 
 /** Between slices: drops the snapshots that nothing needs, and names what the rest do not hold. */
 export async function tidySnapshots(session: Session): Promise<void> {
   const { mission, workspace } = session;
   session.authorship.restartFrom(openSlice(mission)?.before);
-  await workspace.tidy(snapshotsInUse(mission), mission.options.snapshotMegabytes * 2 ** 20);
-  const files = (await workspace.skipped()).slice(0, 200);
-  if (!isDeepStrictEqual(files, mission.skipped)) session.record({ type: 'files_skipped', files });
+  await workspace.tidy(snapshotsInUse(mission), versionsInUse(mission), mission.options.snapshotMegabytes * 2 ** 20);
+  await recordSkipped(session);
+}
+
+export async function recordSkipped(session: Session): Promise<void> {
+  const files = (await session.workspace.skipped()).slice(0, MAX_SKIPPED);
+  if (!isDeepStrictEqual(files, session.mission.skipped)) session.record({ type: 'files_skipped', files });
 }

@@ -15,6 +15,7 @@ const ROUTINE = new Set<Event['type']>([
   'jobs_reported',
   'command_started',
   'files_changed',
+  'file_seen',
   'evidence_recorded',
   'violation_recorded',
 ]);

@@ -3,7 +3,8 @@ import type { NewEvent } from '../domain/events';
 import type { Evidence } from '../domain/evidence';
 import type { Mission } from '../domain/mission';
 import type { Router } from '../domain/router/state';
-import type { HttpRequest, Visit, Workspace } from '../workspace/workspace';
+import type { FileVersion } from '../domain/snapshot';
+import type { HttpRequest, TextChange, Visit, Workspace } from '../workspace/workspace';
 
 /** What every tool may use. */
 export interface Desk {
@@ -15,6 +16,8 @@ export interface Desk {
   record(event: NewEvent): void;
   outputOf(evidence: string): string;
   archive: Archive;
+  /** For the role that writes files: it has been shown this version, whole or in part. */
+  noteRead?(file: FileVersion, isWhole: boolean): Promise<void>;
 }
 
 /** What is stored of this repository's missions. */
@@ -39,14 +42,10 @@ export interface Prober {
 
 export type ProbeDesk = Desk & Prober;
 
-export interface FileChanger {
-  /** Makes a change to one file, if the fence allows it. The change gets the path's true spelling. */
-  changeFile(
-    path: string,
-    attempt: { old?: string; new: string },
-    change: (files: Pick<Workspace, 'write' | 'edit'>, path: string) => Promise<string>,
-  ): Promise<string>;
-  /** Takes back a change outside the scope, and gives the path's true spelling. */
+export interface FileChanger extends Required<Pick<Desk, 'noteRead'>> {
+  /** Makes a change to one file, if the fence allows it. `path` is the true spelling, and `remarks` follow the result's first sentence. */
+  changeFile(path: string, change: TextChange): Promise<{ path: string; line: number; remarks: string }>;
+  /** Takes back a change outside the scope, and says what came of that. */
   revertFile(path: string): Promise<string>;
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { toolFor } from '../agent/tool';
 import type { FileDesk } from './desk';
-import { PATH, readablePath } from './read';
+import { PATH } from './read';
 
 export const edit = toolFor<FileDesk>()({
   name: 'edit',
@@ -12,11 +12,8 @@ export const edit = toolFor<FileDesk>()({
     new: z.string(),
   }),
   subject: ({ path }) => path,
-  run: (input, desk) =>
-    desk.changeFile(input.path, input, async (files, path) => {
-      // A failed edit shows the nearest lines, which is a way of reading.
-      await readablePath(desk, path);
-      const { line } = await files.edit(path, { old: input.old, new: input.new });
-      return `Edited ${path} at line ${line}.`;
-    }),
+  async run(input, desk) {
+    const { path, line, remarks } = await desk.changeFile(input.path, { old: input.old, new: input.new });
+    return `Edited ${path} at line ${line}.${remarks}`;
+  },
 });

@@ -22,8 +22,10 @@ export const read = toolFor<Desk>()({
   async run(input, desk) {
     const path = await readablePath(desk, input.path);
     const offset = input.offset || 1;
-    const { lines, totalLines } = await desk.workspace.read(path, { offset, limit: input.limit || 2000 });
+    const range = { offset, limit: input.limit || 2000, withVersion: desk.noteRead !== undefined };
+    const { lines, totalLines, version } = await desk.workspace.read(path, range);
     const shown = page(lines, offset, totalLines, desk.resultLimit);
+    if (version) await desk.noteRead?.({ path, version }, totalLines === 0 || shown === lines.join('\n'));
     if (lines.length > 0 || totalLines === 0) return shown;
     const from = Math.max(1, totalLines - END_LINES + 1);
     const end = await desk.workspace.read(path, { offset: from, limit: END_LINES });
@@ -34,7 +36,11 @@ export const read = toolFor<Desk>()({
 export async function readablePath({ workspace, mission }: Desk, written: string): Promise<string> {
   const path = await workspace.resolve(written);
   if (/(^|\/)\.git(\/|$)/i.test(path)) throw new Refusal(`${path} is git's own data, which is not for agents.`);
-  if (secretsOf(mission.options.secrets)(path))
-    throw new Refusal(`${path} may hold secrets, so it is not shown. Work without its content.`);
+  refuseSecret(mission, path);
   return path;
+}
+
+export function refuseSecret({ options }: Desk['mission'], path: string): void {
+  if (secretsOf(options.secrets)(path))
+    throw new Refusal(`${path} may hold secrets, so it is not shown. Work without its content.`);
 }

@@ -7,5 +7,5 @@ export const revert = toolFor<FileDesk>()({
   description: 'Take back your change to a file outside the scope, or to a test that you were told to restore.',
   input: z.object({ path: z.string() }),
   subject: ({ path }) => path,
-  run: async ({ path }, desk) => `${await desk.revertFile(path)} is as it was again.`,
+  run: ({ path }, desk) => desk.revertFile(path),
 });

@@ -8,9 +8,8 @@ export const write = toolFor<FileDesk>()({
   description: 'Create a file, or replace all of its content. Folders are made as needed.',
   input: z.object({ path: z.string().describe(PATH), content: z.string() }),
   subject: ({ path }) => path,
-  run: (input, desk) =>
-    desk.changeFile(input.path, { new: input.content }, async (files, path) => {
-      await files.write(path, input.content);
-      return `Wrote ${path}.`;
-    }),
+  async run(input, desk) {
+    const { path, remarks } = await desk.changeFile(input.path, { new: input.content });
+    return `Wrote ${path}.${remarks}`;
+  },
 });

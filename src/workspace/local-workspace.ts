@@ -7,16 +7,17 @@ import { FollowedCommands } from './commands/follow';
 import { Roll } from './commands/roll';
 import { runCommand, withoutFolder, type Setting } from './commands/run';
 import { confinement, findSandbox } from './commands/sandbox';
-import { readBytes, readEntries } from './files/bytes';
+import { isReadOnly, type Rule } from './commands/sandbox-rules';
+import { readBytes, readEntries, requireWritable, writeBytes as replaceBytes } from './files/bytes';
 import { displacedBy } from './files/displaced';
 import { listFiles } from './files/listing';
 import { OwnFiles } from './files/own-files';
 import { ignoresCase, resolvePath, resolveText } from './files/paths';
 import { lstatOf, rawOf } from './files/raw-paths';
 import { search } from './files/search';
-import { diskAt, type Source } from './files/source';
+import { diskAt, readingOnce, type Source } from './files/source';
 import { Survey } from './files/survey';
-import { editText, readLines, writeText } from './files/text';
+import { changedText, readLines } from './files/text';
 import { freeBytes } from './free-bytes';
 import { checkedOutSince, headOf } from './head';
 import { request } from './http/request';
@@ -25,8 +26,11 @@ import type { Repository } from './repository';
 import { maskOf } from './secrets';
 import { Services } from './services/services';
 import { openSnapshots } from './snapshots/snapshots';
+import { MAX_STORED_BYTES } from './snapshots/stand-ins';
 import { storedTrees } from './snapshots/stored-tree';
-import type { Command, CommandResult, Workspace } from './workspace';
+import type { Command, CommandResult, TextChange, Workspace } from './workspace';
+
+type Confined = Setting & { rules: Rule[] };
 
 interface Options {
   /** The workspaces of several work trees may share one, within one process. */
@@ -53,34 +57,62 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const ownFiles = new OwnFiles(root);
   const writeBytes: Workspace['writeBytes'] = (path, bytes) =>
     writing(async () => ownFiles.write(await resolve(path), bytes));
+  const changeText = (written: string, change: TextChange): Promise<{ line: number }> =>
+    writing(async () => {
+      const path = await resolve(written);
+      const { bytes, line } = await changedText(disk, path, change, mask);
+      await replaceBytes(root, path, bytes);
+      return { line };
+    });
+  const { storeBytes, ...snapshots } = openSnapshots(repository, { snapshotDir, quotaBytes, mask });
   const roll = new Roll(join(repository.commonDir, 'longhaul/processes'));
   const endAbandoned = once(() => roll.endAbandoned());
   const settingFor = async (
     { confine, hidden = [], env, isPeer: hasHome }: Pick<Command, 'confine' | 'hidden' | 'env' | 'isPeer'>,
     cwd: string,
-  ): Promise<Setting> => ({
-    prefix: confine
+  ): Promise<Confined> => ({
+    ...(confine
       ? await confinement(await sandbox(), { repository, survey, snapshotDir, fence: confine, hidden, hasHome }, cwd)
-      : [],
+      : { prefix: [], rules: [] }),
     cwd,
     env: { ...commandEnvironment(process.env, secrets), ...env },
     mask,
     roll,
   });
-  const launchOf = async <Wanted extends Command>(command: Wanted): Promise<(Wanted & Setting) | CommandResult> => {
+  const launchOf = async <Wanted extends Command>(command: Wanted): Promise<(Wanted & Confined) | CommandResult> => {
     const cwd = await resolve(command.cwd ?? '');
     if (cwd !== '' && (await disk.kindOf(cwd)) !== 'folder') return withoutFolder(cwd);
     return { ...command, ...(await settingFor(command, join(root, cwd))) };
   };
+  /** What the sandbox makes read-only in the work tree, by the command's handle. */
+  const readOnly = new Map<number | 'services', Rule[]>();
   const followed = new FollowedCommands();
+  // Its other name may lie in a folder that is writable.
+  const isHardLinked = (path: string): boolean => {
+    const found = lstatOf(root, rawOf(path));
+    return found !== undefined && found.isFile() && found.nlink > 1;
+  };
   const services = new Services();
 
   return {
     resolve,
     ignoresCase: () => ignoresCase(root),
-    read: async (path, range) => readLines(...(await locate(path, range.snapshot)), range, mask),
-    write: (path, content) => writing(async () => writeText(root, await resolve(path), content, mask)),
-    edit: (path, change) => writing(async () => editText(root, await resolve(path), change, mask)),
+    async read(written, range) {
+      const [source, path] = await locate(written, range.snapshot);
+      if (!range.withVersion) return readLines(source, path, range, mask);
+      const file = readingOnce(source);
+      const read = await readLines(file.source, path, range, mask);
+      return { ...read, version: file.bytes && (await storeBytes(path, file.bytes)) };
+    },
+    async prepareEdit(written, change) {
+      const [path, file] = [await resolve(written), readingOnce(disk)];
+      const { bytes, line } = await changedText(file.source, path, change, mask);
+      if (file.bytes) requireWritable(root, path);
+      const before = file.bytes && (await storeBytes(path, file.bytes));
+      return { edit: { path, before, after: await storeBytes(path, bytes) }, line };
+    },
+    write: async (path, content) => void (await changeText(path, { new: content })),
+    edit: changeText,
     async search(query) {
       const [source, path] = await locate(query.path, query.snapshot);
       return search(source, { ...query, path }, mask);
@@ -94,6 +126,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     replaceBytes: async (path, bytes) => displacedBy(join(root, await resolve(path)), () => writeBytes(path, bytes)),
     ownFiles: (paths) => writing(() => ownFiles.among(paths)),
     changedAt: (paths) => Promise.resolve(paths.map((path) => lstatOf(root, rawOf(path))?.ctimeMs)),
+    largeAmong: (paths) =>
+      Promise.resolve(paths.filter((path) => (lstatOf(root, rawOf(path))?.size ?? 0) > MAX_STORED_BYTES)),
     entries: async (path) => (await readEntries(root, await resolve(path))).map((entry) => entry.name),
     disks: () =>
       Promise.resolve([root, tmpdir(), homedir()].map((folder) => ({ folder, freeBytes: freeBytes(folder) }))),
@@ -104,7 +138,16 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       const launch = await launchOf(command);
       return 'output' in launch ? launch : runCommand(launch, signal);
     },
-    start: async (command) => followed.start(await launchOf(command)),
+    async start(command) {
+      const launch = await launchOf(command);
+      const handle = await followed.start(launch);
+      if ('rules' in launch) readOnly.set(handle, launch.rules);
+      return handle;
+    },
+    readOnlyAmong: (command, paths) =>
+      Promise.resolve(
+        paths.filter((path) => isReadOnly(readOnly.get(command) ?? [], join(root, path)) && !isHardLinked(path)),
+      ),
     progress: (handle) => followed.progress(handle),
     say: async (handle, line) => followed.peers.get(handle)?.say(line),
     hear: async (handle) => followed.peers.get(handle)?.hear(),
@@ -112,8 +155,16 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     endAbandoned,
     sandbox,
 
-    startServices: (wanted, signal) =>
-      endAbandoned().then(() => services.start(wanted, () => settingFor(wanted, root), signal)),
+    async startServices(wanted, signal) {
+      await endAbandoned();
+      readOnly.delete('services');
+      const settingOfService = async (): Promise<Setting> => {
+        const setting = await settingFor(wanted, root);
+        if (!readOnly.has('services')) readOnly.set('services', setting.rules);
+        return setting;
+      };
+      return services.start(wanted, settingOfService, signal);
+    },
     stopServices: () => services.stop(),
     serviceOutput: () => services.output(),
     request: (wanted, signal) => request(wanted, mask, signal),
@@ -121,6 +172,6 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       Promise.resolve(usableBrowser()).then((found) => ('missing' in found ? found : { name: found.name })),
     browse: (visit, signal) => browse(visit, { env: commandEnvironment(process.env, secrets), mask }, signal),
 
-    ...openSnapshots(repository, { snapshotDir, quotaBytes, mask }),
+    ...snapshots,
   };
 }

@@ -1,13 +1,14 @@
 import type { Disk } from '../domain/disk';
 import type { Service } from '../domain/plan';
 import type { Fence } from '../domain/scope';
-import type { FileChange, Snapshot } from '../domain/snapshot';
+import type { Move } from '../domain/slices';
+import type { Edit, FileChange, FileVersion, Snapshot, Version } from '../domain/snapshot';
 
 /**
  * The repository, as one asynchronous interface over plain data. Paths are relative to the root, with forward
  * slashes. What cannot be done as asked rejects with a Refusal whose message a model can act on.
  */
-export interface Workspace {
+export interface Workspace extends Snapshots {
   /**
    * The one true spelling of a path that a model gave: either slash, `..`, symbolic links and, where the file
    * system ignores it, letter case. The path need not exist. The root is ''. Refuses what lies outside.
@@ -17,10 +18,15 @@ export interface Workspace {
   /** Whether the file system takes `Auth` and `auth` for one name. */
   ignoresCase(): Promise<boolean>;
   /** `limit` lines from line `offset`, counting from 1, decoded and without their endings. A folder gives its entries. */
-  read(path: string, range: Range): Promise<{ lines: string[]; totalLines: number }>;
-  /** Makes folders as needed. A file that exists keeps its encoding, byte order mark, line endings and mode. */
+  read(path: string, range: Range): Promise<{ lines: string[]; totalLines: number; version?: Version }>;
+  /**
+   * Stores the file as it is and as the change would make it, and writes nothing: `applyEdit` does that. The new version keeps
+   * the encoding, byte order mark and line endings. `line` is where the change begins.
+   */
+  prepareEdit(path: string, change: TextChange): Promise<{ edit: Edit; line: number }>;
+  /** For the lines that Longhaul keeps in people's files on their request, such as `AGENTS.md`. Makes folders as needed. */
   write(path: string, content: string): Promise<void>;
-  /** Replaces the one place where `old` stands, and no byte besides. Gives the line where the change begins. */
+  /** As `write`. Replaces the one place where `old` stands, and no byte besides. */
   edit(path: string, change: { old: string; new: string }): Promise<{ line: number }>;
   /** `pattern` is a regular expression. Looks in files that git does not ignore, never in `.agent/`. */
   search(query: Query): Promise<{ matches: Match[]; more: boolean }>;
@@ -39,6 +45,8 @@ export interface Workspace {
   ownFiles(paths: string[]): Promise<string[]>;
   /** When each path itself was last written, renamed or given another mode. Undefined where there is none. */
   changedAt(paths: string[]): Promise<(number | undefined)[]>;
+  /** Of these paths, the files that are too large for a snapshot's own objects. */
+  largeAmong(paths: string[]): Promise<string[]>;
   /** The names in a folder, sorted. Empty when there is no such folder. */
   entries(path: string): Promise<string[]>;
   /** The room where commands write: in the work tree, the temporary folder and the home folder. */
@@ -64,6 +72,8 @@ export interface Workspace {
   say(handle: number, line?: string): Promise<void>;
   /** The next line of a peer's standard output. Undefined when there will be no more. */
   hear(handle: number): Promise<string | undefined>;
+  /** Of these paths, those that the sandbox kept this command, or the services last started, from changing. */
+  readOnlyAmong(command: number | 'services', paths: string[]): Promise<string[]>;
   /** Ends all its processes. */
   end(handle: number): Promise<void>;
   /** Ends what dead runners have left running in this repository, known by id and start time. */
@@ -86,7 +96,10 @@ export interface Workspace {
   browser(): Promise<{ name: string } | { missing: string }>;
   /** Opens a page on this machine in a fresh headless profile, does the steps, and closes the browser. */
   browse(visit: Visit, signal: AbortSignal): Promise<BrowserTrace>;
+}
 
+/** The part of a workspace that stores trees and single versions of files, and writes them back. */
+export interface Snapshots {
   /** With `watch` it holds more than a plain one does, so compare it only with one of the same `watch`. */
   snapshot(watch?: Watch): Promise<Snapshot>;
   /** Both kinds of snapshot, from one look at the tree. */
@@ -94,14 +107,47 @@ export interface Workspace {
   changes(from: Snapshot, to: Snapshot): Promise<FileChange[]>;
   /** A patch of these paths alone, which `git apply` takes when `binary` is set. Cut at `maxBytes`. */
   diff(from: Snapshot, to: Snapshot, what: { paths: string[]; maxBytes: number; binary?: boolean }): Promise<string>;
-  /** Makes these paths what they were in the snapshot, to the byte, and removes those that it lacks. */
-  restore(snapshot: Snapshot, paths: string[]): Promise<void>;
+  /**
+   * Makes these paths what they are in `to`, to the byte, and removes those that it lacks. A file that is no longer as it is in
+   * `from` is left alone and refused, so nothing is overwritten of which that snapshot has no copy.
+   */
+  restore(move: Move): Promise<void>;
   /** Applies each step's change to `onto` by a three-way merge, into a new snapshot. No file on disk changes. */
-  merge(onto: Snapshot, steps: MergeStep[]): Promise<Merged>;
-  /** Drops every snapshot but these and the latest ones, and what interrupted ones left. Packs when that is due. */
-  tidy(keep: Snapshot[], quotaBytes: number): Promise<void>;
-  /** What the latest snapshots do not hold, and so cannot restore. */
+  merge(onto: Snapshot, steps: Move[]): Promise<Merged>;
+  /** Drops all but these snapshots and versions and the latest ones, and what interrupted ones left. Packs when that is due. */
+  tidy(keep: Snapshot[], versions: Version[], quotaBytes: number): Promise<void>;
+  /** The files and folders of which the latest look has no copy. */
   skipped(): Promise<{ path: string; why: string }[]>;
+
+  /** Stores these files as they are now, ignored and large ones too. Refuses if one cannot be copied. */
+  storeFiles(paths: string[]): Promise<FileVersion[]>;
+  versionsIn(snapshot: Snapshot, paths: string[]): Promise<FileVersion[]>;
+  /** A snapshot of these files alone or, with `onto`, of that snapshot with these files in place of its own. */
+  snapshotOf(files: FileVersion[], onto?: Snapshot): Promise<Snapshot>;
+  /** Adds to a snapshot of the present tree those of these files that it leaves out because git ignores them. */
+  withIgnored(snapshot: Snapshot, paths: string[]): Promise<Snapshot>;
+  /** Takes one file's edits, oldest first, out of this version of it. Undefined if other changes are on the same lines. */
+  withoutEdits(file: FileVersion, edits: Edit[]): Promise<FileVersion | undefined>;
+  /** As `restore`, for one file. */
+  applyEdit(edit: Edit): Promise<void>;
+  /**
+   * Copies the ignored files that the latest `look` found, but for what a build has just written. Gives the versions that were
+   * copied earlier and that have been changed or removed since the last scan.
+   */
+  scanIgnored(isAfterCommand: boolean): Promise<ReplacedFile[]>;
+  /** Whether a command was the last to write this ignored file. */
+  isAsCommandLeftIt(path: string): Promise<boolean>;
+}
+
+export interface ReplacedFile extends FileVersion {
+  /** This version appeared while an earlier command ran, so it was probably that command's own. */
+  isCommands: boolean;
+}
+
+/** With no `old`, the text `new` is the whole file. Otherwise it replaces the one place where `old` stands. */
+export interface TextChange {
+  old?: string;
+  new: string;
 }
 
 /** Where git's HEAD is in the work tree. */
@@ -118,17 +164,12 @@ export interface Watch {
   reserved: boolean;
 }
 
-export interface MergeStep {
-  from: Snapshot;
-  to: Snapshot;
-  /** A folder stands for its files, and '' for all. */
-  paths: string[];
-}
-
 export interface Merged {
   snapshot: Snapshot;
   /** These paths are as they were in `onto`. */
   conflicts: string[];
+  /** The conflicts for which no copy of the wanted version was kept. */
+  lost: string[];
 }
 
 export interface Range {
@@ -136,6 +177,8 @@ export interface Range {
   limit: number;
   /** Reads this tree rather than the disk. The path is then taken by its text, and no symbolic link is followed. */
   snapshot?: Snapshot;
+  /** Also stores the bytes that were read from the disk, and gives their version. */
+  withVersion?: boolean;
 }
 
 export interface Query {

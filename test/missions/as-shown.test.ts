@@ -51,6 +51,24 @@ describe('an answer or a confirmation (scripted model)', () => {
     assert.match((await waive(a)).text, /Waived VAL-A/);
   });
 
+  it('undoes no other slice than the one that was previewed', async function () {
+    linuxOnly(this);
+    const development = inTurn(write('a.txt', 'a\n'), handoff(), write('b.txt', 'b\n'), handoff());
+    const mission = await setUp({ plan: TWO_FILES, development });
+    assertExit(await mission.run('--yes'), 0);
+    const terminal = onTerminal(mission, ['undo']);
+    await terminal.shows('[y/N]');
+    assertExit(await mission.cli('undo', '--yes'), 0);
+    terminal.type('y\n');
+    const result = await terminal.ended;
+    assertExit(result, 2);
+    assert.match(result.output, /Undoing S2[^]*changed since the preview/);
+    assert.deepEqual(
+      (await statusIn(mission.root)).slices.map(({ undone }) => undone),
+      [false, true],
+    );
+  });
+
   it('removes no worktree that has changed since the preview', async function () {
     linuxOnly(this);
     const mission = await setUp({ plan: ONE_FILE, development: inTurn(write('out.txt', 'ok\n'), handoff()) });

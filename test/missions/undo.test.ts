@@ -190,7 +190,7 @@ describe('undo, rewind and redo (scripted model)', () => {
   it('names a file that is too large for the snapshots', async () => {
     const development = inTurn(write('a.txt', ''), handoff(), write('b.txt', ''), handoff());
     const mission = await setUp({ plan: TWO_FILES, development });
-    writeFiles(mission.root, { 'video.bin': '' });
+    writeFiles(mission.root, { 'video.bin': '', '.agent/config.yaml': 'snapshots: { megabytes: 16 }\n' });
     truncateSync(join(mission.root, 'video.bin'), 30 << 20);
     assertExit(await mission.run('--yes'), 0);
     assert.deepEqual(

@@ -5,6 +5,7 @@ import { homeOf } from '../../client/mission-list';
 import { MissionView } from '../../client/mission-view';
 import { missionFile } from '../../domain/agent-folder';
 import type { Deletion } from '../../domain/deletion';
+import { backupsOf } from '../../domain/edits/backups';
 import { Refusal } from '../../domain/refusal';
 import { plural, someOf } from '../../domain/text';
 import { worktreeDigest } from '../../runner/owner/discard';
@@ -12,6 +13,7 @@ import { localFolder, localSite } from '../../runner/site/local-site';
 import type { MissionStore } from '../../store/layout';
 import { removeStore } from '../../store/shelf';
 import { worktreeAt } from '../../workspace/branches/linked-worktree';
+import { looseWorkIn } from '../../workspace/branches/loose-work';
 import { removeWorktree } from '../../workspace/branches/worktree';
 import { findRepository, type Repository } from '../../workspace/repository';
 import { announce } from '../pitfall-keeper';
@@ -76,7 +78,12 @@ async function workOf(view: MissionView, home: Repository, discardsWork: boolean
   }
   const unmerged = await unmergedIn(view, home, worktreeAt(home, place));
   const worktree = `its worktree ${place.root}`;
-  if (!unmerged) return { goes: [`${worktree}, which holds no unmerged work, with its ignored folders`], remove };
+  if (!unmerged) {
+    const { output, rebuildable } = await looseWorkIn(worktreeAt(home, place));
+    const ignored = [...output, ...rebuildable];
+    const more = ignored.length > 0 ? `, with what was built or installed there (${someOf(ignored, 10)})` : '';
+    return { goes: [`${worktree}, which holds no unmerged work${more}`], remove };
+  }
   const words = [`${worktree}, with ${unmerged}`];
   if (!discardsWork) return { stays: words, unmerged };
   const site = localSite(home, []);
@@ -106,10 +113,13 @@ function storeOf(store: MissionStore, view: MissionView | undefined): Part {
   const remove = (): void => removeStore(store);
   if (!existsSync(store.journal)) return { remove };
   const undos = view?.mission.undos.length ?? 0;
+  // The latest first: those are the ones that may be nowhere else.
+  const backedUp = [...new Set((view ? backupsOf(view.mission) : []).map(({ path }) => path).reverse())];
   return {
     goes: [
       'its journal, conversations and evidence',
       `its snapshots, so no slice can be undone or committed${undos > 0 ? `, and ${plural(undos, 'undo')} cannot be redone` : ''}`,
+      ...(backedUp.length > 0 ? [`its backups of ${someOf(backedUp, 5)}`] : []),
     ],
     stays: view ? [] : ['its worktree, if it has one: the journal cannot be read ("git worktree list" shows them)'],
     state: String(view?.history.length),

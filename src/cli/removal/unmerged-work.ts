@@ -2,6 +2,7 @@ import type { MissionView } from '../../client/mission-view';
 import { standingSlices } from '../../domain/mission';
 import { messageOf } from '../../domain/refusal';
 import { plural, someOf } from '../../domain/text';
+import { unappliedMoves } from '../../runner/owner/apply';
 import { differingFiles } from '../../runner/owner/ignored-files';
 import { looseWorkIn } from '../../workspace/branches/loose-work';
 import { openWorkspace } from '../../workspace/local-workspace';
@@ -18,11 +19,11 @@ export async function unmergedIn(view: MissionView, home: Repository, place: Rep
   const [theirs, ours] = [openWorkspace(home, options), openWorkspace(place, options)];
   try {
     const present = await ours.snapshot();
-    const since = async (snapshot: string): Promise<string[]> =>
-      (await ours.changes(snapshot, present)).map(({ path }) => path);
-    const differing = await since(await theirs.snapshot());
-    const base = mission.applied ?? mission.baseline?.snapshot;
-    const changed = new Set(base ? await since(base) : differing);
+    const folder = await theirs.snapshot();
+    const differing = (await ours.changes(folder, present)).map(({ path }) => path);
+    const changed = new Set(
+      (await unappliedMoves(mission, ours, { result: present, folder })).flatMap(({ paths }) => paths),
+    );
     const { ignored, commits } = await looseWorkIn(place);
     const unseen = [...mission.ignored, ...(await ours.skipped()).map(({ path }) => path), ...ignored];
     const paths = [...differing.filter((path) => changed.has(path)), ...(await differingFiles(unseen, ours, theirs))];

@@ -9,7 +9,7 @@ import { remarksOf } from '../review';
 export function applyReview(mission: Mission, event: Event): void {
   if ('after' in event && event.type !== 'changes_set_aside') {
     const { before, after, paths } = event;
-    mission.rewriting = { before, after, paths, home: event.type === 'result_applied' };
+    mission.rewriting = { before, after, paths, home: 'home' in event ? event.home : event.type === 'result_applied' };
   }
   switch (event.type) {
     case 'rewrite_finished':
@@ -35,6 +35,7 @@ export function applyReview(mission: Mission, event: Event): void {
       break;
     case 'result_applied':
       mission.applied = event.applied;
+      mission.hasUnappliedSlices = false;
       break;
     default:
   }

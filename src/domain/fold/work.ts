@@ -45,10 +45,11 @@ function recordEvidence(mission: Mission, evidence: Evidence): void {
   }
 }
 
-function startSlice(mission: Mission, { id, feature, snapshot }: EventOf<'slice_started'>): void {
+function startSlice(mission: Mission, { id, feature, snapshot, at }: EventOf<'slice_started'>): void {
   mission.slices.push({
     id,
     feature,
+    startedAt: at,
     before: snapshot,
     touched: new Set(),
     commands: [],
@@ -60,9 +61,11 @@ function startSlice(mission: Mission, { id, feature, snapshot }: EventOf<'slice_
 }
 
 function finishSlice(mission: Mission, event: EventOf<'slice_finished'>): void {
-  const { outcome, summary, snapshot, changes, failures } = event;
+  const { outcome, summary, snapshot, changes, failures, shared = [], ignoredEdits = [] } = event;
   const slice = sure(openSlice(mission), 'open slice');
-  slice.handoff = { outcome, summary, after: snapshot, changes, failures };
+  slice.before = event.base ?? slice.before;
+  slice.handoff = { outcome, summary, after: snapshot, changes, failures, shared, ignoredEdits };
+  mission.hasUnappliedSlices = true;
   for (const path of event.ignored) mission.ignored.add(path);
   if (outcome === 'done' || outcome === 'failing') mission.handedOver.add(slice.feature);
   if (outcome !== 'done') return;

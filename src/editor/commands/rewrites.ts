@@ -1,13 +1,16 @@
 import * as vscode from 'vscode';
 import type { MissionView } from '../../client/mission-view';
+import { backupsOf } from '../../domain/edits/backups';
 import type { Outcome, Preview } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import { someOf } from '../../domain/text';
+import { describeBackup } from '../../formats/record/lines/backup-lines';
 import { type Action, COMMAND, COMMIT, forMission, REDO } from '../actions';
 import { closeDiffs, type FileDiff, showDiff } from '../diff-tabs';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { uriIn } from '../paths';
+import { plain } from '../plain-text';
 import type { Rewriting } from '../previews';
 import { treeUri } from '../tree-files';
 import { refuseUnsaved } from '../unsaved';
@@ -29,6 +32,18 @@ export async function applyToFolder(longhaul: Longhaul): Promise<void> {
   await offer(longhaul, await longhaul.follower.current(), { type: 'apply' });
 }
 
+/** A key binding may give a backup's id, or a path, as the argument. */
+export async function restoreBackup(longhaul: Longhaul, given: unknown): Promise<void> {
+  const view = await longhaul.follower.current();
+  const items = backupsOf(view.mission)
+    .reverse()
+    .map((each) => ({ label: plain(each.path), description: each.id, detail: describeBackup(each, vscode.l10n.t) }));
+  if (items.length === 0) throw new Refusal(vscode.l10n.t('The mission has replaced none of your files.'));
+  const options = { title: vscode.l10n.t('Restore a File from a Backup'), matchOnDescription: true };
+  const backup = typeof given === 'string' ? given : (await vscode.window.showQuickPick(items, options))?.description;
+  if (backup !== undefined) await offer(longhaul, view, { type: 'restore', backup });
+}
+
 /** Does what the preview showed. If it would now do something else, that is shown instead. */
 export async function confirmPreview(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { previews, control } = longhaul;
@@ -38,15 +53,15 @@ export async function confirmPreview(longhaul: Longhaul, argument: unknown): Pro
     throw new Refusal(vscode.l10n.t('That preview is not open any more. Ask for it again.'));
   const view = await missionMeant(longhaul, shown.mission);
   const now = await control.send(view, { ...shown.command, preview: true });
-  if (gist(now) !== gist(shown.outcome))
+  if (now.preview?.id !== shown.outcome.preview?.id)
     return offer(longhaul, view, shown.command, vscode.l10n.t('Files have changed since the preview.'));
-  const { changes = [], conflicts = [] } = now.preview ?? {};
-  if (conflicts.length > 0 && !force) return ask(view, shown.command, now, shown.id);
+  const { changes = [], conflicts = [], lost = [] } = now.preview ?? {};
+  if (conflicts.length + lost.length > 0 && !force) return ask(view, shown.command, now, shown.id);
   const paths = changes.map(({ path }) => path);
   refuseUnsaved(rootOf(view, shown.command), paths);
   const { type } = shown.command;
   const more = type === 'undo' ? { force } : type === 'apply' ? { remove } : {};
-  const { text } = await control.send(view, { ...shown.command, ...more });
+  const { text } = await control.send(view, { ...shown.command, ...more, shown: now.preview?.id });
   await cancelPreview(longhaul);
   showMessage('info', text, type === 'undo' ? forMission(view, [REDO]) : []);
 }
@@ -103,27 +118,37 @@ function ask(view: MissionView, command: Rewriting, { text, preview }: Outcome, 
     args: [{ id, ...more }],
   });
   const cancel: Action = { title: vscode.l10n.t('Cancel'), command: COMMAND.cancelPreview, args: [] };
-  const conflicts = preview?.conflicts ?? [];
-  if (conflicts.length === 0) {
+  const { conflicts = [], lost = [] } = preview ?? {};
+  if (conflicts.length + lost.length === 0) {
     const isOver = command.type === 'apply' && (mission.proof || mission.halt?.status === 'stopped');
     const more = isOver ? [yes(vscode.l10n.t('Apply and Remove Worktree'), { remove: true })] : [];
-    const said = command.type === 'apply' ? text : vscode.l10n.t('{0} The mission is then paused.', text);
+    const pauses = command.type === 'undo' || command.type === 'redo';
+    const said = !pauses ? text : vscode.l10n.t('{0} The mission is then paused.', text);
     return showMessage('info', said, [...forMission(view, [yes(nameOf(command)), ...more]), cancel]);
   }
   const ways: Record<Rewriting['type'], [string, ...Action[]]> = {
-    undo: [
-      vscode.l10n.t('The preview shows them overwritten, and Redo would bring them back.'),
-      yes(vscode.l10n.t('Overwrite'), { force: true }),
-    ],
+    undo:
+      conflicts.length > 0
+        ? [
+            vscode.l10n.t('The preview shows them overwritten, and Redo would bring them back.'),
+            yes(vscode.l10n.t('Overwrite'), { force: true }),
+          ]
+        : ['', yes(vscode.l10n.t('Undo the Rest'), { force: true })],
+    restore: [vscode.l10n.t('Undo or move that work first.')],
     redo: [vscode.l10n.t('Undo or move that work first.')],
     apply: [vscode.l10n.t('Move them, or commit the slices to a branch and merge that.'), COMMIT],
   };
   const [advice, ...actions] = ways[command.type];
-  const problem = vscode.l10n.t('Other edits to {0} are in the way.', someOf(conflicts, 5, ', ', vscode.l10n.t));
+  const named = (paths: string[]): string => someOf(paths, 5, ', ', vscode.l10n.t);
+  const problem = [
+    ...(lost.length > 0 ? [vscode.l10n.t('No copy was kept from which {0} could be brought back.', named(lost))] : []),
+    ...(conflicts.length > 0 ? [vscode.l10n.t('Other edits to {0} are in the way.', named(conflicts))] : []),
+  ].join(' ');
   showMessage('warning', `${text} ${problem} ${advice}`, [...forMission(view, actions), cancel]);
 }
 
 function nameOf(command: Rewriting): string {
+  if (command.type === 'restore') return vscode.l10n.t('Restore');
   if (command.type !== 'undo') return command.type === 'redo' ? vscode.l10n.t('Redo') : vscode.l10n.t('Apply');
   return command.rewind
     ? vscode.l10n.t('Rewind to Before {0}', command.slice ?? '')
@@ -143,9 +168,4 @@ function filesOf(view: MissionView, command: Rewriting, { from, to, changes }: P
 
 function rootOf(view: MissionView, { type }: Rewriting): string {
   return type === 'apply' ? view.repository.root : view.workRoot;
-}
-
-/** The trees themselves differ as soon as any other file is saved. */
-function gist({ text, preview }: Outcome): string {
-  return JSON.stringify([text, preview?.changes, preview?.conflicts]);
 }

@@ -23,7 +23,16 @@ import { promotePitfall } from './promote';
 import { amendPlan, openEvidence, runGate, waiveAssertion } from './proof';
 import { resumeMission } from './resume-mission';
 import { approveSlice, rejectSlice, requestChanges, reviewSlice, reviewWholeSlice } from './review';
-import { applyToFolder, cancelPreview, commitSlices, confirmPreview, redo, rewindToHere, undoSlice } from './rewrites';
+import {
+  applyToFolder,
+  cancelPreview,
+  commitSlices,
+  confirmPreview,
+  redo,
+  restoreBackup,
+  rewindToHere,
+  undoSlice,
+} from './rewrites';
 import { runCheck } from './run-check';
 import { chooseRoleModels } from './role-models';
 import {
@@ -89,6 +98,7 @@ const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   undoSlice,
   rewindToHere,
   redo,
+  restoreBackup,
   applyToFolder,
   confirmPreview,
   cancelPreview,

@@ -25,7 +25,7 @@ export async function missionMeant({ follower }: Longhaul, id: string | undefine
 /** Lists the slices that are not undone, the latest first. With only one, nothing is asked. */
 export async function pickSlice(mission: Mission, title: string): Promise<string | undefined> {
   const isOfUse = ({ undone, handoff, touched }: Slice): boolean =>
-    !undone && (handoff?.changes.length ?? touched.size) > 0;
+    !undone && (handoff ? handoff.changes.length + handoff.ignoredEdits.length : touched.size) > 0;
   const slices = mission.slices.filter(isOfUse).reverse();
   if (slices.length === 0)
     throw new Refusal(vscode.l10n.t('No slice has changed a file yet, or all that did are undone.'));

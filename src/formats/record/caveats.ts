@@ -1,3 +1,4 @@
+import { backupsOf } from '../../domain/edits/backups';
 import { openDoubts } from '../../domain/findings';
 import type { Mission } from '../../domain/mission';
 import { describeAmendment } from '../../domain/question';
@@ -12,6 +13,7 @@ export function caveatsOf(mission: Mission, t = english): string[] {
   const trials = validations.findLast(({ end }) => end)?.trials ?? [];
   const red = trials.filter(({ outcome }) => outcome === 'failed_before');
   const undone = [...setAside].map(([id, { paths }]) => `${id} (${someOf(paths, 3, ', ', t)})`);
+  const replaced = backupsOf(mission).flatMap(({ id, path, isNotable }) => (isNotable ? `${id} (${path})` : []));
   const { assertions } = mission.plan.contract;
   const isIdle = !rebuilt && assertions.length > 0 && assertions.every((assertion) => isGuard(mission, assertion));
   const isUnserved =
@@ -49,10 +51,18 @@ export function caveatsOf(mission: Mission, t = english): string[] {
           ),
         ]
       : []),
+    ...(replaced.length > 0
+      ? [
+          t(
+            'Agents replaced or removed work of yours, which is kept: {0}. `longhaul restore ID` brings it back.',
+            someOf(replaced, 5, ', ', t),
+          ),
+        ]
+      : []),
     ...(ignored.size > 0
       ? [
           t(
-            'Development wrote files that git ignores, which are in no diff or commit and beyond undo: {0}.',
+            'Development wrote files that git ignores, which are in no diff or commit: {0}.',
             someOf([...ignored], 5, ', ', t),
           ),
         ]

@@ -44,6 +44,10 @@ const PHRASES: [terminal: string, editor: string][] = [
   ['"longhaul merge" brings them in', '"longhaul merge" in a terminal brings them in'],
   ['Name one: longhaul merge BRANCH', 'Check one out first.'],
   ['`longhaul accept ID`', '"Accept the Undone Change"'],
+  ['"longhaul accept {}" puts back', '"Accept the Undone Change" puts back'],
+  ['`longhaul restore ID`', '"Longhaul: Restore a File from a Backup"'],
+  ['"longhaul restore {}" brings', '"Longhaul: Restore a File from a Backup" brings'],
+  ['"longhaul backups" lists them', '"Longhaul: Restore a File from a Backup" lists them'],
 
   // Pitfalls
   ['Make it a rule with: longhaul pitfalls promote {}', 'The Pitfalls view can make it a rule.'],

@@ -3,6 +3,7 @@ import type { Event, EventOf } from '../../domain/events';
 import type { Failure } from '../../domain/evidence';
 import { english, plural, someOf, type Translate } from '../../domain/text';
 import { describeFailure } from '../../domain/validation';
+import { backups } from './lines/backup-lines';
 import { context } from './lines/context-lines';
 import { fence } from './lines/fence-lines';
 import { describeDuration, describeForecast } from './figures';
@@ -30,6 +31,7 @@ export function describeEvent(event: Event, t = english): EventLine | undefined 
     development(event, t) ??
     fence(event, t) ??
     slices(event, t) ??
+    backups(event, t) ??
     proof(event, t) ??
     validation(event, t) ??
     context(event, t) ??

@@ -1,10 +1,10 @@
 import { UNSAVED_LAPSE_MS } from '../../domain/owner-command';
-import type { Snapshot } from '../../domain/snapshot';
+import type { Snapshot, Version } from '../../domain/snapshot';
 import { lineage } from '../../workspace/files/paths';
 import type { Workspace } from '../../workspace/workspace';
 
 /** The editor reports a save just before it happens. */
-const SAVE_MARGIN_MS = 2000;
+export const SAVE_MARGIN_MS = 2000;
 const IN_USE_MS = 120_000;
 
 /** What this process knows of the owner's own work in the tree. Times are those of `performance.now`. */
@@ -13,6 +13,8 @@ export class Authorship {
   private readonly windows = new Map<string, { paths: string[]; at: number }>();
   private readonly inUse = new Map<string, number>();
   private readonly byTools = new Set<string>();
+  /** What the editor last saved in each file while a command ran. */
+  readonly savedVersions = new Map<string, Version | undefined>();
   private afterCommand?: Snapshot;
 
   reportSave(path: string): void {

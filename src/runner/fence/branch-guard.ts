@@ -7,18 +7,28 @@ export class BranchGuard {
 
   constructor(private readonly session: Session) {}
 
-  /** Pauses the mission if one has been checked out since the last look, and says whether it did. */
+  /** Pauses the mission if another branch has been checked out since the last look, even by an earlier runner. */
   async pausesMission(): Promise<boolean> {
-    const { mission, workspace } = this.session;
+    const { session } = this;
+    const { mission, workspace } = session;
     if (mission.place || mission.proof || mission.halt) return false;
-    const [last, head] = [this.last, await workspace.head()];
+    const [last, head] = [this.last ?? mission.branch, await workspace.head()];
+    const working = mission.branch;
+    const isSwitched = working !== undefined && working.branch !== head.branch;
+    const isNew = isSwitched && mission.pausedOn?.branch !== head.branch;
+    if (isNew && last && (await workspace.checkedOutSince(last, [])).length > 0) {
+      const reason =
+        `Git has switched this folder from ${nameOf(working)} to ${nameOf(head)}. Switch back or finish the rebase ` +
+        'first, unless the work is to go on there.';
+      session.record({ type: 'branch_seen', ...head, paused: true });
+      session.record({ type: 'mission_paused', reason, cause: 'fault' });
+      return true;
+    }
+    if (isSwitched)
+      session.host.notice(`The mission goes on in ${nameOf(head)}. It began its work in ${nameOf(working)}.`);
+    if (!working || isSwitched || mission.pausedOn) session.record({ type: 'branch_seen', ...head });
     this.last = head;
-    if (!last || last.branch === head.branch || (await workspace.checkedOutSince(last, [])).length === 0) return false;
-    const reason =
-      `Git has switched this folder from ${nameOf(last)} to ${nameOf(head)}. Switch back or finish the rebase ` +
-      'first, unless the work is to go on there.';
-    this.session.record({ type: 'mission_paused', reason, cause: 'fault' });
-    return true;
+    return false;
   }
 }
 

@@ -5,12 +5,17 @@ import { type Mission, openSlice, sure } from '../../domain/mission';
 import { outsideAgent } from '../../domain/outside/agents';
 import { Refusal } from '../../domain/refusal';
 import type { Standing } from '../../domain/scope';
+import type { Edit } from '../../domain/snapshot';
 import { saveEvidence } from '../../store/evidence-files';
 import type { FileChanger } from '../../tools/desk';
+import { refuseSecret } from '../../tools/read';
+import type { TextChange } from '../../workspace/workspace';
 import type { Session } from '../session';
+import { editsBetween } from './edits';
 import { lookoutOf } from './lookout';
-import { fencedSnapshot, nextPatchId, revertStrays, setAside } from './strays';
 import { recordUnsavedWaits } from './unsaved-waits';
+import { noteRead, refuseBlindWrite, showChange, unseenChange } from './others-edits';
+import { fencedSnapshot, nextPatchId, revertEdits, revertStrays } from './strays';
 
 const EXCEPTION =
   'Find a way without it. If there is none, ask the owner for an exception: call handoff with status "blocked", ' +
@@ -29,23 +34,27 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
   const { mission, workspace, authorship } = session;
   const lookout = lookoutOf(session);
   return {
-    async changeFile(written, attempt, change) {
+    noteRead: (file, isWhole) => noteRead(session, file, isWhole),
+
+    async changeFile(written, change) {
       const path = await workspace.resolve(written);
-      const standing = admitChange(session, path, attempt);
+      const standing = admitChange(session, path, change);
+      // A failed edit shows the nearest lines, which is a way of reading.
+      if (change.old !== undefined) refuseSecret(mission, path);
       await untilSaved(session, path, signal);
       return lookout.around(path, async () => {
         const before = standing === 'allowed' ? undefined : await fencedSnapshot(session);
         const isFirst = openSlice(mission)?.touched.size === 0 && !outsideAgent(mission);
+        const { edit, line, others } = await prepare(session, path, change);
         // Recorded first, so that a crash cannot leave a change that looks like the owner's.
-        session.record({ type: 'files_changed', paths: [path] });
+        session.record({ type: 'files_changed', paths: [path], edits: [edit] });
         authorship.toolChanged(path);
-        const result = await change(workspace, path);
-        if (standing === 'allowed') return isFirst ? `${result} ${WAY_ON}` : result;
-        session.record({
-          type: 'violation_recorded',
-          violation: { path, standing, by: 'development', outcome: 'kept', before },
-        });
-        return `${result}\nBut ${whyNot(standing)}. The mission cannot finish until you revert it or the owner allows it.`;
+        await workspace.applyEdit(edit);
+        if (standing === 'allowed') return { path, line, remarks: `${isFirst ? ` ${WAY_ON}` : ''}${others}` };
+        const violation = { path, standing, by: 'development', outcome: 'kept', before } as const;
+        session.record({ type: 'violation_recorded', violation, edit });
+        const held = `\nBut ${whyNot(standing)}. The mission cannot finish until you revert it or the owner allows it.`;
+        return { path, line, remarks: `${held}${others}` };
       });
     },
 
@@ -53,18 +62,35 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
       // A stray may itself be a symbolic link, which resolving would follow.
       const path = mission.strays.has(written) ? written : await workspace.resolve(written);
       await untilSaved(session, path, signal);
-      await lookout.around(path, async () => {
-        if (mission.strays.has(path) || !isWeakened(mission, path)) await revertStrays(session, [path], 'development');
-        else await restoreTest(session, path);
-      });
+      const { others } = await lookout.around(path, () =>
+        mission.strays.has(path) || !isWeakened(mission, path)
+          ? revertStrays(session, [path], 'development')
+          : restoreTest(session, path),
+      );
       authorship.toolChanged(path);
-      return path;
+      const [present] = await workspace.storeFiles([path]);
+      session.record({ type: 'file_seen', path, version: present?.version });
+      return others[0]
+        ? `Your change to ${path} is taken back. ${await showChange(session, others[0])}`
+        : `${path} is as it was again.`;
     },
   };
 }
 
+/** Works out the edit. `others` tells Development of a change by someone else, which a piece's replacement leaves in place. */
+async function prepare(
+  session: Session,
+  path: string,
+  change: TextChange,
+): Promise<{ edit: Edit; line: number; others: string }> {
+  const { edit, line } = await session.workspace.prepareEdit(path, change);
+  if (change.old === undefined) await refuseBlindWrite(session, edit);
+  const unseen = change.old !== undefined && (await unseenChange(session, { path, version: edit.before }));
+  return { edit, line, others: unseen ? `\n${await showChange(session, unseen)}` : '' };
+}
+
 /** Refuses a change that the scope does not let through, and records the attempt. */
-export function admitChange(session: Session, path: string, attempt: { old?: string; new: string }): Standing {
+export function admitChange(session: Session, path: string, attempt: TextChange): Standing {
   const standing = standingsIn(session.mission)(path);
   if (standing !== 'allowed' && isRefused(session.mission, standing)) throw refusal(session, path, standing, attempt);
   return standing;
@@ -79,20 +105,25 @@ function isWeakened(mission: Mission, path: string): boolean {
   return told.some(({ kind, subject }) => kind === 'weakened' && subject === path) && mission.touched.has(path);
 }
 
-/** No git command could do this, since the baseline may hold the owner's uncommitted work. So may the file, which is kept. */
-async function restoreTest(session: Session, path: string): Promise<void> {
-  const [before, after] = [sure(session.mission.baseline, 'baseline').snapshot, await session.workspace.snapshot()];
-  session.record({ type: 'files_changed', paths: [path] });
-  await setAside(session, { id: nextPatchId(session), by: 'development', before, after, paths: [path] });
+/** No git command could do this, since the baseline may hold the owner's uncommitted work, and so may the file. */
+async function restoreTest(session: Session, path: string): ReturnType<typeof revertEdits> {
+  const { mission, workspace } = session;
+  const undone = new Set(mission.slices.filter((slice) => slice.undone).map(({ id }) => id));
+  const edits = mission.unrecorded.has(path)
+    ? undefined
+    : mission.edits.get(path)?.filter(({ slice }) => !undone.has(slice ?? ''));
+  const reverted = await revertEdits(
+    session,
+    [{ path, edits, origin: sure(mission.baseline, 'baseline').snapshot }],
+    'development',
+  );
+  const { before, after } = sure(mission.setAside.get(reverted.patch), 'patch');
+  session.record({ type: 'files_changed', paths: [path], edits: await editsBetween(workspace, after, before, [path]) });
+  return reverted;
 }
 
 /** The attempt is kept, so that the owner can see what an exception would let in. */
-function refusal(
-  session: Session,
-  path: string,
-  standing: Exclude<Standing, 'allowed'>,
-  attempt: { old?: string; new: string },
-): Refusal {
+function refusal(session: Session, path: string, standing: Exclude<Standing, 'allowed'>, attempt: TextChange): Refusal {
   const marked = (mark: string, text: string): string[] =>
     text
       .replace(/\n$/, '')

@@ -7,7 +7,9 @@ import { lineage } from '../../workspace/files/paths';
 import { queue } from '../../workspace/queue';
 import type { Watch } from '../../workspace/workspace';
 import type { Session } from '../session';
+import { recordSkipped } from '../slice-end';
 import { BranchGuard } from './branch-guard';
+import { backUpIgnored } from './ignored-backups';
 import { type Moment, thisMoment } from './moment';
 import { settleOrphans } from './orphans';
 import { holdToScope } from './scope-check';
@@ -28,6 +30,8 @@ export interface Suspect {
   notices: string[];
   /** As in `Evidence`. */
   disturbed: boolean;
+  /** Of its process in the workspace. A call to an MCP server has none. */
+  handle?: Promise<number>;
 }
 
 /** The paths that it `covers` are accounted for up to `before`. */
@@ -78,6 +82,8 @@ export class Lookout {
       const tree = this.tree ?? (await workspace.snapshot());
       if (isFirst) await authorship.beforeCommand(workspace, tree);
       const { by, command } = what;
+      await backUpIgnored(session, this.ranked(undefined)[0]?.by, false);
+      if (by !== 'runner') await recordSkipped(session);
       const id = `E${mission.commandsStarted + 1}`;
       session.record({ type: 'command_started', id, by, command, snapshot, confined: !this.watch?.reserved });
       const suspect = { ...what, id, tree, undone: [], notices: [], disturbed: false };
@@ -94,6 +100,7 @@ export class Lookout {
       const staying = this.suspects.filter((each) => goesOn || each !== suspect);
       try {
         await this.account({ ending: suspect, isLast: staying.length === 0 });
+        await backUpIgnored(this.session, suspect.by, true);
         if (staying.length === 0) authorship.restartFrom(this.tree ?? (await workspace.snapshot()));
         await this.branch.pausesMission();
         return conclude();
@@ -117,6 +124,11 @@ export class Lookout {
       await this.account({ exempt: lineage(path) });
       return result;
     });
+  }
+
+  /** Whether the owner's folder is on another branch than the mission has worked on, for which it is then paused. */
+  pausesForBranch(): Promise<boolean> {
+    return this.inTurn(() => this.branch.pausesMission());
   }
 
   /** Accounts for the commands of a process that died. While any of ours runs, that has been done. */
@@ -164,11 +176,19 @@ export class Lookout {
     const { plain, watched: after } = await session.workspace.look(watch);
     this.tree = plain;
     const kind = suspects.some(({ besideServices }) => besideServices) ? 'beside services' : 'alone';
+    const readOnlyAmong = async (paths: string[]): Promise<string[]> => {
+      let left = paths;
+      for (const { handle } of suspects) {
+        const started = await handle?.catch(() => undefined);
+        left = started === undefined || left.length === 0 ? [] : await session.workspace.readOnlyAmong(started, left);
+      }
+      return left;
+    };
     const owed: Stretch[] = [];
     for (const { before, since, covers } of this.stretches.filter((each) => each.before !== after)) {
       const { id, by, command } = blamed;
       const counts = (path: string): boolean => covers(path) && !exempt.includes(path);
-      const watched = { id, by, command, kind, since, watch, before, counts } as const;
+      const watched = { id, by, command, kind, since, watch, before, counts, readOnlyAmong } as const;
       const { undone, notices } = await holdToScope(session, watched, after);
       if (undone.length > 0) this.tree = undefined;
       for (const each of suspects) {

@@ -1,8 +1,10 @@
-import { OWN_RECORDS } from '../../domain/blame';
+import { changedUnder, OWN_RECORDS } from '../../domain/blame';
 import { isBuilt } from '../../domain/churn';
 import { fenceIn, rulingOn, standingsIn } from '../../domain/fence';
 import { claimWeakened } from '../proof/text-changes';
 import type { Session } from '../session';
+import { editsBetween } from './edits';
+import { backUpIgnored } from './ignored-backups';
 import { changesUnder } from './scope-check';
 import { patchIdFor, setAside } from './strays';
 
@@ -32,14 +34,36 @@ export async function settleOrphans(session: Session): Promise<void> {
   const reserved = changes.filter(({ standing }) => standing === 'reserved').map(({ path }) => path);
   if (reserved.length > 0) await setAside(session, { id, by, before, after, paths: reserved });
   const paths = changes.filter(({ standing, isLate }) => standing !== 'reserved' && !isLate).map(({ path }) => path);
-  if (by === 'development' && paths.length > 0) session.record({ type: 'files_changed', paths });
-  if (by === 'runner') await claimWeakened(session, before, after, paths);
+  const edits = new Map(
+    (
+      await editsBetween(
+        workspace,
+        before,
+        after,
+        changes.map(({ path }) => path),
+      )
+    ).map((edit) => [edit.path, edit]),
+  );
+  if (by === 'development' && paths.length > 0)
+    session.record(
+      changedUnder(
+        blamed.id,
+        paths.flatMap((path) => edits.get(path) ?? []),
+      ),
+    );
+  if (by === 'runner') await claimWeakened(session, { command: blamed.id, from: before, to: after, paths });
+  // The owner may have worked since the commands ended, so every new version is taken for theirs, and copied.
+  await backUpIgnored(session, by, false);
   for (const change of changes) {
     const { path, standing } = change;
     if (standing === 'allowed' || rulingOn(mission, by, change, standing) === 'keep') continue;
     const ending =
       standing === 'reserved' ? ({ outcome: 'undone', patch: id } as const) : ({ outcome: 'kept' } as const);
-    session.record({ type: 'violation_recorded', violation: { path, standing, by, before, ...ending } });
+    session.record({
+      type: 'violation_recorded',
+      violation: { path, standing, by, before, ...ending },
+      edit: edits.get(path),
+    });
   }
   for (const each of orphans) session.record({ type: 'command_interrupted', id: each.id, command: each.command });
 }

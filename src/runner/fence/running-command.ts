@@ -61,6 +61,7 @@ export class RunningCommand {
     const stopPulse = startPulse(session.store);
     this.mask = maskInPieces(secretLines, LONGEST_SECRET);
     this.handle = session.workspace.start({ command, cwd, input, timeoutSeconds, keepsChildren, ...setting });
+    suspect.handle = this.handle;
     this.result = this.follow(0, (ending) => this.recordResult(ending));
     this.ended = this.result
       .then(async (evidence) => {
@@ -180,6 +181,7 @@ function sandboxNotice(output: string): string[] {
   if (!/read-only file system|EROFS/i.test(output)) return [];
   return [
     'Commands run in a sandbox, where these are read-only: forbidden paths, git data, files in which the owner is ' +
-      'typing, and all outside the repository but temporary folders and package caches. Do not work around it.',
+      'typing, files of theirs that are too large to back up, and all outside the repository but temporary folders ' +
+      'and package caches. Do not work around it.',
   ];
 }

@@ -6,7 +6,10 @@ import type { FileChange, Snapshot } from '../../domain/snapshot';
 import type { Watch } from '../../workspace/workspace';
 import { claimWeakened } from '../proof/text-changes';
 import type { Session } from '../session';
+import { editsBetween } from './edits';
 import type { Moment } from './moment';
+import { overwriteNotices } from './others-edits';
+import { backUpOverwrittenSaves } from './owner-saves';
 import { patchIdFor, revertedStrays, setAside } from './strays';
 
 /** A stretch of a command's run, which began on a snapshot under `watch`. */
@@ -15,6 +18,8 @@ export interface Watched extends Culprit {
   watch: Watch;
   /** Whether a change to this path may be the command's. */
   counts: (path: string) => boolean;
+  /** Those that the sandbox kept all running commands from changing, so that a change to one is someone else's. */
+  readOnlyAmong: (paths: string[]) => Promise<string[]>;
 }
 
 /** Compares what really changed under a command with the scope, and undoes or flags what is out of it. */
@@ -23,40 +28,64 @@ export async function holdToScope(
   watched: Watched,
   after: Snapshot,
 ): Promise<{ undone: FileChange[]; notices: string[] }> {
-  const { mission } = session;
+  const { mission, workspace } = session;
   const found = await blamedChanges(session, watched, after);
-  const gits = await checkedOutAmong(session, watched, found);
+  const gits = await checkedOutAmong(session, watched, found.blamed);
   // A sandboxed command cannot move HEAD, so git's work is the owner's. With no sandbox it may be either's.
-  const blamed = watched.watch.reserved ? found : found.filter(({ path }) => !gits.has(path));
-  const changes = ruleOn(mission, watched, blamed, gits);
+  const blamed = watched.watch.reserved ? found.blamed : found.blamed.filter(({ path }) => !gits.has(path));
+  // A large new file may be one that the owner is still copying here, so no copy of it would be whole.
+  const large = await workspace.largeAmong(
+    blamed
+      .filter(({ kind, path }) => kind === 'added' && standingsIn(mission)(path) !== 'reserved')
+      .map(({ path }) => path),
+  );
+  const changes = ruleOn(mission, watched, blamed, new Set([...gits, ...large]));
   const patch = patchIdFor(session, watched.id);
   const stuck = await undo(session, { ...watched, id: patch }, after, pathsOf(changes, 'undo'));
   for (const change of changes) if (stuck.has(change.path)) change.ruling = 'flag';
-  for (const event of claimsOf(mission, watched.by, pathsOf(changes, 'keep', 'flag'))) session.record(event);
+  const kept = await editsBetween(workspace, watched.before, after, pathsOf(changes, 'keep', 'flag'));
+  const overwritten = [
+    ...(watched.by === 'development' ? await overwriteNotices(session, kept) : []),
+    ...(await backUpOverwrittenSaves(session, watched.by, after, found.owners)).map(
+      (path) =>
+        `The owner saved ${path} while this command ran, and it changed again afterwards. Read it before you go on.`,
+    ),
+  ];
+  for (const event of claimsOf(mission, watched, kept)) session.record(event);
   const undone = changes.filter(({ ruling }) => ruling === 'undo');
   if (watched.by === 'runner') {
     const gone = new Set(pathsOf(changes, 'undo'));
     const left = blamed.map(({ path }) => path).filter((path) => !gone.has(path));
-    await claimWeakened(session, watched.before, after, left);
+    await claimWeakened(session, { command: watched.id, from: watched.before, to: after, paths: left });
   }
   const reverted = await revertedStrays(session, pathsOf(changes, 'flag'), after);
+  const edits = new Map(kept.map((edit) => [edit.path, edit]));
   for (const violation of violationsOf(watched, changes, patch, reverted))
-    session.record({ type: 'violation_recorded', violation });
+    session.record({ type: 'violation_recorded', violation, edit: edits.get(violation.path) });
   const strays = pathsOf(changes, 'flag').filter((path) => !reverted.has(path));
-  return { undone, notices: noticesOf(watched.by, pathsOf(changes, 'undo'), strays) };
+  return { undone, notices: [...noticesOf(watched.by, pathsOf(changes, 'undo'), strays), ...overwritten] };
 }
 
-/** The changes that are not Longhaul's own, the owner's or another mission's. */
-async function blamedChanges(session: Session, watched: Watched, after: Snapshot): Promise<FileChange[]> {
+/** `blamed` are the changes that are not Longhaul's own. `owners` are the paths that the owner or another mission changed. */
+async function blamedChanges(
+  session: Session,
+  watched: Watched,
+  after: Snapshot,
+): Promise<{ blamed: FileChange[]; owners: string[] }> {
   const { mission, workspace, authorship } = session;
   const { by, before, since, counts } = watched;
-  const found = await changesUnder(session, before, after, since.at);
+  const found = (await changesUnder(session, before, after, since.at)).filter(({ path }) => counts(path));
   const written = new Set(await workspace.ownFiles(found.map(({ path }) => path)));
+  const paths = found.map(({ path }) => path).filter((path) => !written.has(path));
+  const readOnly = new Set(await watched.readOnlyAmong(paths));
   const isAnothers = othersWork(mission, by, {
-    hasSaved: (path) => authorship.isSavedSince(path, since.steady),
+    hasSaved: (path) => readOnly.has(path) || authorship.isSavedSince(path, since.steady),
     isBusyWith: (path) => authorship.isInUse(path, since.steady),
   });
-  return found.filter(({ path }) => counts(path) && !written.has(path) && !isAnothers(path));
+  return {
+    blamed: found.filter(({ path }) => !written.has(path) && !isAnothers(path)),
+    owners: paths.filter(isAnothers),
+  };
 }
 
 /** What a switch or a rebase has written. Reserved paths get no such excuse. */

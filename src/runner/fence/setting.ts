@@ -1,3 +1,4 @@
+import { protectedPaths } from '../../domain/edits/backups';
 import type { Actor } from '../../domain/evidence';
 import { fenceIn } from '../../domain/fence';
 import { anywhere, exactGlob, type Fence, unescapedGlob } from '../../domain/scope';
@@ -20,13 +21,14 @@ export function settingFor(
   return { env, isPeer, hidden, confine: confinement(session, by) };
 }
 
-/** What is read-only: the forbidden paths, and for an agent the files in which the owner has unsaved typing. */
+/** What is read-only: the forbidden paths and, for an agent, the owner's files that have unsaved typing or no copy. */
 function confinement({ mission, authorship }: Pick<Session, 'mission' | 'authorship'>, by: Actor): Fence {
   const fence = fenceIn(mission);
   const unsaved = by === 'runner' ? [] : authorship.unsaved().map(exactGlob);
+  const uncopied = by === 'runner' ? [] : protectedPaths(mission).map(exactGlob);
   return {
     ...fence,
-    forbid: [...(mission.options.fence === 'enforce' ? fence.forbid : []), ...unsaved],
+    forbid: [...(mission.options.fence === 'enforce' ? fence.forbid : []), ...unsaved, ...uncopied],
     grants: mission.grants.filter((path) => !unsaved.includes(exactGlob(unescapedGlob(path)))),
   };
 }

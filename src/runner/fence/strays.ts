@@ -2,10 +2,11 @@ import type { Actor } from '../../domain/evidence';
 import { fenceIn, openStrays, standingsIn } from '../../domain/fence';
 import { type Rewrite, sure } from '../../domain/mission';
 import { Refusal } from '../../domain/refusal';
-import type { Snapshot } from '../../domain/snapshot';
+import type { Edit, Snapshot } from '../../domain/snapshot';
 import { someOf } from '../../domain/text';
 import { saveEvidence } from '../../store/evidence-files';
 import type { Session } from '../session';
+import { diffOf } from './others-edits';
 
 const MAX_PATCH_BYTES = 50 << 20;
 
@@ -20,11 +21,11 @@ export async function setAside(session: Session, change: Rewrite & { id: string;
   const patch = await session.workspace.diff(before, after, { paths, maxBytes: MAX_PATCH_BYTES, binary: true });
   saveEvidence(session.store, id, 'patch', patch);
   session.record({ type: 'changes_set_aside', by, evidence: id, before, after, paths });
-  await session.workspace.restore(before, paths);
+  await session.workspace.restore({ from: after, to: before, paths });
 }
 
-/** Takes back changes outside the scope that are still there, and gives the ids of the patches that keep them. */
-export async function revertStrays(session: Session, paths: string[], by: 'development' | 'owner'): Promise<string[]> {
+/** Takes back changes outside the scope that are still there. */
+export async function revertStrays(session: Session, paths: string[], by: 'development' | 'owner'): Promise<Reverted> {
   const { mission } = session;
   const open = openStrays(mission);
   const unknown = paths.find((path) => !open.includes(path));
@@ -33,16 +34,66 @@ export async function revertStrays(session: Session, paths: string[], by: 'devel
       `${unknown} has no change outside the scope to revert. These have: ${someOf(open, 10) || 'none'}.`,
     );
   }
-  const after = await fencedSnapshot(session);
-  const patches: string[] = [];
-  for (const before of new Set(paths.map((path) => sure(mission.strays.get(path), `stray ${path}`)))) {
-    const group = paths.filter((path) => mission.strays.get(path) === before);
-    const patch = nextPatchId(session);
-    await setAside(session, { id: patch, by, before, after, paths: group });
-    patches.push(patch);
-    strikeOff(session, group, patch);
+  const files = paths.map((path) => ({
+    path,
+    edits: mission.strayEdits.get(path),
+    origin: sure(mission.strays.get(path), `stray ${path}`),
+  }));
+  const reverted = await revertEdits(session, files, by);
+  strikeOff(session, paths, reverted.patch);
+  return reverted;
+}
+
+interface Revertible {
+  path: string;
+  /** The agents' edits, unless the journal is from a release that recorded none. */
+  edits: Edit[] | undefined;
+  /** The tree from before the first of them. */
+  origin: Snapshot;
+}
+
+interface Reverted {
+  /** Keeps what was there. */
+  patch: string;
+  /** From each file's origin to the result, where other people's lines have stayed. */
+  others: Edit[];
+}
+
+/**
+ * Takes agents' edits out of files, and leaves what anybody else has changed there. Where both changed the same lines, an
+ * agent is refused, and the owner's own revert takes the whole file back.
+ */
+export async function revertEdits(
+  session: Session,
+  files: Revertible[],
+  by: 'development' | 'owner',
+): Promise<Reverted> {
+  const { workspace } = session;
+  const paths = files.map(({ path }) => path);
+  const after = await workspace.withIgnored(await fencedSnapshot(session), paths);
+  const present = await workspace.versionsIn(after, paths);
+  const results: Edit[] = [];
+  for (const [index, { path, edits, origin }] of files.entries()) {
+    const now = present[index]?.version;
+    const original = edits ? edits[0]?.before : (await workspace.versionsIn(origin, [path]))[0]?.version;
+    const without = edits && (await workspace.withoutEdits({ path, version: now }, edits));
+    if (edits && !without && by === 'development') {
+      const diff = await diffOf(session, { path, before: edits.at(-1)?.after, after: now });
+      throw new Refusal(
+        `${path} was not reverted, since the owner or another program has changed the same lines after you. ` +
+          `Keep their lines, and say so in your handoff if yours must stay too.\n${diff}`,
+      );
+    }
+    results.push({ path, before: original, after: without ? without.version : original });
   }
-  return patches;
+  // Onto the origin, which alone has the permissions and the folders that a command may have changed.
+  const before = await workspace.snapshotOf(
+    results.map(({ path, after: version }) => ({ path, version })),
+    files[0]?.origin,
+  );
+  const patch = nextPatchId(session);
+  await setAside(session, { id: patch, by, before, after, paths });
+  return { patch, others: results.filter((edit) => edit.before !== edit.after) };
 }
 
 export function strikeOff(session: Session, paths: Iterable<string>, patch?: string): void {

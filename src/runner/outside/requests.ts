@@ -4,6 +4,7 @@ import { readablePath } from '../../tools/read';
 import { deskFor } from '../desk';
 import { admitCommand } from '../fence/agent-command';
 import { admitChange, fencedFiles, untilSaved } from '../fence/fenced-file';
+import { noteRead } from '../fence/others-edits';
 import type { Run } from '../run';
 
 /** Throws unless Longhaul's own tools would do the same. A call of a kind that they do not have is let through. */
@@ -39,7 +40,8 @@ export async function readFor(run: Run, written: string, offset: number, limit: 
   const path = await readablePath(deskFor(run, 'development'), written);
   const [changedAt] = await workspace.changedAt([path]);
   if (changedAt === undefined) return undefined;
-  const { lines } = await workspace.read(path, { offset, limit });
+  const { lines, totalLines, version } = await workspace.read(path, { offset, limit, withVersion: true });
+  if (version) await noteRead(run.session, { path, version }, lines.length === totalLines);
   return lines.map((line) => `${line}\n`).join('');
 }
 
@@ -50,10 +52,6 @@ export async function writeFor(
   content: string,
   signal: AbortSignal,
 ): Promise<string> {
-  let plain = '';
-  const result = await fencedFiles(session, signal).changeFile(written, { new: content }, async (files, path) => {
-    await files.write(path, content);
-    return (plain = `You wrote ${path}.`);
-  });
-  return result === plain ? '' : result;
+  const { path, remarks } = await fencedFiles(session, signal).changeFile(written, { new: content });
+  return remarks && `You wrote ${path}.${remarks}`;
 }

@@ -2,6 +2,7 @@ import { ifOffline } from '../../domain/machine/machine';
 import type { Outcome, OwnerCommand } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import type { Sender } from '../../store/serve-beacon';
+import { reportSave } from '../fence/owner-saves';
 import { refuseLostWorktree } from '../locks';
 import { recordUnsavedWaits } from '../fence/unsaved-waits';
 import { repairSnapshots } from '../repair-snapshots';
@@ -10,11 +11,13 @@ import { noticeOverlap, receive } from '../threads/arrivals';
 import { merge } from '../threads/merge';
 import { commitProof, push } from '../threads/publish';
 import { approve, refuseAnswered, reject } from './answers';
+import { apply } from './apply';
 import { atMostOnce } from './at-most-once';
 import { setBudget } from './change-options';
-import { apply, commit } from './deliver';
+import { commit } from './commit';
 import { discardAsShown } from './discard';
 import { checkedText } from './owner-text';
+import { restoreBackup } from './restore-backup';
 import { review } from './review';
 import { finishRewrite } from './rewrite';
 import { amend, exclude, reportErrors, waive } from './rulings';
@@ -43,7 +46,7 @@ const JOURNAL_ONLY: OwnerCommand['type'][] = ['say', 'pause', 'stop'];
 /** Carries out an owner's command, the same way with a runner alive or without one. A command from this process has no `sender`. */
 export async function obey(session: Session, command: OwnerCommand, sender: Sender = {}): Promise<Outcome> {
   // A save waits for its report, so reports do not queue behind other commands.
-  if (command.type === 'report_save') session.authorship.reportSave(command.path);
+  if (command.type === 'report_save') await reportSave(session, command.path);
   else if (command.type === 'report_unsaved') {
     session.authorship.reportUnsaved(command.window, command.paths);
     recordUnsavedWaits(session);
@@ -70,7 +73,7 @@ async function carryOut(session: Session, command: Action): Promise<Outcome> {
     throw new Refusal(`Mission ${mission.id} is done already.`);
   }
   const isApart = mission.machine && JOURNAL_ONLY.includes(command.type);
-  if (!isApart && !['commit', 'stop', 'pause'].includes(command.type))
+  if (!isApart && !['apply', 'commit', 'restore', 'stop', 'pause'].includes(command.type))
     await refuseLostWorktree(session.site, mission).catch(ifOffline(undefined));
   if (mission.rewriting ? !isApart : !JOURNAL_ONLY.includes(command.type))
     await repairSnapshots(session).catch(ifOffline(undefined));
@@ -118,6 +121,8 @@ async function carryOut(session: Session, command: Action): Promise<Outcome> {
       return undo(session, command);
     case 'redo':
       return redo(session, command);
+    case 'restore':
+      return restoreBackup(session, command);
     case 'apply':
       return apply(session, command);
     case 'commit':

@@ -1,65 +1,117 @@
 import { type Rewrite, sure } from '../../domain/mission';
 import type { Preview } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
-import { literalGlob } from '../../domain/scope';
 import type { Move } from '../../domain/slices';
 import type { Snapshot } from '../../domain/snapshot';
 import { someOf } from '../../domain/text';
 import type { Workspace } from '../../workspace/workspace';
+import { editsBetween } from '../fence/edits';
 import { fencedSnapshot } from '../fence/strays';
+import { digestOf } from '../gist';
 import type { Session } from '../session';
 
+/** What an owner's command is to do to files. */
+export interface Plan {
+  /** Says what it is about, such as the ids of the slices. */
+  subject: string;
+  /** A snapshot of the present tree. */
+  from: Snapshot;
+  moves: Move[];
+  /** Files in which the moves are known to take someone else's lines along. */
+  shared?: string[];
+}
+
 /**
- * What these moves would make of the tree, keeping whatever else has changed in the same files. Where that is
+ * What the moves would make of the tree, keeping whatever else has changed in the same files. Where that is
  * impossible the file is a conflict, and the preview shows it as overwritten.
  */
-export async function previewOf(workspace: Workspace, from: Snapshot, moves: Move[]): Promise<Preview> {
-  const preview = await previewOn(workspace, from, moves);
-  const added = preview.changes.filter(({ kind }) => kind === 'added').map(({ path }) => path);
-  const times = await workspace.changedAt(added);
-  // An ignored file is in no snapshot, so one that stands where a file is to go would be lost unseen.
-  const paths = added.filter((_, index) => times[index] !== undefined);
-  if (paths.length === 0) return preview;
-  const to = await workspace.snapshot({ fence: { allow: [], forbid: paths.map(literalGlob) }, reserved: false });
-  return previewOn(workspace, (await workspace.merge(from, [{ from, to, paths }])).snapshot, moves);
-}
-
-async function previewOn(workspace: Workspace, from: Snapshot, moves: Move[]): Promise<Preview> {
-  const { snapshot: merged, conflicts } = await workspace.merge(from, moves);
+export async function previewOf(workspace: Workspace, plan: Plan): Promise<Preview> {
+  const { subject, moves, shared = [] } = plan;
+  const from = await workspace.withIgnored(plan.from, [...new Set(moves.flatMap(({ paths }) => paths))]);
+  const merged = await workspace.merge(from, moves);
   const overwrites = moves.map(({ to, paths }, index) => ({
-    from: merged,
+    from: merged.snapshot,
     to,
     paths: paths.filter(
-      (path) => conflicts.includes(path) && !moves.slice(index + 1).some((later) => later.paths.includes(path)),
+      (path) => merged.conflicts.includes(path) && !moves.slice(index + 1).some((later) => later.paths.includes(path)),
     ),
   }));
-  const to = conflicts.length > 0 ? (await workspace.merge(merged, overwrites)).snapshot : merged;
-  return { from, to, conflicts, changes: await workspace.changes(from, to) };
+  const { snapshot: to, lost } =
+    merged.conflicts.length > 0 ? await workspace.merge(merged.snapshot, overwrites) : merged;
+  const changes = await workspace.changes(from, to);
+  const paths = changes.map(({ path }) => path);
+  const conflicts = [...new Set([...merged.conflicts, ...shared.filter((path) => paths.includes(path))])]
+    .filter((path) => !lost.includes(path))
+    .sort();
+  // The trees differ as soon as any other file is saved, and a slice under way goes on changing its own lines.
+  const effect = (await editsBetween(workspace, from, to, paths)).map(({ path, before, after }) => [
+    path,
+    after,
+    conflicts.includes(path) && before,
+  ]);
+  return { id: digestOf(JSON.stringify([subject, effect, conflicts, lost])), from, to, changes, conflicts, lost };
 }
 
-export function refuseConflicts({ conflicts }: Preview, advice: string): void {
-  if (conflicts.length === 0) return;
-  throw new Refusal(`Nothing was changed, because other edits to ${someOf(conflicts, 10)} are in the way. ${advice}`);
+/** `shown` is the id of the preview that the owner said yes to, if they were shown one. */
+export function refuseOutdated(preview: Preview, shown: string | undefined): void {
+  if (shown === undefined || shown === preview.id) return;
+  throw new Refusal(
+    'Nothing was changed, because the mission or its files have changed since the preview. Look at it again.',
+  );
+}
+
+export function refuseConflicts({ conflicts, lost }: Preview, advice: string): void {
+  if (conflicts.length > 0)
+    throw new Refusal(`Nothing was changed, because other edits to ${someOf(conflicts, 10)} are in the way. ${advice}`);
+  if (lost.length > 0) throw new Refusal(`Nothing was changed, because ${describeLost(lost)}. ${advice}`);
+}
+
+export function describeLost(lost: string[]): string {
+  return `${someOf(lost, 10)} cannot be brought back: the snapshots had no room for a copy`;
+}
+
+/** Backs up these files as the preview found them, and says how to get them back. */
+export async function backUp(
+  session: Session,
+  { from }: Pick<Preview, 'from'>,
+  paths: string[],
+  home = false,
+): Promise<string> {
+  const files = (await session.home.versionsIn(from, paths)).filter(({ version }) => version);
+  if (files.length === 0) return '';
+  const first = session.mission.backupsMade + 1;
+  session.record({ type: 'files_backed_up', by: 'owner', files, home });
+  const named = files.map(({ path }, index) => `${path} as B${first + index}`);
+  return ` What was there is kept: ${someOf(named, 10)}. "longhaul restore B${first}" brings it back.`;
 }
 
 /** `record` records the intent, so that a rewrite which is cut short can be finished. */
-export async function rewrite(session: Session, preview: Preview, record: (intent: Rewrite) => void): Promise<void> {
-  record({ before: preview.from, after: preview.to, paths: preview.changes.map(({ path }) => path) });
-  await writeOut(session, preview.to);
+export async function rewrite(
+  session: Session,
+  preview: Pick<Preview, 'from' | 'to' | 'changes'>,
+  record: (intent: Rewrite) => Promise<void> | void,
+  workspace = session.workspace,
+): Promise<void> {
+  const paths = preview.changes.map(({ path }) => path);
+  // A file that cannot be copied stops the command before it has changed anything.
+  await workspace.storeFiles(paths);
+  await record({ before: preview.from, after: preview.to, paths });
+  await writeOut(session, preview.from, preview.to);
 }
 
 /** Finishes a rewrite whose process died. The owner may have worked since, so their edits win. */
 export async function finishRewrite(session: Session): Promise<void> {
   if (!session.mission.rewriting) return;
   const { before, after, paths, home } = session.mission.rewriting;
-  const now = await (home ? session.home.snapshot() : fencedSnapshot(session));
-  await writeOut(session, (await session.home.merge(now, [{ from: before, to: after, paths }])).snapshot);
+  const workspace = home ? session.home : session.workspace;
+  const now = await workspace.withIgnored(await (home ? workspace.snapshot() : fencedSnapshot(session)), paths);
+  await writeOut(session, now, (await workspace.merge(now, [{ from: before, to: after, paths }])).snapshot);
 }
 
-async function writeOut(session: Session, tree: Snapshot): Promise<void> {
+async function writeOut(session: Session, from: Snapshot, to: Snapshot): Promise<void> {
   const { paths, home } = sure(session.mission.rewriting, 'rewrite');
   try {
-    if (paths.length > 0) await (home ? session.home : session.workspace).restore(tree, paths);
+    if (paths.length > 0) await (home ? session.home : session.workspace).restore({ from, to, paths });
   } catch (error) {
     // A refusal names the files that can never be restored, and has restored the rest.
     if (error instanceof Refusal) session.record({ type: 'rewrite_finished' });

@@ -56,8 +56,10 @@ export async function revert(session: Session, paths: string[]): Promise<Outcome
   const action = async (): Promise<Outcome> => {
     // A command that is running must not be blamed for it.
     for (const path of paths) session.authorship.reportSave(path);
-    const patches = await revertStrays(session, paths, 'owner');
-    return { text: `Reverted ${someOf(paths, 10)}. What was there is kept as ${someOf(patches, 5)}.` };
+    const { patch } = await revertStrays(session, paths, 'owner');
+    return {
+      text: `Reverted ${someOf(paths, 10)}. What was there is kept as ${patch}, which "longhaul accept ${patch}" puts back.`,
+    };
   };
   // A validation under way would go on to prove a tree that is no longer there.
   return openValidation(session.mission) || session.mission.question ? session.brake.while(action) : action();
@@ -75,9 +77,11 @@ export async function accept(session: Session, wanted: string): Promise<Outcome>
   const paths = undone.paths.filter((path) => standingOf(path) !== 'reserved');
   if (paths.length === 0) refuseReserved(session, undone.paths);
   return session.brake.while(async () => {
-    const preview = await previewOf(workspace, await fencedSnapshot(session), [
-      { from: undone.before, to: undone.after, paths },
-    ]);
+    const preview = await previewOf(workspace, {
+      subject: evidence,
+      from: await fencedSnapshot(session),
+      moves: [{ from: undone.before, to: undone.after, paths }],
+    });
     refuseConflicts(preview, `The patch ${evidence} can still be applied by hand.`);
     await rewrite(session, preview, (intent) => {
       const barred = paths.filter((path) => standingOf(path) !== 'allowed');

@@ -3,12 +3,13 @@ import { refuseLostSlices } from '../../domain/lost-snapshots';
 import { openConversation, openSlice, standingSlices } from '../../domain/mission';
 import type { CommandOf, Outcome, Preview } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
-import { findSlice, meansOpenSlice, type Move, moveOf } from '../../domain/slices';
+import { findSlice, meansOpenSlice, type Move } from '../../domain/slices';
 import { plural } from '../../domain/text';
+import { sideOf } from '../fence/edits';
 import { lookoutOf } from '../fence/lookout';
 import type { Session } from '../session';
-import { closeSlice } from '../slice-end';
-import { previewOf, refuseConflicts, rewrite } from './rewrite';
+import { changeOf, closeSlice } from '../slice-end';
+import { backUp, describeLost, previewOf, refuseConflicts, refuseOutdated, rewrite } from './rewrite';
 
 type Undo = Omit<CommandOf<'undo'>, 'type'>;
 
@@ -32,10 +33,20 @@ export async function undo(session: Session, command: Undo): Promise<Outcome> {
 export async function undoSlices(session: Session, command: Undo): Promise<Outcome> {
   await settleOrphan(session);
   const { slices, preview } = await planUndo(session, command);
-  if (!command.force) refuseConflicts(preview, FORCE);
+  refuseOutdated(preview, command.shown);
+  if (!command.force) refuseConflicts(preview, preview.conflicts.length > 0 ? FORCE : 'Force it to undo the rest.');
   await interruptDevelopment(session);
-  await rewrite(session, preview, (intent) => session.record({ type: 'slices_undone', slices, ...intent }));
-  return { text: `Undid ${slices.join(', ')}, in ${plural(preview.changes.length, 'file')}.`, preview };
+  let kept = '';
+  await rewrite(session, preview, async (intent) => {
+    kept = await backUp(session, preview, preview.conflicts);
+    session.record({ type: 'slices_undone', slices, ...intent });
+  });
+  const [names, files] = [slices.join(', '), plural(preview.changes.length, 'file')];
+  const text =
+    preview.lost.length > 0
+      ? `${names} could be undone only in part, in ${files}: ${describeLost(preview.lost)}.`
+      : `Undid ${names}, in ${files}.`;
+  return { text: `${text}${kept}`, preview };
 }
 
 export async function redo(session: Session, command: CommandOf<'redo'>): Promise<Outcome> {
@@ -44,13 +55,18 @@ export async function redo(session: Session, command: CommandOf<'redo'>): Promis
   if (!last) throw new Refusal(`Mission ${mission.id} has no undo to take back.`);
   const { slices, before, after, paths } = last;
   const plan = async (): Promise<Preview> =>
-    previewOf(workspace, await workspace.snapshot(), [{ from: after, to: before, paths }]);
+    previewOf(workspace, {
+      subject: `redo ${slices.join()}`,
+      from: await workspace.snapshot(),
+      moves: [{ from: after, to: before, paths }],
+    });
   if (command.preview) {
     const preview = await plan();
     return { text: `Redoing ${slices.join(', ')} changes ${plural(preview.changes.length, 'file')}.`, preview };
   }
   return session.brake.while(async () => {
     const preview = await plan();
+    refuseOutdated(preview, command.shown);
     refuseConflicts(preview, 'Undo or move that work first.');
     await interruptDevelopment(session);
     await rewrite(session, preview, (intent) => session.record({ type: 'slices_redone', slices, ...intent }));
@@ -59,26 +75,31 @@ export async function redo(session: Session, command: CommandOf<'redo'>): Promis
   });
 }
 
-async function planUndo(
-  { mission, workspace }: Session,
-  command: Undo,
-): Promise<{ slices: string[]; preview: Preview }> {
+async function planUndo(session: Session, command: Undo): Promise<{ slices: string[]; preview: Preview }> {
+  const { mission, workspace } = session;
   const meant = meansOpenSlice(mission, command.slice);
   const first = meant ? undefined : findSlice(mission, command.slice);
   const standing = standingSlices(mission);
-  const slices = first ? standing.slice(standing.indexOf(first)).slice(0, command.rewind ? undefined : 1) : [];
+  const finished = first ? standing.slice(standing.indexOf(first)).slice(0, command.rewind ? undefined : 1) : [];
   const open = command.rewind ? openSlice(mission) : meant;
-  refuseLostSlices([...slices, open]);
-  const now = await workspace.snapshot();
-  const moves: Move[] = [
-    ...slices.map(moveOf),
-    ...(open ? [{ from: open.before, to: now, paths: [...open.touched] }] : []),
+  refuseLostSlices([...finished, open]);
+  const undone = [
+    ...finished.map(({ id, before, handoff }) => ({ id, before, ...handoff })),
+    ...(open ? [{ id: open.id, ...(await changeOf(session, open)) }] : []),
   ];
-  const backwards = moves.toReversed().map(({ from, to, paths }) => ({ from: to, to: from, paths }));
-  return {
-    slices: [...slices, ...(open ? [open] : [])].map(({ id }) => id),
-    preview: await previewOf(workspace, now, backwards),
-  };
+  const moves: Move[] = [];
+  for (const { before, after, changes, ignoredEdits } of undone.toReversed()) {
+    moves.push({ from: after, to: before, paths: changes.map(({ path }) => path) });
+    if (ignoredEdits.length === 0) continue;
+    const [from, to] = [
+      await sideOf(workspace, ignoredEdits, 'after'),
+      await sideOf(workspace, ignoredEdits, 'before'),
+    ];
+    moves.push({ from, to, paths: ignoredEdits.map(({ path }) => path) });
+  }
+  const slices = undone.map(({ id }) => id);
+  const plan = { subject: `undo ${slices.join()}`, moves, shared: undone.flatMap(({ shared }) => shared) };
+  return { slices, preview: await previewOf(workspace, { ...plan, from: await workspace.snapshot() }) };
 }
 
 /** The slice under way ends where it is, and Development starts afresh, since the files are not as it saw them. */

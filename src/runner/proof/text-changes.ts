@@ -1,11 +1,14 @@
+import { changedUnder } from '../../domain/blame';
 import { sure } from '../../domain/mission';
 import { secretsOf } from '../../domain/scope';
+import type { Move } from '../../domain/slices';
 import type { Snapshot } from '../../domain/snapshot';
 import { firstTree } from '../../domain/threads/state';
 import { type AuthoredChange, pinnedCommands } from '../../formats/guards/test-guard';
 import type { TextChange } from '../../formats/guards/text-change';
 import { isTestPath, weakeningsIn } from '../../formats/guards/weakening';
 import type { Workspace } from '../../workspace/workspace';
+import { editsBetween } from '../fence/edits';
 import type { Session } from '../session';
 
 const MAX_TEXT_BYTES = 1 << 20;
@@ -32,13 +35,16 @@ export async function textChanges(
  * Checks run the mission's code, which could rewrite a test and pass that off as the owner's edit. So of these paths,
  * which changed under one, those that weaken a test count as the mission's.
  */
-export async function claimWeakened(session: Session, from: Snapshot, to: Snapshot, changed: string[]): Promise<void> {
+export async function claimWeakened(
+  session: Session,
+  { command, from, to, paths: changed }: Move & { command: string },
+): Promise<void> {
   const { mission, workspace } = session;
   const unclaimed = changed.filter((path) => !mission.touched.has(path) && !mission.churn.has(path));
   if (!mission.baseline || unclaimed.length === 0) return;
   const alarms = weakeningsIn(await textsOf(workspace, from, to, unclaimed), pinnedCommands(mission));
   const paths = unclaimed.filter((path) => alarms.some((alarm) => alarm.path === path));
-  if (paths.length > 0) session.record({ type: 'files_changed', paths });
+  if (paths.length > 0) session.record(changedUnder(command, await editsBetween(workspace, from, to, paths)));
 }
 
 async function textsOf(workspace: Workspace, from: Snapshot, to: Snapshot, changed: string[]): Promise<TextChange[]> {

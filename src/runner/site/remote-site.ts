@@ -42,11 +42,11 @@ function remoteWorkspace(there: Workspace, link: Link, workspace: WorkspaceOf): 
   };
   return {
     ...there,
-    async write(path, content) {
+    async prepareEdit(path, change) {
       // The executor does not know the key, and so cannot refuse this itself.
-      if (content.includes(MASKED) && (await showsKey(there, path)))
+      if (change.old === undefined && change.new.includes(MASKED) && (await showsKey(there, path)))
         throw new Refusal(`${path} holds a key, shown as ${MASKED}, which this write would destroy. Edit around it.`);
-      return there.write(path, content);
+      return there.prepareEdit(path, change);
     },
     async changedAt(paths) {
       const [times, { skew }] = await Promise.all([there.changedAt(paths), link.line()]);

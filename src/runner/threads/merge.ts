@@ -5,7 +5,7 @@ import { isWaiting } from '../../domain/queue';
 import { Refusal } from '../../domain/refusal';
 import { targetCommit } from '../../domain/threads/state';
 import { describeMerge } from '../../formats/record/branch-facts';
-import { rewrite } from '../owner/rewrite';
+import { backUp, rewrite } from '../owner/rewrite';
 import { interruptDevelopment, settleOrphan } from '../owner/undo';
 import type { Session } from '../session';
 
@@ -96,8 +96,15 @@ async function bringIn(session: Session, { branch, since, commit, isOwn }: Incom
       yielding: [...mission.churn].filter((path) => !mission.touched.has(path)),
     });
     const changes = await workspace.changes(from, work);
+    // An ignored file may stand where the branch adds one.
+    const present = await workspace.withIgnored(
+      from,
+      changes.map(({ path }) => path),
+    );
+    const ignored = (await workspace.changes(from, present)).map(({ path }) => path);
+    await backUp(session, { from: present }, ignored);
     if (changes.length + conflicts.length > 0) await interruptDevelopment(session, `${branch} was brought in`);
-    await rewrite(session, { from, to: work, changes, conflicts: [] }, (intent) =>
+    await rewrite(session, { from: present, to: work, changes }, (intent) =>
       session.record({ type: 'branch_merged', branch, commit, base: isOwn ? undefined : base, conflicts, ...intent }),
     );
   });

@@ -7,6 +7,7 @@ import { oneLine, someOf } from '../../domain/text';
 import type { Origin } from '../../domain/threads/events';
 import { targetCommit } from '../../domain/threads/state';
 import { refuseLostWorktree } from '../locks';
+import { removeWorktree } from '../owner/remove-worktree';
 import type { Session } from '../session';
 import { ownWorktree } from './merge';
 
@@ -60,12 +61,16 @@ export async function discard(session: Session, reason: string): Promise<Outcome
   const { mission, site } = session;
   const { place, origin } = mission;
   if (!place) throw new Refusal(`Mission ${mission.id} works in this folder, so it has no worktree to discard.`);
-  await session.brake.while(async () => {
+  const kept = await session.brake.while(async () => {
     if (mission.discarded === undefined) session.record({ type: 'mission_discarded', reason: oneLine(reason, 500) });
-    await site.removeWorktree(place.root);
+    const isThere = await site.hasWorktree(place);
+    const said = isThere ? await removeWorktree(session, place, await site.looseWork(place)) : '';
+    // Git may still list one that was deleted by hand.
+    if (!isThere) await site.removeWorktree(place.root);
     if (origin) await site.deleteBranch(origin.branch);
+    return said;
   });
-  return { text: `Removed the mission's worktree${origin ? ' and its branch' : ''}. Its record stays.` };
+  return { text: `Removed the mission's worktree${origin ? ' and its branch' : ''}. Its record stays.${kept}` };
 }
 
 function originOf({ id, origin }: Mission): Origin {

@@ -5,6 +5,7 @@ import { lstatOf, readableOf, type RawPath } from '../files/raw-paths';
 import type { Repository } from '../repository';
 import type { Archive } from '../snapshots/archive';
 import { differences } from '../snapshots/compare';
+import { hasCopy } from '../snapshots/copies';
 import type { Difference } from '../snapshots/trees';
 import { isRegular, isSame, MODES, type Entry } from '../snapshots/entry';
 import { standInsAmong } from '../snapshots/stand-ins';
@@ -59,7 +60,8 @@ export async function treeWithSlice(
   const changes = new Map<RawPath, Entry | undefined>();
   for (const { path, after: stored } of own) {
     const notice = (text: string): unknown => notices.add(`${readableOf(path)} ${text}`);
-    if (stored && standIns.has(stored.id)) notice('is left out, because no snapshot could store it');
+    if (stored && standIns.has(stored.id) && !hasCopy(bench.store, stored.id))
+      notice('is left out, because no snapshot could store it');
     else if (after.ignored.has(path) && !committed.has(path) && !tracked.has(path)) {
       notice('is left out, because git ignores it');
     } else {

@@ -1,9 +1,10 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Snapshot } from '../../domain/snapshot';
-import { inputOf, type RawPath } from '../files/raw-paths';
+import { fileOf, inputOf, type RawPath } from '../files/raw-paths';
 import { fieldsOf } from '../git';
 import type { Repository } from '../repository';
+import { hasCopy, writeCopyTo } from '../snapshots/copies';
 import { MODES, type Entry } from '../snapshots/entry';
 import type { Store } from '../snapshots/store';
 import { entriesOf } from '../snapshots/trees';
@@ -93,6 +94,9 @@ export class Workbench {
     await rm(this.draft, { force: true });
     await this.store.git(['update-index', '-z', '--index-info'], { env, input });
     await this.store.git(['checkout-index', '--force', '--all'], { env });
+    for (const [path, { id }] of needed.filter(([, entry]) => hasCopy(this.store, entry.id))) {
+      await writeCopyTo(this.store, id, fileOf(this.worktree.root, path));
+    }
     return needed.map(([path]) => path).filter((path) => paths.has(path));
   }
 

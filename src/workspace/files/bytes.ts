@@ -4,7 +4,7 @@ import type { Dirent, PathLike, Stats } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, Refusal } from '../../domain/refusal';
+import { codeOf, messageOf, Refusal } from '../../domain/refusal';
 import { attempt } from './attempt';
 
 /** The name of a file that is still being written. */
@@ -42,13 +42,21 @@ export async function writeBytes(root: string, path: string, bytes: Uint8Array):
   if (before) requireFile(path, before);
   const draft = join(dirname(file), draftName());
   try {
-    // A rename would replace even a file that its owner has made read-only.
-    if (before) fs.accessSync(file, fs.constants.W_OK);
+    if (before) requireWritable(root, path);
     else fs.mkdirSync(dirname(file), { recursive: true });
     writeDraft(draft, bytes, before);
     await replace(draft, file);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined);
+    throw explained(error, `${path} was not written`);
+  }
+}
+
+/** A rename would replace even a file that its owner has made read-only. */
+export function requireWritable(root: string, path: string): void {
+  try {
+    fs.accessSync(join(root, path), fs.constants.W_OK);
+  } catch (error) {
     throw explained(error, `${path} was not written`);
   }
 }
@@ -113,6 +121,11 @@ function ifPresent<T>(path: string, read: () => T): Promise<T | undefined> {
       if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
       throw explained(error, `${path} cannot be read`);
     });
+}
+
+/** What went wrong with a file, in words for a person or a model. */
+export function reasonOf(error: unknown): string {
+  return REASONS[codeOf(error) ?? ''] ?? messageOf(error);
 }
 
 function explained(error: unknown, what: string): unknown {

@@ -36,3 +36,11 @@ export function diskAt(root: string): Source {
     isContent: () => true,
   };
 }
+
+/** Remembers the bytes of the file that is read through it, so that they can be stored without reading a later version. */
+export function readingOnce(inner: Source): { source: Source; bytes?: Buffer } {
+  const file: ReturnType<typeof readingOnce> = {
+    source: { ...inner, bytes: async (path, maxBytes) => (file.bytes = await inner.bytes(path, maxBytes)) },
+  };
+  return file;
+}

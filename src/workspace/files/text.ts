@@ -1,14 +1,14 @@
 import { Refusal } from '../../domain/refusal';
 import { MASKED, type Mask } from '../secrets';
-import { writeBytes } from './bytes';
+import type { TextChange } from '../workspace';
 import { refuseElision } from './elision';
 import { decodeFile, firstLacking, type Decoded } from './encoding';
 import { linesOf, withEndingsOf } from './line-endings';
 import { missing } from './missing';
 import { replaceOnce } from './replace';
-import { diskAt, type Source } from './source';
+import type { Source } from './source';
 
-const MAX_TEXT_BYTES = 10_000_000;
+export const MAX_TEXT_BYTES = 10_000_000;
 
 export async function readLines(
   source: Source,
@@ -22,28 +22,29 @@ export async function readLines(
   return { lines: lines.slice(start, start + limit).map(mask), totalLines: lines.length };
 }
 
-export async function writeText(root: string, path: string, content: string, mask: Mask): Promise<void> {
-  const file = await readText(diskAt(root), path);
-  if (!file) return writeBytes(root, path, Buffer.from(content));
+/** What the file would hold after the change, and the line where that begins. Nothing is written. */
+export async function changedText(
+  source: Source,
+  path: string,
+  change: TextChange,
+  mask: Mask,
+): Promise<{ bytes: Buffer; line: number }> {
+  if (change.old === undefined) return { bytes: await rewritten(source, path, change.new, mask), line: 1 };
+  const file = await existingText(source, path);
+  const { text, line } = replaceOnce({ path, text: file.text }, { old: change.old, new: change.new }, mask);
+  refuseElision(path, file.text, text);
+  return { bytes: encoded(path, { ...file, text }), line };
+}
+
+async function rewritten(source: Source, path: string, content: string, mask: Mask): Promise<Buffer> {
+  const file = await readText(source, path);
+  if (!file) return Buffer.from(content);
   if (content.includes(MASKED) && mask(file.text) !== file.text) {
     throw new Refusal(`${path} holds a key, shown as ${MASKED}, which this write would destroy. Edit around it.`);
   }
   refuseElision(path, file.text, content);
   const text = file.bom.length > 0 ? content.replace(/^\uFEFF/, '') : content;
-  await save(root, path, { ...file, text: file.text.includes('\n') ? withEndingsOf(file.text, text, '\n') : text });
-}
-
-export async function editText(
-  root: string,
-  path: string,
-  change: { old: string; new: string },
-  mask: Mask,
-): Promise<{ line: number }> {
-  const file = await existingText(diskAt(root), path);
-  const { text, line } = replaceOnce({ path, text: file.text }, change, mask);
-  refuseElision(path, file.text, text);
-  await save(root, path, { ...file, text });
-  return { line };
+  return encoded(path, { ...file, text: file.text.includes('\n') ? withEndingsOf(file.text, text, '\n') : text });
 }
 
 /** Undefined when there is no such file. */
@@ -66,7 +67,7 @@ async function folderLines(source: Source, path: string): Promise<string[]> {
   return entries.filter(({ name }) => name !== '.git').map((entry) => entry.name + (entry.isFolder ? '/' : ''));
 }
 
-async function save(root: string, path: string, { text, encoding, bom }: Decoded): Promise<void> {
+function encoded(path: string, { text, encoding, bom }: Decoded): Buffer {
   const lacking = firstLacking(encoding, text);
   if (lacking !== undefined) {
     const point = lacking.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
@@ -75,5 +76,5 @@ async function save(root: string, path: string, { text, encoding, bom }: Decoded
         'Use another character or an escape sequence.',
     );
   }
-  await writeBytes(root, path, Buffer.concat([bom, encoding.encode(text)]));
+  return Buffer.concat([bom, encoding.encode(text)]);
 }

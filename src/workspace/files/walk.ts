@@ -8,14 +8,19 @@ export const MAX_WALKED_ENTRIES = 1000;
  * The files and links at or below a path, without git data and without following a link. Undefined when the folder
  * holds too many, which is found out without reading them all.
  */
-export function walk(root: string, start: RawPath, limit = MAX_WALKED_ENTRIES): RawPath[] | undefined {
+export function walk(
+  root: string,
+  start: RawPath,
+  { limit = MAX_WALKED_ENTRIES, skips }: { limit?: number; skips?: (path: RawPath) => boolean } = {},
+): RawPath[] | undefined {
   const found = lstatOf(root, start);
   if (!found?.isDirectory()) return found ? [start] : [];
   const files: RawPath[] = [];
   const folders = [start];
   for (const folder of folders) {
     for (const { name, isFolder } of entriesOf(root, folder)) {
-      if (name !== '.git') (isFolder ? folders : files).push(`${folder}/${name}`);
+      const path = `${folder}/${name}`;
+      if (name !== '.git' && !skips?.(path)) (isFolder ? folders : files).push(path);
       if (files.length + folders.length > limit) return undefined;
     }
   }

@@ -1,4 +1,5 @@
 import type { Stats } from 'node:fs';
+import type { Version } from '../../domain/snapshot';
 
 /** What a snapshot holds at a path. */
 export interface Entry {
@@ -27,4 +28,13 @@ export function isRegular(entry: Entry | undefined): entry is Entry {
 
 export function modeOf(found: Stats): string {
   return found.isSymbolicLink() ? MODES.link : found.mode & 0o100 ? MODES.executable : MODES.file;
+}
+
+export function versionOf(entry: Entry | undefined): Version | undefined {
+  return entry && `${entry.mode} ${entry.id}`;
+}
+
+export function entryOf(version: Version | undefined): Entry | undefined {
+  const [mode, id] = version?.split(' ') ?? [];
+  return mode && id ? { mode, id } : undefined;
 }

@@ -82,7 +82,7 @@ export function reservedFiles(repository: Repository): Found[] {
   return reservedPaths(repository).flatMap((start): Found[] => {
     const place = placeOf(repository, start);
     if (!place) return [];
-    const files = walk(place.base, place.path, MAX_RESERVED_ENTRIES);
+    const files = walk(place.base, place.path, { limit: MAX_RESERVED_ENTRIES });
     return [[start, files?.map((path) => start + path.slice(place.path.length)).filter(counts)]];
   });
 }

@@ -1,23 +1,25 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Move } from '../../domain/slices';
 import type { Snapshot } from '../../domain/snapshot';
 import { draftName } from '../files/bytes';
 import { isAmong, lineage } from '../files/paths';
 import { readableOf, type RawPath } from '../files/raw-paths';
 import { GitFailure } from '../git';
-import type { Merged, MergeStep } from '../workspace';
+import type { Merged } from '../workspace';
 import { requireSnapshots, type Archive } from './archive';
 import { differences } from './compare';
+import { hasCopy } from './copies';
 import type { Difference } from './trees';
 import { isRegular, isSame, type Entry } from './entry';
 import { plainOf, readObjects, register, writeObject } from './objects';
-import { standInsAmong } from './stand-ins';
+import { isStandIn, standInsAmong } from './stand-ins';
 import { entriesOf, graft } from './trees';
 
 /** `git merge-file` exits with the number of conflicts, or with 255 for a binary file. */
 const isConflict = (exitCode: number): boolean => exitCode < 128 || exitCode === 255;
 
-export async function merge(archive: Archive, onto: Snapshot, steps: MergeStep[]): Promise<Merged> {
+export async function merge(archive: Archive, onto: Snapshot, steps: Move[]): Promise<Merged> {
   requireSnapshots(archive, onto);
   const original = await entriesOf(archive, onto);
   const merged = new Map<RawPath, Entry | undefined>();
@@ -35,11 +37,16 @@ export async function merge(archive: Archive, onto: Snapshot, steps: MergeStep[]
     }
   }
 
-  // A file that is not stored could be neither brought back nor kept when it is replaced.
-  const changed = [...merged.keys()].filter((path) => !isSame(merged.get(path), original.get(path)));
-  const versionsOf = (path: RawPath): Entry[] => [merged.get(path), original.get(path)].flatMap((entry) => entry ?? []);
-  const standIns = await standInsAmong(archive, changed.flatMap(versionsOf));
-  for (const path of changed) if (versionsOf(path).some(({ id }) => standIns.has(id))) conflicts.add(path);
+  // A version whose content is stored nowhere could not be written.
+  const wanted = [...merged].filter(
+    (file): file is [RawPath, Entry] => !!file[1] && !isSame(file[1], original.get(file[0])),
+  );
+  const standIns = await standInsAmong(
+    archive,
+    wanted.map(([, entry]) => entry),
+  );
+  const lost = wanted.filter(([, { id }]) => standIns.has(id) && !hasCopy(archive, id)).map(([path]) => path);
+  for (const path of lost) conflicts.add(path);
   for (const path of conflicts) merged.delete(path);
 
   for (const path of clashes([...original.keys(), ...merged.keys()].filter(current))) {
@@ -48,7 +55,7 @@ export async function merge(archive: Archive, onto: Snapshot, steps: MergeStep[]
   const snapshot = await graft(archive, onto, merged);
   const plain = await plainOf(archive, onto);
   await register(archive, snapshot, plain === onto ? snapshot : plain);
-  return { snapshot, conflicts: [...conflicts].map(readableOf).sort() };
+  return { snapshot, conflicts: [...conflicts].map(readableOf).sort(), lost: lost.map(readableOf).sort() };
 }
 
 async function mergeEntry(
@@ -70,7 +77,9 @@ async function mergeLines(archive: Archive, ids: string[]): Promise<string | und
   const folder = join(archive.dir, draftName());
   await mkdir(folder);
   try {
-    for (const [id, bytes] of await readObjects(archive, ids)) await writeFile(join(folder, id), bytes);
+    const blobs = await readObjects(archive, ids);
+    if ([...blobs.values()].some(isStandIn)) return undefined;
+    for (const [id, bytes] of blobs) await writeFile(join(folder, id), bytes);
     const files = ids.map((id) => join(folder, id));
     return await writeObject(archive, 'blob', await archive.git(['merge-file', '--stdout', '--quiet', ...files]));
   } catch (error) {

@@ -43,6 +43,13 @@ export async function readObjects(archive: Archive, ids: string[]): Promise<Map<
   return objects;
 }
 
+/** Those of these blobs that are not stored. Git is asked only about those that are not there as loose objects. */
+export async function missingAmong(archive: Archive, ids: string[]): Promise<Set<string>> {
+  const others = ids.filter((id) => !existsSync(join(archive.dir, loosePathOf(id))));
+  const packed = await sizesOf(archive, others);
+  return new Set(others.filter((id) => !packed.has(id)));
+}
+
 /** Of those blobs that are stored. */
 export async function sizesOf(archive: Archive, ids: string[]): Promise<Map<string, number>> {
   const lines = (await ask(archive, '--batch-check', ids)).toString().matchAll(/^(\w+) blob (\d+)$/gm);

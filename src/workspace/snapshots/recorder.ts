@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../domain/refusal';
 import type { Snapshot } from '../../domain/snapshot';
@@ -17,11 +17,14 @@ import {
   rebuildIndex,
   removeFiles,
 } from './index-file';
-import { readObjects, register, writeObject, writeRef } from './objects';
+import { hasCopy } from './copies';
+import type { Modes } from './modes';
+import { readObjects, register, writeRef } from './objects';
 import { Overlay } from './overlay';
 import { Allowance } from './quota';
-import { isWaitingForRoom, reasonIn, standInFor } from './stand-ins';
+import { isWaitingForRoom, reasonIn, whyUncopied } from './stand-ins';
 import { latestRef, type Store } from './store';
+import { entriesAt } from './trees';
 
 const ATTEMPTS = 5;
 /** Git compares times in whole seconds. */
@@ -38,6 +41,8 @@ interface Update {
   toRemove: RawPath[];
   toAdd: RawPath[];
   toStandIn: Map<RawPath, string>;
+  /** Those of `toAdd` whose permissions git would not keep. */
+  unusual: Map<RawPath, Stats>;
 }
 
 /** Takes snapshots, one at a time. It remembers enough that one git process can tell when nothing has changed. */
@@ -57,6 +62,7 @@ export class Recorder {
   constructor(
     private readonly repository: Repository,
     private readonly store: Store,
+    private readonly modes: Modes,
     private readonly quotaBytes?: number,
   ) {
     this.overlay = new Overlay(store);
@@ -92,10 +98,15 @@ export class Recorder {
     this.standIns = undefined;
   }
 
+  /** The files whose content is stored nowhere, each with the reason. */
   async skipped(): Promise<[RawPath, string][]> {
-    const standIns = this.standIns ?? (await listStandIns(this.store));
-    const notes = await readObjects(this.store, [...standIns.values()]);
-    return [...standIns].map(([path, id]) => [path, reasonIn(notes.get(id))]);
+    const standIns = (this.standIns ??= await listStandIns(this.store));
+    const uncopied = [...standIns].filter(([, id]) => !hasCopy(this.store, id));
+    const notes = await readObjects(
+      this.store,
+      uncopied.map(([, id]) => id),
+    );
+    return uncopied.map(([path, id]) => [path, whyUncopied(reasonIn(notes.get(id)))]);
   }
 
   private async record(withIgnored: boolean): Promise<Recorded> {
@@ -106,14 +117,24 @@ export class Recorder {
     const update = await this.updateFor([...changed, ...overlooked], deleted);
     const base = overlooked.length === 0 && indexed === this.last?.commit ? this.last?.tree : undefined;
     const overlaid = base && this.onlyAdds(update) && (await this.overlay.lay(base, update.toAdd));
-    if (overlaid) return { tree: overlaid, ignored };
+    if (overlaid) {
+      await this.noteModes(overlaid, update);
+      return { tree: overlaid, ignored };
+    }
 
     const covered = this.countCovered();
     await this.write(update);
     this.last = await this.commit();
+    await this.noteModes(this.last.tree, update);
     // Git names an ignored folder as a whole only while the index has no file in it.
     const isStale = withIgnored && this.countCovered() !== covered;
     return { tree: this.last.tree, ignored: isStale ? (await readStatus(this.store, true)).ignored : ignored };
+  }
+
+  private async noteModes(tree: Snapshot, { toAdd, unusual }: Update): Promise<void> {
+    const entries = await entriesAt(this.store, tree, [...unusual.keys()]);
+    for (const [index, [path, found]] of [...unusual].entries()) this.modes.note(path, entries[index]?.id ?? '', found);
+    this.modes.noteFolders(this.store.root, toAdd);
   }
 
   private onlyAdds({ toRemove, toAdd, toStandIn }: Update): boolean {
@@ -151,24 +172,25 @@ export class Recorder {
     const toRemove = [...deleted];
     const toAdd: RawPath[] = [];
     const toStandIn = new Map<RawPath, string>();
+    const unusual = new Map<RawPath, Stats>();
 
     for (const path of new Set([...seen, ...unseen])) {
       // Synchronous, because a first snapshot asks about every file, and promises make that several times slower.
       const found = linked.has(path) ? undefined : lstatOf(store.root, path);
       const standIn = standIns.get(path);
-      if (found && isWaitingForRoom(found, standIn)) continue;
-      const why = found?.isFile() && (await allowance.refusalOf(fileOf(store.root, path), found));
-      if (found && why) {
-        const id = await writeObject(store, 'blob', standInFor(found, why));
+      if (found && isWaitingForRoom(path, found, standIn)) continue;
+      const id = found?.isFile() && (await allowance.standInOf(path, fileOf(store.root, path), found));
+      if (id) {
         if (id !== standIn) toStandIn.set(path, id);
         continue;
       }
       const isStorable = found?.isFile() || found?.isSymbolicLink();
       if (standIns.delete(path) || (!isStorable && seen.has(path))) toRemove.push(path);
       if (isStorable) toAdd.push(path);
+      if (found && isStorable && !this.modes.isUsual(found)) unusual.set(path, found);
       if (found && isStorable && Date.now() - found.ctimeMs < SETTLING_MS) this.unsettled.set(path, stampOf(found));
     }
-    return { toRemove, toAdd, toStandIn };
+    return { toRemove, toAdd, toStandIn, unusual };
   }
 
   private async write({ toRemove, toAdd, toStandIn }: Update): Promise<void> {

@@ -1,141 +1,135 @@
-import { messageOf, Refusal } from '../../domain/refusal';
-import type { Snapshot } from '../../domain/snapshot';
+import { Refusal } from '../../domain/refusal';
+import type { Move } from '../../domain/slices';
+import type { Edit } from '../../domain/snapshot';
+import { reasonOf } from '../files/bytes';
 import { isAmong, lineage } from '../files/paths';
 import { rawOf, readableOf, type RawPath } from '../files/raw-paths';
-import type { Repository } from '../repository';
 import { requireSnapshots } from './archive';
-import { checkOut, isUnchanged, removeFile } from './check-out';
 import { differences } from './compare';
-import { MODES, type Entry } from './entry';
+import { hasCopy } from './copies';
+import { entryOf, MODES } from './entry';
 import { plainOf, readObjects, sizesOf } from './objects';
 import { permissionsIn, setPermissions } from './permissions';
 import { isReserved, placeOf, type Place } from './places';
 import type { Recorder } from './recorder';
-import { standInsAmong } from './stand-ins';
+import { holds, replaceFile } from './replace-file';
+import { isStandIn } from './stand-ins';
 import type { Store } from './store';
-import { entriesOf } from './trees';
-import type { Watcher } from './watcher';
+import { entriesAt, entriesOf, type Difference } from './trees';
+import type { Storing } from './versions';
 
-const NOT_STORED = 'it was too large to store, or could not be read';
+const NOT_STORED = 'no copy of it was kept, since it was too large or could not be read';
 const BATCH_BYTES = 50_000_000;
 const IGNORE_RULES = /(^|\/)\.gitignore$|^\.git\/info\/exclude$/;
-
-interface Site {
-  repository: Repository;
-  store: Store;
-  recorder: Recorder;
-  watcher: Watcher;
-}
 
 /** One restoration: where its paths are, and why some of them could not be restored. */
 class Attempt {
   readonly problems = new Map<RawPath, string>();
 
-  constructor(private readonly repository: Repository) {}
-
-  place(path: RawPath): Place {
-    return placeOf(this.repository, path) ?? refuseUncovered(readableOf(path));
-  }
+  constructor(private readonly storing: Storing) {}
 
   async at(path: RawPath, action: (place: Place) => Promise<void> | void): Promise<void> {
     try {
-      await action(this.place(path));
+      await action(placeOf(this.storing.repository, path) ?? refuseUncovered(path));
     } catch (error) {
-      this.problems.set(path, messageOf(error));
+      this.problems.set(path, reasonOf(error));
     }
   }
+
+  /** `bytes` are those of the blob `after`. */
+  replace({ path, before, after }: Difference, bytes: Buffer = Buffer.alloc(0)): Promise<void> {
+    const { store, modes } = this.storing;
+    return this.at(path, async (place) => {
+      if (before?.mode === MODES.gap) {
+        if (!after) throw new Error('it holds more than a snapshot can keep, so what is new in it stays');
+      } else if (after && (after.mode === MODES.gap || (isStandIn(bytes) && !hasCopy(store, after.id)))) {
+        if (holds(place, after)) return;
+        throw new Error(NOT_STORED);
+      }
+      await replaceFile(store, modes, { path, place, before, after: after && { ...after, bytes } });
+    });
+  }
+
+  refuseProblems(verb: string): void {
+    const lines = [...this.problems].map(([path, why]) => `${readableOf(path)} was not ${verb}: ${why}.`);
+    if (lines.length > 0) throw new Refusal(lines.join('\n'));
+  }
 }
 
-/**
- * Restores all that it can, and then refuses with the names of what it cannot. A folder stands for its files, but
- * an ignored file is removed only when it is named itself.
- */
-export async function restore(site: Site, snapshot: Snapshot, paths: string[]): Promise<void> {
-  const { repository, store, recorder, watcher } = site;
-  requireSnapshots(store, snapshot);
-  const [stored, plain] = await Promise.all([entriesOf(store, snapshot), plainOf(store, snapshot)]);
+/** Carries out one edit. It needs no git process, since both versions have only just been stored. */
+export async function applyEdit(storing: Storing, edit: Edit): Promise<void> {
+  const attempt = new Attempt(storing);
+  const after = entryOf(edit.after);
+  const bytes = after && (await readObjects(storing.store, [after.id])).get(after.id);
+  await attempt.replace({ path: rawOf(edit.path), before: entryOf(edit.before), after }, bytes);
+  attempt.refuseProblems('written');
+}
+
+/** Restores all that it can, and then refuses with the names of what it cannot. A folder stands for its files. */
+export async function restore(storing: Storing & { recorder: Recorder }, { from, to, paths }: Move): Promise<void> {
+  const { repository, store, recorder } = storing;
+  requireSnapshots(store, from, to);
   const named = paths.map(rawOf);
   // A snapshot that watched reserved data holds git's configuration at least.
-  const stray = named.find((path) => !placeOf(repository, path) || (isReserved(path) && !stored.has('.git/config')));
-  if (stray !== undefined) refuseUncovered(readableOf(stray));
+  const [hasReserved] = await entriesAt(store, to, ['.git/config']);
+  const uncovered = named.find((path) => !placeOf(repository, path) || (isReserved(path) && !hasReserved));
+  if (uncovered !== undefined) refuseUncovered(uncovered);
 
-  const attempt = new Attempt(repository);
+  const attempt = new Attempt(storing);
   const isNamed = isAmong(paths);
   const above = new Set(named.flatMap(lineage));
-  const permissions = [...(plain === snapshot ? [] : await permissionsIn(store, snapshot))].filter(
-    ([path]) => above.has(path) || isNamed(readableOf(path)),
+  const isWanted = (path: RawPath): boolean => above.has(path) || isNamed(readableOf(path));
+  const plain = await plainOf(store, to);
+  const permissions = [...(plain === to ? [] : await permissionsIn(store, to))].filter(([path]) => isWanted(path));
+  const files = await entriesAt(
+    store,
+    to,
+    permissions.map(([path]) => path),
   );
-  for (const [path, bits] of permissions) {
+  for (const [path, bits] of permissions.filter((_, index) => !files[index])) {
     // A folder that a command has closed must be open before anything in it can be seen or written.
-    if (!stored.has(path)) await attempt.at(path, (place) => setPermissions(place, bits | 0o700));
+    await attempt.at(path, (place) => setPermissions(place, bits | 0o700));
   }
 
-  // Taking a snapshot first also keeps what is about to be overwritten.
-  const differing = (await differences(store, snapshot, (await recorder.snapshot()).tree))
-    .map(({ path }) => path)
-    .filter((path) => isNamed(readableOf(path)));
-  const touched = [...new Set([...differing, ...named])];
-  await removeAdded(attempt, stored, touched);
-  await bringBack(attempt, store, [...stored].filter(isIn(differing)));
-  for (const [path, bits] of permissions.reverse()) await attempt.at(path, (place) => setPermissions(place, bits));
-  for (const path of named.filter((folder) => watcher.hasGapAt(folder) && !stored.has(folder))) {
-    attempt.problems.set(path, 'it holds more than a snapshot can keep, so what is new in it stays');
-  }
-
-  const plainly = plain === snapshot ? stored : await entriesOf(store, plain);
-  recorder.cover(differing.filter((path) => plainly.has(path) && !isReserved(path) && !attempt.problems.has(path)));
-  if (touched.some((path) => IGNORE_RULES.test(path))) await recorder.forgetIgnored(plainly);
-  const lines = [...attempt.problems].map(([path, why]) => `${readableOf(path)} was not restored: ${why}.`);
-  if (lines.length > 0) throw new Refusal(lines.join('\n'));
-}
-
-async function removeAdded(attempt: Attempt, stored: Map<RawPath, Entry>, paths: RawPath[]): Promise<void> {
-  for (const path of paths.filter((file) => !stored.has(file))) {
-    const gap = lineage(path).find((folder) => stored.get(folder)?.mode === MODES.gap);
-    if (gap === undefined) await attempt.at(path, removeFile);
-    else attempt.problems.set(gap, NOT_STORED);
-  }
-}
-
-async function bringBack(attempt: Attempt, store: Store, entries: [RawPath, Entry][]): Promise<void> {
-  const wanted = entries.filter(([path, entry]) => !isUnchanged(attempt.place(path), entry));
-  const standIns = await standInsAmong(
-    store,
-    wanted.map(([, entry]) => entry),
+  // Besides the named paths, a file or a link that stands where one of them needs a folder.
+  const changed = (await differences(store, from, to)).filter(
+    ({ path, before, after }) => isNamed(readableOf(path)) || (above.has(path) && !after && before?.mode !== MODES.gap),
   );
-  for (const [path, { id }] of wanted) if (standIns.has(id)) attempt.problems.set(path, NOT_STORED);
-  for await (const { path, mode, bytes } of contentsOf(
-    store,
-    wanted.filter(([, { id }]) => !standIns.has(id)),
-  )) {
-    await attempt.at(path, (place) => checkOut(place, mode, bytes));
+  const gaps = (await differences(store, from, to)).filter(({ after }) => after?.mode === MODES.gap);
+  for (const removal of changed.filter(({ after }) => !after)) {
+    // The snapshot does not say whether a file in a gap was there.
+    const gap = gaps.find(({ path }) => removal.path.startsWith(`${path}/`));
+    if (gap) attempt.problems.set(gap.path, NOT_STORED);
+    else await attempt.replace(removal);
   }
+  const written = changed.filter(({ after }) => after);
+  for await (const [difference, bytes] of withContents(store, written)) await attempt.replace(difference, bytes);
+  for (const [path, bits] of permissions.reverse()) await attempt.at(path, (place) => setPermissions(place, bits));
+
+  const restored = written.map(({ path }) => path).filter((path) => !isReserved(path) && !attempt.problems.has(path));
+  const plainly = await entriesAt(store, plain, restored);
+  recorder.cover(restored.filter((_, index) => plainly[index]));
+  if (changed.some(({ path }) => IGNORE_RULES.test(path))) await recorder.forgetIgnored(await entriesOf(store, plain));
+  attempt.refuseProblems('restored');
 }
 
 /** Reads them in batches, so that memory stays bounded. */
-async function* contentsOf(
-  store: Store,
-  entries: [RawPath, Entry][],
-): AsyncGenerator<{ path: RawPath; mode: string; bytes: Buffer }> {
-  const idsOf = (some: [RawPath, Entry][]): string[] => some.map(([, { id }]) => id);
-  const sizes = await sizesOf(store, idsOf(entries));
-  const batches: [RawPath, Entry][][] = [];
+async function* withContents(store: Store, changed: Difference[]): AsyncGenerator<[Difference, Buffer | undefined]> {
+  const idsOf = (some: Difference[]): string[] =>
+    some.flatMap(({ after }) => (after && after.mode !== MODES.gap ? after.id : []));
+  const sizes = await sizesOf(store, idsOf(changed));
+  const batches: Difference[][] = [];
   let total = 0;
-  for (const entry of entries) {
-    total += sizes.get(entry[1].id) ?? 0;
-    (batches[Math.floor(total / BATCH_BYTES)] ??= []).push(entry);
+  for (const difference of changed) {
+    total += sizes.get(difference.after?.id ?? '') ?? 0;
+    (batches[Math.floor(total / BATCH_BYTES)] ??= []).push(difference);
   }
   for (const batch of Object.values(batches)) {
     const objects = await readObjects(store, idsOf(batch));
-    for (const [path, { mode, id }] of batch) yield { path, mode, bytes: objects.get(id) ?? Buffer.alloc(0) };
+    for (const difference of batch) yield [difference, objects.get(difference.after?.id ?? '')];
   }
 }
 
-function isIn(paths: RawPath[]): (entry: [RawPath, Entry]) => boolean {
-  const set = new Set(paths);
-  return ([path]) => set.has(path);
-}
-
-function refuseUncovered(path: string): never {
-  throw new Refusal(`${path} cannot be restored: no snapshot covers it.`);
+function refuseUncovered(path: RawPath): never {
+  throw new Refusal(`${readableOf(path)} cannot be restored: no snapshot covers it.`);
 }

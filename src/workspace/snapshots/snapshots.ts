@@ -1,20 +1,22 @@
 import { resolve } from 'node:path';
+import type { Version } from '../../domain/snapshot';
 import { decodeMixed } from '../files/encoding';
-import { readableOf } from '../files/raw-paths';
+import { rawOf, readableOf, type RawPath } from '../files/raw-paths';
 import { once, queue } from '../queue';
 import type { Repository } from '../repository';
 import type { Mask } from '../secrets';
-import type { Workspace } from '../workspace';
+import type { Snapshots } from '../workspace';
 import { changesBetween, patchBetween } from './compare';
+import { IgnoredFiles } from './ignored-files';
 import { merge } from './merge';
+import { Modes } from './modes';
 import { Allowance } from './quota';
 import { Recorder } from './recorder';
-import { restore } from './restore';
+import { applyEdit, restore } from './restore';
 import { openStore } from './store';
 import { tidy } from './tidy';
+import { snapshotOf, storeBytes, storeFiles, versionsIn, withIgnored, withoutEdits } from './versions';
 import { Watcher } from './watcher';
-
-type Snapshots = Pick<Workspace, 'snapshot' | 'look' | 'changes' | 'diff' | 'restore' | 'merge' | 'tidy' | 'skipped'>;
 
 /** By store, since the workspaces of several work trees can share one. */
 const queues = new Map<string, ReturnType<typeof queue>>();
@@ -23,39 +25,57 @@ const queues = new Map<string, ReturnType<typeof queue>>();
 export function openSnapshots(
   repository: Repository,
   { snapshotDir, quotaBytes, mask }: { snapshotDir: string; quotaBytes?: number; mask: Mask },
-): Snapshots {
+): Snapshots & { storeBytes: (path: string, bytes: Buffer) => Promise<Version> } {
   const inTurn = queues.get(resolve(snapshotDir)) ?? queue();
   queues.set(resolve(snapshotDir), inTurn);
   const open = once(async () => {
     const store = await openStore(repository, snapshotDir);
-    const recorder = new Recorder(repository, store, quotaBytes);
-    return { repository, store, recorder, watcher: new Watcher(repository, store) };
+    const modes = new Modes(store);
+    const storing = { repository, store, modes };
+    const recorder = new Recorder(repository, store, modes, quotaBytes);
+    return { ...storing, recorder, watcher: new Watcher(repository, store), ignoredFiles: new IgnoredFiles(storing) };
   });
+  const writing = <Result>(action: (opened: Awaited<ReturnType<typeof open>>) => Promise<Result>): Promise<Result> =>
+    inTurn(async () => action(await open()));
+  /** The outermost ignored paths, as the latest look found them. */
+  let ignored: RawPath[] = [];
   const show = async (files: Buffer[]): Promise<string> => mask((await Promise.all(files.map(decodeMixed))).join(''));
 
   const look: Snapshots['look'] = (watch) =>
-    inTurn(async () => {
-      const { store, recorder, watcher } = await open();
-      const { tree, ignored } = await recorder.snapshot(watch.fence.forbid.length > 0);
-      return { plain: tree, watched: await watcher.extend(tree, ignored, watch, new Allowance(store, quotaBytes)) };
+    writing(async ({ store, recorder, watcher }) => {
+      const recorded = await recorder.snapshot(true);
+      ({ ignored } = recorded);
+      const watched = await watcher.extend(recorded.tree, ignored, watch, new Allowance(store, quotaBytes));
+      return { plain: recorded.tree, watched };
     });
 
   return {
     look,
     snapshot: async (watch) =>
-      watch ? (await look(watch)).watched : inTurn(async () => (await (await open()).recorder.snapshot()).tree),
+      watch ? (await look(watch)).watched : writing(async ({ recorder }) => (await recorder.snapshot()).tree),
     changes: async (from, to) => changesBetween((await open()).store, from, to),
     diff: async (from, to, what) => patchBetween((await open()).store, { from, to, ...what }, show),
-    restore: (snapshot, paths) => inTurn(async () => restore(await open(), snapshot, paths)),
-    merge: (onto, steps) => inTurn(async () => merge((await open()).store, onto, steps)),
-    tidy: (keep, quota) => inTurn(async () => tidy((await open()).store, keep, quota)),
+    restore: (move) => writing((opened) => restore(opened, move)),
+    merge: (onto, steps) => writing(({ store }) => merge(store, onto, steps)),
+    tidy: (keep, versions, quota) => writing(({ store }) => tidy(store, keep, versions, quota)),
     skipped: () =>
-      inTurn(async () => {
-        const { recorder, watcher } = await open();
-        const skipped = [...(await recorder.skipped()), ...watcher.skipped()];
-        return skipped
+      writing(async ({ recorder, watcher, ignoredFiles }) =>
+        [...new Map([...ignoredFiles.uncopied(), ...(await recorder.skipped()), ...watcher.skipped()])]
           .map(([path, why]) => ({ path: readableOf(path), why }))
-          .sort((a, b) => (a.path < b.path ? -1 : 1));
-      }),
+          .sort((a, b) => (a.path < b.path ? -1 : 1)),
+      ),
+
+    storeFiles: (paths) => writing((opened) => storeFiles(opened, paths)),
+    versionsIn: async (snapshot, paths) => versionsIn((await open()).store, snapshot, paths),
+    snapshotOf: (files, onto) => writing(({ store }) => snapshotOf(store, files, onto)),
+    withIgnored: (snapshot, paths) => writing((opened) => withIgnored(opened, snapshot, paths)),
+    withoutEdits: (file, edits) => writing(({ store }) => withoutEdits(store, file, edits)),
+    applyEdit: (edit) => writing((opened) => applyEdit(opened, edit)),
+    scanIgnored: (isAfterCommand) =>
+      writing(({ store, ignoredFiles }) =>
+        ignoredFiles.scan(ignored, isAfterCommand, new Allowance(store, quotaBytes)),
+      ),
+    isAsCommandLeftIt: async (path) => (await open()).ignoredFiles.isCommands(rawOf(path)),
+    storeBytes: (path, bytes) => writing((opened) => storeBytes(opened, path, bytes)),
   };
 }

@@ -1,4 +1,5 @@
 import { accessSync, constants, type Stats } from 'node:fs';
+import type { RawPath } from '../files/raw-paths';
 import type { Archive } from './archive';
 import { MODES, type Entry } from './entry';
 import { idOf, readObjects, sizesOf } from './objects';
@@ -26,22 +27,31 @@ export function obstacleTo(file: Buffer, { size }: Stats): string | undefined {
   }
 }
 
-/** It changes when the file does, so that the change still shows. */
-export function standInFor({ size, mtimeMs }: Stats, why: string): Buffer {
-  return Buffer.from(`${STAND_IN} ${why}. It has ${size} bytes, modified at ${mtimeMs}\n`);
+/**
+ * It changes when the file does, so that the change still shows. Its time is in whole milliseconds, which a copy keeps.
+ * Two files can share a size and a time, so it also has a digest of the path.
+ */
+export function standInFor(path: RawPath, { size, mtime }: Stats, why: string): Buffer {
+  const name = idOf('blob', Buffer.from(path, 'latin1')).slice(0, 16);
+  return Buffer.from(`${STAND_IN} ${why}. It has ${size} bytes, modified at ${mtime.getTime()} (${name})\n`);
 }
 
-export function isStandInFor(found: Stats, id: string): boolean {
-  return Object.values(REASONS).some((why) => idOf('blob', standInFor(found, why)) === id);
+export function isStandInFor(path: RawPath, found: Stats, id: string): boolean {
+  return Object.values(REASONS).some((why) => idOf('blob', standInFor(path, found, why)) === id);
 }
 
 /** Such a file keeps its stand-in until it changes, because room that has come free must not make it seem changed. */
-export function isWaitingForRoom(found: Stats, id: string | undefined): boolean {
-  return id !== undefined && id === idOf('blob', standInFor(found, REASONS.quota));
+export function isWaitingForRoom(path: RawPath, found: Stats, id: string | undefined): boolean {
+  return id !== undefined && id === idOf('blob', standInFor(path, found, REASONS.quota));
 }
 
 export function isStandIn(bytes: Buffer): boolean {
   return bytes.length < MAX_STAND_IN_BYTES && bytes.toString().startsWith(STAND_IN);
+}
+
+/** Why there is no copy of the file behind this stand-in. */
+export function whyUncopied(reason: string): string {
+  return reason === REASONS.large ? `${reason}, and the snapshots have no room for a copy` : reason;
 }
 
 export function reasonIn(standIn: Buffer | undefined): string {

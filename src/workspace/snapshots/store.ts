@@ -65,7 +65,7 @@ export function settingsOf(platform: NodeJS.Platform): string[] {
 }
 
 /** The next snapshot of a work tree builds on its latest, so that one is never dropped. */
-export function latestRef(store: Store, kind: 'plain' | 'overlaid' | 'watched'): string {
+export function latestRef(store: Store, kind: 'plain' | 'overlaid' | 'watched' | 'ignored' | 'versions'): string {
   return `${LATEST_REFS}/${basename(store.index)}-${kind}`;
 }
 

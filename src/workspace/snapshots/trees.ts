@@ -18,6 +18,15 @@ export async function entriesOf(archive: Archive, snapshot: Snapshot): Promise<M
   );
 }
 
+/** The file at each of these paths. Only the folders above them are read. */
+export async function entriesAt(archive: Archive, tree: string, paths: RawPath[]): Promise<(Entry | undefined)[]> {
+  if (paths.length === 0) return [];
+  const folders = await foldersAbove(archive, tree, paths);
+  return paths
+    .map((path) => folders.get(parentOf(path))?.get(nameOf(path)))
+    .map((entry) => (entry?.mode === MODES.folder ? undefined : entry));
+}
+
 export interface Difference {
   path: RawPath;
   before: Entry | undefined;

@@ -7,13 +7,14 @@ import { lineage } from '../files/paths';
 import { fileOf, lstatOf, settledStampOf, stampOf, type RawPath } from '../files/raw-paths';
 import type { Repository } from '../repository';
 import type { Watch } from '../workspace';
+import { hasCopy } from './copies';
 import { GAPS, isSame, modeOf, MODES, type Entry } from './entry';
 import { GuardedPaths, HUGE, reservedFiles } from './guarded-paths';
 import { register, writeObject, writeRef } from './objects';
 import { listOf, PERMISSIONS_FILE, permissionsAt, type Permissions } from './permissions';
 import { isReserved, placeOf, type Place } from './places';
 import type { Allowance } from './quota';
-import { isWaitingForRoom, standInFor } from './stand-ins';
+import { isWaitingForRoom, obstacleTo, REASONS, whyUncopied } from './stand-ins';
 import { latestRef, type Store } from './store';
 import { graft } from './trees';
 
@@ -50,7 +51,7 @@ export class Watcher {
       if (!files) extras.set(start, { ...GAPS[isGuarded(start) ? 'forbidden' : 'other'], why: HUGE });
       for (const path of files ?? []) {
         const place = placeOf(repository, path);
-        const extra = place && (await this.read(place, this.extras.get(path), allowance));
+        const extra = place && (await this.read(path, place, allowance));
         if (extra) extras.set(path, extra);
       }
     }
@@ -64,11 +65,6 @@ export class Watcher {
 
   skipped(): [RawPath, string][] {
     return [...this.extras].flatMap(([path, { why }]) => (why ? [[path, why] as [RawPath, string]] : []));
-  }
-
-  /** Whether the latest watched snapshot has a gap at this path. */
-  hasGapAt(path: RawPath): boolean {
-    return this.extras.get(path)?.mode === MODES.gap;
   }
 
   private async commit(plain: Snapshot, extras: Map<RawPath, Extra>): Promise<Snapshot> {
@@ -99,16 +95,20 @@ export class Watcher {
     return permissions;
   }
 
-  private async read(place: Place, known: Extra | undefined, allowance: Allowance): Promise<Extra | undefined> {
-    const found = lstatOf(place.base, place.path);
+  private async read(path: RawPath, place: Place, allowance: Allowance): Promise<Extra | undefined> {
+    const [known, found] = [this.extras.get(path), lstatOf(place.base, place.path)];
     if (!found?.isFile() && !found?.isSymbolicLink()) return undefined;
-    if (known?.stamp === stampOf(found) || isWaitingForRoom(found, known?.id)) return known;
+    if (known?.stamp === stampOf(found) || isWaitingForRoom(place.path, found, known?.id)) return known;
     const stamp = settledStampOf(found);
     const file = fileOf(place.base, place.path);
     try {
-      const why = found.isFile() ? await allowance.refusalOf(file, found) : undefined;
-      const bytes = why ? standInFor(found, why) : found.isFile() ? readFileSync(file) : readlinkSync(file, 'buffer');
-      return { mode: why ? MODES.file : modeOf(found), id: await writeObject(this.store, 'blob', bytes), stamp, why };
+      const standIn = found.isFile() && (await allowance.standInOf(place.path, file, found));
+      if (standIn) {
+        const why = hasCopy(this.store, standIn) ? undefined : whyUncopied(obstacleTo(file, found) ?? REASONS.quota);
+        return { mode: MODES.file, id: standIn, stamp, why };
+      }
+      const bytes = found.isFile() ? readFileSync(file) : readlinkSync(file, 'buffer');
+      return { mode: modeOf(found), id: await writeObject(this.store, 'blob', bytes), stamp };
     } catch (error) {
       if (codeOf(error) === 'ENOENT') return undefined;
       throw error;

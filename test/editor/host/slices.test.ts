@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { eventsIn, readIn } from '../../support/cli';
 import { allText, assertExit, handoff, inTurn, ONE_FILE, TWO_FILES, write } from '../../support/missions';
-import { git, until } from '../../support/scratch';
+import { git, until, writeFiles } from '../../support/scratch';
 import { plansOneFile } from '../support/scripts';
 import {
   approveUntil,
@@ -58,7 +58,7 @@ describe('slices', () => {
   it('undoes, redoes and rewinds only after a preview, never over unsaved typing, and commits on request', async () => {
     const mission = await setUpHere({ plan: TWO_FILES, development: inTurn(...bothFiles) });
     const head = git(root, 'rev-parse', 'HEAD');
-    writeFileSync(join(root, 'large.bin'), Buffer.alloc(21 << 20));
+    writeFiles(root, { 'large.bin': Buffer.alloc(21 << 20), '.agent/config.yaml': 'snapshots: { megabytes: 16 }\n' });
     assertExit(await mission.run('--yes'), 0);
     await shows('Done');
     await row('progress', /^1 path beyond undo large\.bin/);
@@ -87,6 +87,11 @@ describe('slices', () => {
     await command('confirmPreview', { force: true });
     assert.deepEqual([has('a.txt'), has('b.txt'), git(root, 'rev-parse', 'HEAD')], [false, false, head]);
     assert.equal((await eventsIn(root, 'slices_undone')).length, 2);
+
+    await command('restoreBackup', 'a.txt');
+    await frontTab(/^Preview: Restore/);
+    await command('confirmPreview');
+    assert.equal(readIn(root, 'a.txt'), 'my a\n');
   });
 
   it("works in a worktree, and applies the result to the owner's folder", async () => {

@@ -99,19 +99,23 @@ describe("others' work", () => {
 });
 
 describe('a change that stays', () => {
+  const editsOf = (paths) => paths.map((path) => ({ path, after: '100644 1' }));
+  const claims = (mission, by, paths) => claimsOf(mission, { id: 'E1', by }, editsOf(paths));
+  const changed = (paths) => [{ type: 'files_changed', paths, edits: editsOf(paths), command: 'E1' }];
+
   it("is the project's churn before the baseline, and no slice's work later unless Development made it", () => {
     const played = missionAt('baseline');
-    const [churn, ...others] = claimsOf(played.mission, 'runner', ['src/built.js']);
+    const [churn, ...others] = claims(played.mission, 'runner', ['src/built.js']);
     assert.deepEqual([churn, others], [{ type: 'files_churned', paths: ['src/built.js'] }, []]);
     played.record(churn);
     while (!openSlice(played.mission)) advance(played);
     const paths = ['src/built.js', ALLOWED];
-    assert.deepEqual(claimsOf(played.mission, 'runner', paths), [{ type: 'files_changed', paths: [ALLOWED] }]);
-    assert.deepEqual(claimsOf(played.mission, 'development', paths), [{ type: 'files_changed', paths }]);
+    assert.deepEqual(claims(played.mission, 'runner', paths), changed([ALLOWED]));
+    assert.deepEqual(claims(played.mission, 'development', paths), changed(paths));
   });
 
   it("is nobody's between slices", () => {
-    assert.deepEqual(claimsOf(missionAt('between slices').mission, 'runner', [ALLOWED]), []);
+    assert.deepEqual(claims(missionAt('between slices').mission, 'runner', [ALLOWED]), []);
   });
 });
 

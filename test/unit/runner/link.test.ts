@@ -70,7 +70,7 @@ describe('the link to an executor', () => {
     await assert.rejects(workspace.writeBytes('b.txt', Buffer.from(KEY)), /never sent/);
     const { lines } = await workspace.read('config.js', { offset: 1, limit: 9 });
     assert.deepEqual(lines, ["key = '[hidden key]';"]);
-    await assert.rejects(workspace.write('config.js', lines[0]), /would destroy/);
+    await assert.rejects(workspace.prepareEdit('config.js', { new: lines[0] }), /would destroy/);
   });
 
   it('refuses too large a message, and keeps the line', async () => {

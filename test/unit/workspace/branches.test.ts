@@ -242,13 +242,7 @@ describe('a commit for each slice', () => {
       const { notices } = await commitAll(home, [watched]);
       assert.deepEqual(
         notices.map((notice) => /^In "Change", (\S+ is \w+ \w+)/.exec(notice)?.[1]),
-        [
-          'nested is a repository',
-          'a.log is left out',
-          'big is left out',
-          'clash is committed whole',
-          'draft is committed whole',
-        ],
+        ['nested is a repository', 'a.log is left out', 'clash is committed whole', 'draft is committed whole'],
       );
       assert.equal(git(home.root, 'diff', '--name-only', 'main', 'work'), 'clash\ndraft\n');
       assert.equal(git(home.root, 'show', 'work:clash'), 'owner\nslice\n');

@@ -6,6 +6,7 @@ import { openWorkspace } from '../../../src/workspace/local-workspace';
 import { findRepository } from '../../../src/workspace/repository';
 import { filesIn } from '../../support/owner';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch';
+import { restoreTo } from './changes';
 
 /** The same file in several encodings, with this word in its middle. */
 const encoded = (word) => ({
@@ -51,7 +52,8 @@ describe('merging a commit into snapshots', () => {
 
     const filesOf = async (tree) => {
       const changes = await workspace.changes(await workspace.snapshot(), tree);
-      await workspace.restore(
+      await restoreTo(
+        workspace,
         tree,
         changes.map(({ path }) => path),
       );

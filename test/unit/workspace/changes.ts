@@ -21,6 +21,11 @@ export async function changesBy(workspace: Opened, command: string, watch?: Watc
   };
 }
 
+/** Takes these paths from what they are now back to a snapshot. */
+export async function restoreTo(workspace: Opened, to: string, paths: string[], watch?: Watch) {
+  await workspace.restore({ from: await workspace.snapshot(watch), to, paths });
+}
+
 /** Every file below a folder, with its mode and its bytes or target. */
 export function picture(folder: string, skip = /^\.git(\/|$)/) {
   return fs

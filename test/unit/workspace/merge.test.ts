@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { readSnapshotFile, snapshotChanges, snapshotPatch } from '../../../src/workspace/snapshots/snapshot-reader';
 import { git, scratchFolder, scratchRepository } from '../../support/scratch';
-import { changesBy, picture } from './changes';
+import { changesBy, picture, restoreTo } from './changes';
 import { fresh, open, refuses } from './open';
 
 describe('merging snapshots', () => {
@@ -19,9 +19,9 @@ describe('merging snapshots', () => {
     const now = (await changesBy(workspace, later)).after;
     const untouched = picture(workspace.root);
     const merged = await workspace.merge(now, [{ from: after, to: before, paths }]);
-    assert.deepEqual(merged, { snapshot: (await changesBy(expected, later)).after, conflicts: [] });
+    assert.deepEqual(merged, { snapshot: (await changesBy(expected, later)).after, conflicts: [], lost: [] });
     assert.deepEqual(picture(workspace.root), untouched);
-    await workspace.restore(merged.snapshot, ['']);
+    await restoreTo(workspace, merged.snapshot, ['']);
     assert.deepEqual(picture(workspace.root), picture(expected.root));
   });
 
@@ -33,7 +33,7 @@ describe('merging snapshots', () => {
       `sed -i.b s/5/b/ lines; rm *.b; mkdir up; for f in fine unnamed added down up/x; do echo a >$f; done
        dd if=/dev/null of=big bs=1 seek=30000000 2>/dev/null`,
     );
-    await workspace.restore(first.before, ['']);
+    await restoreTo(workspace, first.before, ['']);
     const { after: onto } = await changesBy(
       workspace,
       String.raw`sed -i.b s/5/c/ lines; rm *.b; printf '\0b' >binary; mkdir down
@@ -47,8 +47,11 @@ describe('merging snapshots', () => {
         paths: paths.filter((path) => path !== 'unnamed'),
       })),
     );
-    assert.deepEqual(conflicts, ['added', 'big', 'binary', 'deleted', 'down', 'lines', 'up/x']);
-    assert.deepEqual(await workspace.changes(onto, snapshot), [{ path: 'fine', kind: 'modified' }]);
+    assert.deepEqual(conflicts, ['added', 'binary', 'deleted', 'down', 'lines', 'up/x']);
+    assert.deepEqual(await workspace.changes(onto, snapshot), [
+      { path: 'big', kind: 'added' },
+      { path: 'fine', kind: 'modified' },
+    ]);
   });
 
   it("brings a worktree's result to the owner's folder", async () => {
@@ -59,9 +62,9 @@ describe('merging snapshots', () => {
     const { before, after } = await changesBy(missions, 'echo 5 >>a; echo >b');
     execFileSync('sh', ['-c', 'sed -i.b s/1/0/ a; rm a.b'], { cwd: root });
     const { snapshot } = await owners.merge(await owners.snapshot(), [{ from: before, to: after, paths: [''] }]);
-    await owners.restore(snapshot, ['a', 'b']);
+    await restoreTo(owners, snapshot, ['a', 'b']);
     assert.equal(owners.bytes('a').toString(), '0\n2\n3\n4\n5\n');
-    await owners.tidy([], 0);
+    await owners.tidy([], [], 0);
     assert.deepEqual([await owners.snapshot(), await missions.snapshot()], [snapshot, after]);
   });
 });

@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch';
 import { linuxOnly } from '../../support/skips';
-import { changesBy, picture, withGitShim } from './changes';
+import { changesBy, picture, withGitShim, restoreTo } from './changes';
 import { fresh, KEY, open, opened, refuses, withEnvironment } from './open';
 
 describe('snapshots', () => {
@@ -25,7 +25,7 @@ describe('snapshots', () => {
       `chmod 644 script; echo y >private; rm -r folder; echo >folder; rm -- 中* '*' '[a]' -rf :* li* q* wide
        printf 'a\\n$Id$\\n' >crlf; rm a; mkdir -p a new/deep; echo >a/b; echo >new/deep/c`,
     );
-    await workspace.restore(before, paths);
+    await restoreTo(workspace, before, paths);
     assert.deepEqual(picture(workspace.root), original);
     assert.equal(await workspace.snapshot(), before);
   });
@@ -66,7 +66,7 @@ describe('snapshots', () => {
       const workspace = await open(root);
       const { before, after } = await changesBy(workspace, 'echo 3 >a');
       assert.match(await workspace.diff(before, after, { paths: ['a'], maxBytes: 999 }), /^--- a\/a\n[^]*^-1\r\n\+3$/m);
-      await workspace.restore(before, ['a']);
+      await restoreTo(workspace, before, ['a']);
       await workspace.search({ pattern: '1', path: '', limit: 1 });
       await workspace.files();
     });
@@ -85,7 +85,7 @@ describe('snapshots', () => {
       'rm nested/a sub/c; echo >nested/inner/b; echo >empty/d',
     );
     assert.equal(summary, '+empty/d -nested/a ~nested/inner/b -sub/c');
-    await workspace.restore(before, paths);
+    await restoreTo(workspace, before, paths);
     assert.deepEqual(picture(root, /^\.git\/longhaul/), original);
   });
 
@@ -126,7 +126,7 @@ describe('snapshots', () => {
     assert.equal(git(workspace.snapshotDir, '--git-dir=.', 'ls-tree', '--name-only', taken[0]), 'a\n');
   });
 
-  it('hold only a note about a large file, which still shows its changes', async () => {
+  it('hold a note about a large file, which shows its changes, and restore it from a copy if there was room', async () => {
     const workspace = fresh({ big: 'small', other: '1' });
     const grow = (size: number) => `dd if=/dev/null of=big bs=1 seek=${size} 2>/dev/null`;
     const grown = await changesBy(workspace, grow(30_000_000));
@@ -135,11 +135,44 @@ describe('snapshots', () => {
     const reopened = opened(workspace.repository);
     const again = await changesBy(reopened, `${grow(40_000_000)}; echo 2 >other`);
     assert.deepEqual([again.before, again.summary], [grown.after, '~big ~other']);
-    await refuses(reopened.restore(again.before, again.paths), /^big was not restored: it was too large/);
-    assert.equal(workspace.bytes('other').toString(), '1');
+    await restoreTo(reopened, again.before, again.paths);
+    assert.deepEqual([workspace.bytes('big').length, await reopened.snapshot()], [30_000_000, again.before]);
 
-    await reopened.restore(grown.before, ['big']);
+    const full = opened(workspace.repository, 1);
+    await changesBy(full, grow(25_000_000));
+    assert.match((await full.skipped())[0].why, /no room for a copy/);
+    const uncopied = await changesBy(full, `${grow(26_000_000)}; echo 2 >other`);
+    await refuses(restoreTo(full, uncopied.before, uncopied.paths), /^big was not restored: no copy of it was kept/);
+    assert.deepEqual([workspace.bytes('big').length, workspace.bytes('other').toString()], [26_000_000, '1']);
+
+    await restoreTo(reopened, grown.before, ['big']);
     assert.equal(await reopened.snapshot(), grown.before);
+    // What is overwritten is copied first, whatever the quota.
+    await restoreTo(full, uncopied.after, ['big']);
+    assert.equal(workspace.bytes('big').length, 26_000_000);
+  });
+
+  it('leave a file alone that has changed since the snapshot that they start from', async () => {
+    const workspace = fresh({ '.gitignore': '*.log', changed: '1', removed: '1', fine: '1' });
+    const { before, after, paths } = await changesBy(
+      workspace,
+      'echo 2 >changed; echo 2 >fine; rm removed; echo 2 >added',
+    );
+    execFileSync('sh', ['-c', 'for f in changed removed added; do echo mine >$f; done'], { cwd: workspace.root });
+    await refuses(
+      workspace.restore({ from: after, to: before, paths }),
+      /^added was not[^]*^changed was not[^]*^removed was not/m,
+    );
+    assert.equal(['added', 'changed', 'removed', 'fine'].map(workspace.bytes).join(''), 'mine\nmine\nmine\n1');
+  });
+
+  it('bring a removed file and its folder back with their permissions', async () => {
+    const workspace = fresh({ 'keys/private': '1', replaced: '1' });
+    execFileSync('sh', ['-c', 'chmod 600 keys/private replaced; chmod 700 keys'], { cwd: workspace.root });
+    const original = picture(workspace.root);
+    const { before, paths } = await changesBy(workspace, 'rm -r keys replaced; echo 2 >replaced');
+    await restoreTo(opened(workspace.repository), before, paths);
+    assert.deepEqual(picture(workspace.root), original);
   });
 
   it('never restore through a link, nor over a folder of ignored files', async () => {
@@ -147,19 +180,19 @@ describe('snapshots', () => {
     const workspace = fresh({ '.gitignore': '*.log', 'dir/a': 'ours', file: '' });
     const command = `rm -r dir file; ln -s "${away}" dir; mkdir file; touch file/x.log y.log`;
     const { before } = await changesBy(workspace, command);
-    await refuses(workspace.restore(before, ['dir/a', 'dir/b', 'file', 'y.log']), /^file was not restored/);
+    await refuses(restoreTo(workspace, before, ['dir/a', 'dir/b', 'file', 'y.log']), /^file was not restored/);
     assert.equal(workspace.bytes('dir/a').toString(), 'ours');
-    assert.deepEqual(await workspace.entries(''), ['.git', '.gitignore', 'dir', 'file']);
+    assert.deepEqual(await workspace.entries(''), ['.git', '.gitignore', 'dir', 'file', 'y.log']);
     assert.deepEqual(picture(away), picture(scratchFolder({ a: 'theirs', b: 'theirs' })));
-    await refuses(workspace.restore(before, ['.git/config']), /no snapshot covers it/);
-    await refuses(workspace.restore('0'.repeat(40), ['file']), /no snapshot 0+/);
+    await refuses(restoreTo(workspace, before, ['.git/config']), /no snapshot covers it/);
+    await refuses(restoreTo(workspace, '0'.repeat(40), ['file']), /no snapshot 0+/);
   });
 
   it('hold a file whose name is not UTF-8', async function () {
     linuxOnly(this);
     const workspace = fresh();
     const { before, paths } = await changesBy(workspace, String.raw`echo >"$(printf 'a\377')"`);
-    await workspace.restore(before, paths);
+    await restoreTo(workspace, before, paths);
     assert.deepEqual([paths, await workspace.entries('')], [['a\uFFFD'], ['.git']]);
   });
 
@@ -178,7 +211,7 @@ describe('snapshots', () => {
     assert.ok(cut.length <= 300 && cut.endsWith('left out.]\n'));
 
     const input = await workspace.diff(before, after, { paths, maxBytes: 99_999, binary: true });
-    await workspace.restore(before, ['']);
+    await restoreTo(workspace, before, ['']);
     execFileSync('git', ['apply'], { cwd: workspace.root, input, stdio: 'pipe' });
     assert.equal(await workspace.snapshot(), after);
   });

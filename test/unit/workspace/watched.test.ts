@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository } from '../../support/scratch';
-import { changesBy, picture, withGitShim } from './changes';
+import { changesBy, picture, withGitShim, restoreTo } from './changes';
 import { fresh, open, refuses } from './open';
 
 const watching = (...forbid: string[]) => ({ fence: { allow: [], forbid }, reserved: true });
@@ -67,7 +67,7 @@ describe('watched snapshots', () => {
       const [plain, original] = [await workspace.snapshot(), picture(workspace.root, ignoredToo)];
       const { before, paths, summary } = await changesBy(workspace, command, watch);
       assert.equal(summary, expected);
-      await workspace.restore(before, paths);
+      await restoreTo(workspace, before, paths, watch);
       assert.deepEqual(picture(workspace.root, ignoredToo), original);
       assert.deepEqual([await workspace.snapshot(watch), await workspace.snapshot()], [before, plain]);
     });
@@ -99,7 +99,7 @@ describe('watched snapshots', () => {
     const moved = fresh({ '.gitignore': '*.log', 'src/pay/a': '1', 'src/pay/a.log': '1' });
     const { before, paths } = await changesBy(moved, 'mv src lib; ln -s lib src; echo 2 >lib/pay/a', watch);
     const forbidden = paths.filter((path) => path.startsWith('src/pay'));
-    await moved.restore(before, forbidden);
+    await restoreTo(moved, before, forbidden, watch);
     assert.equal(['src/pay/a', 'src/pay/a.log', 'lib/pay/a'].map(moved.bytes).join(), '1,1,2\n');
   });
 
@@ -112,9 +112,9 @@ describe('watched snapshots', () => {
     const { before, after, paths, summary } = await changesBy(linked, command, watch);
     assert.equal(summary, '~.git/config ~.git/gitfile +.git/hooks/x');
     assert.match(await linked.diff(before, after, { paths: ['.git/config'], maxBytes: 999 }), /^\+\[alias\]$/m);
-    await linked.restore(before, paths);
+    await restoreTo(linked, before, paths, watch);
     assert.equal(await linked.snapshot(watch), before);
-    await refuses(linked.restore(await linked.snapshot(), ['.git/config']), /no snapshot covers it/);
+    await refuses(restoreTo(linked, await linked.snapshot(), ['.git/config'], watch), /no snapshot covers it/);
   });
 
   it('hold a file that the owner tracks in a huge ignored folder, from the first one on', async () => {
@@ -127,7 +127,7 @@ describe('watched snapshots', () => {
     const huge = fresh({ '.gitignore': 'node_modules\ndata', 'src/pay/node_modules/kept': '1', 'data/a.db': '1' });
     const grown = await changesBy(huge, `${flood('src/pay/node_modules')}; ${flood('data')}`, watch);
     assert.equal(grown.summary, '~src/pay/node_modules');
-    await refuses(huge.restore(grown.before, grown.paths), /what is new in it stays/);
+    await refuses(restoreTo(huge, grown.before, grown.paths, watch), /what is new in it stays/);
     assert.deepEqual(
       (await huge.skipped()).map(({ path }) => path),
       ['data', 'src/pay/node_modules'],
@@ -137,7 +137,7 @@ describe('watched snapshots', () => {
     const reopened = await open(huge.root);
     const shrunk = await reopened.changes(grown.after, await reopened.snapshot(watch));
     assert.deepEqual(shrunk, [{ path: 'src/pay/node_modules', kind: 'modified' }]);
-    await refuses(reopened.restore(grown.after, ['src/pay', 'data/a.db']), /^data was not restored/);
+    await refuses(restoreTo(reopened, grown.after, ['src/pay', 'data/a.db'], watch), /^data was not restored/);
     assert.ok(existsSync(join(huge.root, 'src/pay/node_modules/kept')));
   });
 });

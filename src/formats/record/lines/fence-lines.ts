@@ -87,6 +87,6 @@ function setAsideLine({ by, paths, evidence }: EventOf<'changes_set_aside'>, t: 
   );
 }
 
-function actorName(by: Actor, t: Translate): string {
+export function actorName(by: Actor, t: Translate): string {
   return by === 'runner' ? t('the runner') : t(ROLE_NAMES[by]);
 }

@@ -1,0 +1,26 @@
+import type { Backup } from '../../../domain/edits/state';
+import type { Event } from '../../../domain/events';
+import { english, someOf, type Translate } from '../../../domain/text';
+import { actorName } from './fence-lines';
+import { type EventLine, line } from './line';
+
+export function backups(event: Event, t: Translate): EventLine | undefined {
+  switch (event.type) {
+    case 'files_backed_up': {
+      if (event.doubtful) return undefined;
+      const paths = event.files.map(({ path }) => path);
+      return line('Runner', t('Kept a backup of {0}', someOf(paths, 3, ', ', t)));
+    }
+    case 'backups_restored':
+      return line('Owner', t('Restored {0} from a backup', someOf(event.paths, 3, ', ', t)));
+    default:
+      return undefined;
+  }
+}
+
+export function describeBackup({ by, at }: Backup, t = english): string {
+  const time = `${at.slice(0, 19).replace('T', ' ')} UTC`;
+  return by === 'owner'
+    ? t('as it was before your command at {0}', time)
+    : t('as it was before {0} changed it at {1}', actorName(by, t), time);
+}

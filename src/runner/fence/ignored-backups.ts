@@ -1,0 +1,20 @@
+import type { Actor } from '../../domain/evidence';
+import { standingsIn } from '../../domain/fence';
+import type { Session } from '../session';
+
+/**
+ * Copies the owner's ignored files, which no snapshot holds. Those that have been changed or removed since the last time
+ * become backups, if a command of `by`'s ran meanwhile. Call it right after a `look`.
+ */
+export async function backUpIgnored(session: Session, by: Actor | undefined, hasEnded: boolean): Promise<void> {
+  const { mission, workspace } = session;
+  const standingOf = standingsIn(mission);
+  // The fence undoes a change to a forbidden path.
+  const replaced = (await workspace.scanIgnored(hasEnded)).filter(({ path }) => standingOf(path) !== 'forbidden');
+  for (const doubtful of [false, true]) {
+    const files = replaced
+      .filter(({ isCommands }) => isCommands === doubtful)
+      .map(({ path, version }) => ({ path, version }));
+    if (by && files.length > 0) session.record({ type: 'files_backed_up', by, files, ...(doubtful && { doubtful }) });
+  }
+}

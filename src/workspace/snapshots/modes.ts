@@ -1,0 +1,72 @@
+import { appendFileSync, readFileSync, writeFileSync, statSync, rmSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { attempt } from '../files/attempt';
+import { draftName } from '../files/bytes';
+import { lineage } from '../files/paths';
+import { inputOf, lstatOf, type RawPath } from '../files/raw-paths';
+import type { Archive } from './archive';
+
+/** Stands for the id of a folder. */
+export const FOLDER = '-';
+
+/**
+ * The permissions of stored files and of their folders, where they differ from those that a new one gets. Git keeps only
+ * the executable bit, so without these a private file would be restored readable by everybody.
+ */
+export class Modes {
+  private readonly file: string;
+  private noted?: Map<string, number>;
+  private defaults?: number;
+
+  constructor(private readonly archive: Archive) {
+    this.file = join(archive.dir, 'modes');
+  }
+
+  isUsual(found: Stats): boolean {
+    const isExecutable = found.isDirectory() || (found.mode & 0o100) !== 0;
+    return process.platform === 'win32' || found.isSymbolicLink() || bitsOf(found) === this.usual(isExecutable);
+  }
+
+  /** What the system gives a new file or folder. */
+  usual(isExecutable: boolean): number {
+    this.defaults ??= this.probe();
+    return this.defaults & (isExecutable ? 0o777 : 0o666);
+  }
+
+  /** `id` is that of the file's content, or `FOLDER`. */
+  note(path: RawPath, id: string, found: Stats): void {
+    if (this.isUsual(found) || this.of(path, id) === bitsOf(found)) return;
+    appendFileSync(this.file, inputOf([`${bitsOf(found).toString(8)} ${id} ${path}`]));
+    this.noted?.set(`${id} ${path}`, bitsOf(found));
+  }
+
+  /** Notes the folders above these files. */
+  noteFolders(root: string, paths: RawPath[]): void {
+    for (const folder of new Set(paths.flatMap((path) => lineage(path).slice(0, -1)))) {
+      const found = lstatOf(root, folder);
+      if (found?.isDirectory()) this.note(folder, FOLDER, found);
+    }
+  }
+
+  of(path: RawPath, id: string): number | undefined {
+    this.noted ??= new Map(
+      [...(attempt(() => readFileSync(this.file, 'latin1')) ?? '').matchAll(/(\d+) ([^\0]+)\0/g)].map(
+        ([, bits = '', key = '']) => [key, parseInt(bits, 8)],
+      ),
+    );
+    return this.noted.get(`${id} ${path}`);
+  }
+
+  /** Reading the umask itself is deprecated, since Node can only do so by setting it. */
+  private probe(): number {
+    const file = join(this.archive.dir, draftName());
+    writeFileSync(file, '', { mode: 0o777 });
+    const bits = bitsOf(statSync(file));
+    rmSync(file);
+    return bits;
+  }
+}
+
+export function bitsOf({ mode }: Stats): number {
+  return mode & 0o7777;
+}
