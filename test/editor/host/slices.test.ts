@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { eventsIn, readIn } from '../../support/cli';
+import { eventsIn, readIn, statusIn } from '../../support/cli';
 import { allText, assertExit, handoff, inTurn, ONE_FILE, TWO_FILES, write } from '../../support/missions';
 import { git, until, writeFiles } from '../../support/scratch';
 import { plansOneFile } from '../support/scripts';
@@ -39,7 +39,9 @@ describe('slices', () => {
 
     await click('progress', /^S2 b/);
     await frontTab(/^Review S2: b/);
-    const isSliceFile = ({ uri }) => uri.scheme === 'longhaul-tree' && uri.path.endsWith('/b.txt');
+    // VS Code keeps the documents of earlier tests' missions open for a while.
+    const { id } = await statusIn(root);
+    const isSliceFile = ({ uri }) => uri.query.includes(id) && uri.path.endsWith('/b.txt');
     const { uri } = await until(() => vscode.workspace.textDocuments.find(isSliceFile));
     const box = vscode.comments.createCommentController('tests', 'Tests');
     const thread = box.createCommentThread(uri, new vscode.Range(0, 0, 0, 0), []);
