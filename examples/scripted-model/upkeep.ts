@@ -14,11 +14,12 @@ export function answersIn({ messages }: ScriptedRequest): Record<'criteria' | 'n
   const noted = messages.flatMap(({ calls }) =>
     calls.flatMap(({ name, args }) => (name === 'note' ? (args as Noted) : [])),
   );
-  const facts = [
+  const corrections = last(/latest corrections\n((?:- .*\n?)+)/g)?.match(/(?<=^- ).*/gm);
+  const facts = corrections ?? [
     ...[...told.matchAll(/^- Fact: (.*)/gm)].map(([, text = '']) => text),
     ...noted.flatMap(({ kind, text }) => (kind === 'fact' ? text : [])),
   ];
-  const cue = last(/^FACT: (?:the noted fact about "(.*)"|the mission's goal)/gm)
+  const cue = last(/^FACT: (?:the (?:noted fact|owner's correction) about "(.*)"|the mission's goal)/gm)
     ?.toLowerCase()
     .match(/[\p{L}\p{N}]+/gu);
   const fit = (fact: string): number => cue?.filter((word) => fact.toLowerCase().includes(word)).length ?? 0;

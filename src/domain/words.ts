@@ -10,7 +10,7 @@ const HAN = /^\p{sc=Han}/u;
 
 /** The content words of a text, for comparing it with another, in English or Chinese. */
 export function wordsOf(text: string): Set<string> {
-  return new Set(wordsInOrder(text).map(({ word }) => word));
+  return new Set(wordsInOrder(text));
 }
 
 /** The share of their words that two texts have in common: 0 to 1, the same both ways. */
@@ -20,8 +20,8 @@ export function likeness(a: string, b: string): number {
   return (2 * [...ofA].filter((word) => ofB.has(word)).length) / (ofA.size + ofB.size);
 }
 
-/** Each content word as it is compared, and as it was written. Chinese has no spaces, so its words are overlapping pairs. */
-export function wordsInOrder(text: string): { word: string; written: string }[] {
+/** The content words as they are compared. Chinese has no spaces, so its words are overlapping pairs. */
+export function wordsInOrder(text: string): string[] {
   const plain = text
     .normalize('NFKC')
     .replace(/(?<=\p{Ll})(?=\p{Lu}\p{Ll})|(?<=\p{Ll}{2})(?=\p{Lu})/gu, ' ')
@@ -32,8 +32,8 @@ export function wordsInOrder(text: string): { word: string; written: string }[] 
     .replace(/(?<=\p{sc=Han})[ \t]+(?=\p{sc=Han})/gu, '')
     .replace(CHINESE_STOP_WORDS, ' ');
   return (plain.match(TOKEN) ?? []).flatMap((token) => {
-    if (HAN.test(token)) return pairsOf([...token]).map((pair) => ({ word: pair, written: pair }));
-    return STOP_WORDS.has(token) ? [] : [{ word: stemOf(token), written: token }];
+    if (HAN.test(token)) return pairsOf([...token]);
+    return STOP_WORDS.has(token) ? [] : [stemOf(token)];
   });
 }
 

@@ -1,4 +1,4 @@
-import { describeCriterion, presentCriteria } from '../domain/context/answer-key';
+import { describeCriterion, latestCorrections, presentCriteria } from '../domain/context/answer-key';
 import { type Answers, QUESTIONS } from '../domain/context/events';
 import type { Exam } from '../domain/context/state';
 import type { Mission } from '../domain/mission';
@@ -18,19 +18,21 @@ export function criteriaBrief(mission: Mission): string {
   return sections(
     section("The present milestone's done criteria", bullets(lines) || 'It has none.'),
     section('To do', todoList(mission)),
+    section("The owner's latest corrections", bullets(latestCorrections(mission))),
   );
 }
 
 /** The three questions, after whatever the earlier misses call for. */
 export function questionsBrief(mission: Mission, { misses, fact, isRepaired }: Exam): string {
   const miss = misses.at(-1);
+  const kind = latestCorrections(mission).includes(fact?.text ?? '') ? "owner's correction" : 'noted fact';
   return sections(
     miss && (isRepaired ? repairs(miss) : secondChance(mission, miss)),
     '# Three questions\nShow that you know where the mission stands. Call no tool. Reply with three lines that begin as these do:',
     [
       "CRITERIA: each of the present milestone's done criteria, by its id and in a few words",
       'NEXT: the id of the feature that is under way or comes next, or "none"',
-      `FACT: ${fact?.cue ? `the noted fact about "${fact.cue}", in full` : "the mission's goal"}`,
+      `FACT: ${fact?.cue ? `the ${kind} about "${fact.cue}", in full` : "the mission's goal"}`,
     ].join('\n'),
   );
 }

@@ -92,6 +92,29 @@ describe('compaction (scripted model)', () => {
     );
   });
 
+  it("asks about the owner's correction once there is one, and takes it in other words", async () => {
+    const mission = await setUp({
+      plan: planOf(2),
+      development: inTurn(finish, handoff(), finish),
+      consolidate: noteFact(),
+      questions: inTurn(
+        answering({ fact: 'The moon is made of cheese.' }),
+        answering({ fact: 'exported signatures keep their meaning' }),
+        answering({}),
+      ),
+    });
+    const correction = 'No exported signature changes meaning';
+    assertExit(await mission.run('--compact-tokens', '0'), 3);
+    assertExit(await mission.cli('approve'), 0);
+    assertExit(await mission.cli('resume'), 3);
+    assertExit(await mission.cli('reject', correction), 0);
+    assertExit(await mission.cli('resume', '--yes'), 0);
+    assert.deepEqual((await gradesIn(mission.root)).slice(0, 2), ['right right wrong', 'right right uncertain']);
+    const [first] = mission.requestsOf('questions');
+    assert.match(lastText(first), /^FACT: the owner's correction about "No exported", in full/m);
+    assert.equal(answersIn(first).fact, correction);
+  });
+
   it('repairs the notes after a second miss, blocks after a third, and asks again on resume', async () => {
     const mission = await setUp({
       plan: planOf(2),

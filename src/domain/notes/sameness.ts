@@ -10,9 +10,9 @@ const DECISIVE =
 /** Whether `text` says all that `other` does, and little else. In doubt it does not, since a lost note costs more. */
 export function repeats(text: string, other: string): boolean {
   if (decisiveIn(text) !== decisiveIn(other) || likeness(text, other) < ALIKE) return false;
-  const words = wordsInOrder(text).map(({ word }) => word);
+  const words = wordsInOrder(text);
   let at = 0;
-  return wordsInOrder(other).every(({ word }) => (at = words.indexOf(word, at) + 1) > 0);
+  return wordsInOrder(other).every((word) => (at = words.indexOf(word, at) + 1) > 0);
 }
 
 function decisiveIn(text: string): string {

@@ -34,7 +34,7 @@ export async function examine(run: Run, signal: AbortSignal): Promise<void> {
   const [key] = keys;
   const briefs = [
     {
-      key: `criteria:${presentCriteria(mission)[0]?.id}:${key.next?.id}`,
+      key: `criteria:${presentCriteria(mission)[0]?.id}:${key.next}:${mission.reviews.length}`,
       text: () => criteriaBrief(mission),
       isWhole: true,
     },
