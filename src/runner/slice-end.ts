@@ -41,7 +41,7 @@ export async function closeSlice(
 export async function changeOf(session: Session, open: Slice): Promise<SliceChange & { before: Snapshot }> {
   const { mission, workspace } = session;
   const after = await workspace.snapshot();
-  const paths = [...open.touched].filter((path) => !mission.unrecorded.has(path));
+  const paths = [...open.touched].filter((path) => mission.unrecorded.get(path) !== open.id);
   const [atStart, now] = await Promise.all([
     workspace.versionsIn(open.before, paths),
     workspace.versionsIn(after, paths),

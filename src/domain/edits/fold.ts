@@ -13,7 +13,7 @@ export function applyEdits(mission: Mission, event: Event): void {
   const { seen } = mission;
   switch (event.type) {
     case 'files_changed':
-      if (!event.edits) for (const path of event.paths) mission.unrecorded.add(path);
+      if (!event.edits) for (const path of event.paths) mission.unrecorded.set(path, openSlice(mission)?.id);
       for (const edit of event.edits ?? []) recordEdit(mission, edit, event);
       break;
     case 'tool_finished':

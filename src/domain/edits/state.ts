@@ -5,8 +5,8 @@ import type { Edit, Version } from '../snapshot';
 export interface EditState {
   /** The mission's own edits by path, oldest first. A gap between two of them is someone else's change. */
   edits: Map<string, RecordedEdit[]>;
-  /** Paths that the mission changed under a release that recorded no edits, so that their list is incomplete. */
-  unrecorded: Set<string>;
+  /** Paths whose list of edits is incomplete, since a release that recorded none changed them. The value is the last such slice. */
+  unrecorded: Map<string, string | undefined>;
   /** For each change outside the scope that is still there, the edits that made it. */
   strayEdits: Map<string, Edit[]>;
   /** The version of each file that Development has last read or written, in this slice or earlier in its conversation. */
@@ -54,7 +54,7 @@ export interface Backup {
 export function noEdits(): EditState {
   return {
     edits: new Map(),
-    unrecorded: new Set(),
+    unrecorded: new Map(),
     strayEdits: new Map(),
     seen: new Map(),
     backups: new Map(),

@@ -17,7 +17,7 @@ export async function unseenChange(session: Session, { path, version }: FileVers
   const { mission, workspace } = session;
   const [seen, slice] = [mission.seen.get(path), openSlice(mission)];
   if (seen) return seen.versions.includes(version) ? undefined : { path, before: seen.versions[0], after: version };
-  if (!slice || mission.unrecorded.has(path)) return undefined;
+  if (!slice || mission.unrecorded.get(path) === slice.id) return undefined;
   const [atStart] = await workspace.versionsIn(slice.before, [path]);
   const change = { path, before: atStart?.version, after: version };
   if (change.before === change.after) return undefined;
@@ -77,7 +77,9 @@ export async function overwriteNotices(session: Session, edits: Edit[]): Promise
   const unseen = edits.flatMap(({ path, before }, index): Edit[] => {
     const known = mission.seen.get(path)?.versions ?? [atStart[index]?.version];
     const isKnown = known.includes(before) || mission.edits.get(path)?.at(-1)?.after === before;
-    return isKnown || !before || mission.unrecorded.has(path) ? [] : [{ path, before: known[0], after: before }];
+    return isKnown || !before || mission.unrecorded.get(path) === slice.id
+      ? []
+      : [{ path, before: known[0], after: before }];
   });
   const notices: string[] = [];
   for (const change of unseen.slice(0, MAX_SHOWN_FILES)) {
