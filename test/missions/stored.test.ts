@@ -4,18 +4,11 @@ import { join } from 'node:path';
 import { JOURNAL_VERSION } from '../../src/domain/events';
 import { eventsIn, readIn, statusIn } from '../support/cli';
 import { allText, assertExit, handoff, inTurn, setUp, write } from '../support/missions';
+import { assertSameAsReleased } from '../support/released';
 import { writeFiles } from '../support/scratch';
 
 const STORED = join(__dirname, '../fixtures/missions');
 const versions = readdirSync(STORED);
-
-/** Later versions may add fields. */
-const within = (actual, expected) =>
-  expected && typeof expected === 'object' && !Array.isArray(expected)
-    ? Object.fromEntries(Object.keys(expected).map((key) => [key, within(actual?.[key], expected[key])]))
-    : Array.isArray(expected)
-      ? actual?.map((each, index) => within(each, expected[index]))
-      : actual;
 
 describe('a stored mission (scripted model)', () => {
   it('is kept for every format version', () => {
@@ -43,7 +36,7 @@ describe('a stored mission (scripted model)', () => {
       const [status, log] = await Promise.all(
         ['status', 'log'].map(async (name) => (await mission.cli(name, '--json')).stdout),
       );
-      assert.deepEqual(within(JSON.parse(status), expected), expected);
+      assertSameAsReleased(JSON.parse(status), expected);
       assert.deepEqual(JSON.parse(status), await statusIn(mission.root));
       assert.deepEqual(
         log

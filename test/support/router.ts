@@ -73,12 +73,19 @@ function roleIn(request) {
 }
 
 /** A real repository with these triggers, and a scripted model. `close` ends the router and every runner. */
-export async function routerRig({ triggers, parts = ['a'], files = {}, env = {}, delayMs = 0, ...roles }) {
-  const root = scratchRepository({
+export async function routerRig({
+  triggers,
+  parts = ['a'],
+  files = {},
+  root = scratchRepository({
     ...Object.fromEntries(parts.map((part) => [`parts/${part}.txt`, 'broken\n'])),
     '.agent/config.yaml': { keepAwake: false, triggers },
     ...files,
-  });
+  }),
+  env = {},
+  delayMs = 0,
+  ...roles
+}) {
   const scripts = { ...ROLES, ...roles };
   const model = await startScriptedModel((request) => scripts[roleIn(request)](request), { apiKey: KEY, delayMs });
   const repository = await findRepository(root);
