@@ -45,7 +45,12 @@ export const OwnerCommand = z.discriminatedUnion('type', [
     model: z.string().optional(),
   }),
   /** With no slice, the one that waits for its review, or else the latest. */
-  z.object({ type: z.literal('review'), question, ...Review.omit({ edits: true }).partial({ slice: true }).shape }),
+  z.object({
+    type: z.literal('review'),
+    question,
+    shown,
+    ...Review.omit({ edits: true }).partial({ slice: true }).shape,
+  }),
 
   /** `shown` is the assertion as the owner saw it, as JSON. */
   z.object({ type: z.literal('waive'), assertion: z.string(), reason: z.string(), shown: z.string().optional() }),

@@ -119,7 +119,7 @@ export async function rejectSlice(longhaul: Longhaul, argument: unknown): Promis
   await withReason(longhaul, subject, { title: vscode.l10n.t('Reject {0}', slice.id), prompt }, argument, (reason) => {
     const paths = changes.map(({ path }) => path);
     refuseUnsaved(view.workRoot, paths);
-    return rule(longhaul, subject, 'reject', reason);
+    return rule(longhaul, subject, 'reject', reason, preview?.id);
   });
 }
 
@@ -202,7 +202,13 @@ function withReason(
   return withText(drafts, request, OfSlice.parse(argument).text, use);
 }
 
-async function rule(longhaul: Longhaul, subject: Subject, ruling: Review['ruling'], reason: string): Promise<void> {
+async function rule(
+  longhaul: Longhaul,
+  subject: Subject,
+  ruling: Review['ruling'],
+  reason: string,
+  shown?: string,
+): Promise<void> {
   const { view, slice, unadded } = subject;
   const text = [reason, ...unadded].filter(Boolean).join('\n\n');
   const { mission } = view;
@@ -215,6 +221,7 @@ async function rule(longhaul: Longhaul, subject: Subject, ruling: Review['ruling
     const outcome = await longhaul.control.send(view, {
       type: 'review',
       question: subject.question,
+      shown,
       slice: slice.id,
       ruling,
       text,

@@ -12,7 +12,7 @@ import { undoSlices } from './undo';
 
 const MAX_EDIT_BYTES = 6000;
 
-type Word = Omit<Review, 'slice' | 'edits'> & { slice?: string; unattended: boolean };
+type Word = Omit<Review, 'slice' | 'edits'> & { slice?: string; shown?: string; unattended: boolean };
 
 /** Takes the owner's word on a slice. Only a rejection stops the work that is under way. */
 export async function review(session: Session, word: Word): Promise<Outcome> {
@@ -34,7 +34,12 @@ export async function review(session: Session, word: Word): Promise<Outcome> {
     };
   }
   return session.brake.while(async () => {
-    const undone = await undoSlices(session, { slice: firstRejected(mission, slice.id), rewind: true, force: true });
+    const undone = await undoSlices(session, {
+      slice: firstRejected(mission, slice.id),
+      rewind: true,
+      force: true,
+      shown: word.shown,
+    });
     record();
     return { ...undone, text: `Rejected ${slice.id}. ${undone.text}` };
   });
