@@ -3,10 +3,9 @@ import { versionsInUse } from '../domain/edits/backups';
 import type { SliceOutcome } from '../domain/events';
 import type { Failure } from '../domain/evidence';
 import { openSlice, type Slice, type SliceChange } from '../domain/mission';
-import { Refusal } from '../domain/refusal';
 import { snapshotsInUse } from '../domain/slices';
 import type { Edit, FileVersion, Snapshot } from '../domain/snapshot';
-import { recordDroppedLines } from './fence/dropped-lines';
+import { recordDroppedLines } from './fence/line-authors';
 import type { Session } from './session';
 
 const MAX_SKIPPED = 200;
@@ -17,10 +16,7 @@ export async function closeSlice(
   end: { outcome: SliceOutcome; summary: string; failures: Failure[] },
 ): Promise<void> {
   const { before, after, changes, shared, ignoredEdits } = await changeOf(session, open);
-  // It is refused only for versions that a power cut has taken, which could not be restored in any case.
-  await recordDroppedLines(session, open).catch((error: unknown) => {
-    if (!(error instanceof Refusal)) throw error;
-  });
+  await recordDroppedLines(session, open);
   session.record({
     type: 'slice_finished',
     slice: open.id,
@@ -46,17 +42,21 @@ export async function changeOf(session: Session, open: Slice): Promise<SliceChan
     workspace.versionsIn(open.before, paths),
     workspace.versionsIn(after, paths),
   ]);
+  const inNeither = now.filter((file, index) => !file.version && !atStart[index]?.version).map(({ path }) => path);
+  const ignored = new Map((await workspace.storeFiles(inNeither)).map((file) => [file.path, file]));
+  const files = now.map((file) => ({
+    ...(ignored.get(file.path) ?? file),
+    edits: mission.edits.get(file.path)?.filter(({ slice }) => slice === open.id) ?? [],
+  }));
+  const originals = await workspace.withoutEdits(files);
   const rebased: FileVersion[] = [];
   const shared: string[] = [];
   const ignoredEdits: Edit[] = [];
-  for (const [index, file] of now.entries()) {
-    const { path } = file;
-    const edits = mission.edits.get(path)?.filter(({ slice }) => slice === open.id) ?? [];
-    const [present] = file.version || atStart[index]?.version ? [] : await workspace.storeFiles([path]);
-    const original = await workspace.withoutEdits(present ?? file, edits);
+  for (const [index, { path, version, edits }] of files.entries()) {
+    const original = originals[index];
     if (!original) shared.push(path);
-    if (present)
-      ignoredEdits.push({ path, before: original ? original.version : edits[0]?.before, after: present.version });
+    if (ignored.has(path))
+      ignoredEdits.push({ path, before: original ? original.version : edits[0]?.before, after: version });
     else if (original && original.version !== atStart[index]?.version) rebased.push(original);
   }
   const before = rebased.length > 0 ? await workspace.snapshotOf(rebased, open.before) : open.before;

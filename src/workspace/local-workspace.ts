@@ -4,10 +4,11 @@ import type { Snapshot } from '../domain/snapshot';
 import { browse, usableBrowser } from './browser/browse';
 import { commandEnvironment } from './commands/environment';
 import { FollowedCommands } from './commands/follow';
+import { ReadOnlyPaths } from './commands/read-only-paths';
 import { Roll } from './commands/roll';
 import { runCommand, withoutFolder, type Setting } from './commands/run';
 import { confinement, findSandbox } from './commands/sandbox';
-import { isReadOnly, type Rule } from './commands/sandbox-rules';
+import type { Rule } from './commands/sandbox-rules';
 import { readBytes, readEntries, requireWritable, writeBytes as replaceBytes } from './files/bytes';
 import { displacedBy } from './files/displaced';
 import { listFiles } from './files/listing';
@@ -85,13 +86,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     return { ...command, ...(await settingFor(command, join(root, cwd))) };
   };
   /** What the sandbox makes read-only in the work tree, by the command's handle. */
-  const readOnly = new Map<number | 'services', Rule[]>();
+  const readOnly = new Map<number | 'services', ReadOnlyPaths>();
   const followed = new FollowedCommands();
-  // Its other name may lie in a folder that is writable.
-  const isHardLinked = (path: string): boolean => {
-    const found = lstatOf(root, rawOf(path));
-    return found !== undefined && found.isFile() && found.nlink > 1;
-  };
   const services = new Services();
 
   return {
@@ -140,14 +136,13 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     },
     async start(command) {
       const launch = await launchOf(command);
+      const paths = new ReadOnlyPaths(root, 'rules' in launch ? launch.rules : []);
       const handle = await followed.start(launch);
-      if ('rules' in launch) readOnly.set(handle, launch.rules);
+      readOnly.set(handle, paths);
       return handle;
     },
     readOnlyAmong: (command, paths) =>
-      Promise.resolve(
-        paths.filter((path) => isReadOnly(readOnly.get(command) ?? [], join(root, path)) && !isHardLinked(path)),
-      ),
+      Promise.resolve(readOnly.get(command)?.among(paths) ?? { held: [], replaced: [] }),
     progress: (handle) => followed.progress(handle),
     say: async (handle, line) => followed.peers.get(handle)?.say(line),
     hear: async (handle) => followed.peers.get(handle)?.hear(),
@@ -160,7 +155,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       readOnly.delete('services');
       const settingOfService = async (): Promise<Setting> => {
         const setting = await settingFor(wanted, root);
-        if (!readOnly.has('services')) readOnly.set('services', setting.rules);
+        if (!readOnly.has('services')) readOnly.set('services', new ReadOnlyPaths(root, setting.rules));
         return setting;
       };
       return services.start(wanted, settingOfService, signal);

@@ -73,7 +73,7 @@ export interface Workspace extends Snapshots {
   /** The next line of a peer's standard output. Undefined when there will be no more. */
   hear(handle: number): Promise<string | undefined>;
   /** Of these paths, those that the sandbox kept this command, or the services last started, from changing. */
-  readOnlyAmong(command: number | 'services', paths: string[]): Promise<string[]>;
+  readOnlyAmong(command: number | 'services', paths: string[]): Promise<ReadOnly>;
   /** Ends all its processes. */
   end(handle: number): Promise<void>;
   /** Ends what dead runners have left running in this repository, known by id and start time. */
@@ -126,17 +126,30 @@ export interface Snapshots {
   snapshotOf(files: FileVersion[], onto?: Snapshot): Promise<Snapshot>;
   /** Adds to a snapshot of the present tree those of these files that it leaves out because git ignores them. */
   withIgnored(snapshot: Snapshot, paths: string[]): Promise<Snapshot>;
-  /** Takes one file's edits, oldest first, out of this version of it. Undefined if other changes are on the same lines. */
-  withoutEdits(file: FileVersion, edits: Edit[]): Promise<FileVersion | undefined>;
+  /** Takes each file's edits, oldest first, out of this version of it. Undefined where other changes are on the same lines. */
+  withoutEdits(files: (FileVersion & { edits: Edit[] })[]): Promise<(FileVersion | undefined)[]>;
   /** As `restore`, for one file. */
   applyEdit(edit: Edit): Promise<void>;
   /**
    * Copies the ignored files that the latest `look` found, but for what a build has just written. Gives the versions that were
    * copied earlier and that have been changed or removed since the last scan.
    */
-  scanIgnored(isAfterCommand: boolean): Promise<ReplacedFile[]>;
+  scanIgnored(scan: IgnoredScan): Promise<ReplacedFile[]>;
   /** Whether a command was the last to write this ignored file. */
   isAsCommandLeftIt(path: string): Promise<boolean>;
+}
+
+export interface ReadOnly {
+  held: string[];
+  /** These were read-only when the command began. Linux lifts that when another program replaces the file or its folder. */
+  replaced: string[];
+}
+
+export interface IgnoredScan {
+  /** Before a command, or after one. A large folder that a command of the baseline adds to is build output. */
+  moment: 'before' | 'after' | 'after baseline';
+  /** The files that the editor has saved meanwhile, and that are therefore no command's. */
+  saved: string[];
 }
 
 export interface ReplacedFile extends FileVersion {

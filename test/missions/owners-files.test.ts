@@ -1,7 +1,17 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, chmodSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
-import { eventsIn, readIn, statusIn } from '../support/cli';
+import { readIn, statusIn } from '../support/cli';
 import {
   allText,
   assertExit,
@@ -38,13 +48,19 @@ async function missionWith({ steps, ...options }) {
   return { ...mission, results };
 }
 
+async function untilStored(root, path) {
+  const id = git(root, 'hash-object', path).trim();
+  const objects = join(root, '.git/longhaul/missions', (await statusIn(root)).id, 'snapshots.git/objects');
+  await until(() => existsSync(join(objects, id.slice(0, 2), id.slice(2))), 'the save to be stored');
+}
+
 const saves = (files) => (root) => writeFiles(root, files);
 const appends = (path, text) => (root) => appendFileSync(join(root, path), text);
 
 describe("the owner's files (scripted model)", () => {
   it('are not overwritten unseen, and keep their lines through an undo', async () => {
     const { root, run, cli, results } = await missionWith({
-      files: { 'a.txt': 'one\n', 'unread.txt': 'old\n', 'edited.txt': 'one\ntwo\n' },
+      files: { 'a.txt': 'one\n', 'unread.txt': 'old\n', 'code.js': 'export {};\n', 'edited.txt': 'one\ntwo\n' },
       steps: [
         read('a.txt'),
         appends('a.txt', 'owner\n'),
@@ -56,6 +72,8 @@ describe("the owner's files (scripted model)", () => {
         appends('edited.txt', 'owner\n'),
         call('edit', { path: 'edited.txt', old: 'two', new: '2' }),
         appends('edited.txt', 'later\n'),
+        write('code.js', 'export const a = 1;\n'),
+        appends('code.js', '// TODO: rename\n'),
         ...finish,
       ],
     });
@@ -123,17 +141,49 @@ describe("the owner's files (scripted model)", () => {
     await hold.begun();
     await asEditor(root, { type: 'report_save', path: 'during.txt' });
     appends('during.txt', 'owner too\n')(root);
-    const id = git(root, 'hash-object', 'during.txt').trim();
-    const [mission] = (await eventsIn(root, 'mission_started')).map((event) => event.id);
-    const objects = join(root, '.git/longhaul/missions', mission, 'snapshots.git/objects');
-    await until(() => existsSync(join(objects, id.slice(0, 2), id.slice(2))), 'the save to be stored');
+    await untilStored(root, 'during.txt');
     hold.release();
     assertExit(await running, 0);
-    assert.match(results[0], /had changed before.txt before this command did[^]*^\+owner$[^]*saved during.txt while/m);
+    assert.match(results[0], /had changed before.txt before this command did[^]*^\+owner$[^]*had changed during.txt/m);
     const named = [...(await cli('status')).stdout.matchAll(/(B\d+) \((\w+\.txt)\)/g)];
     assert.deepEqual(named.map(([, , path]) => path).sort(), ['before.txt', 'during.txt']);
     for (const [, backup] of named) assertExit(await cli('restore', backup, '--yes'), 0);
     assert.deepEqual([readIn(root, 'before.txt'), readIn(root, 'during.txt')], ['one\nowner\n', 'one\nowner too\n']);
+  });
+
+  it("are told from a command's change when both come under the same command", async function () {
+    await needsSandbox(this);
+    const hold = heldCommand();
+    const { root, run, cli } = await missionWith({
+      files: { '.gitignore': '*.cfg\ndata/\n', 'outside.txt': 'one\n', 'conf.json': '1\n' },
+      steps: [
+        shell(`${hold.command}; for f in outside.txt conf.json changed.cfg; do echo agent >> $f; done`),
+        shell('rm -r data'),
+        ...finish,
+      ],
+    });
+    writeFiles(root, { 'saved.cfg': 'one\n', 'changed.cfg': 'one\n' });
+    const running = run('--yes', '--allow', 'out.txt', '--forbid', 'conf.json');
+    await hold.begun();
+    for (const path of ['outside.txt', 'saved.cfg', 'changed.cfg']) {
+      await asEditor(root, { type: 'report_save', path });
+      appends(path, `owner of ${path}\n`)(root);
+      await untilStored(root, path);
+    }
+    writeFiles(root, { 'conf.new': 'owner\n', 'data/sheet.bin': Buffer.alloc(300_000, 1) });
+    renameSync(join(root, 'conf.new'), join(root, 'conf.json'));
+    hold.release();
+    const { code, output } = await running;
+    assert.equal(code, 3, output);
+    assert.deepEqual((await statusIn(root)).strays.sort(), ['conf.json', 'outside.txt']);
+    assert.match(output, /which is kept: B\d+ \(changed.cfg\)\. /);
+    assertExit(await cli('revert', 'outside.txt'), 0);
+    for (const path of ['changed.cfg', 'data']) assertExit(await cli('restore', path, '--yes'), 0);
+    assert.deepEqual(
+      ['outside.txt', 'changed.cfg', 'conf.json'].map((path) => readIn(root, path)),
+      ['one\nowner of outside.txt\n', 'one\nowner of changed.cfg\n', 'owner\nagent\n'],
+    );
+    assert.ok(holds(root, 'data/sheet.bin', Buffer.alloc(300_000, 1)));
   });
 
   it('are kept when git ignores them: a secret is not written blind, and the rest can be undone or restored', async () => {
@@ -141,7 +191,7 @@ describe("the owner's files (scripted model)", () => {
       files: { '.gitignore': '.env*\n*.cfg\ndata/\n' },
       steps: [
         write('.env', 'A=1\n'),
-        write('.env.local', 'B=1\n'),
+        shell('echo B=1 > .env.local'),
         write('.env.local', 'B=2\n'),
         write('local.cfg', 'agent\n'),
         shell('rm -r data; echo C=3 > .env'),
@@ -158,11 +208,11 @@ describe("the owner's files (scripted model)", () => {
     const { output, code } = await run('--yes');
     assert.equal(code, 0, output);
     assert.match(results[0], /^Error: .env was not changed: it may hold the owner's secrets/);
-    assert.deepEqual(results.slice(2, 4), ['Wrote .env.local.', 'Wrote local.cfg.']);
+    assert.match(results.slice(2, 4).join('\n'), /^Wrote .env.local.*\nWrote local.cfg/);
     assert.match(output, /work of yours, which is kept: .*B\d \(\.env\).*longhaul restore/);
 
-    assertExit(await cli('undo', '--yes'), 0);
-    assert.deepEqual([readIn(root, 'local.cfg'), existsSync(join(root, '.env.local'))], ['mine\n', false]);
+    assert.match((await cli('undo', '--yes')).stdout, /Undid S1.* ignored files is not undone: B\d \(\.env\)/);
+    assert.equal(readIn(root, 'local.cfg'), 'mine\n');
     rmSync(join(root, '.env'));
     for (const path of ['.env', 'data/']) assertExit(await cli('restore', path, '--yes'), 0);
     assert.deepEqual([readIn(root, '.env'), modeOf(root, '.env')], ['TOKEN=made-up-0123456789\n', 0o600]);
@@ -176,21 +226,22 @@ describe("the owner's files (scripted model)", () => {
     await needsSandbox(this);
     const rows = Object.fromEntries(Array.from({ length: 1001 }, (_, index) => [`data/${index}.csv`, '1']));
     const { root, run, cli, results } = await missionWith({
-      files: { '.gitignore': 'data/\n', '.agent/config.yaml': 'snapshots: { megabytes: 16 }\n' },
+      files: { '.gitignore': 'data/\nphotos/\n', '.agent/config.yaml': 'snapshots: { megabytes: 16 }\n' },
       steps: [
-        shell('rm -r data video.bin'),
+        shell('rm -r data photos video.bin'),
         call('handoff', { status: 'blocked', summary: 'It must go.', needs: ['video.bin'] }),
         shell('rm video.bin'),
         ...finish,
       ],
     });
+    for (let index = 0; index < 80; index++) rows[`photos/${index}.jpg`] = randomBytes(200_000);
     writeFiles(root, { ...rows, 'video.bin': large(1) });
     assertExit(await run('--yes'), 3);
     assert.match(results[0], /too large to back up/);
     assert.ok(existsSync(join(root, 'data/1000.csv')) && holds(root, 'video.bin', large(1)));
     assert.deepEqual(
       (await statusIn(root)).skipped.map(({ path }) => path),
-      ['data', 'video.bin'],
+      ['data', 'photos', 'video.bin'],
     );
 
     assertExit(await cli('approve'), 0);
@@ -242,7 +293,9 @@ describe("the owner's files (scripted model)", () => {
     const { root, run, cli } = await missionWith({
       files: { '.gitignore': 'out/\nresults/\nnode_modules/\n', 'out.txt': 'old\n' },
       steps: [
-        shell('mkdir out results node_modules; echo 1 | tee out/a.csv results/b.csv node_modules/c.js'),
+        shell(
+          'mkdir -p out/target results node_modules; echo 1 | tee out/target/a.csv results/b.csv node_modules/c.js',
+        ),
         shell('head -c 25000000 /dev/zero > made.bin'),
         ...finish,
       ],
@@ -262,13 +315,13 @@ describe("the owner's files (scripted model)", () => {
     assert.equal(readIn(root, 'out.txt'), 'ok\n');
     writeFiles(root, { 'results/b.csv': '1\n' });
     const { stdout } = await cli('apply', '--yes', '--remove');
-    assert.match(stdout, /removed the worktree.* kept as backups: out\/a.csv.* ignored node_modules/);
+    assert.match(stdout, /removed the worktree.* kept as backups: out\/target\/a.csv.* ignored node_modules/);
     assert.ok(!existsSync(worktree));
 
     git(root, 'checkout', '--', '.');
     assertExit(await cli('apply', '--yes'), 0);
     assertExit(await cli('restore', 'out', '--yes'), 0);
-    assert.deepEqual([readIn(root, 'out.txt'), readIn(root, 'out/a.csv')], ['ok\n', '1\n']);
+    assert.deepEqual([readIn(root, 'out.txt'), readIn(root, 'out/target/a.csv')], ['ok\n', '1\n']);
   });
 
   it('are not worked on in another branch than the mission was paused in, until the owner resumes there again', async () => {

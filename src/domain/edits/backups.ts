@@ -6,8 +6,8 @@ import type { Version } from '../snapshot';
 import { didYouMean } from '../suggestion';
 import type { Backup } from './state';
 
-/** Tools keep their own state in these, and must be able to write it. */
-const SCRATCH_FOLDER = /(^|\/)(\.[^/]+|te?mp|logs?)$/;
+/** Tools keep their own state or their output in ignored folders with these names, and must be able to write there. */
+const TOOL_FOLDER = /(^|\/)(\.[^/]+|te?mp|logs?|public|_?site|lib|esm|cjs|gen|generated|storybook-static)$/;
 
 /** The backups of a file, or of the files in a folder, oldest first. A version that was replaced twice stands once. */
 export function backupsOf(mission: Mission, path = ''): Backup[] {
@@ -33,7 +33,7 @@ export function protectedPaths(mission: Mission): string[] {
   return mission.skipped
     .map(({ path }) => path)
     .filter((path) => !mission.touched.has(path) && !isChurn(mission, path) && !isGranted(path))
-    .filter((path) => !isInGenerated(path) && !SCRATCH_FOLDER.test(path));
+    .filter((path) => !isInGenerated(path) && !TOOL_FOLDER.test(path));
 }
 
 /** The single versions of files that the mission may still need, besides those in `snapshotsInUse`. */

@@ -96,7 +96,7 @@ function recordBackups(
 
 function addBackup(mission: Mission, backup: Omit<Backup, 'id'>, isDoubtful: boolean): void {
   const id = `B${++mission.backupsMade}`;
-  mission.backups.set(id, { id, ...backup });
+  mission.backups.set(id, { id, slice: openSlice(mission)?.id, ...backup });
   if (!isDoubtful) return;
   const ids = [...(mission.doubtfulBackups.get(backup.path) ?? []), id];
   for (const old of ids.splice(0, ids.length - MAX_DOUBTFUL_BACKUPS)) mission.backups.delete(old);

@@ -43,6 +43,8 @@ export interface Backup {
   path: string;
   version: Version;
   at: string;
+  /** The slice that was under way. */
+  slice?: string;
   /** Who replaced it. */
   by: Actor | 'owner';
   /** It holds work of the owner's that an agent took away, so the status and the report name it. */

@@ -5,13 +5,14 @@ import { fenceIn } from '../../domain/fence';
 import type { FileChange, Snapshot } from '../../domain/snapshot';
 import { lineage } from '../../workspace/files/paths';
 import { queue } from '../../workspace/queue';
-import type { Watch } from '../../workspace/workspace';
+import type { ReadOnly, Watch } from '../../workspace/workspace';
 import type { Session } from '../session';
 import { recordSkipped } from '../slice-end';
 import { BranchGuard } from './branch-guard';
 import { backUpIgnored } from './ignored-backups';
 import { type Moment, thisMoment } from './moment';
 import { settleOrphans } from './orphans';
+import { changedSaves } from './owner-saves';
 import { holdToScope } from './scope-check';
 
 /** When commands overlap, a change is ruled on as that of the first of these who has one running. */
@@ -30,6 +31,8 @@ export interface Suspect {
   notices: string[];
   /** As in `Evidence`. */
   disturbed: boolean;
+  /** By `performance.now`. */
+  startedAt: number;
   /** Of its process in the workspace. A call to an MCP server has none. */
   handle?: Promise<number>;
 }
@@ -82,11 +85,11 @@ export class Lookout {
       const tree = this.tree ?? (await workspace.snapshot());
       if (isFirst) await authorship.beforeCommand(workspace, tree);
       const { by, command } = what;
-      await backUpIgnored(session, this.ranked(undefined)[0]?.by, false);
+      await backUpIgnored(session, this.ranked(undefined)[0], false);
       if (by !== 'runner') await recordSkipped(session);
       const id = `E${mission.commandsStarted + 1}`;
       session.record({ type: 'command_started', id, by, command, snapshot, confined: !this.watch?.reserved });
-      const suspect = { ...what, id, tree, undone: [], notices: [], disturbed: false };
+      const suspect = { ...what, id, tree, undone: [], notices: [], disturbed: false, startedAt: performance.now() };
       this.suspects.unshift(suspect);
       for (const each of isFirst ? [] : this.suspects) each.disturbed ||= each.by === 'runner';
       return suspect;
@@ -100,7 +103,7 @@ export class Lookout {
       const staying = this.suspects.filter((each) => goesOn || each !== suspect);
       try {
         await this.account({ ending: suspect, isLast: staying.length === 0 });
-        await backUpIgnored(this.session, suspect.by, true);
+        await backUpIgnored(this.session, suspect, true);
         if (staying.length === 0) authorship.restartFrom(this.tree ?? (await workspace.snapshot()));
         await this.branch.pausesMission();
         return conclude();
@@ -176,19 +179,21 @@ export class Lookout {
     const { plain, watched: after } = await session.workspace.look(watch);
     this.tree = plain;
     const kind = suspects.some(({ besideServices }) => besideServices) ? 'beside services' : 'alone';
-    const readOnlyAmong = async (paths: string[]): Promise<string[]> => {
-      let left = paths;
-      for (const { handle } of suspects) {
-        const started = await handle?.catch(() => undefined);
-        left = started === undefined || left.length === 0 ? [] : await session.workspace.readOnlyAmong(started, left);
-      }
-      return left;
-    };
+    const readOnlyAmong = (paths: string[]): Promise<ReadOnly> => this.readOnlyForAll(paths);
+    const saves = await changedSaves(session, blamed.by, {
+      before: this.stretches[0]?.before ?? after,
+      after,
+      beganAt: now.steady,
+    });
     const owed: Stretch[] = [];
-    for (const { before, since, covers } of this.stretches.filter((each) => each.before !== after)) {
+    for (const { before: start, since, covers } of this.stretches) {
+      const saved = saves.filter(({ path }) => covers(path));
+      const before = saved.length > 0 ? await session.workspace.snapshotOf(saved, start) : start;
+      if (before === after) continue;
+      const changedAfterSave = saved.map(({ path }) => path);
       const { id, by, command } = blamed;
       const counts = (path: string): boolean => covers(path) && !exempt.includes(path);
-      const watched = { id, by, command, kind, since, watch, before, counts, readOnlyAmong } as const;
+      const watched = { id, by, command, kind, since, watch, before, counts, readOnlyAmong, changedAfterSave } as const;
       const { undone, notices } = await holdToScope(session, watched, after);
       if (undone.length > 0) this.tree = undefined;
       for (const each of suspects) {
@@ -201,6 +206,20 @@ export class Lookout {
     }
     const covers = (path: string): boolean => !owed.some((each) => each.covers(path));
     this.stretches = [{ before: after, since: now, covers }, ...owed];
+  }
+
+  /** Of these paths, those that the sandbox made read-only for every command that runs. */
+  private async readOnlyForAll(paths: string[]): Promise<ReadOnly> {
+    let left = paths;
+    const replaced = new Set<string>();
+    for (const { handle } of this.suspects) {
+      const started = await handle?.catch(() => undefined);
+      if (started === undefined || left.length === 0) return { held: [], replaced: [] };
+      const found = await this.session.workspace.readOnlyAmong(started, left);
+      left = [...found.held, ...found.replaced];
+      for (const path of found.replaced) replaced.add(path);
+    }
+    return { held: left.filter((path) => !replaced.has(path)), replaced: left.filter((path) => replaced.has(path)) };
   }
 
   /** Nothing tells which of them made a change. The likeliest has just ended, and the least likely is a server. */

@@ -53,7 +53,7 @@ export async function settleOrphans(session: Session): Promise<void> {
     );
   if (by === 'runner') await claimWeakened(session, { command: blamed.id, from: before, to: after, paths });
   // The owner may have worked since the commands ended, so every new version is taken for theirs, and copied.
-  await backUpIgnored(session, by, false);
+  await backUpIgnored(session, { by, startedAt: 0 }, false);
   for (const change of changes) {
     const { path, standing } = change;
     if (standing === 'allowed' || rulingOn(mission, by, change, standing) === 'keep') continue;

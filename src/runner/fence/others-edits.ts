@@ -1,3 +1,4 @@
+import { backupsOf } from '../../domain/edits/backups';
 import { unlessOffline } from '../../domain/machine/machine';
 import { openSlice } from '../../domain/mission';
 import { Refusal } from '../../domain/refusal';
@@ -41,6 +42,8 @@ export async function refuseBlindWrite(session: Session, { path, before }: Edit)
   if (secretsOf(mission.options.secrets)(path)) {
     const written = mission.edits.get(path)?.at(-1);
     if (before === undefined || (written?.isCertain && written.after === before)) return;
+    // As after `cp .env.example .env`. With a backup, the command changed a file that was there already.
+    if (backupsOf(mission, path).length === 0 && (await session.workspace.isAsCommandLeftIt(path))) return;
     throw new Refusal(
       `${path} was not changed: it may hold the owner's secrets, which you cannot see and would destroy. ` +
         'Work without changing it, and say in your handoff what the owner should add to it.',
@@ -84,8 +87,8 @@ export async function overwriteNotices(session: Session, edits: Edit[]): Promise
   const notices: string[] = [];
   for (const change of unseen.slice(0, MAX_SHOWN_FILES)) {
     notices.push(
-      `The owner or another program had changed ${change.path} before this command did. See that their lines are ` +
-        `still there, and put them back if not.\n${await diffOf(session, change)}`,
+      `The owner or another program had changed ${change.path} before this command did. Keep their lines: if the ` +
+        `command rewrote the file, put them back.\n${await diffOf(session, change)}`,
     );
   }
   return notices;

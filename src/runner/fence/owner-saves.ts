@@ -1,57 +1,59 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Actor } from '../../domain/evidence';
-import type { Snapshot } from '../../domain/snapshot';
+import type { FileVersion, Snapshot } from '../../domain/snapshot';
 import type { Session } from '../session';
-import { SAVE_MARGIN_MS } from './authorship';
+import { SAVE_MARGIN_MS, type Save } from './authorship';
+import { editsBetween } from './edits';
 
 const POLL_MS = 20;
+const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 
 /**
- * The editor is about to save this file. While a command runs, that could overwrite the save before any snapshot has it,
+ * The editor is about to save this file. A running command could change it again before any snapshot has the save,
  * so the file is stored as soon as it has changed. Resolves once the watch for that has begun.
  */
 export async function reportSave(session: Session, path: string): Promise<void> {
   const { mission, workspace, authorship } = session;
-  authorship.reportSave(path);
+  const save = authorship.reportSave(path);
   if (mission.openCommands.size === 0) return;
-  const timeOf = async (): Promise<number | undefined> => (await workspace.changedAt([path]))[0];
-  const store = async (before: number | undefined): Promise<void> => {
-    for (let waited = 0, last = before; waited < SAVE_MARGIN_MS; waited += POLL_MS) {
-      await sleep(POLL_MS, undefined, { ref: false });
-      const now = await timeOf();
-      // An editor empties a file before it writes it, so this waits for the time to stand still.
-      if (now !== before && now === last)
-        return void authorship.savedVersions.set(path, (await workspace.storeFiles([path]))[0]?.version);
-      last = now;
-    }
-  };
-  authorship.savedVersions.delete(path);
   // The save itself must go ahead, also when the machine is offline or the file cannot be read.
-  await timeOf().then(
-    (before) => void store(before).catch(() => undefined),
-    () => undefined,
-  );
+  const times = await workspace.changedAt([path]).catch(() => undefined);
+  if (times) storeOnceSaved(session, save, times[0]).catch(() => undefined);
 }
 
-/** Backs up the saves that a command has overwritten by the time of this snapshot, and gives their paths. */
-export async function backUpOverwrittenSaves(
+async function storeOnceSaved({ workspace }: Session, save: Save, before: number | undefined): Promise<void> {
+  for (let waited = 0, last = before; waited < SAVE_MARGIN_MS; waited += POLL_MS) {
+    await sleep(POLL_MS, undefined, { ref: false });
+    const [now] = await workspace.changedAt([save.path]);
+    const [file] = now !== before && now === last ? await workspace.storeFiles([save.path]) : [];
+    // An editor empties a file before it writes it.
+    if (file?.version && !file.version.endsWith(EMPTY_BLOB)) {
+      save.stored = { version: file.version, at: performance.now() };
+      return;
+    }
+    last = now;
+  }
+}
+
+/**
+ * The editor's saves that a command has changed again by the time of this look. A file that git ignores, and that the look
+ * therefore lacks, becomes a backup instead.
+ */
+export async function changedSaves(
   session: Session,
   by: Actor,
-  now: Snapshot,
-  changed: string[],
-): Promise<string[]> {
+  look: { before: Snapshot; after: Snapshot; beganAt: number },
+): Promise<FileVersion[]> {
   const { workspace, authorship } = session;
-  const saves = changed.flatMap((path) => {
-    const version = authorship.savedVersions.get(path);
-    return version ? [{ path, version }] : [];
-  });
+  const saves = authorship.takeStoredSaves(look.beganAt);
   if (saves.length === 0) return [];
-  for (const { path } of saves) authorship.savedVersions.delete(path);
-  const present = await workspace.versionsIn(
-    now,
-    saves.map(({ path }) => path),
-  );
-  const files = saves.filter(({ version }, index) => version !== present[index]?.version);
+  const paths = saves.map(({ path }) => path);
+  const [edits, onDisk] = [
+    await editsBetween(workspace, look.before, look.after, paths),
+    await workspace.storeFiles(paths),
+  ];
+  const isInLook = (index: number): boolean => (edits[index]?.before ?? edits[index]?.after) !== undefined;
+  const files = saves.filter(({ version }, index) => !isInLook(index) && version !== onDisk[index]?.version);
   if (files.length > 0) session.record({ type: 'files_backed_up', by, files });
-  return files.map(({ path }) => path);
+  return saves.filter(({ version }, index) => isInLook(index) && version !== edits[index]?.after);
 }

@@ -182,6 +182,7 @@ function sandboxNotice(output: string): string[] {
   return [
     'Commands run in a sandbox, where these are read-only: forbidden paths, git data, files in which the owner is ' +
       'typing, files of theirs that are too large to back up, and all outside the repository but temporary folders ' +
-      'and package caches. Do not work around it.',
+      'and package caches. Do not work around it. For a path in the repository, Development can ask for an exception: ' +
+      'handoff with status "blocked", and the path in "needs".',
   ];
 }

@@ -1,15 +1,14 @@
 import { basename } from 'node:path/posix';
 import { claimsOf, type Culprit, noticesOf, othersWork, pathsOf, ruleOn, violationsOf } from '../../domain/blame';
-import { standingsIn } from '../../domain/fence';
+import { isNamedIn, standingsIn } from '../../domain/fence';
 import { Refusal } from '../../domain/refusal';
 import type { FileChange, Snapshot } from '../../domain/snapshot';
-import type { Watch } from '../../workspace/workspace';
+import type { ReadOnly, Watch } from '../../workspace/workspace';
 import { claimWeakened } from '../proof/text-changes';
 import type { Session } from '../session';
 import { editsBetween } from './edits';
 import type { Moment } from './moment';
 import { overwriteNotices } from './others-edits';
-import { backUpOverwrittenSaves } from './owner-saves';
 import { patchIdFor, revertedStrays, setAside } from './strays';
 
 /** A stretch of a command's run, which began on a snapshot under `watch`. */
@@ -19,7 +18,9 @@ export interface Watched extends Culprit {
   /** Whether a change to this path may be the command's. */
   counts: (path: string) => boolean;
   /** Those that the sandbox kept all running commands from changing, so that a change to one is someone else's. */
-  readOnlyAmong: (paths: string[]) => Promise<string[]>;
+  readOnlyAmong: (paths: string[]) => Promise<ReadOnly>;
+  /** Files that the editor saved during the stretch and that changed again. `before` has them as they were saved. */
+  changedAfterSave?: string[];
 }
 
 /** Compares what really changed under a command with the scope, and undoes or flags what is out of it. */
@@ -39,18 +40,12 @@ export async function holdToScope(
       .filter(({ kind, path }) => kind === 'added' && standingsIn(mission)(path) !== 'reserved')
       .map(({ path }) => path),
   );
-  const changes = ruleOn(mission, watched, blamed, new Set([...gits, ...large]));
+  const changes = ruleOn(mission, watched, blamed, new Set([...gits, ...large, ...found.uncertain]));
   const patch = patchIdFor(session, watched.id);
   const stuck = await undo(session, { ...watched, id: patch }, after, pathsOf(changes, 'undo'));
   for (const change of changes) if (stuck.has(change.path)) change.ruling = 'flag';
   const kept = await editsBetween(workspace, watched.before, after, pathsOf(changes, 'keep', 'flag'));
-  const overwritten = [
-    ...(watched.by === 'development' ? await overwriteNotices(session, kept) : []),
-    ...(await backUpOverwrittenSaves(session, watched.by, after, found.owners)).map(
-      (path) =>
-        `The owner saved ${path} while this command ran, and it changed again afterwards. Read it before you go on.`,
-    ),
-  ];
+  const overwritten = watched.by === 'development' ? await overwriteNotices(session, kept) : [];
   for (const event of claimsOf(mission, watched, kept)) session.record(event);
   const undone = changes.filter(({ ruling }) => ruling === 'undo');
   if (watched.by === 'runner') {
@@ -66,26 +61,27 @@ export async function holdToScope(
   return { undone, notices: [...noticesOf(watched.by, pathsOf(changes, 'undo'), strays), ...overwritten] };
 }
 
-/** `blamed` are the changes that are not Longhaul's own. `owners` are the paths that the owner or another mission changed. */
+/** The changes that are not Longhaul's own, the owner's or another mission's. The `uncertain` ones may be the owner's too. */
 async function blamedChanges(
   session: Session,
   watched: Watched,
   after: Snapshot,
-): Promise<{ blamed: FileChange[]; owners: string[] }> {
+): Promise<{ blamed: FileChange[]; uncertain: string[] }> {
   const { mission, workspace, authorship } = session;
-  const { by, before, since, counts } = watched;
+  const { by, before, since, counts, changedAfterSave = [] } = watched;
   const found = (await changesUnder(session, before, after, since.at)).filter(({ path }) => counts(path));
-  const written = new Set(await workspace.ownFiles(found.map(({ path }) => path)));
-  const paths = found.map(({ path }) => path).filter((path) => !written.has(path));
-  const readOnly = new Set(await watched.readOnlyAmong(paths));
+  const paths = found.map(({ path }) => path);
+  const written = new Set(await workspace.ownFiles(paths));
+  const { held, replaced } = await watched.readOnlyAmong(paths);
+  // A file that is replaced from outside, as many editors do on a save, is writable in the sandbox from then on.
+  const uncertain = replaced.filter((path) => isNamedIn(watched.command ?? '', path));
+  const readOnly = new Set([...held, ...replaced.filter((path) => !uncertain.includes(path))]);
   const isAnothers = othersWork(mission, by, {
-    hasSaved: (path) => readOnly.has(path) || authorship.isSavedSince(path, since.steady),
+    hasSaved: (path) =>
+      readOnly.has(path) || (authorship.isSavedSince(path, since.steady) && !changedAfterSave.includes(path)),
     isBusyWith: (path) => authorship.isInUse(path, since.steady),
   });
-  return {
-    blamed: found.filter(({ path }) => !written.has(path) && !isAnothers(path)),
-    owners: paths.filter(isAnothers),
-  };
+  return { blamed: found.filter(({ path }) => !written.has(path) && !isAnothers(path)), uncertain };
 }
 
 /** What a switch or a rebase has written. Reserved paths get no such excuse. */

@@ -76,7 +76,7 @@ export async function revertEdits(
   for (const [index, { path, edits, origin }] of files.entries()) {
     const now = present[index]?.version;
     const original = edits ? edits[0]?.before : (await workspace.versionsIn(origin, [path]))[0]?.version;
-    const without = edits && (await workspace.withoutEdits({ path, version: now }, edits));
+    const [without] = edits ? await workspace.withoutEdits([{ path, version: now, edits }]) : [];
     if (edits && !without && by === 'development') {
       const diff = await diffOf(session, { path, before: edits.at(-1)?.after, after: now });
       throw new Refusal(

@@ -66,11 +66,13 @@ export async function unappliedMoves(
     (await workspace.changes(from, to)).map(({ path }) => path);
   const earlier = await changed(start, applied ?? start);
   const edits = await editsBetween(workspace, start, applied ?? start, earlier);
-  const dropped = new Set<string>();
-  for (const [index, file] of (await workspace.versionsIn(folder, earlier)).entries()) {
-    const without = await workspace.withoutEdits(file, edits.slice(index, index + 1));
-    if (without && without.version === file.version) dropped.add(file.path);
-  }
+  const files = await workspace.versionsIn(folder, earlier);
+  const without = await workspace.withoutEdits(
+    files.map((file, index) => ({ ...file, edits: edits.slice(index, index + 1) })),
+  );
+  const dropped = new Set(
+    files.filter(({ version }, index) => without[index] && without[index].version === version).map(({ path }) => path),
+  );
   const later = (await changed(applied ?? start, result)).filter((path) => !dropped.has(path));
   return [
     { from: start, to: result, paths: [...dropped] },

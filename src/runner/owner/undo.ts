@@ -1,10 +1,11 @@
 import { DEVELOPMENT_TOPIC } from '../../domain/context/state';
 import { refuseLostSlices } from '../../domain/lost-snapshots';
-import { openConversation, openSlice, standingSlices } from '../../domain/mission';
+import { backupsOf } from '../../domain/edits/backups';
+import { type Mission, openConversation, openSlice, standingSlices } from '../../domain/mission';
 import type { CommandOf, Outcome, Preview } from '../../domain/owner-command';
 import { Refusal } from '../../domain/refusal';
 import { findSlice, meansOpenSlice, type Move } from '../../domain/slices';
-import { plural } from '../../domain/text';
+import { plural, someOf } from '../../domain/text';
 import { sideOf } from '../fence/edits';
 import { lookoutOf } from '../fence/lookout';
 import type { Session } from '../session';
@@ -46,7 +47,22 @@ export async function undoSlices(session: Session, command: Undo): Promise<Outco
     preview.lost.length > 0
       ? `${names} could be undone only in part, in ${files}: ${describeLost(preview.lost)}.`
       : `Undid ${names}, in ${files}.`;
-  return { text: `${text}${kept}`, preview };
+  return { text: `${text}${kept}${notUndone(session.mission, slices, preview)}`, preview };
+}
+
+/** Names the ignored files that the slices' commands replaced. They may have changed since, so they come back only on request. */
+function notUndone(mission: Mission, slices: string[], { changes }: Preview): string {
+  const left = backupsOf(mission).filter(
+    ({ isNotable, slice = '', path }) =>
+      isNotable && slices.includes(slice) && !changes.some((each) => each.path === path),
+  );
+  const named = someOf(
+    left.map(({ id, path }) => `${id} (${path})`),
+    10,
+  );
+  return (
+    named && ` What commands did to ignored files is not undone: ${named}. \`longhaul restore ID\` brings one back.`
+  );
 }
 
 export async function redo(session: Session, command: CommandOf<'redo'>): Promise<Outcome> {

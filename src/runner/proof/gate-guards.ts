@@ -5,9 +5,10 @@ import { secretGlobs, secretsOf } from '../../domain/scope';
 import type { Snapshot } from '../../domain/snapshot';
 import { plural, someOf } from '../../domain/text';
 import { isDocPath, leftoversIn } from '../../formats/guards/leftovers';
-import type { TextChange } from '../../formats/guards/text-change';
+import type { Alarm, TextChange } from '../../formats/guards/text-change';
 import { isTestPath } from '../../formats/guards/weakening';
 import { termsOf } from '../../formats/plan/terms';
+import { missionsLines } from '../fence/line-authors';
 import type { Session } from '../session';
 
 const MAX_LEFTOVERS = 100;
@@ -18,7 +19,7 @@ export async function gateObjections(session: Session, tree: Snapshot, changes: 
   const features = plan.features.flatMap(({ description, expectedBehavior }) => [description, ...expectedBehavior]);
   const owners = instructions.filter(({ kind }) => kind === 'message' || kind === 'answer').map(({ text }) => text);
   const planned = [plan.goal.text, plan.contract.text, ...features, ...owners].join('\n');
-  const leftovers = leftoversIn(changes, planned)
+  const leftovers = (await withoutOwnersLines(session, leftoversIn(changes, planned), changes))
     .slice(0, MAX_LEFTOVERS)
     .map(({ path, line, text }): Failure => ({ kind: 'leftover', subject: path, line, text, evidence: [] }));
   const sweeps = await Promise.all((survey?.sweeps ?? []).map((sweep) => unswept(session, tree, sweep, changes)));
@@ -28,6 +29,21 @@ export async function gateObjections(session: Session, tree: Snapshot, changes: 
     ...sweeps.flat(),
     ...(await staleDocs(session, changes)),
   ];
+}
+
+/** The owner may leave a note of their own in a file that the mission also changes. */
+async function withoutOwnersLines(session: Session, alarms: Alarm[], changes: TextChange[]): Promise<Alarm[]> {
+  const owners = new Set<Alarm>();
+  for (const { path, after = '' } of changes) {
+    const onLines = alarms.filter((alarm) => alarm.path === path && alarm.line !== undefined);
+    const written = onLines.length > 0 && (await missionsLines(session, path));
+    const lines = written ? after.split('\n') : [];
+    for (const alarm of onLines) {
+      const text = lines[(alarm.line ?? 0) - 1]?.trim();
+      if (written && text && !written.has(text)) owners.add(alarm);
+    }
+  }
+  return alarms.filter((alarm) => !owners.has(alarm));
 }
 
 /** Code that the mission wrote and then had git ignore is no part of the proven tree, and a clone would lack it. */

@@ -32,7 +32,7 @@ export class Services {
     const watch = { fence: fenceIn(mission), reserved: !confined };
     const since = await thisMoment(session);
     const before = await workspace.snapshot(watch);
-    const readOnlyAmong = (paths: string[]): Promise<string[]> => workspace.readOnlyAmong('services', paths);
+    const readOnlyAmong: Watched['readOnlyAmong'] = (paths) => workspace.readOnlyAmong('services', paths);
     this.running = { by: 'runner', since, watch, before, kind: 'service', counts: () => true, readOnlyAmong };
     this.cover = confined ? undefined : session.files.expose();
     const request = { services, waitSeconds: SERVICE_WAIT_SECONDS, ...settingFor(session, 'runner', confined) };

@@ -1,10 +1,9 @@
-import { isDerived, isGenerated } from '../../domain/churn';
+import { isGenerated } from '../../domain/churn';
 import { lineage } from '../files/paths';
 import { readableOf } from '../files/raw-paths';
-import { walk } from '../files/walk';
 import { fieldsOf, git } from '../git';
 import type { Repository } from '../repository';
-import { isRebuildable } from '../snapshots/ignored-files';
+import { filesBelow, isRebuildable } from '../snapshots/ignored-files';
 
 /** More files than this in one ignored folder are not compared or copied one by one. */
 const MAX_ENTRIES = 20_000;
@@ -33,7 +32,8 @@ export async function looseWorkIn({ root: cwd }: Repository): Promise<LooseWork>
     const start = record.slice(3).replace(/\/$/, '');
     if (isRebuildable(cwd, start)) work.rebuildable.push(readableOf(start));
     else {
-      const files = walk(cwd, start, { limit: MAX_ENTRIES, skips: (path) => isDerived(readableOf(path)) });
+      const { files, rebuildable = [] } = filesBelow(cwd, start, MAX_ENTRIES) ?? {};
+      work.rebuildable.push(...rebuildable.map(readableOf));
       const isOutput = files && lineage(readableOf(start)).some(isGenerated);
       (isOutput ? work.output : work.ignored).push(...(files ?? [start]).map(readableOf));
     }

@@ -60,12 +60,6 @@ export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
   return rules.flat().sort((a, b) => a.path.length - b.path.length);
 }
 
-/** Whether these rules, in the order that `sandboxRules` gives, keep a command from changing this absolute path. */
-export function isReadOnly(rules: Rule[], path: string): boolean {
-  const rule = rules.findLast((each) => contains(each.path, path));
-  return rule !== undefined && rule.access !== 'writable';
-}
-
 /** The folders that must keep their names, since renaming one would carry a protected path away and free its name. */
 export function pinnedFolders(rules: Rule[]): string[] {
   const writable = rules.filter(({ access }) => access === 'writable').map(({ path }) => path);

@@ -3,7 +3,6 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../../domain/refusal';
-import { contains } from '../files/paths';
 import { bubblewrapArguments } from './bubblewrap';
 import { sandboxRules, type Confinement, type Rule } from './sandbox-rules';
 import { seatbeltProfile } from './seatbelt';
@@ -33,7 +32,7 @@ export async function findSandbox(machine: Machine = thisMachine()): Promise<San
   return probe('bubblewrap', program, [...bubblewrapArguments([], ''), '/bin/sh', '-c', ':']);
 }
 
-/** The program and arguments that run what follows them inside the sandbox, and the rules that hold in the work tree there. */
+/** The program and arguments that run what follows them inside the sandbox, and the rules that hold there. */
 export async function confinement(
   sandbox: Sandbox,
   what: Confinement,
@@ -41,10 +40,9 @@ export async function confinement(
 ): Promise<{ prefix: string[]; rules: Rule[] }> {
   if ('missing' in sandbox) throw new Refusal(`The command cannot be confined. ${sandbox.missing}`);
   const { root, commonDir } = what.repository;
-  const inTree = (rules: Rule[]): Rule[] => rules.filter(({ path }) => contains(root, path));
   if (process.platform === 'darwin') {
     const rules = await sandboxRules(what);
-    return { prefix: [SANDBOX_EXEC, '-p', seatbeltProfile(rules)], rules: inTree(rules) };
+    return { prefix: [SANDBOX_EXEC, '-p', seatbeltProfile(rules)], rules };
   }
 
   const emptyFile = join(commonDir, 'longhaul/empty');
@@ -56,7 +54,7 @@ export async function confinement(
   if (!existsSync(join(root, '.agent'))) await mkdir(join(root, '.agent')).catch(() => undefined);
   const rules = (await sandboxRules(what)).filter(({ path }) => existsSync(path));
   const program = findProgram('bwrap', thisMachine()) ?? 'bwrap';
-  return { prefix: [program, ...bubblewrapArguments(rules, emptyFile), '--chdir', cwd, '--'], rules: inTree(rules) };
+  return { prefix: [program, ...bubblewrapArguments(rules, emptyFile), '--chdir', cwd, '--'], rules };
 }
 
 function probe(name: string, program: string, args: string[]): Promise<Sandbox> {

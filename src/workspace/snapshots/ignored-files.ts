@@ -4,8 +4,8 @@ import { isDerived, isInGenerated } from '../../domain/churn';
 import { isDraft } from '../files/bytes';
 import { isAgentPath, lineage } from '../files/paths';
 import { fileOf, lstatOf, readableOf, settledStampOf, stampOf, type RawPath } from '../files/raw-paths';
-import { MAX_WALKED_ENTRIES, walk } from '../files/walk';
-import type { ReplacedFile } from '../workspace';
+import { walk } from '../files/walk';
+import type { IgnoredScan, ReplacedFile } from '../workspace';
 import { hasCopy } from './copies';
 import { GAPS, MODES, versionOf, type Entry } from './entry';
 import { register, writeObject, writeRef } from './objects';
@@ -18,10 +18,10 @@ import { storeFile, type Storing } from './versions';
 /** Each costs a system call before and after every command. */
 const MAX_FILES = 5000;
 
-/** A small file that changed under a command is copied all the same, since a person may have saved it at that time. */
-const MAX_TYPED_BYTES = 128_000;
+/** So many files of one ignored folder are named one by one. With more, the folder stands for them. */
+const MAX_NAMED = 20;
 
-const TOO_MANY = `git ignores it, and it has more than ${MAX_WALKED_ENTRIES} entries`;
+const TOO_MANY = 'git ignores it, and it has too many files to copy';
 const NO_ROOM = 'git ignores it, and there is no room for a copy';
 
 /** By these files, Python, Cargo and other tools mark a folder that they can make again. */
@@ -42,8 +42,11 @@ interface Tracked {
  */
 export class IgnoredFiles {
   private files?: Map<RawPath, Tracked>;
-  /** The folders with too many files to copy. One that a command has made, or has added to, is not the owner's. */
+  /** The folders with too many files to copy. One that a command has made, or the baseline added to, is not the owner's. */
   private readonly large = new Map<RawPath, { isOwners: boolean; stamp?: string }>();
+
+  /** The outermost ignored paths at the last scan. */
+  private starts = new Set<RawPath>();
 
   constructor(private readonly storing: Storing) {}
 
@@ -51,23 +54,24 @@ export class IgnoredFiles {
    * Compares the disk with the last scan, and gives the stored versions that are no longer there. `ignored` are the
    * outermost ignored paths, with a slash after each folder.
    */
-  async scan(ignored: RawPath[], isAfterCommand: boolean, allowance: Allowance): Promise<ReplacedFile[]> {
+  async scan(ignored: RawPath[], { moment, saved }: IgnoredScan, allowance: Allowance): Promise<ReplacedFile[]> {
     const { root } = this.storing.store;
     const known = (this.files ??= await this.load());
     const commandsFolders = this.commandsFolders().join('\0');
     const files = new Map<RawPath, Tracked>();
     // A file stays tracked when a command has removed its ignore rule, or has filled its folder.
-    for (const path of new Set([...known.keys(), ...this.list(ignored, isAfterCommand)])) {
+    for (const path of new Set([...known.keys(), ...this.list(ignored, moment)])) {
       const [found, last] = [lstatOf(root, path), known.get(path)];
       if (!found?.isFile()) continue;
       const stamp = settledStampOf(found);
       if (last?.stamp === stampOf(found)) files.set(path, last);
       else if (last?.entry && holds({ base: root, path }, last.entry))
         files.set(path, { ...last, stamp: last.isCommands ? stampOf(found) : stamp });
-      else if (!isAfterCommand) files.set(path, { stamp, ...(await this.copy(path, allowance)) });
+      else if (moment === 'before' || saved.includes(readableOf(path)))
+        files.set(path, { stamp, ...(await this.copy(path, allowance)) });
       else {
-        const mayBeTyped = found.size <= MAX_TYPED_BYTES && !isInGenerated(readableOf(path));
-        const { entry } = mayBeTyped ? await this.copy(path, allowance) : {};
+        // It is copied all the same, since a person may have put it there at that time.
+        const { entry } = isInGenerated(readableOf(path)) ? {} : await this.copy(path, allowance);
         files.set(path, { stamp: stampOf(found), entry, isCommands: true });
       }
     }
@@ -86,11 +90,16 @@ export class IgnoredFiles {
 
   /** The owner's files and folders of which there is no copy, each with the reason. */
   uncopied(): [RawPath, string][] {
+    const byStart = new Map<RawPath, RawPath[]>();
+    for (const [path] of [...(this.files ?? [])].filter(([, each]) => each.isUncopied)) {
+      const start = lineage(path).find((each) => this.starts.has(each)) ?? path;
+      byStart.set(start, [...(byStart.get(start) ?? []), path].slice(0, MAX_NAMED + 1));
+    }
+    const files = [...byStart].flatMap(([start, paths]) => (paths.length > MAX_NAMED ? [start] : paths));
+    const folders = [...this.large].filter(([, { isOwners }]) => isOwners).map(([path]) => path);
     return [
-      ...[...this.large].filter(([, { isOwners }]) => isOwners).map(([path]): [RawPath, string] => [path, TOO_MANY]),
-      ...[...(this.files ?? [])]
-        .filter(([, each]) => each.isUncopied)
-        .map(([path]): [RawPath, string] => [path, NO_ROOM]),
+      ...folders.map((path): [RawPath, string] => [path, TOO_MANY]),
+      ...files.map((path): [RawPath, string] => [path, NO_ROOM]),
     ];
   }
 
@@ -106,21 +115,26 @@ export class IgnoredFiles {
     return [...this.large].filter(([, { isOwners }]) => !isOwners).map(([path]) => path);
   }
 
-  private list(ignored: RawPath[], isAfterCommand: boolean): RawPath[] {
+  private list(ignored: RawPath[], moment: IgnoredScan['moment']): RawPath[] {
     const { root } = this.storing.store;
     for (const [folder, last] of this.large) {
       const stamp = stampOf(lstatOf(root, folder));
       if (!ignored.includes(`${folder}/`)) this.large.delete(folder);
-      else this.large.set(folder, { stamp, isOwners: last.isOwners && !(isAfterCommand && stamp !== last.stamp) });
+      else
+        this.large.set(folder, {
+          stamp,
+          isOwners: last.isOwners && !(moment === 'after baseline' && stamp !== last.stamp),
+        });
     }
     const starts = ignored
       .map((path) => path.replace(/\/$/, ''))
       .filter((path) => !isAgentPath(path) && !isDraft(path));
+    this.starts = new Set(starts);
     const files: RawPath[] = [];
     for (const start of starts.filter((path) => !this.large.has(path) && !isRebuildable(root, path))) {
-      const below = walk(root, start, { skips: (path) => isDerived(readableOf(path)) });
+      const below = filesBelow(root, start)?.files;
       if (below && (below.length === 1 || files.length + below.length <= MAX_FILES)) files.push(...below);
-      else this.large.set(start, { isOwners: !isAfterCommand, stamp: stampOf(lstatOf(root, start)) });
+      else this.large.set(start, { isOwners: moment === 'before', stamp: stampOf(lstatOf(root, start)) });
     }
     return files;
   }
@@ -162,4 +176,18 @@ export class IgnoredFiles {
 /** Whether an ignored path holds installed packages, a cache or a compiler's output. */
 export function isRebuildable(root: string, path: RawPath): boolean {
   return isDerived(readableOf(path)) || MARKERS.some((name) => lstatOf(root, `${path}/${name}`));
+}
+
+/** The files at or below an ignored path, apart from the `rebuildable` paths there. Undefined when they are too many. */
+export function filesBelow(
+  root: string,
+  start: RawPath,
+  limit?: number,
+): { files: RawPath[]; rebuildable: RawPath[] } | undefined {
+  const rebuildable: RawPath[] = [];
+  // Among data, a folder with such a name is hardly a tool's.
+  const skips = (path: RawPath): boolean =>
+    isDerived(readableOf(path)) && !/\/(target|deps|vendor)$/.test(path) && rebuildable.push(path) > 0;
+  const files = walk(root, start, { limit, skips });
+  return files && { files, rebuildable };
 }

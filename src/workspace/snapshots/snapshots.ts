@@ -18,6 +18,9 @@ import { tidy } from './tidy';
 import { snapshotOf, storeBytes, storeFiles, versionsIn, withIgnored, withoutEdits } from './versions';
 import { Watcher } from './watcher';
 
+/** Ignored files are copied as if the quota were so much smaller, which leaves room for those that diffs and commits need. */
+const SHARE_OF_IGNORED = 0.5;
+
 /** By store, since the workspaces of several work trees can share one. */
 const queues = new Map<string, ReturnType<typeof queue>>();
 
@@ -69,11 +72,11 @@ export function openSnapshots(
     versionsIn: async (snapshot, paths) => versionsIn((await open()).store, snapshot, paths),
     snapshotOf: (files, onto) => writing(({ store }) => snapshotOf(store, files, onto)),
     withIgnored: (snapshot, paths) => writing((opened) => withIgnored(opened, snapshot, paths)),
-    withoutEdits: (file, edits) => writing(({ store }) => withoutEdits(store, file, edits)),
+    withoutEdits: (files) => writing(({ store }) => withoutEdits(store, files)),
     applyEdit: (edit) => writing((opened) => applyEdit(opened, edit)),
-    scanIgnored: (isAfterCommand) =>
+    scanIgnored: (scan) =>
       writing(({ store, ignoredFiles }) =>
-        ignoredFiles.scan(ignored, isAfterCommand, new Allowance(store, quotaBytes)),
+        ignoredFiles.scan(ignored, scan, new Allowance(store, quotaBytes && quotaBytes * SHARE_OF_IGNORED)),
       ),
     isAsCommandLeftIt: async (path) => (await open()).ignoredFiles.isCommands(rawOf(path)),
     storeBytes: (path, bytes) => writing((opened) => storeBytes(opened, path, bytes)),

@@ -87,22 +87,35 @@ export async function withIgnored(storing: Storing, snapshot: Snapshot, paths: s
   return tree;
 }
 
-/** Takes one file's edits, oldest first, out of its present version. Undefined if other changes to it are in the way. */
+/** Takes each file's edits, oldest first, out of its present version. Undefined where other changes are in the way. */
 export async function withoutEdits(
   archive: Archive,
-  file: FileVersion,
-  edits: Edit[],
+  files: (FileVersion & { edits: Edit[] })[],
+): Promise<(FileVersion | undefined)[]> {
+  const results: (FileVersion | undefined)[] = [];
+  for (const file of files) results.push(await withoutItsEdits(archive, file));
+  const lost = new Set(
+    await lostAmong(
+      archive,
+      results.filter((file) => file !== undefined),
+    ),
+  );
+  return results.map((file) => (file && lost.has(file) ? undefined : file));
+}
+
+async function withoutItsEdits(
+  archive: Archive,
+  file: FileVersion & { edits: Edit[] },
 ): Promise<FileVersion | undefined> {
   let { version } = file;
-  for (const { before, after } of edits.toReversed()) {
+  for (const { before, after } of file.edits.toReversed()) {
     if (version === after || version === before) version = before;
     else {
       version = await reversed(archive, [before, after, version]);
       if (!version) return undefined;
     }
   }
-  const result = { path: file.path, version };
-  return (await lostAmong(archive, [result])).length === 0 ? result : undefined;
+  return { path: file.path, version };
 }
 
 /** A power cut can take a version that no snapshot holds. */
