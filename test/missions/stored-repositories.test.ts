@@ -11,12 +11,16 @@ const LINES = '1\n2\n3\n4\n5\n6\n7\n8\n9\n';
 /** What the owner had in a file, and had not committed, when the mission began. */
 const DRAFT = LINES.replace('1', 'uncommitted');
 
-/** Unpacks the repository, and checks that today's commands print there what those of 0.1.0 did. */
-async function open(name, options = {}, prepare = setUp) {
-  const { root, env, printed } = releasedRepository(name);
-  const mission = await prepare({ root, env, ...options });
+async function assertPrintsAsReleased({ cli }, printed) {
   for (const [command, expected] of Object.entries(printed))
-    assertSameAsReleased(JSON.parse((await mission.cli(...command.split(' '), '--json')).stdout), expected);
+    assertSameAsReleased(JSON.parse((await cli(...command.split(' '), '--json')).stdout), expected, command);
+}
+
+/** Unpacks the repository, and checks that today's commands print there what those of 0.1.0 did. */
+async function open(name, options = {}) {
+  const { root, env, printed } = releasedRepository(name);
+  const mission = await setUp({ root, env, ...options });
+  await assertPrintsAsReleased(mission, printed);
   return mission;
 }
 
@@ -139,8 +143,10 @@ describe('a repository that 0.1.0 left (scripted model)', () => {
   });
 
   it('with a router: takes a waiting task and an unread request to their branches', async () => {
-    const rig = await open('router', {}, routerRig);
+    const { root, env, printed } = releasedRepository('router');
+    const rig = await routerRig({ root, env });
     try {
+      await assertPrintsAsReleased(rig, printed);
       await rig.serve('--yes');
       assertExit(await rig.cli('inbox', 'approve task-1'), 0);
       for (const [task, part] of [
@@ -149,7 +155,7 @@ describe('a repository that 0.1.0 left (scripted model)', () => {
       ]) {
         const { text } = await rig.hears(new RegExp(`${task}.* is done`));
         assert.ok(text.includes(requestFor(part)), text);
-        assert.equal(git(rig.root, 'show', `${/on the branch (\S+),/.exec(text)[1]}:parts/${part}.txt`), 'ok\n');
+        assert.equal(git(root, 'show', `${/on the branch (\S+),/.exec(text)[1]}:parts/${part}.txt`), 'ok\n');
       }
       assert.equal(rig.requestsOf('router').length, 1);
     } finally {
