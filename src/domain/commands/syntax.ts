@@ -1,3 +1,5 @@
+import { type AndOr, forEachChild, parse, type ParsedScript, type Pipeline, type SyntaxNode } from 'unbash';
+
 /** A word is a row of literal text, variables and command substitutions. */
 export type Word = (string | { variable: string } | { script: Script })[];
 
@@ -18,221 +20,175 @@ export interface Statement {
 /** Conditions, loops and braces are flattened: a script is every command that may run, in the order written. */
 export type Script = Statement[];
 
+/** Subshells and substitutions that are nested deeper than this are not read. */
 const MAX_DEPTH = 16;
 /** The variable that stands for an expansion which only the shell could work out. */
 const OPAQUE = { variable: '?' };
 
-const BLANKS = /(?:[ \t\r]|\\\n)+/y;
-const COMMENT = /#[^\n]*/y;
-const SEPARATOR = /&&|\|\||;;&?|;&|\|&|[;&|\n]/y;
-const REDIRECTION = /\d{0,4}(?:<<<|<<-|<<|<>|<&|>&|>>|>\||[<>](?!\())|&>>?/y;
-const KEYWORD = /(?:if|then|elif|else|fi|while|until|do|done|case|esac|function|[!{}])(?=[\s;&|()<>]|$)/y;
-const PLAIN = /[^ \t\r\n;&|()<>'"`$\\]+/y;
-const QUOTED = /[^"`$\\}()]+/y;
-const NAME = /[A-Za-z_]\w*|[\d@*#?$!-]/y;
+/** The reader sets `isUnderstood` to false at a syntax error, or at a construct whose effect a `Script` cannot show. */
+interface Reading {
+  result: { isUnderstood: boolean };
+  depth: number;
+}
 
-/** Reads a POSIX shell command line, with the forms of bash that models use. It reads what it can of a broken one. */
+/** Turns unbash's syntax tree of a command line into a `Script`. Of a broken line it gives what unbash recovers. */
 export function parseScript(text: string): { script: Script; isUnderstood: boolean } {
-  const result = { isUnderstood: true };
-  return { script: new Parser(text, result, 0).script(), ...result };
-}
-
-class Parser {
-  private at = 0;
-  private documents: { redirection: Redirection; delimiter: string; isQuoted: boolean }[] = [];
-
-  constructor(
-    private readonly text: string,
-    private readonly result: { isUnderstood: boolean },
-    private depth: number,
-  ) {}
-
-  script(isInParentheses = false): Script {
-    const script: Script = [];
-    const cases = { open: 0, wantsPattern: false };
-    while (this.at < this.text.length) {
-      const statement = this.statement(cases);
-      const separator = this.take(SEPARATOR);
-      if (separator === '\n') this.readDocuments();
-      if (statement.words.length + statement.redirections.length > 0 || statement.subshell) {
-        script.push({ ...statement, then: separator?.replace('\n', ';').replace('|&', '|') ?? ';' });
-      }
-      if (separator?.startsWith(';;')) cases.wantsPattern = cases.open > 0;
-      if (separator !== undefined || !this.skip(')')) continue;
-      if (isInParentheses) return script;
-      this.result.isUnderstood = false;
-    }
-    if (isInParentheses) this.result.isUnderstood = false;
-    return script;
-  }
-
-  private statement(cases: { open: number; wantsPattern: boolean }): Statement {
-    const statement: Statement = { words: [], redirections: [], then: ';' };
-    const { words, redirections } = statement;
-    for (;;) {
-      this.take(BLANKS);
-      this.take(COMMENT);
-      const keyword = words.length === 0 ? this.take(KEYWORD) : undefined;
-      if (keyword === 'case') {
-        words.push([':']);
-        Object.assign(cases, { open: cases.open + 1, wantsPattern: true });
-      } else if (keyword === 'esac') Object.assign(cases, { open: cases.open - 1, wantsPattern: false });
-      else if (keyword === 'function') {
-        this.result.isUnderstood = false;
-        this.take(/[ \t]*[\w-]*/y);
-      }
-      if (keyword !== undefined) continue;
-
-      if (cases.wantsPattern) {
-        if (words.length === 0) words.push([':']);
-        if (this.take(/[(|]/y)) continue;
-        if (this.skip(')')) cases.wantsPattern = false;
-        if (!cases.wantsPattern) return statement;
-      }
-      const operator = this.take(REDIRECTION);
-      if (operator !== undefined) redirections.push(this.redirection(operator.replace(/^\d+/, '')));
-      else if (this.text[this.at] === '(') {
-        // After a word, a parenthesis defines a function or an array.
-        if (words.length > 0 || statement.subshell) {
-          this.result.isUnderstood = false;
-          return statement;
-        }
-        this.at++;
-        statement.subshell = this.nested(() => this.script(true));
-      } else {
-        const word = this.word();
-        if (word.length === 0) return statement;
-        words.push(word);
-      }
-    }
-  }
-
-  private redirection(operator: string): Redirection {
-    this.take(BLANKS);
-    const start = this.at;
-    const redirection = { operator, target: this.word() };
-    if (redirection.target.length === 0) this.result.isUnderstood = false;
-    if (operator === '<<' || operator === '<<-') {
-      const written = this.text.slice(start, this.at);
-      const delimiter = written.replace(/['"\\]/g, '');
-      this.documents.push({ redirection, delimiter, isQuoted: delimiter !== written });
-    }
-    return redirection;
-  }
-
-  private readDocuments(): void {
-    for (const { redirection, delimiter, isQuoted } of this.documents.splice(0)) {
-      let body = '';
-      while (this.at < this.text.length) {
-        const line = this.take(/[^\n]*\n?/y) ?? '';
-        const content = (redirection.operator === '<<-' ? line.replace(/^\t+/, '') : line).replace(/\r?\n$/, '');
-        if (content === delimiter) break;
-        body += line;
-      }
-      redirection.target = isQuoted ? [body] : this.nested(() => this.parserOf(body).quoted(undefined));
-    }
-  }
-
-  /** Empty where no word starts. */
-  private word(): Word {
-    const word: Word = this.take(/~(?=[/\s;&|)]|$)/y) ? [{ variable: 'HOME' }] : [];
-    for (;;) {
-      const plain = this.take(PLAIN);
-      if (plain !== undefined) {
-        word.push(plain);
-        // Braces make other words of this one: `-{print,delete}`. Those of `HEAD@{1}` and `{}` do not.
-        if (/(?<![@^])\{(?!\})/.test(plain)) word.push({ script: [] });
-      } else if (this.skip("'")) word.push(this.until(/[^']*/y, "'"));
-      else if (this.skip("$'")) word.push(...this.escaped());
-      else if (this.skip('"')) append(word, ['', ...this.quoted('"')]);
-      else if (this.skip('\\')) word.push(this.skip('\n') ? '' : (this.take(/./sy) ?? '\\'));
-      else if (this.take(/[<>]\(/y)) word.push({ script: this.nested(() => this.script(true)) }, OPAQUE);
-      else if (this.text[this.at] === '$' || this.text[this.at] === '`') append(word, this.expansion());
-      else return word;
-    }
-  }
-
-  /** Text in which only expansions and a few escapes are special. */
-  private quoted(end: '"' | '}' | ')' | undefined): Word {
-    const word: Word = [];
-    for (let open = 0; this.at < this.text.length;) {
-      const next = this.text.charAt(this.at);
-      if (open === 0 && end && this.skip(end)) return word;
-      if (end === ')') open += Number(next === '(') - Number(next === ')');
-      if (next === '$' || next === '`') append(word, this.expansion());
-      else if (this.skip('\\')) word.push(this.skip('\n') ? '' : (this.take(/[$`"\\]/y) ?? '\\'));
-      else word.push(this.take(QUOTED) ?? this.text.charAt(this.at++));
-    }
-    if (end) this.result.isUnderstood = false;
-    return word;
-  }
-
-  private expansion(): Word {
-    if (this.skip('`')) {
-      const inner = this.until(/(?:[^`\\]|\\.)*/sy, '`').replace(/\\([$`\\])/g, '$1');
-      return [{ script: this.nested(() => this.parserOf(inner).script()) }];
-    }
-    if (this.skip('$((')) {
-      const arithmetic = this.nested(() => this.quoted(')'));
-      if (!this.skip(')')) this.result.isUnderstood = false;
-      return [OPAQUE, ...arithmetic];
-    }
-    if (this.skip('$(')) return [{ script: this.nested(() => this.script(true)) }];
-    if (this.skip('${')) {
-      const variable = this.take(NAME) ?? '?';
-      const keepsValue = this.take(/:?[-?=]/y) !== undefined;
-      const rest = this.nested(() => this.quoted('}'));
-      const scripts = rest.filter((part) => typeof part === 'object' && 'script' in part);
-      return [keepsValue || rest.length === 0 ? { variable } : OPAQUE, ...scripts];
-    }
-    this.at++;
-    const variable = this.take(NAME);
-    return [variable === undefined ? '$' : { variable }];
-  }
-
-  private escaped(): Word {
-    const text = this.until(/(?:[^'\\]|\\.)*/sy, "'");
-    return text.includes('\\') ? [text.replaceAll('\\n', '\n'), OPAQUE] : [text];
-  }
-
-  /** The limit on depth bounds both the stack and the number of times that any text is read. */
-  private nested<T>(read: () => T[]): T[] {
-    if (this.depth >= MAX_DEPTH) {
-      this.result.isUnderstood = false;
-      this.at = this.text.length;
-      return [];
-    }
-    this.depth++;
-    const inner = read();
-    this.depth--;
-    return inner;
-  }
-
-  private parserOf(text: string): Parser {
-    return new Parser(text, this.result, this.depth);
-  }
-
-  private until(content: RegExp, end: string): string {
-    const text = this.take(content) ?? '';
-    if (!this.skip(end)) this.result.isUnderstood = false;
-    return text;
-  }
-
-  private take(pattern: RegExp): string | undefined {
-    pattern.lastIndex = this.at;
-    const found = pattern.exec(this.text)?.[0];
-    this.at += found?.length ?? 0;
-    return found;
-  }
-
-  private skip(text: string): boolean {
-    const isThere = this.text.startsWith(text, this.at);
-    if (isThere) this.at += text.length;
-    return isThere;
+  // Shells differ on whether a carriage return ends a line. Reading it so finds the most commands.
+  const result = { isUnderstood: !text.includes('\r') };
+  try {
+    return { script: scriptOf(parse(text.replace(/(?<!\\)\r$/gm, '')), { result, depth: 0 }), ...result };
+  } catch (error) {
+    // unbash overflows the stack on thousands of `f() f() …`. The commands in front of that would still run.
+    if (!(error instanceof RangeError) || text.length < 2) throw error;
+    return { ...parseScript(text.slice(0, text.length / 2)), isUnderstood: false };
   }
 }
 
-/** A spread into `push` would overflow the stack on a very long word. */
-function append(word: Word, parts: Word): void {
-  for (const part of parts) word.push(part);
+function scriptOf(node: SyntaxNode | undefined, { result, depth }: Reading): Script {
+  const isReadable = node !== undefined && depth <= MAX_DEPTH;
+  if (!isReadable || (node as ParsedScript).errors?.length) result.isUnderstood = false;
+  return isReadable ? statementsOf(node, ';', { result, depth: depth + 1 }) : [];
+}
+
+function statementsOf(node: SyntaxNode, then: string, reading: Reading): Script {
+  const inner = (): Script => childrenOf(node).flatMap((child) => statementsOf(child, ';', reading));
+  const command = (words: Word[], more?: Partial<Statement>): Script => [{ words, redirections: [], then, ...more }];
+  switch (node.type) {
+    case 'Statement':
+      return statementsOf(node.command, node.background ? '&' : ';', reading);
+    case 'AndOr':
+    case 'Pipeline':
+      return chainOf(node, then, reading);
+    case 'Command': {
+      const written = [...node.prefix.filter(({ type }) => type === 'Assignment'), node.name ?? [], node.args].flat();
+      const words = written.map((each) => wordOf(each, reading));
+      return command(words, { redirections: redirectionsOf(node, reading) });
+    }
+    case 'Subshell':
+      return command([], { subshell: scriptOf(node.body, reading) });
+    case 'Redirected': {
+      const redirections = redirectionsOf(node, reading);
+      if (node.command.type === 'Subshell')
+        return command([], { redirections, subshell: scriptOf(node.command.body, reading) });
+      return [...statementsOf(node.command, ';', reading), ...command([], { redirections })];
+    }
+    case 'For': {
+      const values = (node.wordlist ?? []).map((each) => wordOf(each, reading));
+      const head = { words: [['for'], [node.name.value], ['in'], ...values], redirections: [], then: ';' };
+      return [head, ...statementsOf(node.body, ';', reading)];
+    }
+    case 'Word':
+      return command([[':'], wordOf(node, reading)]);
+    case 'TestCommand':
+      return command([['[['], substitutionsIn(node, reading)]);
+    case 'ArithmeticCommand': {
+      reading.result.isUnderstood = false;
+      const substitutions = substitutionsIn(node, reading);
+      // A shell other than bash runs `((…))` as two subshells.
+      return command([substitutions.length > 0 ? substitutions : [{ script: scriptOf(parse(node.body), reading) }]]);
+    }
+    case 'ArithmeticFor':
+      reading.result.isUnderstood = false;
+      return [
+        ...command([[':'], ...[node.initialize, node.test, node.update].map((each) => substitutionsIn(each, reading))]),
+        ...statementsOf(node.body, ';', reading),
+      ];
+    case 'Coproc':
+      reading.result.isUnderstood = false;
+      return command([], { subshell: scriptOf(node.body, reading) });
+    case 'Function':
+    case 'Select':
+      reading.result.isUnderstood = false;
+      return inner();
+    default:
+      return inner();
+  }
+}
+
+function chainOf({ commands, operators }: AndOr | Pipeline, then: string, reading: Reading): Script {
+  return commands.flatMap((each, at) => statementsOf(each, operators[at]?.replace('|&', '|') ?? then, reading));
+}
+
+function redirectionsOf(node: Extract<SyntaxNode, { redirects: unknown }>, reading: Reading): Redirection[] {
+  return node.redirects.map((each) => {
+    const target = each.type === 'HereDoc' ? each.body : each.target;
+    return { operator: each.operator, target: target ? wordOf(target, reading) : [] };
+  });
+}
+
+function wordOf(node: SyntaxNode, reading: Reading): Word {
+  const inner = (): Word => childrenOf(node).flatMap((child) => wordOf(child, reading));
+  switch (node.type) {
+    case 'Word': {
+      const [first = '', ...rest] = node.parts ? inner() : [node.value];
+      const isHome = typeof first === 'string' && /^~(\/|$)/.test(node.text);
+      return isHome ? [{ variable: 'HOME' }, first.slice(1), ...rest] : [first, ...rest];
+    }
+    case 'Assignment':
+      if (node.index || node.value.type === 'ArrayValue') reading.result.isUnderstood = false;
+      return [
+        `${node.name}${node.append ? '+=' : '='}`,
+        ...(misreadText(node) ? substitutionsIn(node, reading) : inner()),
+      ];
+    case 'HereDocBody':
+      return node.parts ? inner() : [node.text];
+    case 'ArrayValue':
+    case 'DoubleQuoted':
+    case 'LocaleString':
+      return inner();
+    case 'Literal':
+    case 'SingleQuoted':
+    case 'AnsiCQuoted':
+      return [node.value];
+    case 'Glob':
+      return [node.value, ...inner().filter((part) => typeof part !== 'string')];
+    case 'SimpleExpansion':
+      return [{ variable: node.text.slice(1) }];
+    case 'ParameterExpansion': {
+      const { prefix, index, operation, parameter } = node;
+      const keepsValue = !prefix && !index && (!operation || /^:?[-?=]$/.test(operation.operator));
+      return [keepsValue ? { variable: parameter } : OPAQUE, ...substitutionsIn(node, reading)];
+    }
+    case 'CommandExpansion':
+      return substitutionsIn(node, reading);
+    case 'BraceExpansion':
+      // Braces make several words of one, as in `-{print,delete}`. The empty script marks the word as not literal.
+      return [node.text, { script: [] }, ...substitutionsIn(node, reading)];
+    case 'ExtendedGlob':
+      // Extended globs are off by default, and `!(…)` is then a negated subshell.
+      reading.result.isUnderstood = false;
+      return [{ script: scriptOf(parse(node.pattern), reading) }, OPAQUE];
+    default:
+      return [...substitutionsIn(node, reading), OPAQUE];
+  }
+}
+
+/** The commands that run when a node is expanded. It uses no recursion, since a long sum is a very deep tree. */
+function substitutionsIn(root: SyntaxNode | undefined, reading: Reading): Word {
+  const found: Word = [];
+  const nodes = root ? [root] : [];
+  for (const node of nodes) {
+    const misread = misreadText(node);
+    if (misread || node.type === 'Unknown') reading.result.isUnderstood = false;
+    if (misread) found.push({ script: scriptOf(parse(`: ${misread}`), reading) });
+    else if ('script' in node) found.push({ script: scriptOf(node.script, reading) });
+    else forEachChild(node, (child) => nodes.push(child));
+  }
+  return found;
+}
+
+/** Text in which bash may run a substitution that unbash misses: `$(('$(a)'))`, `${x/$(a /b)}` and `x=($(a))y`. */
+function misreadText(node: SyntaxNode): string | undefined {
+  const substitutes = (text: string): boolean => /\$\(|`/.test(text);
+  if ((node.type === 'SingleQuoted' || node.type === 'AnsiCQuoted') && substitutes(node.value)) return node.value;
+  if (node.type === 'Replace' && substitutes(node.pattern.text)) return `${node.pattern.text}/${node.replacement.text}`;
+  if (node.type === 'Assignment' && node.value.type === 'Word' && node.value.text.startsWith('('))
+    return node.value.text.slice(1);
+  return undefined;
+}
+
+function childrenOf(node: SyntaxNode): SyntaxNode[] {
+  const children: SyntaxNode[] = [];
+  forEachChild(node, (child) => children.push(child));
+  return children;
 }

@@ -148,6 +148,18 @@ describe('the command policy', () => {
       case a in a) @;; esac
       f() { @; }; f
       function f { @; }
+      !(@)
+      ((@))
+      time (@)
+      coproc @
+      [[ -n $(@) ]]
+      for ((i=$(@); ; )); do :; done
+      a=($(@))
+      echo "＄{x:-$'$(@)'}"
+      echo ＄{x/$(ls /a; @)}
+      a=(b $(@))x
+      echo {a,$(@)}
+      echo $(( '$(@)' ))
       @; echo "unclosed`;
     for (const command of ['git reset --hard', 'pkill node']) {
       assertAll(
@@ -155,6 +167,13 @@ describe('the command policy', () => {
         frames.map((frame) => frame.replace('@', command)),
       );
     }
+  });
+
+  it('reads Windows line ends, and passes nothing with a syntax error or nested too deeply', () => {
+    assertAll('destructive', ['ls\r\ngit stash\r\n', 'echo \\\r\ngit stash', 'coproc cd /tmp && git stash']);
+    const nested = (depth: number) => `${'echo $('.repeat(depth)}ls${')'.repeat(depth)}`;
+    assertAll('safe', [nested(16)]);
+    assertAll('unlisted', [nested(17), 'ls; fi', 'echo $(ls; fi)', 'echo `ls |`', 'echo ${a b}']);
   });
 
   it('says what was refused, and the safe way', () => {
@@ -289,7 +308,7 @@ describe('the command policy', () => {
 
   it('refuses a harmful command in front of 100 KB of any repeated piece', () => {
     const repeats = [...'a("`{;', '$(', '${', '$((', "$'", 'eval ', 'env ', 'cd a;', '<<a ', '<<a\n$(', 'a=$a$a;', 'a|']
-      .concat('case ', 'x="eval $x;eval $x";eval $x;')
+      .concat('case ', 'f() ', 'coproc ', 'x="eval $x;eval $x";eval $x;')
       .map((piece) => ['', piece])
       .concat([
         ['git ', '-C a '],
