@@ -140,7 +140,7 @@ describe(`big input, within ${CAP_MEGABYTES} MB of memory (scripted model)`, () 
     });
   }
 
-  it('a file of 100 MB is refused by the tools, fenced, and named as beyond undo', async () => {
+  it('a file of 100 MB is refused by the tools, fenced, and brought back by an undo', async () => {
     const cap = memoryCap(CAP_MEGABYTES);
     const root = scratchRepository({ 'small.txt': 'needle\n' });
     writeFiles(root, {
@@ -172,7 +172,7 @@ describe(`big input, within ${CAP_MEGABYTES} MB of memory (scripted model)`, () 
       assert.ok((await mission.cli(...args)).output.length < 50_000);
       cap.assertKept();
     }
-    assert.equal(statSync(join(root, 'big.log')).size, 100_000_005);
+    assert.equal(statSync(join(root, 'big.log')).size, 100_000_000);
   });
 
   it('a binary file is refused by the tools, reaches no model, and is undone to the byte', async () => {

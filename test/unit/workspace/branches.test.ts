@@ -244,7 +244,8 @@ describe('a commit for each slice', () => {
         notices.map((notice) => /^In "Change", (\S+ is \w+ \w+)/.exec(notice)?.[1]),
         ['nested is a repository', 'a.log is left out', 'clash is committed whole', 'draft is committed whole'],
       );
-      assert.equal(git(home.root, 'diff', '--name-only', 'main', 'work'), 'clash\ndraft\n');
+      assert.equal(git(home.root, 'diff', '--name-only', 'main', 'work'), 'big\nclash\ndraft\n');
+      assert.equal(git(home.root, 'cat-file', '-s', 'work:big'), '20000001\n');
       assert.equal(git(home.root, 'show', 'work:clash'), 'owner\nslice\n');
     }),
   );
