@@ -1,5 +1,6 @@
+import * as http from 'node:http';
 import type { Readable } from 'node:stream';
-import type { Dispatcher } from 'undici';
+import type { ProxyAgent } from 'undici';
 import { Failure } from './failure';
 
 export interface HttpRequest {
@@ -20,22 +21,49 @@ export type HttpClient = (url: string, request: HttpRequest) => Promise<HttpResp
 
 /** Longer than most tool calls, so that the next request needs no new handshake. */
 const KEEP_ALIVE_MS = 30_000;
+const CONNECT_MS = 10_000;
+const PROBE_MS = 60_000;
 
 const BAD_PROXY =
   'Set HTTPS_PROXY and HTTP_PROXY to an http or https address, with any password percent-encoded, or unset them.';
 
+const agents = new Map<boolean, http.Agent>();
+
+/** Only a proxy needs undici, which costs a runner about 35 MiB and 0.17 s of CPU more than Node's own client. */
 export function httpClient(proxy: string | undefined): HttpClient {
-  let dispatcher: Dispatcher | undefined;
+  if (proxy === undefined) return direct;
+  let dispatcher: ProxyAgent | undefined;
   return async (url, wanted) => {
-    // undici is slow to load, and most commands make no request.
-    const { Agent, ProxyAgent, request } = await import('undici');
-    const options = { keepAliveTimeout: KEEP_ALIVE_MS };
+    const undici = await import('undici');
     try {
       // Many proxies tunnel only to port 443, so plain HTTP is forwarded instead.
-      dispatcher ??= proxy ? new ProxyAgent({ ...options, uri: proxy, proxyTunnel: false }) : new Agent(options);
+      dispatcher ??= new undici.ProxyAgent({ uri: proxy, proxyTunnel: false, keepAliveTimeout: KEEP_ALIVE_MS });
     } catch {
       throw new Failure('configuration', BAD_PROXY);
     }
-    return request(url, { ...wanted, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
+    return undici.request(url, { ...wanted, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
   };
+}
+
+async function direct(url: string, { body, ...wanted }: HttpRequest): Promise<HttpResponse> {
+  const isSecure = new URL(url).protocol === 'https:';
+  const { Agent, request } = isSecure ? await import('node:https') : http;
+  const agent = agents.get(isSecure) ?? new Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS });
+  agents.set(isSecure, agent);
+  return new Promise((resolve, reject) => {
+    const sent = request(url, { ...wanted, agent }, (response) =>
+      resolve({ statusCode: response.statusCode ?? 0, headers: response.headers, body: response }),
+    );
+    sent.on('error', reject).once('socket', (socket) => {
+      if (sent.reusedSocket) return;
+      const late = Object.assign(new Error(`no connection in ${CONNECT_MS / 1000} s`), { code: 'ETIMEDOUT' });
+      const deadline = setTimeout(() => sent.destroy(late), CONNECT_MS);
+      for (const ending of [isSecure ? 'secureConnect' : 'connect', 'close'])
+        socket.once(ending, () => clearTimeout(deadline));
+      socket.setKeepAlive(true, PROBE_MS);
+      // An abort just as the reply ends reaches a socket that its request has stopped listening to.
+      socket.on('error', () => undefined);
+    });
+    sent.end(body === undefined ? undefined : Buffer.from(body));
+  });
 }

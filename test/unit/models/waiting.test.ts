@@ -260,21 +260,17 @@ describe('stalls', () => {
     assert.deepEqual(reasonsOf(retries), ['The stream grew beyond 100 MB.']);
   });
 
-  // undici keeps its limits of 300 s on a clock of its own, which can be moved.
+  // The client for proxies keeps its limits of 300 s on a clock of its own, which can be moved.
   const { tick } = createRequire(import.meta.url)('undici/lib/util/timers');
-  for (const [limit, route] of ['headers', 'body'].flatMap((limit) => [
-    [limit, 'directly'],
-    [limit, 'through a proxy'],
-  ])) {
-    it(`outlasts the HTTP client's own limit on the ${limit}, ${route}`, async () => {
+  for (const [limit, start] of [['headers'], ['body', ': wait\n\n']]) {
+    it(`outlasts the HTTP client's own limit on the ${limit}, through a proxy`, async () => {
       const held = [];
       const origin = await plainServer((_, response) => {
         held.push(response);
-        if (limit === 'body') response.write(': wait\n\n');
+        if (start) response.write(start);
       });
       setEnvironment({ http_proxy: origin, no_proxy: '', NO_PROXY: '' });
-      const baseUrl = route === 'directly' ? origin : 'http://model.invalid/v1';
-      const { ask, retries } = client({ baseUrl, model: 'slow' });
+      const { ask, retries } = client({ baseUrl: 'http://model.invalid/v1', model: 'slow' });
       const asking = ask();
       await until(() => held.length === 1);
       // The global dispatcher may be Node's own, whose clock is another.
