@@ -16,6 +16,8 @@ import { bullets, describeAssertion, section, sections } from './background';
 export interface Work {
   changes: FileChange[];
   diff: string;
+  /** Lines of the diff that the owner wrote, in files that the mission changed too. */
+  ownersLines?: string[];
 }
 
 /** The goal and the features are worded as orders, which a reviewer must not take for its own. */
@@ -101,12 +103,13 @@ function stillToCome(mission: Mission): string {
   );
 }
 
-function describeWork({ ignored }: Mission, { changes, diff }: Work): string {
+function describeWork({ ignored }: Mission, { changes, diff, ownersLines = [] }: Work): string {
   const files = changes.map(({ kind, path }) => `${kind} ${path}`);
   return sections(
     section('Files changed', someOf(files, 200, '\n') || 'None.'),
     section('Written too, but ignored by git and so not in the diff', someOf([...ignored], 50, '\n')),
     section('Diff', withPlainHeadings(diff)),
+    section('In that diff, but written by the owner meanwhile and not under review', someOf(ownersLines, 40, '\n')),
   );
 }
 

@@ -59,7 +59,7 @@ const appends = (path, text) => (root) => appendFileSync(join(root, path), text)
 
 describe("the owner's files (scripted model)", () => {
   it('are not overwritten unseen, and keep their lines through an undo', async () => {
-    const { root, run, cli, results } = await missionWith({
+    const { root, run, cli, results, requestsOf } = await missionWith({
       files: { 'a.txt': 'one\n', 'unread.txt': 'old\n', 'code.js': 'export {};\n', 'edited.txt': 'one\ntwo\n' },
       steps: [
         read('a.txt'),
@@ -83,6 +83,10 @@ describe("the owner's files (scripted model)", () => {
     assert.match(results[3], /^Error: new.txt was not changed[^]*^\+mine$/m);
     assert.equal(results[4], 'Wrote unread.txt.');
     assert.match(results[5], /^Edited edited.txt at line 2[^]*^\+owner$/m);
+    assert.match(
+      allText(requestsOf('acceptance')[0]),
+      /by the owner.*\na.txt: owner\ncode.js: \/\/ TODO: rename\nedited.txt: owner\nedited.txt: later\n\n/,
+    );
     assert.doesNotMatch((await cli('diff')).stdout, /^\+(owner|later)/m);
 
     assertExit(await cli('undo', '--yes'), 0);

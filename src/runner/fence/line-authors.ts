@@ -1,9 +1,12 @@
 import { addedLines, droppedVersions, othersVersions, type TextOf } from '../../domain/edits/lines';
 import { type Slice, sure } from '../../domain/mission';
 import { Refusal } from '../../domain/refusal';
+import type { Move } from '../../domain/slices';
 import type { Edit, FileVersion, Version } from '../../domain/snapshot';
+import { oneLine } from '../../domain/text';
 import type { Workspace } from '../../workspace/workspace';
 import type { Session } from '../session';
+import { editsBetween } from './edits';
 
 const MAX_TEXT_BYTES = 10_000_000;
 
@@ -28,6 +31,27 @@ export async function missionsLines({ mission, workspace }: Session, path: strin
   const textOf = edits && (await textsOf(workspace, edits));
   const isText = edits?.every(({ after }) => textOf?.(after) !== '');
   return textOf && isText ? addedLines(edits, textOf) : undefined;
+}
+
+/** The lines that these files gained from one tree to the other, and that the mission did not write, each as `path: line`. */
+export async function othersLines({ mission, workspace }: Session, { from, to, paths }: Move): Promise<string[]> {
+  const lines: string[] = [];
+  for (const change of await editsBetween(
+    workspace,
+    from,
+    to,
+    paths.filter((path) => !mission.unrecorded.has(path)),
+  )) {
+    const { path, before, after } = change;
+    const edits = mission.edits.get(path) ?? [];
+    const isMixed = edits.length > 0 && othersVersions(before, [...edits, { path, before: after }]).length > 0;
+    const textOf = isMixed && (await textsOf(workspace, [...edits, change]));
+    if (!textOf || !textOf(after)) continue;
+    const written = addedLines(edits, textOf);
+    for (const line of addedLines([change], textOf))
+      if (!written.has(line)) lines.push(`${path}: ${oneLine(line, 200)}`);
+  }
+  return lines;
 }
 
 /** Undefined if a power cut has taken one of the versions. */

@@ -1,6 +1,7 @@
 import { PutOff } from '../../agent/tool';
 import type { Validator, Verdict } from '../../domain/evidence';
 import { openConversation, type Validation } from '../../domain/mission';
+import { secretsOf } from '../../domain/scope';
 import { lastSealed } from '../../domain/proving';
 import { Refusal } from '../../domain/refusal';
 import { someOf } from '../../domain/text';
@@ -12,6 +13,7 @@ import type { ShellDesk } from '../../tools/shell';
 import type { VerdictDesk } from '../../tools/verdict';
 import { deskFor } from '../desk';
 import { shellDesk } from '../fence/agent-command';
+import { othersLines } from '../fence/line-authors';
 import { takeTurn } from '../role-turn';
 import type { Run } from '../run';
 import { probesFor, recordFault } from './probes';
@@ -26,12 +28,16 @@ export async function scrutinise(run: Run, validation: Validation, signal: Abort
   const { session } = run;
   const { snapshot, milestone } = validation;
   const from = milestone === null ? (session.mission.baseline?.snapshot ?? snapshot) : lastSealed(session.mission);
-  const text = async (): Promise<string> =>
-    scrutinyBrief(
-      session.mission,
-      validation,
-      await workOf(session, from, snapshot, await missionChanges(session, snapshot, from)),
-    );
+  const text = async (): Promise<string> => {
+    const changes = await missionChanges(session, snapshot, from);
+    const isSecret = secretsOf(session.mission.options.secrets);
+    const paths = changes.map(({ path }) => path).filter((path) => !isSecret(path));
+    const ownersLines = await othersLines(session, { from, to: snapshot, paths });
+    return scrutinyBrief(session.mission, validation, {
+      ...(await workOf(session, from, snapshot, changes)),
+      ownersLines,
+    });
+  };
   await run.services.stop();
   await review(run, validation, 'scrutiny', (turn) =>
     takeTurn(run, { ...turn, spec: SCRUTINY, briefs: [{ key: 'review', text }] }, signal),
