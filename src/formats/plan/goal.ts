@@ -28,7 +28,7 @@ export function readGoal(written: string, report: Report): Goal {
     body.replace(/^\s*\n/, '').trimEnd() || field('goal', 'objective', 'description', '目标', 'title').trim();
   const title = oneLine(field('title')) || titleOf(body.trim() ? lines : linesOf(words, report));
   if (title === '') report(undefined, 'The goal is empty. Say what the mission should achieve.');
-  const scope = scopeOf([...frontMatterScope(front, report), ...scopeLines(lines, report)], report);
+  const scope = scopeOf([...frontMatterScope(front, report), ...scopeLines(lines)], report);
   return { title, text: [words, front && otherKeys(yaml)].filter(Boolean).join('\n\n'), scope };
 }
 

@@ -68,14 +68,6 @@ export function sideOf(label: string): keyof Scope | undefined {
   return named?.isLoose ? undefined : named?.side;
 }
 
-/** Whether a label speaks of places that must not change, as "Files off limits" does and "Forbidden imports" does not. */
-export function soundsForbidding(label: string): boolean {
-  const name = plainName(label.slice(0, 80));
-  const forbids = new RegExp(`forbid|disallow|prohibit|protected|readonly|${NOT}${CHANGE}|${CHINESE_NOT}`).test(name);
-  const namesPlaces = /path|file|folder|director|touch|文件|目录|路径|修改|改动/.test(name);
-  return (forbids && namesPlaces) || /offlimits|untouch/.test(name);
-}
-
 /** Whether this is the name of another usual part of a goal. */
 export function isSectionName(label: string): boolean {
   return SECTION_NAME.test(plainName(label));

@@ -1,7 +1,6 @@
 import type { Scope } from '../../domain/plan';
 import { cellsOf, labelOf, lineOf, unwrapped, withoutRemark, type Label, type Line } from '../markdown';
-import { quote, type Report } from '../source-file';
-import { isSectionName, type ScopeLabel, scopeLabel, sideOf, soundsForbidding } from './scope-labels';
+import { isSectionName, type ScopeLabel, scopeLabel, sideOf } from './scope-labels';
 import { EXCEPTION, isPlainlyPaths } from './scope-paths';
 
 /** Text that a label declares to be paths. */
@@ -19,7 +18,7 @@ interface Section extends ScopeLabel {
 }
 
 /** The lines of a goal that stand beside or below a scope label. */
-export function scopeLines(lines: Line[], report: Report): ScopeLine[] {
+export function scopeLines(lines: Line[]): ScopeLine[] {
   const sections: Section[] = [];
   let open: Section | undefined;
   let previous: Line | undefined;
@@ -55,27 +54,9 @@ export function scopeLines(lines: Line[], report: Report): ScopeLine[] {
     }
     previous = line;
   }
-  const read = sections
+  return sections
     .filter(({ isLoose, entries }) => !isLoose || entries.some(({ text }) => isPlainlyPaths(text)))
     .flatMap(({ entries }) => entries);
-  reportUnread(lines, read, report);
-  return read;
-}
-
-/** Reports each label that seems to forbid the paths beside or below it, if they were not read as forbidden. */
-function reportUnread(lines: Line[], read: ScopeLine[], report: Report): void {
-  const forbidden = new Set(read.flatMap(({ side, number }) => (side === 'forbid' ? number : [])));
-  const written = lines.filter(({ kind }) => kind !== 'blank' && kind !== 'fence' && kind !== 'comment');
-  for (const [at, line] of written.entries()) {
-    const label = line.kind === 'heading' || labelOf(line.text) ? labelIn(line) : undefined;
-    if (!label || !soundsForbidding(label.name)) continue;
-    const first = label.value === '' ? written[at + 1] : { number: line.number, text: label.value };
-    if (first && !forbidden.has(first.number) && isPlainlyPaths(first.text))
-      report(
-        line.number,
-        `${quote(label.name)} is not read as scope. To forbid its paths, write "Forbidden:". Otherwise, reword it as a sentence.`,
-      );
-  }
 }
 
 function namesIn(row: Line): string[] {

@@ -73,8 +73,7 @@ describe('a goal', () => {
     'Go.\n- You may edit docs/\n允许修改的测试：a/',
     'Go.\n\n| Role | Allowed |\n|-|-|\n| guest | reads only |',
     'Go.\n## Out of scope\n- A new design\n- CI/CD',
-    'Go.\n```\nForbidden: src/\nFiles off limits: src/\n```',
-    'Go.\nForbidden imports: lodash/fp\nFiles off limits: ask the team',
+    'Go.\n```\nForbidden: src/\n```',
     '---\nGo to v2.\n---\nSoon.',
   ]) {
     it(`has no scope in ${JSON.stringify(text)}`, () =>
@@ -104,16 +103,6 @@ describe('a goal', () => {
       );
       assert.match(problemOf('goal', `Go.\nAllowed:\n- a/\n- ${line}`), /^goal:4: .* allowed paths/);
     });
-  }
-
-  for (const text of [
-    'Go.\nFiles off limits: legacy/',
-    'Go.\n**Forbidden files for this task:**\n\n```\nlegacy/\n```',
-    '## Allowed\n### Do not touch these at all\n- legacy/',
-    '目标：迁移\n禁止修改的模块：legacy/',
-  ]) {
-    it(`reports the label that it does not read in ${JSON.stringify(text)}`, () =>
-      assert.match(problemOf('goal', text), /^goal:2: .* is not read as scope\. To forbid its paths/));
   }
 
   it('asks about front matter that it cannot read', () => {
