@@ -111,6 +111,9 @@ function chainOf({ commands, operators }: AndOr | Pipeline, then: string, readin
 
 function redirectionsOf(node: Extract<SyntaxNode, { redirects: unknown }>, reading: Reading): Redirection[] {
   return node.redirects.map((each) => {
+    // unbash keeps the escapes of a here-document that expands nothing, though the shell removes them.
+    if (each.type === 'HereDoc' && !each.body.parts && !each.delimiter?.quoted)
+      return { operator: each.operator, target: [each.body.text.replace(/\\(?:\n|([$`\\]))/g, '$1')] };
     const target = each.type === 'HereDoc' ? each.body : each.target;
     return { operator: each.operator, target: target ? wordOf(target, reading) : [] };
   });

@@ -135,6 +135,7 @@ describe('the command policy', () => {
       cat <<END⏎text⏎END⏎@
       echo $((1<<2))⏎@
       sh <<'END'⏎@⏎END
+      sh <<END⏎echo \$(@)⏎END
       echo '@' | bash
       sh -c '@'
       bash -lc "ls; sh -c '@'"
