@@ -3,6 +3,9 @@ import { isPattern, normalGlob } from './scope';
 import { misspeltAs } from './suggestion';
 import { english } from './text';
 
+/** How web frameworks name the folders of routes, such as `[id]`, `[...slug]` and `(shop)`. `[a-z]` is a glob. */
+const ROUTE_FOLDER = /^(\[{1,2}(\.{3})?\w+\]{1,2}|\([\w-]+\))(\.\w+)*$/;
+
 /** The work tree, as far as looking up a path needs it. */
 export interface Listing {
   /** The names in a folder. The root is ''. */
@@ -38,7 +41,12 @@ export async function lookUpScope(
     for (const written of scope[side]) {
       const parts = normalGlob(written).normalize().split('/');
       const found = await follow(parts, namesIn, (name, names) => (names.includes(name) ? name : undefined));
-      if (isPattern(found.join('/'))) literal.add(found.join('/'));
+      const glob = parts.findIndex(
+        (part, index) => index >= found.length && isPattern(part) && !ROUTE_FOLDER.test(part),
+      );
+      // Read as a glob, an allowed folder that the mission is to make would open others. A forbidden one only closes more.
+      const named = (side === 'allow' ? parts.slice(0, glob < 0 ? undefined : glob) : found).join('/');
+      if (isPattern(named)) literal.add(named);
       if (found.length === parts.length) continue;
       let meant = await respelt(parts, found.length, namesIn);
       // An allowed path is often one that the mission is to make, whatever other folders hold.

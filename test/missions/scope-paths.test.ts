@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { readIn } from '../support/cli';
 import { assertExit, handoff, inTurn, lastText, ONE_FILE, setUp, shell, write } from '../support/missions';
 
-const FILES = ['app/[id]/a.ts', 'app/i/a.ts', 'lib/(shop)/a.ts', 'lib/shop/a.ts', 'src/payments/a.ts'];
+const FILES = ['app/[id]/a.ts', 'app/i/a.ts', 'lib/(shop)/a.ts', 'lib/shop/a.ts', 'src/payments/a.ts', 'new/i/a.ts'];
 
 describe('paths in a scope', () => {
   it('mean themselves if they exist, and are questioned wherever they seem mistyped', async () => {
@@ -14,12 +14,14 @@ describe('paths in a scope', () => {
         write('app/i/a.ts', 'new\n'),
         write('app/[id]/a.ts', 'new\n'),
         shell('echo new > "lib/(shop)/a.ts"; echo new > lib/shop/a.ts'),
+        write('new/i/a.ts', 'new\n'),
+        write('new/[id]/a.ts', 'made\n'),
         write('out.txt', 'ok\n'),
         handoff(),
       ),
     });
     const meant = (written: string) => new RegExp(`"${written}" does not exist. Did you mean "src/payments"\\?`);
-    const allowed = ['app/[id]', 'lib', 'out.txt'].flatMap((path) => ['--allow', path]);
+    const allowed = ['app/[id]', 'new/[id]', 'lib', 'out.txt'].flatMap((path) => ['--allow', path]);
     const started = await mission.run(...allowed, '--forbid', 'src/paymnets');
     assertExit(started, 3);
     assert.match(started.stderr, meant('src/paymnets'));
@@ -38,5 +40,6 @@ describe('paths in a scope', () => {
       FILES.filter((path) => readIn(mission.root, path) === 'new\n'),
       ['app/[id]/a.ts', 'lib/shop/a.ts'],
     );
+    assert.equal(readIn(mission.root, 'new/[id]/a.ts'), 'made\n');
   });
 });
