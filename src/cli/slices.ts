@@ -8,6 +8,7 @@ import type { LineComment } from '../domain/review';
 import { meansOpenSlice, moveOf, sliceForReview, wholeMoveOf } from '../domain/slices';
 import { someOf } from '../domain/text';
 import type { Site } from '../runner/site/site';
+import { GitFailure } from '../workspace/git';
 import { atSite, repositoryHere } from './here';
 import { EXIT, printJson, printPatch, tell } from './output';
 import { canAsk, confirm } from './prompt';
@@ -18,7 +19,14 @@ export async function diff(
   flags: OfMission & { whole?: boolean; strays?: boolean },
 ): Promise<number> {
   const view = await MissionView.open(await repositoryHere(), flags.mission);
-  const { slice, heading, patch } = await atSite(view, (site) => diffOf(view, site, name, flags));
+  const read = (): ReturnType<typeof diffOf> => atSite(view, (site) => diffOf(view, site, name, flags));
+  const { slice, heading, patch } = await read().catch(async (error: unknown) => {
+    if (!(error instanceof GitFailure)) throw error;
+    // A power cut can damage the snapshots, and only the holder of the mission's lock may repair them.
+    await (await targetOf(view.mission.id)).send({ type: 'repair' });
+    await view.refresh();
+    return read();
+  });
   if (flags.json) printJson({ id: view.mission.id, slice, patch });
   else {
     tell(`${heading}\n`);

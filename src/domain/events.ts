@@ -128,7 +128,12 @@ export const Event = z.discriminatedUnion('type', [
   /** All the files that an agent cannot change just now, because the owner has unsaved typing in them. */
   event('saves_awaited', { paths: z.array(text) }),
   /** The store was damaged. `lost` could not be brought back, `losses` say what that costs, and `present` is the tree now. */
-  event('snapshots_repaired', { lost: z.array(text), losses: z.array(text), present: text }),
+  event('snapshots_repaired', {
+    lost: z.array(text),
+    losses: z.array(text),
+    present: text,
+    lostBackups: z.array(text).optional(),
+  }),
   event('files_skipped', { files: z.array(z.object({ path: text, why: text })) }),
 
   event('baseline_recorded', {

@@ -42,7 +42,11 @@ export function describeLosses(mission: Mission, lost: Snapshot[]): string[] {
 }
 
 /** Takes the lost snapshots out of the work that is still to come. No verdict moves to another tree. */
-export function applyRepair(mission: Mission, { lost, present }: EventOf<'snapshots_repaired'>): void {
+export function applyRepair(
+  mission: Mission,
+  { lost, present, lostBackups = [] }: EventOf<'snapshots_repaired'>,
+): void {
+  for (const id of lostBackups) mission.backups.delete(id);
   const earlier = lastWholeTree(mission, lost) ?? present;
   for (const tree of lost) mission.lostSnapshots.add(tree);
   for (const slice of mission.slices.filter((each) => hasLostTree(each, lost))) {

@@ -87,6 +87,8 @@ export const OwnerCommand = z.discriminatedUnion('type', [
   /** Brings a branch into the mission's worktree: its target, or else the one that the owner's folder is on. */
   z.object({ type: z.literal('merge'), branch: z.string().optional() }),
   z.object({ type: z.literal('push') }),
+  /** Only checks and repairs the snapshots, as every command that needs them does first. */
+  z.object({ type: z.literal('repair') }),
   /** Stops the mission, and removes its worktree and its own branch. `digest` is that of the preview which the owner confirmed. */
   z.object({ type: z.literal('discard'), reason: z.string(), preview, digest: z.string().optional() }),
 

@@ -3,6 +3,7 @@ import { describeLosses, lastWholeTree, plainSnapshots } from '../domain/lost-sn
 import { standingSlices, sure } from '../domain/mission';
 import { moveOf, snapshotsInUse } from '../domain/slices';
 import type { Snapshot } from '../domain/snapshot';
+import { someOf } from '../domain/text';
 import { firstTree } from '../domain/threads/state';
 import { once } from '../workspace/queue';
 import type { Repair, RepairRequest } from '../workspace/snapshots/repair';
@@ -43,8 +44,15 @@ async function checkAndRepair(session: Session): Promise<string | undefined> {
     );
   }
   if (hasFiles && lost.includes(mission.command?.snapshot ?? '')) await replaceCommandSnapshot(session, present, lost);
-  const losses = describeLosses(mission, lost);
-  session.record({ type: 'snapshots_repaired', lost, present, losses });
+  const backups = [...mission.backups.values()];
+  const gone = new Set((await home.lostAmong(backups)).map(({ version }) => version));
+  const lostBackups = backups.filter(({ version }) => gone.has(version));
+  const named = someOf(
+    lostBackups.map(({ id, path }) => `${id} (${path})`),
+    10,
+  );
+  const losses = [...describeLosses(mission, lost), ...(named ? [`These backups are lost: ${named}.`] : [])];
+  session.record({ type: 'snapshots_repaired', lost, present, losses, lostBackups: lostBackups.map(({ id }) => id) });
   // Only a runner at a terminal prints its events.
   if (!session.host.onEvent && losses.length > 0)
     session.host.notice(`The snapshots were damaged. ${losses.join(' ')}`);

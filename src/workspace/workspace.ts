@@ -122,6 +122,8 @@ export interface Snapshots {
   /** Stores these files as they are now, ignored and large ones too. Refuses if one cannot be copied. */
   storeFiles(paths: string[]): Promise<FileVersion[]>;
   versionsIn(snapshot: Snapshot, paths: string[]): Promise<FileVersion[]>;
+  /** Those of these versions that are no longer stored, as after a power cut. */
+  lostAmong(files: FileVersion[]): Promise<FileVersion[]>;
   /** A snapshot of these files alone or, with `onto`, of that snapshot with these files in place of its own. */
   snapshotOf(files: FileVersion[], onto?: Snapshot): Promise<Snapshot>;
   /** Adds to a snapshot of the present tree those of these files that it leaves out because git ignores them. */

@@ -91,6 +91,7 @@ describe('every line that the owner saves is in their files, or a command that t
         else if (args) told += (await cli(...args)).output;
       }
       told += (await cli('status')).output;
+      if (told.includes('lists all of it')) told += (await cli('backups')).stdout.match(/^.*work of yours.*$/gm);
 
       const textOf = (path) => (existsSync(join(root, path)) ? readFileSync(join(root, path), 'latin1') : '');
       let missing = saved.filter(({ path, line }) => !textOf(path).includes(line));

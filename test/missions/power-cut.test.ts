@@ -93,6 +93,28 @@ describe('a snapshot store after a power cut (scripted model)', () => {
     );
   });
 
+  it('is repaired for a diff too, and names a backup that it has lost', async () => {
+    const mission = await setUp({
+      files: { '.gitignore': '*.cfg\n' },
+      plan: TWO_FILES,
+      development: inTurn(
+        shell('echo agent > local.cfg'),
+        write('a.txt', 'a\n'),
+        handoff(),
+        write('b.txt', ''),
+        handoff(),
+      ),
+    });
+    writeFiles(mission.root, { 'local.cfg': 'mine\n' });
+    const id = git(mission.root, 'hash-object', 'local.cfg').trim();
+    assert.match((await mission.run('--yes')).output, /which is kept: B1 \(local.cfg\)/);
+    damage(mission.store('snapshots.git'), (path) => path === 'HEAD' || path.endsWith(id.slice(2)));
+    const { stdout, stderr } = await mission.cli('diff', 'S1');
+    assert.match(stdout, /^\+a$/m);
+    assert.match(stderr, /These backups are lost: B1 \(local.cfg\)/);
+    assert.doesNotMatch((await mission.cli('status')).stdout, /which is kept/);
+  });
+
   it('asks no model and passes no gate when the starting tree is lost', async () => {
     const { root, cli, model, snapshots } = await killedMission([], asked(4));
     damage(snapshots, () => true);

@@ -59,6 +59,7 @@ export function caveatsOf(mission: Mission, t = english): string[] {
           ),
         ]
       : []),
+    ...(replaced.length > 5 ? [t('`longhaul backups` lists all of it.')] : []),
     ...(ignored.size > 0
       ? [
           t(

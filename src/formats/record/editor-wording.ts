@@ -45,6 +45,7 @@ const PHRASES: [terminal: string, editor: string][] = [
   ['Name one: longhaul merge BRANCH', 'Check one out first.'],
   ['`longhaul accept ID`', '"Accept the Undone Change"'],
   ['"longhaul accept {}" puts back', '"Accept the Undone Change" puts back'],
+  ['`longhaul backups`', '"Longhaul: Restore a File from a Backup"'],
   ['`longhaul restore ID`', '"Longhaul: Restore a File from a Backup"'],
   ['"longhaul restore {}" brings', '"Longhaul: Restore a File from a Backup" brings'],
   ['"longhaul backups" lists them', '"Longhaul: Restore a File from a Backup" lists them'],

@@ -73,7 +73,7 @@ async function carryOut(session: Session, command: Action): Promise<Outcome> {
     throw new Refusal(`Mission ${mission.id} is done already.`);
   }
   const isApart = mission.machine && JOURNAL_ONLY.includes(command.type);
-  if (!isApart && !['apply', 'commit', 'restore', 'stop', 'pause'].includes(command.type))
+  if (!isApart && !['apply', 'commit', 'repair', 'restore', 'stop', 'pause'].includes(command.type))
     await refuseLostWorktree(session.site, mission).catch(ifOffline(undefined));
   if (mission.rewriting ? !isApart : !JOURNAL_ONLY.includes(command.type))
     await repairSnapshots(session).catch(ifOffline(undefined));
@@ -131,6 +131,8 @@ async function carryOut(session: Session, command: Action): Promise<Outcome> {
         : commit(session, command.branch);
     case 'merge':
       return merge(session, command.branch);
+    case 'repair':
+      return { text: 'The snapshots are checked.' };
     case 'push':
       return push(session);
   }

@@ -15,7 +15,7 @@ import { Recorder } from './recorder';
 import { applyEdit, restore } from './restore';
 import { openStore } from './store';
 import { tidy } from './tidy';
-import { snapshotOf, storeBytes, storeFiles, versionsIn, withIgnored, withoutEdits } from './versions';
+import { lostAmong, snapshotOf, storeBytes, storeFiles, versionsIn, withIgnored, withoutEdits } from './versions';
 import { Watcher } from './watcher';
 
 /** Ignored files are copied as if the quota were so much smaller, which leaves room for those that diffs and commits need. */
@@ -70,6 +70,7 @@ export function openSnapshots(
 
     storeFiles: (paths) => writing((opened) => storeFiles(opened, paths)),
     versionsIn: async (snapshot, paths) => versionsIn((await open()).store, snapshot, paths),
+    lostAmong: async (files) => lostAmong((await open()).store, files),
     snapshotOf: (files, onto) => writing(({ store }) => snapshotOf(store, files, onto)),
     withIgnored: (snapshot, paths) => writing((opened) => withIgnored(opened, snapshot, paths)),
     withoutEdits: (files) => writing(({ store }) => withoutEdits(store, files)),

@@ -119,7 +119,7 @@ async function withoutItsEdits(
 }
 
 /** A power cut can take a version that no snapshot holds. */
-async function lostAmong(archive: Archive, files: FileVersion[]): Promise<FileVersion[]> {
+export async function lostAmong(archive: Archive, files: FileVersion[]): Promise<FileVersion[]> {
   const idOf = ({ version }: FileVersion): string[] => {
     const entry = entryOf(version);
     return entry && entry.mode !== MODES.gap ? [entry.id] : [];

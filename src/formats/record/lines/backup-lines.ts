@@ -18,9 +18,11 @@ export function backups(event: Event, t: Translate): EventLine | undefined {
   }
 }
 
-export function describeBackup({ by, at }: Backup, t = english): string {
+export function describeBackup({ by, at, isNotable }: Backup, t = english): string {
   const time = `${at.slice(0, 19).replace('T', ' ')} UTC`;
-  return by === 'owner'
-    ? t('as it was before your command at {0}', time)
-    : t('as it was before {0} changed it at {1}', actorName(by, t), time);
+  const when =
+    by === 'owner'
+      ? t('as it was before your command at {0}', time)
+      : t('as it was before {0} changed it at {1}', actorName(by, t), time);
+  return isNotable ? t('{0}, with work of yours that the file has lost', when) : when;
 }
