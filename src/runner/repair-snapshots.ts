@@ -7,10 +7,8 @@ import { someOf } from '../domain/text';
 import { firstTree } from '../domain/threads/state';
 import { once } from '../workspace/queue';
 import type { Repair, RepairRequest } from '../workspace/snapshots/repair';
+import { CLOCK_GRAIN_MS } from './fence/moment';
 import type { Session } from './session';
-
-/** File systems stamp files by a coarser clock than the journal's. */
-const CLOCK_GRAIN_MS = 20;
 
 const checks = new WeakMap<Session, () => Promise<string | undefined>>();
 

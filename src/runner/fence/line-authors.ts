@@ -4,11 +4,10 @@ import { Refusal } from '../../domain/refusal';
 import type { Move } from '../../domain/slices';
 import type { Edit, FileVersion, Version } from '../../domain/snapshot';
 import { oneLine } from '../../domain/text';
+import { MAX_TEXT_BYTES } from '../../workspace/files/text';
 import type { Workspace } from '../../workspace/workspace';
 import type { Session } from '../session';
 import { editsBetween } from './edits';
-
-const MAX_TEXT_BYTES = 10_000_000;
 
 /** Points the owner to the backup of each file from which this slice took lines that they wrote during the mission. */
 export async function recordDroppedLines(session: Session, slice: Slice): Promise<void> {

@@ -1,6 +1,9 @@
 import type { Head } from '../../workspace/workspace';
 import type { Session } from '../session';
 
+/** File systems stamp files by a coarser clock than the journal's. */
+export const CLOCK_GRAIN_MS = 20;
+
 /** When a watch began, in each of the terms in which a change can be found to be later. */
 export interface Moment {
   /** By the wall clock, as the times of files are. */

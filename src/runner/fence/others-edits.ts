@@ -6,12 +6,11 @@ import { secretsOf } from '../../domain/scope';
 import type { Edit, FileVersion } from '../../domain/snapshot';
 import type { Session } from '../session';
 import { sideOf } from './edits';
+import { CLOCK_GRAIN_MS } from './moment';
 
 const MAX_DIFF_BYTES = 4000;
 /** A command such as a formatter can change many files, and its result has other things to say. */
 const MAX_SHOWN_FILES = 5;
-/** The clock of the file system lags the system's by a tick. */
-const TICK_MS = 20;
 
 /** How a file differs from the version that Development knows. Undefined if nobody else has changed it. */
 export async function unseenChange(session: Session, { path, version }: FileVersion): Promise<Edit | undefined> {
@@ -25,7 +24,7 @@ export async function unseenChange(session: Session, { path, version }: FileVers
   if (change.before !== undefined) return change;
   // No snapshot holds an ignored file, so only its time tells whether it changed during the slice.
   const [changedAt = 0] = await workspace.changedAt([path]);
-  const isOld = changedAt < Date.parse(slice.startedAt) - TICK_MS;
+  const isOld = changedAt < Date.parse(slice.startedAt) - CLOCK_GRAIN_MS;
   return isOld || (await workspace.isAsCommandLeftIt(path)) ? undefined : change;
 }
 

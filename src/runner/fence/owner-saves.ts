@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Actor } from '../../domain/evidence';
-import type { FileVersion, Snapshot } from '../../domain/snapshot';
+import { EMPTY_BLOB, type FileVersion, type Snapshot } from '../../domain/snapshot';
 import type { Session } from '../session';
 import { SAVE_MARGIN_MS, type Save } from './authorship';
 import { editsBetween } from './edits';
 
 const POLL_MS = 20;
-const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 
 /**
  * The editor is about to save this file. A running command could change it again before any snapshot has the save,

@@ -43,7 +43,8 @@ export async function previewOf(workspace: Workspace, plan: Plan): Promise<Previ
   const conflicts = [...new Set([...merged.conflicts, ...shared.filter((path) => paths.includes(path))])]
     .filter((path) => !lost.includes(path))
     .sort();
-  // The trees differ as soon as any other file is saved, and a slice under way goes on changing its own lines.
+  // The id covers what each file would become, and what a conflict would overwrite. It leaves out the trees, so that
+  // a save in another file, or a running slice's further edits to its own lines, do not outdate the preview.
   const effect = (await editsBetween(workspace, from, to, paths)).map(({ path, before, after }) => [
     path,
     after,

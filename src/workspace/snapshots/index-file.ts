@@ -1,13 +1,13 @@
 import { readdirSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { EMPTY_BLOB } from '../../domain/snapshot';
 import { isAgentPath } from '../files/paths';
 import { fieldsOf } from '../git';
 import { fileOf, inputOf, type RawPath } from '../files/raw-paths';
 import type { Store } from './store';
 
 const NO_OBJECT = '0'.repeat(40);
-const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 const STALE_LOCK_MS = 1000;
 
 export interface Status {
