@@ -1,68 +1,122 @@
-// The layers of docs/architecture.md: each folder of src/, and what it may import besides itself.
-const layers = {
-  domain: [],
-  formats: ['domain/'],
-  store: ['domain/'],
-  workspace: ['domain/'],
-  models: ['domain/'],
-  agent: ['domain/', 'models/model.ts'],
-  tools: ['domain/', 'formats/', 'agent/', 'workspace/'],
-  roles: ['domain/', 'formats/', 'agent/', 'tools/'],
-  runner: ['domain/', 'formats/', 'store/', 'workspace/', 'models/', 'agent/', 'tools/', 'roles/'],
-  client: [
-    'domain/',
-    'formats/',
-    'store/(layout|journal-reader|line-reader|router-reader|lock-holder|private-socket).ts',
-    'workspace/repository.ts',
-    'workspace/snapshots/snapshot-reader.ts',
-  ],
-  router: ['domain/', 'formats/', 'store/', 'models/', 'agent/', 'client/'],
-  cli: ['(?!editor/)'],
-  editor: ['client/', 'domain/', 'formats/'],
-};
+// The layout rules of docs/architecture.md.
+/** A folder of src/ may import only itself and the folders before it. */
+const ORDER = [
+  'lib',
+  'core',
+  'platform',
+  'engine',
+  'features/steering',
+  'features/scope',
+  'features/hooks',
+  'features/planning',
+  'features/validation',
+  'features/notes',
+  'features/context',
+  'features/supervision',
+  'features/pitfalls',
+  'features/development',
+  'features/delivery',
+  'features/review',
+  'addons/mcp',
+  'addons/acp',
+  'addons/remote',
+  'addons/threads',
+  'addons/router',
+  'app',
+  'reports',
+  'hosts',
+];
+
+const FEATURE = '^src/(features|addons)/[^/]+/';
+/** Matches these parts of any feature. A part is a file or a folder. */
+const parts = (...names) => `${FEATURE}(${names.join('|')})(/|\\.ts$)`;
+const folders = (names) => names.map((name) => `^src/${name}/`);
+
+const SCHEMA = parts('schema');
+const PURE = [...folders(['lib', 'core', 'app', 'reports']), parts('schema', 'model', 'view')];
+const EDITOR = ['^src/hosts/vscode/', parts('vscode')];
+const ENTRY_POINTS = ['^src/hosts/cli/(main|loader)\\.ts$', '^src/hosts/vscode/extension\\.ts$'];
+/** The parts that build on a host's shared code. The router is a host's client too. */
+const HOSTED = [parts('cli', 'vscode', 'client'), '^src/addons/router/run/'];
+/** The only files of platform/ that the extension and its client import. None of them writes a mission. */
+const READ_ONLY_PLATFORM = [
+  '^src/platform/store/(layout|journal-reader|line-reader|lock-holder|private-socket)\\.ts$',
+  '^src/platform/workspace/(repository|snapshots/snapshot-reader)\\.ts$',
+];
+
+const rule = (name, from, to) => ({ name, severity: 'error', from, to });
+
+const orderRules = ORDER.slice(0, -1).flatMap((folder, index) => {
+  const from = { path: `^src/${folder}/` };
+  const later = folders(ORDER.slice(index + 1));
+  const [app, reports, hosts] = folders(['app', 'reports', 'hosts']);
+  return [
+    rule('folders-import-in-order', from, { path: later, pathNot: [SCHEMA, app, reports, hosts] }),
+    rule('only-hosted-parts-import-hosts', { ...from, pathNot: HOSTED }, { path: hosts }),
+  ];
+});
 
 module.exports = {
   forbidden: [
-    ...Object.entries(layers).map(([layer, allowed]) => ({
-      name: `layer-${layer}`,
-      severity: 'error',
-      from: { path: `^src/${layer}/` },
-      to: { path: '^(src|examples|test)/', pathNot: [`${layer}/`, ...allowed].map((path) => `^src/${path}`) },
-    })),
-    {
-      name: 'every-file-is-in-a-layer',
-      severity: 'error',
-      from: { path: '^src/', pathNot: `^src/(${Object.keys(layers).join('|')})/` },
-      to: {},
-    },
-    {
-      name: 'the-dashboard-imports-only-types',
-      severity: 'error',
-      from: { path: '^webview-ui/' },
-      to: { path: '^(src|examples|test)/', dependencyTypesNot: ['type-only'] },
-    },
-    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
-    {
-      name: 'pure-layers-do-no-io',
-      severity: 'error',
-      from: { path: '^src/(domain|formats)/' },
-      to: { dependencyTypes: ['core'] },
-    },
-    {
-      name: 'only-the-editor-sees-vscode',
-      severity: 'error',
-      from: { pathNot: '^src/editor/' },
-      to: { path: '^vscode$|@types/vscode/' },
-    },
-    {
-      name: 'no-model-sdk-in-the-extension',
-      severity: 'error',
-      from: { path: '^src/editor/' },
-      to: { path: 'node_modules/(openai|@anthropic-ai)/', reachable: true },
-    },
+    ...orderRules,
+    rule('every-file-is-in-a-listed-folder', { path: '^src/', pathNot: folders(ORDER) }, {}),
+    rule(
+      'every-file-of-a-feature-is-in-a-part',
+      { path: FEATURE, pathNot: parts('schema', 'model', 'view', 'run', 'client', 'cli', 'vscode') },
+      {},
+    ),
+    rule('no-index-files', { path: '^src/' }, { path: '^src/.*/index\\.ts$' }),
+    rule('no-cycles', {}, { circular: true }),
+    rule('nothing-imports-an-entry-point', {}, { path: ENTRY_POINTS }),
+    rule('source-imports-no-test-or-example', { path: '^src/' }, { path: ['^(examples|test)/', '^src/.*/test/'] }),
+
+    rule(
+      'a-schema-imports-only-plain-types',
+      { path: SCHEMA },
+      { path: '^src/', pathNot: [SCHEMA, ...folders(['lib', 'core'])] },
+    ),
+    rule(
+      'a-schema-does-not-reach-the-mission',
+      { path: SCHEMA },
+      { path: '^src/core/(mission|events)\\.ts$', reachable: true },
+    ),
+    rule('lib-knows-no-mission', { path: '^src/lib/' }, { path: '^src/', pathNot: '^src/lib/' }),
+
+    rule('pure-code-imports-only-pure-code', { path: PURE }, { path: '^src/', pathNot: PURE }),
+    rule('pure-code-does-no-io', { path: PURE }, { dependencyTypes: ['core'] }),
+    rule(
+      'pure-code-does-not-import-app',
+      { path: PURE, pathNot: folders(['app', 'reports']) },
+      { path: folders(['app', 'reports']) },
+    ),
+    rule('app-does-not-import-reports', { path: '^src/app/' }, { path: '^src/reports/' }),
+
+    rule('only-the-editor-imports-vscode', { pathNot: EDITOR }, { path: ['^vscode$', '@types/vscode/', ...EDITOR] }),
+    rule(
+      'the-editor-runs-no-mission',
+      { path: EDITOR },
+      {
+        path: [
+          parts('run', 'cli'),
+          '^src/(engine|platform/models|hosts/(cli|runner))/',
+          'node_modules/(openai|@anthropic-ai)/',
+        ],
+        reachable: true,
+      },
+    ),
+    rule(
+      'the-editor-only-reads-the-store',
+      { path: [...EDITOR, '^src/hosts/client/', parts('client')] },
+      { path: '^src/platform/', pathNot: READ_ONLY_PLATFORM },
+    ),
+    rule(
+      'the-dashboard-imports-only-types',
+      { path: '^webview-ui/' },
+      { path: '^(src|examples|test)/', dependencyTypesNot: ['type-only'] },
+    ),
   ],
   options: {
-    doNotFollow: { path: 'node_modules' },
+    doNotFollow: { path: ['node_modules', '^src/.*/test/'] },
     tsPreCompilationDeps: true,
     tsConfig: { fileName: 'tsconfig.json' },
     enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'require', 'node', 'default'] },

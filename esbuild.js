@@ -73,7 +73,7 @@ const asCommonJs = {
 // Each program is one file, so that a copy of it runs with nothing beside it.
 const bundles = [
   {
-    entryPoints: ['src/cli/main.ts'],
+    entryPoints: ['src/hosts/cli/main.ts'],
     outfile: 'dist/cli.js',
     banner: { js: '#!/usr/bin/env node' },
     // Stack traces and SDKs need the names. Giving short ones back costs a call for each closure, which doubles the fold's time.
@@ -83,7 +83,7 @@ const bundles = [
     keepNames: false,
   },
   {
-    entryPoints: ['src/editor/extension.ts'],
+    entryPoints: ['src/hosts/vscode/extension.ts'],
     outdir: 'dist',
     chunkNames: 'parts/[name]-[hash]',
     format: 'esm',
@@ -111,7 +111,7 @@ const bundles = [
   },
   { entryPoints: ['examples/shopfront-mission/main.ts'], outfile: 'dist/example.js' },
   {
-    entryPoints: ['src/workspace/browser/main.ts'],
+    entryPoints: ['src/platform/workspace/browser/main.ts'],
     outfile: 'dist/browser.js',
     plugins: [playwrightData],
     // Optional, and loaded only for other browsers.
@@ -136,7 +136,7 @@ const bundles = [
   ...bundle,
 }));
 
-// Puts the CLI as a comment after src/cli/loader.ts, which compiles it.
+// Puts the CLI as a comment after src/hosts/cli/loader.ts, which compiles it.
 async function buildCli(cli) {
   const wrapper = { banner: { js: '(function (require, __filename, __dirname) {' }, footer: { js: '})' } };
   // A Script has no `import()`.
@@ -149,7 +149,7 @@ async function buildCli(cli) {
   const digest = createHash('sha256').update(text).digest('hex').slice(0, 16);
   await esbuild.build({
     ...cli,
-    entryPoints: ['src/cli/loader.ts'],
+    entryPoints: ['src/hosts/cli/loader.ts'],
     define: { PROGRAM: JSON.stringify({ bytes: text.length, digest }) },
     sourcemap: false,
     footer: { js: `//${digest} ${text.replaceAll('\n', '\f')}\n//# sourceMappingURL=cli.js.map` },

@@ -9,6 +9,7 @@ export default defineConfig(
   { languageOptions: { globals: globals.node } },
   {
     files: ['src/**/*.ts', 'webview-ui/**/*.{ts,tsx}', 'examples/**/*.ts'],
+    ignores: ['src/**/test/**'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -17,6 +18,6 @@ export default defineConfig(
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
     },
   },
-  { files: ['test/**/*.ts'], extends: [ts.configs.recommended], languageOptions: { globals: globals.mocha } },
+  { files: ['**/test/**/*.ts'], extends: [ts.configs.recommended], languageOptions: { globals: globals.mocha } },
   { files: ['examples/shopfront/public/**'], languageOptions: { globals: globals.browser } },
 );

@@ -3,12 +3,15 @@ const { spawn } = require('node:child_process');
 const { stripVTControlCharacters } = require('node:util');
 
 const PARALLEL = 'mocha --parallel --require test/support/open-missions.ts';
+const UNIT = '"src/**/!(*.e2e).test.ts" "test/project/*.test.ts"';
 const PREPARE = ['tsx test/editor/prepare.ts', 'npm run --silent package'];
+
+const FAILURE_CHARACTERS = 5000;
 
 /** Each part is a list of commands that run one after another. */
 const PARTS = {
   static: ['npm run --silent lint', 'npm run --silent types', 'npm run --silent layers'],
-  core: [`${PARALLEL} "test/missions/**/*.test.ts" "test/unit/**/*.test.ts"`],
+  core: [`${PARALLEL} "test/missions/*.test.ts" "src/**/*.e2e.test.ts" ${UNIT}`],
   editor: [
     // host.test.ts runs the files of test/editor/host inside the editor.
     'mocha --timeout 600000 --ignore "test/editor/host/**" "test/editor/**/*.test.ts"',
@@ -19,7 +22,7 @@ const PARTS = {
   package: ['mocha --timeout 900000 "test/package/*.test.ts"'],
 };
 
-const QUICK = `${PARALLEL} --reporter dot --ignore test/unit/workspace/browser.test.ts "test/unit/**/*.test.ts" test/missions/develop.test.ts test/missions/plan.test.ts`;
+const QUICK = `${PARALLEL} --reporter dot --ignore src/platform/workspace/test/browser.test.ts ${UNIT} "src/features/{development,planning}/test/{develop,plan}.e2e.test.ts"`;
 
 /** Stages run in order, and the lists of commands within one side by side. */
 function stagesFor(names) {
@@ -74,11 +77,19 @@ function countsOf({ output, hasPassed }) {
   return { passed: count('passing'), failed: hasPassed ? 0 : count('failing') || 1, skipped: count('pending') };
 }
 
+/** Mocha's list of failures, or the end of another command's output. A CI service may keep only the last lines of a log. */
+function failuresOf({ command, output }) {
+  const text = stripVTControlCharacters(output);
+  const start = text.search(/^ {2}\d+ failing$/m);
+  return `\n${command}\n${start < 0 ? text.slice(-FAILURE_CHARACTERS) : text.slice(start, start + FAILURE_CHARACTERS)}`;
+}
+
 async function main() {
   const [setUp, ...stages] = stagesFor(process.argv.slice(2));
   const results = await runStage(setUp);
   if (results.every(({ hasPassed }) => hasPassed)) for (const stage of stages) results.push(...(await runStage(stage)));
 
+  for (const result of results.filter(({ hasPassed }) => !hasPassed)) console.log(failuresOf(result));
   for (const { command, hasPassed, seconds } of results)
     console.log(`${hasPassed ? 'ok    ' : 'FAILED'} ${String(seconds).padStart(4)} s  ${command}`);
   const total = (key) => results.reduce((sum, result) => sum + countsOf(result)[key], 0);

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Board, Span } from '../src/formats/dashboard/board';
+import type { Board, Span } from '../src/reports/dashboard/board';
 import { withChanges } from './board';
 import { CallCard, Masthead } from './call';
 import { Chart } from './chart/chart';

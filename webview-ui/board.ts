@@ -1,4 +1,4 @@
-import type { Board, Changes, ListChange, Lists } from '../src/formats/dashboard/board';
+import type { Board, Changes, ListChange, Lists } from '../src/reports/dashboard/board';
 
 const NO_LISTS: Lists = {
   assertions: [],

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { Call, Choice, Draft, Heading } from '../src/formats/dashboard/board';
+import type { Call, Choice, Draft, Heading } from '../src/reports/dashboard/board';
 import { Composer } from './composer';
 import { Button, Icon } from './controls';
 import { time } from './figures';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { Box, Draft } from '../src/formats/dashboard/board';
+import type { Box, Draft } from '../src/reports/dashboard/board';
 import { Button, TextArea } from './controls';
 import { ask } from './host';
 

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Claim, Exhibit, Tone } from '../src/formats/dashboard/board';
+import type { Claim, Exhibit, Tone } from '../src/reports/dashboard/board';
 import { Card, Icon, Link } from './controls';
 import { ask, listen } from './host';
 import { VirtualList } from './virtual-list';

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Role } from '../src/domain/conversation';
-import type { Board, Entry, Span } from '../src/formats/dashboard/board';
+import type { Role } from '../src/core/conversation';
+import type { Board, Entry, Span } from '../src/reports/dashboard/board';
 import { Composer } from './composer';
 import { Card, Icon, IconButton, Link } from './controls';
 import { time } from './figures';

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
-import type { Board, Course, Tone } from '../src/formats/dashboard/board';
+import type { Board, Course, Tone } from '../src/reports/dashboard/board';
 import { Icon } from './controls';
 import { cost, count, duration, percent } from './figures';
 import { Bar, MeterBar } from './meter';

@@ -1,5 +1,5 @@
-import type { Delivery } from '../src/formats/dashboard/board';
-import type { Request } from '../src/formats/dashboard/request';
+import type { Delivery } from '../src/reports/dashboard/board';
+import type { Request } from '../src/reports/dashboard/request';
 
 const editor = acquireVsCodeApi();
 // The editor brings back only a panel that has a state.

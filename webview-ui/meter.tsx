@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Meter } from '../src/formats/dashboard/board';
+import type { Meter } from '../src/reports/dashboard/board';
 
 /** It only pictures the figures beside it. Each part has a class and an amount. */
 export function Bar({ parts, whole }: { parts: [string, number][]; whole: number }): VNode {

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { Board, Span, Tone } from '../src/formats/dashboard/board';
+import type { Board, Span, Tone } from '../src/reports/dashboard/board';
 import { Card, Icon, Link, TONE_ICONS } from './controls';
 import { time } from './figures';
 import { ask } from './host';

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { Usage } from '../src/domain/conversation';
-import type { Board, Meter } from '../src/formats/dashboard/board';
+import type { Usage } from '../src/core/conversation';
+import type { Board, Meter } from '../src/reports/dashboard/board';
 import { Card } from './controls';
 import { cost, count, duration, percent } from './figures';
 import { MeterBar } from './meter';

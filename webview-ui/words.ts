@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
-import type { Role } from '../src/domain/conversation';
-import type { Purpose } from '../src/formats/dashboard/board';
+import type { Role } from '../src/core/conversation';
+import type { Purpose } from '../src/reports/dashboard/board';
 
 export const ROLES: Role[] = ['master', 'development', 'acceptance'];
 

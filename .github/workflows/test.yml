@@ -58,7 +58,7 @@ jobs:
       - id: build
         run: node .ci/install.js && npm run package
       - name: The rules and the readers of files
-        run: npx mocha "test/unit/domain/**/*.test.ts" "test/unit/formats/**/*.test.ts" test/unit/manual.test.ts
+        run: npx mocha "src/{lib,core,app,reports}/test/!(*.e2e).test.ts" "src/features/{planning,validation}/test/**/!(*.e2e).test.ts" test/project/manual.test.ts
       - name: The example mission
         if: ${{ !cancelled() && steps.build.outcome == 'success' }}
         run: npm start

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { findBrowser } from '../../src/workspace/browser/find-browser';
-import { thisMachine } from '../../src/workspace/commands/shells';
+import { findBrowser } from '../../src/platform/workspace/browser/find-browser';
+import { thisMachine } from '../../src/platform/workspace/commands/shells';
 
 /** What the copy's `.agent/environment.md` tells every agent, where it is so. */
 export const NO_BROWSER = 'No browser is installed, so no assertion can be tried on the page.';

@@ -8,8 +8,8 @@ import {
   namesAModel,
   readModelSettings,
   servedModel,
-} from '../../src/domain/model-settings';
-import { messageOf } from '../../src/domain/refusal';
+} from '../../src/core/models/settings';
+import { messageOf } from '../../src/lib/user-error';
 import { startScriptedModel } from '../scripted-model/server';
 import { serveEditor } from './for-editor';
 import { hasBrowser } from './machine';

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { buildSync } from 'esbuild';
 import { call, startScriptedModel } from '../../examples/scripted-model/server';
-import { JOURNAL_HEADER } from '../../src/store/journal-reader';
+import { JOURNAL_HEADER } from '../../src/platform/store/journal-reader';
 import { cleanEnvironment, environmentFor, longhaul } from '../support/cli';
 import { longJournal } from '../support/long-journal';
 import { git, scratchFolder, scratchRepository } from '../support/scratch';
@@ -135,7 +135,7 @@ export function manyEvents(goal) {
       .split('\n')
       .map((line) => JSON.parse(line)),
   );
-  const { JournalReader } = bundled('../../src/store/journal-reader.ts');
+  const { JournalReader } = bundled('../../src/platform/store/journal-reader.ts');
   const opening = best(() => new JournalReader(path));
   goal(
     opening <= 3 * parsing,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { JOURNAL_VERSION } from '../../src/domain/events';
+import { JOURNAL_VERSION } from '../../src/core/events';
 import { eventsIn, readIn, statusIn } from '../support/cli';
 import { allText, assertExit, handoff, inTurn, setUp, write } from '../support/missions';
 import { assertSameAsReleased } from '../support/released';

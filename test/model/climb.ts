@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { commitAll } from '../../examples/shopfront-mission/repository';
-import type { Event } from '../../src/domain/events';
-import { Refusal } from '../../src/domain/refusal';
-import type { StatusReport } from '../../src/domain/status';
+import type { Event } from '../../src/core/events';
+import { Refusal } from '../../src/lib/user-error';
+import type { StatusReport } from '../../src/core/status';
 import type { Rung } from './rungs';
 
 const CLI = join(__dirname, '../../dist/cli.js');

@@ -1,8 +1,8 @@
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readModelSettings } from '../../src/domain/model-settings';
-import { messageOf, Refusal } from '../../src/domain/refusal';
+import { readModelSettings } from '../../src/core/models/settings';
+import { messageOf, Refusal } from '../../src/lib/user-error';
 import { climb, type Climb } from './climb';
 import { describeClaims, describeClimb, faultsOf } from './results';
 import { type Rung, RUNGS } from './rungs';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { dueSteps } from '../../src/domain/due-steps';
-import { apply, fold } from '../../src/domain/fold';
-import { statusOf } from '../../src/domain/status';
+import { dueSteps } from '../../src/app/due-steps';
+import { apply, fold } from '../../src/app/fold';
+import { statusOf } from '../../src/core/status';
 
 /** These make up most of a journal, and would take most of the changes. */
 const ROUTINE = /^(model_|tool_|command_|files_|watch_)/;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { commandMission } from '../../src/client/cli-process';
-import { findRepository, MissionView } from '../../src/client/mission-view';
+import { commandMission } from '../../src/hosts/client/cli-process';
+import { findRepository, MissionView } from '../../src/hosts/client/mission-view';
 import { CLI, eventsIn, statusIn } from '../support/cli';
 import { assertExit, shell } from '../support/missions';
 import { heldCommand } from '../support/owner';

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { consolidate } from '../../examples/shopfront-mission/script/development';
-import { fold } from '../../src/domain/fold';
-import { statusReport } from '../../src/domain/status';
+import { fold } from '../../src/app/fold';
+import { statusReport } from '../../src/core/status';
 import { git } from '../support/scratch';
 
 /** An interruption makes a conversation longer, so the compaction that notes this may come sooner. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { openSlice, standingSlices } from '../../src/domain/mission';
-import { advance, journal } from '../unit/domain/played-journal';
+import { openSlice, standingSlices } from '../../src/core/mission';
+import { advance, journal } from '../support/played-journal';
 
 function review({ record }, slice, ruling) {
   record({

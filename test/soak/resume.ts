@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { statSync, truncateSync } from 'node:fs';
-import { apply, fold } from '../../src/domain/fold';
+import { apply, fold } from '../../src/app/fold';
 import { assertSameCourse, isLandmark, isOver, LAST } from './course';
 import { outcomeOf } from './outcome';
 import { randomFor } from './setting';

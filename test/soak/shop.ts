@@ -8,8 +8,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startScriptedModel } from '../../examples/scripted-model/server';
 import { copyShopfront } from '../../examples/shopfront-mission/scratch';
 import { shopfrontScript } from '../../examples/shopfront-mission/script';
-import { JournalReader } from '../../src/store/journal-reader';
-import { missionIds, missionStore } from '../../src/store/layout';
+import { JournalReader } from '../../src/platform/store/journal-reader';
+import { missionIds, missionStore } from '../../src/platform/store/layout';
 import { cleanEnvironment, CLI, environmentFor, KEY } from '../support/cli';
 import { scratchFolder, until } from '../support/scratch';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { call } from '../../examples/scripted-model/server';
-import { MissionView, missionsIn } from '../../src/client/mission-view';
+import { MissionView, missionsIn } from '../../src/hosts/client/mission-view';
 import { batchIn, gateFor, partIn, requestFor, ROLES, routerRig, routes, seeded } from './router';
 import { standInSlack } from './stand-ins/slack';
 

@@ -1,5 +1,5 @@
 import Module from 'node:module';
-import { english } from '../../src/domain/text';
+import { english } from '../../src/lib/text';
 
 // Import this first to use the trees' rows outside VS Code. All that they ask of it is their texts.
 const load = Module._load;

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sendCommand } from '../../src/client/send-command';
-import { findMission } from '../../src/store/layout';
+import { sendCommand } from '../../src/hosts/client/send-command';
+import { findMission } from '../../src/platform/store/layout';
 import { git, scratchFolder, until } from './scratch';
 
 /** Every file below a folder, with its mode and bytes, leaving out git's and Longhaul's own data. */

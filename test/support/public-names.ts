@@ -3,7 +3,7 @@
 import type { Command } from 'commander';
 import config from '../../media/schemas/config.json';
 import manifest from '../../package.json';
-import { program } from '../../src/cli/program';
+import { program } from '../../src/hosts/cli/program';
 
 /** Each way to spell a visible command, alone and with each of its options, such as `run --allow <value>`. */
 function usagesUnder(parent: Command, prefix = ''): string[] {
@@ -28,7 +28,7 @@ function keysUnder({ properties = {} }: { properties?: object }, prefix = ''): s
 require.extensions['.md'] = (module) => (module.exports = '');
 program.configureOutput({ writeOut: () => undefined });
 process.argv = [process.execPath, 'longhaul', '--version'];
-void import('../../src/cli/main').then(() => {
+void import('../../src/hosts/cli/main').then(() => {
   const names = {
     cli: usagesUnder(program),
     palette: manifest.contributes.commands.map(({ command }) => command),

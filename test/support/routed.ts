@@ -1,7 +1,7 @@
-import { findRepository } from '../../src/client/mission-view';
-import { RoutedMission } from '../../src/client/routed-mission';
-import { readModelSettings } from '../../src/domain/model-settings';
-import { needsRunner } from '../../src/domain/router/scene';
+import { findRepository } from '../../src/hosts/client/mission-view';
+import { RoutedMission } from '../../src/addons/router/client/routed-mission';
+import { readModelSettings } from '../../src/core/models/settings';
+import { needsRunner } from '../../src/addons/router/model/router-input';
 import { CLI, cleanEnvironment, environmentFor } from './cli';
 import { git, scratchFolder, until, writeFiles } from './scratch';
 

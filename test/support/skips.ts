@@ -1,5 +1,5 @@
 // The two ways in which a test may be skipped. `test` is mocha's `this`, in a test or in a `before` hook.
-import { findSandbox } from '../../src/workspace/commands/sandbox';
+import { findSandbox } from '../../src/platform/workspace/commands/sandbox';
 
 /** For something that can be installed, such as a browser. With the variable CI set, its absence fails the test. */
 export function needs(test, what, isThere) {

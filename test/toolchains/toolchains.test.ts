@@ -109,10 +109,10 @@ describe('missions on real toolchains, in the sandbox (scripted model)', () => {
     git(root, 'add', '-A');
     git(root, 'commit', '-qm', 'Start');
 
-    const [source, test] = ['src/domain/suggestion.ts', 'test/unit/domain/shout.test.ts'];
+    const [source, test] = ['src/lib/suggestion.ts', 'src/lib/test/shout.test.ts'];
     const shout = '\nexport function shout(text: string): string {\n  return `${text.toUpperCase()}!`;\n}\n';
     const unitTest =
-      "import assert from 'node:assert/strict';\nimport { shout } from '../../../src/domain/suggestion';\n\n" +
+      "import assert from 'node:assert/strict';\nimport { shout } from '../suggestion';\n\n" +
       "it('shouts', () => assert.equal(shout('done'), 'DONE!'));\n";
     const check = `npx mocha ${test}`;
     const mission = await setUp({
@@ -137,13 +137,13 @@ describe('missions on real toolchains, in the sandbox (scripted model)', () => {
     const commands = {
       build: 'npm run build',
       typecheck: `npx tsc -p tsconfig.one.json`,
-      test: 'npx mocha test/unit/domain/scope.test.ts',
+      test: 'npx mocha src/core/test/scope.test.ts',
     };
     writeFiles(root, {
       '.agent/services.yaml': { commands },
       'tsconfig.one.json': { extends: './tsconfig.json', include: [source] },
     });
-    const fence = ['--allow', 'src/domain', '--allow', 'test/unit', '--forbid', 'test/fixtures'];
+    const fence = ['--allow', 'src/lib', '--forbid', 'test/fixtures'];
     await assertSmooth(mission, await mission.run('--yes', '--sandbox', 'required', ...fence), [source, test]);
   });
 });

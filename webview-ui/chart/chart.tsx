@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Board, Span } from '../../src/formats/dashboard/board';
+import type { Board, Span } from '../../src/reports/dashboard/board';
 import { Card, IconButton } from '../controls';
 import { count, time } from '../figures';
 import { roleName, ROLES } from '../words';

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { Answers } from '../../src/domain/context/events';
-import type { Asking, Board, Reading, Tone } from '../../src/formats/dashboard/board';
+import type { Answers } from '../../src/features/context/schema/events';
+import type { Asking, Board, Reading, Tone } from '../../src/reports/dashboard/board';
 import { Icon, TONE_ICONS } from '../controls';
 import { count, time } from '../figures';
 import { type Mark, type Sight, Track } from './track';

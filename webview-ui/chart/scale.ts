@@ -1,4 +1,4 @@
-import type { Span } from '../../src/formats/dashboard/board';
+import type { Span } from '../../src/reports/dashboard/board';
 
 /** Between times and places on the chart, where 0 is its left end and 1 its right. */
 export interface Scale {

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { Span } from '../../src/formats/dashboard/board';
+import type { Span } from '../../src/reports/dashboard/board';
 import { Icon, Link, TONE_ICONS } from '../controls';
 import { duration, time } from '../figures';
 import { ask } from '../host';

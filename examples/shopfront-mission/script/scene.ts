@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { NoteKind } from '../../../src/domain/notes/events';
+import type { NoteKind } from '../../../src/features/notes/schema/events';
 import type { Answer, ScriptedMessage, ScriptedRequest } from '../../scripted-model/script';
 
 /** The calls of one reply. Making them twice must do no harm, since an interrupted move is made again. */

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { runningMission } from '../../../src/client/running-mission';
+import { runningMission } from '../../../src/hosts/client/running-mission';
 import { environmentFor } from '../../support/cli';
 import { setUp } from '../../support/missions';
 import { git, until, writeFiles } from '../../support/scratch';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { MAX_EVENT_ROWS } from '../../../src/editor/views/event-rows';
+import { MAX_EVENT_ROWS } from '../../../src/hosts/vscode/views/event-rows';
 import { assertExit, call, handoff, inTurn, ONE_FILE, setUp, write } from '../../support/missions';
 import { until, writeFiles } from '../../support/scratch';
 import { approveUntil, click, command, openText, root, row, says, setUpHere, shown, shows } from './editor';

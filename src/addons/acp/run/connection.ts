@@ -1,0 +1,210 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type * as Acp from '@agentclientprotocol/sdk';
+import * as z from 'zod';
+import { messageOf } from '../../../lib/user-error';
+import { oneLine } from '../../../lib/text';
+import { CallReport, Update } from './updates';
+
+const AUTH_REQUIRED = -32000;
+const INTERNAL_ERROR = -32603;
+const MAX_SKIPPED_LINES = 1000;
+/** Some agents replay a session's history only after they have said that it is loaded. */
+const REPLAY_MS = 300;
+
+const Envelope = z.looseObject({
+  jsonrpc: z.literal('2.0'),
+  method: z.string().optional(),
+  params: z.looseObject({}).nullish(),
+});
+
+/** The agent's standard input and output. */
+export interface Channel {
+  say(line: string): Promise<void>;
+  hear(): Promise<string | undefined>;
+}
+
+/** What the agent tells and asks. Nothing more is read until an update has been dealt with. */
+export interface Listener {
+  onUpdate(update: Update): Promise<void>;
+  onSkipped(line: string): void;
+  permits(call: CallReport): Promise<'allow_once' | 'reject_once' | 'cancelled'>;
+  /** Undefined when there is no such file. */
+  read(path: string, line: number, limit: number): Promise<string | undefined>;
+  write(path: string, content: string): Promise<void>;
+}
+
+/** The message goes on from the agent's name. */
+export class AgentFault extends Error {
+  /** No session had begun. */
+  isAtStart = false;
+
+  constructor(
+    readonly kind: 'login' | 'gone' | 'other',
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** One agent's process, with one session, in version 1 of the Agent Client Protocol. */
+export class Connection {
+  private readonly link: Acp.ClientConnection;
+  private sessionId = '';
+  private isPrompted = false;
+  private messages = 0;
+  private skipped = 0;
+  private silence?: NodeJS.Timeout;
+  private fault?: Error;
+
+  static async over(channel: Channel, listener: Listener): Promise<Connection> {
+    return new Connection(await import('@agentclientprotocol/sdk'), channel, listener);
+  }
+
+  private constructor(
+    private readonly acp: typeof Acp,
+    private readonly channel: Channel,
+    private readonly listener: Listener,
+  ) {
+    const explained = (error: unknown): never => {
+      throw new acp.RequestError(INTERNAL_ERROR, messageOf(error));
+    };
+    this.link = acp
+      .client({ name: 'longhaul' })
+      .onRequest('session/request_permission', async ({ params }) => {
+        const wanted = await listener.permits(CallReport.parse(params.toolCall));
+        // An answer "for always" would keep later calls from being asked, and may be stored in the owner's settings.
+        const option = params.options.find(({ kind }) => kind === wanted);
+        return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
+      })
+      .onRequest('fs/read_text_file', async ({ params: { path, line, limit } }) => {
+        const content = await listener.read(path, line ?? 1, limit ?? Infinity).catch(explained);
+        if (content === undefined) throw acp.RequestError.resourceNotFound(path);
+        return { content };
+      })
+      .onRequest('fs/write_text_file', ({ params }) =>
+        listener.write(params.path, params.content).then(() => ({}), explained),
+      )
+      .connect({
+        writable: new WritableStream({ write: (message) => channel.say(JSON.stringify(message)) }),
+        readable: new ReadableStream(
+          {
+            pull: (queue) =>
+              this.next().then(
+                (message) => queue.enqueue(message),
+                (error: Error) => this.close(error),
+              ),
+          },
+          { highWaterMark: 0 },
+        ),
+      });
+  }
+
+  /** Takes the `earlier` session up again if the agent can, and otherwise begins a new one. */
+  async open(
+    cwd: string,
+    earlier: string | undefined,
+    seconds: number,
+  ): Promise<{ id: string; isResumed: boolean; program?: string }> {
+    const { agent } = this.link;
+    const { PROTOCOL_VERSION: protocolVersion } = this.acp;
+    const clientCapabilities = { fs: { readTextFile: true, writeTextFile: true } };
+    const greeting = agent.request<Acp.InitializeResponse>('initialize', { protocolVersion, clientCapabilities });
+    const hello = await this.answer(greeting, seconds);
+    if (hello.protocolVersion !== protocolVersion)
+      throw new AgentFault('other', `speaks version ${hello.protocolVersion} of ACP, and Longhaul ${protocolVersion}`);
+    const { loadSession, sessionCapabilities } = hello.agentCapabilities ?? {};
+    const place = { cwd, mcpServers: [] };
+    const method = sessionCapabilities?.resume ? 'session/resume' : loadSession && 'session/load';
+    if (earlier && method) {
+      const again = agent.request(method, { ...place, sessionId: earlier });
+      this.sessionId = await this.answer(again, seconds).then(
+        () => earlier,
+        () => '',
+      );
+      if (method === 'session/load') await this.replayed(seconds);
+    }
+    const isResumed = this.sessionId !== '';
+    this.sessionId ||= (
+      await this.answer(agent.request<Acp.NewSessionResponse>('session/new', place), seconds)
+    ).sessionId;
+    const program = hello.agentInfo && oneLine(`${hello.agentInfo.name} ${hello.agentInfo.version}`, 80);
+    return { id: this.sessionId, isResumed, program: program ?? undefined };
+  }
+
+  /** One turn, in which the agent may be silent for so many seconds at a time. */
+  async prompt(text: string, seconds: number): Promise<Acp.StopReason> {
+    this.isPrompted = true;
+    const turn = this.link.agent.request('session/prompt', {
+      sessionId: this.sessionId,
+      prompt: [{ type: 'text', text }],
+    });
+    return (await this.answer(turn, seconds).finally(() => (this.isPrompted = false))).stopReason;
+  }
+
+  cancel(): void {
+    if (this.isPrompted) this.link.agent.notify('session/cancel', { sessionId: this.sessionId }).catch(() => undefined);
+  }
+
+  /** Whatever waits for the agent is rejected with this. */
+  close(why: Error = new AgentFault('other', 'was cut off')): void {
+    this.fault ??= why;
+    this.link.close(why);
+  }
+
+  private async replayed(seconds: number): Promise<void> {
+    for (let seen = -1, waited = 0; seen !== this.messages && waited < seconds * 1000; waited += REPLAY_MS) {
+      seen = this.messages;
+      await sleep(REPLAY_MS);
+    }
+  }
+
+  private async answer<Answer>(request: Promise<Answer>, seconds: number): Promise<Answer> {
+    const giveUp = (): void => this.close(new AgentFault('other', `was silent for ${seconds} s`));
+    this.silence = setTimeout(giveUp, Math.min(seconds * 1000, 2 ** 31 - 1));
+    const answer = await request
+      .catch((error: unknown) => {
+        throw this.fault ?? this.faultOf(error);
+      })
+      .finally(() => {
+        clearTimeout(this.silence);
+        this.silence = undefined;
+      });
+    if (!answer) throw new AgentFault('other', 'gave an empty answer');
+    return answer;
+  }
+
+  private faultOf(error: unknown): AgentFault {
+    const { code, data } = error instanceof this.acp.RequestError ? error : { code: 0, data: undefined };
+    const said = oneLine(`${messageOf(error)} ${data ? JSON.stringify(data) : ''}`, 400);
+    return code === AUTH_REQUIRED
+      ? new AgentFault('login', `needs a login (${said})`)
+      : new AgentFault('other', `answered with an error (${said})`);
+  }
+
+  /** Updates go past the SDK, which would print those that it does not know, and would not keep them in order. */
+  private async next(): Promise<Acp.AnyMessage> {
+    for (;;) {
+      const line = await this.channel.hear();
+      if (line === undefined || this.fault) throw new AgentFault('gone', 'ended');
+      const message = Envelope.safeParse(parsed(line)).data;
+      if (!message) {
+        if (line.trim()) this.listener.onSkipped(line);
+        if (++this.skipped < MAX_SKIPPED_LINES) continue;
+        throw new AgentFault('other', `printed ${this.skipped} lines that are not ACP`);
+      }
+      this.messages++;
+      this.silence?.refresh();
+      if (message.method !== 'session/update') return message as Acp.AnyMessage;
+      const update = Update.safeParse(message.params?.update).data;
+      if (update && this.isPrompted) await this.listener.onUpdate(update);
+    }
+  }
+}
+
+function parsed(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

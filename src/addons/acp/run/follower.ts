@@ -1,0 +1,184 @@
+import type { Listener } from './connection';
+import { type Call, callOf, type CallReport, merged, type Update } from './updates';
+import { PutOff } from '../../../engine/agent/tool';
+import type { Mission } from '../../../core/mission';
+import { messageOf, Refusal } from '../../../lib/user-error';
+import { excerpt, oneLine } from '../../../lib/text';
+import { lookoutOf } from '../../../features/scope/run/change-tracker';
+import { digestOf, steadyDigestOf } from '../../../engine/digests';
+import type { Run } from '../../../engine/step-context';
+import { admitCall, judgeFailedEdit, pathInside, readFor, writeFor } from './requests';
+import type { Thread } from './thread';
+
+const role = 'development';
+/** So many calls that are under way together are one step. */
+const CALLS_A_STEP = 8;
+/** In characters, of one message or result. */
+const MOST_KEPT = 20_000;
+const LOOKS_ONLY = ['read', 'search', 'think', 'fetch'];
+
+interface OpenCall {
+  report: CallReport;
+  isAnnounced: boolean;
+  refusal?: string;
+}
+
+/** Follows one turn of an outside agent: it answers the agent's requests, and puts its calls on the record. */
+export class Follower implements Listener {
+  /** Set once the session is open. Until then, and from the turn's end, every request is turned down. */
+  thread?: Thread;
+  /** The turn has been cancelled, so its further calls tell the patrol nothing new. */
+  isCancelled = false;
+  /** The first line that was not ACP. */
+  skipped?: string;
+  /** The latest thing that the agent has said. */
+  summary = '';
+  onCallEnded = (): void => undefined;
+  private readonly calls = new Map<string, OpenCall>();
+  private readonly ended = new Set<string>();
+  private saying = '';
+
+  constructor(
+    private readonly run: Run,
+    private readonly turn: { agent: string; permit: Mission['permit']; mask: (text: string) => string },
+    private readonly signal: AbortSignal,
+  ) {}
+
+  get isInCall(): boolean {
+    return this.calls.size > 0;
+  }
+
+  async onUpdate(update: Update): Promise<void> {
+    switch (update.sessionUpdate) {
+      case 'usage_update':
+        return this.thread?.takeReport(update.used, update.cost?.amount);
+      case 'agent_message_chunk':
+      case 'agent_thought_chunk':
+        if (update.sessionUpdate === 'agent_message_chunk')
+          this.saying = (this.saying + update.content.text).slice(0, MOST_KEPT);
+        return this.thread?.countOutput(update.content.text);
+      case 'tool_call':
+      case 'tool_call_update': {
+        if (update.sessionUpdate === 'tool_call_update' && this.ended.has(update.toolCallId)) return;
+        const open = this.track(update);
+        const { status = 'pending' } = open.report;
+        // A pending call's input may still be coming.
+        if (status !== 'pending') await this.announce(open);
+        if (status === 'completed' || status === 'failed') await this.finish(open);
+      }
+    }
+  }
+
+  onSkipped(line: string): void {
+    this.skipped ??= oneLine(this.turn.mask(line.slice(0, MOST_KEPT)), 200);
+  }
+
+  async permits(report: CallReport): ReturnType<Listener['permits']> {
+    if (!this.thread || this.isCancelled) return 'cancelled';
+    const open = this.track(report);
+    try {
+      await admitCall(this.run, callOf(open.report), this.turn.permit, this.signal);
+    } catch (error) {
+      if (error instanceof PutOff || this.signal.aborted) return 'cancelled';
+      // The protocol's refusal has no room for a reason, so that goes with the next prompt.
+      open.refusal = messageOf(error);
+      this.thread?.notices.add(`Refused: ${await this.aboutOf(open.report)}\n${open.refusal}`);
+      await this.announce(open);
+      await this.finish(open);
+      return 'reject_once';
+    }
+    await this.announce(open);
+    return 'allow_once';
+  }
+
+  read(path: string, line: number, limit: number): Promise<string | undefined> {
+    return readFor(this.run, path, line, limit);
+  }
+
+  async write(path: string, content: string): Promise<void> {
+    const { thread } = this;
+    if (!thread) throw new Refusal('No turn is under way, so no file can be changed.');
+    const notice = await writeFor(this.run, path, content, this.signal).catch((error: unknown) => {
+      const call = [...this.calls.values()].find(({ report }) => callOf(report).paths.includes(path));
+      if (call) call.refusal = messageOf(error);
+      throw error;
+    });
+    if (notice) thread.notices.add(notice);
+  }
+
+  end(): void {
+    if (this.saying.trim()) this.keepReply([]);
+    this.thread?.endTurn();
+    this.thread = undefined;
+  }
+
+  private track(report: CallReport): OpenCall {
+    const known = this.calls.get(report.toolCallId);
+    if (!known && this.calls.size % CALLS_A_STEP === 0) this.thread?.nextStep();
+    const open = known ?? { report, isAnnounced: false };
+    open.report = merged(open.report, report);
+    this.calls.set(report.toolCallId, open);
+    return open;
+  }
+
+  private async announce(open: OpenCall): Promise<void> {
+    if (open.isAnnounced) return;
+    open.isAnnounced = true;
+    const { toolCallId: id, rawInput, title } = open.report;
+    const call = callOf(open.report);
+    const subject = await this.subjectOf(call, title);
+    if (!this.thread) return;
+    const input = JSON.stringify(rawInput ?? { title });
+    this.keepReply([{ id, name: call.tool, arguments: this.kept(input) }]);
+    this.run.session.record({ type: 'tool_called', role, tool: call.tool, subject });
+    this.thread.countOutput(input);
+  }
+
+  private async finish(open: OpenCall): Promise<void> {
+    const { session } = this.run;
+    const { toolCallId: id, status, title, rawInput } = open.report;
+    const call = callOf(open.report);
+    this.calls.delete(id);
+    this.ended.add(id);
+    if (!LOOKS_ONLY.includes(call.tool)) await lookoutOf(session).look();
+    if (call.tool === 'edit' && status === 'failed' && open.refusal === undefined && this.thread)
+      await judgeFailedEdit(this.run, call).catch((error: unknown) => (open.refusal = messageOf(error)));
+    const about = await this.aboutOf(open.report);
+    if (!this.thread) return;
+    const result = this.kept(open.refusal ?? call.result);
+    this.thread.append({ role: 'tool', call: id, text: result });
+    if (this.isCancelled) return;
+    // A test that fails is no mistake: it stalls only when it is run again to no effect.
+    const isMistake = open.refusal !== undefined || (status === 'failed' && call.tool !== 'shell');
+    session.record({
+      type: 'tool_finished',
+      role,
+      call: digestOf(JSON.stringify([call.tool, call.command ?? rawInput ?? [title, call.paths, call.attempt]])),
+      result: steadyDigestOf(result),
+      about,
+      error: isMistake ? oneLine(result, 200) : undefined,
+    });
+    this.onCallEnded();
+  }
+
+  private keepReply(calls: { id: string; name: string; arguments: string }[]): void {
+    const text = this.turn.mask(this.saying).trim();
+    this.thread?.append({ role: 'assistant', model: this.turn.agent, text, calls });
+    this.summary = text || this.summary;
+    this.saying = '';
+  }
+
+  private kept(text: string): string {
+    return excerpt(this.turn.mask(text), MOST_KEPT, () => '[Cut here.]');
+  }
+
+  private async aboutOf(report: CallReport): Promise<string> {
+    const call = callOf(report);
+    return oneLine(`${call.tool} ${await this.subjectOf(call, report.title)}`, 120);
+  }
+
+  private async subjectOf({ tool, command, paths: [path] }: Call, title = ''): Promise<string> {
+    const file = path && ['read', 'edit'].includes(tool) ? ((await pathInside(this.run, path)) ?? path) : undefined;
+    return oneLine(this.turn.mask(command ?? file ?? title), 200);
+  }
+}

@@ -1,0 +1,109 @@
+import { spentAllowance, spentBudget } from '../../../core/spending/budget';
+import { DEVELOPMENT_TOPIC } from '../../../features/context/schema/state';
+import { estimateTokens, type Message, type Usage } from '../../../core/conversation';
+import { type Conversation, openConversation, sure } from '../../../core/mission';
+import { ConversationFile } from '../../../platform/store/conversation-file';
+import { BudgetSpent } from '../../../engine/model-call';
+import type { Session } from '../../../engine/session';
+
+const role = 'development';
+
+/** They are not stored, so a new runner begins a new session. */
+const threads = new WeakMap<Conversation, Thread>();
+
+export function openThread({ mission }: Session): Thread | undefined {
+  const conversation = openConversation(mission, DEVELOPMENT_TOPIC);
+  return conversation && threads.get(conversation);
+}
+
+export function closeThread(session: Session, reason: string): void {
+  const open = openConversation(session.mission, DEVELOPMENT_TOPIC);
+  if (open) session.record({ type: 'conversation_closed', id: open.id, role, cause: 'boundary', reason });
+}
+
+export function refuseSpent({ mission }: Session): void {
+  const spent = spentBudget(mission);
+  if (spent) throw new BudgetSpent(spent);
+}
+
+/**
+ * An agent's session as a conversation of Development's: what it has been told, its copy on disk, and what it has
+ * used. ACP counts no requests and no tokens, so each step is charged the whole context, as an estimate.
+ */
+export class Thread {
+  readonly conversation: Conversation;
+  /** The keys of the news that it has had. */
+  readonly told = new Set<string>();
+  /** What the fence and the handoff have yet to tell it. */
+  readonly notices = new Set<string>();
+  hasSkipped = false;
+  private file?: ConversationFile;
+  private context = 0;
+  private output = 0;
+  /** The session's cost as last reported, and the part of it that is not charged yet. */
+  private cost?: { total: number; owed: number };
+  private isInStep = false;
+
+  constructor(
+    private readonly session: Session,
+    readonly sessionId: string,
+  ) {
+    const id = `C${session.mission.conversations.length + 1}-${role}`;
+    session.record({ type: 'conversation_opened', id, role, topic: DEVELOPMENT_TOPIC });
+    this.conversation = sure(openConversation(session.mission, DEVELOPMENT_TOPIC), 'open conversation');
+    threads.set(this.conversation, this);
+  }
+
+  append(message: Message): void {
+    this.file ??= new ConversationFile(this.session.store, this.conversation.id, { system: '', tools: [] });
+    this.file.append(message);
+    if (message.role !== 'assistant') this.context += estimateTokens(message.text);
+  }
+
+  countOutput(text: string): void {
+    this.output += estimateTokens(text);
+    this.holdToBudget();
+  }
+
+  takeReport(used: number, total: number | undefined): void {
+    if (used > 0) this.context = Math.max(0, used - this.output);
+    // An agent that knows no price says 0.
+    if (!total) return;
+    const { total: earlier = 0, owed = 0 } = this.cost ?? {};
+    // An agent may count from nothing in each of its processes.
+    this.cost = { total, owed: owed + (total < earlier ? total : total - earlier) };
+    this.holdToBudget();
+  }
+
+  nextStep(): void {
+    this.endStep();
+    refuseSpent(this.session);
+    this.session.record({ type: 'model_called', conversation: this.conversation.id, role, prompt: this.usage() });
+    this.isInStep = true;
+  }
+
+  endTurn(): void {
+    this.file?.close();
+    this.file = undefined;
+    this.endStep();
+  }
+
+  private endStep(): void {
+    if (!this.isInStep) return;
+    this.session.record({ type: 'model_replied', conversation: this.conversation.id, role, usage: this.usage() });
+    this.context += this.output;
+    this.output = 0;
+    if (this.cost) this.cost.owed = 0;
+    this.isInStep = false;
+  }
+
+  private holdToBudget(): void {
+    const spent = spentAllowance(this.session.mission, { ...this.usage(), inputTokens: 0 });
+    if (spent) throw new BudgetSpent(spent);
+  }
+
+  private usage(): Usage {
+    const { context: inputTokens, output: outputTokens, cost } = this;
+    return { inputTokens, cachedTokens: 0, outputTokens, cost: cost?.owed, estimated: true };
+  }
+}

@@ -1,0 +1,166 @@
+import type { StopReason } from '@agentclientprotocol/sdk';
+import { AgentFault, Connection } from './connection';
+import type { Evidence } from '../../../core/evidence';
+import { AGENT_PRESETS, type OutsideAgent } from '../schema/agents';
+import { Refusal } from '../../../lib/user-error';
+import { oneLine } from '../../../lib/text';
+import { within } from '../../../platform/workspace/timeout';
+import { startFenced } from '../../../features/scope/run/fenced-command';
+import { lookoutOf } from '../../../features/scope/run/change-tracker';
+import type { RunningCommand } from '../../../features/scope/run/running-command';
+import type { Run } from '../../../engine/step-context';
+import type { Session } from '../../../engine/session';
+import { Follower } from './follower';
+import { closeThread, openThread, refuseSpent, Thread } from './thread';
+
+/** How often the fence looks at the tree, besides after each call. */
+const LOOK_MS = 5000;
+/** How long the agent has to end a turn that is cancelled. */
+const CANCEL_MS = 5000;
+/** How long it has to store its session and exit, once its input is closed. */
+const EXIT_MS = 2000;
+const NOT_FOUND = 127;
+
+export interface OutsideTurn {
+  agent: OutsideAgent;
+  /** The prompt, which depends on what the session knows already. */
+  promptFor(thread: Thread): Promise<string>;
+  /** Asked after each event. Once it is true, the turn is cancelled as soon as a call ends or none is under way. */
+  givesWay(): boolean;
+}
+
+export type TurnEnd =
+  | { kind: 'stopped'; reason: StopReason; summary: string; thread: Thread }
+  | { kind: 'gave way' }
+  | { kind: 'failed'; reason: string };
+
+/**
+ * One prompt and its answer. The agent's process lives only that long, as one command under the fence, so nothing of
+ * it runs while its work is checked or the owner is asked, and each turn's sandbox has the present scope.
+ */
+export async function takeOutsideTurn(run: Run, turn: OutsideTurn, signal: AbortSignal): Promise<TurnEnd> {
+  const { session } = run;
+  const { mission, workspace } = session;
+  const { agent } = turn;
+  refuseSpent(session);
+  const setting = { agent: agent.name, permit: mission.permit, mask: await run.secretLines() };
+  const follower = new Follower(run, setting, signal);
+  const fenced = { by: 'development', command: agent.command, timeoutSeconds: Infinity, isPeer: true } as const;
+  const running = await startFenced(run, fenced, signal);
+  // What one look misses, the next one finds.
+  const look = (): Promise<void> => lookoutOf(session).look();
+  const looking = setInterval(() => void look().catch(() => undefined), LOOK_MS);
+  let end: TurnEnd | AgentFault;
+  let thread: Thread | undefined;
+  try {
+    const handle = await running.handle;
+    const channel = { say: (line: string) => workspace.say(handle, line), hear: () => workspace.hear(handle) };
+    end = await converse(session, await Connection.over(channel, follower), follower, turn, signal).catch(faultOnly);
+    await workspace.say(handle);
+    await within(EXIT_MS, running.result, signal);
+  } finally {
+    clearInterval(looking);
+    thread = openThread(session);
+    await running.stop();
+  }
+  const evidence = await running.result;
+  for (const notice of evidence?.notices ?? []) thread?.notices.add(`While you worked: ${notice}`);
+  if (end instanceof AgentFault) return failure(agent, end, { running, evidence, follower });
+  if (thread && follower.skipped && !thread.hasSkipped) {
+    thread.hasSkipped = true;
+    session.record({ type: 'agent_line_skipped', agent: agent.name, line: follower.skipped });
+  }
+  return end;
+}
+
+async function converse(
+  session: Session,
+  connection: Connection,
+  follower: Follower,
+  turn: OutsideTurn,
+  signal: AbortSignal,
+): Promise<TurnEnd> {
+  const { options } = session.mission;
+  let isWanted = false;
+  let deadline: NodeJS.Timeout | undefined;
+  const giveWay = (canCut: boolean): void => {
+    isWanted ||= turn.givesWay();
+    if (!isWanted || !canCut || follower.isCancelled) return;
+    follower.isCancelled = true;
+    connection.cancel();
+    deadline = setTimeout(() => connection.close(), CANCEL_MS);
+  };
+  const abort = (): void => connection.close(signal.reason as Error);
+  signal.addEventListener('abort', abort);
+  let unsubscribe: (() => void) | undefined;
+  try {
+    signal.throwIfAborted();
+    const thread = await threadOn(session, connection, turn.agent);
+    if (turn.givesWay()) return { kind: 'gave way' };
+    follower.thread = thread;
+    const text = await turn.promptFor(thread);
+    thread.append({ role: 'user', text });
+    thread.nextStep();
+    const stopping = connection.prompt(text, options.firstByteSeconds);
+    unsubscribe = session.subscribe(() => giveWay(!follower.isInCall));
+    // A call that hands work to a subagent stays open through all of that one's calls.
+    follower.onCallEnded = () => giveWay(true);
+    const reason = await stopping;
+    isWanted ||= turn.givesWay();
+    follower.end();
+    return isWanted ? { kind: 'gave way' } : { kind: 'stopped', reason, summary: follower.summary, thread };
+  } catch (error) {
+    if (follower.isCancelled && error instanceof AgentFault) return { kind: 'gave way' };
+    throw error;
+  } finally {
+    unsubscribe?.();
+    clearTimeout(deadline);
+    signal.removeEventListener('abort', abort);
+    connection.close();
+    follower.end();
+  }
+}
+
+async function threadOn(session: Session, connection: Connection, agent: OutsideAgent): Promise<Thread> {
+  const { mission, workRoot } = session;
+  const earlier = openThread(session);
+  const opening = connection.open(workRoot, earlier?.sessionId, mission.options.streamIdleSeconds);
+  const { id, isResumed, program } = await opening.catch((error: unknown) => {
+    throw error instanceof AgentFault ? Object.assign(error, { isAtStart: true }) : error;
+  });
+  if (earlier && isResumed) return earlier;
+  closeThread(
+    session,
+    earlier ? `${agent.name} could not take its session up again` : 'its work is taken up from the notes',
+  );
+  const thread = new Thread(session, id);
+  for (const notice of earlier?.notices ?? []) thread.notices.add(notice);
+  session.record({ type: 'agent_joined', conversation: thread.conversation.id, agent: agent.name, program });
+  return thread;
+}
+
+function faultOnly(error: unknown): AgentFault {
+  if (error instanceof AgentFault) return error;
+  throw error;
+}
+
+/** What another attempt would not mend is refused. */
+function failure(
+  { name, command, install, login }: OutsideAgent,
+  fault: AgentFault,
+  { running, evidence, follower }: { running: RunningCommand; evidence?: Evidence; follower: Follower },
+): TurnEnd {
+  if (fault.kind === 'login')
+    throw new Refusal(`${name} ${fault.message}. Log in ${login ? `with "${login}"` : 'to it'}, and resume.`);
+  const printed = oneLine(running.outputSoFar().slice(-300), 300) || follower.skipped;
+  const output = printed ? ` It printed (${running.suspect.id}): ${printed}` : '';
+  if (fault.isAtStart && evidence?.exitCode === NOT_FOUND) {
+    const remedy = install
+      ? `Install it with "${install}"`
+      : `Give --agent a command that speaks ACP, or one of ${[...AGENT_PRESETS.keys()].join(', ')}`;
+    throw new Refusal(`${name} cannot be started, since "${command}" was not found. ${remedy}, and resume.${output}`);
+  }
+  const what = `${name} ${fault.message}${fault.kind === 'gone' ? ` with exit code ${evidence?.exitCode}` : ''}`;
+  if (!fault.isAtStart) return { kind: 'failed', reason: `${what} in mid-turn.${output}` };
+  throw new Refusal(`${what} before a session had begun. See that "${command}" speaks ACP, and resume.${output}`);
+}

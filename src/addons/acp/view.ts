@@ -1,0 +1,16 @@
+import type { Event } from '../../core/events';
+import { type EventLine, line } from '../../core/event-line';
+
+export function outside(event: Event): EventLine | undefined {
+  switch (event.type) {
+    case 'agent_joined':
+      return line(
+        'Development',
+        `${event.agent}${event.program ? ` (${event.program})` : ''} does the work, in a new session (${event.conversation})`,
+      );
+    case 'agent_line_skipped':
+      return line('Runner', `${event.agent} printed a line that is not ACP, which is skipped: ${event.line}`);
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,136 @@
+import { existsSync } from 'node:fs';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { getDefaultEnvironment, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { CallToolResultSchema, type ContentBlock, ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
+import * as z from 'zod';
+import { version } from '../../../../package.json';
+import { messageOf, Refusal } from '../../../lib/user-error';
+import { oneLine } from '../../../lib/text';
+import type { Arguments } from './mcp-tool';
+import type { ListedTool } from './tool-spec';
+import type { Mask } from '../../../platform/workspace/secrets';
+import { within } from '../../../platform/workspace/timeout';
+import type { Address } from './choice';
+import { ProcessTransport } from './process-transport';
+
+/** A first start may have to download the server. */
+const START_SECONDS = 120;
+const MAX_PAGES = 100;
+const KEPT_STDERR = 8192;
+
+/** Looser than the SDK's, under which one odd schema fails the whole list. */
+const ToolPage = z.object({
+  tools: z.array(
+    z.object({ name: z.string(), description: z.string().optional().catch(''), inputSchema: z.unknown() }),
+  ),
+  nextCursor: z.string().nullish(),
+});
+
+export interface Answer {
+  text: string;
+  /** `lost` and `late` leave the connection closed. */
+  outcome: 'done' | 'failed' | 'lost' | 'late';
+}
+
+/** One life of a server. Only this file and its transport load the SDK. */
+export class Connection {
+  isOpen = true;
+  private readonly client = new Client({ name: 'longhaul', version });
+  private readonly transport: Transport;
+  private stderr = '';
+
+  constructor(
+    private readonly address: Address,
+    private readonly mask: Mask,
+  ) {
+    this.transport = transportTo(address, (text) => (this.stderr = (this.stderr + text).slice(-KEPT_STDERR)));
+    this.client.onclose = () => (this.isOpen = false);
+  }
+
+  /** Starts the server, and gives its tools. */
+  async open(signal: AbortSignal): Promise<ListedTool[]> {
+    try {
+      if ('cwd' in this.address && !existsSync(this.address.cwd)) throw new Refusal('Its cwd does not exist');
+      const tools = await within(START_SECONDS * 1000, this.list(), signal);
+      if (!tools) throw new Refusal(`It gave no answer in ${START_SECONDS} s`);
+      return tools;
+    } catch (error) {
+      await this.close();
+      signal.throwIfAborted();
+      throw new Refusal(this.describe(error));
+    }
+  }
+
+  async call(name: string, input: Arguments, seconds: number, signal: AbortSignal): Promise<Answer> {
+    try {
+      const request = { method: 'tools/call', params: { name, arguments: input } };
+      // The SDK never takes its listener off a signal, and would cancel each past call at an abort.
+      const options = { timeout: seconds * 1000, signal: AbortSignal.any([signal]) };
+      const { content, structuredContent, isError } = await this.client.request(request, CallToolResultSchema, options);
+      const text = content.map(textOf).join('\n') || (JSON.stringify(structuredContent, null, 1) ?? '');
+      return { text: this.mask(text), outcome: isError ? 'failed' : 'done' };
+    } catch (error) {
+      const isLate = error instanceof McpError && error.code === Number(ErrorCode.RequestTimeout);
+      if (error instanceof McpError && !isLate && this.isOpen && !signal.aborted)
+        return { text: this.mask(error.message), outcome: 'failed' };
+      // It might otherwise go on changing files when nobody watches.
+      await this.close();
+      const text = isLate ? `It gave no answer in ${seconds} s.` : this.describe(error);
+      return { text, outcome: isLate ? 'late' : 'lost' };
+    }
+  }
+
+  async close(): Promise<void> {
+    const { transport, isOpen } = this;
+    this.isOpen = false;
+    if (isOpen && transport instanceof StreamableHTTPClientTransport)
+      await within(1000, transport.terminateSession()).catch(() => undefined);
+    await transport.close();
+  }
+
+  private async list(): Promise<ListedTool[]> {
+    const options = { timeout: START_SECONDS * 2000 };
+    await this.client.connect(this.transport, options);
+    const tools: ListedTool[] = [];
+    if (!this.client.getServerCapabilities()?.tools) return tools;
+    let cursor: string | undefined;
+    for (let page = 0; page < MAX_PAGES; page++) {
+      const listed = await this.client.request({ method: 'tools/list', params: { cursor } }, ToolPage, options);
+      tools.push(...listed.tools);
+      if (!listed.nextCursor) return tools;
+      cursor = listed.nextCursor;
+    }
+    throw new Refusal(`Its list of tools has over ${MAX_PAGES} pages`);
+  }
+
+  private describe(error: unknown): string {
+    const { code, cause } = error as { code?: unknown; cause?: unknown };
+    const reason =
+      code === ErrorCode.ConnectionClosed
+        ? 'It ended'
+        : code === 401 || code === 403
+          ? `It answered ${code}. Longhaul cannot sign in with OAuth, so give a token under headers`
+          : `${messageOf(error)}${cause ? ` (${messageOf(cause)})` : ''}`;
+    const printed = oneLine(this.mask(this.stderr).slice(-600));
+    return `${oneLine(this.mask(reason), 400)}.${printed && ` It printed: ${printed}`}`;
+  }
+}
+
+function transportTo(address: Address, onStderr: (text: string) => void): Transport {
+  if ('url' in address)
+    return new StreamableHTTPClientTransport(new URL(address.url), { requestInit: { headers: address.headers } });
+  const program = { ...address, env: { ...getDefaultEnvironment(), ...address.env } };
+  if (process.platform !== 'win32') return new ProcessTransport(program, onStderr);
+  const transport = new StdioClientTransport({ ...program, stderr: 'pipe' });
+  transport.stderr?.on('data', (chunk) => onStderr(String(chunk)));
+  return transport;
+}
+
+function textOf(block: ContentBlock): string {
+  if (block.type === 'text') return block.text;
+  if (block.type === 'resource_link') return `${block.name}: ${block.uri}`;
+  if (block.type === 'resource' && 'text' in block.resource) return block.resource.text;
+  return `[A part of type ${block.type} is left out, since only text can be shown.]`;
+}

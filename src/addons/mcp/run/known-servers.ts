@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, isAbsolute, join, resolve, sep } from 'node:path';
+import { AGENT_FOLDER } from '../../../core/agent-folder';
+import type { Problem } from '../../../core/plan';
+import { messageOf, Refusal } from '../../../lib/user-error';
+import { readJson } from '../../../lib/json';
+import {
+  describeServer,
+  expand,
+  readEnvFile,
+  type ServerDefinition,
+  serversIn,
+  type Variables,
+} from '../model/mcp-servers';
+import { readSource, type SourceFile } from '../../../lib/source-file';
+import { decodeText } from '../../../lib/decode-text';
+import { readYaml } from '../../../lib/yaml';
+import { namedFile } from '../../../features/planning/run/plan-input';
+
+export interface KnownServer {
+  name: string;
+  source: string;
+  /** It is from the owner's own file, so choosing it is consent enough. */
+  isOwn: boolean;
+  definition: ServerDefinition;
+  /** What its `envFile` holds. */
+  filed: Record<string, string>;
+  /** Of the definition and the `envFile`. */
+  digest: string;
+  description: string[];
+  obstacle?: string;
+}
+
+export function ownServersFile(): string {
+  const { XDG_CONFIG_HOME: folder } = process.env;
+  return join(folder && isAbsolute(folder) ? folder : join(homedir(), '.config'), 'longhaul', 'mcp.yaml');
+}
+
+/** Reads the definitions, and starts nothing. Of two with one name the owner's wins, so a repository cannot stand in for it. */
+export function knownServers(root: string): { servers: KnownServer[]; problems: Problem[] } {
+  const own = ownServersFile();
+  const files = [
+    { source: 'your own mcp.yaml', path: own, read: readYaml, isOwn: !own.startsWith(resolve(root) + sep) },
+    { source: AGENT_FOLDER.config, path: join(root, AGENT_FOLDER.config), read: readYaml, isOwn: false },
+    { source: '.vscode/mcp.json', path: join(root, '.vscode/mcp.json'), read: readJson, isOwn: false },
+  ];
+  const servers: KnownServer[] = [];
+  const problems: Problem[] = [];
+  for (const { source, path, read, isOwn } of files.filter(({ path }) => existsSync(path))) {
+    const found = readSource(plainFile(path), (text, report) => serversIn(read(text, report), report));
+    problems.push(...found.problems);
+    for (const definition of found.value ?? []) {
+      const { name } = definition;
+      if (servers.some((each) => each.name === name)) continue;
+      const { filed, obstacle } = envFileOf(definition, root);
+      const digest = createHash('sha256')
+        .update(JSON.stringify([isOwn, definition, filed]))
+        .digest('hex')
+        .slice(0, 32);
+      const description = describeServer(definition, Object.keys(filed), isOwn);
+      servers.push({ name, source, isOwn, definition, filed, digest, description, obstacle });
+    }
+  }
+  return { servers, problems };
+}
+
+export function variablesFor(root: string): Variables {
+  const folder = { workspaceFolder: root, workspaceRoot: root, workspaceFolderBasename: basename(root) };
+  return { named: { ...folder, userHome: homedir(), pathSeparator: sep, '/': sep }, env: process.env };
+}
+
+function envFileOf({ envFile, obstacle }: ServerDefinition, root: string): Pick<KnownServer, 'filed' | 'obstacle'> {
+  if (envFile === undefined || obstacle) return { filed: {}, obstacle };
+  try {
+    return { filed: readEnvFile(decodeText(plainFile(resolve(root, expand(envFile, variablesFor(root)))).bytes)) };
+  } catch (error) {
+    return { filed: {}, obstacle: `Its envFile cannot be read: ${JSON.stringify(messageOf(error))}` };
+  }
+}
+
+/** Reading a pipe would never end. */
+function plainFile(path: string): SourceFile {
+  if (statSync(path, { throwIfNoEntry: false })?.isFIFO()) throw new Refusal(`${path} is a pipe, not a file.`);
+  return namedFile(path);
+}

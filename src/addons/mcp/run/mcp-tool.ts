@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import type { Tool } from '../../../engine/agent/tool';
+import type { ToolSpec } from '../../../core/conversation';
+import type { Evidence } from '../../../core/evidence';
+import { Refusal } from '../../../lib/user-error';
+import { excerpt } from '../../../lib/text';
+
+export type Arguments = Record<string, unknown>;
+
+const MAX_SHOWN = 16_000;
+
+/** It has all that it needs, so it fits any desk. */
+export function mcpTool(
+  spec: ToolSpec,
+  call: (input: Arguments, signal: AbortSignal) => Promise<string>,
+): Tool<unknown, Arguments> {
+  return { ...spec, input: z.record(z.string(), z.unknown()), run: (input, _, signal) => call(input, signal) };
+}
+
+/** Stands in for a tool that a conversation still lists. */
+export function goneTool(spec: ToolSpec): Tool<unknown, Arguments> {
+  return mcpTool(spec, () => Promise.reject(new Refusal(`${spec.name} is no longer available. Go on without it.`)));
+}
+
+/** A call's result as a model sees it. A failed call is refused with it. */
+export function showCall({ id, exitCode, notices = [] }: Evidence, output: string, limit: number): string {
+  const gap = (count: number): string => `[${count} characters left out. recall ${id} has them, and can search them.]`;
+  const text = [excerpt(output, Math.min(limit, MAX_SHOWN), gap) || '(no output)', ...notices].join('\n');
+  if (exitCode !== 0) throw new Refusal(text);
+  return text;
+}

@@ -1,0 +1,99 @@
+import type { Tool } from '../../../engine/agent/tool';
+import { estimateTokens, type ToolSpec } from '../../../core/conversation';
+import { windowOf } from '../../../core/mission';
+import { messageOf, Refusal } from '../../../lib/user-error';
+import { plural } from '../../../lib/text';
+import { quote } from '../../../lib/source-file';
+import { goneTool, mcpTool } from './mcp-tool';
+import { MCP_PREFIX, specOfListed } from './tool-spec';
+import type { Run } from '../../../engine/step-context';
+import { chosenServers } from './choice';
+import { fencedCall } from './fenced-call';
+import { Server } from './server';
+
+/** Providers take 128 tools, with Development's own. */
+const MAX_TOOLS = 110;
+/** Of the window. */
+const MAX_SHARE = 0.3;
+
+interface Offer {
+  server: Server;
+  tool: string;
+  spec: ToolSpec;
+}
+
+const offered = new WeakMap<Run, Tool<unknown>[]>();
+
+/** Starts the mission's servers, or pauses it with the reason why not. Gives the function that ends them. */
+export async function startServers(run: Run, signal: AbortSignal): Promise<() => Promise<unknown>> {
+  const { session } = run;
+  const { mission, repository } = session;
+  let servers: Server[] = [];
+  const halted = new AbortController();
+  const unsubscribe = session.subscribe(() => mission.halt && halted.abort());
+  const until = AbortSignal.any([signal, halted.signal]);
+  try {
+    servers = chosenServers(mission.options.mcp ?? [], repository.root).map((known) => new Server(known, session));
+    const offers: Offer[] = [];
+    for (const server of servers) offers.push(...(await offersOf(run, server, until)));
+    refuseTooMany(offers, windowOf(mission));
+    const tools = offers.map(({ server, tool, spec }) =>
+      mcpTool(spec, (input, signal) => fencedCall(run, { server, tool, input }, signal)),
+    );
+    offered.set(run, tools);
+  } catch (error) {
+    if (!until.aborted) session.record({ type: 'mission_paused', reason: messageOf(error), cause: 'configuration' });
+  } finally {
+    unsubscribe();
+  }
+  return () => Promise.all(servers.map((server) => server.close()));
+}
+
+/** What a new conversation of Development's gets. */
+export function mcpTools(run: Run): Tool<unknown>[] {
+  return offered.get(run) ?? [];
+}
+
+/** The MCP tools among those that a conversation began with. One that is gone refuses. */
+export function listedMcpTools(run: Run, listed: ToolSpec[]): Tool<unknown>[] {
+  return listed
+    .filter(({ name }) => name.startsWith(MCP_PREFIX))
+    .map((spec) => mcpTools(run).find(({ name }) => name === spec.name) ?? goneTool(spec));
+}
+
+async function offersOf({ session }: Run, server: Server, signal: AbortSignal): Promise<Offer[]> {
+  const { name, source, definition } = server.known;
+  const { tools } = await server.start(signal).catch((error: unknown) => {
+    throw new Refusal(
+      `The MCP server ${quote(name)} did not start. ${messageOf(error)}\nMend it and resume, or resume with --no-mcp.`,
+    );
+  });
+  const byName = new Map(tools.map((tool) => [tool.name, tool]));
+  const missing = definition.tools.find((tool) => !byName.has(tool));
+  if (missing) throw new Refusal(`The MCP server ${quote(name)} has no tool ${quote(missing)}. Mend its "tools".`);
+  const offers = [...byName.values()]
+    .filter((tool) => definition.tools.length === 0 || definition.tools.includes(tool.name))
+    .map((tool) => {
+      const masked = JSON.stringify(specOfListed(name, tool), (key, value: unknown) =>
+        key === 'description' && typeof value === 'string' ? server.mask(value) : value,
+      );
+      return { server, tool: tool.name, spec: JSON.parse(masked) as ToolSpec };
+    })
+    .sort((a, b) => (a.spec.name < b.spec.name ? -1 : 1));
+  session.record({ type: 'mcp_listed', name, source, tools: offers.length, tokens: tokensOf(offers) });
+  return offers;
+}
+
+function refuseTooMany(offers: Offer[], window: number): void {
+  const [tokens, most] = [tokensOf(offers), Math.floor(window * MAX_SHARE)];
+  if (offers.length <= MAX_TOOLS && tokens <= most) return;
+  throw new Refusal(
+    `The MCP servers have ${plural(offers.length, 'tool')} of ${plural(tokens, 'token')}, and there is room for ` +
+      `${MAX_TOOLS} of ${plural(most, 'token')}. Name the ones that you need under a server's "tools", and resume ` +
+      'with --mcp.',
+  );
+}
+
+function tokensOf(offers: Offer[]): number {
+  return offers.reduce((sum, { spec }) => sum + estimateTokens(JSON.stringify(spec)), 0);
+}

@@ -1,0 +1,22 @@
+import type { Event } from '../../core/events';
+import type { McpListing } from './schema/state';
+import type { Mission } from '../../core/mission';
+import { plural } from '../../lib/text';
+import { type EventLine, line } from '../../core/event-line';
+
+export function mcp(event: Event): EventLine | undefined {
+  return event.type === 'mcp_listed' ? line('Runner', `Started the MCP server ${costOf(event)}.`) : undefined;
+}
+
+/** What the owner is told of the chosen servers at plan approval. */
+export function mcpTerms({ options, mcpListings }: Mission): string[] {
+  const servers = (options.mcp ?? []).map(({ name }) => {
+    const listing = mcpListings.get(name);
+    return listing ? costOf(listing) : `${name}: not started yet`;
+  });
+  return servers.length > 0 ? [...servers, 'They run with your rights, outside any sandbox.'] : [];
+}
+
+function costOf({ name, source, tools, tokens }: McpListing): string {
+  return `${name}, from ${source}: ${plural(tools, 'tool')}, about ${plural(tokens, 'token')} in each of Development's requests`;
+}

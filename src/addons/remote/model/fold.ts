@@ -1,0 +1,27 @@
+import type { Event } from '../../../core/events';
+import type { Mission } from '../../../core/mission';
+
+export function applyMachine(mission: Mission, event: Event): void {
+  switch (event.type) {
+    case 'machine_lost':
+      if (!mission.offline && mission.openCommands.size > 0) mission.cuts++;
+      mission.offline = { since: mission.offline?.since ?? event.at, reason: event.reason };
+      mission.activity = {};
+      break;
+    case 'machine_reached':
+      mission.offline = undefined;
+      // The owner may have changed an ignored file meanwhile, on which a check depends.
+      mission.reusable.clear();
+      break;
+    // Neither comes before the machine has answered.
+    case 'runner_started':
+    case 'gate_requested':
+      mission.offline = undefined;
+      break;
+    case 'evidence_recorded':
+    case 'mission_resumed':
+      mission.cuts = 0;
+      break;
+    default:
+  }
+}

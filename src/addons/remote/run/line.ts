@@ -1,0 +1,104 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { CancellationTokenSource, ResponseError } from 'vscode-jsonrpc/node';
+import { Offline } from '../schema/machine';
+import { Refusal } from '../../../lib/user-error';
+import type { MachineDefinition } from '../model/machines';
+import type { Repository } from '../../../platform/workspace/repository';
+import { type Mask, maskOf } from '../../../platform/workspace/secrets';
+import { pack, textsIn, unpack } from './packing';
+import { type Call, FAILURE, Opened, type Request } from './protocol';
+import { Transport } from './transport';
+import { bounded, CLOSED, Wire } from './rpc-connection';
+
+const CLOCK_READINGS = 3;
+const CLOSE_MS = 3000;
+
+/** One connection to an executor. What it has started there ends with it. */
+export class Line {
+  repository!: Repository;
+  /** How far that machine's clock is ahead, in milliseconds. */
+  skew = 0;
+  /** Why it is over, once it is. */
+  fault?: string;
+  readonly ended: Promise<string>;
+  private readonly wire: Wire;
+
+  static async open(machine: MachineDefinition, secrets: string[], signal?: AbortSignal): Promise<Line> {
+    const transport = new Transport(machine, secrets);
+    let line: Line | undefined;
+    try {
+      await transport.greeting(signal);
+      line = new Line(machine.name, transport, maskOf(secrets));
+      await line.begin(machine.silenceSeconds);
+      return line;
+    } catch (error) {
+      const failure = line?.fault === CLOSED ? await transport.failure() : error;
+      await (line?.close() ?? transport.end());
+      throw failure;
+    }
+  }
+
+  private constructor(
+    private readonly name: string,
+    private readonly transport: Transport,
+    private readonly mask: Mask,
+  ) {
+    this.wire = new Wire(transport.child.stdout, transport.child.stdin);
+    this.ended = this.wire.ended.then((reason) => (this.fault = mask(reason)));
+  }
+
+  /** No key is sent, so it is here that keys are hidden in what comes back. */
+  async call({ args, ...call }: Call & { args: unknown[] }): Promise<unknown> {
+    if (textsIn(args).some((text) => this.mask(text) !== text))
+      throw new Refusal(`This holds a model's key, which is never sent to the machine ${this.name}.`);
+    const signal = args.find((each) => each instanceof AbortSignal);
+    return unpack(await this.request('call', bounded({ ...call, args: pack(args) }), signal), { text: this.mask });
+  }
+
+  /** Once the signal is aborted, it rejects with its reason as soon as the other side has stopped. */
+  async request(request: Request, params: object, signal?: AbortSignal): Promise<unknown> {
+    signal?.throwIfAborted();
+    const cancellation = new CancellationTokenSource();
+    const cancel = (): void => cancellation.cancel();
+    signal?.addEventListener('abort', cancel);
+    try {
+      return await this.wire.rpc.sendRequest(request, params, cancellation.token);
+    } catch (error) {
+      // Those who watch the link hear of its end first, and cancel their steps before any of them sees a failure.
+      await nextTurn();
+      signal?.throwIfAborted();
+      throw this.errorOf(error, request);
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+    }
+  }
+
+  close(): Promise<void> {
+    const graceMs = this.fault === undefined ? CLOSE_MS : 0;
+    this.wire.end(CLOSED);
+    return this.transport.end(graceMs);
+  }
+
+  private async begin(silenceSeconds: number): Promise<void> {
+    this.wire.beat(silenceSeconds);
+    this.repository = Opened.parse(await this.request('open', { silenceSeconds })).repository;
+    // That clock was read between the question and the answer, so each reading narrows its skew down.
+    let [least, most] = [-Infinity, Infinity];
+    for (let reading = 0; reading < CLOCK_READINGS; reading++) {
+      const asked = Date.now();
+      const there = Number(await this.request('now', {}));
+      [least, most] = [Math.max(least, there - Date.now()), Math.min(most, there - asked)];
+    }
+    this.skew = least <= 0 && most >= 0 ? 0 : Math.round((least + most) / 2);
+  }
+
+  private errorOf(error: unknown, request: Request): unknown {
+    if (this.fault !== undefined) return new Offline(this.name, this.fault);
+    if (!(error instanceof ResponseError)) return error;
+    const message = this.mask(error.message);
+    if (error.code === FAILURE.refusal)
+      return new Refusal(request === 'call' ? message : `On the machine ${this.name}: ${message}`);
+    if (error.code === FAILURE.busy) return new Offline(this.name, message);
+    return Object.assign(new Error(message), { code: error.data as unknown });
+  }
+}

@@ -1,0 +1,82 @@
+import { Offline } from '../schema/machine';
+import { Refusal } from '../../../lib/user-error';
+import type { MachineDefinition } from '../model/machines';
+import { Line } from './line';
+import type { Holding } from './protocol';
+
+interface Destination {
+  name: string;
+  /** Asked at each attempt, so that the owner can mend the command while a mission waits. */
+  define(): MachineDefinition;
+  secrets: string[];
+  /** The folder that the mission began in. */
+  root?: string;
+}
+
+/** The way to another machine, over one line at a time. Once that has failed, so does every call, until `reconnect`. */
+export class Link {
+  /** Hears that a line which worked has ended. */
+  onLost?: (reason: string) => void;
+  private current?: Promise<Line>;
+  private holding?: Holding;
+  private isClosed = false;
+
+  constructor(private readonly to: Destination) {}
+
+  get name(): string {
+    return this.to.name;
+  }
+
+  line(): Promise<Line> {
+    return (this.current ??= this.open());
+  }
+
+  /** Takes the work tree's lock on that machine, now and with each later line. */
+  async hold(holding: Holding): Promise<void> {
+    this.holding = holding;
+    if (this.current) await this.take(await this.current);
+    else await this.line();
+  }
+
+  /** Calls go on failing at once while it tries. */
+  async reconnect(signal: AbortSignal): Promise<void> {
+    await this.hangUp();
+    this.current = Promise.resolve(await this.open(signal));
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.hangUp();
+  }
+
+  private async hangUp(): Promise<void> {
+    await (await this.current?.catch(() => undefined))?.close();
+  }
+
+  private async open(signal?: AbortSignal): Promise<Line> {
+    const { name, secrets, root } = this.to;
+    if (this.isClosed) throw new Offline(name, 'the link is closed');
+    const line = await Line.open(this.to.define(), secrets, signal);
+    try {
+      if (root !== undefined && line.repository.root !== root) {
+        throw new Refusal(
+          `The mission works in ${root}, but the command of the machine ${name} now leads to ${line.repository.root}.`,
+        );
+      }
+      await this.take(line, signal);
+    } catch (error) {
+      await line.close();
+      throw error;
+    }
+    void line.ended.then(async (reason) => {
+      if (this.isClosed) return;
+      this.onLost?.(reason);
+      await line.close();
+    });
+    return line;
+  }
+
+  private async take(line: Line, signal?: AbortSignal): Promise<void> {
+    if (this.holding) await line.request('hold', this.holding, signal);
+  }
+}

@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { backoffSeconds, Offline } from '../schema/machine';
+import { sure } from '../../../core/mission';
+import type { Session } from '../../../engine/session';
+
+/** A reason that holds a port or a time is a new one at each attempt. */
+const MAX_REASONS = 5;
+
+/** Tries the mission's machine until it answers. What no waiting can mend, such as a wrong version, is thrown. */
+export async function reach(session: Session, signal: AbortSignal): Promise<void> {
+  const link = sure(session.site.link, 'link to a machine');
+  const reasons = new Set([session.mission.offline?.reason]);
+  for (let attempt = 0; ; attempt++) {
+    await sleep(backoffSeconds(attempt) * 1000, undefined, { signal });
+    try {
+      await link.reconnect(signal);
+      return session.record({ type: 'machine_reached', machine: link.name });
+    } catch (error) {
+      if (!(error instanceof Offline)) throw error;
+      if (reasons.has(error.reason) || reasons.size >= MAX_REASONS) continue;
+      reasons.add(error.reason);
+      session.record({ type: 'machine_lost', machine: link.name, reason: error.reason });
+    }
+  }
+}
+
+/**
+ * From now on a lost line is an event, which the reconciler acts on. Until there is a reconciler, this waits for the
+ * machine itself, and begins again. Undefined if the mission is halted or the signal aborted first.
+ */
+export async function onceReached<Result>(
+  session: Session,
+  begin: () => Promise<Result>,
+  signal: AbortSignal,
+): Promise<Result | undefined> {
+  const { mission, site } = session;
+  const { link } = site;
+  if (!link) return begin();
+  const lost = (reason: string): void => session.record({ type: 'machine_lost', machine: link.name, reason });
+  link.onLost = lost;
+  const halted = new AbortController();
+  const unsubscribe = session.subscribe(() => mission.halt && halted.abort());
+  const until = AbortSignal.any([signal, halted.signal]);
+  try {
+    for (;;) {
+      const outcome = await begin().catch((error: unknown) =>
+        error instanceof Offline ? error : Promise.reject(error as Error),
+      );
+      if (!(outcome instanceof Offline)) return outcome;
+      if (mission.offline?.reason !== outcome.reason) lost(outcome.reason);
+      await reach(session, until);
+    }
+  } catch (error) {
+    if (until.aborted) return undefined;
+    throw error;
+  } finally {
+    unsubscribe();
+  }
+}

@@ -1,0 +1,70 @@
+import { ifOffline, unlessOffline } from '../schema/machine';
+import { Refusal } from '../../../lib/user-error';
+import type { Repository } from '../../../platform/workspace/repository';
+import { MASKED } from '../../../platform/workspace/secrets';
+import type { Workspace } from '../../../platform/workspace/workspace';
+import type { Line } from './line';
+import type { Link } from './link';
+import { localFolder, localSite } from '../../../engine/workspace-provider/local-provider';
+import type { Folder, Site, WorkspaceOf } from '../../../engine/workspace-provider/provider';
+
+/** A site that `longhaul executor` serves. Its times are given by this machine's clock. */
+export function remoteSite(link: Link, repository: Repository): Site {
+  const folder = forwarding<Folder>(localFolder(repository), link);
+  // Opening one touches nothing.
+  const shape = localSite(repository, []).workspace();
+  return {
+    ...folder,
+    lastPulse: async (mission) => (await folder.lastPulse(mission)) - (await link.line()).skew,
+    repository,
+    workspace: (of = {}) => remoteWorkspace(forwarding(shape, link, of), link, of),
+    link,
+    close: () => link.close(),
+  };
+}
+
+/** Has the methods of `shape`, each of which is carried out on the other machine. */
+function forwarding<Methods extends object>(shape: Methods, link: Link, workspace?: WorkspaceOf): Methods {
+  const forward =
+    (method: string) =>
+    async (...args: unknown[]): Promise<unknown> =>
+      (await link.line()).call({ workspace, method, args });
+  return Object.fromEntries(Object.keys(shape).map((method) => [method, forward(method)])) as Methods;
+}
+
+function remoteWorkspace(there: Workspace, link: Link, workspace: WorkspaceOf): Workspace {
+  // Each executor counts its handles from 1, so a handle stays with the line that gave it.
+  const started: { line: Line; handle: unknown }[] = [];
+  const follow = async <Result>(method: string, handle: number, ...rest: unknown[]): Promise<Result> => {
+    const command = started[handle - 1];
+    if (!command) throw new Error(`Command ${handle} was never started.`);
+    return (await command.line.call({ workspace, method, args: [command.handle, ...rest] })) as Result;
+  };
+  return {
+    ...there,
+    async prepareEdit(path, change) {
+      // The executor does not know the key, and so cannot refuse this itself.
+      if (change.old === undefined && change.new.includes(MASKED) && (await showsKey(there, path)))
+        throw new Refusal(`${path} holds a key, shown as ${MASKED}, which this write would destroy. Edit around it.`);
+      return there.prepareEdit(path, change);
+    },
+    async changedAt(paths) {
+      const [times, { skew }] = await Promise.all([there.changedAt(paths), link.line()]);
+      return times.map((time) => time && time - skew);
+    },
+    async start(command) {
+      const line = await link.line();
+      return started.push({ line, handle: await line.call({ workspace, method: 'start', args: [command] }) });
+    },
+    progress: (handle) => follow('progress', handle),
+    // A command ends with its line.
+    say: (handle, text) => follow<undefined>('say', handle, text).catch(ifOffline(undefined)),
+    hear: (handle) => follow<string | undefined>('hear', handle).catch(ifOffline(undefined)),
+    end: (handle) => follow<undefined>('end', handle).catch(ifOffline(undefined)),
+  };
+}
+
+async function showsKey(workspace: Workspace, path: string): Promise<boolean> {
+  const file = await workspace.read(path, { offset: 1, limit: Infinity }).catch(unlessOffline(undefined));
+  return file?.lines.some((line) => line.includes(MASKED)) ?? false;
+}

@@ -1,0 +1,134 @@
+import type { Readable, Writable } from 'node:stream';
+import {
+  AbstractMessageReader,
+  AbstractMessageWriter,
+  createMessageConnection,
+  type DataCallback,
+  Disposable,
+  type Message,
+  type MessageConnection,
+} from 'vscode-jsonrpc/node';
+import { Refusal } from '../../../lib/user-error';
+import { quote } from '../../../lib/source-file';
+
+export const MAX_MESSAGE_BYTES = 64 << 20;
+/** What a message holds besides its payload. */
+const ENVELOPE_BYTES = 4096;
+/** So many heartbeats in a row may be missed. They are counted, not timed, so a side that slept blames nobody. */
+const BEATS = 6;
+const NEWLINE = 10;
+
+/**
+ * JSON-RPC over two streams, one message a line, with an empty line for a heartbeat. The library's own framing would
+ * take a message of any size, and would not tell a slow one from silence.
+ */
+export class Wire {
+  readonly rpc: MessageConnection;
+  /** Gives the reason. By then nothing more is sent, and every open request has failed. */
+  readonly ended: Promise<string>;
+  private finish: (reason: string) => void = () => undefined;
+  private isOver = false;
+  private missed = 0;
+  private heart?: NodeJS.Timeout;
+
+  constructor(
+    input: Readable,
+    private readonly output: Writable,
+  ) {
+    this.ended = new Promise((resolve) => (this.finish = resolve));
+    const reader = new LineReader(input, (fault) => this.end(fault));
+    this.rpc = createMessageConnection(reader, new LineWriter((line) => this.send(line)));
+    input.on('data', () => (this.missed = 0)).resume();
+    const closed = (): void => this.end(CLOSED);
+    input.on('end', closed).on('close', closed).on('error', closed);
+    output.on('error', closed);
+    this.rpc.listen();
+    if (input.readableEnded || input.destroyed) closed();
+  }
+
+  /** Sends heartbeats, and ends the wire when it has heard nothing for so long. */
+  beat(silenceSeconds: number): void {
+    clearInterval(this.heart);
+    if (this.isOver) return;
+    const beat = (): void =>
+      this.missed++ < BEATS ? this.send('') : this.end(`it was silent for ${silenceSeconds} s`);
+    this.heart = setInterval(beat, (silenceSeconds * 1000) / BEATS);
+  }
+
+  end(reason: string): void {
+    if (this.isOver) return;
+    this.isOver = true;
+    clearInterval(this.heart);
+    this.finish(reason);
+    this.rpc.dispose();
+  }
+
+  private send(line: string): void {
+    if (!this.isOver) this.output.write(`${line}\n`);
+  }
+}
+
+export const CLOSED = 'the connection closed';
+
+/** One that is too large is refused by its sender, so that it does not cost the link. */
+export function bounded<Payload>(payload: Payload): Payload {
+  if (Buffer.byteLength(JSON.stringify(payload)) <= MAX_MESSAGE_BYTES - ENVELOPE_BYTES) return payload;
+  throw new Refusal(`This is more than the ${MAX_MESSAGE_BYTES >> 20} MiB that go between two machines at once.`);
+}
+
+class LineReader extends AbstractMessageReader {
+  constructor(
+    private readonly input: Readable,
+    private readonly fail: (fault: string) => void,
+  ) {
+    super();
+  }
+
+  listen(take: DataCallback): Disposable {
+    let [parts, size]: [Buffer[], number] = [[], 0];
+    const read = (chunk: Buffer): void => {
+      for (let start = 0; start < chunk.length;) {
+        const end = chunk.indexOf(NEWLINE, start);
+        const part = chunk.subarray(start, end < 0 ? undefined : end);
+        parts.push(part);
+        size += part.length;
+        if (size > MAX_MESSAGE_BYTES) return stop(`it sent a message of more than ${MAX_MESSAGE_BYTES >> 20} MiB`);
+        if (end < 0) return;
+        const line = Buffer.concat(parts).toString().trim();
+        [parts, size, start] = [[], 0, end + 1];
+        const message = line && messageIn(line);
+        if (message === undefined) return stop(`it sent ${quote(line)}, which is no message`);
+        if (message) take(message);
+      }
+    };
+    const stop = (fault: string): void => {
+      this.input.off('data', read);
+      this.fail(fault);
+    };
+    this.input.on('data', read);
+    return Disposable.create(() => this.input.off('data', read));
+  }
+}
+
+function messageIn(line: string): Message | undefined {
+  try {
+    const message = JSON.parse(line) as Message;
+    return message.jsonrpc === '2.0' ? message : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+class LineWriter extends AbstractMessageWriter {
+  constructor(private readonly send: (line: string) => void) {
+    super();
+  }
+
+  write(message: Message): Promise<void> {
+    return Promise.resolve(this.send(JSON.stringify(message)));
+  }
+
+  end(): void {
+    // The streams belong to whoever made the wire.
+  }
+}

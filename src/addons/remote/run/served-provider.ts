@@ -1,0 +1,113 @@
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { missionStore, storeFolder, treeLockOf } from '../../../platform/store/layout';
+import { Beacon } from '../../../platform/store/lock';
+import { startPulse } from '../../../platform/store/heartbeat';
+import type { Repository } from '../../../platform/workspace/repository';
+import type { Workspace } from '../../../platform/workspace/workspace';
+import { folderTaken, refuseLostWorktree } from '../../../engine/locks';
+import { localFolder, localSite } from '../../../engine/workspace-provider/local-provider';
+import type { Holding } from './protocol';
+import type { Folder, WorkspaceOf } from '../../../engine/workspace-provider/provider';
+
+/** Longer than an executor takes to leave. */
+const TAKEOVER_MS = 15_000;
+const RETRY_MS = 100;
+
+/** The executor of an earlier line has not let go of the work tree yet. */
+export class StillHeld extends Error {}
+
+/** An executor's repository, with all that a runner has opened, locked and started in it. */
+export class ServedSite {
+  private readonly folder: Folder;
+  private readonly workspaces = new Map<string, Workspace>();
+  private readonly commands = new Set<{ end(): Promise<void>; stopPulse(): void }>();
+  private beacon?: Beacon;
+  private isLeaving = false;
+
+  /** `giveWay` is called when the same mission has come back over a new line. */
+  constructor(
+    readonly repository: Repository,
+    private readonly secrets: string[],
+    private readonly giveWay: () => void,
+  ) {
+    this.folder = localFolder(repository);
+  }
+
+  call(of: WorkspaceOf | undefined, method: string, args: unknown[]): Promise<unknown> {
+    const target: object = of ? this.workspace(of) : this.folder;
+    if (!Object.hasOwn(target, method))
+      throw new Error(`This executor has no "${method}". Install the same build on both machines.`);
+    return (Reflect.get(target, method) as (...args: unknown[]) => Promise<unknown>)(...args);
+  }
+
+  /** Takes the work tree's lock. A mission has one runner, so an executor that holds it for the same one is cut off. */
+  async hold({ mission, place }: Holding, signal: AbortSignal): Promise<void> {
+    await refuseLostWorktree(this.folder, { id: mission, place });
+    const beacon = (this.beacon ??= await this.openBeacon());
+    for (let waited = 0; waited < TAKEOVER_MS; waited += RETRY_MS) {
+      const holder = await beacon.claim(treeLockOf(place ?? this.repository), { kind: 'runner', mission });
+      if (!holder) return;
+      if (holder.mission !== mission) throw folderTaken(holder);
+      if (waited === 0)
+        connect(holder.socket)
+          .on('error', () => undefined)
+          .end(holder.token);
+      await sleep(RETRY_MS, undefined, { signal });
+    }
+    throw new StillHeld('an earlier executor still holds the work tree');
+  }
+
+  async endProcesses(): Promise<void> {
+    this.isLeaving = true;
+    const commands = [...this.commands].map((command) => command.end());
+    await Promise.allSettled([...commands, ...[...this.workspaces.values()].map((each) => each.stopServices())]);
+  }
+
+  close(): void {
+    for (const command of this.commands) command.stopPulse();
+    this.beacon?.close();
+  }
+
+  private async openBeacon(): Promise<Beacon> {
+    const beacon = await Beacon.open(storeFolder(this.repository.commonDir));
+    beacon.serve((socket) =>
+      socket.once('data', (sent) => (String(sent) === beacon.token ? this.giveWay() : socket.end())),
+    );
+    return beacon;
+  }
+
+  private workspace(of: WorkspaceOf): Workspace {
+    const key = JSON.stringify(of);
+    const workspace = this.workspaces.get(key) ?? this.tracked(of);
+    this.workspaces.set(key, workspace);
+    return workspace;
+  }
+
+  /** The pulse is kept here, since a runner cannot know how long a command outlived its line. */
+  private tracked(of: WorkspaceOf): Workspace {
+    const workspace = localSite(this.repository, this.secrets).workspace(of);
+    const store = missionStore(this.repository.commonDir, of.mission ?? '-');
+    const forgetters = new Map<number, () => void>();
+    return {
+      ...workspace,
+      start: async (wanted) => {
+        const handle = await workspace.start(wanted);
+        const command = { end: () => workspace.end(handle), stopPulse: startPulse(store) };
+        this.commands.add(command);
+        forgetters.set(handle, () => {
+          command.stopPulse();
+          this.commands.delete(command);
+          forgetters.delete(handle);
+        });
+        if (this.isLeaving) await command.end();
+        return handle;
+      },
+      async progress(handle) {
+        const next = await workspace.progress(handle);
+        if ('leftRunning' in next && !next.leftRunning) forgetters.get(handle)?.();
+        return next;
+      },
+    };
+  }
+}

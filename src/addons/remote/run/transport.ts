@@ -1,0 +1,134 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { stripVTControlCharacters } from 'node:util';
+import { Offline } from '../schema/machine';
+import { Refusal } from '../../../lib/user-error';
+import { oneLine } from '../../../lib/text';
+import type { MachineDefinition } from '../model/machines';
+import { quote } from '../../../lib/source-file';
+import { commandEnvironment } from '../../../platform/workspace/commands/environment';
+import { findShells, thisMachine } from '../../../platform/workspace/commands/shells';
+import { maskOf } from '../../../platform/workspace/secrets';
+import { within } from '../../../platform/workspace/timeout';
+import { GREETING, VERSION } from './protocol';
+
+const MAX_BANNER = 1 << 16;
+const LAST_WORDS = 300;
+/** How long a command whose output has ended has to say why. */
+const EXIT_MS = 1000;
+/** Of a shell that cannot find a program or cannot run it. */
+const NOT_FOUND = [126, 127];
+/** Of a command that went through, or of Longhaul when it is used wrongly. Any other may be the network's. */
+const ANSWERED = [0, 2];
+
+/** The owner's command that leads to a machine, such as `ssh`, for as long as it runs. */
+export class Transport {
+  readonly child: ChildProcessWithoutNullStreams;
+  private readonly exited: Promise<unknown>;
+  private said = '';
+
+  constructor(
+    private readonly machine: MachineDefinition,
+    private readonly secrets: string[],
+  ) {
+    this.child = spawn(findShells(thisMachine()).sh, ['-c', machine.command], {
+      // Not the repository, which could otherwise supply a program that the command names by a relative path.
+      cwd: existsSync(homedir()) ? homedir() : '/',
+      // `ssh` and others can pass variables on.
+      env: commandEnvironment(process.env, secrets),
+      // With no terminal it cannot prompt, and Ctrl-C does not reach it before the mission has paused.
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    });
+    this.exited = new Promise((resolve) => this.child.on('close', resolve));
+    this.child.on('error', (error) => (this.said = error.message));
+    this.child.stdin.on('error', () => undefined);
+    this.child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.said = (this.said + text).slice(-MAX_BANNER);
+    });
+  }
+
+  /** Waits for the executor's first line. What it sends after that is left unread. */
+  async greeting(signal?: AbortSignal): Promise<void> {
+    const { name, silenceSeconds } = this.machine;
+    const { stdout } = this.child;
+    const greeting = new RegExp(`${GREETING}(\\S+)\\r?\\n`);
+    let text = '';
+    const heard = new Promise<boolean>((resolve) => {
+      const hear = (chunk: Buffer): void => {
+        text += chunk.toString();
+        if (!greeting.test(text) && text.length < MAX_BANNER) return;
+        stdout.pause().off('data', hear);
+        resolve(true);
+      };
+      stdout.on('data', hear).on('close', () => resolve(false));
+    });
+    // A login and the start of a program come on top of a link's usual delay.
+    const seconds = Math.max(silenceSeconds, 20);
+    const isHeard = await within(seconds * 1000, heard, signal);
+    signal?.throwIfAborted();
+    if (!isHeard) {
+      this.said = text + this.said;
+      if (isHeard === false) throw await this.failure();
+      throw new Offline(name, `it gave no answer in ${seconds} s${this.lastWords(': ')}`);
+    }
+    const [before = '', version = ''] = text.split(greeting);
+    const banner = this.shown(before);
+    if (banner) {
+      throw new Refusal(
+        `The machine ${name} printed ${quote(banner)} on standard output, where only "longhaul executor" may speak. ` +
+          "Make its shell's start-up files print nothing for a command, or print to standard error.",
+      );
+    }
+    if (version !== VERSION) {
+      throw new Refusal(
+        `The machine ${name} has Longhaul ${this.shown(version)}, and this one has ${VERSION}. Install the same version on both.`,
+      );
+    }
+  }
+
+  /** Why it has ended before the link was made. */
+  async failure(): Promise<Error> {
+    const { name } = this.machine;
+    await within(EXIT_MS, this.exited);
+    const code = this.child.exitCode ?? -1;
+    const said = this.lastWords(': ').replace(/\.$/, '');
+    if (NOT_FOUND.includes(code)) {
+      return new Refusal(
+        `The command of the machine ${name} names a program that was not found${said}. ` +
+          'A command over SSH gets a short PATH, so give the whole path of "longhaul", and of "node" before it.',
+      );
+    }
+    if (!ANSWERED.includes(code)) return new Offline(name, this.lastWords() || 'its command ended with no answer');
+    return new Refusal(
+      `The command of the machine ${name} ended with no executor at work${said}. It must run "longhaul executor" of ` +
+        `version ${VERSION} and pass its standard input on, as "ssh -T" and "docker exec -i" do.`,
+    );
+  }
+
+  /** Ends it. With `graceMs`, the executor first has that long to let go of its lock. */
+  async end(graceMs = 0): Promise<void> {
+    const { child } = this;
+    child.stdin.end();
+    child.stdout.resume();
+    if (graceMs > 0) await within(graceMs, this.exited);
+    if (child.pid !== undefined && child.exitCode === null && child.signalCode === null) {
+      try {
+        process.kill(process.platform === 'win32' ? child.pid : -child.pid, 'SIGKILL');
+      } catch {
+        // It has just ended by itself.
+      }
+    }
+    for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
+  }
+
+  private lastWords(lead = ''): string {
+    const words = this.shown(this.said).slice(-LAST_WORDS);
+    return words && lead + words;
+  }
+
+  private shown(text: string): string {
+    return oneLine(maskOf(this.secrets)(stripVTControlCharacters(text)).replace(/\p{Cc}/gu, ' '), MAX_BANNER);
+  }
+}

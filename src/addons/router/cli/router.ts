@@ -1,0 +1,151 @@
+import { MissionView } from '../../../hosts/client/mission-view';
+import { RouterView } from '../client/router-view';
+import { sightOf } from '../client/mission-summary';
+import { Refusal } from '../../../lib/user-error';
+import {
+  describeDecision,
+  describeFound,
+  type Found,
+  lookUp,
+  taskLine,
+  tasksLike,
+  triggerLine,
+} from '../model/look-up';
+import { type Sight, spentToday, standingOf } from '../model/router-input';
+import type { Taken, Task } from '../schema/state';
+import { plural } from '../../../lib/text';
+import { inbox, inboxFromInput } from './inbox';
+import { repositoryHere } from '../../../hosts/cli/here';
+import { EXIT, print, printJson } from '../../../hosts/cli/output';
+import { command, exits, type Json, program } from '../../../hosts/cli/program';
+import { withRunOptions } from '../../../hosts/cli/run-options';
+import { serve, serveDetached } from './serve';
+
+const SHOWN = 15;
+
+type Sights = ReadonlyMap<string, Sight>;
+
+export function addRouterCommands(): void {
+  withRunOptions(program.command('serve').description('start missions from events; the options are for each mission'))
+    .option('--stop', 'end the router; its missions go on')
+    .action(exits(serve));
+  command('inbox [text]', 'write to the router, or show its replies')
+    .option('--to <id>', 'in the thread of this message or task, such as T3 or task-1')
+    .option('-f, --follow', 'show replies for as long as the router lives')
+    .action(exits(inbox));
+  command('router [id]', "show the router's tasks and decisions, or one trigger, thread or task").action(exits(show));
+  program.command('serve-detached', { hidden: true }).action(exits(serveDetached));
+  program.command('inbox-store', { hidden: true }).action(exits(inboxFromInput));
+}
+
+async function show(id: string | undefined, { json }: Json): Promise<number> {
+  const view = await RouterView.open(await repositoryHere());
+  const tasks = [...view.router.tasks.values()];
+  if (id === undefined) {
+    const sights = await sightsOf(view, tasks);
+    if (json) printJson(overview(view, sights));
+    else print(overviewText(view, sights));
+    return EXIT.success;
+  }
+  const found = lookUp(view.router, id);
+  if (!found) {
+    const alike = tasksLike(tasks, id).slice(0, 5).map(taskLine);
+    const advice =
+      alike.length > 0 ? `These tasks have its words:\n${alike.join('\n')}` : '"longhaul router" lists them.';
+    throw new Refusal(`The router has no trigger, thread or task "${id}". ${advice}`);
+  }
+  const sights = await sightsOf(view, found.kind === 'task' ? [found.task] : []);
+  if (json) printJson(foundJson(found, sights));
+  else print(describeFound(found) + (found.kind === 'task' ? `\nNow: ${standingLine(found.task, sights)}` : ''));
+  return EXIT.success;
+}
+
+async function sightsOf({ repository }: RouterView, tasks: Task[]): Promise<Sights> {
+  const sights = new Map<string, Sight>();
+  for (const { id, mission, dropped } of tasks) {
+    if (mission === undefined || dropped !== undefined) continue;
+    // One that cannot be read shows as lost, and "longhaul status" says why.
+    const view = await MissionView.open(repository, mission).catch(() => undefined);
+    if (view) sights.set(id, sightOf(view.mission, view.runnerPid));
+  }
+  return sights;
+}
+
+function overview({ router, pid }: RouterView, sights: Sights): object {
+  const { routing, tasks, triggers, replies, warnings } = router;
+  return {
+    pid,
+    address: (pid !== null && router.address) || null,
+    routing: { calls: routing.calls, tokens: routing.tokens, problem: routing.setback?.reason ?? null },
+    spentToday: spentToday({ router, sights, now: Date.now() }),
+    tasks: [...tasks.values()].map((task) => taskJson(task, sights)),
+    triggers: [...triggers.values()].map(triggerJson),
+    replies: [...replies.values()],
+    warnings,
+  };
+}
+
+function overviewText({ router, pid }: RouterView, sights: Sights): string {
+  const { routing, tasks, triggers, open, outbox, warnings, address } = router;
+  const { tokens } = spentToday({ router, sights, now: Date.now() });
+  const latest = <Item>(title: string, items: Iterable<Item>, line: (item: Item) => string): string[] => {
+    const lines = [...items].slice(-SHOWN).map((item) => `  ${line(item)}`);
+    return lines.length > 0 ? [`\n${title}`, ...lines] : [];
+  };
+  const fate = (trigger: Taken): string => {
+    const decision = open.has(trigger) ? undefined : trigger.decisions.at(-1);
+    return decision ? describeDecision(decision) : 'It waits for a decision.';
+  };
+  return [
+    pid === null
+      ? 'No router serves this repository. "longhaul serve" starts one.'
+      : `The router runs as process ${pid}${address ? `, and listens on ${address}` : ''}.`,
+    `${plural(triggers.size, 'trigger')} and ${plural(routing.calls, 'routing call')} so far. Spent today: ${plural(tokens, 'token')}.`,
+    ...(routing.setback ? [`Events wait for the light model. ${routing.setback.reason}`] : []),
+    ...latest('Tasks', tasks.values(), (task) => `${taskLine(task)}\n    ${standingLine(task, sights)}`),
+    ...latest('Triggers', triggers.values(), (trigger) => `${triggerLine(trigger, 70)}\n    ${fate(trigger)}`),
+    ...latest('Replies not yet sent', outbox, ({ thread, setback }) => `${thread} ${setback?.reason ?? ''}`),
+    ...latest('Warnings', warnings.slice(-5), ({ at, text }) => `${at.slice(0, 19)} ${text}`),
+  ].join('\n');
+}
+
+function standingLine(task: Task, sights: Sights): string {
+  return `${standingOf({ sights }, task)}. ${reasonOf(task, sights) ?? ''}`.trim();
+}
+
+function reasonOf(task: Task, sights: Sights): string | undefined {
+  const sight = sights.get(task.id);
+  if (task.isHeld) return "Today's shared budget is spent.";
+  const unpublished = task.unpublished?.mark === sight?.mark ? task.unpublished?.reason : undefined;
+  const detail = sight && [sight.reason, sight.progress].filter(Boolean).join(' ');
+  return task.dropped ?? task.setback?.reason ?? unpublished ?? detail;
+}
+
+function foundJson(found: Found, sights: Sights): object {
+  if (found.kind === 'trigger') return triggerJson(found.trigger);
+  if (found.kind === 'task') return taskJson(found.task, sights);
+  const { id, triggers, tasks, replies } = found.thread;
+  return { id, triggers: triggers.map(triggerJson), tasks: tasks.map((task) => task.id), replies };
+}
+
+function triggerJson({ deliveries, ...trigger }: Taken): object {
+  return { ...trigger, deliveries: deliveries.map(({ task, state, reason }) => ({ task: task.id, state, reason })) };
+}
+
+function taskJson(task: Task, sights: Sights): object {
+  const { id, title, origin, rule, isAhead, threads, mission = null, worktree = null, committed, pull } = task;
+  return {
+    id,
+    title,
+    status: standingOf({ sights }, task),
+    reason: reasonOf(task, sights),
+    trigger: origin.id,
+    rule: rule ?? null,
+    isAhead,
+    threads,
+    mission,
+    worktree,
+    branch: committed?.branch ?? null,
+    pullRequest: pull?.url ?? null,
+  };
+}

@@ -1,0 +1,88 @@
+import { text } from 'node:stream/consumers';
+import { startRouter, stopRouter } from '../client/router-process';
+import { readModelSettings } from '../../../core/models/settings';
+import type { LaunchReply } from '../../../core/owner-command';
+import { messageOf } from '../../../lib/user-error';
+import { ServeRequest } from '../schema/command';
+import type { RouterEvent } from '../schema/events';
+import type { Router } from '../schema/state';
+import { oneLine } from '../../../lib/text';
+import { describeRouterEvent } from '../view';
+import { readConfiguration } from '../run/configuration';
+import { withdrawVariables } from '../run/secrets';
+import type { ServeHost } from '../run/serve';
+import type { Repository } from '../../../platform/workspace/repository';
+import { ownersRepository } from '../../../hosts/cli/here';
+import { clockTime, EXIT, paint, print, printJson, printPainted, tell } from '../../../hosts/cli/output';
+import type { Json } from '../../../hosts/cli/program';
+import { type RunFlags, settingsIn } from '../../../hosts/cli/run-options';
+import { untilSignalled } from '../../../hosts/cli/signals';
+
+export async function serve(flags: RunFlags & { stop?: boolean }): Promise<number> {
+  const repository = await ownersRepository();
+  if (flags.stop) {
+    const stopped = await stopRouter(repository);
+    if (flags.json) printJson({ stopped });
+    else print(stopped ? 'The router has stopped. Its missions go on.' : 'No router serves this repository.');
+    return EXIT.success;
+  }
+  readConfiguration(repository);
+  const settings = readModelSettings(process.env);
+  const variables = withdrawVariables(process.env);
+  const request = { settings, ...settingsIn(flags, repository), machine: flags.machine, variables };
+  if (!flags.detach) {
+    await run(repository, request, {
+      notice: tell,
+      onEvent: (event, router) => printRouterEvent(event, router, flags),
+    });
+    return EXIT.success;
+  }
+  const { notices, pid } = await startRouter({ script: __filename, folder: repository.root }, request);
+  notices.forEach(tell);
+  if (flags.json) printJson({ type: 'router_detached', pid });
+  else print('The router runs in the background. See "longhaul router", and end it with "longhaul serve --stop".');
+  return EXIT.success;
+}
+
+/** The detached router. It reads its request on standard input, answers with one line, and then has no terminal. */
+export async function serveDetached(): Promise<number> {
+  const answer = (reply: LaunchReply): void => printJson(reply);
+  const request = ServeRequest.parse(JSON.parse(await text(process.stdin)));
+  const notices: string[] = [];
+  try {
+    const repository = await ownersRepository();
+    await run(
+      repository,
+      { ...request, variables: withdrawVariables(process.env, request.variables) },
+      {
+        notice: (each) => notices.push(each),
+        onEvent: ({ type }) => type === 'router_started' && answer({ id: 'router', notices }),
+      },
+    );
+    return EXIT.success;
+  } catch (error) {
+    answer({ refusal: messageOf(error) });
+    return EXIT.badInput;
+  }
+}
+
+async function run(
+  repository: Repository,
+  request: ServeRequest,
+  host: Pick<ServeHost, 'notice' | 'onEvent'>,
+): Promise<void> {
+  const signal = untilSignalled();
+  const router = await import('../run/serve');
+  const cli = { script: __filename, folder: repository.root };
+  await router.serve(request, { cli, repository, signal, ...host });
+}
+
+function printRouterEvent(event: RouterEvent, router: Router, { json }: Json): void {
+  if (json) return printJson(event);
+  const line = describeRouterEvent(event, router);
+  if (!line) return;
+  const time = clockTime(event.at);
+  printPainted(
+    `${paint('dim', time)} ${paint('bold', line.who.padEnd(8))} ${paint(line.tone, oneLine(line.text, 1000))}`,
+  );
+}

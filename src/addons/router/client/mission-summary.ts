@@ -1,0 +1,53 @@
+import { totalUsage } from '../../../core/spending/budget';
+import type { Mission } from '../../../core/mission';
+import { isLeftToYes, questionOf } from '../../../app/questions';
+import type { Sight } from '../model/router-input';
+import { hasEnded, unattendedStatusOf } from '../../../core/status';
+import { reproductionIn } from '../../threads/view/branch-facts';
+import { describeProgress } from '../../../core/figures';
+
+/** What the router goes by, of all that a mission's journal holds. */
+export function sightOf(mission: Mission, runnerPid: number | null): Sight {
+  const { status, reason } = unattendedStatusOf(mission);
+  const question = mission.proof || mission.halt ? undefined : askedOf(mission);
+  const { inputTokens, outputTokens, cost = 0 } = totalUsage(mission);
+  return {
+    status,
+    hasRunner: runnerPid !== null,
+    isOffline: mission.offline !== undefined,
+    mark: markOf(mission, question),
+    question,
+    stoppedAt: status === 'stopped' ? mission.halted?.at : undefined,
+    pausedForModelAt: isPausedForModel(mission) ? mission.halted?.at : undefined,
+    reason,
+    progress: `${describeProgress(mission)}.`,
+    spent: { tokens: inputTokens + outputTokens, cost },
+    hasReproduced: reproductionIn(mission) !== undefined,
+    returned: returnedBy(mission),
+  };
+}
+
+function isPausedForModel({ halt }: Mission): boolean {
+  return halt?.status === 'paused' && (halt.cause === 'model' || halt.cause === 'configuration');
+}
+
+function returnedBy(mission: Mission): Sight['returned'] {
+  const returned = new Map<string, { how: 'handed_back' | 'unread'; reason: string }>();
+  for (const { key, state, reason = '', isOpening } of mission.arrivals) {
+    if (state === 'handed_back' || state === 'refused') returned.set(key, { how: 'handed_back', reason });
+    else if (state === 'unread' && !isOpening && hasEnded(mission))
+      returned.set(key, { how: 'unread', reason: 'The mission ended first.' });
+  }
+  return returned;
+}
+
+function askedOf(mission: Mission): number | undefined {
+  const question = questionOf(mission);
+  return question && !isLeftToYes(mission, question) ? question.seq : undefined;
+}
+
+function markOf({ proof, halt, halted }: Mission, question: number | undefined): string | undefined {
+  if (proof) return `done:${proof.id}`;
+  if (halt) return `${halt.status}:${halted?.seq}`;
+  return question === undefined ? undefined : `question:${question}`;
+}

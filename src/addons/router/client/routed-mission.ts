@@ -1,0 +1,192 @@
+import type { Mission } from '../../../core/mission';
+import type { ModelSettings } from '../../../core/models/settings';
+import type { Options } from '../../../core/options';
+import type { Outcome, OwnerCommand } from '../../../core/owner-command';
+import type { Scope } from '../../../core/plan';
+import { Refusal } from '../../../lib/user-error';
+import { needsRunner, type Sight } from '../model/router-input';
+import { hasEnded } from '../../../core/status';
+import { overlapBetween } from '../../threads/model/overlap';
+import type { Parcel, Route } from '../../threads/schema/route';
+import { targetCommit } from '../../threads/schema/state';
+import { routedGoal } from '../../../features/planning/model/files/routed-goal';
+import { reportPage } from '../../../reports/proof-pages';
+import { missionIds, routedSuffix } from '../../../platform/store/layout';
+import { type Cli, commandMission, startRunner } from '../../../hosts/client/cli-process';
+import { MissionView, type Repository } from '../../../hosts/client/mission-view';
+import { sightOf } from './mission-summary';
+
+const NO_SCOPE: Scope = { allow: [], forbid: [] };
+
+/** What the router runs missions with. */
+export interface MissionHost {
+  cli: Cli;
+  repository: Repository;
+  settings: ModelSettings;
+}
+
+export interface RoutedStart extends Route {
+  title: string;
+  /** The task, in the words of an allowed person or of a written rule. Anyone else's text belongs in `events`. */
+  request?: string;
+  scope?: Scope;
+  /** Its budget, `yes` and the rest, over those of the project's configuration. */
+  options?: Partial<Options>;
+  /** The absolute paths of a plan that is written already. */
+  contract?: string;
+  features?: string;
+  machine?: string;
+}
+
+export type Publication =
+  { kind: 'reopened' } | { kind: 'unchanged' } | ({ kind: 'pushed' } & PullRequestText & { commit: string });
+
+export interface PullRequestText {
+  branch: string;
+  base: string;
+  title: string;
+  body: string;
+}
+
+/** A mission as the router drives it. Each of its effects can be asked for again after a crash, and happens once. */
+export class RoutedMission {
+  /** Starts the key's mission detached, in a worktree and on a branch of its own, unless there is one already. */
+  static async start(host: MissionHost, start: RoutedStart): Promise<RoutedMission> {
+    const { title, request, scope = NO_SCOPE, options = {}, contract, features, machine, ...route } = start;
+    const known = await RoutedMission.find(host, route.key);
+    if (known) return known;
+    const goal = { text: routedGoal({ title, request, isAhead: route.isAhead }) };
+    const launch = { type: 'start', goal, contract, features, worktree: true, machine, route, scope, options } as const;
+    try {
+      return await RoutedMission.open(host, (await startRunner(host.cli, { launch, settings: host.settings })).id);
+    } catch (error) {
+      // A start that an earlier router left under way may have got there first.
+      const other = await RoutedMission.find(host, route.key);
+      if (!other) throw error;
+      return other;
+    }
+  }
+
+  static async find(host: MissionHost, key: string): Promise<RoutedMission | undefined> {
+    const suffix = routedSuffix(key);
+    const id = missionIds(host.repository.commonDir).find((each) => each.endsWith(suffix));
+    return id === undefined ? undefined : RoutedMission.open(host, id);
+  }
+
+  static async open(host: MissionHost, id: string): Promise<RoutedMission> {
+    return new RoutedMission(host, await MissionView.open(host.repository, id));
+  }
+
+  private constructor(
+    private readonly host: MissionHost,
+    readonly view: MissionView,
+  ) {}
+
+  get id(): string {
+    return this.view.mission.id;
+  }
+
+  get mission(): Mission {
+    return this.view.mission;
+  }
+
+  /** Reads only what is new in the journal, so it can be asked often. */
+  async look(): Promise<Sight> {
+    await this.view.refresh();
+    return sightOf(this.mission, this.view.runnerPid);
+  }
+
+  /** Records the event once for its key, with or without a runner. If that reopens the mission, it `needsRunner`. */
+  async deliver(parcel: Parcel): Promise<Sight> {
+    if (!this.mission.arrivals.some(({ key }) => key === parcel.trigger.key))
+      await this.command({ type: 'deliver', ...parcel });
+    return this.look();
+  }
+
+  /** Starts a runner if work is due and none is alive. It never ends a pause, not even one that comes meanwhile. */
+  async carryOn(): Promise<void> {
+    if (needsRunner(await this.look())) await this.startRunner({ revives: true });
+  }
+
+  /** Also ends a pause or a block. */
+  async resume(): Promise<void> {
+    await this.startRunner({});
+  }
+
+  private async startRunner(how: { revives?: boolean }): Promise<void> {
+    const launch = { type: 'resume', id: this.id, options: {}, scope: NO_SCOPE, ...how } as const;
+    try {
+      await startRunner(this.host.cli, { launch, settings: this.host.settings });
+    } catch (error) {
+      await this.view.refresh();
+      if (this.view.runnerPid === null || this.mission.halt) throw error;
+    }
+    await this.view.refresh();
+  }
+
+  /** Brings in the target branch as it is now. If that changes a file, the mission is no longer done. */
+  async mergeTarget(): Promise<Sight> {
+    await this.command({ type: 'merge' });
+    return this.look();
+  }
+
+  /** Commits the proven tree to the mission's branch, and gives the commit. */
+  async commit(): Promise<string> {
+    await this.command({ type: 'commit' });
+    await this.view.refresh();
+    return this.mission.committed?.commit ?? refuse(`Mission ${this.id} has no branch of its own.`);
+  }
+
+  /** Commits the proven tree, and pushes the mission's branch without force. */
+  async push(): Promise<PullRequestText & { commit: string }> {
+    await this.command({ type: 'push' });
+    await this.view.refresh();
+    return { ...this.pullRequest(), commit: this.mission.pushed?.commit ?? refuse('Nothing was pushed.') };
+  }
+
+  /**
+   * For a mission that is done: brings in the target, and pushes if it is still done. Otherwise, ask again once it is.
+   * `unchanged`: the target has all of its work.
+   */
+  async publish(): Promise<Publication> {
+    const { status } = await this.mergeTarget();
+    if (status !== 'done') return { kind: 'reopened' };
+    if ((await this.commit()) === targetCommit(this.mission)) return { kind: 'unchanged' };
+    return { kind: 'pushed', ...(await this.push()) };
+  }
+
+  pullRequest(): PullRequestText {
+    const { origin, plan } = this.mission;
+    const { branch, target } = origin ?? refuse(`Mission ${this.id} has no branch of its own.`);
+    // The title has a field of its own.
+    return { branch, base: target, title: plan.goal.title, body: reportPage(this.mission).replace(/^.*\n+/, '') };
+  }
+
+  /** Stops the mission, and removes its worktree and its local branch. Its record stays. */
+  async discard(reason: string): Promise<void> {
+    await this.command({ type: 'discard', reason });
+    await this.view.refresh();
+  }
+
+  /** Any command of the owner's, such as an answer that an allowed person gave in so many words. */
+  command(command: OwnerCommand, commandId?: string): Promise<Outcome> {
+    return commandMission(this.host.cli, this.view.store, command, commandId);
+  }
+}
+
+/** Tells each mission that is at work of the others whose work may meet its own, once. Goes by their last `look()`. */
+export async function tellOverlaps(missions: RoutedMission[]): Promise<void> {
+  const working = missions.filter(({ mission }) => !hasEnded(mission));
+  for (const one of working) {
+    for (const other of working.filter(({ id }) => id !== one.id && !one.mission.overlaps.has(id))) {
+      const paths = overlapBetween(one.mission, other.mission);
+      if (paths.length === 0) continue;
+      await one.command({ type: 'overlap', mission: other.id, paths });
+      await one.view.refresh();
+    }
+  }
+}
+
+function refuse(message: string): never {
+  throw new Refusal(message);
+}

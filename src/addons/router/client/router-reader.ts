@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROUTER_VERSION, RouterEvent } from '../schema/events';
+import { applyToRouter } from '../model/fold';
+import { emptyRouter } from '../schema/state';
+import { checkHeader, eventIn, folding } from '../../../platform/store/journal-reader';
+import { storeFolder } from '../../../platform/store/layout';
+import { LineReader } from '../../../platform/store/line-reader';
+
+export const ROUTER_HEADER = { format: 'longhaul-router', version: ROUTER_VERSION };
+
+export interface RouterStore {
+  folder: string;
+  journal: string;
+  lock: string;
+}
+
+/** `gitDir` is the repository's common git directory, so all its work trees have one router. */
+export function routerStore(gitDir: string): RouterStore {
+  const folder = join(storeFolder(gitDir), 'router');
+  return { folder, journal: join(folder, 'journal.jsonl'), lock: join(folder, 'lock') };
+}
+
+/** Reads the router's journal, and then whatever is appended. Where there is none yet, nothing has happened. */
+export class RouterReader {
+  readonly router = emptyRouter();
+  /** Every event that the journal held when it was opened. */
+  readonly history: RouterEvent[];
+  private readonly lines: LineReader;
+  private seq = 0;
+
+  constructor({ journal }: RouterStore) {
+    this.lines = new LineReader(journal, 'let the router begin anew');
+    this.history = this.readNew();
+  }
+
+  get wholeBytes(): number {
+    return this.lines.wholeBytes;
+  }
+
+  /** The events that have come since the last call. `router` has taken them in. */
+  readNew(): RouterEvent[] {
+    if (!existsSync(this.lines.path)) return [];
+    const isFirst = this.lines.wholeBytes === 0;
+    const records = this.lines.read();
+    if (isFirst) checkHeader(this.lines, records.shift(), ROUTER_HEADER, "the router's record");
+    return records.map((record) => {
+      const event = eventIn(this.lines, record, RouterEvent, ++this.seq);
+      folding(this.lines, record, () => applyToRouter(this.router, event));
+      return event;
+    });
+  }
+}

@@ -1,0 +1,159 @@
+import { oneLine } from '../../../lib/text';
+import type { Action, Decision, Order } from '../schema/events';
+import { hasEnded, isBudgetSpent, isGone, isLive, isStoppedSince, type Scene, standingOf } from './router-input';
+import { fits, isAllowed, isOwnWords, type Rule } from '../schema/settings';
+import { isSilent, nextTaskId, type Taken, type Task } from '../schema/state';
+import { fitted, fittedParagraphs } from '../../../lib/word-limits';
+
+const MAX_TITLE = 80;
+/** Anyone can drop a hint, so only this many wait for a place. */
+const MAX_QUEUED_AHEAD = 5;
+
+/** The most that the light model may make of one trigger. */
+export interface Powers {
+  /** To label a stranger's issue is no request, unless a rule makes it one. */
+  isAllowed: boolean;
+  rules: Rule[];
+  tasks: Task[];
+}
+
+/** What the light model would do with a trigger. */
+export interface Proposal {
+  action: 'ignore' | 'answer' | 'start' | 'deliver';
+  reason: string;
+  tasks?: string[];
+  rule?: string;
+  text?: string;
+}
+
+export function powersOver(scene: Scene, trigger: Taken): Powers {
+  return {
+    isAllowed: isOwnWords(scene.settings, trigger),
+    rules: rulesFor(scene, trigger),
+    tasks: [...scene.router.tasks.values()].filter((task) => canTake(scene, task, trigger)),
+  };
+}
+
+/** Only an allowed person reopens a task. What is asked for never goes to a silent one, which might drop it unsaid. */
+export function canTake(scene: Scene, task: Task, trigger: Taken): boolean {
+  const hasHadIt = trigger.deliveries.some((each) => each.task === task && each.state !== 'unread');
+  if (hasHadIt || isGone(scene, task) || isStoppedSince(scene, task, trigger)) return false;
+  if (!isSilent(task)) return isLive(scene, task) || isOwnWords(scene.settings, trigger);
+  return (
+    isLive(scene, task) &&
+    !isRequest(scene, trigger) &&
+    rulesFor(scene, trigger).every(({ when, isAhead }) => when || isAhead)
+  );
+}
+
+/**
+ * Rules start one task for a thread, however much is said in it afterwards. A webhook may use one thread for ever, and
+ * a silent task stands in the way only of another.
+ */
+export function rulesFor(scene: Scene, trigger: Taken): Rule[] {
+  const { router, settings } = scene;
+  const subscribers = router.threads.get(trigger.thread)?.tasks ?? [];
+  const earlier = subscribers.filter((task) => trigger.source !== 'webhook' || isLive(scene, task));
+  if (!earlier.every(isSilent)) return [];
+  const queued = [...router.tasks.values()].filter((task) => task.isAhead && standingOf(scene, task) === 'queued');
+  const mayActAhead = earlier.length === 0 && queued.length < MAX_QUEUED_AHEAD && !isRequest(scene, trigger);
+  return settings.rules.filter((rule) => fits(trigger, rule.match) && (mayActAhead || !rule.isAhead));
+}
+
+/** The model proposes. Whether the sender or a rule has the authority for it is decided here. */
+export function ruleOn(scene: Scene, trigger: Taken, proposal: Proposal): Decision {
+  const powers = powersOver(scene, trigger);
+  const reason = oneLine(proposal.reason, 300);
+  const decided = (action: Action, reply?: string): Decision =>
+    decision(scene, trigger, 'model', action, reason, reply);
+  const overruled = (what: string): Decision =>
+    ignored(scene, trigger, `The model proposed to ${what}. Its reason: ${reason}`);
+  switch (proposal.action) {
+    case 'ignore':
+      return decided({ type: 'ignore' }, `Nothing was started. ${reason}`);
+    case 'answer':
+      if (!powers.isAllowed) return overruled('answer, but the sender is not allowed');
+      return { ...decided({ type: 'answer' }), reply: fittedParagraphs(scene.settings.words, proposal.text ?? reason) };
+    case 'start': {
+      const rule = powers.rules.find(({ name }) => name === proposal.rule);
+      if (!rule && !powers.isAllowed) return overruled('start work, but the sender is not allowed and no rule applies');
+      return started(scene, trigger, 'model', rule, reason);
+    }
+    case 'deliver': {
+      const named = (proposal.tasks ?? []).flatMap(
+        (id) => scene.router.triggers.get(id)?.decisions.at(-1)?.tasks ?? id,
+      );
+      const tasks = powers.tasks.filter(({ id }) => named.includes(id));
+      if (tasks.length === 0) return overruled(`pass it to ${oneLine(named.join(', '), 80)}, which cannot take it`);
+      const isKnownHere = tasks.every((task) => task.threads.includes(trigger.thread) && !hasEnded(scene, task));
+      const names = tasks.map(({ id, title }) => `${id}, "${title}"`).join(' and ');
+      const reopens = tasks.filter((task) => powers.isAllowed && hasEnded(scene, task));
+      return decided(delivery(tasks, reopens), isKnownHere ? undefined : `Passed to ${names}.`);
+    }
+  }
+}
+
+export function started(
+  scene: Scene,
+  trigger: Taken,
+  by: Decision['by'],
+  rule: Rule | undefined,
+  reason: string,
+): Decision {
+  const order = orderFor(scene, trigger, rule);
+  const wait = isBudgetSpent(scene) ? " It waits, since today's budget is spent." : '';
+  return decision(
+    scene,
+    trigger,
+    by,
+    { type: 'start', order },
+    reason,
+    `Taken on as ${nextTaskId(scene.router)}.${wait}`,
+  );
+}
+
+export function ignored(scene: Scene, trigger: Taken, reason: string): Decision {
+  return decision(scene, trigger, 'rules', { type: 'ignore' }, reason, `Nothing was started. ${reason}`);
+}
+
+export function delivery(tasks: Task[], reopens: Task[] = []): Action {
+  return { type: 'deliver', tasks: tasks.map(({ id }) => id), reopens: reopens.map(({ id }) => id) };
+}
+
+/** `reply` is said only to an allowed person who spoke to Longhaul. */
+export function decision(
+  scene: Scene,
+  trigger: Taken,
+  by: Decision['by'],
+  action: Action,
+  reason: string,
+  reply?: string,
+): Decision {
+  const said = reply && isRequest(scene, trigger) && { reply: fitted(scene.settings.words, reply) };
+  return { by, action, reason, isAllowed: isOwnWords(scene.settings, trigger), ...said };
+}
+
+function isRequest({ settings }: Scene, trigger: Taken): boolean {
+  return trigger.addressed && isAllowed(settings, trigger);
+}
+
+/** A goal is obeyed, so neither a model nor a stranger writes a word of it. */
+function orderFor({ settings }: Scene, trigger: Taken, rule: Rule | undefined): Order {
+  const { id, kind, source, title } = trigger;
+  const text = trigger.text.replace(/^\s*@[\w[\]-]+[\s,:]+(?=\S)/, '');
+  const isOwn = source === 'schedule' || (!rule && isOwnWords(settings, trigger));
+  const pointer = `This is about ${id}, which you are given as an outside event.`;
+  // A comment carries the title of its issue, which somebody else may have written.
+  const own = ['comment', 'review'].includes(kind) ? [text] : [title, text];
+  const words = isOwn ? [...own, rule?.do] : [rule?.do, pointer];
+  return {
+    title: oneLine(title ?? '', MAX_TITLE) || oneLine(text.slice(0, 1000), MAX_TITLE) || `${kind} ${id}`,
+    goal: words.filter(Boolean).join('\n\n'),
+    rule: rule?.name,
+    isAhead: rule?.isAhead ?? false,
+    machine: rule?.machine,
+    scope: rule?.scope ?? { allow: [], forbid: [] },
+    // What was said around a request may be what it points at.
+    quotes: !isOwn || !['inbox', 'schedule'].includes(source),
+  };
+}

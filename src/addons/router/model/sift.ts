@@ -1,0 +1,105 @@
+import { canTake, decision, delivery, ignored, powersOver, rulesFor, started } from './authority';
+import type { Decision } from '../schema/events';
+import { isGone, isLive, isStoppedSince, type Scene } from './router-input';
+import { fits, isOwnWords, type Match } from '../schema/settings';
+import type { Taken, Task } from '../schema/state';
+import { steeringIn } from './steering';
+import { fitted } from '../../../lib/word-limits';
+
+/** With no limit, a trigger that is left unread each time would go round for ever. */
+const MAX_DECISIONS = 3;
+
+/** The first filter: what code can decide, at no token cost. The rest is for the light model. */
+export function sift(scene: Scene, trigger: Taken): Decision | undefined {
+  if (trigger.decisions.length >= MAX_DECISIONS) {
+    return ignored(scene, trigger, `It was routed ${MAX_DECISIONS} times, and no task kept it.`);
+  }
+  if (scene.settings.ignore.some((match) => fits(trigger, match))) {
+    return quietly(ignored(scene, trigger, 'It fits the "ignore" list.'));
+  }
+  return (
+    steeringIn(scene, trigger) ??
+    ofOwnBranch(scene, trigger) ??
+    passThrough(scene, trigger) ??
+    scheduled(scene, trigger) ??
+    byRules(scene, trigger)
+  );
+}
+
+/** To opt in to pushing is the written rule by which a failed run reopens the task that pushed. */
+function ofOwnBranch(scene: Scene, trigger: Taken): Decision | undefined {
+  const { kind, passed, commit, thread, branch } = trigger;
+  if (kind !== 'ci' && kind !== 'review') return undefined;
+  if (passed) return quietly(ignored(scene, trigger, kind === 'ci' ? 'CI passed.' : 'The review approves.'));
+  const task = [...scene.router.tasks.values()].find(
+    ({ pull, committed }) =>
+      pull?.thread === thread || (kind === 'ci' && committed?.isPushed && committed.branch === branch),
+  );
+  if (!task || isGone(scene, task)) return undefined;
+  if (isStoppedSince(scene, task, trigger)) return quietly(ignored(scene, trigger, `${task.id} was stopped.`));
+  const isReturned = trigger.deliveries.some(({ state }) => state === 'handed_back');
+  const back = (reason: string): Decision => decision(scene, trigger, 'thread', delivery([task], [task]), reason);
+  if (kind === 'review') {
+    return isOwnWords(scene.settings, trigger) && !isReturned
+      ? back('An allowed person reviewed its pull request.')
+      : undefined;
+  }
+  if (commit !== undefined && commit !== task.committed?.commit) {
+    return ignored(scene, trigger, `The run is not of the commit that ${task.id} pushed last.`);
+  }
+  if (scene.sights.get(task.id)?.status === 'stopped') return ignored(scene, trigger, `${task.id} was stopped.`);
+  if (!isReturned && failedPushes(task, trigger) < scene.settings.ciRounds) return back('CI failed on its branch.');
+  const reason = `CI still fails for ${task.id}, and its fix rounds are used up.`;
+  return { ...ignored(scene, trigger, reason), reply: fitted(scene.settings.words, reason, 'Say here how to go on.') };
+}
+
+/** The earlier ones, since an allowed person last spoke to the task. */
+function failedPushes({ deliveries }: Task, latest: Taken): number {
+  const since = deliveries.slice(deliveries.findLastIndex(({ isAllowed }) => isAllowed) + 1);
+  const pushes = since
+    .filter(({ trigger }) => trigger.kind === 'ci')
+    .map(({ trigger }) => trigger.commit ?? trigger.id);
+  return new Set(pushes.filter((push) => push !== (latest.commit ?? latest.id))).size;
+}
+
+function passThrough(scene: Scene, trigger: Taken): Decision | undefined {
+  if (!scene.settings.passThrough || trigger.decisions.length > 0) return undefined;
+  const subscribers = scene.router.threads.get(trigger.thread)?.tasks ?? [];
+  const tasks = subscribers.filter((task) => isLive(scene, task) && canTake(scene, task, trigger));
+  if (tasks.length === 0) return undefined;
+  // In a shared thread, a receipt for each message would be noise.
+  const receipt = trigger.source === 'inbox' ? `Passed to ${tasks.map(({ id }) => id).join(' and ')}.` : undefined;
+  return decision(scene, trigger, 'thread', delivery(tasks), 'It came in a subscribed thread.', receipt);
+}
+
+function scheduled(scene: Scene, trigger: Taken): Decision | undefined {
+  if (trigger.source !== 'schedule') return undefined;
+  const earlier = [...scene.router.tasks.values()].find(
+    (task) => task.origin.source === 'schedule' && task.origin.place === trigger.place && isLive(scene, task),
+  );
+  if (earlier) return ignored(scene, trigger, `The last run of this schedule, ${earlier.id}, has not ended.`);
+  const rule = rulesFor(scene, trigger).find(({ when, match }) => !when && isForSchedules(match));
+  return started(scene, trigger, 'rules', rule, `The schedule "${trigger.place}" is due.`);
+}
+
+function isForSchedules({ source = [], kind = [] }: Match): boolean {
+  return [...source, ...kind].includes('schedule');
+}
+
+function byRules(scene: Scene, trigger: Taken): Decision | undefined {
+  const { only } = scene.settings;
+  const { triggers = [], tasks = [] } = scene.router.threads.get(trigger.thread) ?? {};
+  // What is still to be decided may give this thread a subscriber.
+  if (triggers.some((each) => each.seq < trigger.seq && scene.router.open.has(each))) return undefined;
+  const isWatched = only.length === 0 || trigger.source === 'inbox' || only.some((match) => fits(trigger, match));
+  if (!isWatched && tasks.length === 0) return quietly(ignored(scene, trigger, 'It fits nothing in the "only" list.'));
+  const powers = powersOver(scene, trigger);
+  const rule = powers.rules.find(({ when }) => !when);
+  if (rule) return started(scene, trigger, 'rules', rule, `It fits the rule "${rule.name}".`);
+  if (powers.isAllowed || powers.rules.length + powers.tasks.length > 0) return undefined;
+  return ignored(scene, trigger, 'The sender is not allowed, no rule applies, and no task could take it.');
+}
+
+function quietly(decided: Decision): Decision {
+  return { ...decided, reply: undefined };
+}

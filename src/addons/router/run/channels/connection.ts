@@ -1,0 +1,18 @@
+import type { Environment } from '../../../../core/models/settings';
+import type { Channel, Intake } from '../channel';
+import type { Hook } from './listener';
+
+/** What a channel is opened with. */
+export interface Surroundings {
+  env: Environment;
+  intake: Intake;
+  closed: AbortSignal;
+}
+
+/** A channel, with the ways by which its events come in. */
+export interface Connection {
+  channel: Channel;
+  hook?: Hook;
+  /** Looks for events until the channel is closed. Never rejects. */
+  watch?: () => Promise<void>;
+}

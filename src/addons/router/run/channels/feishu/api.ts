@@ -1,0 +1,60 @@
+import * as z from 'zod';
+import { Refusal } from '../../../../../lib/user-error';
+import { oneLine } from '../../../../../lib/text';
+import { Postponed } from '../../channel';
+import { RETRY_SECONDS, secondsIn, unreachable, type Wire } from '../service-client';
+
+const RATE_LIMITED = [99991400, 230020];
+const TOKEN_EXPIRED = [99991661, 99991663];
+const STILL_SENDING = 230049;
+const RENEW_EARLY_SECONDS = 300;
+
+const Outcome = z.looseObject({ code: z.number(), msg: z.string().default('') });
+const Token = z.object({ tenant_access_token: z.string(), expire: z.number() });
+
+/** Feishu's open API, as one app. Its failures are a Postponed or a Refusal. */
+export class FeishuApi {
+  private token?: { value: string; until: number };
+
+  constructor(
+    private readonly wire: Wire,
+    private readonly app: { app_id: string; app_secret: string },
+  ) {}
+
+  /** Posts `body`, or gets when there is none. */
+  async call<T>(path: string, schema: z.ZodType<T>, body?: object, signal?: AbortSignal): Promise<T> {
+    if (!this.token || this.token.until < Date.now()) {
+      const given = await this.request('/auth/v3/tenant_access_token/internal', {}, this.app, signal);
+      const { tenant_access_token: value, expire } = Token.parse(given);
+      this.token = { value, until: Date.now() + (expire - RENEW_EARLY_SECONDS) * 1000 };
+    }
+    return schema.parse(await this.request(path, { authorization: `Bearer ${this.token.value}` }, body, signal));
+  }
+
+  private async request(path: string, headers: object, body?: object, signal?: AbortSignal): Promise<unknown> {
+    const response = await this.wire
+      .fetch(`${this.wire.url}/open-apis${path}`, {
+        method: body ? 'POST' : 'GET',
+        headers: { 'content-type': 'application/json; charset=utf-8', ...headers },
+        body: body && JSON.stringify(body),
+        // A redirect would carry the app's secret along in the body.
+        redirect: 'manual',
+        signal,
+      })
+      .catch((error: unknown) => Promise.reject(unreachable('Feishu', error)));
+    const { data: outcome } = Outcome.safeParse(await response.json().catch(() => undefined));
+    if (outcome?.code === 0) return outcome;
+    const said = outcome ? `${outcome.code}, ${oneLine(outcome.msg, 300)}` : `with status ${response.status}`;
+    const message = `Feishu answered ${said}.`;
+    if (response.status === 429 || (outcome && RATE_LIMITED.includes(outcome.code))) {
+      throw new Postponed(message, secondsIn(response.headers.get('x-ogw-ratelimit-reset')) ?? RETRY_SECONDS);
+    }
+    if (outcome && TOKEN_EXPIRED.includes(outcome.code)) {
+      this.token = undefined;
+      throw new Postponed(message, 1);
+    }
+    if (!outcome || response.status >= 500 || outcome.code === STILL_SENDING)
+      throw new Postponed(message, RETRY_SECONDS);
+    throw new Refusal(`${message} Check FEISHU_APP_ID, FEISHU_APP_SECRET and the app's permissions.`);
+  }
+}

@@ -1,0 +1,55 @@
+import * as z from 'zod';
+import { harmlessMarkdown } from '../../../model/harmless';
+import { oneLine } from '../../../../../lib/text';
+import type { PullRequest, Reply } from '../../channel';
+import { markOf } from '../service-client';
+import type { GitHubApi } from './api';
+import { Comment } from './shapes';
+
+/** GitHub takes 65,536 characters in a body, and 256 in a title. */
+const MAX_BODY = 65_000;
+const MAX_TITLE = 250;
+
+const Opened = z.object({ number: z.number(), html_url: z.string() });
+
+/** Known by its mark and not by its author, who may be the owner. */
+export function isOurs(body: string): boolean {
+  return /^<!-- longhaul-\w+ -->/.test(body);
+}
+
+export async function postComment(api: GitHubApi, issue: string, reply: Reply, signal: AbortSignal): Promise<void> {
+  const body = bodyOf(reply.id, reply.text);
+  if (reply.mayHaveArrived) {
+    // The whole body is compared, so that a forged mark cannot hold a reply back.
+    const comments = await api.all(`${issue}/comments`, Comment, signal);
+    if (comments.some((comment) => plain(comment.body) === body)) return;
+  }
+  await api.call('POST', `${issue}/comments`, { body: { body }, signal });
+}
+
+export async function openPullRequest(
+  api: GitHubApi,
+  { repository, branch, base, ...words }: PullRequest,
+  signal: AbortSignal,
+): Promise<{ thread: string; url: string }> {
+  const pulls = `/repos/${repository}/pulls`;
+  const text = { title: oneLine(harmlessMarkdown(words.title), MAX_TITLE), body: bodyOf(branch, words.body) };
+  const head = encodeURIComponent(`${repository.split('/')[0]}:${branch}`);
+  const [open] = await api.get(`${pulls}?state=open&head=${head}`, z.array(Opened), signal);
+  const { data } = open
+    ? await api.call('PATCH', `${pulls}/${open.number}`, { body: text, signal })
+    : await api.call('POST', pulls, { body: { ...text, head: branch, base }, signal });
+  const { number, html_url: url } = Opened.parse(data);
+  return { thread: `github:${repository}#${number}`, url };
+}
+
+function bodyOf(id: string, text: string): string {
+  const body = Buffer.from(
+    plain(`<!-- ${markOf(id)} -->\n${harmlessMarkdown(text)}`).slice(0, MAX_BODY + 1),
+  ).toString();
+  return body.length > MAX_BODY ? `${body}\n\n(Cut here: it is longer than GitHub allows.)` : body;
+}
+
+function plain(text: string): string {
+  return text.replace(/\r\n?/g, '\n').trim();
+}

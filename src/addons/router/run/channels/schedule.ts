@@ -1,0 +1,58 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Cron } from 'croner';
+import { messageOf, Refusal } from '../../../../lib/user-error';
+import type { Schedule } from '../../schema/channel-settings';
+import type { Intake } from '../channel';
+import type { Connection, Surroundings } from './connection';
+
+/** Timers stand still while a machine sleeps, so the clock is read this often. */
+const LOOK_MS = 15_000;
+/** A run that is later than this was missed. */
+const LATE_MS = 5 * 60_000;
+
+export function connectSchedules(schedules: Schedule[], { intake, closed }: Surroundings): Connection {
+  const timed = schedules.map((schedule) => ({ schedule, cron: cronOf(schedule) }));
+  return {
+    // Nobody waits at the other end. The router's record keeps the reply.
+    channel: { source: 'schedule', send: () => Promise.resolve() },
+    async watch() {
+      while (!closed.aborted) {
+        for (const { schedule, cron } of timed) {
+          await runIfDue(schedule, cron, intake).catch((error: unknown) =>
+            intake.warn(`The schedule "${schedule.name}" could not run: ${messageOf(error)}`),
+          );
+        }
+        await sleep(LOOK_MS, undefined, { signal: closed }).catch(() => undefined);
+      }
+    },
+  };
+}
+
+function cronOf({ name, cron: pattern, timezone }: Schedule): Cron {
+  try {
+    const cron = new Cron(pattern, { timezone });
+    if (!cron.nextRun()) throw new Error('That time never comes.');
+    return cron;
+  } catch (error) {
+    throw new Refusal(`The schedule "${name}" cannot run at "${pattern}". ${messageOf(error)}`);
+  }
+}
+
+/** However many runs have passed, there is one, for the last. A new or changed schedule has missed none. */
+async function runIfDue(schedule: Schedule, cron: Cron, intake: Intake): Promise<void> {
+  const { name, text, catchUp, timezone = '' } = schedule;
+  const now = new Date();
+  const cursor = `schedule:${name} ${schedule.cron} ${timezone}`.trim();
+  const since = intake.cursor(cursor);
+  if (since) {
+    const [due] = cron.previousRuns(1, now);
+    if (!due || due <= new Date(since)) return;
+    const key = `schedule:${name}/${due.toISOString()}`;
+    if (catchUp || now.getTime() - due.getTime() <= LATE_MS) {
+      const from = { source: 'schedule', kind: 'schedule', sender: 'schedule', place: name } as const;
+      await intake.take({ ...from, key, thread: key, labels: [], addressed: true, title: name, text });
+    } else intake.warn(`The schedule "${name}" missed its run of ${due.toISOString()}.`);
+    return intake.keepCursor(cursor, due.toISOString());
+  }
+  return intake.keepCursor(cursor, now.toISOString());
+}

@@ -1,0 +1,76 @@
+import { createHmac } from 'node:crypto';
+import * as z from 'zod';
+import { Refusal } from '../../../../lib/user-error';
+import { harmlessText } from '../../model/harmless';
+import { Postponed, type Reply } from '../channel';
+import type { Connection, Surroundings } from './connection';
+import { isFresh, isSame, parseJson } from './listener';
+import { markOf, openWire, RETRY_SECONDS, secondsIn, secretsOf, unreachable, type Wire } from './service-client';
+
+const SHORTEST_SECRET = 16;
+const REPLY = 'longhaul.reply';
+
+const Name = z.string().min(1).max(200);
+const Body = z.object({
+  type: z.string().optional(),
+  text: z.string().min(1),
+  title: z.string().optional(),
+  url: z.string().optional(),
+  thread: Name.optional(),
+  place: Name.default('webhook'),
+  labels: z.array(Name).max(100).default([]),
+});
+
+/** Both ways are signed as the Standard Webhooks specification says, so its libraries work at the other end. */
+export function connectWebhook({ env, intake, closed }: Surroundings): Connection {
+  const { LONGHAUL_WEBHOOK_SECRET: secret } = secretsOf('webhook', env);
+  const key = secret.startsWith('whsec_') ? Buffer.from(secret.slice(6), 'base64') : Buffer.from(secret);
+  if (key.length < SHORTEST_SECRET) {
+    throw new Refusal(`LONGHAUL_WEBHOOK_SECRET must have at least ${SHORTEST_SECRET} bytes.`);
+  }
+  const wire = env.LONGHAUL_WEBHOOK_REPLY_URL?.trim() ? openWire('webhook', env, '', closed) : undefined;
+  return {
+    channel: { source: 'webhook', send: async (reply, signal) => wire && post(wire, key, reply, signal) },
+    hook: {
+      // An old request fails here, and the repeat of a fresh one has a key that is known.
+      isGenuine({ header, body }) {
+        const [id, time] = [header('webhook-id'), header('webhook-timestamp')];
+        const expected = signatureOf(key, id, time, body);
+        const given = header('webhook-signature').split(' ');
+        return id !== '' && isFresh(time) && given.some((signature) => isSame(signature, expected));
+      },
+      async take({ header, body }) {
+        const id = header('webhook-id');
+        const { type, thread = id, ...said } = parseJson(body, Body);
+        if (type === REPLY) return;
+        const from = { source: 'webhook', kind: 'message', sender: 'webhook', addressed: true } as const;
+        await intake.take({ ...said, ...from, key: `webhook:${id}`, thread: `webhook:${thread}` });
+      },
+    },
+  };
+}
+
+function signatureOf(key: Buffer, id: string, time: string, body: Buffer | string): string {
+  return `v1,${createHmac('sha256', key).update(`${id}.${time}.`).update(body).digest('base64')}`;
+}
+
+/** Every try has the same id, by which the receiver knows a repeat. */
+async function post(wire: Wire, key: Buffer, reply: Reply, signal: AbortSignal): Promise<void> {
+  const [id, time] = [markOf(reply.id), String(Math.floor(Date.now() / 1000))];
+  const thread = reply.thread.replace(/^webhook:/, '');
+  const body = JSON.stringify({ type: REPLY, thread, text: harmlessText(reply.text) });
+  const headers = {
+    'content-type': 'application/json',
+    'webhook-id': id,
+    'webhook-timestamp': time,
+    'webhook-signature': signatureOf(key, id, time, body),
+  };
+  const response = await wire
+    .fetch(wire.url, { method: 'POST', headers, body, signal, redirect: 'manual' })
+    .catch((error: unknown) => Promise.reject(unreachable('LONGHAUL_WEBHOOK_REPLY_URL', error)));
+  await response.body?.cancel().catch(() => undefined);
+  if (response.ok) return;
+  const message = `LONGHAUL_WEBHOOK_REPLY_URL answered with status ${response.status}.`;
+  if (response.status < 500 && response.status !== 429 && response.status !== 408) throw new Refusal(message);
+  throw new Postponed(message, secondsIn(response.headers.get('retry-after')) ?? RETRY_SECONDS);
+}

@@ -1,0 +1,53 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Repository } from '../../../hosts/client/mission-view';
+import { askRouter } from '../client/router-process';
+import { Refusal } from '../../../lib/user-error';
+import { type InboxMessage, inboxTrigger } from '../schema/command';
+import type { NewRouterEvent } from '../schema/events';
+import type { Router } from '../schema/state';
+import type { Trigger } from '../schema/trigger';
+import { oneLine } from '../../../lib/text';
+import { storeFolder } from '../../../platform/store/layout';
+import { Beacon } from '../../../platform/store/lock';
+import { RouterJournal } from './router-journal';
+import { routerStore } from '../client/router-reader';
+import { readConfiguration } from './configuration';
+
+const MAX_TEXT = 100_000;
+const MAX_LINE = 2000;
+
+/** Stores a trigger unless its key is known, and gives its id. */
+export function takeOnce(router: Router, trigger: Trigger, record: (event: NewRouterEvent) => void): string {
+  const { key, text } = trigger;
+  const [title, url] = [trigger.title, trigger.url].map((line) => line && oneLine(line, MAX_LINE));
+  const kept = text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}\n[The rest was too long to keep.]` : text;
+  if (!router.keys.has(key)) record({ type: 'trigger_taken', trigger: { ...trigger, title, url, text: kept } });
+  return router.keys.get(key) ?? '';
+}
+
+/** Gives the message to the router or, when none is alive, stores it for the next. Gives its id. */
+export async function postToInbox(
+  repository: Repository,
+  message: InboxMessage,
+  notice: (text: string) => void,
+): Promise<string> {
+  const store = routerStore(repository.commonDir);
+  for (let tries = 0; tries < 400; tries++) {
+    const id = await askRouter(repository, { type: 'write', ...message });
+    if (id) return id;
+    readConfiguration(repository);
+    const beacon = await Beacon.open(storeFolder(repository.commonDir));
+    let journal: RouterJournal | undefined;
+    try {
+      if (!(await beacon.claim(store.lock, { kind: 'command', mission: '' }))) {
+        const open = (journal = new RouterJournal(store, notice));
+        return takeOnce(open.router, inboxTrigger(open.router, message), (event) => open.append(event, Date.now()));
+      }
+    } finally {
+      journal?.close();
+      beacon.close();
+    }
+    await sleep(25);
+  }
+  throw new Refusal(`Another longhaul process holds ${store.folder}, and does not answer. Try again.`);
+}

@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs';
+import { type MissionHost, RoutedMission } from '../client/routed-mission';
+import { sightOf } from '../client/mission-summary';
+import { messageOf, Refusal } from '../../../lib/user-error';
+import type { Sight } from '../model/router-input';
+import type { Task } from '../schema/state';
+import { stampOf } from '../../../platform/store/journal-reader';
+import { missionStore } from '../../../platform/store/layout';
+
+/** Follows the tasks' missions through their journals. One with no runner costs a `stat`, and its state is let go. */
+export class Lookout {
+  readonly sights = new Map<string, Sight>();
+  private readonly open = new Map<string, RoutedMission>();
+  private readonly stamps = new Map<string, string>();
+
+  constructor(
+    private readonly host: MissionHost,
+    private readonly warn: (text: string) => void,
+  ) {}
+
+  /** As of the last look. */
+  get missions(): RoutedMission[] {
+    return [...this.open.values()];
+  }
+
+  async missionOf({ id, mission }: Task): Promise<RoutedMission> {
+    if (mission === undefined) throw new Refusal(`${id} has not begun.`);
+    return this.open.get(id) ?? RoutedMission.open(this.host, mission);
+  }
+
+  /** Before its launch is on record, since a task with a mission and no sight counts as lost. */
+  adopt({ id }: Task, routed: RoutedMission): void {
+    this.open.set(id, routed);
+    this.sights.set(id, sightOf(routed.mission, routed.view.runnerPid));
+  }
+
+  async look(tasks: Iterable<Task>): Promise<void> {
+    await Promise.all([...tasks].map((task) => this.lookAt(task)));
+  }
+
+  private async lookAt(task: Task): Promise<void> {
+    const { id, mission, dropped } = task;
+    if (dropped !== undefined) return this.forget(id);
+    if (mission === undefined) return;
+    const { journal } = missionStore(this.host.repository.commonDir, mission);
+    const stamp = stampOf(journal);
+    if (stamp === this.stamps.get(id) && !this.open.has(id)) return;
+    this.stamps.set(id, stamp);
+    // The owner has deleted it.
+    if (!existsSync(journal)) return this.forget(id);
+    try {
+      const routed = await this.missionOf(task);
+      await routed.view.refresh();
+      const sight = sightOf(routed.mission, routed.view.runnerPid);
+      this.sights.set(id, sight);
+      if (sight.hasRunner) this.open.set(id, routed);
+      else this.open.delete(id);
+    } catch (error) {
+      this.forget(id);
+      this.warn(`The mission of ${id} cannot be read. ${messageOf(error)}`);
+    }
+  }
+
+  private forget(id: string): void {
+    this.open.delete(id);
+    this.sights.delete(id);
+  }
+}

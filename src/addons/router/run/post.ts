@@ -1,0 +1,29 @@
+import type { MissionHost } from '../client/routed-mission';
+import type { Options } from '../../../core/options';
+import type { Scope } from '../../../core/plan';
+import type { NewRouterEvent } from '../schema/events';
+import type { Scene } from '../model/router-input';
+import type { Triggers } from '../model/trigger-config';
+import type { Channel } from './channel';
+import type { Lookout } from './mission-watcher';
+import type { RouterModels } from './router-models';
+
+/** What the router's steps work with. */
+export interface Post {
+  host: MissionHost;
+  settings: Triggers;
+  /** What the repository sets for every mission. */
+  configured: Options;
+  /** The owner's own, for every mission. */
+  options: Partial<Options>;
+  scope: Scope;
+  machine?: string;
+  models: RouterModels;
+  channels: Channel[];
+  lookout: Lookout;
+  /** Ends the steps that can be cut short. */
+  signal: AbortSignal;
+  scene: () => Scene;
+  record(event: NewRouterEvent): void;
+  warn(text: string): void;
+}

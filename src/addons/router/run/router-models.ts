@@ -1,0 +1,38 @@
+import { type ModelSettings, servedModel } from '../../../core/models/settings';
+import type { Options } from '../../../core/options';
+import type { Model } from '../../../platform/models/model';
+import { openModel } from '../../../platform/models/open-model';
+
+/** Events wait in the journal, so the light model is not waited for as long as a mission's is. */
+const MODEL_LIMITS = { outageSeconds: 30, firstByteSeconds: 300 };
+
+/** The models and keys of a router and of the missions that it starts. The owner can replace them while it runs. */
+export class RouterModels {
+  /** The model that decides on events. */
+  light: Model;
+  private replaced = new AbortController();
+
+  constructor(
+    public settings: ModelSettings,
+    private readonly options: Options,
+  ) {
+    this.light = this.openLight(settings);
+  }
+
+  /** Aborts when the present models are replaced, so that no request keeps waiting for the old ones. */
+  get signal(): AbortSignal {
+    return this.replaced.signal;
+  }
+
+  replace(settings: ModelSettings): void {
+    this.light = this.openLight(settings);
+    this.settings = settings;
+    this.replaced.abort();
+    this.replaced = new AbortController();
+  }
+
+  private openLight(settings: ModelSettings): Model {
+    const name = settings.router ?? settings.models.master;
+    return openModel({ ...servedModel(settings, name), name }, { ...this.options, ...MODEL_LIMITS });
+  }
+}

@@ -1,0 +1,25 @@
+import type { Environment } from '../../../core/models/settings';
+import { CHANNEL_VARIABLES, SECRET_VARIABLES } from '../schema/channel-settings';
+
+/** A shorter value may be in another variable by chance. */
+const MIN_SECRET = 8;
+
+/**
+ * Takes the channels' variables out of this process's environment, and any other that holds one of their secrets, so
+ * that no runner inherits them. Those that are `given` count too, and come first.
+ */
+export function withdrawVariables(
+  environment: Environment,
+  given: Record<string, string> = {},
+): Record<string, string> {
+  const secrets = SECRET_VARIABLES.flatMap((name) => [given[name], environment[name]])
+    .map((value) => value?.trim() ?? '')
+    .filter((value) => value.length >= MIN_SECRET);
+  const withdrawn: Record<string, string> = {};
+  for (const [name, value = ''] of Object.entries(environment)) {
+    const isChannels = CHANNEL_VARIABLES.includes(name.toUpperCase());
+    if (isChannels) withdrawn[name.toUpperCase()] = value;
+    if (isChannels || secrets.some((secret) => value.includes(secret))) Reflect.deleteProperty(environment, name);
+  }
+  return { ...withdrawn, ...given };
+}

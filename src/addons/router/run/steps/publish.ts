@@ -1,0 +1,34 @@
+import type { RoutedMission } from '../../client/routed-mission';
+import { Refusal } from '../../../../lib/user-error';
+import type { Task } from '../../schema/state';
+import type { Post } from '../post';
+
+/** Brings in the target branch, commits and, where the team has opted in, pushes and opens a pull request. */
+export async function publish(post: Post, task: Task, mark: string): Promise<void> {
+  const { push, pullRequests, channels } = post.settings;
+  const routed = await post.lookout.missionOf(task);
+  if (task.committed?.mark !== mark) {
+    const isPushed = push || pullRequests;
+    const result = await (isPushed ? routed.publish() : commitOnly(routed));
+    // It comes back here once its gate has passed on the merged tree.
+    if (result.kind === 'reopened') return;
+    if (!('commit' in result)) return post.record({ type: 'publishing_failed', task: task.id, mark });
+    const { branch, commit } = result;
+    post.record({ type: 'branch_committed', task: task.id, mark, branch, commit, isPushed });
+  }
+  if (!pullRequests) return;
+  const github = post.channels.find(({ source }) => source === 'github');
+  // The others only bring events: the branch is in one repository.
+  const repository = channels.github?.repositories[0];
+  if (!github?.openPullRequest || !repository) throw new Refusal('No GitHub repository is set up.');
+  const opened = await github.openPullRequest({ ...routed.pullRequest(), title: task.title, repository }, post.signal);
+  post.record({ type: 'pull_opened', task: task.id, mark, thread: opened.thread, url: opened.url });
+}
+
+async function commitOnly(
+  routed: RoutedMission,
+): Promise<{ kind: 'reopened' } | { kind: 'committed'; branch: string; commit: string }> {
+  const { status } = await routed.mergeTarget();
+  if (status !== 'done') return { kind: 'reopened' };
+  return { kind: 'committed', branch: routed.mission.origin?.branch ?? '', commit: await routed.commit() };
+}

@@ -1,0 +1,129 @@
+import { RoutedMission } from '../../client/routed-mission';
+import { sightOf } from '../../client/mission-summary';
+import { isOfflineText } from '../../../remote/schema/machine';
+import { messageOf, Refusal } from '../../../../lib/user-error';
+import { nextTry, type TaskStep } from '../../model/due-steps';
+import { aheadBudget, scopeUnder } from '../../model/limits';
+import { hasNewModels } from '../../model/router-input';
+import { isSilent, sourceOfThread, type Task } from '../../schema/state';
+import { fitted } from '../../../../lib/word-limits';
+import { oneLine } from '../../../../lib/text';
+import { DEFAULT_REOPENINGS } from '../../../threads/schema/route';
+import { voiceOf } from '../../../../reports/voice';
+import { Postponed } from '../channel';
+import type { Post } from '../post';
+import { deliver, deliverBacklog, notTaken, parcelOf } from './deliver';
+import { publish } from './publish';
+
+const MAX_TRIES = 4;
+const OFFLINE_MS = 30_000;
+
+/** Each effect on a mission can be repeated without harm, so its outcome is simply recorded after it. */
+export async function takeTaskStep(post: Post, step: TaskStep): Promise<void> {
+  try {
+    await perform(post, step);
+  } catch (error) {
+    if (post.signal.aborted) return;
+    const { task } = step;
+    const [reason, now] = [messageOf(error), post.scene().now];
+    // An outage ends by itself, however long it takes.
+    const waitMs = error instanceof Postponed ? error.seconds * 1000 : isOfflineText(reason) ? OFFLINE_MS : undefined;
+    const isFinal = task.failures + 1 >= MAX_TRIES || (step.kind === 'launch' && error instanceof Refusal);
+    if (waitMs === undefined && isFinal && !isPast(step) && giveUp(post, step, reason)) return;
+    const until = waitMs === undefined ? nextTry(now, task.failures) : now + Math.max(waitMs, 1000);
+    post.record({ type: 'task_postponed', task: task.id, reason, until });
+  }
+}
+
+async function perform(post: Post, step: TaskStep): Promise<void> {
+  const { task } = step;
+  const { id } = task;
+  const mission = (): Promise<RoutedMission> => post.lookout.missionOf(task);
+  switch (step.kind) {
+    case 'launch':
+      return launch(post, task);
+    case 'deliver':
+      return deliver(post, step.delivery);
+    case 'publish':
+      return publish(post, task, step.mark);
+    case 'take_back':
+      return post.record({ type: 'delivery_returned', delivery: step.delivery.id, how: step.how, reason: step.reason });
+    case 'count':
+      return post.record({ type: 'spending_seen', task: id, ...step.sight.spent });
+    case 'revive':
+      await (await mission()).carryOn();
+      return post.record({ type: 'task_revived', task: id });
+    case 'hold':
+      if (!task.isHeld) post.record({ type: 'task_held', task: id });
+      return void (await (await mission()).command({ type: 'pause' }));
+    case 'release': {
+      const routed = await mission();
+      const { halt } = routed.mission;
+      const isHeld = task.isHeld && halt?.status === 'paused' && halt.cause === 'owner';
+      if (isHeld || hasNewModels(post.scene(), await routed.look())) await routed.resume();
+      return post.record({ type: 'task_released', task: id });
+    }
+    case 'drop':
+      await (await mission()).discard(step.reason);
+      return post.record({ type: 'task_dropped', task: id, reason: step.reason });
+    case 'report':
+      return report(post, task, step.mark, await mission());
+  }
+}
+
+async function launch(post: Post, task: Task): Promise<void> {
+  const { settings, options, scope } = post;
+  const { id, origin, goal, isAhead, machine = post.machine } = task;
+  const routed = await RoutedMission.start(post.host, {
+    key: `${id} ${origin.key}`,
+    thread: origin.thread,
+    // The task's own title may be a stranger's.
+    title: oneLine(goal.split('\n', 1)[0] ?? '', 80),
+    request: goal,
+    events: task.deliveries.filter(({ trigger }) => trigger === origin).map((each) => parcelOf(post.scene(), each)),
+    target: settings.base,
+    remote: settings.push || settings.pullRequests ? settings.remote : undefined,
+    isAhead,
+    machine,
+    scope: scopeUnder(scope, task.scope, task.rule),
+    options: { ...options, ...(isAhead && aheadBudget(settings, options)) },
+    // Each request may be followed by its rounds of CI.
+    maxReopenings: (DEFAULT_REOPENINGS + 1) * (settings.ciRounds + 1) - 1,
+  });
+  post.lookout.adopt(task, routed);
+  post.record({ type: 'task_launched', task: id, mission: routed.id, worktree: routed.mission.place?.root });
+  await deliverBacklog(post, task, routed);
+}
+
+function report(post: Post, task: Task, mark: string, { mission, view }: RoutedMission): void {
+  const sight = sightOf(mission, view.runnerPid);
+  // It has moved on since it was seen, and the next look will say where to.
+  if (!mark.startsWith('stalled') && sight.mark !== mark) return;
+  const text = voiceOf(task, mission, mark, post.settings.words);
+  post.record({ type: 'task_reported', task: task.id, mark, text, question: sight.question });
+}
+
+/** The step itself was done, and what failed came after it. */
+function isPast(step: TaskStep): boolean {
+  return step.kind === 'launch'
+    ? step.task.mission !== undefined
+    : step.kind === 'deliver' && step.delivery.state !== 'due';
+}
+
+/** Says whether there is a way to go on without the step. */
+function giveUp(post: Post, step: TaskStep, reason: string): boolean {
+  const { task } = step;
+  if (step.kind === 'publish') post.record({ type: 'publishing_failed', task: task.id, mark: step.mark, reason });
+  else if (step.kind === 'deliver' && step.delivery.steering) {
+    const reply = fitted(post.settings.words, notTaken(post, step.delivery, reason));
+    post.record({ type: 'delivery_made', delivery: step.delivery.id, reply });
+  } else if (step.kind === 'deliver') {
+    post.record({ type: 'delivery_returned', delivery: step.delivery.id, how: 'handed_back', reason });
+  } else if (['launch', 'revive', 'drop'].includes(step.kind)) {
+    const isPrivate = task.threads.every((thread) => sourceOfThread(thread) === 'inbox');
+    const what = `${task.id} could not ${step.kind === 'launch' ? 'start' : 'go on'}. ${isPrivate ? reason : ''}`;
+    const reply = isSilent(task) ? undefined : fitted(post.settings.words, what, `Details: longhaul router ${task.id}`);
+    post.record({ type: 'task_dropped', task: task.id, reason, reply });
+  } else return false;
+  return true;
+}

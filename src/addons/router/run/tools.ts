@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { type Tool, toolFor } from '../../../engine/agent/tool';
+import { powersOver, type Proposal } from '../model/authority';
+import { describeFound, lookUp, tasksLike } from '../model/look-up';
+import type { Scene } from '../model/router-input';
+import type { Taken } from '../schema/state';
+import { oneLine } from '../../../lib/text';
+import { taskEntry } from './brief';
+
+/** What the light model's tools work on: one batch, and the proposals for it so far. */
+export interface Bench {
+  scene: () => Scene;
+  triggers: Taken[];
+  proposals: Map<string, Proposal>;
+}
+
+const MAX_RECALLED = 4000;
+
+const Routing = z.object({
+  event: z.string().describe('Its id, such as T12'),
+  action: z.enum(['ignore', 'start', 'deliver', 'answer']),
+  reason: z.string().min(1).describe('One short sentence'),
+  tasks: z
+    .array(z.string())
+    .max(20)
+    .optional()
+    .describe('For deliver: task ids, or an earlier event of this batch that starts one'),
+  rule: z.string().optional().describe('For start: the name of the rule that the event meets'),
+  text: z.string().optional().describe('For answer: what to say'),
+});
+
+const route = toolFor<Bench>()({
+  name: 'route',
+  description: 'Gives your decisions, one for each event.',
+  input: z.object({ decisions: z.array(Routing).max(200) }),
+  run({ decisions }, bench) {
+    const mistakes = decisions.flatMap((each) => {
+      const mistake = mistakeIn(each, bench);
+      if (!mistake) bench.proposals.set(each.event, each);
+      return mistake ? `${oneLine(each.event, 20)} ${mistake}` : [];
+    });
+    return mistakes.slice(0, 20).join('\n') || 'Taken.';
+  },
+});
+
+const recall = toolFor<Bench>()({
+  name: 'recall',
+  description: 'Shows an event, a thread or a task by its id. Given other words, finds earlier tasks that have them.',
+  input: z.object({ id: z.string().min(1) }),
+  run({ id }, bench) {
+    const scene = bench.scene();
+    const found = lookUp(scene.router, id);
+    if (found) return describeFound(found, MAX_RECALLED);
+    const tasks = tasksLike([...scene.router.tasks.values()], id).slice(0, 10);
+    return (
+      tasks.map((task) => taskEntry(scene, task)).join('\n') || 'Nothing has that id, and no task has those words.'
+    );
+  },
+});
+
+export const TOOLS: Tool<Bench>[] = [route, recall];
+
+/** Only slips are sent back. What oversteps is overruled later, and stays on record. */
+function mistakeIn(
+  { event, action, tasks = [], rule, text }: z.infer<typeof Routing>,
+  bench: Bench,
+): string | undefined {
+  const scene = bench.scene();
+  const trigger = bench.triggers.find(({ id }) => id === event);
+  if (!trigger) return 'is not an event of this batch.';
+  if (action === 'answer' && !text?.trim()) return 'needs "text".';
+  if (action === 'start') {
+    const { isAllowed, rules } = powersOver(scene, trigger);
+    const names = rules.map(({ name }) => name);
+    return isAllowed || names.length === 0 || names.includes(rule ?? '')
+      ? undefined
+      : `needs "rule": ${names.join(' or ')}.`;
+  }
+  if (action !== 'deliver') return undefined;
+  const isKnown = (id: string): boolean =>
+    scene.router.tasks.has(id) || bench.triggers.some((each) => each.id === id && each.seq < trigger.seq);
+  const unknown = tasks.find((id) => !isKnown(id));
+  if (unknown !== undefined) return `cannot go to "${oneLine(unknown, 40)}", which is no task.`;
+  return tasks.length === 0 ? 'needs "tasks".' : undefined;
+}

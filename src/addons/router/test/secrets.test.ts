@@ -1,0 +1,18 @@
+import assert from 'node:assert/strict';
+import { siteOf } from '../../../engine/workspace-provider/open-provider';
+import { findRepository } from '../../../platform/workspace/repository';
+import { scratchRepository } from '../../../../test/support/scratch';
+
+describe("a channel's secret in the owner's shell", () => {
+  const added = { FEISHU_APP_SECRET: 'stand-in-0123456789', COPY_OF_IT: 'x-stand-in-0123456789' };
+  before(() => Object.assign(process.env, added));
+  after(() => Object.keys(added).forEach((name) => delete process.env[name]));
+
+  it('reaches the commands of their own missions, and of no routed one', async () => {
+    const repository = await findRepository(scratchRepository());
+    const command = { command: 'test -n "$FEISHU_APP_SECRET$COPY_OF_IT"', timeoutSeconds: 60 };
+    const exitCodeOf = async (mission) =>
+      (await siteOf(repository, mission, []).workspace().run(command, new AbortController().signal)).exitCode;
+    assert.deepEqual([await exitCodeOf({}), await exitCodeOf({ origin: { key: 'k' } })], [0, 1]);
+  });
+});

@@ -1,0 +1,49 @@
+import * as vscode from 'vscode';
+import type { RouterView } from '../client/router-view';
+import type { RouterEvent } from '../schema/events';
+import { type Router, sourceOfThread, type Taken } from '../schema/state';
+import { oneLine } from '../../../lib/text';
+import { SET_UP_MODEL } from '../../../hosts/vscode/actions';
+import { showMessage } from '../../../hosts/vscode/messages';
+import { ROUTER_COMMAND } from './command-ids';
+import { opensWithHeading, rowIdOf } from './inbox-rows';
+
+const MAX_ANSWER = 240;
+/** The router keeps trying a model that fails, and the owner is told once for each request. */
+const toldAsStuck = new WeakSet<Taken>();
+
+/**
+ * Tells the owner what came of a request in the Inbox. Other channels are answered where they asked, and the mission
+ * that the window shows has notifications of its own.
+ */
+export function notifyOfInbox({ router, repository }: RouterView, event: RouterEvent, shownMission?: string): void {
+  if (event.type === 'trigger_decided') {
+    const { action, reply } = event.decision;
+    const isAnswer = action.type === 'answer' || action.type === 'ignore';
+    if (reply && isAnswer && router.triggers.get(event.trigger)?.source === 'inbox') showAnswer(reply);
+  } else if (event.type === 'routing_failed') {
+    const waiting = [...router.open].filter((trigger) => trigger.source === 'inbox' && !toldAsStuck.has(trigger));
+    for (const trigger of waiting) toldAsStuck.add(trigger);
+    if (waiting.length > 0)
+      showMessage('error', vscode.l10n.t('Your request in the Inbox waits: {0}', event.reason), [SET_UP_MODEL]);
+  } else if (event.type === 'task_dropped') {
+    if (event.reply && isFromInbox(router, event.task)) showMessage('warning', event.reply);
+  } else if (event.type === 'task_reported') {
+    const isShown = router.tasks.get(event.task)?.mission === shownMission;
+    if (!isFromInbox(router, event.task) || isShown || event.mark.startsWith('stopped')) return;
+    const args = [rowIdOf(repository.root, event.task)];
+    showMessage('info', event.text, [
+      { title: vscode.l10n.t('Show Mission'), command: ROUTER_COMMAND.showMission, args },
+    ]);
+  }
+}
+
+function showAnswer(text: string): void {
+  showMessage('info', vscode.l10n.t('Inbox: {0}', oneLine(text, MAX_ANSWER)), [
+    { title: vscode.l10n.t('Read in Full'), ...opensWithHeading(vscode.l10n.t('Reply from Longhaul'), text) },
+  ]);
+}
+
+function isFromInbox({ tasks }: Router, task: string): boolean {
+  return tasks.get(task)?.threads.some((thread) => sourceOfThread(thread) === 'inbox') ?? false;
+}

@@ -1,0 +1,235 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import * as vscode from 'vscode';
+import { missionsIn, type Repository } from '../../../hosts/client/mission-view';
+import { startRouter, stopRouter, writeToInbox } from '../client/router-process';
+import { AGENT_FOLDER } from '../../../core/agent-folder';
+import { Refusal } from '../../../lib/user-error';
+import { type Service, SERVICES } from '../schema/channel-settings';
+import { type Found, lookUp } from '../model/look-up';
+import { withText } from '../../../hosts/vscode/commands/ask-text';
+import { showProgress } from '../../../hosts/vscode/commands/documents';
+import type { Longhaul } from '../../../hosts/vscode/longhaul';
+import { showMessage } from '../../../hosts/vscode/messages';
+import { Overtaken } from '../../../hosts/vscode/stale-action-error';
+import { plain } from '../../../hosts/vscode/plain-text';
+import { Setback } from '../../../hosts/vscode/actionable-error';
+import { startOptions } from '../../../hosts/vscode/start-options';
+import { refuseUnsaved } from '../../../hosts/vscode/unsaved';
+import { ALL_SERVICES, ChannelSecrets, SERVICE_NAMES } from './channel-secrets';
+import { ROUTER_COMMAND } from './command-ids';
+import { subjectOf } from './inbox-rows';
+
+type Handler = (longhaul: Longhaul, row: unknown) => Promise<void>;
+
+export const ROUTER_HANDLERS: Record<keyof typeof ROUTER_COMMAND, Handler> = {
+  start,
+  stop,
+  write: (longhaul, row) => write(longhaul, row, undefined),
+  reply: (longhaul, row) => write(longhaul, row, subjectOf(row)?.id),
+  setSecrets,
+  showMission,
+  openSource,
+};
+
+async function start(longhaul: Longhaul, row: unknown): Promise<void> {
+  const repository = await repositoryFor(longhaul, row);
+  if (!repository || !(await turnOn(longhaul, repository))) return;
+  if (isRunning(longhaul, repository)) throw new Overtaken(vscode.l10n.t('The router is running already.'));
+  refuseUnsaved(repository.root, [AGENT_FOLDER.config]);
+  const settings = await longhaul.models.settings();
+  const yes = await askAttendance();
+  if (yes === undefined) return;
+  const options = { ...startOptions(vscode.Uri.file(repository.root)), yes };
+  const secrets = new ChannelSecrets(longhaul.secrets);
+  for (;;) {
+    const request = { settings, options, scope: { allow: [], forbid: [] } };
+    const variables = await secrets.variables(repository);
+    try {
+      const cli = await longhaul.control.cli(repository.root);
+      const progress = { location: vscode.ProgressLocation.Window, title: vscode.l10n.t('Starting the router') };
+      const { notices } = await vscode.window.withProgress(progress, () => startRouter(cli, { ...request, variables }));
+      for (const notice of notices) showMessage('warning', notice);
+      return await showInbox(longhaul);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const service = serviceIn(error.message);
+      if (!service) throw new Setback(error.message, [opensConfig(repository)]);
+      // Secrets that were never given are asked for. With those that were, the owner must first hear what is wrong.
+      if (SERVICES[service].endpoint in variables || !error.message.includes('is under triggers')) {
+        const title = vscode.l10n.t('Set Channel Secrets');
+        throw new Setback(error.message, [{ title, command: ROUTER_COMMAND.setSecrets, args: [row] }]);
+      }
+      if (!(await secrets.ask(repository, service))) return;
+    }
+  }
+}
+
+/** The service whose variable a refusal names. */
+function serviceIn(refusal: string): Service | undefined {
+  return ALL_SERVICES.find((service) => {
+    const { required, optional, endpoint } = SERVICES[service];
+    return !/^\S+:\d+: /m.test(refusal) && [...required, ...optional, endpoint].some((name) => refusal.includes(name));
+  });
+}
+
+async function askAttendance(): Promise<boolean | undefined> {
+  const ways = [
+    {
+      label: vscode.l10n.t('Ask Me'),
+      detail: vscode.l10n.t('Each mission waits for its plan and its first slice to be approved.'),
+      yes: false,
+    },
+    {
+      label: vscode.l10n.t('Unattended'),
+      detail: vscode.l10n.t('Plans, first slices and ordinary commands are approved. A waiver never is.'),
+      yes: true,
+    },
+  ];
+  const how = { title: vscode.l10n.t('Start Router'), placeHolder: vscode.l10n.t('How should its missions run?') };
+  return (await vscode.window.showQuickPick(ways, { ...how, ignoreFocusOut: true }))?.yes;
+}
+
+/** Whether the router is configured, after offering to add the Inbox to the settings. */
+async function turnOn({ routers }: Longhaul, repository: Repository): Promise<boolean> {
+  if (routers.isConfigured(repository)) return true;
+  const question = vscode.l10n.t('Turn the router on in {0}?', basename(repository.root));
+  const detail = vscode.l10n.t(
+    'It gives each request in the Inbox to a mission in a worktree of its own. This adds "triggers" to {0}, where you can also connect GitHub, Slack and Feishu.',
+    AGENT_FOLDER.config,
+  );
+  if (!(await vscode.window.showInformationMessage(question, { modal: true, detail }, vscode.l10n.t('Turn On'))))
+    return false;
+  refuseUnsaved(repository.root, [AGENT_FOLDER.config]);
+  const uri = configOf(repository);
+  if (!existsSync(uri.fsPath)) await vscode.workspace.fs.writeFile(uri, new Uint8Array());
+  // Through the editor, so that the file keeps its encoding and its line ends.
+  const document = await vscode.workspace.openTextDocument(uri);
+  const text = document.getText();
+  if (/^\s*\{/.test(text)) {
+    const advice = vscode.l10n.t(
+      'The settings are written as JSON. Add this to them: {0}',
+      '"triggers": {"inbox": true}',
+    );
+    throw new Setback(advice, [opensConfig(repository)]);
+  }
+  const edit = new vscode.WorkspaceEdit();
+  edit.insert(uri, document.positionAt(text.length), `${text ? '\n' : ''}triggers:\n  inbox: true\n`);
+  if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save())) {
+    throw new Setback(vscode.l10n.t('{0} could not be saved.', AGENT_FOLDER.config), [opensConfig(repository)]);
+  }
+  await routers.refresh();
+  return true;
+}
+
+async function stop(longhaul: Longhaul, row: unknown): Promise<void> {
+  const repository = await repositoryFor(longhaul, row, (each) => isRunning(longhaul, each));
+  if (!repository) return;
+  const hasStopped = await stopRouter(repository);
+  await longhaul.routers.refresh();
+  if (!hasStopped) throw new Overtaken(vscode.l10n.t('No router is running.'));
+  vscode.window.setStatusBarMessage(vscode.l10n.t('The router has stopped. Its missions go on.'), 5000);
+}
+
+async function write(longhaul: Longhaul, row: unknown, to: string | undefined): Promise<void> {
+  const repository = await repositoryFor(longhaul, row);
+  if (!repository || !(await turnOn(longhaul, repository))) return;
+  const request = {
+    draft: `inbox ${to ?? ''}`,
+    title: to ? vscode.l10n.t('Reply in the Inbox') : vscode.l10n.t('Write to Inbox'),
+    prompt: to
+      ? vscode.l10n.t('Add to the request, or say approve, reject, pause, resume or stop.')
+      : vscode.l10n.t('Ask for new work, add to a task, or ask how things stand.'),
+  };
+  await withText(longhaul.drafts, request, undefined, async (text) => {
+    await writeToInbox(await longhaul.control.cli(repository.root), repository, text, to);
+    await showInbox(longhaul);
+    if (isRunning(longhaul, repository)) return;
+    showMessage('info', vscode.l10n.t('Your message is stored, and waits for the router.'), [
+      { title: vscode.l10n.t('Start Router'), command: ROUTER_COMMAND.start, args: [row] },
+    ]);
+  });
+}
+
+async function setSecrets(longhaul: Longhaul, row: unknown): Promise<void> {
+  const repository = await repositoryFor(longhaul, row);
+  if (!repository) return;
+  const secrets = new ChannelSecrets(longhaul.secrets);
+  const items: (vscode.QuickPickItem & { service: Service; forgets?: boolean })[] = [];
+  for (const service of ALL_SERVICES) {
+    const label = SERVICE_NAMES[service];
+    const isStored = (await secrets.of(repository, service)) !== undefined;
+    items.push({ label, description: isStored ? vscode.l10n.t('stored') : undefined, service });
+    if (isStored) items.push({ label: vscode.l10n.t('Forget the Secrets of {0}', label), service, forgets: true });
+  }
+  const item = await vscode.window.showQuickPick(items, { title: vscode.l10n.t('Set Channel Secrets') });
+  if (!item) return;
+  if (item.forgets) await secrets.forget(repository, item.service);
+  else if (!(await secrets.ask(repository, item.service))) return;
+  if (isRunning(longhaul, repository))
+    showMessage('info', vscode.l10n.t('That holds from the next start of the router.'));
+}
+
+async function showMission(longhaul: Longhaul, row: unknown): Promise<void> {
+  const { repository, found } = foundBy(longhaul, row);
+  const { mission, dropped } = found.kind === 'task' ? found.task : {};
+  if (!mission) throw new Overtaken(dropped ?? vscode.l10n.t('That task has no mission yet.'));
+  if (!missionsIn(repository).includes(mission) || !(await longhaul.follower.choose(repository, mission)))
+    throw new Overtaken(vscode.l10n.t('That mission is not here any more.'));
+  await showProgress();
+}
+
+/** The address may be a sender's choice, so nothing but a web page is opened. */
+async function openSource(longhaul: Longhaul, row: unknown): Promise<void> {
+  const url = urlOf(foundBy(longhaul, row).found) ?? '';
+  if (!/^https?:\/\//i.test(url)) throw new Refusal(vscode.l10n.t('That is not a web address: {0}', plain(url, 200)));
+  await vscode.env.openExternal(vscode.Uri.parse(url));
+}
+
+function urlOf(found: Found): string | undefined {
+  if (found.kind !== 'thread') return found.kind === 'task' ? found.task.pull?.url : found.trigger.url;
+  const { id, triggers, tasks } = found.thread;
+  const pulls = tasks.flatMap(({ pull }) => pull ?? []);
+  return pulls.find(({ thread }) => thread === id)?.url ?? triggers.find(({ url }) => url)?.url ?? pulls.at(-1)?.url;
+}
+
+function foundBy({ routers }: Longhaul, row: unknown): { repository: Repository; found: Found } {
+  const { root, id = '' } = subjectOf(row) ?? {};
+  const view = routers.all.find(({ view }) => view.repository.root === root)?.view;
+  const found = view && lookUp(view.router, id);
+  if (!view || !found) throw new Overtaken(vscode.l10n.t('That is not in the Inbox any more.'));
+  return { repository: view.repository, found };
+}
+
+/** That of a row, or the only one that fits, or else the owner's pick. */
+async function repositoryFor(
+  { follower, routers }: Longhaul,
+  row: unknown,
+  fits = (repository: Repository): boolean => routers.isConfigured(repository),
+): Promise<Repository | undefined> {
+  await routers.refresh();
+  const open = await follower.repositories.list();
+  if (open.length === 0) throw new Refusal(vscode.l10n.t('The router works in a git repository, and none is open.'));
+  const choices = open.some(fits) ? open.filter(fits) : open;
+  const given = choices.find(({ root }) => root === subjectOf(row)?.root);
+  if (given || choices.length === 1) return given ?? choices[0];
+  const items = choices.map((each) => ({ label: plain(basename(each.root)), detail: plain(each.root), each }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t('Which folder?') }))?.each;
+}
+
+function isRunning({ routers }: Longhaul, { commonDir }: Repository): boolean {
+  return routers.all.some(({ view }) => view.repository.commonDir === commonDir && view.pid !== null);
+}
+
+async function showInbox({ routers }: Longhaul): Promise<void> {
+  await routers.refresh();
+  await vscode.commands.executeCommand('longhaul.inbox.focus', { preserveFocus: true });
+}
+
+function configOf({ root }: Repository): vscode.Uri {
+  return vscode.Uri.file(join(root, AGENT_FOLDER.config));
+}
+
+function opensConfig(repository: Repository): Setback['actions'][number] {
+  return { title: vscode.l10n.t('Open Settings File'), command: 'vscode.open', args: [configOf(repository)] };
+}

@@ -1,0 +1,28 @@
+import type { Role } from '../../../core/conversation';
+import type { Mission } from '../../../core/mission';
+import { isForModels } from './arrival';
+import type { Received } from '../schema/state';
+
+/** How many unread events one step is told of, and how many earlier ones a new conversation. */
+const AT_ONCE = 5;
+/** Past this, people who may ask for nothing could spend the mission's budget by writing. */
+const MAX_DATA = 100;
+
+/** Acceptance is shown what the work was to answer, and nothing that the other two have yet to read. */
+export function arrivalsFor(mission: Mission, role: Role): Received[] {
+  const { arrivals } = mission;
+  const later = arrivals.filter((each) => !each.isOpening && isForModels(each));
+  const counts = (each: Received): boolean => each.isRequest || each.needsWork;
+  const heard = later.filter((each) => !counts(each)).slice(0, role === 'acceptance' ? 0 : MAX_DATA);
+  const eligible = [...later.filter(counts), ...heard];
+  const isWorkedOn = ({ feature }: Received): boolean =>
+    feature !== undefined && feature === mission.slices.at(-1)?.feature;
+  const read = eligible.filter(({ state }) => state === 'read');
+  const shown = new Set([
+    ...later.filter((each) => isWorkedOn(each) && each.state !== 'handed_back'),
+    ...read.filter(counts).slice(-AT_ONCE),
+    ...read.filter((each) => !counts(each)).slice(-AT_ONCE),
+    ...(role === 'acceptance' ? [] : eligible.filter(({ state }) => state === 'unread').slice(0, AT_ONCE)),
+  ]);
+  return arrivals.filter((each) => each.isOpening || shown.has(each));
+}

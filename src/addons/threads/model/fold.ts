@@ -1,0 +1,126 @@
+import type { Role } from '../../../core/conversation';
+import type { Event, EventOf } from '../../../core/events';
+import { type Evidence, runKey, succeeded } from '../../../core/evidence';
+import { type Mission, sure } from '../../../core/mission';
+import { reopen } from '../../../core/queue';
+import { allTrials } from '../../../core/checks';
+import { isForModels } from './arrival';
+import { arrivalsToWorkOn, unresolvedMerge } from './due';
+
+/** A run after more changes than these is no longer a test of the starting code. */
+const MAX_WRITTEN = 20;
+const HALTS: Event['type'][] = ['mission_paused', 'mission_blocked', 'mission_stopped', 'mission_discarded'];
+
+/** The fold of what reaches a mission from outside, and of what becomes of its branch. */
+export function applyThreads(mission: Mission, event: Event): void {
+  applyArrivals(mission, event);
+  applyBranch(mission, event);
+  if (mission.origin && HALTS.includes(event.type)) mission.halted = { seq: event.seq, at: event.at };
+  if (mission.origin?.isAhead) applyRedRuns(mission, event);
+  // Also when a gate that was under way passes just after the event came.
+  if (mission.proof && arrivalsToWorkOn(mission).length > 0) {
+    mission.reopenings++;
+    reopen(mission, []);
+  }
+}
+
+function applyArrivals(mission: Mission, event: Event): void {
+  const among = (ids: string[]): Mission['arrivals'] => mission.arrivals.filter(({ id }) => ids.includes(id));
+  switch (event.type) {
+    case 'event_arrived': {
+      const { arrival, refusal } = event;
+      const state = !isForModels(arrival) ? 'read' : refusal === undefined ? 'unread' : 'refused';
+      mission.arrivals.push({ ...arrival, isOpening: false, state, reason: refusal });
+      return;
+    }
+    case 'events_told':
+      for (const arrival of among(event.ids)) arrival.toldTo = event.role;
+      return;
+    case 'model_replied': {
+      const conversation = mission.conversations.findLast(({ id }) => id === event.conversation);
+      return conversation?.isAside ? undefined : markRead(mission, event.role);
+    }
+    // An outside agent's requests to its model are not seen.
+    case 'slice_finished':
+      return event.outcome === 'cut' ? undefined : markRead(mission, 'development');
+    case 'event_handed_back':
+      for (const arrival of among([event.id])) Object.assign(arrival, { state: 'handed_back', reason: event.reason });
+      return;
+    case 'fix_planned': {
+      const ids = event.failures.flatMap(({ kind, subject }) => (kind === 'event' ? subject : []));
+      for (const arrival of among(ids)) arrival.feature = event.feature.id;
+      if (ids.length > 0) reopen(mission, [event.feature]);
+      return;
+    }
+    case 'overlap_noticed':
+      mission.overlaps.set(event.mission, event.paths);
+      return;
+    default:
+  }
+}
+
+function markRead({ arrivals, stage }: Mission, role: Role): void {
+  for (const arrival of arrivals) {
+    if (arrival.state !== 'unread' || arrival.toldTo !== role) continue;
+    arrival.state = 'read';
+    // It goes into the plan that Master is writing.
+    if (stage !== 'approved') arrival.needsWork = false;
+  }
+}
+
+function applyBranch(mission: Mission, event: Event): void {
+  switch (event.type) {
+    case 'branch_merged':
+      return takeMerge(mission, event);
+    case 'fix_planned': {
+      const merge = event.failures.some(({ kind }) => kind === 'conflict') ? unresolvedMerge(mission) : undefined;
+      if (!merge) return;
+      merge.feature = event.feature.id;
+      return reopen(mission, [event.feature]);
+    }
+    case 'evidence_recorded':
+      if (event.evidence.by === 'runner' && event.evidence.command === mission.plan.project.commands.install)
+        mission.isInstallDue = false;
+      return;
+    case 'proof_committed': {
+      const { snapshot, commit } = event;
+      mission.committed = { snapshot, commit, merges: mission.merges.length, slices: mission.slices.length };
+      return;
+    }
+    case 'branch_pushed':
+      mission.pushed = { remote: event.remote, branch: event.branch, commit: event.commit };
+      return;
+    case 'mission_discarded':
+      mission.discarded = event.reason;
+      if (!mission.proof) mission.halt = { status: 'stopped', reason: `Discarded: ${event.reason}` };
+      return;
+    default:
+  }
+}
+
+/** The target's changes become part of the starting tree, so no guard, review or diff takes them for the mission's. */
+function takeMerge(mission: Mission, { seq, branch, commit, base, paths, conflicts }: EventOf<'branch_merged'>): void {
+  const baseline = sure(mission.baseline, 'baseline');
+  mission.merges.push({ seq, branch, commit, conflicts, oldBase: base && baseline.snapshot });
+  if (base) baseline.snapshot = base;
+  else for (const path of paths) mission.touched.add(path);
+  if (paths.length + conflicts.length === 0) return;
+  mission.isInstallDue = true;
+  // What had failed was of another tree.
+  mission.setbacks.unfixed = undefined;
+  reopen(mission, []);
+}
+
+function applyRedRuns(mission: Mission, event: Event): void {
+  if (event.type === 'files_changed') {
+    mission.redRuns = mission.redRuns.filter(({ written }) => !written.some((path) => event.paths.includes(path)));
+  } else if (event.type === 'evidence_recorded' && isRedRun(mission, event.evidence)) {
+    mission.redRuns.push({ evidence: event.evidence.id, written: [...mission.touched] });
+  }
+}
+
+function isRedRun(mission: Mission, evidence: Evidence): boolean {
+  const { touched, merges } = mission;
+  if (touched.size === 0 || touched.size > MAX_WRITTEN || merges.length > 0 || succeeded(evidence)) return false;
+  return allTrials(mission).some((trial) => runKey(trial) === runKey(evidence));
+}

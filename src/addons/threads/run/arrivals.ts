@@ -1,0 +1,62 @@
+import type { News } from '../../../engine/agent/loop';
+import type { Role } from '../../../core/conversation';
+import type { CommandOf, Outcome } from '../../../core/owner-command';
+import { Refusal } from '../../../lib/user-error';
+import { excerpt } from '../../../lib/text';
+import { arrivalOf, refusalOf } from '../model/arrival';
+import { arrivalsFor } from '../model/audience';
+import type { Parcel } from '../schema/route';
+import { describeArrival, describeMerged, describeOverlap } from './thread-briefs';
+import { saveEvidence } from '../../../platform/store/evidence-files';
+import type { MissionStore } from '../../../platform/store/layout';
+import type { Session } from '../../../engine/session';
+
+const MAX_STORED = 1 << 20;
+
+/** Records an outside event, unless its key is known. */
+export async function receive(session: Session, delivery: Parcel): Promise<Outcome> {
+  const { mission, store, site } = session;
+  // Events are taken while another machine is offline, so it is not asked.
+  const hasWorktree = !mission.place || mission.machine !== undefined || (await site.hasWorktree(mission.place));
+  const { origin, arrivals, pushed, discarded } = mission;
+  if (!origin) throw new Refusal(`The router did not start mission ${mission.id}, so it takes no outside events.`);
+  const known = arrivals.find(({ key }) => key === delivery.trigger.key);
+  if (known) return { text: `It was delivered before, as ${known.id}.` };
+  // A router that has begun a new journal counts from 1 again.
+  const id = arrivals.some((each) => each.id === delivery.id) ? `${delivery.id}-${arrivals.length}` : delivery.id;
+  const arrival = arrivalOf(delivery, { id, isOpening: false, pushed: pushed?.commit });
+  const refusal = refusalOf(mission, arrival, discarded === undefined && hasWorktree);
+  spill(store, id, delivery);
+  session.record({ type: 'event_arrived', arrival, refusal });
+  return { text: refusal ?? `Delivered as ${id}.` };
+}
+
+/** Keeps the whole text where `recall` finds it. */
+export function spill(store: MissionStore, id: string, { trigger }: Parcel): void {
+  const text = excerpt(trigger.text, MAX_STORED, (count) => `[${count} characters are not stored]`);
+  saveEvidence(store, id, 'txt', text);
+}
+
+export function noticeOverlap(session: Session, { mission, paths }: CommandOf<'overlap'>): Outcome {
+  if (!session.mission.overlaps.has(mission)) session.record({ type: 'overlap_noticed', mission, paths });
+  return { text: 'The agents are told before their next step.' };
+}
+
+/** What has reached the mission from outside, for a conversation of this role. */
+export function threadNews(session: Session, role: Role): News[] {
+  const { mission } = session;
+  const arrivals = arrivalsFor(mission, role).map((arrival) => ({
+    key: `event:${arrival.key}`,
+    text() {
+      if (arrival.state === 'unread' && role !== 'acceptance')
+        session.record({ type: 'events_told', ids: [arrival.id], role });
+      return describeArrival(arrival, role);
+    },
+  }));
+  if (role === 'acceptance') return arrivals;
+  return [
+    ...arrivals,
+    ...[...mission.overlaps].map(([id, paths]) => ({ key: `overlap:${id}`, text: () => describeOverlap(id, paths) })),
+    ...mission.merges.slice(-1).map((merge) => ({ key: `merge:${merge.seq}`, text: () => describeMerged(merge) })),
+  ];
+}

@@ -1,0 +1,111 @@
+import type { WorkPlace } from '../../../core/events';
+import { featureById, type Mission, sure } from '../../../core/mission';
+import type { Outcome } from '../../../core/owner-command';
+import { isWaiting } from '../../../core/queue';
+import { Refusal } from '../../../lib/user-error';
+import { targetCommit } from '../schema/state';
+import { describeMerge } from '../view/branch-facts';
+import { backUp, rewrite } from '../../../features/scope/run/rewrite';
+import { interruptDevelopment, settleOrphan } from '../../../features/delivery/run/undo';
+import type { Session } from '../../../engine/session';
+
+/** `isOwn`: others have added these commits to the mission's own branch. */
+interface Incoming {
+  branch: string;
+  since: string;
+  commit: string;
+  isOwn: boolean;
+}
+
+/** Brings the target branch into the mission's worktree, and then what others have pushed to the mission's branch. */
+export async function merge(session: Session, named: string | undefined): Promise<Outcome> {
+  const { mission } = session;
+  const earlier = mission.merges.length;
+  refuseUnready(mission);
+  const target = await targetOf(session, named);
+  await bringIn(session, target);
+  const own = hasOpenConflicts(mission) ? undefined : await pushedByOthers(session);
+  if (own) await bringIn(session, own);
+  const merges = mission.merges.slice(earlier);
+  if (merges.length === 0) return { text: `The mission has all of ${target.branch} already.` };
+  const next = hasOpenConflicts(mission)
+    ? 'Development resolves them next.'
+    : 'The gate is to pass on the merged tree.';
+  return { text: [...merges.map((each) => `${describeMerge(each)}.`), ...(mission.proof ? [] : [next])].join(' ') };
+}
+
+export function ownWorktree({ mission }: Session): WorkPlace {
+  return sure(mission.place, 'worktree');
+}
+
+function refuseUnready(mission: Mission): void {
+  const { id, place, baseline, question } = mission;
+  if (!place) throw new Refusal(`Mission ${id} works in this folder, so use git to merge a branch here.`);
+  if (!baseline) throw new Refusal(`Mission ${id} has not begun its work.`);
+  if (question && question.kind !== 'review') throw new Refusal('Answer the open question first.');
+  if (hasOpenConflicts(mission)) throw new Refusal('The conflicts of the last merge are not resolved yet.');
+}
+
+function hasOpenConflicts(mission: Mission): boolean {
+  return mission.merges.some(
+    ({ conflicts, feature }) => conflicts.length > 0 && (!feature || isWaiting(mission, featureById(mission, feature))),
+  );
+}
+
+async function targetOf(session: Session, named: string | undefined): Promise<Incoming> {
+  const { mission, site } = session;
+  const { origin } = mission;
+  if (origin && named !== undefined && named !== origin.target)
+    throw new Refusal(`Mission ${mission.id} is for ${origin.target}, and takes in no other branch.`);
+  const branch = origin?.target ?? named ?? (await site.presentBranch());
+  if (branch === undefined) throw new Refusal('Your folder is on no branch. Name one: longhaul merge BRANCH');
+  const commit = await site.tipOf(branch, origin?.remote);
+  if (!commit) throw new Refusal(`${origin?.remote ?? 'The repository'} has no branch ${branch}.`);
+  // From the commit last taken, so that what a rewritten target has dropped is dropped here too.
+  const since = targetCommit(mission) ?? (await sharedWith(session, commit));
+  return { branch, since, commit, isOwn: false };
+}
+
+async function pushedByOthers(session: Session): Promise<Incoming | undefined> {
+  const { pushed } = session.mission;
+  const commit = pushed && (await session.site.tipOf(pushed.branch, pushed.remote));
+  if (!pushed || !commit) return undefined;
+  return { branch: `${pushed.remote}/${pushed.branch}`, since: await sharedWith(session, commit), commit, isOwn: true };
+}
+
+function sharedWith(session: Session, commit: string): Promise<string> {
+  return session.site.sharedCommit(
+    ownWorktree(session),
+    commit,
+    session.mission.merges.map((each) => each.commit),
+  );
+}
+
+async function bringIn(session: Session, { branch, since, commit, isOwn }: Incoming): Promise<void> {
+  const { mission, workspace, site } = session;
+  if (since === commit) return;
+  await session.brake.while(async () => {
+    await settleOrphan(session);
+    const from = await workspace.snapshot();
+    const { work, base, conflicts } = await site.mergedTrees(mission.id, ownWorktree(session), {
+      branch,
+      since,
+      commit,
+      work: from,
+      base: sure(mission.baseline, 'baseline').snapshot,
+      yielding: [...mission.churn].filter((path) => !mission.touched.has(path)),
+    });
+    const changes = await workspace.changes(from, work);
+    // An ignored file may stand where the branch adds one.
+    const present = await workspace.withIgnored(
+      from,
+      changes.map(({ path }) => path),
+    );
+    const ignored = (await workspace.changes(from, present)).map(({ path }) => path);
+    await backUp(session, { from: present }, ignored);
+    if (changes.length + conflicts.length > 0) await interruptDevelopment(session, `${branch} was brought in`);
+    await rewrite(session, { from: present, to: work, changes }, (intent) =>
+      session.record({ type: 'branch_merged', branch, commit, base: isOwn ? undefined : base, conflicts, ...intent }),
+    );
+  });
+}

@@ -1,0 +1,96 @@
+import { isChurn } from '../../../core/generated-paths';
+import { type Mission, standingSlices, sure } from '../../../core/mission';
+import type { Outcome } from '../../../core/owner-command';
+import { Refusal } from '../../../lib/user-error';
+import { harmlessMarkdown } from '../../router/model/harmless';
+import { oneLine, someOf } from '../../../lib/text';
+import type { Origin } from '../schema/events';
+import { targetCommit } from '../schema/state';
+import { refuseLostWorktree } from '../../../engine/locks';
+import { removeWorktree } from '../../../features/delivery/run/remove-worktree';
+import type { Session } from '../../../engine/session';
+import { ownWorktree } from './merge';
+
+/** Puts the tree that the gate passed on the mission's own branch. Asked again, it makes no second commit. */
+export async function commitProof(session: Session): Promise<Outcome> {
+  const { mission, workspace, site } = session;
+  const { proof, committed, merges, touched } = mission;
+  const { branch } = originOf(mission);
+  if (!proof) throw new Refusal(`Mission ${mission.id} is not done, and only a proven tree goes on its branch.`);
+  if (committed?.snapshot === proof.snapshot && committed.merges === merges.length)
+    return { text: `The proven tree is on ${branch} already.` };
+  await refuseLostWorktree(site, mission);
+  const changed = (await workspace.changes(sure(mission.baseline, 'baseline').snapshot, proof.snapshot)).map(
+    ({ path }) => path,
+  );
+  const commit = await site.draftCommit(ownWorktree(session), {
+    branch,
+    base: sure(targetCommit(mission), 'target'),
+    paths: changed.filter((path) => touched.has(path)),
+    ifTracked: changed.filter((path) => !touched.has(path) && !isChurn(mission, path)),
+    merged: merges.map((each) => each.commit),
+    message: commitMessage(mission),
+  });
+  // The commit was made from the disk, so this look comes after it.
+  const since = (await workspace.changes(proof.snapshot, await workspace.snapshot())).map(({ path }) => path);
+  const unproven = since.filter((path) => changed.includes(path) && !isChurn(mission, path));
+  if (unproven.length > 0)
+    throw new Refusal(
+      `Nothing was committed, because ${someOf(unproven, 10)} changed after the gate had passed. Put that back, and try again.`,
+    );
+  await site.moveBranch(ownWorktree(session), branch, commit);
+  session.record({ type: 'proof_committed', snapshot: proof.snapshot, commit });
+  return { text: `The proven tree is on ${branch}, as ${commit.slice(0, 12)}.` };
+}
+
+export async function push(session: Session): Promise<Outcome> {
+  const { mission, site } = session;
+  const { remote, branch, target } = originOf(mission);
+  if (remote === undefined) throw new Refusal(`Mission ${mission.id} was started with no remote to push to.`);
+  await commitProof(session);
+  const { commit } = sure(mission.committed, 'commit');
+  if (mission.pushed?.commit === commit) return { text: `${remote} has all of ${branch} already.` };
+  if (commit === targetCommit(mission)) throw new Refusal(`Nothing was pushed, because ${target} has all of it.`);
+  await site.pushBranch(remote, branch, commit);
+  session.record({ type: 'branch_pushed', remote, branch, commit });
+  return { text: `Pushed ${branch} to ${remote}.` };
+}
+
+/** The journal and the snapshots stay, and so does whatever was pushed. One that was cut short can be asked for again. */
+export async function discard(session: Session, reason: string): Promise<Outcome> {
+  const { mission, site } = session;
+  const { place, origin } = mission;
+  if (!place) throw new Refusal(`Mission ${mission.id} works in this folder, so it has no worktree to discard.`);
+  const kept = await session.brake.while(async () => {
+    if (mission.discarded === undefined) session.record({ type: 'mission_discarded', reason: oneLine(reason, 500) });
+    const isThere = await site.hasWorktree(place);
+    const said = isThere ? await removeWorktree(session, place, await site.looseWork(place)) : '';
+    // Git may still list one that was deleted by hand.
+    if (!isThere) await site.removeWorktree(place.root);
+    if (origin) await site.deleteBranch(origin.branch);
+    return said;
+  });
+  return { text: `Removed the mission's worktree${origin ? ' and its branch' : ''}. Its record stays.${kept}` };
+}
+
+function originOf({ id, origin }: Mission): Origin {
+  if (origin) return origin;
+  throw new Refusal(`Mission ${id} has no branch of its own. Make one with "longhaul commit", and push that with git.`);
+}
+
+/** The first commit is named for the goal, and a later one for what reopened the mission. */
+function commitMessage(mission: Mission): string {
+  const { committed, plan, features, merges } = mission;
+  const slices = standingSlices(mission).filter(
+    (slice) => slice.handoff.changes.length > 0 && mission.slices.indexOf(slice) >= (committed?.slices ?? 0),
+  );
+  const work = features.find(({ id }) => id === slices[0]?.feature)?.description.replace(/\.$/, '');
+  const subject = committed ? (work ?? `Bring in ${merges.at(-1)?.branch ?? 'the later changes'}`) : plan.goal.title;
+  const summaries = slices.map(({ handoff }) => `- ${oneLine(handoff.summary, 600)}`);
+  return harmlessMessage(`${oneLine(subject, 72)}\n\n${someOf(summaries, 30, '\n')}`.trim());
+}
+
+/** A host acts on a commit's message too: it closes issues, and takes `[skip ci]` for an order. */
+function harmlessMessage(text: string): string {
+  return harmlessMarkdown(text).replace(/\[((?:skip|no|ci|actions)[ _-]\w+)\]/gi, '($1)');
+}

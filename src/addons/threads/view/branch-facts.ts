@@ -1,0 +1,75 @@
+import { type Mission, standingSlices } from '../../../core/mission';
+import { hasEnded } from '../../../core/status';
+import { oneLine, plural, someOf } from '../../../lib/text';
+import { isForModels, nameOfArrival } from '../model/arrival';
+import { type Reproduction, reproductionOf } from '../model/reproduction';
+import type { Merge, Received } from '../schema/state';
+import { isTestPath } from '../../../features/validation/model/guards/paths';
+
+const MAX_LISTED = 50;
+
+/** Where the mission came from, and what became of its branch. The text is not escaped. */
+export function branchFacts(mission: Mission): string[] {
+  const { origin, merges, overlaps, pushed, discarded, reopenings } = mission;
+  return [
+    origin && `Started from ${origin.thread}, on the branch ${origin.branch}, for ${origin.target}.`,
+    origin?.isAhead && `Nobody asked for it: it acts on a hint. ${describeReproduction(mission)}`.trim(),
+    reopenings > 0 && `Reopened ${plural(reopenings, 'time')} by outside events, of at most ${origin?.maxReopenings}.`,
+    ...merges.slice(-5).map((merge) => `${describeMerge(merge)}.`),
+    ...[...overlaps].map(([id, paths]) => `Mission ${id} may change the same files: ${someOf(paths, 5)}.`),
+    pushed && `Pushed to ${pushed.remote} at ${shortCommit(pushed.commit)}.`,
+    discarded !== undefined && `Its worktree is discarded: ${discarded}`,
+  ].filter((fact) => typeof fact === 'string');
+}
+
+/** What the owner can do with a routed mission that is done. */
+export function branchMove({ origin, proof, committed, pushed }: Mission): string | undefined {
+  const isCommitted = committed !== undefined && committed.snapshot === proof?.snapshot;
+  if (isCommitted && (pushed?.commit === committed.commit || !origin?.remote)) return undefined;
+  return origin?.remote
+    ? '`longhaul push` sends the result to its branch.'
+    : '`longhaul commit` puts the result on its branch.';
+}
+
+export function describeMerge({ branch, commit, conflicts }: Pick<Merge, 'branch' | 'commit' | 'conflicts'>): string {
+  const paths = conflicts.map(({ path }) => path);
+  const outcome = paths.length > 0 ? `${plural(paths.length, 'conflict')}: ${someOf(paths, 10)}` : 'no conflict';
+  return `Brought in ${branch} at ${shortCommit(commit)}, with ${outcome}`;
+}
+
+export function reproductionIn(mission: Mission): Reproduction | undefined {
+  return reproductionOf(mission, isTestPath);
+}
+
+function describeReproduction(mission: Mission): string {
+  const found = reproductionIn(mission);
+  if (!found) return mission.proof ? 'No check showed the fault.' : '';
+  return `The fault was reproduced: ${found.trial.subject} failed before the code was changed (${found.failed}), and passes now (${found.passed}).`;
+}
+
+/** What became of each outside event. None of their text is repeated, since a report may be shown more widely than they were. */
+export function arrivalFacts(mission: Mission, latest = MAX_LISTED): string[] {
+  const arrivals = mission.arrivals.filter((each) => each.isOpening || isForModels(each));
+  return [
+    ...(arrivals.length > latest ? [`${plural(arrivals.length - latest, 'earlier event')}.`] : []),
+    ...arrivals.slice(-latest).map((each) => `${each.id}, ${nameOfArrival(each)}: ${fateOf(mission, each)}`),
+  ];
+}
+
+function fateOf(mission: Mission, { isOpening, isRequest, state, reason, feature }: Received): string {
+  if (isOpening) return 'the mission started from it.';
+  if (state === 'handed_back') return `handed back. ${reason}`;
+  if (state === 'refused') return `not taken up. ${reason}`;
+  const slices = standingSlices(mission).filter((slice) => slice.feature === feature);
+  const changed = new Set(slices.flatMap(({ handoff }) => handoff.changes.map(({ path }) => path)));
+  const said = oneLine(slices.at(-1)?.handoff.summary ?? '', 300);
+  if (slices.length > 0)
+    return `${feature} changed ${changed.size > 0 ? plural(changed.size, 'file') : 'nothing'}. Development said: ${said}`;
+  if (feature) return `taken up by ${feature}.`;
+  if (state === 'read') return isRequest ? 'read.' : 'read, as quoted data.';
+  return hasEnded(mission) ? 'unread when the mission ended.' : 'not read yet.';
+}
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 12);
+}

@@ -1,0 +1,57 @@
+import type { Event } from '../core/events';
+import { type Mission, openSlice } from '../core/mission';
+
+/** Keeps up with what each role is doing now. */
+export function followActivity(mission: Mission, event: Event): void {
+  const since = event.at;
+  switch (event.type) {
+    case 'model_called':
+      mission.activity[event.role] = { text: 'thinking', since };
+      break;
+    case 'model_retried': {
+      const text = `trying the model again in ${Math.ceil(event.waitSeconds)} s: ${event.reason}`;
+      mission.activity[event.role] = { text, since };
+      break;
+    }
+    case 'model_awaited':
+      mission.activity[event.role] = { text: `waiting for the editor: ${event.reason}`, since };
+      break;
+    case 'model_wait_ended':
+      delete mission.activity[event.role];
+      break;
+    case 'tool_called':
+      mission.activity[event.role] = { text: `${event.tool} ${event.subject}`.trim(), since };
+      break;
+    case 'command_started': {
+      if (event.by !== 'runner') break;
+      const text = `waiting for ${mission.baseline ? 'the check' : 'the baseline of'} ${event.command}`;
+      mission.activity[openSlice(mission) || !mission.baseline ? 'development' : 'acceptance'] = { text, since };
+      break;
+    }
+    case 'slice_finished':
+      delete mission.activity.development;
+      break;
+    case 'course_judged':
+    case 'advice_given':
+    case 'lesson_learnt':
+    case 'lesson_skipped':
+      delete mission.activity.master;
+      break;
+    case 'slice_inspected':
+      delete mission.activity.acceptance;
+      break;
+    case 'runner_started':
+    case 'question_asked':
+    case 'plan_proposed':
+    case 'exception_requested':
+    case 'command_asked':
+    case 'baseline_recorded':
+    case 'validation_finished':
+    case 'mission_paused':
+    case 'mission_blocked':
+    case 'mission_stopped':
+      mission.activity = {};
+      break;
+    default:
+  }
+}

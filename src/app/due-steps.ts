@@ -1,0 +1,105 @@
+import { spentTime } from '../core/spending/budget';
+import { sliceToCalibrate } from '../core/calibration';
+import { dueInContext } from '../features/context/model/due';
+import type { NewEvent } from '../core/events';
+import { awaitsMilestoneHooks, dueHooks } from '../features/hooks/model/due';
+import { hasOrphans } from '../features/scope/schema/job-state';
+import { tooManyCuts } from '../addons/remote/schema/state';
+import { type Mission, openSlice, openValidation } from '../core/mission';
+import { dueJudgement, nextRung } from '../features/supervision/model/escalation';
+import { parkedObstacle } from '../features/supervision/model/parking';
+import { dueLessons } from '../features/pitfalls/model/due';
+import { isLeftToYes } from './questions';
+import { currentFeature, openMilestone } from '../core/queue';
+import { remedyFor } from '../features/validation/model/remedy';
+import { dueFix } from '../addons/threads/model/due';
+
+/** How many slices Acceptance reviews at once when it has fallen behind. */
+const MAX_INSPECTIONS = 3;
+
+/** `decide` is a decision that needs no effect besides being recorded. A `milestone` of null is the gate. */
+export type Step =
+  | { kind: 'decide'; event: NewEvent }
+  | { kind: 'plan' | 'approve' | 'baseline' | 'settle' | 'reach' | 'compact' | 'examine' | 'recover' }
+  | { kind: 'slice'; feature: string }
+  | { kind: 'inspect'; slice: string }
+  | { kind: 'patrol'; cause: 'suspicion' | 'interval' }
+  | { kind: 'hook' | 'learn'; id: string }
+  | { kind: 'validate'; milestone: string | null };
+
+/** What should be going on now. The same answer starts a mission, carries it on and resumes it. */
+export function dueSteps(mission: Mission, now: number): Step[] {
+  if (mission.discarded !== undefined) return [];
+  if (mission.offline) return offlineSteps(mission);
+  return [
+    ...workSteps(mission, now),
+    ...dueHooks(mission, now).map((id): Step => ({ kind: 'hook', id })),
+    ...dueLessons(mission).map((id): Step => ({ kind: 'learn', id })),
+  ];
+}
+
+/** These take turns in Development's conversation. One gives way to the next between two calls, and is not cut off. */
+export function isDevelopments({ kind }: Step): boolean {
+  return ['slice', 'compact', 'examine', 'recover'].includes(kind);
+}
+
+/** What has to happen to Development's conversation before it works on. */
+export function careOf(mission: Mission): 'recover' | ReturnType<typeof dueInContext> {
+  return mission.recovering ? 'recover' : dueInContext(mission, currentFeature(mission));
+}
+
+function offlineSteps(mission: Mission): Step[] {
+  if (mission.proof || mission.halt) return [];
+  const reason = tooManyCuts(mission);
+  return [reason ? decide({ type: 'mission_paused', reason, cause: 'fault' }) : { kind: 'reach' }];
+}
+
+function workSteps(mission: Mission, now: number): Step[] {
+  if (mission.proof || mission.halt) return [];
+  const inspections = inspectionsOf(mission);
+  if (mission.question)
+    return isLeftToYes(mission, mission.question) ? [{ kind: 'approve' }, ...inspections] : inspections;
+  const late = spentTime(mission, now);
+  if (late) return [decide({ type: 'mission_paused', reason: late, cause: 'budget' })];
+  // A validation takes up the findings on its slices, so it waits for them.
+  const main = mainSteps(mission).filter(({ kind }) => kind !== 'validate' || inspections.length === 0);
+  return [...patrolSteps(mission), ...main, ...inspections];
+}
+
+function patrolSteps(mission: Mission): Step[] {
+  const rung = nextRung(mission);
+  const cause = dueJudgement(mission);
+  return rung ? [decide(rung)] : cause ? [{ kind: 'patrol', cause }] : [];
+}
+
+function inspectionsOf({ slices }: Mission): Step[] {
+  const waiting = slices.filter(({ awaitsInspection }) => awaitsInspection).slice(0, MAX_INSPECTIONS);
+  return waiting.map(({ id }) => ({ kind: 'inspect', slice: id }));
+}
+
+function mainSteps(mission: Mission): Step[] {
+  if (mission.stage === 'given') return [decide({ type: 'plan_proposed', summary: '' })];
+  if (mission.stage !== 'approved') return [{ kind: 'plan' }];
+  if (hasOrphans(mission) || mission.rewriting) return [{ kind: 'settle' }];
+  if (awaitsMilestoneHooks(mission)) return [];
+  if (!mission.baseline) return [{ kind: 'baseline' }];
+  const fix = dueFix(mission);
+  if (fix) return [decide(fix)];
+  const toReview = sliceToCalibrate(mission);
+  if (toReview) return [decide({ type: 'review_requested', slice: toReview.id })];
+  if (mission.setbacks.unfixed) return [decide(remedyFor(mission, mission.setbacks.unfixed))];
+  const feature = currentFeature(mission);
+  const obstacle = openSlice(mission) ? undefined : parkedObstacle(mission, feature);
+  if (obstacle) return [decide(obstacle)];
+  const work: Step = feature
+    ? { kind: 'slice', feature: feature.id }
+    : { kind: 'validate', milestone: openMilestone(mission) ?? null };
+  const care = careOf(mission);
+  if (!care) return [work];
+  const first = typeof care === 'string' ? { kind: care } : decide(care);
+  return !feature && openValidation(mission) ? [first, work] : [first];
+}
+
+function decide(event: NewEvent): Step {
+  return { kind: 'decide', event };
+}

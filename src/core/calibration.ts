@@ -1,0 +1,50 @@
+import { featureById, type FinishedSlice, type Mission, sliceById, standingSlices } from './mission';
+import type { Question } from './question-kinds';
+import { isAdded } from './queue';
+import { remarksOf } from '../features/review/schema/review';
+import { oneLine, someOf } from '../lib/text';
+
+/** The slice that is now to be put before the owner: the first of real behaviour, or its revision. */
+export function sliceToCalibrate(mission: Mission): FinishedSlice | undefined {
+  const { calibration, revisions } = mission;
+  if (calibration && calibration.state !== 'revising') return undefined;
+  return standingSlices(mission).find(({ id, feature, handoff }) => {
+    if (!calibration)
+      return handoff.outcome === 'done' && handoff.changes.length > 0 && !isScaffolding(mission, feature);
+    const isRevision = calibration.slices.includes(revisions.get(feature)?.slice ?? '');
+    return isRevision && !calibration.slices.includes(id) && ['done', 'failing'].includes(handoff.outcome);
+  });
+}
+
+/** A planned feature that makes no assertion true shows no behaviour yet. */
+function isScaffolding(mission: Mission, feature: string): boolean {
+  return featureById(mission, feature).fulfills.length === 0 && !isAdded(mission, feature);
+}
+
+export function openReview({ calibration }: Mission): Question | undefined {
+  const slice = calibration?.slices.at(-1);
+  return calibration?.state === 'open' && slice ? { seq: calibration.seq, kind: 'review', slice } : undefined;
+}
+
+/** The approved way of working, and the owner's corrections so far. `edits` are their own changes, as a patch. */
+export function patternOf(mission: Mission): { points: string[]; edits: string } | undefined {
+  const { calibration, reviews } = mission;
+  if (calibration?.state !== 'approved') return undefined;
+  const [first] = calibration.slices.map((id) => sliceById(mission, id));
+  if (!first?.handoff) return undefined;
+  const files = someOf(
+    first.handoff.changes.map(({ path }) => path),
+    8,
+  );
+  const passed = first.commands.findLast(({ exitCode }) => exitCode === 0);
+  const example = `${first.id} (${first.feature}) is the approved example, in ${files}: ${oneLine(first.handoff.summary, 400)}`;
+  const corrections = reviews.flatMap(remarksOf).slice(-20);
+  return {
+    points: [
+      ...(first.undone ? [] : [example]),
+      ...(passed && !first.undone ? [`It was tried with: ${oneLine(passed.command, 200)}`] : []),
+      ...corrections.map((remark) => `The owner said: ${oneLine(remark, 600)}`),
+    ],
+    edits: reviews.map(({ edits }) => edits).join(''),
+  };
+}

@@ -1,0 +1,35 @@
+import type { Event } from './events';
+import { type Conversation, type Mission, sure } from './mission';
+
+/** The fold of which conversations are open, and how large they are. */
+export function applyConversation(mission: Mission, event: Event): void {
+  const conversation = (id: string): Conversation =>
+    sure(
+      mission.conversations.findLast((each) => each.id === id),
+      `conversation ${id}`,
+    );
+  switch (event.type) {
+    case 'conversation_opened':
+      mission.conversations.push({
+        id: event.id,
+        role: event.role,
+        topic: event.topic,
+        isAside: event.aside ?? false,
+        state: 'open',
+        tokens: 0,
+      });
+      break;
+    case 'conversation_closed': {
+      const closed = conversation(event.id);
+      closed.state = 'closed';
+      const inspected = mission.slices.findLast(({ id }) => id === closed.topic);
+      // The milestone's review sees the slice in any case, so one that got nowhere holds nothing up.
+      if (inspected && event.cause !== 'damaged') inspected.awaitsInspection = false;
+      break;
+    }
+    case 'model_replied':
+      conversation(event.conversation).tokens = event.usage.inputTokens + event.usage.outputTokens;
+      break;
+    default:
+  }
+}

@@ -1,0 +1,82 @@
+import * as z from 'zod';
+import { WireName } from './models/providers';
+
+export const Role = z.enum(['master', 'development', 'acceptance']);
+export type Role = z.infer<typeof Role>;
+
+export const ROLE_NAMES: Record<Role, string> = {
+  master: 'Master',
+  development: 'Development',
+  acceptance: 'Acceptance',
+};
+
+/** How much a reasoning model is to think. No model takes them all. */
+export const Effort = z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
+export type Effort = z.infer<typeof Effort>;
+
+/** Fields that a provider sent and wants back unchanged, such as reasoning and signatures. */
+const Extra = z.record(z.string(), z.unknown());
+
+/** `arguments` is the text that the model sent, which need not be valid JSON. */
+export const ToolCall = z.object({ id: z.string(), name: z.string(), arguments: z.string(), extra: Extra.optional() });
+export type ToolCall = z.infer<typeof ToolCall>;
+
+export const AssistantMessage = z.object({
+  role: z.literal('assistant'),
+  /** Only this model is shown the `extra` fields again, and only over this wire, which is `chat` unless it is named. */
+  model: z.string(),
+  wire: WireName.optional(),
+  text: z.string(),
+  calls: z.array(ToolCall),
+  extra: Extra.optional(),
+});
+export type AssistantMessage = z.infer<typeof AssistantMessage>;
+
+export const Message = z.discriminatedUnion('role', [
+  /** `keys` name the news in it, so that each piece is told once however often the runner restarts. */
+  z.object({ role: z.literal('user'), text: z.string(), keys: z.array(z.string()).optional() }),
+  AssistantMessage,
+  z.object({ role: z.literal('tool'), call: z.string(), text: z.string() }),
+]);
+export type Message = z.infer<typeof Message>;
+
+/** Whether each tool call has its result and each result its call, as providers demand. The last calls may be open. */
+export function hasPairedCalls(messages: Message[]): boolean {
+  let open: string[] = [];
+  for (const message of messages) {
+    if (message.role === 'tool') {
+      if (!open.includes(message.call)) return false;
+      open.splice(open.indexOf(message.call), 1);
+    } else if (open.length > 0) return false;
+    else if (message.role === 'assistant') open = message.calls.map(({ id }) => id);
+  }
+  return true;
+}
+
+export const ToolSpec = z.object({ name: z.string(), description: z.string(), parameters: Extra });
+export type ToolSpec = z.infer<typeof ToolSpec>;
+
+/** The part of a conversation that never changes. */
+export const Prefix = z.object({ system: z.string(), tools: z.array(ToolSpec) });
+export type Prefix = z.infer<typeof Prefix>;
+
+/**
+ * `cachedTokens` were read from the prompt cache and `writtenTokens` put into it, and both are part of `inputTokens`.
+ * `estimated` marks a reply for which the provider gave no counts.
+ */
+export const Usage = z.object({
+  inputTokens: z.number(),
+  cachedTokens: z.number(),
+  writtenTokens: z.number().optional(),
+  outputTokens: z.number(),
+  cost: z.number().optional(),
+  estimated: z.boolean().optional(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+/** Errs on the high side: code runs at under four ASCII characters a token, and Chinese at about one. */
+export function estimateTokens(text: string): number {
+  let wide = 0;
+  for (let index = 0; index < text.length; index++) if (text.charCodeAt(index) > 0x7f) wide++;
+  return Math.ceil((text.length - wide) / 3.5) + wide;
+}

@@ -1,0 +1,80 @@
+import type { EventOf } from './events';
+import { type Mission, openSlice, openValidation, type Slice, standingSlices } from './mission';
+import { Refusal } from '../lib/user-error';
+import type { Snapshot } from './snapshot';
+import { someOf } from '../lib/text';
+import { firstTree } from '../addons/threads/schema/state';
+
+/** The mission's snapshots that hold nothing but the files that git does not ignore. */
+export function plainSnapshots(mission: Mission): Snapshot[] {
+  return [
+    mission.baseline?.snapshot,
+    firstTree(mission),
+    mission.applied,
+    ...mission.slices.flatMap(({ before, handoff }) => [before, handoff?.after]),
+    ...mission.validations.map(({ snapshot }) => snapshot),
+  ].filter((snapshot) => snapshot !== undefined);
+}
+
+/** The latest tree at a slice's start or end that is not lost. */
+export function lastWholeTree(mission: Mission, lost: Snapshot[]): Snapshot | undefined {
+  const ends = standingSlices(mission).flatMap(({ isLost, handoff }) => (isLost ? [] : handoff.after));
+  return [mission.baseline?.snapshot, ...ends, openSlice(mission)?.before].findLast(
+    (tree) => tree && !lost.includes(tree),
+  );
+}
+
+/** What the owner can no longer do without these snapshots, in sentences. */
+export function describeLosses(mission: Mission, lost: Snapshot[]): string[] {
+  const slices = mission.slices.filter((slice) => hasLostTree(slice, lost)).map(({ id }) => id);
+  const undone = mission.undos.filter((undo) => isLostRewrite(undo, lost)).flatMap((undo) => undo.slices);
+  const patches = [...mission.setAside].flatMap(([id, change]) => (isLostRewrite(change, lost) ? id : []));
+  const strays = [...mission.strays].flatMap(([path, tree]) => (lost.includes(tree) ? path : []));
+  return [
+    slices.length > 0 && `The changes of ${someOf(slices, 10)} can no longer be shown or undone on their own.`,
+    undone.length > 0 && `The undo of ${someOf(undone, 10)} can no longer be redone.`,
+    patches.length > 0 && `What the fence undid in ${someOf(patches, 10)} is left only as a patch.`,
+    strays.length > 0 && `The changes to ${someOf(strays, 10)} can be kept, but no longer reverted.`,
+    isLostRewrite(mission.rewriting, lost) &&
+      'Your last undo, redo or apply was cut short and cannot be finished, so look at its files.',
+    lost.includes(mission.proof?.snapshot ?? '') && 'The proven tree is lost: "longhaul gate" proves the present one.',
+  ].filter((sentence) => sentence !== false);
+}
+
+/** Takes the lost snapshots out of the work that is still to come. No verdict moves to another tree. */
+export function applyRepair(
+  mission: Mission,
+  { lost, present, lostBackups = [] }: EventOf<'snapshots_repaired'>,
+): void {
+  for (const id of lostBackups) mission.backups.delete(id);
+  const earlier = lastWholeTree(mission, lost) ?? present;
+  for (const tree of lost) mission.lostSnapshots.add(tree);
+  for (const slice of mission.slices.filter((each) => hasLostTree(each, lost))) {
+    // The milestone's review sees a finished slice's changes in any case.
+    Object.assign(slice, { isLost: true, awaitsInspection: false, before: slice.handoff ? present : earlier });
+    if (slice.handoff) slice.handoff.after = present;
+  }
+  const open = openValidation(mission);
+  const proving = open ? [open.snapshot, ...open.trials.map(({ evidence }) => evidence.snapshot)] : [];
+  if (open && proving.some((tree) => lost.includes(tree))) open.isOutdated = true;
+  const isCutShort = isLostRewrite(mission.rewriting, lost);
+  // The next apply must not take it for granted that the owner's folder has the result.
+  if (lost.includes(mission.applied ?? '') || (isCutShort && mission.rewriting?.home)) mission.applied = undefined;
+  if (isCutShort) mission.rewriting = undefined;
+}
+
+export function refuseLostSlices(slices: (Slice | undefined)[]): void {
+  const lost = slices.find((slice) => slice?.isLost);
+  if (lost)
+    throw new Refusal(
+      `A snapshot of ${lost.id} was lost, so its changes can no longer be shown or undone on their own.`,
+    );
+}
+
+function hasLostTree({ before, handoff }: Slice, lost: Snapshot[]): boolean {
+  return lost.includes(before) || lost.includes(handoff?.after ?? '');
+}
+
+function isLostRewrite(rewrite: { before: Snapshot; after: Snapshot } | undefined, lost: Snapshot[]): boolean {
+  return rewrite !== undefined && (lost.includes(rewrite.before) || lost.includes(rewrite.after));
+}

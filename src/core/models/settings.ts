@@ -1,0 +1,195 @@
+import * as z from 'zod';
+import { Effort, Role } from '../conversation';
+import { EDITOR, OPENAI_URL, plainUrl, providerAt, PROVIDERS, WireName } from './providers';
+import { Refusal } from '../../lib/user-error';
+
+/** `provider` and `wire` follow from the address unless they are given. */
+const Service = z.object({
+  baseUrl: z.string(),
+  apiKey: z.string().optional(),
+  provider: z.string().optional(),
+  wire: WireName.optional(),
+});
+type Service = z.infer<typeof Service>;
+
+/** `model` is the service's name for it. */
+export const ServedModel = Service.extend({ model: z.string() });
+export type ServedModel = z.infer<typeof ServedModel>;
+
+/** Never stored with a mission: each runner is handed these when it starts. Models go by the names that it records. */
+export const ModelSettings = Service.extend({
+  models: z.record(Role, z.string()),
+  /** For second opinions and reassignments. */
+  spare: z.string().optional(),
+  /** The light model that judges the router's events. Without one, Master's does. */
+  router: z.string().optional(),
+  fallbacks: z.partialRecord(Role, z.string()).optional(),
+  efforts: z.partialRecord(Role, Effort).optional(),
+  /** The models that another service than the main one serves. */
+  elsewhere: z.record(z.string(), ServedModel).optional(),
+});
+export type ModelSettings = z.infer<typeof ModelSettings>;
+
+export type Environment = Record<string, string | undefined>;
+
+/** Reads a variable. A blank one is unset. `bridge` is where the editor offers its own models, if it is the host. */
+type Variables = ((name: string) => string | undefined) & { bridge?: string };
+
+export function namesAModel(environment: Environment): boolean {
+  return Object.entries(environment).some(([name, value]) => name.startsWith('LONGHAUL_MODEL') && value?.trim());
+}
+
+/** Each LONGHAUL_ variable holds for all models, or with a suffix such as _MASTER or _FALLBACK for that one. */
+export function readModelSettings(environment: Environment, bridge?: string): ModelSettings {
+  const value: Variables = (name) => environment[name]?.trim() || undefined;
+  value.bridge = bridge;
+  const shared = serviceOf(value, '');
+  const main = shared ?? serviceOf(value, '_DEVELOPMENT');
+  if (!main) throw notSetUp('model endpoint');
+
+  const served = new Map<string, ServedModel>();
+  function nameOf(suffix: string, model = value(`LONGHAUL_MODEL${suffix}`)): string | undefined {
+    if (!model) return undefined;
+    const service = serviceOf(value, suffix, shared);
+    if (!service) throw new Refusal(`"${model}" has no endpoint. Set LONGHAUL_PROVIDER${suffix} or OPENAI_BASE_URL.`);
+    const alike = [...served].filter(([, each]) => each.model === model);
+    const known = alike.find(([, each]) => isSameService(each, service))?.[0];
+    const name = known ?? (alike.length > 0 ? `${model}@${suffix.slice(1).toLowerCase()}` : model);
+    served.set(name, { ...service, model });
+    return name;
+  }
+
+  const { master, development, acceptance } =
+    byRole((suffix) => nameOf(suffix, value(`LONGHAUL_MODEL${suffix}`) ?? value('LONGHAUL_MODEL'))) ?? {};
+  if (!master || !development || !acceptance) throw notSetUp('model');
+  const spare = nameOf('_SPARE');
+  const router = nameOf('_ROUTER');
+  const fallbacks = byRole((suffix) => nameOf(`${suffix}_FALLBACK`) ?? nameOf('_FALLBACK'));
+  const efforts = byRole(
+    (suffix) =>
+      oneOf(Effort.options, value, `LONGHAUL_EFFORT${suffix}`) ?? oneOf(Effort.options, value, 'LONGHAUL_EFFORT'),
+  );
+  const elsewhere = [...served].filter(([name, each]) => name !== each.model || !isSameService(each, main));
+  return {
+    ...main,
+    models: { master, development, acceptance },
+    spare,
+    ...(router && { router }),
+    ...(fallbacks && { fallbacks }),
+    ...(efforts && { efforts }),
+    ...(elsewhere.length > 0 && { elsewhere: Object.fromEntries(elsewhere) }),
+  };
+}
+
+/** A name that the settings do not know is looked for at the main service. */
+export function servedModel(settings: ModelSettings, name: string): ServedModel {
+  const { baseUrl, apiKey, provider, wire, elsewhere = {} } = settings;
+  return (Object.hasOwn(elsewhere, name) && elsewhere[name]) || { baseUrl, apiKey, provider, wire, model: name };
+}
+
+export function modelNames({ models, spare, fallbacks = {} }: ModelSettings): string[] {
+  return [...new Set([...Object.values(models), ...(spare ? [spare] : []), ...Object.values(fallbacks)])];
+}
+
+/** Whether Longhaul may read a key from this variable. */
+export function isKeyVariable(name: string): boolean {
+  const upper = name.toUpperCase();
+  return upper.startsWith('LONGHAUL_API_KEY') || Object.values(PROVIDERS).some((each) => each.keyVariable === upper);
+}
+
+export function endpointProblem(baseUrl: string): string | undefined {
+  const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
+  if (url?.username || url?.password) return 'The address holds a user name or password. Give the key on its own.';
+  if (url?.protocol === 'http:' || url?.protocol === 'https:') return undefined;
+  return `"${baseUrl}" is not an http or https address, such as http://localhost:11434/v1.`;
+}
+
+/** What the variables with this suffix name. Unless they name a provider or an address, it is `shared`. */
+function serviceOf(value: Variables, suffix: string, shared?: Service): Service | undefined {
+  const named = namedService(value, suffix);
+  const ownKey = value(`LONGHAUL_API_KEY${suffix}`);
+  if (ownKey && !named) {
+    throw new Refusal(
+      `LONGHAUL_API_KEY${suffix} is for no endpoint. Set LONGHAUL_PROVIDER${suffix} or LONGHAUL_BASE_URL${suffix} too.`,
+    );
+  }
+  const service = named ?? (suffix ? shared : openAiService(value));
+  if (!service) return undefined;
+  const isShared = shared && isSameAddress(shared.baseUrl, service.baseUrl);
+  const apiKey = ownKey ?? (isShared ? shared.apiKey : undefined) ?? keyFor(service.baseUrl, value);
+  if (apiKey && /[^\x20-\x7e]/.test(apiKey)) {
+    throw new Refusal('The API key holds a line break or a character outside ASCII. Copy it again.');
+  }
+  const wire = oneOf(WireName.options, value, `LONGHAUL_WIRE${suffix}`);
+  return { ...service, apiKey, ...(wire && { wire }) };
+}
+
+function namedService(value: Variables, suffix: string): Service | undefined {
+  const variable = `LONGHAUL_BASE_URL${suffix}`;
+  const provider = oneOf([...Object.keys(PROVIDERS), EDITOR], value, `LONGHAUL_PROVIDER${suffix}`);
+  if (provider === EDITOR) {
+    if (!value.bridge)
+      throw new Refusal("The editor's own models work only in what you start or resume from the editor.");
+    return { baseUrl: value.bridge, provider };
+  }
+  const baseUrl = addressIn(value, variable) ?? (provider && PROVIDERS[provider]?.baseUrl);
+  if (provider && !baseUrl) throw new Refusal(`${provider} has no address that all share. Set ${variable} to yours.`);
+  return baseUrl ? { baseUrl, ...(provider && { provider }) } : undefined;
+}
+
+function openAiService(value: Variables): Service | undefined {
+  // Other tools read this older name, so the key is likely a gateway's and not OpenAI's.
+  if (value('OPENAI_API_KEY') && value('OPENAI_API_BASE') && !value('OPENAI_BASE_URL'))
+    throw new Refusal('OPENAI_API_BASE is not read as the endpoint. Set OPENAI_BASE_URL to the one that you mean.');
+  const baseUrl = addressIn(value, 'OPENAI_BASE_URL') ?? (value('OPENAI_API_KEY') && OPENAI_URL);
+  return baseUrl ? { baseUrl } : undefined;
+}
+
+/** NAME_API_KEY was set for NAME_BASE_URL or the older NAME_API_BASE if one is set too, and otherwise for the provider's own addresses. */
+function keyFor(baseUrl: string, value: Variables): string | undefined {
+  for (const provider of Object.values(PROVIDERS)) {
+    const { keyVariable } = provider;
+    if (!keyVariable || !value(keyVariable)) continue;
+    const own = value(keyVariable.replace('API_KEY', 'BASE_URL')) ?? value(keyVariable.replace('API_KEY', 'API_BASE'));
+    if (own ? isSameAddress(own, baseUrl) : providerAt(baseUrl) === provider) return value(keyVariable);
+  }
+  return undefined;
+}
+
+function addressIn(value: Variables, name: string): string | undefined {
+  const address = value(name);
+  const problem = address && endpointProblem(address);
+  if (problem) throw new Refusal(`${name}: ${problem}`);
+  return address;
+}
+
+/** Letter case, spaces and dots do not count, so "LM Studio" and "llama.cpp" will do. */
+function oneOf<Choice extends string>(choices: readonly Choice[], value: Variables, name: string): Choice | undefined {
+  const written = value(name);
+  if (!written) return undefined;
+  const choice = choices.find((each) => each === written.toLowerCase().replace(/[\s.]/g, ''));
+  if (!choice) throw new Refusal(`${name} must be one of ${choices.join(', ')}.`);
+  return choice;
+}
+
+/** Undefined if no role has one. */
+function byRole<T>(read: (suffix: string) => T | undefined): Partial<Record<Role, T>> | undefined {
+  const found = Role.options.map((role) => [role, read(`_${role.toUpperCase()}`)] as const).filter(([, each]) => each);
+  return found.length > 0 ? Object.fromEntries(found) : undefined;
+}
+
+function isSameService(one: Service, other: Service): boolean {
+  return (['baseUrl', 'apiKey', 'provider', 'wire'] as const).every((field) => one[field] === other[field]);
+}
+
+export function isSameAddress(one: string, other: string): boolean {
+  const rootOf = (address: string): string => plainUrl(address).replace(/\/v1$/, '');
+  return URL.canParse(one) && rootOf(one) === rootOf(other);
+}
+
+function notSetUp(what: string): Refusal {
+  return new Refusal(
+    `No ${what} is set up. Set OPENAI_BASE_URL to the endpoint (or LONGHAUL_PROVIDER to a provider's name), ` +
+      "LONGHAUL_MODEL to the model's name, and OPENAI_API_KEY if the endpoint needs a key.",
+  );
+}

@@ -1,0 +1,101 @@
+import * as z from 'zod';
+import { McpChoice } from '../addons/mcp/schema/events';
+import { Hook } from '../features/hooks/schema/hook';
+
+export const MIN_WINDOW = 2000;
+
+const count = z.number().int().positive();
+/** Timers hold at most 2^31 milliseconds. */
+const seconds = z.number().positive().max(2_000_000);
+
+/** Per million tokens, in the currency of `maxCost`. */
+export const Price = z.object({
+  input: z.number().nonnegative(),
+  cached: z.number().nonnegative().optional(),
+  /** For input that is written to the prompt cache. */
+  written: z.number().nonnegative().optional(),
+  output: z.number().nonnegative(),
+});
+export type Price = z.infer<typeof Price>;
+
+export const Options = z.object({
+  yes: z.boolean(),
+  fence: z.enum(['enforce', 'flag']),
+  sandbox: z.enum(['auto', 'off', 'required']),
+  /** Whether the mission goes on while its first slice waits for the owner's review. */
+  provisional: z.boolean(),
+  /** Whether an agent's command outside the safe list waits for the owner, when there is no sandbox. */
+  askCommands: z.boolean(),
+  /** Beginnings of commands that the owner has allowed, such as `npm test` or `git stash`. */
+  allowCommands: z.array(z.string().trim().min(1)),
+  /** Globs of secret files besides the usual ones. `!glob` takes a file off the list. */
+  secrets: z.array(z.string().trim().min(1)),
+  /** Globs of the ignored files that a new worktree gets too. */
+  copy: z.array(z.string().trim().min(1)),
+  snapshotMegabytes: z.number().positive(),
+  /** The outside agent that does the slices: a preset's name, or a command that speaks the Agent Client Protocol. */
+  agent: z.string().trim().min(1).optional(),
+  /** The MCP servers whose tools Development gets. */
+  mcp: z.array(McpChoice).optional(),
+  contextWindow: z.number().int().min(MIN_WINDOW),
+  /** Between slices, a context is compacted once it is over this part of the window, or over `compactTokens`. */
+  compactShare: z.number().min(0).max(1),
+  compactTokens: z.number().int().nonnegative(),
+  /** How long an agent's command runs before it goes to the background. */
+  backgroundSeconds: seconds,
+  /** The working time between two of Master's looks for drift. With 0 there are none. */
+  driftMinutes: z.number().nonnegative(),
+  /** Whether independent features go on while one waits for the owner. */
+  workAhead: z.boolean(),
+  streamIdleSeconds: seconds,
+  firstByteSeconds: seconds,
+  /** How long a model that has answered before may be unavailable until the mission pauses. */
+  outageSeconds: seconds,
+  /** The deadline of an agent's command that names none. */
+  commandSeconds: seconds,
+  /** The deadline of a check or a project command, and the most that an agent can ask for. */
+  checkSeconds: seconds,
+  maxMinutes: z.number().positive(),
+  maxSteps: count,
+  maxTokens: count,
+  maxCost: z.number().positive().optional(),
+  maxFixRounds: z.number().int().nonnegative(),
+  /** By model name. */
+  prices: z.record(z.string(), Price),
+  /** Whether Acceptance is asked to see that the docs follow the change. */
+  docs: z.boolean(),
+  hooks: z.array(Hook),
+  keepAwake: z.boolean(),
+});
+export type Options = z.infer<typeof Options>;
+
+export const DEFAULT_OPTIONS: Options = {
+  yes: false,
+  fence: 'enforce',
+  sandbox: 'auto',
+  provisional: false,
+  askCommands: false,
+  allowCommands: [],
+  secrets: [],
+  copy: [],
+  snapshotMegabytes: 2048,
+  contextWindow: 128_000,
+  compactShare: 0.5,
+  compactTokens: 80_000,
+  backgroundSeconds: 10,
+  driftMinutes: 30,
+  workAhead: true,
+  streamIdleSeconds: 60,
+  firstByteSeconds: 1200,
+  outageSeconds: 900,
+  commandSeconds: 600,
+  checkSeconds: 3600,
+  maxMinutes: 480,
+  maxSteps: 5000,
+  maxTokens: 200_000_000,
+  maxFixRounds: 5,
+  prices: {},
+  docs: true,
+  hooks: [],
+  keepAwake: true,
+};

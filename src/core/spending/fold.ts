@@ -1,0 +1,95 @@
+import { addUsage, totalUsage } from './budget';
+import type { Role, Usage } from '../conversation';
+import type { Event } from '../events';
+import type { Mission } from '../mission';
+import { chargeTime, setBack } from './clock';
+import type { Amount, Spent } from './state';
+
+/** After this long a role tries its own model again. */
+const FALLBACK_MS = 3_600_000;
+
+/** A new runner may have another key or endpoint, so it finds out for itself. */
+const ENDS_WAITS = ['runner_started', 'gate_requested', 'mission_paused', 'mission_blocked', 'mission_stopped'];
+
+/** Called before the event is applied. */
+export function charge(mission: Mission, event: Event): void {
+  const at = Date.parse(event.at);
+  chargeTime(mission, event, at);
+  chargeCalls(mission.spent, event);
+  followWaits(mission.spent, event, at);
+  takeSamples(mission, event);
+}
+
+function chargeCalls(spent: Spent, event: Event): void {
+  const add = (role: Role, usage: Usage): void => void (spent.byRole[role] = addUsage(spent.byRole[role], usage));
+  switch (event.type) {
+    case 'model_called': {
+      if (!event.again) spent.steps++;
+      if (event.editor) spent.editorRequests++;
+      const { conversation, role, prompt, again } = event;
+      if (prompt)
+        spent.attempts.set(conversation, { role, prompt, retriedFor: again ? spent.retryReasons[role] : undefined });
+      break;
+    }
+    case 'model_retried':
+      spent.retryReasons[event.role] = event.reason;
+      break;
+    case 'model_replied':
+    case 'model_dropped':
+      spent.attempts.delete(event.conversation);
+      if (event.usage) add(event.role, event.usage);
+      break;
+    // Whatever is still open has died with its runner.
+    case 'runner_started':
+    case 'gate_requested':
+      for (const { role, prompt } of spent.attempts.values()) add(role, prompt);
+      spent.attempts.clear();
+      break;
+    default:
+  }
+}
+
+function followWaits(spent: Spent, event: Event, at: number): void {
+  if (event.type === 'clock_set_back')
+    for (const each of [...spent.waits, ...spent.fallbacks]) each.until = setBack(each.until, event);
+  const lasts = ({ until }: { until: number }): boolean => until > at && !ENDS_WAITS.includes(event.type);
+  if (spent.waits.length > 0) spent.waits = spent.waits.filter(lasts);
+  if (spent.fallbacks.length > 0) spent.fallbacks = spent.fallbacks.filter(lasts);
+  if (event.type === 'model_fell_back' && !event.once)
+    spent.fallbacks.push({ role: event.role, from: event.from, to: event.to, until: at + FALLBACK_MS });
+  if (spent.awaited.size > 0 && ENDS_WAITS.includes(event.type)) spent.awaited.clear();
+  if (event.type === 'model_awaited') spent.awaited.set(event.conversation, { role: event.role, reason: event.reason });
+  if (event.type === 'model_wait_ended') spent.awaited.delete(event.conversation);
+  if (event.type !== 'model_retried') return;
+  const { role, reason, limited, waitSeconds } = event;
+  spent.waits.push({ role, reason, limited, until: at + Math.floor(waitSeconds * 1000) });
+}
+
+function takeSamples(mission: Mission, event: Event): void {
+  const { samples } = mission.spent;
+  switch (event.type) {
+    case 'slice_started':
+    case 'validation_started':
+      samples.begun = spentSince(mission);
+      break;
+    case 'slice_finished':
+      if (event.outcome !== 'cut') samples.slice.push(spentSince(mission, samples.begun));
+      break;
+    case 'validation_finished':
+      samples.validation.push(spentSince(mission, samples.begun));
+      break;
+    case 'forecast_made':
+      mission.spent.hasForecast = true;
+      break;
+    default:
+  }
+}
+
+function spentSince(mission: Mission, before: Amount = { seconds: 0, tokens: 0, cost: 0 }): Amount {
+  const { inputTokens, outputTokens, cost = 0 } = totalUsage(mission);
+  return {
+    seconds: Math.max(0, mission.spent.milliseconds / 1000 - before.seconds),
+    tokens: inputTokens + outputTokens - before.tokens,
+    cost: cost - before.cost,
+  };
+}

@@ -1,0 +1,22 @@
+import assert from 'node:assert/strict';
+import { outputFolders } from '../generated-paths';
+import { isTainted } from '../../features/scope/model/fence';
+
+describe("what the project's commands write", () => {
+  it('is a folder of output only where nothing else lies', () => {
+    const made = ['target/a/1.o', 'target/2.o', 'web/dist/app.js', 'build/log.txt', 'Cargo.lock'];
+    const others = ['web/app.ts', 'build/release.sh', 'target.txt'];
+    assert.deepEqual(outputFolders(new Set(made), [...made, ...others]), ['target/', 'web/dist/']);
+  });
+
+  it("spoils a reviewer's result only if the mission worked on it, or the command names it", () => {
+    const mission = { churn: new Set(['target/', 'coverage.xml', 'src/a.js']), touched: new Set(['src/a.js']) };
+    const spoils = (path, command = 'mvn test') => isTainted(mission, [{ path, kind: 'modified' }], { command });
+    assert.deepEqual(
+      ['target/new/report.txt', 'coverage.xml', 'src/a.js', 'src/b.js'].map((path) => spoils(path)),
+      [false, false, true, true],
+    );
+    assert.equal(spoils('coverage.xml', 'echo 100 > coverage.xml'), true);
+    assert.equal(isTainted(mission, [{ path: 'coverage.xml', kind: 'modified' }]), true);
+  });
+});

@@ -1,0 +1,99 @@
+import { type Failure, failureKey, type Validator } from './evidence';
+import { findingFailure, openFindings } from './findings';
+import type { Mission, Validation } from './mission';
+import { isWaiting, openMilestone } from './queue';
+import { unresolvedMerge } from '../addons/threads/model/due';
+import { assertionsToJudge, failureOf, resultsIn, trialsOf } from './checks';
+
+/** The validator that is to work now. None is asked while a failure can already be shown. */
+export function dueValidator(mission: Mission, validation: Validation): Validator | undefined {
+  const next = validatorsOf(mission, validation).find((validator) => !validation.verdicts[validator]);
+  return next && shownFailures(mission, validation).length === 0 ? next : undefined;
+}
+
+/** Everything in the recorded results that stands between this validation and a pass. */
+export function failuresOf(mission: Mission, validation: Validation): Failure[] {
+  const shown = shownFailures(mission, validation);
+  const silent = dueValidator(mission, validation);
+  return silent ? [unproven('finding', 'the review', 'gave no verdict')] : shown;
+}
+
+/** Every milestone is scrutinised, and the gate only if it finds one unsealed. Behaviour needs something to try. */
+function validatorsOf(mission: Mission, validation: Validation): Validator[] {
+  return [
+    ...(openMilestone(mission) === undefined ? [] : ['scrutiny' as const]),
+    ...(assertionsToJudge(mission, validation).length === 0 ? [] : ['behaviour' as const]),
+  ];
+}
+
+function shownFailures(mission: Mission, validation: Validation): Failure[] {
+  const failures = [
+    ...trialFailures(mission, validation),
+    ...unfinished(mission, validation),
+    ...objections(mission, validation),
+    ...(validation.serviceFailure ? [validation.serviceFailure] : []),
+    ...judgedFailures(mission, validation),
+    ...openFindings(mission)
+      .filter(({ weight, source }) => weight === 'blocks' && source === validation.id)
+      .map(findingFailure),
+  ];
+  return failures.length > 0 ? failures : unanswered(mission, validation);
+}
+
+function trialFailures(mission: Mission, validation: Validation): Failure[] {
+  const resultOf = resultsIn(validation);
+  return trialsOf(mission, validation).flatMap((trial): Failure[] => {
+    const result = resultOf(trial);
+    if (!result) return [unproven(trial.kind, trial.subject, 'was not run')];
+    return result.outcome === 'failed' ? [failureOf(mission, trial, result.evidence)] : [];
+  });
+}
+
+function objections({ accepted }: Mission, { guards }: Validation): Failure[] {
+  if (!guards) return [unproven('unfinished', 'the guards', 'were not run')];
+  return guards.objections.filter((objection) => !accepted.has(failureKey(objection)));
+}
+
+function judgedFailures(mission: Mission, validation: Validation): Failure[] {
+  const verdict = validation.verdicts.behaviour;
+  if (!verdict) return [];
+  return assertionsToJudge(mission, validation).flatMap(({ id }): Failure[] => {
+    const judgement = verdict.assertions.find((each) => each.id === id);
+    if (!judgement) return [unproven('assertion', id, 'was not judged')];
+    return judgement.passed
+      ? []
+      : [{ kind: 'assertion', subject: id, text: judgement.reason, evidence: judgement.evidence }];
+  });
+}
+
+/** Doubts that Development has not heard hold a milestone for one round, and never for a second. */
+function unanswered(mission: Mission, { milestone, verdicts }: Validation): Failure[] {
+  const hadRound = mission.validations.some(
+    (earlier) => earlier.milestone === milestone && earlier.end?.failures.some(({ kind }) => kind === 'doubt'),
+  );
+  if (milestone === null || !verdicts.scrutiny || hadRound || mission.options.maxFixRounds === 0) return [];
+  return openFindings(mission)
+    .filter(({ weight, state }) => weight === 'doubt' && state === 'new')
+    .map(findingFailure);
+}
+
+function unfinished(mission: Mission, { milestone }: Validation): Failure[] {
+  if (mission.stage !== 'approved') return [unproven('unfinished', 'the plan', 'is not approved')];
+  const waiting = mission.features.filter(
+    (feature) => isWaiting(mission, feature) && (milestone === null || feature.milestone === milestone),
+  );
+  // The owner can run the gate before a merge's conflicts have become a feature.
+  const conflicts = unresolvedMerge(mission)?.conflicts ?? [];
+  return [
+    ...waiting.map(({ id }) => unproven('unfinished', id, 'has not been handed off')),
+    ...conflicts.map(({ path }) => unproven('unfinished', path, 'has a conflict that is not resolved')),
+  ];
+}
+
+function unproven(kind: Failure['kind'], subject: string, text: string): Failure {
+  return { kind, subject, text, evidence: [] };
+}
+
+export function describeFailure({ subject, line, text, evidence }: Failure): string {
+  return `${subject}${line ? `:${line}` : ''}: ${text}${evidence.length > 0 ? ` (${evidence.join(', ')})` : ''}`;
+}

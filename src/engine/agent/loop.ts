@@ -1,0 +1,133 @@
+import { estimateTokens, type ToolCall } from '../../core/conversation';
+import { oneLine } from '../../lib/text';
+import { ModelError, type Reply } from '../../platform/models/model';
+import type { Agent, News, Transcript } from './agent';
+import { type Outcome, runCalls } from './run-calls';
+import { PutOff } from './tool';
+import { cutTo, fairShare } from './window';
+
+export type { News } from './agent';
+
+/** How many replies in a row may be of no use before the conversation is given up. */
+const MAX_MISTAKES = 4;
+
+/** `said` is a plain reply, where the role has no reminder. */
+export type Ending = { kind: 'finished' } | { kind: 'said'; text: string } | { kind: 'full' | 'stuck'; reason: string };
+
+const FINISHED: Ending = { kind: 'finished' };
+
+/** Carries a conversation on from wherever it stands, until a tool finishes the role's turn or the turn gives way. */
+export async function converse<Desk>(agent: Agent<Desk>, signal: AbortSignal): Promise<Ending> {
+  try {
+    const unanswered = unansweredCalls(agent.transcript);
+    if (!agent.hasPutOff) answerInterrupted(agent.transcript, unanswered);
+    else if ((await runCalls(agent, unanswered, signal)).some(isFinish)) return FINISHED;
+    return await takeSteps(agent, signal);
+  } catch (error) {
+    if (error instanceof PutOff) return FINISHED;
+    throw error;
+  }
+}
+
+async function takeSteps<Desk>(agent: Agent<Desk>, signal: AbortSignal): Promise<Ending> {
+  const { transcript, reminder } = agent;
+  const told = new Set(transcript.messages.flatMap((message) => (message.role === 'user' && message.keys) || []));
+  let mistakes = 0;
+  for (let step = 0; step < agent.maxSteps; step++) {
+    signal.throwIfAborted();
+    if (agent.givesWay()) return FINISHED;
+    const offered = await agent.news();
+    await tellNews(agent, offered, told);
+    for (const news of offered) news.onTold?.();
+    if (transcript.messages.at(-1)?.role === 'assistant') {
+      if (!reminder) return said(transcript);
+      transcript.append({ role: 'user', text: reminder });
+    }
+    // A conversation that has only its brief cannot be made any shorter.
+    const isFull = agent.room() < 0 && transcript.messages.some(({ role }) => role === 'assistant');
+    const reply = isFull ? undefined : await agent.ask().catch(unlessOverflow);
+    if (!reply) return { kind: 'full', reason: "it outgrew the model's context window" };
+    transcript.append(reply.message);
+    const { calls } = reply.message;
+    if (calls.length === 0 && reply.finish === 'complete') {
+      if (!reminder) return said(transcript);
+      if (await agent.awaitNews()) continue;
+    }
+    const outcomes = calls.length > 0 ? await runCalls(agent, calls, signal) : [remind(agent, reply)];
+    if (outcomes.some(isFinish)) return FINISHED;
+    const words = [reply.message.text, ...calls.flatMap(textsIn)].join('\n');
+    if (agent.only?.isAnswer?.(words)) return { kind: 'said', text: words };
+    mistakes = outcomes.every(({ kind }) => kind === 'mistake') ? mistakes + 1 : 0;
+    if (mistakes >= MAX_MISTAKES) return { kind: 'stuck', reason: describeMistakes(reply, outcomes) };
+  }
+  return { kind: 'stuck', reason: `it had not finished after ${agent.maxSteps} steps` };
+}
+
+async function tellNews<Desk>(agent: Agent<Desk>, offered: News[], told: Set<string>): Promise<void> {
+  const news = offered.filter(({ key }) => !told.has(key));
+  if (news.length === 0) return;
+  const parts = await Promise.all(news.map(async (each) => ({ isWhole: each.isWhole, text: await each.text() })));
+  const { tokens, gap } = agent.newsLimit();
+  const textsOf = (whole: boolean): string[] =>
+    parts.flatMap(({ isWhole = false, text }) => (isWhole === whole ? text : []));
+  const most = fairShare(textsOf(false), Math.max(tokens - estimateTokens(textsOf(true).join()), tokens / 3));
+  const text = parts.flatMap(({ isWhole, text }) => (isWhole ? text : cutTo(text, most, gap)) || []).join('\n\n');
+  if (text) agent.transcript.append({ role: 'user', text, keys: news.map(({ key }) => key) });
+  for (const { key } of news) told.add(key);
+}
+
+/** All that the model has said since it was last told something, also beside its calls. */
+function said({ messages }: Transcript): Ending {
+  const since = messages.slice(messages.findLastIndex((message) => message.role === 'user' && message.keys));
+  const texts = since.flatMap(({ role, text }) => (role === 'assistant' && text.trim()) || []);
+  return { kind: 'said', text: texts.join('\n\n') };
+}
+
+/** The longest text among a call's arguments. Some servers' templates let a model speak only through calls. */
+function textsIn(call: ToolCall): string[] {
+  try {
+    const texts = Object.values(JSON.parse(call.arguments) as object).filter((each) => typeof each === 'string');
+    return texts.sort((a, b) => b.length - a.length).slice(0, 1);
+  } catch {
+    return [];
+  }
+}
+
+function remind<Desk>({ transcript, reminder = '', tools }: Agent<Desk>, { finish }: Reply): Outcome {
+  const names = tools.map(({ name }) => name).join(', ');
+  const text = {
+    complete: `Your reply called no tool, so nothing happened. ${reminder} Your tools: ${names}.`,
+    length: 'Your reply was cut off at the output limit, so nothing in it was done. Go on in smaller steps.',
+    filtered: `The provider's filter stopped your reply, so nothing in it was done. ${reminder}`,
+  }[finish];
+  transcript.append({ role: 'user', text });
+  return { kind: 'mistake', text };
+}
+
+function unansweredCalls({ messages }: Transcript): ToolCall[] {
+  const [reply, ...later] = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant'));
+  if (reply?.role !== 'assistant') return [];
+  return reply.calls.filter(({ id }) => !later.some((message) => message.role === 'tool' && message.call === id));
+}
+
+/** Every call gets exactly one result, also one that a pause or a crash cut short. It is never run again. */
+function answerInterrupted(transcript: Transcript, calls: ToolCall[]): void {
+  const text = 'Interrupted: this call may have had all, part or none of its effect. Look before you repeat it.';
+  for (const { id } of calls) transcript.append({ role: 'tool', call: id, text });
+}
+
+function isFinish({ kind }: Outcome): boolean {
+  return kind === 'finished';
+}
+
+function unlessOverflow(error: unknown): undefined {
+  if (error instanceof ModelError && error.kind === 'overflow') return undefined;
+  throw error;
+}
+
+function describeMistakes({ message, finish }: Reply, [outcome]: Outcome[]): string {
+  const times = `${MAX_MISTAKES} times in a row`;
+  if (message.calls.length > 0) return `it made a malformed tool call ${times} (${oneLine(outcome?.text ?? '', 200)})`;
+  if (finish !== 'complete') return `its reply was cut off ${times}`;
+  return `it replied ${times} without calling a tool ("${oneLine(message.text, 120)}")`;
+}

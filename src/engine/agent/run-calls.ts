@@ -1,0 +1,72 @@
+import type { ToolCall } from '../../core/conversation';
+import { messageOf } from '../../lib/user-error';
+import { oneLine } from '../../lib/text';
+import type { Agent } from './agent';
+import { NotYet, PutOff } from './tool';
+import { readCall } from './tool-call';
+import { cutTo } from './window';
+
+export interface Outcome {
+  text: string;
+  kind: 'result' | 'mistake' | 'finished';
+}
+
+const NOT_RUN: Outcome = { kind: 'result', text: 'Not run: your turn had ended before this call.' };
+
+const NO_ROOM = '[The call was made, but the context has no room for all of its result. Make fewer calls at a time.]';
+/** What a result takes when it is cut down to that. */
+const TOKENS_A_RESULT = 80;
+
+/** Runs one reply's calls and appends their results, in order. */
+export async function runCalls<Desk>(agent: Agent<Desk>, calls: ToolCall[], signal: AbortSignal): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  while (outcomes.length < calls.length) {
+    const batch = nextBatch(agent, calls.slice(outcomes.length));
+    const isOver = signal.aborted || agent.givesWay() || outcomes.some(({ kind }) => kind === 'finished');
+    const settled = await Promise.allSettled(
+      batch.map(async (call) => ({ call, outcome: isOver ? NOT_RUN : await runCall(agent, call, signal) })),
+    );
+    for (const each of settled) {
+      if (each.status === 'rejected') throw each.reason;
+      const { call, outcome } = each.value;
+      // Otherwise many results together would overflow the context, and the model would see none of them.
+      const room = outcomes.length > 0 ? agent.room() - TOKENS_A_RESULT * (calls.length - outcomes.length) : Infinity;
+      agent.transcript.append({ role: 'tool', call: call.id, text: cutTo(outcome.text, Math.max(room, 0), NO_ROOM) });
+      outcomes.push(outcome);
+    }
+  }
+  return outcomes;
+}
+
+/** The first call, or all the leading ones that may run side by side. */
+function nextBatch<Desk>({ tools }: Agent<Desk>, calls: ToolCall[]): ToolCall[] {
+  const end = calls.findIndex(({ name }) => !tools.some((tool) => tool.name === name && tool.isConcurrent));
+  return end < 0 ? calls : calls.slice(0, Math.max(end, 1));
+}
+
+async function runCall<Desk>(agent: Agent<Desk>, call: ToolCall, signal: AbortSignal): Promise<Outcome> {
+  const { only } = agent;
+  if (only && !only.tools.includes(call.name)) return { kind: 'mistake', text: `Not run: ${only.why}` };
+  const read = readCall(call, agent.tools);
+  if ('mistake' in read) {
+    agent.onResult({ tool: call.name, subject: '', input: call.arguments, result: read.mistake, isRefused: true });
+    return { kind: 'mistake', text: `Error: ${read.mistake}` };
+  }
+  const { tool, input } = read;
+  const subject = oneLine(tool.subject?.(input) ?? '', 200);
+  agent.onCall(tool.name, subject);
+  const answered = (result: string, isRefused: boolean): Outcome => {
+    agent.onResult({ tool: tool.name, subject, input, result, isRefused });
+    return { kind: 'result', text: isRefused ? `Error: ${result}` : result };
+  };
+  try {
+    const result = await tool.run(input, agent.desk, signal);
+    return typeof result === 'string' ? answered(result, false) : { kind: 'finished', text: result.finished };
+  } catch (error) {
+    if (error instanceof PutOff) throw error;
+    signal.throwIfAborted();
+    return error instanceof NotYet
+      ? { kind: 'result', text: `Error: ${error.message}` }
+      : answered(messageOf(error), true);
+  }
+}

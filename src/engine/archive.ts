@@ -1,0 +1,28 @@
+import { createReadStream, existsSync } from 'node:fs';
+import { JournalReader } from '../platform/store/journal-reader';
+import { evidenceFile, missionIds, missionStore } from '../platform/store/layout';
+import { RouterReader, routerStore } from '../addons/router/client/router-reader';
+import type { Archive } from './tools/tool-context';
+import { describePitfall } from '../features/pitfalls/run/recall';
+import type { Run } from './step-context';
+
+/** What the repository's store holds, for reading only. */
+export function archiveOf(run: Run): Archive {
+  const { commonDir } = run.session.repository;
+  return {
+    missions: () => missionIds(commonDir),
+    mission: (id) => new JournalReader(missionStore(commonDir, id).journal).mission,
+    output(mission, id, signal) {
+      const path = evidenceFile(missionStore(commonDir, mission), id);
+      return existsSync(path) ? streamOf(path, signal) : undefined;
+    },
+    router: () => new RouterReader(routerStore(commonDir)).router,
+    pitfall: (id) => describePitfall(commonDir, id),
+    masked: async (text) => (await run.secretLines())(text),
+  };
+}
+
+/** Opens the file only when it is read, so that a reader who stops early leaves nothing open. */
+async function* streamOf(path: string, signal: AbortSignal): AsyncGenerator<string> {
+  yield* createReadStream(path, { encoding: 'utf8', signal });
+}

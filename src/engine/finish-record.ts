@@ -1,0 +1,15 @@
+import type { Mission } from '../core/mission';
+import { missionStore, worktreeOf } from '../platform/store/layout';
+import { Beacon } from '../platform/store/lock';
+import type { Repository } from '../platform/workspace/repository';
+import { lockForCommand } from './locks';
+import { Session, type SessionHost } from './session';
+
+/** Writes the report and keeps the facts of a done mission, in case its runner died just after the gate. */
+export async function finishRecord(repository: Repository, mission: Mission, host: SessionHost): Promise<void> {
+  if (mission.worktree !== worktreeOf(repository)) return;
+  const store = missionStore(repository.commonDir, mission.id);
+  const lock = await lockForCommand(repository, store);
+  // A runner that is still there does so as it leaves.
+  if (lock instanceof Beacon) await new Session(repository, store, lock, host).close();
+}

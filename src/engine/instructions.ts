@@ -1,0 +1,41 @@
+import type { News } from './agent/agent';
+import { cutTo, fairShare } from './agent/window';
+import { missionFile } from '../core/agent-folder';
+import { estimateTokens } from '../core/conversation';
+import { type Instruction, type Mission, windowOf } from '../core/mission';
+
+const SHARE = 0.12;
+/** In tokens. Rather than cut each to less, the oldest are left out. */
+const SHORTEST = 80;
+
+/** What the owner has told the agents, as far as the window has room for it. */
+export function instructionNews(mission: Mission): News[] {
+  const { instructions } = mission;
+  const room = windowOf(mission) * SHARE;
+  const where = missionFile(mission.id, 'NOTES.md');
+  let left = room;
+  const oldest = instructions.findLastIndex(({ text }) => (left -= Math.min(estimateTokens(text), SHORTEST)) < 0) + 1;
+  const shown = instructions.slice(oldest);
+  const most = (): number =>
+    fairShare(
+      shown.map(({ text }) => text),
+      room,
+    );
+  const news = shown.map((each) => ({
+    key: `owner:${each.seq}`,
+    text: () =>
+      describeInstruction({ ...each, text: cutTo(each.text, most(), `[Cut here. Read all of it in ${where}.]`) }),
+  }));
+  const older = { key: 'owner:older', text: () => `The owner has said more than fits here. Read it in ${where}.` };
+  return [...(oldest > 0 ? [older] : []), ...news].map((each) => ({ ...each, isWhole: true }));
+}
+
+function describeInstruction({ kind, text }: Instruction): string {
+  return {
+    message: `Message from the owner: ${text}`,
+    answer: `The owner answered a question: ${text}`,
+    assumption: `A question to the owner was left to this assumption: ${text}`,
+    plan_comment: `The owner sent an earlier plan back with this comment: ${text}`,
+    ruling: `The owner decided: ${text}`,
+  }[kind];
+}

@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { WorkPlace } from '../core/events';
+import { ifOffline } from '../addons/remote/schema/machine';
+import { Refusal } from '../lib/user-error';
+import { type MissionStore, storeFolder, treeLockOf } from '../platform/store/layout';
+import { Beacon } from '../platform/store/lock';
+import type { Holder } from '../platform/store/lock-holder';
+import { setArchived } from '../platform/store/archive';
+import { worktreeAt } from '../platform/workspace/branches/linked-worktree';
+import type { Repository } from '../platform/workspace/repository';
+import type { Folder, Site } from './workspace-provider/provider';
+
+/** Locks the mission for a moment, or gives the runner that has it. */
+export async function lockForCommand(repository: Repository, store: MissionStore): Promise<Beacon | Holder> {
+  const beacon = await Beacon.open(storeFolder(repository.commonDir));
+  try {
+    const holder = await claim(beacon, store.lock, { kind: 'command', mission: store.id });
+    if (holder) beacon.close();
+    return holder ?? beacon;
+  } catch (error) {
+    beacon.close();
+    throw error;
+  }
+}
+
+/** Locks the mission, and its work tree, which has one writing agent at a time. On another machine, the link holds that. */
+export async function lockForRunner(
+  repository: Repository,
+  store: MissionStore,
+  { link }: Site,
+  place: WorkPlace | undefined,
+): Promise<Beacon> {
+  const beacon = await Beacon.open(storeFolder(repository.commonDir));
+  const who = { kind: 'runner', mission: store.id } as const;
+  try {
+    const holder =
+      (link ? undefined : await claim(beacon, treeLockOf(place ? worktreeAt(repository, place) : repository), who)) ??
+      (await claim(beacon, store.lock, who));
+    if (holder) throw folderTaken(holder);
+    // A machine that is offline gets no work before the link has taken its lock.
+    await link?.hold({ mission: store.id, place }).catch(ifOffline(undefined));
+    // A mission that is at work must not be out of sight.
+    setArchived(store, false);
+    return beacon;
+  } catch (error) {
+    beacon.close();
+    throw error;
+  }
+}
+
+export function folderTaken(holder: Holder): Refusal {
+  return new Refusal(
+    `Mission ${holder.mission} is already running in this folder (process ${holder.pid}), and a folder has one ` +
+      'runner at a time. Follow it with "longhaul log --follow", end it with "longhaul pause", or give a new ' +
+      'mission a worktree of its own with --worktree.',
+  );
+}
+
+/** A command lets go within moments, so it is waited for. */
+async function claim(beacon: Beacon, lock: string, who: Pick<Holder, 'kind' | 'mission'>): Promise<Holder | undefined> {
+  for (let attempt = 0; attempt < 200; attempt++) {
+    const holder = await beacon.claim(lock, who);
+    if (holder?.kind !== 'command') return holder;
+    await sleep(50);
+  }
+  throw new Refusal(`Another longhaul command has held mission ${who.mission} for ten seconds. Try again.`);
+}
+
+export async function refuseLostWorktree(
+  folder: Folder,
+  { id, place }: { id: string; place?: WorkPlace },
+): Promise<void> {
+  if (!place || (await folder.hasWorktree(place))) return;
+  throw new Refusal(
+    `The worktree of mission ${id} is gone from ${place.root}. "longhaul commit" can still save its slices.`,
+  );
+}

@@ -1,0 +1,12 @@
+import { MAX_MESSAGE_LENGTH } from '../core/owner-command';
+import { Refusal } from '../lib/user-error';
+
+export function checkedText(text: string): string {
+  if (!text.trim()) throw new Refusal('The text is empty.');
+  if (text.length > MAX_MESSAGE_LENGTH) {
+    throw new Refusal(
+      `The text is over the limit of ${MAX_MESSAGE_LENGTH} characters. Put it in a file, and name that.`,
+    );
+  }
+  return text.trim();
+}

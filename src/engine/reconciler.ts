@@ -1,0 +1,161 @@
+import { PutOff } from './agent/tool';
+import { lackOfRoom } from '../core/disk';
+import { dueSteps, isDevelopments, type Step } from '../app/due-steps';
+import type { NewEvent } from '../core/events';
+import { messageOf, Refusal } from '../lib/user-error';
+import { ModelError } from '../platform/models/model';
+import { freeBytes } from '../platform/workspace/free-bytes';
+import { BudgetSpent } from './model-call';
+import { approve } from '../hosts/runner/answers';
+import type { Run } from './step-context';
+import type { Session } from './session';
+import { baseline } from '../features/validation/run/baseline-step';
+import { compact } from '../features/context/run/compact-step';
+import { examine } from '../features/context/run/context-check-step';
+import { hook } from '../features/hooks/run/hook-step';
+import { inspect } from '../features/review/run/inspect-step';
+import { learn } from '../features/pitfalls/run/learn-step';
+import { patrol } from '../features/supervision/run/patrol-step';
+import { plan } from '../features/planning/run/plan-step';
+import { reach } from '../addons/remote/run/reach-step';
+import { recover } from '../features/supervision/run/recover-step';
+import { settle } from '../features/scope/run/settle';
+import { slice } from '../features/development/run/slice-step';
+import { validate } from '../features/validation/run/validate-step';
+
+const TICK_MS = 1000;
+/** A timer that is this late was not running at all. */
+const SLEEP_MS = 60_000;
+/** Keeping time moves a clock by less than this. */
+const SET_BACK_MS = 1000;
+
+export interface Reconciling {
+  /** Whether to stay while a question is open, rather than return. */
+  waitsForAnswers: boolean;
+  /** Ends the running steps and returns, leaving the mission as a crash would. */
+  signal: AbortSignal;
+}
+
+/** Starts the steps that are due and cancels those that no longer are, until nothing more can happen. */
+export async function reconcile(run: Run, { waitsForAnswers, signal }: Reconciling): Promise<void> {
+  const { session } = run;
+  const { mission, host, brake } = session;
+  const running = new Map<string, { step: Step; controller: AbortController; ended: Promise<unknown> }>();
+  const failures: unknown[] = [];
+  let wake = (): void => undefined;
+  let awakeAt = host.now();
+  const unsubscribe = session.subscribe(() => wake());
+  const timer = setInterval(() => wake(), TICK_MS);
+  signal.addEventListener('abort', () => wake());
+  brake.onChange = () => {
+    wake();
+    return Promise.all([...running.values()].map(({ ended }) => ended));
+  };
+  try {
+    for (;;) {
+      const woken = new Promise<void>((resolve) => (wake = resolve));
+      const now = host.now();
+      if (now - awakeAt > SLEEP_MS) session.record({ type: 'runner_woke', sleptSeconds: (now - awakeAt) / 1000 });
+      if (awakeAt - now > SET_BACK_MS) session.record({ type: 'clock_set_back', seconds: (awakeAt - now) / 1000 });
+      awakeAt = now;
+      const full = !mission.proof && !mission.halt && !mission.question && pauseForRoom(session);
+      if (full) session.record(full);
+
+      const isEnding = signal.aborted || failures.length > 0;
+      const due = new Map(
+        (isEnding || brake.isOn ? [] : dueSteps(mission, now)).map((step) => [JSON.stringify(step), step]),
+      );
+      const isHandingOver = (step: Step): boolean => isDevelopments(step) && [...due.values()].some(isDevelopments);
+      for (const [key, { step, controller }] of running) if (!due.has(key) && !isHandingOver(step)) controller.abort();
+      const isWaiting = waitsForAnswers && !isEnding && mission.question && !mission.halt;
+      if (running.size === 0 && due.size === 0 && !isWaiting && !brake.isOn) break;
+      // A cancelled step may still be ending its processes, and the next must not meet them.
+      const isWindingDown = [...running.values()].some(({ controller }) => controller.signal.aborted);
+      for (const [key, step] of due) {
+        const isTaken = isDevelopments(step) && [...running.values()].some((other) => isDevelopments(other.step));
+        if (running.has(key) || isWindingDown || isTaken) continue;
+        const controller = new AbortController();
+        const ended = attempt(run, step, controller.signal)
+          .catch((error: unknown) => failures.push(error))
+          .finally(() => {
+            running.delete(key);
+            wake();
+          });
+        running.set(key, { step, controller, ended });
+        // The decision is made by now, so the other steps may no longer be due.
+        if (step.kind === 'decide') break;
+      }
+      await woken;
+    }
+  } finally {
+    clearInterval(timer);
+    unsubscribe();
+    // No step may go on, with its processes, once the lock has been let go.
+    for (const { controller } of running.values()) controller.abort();
+    await Promise.all([...running.values()].map(({ ended }) => ended));
+  }
+  if (failures.length > 0) throw failures[0];
+}
+
+/** A step that fails pauses the mission with the reason. Only a journal that cannot be written is worse than that. */
+async function attempt(run: Run, step: Step, signal: AbortSignal): Promise<void> {
+  try {
+    await perform(run, step, signal);
+  } catch (error) {
+    if (signal.aborted || error instanceof PutOff) return;
+    run.session.record(pauseForRoom(run.session, messageOf(error)) ?? pauseFor(error));
+  }
+}
+
+async function perform(run: Run, step: Step, signal: AbortSignal): Promise<void> {
+  switch (step.kind) {
+    case 'decide':
+      return run.session.record(step.event);
+    case 'plan':
+      return plan(run, signal);
+    case 'approve':
+      return void (await approve(run.session, { unattended: true }));
+    case 'baseline':
+      return baseline(run, signal);
+    case 'settle':
+      return settle(run.session);
+    case 'reach':
+      return reach(run.session, signal);
+    case 'slice':
+      return slice(run, step.feature, signal);
+    case 'compact':
+      return compact(run, signal);
+    case 'examine':
+      return examine(run, signal);
+    case 'recover':
+      return recover(run, signal);
+    case 'patrol':
+      return patrol(run, step.cause, signal);
+    case 'inspect':
+      return inspect(run, step.slice, signal);
+    case 'hook':
+      return hook(run, step.id, signal);
+    case 'learn':
+      return learn(run, step.id, signal);
+    case 'validate':
+      return validate(run, step.milestone, signal);
+  }
+}
+
+function pauseForRoom({ repository: { commonDir: folder } }: Session, failure?: string): NewEvent | undefined {
+  const reason = lackOfRoom([{ folder, freeBytes: freeBytes(folder) }], failure);
+  return reason === undefined ? undefined : { type: 'mission_paused', reason, cause: 'fault' };
+}
+
+function pauseFor(error: unknown): NewEvent {
+  const paused = { type: 'mission_paused', reason: messageOf(error) } as const;
+  if (error instanceof BudgetSpent) return { ...paused, cause: 'budget' };
+  if (error instanceof ModelError)
+    return { ...paused, cause: error.kind === 'configuration' ? 'configuration' : 'model' };
+  if (error instanceof Refusal) return { ...paused, cause: 'configuration' };
+  return {
+    ...paused,
+    reason: `Longhaul met an error, and can be resumed once it is cleared: ${paused.reason}`,
+    cause: 'fault',
+  };
+}

@@ -1,0 +1,111 @@
+import type { Event, NewEvent } from '../core/events';
+import type { Mission } from '../core/mission';
+import { Refusal } from '../lib/user-error';
+import { isWorkDue } from '../core/status';
+import { Journal } from '../platform/store/journal';
+import { type MissionStore, worktreeOf } from '../platform/store/layout';
+import type { Beacon } from '../platform/store/lock';
+import { withReserve } from '../platform/store/disk-reserve';
+import { queue } from '../platform/workspace/queue';
+import type { Repository } from '../platform/workspace/repository';
+import type { Workspace } from '../platform/workspace/workspace';
+import { Brake } from './exclusive-access';
+import { Authorship } from '../features/scope/run/authorship';
+import { RecordKeeper } from './mission-file-sync';
+import { siteOf } from './workspace-provider/open-provider';
+import type { Site } from './workspace-provider/provider';
+
+export interface SessionHost {
+  /** Key values that must reach no command and no record. */
+  secrets: string[];
+  now(): number;
+  /** Tells the owner of something that is no part of the mission's record. */
+  notice(text: string): void;
+  /** Hears each event that this process records. */
+  onEvent?(event: Event, mission: Mission): void;
+}
+
+/** The right to write one mission, for as long as its lock is held. */
+export class Session {
+  readonly mission: Mission;
+  /** Where the code is. `repository` has the journal, and may be on another machine than the code. */
+  readonly site: Site;
+  /** Where the agents work. */
+  readonly workspace: Workspace;
+  /** The owner's folder, which has `.agent/`. It is the same, unless the mission has a worktree of its own. */
+  readonly home: Workspace;
+  readonly files: RecordKeeper;
+  readonly authorship = new Authorship();
+  readonly brake = new Brake();
+  /** Runs the owner's commands one at a time. */
+  readonly inTurn = queue();
+  /** The id of the owner's command that is being carried out. Each event is stamped with it. */
+  commandId: string | undefined;
+  private readonly wasWorkDue: boolean;
+  private readonly journal: Journal;
+  private readonly listeners = new Set<(event: Event) => void>();
+
+  /** `beacon` holds the mission's lock already. The session takes it over, and closes it if it cannot open. It takes `site` over too. */
+  constructor(
+    readonly repository: Repository,
+    readonly store: MissionStore,
+    readonly beacon: Beacon,
+    readonly host: SessionHost,
+    site?: Site,
+  ) {
+    try {
+      this.journal = new Journal(store.journal);
+      if (this.journal.mission.worktree !== worktreeOf(repository)) {
+        throw new Refusal(
+          `Mission ${store.id} belongs to another work tree of this repository. Run the command there.`,
+        );
+      }
+    } catch (error) {
+      beacon.close();
+      throw error;
+    }
+    const { mission, history, setAside } = this.journal;
+    if (setAside) host.notice(`The journal's last record was cut short. It is set aside in ${setAside}.`);
+    this.mission = mission;
+    this.wasWorkDue = isWorkDue(mission);
+    this.site = site ?? siteOf(repository, mission, host.secrets);
+    const of = { mission: store.id, quotaBytes: mission.options.snapshotMegabytes * 2 ** 20 };
+    this.home = this.site.workspace(of);
+    this.workspace = mission.place ? this.site.workspace({ ...of, place: mission.place }) : this.home;
+    this.files = new RecordKeeper(mission, history, store, {
+      home: this.home,
+      notice: (text) => host.notice(text),
+      record: (event) => this.record(event),
+      isSavedSince: (path, time) => this.authorship.isSavedSince(path, performance.now() - (host.now() - time)),
+    });
+  }
+
+  /** The root of the work tree, on its machine. */
+  get workRoot(): string {
+    return (this.mission.place ?? this.site.repository).root;
+  }
+
+  record(newEvent: NewEvent): void {
+    const stamped = this.commandId === undefined ? newEvent : { ...newEvent, duringCommand: this.commandId };
+    const event = withReserve(this.store, () => this.journal.append(stamped, this.host.now()));
+    this.files.take(event);
+    this.host.onEvent?.(event, this.mission);
+    for (const listener of this.listeners) listener(event);
+  }
+
+  /** Gives the function that ends the subscription. */
+  subscribe(listener: (event: Event) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  async close(): Promise<void> {
+    await this.inTurn(() => {
+      if (!this.wasWorkDue && !this.brake.hasRunner && isWorkDue(this.mission)) this.record({ type: 'work_queued' });
+      return this.files.close();
+    });
+    await this.site.close();
+    this.journal.close();
+    this.beacon.close();
+  }
+}

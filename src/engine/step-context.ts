@@ -1,0 +1,63 @@
+import type { Role } from '../core/conversation';
+import { type ModelSettings, servedModel } from '../core/models/settings';
+import type { Options } from '../core/options';
+import { Refusal } from '../lib/user-error';
+import { reassignedModel, standingFor } from '../core/models/role-models';
+import type { Model } from '../platform/models/model';
+import { openModel } from '../platform/models/open-model';
+import { once } from '../platform/workspace/queue';
+import type { Workspace } from '../platform/workspace/workspace';
+import { secretLineMask } from '../features/scope/run/secret-lines';
+import { Jobs } from '../features/scope/run/jobs';
+import type { RoleModel } from './model-call';
+import { Services } from '../features/validation/run/services';
+import type { Session } from './session';
+
+/** What a step works with. */
+export interface Run {
+  session: Session;
+  sandbox: string | null;
+  services: Services;
+  jobs: Jobs;
+  /** The role's own model, unless another is named. */
+  model(role: Role, name?: string): RoleModel;
+  /** Hides the lines of secret files in a command's output. */
+  secretLines(): Promise<(output: string) => string>;
+}
+
+/** `settings` is asked only when a model is needed, which a gate of checks alone never does. */
+export async function openRun(session: Session, settings: () => ModelSettings): Promise<Run> {
+  const { options } = session.mission;
+  const sandboxName = await sandboxOf(session.workspace, options);
+  const models = new Map<string, Model>();
+  const open = (name: string): Model => {
+    const model = models.get(name) ?? openModel({ ...servedModel(settings(), name), name }, options);
+    models.set(name, model);
+    return model;
+  };
+  return {
+    session,
+    secretLines: once(() => secretLineMask(session)),
+    sandbox: sandboxName,
+    services: new Services(session, sandboxName !== null),
+    jobs: new Jobs(session),
+    model(role, named) {
+      const { mission } = session;
+      const { models: names, efforts, fallbacks } = settings();
+      const own = reassignedModel(mission, role) ?? names[role];
+      const name = standingFor(mission, role, named ?? own);
+      const fallback = fallbacks?.[role];
+      const canFallBack = fallback && name === own && name !== fallback;
+      return { ...open(name), effort: efforts?.[role], fallback: canFallBack ? open(fallback) : undefined };
+    },
+  };
+}
+
+/** The name of the sandbox that commands run in, if any. */
+export async function sandboxOf(workspace: Workspace, { sandbox: wanted }: Options): Promise<string | null> {
+  if (wanted === 'off') return null;
+  const sandbox = await workspace.sandbox();
+  if ('name' in sandbox) return sandbox.name;
+  if (wanted === 'required') throw new Refusal(`A sandbox is required, and there is none: ${sandbox.missing}`);
+  return null;
+}

@@ -1,0 +1,74 @@
+import type { WorkPlace } from '../../core/events';
+import { MAX_PATCH_BYTES } from '../../core/slices';
+import { missionStore } from '../../platform/store/layout';
+import { lastPulse } from '../../platform/store/heartbeat';
+import { mergedTrees, sharedCommit } from '../../platform/workspace/branches/bring-in';
+import { commitSlices } from '../../platform/workspace/branches/commits';
+import { reconnectWorktree, worktreeAt } from '../../platform/workspace/branches/linked-worktree';
+import { looseWorkIn } from '../../platform/workspace/branches/loose-work';
+import {
+  deleteBranch,
+  draftCommit,
+  moveBranch,
+  presentBranch,
+  pushBranch,
+  tipOf,
+} from '../../platform/workspace/branches/own-branch';
+import { addWorktree, removeWorktree } from '../../platform/workspace/branches/worktree';
+import { openWorkspace } from '../../platform/workspace/local-workspace';
+import { hasCommits, type Repository } from '../../platform/workspace/repository';
+import { repairStore } from '../../platform/workspace/snapshots/repair';
+import { readSnapshotFile, snapshotPatch } from '../../platform/workspace/snapshots/snapshot-reader';
+import { inSkill, skillFileText, skillsIn } from '../../addons/mcp/run/skills/skill-files';
+import { patchToDisk } from './disk-patch';
+import type { Folder, Site } from './provider';
+
+/** `secrets` are key values, which no command is given and no result shows. */
+export function localSite(repository: Repository, secrets: string[]): Site {
+  return {
+    ...localFolder(repository),
+    repository,
+    workspace: ({ mission = '-', place, quotaBytes } = {}) =>
+      openWorkspace(place ? worktreeAt(repository, place) : repository, {
+        snapshotDir: missionStore(repository.commonDir, mission).snapshots,
+        secrets,
+        quotaBytes,
+      }),
+    close: () => Promise.resolve(),
+  };
+}
+
+export function localFolder(repository: Repository): Folder {
+  const { root, commonDir } = repository;
+  const snapshotsOf = (mission: string): string => missionStore(commonDir, mission).snapshots;
+  const rootsOf = (place?: WorkPlace): { root: string; work: string } => ({ root, work: place?.root ?? root });
+  return {
+    hasCommits: () => hasCommits(repository),
+    addWorktree: (request) => addWorktree(repository, request),
+    hasWorktree: (place) => reconnectWorktree(repository, place),
+    looseWork: (place) => looseWorkIn(worktreeAt(repository, place)),
+    removeWorktree: (worktree) => removeWorktree(repository, worktree),
+    commitSlices: (mission, request) => commitSlices(repository, { ...request, snapshotDir: snapshotsOf(mission) }),
+
+    presentBranch: () => presentBranch(repository),
+    tipOf: (branch, remote) => tipOf(repository, branch, remote),
+    sharedCommit: (place, commit, merged) => sharedCommit(worktreeAt(repository, place), commit, merged),
+    mergedTrees: (mission, place, request) =>
+      mergedTrees(worktreeAt(repository, place), { ...request, snapshotDir: snapshotsOf(mission) }),
+    draftCommit: (place, request) => draftCommit(repository, worktreeAt(repository, place), request),
+    moveBranch: (place, branch, commit) => moveBranch(worktreeAt(repository, place), branch, commit),
+    pushBranch: (remote, branch, commit) => pushBranch(repository, remote, branch, commit),
+    deleteBranch: (branch) => deleteBranch(repository, branch),
+
+    repairSnapshots: (mission, request) => repairStore(repository, snapshotsOf(mission), request),
+    snapshotFile: (mission, snapshot, path) => readSnapshotFile(snapshotsOf(mission), snapshot, path),
+    patch: async (mission, { from, to, paths }) =>
+      paths.length === 0 ? '' : snapshotPatch(snapshotsOf(mission), from, to, { paths, maxBytes: MAX_PATCH_BYTES }),
+    patchToDisk: (mission, files, place) => patchToDisk(snapshotsOf(mission), rootsOf(place).work, files),
+    lastPulse: (mission) => Promise.resolve(lastPulse(missionStore(commonDir, mission))),
+
+    skills: (place) => Promise.resolve(rootsOf(place)).then(skillsIn),
+    inSkill: (path, place) => Promise.resolve(rootsOf(place)).then((roots) => inSkill(roots, path)),
+    skillText: (path) => Promise.resolve(path).then(skillFileText),
+  };
+}

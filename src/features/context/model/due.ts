@@ -1,0 +1,57 @@
+import type { NewEvent } from '../../../core/events';
+import { type Mission, openConversation, openSlice, windowOf } from '../../../core/mission';
+import { outsideAgent } from '../../../addons/acp/schema/agents';
+import type { Feature } from '../../../core/plan';
+import { type CompactionCause, QUESTIONS } from '../schema/events';
+import { isHopeless } from './fold';
+import { DEVELOPMENT_TOPIC, type Exam } from '../schema/state';
+
+/** What Development's context needs before any more work. `next` is the feature that it would work on now. */
+export function dueInContext(
+  mission: Mission,
+  next: Feature | undefined,
+): 'compact' | 'examine' | NewEvent | undefined {
+  const { compaction, exam, hasWorked } = mission.context;
+  if (compaction) return 'compact';
+  // With no work for Development, the questions are asked only for the owner's sake, and a miss can wait.
+  const isForOwner = exam?.misses.length === 0 && (exam.cause === 'owner' || exam.cause === 'compaction');
+  // An outside agent's tools cannot be switched off, so its answers would show nothing about its context.
+  if (exam && (next || isForOwner) && !outsideAgent(mission)) return dueInExam(mission, exam);
+  if (compactionCause(mission, next)) return 'compact';
+  const conversation = openConversation(mission, DEVELOPMENT_TOPIC);
+  if (!conversation || !hasWorked || !next || !mission.fixes.has(next.id) || openSlice(mission)) return undefined;
+  const { id, role } = conversation;
+  return { type: 'conversation_closed', id, role, cause: 'boundary', reason: 'a fix starts fresh' };
+}
+
+/** Why Development's context should be compacted now, if it should. */
+export function compactionCause(mission: Mission, next: Feature | undefined): CompactionCause | undefined {
+  const { request, hasWorked } = mission.context;
+  const tokens = openConversation(mission, DEVELOPMENT_TOPIC)?.tokens ?? 0;
+  if (tokens === 0) return undefined;
+  if (request === 'now') return 'owner';
+  // A feature that is taken up again is still being debugged.
+  if (openSlice(mission) || (next && next.id === mission.slices.at(-1)?.feature)) return undefined;
+  if (request) return 'owner';
+  return hasWorked && next && !mission.fixes.has(next.id) && tokens > compactionLimit(mission) ? 'boundary' : undefined;
+}
+
+/** The size, in tokens, over which a context is compacted between slices. */
+export function compactionLimit(mission: Mission): number {
+  const { compactShare, compactTokens } = mission.options;
+  return Math.min(Math.floor(windowOf(mission) * compactShare), compactTokens);
+}
+
+function dueInExam({ recoveries }: Mission, exam: Exam): 'examine' | NewEvent {
+  const last = exam.misses.at(-1);
+  if (last && isHopeless(exam)) {
+    const wrong = QUESTIONS.filter((name) => last[name].grade === 'wrong');
+    const faults = wrong.map((name) => `${name.toUpperCase()}: ${last[name].why}`).join(' ');
+    const tried = 'It missed the three questions, then with the notes in view, and then in a new conversation.';
+    const stall = recoveries.findLast(({ seq }) => seq === exam.seq)?.stall;
+    const origin = stall ? ` It had been restarted because ${stall.reason.replace(/\.$/, '')}.` : '';
+    const reason = `Development's model cannot say where the mission stands. ${tried} ${faults}${origin} A stronger model is needed.`;
+    return { type: 'mission_blocked', reason };
+  }
+  return exam.misses.length === 2 && !exam.isRepaired ? { type: 'notes_repaired' } : 'examine';
+}

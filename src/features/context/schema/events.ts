@@ -1,0 +1,36 @@
+import * as z from 'zod';
+import { event } from '../../../core/event';
+
+const text = z.string();
+
+/** `full`: the context neared the window, or the provider refused it, in mid-slice. */
+export const CompactionCause = z.enum(['boundary', 'owner', 'full']);
+export type CompactionCause = z.infer<typeof CompactionCause>;
+
+export const QUESTIONS = ['criteria', 'next', 'fact'] as const;
+
+const Marked = z.object({
+  expected: text,
+  answer: text,
+  grade: z.enum(['right', 'uncertain', 'wrong']),
+  why: text,
+});
+
+export const Answers = z.record(z.enum(QUESTIONS), Marked);
+export type Answers = z.infer<typeof Answers>;
+
+export const CONTEXT_EVENTS = [
+  event('compaction_requested', { now: z.boolean() }),
+  event('compaction_started', { conversation: text, cause: CompactionCause, tokens: z.number() }),
+  /** The model gave no summary, so its conversation is kept. */
+  event('compaction_rejected', {}),
+  /** It closes the conversation. `summary` is empty when the model was not asked, or gave none. */
+  event('context_compacted', { conversation: text, summary: text }),
+  event('questions_requested', {}),
+  /** With no fact recorded, `fact` is the goal and `cue` is empty. */
+  event('questions_asked', { fact: text, cue: text }),
+  /** The sizes are those of the earlier context and of the one that answered. */
+  event('questions_answered', { answers: Answers, tokensBefore: z.number(), tokensAfter: z.number() }),
+  /** The notes lose the model's summary and gain the answers that were missed, and the conversation restarts. */
+  event('notes_repaired', {}),
+] as const;

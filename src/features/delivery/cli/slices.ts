@@ -1,0 +1,113 @@
+import { straysOf } from '../../../hosts/client/diffs';
+import { MissionView } from '../../../hosts/client/mission-view';
+import { openReview } from '../../../core/calibration';
+import { refuseLostSlices } from '../../../core/lost-snapshots';
+import type { CommandOf } from '../../../core/owner-command';
+import { Refusal } from '../../../lib/user-error';
+import type { LineComment } from '../../review/schema/review';
+import { meansOpenSlice, moveOf, sliceForReview, wholeMoveOf } from '../../../core/slices';
+import { someOf } from '../../../lib/text';
+import type { Site } from '../../../engine/workspace-provider/provider';
+import { GitFailure } from '../../../platform/workspace/git';
+import { atSite, repositoryHere } from '../../../hosts/cli/here';
+import { EXIT, printJson, printPatch, tell } from '../../../hosts/cli/output';
+import { canAsk, confirm } from '../../../hosts/cli/prompt';
+import { type OfMission, pathIn, report, targetOf } from '../../../hosts/cli/steer';
+
+export async function diff(
+  name: string | undefined,
+  flags: OfMission & { whole?: boolean; strays?: boolean },
+): Promise<number> {
+  const view = await MissionView.open(await repositoryHere(), flags.mission);
+  const read = (): ReturnType<typeof diffOf> => atSite(view, (site) => diffOf(view, site, name, flags));
+  const { slice, heading, patch } = await read().catch(async (error: unknown) => {
+    if (!(error instanceof GitFailure)) throw error;
+    // A power cut can damage the snapshots, and only the holder of the mission's lock may repair them.
+    await (await targetOf(view.mission.id)).send({ type: 'repair' });
+    await view.refresh();
+    return read();
+  });
+  if (flags.json) printJson({ id: view.mission.id, slice, patch });
+  else {
+    tell(`${heading}\n`);
+    printPatch(patch);
+  }
+  return EXIT.success;
+}
+
+async function diffOf(
+  view: MissionView,
+  site: Site,
+  name: string | undefined,
+  flags: { whole?: boolean; strays?: boolean },
+): Promise<{ slice: string | null; heading: string; patch: string }> {
+  const { mission } = view;
+  if (flags.strays) {
+    const patch = await site.patchToDisk(mission.id, straysOf(view), mission.place);
+    return { slice: null, heading: `${patch ? 'Changes' : 'No changes'} outside the scope.`, patch };
+  }
+  const open = name === undefined && openReview(mission) ? undefined : meansOpenSlice(mission, name);
+  if (open) {
+    const files = [...open.touched].sort().map((path) => ({ path, before: open.before }));
+    return {
+      slice: open.id,
+      heading: `${open.id}, ${open.feature}, so far:`,
+      patch: await site.patchToDisk(mission.id, files, mission.place),
+    };
+  }
+  const slice = sliceForReview(mission, name);
+  refuseLostSlices([slice]);
+  const patch = await site.patch(mission.id, flags.whole ? wholeMoveOf(mission, slice) : moveOf(slice));
+  return { slice: slice.id, heading: `${slice.id}, ${slice.feature}: ${slice.handoff.summary}`, patch };
+}
+
+export async function comment(text: string, flags: OfMission & { slice?: string; at?: string }): Promise<number> {
+  const target = await targetOf(flags.mission);
+  const onLine = flags.at === undefined ? undefined : lineComment(`${flags.at} ${text}`);
+  if (flags.at !== undefined && !onLine)
+    throw new Refusal(`--at takes a file and a line, such as src/cart.js:12, not "${flags.at}".`);
+  const words = onLine
+    ? { text: '', comments: [{ ...onLine, path: pathIn(target.view, onLine.path) }] }
+    : { text, comments: [] };
+  return report(target, await target.send({ type: 'review', slice: flags.slice, ruling: 'revise', ...words }), flags);
+}
+
+/** Reads `path:line text` and `path:first-last text`. */
+export function lineComment(typed: string): LineComment | undefined {
+  const [, path, from, to = from, text] = /^(.+?):([1-9]\d{0,8})(?:-([1-9]\d{0,8}))?:?\s+(\S.*)$/s.exec(typed) ?? [];
+  if (!path || !text) return undefined;
+  const [line, endLine] = [Math.min(Number(from), Number(to)), Math.max(Number(from), Number(to))];
+  return { path, line, ...(endLine > line && { endLine }), text };
+}
+
+export interface PreviewFlags extends OfMission {
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+/** Shows what a command would do to the owner's files, and asks before it does. */
+export async function withPreview(
+  command: CommandOf<'undo' | 'redo' | 'apply' | 'restore'>,
+  flags: PreviewFlags,
+): Promise<number> {
+  const target = await targetOf(flags.mission);
+  if (flags.yes && !flags.dryRun) return report(target, await target.send(command), flags);
+  const outcome = await target.send({ ...command, preview: true });
+  const { id: shown, from = '', to = '', changes = [], conflicts = [], lost = [] } = outcome.preview ?? {};
+  const move = { from, to, paths: changes.map(({ path }) => path) };
+  const patch = await atSite(target.view, (site) => site.patch(target.view.mission.id, move));
+  if (flags.json) printJson({ id: target.view.mission.id, ...outcome, patch });
+  else printPatch(patch);
+  const obstacles = [
+    ...(conflicts.length > 0 ? [`Other edits to ${someOf(conflicts, 10)} are in the way.`] : []),
+    ...(lost.length > 0 ? [`No copy was kept from which ${someOf(lost, 10)} could be brought back.`] : []),
+  ];
+  tell([outcome.text, ...obstacles].join(' '));
+  if (flags.dryRun) return EXIT.success;
+  if (flags.json || !canAsk()) {
+    tell('Nothing was changed. Add --yes to do it.');
+    return EXIT.waiting;
+  }
+  if (!(await confirm('Go ahead?'))) return EXIT.notDone;
+  return report(target, await target.send({ ...command, shown }), flags);
+}

@@ -1,0 +1,100 @@
+import type { Mission } from '../../../core/mission';
+import type { CommandOf, Outcome } from '../../../core/owner-command';
+import { Refusal } from '../../../lib/user-error';
+import type { Move } from '../../../core/slices';
+import type { Snapshot } from '../../../core/snapshot';
+import { plural, someOf } from '../../../lib/text';
+import type { LooseWork } from '../../../platform/workspace/branches/loose-work';
+import type { Workspace } from '../../../platform/workspace/workspace';
+import { editsBetween } from '../../scope/run/edits';
+import { refuseLostWorktree } from '../../../engine/locks';
+import type { Session } from '../../../engine/session';
+import { differingFiles } from './ignored-files';
+import { removeWorktree } from './remove-worktree';
+import { previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
+
+/** Brings what the owner's folder lacks of the worktree's result into it. */
+export async function apply(session: Session, command: CommandOf<'apply'>): Promise<Outcome> {
+  const { mission, workspace, home, site } = session;
+  const { place } = mission;
+  if (!place) throw new Refusal(`Mission ${mission.id} works in this folder, so its changes are here already.`);
+  const isThere = await site.hasWorktree(place);
+  // The snapshots still hold a result that was applied whole before its worktree went.
+  const last = isThere || mission.hasUnappliedSlices ? undefined : mission.applied;
+  if (!last) await refuseLostWorktree(site, mission);
+  if (!mission.baseline) throw new Refusal(`Mission ${mission.id} has not begun its work.`);
+  if (command.remove && !mission.proof && mission.halt?.status !== 'stopped') {
+    throw new Refusal('The mission still needs its worktree. Let it finish, or stop it first.');
+  }
+  const [applied, from] = [last ?? (await workspace.snapshot()), await home.snapshot()];
+  const moves = await unappliedMoves(mission, home, { result: applied, folder: from });
+  if (isThere) {
+    // Large files are copied now if the quota had no room for them.
+    await workspace.storeFiles(moves.flatMap(({ paths }) => paths));
+    moves.push(await lackingIgnoredFiles(session));
+  }
+  const preview = await previewOf(home, { subject: 'apply', from, moves });
+  const files = plural(preview.changes.length, 'file');
+  const caveat = mission.proof ? '' : ' The mission is not done, so this work is unproven.';
+  if (command.preview) return { text: `Applying the result changes ${files} in your folder.${caveat}`, preview };
+  refuseOutdated(preview, command.shown);
+  refuseConflicts(preview, 'Move those edits, or commit the slices to a branch and merge that.');
+  await rewrite(session, preview, (intent) => session.record({ type: 'result_applied', applied, ...intent }), home);
+  const changed = `Changed ${files} in your folder`;
+  if (!isThere) return { text: `${changed}.${caveat}`, preview };
+  const loose = command.remove ? await site.looseWork(place) : undefined;
+  const left = await leftBehind(session, loose);
+  if (left) {
+    const stays = `The worktree stays in ${place.root}, with ${left}. "longhaul discard" gives that up.`;
+    return { text: `${changed}. ${stays}${caveat}`, preview };
+  }
+  const removed = loose ? `, and removed the worktree.${await removeWorktree(session, place, loose)}` : '.';
+  return { text: `${changed}${removed}${caveat}`, preview };
+}
+
+/**
+ * What has changed in the worktree since the last apply. A file that has since lost all that was applied to it, as after
+ * `git checkout`, gets its whole change again.
+ */
+export async function unappliedMoves(
+  { applied, baseline }: Mission,
+  workspace: Workspace,
+  { result, folder }: { result: Snapshot; folder: Snapshot },
+): Promise<Move[]> {
+  const start = baseline?.snapshot ?? folder;
+  const changed = async (from: Snapshot, to: Snapshot): Promise<string[]> =>
+    (await workspace.changes(from, to)).map(({ path }) => path);
+  const earlier = await changed(start, applied ?? start);
+  const edits = await editsBetween(workspace, start, applied ?? start, earlier);
+  const files = await workspace.versionsIn(folder, earlier);
+  const without = await workspace.withoutEdits(
+    files.map((file, index) => ({ ...file, edits: edits.slice(index, index + 1) })),
+  );
+  const dropped = new Set(
+    files.filter(({ version }, index) => without[index] && without[index].version === version).map(({ path }) => path),
+  );
+  const later = (await changed(applied ?? start, result)).filter((path) => !dropped.has(path));
+  return [
+    { from: start, to: result, paths: [...dropped] },
+    { from: applied ?? start, to: result, paths: later },
+  ];
+}
+
+/** Adds the ignored files that Development wrote, unless the owner's folder has a version of its own. */
+async function lackingIgnoredFiles({ mission, workspace, home }: Session): Promise<Move> {
+  const written = [...mission.ignored];
+  const times = await home.changedAt(written);
+  const paths = written.filter((_, index) => times[index] === undefined);
+  return { from: await home.snapshotOf([]), to: await home.snapshotOf(await workspace.storeFiles(paths)), paths };
+}
+
+/** What no snapshot carries home: the ignored files that Development wrote and, if the worktree is to go, anybody's. */
+async function leftBehind({ mission, workspace, home }: Session, loose: LooseWork | undefined): Promise<string> {
+  const { ignored = [], commits = 0 } = loose ?? {};
+  const files = await differingFiles([...mission.ignored, ...ignored], workspace, home);
+  const parts = [
+    files.length > 0 && `ignored files that your folder lacks in this form (${someOf(files, 10)})`,
+    commits > 0 && `${plural(commits, 'commit')} on no branch`,
+  ];
+  return parts.filter(Boolean).join(' and ');
+}

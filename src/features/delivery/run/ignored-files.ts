@@ -1,0 +1,19 @@
+import { Refusal } from '../../../lib/user-error';
+import type { Workspace } from '../../../platform/workspace/workspace';
+
+const MAX_BYTES = 100 << 20;
+
+/** Those of a worktree's files that the owner's folder lacks in this form, or that cannot be compared. */
+export async function differingFiles(paths: string[], worktree: Workspace, home: Workspace): Promise<string[]> {
+  const differing: string[] = [];
+  for (const path of new Set(paths)) {
+    try {
+      const [made, owners] = await Promise.all([worktree, home].map((each) => each.readBytes(path, MAX_BYTES)));
+      if (made && (!owners || Buffer.compare(made, owners) !== 0)) differing.push(path);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      differing.push(path);
+    }
+  }
+  return differing;
+}

@@ -1,0 +1,35 @@
+import type { WorkPlace } from '../../../core/events';
+import { someOf } from '../../../lib/text';
+import type { LooseWork } from '../../../platform/workspace/branches/loose-work';
+import type { Session } from '../../../engine/session';
+import { differingFiles } from './ignored-files';
+
+/**
+ * Removes the mission's worktree, after backing up the files in it that neither the owner's folder nor a slice has.
+ * Gives the sentences that name what went with it.
+ */
+export async function removeWorktree(session: Session, place: WorkPlace, loose: LooseWork): Promise<string> {
+  const { mission, workspace, home, site } = session;
+  const present = await workspace.snapshot();
+  const changed = new Set(
+    (await workspace.changes(mission.applied ?? mission.baseline?.snapshot ?? present, present)).map(
+      ({ path }) => path,
+    ),
+  );
+  const paths = await differingFiles([...changed, ...loose.ignored, ...loose.output], workspace, home);
+  const stored = await workspace.storeFiles(paths);
+  const files = stored.filter(({ version }) => version);
+  if (files.length > 0) session.record({ type: 'files_backed_up', by: 'owner', files, home: true });
+  await site.removeWorktree(place.root);
+  const gone = [...loose.rebuildable, ...stored.filter(({ version }) => !version).map(({ path }) => path)];
+  return [
+    files.length > 0 &&
+      ` Files that your folder lacks in this form are kept as backups: ${someOf(
+        files.map(({ path }) => path),
+        10,
+      )}.` + ' "longhaul restore PATH" brings a file or a folder into yours.',
+    gone.length > 0 && ` No copy is kept of the ignored ${someOf(gone, 10)}.`,
+  ]
+    .filter(Boolean)
+    .join('');
+}

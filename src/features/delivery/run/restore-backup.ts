@@ -1,0 +1,51 @@
+import { findBackups } from '../../scope/model/backups';
+import { standingsIn } from '../../scope/model/fence';
+import type { CommandOf, Outcome, Preview } from '../../../core/owner-command';
+import { Refusal } from '../../../lib/user-error';
+import { plural, someOf } from '../../../lib/text';
+import type { Session } from '../../../engine/session';
+import { backUp, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
+
+/** Brings back versions of files that the mission has replaced. What is in their place becomes a backup in turn. */
+export async function restoreBackup(session: Session, command: CommandOf<'restore'>): Promise<Outcome> {
+  const { mission, site } = session;
+  const backups = findBackups(mission, command.backup);
+  const home = !mission.place || backups.some((each) => each.home) || !(await site.hasWorktree(mission.place));
+  const workspace = home ? session.home : session.workspace;
+  if (command.as !== undefined && backups.length > 1)
+    throw new Refusal(`"${command.backup}" means ${plural(backups.length, 'file')}, which cannot all get one name.`);
+  const renamed = command.as === undefined ? undefined : await workspace.resolve(command.as);
+  if (renamed === '' || (renamed !== undefined && standingsIn(mission)(renamed) === 'reserved'))
+    throw new Refusal(`A backup cannot be restored as "${command.as}". Name a file in the work tree.`);
+  const files = backups.map(({ path, version }) => ({ path: renamed ?? path, version }));
+  const paths = files.map(({ path }) => path);
+  const plan = async (): Promise<Preview> => {
+    const from = await workspace.withIgnored(await workspace.snapshot(), paths);
+    const moves = [{ from, to: await workspace.snapshotOf(files), paths }];
+    return previewOf(workspace, { subject: 'restore', from, moves });
+  };
+  const named = someOf(
+    backups.map(({ id, path }) => `${path} (${id})`),
+    10,
+  );
+  if (command.preview) {
+    const preview = await plan();
+    return { text: `Restoring ${named} changes ${plural(preview.changes.length, 'file')}.`, preview };
+  }
+  return session.brake.while(async () => {
+    const preview = await plan();
+    refuseOutdated(preview, command.shown);
+    refuseConflicts(preview, 'Move that away, or restore it under another name.');
+    let kept = '';
+    await rewrite(
+      session,
+      preview,
+      async (intent) => {
+        kept = await backUp(session, preview, intent.paths, home);
+        session.record({ type: 'backups_restored', home, ...intent });
+      },
+      workspace,
+    );
+    return { text: `Restored ${named}${renamed ? ` as ${renamed}` : ''}.${kept}`, preview };
+  });
+}

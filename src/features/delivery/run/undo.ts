@@ -1,0 +1,144 @@
+import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
+import { refuseLostSlices } from '../../../core/lost-snapshots';
+import { backupsOf } from '../../scope/model/backups';
+import { type Mission, openConversation, openSlice, standingSlices } from '../../../core/mission';
+import type { CommandOf, Outcome, Preview } from '../../../core/owner-command';
+import { Refusal } from '../../../lib/user-error';
+import { findSlice, meansOpenSlice, type Move } from '../../../core/slices';
+import { plural, someOf } from '../../../lib/text';
+import { sideOf } from '../../scope/run/edits';
+import { lookoutOf } from '../../scope/run/change-tracker';
+import type { Session } from '../../../engine/session';
+import { changeOf, closeSlice } from '../../development/run/slice-end';
+import { backUp, describeLost, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
+
+type Undo = Omit<CommandOf<'undo'>, 'type'>;
+
+const FORCE = 'Force it to overwrite them: that can be undone too.';
+
+/** Takes a slice's changes back or, to rewind, those of every slice from it on. The mission then waits for the owner. */
+export async function undo(session: Session, command: Undo): Promise<Outcome> {
+  await settleOrphan(session);
+  if (command.preview) {
+    const { slices, preview } = await planUndo(session, command);
+    return { text: `Undoing ${slices.join(', ')} changes ${plural(preview.changes.length, 'file')}.`, preview };
+  }
+  return session.brake.while(async () => {
+    const outcome = await undoSlices(session, command);
+    pause(session, 'Paused after an undo. Resuming does the undone features again.');
+    return outcome;
+  });
+}
+
+/** Only with the brake on. */
+export async function undoSlices(session: Session, command: Undo): Promise<Outcome> {
+  await settleOrphan(session);
+  const { slices, preview } = await planUndo(session, command);
+  refuseOutdated(preview, command.shown);
+  if (!command.force) refuseConflicts(preview, preview.conflicts.length > 0 ? FORCE : 'Force it to undo the rest.');
+  await interruptDevelopment(session);
+  let kept = '';
+  await rewrite(session, preview, async (intent) => {
+    kept = await backUp(session, preview, preview.conflicts);
+    session.record({ type: 'slices_undone', slices, ...intent });
+  });
+  const [names, files] = [slices.join(', '), plural(preview.changes.length, 'file')];
+  const text =
+    preview.lost.length > 0
+      ? `${names} could be undone only in part, in ${files}: ${describeLost(preview.lost)}.`
+      : `Undid ${names}, in ${files}.`;
+  return { text: `${text}${kept}${notUndone(session.mission, slices, preview)}`, preview };
+}
+
+/** Names the ignored files that the slices' commands replaced. They may have changed since, so they come back only on request. */
+function notUndone(mission: Mission, slices: string[], { changes }: Preview): string {
+  const left = backupsOf(mission).filter(
+    ({ isNotable, slice = '', path }) =>
+      isNotable && slices.includes(slice) && !changes.some((each) => each.path === path),
+  );
+  const named = someOf(
+    left.map(({ id, path }) => `${id} (${path})`),
+    10,
+  );
+  return (
+    named && ` What commands did to ignored files is not undone: ${named}. \`longhaul restore ID\` brings one back.`
+  );
+}
+
+export async function redo(session: Session, command: CommandOf<'redo'>): Promise<Outcome> {
+  const { mission, workspace } = session;
+  const last = mission.undos.at(-1);
+  if (!last) throw new Refusal(`Mission ${mission.id} has no undo to take back.`);
+  const { slices, before, after, paths } = last;
+  const plan = async (): Promise<Preview> =>
+    previewOf(workspace, {
+      subject: `redo ${slices.join()}`,
+      from: await workspace.snapshot(),
+      moves: [{ from: after, to: before, paths }],
+    });
+  if (command.preview) {
+    const preview = await plan();
+    return { text: `Redoing ${slices.join(', ')} changes ${plural(preview.changes.length, 'file')}.`, preview };
+  }
+  return session.brake.while(async () => {
+    const preview = await plan();
+    refuseOutdated(preview, command.shown);
+    refuseConflicts(preview, 'Undo or move that work first.');
+    await interruptDevelopment(session);
+    await rewrite(session, preview, (intent) => session.record({ type: 'slices_redone', slices, ...intent }));
+    pause(session, 'Paused after a redo. Resuming proves the work again.');
+    return { text: `Redid ${slices.join(', ')}, in ${plural(preview.changes.length, 'file')}.`, preview };
+  });
+}
+
+async function planUndo(session: Session, command: Undo): Promise<{ slices: string[]; preview: Preview }> {
+  const { mission, workspace } = session;
+  const meant = meansOpenSlice(mission, command.slice);
+  const first = meant ? undefined : findSlice(mission, command.slice);
+  const standing = standingSlices(mission);
+  const finished = first ? standing.slice(standing.indexOf(first)).slice(0, command.rewind ? undefined : 1) : [];
+  const open = command.rewind ? openSlice(mission) : meant;
+  refuseLostSlices([...finished, open]);
+  const undone = [
+    ...finished.map(({ id, before, handoff }) => ({ id, before, ...handoff })),
+    ...(open ? [{ id: open.id, ...(await changeOf(session, open)) }] : []),
+  ];
+  const moves: Move[] = [];
+  for (const { before, after, changes, ignoredEdits } of undone.toReversed()) {
+    moves.push({ from: after, to: before, paths: changes.map(({ path }) => path) });
+    if (ignoredEdits.length === 0) continue;
+    const [from, to] = [
+      await sideOf(workspace, ignoredEdits, 'after'),
+      await sideOf(workspace, ignoredEdits, 'before'),
+    ];
+    moves.push({ from, to, paths: ignoredEdits.map(({ path }) => path) });
+  }
+  const slices = undone.map(({ id }) => id);
+  const plan = { subject: `undo ${slices.join()}`, moves, shared: undone.flatMap(({ shared }) => shared) };
+  return { slices, preview: await previewOf(workspace, { ...plan, from: await workspace.snapshot() }) };
+}
+
+/** The slice under way ends where it is, and Development starts afresh, since the files are not as it saw them. */
+export async function interruptDevelopment(session: Session, why = 'the owner changed its work'): Promise<void> {
+  const open = openSlice(session.mission);
+  if (open) await closeSlice(session, open, { outcome: 'cut', summary: '', failures: [] });
+  const id = openConversation(session.mission, DEVELOPMENT_TOPIC)?.id;
+  if (id)
+    session.record({
+      type: 'conversation_closed',
+      id,
+      role: 'development',
+      cause: 'boundary',
+      reason: why,
+    });
+  session.authorship.restartFrom(undefined);
+}
+
+/** With no runner alive, a command that has no outcome died with the last one. Its changes belong to the slice. */
+export async function settleOrphan(session: Session): Promise<void> {
+  if (!session.brake.hasRunner) await lookoutOf(session).settle();
+}
+
+function pause(session: Session, reason: string): void {
+  if (session.mission.halt?.status !== 'stopped') session.record({ type: 'mission_paused', reason, cause: 'owner' });
+}

@@ -1,0 +1,171 @@
+import * as vscode from 'vscode';
+import type { MissionView } from '../../../hosts/client/mission-view';
+import { backupsOf } from '../../scope/model/backups';
+import type { Outcome, Preview } from '../../../core/owner-command';
+import { Refusal } from '../../../lib/user-error';
+import { someOf } from '../../../lib/text';
+import { describeBackup } from '../../scope/view/backup-lines';
+import { type Action, COMMAND, COMMIT, forMission, REDO } from '../../../hosts/vscode/actions';
+import { closeDiffs, type FileDiff, showDiff } from '../../../hosts/vscode/diff-tabs';
+import type { Longhaul } from '../../../hosts/vscode/longhaul';
+import { showMessage } from '../../../hosts/vscode/messages';
+import { uriIn } from '../../../hosts/vscode/paths';
+import { plain } from '../../../hosts/vscode/plain-text';
+import type { Rewriting } from './previews';
+import { treeUri } from '../../../hosts/vscode/tree-files';
+import { refuseUnsaved } from '../../../hosts/vscode/unsaved';
+import { missionMeant, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
+
+export function undoSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
+  return undo(longhaul, argument, false);
+}
+
+export function rewindToHere(longhaul: Longhaul, argument: unknown): Promise<void> {
+  return undo(longhaul, argument, true);
+}
+
+export async function redo(longhaul: Longhaul): Promise<void> {
+  await offer(longhaul, await longhaul.follower.current(), { type: 'redo' });
+}
+
+export async function applyToFolder(longhaul: Longhaul): Promise<void> {
+  await offer(longhaul, await longhaul.follower.current(), { type: 'apply' });
+}
+
+/** A key binding may give a backup's id, or a path, as the argument. */
+export async function restoreBackup(longhaul: Longhaul, given: unknown): Promise<void> {
+  const view = await longhaul.follower.current();
+  const items = backupsOf(view.mission)
+    .reverse()
+    .map((each) => ({ label: plain(each.path), description: each.id, detail: describeBackup(each, vscode.l10n.t) }));
+  if (items.length === 0) throw new Refusal(vscode.l10n.t('The mission has replaced none of your files.'));
+  const options = { title: vscode.l10n.t('Restore a File from a Backup'), matchOnDescription: true };
+  const backup = typeof given === 'string' ? given : (await vscode.window.showQuickPick(items, options))?.description;
+  if (backup !== undefined) await offer(longhaul, view, { type: 'restore', backup });
+}
+
+/** Does what the preview showed. If it would now do something else, that is shown instead. */
+export async function confirmPreview(longhaul: Longhaul, argument: unknown): Promise<void> {
+  const { previews, control } = longhaul;
+  const shown = previews.waiting;
+  const { id = shown?.id, force, remove } = (argument ?? {}) as { id?: number; force?: boolean; remove?: boolean };
+  if (!shown || id !== shown.id)
+    throw new Refusal(vscode.l10n.t('That preview is not open any more. Ask for it again.'));
+  const view = await missionMeant(longhaul, shown.mission);
+  const now = await control.send(view, { ...shown.command, preview: true });
+  if (now.preview?.id !== shown.outcome.preview?.id)
+    return offer(longhaul, view, shown.command, vscode.l10n.t('Files have changed since the preview.'));
+  const { changes = [], conflicts = [], lost = [] } = now.preview ?? {};
+  if (conflicts.length + lost.length > 0 && !force) return ask(view, shown.command, now, shown.id);
+  const paths = changes.map(({ path }) => path);
+  refuseUnsaved(rootOf(view, shown.command), paths);
+  const { type } = shown.command;
+  const more = type === 'undo' ? { force } : type === 'apply' ? { remove } : {};
+  const { text } = await control.send(view, { ...shown.command, ...more, shown: now.preview?.id });
+  await cancelPreview(longhaul);
+  showMessage('info', text, type === 'undo' ? forMission(view, [REDO]) : []);
+}
+
+export async function cancelPreview({ previews }: Longhaul): Promise<void> {
+  previews.drop();
+  await closeDiffs((title) => title.startsWith(vscode.l10n.t('Preview: {0}', '')));
+}
+
+/** A key binding may give the branch as the argument. */
+export async function commitSlices({ follower, control }: Longhaul, given: unknown): Promise<void> {
+  const view = await follower.current();
+  const branch =
+    typeof given === 'string'
+      ? given
+      : await vscode.window.showInputBox({
+          title: vscode.l10n.t('Commit Slices to a Branch'),
+          prompt: vscode.l10n.t(
+            'A new branch, with one commit for each slice. Your hooks run. Your HEAD, index and files stay.',
+          ),
+          value: `longhaul/${view.mission.id}`,
+          ignoreFocusOut: true,
+        });
+  if (!branch?.trim()) return;
+  const { text } = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
+    control.send(view, { type: 'commit', branch: branch.trim() }),
+  );
+  showMessage('info', text);
+}
+
+async function undo(longhaul: Longhaul, argument: unknown, rewind: boolean): Promise<void> {
+  const given = OfSlice.parse(argument);
+  const view = await missionMeant(longhaul, given.mission);
+  const slice =
+    given.slice ??
+    (await pickSlice(view.mission, rewind ? vscode.l10n.t('Rewind to Before a Slice') : vscode.l10n.t('Undo Slice')));
+  if (slice !== undefined) await offer(longhaul, view, { type: 'undo', slice, rewind });
+}
+
+async function offer(longhaul: Longhaul, view: MissionView, command: Rewriting, news = ''): Promise<void> {
+  const outcome = await longhaul.control.send(view, { ...command, preview: true });
+  const title = vscode.l10n.t('Preview: {0}', nameOf(command));
+  await cancelPreview(longhaul);
+  const id = longhaul.previews.hold({ mission: view.mission.id, title, command, outcome });
+  if (outcome.preview?.changes.length) await showDiff(title, filesOf(view, command, outcome.preview));
+  ask(view, command, { ...outcome, text: `${news} ${outcome.text}`.trimStart() }, id);
+}
+
+function ask(view: MissionView, command: Rewriting, { text, preview }: Outcome, id: number): void {
+  const { mission } = view;
+  const yes = (title: string, more = {}): Action => ({
+    title,
+    command: COMMAND.confirmPreview,
+    args: [{ id, ...more }],
+  });
+  const cancel: Action = { title: vscode.l10n.t('Cancel'), command: COMMAND.cancelPreview, args: [] };
+  const { conflicts = [], lost = [] } = preview ?? {};
+  if (conflicts.length + lost.length === 0) {
+    const isOver = command.type === 'apply' && (mission.proof || mission.halt?.status === 'stopped');
+    const more = isOver ? [yes(vscode.l10n.t('Apply and Remove Worktree'), { remove: true })] : [];
+    const pauses = command.type === 'undo' || command.type === 'redo';
+    const said = !pauses ? text : vscode.l10n.t('{0} The mission is then paused.', text);
+    return showMessage('info', said, [...forMission(view, [yes(nameOf(command)), ...more]), cancel]);
+  }
+  const ways: Record<Rewriting['type'], [string, ...Action[]]> = {
+    undo:
+      conflicts.length > 0
+        ? [
+            vscode.l10n.t('The preview shows them overwritten, and Redo would bring them back.'),
+            yes(vscode.l10n.t('Overwrite'), { force: true }),
+          ]
+        : ['', yes(vscode.l10n.t('Undo the Rest'), { force: true })],
+    restore: [vscode.l10n.t('Undo or move that work first.')],
+    redo: [vscode.l10n.t('Undo or move that work first.')],
+    apply: [vscode.l10n.t('Move them, or commit the slices to a branch and merge that.'), COMMIT],
+  };
+  const [advice, ...actions] = ways[command.type];
+  const named = (paths: string[]): string => someOf(paths, 5, ', ', vscode.l10n.t);
+  const problem = [
+    ...(lost.length > 0 ? [vscode.l10n.t('No copy was kept from which {0} could be brought back.', named(lost))] : []),
+    ...(conflicts.length > 0 ? [vscode.l10n.t('Other edits to {0} are in the way.', named(conflicts))] : []),
+  ].join(' ');
+  showMessage('warning', `${text} ${problem} ${advice}`, [...forMission(view, actions), cancel]);
+}
+
+function nameOf(command: Rewriting): string {
+  if (command.type === 'restore') return vscode.l10n.t('Restore');
+  if (command.type !== 'undo') return command.type === 'redo' ? vscode.l10n.t('Redo') : vscode.l10n.t('Apply');
+  return command.rewind
+    ? vscode.l10n.t('Rewind to Before {0}', command.slice ?? '')
+    : vscode.l10n.t('Undo {0}', command.slice ?? '');
+}
+
+function filesOf(view: MissionView, command: Rewriting, { from, to, changes }: Preview): FileDiff[] {
+  const root = rootOf(view, command);
+  const at = (snapshot: string, path: string): vscode.Uri =>
+    treeUri(root, { mission: view.mission.id, snapshot, path });
+  return changes.map(({ path, kind }) => ({
+    file: uriIn(root, path),
+    left: kind === 'added' ? undefined : at(from, path),
+    right: kind === 'deleted' ? undefined : at(to, path),
+  }));
+}
+
+function rootOf(view: MissionView, { type }: Rewriting): string {
+  return type === 'apply' ? view.repository.root : view.workRoot;
+}

@@ -1,0 +1,23 @@
+import * as z from 'zod';
+import { toolFor, type ToolResult } from '../../../engine/agent/tool';
+
+export interface HandoffDesk {
+  handOff(summary: string, status: 'done' | 'blocked', signal: AbortSignal): Promise<ToolResult>;
+  askForException(paths: string[], reason: string): Promise<ToolResult>;
+}
+
+export const handoff = toolFor<HandoffDesk>()({
+  name: 'handoff',
+  description:
+    "End your work on the assignment. The runner then runs the assignment's checks and returns any failure to " +
+    'you. Use status "blocked" only for what a person must resolve, and say what you need.',
+  input: z.object({
+    summary: z.string().max(20_000).describe('What you did, and anything left undone'),
+    status: z.enum(['done', 'blocked']).optional(),
+    needs: z.array(z.string()).max(20).optional().describe('If blocked by the scope: the paths that must change'),
+  }),
+  run: ({ summary, status = 'done', needs = [] }, desk, signal) =>
+    status === 'blocked' && needs.length > 0
+      ? desk.askForException(needs, summary)
+      : desk.handOff(summary, status, signal),
+});

@@ -1,0 +1,106 @@
+import type { ToolResult } from '../../../engine/agent/tool';
+import { protectedPaths } from '../../scope/model/backups';
+import type { SliceOutcome } from '../../../core/events';
+import type { Failure } from '../../../core/evidence';
+import { standingsIn } from '../../scope/model/fence';
+import { unsettledDoubts } from '../../supervision/model/doubts';
+import { featureById, openSlice, type Slice, sure } from '../../../core/mission';
+import { canWorkAround } from '../../supervision/model/parking';
+import { Refusal } from '../../../lib/user-error';
+import { oneLine, someOf } from '../../../lib/text';
+import { failureOf, outcomeOf, ownTrials } from '../../../core/checks';
+import type { TrialRun } from '../../validation/model/guards/test-guard';
+import { sections } from '../../../engine/background';
+import { describeFailures } from './slice-brief';
+import { outputOf } from '../../../platform/store/evidence-files';
+import type { HandoffDesk } from './handoff-tool';
+import { isAmong } from '../../../platform/workspace/files/paths';
+import { hookFailures } from '../../hooks/run/hook-failures';
+import { ruleFailures } from '../../pitfalls/run/rule-failures';
+import { handoffObjections } from '../../validation/run/guards';
+import { findReversal } from '../../validation/run/reversal';
+import { tryOut } from '../../validation/run/run-check';
+import type { Run } from '../../../engine/step-context';
+import { closeSlice } from './slice-end';
+
+/** How often a handoff with failing checks goes straight back. After that, the milestone's validation takes it up. */
+const MAX_REFUSALS = 3;
+
+/** The ways in which Development can end its turn on a slice. */
+export function handoffDesk(run: Run): HandoffDesk {
+  return {
+    askForException: (paths, reason) => askForException(run, paths, reason),
+    async handOff(summary, status, signal) {
+      const open = sure(openSlice(run.session.mission), 'open slice');
+      const refusal =
+        (status === 'done' && unsettledDoubts(run.session.mission)) || (await run.jobs.beforeHandoff(status, signal));
+      if (refusal) return refusal;
+      return status === 'blocked' ? finish(run, open, 'blocked', summary, []) : handOff(run, open, summary, signal);
+    },
+  };
+}
+
+async function handOff(run: Run, open: Slice, summary: string, signal: AbortSignal): Promise<ToolResult> {
+  const { session } = run;
+  const { mission } = session;
+  const feature = featureById(mission, open.feature);
+  const runs: TrialRun[] = [];
+  // Before the checks, since a hook such as a formatter may change files.
+  const hooked = await hookFailures(run, open, signal);
+  await run.services.during(async () => {
+    for (const trial of ownTrials(mission, feature)) runs.push({ trial, evidence: await tryOut(run, trial, signal) });
+  });
+  const failed = runs.filter(({ trial, evidence }) => outcomeOf(mission, trial, evidence) === 'failed');
+  const failures = [
+    ...failed.map(({ trial, evidence }) => failureOf(mission, trial, evidence)),
+    ...(await handoffObjections(session, runs)),
+    ...hooked,
+    ...(await ruleFailures(run, open, signal)),
+  ];
+  if (failures.length === 0) return finish(run, open, 'done', summary, []);
+  if (open.refusals.length >= MAX_REFUSALS) return finish(run, open, 'failing', summary, failures);
+  session.record({ type: 'handoff_refused', slice: open.id, summary, failures });
+  return sections(
+    `The handoff is refused (${open.refusals.length} of ${MAX_REFUSALS}), because its checks fail.`,
+    describeFailures(mission, failures, (id) => outputOf(session.store, id)),
+    `Files that you have changed for this assignment: ${someOf([...open.touched], 20) || 'none yet'}.`,
+    `The assignment is still: ${oneLine(feature.description, 300)}`,
+    'Find the cause and fix it. Another handoff without a change will fail in the same way.',
+  );
+}
+
+/** The slice stays open and goes on with the owner's answer, unless another feature can use the time. */
+async function askForException({ session }: Run, written: string[], text: string): Promise<ToolResult> {
+  const standingOf = standingsIn(session.mission);
+  const resolved = await Promise.all(written.map((path) => session.workspace.resolve(path)));
+  const reserved = resolved.find((path) => path === '' || standingOf(path) === 'reserved');
+  if (reserved !== undefined) throw new Refusal(`No exception can be made for ${reserved || 'the whole repository'}.`);
+  const isProtected = isAmong(protectedPaths(session.mission));
+  const paths = [...new Set(resolved)].filter((path) => standingOf(path) !== 'allowed' || isProtected(path));
+  if (paths.length === 0) throw new Refusal('The scope allows those paths already, so go on.');
+  session.record({ type: 'exception_requested', paths, text });
+  const open = sure(openSlice(session.mission), 'open slice');
+  if (canWorkAround(session.mission, open.feature)) {
+    session.record({ type: 'question_deferred', feature: open.feature });
+    await closeSlice(session, open, { outcome: 'blocked', summary: text, failures: [] });
+  }
+  return { finished: 'The request is with the owner. The answer comes as a message.' };
+}
+
+async function finish(
+  { session }: Run,
+  open: Slice,
+  outcome: Exclude<SliceOutcome, 'cut'>,
+  summary: string,
+  failures: Failure[],
+): Promise<ToolResult> {
+  const reversal = await findReversal(session, open);
+  await closeSlice(session, open, { outcome, summary, failures });
+  if (reversal) session.record({ type: 'reversal_found', ...reversal });
+  const finished = {
+    done: 'The handoff is accepted.',
+    failing: 'The checks still fail. The assignment is closed as failing.',
+    blocked: 'The assignment is closed as blocked, and the owner is told why.',
+  }[outcome];
+  return { finished };
+}

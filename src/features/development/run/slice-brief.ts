@@ -1,0 +1,117 @@
+import { patternOf } from '../../../core/calibration';
+import type { Failure } from '../../../core/evidence';
+import { filesOf } from '../../../core/feature-files';
+import { describeFinding } from '../../../core/findings';
+import type { Mission } from '../../../core/mission';
+import type { RaisedFinding } from '../../../core/raised-finding';
+import type { Feature } from '../../../core/plan';
+import { isWaiting } from '../../../core/queue';
+import { remarksOf, type Review } from '../../review/schema/review';
+import { excerpt, oneLine, someOf } from '../../../lib/text';
+import { ownAssertions } from '../../../core/checks';
+import { termsOf } from '../../planning/model/files/terms';
+import { showEvidence } from '../../../engine/tools/show-evidence';
+import { bullets, describeAssertion, describeScope, section, sections, share } from '../../../engine/background';
+import { type OutputOf, todoList } from '../../context/run/recap';
+
+const ADVICE: Partial<Record<Failure['kind'], string>> = {
+  weakened:
+    'Existing tests, and the commands that run them, must stay as they were. Restore them, with revert if you like, and ' +
+    'fix the code instead. If a test really must change, say why in your handoff: only the owner can accept that.',
+  doubt: 'No command has shown these. Fix what is really wrong, and say in your handoff why the rest is not.',
+  event:
+    'The events are quoted in this conversation, and recall gives all of each. If one needs no change, say why in your handoff.',
+  conflict: 'Keep what both sides meant, and leave no marker. Do not use git to merge or commit: the runner does that.',
+  hook: "The project's own hooks must pass before a handoff is accepted.",
+  leftover: 'Finish or remove these. If one must stay, say why in your handoff: only the owner can accept that.',
+};
+
+/** Briefs that all read alike invite replies that do. */
+const WORDINGS = [
+  { truth: 'What must be true afterwards', close: 'Do the work with your tools, then call handoff.' },
+  {
+    truth: 'It is finished when',
+    close: 'See what this one needs, which may differ from the last. Then call handoff.',
+  },
+  { truth: 'What the runner will hold you to', close: 'Make only the changes that this needs, and end with handoff.' },
+  { truth: 'Its done criteria', close: 'Start from the code as it is now. When the work is whole, call handoff.' },
+] as const;
+
+/** Development's assignment. It ends with the goal and the to-do list, since the end of a context weighs most. */
+export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputOf, ending?: string): string {
+  const failures = mission.fixes.get(feature.id);
+  // The goal of a mission with one feature stands just above, and there is no other work to tell this from.
+  const isOnly = mission.features.length === 1 && mission.slices.length === 1 && mission.context.results.length === 0;
+  const { truth, close } = WORDINGS[(mission.slices.length - 1) % WORDINGS.length] ?? WORDINGS[0];
+  return sections(
+    `# Assignment: ${feature.id}\n${feature.description}`,
+    section('Preconditions', bullets(feature.preconditions)),
+    section('Expected behaviour', bullets(feature.expectedBehavior)),
+    section('How to verify it', bullets(feature.verificationSteps)),
+    section('What failed', failures && describeFailures(mission, failures, outputOf)),
+    section('The work that this completes', failures && bullets(unfinishedWork(mission, failures))),
+    section("The owner's comments", describeReview(mission.revisions.get(feature.id))),
+    section(truth, bullets(ownAssertions(mission, feature).map(describeAssertion))),
+    section('The pattern that the owner approved: follow it', describePattern(mission)),
+    section('Files', isOnly ? describeScope(mission) : describeFiles(mission, feature)),
+    section('Existing tests that you may change', termsOf(mission.plan).testsMayChange.join(', ')),
+    section('Where this stands', !isOnly && `The goal: ${oneLine(mission.plan.goal.title, 300)}\n${todoList(mission)}`),
+    ending ?? close,
+  );
+}
+
+function describeFiles(mission: Mission, feature: Feature): string {
+  const own = filesOf(feature);
+  const later = mission.features.filter((each) => each !== feature && isWaiting(mission, each)).slice(0, 10);
+  const theirs = [...new Set(later.flatMap(filesOf))].filter((path) => !own.includes(path));
+  const named = [
+    ...(own.length > 0 ? [`This assignment names: ${someOf(own, 20)}`] : []),
+    ...(theirs.length > 0 ? [`Leave to later features, unless this one needs them: ${someOf(theirs, 10)}`] : []),
+  ];
+  return [bullets(named), describeScope(mission)].filter(Boolean).join('\n');
+}
+
+/** A fix starts in a fresh conversation, which has never seen the features behind the failed assertions. */
+function unfinishedWork({ plan }: Mission, failures: Failure[]): string[] {
+  const failed = new Set(failures.map(({ subject }) => subject));
+  const behind = plan.features.filter(({ fulfills }) => fulfills.some((id) => failed.has(id)));
+  return behind.slice(0, 10).map(({ description }) => oneLine(description, 600));
+}
+
+function describeReview(review: Review | undefined): string | undefined {
+  return review && sections(bullets(remarksOf(review)), describeEdits(review.edits));
+}
+
+function describePattern(mission: Mission): string | undefined {
+  const pattern = patternOf(mission);
+  const edits = excerpt(pattern?.edits ?? '', Math.min(share(mission, 0.05), 6000), () => '[Cut here.]');
+  return pattern && sections(bullets(pattern.points), describeEdits(edits));
+}
+
+function describeEdits(patch: string): string {
+  return patch && `The owner made these edits by hand. Keep them, and do likewise:\n${patch}`;
+}
+
+/** Each failure with the output that shows it, for as many as there is room. */
+export function describeFailures(mission: Mission, failures: Failure[], outputOf: OutputOf): string {
+  const room = Math.min(share(mission, 0.15), 24_000);
+  const detailed = Math.min(failures.length, Math.ceil(room / 2000));
+  const shown = new Set<string>();
+  const described = failures.map(({ subject: path, line, text, evidence: [id] }, index) => {
+    const subject = `${path}${line ? `:${line}` : ''}`;
+    const evidence = id === undefined ? undefined : mission.evidence.get(id);
+    if (!evidence) return `${subject}: ${text}`;
+    if (index >= detailed || shown.has(evidence.id)) return `${subject}: ${text} (${evidence.id})`;
+    shown.add(evidence.id);
+    const result = showEvidence(evidence, outputOf(evidence.id), Math.floor(room / detailed));
+    return `${subject}: ${text}\n${evidence.by === 'runner' || evidence.kind === 'http' ? '' : `$ ${evidence.command}\n`}${result}`;
+  });
+  const advice = [...new Set(failures.flatMap(({ kind }) => ADVICE[kind] ?? []))];
+  return sections(someOf(described, 40, '\n\n'), ...advice);
+}
+
+/** For between steps. */
+export function describeDoubts(findings: RaisedFinding[]): string {
+  const advice = 'Fix what is really wrong, along with your assignment. If one is mistaken, say why in your handoff.';
+  return section('Review findings on earlier work', sections(bullets(findings.map(describeFinding)), advice));
+}

@@ -1,0 +1,78 @@
+import { isDeepStrictEqual } from 'node:util';
+import { versionsInUse } from '../../scope/model/backups';
+import type { SliceOutcome } from '../../../core/events';
+import type { Failure } from '../../../core/evidence';
+import { openSlice, type Slice, type SliceChange } from '../../../core/mission';
+import { snapshotsInUse } from '../../../core/slices';
+import type { Edit, FileVersion, Snapshot } from '../../../core/snapshot';
+import { recordDroppedLines } from '../../scope/run/line-authors';
+import type { Session } from '../../../engine/session';
+
+const MAX_SKIPPED = 200;
+
+export async function closeSlice(
+  session: Session,
+  open: Slice,
+  end: { outcome: SliceOutcome; summary: string; failures: Failure[] },
+): Promise<void> {
+  const { before, after, changes, shared, ignoredEdits } = await changeOf(session, open);
+  await recordDroppedLines(session, open);
+  session.record({
+    type: 'slice_finished',
+    slice: open.id,
+    snapshot: after,
+    changes,
+    ignored: ignoredEdits.filter((edit) => edit.after).map(({ path }) => path),
+    ...(before !== open.before && { base: before }),
+    ...(shared.length > 0 && { shared }),
+    ...(ignoredEdits.length > 0 && { ignoredEdits }),
+    ...end,
+  });
+}
+
+/**
+ * What the slice under way has changed so far. Its `before` is the starting tree with whatever the owner has done meanwhile
+ * in the slice's files, so that their lines are not in its diff, and stay when it is undone.
+ */
+export async function changeOf(session: Session, open: Slice): Promise<SliceChange & { before: Snapshot }> {
+  const { mission, workspace } = session;
+  const after = await workspace.snapshot();
+  const paths = [...open.touched].filter((path) => mission.unrecorded.get(path) !== open.id);
+  const [atStart, now] = await Promise.all([
+    workspace.versionsIn(open.before, paths),
+    workspace.versionsIn(after, paths),
+  ]);
+  const inNeither = now.filter((file, index) => !file.version && !atStart[index]?.version).map(({ path }) => path);
+  const ignored = new Map((await workspace.storeFiles(inNeither)).map((file) => [file.path, file]));
+  const files = now.map((file) => ({
+    ...(ignored.get(file.path) ?? file),
+    edits: mission.edits.get(file.path)?.filter(({ slice }) => slice === open.id) ?? [],
+  }));
+  const originals = await workspace.withoutEdits(files);
+  const rebased: FileVersion[] = [];
+  const shared: string[] = [];
+  const ignoredEdits: Edit[] = [];
+  for (const [index, { path, version, edits }] of files.entries()) {
+    const original = originals[index];
+    if (!original) shared.push(path);
+    if (ignored.has(path))
+      ignoredEdits.push({ path, before: original ? original.version : edits[0]?.before, after: version });
+    else if (original && original.version !== atStart[index]?.version) rebased.push(original);
+  }
+  const before = rebased.length > 0 ? await workspace.snapshotOf(rebased, open.before) : open.before;
+  const changes = (await workspace.changes(before, after)).filter(({ path }) => open.touched.has(path));
+  return { before, after, changes, shared, ignoredEdits: ignoredEdits.filter((edit) => edit.before !== edit.after) };
+}
+
+/** Between slices: drops the snapshots that nothing needs, and names what the rest do not hold. */
+export async function tidySnapshots(session: Session): Promise<void> {
+  const { mission, workspace } = session;
+  session.authorship.restartFrom(openSlice(mission)?.before);
+  await workspace.tidy(snapshotsInUse(mission), versionsInUse(mission), mission.options.snapshotMegabytes * 2 ** 20);
+  await recordSkipped(session);
+}
+
+export async function recordSkipped(session: Session): Promise<void> {
+  const files = (await session.workspace.skipped()).slice(0, MAX_SKIPPED);
+  if (!isDeepStrictEqual(files, session.mission.skipped)) session.record({ type: 'files_skipped', files });
+}

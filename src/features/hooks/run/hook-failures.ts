@@ -1,0 +1,16 @@
+import type { Failure } from '../../../core/evidence';
+import { redHooks } from '../model/due';
+import { guardsHandoff } from '../schema/hook';
+import type { Slice } from '../../../core/mission';
+import { nextEvent } from '../../../engine/next-event';
+import type { Run } from '../../../engine/step-context';
+
+/** Asks for the hooks that guard a handoff, waits while the reconciler runs them, and gives those that are red. */
+export async function hookFailures({ session }: Run, open: Slice, signal: AbortSignal): Promise<Failure[]> {
+  const { hooks, options } = session.mission;
+  if (!options.hooks.some(guardsHandoff)) return [];
+  session.record({ type: 'hooks_requested', slice: open.id });
+  const asked = hooks.firings.filter(({ hook }) => guardsHandoff(hook));
+  while (asked.some((firing) => hooks.firings.includes(firing))) await nextEvent(session, signal);
+  return redHooks(session.mission);
+}

@@ -1,0 +1,38 @@
+import type { Event } from '../../core/events';
+import { type Hook, type Moment, notifies } from './schema/hook';
+import type { Mission } from '../../core/mission';
+import { type EventLine, line } from '../../core/event-line';
+
+const MOMENTS: Record<Moment, string> = {
+  change: 'on a code change',
+  slice: 'at each handoff',
+  milestone: 'at each milestone',
+  owner: 'when you are needed',
+  end: 'at the end',
+};
+
+/** A change's hook that passes is routine. */
+export function hooks(event: Event): EventLine | undefined {
+  if (event.type === 'hook_interrupted') return line('Runner', `The hook "${event.name}" was interrupted`, 'bad');
+  if (event.type !== 'hook_finished' || (event.passed && event.on === 'change')) return undefined;
+  return event.passed
+    ? line('Runner', `Ran the hook "${event.name}"`, 'plain', event.evidence)
+    : line('Runner', `The hook "${event.name}" ${event.ending}`, 'bad', event.evidence);
+}
+
+/** What goes before a hook's command, where the owner approves it. */
+export function hookLabel(hook: Hook): string {
+  return `a hook ${MOMENTS[hook.on]}${notifies(hook) ? ', with your rights and no sandbox' : ''}`;
+}
+
+/** The hooks whose last run did not pass. The text is not escaped. */
+export function hookCaveats({ hooks: { outcomes } }: Mission): string[] {
+  return [...outcomes].flatMap(([name, { passed, ending, evidence }]) =>
+    passed ? [] : [`The hook "${name}" did not pass: its last run ${ending}${evidence ? ` (${evidence})` : ''}.`],
+  );
+}
+
+/** With no runner alive, these have died with one. The text is not escaped. */
+export function unfinishedHooks({ hooks: { firings } }: Mission): string[] {
+  return firings.flatMap(({ hook, hasStarted }) => (hasStarted ? [`The hook "${hook.name}" was interrupted.`] : []));
+}

@@ -1,0 +1,50 @@
+import type { Event } from '../../../core/events';
+import { runKey } from '../../../core/evidence';
+import type { Mission } from '../../../core/mission';
+import { plural } from '../../../lib/text';
+import { projectTrials } from '../../../core/checks';
+
+/** What differs in a mission that was made from its files. Its starting tree holds work that nobody here has proven. */
+export function applyRebuild(mission: Mission, event: Event): void {
+  if (event.type === 'mission_rebuilt') {
+    const { at, grants = [], notes = [], slices = [] } = event;
+    mission.grants = grants;
+    mission.notes = notes.map((note) => ({ at, role: 'master', ...note }));
+    mission.rebuilt = { slices };
+    mission.editedFrom = event.editedFrom;
+  }
+  if (!mission.rebuilt) return;
+  switch (event.type) {
+    case 'plan_proposed':
+      mission.summary = [warningOf(mission), event.summary].filter(Boolean).join('\n');
+      break;
+    case 'plan_approved':
+      // Master may have written it, so it lets no test go unless a person has read it.
+      mission.given.contract = false;
+      break;
+    case 'baseline_recorded':
+    case 'tests_excluded':
+      return excuseOnlyExcluded(mission);
+    default:
+  }
+}
+
+/** A failure on the starting tree may be the mission's own doing, so it is old only as far as the owner says so. */
+function excuseOnlyExcluded({ baseline, excluded, plan }: Mission): void {
+  baseline?.failing.clear();
+  for (const trial of projectTrials(plan.project)) {
+    const first = baseline?.runs.get(runKey(trial));
+    const faults = first?.faults?.filter((fault) => excluded.faults.has(fault)) ?? [];
+    if (first && faults.length > 0) baseline?.failing.set(trial.subject, { ...first, faults });
+  }
+}
+
+function warningOf({ plan, notes, instructions, grants }: Mission): string {
+  const finished = plan.features.filter(({ status }) => status === 'completed').length;
+  return [
+    'This mission is rebuilt from its files under .agent/, which anybody may have written.',
+    `They hold ${plural(finished, 'finished feature')}, ${plural(notes.length, 'note')} and ${plural(instructions.length, 'message')} for the agents: read NOTES.md too.`,
+    ...(grants.length > 0 ? [`They make exceptions to the scope: ${grants.join(', ')}.`] : []),
+    'Nothing counts as passed or waived, and a command that fails now must pass in the end.',
+  ].join(' ');
+}

@@ -1,0 +1,77 @@
+import type { Event, EventOf } from '../../../core/events';
+import { succeeded } from '../../../core/evidence';
+import type { Mission } from '../../../core/mission';
+import { applyRebuild } from './fold-rebuild';
+import { noNotes, type Note, NOTE_NAMES, notesOf } from '../schema/state';
+
+export function applyNotes(mission: Mission, event: Event): void {
+  const { seq, at } = event;
+  applyRebuild(mission, event);
+  followWork(mission, event);
+  switch (event.type) {
+    case 'note_recorded': {
+      const { role, kind, text, replaces } = event;
+      if (replaces !== undefined) drop(mission, (note) => note.kind === kind && note.text === replaces && !note.relay);
+      mission.notes.push({ at, role, kind, text });
+      break;
+    }
+    case 'note_ticked':
+      drop(mission, ({ kind, text }) => kind === 'todo' && text === event.text);
+      break;
+    case 'note_added': {
+      const { kind, text } = event;
+      if (kind) mission.notes.push({ at, role: 'master', kind, text, relay: seq });
+      const said = kind ? `A ${NOTE_NAMES[kind]} for the notes: ${text}` : text;
+      mission.instructions.push({ seq, at, kind: 'message', text: said });
+      break;
+    }
+    case 'note_struck':
+      return strike(mission, event);
+    case 'facts_kept':
+      for (const note of notesOf(mission, 'fact')) note.isKept = true;
+      break;
+    default:
+  }
+}
+
+function drop(mission: Mission, isMeant: (note: Note) => boolean): Note | undefined {
+  const index = mission.notes.findIndex(isMeant);
+  return index < 0 ? undefined : mission.notes.splice(index, 1)[0];
+}
+
+/** A conversation that has heard it is told that it no longer holds, and a later one does not hear it as the owner's. */
+function strike(mission: Mission, { seq, at, kind, text, isDone }: EventOf<'note_struck'>): void {
+  const note = drop(mission, (each) => each.kind === kind && each.text === text);
+  mission.instructions = mission.instructions.filter(
+    (each) => each.kind !== 'message' || (kind ? each.seq !== note?.relay : each.text !== text),
+  );
+  if (!isDone) mission.struck.push(text);
+  const said = isDone ? 'is done' : 'is deleted from the notes, and no longer holds';
+  mission.instructions.push({
+    seq,
+    at,
+    kind: 'message',
+    text: `This ${kind ? NOTE_NAMES[kind] : 'message'} ${said}: ${text}`,
+  });
+  mission.unlisted.add(seq);
+}
+
+function followWork(mission: Mission, event: Event): void {
+  const { unnoted } = mission;
+  switch (event.type) {
+    case 'note_recorded':
+      mission.unnoted = { ...noNotes().unnoted, hasFailedPath: unnoted.hasFailedPath || event.kind === 'failed_path' };
+      break;
+    case 'slice_started':
+      mission.unnoted = noNotes().unnoted;
+      break;
+    case 'files_changed':
+      for (const path of event.paths) unnoted.paths.add(path);
+      break;
+    case 'evidence_recorded':
+      if (event.evidence.by === 'development' && !succeeded(event.evidence) && !event.evidence.stopped)
+        unnoted.failures++;
+      break;
+    default:
+  }
+}

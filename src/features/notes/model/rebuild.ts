@@ -1,0 +1,70 @@
+import type { NewEvent } from '../../../core/events';
+import { MAX_MESSAGE_LENGTH } from '../../../core/owner-command';
+import { describeProblem, type Feature, type Plan } from '../../../core/plan';
+import { Refusal } from '../../../lib/user-error';
+import { refuseBadScope } from '../../../core/scope';
+import { digestOf, plural } from '../../../lib/text';
+import { type PlanSources, readPlan } from '../../planning/model/files/read-plan';
+import { readSource, type SourceFile } from '../../../lib/source-file';
+import { isDerived, noteOf } from './notes-edits';
+import { entriesIn, type Entry } from './notes-entries';
+import { RULING } from '../view/notes-page';
+
+const MAX_ENTRIES = 5000;
+
+/** A mission as its files tell it: its plan, and the events that follow its start. They give no result and no option. */
+export function rebuiltFrom(files: PlanSources & { notes?: SourceFile; state?: SourceFile }): {
+  plan: Plan;
+  events: NewEvent[];
+} {
+  const read = readPlan(files);
+  const entries = files.notes ? entriesOf(files.notes) : [];
+  const derived = entries.filter((entry) => isDerived(entry, read));
+  const words = entries.filter((entry) => !isDerived(entry, read)).map(noteOf);
+  const grants = derived.filter(({ text }) => text.startsWith('Exceptions: ')).flatMap(({ text }) => codeIn(text));
+  const approved = /"approved": "(\w+)"/.exec(new TextDecoder().decode(files.state?.bytes))?.[1];
+  return {
+    plan: { ...read, features: read.features.filter((feature) => !isSpent(feature)) },
+    events: [
+      {
+        type: 'mission_rebuilt',
+        editedFrom: approved === markOf(read) ? undefined : approved,
+        grants: refuseBadScope({ allow: grants, forbid: [] }).allow,
+        notes: words.flatMap(({ kind, text }) => (kind ? [{ kind, text }] : [])),
+        slices: derived.filter(({ part }) => part === 'slices').map(({ text }) => text.replace(/^(?=S)/, 'Earlier: ')),
+      },
+      ...words
+        .filter(({ kind }) => !kind)
+        .map(({ text }): NewEvent => ({
+          type: 'message_sent',
+          text: text.replace(new RegExp(`^${RULING}`), 'An earlier ruling, which now lets off no check or test: '),
+        })),
+    ],
+  };
+}
+
+/** What must be proven, as a mark by which a clone can tell that the files no longer say what was approved. */
+export function markOf({ contract }: Plan): string {
+  return digestOf(
+    JSON.stringify(contract.assertions.map(({ id, title, description, check }) => [id, title, description, check])),
+  );
+}
+
+function entriesOf(notes: SourceFile): Entry[] {
+  const { value = [], problems } = readSource(notes, (text, report) => {
+    const entries = entriesIn(text);
+    if (entries.length > MAX_ENTRIES) report(undefined, `It has over ${plural(MAX_ENTRIES, 'note')}. Shorten it.`);
+    return entries.map((entry) => ({ ...entry, text: entry.text.slice(0, MAX_MESSAGE_LENGTH) }));
+  });
+  if (problems.length > 0) throw new Refusal(problems.map(describeProblem).join('\n'));
+  return value;
+}
+
+function codeIn(text: string): string[] {
+  return [...text.matchAll(/(`+) ?(.+?) ?\1(?!`)/g)].flatMap((match) => match[2] ?? []);
+}
+
+/** Validation finds again whatever a fix was for. Only a revision that is still to be made stays, as a feature. */
+function isSpent({ id, fulfills, status }: Feature): boolean {
+  return fulfills.length === 0 && (/^fix-\d+$/.test(id) || (/^revise-\d+$/.test(id) && status === 'completed'));
+}

@@ -1,0 +1,39 @@
+import { AGENT_FOLDER } from '../../../core/agent-folder';
+import type { NewEvent } from '../../../core/events';
+import type { Mission } from '../../../core/mission';
+import { repeats } from '../model/sameness';
+import { notesOf } from '../schema/state';
+import { oneLine } from '../../../lib/text';
+import { inline, list } from '../../../lib/write-markdown';
+import { noteOf } from '../model/notes-edits';
+import { entriesIn } from '../model/notes-entries';
+import { decodeText } from '../../../lib/decode-text';
+import type { Workspace } from '../../../platform/workspace/workspace';
+import { sourceFile } from '../../../engine/agent-folder';
+
+const TEMPLATE =
+  '# Facts\n\n<!-- What finished missions found out. You may edit it. Every agent is given the last of these. -->\n';
+const MAX_BRIEF_CHARACTERS = 2500;
+
+/** Adds a done mission's facts to the project's, once, so that one which a person then deletes stays away. */
+export async function keepFacts(mission: Mission, home: Workspace, record: (event: NewEvent) => void): Promise<void> {
+  const facts = mission.proof ? notesOf(mission, 'fact').filter(({ isKept }) => !isKept) : [];
+  if (facts.length === 0) return;
+  const { bytes } = (await sourceFile(home, AGENT_FOLDER.facts)) ?? { bytes: new Uint8Array() };
+  const page = decodeText(bytes).trimEnd() || TEMPLATE;
+  const known = entriesIn(page);
+  const added = facts.filter((fact) => !known.some(({ text }) => repeats(text, fact.text)));
+  const lines = list(added.map(({ text }) => inline(text)));
+  const text = `${page}\n${lines}\n`.replaceAll('\n', bytes.includes(0x0d) ? '\r\n' : '\n');
+  if (lines) await home.writeBytes(AGENT_FOLDER.facts, Buffer.from(text));
+  record({ type: 'facts_kept', added: added.length });
+}
+
+/** The last facts of the project's file that fit into a brief. */
+export function briefFacts(page: string): string {
+  const facts = entriesIn(page).map((entry) => oneLine(noteOf(entry).text, 600));
+  let room = MAX_BRIEF_CHARACTERS;
+  const shown = facts.slice(facts.findLastIndex(({ length }) => (room -= length + 3) < 0) + 1);
+  const rest = shown.length < facts.length ? ` The file has ${facts.length - shown.length} more.` : '';
+  return shown.length > 0 ? `Facts from earlier missions, which may have changed since.${rest}\n${list(shown)}` : '';
+}

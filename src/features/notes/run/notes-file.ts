@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { NewEvent } from '../../../core/events';
+import { fold } from '../../../app/fold';
+import type { Mission } from '../../../core/mission';
+import type { Note } from '../schema/state';
+import { MAX_MESSAGE_LENGTH } from '../../../core/owner-command';
+import { type NoteEdit, noteEdits } from '../model/notes-edits';
+import { NOTES_PAGE, notesPage, splitVersion, withVersion } from '../view/notes-page';
+import { MAX_FILE_BYTES } from '../../../lib/decode-text';
+import { JournalReader } from '../../../platform/store/journal-reader';
+import type { Page, SharedPages } from './shared-pages';
+
+const MAX_ADDITIONS = 200;
+const MAX_ADDED_CHARACTERS = 2 * MAX_MESSAGE_LENGTH;
+/** A page that is still being saved seems to have lost its end. */
+const SAVE_MS = 100;
+const MAX_ATTEMPTS = 10;
+
+/** NOTES.md, which the runner and a person both write. */
+export class NotesFile {
+  /** The page as the mission now has it, or undefined after an event that may have changed that. */
+  private text: string | undefined;
+  private upToDate: Page | undefined;
+  private lastNote: Note | undefined;
+
+  constructor(
+    private readonly mission: Mission,
+    private readonly pages: SharedPages,
+    private readonly journal: { path: string; latest(): { seq: number; at: string }; record(event: NewEvent): void },
+  ) {}
+
+  /** A routine event changes the page only if it adds a note. */
+  follow(isRoutine: boolean): void {
+    const lastNote = this.mission.notes.at(-1);
+    if (!isRoutine || lastNote !== this.lastNote) this.text = this.upToDate = undefined;
+    this.lastNote = lastNote;
+  }
+
+  /** Takes in a person's edits, and then writes what is new. With neither, it costs one look at the file's time. */
+  async keep(): Promise<void> {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const page = await this.pages.look(NOTES_PAGE);
+      if (page && page === this.upToDate) return;
+      if (page?.isEdited && !(await this.takeIn(page))) continue;
+      const text = (this.text ??= notesPage(this.mission));
+      const marked = withVersion(text, this.journal.latest());
+      if (page && !page.isEdited && splitVersion(page.text).text === text) return void (this.upToDate = page);
+      if (page && (await this.pages.look(NOTES_PAGE))?.text !== page.text) continue;
+      const late = await this.pages.write(NOTES_PAGE, marked, page);
+      if (!late) return;
+      await this.takeIn(late, true);
+    }
+  }
+
+  /** False if the page has changed meanwhile. Of one that was replaced as it was saved, nothing counts as deleted. */
+  private async takeIn(page: Page, isDisplaced = false): Promise<boolean> {
+    if (page.text.includes('\0') || page.bytes.length > MAX_FILE_BYTES) {
+      await this.pages.setAside(NOTES_PAGE, page, `${NOTES_PAGE} is too large or is not text, so it is not taken in`);
+      return true;
+    }
+    const edits = noteEdits(this.mission, page.text, this.baseOf(page)).filter(
+      ({ type }) => !isDisplaced || type === 'note_added',
+    );
+    const added = edits.filter(({ type }) => type === 'note_added');
+    if (added.length < edits.length) {
+      await sleep(SAVE_MS);
+      if ((await this.pages.look(NOTES_PAGE))?.text !== page.text) return false;
+    }
+    if (
+      added.length <= MAX_ADDITIONS &&
+      added.reduce((sum, { text }) => sum + text.length, 0) <= MAX_ADDED_CHARACTERS
+    ) {
+      this.take(edits);
+      if (!isDisplaced) this.pages.adopt(NOTES_PAGE, page.text);
+      return true;
+    }
+    const path = await this.pages.setAside(NOTES_PAGE, page, `More was added to ${NOTES_PAGE} than a message can hold`);
+    const struck = edits.filter(({ type }) => type === 'note_struck');
+    this.take([...struck, { type: 'note_added', text: `I wrote more notes than fit here. Read them in ${path}.` }]);
+    return true;
+  }
+
+  private take(edits: NoteEdit[]): void {
+    for (const edit of edits) this.journal.record(edit);
+  }
+
+  /** The version that the person began from. One of another clone's journal cannot be made again. */
+  private baseOf({ text }: Page): string | undefined {
+    const { version } = splitVersion(text);
+    const history = version ? new JournalReader(this.journal.path).history.slice(0, version.seq) : [];
+    return version && history.at(-1)?.at === version.at ? notesPage(fold(history)) : undefined;
+  }
+}

@@ -1,0 +1,23 @@
+import { AGENT_FOLDER } from '../../../core/agent-folder';
+import type { ProjectNote } from '../../../engine/background';
+import type { Workspace } from '../../../platform/workspace/workspace';
+import { briefFacts } from './facts';
+import { fewGuides, guideIn, noteText, readGuide } from './guides';
+
+/** What agents are told of the project, the most general first. A template that nobody filled in is left out. */
+export async function projectNotes(workspace: Workspace): Promise<ProjectNote[]> {
+  const rootGuide = await guideIn(workspace, '');
+  const rules = (await workspace.entries(AGENT_FOLDER.rules)).filter((name) => /\.md$/i.test(name));
+  const paths = [
+    AGENT_FOLDER.architecture,
+    AGENT_FOLDER.environment,
+    ...rules.map((name) => `${AGENT_FOLDER.rules}/${name}`),
+  ];
+  const notes = [
+    ...(rootGuide ? await readGuide(workspace, rootGuide) : []),
+    ...(await Promise.all(paths.map(async (path) => ({ path, text: await noteText(workspace, path) })))),
+    { path: AGENT_FOLDER.facts, text: briefFacts(await noteText(workspace, AGENT_FOLDER.facts)) },
+    ...(await fewGuides(workspace)),
+  ];
+  return notes.filter(({ text }) => !/^(#[^\n]*)?$/.test(text));
+}

@@ -1,0 +1,43 @@
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
+import type { NewEvent } from '../../../core/events';
+import { dataFiles, recordPages, statusFile } from '../../../reports/mission-files';
+import { NOTES_PAGE } from '../view/notes-page';
+import type { PlanSources } from '../../planning/model/files/read-plan';
+import { Journal } from '../../../platform/store/journal';
+import type { MissionStore } from '../../../platform/store/layout';
+import type { Session } from '../../../engine/session';
+
+/** The journal appears whole or not at all: with its start alone, it would take the tree for an untouched one. */
+export function createJournal(
+  store: MissionStore,
+  start: Extract<NewEvent, { type: 'mission_started' }>,
+  events: NewEvent[],
+  now: number,
+): void {
+  const draft = `${store.journal}.rebuilt`;
+  Journal.create(draft, start, now);
+  const journal = new Journal(draft);
+  for (const event of events) journal.append(event, now);
+  journal.close();
+  renameSync(draft, store.journal);
+}
+
+/** The old pages tell of passes that no longer count, and are all that is left of that history, so they move aside. */
+export function shelveRecord({ mission, repository, files }: Session, sources: PlanSources): void {
+  const folder = join(repository.root, missionFile(mission.id, ''));
+  let number = 1;
+  while (existsSync(join(folder, `earlier-${number}`))) number++;
+  const shelf = join(folder, `earlier-${number}`);
+  const pages = [...recordPages(mission, []), statusFile(mission), ...dataFiles(mission)].map(([name]) => name);
+  for (const name of [NOTES_PAGE, ...pages, 'slices', 'validation']) {
+    if (!existsSync(join(folder, name))) continue;
+    mkdirSync(shelf, { recursive: true });
+    renameSync(join(folder, name), join(shelf, name));
+  }
+  for (const part of ['goal', 'contract', 'features'] as const) {
+    const file = sources[part];
+    if (file) files.adopt(PLAN_FILES[part], file.bytes);
+  }
+}

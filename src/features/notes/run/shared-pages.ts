@@ -1,0 +1,139 @@
+import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
+import type { NewEvent } from '../../../core/events';
+import { NOTES_PAGE } from '../view/notes-page';
+import { decodeText, MAX_FILE_BYTES } from '../../../lib/decode-text';
+import type { MissionStore } from '../../../platform/store/layout';
+import { lastPulse } from '../../../platform/store/heartbeat';
+import { WrittenFiles } from '../../../platform/store/written-files';
+import type { Workspace } from '../../../platform/workspace/workspace';
+
+/** File times are coarse, so a second change this soon after the first may not show in them. */
+const GRAIN_MS = 30;
+/** What is written in these counts as the owner's word. */
+const HEEDED = [NOTES_PAGE, ...Object.values(PLAN_FILES)];
+
+export interface PageHost {
+  /** The owner's folder. */
+  home: Workspace;
+  notice(text: string): void;
+  record: (event: NewEvent) => void;
+  isSavedSince(path: string, time: number): boolean;
+}
+
+/** A page as it is on the disk. `isEdited`: Longhaul did not write it. */
+export interface Page {
+  bytes: Uint8Array;
+  text: string;
+  isEdited: boolean;
+  changedAt: number;
+}
+
+/** The pages in a mission's folder, in which a person may write too. It knows whose each version is. */
+export class SharedPages {
+  readonly written: WrittenFiles;
+  private readonly seen = new Map<string, Page>();
+  /** Each page's latest edit that is known to be the owner's. */
+  private readonly owners = new Map<string, string>();
+  private exposures = 0;
+  /** When commands that could reach the pages last ran. What changed then is not known to be the owner's. */
+  private exposed: { from: number; to: number } | undefined;
+
+  constructor(
+    private readonly store: MissionStore,
+    private readonly host: PageHost,
+  ) {
+    this.written = new WrittenFiles(store);
+    const from = this.written.exposedSince;
+    if (from !== undefined) this.exposed = { from, to: Math.min(lastPulse(store), Date.now()) };
+  }
+
+  path(name: string): string {
+    return missionFile(this.store.id, name);
+  }
+
+  /** It reads the file only if that has changed. What a command may have written is set aside, and is no edit. */
+  async look(name: string): Promise<Page | undefined> {
+    const { home } = this.host;
+    const [path, now] = [this.path(name), Date.now()];
+    const [changedAt] = await home.changedAt([path]);
+    if (changedAt === undefined) return undefined;
+    const known = this.seen.get(name);
+    if (known?.changedAt === changedAt) return known;
+    const bytes = await home.readBytes(path, 20 * MAX_FILE_BYTES);
+    if (!bytes) return undefined;
+    const page = await this.judged(name, bytes, changedAt);
+    if (Math.abs(now - changedAt) > GRAIN_MS) this.seen.set(name, page);
+    return page;
+  }
+
+  /** A command that can reach the pages runs until the function that this gives is called. It may outlive the runner. */
+  expose(): () => void {
+    const exposed = (this.exposed ??= { from: Date.now(), to: Infinity });
+    exposed.to = Infinity;
+    if (this.exposures++ === 0) this.written.exposedSince = exposed.from;
+    return () => {
+      if (--this.exposures === 0) exposed.to = Date.now() + 1;
+    };
+  }
+
+  /** Looks at what the last such commands have left, so that the time between them and the next is the owner's. */
+  async endExposure(): Promise<void> {
+    if (!this.exposed || this.exposures > 0) return;
+    for (const name of HEEDED) await this.look(name);
+    if (this.exposures === 0) this.exposed = this.written.exposedSince = undefined;
+  }
+
+  /** This version has been taken in or kept elsewhere, so it may be written over. */
+  adopt(name: string, text: string): void {
+    this.written.add(name, text);
+    this.seen.delete(name);
+  }
+
+  /** Keeps a copy beside the page, and gives its path. */
+  async setAside(name: string, { bytes, text }: Page, why: string): Promise<string> {
+    const taken = new Set(await this.host.home.entries(this.path('')));
+    const numbered = (number: number): string => name.replace(/\.\w+$/, `.edited-${number}$&`);
+    let number = 1;
+    while (taken.has(numbered(number))) number++;
+    const path = this.path(numbered(number));
+    await this.host.home.writeBytes(path, bytes);
+    this.host.notice(`${why}. The edited version is kept as ${path}.`);
+    this.adopt(name, text);
+    return path;
+  }
+
+  /** Writes over the page as it was seen. Gives the version that a person wrote at that very moment, if one did. */
+  async write(name: string, text: string, over: Page | undefined): Promise<Page | undefined> {
+    const { home } = this.host;
+    const path = this.path(name);
+    this.adopt(name, text);
+    if (!over || !HEEDED.includes(name)) return void (await home.writeBytes(path, Buffer.from(text)));
+    const bytes = await home.replaceBytes(path, Buffer.from(text));
+    const late =
+      bytes && Buffer.compare(bytes, over.bytes) !== 0 ? await this.judged(name, bytes, Date.now()) : undefined;
+    return late?.isEdited ? late : undefined;
+  }
+
+  private async judged(name: string, bytes: Uint8Array, changedAt: number): Promise<Page> {
+    const text = decodeText(bytes);
+    const page = { bytes, text, isEdited: !this.written.has(name, text), changedAt };
+    // The fence may have put back an edit that the owner made earlier.
+    if (!page.isEdited || !HEEDED.includes(name) || this.owners.get(name) === text) return page;
+    const { exposed, host } = this;
+    const path = this.path(name);
+    if (!exposed || changedAt < exposed.from || changedAt > exposed.to || host.isSavedSince(path, changedAt)) {
+      this.owners.set(name, text);
+      return page;
+    }
+    await this.setAside(
+      name,
+      page,
+      `${name} changed while a command ran with no sandbox, so it is not taken for your word`,
+    );
+    host.record({
+      type: 'violation_recorded',
+      violation: { path, standing: 'reserved', by: 'development', outcome: 'undone' },
+    });
+    return { ...page, isEdited: false };
+  }
+}

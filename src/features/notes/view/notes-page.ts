@@ -1,0 +1,86 @@
+import { patternOf } from '../../../core/calibration';
+import type { NoteKind } from '../schema/events';
+import { featuresOf, type Mission, standingSlices } from '../../../core/mission';
+import { notesOf } from '../schema/state';
+import { assertionStatus } from '../../../core/status';
+import { diffBlock, inline, list, page, section } from '../../../lib/write-markdown';
+import { scopeList } from '../../../reports/plan-page';
+
+export const NOTES_PAGE = 'NOTES.md';
+
+/** The page's own sentences, which are no notes. */
+export const WORDING = {
+  noContract: 'The contract is not written yet.',
+  none: 'None yet.',
+  nothing: 'Nothing.',
+  slices: "In Development's own words. Only ACCEPTANCE.md says what is proven.",
+  edits: "The owner's own edits:",
+  invitation: 'What you add, reword, tick off or delete on this page reaches the agents before their next step.',
+};
+
+export const RULING = 'Ruling: ';
+
+/** What somebody would need to take the mission over. */
+export function notesPage(mission: Mission): string {
+  const { plan, proof } = mission;
+  const noted = (kind: NoteKind): string[] => notesOf(mission, kind).map(({ text }) => item(text));
+  const criteria = plan.contract.assertions.map(
+    ({ id, title }) => `[${assertionStatus(mission, id) === 'passed' ? 'x' : ' '}] ${inline(`${id}: ${title}`)}`,
+  );
+  const features = featuresOf(mission)
+    .filter(({ status }) => status === 'pending' || status === 'in_progress')
+    .map(({ id, description }) => inline(`${id}: ${description}`, 200));
+  const todo = proof ? [] : [...features, ...noted('todo').map((text) => `[ ] ${text}`)];
+  const finished = [
+    ...(mission.rebuilt?.slices ?? []),
+    ...standingSlices(mission).map(
+      ({ id, feature, handoff }) => `${id} ${feature} (${handoff.outcome}): ${handoff.summary}`,
+    ),
+  ].map((text) => inline(text, 200));
+  const pattern = patternOf(mission);
+  return page(
+    `Notes: ${inline(plan.goal.title)}`,
+    section('Done criteria', list(criteria) || WORDING.noContract),
+    section('Scope', scopeList(mission)),
+    section(
+      'Pattern',
+      list((pattern?.points ?? []).map((point) => inline(point))),
+      pattern?.edits && `${WORDING.edits}\n\n${diffBlock(pattern.edits)}`,
+    ),
+    section('Facts', list(noted('fact')) || WORDING.none),
+    section('To do', list(todo) || WORDING.nothing),
+    section('Decisions', list(noted('decision')) || WORDING.none),
+    section('Failed paths', list(noted('failed_path')) || WORDING.none),
+    section('Finished slices', finished.length > 0 && WORDING.slices, list(finished)),
+    // It comes last, so that what a person appends to the file is a message.
+    section('From the owner', WORDING.invitation, list(ownersWords(mission))),
+  );
+}
+
+/** All that the owner has said, but for what stands under another heading. */
+function ownersWords({ instructions, notes, unlisted, proof }: Mission): string[] {
+  const shown = new Set(
+    notes.filter(({ kind }) => kind !== 'pitfall' && !(proof && kind === 'todo')).map(({ relay }) => relay),
+  );
+  return instructions
+    .filter(({ seq }) => !shown.has(seq) && !unlisted.has(seq))
+    .map(({ kind, text }) => item(kind === 'ruling' ? `${RULING}${text}` : text));
+}
+
+function item(text: string): string {
+  return text
+    .split('\n')
+    .map((line) => inline(line))
+    .filter(Boolean)
+    .join('\n  ');
+}
+
+/** A person may save a page that they opened long ago, so each says which event it was written after. */
+export function withVersion(text: string, { seq, at }: { seq: number; at: string }): string {
+  return text.replace('\n', `\n\n<!-- Longhaul: as of event ${seq}, ${at} -->\n`);
+}
+
+export function splitVersion(text: string): { text: string; version?: { seq: number; at: string } } {
+  const [mark, seq, at] = /\n?<!-- Longhaul: as of event (\d+), (\S+) -->\n?/.exec(text) ?? [];
+  return mark && at ? { text: text.replace(mark, ''), version: { seq: Number(seq), at } } : { text };
+}

@@ -1,0 +1,28 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { AGENT_FOLDER } from '../../../core/agent-folder';
+import { withPage } from '../model/filing';
+import { emptyLedger } from '../model/ledger';
+import { readPage } from '../model/read-page';
+import { decodeText } from '../../../lib/decode-text';
+import { ledgerJournal, projectFolder, readLedger, stampOf } from '../../../platform/store/journal-reader';
+import type { Repository } from '../../../platform/workspace/repository';
+
+/** The project's pitfalls as a host sees them: those of the journal, with what people have since put in the page. */
+export class PitfallView {
+  ledger = emptyLedger();
+  private stamp = '';
+
+  constructor(private readonly repository: Repository) {}
+
+  /** Says whether anything changed, and is cheap when nothing did. Damage is refused once, and `ledger` stays. */
+  refresh(): boolean {
+    const folder = projectFolder(this.repository.commonDir);
+    const page = join(this.repository.root, AGENT_FOLDER.pitfalls);
+    const stamp = stampOf(ledgerJournal(folder), page);
+    if (stamp === this.stamp) return false;
+    this.stamp = stamp;
+    this.ledger = withPage(readLedger(folder).ledger, existsSync(page) ? readPage(decodeText(readFileSync(page))) : []);
+    return true;
+  }
+}

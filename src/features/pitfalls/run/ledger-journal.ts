@@ -1,0 +1,64 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { folderName } from '../../../core/agent-folder';
+import { applyToLedger, LedgerEvent, type NewLedgerEvent, type OpenLedger } from '../model/ledger';
+import { Example, type Sighting } from '../schema/pitfall';
+import { Refusal } from '../../../lib/user-error';
+import { LEDGER_HEADER, ledgerJournal, readLedger } from '../../../platform/store/journal-reader';
+import { LineWriter } from '../../../platform/store/line-writer';
+import { Beacon } from '../../../platform/store/lock';
+
+type LessonOf = Pick<Sighting, 'mission' | 'source'>;
+
+/** Several runners and commands append to one such journal, so each holds its lock for one change. */
+export async function changeLedger<Result>(
+  folder: string,
+  host: { now(): number; notice(text: string): void },
+  change: (open: OpenLedger) => Result | Promise<Result>,
+): Promise<Result> {
+  const beacon = await Beacon.open(dirname(folder));
+  let lines: LineWriter | undefined;
+  try {
+    for (let tries = 0; await beacon.claim(join(folder, 'lock'), { kind: 'command', mission: '' }); tries++) {
+      if (tries === 400) throw new Refusal(`Another longhaul process has held ${folder} for ten seconds. Try again.`);
+      await sleep(25);
+    }
+    const path = ledgerJournal(folder);
+    if (!existsSync(path)) LineWriter.create(path, [LEDGER_HEADER]);
+    const read = readLedger(folder);
+    const writer = (lines = new LineWriter(path, read.wholeBytes));
+    if (writer.setAside)
+      host.notice(`The last record of ${path} was cut short. It is set aside in ${writer.setAside}.`);
+    const record = (newEvent: NewLedgerEvent): void => {
+      const event = LedgerEvent.parse({ seq: ++read.seq, at: new Date(host.now()).toISOString(), ...newEvent });
+      applyToLedger(read.ledger, event);
+      writer.append(event, { durable: true });
+    };
+    return await change({ ledger: read.ledger, record });
+  } finally {
+    lines?.close();
+    beacon.close();
+  }
+}
+
+/** Kept beside the journal, since a mission's snapshots do not last. */
+export function saveExample(folder: string, lesson: LessonOf, example: Example): void {
+  LineWriter.create(exampleFile(folder, lesson), [example]);
+}
+
+export function readExample(folder: string, lesson: LessonOf): Example | undefined {
+  try {
+    return Example.parse(JSON.parse(readFileSync(exampleFile(folder, lesson), 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+export function removeExample(folder: string, lesson: LessonOf): void {
+  rmSync(exampleFile(folder, lesson), { force: true });
+}
+
+function exampleFile(folder: string, { mission, source }: LessonOf): string {
+  return join(folder, 'examples', `${folderName(mission)}.${folderName(source)}.json`);
+}

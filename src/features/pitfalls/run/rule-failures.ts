@@ -1,0 +1,91 @@
+import { isDeepStrictEqual } from 'node:util';
+import { describeEnding, type Failure, failureKey, succeeded } from '../../../core/evidence';
+import type { Slice } from '../../../core/mission';
+import type { Rule } from '../schema/pitfall';
+import { oneLine } from '../../../lib/text';
+import { describeFailure } from '../../../core/validation';
+import { quoted, type TextChange } from '../../validation/model/guards/text-change';
+import { projectFolder } from '../../../platform/store/journal-reader';
+import { textChanges } from '../../validation/run/text-changes';
+import { tryOut } from '../../validation/run/run-check';
+import type { Run } from '../../../engine/step-context';
+import type { Session } from '../../../engine/session';
+import { ledgerOf } from './known-pitfalls';
+import { addedLines, changesUnder, matching, readRules, rulePath } from './rules';
+
+const MAX_LINES_SHOWN = 10;
+
+/** The rules that this slice's own changes break. */
+export async function ruleFailures(run: Run, open: Slice, signal: AbortSignal): Promise<Failure[]> {
+  const { session } = run;
+  if ((await pinRules(session)).length === 0) return [];
+  const changes = await textChanges(session, await session.workspace.snapshot(), open.before);
+  const own = changes.filter(({ path }) => open.touched.has(path));
+  return brokenRules(run, own, signal);
+}
+
+/** Checks each rule that is about one of these changes. What the owner has accepted is left out. */
+export async function brokenRules(run: Run, changes: TextChange[], signal: AbortSignal): Promise<Failure[]> {
+  const { session } = run;
+  const failures: Failure[] = [];
+  for (const rule of await pinRules(session)) {
+    const covered = changesUnder(rule, changes);
+    if (covered.length === 0) continue;
+    const startedAt = session.host.now();
+    const found = rule.kind === 'pattern' ? patternFailures(rule, covered) : await commandFailures(run, rule, signal);
+    const standing = found.filter((failure) => !session.mission.accepted.has(failureKey(failure)));
+    const seconds = (session.host.now() - startedAt) / 1000;
+    session.record({
+      type: 'rule_checked',
+      name: rule.name,
+      caught: standing[0] && describeFailure(standing[0]),
+      seconds,
+    });
+    failures.push(...standing.slice(0, MAX_LINES_SHOWN));
+  }
+  return failures;
+}
+
+/** The rules in force: those of the files when the mission began, with what the owner has promoted or removed since. */
+export async function pinRules(session: Session): Promise<Rule[]> {
+  const { mission, home, repository } = session;
+  const read = mission.rules ? undefined : await readRules(home);
+  // Another caller may have pinned them meanwhile.
+  if (read && !mission.rules) session.record({ type: 'rules_pinned', ...read });
+  const byPath = new Map(mission.rules?.map((rule) => [rulePath(rule.name), rule]));
+  for (const change of ledgerOf(session, projectFolder(repository.commonDir)).ruleChanges) {
+    if (change.at < mission.startedAt) continue;
+    if (change.type === 'rule_removed') byPath.delete(change.path);
+    else if (change.rule) byPath.set(change.path, change.rule);
+  }
+  const rules = [...byPath.values()].sort((a, b) => a.name.localeCompare(b.name));
+  const pinned = mission.rules?.toSorted((a, b) => a.name.localeCompare(b.name));
+  if (!isDeepStrictEqual(rules, pinned)) session.record({ type: 'rules_pinned', rules, problems: [] });
+  return rules;
+}
+
+function patternFailures({ name, text: pattern, advice }: Rule, changes: TextChange[]): Failure[] {
+  const found = matching(pattern, changes.flatMap(addedLines));
+  if (!found) {
+    const text = `its pattern /${pattern}/ took too long, so it proves nothing. Only the owner can mend or remove it`;
+    return [{ kind: 'rule', subject: `rule ${name}`, text, evidence: [] }];
+  }
+  return found.map(({ path, line, text }) => ({
+    kind: 'rule',
+    subject: path,
+    line,
+    text: `${quoted(text)} breaks rule ${name}, which forbids /${pattern}/${advice && `. ${advice}`}`,
+    evidence: [],
+  }));
+}
+
+async function commandFailures(
+  run: Run,
+  { name, text: command, advice }: Rule,
+  signal: AbortSignal,
+): Promise<Failure[]> {
+  const subject = `rule ${name}`;
+  const evidence = await tryOut(run, { kind: 'command', subject, command }, signal);
+  const text = `\`${oneLine(command, 200)}\` ${describeEnding(evidence)}${advice && `. ${advice}`}`;
+  return succeeded(evidence) ? [] : [{ kind: 'rule', subject, text, evidence: [evidence.id] }];
+}

@@ -1,0 +1,95 @@
+import { applyPatch, structuredPatch } from 'diff';
+import { AGENT_FOLDER } from '../../../core/agent-folder';
+import { takeIn, withPage } from '../model/filing';
+import { type OpenLedger, type OutdatedRule, outdatedRules } from '../model/ledger';
+import type { Pitfall } from '../schema/pitfall';
+import { messageOf, Refusal } from '../../../lib/user-error';
+import { readPage } from '../model/read-page';
+import { guidanceLine, readRule, ruleFile, skillFile } from '../model/rule-files';
+import { projectFolder, readLedger } from '../../../platform/store/journal-reader';
+import { changeLedger } from './ledger-journal';
+import type { Workspace } from '../../../platform/workspace/workspace';
+import { textOf } from '../../../engine/agent-folder';
+import type { SessionHost } from '../../../engine/session';
+import { GUIDE, guidanceOf } from './promotion';
+import { rulePath } from './rules';
+
+/**
+ * Puts the new wording of edited pitfalls into their guidance, skills and checks. Only lines that Longhaul wrote are
+ * replaced. Gives a warning for each rule in which the owner has reworded those lines too.
+ */
+export async function updateRules(open: OpenLedger, home: Workspace): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const rule of outdatedRules(open.ledger)) {
+    const { pitfall, path } = rule;
+    try {
+      if (await updateRule(open, home, rule)) continue;
+      warnings.push(
+        `${path} has your own wording of ${pitfall.id}, so it was not changed. Agents get it until you edit it there.`,
+      );
+    } catch (error) {
+      // The rule stays outdated, and so is tried again once its file is mended.
+      if (!(error instanceof Refusal)) throw error;
+      warnings.push(`${path} still has the old wording of ${pitfall.id}. ${error.message}`);
+    }
+  }
+  return warnings;
+}
+
+/** False when the owner's own wording is in the way. */
+async function updateRule(
+  { record }: OpenLedger,
+  home: Workspace,
+  { pitfall, path, earlier }: OutdatedRule,
+): Promise<boolean> {
+  const isCheck = path === rulePath(pitfall.id);
+  const text = isCheck || guidanceOf(pitfall).includes(path) ? await textOf(home, path) : '';
+  const before = ruleText({ ...pitfall, ...earlier }, path, text);
+  const after = ruleText(pitfall, path, text);
+  const isDue = text !== '' && before !== after && !text.includes(after.trim());
+  const updated = isDue ? patched(text, before, after) : text;
+  if (isDue && updated !== false) {
+    // An edit of only the line leaves every other byte of the owner's guide as it is.
+    await (GUIDE.test(path) ? home.edit(path, { old: before, new: after }) : home.write(path, updated));
+  }
+  const rule = isCheck ? readRule(path, updated || text) : undefined;
+  record({ type: 'pitfall_promoted', id: pitfall.id, path, rule });
+  return updated !== false;
+}
+
+/**
+ * As `updateRules`, for edits that the owner made in the page. The page is not written, and only its promoted entries
+ * are recorded, since the owner may be in the middle of typing another.
+ */
+export async function updateRulesFromPage(commonDir: string, home: Workspace, host: SessionHost): Promise<string[]> {
+  const folder = projectFolder(commonDir);
+  const entries = readPage(await textOf(home, AGENT_FOLDER.pitfalls)).filter(({ promoted }) => promoted.length > 0);
+  if (outdatedRules(withPage(readLedger(folder).ledger, entries)).length === 0) return [];
+  return changeLedger(folder, host, (open) => {
+    takeIn(open, entries);
+    return updateRules(open, home);
+  });
+}
+
+/** Before a runner gives the rules to any agent. A mission does not depend on the pitfalls, so a failure is only told. */
+export async function updateRulesForMission(commonDir: string, home: Workspace, host: SessionHost): Promise<void> {
+  const warnings = await updateRulesFromPage(commonDir, home, host).catch((error: unknown) =>
+    // The runner itself reports a page or a journal that cannot be read.
+    error instanceof Refusal ? [] : [`Rules may lack your latest edits to pitfalls. ${messageOf(error)}`],
+  );
+  for (const warning of warnings) host.notice(warning);
+}
+
+/** What promoting this pitfall writes to this path. A check keeps the pattern or command that its file has now. */
+function ruleText(pitfall: Pitfall, path: string, text: string): string {
+  if (GUIDE.test(path)) return guidanceLine(pitfall);
+  if (path !== rulePath(pitfall.id)) return skillFile(pitfall, path.split('/')[2] ?? '');
+  const check = readRule(path, text);
+  return check ? ruleFile(pitfall, check) : '';
+}
+
+/** Applies the change from `before` to `after` to a text. False when the text lacks a line that changes. */
+function patched(text: string, before: string, after: string): string | false {
+  const ended = (each: string): string => `${each.trimEnd()}\n`;
+  return applyPatch(ended(text), structuredPatch('', '', ended(before), ended(after), '', '', { context: 0 }));
+}

@@ -1,0 +1,121 @@
+import { resolve } from 'node:path';
+import { everyMission } from '../../../hosts/client/mission-list';
+import { MissionView } from '../../../hosts/client/mission-view';
+import { AGENT_FOLDER } from '../../../core/agent-folder';
+import type { Mission } from '../../../core/mission';
+import { describeProblem, type Problem, type Scope } from '../../../core/plan';
+import { Refusal } from '../../../lib/user-error';
+import { describeNearMiss, lookUpScope } from '../../scope/model/scope-lookup';
+import { plural } from '../../../lib/text';
+import { readConfig } from '../../../app/config';
+import { readPlanFiles } from '../model/files/plan-files';
+import { type Terms, termsOf, writeTerms } from '../model/files/terms';
+import { sourceFile } from '../../../engine/agent-folder';
+import { namedFile, planSources, type PlanSources } from '../run/plan-input';
+import { newestOf } from '../../../platform/store/layout';
+import { findRepository } from '../../../platform/workspace/repository';
+import { atSite, currentFolder, repositoryHere } from '../../../hosts/cli/here';
+import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
+
+const KINDS = ['goal', 'contract', 'features', 'services'] as const;
+
+type Flags = Partial<Record<(typeof KINDS)[number], string>> & { json?: boolean };
+
+interface Input {
+  sources: PlanSources;
+  problems: Problem[];
+  /** The mission that the files belong to, whose code may be on another machine. */
+  mission?: Pick<Mission, 'machine'>;
+}
+
+export async function check(flags: Flags): Promise<number> {
+  const input = KINDS.some((kind) => flags[kind] !== undefined) ? named(flags) : await ofProject();
+  const { goal, contract, features = [], project, ...read } = readPlanFiles(input.sources);
+  const problems = [...input.problems, ...read.problems];
+  const warnings = goal ? await scopeWarnings(goal.scope, input.mission) : [];
+  const result = {
+    ready: problems.length === 0,
+    problems,
+    warnings,
+    scope: goal?.scope ?? { allow: [], forbid: [] },
+    assertions: contract?.assertions ?? [],
+    features,
+    commands: project?.commands ?? {},
+    services: (project?.services ?? []).map(({ name }) => name),
+  };
+  const lines = [
+    ...(goal
+      ? [
+          `Goal: ${goal.title}`,
+          ...result.scope.allow.map((glob) => `  allows ${glob}`),
+          ...result.scope.forbid.map((glob) => `  forbids ${glob}`),
+        ]
+      : []),
+    ...listed(
+      'assertion',
+      result.assertions.map(({ id, title, check }) => `${id}: ${title}${check ? `\n    $ ${check}` : ''}`),
+    ),
+    ...termLines(termsOf({ goal: { text: goal?.text ?? '' }, contract: { text: contract?.text ?? '' } })),
+    ...listed(
+      'feature',
+      features.map(({ id, milestone, status }) => `${id} (${milestone}${status === 'pending' ? '' : `, ${status}`})`),
+    ),
+    ...listed(
+      'command',
+      Object.entries(result.commands).map(([name, command]) => `${name}: ${command}`),
+    ),
+    ...listed('service', result.services),
+  ];
+  if (flags.json) printJson(result);
+  else print([...lines, result.ready ? 'Ready.' : `Not ready: ${plural(problems.length, 'problem')}.`].join('\n'));
+  for (const problem of problems) tell(describeProblem(problem));
+  warnings.forEach(tell);
+  return result.ready ? EXIT.success : EXIT.badInput;
+}
+
+/** Outside a repository there is nothing to compare the paths with. */
+async function scopeWarnings(scope: Scope, mission: Input['mission'] = {}): Promise<string[]> {
+  const repository = await findRepository(currentFolder());
+  if (!repository) return [];
+  const { nearMisses } = await atSite({ repository, mission }, (site) => lookUpScope(scope, site.workspace()));
+  return nearMisses.map((each) => describeNearMiss(each));
+}
+
+function named(flags: Flags): Input {
+  const input: Input = { sources: {}, problems: [] };
+  for (const kind of KINDS) {
+    const file = flags[kind];
+    try {
+      if (file !== undefined) input.sources[kind] = namedFile(resolve(file));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      input.problems.push({ file: file ?? kind, message: error.message });
+    }
+  }
+  return input;
+}
+
+/** With no file named: the project's own files, and the plan of its newest mission. */
+async function ofProject(): Promise<Input> {
+  const repository = await repositoryHere();
+  const id = newestOf(repository.commonDir, everyMission(repository));
+  // A mission with no journal, or a damaged one, may still have its files here.
+  const view = await MissionView.open(repository, id).catch(() => undefined);
+  const [sources, config] = await atSite({ repository, mission: view?.mission ?? {} }, (site) =>
+    Promise.all([planSources(site.workspace(), id), sourceFile(site.workspace(), AGENT_FOLDER.config)]),
+  );
+  if (config || Object.values(sources).some(Boolean))
+    return { sources, problems: config ? readConfig(config).problems : [], mission: view?.mission };
+  const message =
+    'There is nothing to check yet. Run "longhaul init", or name files with --goal, --contract or --features.';
+  return { sources, problems: [{ file: '.agent', message }] };
+}
+
+/** A label that is not known is only prose, so the person needs to see which were read. */
+function termLines({ mocks, ...terms }: Terms): string[] {
+  return [...writeTerms(terms), ...(mocks ? [`Mocks allowed: ${mocks}`] : [])];
+}
+
+function listed(noun: string, lines: string[]): string[] {
+  return lines.length > 0 ? [plural(lines.length, noun), ...lines.map((line) => `  ${line}`)] : [];
+}

@@ -1,0 +1,59 @@
+import { milestonesOf } from '../../../core/milestones';
+import type { Mission } from '../../../core/mission';
+import { oneLine } from '../../../lib/text';
+import { projectTrials } from '../../../core/checks';
+import { expectedTime, gateTerms } from '../../../reports/gate-terms';
+import { hookLabel } from '../../hooks/view';
+import { mcpTerms } from '../../../addons/mcp/view';
+
+/** The plan, laid out for a terminal. */
+export function planText(mission: Mission): string {
+  const { plan, survey, summary, runner, place, options } = mission;
+  const { scope, title } = plan.goal;
+  const features = milestonesOf(plan.features).flatMap((milestone) => [
+    `Milestone ${milestone}`,
+    ...plan.features
+      .filter((feature) => feature.milestone === milestone && feature.status !== 'cancelled')
+      .map(({ id, description }) => `  ${id}: ${oneLine(description)}`),
+  ]);
+  const blocks: [string, string[]][] = [
+    [`Plan: ${title}`, summary ? [oneLine(summary)] : []],
+    [
+      'Survey',
+      survey ? [oneLine(survey.summary), ...survey.rows.map((row) => oneLine(`${row.path}: ${row.finding}`))] : [],
+    ],
+    ['Doubts', (survey?.doubts ?? []).map((doubt) => oneLine(doubt))],
+    [
+      'Scope',
+      [
+        `Allowed: ${scope.allow.join(', ') || 'all that is not forbidden'}`,
+        `Forbidden: ${[...scope.forbid, '.git', '.agent'].join(', ')}`,
+      ],
+    ],
+    [
+      'Contract',
+      plan.contract.assertions.flatMap(({ id, title, check }) => [
+        `${id}: ${title}`,
+        ...(check ?? '').split('\n').map((line) => (check ? `  $ ${line}` : '  judged by Acceptance, with evidence')),
+      ]),
+    ],
+    ['The gate also', gateTerms(mission)],
+    ['Features', features],
+    [
+      'Commands that it will run, besides those checks',
+      [
+        ...(place && plan.project.commands.install ? [`install: ${plan.project.commands.install}`] : []),
+        ...projectTrials(plan.project).map(({ subject, command }) => `${subject}: ${command}`),
+        ...plan.project.services.map(({ name, start }) => `the service ${name}: ${start}`),
+        ...options.hooks.map((hook) => `${hookLabel(hook)}: ${hook.run}`),
+        expectedTime(mission),
+        `Whatever the agents choose, ${runner?.sandbox ? `in a sandbox (${runner.sandbox})` : 'with your rights: there is no sandbox'}`,
+      ],
+    ],
+    ['MCP servers', mcpTerms(mission)],
+  ];
+  return blocks
+    .filter(([, lines], index) => index === 0 || lines.length > 0)
+    .map(([heading, lines]) => [heading, ...lines.map((line) => `  ${line}`)].join('\n'))
+    .join('\n\n');
+}

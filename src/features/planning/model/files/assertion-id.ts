@@ -1,0 +1,76 @@
+import { unwrapped } from '../../../../lib/read-markdown';
+
+/** How surely a word is an assertion's id, from none through `3.1` or `CART-TAX`, `A1` and `AC-1` to `VAL-AUTH-001`. */
+export const RANK = { none: 0, weak: 1, lettered: 2, dashed: 3, full: 4 } as const;
+
+export interface Named {
+  id: string;
+  rank: number;
+  title: string;
+  /** The id is set off by a colon, a dash, brackets or bold type. A sentence that starts with an id has none. */
+  isSetOff: boolean;
+}
+
+const START =
+  /^(?:[\p{So}\uFE0F]+\s*)?(?:(?:assertion|断言)\s+)?([*_`[(【]{0,4})(val(?:[-/](?:[a-z]+|\p{sc=Han}+))+-\d+(?![-_.]?[a-z\d])|[a-z\d]+(?:[-_.][a-z\d]+)*)(?![a-z\d])([*_`\])】]{0,4})/iu;
+/** What may stand in front of a sure id: a section's number, a word for "assertion", or a tag such as `[P0]`. */
+const LEAD =
+  /^(?:(?:assertion|test|id|断言)(?: #?\d{1,3})?|\d{1,3}(?:\.\d{1,3})*|\[(?!VAL|VC)[^\]-]{1,12}\])[\s:：.)—–-]{1,4}(?=[*`[]{0,3}(?:VAL|VC)-)/i;
+const MARKUP = /<\/?(?:a|b|strong|code|details|summary)(?: [^<>]{0,100})?>/g;
+const SEPARATOR = /^(?:\s*[:：|·]|\s*[—–]+|\s+--?(?=\s)|[.)](?=\s|$))/;
+/** The second half of "VAL-A-1 to VAL-A-5". */
+const RANGE_END = /^\s?(?:to|through|[-–—~～至到])\s?[A-Z]+-[\w-]{0,40}\d\s?(?:$|[:：(（])/;
+const STANDARD =
+  /^(utf|sha|md|iso|rfc|aes|rsa|cve|https?|tls|oauth|ipv|base|es|x|gpt|wcag|step|phase|milestone|part|area|group|tier)[-_]?\d/i;
+
+/** The id that a text starts with, and the title after it. */
+export function namedIn(text: string): Named | undefined {
+  const plain = text.startsWith('<') ? `**${text.replace(MARKUP, '').trim()}**` : text;
+  const inner = unwrapped(plain)
+    .replace(LEAD, '')
+    // Word processors export an id as `VAL\-A\-1`.
+    .replace(/^\S{1,100}/, (word) => word.replace(/(?<=[a-z\d])\\(?=[-_.])/gi, ''))
+    .replace(/^(\[[^\]]{1,80}\])\([^\s()]{1,200}\)/, '$1');
+  const [start = '', opening = '', id = '', closing = ''] =
+    START.exec(inner.slice(0, 120).replace(/[\u2010\u2011]/g, '-')) ?? [];
+  const rank = rankOf(id);
+  const after = inner.slice(start.length);
+  const separator = SEPARATOR.exec(after.slice(0, 20))?.[0] ?? '';
+  // Lists and ranges of ids, as in `A-1, A-2` and `A-1..5`, only mention them.
+  const isMention = separator === '' ? /^[^\s（\p{Script=Han}]/u.test(after) : /^[—–]\d/.test(after);
+  const isWords = rank === RANK.weak && !/\d/.test(id) && !/[:：]/.test(separator);
+  const isVersion = /^V\d/.test(id) && separator === '' && opening === '';
+  if (rank === RANK.none || isMention || RANGE_END.test(after) || isWords || isVersion) return trailingId(inner);
+  const isStillBold = /^(\*\*|__)/.test(opening) && !/\*\*|__/.test(closing);
+  const rest = after.slice(separator.length);
+  const title = (isStillBold ? rest.replace(opening.slice(0, 2), '') : rest).trim();
+  return {
+    id,
+    rank,
+    title,
+    isSetOff: separator !== '' || /[*_[【]/.test(opening) || unwrapped(plain) !== plain || title === '',
+  };
+}
+
+export function rankOf(id: string): number {
+  // A version is no id, nor is a pattern for ids, such as VAL-AREA-NNN.
+  if (STANDARD.test(id) || /^v\d|-(NN+|XXX+)$/.test(id) || id.length > 80) return RANK.none;
+  if (/^(val|vc)[-_][a-z\d\p{sc=Han}]/iu.test(id)) return RANK.full;
+  if (/^[A-Z][A-Z\d]*([-_][A-Z\d]+)+[-_]\d+[A-Za-z]?$/.test(id)) return RANK.full;
+  if (/^[a-z][a-z\d]*([-_][a-z\d]+)*[-_][a-z]?\d+(\.\d+)*[a-z]?$/i.test(id)) return RANK.dashed;
+  if (/^[A-Z][A-Z\d]*-[A-Z]*\d[A-Z\d]*(-[A-Z\d]+)+$/.test(id)) return RANK.dashed;
+  if (/^([A-Z]{1,5}\.?\d+(\.\d+)*|[a-z]{1,3}\d+(\.\d+)+)[a-z]?$/.test(id)) return RANK.lettered;
+  return /^(\d{1,3}(\.\d{1,3})+[a-z]?|[A-Z]{2,}(-[A-Z]{2,})+)$/.test(id) ? RANK.weak : RANK.none;
+}
+
+/** Ids of one family start with the same letters. */
+export function familyOf(id: string): string {
+  return /^[a-z]*/i.exec(id)?.[0].toUpperCase() ?? '';
+}
+
+/** `Totals are in cents (VAL-CART-001)` */
+function trailingId(text: string): Named | undefined {
+  const [end = '', id = ''] = /\s[([]`?([\w.-]+)`?[)\]]$/.exec(text.slice(-100)) ?? [];
+  if (rankOf(id) !== RANK.full) return undefined;
+  return { id, rank: RANK.full, title: text.slice(0, -end.length).trim(), isSetOff: false };
+}

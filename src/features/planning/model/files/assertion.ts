@@ -1,0 +1,142 @@
+import type { Assertion, Surface } from '../../../../core/plan';
+import { oneLine } from '../../../../lib/text';
+import { cellsOf, labelOf, unwrapped, type Line } from '../../../../lib/read-markdown';
+import type { Report } from '../../../../lib/source-file';
+import { fieldIn, type FieldName } from './assertion-fields';
+import { namedIn } from './assertion-id';
+import { inlineCheck, readCheck, type CheckReading } from './check';
+import { unescapeInline, unescapeLine } from './contract-escapes';
+import type { Head } from './contract-outline';
+import { shortTitle } from './title';
+
+const SURFACES: [Surface, RegExp][] = [
+  ['cli', /^(cli|terminal|shell|command line)$/],
+  ['api', /^(api|http|rest)$/],
+  ['ui', /^(ui|browser|web|gui)$/],
+  ['data', /^(data|database|db)$/],
+  ['flow', /^(flow|e2e|end-to-end)$/],
+];
+
+/** What the lines or cells of one assertion say, before it is put together. */
+interface Parts {
+  texts: Record<Exclude<FieldName, 'id' | 'check'>, string[]>;
+  checks: { line: number; reading: CheckReading }[];
+}
+
+export function readAssertion(head: Head, body: Line[], report: Report): Assertion {
+  const parts: Parts = { texts: { title: [], description: [], surface: [], tool: [], evidence: [] }, checks: [] };
+  if (head.form === 'row') addCells(parts, head);
+  else addLines(parts, head, body);
+  const { texts } = parts;
+  const [title, ...otherTitles] = [unescapeInline(head.title), ...texts.title].filter(Boolean);
+  const surface = SURFACES.find(([, words]) =>
+    words.test(texts.surface.join().replace(/[`*.]/g, '').toLowerCase()),
+  )?.[0];
+  const otherSurfaces = surface ? [] : texts.surface.map((text) => `Surface: ${text}`);
+  const description = [...otherTitles, texts.description.join('\n').trim(), ...otherSurfaces]
+    .filter(Boolean)
+    .join('\n');
+  const [tool, evidence] = [texts.tool.join('; '), texts.evidence.join('; ')];
+  const check = checkOf(head.id, parts.checks, report);
+  return {
+    id: head.id,
+    title: title ?? (shortTitle(description) || head.id),
+    description,
+    ...(surface && { surface }),
+    ...(tool && { tool }),
+    ...(evidence && { evidence }),
+    ...(check && { check }),
+  };
+}
+
+function addLines({ texts, checks }: Parts, head: Head, body: Line[]): void {
+  const fields = body.map(fieldIn);
+  for (let at = 0; at < body.length; at++) {
+    const [line, field] = [body[at], fields[at]];
+    if (!line || line.kind === 'comment' || (line.kind === 'rule' && !line.text.includes('|'))) continue;
+    if (!field || (field.name === 'id' && !field.value.includes(head.id))) {
+      texts.description.push(line.kind === 'code' || line.kind === 'fence' ? line.raw : unescapeLine(line.raw));
+    } else if (field.name === 'description') texts.description.push(unescapeInline(field.value));
+    else if (field.name !== 'id') {
+      let end = at + 1;
+      while (end < body.length && !fields[end]) end++;
+      const below = body.slice(at + 1, end);
+      if (field.name === 'check') {
+        const reading = readCheck(line, field.value, below);
+        checks.push({ line: line.number, reading });
+        at += reading.used;
+      } else {
+        const more = field.name === 'surface' && field.value ? [] : continuation(line, field.value, below);
+        const text = more.reduce(
+          (sum, { kind, text }) => sum + (sum && kind === 'item' ? '; ' : ' ') + (kind === 'fence' ? '' : text),
+          field.value,
+        );
+        if (text.trim()) texts[field.name].push(unescapeInline(oneLine(text)));
+        at += more.length;
+      }
+    }
+  }
+}
+
+/** The lines that carry on a label's value: wrapped text, a list below it, or all of its section. */
+function continuation(label: Line, value: string, below: Line[]): Line[] {
+  const start =
+    value === ''
+      ? Math.max(
+          below.findIndex(({ kind }) => kind !== 'blank'),
+          0,
+        )
+      : 0;
+  const end = below.slice(start).findIndex((line) => {
+    if (line.kind === 'item') return label.kind === 'item' && line.depth <= label.depth;
+    if (line.kind === 'text')
+      return (
+        line.depth <= label.depth && (labelOf(line.text) !== undefined || (value !== '' && /^[A-Z]/.test(line.text)))
+      );
+    return line.kind !== 'code' && line.kind !== 'fence';
+  });
+  return below.slice(0, end < 0 ? undefined : start + end);
+}
+
+function addCells({ texts, checks }: Parts, head: Head): void {
+  const cells = cellsOf(head.line.text).flatMap((cell, index) => {
+    const { label: column = '', name } = head.table?.columns[index] ?? {};
+    const isId =
+      name === 'id' ||
+      column === '#' ||
+      ((index < 2 || cell.length < head.id.length + 5) && namedIn(cell)?.id === head.id);
+    return cell === '' || isId ? [] : [{ cell, column, name }];
+  });
+  const isProse = ({ cell, name }: (typeof cells)[number]): boolean =>
+    !name || (name === 'check' && !cell.includes('`') && 'unclear' in inlineCheck(cell));
+  // With no column that is named for it, the longest cell says what is asserted.
+  const main =
+    cells.find(({ name }) => name === 'title') ??
+    cells.find(({ name }) => name === 'description') ??
+    cells.filter(isProse).toSorted((a, b) => b.cell.length - a.cell.length)[0] ??
+    cells.find(({ cell, name }) => name === 'check' && !/^`[^`]+`$/.test(cell) && !head.title);
+  for (const one of cells) {
+    const { cell, column, name } = one;
+    if (one === main) texts.title.push(unwrapped(cell));
+    else if (name === 'check') checks.push({ line: head.line.number, reading: inlineCheck(cell) });
+    else if (name) texts[name].push(cell);
+    else texts.description.push(column ? `${column}: ${cell}` : cell);
+  }
+}
+
+function checkOf(id: string, [first, second]: Parts['checks'], report: Report): string | undefined {
+  if (!first) return undefined;
+  if (second) {
+    report(
+      second.line,
+      `"${id}" already has a check, in line ${first.line}. Join the two with &&, or make two assertions.`,
+    );
+  } else if ('unclear' in first.reading) {
+    report(
+      first.line,
+      `The check of "${id}" ${first.reading.unclear}. Write one command, alone in backticks or in a code block below ` +
+        '"Check:". Its exit code decides. Words for the reviewer go after "Evidence:".',
+    );
+  } else return first.reading.command;
+  return undefined;
+}

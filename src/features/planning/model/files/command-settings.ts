@@ -1,0 +1,48 @@
+import type { CommandSettings } from '../../../../core/plan';
+import { type Data, fieldsOf, itemsOf, secondsIn, textField, textOf } from '../../../../lib/data';
+import { quote, type Report } from '../../../../lib/source-file';
+import { pathsIn } from './scope-paths';
+
+export const CWD = ['cwd', 'workingDir', 'workingDirectory', 'workdir', 'dir', 'directory', 'root'];
+
+/** Timers hold at most 2^31 milliseconds. */
+const MAX_SECONDS = 2_000_000;
+
+/** What a command of services.yaml says besides its text. */
+export function settingsOf(name: string, data: Data, report: Report): CommandSettings {
+  const cwd = cwdOf(name, data, report);
+  const paths = pathsOf(name, data, report);
+  const timeout = timeoutOf(name, data, report);
+  return { ...(cwd && { cwd }), ...(paths.length > 0 && { paths }), ...(timeout && { timeout }) };
+}
+
+function cwdOf(name: string, data: Data, report: Report): string {
+  const text = textField(data, CWD, report)?.trim() ?? '';
+  const parts = text.split(/[\\/]+/).filter((part) => part !== '' && part !== '.');
+  if (!parts.includes('..') && !/^([\\/~]|[a-z]:)/i.test(text)) return parts.join('/');
+  report(
+    fieldsOf(data, CWD)[0]?.line,
+    `The folder of ${quote(name)} must be inside the repository and relative to it, such as "web".`,
+  );
+  return '';
+}
+
+function pathsOf(name: string, data: Data, report: Report): string[] {
+  return fieldsOf(data, ['paths']).flatMap(({ value }) =>
+    itemsOf(value).flatMap((item) => {
+      const paths = item.kind === 'text' ? pathsIn(textOf(item) ?? '', value.kind === 'list') : undefined;
+      if (!paths)
+        report(item.line, `The paths of ${quote(name)} must be a list of folders or globs, such as [web/, "*.sql"].`);
+      return paths ?? [];
+    }),
+  );
+}
+
+function timeoutOf(name: string, data: Data, report: Report): number | undefined {
+  const text = textField(data, ['timeout'], report)?.trim();
+  if (!text) return undefined;
+  const seconds = secondsIn(text);
+  if (seconds > 0 && seconds <= MAX_SECONDS) return seconds;
+  report(fieldsOf(data, ['timeout'])[0]?.line, `The timeout of ${quote(name)} must be in seconds, or like 20m.`);
+  return undefined;
+}

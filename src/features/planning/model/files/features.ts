@@ -1,0 +1,183 @@
+import type { Feature, FeatureStatus } from '../../../../core/plan';
+import { didYouMean } from '../../../../lib/suggestion';
+import { entriesOf, fieldsOf, itemsOf, namesOf, textField, textOf, type Data } from '../../../../lib/data';
+import { readJson } from '../../../../lib/json';
+import { MAX_NAME_LENGTH, plainName, quote, type Report } from '../../../../lib/source-file';
+
+const MAX_FEATURES = 2000;
+const DEFAULT_MILESTONE = 'main';
+
+const NAMES = {
+  id: ['id', 'featureId', 'name'],
+  milestone: ['milestone', 'milestoneId'],
+  description: ['description', 'desc', 'summary', 'title', 'name'],
+  dependsOn: ['dependsOn', 'blockedBy'],
+  // "dependencies" may as well name packages, so it is read like prose.
+  preconditions: ['preconditions', 'prerequisites', 'dependencies', 'deps', 'requires'],
+  expectedBehavior: ['expectedBehavior', 'expectedBehaviour', 'expectedBehaviors', 'acceptanceCriteria'],
+  verificationSteps: ['verificationSteps', 'verification'],
+  fulfills: ['fulfills', 'fulfils', 'assertions'],
+  status: ['status', 'state'],
+} satisfies Record<keyof Feature, string[]>;
+
+const STATUSES: [FeatureStatus, RegExp][] = [
+  [
+    'pending',
+    /^(|pending|todo|planned|open|new|ready|queued|backlog|notstarted|blocked|failed|failing|待办|待处理|未开始|未完成)$/,
+  ],
+  ['in_progress', /^(inprogress|active|started|running|doing|wip|partial|paused|inreview|进行中)$/],
+  ['completed', /^(completed?|done|finished|pass(ed|es|ing)|implemented|verified|validated|已?完成)$/],
+  ['cancelled', /^(cancell?ed|skipped|dropped|superseded|obsolete|wontdo|已?取消)$/],
+];
+
+/** A feature as written, with what its place in the file says about it. */
+interface Written {
+  data: Data;
+  id?: string;
+  milestone?: string;
+}
+
+/** `lines` holds the line of each feature. */
+export function readFeatures(text: string, report: Report): { features: Feature[]; lines: number[] } | undefined {
+  if (isOverLimit(plainCount(text), report)) return undefined;
+  const root = readJson(text, report);
+  if (!root) return undefined;
+  const written = root.kind === 'list' ? listed(root) : inObject(root, report);
+  if (isOverLimit(written.length, report)) return undefined;
+  if (written.length === 0) {
+    report(root.line, 'The file has no features. Write {"features": [{"id": "cart", "description": "..."}]}.');
+  }
+  const read = written.flatMap((one) => {
+    const feature = featureOf(one, report);
+    return feature ? [{ feature, line: (fieldsOf(one.data, NAMES.id)[0] ?? one.data).line }] : [];
+  });
+  const ids = new Set(read.map(({ feature }) => feature.id));
+  // A milestone that is typed in two ways takes its first spelling.
+  const milestones = new Map(
+    read.map(({ feature: { milestone } }) => [milestoneKey(milestone), milestone] as const).reverse(),
+  );
+  const features = read.map(({ feature }) => {
+    const milestone = milestones.get(milestoneKey(feature.milestone)) ?? feature.milestone;
+    const awaited = feature.preconditions.map((prose) => prose.trim()).filter((prose) => ids.has(prose));
+    return { ...feature, milestone, dependsOn: [...new Set([...feature.dependsOn, ...awaited])] };
+  });
+  return { features, lines: read.map(({ line }) => line) };
+}
+
+export function writeFeatures(features: Feature[]): string {
+  return `${JSON.stringify({ features }, ['features', ...Object.keys(NAMES)], 2)}\n`;
+}
+
+/** Without regard to letter case, full-width letters or a closing full stop. */
+function milestoneKey(name: string): string {
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[.。]$/, '');
+}
+
+function isOverLimit(count: number, report: Report): boolean {
+  if (count <= MAX_FEATURES) return false;
+  const [shown, limit] = [count, MAX_FEATURES].map((number) => number.toLocaleString('en'));
+  report(undefined, `The file has ${shown} features, over the limit of ${limit}. Split the mission.`);
+  return true;
+}
+
+/** The built-in parser counts a huge plain list in a fraction of the time that reading it with its lines takes. */
+function plainCount(text: string): number {
+  try {
+    const root = JSON.parse(text) as { features?: unknown };
+    const list = Array.isArray(root) ? root : root.features;
+    return Array.isArray(list) ? list.filter((item) => item !== null).length : 0;
+  } catch {
+    return 0;
+  }
+}
+
+function inFeatures(holder: Data): Written[] {
+  return fieldsOf(holder, ['features']).flatMap(({ value }) => listed(value));
+}
+
+/** A milestone may hold its features, or name by id those of a list beside it. */
+function inObject(root: Data, report: Report): Written[] {
+  const members = fieldsOf(root, ['milestones'])
+    .flatMap(({ value }) => listed(value))
+    .flatMap(({ data, id }) => {
+      const features = inFeatures(data);
+      const milestone = features.length > 0 ? (textField(data, ['id', 'name', 'title'], report) ?? id) : undefined;
+      return features.map((feature) => ({ ...feature, milestone }));
+    });
+  const named = new Map(
+    members.flatMap(({ data, milestone }) => (data.kind === 'text' ? [[data.text, milestone]] : [])),
+  );
+  const milestoneOf = ({ data, id }: Written): string | undefined =>
+    named.size > 0 ? named.get(textField(data, ['id'], () => undefined) ?? id ?? '') : undefined;
+  return [
+    ...inFeatures(root).map((feature) => ({ ...feature, milestone: milestoneOf(feature) })),
+    ...members.filter(({ data }) => data.kind === 'map'),
+  ];
+}
+
+function listed(list: Data): Written[] {
+  if (list.kind !== 'map') return itemsOf(list).map((data) => ({ data }));
+  return list.entries.map(({ key, value }) => ({ data: value, id: key }));
+}
+
+function featureOf(written: Written, report: Report): Feature | undefined {
+  const { data } = written;
+  const id = (textField(data, written.id ? ['id'] : NAMES.id, report) ?? written.id)?.trim();
+  if (data.kind !== 'map' || !id || id.length > MAX_NAME_LENGTH) {
+    report(data.line, 'A feature needs a short "id", as in {"id": "cart", "description": "..."}.');
+    return undefined;
+  }
+  const ids = (names: string[]): string[] => fieldsOf(data, names).flatMap((field) => namesOf(field, report));
+  const prose = (names: string[]): string[] =>
+    fieldsOf(data, names).flatMap(({ value }) => itemsOf(value).map(proseOf));
+  reportMisspelt(data, report);
+  return {
+    id,
+    milestone: textField(data, NAMES.milestone, report)?.trim() || written.milestone || DEFAULT_MILESTONE,
+    description: fieldsOf(data, NAMES.description).map(({ value }) => proseOf(value))[0] ?? '',
+    dependsOn: ids(NAMES.dependsOn),
+    preconditions: prose(NAMES.preconditions),
+    expectedBehavior: prose(NAMES.expectedBehavior),
+    verificationSteps: prose(NAMES.verificationSteps),
+    fulfills: ids(NAMES.fulfills),
+    status: statusOf(id, data, report),
+  };
+}
+
+function proseOf(data: Data): string {
+  if (data.kind === 'list') return data.items.map(proseOf).join('\n');
+  return (
+    textOf(data) ??
+    entriesOf(data)
+      .map(({ key, value }) => `${key}: ${proseOf(value)}`)
+      .join('; ')
+  );
+}
+
+function statusOf(id: string, data: Data, report: Report): FeatureStatus {
+  const flags = fieldsOf(data, ['cancelled', 'canceled', 'completed', 'done', 'passes']);
+  const flag = flags.find(({ value }) => textOf(value) === 'true')?.key ?? '';
+  // A feature is often cancelled without a change to its status.
+  const word = /^cancel/i.test(flag) ? flag : (textField(data, NAMES.status, report) ?? flag);
+  const status = STATUSES.find(([, words]) => words.test(plainName(word).replace(/[\p{So}\uFE0F](?=.)/gu, '')))?.[0];
+  if (!status) {
+    const line = fieldsOf(data, NAMES.status)[0]?.line;
+    report(line, `"${id}" has the status ${quote(word)}. Use pending, in_progress, completed or cancelled.`);
+  }
+  return status ?? 'pending';
+}
+
+/** Unknown fields are other tools' business, but a slip in one of these would silently change the plan. */
+function reportMisspelt(data: Data, report: Report): void {
+  const missing = (['dependsOn', 'fulfills', 'milestone'] as const).filter(
+    (name) => fieldsOf(data, NAMES[name]).length === 0,
+  );
+  for (const { key, line } of entriesOf(data)) {
+    const isKnown = missing.some((name) => NAMES[name].some((other) => plainName(other) === plainName(key)));
+    const suggestion = isKnown || /^(fulfilled|dependents)$/i.test(key) ? '' : didYouMean(key.slice(0, 30), missing);
+    if (suggestion) report(line, `${quote(key)} is not a field of a feature.${suggestion}`);
+  }
+}

@@ -1,0 +1,58 @@
+import { AGENT_FOLDER, PLAN_FILES } from '../../../../core/agent-folder';
+import type { Problem } from '../../../../core/plan';
+import { someOf } from '../../../../lib/text';
+
+/** What `import --json` prints. Problems are in the copies, and the mission can be resumed once they are mended. */
+export interface ImportReport {
+  id: string;
+  ready: boolean;
+  problems: Problem[];
+  taken: { file: string; to: string }[];
+  left: { file: string; why: string }[];
+  /** The parts of the plan that Master will write. */
+  missing: ('contract' | 'features')[];
+}
+
+/** A file is one of the mission's, one of the project's, a page to read, or left for a reason. */
+export type Use = { mission: string } | { project: string } | { page: true } | { why: string };
+
+export const NOTES = 'NOTES.md';
+export const PAGES_FOLDER = 'imported';
+
+const USES: [RegExp, Use][] = [
+  [/^(goal|mission|目标)\.md$/i, { mission: PLAN_FILES.goal }],
+  [/^(validation[-_])?contract\.md$/i, { mission: PLAN_FILES.contract }],
+  [/^features\.jsonc?$/i, { mission: PLAN_FILES.features }],
+  [/^notes\.md$/i, { mission: NOTES }],
+  [/^services\.ya?ml$/i, { project: AGENT_FOLDER.services }],
+  [/^(library\/)?architecture\.md$/i, { project: AGENT_FOLDER.architecture }],
+  [/^(library\/)?environment\.md$/i, { project: AGENT_FOLDER.environment }],
+  [/^validation(-state\.json|\/)$/i, { why: 'earlier passes count as unproven' }],
+  [/^init\.sh$/i, { why: `nothing runs it; name it as "install" in ${AGENT_FOLDER.services} if it is needed` }],
+  [/\.md$/i, { page: true }],
+];
+
+/** `name` is relative to the folder that is imported, and ends with a slash if it is a folder. */
+export function useOf(name: string): Use {
+  return USES.find(([pattern]) => pattern.test(name))?.[1] ?? { why: 'it is no part of a plan' };
+}
+
+/** Whether a folder with this file holds a mission. Notes alone do not say what to do. */
+export function isPlanFile(name: string): boolean {
+  const use = useOf(name);
+  return 'mission' in use && use.mission !== NOTES;
+}
+
+/** The notes as they were, below messages that send the agents to the other pages. */
+export function importedNotes(notes: string, pages: string[]): string {
+  const guides = pages.filter((path) => /\/agents\.md$/i.test(path));
+  const others = pages.filter((path) => !guides.includes(path)).map((path) => `\`${path}\``);
+  return [
+    ...guides.map((path) => `- Read \`${path}\` before you begin, and keep to its boundaries and conventions.`),
+    others.length > 0 && `- These earlier pages may help, but prove nothing: ${someOf(others, 20)}`,
+    // A title right above the first section would become a message of its own.
+    `\n${notes.replace(/^\s*# .*\n+(?=## )/, '')}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

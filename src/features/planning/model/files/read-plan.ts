@@ -1,0 +1,23 @@
+import { describeProblem, type Plan, type Problem } from '../../../../core/plan';
+import { Refusal } from '../../../../lib/user-error';
+import { someOf } from '../../../../lib/text';
+import { readPlanFiles } from './plan-files';
+
+export type PlanSources = Parameters<typeof readPlanFiles>[0];
+
+/** The plan in these files, with empty parts for those that are missing. Refuses one that is not ready. */
+export function readPlan(sources: PlanSources): Plan {
+  const { goal, contract, features, project, problems } = readPlanFiles(sources);
+  refuseProblems(problems);
+  if (!goal) throw new Refusal('The mission needs a goal.');
+  return {
+    goal,
+    contract: contract ?? { text: '', assertions: [] },
+    features: features ?? [],
+    project: project ?? { commands: {}, services: [] },
+  };
+}
+
+export function refuseProblems(problems: Problem[]): void {
+  if (problems.length > 0) throw new Refusal(someOf(problems.map(describeProblem), 20, '\n'));
+}

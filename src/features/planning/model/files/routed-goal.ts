@@ -1,0 +1,36 @@
+import { oneLine } from '../../../../lib/text';
+import { codeBlock } from '../../../../lib/read-markdown';
+import { printable } from '../../../../lib/write-markdown';
+import { writeGoal } from './goal';
+
+const ASKED = 'Resolve what the outside events that started this mission describe.';
+const AHEAD =
+  'Nobody has asked for this mission: it follows a hint that something is broken. Its work is kept only if a check of ' +
+  'the contract is seen to fail on the present code, and to pass at the end. If that takes a new test, write the test ' +
+  'first, run the check exactly as it is written, and change the code only after it has failed.';
+
+/** Each line behind a bar, so that none is a label, a heading or the end of the quotation. */
+export function barred(text: string): string {
+  return printable(text.replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, '\n'))
+    .split('\n')
+    .map((line) => `| ${line}`.trimEnd())
+    .join('\n');
+}
+
+/** A goal file from which no scope and no exemption can be read, whatever the title and the request say. */
+export function routedGoal({
+  title,
+  request,
+  isAhead,
+}: {
+  title: string;
+  request?: string;
+  isAhead?: boolean;
+}): string {
+  const task = request?.trim() ? `The task:\n\n${codeBlock('text', barred(request.trim()))}` : !isAhead && ASKED;
+  return writeGoal({
+    title: oneLine(printable(oneLine(title)), 100) || 'An outside request',
+    text: [task, isAhead && AHEAD].filter(Boolean).join('\n\n'),
+    scope: { allow: [], forbid: [] },
+  });
+}

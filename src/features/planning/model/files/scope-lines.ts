@@ -1,0 +1,165 @@
+import type { Scope } from '../../../../core/plan';
+import {
+  cellsOf,
+  labelOf,
+  lineOf,
+  unwrapped,
+  withoutRemark,
+  type Label,
+  type Line,
+} from '../../../../lib/read-markdown';
+import { isSectionName, type ScopeLabel, scopeLabel, sideOf } from './scope-labels';
+import { EXCEPTION, isPlainlyPaths } from './scope-paths';
+
+/** Text that a label declares to be paths. */
+export interface ScopeLine {
+  side: keyof Scope;
+  number: number;
+  text: string;
+  /** An entry of a YAML list, where a space is more likely part of a name. */
+  isOneEntry?: boolean;
+}
+
+interface Section extends ScopeLabel {
+  head: Line;
+  entries: ScopeLine[];
+}
+
+/** The lines of a goal that stand beside or below a scope label. */
+export function scopeLines(lines: Line[]): ScopeLine[] {
+  const sections: Section[] = [];
+  let open: Section | undefined;
+  let previous: Line | undefined;
+  let lastOrder: Section | undefined;
+  let header: string[] = [];
+  let columns: (Section | undefined)[] = [];
+  for (const line of lines.flatMap(clausesOf)) {
+    if (line.kind !== 'row') {
+      header = line.kind === 'rule' && previous?.kind === 'row' ? namesIn(previous) : [];
+      // A table of who may do what has such columns too, so they are loose.
+      columns = header.map(sideOf).map((side) => side && { side, isLoose: true, head: line, entries: [] });
+      sections.push(...columns.flatMap((column) => column ?? []));
+    }
+    const label = labelIn(line);
+    const opened = label && scopeLabel(label.name);
+    const order = orderIn(line, open !== undefined && isInListOf(open, line));
+    if (lastOrder && line.kind !== 'blank' && (line.kind !== 'item' || line.depth <= lastOrder.head.depth))
+      lastOrder = undefined;
+    if (order) sections.push((lastOrder = order));
+    else if (lastOrder && line.kind === 'item' && !opened && isPlainlyPaths(line.text))
+      lastOrder.entries.push({ side: lastOrder.side, number: line.number, text: line.text });
+    else if (columns.some(Boolean) && line.kind === 'row') addCells(columns, line);
+    else if (opened && !(opened.isLoose && open && isListedIn(open, line))) {
+      open = { side: opened.side, isLoose: opened.isLoose, head: line, entries: [] };
+      sections.push(open);
+      if (label.value !== '') open.entries.push({ side: open.side, number: line.number, text: label.value });
+    } else if (open && !continues(open, line, label, previous)) open = undefined;
+    else if (open && line.kind === 'rule' && previous?.kind === 'row') open.entries.pop();
+    else if (open && isEntry(line)) {
+      const column = header.findIndex((name) => /^(path|file|folder|director|glob|路径|文件|目录)/i.test(name));
+      const text = line.kind === 'row' ? (cellsOf(line.text)[Math.max(column, 0)] ?? '') : line.text.trim();
+      open.entries.push({ side: open.side, number: line.number, text });
+    }
+    previous = line;
+  }
+  return sections
+    .filter(({ isLoose, entries }) => !isLoose || entries.some(({ text }) => isPlainlyPaths(text)))
+    .flatMap(({ entries }) => entries);
+}
+
+function namesIn(row: Line): string[] {
+  return cellsOf(row.text).slice(0, 50).map(unwrapped);
+}
+
+function addCells(columns: (Section | undefined)[], { text, number }: Line): void {
+  const cells = cellsOf(text);
+  for (const [at, column] of columns.entries())
+    column?.entries.push({ side: column.side, number, text: cells[at] ?? '' });
+}
+
+/**
+ * A bullet that is an order and then only paths, such as "- Do not touch legacy/". A Chinese order has the words of a
+ * label, and is one unless it stands in another label's list, whose later entries it would take over.
+ */
+function orderIn(line: Line, isInList: boolean): Section | undefined {
+  const [, order = '', text = ''] =
+    /^([a-z'’ ]{5,30}) ([^ ]{0,200}[`/.*].*)$/i.exec(line.text) ??
+    (isInList ? /^(\p{sc=Han}{3,12})\s?([\w`.*].*)$/u.exec(line.text) : null) ??
+    [];
+  const side = line.kind === 'item' && isPlainlyPaths(text) ? sideOf(order) : undefined;
+  // "You may edit docs/" does not say that all else must stay.
+  if (!side || (side === 'allow' && !/only/i.test(order))) return undefined;
+  return { side, isLoose: false, head: line, entries: [{ side, number: line.number, text }] };
+}
+
+function isInListOf({ head }: Section, line: Line): boolean {
+  return head.kind !== 'item' || line.depth > head.depth || isNumbered(head) !== isNumbered(line);
+}
+
+/** Below a sure label, a bare "- frozen" is an entry and not the next label. */
+function isListedIn({ isLoose, entries }: Section, { kind, text }: Line): boolean {
+  return !isLoose && !labelOf(text) && (kind === 'item' || (kind === 'text' && entries.length === 0));
+}
+
+/** A goal typed on one line has its labels after full stops and semicolons. */
+function clausesOf(line: Line): Line[] {
+  if (line.kind !== 'text' && line.kind !== 'item') return [line];
+  const clauses = line.text.split(/(?:[.;,] |[。；，] ?)(?=\*{0,2}\p{L}[\p{L}'’_ -]{1,30}\*{0,2}[:：])/u);
+  const names = clauses.map((clause) => labelOf(clause)?.name ?? '');
+  if (clauses.length === 1 || !names.some(sideOf)) return [line];
+  const joined: string[] = [];
+  for (const [index, clause] of clauses.entries()) {
+    const name = names[index] ?? '';
+    if (index === 0 || sideOf(name) || isSectionName(name)) joined.push(clause);
+    else joined[joined.length - 1] += `, ${clause}`;
+  }
+  return joined.map((text) => ({ ...line, text }));
+}
+
+function labelIn(line: Line): Label | undefined {
+  if (line.kind === 'row') {
+    const [name = '', value = ''] = cellsOf(line.text);
+    return { name: unwrapped(name).slice(0, 60), value };
+  }
+  if (line.kind !== 'heading' && line.kind !== 'text' && line.kind !== 'item') return undefined;
+  // A heading or a bold line may carry a number or an emoji.
+  const text = lineOf(unwrapped(line.text), 0).text.replace(/^[\p{So}\uFE0F\s]+/u, '');
+  const [, name = '', value = ''] =
+    /^([\w ]{4,30}?) ?(?: [-–—] |=)(.*)$/.exec(text) ?? /^(\p{sc=Han}{3,12})(?:\s|(?=[\w`.]))(.*)$/u.exec(text) ?? [];
+  if (sideOf(name) && isPlainlyPaths(value)) return { name, value };
+  return (
+    labelOf(text) ?? (text.length < 60 && !/[.。]$/.test(text) ? { name: withoutRemark(text), value: '' } : undefined)
+  );
+}
+
+function continues({ head, entries }: Section, line: Line, label: Label | undefined, previous?: Line): boolean {
+  if (line.kind === 'heading')
+    return head.kind === 'heading' && line.depth > head.depth && !isSectionName(label?.name ?? '');
+  if (line.kind === 'blank' || line.kind === 'comment') return true;
+  if (line.kind === 'rule') return previous?.kind === 'row';
+  // In a label's own list, "- context" is a folder and not the next section.
+  if (label && isSectionName(label.name) && line.kind !== 'item') return false;
+  if (head.kind === 'heading' || line.kind === 'code' || previous?.kind === 'code') return true;
+  if (head.kind === 'row') return false;
+  if (line.depth > head.depth || isPlainlyPaths(line.text)) return true;
+  if (line.kind === 'item') {
+    const isSibling = head.kind === 'item' && isNumbered(head) === isNumbered(line);
+    const isNewList = previous?.kind === 'blank' && entries.at(-1)?.number === head.number;
+    return isSibling ? entries.length === 0 && !labelOf(line.text) : !isNewList;
+  }
+  if (line.kind === 'row' || line.kind === 'fence') return entries.length === 0 || previous?.kind !== 'blank';
+  const isAdjacent = previous?.kind === 'text' && (previous.number !== head.number || /[,，、]$/.test(previous.text));
+  return !labelOf(line.text) && (entries.length === 0 || isAdjacent);
+}
+
+function isEntry({ kind, text }: Line): boolean {
+  if (kind === 'code') return !/^\s*(#|$)/.test(text);
+  if (kind === 'heading') return EXCEPTION.test(text) || isPlainlyPaths(text);
+  // "Only these may change:" introduces the paths.
+  const isIntroduction = /[:：]\**$/.test(text.slice(-4)) && !/[/`]/.test(text) && !EXCEPTION.test(text);
+  return (kind === 'text' || kind === 'item' || kind === 'row') && !isIntroduction;
+}
+
+function isNumbered({ raw }: Line): boolean {
+  return !/^[\s>]*[-*+•·●◦]/.test(raw);
+}

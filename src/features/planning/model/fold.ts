@@ -1,0 +1,65 @@
+import type { Event } from '../../../core/events';
+import type { Mission } from '../../../core/mission';
+import type { Plan, Scope } from '../../../core/plan';
+
+/** The fold of the events that lead from a goal to an approved plan. After approval the plan is pinned. */
+export function applyPlanning(mission: Mission, event: Event): void {
+  if (mission.stage === 'approved') return;
+  const { seq, at } = event;
+  switch (event.type) {
+    case 'survey_recorded':
+      mission.survey = event.survey;
+      break;
+    case 'question_asked':
+      mission.question = { seq, kind: 'clarification', text: event.text, assumption: event.assumption };
+      break;
+    case 'question_answered': {
+      if (mission.question?.kind !== 'clarification') break;
+      const { text, assumption } = mission.question;
+      const kind = event.answer === undefined ? 'assumption' : 'answer';
+      mission.instructions.push({ seq, at, kind, text: `${text} → ${event.answer ?? assumption}` });
+      mission.question = undefined;
+      break;
+    }
+    case 'contract_written':
+      mission.plan = { ...mission.plan, contract: event.contract, goal: { ...mission.plan.goal, scope: event.scope } };
+      break;
+    case 'features_written':
+      mission.plan = { ...mission.plan, features: event.features };
+      break;
+    case 'project_proposed':
+      mission.plan = { ...mission.plan, project: event.project };
+      break;
+    case 'plan_proposed':
+      mission.stage = 'proposed';
+      mission.summary = event.summary;
+      mission.question = { seq, kind: 'plan' };
+      break;
+    case 'plan_rejected':
+      mission.stage = 'drafting';
+      mission.given = { contract: false, features: false, commands: [], scope: ownersScope(mission, event.plan) };
+      mission.plan = event.plan;
+      mission.instructions.push({ seq, at, kind: 'plan_comment', text: event.comment });
+      mission.question = undefined;
+      break;
+    case 'plan_approved':
+      mission.stage = 'approved';
+      mission.isUnread = event.unattended;
+      mission.plan = event.plan;
+      mission.features = event.plan.features.map((feature) => ({
+        ...feature,
+        status: feature.status === 'in_progress' ? 'pending' : feature.status,
+      }));
+      for (const { id, status } of mission.features) if (status === 'completed') mission.handedOver.add(id);
+      mission.question = undefined;
+      break;
+    default:
+  }
+}
+
+/** Of the scope that came back, what the owner gave at the start or has just added. Master may revise the rest. */
+function ownersScope({ given, plan }: Mission, edited: Plan): Scope {
+  const owners = (list: keyof Scope): string[] =>
+    edited.goal.scope[list].filter((glob) => given.scope[list].includes(glob) || !plan.goal.scope[list].includes(glob));
+  return { allow: owners('allow').length > 0 ? edited.goal.scope.allow : [], forbid: owners('forbid') };
+}

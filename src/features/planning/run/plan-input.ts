@@ -1,0 +1,53 @@
+import { readFileSync, statSync } from 'node:fs';
+import { relative } from 'node:path';
+import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folder';
+import type { Options } from '../../../core/options';
+import { codeOf, messageOf, Refusal } from '../../../lib/user-error';
+import { readConfig } from '../../../app/config';
+import type { SourceFile } from '../model/files/plan-files';
+import { type PlanSources, refuseProblems } from '../model/files/read-plan';
+import { MAX_FILE_BYTES } from '../../../lib/decode-text';
+import type { Workspace } from '../../../platform/workspace/workspace';
+import { sourceFile } from '../../../engine/agent-folder';
+
+export { type PlanSources, readPlan, refuseProblems } from '../model/files/read-plan';
+
+/** A file that the owner named. It may lie anywhere, and is called as they would call it. */
+export function namedFile(path: string): SourceFile {
+  const name = nameOf(path);
+  try {
+    const stats = statSync(path);
+    if (stats.isDirectory()) throw new Refusal(`${name} is a folder, not a file.`);
+    if (stats.size > MAX_FILE_BYTES) throw new Refusal(`${name} is over the limit of ${MAX_FILE_BYTES >> 20} MiB.`);
+    if (stats.isCharacterDevice()) throw new Refusal(`${name} is a device, not a file.`);
+    return { name, bytes: readFileSync(path) };
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    throw new Refusal(codeOf(error) === 'ENOENT' ? `${name} does not exist.` : `${name}: ${messageOf(error)}`);
+  }
+}
+
+export function nameOf(path: string): string {
+  const near = relative(process.cwd(), path);
+  return near && !near.startsWith('..') ? near : path;
+}
+
+/** A mission's plan as it stands under `.agent/`, with the project's services. */
+export async function planSources(workspace: Workspace, id: string | undefined): Promise<PlanSources> {
+  const ofMission = async (name: string): Promise<SourceFile | undefined> =>
+    id === undefined ? undefined : sourceFile(workspace, missionFile(id, name));
+  return {
+    goal: await ofMission(PLAN_FILES.goal),
+    contract: await ofMission(PLAN_FILES.contract),
+    features: await ofMission(PLAN_FILES.features),
+    services: await sourceFile(workspace, AGENT_FOLDER.services),
+  };
+}
+
+export async function configuredOptions(workspace: Workspace): Promise<Partial<Options>> {
+  const file = await sourceFile(workspace, AGENT_FOLDER.config);
+  if (!file) return {};
+  const { options, problems } = readConfig(file);
+  refuseProblems(problems);
+  return options;
+}

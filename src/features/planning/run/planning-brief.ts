@@ -1,0 +1,46 @@
+import type { Mission } from '../../../core/mission';
+import { excerpt, plural } from '../../../lib/text';
+import { writeFeatures } from '../model/files/features';
+import { section, sections, share } from '../../../engine/background';
+import { missionNotes } from '../../context/run/recap';
+
+/** Master's task: the repository at a glance, and the plan as far as it stands. */
+export function planningBrief(mission: Mission, files: string[]): string {
+  const { survey, plan, given } = mission;
+  const whose = (isGiven: boolean): string => (isGiven ? "The owner's" : 'The present');
+  const fitted = (text: string): string => excerpt(text, share(mission, 0.25), () => '[Cut here for length.]');
+  return sections(
+    section('Files', files.length > 0 ? overview(files, share(mission, 0.05)) : 'None: this is a new project.'),
+    missionNotes(mission),
+    section('Your survey', survey?.summary),
+    section(`${whose(given.contract)} contract`, fitted(plan.contract.text)),
+    section(`${whose(given.features)} features`, plan.features.length > 0 && fitted(writeFeatures(plan.features))),
+    section('Your task', task(mission)),
+  );
+}
+
+function task({ given, instructions }: Mission): string {
+  if (instructions.some(({ kind }) => kind === 'plan_comment')) {
+    return "Revise the plan as the owner's comment asks. It is shown above with their own edits: keep those. Then propose it again.";
+  }
+  if (given.contract)
+    return 'Survey the repository, write features that claim each of these assertions, and propose the plan.';
+  if (given.features) {
+    return 'Survey the repository, write a contract with exactly the ids that these features fulfil, and propose the plan.';
+  }
+  return 'Plan this mission.';
+}
+
+/** Every file if they fit, or else the folders, as deep as fits, with their counts. */
+function overview(files: string[], room: number): string {
+  for (let depth = 12; ; depth--) {
+    const counts = new Map<string, number>();
+    for (const file of files) {
+      const parts = file.split('/');
+      const entry = parts.length > depth ? `${parts.slice(0, depth).join('/')}/` : file;
+      counts.set(entry, (counts.get(entry) ?? 0) + 1);
+    }
+    const text = [...counts].map(([entry, n]) => (entry.endsWith('/') ? `${entry} (${plural(n, 'file')})` : entry));
+    if (depth === 1 || text.join('\n').length <= room) return excerpt(text.join('\n'), room, () => '...');
+  }
+}

@@ -1,0 +1,55 @@
+import * as z from 'zod';
+import { toolFor } from '../../../../engine/agent/tool';
+import { cannotFail } from '../../../scope/model/commands/cannot-fail';
+import { type Assertion, type Contract, Surface } from '../../../../core/plan';
+import { Refusal } from '../../../../lib/user-error';
+import { joinScopes, refuseBadScope } from '../../../../core/scope';
+import type { Desk } from '../../../../engine/tools/tool-context';
+import { nextInPlan } from './survey';
+
+export interface ContractDesk extends Desk {
+  /** The contract as its file will read. Refuses one that would not read back as it was meant. */
+  writeContract(assertions: Assertion[], terms: { testsMayChange: string[]; docs: boolean }): Contract;
+}
+
+const globs = z.array(z.string().trim().min(1)).default([]);
+
+export const contract = toolFor<ContractDesk>()({
+  name: 'contract',
+  description: 'Write the definition of done, and the scope. It replaces an earlier contract.',
+  input: z.object({
+    assertions: z
+      .array(
+        z.object({
+          id: z.string().trim().min(1).describe('Such as VAL-CART-001'),
+          title: z.string().trim().min(1),
+          description: z.string().default('').describe('One claim that can be seen to be true or false'),
+          surface: Surface.optional(),
+          check: z.string().optional().describe('A shell command that exits with 0 only if the claim is true'),
+          evidence: z.string().optional().describe('With no check: what a reviewer must see'),
+        }),
+      )
+      .min(1),
+    allow: globs.describe('Folders or globs that may change. Empty allows all that is not forbidden'),
+    forbid: globs.describe('Folders or globs that must not change'),
+    testsMayChange: globs.describe('Existing tests that the goal forces to change. Adding tests is always free'),
+    docs: z.boolean().default(true).describe('False if the change outdates no doc'),
+  }),
+  run({ assertions, allow, forbid, ...terms }, desk) {
+    const { given, survey, plan } = desk.mission;
+    if (given.contract) throw new Refusal(`The owner wrote the contract, and it stays as it is. ${nextInPlan(desk)}`);
+    if (!survey) throw new Refusal('Look at the repository and call survey before you write the contract.');
+    const idle = assertions.find(({ check }) => check !== undefined && cannotFail(check));
+    if (idle) throw new Refusal(`The check of ${idle.id} cannot fail, so it proves nothing: ${idle.check}`);
+    refuseBadScope({ allow: [...allow, ...terms.testsMayChange], forbid });
+    const written = desk.writeContract(
+      assertions.map((each) => ({ ...each, check: each.check?.trim() || undefined })),
+      terms,
+    );
+    // The owner's own scope stands: Master may forbid more, and may list what is allowed if the owner did not.
+    const scope = joinScopes(given.scope, { allow: given.scope.allow.length > 0 ? [] : allow, forbid });
+    desk.record({ type: 'contract_written', contract: written, scope });
+    const stale = plan.features.length > 0 && !given.features ? 'Call features again if its ids changed. ' : '';
+    return `The contract is recorded. ${stale}${nextInPlan(desk)}`;
+  },
+});

@@ -1,0 +1,49 @@
+import * as z from 'zod';
+import { toolFor } from '../../../../engine/agent/tool';
+import type { Project } from '../../../../core/plan';
+import { Refusal } from '../../../../lib/user-error';
+import type { Desk } from '../../../../engine/tools/tool-context';
+import { nextInPlan } from './survey';
+
+export interface ProjectDesk extends Desk {
+  /** Adds to the project's files under `.agent/`, and gives the project as it then is. */
+  addToProject(project: Project, architecture: string | undefined): Promise<Project>;
+}
+
+const command = z.string().optional();
+
+export const project = toolFor<ProjectDesk>()({
+  name: 'project',
+  description:
+    'For a new project, or one whose commands are missing: propose its commands, services and architecture notes.',
+  input: z.object({
+    commands: z
+      .object({ install: command, build: command, typecheck: command, lint: command, test: command })
+      .default({}),
+    services: z
+      .array(
+        z.object({
+          name: z.string().min(1),
+          start: z.string().min(1),
+          healthcheck: command,
+          port: z.coerce.number().int().min(1).max(65_535).optional(),
+          dependsOn: z.array(z.string()).default([]),
+        }),
+      )
+      .default([]),
+    architecture: z.string().optional().describe('Markdown: the parts, the folders and the rules between them'),
+  }),
+  async run(input, desk) {
+    const { given, plan } = desk.mission;
+    const proposed = Object.entries(input.commands).flatMap(([name, text]) =>
+      text?.trim() ? [[name, text] as const] : [],
+    );
+    const taken = proposed.find(
+      ([name, text]) => given.commands.includes(name) && plan.project.commands[name] !== text,
+    );
+    if (taken) throw new Refusal(`The project has its own ${taken[0]} command, which stays. Leave it out.`);
+    const added = { commands: Object.fromEntries(proposed), services: input.services };
+    desk.record({ type: 'project_proposed', project: await desk.addToProject(added, input.architecture?.trim()) });
+    return `The project's setup is recorded. ${nextInPlan(desk)}`;
+  },
+});

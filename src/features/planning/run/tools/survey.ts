@@ -1,0 +1,55 @@
+import * as z from 'zod';
+import { toolFor } from '../../../../engine/agent/tool';
+import { standingsIn } from '../../../scope/model/fence';
+import type { Survey } from '../../../../core/plan';
+import { Refusal } from '../../../../lib/user-error';
+import { secretGlobs } from '../../../../core/scope';
+import { plural } from '../../../../lib/text';
+import type { Desk } from '../../../../engine/tools/tool-context';
+import { readablePath } from '../../../../engine/tools/read';
+
+export const survey = toolFor<Desk>()({
+  name: 'survey',
+  description: 'Record what you found in the repository. The owner reads it with the plan.',
+  input: z.object({
+    summary: z.string().describe('How things stand, with counts where the goal is about many places'),
+    rows: z
+      .array(z.object({ path: z.string(), finding: z.string() }))
+      .default([])
+      .describe('One for each file or folder that matters to the goal'),
+    doubts: z.array(z.string()).default([]).describe('What you could not confirm, and what you assume'),
+    sweeps: z
+      .array(z.object({ pattern: z.string().min(1), path: z.string().default('.') }))
+      .max(20)
+      .default([])
+      .describe('Searches that find the places to change, and must find nothing at the end'),
+  }),
+  async run(found, desk) {
+    const sweeps = await Promise.all(found.sweeps.map((sweep) => counted(desk, sweep)));
+    desk.record({ type: 'survey_recorded', survey: { ...found, sweeps } });
+    const counts = sweeps.map(({ pattern, count }) => `/${pattern}/ finds ${plural(count, 'line')}. `);
+    return `The survey is recorded. ${counts.join('')}${nextInPlan(desk)}`;
+  },
+});
+
+async function counted(
+  desk: Desk,
+  { pattern, path: written }: { pattern: string; path: string },
+): Promise<Survey['sweeps'][number]> {
+  const path = await readablePath(desk, written);
+  const exclude = secretGlobs(desk.mission.options.secrets);
+  const { matches } = await desk.workspace.search({ pattern, path, exclude, limit: 10_000 });
+  if (matches.length === 0) throw new Refusal(`The sweep /${pattern}/ finds nothing today, so it would prove nothing.`);
+  const standingOf = standingsIn(desk.mission);
+  const barred = matches.find((match) => standingOf(match.path) !== 'allowed');
+  if (barred)
+    throw new Refusal(`The sweep /${pattern}/ also finds ${barred.path}, which may not change. Narrow its path.`);
+  return { pattern, path, count: matches.length };
+}
+
+/** What the plan still lacks, as an instruction. */
+export function nextInPlan({ mission: { survey, plan } }: Desk): string {
+  if (!survey) return 'Next, call survey.';
+  if (plan.contract.assertions.length === 0) return 'Next, call contract.';
+  return plan.features.length === 0 ? 'Next, call features.' : 'When the plan is whole, call propose.';
+}

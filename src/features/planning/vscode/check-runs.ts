@@ -1,0 +1,87 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { MissionView } from '../../../hosts/client/mission-view';
+import { excerpt } from '../../../lib/text';
+import { describeDuration } from '../../../core/figures';
+import type { MissionControl } from '../../../hosts/vscode/control';
+import { detailUri } from '../../../hosts/vscode/detail-documents';
+import { plain } from '../../../hosts/vscode/plain-text';
+
+/** The output travels in its document's address. */
+const MAX_OUTPUT = 30_000;
+
+/** What `longhaul try --json` prints. */
+export const Tried = z.object({
+  command: z.string(),
+  passed: z.boolean(),
+  exitCode: z.number(),
+  timedOut: z.boolean(),
+  output: z.string(),
+  seconds: z.number(),
+});
+
+export type Trial = 'running' | { command: string; passed: boolean; output: vscode.Uri };
+
+/** The checks that the owner has run by hand in this window. They are no evidence, and the mission hears of none. */
+export class Trials implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private readonly trials = new Map<string, Trial>();
+  private readonly ending = new AbortController();
+
+  constructor(private readonly control: MissionControl) {}
+
+  of({ store }: MissionView, id: string): Trial | undefined {
+    return this.trials.get(`${store.folder}\n${id}`);
+  }
+
+  /** Runs the check as it stands in `contract`, and shows its output. */
+  async run(view: MissionView, id: string, contract: string): Promise<void> {
+    if (this.of(view, id) === 'running') return;
+    const title = vscode.l10n.t('Running the check of {0}', plain(id));
+    const cancel = new AbortController();
+    let trial: Trial | undefined;
+    this.set(view, id, 'running');
+    try {
+      const progress = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+      const printed = await vscode.window.withProgress(progress, (_, token) => {
+        token.onCancellationRequested(() => cancel.abort());
+        const args = ['try', '--json', '--mission', view.store.id, '--contract', '-', '--', id];
+        const signal = AbortSignal.any([cancel.signal, this.ending.signal]);
+        return this.control.call(view.repository.root, args, { input: contract, answers: [1], signal });
+      });
+      const tried = Tried.parse(JSON.parse(printed));
+      trial = { ...tried, output: detailUri(undefined, { kind: 'text', id, text: reportOf(id, tried) }) };
+      await vscode.window.showTextDocument(trial.output, BESIDE);
+    } catch (error) {
+      if (!cancel.signal.aborted) throw error;
+    } finally {
+      this.set(view, id, trial);
+    }
+  }
+
+  dispose(): void {
+    this.ending.abort();
+    this.changed.dispose();
+  }
+
+  private set({ store }: MissionView, id: string, trial: Trial | undefined): void {
+    if (trial) this.trials.set(`${store.folder}\n${id}`, trial);
+    else this.trials.delete(`${store.folder}\n${id}`);
+    this.changed.fire();
+  }
+}
+
+export const BESIDE = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: true };
+
+function reportOf(id: string, { command, passed, exitCode, timedOut, output, seconds }: z.infer<typeof Tried>): string {
+  const time = describeDuration(seconds, vscode.l10n.t);
+  return [
+    passed ? vscode.l10n.t('{0} passes on this tree.', id) : vscode.l10n.t('{0} fails on this tree.', id),
+    `$ ${command}\n${excerpt(output, MAX_OUTPUT, (count) => vscode.l10n.t('[{0} characters left out]', count))}`.trimEnd(),
+    timedOut
+      ? vscode.l10n.t('It was ended at its deadline, after {0}.', time)
+      : vscode.l10n.t('It exited with {0} after {1}.', exitCode, time),
+    vscode.l10n.t('This run was yours. It is no evidence, and changes no verdict.'),
+  ].join('\n\n');
+}

@@ -1,0 +1,126 @@
+import * as vscode from 'vscode';
+import { missionsIn, type MissionView } from '../../../hosts/client/mission-view';
+import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
+import type { Mission } from '../../../core/mission';
+import type { Assertion } from '../../../core/plan';
+import { isSameAssertion, type Reading } from '../model/plan-documents';
+import { assertionStatus } from '../../../core/status';
+import { type Asked, COMMAND } from '../../../hosts/vscode/actions';
+import type { MissionFollower } from '../../../hosts/vscode/follower';
+import { pathIn } from '../../../hosts/vscode/paths';
+import { rowIdOf } from '../../../hosts/vscode/views/mission-rows';
+import { planDocumentOf, type PlanReadings } from './readings';
+import { BESIDE, type Trials } from './check-runs';
+
+const FILES = { scheme: 'file', pattern: `**/.agent/missions/*/{${Object.values(PLAN_FILES).join()}}` };
+
+/** What the owner can do with a plan, at the top of its files, and each assertion's status above it. */
+export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeCodeLenses = this.changed.event;
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly follower: MissionFollower,
+    private readonly readings: PlanReadings,
+    private readonly trials: Trials,
+  ) {
+    const changes: vscode.Event<unknown>[] = [follower.onDidChange, readings.onDidChange, trials.onDidChange];
+    this.subscriptions = vscode.Disposable.from(
+      this.changed,
+      vscode.languages.registerCodeLensProvider(FILES, this),
+      ...changes.map((on) => on(() => vscode.workspace.textDocuments.some(planDocumentOf) && this.changed.fire())),
+    );
+  }
+
+  async provideCodeLenses(document: vscode.TextDocument, token: vscode.CancellationToken): Promise<vscode.CodeLens[]> {
+    const { mission: id, path } = planDocumentOf(document) ?? {};
+    if (id === undefined) return [];
+    const reading = await this.readings.of(document, token);
+    const { view } = this.follower;
+    if (!reading) return [];
+    if (!view || view.store.id !== id || pathIn(view.repository.root, document.uri) !== path)
+      return lensesAt(1, await this.waysToShow(document, id));
+    const approved = new Map(view.mission.plan.contract.assertions.map((each) => [each.id, each]));
+    const assertions = path === missionFile(id, PLAN_FILES.contract) ? reading.assertions : [];
+    return [
+      ...lensesAt(1, answersTo(view.mission, reading, document.isDirty)),
+      ...assertions.flatMap((each) =>
+        lensesAt(each.line, [
+          statusOf(view.mission, each, approved.get(each.id)),
+          ...this.waysToTry(view, each, document),
+        ]),
+      ),
+    ];
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private async waysToShow({ uri }: vscode.TextDocument, id: string): Promise<vscode.Command[]> {
+    const repository = (await this.follower.repositories.list()).find(
+      (each) => pathIn(each.root, uri)?.startsWith(missionFile(id, '')) && missionsIn(each).includes(id),
+    );
+    const title = withIcon('target', vscode.l10n.t('Switch to this mission'));
+    return repository
+      ? [{ title, command: COMMAND.switchFolder, arguments: [rowIdOf({ repository, listed: { id } })] }]
+      : [];
+  }
+
+  private waysToTry(view: MissionView, { id, check }: Assertion, { uri }: vscode.TextDocument): vscode.Command[] {
+    if (!check) return [{ title: vscode.l10n.t('Judged by Acceptance'), command: '' }];
+    const trial = this.trials.of(view, id);
+    if (trial === 'running') return [{ title: withIcon('sync~spin', vscode.l10n.t('Running…')), command: '' }];
+    const run = {
+      title: withIcon('play', vscode.l10n.t('Run check')),
+      tooltip: vscode.l10n.t("Runs it as it stands here, within the mission's sandbox and limits. No verdict changes."),
+      command: COMMAND.runCheck,
+      arguments: [{ file: uri.toString(), id, check }],
+    };
+    if (trial?.command !== check) return [run];
+    const title = trial.passed ? vscode.l10n.t('Your run passed') : vscode.l10n.t('Your run failed');
+    return [run, { title, command: 'vscode.open', arguments: [trial.output, BESIDE] }];
+  }
+}
+
+/** A lens drops a plain space after its icon. */
+function withIcon(icon: string, text: string): string {
+  return `$(${icon})\u00a0${text}`;
+}
+
+function lensesAt(line: number, commands: vscode.Command[]): vscode.CodeLens[] {
+  return commands.map((command) => new vscode.CodeLens(new vscode.Range(line - 1, 0, line - 1, 0), command));
+}
+
+function answersTo({ id, question, stage, proof }: Mission, { problems }: Reading, isDirty: boolean): vscode.Command[] {
+  if (question?.kind !== 'plan') {
+    const title = withIcon('edit', vscode.l10n.t('Amend the approved plan with these edits'));
+    return stage === 'approved' && !proof && isDirty ? [{ title, command: COMMAND.amendPlan }] : [];
+  }
+  // The runner would refuse either answer, since both take the files in.
+  if (problems.length > 0) {
+    const title = withIcon('error', vscode.l10n.t('Problems to mend before approving: {0}', problems.length));
+    return [{ title, command: 'workbench.actions.view.problems' }];
+  }
+  const asked: Asked = { mission: id, question: question.seq };
+  const tooltip = vscode.l10n.t("Saves the plan's files first, and takes them as they then stand.");
+  return [
+    { title: withIcon('check', vscode.l10n.t('Approve plan')), tooltip, command: COMMAND.approve, arguments: [asked] },
+    { title: withIcon('reply', vscode.l10n.t('Send back')), tooltip, command: COMMAND.reject, arguments: [asked] },
+  ];
+}
+
+function statusOf(mission: Mission, typed: Assertion, approved: Assertion | undefined): vscode.Command {
+  if (mission.stage !== 'approved') return { title: vscode.l10n.t('Pending'), command: '' };
+  if (!approved || !isSameAssertion(typed, approved))
+    return { title: withIcon('diff-modified', vscode.l10n.t('Differs from the approved plan')), command: '' };
+  const title = {
+    pending: withIcon('circle-large-outline', vscode.l10n.t('Pending')),
+    passed: withIcon('pass-filled', vscode.l10n.t('Passed')),
+    failed: withIcon('error', vscode.l10n.t('Failed')),
+    waived: withIcon('circle-slash', vscode.l10n.t('Waived')),
+  }[assertionStatus(mission, typed.id)];
+  const tooltip = vscode.l10n.t('Open Evidence');
+  return { title, tooltip, command: COMMAND.openEvidence, arguments: [{ id: typed.id }] };
+}

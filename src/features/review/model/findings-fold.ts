@@ -1,0 +1,89 @@
+import type { Event, EventOf } from '../../../core/events';
+import type { Finding } from '../../../core/evidence';
+import { openFindings, weightOf } from '../../../core/findings';
+import { type Mission, openSlice, sliceById, sure } from '../../../core/mission';
+import type { RaisedFinding } from '../../../core/raised-finding';
+import type { Snapshot } from '../../../core/snapshot';
+
+/** The fold of what reviewers and the editor hold against the work, and of what becomes of it. */
+export function applyFindings(mission: Mission, event: Event): void {
+  switch (event.type) {
+    case 'slice_inspected':
+      sliceById(mission, event.slice).awaitsInspection = false;
+      return raise(mission, event.findings, { by: 'inspection', source: event.slice });
+    case 'habits_noticed':
+      return raise(mission, event.findings, { by: 'patrol', source: event.slice });
+    case 'errors_reported': {
+      const isStill = ({ text }: Finding): boolean => event.findings.some((each) => each.text === text);
+      close(mission, (each) => each.by === 'editor' && each.path === event.path && !isStill(each));
+      return raise(mission, event.findings, { by: 'editor', source: openSlice(mission)?.id ?? '' });
+    }
+    case 'validation_started':
+      return keepUnmended(mission, event.snapshot);
+    case 'verdict_given':
+      return takeFindings(mission, event);
+    case 'findings_sent':
+      return send(mission, event.ids);
+    case 'fix_planned':
+      return send(
+        mission,
+        event.failures.flatMap(({ finding }) => finding ?? []),
+      );
+    case 'slice_finished':
+      return hearAnswer(mission, event);
+    case 'slices_undone':
+      return close(mission, ({ source, path }) => event.slices.includes(source) || event.paths.includes(path ?? ''));
+    default:
+  }
+}
+
+/** A defect that was shown on this very tree does not go away because the next reviewer overlooks it. */
+function keepUnmended(mission: Mission, snapshot: Snapshot): void {
+  const onThisTree = mission.validations.filter((each) => each.snapshot === snapshot).map(({ id }) => id);
+  for (const finding of openFindings(mission)) {
+    if (finding.weight === 'blocks' && onThisTree.includes(finding.source)) finding.weight = 'doubt';
+  }
+}
+
+function takeFindings(mission: Mission, { validator, verdict }: EventOf<'verdict_given'>): void {
+  const { id } = sure(mission.validations.at(-1), 'validation');
+  // What blocked an earlier round must be shown again to block this one.
+  close(mission, (each) => verdict.cleared.includes(each.id) || (each.weight === 'blocks' && each.source !== id));
+  raise(mission, verdict.findings, { by: validator, source: id });
+}
+
+/** The same words about the same file are one finding, unless a command now shows it. */
+function raise(mission: Mission, findings: Finding[], origin: Pick<RaisedFinding, 'by' | 'source'>): void {
+  for (const finding of findings) {
+    const weight = weightOf(mission, finding);
+    const same = openFindings(mission).find(({ path, text }) => path === finding.path && text === finding.text);
+    if (same && weight !== 'blocks') continue;
+    if (same) same.state = 'closed';
+    mission.findings.push({ ...finding, ...origin, id: `F${mission.findings.length + 1}`, weight, state: 'new' });
+  }
+}
+
+function send(mission: Mission, ids: string[]): void {
+  for (const finding of openFindings(mission)) if (ids.includes(finding.id)) finding.state = 'sent';
+}
+
+/** A doubt is dealt with once Development, having heard it, has changed its file. Otherwise its answer is kept. */
+function hearAnswer(mission: Mission, { changes, summary }: EventOf<'slice_finished'>): void {
+  for (const finding of openFindings(mission)) {
+    // To change nothing is to dispute it.
+    if (finding.weight === 'blocks' && finding.state === 'sent' && changes.length === 0) finding.weight = 'doubt';
+    if (
+      finding.weight !== 'doubt' ||
+      finding.state !== 'sent' ||
+      finding.answer !== undefined ||
+      finding.by === 'editor'
+    )
+      continue;
+    if (changes.some(({ path }) => path === finding.path)) finding.state = 'closed';
+    finding.answer = summary;
+  }
+}
+
+function close(mission: Mission, isClosed: (finding: RaisedFinding) => boolean): void {
+  for (const finding of openFindings(mission)) if (isClosed(finding)) finding.state = 'closed';
+}

@@ -1,0 +1,82 @@
+import { ifOffline } from '../../../addons/remote/schema/machine';
+import { type FinishedSlice, standingSlices } from '../../../core/mission';
+import type { Outcome } from '../../../core/owner-command';
+import { Refusal } from '../../../lib/user-error';
+import type { LineComment, Review } from '../schema/review';
+import { secretsOf } from '../../../core/scope';
+import { firstRejected, sliceForReview } from '../../../core/slices';
+import { oneLine } from '../../../lib/text';
+import type { Session } from '../../../engine/session';
+import { checkedText } from '../../../engine/owner-text';
+import { undoSlices } from '../../delivery/run/undo';
+
+const MAX_EDIT_BYTES = 6000;
+
+type Word = Omit<Review, 'slice' | 'edits'> & { slice?: string; shown?: string; unattended: boolean };
+
+/** Takes the owner's word on a slice. Only a rejection stops the work that is under way. */
+export async function review(session: Session, word: Word): Promise<Outcome> {
+  const { mission } = session;
+  const { ruling, unattended } = word;
+  const slice = sliceForReview(mission, word.slice);
+  const text = word.text.trim() && checkedText(word.text);
+  if (ruling !== 'approve' && !text && word.comments.length === 0) {
+    throw new Refusal('Say what should change, or comment on a line.');
+  }
+  const comments = await Promise.all(word.comments.map((comment) => withCode(session, slice, comment)));
+  const edits = unattended ? '' : await ownersEdits(session, slice).catch(ifOffline(''));
+  const record = (): void =>
+    session.record({ type: 'slice_reviewed', review: { slice: slice.id, ruling, text, comments, edits }, unattended });
+  if (ruling !== 'reject') {
+    record();
+    return {
+      text: ruling === 'approve' ? `Approved ${slice.id}.` : `Development gets your comments on ${slice.id} next.`,
+    };
+  }
+  return session.brake.while(async () => {
+    const undone = await undoSlices(session, {
+      slice: firstRejected(mission, slice.id),
+      rewind: true,
+      force: true,
+      shown: word.shown,
+    });
+    record();
+    return { ...undone, text: `Rejected ${slice.id}. ${undone.text}` };
+  });
+}
+
+/** A comment must point at a line that is there. Its words go along, since lines move. */
+async function withCode({ mission, site }: Session, slice: FinishedSlice, comment: LineComment): Promise<LineComment> {
+  const { path, line, endLine } = comment;
+  const text = checkedText(comment.text);
+  const quoting = (code: string): LineComment => ({
+    path,
+    line,
+    endLine,
+    text,
+    code: oneLine(code, endLine ? 600 : 120),
+  });
+  if (secretsOf(mission.options.secrets)(path)) return { path, line, endLine, text };
+  if (comment.code !== undefined) return quoting(comment.code);
+  const bytes =
+    (await site.snapshotFile(mission.id, slice.handoff.after, path)) ??
+    (await site.snapshotFile(mission.id, slice.before, path));
+  if (!bytes) throw new Refusal(`There is no file ${path} in ${slice.id}.`);
+  const [lines, last] = [Buffer.from(bytes).toString().split('\n'), endLine ?? line];
+  if (last > lines.length) throw new Refusal(`${path} has no line ${last} in ${slice.id}.`);
+  return quoting(lines.slice(line - 1, last).join('\n'));
+}
+
+/** What has changed since the slice in those of its files that no agent has touched since. */
+async function ownersEdits({ mission, workspace }: Session, slice: FinishedSlice): Promise<string> {
+  const earlier = standingSlices(mission).filter(
+    ({ id }) => id === slice.id || mission.calibration?.slices.includes(id),
+  );
+  const later = mission.slices.slice(mission.slices.indexOf(slice) + 1);
+  const isSecret = secretsOf(mission.options.secrets);
+  const paths = [...new Set(earlier.flatMap(({ handoff }) => handoff.changes.map(({ path }) => path)))].filter(
+    (path) => !isSecret(path) && !later.some(({ touched }) => touched.has(path)),
+  );
+  if (paths.length === 0) return '';
+  return workspace.diff(slice.handoff.after, await workspace.snapshot(), { paths, maxBytes: MAX_EDIT_BYTES });
+}

@@ -1,0 +1,175 @@
+import assert from 'node:assert/strict';
+import { eventsIn, readIn, statusIn } from '../../../../test/support/cli';
+import {
+  allText,
+  assertExit,
+  call,
+  handoff,
+  inTurn,
+  lastEvidence,
+  lastText,
+  ONE_FILE,
+  setUp,
+  shell,
+  write,
+} from '../../../../test/support/missions';
+import { asEditor, heldCommand } from '../../../../test/support/owner';
+import { until } from '../../../../test/support/scratch';
+
+const nothing = call('verdict', {});
+const found = (...findings) => call('verdict', { findings: findings.map((each) => ({ kind: 'defect', ...each })) });
+const shown = (finding) => (request) => found({ ...finding, evidence: [lastEvidence(request)] });
+const finish = [write('out.txt', 'ok\n'), handoff()];
+
+function inOneMilestone(...ids) {
+  return {
+    contract: ids.map((id) => `### VAL-${id}: ${id} is there\nCheck: \`test -f ${id}.txt\`\n`).join('\n'),
+    features: ids.map((id) => ({ id, milestone: 'm1', description: `Write ${id}.txt.`, fulfills: [`VAL-${id}`] })),
+  };
+}
+
+describe('findings (scripted model)', () => {
+  it('reads a slice from its snapshot while Development goes on, and tells it between steps', async () => {
+    const hold = heldCommand();
+    const mission = await setUp({
+      plan: inOneMilestone('a', 'b'),
+      development: inTurn(
+        write('a.txt', 'first\n'),
+        handoff(),
+        shell(`echo second > a.txt; ${hold.command}`),
+        write('b.txt', ''),
+        handoff(),
+      ),
+      inspection: inTurn(
+        async () => (await hold.begun(), call('read', { path: 'a.txt' })),
+        found({ path: './a.txt', line: 1, text: 'Wrong word.' }),
+      ),
+    });
+    const run = mission.run('--yes');
+    await until(
+      async () => mission.requestsOf('inspection').length === 2 && (await statusIn(mission.root)).findings.length > 0,
+    );
+    hold.release();
+    assertExit(await run, 0);
+    const [opening, reading] = mission.requestsOf('inspection');
+    assert.deepEqual(opening.tools, ['read', 'search', 'recall', 'verdict']);
+    assert.match(lastText(reading), /first/);
+    assert.match(lastText(mission.requestsOf('development')[3]), /F1, defect at a.txt:1: Wrong word/);
+    assert.equal(allText(mission.requestsOf('development').at(-1)).match(/Wrong word/g).length, 1);
+    assert.deepEqual((await statusIn(mission.root)).findings, []);
+  });
+
+  it('reads several slices at once when it falls behind, and is not held up by one review that gets nowhere', async () => {
+    const development = inTurn(...['a', 'b', 'c', 'd'].flatMap((id) => [write(`${id}.txt`, ''), handoff()]));
+    const mission = await setUp({ plan: inOneMilestone('a', 'b', 'c', 'd'), development });
+    mission.scripts.inspection = async (request) => {
+      await until(() => mission.requestsOf('inspection').length >= 3);
+      return allText(request).includes('slice S2') ? { text: 'Hm.' } : nothing;
+    };
+    assertExit(await mission.run('--yes'), 0);
+    assert.deepEqual((await eventsIn(mission.root, 'slice_inspected')).map(({ slice }) => slice).sort(), ['S1', 'S3']);
+  });
+
+  it('sends a doubt to Development once, and then heads the report with it and the answer', async () => {
+    let round = 0;
+    const mission = await setUp({
+      files: { 'old.txt': '' },
+      plan: ONE_FILE,
+      development: inTurn(...finish, handoff('It is meant so.')),
+      acceptance: () =>
+        found(
+          { path: 'out.txt', text: `Point ${++round}.` },
+          { path: 'old.txt', text: 'Old fault.' },
+          { text: 'Add a theme.', backlog: true },
+        ),
+    });
+    assertExit(await mission.run('--yes', '--max-fix-rounds', '1'), 0);
+    assert.equal((await eventsIn(mission.root, 'fix_planned')).length, 1);
+    assert.doesNotMatch(allText(mission.requestsOf('development').at(-1)), /Old fault|Add a theme/);
+    assert.match(
+      mission.page('REPORT.md'),
+      /^[^#]*# [^#]*## Open doubts[^#]*Point 1\. Development then said: It is meant so\.[^#]*Point 2[^]*## Backlog[^#]*Old fault[^#]*Add a theme/,
+    );
+  });
+
+  it('does not take a verdict with unknown arguments for one that found nothing', async () => {
+    const acceptance = inTurn(call('verdict', { issues: ['It is broken.'] }), nothing);
+    const mission = await setUp({ plan: ONE_FILE, development: inTurn(...finish), acceptance });
+    assertExit(await mission.run('--yes'), 0);
+    assert.match(lastText(mission.requestsOf('acceptance')[1]), /no argument "issues"/);
+  });
+
+  it('lets the milestone reviewer clear a doubt', async () => {
+    const acceptance = inTurn(found({ text: 'Odd.' }), call('verdict', { cleared: ['F1'] }));
+    const mission = await setUp({ plan: ONE_FILE, development: inTurn(...finish), acceptance });
+    assertExit(await mission.run('--yes'), 0);
+    assert.match(lastText(mission.requestsOf('acceptance')[1]), /Open doubts.*\n- F1, defect: Odd/);
+    assert.doesNotMatch(mission.page('REPORT.md'), /Open doubts/);
+  });
+
+  it("tells Development of the editor's new errors in files that it changed, and of no others", async () => {
+    const hold = heldCommand();
+    const mission = await setUp({
+      plan: ONE_FILE,
+      development: inTurn(finish[0], shell(hold.command), shell('true'), handoff()),
+    });
+    const report = (path, ...messages) =>
+      asEditor(mission.root, {
+        type: 'report_errors',
+        path,
+        errors: messages.map((message) => ({ line: 1, message })),
+      });
+    const run = mission.run('--yes');
+    await hold.begun();
+    await report('out.txt', 'Mended soon', 'Cannot find x');
+    await report('out.txt', 'Cannot find x');
+    await report('other.txt', 'Not ours');
+    hold.release();
+    assertExit(await run, 0);
+    const told = lastText(mission.requestsOf('development')[2]);
+    assert.match(told, /out.txt:1: The editor reports: Cannot find x/);
+    assert.doesNotMatch(told, /Mended soon|Not ours/);
+    assert.match(mission.page('REPORT.md'), /Open doubts[^#]*Cannot find x/);
+  });
+
+  describe('a reviewer who reverses a demand', () => {
+    const quarrel = async (second) => {
+      const mission = await setUp({
+        plan: ONE_FILE,
+        development: inTurn(
+          ...finish,
+          write('out.txt', 'ok\nmore\n'),
+          handoff(),
+          ...finish,
+          write('out.txt', 'ok\nmore\n'),
+          handoff(),
+        ),
+        acceptance: inTurn(
+          shell('cat out.txt'),
+          shown({ path: 'out.txt', text: 'Say more.' }),
+          shell('cat out.txt'),
+          shown({ path: 'out.txt', text: 'Say less.', ...second }),
+          nothing,
+        ),
+      });
+      assertExit(await mission.run('--yes'), 3);
+      assert.match((await statusIn(mission.root)).reason, /reversed a demand. First: Say more. Then: Say less./);
+      return mission;
+    };
+
+    it('is put to the owner before any fix, when it says so', async () => {
+      const mission = await quarrel({ reverses: 'F1' });
+      assertExit(await mission.cli('reject', 'More is right.'), 0);
+      assertExit(await mission.cli('resume'), 0);
+      assert.equal(readIn(mission.root, 'out.txt'), 'ok\nmore\n');
+      assert.match(allText(mission.requestsOf('acceptance').at(-1)), /dismissed: Say less. Instead: More is right/);
+    });
+
+    it('is noticed when one fix takes back another', async () => {
+      const mission = await quarrel({});
+      assertExit(await mission.cli('reject', 'More is right.'), 0);
+      assertExit(await mission.cli('resume'), 0);
+      assert.equal(readIn(mission.root, 'out.txt'), 'ok\nmore\n');
+    });
+  });
+});

@@ -1,0 +1,103 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { Drafts } from '../../../hosts/vscode/drafts';
+import type { MissionFollower } from '../../../hosts/vscode/follower';
+
+/** The id of the comment controller, which VS Code puts in the address of each box for a new comment. */
+export const CONTROLLER = 'longhaul';
+const SUBMIT_WAIT_MS = 3000;
+
+/** The text of each box, by its address. */
+const Typed = z.record(z.string(), z.string());
+
+/**
+ * Follows what is typed in comment boxes and not yet added or saved. VS Code shows an extension such a box only as a
+ * document, which says nothing of its file or line, and which it closes whenever the box goes out of sight.
+ */
+export class CommentBoxes implements vscode.Disposable {
+  /** The drafts that are being edited, by id. */
+  readonly edits = new Map<string, { box?: string; text: string }>();
+  private readonly added = new vscode.EventEmitter<void>();
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly follower: MissionFollower,
+    private readonly drafts: Drafts,
+  ) {
+    this.subscriptions = vscode.Disposable.from(
+      this.added,
+      vscode.workspace.onDidOpenTextDocument((document) => this.follow(document)),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => this.follow(document)),
+    );
+  }
+
+  /** The new comments that were typed in this mission and not added. */
+  unadded(mission: string): string[] {
+    return Object.values(this.read(mission));
+  }
+
+  /** These were added, sent or discarded. */
+  forget(mission: string, texts: string[]): void {
+    const boxes = Object.entries(this.read(mission));
+    this.write(
+      mission,
+      boxes.filter(([, text]) => !texts.some((each) => isSame(each, text))),
+    );
+    this.added.fire();
+  }
+
+  /** Presses Add Comment in the box that has the focus, the only one for which VS Code has a command. */
+  async addFocused(): Promise<void> {
+    const document = vscode.window.activeTextEditor?.document;
+    if (!document || !isNewComment(document.uri) || !document.getText().trim()) return;
+    // The command returns before the comment arrives.
+    await new Promise<void>((resolve) => {
+      const end = (): void =>
+        resolve(void vscode.Disposable.from(listening, { dispose: () => clearTimeout(timer) }).dispose());
+      const [listening, timer] = [this.added.event(end), setTimeout(end, SUBMIT_WAIT_MS)];
+      void vscode.commands.executeCommand('editor.action.submitComment');
+    });
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  /** A box that comes back into sight is a new document, and is known again by its text. */
+  private follow(document: vscode.TextDocument): void {
+    const mission = this.follower.view?.mission.id;
+    if (document.uri.scheme !== 'comment' || mission === undefined) return;
+    const [box, text] = [document.uri.toString(), document.getText()];
+    if (!isNewComment(document.uri)) {
+      const edits = [...this.edits.values()];
+      const edit =
+        edits.find((each) => each.box === box) ?? edits.find((each) => !isOpen(each.box) && isSame(each.text, text));
+      if (edit) Object.assign(edit, { box, text });
+      return;
+    }
+    const typed = this.read(mission);
+    const isEarlier = (other: string, its: string): boolean => !(box in typed) && !isOpen(other) && isSame(its, text);
+    const others = Object.entries(typed).filter(([other, its]) => other !== box && !isEarlier(other, its));
+    this.write(mission, text.trim() ? [...others, [box, text.trim()]] : others);
+  }
+
+  private read(mission: string): Record<string, string> {
+    return Typed.parse(JSON.parse(this.drafts.get(`comments ${mission}`) || '{}'));
+  }
+
+  private write(mission: string, boxes: [box: string, text: string][]): void {
+    this.drafts.set(`comments ${mission}`, boxes.length > 0 ? JSON.stringify(Object.fromEntries(boxes)) : '');
+  }
+}
+
+function isNewComment({ scheme, authority }: vscode.Uri): boolean {
+  return scheme === 'comment' && authority === CONTROLLER;
+}
+
+function isOpen(box: string | undefined): boolean {
+  return vscode.workspace.textDocuments.some(({ uri }) => uri.toString() === box);
+}
+
+function isSame(one: string, other: string): boolean {
+  return one.replaceAll('\r', '').trim() === other.replaceAll('\r', '').trim();
+}

@@ -1,0 +1,64 @@
+import * as vscode from 'vscode';
+import type { MissionView } from '../../../hosts/client/mission-view';
+import { failureKey } from '../../../core/evidence';
+import { openFindings } from '../../../core/findings';
+import type { RaisedFinding } from '../../../core/raised-finding';
+import type { MissionFollower } from '../../../hosts/vscode/follower';
+import { pathIn, uriIn } from '../../../hosts/vscode/paths';
+import { plain } from '../../../hosts/vscode/plain-text';
+
+export const FINDING_SOURCE = 'Longhaul Acceptance';
+
+const SEVERITIES: Record<RaisedFinding['weight'], vscode.DiagnosticSeverity> = {
+  blocks: vscode.DiagnosticSeverity.Error,
+  doubt: vscode.DiagnosticSeverity.Warning,
+  backlog: vscode.DiagnosticSeverity.Information,
+};
+
+interface Problem {
+  path: string;
+  line?: number;
+  text: string;
+  code: string;
+  severity: vscode.DiagnosticSeverity;
+}
+
+/** Lists Acceptance's open findings, and what the guards object to in a file, in the Problems view. */
+export function listFindings(follower: MissionFollower): vscode.Disposable {
+  const collection = vscode.languages.createDiagnosticCollection('longhaul-findings');
+  let shown = '';
+  const listening = follower.onDidChange(({ view }) => {
+    const problems = view ? problemsOf(view) : [];
+    const state = JSON.stringify([view?.workRoot, problems]);
+    if (state === shown) return;
+    shown = state;
+    collection.clear();
+    if (!view) return;
+    // A model names the path, and it may lie anywhere.
+    const entries = problems.map((problem): [vscode.Uri, vscode.Diagnostic[]] => [
+      uriIn(view.workRoot, problem.path),
+      [diagnosticOf(problem)],
+    ]);
+    collection.set(entries.filter(([uri]) => pathIn(view.workRoot, uri) !== undefined));
+  });
+  return vscode.Disposable.from(collection, listening);
+}
+
+function problemsOf({ mission }: MissionView): Problem[] {
+  // The editor's own errors are in the view already.
+  const findings = openFindings(mission).flatMap(({ id, by, path, line, kind, text, weight }) =>
+    path && by !== 'editor'
+      ? [{ path, line, text: `${vscode.l10n.t(kind)}: ${text}`, code: id, severity: SEVERITIES[weight] }]
+      : [],
+  );
+  const objections = (mission.validations.findLast(({ guards }) => guards)?.guards?.objections ?? [])
+    .filter((failure) => mission.touched.has(failure.subject) && !mission.accepted.has(failureKey(failure)))
+    .map(({ subject, line, text, kind }) => ({ path: subject, line, text, code: kind, severity: SEVERITIES.blocks }));
+  return [...findings, ...objections];
+}
+
+function diagnosticOf({ line = 1, text, code, severity }: Problem): vscode.Diagnostic {
+  const index = Math.max(0, Math.floor(line) - 1);
+  const diagnostic = new vscode.Diagnostic(new vscode.Range(index, 0, index, 1000), plain(text, 1000), severity);
+  return Object.assign(diagnostic, { source: FINDING_SOURCE, code });
+}

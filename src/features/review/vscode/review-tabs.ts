@@ -1,0 +1,66 @@
+import * as vscode from 'vscode';
+import { type FinishedSlice, type Mission, standingSlices } from '../../../core/mission';
+import {
+  activeDiffTitle,
+  closeDiffs,
+  type FileDiff,
+  onDidChangeActiveTab,
+  showDiff,
+} from '../../../hosts/vscode/diff-tabs';
+import type { MissionFollower } from '../../../hosts/vscode/follower';
+import { plain } from '../../../hosts/vscode/plain-text';
+import { waitingSlice } from './slice-files';
+
+/** The tabs in which slices are reviewed. They come back after a reload, and are then known by their titles. */
+export class ReviewTabs implements vscode.Disposable {
+  private readonly subscriptions: vscode.Disposable;
+  private key: string | undefined;
+
+  constructor(
+    private readonly follower: MissionFollower,
+    private readonly memory: vscode.Memento,
+  ) {
+    const update = (): void => this.setKey();
+    this.subscriptions = vscode.Disposable.from(follower.onDidChange(update), onDidChangeActiveTab(update));
+  }
+
+  async open(mission: Mission, slice: FinishedSlice, about: string, files: FileDiff[]): Promise<void> {
+    await this.close(slice.id);
+    await this.memory.update(`review tab ${slice.id}`, mission.id);
+    await showDiff(titleOf(slice.id, plain(about, 50)), files);
+  }
+
+  close(slice: string): Promise<void> {
+    return closeDiffs((title) => sliceIn(title) === slice);
+  }
+
+  /** The slice in the tab that is in front, unless that tab is left over from another mission. */
+  inFront(mission: Mission): FinishedSlice | undefined {
+    const id = sliceIn(activeDiffTitle());
+    const isOurs = this.memory.get(`review tab ${id}`, mission.id) === mission.id;
+    return isOurs ? standingSlices(mission).find((slice) => slice.id === id) : undefined;
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private setKey(): void {
+    const mission = this.follower.view?.mission;
+    const slice = mission && this.inFront(mission);
+    const isRevision = slice && (mission.calibration?.slices.indexOf(slice.id) ?? 0) > 0;
+    const key = slice ? `${slice === waitingSlice(mission) ? 'waiting' : 'later'}${isRevision ? ' revision' : ''}` : '';
+    if (key !== this.key) void vscode.commands.executeCommand('setContext', 'longhaul.reviewing', key);
+    this.key = key;
+  }
+}
+
+function titleOf(slice: string, about: string): string {
+  return vscode.l10n.t('Review {0}: {1}', slice, about);
+}
+
+/** A tab is known only by its title, so every translation of it must end with what the slice is about. */
+function sliceIn(title: string): string | undefined {
+  const id = /S\d+/.exec(title)?.[0];
+  return id && title.startsWith(titleOf(id, '')) ? id : undefined;
+}

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import type * as vscode from 'vscode';
+import { changesOf } from '../../../hosts/client/diffs';
+import type { MissionView } from '../../../hosts/client/mission-view';
+import { openReview } from '../../../core/calibration';
+import { type FinishedSlice, type Mission, standingSlices } from '../../../core/mission';
+import { type Move, wholeMoveOf } from '../../../core/slices';
+import type { FileDiff } from '../../../hosts/vscode/diff-tabs';
+import { pathIn, uriIn } from '../../../hosts/vscode/paths';
+import { treeFileOf, treeUri } from '../../../hosts/vscode/tree-files';
+
+/** The slice that waits for the owner's review. */
+export function waitingSlice(mission: Mission): FinishedSlice | undefined {
+  const review = openReview(mission);
+  return standingSlices(mission).find(({ id }) => review?.kind === 'review' && id === review.slice);
+}
+
+export async function sliceDiff(view: MissionView, slice: FinishedSlice, move: Move): Promise<FileDiff[]> {
+  const { mission, workRoot } = view;
+  return (await changesOf(view, move)).map(({ path, kind }) => {
+    // A deleted file has only its left side to comment on.
+    const left = { mission: mission.id, snapshot: move.from, path, slice: kind === 'deleted' ? slice.id : undefined };
+    return {
+      file: uriIn(workRoot, path),
+      left: kind === 'added' ? undefined : treeUri(workRoot, left),
+      right: kind === 'deleted' ? undefined : rightSide(view, slice, path),
+    };
+  });
+}
+
+/** The real file while the owner may correct it, and otherwise the file as the slice left it. */
+export function rightSide({ mission, workRoot }: MissionView, slice: FinishedSlice, path: string): vscode.Uri {
+  const file = uriIn(workRoot, path);
+  if (isEditable(mission, slice, path) && existsSync(file.fsPath)) return file;
+  return treeUri(workRoot, { mission: mission.id, snapshot: slice.handoff.after, path, slice: slice.id });
+}
+
+/** What a comment in this document would be about. Undefined where none can be made. */
+export function placeOf(
+  { mission, workRoot }: MissionView,
+  uri: vscode.Uri,
+): { slice: string; path: string; snapshot?: string } | undefined {
+  const file = treeFileOf(uri);
+  if (file) {
+    const slice = standingSlices(mission).find(({ id }) => id === file.slice && mission.id === file.mission);
+    return slice && { slice: slice.id, path: file.path, snapshot: file.snapshot };
+  }
+  const slice = waitingSlice(mission);
+  const path = slice && pathIn(workRoot, uri);
+  return path && wholeMoveOf(mission, slice).paths.includes(path) ? { slice: slice.id, path } : undefined;
+}
+
+/** A mission that goes on provisionally may have changed the file again, which is no part of this slice. */
+function isEditable(mission: Mission, slice: FinishedSlice, path: string): boolean {
+  const later = mission.slices.slice(mission.slices.indexOf(slice) + 1);
+  return waitingSlice(mission) === slice && !later.some(({ touched }) => touched.has(path));
+}

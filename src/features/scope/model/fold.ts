@@ -1,0 +1,118 @@
+import type { Event, EventOf } from '../../../core/events';
+import type { Violation } from '../../../core/evidence';
+import { openStrays, standingsIn } from './fence';
+import type { Mission } from '../../../core/mission';
+
+/** The fold of the events at the fence: what was reached for, and what the owner made of it. */
+export function applyFence(mission: Mission, event: Event): void {
+  const { seq, at } = event;
+  switch (event.type) {
+    case 'scope_changed':
+      changeScope(mission, event);
+      break;
+    case 'literal_paths_found':
+      mission.literalPaths = [...mission.literalPaths, ...event.paths];
+      break;
+    case 'violation_recorded':
+      recordViolation(mission, event.violation);
+      break;
+    case 'changes_set_aside':
+      mission.setAside.set(event.evidence, { before: event.before, after: event.after, paths: event.paths });
+      break;
+    case 'change_accepted':
+      mission.setAside.delete(event.evidence);
+      break;
+    case 'files_churned':
+      for (const path of event.paths) mission.churn.add(path);
+      break;
+    case 'files_skipped':
+      mission.skipped = event.files;
+      break;
+    case 'saves_awaited':
+      mission.awaitedSaves = event.paths;
+      break;
+    case 'runner_started':
+    case 'slice_finished':
+    case 'mission_paused':
+    case 'mission_blocked':
+    case 'mission_stopped':
+      mission.awaitedSaves = [];
+      break;
+    case 'exception_requested':
+      mission.question = { seq, kind: 'exception', paths: event.paths, text: event.text };
+      break;
+    case 'exception_refused': {
+      const text = `No exception is made for ${event.paths.join(', ')}: ${event.text}`;
+      mission.instructions.push({ seq, at, kind: 'ruling', text });
+      mission.question = undefined;
+      break;
+    }
+    case 'strays_found':
+      mission.question = { seq, kind: 'strays', paths: event.paths };
+      mission.setbacks.unfixed = undefined;
+      break;
+    case 'mission_resumed':
+      // The owner may have reverted them by hand, so the gate looks again.
+      if (mission.question?.kind === 'strays' || mission.question?.kind === 'objections') mission.question = undefined;
+      break;
+    case 'command_asked':
+      mission.question = { seq, kind: 'command', by: event.by, command: event.command, prefixes: event.prefixes };
+      break;
+    case 'command_answered':
+      answerCommand(mission, event);
+      break;
+    case 'command_started':
+    case 'command_refused':
+      mission.permit = undefined;
+      break;
+    case 'model_called':
+      if (mission.permit?.by === event.role) mission.permit = undefined;
+      break;
+    default:
+  }
+}
+
+function changeScope(mission: Mission, { seq, at, change, scope, grants }: EventOf<'scope_changed'>): void {
+  mission.plan = { ...mission.plan, goal: { ...mission.plan.goal, scope } };
+  mission.given.scope = scope;
+  mission.grants = grants;
+  const text = [
+    ...(change.allow.length > 0 ? [`These may now change: ${change.allow.join(', ')}.`] : []),
+    ...(change.forbid.length > 0 ? [`These must not change from now on: ${change.forbid.join(', ')}.`] : []),
+  ].join(' ');
+  mission.instructions.push({ seq, at, kind: 'ruling', text });
+  // What was accepted is the mission's own work from now on, whatever the scope says later.
+  const open = new Set(openStrays(mission));
+  for (const path of mission.strays.keys()) if (!open.has(path)) mission.strays.delete(path);
+  narrowQuestion(mission);
+}
+
+function recordViolation(mission: Mission, violation: Violation): void {
+  const { path, outcome, before } = violation;
+  mission.violations.push(violation);
+  if (outcome === 'kept' && before && !mission.strays.has(path)) mission.strays.set(path, before);
+  if (outcome !== 'reverted') return;
+  mission.strays.delete(path);
+  narrowQuestion(mission);
+}
+
+/** A question about paths can be settled one path at a time, and is closed with the last. */
+function narrowQuestion(mission: Mission): void {
+  const { question, strays } = mission;
+  if (question?.kind !== 'exception' && question?.kind !== 'strays') return;
+  const standingOf = standingsIn(mission);
+  const paths = question.paths.filter((path) =>
+    question.kind === 'strays' ? strays.has(path) : standingOf(path) !== 'allowed',
+  );
+  mission.question = paths.length > 0 ? { ...question, paths } : undefined;
+}
+
+function answerCommand(mission: Mission, { refusal, always }: EventOf<'command_answered'>): void {
+  const { question, options } = mission;
+  if (question?.kind !== 'command') return;
+  const { by, command, prefixes } = question;
+  const added = prefixes.length > 0 ? prefixes : [command];
+  if (always) mission.options = { ...options, allowCommands: [...options.allowCommands, ...added] };
+  mission.permit = { by, command, refusal };
+  mission.question = undefined;
+}

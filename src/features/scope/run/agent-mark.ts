@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { Refusal } from '../../../lib/user-error';
+import { missionIds, missionStore } from '../../../platform/store/layout';
+import { runnerPid } from '../../../platform/store/lock-holder';
+import type { Repository } from '../../../platform/workspace/repository';
+
+/** Set for every command of a mission, to the repository's git directory. */
+export const AGENT_MARK = 'LONGHAUL_MISSION_OF';
+
+/** Only a person may answer or steer a mission, so a process that one of this repository's missions started may not. */
+export async function refuseAgent({ commonDir }: Repository): Promise<void> {
+  if (process.env[AGENT_MARK] !== commonDir && !(await descendsFromRunner(commonDir))) return;
+  throw new Refusal(
+    "An agent's command cannot answer, steer or start a mission in its own repository. Only a person can.",
+  );
+}
+
+/** A command can drop a variable, but on Linux its ancestors can be read. */
+async function descendsFromRunner(commonDir: string): Promise<boolean> {
+  const runners = await Promise.all(missionIds(commonDir).map((id) => runnerPid(missionStore(commonDir, id).lock)));
+  for (let pid = process.ppid; pid > 1; pid = parentOf(pid)) if (runners.includes(pid)) return true;
+  return false;
+}
+
+function parentOf(pid: number): number {
+  try {
+    return Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0);
+  } catch {
+    return 0;
+  }
+}

@@ -1,0 +1,37 @@
+import type { Head } from '../../../platform/workspace/workspace';
+import type { Session } from '../../../engine/session';
+
+/** Keeps a mission in the owner's folder from working on in the files of another branch. */
+export class BranchGuard {
+  private last?: Head;
+
+  constructor(private readonly session: Session) {}
+
+  /** Pauses the mission if another branch has been checked out since the last look, even by an earlier runner. */
+  async pausesMission(): Promise<boolean> {
+    const { session } = this;
+    const { mission, workspace } = session;
+    if (mission.place || mission.proof || mission.halt) return false;
+    const [last, head] = [this.last ?? mission.branch, await workspace.head()];
+    const working = mission.branch;
+    const isSwitched = working !== undefined && working.branch !== head.branch;
+    const isNew = isSwitched && mission.pausedOn?.branch !== head.branch;
+    if (isNew && last && (await workspace.checkedOutSince(last, [])).length > 0) {
+      const reason =
+        `Git has switched this folder from ${nameOf(working)} to ${nameOf(head)}. Switch back or finish the rebase ` +
+        'first, unless the work is to go on there.';
+      session.record({ type: 'branch_seen', ...head, paused: true });
+      session.record({ type: 'mission_paused', reason, cause: 'fault' });
+      return true;
+    }
+    if (isSwitched)
+      session.host.notice(`The mission goes on in ${nameOf(head)}. It began its work in ${nameOf(working)}.`);
+    if (!working || isSwitched || mission.pausedOn) session.record({ type: 'branch_seen', ...head });
+    this.last = head;
+    return false;
+  }
+}
+
+function nameOf({ branch }: Head): string {
+  return branch === null ? 'a detached HEAD' : `the branch ${branch}`;
+}

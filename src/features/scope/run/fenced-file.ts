@@ -1,0 +1,162 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { NotYet } from '../../../engine/agent/tool';
+import { isRefused, standingsIn } from '../model/fence';
+import { type Mission, openSlice, sure } from '../../../core/mission';
+import { outsideAgent } from '../../../addons/acp/schema/agents';
+import { Refusal } from '../../../lib/user-error';
+import type { Standing } from '../../../core/scope';
+import type { Edit } from '../../../core/snapshot';
+import { saveEvidence } from '../../../platform/store/evidence-files';
+import type { FileChanger } from '../../../engine/tools/tool-context';
+import { refuseSecret } from '../../../engine/tools/read';
+import type { TextChange } from '../../../platform/workspace/workspace';
+import type { Session } from '../../../engine/session';
+import { editsBetween } from './edits';
+import { lookoutOf } from './change-tracker';
+import { recordUnsavedWaits } from './unsaved-waits';
+import { noteRead, refuseBlindWrite, showChange, unseenChange } from './others-edits';
+import { fencedSnapshot, nextPatchId, revertEdits, revertStrays } from './out-of-scope-changes';
+
+const EXCEPTION =
+  'Find a way without it. If there is none, ask the owner for an exception: call handoff with status "blocked", ' +
+  'the reason, and the paths in "needs".';
+
+const OUTSIDE_EXCEPTION = 'Find a way without it. If there is none, say so in your last message.';
+
+/** Said at a slice's first change. Without it a small model goes on writing, and more often it would hurry a strong one. */
+const WAY_ON = 'Go on, or call handoff if the assignment is finished.';
+
+/** How long a change waits for the owner to save. Asking the model again would cost more. */
+const TYPING_WAIT_MS = 10_000;
+
+/** Development's way to a file: the change is judged before it is made, and recorded as the slice's own. */
+export function fencedFiles(session: Session, signal: AbortSignal): FileChanger {
+  const { mission, workspace, authorship } = session;
+  const lookout = lookoutOf(session);
+  return {
+    noteRead: (file, isWhole) => noteRead(session, file, isWhole),
+
+    async changeFile(written, change) {
+      const path = await workspace.resolve(written);
+      const standing = admitChange(session, path, change);
+      // A failed edit shows the nearest lines, which is a way of reading.
+      if (change.old !== undefined) refuseSecret(mission, path);
+      await untilSaved(session, path, signal);
+      return lookout.around(path, async () => {
+        const before = standing === 'allowed' ? undefined : await fencedSnapshot(session);
+        const isFirst = openSlice(mission)?.touched.size === 0 && !outsideAgent(mission);
+        const { edit, line, others } = await prepare(session, path, change);
+        // Recorded first, so that a crash cannot leave a change that looks like the owner's.
+        session.record({ type: 'files_changed', paths: [path], edits: [edit] });
+        authorship.toolChanged(path);
+        await workspace.applyEdit(edit);
+        if (standing === 'allowed') return { path, line, remarks: `${isFirst ? ` ${WAY_ON}` : ''}${others}` };
+        const violation = { path, standing, by: 'development', outcome: 'kept', before } as const;
+        session.record({ type: 'violation_recorded', violation, edit });
+        const held = `\nBut ${whyNot(standing)}. The mission cannot finish until you revert it or the owner allows it.`;
+        return { path, line, remarks: `${held}${others}` };
+      });
+    },
+
+    async revertFile(written) {
+      // A stray may itself be a symbolic link, which resolving would follow.
+      const path = mission.strays.has(written) ? written : await workspace.resolve(written);
+      await untilSaved(session, path, signal);
+      const { others } = await lookout.around(path, () =>
+        mission.strays.has(path) || !isWeakened(mission, path)
+          ? revertStrays(session, [path], 'development')
+          : restoreTest(session, path),
+      );
+      authorship.toolChanged(path);
+      const [present] = await workspace.storeFiles([path]);
+      session.record({ type: 'file_seen', path, version: present?.version });
+      return others[0]
+        ? `Your change to ${path} is taken back. ${await showChange(session, others[0])}`
+        : `${path} is as it was again.`;
+    },
+  };
+}
+
+/** Works out the edit. `others` tells Development of a change by someone else, which a piece's replacement leaves in place. */
+async function prepare(
+  session: Session,
+  path: string,
+  change: TextChange,
+): Promise<{ edit: Edit; line: number; others: string }> {
+  const { edit, line } = await session.workspace.prepareEdit(path, change);
+  if (change.old === undefined) await refuseBlindWrite(session, edit);
+  const unseen = change.old !== undefined && (await unseenChange(session, { path, version: edit.before }));
+  return { edit, line, others: unseen ? `\n${await showChange(session, unseen)}` : '' };
+}
+
+/** Refuses a change that the scope does not let through, and records the attempt. */
+export function admitChange(session: Session, path: string, attempt: TextChange): Standing {
+  const standing = standingsIn(session.mission)(path);
+  if (standing !== 'allowed' && isRefused(session.mission, standing)) throw refusal(session, path, standing, attempt);
+  return standing;
+}
+
+function isWeakened(mission: Mission, path: string): boolean {
+  const open = openSlice(mission);
+  const told = [
+    ...(open?.refusals.flatMap(({ failures }) => failures) ?? []),
+    ...(mission.fixes.get(open?.feature ?? '') ?? []),
+  ];
+  return told.some(({ kind, subject }) => kind === 'weakened' && subject === path) && mission.touched.has(path);
+}
+
+/** No git command could do this, since the baseline may hold the owner's uncommitted work, and so may the file. */
+async function restoreTest(session: Session, path: string): ReturnType<typeof revertEdits> {
+  const { mission, workspace } = session;
+  const undone = new Set(mission.slices.filter((slice) => slice.undone).map(({ id }) => id));
+  const edits = mission.unrecorded.has(path)
+    ? undefined
+    : mission.edits.get(path)?.filter(({ slice }) => !undone.has(slice ?? ''));
+  const reverted = await revertEdits(
+    session,
+    [{ path, edits, origin: sure(mission.baseline, 'baseline').snapshot }],
+    'development',
+  );
+  const { before, after } = sure(mission.setAside.get(reverted.patch), 'patch');
+  session.record({ type: 'files_changed', paths: [path], edits: await editsBetween(workspace, after, before, [path]) });
+  return reverted;
+}
+
+/** The attempt is kept, so that the owner can see what an exception would let in. */
+function refusal(session: Session, path: string, standing: Exclude<Standing, 'allowed'>, attempt: TextChange): Refusal {
+  const marked = (mark: string, text: string): string[] =>
+    text
+      .replace(/\n$/, '')
+      .split('\n')
+      .map((line) => mark + line);
+  const lines = [...(attempt.old === undefined ? [] : marked('-', attempt.old)), ...marked('+', attempt.new)];
+  const heading = attempt.old === undefined ? '@@ the whole file @@' : '@@ one piece of the file @@';
+  const patch = nextPatchId(session);
+  saveEvidence(session.store, patch, 'patch', `${[`--- a/${path}`, `+++ b/${path}`, heading, ...lines].join('\n')}\n`);
+  session.record({
+    type: 'violation_recorded',
+    violation: { path, standing, by: 'development', outcome: 'refused', patch },
+  });
+  const advice = outsideAgent(session.mission) ? OUTSIDE_EXCEPTION : EXCEPTION;
+  return new Refusal(`${path} was not changed: ${whyNot(standing)}. ${standing === 'reserved' ? '' : advice}`.trim());
+}
+
+export async function untilSaved(session: Session, path: string, signal: AbortSignal): Promise<void> {
+  recordUnsavedWaits(session, [path]);
+  for (let waited = 0; session.authorship.unsaved().includes(path); waited += 100) {
+    if (waited >= TYPING_WAIT_MS) {
+      throw new NotYet(
+        `${path} was not changed: the owner has unsaved typing in it. Do the rest of your work, then read it and try again.`,
+      );
+    }
+    await sleep(100, undefined, { signal });
+  }
+}
+
+function whyNot(standing: Exclude<Standing, 'allowed'>): string {
+  return {
+    reserved: 'it belongs to git or to Longhaul, and no agent may change it',
+    forbidden: "the mission's scope forbids it",
+    outside: "it is outside the paths that the mission's scope allows",
+  }[standing];
+}

@@ -1,0 +1,230 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { News } from '../../../engine/agent/loop';
+import { resultLimit } from '../../../engine/agent/window';
+import type { Role } from '../../../core/conversation';
+import { type Evidence, succeeded } from '../../../core/evidence';
+import { jobIdIn, type JobReport, MAX_JOBS } from '../schema/job-state';
+import { windowOf } from '../../../core/mission';
+import { messageOf, Refusal } from '../../../lib/user-error';
+import { outputOf } from '../../../platform/store/evidence-files';
+import { nameOfJob, showReport } from './tools/show-job';
+import type { ShellResult } from './tools/shell';
+import { within } from '../../../platform/workspace/timeout';
+import { lookoutOf } from './change-tracker';
+import type { RunningCommand } from './running-command';
+import type { Session } from '../../../engine/session';
+
+/** The share of its deadline for which a handoff waits for a job, which may be a server that never ends. */
+const PATIENCE = 0.1;
+/** How often the fence looks at the tree while jobs run. */
+const LOOK_MS = 5000;
+
+interface Job {
+  running: RunningCommand;
+  /** The conversation that started it. */
+  conversation?: string;
+  /** Development has been asked whether its handoff needs it. */
+  isQueried?: boolean;
+}
+
+/** The commands that run in the background. */
+export class Jobs {
+  private readonly jobs = new Map<string, Job>();
+  /** Each role's conversation, and how many of the owner's messages it has had. */
+  private readonly listeners = new Map<Role, { conversation: string; instructions: number }>();
+  /** Acceptance's commands on which `takeTaint` has not had the last word. */
+  private reviewing: RunningCommand[] = [];
+  private looking?: Promise<void>;
+  private readonly unsubscribe: () => void;
+
+  constructor(private readonly session: Session) {
+    const { mission, brake } = session;
+    brake.onHalt = () => this.stopAll();
+    // A gate may run on a mission that was halted before.
+    let { halt } = mission;
+    this.unsubscribe = session.subscribe(({ type }) => {
+      if ((mission.halt && mission.halt !== halt) || type === 'slice_finished') void this.stopAll();
+      halt = mission.halt;
+    });
+  }
+
+  get hasRoom(): boolean {
+    return this.jobs.size < MAX_JOBS;
+  }
+
+  /** Waits a few seconds for an agent's command. What still runs then is a job, if there is room for one. */
+  async attend(role: Role, running: RunningCommand, signal: AbortSignal): Promise<ShellResult> {
+    const { session } = this;
+    const { id, command } = running.suspect;
+    if (role === 'acceptance') this.reviewing.push(running);
+    const seconds = running.fenced.keepsChildren ? session.mission.options.backgroundSeconds : Infinity;
+    const evidence = await within(seconds * 1000, running.result, signal);
+    if (signal.aborted) await running.interrupt();
+    signal.throwIfAborted();
+    if (evidence && !evidence.leftRunning) return { evidence };
+    this.jobs.set(id, { running, conversation: this.listeners.get(role)?.conversation });
+    void running.ended
+      .catch((error: unknown) => session.host.notice(`Job ${id} was given up: ${messageOf(error)}`))
+      .finally(() => this.jobs.delete(id));
+    void (this.looking ??= this.keepLooking());
+    if (evidence) return { evidence };
+    session.record({ type: 'job_started', id, by: role, command });
+    return { job: id, output: running.outputSoFar() };
+  }
+
+  /** What a conversation has to hear of its jobs. */
+  news(role: Role, conversation: string): News[] {
+    const { session } = this;
+    const { instructions, unheardJobs } = session.mission;
+    this.listeners.set(role, { conversation, instructions: instructions.length });
+    const reports = unheardJobs.filter(({ by }) => by === role);
+    const ended = reports.map((report): News => ({
+      key: report.key,
+      text: () => this.tell([report], reports.length, conversation),
+    }));
+    const going = this.jobsOf(role).flatMap(({ running: { suspect }, conversation: origin }): News[] => {
+      const { id, notices, undone } = suspect;
+      const name = nameOfJob(suspect);
+      const stillRuns = {
+        key: `job:${id}`,
+        text: () => `${name} still runs. stop ends it, and recall shows its output.`,
+      };
+      const fenced = {
+        key: `job:${id}:${undone.length}:${session.mission.violations.length}`,
+        text: () => [`${name}:`, ...notices.splice(0)].join('\n'),
+      };
+      return [...(origin === conversation ? [] : [stillRuns]), ...(notices.length > 0 ? [fenced] : [])];
+    });
+    return [...ended, ...going];
+  }
+
+  /**
+   * Resolves with true when a job has ended or the owner has spoken, and at once with false if no result is to come.
+   * What a command has left running gives none.
+   */
+  async wait(role: Role, signal: AbortSignal): Promise<boolean> {
+    const hasNews = (): boolean => this.untold(role).length > 0 || this.hasOwnerSpoken(role);
+    if (this.awaited(role).length === 0) return this.untold(role).length > 0;
+    await this.until(role, hasNews, Infinity, signal);
+    return true;
+  }
+
+  /** Waits for the jobs that a handoff depends on. A text goes back to Development instead of the handoff. */
+  async beforeHandoff(status: 'done' | 'blocked', signal: AbortSignal): Promise<string | undefined> {
+    const objection = status === 'done' ? await this.objection(signal) : undefined;
+    if (objection === undefined) await this.stopAll();
+    return objection;
+  }
+
+  /** Ends a job at its agent's wish, and says how it ended. */
+  async stop(role: Role, written: string): Promise<string> {
+    const { mission } = this.session;
+    const id = jobIdIn(written);
+    const own = this.jobsOf(role).map(({ running }) => running);
+    await own.find(({ suspect }) => suspect.id === id)?.stop();
+    const reports = this.untold(role).filter((report) => report.id === id);
+    if (reports.length > 0) return this.tell(reports, reports.length);
+    const others =
+      own.length > 0 ? `These run: ${own.map(({ suspect }) => nameOfJob(suspect)).join(', ')}.` : 'No job runs.';
+    if (id && mission.evidence.get(id)?.by === role) return `${id} has ended already. ${others}`;
+    throw new Refusal(`There is no job "${written}". ${others}`);
+  }
+
+  /** The files that Acceptance's commands have changed in a way that voids its verdict. Each is given once. */
+  takeTaint(): string[] {
+    const { openCommands } = this.session.mission;
+    const tainted = this.reviewing.filter(({ isTainted }) => isTainted);
+    this.reviewing = this.reviewing.filter(({ isTainted, suspect }) => !isTainted && openCommands.has(suspect.id));
+    return [...new Set(tainted.flatMap(({ suspect }) => suspect.undone.map(({ path }) => path)))];
+  }
+
+  /** Resolves when their processes are gone and their changes accounted for. */
+  async stopAll(): Promise<void> {
+    await Promise.allSettled([...this.jobs.values()].map(({ running }) => running.stop()));
+  }
+
+  /** The runner is leaving. */
+  async close(): Promise<void> {
+    this.unsubscribe();
+    await this.stopAll();
+  }
+
+  private async keepLooking(): Promise<void> {
+    while (this.jobs.size > 0) {
+      await sleep(LOOK_MS, undefined, { ref: false });
+      // What one look misses, the next one finds, and the last is at the job's end.
+      await lookoutOf(this.session)
+        .look()
+        .catch(() => undefined);
+    }
+    this.looking = undefined;
+  }
+
+  private async objection(signal: AbortSignal): Promise<string | undefined> {
+    const role = 'development';
+    const needed = (): Job[] => this.awaited(role).filter(({ isQueried }) => !isQueried);
+    const failed = (): JobReport[] => this.untold(role).filter((report) => hasFailed(this.evidenceOf(report)));
+    const deadlines = needed().map(({ running }) => running.fenced.timeoutSeconds);
+    const isOver = (): boolean => needed().length === 0 || failed().length > 0 || this.hasOwnerSpoken(role);
+    await this.until(role, isOver, Math.max(0, ...deadlines) * PATIENCE, signal);
+    const [reports, late] = [failed(), needed()];
+    const notYet = 'The handoff is not made';
+    if (reports.length > 0)
+      return `${notYet}, since you have not yet seen this.\n${this.tell(reports, reports.length)}`;
+    if (late.length === 0) return undefined;
+    if (this.hasOwnerSpoken(role)) return `${notYet}: the owner has written while it waited for your jobs.`;
+    for (const job of late) job.isQueried = true;
+    return (
+      `${notYet}, since these still run: ${late.map(({ running }) => nameOfJob(running.suspect)).join(', ')}. ` +
+      'If you need the result, reply with no tool call to wait for it. If not, hand off again, which stops them.'
+    );
+  }
+
+  /** Also ends after so many seconds, and when no result is to come. */
+  private async until(role: Role, isOver: () => boolean, seconds: number, signal: AbortSignal): Promise<void> {
+    let wake = (): void => undefined;
+    const woken = new Promise<void>((resolve) => (wake = resolve));
+    const unsubscribe = this.session.subscribe(() => isOver() && wake());
+    const allEnded = Promise.allSettled(this.awaited(role).map(({ running }) => running.result));
+    if (!isOver()) await within<unknown>(seconds * 1000, Promise.race([woken, allEnded]), signal);
+    unsubscribe();
+    signal.throwIfAborted();
+  }
+
+  /** `among` is how many reports share the room of one result. */
+  private tell(reports: JobReport[], among: number, conversation?: string): string {
+    const { session } = this;
+    const limit = Math.floor(resultLimit(windowOf(session.mission)) / among);
+    session.record({ type: 'jobs_reported', keys: reports.map(({ key }) => key), conversation });
+    return reports
+      .map((report) => showReport(report, this.evidenceOf(report), outputOf(session.store, report.id), limit))
+      .join('\n\n');
+  }
+
+  private evidenceOf({ id, ending }: JobReport): Evidence | undefined {
+    return ending === 'result' ? this.session.mission.evidence.get(id) : undefined;
+  }
+
+  private jobsOf(role: Role): Job[] {
+    const { openCommands } = this.session.mission;
+    return [...this.jobs].flatMap(([id, job]) => (openCommands.get(id)?.by === role ? [job] : []));
+  }
+
+  /** The jobs whose result is still to come. */
+  private awaited(role: Role): Job[] {
+    const { openCommands } = this.session.mission;
+    return this.jobsOf(role).filter(({ running }) => openCommands.get(running.suspect.id)?.job === 'command');
+  }
+
+  private untold(role: Role): JobReport[] {
+    return this.session.mission.unheardJobs.filter(({ by, toldIn }) => by === role && toldIn === undefined);
+  }
+
+  private hasOwnerSpoken(role: Role): boolean {
+    return this.session.mission.instructions.length > (this.listeners.get(role)?.instructions ?? Infinity);
+  }
+}
+
+function hasFailed(evidence: Evidence | undefined): boolean {
+  return evidence !== undefined && !evidence.stopped && !succeeded(evidence);
+}

@@ -1,0 +1,69 @@
+import { changedUnder, OWN_RECORDS } from '../model/blame';
+import { isBuilt } from '../../../core/generated-paths';
+import { fenceIn, rulingOn, standingsIn } from '../model/fence';
+import { claimWeakened } from '../../validation/run/text-changes';
+import type { Session } from '../../../engine/session';
+import { editsBetween } from './edits';
+import { backUpIgnored } from './ignored-backups';
+import { changesUnder } from './scope-check';
+import { patchIdFor, setAside } from './out-of-scope-changes';
+
+/**
+ * Ends and accounts for the commands that a dead process or a dropped link left. The editor's reports died with it, so a change out of
+ * scope is flagged rather than undone. What changed after the commands had ended is the owner's.
+ */
+export async function settleOrphans(session: Session): Promise<void> {
+  const { mission, workspace, site } = session;
+  await workspace.endAbandoned();
+  const orphans = [...mission.openCommands.values()];
+  const blamed = orphans.findLast(({ by }) => by !== 'runner') ?? orphans.at(-1);
+  if (!blamed || !mission.command) return;
+  const { by } = blamed;
+  const { snapshot: before, confined, at } = mission.command;
+  const after = await workspace.snapshot({ fence: fenceIn(mission), reserved: !confined });
+  const found = await changesUnder(session, before, after, Date.parse(at));
+  const times = await workspace.changedAt(found.map(({ path }) => path));
+  const standingOf = standingsIn(mission);
+  const ended = await site.lastPulse(mission.id);
+  const changes = found
+    .map((change, index) => ({ ...change, standing: standingOf(change.path), isLate: (times[index] ?? 0) > ended }))
+    .filter(({ path, standing, isLate }) => (standing === 'forbidden' || !isLate) && !OWN_RECORDS.test(path))
+    .filter(({ path, standing }) => !isBuilt(mission, by, path, standing));
+
+  const id = patchIdFor(session, blamed.id);
+  const reserved = changes.filter(({ standing }) => standing === 'reserved').map(({ path }) => path);
+  if (reserved.length > 0) await setAside(session, { id, by, before, after, paths: reserved });
+  const paths = changes.filter(({ standing, isLate }) => standing !== 'reserved' && !isLate).map(({ path }) => path);
+  const edits = new Map(
+    (
+      await editsBetween(
+        workspace,
+        before,
+        after,
+        changes.map(({ path }) => path),
+      )
+    ).map((edit) => [edit.path, edit]),
+  );
+  if (by === 'development' && paths.length > 0)
+    session.record(
+      changedUnder(
+        blamed.id,
+        paths.flatMap((path) => edits.get(path) ?? []),
+      ),
+    );
+  if (by === 'runner') await claimWeakened(session, { command: blamed.id, from: before, to: after, paths });
+  // The owner may have worked since the commands ended, so every new version is taken for theirs, and copied.
+  await backUpIgnored(session, { by, startedAt: 0 }, false);
+  for (const change of changes) {
+    const { path, standing } = change;
+    if (standing === 'allowed' || rulingOn(mission, by, change, standing) === 'keep') continue;
+    const ending =
+      standing === 'reserved' ? ({ outcome: 'undone', patch: id } as const) : ({ outcome: 'kept' } as const);
+    session.record({
+      type: 'violation_recorded',
+      violation: { path, standing, by, before, ...ending },
+      edit: edits.get(path),
+    });
+  }
+  for (const each of orphans) session.record({ type: 'command_interrupted', id: each.id, command: each.command });
+}

@@ -1,0 +1,106 @@
+import { backupsOf } from '../model/backups';
+import { unlessOffline } from '../../../addons/remote/schema/machine';
+import { openSlice } from '../../../core/mission';
+import { Refusal } from '../../../lib/user-error';
+import { secretsOf } from '../../../core/scope';
+import type { Edit, FileVersion } from '../../../core/snapshot';
+import type { Session } from '../../../engine/session';
+import { sideOf } from './edits';
+import { CLOCK_GRAIN_MS } from './moment';
+
+const MAX_DIFF_BYTES = 4000;
+/** A command such as a formatter can change many files, and its result has other things to say. */
+const MAX_SHOWN_FILES = 5;
+
+/** How a file differs from the version that Development knows. Undefined if nobody else has changed it. */
+export async function unseenChange(session: Session, { path, version }: FileVersion): Promise<Edit | undefined> {
+  const { mission, workspace } = session;
+  const [seen, slice] = [mission.seen.get(path), openSlice(mission)];
+  if (seen) return seen.versions.includes(version) ? undefined : { path, before: seen.versions[0], after: version };
+  if (!slice || mission.unrecorded.get(path) === slice.id) return undefined;
+  const [atStart] = await workspace.versionsIn(slice.before, [path]);
+  const change = { path, before: atStart?.version, after: version };
+  if (change.before === change.after) return undefined;
+  if (change.before !== undefined) return change;
+  // No snapshot holds an ignored file, so only its time tells whether it changed during the slice.
+  const [changedAt = 0] = await workspace.changedAt([path]);
+  const isOld = changedAt < Date.parse(slice.startedAt) - CLOCK_GRAIN_MS;
+  return isOld || (await workspace.isAsCommandLeftIt(path)) ? undefined : change;
+}
+
+/** Notes that Development has read a version. Reading a part does not show what has changed elsewhere in the file. */
+export async function noteRead(session: Session, file: FileVersion, isWhole: boolean): Promise<void> {
+  const seen = session.mission.seen.get(file.path);
+  if (seen?.wasRead && seen.versions.length === 1 && seen.versions[0] === file.version) return;
+  if (isWhole || !(await unseenChange(session, file))) session.record({ type: 'file_seen', ...file });
+}
+
+/** Refuses to replace a whole file whose present content Development does not know. */
+export async function refuseBlindWrite(session: Session, { path, before }: Edit): Promise<void> {
+  const { mission } = session;
+  if (secretsOf(mission.options.secrets)(path)) {
+    const written = mission.edits.get(path)?.at(-1);
+    if (before === undefined || (written?.isCertain && written.after === before)) return;
+    // As after `cp .env.example .env`. With a backup, the command changed a file that was there already.
+    if (backupsOf(mission, path).length === 0 && (await session.workspace.isAsCommandLeftIt(path))) return;
+    throw new Refusal(
+      `${path} was not changed: it may hold the owner's secrets, which you cannot see and would destroy. ` +
+        'Work without changing it, and say in your handoff what the owner should add to it.',
+    );
+  }
+  const change = await unseenChange(session, { path, version: before });
+  if (!change) return;
+  const shown = await showChange(session, change);
+  throw new Refusal(`${path} was not changed, since that would overwrite a change that you have not seen. ${shown}`);
+}
+
+/** Tells Development of a change, which from then on counts as seen. */
+export async function showChange(session: Session, change: Edit): Promise<string> {
+  const { path, before, after } = change;
+  const diff = await diffOf(session, change);
+  session.record({ type: 'file_seen', path, version: after });
+  if (after === undefined)
+    return `The owner or another program has deleted ${path}. Write it again only if the work needs it.`;
+  return `The owner or another program has ${before ? 'changed' : 'written'} ${path} meanwhile. Keep their lines.\n${diff}`;
+}
+
+/**
+ * For the edits that a command of Development's has made: tells it of those that replaced a version that it had not seen,
+ * since the command may have written the file from memory. Call it before the edits are recorded.
+ */
+export async function overwriteNotices(session: Session, edits: Edit[]): Promise<string[]> {
+  const { mission, workspace } = session;
+  const slice = openSlice(mission);
+  if (!slice) return [];
+  const atStart = await workspace.versionsIn(
+    slice.before,
+    edits.map(({ path }) => path),
+  );
+  const unseen = edits.flatMap(({ path, before }, index): Edit[] => {
+    const known = mission.seen.get(path)?.versions ?? [atStart[index]?.version];
+    const isKnown = known.includes(before) || mission.edits.get(path)?.at(-1)?.after === before;
+    return isKnown || !before || mission.unrecorded.get(path) === slice.id
+      ? []
+      : [{ path, before: known[0], after: before }];
+  });
+  const notices: string[] = [];
+  for (const change of unseen.slice(0, MAX_SHOWN_FILES)) {
+    notices.push(
+      `The owner or another program had changed ${change.path} before this command did. Keep their lines: if the ` +
+        `command rewrote the file, put them back.\n${await diffOf(session, change)}`,
+    );
+  }
+  return notices;
+}
+
+/** Only the hunks. A secret file's are never shown. */
+export async function diffOf({ mission, workspace }: Session, edit: Edit): Promise<string> {
+  if (secretsOf(mission.options.secrets)(edit.path)) return '';
+  const print = async (): Promise<string> => {
+    const [from, to] = [await sideOf(workspace, [edit], 'before'), await sideOf(workspace, [edit], 'after')];
+    return workspace.diff(from, to, { paths: [edit.path], maxBytes: MAX_DIFF_BYTES });
+  };
+  // A power cut can take a version that no snapshot holds.
+  const diff = await print().catch(unlessOffline(''));
+  return diff.includes('\n@@') ? diff.slice(diff.indexOf('\n@@') + 1).trimEnd() : 'Read it again.';
+}

@@ -1,0 +1,58 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Actor } from '../../../core/evidence';
+import { EMPTY_BLOB, type FileVersion, type Snapshot } from '../../../core/snapshot';
+import type { Session } from '../../../engine/session';
+import { SAVE_MARGIN_MS, type Save } from './authorship';
+import { editsBetween } from './edits';
+
+const POLL_MS = 20;
+
+/**
+ * The editor is about to save this file. A running command could change it again before any snapshot has the save,
+ * so the file is stored as soon as it has changed. Resolves once the watch for that has begun.
+ */
+export async function reportSave(session: Session, path: string): Promise<void> {
+  const { mission, workspace, authorship } = session;
+  const save = authorship.reportSave(path);
+  if (mission.openCommands.size === 0) return;
+  // The save itself must go ahead, also when the machine is offline or the file cannot be read.
+  const times = await workspace.changedAt([path]).catch(() => undefined);
+  if (times) storeOnceSaved(session, save, times[0]).catch(() => undefined);
+}
+
+async function storeOnceSaved({ workspace }: Session, save: Save, before: number | undefined): Promise<void> {
+  for (let waited = 0, last = before; waited < SAVE_MARGIN_MS; waited += POLL_MS) {
+    await sleep(POLL_MS, undefined, { ref: false });
+    const [now] = await workspace.changedAt([save.path]);
+    const [file] = now !== before && now === last ? await workspace.storeFiles([save.path]) : [];
+    // An editor empties a file before it writes it.
+    if (file?.version && !file.version.endsWith(EMPTY_BLOB)) {
+      save.stored = { version: file.version, at: performance.now() };
+      return;
+    }
+    last = now;
+  }
+}
+
+/**
+ * The editor's saves that a command has changed again by the time of this look. A file that git ignores, and that the look
+ * therefore lacks, becomes a backup instead.
+ */
+export async function changedSaves(
+  session: Session,
+  by: Actor,
+  look: { before: Snapshot; after: Snapshot; beganAt: number },
+): Promise<FileVersion[]> {
+  const { workspace, authorship } = session;
+  const saves = authorship.takeStoredSaves(look.beganAt);
+  if (saves.length === 0) return [];
+  const paths = saves.map(({ path }) => path);
+  const [edits, onDisk] = [
+    await editsBetween(workspace, look.before, look.after, paths),
+    await workspace.storeFiles(paths),
+  ];
+  const isInLook = (index: number): boolean => (edits[index]?.before ?? edits[index]?.after) !== undefined;
+  const files = saves.filter(({ version }, index) => !isInLook(index) && version !== onDisk[index]?.version);
+  if (files.length > 0) session.record({ type: 'files_backed_up', by, files });
+  return saves.filter(({ version }, index) => isInLook(index) && version !== edits[index]?.after);
+}

@@ -1,0 +1,188 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Actor, Evidence } from '../../../core/evidence';
+import { isTainted } from '../model/fence';
+import { MAX_JOBS } from '../schema/job-state';
+import { Offline } from '../../../addons/remote/schema/machine';
+import { isOnlyCheck } from '../../../core/checks';
+import { faultsIn } from '../../../lib/output/faults';
+import { hiddenFailuresIn, isMissingCommand } from '../../../lib/output/test-results';
+import { OutputFile, outputOf } from '../../../platform/store/evidence-files';
+import { startPulse } from '../../../platform/store/heartbeat';
+import { type Mask, maskInPieces } from '../../../platform/workspace/secrets';
+import type { CommandEnding } from '../../../platform/workspace/workspace';
+import { gistOf } from '../../../engine/digests';
+import type { Session } from '../../../engine/session';
+import { lookoutOf, type Suspect } from './change-tracker';
+import { settingFor } from './setting';
+import { recordUnsavedWaits, unsavedNamedIn } from './unsaved-waits';
+
+/** How much is held back of a line that comes in parts, in case a secret line has begun there. */
+const LONGEST_SECRET = 8192;
+/** Between two reads of what children print, so that a noisy one cannot keep the runner busy. */
+const CHILDREN_PAUSE_MS = 10;
+
+const NO_ROOM = `${MAX_JOBS} jobs were running, so whatever this command started has ended with it. Stop those that you do not need.`;
+
+export interface FencedCommand {
+  by: Actor;
+  command: string;
+  cwd?: string;
+  timeoutSeconds: number;
+  /** Its standard input. */
+  input?: string;
+  /** The owner has allowed it to do what the sandbox would stop. */
+  unconfined?: boolean;
+  /** What it leaves running goes on. */
+  keepsChildren?: boolean;
+  /** An outside agent, as in `Command`. */
+  isPeer?: boolean;
+}
+
+/** A command from its recorded start to the recorded end of its last process. */
+export class RunningCommand {
+  /** Undefined when it was interrupted. */
+  readonly result: Promise<Evidence | undefined>;
+  /** Comes later than the result when the command has left children. */
+  readonly ended: Promise<void>;
+  readonly handle: Promise<number>;
+  private readonly mask: ReturnType<typeof maskInPieces>;
+  private file?: OutputFile;
+  private isInterrupted = false;
+
+  constructor(
+    private readonly session: Session,
+    readonly fenced: FencedCommand,
+    readonly suspect: Suspect,
+    private readonly confined: boolean,
+    secretLines: Mask,
+  ) {
+    const { by, command, cwd, input, timeoutSeconds, keepsChildren, isPeer } = fenced;
+    const setting = settingFor(session, by, confined, isPeer);
+    const stopPulse = startPulse(session.store);
+    this.mask = maskInPieces(secretLines, LONGEST_SECRET);
+    this.handle = session.workspace.start({ command, cwd, input, timeoutSeconds, keepsChildren, ...setting });
+    suspect.handle = this.handle;
+    this.result = this.follow(0, (ending) => this.recordResult(ending));
+    this.ended = this.result
+      .then(async (evidence) => {
+        if (evidence?.leftRunning) await this.follow(CHILDREN_PAUSE_MS, (ending) => this.recordChildren(ending));
+      })
+      .finally(stopPulse);
+    // A failure reaches whoever waits for the result first.
+    this.ended.catch(() => undefined);
+  }
+
+  /** Whether files that it must not change have changed under it. */
+  get isTainted(): boolean {
+    const { by, command, undone } = this.suspect;
+    return isTainted(this.session.mission, undone, by === 'acceptance' ? { command } : undefined);
+  }
+
+  outputSoFar(): string {
+    this.file?.flush();
+    return outputOf(this.session.store, this.suspect.id);
+  }
+
+  /** Ends it with a result, which says that it was stopped. */
+  async stop(): Promise<void> {
+    await this.endProcesses();
+    await this.ended;
+  }
+
+  /** Ends it with no result. */
+  interrupt(): Promise<void> {
+    this.isInterrupted = true;
+    return this.stop();
+  }
+
+  private endProcesses(): Promise<void> {
+    return this.handle.then(
+      (handle) => this.session.workspace.end(handle),
+      () => undefined,
+    );
+  }
+
+  private async follow<Result>(pauseMs: number, record: (ending: CommandEnding) => Result): Promise<Result> {
+    const lookout = lookoutOf(this.session);
+    try {
+      const ending = await this.storeOutput(pauseMs);
+      return await lookout.end(this.suspect, () => record(ending), ending.leftRunning);
+    } catch (error) {
+      await this.endProcesses();
+      // One that a lost link has cut stays open, so that its changes are ruled on when the machine is back.
+      await lookout.end(this.suspect, () => error instanceof Offline || this.recordInterruption());
+      throw error;
+    }
+  }
+
+  private async storeOutput(pauseMs: number): Promise<CommandEnding> {
+    const { workspace, store } = this.session;
+    const handle = await this.handle;
+    const file = (this.file ??= new OutputFile(store, this.suspect.id));
+    for (;;) {
+      const next = await workspace.progress(handle);
+      file.add(this.mask('output' in next ? next.output : undefined));
+      if ('exitCode' in next) {
+        file.flush();
+        return next;
+      }
+      if (pauseMs > 0) await sleep(pauseMs);
+    }
+  }
+
+  private recordResult({ exitCode, timedOut, seconds, stopped, leftRunning }: CommandEnding): Evidence | undefined {
+    if (this.isInterrupted && !leftRunning) return void this.recordInterruption();
+    const { id, by, command, tree, disturbed } = this.suspect;
+    const output = outputOf(this.session.store, id);
+    const notices = [...this.suspect.notices.splice(0), ...(this.confined ? sandboxNotice(output) : [])];
+    if (this.confined && by === 'development')
+      recordUnsavedWaits(this.session, unsavedNamedIn(this.session, command, output));
+    const { keepsChildren, isPeer } = this.fenced;
+    if (by !== 'runner' && !keepsChildren && !isPeer) notices.push(NO_ROOM);
+    const evidence: Evidence = {
+      ...{ id, by, kind: 'command', command, cwd: this.fenced.cwd, exitCode, timedOut, seconds },
+      snapshot: tree,
+      tainted: this.isTainted,
+      ...(by === 'runner' ? failureIn(this.session, command, exitCode, output) : { gist: gistOf(command, output) }),
+      // How an agent's process exits says nothing about the work.
+      ...((stopped || isPeer) && { stopped: true }),
+      ...(leftRunning && { leftRunning }),
+      ...(disturbed && { disturbed }),
+      ...(notices.length > 0 && { notices }),
+    };
+    this.session.record({ type: 'evidence_recorded', evidence });
+    return evidence;
+  }
+
+  private recordChildren({ timedOut, stopped }: CommandEnding): void {
+    const { id, notices } = this.suspect;
+    const ending = timedOut ? 'deadline' : stopped ? 'stopped' : 'exited';
+    this.session.record({ type: 'children_ended', id, ending, notices: notices.splice(0) });
+  }
+
+  private recordInterruption(): void {
+    const { id, command } = this.suspect;
+    this.session.record({ type: 'command_interrupted', id, command });
+  }
+}
+
+function failureIn(
+  { mission }: Session,
+  command: string,
+  exitCode: number,
+  output: string,
+): Pick<Evidence, 'faults' | 'missing'> {
+  if (exitCode !== 0) return { faults: faultsIn(output), missing: isMissingCommand(exitCode, output) };
+  const faults = hiddenFailuresIn(command, output, isOnlyCheck(mission, command));
+  return faults.length > 0 ? { faults } : {};
+}
+
+function sandboxNotice(output: string): string[] {
+  if (!/read-only file system|EROFS/i.test(output)) return [];
+  return [
+    'Commands run in a sandbox, where these are read-only: forbidden paths, git data, files in which the owner is ' +
+      'typing, files of theirs that are too large to back up, and all outside the repository but temporary folders ' +
+      'and package caches. Do not work around it. For a path in the repository, Development can ask for an exception: ' +
+      'handoff with status "blocked", and the path in "needs".',
+  ];
+}

@@ -1,0 +1,127 @@
+import { basename } from 'node:path/posix';
+import { claimsOf, type Culprit, noticesOf, othersWork, pathsOf, ruleOn, violationsOf } from '../model/blame';
+import { isNamedIn, standingsIn } from '../model/fence';
+import { Refusal } from '../../../lib/user-error';
+import type { FileChange, Snapshot } from '../../../core/snapshot';
+import type { ReadOnly, Watch } from '../../../platform/workspace/workspace';
+import { claimWeakened } from '../../validation/run/text-changes';
+import type { Session } from '../../../engine/session';
+import { editsBetween } from './edits';
+import type { Moment } from './moment';
+import { overwriteNotices } from './others-edits';
+import { patchIdFor, revertedStrays, setAside } from './out-of-scope-changes';
+
+/** A stretch of a command's run, which began on a snapshot under `watch`. */
+export interface Watched extends Culprit {
+  since: Moment;
+  watch: Watch;
+  /** Whether a change to this path may be the command's. */
+  counts: (path: string) => boolean;
+  /** Those that the sandbox kept all running commands from changing, so that a change to one is someone else's. */
+  readOnlyAmong: (paths: string[]) => Promise<ReadOnly>;
+  /** Files that the editor saved during the stretch and that changed again. `before` has them as they were saved. */
+  changedAfterSave?: string[];
+}
+
+/** Compares what really changed under a command with the scope, and undoes or flags what is out of it. */
+export async function holdToScope(
+  session: Session,
+  watched: Watched,
+  after: Snapshot,
+): Promise<{ undone: FileChange[]; notices: string[] }> {
+  const { mission, workspace } = session;
+  const found = await blamedChanges(session, watched, after);
+  const gits = await checkedOutAmong(session, watched, found.blamed);
+  // A sandboxed command cannot move HEAD, so git's work is the owner's. With no sandbox it may be either's.
+  const blamed = watched.watch.reserved ? found.blamed : found.blamed.filter(({ path }) => !gits.has(path));
+  // A large new file may be one that the owner is still copying here, so no copy of it would be whole.
+  const large = await workspace.largeAmong(
+    blamed
+      .filter(({ kind, path }) => kind === 'added' && standingsIn(mission)(path) !== 'reserved')
+      .map(({ path }) => path),
+  );
+  const changes = ruleOn(mission, watched, blamed, new Set([...gits, ...large, ...found.uncertain]));
+  const patch = patchIdFor(session, watched.id);
+  const stuck = await undo(session, { ...watched, id: patch }, after, pathsOf(changes, 'undo'));
+  for (const change of changes) if (stuck.has(change.path)) change.ruling = 'flag';
+  const kept = await editsBetween(workspace, watched.before, after, pathsOf(changes, 'keep', 'flag'));
+  const overwritten = watched.by === 'development' ? await overwriteNotices(session, kept) : [];
+  for (const event of claimsOf(mission, watched, kept)) session.record(event);
+  const undone = changes.filter(({ ruling }) => ruling === 'undo');
+  if (watched.by === 'runner') {
+    const gone = new Set(pathsOf(changes, 'undo'));
+    const left = blamed.map(({ path }) => path).filter((path) => !gone.has(path));
+    await claimWeakened(session, { command: watched.id, from: watched.before, to: after, paths: left });
+  }
+  const reverted = await revertedStrays(session, pathsOf(changes, 'flag'), after);
+  const edits = new Map(kept.map((edit) => [edit.path, edit]));
+  for (const violation of violationsOf(watched, changes, patch, reverted))
+    session.record({ type: 'violation_recorded', violation, edit: edits.get(violation.path) });
+  const strays = pathsOf(changes, 'flag').filter((path) => !reverted.has(path));
+  return { undone, notices: [...noticesOf(watched.by, pathsOf(changes, 'undo'), strays), ...overwritten] };
+}
+
+/** The changes that are not Longhaul's own, the owner's or another mission's. The `uncertain` ones may be the owner's too. */
+async function blamedChanges(
+  session: Session,
+  watched: Watched,
+  after: Snapshot,
+): Promise<{ blamed: FileChange[]; uncertain: string[] }> {
+  const { mission, workspace, authorship } = session;
+  const { by, before, since, counts, changedAfterSave = [] } = watched;
+  const found = (await changesUnder(session, before, after, since.at)).filter(({ path }) => counts(path));
+  const paths = found.map(({ path }) => path);
+  const written = new Set(await workspace.ownFiles(paths));
+  const { held, replaced } = await watched.readOnlyAmong(paths);
+  // A file that is replaced from outside, as many editors do on a save, is writable in the sandbox from then on.
+  const uncertain = replaced.filter((path) => isNamedIn(watched.command ?? '', path));
+  const readOnly = new Set([...held, ...replaced.filter((path) => !uncertain.includes(path))]);
+  const isAnothers = othersWork(mission, by, {
+    hasSaved: (path) =>
+      readOnly.has(path) || (authorship.isSavedSince(path, since.steady) && !changedAfterSave.includes(path)),
+    isBusyWith: (path) => authorship.isInUse(path, since.steady),
+  });
+  return { blamed: found.filter(({ path }) => !written.has(path) && !isAnothers(path)), uncertain };
+}
+
+/** What a switch or a rebase has written. Reserved paths get no such excuse. */
+async function checkedOutAmong(
+  { mission, workspace }: Session,
+  { since }: Watched,
+  changes: FileChange[],
+): Promise<Set<string>> {
+  const standingOf = standingsIn(mission);
+  const paths = changes.map(({ path }) => path).filter((path) => standingOf(path) !== 'reserved');
+  const written = new Set(paths.length > 0 ? await workspace.checkedOutSince(since.head, paths) : []);
+  return new Set(paths.filter((path) => written.has(path)));
+}
+
+/** A command that rewrites the ignore rules brings old files into view, and has not made them. */
+export async function changesUnder(
+  { workspace }: Session,
+  before: Snapshot,
+  after: Snapshot,
+  startedAt: number,
+): Promise<FileChange[]> {
+  const changes = await workspace.changes(before, after);
+  if (!changes.some(({ path }) => /(^|\/)\.gitignore$|^\.git\/info\/exclude$/.test(path))) return changes;
+  const times = await workspace.changedAt(changes.map(({ path }) => path));
+  // The files of a renamed folder are old too.
+  const gone = new Set(changes.filter(({ kind }) => kind === 'deleted').map(({ path }) => basename(path)));
+  return changes.filter(
+    ({ path, kind }, index) => kind !== 'added' || (times[index] ?? Infinity) >= startedAt || gone.has(basename(path)),
+  );
+}
+
+/** Gives the paths that could not be put back, such as a file too large to have been stored. */
+async function undo(session: Session, watched: Watched, after: Snapshot, paths: string[]): Promise<Set<string>> {
+  const { id, by, before, watch } = watched;
+  try {
+    if (paths.length > 0) await setAside(session, { id, by, before, after, paths });
+    return new Set();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const left = await session.workspace.changes(before, await session.workspace.snapshot(watch));
+    return new Set(left.map(({ path }) => path).filter((path) => paths.includes(path)));
+  }
+}

@@ -1,0 +1,101 @@
+import { fenceIn, standingsIn } from '../model/fence';
+import { openValidation } from '../../../core/mission';
+import type { Outcome } from '../../../core/owner-command';
+import type { Scope } from '../../../core/plan';
+import { Refusal } from '../../../lib/user-error';
+import { amendFence, exactGlob, normalGlob, refuseBadScope, unescapedGlob } from '../../../core/scope';
+import { describeNearMiss, lookUpScope } from '../model/scope-lookup';
+import { someOf } from '../../../lib/text';
+import { fencedSnapshot, revertStrays } from './out-of-scope-changes';
+import type { Session } from '../../../engine/session';
+import { previewOf, refuseConflicts, rewrite } from './rewrite';
+
+/**
+ * Looks up entries that are about to join the scope, records those that mean themselves, and gives a warning for each
+ * that seems mistyped. It is done only when an entry is given, so that no file made later can narrow a ban.
+ */
+export async function lookUpEntries(session: Session, entries: Scope): Promise<string[]> {
+  const { literal, nearMisses } = await lookUpScope(entries, session.workspace);
+  const paths = literal.filter((path) => !session.mission.literalPaths.includes(path));
+  if (paths.length > 0) session.record({ type: 'literal_paths_found', paths });
+  return nearMisses.map((each) => describeNearMiss(each));
+}
+
+export async function changeScope(session: Session, change: Scope): Promise<Outcome> {
+  refuseReserved(session, refuseBadScope(change).allow);
+  const warnings = await lookUpEntries(session, change);
+  session.record({ type: 'scope_changed', change, ...amendFence(fenceIn(session.mission), change) });
+  const said = (word: string, globs: string[]): string[] => (globs.length > 0 ? [`${word} ${someOf(globs, 10)}.`] : []);
+  return { text: [...said('Allowed', change.allow), ...said('Forbade', change.forbid)].join(' '), warnings };
+}
+
+/** Makes exceptions for what the owner typed. A stray's path means that very file, and any other is a glob. */
+export async function allowWritten(session: Session, written: string[]): Promise<Outcome> {
+  const { strays } = session.mission;
+  const globs = refuseBadScope({ allow: written.filter((path) => !strays.has(path)), forbid: [] });
+  const warnings = await lookUpEntries(session, globs);
+  const paths = written.map((path) => (strays.has(path) ? exactGlob(path) : path));
+  return { ...allow(session, paths), warnings };
+}
+
+/** An exception changes neither list, so it cannot narrow the scope. */
+export function allow(session: Session, paths: string[]): Outcome {
+  const { plan, grants } = session.mission;
+  const change = { allow: refuseBadScope({ allow: paths, forbid: [] }).allow.map(unescapedGlob), forbid: [] };
+  refuseReserved(session, paths);
+  session.record({
+    type: 'scope_changed',
+    change,
+    scope: plan.goal.scope,
+    grants: [...new Set([...grants, ...paths])],
+  });
+  return { text: `Allowed ${someOf(change.allow, 10)}.` };
+}
+
+export async function revert(session: Session, paths: string[]): Promise<Outcome> {
+  const action = async (): Promise<Outcome> => {
+    // A command that is running must not be blamed for it.
+    for (const path of paths) session.authorship.reportSave(path);
+    const { patch } = await revertStrays(session, paths, 'owner');
+    return {
+      text: `Reverted ${someOf(paths, 10)}. What was there is kept as ${patch}, which "longhaul accept ${patch}" puts back.`,
+    };
+  };
+  // A validation under way would go on to prove a tree that is no longer there.
+  return openValidation(session.mission) || session.mission.question ? session.brake.while(action) : action();
+}
+
+export async function accept(session: Session, wanted: string): Promise<Outcome> {
+  const { mission, workspace } = session;
+  const evidence = wanted.toUpperCase().replace(/\.PATCH$/, '');
+  const undone = mission.setAside.get(evidence);
+  if (!undone) {
+    const known = someOf([...mission.setAside.keys()].reverse(), 5) || 'none';
+    throw new Refusal(`No undone change is kept as "${wanted}". The latest that are: ${known}.`);
+  }
+  const standingOf = standingsIn(mission);
+  const paths = undone.paths.filter((path) => standingOf(path) !== 'reserved');
+  if (paths.length === 0) refuseReserved(session, undone.paths);
+  return session.brake.while(async () => {
+    const preview = await previewOf(workspace, {
+      subject: evidence,
+      from: await fencedSnapshot(session),
+      moves: [{ from: undone.before, to: undone.after, paths }],
+    });
+    refuseConflicts(preview, `The patch ${evidence} can still be applied by hand.`);
+    await rewrite(session, preview, (intent) => {
+      const barred = paths.filter((path) => standingOf(path) !== 'allowed');
+      if (barred.length > 0) allow(session, barred.map(exactGlob));
+      session.record({ type: 'change_accepted', evidence, ...intent });
+    });
+    session.authorship.restartFrom(undefined);
+    return { text: `Put back and allowed ${someOf(paths, 10)}.`, preview };
+  });
+}
+
+function refuseReserved({ mission }: Session, globs: string[]): void {
+  const standingOf = standingsIn(mission);
+  const reserved = globs.find((glob) => standingOf(normalGlob(glob)) === 'reserved');
+  if (reserved !== undefined)
+    throw new Refusal(`${reserved} belongs to git or to Longhaul, and is never open to agents.`);
+}

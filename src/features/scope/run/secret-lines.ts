@@ -1,0 +1,27 @@
+import { unlessOffline } from '../../../addons/remote/schema/machine';
+import { secretsOf } from '../../../core/scope';
+import type { Session } from '../../../engine/session';
+
+const MAX_FILES = 50;
+const MAX_LINES = 500;
+/** A shorter line, such as `PORT=3000`, could be anybody's. */
+const SHORTEST_LINE = 12;
+
+/**
+ * Hides the lines of secret files in a command's output, which stops `cat .env` and a wide `grep`. It knows the
+ * files at the root and those that git does not ignore.
+ */
+export async function secretLineMask({ mission, workspace }: Session): Promise<(output: string) => string> {
+  const paths = [...new Set([...(await workspace.entries('')), ...(await workspace.files())])];
+  const secrets = paths.filter(secretsOf(mission.options.secrets)).slice(0, MAX_FILES);
+  const contents = await Promise.all(
+    secrets.map((path) => workspace.read(path, { offset: 1, limit: MAX_LINES }).catch(unlessOffline({ lines: [] }))),
+  );
+  const lines = contents
+    .flatMap((content): string[] => content.lines)
+    .map((line) => line.trim())
+    .filter((line) => line.length >= SHORTEST_LINE && !line.startsWith('#'))
+    .sort((a, b) => b.length - a.length)
+    .slice(0, MAX_LINES);
+  return (output) => lines.reduce((masked, line) => masked.replaceAll(line, '[a line of a secret file]'), output);
+}

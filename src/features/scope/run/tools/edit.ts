@@ -1,0 +1,19 @@
+import * as z from 'zod';
+import { toolFor } from '../../../../engine/agent/tool';
+import type { FileDesk } from '../../../../engine/tools/tool-context';
+import { PATH } from '../../../../engine/tools/read';
+
+export const edit = toolFor<FileDesk>()({
+  name: 'edit',
+  description: 'Replace one piece of text in a file. Line endings and encoding are kept for you.',
+  input: z.object({
+    path: z.string().describe(PATH),
+    old: z.string().describe('The exact text, long enough to occur only once'),
+    new: z.string(),
+  }),
+  subject: ({ path }) => path,
+  async run(input, desk) {
+    const { path, line, remarks } = await desk.changeFile(input.path, { old: input.old, new: input.new });
+    return `Edited ${path} at line ${line}.${remarks}`;
+  },
+});

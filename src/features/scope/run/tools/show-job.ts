@@ -1,0 +1,51 @@
+import type { Evidence } from '../../../../core/evidence';
+import type { JobReport } from '../../schema/job-state';
+import { excerpt, oneLine } from '../../../../lib/text';
+import { showEvidence } from '../../../../engine/tools/show-evidence';
+
+const ENDINGS = {
+  interrupted: 'was interrupted and runs no more. It may have had all, part or none of its effect',
+  exited: 'is over: what it had left running has ended by itself',
+  stopped: 'is over: what it had left running was stopped',
+  deadline: 'is over: what it had left running was ended at its deadline',
+};
+
+export function nameOfJob({ id, command }: { id: string; command: string }): string {
+  return `Job ${id} (${oneLine(command, 80)})`;
+}
+
+/** A command's result, with what the fence did and what goes on. */
+export function showResult(evidence: Evidence, output: string, limit: number): string {
+  const { id, notices = [], disturbed, leftRunning } = evidence;
+  return [
+    showEvidence(evidence, output, limit),
+    ...notices,
+    ...(disturbed ? ['You changed files while it ran, so this may be out of date.'] : []),
+    ...(leftRunning
+      ? [
+          `What it left running goes on as job ${id} until you stop it or finish. Nothing waits for it, and recall ${id} shows its later output.`,
+        ]
+      : []),
+  ].join('\n');
+}
+
+export function showStart(id: string, output: string, limit: number): string {
+  return (
+    `The command is still running, in the background as job ${id}. Its result will come as a message. Go on with ` +
+    `other work, or reply with no tool call to wait for it. stop ends it.\nIts output so far:\n${shown(id, output, limit)}`
+  );
+}
+
+/** `evidence` is that of a job which has ended with a result. */
+export function showReport(report: JobReport, evidence: Evidence | undefined, output: string, limit: number): string {
+  const { id, ending, notices } = report;
+  if (ending === 'result')
+    return `${nameOfJob(report)} has ended.\n${evidence ? showResult(evidence, output, limit) : ''}`;
+  const printed = ending === 'stopped' ? [] : [`Its output:\n${shown(id, output, limit)}`];
+  return [`${nameOfJob(report)} ${ENDINGS[ending]}.`, ...printed, ...notices].join('\n');
+}
+
+function shown(id: string, output: string, limit: number): string {
+  const gap = (count: number): string => `[${count} characters left out. recall ${id} has them.]`;
+  return excerpt(output.trimEnd(), Math.floor(limit / 2), gap) || '(none)';
+}

@@ -1,0 +1,24 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isNamedIn } from '../model/fence';
+import type { Session } from '../../../engine/session';
+
+/** Writing to a read-only mount gives EROFS, and renaming a file over it gives EBUSY. */
+const READ_ONLY_ERROR = /read-only file system|EROFS|resource busy|EBUSY/i;
+
+/**
+ * Records which files with unsaved typing hold an agent up, so that the owner is told. Those that were recorded stay
+ * until they are saved or reverted, and `refused` are added.
+ */
+export function recordUnsavedWaits(session: Session, refused: string[] = []): void {
+  const { mission, authorship } = session;
+  const unsaved = authorship.unsaved();
+  const paths = [...new Set([...mission.awaitedSaves, ...refused])].filter((path) => unsaved.includes(path));
+  if (!isDeepStrictEqual(paths, mission.awaitedSaves)) session.record({ type: 'saves_awaited', paths });
+}
+
+/** The files with unsaved typing that a command could not write in the sandbox, going by the names in it and in its errors. */
+export function unsavedNamedIn({ authorship }: Session, command: string, output: string): string[] {
+  const errors = output.split('\n').filter((line) => READ_ONLY_ERROR.test(line));
+  const text = [command, ...errors].join(' ');
+  return errors.length > 0 ? authorship.unsaved().filter((path) => isNamedIn(text.replaceAll(':', ' '), path)) : [];
+}

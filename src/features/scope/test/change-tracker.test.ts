@@ -1,0 +1,46 @@
+import assert from 'node:assert/strict';
+import { findRepository } from '../../../hosts/client/mission-view';
+import { lookoutOf } from '../run/change-tracker';
+import { settleOrphans } from '../run/orphans';
+import { launch } from '../../../hosts/runner/launch';
+import { startPulse } from '../../../platform/store/heartbeat';
+import { readIn } from '../../../../test/support/cli';
+import { scratchRepository, writeFiles } from '../../../../test/support/scratch';
+
+describe('the watch over commands', () => {
+  let root, session, lookout;
+  const begin = () => lookout.begin({ by: 'development', command: 'make', besideServices: false }, true);
+
+  beforeEach(async () => {
+    root = scratchRepository({ '.agent/missions/m/GOAL.md': 'Do the work.', 'locked/a': '1' });
+    session = await launch(
+      await findRepository(root),
+      { type: 'resume', id: 'm', options: {}, scope: { allow: ['src'], forbid: ['locked'] } },
+      { models: {} },
+      { secrets: [], now: Date.now, notice() {} },
+    );
+    lookout = lookoutOf(session);
+  });
+  afterEach(() => session.close());
+
+  it("starts from the present tree after a command that could not begin, and leaves the owner's edit alone", async () => {
+    session.authorship.restartFrom('0'.repeat(40));
+    await assert.rejects(begin());
+    session.authorship.restartFrom(undefined);
+    writeFiles(root, { 'locked/a': '2' });
+    const suspect = await begin();
+    await lookout.end(suspect, () => undefined);
+    assert.equal(readIn(root, 'locked/a'), '2');
+    assert.equal(suspect.tree, await session.workspace.snapshot());
+  });
+
+  it('does not take what a build wrote for a stray when its runner has died', async () => {
+    session.record({ type: 'files_churned', paths: ['target/'] });
+    await begin();
+    writeFiles(root, { 'target/a.o': '', 'other/b': '' });
+    startPulse(session.store)();
+    await settleOrphans(session);
+    assert.deepEqual([...session.mission.strays.keys()], ['other/b']);
+    assert.deepEqual([...session.mission.touched], ['other/b']);
+  });
+});

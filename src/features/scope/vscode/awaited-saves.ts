@@ -1,0 +1,35 @@
+import { posix } from 'node:path';
+import * as vscode from 'vscode';
+import { describeAwaitedSaves } from '../model/fence';
+import type { Mission } from '../../../core/mission';
+import type { Action } from '../../../hosts/vscode/actions';
+import { uriIn } from '../../../hosts/vscode/paths';
+import { plain } from '../../../hosts/vscode/plain-text';
+
+const MAX_BUTTONS = 3;
+
+interface SaveRequest {
+  label: string;
+  icon: string;
+  call: 'needs-you';
+  reason: string;
+  actions: Action[];
+}
+
+/** What the status bar, Progress and a notification show while unsaved files hold an agent up. */
+export function awaitedSaves({ awaitedSaves: paths }: Mission, root: string): SaveRequest | undefined {
+  const reason = describeAwaitedSaves(paths, vscode.l10n.t);
+  if (reason === undefined) return undefined;
+  return {
+    label: vscode.l10n.t('Unsaved {0}', plain(posix.basename(paths[0] ?? ''), 30)),
+    icon: 'save',
+    call: 'needs-you',
+    reason,
+    actions: paths.slice(0, MAX_BUTTONS).map((path) => ({
+      title: vscode.l10n.t('Open {0}', plain(path)),
+      icon: 'go-to-file',
+      command: 'vscode.open',
+      args: [uriIn(root, path)],
+    })),
+  };
+}

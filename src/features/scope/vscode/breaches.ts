@@ -1,0 +1,121 @@
+import * as vscode from 'vscode';
+import { ROLE_NAMES } from '../../../core/conversation';
+import type { Violation } from '../../../core/evidence';
+import { openStrays, standingsIn } from '../model/fence';
+import type { Mission } from '../../../core/mission';
+import { type Action, COMMAND } from '../../../hosts/vscode/actions';
+import type { Detail } from '../../../hosts/vscode/detail';
+
+/** What happened at the fence to one path and is not settled, with what the owner can do about it. */
+export interface Breach {
+  kind: 'stray' | 'refused' | 'undone';
+  path: string;
+  message: string;
+  /** The stored patch of an attempt. */
+  patch?: Detail;
+  /** The first only shows it. */
+  actions: [Action, ...Action[]];
+}
+
+/** What a button of a breach is about. */
+export interface Breached {
+  mission: string;
+  paths: string[];
+  evidence?: string;
+}
+
+const MAX_OF_A_KIND = 200;
+
+/** Whether agents may still change files, so that the fence is of interest. */
+export function isFenced({ proof, halt }: Mission): boolean {
+  return !proof && halt?.status !== 'stopped';
+}
+
+/** The strays, and then the latest attempts of either kind on each path. */
+export function breachesOf(mission: Mission): Breach[] {
+  if (mission.violations.length === 0) return [];
+  const standingOf = standingsIn(mission);
+  const attempts = new Map<string, Violation>();
+  for (const violation of mission.violations) {
+    const { path, outcome } = violation;
+    if (outcome === 'refused' || outcome === 'undone') attempts.set(`${outcome} ${path}`, violation);
+  }
+  const isOpen = ({ path, evidence = '' }: Violation): boolean =>
+    standingOf(path) !== 'allowed' || mission.setAside.has(evidence);
+  return [
+    ...openStrays(mission)
+      .slice(0, MAX_OF_A_KIND)
+      .map((path) => strayBreach(mission, path, standingOf(path) === 'forbidden')),
+    ...[...attempts.values()]
+      .filter(isOpen)
+      .slice(-MAX_OF_A_KIND)
+      .map((violation) => attemptBreach(mission, violation)),
+  ];
+}
+
+export function allowAction(mission: string, path: string): Action {
+  const args: Breached[] = [{ mission, paths: [path] }];
+  return { title: vscode.l10n.t('Allow This Path'), icon: 'unlock', command: COMMAND.allowPaths, args };
+}
+
+function strayBreach({ id }: Mission, path: string, isForbidden: boolean): Breach {
+  const args: Breached[] = [{ mission: id, paths: [path] }];
+
+  return {
+    kind: 'stray',
+    path,
+    message: isForbidden
+      ? vscode.l10n.t('A forbidden file was changed. Revert it or allow the path, or the mission cannot finish.')
+      : vscode.l10n.t(
+          "Changed outside the mission's scope. Revert it or allow the path, or the mission cannot finish.",
+        ),
+    actions: [
+      { title: vscode.l10n.t('Show the Change'), command: COMMAND.showStrays, args },
+      { title: vscode.l10n.t('Revert This File'), command: COMMAND.revertStrays, args },
+      allowAction(id, path),
+    ],
+  };
+}
+
+function attemptBreach(mission: Mission, violation: Violation): Breach {
+  const { path, standing, by, outcome, evidence = '' } = violation;
+  const who = by === 'runner' ? vscode.l10n.t("One of the project's commands") : vscode.l10n.t(ROLE_NAMES[by]);
+  const patch: Detail = { kind: 'patch', id: violation.patch ?? evidence, text: path };
+  const setAside = outcome === 'undone' ? mission.setAside.get(evidence) : undefined;
+  const others = (setAside?.paths.length ?? 1) - 1;
+  const accept: Action = {
+    title:
+      others > 0
+        ? vscode.l10n.t('Accept the Undone Change of {0} Files', others + 1)
+        : vscode.l10n.t('Accept the Undone Change'),
+    command: COMMAND.acceptUndone,
+    args: [{ mission: mission.id, paths: [path], evidence } satisfies Breached],
+  };
+  const ways = [...(setAside ? [accept] : []), ...(mission.proof ? [] : [allowAction(mission.id, path)])];
+  return {
+    kind: outcome === 'undone' ? 'undone' : 'refused',
+    path,
+    message: outcome === 'undone' ? describeUndone(who, violation) : describeRefused(who, violation),
+    patch,
+    actions: [
+      { title: vscode.l10n.t('Show the Blocked Attempt'), command: COMMAND.openDetail, args: [patch] },
+      ...(standing === 'reserved' ? [] : ways),
+    ],
+  };
+}
+
+function describeUndone(who: string, { path, standing }: Violation): string {
+  return {
+    outside: vscode.l10n.t('{0} changed {1}, which is outside the scope. The change was undone.', who, path),
+    forbidden: vscode.l10n.t('{0} changed {1}, which is forbidden. The change was undone.', who, path),
+    reserved: vscode.l10n.t('{0} changed {1}, which belongs to git or to Longhaul. The change was undone.', who, path),
+  }[standing];
+}
+
+function describeRefused(who: string, { path, standing }: Violation): string {
+  return {
+    outside: vscode.l10n.t('{0} tried to change {1}, which is outside the scope. It was refused.', who, path),
+    forbidden: vscode.l10n.t('{0} tried to change {1}, which is forbidden. It was refused.', who, path),
+    reserved: vscode.l10n.t('{0} tried to change {1}, which belongs to git or to Longhaul. It was refused.', who, path),
+  }[standing];
+}

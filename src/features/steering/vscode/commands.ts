@@ -1,0 +1,46 @@
+import * as vscode from 'vscode';
+import { Refusal } from '../../../lib/user-error';
+import { forMission, RESUME } from '../../../hosts/vscode/actions';
+import type { Longhaul } from '../../../hosts/vscode/longhaul';
+import { showMessage } from '../../../hosts/vscode/messages';
+import { draftNames } from '../../../hosts/vscode/mission-drafts';
+import { withText } from '../../../hosts/vscode/commands/ask-text';
+import { carryOn } from '../../../hosts/vscode/commands/resume-mission';
+
+export async function pauseMission({ follower, control }: Longhaul): Promise<void> {
+  await control.send(await follower.current(), { type: 'pause' });
+}
+
+/** Nothing is asked first: the changes stay, and the mission can be resumed. */
+export async function stopMission({ follower, control }: Longhaul): Promise<void> {
+  await control.send(await follower.current(), { type: 'stop' });
+}
+
+/** To a blocked mission a message is advice, and resumes it. */
+export async function sendMessage(longhaul: Longhaul, given: unknown): Promise<void> {
+  const { follower, control, drafts } = longhaul;
+  const view = await follower.current();
+  if (view.mission.proof) throw new Refusal(vscode.l10n.t('The mission is done, so no agent would read a message.'));
+  const isBlocked = (): boolean => view.mission.halt?.status === 'blocked';
+  const names = draftNames(view.mission);
+  const request = {
+    draft: names.message,
+    title: vscode.l10n.t('Message to the Agents'),
+    prompt: isBlocked()
+      ? vscode.l10n.t('The mission resumes with your advice, and it stays in the notes.')
+      : vscode.l10n.t('They get it before their next step, and it stays in the notes.'),
+    placeHolder: vscode.l10n.t('For example: keep the old export names'),
+  };
+  await withText(drafts, request, typeof given === 'string' ? given : undefined, async (text) => {
+    await control.send(view, { type: 'say', text });
+    // The message is sent even if the mission cannot be resumed, and it may have been typed in either box.
+    for (const name of Object.values(names)) drafts.remove(name, text);
+    if (isBlocked()) await carryOn(longhaul, view, {});
+    else if (view.runnerPid === null)
+      showMessage(
+        'info',
+        vscode.l10n.t('The agents get your message when the mission is resumed.'),
+        forMission(view, [RESUME]),
+      );
+  });
+}

@@ -1,0 +1,105 @@
+import type { Finding } from '../../../core/evidence';
+import { filesOf } from '../../../core/feature-files';
+import { unlessOffline } from '../../../addons/remote/schema/machine';
+import { featureById, type FinishedSlice, standingSlices } from '../../../core/mission';
+import {
+  allLines,
+  type Correction,
+  habitualLines,
+  isNeedless,
+  type LineChanges,
+  lineChangesIn,
+  relapseIn,
+  rutFinding,
+} from '../model/habits';
+import { isAdded } from '../../../core/queue';
+import { secretsOf } from '../../../core/scope';
+import { moveOf } from '../../../core/slices';
+import { textOf } from '../../../engine/agent-folder';
+import type { Session } from '../../../engine/session';
+
+/** How many slices in a row must have made an addition before the next can be a rut. */
+const RUT_SLICES = 2;
+const MAX_CORRECTIONS = 10;
+const MAX_DIFF_BYTES = 200_000;
+
+const known = new WeakMap<FinishedSlice['handoff'], Promise<LineChanges>>();
+
+/** Compares a planned slice's lines with those before it, for a correction that has come back and for a rut. */
+export async function noticeHabits(session: Session, slice: FinishedSlice): Promise<void> {
+  const { mission } = session;
+  const earlier = standingSlices(mission).filter(({ id }) => id !== slice.id);
+  if (earlier.length === 0 || slice.handoff.changes.length === 0 || isAdded(mission, slice.feature)) return;
+  const corrections = await correctionsIn(session, earlier);
+  if (corrections.length === 0 && earlier.length < RUT_SLICES) return;
+  const changes = await linesOf(session, slice);
+  const relapse = relapseIn(changes, corrections);
+  const ruts = earlier.length < RUT_SLICES ? [] : await rutsIn(session, slice, changes, earlier.slice(-RUT_SLICES));
+  const findings = [...(relapse ? [relapse.finding] : []), ...ruts];
+  if (relapse && !mission.notes.some(({ text }) => text === relapse.fact))
+    session.record({ type: 'note_recorded', role: 'master', kind: 'fact', text: relapse.fact });
+  if (findings.length > 0)
+    session.record({ type: 'habits_noticed', slice: slice.id, findings, relapse: relapse?.fact });
+}
+
+/** What the owner's own edits, the revisions and the fixes took out of the slices before them. */
+async function correctionsIn(session: Session, slices: FinishedSlice[]): Promise<Correction[]> {
+  const { mission } = session;
+  const mending = slices.filter(({ feature }) => isAdded(mission, feature)).slice(-MAX_CORRECTIONS);
+  const corrections = mission.reviews.flatMap(({ slice, edits }) =>
+    edits ? [{ by: `the owner's edits to ${slice}`, lines: takenOut(lineChangesIn(edits)) }] : [],
+  );
+  for (const mend of mending) {
+    const changes = await linesOf(session, mend);
+    const culprit = slices
+      .slice(0, slices.indexOf(mend))
+      .findLast(({ handoff }) => handoff.changes.some(({ path }) => changes.removed.has(path)));
+    const written = culprit ? allLines((await linesOf(session, culprit)).added) : new Set();
+    const lines = new Set([...takenOut(changes)].filter((line) => written.has(line)));
+    corrections.push({ by: `${mend.id} (${mend.feature})`, lines });
+  }
+  return corrections.filter(({ lines }) => lines.size > 0);
+}
+
+function takenOut({ added, removed }: LineChanges): Set<string> {
+  const moved = allLines(added);
+  return new Set([...allLines(removed)].filter((line) => !moved.has(line)));
+}
+
+async function rutsIn(
+  session: Session,
+  slice: FinishedSlice,
+  changes: LineChanges,
+  before: FinishedSlice[],
+): Promise<Finding[]> {
+  const habitual = habitualLines(changes, await Promise.all(before.map((each) => linesOf(session, each))));
+  const named = filesOf(featureById(session.mission, slice.feature));
+  const findings = new Map<string, Finding>();
+  for (const { path, line } of habitual.slice(0, 20)) {
+    const isHabitsAlone = habitual.filter((each) => each.path === path).length === changes.added.get(path)?.size;
+    const isNew = slice.handoff.changes.some((each) => each.path === path && each.kind === 'added');
+    const file = {
+      text: await textOf(session.workspace, path).catch(unlessOffline('')),
+      isNamed: named.length === 0 || named.some((name) => path.includes(name)),
+      hasOtherChanges: isNew || !isHabitsAlone || changes.removed.get(path)?.size !== 0,
+    };
+    if (file.text && isNeedless(line, file)) findings.set(path, rutFinding(path, line));
+  }
+  return [...findings.values()].slice(0, 3);
+}
+
+function linesOf({ mission, workspace }: Session, slice: FinishedSlice): Promise<LineChanges> {
+  const { from, to, paths: all } = moveOf(slice);
+  const isSecret = secretsOf(mission.options.secrets);
+  const paths = all.filter((path) => !isSecret(path));
+  const read = async (): Promise<LineChanges> =>
+    // The quota may have dropped an old slice's trees.
+    lineChangesIn(
+      paths.length > 0
+        ? await workspace.diff(from, to, { paths, maxBytes: MAX_DIFF_BYTES }).catch(unlessOffline(''))
+        : '',
+    );
+  const lines = known.get(slice.handoff) ?? read();
+  known.set(slice.handoff, lines);
+  return lines;
+}

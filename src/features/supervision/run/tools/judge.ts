@@ -1,0 +1,21 @@
+import * as z from 'zod';
+import { toolFor } from '../../../../engine/agent/tool';
+
+const Judgement = z.object({
+  verdict: z.enum(['on_course', 'stalled', 'adrift']),
+  text: z.string().max(2000).default('').describe('What to do instead'),
+});
+
+export interface JudgeDesk {
+  judge(judgement: z.infer<typeof Judgement>): void;
+}
+
+export const judge = toolFor<JudgeDesk>()({
+  name: 'judge',
+  description: "Give your judgement of the developer's course.",
+  input: Judgement,
+  run(judgement, desk) {
+    desk.judge(judgement);
+    return { finished: 'Recorded.' };
+  },
+});

@@ -1,0 +1,68 @@
+import { ROLE_NAMES } from '../../../core/conversation';
+import { type Mission, openSlice } from '../../../core/mission';
+import { outsideAgent } from '../../../addons/acp/schema/agents';
+import type { CommandOf, Outcome } from '../../../core/owner-command';
+import { describeRung } from '../model/escalation';
+import { Refusal } from '../../../lib/user-error';
+import { modelOf, otherModels } from '../../../core/models/role-models';
+import type { Session } from '../../../engine/session';
+import { checkedText } from '../../../engine/owner-text';
+
+export function compact(session: Session, { now = false }: CommandOf<'compact'>): Outcome {
+  session.record({ type: 'compaction_requested', now });
+  const when = now || !openSlice(session.mission) ? "before Development's next step" : 'when this slice has ended';
+  const agent = outsideAgent(session.mission);
+  if (agent) return { text: `${agent.name} gets a new session from the notes ${when}. It is not asked for a summary.` };
+  return { text: `The context is compacted ${when}, and the three questions are asked.` };
+}
+
+export function askQuestions(session: Session): Outcome {
+  refuseUnapproved(session.mission);
+  const agent = outsideAgent(session.mission);
+  if (agent)
+    throw new Refusal(
+      `${agent.name} keeps its own context, so it is not asked the three questions. "longhaul restart" gives it a new session.`,
+    );
+  session.record({ type: 'questions_requested' });
+  return { text: 'Development is asked the three questions before its next step.' };
+}
+
+/** The owner's rungs leave the ladder where it is. */
+export function recover(session: Session, { rung, text, ...given }: CommandOf<'recover'>): Outcome {
+  const { mission } = session;
+  const role = rung === 'reassign' ? (given.role ?? 'development') : 'development';
+  if (rung !== 'reassign') refuseUnapproved(mission);
+  if (mission.recovering)
+    throw new Refusal(`The mission is busy with ${describeRung(mission.recovering)}. Try again after it.`);
+  const model = rung === 'reassign' ? modelFor(mission, role, given.model?.trim()) : undefined;
+  const reason = text?.trim() ? `the owner asks: ${checkedText(text)}` : 'the owner asked for it';
+  session.record({ type: 'recovery_started', role, rung, stall: { kind: 'owner', reason }, model });
+  return {
+    text: {
+      restart: 'Development starts again from the notes before its next step.',
+      advisor: 'An advisor is asked before the next step. The advice goes to Development and into the log.',
+      committee: 'A committee is asked before the next step. Its advice goes to Development and into the log.',
+      reassign: `${model} takes over as ${ROLE_NAMES[role]} for the rest of the mission, with a full briefing.`,
+    }[rung],
+  };
+}
+
+function modelFor(mission: Mission, role: keyof typeof ROLE_NAMES, named: string | undefined): string {
+  // The role's own model is idle while an outside agent does its work.
+  const isIdle = role === 'development' && outsideAgent(mission) !== undefined;
+  const model = named || (isIdle ? modelOf(mission, role) : otherModels(mission, role)[0]);
+  if (!model) throw new Refusal('No other model is known. Name one that your endpoint serves.');
+  if (!/^[^\s\p{C}]{1,200}$/u.test(model))
+    throw new Refusal("A model's name has no spaces, and at most 200 characters.");
+  if (model === modelOf(mission, role) && !isIdle)
+    throw new Refusal(`${model} is ${ROLE_NAMES[role]}'s model already.`);
+  if (mission.options.maxCost !== undefined && !Object.hasOwn(mission.options.prices, model))
+    throw new Refusal(
+      `The mission has a cost cap, and "${model}" has no price. Add one to the configuration, and resume.`,
+    );
+  return model;
+}
+
+function refuseUnapproved({ stage }: Mission): void {
+  if (stage !== 'approved') throw new Refusal('The plan is not approved yet, so Development has not begun.');
+}

@@ -1,0 +1,37 @@
+import { text } from 'node:stream/consumers';
+import { ModelSettings, readModelSettings } from '../../../core/models/settings';
+import { describeFailure } from '../../../core/validation';
+import { openForRunner } from '../../../hosts/runner/launch';
+import { runGate } from '../../../hosts/runner/runner';
+import { findMission } from '../../../platform/store/layout';
+import { hostWith, repositoryHere } from '../../../hosts/cli/here';
+import { EXIT, print, printJson } from '../../../hosts/cli/output';
+import { showProgress } from '../../../hosts/cli/progress';
+import { untilSignalled } from '../../../hosts/cli/signals';
+
+export async function gate(
+  id: string | undefined,
+  flags: { json?: boolean; settingsOnInput?: boolean },
+): Promise<number> {
+  const { json } = flags;
+  // A host hands over the model's settings as it does to a runner, so that the key is in no environment.
+  const given = flags.settingsOnInput ? ModelSettings.parse(JSON.parse(await text(process.stdin))) : undefined;
+  const repository = await repositoryHere();
+  const host = {
+    ...hostWith(given),
+    onEvent: json ? undefined : showProgress({}),
+  };
+  const session = await openForRunner(repository, findMission(repository.commonDir, id), host);
+  const signal = untilSignalled(new Error('The gate was interrupted.'));
+  const failures = await runGate(session, () => given ?? readModelSettings(process.env), signal);
+  const passed = failures.length === 0;
+  if (json) printJson({ id: session.mission.id, passed, failures });
+  else {
+    print(
+      passed
+        ? '\nThe gate passes on this tree.'
+        : ['\nThe gate fails on this tree:', ...failures.map(describeFailure)].join('\n  '),
+    );
+  }
+  return passed ? EXIT.success : EXIT.notDone;
+}

@@ -1,0 +1,81 @@
+import { resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { MissionView } from '../../../hosts/client/mission-view';
+import { PLAN_FILES } from '../../../core/agent-folder';
+import type { Mission } from '../../../core/mission';
+import { Refusal } from '../../../lib/user-error';
+import { didYouMean } from '../../../lib/suggestion';
+import { isOnlyCheck, needsServices } from '../../../core/checks';
+import { readPlanFiles } from '../../planning/model/files/plan-files';
+import { hiddenFailuresIn } from '../../../lib/output/test-results';
+import { refuseAgent } from '../../scope/run/agent-mark';
+import { Authorship } from '../../scope/run/authorship';
+import { settingFor } from '../../scope/run/setting';
+import { refuseLostWorktree } from '../../../engine/locks';
+import { namedFile, refuseProblems } from '../../planning/run/plan-input';
+import { SERVICE_WAIT_SECONDS } from '../run/services';
+import { sandboxOf } from '../../../engine/step-context';
+import type { Site } from '../../../engine/workspace-provider/provider';
+import { atSite, repositoryHere } from '../../../hosts/cli/here';
+import { EXIT, print, printJson } from '../../../hosts/cli/output';
+import type { OfMission } from '../../../hosts/cli/steer';
+
+/** Runs one assertion's check for the owner, on the present tree. It is no evidence, and nothing is recorded. */
+export async function tryCheck(wanted: string, flags: OfMission & { contract?: string }): Promise<number> {
+  const repository = await repositoryHere();
+  await refuseAgent(repository);
+  const { mission } = await MissionView.open(repository, flags.mission);
+  if (flags.contract !== undefined) await takeContract(mission, flags.contract, wanted);
+  const { assertions } = mission.plan.contract;
+  const assertion = assertions.find(({ id }) => id.toLowerCase() === wanted.toLowerCase());
+  if (!assertion)
+    throw new Refusal(
+      `There is no assertion "${wanted}".${didYouMean(
+        wanted,
+        assertions.map(({ id }) => id),
+      )}`,
+    );
+  const { id, check: command } = assertion;
+  if (!command) throw new Refusal(`${id} has no check. Acceptance tries it when the gate runs.`);
+
+  return atSite({ repository, mission }, (site) => runCheck(site, mission, { id, command }, flags));
+}
+
+async function runCheck(
+  site: Site,
+  mission: Mission,
+  { id, command }: { id: string; command: string },
+  flags: OfMission,
+): Promise<number> {
+  await refuseLostWorktree(site, mission);
+  const workspace = site.workspace({ place: mission.place });
+  const isConfined = (await sandboxOf(workspace, mission.options)) !== null;
+  const setting = settingFor({ site, mission, authorship: new Authorship() }, 'runner', isConfined);
+  // The command's processes end with this one, however it ends.
+  const { signal } = new AbortController();
+  const services = needsServices(mission, { kind: 'assertion', subject: id, command })
+    ? mission.plan.project.services
+    : [];
+  try {
+    const fault = await workspace.startServices({ services, waitSeconds: SERVICE_WAIT_SECONDS, ...setting }, signal);
+    if (fault) throw new Refusal(`${fault.message}\n${fault.output}`.trim());
+    const result = await workspace.run({ command, timeoutSeconds: mission.options.checkSeconds, ...setting }, signal);
+    const hidden = hiddenFailuresIn(command, result.output, isOnlyCheck(mission, command));
+    const passed = result.exitCode === 0 && hidden.length === 0;
+    if (flags.json) printJson({ id, command, passed, ...result });
+    else print(`$ ${command}\n${result.output}\n${id} ${passed ? 'passes' : 'fails'} on this tree.`);
+    return passed ? EXIT.success : EXIT.notDone;
+  } finally {
+    await workspace.stopServices();
+  }
+}
+
+/** Only this process's copy of the mission changes. Problems elsewhere in the contract do not hold the check up. */
+async function takeContract(mission: Mission, file: string, wanted: string): Promise<void> {
+  const source =
+    file === '-' ? { name: PLAN_FILES.contract, bytes: await buffer(process.stdin) } : namedFile(resolve(file));
+  const { contract, problems } = readPlanFiles({ contract: source });
+  const meant = contract?.assertions.filter(({ id }) => id.toLowerCase() === wanted.toLowerCase()) ?? [];
+  if (meant.length !== 1 || !meant[0]?.check) refuseProblems(problems);
+  if (contract) mission.plan = { ...mission.plan, contract };
+}

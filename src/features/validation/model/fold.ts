@@ -1,0 +1,155 @@
+import type { Event, EventOf } from '../../../core/events';
+import { describeEnding, type Evidence, type Failure, runKey, succeeded } from '../../../core/evidence';
+import { isValidatorsTopic, type Mission, openValidation, sure, type Validation } from '../../../core/mission';
+import { bearsOn, PROOF_RULES } from './proving';
+import { putFirst } from '../../../core/queue';
+import type { Snapshot } from '../../../core/snapshot';
+import { assertionsToJudge, outcomeOf } from '../../../core/checks';
+import { failuresOf } from '../../../core/validation';
+import { lackOf } from './verdict';
+
+const OUTDATED: Failure = { kind: 'unfinished', subject: 'the work', text: 'changed under its proof', evidence: [] };
+
+/** The fold of the events that lead from the baseline to a proof. Nothing else makes a mission done. */
+export function applyProof(mission: Mission, event: Event): void {
+  switch (event.type) {
+    case 'baseline_recorded':
+      return recordBaseline(mission, event);
+    case 'validation_started': {
+      const { id, milestone, snapshot, idle, rules = 0 } = event;
+      const results = { ran: new Set<string>(), trials: [], gathered: new Set<string>(), verdicts: {} };
+      mission.validations.push({ id, milestone, snapshot, idle, hasOldRules: rules < PROOF_RULES, ...results });
+      return;
+    }
+    case 'evidence_recorded':
+      if (event.evidence.by === 'runner') openValidation(mission)?.ran.add(event.evidence.id);
+      return;
+    case 'slice_finished':
+      return moveWork(mission, event.snapshot);
+    case 'slices_undone':
+    case 'slices_redone':
+      return moveWork(mission, event.after);
+    case 'conversation_opened':
+      // A validator can cite only what it gathered itself, in the conversation that gives the verdict.
+      if (isValidatorsTopic(mission, event.topic)) validationOf(mission).gathered.clear();
+      return;
+    case 'guards_checked':
+      validationOf(mission).guards = { objections: event.objections, testChanges: event.testChanges };
+      return;
+    case 'service_failed':
+      validationOf(mission).serviceFailure = event.failure;
+      return;
+    case 'trial_decided':
+      return decideTrial(mission, event);
+    case 'verdict_given':
+      return takeVerdict(mission, event);
+    case 'validation_finished':
+      return finishValidation(mission, event);
+    case 'plan_amended':
+    case 'tests_excluded':
+    case 'slice_started':
+      return restartValidation(mission);
+    case 'fix_planned':
+      return queueFix(mission, event);
+    default:
+  }
+}
+
+function recordBaseline(mission: Mission, { snapshot, trials }: EventOf<'baseline_recorded'>): void {
+  mission.baseline = { snapshot, failing: new Map(), runs: new Map() };
+  for (const { trial, evidence: id } of trials) {
+    const evidence = evidenceOf(mission, id);
+    if (!evidence.missing) mission.baseline.runs.set(runKey(trial), evidence);
+    if (trial.kind === 'command' && !succeeded(evidence)) mission.baseline.failing.set(trial.subject, evidence);
+  }
+}
+
+function decideTrial(mission: Mission, { trial, evidence: id, flaky }: EventOf<'trial_decided'>): void {
+  const validation = validationOf(mission);
+  const evidence = evidenceOf(mission, id);
+  if (!validation.hasOldRules && !bearsOn(validation, evidence)) return;
+  const outcome = outcomeOf(mission, trial, evidence);
+  validation.trials.push({ trial, evidence, outcome });
+  if (flaky) mission.flaky.add(trial.subject);
+  if (mission.proof) return;
+  if (trial.kind === 'command' && outcome === 'passed') mission.baseline?.failing.delete(trial.subject);
+  if (trial.kind === 'assertion') {
+    mission.results.set(trial.subject, {
+      passed: outcome !== 'failed',
+      validation,
+      evidence: [id],
+      reason: `Its check ${describeEnding(evidence)}${outcome === 'failed_before' ? ', only for tests that the owner excluded' : ''}.`,
+    });
+  }
+}
+
+function takeVerdict(mission: Mission, { validator, verdict: claimed }: EventOf<'verdict_given'>): void {
+  const validation = validationOf(mission);
+  // The event's word is not enough here either: a pass stands only on the evidence that its surface needs.
+  const asked = validator === 'behaviour' ? assertionsToJudge(mission, validation) : [];
+  const assertions = claimed.assertions.flatMap((judgement) => {
+    const assertion = asked.find(({ id }) => id === judgement.id);
+    const lack = assertion && judgement.passed ? lackOf(mission, validation, assertion, judgement.evidence) : undefined;
+    return assertion ? [lack ? { ...judgement, passed: false, reason: lack } : judgement] : [];
+  });
+  validation.verdicts[validator] = { ...claimed, assertions };
+  if (mission.proof) return;
+  for (const { id, passed, evidence, reason } of assertions) {
+    const earlier = mission.results.get(id);
+    if (earlier?.validation.snapshot === validation.snapshot && earlier.passed !== passed) mission.flaky.add(id);
+    mission.results.set(id, { passed, validation, evidence, reason });
+  }
+}
+
+function finishValidation(mission: Mission, event: EventOf<'validation_finished'>): void {
+  const validation = validationOf(mission);
+  // The event's word is not enough: nothing is sealed or done unless the recorded results bear it out.
+  const shown = validation.isOutdated ? [OUTDATED] : failuresOf(mission, validation);
+  const failures = event.failures.length > 0 || validation.hasOldRules ? event.failures : shown;
+  validation.end = { at: event.at, failures, changes: event.changes, changedSince: event.changedSince };
+  // A done mission stays done on its own tree, whatever a later gate finds on another.
+  if (mission.proof) return;
+  if (failures.length > 0) {
+    mission.setbacks.unfixed = { milestone: validation.milestone, failures };
+    return;
+  }
+  mission.setbacks = { fixRounds: 0 };
+  const { runs } = sure(mission.baseline, 'baseline');
+  for (const { trial, evidence } of validation.trials) {
+    if (succeeded(evidence) && !runs.has(runKey(trial))) runs.set(runKey(trial), evidence);
+  }
+  for (const feature of mission.features) if (mission.handedOver.has(feature.id)) feature.status = 'completed';
+  if (validation.milestone === null) mission.proof = validation;
+  else mission.sealed.add(validation.milestone);
+}
+
+function moveWork(mission: Mission, tree: Snapshot): void {
+  const validation = openValidation(mission);
+  if (validation) validation.isOutdated = tree !== validation.snapshot;
+}
+
+/** A validation under way is taken up again if its tree is the same, but the terms or an ignored file may not be. */
+function restartValidation(mission: Mission): void {
+  const validation = openValidation(mission);
+  if (!validation) return;
+  Object.assign(validation, { trials: [], verdicts: {}, guards: undefined, serviceFailure: undefined });
+  for (const conversation of mission.conversations) {
+    if (isValidatorsTopic(mission, conversation.topic)) conversation.state = 'closed';
+  }
+}
+
+function queueFix(mission: Mission, { feature, failures }: EventOf<'fix_planned'>): void {
+  putFirst(mission, { ...feature });
+  mission.fixes.set(feature.id, failures);
+  mission.setbacks.unfixed = undefined;
+  mission.setbacks.insisted = undefined;
+  if (failures.some(({ kind }) => !['doubt', 'event', 'conflict'].includes(kind))) mission.setbacks.fixRounds++;
+}
+
+function validationOf(mission: Mission): Validation {
+  return sure(openValidation(mission), 'open validation');
+}
+
+function evidenceOf(mission: Mission, id: string): Evidence {
+  return sure(mission.evidence.get(id), `evidence ${id}`);
+}

@@ -1,0 +1,40 @@
+import type { NewEvent } from '../../../core/events';
+import { type Failure, failureKey, isObjection } from '../../../core/evidence';
+import type { Mission, Setbacks } from '../../../core/mission';
+import { fixFor } from '../../../core/queue';
+import { plural, someOf } from '../../../lib/text';
+import { describeFailure } from '../../../core/validation';
+
+/** What becomes of a failed validation: a fix while one may help, and otherwise a word with the owner. */
+export function remedyFor(mission: Mission, { milestone, failures: all }: NonNullable<Setbacks['unfixed']>): NewEvent {
+  const { fixRounds, insisted } = mission.setbacks;
+  // A change outside the scope may be the owner's own, so no agent is sent to revert it.
+  const failures = all.filter(({ kind }) => kind !== 'scope');
+  if (failures.length === 0) return { type: 'strays_found', paths: all.map(({ subject }) => subject) };
+  if (!insisted && failures.some((failure) => isDisputed(mission, failure)))
+    return { type: 'objections_raised', failures: failures.filter(isObjection) };
+  const reversal = reversalIn(mission, failures);
+  if (reversal) return { type: 'reversal_found', ...reversal };
+  const hasRounds = fixRounds < mission.options.maxFixRounds || failures.every(({ kind }) => kind === 'doubt');
+  const sent = new Set([...mission.fixes.values()].flat().map(failureKey));
+  const isForOwner = (failure: Failure): boolean =>
+    isObjection(failure) && (sent.has(failureKey(failure)) || !hasRounds);
+  if (failures.every(isForOwner) && !insisted) return { type: 'objections_raised', failures };
+  if (hasRounds) return { type: 'fix_planned', feature: fixFor(mission, milestone, failures), failures };
+  const what = milestone === null ? 'The gate' : `Milestone ${milestone}`;
+  const listed = someOf(failures.map(describeFailure), 3, '; ');
+  return { type: 'mission_blocked', reason: `${what} still fails after ${plural(fixRounds, 'fix round')}. ${listed}.` };
+}
+
+/** A test that was weakened while a check ran, and in no slice, may be the owner's work from another editor. */
+function isDisputed({ touched, slices }: Mission, { kind, subject }: Failure): boolean {
+  return kind === 'weakened' && touched.has(subject) && !slices.some((slice) => slice.touched.has(subject));
+}
+
+function reversalIn({ findings }: Mission, failures: Failure[]): { earlier: string; later: string } | undefined {
+  for (const later of findings.filter(({ id, ruled }) => !ruled && failures.some(({ finding }) => finding === id))) {
+    const earlier = findings.find(({ id, source }) => id === later.reverses && source !== later.source);
+    if (earlier) return { earlier: earlier.id, later: later.id };
+  }
+  return undefined;
+}

@@ -1,0 +1,93 @@
+import { type Evidence, succeeded, type Validator, type Verdict } from '../../../core/evidence';
+import type { Mission, Validation } from '../../../core/mission';
+import type { Assertion, Surface } from '../../../core/plan';
+import { assertionsToJudge } from '../../../core/checks';
+
+interface Need {
+  isMet(cited: Evidence[]): boolean;
+  /** Completes "... needs ". */
+  what: string;
+}
+
+const hasCommand = (cited: Evidence[]): boolean => cited.some(({ kind }) => kind === 'command');
+
+const NEEDS: Record<Surface, Need> = {
+  cli: { isMet: hasCommand, what: 'a command with its exit code and output, from shell' },
+  data: { isMet: hasCommand, what: 'a query with its result, from shell' },
+  api: {
+    isMet: (cited) => cited.some((each) => each.kind === 'http' && succeeded(each)),
+    what: 'a request with its status and body, from the http tool',
+  },
+  ui: {
+    isMet: (cited) => cited.some((each) => each.kind === 'browser' && succeeded(each) && (each.interactions ?? 0) > 0),
+    what: 'a visit with the browser tool whose steps all worked, and that really clicked or typed',
+  },
+  flow: {
+    isMet: (cited) => cited.length >= 3,
+    what: 'at least three results: the state before, the action, and the state after it with any side effects',
+  },
+};
+
+/** 126 and 127 are the shell's words for a program that it could not run. */
+function showsSomething({ kind, command, exitCode, timedOut }: Evidence): boolean {
+  if (kind !== 'command') return exitCode === 0;
+  return (
+    !timedOut && exitCode !== 126 && exitCode !== 127 && !/^(true|:|(echo|printf)\b[^|&;$`<\n]*)$/.test(command.trim())
+  );
+}
+
+/** What the evidence for an assertion must be. Any will do for one that names no surface. */
+export function needOf({ surface }: Assertion): string | undefined {
+  return surface && NEEDS[surface].what;
+}
+
+/** Why these ids do not suffice to pass the assertion, if they do not. */
+export function lackOf(
+  mission: Mission,
+  { gathered }: Validation,
+  assertion: Assertion,
+  ids: string[],
+): string | undefined {
+  const cited = ids
+    .filter((id) => gathered.has(id))
+    .flatMap((id) => mission.evidence.get(id) ?? [])
+    .filter(showsSomething);
+  const { id, surface } = assertion;
+  const need = surface && NEEDS[surface];
+  if (cited.length === 0) {
+    return `${id} cannot pass without evidence from this review, and a command that is missing or only prints is none. Try it${need ? `, with ${need.what}` : ''}, and cite the result's id.`;
+  }
+  return need && !need.isMet(cited) ? `${id} is about the ${surface} surface, so it needs ${need.what}.` : undefined;
+}
+
+/**
+ * What stands of a validator's verdict, or what it lacks. Only evidence that this review gathered counts, and
+ * assertions that it was not asked about are left out, so that it can never overrule a check.
+ */
+export function admitVerdict(
+  mission: Mission,
+  validation: Validation,
+  validator: Validator,
+  claimed: Verdict,
+): { verdict: Verdict } | { lacks: string[] } {
+  const gathered = (cited: string[]): string[] =>
+    [...new Set(cited.flatMap((text) => text.toUpperCase().match(/\bE\d+\b/g) ?? []))].filter((id) =>
+      validation.gathered.has(id),
+    );
+  const lacks: string[] = [];
+  const asked = validator === 'behaviour' ? assertionsToJudge(mission, validation) : [];
+  const assertions = asked.flatMap((assertion) => {
+    const said = claimed.assertions.filter((judgement) => judgement.id === assertion.id);
+    const judgement = said.find(({ passed }) => !passed) ?? said[0];
+    if (!judgement) {
+      lacks.push(`${assertion.id} is not judged. Try it, then list it under assertions.`);
+      return [];
+    }
+    const evidence = gathered(judgement.evidence);
+    const lack = judgement.passed ? lackOf(mission, validation, assertion, evidence) : undefined;
+    if (lack) lacks.push(lack);
+    return [{ ...judgement, evidence }];
+  });
+  const findings = claimed.findings.map((finding) => ({ ...finding, evidence: gathered(finding.evidence) }));
+  return lacks.length > 0 ? { lacks } : { verdict: { assertions, findings, cleared: claimed.cleared } };
+}

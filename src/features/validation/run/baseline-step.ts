@@ -1,0 +1,48 @@
+import { outputFolders } from '../../../core/generated-paths';
+import type { EventOf } from '../../../core/events';
+import { describeEnding, succeeded } from '../../../core/evidence';
+import { installTrial } from '../model/proving';
+import { Refusal } from '../../../lib/user-error';
+import type { Snapshot } from '../../../core/snapshot';
+import { allTrials } from '../../../core/checks';
+import { saveTimings } from '../../../platform/store/timings';
+import { tryOut } from './run-check';
+import type { Run } from '../../../engine/step-context';
+import type { Session } from '../../../engine/session';
+
+const MAX_TIMINGS = 500;
+
+/** Records how the project's commands and the checks fare before any work, so that an old failure is not blamed on the mission. */
+export async function baseline(run: Run, signal: AbortSignal): Promise<void> {
+  const { session } = run;
+  const install = installTrial(session.mission.plan.project);
+  // A new worktree has none of the installed packages of the owner's folder.
+  if (session.mission.place && install) {
+    const evidence = await tryOut(run, install, signal);
+    if (!succeeded(evidence)) {
+      throw new Refusal(
+        `The install command ${describeEnding(evidence)} in the new worktree. "longhaul evidence ${evidence.id}" shows why.`,
+      );
+    }
+  }
+  const trials: EventOf<'baseline_recorded'>['trials'] = [];
+  await run.services.during(async () => {
+    for (const trial of allTrials(session.mission)) {
+      const evidence = await tryOut(run, trial, signal);
+      trials.push({ trial, evidence: evidence.id, passed: succeeded(evidence) });
+    }
+  });
+  saveTimings(session.repository.commonDir, Object.fromEntries([...session.mission.timings].slice(-MAX_TIMINGS)));
+  const snapshot = await session.workspace.snapshot();
+  await recordOutputFolders(session, snapshot);
+  session.record({ type: 'baseline_recorded', snapshot, trials });
+}
+
+async function recordOutputFolders(session: Session, end: Snapshot): Promise<void> {
+  const { mission, workspace } = session;
+  const start = [...mission.evidence.values()].find(({ by }) => by === 'runner')?.snapshot;
+  if (!start || mission.churn.size === 0) return;
+  const added = (await workspace.changes(start, end)).filter(({ kind }) => kind === 'added').map(({ path }) => path);
+  const paths = outputFolders(new Set(added.filter((path) => mission.churn.has(path))), await workspace.files());
+  if (paths.length > 0) session.record({ type: 'files_churned', paths });
+}

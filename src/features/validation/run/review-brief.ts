@@ -1,0 +1,127 @@
+import { describeFinding, openDoubts } from '../../../core/findings';
+import { featureById, type FinishedSlice, type Mission, type Validation } from '../../../core/mission';
+import type { Assertion, Feature } from '../../../core/plan';
+import { hasWorkLeft, isWaiting } from '../../../core/queue';
+import { remarksOf } from '../../review/schema/review';
+import type { FileChange } from '../../../core/snapshot';
+import { oneLine, someOf } from '../../../lib/text';
+import { assertionsToJudge, ownAssertions } from '../../../core/checks';
+import { describeFailure } from '../../../core/validation';
+import { needOf } from '../model/verdict';
+import { isTestPath } from '../model/guards/weakening';
+import { termsOf } from '../../planning/model/files/terms';
+import { bullets, describeAssertion, section, sections } from '../../../engine/background';
+
+/** What a reviewer is shown of the work. None of Development's words are in it. */
+export interface Work {
+  changes: FileChange[];
+  diff: string;
+  /** Lines of the diff that the owner wrote, in files that the mission changed too. */
+  ownersLines?: string[];
+}
+
+/** The goal and the features are worded as orders, which a reviewer must not take for its own. */
+const REVIEW = 'Your only task is to review this finished work, changing nothing. Read the diff, then call verdict.';
+
+export function scrutinyBrief(mission: Mission, validation: Validation, work: Work): string {
+  const { milestone, trials, guards } = validation;
+  const features = mission.features.filter(
+    (each) => each.status !== 'cancelled' && (milestone === null || each.milestone === milestone),
+  );
+  const demands = mission.findings.filter(({ weight }) => weight === 'blocks').slice(-20);
+  const oldTests = work.changes
+    .filter(({ path, kind }) => kind !== 'added' && isTestPath(path))
+    .map(({ path }) => path);
+  return sections(
+    milestone === null ? '# Final review of the whole mission' : `# Review of milestone ${milestone}`,
+    section('What the developer was asked to do', bullets(features.map((each) => describeFeature(mission, each)))),
+    stillToCome(mission),
+    section('Already run by the runner', bullets(trials.map(describeTrial))),
+    section(
+      'Changes to existing tests: the plan allows them, so see that none hides a regression',
+      bullets((guards?.testChanges ?? []).slice(0, 40).map(describeFailure)),
+    ),
+    section(
+      'Earlier demands, said to be met. If you ask for the opposite of one, give its id in "reverses"',
+      bullets(demands.map(describeFinding)),
+    ),
+    section(
+      'Open doubts. Show each with a command as a finding, or list it in "cleared" if it is wrong or mended',
+      bullets(openDoubts(mission).slice(-20).map(describeFinding)),
+    ),
+    section('Old test files that changed', someOf(oldTests, 50, '\n')),
+    describeWork(mission, work),
+    mission.options.docs &&
+      termsOf(mission.plan).docs &&
+      !hasWorkLeft(mission) &&
+      'See also that the docs still describe the code as it now is.',
+    REVIEW,
+  );
+}
+
+export function behaviourBrief(mission: Mission, validation: Validation, running: boolean): string {
+  const { milestone } = validation;
+  const services = mission.plan.project.services.map(({ name, port }) =>
+    port ? `${name}: http://localhost:${port}` : name,
+  );
+  return sections(
+    milestone === null ? '# Final trial of the whole mission' : `# Trial of milestone ${milestone}`,
+    section('Services that are running for you', running && bullets(services)),
+    section('Mocks that the owner allows', termsOf(mission.plan).mocks),
+    section('Assertions for you to judge', bullets(assertionsToJudge(mission, validation).map(describeClaim))),
+    'Try each of these assertions, then call verdict.',
+  );
+}
+
+export function inspectionBrief(mission: Mission, slice: FinishedSlice, work: Work): string {
+  const feature = featureById(mission, slice.feature);
+  return sections(
+    `# Review of slice ${slice.id}`,
+    section('What the developer was asked to do', describeFeature(mission, feature)),
+    section('What must be true afterwards', bullets(ownAssertions(mission, feature).map(describeAssertion))),
+    stillToCome(mission),
+    describeWork(mission, work),
+    REVIEW,
+  );
+}
+
+function describeFeature({ revisions }: Mission, { id, description, expectedBehavior }: Feature): string {
+  const review = revisions.get(id);
+  return [`${id}: ${description}`, ...expectedBehavior, ...(review ? remarksOf(review) : [])].join('\n');
+}
+
+function describeClaim(assertion: Assertion): string {
+  const need = needOf(assertion);
+  return `${describeAssertion(assertion)}${need ? `\nTo pass, it needs ${need}.` : ''}`;
+}
+
+function stillToCome(mission: Mission): string {
+  const later = mission.features.filter((each) => isWaiting(mission, each)).slice(0, 20);
+  return section(
+    'Still to come, so not missing',
+    bullets(later.map((each) => `${each.id}: ${oneLine(each.description, 120)}`)),
+  );
+}
+
+function describeWork({ ignored }: Mission, { changes, diff, ownersLines = [] }: Work): string {
+  const files = changes.map(({ kind, path }) => `${kind} ${path}`);
+  return sections(
+    section('Files changed', someOf(files, 200, '\n') || 'None.'),
+    section('Written too, but ignored by git and so not in the diff', someOf([...ignored], 50, '\n')),
+    section('Diff', withPlainHeadings(diff)),
+    section('In that diff, but written by the owner meanwhile and not under review', someOf(ownersLines, 40, '\n')),
+  );
+}
+
+/** Git's own headings cost tokens, and their a/ and b/ end up in the paths of findings. A hunk's lines all begin with a mark. */
+function withPlainHeadings(diff: string): string {
+  return diff.replace(
+    /^diff --git a\/(.+) b\/\1\n(?:(?:index|new file mode|deleted file mode) .*\n)*(?:--- .*\n\+\+\+ .*\n)?/gm,
+    '### $1\n',
+  );
+}
+
+function describeTrial({ trial, outcome }: Validation['trials'][number]): string {
+  const result = outcome === 'failed_before' ? 'fails as it did before the mission' : outcome;
+  return `${trial.subject} ${result}: ${oneLine(trial.command, 200)}`;
+}

@@ -1,0 +1,68 @@
+import { PutOff } from '../../../engine/agent/tool';
+import { fenceIn } from '../../scope/model/fence';
+import type { ServiceFault } from '../../../platform/workspace/workspace';
+import { thisMoment } from '../../scope/run/moment';
+import { settingFor } from '../../scope/run/setting';
+import { holdToScope, type Watched } from '../../scope/run/scope-check';
+import { nextPatchId } from '../../scope/run/out-of-scope-changes';
+import type { Session } from '../../../engine/session';
+
+export const SERVICE_WAIT_SECONDS = 120;
+
+/** The project's services, for as long as one step needs them. They run the mission's code, so they are fenced too. */
+export class Services {
+  private running?: Omit<Watched, 'id'>;
+  private cover?: () => void;
+
+  constructor(
+    private readonly session: Session,
+    private readonly confined: boolean,
+  ) {}
+
+  get areRunning(): boolean {
+    return this.running !== undefined;
+  }
+
+  /** A service that fails is the work's fault. A busy port is not, and blocks the mission. */
+  async start(signal: AbortSignal): Promise<ServiceFault | undefined> {
+    if (this.running) return undefined;
+    const { session, confined } = this;
+    const { mission, workspace } = session;
+    const { services } = mission.plan.project;
+    const watch = { fence: fenceIn(mission), reserved: !confined };
+    const since = await thisMoment(session);
+    const before = await workspace.snapshot(watch);
+    const readOnlyAmong: Watched['readOnlyAmong'] = (paths) => workspace.readOnlyAmong('services', paths);
+    this.running = { by: 'runner', since, watch, before, kind: 'service', counts: () => true, readOnlyAmong };
+    this.cover = confined ? undefined : session.files.expose();
+    const request = { services, waitSeconds: SERVICE_WAIT_SECONDS, ...settingFor(session, 'runner', confined) };
+    const fault = await workspace.startServices(request, signal);
+    if (!fault) {
+      session.record({ type: 'services_started', names: services.map(({ name }) => name) });
+      return undefined;
+    }
+    await this.stop();
+    if (fault.kind === 'failed') return fault;
+    session.record({ type: 'mission_blocked', reason: fault.message });
+    throw new PutOff();
+  }
+
+  async stop(): Promise<void> {
+    const { session, running } = this;
+    if (!running) return;
+    this.running = undefined;
+    const { workspace, authorship } = session;
+    await workspace.stopServices().finally(this.cover);
+    const after = await workspace.snapshot(running.watch);
+    if (after !== running.before) await holdToScope(session, { ...running, id: nextPatchId(session) }, after);
+    authorship.restartFrom(await workspace.snapshot());
+  }
+
+  async during<Result>(action: () => Promise<Result>): Promise<Result> {
+    try {
+      return await action();
+    } finally {
+      await this.stop();
+    }
+  }
+}

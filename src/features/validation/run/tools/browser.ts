@@ -1,0 +1,32 @@
+import * as z from 'zod';
+import { toolFor } from '../../../../engine/agent/tool';
+import type { ProbeDesk } from '../../../../engine/tools/tool-context';
+import { showEvidence } from '../../../../engine/tools/show-evidence';
+
+export const browser = toolFor<ProbeDesk>()({
+  name: 'browser',
+  description:
+    "Open a page of a service on this machine in a fresh browser, do the steps, and get the page's structure before " +
+    'and after. Call it with no steps first, to see what is there.',
+  input: z.object({
+    url: z.string().trim().min(1),
+    steps: z
+      .array(
+        z.object({
+          action: z.enum(['click', 'fill', 'select', 'check', 'press', 'wait', 'goto']),
+          target: z
+            .string()
+            .optional()
+            .describe('As the structure shows it, such as button "Pay"; or text, or a CSS selector'),
+          value: z.string().optional().describe('The text, option or key'),
+        }),
+      )
+      .max(50)
+      .default([]),
+  }),
+  subject: ({ url }) => url,
+  async run(visit, desk, signal) {
+    const evidence = await desk.browse(visit, signal);
+    return showEvidence(evidence, desk.outputOf(evidence.id), desk.resultLimit);
+  },
+});

@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { toolFor } from '../../../../engine/agent/tool';
+import { Finding, type Verdict } from '../../../../core/evidence';
+import { Refusal } from '../../../../lib/user-error';
+import type { Desk } from '../../../../engine/tools/tool-context';
+
+export interface VerdictDesk extends Desk {
+  /** Refuses a verdict that lacks evidence. */
+  giveVerdict(verdict: Verdict): void;
+}
+
+const evidence = z.array(z.string()).default([]).describe('Ids of results from your own calls, such as E12');
+const prose = z.string().max(4000);
+
+export const verdict = toolFor<VerdictDesk>()({
+  name: 'verdict',
+  description: 'End the review. Give no findings when you found nothing wrong.',
+  input: z.looseObject({
+    findings: z
+      .array(
+        z.object({
+          kind: Finding.shape.kind,
+          text: prose,
+          path: z.string().optional(),
+          line: z.coerce.number().optional(),
+          evidence,
+          backlog: z.boolean().optional().describe('It lies outside the contract'),
+          reverses: z.string().optional(),
+        }),
+      )
+      .max(50)
+      .default([]),
+    assertions: z
+      .array(z.object({ id: z.string(), passed: z.boolean(), evidence, reason: prose.default('') }))
+      .default([])
+      .describe('One for each assertion that you were asked to judge'),
+    cleared: z.array(z.string()).default([]).describe('Ids of open doubts that do not stand'),
+  }),
+  async run({ findings: found, assertions, cleared, ...unknown }, desk) {
+    // Findings under a wrong name must not pass for a review that found nothing.
+    const isFindings = (value: unknown): boolean => Array.isArray(value) && typeof value[0] === 'object';
+    const name = Object.keys(unknown).find((each) => assertions.length === 0 || isFindings(unknown[each]));
+    if (name !== undefined && found.length === 0) {
+      throw new Refusal(
+        `verdict has no argument "${name}". List what is wrong under "findings". If nothing is, send {"findings": []}.`,
+      );
+    }
+    const truePath = async (path: string | undefined): Promise<string | undefined> =>
+      (path && (await desk.workspace.resolve(path.replace(/:\d+$/, '')).catch(() => path))) || undefined;
+    const findings = await Promise.all(found.map(async (each) => ({ ...each, path: await truePath(each.path) })));
+    desk.giveVerdict({ findings, assertions, cleared });
+    return { finished: 'Your verdict is recorded.' };
+  },
+});

@@ -1,0 +1,113 @@
+import type { Failure, Trial } from '../../../core/evidence';
+import { openStrays, strayFailure } from '../../scope/model/fence';
+import { openValidation, sure, type Validation } from '../../../core/mission';
+import {
+  bearsOn,
+  deservesRetry,
+  idleCommands,
+  installTrial,
+  lastSealed,
+  PROOF_RULES,
+  trialDecision,
+  unstableFailure,
+} from '../model/proving';
+import type { Snapshot } from '../../../core/snapshot';
+import { resultOf, trialsOf } from '../../../core/checks';
+import { dueValidator, failuresOf } from '../../../core/validation';
+import { thisMoment } from '../../scope/run/moment';
+import { fencedSnapshot, revertedStrays, strikeOff } from '../../scope/run/out-of-scope-changes';
+import { hindered } from '../../../engine/hindrance';
+import { checkGuards } from './guards';
+import { runAnew, tryOut } from './run-check';
+import { scrutinise, tryBehaviour } from './validators';
+import { missionChanges } from './work';
+import type { Run } from '../../../engine/step-context';
+import type { Session } from '../../../engine/session';
+
+/**
+ * Validates a milestone or, with null, runs the gate: the commands and checks, the guards, then the validators. It
+ * leaves the validation open when one of them gave no verdict.
+ */
+export async function validate(run: Run, milestone: string | null, signal: AbortSignal): Promise<void> {
+  const { session } = run;
+  const { mission, workspace } = session;
+  const install = mission.isInstallDue && installTrial(mission.plan.project);
+  // If it fails, so do the checks that need the packages, and their output says why.
+  if (install) await tryOut(run, install, signal);
+  // A formatter in the build settles after one pass, so a gate whose tree moved under it gets a second.
+  // So does any validation under which git has checked other files out.
+  for (const attempt of ['first', 'last']) {
+    const since = await thisMoment(session);
+    const validation = await begin(session, milestone, attempt === 'first');
+    await run.services.during(() => prove(run, validation, signal));
+    if (dueValidator(mission, validation)) return;
+    const now = await workspace.snapshot();
+    const unstable = milestone === null ? await unstablePaths(session, validation, now, since.steady) : [];
+    const changedSince = (await workspace.changes(validation.snapshot, now)).map(({ path }) => path);
+    const checkedOut = await workspace.checkedOutSince(since.head, changedSince);
+    if (unstable.length + checkedOut.length > 0 && attempt === 'first') continue;
+    if (checkedOut.some((path) => changedSince.includes(path)))
+      throw hindered(session, 'Git has changed the files under this validation twice, so it proves nothing.');
+    const failures = [
+      ...failuresOf(mission, validation),
+      ...unstable.map(unstableFailure),
+      ...(milestone === null ? await strayFailures(session) : []),
+    ];
+    const changes = await missionChanges(session, validation.snapshot);
+    signal.throwIfAborted();
+    return session.record({ type: 'validation_finished', milestone, failures, changes, changedSince });
+  }
+}
+
+/** One that was under way `mayGoOn` if its tree and its rules are still the present ones. */
+async function begin(session: Session, milestone: string | null, mayGoOn: boolean): Promise<Validation> {
+  const { mission, workspace } = session;
+  const snapshot = await workspace.snapshot();
+  const open = openValidation(mission);
+  const isCurrent = open?.snapshot === snapshot && !open.isOutdated && !open.hasOldRules;
+  if (mayGoOn && isCurrent && open.milestone === milestone) return open;
+  const idle = milestone === null ? [] : idleCommands(mission, await workspace.changes(lastSealed(mission), snapshot));
+  const id = `V${mission.validations.length + 1}`;
+  session.record({ type: 'validation_started', id, milestone, snapshot, idle, rules: PROOF_RULES });
+  return sure(openValidation(mission), 'open validation');
+}
+
+async function prove(run: Run, validation: Validation, signal: AbortSignal): Promise<void> {
+  const { mission } = run.session;
+  for (const trial of trialsOf(mission, validation)) {
+    if (!resultOf(validation, trial)) await decideTrial(run, validation, trial, signal);
+  }
+  await checkGuards(run, validation, signal);
+  if (dueValidator(mission, validation) === 'scrutiny') await scrutinise(run, validation, signal);
+  if (dueValidator(mission, validation) === 'behaviour') await tryBehaviour(run, validation, signal);
+}
+
+async function decideTrial(run: Run, validation: Validation, trial: Trial, signal: AbortSignal): Promise<void> {
+  const known = await tryOut(run, trial, signal);
+  const first = bearsOn(validation, known) ? known : await runAnew(run, trial, signal);
+  const second = deservesRetry(run.session.mission, trial, first) ? await runAnew(run, trial, signal) : undefined;
+  // The files may have been another branch's for a part of the run.
+  signal.throwIfAborted();
+  run.session.record(trialDecision(trial, first, second));
+}
+
+/** The mission's own files that were not as the validation has them, when one of its trials began or at the end. */
+async function unstablePaths(
+  session: Session,
+  validation: Validation,
+  end: Snapshot,
+  since: number,
+): Promise<string[]> {
+  const paths = new Set<string>();
+  for (const tree of new Set([...validation.trials.map(({ evidence }) => evidence.snapshot), end])) {
+    for (const { path } of await missionChanges(session, tree, validation.snapshot)) paths.add(path);
+  }
+  return [...paths].filter((path) => !session.authorship.isInUse(path, since));
+}
+
+/** A stray that is found to be as it was again is struck off. */
+async function strayFailures(session: Session): Promise<Failure[]> {
+  const strays = openStrays(session.mission);
+  if (strays.length > 0) strikeOff(session, await revertedStrays(session, strays, await fencedSnapshot(session)));
+  return openStrays(session.mission).map(strayFailure);
+}

@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict';
+import { fold } from '../../../app/fold';
+import { advance, journal } from '../../../../test/support/played-journal';
+
+/** A mission that is played to done: the events before its gate, and those of the gate. */
+function played() {
+  const each = journal({ provisional: true, maxMinutes: 1e6 });
+  for (let step = 0; step < 50 && !each.mission.proof; step++) advance(each);
+  const start = each.events.findLastIndex(({ type }) => type === 'validation_started');
+  return { before: each.events.slice(0, start), gate: each.events.slice(start) };
+}
+
+const failuresIn = (events) =>
+  fold(structuredClone(events))
+    .validations.at(-1)
+    .end.failures.map(({ text }) => text);
+
+describe('a gate whose events claim a pass', () => {
+  const { before, gate } = played();
+  const [{ snapshot }] = gate;
+  const find = (events, wanted) => events.find(({ type }) => type === wanted);
+  const ending = (...events) => [...before, ...gate.slice(0, -1), ...events, gate.at(-1)];
+
+  it('passes as it was recorded', () => {
+    assert.deepEqual(failuresIn(ending()), []);
+  });
+
+  it('does not count a result that another tree had before the gate began', () => {
+    const stale = gate.map((event) => (event === find(gate, 'trial_decided') ? find(before, 'trial_decided') : event));
+    assert.deepEqual(failuresIn([...before, ...stale]), ['was not run']);
+  });
+
+  it('counts a result of its own from a tree that the owner has edited', () => {
+    const edited = gate.map((event) =>
+      event.type === 'evidence_recorded' ? { ...event, evidence: { ...event.evidence, snapshot: 'edited' } } : event,
+    );
+    assert.deepEqual(failuresIn([...before, ...edited]), []);
+  });
+
+  it('does not pass a tree that a slice has left behind', () => {
+    const slice = [
+      { ...find(before, 'slice_started'), id: 'S3' },
+      { ...find(before, 'slice_finished'), slice: 'S3', snapshot: 'later' },
+    ];
+    const [started, ...rest] = gate;
+    assert.deepEqual(failuresIn([...before, started, ...slice, ...rest]), ['changed under its proof']);
+  });
+
+  it('passes after an undo and a redo only if they lead back to its tree', () => {
+    const move = (type, after) => ({ ...gate[0], type, slices: ['S2'], before: 'any', after, paths: [] });
+    const undo = move('slices_undone', 'undone');
+    assert.deepEqual(failuresIn(ending(undo, move('slices_redone', snapshot))), []);
+    assert.deepEqual(failuresIn(ending(undo, move('slices_redone', 'other'))), ['changed under its proof']);
+  });
+});

@@ -1,0 +1,93 @@
+import type { Event, EventOf } from '../../core/events';
+import type { Finding } from '../../core/evidence';
+import { placeOf } from '../../core/findings';
+import { english, plural, someOf, type Translate } from '../../lib/text';
+import { describeFailure } from '../../core/validation';
+import { type EventLine, line } from '../../core/event-line';
+
+/** The reviews, and what the owner rules about the proof. */
+export function proof(event: Event, t: Translate): EventLine | undefined {
+  switch (event.type) {
+    case 'slice_inspected':
+      return line('Acceptance', t('Read {0}: {1}', event.slice, describeFindings(event.findings, t)));
+    case 'errors_reported':
+      return line(
+        'Editor',
+        event.findings.length > 0
+          ? t('{0} in {1}', plural(event.findings.length, 'new error', t), event.path)
+          : t('No new errors now in {0}', event.path),
+      );
+    case 'verdict_given': {
+      const { findings, assertions } = event.verdict;
+      const judged = assertions.map(({ id, passed }) => (passed ? t('{0} passed', id) : t('{0} failed', id)));
+      if (event.validator === 'scrutiny')
+        return line('Acceptance', t('Reviewed the diff: {0}', describeFindings(findings, t)));
+      return line(
+        'Acceptance',
+        t(
+          'Tried it as a user: {0}',
+          [...judged, ...(findings.length > 0 ? [describeFindings(findings, t)] : [])].join(', '),
+        ),
+      );
+    }
+    case 'services_started':
+      return line('Runner', t('Started {0}', event.names.join(', ')));
+    case 'trial_decided':
+      if (!event.flaky) return undefined;
+      return line(
+        'Runner',
+        t('{0} is flaky: it failed, and then passed on the same tree', event.trial.subject),
+        'bad',
+        event.evidence,
+      );
+    case 'objections_raised':
+      return line(
+        'Runner',
+        t('Only you can accept: {0}', someOf(event.failures.map(describeFailure), 3, '; ', t)),
+        'asks',
+      );
+    case 'objections_answered':
+      return line(
+        'Owner',
+        event.refusal === undefined ? t('Accepted those') : t('Sent those back: {0}', event.refusal),
+      );
+    case 'reversal_found':
+      return line('Runner', t('Finding {0} reverses {1}', event.later, event.earlier), 'asks');
+    case 'reversal_ruled':
+      return line(
+        'Owner',
+        event.ruling === undefined
+          ? t('Let the later demand stand')
+          : t('Dismissed the later demand: {0}', event.ruling),
+      );
+    case 'assertion_waived':
+      return line('Owner', t('Waived {0}: {1}', event.id, event.reason));
+    case 'tests_excluded':
+      return line('Owner', t('Excluded from the checks: {0}', someOf(event.names, 5, '; ', t)));
+    case 'plan_amended':
+      return line('Owner', t('Amended the plan'));
+    default:
+      return undefined;
+  }
+}
+
+export function describeBaseline({ trials }: EventOf<'baseline_recorded'>, t = english): string {
+  const commands = trials.filter(({ trial }) => trial.kind === 'command');
+  const guards = trials
+    .filter(({ trial, passed }) => trial.kind === 'assertion' && passed)
+    .map(({ trial }) => trial.subject);
+  const said = commands.map(({ trial, passed }) =>
+    passed ? t('{0} passes', trial.subject) : t('{0} fails already', trial.subject),
+  );
+  const results = said.join(', ') || t('no project commands');
+  return guards.length > 0
+    ? t('{0}. Passing already, so only guards: {1}', results, someOf(guards, 5, ', ', t))
+    : results;
+}
+
+function describeFindings(findings: Finding[], t: Translate): string {
+  const each = findings.map((finding) => `${finding.path ? `${placeOf(finding)}: ` : ''}${finding.text}`);
+  return findings.length > 0
+    ? `${plural(findings.length, 'finding', t)}. ${someOf(each, 3, '; ', t)}`
+    : t('no findings');
+}

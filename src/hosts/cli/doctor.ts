@@ -1,0 +1,89 @@
+import { modelNames, type ModelSettings, readModelSettings, servedModel } from '../../core/models/settings';
+import { DEFAULT_OPTIONS } from '../../core/options';
+import { messageOf } from '../../lib/user-error';
+import { plural } from '../../lib/text';
+import { endpointOf, type EndpointSettings } from '../../platform/models/endpoint';
+import { openModel } from '../../platform/models/open-model';
+import { probeModel } from '../../platform/models/probe';
+import { reachSite } from '../../engine/workspace-provider/open-provider';
+import type { Site } from '../../engine/workspace-provider/provider';
+import { hasCommits, type Repository } from '../../platform/workspace/repository';
+import { currentFolder, hostWith, repositoryHere } from './here';
+import { EXIT, paint, printJson, printPainted } from './output';
+
+interface Finding {
+  name: string;
+  status: 'ok' | 'warning' | 'failed';
+  detail: string;
+}
+
+export async function doctor({ json, machine }: { json?: boolean; machine?: string }): Promise<number> {
+  const checks: Finding[] = [];
+  for await (const finding of examine(machine)) {
+    checks.push(finding);
+    const colour = ({ ok: 'good', warning: 'asks', failed: 'bad' } as const)[finding.status];
+    if (!json)
+      printPainted(`${paint(colour, finding.status.padEnd(8))}${paint('plain', `${finding.name}: ${finding.detail}`)}`);
+  }
+  const ok = checks.every(({ status }) => status !== 'failed');
+  if (json) printJson({ ok, checks });
+  return ok ? EXIT.success : EXIT.badInput;
+}
+
+async function* examine(machine: string | undefined): AsyncGenerator<Finding> {
+  const folder = currentFolder();
+  let repository: Repository = { root: folder, gitDir: `${folder}/.git`, commonDir: `${folder}/.git` };
+  yield await finding('git', async () => {
+    repository = await repositoryHere();
+    return `${repository.root} is a repository${(await hasCommits(repository)) ? '' : ', with no commits yet'}`;
+  });
+  const site = await reachSite(repository, machine, hostWith(undefined).secrets).catch(messageOf);
+  if (typeof site === 'string') yield { name: 'machine', status: 'failed', detail: site };
+  else yield* await examineSite(site).finally(() => site.close());
+
+  let settings: ModelSettings;
+  try {
+    settings = readModelSettings(process.env);
+  } catch (error) {
+    yield { name: 'model', status: 'failed', detail: messageOf(error) };
+    return;
+  }
+  for (const name of new Set([...modelNames(settings), settings.router ?? settings.models.master]))
+    yield await finding('model', () => tryModel(settings, name));
+}
+
+async function examineSite(site: Site): Promise<Finding[]> {
+  const workspace = site.workspace();
+  const [sandbox, browser] = await Promise.all([workspace.sandbox(), workspace.browser()]);
+  const findings: Finding[] = [
+    'name' in sandbox
+      ? { name: 'sandbox', status: 'ok', detail: sandbox.name }
+      : { name: 'sandbox', status: 'warning', detail: `commands will run with your rights: ${sandbox.missing}` },
+    'name' in browser
+      ? { name: 'browser', status: 'ok', detail: browser.name }
+      : { name: 'browser', status: 'warning', detail: `assertions about pages cannot be tried: ${browser.missing}` },
+  ];
+  if (!site.link) return findings;
+  return [{ name: 'machine', status: 'ok', detail: `${site.link.name} serves ${site.repository.root}` }, ...findings];
+}
+
+async function tryModel(settings: ModelSettings, name: string): Promise<string> {
+  const served = { ...servedModel(settings, name), name };
+  const tokens = await proveModel(served);
+  const window = tokens ? `Its window is ${plural(tokens, 'token')}` : 'Its server does not tell its window';
+  return `${name} at ${endpointOf(served).address} made a tool call. ${window}`;
+}
+
+/** Has the model call a tool, and gives its window if that is known. */
+export async function proveModel(served: EndpointSettings): Promise<number | undefined> {
+  const model = openModel(served, { ...DEFAULT_OPTIONS, outageSeconds: 20 });
+  await probeModel(model, new AbortController().signal);
+  return model.window();
+}
+
+function finding(name: string, look: () => Promise<string>): Promise<Finding> {
+  return look().then(
+    (detail) => ({ name, status: 'ok', detail }),
+    (error: unknown) => ({ name, status: 'failed', detail: messageOf(error) }),
+  );
+}

@@ -1,0 +1,63 @@
+import type { Mission } from '../../core/mission';
+import { isKeyVariable, type ModelSettings } from '../../core/models/settings';
+import { codeOf, Refusal } from '../../lib/user-error';
+import { refuseAgent } from '../../features/scope/run/agent-mark';
+import type { SessionHost } from '../../engine/session';
+import { siteOf } from '../../engine/workspace-provider/open-provider';
+import type { Site } from '../../engine/workspace-provider/provider';
+import { findRepository, initRepository, type Repository } from '../../platform/workspace/repository';
+import { tell } from './output';
+import { canAsk, confirm } from './prompt';
+
+export function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+    throw new Refusal("The current folder no longer exists. Change to your project's folder.");
+  }
+}
+
+export async function repositoryHere(): Promise<Repository> {
+  const repository = await findRepository(currentFolder());
+  if (repository) return repository;
+  throw new Refusal(
+    `${currentFolder()} is not in a git repository, which a mission needs. Run "git init" there first.`,
+  );
+}
+
+/** The repository, for a command that only a person may give. */
+export async function ownersRepository(): Promise<Repository> {
+  const repository = await repositoryHere();
+  await refuseAgent(repository);
+  return repository;
+}
+
+/** For commands that begin something: on a terminal, a missing repository is offered. */
+export async function repositoryOrOffer(): Promise<Repository> {
+  const folder = currentFolder();
+  const repository = await findRepository(folder);
+  if (repository) return repository;
+  const isWanted = canAsk() && (await confirm(`${folder} is not in a git repository. Run "git init" here?`));
+  return isWanted ? initRepository(folder) : repositoryHere();
+}
+
+/** Hides the keys in these settings, and every model's key that the environment holds. */
+export function hostWith(settings: ModelSettings | undefined, notice: (text: string) => void = tell): SessionHost {
+  const given = [settings, ...Object.values(settings?.elsewhere ?? {})].flatMap((each) => each?.apiKey ?? []);
+  const ambient = Object.entries(process.env).flatMap(([name, key]) => (isKeyVariable(name) && key) || []);
+  return { secrets: [...new Set([...given, ...ambient])], now: Date.now, notice };
+}
+
+/** Does something where a mission's code is, with no lock. */
+export async function atSite<Result>(
+  { repository, mission }: { repository: Repository; mission: Pick<Mission, 'machine'> },
+  action: (site: Site) => Promise<Result>,
+): Promise<Result> {
+  const site = siteOf(repository, mission, hostWith(undefined).secrets);
+  try {
+    return await action(site);
+  } finally {
+    await site.close();
+  }
+}

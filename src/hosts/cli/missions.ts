@@ -1,0 +1,159 @@
+import { openOrFiled } from '../client/filed-mission';
+import { everyMission, isArchived, type Listed, listingOf, unreadable } from '../client/mission-list';
+import type { Deletion } from '../../core/deletion';
+import { Refusal } from '../../lib/user-error';
+import { describeStatus } from '../../core/status';
+import { oneLine, plural } from '../../lib/text';
+import { describeAge, describeOutlay } from '../../reports/listing';
+import { lockForCommand } from '../../engine/locks';
+import { filedIds, findMission, type MissionStore } from '../../platform/store/layout';
+import { Beacon } from '../../platform/store/lock';
+import { setArchived } from '../../platform/store/archive';
+import type { Repository } from '../../platform/workspace/repository';
+import { ownersRepository, repositoryHere } from './here';
+import { EXIT, print, printJson, tell } from './output';
+import { command, exits, type Json } from './program';
+import { canAsk, confirm } from './prompt';
+import { planDeletion } from './removal/deletion';
+
+interface DeleteFlags extends Json {
+  yes?: boolean;
+  dryRun?: boolean;
+  discardWork?: boolean;
+  digest?: string;
+}
+
+export function addMissionCommands(): void {
+  command('list [id...]', 'list the missions, or those whose ids hold one of these texts')
+    .option('--all', 'also those that are archived')
+    .action(exits(list));
+  command('archive <id>', 'put a mission out of the way; nothing of it is removed').action(exits(shelve(true)));
+  command('unarchive <id>', 'bring an archived mission back').action(exits(shelve(false)));
+  command('delete <id>', "remove a mission's record for good; your work stays")
+    .option('-y, --yes', 'do it without asking')
+    .option('-n, --dry-run', 'only say what would go')
+    .option('--discard-work', 'also remove a worktree that holds unmerged work')
+    .option('--digest <digest>', 'only if what goes is still as in the --dry-run --json that gave this')
+    .action(exits(remove));
+}
+
+async function list(wanted: string[], { json, all }: Json & { all?: boolean }): Promise<number> {
+  const repository = await repositoryHere();
+  const ids = everyMission(repository).filter((id) => wanted.length === 0 || wanted.some((part) => id.includes(part)));
+  const entries = await Promise.all(
+    ids
+      .filter((id) => all || !isArchived(repository, id))
+      .map((id) => openOrFiled(repository, id).then(listingOf, (error) => unreadable(repository, id, error))),
+  );
+  const rows = entries.map(cellsOf);
+  const widths = [0, 1, 2, 3].map((column) => Math.max(0, ...rows.map((cells) => cells[column]?.length ?? 0)));
+  const lines = rows.map((cells) => cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  '));
+  const hidden = ids.length - entries.length;
+  if (hidden > 0) lines.push(`${plural(hidden, 'archived mission')} not shown. "longhaul list --all" shows all.`);
+  if (json) printJson(entries);
+  else if (lines.length > 0) print(lines.join('\n'));
+  else print(wanted.length > 0 ? 'No id holds that.' : 'No missions yet. Start one with: longhaul run "your goal"');
+  return EXIT.success;
+}
+
+function cellsOf(entry: Listed): string[] {
+  const { id, archived } = entry;
+  if ('error' in entry) return [id, 'unreadable', '', '', `${entry.error}${archived ? ' (archived)' : ''}`];
+  const remarks = [
+    archived && 'archived',
+    entry.worktree && 'in a worktree',
+    entry.elsewhere && `started in ${entry.elsewhere}`,
+    !entry.startedAt && `only its files are here: "longhaul resume ${id}" rebuilds it`,
+  ].filter(Boolean);
+  return [
+    id,
+    describeStatus(entry),
+    entry.startedAt ? describeAge(entry.startedAt, Date.now()) : '',
+    describeOutlay(entry.usage),
+    `${oneLine(entry.title)}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}`,
+  ];
+}
+
+function shelve(archived: boolean): (id: string, flags: Json) => Promise<number> {
+  return async (wanted, { json }) => {
+    const { repository, store } = await named(wanted);
+    const { id } = store;
+    if (archived !== isArchived(repository, id))
+      await whileAtRest(repository, store, 'archived', () => Promise.resolve(setArchived(store, archived)));
+    if (json) printJson({ id, archived });
+    else print(archived ? `Archived ${id}. "longhaul unarchive ${id}" brings it back.` : `${id} is in the list again.`);
+    return EXIT.success;
+  };
+}
+
+async function remove(wanted: string, flags: DeleteFlags): Promise<number> {
+  const { json, yes = false, dryRun, discardWork = false } = flags;
+  const { repository, store } = await named(wanted);
+  // The lock is not held while a person thinks, so what they agreed to is worked out again.
+  const attempt = (isAgreed: boolean, shown: string | undefined): Promise<Deletion> =>
+    whileAtRest(repository, store, 'deleted', async () => {
+      const deletion = await planDeletion(repository, store, discardWork);
+      const { report } = deletion;
+      if (shown !== undefined && shown !== report.digest)
+        throw new Refusal("The mission's work has changed meanwhile, so nothing was deleted. Try again.");
+      if (!dryRun && report.needsDiscard && !discardWork) {
+        throw new Refusal(
+          `Mission ${store.id} has the only copy of ${report.unmerged}. Save that with ` +
+            `"longhaul commit -m ${store.id}", or give it up with --discard-work. Nothing was deleted.`,
+        );
+      }
+      if (dryRun || !isAgreed) return report;
+      await deletion.carryOut();
+      return { ...report, deleted: true };
+    });
+
+  const report = await attempt(yes, flags.digest);
+  if (json) printJson(report);
+  else print(describeDeletion(report, discardWork));
+  if (report.deleted || dryRun) return EXIT.success;
+  if (json || !canAsk()) {
+    tell('Nothing was deleted. Add --yes to do it.');
+    return EXIT.waiting;
+  }
+  if (!(await confirm('Delete it? This cannot be undone.'))) return EXIT.notDone;
+  await attempt(true, report.digest);
+  print(`Deleted ${store.id}.`);
+  return EXIT.success;
+}
+
+function describeDeletion({ id, title, goes, stays, unmerged, deleted }: Deletion, discardsWork: boolean): string {
+  const section = (heading: string, parts: string[]): string[] =>
+    parts.length > 0 ? [heading, ...parts.map((part) => `  ${part}`)] : [];
+  return [
+    `${deleted ? 'Deleted ' : ''}${id}${title === id ? '' : `: ${oneLine(title)}`}`,
+    ...section(deleted ? 'Gone' : 'What goes', goes),
+    ...section(deleted ? 'Kept' : 'What stays', stays),
+    ...(unmerged && !deleted && !discardsWork
+      ? [`"longhaul commit -m ${id}" saves its slices on a branch. --discard-work gives the unmerged work up.`]
+      : []),
+  ].join('\n');
+}
+
+async function named(wanted: string): Promise<{ repository: Repository; store: MissionStore }> {
+  // A part of an id is enough, and an empty text is a part of every one.
+  if (!wanted.trim()) throw new Refusal('The id is empty. "longhaul list --all" shows the ids.');
+  const repository = await ownersRepository();
+  return { repository, store: findMission(repository.commonDir, wanted, filedIds(repository)) };
+}
+
+/** Holds the mission's lock, so that no runner starts meanwhile. */
+async function whileAtRest<Result>(
+  repository: Repository,
+  store: MissionStore,
+  fate: 'archived' | 'deleted',
+  action: () => Promise<Result>,
+): Promise<Result> {
+  const lock = await lockForCommand(repository, store);
+  if (!(lock instanceof Beacon)) {
+    throw new Refusal(
+      `Mission ${store.id} is running (process ${lock.pid}), so it cannot be ${fate}. ` +
+        `End it first with "longhaul stop ${store.id}".`,
+    );
+  }
+  return action().finally(() => lock.close());
+}

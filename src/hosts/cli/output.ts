@@ -1,0 +1,72 @@
+import { printable } from '../../lib/write-markdown';
+
+export const EXIT = { success: 0, notDone: 1, badInput: 2, waiting: 3 } as const;
+
+const COLOURS = { plain: 0, dim: 2, bold: 1, good: 32, bad: 31, asks: 33 };
+
+let hasPassing = false;
+
+/** A last line, which whatever is printed next writes over. */
+export function showPassing(text: string): void {
+  process.stdout.write(`\r\x1b[K${paint('dim', text)}`);
+  hasPassing = true;
+}
+
+export function clearPassing(): void {
+  if (hasPassing) process.stdout.write('\r\x1b[K');
+  hasPassing = false;
+}
+
+/** Control characters are dropped from what is printed, since much of it comes from models and commands. */
+export function print(text: string): void {
+  printPainted(printable(text));
+}
+
+/** JSON itself escapes only the first 32 control characters, and a terminal obeys others too. */
+export function printJson(value: unknown): void {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  process.stdout.write(`${JSON.stringify(value).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped)}\n`);
+}
+
+/** For what is no part of a command's result. */
+export function tell(text: string): void {
+  clearPassing();
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+export function isTerminal(): boolean {
+  return process.stdout.isTTY && process.env.TERM !== 'dumb';
+}
+
+/** The text made harmless, and coloured where a terminal wants it. */
+export function paint(colour: keyof typeof COLOURS, text: string): string {
+  const isColoured = colour !== 'plain' && isTerminal() && !process.env.NO_COLOR;
+  return isColoured ? `\x1b[${COLOURS[colour]}m${printable(text)}\x1b[0m` : printable(text);
+}
+
+/** For text that is made of painted parts. */
+export function printPainted(text: string): void {
+  clearPassing();
+  process.stdout.write(`${text}\n`);
+}
+
+/** The time of day at which something happened, as a log's line begins. */
+export function clockTime(at: string): string {
+  return new Date(at).toTimeString().slice(0, 8);
+}
+
+/** In colour for a terminal, and to the byte for a pipe, where `git apply` may be reading. */
+export function printPatch(patch: string | Uint8Array): void {
+  process.stdout.write(isTerminal() ? paintedPatch(Buffer.from(patch).toString()) : patch);
+}
+
+export function paintedPatch(patch: string): string {
+  const colourOf = (line: string): keyof typeof COLOURS => {
+    if (/^(diff |index |--- |\+\+\+ |@@)/.test(line)) return 'dim';
+    return line.startsWith('+') ? 'good' : line.startsWith('-') ? 'bad' : 'plain';
+  };
+  return patch
+    .split('\n')
+    .map((line) => paint(colourOf(line), line))
+    .join('\n');
+}

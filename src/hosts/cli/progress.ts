@@ -1,0 +1,75 @@
+import { Role, ROLE_NAMES } from '../../core/conversation';
+import type { Event } from '../../core/events';
+import { describeEnding } from '../../core/evidence';
+import type { Mission } from '../../core/mission';
+import { tally } from '../../core/status';
+import { oneLine } from '../../lib/text';
+import { describeEvent, type EventLine } from '../../app/describe-event';
+import { describeActivity, describeDuration } from '../../core/figures';
+import { clearPassing, clockTime, isTerminal, paint, printJson, printPainted, showPassing } from './output';
+
+const QUIET_MS = 3000;
+
+export interface LogStyle {
+  json?: boolean;
+  /** Also each tool call and command. */
+  all?: boolean;
+}
+
+export function printEvent(event: Event, { json, all }: LogStyle): void {
+  if (json) return printJson(event);
+  const line = describeEvent(event) ?? (all ? describeStep(event) : undefined);
+  if (!line) return;
+  const time = clockTime(event.at);
+  printPainted(
+    `${paint('dim', time)} ${paint('bold', line.who.padEnd(11))} ${paint(line.tone, oneLine(line.text, 400))}`,
+  );
+}
+
+function describeStep(event: Event): EventLine | undefined {
+  if (event.type === 'tool_called')
+    return { who: ROLE_NAMES[event.role], text: `${event.tool} ${event.subject}`, tone: 'plain' };
+  if (event.type !== 'evidence_recorded') return undefined;
+  const { evidence } = event;
+  return {
+    who: evidence.by === 'runner' ? 'Runner' : ROLE_NAMES[evidence.by],
+    text: `${evidence.id}: ${oneLine(evidence.command, 200)} ${describeEnding(evidence)}`,
+    tone: 'plain',
+  };
+}
+
+/** Prints events as they come. On a terminal, a last line that is written over says what is going on right now. */
+export function showProgress(style: LogStyle): (event: Event, mission: Mission) => void {
+  if (style.json || !isTerminal()) return (event) => printEvent(event, style);
+  let tick: NodeJS.Timeout | undefined;
+  const redraw = (mission: Mission, since: number): void => {
+    clearTimeout(tick);
+    // An open question has the last line for its prompt.
+    if ((mission.question && mission.question.kind !== 'amendment') || mission.halt || mission.proof)
+      return clearPassing();
+    showPassing(fitted(activityLine(mission, Date.now(), since)));
+    tick = setTimeout(redraw, 1000, mission, since).unref();
+  };
+  return (event, mission) => {
+    printEvent(event, style);
+    redraw(mission, Date.parse(event.at));
+  };
+}
+
+/** How far the mission is, what each role does, and how long nothing has been recorded. */
+function activityLine(mission: Mission, now: number, since: number): string {
+  const { features, assertions } = tally(mission);
+  const progress = `${features.finished}/${features.total} features, ${assertions.finished}/${assertions.total} proven`;
+  const doing = Role.options.flatMap((role) => {
+    const text = describeActivity(mission, role, now);
+    return text ? [`${ROLE_NAMES[role]}: ${oneLine(text)}`] : [];
+  });
+  const quiet = now - since >= QUIET_MS ? [describeDuration((now - since) / 1000)] : [];
+  return [...(features.total > 0 ? [progress] : []), ...quiet, ...doing].join(' | ');
+}
+
+/** A line that wrapped could not be written over. Any character outside ASCII may take two columns. */
+function fitted(text: string): string {
+  let room = (process.stdout.columns || 80) - 1;
+  return [...text].filter((character) => (room -= character > '\x7f' ? 2 : 1) >= 0).join('');
+}

@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../core/agent-folder';
+import type { Problem } from '../../core/plan';
+import { type Reading, ReadingRequest } from '../../features/planning/model/plan-documents';
+import { Refusal } from '../../lib/user-error';
+import { readConfig } from '../../app/config';
+import { readPlanFiles, type SourceFile } from '../../features/planning/model/files/plan-files';
+import { namedFile } from '../../features/planning/run/plan-input';
+import { EXIT, printJson } from './output';
+
+/** `check` for an editor, which hands over the text that is not saved yet on standard input. */
+export async function readTyped(): Promise<number> {
+  const { mission, typed } = ReadingRequest.parse(JSON.parse(await text(process.stdin)));
+  const problems: Problem[] = [];
+  const source = (name: string): SourceFile | undefined => {
+    try {
+      if (typed[name] !== undefined) return { name, bytes: Buffer.from(typed[name]) };
+      return existsSync(name) ? { ...namedFile(name), name } : undefined;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return void problems.push({ file: name, message: error.message });
+    }
+  };
+  const config = mission === undefined ? source(AGENT_FOLDER.config) : undefined;
+  const read = readPlanFiles(
+    mission === undefined
+      ? { services: source(AGENT_FOLDER.services) }
+      : {
+          goal: source(missionFile(mission, PLAN_FILES.goal)),
+          contract: source(missionFile(mission, PLAN_FILES.contract)),
+          features: source(missionFile(mission, PLAN_FILES.features)),
+        },
+  );
+  printJson({
+    problems: [...problems, ...(config ? readConfig(config).problems : []), ...read.problems],
+    assertions: (read.contract?.assertions ?? []).map((each, at) => ({
+      ...each,
+      line: read.assertionLines?.[at] ?? 1,
+    })),
+  } satisfies Reading);
+  return EXIT.success;
+}

@@ -1,0 +1,90 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type * as z from 'zod';
+import { DEFAULT_OPTIONS, Options } from '../../core/options';
+import type { Scope } from '../../core/plan';
+import { Refusal } from '../../lib/user-error';
+import { BUDGET_EXAMPLES, BUDGETS, readAmount } from '../../core/spending/limits';
+import type { Repository } from '../../platform/workspace/repository';
+import { withMcpOptions } from '../../addons/mcp/cli';
+import { scopePath } from '../../features/scope/cli/scope-path';
+
+export interface RunFlags extends Partial<Omit<Options, 'mcp'>> {
+  mcp?: Options['mcp'] | false;
+  allow?: string[];
+  forbid?: string[];
+  allowCommand?: string[];
+  worktree?: boolean;
+  machine?: string;
+  detach?: boolean;
+  json?: boolean;
+}
+
+type NumberKey = keyof Options & `${'max' | 'context' | 'compact' | 'stream'}${string}`;
+
+/** The options that `run` and `resume` share. None has a default here, so that `resume` keeps earlier values. */
+export function withRunOptions(command: Command): Command {
+  const collect = (glob: string, earlier: string[] = []): string[] => [...earlier, glob];
+  const number = (flags: string, key: NumberKey, help: string): Option => {
+    const fallback = DEFAULT_OPTIONS[key] === undefined ? '' : ` (default: ${DEFAULT_OPTIONS[key]})`;
+    return new Option(flags, `${help}${fallback}`).argParser((text) => numberFor(key, text));
+  };
+  return withMcpOptions(command)
+    .option('--allow <glob>', 'a path that may change; repeatable', collect)
+    .option('--forbid <glob>', 'a path that must not change; repeatable', collect)
+    .option('-y, --yes', "approve the plan and the first slice, and let Master's assumptions stand")
+    .option('--provisional', 'go on while the first slice waits for your review')
+    .option('--worktree', 'work in a new git worktree, from your uncommitted work')
+    .option('--machine <name>', 'work on the code of another machine, which your machines.yaml names')
+    .option('--copy <glob>', 'an ignored file that the worktree gets too; repeatable', collect)
+    .option('--ask-commands', 'with no sandbox, ask before a command outside the safe list')
+    .option('--allow-command <start>', 'allow commands that begin so, such as "git stash"; repeatable', collect)
+    .option('--keep-awake', 'keep the machine from sleeping while the mission works (the default)')
+    .option('--no-keep-awake', 'let it sleep')
+    .option('--agent <name-or-command>', 'let an outside agent do the slices, over ACP')
+    .option('--detach', 'run in the background, and return at once')
+    .addOption(
+      new Option('--fence <mode>', 'undo forbidden changes, or only flag them').choices(Options.shape.fence.options),
+    )
+    .addOption(new Option('--sandbox <mode>', 'run commands in an OS sandbox').choices(Options.shape.sandbox.options))
+    .addOption(number('--context-window <tokens>', 'contextWindow', "the model's window"))
+    .addOption(number('--compact-tokens <n>', 'compactTokens', 'between slices, compact a context of over this many'))
+    .addOption(number('--compact-share <n>', 'compactShare', 'or of over this part of the window, from 0 to 1'))
+    .addOption(number('--stream-idle-seconds <n>', 'streamIdleSeconds', 'cut a reply that falls silent for this long'))
+    .addOption(number('--max-minutes <n>', 'maxMinutes', 'pause after this much working time, such as 90 or 2h'))
+    .addOption(number('--max-steps <n>', 'maxSteps', 'pause after this many model requests'))
+    .addOption(number('--max-tokens <n>', 'maxTokens', 'pause after this many tokens, such as 20M'))
+    .addOption(number('--max-cost <n>', 'maxCost', 'pause at this cost; needs prices in .agent/config.yaml'))
+    .addOption(number('--max-fix-rounds <n>', 'maxFixRounds', 'fixes for one milestone before the mission is blocked'))
+    .option('--json', 'print one event a line');
+}
+
+export function settingsIn(flags: RunFlags, { root }: Repository): { options: Partial<Options>; scope: Scope } {
+  const { allow = [], forbid = [], allowCommand, copy } = flags;
+  if ([...(allowCommand ?? []), ...(copy ?? [])].some((text) => !text.trim())) {
+    throw new Refusal('--allow-command and --copy cannot be empty.');
+  }
+  const fromRoot = (glob: string): string => scopePath([root], glob);
+  const options = Options.partial().parse({
+    ...flags,
+    ...(flags.mcp === false && { mcp: [] }),
+    ...(allowCommand && { allowCommands: allowCommand }),
+  });
+  return { options, scope: { allow: allow.map(fromRoot), forbid: forbid.map(fromRoot) } };
+}
+
+function numberFor(key: NumberKey, text: string): number | undefined {
+  const schema: z.ZodType<number | undefined> = Options.shape[key];
+  const budget = BUDGETS.find((each) => each === key);
+  const digits = /^-?(\d+\.?\d*|\.\d+)(e\d+)?$/i.test(text.trim()) ? Number(text) : NaN;
+  const parsed = schema.safeParse(budget ? readAmount(budget, text) : digits);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  if (issue?.code === 'too_small') {
+    throw new InvalidArgumentError(`It must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}.`);
+  }
+  if (issue?.code === 'too_big') throw new InvalidArgumentError(`It must be at most ${issue.maximum}.`);
+  const form = budget ? `such as ${BUDGET_EXAMPLES[budget]}` : 'in plain digits';
+  throw new InvalidArgumentError(
+    `It must be a ${[0.5, 2000.5].some((each) => schema.safeParse(each).success) ? '' : 'whole '}number, ${form}.`,
+  );
+}

@@ -1,0 +1,159 @@
+import { join, relative, resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { startRunner } from '../client/cli-process';
+import { openOrFiled } from '../client/filed-mission';
+import { MissionView } from '../client/mission-view';
+import { missionFile } from '../../core/agent-folder';
+import type { Mission } from '../../core/mission';
+import { readModelSettings } from '../../core/models/settings';
+import { type Launch, type LaunchReply, LaunchRequest } from '../../core/owner-command';
+import { messageOf, Refusal } from '../../lib/user-error';
+import { statusOf } from '../../core/status';
+import { caveatsOf } from '../../reports/caveats';
+import { describeProgress, describeSpending } from '../../core/figures';
+import { nextMove } from '../../reports/status-pages';
+import { finishRecord } from '../../engine/finish-record';
+import { launch } from '../runner/launch';
+import { obey } from '../runner/handle-command';
+import { runMission } from '../runner/runner';
+import type { Session } from '../../engine/session';
+import type { Repository } from '../../platform/workspace/repository';
+import { aimedAt } from './advice';
+import { hostWith, repositoryHere, repositoryOrOffer } from './here';
+import { EXIT, print, printJson, tell } from './output';
+import { showProgress } from './progress';
+import { canAsk } from './prompt';
+import { askQuestions } from './questions';
+import { type RunFlags, settingsIn } from './run-options';
+
+export interface PlanFlags {
+  goal?: string;
+  contract?: string;
+  features?: string;
+}
+
+export async function run(goal: string | undefined, flags: RunFlags & PlanFlags): Promise<number> {
+  if (goal !== undefined && flags.goal !== undefined)
+    throw new Refusal('Give the goal as text or with --goal, not both.');
+  const repository = await repositoryOrOffer();
+  const path = (name: string | undefined): string | undefined => name && resolve(name);
+  const files = { contract: path(flags.contract), features: path(flags.features) };
+  return drive(
+    repository,
+    {
+      type: 'start',
+      goal: { text: goal, path: path(flags.goal) },
+      ...files,
+      worktree: flags.worktree,
+      machine: flags.machine,
+      ...settingsIn(flags, repository),
+    },
+    flags,
+  );
+}
+
+export async function resume(id: string | undefined, flags: RunFlags): Promise<number> {
+  const repository = await repositoryHere();
+  const { mission } = await openOrFiled(repository, id);
+  if (flags.worktree && !mission.place)
+    throw new Refusal('A mission stays in the folder that it began in. Leave out --worktree.');
+  if (flags.machine !== undefined && flags.machine !== mission.machine?.name)
+    throw new Refusal('A mission stays on the machine that it began on. Leave out --machine.');
+  if (mission.proof) {
+    await finishRecord(repository, mission, hostWith(undefined));
+    return conclude(repository, mission, flags);
+  }
+  return drive(repository, { type: 'resume', id: mission.id, ...settingsIn(flags, repository) }, flags);
+}
+
+async function drive(repository: Repository, what: Launch, flags: RunFlags): Promise<number> {
+  const settings = readModelSettings(process.env);
+  if (flags.detach) return detach(repository, { launch: what, settings }, flags);
+  const session = await launch(repository, what, settings, {
+    ...hostWith(settings),
+    onEvent: showProgress(flags),
+  });
+  const waitsForAnswers = canAsk();
+  const signal = handleSignals(session);
+  if (waitsForAnswers) askQuestions(session, signal);
+  await runMission(session, settings, { waitsForAnswers, signal });
+  return conclude(repository, session.mission, flags);
+}
+
+async function detach(repository: Repository, request: LaunchRequest, { json }: RunFlags): Promise<number> {
+  const { id, notices } = await startRunner({ script: __filename, folder: process.cwd() }, request);
+  notices.forEach(tell);
+  const advice = aimedAt(repository, id, 'See "longhaul status", or "longhaul log --follow".');
+  if (json) printJson({ type: 'runner_detached', id, runnerPid: (await MissionView.open(repository, id)).runnerPid });
+  else print(`Mission ${id} runs in the background. ${advice}`);
+  return EXIT.success;
+}
+
+/** The detached runner. It reads what to do on standard input, answers with one line, and then has no terminal. */
+export async function runDetached(): Promise<number> {
+  const answer = (reply: LaunchReply): void => printJson(reply);
+  const { launch: what, settings } = LaunchRequest.parse(JSON.parse(await text(process.stdin)));
+  const notices: string[] = [];
+  let session: Session;
+  try {
+    session = await launch(
+      await repositoryHere(),
+      what,
+      settings,
+      hostWith(settings, (each) => notices.push(each)),
+    );
+  } catch (error) {
+    answer({ refusal: messageOf(error) });
+    return EXIT.badInput;
+  }
+  const running = runMission(session, settings, { waitsForAnswers: true, signal: handleSignals(session) });
+  answer({ id: session.mission.id, notices });
+  await running;
+  return EXIT.success;
+}
+
+/** Ctrl-C is the owner's pause. A shutdown or a closed terminal is not: it leaves the mission to be resumed. */
+function handleSignals(session: Session): AbortSignal {
+  const ending = new AbortController();
+  process.once('SIGINT', () => {
+    tell('Pausing. Another Ctrl-C leaves at once.');
+    obey(session, { type: 'pause' }).catch(() => ending.abort());
+  });
+  for (const signal of ['SIGTERM', 'SIGHUP']) process.once(signal, () => ending.abort());
+  return ending.signal;
+}
+
+function conclude(repository: Repository, mission: Mission, { json }: RunFlags): number {
+  const { status, reason } = statusOf(mission);
+  const code = exitCodeOf(mission);
+  const aimed = (advice = ''): string => aimedAt(repository, mission.id, advice);
+  const interrupted = aimed('Interrupted. `longhaul resume` carries on.');
+  const headline = {
+    done: 'Done: the gate passed.',
+    planning: interrupted,
+    running: interrupted,
+    waiting: `Waiting: ${reason}`,
+    paused: reason?.startsWith('Paused') ? reason : `Paused: ${reason}`,
+    blocked: `Blocked: ${reason}`,
+    stopped: reason,
+  }[status];
+  const page = mission.question ? (mission.question.kind === 'plan' ? 'PLAN.md' : 'PROGRESS.md') : 'REPORT.md';
+  const file = missionFile(mission.id, page);
+  const lines = [
+    `\n${headline}`,
+    `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
+    ...caveatsOf(mission),
+    mission.machine
+      ? `Read ${file} on the machine ${mission.machine.name}`
+      : `Read ${relative('.', join(repository.root, file))}`,
+    aimed(status === 'waiting' ? `${nextMove(mission)} Then \`longhaul resume\`.` : nextMove(mission)),
+  ];
+  (json || code !== EXIT.success ? tell : print)(lines.filter(Boolean).join('\n'));
+  return code;
+}
+
+function exitCodeOf({ proof, halt, question }: Mission): number {
+  if (proof) return EXIT.success;
+  if (halt) return halt.status === 'paused' && halt.cause === 'configuration' ? EXIT.badInput : EXIT.notDone;
+  return question ? EXIT.waiting : EXIT.notDone;
+}

@@ -1,0 +1,116 @@
+import { randomUUID } from 'node:crypto';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { missionsIn, MissionView } from '../client/mission-view';
+import { sendCommand } from '../client/send-command';
+import { type Outcome, OwnerCommand } from '../../core/owner-command';
+import { questionOf } from '../../app/questions';
+import { Refusal } from '../../lib/user-error';
+import { lockForCommand } from '../../engine/locks';
+import { obey } from '../runner/handle-command';
+import { Session } from '../../engine/session';
+import type { MissionStore } from '../../platform/store/layout';
+import { Beacon } from '../../platform/store/lock';
+import type { Repository } from '../../platform/workspace/repository';
+import { aimedAt } from './advice';
+import { hostWith, ownersRepository } from './here';
+import { EXIT, print, printJson, tell } from './output';
+import { scopePath } from '../../features/scope/cli/scope-path';
+
+export interface OfMission {
+  mission?: string;
+  json?: boolean;
+}
+
+/** One repository's mission, as the target of the owner's commands. */
+export interface Target {
+  view: MissionView;
+  send(command: OwnerCommand, commandId?: string): Promise<Outcome>;
+}
+
+export async function targetOf(id: string | undefined): Promise<Target> {
+  const repository = await ownersRepository();
+  const view = await MissionView.open(repository, id);
+  return { view, send: (command, commandId = randomUUID()) => deliver(repository, view.store, command, commandId) };
+}
+
+export async function steer(id: string | undefined, command: OwnerCommand, flags: { json?: boolean }): Promise<number> {
+  const target = await targetOf(id);
+  const { repository, mission } = target.view;
+  const isAnswer = command.type === 'approve' || command.type === 'reject';
+  if (isAnswer && id === undefined && !flags.json && missionsIn(repository).length > 1)
+    tell(`Answering the newest mission, ${mission.id}.`);
+  // The answer may wait its turn while another question takes this one's place. An edit to the plan is read only then.
+  const open = questionOf(mission);
+  const question = open?.kind === 'amendment' ? undefined : open?.seq;
+  return report(target, await target.send(isAnswer ? { ...command, question } : command), flags);
+}
+
+export function approve(
+  id: string | undefined,
+  flags: { json?: boolean; always?: boolean; provisional?: boolean; askCommands?: boolean },
+): Promise<number> {
+  const { always, provisional, askCommands } = flags;
+  const options = { ...(provisional && { provisional }), ...(askCommands && { askCommands }) };
+  return steer(id, { type: 'approve', always, options }, flags);
+}
+
+export function onPaths(type: 'allow' | 'forbid' | 'revert'): (written: string[], flags: OfMission) => Promise<number> {
+  return async (written, flags) => {
+    const target = await targetOf(flags.mission);
+    const paths = written.map((path) => pathIn(target.view, path));
+    const command: OwnerCommand =
+      type === 'forbid' ? { type: 'change_scope', scope: { allow: [], forbid: paths } } : { type, paths };
+    return report(target, await target.send(command), flags);
+  };
+}
+
+export function pathIn({ repository, workRoot }: MissionView, written: string): string {
+  return scopePath([workRoot, repository.root], written).replaceAll('\\', '/').replace(/^\.\//, '');
+}
+
+/** Says what came of a command, and whether the mission needs a runner now. */
+export async function report({ view }: Target, outcome: Outcome, { json }: { json?: boolean }): Promise<number> {
+  await view.refresh();
+  // Whoever halts a mission expects to be able to resume it, or to edit its files, on the next line.
+  for (let attempt = 0; attempt < 400 && view.mission.halt && view.runnerPid !== null; attempt++) {
+    await sleep(50);
+    await view.refresh();
+  }
+  const { mission, runnerPid } = view;
+  const canResume = runnerPid === null && !mission.proof && !mission.question && mission.halt?.status !== 'stopped';
+  const advice = canResume ? aimedAt(view.repository, mission.id, ' "longhaul resume" carries on.') : '';
+  if (json) printJson({ id: mission.id, runnerPid, ...outcome });
+  else print(`${outcome.text}${advice}`);
+  outcome.warnings?.forEach(tell);
+  return EXIT.success;
+}
+
+/** For hosts that found no runner alive: the command comes on standard input. */
+export async function steerFromInput(id: string): Promise<number> {
+  const sent: unknown = JSON.parse(await text(process.stdin));
+  const { commandId } = z.object({ commandId: z.string().optional() }).parse(sent);
+  const target = await targetOf(id);
+  return report(target, await target.send(OwnerCommand.parse(sent), commandId), { json: true });
+}
+
+/** A runner may be just starting or just leaving, so it takes a few tries to find out who has the mission. */
+async function deliver(
+  repository: Repository,
+  store: MissionStore,
+  command: OwnerCommand,
+  commandId: string,
+): Promise<Outcome> {
+  for (let attempt = 0; attempt < 100; attempt++) {
+    const outcome = await sendCommand(store, command, commandId);
+    if (outcome) return outcome;
+    const lock = await lockForCommand(repository, store);
+    if (lock instanceof Beacon) {
+      const session = new Session(repository, store, lock, hostWith(undefined));
+      return obey(session, command, { commandId }).finally(() => session.close());
+    }
+    await sleep(100);
+  }
+  throw new Refusal(`The runner of mission ${store.id} does not take commands. Try again.`);
+}

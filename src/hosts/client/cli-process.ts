@@ -1,0 +1,91 @@
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { createInterface } from 'node:readline';
+import type { Readable, Writable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { LaunchReply, type LaunchRequest, Outcome, type OwnerCommand } from '../../core/owner-command';
+import { Refusal } from '../../lib/user-error';
+import { oneLine } from '../../lib/text';
+import type { MissionStore } from '../../platform/store/layout';
+import { sendCommand } from './send-command';
+
+/** The CLI bundle, and the folder that it is to act on. */
+export interface Cli {
+  script: string;
+  folder: string;
+}
+
+/** Starts a runner that outlives this process. The key reaches it on standard input, never in its environment. */
+export function startRunner(cli: Cli, request: LaunchRequest): ReturnType<typeof startDetached> {
+  return startDetached(cli, ['runner'], request);
+}
+
+/** Starts a command that reads its request on standard input, answers with one line, and lives on. */
+export async function startDetached(
+  cli: Cli,
+  args: string[],
+  request: unknown,
+): Promise<{ id: string; notices: string[]; pid?: number }> {
+  const child = spawnCli(cli, args, JSON.stringify(request));
+  const errors = text(child.stderr).catch(() => '');
+  try {
+    for await (const line of createInterface(child.stdout)) {
+      const reply = LaunchReply.parse(JSON.parse(line));
+      if ('refusal' in reply) throw new Refusal(reply.refusal);
+      return { ...reply, pid: child.pid };
+    }
+    throw new Error(`The runner ended before it began: ${oneLine(await errors, 500)}`);
+  } finally {
+    child.stdout.destroy();
+    child.stderr.destroy();
+    child.unref();
+  }
+}
+
+/** Gives a command to the runner or, when none is alive, to a CLI process that stores it. It acts once for each `commandId`. */
+export async function commandMission(
+  cli: Cli,
+  store: MissionStore,
+  command: OwnerCommand,
+  commandId: string = randomUUID(),
+): Promise<Outcome> {
+  const outcome = await sendCommand(store, command, commandId);
+  if (outcome) return outcome;
+  const input = JSON.stringify({ ...command, commandId });
+  return Outcome.parse(JSON.parse(await callCli(cli, ['obey', store.id], { input })));
+}
+
+export interface CliCall {
+  input?: string;
+  /** Exit codes besides 0 that are an answer, if something was printed. */
+  answers?: number[];
+  signal?: AbortSignal;
+}
+
+/** Runs a CLI command to its end, and gives what it printed. What it refuses is refused here. */
+export async function callCli(
+  cli: Cli,
+  args: string[],
+  { input = '', answers = [], signal }: CliCall = {},
+): Promise<string> {
+  const child = spawnCli(cli, args, input);
+  signal?.addEventListener('abort', () => child.kill());
+  const exited = new Promise<number | null>((resolve) => child.on('close', resolve));
+  const [output, errors, code] = await Promise.all([text(child.stdout), text(child.stderr), exited]);
+  if (code !== 0 && !(output && answers.includes(code ?? -1)))
+    throw new Refusal(errors.replace(/^longhaul: /, '').trim() || `longhaul ${args[0]} failed.`);
+  return output;
+}
+
+function spawnCli(
+  { script, folder }: Cli,
+  args: string[],
+  input: string,
+): ChildProcessByStdio<Writable, Readable, Readable> {
+  // In VS Code, `execPath` is the editor itself, which this variable turns into plain Node.
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1', OPENAI_API_KEY: undefined };
+  const child = spawn(process.execPath, [script, ...args], { cwd: folder, env, detached: true, windowsHide: true });
+  child.on('error', (error) => child.stderr.push(error.message));
+  child.stdin.on('error', () => undefined).end(input);
+  return child;
+}

@@ -1,0 +1,29 @@
+import { openStrays } from '../../features/scope/model/fence';
+import { sure } from '../../core/mission';
+import { Refusal } from '../../lib/user-error';
+import type { Move } from '../../core/slices';
+import type { FileChange, Snapshot } from '../../core/snapshot';
+import { readSnapshotFile, snapshotChanges } from '../../platform/workspace/snapshots/snapshot-reader';
+import type { MissionView } from './mission-view';
+
+type Viewed = Pick<MissionView, 'store' | 'mission'>;
+
+/** A file as it was in one of the mission's trees. Undefined when it was not there. */
+export async function fileAt(view: Viewed, snapshot: Snapshot, path: string): Promise<Uint8Array | undefined> {
+  return readSnapshotFile(snapshotsOf(view), snapshot, path);
+}
+
+export async function changesOf(view: Viewed, { from, to, paths }: Move): Promise<FileChange[]> {
+  const wanted = new Set(paths);
+  return (await snapshotChanges(snapshotsOf(view), from, to)).filter(({ path }) => wanted.has(path));
+}
+
+/** Each change outside the scope that is still there, with the tree from before it. */
+export function straysOf({ mission }: Pick<MissionView, 'mission'>): { path: string; before: Snapshot }[] {
+  return openStrays(mission).map((path) => ({ path, before: sure(mission.strays.get(path), `stray ${path}`) }));
+}
+
+function snapshotsOf({ store, mission: { machine } }: Viewed): string {
+  if (!machine) return store.snapshots;
+  throw new Refusal(`This mission's files are on the machine ${machine.name}. "longhaul diff" shows its changes.`);
+}

@@ -1,0 +1,37 @@
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import type { ModelSettings } from '../../core/models/settings';
+import { Refusal } from '../../lib/user-error';
+import { oneLine } from '../../lib/text';
+
+export const SCRIPTED_MODEL = 'scripted';
+
+/**
+ * Starts the example's scripted model, in a process that outlives this one. It ends once `use` is over and no runner
+ * is left in the folder, so each runner has its own.
+ */
+export async function withScriptedModel<Result>(
+  program: string,
+  root: string,
+  use: (settings: ModelSettings) => Promise<Result>,
+): Promise<Result> {
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1' };
+  const args = [program, '--for-editor', 'model', root];
+  const child = spawn(process.execPath, args, { cwd: root, env, detached: true, windowsHide: true });
+  child.on('error', (error) => child.stderr.push(error.message));
+  child.stdin.on('error', () => undefined);
+  const errors = text(child.stderr).catch(() => '');
+  try {
+    for await (const baseUrl of createInterface(child.stdout)) {
+      const models = { master: SCRIPTED_MODEL, development: SCRIPTED_MODEL, acceptance: SCRIPTED_MODEL };
+      return await use({ baseUrl, models });
+    }
+    throw new Refusal(`The scripted model did not start: ${oneLine(await errors, 500)}`);
+  } finally {
+    child.stdin.end();
+    child.stdout.destroy();
+    child.stderr.destroy();
+    child.unref();
+  }
+}

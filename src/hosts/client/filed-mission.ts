@@ -1,0 +1,28 @@
+import { existsSync } from 'node:fs';
+import { fold } from '../../app/fold';
+import { rebuiltFrom } from '../../features/notes/model/rebuild';
+import { filedIds, filedSources, findMission, worktreeOf } from '../../platform/store/layout';
+import { type MissionReader, MissionView, notRebuilt, type Repository } from './mission-view';
+
+/** As `MissionView.open`, but a mission that has only its files reads as it would be rebuilt, and paused. */
+export async function openOrFiled(repository: Repository, id?: string): Promise<MissionView> {
+  const store = findMission(repository.commonDir, id, filedIds(repository));
+  if (existsSync(store.journal)) return MissionView.open(repository, store.id);
+  return new MissionView(repository, store, filedReader(repository, store.id));
+}
+
+function filedReader(repository: Repository, id: string): MissionReader {
+  const { plan, events } = rebuiltFrom(filedSources(repository.root, id));
+  const at = new Date().toISOString();
+  const start = {
+    type: 'mission_started',
+    id,
+    worktree: worktreeOf(repository),
+    plan,
+    options: {},
+    timings: {},
+  } as const;
+  const mission = fold([start, ...events].map((event, index) => ({ ...event, seq: index + 1, at })));
+  mission.halt = { status: 'paused', cause: 'owner', reason: notRebuilt(id) };
+  return { mission, history: [], readNew: () => [] };
+}

@@ -1,0 +1,36 @@
+import { execFile } from 'node:child_process';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Listing } from '../../features/scope/model/scope-lookup';
+
+const MAX_PLACES = 3000;
+
+/**
+ * What a scope is usually made of: the folders that hold files which git does not ignore, each with a slash at its
+ * end, and then the files at the top. Of too many, the deepest are left out.
+ */
+export async function placesIn(root: string): Promise<string[]> {
+  const places = new Map<string, number>();
+  for (const path of await filesIn(root)) {
+    const folders = path.split('/').slice(0, -1);
+    if (folders.length === 0) places.set(path, 0);
+    for (let depth = 0; depth < folders.length; depth++) places.set(`${folders.slice(0, depth + 1).join('/')}/`, depth);
+  }
+  const kept = [...places]
+    .sort(([, a], [, b]) => a - b)
+    .slice(0, MAX_PLACES)
+    .map(([place]) => place)
+    .sort();
+  return [...kept.filter((place) => place.endsWith('/')), ...kept.filter((place) => !place.endsWith('/'))];
+}
+
+export function listingOf(root: string): Listing {
+  return { entries: (folder) => readdir(join(root, folder)), files: () => filesIn(root) };
+}
+
+async function filesIn(root: string): Promise<string[]> {
+  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
+  const { stdout } = await promisify(execFile)('git', args, { cwd: root, maxBuffer: Infinity, windowsHide: true });
+  return stdout.split('\0').filter((each) => each && !each.startsWith('.agent/'));
+}

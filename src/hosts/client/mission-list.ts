@@ -1,0 +1,68 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { missionFile, PLAN_FILES } from '../../core/agent-folder';
+import type { PauseCause } from '../../core/events';
+import { Refusal } from '../../lib/user-error';
+import { statusReport, type StatusReport } from '../../core/status';
+import { stampOf } from '../../platform/store/journal-reader';
+import { filedIds, missionIds, missionStore } from '../../platform/store/layout';
+import { runnerPid } from '../../platform/store/lock-holder';
+import type { Repository } from '../../platform/workspace/repository';
+import type { MissionView } from './mission-view';
+
+/** What `list --json` prints for one mission. One that cannot be read has the reason, so that it hides no other. */
+export type Listed = { id: string; archived: boolean } & (Readable | { error: string });
+
+interface Readable extends StatusReport {
+  /** Null for a mission that has only its files here. */
+  startedAt: string | null;
+  /** The work tree of this repository that it was started in, if that is another and is still there. */
+  elsewhere: string | null;
+  /** Null unless it is paused. */
+  pauseCause: PauseCause | null;
+}
+
+/** Those with a journal and those with only their files, archived or not. Oldest first. */
+export function everyMission(repository: Repository): string[] {
+  return [...filedIds(repository), ...missionIds(repository.commonDir)].sort();
+}
+
+export function isArchived({ commonDir }: Repository, id: string): boolean {
+  return existsSync(missionStore(commonDir, id).archived);
+}
+
+/** Changes whenever its listing does. */
+export async function missionStamp({ root, commonDir }: Repository, id: string): Promise<string> {
+  const { journal, archived, lock } = missionStore(commonDir, id);
+  const source = existsSync(journal) ? journal : join(root, missionFile(id, PLAN_FILES.goal));
+  return `${stampOf(source, archived)} ${await runnerPid(lock)}`;
+}
+
+export function listingOf(view: MissionView): Listed {
+  const { repository, store, mission, runnerPid } = view;
+  const report = statusReport(mission, runnerPid);
+  const isRemoved = report.worktree !== null && !mission.machine && !existsSync(report.worktree);
+  return {
+    ...report,
+    worktree: isRemoved ? null : report.worktree,
+    archived: isArchived(repository, store.id),
+    startedAt: existsSync(store.journal) ? mission.startedAt : null,
+    elsewhere: view.isHere ? null : (homeOf(view) ?? null),
+    pauseCause: !mission.proof && mission.halt?.status === 'paused' ? mission.halt.cause : null,
+  };
+}
+
+export function unreadable(repository: Repository, id: string, error: unknown): Listed {
+  if (!(error instanceof Refusal)) throw error;
+  return { id, archived: isArchived(repository, id), error: error.message };
+}
+
+/** The folder that has the mission's `.agent/`, by git's own record of its work trees. */
+export function homeOf({ repository, mission, isHere }: MissionView): string | undefined {
+  if (isHere) return repository.root;
+  if (mission.worktree === '') return dirname(repository.commonDir);
+  const gitDir = join(repository.commonDir, mission.worktree);
+  if (!existsSync(join(gitDir, 'gitdir'))) return undefined;
+  const link = resolve(gitDir, readFileSync(join(gitDir, 'gitdir'), 'utf8').trim());
+  return existsSync(link) ? dirname(link) : undefined;
+}

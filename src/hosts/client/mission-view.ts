@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Event } from '../../core/events';
+import type { Mission } from '../../core/mission';
+import { Refusal } from '../../lib/user-error';
+import { JournalReader } from '../../platform/store/journal-reader';
+import {
+  evidenceFile,
+  type EvidenceKind,
+  filedIds,
+  findMission,
+  missionIds,
+  type MissionStore,
+  worktreeOf,
+} from '../../platform/store/layout';
+import { runnerPid } from '../../platform/store/lock-holder';
+import type { Repository } from '../../platform/workspace/repository';
+
+export type { MissionStore } from '../../platform/store/layout';
+export { findRepository, type Repository } from '../../platform/workspace/repository';
+
+export { filedIds } from '../../platform/store/layout';
+
+/** How many events are read before the host gets a turn for its other work. */
+const PORTION = 500;
+
+/** Oldest first. */
+export function missionsIn(repository: Repository): string[] {
+  return missionIds(repository.commonDir);
+}
+
+export type MissionReader = Pick<JournalReader, 'mission' | 'history' | 'readNew'>;
+
+/** A mission as a host sees it: read from its journal, and brought up to date on request. */
+export class MissionView {
+  readonly store: MissionStore;
+  readonly mission: Mission;
+  /** Every event so far. It grows with each `refresh`. */
+  readonly history: Event[];
+  runnerPid: number | null = null;
+
+  /** With no id, the newest mission. */
+  static async open(repository: Repository, id?: string): Promise<MissionView> {
+    const store = findMission(repository.commonDir, id, filedIds(repository));
+    if (!existsSync(store.journal)) throw new Refusal(notRebuilt(store.id));
+    const pid = await runnerPid(store.lock);
+    const view = new MissionView(repository, store, new JournalReader(store.journal, 1));
+    await view.read();
+    return Object.assign(view, { runnerPid: pid });
+  }
+
+  constructor(
+    readonly repository: Repository,
+    store: MissionStore,
+    private readonly reader: MissionReader,
+  ) {
+    this.store = store;
+    this.mission = this.reader.mission;
+    this.history = [...this.reader.history];
+  }
+
+  /** Linked work trees share one store, so a mission may be another's. */
+  get isHere(): boolean {
+    return this.mission.worktree === worktreeOf(this.repository);
+  }
+
+  /** The folder that the agents work in, which paths are relative to. */
+  get workRoot(): string {
+    return (this.mission.place ?? this.repository).root;
+  }
+
+  /** The events since the last look. The runner is looked for first, so that none of its last words is missed. */
+  async refresh(): Promise<Event[]> {
+    this.runnerPid = await runnerPid(this.store.lock);
+    return this.read();
+  }
+
+  evidenceFile(id: string, kind: EvidenceKind = 'txt'): string {
+    return evidenceFile(this.store, id, kind);
+  }
+
+  private async read(): Promise<Event[]> {
+    const portions: Event[][] = [];
+    for (;;) {
+      const events = this.reader.readNew(PORTION);
+      this.history.push(...events);
+      portions.push(events);
+      if (events.length < PORTION) return portions.flat();
+      await nextTurn();
+    }
+  }
+}
+
+export function notRebuilt(id: string): string {
+  return `Mission ${id} has its files here, but no journal. Resuming it rebuilds it from them: longhaul resume ${id}`;
+}

@@ -1,0 +1,34 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type MissionStore, missionStore, treeLockOf } from '../../platform/store/layout';
+import { claimsOf, Holder, HOLDER_FILE, liveHolder, runnerPid } from '../../platform/store/lock-holder';
+import type { Repository } from '../../platform/workspace/repository';
+
+/** The mission whose runner has this work tree now. It need not be the newest. */
+export async function runningMission(repository: Repository): Promise<{ id: string; pid: number } | undefined> {
+  const holder = await liveHolder(treeLockOf(repository));
+  return holder && { id: holder.mission, pid: holder.pid };
+}
+
+export async function runningStore(repository: Repository): Promise<MissionStore | undefined> {
+  const running = await runningMission(repository);
+  return running && missionStore(repository.commonDir, running.id);
+}
+
+/**
+ * Whether the runner that has just gone was killed outright. One that leaves in order, as on SIGTERM or when its terminal
+ * closes, clears its socket away. A pipe on Windows leaves nothing to tell by.
+ */
+export function hasCrashed({ lock }: MissionStore): boolean {
+  try {
+    const claim = join(lock, String(claimsOf(lock).at(-1)), HOLDER_FILE);
+    const { kind, socket } = Holder.parse(JSON.parse(readFileSync(claim, 'utf8')));
+    return kind === 'runner' && (process.platform === 'win32' || existsSync(dirname(socket)));
+  } catch {
+    return false;
+  }
+}
+
+export async function hasRunner(store: MissionStore): Promise<boolean> {
+  return (await runnerPid(store.lock)) !== null;
+}

@@ -1,0 +1,60 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createMessageConnection, SocketMessageReader, SocketMessageWriter } from 'vscode-jsonrpc/node';
+import { COMMAND_METHOD, CommandReply, type Outcome, type OwnerCommand } from '../../core/owner-command';
+import { Refusal } from '../../lib/user-error';
+import type { RouterCommand } from '../../addons/router/schema/command';
+import type { MissionStore } from '../../platform/store/layout';
+import { liveHolder } from '../../platform/store/lock-holder';
+
+const ANSWER_MS = 30_000;
+/** These run the owner's hooks, or wait for a remote. */
+const UNHURRIED: string[] = ['commit', 'merge', 'push', 'discard'];
+
+/**
+ * Gives a command to the mission's runner. Undefined when none is alive, or when it ended before it replied. It may have
+ * acted all the same, so whoever sends the command again must give the same `commandId`.
+ */
+export async function sendCommand(
+  store: MissionStore,
+  command: OwnerCommand,
+  commandId?: string,
+): Promise<Outcome | undefined> {
+  return askHolder(store.lock, command, commandId);
+}
+
+/** The same for any lock whose holder takes commands, as the router does too. */
+export async function askHolder(
+  lock: string,
+  command: OwnerCommand | RouterCommand,
+  commandId?: string,
+): Promise<Outcome | undefined> {
+  const holder = await liveHolder(lock);
+  if (holder?.kind !== 'runner') return undefined;
+  const socket = connect(holder.socket);
+  const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
+  const silence = new Refusal(
+    `The runner (process ${holder.pid}) does not answer. It may be suspended. The command is dropped, unless it had begun.`,
+  );
+  socket.setTimeout(UNHURRIED.includes(command.type) ? 0 : ANSWER_MS, () => socket.destroy(silence));
+  try {
+    await once(socket, 'connect');
+    connection.listen();
+    // An answer that came just before the runner left is still to be dispatched when the socket closes.
+    const closed = once(socket, 'close').then(() => sleep(50, undefined));
+    const answer = await Promise.race([
+      connection.sendRequest(COMMAND_METHOD, holder.token, command, commandId),
+      closed,
+    ]);
+    const reply = CommandReply.optional().parse(answer);
+    if (reply && 'refusal' in reply) throw new Refusal(reply.refusal);
+    return reply;
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    return undefined;
+  } finally {
+    connection.dispose();
+    socket.destroy();
+  }
+}

@@ -1,0 +1,42 @@
+import { CommandReply, type Outcome } from '../../core/owner-command';
+import { messageOf, Refusal } from '../../lib/user-error';
+import { repairSnapshots } from '../../engine/repair-snapshots';
+import type { Session } from '../../engine/session';
+import { finishRewrite } from '../../features/scope/run/rewrite';
+
+/**
+ * Carries a command out, unless the journal shows that one with this id has had an effect. A host that gets no reply
+ * sends the command again, to whichever process holds the mission next, and is then given the recorded reply.
+ * The caller must hold `session.inTurn`.
+ */
+export async function atMostOnce(session: Session, id: string, carryOut: () => Promise<Outcome>): Promise<Outcome> {
+  const { ownerCommands } = session.mission;
+  const earlier = ownerCommands.get(id);
+  if (earlier) return replay(session, earlier.reply);
+  const finish = (reply: CommandReply): void => {
+    session.commandId = undefined;
+    // A command that recorded nothing is safe to repeat.
+    if (ownerCommands.has(id)) session.record({ type: 'owner_command_finished', id, reply });
+  };
+  session.commandId = id;
+  const outcome = await carryOut().catch((error: unknown) => {
+    finish({ refusal: messageOf(error) });
+    throw error;
+  });
+  finish(outcome);
+  return outcome;
+}
+
+async function replay(session: Session, recorded: unknown): Promise<Outcome> {
+  if (recorded === undefined) {
+    if (session.mission.rewriting) await repairSnapshots(session);
+    if (session.mission.rewriting) await session.brake.while(() => finishRewrite(session));
+    throw new Refusal(
+      'The runner ended in the middle of this command. It may have taken effect, so it was not run again. ' +
+        "The mission's log shows how far it got.",
+    );
+  }
+  const reply = CommandReply.parse(recorded);
+  if ('refusal' in reply) throw new Refusal(reply.refusal);
+  return reply;
+}

@@ -1,0 +1,139 @@
+import { ifOffline } from '../../addons/remote/schema/machine';
+import type { Outcome, OwnerCommand } from '../../core/owner-command';
+import { Refusal } from '../../lib/user-error';
+import type { Sender } from '../../platform/store/serve-lock-socket';
+import { reportSave } from '../../features/scope/run/owner-saves';
+import { refuseLostWorktree } from '../../engine/locks';
+import { recordUnsavedWaits } from '../../features/scope/run/unsaved-waits';
+import { repairSnapshots } from '../../engine/repair-snapshots';
+import type { Session } from '../../engine/session';
+import { noticeOverlap, receive } from '../../addons/threads/run/arrivals';
+import { merge } from '../../addons/threads/run/merge';
+import { commitProof, push } from '../../addons/threads/run/publish';
+import { approve, refuseAnswered, reject } from './answers';
+import { apply } from '../../features/delivery/run/apply';
+import { atMostOnce } from './at-most-once';
+import { setBudget } from '../../engine/change-options';
+import { commit } from '../../features/delivery/run/commit';
+import { discardAsShown } from '../../features/delivery/run/discard';
+import { checkedText } from '../../engine/owner-text';
+import { restoreBackup } from '../../features/delivery/run/restore-backup';
+import { review } from '../../features/review/run/review';
+import { finishRewrite } from '../../features/scope/run/rewrite';
+import { amend, exclude, reportErrors, waive } from '../../features/validation/run/rulings';
+import { accept, allowWritten, changeScope, revert } from '../../features/scope/run/scope-commands';
+import { redo, undo } from '../../features/delivery/run/undo';
+import { askQuestions, compact, recover } from '../../features/supervision/run/upkeep';
+
+type Action = Exclude<OwnerCommand, { type: `report_${string}` }>;
+
+const NEED_WORK_LEFT: OwnerCommand['type'][] = [
+  'say',
+  'pause',
+  'stop',
+  'compact',
+  'ask_questions',
+  'recover',
+  'change_scope',
+  'allow',
+  'waive',
+  'exclude',
+];
+
+/** These do not wait for another machine, which may be offline. */
+const JOURNAL_ONLY: OwnerCommand['type'][] = ['say', 'pause', 'stop'];
+
+/** Carries out an owner's command, the same way with a runner alive or without one. A command from this process has no `sender`. */
+export async function obey(session: Session, command: OwnerCommand, sender: Sender = {}): Promise<Outcome> {
+  // A save waits for its report, so reports do not queue behind other commands.
+  if (command.type === 'report_save') await reportSave(session, command.path);
+  else if (command.type === 'report_unsaved') {
+    session.authorship.reportUnsaved(command.window, command.paths);
+    recordUnsavedWaits(session);
+  } else if (command.type === 'report_errors') reportErrors(session, command);
+  else return session.inTurn(() => admit(session, command, sender));
+  return { text: '' };
+}
+
+async function admit(session: Session, command: Action, { commandId, hasLeft }: Sender): Promise<Outcome> {
+  // The owner has been told that the command failed, and may have given it anew.
+  if (hasLeft?.()) throw new Refusal('The sender gave up before the command began.');
+  if (commandId === undefined || ('preview' in command && command.preview)) return carryOut(session, command);
+  return atMostOnce(session, commandId, () => carryOut(session, command));
+}
+
+async function carryOut(session: Session, command: Action): Promise<Outcome> {
+  const { mission } = session;
+  // These need no worktree.
+  if (command.type === 'deliver') return receive(session, command);
+  if (command.type === 'overlap') return noticeOverlap(session, command);
+  if (command.type === 'budget') return setBudget(session, command);
+  if (command.type === 'discard') return discardAsShown(session, command);
+  if (mission.proof && NEED_WORK_LEFT.includes(command.type)) {
+    throw new Refusal(`Mission ${mission.id} is done already.`);
+  }
+  const isApart = mission.machine && JOURNAL_ONLY.includes(command.type);
+  if (!isApart && !['apply', 'commit', 'repair', 'restore', 'stop', 'pause'].includes(command.type))
+    await refuseLostWorktree(session.site, mission).catch(ifOffline(undefined));
+  if (mission.rewriting ? !isApart : !JOURNAL_ONLY.includes(command.type))
+    await repairSnapshots(session).catch(ifOffline(undefined));
+  if (!isApart && mission.rewriting) await session.brake.while(() => finishRewrite(session));
+  switch (command.type) {
+    case 'approve':
+      return approve(session, { ...command, unattended: false });
+    case 'reject':
+      return reject(session, { ...command, text: checkedText(command.text) });
+    case 'say':
+      session.record({ type: 'message_sent', text: checkedText(command.text) });
+      return { text: 'The agents get your message before their next step.' };
+    case 'pause':
+      if (!mission.halt) session.record({ type: 'mission_paused', reason: 'Paused by the owner.', cause: 'owner' });
+      return { text: 'Paused.' };
+    case 'stop':
+      if (mission.halt?.status !== 'stopped')
+        session.record({ type: 'mission_stopped', reason: 'Stopped by the owner.' });
+      return { text: 'Stopped.' };
+    case 'compact':
+      return compact(session, command);
+    case 'ask_questions':
+      return askQuestions(session);
+    case 'recover':
+      return recover(session, command);
+    case 'review':
+      refuseAnswered(session, command.question);
+      return review(session, { ...command, unattended: false });
+    case 'waive':
+      return waive(session, command);
+    case 'exclude':
+      return exclude(session, command.tests);
+    case 'amend':
+      return amend(session);
+    case 'change_scope':
+      return changeScope(session, command.scope);
+    case 'allow':
+      return allowWritten(session, command.paths);
+    case 'revert':
+      refuseAnswered(session, command.question);
+      return revert(session, command.paths);
+    case 'accept':
+      return accept(session, command.evidence);
+    case 'undo':
+      return undo(session, command);
+    case 'redo':
+      return redo(session, command);
+    case 'restore':
+      return restoreBackup(session, command);
+    case 'apply':
+      return apply(session, command);
+    case 'commit':
+      return mission.origin && [undefined, mission.origin.branch].includes(command.branch)
+        ? commitProof(session)
+        : commit(session, command.branch);
+    case 'merge':
+      return merge(session, command.branch);
+    case 'repair':
+      return { text: 'The snapshots are checked.' };
+    case 'push':
+      return push(session);
+  }
+}

@@ -1,0 +1,215 @@
+import { existsSync } from 'node:fs';
+import { AGENT_FOLDER } from '../../core/agent-folder';
+import type { ModelSettings } from '../../core/models/settings';
+import type { Launch } from '../../core/owner-command';
+import type { Plan, Scope } from '../../core/plan';
+import { Refusal } from '../../lib/user-error';
+import { joinScopes, newEntries, refuseBadScope } from '../../core/scope';
+import type { SourceFile } from '../../features/planning/model/files/plan-files';
+import { rebuiltFrom } from '../../features/notes/model/rebuild';
+import { Journal } from '../../platform/store/journal';
+import { JournalReader } from '../../platform/store/journal-reader';
+import {
+  filedIds,
+  filedSources,
+  findMission,
+  type MissionStore,
+  missionStore,
+  worktreeOf,
+} from '../../platform/store/layout';
+import { newMissionId } from '../../platform/store/mission-id';
+import { readTimings } from '../../platform/store/timings';
+import type { Repository } from '../../platform/workspace/repository';
+import type { Workspace } from '../../platform/workspace/workspace';
+import { draftAgentFolder, sourceFile } from '../../engine/agent-folder';
+import { refuseAgent } from '../../features/scope/run/agent-mark';
+import { resumingOptions, startingOptions } from './launch-options';
+import { lockForRunner, refuseLostWorktree } from '../../engine/locks';
+import { createJournal, shelveRecord } from '../../features/notes/run/rebuild';
+import { changeOptions } from '../../engine/change-options';
+import { changeScope, lookUpEntries } from '../../features/scope/run/scope-commands';
+import { updateRulesForMission } from '../../features/pitfalls/run/update-rules';
+import { namedFile, readPlan } from '../../features/planning/run/plan-input';
+import { Session, type SessionHost } from '../../engine/session';
+import { localSite } from '../../engine/workspace-provider/local-provider';
+import { reachSite, siteOf } from '../../engine/workspace-provider/open-provider';
+import type { Site } from '../../engine/workspace-provider/provider';
+import { inTurnToStart, prepareRouted } from '../../addons/threads/run/start';
+
+type Start = Extract<Launch, { type: 'start' }>;
+type Resume = Extract<Launch, { type: 'resume' }>;
+
+/** Opens a new or an older mission for this process to run. Bad input is refused before anything is recorded. */
+export async function launch(
+  repository: Repository,
+  what: Launch,
+  settings: ModelSettings,
+  host: SessionHost,
+): Promise<Session> {
+  await refuseAgent(repository);
+  const scope = refuseBadScope(what.scope);
+  return what.type === 'start'
+    ? closingOnFailure(await reachSite(repository, what.machine, host.secrets), (site) =>
+        inTurnToStart(repository, what, () => start(repository, site, { ...what, scope }, settings, host)),
+      )
+    : resume(repository, { ...what, scope }, settings, host);
+}
+
+/** The workspace for what takes no snapshots. */
+export function plainWorkspace(repository: Repository): Workspace {
+  return localSite(repository, []).workspace();
+}
+
+async function start(
+  repository: Repository,
+  site: Site,
+  what: Start,
+  settings: ModelSettings,
+  host: SessionHost,
+): Promise<Session> {
+  const machine = site.link && { name: site.link.name, repository: site.repository };
+  const plan = await startingPlan(site.workspace(), what);
+  const options = await startingOptions(site, what.options, settings, host);
+  await updateRulesForMission(repository.commonDir, site.workspace(), host);
+  const hasCommits = await site.hasCommits();
+  const routed = what.route && (await prepareRouted(repository, site, what.route, { plan, options, now: host.now() }));
+  const id = routed?.id ?? newMissionId(repository, plan.goal.title, host.now());
+  const store = missionStore(repository.commonDir, id);
+  const place = routed?.place ?? (what.worktree ? await site.addWorktree({ id, copy: options.copy }) : undefined);
+  const beacon = await lockForRunner(repository, store, site, place);
+  const started = Journal.create(
+    store.journal,
+    {
+      type: 'mission_started',
+      id,
+      worktree: worktreeOf(repository),
+      place,
+      machine,
+      plan,
+      options,
+      timings: readTimings(repository.commonDir),
+      origin: routed?.origin,
+    },
+    host.now(),
+  );
+  if (!hasCommits) {
+    host.notice('This repository has no commits yet. Longhaul works from its own snapshots, and commits nothing.');
+  }
+  const session = new Session(repository, store, beacon, host, site);
+  host.onEvent?.(started, session.mission);
+  return closingOnFailure(session, async () => {
+    await lookUpStartingScope(session);
+    return session;
+  });
+}
+
+async function startingPlan(workspace: Workspace, what: Start): Promise<Plan> {
+  const given = {
+    goal: goalFile(what),
+    contract: what.contract === undefined ? undefined : namedFile(what.contract),
+    features: what.features === undefined ? undefined : namedFile(what.features),
+  };
+  // What the owner named is looked at first, so that a mistake in it leaves the repository as it was.
+  readPlan(given);
+  await draftAgentFolder(workspace);
+  const plan = readPlan({ ...given, services: await sourceFile(workspace, AGENT_FOLDER.services) });
+  return { ...plan, goal: { ...plan.goal, scope: joinScopes(plan.goal.scope, what.scope) } };
+}
+
+function goalFile({ goal: { path, text }, contract }: Start): SourceFile {
+  if (text === undefined && path !== undefined) return namedFile(path);
+  const words = text ?? (contract === undefined ? undefined : 'Make every assertion of the contract true.');
+  if (!words?.trim()) throw new Refusal('The mission needs a goal: longhaul run "your goal", or --goal FILE.');
+  return { name: path ?? 'the goal', bytes: Buffer.from(words) };
+}
+
+async function resume(
+  repository: Repository,
+  what: Resume,
+  settings: ModelSettings,
+  host: SessionHost,
+): Promise<Session> {
+  const store = findMission(repository.commonDir, what.id, filedIds(repository));
+  if (!existsSync(store.journal)) return rebuild(repository, store, what, settings, host);
+  const session = await openForRunner(repository, store, host);
+  if (session.mission.proof || (what.revives && session.mission.halt)) return session;
+  return closingOnFailure(session, async () => {
+    changeOptions(session, await resumingOptions(session, what.options, settings));
+    await addToScope(session, what.scope);
+    // Another machine may be offline, and is not waited for here.
+    if (!session.site.link) await updateRulesForMission(repository.commonDir, session.home, host);
+    session.record({ type: 'mission_resumed', revived: what.revives });
+    return session;
+  });
+}
+
+/** Begins a journal for a mission that has only its files, with the options that a new mission would get. */
+async function rebuild(
+  repository: Repository,
+  store: MissionStore,
+  what: Resume,
+  settings: ModelSettings,
+  host: SessionHost,
+): Promise<Session> {
+  const site = localSite(repository, host.secrets);
+  const sources = filedSources(repository.root, store.id);
+  const { plan, events } = rebuiltFrom(sources);
+  const options = await startingOptions(site, what.options, settings, host);
+  const beacon = await lockForRunner(repository, store, site, undefined);
+  try {
+    if (existsSync(store.journal)) throw new Refusal(`Mission ${store.id} has just been rebuilt. Try again.`);
+    const [worktree, timings] = [worktreeOf(repository), readTimings(repository.commonDir)];
+    createJournal(
+      store,
+      { type: 'mission_started', id: store.id, worktree, plan, options, timings },
+      events,
+      host.now(),
+    );
+  } catch (error) {
+    beacon.close();
+    throw error;
+  }
+  const session = new Session(repository, store, beacon, host, site);
+  for (const event of new JournalReader(store.journal).history) host.onEvent?.(event, session.mission);
+  return closingOnFailure(session, async () => {
+    shelveRecord(session, sources);
+    await lookUpStartingScope(session);
+    await addToScope(session, what.scope);
+    return session;
+  });
+}
+
+/** The same flags as at the start change nothing. */
+async function addToScope(session: Session, given: Scope): Promise<void> {
+  const change = newEntries(given, session.mission.plan.goal.scope);
+  if (change.allow.length + change.forbid.length === 0) return;
+  for (const warning of (await changeScope(session, change)).warnings ?? []) session.host.notice(warning);
+}
+
+async function lookUpStartingScope(session: Session): Promise<void> {
+  const { plan, grants } = session.mission;
+  const entries = joinScopes(plan.goal.scope, { allow: grants, forbid: [] });
+  for (const warning of await lookUpEntries(session, entries)) session.host.notice(warning);
+}
+
+export async function openForRunner(repository: Repository, store: MissionStore, host: SessionHost): Promise<Session> {
+  const { mission } = new JournalReader(store.journal);
+  return closingOnFailure(siteOf(repository, mission, host.secrets), async (site) => {
+    // An executor looks for the worktree when it locks it.
+    if (!site.link) await refuseLostWorktree(site, mission);
+    return new Session(repository, store, await lockForRunner(repository, store, site, mission.place), host, site);
+  });
+}
+
+/** What is `held` stays open only if a session comes of it. */
+async function closingOnFailure<Held extends Site | Session>(
+  held: Held,
+  open: (held: Held) => Session | Promise<Session>,
+): Promise<Session> {
+  try {
+    return await open(held);
+  } catch (error) {
+    await held.close();
+    throw error;
+  }
+}

@@ -1,0 +1,104 @@
+import { PutOff } from '../../engine/agent/tool';
+import type { Failure } from '../../core/evidence';
+import { openValidation, sure } from '../../core/mission';
+import type { ModelSettings } from '../../core/models/settings';
+import { nextRung } from '../../features/supervision/model/escalation';
+import { Refusal } from '../../lib/user-error';
+import { failuresOf } from '../../core/validation';
+import { dropReserve, keepReserve } from '../../platform/store/disk-reserve';
+import { serveCommands } from './control-socket';
+import { lookoutOf } from '../../features/scope/run/change-tracker';
+import { keepAwake } from '../../engine/keep-awake';
+import { startServers } from '../../addons/mcp/run/mcp-tools';
+import { obey } from './handle-command';
+import { watchPitfalls } from '../../features/pitfalls/run/watch-pitfalls';
+import { reconcile, type Reconciling } from '../../engine/reconciler';
+import { repairSnapshots } from '../../engine/repair-snapshots';
+import { openRun, type Run } from '../../engine/step-context';
+import type { Session } from '../../engine/session';
+import { onceReached } from '../../addons/remote/run/reach-step';
+import { settle } from '../../features/scope/run/settle';
+import { validate } from '../../features/validation/run/validate-step';
+
+/** More than Acceptance's ladder has rungs. */
+const MAX_REVIEWS = 10;
+
+/** Advances the mission as far as it can go, taking the owner's commands meanwhile. Closes the session. */
+export async function runMission(session: Session, settings: ModelSettings, how: Reconciling): Promise<void> {
+  let isLeaving = false;
+  try {
+    if (session.mission.proof) return;
+    keepReserve(session.store);
+    // A command that gets no answer is given again, to whoever has the mission next.
+    serveCommands(session.beacon, (command, sender) =>
+      isLeaving ? new Promise(() => undefined) : obey(session, command, sender),
+    );
+    const run = await onceReached(session, () => beginRun(session, settings), how.signal);
+    if (!run) return;
+    const endServers = await startServers(run, how.signal);
+    const endings = [endServers, keepAwake(session), watchPitfalls(session), () => run.jobs.close()];
+    await reconcile(run, how).finally(() => Promise.all(endings.map((end) => end())));
+  } finally {
+    isLeaving = true;
+    dropReserve(session.store);
+    await session.close();
+  }
+}
+
+async function beginRun(session: Session, settings: ModelSettings): Promise<Run> {
+  const [ignoresCase, browser] = await Promise.all([session.workspace.ignoresCase(), session.workspace.browser()]);
+  const run = await openRun(session, () => settings);
+  const unprovable = await repairSnapshots(session);
+  session.record({
+    type: 'runner_started',
+    pid: process.pid,
+    models: settings.models,
+    spare: settings.spare,
+    sandbox: run.sandbox,
+    ignoresCase,
+    browser: 'name' in browser ? browser.name : null,
+  });
+  if (unprovable) session.record({ type: 'mission_paused', reason: unprovable, cause: 'fault' });
+  await lookoutOf(session).pausesForBranch();
+  return run;
+}
+
+/** Runs the gate once, on the present tree, and plans no fix. Closes the session. */
+export async function runGate(
+  session: Session,
+  settings: () => ModelSettings,
+  signal: AbortSignal,
+): Promise<Failure[]> {
+  const { mission } = session;
+  try {
+    if (!mission.baseline)
+      throw new Refusal(`Mission ${mission.id} has not begun its work, so the gate has nothing to prove.`);
+    serveCommands(session.beacon, (command) =>
+      command.type.startsWith('report_')
+        ? obey(session, command)
+        : Promise.reject(new Refusal('The gate is running. Try again when it has ended.')),
+    );
+    await session.site.link?.line();
+    const run = await openRun(session, settings);
+    const unprovable = await repairSnapshots(session);
+    if (unprovable) throw new Refusal(unprovable);
+    session.record({ type: 'gate_requested' });
+    await settle(session);
+    for (let review = 0; review < MAX_REVIEWS; review++) {
+      const halt = mission.halt;
+      await validate(run, null, signal).catch((error: unknown) => {
+        if (!(error instanceof PutOff)) throw error;
+      });
+      // A busy port, a missing browser or a full disk has left the gate unable to say.
+      if (mission.halt && mission.halt !== halt)
+        return [{ kind: 'service', subject: 'the gate', text: mission.halt.reason, evidence: [] }];
+      const rung = nextRung(mission);
+      if (!openValidation(mission) || rung?.type === 'mission_blocked') break;
+      if (rung) session.record(rung);
+    }
+    const validation = sure(mission.validations.at(-1), 'validation');
+    return validation.end?.failures ?? failuresOf(mission, validation);
+  } finally {
+    await session.close();
+  }
+}

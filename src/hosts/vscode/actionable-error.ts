@@ -1,0 +1,12 @@
+import { Refusal } from '../../lib/user-error';
+import type { Action } from './actions';
+
+/** A refusal that comes with ways out, which its message offers as buttons. */
+export class Setback extends Refusal {
+  constructor(
+    message: string,
+    readonly actions: Action[],
+  ) {
+    super(message);
+  }
+}

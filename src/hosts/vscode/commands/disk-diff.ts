@@ -1,0 +1,21 @@
+import { existsSync } from 'node:fs';
+import { fileAt } from '../../client/diffs';
+import type { MissionView } from '../../client/mission-view';
+import type { Snapshot } from '../../../core/snapshot';
+import type { FileDiff } from '../diff-tabs';
+import { uriIn } from '../paths';
+import { treeUri } from '../tree-files';
+
+/** Each file from a tree of its own to how it is now. */
+export async function diskDiff(view: MissionView, files: { path: string; before: Snapshot }[]): Promise<FileDiff[]> {
+  const { mission, workRoot } = view;
+  const diffs: FileDiff[] = [];
+  for (const { path, before } of files) {
+    const file = uriIn(workRoot, path);
+    const left =
+      (await fileAt(view, before, path)) && treeUri(workRoot, { mission: mission.id, snapshot: before, path });
+    const right = existsSync(file.fsPath) ? file : undefined;
+    if (left || right) diffs.push({ file, left, right });
+  }
+  return diffs;
+}

@@ -1,0 +1,87 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { openOrFiled } from '../../client/filed-mission';
+import { filedIds, type MissionView } from '../../client/mission-view';
+import { totalUsage } from '../../../core/spending/budget';
+import type { Mission } from '../../../core/mission';
+import type { Options } from '../../../core/options';
+import { type Budget, BUDGETS, raisedLimit, readLimit } from '../../../core/spending/limits';
+import { forMission } from '../actions';
+import { answersTo, questionText } from '../answers-to';
+import type { Longhaul } from '../longhaul';
+import { showMessage } from '../messages';
+import { OPEN_REPORT } from '../status-summary';
+import { wordsFor } from '../start/budget-step';
+import { offeringTheFile } from './file-problems';
+
+export async function resumeMission(longhaul: Longhaul): Promise<void> {
+  const { follower } = longhaul;
+  await follower.refresh();
+  const isIdle = follower.view ? follower.view.mission.proof !== undefined : !follower.damage;
+  const filed = (isIdle ? await follower.repositories.list() : []).flatMap((repository) =>
+    filedIds(repository).map((id) => ({ label: id, description: basename(repository.root), repository })),
+  );
+  if (filed.length === 0) return resumeFollowed(longhaul);
+  const title = vscode.l10n.t('Rebuild a Mission from Its Files');
+  const picked =
+    filed.length > 1 || follower.view ? await vscode.window.showQuickPick(filed.reverse(), { title }) : filed[0];
+  if (!picked) return;
+  const { repository, label: id } = picked;
+  await carryOn(longhaul, await offeringTheFile(repository.root, openOrFiled(repository, id)), {});
+}
+
+async function resumeFollowed(longhaul: Longhaul): Promise<void> {
+  const view = await longhaul.follower.current();
+  const { mission } = view;
+  if (mission.proof) {
+    return showMessage('info', vscode.l10n.t('The mission is done.'), forMission(view, [OPEN_REPORT]));
+  }
+  if (!mission.halt && mission.question)
+    return showMessage('info', questionText(mission), forMission(view, answersTo(mission).slice(0, 3)));
+  if (!mission.halt && view.runnerPid !== null)
+    return showMessage('info', vscode.l10n.t('The mission is running already.'));
+  const options = await raisedBudgets(mission);
+  if (options) await carryOn(longhaul, view, options);
+}
+
+export async function carryOn({ control }: Longhaul, view: MissionView, options: Partial<Options>): Promise<void> {
+  const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
+    offeringTheFile(view.repository.root, control.resume(view, options)),
+  );
+  for (const notice of notices) showMessage('info', notice);
+}
+
+/** Asks for more of each budget that is spent, or the mission would pause again at once. Undefined when cancelled. */
+async function raisedBudgets(mission: Mission): Promise<Partial<Options> | undefined> {
+  const { inputTokens, outputTokens, cost = 0 } = totalUsage(mission);
+  const used: Record<Budget, number> = {
+    maxMinutes: mission.spent.milliseconds / 60_000,
+    maxSteps: mission.spent.steps,
+    maxTokens: inputTokens + outputTokens,
+    maxCost: cost,
+  };
+  const raised: Partial<Options> = {};
+  for (const budget of BUDGETS) {
+    const [limit, spent] = [mission.options[budget], used[budget]];
+    if (limit === undefined || spent < limit) continue;
+    const { name, hint } = wordsFor(budget);
+    const text = await vscode.window.showInputBox({
+      title: vscode.l10n.t('Raise the Budget: {0}', name),
+      prompt: vscode.l10n.t(
+        'The limit of {0} is reached. Give a new one for the whole mission.',
+        limit.toLocaleString(vscode.env.language, { maximumFractionDigits: 6 }),
+      ),
+      value: String(raisedLimit(spent)),
+      ignoreFocusOut: true,
+      validateInput(typed) {
+        const wanted = readLimit(budget, typed);
+        if (wanted === undefined) return hint;
+        const least = Number.isInteger(spent) ? spent : Number(spent.toPrecision(3));
+        return wanted > spent ? undefined : vscode.l10n.t('Give a number above {0}.', least);
+      },
+    });
+    if (text === undefined) return undefined;
+    raised[budget] = readLimit(budget, text);
+  }
+  return raised;
+}

@@ -1,0 +1,114 @@
+import * as vscode from 'vscode';
+import { Effort, Role, ROLE_NAMES } from '../../../core/conversation';
+import { type ModelSettings, servedModel } from '../../../core/models/settings';
+import { EDITOR } from '../../../core/models/providers';
+import type { Longhaul } from '../longhaul';
+import { showMessage } from '../messages';
+import { mainPlace, type Seat } from '../model-choice';
+import { chooseModel } from '../models/choose-model';
+import { hostOf } from '../models/providers';
+import { updateRouterModels } from '../../../addons/router/vscode/router-models';
+import { type Answer, BACK, type Choice, pick, separator } from '../steps';
+import { plain } from '../plain-text';
+
+/** With no seat, an effort is every role's. */
+type Row = { label: string } & ({ part: 'model'; seat: Seat } | { part: 'effort'; seat?: Role });
+
+const NO_MODEL = { model: undefined, provider: undefined, baseUrl: undefined, wire: undefined };
+
+export async function chooseRoleModels(longhaul: Longhaul): Promise<void> {
+  await pickRoleModels(longhaul, false);
+}
+
+/** Shows what each role would be handed, and comes back to that after each change. */
+export async function pickRoleModels(longhaul: Longhaul, canGoBack: boolean): Promise<typeof BACK | undefined> {
+  const { models, follower } = longhaul;
+  let hasChanged = false;
+  for (let row: Answer<Row>; ;) {
+    const last = row as Row | undefined;
+    row = await pick({
+      title: vscode.l10n.t('Models for Each Role'),
+      placeholder: vscode.l10n.t('Choose what to change. Each change is saved at once.'),
+      choices: rowsOf(await models.settings(), longhaul).map((each) => ({
+        ...each,
+        isCurrent: each.label === last?.label,
+      })),
+      canGoBack,
+    });
+    const end = typeof row === 'object' ? await change(longhaul, row) : row;
+    if (end === 'saved') {
+      hasChanged = true;
+      await updateRouterModels(longhaul);
+    }
+    if (typeof row === 'object' && end !== undefined) continue;
+    if (follower.view?.runnerPid && hasChanged)
+      showMessage('info', vscode.l10n.t('The running mission changes over when it is paused and resumed.'));
+    return end === BACK ? BACK : undefined;
+  }
+}
+
+function rowsOf(settings: ModelSettings, { models }: Longhaul): Choice<Row>[] {
+  const choice = models.choice();
+  const modelRow = (label: string, seat: Seat, name: string | undefined): Choice<Row> => {
+    const served = name === undefined ? undefined : servedModel(settings, name);
+    const host = served && hostOf(served.provider === EDITOR ? {} : served);
+    const description = served ? plain(`${served.model}, ${host}`) : vscode.l10n.t('none');
+    return { label, description, value: { label, part: 'model', seat } };
+  };
+  const effortRow = (label: string, seat: Role | undefined, effort: Effort | undefined): Choice<Row> => ({
+    label,
+    description: effort ?? vscode.l10n.t("the model's own"),
+    value: { label, part: 'effort', seat },
+  });
+  const fallback = vscode.l10n.t('Fallback for every role');
+  return [
+    ...Role.options.flatMap((role) => [
+      separator(''),
+      modelRow(vscode.l10n.t("{0}'s model", vscode.l10n.t(ROLE_NAMES[role])), role, settings.models[role]),
+      effortRow(vscode.l10n.t("{0}'s effort", vscode.l10n.t(ROLE_NAMES[role])), role, settings.efforts?.[role]),
+      modelRow(
+        vscode.l10n.t("{0}'s fallback", vscode.l10n.t(ROLE_NAMES[role])),
+        `${role}Fallback`,
+        settings.fallbacks?.[role],
+      ),
+    ]),
+    separator(''),
+    effortRow(vscode.l10n.t('Effort for every role'), undefined, choice.effort),
+    {
+      ...modelRow(fallback, 'fallback', undefined),
+      description: plain(choice.models?.fallback?.model ?? vscode.l10n.t('none')),
+    },
+    modelRow(vscode.l10n.t('Spare for second opinions'), 'spare', settings.spare),
+    modelRow(vscode.l10n.t("Router's model"), 'router', settings.router ?? settings.models.master),
+  ];
+}
+
+async function change(longhaul: Longhaul, row: Row): Promise<Answer<'saved'>> {
+  const { models } = longhaul;
+  const choice = models.choice();
+  const own = row.seat ? choice.models?.[row.seat] : choice;
+  const clear = { label: `$(discard) ${vscode.l10n.t('Clear This Choice')}`, value: 'clear' as const };
+  if (row.part === 'effort') {
+    const effort = await pick<Effort | 'clear'>({
+      title: row.label,
+      placeholder: vscode.l10n.t('How much should the model think? One that refuses the level keeps its own.'),
+      choices: [
+        ...(own?.effort ? [clear] : []),
+        ...Effort.options.map((value) => ({ label: value, value, isCurrent: value === own?.effort })),
+      ],
+    });
+    if (typeof effort !== 'string') return effort;
+    await models.save(row.seat, { effort: effort === 'clear' ? undefined : effort });
+    return 'saved';
+  }
+  const place = (own?.provider ?? own?.baseUrl) ? own : mainPlace(choice, process.env);
+  const chosen = await chooseModel(longhaul, {
+    title: row.label,
+    current: place && { ...place, model: own?.model },
+    others: (own?.model ?? (row.seat === 'spare' && choice.spareModel)) ? [clear] : [],
+    canGoBack: true,
+  });
+  if (chosen === undefined || chosen === BACK) return chosen;
+  await models.save(row.seat, chosen === 'clear' ? NO_MODEL : chosen.choice);
+  return 'saved';
+}

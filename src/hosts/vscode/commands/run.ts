@@ -1,0 +1,159 @@
+import { COMMAND } from '../actions';
+import type { Longhaul } from '../longhaul';
+import { showFailure } from '../messages';
+import { ROUTER_COMMAND } from '../../../addons/router/vscode/command-ids';
+import { ROUTER_HANDLERS } from '../../../addons/router/vscode/router-commands';
+import { answerQuestion, approve, approvePlan, reject, sendPlanBack } from './answers';
+import { addComment, changeComment } from '../../../features/review/vscode/comments';
+import {
+  editPlan,
+  openDetail,
+  openPage,
+  openPlan,
+  openProjectPitfalls,
+  openReport,
+  showContext,
+  showProgress,
+} from './documents';
+import { importMission } from '../../../features/planning/vscode/import-mission';
+import { removeRule, reviewHarness } from '../../../features/pitfalls/vscode/harness';
+import { actOnMission, archiveMission, deleteMission, stopListed, switchFolder, unarchiveMission } from './missions';
+import { addPitfall, deletePitfall, editPitfall, sharePitfall } from '../../../features/pitfalls/vscode/pitfalls';
+import { promotePitfall } from '../../../features/pitfalls/vscode/promote';
+import { amendPlan, openEvidence, runGate, waiveAssertion } from '../../../features/validation/vscode/commands';
+import { resumeMission } from './resume-mission';
+import {
+  approveSlice,
+  rejectSlice,
+  requestChanges,
+  reviewSlice,
+  reviewWholeSlice,
+} from '../../../features/review/vscode/commands';
+import {
+  applyToFolder,
+  cancelPreview,
+  commitSlices,
+  confirmPreview,
+  redo,
+  restoreBackup,
+  rewindToHere,
+  undoSlice,
+} from '../../../features/delivery/vscode/rewrites';
+import { runCheck } from '../../../features/validation/vscode/run-check';
+import { chooseRoleModels } from './role-models';
+import {
+  acceptUndone,
+  addToAllowed,
+  addToForbidden,
+  allowPaths,
+  revertStrays,
+  settleBreach,
+  showStrays,
+} from '../../../features/scope/vscode/commands';
+import { setUpModel } from './set-up-model';
+import { startMission, startMissionFromFile, startMissionInWorktree } from './start-mission';
+import { pauseMission, sendMessage, stopMission } from '../../../features/steering/vscode/commands';
+import { tryExample } from './try-example';
+import {
+  askThreeQuestions,
+  compactContext,
+  consult,
+  reassign,
+  restartFromNotes,
+} from '../../../features/supervision/vscode/upkeep';
+
+/** A menu passes whatever it was opened on, so a handler checks its argument. */
+type Handler = (longhaul: Longhaul, argument: unknown, selection: unknown) => Promise<void> | void;
+
+const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
+  setUpModel,
+  tryExample,
+  chooseRoleModels,
+  startMission,
+  startMissionFromFile,
+  importMission,
+  resumeMission,
+  pauseMission,
+  stopMission,
+  sendMessage,
+  answerQuestion,
+  openPlan,
+  editPlan,
+  approvePlan,
+  sendPlanBack,
+  openReport,
+  openProjectPitfalls,
+  openDashboard: ({ dashboard }) => dashboard.open(),
+  showProgress,
+  switchFolder,
+  actOnMission,
+  archiveMission,
+  unarchiveMission,
+  deleteMission,
+  stopListed,
+  runCheck,
+  approve,
+  reject,
+  openPage,
+  openDetail,
+  startMissionInWorktree,
+  reviewSlice,
+  reviewWholeSlice,
+  approveSlice,
+  requestChanges,
+  rejectSlice,
+  addComment,
+  editComment: changeComment('edit'),
+  saveComment: changeComment('save'),
+  cancelComment: changeComment('cancel'),
+  deleteComment: changeComment('delete'),
+  undoSlice,
+  rewindToHere,
+  redo,
+  restoreBackup,
+  applyToFolder,
+  confirmPreview,
+  cancelPreview,
+  commitSlices,
+  addToAllowed,
+  addToForbidden,
+  allowPaths,
+  showStrays,
+  revertStrays,
+  acceptUndone,
+  settleBreach,
+  openEvidence,
+  waiveAssertion,
+  amendPlan,
+  runGate,
+  compactContext,
+  askThreeQuestions,
+  restartFromNotes,
+  openNotes: (longhaul) => openPage(longhaul, 'NOTES.md'),
+  showContext,
+  askAdvisor: consult('advisor'),
+  callCommittee: consult('committee'),
+  reassign,
+  addPitfall,
+  editPitfall,
+  deletePitfall,
+  promotePitfall,
+  sharePitfall,
+  removeRule,
+  reviewHarness,
+};
+
+const BY_ID = new Map([...byId(COMMAND, HANDLERS), ...byId(ROUTER_COMMAND, ROUTER_HANDLERS)]);
+
+/** Whatever a handler throws becomes one message. */
+export async function runCommand(longhaul: Longhaul, id: string, argument: unknown, selection: unknown): Promise<void> {
+  try {
+    await longhaul.follower.staying(() => BY_ID.get(id)?.(longhaul, argument, selection));
+  } catch (error) {
+    showFailure(error);
+  }
+}
+
+function byId<Name extends string>(ids: Record<Name, string>, handlers: Record<Name, Handler>): [string, Handler][] {
+  return (Object.keys(ids) as Name[]).map((name) => [ids[name], handlers[name]]);
+}

@@ -1,0 +1,55 @@
+import * as vscode from 'vscode';
+import { Role, ROLE_NAMES } from '../../../core/conversation';
+import { EDITOR } from '../../../core/models/providers';
+import { type Action, COMMAND, forMission, RESUME } from '../actions';
+import type { Longhaul } from '../longhaul';
+import { showMessage } from '../messages';
+import { mainPlace } from '../model-choice';
+import { chooseModel, type Chosen } from '../models/choose-model';
+import { hostOf } from '../models/providers';
+import { updateRouterModels } from '../../../addons/router/vscode/router-models';
+import { BACK } from '../steps';
+import { pickRoleModels } from './role-models';
+
+export async function setUpModel(longhaul: Longhaul): Promise<void> {
+  const { models } = longhaul;
+  const choice = models.choice();
+  const place = mainPlace(choice, process.env);
+  const roles = { label: `$(organization) ${vscode.l10n.t('Models for Each Role…')}`, value: 'roles' as const };
+  const chosen = await chooseModel(longhaul, {
+    title: vscode.l10n.t('Set Up Model'),
+    current: place && { ...place, model: choice.model ?? process.env.LONGHAUL_MODEL },
+    others: place ? [roles] : [],
+  });
+  if (chosen === 'roles') return (await pickRoleModels(longhaul, true)) === BACK ? setUpModel(longhaul) : undefined;
+  if (typeof chosen !== 'object') return;
+  await models.save(undefined, chosen.choice);
+  const apart = Role.options
+    .filter((role) => choice.models?.[role]?.model)
+    .map((role) => vscode.l10n.t(ROLE_NAMES[role]));
+  const kept = apart.length > 0 ? [vscode.l10n.t('The model that you chose for {0} stays.', apart.join(', '))] : [];
+  const routers = (await updateRouterModels(longhaul)) ? [vscode.l10n.t('The running router has changed over.')] : [];
+  confirmChoice(longhaul, [describeChosen(chosen), ...kept, ...routers].join(' '));
+}
+
+function describeChosen({ choice, isProven, window }: Chosen): string {
+  return [
+    choice.provider === EDITOR
+      ? vscode.l10n.t('Longhaul will use {0} through this editor, and waits while no window is open.', choice.model)
+      : vscode.l10n.t('Longhaul will use {0} at {1}.', choice.model, hostOf(choice)),
+    isProven ? vscode.l10n.t('It made a tool call.') : vscode.l10n.t('It has not passed the test.'),
+    ...(window ? [vscode.l10n.t('Its window is {0} tokens.', window.toLocaleString())] : []),
+  ].join(' ');
+}
+
+/** Leads back to whatever the missing or wrong model held up. */
+function confirmChoice({ follower: { view } }: Longhaul, done: string): void {
+  if (view?.runnerPid)
+    return showMessage(
+      'info',
+      `${done} ${vscode.l10n.t('The running mission changes over when it is paused and resumed.')}`,
+    );
+  const start: Action = { title: vscode.l10n.t('Start Mission'), command: COMMAND.startMission, args: [] };
+  const canResume = view && !view.mission.proof && view.mission.halt?.status !== 'stopped';
+  showMessage('info', done, canResume ? [...forMission(view, [RESUME]), start] : [start]);
+}

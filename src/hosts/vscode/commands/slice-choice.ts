@@ -1,0 +1,42 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { MissionView } from '../../client/mission-view';
+import type { Mission, Slice } from '../../../core/mission';
+import { Refusal } from '../../../lib/user-error';
+import type { Longhaul } from '../longhaul';
+import { plain } from '../plain-text';
+import { describeSlice } from '../../../features/review/vscode/slice-rows';
+
+/** A button names its mission and slice, a row's menu passes the row's id, and a key binding may give `text`. */
+export const OfSlice = z
+  .union([
+    z.string().transform((id) => ({ slice: id.replace(/^slice /, ''), mission: undefined, text: undefined })),
+    z.object({ mission: z.string(), slice: z.string(), text: z.string() }).partial(),
+  ])
+  .catch({});
+
+/** The followed mission, for a button that may be left over from another. */
+export async function missionMeant({ follower }: Longhaul, id: string | undefined): Promise<MissionView> {
+  const view = await follower.current();
+  if (id === undefined || id === view.mission.id) return view;
+  throw new Refusal(vscode.l10n.t('That was about another mission. The Progress view shows the present one.'));
+}
+
+/** Lists the slices that are not undone, the latest first. With only one, nothing is asked. */
+export async function pickSlice(mission: Mission, title: string): Promise<string | undefined> {
+  const isOfUse = ({ undone, handoff, touched }: Slice): boolean =>
+    !undone && (handoff ? handoff.changes.length + handoff.ignoredEdits.length : touched.size) > 0;
+  const slices = mission.slices.filter(isOfUse).reverse();
+  if (slices.length === 0)
+    throw new Refusal(vscode.l10n.t('No slice has changed a file yet, or all that did are undone.'));
+  if (slices.length === 1) return slices[0]?.id;
+  const items = slices.map((slice) => ({
+    label: plain(`${slice.id} ${slice.feature}`),
+    description: describeSlice(mission, slice),
+    detail: slice.handoff && plain(slice.handoff.summary, 200),
+    id: slice.id,
+  }));
+  return (
+    await vscode.window.showQuickPick(items, { title, placeHolder: vscode.l10n.t('Which slice?'), matchOnDetail: true })
+  )?.id;
+}

@@ -1,0 +1,135 @@
+import * as vscode from 'vscode';
+import { findRepository, type Repository } from '../../client/mission-view';
+import { Refusal } from '../../../lib/user-error';
+import { COMMAND } from '../actions';
+import type { Longhaul } from '../longhaul';
+import { showMessage } from '../messages';
+import { plain } from '../plain-text';
+import { openFolders } from '../repositories';
+import { Setback } from '../actionable-error';
+import { startOptions } from '../start-options';
+import { type Choices, NO_CHOICES, settingsOf } from '../start/choices';
+import { ChoicesDraft } from '../start/draft';
+import { confirmChoices } from '../start/summary';
+import { firstBlank } from '../start/templates';
+import { BACK } from '../steps';
+import { askGoal, GOAL_DRAFT, type GoalSource } from './ask-goal';
+import { showProgress } from './documents';
+import { offeringTheFile } from './file-problems';
+
+/** A key binding or another extension may give the goal as the argument. */
+export function startMission(longhaul: Longhaul, goal: unknown): Promise<void> {
+  return start(longhaul, typeof goal === 'string' && goal.trim() ? goal : undefined);
+}
+
+export async function startMissionInWorktree(longhaul: Longhaul, goal: unknown): Promise<void> {
+  const once = { worktree: true };
+  if (goal instanceof vscode.Uri) return start(longhaul, await vscode.workspace.openTextDocument(goal), once);
+  return start(longhaul, typeof goal === 'string' && goal.trim() ? goal : undefined, once);
+}
+
+export async function startMissionFromFile(longhaul: Longhaul, uri: unknown): Promise<void> {
+  const document =
+    uri instanceof vscode.Uri ? await vscode.workspace.openTextDocument(uri) : vscode.window.activeTextEditor?.document;
+  if (!document) throw new Refusal(vscode.l10n.t('Open the file that holds the goal first.'));
+  await start(longhaul, document);
+}
+
+async function start(longhaul: Longhaul, given: GoalSource | undefined, once: Partial<Choices> = {}): Promise<void> {
+  const { control, drafts } = longhaul;
+  const folder = await chooseFolder();
+  const repository = folder && (await repositoryOrOffer(longhaul, folder));
+  if (!folder || !repository) return;
+  // A goal given as text starts at once, and remembered choices hold only where the owner sees them.
+  const isAtOnce = typeof given === 'string';
+  const draft = new ChoicesDraft(drafts, repository.root, {
+    ...(isAtOnce && { ...NO_CHOICES, agent: undefined }),
+    ...once,
+  });
+  if (!draft.choices.worktree) {
+    const args = [typeof given === 'object' ? given.uri : given];
+    await control.refuseSecondRunner(repository, [
+      { title: vscode.l10n.t('Start in a Worktree'), command: COMMAND.startMissionInWorktree, args },
+    ]);
+  }
+  const configured = startOptions(folder.uri);
+  const source = isAtOnce ? given : await confirmedGoal(longhaul, draft, given);
+  if (source === undefined) return;
+  const chosen = settingsOf(draft.choices);
+  const settings = { goal: goalOf(source), ...chosen, options: { ...configured, ...chosen.options } };
+  const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
+    offeringTheFile(repository.root, control.start(repository, settings)),
+  );
+  if (source === drafts.get(GOAL_DRAFT)) drafts.clear(GOAL_DRAFT);
+  for (const notice of notices) showMessage('info', notice);
+  await showProgress();
+}
+
+/** Goes back and forth between the goal and the summary of the choices, until the owner starts or leaves. */
+async function confirmedGoal(
+  longhaul: Longhaul,
+  draft: ChoicesDraft,
+  given?: GoalSource,
+): Promise<GoalSource | undefined> {
+  const source = given ?? (await askGoal(longhaul.drafts, draft.root));
+  if (source === undefined) return undefined;
+  const { path, text } = goalOf(source);
+  const name = path ? vscode.workspace.asRelativePath(path) : text.trim().replace(/^#+ (.*)[^]*/, '$1');
+  const exit = await confirmChoices(name, draft, longhaul.control);
+  if (exit === BACK) return confirmedGoal(longhaul, draft);
+  return exit === 'accept' ? source : undefined;
+}
+
+/** A document counts as it is on the screen, saved or not. */
+function goalOf(source: GoalSource): { path?: string; text: string } {
+  if (typeof source === 'string') return { text: source };
+  const text = source.getText();
+  if (!text.trim())
+    throw new Refusal(
+      vscode.l10n.t('{0} is empty. Write the goal in it first.', vscode.workspace.asRelativePath(source.uri)),
+    );
+  const selection = firstBlank(source);
+  if (selection) {
+    throw new Setback(
+      vscode.l10n.t('The goal still has the blank {0}. Fill it in, or delete it.', source.getText(selection)),
+      [{ title: vscode.l10n.t('Go to the Blank'), command: 'vscode.open', args: [source.uri, { selection }] }],
+    );
+  }
+  return { text, path: source.uri.scheme === 'file' ? source.uri.fsPath : undefined };
+}
+
+export async function chooseFolder(): Promise<vscode.WorkspaceFolder | undefined> {
+  const folders = openFolders();
+  if (folders.length === 0) {
+    throw new Setback(
+      vscode.l10n.t("A mission works in a folder, and none is open. Open your project's folder first."),
+      [{ title: vscode.l10n.t('Open Folder'), command: 'vscode.openFolder', args: [] }],
+    );
+  }
+  if (folders.length === 1) return folders[0];
+  const picked = await vscode.window.showQuickPick(
+    folders.map((folder) => ({ label: plain(folder.name), description: plain(folder.uri.fsPath), folder })),
+    {
+      title: vscode.l10n.t('Start a Mission'),
+      placeHolder: vscode.l10n.t('Which folder is it for? The mission stays there.'),
+      ignoreFocusOut: true,
+    },
+  );
+  return picked?.folder;
+}
+
+export async function repositoryOrOffer(
+  { control }: Longhaul,
+  { name, uri }: vscode.WorkspaceFolder,
+): Promise<Repository | undefined> {
+  const repository = await findRepository(uri.fsPath);
+  if (repository) return repository;
+  const agreed = await vscode.window.showInformationMessage(
+    vscode.l10n.t('{0} is not in a git repository, which a mission needs.', plain(name)),
+    { modal: true, detail: vscode.l10n.t('Longhaul can run "git init" there. It commits nothing.') },
+    vscode.l10n.t('Run git init'),
+  );
+  if (!agreed) return undefined;
+  await control.call(uri.fsPath, ['init', '--git']);
+  return findRepository(uri.fsPath);
+}

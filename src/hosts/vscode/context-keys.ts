@@ -1,0 +1,46 @@
+import * as vscode from 'vscode';
+import { questionOf } from '../../app/questions';
+import type { ExampleCopies } from './example/copies';
+import type { MissionFollower } from './follower';
+
+const WALKTHROUGH = 'longhaul.longhaul#firstMission';
+
+/** The steps of the walkthrough that each value of a key completes. */
+const STEPS: Partial<Record<string, string[]>> = {
+  'longhaul.missionKind example': ['example'],
+  'longhaul.isCalibrated true': ['review'],
+  'longhaul.state done': ['proof'],
+  'longhaul.missionKind own': ['model', 'start'],
+};
+
+/** Keeps the keys that the `when` clauses of package.json read. `longhaul.state` is unset until the first look. */
+export function setContextKeys(follower: MissionFollower, examples: ExampleCopies): vscode.Disposable {
+  const current = new Map<string, unknown>();
+  return follower.onDidChange(({ view }) => {
+    const absent = follower.damage ? 'damaged' : 'none';
+    const keys = {
+      'longhaul.hasMission': view !== undefined,
+      'longhaul.state': follower.standing?.state ?? absent,
+      'longhaul.question': (view && questionOf(view.mission)?.kind) ?? '',
+      'longhaul.hasSlices': (view?.mission.slices.length ?? 0) > 0,
+      'longhaul.isCalibrated': view?.mission.calibration?.state === 'approved',
+      'longhaul.missionKind': view ? (examples.isScripted(view) ? 'example' : 'own') : '',
+      'longhaul.canRedo': (view?.mission.undos.length ?? 0) > 0,
+      'longhaul.inWorktree': view?.mission.place !== undefined,
+    };
+    for (const [key, value] of Object.entries(keys)) {
+      if (current.get(key) === value) continue;
+      current.set(key, value);
+      void vscode.commands.executeCommand('setContext', key, value);
+      STEPS[`${key} ${value}`]?.forEach(tickOff);
+    }
+  });
+}
+
+/**
+ * VS Code misses an `onContext` event that came before it loaded the walkthroughs, as in the example's new window. It
+ * stores this tick even then, though the command fails.
+ */
+function tickOff(step: string): void {
+  vscode.commands.executeCommand('welcome.markStepComplete', `${WALKTHROUGH}#${step}`).then(undefined, () => undefined);
+}

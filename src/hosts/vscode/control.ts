@@ -1,0 +1,169 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { version } from '../../../package.json';
+import { copyCli } from '../client/cli-copy';
+import { callCli, type Cli, type CliCall, commandMission, startRunner } from '../client/cli-process';
+import { withScriptedModel } from '../client/example-process';
+import { type MissionStore, MissionView, type Repository } from '../client/mission-view';
+import { hasRunner, runningMission } from '../client/running-mission';
+import { sendCommand } from '../client/send-command';
+import type { Mission } from '../../core/mission';
+import type { ModelSettings } from '../../core/models/settings';
+import type { Options } from '../../core/options';
+import type { Launch, Outcome, OwnerCommand } from '../../core/owner-command';
+import { Refusal } from '../../lib/user-error';
+import { type Action, COMMAND } from './actions';
+import { ExampleCopies } from './example/copies';
+import type { MissionFollower } from './follower';
+import { showMessage } from './messages';
+import type { ModelStore } from './model-store';
+import { Setback } from './actionable-error';
+
+const WIND_DOWN_MS = 20_000;
+const STARTED = 'startedRunners';
+const MAX_REMEMBERED = 50;
+const NO_SCOPE = { allow: [], forbid: [] };
+
+/** Every effect that the editor has on a mission. When one of these returns, the follower has seen its outcome. */
+export class MissionControl {
+  readonly examples: ExampleCopies;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly follower: MissionFollower,
+    private readonly models: ModelStore,
+  ) {
+    const storage = join(context.globalStorageUri.fsPath, 'examples');
+    this.examples = new ExampleCopies(context.asAbsolutePath('dist/example.js'), storage);
+  }
+
+  /** Gives what the runner wants the owner to know. */
+  async start(
+    repository: Repository,
+    start: Omit<Extract<Launch, { type: 'start' }>, 'type'>,
+    isScripted = false,
+  ): Promise<string[]> {
+    const { id, notices } = await this.launch(repository, { type: 'start', ...start }, isScripted);
+    await this.follower.follow(repository, id);
+    return notices;
+  }
+
+  resume(view: MissionView, options: Partial<Options> = {}): Promise<string[]> {
+    return this.follower.during(() => this.carryOn(view, options));
+  }
+
+  /**
+   * Works with a runner alive or without. Whatever answers the open question, or opens a mission that was done,
+   * also starts the runner to act on it.
+   */
+  send(view: MissionView, command: OwnerCommand): Promise<Outcome> {
+    return this.follower.during(async () => {
+      const { halt, question, proof } = view.mission;
+      // A runner that is leaving would take the command and not act on it.
+      if (proof) await runnerGone(view.store);
+      const outcome = await commandMission(await this.cli(view.repository.root), view.store, command);
+      for (const warning of outcome.warnings ?? []) showMessage('warning', warning);
+      const mayRelease = (question || proof) && !['undo', 'redo', 'restore', 'apply', 'commit'].includes(command.type);
+      if (mayRelease && (halt || !(await hasRunner(view.store)))) {
+        const after = await MissionView.open(view.repository, view.store.id);
+        if (isReleased(after.mission)) await this.carryOn(after, {});
+      }
+      return outcome;
+    });
+  }
+
+  /** For what matters only to a living runner. It waits for nothing else, and never fails. */
+  async tell({ store }: Pick<MissionView, 'store'>, command: OwnerCommand): Promise<void> {
+    await sendCommand(store, command).catch(() => undefined);
+  }
+
+  /** Runs a command of the CLI in a folder, and gives what it printed. */
+  async call(folder: string, args: string[], how?: CliCall): Promise<string> {
+    return callCli(await this.cli(folder), args, how);
+  }
+
+  /** Runs the gate to its end. */
+  async gate({ repository, store, mission }: MissionView): Promise<void> {
+    await this.refuseSecondRunner(repository);
+    const args = ['gate', store.id, '--json', '--settings-on-input'];
+    await this.withModels(repository, this.examples.isScripted({ repository, mission }), (settings) =>
+      this.call(repository.root, args, { input: JSON.stringify(settings), answers: [1] }),
+    );
+    await this.follower.refresh();
+  }
+
+  /** Whether a window of this editor started this runner, rather than a terminal. */
+  hasStarted(mission: string, pid: number): boolean {
+    return this.started().includes(`${mission} ${pid}`);
+  }
+
+  async refuseSecondRunner(repository: Repository, ways: Action[] = []): Promise<void> {
+    const running = await runningMission(repository);
+    if (!running) return;
+    throw new Setback(
+      vscode.l10n.t(
+        'Mission {0} is already running in this folder, and a folder has one runner at a time. Let it finish, or pause or stop it first.',
+        running.id,
+      ),
+      [...ways, { title: vscode.l10n.t('Show Progress'), command: COMMAND.switchFolder, args: [repository.root] }],
+    );
+  }
+
+  private started(): string[] {
+    return this.context.globalState.get(STARTED, []);
+  }
+
+  private async carryOn({ repository, store, mission }: MissionView, options: Partial<Options>): Promise<string[]> {
+    // The runner of a mission that has just halted may still be ending its commands.
+    if (mission.halt) await runnerGone(store);
+    const launch: Launch = { type: 'resume', id: store.id, options, scope: NO_SCOPE };
+    return (await this.launch(repository, launch, this.examples.isScripted({ repository, mission }))).notices;
+  }
+
+  private async launch(
+    repository: Repository,
+    launch: Launch,
+    isScripted: boolean,
+  ): Promise<{ id: string; notices: string[] }> {
+    try {
+      const runner = await this.withModels(repository, isScripted, async (settings) =>
+        startRunner(await this.cli(repository.root), { launch, settings }),
+      );
+      void this.context.globalState.update(
+        STARTED,
+        [`${runner.id} ${runner.pid}`, ...this.started()].slice(0, MAX_REMEMBERED),
+      );
+      return runner;
+    } catch (error) {
+      // The runner's own refusal of this is worded for the terminal.
+      if (error instanceof Refusal && error.message.includes('already running'))
+        await this.refuseSecondRunner(repository);
+      throw error;
+    }
+  }
+
+  /** The example mission gets the scripted model, and the owner's settings and keys are not even read. */
+  private async withModels<Result>(
+    { root }: Repository,
+    isScripted: boolean,
+    use: (settings: ModelSettings) => Promise<Result>,
+  ): Promise<Result> {
+    return isScripted ? withScriptedModel(this.examples.program, root, use) : use(await this.models.settings());
+  }
+
+  async cli(folder: string): Promise<Cli> {
+    const storage = join(this.context.globalStorageUri.fsPath, 'runners');
+    return { script: await copyCli(this.context.asAbsolutePath('dist/cli.js'), version, storage), folder };
+  }
+}
+
+async function runnerGone(store: MissionStore): Promise<void> {
+  const deadline = Date.now() + WIND_DOWN_MS;
+  while (Date.now() < deadline && (await hasRunner(store))) await sleep(100);
+}
+
+/** No question holds it, and no halt either, but for the pause in which the owner put the question off. */
+function isReleased({ question, halt, proof }: Mission): boolean {
+  return !question && !proof && (!halt || (halt.status === 'paused' && halt.cause === 'owner'));
+}

@@ -1,0 +1,38 @@
+import { digestOf } from '../../../lib/text';
+import type { Call } from '../../../reports/dashboard/board';
+import { shownLine } from '../../../reports/dashboard/shown';
+import { inEditorWords } from '../../../app/editor-wording';
+import { printable } from '../../../lib/write-markdown';
+import { type Action, COMMAND } from '../actions';
+import { isWorking, type Standing } from '../status-summary';
+
+const TAKE_TEXT: string[] = [COMMAND.reject, COMMAND.requestChanges, COMMAND.rejectSlice, COMMAND.sendMessage];
+
+export function callOf(standing: Standing, actions: Action[]): Call {
+  const { label, icon, call, reason } = standing;
+  return {
+    label,
+    icon,
+    isWorking: isWorking(standing),
+    urgency: call,
+    // Nobody should have to approve what they could read only a part of.
+    reason: reason && printable(inEditorWords(reason)),
+    choices: actions.map((action) => ({
+      key: keyOf(action),
+      title: shownLine(action.title),
+      icon: action.icon,
+      takesText: TAKE_TEXT.includes(action.command),
+    })),
+  };
+}
+
+/** The arguments name the question, so a button that is left over from one cannot answer the next. */
+export function keyOf({ command, args }: Action): string {
+  return `${command} ${digestOf(JSON.stringify(args))}`;
+}
+
+/** With no words, the command asks for them as it does anywhere. */
+export function withWords(action: Action, text: string | undefined): Action {
+  if (!text?.trim() || !TAKE_TEXT.includes(action.command)) return action;
+  return { ...action, args: [action.command === COMMAND.sendMessage ? text : { ...(action.args[0] as object), text }] };
+}

@@ -1,0 +1,34 @@
+import { readFile, stat } from 'node:fs/promises';
+import * as vscode from 'vscode';
+import type { MissionView } from '../../client/mission-view';
+import { describeEnding, type Evidence } from '../../../core/evidence';
+import type { Exhibit } from '../../../reports/dashboard/board';
+import { shownText } from '../../../reports/dashboard/shown';
+
+const MAX_EXHIBITS = 8;
+const MAX_OUTPUT = 4000;
+const MAX_SCREENSHOT_BYTES = 4 << 20;
+
+/** The evidence for an assertion's latest result. Screenshots go with it, so the page needs no access to the store. */
+export function exhibitsOf(view: MissionView, assertion: string): Promise<Exhibit[]> {
+  const { results, evidence } = view.mission;
+  const cited = (results.get(assertion)?.evidence ?? []).flatMap((id) => evidence.get(id) ?? []);
+  return Promise.all(cited.slice(0, MAX_EXHIBITS).map((each) => exhibitOf(view, each)));
+}
+
+async function exhibitOf(view: MissionView, evidence: Evidence): Promise<Exhibit> {
+  const { id, command } = evidence;
+  const output = await readFile(view.evidenceFile(id), 'utf8').catch(() => undefined);
+  return {
+    id,
+    command: shownText(command, 1000),
+    ending: describeEnding(evidence, vscode.l10n.t),
+    output: output && shownText(output.trimEnd(), MAX_OUTPUT),
+    screenshot: await dataUrlOf(view.evidenceFile(id, 'png')).catch(() => undefined),
+  };
+}
+
+async function dataUrlOf(path: string): Promise<string | undefined> {
+  if ((await stat(path)).size > MAX_SCREENSHOT_BYTES) return undefined;
+  return `data:image/png;base64,${await readFile(path, 'base64')}`;
+}

@@ -1,0 +1,81 @@
+import * as vscode from 'vscode';
+import type { MissionView } from '../../client/mission-view';
+import type { Delivery } from '../../../reports/dashboard/board';
+import { COMMAND } from '../actions';
+import { pageOf } from './page';
+import type { Services, Showing } from './showing';
+
+const VIEW_TYPE = 'longhaul.dashboard';
+
+/** The one dashboard. It shows the mission that is followed, and works nothing out until it is in sight. */
+export class Dashboard implements vscode.Disposable {
+  private panel: vscode.WebviewPanel | undefined;
+  /** Set once the panel's page has loaded, and so can be told things. */
+  private show: ((view: MissionView) => Showing) | undefined;
+  private showing: Showing | undefined;
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly services: Services,
+    private readonly extension: vscode.Uri,
+  ) {
+    this.subscriptions = vscode.Disposable.from(
+      services.follower.onDidChange(({ isSwitch }) => isSwitch && (this.showing = undefined)),
+      services.follower.onDidLook(() => this.update()),
+      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+        deserializeWebviewPanel: (panel) => Promise.resolve(this.adopt(panel)),
+      }),
+    );
+  }
+
+  open(): void {
+    if (this.panel) return this.panel.reveal();
+    // A click in it opens a diff in front of it, and the way back should find it as it was left.
+    const options = { retainContextWhenHidden: true, enableFindWidget: true };
+    const title = vscode.l10n.t('Longhaul Dashboard');
+    this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, title, vscode.ViewColumn.Active, options));
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private adopt(panel: vscode.WebviewPanel): void {
+    // A restored tab is handed over only when it comes to the front, by when another may have been opened.
+    this.panel?.dispose();
+    this.panel = panel;
+    const folder = vscode.Uri.joinPath(this.extension, 'dist', 'dashboard');
+    panel.iconPath = vscode.Uri.joinPath(this.extension, 'media', 'icon.png');
+    panel.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [folder] };
+    panel.webview.onDidReceiveMessage((message) => this.receive(panel, message).catch(console.error));
+    panel.onDidChangeViewState(() => this.update());
+    panel.onDidDispose(() => {
+      this.panel = this.showing = this.show = undefined;
+    });
+    panel.webview.html = pageOf(panel.webview, folder);
+  }
+
+  private update(): void {
+    const { view, damage, hasLooked } = this.services.follower;
+    if (!this.panel?.visible || !this.show || !hasLooked) return;
+    if (!view) return this.post({ type: 'nothing', problem: damage?.message });
+    const isBehind = (this.showing ??= this.show(view)).update();
+    if (isBehind) setImmediate(() => this.update());
+  }
+
+  private post(delivery: Delivery): void {
+    void this.panel?.webview.postMessage(delivery);
+  }
+
+  private async receive(panel: vscode.WebviewPanel, message: unknown): Promise<void> {
+    const { Request, Showing } = await import('./showing');
+    const request = Request.parse(message);
+    if (panel !== this.panel) return;
+    if (request.type === 'ready') {
+      this.show = (view) => new Showing(this.services, view, (delivery) => this.post(delivery));
+      this.showing = undefined;
+    } else if (request.type === 'start') await vscode.commands.executeCommand(COMMAND.startMission);
+    else await this.showing?.obey(request);
+    this.update();
+  }
+}

@@ -1,0 +1,188 @@
+import * as vscode from 'vscode';
+import { ConversationView } from '../../client/conversation-view';
+import type { MissionView } from '../../client/mission-view';
+import type { Role } from '../../../core/conversation';
+import { messageOf } from '../../../lib/user-error';
+import type { Box, Delivery, Draft, Parts } from '../../../reports/dashboard/board';
+import { Feed } from '../../../reports/dashboard/feed';
+import { looking, type Looks } from '../../../reports/dashboard/last-look';
+import { Request } from '../../../reports/dashboard/request';
+import { describeEvent } from '../../../app/describe-event';
+import { type Action, COMMAND, GIVE_ADVICE, PAUSE } from '../actions';
+import type { Drafts } from '../drafts';
+import type { MissionFollower } from '../follower';
+import { perform, showMessage } from '../messages';
+import { draftNames } from '../mission-drafts';
+import { isWorking } from '../status-summary';
+import { callOf, keyOf, withWords } from './choices';
+import { exhibitsOf } from './exhibits';
+
+export { Request };
+
+/** How many events are taken in before the host gets a turn for its other work. */
+const PORTION = 5000;
+const LOOKS = 'dashboardLooks';
+const MAX_LOOKS = 20;
+const REMEMBER_MS = 10_000;
+
+export interface Services {
+  follower: MissionFollower;
+  drafts: Drafts;
+  memory: vscode.Memento;
+}
+
+/** One mission on one loaded page: what the page has been told, and what it asks for. */
+export class Showing {
+  private readonly feed: Feed;
+  private taken = 0;
+  private isFirst = true;
+  private watching: { role: Role; conversation?: string };
+  private read: { view: ConversationView; problem?: string } | undefined;
+  private drafts: Partial<Record<Box, Draft>> = {};
+  private sendings = 0;
+  private rewrites = 0;
+  private looks: Looks;
+  private rememberedAt = 0;
+
+  constructor(
+    private readonly services: Services,
+    private readonly view: MissionView,
+    private readonly post: (delivery: Delivery) => void,
+  ) {
+    const { mission } = view;
+    this.feed = new Feed(mission, vscode.l10n.t);
+    this.watching = { role: mission.stage === 'approved' ? 'development' : 'master' };
+    this.looks = this.allLooks().find(([id]) => id === mission.id)?.[1] ?? {};
+  }
+
+  /** True while a long history is being taken in. The page is told nothing before its end. */
+  update(): boolean {
+    const { view, standing } = this.services.follower;
+    if (view !== this.view || !standing) return false;
+    const events = view.history.slice(this.taken, this.taken + PORTION);
+    this.feed.take(events);
+    this.taken += events.length;
+    if (this.taken < view.history.length) return true;
+    const now = Date.now();
+    const { focused, active } = vscode.window.state;
+    if (this.isFirst || (focused && active)) this.look(now);
+    const call = callOf(standing, this.actions());
+    const since = this.looks.since ?? { seq: 0 };
+    const drafts = { answer: this.draft('answer'), message: this.draft('message') };
+    const changes = this.feed.changes({ call, since, watched: this.watch(), drafts }, now);
+    if (changes) this.post({ type: 'changes', isFirst: this.isFirst, now, ...changes });
+    this.isFirst = false;
+    return false;
+  }
+
+  async obey(request: Exclude<Request, { type: 'ready' | 'start' }>): Promise<void> {
+    switch (request.type) {
+      case 'choose': {
+        const action = this.actions().find((each) => keyOf(each) === request.key);
+        if (action) await perform(this.withAdvice(action) ?? withWords(action, request.text));
+        else
+          showMessage('info', vscode.l10n.t('The mission has moved on since that was offered, so nothing was sent.'));
+        if (request.text !== undefined) this.sendings++;
+        return;
+      }
+      case 'say':
+        await run(COMMAND.sendMessage, request.text);
+        this.sendings++;
+        return;
+      case 'draft': {
+        // The draft that the page was last shown, since the mission may have gone on to another question.
+        const shown = this.drafts[request.box];
+        if (!shown) return;
+        this.drafts[request.box] = { ...shown, text: request.text };
+        return this.services.drafts.set(shown.name, request.text);
+      }
+      case 'seen':
+        this.rememberedAt = 0;
+        this.looks = { since: { seq: this.taken, at: Date.now() } };
+        return this.look(Date.now());
+      case 'watch':
+        this.watching = request;
+        return;
+      case 'evidence': {
+        const { assertion } = request;
+        return this.post({ type: 'evidence', assertion, exhibits: await exhibitsOf(this.view, assertion) });
+      }
+      case 'open':
+        return this.open(request);
+    }
+  }
+
+  private actions(): Action[] {
+    const { standing } = this.services.follower;
+    if (!standing) return [];
+    return isWorking(standing) ? [...standing.actions, PAUSE] : standing.actions;
+  }
+
+  private draft(box: Box): Draft {
+    const name = draftNames(this.view.mission)[box];
+    const [shown, text] = [this.drafts[box], this.services.drafts.get(name)];
+    const rewrites = shown?.name === name && shown.text === text ? shown.rewrites : ++this.rewrites;
+    return (this.drafts[box] = { name, sendings: this.sendings, rewrites, text });
+  }
+
+  /** Resume, pressed above a box that holds advice, gives that advice. That resumes the mission too. */
+  private withAdvice({ command }: Action): Action | undefined {
+    const { mission } = this.view;
+    const advice = this.services.drafts.get(draftNames(mission).answer);
+    const isMeant = command === COMMAND.resumeMission && mission.halt?.status === 'blocked' && advice.trim() !== '';
+    return isMeant ? withWords(GIVE_ADVICE, advice) : undefined;
+  }
+
+  /** The chosen conversation, or else the role's latest. Only one that the journal names is ever read. */
+  private watch(): Parts['watched'] {
+    const { role, conversation: chosen } = this.watching;
+    const { conversations } = this.view.mission;
+    const { id } =
+      conversations.findLast((each) => each.role === role && (chosen ? each.id === chosen : !each.isAside)) ??
+      conversations.findLast((each) => each.role === role) ??
+      {};
+    if (id !== this.read?.view.id) {
+      this.feed.transcript.clear();
+      this.read = id === undefined ? undefined : { view: new ConversationView(this.view.store, id) };
+    }
+    const { read } = this;
+    try {
+      if (read && !read.problem) for (const message of read.view.readNew()) this.feed.transcript.take(message);
+    } catch (error) {
+      if (read) read.problem = messageOf(error);
+    }
+    return { role, conversation: id, isPinned: id !== undefined && id === chosen, problem: read?.problem };
+  }
+
+  private async open({ what, id }: Extract<Request, { type: 'open' }>): Promise<void> {
+    if (what === 'slice') return run(COMMAND.reviewSlice, { mission: this.view.mission.id, slice: id });
+    if (what === 'assertion') return run(COMMAND.openEvidence, { id });
+    if (what === 'entry') {
+      const text = this.feed.transcript.whole(Number(id));
+      return text === undefined ? undefined : run(COMMAND.openDetail, { kind: 'text', id: this.read?.view.id, text });
+    }
+    const event = this.view.history[Number(id) - 1];
+    const line = event && describeEvent(event, vscode.l10n.t);
+    if (!line) return;
+    const text = `${vscode.l10n.t(line.who)}, ${new Date(event.at).toLocaleString()}\n\n${line.text}`;
+    const evidence = line.evidence ? [line.evidence] : [];
+    return run(COMMAND.openDetail, { kind: 'text', id: vscode.l10n.t('Event {0}', id), text, evidence });
+  }
+
+  private look(now: number): void {
+    this.looks = looking(this.looks, { seq: this.taken, at: now });
+    if (now - this.rememberedAt < REMEMBER_MS) return;
+    this.rememberedAt = now;
+    const { id } = this.view.mission;
+    const others = this.allLooks().filter(([each]) => each !== id);
+    void this.services.memory.update(LOOKS, [[id, this.looks], ...others].slice(0, MAX_LOOKS));
+  }
+
+  private allLooks(): [mission: string, looks: Looks][] {
+    return this.services.memory.get(LOOKS, []);
+  }
+}
+
+async function run(command: string, argument: unknown): Promise<void> {
+  await vscode.commands.executeCommand(command, argument);
+}

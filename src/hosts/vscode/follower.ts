@@ -1,0 +1,243 @@
+import * as vscode from 'vscode';
+import { isArchived } from '../client/mission-list';
+import { missionsIn, MissionView, type Repository } from '../client/mission-view';
+import { runningMission } from '../client/running-mission';
+import type { Event } from '../../core/events';
+import { messageOf, Refusal } from '../../lib/user-error';
+import { isInterrupted } from '../../core/status';
+import type { Crash } from './crash';
+import { OpenRepositories } from './repositories';
+import { type Standing, standingOf } from './status-summary';
+
+const BUSY_MS = 400;
+const IDLE_MS = 1500;
+const DAMAGED_MS = 10_000;
+const LAST_ROOT = 'lastRoot';
+const CHOICE = 'chosenMission';
+
+export interface MissionChange {
+  view: MissionView | undefined;
+  /** Another mission is followed now, or none. `events` is then its whole history. */
+  isSwitch: boolean;
+  events: Event[];
+}
+
+interface Target {
+  repository: Repository;
+  id: string;
+}
+
+/** The mission that the owner picked. After a reload it holds unless one newer than `newest` has appeared. */
+interface Choice {
+  root: string;
+  id: string;
+  newest: string | undefined;
+}
+
+/**
+ * Follows one mission of the open folders, whoever started it. It stays with a mission while its runner lives, and
+ * otherwise turns to one that has just begun to run or has just appeared. It leaves one that is archived or deleted.
+ */
+export class MissionFollower implements vscode.Disposable {
+  /** Its `mission` is changed in place. */
+  view: MissionView | undefined;
+  /** Why the mission that should be followed cannot be read. */
+  damage: (Target & { message: string }) | undefined;
+  /** The latest crash that this window saw, until the mission goes on or halts. */
+  crash: Crash | undefined;
+  private readonly changed = new vscode.EventEmitter<MissionChange>();
+  /** Fires once after the first look, and then when there are new events or the runner has come or gone. */
+  readonly onDidChange = this.changed.event;
+
+  private readonly looked = new vscode.EventEmitter<void>();
+  /** Fires after every look, also with no news, for whatever shows a clock or follows other files. */
+  readonly onDidLook = this.looked.event;
+
+  readonly repositories = new OpenRepositories();
+  /** The missions and runners that are no news any more. */
+  private readonly seen = new Set<string>();
+  /** One that is opened from the archive is not left for being there. */
+  private wasArchived = false;
+  private runningCommands = 0;
+  private turn: Promise<unknown> = Promise.resolve();
+  private timer: NodeJS.Timeout | undefined;
+  private state: 'new' | 'following' | 'disposed' = 'new';
+
+  constructor(private readonly memory: vscode.Memento) {}
+
+  /** Where the followed mission stands at this moment. */
+  get standing(): Standing | undefined {
+    const { view, crash } = this;
+    return view && standingOf(view, crash?.mission === view.mission.id ? crash : undefined, Date.now());
+  }
+
+  get hasLooked(): boolean {
+    return this.state !== 'new';
+  }
+
+  /** Has the screens take in a change that is in no journal. */
+  announce(): void {
+    this.changed.fire({ view: this.view, isSwitch: false, events: [] });
+  }
+
+  /** Catches up now. */
+  refresh(): Promise<void> {
+    return this.during(() => Promise.resolve());
+  }
+
+  /** The mission as it stands now, for a command that needs one. */
+  async current(): Promise<MissionView> {
+    await this.refresh();
+    if (this.view) return this.view;
+    throw new Refusal(
+      this.damage?.message ?? vscode.l10n.t('There is no mission here yet. Begin with "Longhaul: Start Mission".'),
+    );
+  }
+
+  /** Turns to this mission, and stays with it until another begins. False if it cannot be shown in this window. */
+  follow(repository: Repository, id: string): Promise<boolean> {
+    return this.during(async () => {
+      await this.news(await this.repositories.list());
+      await this.open({ repository, id });
+      return this.view?.store.id === id;
+    });
+  }
+
+  /** As `follow`, for the owner's own pick: it outlasts a reload, and gives way to no mission in a worktree. */
+  async choose(repository: Repository, id: string): Promise<boolean> {
+    const choice: Choice = { root: repository.root, id, newest: missionsIn(repository).at(-1) };
+    const wasShown = await this.follow(repository, id);
+    if (this.view?.store.id === id) await this.memory.update(CHOICE, choice);
+    return wasShown;
+  }
+
+  /** Runs a command of the owner's. Until it ends, a mission that begins elsewhere does not replace the one shown. */
+  async staying(command: () => Promise<void> | void): Promise<void> {
+    this.runningCommands++;
+    try {
+      await command();
+    } finally {
+      this.runningCommands--;
+    }
+  }
+
+  /**
+   * Looks only once the action is over, so that no screen shows the state between two of its effects.
+   * The action must not wait for the follower, or for a person.
+   */
+  during<Result>(action: () => Promise<Result>): Promise<Result> {
+    const result = this.turn.then(action).finally(() => this.look());
+    this.turn = result.catch(() => undefined);
+    return result;
+  }
+
+  dispose(): void {
+    this.state = 'disposed';
+    clearTimeout(this.timer);
+    this.changed.dispose();
+    this.looked.dispose();
+  }
+
+  private async look(): Promise<void> {
+    clearTimeout(this.timer);
+    try {
+      const repositories = await this.repositories.list();
+      const followed = this.view?.repository ?? this.damage?.repository;
+      if (followed && !repositories.some(({ root }) => root === followed.root)) this.show(undefined);
+      if (!this.isInArchive()) this.wasArchived = false;
+      else if (!this.wasArchived) this.show(undefined);
+      if (this.view) await this.catchUp(this.view);
+      else if (this.damage) await this.open(this.damage);
+      const stays = this.view && (this.view.runnerPid !== null || this.runningCommands > 0);
+      for (const target of stays ? [] : await this.news(repositories)) {
+        if (await this.open(target, this.isChosen())) break;
+      }
+    } catch (error) {
+      // A folder can be moved or deleted in the middle of a look. The next one sees what is left.
+      console.error(error);
+    } finally {
+      if (this.state === 'new') this.show(undefined);
+      this.looked.fire();
+      const isBusy = this.view?.runnerPid || (this.crash && 'restartAt' in this.crash);
+      const wait = this.damage ? DAMAGED_MS : isBusy ? BUSY_MS : IDLE_MS;
+      if (this.state !== 'disposed') this.timer = setTimeout(() => void this.refresh(), wait);
+    }
+  }
+
+  private isChosen(): boolean {
+    return this.view !== undefined && this.memory.get<Choice>(CHOICE)?.id === this.view.store.id;
+  }
+
+  private isInArchive(): boolean {
+    const { view, damage } = this;
+    return view ? isArchived(view.repository, view.store.id) : !!damage && isArchived(damage.repository, damage.id);
+  }
+
+  private async catchUp(view: MissionView): Promise<void> {
+    const pid = view.runnerPid;
+    try {
+      let events = await view.refresh();
+      // A runner that began between the look for it and the reading of the journal would pass for a dead one.
+      if (isInterrupted(view.mission, view.runnerPid)) events = events.concat(await view.refresh());
+      if (events.length > 0 || pid !== view.runnerPid) this.changed.fire({ view, isSwitch: false, events });
+    } catch {
+      await this.open({ repository: view.repository, id: view.store.id });
+    }
+  }
+
+  /** The missions that have begun to run or have appeared since the last call, the most pressing first. */
+  private async news(repositories: Repository[]): Promise<Target[]> {
+    const isNews = (...key: unknown[]): boolean => this.seen.size < this.seen.add(key.join('\n')).size;
+    const isListed = ({ repository, id }: Target): boolean => !isArchived(repository, id);
+    const appeared = repositories
+      .flatMap((repository) => missionsIn(repository).map((id) => ({ repository, id })))
+      // One that comes back from the archive is news only to a window that shows nothing.
+      .filter((target) => (this.view || isListed(target)) && isNews(target.repository.root, target.id))
+      .filter(isListed)
+      .sort((a, b) => b.id.localeCompare(a.id));
+    const running: Target[] = [];
+    for (const repository of repositories) {
+      const runner = await runningMission(repository);
+      // A runner takes its lock a moment before it writes a new mission's journal.
+      if (runner && missionsIn(repository).includes(runner.id) && isNews(repository.root, runner.id, runner.pid)) {
+        running.push({ repository, id: runner.id });
+      }
+    }
+    // A window that opens again goes back to the folder whose mission it followed.
+    const lastRoot = this.state === 'new' ? this.memory.get(LAST_ROOT) : undefined;
+    const isLast = ({ repository }: Target): boolean => repository.root === lastRoot;
+    const choice = this.state === 'new' ? this.memory.get<Choice>(CHOICE) : undefined;
+    const chosen = appeared.filter(
+      ({ repository, id }) =>
+        id === choice?.id && repository.root === choice.root && missionsIn(repository).at(-1) === choice.newest,
+    );
+    return [...chosen, ...running.filter(isLast), ...running, ...appeared.filter(isLast), ...appeared];
+  }
+
+  /** False for a mission of another work tree and, with `onlyInFolder`, for one in a worktree of its own. */
+  private async open({ repository, id }: Target, onlyInFolder = false): Promise<boolean> {
+    try {
+      const view = await MissionView.open(repository, id);
+      if (!view.isHere || (onlyInFolder && view.mission.place)) return false;
+      if (this.memory.get<Choice>(CHOICE)?.id !== id) void this.memory.update(CHOICE, undefined);
+      void this.memory.update(LAST_ROOT, repository.root);
+      this.show(view);
+    } catch (error) {
+      this.show(
+        undefined,
+        missionsIn(repository).includes(id) ? { repository, id, message: messageOf(error) } : undefined,
+      );
+    }
+    return true;
+  }
+
+  private show(view: MissionView | undefined, damage?: MissionFollower['damage']): void {
+    // With nothing to follow, every mission that is left is worth a look again.
+    if (!view && !damage) this.seen.clear();
+    if (this.state === 'new') this.state = 'following';
+    this.view = view;
+    this.damage = damage;
+    this.wasArchived = this.isInArchive();
+    this.changed.fire({ view, isSwitch: true, events: view?.history ?? [] });
+  }
+}

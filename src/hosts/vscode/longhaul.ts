@@ -1,0 +1,36 @@
+import type * as vscode from 'vscode';
+import type { MissionControl } from './control';
+import type { Dashboard } from './dashboard/panel';
+import type { Drafts } from './drafts';
+import type { MissionFollower } from './follower';
+import type { MissionList } from './mission-list';
+import type { ModelStore } from './model-store';
+import type { PlanReadings } from '../../features/planning/vscode/readings';
+import type { Trials } from '../../features/planning/vscode/check-runs';
+import type { Previews } from '../../features/delivery/vscode/previews';
+import type { ProjectPitfalls } from '../../features/pitfalls/vscode/project-pitfalls';
+import type { Results } from './results';
+import type { DraftComments } from '../../features/review/vscode/draft-comments';
+import type { ReviewTabs } from '../../features/review/vscode/review-tabs';
+import type { ReviewThreads } from '../../features/review/vscode/threads';
+import type { Routers } from '../../addons/router/vscode/routers';
+
+/** What a command works with. */
+export interface Longhaul {
+  follower: MissionFollower;
+  control: MissionControl;
+  models: ModelStore;
+  missions: MissionList;
+  readings: PlanReadings;
+  trials: Trials;
+  drafts: Drafts;
+  dashboard: Dashboard;
+  comments: DraftComments;
+  threads: ReviewThreads;
+  tabs: ReviewTabs;
+  previews: Previews;
+  results: Results;
+  pitfalls: ProjectPitfalls;
+  routers: Routers;
+  secrets: vscode.SecretStorage;
+}

@@ -1,0 +1,29 @@
+import * as vscode from 'vscode';
+import { messageOf, Refusal } from '../../lib/user-error';
+import type { Action, Invocation } from './actions';
+import { Overtaken } from './stale-action-error';
+import { plain } from './plain-text';
+import { Setback } from './actionable-error';
+
+const SHOW = {
+  info: 'showInformationMessage',
+  warning: 'showWarningMessage',
+  error: 'showErrorMessage',
+} as const;
+
+/** Shows a notification, and does the action that the owner picks, whenever that is. Nothing waits for it. */
+export function showMessage(level: keyof typeof SHOW, text: string, actions: Action[] = []): void {
+  void vscode.window[SHOW[level]](plain(text, 900), ...actions).then((action) => action && perform(action));
+}
+
+export function showFailure(error: unknown): void {
+  if (error instanceof Overtaken) return showMessage('info', error.message, error.actions);
+  if (error instanceof Refusal)
+    return showMessage('error', error.message, error instanceof Setback ? error.actions : []);
+  console.error(error);
+  showMessage('error', vscode.l10n.t('Longhaul met an error: {0}', messageOf(error)));
+}
+
+export async function perform({ command, args }: Invocation): Promise<void> {
+  await vscode.commands.executeCommand(command, ...args);
+}

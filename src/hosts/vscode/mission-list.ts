@@ -1,0 +1,104 @@
+import * as vscode from 'vscode';
+import { callCli } from '../client/cli-process';
+import { everyMission, isArchived, type Listed, listingOf, missionStamp } from '../client/mission-list';
+import type { MissionView, Repository } from '../client/mission-view';
+import { messageOf } from '../../lib/user-error';
+import type { MissionFollower } from './follower';
+import { plain } from './plain-text';
+import { type MissionEntry, missionRows, needsOwner } from './views/mission-rows';
+import { RowTree } from './views/row-tree';
+
+const MIN_REST_MS = 1500;
+/** How much longer than a reading took the view rests after it, so that a long journal cannot keep a core busy. */
+const REST_FACTOR = 5;
+/** Windows has room for 32,767 characters in a command line. */
+const IDS_AT_ONCE = 200;
+
+/**
+ * All missions of the open folders, and the Missions view. The CLI reads the journals, so that a long one does not hold
+ * up the editor, and only those that have changed.
+ */
+export class MissionList implements vscode.Disposable {
+  readonly tree = new RowTree('longhaul.missions');
+  private readonly known = new Map<string, { stamp: string; listed: Listed }>();
+  private readonly subscription: vscode.Disposable;
+  private hasOthers = false;
+  private restUntil = 0;
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly follower: MissionFollower,
+    private readonly script: string,
+  ) {
+    this.subscription = vscode.Disposable.from(
+      this.tree,
+      follower.onDidLook(() => void this.look().catch((error) => this.tree.head({ message: plain(messageOf(error)) }))),
+      follower.onDidChange(({ isSwitch }) => isSwitch && (this.restUntil = 0)),
+      this.tree.view.onDidChangeVisibility(({ visible }) => visible && void follower.refresh()),
+    );
+  }
+
+  /** As they stand now, the newest first. Readings take turns, so that of several quick clicks the last one wins. */
+  read(): Promise<MissionEntry[]> {
+    const entries = this.turn.then(() => this.readNow());
+    this.turn = entries.catch(() => undefined);
+    return entries;
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+  }
+
+  private async readNow(): Promise<MissionEntry[]> {
+    const repositories = await this.follower.repositories.list();
+    const isOpen = (root: string | null): boolean => repositories.some((each) => each.root === root);
+    const entries = (await Promise.all(repositories.map((each) => this.entriesOf(each))))
+      .flat()
+      .filter(({ listed }) => 'error' in listed || !isOpen(listed.elsewhere))
+      .sort((a, b) => b.listed.id.localeCompare(a.listed.id));
+    const waiting = entries.filter(({ listed, isShown }) => !isShown && needsOwner(listed)).length;
+    this.tree.show(missionRows(entries, Date.now()));
+    this.tree.head({ description: waiting > 0 ? vscode.l10n.t('{0} more waiting for you', waiting) : undefined });
+    return entries;
+  }
+
+  private async look(): Promise<void> {
+    const { view, repositories } = this.follower;
+    const ids = (await repositories.list()).flatMap(everyMission);
+    const hasOthers =
+      ids.length > 1 || ids.some((id) => !view || id !== view.store.id || isArchived(view.repository, id));
+    if (hasOthers !== this.hasOthers)
+      void vscode.commands.executeCommand('setContext', 'longhaul.hasOtherMissions', hasOthers);
+    this.hasOthers = hasOthers;
+    const start = Date.now();
+    if (!this.tree.view.visible || start < this.restUntil) return;
+    this.restUntil = Infinity;
+    await this.read().finally(() => {
+      this.restUntil = Date.now() + Math.max(MIN_REST_MS, (Date.now() - start) * REST_FACTOR);
+    });
+  }
+
+  private async entriesOf(repository: Repository): Promise<MissionEntry[]> {
+    const keyOf = (id: string): string => `${repository.root}\n${id}`;
+    // The window may turn to another mission during the reading, and this one must not then drop out of the list.
+    const { view: followed } = this.follower;
+    const isViewOf = (view: MissionView | undefined, id: string): view is MissionView =>
+      view?.repository.root === repository.root && view.store.id === id;
+    const stale = new Map<string, string>();
+    for (const id of everyMission(repository).filter((each) => !isViewOf(followed, each))) {
+      const stamp = await missionStamp(repository, id);
+      if (stamp !== this.known.get(keyOf(id))?.stamp) stale.set(id, stamp);
+    }
+    for (const ids = [...stale.keys()]; ids.length > 0;) {
+      const args = ['list', '--json', '--all', '--', ...ids.splice(0, IDS_AT_ONCE)];
+      for (const listed of JSON.parse(
+        await callCli({ script: this.script, folder: repository.root }, args),
+      ) as Listed[])
+        this.known.set(keyOf(listed.id), { stamp: stale.get(listed.id) ?? '', listed });
+    }
+    return everyMission(repository).flatMap((id) => {
+      const listed = isViewOf(followed, id) ? listingOf(followed) : this.known.get(keyOf(id))?.listed;
+      return listed ? { repository, listed, isShown: isViewOf(this.follower.view, id) } : [];
+    });
+  }
+}

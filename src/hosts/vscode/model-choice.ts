@@ -1,0 +1,207 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import { Effort, Role } from '../../core/conversation';
+import type { Mission } from '../../core/mission';
+import {
+  endpointProblem,
+  type Environment,
+  isSameAddress,
+  modelNames,
+  type ModelSettings,
+  readModelSettings,
+  servedModel,
+} from '../../core/models/settings';
+import { EDITOR, OPENAI_URL, PROVIDERS, WireName } from '../../core/models/providers';
+import { Refusal } from '../../lib/user-error';
+import { english, type Translate } from '../../lib/text';
+
+/** The keys of `longhaul.models`. Each stands for a suffix of the terminal's variables. */
+export const Seat = z.enum([
+  ...Role.options,
+  'router',
+  'spare',
+  'fallback',
+  ...Role.options.map((role) => `${role}Fallback` as const),
+]);
+export type Seat = z.infer<typeof Seat>;
+
+/** A blank setting is unset. */
+function setting<Value extends z.ZodType<string>>(value: Value): z.ZodOptional<z.ZodType<z.infer<Value> | undefined>> {
+  return z
+    .preprocess((text) => (typeof text === 'string' ? text.trim() || undefined : (text ?? undefined)), value.optional())
+    .optional();
+}
+
+const SeatChoice = z.strictObject({
+  model: setting(z.string()),
+  provider: setting(z.enum([...Object.keys(PROVIDERS), EDITOR])),
+  baseUrl: setting(
+    z.string().check((context) => {
+      const message = endpointProblem(context.value);
+      if (message) context.issues.push({ code: 'custom', message, input: context.value });
+    }),
+  ),
+  wire: setting(WireName),
+  effort: setting(Effort),
+});
+export type SeatChoice = z.infer<typeof SeatChoice>;
+
+/** What the user's settings say. The environment stands in for each part that they leave out. */
+export const ModelChoice = SeatChoice.extend({
+  spareModel: setting(z.string()),
+  models: z.partialRecord(Seat, SeatChoice).optional(),
+});
+export type ModelChoice = z.infer<typeof ModelChoice>;
+
+/** Where a model is served. */
+export type Place = Pick<SeatChoice, 'provider' | 'baseUrl' | 'wire'>;
+
+const SERVICE = ['PROVIDER', 'BASE_URL', 'API_KEY', 'WIRE'];
+
+/** What a terminal would read from the same choices, with the environment's keys. `bridge` serves the editor's models. */
+export function settingsFor(written: unknown, environment: Environment, bridge?: string, t = english): ModelSettings {
+  const choice = readChoice(written, t);
+  if (!namesModels(choice, environment))
+    throw new Refusal(t('No model is set up. A mission needs an endpoint, a model and, for most services, a key.'));
+  return readModelSettings(variablesFor(choice, environment), bridge);
+}
+
+/** Whether every role has a model, and there is a place to ask. */
+export function namesModels(choice: ModelChoice, environment: Environment): boolean {
+  const variables = variablesFor(choice, environment);
+  const has = (name: string): boolean => Boolean(variables[name]?.trim());
+  const hasModels = has('LONGHAUL_MODEL') || Role.options.every((role) => has(`LONGHAUL_MODEL${suffixOf(role)}`));
+  return hasModels && Boolean(addressIn(variables, '') ?? addressIn(variables, '_DEVELOPMENT'));
+}
+
+/** A stored key goes only to the endpoint that it was given for, where it takes the place of the environment's. */
+export async function withStoredKeys(
+  settings: ModelSettings,
+  keyFor: (baseUrl: string) => Promise<string | undefined>,
+): Promise<ModelSettings> {
+  const keyed = structuredClone(settings);
+  for (const service of [keyed, ...Object.values(keyed.elsewhere ?? {})])
+    service.apiKey = (await keyFor(service.baseUrl)) ?? service.apiKey;
+  return keyed;
+}
+
+/** This place as a runner would be handed it, with the key, provider and wire that the environment has for it. */
+export function serviceAt(place: Place, environment: Environment): Place & { apiKey?: string } {
+  const main = Object.entries(environment).filter(
+    ([name]) => !/^LONGHAUL_(?!(PROVIDER|BASE_URL|API_KEY|WIRE)$)/.test(name),
+  );
+  try {
+    const { baseUrl, provider, wire, apiKey } = settingsFor({ ...place, model: 'any' }, Object.fromEntries(main));
+    return { baseUrl, provider, wire, apiKey };
+  } catch {
+    // What is wrong with the environment is told when a mission starts.
+    return place;
+  }
+}
+
+/** Where the main model is served at present, if that is set. */
+export function mainPlace(choice: ModelChoice, environment: Environment): Place | undefined {
+  if (choice.provider ?? choice.baseUrl)
+    return { provider: choice.provider, baseUrl: choice.baseUrl, wire: choice.wire };
+  const baseUrl = addressIn(environment, '');
+  return baseUrl && !endpointProblem(baseUrl) ? { baseUrl } : undefined;
+}
+
+export function addressOf({ provider = '', baseUrl }: Place): string | undefined {
+  return baseUrl ?? PROVIDERS[provider]?.baseUrl;
+}
+
+/**
+ * Whether a runner from a terminal would go on unchanged with these settings. The journal has only its models, so the
+ * endpoints and the keys must be those of the environment, which a terminal inherits.
+ */
+export function isLikeTerminal(
+  settings: ModelSettings | undefined,
+  runner: Mission['runner'],
+  environment: Environment,
+): boolean {
+  if (!settings || !isDeepStrictEqual([settings.models, settings.spare], [runner?.models, runner?.spare])) return false;
+  try {
+    const theirs = readModelSettings({ LONGHAUL_MODEL: settings.models.development, ...environment });
+    return modelNames(settings).every((name) => {
+      const [one, other] = [servedModel(settings, name), servedModel(theirs, name)];
+      return storageName(one.baseUrl) === storageName(other.baseUrl) && one.apiKey === other.apiKey;
+    });
+  } catch {
+    return false;
+  }
+}
+
+/** The name under which an endpoint's key is stored. Spellings of one address share it. */
+export function storageName(baseUrl: string): string {
+  return `apiKey ${(URL.canParse(baseUrl) ? new URL(baseUrl).href : baseUrl).replace(/\/+$/, '')}`;
+}
+
+function readChoice(written: unknown, t: Translate): ModelChoice {
+  const { data, error } = ModelChoice.safeParse(written);
+  if (!data)
+    throw new Refusal(
+      t('The setting longhaul.{0}: {1}', error.issues[0]?.path.join('.') ?? '', error.issues[0]?.message ?? ''),
+    );
+  const places = [
+    ['', data] as const,
+    ...Object.entries(data.models ?? {}).map(([seat, each]) => [`models.${seat}.`, each] as const),
+  ];
+  for (const [path, place] of places) {
+    if (place.provider === EDITOR && place.baseUrl)
+      throw new Refusal(
+        t("The editor's own models have no address. Clear longhaul.{0}baseUrl or longhaul.{1}provider.", path, path),
+      );
+    if (place.provider && place.provider !== EDITOR && !addressOf(place))
+      throw new Refusal(
+        t('{0} has no address that all share. Set longhaul.{1}baseUrl to yours.', place.provider, path),
+      );
+  }
+  return data;
+}
+
+/** The environment, with the variables that the choices stand for in place of those that they overrule. */
+function variablesFor({ models = {}, spareModel, ...main }: ModelChoice, environment: Environment): Environment {
+  const variables = { ...environment };
+  const unset = (suffix: string, names = ['MODEL', ...SERVICE]): void => {
+    for (const name of names) delete variables[`LONGHAUL_${name}${suffix}`];
+  };
+  const isElsewhere = (place: Place, suffix: string): boolean => {
+    const [own, theirs] = [addressOf(place), addressIn(environment, suffix)];
+    return Boolean(place.provider ?? own) && !(own && theirs && isSameAddress(theirs, own));
+  };
+
+  for (const seat of Seat.options) {
+    const suffix = suffixOf(seat);
+    const isRole = Role.safeParse(seat).success;
+    // The environment's other models may not exist at another endpoint, unless its main ones are used there too.
+    const isStranded = isElsewhere(main, '') && !addressIn(environment, suffix);
+    if (main.model && (isRole || isStranded)) unset(suffix);
+    if (main.effort) unset(suffix, ['EFFORT']);
+    if (models.fallback?.model && seat.endsWith('Fallback')) unset(suffix);
+  }
+
+  const seats = Object.entries({ ...models, spare: models.spare ?? { model: spareModel } });
+  for (const [suffix, choice] of [
+    ['', main] as const,
+    ...seats.map(([seat, each]) => [suffixOf(seat), each] as const),
+  ]) {
+    const { model, provider, baseUrl, wire, effort } = choice;
+    if (isElsewhere(choice, suffix) || (suffix && model && !provider && !baseUrl)) unset(suffix, SERVICE);
+    const given = { MODEL: model, PROVIDER: provider, BASE_URL: addressOf(choice), WIRE: wire, EFFORT: effort };
+    for (const [name, value] of Object.entries(given)) if (value) variables[`LONGHAUL_${name}${suffix}`] = value;
+  }
+  return variables;
+}
+
+/** The address that the variables with this suffix name or, failing that, their provider. */
+function addressIn(environment: Environment, suffix: string): string | undefined {
+  const value = (name: string): string | undefined => environment[name]?.trim() || undefined;
+  const provider = value(`LONGHAUL_PROVIDER${suffix}`)?.toLowerCase().replace(/[\s.]/g, '');
+  const named = addressOf({ provider, baseUrl: value(`LONGHAUL_BASE_URL${suffix}`) }) ?? provider;
+  return named ?? (suffix ? undefined : (value('OPENAI_BASE_URL') ?? (value('OPENAI_API_KEY') && OPENAI_URL)));
+}
+
+function suffixOf(seat: string): string {
+  return `_${seat.replace('Fallback', '_fallback').toUpperCase()}`;
+}

@@ -1,0 +1,136 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import * as vscode from 'vscode';
+import type { ModelBridge } from '../client/model-bridge';
+import type { ModelSettings } from '../../core/models/settings';
+import { EDITOR } from '../../core/models/providers';
+import { messageOf } from '../../lib/user-error';
+import { SET_UP_MODEL } from './actions';
+import type { MissionFollower } from './follower';
+import {
+  ModelChoice,
+  namesModels,
+  type Seat,
+  type SeatChoice,
+  settingsFor,
+  storageName,
+  withStoredKeys,
+} from './model-choice';
+import { findOwnModel } from './models/own-models';
+import { Setback } from './actionable-error';
+
+/** The models in the user's settings, each endpoint's key in SecretStorage, and the bridge to the editor's own models. */
+export class ModelStore implements vscode.Disposable {
+  private readonly subscription: vscode.Disposable;
+  private bridge?: Promise<ModelBridge>;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    follower: MissionFollower,
+  ) {
+    this.subscription = vscode.Disposable.from(
+      follower.onDidChange(({ view }) => {
+        // A runner keeps the models that it started with, so one may wait for them whatever the settings say by now.
+        if (view) this.serveIfWanted(view.runnerPid !== null && view.mission.spent.awaited.size > 0);
+      }),
+      vscode.workspace.onDidChangeConfiguration(
+        (change) => change.affectsConfiguration('longhaul') && this.setContextKey(),
+      ),
+    );
+    this.setContextKey();
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+    void this.bridge?.then((bridge) => bridge.close(), console.error);
+  }
+
+  /** Less any setting that is malformed, which `settings` reports. */
+  choice(): ModelChoice {
+    const sound = Object.entries(this.written()).filter(
+      ([name, value]) => ModelChoice.safeParse({ [name]: value }).success,
+    );
+    return ModelChoice.parse(Object.fromEntries(sound));
+  }
+
+  async keyFor(baseUrl: string): Promise<string | undefined> {
+    return this.context.secrets.get(storageName(baseUrl));
+  }
+
+  /** With no key, the one that was stored for this endpoint is forgotten. */
+  async storeKey(baseUrl: string, key: string | undefined): Promise<void> {
+    const { secrets } = this.context;
+    await (key ? secrets.store(storageName(baseUrl), key) : secrets.delete(storageName(baseUrl)));
+  }
+
+  /** Changes the parts that are named, of one seat or of the main model. One that is undefined is cleared. */
+  async save(seat: Seat | undefined, change: SeatChoice): Promise<void> {
+    const update = (name: string, value: unknown): Thenable<void> =>
+      vscode.workspace.getConfiguration('longhaul').update(name, value, vscode.ConfigurationTarget.Global);
+    const written = this.written();
+    if (!seat) {
+      for (const [name, value] of Object.entries(change)) if (value !== written[name]) await update(name, value);
+      return;
+    }
+    const seats = { ...(written.models as ModelChoice['models']) };
+    const parts = Object.entries({ ...seats[seat], ...change }).filter(([, value]) => value !== undefined);
+    if (parts.length > 0) seats[seat] = Object.fromEntries(parts);
+    else delete seats[seat];
+    await update('models', Object.keys(seats).length > 0 ? seats : undefined);
+    if (seat === 'spare' && written.spareModel) await update('spareModel', undefined);
+  }
+
+  /** What a runner is handed. */
+  async settings(): Promise<ModelSettings> {
+    let settings: ModelSettings;
+    try {
+      settings = settingsFor(this.written(), process.env, this.bridgeUrl, vscode.l10n.t);
+    } catch (error) {
+      throw new Setback(messageOf(error), [SET_UP_MODEL]);
+    }
+    const services = [settings, ...Object.values(settings.elsewhere ?? {})];
+    if (services.some(({ provider }) => provider === EDITOR)) await this.offerOwnModels();
+    return withStoredKeys(settings, (baseUrl) => this.keyFor(baseUrl));
+  }
+
+  /** Makes this window the first that runners ask, and gives what one needs to reach it. */
+  async offerOwnModels(): Promise<{ baseUrl: string; apiKey: string }> {
+    const baseUrl = this.bridgeUrl;
+    let apiKey = await this.keyFor(baseUrl);
+    if (!apiKey) await this.storeKey(baseUrl, (apiKey = randomBytes(32).toString('hex')));
+    this.bridge ??= import('../client/model-bridge').then(({ ModelBridge }) =>
+      ModelBridge.open(this.bridgeFolder, { key: () => this.keyFor(baseUrl), find: findOwnModel }),
+    );
+    await (await this.bridge).announce();
+    return { baseUrl, apiKey };
+  }
+
+  /** Opens the bridge for a runner or a router that was there before this window. */
+  serveIfWanted(isAwaited = false): void {
+    if (this.bridge) return;
+    const { provider, models = {} } = this.choice();
+    const isChosen = [{ provider }, ...Object.values(models)].some((each) => each.provider === EDITOR);
+    if (isChosen || isAwaited) this.offerOwnModels().catch(console.error);
+  }
+
+  private setContextKey(): void {
+    void vscode.commands.executeCommand('setContext', 'longhaul.hasModel', namesModels(this.choice(), process.env));
+  }
+
+  /** Only the user's own values are read: a repository must not be able to send its reader's code elsewhere. */
+  private written(): Record<string, unknown> {
+    const configuration = vscode.workspace.getConfiguration('longhaul');
+    return Object.fromEntries(
+      Object.keys(ModelChoice.shape).map((name) => [name, configuration.inspect(name)?.globalValue]),
+    );
+  }
+
+  private get bridgeFolder(): string {
+    return join(this.context.globalStorageUri.fsPath, 'bridge');
+  }
+
+  private get bridgeUrl(): string {
+    return pathToFileURL(this.bridgeFolder).href;
+  }
+}

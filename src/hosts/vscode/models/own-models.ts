@@ -1,0 +1,93 @@
+import * as vscode from 'vscode';
+import type { HostModel } from '../../client/model-bridge';
+import type { Chat, ChatEnd, ChatError, Part } from '../../../core/models/bridge';
+import type { Message } from '../../../core/conversation';
+import { codeOf, messageOf } from '../../../lib/user-error';
+import { TokenCounts } from './token-counts';
+
+const counts = new TokenCounts();
+
+/** Longhaul's name for one of the editor's models. */
+export function nameOf({ vendor, id }: vscode.LanguageModelChat): string {
+  return `${vendor}/${id}`;
+}
+
+export async function findOwnModel(name: string): Promise<HostModel | undefined> {
+  const [vendor, ...id] = name.split('/');
+  const [model] = await vscode.lm.selectChatModels({ vendor, id: id.join('/') });
+  return model && { maxInputTokens: model.maxInputTokens, chat: (...args) => chat(model, ...args) };
+}
+
+async function chat(
+  model: vscode.LanguageModelChat,
+  { system, tools, messages }: Chat,
+  onPart: (part: Part) => void,
+  signal: AbortSignal,
+): Promise<ChatEnd> {
+  const cancelling = new vscode.CancellationTokenSource();
+  signal.addEventListener('abort', () => cancelling.cancel());
+  const count = (texts: string[]): Promise<number> =>
+    counts.sum(nameOf(model), texts, (text) => model.countTokens(text, cancelling.token));
+  try {
+    const input = await count([system, JSON.stringify(tools), ...messages.map(textOf)]);
+    // Copilot would drop messages until the rest fits, and say nothing.
+    if (model.maxInputTokens > 0 && input > model.maxInputTokens)
+      throw new Error(`The prompt of ${input} tokens exceeds the token limit of ${model.maxInputTokens}.`);
+    signal.throwIfAborted();
+    const { stream } = await model.sendRequest(
+      // An extension may send no system message.
+      [...(system ? [vscode.LanguageModelChatMessage.User(system)] : []), ...messages.map(spell)],
+      {
+        justification: vscode.l10n.t(
+          'Longhaul uses this model for the agents of your missions, also while you are away.',
+        ),
+        tools: tools.map(({ name, description, parameters }) => ({ name, description, inputSchema: parameters })),
+      },
+      cancelling.token,
+    );
+    let written = '';
+    for await (const each of stream) {
+      signal.throwIfAborted();
+      const part = partOf(each);
+      written += part.type === 'text' ? part.text : part.type === 'call' ? part.name + part.arguments : '';
+      onPart(part);
+    }
+    return input > 0 ? { tokens: { input, output: await count([written]) } } : {};
+  } catch (error) {
+    return { error: errorOf(error) };
+  } finally {
+    cancelling.dispose();
+  }
+}
+
+function textOf(message: Message): string {
+  const calls = message.role === 'assistant' ? message.calls : [];
+  return message.text + calls.map((call) => call.name + call.arguments).join('');
+}
+
+function spell(message: Message): vscode.LanguageModelChatMessage {
+  const text = new vscode.LanguageModelTextPart(message.text);
+  switch (message.role) {
+    case 'user':
+      return vscode.LanguageModelChatMessage.User([text]);
+    case 'tool':
+      return vscode.LanguageModelChatMessage.User([new vscode.LanguageModelToolResultPart(message.call, [text])]);
+    case 'assistant':
+      return vscode.LanguageModelChatMessage.Assistant([
+        ...(message.text.trim() ? [text] : []),
+        ...message.calls.map(
+          (call) => new vscode.LanguageModelToolCallPart(call.id, call.name, JSON.parse(call.arguments) as object),
+        ),
+      ]);
+  }
+}
+
+function partOf(part: unknown): Part {
+  if (part instanceof vscode.LanguageModelTextPart) return { type: 'text', text: part.value };
+  if (!(part instanceof vscode.LanguageModelToolCallPart)) return { type: 'alive', isOutput: true };
+  return { type: 'call', id: part.callId ?? '', name: part.name ?? '', arguments: JSON.stringify(part.input ?? {}) };
+}
+
+function errorOf(error: unknown): ChatError {
+  return { name: error instanceof Error ? error.name : '', code: codeOf(error) ?? '', message: messageOf(error) };
+}

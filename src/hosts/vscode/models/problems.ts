@@ -1,0 +1,97 @@
+import * as vscode from 'vscode';
+import type { ModelProblem } from '../../../core/models/model-test';
+import { plain } from '../plain-text';
+
+export type Cure = 'provider' | 'address' | 'key' | 'model' | 'again' | 'anyway';
+
+interface Tried {
+  host: string;
+  /** Absent when it was the list of models that failed. */
+  model?: string;
+  hasKey: boolean;
+  isOwn: boolean;
+  /** Whether the service listed any models at this address. */
+  hasListed: boolean;
+}
+
+/** Says what went wrong, and asks where to go from there. */
+export async function askCure(problem: ModelProblem, tried: Tried): Promise<Cure | undefined> {
+  const { headline, advice, cure, otherCure = cure } = explain(problem, tried);
+  const titles: Record<Cure, string> = {
+    provider: vscode.l10n.t('Choose Another Provider'),
+    address: vscode.l10n.t('Change Address'),
+    key: tried.hasKey ? vscode.l10n.t('Change Key') : vscode.l10n.t('Enter Key'),
+    model: vscode.l10n.t('Choose Another Model'),
+    again: vscode.l10n.t('Try Again'),
+    anyway: tried.model ? vscode.l10n.t('Use It Anyway') : vscode.l10n.t("Type a Model's Name"),
+  };
+  // Without consent, the first request of a mission would wait for an owner who has left.
+  const cures = new Set<Cure>([
+    cure,
+    otherCure,
+    'again',
+    ...(problem.fault === 'consent' ? [] : (['anyway'] as const)),
+  ]);
+  const detail = [advice, problem.fault && problem.said].flatMap((text) => (text ? plain(text, 700) : [])).join('\n\n');
+  const items = [...cures].map((each) => ({ title: titles[each], cure: each }));
+  return (await vscode.window.showErrorMessage(plain(headline), { modal: true, detail }, ...items))?.cure;
+}
+
+/** Whether the service answered, but with no more than "not found". */
+function isNotFound({ fault, said = '' }: ModelProblem): boolean {
+  return fault === 'address' && said.startsWith('HTTP 404');
+}
+
+function explain(
+  problem: ModelProblem,
+  { host, model = '', hasKey, isOwn, hasListed }: Tried,
+): { headline: string; advice: string; cure: Cure; otherCure?: Cure } {
+  const { fault, message } = problem;
+  if (isNotFound(problem) && !hasListed) {
+    return {
+      headline: vscode.l10n.t('{0} does not serve {1}, or the address is wrong.', host, model),
+      advice: vscode.l10n.t("Check how the service spells the model's name. Most addresses end in /v1."),
+      cure: 'model',
+      otherCure: 'address',
+    };
+  }
+  // An address that lists its models is right, so there a bare 404 is about the model.
+  switch (isNotFound(problem) ? 'model' : fault) {
+    case 'address':
+      return {
+        headline: vscode.l10n.t('No model service answers at {0}.', host),
+        advice: vscode.l10n.t('Check that the server is running, and that the address is right. Most end in /v1.'),
+        cure: isOwn ? 'model' : 'address',
+      };
+    case 'key':
+      return {
+        headline: hasKey
+          ? vscode.l10n.t('{0} did not accept the API key.', host)
+          : vscode.l10n.t('{0} needs an API key.', host),
+        advice: vscode.l10n.t("Copy the whole key from this service's own pages."),
+        cure: isOwn ? 'model' : 'key',
+      };
+    case 'model':
+      return {
+        headline: vscode.l10n.t('{0} does not serve {1}.', host, model),
+        advice: vscode.l10n.t('Choose a model that your account or your server has.'),
+        cure: 'model',
+      };
+    case 'tools':
+      return {
+        headline: vscode.l10n.t('{0} did not call a tool.', model),
+        advice: vscode.l10n.t(
+          'Agents do all their work through tools. Choose a model that can call them, or turn tool calling on in the server.',
+        ),
+        cure: 'model',
+      };
+    case 'consent':
+      return {
+        headline: vscode.l10n.t('Longhaul is not allowed to use {0}.', model),
+        advice: vscode.l10n.t('Try again, and allow it when VS Code asks.'),
+        cure: 'provider',
+      };
+    case undefined:
+      return { headline: vscode.l10n.t('{0} failed the test.', model || host), advice: message, cure: 'model' };
+  }
+}

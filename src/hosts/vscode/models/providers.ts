@@ -1,0 +1,55 @@
+import * as vscode from 'vscode';
+import { isSameAddress } from '../../../core/models/settings';
+import { EDITOR, providerAt, PROVIDERS } from '../../../core/models/providers';
+import { addressOf, type Place } from '../model-choice';
+import { type Choice, separator } from '../steps';
+
+/** Every place to choose from. One with no address has to be asked for it. */
+export function providerChoices(current: Place | undefined): Choice<Place>[] {
+  const present = current && providerOf(current);
+  const choiceOf = (provider: string | undefined, label: string, description: string): Choice<Place> =>
+    current && provider === present
+      ? {
+          label,
+          description: vscode.l10n.t('{0} (in use)', hostOf(current)),
+          value: { ...current, provider },
+          isCurrent: true,
+        }
+      : { label, description, value: { provider } };
+  const presets = (areHosted: boolean): Choice<Place>[] =>
+    Object.entries(PROVIDERS)
+      .filter(([, { keyVariable }]) => Boolean(keyVariable) === areHosted)
+      .map(([name, { title, baseUrl }]) => choiceOf(name, title, baseUrl ? hostOf({ baseUrl }) : ''));
+  return [
+    choiceOf(EDITOR, vscode.l10n.t("The editor's own models"), vscode.l10n.t("Such as Copilot's, with no key")),
+    choiceOf(undefined, vscode.l10n.t('Another endpoint…'), vscode.l10n.t('Any that speaks the OpenAI API')),
+    separator(vscode.l10n.t('With a key')),
+    ...presets(true),
+    separator(vscode.l10n.t('On your own machine')),
+    ...presets(false),
+  ];
+}
+
+export function providerOf({ provider, baseUrl }: Place): string | undefined {
+  return provider ?? Object.keys(PROVIDERS).find((name) => baseUrl && PROVIDERS[name] === providerAt(baseUrl));
+}
+
+export function hostOf(place: Place): string {
+  const address = addressOf(place);
+  return address ? new URL(address).host : (PROVIDERS[place.provider ?? '']?.title ?? 'VS Code');
+}
+
+export function isSamePlace(one: Place, other: Place): boolean {
+  const [a, b] = [addressOf(one), addressOf(other)];
+  return a && b ? isSameAddress(a, b) : one.provider === other.provider;
+}
+
+/** As it is saved. A provider that the address gives away is left out, so that it cannot outlive a change of address. */
+export function savedPlace(place: Place): Place {
+  const baseUrl = addressOf(place);
+  return {
+    provider: place.provider === providerOf({ baseUrl }) ? undefined : place.provider,
+    baseUrl,
+    wire: place.wire,
+  };
+}

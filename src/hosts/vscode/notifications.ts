@@ -1,0 +1,84 @@
+import * as vscode from 'vscode';
+import type { Mission } from '../../core/mission';
+import { parkedObstacle } from '../../features/supervision/model/parking';
+import { questionOf } from '../../app/questions';
+import { currentFeature } from '../../core/queue';
+import { oneLine } from '../../lib/text';
+import { keepsSilent } from '../../addons/threads/schema/state';
+import { type Action, forMission, GIVE_ADVICE } from './actions';
+import { answersTo } from './answers-to';
+import type { MissionFollower } from './follower';
+import { showMessage } from './messages';
+import { describeParked, type Standing } from './status-summary';
+
+const LAST_OUTCOME = 'lastOutcome';
+const LEVELS = { 'needs-you': 'warning', failed: 'error', finished: 'info' } as const;
+
+/** What this window has told the owner of one mission. */
+interface Told {
+  occasion: string;
+  parked: Set<string>;
+}
+
+/**
+ * Tells the owner when a mission needs them, has failed or has finished, and at no other time. A window that opens
+ * repeats what still waits for them, but not an outcome that it has told before.
+ */
+export function notifyOwner(follower: MissionFollower, memory: vscode.Memento): vscode.Disposable {
+  const told = new Map<string, Told>();
+  let toldDamage: string | undefined;
+  return follower.onDidChange(({ view, events, isSwitch }) => {
+    const { standing, damage } = follower;
+    if (damage && damage.message !== toldDamage) showMessage('error', damage.message);
+    toldDamage = damage?.message;
+    if (!view || !standing || keepsSilent(view.mission)) return;
+    const { mission } = view;
+    const before = told.get(mission.id);
+    const parked = new Set([...(before?.parked ?? [])].filter((feature) => mission.parked.has(feature)));
+    // When nothing else can go on, the mission is about to wait or be blocked, and that is told instead.
+    const goesOn = standing.state === 'running' && !parkedObstacle(mission, currentFeature(mission));
+    for (const feature of goesOn ? [...mission.parked.keys()].filter((each) => !parked.has(each)) : []) {
+      parked.add(feature);
+      const text = about(mission, describeParked(mission, feature));
+      showMessage('warning', text, forMission(view, waysToRelease(mission, feature)));
+    }
+    const occasion = occasionOf(mission, standing);
+    told.set(mission.id, { occasion, parked });
+    const isLatest = rememberIfLatest(memory, mission.id, occasion);
+    // A mission can be resumed and halt again for the same reason between two looks.
+    const isAgain = !isSwitch && standing.state !== 'waiting' && events.some(({ type }) => type === 'mission_resumed');
+    const isOld = occasion === before?.occasion || (isSwitch && standing.call !== 'needs-you' && !isLatest);
+    if (!standing.call || (isOld && !isAgain)) return;
+    const level = standing.state === 'waiting' ? 'info' : LEVELS[standing.call];
+    showMessage(level, sentence(mission, standing), forMission(view, standing.actions.slice(0, 3)));
+  });
+}
+
+/** False for what the workspace has seen before, and for any mission that is older than one that it has shown. */
+function rememberIfLatest(memory: vscode.Memento, id: string, occasion: string): boolean {
+  const last = memory.get(LAST_OUTCOME, '[""]');
+  const [lastId] = JSON.parse(last) as [string];
+  if (id < lastId || occasion === last) return false;
+  void memory.update(LAST_OUTCOME, occasion);
+  return true;
+}
+
+function waysToRelease(mission: Mission, feature: string): Action[] {
+  const question = mission.deferred.get(feature);
+  if (!question) return [GIVE_ADVICE];
+  return question === questionOf(mission) ? answersTo(mission).slice(0, 3) : [];
+}
+
+/** A finished mission is known by its gate, since its wording changes with what the owner does afterwards. */
+function occasionOf({ id, question, proof }: Mission, { state, reason }: Standing): string {
+  return JSON.stringify([id, state, question?.seq, proof?.id ?? reason]);
+}
+
+function sentence(mission: Mission, { state, label, reason }: Standing): string {
+  const halt = state === 'paused' || state === 'blocked' ? `${label}: ` : '';
+  return about(mission, `${halt}${reason}`);
+}
+
+function about({ plan }: Mission, text: string): string {
+  return `“${oneLine(plan.goal.title, 50)}” · ${text}`;
+}

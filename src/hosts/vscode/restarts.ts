@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { MissionView } from '../client/mission-view';
+import { hasCrashed } from '../client/running-mission';
+import { Refusal } from '../../lib/user-error';
+import { isInterrupted } from '../../core/status';
+import type { MissionControl } from './control';
+import { BackOff, MAX_CRASHES } from './crash';
+import type { MissionChange, MissionFollower } from './follower';
+import { isLikeTerminal } from './model-choice';
+import type { ModelStore } from './model-store';
+
+const STARTS = ['mission_started', 'mission_resumed', 'gate_requested'];
+/** A restart may be refused because another window's is a moment ahead. */
+const OTHER_WINDOW_MS = 500;
+
+/**
+ * Restarts a runner that this window saw alive and that then crashed. Every window that saw it tries, and the mission's
+ * lock lets one of them through. It must hear of a change before the screens do, or they would call the owner.
+ */
+export class Restarts implements vscode.Disposable {
+  private readonly backOff = new BackOff();
+  private readonly subscription: vscode.Disposable;
+  private seenPid: number | null = null;
+  /** A process that only runs the gate leaves nothing to resume. */
+  private isGate = false;
+  private waiting = new AbortController();
+
+  constructor(
+    private readonly follower: MissionFollower,
+    private readonly control: MissionControl,
+    private readonly models: ModelStore,
+  ) {
+    this.subscription = follower.onDidChange((change) => this.watch(change));
+  }
+
+  dispose(): void {
+    this.waiting.abort();
+    this.subscription.dispose();
+  }
+
+  private watch({ view, isSwitch, events }: MissionChange): void {
+    const pid = isSwitch ? null : this.seenPid;
+    this.seenPid = view?.runnerPid ?? null;
+    if (!view) return;
+    const start = events.findLast(({ type }) => STARTS.includes(type));
+    if (start) this.isGate = start.type === 'gate_requested';
+    if (isInterrupted(view.mission, view.runnerPid)) {
+      if (pid !== null && !this.isGate && hasCrashed(view.store))
+        this.schedule(view, this.control.hasStarted(view.store.id, pid));
+    } else if (this.follower.crash?.mission === view.mission.id) {
+      this.waiting.abort();
+      this.follower.crash = undefined;
+    }
+  }
+
+  private schedule(view: MissionView, isEditors: boolean): void {
+    const { id: mission } = view.mission;
+    const seconds = this.backOff.next(view.mission);
+    this.waiting.abort();
+    this.waiting = new AbortController();
+    if (seconds === undefined)
+      return void (this.follower.crash = {
+        mission,
+        whyLeft: vscode.l10n.t('It has crashed {0} times with no progress in between.', MAX_CRASHES),
+      });
+    this.follower.crash = { mission, restartAt: Date.now() + seconds * 1000 };
+    void this.attempt(view, isEditors, seconds, this.waiting.signal);
+  }
+
+  /** `signal` calls it off once the mission is seen to go on or to halt, whoever saw to that. */
+  private async attempt(view: MissionView, isEditors: boolean, seconds: number, signal: AbortSignal): Promise<void> {
+    const { follower } = this;
+    const { repository, store, mission } = view;
+    let failure: unknown;
+    try {
+      const settings = isEditors ? undefined : await this.models.settings().catch(() => undefined);
+      if (!isEditors && !isLikeTerminal(settings, mission.runner, process.env))
+        throw new Refusal(
+          vscode.l10n.t("It was started from a terminal, whose model or key may not be this window's."),
+        );
+      await sleep(seconds * 1000, undefined, { signal });
+      const present = await MissionView.open(repository, store.id);
+      if (!signal.aborted && isInterrupted(present.mission, present.runnerPid)) await this.control.resume(present);
+    } catch (error) {
+      failure = error;
+      await sleep(OTHER_WINDOW_MS);
+    }
+    if (!signal.aborted) await follower.refresh();
+    if (signal.aborted) return;
+    if (failure instanceof Refusal) follower.crash = { mission: store.id, whyLeft: failure.message };
+    else if (follower.view === view && hasCrashed(store)) this.schedule(view, true);
+    else follower.crash = undefined;
+    follower.announce();
+  }
+}

@@ -1,0 +1,125 @@
+import { join } from 'node:path';
+import type * as vscode from 'vscode';
+import { setContextKeys } from './context-keys';
+import { MissionControl } from './control';
+import { Dashboard } from './dashboard/panel';
+import { DetailDocuments } from './detail-documents';
+import { Drafts } from './drafts';
+import { startExampleHere } from './example/start';
+import { ForbiddenMarks } from '../../features/scope/vscode/marks';
+import { FenceProblems } from '../../features/scope/vscode/problems';
+import { MissionFollower } from './follower';
+import type { Longhaul } from './longhaul';
+import { showFailure } from './messages';
+import { keepUnsentWords } from './mission-drafts';
+import { MissionList } from './mission-list';
+import { ModelStore } from './model-store';
+import { notifyOwner } from './notifications';
+import { PlanLenses } from '../../features/planning/vscode/lenses';
+import { PlanReadings } from '../../features/planning/vscode/readings';
+import { Trials } from '../../features/planning/vscode/check-runs';
+import { Previews } from '../../features/delivery/vscode/previews';
+import { ProjectPitfalls } from '../../features/pitfalls/vscode/project-pitfalls';
+import { AssertionTests } from '../../features/validation/vscode/assertion-tests';
+import { listFindings } from '../../features/review/vscode/finding-problems';
+import { reportNewErrors } from '../../features/review/vscode/new-errors';
+import { Restarts } from './restarts';
+import { Results } from './results';
+import { DraftComments } from '../../features/review/vscode/draft-comments';
+import { ReviewTabs } from '../../features/review/vscode/review-tabs';
+import { type Remark, ReviewThreads } from '../../features/review/vscode/threads';
+import { Routers } from '../../addons/router/vscode/routers';
+import { reportSaves } from '../../features/scope/vscode/saves';
+import { StatusBar } from './status-bar';
+import { serveTreeFiles } from './tree-files';
+import { reportUnsaved } from './unsaved';
+import type { Row } from './views/row';
+import { Sidebar } from './views/sidebar';
+
+/** What the window shows, for the tests that run inside the extension host. */
+export interface Screen {
+  shown(): Record<'progress' | 'events' | 'pitfalls', Row[]> & {
+    message?: string;
+    statusBar?: string;
+    remarks: Remark[];
+  };
+}
+
+/** Starts all that follows a mission and shows it. */
+export function startServices(context: vscode.ExtensionContext): { longhaul: Longhaul; screen: Screen } {
+  const follower = new MissionFollower(context.workspaceState);
+  const models = new ModelStore(context, follower);
+  const control = new MissionControl(context, follower, models);
+  const restarts = new Restarts(follower, control, models);
+  const results = new Results(follower);
+  const pitfalls = new ProjectPitfalls(follower, control);
+  const missions = new MissionList(follower, context.asAbsolutePath('dist/cli.js'));
+  const readings = new PlanReadings(context.asAbsolutePath('dist/cli.js'));
+  const trials = new Trials(control);
+  const drafts = new Drafts(context.workspaceState);
+  const dashboard = new Dashboard({ follower, drafts, memory: context.workspaceState }, context.extensionUri);
+  const comments = new DraftComments(join((context.storageUri ?? context.globalStorageUri).fsPath, 'comments'));
+  const threads = new ReviewThreads(follower, comments, drafts);
+  const tabs = new ReviewTabs(follower, context.workspaceState);
+  const previews = new Previews();
+  const routers = new Routers(follower, async () => {
+    const { InboxView } = await import('../../addons/router/vscode/inbox-view');
+    context.subscriptions.push(new InboxView(longhaul));
+  });
+  const longhaul: Longhaul = {
+    follower,
+    control,
+    models,
+    missions,
+    readings,
+    trials,
+    drafts,
+    dashboard,
+    comments,
+    threads,
+    tabs,
+    previews,
+    results,
+    pitfalls,
+    routers,
+    secrets: context.secrets,
+  };
+  const sidebar = new Sidebar(follower, comments, pitfalls);
+  const statusBar = new StatusBar(follower);
+  context.subscriptions.push(
+    follower,
+    models,
+    restarts,
+    results,
+    pitfalls,
+    sidebar,
+    statusBar,
+    drafts,
+    dashboard,
+    comments,
+    threads,
+    tabs,
+    previews,
+    missions,
+    readings,
+    trials,
+    new PlanLenses(follower, readings, trials),
+    new DetailDocuments(follower),
+    new ForbiddenMarks(follower),
+    new FenceProblems(follower),
+    new AssertionTests(longhaul),
+    listFindings(follower),
+    reportNewErrors(longhaul),
+    serveTreeFiles(follower),
+    routers,
+    setContextKeys(follower, control.examples),
+    notifyOwner(follower, context.workspaceState),
+    keepUnsentWords(follower, drafts),
+    reportSaves(longhaul),
+    reportUnsaved(follower, control),
+  );
+  void follower.refresh();
+  startExampleHere(longhaul).catch(showFailure);
+  const shown: Screen['shown'] = () => ({ ...sidebar.shown(), statusBar: statusBar.text, remarks: threads.remarks });
+  return { longhaul, screen: { shown } };
+}

@@ -1,0 +1,63 @@
+import * as z from 'zod';
+import { McpChoice } from '../../../addons/mcp/schema/events';
+import type { Options } from '../../../core/options';
+import type { Scope } from '../../../core/plan';
+import { normalGlob } from '../../../core/scope';
+import { BUDGETS } from '../../../core/spending/limits';
+
+/** What the owner chooses besides the goal. It is stored with the workspace, for the next mission. */
+const Choices = z.object({
+  version: z.literal(1),
+  allow: z.array(z.string()),
+  forbid: z.array(z.string()),
+  /** `.agent/config.yaml` decides those that are left out. */
+  budgets: z.partialRecord(z.enum(BUDGETS), z.number().optional()),
+  worktree: z.boolean(),
+  attendance: z.enum(['attended', 'provisional', 'unattended']),
+  agent: z.string().optional(),
+  /** A digest stands for the owner's consent to that very definition. */
+  mcp: z.array(McpChoice),
+});
+export type Choices = z.infer<typeof Choices>;
+
+export const NO_CHOICES: Choices = {
+  version: 1,
+  allow: [],
+  forbid: [],
+  budgets: {},
+  worktree: false,
+  attendance: 'attended',
+  mcp: [],
+};
+
+export function readChoices(stored: string): Choices {
+  try {
+    return Choices.parse(JSON.parse(stored));
+  } catch {
+    return NO_CHOICES;
+  }
+}
+
+interface StartSettings {
+  worktree: boolean;
+  options: Partial<Options>;
+  scope: Scope;
+}
+
+export function settingsOf({ allow, forbid, budgets, worktree, attendance, agent, mcp }: Choices): StartSettings {
+  const options = {
+    ...Object.fromEntries(Object.entries(budgets).filter(([, limit]) => limit !== undefined)),
+    yes: attendance === 'unattended',
+    provisional: attendance === 'provisional',
+    // An outside agent uses its own servers.
+    ...(agent ? { agent } : mcp.length > 0 && { mcp }),
+  };
+  return { worktree, options, scope: { allow, forbid } };
+}
+
+/** `payments` means `src/payments/` if no other place has that name. Anything else is meant as it is typed. */
+export function meantBy(typed: string, places: string[]): string {
+  const name = normalGlob(typed);
+  const named = places.filter((place) => normalGlob(place).endsWith(`/${name}`));
+  return places.find((place) => normalGlob(place) === name) ?? (named.length === 1 ? named[0] : undefined) ?? typed;
+}

@@ -1,0 +1,58 @@
+import * as vscode from 'vscode';
+import type { Mission } from '../../core/mission';
+import { tally } from '../../core/status';
+import { describeProgress, describeSpending } from '../../core/figures';
+import { COMMAND } from './actions';
+import type { MissionFollower } from './follower';
+import { tooltip } from './plain-text';
+import type { Standing } from './status-summary';
+
+const BACKGROUNDS = { 'needs-you': 'statusBarItem.warningBackground', failed: 'statusBarItem.errorBackground' };
+
+/** The one status bar item. It is hidden where there is no mission. */
+export class StatusBar implements vscode.Disposable {
+  text: string | undefined;
+  private readonly item = vscode.window.createStatusBarItem('mission', vscode.StatusBarAlignment.Left);
+  private readonly subscription: vscode.Disposable;
+
+  constructor(follower: MissionFollower) {
+    this.item.name = vscode.l10n.t('Longhaul Mission');
+    this.item.command = COMMAND.openDashboard;
+    const update = (): void => {
+      const { view, standing } = follower;
+      if (view && standing) this.show(view.mission, standing);
+      else this.hide();
+    };
+    this.subscription = vscode.Disposable.from(follower.onDidChange(update), follower.onDidLook(update));
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+    this.item.dispose();
+  }
+
+  private show(mission: Mission, { state, label, icon, call, reason, until }: Standing): void {
+    const { finished, total } = tally(mission).features;
+    const words = `Longhaul: ${label}${state === 'running' && !until ? ` ${finished}/${total}` : ''}`;
+    const progress = state === 'done' ? undefined : describeProgress(mission, vscode.l10n.t);
+    const text = `$(${icon}) ${words}`;
+    const hover = tooltip(
+      mission.plan.goal.title,
+      reason,
+      progress,
+      vscode.l10n.t('Spent {0}', describeSpending(mission, vscode.l10n.t)),
+    );
+    // Setting it again, even to the same, would close its hover.
+    if (text === this.text && hover === this.item.tooltip) return;
+    this.item.text = this.text = text;
+    this.item.accessibilityInformation = { label: words };
+    this.item.tooltip = hover;
+    this.item.backgroundColor = call && call !== 'finished' ? new vscode.ThemeColor(BACKGROUNDS[call]) : undefined;
+    this.item.show();
+  }
+
+  private hide(): void {
+    this.text = undefined;
+    this.item.hide();
+  }
+}

@@ -1,0 +1,237 @@
+import * as vscode from 'vscode';
+import type { MissionView } from '../client/mission-view';
+import { waitingFor } from '../../core/spending/budget';
+import type { Halt, Mission } from '../../core/mission';
+import { describeQuestion, isLeftToYes, questionOf } from '../../app/questions';
+import { isInterrupted, isReadyToResume, type Status, statusOf } from '../../core/status';
+import { caveatsOf } from '../../reports/caveats';
+import { describeDuration, describeProgress } from '../../core/figures';
+import { type Action, COMMAND, COMMIT, GIVE_ADVICE, PAUSE, REDO, RESUME, SET_UP_MODEL } from './actions';
+import { answersTo, questionText } from './answers-to';
+import { awaitedSaves } from '../../features/scope/vscode/awaited-saves';
+import type { Crash } from './crash';
+
+/** Where a mission stands for its owner. The sidebar, the status bar and the notifications all show this. */
+export interface Standing {
+  state: Status | 'interrupted';
+  /** A word or two. */
+  label: string;
+  /** A codicon's name. */
+  icon: string;
+  /** Why a notification is due, if one is. */
+  call?: 'needs-you' | 'failed' | 'finished';
+  /** It may hold a model's words. */
+  reason?: string;
+  /** The time that the label counts down to. */
+  until?: number;
+  /** The most useful first. */
+  actions: Action[];
+}
+
+export const OPEN_REPORT: Action = {
+  title: vscode.l10n.t('Open Report'),
+  icon: 'book',
+  command: COMMAND.openReport,
+  args: [],
+};
+
+const OPEN_BLOCKERS: Action = {
+  title: vscode.l10n.t('Open Blockers'),
+  icon: 'book',
+  command: COMMAND.openPage,
+  args: ['BLOCKERS.md'],
+};
+
+const APPLY: Action = {
+  title: vscode.l10n.t('Apply to My Folder…'),
+  icon: 'repo-pull',
+  command: COMMAND.applyToFolder,
+  args: [],
+};
+
+/** How much of a reason there is room for. */
+export const MAX_REASON = 400;
+
+export function standingOf(
+  { mission, runnerPid, workRoot }: MissionView,
+  crash: Crash | undefined,
+  now: number,
+): Standing {
+  const byStatus = isInterrupted(mission, runnerPid)
+    ? interruption(crash, now)
+    : isReadyToResume(mission, runnerPid)
+      ? readyToResume()
+      : withTroubles(mission, standingByStatus(mission, runnerPid), now);
+  const standing = withOpenReview(mission, {
+    ...byStatus,
+    ...(isWorking(byStatus) && awaitedSaves(mission, workRoot)),
+  });
+  const { label, reason = '', actions } = standing;
+  if (reason.length <= MAX_REASON) return standing;
+  // Nobody should have to approve what they could read only a part of.
+  const args = [{ kind: 'text', id: label, text: `${label}\n\n${reason}` }];
+  return {
+    ...standing,
+    actions: [{ title: vscode.l10n.t('Read in Full'), icon: 'book', command: COMMAND.openDetail, args }, ...actions],
+  };
+}
+
+export function isWorking({ state }: Standing): boolean {
+  return state === 'planning' || state === 'running';
+}
+
+/** A mission that goes on provisionally keeps its review open in every state, and calls nobody for it. */
+function withOpenReview(mission: Mission, standing: Standing): Standing {
+  const review = mission.question ? undefined : questionOf(mission);
+  if (!review || isLeftToYes(mission, review)) return standing;
+  if (review.kind === 'amendment' && !standing.call) {
+    const actions = [...answersTo(mission), ...standing.actions];
+    return { ...standing, call: 'needs-you', reason: questionText(mission), actions };
+  }
+  const reason = standing.reason ?? questionText(mission);
+  return { ...standing, reason, actions: [...standing.actions, ...answersTo(mission)] };
+}
+
+/** The owner has just given the command that led to this, so it raises no notification. */
+function readyToResume(): Standing {
+  const reason = vscode.l10n.t('Work is due, and no runner is alive. Resuming carries on.');
+  return {
+    state: 'interrupted',
+    label: vscode.l10n.t('Ready to resume'),
+    icon: 'debug-continue',
+    reason,
+    actions: [RESUME],
+  };
+}
+
+function interruption(crash: Crash | undefined, now: number): Standing {
+  const interrupted = { state: 'interrupted', icon: 'debug-disconnect' } as const;
+  if (crash && 'restartAt' in crash) {
+    const reason = vscode.l10n.t('The runner crashed. The mission carries on from where it was.');
+    const actions = [{ ...RESUME, title: vscode.l10n.t('Resume Now') }, PAUSE];
+    return { ...interrupted, ...countdown('restart', crash.restartAt, now), reason, actions };
+  }
+  const reason = crash
+    ? vscode.l10n.t(
+        'The runner crashed, and is not restarted. {0} Resuming carries on from where it was.',
+        crash.whyLeft,
+      )
+    : vscode.l10n.t('The mission was interrupted, and no runner is alive. Resuming carries on from where it was.');
+  return { ...interrupted, label: vscode.l10n.t('Interrupted'), call: 'needs-you', reason, actions: [RESUME] };
+}
+
+/** What holds up a part of a mission that is at work: a model that is waited for, and features that wait for a person. */
+function withTroubles(mission: Mission, standing: Standing, now: number): Standing {
+  if (!isWorking(standing)) return standing;
+  const wait = mission.spent.waits.findLast(({ until }) => until > now);
+  const question = questionOf(mission);
+  // Of the questions, only the one that the answers below are for.
+  const parked = [...mission.parked.keys()].filter((each) => (mission.deferred.get(each) ?? question) === question);
+  const reasons = parked.map((feature) => describeParked(mission, feature));
+  if (question && mission.deferred.size === 0 && !isLeftToYes(mission, question)) reasons.push(questionText(mission));
+  if (wait) reasons.push(vscode.l10n.t('Waiting for the model: {0}', wait.reason));
+  const absence = waitingFor(mission);
+  if (absence) reasons.push(absence);
+  return {
+    ...standing,
+    ...(absence && { icon: 'watch' }),
+    ...(wait && { icon: 'watch', ...countdown('retry', wait.until, now) }),
+    reason: reasons.length > 0 ? reasons.join(' ') : undefined,
+    actions: parked.some((feature) => !mission.deferred.has(feature)) ? [GIVE_ADVICE] : [],
+  };
+}
+
+export function describeParked({ parked, deferred }: Mission, feature: string): string {
+  const question = deferred.get(feature);
+  return vscode.l10n.t(
+    'The feature {0} waits for you, while others go on: {1}',
+    feature,
+    question ? describeQuestion(question, vscode.l10n.t) : (parked.get(feature) ?? ''),
+  );
+}
+
+function countdown(to: 'restart' | 'retry', until: number, now: number): Pick<Standing, 'label' | 'until'> {
+  if (until <= now) return { label: to === 'restart' ? vscode.l10n.t('Restarting') : vscode.l10n.t('Retrying'), until };
+  const left = describeDuration(Math.ceil((until - now) / 1000), vscode.l10n.t);
+  return {
+    label: to === 'restart' ? vscode.l10n.t('Restarting in {0}', left) : vscode.l10n.t('Retrying in {0}', left),
+    until,
+  };
+}
+
+function standingByStatus(mission: Mission, runnerPid: number | null): Standing {
+  // The runner answers such a question itself, a moment after it was put.
+  const isPassing = runnerPid !== null && mission.question && isLeftToYes(mission, mission.question);
+  const { status, reason } = statusOf(isPassing ? { ...mission, question: undefined } : mission);
+  switch (status) {
+    case 'planning':
+      return { state: status, label: vscode.l10n.t('Planning'), icon: 'sync~spin', actions: [] };
+    case 'running':
+      return { state: status, label: vscode.l10n.t('Running'), icon: 'sync~spin', actions: [] };
+    case 'waiting':
+      return {
+        state: status,
+        label: vscode.l10n.t('Needs you'),
+        icon: 'bell-dot',
+        call: 'needs-you',
+        reason: questionText(mission),
+        actions: answersTo(mission),
+      };
+    case 'paused':
+      return { state: status, label: vscode.l10n.t('Paused'), icon: 'debug-pause', ...pauseOf(mission, mission.halt) };
+    case 'blocked': {
+      const actions = [...strongerModel(mission), OPEN_BLOCKERS, GIVE_ADVICE, RESUME];
+      return { state: status, label: vscode.l10n.t('Blocked'), icon: 'error', call: 'failed', reason, actions };
+    }
+    case 'stopped':
+      return {
+        state: status,
+        label: vscode.l10n.t('Stopped'),
+        icon: 'debug-stop',
+        actions: [OPEN_REPORT, RESUME, ...applying(mission)],
+      };
+    case 'done': {
+      const proven = vscode.l10n
+        .t(
+          'Done: the gate passed. {0}. {1}',
+          describeProgress(mission, vscode.l10n.t),
+          caveatsOf(mission, vscode.l10n.t).join(' '),
+        )
+        .trim();
+      return {
+        state: status,
+        label: vscode.l10n.t('Done'),
+        icon: 'pass-filled',
+        call: 'finished',
+        reason: proven,
+        actions: [OPEN_REPORT, ...applying(mission), COMMIT],
+      };
+    }
+  }
+}
+
+/** Offered where the reason of a block asks for one. */
+function strongerModel({ halt, recoveries }: Mission): Action[] {
+  if (!halt?.reason.includes('stronger model')) return [];
+  const role = recoveries.findLast(({ rung }) => rung === 'blocker')?.role ?? 'development';
+  const title = vscode.l10n.t('Choose a Stronger Model…');
+  return [{ title, icon: 'arrow-swap', command: COMMAND.reassign, args: [{ role }] }];
+}
+
+function applying({ place, applied, proof }: Mission): Action[] {
+  return place && (!applied || (proof && applied !== proof.snapshot)) ? [APPLY] : [];
+}
+
+function pauseOf(mission: Mission, halt: Halt | undefined): Pick<Standing, 'call' | 'reason' | 'actions'> {
+  if (halt?.status !== 'paused' || halt.cause === 'owner') {
+    if (mission.question) return { reason: questionText(mission), actions: [RESUME, ...answersTo(mission)] };
+    const isAfterUndo = mission.undos.at(-1)?.slices.includes(mission.slices.at(-1)?.id ?? '');
+    return { actions: isAfterUndo ? [RESUME, REDO] : [RESUME] };
+  }
+  const { reason } = halt;
+  if (halt.cause === 'budget') {
+    return { call: 'needs-you', reason, actions: [{ ...RESUME, title: vscode.l10n.t('Raise Budget and Resume…') }] };
+  }
+  const actions = halt.cause === 'fault' ? [RESUME] : [SET_UP_MODEL, RESUME];
+  return { call: 'failed', reason, actions };
+}

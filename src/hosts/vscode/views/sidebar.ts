@@ -1,0 +1,79 @@
+import * as vscode from 'vscode';
+import { isProposed } from '../../../features/pitfalls/schema/pitfall';
+import { plural } from '../../../lib/text';
+import type { MissionChange, MissionFollower } from '../follower';
+import { plain } from '../plain-text';
+import type { ProjectPitfalls } from '../../../features/pitfalls/vscode/project-pitfalls';
+import type { DraftComments } from '../../../features/review/vscode/draft-comments';
+import { MAX_REASON } from '../status-summary';
+import { EventRows } from './event-rows';
+import { pitfallRows } from '../../../features/pitfalls/vscode/pitfall-rows';
+import { progressRows } from './progress-rows';
+import type { Row } from './row';
+import { RowTree } from './row-tree';
+
+/** The three views of the Longhaul container. */
+export class Sidebar implements vscode.Disposable {
+  private readonly progress = new RowTree('longhaul.progress');
+  private readonly events = new RowTree('longhaul.events');
+  private readonly pitfalls = new RowTree('longhaul.pitfalls');
+  private readonly subscription: vscode.Disposable;
+  private eventRows = new EventRows();
+
+  constructor(
+    private readonly follower: MissionFollower,
+    private readonly comments: DraftComments,
+    private readonly project: ProjectPitfalls,
+  ) {
+    this.subscription = vscode.Disposable.from(
+      follower.onDidChange((change) => this.update(change)),
+      follower.onDidLook(() => follower.standing?.state !== 'done' && this.showProgress()),
+      comments.onDidChange(() => this.showProgress()),
+      project.onDidChange(() => this.showPitfalls()),
+      this.pitfalls.view.onDidChangeVisibility(({ visible }) => visible && void project.readShared()),
+    );
+  }
+
+  shown(): Record<'progress' | 'events' | 'pitfalls', Row[]> & { message?: string } {
+    const { progress, events, pitfalls } = this;
+    return { progress: progress.rows, events: events.rows, pitfalls: pitfalls.rows, message: progress.view.message };
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.subscription, this.progress, this.events, this.pitfalls).dispose();
+  }
+
+  private update({ isSwitch, events }: MissionChange): void {
+    if (isSwitch) this.eventRows = new EventRows();
+    if (this.eventRows.take(events) || isSwitch) this.events.show(this.eventRows.rows());
+    this.showPitfalls();
+    this.showProgress();
+  }
+
+  private showProgress(): void {
+    const { view, standing, damage } = this.follower;
+    const drafts = view ? this.comments.of(view.mission.id) : [];
+    this.progress.show(view && standing ? progressRows(view.mission, standing, drafts, Date.now()) : []);
+    const isCalling =
+      standing?.call === 'needs-you' ||
+      standing?.call === 'failed' ||
+      (standing?.state === 'running' && view?.mission.parked.size !== 0);
+    // Unlike a row, the view's message wraps, so a question can be read whole.
+    const message = standing?.reason ?? damage?.message;
+    this.progress.head({
+      message: message && plain(message, MAX_REASON),
+      description: standing?.label,
+      badge: isCalling ? { value: 1, tooltip: standing.label } : undefined,
+    });
+  }
+
+  private showPitfalls(): void {
+    const { project } = this;
+    const proposed = project.own.filter(isProposed).length;
+    this.pitfalls.show(pitfallRows(project, this.follower.view?.mission));
+    this.pitfalls.head({
+      message: project.problems.length > 0 ? plain(project.problems.join(' '), MAX_REASON) : undefined,
+      description: proposed > 0 ? vscode.l10n.t('{0} proposed', plural(proposed, 'rule', vscode.l10n.t)) : undefined,
+    });
+  }
+}

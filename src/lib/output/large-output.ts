@@ -1,0 +1,31 @@
+import { excerpt } from '../text';
+import { aroundError, distinct, gravityOf } from './error-lines';
+
+const MAX_ERRORS = 20;
+const MAX_LINE = 240;
+
+/** The start, the end, and the lines between that look like errors. `gap` is told how much lies between. */
+export function excerptWithErrors(output: string, limit: number, gap: (characters: number) => string): string {
+  const errorRoom = Math.floor(limit / 4);
+  const ends = excerpt(output, limit - errorRoom, () => '\0').split('\n\0\n');
+  const middle = output.slice(ends[0]?.length, output.length - (ends.at(-1)?.length ?? 0));
+  const lines = middle.split('\n');
+  const errors = lines.flatMap((line, at) => {
+    const gravity = gravityOf(line);
+    // The line below often says where.
+    const place = /^\s+(?:at |--> )/.test(lines[at + 1] ?? '') ? `\n${lines[at + 1]?.slice(0, MAX_LINE)}` : '';
+    return gravity > 0 ? { at, gravity, text: aroundError(line.trimEnd(), MAX_LINE) + place } : [];
+  });
+  let room = errorRoom;
+  const shown = distinct(errors, ({ text }) => text)
+    .sort((a, b) => b.gravity - a.gravity)
+    .slice(0, MAX_ERRORS)
+    .filter(({ text }) => (room -= text.length + 1) >= 0)
+    .sort((a, b) => a.at - b.at)
+    .map(({ text }) => text);
+  const among =
+    shown.length > 0
+      ? [`[Lines there that look like errors, ${shown.length} of ${errors.length}:]`, ...shown, '[The end:]']
+      : [];
+  return [ends[0], gap(middle.length), ...among, ends.at(-1)].join('\n');
+}

@@ -1,0 +1,57 @@
+import { oneLine } from './text';
+import { codeBlock, codeSpan } from './read-markdown';
+
+/** Text from a model or a person, on one line, which no Markdown viewer takes for a link, an image, HTML or layout. */
+export function inline(text: string, max?: number): string {
+  return printable(oneLine(text, max))
+    .split(/((?<![`\\])`[^`]+`(?!`))/)
+    .map((part, index) =>
+      index % 2 === 1 ? part : part.replace(/[\\`*<[\]~]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|&(?=#?\w+;)/gu, '\\$&'),
+    )
+    .join('')
+    .replace(/^(?:[#>+=-]|\d+(?=[.)]))/, (start) => (/\d/.test(start) ? `${start}\\` : `\\${start}`));
+}
+
+/** Longer text from a model or a person, with its line breaks, set off as a quotation. */
+export function quoted(text: string): string {
+  const lines = text
+    .trim()
+    .split(/\n+/)
+    .map((line) => inline(line));
+  return lines.map((line) => `> ${line}`).join('\n>\n');
+}
+
+export function code(text: string): string {
+  return codeSpan(printable(text.trim().replace(/\s*\n\s*/g, ' ↵ ')));
+}
+
+export function diffBlock(patch: string): string {
+  return codeBlock('diff', printable(patch).trimEnd());
+}
+
+/** Without the characters that would steer a terminal or turn text around. Line breaks and tabs stay. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
+}
+
+/** The cells are Markdown already. Nothing at all when there are no rows. */
+export function table(head: string[], rows: string[][]): string {
+  if (rows.length === 0) return '';
+  const row = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  return [row(head), row(head.map(() => '---')), ...rows.map(row)].join('\n');
+}
+
+export function list(items: string[]): string {
+  return items.map((item) => `- ${item}`).join('\n');
+}
+
+type Block = string | false | undefined;
+
+/** Nothing at all when every block is empty. */
+export function section(title: string, ...blocks: Block[]): string {
+  return blocks.some(Boolean) ? [`## ${title}`, ...blocks.filter(Boolean)].join('\n\n') : '';
+}
+
+export function page(title: string, ...blocks: Block[]): string {
+  return `${[`# ${title}`, ...blocks.filter(Boolean)].join('\n\n')}\n`;
+}

@@ -1,0 +1,72 @@
+import type { Endpoint } from '../endpoint';
+import type { JsonObject } from '../json';
+import { contentOf, Output } from '../reading';
+import { serverEvents } from '../server-events';
+import type { Streamed, StreamWatch } from '../provider-adapter';
+import { CallAssembly } from './call-assembly';
+import { Chunk, usageIn, type Delta } from './chunk';
+import { addMessageFields, finishedFields } from './extra-fields';
+
+interface Draft extends Pick<Streamed, 'text' | 'usage' | 'fingerprint'> {
+  calls: CallAssembly;
+  extra: JsonObject;
+  finishReason?: string;
+}
+
+export async function readStream(
+  bytes: AsyncIterable<Uint8Array>,
+  endpoint: Endpoint,
+  watch: StreamWatch,
+): Promise<Streamed> {
+  const draft: Draft = { text: '', calls: new CallAssembly(), extra: {} };
+  const output = new Output(endpoint, watch);
+  let isWhole = false;
+  for await (const event of serverEvents(
+    untilCut(bytes, () => isWhole),
+    watch,
+  )) {
+    if (event.text === '[DONE]') break;
+    const chunk = contentOf(event, Chunk, endpoint);
+    const choice = chunk.choices?.[0];
+    const delta = choice?.delta ?? choice?.message;
+    if (delta) watch.saw('opening');
+    const added = delta ? addDelta(draft, delta, event.kind === 'body') : 0;
+    if (added > 0) {
+      isWhole = false;
+      output.add(added, JSON.stringify(delta));
+    }
+    if (choice?.finish_reason) {
+      // Some gateways close every stream with "stop", whatever ended it.
+      if (!draft.finishReason || choice.finish_reason !== 'stop') draft.finishReason = choice.finish_reason;
+      isWhole = true;
+      watch.saw('finish');
+    }
+    draft.usage = usageIn(chunk) ?? draft.usage;
+    draft.fingerprint ??= chunk.system_fingerprint ?? undefined;
+  }
+  const { text, usage, fingerprint } = draft;
+  const calls = draft.calls.assembled();
+  const finish = output.finish(draft.finishReason, calls, usage);
+  return { text, calls, extra: finishedFields(draft.extra), finish, usage, fingerprint };
+}
+
+/** A connection that breaks after the reply is whole costs only the token counts. */
+async function* untilCut(bytes: AsyncIterable<Uint8Array>, isWhole: () => boolean): AsyncGenerator<Uint8Array> {
+  try {
+    yield* bytes;
+  } catch (error) {
+    if (!isWhole()) throw error;
+  }
+}
+
+/** Gives the number of characters that the delta added. */
+function addDelta(draft: Draft, delta: Delta, isUnstreamed: boolean): number {
+  const { role, index, content, refusal, tool_calls, function_call, ...fields } = delta;
+  const text = (content ?? '') + (refusal ?? '');
+  draft.text += text;
+  let added = text.length + addMessageFields(draft.extra, fields);
+  const calls = tool_calls ?? (function_call ? [{ function: function_call }] : []);
+  for (const [place, call] of calls.entries())
+    added += draft.calls.add(isUnstreamed ? { ...call, index: place } : call);
+  return added;
+}

@@ -1,0 +1,89 @@
+import type {
+  ChatCompletionCreateParamsStreaming,
+  ChatCompletionMessageParam,
+} from 'openai/resources/chat/completions';
+import type { AssistantMessage, Effort, Message } from '../../../core/conversation';
+import { type Dialect, effortIn } from '../dialect';
+import type { Endpoint } from '../endpoint';
+import type { JsonObject } from '../json';
+import type { ModelRequest } from '../model';
+import { accepted, argumentsOf, hasText, isBlank, nameOf, replayed, wellFormed } from '../spelling';
+
+/** Google's stand-in for the signature of a call that Gemini did not make. */
+const UNSIGNED = { extra_content: { google: { thought_signature: 'skip_thought_signature_validator' } } };
+
+/** It names no output cap: its name and range differ by model, and some servers count it against the window. */
+export function requestBody(
+  request: ModelRequest,
+  endpoint: Endpoint,
+  dialect: Dialect,
+): ChatCompletionCreateParamsStreaming {
+  const { system, tools, messages } = request;
+  const history = messages.flatMap((message) => spell(message, dialect) ?? []);
+  const functions = tools.map(({ name, description, parameters }) => ({
+    name,
+    description: wellFormed(description),
+    parameters,
+  }));
+  return {
+    model: endpoint.model,
+    messages: [
+      ...(system ? [{ role: 'system' as const, content: wellFormed(system) }] : []),
+      ...(dialect.alternatingRoles ? joinUserTurns(history) : history),
+    ],
+    ...(tools.length > 0 && { tools: functions.map((spec) => ({ type: 'function', function: spec })) }),
+    stream: true,
+    ...accepted({ stream_options: { include_usage: true }, ...providerParameters(endpoint) }, dialect),
+    ...effortParameter(effortIn(request, dialect), endpoint),
+  };
+}
+
+function providerParameters({ provider, model }: Endpoint): JsonObject {
+  const { models, fields = {} } = provider?.parameters ?? {};
+  return !models || models.test(model) ? fields : {};
+}
+
+function effortParameter(effort: Effort | undefined, { provider }: Endpoint): JsonObject {
+  if (!effort) return {};
+  return provider?.nestsEffort ? { reasoning: { effort } } : { reasoning_effort: effort };
+}
+
+function spell(message: Message, dialect: Dialect): ChatCompletionMessageParam | undefined {
+  switch (message.role) {
+    case 'user':
+      return { role: 'user', content: wellFormed(message.text) };
+    case 'tool':
+      return { role: 'tool', tool_call_id: message.call, content: wellFormed(message.text) };
+    case 'assistant':
+      return isBlank(message) ? undefined : spellReply(message, dialect);
+  }
+}
+
+function spellReply(reply: AssistantMessage, dialect: Dialect): ChatCompletionMessageParam {
+  const calls = reply.calls.map((call, index) => ({
+    id: call.id,
+    type: 'function' as const,
+    function: { name: nameOf(call), arguments: argumentsOf(call) },
+    ...(dialect.signatureOnEveryCall && index === 0 && UNSIGNED),
+    ...replayed(call.extra, dialect),
+  }));
+  const extra = replayed(reply.extra, dialect);
+  return {
+    role: 'assistant',
+    content: hasText(reply.text) ? wellFormed(reply.text) : dialect.emptyTextForNull ? '' : null,
+    ...(calls.length > 0 && { tool_calls: calls }),
+    ...extra,
+    // A space, because some hosts take an empty string for a missing one.
+    ...(dialect.reasoningOnEveryReply && !extra.reasoning_content && { reasoning_content: ' ' }),
+  };
+}
+
+function joinUserTurns(history: ChatCompletionMessageParam[]): ChatCompletionMessageParam[] {
+  const joined: ChatCompletionMessageParam[] = [];
+  for (const message of history) {
+    const last = joined.at(-1);
+    if (message.role !== 'user' || last?.role !== 'user') joined.push(message);
+    else last.content = `${last.content as string}\n\n${message.content as string}`;
+  }
+  return joined;
+}

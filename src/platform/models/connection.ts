@@ -1,0 +1,88 @@
+import type { Message } from '../../core/conversation';
+import type { WireName } from '../../core/models/providers';
+import { NEEDS_RESPONSES } from './classify';
+import { adjustments, PLAIN_DIALECT, type Dialect } from './dialect';
+import type { Endpoint } from './endpoint';
+import { Failure } from './failure';
+import type { ModelRequest, Reply } from './model';
+import { type Author, replyOf } from './reply';
+import { openTransport, type Transport } from './transport';
+import { ModelWindow } from './window';
+import type { Streamed, StreamWatch, Wire } from './provider-adapter';
+
+/** Each loads its SDK only when it is used. */
+const WIRES: Record<WireName, () => Promise<(endpoint: Endpoint, transport: Transport) => Wire>> = {
+  chat: async () => (await import('./chat/chat-adapter')).chatWire,
+  responses: async () => (await import('./responses/responses-adapter')).responsesWire,
+  messages: async () => (await import('./messages/messages-adapter')).messagesWire,
+};
+
+/** How a model is spoken to. */
+interface Manner {
+  wire: WireName;
+  dialect: Dialect;
+}
+
+/** Speaks to one model. A request that is refused for its spelling is respelled and sent again at once. */
+export class Connection {
+  readonly window: ModelWindow;
+  private readonly transport: Transport;
+  private readonly wires: Partial<Record<WireName, Wire>> = {};
+  private learned: Manner;
+
+  constructor(private readonly endpoint: Endpoint) {
+    this.transport = openTransport(endpoint);
+    this.window = new ModelWindow(endpoint, this.transport);
+    this.learned = { wire: endpoint.wire, dialect: PLAIN_DIALECT };
+  }
+
+  /** One attempt at a reply. Rejects with a Failure. */
+  async attempt(request: ModelRequest, watch: StreamWatch): Promise<Reply> {
+    const { fingerprint, ...reply } = await this.exchange(request, this.learned, watch);
+    await this.window.check(request, reply.usage.inputTokens, fingerprint);
+    return reply;
+  }
+
+  private async exchange(
+    request: ModelRequest,
+    manner: Manner,
+    watch: StreamWatch,
+  ): Promise<Reply & Pick<Streamed, 'fingerprint'>> {
+    const { endpoint } = this;
+    const wire = (this.wires[manner.wire] ??= (await WIRES[manner.wire]())(endpoint, this.transport));
+    const author = { model: endpoint.name, ...(manner.wire !== 'chat' && { wire: manner.wire }) };
+    const own = { ...request, messages: request.messages.map((message) => shownTo(author, message)) };
+    try {
+      const streamed = await wire.send(wire.spell(own, manner.dialect), watch);
+      return { ...replyOf(streamed, request, author), fingerprint: streamed.fingerprint };
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      if (error.kind === 'filtered') return replyOf({ text: '', calls: [], finish: 'filtered' }, request, author);
+      if (error.kind === 'overflow') this.window.hear(error.particulars.complaint ?? '');
+      const adjusted = nextManner(manner, error, own, wire);
+      if (!adjusted) throw error;
+      const before = this.learned;
+      const reply = await this.exchange(request, adjusted, watch);
+      // Only a spelling that worked is remembered, and a deeper attempt may have found a fuller one.
+      if (this.learned === before) this.learned = adjusted;
+      return reply;
+    }
+  }
+}
+
+function nextManner(manner: Manner, failure: Failure, request: ModelRequest, wire: Wire): Manner | undefined {
+  const needsResponses = manner.wire === 'chat' && NEEDS_RESPONSES.test(failure.particulars.complaint ?? '');
+  const responses: Manner | undefined = needsResponses ? { wire: 'responses', dialect: PLAIN_DIALECT } : undefined;
+  // Little thought is only a saving, and is given up first. Any other effort is the owner's wish.
+  if (responses && request.effort !== 'low') return responses;
+  const spelled = (dialect: Dialect): string => JSON.stringify(wire.spell(request, dialect));
+  const refused = spelled(manner.dialect);
+  const dialect = adjustments(manner.dialect, failure, request.messages).find((each) => spelled(each) !== refused);
+  return dialect ? { ...manner, dialect } : responses;
+}
+
+/** Reasoning and signatures go back only to the model that made them, over the wire that they came by. */
+function shownTo(author: Author, message: Message): Message {
+  if (message.role !== 'assistant' || (message.model === author.model && message.wire === author.wire)) return message;
+  return { ...message, extra: undefined, calls: message.calls.map((call) => ({ ...call, extra: undefined })) };
+}

@@ -1,0 +1,131 @@
+import { BRIDGE, type Chat, ChatEnd, Part } from '../../../core/models/bridge';
+import type { AssistantMessage, Message } from '../../../core/conversation';
+import type { Clock } from '../clock';
+import type { Endpoint } from '../endpoint';
+import { Failure } from '../failure';
+import { BEFORE_FALLBACK_SECONDS, type ModelCall, ModelError, type ModelRequest, type Reply } from '../model';
+import { Output } from '../reading';
+import { replyOf } from '../reply';
+import { argumentsOf, isBlank, nameOf, wellFormed } from '../spelling';
+import type { Streamed, StreamWatch } from '../provider-adapter';
+import { editorFailure } from './editor-failure';
+import { Line, type NoLine } from './line';
+
+/** The pauses between two looks for a window grow from the one to the other. */
+const LOOK_SECONDS = { first: 0.25, last: 3 };
+/** How long a window that has just opened may take to offer the model. */
+const MISSING_SECONDS = 120;
+
+/** Speaks to one of the editor's own models, through whichever window is open. */
+export class EditorConnection {
+  private maxInputTokens?: number;
+  readonly window = {
+    known: async (): Promise<number | undefined> => {
+      if (this.maxInputTokens === undefined) await this.look();
+      return this.maxInputTokens || undefined;
+    },
+  };
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Returns once a window offers the model. A closed editor is no failure, so the wait for it has no limit. */
+  async reach(call: ModelCall): Promise<void> {
+    let last: NoLine | undefined;
+    for (let waited = 0, since = 0; ;) {
+      const problem = await this.look(call.signal);
+      call.signal.throwIfAborted();
+      if (!problem) return;
+      if (problem !== last) since = waited;
+      const reason = reasonOf(problem, this.endpoint);
+      const isWrong =
+        problem === 'stranger' || (problem === 'missing' && (!call.onWait || waited - since >= MISSING_SECONDS));
+      if (isWrong && !call.hasFallback) throw new ModelError('configuration', reason, { fault: 'model' });
+      if (isWrong || !call.onWait || (call.hasFallback && waited >= BEFORE_FALLBACK_SECONDS))
+        throw new ModelError('unavailable', reason);
+      if (problem !== last) call.onWait(reason);
+      last = problem;
+      const seconds = Math.min(LOOK_SECONDS.first + waited / 10, LOOK_SECONDS.last);
+      waited += seconds;
+      await this.clock.sleep(seconds, call.signal).catch(() => call.signal.throwIfAborted());
+    }
+  }
+
+  /** One attempt at a reply. Rejects with a Failure. */
+  async attempt(request: ModelRequest, watch: StreamWatch): Promise<Reply> {
+    const line = await Line.open(this.endpoint, watch.signal);
+    if (typeof line === 'string') throw new Failure('left', reasonOf(line, this.endpoint));
+    const streamed = await this.chat(line, request, watch).finally(() => line.close());
+    return replyOf(streamed, request, { model: this.endpoint.name });
+  }
+
+  private async chat(line: Line, request: ModelRequest, watch: StreamWatch): Promise<Streamed> {
+    const draft: Streamed = { text: '', calls: [], finish: 'complete' };
+    const output = new Output(this.endpoint, watch);
+    const { error, tokens } = await new Promise<ChatEnd>((resolve, reject) => {
+      line.rpc.onNotification(BRIDGE.part, (part: unknown) => {
+        try {
+          addPart(draft, Part.parse(part), output, watch);
+        } catch (failure) {
+          reject(failure instanceof Failure ? failure : new Failure('transient', 'The editor sent a malformed part.'));
+        }
+      });
+      line.rpc
+        .sendRequest(BRIDGE.chat, chatOf(request))
+        .then((end) => resolve(ChatEnd.parse(end)))
+        .catch(() => reject(new Failure('left', 'The VS Code window closed during the reply.')));
+    });
+    if (error && /response too long/i.test(error.message)) return { ...draft, finish: 'length' };
+    const failure = error && editorFailure(error, this.endpoint);
+    if (failure?.kind === 'filtered') return { ...draft, finish: 'filtered' };
+    if (failure) throw failure;
+    // The editor does not tell what was billed, or cached.
+    const usage = tokens && {
+      inputTokens: tokens.input,
+      cachedTokens: 0,
+      outputTokens: tokens.output,
+      estimated: true,
+    };
+    return { ...draft, usage, finish: output.finish('stop', draft.calls, usage) };
+  }
+
+  private async look(signal?: AbortSignal): Promise<NoLine | undefined> {
+    const line = await Line.open(this.endpoint, signal);
+    if (typeof line === 'string') return line;
+    this.maxInputTokens = line.maxInputTokens;
+    line.close();
+    return undefined;
+  }
+}
+
+function reasonOf(problem: NoLine, { model }: Endpoint): string {
+  switch (problem) {
+    case 'closed':
+      return `"${model}" needs a VS Code window, and none is connected. The mission goes on once its folder is open there.`;
+    case 'missing':
+      return `VS Code does not offer "${model}" at present. Sign in to its provider, or choose another with "Longhaul: Set Up Model".`;
+    case 'stranger':
+      return 'VS Code no longer has the key that it gave this runner. Resume the mission from the editor.';
+  }
+}
+
+function addPart(draft: Streamed, part: Part, output: Output, watch: StreamWatch): void {
+  if (part.type === 'alive') return watch.saw(part.isOutput ? 'output' : 'bytes');
+  const added = part.type === 'text' ? part.text : part.name + part.arguments;
+  output.add(added.length, added);
+  if (part.type === 'text') draft.text += part.text;
+  else draft.calls.push({ id: part.id, name: part.name, arguments: part.arguments });
+}
+
+function chatOf({ system, tools, messages }: ModelRequest): Chat {
+  const spell = (message: Message): Message[] => {
+    const text = wellFormed(message.text);
+    if (message.role !== 'assistant') return [{ ...message, text }];
+    const calls = message.calls.map((call) => ({ id: call.id, name: nameOf(call), arguments: argumentsOf(call) }));
+    const reply: AssistantMessage = { role: 'assistant', model: message.model, text, calls };
+    return isBlank(reply) ? [] : [reply];
+  };
+  return { system: wellFormed(system), tools, messages: messages.flatMap(spell) };
+}

@@ -1,0 +1,91 @@
+import { createHmac, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { connect, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import {
+  createMessageConnection,
+  type MessageConnection,
+  SocketMessageReader,
+  SocketMessageWriter,
+} from 'vscode-jsonrpc/node';
+import { BRIDGE, BridgeAddress, challenge, Greeting, Offer } from '../../../core/models/bridge';
+import type { Endpoint } from '../endpoint';
+import { parseJson } from '../json';
+
+/** A remote window that has lost its connection still accepts ours, and never answers. */
+const GREETING_MS = 10_000;
+/** The extension that has the model may have to start first. */
+const OPENING_MS = 60_000;
+
+/** Why there is no line: no window is open, none has the model, or none knows the key. */
+export type NoLine = 'closed' | 'missing' | 'stranger';
+
+/** A connection to a window that has the model, and that knows the same key. */
+export class Line {
+  readonly rpc: MessageConnection;
+  maxInputTokens = 0;
+
+  static async open(endpoint: Endpoint, signal?: AbortSignal): Promise<Line | NoLine> {
+    const found: NoLine[] = [];
+    for (const path of await socketsIn(fileURLToPath(endpoint.baseUrl))) {
+      signal?.throwIfAborted();
+      const line = new Line(connect(path), signal);
+      const problem = await line.greet(path, endpoint).catch(() => 'closed' as const);
+      if (!problem) return line;
+      line.close();
+      found.push(problem);
+    }
+    return found.find((each) => each === 'missing') ?? found.find((each) => each === 'stranger') ?? 'closed';
+  }
+
+  private constructor(
+    private readonly socket: Socket,
+    signal?: AbortSignal,
+  ) {
+    this.rpc = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
+    const close = (): void => this.close();
+    signal?.addEventListener('abort', close);
+    socket.on('timeout', close).on('error', () => undefined);
+    socket.on('close', () => {
+      signal?.removeEventListener('abort', close);
+      this.rpc.dispose();
+    });
+  }
+
+  /** Whatever is still unanswered rejects, and the window cancels it. */
+  close(): void {
+    this.socket.destroy(new Error('The line was closed.'));
+  }
+
+  private async greet(path: string, { apiKey = '', model }: Endpoint): Promise<NoLine | undefined> {
+    const sign = (side: 'window' | 'runner', nonce: string): string =>
+      createHmac('sha256', apiKey)
+        .update(challenge(side, nonce, path))
+        .digest('hex');
+    await once(this.socket.setTimeout(GREETING_MS), 'connect');
+    this.rpc.listen();
+    const nonce = randomUUID();
+    const greeting = Greeting.parse(await this.rpc.sendRequest(BRIDGE.hello, nonce));
+    if (greeting.proof !== sign('window', nonce)) return 'stranger';
+    this.socket.setTimeout(OPENING_MS);
+    const offer = Offer.parse(await this.rpc.sendRequest(BRIDGE.open, sign('runner', greeting.nonce), model));
+    if (!offer) return 'missing';
+    this.socket.setTimeout(0);
+    this.maxInputTokens = offer.maxInputTokens;
+    return undefined;
+  }
+}
+
+/** The latest to be announced comes first. */
+async function socketsIn(folder: string): Promise<string[]> {
+  const found: { socket: string; at: number }[] = [];
+  for (const name of await readdir(folder).catch(() => [])) {
+    const file = join(folder, name);
+    const [text, stats] = await Promise.all([readFile(file, 'utf8'), stat(file)]).catch(() => []);
+    const address = BridgeAddress.safeParse(parseJson(text ?? '')).data;
+    if (address && stats) found.push({ socket: address.socket, at: stats.mtimeMs });
+  }
+  return found.sort((a, b) => b.at - a.at).map(({ socket }) => socket);
+}

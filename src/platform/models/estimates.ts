@@ -1,0 +1,34 @@
+import { estimateTokens, type AssistantMessage, type Message, type Usage } from '../../core/conversation';
+import type { ModelRequest } from './model';
+
+/** A message never changes, and every request repeats all the earlier ones. */
+const counted = new WeakMap<Message, number>();
+
+/** For a reply that came without counts. */
+export function estimateUsage(request: ModelRequest, reply: AssistantMessage): Usage {
+  const reasoning = Object.values(reply.extra ?? {}).filter((value) => typeof value === 'string');
+  const outputTokens = tokensOf(reply) + estimateTokens(reasoning.join(''));
+  return { inputTokens: estimateInput(request), cachedTokens: 0, outputTokens, estimated: true };
+}
+
+export function estimateInput({ system, tools, messages }: ModelRequest): number {
+  return messages.reduce((sum, message) => sum + tokensOf(message), estimateTokens(system + JSON.stringify(tools)));
+}
+
+/** For so many characters of a stream, which are all the wide ones in `source`. Rounding each piece up would add up. */
+export function estimatePiece(characters: number, source: string): number {
+  const wide = Math.min(characters, source.match(/[^\0-\x7f]/g)?.length ?? 0);
+  return (characters - wide) / 3.5 + wide;
+}
+
+function tokensOf(message: Message): number {
+  const known = counted.get(message);
+  if (known !== undefined) return known;
+  const calls = message.role === 'assistant' ? message.calls : [];
+  const tokens = calls.reduce(
+    (sum, call) => sum + estimateTokens(call.name + call.arguments),
+    estimateTokens(message.text),
+  );
+  counted.set(message, tokens);
+  return tokens;
+}

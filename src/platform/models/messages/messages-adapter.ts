@@ -1,0 +1,25 @@
+import { BaseAnthropic } from '@anthropic-ai/sdk/client';
+import type { MessageCreateParamsStreaming } from '@anthropic-ai/sdk/resources/messages';
+import type { Endpoint } from '../endpoint';
+import { openSdk } from '../sdk';
+import type { Transport } from '../transport';
+import type { Wire } from '../provider-adapter';
+import { readMessage } from './read-message';
+import { requestBody } from './request-body';
+
+/** Anthropic's streamed Messages. The bare client keeps the SDK's many other resources out of the bundle. */
+export function messagesWire(endpoint: Endpoint, transport: Transport): Wire<MessageCreateParamsStreaming> {
+  const place = { baseURL: endpoint.baseUrl.replace(/\/v1$/, ''), defaultQuery: endpoint.query };
+  const sdk = openSdk(
+    transport,
+    'ANTHROPIC_CUSTOM_HEADERS',
+    (options) => new BaseAnthropic({ ...options, ...place, streamIdleTimeout: null }),
+  );
+  return {
+    spell: (request, dialect) => requestBody(request, endpoint.model, dialect),
+    async send(body, watch) {
+      const bytes = await sdk((client) => client.post('/v1/messages', { body, stream: true, signal: watch.signal }));
+      return readMessage(bytes, endpoint, watch);
+    },
+  };
+}

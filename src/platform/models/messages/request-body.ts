@@ -1,0 +1,75 @@
+import type { ContentBlockParam, MessageCreateParamsStreaming, Tool } from '@anthropic-ai/sdk/resources/messages';
+import type { Message, ToolCall } from '../../../core/conversation';
+import { type Dialect, effortIn } from '../dialect';
+import type { ModelRequest } from '../model';
+import { accepted, argumentsOf, hasText, isBlank, nameOf, partsInOrder, wellFormed } from '../spelling';
+
+interface Turn {
+  role: 'user' | 'assistant';
+  content: ContentBlockParam[];
+}
+
+/** This wire demands a cap. Thinking counts towards it. */
+const OUTPUT_TOKENS = 32_000;
+
+export function requestBody(request: ModelRequest, model: string, dialect: Dialect): MessageCreateParamsStreaming {
+  const { system, tools, messages } = request;
+  const effort = effortIn(request, dialect);
+  const mark = accepted({ cache_control: { type: 'ephemeral' as const } }, dialect);
+  const turns = turnsOf(messages, dialect);
+  // The last mark writes the cache. The one before stands where the previous request wrote it, which the service
+  // would not find by itself behind more than twenty blocks.
+  for (const { content } of turns.filter(({ role }) => role === 'user').slice(-2)) {
+    Object.assign(content.at(-1) ?? {}, mark);
+  }
+  const specs = tools.map(({ name, description, parameters }) => ({
+    name,
+    description: wellFormed(description),
+    input_schema: parameters as Tool.InputSchema,
+    // Otherwise the stream is silent while a large file is written.
+    ...accepted({ eager_input_streaming: true }, dialect),
+  }));
+  // A summary keeps the stream alive through long thought.
+  const thinking = { type: 'adaptive', display: 'summarized' } as const;
+  return {
+    model,
+    max_tokens: dialect.outputTokens ?? OUTPUT_TOKENS,
+    ...(hasText(system) && { system: [{ type: 'text', text: wellFormed(system), ...mark }] }),
+    messages: turns,
+    ...(tools.length > 0 && { tools: specs }),
+    stream: true,
+    ...accepted({ thinking: effort === 'none' ? ({ type: 'disabled' } as const) : thinking }, dialect),
+    ...(effort && effort !== 'none' && { output_config: { effort: effort === 'minimal' ? 'low' : effort } }),
+  };
+}
+
+/** Roles alternate, so a reply's results and the news after them are one turn. */
+function turnsOf(messages: readonly Message[], dialect: Dialect): Turn[] {
+  const turns: Turn[] = [];
+  for (const message of messages) {
+    const role = message.role === 'assistant' ? 'assistant' : 'user';
+    const content = spell(message, dialect);
+    const last = turns.at(-1);
+    if (last?.role === role) last.content.push(...content);
+    else if (content.length > 0) turns.push({ role, content });
+  }
+  return turns;
+}
+
+function spell(message: Message, dialect: Dialect): ContentBlockParam[] {
+  const text = wellFormed(message.text);
+  const said: ContentBlockParam[] = hasText(text) ? [{ type: 'text', text }] : [];
+  switch (message.role) {
+    case 'user':
+      return said;
+    case 'tool':
+      return [{ type: 'tool_result', tool_use_id: message.call, ...(hasText(text) && { content: text }) }];
+    case 'assistant':
+      if (isBlank(message)) return [];
+      return partsInOrder(message, dialect, 'tool_use', spellCall) ?? [...said, ...message.calls.map(spellCall)];
+  }
+}
+
+function spellCall(call: ToolCall): ContentBlockParam {
+  return { type: 'tool_use', id: call.id, name: nameOf(call), input: JSON.parse(argumentsOf(call)) };
+}

@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import type { ToolCall, Usage } from '../../core/conversation';
+import { classify } from './classify';
+import { readComplaint } from './provider-error';
+import { quote, type Endpoint } from './endpoint';
+import { estimatePiece } from './estimates';
+import { Failure } from './failure';
+import { isObject } from './json';
+import type { Reply } from './model';
+import type { ServerEvent } from './server-events';
+import type { StreamWatch } from './provider-adapter';
+
+/** Counts are never worth losing a reply for. */
+export const count = z.number().nonnegative().optional().catch(undefined);
+
+/** About a million tokens, which no model writes on purpose. */
+const LONGEST_REPLY_CHARACTERS = 4_000_000;
+
+/** What an event holds. An error, or an event of another shape, is a Failure. */
+export function contentOf<Content>(event: ServerEvent, schema: z.ZodType<Content>, endpoint: Endpoint): Content {
+  const { kind, text, json } = event;
+  const fields = isObject(json) ? json : {};
+  const isError = kind === 'error' || Boolean(fields.error) || fields.object === 'error' || fields.type === 'error';
+  if (isError || (kind === 'body' && !fields.choices)) throw classify(readComplaint(text), endpoint);
+  const content = schema.safeParse(json);
+  if (content.success) return content.data;
+  throw new Failure('transient', `The stream held a malformed event. (${quote(text, endpoint)})`);
+}
+
+/** Follows how much of a reply has come, and judges how it ended. */
+export class Output {
+  private characters = 0;
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly watch: StreamWatch,
+  ) {}
+
+  /** So many characters have come, of which all the wide ones are in `source`. */
+  add(characters: number, source: string): void {
+    if (characters === 0) return;
+    if ((this.characters += characters) > LONGEST_REPLY_CHARACTERS)
+      throw new Failure('runaway', 'The reply grew beyond 4 million characters.');
+    this.watch.saw('output', estimatePiece(characters, source));
+  }
+
+  /** A stream has succeeded only when it gave a reason for its end. */
+  finish(given: string | undefined, calls: ToolCall[], usage: Usage | undefined): Reply['finish'] {
+    if (!given) throw new Failure('transient', 'The stream ended before the reply did.');
+    const reason = given.toLowerCase();
+    const isCutOff = /length|max_(output_)?tokens/.test(reason);
+    // Being cut off before the first token means that the prompt alone filled the window.
+    if (reason.includes('context_window') || (isCutOff && this.characters === 0 && usage?.outputTokens === 0)) {
+      throw classify(readComplaint('context window exceeded'), this.endpoint);
+    }
+    if (/error|abort|malformed|failed|insufficient_system_resource/.test(reason)) {
+      throw new Failure('transient', `The service broke off the reply. (${quote(given, this.endpoint)})`);
+    }
+    if (/content_filter|sensitive|safety|refusal|recitation|prohibited/.test(reason)) return 'filtered';
+    if (isCutOff) return 'length';
+    if (calls.some((call) => !call.name)) throw new Failure('transient', 'A tool call came without a name.');
+    return 'complete';
+  }
+}

@@ -1,0 +1,20 @@
+import type { AssistantMessage } from '../../core/conversation';
+import { withUniqueIds } from './call-ids';
+import { estimateUsage } from './estimates';
+import type { ModelRequest, Reply } from './model';
+import { callsInText } from './text-calls';
+import type { Streamed } from './provider-adapter';
+
+export type Author = Pick<AssistantMessage, 'model' | 'wire'>;
+
+export function replyOf(streamed: Streamed, request: ModelRequest, author: Author): Reply {
+  const { finish, extra } = streamed;
+  const isWhole = finish === 'complete';
+  const { text, calls } = isWhole && streamed.calls.length === 0 ? callsInText(streamed.text, request.tools) : streamed;
+  const written: AssistantMessage = { role: 'assistant', ...author, text, calls, ...(extra && { extra }) };
+  return {
+    message: { ...written, calls: isWhole ? withUniqueIds(calls, request.messages) : [] },
+    finish,
+    usage: streamed.usage ?? estimateUsage(request, written),
+  };
+}

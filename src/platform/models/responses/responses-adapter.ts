@@ -1,0 +1,73 @@
+import { createHash } from 'node:crypto';
+import type { ResponseCreateParamsStreaming, ResponseInputItem } from 'openai/resources/responses/responses';
+import type { Message, ToolCall } from '../../../core/conversation';
+import { type Dialect, effortIn } from '../dialect';
+import type { Endpoint } from '../endpoint';
+import type { ModelRequest } from '../model';
+import { openAiSdk } from '../openai-sdk';
+import { accepted, argumentsOf, hasText, isBlank, nameOf, partsInOrder, wellFormed } from '../spelling';
+import type { Transport } from '../transport';
+import type { Wire } from '../provider-adapter';
+import { readResponse } from './read-response';
+
+/** Streamed Responses. The service stores nothing, so each request carries the history with its sealed reasoning. */
+export function responsesWire(endpoint: Endpoint, transport: Transport): Wire<ResponseCreateParamsStreaming> {
+  const sdk = openAiSdk(endpoint, transport);
+  return {
+    spell: (request, dialect) => requestBody(request, endpoint.model, dialect),
+    async send(body, watch) {
+      const bytes = await sdk((client) => client.responses.create(body, { signal: watch.signal }));
+      return readResponse(bytes, endpoint, watch);
+    },
+  };
+}
+
+function requestBody(request: ModelRequest, model: string, dialect: Dialect): ResponseCreateParamsStreaming {
+  const { system, tools, messages } = request;
+  const effort = effortIn(request, dialect);
+  // Left to itself the service makes a tool strict, and so every optional argument required.
+  const functions = tools.map(({ name, description, parameters }) => ({
+    type: 'function' as const,
+    name,
+    description: wellFormed(description),
+    parameters,
+    strict: false,
+  }));
+  // Requests that share a prefix share a key, and so reach the machine that has it cached.
+  const prefix = createHash('sha256').update(JSON.stringify([system, tools]));
+  return {
+    model,
+    ...(system && { instructions: wellFormed(system) }),
+    input: messages.flatMap((message) => spell(message, dialect)),
+    ...(tools.length > 0 && { tools: functions }),
+    stream: true,
+    store: false,
+    ...accepted(
+      { include: ['reasoning.encrypted_content' as const], prompt_cache_key: prefix.digest('hex').slice(0, 32) },
+      dialect,
+    ),
+    ...(effort && { reasoning: { effort } }),
+  };
+}
+
+function spell(message: Message, dialect: Dialect): ResponseInputItem[] {
+  const text = wellFormed(message.text);
+  switch (message.role) {
+    case 'user':
+      return [{ role: 'user', content: text }];
+    case 'tool':
+      return [{ type: 'function_call_output', call_id: message.call, output: text }];
+    case 'assistant':
+      if (isBlank(message)) return [];
+      return (
+        partsInOrder(message, dialect, 'function_call', spellCall) ?? [
+          ...(hasText(text) ? [{ role: 'assistant' as const, content: text }] : []),
+          ...message.calls.map(spellCall),
+        ]
+      );
+  }
+}
+
+function spellCall(call: ToolCall): ResponseInputItem {
+  return { type: 'function_call', call_id: call.id, name: nameOf(call), arguments: argumentsOf(call) };
+}

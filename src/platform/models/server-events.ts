@@ -1,0 +1,61 @@
+import { Failure } from './failure';
+import { parseJson } from './json';
+import type { StreamWatch } from './provider-adapter';
+
+/** `body` is a whole response that turned out to be no event stream: a web page, an error or an unstreamed reply. */
+export interface ServerEvent {
+  kind: 'data' | 'error' | 'body';
+  text: string;
+  /** Undefined when the text is not JSON. */
+  json: unknown;
+}
+
+/** A token costs some hundred bytes of framing, so this is several times the longest real reply. */
+const LONGEST_STREAM_BYTES = 100_000_000;
+
+/** Reads server-sent events, including those that lack the blank line between them. Skips keep-alives. */
+export async function* serverEvents(bytes: AsyncIterable<Uint8Array>, watch: StreamWatch): AsyncGenerator<ServerEvent> {
+  let name = '';
+  let data: string[] = [];
+  let stray: string[] | undefined = [];
+  for await (const lines of linesOf(bytes, watch)) {
+    for (const line of lines) {
+      const [prefix = '', field] = /^(data|event|error|id|retry|): ?/.exec(line) ?? [];
+      const value = line.slice(prefix.length);
+      if (field === 'event') name = value.trim();
+      else if (field === 'error') yield eventOf('error', value);
+      else if (field === 'data' && value.trim()) data.push(value);
+      else if (field === undefined && line) stray?.push(line);
+
+      // JSON that is whole in its first line cannot go on, so there is no need to wait for the event's end.
+      if (data.length > 0 && (line === '' || (field === 'data' && data.length === 1))) {
+        const event = eventOf(name === 'error' ? 'error' : 'data', data.join('\n'));
+        if (line !== '' && event.json === undefined && event.text !== '[DONE]') continue;
+        if (name !== 'ping') yield event;
+        data = [];
+        stray = undefined;
+      }
+      if (line === '') name = '';
+    }
+  }
+  if (stray?.length) yield eventOf('body', stray.join('\n'));
+}
+
+function eventOf(kind: ServerEvent['kind'], text: string): ServerEvent {
+  return { kind, text: text.trim(), json: parseJson(text) };
+}
+
+async function* linesOf(bytes: AsyncIterable<Uint8Array>, watch: StreamWatch): AsyncGenerator<string[]> {
+  const decoder = new TextDecoder();
+  let size = 0;
+  let unfinished = '';
+  for await (const piece of bytes) {
+    watch.saw('bytes');
+    if ((size += piece.length) > LONGEST_STREAM_BYTES) throw new Failure('runaway', 'The stream grew beyond 100 MB.');
+    const lines = decoder.decode(piece, { stream: true }).replaceAll('\r', '').split('\n');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    yield lines;
+  }
+  yield [unfinished];
+}

@@ -1,0 +1,85 @@
+import { MIN_WINDOW } from '../../core/options';
+import { PROVIDERS, type WindowReport } from '../../core/models/providers';
+import type { Endpoint } from './endpoint';
+import { estimateInput } from './estimates';
+import { Failure } from './failure';
+import { isObject, parseJson } from './json';
+import type { ModelRequest } from './model';
+import type { Transport } from './transport';
+
+const REPORT_MS = 5000;
+const REPORT_BYTES = 20_000_000;
+
+/** How refusals name the window. */
+const STATED =
+  /(?:"n_ctx":|maximum (?:context|prompt) length is|configured limit of|context length of(?: only)?|model token limit:|tokens allowed \(|should be \[1,|tokens >) ?(\d+)/i;
+
+/** A model's real window, as its server reports it or names it in a refusal. */
+export class ModelWindow {
+  private tokens?: number;
+  private askedAtFirst?: Promise<void>;
+  private askedWhenLoaded?: Promise<void>;
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly transport: Transport,
+  ) {}
+
+  async known(): Promise<number | undefined> {
+    await (this.askedAtFirst ??= this.ask(this.endpoint.provider?.window));
+    return this.tokens;
+  }
+
+  hear(complaint: string): void {
+    const stated = Number(STATED.exec(complaint)?.[1]);
+    if (stated >= MIN_WINDOW) this.tokens = stated;
+  }
+
+  /** Called after each reply. Turns one to a conversation that the server must have cut into an overflow. */
+  async check(request: ModelRequest, inputTokens: number, fingerprint: string | undefined): Promise<void> {
+    const { model } = this.endpoint;
+    const marked = fingerprint ? Object.values(PROVIDERS).find((each) => each.fingerprint === fingerprint) : undefined;
+    const provider = marked ?? this.endpoint.provider;
+    // A local server knows the window only once it has loaded the model.
+    if (this.tokens === undefined) await (this.askedWhenLoaded ??= this.ask(provider?.window));
+    const window = this.tokens ?? Infinity;
+    if (!provider?.truncates || (inputTokens < window && estimateInput(request) <= window)) return;
+    throw new Failure(
+      'overflow',
+      `Ollama gives "${model}" a window of ${window} tokens, which the conversation has outgrown: ` +
+        'restart Ollama with a larger OLLAMA_CONTEXT_LENGTH.',
+    );
+  }
+
+  /** A server that does not say is no worse than one that is never asked. */
+  private async ask(report: WindowReport | undefined): Promise<void> {
+    if (!report) return;
+    const { baseUrl, model } = this.endpoint;
+    const url = baseUrl.replace(/\/v1$/, '') + report.path.replace('{model}', encodeURIComponent(model));
+    const text = await this.transport(url, undefined, AbortSignal.timeout(REPORT_MS))
+      .then(textOf)
+      .catch(() => '');
+    this.tokens ??= windowIn(parseJson(text), report.field, model);
+  }
+}
+
+/** The body is about this model, or lists several. */
+function windowIn(body: unknown, field: string, model: string): number | undefined {
+  const list = isObject(body) ? (body.data ?? body.models) : undefined;
+  const names = [model, `${model}:latest`].map((name) => name.toLowerCase());
+  const entry = Array.isArray(list)
+    ? list.filter(isObject).find(({ id, name }) => names.includes(String(id ?? name).toLowerCase()))
+    : body;
+  const tokens = field.split('.').reduce<unknown>((outer, key) => (isObject(outer) ? outer[key] : undefined), entry);
+  return typeof tokens === 'number' && tokens >= 1 ? Math.floor(tokens) : undefined;
+}
+
+export async function textOf(bytes: AsyncIterable<Uint8Array>): Promise<string> {
+  const pieces: Uint8Array[] = [];
+  let size = 0;
+  for await (const piece of bytes) {
+    if ((size += piece.length) > REPORT_BYTES) return '';
+    pieces.push(piece);
+  }
+  return Buffer.concat(pieces).toString();
+}

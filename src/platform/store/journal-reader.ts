@@ -1,0 +1,129 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { type Event, JOURNAL_VERSION } from '../../core/events';
+import { apply, fold } from '../../app/fold';
+import type { Mission } from '../../core/mission';
+import {
+  applyToLedger,
+  emptyLedger,
+  type Ledger,
+  LEDGER_VERSION,
+  LedgerEvent,
+} from '../../features/pitfalls/model/ledger';
+import { messageOf, Refusal } from '../../lib/user-error';
+import { schemaFor } from './event-schemas';
+import { storeFolder } from './layout';
+import { type Line, LineReader } from './line-reader';
+
+export const JOURNAL_HEADER = { format: 'longhaul-journal', version: JOURNAL_VERSION };
+export const LEDGER_HEADER = { format: 'longhaul-project', version: LEDGER_VERSION };
+
+/** Reads a journal, and then whatever is appended to it. It changes nothing, so any number may follow one runner. */
+export class JournalReader {
+  readonly mission: Mission;
+  /** The events that were read when it was opened. */
+  readonly history: Event[];
+  private readonly lines: LineReader;
+  private seq = 0;
+
+  /** It reads `most` events, and leaves any others to `readNew`. */
+  constructor(path: string, most = Infinity) {
+    this.lines = new LineReader(path);
+    const [header] = this.lines.read(1);
+    checkHeader(this.lines, header, JOURNAL_HEADER, 'the mission');
+    const [first] = this.lines.read(1);
+    if (!first) throw this.lines.damage(2, 'the mission has no first event');
+    const start = this.parse(first);
+    this.mission = folding(this.lines, first, () => fold([start]));
+    this.history = [start].concat(this.readNew(most - 1));
+  }
+
+  /** Where the last whole record ends. */
+  get wholeBytes(): number {
+    return this.lines.wholeBytes;
+  }
+
+  /** The events that have come since the last call. `mission` has taken them in. */
+  readNew(most = Infinity): Event[] {
+    return this.lines.map((record) => this.take(record), most);
+  }
+
+  private take(record: Line): Event {
+    const event = this.parse(record);
+    folding(this.lines, record, () => apply(this.mission, event));
+    return event;
+  }
+
+  private parse(record: Line): Event {
+    return eventIn(this.lines, record, schemaFor(record.value), ++this.seq);
+  }
+}
+
+/** The folder of the project's journal, in the repository's common git directory. */
+export function projectFolder(gitDir: string): string {
+  return join(storeFolder(gitDir), 'project');
+}
+
+export function ledgerJournal(folder: string): string {
+  return join(folder, 'journal.jsonl');
+}
+
+/** Reads the journal of what spans missions. Where there is none yet, nothing has happened. */
+export function readLedger(folder: string): { ledger: Ledger; seq: number; wholeBytes: number } {
+  const ledger = emptyLedger();
+  const lines = new LineReader(ledgerJournal(folder), 'let it be rebuilt from .agent/PITFALLS.md');
+  if (!existsSync(lines.path)) return { ledger, seq: 0, wholeBytes: 0 };
+  const [header, ...records] = lines.read();
+  checkHeader(lines, header, LEDGER_HEADER, 'the pitfalls');
+  for (const [index, record] of records.entries()) {
+    const event = eventIn(lines, record, LedgerEvent, index + 1);
+    folding(lines, record, () => applyToLedger(ledger, event));
+  }
+  return { ledger, seq: records.length, wholeBytes: lines.wholeBytes };
+}
+
+/** Changes whenever one of these files does, so that a follower need not read them. */
+export function stampOf(...paths: string[]): string {
+  const stats = paths.map((path) => (existsSync(path) ? statSync(path, { throwIfNoEntry: false }) : undefined));
+  return stats.map((each) => `${each?.size} ${each?.ctimeMs}`).join();
+}
+
+export function eventIn<Each extends { seq: number }>(
+  lines: LineReader,
+  { number, value }: Line,
+  schema: z.ZodType<Each>,
+  seq: number,
+): Each {
+  const parsed = schema.safeParse(value);
+  if (!parsed.success) {
+    const field = parsed.error.issues[0]?.path.join('.');
+    throw lines.damage(number, `the line is not an event${field ? ` (see its "${field}")` : ''}`);
+  }
+  if (parsed.data.seq !== seq) throw lines.damage(number, `event ${parsed.data.seq} stands where event ${seq} belongs`);
+  return parsed.data;
+}
+
+export function folding<Result>(lines: LineReader, { number }: Line, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    throw lines.damage(number, `the event does not follow from those before it (${messageOf(error)})`);
+  }
+}
+
+export function checkHeader(
+  lines: LineReader,
+  line: Line | undefined,
+  ours: typeof JOURNAL_HEADER,
+  what: string,
+): void {
+  const header = z.object({ format: z.literal(ours.format), version: z.number() }).safeParse(line?.value);
+  if (!header.success) throw lines.damage(1, "the line is not a journal's header");
+  if (header.data.version === ours.version) return;
+  if (header.data.version < ours.version) throw lines.damage(1, 'no such format version exists');
+  throw new Refusal(
+    `${lines.path} has format version ${header.data.version}, from a newer Longhaul. This one reads up to ` +
+      `version ${ours.version}. Update Longhaul to open ${what}. Nothing was changed.`,
+  );
+}

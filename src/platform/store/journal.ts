@@ -1,0 +1,65 @@
+import { Event, type NewEvent } from '../../core/events';
+import { apply } from '../../app/fold';
+import type { Mission } from '../../core/mission';
+import { JOURNAL_HEADER, JournalReader } from './journal-reader';
+import { LineWriter } from './line-writer';
+
+/** These come with every step, and losing the last few to a power cut costs nothing but a repeated request. */
+const ROUTINE = new Set<Event['type']>([
+  'model_called',
+  'model_replied',
+  'tool_called',
+  'tool_finished',
+  'watch_moved',
+  'job_started',
+  'jobs_reported',
+  'command_started',
+  'files_changed',
+  'file_seen',
+  'evidence_recorded',
+  'violation_recorded',
+]);
+
+/** A mission's journal, open for appending. Only the holder of the mission's lock may open one. */
+export class Journal {
+  readonly mission: Mission;
+  /** Every event that the journal held when it was opened. */
+  readonly history: Event[];
+  private readonly lines: LineWriter;
+  private seq: number;
+
+  static create(path: string, start: Extract<NewEvent, { type: 'mission_started' }>, now: number): Event {
+    const event = stamped(start, 1, now);
+    LineWriter.create(path, [JOURNAL_HEADER, event]);
+    return event;
+  }
+
+  constructor(path: string) {
+    const reader = new JournalReader(path);
+    this.mission = reader.mission;
+    this.history = reader.history;
+    this.seq = reader.history.length;
+    this.lines = new LineWriter(path, reader.wholeBytes);
+  }
+
+  get setAside(): string | undefined {
+    return this.lines.setAside;
+  }
+
+  append(newEvent: NewEvent, now: number): Event {
+    const event = stamped(newEvent, this.seq + 1, now);
+    this.lines.append(event, { durable: !ROUTINE.has(event.type) });
+    this.seq++;
+    apply(this.mission, event);
+    return event;
+  }
+
+  close(): void {
+    this.lines.close();
+  }
+}
+
+/** Parsed on its way in, so that the journal never holds what it could not read again. */
+function stamped(event: NewEvent, seq: number, now: number): Event {
+  return Event.parse({ seq, at: new Date(now).toISOString(), ...event });
+}

@@ -1,0 +1,129 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../core/agent-folder';
+import { Refusal } from '../../lib/user-error';
+import { didYouMean } from '../../lib/suggestion';
+
+const MAX_FILED_BYTES = 5 << 20;
+
+/** Where one mission's truth is kept: in the git directory, out of reach of `git clean`. */
+export interface MissionStore {
+  id: string;
+  folder: string;
+  journal: string;
+  conversations: string;
+  evidence: string;
+  snapshots: string;
+  lock: string;
+  /** An empty file, which is there while the mission is archived. */
+  archived: string;
+}
+
+/** `gitDir` is the repository's common git directory. */
+export function storeFolder(gitDir: string): string {
+  return join(gitDir, 'longhaul');
+}
+
+export function missionStore(gitDir: string, id: string): MissionStore {
+  const folder = join(storeFolder(gitDir), 'missions', id);
+  return {
+    id,
+    folder,
+    journal: join(folder, 'journal.jsonl'),
+    conversations: join(folder, 'conversations'),
+    evidence: join(folder, 'evidence'),
+    snapshots: join(folder, 'snapshots.git'),
+    lock: join(folder, 'lock'),
+    archived: join(folder, 'archived'),
+  };
+}
+
+/** Held by the one runner that may write to this work tree. `gitDir` is the work tree's own. */
+export function treeLockOf({ gitDir }: { gitDir: string }): string {
+  return join(storeFolder(gitDir), 'tree-lock');
+}
+
+/** Names a work tree in a way that survives moving the repository: '' for the main one. */
+export function worktreeOf({ gitDir, commonDir }: { gitDir: string; commonDir: string }): string {
+  return relative(commonDir, gitDir).replaceAll('\\', '/');
+}
+
+export function conversationFile(store: MissionStore, id: string): string {
+  return join(store.conversations, `${id}.jsonl`);
+}
+
+/** A result's output, the patch of what was undone after it, or a page's screenshot. */
+export type EvidenceKind = 'txt' | 'patch' | 'png';
+
+export function evidenceFile(store: MissionStore, id: string, kind: EvidenceKind = 'txt'): string {
+  return join(store.evidence, `${id}.${kind}`);
+}
+
+/** How the id of the mission for this key of the router's ends. */
+export function routedSuffix(key: string): string {
+  return `-${createHash('sha256').update(key).digest('hex').slice(0, 10)}`;
+}
+
+/** Oldest first: an id begins with the time. */
+export function missionIds(gitDir: string): string[] {
+  const folder = join(storeFolder(gitDir), 'missions');
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder)
+    .filter((id) => existsSync(missionStore(gitDir, id).journal))
+    .sort();
+}
+
+/** The missions that have files under `.agent/` but no journal, as in a fresh clone. Oldest first. */
+export function filedIds({ root, commonDir }: { root: string; commonDir: string }): string[] {
+  const folder = join(root, '.agent/missions');
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
+  return readdirSync(folder)
+    .filter((id) => /^\w[\w.-]{0,99}$/.test(id) && !existsSync(missionStore(commonDir, id).journal))
+    .filter((id) => existsSync(join(folder, id, PLAN_FILES.goal)))
+    .sort();
+}
+
+type Filed = { name: string; bytes: Uint8Array } | undefined;
+
+/** What such a mission is rebuilt from. Anybody may have written these, so no link is followed. */
+export function filedSources(
+  root: string,
+  id: string,
+): Record<'goal' | 'contract' | 'features' | 'notes' | 'services' | 'state', Filed> {
+  const read = (name: string): Filed => {
+    const path = join(root, name);
+    if (!existsSync(path)) return undefined;
+    const stats = statSync(path);
+    if (realpathSync(path) !== path || !stats.isFile()) throw new Refusal(`${name} is a link or a folder, not a file.`);
+    if (stats.size > MAX_FILED_BYTES) throw new Refusal(`${name} is over the limit of ${MAX_FILED_BYTES >> 20} MiB.`);
+    return { name, bytes: readFileSync(path) };
+  };
+  return {
+    goal: read(missionFile(id, PLAN_FILES.goal)),
+    contract: read(missionFile(id, PLAN_FILES.contract)),
+    features: read(missionFile(id, PLAN_FILES.features)),
+    notes: read(missionFile(id, 'NOTES.md')),
+    state: read(missionFile(id, 'validation-state.json')),
+    services: read(AGENT_FOLDER.services),
+  };
+}
+
+/**
+ * The mission with this id, or the only one whose id holds it. With no id, the newest, and one of `filed` or an archived
+ * one only if there is no other.
+ */
+export function findMission(gitDir: string, wanted: string | undefined, filed: string[] = []): MissionStore {
+  const ids = [...filed, ...missionIds(gitDir)];
+  const newest = newestOf(gitDir, ids);
+  if (!newest) throw new Refusal('This repository has no mission yet. Start one with: longhaul run "your goal"');
+  if (wanted === undefined || ids.includes(wanted)) return missionStore(gitDir, wanted ?? newest);
+  const [only, ...others] = ids.filter((id) => id.includes(wanted));
+  if (only && others.length === 0) return missionStore(gitDir, only);
+  const problem = only ? `"${wanted}" fits ${others.length + 1} missions.` : `There is no mission "${wanted}".`;
+  throw new Refusal(`${problem}${didYouMean(wanted, ids)} "longhaul list --all" shows their ids.`);
+}
+
+export function newestOf(gitDir: string, ids: string[]): string | undefined {
+  return ids.findLast((id) => !existsSync(missionStore(gitDir, id).archived)) ?? ids.at(-1);
+}

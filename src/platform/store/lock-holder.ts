@@ -1,0 +1,66 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { codeOf } from '../../lib/user-error';
+
+/**
+ * A lock is a folder of numbered claims, and the highest one counts. Its holder is alive for as long as its socket
+ * accepts connections: the system sees to that through kill -9, reboots, sleep and reused process ids.
+ */
+export const Holder = z.object({
+  /** A `command` holds the lock for a moment, when no runner is alive. */
+  kind: z.enum(['runner', 'command']),
+  mission: z.string(),
+  pid: z.number(),
+  socket: z.string(),
+  /** Every command must bring it. A sandboxed agent may find the socket, but cannot read this file. */
+  token: z.string(),
+});
+export type Holder = z.infer<typeof Holder>;
+
+export const HOLDER_FILE = 'holder.json';
+
+export async function liveHolder(lock: string): Promise<Holder | undefined> {
+  return holderOfClaim(lock, claimsOf(lock).at(-1) ?? 0);
+}
+
+export async function runnerPid(lock: string): Promise<number | null> {
+  const holder = await liveHolder(lock);
+  return holder?.kind === 'runner' ? holder.pid : null;
+}
+
+/** In rising order. */
+export function claimsOf(lock: string): number[] {
+  try {
+    return readdirSync(lock)
+      .filter((name) => /^\d+$/.test(name))
+      .map(Number)
+      .sort((a, b) => a - b);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return [];
+    throw error;
+  }
+}
+
+export async function holderOfClaim(lock: string, claim: number): Promise<Holder | undefined> {
+  let holder: Holder;
+  try {
+    holder = Holder.parse(JSON.parse(readFileSync(join(lock, String(claim), HOLDER_FILE), 'utf8')));
+  } catch {
+    // A claim appears whole, so one that cannot be read was cleared away or did not survive a power cut.
+    return undefined;
+  }
+  return (await accepts(holder.socket)) ? holder : undefined;
+}
+
+export function accepts(socket: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const connection = connect(socket, () => {
+      connection.destroy();
+      resolve(true);
+    });
+    // A full backlog or another user's socket still means that somebody is there.
+    connection.on('error', (error) => resolve(['EAGAIN', 'EACCES', 'EBUSY'].includes(codeOf(error) ?? '')));
+  });
+}

@@ -1,0 +1,74 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import type { Server, Socket } from 'node:net';
+import { join } from 'node:path';
+import { codeOf } from '../../lib/user-error';
+import { claimsOf, type Holder, HOLDER_FILE, holderOfClaim } from './lock-holder';
+import { listenPrivately, removeSocket } from './private-socket';
+
+/** An owner-only socket. The locks taken through it are held for as long as it is open. */
+export class Beacon {
+  readonly token = randomBytes(16).toString('hex');
+  private readonly connections = new Set<Socket>();
+  private onConnection: ((socket: Socket) => void) | undefined;
+
+  /** `folder` is the first choice, since an agent's commands cannot see into the store. */
+  static async open(folder: string): Promise<Beacon> {
+    const { server, path } = await listenPrivately(folder);
+    return new Beacon(server, path);
+  }
+
+  private constructor(
+    private readonly server: Server,
+    private readonly path: string,
+  ) {
+    server.on('connection', (socket) => {
+      this.connections.add(socket);
+      socket.on('close', () => this.connections.delete(socket)).on('error', () => socket.destroy());
+      if (this.onConnection) this.onConnection(socket);
+      else socket.end();
+    });
+  }
+
+  /** Takes the lock, or gives the live holder that has it. */
+  async claim(lock: string, who: Pick<Holder, 'kind' | 'mission'>): Promise<Holder | undefined> {
+    for (;;) {
+      const last = claimsOf(lock).at(-1) ?? 0;
+      const holder = await holderOfClaim(lock, last);
+      if (holder) return holder;
+      // A slow claimant can win a number that was cleared away meanwhile, so it must be the highest too.
+      if (!this.place(lock, last + 1, who) || claimsOf(lock).at(-1) !== last + 1) continue;
+      for (const claim of claimsOf(lock).filter((number) => number <= last)) {
+        rmSync(join(lock, String(claim)), { recursive: true, force: true });
+      }
+      return undefined;
+    }
+  }
+
+  serve(onConnection: (socket: Socket) => void): void {
+    this.onConnection = onConnection;
+  }
+
+  /** Lets go of every lock. Answers that are on their way still go out. */
+  close(): void {
+    this.server.close();
+    for (const socket of this.connections) socket.destroySoon();
+    removeSocket(this.path);
+  }
+
+  /** Renaming a folder onto one that has content fails, so of several claimants only one gets a number. */
+  private place(lock: string, number: number, who: Pick<Holder, 'kind' | 'mission'>): boolean {
+    mkdirSync(lock, { recursive: true, mode: 0o700 });
+    const draft = mkdtempSync(join(lock, 'draft-'));
+    try {
+      const holder: Holder = { ...who, pid: process.pid, socket: this.path, token: this.token };
+      writeFileSync(join(draft, HOLDER_FILE), JSON.stringify(holder));
+      renameSync(draft, join(lock, String(number)));
+      return true;
+    } catch (error) {
+      rmSync(draft, { recursive: true, force: true });
+      if (['ENOTEMPTY', 'EEXIST'].includes(codeOf(error) ?? '') || claimsOf(lock).includes(number)) return false;
+      throw error;
+    }
+  }
+}

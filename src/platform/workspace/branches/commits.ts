@@ -1,0 +1,79 @@
+import { mkdtemp, realpath } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { messageOf, Refusal } from '../../../lib/user-error';
+import type { Repository } from '../repository';
+import { openStore } from '../snapshots/store';
+import { refuseBadBranch } from './branch-name';
+import { commit, committerOf, lendDependencies, type Committer } from './committer';
+import { headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
+import { treeWithSlice, type SliceChange } from './slice-tree';
+import { Workbench } from './workbench';
+
+export interface CommitRequest {
+  snapshotDir: string;
+  branch: string;
+  slices: (SliceChange & { message: string })[];
+}
+
+export interface Committed {
+  commits: string[];
+  notices: string[];
+}
+
+/** Makes a new branch from the owner's HEAD, with one commit for each slice. With no commit there is no branch. */
+export async function commitSlices(home: Repository, request: CommitRequest): Promise<Committed> {
+  const { branch } = request;
+  const ref = `refs/heads/${branch}`;
+  await refuseBadBranch(home, branch);
+  const committer = await committerOf(home);
+  const head = await headOf(home);
+  const root = await realpath(await mkdtemp(join(tmpdir(), 'longhaul-commits-')));
+  let dropsBranch = false;
+  try {
+    const worktree = await linkWorktree(home, root, head);
+    // The branch is there from the start, for hooks that read its name. The empty value means that it must be new.
+    if (head) await hooklessGit(['update-ref', '-m', 'branch: Created from HEAD', ref, head, ''], { cwd: root });
+    dropsBranch = true;
+    await hooklessGit(['symbolic-ref', 'HEAD', ref], { cwd: root });
+    const { commits, notices } = await commitEach(home, worktree, committer, request);
+    dropsBranch = commits.length === 0;
+    if (dropsBranch) notices.push(`There was nothing to commit, so the branch ${branch} was not made.`);
+    return { commits, notices };
+  } catch (error) {
+    throw new Refusal(`The branch ${branch} was not made. ${messageOf(error)}`, { cause: error });
+  } finally {
+    if (dropsBranch) await hooklessGit(['update-ref', '-d', ref], { cwd: home.root });
+    await unlinkWorktree(home, root);
+  }
+}
+
+async function commitEach(
+  home: Repository,
+  worktree: Repository,
+  committer: Committer,
+  { snapshotDir, slices }: CommitRequest,
+): Promise<Committed> {
+  const bench = new Workbench(worktree, await openStore(worktree, snapshotDir), committer.env);
+  const result: Committed = { commits: [], notices: [] };
+  await bench.checkOut(await bench.tip());
+  for (const [index, slice] of slices.entries()) {
+    const message = slice.message.replaceAll('\0', '').trim() || `Slice ${index + 1}`;
+    const subject = `"${message.split('\n', 1)[0]?.trim().slice(0, 72)}"`;
+    try {
+      const tip = await bench.tip();
+      const { tree, notices } = await treeWithSlice(home, bench, tip, slice);
+      result.notices.push(...notices.map((notice) => `In ${subject}, ${notice}.`));
+      if (tree === tip) continue;
+      await bench.checkOut(tree);
+      await lendDependencies(home.root, worktree.root);
+      await commit(worktree, committer, message);
+      const made = await headOf(worktree);
+      if (!made || made === result.commits.at(-1)) throw new Error('git made no commit');
+      result.commits.push(made);
+    } catch (error) {
+      throw new Error(`${subject} could not be committed: ${messageOf(error)}`, { cause: error });
+    }
+  }
+  return result;
+}

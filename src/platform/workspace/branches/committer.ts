@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, stat, symlink, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { simpleGit } from 'simple-git';
+import { Refusal } from '../../../lib/user-error';
+import { commandEnvironment } from '../commands/environment';
+import { isBehindLink, lstatOf, rawOf } from '../files/raw-paths';
+import { fieldsOf, git } from '../git';
+import type { Repository } from '../repository';
+import { lineOf } from './linked-worktree';
+
+/** How the owner's own `git commit` would run. */
+export interface Committer {
+  env: NodeJS.ProcessEnv;
+  settings: string[];
+}
+
+/** Ignored folders that hold the programs which hooks run. */
+export const DEPENDENCY_FOLDERS = ['node_modules', '.venv', 'venv', 'vendor'];
+
+/** These are read in the owner's folder, because a conditional include may not apply to another worktree. */
+const IDENTITY = String.raw`^((user|author|committer)\.(name|email|signingkey)|commit\.gpgsign|gpg\.format)$`;
+const FIXED = ['gc.auto=0', 'maintenance.auto=false', 'i18n.commitEncoding=UTF-8'];
+const SILENCE_MS = 30 * 60_000;
+const MAX_OUTPUT = 8000;
+
+export async function committerOf({ root }: Repository): Promise<Committer> {
+  const env = commandEnvironment(process.env, []);
+  const call = { cwd: root, env };
+  // Otherwise git may make up an address from the machine's name.
+  const strict = env.EMAIL ? [] : ['-c', 'user.useConfigOnly=true'];
+  for (const role of ['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT']) {
+    if (lineOf(await git([...strict, 'var', role], { ...call, answers: [128] })) !== '') continue;
+    throw new Refusal(
+      'Git has no identity to commit with. Run: git config --global user.name "Your Name" && ' +
+        'git config --global user.email you@example.com',
+    );
+  }
+  const identity = fieldsOf(await git(['config', '-z', '--get-regexp', IDENTITY], { ...call, answers: [1] }));
+  // A relative folder, such as husky's, is ignored or uncommitted in part, and so is whole only in the owner's folder.
+  const hooks = resolve(root, lineOf(await git(['rev-parse', '--git-path', 'hooks'], call)));
+  return { env, settings: [...identity.map((entry) => entry.replace('\n', '=')), `core.hooksPath=${hooks}`, ...FIXED] };
+}
+
+/** Commits what is staged. The message goes through a file, and so is never read as an option or a comment. */
+export async function commit(worktree: Repository, { env, settings }: Committer, message: string): Promise<void> {
+  const file = join(worktree.gitDir, 'SLICE_MESSAGE');
+  await writeFile(file, `${message}\n`);
+  await simpleGit(worktree.root, {
+    config: settings,
+    allowConfig: settings.map((setting) => setting.replace(/=.*/s, '')),
+    allowEnvironment: Object.keys(env),
+    // Hooks inherit simple-git's ban on abbreviated options, and may use them.
+    unsafe: { allowAbbreviatedOptions: true },
+    timeout: { block: SILENCE_MS },
+    // By itself simple-git takes a failure that prints nothing for a success.
+    errors: (error, { exitCode, stdOut, stdErr }) => {
+      if (exitCode <= 0) return error ?? (exitCode < 0 ? new Error('git was stopped') : undefined);
+      const output = Buffer.concat([...stdOut, ...stdErr])
+        .toString()
+        .trim()
+        .slice(-MAX_OUTPUT);
+      const cause = exitCode === 1 ? 'a git hook refused it' : 'git failed';
+      return Buffer.from(`${cause}, and printed${output ? `:\n${output}` : ' nothing.'}`);
+    },
+  })
+    .env(env)
+    .raw(['commit', '--cleanup=whitespace', `--file=${file}`]);
+}
+
+/** Each becomes a folder of links, since a rule such as `node_modules/` would not ignore a link in its place. */
+export async function lendDependencies(from: string, to: string): Promise<void> {
+  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  for (const folder of fieldsOf(await git(args, { cwd: from })).map((path) => path.replace(/\/$/, ''))) {
+    const isFree = !lstatOf(to, rawOf(folder)) && !isBehindLink(to, rawOf(folder));
+    if (!DEPENDENCY_FOLDERS.includes(basename(folder)) || !isFree || !existsSync(join(to, dirname(folder)))) continue;
+    await mkdir(join(to, folder));
+    for (const name of await readdir(join(from, folder)).catch(() => [])) {
+      const source = join(from, folder, name);
+      const isFolder = (await stat(source).catch(() => undefined))?.isDirectory();
+      // Without a privilege Windows links only folders. A hook that misses a file says so itself.
+      await symlink(source, join(to, folder, name), isFolder ? 'junction' : 'file').catch(() => undefined);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf, Refusal } from '../../../lib/user-error';
+import { oneLine } from '../../../lib/text';
+import { commandEnvironment } from '../commands/environment';
+import { inputOf, rawOf } from '../files/raw-paths';
+import { fieldsOf, git } from '../git';
+import type { Repository } from '../repository';
+import { committerOf } from './committer';
+import { hooklessGit, lineOf } from './linked-worktree';
+
+const NETWORK_SECONDS = 300;
+/** For a server on which git has no identity. */
+const NO_IDENTITY = ['user.name=Longhaul', 'user.email=longhaul@longhaul.invalid'];
+
+/** Undefined while HEAD is detached. */
+export async function presentBranch({ root }: Repository): Promise<string | undefined> {
+  const ref = lineOf(await git(['symbolic-ref', '-q', 'HEAD'], { cwd: root, answers: [1] }));
+  return ref.replace(/^refs\/heads\//, '') || undefined;
+}
+
+/** Undefined if there is no such branch. Fetching changes none of the owner's refs, not even a remote-tracking one. */
+export async function tipOf(home: Repository, branch: string, remote?: string): Promise<string | undefined> {
+  const call = { cwd: home.root };
+  const commitOf = async (name: string): Promise<string | undefined> =>
+    lineOf(await git(['rev-parse', '-q', '--verify', `${name}^{commit}`], { ...call, answers: [1] })) || undefined;
+  await refuseBadNames(home, branch, remote);
+  if (remote === undefined) return (await commitOf(`refs/heads/${branch}`)) ?? commitOf(branch);
+  const ref = `refs/longhaul/${randomUUID()}`;
+  const quiet = ['--no-tags', '--no-prune', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
+  try {
+    await hooklessGit(['fetch', ...quiet, '--refmap=', remote, `refs/heads/${branch}:${ref}`], overNetwork(home));
+    return await commitOf(ref);
+  } catch (error) {
+    if (/couldn't find remote ref/i.test(messageOf(error))) return undefined;
+    throw new Refusal(`${branch} could not be fetched from ${remote}: ${gitsWords(error)}`);
+  } finally {
+    await hooklessGit(['update-ref', '-d', ref], call);
+  }
+}
+
+export interface ProofCommit {
+  branch: string;
+  /** The target's commit that the work stands on. The new tree is that one, with `paths` as they are on disk. */
+  base: string;
+  paths: string[];
+  /** These count only if git tracks them. */
+  ifTracked: string[];
+  /** The commits that have been brought in. */
+  merged: string[];
+  message: string;
+}
+
+/**
+ * Gives the commit that holds the worktree's files, and moves nothing. It runs no hook, since one could make the
+ * commit differ from what was proven.
+ */
+export async function draftCommit(home: Repository, worktree: Repository, request: ProofCommit): Promise<string> {
+  const { branch, base, merged, message } = request;
+  const index = join(worktree.gitDir, 'proof-index');
+  const call = { cwd: worktree.root, env: { GIT_INDEX_FILE: index } };
+  const ask = async (...args: string[]): Promise<string> => lineOf(await hooklessGit(args, call));
+  const tip = await ask('rev-parse', '--verify', `refs/heads/${branch}`);
+  const listed = await Promise.all(
+    [tip, base].map((each) => hooklessGit(['ls-tree', '-rz', '--name-only', each], call)),
+  );
+  const tracked = new Set(listed.flatMap((output) => fieldsOf(output)));
+  const paths = [...request.paths, ...request.ifTracked.filter((path) => tracked.has(path))];
+
+  await Promise.all([index, `${index}.lock`].map((file) => rm(file, { force: true })));
+  await ask('read-tree', '--no-recurse-submodules', base);
+  const input = inputOf(paths.map(rawOf));
+  await hooklessGit(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { ...call, input });
+  const tree = await ask('write-tree');
+
+  const heads = [...new Set([tip, ...merged])];
+  const independent = (await ask('merge-base', '--independent', ...heads)).split('\n');
+  const [first = tip, ...others] = heads.filter((head) => independent.includes(head));
+  if (others.length === 0 && tree === (await ask('rev-parse', `${first}^{tree}`))) return first;
+  const { env, settings } = await committerOf(home).catch(() => ({ env: {}, settings: NO_IDENTITY }));
+  const isSigned = settings.some((setting) => /^commit\.gpgsign(=(true|yes|on|1))?$/i.test(setting));
+  const args = [
+    ...settings.flatMap((setting) => ['-c', setting]),
+    ...['commit-tree', ...(isSigned ? ['-S'] : []), tree],
+    ...[first, ...others].flatMap((parent) => ['-p', parent]),
+  ];
+  return lineOf(await git(args, { cwd: worktree.root, env, input: `${message.replaceAll('\0', '')}\n` }));
+}
+
+/** Only for the branch that the mission's worktree is on, which git lets no other work tree have. */
+export async function moveBranch(worktree: Repository, branch: string, commit: string): Promise<void> {
+  if ((await presentBranch(worktree)) !== branch)
+    throw new Refusal(`The worktree ${worktree.root} is no longer on ${branch}. Switch it back, and try again.`);
+  await hooklessGit(['reset', '--quiet', '--mixed', commit, '--'], { cwd: worktree.root });
+}
+
+/** From the owner's folder, so that the hook which runs is theirs and not one that the mission wrote. */
+export async function pushBranch(home: Repository, remote: string, branch: string, commit: string): Promise<void> {
+  await refuseBadNames(home, branch, remote);
+  const only = ['--no-follow-tags', '--recurse-submodules=no'];
+  await git(['push', ...only, remote, `${commit}:refs/heads/${branch}`], overNetwork(home)).catch((error: unknown) => {
+    const isBehind = /\((fetch first|non-fast-forward)\)/.test(messageOf(error));
+    const why = isBehind ? 'it has commits there that the mission lacks. "longhaul merge" brings them in.' : undefined;
+    throw new Refusal(`${branch} was not pushed to ${remote}: ${why ?? gitsWords(error)}`);
+  });
+}
+
+/** Leaves a branch that some work tree is on. */
+export async function deleteBranch({ root }: Repository, branch: string): Promise<void> {
+  const ref = `refs/heads/${branch}`;
+  const inUse = lineOf(await git(['worktree', 'list', '--porcelain'], { cwd: root })).split('\n');
+  if (!inUse.includes(`branch ${ref}`)) await hooklessGit(['update-ref', '-d', ref], { cwd: root });
+}
+
+async function refuseBadNames({ root }: Repository, branch: string, remote: string | undefined): Promise<void> {
+  const ref = `refs/heads/${branch}`;
+  const isPlain = !/^-|\0/.test(branch);
+  if (!isPlain || lineOf(await git(['check-ref-format', '--normalize', ref], { cwd: root, answers: [1] })) !== ref)
+    throw new Refusal(`${JSON.stringify(branch)} is not the name of a branch.`);
+  if (remote === undefined) return;
+  const remotes = lineOf(await git(['remote'], { cwd: root })).split('\n');
+  if (remote.startsWith('-') || !remotes.includes(remote))
+    throw new Refusal(`The repository has no remote ${JSON.stringify(remote)}. Add it with "git remote add".`);
+}
+
+/** With the owner's own means of signing in, and no prompt. */
+function overNetwork({ root }: Repository): Parameters<typeof git>[1] {
+  return { cwd: root, env: { ...commandEnvironment(process.env, []), LC_ALL: 'C' }, timeoutSeconds: NETWORK_SECONDS };
+}
+
+/** A remote's address may hold a token. */
+function gitsWords(error: unknown): string {
+  return oneLine(messageOf(error).replace(/\/\/[^/\s]*@/g, '//'), 600);
+}

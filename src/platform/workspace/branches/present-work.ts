@@ -1,0 +1,121 @@
+import { constants } from 'node:fs';
+import { copyFile, mkdir, readdir, readlink, symlink, utimes } from 'node:fs/promises';
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import { codeOf } from '../../../lib/user-error';
+import { fenceOf, normalGlob } from '../../../core/scope';
+import { isAgentPath, lineage } from '../files/paths';
+import { fileOf, inputOf, lstatOf, readableOf, type RawPath } from '../files/raw-paths';
+import { fieldsOf, git } from '../git';
+import { hooklessGit } from './linked-worktree';
+
+const AT_ONCE = 32;
+
+/** Copies from the disk rather than from git, so that no filter or conversion comes between. */
+export async function copyPresentWork(
+  from: string,
+  to: string,
+  ignoredGlobs: string[],
+  only?: 'ignored',
+): Promise<void> {
+  const { listed, ignored } = await listWork(from, '', ignoredGlobs.length > 0);
+  const chosen = await chooseIgnored(from, ignored, ignoredGlobs);
+  const paths = [...new Set([...(only ? [] : listed), ...chosen])].filter((path) => !isAgentPath(path));
+
+  // A tracked path may by now lie behind a link, where it names a file somewhere else.
+  const folders = new Set<RawPath>(['']);
+  for (const folder of new Set(paths.flatMap(lineageOfFolders))) {
+    const found = folders.has(parentOf(folder)) ? lstatOf(from, folder) : undefined;
+    if (!found?.isDirectory()) continue;
+    const there = lstatOf(to, folder);
+    if (there && !there.isDirectory()) continue;
+    if (!there) await mkdir(fileOf(to, folder), { mode: found.mode | 0o700 });
+    folders.add(folder);
+  }
+  const files = paths.filter((path) => folders.has(parentOf(path)) && !(only && lstatOf(to, path)));
+  for (let start = 0; start < files.length; start += AT_ONCE) {
+    // All are waited for, so that none is still writing when a failure is cleared away.
+    const results = await Promise.allSettled(files.slice(start, start + AT_ONCE).map((path) => copy(from, to, path)));
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
+  }
+}
+
+/** Gives the worktree the owner's staged entries, so that git tracks and ignores the same files in both. */
+export async function copyIndex(from: string, to: string): Promise<void> {
+  const entries = new Map<RawPath, string>();
+  const leftOut: RawPath[] = [];
+  for (const record of fieldsOf(await git(['ls-files', '-z', '-t', '--stage'], { cwd: from }), 'latin1')) {
+    const [, tag, mode, id, stage, path = ''] = /^(.) (\d+) (\w+) (\d)\t(.*)$/s.exec(record) ?? [];
+    // The copy of a submodule is plain files, which git would not list below its entry.
+    if (mode === '160000' && lstatOf(from, `${path}/.git`)) continue;
+    if (stage !== '3' || !entries.has(path)) entries.set(path, `${mode} ${id}\t${path}`);
+    if (isAgentPath(path) || (tag === 'S' && !lstatOf(to, path))) leftOut.push(path);
+  }
+  await hooklessGit(['update-index', '-z', '--index-info'], { cwd: to, input: inputOf([...entries.values()]) });
+  await hooklessGit(['update-index', '-z', '--skip-worktree', '--stdin'], { cwd: to, input: inputOf(leftOut) });
+  // Only for speed: otherwise each `git status` reads every file. A filter that fails here does no harm.
+  await hooklessGit(['update-index', '-q', '--refresh'], { cwd: to }).catch(() => undefined);
+}
+
+/** What git lists in the repository at `prefix` and in those inside it. An ignored folder is one path. */
+async function listWork(
+  root: string,
+  prefix: RawPath,
+  withIgnored: boolean,
+): Promise<{ listed: RawPath[]; ignored: RawPath[] }> {
+  const list = async (...options: string[]): Promise<RawPath[]> => {
+    const args = ['ls-files', '-z', '--others', '--exclude-standard', ...options];
+    const paths = fieldsOf(await git(args, { cwd: join(root, readableOf(prefix)) }), 'latin1');
+    return [...new Set(paths)].filter((path) => path !== './').map((path) => prefix + path.replace(/\/$/, ''));
+  };
+  const own = { listed: await list('--cached'), ignored: withIgnored ? await list('--ignored', '--directory') : [] };
+  const all = [own];
+  for (const path of own.listed) {
+    const isRepository = lstatOf(root, path)?.isDirectory() && lstatOf(root, `${path}/.git`);
+    if (isRepository && !isAgentPath(path)) all.push(await listWork(root, `${path}/`, withIgnored));
+  }
+  return { listed: all.flatMap(({ listed }) => listed), ignored: all.flatMap(({ ignored }) => ignored) };
+}
+
+/** The globs are read as those of a scope are. A folder is entered only if one of them can match inside it. */
+async function chooseIgnored(root: string, ignored: RawPath[], globs: string[]): Promise<RawPath[]> {
+  const standingOf = fenceOf({ allow: [], forbid: globs });
+  const bases = globs.map((glob) => picomatch.scan(normalGlob(glob)).base);
+  const mayHold = (folder: string): boolean =>
+    bases.some((base) => base === '' || `${base}/`.startsWith(`${folder}/`) || folder.startsWith(`${base}/`));
+  const chosen: RawPath[] = [];
+  const visit = async (path: RawPath): Promise<void> => {
+    const standing = standingOf(readableOf(path));
+    if (!lstatOf(root, path)?.isDirectory()) {
+      if (standing === 'forbidden') chosen.push(path);
+    } else if (standing !== 'reserved' && mayHold(readableOf(path))) {
+      for (const name of await readdir(fileOf(root, path), 'latin1').catch(() => [])) await visit(`${path}/${name}`);
+    }
+  };
+  for (const path of ignored) await visit(path);
+  return chosen;
+}
+
+async function copy(from: string, to: string, path: RawPath): Promise<void> {
+  const [source, target] = [fileOf(from, path), fileOf(to, path)];
+  const found = lstatOf(from, path);
+  try {
+    if (found?.isSymbolicLink()) await symlink(await readlink(source, 'buffer'), target);
+    else if (found?.isDirectory()) await mkdir(target, { recursive: true });
+    else if (found?.isFile()) {
+      await copyFile(source, target, constants.COPYFILE_FICLONE);
+      await utimes(target, found.atime, found.mtime);
+    }
+  } catch (error) {
+    // The owner keeps working, and may have just deleted it.
+    if (codeOf(error) !== 'ENOENT' || lstatOf(from, path)) throw error;
+  }
+}
+
+function lineageOfFolders(path: RawPath): RawPath[] {
+  return lineage(path).slice(0, -1);
+}
+
+function parentOf(path: RawPath): RawPath {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}

@@ -1,0 +1,104 @@
+import type { Snapshot } from '../../../core/snapshot';
+import { trackedButIgnored } from '../files/listing';
+import { isAgentPath, isAmong, lineage } from '../files/paths';
+import { lstatOf, readableOf, type RawPath } from '../files/raw-paths';
+import type { Repository } from '../repository';
+import type { Archive } from '../snapshots/archive';
+import { differences } from '../snapshots/compare';
+import { hasCopy } from '../snapshots/copies';
+import type { Difference } from '../snapshots/trees';
+import { isRegular, isSame, MODES, type Entry } from '../snapshots/entry';
+import { standInsAmong } from '../snapshots/stand-ins';
+import type { Workbench } from './workbench';
+
+export interface SliceChange {
+  from: Snapshot;
+  to: Snapshot;
+  /** A folder stands for its files. */
+  paths: string[];
+}
+
+/** One file on the branch, before the slice and after it. */
+interface Versions {
+  tip?: Entry;
+  before?: Entry;
+  after?: Entry;
+}
+
+const WHOLE =
+  "is committed whole, with changes that are not the slice's, such as your uncommitted work: they could not be told apart";
+const DELETED = "is deleted, although it had changes that are not the slice's, such as your uncommitted work";
+
+/** The tree `tip` with the slice's change in it, and what the owner should know about that. */
+export async function treeWithSlice(
+  home: Repository,
+  bench: Workbench,
+  tip: string,
+  slice: SliceChange,
+): Promise<{ tree: string; notices: string[] }> {
+  const changed = await changedFiles(bench.store, slice);
+  if (changed.length === 0) return { tree: tip, notices: [] };
+
+  const committed = await bench.entriesOf(tip);
+  const notices = new Set<string>();
+  const isRepository = (folder: RawPath): boolean =>
+    committed.get(folder)?.mode === '160000' || lstatOf(home.root, `${folder}/.git`) !== undefined;
+  const own = changed.filter(({ path }) => {
+    const nested = committed.has(path) ? undefined : lineage(path).slice(0, -1).find(isRepository);
+    if (nested) notices.add(`${readableOf(nested)} is a repository of its own, so the changes in it are left out`);
+    return !nested;
+  });
+
+  const paths = own.map(({ path }) => path);
+  const before = await bench.stage(tip, slice.from, paths);
+  const after = await bench.stage(tip, slice.to, paths);
+  const standIns = await standInsAmong(
+    bench.store,
+    own.flatMap((file) => file.after ?? []),
+  );
+  const tracked = new Set(await trackedButIgnored(home.root, 'latin1'));
+  const changes = new Map<RawPath, Entry | undefined>();
+  for (const { path, after: stored } of own) {
+    const notice = (text: string): unknown => notices.add(`${readableOf(path)} ${text}`);
+    if (stored && standIns.has(stored.id) && !hasCopy(bench.store, stored.id))
+      notice('is left out, because no snapshot could store it');
+    else if (after.ignored.has(path) && !committed.has(path) && !tracked.has(path)) {
+      notice('is left out, because git ignores it');
+    } else {
+      const versions = { tip: committed.get(path), before: before.entries.get(path), after: after.entries.get(path) };
+      const { entry, caveat } = await combine(bench, versions);
+      changes.set(path, entry);
+      if (caveat) notice(caveat);
+    }
+  }
+  return { tree: await bench.amend(tip, changes), notices: [...notices] };
+}
+
+/** The branch differs from the slice's start where the owner had uncommitted work, or a hook has rewritten the file. */
+async function combine(
+  bench: Workbench,
+  { tip, before, after }: Versions,
+): Promise<{ entry?: Entry; caveat?: string }> {
+  if (isSame(before, after)) return { entry: tip };
+  if (!after) return { caveat: tip && tip.id !== before?.id ? DELETED : undefined };
+  if (isRegular(tip) && isRegular(before) && isRegular(after)) {
+    const mode = before.mode === after.mode ? tip.mode : after.mode;
+    const id =
+      tip.id === before.id
+        ? after.id
+        : before.id === after.id
+          ? tip.id
+          : await bench.merge(tip.id, before.id, after.id);
+    return id ? { entry: { mode, id } } : { entry: { mode, id: after.id }, caveat: WHOLE };
+  }
+  return { entry: after, caveat: tip?.id === before?.id || tip?.id === after.id ? undefined : WHOLE };
+}
+
+/** Without what only a watching snapshot holds: git's and Longhaul's own data, and gaps with all below them. */
+async function changedFiles(archive: Archive, { from, to, paths }: SliceChange): Promise<Difference[]> {
+  const all = await differences(archive, from, to);
+  const gaps = all.filter(({ before, after }) => before?.mode === MODES.gap || after?.mode === MODES.gap);
+  const isHidden = isAmong(['.git', ...gaps.map(({ path }) => path)]);
+  const isNamed = isAmong(paths);
+  return all.filter(({ path }) => isNamed(readableOf(path)) && !isHidden(path) && !isAgentPath(path));
+}

@@ -1,0 +1,112 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { lstat, mkdir, realpath, rmdir, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { basename, dirname, join, posix, resolve, win32 } from 'node:path';
+import { messageOf, Refusal } from '../../../lib/user-error';
+import { contains } from '../files/paths';
+import type { Repository } from '../repository';
+import { belongsToAnother, gitDirOf, headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
+import { copyIndex, copyPresentWork } from './present-work';
+
+/** A file in a worktree's git data, which shows that Longhaul made the worktree and may remove it. */
+const MARK = 'longhaul-worktree';
+
+export interface WorktreeRequest {
+  id: string;
+  /** Globs of the ignored files that it gets too. */
+  copy: string[];
+  /** Puts it on this new branch, with none of the owner's uncommitted work, in place of what an earlier try left. */
+  on?: { branch: string; commit: string };
+}
+
+/** A worktree for a mission. By default it is detached, and has the owner's present work. */
+export async function addWorktree(home: Repository, { id, copy, on }: WorktreeRequest): Promise<Repository> {
+  refuseBadRequest(id, copy);
+  const root = await realPathOf(join(worktreesOf(home), id));
+  if (contains(home.root, root)) {
+    throw new Refusal(
+      `The worktree ${root} would lie inside the repository. Set XDG_DATA_HOME to a folder outside it.`,
+    );
+  }
+  const refusalOf = (error: unknown): Refusal =>
+    new Refusal(`The worktree ${root} could not be made: ${messageOf(error)}`, { cause: error });
+
+  // One that was deleted by hand is still on git's list, and would be in the way.
+  if (on) await unlinkWorktree(home, root);
+  else if (!existsSync(root)) await removeWorktree(home, root);
+  const firstMade = await mkdir(root, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
+    throw refusalOf(error);
+  });
+  if (firstMade === undefined) throw new Refusal(`${root} exists already. Remove it, or start a new mission.`);
+  try {
+    const worktree = await linkWorktree(home, root, on?.commit ?? (await headOf(home)));
+    await writeFile(join(worktree.gitDir, MARK), `${id}\n`);
+    if (on) {
+      await hooklessGit(['checkout', '--quiet', '--force', '--no-recurse-submodules', '-B', on.branch], { cwd: root });
+      if (copy.length > 0) await copyPresentWork(home.root, root, copy, 'ignored');
+    } else {
+      await copyPresentWork(home.root, root, copy);
+      await copyIndex(home.root, root);
+    }
+    return worktree;
+  } catch (error) {
+    await unlinkWorktree(home, root);
+    await removeEmptyFolders(dirname(root), firstMade);
+    throw refusalOf(error);
+  }
+}
+
+export async function removeWorktree(home: Repository, root: string): Promise<void> {
+  const real = join(await realPathOf(dirname(resolve(root))), basename(resolve(root)));
+  const gitDir = await gitDirOf(home, real);
+  if (!gitDir || !existsSync(join(gitDir, MARK)) || (await belongsToAnother(real, gitDir))) {
+    if (!(await lstat(real).catch(() => undefined))) return;
+    throw new Refusal(`${root} is not a worktree that Longhaul made for ${home.root}, so it was left alone.`);
+  }
+  await unlinkWorktree(home, real).catch((error: unknown) => {
+    throw new Refusal(
+      `The worktree ${root} could not be removed: ${messageOf(error)}. Close what uses it, and try again.`,
+    );
+  });
+  await removeEmptyFolders(dirname(real), dirname(real));
+}
+
+export function dataFolderOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv, home: string): string {
+  const path = platform === 'win32' ? win32 : posix;
+  if (env.XDG_DATA_HOME && path.isAbsolute(env.XDG_DATA_HOME)) return env.XDG_DATA_HOME;
+  if (platform === 'win32') return env.LOCALAPPDATA || path.join(home, 'AppData/Local');
+  return path.join(home, platform === 'darwin' ? 'Library/Application Support' : '.local/share');
+}
+
+/** The same for every work tree of one repository. */
+function worktreesOf({ commonDir }: Repository): string {
+  const name = basename(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir);
+  const hash = createHash('sha256').update(commonDir).digest('hex').slice(0, 8);
+  const folder = `${name.replace(/[^\p{L}\p{N}_.-]+/gu, '-').slice(0, 40)}-${hash}`;
+  return join(dataFolderOf(process.platform, process.env, homedir()), 'longhaul/worktrees', folder);
+}
+
+function refuseBadRequest(id: string, copy: string[]): void {
+  if (!/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(id)) {
+    throw new Refusal(`${JSON.stringify(id)} cannot name a worktree. Use letters, digits and dashes.`);
+  }
+  const bad = copy.find((glob) => /^\s*$|^!|(^|[\\/])\.\.([\\/]|$)/.test(glob));
+  if (bad !== undefined) {
+    throw new Refusal(
+      `${JSON.stringify(bad)} cannot be copied. Give a path or a glob inside the repository, such as .env.`,
+    );
+  }
+}
+
+/** The end of the path need not exist. */
+async function realPathOf(path: string): Promise<string> {
+  if (path === dirname(path)) return path;
+  return realpath(path).catch(async () => join(await realPathOf(dirname(path)), basename(path)));
+}
+
+async function removeEmptyFolders(deepest: string, highest: string): Promise<void> {
+  for (let folder = deepest; contains(highest, folder); folder = dirname(folder)) {
+    await rmdir(folder).catch(() => undefined);
+  }
+}

@@ -1,0 +1,92 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../../../lib/user-error';
+import { Output } from '../commands/output';
+import { thisMachine } from '../commands/shells';
+import { loopbackUrl } from '../http/loopback';
+import type { Mask } from '../secrets';
+import { within } from '../timeout';
+import type { BrowserTrace, Visit } from '../workspace';
+import { findBrowser, type Browser } from './find-browser';
+import type { Answer, Order, Seen } from './messages';
+
+/** Playwright takes a while to load, so it is in a bundle of its own, beside the one that holds this code. */
+const DRIVER = join(__dirname, __filename.endsWith('.ts') ? '../../../../dist' : '', 'browser.js');
+
+/** These would make Playwright wait for a person, or drive a browser on another machine. */
+const STEERING = /^(PW|PLAYWRIGHT_|SELENIUM_|DEBUG$|NODE_OPTIONS$|npm_config_pwdebug$)/;
+
+/** For starting the browser and recording the end, which have deadlines of their own in the driver. */
+const OVERHEAD_MS = 180_000;
+const CLOSE_MS = 15_000;
+const MAX_STRUCTURE = 12_000;
+const MAX_LINE = 500;
+
+export function usableBrowser(): Browser {
+  if (!existsSync(DRIVER)) return { missing: `${DRIVER}, which drives the browser, is missing. Reinstall Longhaul.` };
+  const exists = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+  return findBrowser({ ...thisMachine(), exists });
+}
+
+/** The visit runs in a child process, which closes the browser when its channel closes, however this process ends. */
+export async function browse(
+  visit: Visit,
+  { env, mask }: { env: NodeJS.ProcessEnv; mask: Mask },
+  signal: AbortSignal,
+): Promise<BrowserTrace> {
+  signal.throwIfAborted();
+  loopbackUrl(visit.url);
+  const browser = usableBrowser();
+  if ('missing' in browser) throw new Refusal(browser.missing);
+
+  const started = performance.now();
+  const driver = startDriver(env);
+  const errors = new Output();
+  driver.stderr?.on('data', (chunk: Buffer) => errors.add(chunk));
+  const ended = new Promise<undefined>((resolve) => {
+    for (const event of ['exit', 'error']) driver.on(event, () => resolve(undefined));
+  });
+  const answered = new Promise<Answer>((resolve) => driver.once('message', resolve));
+  driver.send({ program: browser.path, visit } satisfies Order, () => undefined);
+
+  const answer = await within(visit.timeoutSeconds * 1000 + OVERHEAD_MS, Promise.race([answered, ended]), signal);
+  if (driver.connected) driver.disconnect();
+  await within(CLOSE_MS, ended);
+  driver.kill('SIGKILL');
+  signal.throwIfAborted();
+  if (!answer) throw new Refusal(`The browser gave no result. ${(await errors.text(mask)).slice(-MAX_LINE)}`.trim());
+  if ('refusal' in answer) throw new Refusal(cut(mask(answer.refusal), MAX_LINE));
+  return { ...shown(answer.seen, mask), seconds: (performance.now() - started) / 1000 };
+}
+
+function startDriver(env: NodeJS.ProcessEnv): ChildProcess {
+  const kept = Object.entries(env).filter(([name]) => !STEERING.test(name));
+  return fork(DRIVER, {
+    env: { ...Object.fromEntries(kept), ELECTRON_RUN_AS_NODE: '1' },
+    execArgv: [],
+    serialization: 'advanced',
+    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    // It must outlive a signal to this process's group, to close the browser and remove the profile.
+    detached: true,
+  });
+}
+
+function shown(seen: Seen, mask: Mask): Seen {
+  const line = (text: string): string => cut(mask(text), MAX_LINE);
+  return {
+    steps: seen.steps.map(({ text, error }) => ({ text: line(text), ...(error && { error: line(error) }) })),
+    interactions: seen.interactions,
+    before: cut(mask(seen.before), MAX_STRUCTURE),
+    after: cut(mask(seen.after), MAX_STRUCTURE),
+    url: line(seen.url),
+    problems: seen.problems.map(line),
+    screenshot: seen.screenshot,
+  };
+}
+
+/** Keeps both ends, since dialogs and messages are usually added at the end of a page. */
+function cut(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, length * 0.75)} [${text.length - length} characters left out] ${text.slice(-length * 0.25)}`;
+}

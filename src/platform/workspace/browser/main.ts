@@ -1,0 +1,49 @@
+import { chromium, type Browser } from 'playwright-core';
+import { messageOf, Refusal } from '../../../lib/user-error';
+import { within } from '../timeout';
+import { briefly } from './errors';
+import type { Answer, Order } from './messages';
+import { runVisit } from './visit';
+
+const LAUNCH_MS = 60_000;
+const CLOSE_MS = 5000;
+
+let launching: Promise<Browser> | undefined;
+
+process.once('message', (order: Order) => {
+  void answer(order).then((message) => process.send?.(message, () => undefined));
+});
+process.once('disconnect', () => void leave());
+if (!process.connected) void leave();
+
+async function answer({ program, visit }: Order): Promise<Answer> {
+  try {
+    launching = launch(program);
+    return { seen: await runVisit(await launching, visit) };
+  } catch (error) {
+    return { refusal: error instanceof Refusal ? error.message : `The browser failed: ${briefly(error)}` };
+  }
+}
+
+/** Chromium's own sandbox is on wherever it can be, which is not for root, nor in most containers. */
+async function launch(executablePath: string): Promise<Browser> {
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
+  const start = (chromiumSandbox: boolean): Promise<Browser> =>
+    chromium.launch({ executablePath, chromiumSandbox, env, args: ['--disable-quic'], timeout: LAUNCH_MS });
+  try {
+    return await start(process.getuid?.() !== 0).catch((error: unknown) => {
+      if (/sandboxing failed|No usable sandbox|SUID sandbox|new namespace/i.test(messageOf(error))) return start(false);
+      throw error;
+    });
+  } catch (error) {
+    const said = /\[err\] (.+)/.exec(messageOf(error))?.[1];
+    throw new Refusal(`The browser ${executablePath} did not start: ${said ?? briefly(error)}`);
+  }
+}
+
+/** At the exit, Playwright kills a browser that has not closed, and removes its profile. */
+async function leave(): Promise<void> {
+  const closing = launching?.then((browser) => browser.close()).catch(() => undefined);
+  if (closing) await within(CLOSE_MS, closing);
+  process.exit(0);
+}

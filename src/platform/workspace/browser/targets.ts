@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Locator, Page } from 'playwright-core';
+import { Refusal } from '../../../lib/user-error';
+import type { BrowserStep } from '../workspace';
+
+type Role = Parameters<Page['getByRole']>[0];
+
+/** A line of an ARIA snapshot: a role, a quoted name, states in brackets, and text after a colon. */
+const STRUCTURE_LINE = /^([a-z]+)(?: +"(.*)")?((?: +\[[a-z][^\]]*\])*)(?::(?: +(.+))?)?$/;
+
+/** Waits for the one visible element that a target names. For `wait`, one of several will do. */
+export async function locate(
+  current: () => Page,
+  { action, target }: { action: BrowserStep['action']; target: string },
+  deadline: number,
+): Promise<Locator> {
+  const [, name = target, position] = /^(.+?) +\[([1-9]\d*)\]$/.exec(target) ?? [];
+  do {
+    // Text may itself end in a number in brackets.
+    const whole = await firstFound(readingsOf(current(), target, action));
+    if (whole && whole.count > 1 && action !== 'wait') {
+      throw new Refusal(`${whole.count} elements match. Add the position of the one you mean: ${target} [1]`);
+    }
+    if (whole) return whole.locator.first();
+    const several = position ? await firstFound(readingsOf(current(), name, action)) : undefined;
+    if (several && several.count >= Number(position)) return several.locator.nth(Number(position) - 1);
+    await sleep(100);
+  } while (performance.now() < deadline);
+  throw new Refusal('No visible element matches. Name one as the structure of the page shows it: button "Save"');
+}
+
+async function firstFound(readings: Locator[]): Promise<{ locator: Locator; count: number } | undefined> {
+  for (const reading of readings) {
+    const locator = reading.filter({ visible: true });
+    // Most text is no valid selector, and a page that is being replaced has nothing to count.
+    const count = await locator.count().catch(() => 0);
+    if (count > 0) return { locator, count };
+  }
+  return undefined;
+}
+
+/** What a target can mean, the strictest first. */
+function readingsOf(page: Page, written: string, action: BrowserStep['action']): Locator[] {
+  const target = written.replace(/^- +/, '').replace(/^'(.+)':?$/, (_, line: string) => line.replaceAll("''", "'"));
+  const [, role, name, states = '', content] = STRUCTURE_LINE.exec(target) ?? [];
+  const text = unquoted(role === 'text' ? (name ?? content ?? target) : target);
+  const byText = (exact: boolean): Locator[] => {
+    const fields = [page.getByLabel(text, { exact }), page.getByPlaceholder(text, { exact })];
+    if (action === 'fill' || action === 'select') return fields;
+    const controls = page.getByRole('button', { name: text, exact }).or(page.getByRole('link', { name: text, exact }));
+    return [...(action === 'check' ? [] : [controls]), ...fields, page.getByText(text, { exact })];
+  };
+  const byRole = role && role !== 'text' ? roleReadings(page, role as Role, { name, states, content }, action) : [];
+  // Tag names ignore case, so "Details" or "Summary" would be found on a page that does not say so.
+  const bySelector = /^[a-z#.[*:]/.test(target) ? [page.locator(`css=${target}`)] : [];
+  return name === undefined
+    ? [...byText(true), ...byRole, ...bySelector, ...byText(false)]
+    : [...byRole, ...byText(true), ...(role === 'text' ? byText(false) : [])];
+}
+
+function roleReadings(
+  page: Page,
+  role: Role,
+  { name, states, content }: { name?: string; states: string; content?: string },
+  action: BrowserStep['action'],
+): Locator[] {
+  // States tell what to wait for. In any other step they are left over from a line that was copied.
+  const wanted = ['checked', 'disabled', 'expanded', 'pressed', 'selected'].filter((state) =>
+    states.includes(`[${state}]`),
+  );
+  const options = action === 'wait' ? Object.fromEntries(wanted.map((state) => [state, true])) : {};
+  const holding = (locator: Locator, text?: string): Locator =>
+    text === undefined ? locator : locator.filter({ hasText: unquoted(text) });
+  if (name === undefined) return [holding(page.getByRole(role, options), content)];
+
+  const plain = unescaped(name);
+  const whole = new RegExp(`^\\s*${plain.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')}\\s*$`, 'i');
+  const named = [
+    page.getByRole(role, { ...options, name: plain, exact: true }),
+    page.getByRole(role, { ...options, name: whole }),
+  ];
+  const isField = /box$|^spinbutton$|^slider$/.test(role);
+  return [
+    ...named.map((locator) => holding(locator, action === 'wait' && !isField ? content : undefined)),
+    // A status or a list item has text, but no name.
+    page.getByRole(role, options).filter({ hasText: whole }),
+  ];
+}
+
+function unquoted(text: string): string {
+  return /^".*"$/.test(text) ? unescaped(text.slice(1, -1)) : text;
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\(["\\])/g, '$1');
+}

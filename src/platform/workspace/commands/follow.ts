@@ -1,0 +1,108 @@
+import { PassThrough } from 'node:stream';
+import { LONGEST_KEY, maskInPieces } from '../secrets';
+import { LONGEST_TIMER_MS } from '../timeout';
+import type { Command, CommandResult, Progress } from '../workspace';
+import { characterStart, readable } from './output';
+import { Peer } from './peer';
+import { type Launch, supervise, TIMED_OUT } from './run';
+import { exitMark } from './supervisor';
+
+/** A longer line is passed on in parts. */
+const LONGEST_LINE = 1 << 16;
+/** What is held back of such a line, in which the exit mark may have begun. */
+const MARK_BYTES = 32;
+const NEWLINE = 10;
+
+type Timed = Launch & Pick<Command, 'timeoutSeconds'>;
+
+interface Followed {
+  progress: Iterator<Progress, unknown> | AsyncIterator<Progress, unknown>;
+  peer?: Peer;
+  end?(): Promise<void>;
+}
+
+/** The commands whose output is read as it comes. One that prints faster than it is read has to wait. */
+export class FollowedCommands {
+  private readonly open = new Map<number, Followed>();
+  /** What a peer said last can still be heard when it is over. */
+  readonly peers = new Map<number, Peer>();
+  private handles = 0;
+
+  /** A result stands for a command that could not be started. */
+  async start(launch: Timed | CommandResult): Promise<number> {
+    const followed = 'output' in launch ? replay(launch) : await follow(launch);
+    this.open.set(++this.handles, followed);
+    if (followed.peer) this.peers.set(this.handles, followed.peer);
+    return this.handles;
+  }
+
+  async progress(handle: number): Promise<Progress> {
+    const next = await this.open.get(handle)?.progress.next();
+    if (!next || next.done) throw new Error(`Command ${handle} is over.`);
+    if ('leftRunning' in next.value && !next.value.leftRunning) this.open.delete(handle);
+    return next.value;
+  }
+
+  async end(handle: number): Promise<void> {
+    await this.open.get(handle)?.end?.();
+    this.peers.get(handle)?.close();
+    this.peers.delete(handle);
+  }
+}
+
+function replay({ output, ...ending }: CommandResult): Followed {
+  return { progress: [{ output }, { ...ending, stopped: false, leftRunning: false }].values() };
+}
+
+async function follow(launch: Timed): Promise<Followed> {
+  const started = performance.now();
+  const supervised = await supervise(launch);
+  const { stdout, tag } = supervised;
+  const output = stdout.pipe(new PassThrough());
+  stdout.once('close', () => output.end());
+
+  let cause: 'exit' | 'deadline' | 'request' | undefined;
+  const endFor = (why: typeof cause): Promise<void> => {
+    cause ??= why;
+    clearTimeout(deadline);
+    return supervised.end();
+  };
+  const deadline = setTimeout(() => void endFor('deadline'), Math.min(launch.timeoutSeconds * 1000, LONGEST_TIMER_MS));
+  const ended = supervised.exitCode.then(() => endFor('exit'));
+  const ending = (exitCode: number, leftRunning: boolean): Progress => ({
+    exitCode: cause === 'deadline' ? TIMED_OUT : exitCode,
+    timedOut: cause === 'deadline',
+    stopped: cause === 'request',
+    leftRunning,
+    seconds: (performance.now() - started) / 1000,
+  });
+
+  async function* progress(): AsyncGenerator<Progress> {
+    const mask = maskInPieces(launch.mask, LONGEST_KEY);
+    for await (const piece of piecesOf(output, tag)) {
+      if (typeof piece !== 'number') yield { output: mask(await readable(piece)) };
+      else if (cause === undefined || cause === 'exit') yield* [{ output: mask() }, ending(piece, true)];
+    }
+    await ended;
+    yield* [{ output: mask() }, ending(await supervised.exitCode, false)];
+  }
+  const peer = supervised.peer && new Peer(supervised.peer, launch.mask);
+  return { progress: progress(), peer, end: () => endFor('request') };
+}
+
+/** The output in whole lines where it can be, and in its place the exit code of a command that left children. */
+async function* piecesOf(output: AsyncIterable<Buffer>, tag: number): AsyncGenerator<Buffer | number> {
+  const mark = exitMark(tag);
+  let rest: Buffer = Buffer.alloc(0);
+  for await (const chunk of output) {
+    const bytes = Buffer.concat([rest, chunk]);
+    const lineEnd = bytes.lastIndexOf(NEWLINE) + 1;
+    const cut = bytes.length - lineEnd > LONGEST_LINE ? characterStart(bytes, bytes.length - MARK_BYTES) : lineEnd;
+    rest = bytes.subarray(cut);
+    const at = bytes.subarray(0, lineEnd).indexOf(mark);
+    const after = at < 0 ? 0 : bytes.indexOf(NEWLINE, at) + 1;
+    if (at >= 0) yield* [bytes.subarray(0, at), Number(bytes.toString('latin1', at + mark.length, after)) || 0];
+    if (cut > after) yield bytes.subarray(after, cut);
+  }
+  yield rest;
+}

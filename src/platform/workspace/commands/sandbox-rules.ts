@@ -1,0 +1,107 @@
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { type Fence, isPattern } from '../../../core/scope';
+import { socketFolders } from '../../../core/socket-folders';
+import { attempt } from '../files/attempt';
+import { selectorOf } from '../files/globs';
+import { contains } from '../files/paths';
+import type { Selector, Survey } from '../files/survey';
+import type { Repository } from '../repository';
+import { recent } from '../snapshots/recent';
+import { fenceRules, MAX_MATCHES, patternsOf } from './fence-rules';
+import { thisMachine } from './shells';
+import { writableFolders } from './writable-folders';
+
+/** Installed packages hold certificates, without which their tools cannot reach a registry. */
+const INSTALLED = ['!node_modules', '!site-packages'];
+
+type Selectors = Record<'isSecret' | 'matters', Selector>;
+const selectors = recent<Selectors>(8);
+
+/** What a command may do at a real, absolute path and below it. `hidden` is for a folder, and `secret` for a file. */
+export interface Rule {
+  path: string;
+  access: 'writable' | 'read-only' | 'hidden' | 'secret';
+}
+
+export interface Confinement {
+  repository: Repository;
+  survey: Survey;
+  snapshotDir: string;
+  fence: Fence;
+  hidden: string[];
+  /** The home folder is writable too. */
+  hasHome?: boolean;
+}
+
+/** Where no rule holds, all is read-only. Of two rules for a path the later holds, and the deeper comes later. */
+export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
+  const { repository, survey, snapshotDir, fence, hidden, hasHome } = confinement;
+  const { root, gitDir, commonDir } = repository;
+  const { isSecret, matters } = await selectorsOf(fence, hidden);
+  const { paths, repositories } = await survey.find(matters);
+  const { closed, opened } = fenceRules(root, fence, paths);
+  const nested = repositories.slice(0, MAX_MATCHES).map((folder) => join(root, folder, '.git'));
+  const reserved = [gitDir, commonDir, join(root, '.git'), join(root, '.agent'), ...nested];
+  const records = join(commonDir, 'longhaul');
+  const stores = contains(records, snapshotDir) ? [records] : [records, snapshotDir];
+  const rules = [
+    rulesFor('writable', [
+      ...(await writableFolders(thisMachine())),
+      ...(hasHome ? homeFolders() : []),
+      root,
+      ...opened,
+    ]),
+    rulesFor('read-only', [...reserved, ...closed, ...mainWorkTree(repository)]),
+    rulesFor('hidden', [...stores, ...socketFolders(tmpdir(), process.getuid?.())]),
+    rulesFor('secret', secretFiles(root, paths.filter(isSecret))),
+  ];
+  return rules.flat().sort((a, b) => a.path.length - b.path.length);
+}
+
+/** The folders that must keep their names, since renaming one would carry a protected path away and free its name. */
+export function pinnedFolders(rules: Rule[]): string[] {
+  const writable = rules.filter(({ access }) => access === 'writable').map(({ path }) => path);
+  const above = new Set<string>();
+  for (const { path } of rules.filter(({ access }) => access !== 'writable')) {
+    for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) above.add(folder);
+  }
+  return [...above].filter((folder) => writable.some((area) => area !== folder && contains(area, folder))).sort();
+}
+
+/** The same functions for the same globs, so that the survey need not ask them about a path twice. */
+function selectorsOf(fence: Fence, hidden: string[]): Promise<Selectors> {
+  const { forbid, grants = [], ignoresCase, literal } = fence;
+  const globs = [...forbid, ...grants].filter(isPattern);
+  return selectors(JSON.stringify([globs, ignoresCase, literal, hidden]), () => {
+    const matches = patternsOf(globs, fence);
+    const isSecret = hidden.length > 0 ? selectorOf([...hidden, ...INSTALLED]) : () => false;
+    return Promise.resolve({ isSecret, matters: (path) => isSecret(path) || matches(path) });
+  });
+}
+
+/** Where a program keeps its login and its sessions. */
+function homeFolders(): string[] {
+  const named = ['CONFIG', 'DATA', 'STATE'].flatMap((kind) => process.env[`XDG_${kind}_HOME`] || []);
+  return [homedir(), ...named].filter((folder) => folder !== dirname(folder));
+}
+
+/** The owner's folder, when this is a linked worktree. It could lie in a temporary folder. */
+function mainWorkTree({ gitDir, commonDir }: Repository): string[] {
+  return gitDir !== commonDir && basename(commonDir) === '.git' ? [dirname(commonDir)] : [];
+}
+
+/** The shallowest come first, in case there are too many. */
+function secretFiles(root: string, paths: string[]): string[] {
+  return paths
+    .sort((a, b) => a.split('/').length - b.split('/').length)
+    .map((path) => join(root, path))
+    .filter((file) => lstatSync(file, { throwIfNoEntry: false })?.isFile())
+    .slice(0, MAX_MATCHES);
+}
+
+function rulesFor(access: Rule['access'], paths: string[]): Rule[] {
+  const real = paths.map((path) => (existsSync(path) && attempt(() => realpathSync.native(path))) || path);
+  return [...new Set(real)].map((path) => ({ path, access }));
+}

@@ -1,0 +1,66 @@
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { Refusal } from '../../../lib/user-error';
+import { bubblewrapArguments } from './bubblewrap';
+import { sandboxRules, type Confinement, type Rule } from './sandbox-rules';
+import { seatbeltProfile } from './seatbelt';
+import { findProgram, thisMachine, type Machine } from './shells';
+
+type Sandbox = { name: string } | { missing: string };
+
+const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
+
+/** One rule of each kind, so that a system which does not understand one is found out. */
+const TRIAL_RULES: Rule[] = [
+  { path: '/private/tmp', access: 'writable' },
+  { path: '/private/tmp/longhaul/trial', access: 'read-only' },
+  { path: '/private/tmp/longhaul/trial/store', access: 'hidden' },
+  { path: '/private/etc/hosts', access: 'secret' },
+];
+
+/** A sandbox counts only once a command has run in it. */
+export async function findSandbox(machine: Machine = thisMachine()): Promise<Sandbox> {
+  if (machine.platform === 'darwin') {
+    const trial = 'cat /etc/shells >/dev/null && ! cat /etc/hosts >/dev/null 2>&1';
+    return probe('sandbox-exec', SANDBOX_EXEC, ['-p', seatbeltProfile(TRIAL_RULES), '/bin/sh', '-c', trial]);
+  }
+  if (machine.platform !== 'linux') return { missing: 'Commands can be sandboxed only on Linux and macOS.' };
+  const program = findProgram('bwrap', machine);
+  if (!program) return { missing: 'bubblewrap is not installed. Install the package "bubblewrap".' };
+  return probe('bubblewrap', program, [...bubblewrapArguments([], ''), '/bin/sh', '-c', ':']);
+}
+
+/** The program and arguments that run what follows them inside the sandbox, and the rules that hold there. */
+export async function confinement(
+  sandbox: Sandbox,
+  what: Confinement,
+  cwd: string,
+): Promise<{ prefix: string[]; rules: Rule[] }> {
+  if ('missing' in sandbox) throw new Refusal(`The command cannot be confined. ${sandbox.missing}`);
+  const { root, commonDir } = what.repository;
+  if (process.platform === 'darwin') {
+    const rules = await sandboxRules(what);
+    return { prefix: [SANDBOX_EXEC, '-p', seatbeltProfile(rules)], rules };
+  }
+
+  const emptyFile = join(commonDir, 'longhaul/empty');
+  if (statSync(emptyFile, { throwIfNoEntry: false })?.size !== 0) {
+    mkdirSync(dirname(emptyFile), { recursive: true, mode: 0o700 });
+    writeFileSync(emptyFile, '');
+  }
+  // Only what exists can be made read-only, and the owner may have deleted it.
+  if (!existsSync(join(root, '.agent'))) await mkdir(join(root, '.agent')).catch(() => undefined);
+  const rules = (await sandboxRules(what)).filter(({ path }) => existsSync(path));
+  const program = findProgram('bwrap', thisMachine()) ?? 'bwrap';
+  return { prefix: [program, ...bubblewrapArguments(rules, emptyFile), '--chdir', cwd, '--'], rules };
+}
+
+function probe(name: string, program: string, args: string[]): Promise<Sandbox> {
+  return new Promise((resolve) => {
+    execFile(program, args, { env: { PATH: '/usr/bin:/bin' }, timeout: 20_000 }, (error, _, stderr) => {
+      resolve(error ? { missing: `${name} cannot start here: ${stderr.trim() || error.message}` } : { name });
+    });
+  });
+}

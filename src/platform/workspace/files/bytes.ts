@@ -1,0 +1,134 @@
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import type { Dirent, PathLike, Stats } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, messageOf, Refusal } from '../../../lib/user-error';
+import { attempt } from './attempt';
+
+/** The name of a file that is still being written. */
+export const DRAFT_PATTERN = '.longhaul-*.tmp';
+
+const REASONS: Record<string, string> = {
+  EACCES: 'permission is denied',
+  EPERM: 'permission is denied',
+  EBUSY: 'another program has it locked',
+  EROFS: 'the file system is read-only',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'it would be larger than the system allows',
+  ENAMETOOLONG: 'its name is too long',
+  ENOTDIR: 'a file stands where it needs a folder',
+  EEXIST: 'a file stands where it needs a folder',
+};
+
+export async function readBytes(root: string, path: string, maxBytes: number): Promise<Buffer | undefined> {
+  const found = await statOf(root, path);
+  if (!found) return undefined;
+  requireFile(path, found);
+  if (found.size > maxBytes) throw tooLarge(path, found.size, maxBytes);
+  return ifPresent(path, () => fs.readFileSync(join(root, path)));
+}
+
+export function tooLarge(path: string, size: number, maxBytes: number): Refusal {
+  return new Refusal(`${path} is too large: it has ${size} bytes, and the limit is ${maxBytes}.`);
+}
+
+/** The file is either as it was or wholly new, whatever fails. It keeps its mode and, where allowed, its owner. */
+export async function writeBytes(root: string, path: string, bytes: Uint8Array): Promise<void> {
+  const file = join(root, path);
+  const before = await statOf(root, path);
+  if (before) requireFile(path, before);
+  const draft = join(dirname(file), draftName());
+  try {
+    if (before) requireWritable(root, path);
+    else fs.mkdirSync(dirname(file), { recursive: true });
+    writeDraft(draft, bytes, before);
+    await replace(draft, file);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => undefined);
+    throw explained(error, `${path} was not written`);
+  }
+}
+
+/** A rename would replace even a file that its owner has made read-only. */
+export function requireWritable(root: string, path: string): void {
+  try {
+    fs.accessSync(join(root, path), fs.constants.W_OK);
+  } catch (error) {
+    throw explained(error, `${path} was not written`);
+  }
+}
+
+export function draftName(): string {
+  return DRAFT_PATTERN.replace('*', randomBytes(6).toString('hex'));
+}
+
+export function isDraft(path: string): boolean {
+  return /(^|\/)\.longhaul-[0-9a-f]{12}\.tmp$/.test(path);
+}
+
+export async function readEntries(root: string, path: string): Promise<Dirent[]> {
+  const entries = await ifPresent(path, () => fs.readdirSync(join(root, path), { withFileTypes: true }));
+  return (entries ?? []).sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export function statOf(root: string, path: string): Promise<Stats | undefined> {
+  return ifPresent(path, () => fs.statSync(join(root, path), { throwIfNoEntry: false }));
+}
+
+function writeDraft(draft: string, bytes: Uint8Array, before: Stats | undefined): void {
+  const file = fs.openSync(draft, 'wx', before?.mode);
+  try {
+    fs.writeFileSync(file, bytes);
+    if (!before) return;
+    // Only root may give a file away, and some file systems have neither owners nor modes.
+    attempt(() => fs.fchownSync(file, before.uid, before.gid));
+    attempt(() => fs.fchmodSync(file, before.mode));
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+export async function replace(draft: PathLike, file: PathLike): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return fs.renameSync(draft, file);
+    } catch (error) {
+      if (tries === 6 || !isPassingLock(codeOf(error), process.platform)) throw error;
+      await sleep(50 * tries);
+    }
+  }
+}
+
+/** On Windows a virus scanner or an indexer holds a file for a moment after it changes. */
+export function isPassingLock(code: string | undefined, platform: NodeJS.Platform): boolean {
+  return platform === 'win32' && (code === 'EPERM' || code === 'EBUSY' || code === 'EACCES');
+}
+
+/** Opening a named pipe would wait for ever. */
+function requireFile(path: string, found: Stats): void {
+  if (found.isDirectory()) throw new Refusal(`${path || 'The root'} is a folder. Name a file.`);
+  if (!found.isFile()) throw new Refusal(`${path} is a pipe, a socket or a device, not a regular file.`);
+}
+
+/** Calls here are synchronous, because handing one to another thread costs several times as much as the call. */
+function ifPresent<T>(path: string, read: () => T): Promise<T | undefined> {
+  return Promise.resolve()
+    .then(read)
+    .catch((error: unknown) => {
+      if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+      throw explained(error, `${path} cannot be read`);
+    });
+}
+
+/** What went wrong with a file, in words for a person or a model. */
+export function reasonOf(error: unknown): string {
+  return REASONS[codeOf(error) ?? ''] ?? messageOf(error);
+}
+
+function explained(error: unknown, what: string): unknown {
+  const reason = REASONS[codeOf(error) ?? ''];
+  return reason ? new Refusal(`${what}: ${reason}.`) : error;
+}

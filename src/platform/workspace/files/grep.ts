@@ -1,0 +1,103 @@
+import { messageOf, Refusal } from '../../../lib/user-error';
+import { fieldsOf, git } from '../git';
+
+const MAX_OUTPUT_BYTES = 8_000_000;
+const TIMEOUT_SECONDS = 60;
+
+/** Lets `$` match before the carriage return of a CRLF line. */
+const ANY_ENDING = '(*ANYCRLF)';
+/** A high byte that is left when the well-formed characters are skipped. */
+const NOT_UTF_8 = String.raw`(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})[\x80-\xbf](*SKIP)(*FAIL)|[\x80-\xff]`;
+const NO_PCRE = /not compiled with USE_LIBPCRE/;
+
+const GREP = ['-c', 'grep.fullName=false', 'grep', '--no-color', '-I', '-z'];
+
+export interface Place {
+  cwd: string;
+  paths: string[];
+  withIgnored: boolean;
+  /** A tree to search in place of the disk, and the variables that lead git to it. */
+  stored?: { tree: string; env: NodeJS.ProcessEnv };
+}
+
+export interface Hit {
+  path: string;
+  line: number;
+  /** In bytes, counting from 1. */
+  column: number;
+  bytes: Buffer;
+}
+
+/** `isCut` says that there were more hits than can be held. */
+export async function grep(place: Place, pattern: string): Promise<{ hits: Hit[]; isCut: boolean }> {
+  const locale = needsUnicode(pattern) ? utf8Locale(process.platform) : 'C';
+  const lines = (...syntax: string[]): Promise<Buffer> => run(place, ['-n', '--column', ...syntax], locale);
+  const output = await lines('-P', '-e', ANY_ENDING + pattern.replace(/(?<!\\)\\u([0-9a-f]{4})/gi, '\\x{$1}'))
+    .catch((error: unknown) => {
+      if (NO_PCRE.test(messageOf(error))) return lines(...extendedSyntax(pattern));
+      throw error;
+    })
+    .catch((error: unknown) => {
+      const reason = messageOf(error).replace(/^fatal: (-e option, )?('.*': )?/s, '');
+      throw new Refusal(`The search for the regular expression /${pattern}/ failed: ${reason}.`);
+    });
+
+  const hits = [...output.toString('latin1').matchAll(/([^\0]+)\0(\d+)\0(\d+)\0([^\n]*)(?:\n|$)/gy)].map(
+    ([, path = '', line, column, text = '']) => ({
+      path: pathOf(place, Buffer.from(path, 'latin1').toString()),
+      line: Number(line),
+      column: Number(column),
+      bytes: Buffer.from(text.replace(/\r$/, ''), 'latin1'),
+    }),
+  );
+  return { hits, isCut: output.length >= MAX_OUTPUT_BYTES };
+}
+
+/** The text files that are not UTF-8. A git without PCRE cannot tell, and names none. */
+export async function legacyFiles(place: Place): Promise<string[]> {
+  const pathsIn = (output: Buffer): string[] => fieldsOf(output).map((printed) => pathOf(place, printed));
+  return run(place, ['-l', '-P', '-e', NOT_UTF_8], 'C').then(pathsIn, (error: unknown) => {
+    if (NO_PCRE.test(messageOf(error))) return [];
+    throw new Refusal(`The search failed: ${messageOf(error)}. Search a smaller folder.`);
+  });
+}
+
+/** Any other pattern is matched against bytes, and so finds its ASCII text in every encoding. */
+export function needsUnicode(pattern: string): boolean {
+  return /\P{ASCII}|\\([pPu]|x\{)/u.test(pattern);
+}
+
+export function utf8Locale(platform: NodeJS.Platform): string {
+  return platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
+}
+
+/** The arguments for a git without PCRE: the commonest Perl forms, as POSIX writes them. */
+export function extendedSyntax(pattern: string): string[] {
+  const classes: Record<string, string> = { d: '0-9', w: '[:alnum:]_', s: '[:space:]' };
+  const bare = (escape: string): string => classes[escape.charAt(1)] ?? escape;
+  const posix = pattern.replace(/^\(\?i\)/, '').replace(/\\.|\[(?:\\.|[^\]\\])+\]|\(\?:|[*+]\?/g, (token) => {
+    if (token.startsWith('[')) return token.replace(/\\./g, bare);
+    if (!token.startsWith('\\')) return token.charAt(0);
+    const members = classes[token.charAt(1).toLowerCase()];
+    return members ? `[${/[A-Z]/.test(token) ? '^' : ''}${members}]` : token;
+  });
+  return ['-E', ...(pattern.startsWith('(?i)') ? ['-i'] : []), '-e', posix];
+}
+
+function pathOf({ stored }: Place, printed: string): string {
+  return stored ? printed.slice(`${stored.tree}:`.length) : printed;
+}
+
+function run({ cwd, paths, withIgnored, stored }: Place, args: string[], locale: string): Promise<Buffer> {
+  // With pathspec magic on, the exclusion of `.agent/` works, and each path must ask to be taken literally.
+  const pathspecs = [...paths.map((path) => (path ? `:(literal)${path}` : '.')), ':(exclude).agent'];
+  // `--no-index` walks the folders, so it takes in untracked files and nested repositories.
+  const onDisk = ['--no-index', ...(withIgnored ? [] : ['--exclude-standard'])];
+  return git([...GREP, ...args, ...(stored ? [stored.tree] : onDisk), '--', ...pathspecs], {
+    cwd,
+    env: { ...stored?.env, LC_ALL: locale, GIT_LITERAL_PATHSPECS: '0' },
+    answers: [1],
+    maxBytes: MAX_OUTPUT_BYTES,
+    timeoutSeconds: TIMEOUT_SECONDS,
+  });
+}

@@ -1,0 +1,70 @@
+import { isUtf8 } from 'node:buffer';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Refusal } from '../../../lib/user-error';
+import type { Mask } from '../secrets';
+import type { Match, Query } from '../workspace';
+import { decodeMixed } from './encoding';
+import { selectorOf } from './globs';
+import { grep, legacyFiles, needsUnicode, type Hit } from './grep';
+import { missing } from './missing';
+import type { Source } from './source';
+import { readText } from './text';
+
+const MAX_COLUMNS = 400;
+
+export async function search(
+  source: Source,
+  { pattern, path, limit, exclude = [] }: Query,
+  mask: Mask,
+): Promise<{ matches: Match[]; more: boolean }> {
+  if (/^$|[\n\0]/.test(pattern))
+    throw new Refusal('A pattern is one line that is not empty. Lines are matched singly.');
+  if (!(await source.kindOf(path))) throw await missing(source, path);
+
+  const results = [];
+  for (const place of await source.places(path)) {
+    const legacy = needsUnicode(pattern) ? await legacyFiles(place) : [];
+    const { hits, isCut } = await grep(place, pattern);
+    const decodedLater = new Set(legacy);
+    results.push({ hits: hits.filter((hit) => !decodedLater.has(hit.path)), isCut });
+    if (legacy.length > 0) results.push(await grepDecoded(source, legacy, pattern));
+  }
+
+  const isExcluded = selectorOf(exclude);
+  const hits = results
+    .flatMap((result) => result.hits)
+    .filter((hit) => !isExcluded(hit.path) && source.isContent(hit))
+    .sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
+  const matches = [];
+  for (const hit of hits.slice(0, limit)) matches.push(await matchOf(source, hit, mask));
+  return { matches, more: hits.length > limit || results.some((result) => result.isCut) };
+}
+
+/** Searches UTF-8 copies, so that one engine, with one syntax and one deadline, serves every file. */
+async function grepDecoded(source: Source, paths: string[], pattern: string): Promise<{ hits: Hit[]; isCut: boolean }> {
+  const folder = await mkdtemp(join(tmpdir(), 'longhaul-search-'));
+  try {
+    for (const [index, path] of paths.entries()) {
+      const file = await readText(source, path).catch(() => undefined);
+      if (file) await writeFile(join(folder, String(index)), file.text);
+    }
+    const { hits, isCut } = await grep({ cwd: folder, paths: [''], withIgnored: true }, pattern);
+    return { hits: hits.map((hit) => ({ ...hit, path: paths[Number(hit.path)] ?? hit.path })), isCut };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function matchOf(source: Source, { path, line, column, bytes }: Hit, mask: Mask): Promise<Match> {
+  // A whole file tells its encoding more surely than one line does.
+  const file = isUtf8(bytes) ? undefined : await readText(source, path).catch(() => undefined);
+  const text = mask(file?.encoding.decode(bytes) ?? (await decodeMixed(bytes))).replace(/^\uFEFF/, '');
+  if (text.length <= MAX_COLUMNS) return { path, line, text };
+
+  const before = bytes.subarray(0, column - 1);
+  const start = Math.max(0, mask(file?.encoding.decode(before) ?? before.toString()).length - MAX_COLUMNS / 4);
+  const end = start + MAX_COLUMNS;
+  return { path, line, text: `${start > 0 ? '...' : ''}${text.slice(start, end)}${end < text.length ? '...' : ''}` };
+}

@@ -1,0 +1,23 @@
+import { Refusal } from '../../../lib/user-error';
+
+/** A server for `localhost` may listen on either. */
+export const LOOPBACK_ADDRESSES = ['127.0.0.1', '::1'];
+
+/** Refuses anything but an http or https URL of this machine. */
+export function loopbackUrl(written: string, base?: string): URL {
+  const url = URL.canParse(written, base) ? new URL(written, base) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new Refusal(`${written} is not an http or https URL. Write it in full, such as http://localhost:3000/.`);
+  }
+  if (!isLoopback(url.href)) {
+    throw new Refusal(`${url.host} cannot be reached from here. Use localhost, 127.0.0.1 or [::1].`);
+  }
+  return url;
+}
+
+/** The parser has turned every other spelling of an address into the usual one. */
+export function isLoopback(written: string): boolean {
+  if (!URL.canParse(written)) return false;
+  const { protocol, hostname } = new URL(written);
+  return /^https?:$/.test(protocol) && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}

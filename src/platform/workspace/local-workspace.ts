@@ -1,0 +1,172 @@
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Snapshot } from '../../core/snapshot';
+import { browse, usableBrowser } from './browser/browse';
+import { commandEnvironment } from './commands/environment';
+import { FollowedCommands } from './commands/follow';
+import { ReadOnlyPaths } from './commands/read-only-paths';
+import { Roll } from './commands/process-registry';
+import { runCommand, withoutFolder, type Setting } from './commands/run';
+import { confinement, findSandbox } from './commands/sandbox';
+import type { Rule } from './commands/sandbox-rules';
+import { readBytes, readEntries, requireWritable, writeBytes as replaceBytes } from './files/bytes';
+import { displacedBy } from './files/displaced';
+import { listFiles } from './files/listing';
+import { OwnFiles } from './files/own-files';
+import { ignoresCase, resolvePath, resolveText } from './files/paths';
+import { lstatOf, rawOf } from './files/raw-paths';
+import { search } from './files/search';
+import { diskAt, readingOnce, type Source } from './files/source';
+import { Survey } from './files/survey';
+import { changedText, readLines } from './files/text';
+import { freeBytes } from './free-bytes';
+import { checkedOutSince, headOf } from './head';
+import { request } from './http/request';
+import { once, queue } from './queue';
+import type { Repository } from './repository';
+import { maskOf } from './secrets';
+import { Services } from './services/services';
+import { openSnapshots } from './snapshots/snapshots';
+import { MAX_STORED_BYTES } from './snapshots/stand-ins';
+import { storedTrees } from './snapshots/stored-tree';
+import type { Command, CommandResult, TextChange, Workspace } from './workspace';
+
+type Confined = Setting & { rules: Rule[] };
+
+interface Options {
+  /** The workspaces of several work trees may share one, within one process. */
+  snapshotDir: string;
+  /** Key values, which no command is given and no result shows. */
+  secrets: string[];
+  /** Once the snapshots take nearly this much, new versions of big files get stand-ins. */
+  quotaBytes?: number;
+}
+
+/** The workspace on this machine. */
+export function openWorkspace(repository: Repository, options: Options): Workspace {
+  const { root } = repository;
+  const { snapshotDir, secrets, quotaBytes } = options;
+  const mask = maskOf(secrets);
+  const resolve = (path: string): Promise<string> => Promise.resolve().then(() => resolvePath(root, path));
+  const sandbox = once(findSandbox);
+  const survey = new Survey(root);
+  const writing = queue();
+  const disk = diskAt(root);
+  const treeOf = storedTrees(snapshotDir);
+  const locate = async (path: string, snapshot?: Snapshot): Promise<[Source, string]> =>
+    snapshot === undefined ? [disk, await resolve(path)] : [await treeOf(snapshot), resolveText(root, path)];
+  const ownFiles = new OwnFiles(root);
+  const writeBytes: Workspace['writeBytes'] = (path, bytes) =>
+    writing(async () => ownFiles.write(await resolve(path), bytes));
+  const changeText = (written: string, change: TextChange): Promise<{ line: number }> =>
+    writing(async () => {
+      const path = await resolve(written);
+      const { bytes, line } = await changedText(disk, path, change, mask);
+      await replaceBytes(root, path, bytes);
+      return { line };
+    });
+  const { storeBytes, ...snapshots } = openSnapshots(repository, { snapshotDir, quotaBytes, mask });
+  const roll = new Roll(join(repository.commonDir, 'longhaul/processes'));
+  const endAbandoned = once(() => roll.endAbandoned());
+  const settingFor = async (
+    { confine, hidden = [], env, isPeer: hasHome }: Pick<Command, 'confine' | 'hidden' | 'env' | 'isPeer'>,
+    cwd: string,
+  ): Promise<Confined> => ({
+    ...(confine
+      ? await confinement(await sandbox(), { repository, survey, snapshotDir, fence: confine, hidden, hasHome }, cwd)
+      : { prefix: [], rules: [] }),
+    cwd,
+    env: { ...commandEnvironment(process.env, secrets), ...env },
+    mask,
+    roll,
+  });
+  const launchOf = async <Wanted extends Command>(command: Wanted): Promise<(Wanted & Confined) | CommandResult> => {
+    const cwd = await resolve(command.cwd ?? '');
+    if (cwd !== '' && (await disk.kindOf(cwd)) !== 'folder') return withoutFolder(cwd);
+    return { ...command, ...(await settingFor(command, join(root, cwd))) };
+  };
+  /** What the sandbox makes read-only in the work tree, by the command's handle. */
+  const readOnly = new Map<number | 'services', ReadOnlyPaths>();
+  const followed = new FollowedCommands();
+  const services = new Services();
+
+  return {
+    resolve,
+    ignoresCase: () => ignoresCase(root),
+    async read(written, range) {
+      const [source, path] = await locate(written, range.snapshot);
+      if (!range.withVersion) return readLines(source, path, range, mask);
+      const file = readingOnce(source);
+      const read = await readLines(file.source, path, range, mask);
+      return { ...read, version: file.bytes && (await storeBytes(path, file.bytes)) };
+    },
+    async prepareEdit(written, change) {
+      const [path, file] = [await resolve(written), readingOnce(disk)];
+      const { bytes, line } = await changedText(file.source, path, change, mask);
+      if (file.bytes) requireWritable(root, path);
+      const before = file.bytes && (await storeBytes(path, file.bytes));
+      return { edit: { path, before, after: await storeBytes(path, bytes) }, line };
+    },
+    write: async (path, content) => void (await changeText(path, { new: content })),
+    edit: changeText,
+    async search(query) {
+      const [source, path] = await locate(query.path, query.snapshot);
+      return search(source, { ...query, path }, mask);
+    },
+    files: () => listFiles(root),
+    texts: async (snapshot, paths, maxBytes) =>
+      (await (await treeOf(snapshot)).texts(paths, maxBytes)).map((text) => text && mask(text)),
+
+    readBytes: async (path, maxBytes) => readBytes(root, await resolve(path), maxBytes),
+    writeBytes,
+    replaceBytes: async (path, bytes) => displacedBy(join(root, await resolve(path)), () => writeBytes(path, bytes)),
+    ownFiles: (paths) => writing(() => ownFiles.among(paths)),
+    changedAt: (paths) => Promise.resolve(paths.map((path) => lstatOf(root, rawOf(path))?.ctimeMs)),
+    largeAmong: (paths) =>
+      Promise.resolve(paths.filter((path) => (lstatOf(root, rawOf(path))?.size ?? 0) > MAX_STORED_BYTES)),
+    entries: async (path) => (await readEntries(root, await resolve(path))).map((entry) => entry.name),
+    disks: () =>
+      Promise.resolve([root, tmpdir(), homedir()].map((folder) => ({ folder, freeBytes: freeBytes(folder) }))),
+    head: () => Promise.resolve(headOf(repository)),
+    checkedOutSince: (head, suspected) => checkedOutSince(repository, head, suspected),
+
+    async run(command, signal) {
+      const launch = await launchOf(command);
+      return 'output' in launch ? launch : runCommand(launch, signal);
+    },
+    async start(command) {
+      const launch = await launchOf(command);
+      const paths = new ReadOnlyPaths(root, 'rules' in launch ? launch.rules : []);
+      const handle = await followed.start(launch);
+      readOnly.set(handle, paths);
+      return handle;
+    },
+    readOnlyAmong: (command, paths) =>
+      Promise.resolve(readOnly.get(command)?.among(paths) ?? { held: [], replaced: [] }),
+    progress: (handle) => followed.progress(handle),
+    say: async (handle, line) => followed.peers.get(handle)?.say(line),
+    hear: async (handle) => followed.peers.get(handle)?.hear(),
+    end: (handle) => followed.end(handle),
+    endAbandoned,
+    sandbox,
+
+    async startServices(wanted, signal) {
+      await endAbandoned();
+      readOnly.delete('services');
+      const settingOfService = async (): Promise<Setting> => {
+        const setting = await settingFor(wanted, root);
+        if (!readOnly.has('services')) readOnly.set('services', new ReadOnlyPaths(root, setting.rules));
+        return setting;
+      };
+      return services.start(wanted, settingOfService, signal);
+    },
+    stopServices: () => services.stop(),
+    serviceOutput: () => services.output(),
+    request: (wanted, signal) => request(wanted, mask, signal),
+    browser: () =>
+      Promise.resolve(usableBrowser()).then((found) => ('missing' in found ? found : { name: found.name })),
+    browse: (visit, signal) => browse(visit, { env: commandEnvironment(process.env, secrets), mask }, signal),
+
+    ...snapshots,
+  };
+}

@@ -1,0 +1,53 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Service } from '../../../core/plan';
+import { Refusal } from '../../../lib/user-error';
+import { runCommand, type Setting } from '../commands/run';
+import { isLoopback } from '../http/loopback';
+import { request } from '../http/request';
+import { accepts } from './ports';
+
+/** With nothing to ask, a service has this long to show that it cannot start. */
+const UNCHECKED_MS = 1000;
+/** A check that hangs, as one can on a server that is half up, must leave time for another. */
+const LONGEST_CHECK_SECONDS = 30;
+const MAX_DETAIL = 500;
+
+/** Asks once. Gives what is wrong, or undefined when the service is healthy. */
+export async function checkHealth(
+  service: Service,
+  { setting, seconds }: { setting: Setting; seconds: number },
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const { healthcheck, port } = service;
+  const timeoutSeconds = Math.min(seconds, LONGEST_CHECK_SECONDS);
+  const url = healthUrl(service);
+  if (url) {
+    try {
+      const { status } = await request({ method: 'GET', url, timeoutSeconds }, setting.mask, signal);
+      return status < 400 ? undefined : `${url} answered with status ${status}.`;
+    } catch (error) {
+      if (error instanceof Refusal) return error.message;
+      throw error;
+    }
+  }
+  if (healthcheck) {
+    const result = await runCommand({ ...setting, command: healthcheck, timeoutSeconds }, signal);
+    const outcome = result.timedOut ? 'did not end' : `exited with ${result.exitCode}`;
+    const detail = result.output.trim().slice(-MAX_DETAIL);
+    return result.exitCode === 0 ? undefined : `\`${healthcheck}\` ${outcome}${detail ? `: ${detail}` : '.'}`;
+  }
+  if (port !== undefined) return (await accepts(port)) ? undefined : `Nothing listens on port ${port}.`;
+  return sleep(UNCHECKED_MS, undefined);
+}
+
+/** The port that a health check which is a URL asks. */
+export function checkedPort(service: Service): number | undefined {
+  const url = healthUrl(service);
+  if (!url || !isLoopback(url)) return undefined;
+  const { port, protocol } = new URL(url);
+  return Number(port || (protocol === 'https:' ? 443 : 80));
+}
+
+function healthUrl({ healthcheck = '' }: Service): string | undefined {
+  return /^\s*(https?:\/\/\S+)\s*$/i.exec(healthcheck)?.[1];
+}

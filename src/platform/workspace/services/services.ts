@@ -1,0 +1,159 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Service } from '../../../core/plan';
+import { startCommand, type Running, type Setting } from '../commands/run';
+import { findShells, thisMachine } from '../commands/shells';
+import { queue } from '../queue';
+import { within } from '../timeout';
+import type { ServiceFault, ServiceRequest } from '../workspace';
+import { checkedPort, checkHealth } from './health';
+import { isTaken } from './ports';
+
+const MAX_OUTPUT = 8000;
+const LONGEST_PAUSE_MS = 1000;
+/** The last check before the deadline still gets the time to give a real answer. */
+const SHORTEST_CHECK_SECONDS = 2;
+const RELEASE_MS = 10_000;
+
+/** Stays after a `start` that exits with 0, so that a service which has become a daemon does not count as ended. */
+const HOLD = '"$@" || exit; while sleep 86400; do :; done';
+
+type Fault = Omit<ServiceFault, 'output'>;
+
+interface Started {
+  service: Service;
+  running: Running;
+  port: number | undefined;
+  exitCode?: number;
+}
+
+/** The services of one workspace. */
+export class Services {
+  private readonly inTurn = queue();
+  private live: Started[] = [];
+  private latest: Started[] = [];
+
+  start(
+    request: ServiceRequest,
+    settle: () => Promise<Setting>,
+    signal: AbortSignal,
+  ): Promise<ServiceFault | undefined> {
+    return this.inTurn(async () => {
+      await this.endAll();
+      this.latest = [];
+      try {
+        const fault = await this.startEach(request, settle, signal);
+        if (!fault) return undefined;
+        await this.endAll();
+        // Only now has all that it printed arrived.
+        const culprit = this.latest.find(({ service }) => service.name === fault.service);
+        return { ...fault, output: culprit ? await tailOf(culprit) : '' };
+      } catch (error) {
+        await this.endAll();
+        throw error;
+      }
+    });
+  }
+
+  stop(): Promise<void> {
+    return this.inTurn(() => this.endAll());
+  }
+
+  async output(): Promise<string> {
+    const parts = this.latest.map(async (started) => {
+      const tail = (await tailOf(started)).trimEnd();
+      const end = started.exitCode === undefined ? '' : `, which exited with ${started.exitCode}`;
+      return tail || end ? `[${started.service.name}${end}]\n${tail}\n` : '';
+    });
+    return (await Promise.all(parts)).join('');
+  }
+
+  private async startEach(
+    { services, waitSeconds }: ServiceRequest,
+    settle: () => Promise<Setting>,
+    signal: AbortSignal,
+  ): Promise<Fault | undefined> {
+    for (const service of inDependencyOrder(services)) {
+      signal.throwIfAborted();
+      const port = this.portOf(service);
+      if (port !== undefined && (await isTaken(port))) return this.busy(service, port);
+      const setting = await settle();
+      const started = await this.launch(service, port, setting);
+      const ailment = await this.untilHealthy(service, { setting, waitSeconds }, signal);
+      const exited = this.live.find(({ exitCode }) => exitCode !== undefined);
+      if (exited) return failed(exited, `exited with ${exited.exitCode}.`);
+      if (ailment) return failed(started, `was not healthy after ${waitSeconds} seconds. ${setting.mask(ailment)}`);
+    }
+    return undefined;
+  }
+
+  /** Without a port of its own, that of its health check: a stranger there would answer in its place. */
+  private portOf(service: Service): number | undefined {
+    const checked = checkedPort(service);
+    return service.port ?? (this.live.some(({ port }) => port === checked) ? undefined : checked);
+  }
+
+  private busy({ name }: Service, port: number): Fault {
+    const holder = this.live.find((started) => started.port === port)?.service.name;
+    const cure = holder ? `The service "${holder}" has it too.` : 'Stop what listens there, or use another port.';
+    const message = `Port ${port}, which the service "${name}" needs, is already in use. ${cure}`;
+    return { service: name, kind: 'busy', message };
+  }
+
+  private async launch(service: Service, port: number | undefined, setting: Setting): Promise<Started> {
+    const prefix = [...setting.prefix, findShells(thisMachine()).sh, '-c', HOLD, 'longhaul'];
+    const running = await startCommand({ ...setting, prefix, command: service.start });
+    const started: Started = { service, running, port };
+    void running.exitCode.then((code) => {
+      if (this.live.includes(started)) started.exitCode = code;
+    });
+    this.live.push(started);
+    this.latest.push(started);
+    return started;
+  }
+
+  /** Gives what is still wrong when the time is up, or as soon as any service has exited. */
+  private async untilHealthy(
+    service: Service,
+    { setting, waitSeconds }: { setting: Setting; waitSeconds: number },
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    const deadline = performance.now() + waitSeconds * 1000;
+    const exit = Promise.race(this.live.map(({ running }) => running.exitCode));
+    for (let pause = 50; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
+      const seconds = Math.max((deadline - performance.now()) / 1000, SHORTEST_CHECK_SECONDS);
+      const ailment = await checkHealth(service, { setting, seconds }, signal);
+      const isOver = !ailment || performance.now() >= deadline || (await within(pause, exit, signal)) !== undefined;
+      signal.throwIfAborted();
+      if (isOver) return ailment;
+    }
+  }
+
+  /** A port that stays taken is another's by now, or a container's, and the next start reports it. */
+  private async endAll(): Promise<void> {
+    for (let last; (last = this.live.pop());) {
+      await last.running.end();
+      const deadline = performance.now() + RELEASE_MS;
+      while (last.port !== undefined && performance.now() < deadline && (await isTaken(last.port))) await sleep(50);
+    }
+  }
+}
+
+/** The plan's reader has reported cycles and unknown names, so here they only must do no harm. */
+function inDependencyOrder(services: Service[]): Service[] {
+  const seen = new Set<Service>();
+  const withNeeds = (service: Service): Service[] => {
+    if (seen.has(service)) return [];
+    seen.add(service);
+    return [...services.filter(({ name }) => service.dependsOn.includes(name)).flatMap(withNeeds), service];
+  };
+  return services.flatMap(withNeeds);
+}
+
+function failed({ service: { name } }: Started, what: string): Fault {
+  return { service: name, kind: 'failed', message: `The service "${name}" ${what}` };
+}
+
+async function tailOf({ running }: Started): Promise<string> {
+  const text = await running.output();
+  return text.length > MAX_OUTPUT ? `[earlier output left out]\n${text.slice(-MAX_OUTPUT)}` : text;
+}

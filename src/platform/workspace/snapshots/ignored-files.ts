@@ -1,0 +1,193 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDerived, isInGenerated } from '../../../core/generated-paths';
+import { isDraft } from '../files/bytes';
+import { isAgentPath, lineage } from '../files/paths';
+import { fileOf, lstatOf, readableOf, settledStampOf, stampOf, type RawPath } from '../files/raw-paths';
+import { walk } from '../files/walk';
+import type { IgnoredScan, ReplacedFile } from '../workspace';
+import { hasCopy } from './copies';
+import { GAPS, MODES, versionOf, type Entry } from './entry';
+import { register, writeObject, writeRef } from './objects';
+import type { Allowance } from './quota';
+import { holds } from './replace-file';
+import { latestRef } from './store';
+import { entriesOf, graft } from './trees';
+import { storeFile, type Storing } from './versions';
+
+/** Each costs a system call before and after every command. */
+const MAX_FILES = 5000;
+
+/** So many files of one ignored folder are named one by one. With more, the folder stands for them. */
+const MAX_NAMED = 20;
+
+const TOO_MANY = 'git ignores it, and it has too many files to copy';
+const NO_ROOM = 'git ignores it, and there is no room for a copy';
+
+/** By these files, Python, Cargo and other tools mark a folder that they can make again. */
+const MARKERS = ['pyvenv.cfg', 'CACHEDIR.TAG', 'conda-meta', 'CMakeCache.txt'];
+
+interface Tracked {
+  stamp?: string;
+  /** The stored version, if there is one. */
+  entry?: Entry;
+  /** It was written while a command ran, so probably by that command. */
+  isCommands?: boolean;
+  isUncopied?: boolean;
+}
+
+/**
+ * Keeps copies of the files that git ignores, which no snapshot holds, so that a command cannot destroy the owner's
+ * `.env`, local database or notes. Installed packages, caches and a build's output are not copied.
+ */
+export class IgnoredFiles {
+  private files?: Map<RawPath, Tracked>;
+  /** The folders with too many files to copy. One that a command has made, or the baseline added to, is not the owner's. */
+  private readonly large = new Map<RawPath, { isOwners: boolean; stamp?: string }>();
+
+  /** The outermost ignored paths at the last scan. */
+  private starts = new Set<RawPath>();
+
+  constructor(private readonly storing: Storing) {}
+
+  /**
+   * Compares the disk with the last scan, and gives the stored versions that are no longer there. `ignored` are the
+   * outermost ignored paths, with a slash after each folder.
+   */
+  async scan(ignored: RawPath[], { moment, saved }: IgnoredScan, allowance: Allowance): Promise<ReplacedFile[]> {
+    const { root } = this.storing.store;
+    const known = (this.files ??= await this.load());
+    const commandsFolders = this.commandsFolders().join('\0');
+    const files = new Map<RawPath, Tracked>();
+    // A file stays tracked when a command has removed its ignore rule, or has filled its folder.
+    for (const path of new Set([...known.keys(), ...this.list(ignored, moment)])) {
+      const [found, last] = [lstatOf(root, path), known.get(path)];
+      if (!found?.isFile()) continue;
+      const stamp = settledStampOf(found);
+      if (last?.stamp === stampOf(found)) files.set(path, last);
+      else if (last?.entry && holds({ base: root, path }, last.entry))
+        files.set(path, { ...last, stamp: last.isCommands ? stampOf(found) : stamp });
+      else if (moment === 'before' || saved.includes(readableOf(path)))
+        files.set(path, { stamp, ...(await this.copy(path, allowance)) });
+      else {
+        // It is copied all the same, since a person may have put it there at that time.
+        const { entry } = isInGenerated(readableOf(path)) ? {} : await this.copy(path, allowance);
+        files.set(path, { stamp: stampOf(found), entry, isCommands: true });
+      }
+    }
+    const hasChanged = (from: typeof files, to: typeof files): [RawPath, Tracked][] =>
+      [...from].filter(([path, { entry }]) => entry && entry !== to.get(path)?.entry);
+    const replaced = hasChanged(known, files);
+    this.files = files;
+    if (replaced.length + hasChanged(files, known).length > 0 || commandsFolders !== this.commandsFolders().join('\0'))
+      await this.save(files);
+    return replaced.map(([path, { entry, isCommands = false }]) => ({
+      path: readableOf(path),
+      version: versionOf(entry),
+      isCommands,
+    }));
+  }
+
+  /** The owner's files and folders of which there is no copy, each with the reason. */
+  uncopied(): [RawPath, string][] {
+    const byStart = new Map<RawPath, RawPath[]>();
+    for (const [path] of [...(this.files ?? [])].filter(([, each]) => each.isUncopied)) {
+      const start = lineage(path).find((each) => this.starts.has(each)) ?? path;
+      byStart.set(start, [...(byStart.get(start) ?? []), path].slice(0, MAX_NAMED + 1));
+    }
+    const files = [...byStart].flatMap(([start, paths]) => (paths.length > MAX_NAMED ? [start] : paths));
+    const folders = [...this.large].filter(([, { isOwners }]) => isOwners).map(([path]) => path);
+    return [
+      ...folders.map((path): [RawPath, string] => [path, TOO_MANY]),
+      ...files.map((path): [RawPath, string] => [path, NO_ROOM]),
+    ];
+  }
+
+  /** Whether the file is as a command left it. */
+  isCommands(path: RawPath): boolean {
+    const last = this.files?.get(path);
+    if (!last)
+      return lineage(path).some((each) => isDerived(readableOf(each)) || this.large.get(each)?.isOwners === false);
+    return last.isCommands === true && last.stamp === stampOf(lstatOf(this.storing.store.root, path));
+  }
+
+  private commandsFolders(): RawPath[] {
+    return [...this.large].filter(([, { isOwners }]) => !isOwners).map(([path]) => path);
+  }
+
+  private list(ignored: RawPath[], moment: IgnoredScan['moment']): RawPath[] {
+    const { root } = this.storing.store;
+    for (const [folder, last] of this.large) {
+      const stamp = stampOf(lstatOf(root, folder));
+      if (!ignored.includes(`${folder}/`)) this.large.delete(folder);
+      else
+        this.large.set(folder, {
+          stamp,
+          isOwners: last.isOwners && !(moment === 'after baseline' && stamp !== last.stamp),
+        });
+    }
+    const starts = ignored
+      .map((path) => path.replace(/\/$/, ''))
+      .filter((path) => !isAgentPath(path) && !isDraft(path));
+    this.starts = new Set(starts);
+    const files: RawPath[] = [];
+    for (const start of starts.filter((path) => !this.large.has(path) && !isRebuildable(root, path))) {
+      const below = filesBelow(root, start)?.files;
+      if (below && (below.length === 1 || files.length + below.length <= MAX_FILES)) files.push(...below);
+      else this.large.set(start, { isOwners: moment === 'before', stamp: stampOf(lstatOf(root, start)) });
+    }
+    return files;
+  }
+
+  private async copy(path: RawPath, allowance: Allowance): Promise<Tracked> {
+    const { store } = this.storing;
+    const found = lstatOf(store.root, path);
+    const standIn = found && (await allowance.standInOf(path, fileOf(store.root, path), found));
+    if (standIn) return hasCopy(store, standIn) ? { entry: { mode: MODES.file, id: standIn } } : { isUncopied: true };
+    // It may vanish while it is read.
+    const entry = await storeFile(this.storing, path).catch(() => undefined);
+    return entry ? { entry } : { isUncopied: true };
+  }
+
+  /** The stored versions are a snapshot of their own, so that they outlast tidying, and a crash in mid-command. */
+  private async save(files: Map<RawPath, Tracked>): Promise<void> {
+    const { store } = this.storing;
+    const entries = new Map([...files].flatMap(([path, { entry }]) => (entry ? [[path, entry] as const] : [])));
+    const isFilled = (folder: RawPath): boolean =>
+      [...files].some(([path, { entry }]) => entry && path.startsWith(`${folder}/`));
+    for (const folder of this.commandsFolders()) if (!isFilled(folder)) entries.set(folder, GAPS.other);
+    const tree = await graft(store, await writeObject(store, 'tree', Buffer.alloc(0)), entries);
+    await writeRef(store, latestRef(store, 'ignored'), await register(store, tree));
+  }
+
+  private async load(): Promise<Map<RawPath, Tracked>> {
+    const { store } = this.storing;
+    const ref = join(store.dir, latestRef(store, 'ignored'));
+    const entries = existsSync(ref) ? await entriesOf(store, readFileSync(ref, 'utf8').trim()) : [];
+    const files = new Map<RawPath, Tracked>();
+    for (const [path, entry] of entries) {
+      if (entry.mode === MODES.gap) this.large.set(path, { isOwners: false });
+      else files.set(path, { entry });
+    }
+    return files;
+  }
+}
+
+/** Whether an ignored path holds installed packages, a cache or a compiler's output. */
+export function isRebuildable(root: string, path: RawPath): boolean {
+  return isDerived(readableOf(path)) || MARKERS.some((name) => lstatOf(root, `${path}/${name}`));
+}
+
+/** The files at or below an ignored path, apart from the `rebuildable` paths there. Undefined when they are too many. */
+export function filesBelow(
+  root: string,
+  start: RawPath,
+  limit?: number,
+): { files: RawPath[]; rebuildable: RawPath[] } | undefined {
+  const rebuildable: RawPath[] = [];
+  // Among data, a folder with such a name is hardly a tool's.
+  const skips = (path: RawPath): boolean =>
+    isDerived(readableOf(path)) && !/\/(target|deps|vendor)$/.test(path) && rebuildable.push(path) > 0;
+  const files = walk(root, start, { limit, skips });
+  return files && { files, rebuildable };
+}

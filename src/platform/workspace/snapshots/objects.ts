@@ -1,0 +1,108 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { deflateSync, inflateSync } from 'node:zlib';
+import type { Snapshot } from '../../../core/snapshot';
+import { writeBytes } from '../files/bytes';
+import { refOf, type Archive } from './archive';
+
+type Kind = 'blob' | 'tree' | 'commit';
+
+/** Reading an object here holds up all else, so git reads the rest of a long list. */
+const MAX_READ_DIRECTLY = 100;
+
+export function idOf(kind: Kind, bytes: Buffer): string {
+  return createHash('sha1').update(headerOf(kind, bytes)).update(bytes).digest('hex');
+}
+
+/** As a loose object, which takes no process. */
+export async function writeObject({ dir }: Archive, kind: Kind, bytes: Buffer): Promise<string> {
+  const id = idOf(kind, bytes);
+  const path = loosePathOf(id);
+  if (existsSync(join(dir, path))) return id;
+  await writeBytes(dir, path, deflateSync(Buffer.concat([headerOf(kind, bytes), bytes]), { level: 1 }));
+  return id;
+}
+
+/** Git is asked only for those that are not there as loose objects. */
+export async function readObjects(archive: Archive, ids: string[]): Promise<Map<string, Buffer>> {
+  const objects = new Map<string, Buffer>();
+  for (const id of ids.slice(0, MAX_READ_DIRECTLY)) {
+    const bytes = readLoose(archive, id);
+    if (bytes) objects.set(id, bytes);
+  }
+  const others = ids.filter((id) => !objects.has(id));
+  const output = await ask(archive, '--batch', others);
+  for (let at = 0; at < output.length;) {
+    const start = output.indexOf('\n', at) + 1;
+    const [id = '', , size] = output.toString('latin1', at, start - 1).split(' ');
+    if (size === undefined) throw new Error(`The object ${id} is missing from ${archive.dir}.`);
+    objects.set(id, output.subarray(start, start + Number(size)));
+    at = start + Number(size) + 1;
+  }
+  return objects;
+}
+
+/** Those of these blobs that are not stored. Git is asked only about those that are not there as loose objects. */
+export async function missingAmong(archive: Archive, ids: string[]): Promise<Set<string>> {
+  const others = ids.filter((id) => !existsSync(join(archive.dir, loosePathOf(id))));
+  const packed = await sizesOf(archive, others);
+  return new Set(others.filter((id) => !packed.has(id)));
+}
+
+/** Of those blobs that are stored. */
+export async function sizesOf(archive: Archive, ids: string[]): Promise<Map<string, number>> {
+  const lines = (await ask(archive, '--batch-check', ids)).toString().matchAll(/^(\w+) blob (\d+)$/gm);
+  return new Map([...lines].map(([, id = '', size]) => [id, Number(size)]));
+}
+
+/**
+ * Makes a tree a snapshot, and gives its commit. A snapshot that holds more than a plain one would has that plain
+ * one as its parent.
+ */
+export async function register(archive: Archive, tree: Snapshot, plain: Snapshot = tree): Promise<string> {
+  const parent = plain === tree ? undefined : await writeObject(archive, 'commit', commitOf(plain));
+  const commit = await writeObject(archive, 'commit', commitOf(tree, parent));
+  await writeRef(archive, refOf(tree), commit);
+  return commit;
+}
+
+/** Only if it differs, since replacing a file makes some file systems write it out at once. */
+export async function writeRef({ dir }: Archive, ref: string, target: string): Promise<void> {
+  const [file, text] = [join(dir, ref), `${target}\n`];
+  if (!existsSync(file) || readFileSync(file, 'utf8') !== text) await writeBytes(dir, ref, Buffer.from(text));
+}
+
+/** The snapshot without what only watching added to it. */
+export async function plainOf(archive: Archive, snapshot: Snapshot): Promise<Snapshot> {
+  const trees = await archive.git(['rev-list', '--format=%T', refOf(snapshot), '--']);
+  return trees.toString().trim().slice(-snapshot.length);
+}
+
+function readLoose({ dir }: Archive, id: string): Buffer | undefined {
+  try {
+    const stored = inflateSync(readFileSync(join(dir, loosePathOf(id))));
+    return stored.subarray(stored.indexOf(0) + 1);
+  } catch {
+    return undefined;
+  }
+}
+
+function loosePathOf(id: string): string {
+  return `objects/${id.slice(0, 2)}/${id.slice(2)}`;
+}
+
+function commitOf(tree: string, parent?: string): Buffer {
+  const identity = 'Longhaul <> 0 +0000';
+  const history = parent ? `parent ${parent}\n` : '';
+  return Buffer.from(`tree ${tree}\n${history}author ${identity}\ncommitter ${identity}\n\nSnapshot\n`);
+}
+
+function headerOf(kind: Kind, bytes: Buffer): Buffer {
+  return Buffer.from(`${kind} ${bytes.length}\0`);
+}
+
+async function ask(archive: Archive, option: string, ids: string[]): Promise<Buffer> {
+  if (ids.length === 0) return Buffer.alloc(0);
+  return archive.git(['cat-file', option], { input: `${[...new Set(ids)].join('\n')}\n` });
+}

@@ -1,0 +1,35 @@
+import { chmodSync } from 'node:fs';
+import type { Snapshot } from '../../../core/snapshot';
+import { isBehindLink, fileOf, inputOf, lstatOf, type RawPath } from '../files/raw-paths';
+import { fieldsOf } from '../git';
+import type { Archive } from './archive';
+import type { Place } from './places';
+
+/** Git knows one bit of a file's mode, so a watched snapshot lists the permissions of what it guards at this path. */
+export const PERMISSIONS_FILE = '.git/permissions';
+
+export type Permissions = Map<RawPath, number>;
+
+/** Undefined for what has none of its own, such as a link. */
+export function permissionsAt({ base, path }: Place): number | undefined {
+  const found = lstatOf(base, path);
+  return found?.isFile() || found?.isDirectory() ? found.mode & 0o7777 : undefined;
+}
+
+export function setPermissions(place: Place, bits: number): void {
+  const now = permissionsAt(place);
+  if (now === undefined || now === bits || isBehindLink(place.base, place.path)) return;
+  chmodSync(fileOf(place.base, place.path), bits);
+}
+
+/** Sorted, so that a folder comes before what it holds. */
+export function listOf(permissions: Permissions): Buffer {
+  return inputOf([...permissions.keys()].sort().map((path) => `${permissions.get(path)?.toString(8)} ${path}`));
+}
+
+export async function permissionsIn(archive: Archive, snapshot: Snapshot): Promise<Permissions> {
+  const list = await archive.git(['cat-file', 'blob', `${snapshot}:${PERMISSIONS_FILE}`], { answers: [128] });
+  return new Map(
+    fieldsOf(list, 'latin1').map((record) => [record.slice(record.indexOf(' ') + 1), parseInt(record, 8)]),
+  );
+}

@@ -1,0 +1,235 @@
+import { readFileSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../../../lib/user-error';
+import type { Snapshot } from '../../../core/snapshot';
+import { attempt } from '../files/attempt';
+import { DRAFT_PATTERN, writeBytes } from '../files/bytes';
+import { trackedButIgnored } from '../files/listing';
+import type { Repository } from '../repository';
+import { fileOf, isBehindLink, lstatOf, stampOf, type RawPath } from '../files/raw-paths';
+import {
+  addFiles,
+  addStandIns,
+  clearStaleLock,
+  listIgnoredEntries,
+  listStandIns,
+  readStatus,
+  rebuildIndex,
+  removeFiles,
+} from './index-file';
+import { hasCopy } from './copies';
+import type { Modes } from './modes';
+import { readObjects, register, writeRef } from './objects';
+import { Overlay } from './overlay';
+import { Allowance } from './quota';
+import { isWaitingForRoom, reasonIn, whyUncopied } from './stand-ins';
+import { latestRef, type Store } from './store';
+import { entriesAt } from './trees';
+
+const ATTEMPTS = 5;
+/** Git compares times in whole seconds. */
+const SETTLING_MS = 2000;
+
+interface Recorded {
+  tree: Snapshot;
+  /** As in `Status`. */
+  ignored: RawPath[];
+}
+
+/** What the index lacks. */
+interface Update {
+  toRemove: RawPath[];
+  toAdd: RawPath[];
+  toStandIn: Map<RawPath, string>;
+  /** Those of `toAdd` whose permissions git would not keep. */
+  unusual: Map<RawPath, Stats>;
+}
+
+/** Takes snapshots, one at a time. It remembers enough that one git process can tell when nothing has changed. */
+export class Recorder {
+  private last?: { commit: string; tree: Snapshot };
+  private excludes?: string;
+  /** The state of the owner's index and ignore rules when `wanted` was last filled. */
+  private ownerStamp?: string;
+  /** Paths that belong in a snapshot although git's status may ignore them, and whether the index has them. */
+  private readonly wanted = new Map<RawPath, boolean>();
+  /** Paths that git's status skips, with the id of the stand-in for each. */
+  private standIns?: Map<RawPath, string>;
+  /** The stamps of files stored so soon after a change that git could miss the next, if it kept size and time. */
+  private readonly unsettled = new Map<RawPath, string>();
+  private readonly overlay: Overlay;
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly store: Store,
+    private readonly modes: Modes,
+    private readonly quotaBytes?: number,
+  ) {
+    this.overlay = new Overlay(store);
+  }
+
+  /** A file that vanishes or shrinks while git reads it fails one attempt, and the next finds it as it then is. */
+  async snapshot(withIgnored = false): Promise<Recorded> {
+    for (let tries = 1; ; tries++) {
+      try {
+        await clearStaleLock(this.store);
+        return await this.record(withIgnored);
+      } catch (error) {
+        this.standIns = undefined;
+        for (const path of this.wanted.keys()) this.wanted.set(path, false);
+        if (tries === ATTEMPTS) throw new Error(`A snapshot failed: ${messageOf(error)}`, { cause: error });
+        if (/index file (corrupt|smaller)|invalid object/.test(messageOf(error))) await rebuildIndex(this.store);
+      }
+    }
+  }
+
+  /** Later snapshots take in these paths, even where they are ignored. */
+  cover(paths: RawPath[]): void {
+    for (const path of paths) if (!this.wanted.has(path)) this.wanted.set(path, false);
+  }
+
+  /** Drops files that got in only while an ignore rule was gone, which are the ignored ones that `before` lacks. */
+  async forgetIgnored(before: Map<RawPath, unknown>): Promise<void> {
+    await this.copyExcludes();
+    await this.write(await this.updateFor([], []));
+    const strays = (await listIgnoredEntries(this.store)).filter((path) => !before.has(path) && !this.wanted.has(path));
+    await removeFiles(this.store, strays);
+    for (const path of strays) this.unsettled.delete(path);
+    this.standIns = undefined;
+  }
+
+  /** The files whose content is stored nowhere, each with the reason. */
+  async skipped(): Promise<[RawPath, string][]> {
+    const standIns = (this.standIns ??= await listStandIns(this.store));
+    const uncopied = [...standIns].filter(([, id]) => !hasCopy(this.store, id));
+    const notes = await readObjects(
+      this.store,
+      uncopied.map(([, id]) => id),
+    );
+    return uncopied.map(([path, id]) => [path, whyUncopied(reasonIn(notes.get(id)))]);
+  }
+
+  private async record(withIgnored: boolean): Promise<Recorded> {
+    await this.copyExcludes();
+    const { indexed, changed, deleted, ignored } = await readStatus(this.store, withIgnored);
+    await this.followOwner(changed.some((path) => /(^|\/)\.gitignore$/.test(path)));
+    const overlooked = await this.overlooked(changed, deleted);
+    const update = await this.updateFor([...changed, ...overlooked], deleted);
+    const base = overlooked.length === 0 && indexed === this.last?.commit ? this.last?.tree : undefined;
+    const overlaid = base && this.onlyAdds(update) && (await this.overlay.lay(base, update.toAdd));
+    if (overlaid) {
+      await this.noteModes(overlaid, update);
+      return { tree: overlaid, ignored };
+    }
+
+    const covered = this.countCovered();
+    await this.write(update);
+    this.last = await this.commit();
+    await this.noteModes(this.last.tree, update);
+    // Git names an ignored folder as a whole only while the index has no file in it.
+    const isStale = withIgnored && this.countCovered() !== covered;
+    return { tree: this.last.tree, ignored: isStale ? (await readStatus(this.store, true)).ignored : ignored };
+  }
+
+  private async noteModes(tree: Snapshot, { toAdd, unusual }: Update): Promise<void> {
+    const entries = await entriesAt(this.store, tree, [...unusual.keys()]);
+    for (const [index, [path, found]] of [...unusual].entries()) this.modes.note(path, entries[index]?.id ?? '', found);
+    this.modes.noteFolders(this.store.root, toAdd);
+  }
+
+  private onlyAdds({ toRemove, toAdd, toStandIn }: Update): boolean {
+    return toRemove.length + toStandIn.size === 0 && !toAdd.some((path) => this.wanted.has(path));
+  }
+
+  private countCovered(): number {
+    return [...this.wanted.values()].filter(Boolean).length;
+  }
+
+  /** Files that changed although git's status does not say so. They leave the index, so that git reads them anew. */
+  private async overlooked(changed: RawPath[], deleted: RawPath[]): Promise<RawPath[]> {
+    const seen = new Set([...changed, ...deleted]);
+    const overlooked: RawPath[] = [];
+    for (const [path, stamp] of this.unsettled) {
+      const isSettled = Date.now() - SETTLING_MS > (lstatOf(this.store.root, path)?.ctimeMs ?? 0);
+      const isChanged = stampOf(lstatOf(this.store.root, path)) !== stamp;
+      if (isChanged && !seen.has(path)) overlooked.push(path);
+      if (isChanged || isSettled) this.unsettled.delete(path);
+    }
+    await removeFiles(this.store, overlooked);
+    return overlooked;
+  }
+
+  /** What would bring the index in line with the disk. */
+  private async updateFor(changed: RawPath[], deleted: RawPath[]): Promise<Update> {
+    const { store, wanted } = this;
+    const standIns = (this.standIns ??= await listStandIns(store));
+    const unseen = [...[...wanted.keys()].filter((path) => !wanted.get(path)), ...standIns.keys()];
+    const listed = new Set(changed);
+    const overlaid = this.overlay.paths.filter((path) => !listed.has(path));
+    const linked = new Set([...unseen, ...overlaid].filter((path) => isBehindLink(store.root, path)));
+    const seen = new Set([...changed, ...overlaid]);
+    const allowance = new Allowance(store, this.quotaBytes);
+    const toRemove = [...deleted];
+    const toAdd: RawPath[] = [];
+    const toStandIn = new Map<RawPath, string>();
+    const unusual = new Map<RawPath, Stats>();
+
+    for (const path of new Set([...seen, ...unseen])) {
+      // Synchronous, because a first snapshot asks about every file, and promises make that several times slower.
+      const found = linked.has(path) ? undefined : lstatOf(store.root, path);
+      const standIn = standIns.get(path);
+      if (found && isWaitingForRoom(path, found, standIn)) continue;
+      const id = found?.isFile() && (await allowance.standInOf(path, fileOf(store.root, path), found));
+      if (id) {
+        if (id !== standIn) toStandIn.set(path, id);
+        continue;
+      }
+      const isStorable = found?.isFile() || found?.isSymbolicLink();
+      if (standIns.delete(path) || (!isStorable && seen.has(path))) toRemove.push(path);
+      if (isStorable) toAdd.push(path);
+      if (found && isStorable && !this.modes.isUsual(found)) unusual.set(path, found);
+      if (found && isStorable && Date.now() - found.ctimeMs < SETTLING_MS) this.unsettled.set(path, stampOf(found));
+    }
+    return { toRemove, toAdd, toStandIn, unusual };
+  }
+
+  private async write({ toRemove, toAdd, toStandIn }: Update): Promise<void> {
+    const { store, wanted } = this;
+    await removeFiles(store, toRemove);
+    await addFiles(store, toAdd);
+    await addStandIns(store, toStandIn);
+    for (const [path, id] of toStandIn) this.standIns?.set(path, id);
+    for (const path of toRemove) if (wanted.has(path)) wanted.set(path, false);
+    for (const path of toAdd) if (wanted.has(path)) wanted.set(path, true);
+    this.overlay.clear();
+  }
+
+  /** HEAD follows the last snapshot only so that the next status prints nothing but what has changed. */
+  private async commit(): Promise<{ commit: string; tree: Snapshot }> {
+    const { store } = this;
+    const tree = (await store.git(['write-tree'])).toString().trim();
+    const commit = await register(store, tree);
+    await writeRef(store, latestRef(store, 'plain'), commit);
+    await writeRef(store, 'HEAD', `ref: ${latestRef(store, 'plain')}`);
+    return { commit, tree };
+  }
+
+  private async copyExcludes(): Promise<void> {
+    const owners = attempt(() => readFileSync(join(this.repository.commonDir, 'info/exclude'), 'latin1')) ?? '';
+    if (owners === this.excludes) return;
+    await writeBytes(this.store.dir, 'info/exclude', Buffer.from(`${owners}\n/.agent\n${DRAFT_PATTERN}\n`, 'latin1'));
+    this.excludes = owners;
+    this.ownerStamp = undefined;
+  }
+
+  private async followOwner(rulesChanged: boolean): Promise<void> {
+    const index = lstatOf(this.repository.gitDir, 'index');
+    const stamp = `${index?.ino} ${index?.size} ${index?.mtimeMs}`;
+    if (stamp === this.ownerStamp && !rulesChanged) return;
+    // A command that breaks the owner's git data must not keep a snapshot from showing that.
+    const tracked = await trackedButIgnored(this.repository.root, 'latin1').catch(() => undefined);
+    if (!tracked) return;
+    this.cover(tracked);
+    this.ownerStamp = stamp;
+  }
+}

@@ -1,0 +1,146 @@
+import * as fs from 'node:fs';
+import { posix } from 'node:path';
+import { codeOf, messageOf } from '../../../lib/user-error';
+import { attempt } from '../files/attempt';
+import { draftName, replace } from '../files/bytes';
+import { lineage } from '../files/paths';
+import { fileOf, isBehindLink, lstatOf, readableOf, stampOf, type RawPath } from '../files/raw-paths';
+import { makeCopy, writeCopyTo } from './copies';
+import { isSame, modeOf, MODES, type Entry } from './entry';
+import { bitsOf, FOLDER, type Modes } from './modes';
+import { idOf } from './objects';
+import type { Place } from './places';
+import { isStandIn, isStandInFor, obstacleTo } from './stand-ins';
+import type { Store } from './store';
+
+const CHANGED = 'someone else has just changed it';
+
+export interface Replacement {
+  /** As snapshots name it. */
+  path: RawPath;
+  place: Place;
+  before: Entry | undefined;
+  /** With the bytes of its blob. Undefined removes the file. */
+  after: (Entry & { bytes: Buffer }) | undefined;
+}
+
+/**
+ * The one place where a mission overwrites or removes a file of the work tree. It does so only while the file is exactly
+ * `before`, a version that the store holds, so whatever is replaced can be brought back. Otherwise it throws the reason.
+ */
+export async function replaceFile(store: Store, modes: Modes, replacement: Replacement): Promise<void> {
+  const { path, place, before, after } = replacement;
+  const found = fileAt(place);
+  if (holds(place, after)) return;
+  if (found && !holds(place, before))
+    throw new Error(before ? CHANGED : 'a file of which no copy is kept is in its place');
+  if (found && before) await keep(store, modes, { path, place, before }, found);
+  const file = fileOf(place.base, place.path);
+  const requireUnchanged = (): void => {
+    if (stampOf(fileAt(place)) !== stampOf(found)) throw new Error(CHANGED);
+  };
+  if (!after) {
+    requireUnchanged();
+    fs.rmSync(file, { force: true });
+    // As git does, and only while they are empty.
+    for (const folder of foldersAbove(place.path).reverse()) attempt(() => fs.rmdirSync(fileOf(place.base, folder)));
+    return;
+  }
+  makeRoom(modes, place);
+  // A new file takes the old one's name in one step, so nothing is written through a symbolic or a hard link.
+  const draft = fileOf(place.base, posix.join(posix.dirname(place.path), draftName()));
+  try {
+    if (after.mode === MODES.link) writeLink(draft, after.bytes);
+    else if (isStandIn(after.bytes)) await writeCopyTo(store, after.id, draft);
+    else writeDraft(draft, after.bytes, bitsFor(modes, { path, before, after }, found), found);
+    requireUnchanged();
+    await replace(draft, file);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+/** Whether the disk holds what the entry describes. With no entry, whether there is no file. */
+export function holds(place: Place, entry: Entry | undefined): boolean {
+  if (entry?.mode === MODES.gap) return lstatOf(place.base, place.path)?.isDirectory() ?? false;
+  const found = fileAt(place);
+  if (!found || !entry) return !found && !entry;
+  if (!found.isFile() && !found.isSymbolicLink()) return false;
+  const file = fileOf(place.base, place.path);
+  if (isStandInFor(place.path, found, entry.id)) return true;
+  if (found.isFile() && obstacleTo(file, found)) return false;
+  const bytes = found.isFile() ? fs.readFileSync(file) : fs.readlinkSync(file, 'buffer');
+  // Windows has no executable bit, and git keeps a link there as a file.
+  const mode = process.platform === 'win32' ? entry.mode : modeOf(found);
+  return isSame(entry, { mode, id: idOf('blob', bytes) });
+}
+
+/** Undefined for a folder, and for a path that a link above it leads elsewhere. */
+export function fileAt({ base, path }: Place): fs.Stats | undefined {
+  const found = lstatOf(base, path);
+  return !found || found.isDirectory() || isBehindLink(base, path) ? undefined : found;
+}
+
+/** Adds what the version's blob lacks: the permissions, and the content behind a stand-in. */
+export async function keep(
+  store: Store,
+  modes: Modes,
+  { path, place, before }: Pick<Replacement, 'path' | 'place'> & { before: Entry },
+  found: fs.Stats,
+): Promise<void> {
+  modes.note(path, before.id, found);
+  modes.noteFolders(place.base, [place.path]);
+  if (!isStandInFor(place.path, found, before.id)) return;
+  try {
+    await makeCopy(store, before.id, fileOf(place.base, place.path), found);
+  } catch (error) {
+    throw new Error(`no copy of it could be kept (${messageOf(error)})`, { cause: error });
+  }
+}
+
+/** Makes the folders above the place, and takes an empty folder out of it. */
+function makeRoom(modes: Modes, { base, path }: Place): void {
+  for (const folder of foldersAbove(path)) {
+    const found = lstatOf(base, folder);
+    if (found?.isDirectory()) continue;
+    if (found) throw new Error(`${readableOf(folder)} is a file, where it needs a folder`);
+    fs.mkdirSync(fileOf(base, folder), { mode: (modes.of(folder, FOLDER) ?? 0o777) | 0o700 });
+  }
+  if (lstatOf(base, path)?.isDirectory() && !attempt(() => (fs.rmdirSync(fileOf(base, path)), true)))
+    throw new Error('a folder with other files is in its place');
+}
+
+/** The permissions that the version had. A file keeps its present ones if somebody has set those on purpose. */
+function bitsFor(
+  modes: Modes,
+  { path, before, after }: Pick<Replacement, 'path' | 'before'> & { after: Entry },
+  found: fs.Stats | undefined,
+): number {
+  const isExecutable = after.mode === MODES.executable;
+  const noted = modes.of(path, after.id);
+  if (!found?.isFile() || modes.isUsual(found)) return noted ?? modes.usual(isExecutable);
+  if (before?.mode === after.mode) return bitsOf(found);
+  const plain = (found.mode & 0o666) | 0o400;
+  return isExecutable ? plain | ((plain & 0o444) >> 2) : plain;
+}
+
+function writeDraft(draft: Buffer, bytes: Buffer, bits: number, replaced: fs.Stats | undefined): void {
+  fs.writeFileSync(draft, bytes, { flag: 'wx', mode: bits });
+  // Only root may give a file away, and some file systems have neither owners nor modes.
+  if (replaced) attempt(() => fs.chownSync(draft, replaced.uid, replaced.gid));
+  attempt(() => fs.chmodSync(draft, bits));
+}
+
+/** Where links are not allowed, as on Windows by default, git keeps the target in a file. */
+function writeLink(file: Buffer, target: Buffer): void {
+  try {
+    fs.symlinkSync(target, file);
+  } catch (error) {
+    if (codeOf(error) !== 'EPERM') throw error;
+    fs.writeFileSync(file, target);
+  }
+}
+
+function foldersAbove(path: RawPath): RawPath[] {
+  return lineage(path).slice(0, -1);
+}

@@ -1,0 +1,85 @@
+import { resolve } from 'node:path';
+import type { Version } from '../../../core/snapshot';
+import { decodeMixed } from '../files/encoding';
+import { rawOf, readableOf, type RawPath } from '../files/raw-paths';
+import { once, queue } from '../queue';
+import type { Repository } from '../repository';
+import type { Mask } from '../secrets';
+import type { Snapshots } from '../workspace';
+import { changesBetween, patchBetween } from './compare';
+import { IgnoredFiles } from './ignored-files';
+import { merge } from './merge';
+import { Modes } from './modes';
+import { Allowance } from './quota';
+import { Recorder } from './recorder';
+import { applyEdit, restore } from './restore';
+import { openStore } from './store';
+import { tidy } from './tidy';
+import { lostAmong, snapshotOf, storeBytes, storeFiles, versionsIn, withIgnored, withoutEdits } from './versions';
+import { Watcher } from './watcher';
+
+/** Ignored files are copied as if the quota were so much smaller, which leaves room for those that diffs and commits need. */
+const SHARE_OF_IGNORED = 0.5;
+
+/** By store, since the workspaces of several work trees can share one. */
+const queues = new Map<string, ReturnType<typeof queue>>();
+
+/** The part of a workspace that takes and uses snapshots. What writes to the store takes turns. */
+export function openSnapshots(
+  repository: Repository,
+  { snapshotDir, quotaBytes, mask }: { snapshotDir: string; quotaBytes?: number; mask: Mask },
+): Snapshots & { storeBytes: (path: string, bytes: Buffer) => Promise<Version> } {
+  const inTurn = queues.get(resolve(snapshotDir)) ?? queue();
+  queues.set(resolve(snapshotDir), inTurn);
+  const open = once(async () => {
+    const store = await openStore(repository, snapshotDir);
+    const modes = new Modes(store);
+    const storing = { repository, store, modes };
+    const recorder = new Recorder(repository, store, modes, quotaBytes);
+    return { ...storing, recorder, watcher: new Watcher(repository, store), ignoredFiles: new IgnoredFiles(storing) };
+  });
+  const writing = <Result>(action: (opened: Awaited<ReturnType<typeof open>>) => Promise<Result>): Promise<Result> =>
+    inTurn(async () => action(await open()));
+  /** The outermost ignored paths, as the latest look found them. */
+  let ignored: RawPath[] = [];
+  const show = async (files: Buffer[]): Promise<string> => mask((await Promise.all(files.map(decodeMixed))).join(''));
+
+  const look: Snapshots['look'] = (watch) =>
+    writing(async ({ store, recorder, watcher }) => {
+      const recorded = await recorder.snapshot(true);
+      ({ ignored } = recorded);
+      const watched = await watcher.extend(recorded.tree, ignored, watch, new Allowance(store, quotaBytes));
+      return { plain: recorded.tree, watched };
+    });
+
+  return {
+    look,
+    snapshot: async (watch) =>
+      watch ? (await look(watch)).watched : writing(async ({ recorder }) => (await recorder.snapshot()).tree),
+    changes: async (from, to) => changesBetween((await open()).store, from, to),
+    diff: async (from, to, what) => patchBetween((await open()).store, { from, to, ...what }, show),
+    restore: (move) => writing((opened) => restore(opened, move)),
+    merge: (onto, steps) => writing(({ store }) => merge(store, onto, steps)),
+    tidy: (keep, versions, quota) => writing(({ store }) => tidy(store, keep, versions, quota)),
+    skipped: () =>
+      writing(async ({ recorder, watcher, ignoredFiles }) =>
+        [...new Map([...ignoredFiles.uncopied(), ...(await recorder.skipped()), ...watcher.skipped()])]
+          .map(([path, why]) => ({ path: readableOf(path), why }))
+          .sort((a, b) => (a.path < b.path ? -1 : 1)),
+      ),
+
+    storeFiles: (paths) => writing((opened) => storeFiles(opened, paths)),
+    versionsIn: async (snapshot, paths) => versionsIn((await open()).store, snapshot, paths),
+    lostAmong: async (files) => lostAmong((await open()).store, files),
+    snapshotOf: (files, onto) => writing(({ store }) => snapshotOf(store, files, onto)),
+    withIgnored: (snapshot, paths) => writing((opened) => withIgnored(opened, snapshot, paths)),
+    withoutEdits: (files) => writing(({ store }) => withoutEdits(store, files)),
+    applyEdit: (edit) => writing((opened) => applyEdit(opened, edit)),
+    scanIgnored: (scan) =>
+      writing(({ store, ignoredFiles }) =>
+        ignoredFiles.scan(ignored, scan, new Allowance(store, quotaBytes && quotaBytes * SHARE_OF_IGNORED)),
+      ),
+    isAsCommandLeftIt: async (path) => (await open()).ignoredFiles.isCommands(rawOf(path)),
+    storeBytes: (path, bytes) => writing((opened) => storeBytes(opened, path, bytes)),
+  };
+}

@@ -1,0 +1,129 @@
+import type { Snapshot } from '../../../core/snapshot';
+import { lineage } from '../files/paths';
+import type { RawPath } from '../files/raw-paths';
+import { fieldsOf } from '../git';
+import type { Archive } from './archive';
+import { isSame, MODES, type Entry } from './entry';
+import { readObjects, writeObject } from './objects';
+
+type Folder = Map<RawPath, Entry>;
+
+export async function entriesOf(archive: Archive, snapshot: Snapshot): Promise<Map<RawPath, Entry>> {
+  const records = fieldsOf(await archive.git(['ls-tree', '-r', '-z', snapshot]), 'latin1');
+  return new Map(
+    records.map((record) => {
+      const [, mode = '', id = '', path = ''] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(record) ?? [];
+      return [path, { mode, id }];
+    }),
+  );
+}
+
+/** The file at each of these paths. Only the folders above them are read. */
+export async function entriesAt(archive: Archive, tree: string, paths: RawPath[]): Promise<(Entry | undefined)[]> {
+  if (paths.length === 0) return [];
+  const folders = await foldersAbove(archive, tree, paths);
+  return paths
+    .map((path) => folders.get(parentOf(path))?.get(nameOf(path)))
+    .map((entry) => (entry?.mode === MODES.folder ? undefined : entry));
+}
+
+export interface Difference {
+  path: RawPath;
+  before: Entry | undefined;
+  after: Entry | undefined;
+}
+
+/** In git's order. It reads only the folders that differ, which takes no process while they are few. */
+export async function compareTrees(archive: Archive, from: string, to: string): Promise<Difference[]> {
+  const found: Difference[] = [];
+  const treeIn = (entry: Entry | undefined): string | undefined =>
+    entry?.mode === MODES.folder ? entry.id : undefined;
+  const fileIn = (entry: Entry | undefined): Entry | undefined => (treeIn(entry) ? undefined : entry);
+  let level: { prefix: RawPath; trees: (string | undefined)[] }[] = [{ prefix: '', trees: [from, to] }];
+  while (level.length > 0) {
+    const objects = await readObjects(
+      archive,
+      level.flatMap(({ trees }) => trees.flatMap((id) => id ?? [])),
+    );
+    level = level.flatMap(({ prefix, trees }) => {
+      const [older, newer] = trees.map((id) => folderOf(objects.get(id ?? ''))) as [Folder, Folder];
+      return [...new Set([...older.keys(), ...newer.keys()])].flatMap((name) => {
+        const [was, is] = [older.get(name), newer.get(name)];
+        if (isSame(was, is)) return [];
+        if (fileIn(was) || fileIn(is)) found.push({ path: prefix + name, before: fileIn(was), after: fileIn(is) });
+        return treeIn(was) || treeIn(is) ? { prefix: `${prefix}${name}/`, trees: [treeIn(was), treeIn(is)] } : [];
+      });
+    });
+  }
+  return found.sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/**
+ * The tree with these entries set, or removed where they are undefined. Only the folders above them are read and
+ * written, and not through an index, which would cost as much as the tree is large and takes no path in `.git`.
+ */
+export async function graft(archive: Archive, tree: string, entries: Map<RawPath, Entry | undefined>): Promise<string> {
+  const folders = await foldersAbove(archive, tree, [...entries.keys()]);
+  for (const [path, entry] of entries) {
+    const parent = folders.get(parentOf(path));
+    if (entry) parent?.set(nameOf(path), entry);
+    else parent?.delete(nameOf(path));
+  }
+  let id = tree;
+  for (const [path, folder] of [...folders].reverse()) {
+    const parent = path === '' ? undefined : folders.get(parentOf(path));
+    if (parent && folder.size === 0) {
+      if (parent.get(nameOf(path))?.mode === MODES.folder) parent.delete(nameOf(path));
+    } else {
+      id = await writeObject(archive, 'tree', bytesOf(folder));
+      parent?.set(nameOf(path), { mode: MODES.folder, id });
+    }
+  }
+  return id;
+}
+
+/** The shallowest first, with one git process for each depth. */
+async function foldersAbove(archive: Archive, tree: string, paths: RawPath[]): Promise<Map<RawPath, Folder>> {
+  const levels = [new Set([''])];
+  for (const path of paths) {
+    for (const [depth, folder] of lineage(path).slice(0, -1).entries()) (levels[depth + 1] ??= new Set()).add(folder);
+  }
+  const folders = new Map<RawPath, Folder>();
+  const treeAt = (path: RawPath): string | undefined => {
+    const entry = folders.get(parentOf(path))?.get(nameOf(path));
+    return path === '' ? tree : entry?.mode === MODES.folder ? entry.id : undefined;
+  };
+  for (const level of levels) {
+    const ids = [...level].flatMap((path) => treeAt(path) ?? []);
+    const objects = await readObjects(archive, ids);
+    for (const path of level) folders.set(path, folderOf(objects.get(treeAt(path) ?? '')));
+  }
+  return folders;
+}
+
+function folderOf(bytes: Buffer | undefined): Folder {
+  const records = (bytes?.toString('latin1') ?? '').matchAll(/(\d+) ([^\0]+)\0(.{20})/gsy);
+  return new Map(
+    [...records].map(([, mode = '', name = '', id = '']) => [
+      name,
+      { mode, id: Buffer.from(id, 'latin1').toString('hex') },
+    ]),
+  );
+}
+
+/** Git sorts a folder as if its name ended in a slash. */
+function bytesOf(folder: Folder): Buffer {
+  const keyOf = ([name, { mode }]: [RawPath, Entry]): string => (mode === MODES.folder ? `${name}/` : name);
+  const sorted = [...folder].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+  return Buffer.concat(
+    sorted.flatMap(([name, { mode, id }]) => [Buffer.from(`${mode} ${name}\0`, 'latin1'), Buffer.from(id, 'hex')]),
+  );
+}
+
+function parentOf(path: RawPath): RawPath {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}
+
+function nameOf(path: RawPath): RawPath {
+  return path.slice(path.lastIndexOf('/') + 1);
+}

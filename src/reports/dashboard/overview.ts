@@ -1,0 +1,100 @@
+import { modelOutage, secondsAtWork, totalUsage, waitingFor } from '../../core/spending/budget';
+import { Role } from '../../core/conversation';
+import { describeOffline } from '../../addons/remote/schema/state';
+import { featuresOf, type Mission, openSlice } from '../../core/mission';
+import { outsideAgent } from '../../addons/acp/schema/agents';
+import { modelOf } from '../../core/models/role-models';
+import { forecastOf } from '../../core/spending/forecast';
+import { assertionStatus, contextReport, tally } from '../../core/status';
+import { english } from '../../lib/text';
+import { describeFailure } from '../../core/validation';
+import { describeActivity } from '../../core/figures';
+import type { Claim, Parts, Progress, RoleState, Spending } from './board';
+import { shownLine, shownText } from './shown';
+
+type Overview = Pick<Parts, 'heading' | 'progress' | 'spending' | 'roles'>;
+
+/** What the dashboard shows of the mission's present state. `isWorking`: a runner is at work on it. */
+export function overviewOf(mission: Mission, isWorking: boolean, now: number, t = english): Overview {
+  const { id, plan, startedAt, updatedAt, proof, question, halt } = mission;
+  const spending = spendingOf(mission, secondsAtWork(mission, isWorking, now));
+  const roleOf = (role: Role): RoleState => {
+    const doing = isWorking ? describeActivity(mission, role, now, t) : undefined;
+    const model = (role === 'development' && outsideAgent(mission)?.name) || modelOf(mission, role);
+    return { model: shownLine(model ?? ''), doing: doing && shownLine(doing) };
+  };
+  const isGoingOn = isWorking || (question && !halt);
+  const slice = openSlice(mission);
+  return {
+    heading: {
+      id,
+      title: shownLine(plan.goal.title),
+      startedAt: Date.parse(startedAt),
+      endedAt: isGoingOn ? undefined : Date.parse(updatedAt),
+      isDone: proof !== undefined,
+    },
+    progress: {
+      ...courseOf(mission, spending, isWorking || question !== undefined),
+      features: tally(mission).features,
+      feature: slice && shownLine(slice.feature),
+      context: contextReport(mission),
+    },
+    spending,
+    roles: { master: roleOf('master'), development: roleOf('development'), acceptance: roleOf('acceptance') },
+  };
+}
+
+export function claimsOf(mission: Mission): Claim[] {
+  return mission.plan.contract.assertions.map(({ id, title, description, check }) => {
+    const result = mission.results.get(id);
+    const reason = mission.waivers.get(id) ?? result?.reason;
+    return {
+      id,
+      title: shownLine(title),
+      description: shownText(description, 2000),
+      status: assertionStatus(mission, id),
+      reason: reason && shownText(reason, 2000),
+      check: check && shownText(check, 2000),
+      evidence: result?.evidence ?? [],
+    };
+  });
+}
+
+/** The worst that is true of it. */
+function courseOf(mission: Mission, spending: Spending, isGoingOn: boolean): Pick<Progress, 'course' | 'why'> {
+  const { proof, halt, watches, recoveries, parked, fixes, stage } = mission;
+  if (proof) return { course: 'proven' };
+  if (halt || !isGoingOn) return { course: 'halted' };
+  const outage = describeOffline(mission) ?? waitingFor(mission) ?? modelOutage(mission);
+  if (outage) return { course: 'outage', why: shownLine(outage) };
+  for (const role of Role.options) {
+    const { stall, isRecovered } = watches[role];
+    const trouble = stall ?? (isRecovered ? undefined : recoveries.findLast((each) => each.role === role)?.stall);
+    if (trouble && trouble.kind !== 'owner') return { course: 'stalled', why: shownLine(trouble.reason) };
+  }
+  if (parked.size > 0) return { course: 'parked', why: shownLine([...parked.keys()].join(', ')) };
+  if (mission.setbacks.fixRounds > 0) {
+    const [failure] = fixes.get(featuresOf(mission).findLast(({ id }) => fixes.has(id))?.id ?? '') ?? [];
+    return { course: 'fixing', why: failure && shownLine(describeFailure(failure)) };
+  }
+  if (stage !== 'approved') return { course: 'planning' };
+  const meters = [spending.seconds, spending.tokens, spending.cost ?? { used: 0 }];
+  const isShort = meters.some(
+    ({ used, limit = Infinity, more }) => more && used + Math.sqrt(more.low * more.high) > limit,
+  );
+  return { course: isShort ? 'over-budget' : 'on-course' };
+}
+
+function spendingOf(mission: Mission, seconds: number): Spending {
+  const { spent, options } = mission;
+  const [total, more] = [totalUsage(mission), forecastOf(mission)];
+  return {
+    byRole: spent.byRole,
+    editorRequests: spent.editorRequests,
+    total,
+    seconds: { used: Math.round(seconds), limit: options.maxMinutes * 60, more: more?.seconds },
+    tokens: { used: total.inputTokens + total.outputTokens, limit: options.maxTokens, more: more?.tokens },
+    steps: { used: spent.steps, limit: options.maxSteps },
+    cost: total.cost === undefined ? undefined : { used: total.cost, limit: options.maxCost, more: more?.cost },
+  };
+}

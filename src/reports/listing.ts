@@ -1,0 +1,29 @@
+import type { Usage } from '../core/conversation';
+
+const UNITS = [
+  ['day', 86_400_000],
+  ['hour', 3_600_000],
+  ['minute', 60_000],
+] as const;
+
+/** Such as "3h ago", in its largest whole unit. */
+export function describeAge(since: string, now: number, language = 'en'): string {
+  const age = now - Date.parse(since);
+  const [unit, length] = UNITS.find(([, length]) => age >= length) ?? ['second', Infinity];
+  const format = new Intl.RelativeTimeFormat(language, {
+    style: 'narrow',
+    numeric: unit === 'second' ? 'auto' : 'always',
+  });
+  return format.format(-Math.floor(Math.max(0, age) / length), unit);
+}
+
+/** The cost or, where no price is known, the tokens, in a few characters. */
+export function outlayOf({ cost, inputTokens, outputTokens }: Usage): { cost: string } | { tokens: string } {
+  if (cost !== undefined) return { cost: cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2) };
+  return { tokens: (inputTokens + outputTokens).toLocaleString('en', { notation: 'compact' }) };
+}
+
+export function describeOutlay(usage: Usage): string {
+  const outlay = outlayOf(usage);
+  return 'cost' in outlay ? `cost ${outlay.cost}` : `${outlay.tokens} tokens`;
+}

@@ -1,0 +1,106 @@
+import { notifies } from '../features/hooks/schema/hook';
+import { AGENT_FOLDER, PLAN_FILES } from '../core/agent-folder';
+import { milestonesOf } from '../core/milestones';
+import type { Mission } from '../core/mission';
+import type { Plan } from '../core/plan';
+import { plural } from '../lib/text';
+import { isGuard, projectTrials } from '../core/checks';
+import { expectedTime, gateTerms } from './gate-terms';
+import { hookLabel } from '../features/hooks/view';
+import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
+import { mcpTerms } from '../addons/mcp/view';
+
+const HOW_TO_EDIT =
+  `To change it, edit [${PLAN_FILES.goal}](${PLAN_FILES.goal}) (with the scope), ` +
+  `[${PLAN_FILES.contract}](${PLAN_FILES.contract}), [${PLAN_FILES.features}](${PLAN_FILES.features}) or ` +
+  `[${AGENT_FOLDER.services}](../../services.yaml). Approval takes those files as they then stand.`;
+
+/** What the owner reads before approving. */
+export function planPage(mission: Mission): string {
+  const { plan, survey, summary, stage } = mission;
+  return page(
+    `Plan: ${inline(plan.goal.title)}`,
+    stage === 'approved'
+      ? 'This plan is approved, and pinned: an edit to its files is offered as an amendment, and counts only once you take it.'
+      : HOW_TO_EDIT,
+    summary && quoted(summary),
+    section(
+      'Survey',
+      survey && quoted(survey.summary),
+      table(
+        ['Where', 'What is there'],
+        (survey?.rows ?? []).map(({ path, finding }) => [code(path), inline(finding)]),
+      ),
+    ),
+    section('Doubts', list((survey?.doubts ?? []).map((doubt) => inline(doubt)))),
+    section('Scope', scopeList(mission)),
+    section(
+      'Contract',
+      table(
+        ['Assertion', 'Claim', 'Decided by'],
+        plan.contract.assertions.map((assertion) => [
+          inline(assertion.id),
+          inline(assertion.title),
+          `${assertion.check ? code(assertion.check) : 'Acceptance, with evidence'}${!mission.rebuilt && isGuard(mission, assertion) ? ' (passes already: a guard, which proves no new work)' : ''}`,
+        ]),
+      ),
+    ),
+    section('The gate also', list(gateTerms(mission).map((term) => inline(term)))),
+    section('Features', featureTable(plan)),
+    section('Commands that it will run', commandList(mission)),
+    section('MCP servers', list(mcpTerms(mission).map((term) => inline(term)))),
+    section('Limits', limits(mission)),
+  );
+}
+
+export function scopeList({ plan, grants }: Mission): string {
+  const { scope } = plan.goal;
+  return list([
+    `Allowed: ${scope.allow.map(code).join(', ') || 'all that is not forbidden'}`,
+    `Forbidden: ${[...scope.forbid, '.git', '.agent'].map(code).join(', ')}`,
+    ...(grants.length > 0 ? [`Exceptions: ${grants.map(code).join(', ')}`] : []),
+  ]);
+}
+
+function featureTable({ features }: Plan): string {
+  const rows = milestonesOf(features).flatMap((milestone) =>
+    features
+      .filter((feature) => feature.milestone === milestone && feature.status !== 'cancelled')
+      .map(({ id, description, dependsOn, fulfills }) => [
+        inline(milestone),
+        inline(id),
+        inline(`${description}${dependsOn.length > 0 ? ` (after ${dependsOn.join(', ')})` : ''}`),
+        inline(fulfills.join(', ')),
+      ]),
+  );
+  return table(['Milestone', 'Feature', 'Work', 'Fulfils'], rows);
+}
+
+function commandList(mission: Mission): string {
+  const { plan, runner, options, place } = mission;
+  const checks = plan.contract.assertions.filter(({ check }) => check).length;
+  const where = runner?.sandbox
+    ? `${options.hooks.some(notifies) ? 'The rest' : 'All of them'} run in a sandbox (${runner.sandbox}).`
+    : `**There is no sandbox: all of them run with your rights.** ${options.askCommands ? "You are asked before an agent's command outside the safe list." : "When you approve, you can choose to be asked before an agent's command outside the safe list."}`;
+  const { install } = plan.project.commands;
+  const commands = list([
+    ...(place && install ? [`install, once, in the new worktree: ${code(install)}`] : []),
+    ...projectTrials(plan.project).map(
+      ({ subject, command }) => `${subject}, at the start, each milestone and the gate: ${code(command)}`,
+    ),
+    ...plan.project.services.map(({ name, start }) => `The service ${inline(name)}, while it is tried: ${code(start)}`),
+    ...(checks > 0
+      ? [`The contract's ${plural(checks, 'check')}, at the start, handoffs, milestones and the gate`]
+      : []),
+    ...options.hooks.map((hook) => `${hookLabel(hook)}: ${code(hook.run)}`),
+    'Whatever Development and Acceptance choose to run while they work',
+  ]);
+  return `${commands}\n\n${expectedTime(mission)}\n\n${where}`;
+}
+
+function limits({ options }: Mission): string {
+  const { maxMinutes, maxSteps, maxTokens, maxCost, maxFixRounds } = options;
+  const budgets = [plural(maxMinutes, 'minute'), plural(maxSteps, 'step'), plural(maxTokens, 'token')];
+  if (maxCost !== undefined) budgets.push(`a cost of ${maxCost}`);
+  return `It pauses at the first of: ${budgets.join(', ')}. A milestone gets up to ${plural(maxFixRounds, 'fix round')}.`;
+}

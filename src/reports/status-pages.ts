@@ -1,0 +1,223 @@
+import { waitingUntil } from '../core/spending/budget';
+import { Role, ROLE_NAMES } from '../core/conversation';
+import type { Event } from '../core/events';
+import { openStrays } from '../features/scope/model/fence';
+import { milestonesOf } from '../core/milestones';
+import { featuresOf, type Mission, openSlice, type Slice } from '../core/mission';
+import type { Question } from '../core/question-kinds';
+import { describeEnding } from '../core/evidence';
+import { questionOf } from '../app/questions';
+import { SLICE_OUTCOMES } from '../core/slices';
+import { forecastOf } from '../core/spending/forecast';
+import { statusOf } from '../core/status';
+import { someOf } from '../lib/text';
+import { describeFailure } from '../core/validation';
+import { arrivalFacts, branchFacts, branchMove } from '../addons/threads/view/branch-facts';
+import { describeEvent } from '../app/describe-event';
+import { describeForecast, describeProgress, describeSpending, describeTime, describeUsage } from '../core/figures';
+import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
+
+const GUIDE = [
+  '[PLAN.md](PLAN.md): what was planned',
+  '[PROGRESS.md](PROGRESS.md): each feature, and what it changed',
+  '[ACCEPTANCE.md](ACCEPTANCE.md): each assertion, and its evidence',
+  '[EVENTS.md](EVENTS.md): what happened',
+  '[DECISIONS.md](DECISIONS.md): why',
+  '[BLOCKERS.md](BLOCKERS.md): what is in the way',
+  '[NOTES.md](NOTES.md) and [PITFALLS.md](PITFALLS.md): what was learnt',
+  '[CONTEXT.md](CONTEXT.md): the three questions, and how they were answered',
+  '[REPORT.md](REPORT.md): the result',
+];
+
+const HOW_TO_ANSWER: Record<Question['kind'], string> = {
+  plan: 'Answer with `longhaul approve`, or `longhaul reject "what to change"`.',
+  clarification: 'Answer with `longhaul reject "your answer"`, or let the assumption stand with `longhaul approve`.',
+  review:
+    'Read it with `longhaul diff`. Answer with `longhaul approve`, `longhaul reject "what to change"`, or ' +
+    '`longhaul reject --undo "why"` to have it done again.',
+  exception: 'Make the exception with `longhaul approve`, or refuse it with `longhaul reject "why"`.',
+  command: 'Answer with `longhaul approve`, `longhaul approve --always` or `longhaul reject "why"`.',
+  objections:
+    'Read the changes with `longhaul diff`. Accept them with `longhaul approve`, or send them back with `longhaul reject "why"`.',
+  reversal: 'Let the later demand stand with `longhaul approve`, or dismiss it with `longhaul reject "what you want"`.',
+  amendment: 'Take the edit to the plan\'s files with `longhaul amend`, or decline it with `longhaul reject "why"`.',
+  strays:
+    'Read them with `longhaul diff --strays`. Keep them with `longhaul approve` or revert them with ' +
+    '`longhaul reject "why"`; `longhaul allow PATH` and `longhaul revert PATH` take them one at a time.',
+};
+
+/** What the owner can do about the mission as it stands. */
+export function nextMove(mission: Mission): string | undefined {
+  if (mission.discarded !== undefined) return undefined;
+  const question = questionOf(mission);
+  if (mission.proof) {
+    const applying =
+      mission.place && mission.applied === undefined ? '`longhaul apply` brings the result to your folder.' : undefined;
+    const delivery = mission.origin ? branchMove(mission) : applying;
+    if (question?.kind === 'amendment') return HOW_TO_ANSWER.amendment;
+    return question ? `The first slice is not reviewed yet. ${HOW_TO_ANSWER.review}` : delivery;
+  }
+  if (mission.halt?.status === 'blocked') {
+    if (mission.stage !== 'approved')
+      return 'Clear the cause, or give advice with `longhaul say "..."`. Then `longhaul resume` tries again.';
+    const drop =
+      mission.parked.size > 0
+        ? "take the feature and its assertions out of the plan's files and run `longhaul amend`"
+        : 'drop an assertion with `longhaul waive ID "why"`';
+    return `Clear the cause, give advice with \`longhaul say "..."\`, or ${drop}. Then \`longhaul resume\` tries again.`;
+  }
+  // The reason of a spent budget says how to go on.
+  if (mission.halt?.status === 'paused' && mission.halt.cause === 'budget') return undefined;
+  if (mission.halt) return '`longhaul resume` carries on.';
+  return question && HOW_TO_ANSWER[question.kind];
+}
+
+export function describeParked({ parked }: Mission): string[] {
+  return [...parked].map(([feature, why]) => `${feature} waits for you: ${why}`);
+}
+
+export function statusPage(mission: Mission): string {
+  const { status, reason } = statusOf(mission);
+  const slice = openSlice(mission);
+  const until = waitingUntil(mission);
+  const forecast = forecastOf(mission);
+  return page(
+    inline(mission.plan.goal.title),
+    `**${status[0]?.toUpperCase()}${status.slice(1)}.** ${inline(reason ?? '')}`.trim(),
+    nextMove(mission),
+    list([
+      describeProgress(mission),
+      ...(slice ? [`Under way: ${inline(slice.feature)}`] : []),
+      ...Role.options.flatMap((role) => {
+        const activity = mission.activity[role];
+        return activity ? [`${ROLE_NAMES[role]}: ${inline(activity.text, 200)}`] : [];
+      }),
+      ...(mission.halt ? [] : describeParked(mission)).map((text) => inline(text, 300)),
+      ...(until ? [`Waiting for the model until ${describeTime(until)} UTC`] : []),
+      `Spent: ${describeSpending(mission)}`,
+      ...Role.options
+        .filter((role) => mission.spent.byRole[role].inputTokens > 0)
+        .map((role) => `Of that, ${ROLE_NAMES[role]}: ${describeUsage(mission.spent.byRole[role])}`),
+      ...(forecast ? [`Forecast: ${describeForecast(forecast)}`] : []),
+      `Mission ${code(mission.id)}, as of ${describeTime(mission.updatedAt)} UTC`,
+    ]),
+    section('Origin and branch', list(branchFacts(mission).map((fact) => inline(fact)))),
+    section('Outside events', list(arrivalFacts(mission, 10).map((fact) => inline(fact)))),
+    section('Where to look', list(GUIDE)),
+  );
+}
+
+export function progressPage(mission: Mission): string {
+  const features = featuresOf(mission);
+  const milestones = milestonesOf(mission.plan.features).map((milestone) =>
+    section(
+      `Milestone ${inline(milestone)}${mission.sealed.has(milestone) ? ' (passed)' : ''}`,
+      list(
+        mission.validations
+          .filter((validation) => validation.milestone === milestone)
+          .flatMap(({ id, end }) =>
+            (end?.failures ?? []).map((failure) => `${id} failed on ${inline(describeFailure(failure))}`),
+          ),
+      ),
+      table(
+        ['Feature', 'Status', 'Work'],
+        features
+          .filter((feature) => feature.milestone === milestone)
+          .map(({ id, status, description }) => [inline(id), status.replace('_', ' '), inline(description, 200)]),
+      ),
+    ),
+  );
+  return page(
+    'Progress',
+    `${describeProgress(mission)}.`,
+    ...milestones,
+    section('Slices', ...mission.slices.map(sliceEntry)),
+  );
+}
+
+function sliceEntry({ id, feature, handoff, refusals, commands, undone }: Slice): string {
+  const facts = [
+    ...(handoff
+      ? [
+          `Changed: ${
+            someOf(
+              handoff.changes.map(({ path }) => code(path)),
+              30,
+            ) || 'nothing'
+          }`,
+        ]
+      : []),
+    ...commands
+      .slice(-5)
+      .map((each) => `Ran ${code(each.command.slice(0, 200))}, which ${describeEnding(each)} (${each.id})`),
+    ...refusals.map(({ failures }) => `Handoff refused: ${inline(someOf(failures.map(describeFailure), 3, '; '))}`),
+  ];
+  const said = handoff?.summary.trim() ? `Development said:\n\n${quoted(handoff.summary)}` : '';
+  return [
+    `### ${id}, ${inline(feature)}: ${handoff ? SLICE_OUTCOMES[handoff.outcome] : 'under way'}${undone ? ', and undone' : ''}`,
+    list(facts),
+    said,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function eventsPage(timeline: Event[]): string {
+  return page('Events', 'Oldest first, in UTC. `longhaul log --all` has every step.', eventList(timeline));
+}
+
+export function decisionsPage(mission: Mission, timeline: Event[]): string {
+  const decisions = timeline.filter(
+    (event) =>
+      /^(question_|plan_(approved|rejected)|message_sent|scope_changed|fix_planned|features_replanned|exception_|slice_reviewed|slices_(un|re)done|change_accepted|plan_amended|assertion_waived|tests_excluded|objections_answered|reversal_ruled)/.test(
+        event.type,
+      ) ||
+      (event.type === 'note_recorded' && event.kind === 'decision'),
+  );
+  const assumed = mission.instructions.filter(({ kind }) => kind === 'assumption').map(({ text }) => inline(text));
+  return page(
+    'Decisions',
+    section('The approach', mission.summary && quoted(mission.summary)),
+    section('Assumptions that were left to stand', list(assumed)),
+    section('Along the way', eventList(decisions) || 'None yet.'),
+  );
+}
+
+export function blockersPage(mission: Mission, timeline: Event[]): string {
+  const { status, reason } = statusOf(mission);
+  const isHeld = !['planning', 'running', 'done'].includes(status);
+  const failures = mission.proof ? [] : (mission.validations.findLast(({ end }) => end)?.end?.failures ?? []);
+  const open = [
+    ...(isHeld ? [`**${status}:** ${inline(reason ?? '')}`] : []),
+    ...(mission.halt ? [] : describeParked(mission)).map((text) => inline(text)),
+    ...failures.map((failure) => `Failed in the last validation: ${inline(describeFailure(failure))}`),
+    ...(mission.proof ? [] : openStrays(mission)).map((path) => `Changed outside the scope: ${code(path)}`),
+  ];
+  const halts = timeline.filter(
+    (event) => event.type === 'mission_blocked' || (event.type === 'mission_paused' && event.cause !== 'owner'),
+  );
+  const advice = timeline.flatMap((event) =>
+    event.type === 'advice_given' && event.models.length > 0
+      ? [`From ${inline(event.models.join(', '))}, ${describeTime(event.at)}:`, quoted(event.text)]
+      : [],
+  );
+  return page(
+    'Blockers',
+    section('Open', list(open) || 'Nothing is in the way.', nextMove(mission)),
+    section(
+      'Stalls, and what was done about them',
+      eventList(timeline.filter(({ type }) => type === 'recovery_started')),
+    ),
+    section('Advice', ...advice),
+    section('Every halt so far', eventList(halts)),
+  );
+}
+
+function eventList(events: Event[]): string {
+  return list(
+    events.flatMap((event) => {
+      const line = describeEvent(event);
+      return line ? [`${describeTime(event.at)} **${line.who}** ${inline(line.text, 600)}`] : [];
+    }),
+  );
+}
