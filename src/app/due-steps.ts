@@ -6,7 +6,7 @@ import { awaitsMilestoneHooks, dueHooks } from '../features/hooks/model/due';
 import { hasOrphans } from '../features/scope/schema/job-state';
 import { tooManyCuts } from '../addons/remote/schema/state';
 import { type Mission, openSlice, openValidation } from '../core/mission';
-import { dueJudgement, nextRung } from '../features/supervision/model/escalation';
+import { dueJudgement, nextRecovery } from '../features/supervision/model/escalation';
 import { parkedObstacle } from '../features/supervision/model/parking';
 import { dueLessons } from '../features/pitfalls/model/due';
 import { isLeftToYes } from './questions';
@@ -67,9 +67,9 @@ function workSteps(mission: Mission, now: number): Step[] {
 }
 
 function patrolSteps(mission: Mission): Step[] {
-  const rung = nextRung(mission);
+  const action = nextRecovery(mission);
   const cause = dueJudgement(mission);
-  return rung ? [decide(rung)] : cause ? [{ kind: 'patrol', cause }] : [];
+  return action ? [decide(action)] : cause ? [{ kind: 'patrol', cause }] : [];
 }
 
 function inspectionsOf({ slices }: Mission): Step[] {
@@ -87,7 +87,7 @@ function mainSteps(mission: Mission): Step[] {
   if (fix) return [decide(fix)];
   const toReview = sliceToCalibrate(mission);
   if (toReview) return [decide({ type: 'review_requested', slice: toReview.id })];
-  if (mission.setbacks.unfixed) return [decide(remedyFor(mission, mission.setbacks.unfixed))];
+  if (mission.fixAttempts.unfixed) return [decide(remedyFor(mission, mission.fixAttempts.unfixed))];
   const feature = currentFeature(mission);
   const obstacle = openSlice(mission) ? undefined : parkedObstacle(mission, feature);
   if (obstacle) return [decide(obstacle)];

@@ -15,8 +15,8 @@ import { applyReview } from '../features/review/model/fold';
 import { applyRulings } from '../features/validation/model/rulings-fold';
 import { applySteering } from '../features/steering/model/fold';
 import { applyWork } from '../features/development/model';
-import { applyHelpers } from '../features/supervision/model/subagent-fold';
-import { noHelpers } from '../features/supervision/schema/subagent-state';
+import { applySubagents } from '../features/supervision/model/subagent-fold';
+import { noSubagents } from '../features/supervision/schema/subagent-state';
 import { applyHooks } from '../features/hooks/model/fold';
 import { noHooks } from '../features/hooks/schema/state';
 import { applyJobs } from '../features/scope/model/job-fold';
@@ -67,7 +67,7 @@ export function apply(mission: Mission, event: Event): void {
   applyMachine(mission, event);
   applyNotes(mission, event);
   applyPitfalls(mission, event);
-  applyHelpers(mission, event);
+  applySubagents(mission, event);
   applyExtensions(mission, event);
   // After all that can ask a question or halt the mission.
   applyHooks(mission, event);
@@ -124,7 +124,7 @@ function started({
     accepted: new Map(),
     flaky: new Set(),
     findings: [],
-    setbacks: { fixRounds: 0 },
+    fixAttempts: { fixRounds: 0 },
     evidence: new Map(),
     reusable: new Map(),
     violations: [],
@@ -146,7 +146,7 @@ function started({
     ...noHooks(),
     ...threadsFrom(origin),
     ...noPitfalls(),
-    ...noHelpers(),
+    ...noSubagents(),
     ...noExtensions(),
   };
 }

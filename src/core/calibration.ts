@@ -1,4 +1,4 @@
-import { featureById, type FinishedSlice, type Mission, sliceById, standingSlices } from './mission';
+import { featureById, type FinishedSlice, type Mission, sliceById, activeSlices } from './mission';
 import type { Question } from './question-kinds';
 import { isAdded } from './queue';
 import { remarksOf } from '../features/review/schema/review';
@@ -8,7 +8,7 @@ import { oneLine, someOf } from '../lib/text';
 export function sliceToCalibrate(mission: Mission): FinishedSlice | undefined {
   const { calibration, revisions } = mission;
   if (calibration && calibration.state !== 'revising') return undefined;
-  return standingSlices(mission).find(({ id, feature, handoff }) => {
+  return activeSlices(mission).find(({ id, feature, handoff }) => {
     if (!calibration)
       return handoff.outcome === 'done' && handoff.changes.length > 0 && !isScaffolding(mission, feature);
     const isRevision = calibration.slices.includes(revisions.get(feature)?.slice ?? '');

@@ -1,5 +1,5 @@
-import { describeEnding, type Evidence, type Failure, runKey, succeeded, type Trial } from './evidence';
-import { featureById, type Mission, sliceById, type TrialOutcome, type TrialResult, type Validation } from './mission';
+import { describeEnding, type Evidence, type Failure, runKey, succeeded, type CheckCommand } from './evidence';
+import { featureById, type Mission, sliceById, type CheckOutcome, type CheckResult, type Validation } from './mission';
 import type { Assertion, Feature, Project } from './plan';
 import { hasWorkLeft } from './queue';
 import { oneLine, someOf } from '../lib/text';
@@ -9,7 +9,7 @@ import { firstTree } from '../addons/threads/schema/state';
 const PROVING_COMMANDS = ['build', 'typecheck', 'lint', 'test'];
 
 /** A command of several packages is named like `test:web`, and runs with its kind. */
-export function projectTrials({ commands, settings }: Project): Trial[] {
+export function projectChecks({ commands, settings }: Project): CheckCommand[] {
   return PROVING_COMMANDS.flatMap((kind) =>
     Object.entries(commands)
       .filter(([name]) => name === kind || (name.startsWith(`${kind}:`) && settings?.[name]?.paths !== undefined))
@@ -17,26 +17,29 @@ export function projectTrials({ commands, settings }: Project): Trial[] {
   );
 }
 
-export function allTrials(mission: Mission): Trial[] {
-  return trialsOf(mission, { milestone: null, idle: [] });
+export function allChecks(mission: Mission): CheckCommand[] {
+  return checksOf(mission, { milestone: null, idle: [] });
 }
 
 /** A milestone runs its own checks, those of the milestones before it, and the commands that it affects. The gate runs all. */
-export function trialsOf(mission: Mission, { milestone, idle }: Pick<Validation, 'milestone' | 'idle'>): Trial[] {
+export function checksOf(
+  mission: Mission,
+  { milestone, idle }: Pick<Validation, 'milestone' | 'idle'>,
+): CheckCommand[] {
   const assertions = assertionsOf(mission, milestone === null ? null : [milestone, ...mission.sealed]);
-  const commands = projectTrials(mission.plan.project).filter(
+  const commands = projectChecks(mission.plan.project).filter(
     ({ subject }) => milestone === null || !idle.includes(subject),
   );
-  return [...commands, ...checksOf(assertions)];
+  return [...commands, ...assertionChecks(assertions)];
 }
 
 /** What a handoff runs: the checks of the feature's assertions or, for a fix, whatever failed. */
-export function ownTrials(mission: Mission, feature: Feature): Trial[] {
+export function ownChecks(mission: Mission, feature: Feature): CheckCommand[] {
   const failures = mission.fixes.get(feature.id) ?? [];
-  const commands = projectTrials(mission.plan.project).filter((trial) =>
-    failures.some(({ kind, subject }) => kind === 'command' && subject === trial.subject),
+  const commands = projectChecks(mission.plan.project).filter((check) =>
+    failures.some(({ kind, subject }) => kind === 'command' && subject === check.subject),
   );
-  return [...commands, ...checksOf(ownAssertions(mission, feature))];
+  return [...commands, ...assertionChecks(ownAssertions(mission, feature))];
 }
 
 export function ownAssertions(mission: Mission, feature: Feature): Assertion[] {
@@ -91,7 +94,7 @@ export function isOnlyCheck({ plan }: Mission, command: string): boolean {
 }
 
 /** A check gets the services if it is about them and does not start one itself. */
-export function needsServices({ plan }: Mission, { kind, subject, command }: Trial): boolean {
+export function needsServices({ plan }: Mission, { kind, subject, command }: CheckCommand): boolean {
   const { services } = plan.project;
   if (kind !== 'assertion' || services.length === 0 || services.some(({ start }) => command.includes(start)))
     return false;
@@ -99,14 +102,14 @@ export function needsServices({ plan }: Mission, { kind, subject, command }: Tri
   return surface !== 'cli' || services.some(({ port }) => port !== undefined && command.includes(`:${port}`));
 }
 
-export function outcomeOf(mission: Mission, trial: Trial, evidence: Evidence): TrialOutcome {
+export function outcomeOf(mission: Mission, check: CheckCommand, evidence: Evidence): CheckOutcome {
   if (succeeded(evidence)) return 'passed';
   if (evidence.timedOut) return 'failed';
-  const isOld = trial.kind === 'command' ? failsAsBefore(mission, trial, evidence) : isExcluded(mission, evidence);
+  const isOld = check.kind === 'command' ? failsAsBefore(mission, check, evidence) : isExcluded(mission, evidence);
   return isOld ? 'failed_before' : 'failed';
 }
 
-function failsAsBefore(mission: Mission, { subject }: Trial, now: Evidence): boolean {
+function failsAsBefore(mission: Mission, { subject }: CheckCommand, now: Evidence): boolean {
   const before = mission.baseline?.failing.get(subject);
   if (!before || (now.tainted && !before.tainted)) return false;
   // It rewrites forbidden files, as it did before the mission.
@@ -125,7 +128,7 @@ function isExcluded({ excluded }: Mission, { command, tainted, faults = [] }: Ev
   );
 }
 
-export function failureOf(mission: Mission, { kind, subject, command }: Trial, evidence: Evidence): Failure {
+export function failureOf(mission: Mission, { kind, subject, command }: CheckCommand, evidence: Evidence): Failure {
   const known = kind === 'command' ? new Set(mission.baseline?.failing.get(subject)?.faults) : mission.excluded.faults;
   const faults = (evidence.faults ?? []).filter((fault) => !known.has(fault)).map((fault) => oneLine(fault, 120));
   const named = faults.length > 0 ? `: ${someOf(faults, 3, '; ')}` : '';
@@ -138,8 +141,8 @@ export function failureOf(mission: Mission, { kind, subject, command }: Trial, e
 }
 
 /** Looks up the latest result of a trial, among those that the validation has now. */
-export function resultsIn(validation: Validation): (wanted: Trial) => TrialResult | undefined {
-  const bySubject = new Map<string, TrialResult[]>();
+export function resultsIn(validation: Validation): (wanted: CheckCommand) => CheckResult | undefined {
+  const bySubject = new Map<string, CheckResult[]>();
   for (const result of validation.trials) {
     const { subject } = result.trial;
     bySubject.set(subject, [result, ...(bySubject.get(subject) ?? [])]);
@@ -150,11 +153,11 @@ export function resultsIn(validation: Validation): (wanted: Trial) => TrialResul
       ?.find(({ trial, evidence }) => trial.kind === wanted.kind && runKey(evidence) === runKey(wanted));
 }
 
-export function resultOf(validation: Validation, wanted: Trial): TrialResult | undefined {
+export function resultOf(validation: Validation, wanted: CheckCommand): CheckResult | undefined {
   return resultsIn(validation)(wanted);
 }
 
-function checksOf(assertions: Assertion[]): Trial[] {
+function assertionChecks(assertions: Assertion[]): CheckCommand[] {
   return assertions.flatMap(({ id, check }) =>
     check ? [{ kind: 'assertion' as const, subject: id, command: check }] : [],
   );

@@ -1,10 +1,10 @@
 import type { Event } from './events';
-import { type Conversation, type Mission, sure } from './mission';
+import { type Conversation, type Mission, assertDefined } from './mission';
 
 /** The fold of which conversations are open, and how large they are. */
 export function applyConversation(mission: Mission, event: Event): void {
   const conversation = (id: string): Conversation =>
-    sure(
+    assertDefined(
       mission.conversations.findLast((each) => each.id === id),
       `conversation ${id}`,
     );
@@ -14,7 +14,7 @@ export function applyConversation(mission: Mission, event: Event): void {
         id: event.id,
         role: event.role,
         topic: event.topic,
-        isAside: event.aside ?? false,
+        isSubagent: event.aside ?? false,
         state: 'open',
         tokens: 0,
       });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { WireName } from './models/providers';
+import { Protocol } from './models/providers';
 
 export const Role = z.enum(['master', 'development', 'acceptance']);
 export type Role = z.infer<typeof Role>;
@@ -25,7 +25,7 @@ export const AssistantMessage = z.object({
   role: z.literal('assistant'),
   /** Only this model is shown the `extra` fields again, and only over this wire, which is `chat` unless it is named. */
   model: z.string(),
-  wire: WireName.optional(),
+  wire: Protocol.optional(),
   text: z.string(),
   calls: z.array(ToolCall),
   extra: Extra.optional(),

@@ -3,9 +3,9 @@ import { CONTEXT_EVENTS } from '../features/context/schema/events';
 import { Role } from './conversation';
 import { EDIT_EVENTS } from '../features/scope/schema/edit-events';
 import { event, REWRITE, type Unstamped } from './event';
-import { Actor, Evidence, Failure, Finding, Trial, Validator, Verdict, Violation } from './evidence';
+import { Actor, Evidence, Failure, Finding, CheckCommand, Validator, Verdict, Violation } from './evidence';
 import { EXTENSION_EVENTS } from '../addons/mcp/schema/events';
-import { HELPER_EVENTS } from '../features/supervision/schema/subagent-events';
+import { SUBAGENT_EVENTS } from '../features/supervision/schema/subagent-events';
 import { HOOK_EVENTS } from '../features/hooks/schema/events';
 import { JOB_EVENTS } from '../features/scope/schema/job-events';
 import { MACHINE_EVENTS } from '../addons/remote/schema/events';
@@ -138,7 +138,7 @@ export const Event = z.discriminatedUnion('type', [
 
   event('baseline_recorded', {
     snapshot: text,
-    trials: z.array(z.object({ trial: Trial, evidence: text, passed: z.boolean() })),
+    trials: z.array(z.object({ trial: CheckCommand, evidence: text, passed: z.boolean() })),
   }),
   event('slice_started', { id: text, feature: text, snapshot: text }),
   event('handoff_refused', { slice: text, summary: text, failures: z.array(Failure) }),
@@ -183,7 +183,7 @@ export const Event = z.discriminatedUnion('type', [
     rules: z.number().optional(),
   }),
   /** `flaky`: it failed first, and then passed on the same tree. */
-  event('trial_decided', { trial: Trial, evidence: text, flaky: z.boolean() }),
+  event('trial_decided', { trial: CheckCommand, evidence: text, flaky: z.boolean() }),
   /** `testChanges` would be objections, had the plan not said that those tests may change. */
   event('guards_checked', { objections: z.array(Failure), testChanges: z.array(Failure) }),
   event('service_failed', { failure: Failure }),
@@ -214,7 +214,7 @@ export const Event = z.discriminatedUnion('type', [
   ...HOOK_EVENTS,
   ...THREAD_EVENTS,
   ...PITFALL_EVENTS,
-  ...HELPER_EVENTS,
+  ...SUBAGENT_EVENTS,
   ...EXTENSION_EVENTS,
   ...OUTSIDE_EVENTS,
 ]);

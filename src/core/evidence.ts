@@ -63,16 +63,16 @@ export function describeEnding(
 }
 
 /** A command that the runner runs to prove something: an assertion's check, or one of the project's commands. */
-export const Trial = z.object({
+export const CheckCommand = z.object({
   kind: z.enum(['assertion', 'command']),
   subject: z.string(),
   command: z.string(),
   cwd: z.string().optional(),
 });
-export type Trial = z.infer<typeof Trial>;
+export type CheckCommand = z.infer<typeof CheckCommand>;
 
 /** The same for two runs of the same command in the same folder. */
-export function runKey({ command, cwd = '' }: Pick<Trial, 'command' | 'cwd'>): string {
+export function runKey({ command, cwd = '' }: Pick<CheckCommand, 'command' | 'cwd'>): string {
   return `${cwd}\0${command}`;
 }
 
@@ -139,7 +139,7 @@ export const Failure = z.object({
 });
 export type Failure = z.infer<typeof Failure>;
 
-export function isObjection({ kind }: Failure): boolean {
+export function isGuardFailure({ kind }: Failure): boolean {
   return OBJECTIONS.some((each) => each === kind);
 }
 

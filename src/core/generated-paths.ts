@@ -1,6 +1,6 @@
 import type { Actor } from './evidence';
 import type { Mission } from './mission';
-import type { Standing } from './scope';
+import type { PathAccess } from './scope';
 
 const GENERATED =
   /(^|\/)(node_modules|vendor|Pods|\.?venv|__pycache__|dist|build|out|target|bin|obj|coverage|\.(next|nuxt|svelte-kit|turbo|tox|gradle|terraform|\w*cache))$/;
@@ -36,13 +36,13 @@ export function isDerived(path: string): boolean {
  * Whether a change outside the scope is a build's output, of which the fence takes no note. A first run also makes
  * folders that decide results, such as a test's expected output, so an agent is trusted only with the usual names.
  */
-export function isBuilt(mission: Mission, by: Actor, path: string, standing: Standing): boolean {
+export function isBuilt(mission: Mission, by: Actor, path: string, standing: PathAccess): boolean {
   if (by === 'acceptance' || standing !== 'outside') return false;
   return outputAbove(mission, path).some((folder) => by === 'runner' || isGenerated(folder.slice(0, -1)));
 }
 
 /** Whether the project's own commands change this file, and the mission has not. */
-export function isChurn(mission: Mission, path: string): boolean {
+export function isGeneratedPath(mission: Mission, path: string): boolean {
   return !mission.touched.has(path) && (mission.churn.has(path) || outputAbove(mission, path).length > 0);
 }
 

@@ -1,6 +1,6 @@
 import type { EventOf } from './events';
-import { type Mission, openSlice, openValidation, type Slice, standingSlices } from './mission';
-import { Refusal } from '../lib/user-error';
+import { type Mission, openSlice, openValidation, type Slice, activeSlices } from './mission';
+import { UserError } from '../lib/user-error';
 import type { Snapshot } from './snapshot';
 import { someOf } from '../lib/text';
 import { firstTree } from '../addons/threads/schema/state';
@@ -18,7 +18,7 @@ export function plainSnapshots(mission: Mission): Snapshot[] {
 
 /** The latest tree at a slice's start or end that is not lost. */
 export function lastWholeTree(mission: Mission, lost: Snapshot[]): Snapshot | undefined {
-  const ends = standingSlices(mission).flatMap(({ isLost, handoff }) => (isLost ? [] : handoff.after));
+  const ends = activeSlices(mission).flatMap(({ isLost, handoff }) => (isLost ? [] : handoff.after));
   return [mission.baseline?.snapshot, ...ends, openSlice(mission)?.before].findLast(
     (tree) => tree && !lost.includes(tree),
   );
@@ -66,7 +66,7 @@ export function applyRepair(
 export function refuseLostSlices(slices: (Slice | undefined)[]): void {
   const lost = slices.find((slice) => slice?.isLost);
   if (lost)
-    throw new Refusal(
+    throw new UserError(
       `A snapshot of ${lost.id} was lost, so its changes can no longer be shown or undone on their own.`,
     );
 }

@@ -1,10 +1,10 @@
 import type { ContextState } from '../features/context/schema/state';
 import type { Role } from './conversation';
 import type { EditState } from '../features/scope/schema/edit-state';
-import type { Evidence, Failure, Trial, Validator, Verdict, Violation } from './evidence';
+import type { Evidence, Failure, CheckCommand, Validator, Verdict, Violation } from './evidence';
 import type { PauseCause, SliceOutcome, WorkPlace } from './events';
 import type { ExtensionState } from '../addons/mcp/schema/state';
-import type { HelperState } from '../features/supervision/schema/subagent-state';
+import type { SubagentState } from '../features/supervision/schema/subagent-state';
 import type { HookState } from '../features/hooks/schema/state';
 import type { JobState } from '../features/scope/schema/job-state';
 import type { MachineState } from '../addons/remote/schema/state';
@@ -31,7 +31,7 @@ export interface Mission
     NoteState,
     HookState,
     PitfallState,
-    HelperState,
+    SubagentState,
     ExtensionState,
     ThreadState {
   id: string;
@@ -115,7 +115,7 @@ export interface Mission
   /** The assertions and commands whose result flipped on one tree. */
   flaky: Set<string>;
   findings: RaisedFinding[];
-  setbacks: Setbacks;
+  fixAttempts: FixAttempts;
 
   evidence: Map<string, Evidence>;
   /** The runner's own results by `runKey`, since anything last happened that a snapshot might not show. */
@@ -212,7 +212,7 @@ export interface Validation {
   isOutdated?: boolean;
   /** Ids of the evidence that the runner has recorded since it began. */
   ran: Set<string>;
-  trials: TrialResult[];
+  trials: CheckResult[];
   guards?: { objections: Failure[]; testChanges: Failure[] };
   serviceFailure?: Failure;
   /** Ids of the evidence that the validator now at work has gathered. */
@@ -221,14 +221,14 @@ export interface Validation {
   end?: { at: string; failures: Failure[]; changes: FileChange[]; changedSince: string[] };
 }
 
-export interface TrialResult {
-  trial: Trial;
+export interface CheckResult {
+  trial: CheckCommand;
   evidence: Evidence;
-  outcome: TrialOutcome;
+  outcome: CheckOutcome;
 }
 
 /** `failed_before`: it fails just as it did on the starting tree, which is not the mission's doing. */
-export type TrialOutcome = 'passed' | 'failed' | 'failed_before';
+export type CheckOutcome = 'passed' | 'failed' | 'failed_before';
 
 export interface AssertionResult {
   passed: boolean;
@@ -238,7 +238,7 @@ export interface AssertionResult {
 }
 
 /** What has gone wrong on the way to the next step forward. Resuming a blocked mission wipes the slate. */
-export interface Setbacks {
+export interface FixAttempts {
   fixRounds: number;
   /** A failed validation that has no fix feature yet. */
   unfixed?: { milestone: string | null; failures: Failure[] };
@@ -250,7 +250,7 @@ export interface Conversation {
   id: string;
   role: Role;
   topic: string;
-  isAside: boolean;
+  isSubagent: boolean;
   state: 'open' | 'closed';
   /** Its size at the last reply. */
   tokens: number;
@@ -270,19 +270,19 @@ export function openSlice(mission: Mission): Slice | undefined {
 }
 
 /** The finished slices whose changes are in the tree. */
-export function standingSlices(mission: Mission): FinishedSlice[] {
+export function activeSlices(mission: Mission): FinishedSlice[] {
   return mission.slices.filter((slice): slice is FinishedSlice => slice.handoff !== undefined && !slice.undone);
 }
 
 export function sliceById(mission: Mission, id: string): Slice {
-  return sure(
+  return assertDefined(
     mission.slices.findLast((slice) => slice.id === id),
     `slice ${id}`,
   );
 }
 
 export function featureById(mission: Mission, id: string): Feature {
-  return sure(
+  return assertDefined(
     mission.features.find((feature) => feature.id === id),
     `feature "${id}"`,
   );
@@ -315,7 +315,7 @@ export function windowOf({ options, runner }: Mission): number {
 }
 
 /** Takes a value that the order of events guarantees. */
-export function sure<Value>(value: Value | undefined, what: string): Value {
+export function assertDefined<Value>(value: Value | undefined, what: string): Value {
   if (value === undefined) throw new Error(`The mission has no ${what}.`);
   return value;
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Role } from './conversation';
 import { ModelSettings } from './models/settings';
 import { Options } from './options';
-import { Rung } from '../features/supervision/schema/patrol-events';
+import { RecoveryAction } from '../features/supervision/schema/patrol-events';
 import { Scope } from './plan';
 import { Review } from '../features/review/schema/review';
 import { FileChange } from './snapshot';
@@ -39,7 +39,7 @@ export const OwnerCommand = z.discriminatedUnion('type', [
   /** Takes a rung of the ladder now. `text` is what to advise on. `role` and `model` are for a reassignment. */
   z.object({
     type: z.literal('recover'),
-    rung: Rung.extract(['restart', 'advisor', 'committee', 'reassign']),
+    rung: RecoveryAction.extract(['restart', 'advisor', 'committee', 'reassign']),
     text: z.string().optional(),
     role: Role.optional(),
     model: z.string().optional(),

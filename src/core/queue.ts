@@ -1,6 +1,6 @@
 import type { Failure } from './evidence';
 import { milestonesOf } from './milestones';
-import { featureById, type Mission, openSlice, type Slice, sure } from './mission';
+import { featureById, type Mission, openSlice, type Slice, assertDefined } from './mission';
 import type { Feature } from './plan';
 
 /** Still to be handed over by Development. */
@@ -87,7 +87,7 @@ function addedFeature(mission: Mission, kind: string, milestone: string | undefi
   while (taken.has(`${kind}-${number}`)) number++;
   return {
     id: `${kind}-${number}`,
-    milestone: milestone ?? sure(milestonesOf(mission.plan.features).at(-1), 'milestone'),
+    milestone: milestone ?? assertDefined(milestonesOf(mission.plan.features).at(-1), 'milestone'),
     description,
     dependsOn: [],
     preconditions: [],

@@ -1,9 +1,9 @@
 import picomatch from 'picomatch';
 import type { Scope } from './plan';
-import { Refusal } from '../lib/user-error';
+import { UserError } from '../lib/user-error';
 
 /** `reserved` is git's and Longhaul's own data. `outside` is missing from the allowed list. */
-export type Standing = 'allowed' | 'outside' | 'forbidden' | 'reserved';
+export type PathAccess = 'allowed' | 'outside' | 'forbidden' | 'reserved';
 
 const RESERVED = /^\.agent(\/|$)|(^|\/)\.git(\/|$)/i;
 
@@ -31,7 +31,7 @@ export interface Fence extends Scope {
 }
 
 /** Compiles a fence into the judge of paths, which are relative to the repository and already resolved. */
-export function fenceOf(fence: Fence): (path: string) => Standing {
+export function fenceOf(fence: Fence): (path: string) => PathAccess {
   const { allow, forbid, grants = [] } = fence;
   const [granted, forbidden, allowed] = [compile(grants, fence), compile(forbid, fence), compile(allow, fence)];
   return (path) => {
@@ -98,7 +98,7 @@ export function newEntries(scope: Scope, known: Scope): Scope {
 export function refuseBadScope(scope: Scope): Scope {
   const bad = [...scope.allow, ...scope.forbid].find((glob) => /^\s*$|^!|[\n\r]|(^|[\\/])\.\.([\\/]|$)/.test(glob));
   if (bad === undefined) return scope;
-  throw new Refusal(
+  throw new UserError(
     `${JSON.stringify(bad)} cannot be part of a scope. Give a folder or a glob inside the repository, such as src/auth.`,
   );
 }

@@ -1,8 +1,8 @@
 import { openReview } from './calibration';
 import type { SliceOutcome } from './events';
 import { plainSnapshots } from './lost-snapshots';
-import { type FinishedSlice, type Mission, openSlice, openValidation, type Slice, standingSlices } from './mission';
-import { Refusal } from '../lib/user-error';
+import { type FinishedSlice, type Mission, openSlice, openValidation, type Slice, activeSlices } from './mission';
+import { UserError } from '../lib/user-error';
 import type { Snapshot } from './snapshot';
 import { didYouMean } from '../lib/suggestion';
 
@@ -26,17 +26,17 @@ export function moveOf({ before, handoff }: FinishedSlice): Move {
 
 /** The slice with this id, or the feature's latest. With no name, the latest that changed something. */
 export function findSlice(mission: Mission, name: string | undefined): FinishedSlice {
-  const standing = standingSlices(mission);
+  const standing = activeSlices(mission);
   const isNamed = ({ id, feature }: Slice): boolean => id === name?.toUpperCase() || feature === name;
   const found = standing.findLast((slice) =>
     name === undefined ? slice.handoff.changes.length + slice.handoff.ignoredEdits.length > 0 : isNamed(slice),
   );
   if (found) return found;
-  if (name === undefined) throw new Refusal(`Mission ${mission.id} has no finished slice with changes.`);
+  if (name === undefined) throw new UserError(`Mission ${mission.id} has no finished slice with changes.`);
   const other = mission.slices.findLast(isNamed);
-  if (other) throw new Refusal(`${other.id} ${other.undone ? 'is undone' : 'is still under way'}.`);
+  if (other) throw new UserError(`${other.id} ${other.undone ? 'is undone' : 'is still under way'}.`);
   const names = standing.flatMap(({ id, feature }) => [id, feature]);
-  throw new Refusal(`There is no slice "${name}".${didYouMean(name, names)} "longhaul status" lists them.`);
+  throw new UserError(`There is no slice "${name}".${didYouMean(name, names)} "longhaul status" lists them.`);
 }
 
 /** The slice under way, if that is the one that this name means. With no name it is, once it has changed something. */
@@ -63,7 +63,7 @@ export function firstRejected({ calibration }: Mission, slice: string): string {
 export function wholeMoveOf(mission: Mission, slice: FinishedSlice): Move {
   const ids = mission.calibration?.slices ?? [];
   const together = ids.slice(0, ids.indexOf(slice.id) + 1);
-  const moves = standingSlices(mission)
+  const moves = activeSlices(mission)
     .filter(({ id }) => id === slice.id || together.includes(id))
     .map(moveOf);
   const paths = [...new Set(moves.flatMap((move) => move.paths))].sort();

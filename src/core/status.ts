@@ -4,7 +4,7 @@ import { DEVELOPMENT_TOPIC } from '../features/context/schema/state';
 import type { Role, Usage } from './conversation';
 import type { SliceOutcome } from './events';
 import type { Violation } from './evidence';
-import { describeAwaitedSaves, openStrays } from '../features/scope/model/fence';
+import { describeAwaitedSaves, openOutOfScopePaths } from '../features/scope/model/fence';
 import { openFindings } from './findings';
 import { describeOffline } from '../addons/remote/schema/state';
 import { featuresOf, type Mission, openConversation, windowOf } from './mission';
@@ -143,7 +143,7 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
     question: questionOf(mission) ?? null,
     scope: { ...mission.plan.goal.scope, grants: mission.grants },
     violations: mission.violations,
-    strays: openStrays(mission),
+    strays: openOutOfScopePaths(mission),
     slices: mission.slices.map(({ id, feature, handoff, undone }) => ({
       id,
       feature,

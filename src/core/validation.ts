@@ -3,7 +3,7 @@ import { findingFailure, openFindings } from './findings';
 import type { Mission, Validation } from './mission';
 import { isWaiting, openMilestone } from './queue';
 import { unresolvedMerge } from '../addons/threads/model/due';
-import { assertionsToJudge, failureOf, resultsIn, trialsOf } from './checks';
+import { assertionsToJudge, failureOf, resultsIn, checksOf } from './checks';
 
 /** The validator that is to work now. None is asked while a failure can already be shown. */
 export function dueValidator(mission: Mission, validation: Validation): Validator | undefined {
@@ -28,9 +28,9 @@ function validatorsOf(mission: Mission, validation: Validation): Validator[] {
 
 function shownFailures(mission: Mission, validation: Validation): Failure[] {
   const failures = [
-    ...trialFailures(mission, validation),
+    ...checkFailures(mission, validation),
     ...unfinished(mission, validation),
-    ...objections(mission, validation),
+    ...guardFailures(mission, validation),
     ...(validation.serviceFailure ? [validation.serviceFailure] : []),
     ...judgedFailures(mission, validation),
     ...openFindings(mission)
@@ -40,16 +40,16 @@ function shownFailures(mission: Mission, validation: Validation): Failure[] {
   return failures.length > 0 ? failures : unanswered(mission, validation);
 }
 
-function trialFailures(mission: Mission, validation: Validation): Failure[] {
+function checkFailures(mission: Mission, validation: Validation): Failure[] {
   const resultOf = resultsIn(validation);
-  return trialsOf(mission, validation).flatMap((trial): Failure[] => {
-    const result = resultOf(trial);
-    if (!result) return [unproven(trial.kind, trial.subject, 'was not run')];
-    return result.outcome === 'failed' ? [failureOf(mission, trial, result.evidence)] : [];
+  return checksOf(mission, validation).flatMap((check): Failure[] => {
+    const result = resultOf(check);
+    if (!result) return [unproven(check.kind, check.subject, 'was not run')];
+    return result.outcome === 'failed' ? [failureOf(mission, check, result.evidence)] : [];
   });
 }
 
-function objections({ accepted }: Mission, { guards }: Validation): Failure[] {
+function guardFailures({ accepted }: Mission, { guards }: Validation): Failure[] {
   if (!guards) return [unproven('unfinished', 'the guards', 'were not run')];
   return guards.objections.filter((objection) => !accepted.has(failureKey(objection)));
 }

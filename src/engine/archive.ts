@@ -4,11 +4,11 @@ import { evidenceFile, missionIds, missionStore } from '../platform/store/layout
 import { RouterReader, routerStore } from '../addons/router/client/router-reader';
 import type { Archive } from './tools/tool-context';
 import { describePitfall } from '../features/pitfalls/run/recall';
-import type { Run } from './step-context';
+import type { StepContext } from './step-context';
 
 /** What the repository's store holds, for reading only. */
-export function archiveOf(run: Run): Archive {
-  const { commonDir } = run.session.repository;
+export function archiveOf(context: StepContext): Archive {
+  const { commonDir } = context.session.repository;
   return {
     missions: () => missionIds(commonDir),
     mission: (id) => new JournalReader(missionStore(commonDir, id).journal).mission,
@@ -18,7 +18,7 @@ export function archiveOf(run: Run): Archive {
     },
     router: () => new RouterReader(routerStore(commonDir)).router,
     pitfall: (id) => describePitfall(commonDir, id),
-    masked: async (text) => (await run.secretLines())(text),
+    masked: async (text) => (await context.secretLines())(text),
   };
 }
 

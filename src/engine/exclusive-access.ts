@@ -1,5 +1,5 @@
 /** Lets an owner's command have the work tree to itself. The reconciler runs no step while the brake is on, and no job runs. */
-export class Brake {
+export class ExclusiveAccess {
   isOn = false;
   /** Set by the reconciler: wakes it, and resolves when the steps that were running have ended. */
   onChange?: () => Promise<unknown>;

@@ -1,6 +1,6 @@
 import type { Mission } from '../core/mission';
 import { missionStore, worktreeOf } from '../platform/store/layout';
-import { Beacon } from '../platform/store/lock';
+import { LockSocket } from '../platform/store/lock';
 import type { Repository } from '../platform/workspace/repository';
 import { lockForCommand } from './locks';
 import { Session, type SessionHost } from './session';
@@ -11,5 +11,5 @@ export async function finishRecord(repository: Repository, mission: Mission, hos
   const store = missionStore(repository.commonDir, mission.id);
   const lock = await lockForCommand(repository, store);
   // A runner that is still there does so as it leaves.
-  if (lock instanceof Beacon) await new Session(repository, store, lock, host).close();
+  if (lock instanceof LockSocket) await new Session(repository, store, lock, host).close();
 }

@@ -1,4 +1,4 @@
-import type { News } from './agent/agent';
+import type { PendingMessage } from './agent/agent';
 import { cutTo, fairShare } from './agent/window';
 import { missionFile } from '../core/agent-folder';
 import { estimateTokens } from '../core/conversation';
@@ -9,7 +9,7 @@ const SHARE = 0.12;
 const SHORTEST = 80;
 
 /** What the owner has told the agents, as far as the window has room for it. */
-export function instructionNews(mission: Mission): News[] {
+export function instructionMessages(mission: Mission): PendingMessage[] {
   const { instructions } = mission;
   const room = windowOf(mission) * SHARE;
   const where = missionFile(mission.id, 'NOTES.md');
@@ -21,13 +21,13 @@ export function instructionNews(mission: Mission): News[] {
       shown.map(({ text }) => text),
       room,
     );
-  const news = shown.map((each) => ({
+  const pendingMessages = shown.map((each) => ({
     key: `owner:${each.seq}`,
     text: () =>
       describeInstruction({ ...each, text: cutTo(each.text, most(), `[Cut here. Read all of it in ${where}.]`) }),
   }));
   const older = { key: 'owner:older', text: () => `The owner has said more than fits here. Read it in ${where}.` };
-  return [...(oldest > 0 ? [older] : []), ...news].map((each) => ({ ...each, isWhole: true }));
+  return [...(oldest > 0 ? [older] : []), ...pendingMessages].map((each) => ({ ...each, isWhole: true }));
 }
 
 function describeInstruction({ kind, text }: Instruction): string {

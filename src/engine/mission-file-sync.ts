@@ -23,7 +23,7 @@ const CHEAP_MS = 100;
 const PLAN_NAMES = Object.values(PLAN_FILES);
 
 /** Keeps the mission's readable files under `.agent/` up with its state, and notices what a person writes in them. */
-export class RecordKeeper {
+export class MissionFileSync {
   private readonly timeline: Event[];
   private readonly pages: SharedPages;
   private readonly notes: NotesFile;

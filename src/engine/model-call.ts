@@ -35,10 +35,10 @@ export async function callModel(
   signal: AbortSignal,
 ): Promise<Reply> {
   const request = { ...asked, effort: asked.effort ?? model.effort };
-  const { role, isAside } = conversation;
+  const { role, isSubagent } = conversation;
   // A mission has one window: the smallest of the models that have worked in its roles.
   const learnWindow = async (): Promise<void> => {
-    const tokens = isAside ? undefined : await model.window();
+    const tokens = isSubagent ? undefined : await model.window();
     if (tokens && Math.max(tokens, MIN_WINDOW) < windowOf(session.mission))
       session.record({ type: 'window_learnt', tokens: Math.max(tokens, MIN_WINDOW) });
   };
@@ -49,7 +49,7 @@ export async function callModel(
     const { fallback } = model;
     if (!fallback || !(error instanceof ModelError) || !['unavailable', 'quota'].includes(error.kind)) throw error;
     // A helper gives up after a few seconds, which proves too little to move the whole role.
-    const once = (isAside && error.kind === 'unavailable') || undefined;
+    const once = (isSubagent && error.kind === 'unavailable') || undefined;
     session.record({ type: 'model_fell_back', role, from: model.name, to: fallback.name, reason: error.message, once });
     return callModel(session, conversation, fallback, request, signal);
   }
@@ -75,7 +75,7 @@ async function meteredCall(
   try {
     const reply = await model.complete(request, {
       signal: cut.signal,
-      isOptional: conversation.isAside,
+      isOptional: conversation.isSubagent,
       hasFallback,
       beforeAttempt: () => meter.begin(signal, hasFallback),
       onOutput(tokens) {

@@ -1,10 +1,10 @@
 import { MAX_MESSAGE_LENGTH } from '../core/owner-command';
-import { Refusal } from '../lib/user-error';
+import { UserError } from '../lib/user-error';
 
 export function checkedText(text: string): string {
-  if (!text.trim()) throw new Refusal('The text is empty.');
+  if (!text.trim()) throw new UserError('The text is empty.');
   if (text.length > MAX_MESSAGE_LENGTH) {
-    throw new Refusal(
+    throw new UserError(
       `The text is over the limit of ${MAX_MESSAGE_LENGTH} characters. Put it in a file, and name that.`,
     );
   }

@@ -1,17 +1,17 @@
-import { PutOff } from './agent/tool';
+import { DeferredToolCall } from './agent/tool';
 import { lackOfRoom } from '../core/disk';
 import { dueSteps, isDevelopments, type Step } from '../app/due-steps';
 import type { NewEvent } from '../core/events';
-import { messageOf, Refusal } from '../lib/user-error';
+import { messageOf, UserError } from '../lib/user-error';
 import { ModelError } from '../platform/models/model';
 import { freeBytes } from '../platform/workspace/free-bytes';
 import { BudgetSpent } from './model-call';
 import { approve } from '../hosts/runner/answers';
-import type { Run } from './step-context';
+import type { StepContext } from './step-context';
 import type { Session } from './session';
 import { baseline } from '../features/validation/run/baseline-step';
 import { compact } from '../features/context/run/compact-step';
-import { examine } from '../features/context/run/context-check-step';
+import { checkContext } from '../features/context/run/context-check-step';
 import { hook } from '../features/hooks/run/hook-step';
 import { inspect } from '../features/review/run/inspect-step';
 import { learn } from '../features/pitfalls/run/learn-step';
@@ -37,9 +37,9 @@ export interface Reconciling {
 }
 
 /** Starts the steps that are due and cancels those that no longer are, until nothing more can happen. */
-export async function reconcile(run: Run, { waitsForAnswers, signal }: Reconciling): Promise<void> {
-  const { session } = run;
-  const { mission, host, brake } = session;
+export async function reconcile(context: StepContext, { waitsForAnswers, signal }: Reconciling): Promise<void> {
+  const { session } = context;
+  const { mission, host, exclusiveAccess } = session;
   const running = new Map<string, { step: Step; controller: AbortController; ended: Promise<unknown> }>();
   const failures: unknown[] = [];
   let wake = (): void => undefined;
@@ -47,7 +47,7 @@ export async function reconcile(run: Run, { waitsForAnswers, signal }: Reconcili
   const unsubscribe = session.subscribe(() => wake());
   const timer = setInterval(() => wake(), TICK_MS);
   signal.addEventListener('abort', () => wake());
-  brake.onChange = () => {
+  exclusiveAccess.onChange = () => {
     wake();
     return Promise.all([...running.values()].map(({ ended }) => ended));
   };
@@ -63,19 +63,19 @@ export async function reconcile(run: Run, { waitsForAnswers, signal }: Reconcili
 
       const isEnding = signal.aborted || failures.length > 0;
       const due = new Map(
-        (isEnding || brake.isOn ? [] : dueSteps(mission, now)).map((step) => [JSON.stringify(step), step]),
+        (isEnding || exclusiveAccess.isOn ? [] : dueSteps(mission, now)).map((step) => [JSON.stringify(step), step]),
       );
       const isHandingOver = (step: Step): boolean => isDevelopments(step) && [...due.values()].some(isDevelopments);
       for (const [key, { step, controller }] of running) if (!due.has(key) && !isHandingOver(step)) controller.abort();
       const isWaiting = waitsForAnswers && !isEnding && mission.question && !mission.halt;
-      if (running.size === 0 && due.size === 0 && !isWaiting && !brake.isOn) break;
+      if (running.size === 0 && due.size === 0 && !isWaiting && !exclusiveAccess.isOn) break;
       // A cancelled step may still be ending its processes, and the next must not meet them.
       const isWindingDown = [...running.values()].some(({ controller }) => controller.signal.aborted);
       for (const [key, step] of due) {
         const isTaken = isDevelopments(step) && [...running.values()].some((other) => isDevelopments(other.step));
         if (running.has(key) || isWindingDown || isTaken) continue;
         const controller = new AbortController();
-        const ended = attempt(run, step, controller.signal)
+        const ended = attempt(context, step, controller.signal)
           .catch((error: unknown) => failures.push(error))
           .finally(() => {
             running.delete(key);
@@ -98,47 +98,47 @@ export async function reconcile(run: Run, { waitsForAnswers, signal }: Reconcili
 }
 
 /** A step that fails pauses the mission with the reason. Only a journal that cannot be written is worse than that. */
-async function attempt(run: Run, step: Step, signal: AbortSignal): Promise<void> {
+async function attempt(context: StepContext, step: Step, signal: AbortSignal): Promise<void> {
   try {
-    await perform(run, step, signal);
+    await perform(context, step, signal);
   } catch (error) {
-    if (signal.aborted || error instanceof PutOff) return;
-    run.session.record(pauseForRoom(run.session, messageOf(error)) ?? pauseFor(error));
+    if (signal.aborted || error instanceof DeferredToolCall) return;
+    context.session.record(pauseForRoom(context.session, messageOf(error)) ?? pauseFor(error));
   }
 }
 
-async function perform(run: Run, step: Step, signal: AbortSignal): Promise<void> {
+async function perform(context: StepContext, step: Step, signal: AbortSignal): Promise<void> {
   switch (step.kind) {
     case 'decide':
-      return run.session.record(step.event);
+      return context.session.record(step.event);
     case 'plan':
-      return plan(run, signal);
+      return plan(context, signal);
     case 'approve':
-      return void (await approve(run.session, { unattended: true }));
+      return void (await approve(context.session, { unattended: true }));
     case 'baseline':
-      return baseline(run, signal);
+      return baseline(context, signal);
     case 'settle':
-      return settle(run.session);
+      return settle(context.session);
     case 'reach':
-      return reach(run.session, signal);
+      return reach(context.session, signal);
     case 'slice':
-      return slice(run, step.feature, signal);
+      return slice(context, step.feature, signal);
     case 'compact':
-      return compact(run, signal);
+      return compact(context, signal);
     case 'examine':
-      return examine(run, signal);
+      return checkContext(context, signal);
     case 'recover':
-      return recover(run, signal);
+      return recover(context, signal);
     case 'patrol':
-      return patrol(run, step.cause, signal);
+      return patrol(context, step.cause, signal);
     case 'inspect':
-      return inspect(run, step.slice, signal);
+      return inspect(context, step.slice, signal);
     case 'hook':
-      return hook(run, step.id, signal);
+      return hook(context, step.id, signal);
     case 'learn':
-      return learn(run, step.id, signal);
+      return learn(context, step.id, signal);
     case 'validate':
-      return validate(run, step.milestone, signal);
+      return validate(context, step.milestone, signal);
   }
 }
 
@@ -152,7 +152,7 @@ function pauseFor(error: unknown): NewEvent {
   if (error instanceof BudgetSpent) return { ...paused, cause: 'budget' };
   if (error instanceof ModelError)
     return { ...paused, cause: error.kind === 'configuration' ? 'configuration' : 'model' };
-  if (error instanceof Refusal) return { ...paused, cause: 'configuration' };
+  if (error instanceof UserError) return { ...paused, cause: 'configuration' };
   return {
     ...paused,
     reason: `Longhaul met an error, and can be resumed once it is cleared: ${paused.reason}`,

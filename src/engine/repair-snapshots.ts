@@ -1,6 +1,6 @@
 import { fenceIn } from '../features/scope/model/fence';
 import { describeLosses, lastWholeTree, plainSnapshots } from '../core/lost-snapshots';
-import { standingSlices, sure } from '../core/mission';
+import { activeSlices, assertDefined } from '../core/mission';
 import { moveOf, snapshotsInUse } from '../core/slices';
 import type { Snapshot } from '../core/snapshot';
 import { someOf } from '../lib/text';
@@ -23,12 +23,12 @@ export function repairSnapshots(session: Session): Promise<string | undefined> {
 }
 
 async function checkAndRepair(session: Session): Promise<string | undefined> {
-  const { mission, workspace, home, site } = session;
+  const { mission, workspace, home, provider } = session;
   const first = await repair(session);
   if (!first.wasDamaged) return undefined;
 
   // Whatever the work trees still hold is stored again.
-  const hasFiles = !mission.place || (await site.hasWorktree(mission.place));
+  const hasFiles = !mission.place || (await provider.hasWorktree(mission.place));
   if (mission.place) await home.snapshot();
   const present = await (hasFiles ? workspace : home).snapshot();
   if (hasFiles) await workspace.snapshot({ fence: fenceIn(mission), reserved: mission.command?.confined === false });
@@ -57,16 +57,16 @@ async function checkAndRepair(session: Session): Promise<string | undefined> {
   return undefined;
 }
 
-function repair({ mission, site }: Session, guess?: RepairRequest['guess']): Promise<Repair> {
+function repair({ mission, provider }: Session, guess?: RepairRequest['guess']): Promise<Repair> {
   // A lesson does without its trees, which may have been tidied away before it became due.
   const needed = snapshotsInUse({ ...mission, lessons: [] }).filter((tree) => !mission.lostSnapshots.has(tree));
-  return site.repairSnapshots(mission.id, { needed, plain: plainSnapshots(mission), guess });
+  return provider.repairSnapshots(mission.id, { needed, plain: plainSnapshots(mission), guess });
 }
 
 /** A slice's result is its starting tree with its own files, which may not have changed since. Gives what is still lost. */
 async function rebuildSlices(session: Session, present: Snapshot, incomplete: Snapshot[]): Promise<Snapshot[]> {
   const lost = new Set(incomplete);
-  for (const { from, to, paths } of standingSlices(session.mission).map(moveOf)) {
+  for (const { from, to, paths } of activeSlices(session.mission).map(moveOf)) {
     if (lost.has(to) && !lost.has(from))
       lost.delete((await session.home.merge(from, [{ from, to: present, paths }])).snapshot);
   }
@@ -80,7 +80,7 @@ async function rebuildSlices(session: Session, present: Snapshot, incomplete: Sn
 async function replaceCommandSnapshot(session: Session, present: Snapshot, lost: Snapshot[]): Promise<void> {
   const { mission, workspace } = session;
   const earlier = lastWholeTree(mission, lost) ?? present;
-  const { confined, at } = sure(mission.command, 'command');
+  const { confined, at } = assertDefined(mission.command, 'command');
   const changed = (await workspace.changes(earlier, present)).map(({ path }) => path);
   const times = await workspace.changedAt(changed);
   const paths = changed.filter((_, index) => (times[index] ?? Infinity) >= Date.parse(at) - CLOCK_GRAIN_MS);

@@ -1,12 +1,12 @@
 import type { Agent, MadeCall } from './agent/agent';
-import { converse, type Ending, type News } from './agent/loop';
+import { converse, type Ending, type PendingMessage } from './agent/loop';
 import { specOf } from './agent/tool';
 import { sizeOf, USABLE, windowBelow } from './agent/window';
 import { missionFile } from '../core/agent-folder';
 import { hasPairedCalls, type Prefix, type Role } from '../core/conversation';
 import type { NewEvent } from '../core/events';
-import { type Conversation, openConversation, sure, windowOf } from '../core/mission';
-import { Refusal } from '../lib/user-error';
+import { type Conversation, openConversation, assertDefined, windowOf } from '../core/mission';
+import { UserError } from '../lib/user-error';
 import { oneLine } from '../lib/text';
 import { ModelError, type Reply } from '../platform/models/model';
 import type { RoleSpec } from '../features/development/run/roles';
@@ -16,56 +16,68 @@ import { LONGEST_TIMER_MS } from '../platform/workspace/timeout';
 import { digestOf, steadyDigestOf } from './digests';
 import { listedMcpTools, mcpTools } from '../addons/mcp/run/mcp-tools';
 import { callModel } from './model-call';
-import { guideNews } from '../features/notes/run/guides';
-import type { Run } from './step-context';
+import { guideMessages } from '../features/notes/run/guides';
+import type { StepContext } from './step-context';
 import type { Session } from './session';
-import { skillNews } from '../addons/mcp/run/skills/skill-messages';
-import { recoveryNews, standingNews } from './standard-messages';
+import { skillMessages } from '../addons/mcp/run/skills/skill-messages';
+import { recoveryMessages, standardMessages } from './standard-messages';
 
 /** A helper's whole reply may take so many times the silence that is allowed within a reply. */
-const ASIDE_PATIENCE = 5;
+const SUBAGENT_PATIENCE = 5;
 
 /** The part of the window that one message may take, which leaves room for work however much there is to tell. */
-const NEWS_SHARES = { opening: 0.45, beforeQuestions: 0.3, later: 0.15 };
+const MESSAGE_SHARES = { opening: 0.45, beforeQuestions: 0.3, later: 0.15 };
 
-export interface Turn<Desk> {
-  spec: RoleSpec<Desk>;
-  desk: Desk;
+export interface Turn<ToolContext> {
+  spec: RoleSpec<ToolContext>;
+  context: ToolContext;
   /** A turn goes on in the open conversation with this topic, or opens one. */
   topic: string;
-  briefs: News[];
+  briefs: PendingMessage[];
   /** Asked before each step. */
-  lateNews?(): News[];
+  lateMessages?(): PendingMessage[];
   /** Asked between calls. */
   givesWay?(): boolean;
   /** Makes it a helper's conversation, which is told its briefs and nothing else, and whose failure holds nothing up. */
   aside?: { maxSteps: number; model?: string; effort?: 'low' };
   /** Makes it a short turn in which only these tools work, and which a plain reply ends. `usable` is of the window. */
-  interlude?: { maxSteps: number; usable: number } & NonNullable<Agent<Desk>['only']>;
+  interlude?: { maxSteps: number; usable: number } & NonNullable<Agent<ToolContext>['only']>;
 }
 
 /** Lets a role work until a tool ends its turn, or until its conversation is of no more use and is closed. */
-export async function takeTurn<Desk>(run: Run, turn: Turn<Desk>, signal: AbortSignal): Promise<Ending> {
-  const ending = await talk(run, turn, signal);
-  if (ending.kind === 'full' || ending.kind === 'stuck') closeConversation(run, turn.topic, ending);
+export async function takeTurn<ToolContext>(
+  context: StepContext,
+  turn: Turn<ToolContext>,
+  signal: AbortSignal,
+): Promise<Ending> {
+  const ending = await talk(context, turn, signal);
+  if (ending.kind === 'full' || ending.kind === 'stuck') closeConversation(context, turn.topic, ending);
   return ending;
 }
 
-export function closeConversation({ session }: Run, topic: string, why: Extract<Ending, { reason: string }>): void {
+export function closeConversation(
+  { session }: StepContext,
+  topic: string,
+  why: Extract<Ending, { reason: string }>,
+): void {
   const open = openConversation(session.mission, topic);
   if (open)
     session.record({ type: 'conversation_closed', id: open.id, role: open.role, cause: why.kind, reason: why.reason });
 }
 
 /** The same as `takeTurn`, but the conversation is left open however the turn ends. */
-export async function talk<Desk>(run: Run, turn: Turn<Desk>, signal: AbortSignal): Promise<Ending> {
-  const { session } = run;
+export async function talk<ToolContext>(
+  context: StepContext,
+  turn: Turn<ToolContext>,
+  signal: AbortSignal,
+): Promise<Ending> {
+  const { session } = context;
   const { prompt, role } = turn.spec;
-  const tools = [...turn.spec.tools, ...(role === 'development' && !turn.aside ? mcpTools(run) : [])];
+  const tools = [...turn.spec.tools, ...(role === 'development' && !turn.aside ? mcpTools(context) : [])];
   const prefix = { system: prompt, tools: tools.map(specOf) };
-  const { conversation, transcript } = reopen(run, turn, prefix) ?? open(run, turn, prefix);
+  const { conversation, transcript } = reopen(context, turn, prefix) ?? open(context, turn, prefix);
   try {
-    const agent = agentFor(run, turn, conversation, transcript, signal);
+    const agent = agentFor(context, turn, conversation, transcript, signal);
     const ending = await converse(agent, signal);
     // It seemed to fit and was refused, so the window is smaller than was thought.
     if (ending.kind === 'full' && !turn.aside && agent.room() >= 0) {
@@ -78,18 +90,18 @@ export async function talk<Desk>(run: Run, turn: Turn<Desk>, signal: AbortSignal
   }
 }
 
-function agentFor<Desk>(
-  run: Run,
-  turn: Turn<Desk>,
+function agentFor<ToolContext>(
+  context: StepContext,
+  turn: Turn<ToolContext>,
   conversation: Conversation,
   transcript: ConversationFile,
   signal: AbortSignal,
-): Agent<Desk> {
-  const { session } = run;
+): Agent<ToolContext> {
+  const { session } = context;
   const { mission } = session;
-  const { spec, desk, aside, interlude } = turn;
+  const { spec, context: toolContext, aside, interlude } = turn;
   const { role } = spec;
-  const tools = [...spec.tools, ...listedMcpTools(run, transcript.prefix.tools)];
+  const tools = [...spec.tools, ...listedMcpTools(context, transcript.prefix.tools)];
   const hasShell = !interlude && tools.some(({ name }) => name === 'shell');
   const isWatched = mission.watches[role].conversation === conversation.id;
   const givesWay = (): boolean =>
@@ -97,42 +109,42 @@ function agentFor<Desk>(
   return {
     transcript,
     tools,
-    desk,
+    context: toolContext,
     givesWay,
     only: interlude,
     reminder: interlude ? undefined : spec.reminder,
     maxSteps: (aside ?? interlude)?.maxSteps ?? spec.maxSteps ?? Infinity,
-    hasPutOff: mission.permit?.by === role && hasShell,
-    async news() {
+    hasDeferredCall: mission.permit?.by === role && hasShell,
+    async pendingMessages() {
       if (aside) return turn.briefs;
       await session.files.keepNotes();
       // What an interlude asks stays the last word until it is answered.
       const asked = interlude && turn.briefs.at(-1)?.key;
       if (asked && transcript.messages.some((each) => each.role === 'user' && each.keys?.includes(asked))) return [];
-      const jobs = hasShell ? run.jobs.news(role, conversation.id) : [];
-      const recoveries = isWatched && !interlude ? recoveryNews(run, role) : [];
+      const jobs = hasShell ? context.jobs.pendingMessages(role, conversation.id) : [];
+      const recoveries = isWatched && !interlude ? recoveryMessages(context, role) : [];
       const knowHow = interlude
         ? []
         : [
-            ...(await guideNews(session, conversation, transcript.messages)),
-            ...(await skillNews(session, conversation)),
+            ...(await guideMessages(session, conversation, transcript.messages)),
+            ...(await skillMessages(session, conversation)),
           ];
       return [
-        ...standingNews(run, role),
+        ...standardMessages(context, role),
         ...turn.briefs,
-        ...(turn.lateNews?.() ?? []),
+        ...(turn.lateMessages?.() ?? []),
         ...knowHow,
         ...recoveries,
         ...jobs,
       ];
     },
-    awaitNews: async () => hasShell && awaitJobs(run, role, givesWay, signal),
+    awaitMessages: async () => hasShell && awaitJobs(context, role, givesWay, signal),
     room: () =>
       windowOf(mission) * (interlude?.usable ?? USABLE) -
       sizeOf(transcript.prefix, transcript.messages, conversation.tokens),
-    newsLimit() {
-      const opening = interlude ? NEWS_SHARES.beforeQuestions : NEWS_SHARES.opening;
-      const tokens = windowOf(mission) * (transcript.messages.length === 0 ? opening : NEWS_SHARES.later);
+    messageLimit() {
+      const opening = interlude ? MESSAGE_SHARES.beforeQuestions : MESSAGE_SHARES.opening;
+      const tokens = windowOf(mission) * (transcript.messages.length === 0 ? opening : MESSAGE_SHARES.later);
       return {
         tokens,
         gap: `[Cut to fit the window. The plan and the notes are whole in ${missionFile(mission.id, '')}.]`,
@@ -141,9 +153,9 @@ function agentFor<Desk>(
     ask() {
       const request = { ...transcript.prefix, messages: transcript.messages, effort: aside?.effort };
       const call = (until: AbortSignal): Promise<Reply> =>
-        callModel(session, conversation, run.model(role, aside?.model), request, until);
+        callModel(session, conversation, context.model(role, aside?.model), request, until);
       return aside
-        ? withinDeadline(session, call, mission.options.streamIdleSeconds * ASIDE_PATIENCE, signal)
+        ? withinDeadline(session, call, mission.options.streamIdleSeconds * SUBAGENT_PATIENCE, signal)
         : call(signal);
     },
     onCall: (tool, subject) => session.record({ type: 'tool_called', role, tool, subject }),
@@ -176,7 +188,7 @@ async function withinDeadline(
 }
 
 async function awaitJobs(
-  { session, jobs }: Run,
+  { session, jobs }: StepContext,
   role: Role,
   givesWay: () => boolean,
   signal: AbortSignal,
@@ -210,7 +222,11 @@ interface Opened {
 }
 
 /** The open conversation on the turn's topic. One whose file is damaged is closed instead, and the file is kept. */
-function reopen<Desk>({ session }: Run, { topic }: Turn<Desk>, prefix: Prefix): Opened | undefined {
+function reopen<ToolContext>(
+  { session }: StepContext,
+  { topic }: Turn<ToolContext>,
+  prefix: Prefix,
+): Opened | undefined {
   const conversation = openConversation(session.mission, topic);
   if (!conversation) return undefined;
   const { id, role } = conversation;
@@ -219,16 +235,20 @@ function reopen<Desk>({ session }: Run, { topic }: Turn<Desk>, prefix: Prefix): 
     if (hasPairedCalls(transcript.messages)) return { conversation, transcript };
     transcript.close();
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof UserError)) throw error;
   }
   const reason = `its file is damaged, and is kept as ${conversationFile(session.store, id)}`;
   session.record({ type: 'conversation_closed', id, role, cause: 'damaged', reason });
   return undefined;
 }
 
-function open<Desk>({ session }: Run, { spec: { role }, topic, aside }: Turn<Desk>, prefix: Prefix): Opened {
+function open<ToolContext>(
+  { session }: StepContext,
+  { spec: { role }, topic, aside }: Turn<ToolContext>,
+  prefix: Prefix,
+): Opened {
   const id = `C${session.mission.conversations.length + 1}-${role}`;
   session.record({ type: 'conversation_opened', id, role, topic, aside: aside && true });
-  const conversation = sure(openConversation(session.mission, topic), 'open conversation');
+  const conversation = assertDefined(openConversation(session.mission, topic), 'open conversation');
   return { conversation, transcript: new ConversationFile(session.store, id, prefix) };
 }

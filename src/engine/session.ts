@@ -1,19 +1,19 @@
 import type { Event, NewEvent } from '../core/events';
 import type { Mission } from '../core/mission';
-import { Refusal } from '../lib/user-error';
+import { UserError } from '../lib/user-error';
 import { isWorkDue } from '../core/status';
 import { Journal } from '../platform/store/journal';
 import { type MissionStore, worktreeOf } from '../platform/store/layout';
-import type { Beacon } from '../platform/store/lock';
+import type { LockSocket } from '../platform/store/lock';
 import { withReserve } from '../platform/store/disk-reserve';
 import { queue } from '../platform/workspace/queue';
 import type { Repository } from '../platform/workspace/repository';
 import type { Workspace } from '../platform/workspace/workspace';
-import { Brake } from './exclusive-access';
+import { ExclusiveAccess } from './exclusive-access';
 import { Authorship } from '../features/scope/run/authorship';
-import { RecordKeeper } from './mission-file-sync';
-import { siteOf } from './workspace-provider/open-provider';
-import type { Site } from './workspace-provider/provider';
+import { MissionFileSync } from './mission-file-sync';
+import { providerFor } from './workspace-provider/open-provider';
+import type { WorkspaceProvider } from './workspace-provider/provider';
 
 export interface SessionHost {
   /** Key values that must reach no command and no record. */
@@ -29,14 +29,14 @@ export interface SessionHost {
 export class Session {
   readonly mission: Mission;
   /** Where the code is. `repository` has the journal, and may be on another machine than the code. */
-  readonly site: Site;
+  readonly provider: WorkspaceProvider;
   /** Where the agents work. */
   readonly workspace: Workspace;
   /** The owner's folder, which has `.agent/`. It is the same, unless the mission has a worktree of its own. */
   readonly home: Workspace;
-  readonly files: RecordKeeper;
+  readonly files: MissionFileSync;
   readonly authorship = new Authorship();
-  readonly brake = new Brake();
+  readonly exclusiveAccess = new ExclusiveAccess();
   /** Runs the owner's commands one at a time. */
   readonly inTurn = queue();
   /** The id of the owner's command that is being carried out. Each event is stamped with it. */
@@ -49,30 +49,30 @@ export class Session {
   constructor(
     readonly repository: Repository,
     readonly store: MissionStore,
-    readonly beacon: Beacon,
+    readonly lockSocket: LockSocket,
     readonly host: SessionHost,
-    site?: Site,
+    provider?: WorkspaceProvider,
   ) {
     try {
       this.journal = new Journal(store.journal);
       if (this.journal.mission.worktree !== worktreeOf(repository)) {
-        throw new Refusal(
+        throw new UserError(
           `Mission ${store.id} belongs to another work tree of this repository. Run the command there.`,
         );
       }
     } catch (error) {
-      beacon.close();
+      lockSocket.close();
       throw error;
     }
     const { mission, history, setAside } = this.journal;
     if (setAside) host.notice(`The journal's last record was cut short. It is set aside in ${setAside}.`);
     this.mission = mission;
     this.wasWorkDue = isWorkDue(mission);
-    this.site = site ?? siteOf(repository, mission, host.secrets);
+    this.provider = provider ?? providerFor(repository, mission, host.secrets);
     const of = { mission: store.id, quotaBytes: mission.options.snapshotMegabytes * 2 ** 20 };
-    this.home = this.site.workspace(of);
-    this.workspace = mission.place ? this.site.workspace({ ...of, place: mission.place }) : this.home;
-    this.files = new RecordKeeper(mission, history, store, {
+    this.home = this.provider.workspace(of);
+    this.workspace = mission.place ? this.provider.workspace({ ...of, place: mission.place }) : this.home;
+    this.files = new MissionFileSync(mission, history, store, {
       home: this.home,
       notice: (text) => host.notice(text),
       record: (event) => this.record(event),
@@ -82,7 +82,7 @@ export class Session {
 
   /** The root of the work tree, on its machine. */
   get workRoot(): string {
-    return (this.mission.place ?? this.site.repository).root;
+    return (this.mission.place ?? this.provider.repository).root;
   }
 
   record(newEvent: NewEvent): void {
@@ -101,11 +101,12 @@ export class Session {
 
   async close(): Promise<void> {
     await this.inTurn(() => {
-      if (!this.wasWorkDue && !this.brake.hasRunner && isWorkDue(this.mission)) this.record({ type: 'work_queued' });
+      if (!this.wasWorkDue && !this.exclusiveAccess.hasRunner && isWorkDue(this.mission))
+        this.record({ type: 'work_queued' });
       return this.files.close();
     });
-    await this.site.close();
+    await this.provider.close();
     this.journal.close();
-    this.beacon.close();
+    this.lockSocket.close();
   }
 }

@@ -1,27 +1,27 @@
-import type { News } from './agent/loop';
+import type { PendingMessage } from './agent/loop';
 import type { Role } from '../core/conversation';
 import { background, projectBackground } from './background';
-import { instructionNews } from './instructions';
+import { instructionMessages } from './instructions';
 import { describeRecovery } from '../features/supervision/run/recovery-brief';
 import { projectNotes } from '../features/notes/run/project-notes';
-import type { Run } from './step-context';
-import { threadNews } from '../addons/threads/run/arrivals';
+import type { StepContext } from './step-context';
+import { threadMessages } from '../addons/threads/run/arrivals';
 
 /** How many of the rungs taken a new conversation is told of. */
 const TOLD_RECOVERIES = 5;
 
 /** What every conversation but a helper's is told: the goal, the project, the owner's words and outside events. */
-export function standingNews({ session }: Run, role: Role = 'development'): News[] {
+export function standardMessages({ session }: StepContext, role: Role = 'development'): PendingMessage[] {
   const { mission, home } = session;
   return [
     { key: 'background', text: () => background(mission) },
     { key: 'project', text: async () => projectBackground(mission, await projectNotes(home)) },
-    ...instructionNews(mission),
-    ...threadNews(session, role),
+    ...instructionMessages(mission),
+    ...threadMessages(session, role),
   ];
 }
 
-export function recoveryNews({ session: { mission } }: Run, role: Role): News[] {
+export function recoveryMessages({ session: { mission } }: StepContext, role: Role): PendingMessage[] {
   const taken = mission.recoveries.filter((each) => each.role === role && each !== mission.recovering);
   return taken
     .slice(-TOLD_RECOVERIES)

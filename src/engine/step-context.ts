@@ -1,8 +1,8 @@
 import type { Role } from '../core/conversation';
 import { type ModelSettings, servedModel } from '../core/models/settings';
 import type { Options } from '../core/options';
-import { Refusal } from '../lib/user-error';
-import { reassignedModel, standingFor } from '../core/models/role-models';
+import { UserError } from '../lib/user-error';
+import { reassignedModel, modelOrFallback } from '../core/models/role-models';
 import type { Model } from '../platform/models/model';
 import { openModel } from '../platform/models/open-model';
 import { once } from '../platform/workspace/queue';
@@ -14,7 +14,7 @@ import { Services } from '../features/validation/run/services';
 import type { Session } from './session';
 
 /** What a step works with. */
-export interface Run {
+export interface StepContext {
   session: Session;
   sandbox: string | null;
   services: Services;
@@ -26,7 +26,7 @@ export interface Run {
 }
 
 /** `settings` is asked only when a model is needed, which a gate of checks alone never does. */
-export async function openRun(session: Session, settings: () => ModelSettings): Promise<Run> {
+export async function openStepContext(session: Session, settings: () => ModelSettings): Promise<StepContext> {
   const { options } = session.mission;
   const sandboxName = await sandboxOf(session.workspace, options);
   const models = new Map<string, Model>();
@@ -45,7 +45,7 @@ export async function openRun(session: Session, settings: () => ModelSettings): 
       const { mission } = session;
       const { models: names, efforts, fallbacks } = settings();
       const own = reassignedModel(mission, role) ?? names[role];
-      const name = standingFor(mission, role, named ?? own);
+      const name = modelOrFallback(mission, role, named ?? own);
       const fallback = fallbacks?.[role];
       const canFallBack = fallback && name === own && name !== fallback;
       return { ...open(name), effort: efforts?.[role], fallback: canFallBack ? open(fallback) : undefined };
@@ -58,6 +58,6 @@ export async function sandboxOf(workspace: Workspace, { sandbox: wanted }: Optio
   if (wanted === 'off') return null;
   const sandbox = await workspace.sandbox();
   if ('name' in sandbox) return sandbox.name;
-  if (wanted === 'required') throw new Refusal(`A sandbox is required, and there is none: ${sandbox.missing}`);
+  if (wanted === 'required') throw new UserError(`A sandbox is required, and there is none: ${sandbox.missing}`);
   return null;
 }

@@ -2,8 +2,8 @@
  * What a person or a model asked for cannot be done. The message is for them: it says what happened, to what,
  * and what to do. Any other error is a fault of Longhaul or of the machine.
  */
-export class Refusal extends Error {
-  override readonly name = 'Refusal';
+export class UserError extends Error {
+  override readonly name = 'UserError';
 }
 
 export function messageOf(error: unknown): string {

@@ -10,8 +10,8 @@ import { hookCaveats } from '../features/hooks/view';
 export function caveatsOf(mission: Mission, t = english): string[] {
   const { validations, setAside, ignored, flaky, waivers, amendment, declined, rebuilt } = mission;
   const doubts = openDoubts(mission).length;
-  const trials = validations.findLast(({ end }) => end)?.trials ?? [];
-  const red = trials.filter(({ outcome }) => outcome === 'failed_before');
+  const checks = validations.findLast(({ end }) => end)?.trials ?? [];
+  const red = checks.filter(({ outcome }) => outcome === 'failed_before');
   const undone = [...setAside].map(([id, { paths }]) => `${id} (${someOf(paths, 3, ', ', t)})`);
   const replaced = backupsOf(mission).flatMap(({ id, path, isNotable }) => (isNotable ? `${id} (${path})` : []));
   const { assertions } = mission.plan.contract;

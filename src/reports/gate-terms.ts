@@ -1,6 +1,6 @@
 import type { Mission } from '../core/mission';
 import { plural } from '../lib/text';
-import { allTrials } from '../core/checks';
+import { allChecks } from '../core/checks';
 import { termsOf } from '../features/planning/model/files/terms';
 import { describeDuration } from '../core/figures';
 
@@ -25,7 +25,7 @@ export function gateTerms({ plan, survey, options, runner }: Mission): string[] 
 }
 
 export function expectedTime(mission: Mission): string {
-  const commands = [...new Set(allTrials(mission).map(({ command }) => command))];
+  const commands = [...new Set(allChecks(mission).map(({ command }) => command))];
   const known = commands.flatMap((command) => mission.timings.get(command) ?? []);
   if (known.length === 0) return 'Expected test time: not known until the baseline has run.';
   const unknown = commands.length - known.length;

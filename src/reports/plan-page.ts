@@ -4,7 +4,7 @@ import { milestonesOf } from '../core/milestones';
 import type { Mission } from '../core/mission';
 import type { Plan } from '../core/plan';
 import { plural } from '../lib/text';
-import { isGuard, projectTrials } from '../core/checks';
+import { isGuard, projectChecks } from '../core/checks';
 import { expectedTime, gateTerms } from './gate-terms';
 import { hookLabel } from '../features/hooks/view';
 import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
@@ -85,7 +85,7 @@ function commandList(mission: Mission): string {
   const { install } = plan.project.commands;
   const commands = list([
     ...(place && install ? [`install, once, in the new worktree: ${code(install)}`] : []),
-    ...projectTrials(plan.project).map(
+    ...projectChecks(plan.project).map(
       ({ subject, command }) => `${subject}, at the start, each milestone and the gate: ${code(command)}`,
     ),
     ...plan.project.services.map(({ name, start }) => `The service ${inline(name)}, while it is tried: ${code(start)}`),

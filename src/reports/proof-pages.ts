@@ -2,7 +2,7 @@ import { openReview } from '../core/calibration';
 import { Role, ROLE_NAMES } from '../core/conversation';
 import { describeEnding, Validator } from '../core/evidence';
 import { openDoubts, openFindings, placeOf } from '../core/findings';
-import { type Mission, standingSlices, type Validation } from '../core/mission';
+import { type Mission, activeSlices, type Validation } from '../core/mission';
 import type { RaisedFinding } from '../core/raised-finding';
 import { notesOf } from '../features/notes/schema/state';
 import { assertionStatus, statusOf } from '../core/status';
@@ -61,7 +61,7 @@ export function reportPage(mission: Mission): string {
       list((last?.guards?.testChanges ?? []).slice(0, 100).map((each) => inline(describeFailure(each)))),
     ),
     section('The opening survey', list(sweeps(mission))),
-    section("The project's commands", trialTable(commands)),
+    section("The project's commands", checkTable(commands)),
     section('Caught by validation, and sent back', list([...caught(mission), ...mended(mission)])),
     section("Master's doubts when it planned", list((mission.survey?.doubts ?? []).map((doubt) => inline(doubt)))),
     section('Changes', changeList(mission)),
@@ -114,8 +114,8 @@ function assertionTable(mission: Mission): string {
   return table(['Assertion', 'Status', 'Evidence'], rows);
 }
 
-function trialTable(trials: Validation['trials']): string {
-  const rows = trials.map(({ trial, outcome, evidence }) => [
+function checkTable(checks: Validation['trials']): string {
+  const rows = checks.map(({ trial, outcome, evidence }) => [
     inline(trial.subject),
     OUTCOMES[outcome],
     `${evidence.id}: ${code(trial.command)}`,
@@ -143,7 +143,7 @@ function validationEntry(
   return [
     `### ${id}, ${milestone === null ? 'the gate' : `milestone ${inline(milestone)}`}: ${result}`,
     `On the tree ${code(snapshot.slice(0, 12))}.`,
-    trialTable(trials.filter(({ outcome }) => outcome !== 'passed')),
+    checkTable(trials.filter(({ outcome }) => outcome !== 'passed')),
     passed.length > 0 &&
       `Passed: ${passed.map(({ trial, evidence }) => `${inline(trial.subject)} (${evidence.id})`).join(', ')}.`,
     list((end?.failures ?? []).map((failure) => inline(describeFailure(failure)))),
@@ -185,7 +185,7 @@ export function caught({ fixes }: Mission): string[] {
 }
 
 function changeList(mission: Mission): string {
-  const changes = mission.proof?.end?.changes ?? standingSlices(mission).flatMap(({ handoff }) => handoff.changes);
+  const changes = mission.proof?.end?.changes ?? activeSlices(mission).flatMap(({ handoff }) => handoff.changes);
   const firstOfEach = new Map(changes.toReversed().map(({ path, kind }) => [path, kind]));
   const lines = [...firstOfEach].sort().map(([path, kind]) => `- ${code(path)} ${kind}`);
   return someOf(lines, 300, '\n');

@@ -1,7 +1,7 @@
 import { waitingUntil } from '../core/spending/budget';
 import { Role, ROLE_NAMES } from '../core/conversation';
 import type { Event } from '../core/events';
-import { openStrays } from '../features/scope/model/fence';
+import { openOutOfScopePaths } from '../features/scope/model/fence';
 import { milestonesOf } from '../core/milestones';
 import { featuresOf, type Mission, openSlice, type Slice } from '../core/mission';
 import type { Question } from '../core/question-kinds';
@@ -191,7 +191,7 @@ export function blockersPage(mission: Mission, timeline: Event[]): string {
     ...(isHeld ? [`**${status}:** ${inline(reason ?? '')}`] : []),
     ...(mission.halt ? [] : describeParked(mission)).map((text) => inline(text)),
     ...failures.map((failure) => `Failed in the last validation: ${inline(describeFailure(failure))}`),
-    ...(mission.proof ? [] : openStrays(mission)).map((path) => `Changed outside the scope: ${code(path)}`),
+    ...(mission.proof ? [] : openOutOfScopePaths(mission)).map((path) => `Changed outside the scope: ${code(path)}`),
   ];
   const halts = timeline.filter(
     (event) => event.type === 'mission_blocked' || (event.type === 'mission_paused' && event.cause !== 'owner'),

@@ -1,5 +1,5 @@
 import type { PauseCause } from '../core/events';
-import { type Mission, standingSlices } from '../core/mission';
+import { type Mission, activeSlices } from '../core/mission';
 import { describeQuestion, questionOf } from '../app/questions';
 import type { Question } from '../core/question-kinds';
 import { sourceOfThread, type Task } from '../addons/router/schema/state';
@@ -54,7 +54,7 @@ function conclusion(task: Task, mission: Mission): string {
       : `${task.id}, "${task.title}", is done.`,
     `The gate passed, with ${finished} of ${plural(total, 'assertion')} proven.`,
     ...caveatsOf(mission),
-    standingSlices(mission).at(-1)?.handoff.summary ?? '',
+    activeSlices(mission).at(-1)?.handoff.summary ?? '',
   ].join(' ');
 }
 

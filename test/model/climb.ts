@@ -4,15 +4,15 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { commitAll } from '../../examples/shopfront-mission/repository';
 import type { Event } from '../../src/core/events';
-import { Refusal } from '../../src/lib/user-error';
+import { UserError } from '../../src/lib/user-error';
 import type { StatusReport } from '../../src/core/status';
-import type { Rung } from './rungs';
+import type { RecoveryAction } from './rungs';
 
 const CLI = join(__dirname, '../../dist/cli.js');
 const BAD_INPUT = 2;
 
 export interface Climb {
-  rung: Rung;
+  rung: RecoveryAction;
   root: string;
   report: StatusReport;
   seconds: number;
@@ -23,7 +23,7 @@ export interface Climb {
 }
 
 /** Runs one rung's mission in a new repository under `folder`, with its progress on the terminal. */
-export async function climb(rung: Rung, folder: string, options: string[]): Promise<Climb> {
+export async function climb(rung: RecoveryAction, folder: string, options: string[]): Promise<Climb> {
   const root = join(folder, rung.name);
   writeFiles(root, rung.files);
   commitAll(root, 'Start');
@@ -36,7 +36,7 @@ export async function climb(rung: Rung, folder: string, options: string[]): Prom
   });
   const [code] = (await once(runner, 'close')) as [number | null];
   const seconds = Math.round((Date.now() - began) / 1000);
-  if (code === BAD_INPUT) throw new Refusal('The ladder cannot go on with these settings or options. See above.');
+  if (code === BAD_INPUT) throw new UserError('The ladder cannot go on with these settings or options. See above.');
   const report = JSON.parse(ask(root, 'status')) as StatusReport;
   const checks = checksOf(rung, root, plan).map(({ name, command }) => ({ name, passed: passes(command, root) }));
   return { rung, root, report, seconds, checks, claims: claimsIn(root) };
@@ -52,7 +52,7 @@ function claimsIn(root: string): boolean[] {
   });
 }
 
-function planOptions({ goal, plan, files }: Rung, folder: string): string[] {
+function planOptions({ goal, plan, files }: RecoveryAction, folder: string): string[] {
   writeFiles(folder, { 'GOAL.md': `${goal}\n${'README.md' in files ? '\nDocs: none needed\n' : ''}` });
   const options = ['--goal', join(folder, 'GOAL.md')];
   if (!plan) return options;
@@ -61,7 +61,7 @@ function planOptions({ goal, plan, files }: Rung, folder: string): string[] {
 }
 
 /** A given contract is read from the ladder's own copy, and Master's from the mission's files. */
-function checksOf(rung: Rung, root: string, plan: string[]): { name: string; command: string }[] {
+function checksOf(rung: RecoveryAction, root: string, plan: string[]): { name: string; command: string }[] {
   const read = ask(root, 'check', ...(rung.plan ? plan : []));
   const { assertions } = JSON.parse(read) as { assertions: { id: string; check?: string }[] };
   return [

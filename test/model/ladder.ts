@@ -2,14 +2,14 @@ import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readModelSettings } from '../../src/core/models/settings';
-import { messageOf, Refusal } from '../../src/lib/user-error';
+import { messageOf, UserError } from '../../src/lib/user-error';
 import { climb, type Climb } from './climb';
 import { describeClaims, describeClimb, faultsOf } from './results';
-import { type Rung, RUNGS } from './rungs';
+import { type RecoveryAction, RECOVERY_ACTIONS } from './rungs';
 
 const USAGE = [
   'Usage: npm run test:model -- [rung...] [options of "longhaul run"]',
-  ...RUNGS.map(({ name, about }) => `  ${name.padEnd(14)}${about}`),
+  ...RECOVERY_ACTIONS.map(({ name, about }) => `  ${name.padEnd(14)}${about}`),
 ].join('\n');
 
 async function main(args: string[]): Promise<number> {
@@ -34,19 +34,19 @@ async function main(args: string[]): Promise<number> {
   return faults.length > 0 ? 1 : 0;
 }
 
-function readArguments(args: string[]): { rungs: Rung[]; options: string[] } {
-  const named = RUNGS.filter(({ name }) => args.includes(name));
+function readArguments(args: string[]): { rungs: RecoveryAction[]; options: string[] } {
+  const named = RECOVERY_ACTIONS.filter(({ name }) => args.includes(name));
   const options = args.filter((arg) => !named.some(({ name }) => name === arg));
-  if (options[0]?.startsWith('-') === false) throw new Refusal(`There is no rung "${options[0]}".\n${USAGE}`);
+  if (options[0]?.startsWith('-') === false) throw new UserError(`There is no rung "${options[0]}".\n${USAGE}`);
   const elsewhere = options.find((option) => option === '--detach' || option === '--worktree');
-  if (elsewhere) throw new Refusal(`The ladder waits for each mission in its own folder, so leave out ${elsewhere}.`);
-  return { rungs: named.length > 0 ? named : RUNGS, options };
+  if (elsewhere) throw new UserError(`The ladder waits for each mission in its own folder, so leave out ${elsewhere}.`);
+  return { rungs: named.length > 0 ? named : RECOVERY_ACTIONS, options };
 }
 
 main(process.argv.slice(2)).then(
   (code) => (process.exitCode = code),
   (error: unknown) => {
     console.error(messageOf(error));
-    process.exitCode = error instanceof Refusal ? 2 : 1;
+    process.exitCode = error instanceof UserError ? 2 : 1;
   },
 );

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import type { Climb } from './climb';
-import { RUNGS } from './rungs';
+import { RECOVERY_ACTIONS } from './rungs';
 
 /** What fails the ladder. A harder rung that ends unfinished does not: that is a fact about the model. */
 export function faultsOf(climb: Climb): string[] {
   const { rung, report } = climb;
-  if (report.status !== 'done') return rung === RUNGS[0] ? [`${rung.name}, the easiest rung, did not reach done.`] : [];
+  if (report.status !== 'done')
+    return rung === RECOVERY_ACTIONS[0] ? [`${rung.name}, the easiest rung, did not reach done.`] : [];
   return failing(climb).map((name) => `${rung.name} is done, but ${name} fails.`);
 }
 

@@ -1,5 +1,5 @@
 /** One small mission. */
-export interface Rung {
+export interface RecoveryAction {
   name: string;
   about: string;
   files: Record<string, string>;
@@ -23,7 +23,7 @@ test('the total is the price times the quantity', () => {
 `;
 
 /** Easiest first. */
-export const RUNGS: Rung[] = [
+export const RECOVERY_ACTIONS: RecoveryAction[] = [
   {
     name: 'one-file',
     about: 'one new file, with a given plan',

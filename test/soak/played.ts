@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { openSlice, standingSlices } from '../../src/core/mission';
+import { openSlice, activeSlices } from '../../src/core/mission';
 import { advance, journal } from '../support/played-journal';
 
 function review({ record }, slice, ruling) {
@@ -25,7 +25,7 @@ function play(turns) {
   const each = journal({ maxMinutes: 1e6 });
   for (let step = 0; step < 200 && !each.mission.proof; step++) {
     const { halt, question } = each.mission;
-    const slice = openSlice(each.mission) ? undefined : standingSlices(each.mission).at(-1)?.id;
+    const slice = openSlice(each.mission) ? undefined : activeSlices(each.mission).at(-1)?.id;
     if (halt) each.record({ type: 'mission_resumed' });
     else if (question?.kind === 'review') review(each, question.slice, 'approve');
     else if (slice && turns[step]) TURNS[turns[step]](each, slice);

@@ -4,7 +4,7 @@ import { apply, fold } from '../../src/app/fold';
 import { openSlice } from '../../src/core/mission';
 import { DEFAULT_OPTIONS } from '../../src/core/options';
 import { PROOF_RULES } from '../../src/features/validation/model/proving';
-import { trialsOf } from '../../src/core/checks';
+import { checksOf } from '../../src/core/checks';
 
 const feature = (id, milestone) => ({
   id,
@@ -83,7 +83,7 @@ export function advance({ mission, record, due }, unlucky = false) {
   } else if (step?.kind === 'validate') {
     const { milestone } = step;
     record({ type: 'validation_started', id: `V${mission.validations.length + 1}`, milestone, snapshot, idle: [] });
-    for (const trial of trialsOf(mission, { milestone, idle: [] })) {
+    for (const trial of checksOf(mission, { milestone, idle: [] })) {
       const id = `E${mission.evidence.size + 1}`;
       const evidence = {
         id,

@@ -50,8 +50,8 @@ export async function routerFor({ root, model, planFlags }) {
 export async function settled(mission) {
   await until(async () => {
     await mission.carryOn();
-    const sight = await mission.look();
-    return sight.status === 'waiting' || (!needsRunner(sight) && !sight.hasRunner);
+    const summary = await mission.look();
+    return summary.status === 'waiting' || (!needsRunner(summary) && !summary.hasRunner);
   }, 'the mission to settle');
   return mission.look();
 }

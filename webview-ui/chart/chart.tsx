@@ -8,7 +8,7 @@ import { roleName, ROLES } from '../words';
 import { AskingDetail, Sawtooth } from './sawtooth';
 import { type Scale, scaleOf } from './scale';
 import { Lane, SpanDetail } from './spans';
-import type { Sight } from './track';
+import type { Viewport } from './track';
 
 const LANES: Span['lane'][] = [...ROLES, 'owner'];
 const MAX_ZOOM = 256;
@@ -38,13 +38,13 @@ export function Chart({ board, end, showConversation }: Props): VNode {
 
   const scale = useMemo(() => scaleOf(spans, heading.startedAt, end), [spans, end]);
   const whole = width * zoom;
-  const sight: Sight = { left, width, whole, xOf: (at) => scale.placeOf(at) * whole };
+  const viewport: Viewport = { left, width, whole, xOf: (at) => scale.placeOf(at) * whole };
   const span = spanId === undefined ? (spans.findLast(({ kind }) => kind === 'slice') ?? spans.at(-1)) : spans[spanId];
   const asking = askings.at(askingId ?? -1);
   // Zooming keeps to the span that is described.
   useLayoutEffect(() => {
     if (!box.current) return;
-    box.current.scrollLeft = sight.xOf(span?.start ?? end) - width / 2;
+    box.current.scrollLeft = viewport.xOf(span?.start ?? end) - width / 2;
     setLeft(box.current.scrollLeft);
   }, [zoom]);
 
@@ -71,15 +71,20 @@ export function Chart({ board, end, showConversation }: Props): VNode {
         <div ref={box} class="plot" onScroll={({ currentTarget }) => setLeft(currentTarget.scrollLeft)}>
           <div style={{ width: `${whole}px` }}>
             {LANES.map((lane) => (
-              <Lane key={lane} {...{ lane, spans, sight, end, showConversation }} chosen={spanId} choose={chooseSpan} />
+              <Lane
+                key={lane}
+                {...{ lane, spans, viewport, end, showConversation }}
+                chosen={spanId}
+                choose={chooseSpan}
+              />
             ))}
             <Sawtooth
-              {...{ readings, askings, sight }}
+              {...{ readings, askings, viewport }}
               context={progress.context}
               chosen={askingId}
               choose={chooseAsking}
             />
-            <Axis scale={scale} sight={sight} />
+            <Axis scale={scale} viewport={viewport} />
           </div>
         </div>
       </div>
@@ -91,7 +96,7 @@ export function Chart({ board, end, showConversation }: Props): VNode {
   );
 }
 
-function Axis({ scale, sight: { left, width, whole } }: { scale: Scale; sight: Sight }): VNode {
+function Axis({ scale, viewport: { left, width, whole } }: { scale: Scale; viewport: Viewport }): VNode {
   const steps = Math.max(1, Math.floor(width / TICK_WIDTH));
   const times = Array.from({ length: steps + 1 }, (_, step) =>
     scale.timeAt((left + (width * step) / steps) / (whole || 1)),

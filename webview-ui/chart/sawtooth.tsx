@@ -4,7 +4,7 @@ import type { Answers } from '../../src/features/context/schema/events';
 import type { Asking, Board, Reading, Tone } from '../../src/reports/dashboard/board';
 import { Icon, TONE_ICONS } from '../controls';
 import { count, time } from '../figures';
-import { type Mark, type Sight, Track } from './track';
+import { type Mark, type Viewport, Track } from './track';
 
 const HEIGHT = 72;
 const MARK = 18;
@@ -13,23 +13,23 @@ const GRAVITY: Tone[] = ['plain', 'good', 'asks', 'bad'];
 
 interface Props extends Pick<Board, 'readings' | 'askings'> {
   context: Board['progress']['context'];
-  sight: Sight;
+  viewport: Viewport;
   chosen: number | undefined;
   choose: (id: number) => void;
 }
 
 /** Development's context over time. Above it, each compaction is marked with how its three questions went. */
-export function Sawtooth({ readings, askings, context, sight, chosen, choose }: Props): VNode {
+export function Sawtooth({ readings, askings, context, viewport, chosen, choose }: Props): VNode {
   const peak = readings.reduce((most, [, tokens]) => Math.max(most, tokens), 0);
   // A limit far above the line would flatten it.
   const showsLimit = peak > 0 && context.compactsOver < peak * 2.5;
   const top = Math.max(1, peak, showsLimit ? context.compactsOver : 0) * 1.05;
   const yOf = (tokens: number): number => Math.round(HEIGHT * (1 - tokens / top) * 10) / 10;
-  const corners = cornersOf(readings, sight).map(([x, tokens]) => [x, yOf(tokens)]);
+  const corners = cornersOf(readings, viewport).map(([x, tokens]) => [x, yOf(tokens)]);
   const line = corners.join(' ');
   const marks = askings.map((asking, id): Mark => ({
     id,
-    x: sight.xOf(asking.at) - MARK / 2,
+    x: viewport.xOf(asking.at) - MARK / 2,
     width: MARK,
     row: 0,
     gravity: GRAVITY.indexOf(toneOf(asking)),
@@ -43,9 +43,9 @@ export function Sawtooth({ readings, askings, context, sight, chosen, choose }: 
   const limit = yOf(context.compactsOver);
   return (
     <div class="sawtooth">
-      <Track label={t('Compactions')} {...{ marks, sight, chosen, choose, describe }} press={choose} grain={MARK} />
+      <Track label={t('Compactions')} {...{ marks, viewport, chosen, choose, describe }} press={choose} grain={MARK} />
       <svg
-        width={sight.width}
+        width={viewport.width}
         height={HEIGHT}
         role="img"
         aria-label={t(
@@ -59,7 +59,7 @@ export function Sawtooth({ readings, askings, context, sight, chosen, choose }: 
           <polygon points={`${corners[0]?.[0]},${HEIGHT} ${line} ${corners.at(-1)?.[0]},${HEIGHT}`} />
         )}
         <polyline points={line} />
-        {showsLimit && <line x2={sight.width} y1={limit} y2={limit} />}
+        {showsLimit && <line x2={viewport.width} y1={limit} y2={limit} />}
         {showsLimit && (
           <text x={4} y={limit + (limit < 14 ? 12 : -4)}>
             {t('compacts over {0}', count(context.compactsOver))}
@@ -101,7 +101,7 @@ export function AskingDetail({ asking }: { asking: Asking }): VNode {
 }
 
 /** The line's corners, from the sight's left edge. Each pixel shows its highest size, and its last holds until the next. */
-function cornersOf(readings: Reading[], { left, width, xOf }: Sight): [x: number, tokens: number][] {
+function cornersOf(readings: Reading[], { left, width, xOf }: Viewport): [x: number, tokens: number][] {
   const columns: { x: number; high: number; last: number }[] = [];
   for (const [at, tokens] of readings) {
     const [x, column] = [Math.round(xOf(at) - left), columns.at(-1)];

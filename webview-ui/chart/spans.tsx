@@ -5,7 +5,7 @@ import { Icon, Link, TONE_ICONS } from '../controls';
 import { duration, time } from '../figures';
 import { ask } from '../host';
 import { purposeName, roleName } from '../words';
-import { type Mark, type Sight, Track } from './track';
+import { type Mark, type Viewport, Track } from './track';
 
 /** These happen in the midst of a role's work, and are drawn below it. */
 const ASIDES: Span['kind'][] = ['stall', 'retry', 'delegate'];
@@ -14,19 +14,19 @@ const GRAVITY = { plain: 0, good: 1, asks: 2, bad: 3 };
 interface LaneProps {
   lane: Span['lane'];
   spans: Span[];
-  sight: Sight;
+  viewport: Viewport;
   end: number;
   chosen: number | undefined;
   choose: (id: number) => void;
   showConversation: (span: Span) => void;
 }
 
-export function Lane({ lane, spans, sight, end, chosen, choose, showConversation }: LaneProps): VNode {
+export function Lane({ lane, spans, viewport, end, chosen, choose, showConversation }: LaneProps): VNode {
   const marks: Mark[] = [];
   for (const [id, span] of spans.entries()) {
     if (span.lane !== lane || (lane === 'owner' && span.isVoid)) continue;
-    const [x, row] = [sight.xOf(span.start), Number(ASIDES.includes(span.kind))];
-    const width = Math.max(row ? 10 : 4, sight.xOf(span.end ?? end) - x - 1);
+    const [x, row] = [viewport.xOf(span.start), Number(ASIDES.includes(span.kind))];
+    const width = Math.max(row ? 10 : 4, viewport.xOf(span.end ?? end) - x - 1);
     marks.push({ id, x, width, row, gravity: GRAVITY[span.tone] });
   }
   const press = (id: number): void => {
@@ -53,7 +53,7 @@ export function Lane({ lane, spans, sight, end, chosen, choose, showConversation
       ),
     };
   };
-  return <Track label={roleName(lane)} {...{ marks, sight, chosen, choose, press, describe }} grain={5} />;
+  return <Track label={roleName(lane)} {...{ marks, viewport, chosen, choose, press, describe }} grain={5} />;
 }
 
 export function SpanDetail({

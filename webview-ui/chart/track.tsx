@@ -5,7 +5,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 const REST_MS = 250;
 
 /** The part of the chart that is in sight, in pixels. */
-export interface Sight {
+export interface Viewport {
   left: number;
   width: number;
   whole: number;
@@ -25,7 +25,7 @@ export interface Mark {
 interface Props {
   label: string;
   marks: Mark[];
-  sight: Sight;
+  viewport: Viewport;
   /** How close together marks may begin, in pixels. */
   grain: number;
   chosen: number | undefined;
@@ -35,13 +35,13 @@ interface Props {
 }
 
 /** A lane of buttons on the time axis. It draws those in sight, and the arrow keys reach every one. */
-export function Track({ label, marks, sight, grain, chosen, choose, press, describe }: Props): VNode {
+export function Track({ label, marks, viewport, grain, chosen, choose, press, describe }: Props): VNode {
   const box = useRef<HTMLDivElement>(null);
   const mustFocus = useRef(false);
   const rest = useRef<number>(undefined);
   const cells = new Map<number, Mark>();
   for (const mark of marks) {
-    if (mark.x + mark.width < sight.left || mark.x > sight.left + sight.width) continue;
+    if (mark.x + mark.width < viewport.left || mark.x > viewport.left + viewport.width) continue;
     const cell = Math.floor(mark.x / grain) * 2 + mark.row;
     const other = cells.get(cell);
     if (!other || (mark.gravity - other.gravity || mark.width - other.width) > 0) cells.set(cell, mark);
@@ -71,7 +71,7 @@ export function Track({ label, marks, sight, grain, chosen, choose, press, descr
           <button
             key={id}
             class={`${look} ${id === chosen ? 'chosen' : ''}`}
-            style={{ left: `${Math.max(0, Math.min(x, sight.whole - width))}px`, width: `${width}px` }}
+            style={{ left: `${Math.max(0, Math.min(x, viewport.whole - width))}px`, width: `${width}px` }}
             tabIndex={mark === active ? 0 : -1}
             title={name}
             aria-label={name}

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { McpChoice } from './schema/events';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { describeProblem } from '../../core/plan';
 import { consentText, flagFor } from './run/choice';
 import { knownServers, ownServersFile } from './run/known-servers';
@@ -22,7 +22,7 @@ export function withMcpOptions(command: Command): Command {
 
 function collect(text: string, earlier: McpChoice[] | false | undefined): McpChoice[] {
   const [, name = text, digest] = /^(.+)@([\da-f]{32})$/.exec(text) ?? [];
-  if (!name.trim()) throw new Refusal('--mcp needs the name of a server. "longhaul mcp" lists them.');
+  if (!name.trim()) throw new UserError('--mcp needs the name of a server. "longhaul mcp" lists them.');
   return [...(earlier || []), { name, digest }];
 }
 
@@ -34,7 +34,7 @@ async function askConsent(choices: McpChoice[]): Promise<void> {
     const server = servers.find(({ name }) => name === choice.name);
     if (!server || server.isOwn || server.obstacle || choice.digest) continue;
     tell(consentText(server));
-    if (!(await confirm('Use it in this mission?'))) throw new Refusal('Nothing was started.');
+    if (!(await confirm('Use it in this mission?'))) throw new UserError('Nothing was started.');
     choice.digest = server.digest;
   }
 }

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { refuseAgent } from '../../features/scope/run/agent-mark';
-import { serveSite } from './run/executor';
+import { serveProvider } from './run/executor';
 import { CLOSED } from './run/rpc-connection';
 import { findRepository, type Repository } from '../../platform/workspace/repository';
 import { currentFolder, hostWith } from '../../hosts/cli/here';
@@ -12,11 +12,19 @@ import { EXIT, tell } from '../../hosts/cli/output';
 export async function executor(folder: string | undefined): Promise<number> {
   const { stdin: input, stdout: output } = process;
   if (input.isTTY || output.isTTY)
-    throw new Refusal('An executor is started by a runner on another machine, with no terminal. See "run --machine".');
+    throw new UserError(
+      'An executor is started by a runner on another machine, with no terminal. See "run --machine".',
+    );
   const ending = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => ending.abort());
   const { secrets } = hostWith(undefined);
-  const reason = await serveSite({ input, output, find: () => repositoryAt(folder), secrets, signal: ending.signal });
+  const reason = await serveProvider({
+    input,
+    output,
+    find: () => repositoryAt(folder),
+    secrets,
+    signal: ending.signal,
+  });
   if (reason !== CLOSED) tell(`longhaul: the executor has left its line: ${reason}.`);
   // A line that fell silent is still open, and would keep this process alive.
   process.exit(reason === CLOSED ? EXIT.success : EXIT.notDone);
@@ -27,7 +35,7 @@ async function repositoryAt(written: string | undefined): Promise<Repository> {
   const folder = written === undefined ? currentFolder() : resolve(written.replace(/^~(?=$|[\\/])/, homedir));
   const repository = await findRepository(folder);
   if (!repository)
-    throw new Refusal(`${folder} is not in a git repository. Give "longhaul executor" the project's folder.`);
+    throw new UserError(`${folder} is not in a git repository. Give "longhaul executor" the project's folder.`);
   await refuseAgent(repository);
   return repository;
 }

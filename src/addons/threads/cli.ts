@@ -1,4 +1,4 @@
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { EXIT, tell } from '../../hosts/cli/output';
 import { exits, ofMission } from '../../hosts/cli/program';
 import { canAsk, confirm } from '../../hosts/cli/prompt';
@@ -20,7 +20,7 @@ export function addBranchCommands(): void {
 async function discard(flags: OfMission & { yes?: boolean }): Promise<number> {
   const target = await targetOf(flags.mission);
   const { id, place } = target.view.mission;
-  if (!place) throw new Refusal(`Mission ${id} works in this folder, so it has no worktree to discard.`);
+  if (!place) throw new UserError(`Mission ${id} works in this folder, so it has no worktree to discard.`);
   if (!flags.yes && !canAsk()) {
     tell(`Nothing was changed. Add --yes to remove ${place.root}, with all the work in it.`);
     return EXIT.waiting;

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { fold } from '../fold';
-import { openSlice, openValidation, standingSlices } from '../../core/mission';
+import { openSlice, openValidation, activeSlices } from '../../core/mission';
 import { statusOf } from '../../core/status';
 import { advance, journal, MINUTE } from '../../../test/support/played-journal';
 
 function review({ mission, record }, ruling) {
-  const slice = standingSlices(mission).at(-1)?.id;
+  const slice = activeSlices(mission).at(-1)?.id;
   if (slice)
     record({
       type: 'slice_reviewed',
@@ -30,7 +30,7 @@ const MOVES = {
     rewrite(
       each,
       'slices_undone',
-      standingSlices(each.mission)
+      activeSlices(each.mission)
         .slice(0, 1)
         .map(({ id }) => id),
     ),
@@ -38,7 +38,7 @@ const MOVES = {
     rewrite(
       each,
       'slices_undone',
-      standingSlices(each.mission)
+      activeSlices(each.mission)
         .slice(-2)
         .map(({ id }) => id),
     ),
@@ -70,7 +70,7 @@ describe('the fold and the due steps', () => {
           [0, 0],
         );
         assert.deepEqual(
-          ['a', 'b'].filter((id) => !standingSlices(each.mission).some((slice) => slice.feature === id)),
+          ['a', 'b'].filter((id) => !activeSlices(each.mission).some((slice) => slice.feature === id)),
           [],
         );
       }

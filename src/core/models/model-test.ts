@@ -9,9 +9,9 @@ export const ModelProblem = z.object({ message: z.string(), fault: Fault.optiona
 export type ModelProblem = z.infer<typeof ModelProblem>;
 
 /** What came of listing a service's models, or of asking one for a tool call. */
-export const ModelTrial = z.object({
+export const ModelTest = z.object({
   models: z.array(z.string()).optional(),
   window: z.number().optional(),
   problem: ModelProblem.optional(),
 });
-export type ModelTrial = z.infer<typeof ModelTrial>;
+export type ModelTest = z.infer<typeof ModelTest>;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 
-export const WireName = z.enum(['chat', 'responses', 'messages']);
-export type WireName = z.infer<typeof WireName>;
+export const Protocol = z.enum(['chat', 'responses', 'messages']);
+export type Protocol = z.infer<typeof Protocol>;
 
 /** Where a server tells a model's window. `path` follows the base URL less its `/v1`, and `field` may be dotted. */
 export interface WindowReport {
@@ -18,7 +18,7 @@ export interface Provider {
   addressForm?: string;
   /** Matches its base URLs, written without a query or a trailing slash. */
   address: RegExp;
-  wire: WireName;
+  wire: Protocol;
   keyVariable?: string;
   /** Takes the bare key, in place of `Authorization: Bearer`. */
   keyHeader?: string;

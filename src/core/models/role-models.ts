@@ -7,14 +7,14 @@ export function reassignedModel({ assigned }: Mission, role: Role): string | und
 }
 
 /** This model, or the fallback that stands in for it in this role at present. */
-export function standingFor({ spent }: Mission, role: Role, model: string): string {
+export function modelOrFallback({ spent }: Mission, role: Role, model: string): string {
   return spent.fallbacks.find((each) => each.role === role && each.from === model)?.to ?? model;
 }
 
 /** The model that works in this role, as of the latest runner. */
 export function modelOf(mission: Mission, role: Role): string | undefined {
   const own = reassignedModel(mission, role) ?? mission.runner?.models[role];
-  return own && standingFor(mission, role, own);
+  return own && modelOrFallback(mission, role, own);
 }
 
 /** Those that could give this role a second opinion, the likeliest first. */

@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import { Effort, Role } from '../conversation';
-import { EDITOR, OPENAI_URL, plainUrl, providerAt, PROVIDERS, WireName } from './providers';
-import { Refusal } from '../../lib/user-error';
+import { EDITOR, OPENAI_URL, plainUrl, providerAt, PROVIDERS, Protocol } from './providers';
+import { UserError } from '../../lib/user-error';
 
 /** `provider` and `wire` follow from the address unless they are given. */
 const Service = z.object({
   baseUrl: z.string(),
   apiKey: z.string().optional(),
   provider: z.string().optional(),
-  wire: WireName.optional(),
+  wire: Protocol.optional(),
 });
 type Service = z.infer<typeof Service>;
 
@@ -51,7 +51,7 @@ export function readModelSettings(environment: Environment, bridge?: string): Mo
   function nameOf(suffix: string, model = value(`LONGHAUL_MODEL${suffix}`)): string | undefined {
     if (!model) return undefined;
     const service = serviceOf(value, suffix, shared);
-    if (!service) throw new Refusal(`"${model}" has no endpoint. Set LONGHAUL_PROVIDER${suffix} or OPENAI_BASE_URL.`);
+    if (!service) throw new UserError(`"${model}" has no endpoint. Set LONGHAUL_PROVIDER${suffix} or OPENAI_BASE_URL.`);
     const alike = [...served].filter(([, each]) => each.model === model);
     const known = alike.find(([, each]) => isSameService(each, service))?.[0];
     const name = known ?? (alike.length > 0 ? `${model}@${suffix.slice(1).toLowerCase()}` : model);
@@ -109,7 +109,7 @@ function serviceOf(value: Variables, suffix: string, shared?: Service): Service 
   const named = namedService(value, suffix);
   const ownKey = value(`LONGHAUL_API_KEY${suffix}`);
   if (ownKey && !named) {
-    throw new Refusal(
+    throw new UserError(
       `LONGHAUL_API_KEY${suffix} is for no endpoint. Set LONGHAUL_PROVIDER${suffix} or LONGHAUL_BASE_URL${suffix} too.`,
     );
   }
@@ -118,9 +118,9 @@ function serviceOf(value: Variables, suffix: string, shared?: Service): Service 
   const isShared = shared && isSameAddress(shared.baseUrl, service.baseUrl);
   const apiKey = ownKey ?? (isShared ? shared.apiKey : undefined) ?? keyFor(service.baseUrl, value);
   if (apiKey && /[^\x20-\x7e]/.test(apiKey)) {
-    throw new Refusal('The API key holds a line break or a character outside ASCII. Copy it again.');
+    throw new UserError('The API key holds a line break or a character outside ASCII. Copy it again.');
   }
-  const wire = oneOf(WireName.options, value, `LONGHAUL_WIRE${suffix}`);
+  const wire = oneOf(Protocol.options, value, `LONGHAUL_WIRE${suffix}`);
   return { ...service, apiKey, ...(wire && { wire }) };
 }
 
@@ -129,18 +129,18 @@ function namedService(value: Variables, suffix: string): Service | undefined {
   const provider = oneOf([...Object.keys(PROVIDERS), EDITOR], value, `LONGHAUL_PROVIDER${suffix}`);
   if (provider === EDITOR) {
     if (!value.bridge)
-      throw new Refusal("The editor's own models work only in what you start or resume from the editor.");
+      throw new UserError("The editor's own models work only in what you start or resume from the editor.");
     return { baseUrl: value.bridge, provider };
   }
   const baseUrl = addressIn(value, variable) ?? (provider && PROVIDERS[provider]?.baseUrl);
-  if (provider && !baseUrl) throw new Refusal(`${provider} has no address that all share. Set ${variable} to yours.`);
+  if (provider && !baseUrl) throw new UserError(`${provider} has no address that all share. Set ${variable} to yours.`);
   return baseUrl ? { baseUrl, ...(provider && { provider }) } : undefined;
 }
 
 function openAiService(value: Variables): Service | undefined {
   // Other tools read this older name, so the key is likely a gateway's and not OpenAI's.
   if (value('OPENAI_API_KEY') && value('OPENAI_API_BASE') && !value('OPENAI_BASE_URL'))
-    throw new Refusal('OPENAI_API_BASE is not read as the endpoint. Set OPENAI_BASE_URL to the one that you mean.');
+    throw new UserError('OPENAI_API_BASE is not read as the endpoint. Set OPENAI_BASE_URL to the one that you mean.');
   const baseUrl = addressIn(value, 'OPENAI_BASE_URL') ?? (value('OPENAI_API_KEY') && OPENAI_URL);
   return baseUrl ? { baseUrl } : undefined;
 }
@@ -159,7 +159,7 @@ function keyFor(baseUrl: string, value: Variables): string | undefined {
 function addressIn(value: Variables, name: string): string | undefined {
   const address = value(name);
   const problem = address && endpointProblem(address);
-  if (problem) throw new Refusal(`${name}: ${problem}`);
+  if (problem) throw new UserError(`${name}: ${problem}`);
   return address;
 }
 
@@ -168,7 +168,7 @@ function oneOf<Choice extends string>(choices: readonly Choice[], value: Variabl
   const written = value(name);
   if (!written) return undefined;
   const choice = choices.find((each) => each === written.toLowerCase().replace(/[\s.]/g, ''));
-  if (!choice) throw new Refusal(`${name} must be one of ${choices.join(', ')}.`);
+  if (!choice) throw new UserError(`${name} must be one of ${choices.join(', ')}.`);
   return choice;
 }
 
@@ -187,8 +187,8 @@ export function isSameAddress(one: string, other: string): boolean {
   return URL.canParse(one) && rootOf(one) === rootOf(other);
 }
 
-function notSetUp(what: string): Refusal {
-  return new Refusal(
+function notSetUp(what: string): UserError {
+  return new UserError(
     `No ${what} is set up. Set OPENAI_BASE_URL to the endpoint (or LONGHAUL_PROVIDER to a provider's name), ` +
       "LONGHAUL_MODEL to the model's name, and OPENAI_API_KEY if the endpoint needs a key.",
   );

@@ -2,7 +2,7 @@ import { totalUsage } from './budget';
 import { milestonesOf } from '../milestones';
 import type { Mission } from '../mission';
 import { isWaiting } from '../queue';
-import { allTrials } from '../checks';
+import { allChecks } from '../checks';
 import type { Forecast } from './events';
 import type { Amount } from './state';
 
@@ -31,7 +31,7 @@ export function forecastOf(mission: Mission): Forecast | undefined {
 
 /** Until one has been measured, a validation is taken for its commands and a review of half a slice's size. */
 function firstValidation(mission: Mission, { seconds, tokens, cost }: Amount): Amount {
-  const commands = [...new Set(allTrials(mission).map(({ command }) => command))];
+  const commands = [...new Set(allChecks(mission).map(({ command }) => command))];
   const testing = commands.reduce((sum, command) => sum + (mission.timings.get(command) ?? 0), 0);
   return { seconds: testing + seconds / 2, tokens: tokens / 2, cost: cost / 2 };
 }

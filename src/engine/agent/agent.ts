@@ -9,7 +9,7 @@ export interface Transcript {
 }
 
 /** Something to tell the model once. The text is made only when it is needed. */
-export interface News {
+export interface PendingMessage {
   key: string;
   text(): string | Promise<string>;
   /** It is never cut to fit, and so must keep itself short. */
@@ -28,9 +28,9 @@ export interface MadeCall {
 }
 
 /** What the loop needs for one turn of one conversation. */
-export interface Agent<Desk> {
+export interface Agent<ToolContext> {
   transcript: Transcript;
-  tools: readonly Tool<Desk>[];
+  tools: readonly Tool<ToolContext>[];
   /** The tools that work in this turn, and what the others say. They stay listed, since the prefix never changes. */
   only?: {
     tools: string[];
@@ -38,22 +38,22 @@ export interface Agent<Desk> {
     /** Whether a reply with calls has said, in its text or their arguments, what a plain one was to say. */
     isAnswer?(text: string): boolean;
   };
-  desk: Desk;
+  context: ToolContext;
   /** What to say to a reply that calls no tool. With none, such a reply ends the turn. */
   reminder?: string;
   /** The most replies that this turn may take. */
   maxSteps: number;
   /** Whether the calls that have no result were put off, rather than cut short. */
-  hasPutOff: boolean;
+  hasDeferredCall: boolean;
   /** Asked between calls: whether something else must happen in or to this conversation first. */
   givesWay(): boolean;
-  news(): Promise<News[]>;
+  pendingMessages(): Promise<PendingMessage[]>;
   /** Waits for work in the background, and says whether there was any. */
-  awaitNews(): Promise<boolean>;
+  awaitMessages(): Promise<boolean>;
   /** How many more tokens the conversation can take. */
   room(): number;
   /** The most tokens that the next message of news may take, and what stands for a part that is cut out of it. */
-  newsLimit(): { tokens: number; gap: string };
+  messageLimit(): { tokens: number; gap: string };
   ask(): Promise<Reply>;
   onCall(tool: string, subject: string): void;
   onResult(call: MadeCall): void;

@@ -1,12 +1,12 @@
 import { estimateTokens, type ToolCall } from '../../core/conversation';
 import { oneLine } from '../../lib/text';
 import { ModelError, type Reply } from '../../platform/models/model';
-import type { Agent, News, Transcript } from './agent';
+import type { Agent, PendingMessage, Transcript } from './agent';
 import { type Outcome, runCalls } from './run-calls';
-import { PutOff } from './tool';
+import { DeferredToolCall } from './tool';
 import { cutTo, fairShare } from './window';
 
-export type { News } from './agent';
+export type { PendingMessage } from './agent';
 
 /** How many replies in a row may be of no use before the conversation is given up. */
 const MAX_MISTAKES = 4;
@@ -17,28 +17,28 @@ export type Ending = { kind: 'finished' } | { kind: 'said'; text: string } | { k
 const FINISHED: Ending = { kind: 'finished' };
 
 /** Carries a conversation on from wherever it stands, until a tool finishes the role's turn or the turn gives way. */
-export async function converse<Desk>(agent: Agent<Desk>, signal: AbortSignal): Promise<Ending> {
+export async function converse<ToolContext>(agent: Agent<ToolContext>, signal: AbortSignal): Promise<Ending> {
   try {
     const unanswered = unansweredCalls(agent.transcript);
-    if (!agent.hasPutOff) answerInterrupted(agent.transcript, unanswered);
+    if (!agent.hasDeferredCall) answerInterrupted(agent.transcript, unanswered);
     else if ((await runCalls(agent, unanswered, signal)).some(isFinish)) return FINISHED;
     return await takeSteps(agent, signal);
   } catch (error) {
-    if (error instanceof PutOff) return FINISHED;
+    if (error instanceof DeferredToolCall) return FINISHED;
     throw error;
   }
 }
 
-async function takeSteps<Desk>(agent: Agent<Desk>, signal: AbortSignal): Promise<Ending> {
+async function takeSteps<ToolContext>(agent: Agent<ToolContext>, signal: AbortSignal): Promise<Ending> {
   const { transcript, reminder } = agent;
   const told = new Set(transcript.messages.flatMap((message) => (message.role === 'user' && message.keys) || []));
   let mistakes = 0;
   for (let step = 0; step < agent.maxSteps; step++) {
     signal.throwIfAborted();
     if (agent.givesWay()) return FINISHED;
-    const offered = await agent.news();
-    await tellNews(agent, offered, told);
-    for (const news of offered) news.onTold?.();
+    const offered = await agent.pendingMessages();
+    await appendPending(agent, offered, told);
+    for (const pendingMessages of offered) pendingMessages.onTold?.();
     if (transcript.messages.at(-1)?.role === 'assistant') {
       if (!reminder) return said(transcript);
       transcript.append({ role: 'user', text: reminder });
@@ -51,7 +51,7 @@ async function takeSteps<Desk>(agent: Agent<Desk>, signal: AbortSignal): Promise
     const { calls } = reply.message;
     if (calls.length === 0 && reply.finish === 'complete') {
       if (!reminder) return said(transcript);
-      if (await agent.awaitNews()) continue;
+      if (await agent.awaitMessages()) continue;
     }
     const outcomes = calls.length > 0 ? await runCalls(agent, calls, signal) : [remind(agent, reply)];
     if (outcomes.some(isFinish)) return FINISHED;
@@ -63,17 +63,23 @@ async function takeSteps<Desk>(agent: Agent<Desk>, signal: AbortSignal): Promise
   return { kind: 'stuck', reason: `it had not finished after ${agent.maxSteps} steps` };
 }
 
-async function tellNews<Desk>(agent: Agent<Desk>, offered: News[], told: Set<string>): Promise<void> {
-  const news = offered.filter(({ key }) => !told.has(key));
-  if (news.length === 0) return;
-  const parts = await Promise.all(news.map(async (each) => ({ isWhole: each.isWhole, text: await each.text() })));
-  const { tokens, gap } = agent.newsLimit();
+async function appendPending<ToolContext>(
+  agent: Agent<ToolContext>,
+  offered: PendingMessage[],
+  told: Set<string>,
+): Promise<void> {
+  const pendingMessages = offered.filter(({ key }) => !told.has(key));
+  if (pendingMessages.length === 0) return;
+  const parts = await Promise.all(
+    pendingMessages.map(async (each) => ({ isWhole: each.isWhole, text: await each.text() })),
+  );
+  const { tokens, gap } = agent.messageLimit();
   const textsOf = (whole: boolean): string[] =>
     parts.flatMap(({ isWhole = false, text }) => (isWhole === whole ? text : []));
   const most = fairShare(textsOf(false), Math.max(tokens - estimateTokens(textsOf(true).join()), tokens / 3));
   const text = parts.flatMap(({ isWhole, text }) => (isWhole ? text : cutTo(text, most, gap)) || []).join('\n\n');
-  if (text) agent.transcript.append({ role: 'user', text, keys: news.map(({ key }) => key) });
-  for (const { key } of news) told.add(key);
+  if (text) agent.transcript.append({ role: 'user', text, keys: pendingMessages.map(({ key }) => key) });
+  for (const { key } of pendingMessages) told.add(key);
 }
 
 /** All that the model has said since it was last told something, also beside its calls. */
@@ -93,7 +99,7 @@ function textsIn(call: ToolCall): string[] {
   }
 }
 
-function remind<Desk>({ transcript, reminder = '', tools }: Agent<Desk>, { finish }: Reply): Outcome {
+function remind<ToolContext>({ transcript, reminder = '', tools }: Agent<ToolContext>, { finish }: Reply): Outcome {
   const names = tools.map(({ name }) => name).join(', ');
   const text = {
     complete: `Your reply called no tool, so nothing happened. ${reminder} Your tools: ${names}.`,

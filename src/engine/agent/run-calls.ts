@@ -2,7 +2,7 @@ import type { ToolCall } from '../../core/conversation';
 import { messageOf } from '../../lib/user-error';
 import { oneLine } from '../../lib/text';
 import type { Agent } from './agent';
-import { NotYet, PutOff } from './tool';
+import { NotYet, DeferredToolCall } from './tool';
 import { readCall } from './tool-call';
 import { cutTo } from './window';
 
@@ -18,7 +18,11 @@ const NO_ROOM = '[The call was made, but the context has no room for all of its 
 const TOKENS_A_RESULT = 80;
 
 /** Runs one reply's calls and appends their results, in order. */
-export async function runCalls<Desk>(agent: Agent<Desk>, calls: ToolCall[], signal: AbortSignal): Promise<Outcome[]> {
+export async function runCalls<ToolContext>(
+  agent: Agent<ToolContext>,
+  calls: ToolCall[],
+  signal: AbortSignal,
+): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   while (outcomes.length < calls.length) {
     const batch = nextBatch(agent, calls.slice(outcomes.length));
@@ -39,12 +43,12 @@ export async function runCalls<Desk>(agent: Agent<Desk>, calls: ToolCall[], sign
 }
 
 /** The first call, or all the leading ones that may run side by side. */
-function nextBatch<Desk>({ tools }: Agent<Desk>, calls: ToolCall[]): ToolCall[] {
+function nextBatch<ToolContext>({ tools }: Agent<ToolContext>, calls: ToolCall[]): ToolCall[] {
   const end = calls.findIndex(({ name }) => !tools.some((tool) => tool.name === name && tool.isConcurrent));
   return end < 0 ? calls : calls.slice(0, Math.max(end, 1));
 }
 
-async function runCall<Desk>(agent: Agent<Desk>, call: ToolCall, signal: AbortSignal): Promise<Outcome> {
+async function runCall<ToolContext>(agent: Agent<ToolContext>, call: ToolCall, signal: AbortSignal): Promise<Outcome> {
   const { only } = agent;
   if (only && !only.tools.includes(call.name)) return { kind: 'mistake', text: `Not run: ${only.why}` };
   const read = readCall(call, agent.tools);
@@ -60,10 +64,10 @@ async function runCall<Desk>(agent: Agent<Desk>, call: ToolCall, signal: AbortSi
     return { kind: 'result', text: isRefused ? `Error: ${result}` : result };
   };
   try {
-    const result = await tool.run(input, agent.desk, signal);
+    const result = await tool.run(input, agent.context, signal);
     return typeof result === 'string' ? answered(result, false) : { kind: 'finished', text: result.finished };
   } catch (error) {
-    if (error instanceof PutOff) throw error;
+    if (error instanceof DeferredToolCall) throw error;
     signal.throwIfAborted();
     return error instanceof NotYet
       ? { kind: 'result', text: `Error: ${error.message}` }

@@ -6,10 +6,10 @@ import { oneLine } from '../../lib/text';
 import { specOf, type Tool } from './tool';
 
 /** The tool and its checked input, or what the model must do differently. */
-export function readCall<Desk>(
+export function readCall<ToolContext>(
   call: ToolCall,
-  tools: readonly Tool<Desk>[],
-): { tool: Tool<Desk>; input: unknown } | { mistake: string } {
+  tools: readonly Tool<ToolContext>[],
+): { tool: Tool<ToolContext>; input: unknown } | { mistake: string } {
   const names = tools.map(({ name }) => name);
   const tool = tools.find(({ name }) => name === call.name);
   if (!tool) {
@@ -31,7 +31,7 @@ export function readCall<Desk>(
   };
 }
 
-function shapeOf<Desk>(tool: Tool<Desk>): string {
+function shapeOf<ToolContext>(tool: Tool<ToolContext>): string {
   const { properties = {}, required = [] }: z.core.JSONSchema.JSONSchema = specOf(tool).parameters;
   const names = Object.keys(properties).map((name) => `"${name}"${required.includes(name) ? '' : ' (optional)'}`);
   return names.join(', ');

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ToolSpec } from '../../core/conversation';
 
 /** What a model can do. `Desk` is what the tool needs from outside. A Refusal goes back to the model as an error. */
-export interface Tool<Desk, Input = unknown> {
+export interface Tool<ToolContext, Input = unknown> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
@@ -12,18 +12,18 @@ export interface Tool<Desk, Input = unknown> {
   isConcurrent?: boolean;
   /** A few words on what this call is about, for the owner. */
   subject?(input: Input): string;
-  run(input: Input, desk: Desk, signal: AbortSignal): ToolResult | Promise<ToolResult>;
+  run(input: Input, context: ToolContext, signal: AbortSignal): ToolResult | Promise<ToolResult>;
 }
 
 /** `finished` ends the role's turn. */
 export type ToolResult = string | { finished: string };
 
 /** Infers a tool's input from its schema. */
-export function toolFor<Desk>(): <Input>(tool: Tool<Desk, Input>) => Tool<Desk, Input> {
+export function toolFor<ToolContext>(): <Input>(tool: Tool<ToolContext, Input>) => Tool<ToolContext, Input> {
   return (tool) => tool;
 }
 
-export function specOf<Desk>({ name, description, input, parameters }: Tool<Desk>): ToolSpec {
+export function specOf<ToolContext>({ name, description, input, parameters }: Tool<ToolContext>): ToolSpec {
   return { name, description, parameters: parameters ?? plainSchema(z.toJSONSchema(input, { io: 'input' })) };
 }
 
@@ -42,7 +42,7 @@ function plainSchema(schema: z.core.JSONSchema._JSONSchema): Record<string, unkn
 }
 
 /** Thrown by a tool that has had no effect yet. The turn ends, and the next one begins by running the call again. */
-export class PutOff extends Error {}
+export class DeferredToolCall extends Error {}
 
 /** Thrown by a tool that waits for a person. The model may call it again, and that is no repetition. */
 export class NotYet extends Error {}

@@ -2,15 +2,15 @@ import assert from 'node:assert/strict';
 import { converse } from '../agent/loop';
 
 /** One turn that is offered this news, and whose scripted model ends it with a plain reply. */
-function turn(messages, news) {
+function turn(messages, pendingMessages) {
   const agent = {
     transcript: { prefix: { system: '', tools: [] }, messages, append: (message) => messages.push(message) },
     tools: [],
     maxSteps: 1,
     givesWay: () => false,
-    news: async () => news,
+    pendingMessages: async () => pendingMessages,
     room: () => 1000,
-    newsLimit: () => ({ tokens: 1000, gap: '' }),
+    messageLimit: () => ({ tokens: 1000, gap: '' }),
     ask: async () => ({ message: { role: 'assistant', text: 'Noted.', calls: [] }, finish: 'complete' }),
   };
   return converse(agent, new AbortController().signal);

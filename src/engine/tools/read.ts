@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { toolFor } from '../agent/tool';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { secretsOf } from '../../core/scope';
-import type { Desk } from './tool-context';
+import type { ToolContext } from './tool-context';
 import { page } from './page';
 
 export const PATH = 'Relative to the top folder';
@@ -10,7 +10,7 @@ export const PATH = 'Relative to the top folder';
 /** Shown to a model that reads past the end, which saves it a step. */
 const END_LINES = 20;
 
-export const read = toolFor<Desk>()({
+export const read = toolFor<ToolContext>()({
   name: 'read',
   description: 'Read a text file, or list a folder. A long file comes a page at a time.',
   input: z.object({
@@ -19,28 +19,28 @@ export const read = toolFor<Desk>()({
     limit: z.coerce.number().int().min(0).optional().describe('Number of lines'),
   }),
   subject: ({ path }) => path,
-  async run(input, desk) {
-    const path = await readablePath(desk, input.path);
+  async run(input, context) {
+    const path = await readablePath(context, input.path);
     const offset = input.offset || 1;
-    const range = { offset, limit: input.limit || 2000, withVersion: desk.noteRead !== undefined };
-    const { lines, totalLines, version } = await desk.workspace.read(path, range);
-    const shown = page(lines, offset, totalLines, desk.resultLimit);
-    if (version) await desk.noteRead?.({ path, version }, totalLines === 0 || shown === lines.join('\n'));
+    const range = { offset, limit: input.limit || 2000, withVersion: context.noteRead !== undefined };
+    const { lines, totalLines, version } = await context.workspace.read(path, range);
+    const shown = page(lines, offset, totalLines, context.resultLimit);
+    if (version) await context.noteRead?.({ path, version }, totalLines === 0 || shown === lines.join('\n'));
     if (lines.length > 0 || totalLines === 0) return shown;
     const from = Math.max(1, totalLines - END_LINES + 1);
-    const end = await desk.workspace.read(path, { offset: from, limit: END_LINES });
-    return `${shown} It ends so:\n${page(end.lines, from, end.totalLines, desk.resultLimit - shown.length)}`;
+    const end = await context.workspace.read(path, { offset: from, limit: END_LINES });
+    return `${shown} It ends so:\n${page(end.lines, from, end.totalLines, context.resultLimit - shown.length)}`;
   },
 });
 
-export async function readablePath({ workspace, mission }: Desk, written: string): Promise<string> {
+export async function readablePath({ workspace, mission }: ToolContext, written: string): Promise<string> {
   const path = await workspace.resolve(written);
-  if (/(^|\/)\.git(\/|$)/i.test(path)) throw new Refusal(`${path} is git's own data, which is not for agents.`);
+  if (/(^|\/)\.git(\/|$)/i.test(path)) throw new UserError(`${path} is git's own data, which is not for agents.`);
   refuseSecret(mission, path);
   return path;
 }
 
-export function refuseSecret({ options }: Desk['mission'], path: string): void {
+export function refuseSecret({ options }: ToolContext['mission'], path: string): void {
   if (secretsOf(options.secrets)(path))
-    throw new Refusal(`${path} may hold secrets, so it is not shown. Work without its content.`);
+    throw new UserError(`${path} may hold secrets, so it is not shown. Work without its content.`);
 }

@@ -2,12 +2,12 @@ import * as z from 'zod';
 import { toolFor } from '../agent/tool';
 import { secretGlobs } from '../../core/scope';
 import { excerpt, oneLine } from '../../lib/text';
-import type { Desk } from './tool-context';
+import type { ToolContext } from './tool-context';
 import { readablePath } from './read';
 
 const MAX_MATCHES = 200;
 
-export const search = toolFor<Desk>()({
+export const search = toolFor<ToolContext>()({
   name: 'search',
   description: 'Find the lines that match a regular expression, in all files that git does not ignore.',
   input: z.object({
@@ -15,10 +15,10 @@ export const search = toolFor<Desk>()({
     path: z.string().optional().describe('A file or folder to search in'),
   }),
   subject: ({ pattern }) => pattern,
-  async run(input, desk) {
-    const path = await readablePath(desk, input.path || '.');
-    const exclude = secretGlobs(desk.mission.options.secrets);
-    const { matches, more } = await desk.workspace.search({
+  async run(input, context) {
+    const path = await readablePath(context, input.path || '.');
+    const exclude = secretGlobs(context.mission.options.secrets);
+    const { matches, more } = await context.workspace.search({
       pattern: input.pattern,
       path,
       exclude,
@@ -30,6 +30,6 @@ export const search = toolFor<Desk>()({
     const count = more
       ? `More than ${MAX_MATCHES} lines match. Narrow the pattern or the path.`
       : `${matches.length} matching lines in ${files} files.`;
-    return `${excerpt(lines, desk.resultLimit, () => '[Some are left out here. Narrow the search.]')}\n[${count}]`;
+    return `${excerpt(lines, context.resultLimit, () => '[Some are left out here. Narrow the search.]')}\n[${count}]`;
   },
 });

@@ -7,7 +7,7 @@ import type { FileVersion } from '../../core/snapshot';
 import type { HttpRequest, TextChange, Visit, Workspace } from '../../platform/workspace/workspace';
 
 /** What every tool may use. */
-export interface Desk {
+export interface ToolContext {
   role: Role;
   mission: Readonly<Mission>;
   workspace: Pick<Workspace, 'resolve' | 'read' | 'search'>;
@@ -40,13 +40,13 @@ export interface Prober {
   browse(visit: Omit<Visit, 'timeoutSeconds'>, signal: AbortSignal): Promise<Evidence>;
 }
 
-export type ProbeDesk = Desk & Prober;
+export type ProbeContext = ToolContext & Prober;
 
-export interface FileChanger extends Required<Pick<Desk, 'noteRead'>> {
+export interface FileChanger extends Required<Pick<ToolContext, 'noteRead'>> {
   /** Makes a change to one file, if the fence allows it. `path` is the true spelling, and `remarks` follow the result's first sentence. */
   changeFile(path: string, change: TextChange): Promise<{ path: string; line: number; remarks: string }>;
   /** Takes back a change outside the scope, and says what came of that. */
   revertFile(path: string): Promise<string>;
 }
 
-export type FileDesk = Desk & FileChanger;
+export type FileToolContext = ToolContext & FileChanger;

@@ -1,7 +1,7 @@
 import type { WorkPlace } from '../../core/events';
 import { MAX_PATCH_BYTES } from '../../core/slices';
 import { missionStore } from '../../platform/store/layout';
-import { lastPulse } from '../../platform/store/heartbeat';
+import { lastHeartbeat } from '../../platform/store/heartbeat';
 import { mergedTrees, sharedCommit } from '../../platform/workspace/branches/bring-in';
 import { commitSlices } from '../../platform/workspace/branches/commits';
 import { reconnectWorktree, worktreeAt } from '../../platform/workspace/branches/linked-worktree';
@@ -21,10 +21,10 @@ import { repairStore } from '../../platform/workspace/snapshots/repair';
 import { readSnapshotFile, snapshotPatch } from '../../platform/workspace/snapshots/snapshot-reader';
 import { inSkill, skillFileText, skillsIn } from '../../addons/mcp/run/skills/skill-files';
 import { patchToDisk } from './disk-patch';
-import type { Folder, Site } from './provider';
+import type { Folder, WorkspaceProvider } from './provider';
 
 /** `secrets` are key values, which no command is given and no result shows. */
-export function localSite(repository: Repository, secrets: string[]): Site {
+export function localProvider(repository: Repository, secrets: string[]): WorkspaceProvider {
   return {
     ...localFolder(repository),
     repository,
@@ -65,7 +65,7 @@ export function localFolder(repository: Repository): Folder {
     patch: async (mission, { from, to, paths }) =>
       paths.length === 0 ? '' : snapshotPatch(snapshotsOf(mission), from, to, { paths, maxBytes: MAX_PATCH_BYTES }),
     patchToDisk: (mission, files, place) => patchToDisk(snapshotsOf(mission), rootsOf(place).work, files),
-    lastPulse: (mission) => Promise.resolve(lastPulse(missionStore(commonDir, mission))),
+    lastHeartbeat: (mission) => Promise.resolve(lastHeartbeat(missionStore(commonDir, mission))),
 
     skills: (place) => Promise.resolve(rootsOf(place)).then(skillsIn),
     inSkill: (path, place) => Promise.resolve(rootsOf(place)).then((roots) => inSkill(roots, path)),

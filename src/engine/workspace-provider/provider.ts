@@ -13,7 +13,7 @@ import type { Skill } from '../../addons/mcp/run/skills/skill-files';
 import type { Link } from '../../addons/remote/run/link';
 
 /** Where a mission's code is: on this machine or another. Nothing else in the runner touches the code's own files. */
-export interface Site extends Folder {
+export interface WorkspaceProvider extends Folder {
   /** The owner's folder, by the paths of its machine. */
   repository: Repository;
   /** With no mission, it is for what takes no snapshots. */
@@ -56,7 +56,7 @@ export interface Folder {
   /** The changes of these files, from the tree `before` to the disk as it is now. */
   patchToDisk(mission: string, files: { path: string; before: Snapshot }[], place?: WorkPlace): Promise<string>;
   /** The time after which no command of this mission was running. */
-  lastPulse(mission: string): Promise<number>;
+  lastHeartbeat(mission: string): Promise<number>;
 
   skills(place?: WorkPlace): Promise<Skill[]>;
   /** The real path, if this one lies in a skill's folder outside the work tree. */

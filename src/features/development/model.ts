@@ -2,7 +2,7 @@ import { sliceToCalibrate } from '../../core/calibration';
 import type { Event, EventOf } from '../../core/events';
 import { type Evidence, runKey } from '../../core/evidence';
 import { applyRepair } from '../../core/lost-snapshots';
-import { featureById, type Mission, openSlice, openValidation, sure } from '../../core/mission';
+import { featureById, type Mission, openSlice, openValidation, assertDefined } from '../../core/mission';
 import { isWaiting } from '../../core/queue';
 
 /** The fold of slices, and of the evidence that commands leave. */
@@ -19,7 +19,10 @@ export function applyWork(mission: Mission, event: Event): void {
       }
       return mission.reusable.clear();
     case 'handoff_refused':
-      sure(openSlice(mission), 'open slice').refusals.push({ summary: event.summary, failures: event.failures });
+      assertDefined(openSlice(mission), 'open slice').refusals.push({
+        summary: event.summary,
+        failures: event.failures,
+      });
       return;
     case 'snapshots_repaired':
       return applyRepair(mission, event);
@@ -62,7 +65,7 @@ function startSlice(mission: Mission, { id, feature, snapshot, at }: EventOf<'sl
 
 function finishSlice(mission: Mission, event: EventOf<'slice_finished'>): void {
   const { outcome, summary, snapshot, changes, failures, shared = [], ignoredEdits = [] } = event;
-  const slice = sure(openSlice(mission), 'open slice');
+  const slice = assertDefined(openSlice(mission), 'open slice');
   slice.before = event.base ?? slice.before;
   slice.handoff = { outcome, summary, after: snapshot, changes, failures, shared, ignoredEdits };
   mission.hasUnappliedSlices = true;

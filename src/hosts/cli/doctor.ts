@@ -5,8 +5,8 @@ import { plural } from '../../lib/text';
 import { endpointOf, type EndpointSettings } from '../../platform/models/endpoint';
 import { openModel } from '../../platform/models/open-model';
 import { probeModel } from '../../platform/models/probe';
-import { reachSite } from '../../engine/workspace-provider/open-provider';
-import type { Site } from '../../engine/workspace-provider/provider';
+import { reachProvider } from '../../engine/workspace-provider/open-provider';
+import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { hasCommits, type Repository } from '../../platform/workspace/repository';
 import { currentFolder, hostWith, repositoryHere } from './here';
 import { EXIT, paint, printJson, printPainted } from './output';
@@ -37,9 +37,9 @@ async function* examine(machine: string | undefined): AsyncGenerator<Finding> {
     repository = await repositoryHere();
     return `${repository.root} is a repository${(await hasCommits(repository)) ? '' : ', with no commits yet'}`;
   });
-  const site = await reachSite(repository, machine, hostWith(undefined).secrets).catch(messageOf);
-  if (typeof site === 'string') yield { name: 'machine', status: 'failed', detail: site };
-  else yield* await examineSite(site).finally(() => site.close());
+  const provider = await reachProvider(repository, machine, hostWith(undefined).secrets).catch(messageOf);
+  if (typeof provider === 'string') yield { name: 'machine', status: 'failed', detail: provider };
+  else yield* await examineProvider(provider).finally(() => provider.close());
 
   let settings: ModelSettings;
   try {
@@ -52,8 +52,8 @@ async function* examine(machine: string | undefined): AsyncGenerator<Finding> {
     yield await finding('model', () => tryModel(settings, name));
 }
 
-async function examineSite(site: Site): Promise<Finding[]> {
-  const workspace = site.workspace();
+async function examineProvider(provider: WorkspaceProvider): Promise<Finding[]> {
+  const workspace = provider.workspace();
   const [sandbox, browser] = await Promise.all([workspace.sandbox(), workspace.browser()]);
   const findings: Finding[] = [
     'name' in sandbox
@@ -63,8 +63,11 @@ async function examineSite(site: Site): Promise<Finding[]> {
       ? { name: 'browser', status: 'ok', detail: browser.name }
       : { name: 'browser', status: 'warning', detail: `assertions about pages cannot be tried: ${browser.missing}` },
   ];
-  if (!site.link) return findings;
-  return [{ name: 'machine', status: 'ok', detail: `${site.link.name} serves ${site.repository.root}` }, ...findings];
+  if (!provider.link) return findings;
+  return [
+    { name: 'machine', status: 'ok', detail: `${provider.link.name} serves ${provider.repository.root}` },
+    ...findings,
+  ];
 }
 
 async function tryModel(settings: ModelSettings, name: string): Promise<string> {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { didYouMean } from '../../lib/suggestion';
 
 /** The commands in the order of the help, under their headings, each with its examples. */
@@ -136,5 +136,5 @@ function commandIn(parent: Command, word: string): Command {
   const found = known.find((each) => each.name() === word || each.aliases().includes(word));
   if (found) return found;
   const names = known.map((each) => each.name());
-  throw new Refusal(`There is no command "${word}".${didYouMean(word, names)}`);
+  throw new UserError(`There is no command "${word}".${didYouMean(word, names)}`);
 }

@@ -1,10 +1,10 @@
 import type { Mission } from '../../core/mission';
 import { isKeyVariable, type ModelSettings } from '../../core/models/settings';
-import { codeOf, Refusal } from '../../lib/user-error';
+import { codeOf, UserError } from '../../lib/user-error';
 import { refuseAgent } from '../../features/scope/run/agent-mark';
 import type { SessionHost } from '../../engine/session';
-import { siteOf } from '../../engine/workspace-provider/open-provider';
-import type { Site } from '../../engine/workspace-provider/provider';
+import { providerFor } from '../../engine/workspace-provider/open-provider';
+import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { findRepository, initRepository, type Repository } from '../../platform/workspace/repository';
 import { tell } from './output';
 import { canAsk, confirm } from './prompt';
@@ -14,14 +14,14 @@ export function currentFolder(): string {
     return process.cwd();
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw error;
-    throw new Refusal("The current folder no longer exists. Change to your project's folder.");
+    throw new UserError("The current folder no longer exists. Change to your project's folder.");
   }
 }
 
 export async function repositoryHere(): Promise<Repository> {
   const repository = await findRepository(currentFolder());
   if (repository) return repository;
-  throw new Refusal(
+  throw new UserError(
     `${currentFolder()} is not in a git repository, which a mission needs. Run "git init" there first.`,
   );
 }
@@ -50,14 +50,14 @@ export function hostWith(settings: ModelSettings | undefined, notice: (text: str
 }
 
 /** Does something where a mission's code is, with no lock. */
-export async function atSite<Result>(
+export async function withProvider<Result>(
   { repository, mission }: { repository: Repository; mission: Pick<Mission, 'machine'> },
-  action: (site: Site) => Promise<Result>,
+  action: (provider: WorkspaceProvider) => Promise<Result>,
 ): Promise<Result> {
-  const site = siteOf(repository, mission, hostWith(undefined).secrets);
+  const provider = providerFor(repository, mission, hostWith(undefined).secrets);
   try {
-    return await action(site);
+    return await action(provider);
   } finally {
-    await site.close();
+    await provider.close();
   }
 }

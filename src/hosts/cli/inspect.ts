@@ -6,8 +6,8 @@ import { Role, ROLE_NAMES } from '../../core/conversation';
 import { describeEnding } from '../../core/evidence';
 import { describeFinding } from '../../core/findings';
 import type { Slice } from '../../core/mission';
-import { Refusal } from '../../lib/user-error';
-import { describeRung } from '../../features/supervision/model/escalation';
+import { UserError } from '../../lib/user-error';
+import { describeRecoveryAction } from '../../features/supervision/model/escalation';
 import { SLICE_OUTCOMES } from '../../core/slices';
 import { describeStatus, statusReport } from '../../core/status';
 import { oneLine, plural, someOf } from '../../lib/text';
@@ -65,7 +65,7 @@ export async function status(id: string | undefined, { json }: Json): Promise<nu
           ),
           ...rows(
             'Stalls in the present work',
-            mission.recoveries.map((each) => `${describeRung(each)}: ${oneLine(each.stall.reason, 200)}`),
+            mission.recoveries.map((each) => `${describeRecoveryAction(each)}: ${oneLine(each.stall.reason, 200)}`),
           ),
           ...rows('Findings', report.findings.map(describeFinding)),
           ...rows('Worth knowing', [...caveatsOf(mission), ...(runnerPid === null ? unfinishedHooks(mission) : [])]),
@@ -132,14 +132,14 @@ export async function evidence(
   const name = wanted.toUpperCase().replace(/\.PATCH$/, '');
   if (flags.patch || name.startsWith('P')) {
     if (!/^[EP]\d+$/.test(name) || !existsSync(view.evidenceFile(name, 'patch')))
-      throw new Refusal(`No refused or undone change is kept as ${wanted}.`);
+      throw new UserError(`No refused or undone change is kept as ${wanted}.`);
     printPatch(readFileSync(view.evidenceFile(name, 'patch')));
     return EXIT.success;
   }
   const found = view.mission.evidence.get(name);
   if (!found) {
     const known = someOf([...view.mission.evidence.keys()].reverse(), 5) || 'none';
-    throw new Refusal(`Mission ${view.mission.id} has no evidence "${wanted}". Its latest: ${known}.`);
+    throw new UserError(`Mission ${view.mission.id} has no evidence "${wanted}". Its latest: ${known}.`);
   }
   const output = outputOf(view.store, found.id);
   const screenshot = existsSync(view.evidenceFile(found.id, 'png')) ? view.evidenceFile(found.id, 'png') : undefined;

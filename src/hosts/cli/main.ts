@@ -1,7 +1,7 @@
 import './zod-settings';
 import { type Command, CommanderError, Option } from 'commander';
 import type { OwnerCommand } from '../../core/owner-command';
-import { codeOf, messageOf, Refusal } from '../../lib/user-error';
+import { codeOf, messageOf, UserError } from '../../lib/user-error';
 import { ModelError } from '../../platform/models/model';
 import { backups, restore } from '../../features/delivery/cli/backups';
 import { addBranchCommands } from '../../addons/threads/cli';
@@ -177,6 +177,6 @@ program.parseAsync().catch((error: unknown) => {
     return;
   }
   tell(`longhaul: ${messageOf(error)}`);
-  const isInput = error instanceof Refusal || (error instanceof ModelError && error.kind === 'configuration');
+  const isInput = error instanceof UserError || (error instanceof ModelError && error.kind === 'configuration');
   process.exitCode = isInput ? EXIT.badInput : EXIT.notDone;
 });

@@ -1,13 +1,13 @@
 import { openOrFiled } from '../client/filed-mission';
 import { everyMission, isArchived, type Listed, listingOf, unreadable } from '../client/mission-list';
 import type { Deletion } from '../../core/deletion';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { describeStatus } from '../../core/status';
 import { oneLine, plural } from '../../lib/text';
 import { describeAge, describeOutlay } from '../../reports/listing';
 import { lockForCommand } from '../../engine/locks';
 import { filedIds, findMission, type MissionStore } from '../../platform/store/layout';
-import { Beacon } from '../../platform/store/lock';
+import { LockSocket } from '../../platform/store/lock';
 import { setArchived } from '../../platform/store/archive';
 import type { Repository } from '../../platform/workspace/repository';
 import { ownersRepository, repositoryHere } from './here';
@@ -95,9 +95,9 @@ async function remove(wanted: string, flags: DeleteFlags): Promise<number> {
       const deletion = await planDeletion(repository, store, discardWork);
       const { report } = deletion;
       if (shown !== undefined && shown !== report.digest)
-        throw new Refusal("The mission's work has changed meanwhile, so nothing was deleted. Try again.");
+        throw new UserError("The mission's work has changed meanwhile, so nothing was deleted. Try again.");
       if (!dryRun && report.needsDiscard && !discardWork) {
-        throw new Refusal(
+        throw new UserError(
           `Mission ${store.id} has the only copy of ${report.unmerged}. Save that with ` +
             `"longhaul commit -m ${store.id}", or give it up with --discard-work. Nothing was deleted.`,
         );
@@ -136,7 +136,7 @@ function describeDeletion({ id, title, goes, stays, unmerged, deleted }: Deletio
 
 async function named(wanted: string): Promise<{ repository: Repository; store: MissionStore }> {
   // A part of an id is enough, and an empty text is a part of every one.
-  if (!wanted.trim()) throw new Refusal('The id is empty. "longhaul list --all" shows the ids.');
+  if (!wanted.trim()) throw new UserError('The id is empty. "longhaul list --all" shows the ids.');
   const repository = await ownersRepository();
   return { repository, store: findMission(repository.commonDir, wanted, filedIds(repository)) };
 }
@@ -149,8 +149,8 @@ async function whileAtRest<Result>(
   action: () => Promise<Result>,
 ): Promise<Result> {
   const lock = await lockForCommand(repository, store);
-  if (!(lock instanceof Beacon)) {
-    throw new Refusal(
+  if (!(lock instanceof LockSocket)) {
+    throw new UserError(
       `Mission ${store.id} is running (process ${lock.pid}), so it cannot be ${fate}. ` +
         `End it first with "longhaul stop ${store.id}".`,
     );

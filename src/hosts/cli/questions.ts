@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { straysOf } from '../client/diffs';
+import { outOfScopeChangesOf } from '../client/diffs';
 import { missionFile } from '../../core/agent-folder';
 import { describeFinding, openFindings } from '../../core/findings';
 import type { Mission } from '../../core/mission';
@@ -10,7 +10,7 @@ import { messageOf } from '../../lib/user-error';
 import type { LineComment } from '../../features/review/schema/review';
 import { findSlice, moveOf } from '../../core/slices';
 import { describeFailure } from '../../core/validation';
-import { obey } from '../runner/handle-command';
+import { handleCommand } from '../runner/handle-command';
 import type { Session } from '../../engine/session';
 import { paintedPatch, tell } from './output';
 import { planText } from '../../features/planning/cli/plan-text';
@@ -48,7 +48,7 @@ async function settleQuestion(session: Session, question: Holding, signal: Abort
     if (!command || signal.aborted) continue;
     // A plan file that was saved with a mistake is named, and the question is put again.
     const answer = command.type === 'pause' ? command : { ...command, question: question.seq };
-    await obey(session, answer).then(
+    await handleCommand(session, answer).then(
       ({ warnings }) => warnings?.forEach(tell),
       (error: unknown) => {
         tellError(error);
@@ -59,22 +59,24 @@ async function settleQuestion(session: Session, question: Holding, signal: Abort
   }
 }
 
-async function show({ mission, site }: Session, question: Holding): Promise<void> {
+async function show({ mission, provider }: Session, question: Holding): Promise<void> {
   const showPatch = (patch: string): void => void process.stderr.write(`\n${paintedPatch(patch)}\n`);
   switch (question.kind) {
     case 'plan': {
-      const path = join(site.repository.root, missionFile(mission.id, ''));
-      const folder = site.link ? `${path} on ${site.link.name}` : relative(process.cwd(), path);
+      const path = join(provider.repository.root, missionFile(mission.id, ''));
+      const folder = provider.link ? `${path} on ${provider.link.name}` : relative(process.cwd(), path);
       return tell(`\n${planText(mission)}\n\nYou can edit the plan in ${folder} before you approve.`);
     }
     case 'clarification':
       return tell(`Unless you say otherwise: ${question.assumption}`);
     case 'review':
-      showPatch((await site.patch(mission.id, moveOf(findSlice(mission, question.slice)))) || 'It changed no file.');
+      showPatch(
+        (await provider.patch(mission.id, moveOf(findSlice(mission, question.slice)))) || 'It changed no file.',
+      );
       for (const finding of openFindings(mission)) tell(`Acceptance: ${describeFinding(finding)}`);
       return tell('Later slices follow the pattern of this one. You can edit its files before you answer.');
     case 'strays':
-      return showPatch(await site.patchToDisk(mission.id, straysOf({ mission }), mission.place));
+      return showPatch(await provider.patchToDisk(mission.id, outOfScopeChangesOf({ mission }), mission.place));
     case 'command':
       return tell(`\n${question.command}\n`);
     case 'objections':

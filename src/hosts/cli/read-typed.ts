@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../core/agent-folder';
 import type { Problem } from '../../core/plan';
 import { type Reading, ReadingRequest } from '../../features/planning/model/plan-documents';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { readConfig } from '../../app/config';
 import { readPlanFiles, type SourceFile } from '../../features/planning/model/files/plan-files';
 import { namedFile } from '../../features/planning/run/plan-input';
@@ -18,7 +18,7 @@ export async function readTyped(): Promise<number> {
       if (typed[name] !== undefined) return { name, bytes: Buffer.from(typed[name]) };
       return existsSync(name) ? { ...namedFile(name), name } : undefined;
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof UserError)) throw error;
       return void problems.push({ file: name, message: error.message });
     }
   };

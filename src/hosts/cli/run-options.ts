@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type * as z from 'zod';
 import { DEFAULT_OPTIONS, Options } from '../../core/options';
 import type { Scope } from '../../core/plan';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { BUDGET_EXAMPLES, BUDGETS, readAmount } from '../../core/spending/limits';
 import type { Repository } from '../../platform/workspace/repository';
 import { withMcpOptions } from '../../addons/mcp/cli';
@@ -61,7 +61,7 @@ export function withRunOptions(command: Command): Command {
 export function settingsIn(flags: RunFlags, { root }: Repository): { options: Partial<Options>; scope: Scope } {
   const { allow = [], forbid = [], allowCommand, copy } = flags;
   if ([...(allowCommand ?? []), ...(copy ?? [])].some((text) => !text.trim())) {
-    throw new Refusal('--allow-command and --copy cannot be empty.');
+    throw new UserError('--allow-command and --copy cannot be empty.');
   }
   const fromRoot = (glob: string): string => scopePath([root], glob);
   const options = Options.partial().parse({

@@ -7,14 +7,14 @@ import { missionFile } from '../../core/agent-folder';
 import type { Mission } from '../../core/mission';
 import { readModelSettings } from '../../core/models/settings';
 import { type Launch, type LaunchReply, LaunchRequest } from '../../core/owner-command';
-import { messageOf, Refusal } from '../../lib/user-error';
+import { messageOf, UserError } from '../../lib/user-error';
 import { statusOf } from '../../core/status';
 import { caveatsOf } from '../../reports/caveats';
 import { describeProgress, describeSpending } from '../../core/figures';
 import { nextMove } from '../../reports/status-pages';
 import { finishRecord } from '../../engine/finish-record';
 import { launch } from '../runner/launch';
-import { obey } from '../runner/handle-command';
+import { handleCommand } from '../runner/handle-command';
 import { runMission } from '../runner/runner';
 import type { Session } from '../../engine/session';
 import type { Repository } from '../../platform/workspace/repository';
@@ -34,7 +34,7 @@ export interface PlanFlags {
 
 export async function run(goal: string | undefined, flags: RunFlags & PlanFlags): Promise<number> {
   if (goal !== undefined && flags.goal !== undefined)
-    throw new Refusal('Give the goal as text or with --goal, not both.');
+    throw new UserError('Give the goal as text or with --goal, not both.');
   const repository = await repositoryOrOffer();
   const path = (name: string | undefined): string | undefined => name && resolve(name);
   const files = { contract: path(flags.contract), features: path(flags.features) };
@@ -56,9 +56,9 @@ export async function resume(id: string | undefined, flags: RunFlags): Promise<n
   const repository = await repositoryHere();
   const { mission } = await openOrFiled(repository, id);
   if (flags.worktree && !mission.place)
-    throw new Refusal('A mission stays in the folder that it began in. Leave out --worktree.');
+    throw new UserError('A mission stays in the folder that it began in. Leave out --worktree.');
   if (flags.machine !== undefined && flags.machine !== mission.machine?.name)
-    throw new Refusal('A mission stays on the machine that it began on. Leave out --machine.');
+    throw new UserError('A mission stays on the machine that it began on. Leave out --machine.');
   if (mission.proof) {
     await finishRecord(repository, mission, hostWith(undefined));
     return conclude(repository, mission, flags);
@@ -117,7 +117,7 @@ function handleSignals(session: Session): AbortSignal {
   const ending = new AbortController();
   process.once('SIGINT', () => {
     tell('Pausing. Another Ctrl-C leaves at once.');
-    obey(session, { type: 'pause' }).catch(() => ending.abort());
+    handleCommand(session, { type: 'pause' }).catch(() => ending.abort());
   });
   for (const signal of ['SIGTERM', 'SIGHUP']) process.once(signal, () => ending.abort());
   return ending.signal;

@@ -6,12 +6,12 @@ import { missionsIn, MissionView } from '../client/mission-view';
 import { sendCommand } from '../client/send-command';
 import { type Outcome, OwnerCommand } from '../../core/owner-command';
 import { questionOf } from '../../app/questions';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { lockForCommand } from '../../engine/locks';
-import { obey } from '../runner/handle-command';
+import { handleCommand } from '../runner/handle-command';
 import { Session } from '../../engine/session';
 import type { MissionStore } from '../../platform/store/layout';
-import { Beacon } from '../../platform/store/lock';
+import { LockSocket } from '../../platform/store/lock';
 import type { Repository } from '../../platform/workspace/repository';
 import { aimedAt } from './advice';
 import { hostWith, ownersRepository } from './here';
@@ -106,11 +106,11 @@ async function deliver(
     const outcome = await sendCommand(store, command, commandId);
     if (outcome) return outcome;
     const lock = await lockForCommand(repository, store);
-    if (lock instanceof Beacon) {
+    if (lock instanceof LockSocket) {
       const session = new Session(repository, store, lock, hostWith(undefined));
-      return obey(session, command, { commandId }).finally(() => session.close());
+      return handleCommand(session, command, { commandId }).finally(() => session.close());
     }
     await sleep(100);
   }
-  throw new Refusal(`The runner of mission ${store.id} does not take commands. Try again.`);
+  throw new UserError(`The runner of mission ${store.id} does not take commands. Try again.`);
 }

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { ServedModel } from '../../core/models/settings';
-import type { ModelTrial } from '../../core/models/model-test';
+import type { ModelTest } from '../../core/models/model-test';
 import { endpointOf } from '../../platform/models/endpoint';
 import { ModelError } from '../../platform/models/model';
 import { proveModel } from './doctor';
@@ -9,7 +9,7 @@ import { EXIT, printJson } from './output';
 /** For a host that sets a model up. It comes on standard input, so that its key is in no environment. */
 export async function tryModel({ list }: { list?: boolean }): Promise<number> {
   const served = ServedModel.parse(JSON.parse(await text(process.stdin)));
-  const answer = (trial: ModelTrial): void => printJson(trial);
+  const answer = (trial: ModelTest): void => printJson(trial);
   try {
     if (list)
       answer({ models: await (await import('../../platform/models/model-list')).listModels(endpointOf(served)) });

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { LaunchReply, type LaunchRequest, Outcome, type OwnerCommand } from '../../core/owner-command';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { oneLine } from '../../lib/text';
 import type { MissionStore } from '../../platform/store/layout';
 import { sendCommand } from './send-command';
@@ -31,7 +31,7 @@ export async function startDetached(
   try {
     for await (const line of createInterface(child.stdout)) {
       const reply = LaunchReply.parse(JSON.parse(line));
-      if ('refusal' in reply) throw new Refusal(reply.refusal);
+      if ('refusal' in reply) throw new UserError(reply.refusal);
       return { ...reply, pid: child.pid };
     }
     throw new Error(`The runner ended before it began: ${oneLine(await errors, 500)}`);
@@ -73,7 +73,7 @@ export async function callCli(
   const exited = new Promise<number | null>((resolve) => child.on('close', resolve));
   const [output, errors, code] = await Promise.all([text(child.stdout), text(child.stderr), exited]);
   if (code !== 0 && !(output && answers.includes(code ?? -1)))
-    throw new Refusal(errors.replace(/^longhaul: /, '').trim() || `longhaul ${args[0]} failed.`);
+    throw new UserError(errors.replace(/^longhaul: /, '').trim() || `longhaul ${args[0]} failed.`);
   return output;
 }
 

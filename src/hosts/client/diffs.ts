@@ -1,6 +1,6 @@
-import { openStrays } from '../../features/scope/model/fence';
-import { sure } from '../../core/mission';
-import { Refusal } from '../../lib/user-error';
+import { openOutOfScopePaths } from '../../features/scope/model/fence';
+import { assertDefined } from '../../core/mission';
+import { UserError } from '../../lib/user-error';
 import type { Move } from '../../core/slices';
 import type { FileChange, Snapshot } from '../../core/snapshot';
 import { readSnapshotFile, snapshotChanges } from '../../platform/workspace/snapshots/snapshot-reader';
@@ -19,11 +19,14 @@ export async function changesOf(view: Viewed, { from, to, paths }: Move): Promis
 }
 
 /** Each change outside the scope that is still there, with the tree from before it. */
-export function straysOf({ mission }: Pick<MissionView, 'mission'>): { path: string; before: Snapshot }[] {
-  return openStrays(mission).map((path) => ({ path, before: sure(mission.strays.get(path), `stray ${path}`) }));
+export function outOfScopeChangesOf({ mission }: Pick<MissionView, 'mission'>): { path: string; before: Snapshot }[] {
+  return openOutOfScopePaths(mission).map((path) => ({
+    path,
+    before: assertDefined(mission.strays.get(path), `stray ${path}`),
+  }));
 }
 
 function snapshotsOf({ store, mission: { machine } }: Viewed): string {
   if (!machine) return store.snapshots;
-  throw new Refusal(`This mission's files are on the machine ${machine.name}. "longhaul diff" shows its changes.`);
+  throw new UserError(`This mission's files are on the machine ${machine.name}. "longhaul diff" shows its changes.`);
 }

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type { ModelSettings } from '../../core/models/settings';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { oneLine } from '../../lib/text';
 
 export const SCRIPTED_MODEL = 'scripted';
@@ -27,7 +27,7 @@ export async function withScriptedModel<Result>(
       const models = { master: SCRIPTED_MODEL, development: SCRIPTED_MODEL, acceptance: SCRIPTED_MODEL };
       return await use({ baseUrl, models });
     }
-    throw new Refusal(`The scripted model did not start: ${oneLine(await errors, 500)}`);
+    throw new UserError(`The scripted model did not start: ${oneLine(await errors, 500)}`);
   } finally {
     child.stdin.end();
     child.stdout.destroy();

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { missionFile, PLAN_FILES } from '../../core/agent-folder';
 import type { PauseCause } from '../../core/events';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { statusReport, type StatusReport } from '../../core/status';
 import { stampOf } from '../../platform/store/journal-reader';
 import { filedIds, missionIds, missionStore } from '../../platform/store/layout';
@@ -53,7 +53,7 @@ export function listingOf(view: MissionView): Listed {
 }
 
 export function unreadable(repository: Repository, id: string, error: unknown): Listed {
-  if (!(error instanceof Refusal)) throw error;
+  if (!(error instanceof UserError)) throw error;
   return { id, archived: isArchived(repository, id), error: error.message };
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Event } from '../../core/events';
 import type { Mission } from '../../core/mission';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { JournalReader } from '../../platform/store/journal-reader';
 import {
   evidenceFile,
@@ -42,7 +42,7 @@ export class MissionView {
   /** With no id, the newest mission. */
   static async open(repository: Repository, id?: string): Promise<MissionView> {
     const store = findMission(repository.commonDir, id, filedIds(repository));
-    if (!existsSync(store.journal)) throw new Refusal(notRebuilt(store.id));
+    if (!existsSync(store.journal)) throw new UserError(notRebuilt(store.id));
     const pid = await runnerPid(store.lock);
     const view = new MissionView(repository, store, new JournalReader(store.journal, 1));
     await view.read();

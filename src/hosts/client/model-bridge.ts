@@ -31,7 +31,7 @@ export interface HostModel {
 
 const STRANGER_BYTES = 10_000;
 const STRANGER_MS = 30_000;
-const PULSE_MS = 10_000;
+const HEARTBEAT_MS = 10_000;
 
 /** Serves a host's models to the runners that know its key. */
 export class ModelBridge {
@@ -99,7 +99,7 @@ export class ModelBridge {
       const send = (part: Part): void => {
         if (!socket.destroyed) connection.sendNotification(BRIDGE.part, part).catch(() => socket.destroy());
       };
-      const pulse = setInterval(() => send({ type: 'alive', isOutput: false }), PULSE_MS);
+      const pulse = setInterval(() => send({ type: 'alive', isOutput: false }), HEARTBEAT_MS);
       closed.signal.addEventListener('abort', () => clearInterval(pulse));
       return model.chat(Chat.parse(chat), send, closed.signal);
     });

@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createMessageConnection, SocketMessageReader, SocketMessageWriter } from 'vscode-jsonrpc/node';
 import { COMMAND_METHOD, CommandReply, type Outcome, type OwnerCommand } from '../../core/owner-command';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import type { RouterCommand } from '../../addons/router/schema/command';
 import type { MissionStore } from '../../platform/store/layout';
 import { liveHolder } from '../../platform/store/lock-holder';
@@ -34,7 +34,7 @@ export async function askHolder(
   if (holder?.kind !== 'runner') return undefined;
   const socket = connect(holder.socket);
   const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
-  const silence = new Refusal(
+  const silence = new UserError(
     `The runner (process ${holder.pid}) does not answer. It may be suspended. The command is dropped, unless it had begun.`,
   );
   socket.setTimeout(UNHURRIED.includes(command.type) ? 0 : ANSWER_MS, () => socket.destroy(silence));
@@ -48,10 +48,10 @@ export async function askHolder(
       closed,
     ]);
     const reply = CommandReply.optional().parse(answer);
-    if (reply && 'refusal' in reply) throw new Refusal(reply.refusal);
+    if (reply && 'refusal' in reply) throw new UserError(reply.refusal);
     return reply;
   } catch (error) {
-    if (error instanceof Refusal) throw error;
+    if (error instanceof UserError) throw error;
     return undefined;
   } finally {
     connection.dispose();

@@ -4,7 +4,7 @@ import type { Question } from '../../core/question-kinds';
 import type { CommandOf, Outcome } from '../../core/owner-command';
 import type { Plan } from '../../core/plan';
 import { isLeftToYes, questionOf } from '../../app/questions';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { exactGlob, newEntries } from '../../core/scope';
 import { planSources, readPlan } from '../../features/planning/run/plan-input';
 import type { Session } from '../../engine/session';
@@ -21,7 +21,7 @@ export async function approve(session: Session, approval: Approval): Promise<Out
   const question = await openQuestionNow(session, approval.question);
   if (unattended && !isLeftToYes(session.mission, question)) return { text: '' };
   if (always && question.kind !== 'command')
-    throw new Refusal('"Always" is an answer only to a question about a command.');
+    throw new UserError('"Always" is an answer only to a question about a command.');
   const edited = question.kind === 'plan' ? await editedPlan(session, question) : undefined;
   changeOptions(session, approval.options ?? {});
   switch (question.kind) {
@@ -54,7 +54,7 @@ export async function approve(session: Session, approval: Approval): Promise<Out
 export async function reject(session: Session, { text, undo, question: asked }: CommandOf<'reject'>): Promise<Outcome> {
   const question = await openQuestionNow(session, asked);
   if (undo && question.kind !== 'review')
-    throw new Refusal('The open question is not the review of a slice, so there is nothing to undo.');
+    throw new UserError('The open question is not the review of a slice, so there is nothing to undo.');
   switch (question.kind) {
     case 'plan': {
       const { plan, warnings } = await editedPlan(session, question);
@@ -105,9 +105,9 @@ async function openQuestionNow(session: Session, asked: number | undefined): Pro
 function openQuestion({ mission }: Session, asked: number | undefined): Question {
   const question = questionOf(mission);
   if (!question)
-    throw new Refusal(`Mission ${mission.id} ${mission.proof ? 'is done already' : 'has no open question'}.`);
+    throw new UserError(`Mission ${mission.id} ${mission.proof ? 'is done already' : 'has no open question'}.`);
   if (asked !== undefined && asked !== question.seq) {
-    throw new Refusal('That question has been answered already, and another is open now. Read it first.');
+    throw new UserError('That question has been answered already, and another is open now. Read it first.');
   }
   return question;
 }
@@ -122,7 +122,7 @@ async function editedPlan(session: Session, question: Question): Promise<{ plan:
   const sources = await planSources(session.home, session.mission.id);
   const { goal, contract, features } = sources;
   if (!goal || !contract || !features)
-    throw new Refusal("The plan's files under .agent/ are missing and cannot be written.");
+    throw new UserError("The plan's files under .agent/ are missing and cannot be written.");
   const plan = readPlan(sources);
   const warnings = await lookUpEntries(session, newEntries(plan.goal.scope, session.mission.given.scope));
   // Somebody else may have answered while the files were being read.

@@ -1,5 +1,5 @@
 import { CommandReply, type Outcome } from '../../core/owner-command';
-import { messageOf, Refusal } from '../../lib/user-error';
+import { messageOf, UserError } from '../../lib/user-error';
 import { repairSnapshots } from '../../engine/repair-snapshots';
 import type { Session } from '../../engine/session';
 import { finishRewrite } from '../../features/scope/run/rewrite';
@@ -30,13 +30,13 @@ export async function atMostOnce(session: Session, id: string, carryOut: () => P
 async function replay(session: Session, recorded: unknown): Promise<Outcome> {
   if (recorded === undefined) {
     if (session.mission.rewriting) await repairSnapshots(session);
-    if (session.mission.rewriting) await session.brake.while(() => finishRewrite(session));
-    throw new Refusal(
+    if (session.mission.rewriting) await session.exclusiveAccess.while(() => finishRewrite(session));
+    throw new UserError(
       'The runner ended in the middle of this command. It may have taken effect, so it was not run again. ' +
         "The mission's log shows how far it got.",
     );
   }
   const reply = CommandReply.parse(recorded);
-  if ('refusal' in reply) throw new Refusal(reply.refusal);
+  if ('refusal' in reply) throw new UserError(reply.refusal);
   return reply;
 }

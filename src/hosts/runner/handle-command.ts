@@ -1,6 +1,6 @@
 import { ifOffline } from '../../addons/remote/schema/machine';
 import type { Outcome, OwnerCommand } from '../../core/owner-command';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import type { Sender } from '../../platform/store/serve-lock-socket';
 import { reportSave } from '../../features/scope/run/owner-saves';
 import { refuseLostWorktree } from '../../engine/locks';
@@ -44,7 +44,7 @@ const NEED_WORK_LEFT: OwnerCommand['type'][] = [
 const JOURNAL_ONLY: OwnerCommand['type'][] = ['say', 'pause', 'stop'];
 
 /** Carries out an owner's command, the same way with a runner alive or without one. A command from this process has no `sender`. */
-export async function obey(session: Session, command: OwnerCommand, sender: Sender = {}): Promise<Outcome> {
+export async function handleCommand(session: Session, command: OwnerCommand, sender: Sender = {}): Promise<Outcome> {
   // A save waits for its report, so reports do not queue behind other commands.
   if (command.type === 'report_save') await reportSave(session, command.path);
   else if (command.type === 'report_unsaved') {
@@ -57,7 +57,7 @@ export async function obey(session: Session, command: OwnerCommand, sender: Send
 
 async function admit(session: Session, command: Action, { commandId, hasLeft }: Sender): Promise<Outcome> {
   // The owner has been told that the command failed, and may have given it anew.
-  if (hasLeft?.()) throw new Refusal('The sender gave up before the command began.');
+  if (hasLeft?.()) throw new UserError('The sender gave up before the command began.');
   if (commandId === undefined || ('preview' in command && command.preview)) return carryOut(session, command);
   return atMostOnce(session, commandId, () => carryOut(session, command));
 }
@@ -70,14 +70,14 @@ async function carryOut(session: Session, command: Action): Promise<Outcome> {
   if (command.type === 'budget') return setBudget(session, command);
   if (command.type === 'discard') return discardAsShown(session, command);
   if (mission.proof && NEED_WORK_LEFT.includes(command.type)) {
-    throw new Refusal(`Mission ${mission.id} is done already.`);
+    throw new UserError(`Mission ${mission.id} is done already.`);
   }
   const isApart = mission.machine && JOURNAL_ONLY.includes(command.type);
   if (!isApart && !['apply', 'commit', 'repair', 'restore', 'stop', 'pause'].includes(command.type))
-    await refuseLostWorktree(session.site, mission).catch(ifOffline(undefined));
+    await refuseLostWorktree(session.provider, mission).catch(ifOffline(undefined));
   if (mission.rewriting ? !isApart : !JOURNAL_ONLY.includes(command.type))
     await repairSnapshots(session).catch(ifOffline(undefined));
-  if (!isApart && mission.rewriting) await session.brake.while(() => finishRewrite(session));
+  if (!isApart && mission.rewriting) await session.exclusiveAccess.while(() => finishRewrite(session));
   switch (command.type) {
     case 'approve':
       return approve(session, { ...command, unattended: false });

@@ -2,7 +2,7 @@ import { lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { missionFile, PLAN_FILES } from '../../core/agent-folder';
 import { describeProblem } from '../../core/plan';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { importedNotes, type ImportReport, NOTES, PAGES_FOLDER } from '../../features/planning/model/files/import';
 import { readPlanFiles, type SourceFile } from '../../features/planning/model/files/plan-files';
 import { readSource } from '../../lib/source-file';
@@ -21,7 +21,7 @@ export async function importMission(repository: Repository, path: string, now: n
   await refuseAgent(repository);
   const { root } = repository;
   if (statSync(join(root, '.agent'), { throwIfNoEntry: false })?.isFile())
-    throw new Refusal('.agent is a file, and missions need a folder of that name. Rename it.');
+    throw new UserError('.agent is a file, and missions need a folder of that name. Rename it.');
   const found = findImport(root, path);
   const part = (name: string): SourceFile | undefined => {
     const entry = found.find(({ use }) => 'mission' in use && use.mission === name);
@@ -72,14 +72,14 @@ function sortOut(root: string, id: string, found: Found[]): Pick<ImportReport, '
 }
 
 function goalFor(contract: SourceFile | undefined, features: SourceFile | undefined): SourceFile {
-  if (!contract && !features) throw new Refusal("The mission's goal is a link or a folder, not a file.");
+  if (!contract && !features) throw new UserError("The mission's goal is a link or a folder, not a file.");
   const words = contract ? 'Make every assertion of the contract true.' : 'Finish every feature of the plan.';
   return { name: PLAN_FILES.goal, bytes: Buffer.from(`${words}\n`) };
 }
 
 function notesIn(file: SourceFile | undefined): string {
   const read = file && readSource(file, (text) => text);
-  if (read?.problems[0]) throw new Refusal(describeProblem(read.problems[0]));
+  if (read?.problems[0]) throw new UserError(describeProblem(read.problems[0]));
   return read?.value ?? '';
 }
 

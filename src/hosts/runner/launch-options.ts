@@ -2,52 +2,56 @@ import { AGENT_FOLDER } from '../../core/agent-folder';
 import { ifOffline } from '../../addons/remote/schema/machine';
 import { modelNames, type ModelSettings } from '../../core/models/settings';
 import { DEFAULT_OPTIONS, type Options } from '../../core/options';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import type { Workspace } from '../../platform/workspace/workspace';
 import { pinServers } from '../../addons/mcp/run/choice';
 import { configuredOptions } from '../../features/planning/run/plan-input';
 import { sandboxOf } from '../../engine/step-context';
 import type { Session, SessionHost } from '../../engine/session';
-import type { Site } from '../../engine/workspace-provider/provider';
+import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 
 /** What the owner gave, over the project's configuration, over the defaults. Refuses what could not work. */
 export async function startingOptions(
-  site: Site,
+  provider: WorkspaceProvider,
   given: Partial<Options>,
   settings: ModelSettings,
   host: SessionHost,
 ): Promise<Options> {
-  const workspace = site.workspace();
-  const options = withServers({ ...DEFAULT_OPTIONS, ...(await configuredOptions(workspace)), ...given }, site, host);
+  const workspace = provider.workspace();
+  const options = withServers(
+    { ...DEFAULT_OPTIONS, ...(await configuredOptions(workspace)), ...given },
+    provider,
+    host,
+  );
   await refuseUnworkable(options, settings, workspace);
   return options;
 }
 
 /** What the owner gave, over the mission's own. Only prices are read again, since the models may be others now. */
 export async function resumingOptions(
-  { mission, site, home, host }: Session,
+  { mission, provider, home, host }: Session,
   given: Partial<Options>,
   settings: ModelSettings,
 ): Promise<Options> {
   const configured = await configuredOptions(home).catch(ifOffline(undefined));
   const prices = { ...mission.options.prices, ...configured?.prices };
   const allowCommands = [...new Set([...mission.options.allowCommands, ...(given.allowCommands ?? [])])];
-  const options = withServers({ ...mission.options, prices, ...given, allowCommands }, site, host);
+  const options = withServers({ ...mission.options, prices, ...given, allowCommands }, provider, host);
   await refuseUnworkable(options, settings, home).catch(ifOffline(undefined));
   return options;
 }
 
 /** The runner starts MCP servers itself, so on a server they would not find the code. */
-function withServers(options: Options, { link, repository }: Site, { secrets }: SessionHost): Options {
+function withServers(options: Options, { link, repository }: WorkspaceProvider, { secrets }: SessionHost): Options {
   if (link && options.mcp?.length)
-    throw new Refusal(`A mission on the machine ${link.name} cannot use MCP servers. Leave out --mcp.`);
+    throw new UserError(`A mission on the machine ${link.name} cannot use MCP servers. Leave out --mcp.`);
   return pinServers(options, repository.root, secrets);
 }
 
 async function refuseUnworkable(options: Options, settings: ModelSettings, workspace: Workspace): Promise<void> {
   const unpriced = modelNames(settings).find((model) => !Object.hasOwn(options.prices, model));
   if (options.maxCost !== undefined && unpriced !== undefined) {
-    throw new Refusal(
+    throw new UserError(
       `A cost cap needs a price, and "${unpriced}" has none. Add it under prices in ${AGENT_FOLDER.config}, or ` +
         'limit the mission with --max-tokens.',
     );

@@ -3,7 +3,7 @@ import { AGENT_FOLDER } from '../../core/agent-folder';
 import type { ModelSettings } from '../../core/models/settings';
 import type { Launch } from '../../core/owner-command';
 import type { Plan, Scope } from '../../core/plan';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { joinScopes, newEntries, refuseBadScope } from '../../core/scope';
 import type { SourceFile } from '../../features/planning/model/files/plan-files';
 import { rebuiltFrom } from '../../features/notes/model/rebuild';
@@ -31,9 +31,9 @@ import { changeScope, lookUpEntries } from '../../features/scope/run/scope-comma
 import { updateRulesForMission } from '../../features/pitfalls/run/update-rules';
 import { namedFile, readPlan } from '../../features/planning/run/plan-input';
 import { Session, type SessionHost } from '../../engine/session';
-import { localSite } from '../../engine/workspace-provider/local-provider';
-import { reachSite, siteOf } from '../../engine/workspace-provider/open-provider';
-import type { Site } from '../../engine/workspace-provider/provider';
+import { localProvider } from '../../engine/workspace-provider/local-provider';
+import { reachProvider, providerFor } from '../../engine/workspace-provider/open-provider';
+import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { inTurnToStart, prepareRouted } from '../../addons/threads/run/start';
 
 type Start = Extract<Launch, { type: 'start' }>;
@@ -49,34 +49,35 @@ export async function launch(
   await refuseAgent(repository);
   const scope = refuseBadScope(what.scope);
   return what.type === 'start'
-    ? closingOnFailure(await reachSite(repository, what.machine, host.secrets), (site) =>
-        inTurnToStart(repository, what, () => start(repository, site, { ...what, scope }, settings, host)),
+    ? closingOnFailure(await reachProvider(repository, what.machine, host.secrets), (provider) =>
+        inTurnToStart(repository, what, () => start(repository, provider, { ...what, scope }, settings, host)),
       )
     : resume(repository, { ...what, scope }, settings, host);
 }
 
 /** The workspace for what takes no snapshots. */
 export function plainWorkspace(repository: Repository): Workspace {
-  return localSite(repository, []).workspace();
+  return localProvider(repository, []).workspace();
 }
 
 async function start(
   repository: Repository,
-  site: Site,
+  provider: WorkspaceProvider,
   what: Start,
   settings: ModelSettings,
   host: SessionHost,
 ): Promise<Session> {
-  const machine = site.link && { name: site.link.name, repository: site.repository };
-  const plan = await startingPlan(site.workspace(), what);
-  const options = await startingOptions(site, what.options, settings, host);
-  await updateRulesForMission(repository.commonDir, site.workspace(), host);
-  const hasCommits = await site.hasCommits();
-  const routed = what.route && (await prepareRouted(repository, site, what.route, { plan, options, now: host.now() }));
+  const machine = provider.link && { name: provider.link.name, repository: provider.repository };
+  const plan = await startingPlan(provider.workspace(), what);
+  const options = await startingOptions(provider, what.options, settings, host);
+  await updateRulesForMission(repository.commonDir, provider.workspace(), host);
+  const hasCommits = await provider.hasCommits();
+  const routed =
+    what.route && (await prepareRouted(repository, provider, what.route, { plan, options, now: host.now() }));
   const id = routed?.id ?? newMissionId(repository, plan.goal.title, host.now());
   const store = missionStore(repository.commonDir, id);
-  const place = routed?.place ?? (what.worktree ? await site.addWorktree({ id, copy: options.copy }) : undefined);
-  const beacon = await lockForRunner(repository, store, site, place);
+  const place = routed?.place ?? (what.worktree ? await provider.addWorktree({ id, copy: options.copy }) : undefined);
+  const lockSocket = await lockForRunner(repository, store, provider, place);
   const started = Journal.create(
     store.journal,
     {
@@ -95,7 +96,7 @@ async function start(
   if (!hasCommits) {
     host.notice('This repository has no commits yet. Longhaul works from its own snapshots, and commits nothing.');
   }
-  const session = new Session(repository, store, beacon, host, site);
+  const session = new Session(repository, store, lockSocket, host, provider);
   host.onEvent?.(started, session.mission);
   return closingOnFailure(session, async () => {
     await lookUpStartingScope(session);
@@ -119,7 +120,7 @@ async function startingPlan(workspace: Workspace, what: Start): Promise<Plan> {
 function goalFile({ goal: { path, text }, contract }: Start): SourceFile {
   if (text === undefined && path !== undefined) return namedFile(path);
   const words = text ?? (contract === undefined ? undefined : 'Make every assertion of the contract true.');
-  if (!words?.trim()) throw new Refusal('The mission needs a goal: longhaul run "your goal", or --goal FILE.');
+  if (!words?.trim()) throw new UserError('The mission needs a goal: longhaul run "your goal", or --goal FILE.');
   return { name: path ?? 'the goal', bytes: Buffer.from(words) };
 }
 
@@ -137,7 +138,7 @@ async function resume(
     changeOptions(session, await resumingOptions(session, what.options, settings));
     await addToScope(session, what.scope);
     // Another machine may be offline, and is not waited for here.
-    if (!session.site.link) await updateRulesForMission(repository.commonDir, session.home, host);
+    if (!session.provider.link) await updateRulesForMission(repository.commonDir, session.home, host);
     session.record({ type: 'mission_resumed', revived: what.revives });
     return session;
   });
@@ -151,13 +152,13 @@ async function rebuild(
   settings: ModelSettings,
   host: SessionHost,
 ): Promise<Session> {
-  const site = localSite(repository, host.secrets);
+  const provider = localProvider(repository, host.secrets);
   const sources = filedSources(repository.root, store.id);
   const { plan, events } = rebuiltFrom(sources);
-  const options = await startingOptions(site, what.options, settings, host);
-  const beacon = await lockForRunner(repository, store, site, undefined);
+  const options = await startingOptions(provider, what.options, settings, host);
+  const lockSocket = await lockForRunner(repository, store, provider, undefined);
   try {
-    if (existsSync(store.journal)) throw new Refusal(`Mission ${store.id} has just been rebuilt. Try again.`);
+    if (existsSync(store.journal)) throw new UserError(`Mission ${store.id} has just been rebuilt. Try again.`);
     const [worktree, timings] = [worktreeOf(repository), readTimings(repository.commonDir)];
     createJournal(
       store,
@@ -166,10 +167,10 @@ async function rebuild(
       host.now(),
     );
   } catch (error) {
-    beacon.close();
+    lockSocket.close();
     throw error;
   }
-  const session = new Session(repository, store, beacon, host, site);
+  const session = new Session(repository, store, lockSocket, host, provider);
   for (const event of new JournalReader(store.journal).history) host.onEvent?.(event, session.mission);
   return closingOnFailure(session, async () => {
     shelveRecord(session, sources);
@@ -194,15 +195,21 @@ async function lookUpStartingScope(session: Session): Promise<void> {
 
 export async function openForRunner(repository: Repository, store: MissionStore, host: SessionHost): Promise<Session> {
   const { mission } = new JournalReader(store.journal);
-  return closingOnFailure(siteOf(repository, mission, host.secrets), async (site) => {
+  return closingOnFailure(providerFor(repository, mission, host.secrets), async (provider) => {
     // An executor looks for the worktree when it locks it.
-    if (!site.link) await refuseLostWorktree(site, mission);
-    return new Session(repository, store, await lockForRunner(repository, store, site, mission.place), host, site);
+    if (!provider.link) await refuseLostWorktree(provider, mission);
+    return new Session(
+      repository,
+      store,
+      await lockForRunner(repository, store, provider, mission.place),
+      host,
+      provider,
+    );
   });
 }
 
 /** What is `held` stays open only if a session comes of it. */
-async function closingOnFailure<Held extends Site | Session>(
+async function closingOnFailure<Held extends WorkspaceProvider | Session>(
   held: Held,
   open: (held: Held) => Session | Promise<Session>,
 ): Promise<Session> {

@@ -1,20 +1,20 @@
-import { PutOff } from '../../engine/agent/tool';
+import { DeferredToolCall } from '../../engine/agent/tool';
 import type { Failure } from '../../core/evidence';
-import { openValidation, sure } from '../../core/mission';
+import { openValidation, assertDefined } from '../../core/mission';
 import type { ModelSettings } from '../../core/models/settings';
-import { nextRung } from '../../features/supervision/model/escalation';
-import { Refusal } from '../../lib/user-error';
+import { nextRecovery } from '../../features/supervision/model/escalation';
+import { UserError } from '../../lib/user-error';
 import { failuresOf } from '../../core/validation';
 import { dropReserve, keepReserve } from '../../platform/store/disk-reserve';
 import { serveCommands } from './control-socket';
-import { lookoutOf } from '../../features/scope/run/change-tracker';
+import { changeTrackerOf } from '../../features/scope/run/change-tracker';
 import { keepAwake } from '../../engine/keep-awake';
 import { startServers } from '../../addons/mcp/run/mcp-tools';
-import { obey } from './handle-command';
+import { handleCommand } from './handle-command';
 import { watchPitfalls } from '../../features/pitfalls/run/watch-pitfalls';
 import { reconcile, type Reconciling } from '../../engine/reconciler';
 import { repairSnapshots } from '../../engine/repair-snapshots';
-import { openRun, type Run } from '../../engine/step-context';
+import { openStepContext, type StepContext } from '../../engine/step-context';
 import type { Session } from '../../engine/session';
 import { onceReached } from '../../addons/remote/run/reach-step';
 import { settle } from '../../features/scope/run/settle';
@@ -30,14 +30,14 @@ export async function runMission(session: Session, settings: ModelSettings, how:
     if (session.mission.proof) return;
     keepReserve(session.store);
     // A command that gets no answer is given again, to whoever has the mission next.
-    serveCommands(session.beacon, (command, sender) =>
-      isLeaving ? new Promise(() => undefined) : obey(session, command, sender),
+    serveCommands(session.lockSocket, (command, sender) =>
+      isLeaving ? new Promise(() => undefined) : handleCommand(session, command, sender),
     );
-    const run = await onceReached(session, () => beginRun(session, settings), how.signal);
-    if (!run) return;
-    const endServers = await startServers(run, how.signal);
-    const endings = [endServers, keepAwake(session), watchPitfalls(session), () => run.jobs.close()];
-    await reconcile(run, how).finally(() => Promise.all(endings.map((end) => end())));
+    const context = await onceReached(session, () => beginRunning(session, settings), how.signal);
+    if (!context) return;
+    const endServers = await startServers(context, how.signal);
+    const endings = [endServers, keepAwake(session), watchPitfalls(session), () => context.jobs.close()];
+    await reconcile(context, how).finally(() => Promise.all(endings.map((end) => end())));
   } finally {
     isLeaving = true;
     dropReserve(session.store);
@@ -45,22 +45,22 @@ export async function runMission(session: Session, settings: ModelSettings, how:
   }
 }
 
-async function beginRun(session: Session, settings: ModelSettings): Promise<Run> {
+async function beginRunning(session: Session, settings: ModelSettings): Promise<StepContext> {
   const [ignoresCase, browser] = await Promise.all([session.workspace.ignoresCase(), session.workspace.browser()]);
-  const run = await openRun(session, () => settings);
+  const context = await openStepContext(session, () => settings);
   const unprovable = await repairSnapshots(session);
   session.record({
     type: 'runner_started',
     pid: process.pid,
     models: settings.models,
     spare: settings.spare,
-    sandbox: run.sandbox,
+    sandbox: context.sandbox,
     ignoresCase,
     browser: 'name' in browser ? browser.name : null,
   });
   if (unprovable) session.record({ type: 'mission_paused', reason: unprovable, cause: 'fault' });
-  await lookoutOf(session).pausesForBranch();
-  return run;
+  await changeTrackerOf(session).pausesForBranch();
+  return context;
 }
 
 /** Runs the gate once, on the present tree, and plans no fix. Closes the session. */
@@ -72,31 +72,31 @@ export async function runGate(
   const { mission } = session;
   try {
     if (!mission.baseline)
-      throw new Refusal(`Mission ${mission.id} has not begun its work, so the gate has nothing to prove.`);
-    serveCommands(session.beacon, (command) =>
+      throw new UserError(`Mission ${mission.id} has not begun its work, so the gate has nothing to prove.`);
+    serveCommands(session.lockSocket, (command) =>
       command.type.startsWith('report_')
-        ? obey(session, command)
-        : Promise.reject(new Refusal('The gate is running. Try again when it has ended.')),
+        ? handleCommand(session, command)
+        : Promise.reject(new UserError('The gate is running. Try again when it has ended.')),
     );
-    await session.site.link?.line();
-    const run = await openRun(session, settings);
+    await session.provider.link?.line();
+    const context = await openStepContext(session, settings);
     const unprovable = await repairSnapshots(session);
-    if (unprovable) throw new Refusal(unprovable);
+    if (unprovable) throw new UserError(unprovable);
     session.record({ type: 'gate_requested' });
     await settle(session);
     for (let review = 0; review < MAX_REVIEWS; review++) {
       const halt = mission.halt;
-      await validate(run, null, signal).catch((error: unknown) => {
-        if (!(error instanceof PutOff)) throw error;
+      await validate(context, null, signal).catch((error: unknown) => {
+        if (!(error instanceof DeferredToolCall)) throw error;
       });
       // A busy port, a missing browser or a full disk has left the gate unable to say.
       if (mission.halt && mission.halt !== halt)
         return [{ kind: 'service', subject: 'the gate', text: mission.halt.reason, evidence: [] }];
-      const rung = nextRung(mission);
-      if (!openValidation(mission) || rung?.type === 'mission_blocked') break;
-      if (rung) session.record(rung);
+      const action = nextRecovery(mission);
+      if (!openValidation(mission) || action?.type === 'mission_blocked') break;
+      if (action) session.record(action);
     }
-    const validation = sure(mission.validations.at(-1), 'validation');
+    const validation = assertDefined(mission.validations.at(-1), 'validation');
     return validation.end?.failures ?? failuresOf(mission, validation);
   } finally {
     await session.close();

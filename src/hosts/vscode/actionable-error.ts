@@ -1,8 +1,8 @@
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import type { Action } from './actions';
 
 /** A refusal that comes with ways out, which its message offers as buttons. */
-export class Setback extends Refusal {
+export class ActionableError extends UserError {
   constructor(
     message: string,
     readonly actions: Action[],

@@ -20,7 +20,7 @@ export function setContextKeys(follower: MissionFollower, examples: ExampleCopie
     const absent = follower.damage ? 'damaged' : 'none';
     const keys = {
       'longhaul.hasMission': view !== undefined,
-      'longhaul.state': follower.standing?.state ?? absent,
+      'longhaul.state': follower.summary?.state ?? absent,
       'longhaul.question': (view && questionOf(view.mission)?.kind) ?? '',
       'longhaul.hasSlices': (view?.mission.slices.length ?? 0) > 0,
       'longhaul.isCalibrated': view?.mission.calibration?.state === 'approved',

@@ -12,13 +12,13 @@ import type { Mission } from '../../core/mission';
 import type { ModelSettings } from '../../core/models/settings';
 import type { Options } from '../../core/options';
 import type { Launch, Outcome, OwnerCommand } from '../../core/owner-command';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { type Action, COMMAND } from './actions';
 import { ExampleCopies } from './example/copies';
 import type { MissionFollower } from './follower';
 import { showMessage } from './messages';
 import type { ModelStore } from './model-store';
-import { Setback } from './actionable-error';
+import { ActionableError } from './actionable-error';
 
 const WIND_DOWN_MS = 20_000;
 const STARTED = 'startedRunners';
@@ -101,7 +101,7 @@ export class MissionControl {
   async refuseSecondRunner(repository: Repository, ways: Action[] = []): Promise<void> {
     const running = await runningMission(repository);
     if (!running) return;
-    throw new Setback(
+    throw new ActionableError(
       vscode.l10n.t(
         'Mission {0} is already running in this folder, and a folder has one runner at a time. Let it finish, or pause or stop it first.',
         running.id,
@@ -137,7 +137,7 @@ export class MissionControl {
       return runner;
     } catch (error) {
       // The runner's own refusal of this is worded for the terminal.
-      if (error instanceof Refusal && error.message.includes('already running'))
+      if (error instanceof UserError && error.message.includes('already running'))
         await this.refuseSecondRunner(repository);
       throw error;
     }

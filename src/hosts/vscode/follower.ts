@@ -3,11 +3,11 @@ import { isArchived } from '../client/mission-list';
 import { missionsIn, MissionView, type Repository } from '../client/mission-view';
 import { runningMission } from '../client/running-mission';
 import type { Event } from '../../core/events';
-import { messageOf, Refusal } from '../../lib/user-error';
+import { messageOf, UserError } from '../../lib/user-error';
 import { isInterrupted } from '../../core/status';
 import type { Crash } from './crash';
 import { OpenRepositories } from './repositories';
-import { type Standing, standingOf } from './status-summary';
+import { type StatusSummary, statusSummaryOf } from './status-summary';
 
 const BUSY_MS = 400;
 const IDLE_MS = 1500;
@@ -66,9 +66,9 @@ export class MissionFollower implements vscode.Disposable {
   constructor(private readonly memory: vscode.Memento) {}
 
   /** Where the followed mission stands at this moment. */
-  get standing(): Standing | undefined {
+  get summary(): StatusSummary | undefined {
     const { view, crash } = this;
-    return view && standingOf(view, crash?.mission === view.mission.id ? crash : undefined, Date.now());
+    return view && statusSummaryOf(view, crash?.mission === view.mission.id ? crash : undefined, Date.now());
   }
 
   get hasLooked(): boolean {
@@ -89,7 +89,7 @@ export class MissionFollower implements vscode.Disposable {
   async current(): Promise<MissionView> {
     await this.refresh();
     if (this.view) return this.view;
-    throw new Refusal(
+    throw new UserError(
       this.damage?.message ?? vscode.l10n.t('There is no mission here yet. Begin with "Longhaul: Start Mission".'),
     );
   }

@@ -6,7 +6,7 @@ import type { MissionFollower } from './follower';
 import type { MissionList } from './mission-list';
 import type { ModelStore } from './model-store';
 import type { PlanReadings } from '../../features/planning/vscode/readings';
-import type { Trials } from '../../features/planning/vscode/check-runs';
+import type { CheckRuns } from '../../features/planning/vscode/check-runs';
 import type { Previews } from '../../features/delivery/vscode/previews';
 import type { ProjectPitfalls } from '../../features/pitfalls/vscode/project-pitfalls';
 import type { Results } from './results';
@@ -22,7 +22,7 @@ export interface Longhaul {
   models: ModelStore;
   missions: MissionList;
   readings: PlanReadings;
-  trials: Trials;
+  checkRuns: CheckRuns;
   drafts: Drafts;
   dashboard: Dashboard;
   comments: DraftComments;

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { messageOf, Refusal } from '../../lib/user-error';
+import { messageOf, UserError } from '../../lib/user-error';
 import type { Action, Invocation } from './actions';
-import { Overtaken } from './stale-action-error';
+import { StaleActionError } from './stale-action-error';
 import { plain } from './plain-text';
-import { Setback } from './actionable-error';
+import { ActionableError } from './actionable-error';
 
 const SHOW = {
   info: 'showInformationMessage',
@@ -17,9 +17,9 @@ export function showMessage(level: keyof typeof SHOW, text: string, actions: Act
 }
 
 export function showFailure(error: unknown): void {
-  if (error instanceof Overtaken) return showMessage('info', error.message, error.actions);
-  if (error instanceof Refusal)
-    return showMessage('error', error.message, error instanceof Setback ? error.actions : []);
+  if (error instanceof StaleActionError) return showMessage('info', error.message, error.actions);
+  if (error instanceof UserError)
+    return showMessage('error', error.message, error instanceof ActionableError ? error.actions : []);
   console.error(error);
   showMessage('error', vscode.l10n.t('Longhaul met an error: {0}', messageOf(error)));
 }

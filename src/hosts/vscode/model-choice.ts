@@ -11,8 +11,8 @@ import {
   readModelSettings,
   servedModel,
 } from '../../core/models/settings';
-import { EDITOR, OPENAI_URL, PROVIDERS, WireName } from '../../core/models/providers';
-import { Refusal } from '../../lib/user-error';
+import { EDITOR, OPENAI_URL, PROVIDERS, Protocol } from '../../core/models/providers';
+import { UserError } from '../../lib/user-error';
 import { english, type Translate } from '../../lib/text';
 
 /** The keys of `longhaul.models`. Each stands for a suffix of the terminal's variables. */
@@ -41,7 +41,7 @@ const SeatChoice = z.strictObject({
       if (message) context.issues.push({ code: 'custom', message, input: context.value });
     }),
   ),
-  wire: setting(WireName),
+  wire: setting(Protocol),
   effort: setting(Effort),
 });
 export type SeatChoice = z.infer<typeof SeatChoice>;
@@ -62,7 +62,7 @@ const SERVICE = ['PROVIDER', 'BASE_URL', 'API_KEY', 'WIRE'];
 export function settingsFor(written: unknown, environment: Environment, bridge?: string, t = english): ModelSettings {
   const choice = readChoice(written, t);
   if (!namesModels(choice, environment))
-    throw new Refusal(t('No model is set up. A mission needs an endpoint, a model and, for most services, a key.'));
+    throw new UserError(t('No model is set up. A mission needs an endpoint, a model and, for most services, a key.'));
   return readModelSettings(variablesFor(choice, environment), bridge);
 }
 
@@ -140,7 +140,7 @@ export function storageName(baseUrl: string): string {
 function readChoice(written: unknown, t: Translate): ModelChoice {
   const { data, error } = ModelChoice.safeParse(written);
   if (!data)
-    throw new Refusal(
+    throw new UserError(
       t('The setting longhaul.{0}: {1}', error.issues[0]?.path.join('.') ?? '', error.issues[0]?.message ?? ''),
     );
   const places = [
@@ -149,11 +149,11 @@ function readChoice(written: unknown, t: Translate): ModelChoice {
   ];
   for (const [path, place] of places) {
     if (place.provider === EDITOR && place.baseUrl)
-      throw new Refusal(
+      throw new UserError(
         t("The editor's own models have no address. Clear longhaul.{0}baseUrl or longhaul.{1}provider.", path, path),
       );
     if (place.provider && place.provider !== EDITOR && !addressOf(place))
-      throw new Refusal(
+      throw new UserError(
         t('{0} has no address that all share. Set longhaul.{1}baseUrl to yours.', place.provider, path),
       );
   }

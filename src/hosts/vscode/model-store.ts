@@ -18,7 +18,7 @@ import {
   withStoredKeys,
 } from './model-choice';
 import { findOwnModel } from './models/own-models';
-import { Setback } from './actionable-error';
+import { ActionableError } from './actionable-error';
 
 /** The models in the user's settings, each endpoint's key in SecretStorage, and the bridge to the editor's own models. */
 export class ModelStore implements vscode.Disposable {
@@ -87,7 +87,7 @@ export class ModelStore implements vscode.Disposable {
     try {
       settings = settingsFor(this.written(), process.env, this.bridgeUrl, vscode.l10n.t);
     } catch (error) {
-      throw new Setback(messageOf(error), [SET_UP_MODEL]);
+      throw new ActionableError(messageOf(error), [SET_UP_MODEL]);
     }
     const services = [settings, ...Object.values(settings.elsewhere ?? {})];
     if (services.some(({ provider }) => provider === EDITOR)) await this.offerOwnModels();

@@ -9,7 +9,7 @@ import { type Action, forMission, GIVE_ADVICE } from './actions';
 import { answersTo } from './answers-to';
 import type { MissionFollower } from './follower';
 import { showMessage } from './messages';
-import { describeParked, type Standing } from './status-summary';
+import { describeParked, type StatusSummary } from './status-summary';
 
 const LAST_OUTCOME = 'lastOutcome';
 const LEVELS = { 'needs-you': 'warning', failed: 'error', finished: 'info' } as const;
@@ -28,29 +28,29 @@ export function notifyOwner(follower: MissionFollower, memory: vscode.Memento): 
   const told = new Map<string, Told>();
   let toldDamage: string | undefined;
   return follower.onDidChange(({ view, events, isSwitch }) => {
-    const { standing, damage } = follower;
+    const { summary, damage } = follower;
     if (damage && damage.message !== toldDamage) showMessage('error', damage.message);
     toldDamage = damage?.message;
-    if (!view || !standing || keepsSilent(view.mission)) return;
+    if (!view || !summary || keepsSilent(view.mission)) return;
     const { mission } = view;
     const before = told.get(mission.id);
     const parked = new Set([...(before?.parked ?? [])].filter((feature) => mission.parked.has(feature)));
     // When nothing else can go on, the mission is about to wait or be blocked, and that is told instead.
-    const goesOn = standing.state === 'running' && !parkedObstacle(mission, currentFeature(mission));
+    const goesOn = summary.state === 'running' && !parkedObstacle(mission, currentFeature(mission));
     for (const feature of goesOn ? [...mission.parked.keys()].filter((each) => !parked.has(each)) : []) {
       parked.add(feature);
       const text = about(mission, describeParked(mission, feature));
       showMessage('warning', text, forMission(view, waysToRelease(mission, feature)));
     }
-    const occasion = occasionOf(mission, standing);
+    const occasion = occasionOf(mission, summary);
     told.set(mission.id, { occasion, parked });
     const isLatest = rememberIfLatest(memory, mission.id, occasion);
     // A mission can be resumed and halt again for the same reason between two looks.
-    const isAgain = !isSwitch && standing.state !== 'waiting' && events.some(({ type }) => type === 'mission_resumed');
-    const isOld = occasion === before?.occasion || (isSwitch && standing.call !== 'needs-you' && !isLatest);
-    if (!standing.call || (isOld && !isAgain)) return;
-    const level = standing.state === 'waiting' ? 'info' : LEVELS[standing.call];
-    showMessage(level, sentence(mission, standing), forMission(view, standing.actions.slice(0, 3)));
+    const isAgain = !isSwitch && summary.state !== 'waiting' && events.some(({ type }) => type === 'mission_resumed');
+    const isOld = occasion === before?.occasion || (isSwitch && summary.call !== 'needs-you' && !isLatest);
+    if (!summary.call || (isOld && !isAgain)) return;
+    const level = summary.state === 'waiting' ? 'info' : LEVELS[summary.call];
+    showMessage(level, sentence(mission, summary), forMission(view, summary.actions.slice(0, 3)));
   });
 }
 
@@ -70,11 +70,11 @@ function waysToRelease(mission: Mission, feature: string): Action[] {
 }
 
 /** A finished mission is known by its gate, since its wording changes with what the owner does afterwards. */
-function occasionOf({ id, question, proof }: Mission, { state, reason }: Standing): string {
+function occasionOf({ id, question, proof }: Mission, { state, reason }: StatusSummary): string {
   return JSON.stringify([id, state, question?.seq, proof?.id ?? reason]);
 }
 
-function sentence(mission: Mission, { state, label, reason }: Standing): string {
+function sentence(mission: Mission, { state, label, reason }: StatusSummary): string {
   const halt = state === 'paused' || state === 'blocked' ? `${label}: ` : '';
   return about(mission, `${halt}${reason}`);
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { MissionView } from '../client/mission-view';
 import { hasCrashed } from '../client/running-mission';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { isInterrupted } from '../../core/status';
 import type { MissionControl } from './control';
 import { BackOff, MAX_CRASHES } from './crash';
@@ -76,7 +76,7 @@ export class Restarts implements vscode.Disposable {
     try {
       const settings = isEditors ? undefined : await this.models.settings().catch(() => undefined);
       if (!isEditors && !isLikeTerminal(settings, mission.runner, process.env))
-        throw new Refusal(
+        throw new UserError(
           vscode.l10n.t("It was started from a terminal, whose model or key may not be this window's."),
         );
       await sleep(seconds * 1000, undefined, { signal });
@@ -88,7 +88,7 @@ export class Restarts implements vscode.Disposable {
     }
     if (!signal.aborted) await follower.refresh();
     if (signal.aborted) return;
-    if (failure instanceof Refusal) follower.crash = { mission: store.id, whyLeft: failure.message };
+    if (failure instanceof UserError) follower.crash = { mission: store.id, whyLeft: failure.message };
     else if (follower.view === view && hasCrashed(store)) this.schedule(view, true);
     else follower.crash = undefined;
     follower.announce();

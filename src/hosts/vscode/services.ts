@@ -17,7 +17,7 @@ import { ModelStore } from './model-store';
 import { notifyOwner } from './notifications';
 import { PlanLenses } from '../../features/planning/vscode/lenses';
 import { PlanReadings } from '../../features/planning/vscode/readings';
-import { Trials } from '../../features/planning/vscode/check-runs';
+import { CheckRuns } from '../../features/planning/vscode/check-runs';
 import { Previews } from '../../features/delivery/vscode/previews';
 import { ProjectPitfalls } from '../../features/pitfalls/vscode/project-pitfalls';
 import { AssertionTests } from '../../features/validation/vscode/assertion-tests';
@@ -55,7 +55,7 @@ export function startServices(context: vscode.ExtensionContext): { longhaul: Lon
   const pitfalls = new ProjectPitfalls(follower, control);
   const missions = new MissionList(follower, context.asAbsolutePath('dist/cli.js'));
   const readings = new PlanReadings(context.asAbsolutePath('dist/cli.js'));
-  const trials = new Trials(control);
+  const checkRuns = new CheckRuns(control);
   const drafts = new Drafts(context.workspaceState);
   const dashboard = new Dashboard({ follower, drafts, memory: context.workspaceState }, context.extensionUri);
   const comments = new DraftComments(join((context.storageUri ?? context.globalStorageUri).fsPath, 'comments'));
@@ -72,7 +72,7 @@ export function startServices(context: vscode.ExtensionContext): { longhaul: Lon
     models,
     missions,
     readings,
-    trials,
+    checkRuns,
     drafts,
     dashboard,
     comments,
@@ -102,8 +102,8 @@ export function startServices(context: vscode.ExtensionContext): { longhaul: Lon
     previews,
     missions,
     readings,
-    trials,
-    new PlanLenses(follower, readings, trials),
+    checkRuns,
+    new PlanLenses(follower, readings, checkRuns),
     new DetailDocuments(follower),
     new ForbiddenMarks(follower),
     new FenceProblems(follower),

@@ -1,8 +1,8 @@
 import type { Action } from './actions';
-import { Setback } from './actionable-error';
+import { ActionableError } from './actionable-error';
 
 /** Nothing is left to do, as when another window came first. That is no fault, and is not shown as an error. */
-export class Overtaken extends Setback {
+export class StaleActionError extends ActionableError {
   constructor(message: string, actions: Action[] = []) {
     super(message, actions);
   }

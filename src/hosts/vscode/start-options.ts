@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { Options } from '../../core/options';
-import { Setback } from './actionable-error';
+import { ActionableError } from './actionable-error';
 
 const NAMES = ['contextWindow', 'compactTokens', 'compactShare', 'keepAwake'] as const;
 
@@ -14,7 +14,7 @@ export function startOptions(folder: vscode.Uri): Partial<Options> {
     if (value === undefined) continue;
     const { error } = Options.shape[name].safeParse(value);
     if (error) {
-      throw new Setback(
+      throw new ActionableError(
         vscode.l10n.t(
           'The setting longhaul.{0} cannot be {1}. {2}.',
           name,

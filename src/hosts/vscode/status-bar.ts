@@ -5,7 +5,7 @@ import { describeProgress, describeSpending } from '../../core/figures';
 import { COMMAND } from './actions';
 import type { MissionFollower } from './follower';
 import { tooltip } from './plain-text';
-import type { Standing } from './status-summary';
+import type { StatusSummary } from './status-summary';
 
 const BACKGROUNDS = { 'needs-you': 'statusBarItem.warningBackground', failed: 'statusBarItem.errorBackground' };
 
@@ -19,8 +19,8 @@ export class StatusBar implements vscode.Disposable {
     this.item.name = vscode.l10n.t('Longhaul Mission');
     this.item.command = COMMAND.openDashboard;
     const update = (): void => {
-      const { view, standing } = follower;
-      if (view && standing) this.show(view.mission, standing);
+      const { view, summary } = follower;
+      if (view && summary) this.show(view.mission, summary);
       else this.hide();
     };
     this.subscription = vscode.Disposable.from(follower.onDidChange(update), follower.onDidLook(update));
@@ -31,7 +31,7 @@ export class StatusBar implements vscode.Disposable {
     this.item.dispose();
   }
 
-  private show(mission: Mission, { state, label, icon, call, reason, until }: Standing): void {
+  private show(mission: Mission, { state, label, icon, call, reason, until }: StatusSummary): void {
     const { finished, total } = tally(mission).features;
     const words = `Longhaul: ${label}${state === 'running' && !until ? ` ${finished}/${total}` : ''}`;
     const progress = state === 'done' ? undefined : describeProgress(mission, vscode.l10n.t);

@@ -12,7 +12,7 @@ import { awaitedSaves } from '../../features/scope/vscode/awaited-saves';
 import type { Crash } from './crash';
 
 /** Where a mission stands for its owner. The sidebar, the status bar and the notifications all show this. */
-export interface Standing {
+export interface StatusSummary {
   state: Status | 'interrupted';
   /** A word or two. */
   label: string;
@@ -52,48 +52,48 @@ const APPLY: Action = {
 /** How much of a reason there is room for. */
 export const MAX_REASON = 400;
 
-export function standingOf(
+export function statusSummaryOf(
   { mission, runnerPid, workRoot }: MissionView,
   crash: Crash | undefined,
   now: number,
-): Standing {
+): StatusSummary {
   const byStatus = isInterrupted(mission, runnerPid)
     ? interruption(crash, now)
     : isReadyToResume(mission, runnerPid)
       ? readyToResume()
-      : withTroubles(mission, standingByStatus(mission, runnerPid), now);
-  const standing = withOpenReview(mission, {
+      : withTroubles(mission, summaryByStatus(mission, runnerPid), now);
+  const summary = withOpenReview(mission, {
     ...byStatus,
     ...(isWorking(byStatus) && awaitedSaves(mission, workRoot)),
   });
-  const { label, reason = '', actions } = standing;
-  if (reason.length <= MAX_REASON) return standing;
+  const { label, reason = '', actions } = summary;
+  if (reason.length <= MAX_REASON) return summary;
   // Nobody should have to approve what they could read only a part of.
   const args = [{ kind: 'text', id: label, text: `${label}\n\n${reason}` }];
   return {
-    ...standing,
+    ...summary,
     actions: [{ title: vscode.l10n.t('Read in Full'), icon: 'book', command: COMMAND.openDetail, args }, ...actions],
   };
 }
 
-export function isWorking({ state }: Standing): boolean {
+export function isWorking({ state }: StatusSummary): boolean {
   return state === 'planning' || state === 'running';
 }
 
 /** A mission that goes on provisionally keeps its review open in every state, and calls nobody for it. */
-function withOpenReview(mission: Mission, standing: Standing): Standing {
+function withOpenReview(mission: Mission, summary: StatusSummary): StatusSummary {
   const review = mission.question ? undefined : questionOf(mission);
-  if (!review || isLeftToYes(mission, review)) return standing;
-  if (review.kind === 'amendment' && !standing.call) {
-    const actions = [...answersTo(mission), ...standing.actions];
-    return { ...standing, call: 'needs-you', reason: questionText(mission), actions };
+  if (!review || isLeftToYes(mission, review)) return summary;
+  if (review.kind === 'amendment' && !summary.call) {
+    const actions = [...answersTo(mission), ...summary.actions];
+    return { ...summary, call: 'needs-you', reason: questionText(mission), actions };
   }
-  const reason = standing.reason ?? questionText(mission);
-  return { ...standing, reason, actions: [...standing.actions, ...answersTo(mission)] };
+  const reason = summary.reason ?? questionText(mission);
+  return { ...summary, reason, actions: [...summary.actions, ...answersTo(mission)] };
 }
 
 /** The owner has just given the command that led to this, so it raises no notification. */
-function readyToResume(): Standing {
+function readyToResume(): StatusSummary {
   const reason = vscode.l10n.t('Work is due, and no runner is alive. Resuming carries on.');
   return {
     state: 'interrupted',
@@ -104,7 +104,7 @@ function readyToResume(): Standing {
   };
 }
 
-function interruption(crash: Crash | undefined, now: number): Standing {
+function interruption(crash: Crash | undefined, now: number): StatusSummary {
   const interrupted = { state: 'interrupted', icon: 'debug-disconnect' } as const;
   if (crash && 'restartAt' in crash) {
     const reason = vscode.l10n.t('The runner crashed. The mission carries on from where it was.');
@@ -121,8 +121,8 @@ function interruption(crash: Crash | undefined, now: number): Standing {
 }
 
 /** What holds up a part of a mission that is at work: a model that is waited for, and features that wait for a person. */
-function withTroubles(mission: Mission, standing: Standing, now: number): Standing {
-  if (!isWorking(standing)) return standing;
+function withTroubles(mission: Mission, summary: StatusSummary, now: number): StatusSummary {
+  if (!isWorking(summary)) return summary;
   const wait = mission.spent.waits.findLast(({ until }) => until > now);
   const question = questionOf(mission);
   // Of the questions, only the one that the answers below are for.
@@ -133,7 +133,7 @@ function withTroubles(mission: Mission, standing: Standing, now: number): Standi
   const absence = waitingFor(mission);
   if (absence) reasons.push(absence);
   return {
-    ...standing,
+    ...summary,
     ...(absence && { icon: 'watch' }),
     ...(wait && { icon: 'watch', ...countdown('retry', wait.until, now) }),
     reason: reasons.length > 0 ? reasons.join(' ') : undefined,
@@ -150,7 +150,7 @@ export function describeParked({ parked, deferred }: Mission, feature: string): 
   );
 }
 
-function countdown(to: 'restart' | 'retry', until: number, now: number): Pick<Standing, 'label' | 'until'> {
+function countdown(to: 'restart' | 'retry', until: number, now: number): Pick<StatusSummary, 'label' | 'until'> {
   if (until <= now) return { label: to === 'restart' ? vscode.l10n.t('Restarting') : vscode.l10n.t('Retrying'), until };
   const left = describeDuration(Math.ceil((until - now) / 1000), vscode.l10n.t);
   return {
@@ -159,7 +159,7 @@ function countdown(to: 'restart' | 'retry', until: number, now: number): Pick<St
   };
 }
 
-function standingByStatus(mission: Mission, runnerPid: number | null): Standing {
+function summaryByStatus(mission: Mission, runnerPid: number | null): StatusSummary {
   // The runner answers such a question itself, a moment after it was put.
   const isPassing = runnerPid !== null && mission.question && isLeftToYes(mission, mission.question);
   const { status, reason } = statusOf(isPassing ? { ...mission, question: undefined } : mission);
@@ -222,7 +222,7 @@ function applying({ place, applied, proof }: Mission): Action[] {
   return place && (!applied || (proof && applied !== proof.snapshot)) ? [APPLY] : [];
 }
 
-function pauseOf(mission: Mission, halt: Halt | undefined): Pick<Standing, 'call' | 'reason' | 'actions'> {
+function pauseOf(mission: Mission, halt: Halt | undefined): Pick<StatusSummary, 'call' | 'reason' | 'actions'> {
   if (halt?.status !== 'paused' || halt.cause === 'owner') {
     if (mission.question) return { reason: questionText(mission), actions: [RESUME, ...answersTo(mission)] };
     const isAfterUndo = mission.undos.at(-1)?.slices.includes(mission.slices.at(-1)?.id ?? '');

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { UNSAVED_LAPSE_MS } from '../../core/owner-command';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { someOf } from '../../lib/text';
 import type { MissionControl } from './control';
 import type { MissionFollower } from './follower';
 import { pathIn, uriIn } from './paths';
 import { runnersIn } from './runners';
-import { Setback } from './actionable-error';
+import { ActionableError } from './actionable-error';
 
 /** Often, since this is also how a runner that the window does not follow first hears of them. */
 const REPEAT_MS = UNSAVED_LAPSE_MS / 12;
@@ -48,7 +48,7 @@ export function reportUnsaved(follower: MissionFollower, control: MissionControl
 export function refuseUnsaved(root: string, paths: string[]): void {
   const unsaved = unsavedIn(root).filter((path) => paths.includes(path));
   if (unsaved[0] === undefined) return;
-  throw new Setback(
+  throw new ActionableError(
     vscode.l10n.t(
       'Nothing was changed, because you have unsaved typing in {0}. Save or revert it first.',
       someOf(unsaved, 5, ', ', vscode.l10n.t),
@@ -62,7 +62,7 @@ export async function saveFiles(root: string, paths: string[]): Promise<void> {
   for (const document of unsavedDocuments()) {
     const path = pathIn(root, document.uri);
     if (path && paths.includes(path) && !(await document.save())) {
-      throw new Refusal(
+      throw new UserError(
         vscode.l10n.t('{0} has changes that could not be saved. Save or revert it, and answer again.', path),
       );
     }

@@ -1,26 +1,26 @@
 import type { Fault } from '../../core/models/model-test';
-import type { Complaint } from './provider-error';
+import type { ProviderError } from './provider-error';
 import { quote, type Endpoint } from './endpoint';
 import { Failure, type FailureKind } from './failure';
 
 /** Decides by the body first, because providers give the same status to troubles that need opposite cures. */
-export function classify(complaint: Complaint, endpoint: Endpoint): Failure {
-  const { status, text, retryAfterSeconds } = complaint;
-  const [kind, sentence, fault] = diagnose(complaint, endpoint);
-  const words = quote(complaint.message, endpoint);
+export function classify(providerError: ProviderError, endpoint: Endpoint): Failure {
+  const { status, text, retryAfterSeconds } = providerError;
+  const [kind, sentence, fault] = diagnose(providerError, endpoint);
+  const words = quote(providerError.message, endpoint);
   const said = [status && `HTTP ${status}`, words].filter(Boolean).join(': ');
   return new Failure(kind, said ? `${sentence} (${said})` : sentence, {
-    complaint: text,
+    providerError: text,
     retryAfterSeconds,
     fault,
     said,
   });
 }
 
-function diagnose(complaint: Complaint, endpoint: Endpoint): [FailureKind, string, Fault?] {
-  const { status, code, text } = complaint;
+function diagnose(providerError: ProviderError, endpoint: Endpoint): [FailureKind, string, Fault?] {
+  const { status, code, text } = providerError;
   const { address, model } = endpoint;
-  const allowance = status === 401 ? undefined : allowanceProblem(complaint, endpoint);
+  const allowance = status === 401 ? undefined : allowanceProblem(providerError, endpoint);
   if (allowance === 'quota')
     return ['quota', `The credit or quota at ${address} is used up: add more, or wait until it is renewed.`];
   if (allowance === 'throttled') return ['throttled', 'The service is limiting requests.'];
@@ -28,7 +28,7 @@ function diagnose(complaint: Complaint, endpoint: Endpoint): [FailureKind, strin
     return ['overflow', `The conversation is too long for "${model}": set the context window to what the model takes.`];
   }
   if (code === '1301' || MODERATION.test(text)) return ['filtered', "The provider's moderation refused the request."];
-  const advice = setupAdvice(complaint, endpoint);
+  const advice = setupAdvice(providerError, endpoint);
   if (advice) return ['configuration', ...advice];
   if (status === undefined || status >= 500 || [408, 409, 425, 499].includes(status) || BAD_SAMPLE.test(text)) {
     return ['transient', 'The service failed.'];
@@ -37,7 +37,7 @@ function diagnose(complaint: Complaint, endpoint: Endpoint): [FailureKind, strin
 }
 
 function allowanceProblem(
-  { status, code, text, retryAfterSeconds }: Complaint,
+  { status, code, text, retryAfterSeconds }: ProviderError,
   { provider }: Endpoint,
 ): 'quota' | 'throttled' | undefined {
   if (status === 402) return retryAfterSeconds === undefined ? 'quota' : 'throttled';
@@ -49,7 +49,7 @@ function allowanceProblem(
   return status === 429 || THROTTLED.test(text) || THROTTLED_CODES.includes(code) ? 'throttled' : undefined;
 }
 
-function setupAdvice({ status, text, isPage }: Complaint, endpoint: Endpoint): [string, Fault?] | undefined {
+function setupAdvice({ status, text, isPage }: ProviderError, endpoint: Endpoint): [string, Fault?] | undefined {
   const { address, model, apiKey, provider } = endpoint;
   const variable = provider?.keyVariable ?? 'OPENAI_API_KEY';
   if (NO_TOOLS.test(text))

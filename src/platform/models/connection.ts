@@ -1,5 +1,5 @@
 import type { Message } from '../../core/conversation';
-import type { WireName } from '../../core/models/providers';
+import type { Protocol } from '../../core/models/providers';
 import { NEEDS_RESPONSES } from './classify';
 import { adjustments, PLAIN_DIALECT, type Dialect } from './dialect';
 import type { Endpoint } from './endpoint';
@@ -8,18 +8,18 @@ import type { ModelRequest, Reply } from './model';
 import { type Author, replyOf } from './reply';
 import { openTransport, type Transport } from './transport';
 import { ModelWindow } from './window';
-import type { Streamed, StreamWatch, Wire } from './provider-adapter';
+import type { Streamed, StreamWatch, ProviderAdapter } from './provider-adapter';
 
 /** Each loads its SDK only when it is used. */
-const WIRES: Record<WireName, () => Promise<(endpoint: Endpoint, transport: Transport) => Wire>> = {
-  chat: async () => (await import('./chat/chat-adapter')).chatWire,
-  responses: async () => (await import('./responses/responses-adapter')).responsesWire,
-  messages: async () => (await import('./messages/messages-adapter')).messagesWire,
+const WIRES: Record<Protocol, () => Promise<(endpoint: Endpoint, transport: Transport) => ProviderAdapter>> = {
+  chat: async () => (await import('./chat/chat-adapter')).chatAdapter,
+  responses: async () => (await import('./responses/responses-adapter')).responsesAdapter,
+  messages: async () => (await import('./messages/messages-adapter')).messagesAdapter,
 };
 
 /** How a model is spoken to. */
 interface Manner {
-  wire: WireName;
+  wire: Protocol;
   dialect: Dialect;
 }
 
@@ -27,7 +27,7 @@ interface Manner {
 export class Connection {
   readonly window: ModelWindow;
   private readonly transport: Transport;
-  private readonly wires: Partial<Record<WireName, Wire>> = {};
+  private readonly wires: Partial<Record<Protocol, ProviderAdapter>> = {};
   private learned: Manner;
 
   constructor(private readonly endpoint: Endpoint) {
@@ -58,7 +58,7 @@ export class Connection {
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       if (error.kind === 'filtered') return replyOf({ text: '', calls: [], finish: 'filtered' }, request, author);
-      if (error.kind === 'overflow') this.window.hear(error.particulars.complaint ?? '');
+      if (error.kind === 'overflow') this.window.hear(error.particulars.providerError ?? '');
       const adjusted = nextManner(manner, error, own, wire);
       if (!adjusted) throw error;
       const before = this.learned;
@@ -70,8 +70,13 @@ export class Connection {
   }
 }
 
-function nextManner(manner: Manner, failure: Failure, request: ModelRequest, wire: Wire): Manner | undefined {
-  const needsResponses = manner.wire === 'chat' && NEEDS_RESPONSES.test(failure.particulars.complaint ?? '');
+function nextManner(
+  manner: Manner,
+  failure: Failure,
+  request: ModelRequest,
+  wire: ProviderAdapter,
+): Manner | undefined {
+  const needsResponses = manner.wire === 'chat' && NEEDS_RESPONSES.test(failure.particulars.providerError ?? '');
   const responses: Manner | undefined = needsResponses ? { wire: 'responses', dialect: PLAIN_DIALECT } : undefined;
   // Little thought is only a saving, and is given up first. Any other effort is the owner's wish.
   if (responses && request.effort !== 'low') return responses;

@@ -46,26 +46,26 @@ export function effortIn({ effort }: ModelRequest, { omitted }: Dialect): Effort
 
 /** The dialects that might cure a failure, the likeliest first. Each adds to the last, so trying them comes to an end. */
 export function adjustments(dialect: Dialect, { kind, particulars }: Failure, history: readonly Message[]): Dialect[] {
-  const { complaint = '' } = particulars;
+  const { providerError = '' } = particulars;
   // Chat templates raise this one, so it also comes as a server's error.
-  if (/roles must alternate|successive user/i.test(complaint)) return [{ ...dialect, alternatingRoles: true }];
+  if (/roles must alternate|successive user/i.test(providerError)) return [{ ...dialect, alternatingRoles: true }];
   const effortless = { ...dialect, omitted: [...dialect.omitted, EFFORT] };
-  if (/reasoning[_. ]effort/i.test(complaint)) return [effortless];
+  if (/reasoning[_. ]effort/i.test(providerError)) return [effortless];
   if (kind !== 'rejected') return [];
-  const cap = Number(/max_tokens: \d+ > (\d+)/.exec(complaint)?.[1]);
+  const cap = Number(/max_tokens: \d+ > (\d+)/.exec(providerError)?.[1]);
   if (cap < (dialect.outputTokens ?? Infinity)) return [{ ...dialect, outputTokens: cap }];
-  if (/missing a thought_signature/i.test(complaint)) return [{ ...dialect, signatureOnEveryCall: true }];
-  if (/must be passed back|reasoning_content is missing/i.test(complaint))
+  if (/missing a thought_signature/i.test(providerError)) return [{ ...dialect, signatureOnEveryCall: true }];
+  if (/must be passed back|reasoning_content is missing/i.test(providerError))
     return [{ ...dialect, reasoningOnEveryReply: true }];
 
   const extras = history
     .flatMap((message) => (message.role === 'assistant' ? [message, ...message.calls] : []))
     .flatMap(({ extra }) => (extra ? [extra] : []));
-  if (STALE.test(complaint)) {
+  if (STALE.test(providerError)) {
     return [{ ...dialect, stale: [...new Set([...dialect.stale, ...extras.map((extra) => JSON.stringify(extra))])] }];
   }
 
-  const words = new Set(complaint.replaceAll('include_usage', 'stream_options').split(/\\[nt]|\W/));
+  const words = new Set(providerError.replaceAll('include_usage', 'stream_options').split(/\\[nt]|\W/));
   const named = [...new Set([...OPTIONAL_PARAMETERS, ...extras.flatMap(Object.keys)])].filter((name) =>
     words.has(name),
   );

@@ -1,5 +1,5 @@
 import type { ServedModel } from '../../core/models/settings';
-import { EDITOR, plainUrl, type Provider, providerAt, PROVIDERS, type WireName } from '../../core/models/providers';
+import { EDITOR, plainUrl, type Provider, providerAt, PROVIDERS, type Protocol } from '../../core/models/providers';
 
 /** `name` is the mission's name for the model, where that is not the service's. */
 export type EndpointSettings = ServedModel & { name?: string };
@@ -17,7 +17,7 @@ export interface Endpoint {
   /** The key's among them. */
   headers: Record<string, string>;
   provider?: Provider;
-  wire: WireName;
+  wire: Protocol;
   /** One of the editor's own models. The base URL is then the bridge's folder, and the key is the bridge's. */
   isEditors?: true;
 }

@@ -24,7 +24,7 @@ export type FailureKind =
 
 interface Particulars extends Diagnosis {
   /** The provider's whole complaint, to be searched and never shown: it may hold the key. */
-  complaint?: string;
+  providerError?: string;
   retryAfterSeconds?: number;
   /** How long the attempt waited in vain. */
   silentSeconds?: number;

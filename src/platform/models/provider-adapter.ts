@@ -4,7 +4,7 @@ import type { JsonObject } from './json';
 import type { ModelRequest, Reply } from './model';
 
 /** One API's format. */
-export interface Wire<Body extends object = object> {
+export interface ProviderAdapter<Body extends object = object> {
   /** The smallest body that works, and the same bytes for the same history, which prompt caches depend on. */
   spell(request: ModelRequest, dialect: Dialect): Body;
   /** Rejects with a Failure; whether to try again is decided above. */

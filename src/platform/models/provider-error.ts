@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { isObject, parseJson, type JsonObject } from './json';
 
 /** What a provider said instead of a reply. */
-export interface Complaint {
+export interface ProviderError {
   /** Absent for an error inside a stream that names none. */
   status?: number;
   /** The provider's own code, if any. */
@@ -15,16 +15,16 @@ export interface Complaint {
   retryAfterSeconds?: number;
 }
 
-const LONGEST_COMPLAINT = 65_536;
+const LONGEST_ERROR = 65_536;
 
 /** Fields in which servers repeat the conversation, whose words must not be taken for theirs. */
 const ECHOES = new Set(['input', 'failed_generation']);
 
-export function readComplaint(body: string, status?: number, headers: IncomingHttpHeaders = {}): Complaint {
+export function readProviderError(body: string, status?: number, headers: IncomingHttpHeaders = {}): ProviderError {
   const parsed = parseJson(body);
   const error = errorIn(parsed);
   const whole = error ? JSON.stringify(parsed, (key, value: unknown) => (ECHOES.has(key) ? undefined : value)) : body;
-  const text = whole.slice(0, LONGEST_COMPLAINT);
+  const text = whole.slice(0, LONGEST_ERROR);
   const code = typeof error?.code === 'string' || typeof error?.code === 'number' ? String(error.code) : '';
   const isPage = /^\s*<(!doctype|html|head|body|\?xml|!--)/i.test(text);
   const meant = status ?? impliedStatus(code, error?.type, text);

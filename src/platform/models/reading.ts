@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ToolCall, Usage } from '../../core/conversation';
 import { classify } from './classify';
-import { readComplaint } from './provider-error';
+import { readProviderError } from './provider-error';
 import { quote, type Endpoint } from './endpoint';
 import { estimatePiece } from './estimates';
 import { Failure } from './failure';
@@ -21,7 +21,7 @@ export function contentOf<Content>(event: ServerEvent, schema: z.ZodType<Content
   const { kind, text, json } = event;
   const fields = isObject(json) ? json : {};
   const isError = kind === 'error' || Boolean(fields.error) || fields.object === 'error' || fields.type === 'error';
-  if (isError || (kind === 'body' && !fields.choices)) throw classify(readComplaint(text), endpoint);
+  if (isError || (kind === 'body' && !fields.choices)) throw classify(readProviderError(text), endpoint);
   const content = schema.safeParse(json);
   if (content.success) return content.data;
   throw new Failure('transient', `The stream held a malformed event. (${quote(text, endpoint)})`);
@@ -51,7 +51,7 @@ export class Output {
     const isCutOff = /length|max_(output_)?tokens/.test(reason);
     // Being cut off before the first token means that the prompt alone filled the window.
     if (reason.includes('context_window') || (isCutOff && this.characters === 0 && usage?.outputTokens === 0)) {
-      throw classify(readComplaint('context window exceeded'), this.endpoint);
+      throw classify(readProviderError('context window exceeded'), this.endpoint);
     }
     if (/error|abort|malformed|failed|insufficient_system_resource/.test(reason)) {
       throw new Failure('transient', `The service broke off the reply. (${quote(given, this.endpoint)})`);

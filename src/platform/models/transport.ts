@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { codeOf, messageOf } from '../../lib/user-error';
 import { classify } from './classify';
-import { readComplaint } from './provider-error';
+import { readProviderError } from './provider-error';
 import { quote, type Endpoint } from './endpoint';
 import { Failure } from './failure';
 import { httpClient, type HttpResponse } from './http-client';
@@ -16,8 +16,8 @@ export type Transport = (
 ) => Promise<AsyncIterable<Uint8Array>>;
 
 const MOST_REDIRECTS = 3;
-const COMPLAINT_BYTES = 1 << 20;
-const COMPLAINT_MS = 5000;
+const ERROR_BODY_BYTES = 1 << 20;
+const ERROR_BODY_MS = 5000;
 const DRAIN_MS = 1000;
 
 export function openTransport(endpoint: Endpoint): Transport {
@@ -41,7 +41,7 @@ export function openTransport(endpoint: Endpoint): Transport {
       response.body.on('error', () => undefined);
       if (status < 300) return bytesOf(response.body);
       const text = await textOf(response.body);
-      if (status >= 400) throw classify(readComplaint(text, status, response.headers), endpoint);
+      if (status >= 400) throw classify(readProviderError(text, status, response.headers), endpoint);
       url = redirectTarget(url, response, redirects, endpoint);
     }
   };
@@ -82,10 +82,10 @@ async function* bytesOf(body: Readable): AsyncGenerator<Uint8Array> {
 async function textOf(body: Readable): Promise<string> {
   const pieces: Buffer[] = [];
   let size = 0;
-  const deadline = setTimeout(() => body.destroy(), COMPLAINT_MS);
+  const deadline = setTimeout(() => body.destroy(), ERROR_BODY_MS);
   body.on('data', (piece: Buffer) => {
     pieces.push(piece);
-    if ((size += piece.length) > COMPLAINT_BYTES) body.destroy();
+    if ((size += piece.length) > ERROR_BODY_BYTES) body.destroy();
   });
   await finished(body).catch(() => undefined);
   clearTimeout(deadline);

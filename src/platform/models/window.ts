@@ -30,8 +30,8 @@ export class ModelWindow {
     return this.tokens;
   }
 
-  hear(complaint: string): void {
-    const stated = Number(STATED.exec(complaint)?.[1]);
+  hear(providerError: string): void {
+    const stated = Number(STATED.exec(providerError)?.[1]);
     if (stated >= MIN_WINDOW) this.tokens = stated;
   }
 

@@ -7,7 +7,7 @@ const BEAT_MS = 200;
 const MARGIN_MS = BEAT_MS + 500;
 
 /** Leaves a trace of how long a command ran, in case the runner dies under it. Gives the function that stops it. */
-export function startPulse(store: MissionStore): () => void {
+export function startHeartbeat(store: MissionStore): () => void {
   const beat = (): void => {
     try {
       // Emptying a file first would make some file systems write it out at once.
@@ -22,6 +22,6 @@ export function startPulse(store: MissionStore): () => void {
 }
 
 /** The time after which no command of this mission was running. */
-export function lastPulse(store: MissionStore): number {
+export function lastHeartbeat(store: MissionStore): number {
   return (statSync(join(store.folder, 'pulse'), { throwIfNoEntry: false })?.mtimeMs ?? Infinity) + MARGIN_MS;
 }

@@ -11,7 +11,7 @@ import {
   LEDGER_VERSION,
   LedgerEvent,
 } from '../../features/pitfalls/model/ledger';
-import { messageOf, Refusal } from '../../lib/user-error';
+import { messageOf, UserError } from '../../lib/user-error';
 import { schemaFor } from './event-schemas';
 import { storeFolder } from './layout';
 import { type Line, LineReader } from './line-reader';
@@ -122,7 +122,7 @@ export function checkHeader(
   if (!header.success) throw lines.damage(1, "the line is not a journal's header");
   if (header.data.version === ours.version) return;
   if (header.data.version < ours.version) throw lines.damage(1, 'no such format version exists');
-  throw new Refusal(
+  throw new UserError(
     `${lines.path} has format version ${header.data.version}, from a newer Longhaul. This one reads up to ` +
       `version ${ours.version}. Update Longhaul to open ${what}. Nothing was changed.`,
   );

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../core/agent-folder';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { didYouMean } from '../../lib/suggestion';
 
 const MAX_FILED_BYTES = 5 << 20;
@@ -95,8 +95,9 @@ export function filedSources(
     const path = join(root, name);
     if (!existsSync(path)) return undefined;
     const stats = statSync(path);
-    if (realpathSync(path) !== path || !stats.isFile()) throw new Refusal(`${name} is a link or a folder, not a file.`);
-    if (stats.size > MAX_FILED_BYTES) throw new Refusal(`${name} is over the limit of ${MAX_FILED_BYTES >> 20} MiB.`);
+    if (realpathSync(path) !== path || !stats.isFile())
+      throw new UserError(`${name} is a link or a folder, not a file.`);
+    if (stats.size > MAX_FILED_BYTES) throw new UserError(`${name} is over the limit of ${MAX_FILED_BYTES >> 20} MiB.`);
     return { name, bytes: readFileSync(path) };
   };
   return {
@@ -116,12 +117,12 @@ export function filedSources(
 export function findMission(gitDir: string, wanted: string | undefined, filed: string[] = []): MissionStore {
   const ids = [...filed, ...missionIds(gitDir)];
   const newest = newestOf(gitDir, ids);
-  if (!newest) throw new Refusal('This repository has no mission yet. Start one with: longhaul run "your goal"');
+  if (!newest) throw new UserError('This repository has no mission yet. Start one with: longhaul run "your goal"');
   if (wanted === undefined || ids.includes(wanted)) return missionStore(gitDir, wanted ?? newest);
   const [only, ...others] = ids.filter((id) => id.includes(wanted));
   if (only && others.length === 0) return missionStore(gitDir, only);
   const problem = only ? `"${wanted}" fits ${others.length + 1} missions.` : `There is no mission "${wanted}".`;
-  throw new Refusal(`${problem}${didYouMean(wanted, ids)} "longhaul list --all" shows their ids.`);
+  throw new UserError(`${problem}${didYouMean(wanted, ids)} "longhaul list --all" shows their ids.`);
 }
 
 export function newestOf(gitDir: string, ids: string[]): string | undefined {

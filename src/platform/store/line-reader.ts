@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 
 export interface Line {
   number: number;
@@ -50,8 +50,8 @@ export class LineReader {
     return results;
   }
 
-  damage(line: number, what: string): Refusal {
-    return new Refusal(
+  damage(line: number, what: string): UserError {
+    return new UserError(
       `${this.path}:${line}: this record is damaged: ${what}. Nothing was changed. Restore the file from a backup, ` +
         `or move it away and ${this.remedy}.`,
     );

@@ -7,15 +7,15 @@ import { claimsOf, type Holder, HOLDER_FILE, holderOfClaim } from './lock-holder
 import { listenPrivately, removeSocket } from './private-socket';
 
 /** An owner-only socket. The locks taken through it are held for as long as it is open. */
-export class Beacon {
+export class LockSocket {
   readonly token = randomBytes(16).toString('hex');
   private readonly connections = new Set<Socket>();
   private onConnection: ((socket: Socket) => void) | undefined;
 
   /** `folder` is the first choice, since an agent's commands cannot see into the store. */
-  static async open(folder: string): Promise<Beacon> {
+  static async open(folder: string): Promise<LockSocket> {
     const { server, path } = await listenPrivately(folder);
-    return new Beacon(server, path);
+    return new LockSocket(server, path);
   }
 
   private constructor(

@@ -1,7 +1,7 @@
 import { createMessageConnection, SocketMessageReader, SocketMessageWriter } from 'vscode-jsonrpc/node';
 import { COMMAND_METHOD, type CommandReply } from '../../core/owner-command';
 import { messageOf } from '../../lib/user-error';
-import type { Beacon } from './lock';
+import type { LockSocket } from './lock';
 
 export interface Sender {
   /** Stays the same when a command is sent again. */
@@ -11,14 +11,14 @@ export interface Sender {
 }
 
 /** Answers, on the socket that holds a lock, whoever brings that lock's token. */
-export function serveBeacon(
-  beacon: Beacon,
+export function serveLockSocket(
+  lockSocket: LockSocket,
   answer: (sent: unknown, sender: Sender) => CommandReply | Promise<CommandReply>,
 ): void {
-  beacon.serve((socket) => {
+  lockSocket.serve((socket) => {
     const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
     connection.onRequest(COMMAND_METHOD, async (token: unknown, sent: unknown, id: unknown): Promise<CommandReply> => {
-      if (token !== beacon.token) return { refusal: "The command lacks this runner's token." };
+      if (token !== lockSocket.token) return { refusal: "The command lacks this runner's token." };
       try {
         const commandId = typeof id === 'string' ? id : undefined;
         return await answer(sent, { commandId, hasLeft: () => !socket.readable });

@@ -1,4 +1,4 @@
-import { Refusal } from '../../lib/user-error';
+import { UserError } from '../../lib/user-error';
 import { detectGo, detectMaven, detectRust } from './detectors/compiled';
 import { COMMAND_NAMES, type Commands, type Folder } from './detectors/folder';
 import { detectMake } from './detectors/make';
@@ -66,6 +66,6 @@ function folderOf(workspace: Workspace, prefix: string, all: string[]): Folder {
 
 /** What cannot be read tells nothing about the project. */
 function refused(error: unknown): undefined {
-  if (error instanceof Refusal) return undefined;
+  if (error instanceof UserError) return undefined;
   throw error;
 }

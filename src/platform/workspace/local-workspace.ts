@@ -5,7 +5,7 @@ import { browse, usableBrowser } from './browser/browse';
 import { commandEnvironment } from './commands/environment';
 import { FollowedCommands } from './commands/follow';
 import { ReadOnlyPaths } from './commands/read-only-paths';
-import { Roll } from './commands/process-registry';
+import { ProcessRegistry } from './commands/process-registry';
 import { runCommand, withoutFolder, type Setting } from './commands/run';
 import { confinement, findSandbox } from './commands/sandbox';
 import type { Rule } from './commands/sandbox-rules';
@@ -66,8 +66,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       return { line };
     });
   const { storeBytes, ...snapshots } = openSnapshots(repository, { snapshotDir, quotaBytes, mask });
-  const roll = new Roll(join(repository.commonDir, 'longhaul/processes'));
-  const endAbandoned = once(() => roll.endAbandoned());
+  const registry = new ProcessRegistry(join(repository.commonDir, 'longhaul/processes'));
+  const endAbandoned = once(() => registry.endAbandoned());
   const settingFor = async (
     { confine, hidden = [], env, isPeer: hasHome }: Pick<Command, 'confine' | 'hidden' | 'env' | 'isPeer'>,
     cwd: string,
@@ -78,7 +78,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     cwd,
     env: { ...commandEnvironment(process.env, secrets), ...env },
     mask,
-    roll,
+    registry,
   });
   const launchOf = async <Wanted extends Command>(command: Wanted): Promise<(Wanted & Confined) | CommandResult> => {
     const cwd = await resolve(command.cwd ?? '');

@@ -1,6 +1,6 @@
 import { realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { messageOf, Refusal } from '../../lib/user-error';
+import { messageOf, UserError } from '../../lib/user-error';
 import { git } from './git';
 
 /** Absolute, real paths. In a linked worktree `gitDir` is its own git data and `commonDir` is what all share. */
@@ -35,14 +35,14 @@ export async function initRepository(folder: string): Promise<Repository> {
     throw refusalOf(error, root);
   });
   const repository = await findRepository(root);
-  if (!repository) throw new Refusal(`"git init" made no work tree in ${root}. Choose another folder.`);
+  if (!repository) throw new UserError(`"git init" made no work tree in ${root}. Choose another folder.`);
   return repository;
 }
 
 async function realFolder(folder: string): Promise<string> {
   const found = await stat(folder).catch(() => undefined);
-  if (!found) throw new Refusal(`The folder ${folder} does not exist. Open the project's folder.`);
-  if (!found.isDirectory()) throw new Refusal(`${folder} is not a folder. Open the project's folder.`);
+  if (!found) throw new UserError(`The folder ${folder} does not exist. Open the project's folder.`);
+  if (!found.isDirectory()) throw new UserError(`${folder} is not a folder. Open the project's folder.`);
   return realpath(folder);
 }
 
@@ -50,17 +50,17 @@ async function ask(cwd: string, args: string[]): Promise<string> {
   return (await git(args, { cwd, env: { GIT_CEILING_DIRECTORIES: process.env.GIT_CEILING_DIRECTORIES } })).toString();
 }
 
-function refusalOf(error: unknown, folder: string): Refusal {
+function refusalOf(error: unknown, folder: string): UserError {
   const message = messageOf(error).trim();
   if (/spawn git ENOENT/.test(message)) {
-    return new Refusal('Git is not installed, or is not on the PATH. Install it from https://git-scm.com.');
+    return new UserError('Git is not installed, or is not on the PATH. Install it from https://git-scm.com.');
   }
   const foreign = /(?:dubious ownership in repository at |unsafe repository \()'(.+)'/.exec(message)?.[1];
   if (foreign) {
-    return new Refusal(
+    return new UserError(
       `Git refuses ${foreign} because another user owns it. ` +
         `If you trust it, run: git config --global --add safe.directory "${foreign}"`,
     );
   }
-  return new Refusal(`Git cannot use ${folder}: ${message}`);
+  return new UserError(`Git cannot use ${folder}: ${message}`);
 }

@@ -73,7 +73,7 @@ function courseOf(mission: Mission, spending: Spending, isGoingOn: boolean): Pic
     if (trouble && trouble.kind !== 'owner') return { course: 'stalled', why: shownLine(trouble.reason) };
   }
   if (parked.size > 0) return { course: 'parked', why: shownLine([...parked.keys()].join(', ')) };
-  if (mission.setbacks.fixRounds > 0) {
+  if (mission.fixAttempts.fixRounds > 0) {
     const [failure] = fixes.get(featuresOf(mission).findLast(({ id }) => fixes.has(id))?.id ?? '') ?? [];
     return { course: 'fixing', why: failure && shownLine(describeFailure(failure)) };
   }

@@ -1,12 +1,12 @@
 import type { Listener } from './connection';
 import { type Call, callOf, type CallReport, merged, type Update } from './updates';
-import { PutOff } from '../../../engine/agent/tool';
+import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { Mission } from '../../../core/mission';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { excerpt, oneLine } from '../../../lib/text';
-import { lookoutOf } from '../../../features/scope/run/change-tracker';
+import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
 import { digestOf, steadyDigestOf } from '../../../engine/digests';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import { admitCall, judgeFailedEdit, pathInside, readFor, writeFor } from './requests';
 import type { Thread } from './thread';
 
@@ -39,7 +39,7 @@ export class Follower implements Listener {
   private saying = '';
 
   constructor(
-    private readonly run: Run,
+    private readonly run: StepContext,
     private readonly turn: { agent: string; permit: Mission['permit']; mask: (text: string) => string },
     private readonly signal: AbortSignal,
   ) {}
@@ -79,7 +79,7 @@ export class Follower implements Listener {
     try {
       await admitCall(this.run, callOf(open.report), this.turn.permit, this.signal);
     } catch (error) {
-      if (error instanceof PutOff || this.signal.aborted) return 'cancelled';
+      if (error instanceof DeferredToolCall || this.signal.aborted) return 'cancelled';
       // The protocol's refusal has no room for a reason, so that goes with the next prompt.
       open.refusal = messageOf(error);
       this.thread?.notices.add(`Refused: ${await this.aboutOf(open.report)}\n${open.refusal}`);
@@ -97,7 +97,7 @@ export class Follower implements Listener {
 
   async write(path: string, content: string): Promise<void> {
     const { thread } = this;
-    if (!thread) throw new Refusal('No turn is under way, so no file can be changed.');
+    if (!thread) throw new UserError('No turn is under way, so no file can be changed.');
     const notice = await writeFor(this.run, path, content, this.signal).catch((error: unknown) => {
       const call = [...this.calls.values()].find(({ report }) => callOf(report).paths.includes(path));
       if (call) call.refusal = messageOf(error);
@@ -140,7 +140,7 @@ export class Follower implements Listener {
     const call = callOf(open.report);
     this.calls.delete(id);
     this.ended.add(id);
-    if (!LOOKS_ONLY.includes(call.tool)) await lookoutOf(session).look();
+    if (!LOOKS_ONLY.includes(call.tool)) await changeTrackerOf(session).look();
     if (call.tool === 'edit' && status === 'failed' && open.refusal === undefined && this.thread)
       await judgeFailedEdit(this.run, call).catch((error: unknown) => (open.refusal = messageOf(error)));
     const about = await this.aboutOf(open.report);

@@ -1,16 +1,21 @@
 import type { Call } from './updates';
 import type { Mission } from '../../../core/mission';
 import { readablePath } from '../../../engine/tools/read';
-import { deskFor } from '../../../engine/open-tool-context';
+import { toolContextFor } from '../../../engine/open-tool-context';
 import { admitCommand } from '../../../features/scope/run/agent-command';
 import { admitChange, fencedFiles, untilSaved } from '../../../features/scope/run/fenced-file';
 import { noteRead } from '../../../features/scope/run/others-edits';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 
 /** Throws unless Longhaul's own tools would do the same. A call of a kind that they do not have is let through. */
-export async function admitCall(run: Run, call: Call, permit: Mission['permit'], signal: AbortSignal): Promise<void> {
-  const { session } = run;
-  if (call.command !== undefined) return admitCommand(run, 'development', call.command, permit);
+export async function admitCall(
+  context: StepContext,
+  call: Call,
+  permit: Mission['permit'],
+  signal: AbortSignal,
+): Promise<void> {
+  const { session } = context;
+  if (call.command !== undefined) return admitCommand(context, 'development', call.command, permit);
   for (const written of call.paths) {
     if (call.tool === 'edit') {
       const path = await session.workspace.resolve(written);
@@ -18,36 +23,41 @@ export async function admitCall(run: Run, call: Call, permit: Mission['permit'],
       await untilSaved(session, path, signal);
     }
     // An agent has files of its own outside the repository, such as its skills.
-    if (call.tool === 'read' && (await pathInside(run, written)))
-      await readablePath(deskFor(run, 'development'), written);
+    if (call.tool === 'read' && (await pathInside(context, written)))
+      await readablePath(toolContextFor(context, 'development'), written);
   }
 }
 
 /** Records an edit out of scope that has failed, as it does in the sandbox, where no comparison would show it. */
-export async function judgeFailedEdit(run: Run, call: Call): Promise<void> {
+export async function judgeFailedEdit(context: StepContext, call: Call): Promise<void> {
   for (const written of call.paths) {
-    const path = await pathInside(run, written);
-    if (path) admitChange(run.session, path, call.attempt);
+    const path = await pathInside(context, written);
+    if (path) admitChange(context.session, path, call.attempt);
   }
 }
 
-export function pathInside({ session }: Run, written: string): Promise<string | undefined> {
+export function pathInside({ session }: StepContext, written: string): Promise<string | undefined> {
   return session.workspace.resolve(written).catch(() => undefined);
 }
 
-export async function readFor(run: Run, written: string, offset: number, limit: number): Promise<string | undefined> {
-  const { workspace } = run.session;
-  const path = await readablePath(deskFor(run, 'development'), written);
+export async function readFor(
+  context: StepContext,
+  written: string,
+  offset: number,
+  limit: number,
+): Promise<string | undefined> {
+  const { workspace } = context.session;
+  const path = await readablePath(toolContextFor(context, 'development'), written);
   const [changedAt] = await workspace.changedAt([path]);
   if (changedAt === undefined) return undefined;
   const { lines, totalLines, version } = await workspace.read(path, { offset, limit, withVersion: true });
-  if (version) await noteRead(run.session, { path, version }, lines.length === totalLines);
+  if (version) await noteRead(context.session, { path, version }, lines.length === totalLines);
   return lines.map((line) => `${line}\n`).join('');
 }
 
 /** Gives what the fence has to say of a write that it let through, if anything. */
 export async function writeFor(
-  { session }: Run,
+  { session }: StepContext,
   written: string,
   content: string,
   signal: AbortSignal,

@@ -1,7 +1,7 @@
 import { spentAllowance, spentBudget } from '../../../core/spending/budget';
 import { DEVELOPMENT_TOPIC } from '../../../features/context/schema/state';
 import { estimateTokens, type Message, type Usage } from '../../../core/conversation';
-import { type Conversation, openConversation, sure } from '../../../core/mission';
+import { type Conversation, openConversation, assertDefined } from '../../../core/mission';
 import { ConversationFile } from '../../../platform/store/conversation-file';
 import { BudgetSpent } from '../../../engine/model-call';
 import type { Session } from '../../../engine/session';
@@ -50,7 +50,7 @@ export class Thread {
   ) {
     const id = `C${session.mission.conversations.length + 1}-${role}`;
     session.record({ type: 'conversation_opened', id, role, topic: DEVELOPMENT_TOPIC });
-    this.conversation = sure(openConversation(session.mission, DEVELOPMENT_TOPIC), 'open conversation');
+    this.conversation = assertDefined(openConversation(session.mission, DEVELOPMENT_TOPIC), 'open conversation');
     threads.set(this.conversation, this);
   }
 

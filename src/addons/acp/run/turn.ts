@@ -2,13 +2,13 @@ import type { StopReason } from '@agentclientprotocol/sdk';
 import { AgentFault, Connection } from './connection';
 import type { Evidence } from '../../../core/evidence';
 import { AGENT_PRESETS, type OutsideAgent } from '../schema/agents';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { oneLine } from '../../../lib/text';
 import { within } from '../../../platform/workspace/timeout';
 import { startFenced } from '../../../features/scope/run/fenced-command';
-import { lookoutOf } from '../../../features/scope/run/change-tracker';
+import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
 import type { RunningCommand } from '../../../features/scope/run/running-command';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import type { Session } from '../../../engine/session';
 import { Follower } from './follower';
 import { closeThread, openThread, refuseSpent, Thread } from './thread';
@@ -38,17 +38,17 @@ export type TurnEnd =
  * One prompt and its answer. The agent's process lives only that long, as one command under the fence, so nothing of
  * it runs while its work is checked or the owner is asked, and each turn's sandbox has the present scope.
  */
-export async function takeOutsideTurn(run: Run, turn: OutsideTurn, signal: AbortSignal): Promise<TurnEnd> {
-  const { session } = run;
+export async function takeOutsideTurn(context: StepContext, turn: OutsideTurn, signal: AbortSignal): Promise<TurnEnd> {
+  const { session } = context;
   const { mission, workspace } = session;
   const { agent } = turn;
   refuseSpent(session);
-  const setting = { agent: agent.name, permit: mission.permit, mask: await run.secretLines() };
-  const follower = new Follower(run, setting, signal);
+  const setting = { agent: agent.name, permit: mission.permit, mask: await context.secretLines() };
+  const follower = new Follower(context, setting, signal);
   const fenced = { by: 'development', command: agent.command, timeoutSeconds: Infinity, isPeer: true } as const;
-  const running = await startFenced(run, fenced, signal);
+  const running = await startFenced(context, fenced, signal);
   // What one look misses, the next one finds.
-  const look = (): Promise<void> => lookoutOf(session).look();
+  const look = (): Promise<void> => changeTrackerOf(session).look();
   const looking = setInterval(() => void look().catch(() => undefined), LOOK_MS);
   let end: TurnEnd | AgentFault;
   let thread: Thread | undefined;
@@ -151,16 +151,16 @@ function failure(
   { running, evidence, follower }: { running: RunningCommand; evidence?: Evidence; follower: Follower },
 ): TurnEnd {
   if (fault.kind === 'login')
-    throw new Refusal(`${name} ${fault.message}. Log in ${login ? `with "${login}"` : 'to it'}, and resume.`);
+    throw new UserError(`${name} ${fault.message}. Log in ${login ? `with "${login}"` : 'to it'}, and resume.`);
   const printed = oneLine(running.outputSoFar().slice(-300), 300) || follower.skipped;
   const output = printed ? ` It printed (${running.suspect.id}): ${printed}` : '';
   if (fault.isAtStart && evidence?.exitCode === NOT_FOUND) {
     const remedy = install
       ? `Install it with "${install}"`
       : `Give --agent a command that speaks ACP, or one of ${[...AGENT_PRESETS.keys()].join(', ')}`;
-    throw new Refusal(`${name} cannot be started, since "${command}" was not found. ${remedy}, and resume.${output}`);
+    throw new UserError(`${name} cannot be started, since "${command}" was not found. ${remedy}, and resume.${output}`);
   }
   const what = `${name} ${fault.message}${fault.kind === 'gone' ? ` with exit code ${evidence?.exitCode}` : ''}`;
   if (!fault.isAtStart) return { kind: 'failed', reason: `${what} in mid-turn.${output}` };
-  throw new Refusal(`${what} before a session had begun. See that "${command}" speaks ACP, and resume.${output}`);
+  throw new UserError(`${what} before a session had begun. See that "${command}" speaks ACP, and resume.${output}`);
 }

@@ -1,5 +1,5 @@
-import type { Ending, News } from '../../../engine/agent/loop';
-import { type Mission, sure } from '../../../core/mission';
+import type { Ending, PendingMessage } from '../../../engine/agent/loop';
+import { type Mission, assertDefined } from '../../../core/mission';
 import { outsideAgent } from '../schema/agents';
 import { ModelError } from '../../../platform/models/model';
 import { sections } from '../../../engine/background';
@@ -7,9 +7,9 @@ import { describePermit, GO_ON, OUTSIDE_PROMPT } from './outside-brief';
 import { recap } from '../../../features/context/run/recap';
 import { outputOf } from '../../../platform/store/evidence-files';
 import type { Part } from '../../../features/development/run/development';
-import { handoffDesk } from '../../../features/development/run/handoff';
-import type { Run } from '../../../engine/step-context';
-import { recoveryNews, standingNews } from '../../../engine/standard-messages';
+import { handoffContext } from '../../../features/development/run/handoff';
+import type { StepContext } from '../../../engine/step-context';
+import { recoveryMessages, standardMessages } from '../../../engine/standard-messages';
 import { closeThread, openThread, type Thread } from './thread';
 import { takeOutsideTurn } from './turn';
 
@@ -19,20 +19,20 @@ const MAX_FAILURES = 2;
 const MAX_RETURNS = 5;
 
 /** An outside agent works on the open slice, until its handoff is taken or something else must happen first. */
-export async function workOutside(run: Run, part: Part, signal: AbortSignal): Promise<Ending> {
-  const { session } = run;
+export async function workOutside(context: StepContext, part: Part, signal: AbortSignal): Promise<Ending> {
+  const { session } = context;
   const { mission } = session;
-  const agent = sure(outsideAgent(mission), 'outside agent');
+  const agent = assertDefined(outsideAgent(mission), 'outside agent');
   let [failures, returns] = [0, 0];
   for (;;) {
     await session.files.keepNotes();
     const { permit } = mission;
-    const heard = urgentNews(mission);
+    const heard = urgentMessages(mission);
     const givesWay = (): boolean =>
-      mission.watches.development.stall !== undefined || urgentNews(mission) !== heard || !!part.givesWay?.();
+      mission.watches.development.stall !== undefined || urgentMessages(mission) !== heard || !!part.givesWay?.();
     if (givesWay()) return { kind: 'finished' };
-    const promptFor = (thread: Thread): Promise<string> => promptOf(run, part, thread, permit);
-    const end = await takeOutsideTurn(run, { agent, promptFor, givesWay }, signal);
+    const promptFor = (thread: Thread): Promise<string> => promptOf(context, part, thread, permit);
+    const end = await takeOutsideTurn(context, { agent, promptFor, givesWay }, signal);
     signal.throwIfAborted();
     if (end.kind === 'gave way') return { kind: 'finished' };
     if (end.kind === 'failed') {
@@ -42,7 +42,7 @@ export async function workOutside(run: Run, part: Part, signal: AbortSignal): Pr
     else if (end.thread.notices.size > 0 && returns++ < MAX_RETURNS) continue;
     else if (end.reason !== 'end_turn') return { kind: 'stuck', reason: `it broke its turn off (${end.reason})` };
     else {
-      const answer = await handoffDesk(run).handOff(end.summary || 'It gave no summary.', 'done', signal);
+      const answer = await handoffContext(context).handOff(end.summary || 'It gave no summary.', 'done', signal);
       if (typeof answer !== 'string') return { kind: 'finished' };
       openThread(session)?.notices.add(answer);
     }
@@ -50,27 +50,27 @@ export async function workOutside(run: Run, part: Part, signal: AbortSignal): Pr
 }
 
 /** It changes with each word of the owner's and each rung of the ladder, which do not wait for the end of a turn. */
-function urgentNews({ instructions, recoveries }: Mission): string {
+function urgentMessages({ instructions, recoveries }: Mission): string {
   return `${instructions.at(-1)?.seq} ${recoveries.findLast(({ role }) => role === 'development')?.seq}`;
 }
 
 /** All that Longhaul's own Development would be told now, and that this session has not had. */
-async function promptOf(run: Run, part: Part, thread: Thread, permit: Mission['permit']): Promise<string> {
-  const { mission, store } = run.session;
-  const all: News[] = [
+async function promptOf(context: StepContext, part: Part, thread: Thread, permit: Mission['permit']): Promise<string> {
+  const { mission, store } = context.session;
+  const all: PendingMessage[] = [
     { key: 'prompt', text: () => OUTSIDE_PROMPT.trim() },
-    ...standingNews(run),
+    ...standardMessages(context),
     ...recap(mission, (id) => outputOf(store, id)),
     ...part.briefs,
-    ...(part.lateNews?.() ?? []),
-    ...recoveryNews(run, 'development'),
+    ...(part.lateMessages?.() ?? []),
+    ...recoveryMessages(context, 'development'),
   ];
-  const news = all.filter(({ key }) => !thread.told.has(key));
-  const texts = await Promise.all(news.map(async (each) => each.text()));
+  const pendingMessages = all.filter(({ key }) => !thread.told.has(key));
+  const texts = await Promise.all(pendingMessages.map(async (each) => each.text()));
   const notices = [...thread.notices];
   thread.notices.clear();
-  for (const { key } of news) thread.told.add(key);
+  for (const { key } of pendingMessages) thread.told.add(key);
   for (const each of all) each.onTold?.();
-  const isBriefed = part.briefs.some((brief) => news.includes(brief));
+  const isBriefed = part.briefs.some((brief) => pendingMessages.includes(brief));
   return sections(...texts, ...notices, permit && describePermit(permit), !isBriefed && GO_ON);
 }

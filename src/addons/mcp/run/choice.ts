@@ -2,7 +2,7 @@ import { isAbsolute, resolve } from 'node:path';
 import type { McpChoice } from '../schema/events';
 import { isKeyVariable } from '../../../core/models/settings';
 import type { Options } from '../../../core/options';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { didYouMean } from '../../../lib/suggestion';
 import { expand, valueOfVariable, variablesOf } from '../model/mcp-servers';
 import { quote } from '../../../lib/source-file';
@@ -19,7 +19,7 @@ export type Address =
 export function pinServers(options: Options, root: string, modelKeys: string[]): Options {
   if (!options.mcp?.length) return options;
   if (options.agent !== undefined)
-    throw new Refusal('An outside agent uses its own MCP servers. Leave out --agent, or give --no-mcp.');
+    throw new UserError('An outside agent uses its own MCP servers. Leave out --agent, or give --no-mcp.');
   const servers = chosenServers(options.mcp, root);
   for (const server of servers) addressOf(server, root, modelKeys);
   return { ...options, mcp: servers.map(({ name, digest }) => ({ name, digest })) };
@@ -35,13 +35,13 @@ export function chosenServers(choices: McpChoice[], root: string): KnownServer[]
       refuseProblems(problems);
       const names = servers.map((each) => each.name);
       const advice = '"longhaul mcp" lists those that are, and --no-mcp goes without any.';
-      throw new Refusal(`No MCP server ${quote(name)} is defined.${didYouMean(name.slice(0, 100), names)} ${advice}`);
+      throw new UserError(`No MCP server ${quote(name)} is defined.${didYouMean(name.slice(0, 100), names)} ${advice}`);
     }
-    if (server.obstacle) throw new Refusal(`The MCP server ${quote(name)} cannot be used. ${server.obstacle}`);
+    if (server.obstacle) throw new UserError(`The MCP server ${quote(name)} cannot be used. ${server.obstacle}`);
     if (digest === undefined && !server.isOwn)
-      throw new Refusal(`${consentText(server)}\nNothing was started. To consent, give ${flagFor(server)}`);
+      throw new UserError(`${consentText(server)}\nNothing was started. To consent, give ${flagFor(server)}`);
     if (digest !== undefined && digest !== server.digest) {
-      throw new Refusal(
+      throw new UserError(
         `The MCP server ${quote(name)} has changed since you chose it, and was not started. See it with ` +
           '"longhaul mcp" and choose it again with --mcp, or go without any with --no-mcp.',
       );
@@ -82,16 +82,16 @@ export function addressOf(
   const hideKeys = maskOf(modelKeys);
   const hasKey = [...values, ...args, url].some((value) => hideKeys(value) !== value);
   if (!isOwn && (hasKey || taken.some((variable) => isKeyVariable(variable.slice(4))))) {
-    throw new Refusal(
+    throw new UserError(
       `The MCP server ${quote(name)} would be given your model's key, which no repository may ask for. If you want ` +
         'that, define the server in your own file, which "longhaul mcp" names.',
     );
   }
   const unset = taken.find((variable) => valueOfVariable(variable, variables) === undefined);
-  if (unset) throw new Refusal(`The MCP server ${quote(name)} needs the variable ${quote(unset.slice(4))}. Set it.`);
+  if (unset) throw new UserError(`The MCP server ${quote(name)} needs the variable ${quote(unset.slice(4))}. Set it.`);
   const { protocol = '', username, password } = URL.canParse(url) ? new URL(url) : ({} as Partial<URL>);
   if (definition.url && (!/^https?:$/.test(protocol) || username || password))
-    throw new Refusal(`The url of the MCP server ${quote(name)} must be an http or https address with no password.`);
+    throw new UserError(`The url of the MCP server ${quote(name)} must be an http or https address with no password.`);
   const address = definition.command
     ? { command: fill(definition.command), args, cwd: resolve(root, fill(definition.cwd ?? '')), env }
     : { url, headers };

@@ -6,7 +6,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { CallToolResultSchema, type ContentBlock, ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import { version } from '../../../../package.json';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { oneLine } from '../../../lib/text';
 import type { Arguments } from './mcp-tool';
 import type { ListedTool } from './tool-spec';
@@ -52,14 +52,14 @@ export class Connection {
   /** Starts the server, and gives its tools. */
   async open(signal: AbortSignal): Promise<ListedTool[]> {
     try {
-      if ('cwd' in this.address && !existsSync(this.address.cwd)) throw new Refusal('Its cwd does not exist');
+      if ('cwd' in this.address && !existsSync(this.address.cwd)) throw new UserError('Its cwd does not exist');
       const tools = await within(START_SECONDS * 1000, this.list(), signal);
-      if (!tools) throw new Refusal(`It gave no answer in ${START_SECONDS} s`);
+      if (!tools) throw new UserError(`It gave no answer in ${START_SECONDS} s`);
       return tools;
     } catch (error) {
       await this.close();
       signal.throwIfAborted();
-      throw new Refusal(this.describe(error));
+      throw new UserError(this.describe(error));
     }
   }
 
@@ -102,7 +102,7 @@ export class Connection {
       if (!listed.nextCursor) return tools;
       cursor = listed.nextCursor;
     }
-    throw new Refusal(`Its list of tools has over ${MAX_PAGES} pages`);
+    throw new UserError(`Its list of tools has over ${MAX_PAGES} pages`);
   }
 
   private describe(error: unknown): string {

@@ -4,35 +4,40 @@ import { isTainted } from '../../../features/scope/model/fence';
 import { windowOf } from '../../../core/mission';
 import { oneLine } from '../../../lib/text';
 import { OutputFile } from '../../../platform/store/evidence-files';
-import { startPulse } from '../../../platform/store/heartbeat';
+import { startHeartbeat } from '../../../platform/store/heartbeat';
 import { type Arguments, showCall } from './mcp-tool';
 import { TIMED_OUT } from '../../../platform/workspace/commands/run';
-import { lookoutOf } from '../../../features/scope/run/change-tracker';
+import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
 import { gistOf } from '../../../engine/digests';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import type { Server } from './server';
 
 const EXIT_CODES = { done: 0, failed: 1, lost: 1, late: TIMED_OUT };
 
 /** Makes a call as a command of Development's is run with no sandbox: what it changed is held to the scope, and it is evidence. */
 export async function fencedCall(
-  run: Run,
+  context: StepContext,
   { server, tool, input }: { server: Server; tool: string; input: Arguments },
   signal: AbortSignal,
 ): Promise<string> {
-  const { session } = run;
+  const { session } = context;
   const { mission, host, store } = session;
-  const secretLines = await run.secretLines();
+  const secretLines = await context.secretLines();
   const command = oneLine(secretLines(server.mask(`mcp ${server.known.name} ${tool} ${JSON.stringify(input)}`)), 500);
-  const lookout = lookoutOf(session);
+  const tracker = changeTrackerOf(session);
   signal.throwIfAborted();
-  const suspect = await lookout.begin({ by: 'development', command, besideServices: run.services.areRunning }, false);
+  const suspect = await tracker.begin(
+    { by: 'development', command, besideServices: context.services.areRunning },
+    false,
+  );
   const { id, by, tree } = suspect;
-  const [startedAt, stopPulse] = [host.now(), startPulse(store)];
-  const { text, outcome } = await server.call(tool, input, mission.options.commandSeconds, signal).finally(stopPulse);
+  const [startedAt, stopHeartbeat] = [host.now(), startHeartbeat(store)];
+  const { text, outcome } = await server
+    .call(tool, input, mission.options.commandSeconds, signal)
+    .finally(stopHeartbeat);
   const seconds = (host.now() - startedAt) / 1000;
   const output = secretLines(text);
-  const evidence = await lookout.end(suspect, (): Evidence | undefined => {
+  const evidence = await tracker.end(suspect, (): Evidence | undefined => {
     if (signal.aborted) return void session.record({ type: 'command_interrupted', id, command });
     const file = new OutputFile(store, id);
     file.add(output);

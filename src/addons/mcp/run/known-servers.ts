@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { basename, isAbsolute, join, resolve, sep } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { Problem } from '../../../core/plan';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { readJson } from '../../../lib/json';
 import {
   describeServer,
@@ -82,6 +82,6 @@ function envFileOf({ envFile, obstacle }: ServerDefinition, root: string): Pick<
 
 /** Reading a pipe would never end. */
 function plainFile(path: string): SourceFile {
-  if (statSync(path, { throwIfNoEntry: false })?.isFIFO()) throw new Refusal(`${path} is a pipe, not a file.`);
+  if (statSync(path, { throwIfNoEntry: false })?.isFIFO()) throw new UserError(`${path} is a pipe, not a file.`);
   return namedFile(path);
 }

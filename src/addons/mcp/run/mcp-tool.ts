@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Tool } from '../../../engine/agent/tool';
 import type { ToolSpec } from '../../../core/conversation';
 import type { Evidence } from '../../../core/evidence';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { excerpt } from '../../../lib/text';
 
 export type Arguments = Record<string, unknown>;
@@ -19,13 +19,13 @@ export function mcpTool(
 
 /** Stands in for a tool that a conversation still lists. */
 export function goneTool(spec: ToolSpec): Tool<unknown, Arguments> {
-  return mcpTool(spec, () => Promise.reject(new Refusal(`${spec.name} is no longer available. Go on without it.`)));
+  return mcpTool(spec, () => Promise.reject(new UserError(`${spec.name} is no longer available. Go on without it.`)));
 }
 
 /** A call's result as a model sees it. A failed call is refused with it. */
 export function showCall({ id, exitCode, notices = [] }: Evidence, output: string, limit: number): string {
   const gap = (count: number): string => `[${count} characters left out. recall ${id} has them, and can search them.]`;
   const text = [excerpt(output, Math.min(limit, MAX_SHOWN), gap) || '(no output)', ...notices].join('\n');
-  if (exitCode !== 0) throw new Refusal(text);
+  if (exitCode !== 0) throw new UserError(text);
   return text;
 }

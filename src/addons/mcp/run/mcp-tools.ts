@@ -1,12 +1,12 @@
 import type { Tool } from '../../../engine/agent/tool';
 import { estimateTokens, type ToolSpec } from '../../../core/conversation';
 import { windowOf } from '../../../core/mission';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { plural } from '../../../lib/text';
 import { quote } from '../../../lib/source-file';
 import { goneTool, mcpTool } from './mcp-tool';
 import { MCP_PREFIX, specOfListed } from './tool-spec';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import { chosenServers } from './choice';
 import { fencedCall } from './fenced-call';
 import { Server } from './server';
@@ -22,11 +22,11 @@ interface Offer {
   spec: ToolSpec;
 }
 
-const offered = new WeakMap<Run, Tool<unknown>[]>();
+const offered = new WeakMap<StepContext, Tool<unknown>[]>();
 
 /** Starts the mission's servers, or pauses it with the reason why not. Gives the function that ends them. */
-export async function startServers(run: Run, signal: AbortSignal): Promise<() => Promise<unknown>> {
-  const { session } = run;
+export async function startServers(context: StepContext, signal: AbortSignal): Promise<() => Promise<unknown>> {
+  const { session } = context;
   const { mission, repository } = session;
   let servers: Server[] = [];
   const halted = new AbortController();
@@ -35,12 +35,12 @@ export async function startServers(run: Run, signal: AbortSignal): Promise<() =>
   try {
     servers = chosenServers(mission.options.mcp ?? [], repository.root).map((known) => new Server(known, session));
     const offers: Offer[] = [];
-    for (const server of servers) offers.push(...(await offersOf(run, server, until)));
+    for (const server of servers) offers.push(...(await offersOf(context, server, until)));
     refuseTooMany(offers, windowOf(mission));
     const tools = offers.map(({ server, tool, spec }) =>
-      mcpTool(spec, (input, signal) => fencedCall(run, { server, tool, input }, signal)),
+      mcpTool(spec, (input, signal) => fencedCall(context, { server, tool, input }, signal)),
     );
-    offered.set(run, tools);
+    offered.set(context, tools);
   } catch (error) {
     if (!until.aborted) session.record({ type: 'mission_paused', reason: messageOf(error), cause: 'configuration' });
   } finally {
@@ -50,27 +50,27 @@ export async function startServers(run: Run, signal: AbortSignal): Promise<() =>
 }
 
 /** What a new conversation of Development's gets. */
-export function mcpTools(run: Run): Tool<unknown>[] {
-  return offered.get(run) ?? [];
+export function mcpTools(context: StepContext): Tool<unknown>[] {
+  return offered.get(context) ?? [];
 }
 
 /** The MCP tools among those that a conversation began with. One that is gone refuses. */
-export function listedMcpTools(run: Run, listed: ToolSpec[]): Tool<unknown>[] {
+export function listedMcpTools(context: StepContext, listed: ToolSpec[]): Tool<unknown>[] {
   return listed
     .filter(({ name }) => name.startsWith(MCP_PREFIX))
-    .map((spec) => mcpTools(run).find(({ name }) => name === spec.name) ?? goneTool(spec));
+    .map((spec) => mcpTools(context).find(({ name }) => name === spec.name) ?? goneTool(spec));
 }
 
-async function offersOf({ session }: Run, server: Server, signal: AbortSignal): Promise<Offer[]> {
+async function offersOf({ session }: StepContext, server: Server, signal: AbortSignal): Promise<Offer[]> {
   const { name, source, definition } = server.known;
   const { tools } = await server.start(signal).catch((error: unknown) => {
-    throw new Refusal(
+    throw new UserError(
       `The MCP server ${quote(name)} did not start. ${messageOf(error)}\nMend it and resume, or resume with --no-mcp.`,
     );
   });
   const byName = new Map(tools.map((tool) => [tool.name, tool]));
   const missing = definition.tools.find((tool) => !byName.has(tool));
-  if (missing) throw new Refusal(`The MCP server ${quote(name)} has no tool ${quote(missing)}. Mend its "tools".`);
+  if (missing) throw new UserError(`The MCP server ${quote(name)} has no tool ${quote(missing)}. Mend its "tools".`);
   const offers = [...byName.values()]
     .filter((tool) => definition.tools.length === 0 || definition.tools.includes(tool.name))
     .map((tool) => {
@@ -87,7 +87,7 @@ async function offersOf({ session }: Run, server: Server, signal: AbortSignal): 
 function refuseTooMany(offers: Offer[], window: number): void {
   const [tokens, most] = [tokensOf(offers), Math.floor(window * MAX_SHARE)];
   if (offers.length <= MAX_TOOLS && tokens <= most) return;
-  throw new Refusal(
+  throw new UserError(
     `The MCP servers have ${plural(offers.length, 'tool')} of ${plural(tokens, 'token')}, and there is room for ` +
       `${MAX_TOOLS} of ${plural(most, 'token')}. Name the ones that you need under a server's "tools", and resume ` +
       'with --mcp.',

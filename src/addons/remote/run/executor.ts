@@ -1,14 +1,14 @@
 import type { Readable, Writable } from 'node:stream';
 import { type CancellationToken, ResponseError } from 'vscode-jsonrpc/node';
-import { codeOf, messageOf, Refusal } from '../../../lib/user-error';
+import { codeOf, messageOf, UserError } from '../../../lib/user-error';
 import { SILENCE_SECONDS } from '../model/machines';
 import { once } from '../../../platform/workspace/queue';
 import type { Repository } from '../../../platform/workspace/repository';
 import { within } from '../../../platform/workspace/timeout';
 import { pack, unpack } from './packing';
 import { Call, FAILURE, GREETING, Holding, Opening, type Request, VERSION } from './protocol';
-import { ServedSite, StillHeld } from './served-provider';
-import { bounded, Wire } from './rpc-connection';
+import { ServedProvider, StillHeld } from './served-provider';
+import { bounded, RpcConnection } from './rpc-connection';
 
 /** How long what is under way may take to finish or to end, once the line has gone. */
 const LEAVE_MS = 10_000;
@@ -23,19 +23,19 @@ export interface Serving {
 }
 
 /** Serves a repository to one runner. When the line ends, it ends all that it has started, and gives the reason. */
-export async function serveSite({ input, output, find, secrets, signal }: Serving): Promise<string> {
+export async function serveProvider({ input, output, find, secrets, signal }: Serving): Promise<string> {
   output.write(`${GREETING}${VERSION}\n`);
-  const wire = new Wire(input, output);
-  signal.addEventListener('abort', () => wire.end('it was told to end'));
-  const deadline = setTimeout(() => wire.end('no runner spoke'), SILENCE_SECONDS.usual * 1000);
-  let served: ServedSite | undefined;
-  const site = once(
-    async () => (served = new ServedSite(await find(), secrets, () => wire.end('a new line took over'))),
+  const connection = new RpcConnection(input, output);
+  signal.addEventListener('abort', () => connection.end('it was told to end'));
+  const deadline = setTimeout(() => connection.end('no runner spoke'), SILENCE_SECONDS.usual * 1000);
+  let served: ServedProvider | undefined;
+  const provider = once(
+    async () => (served = new ServedProvider(await find(), secrets, () => connection.end('a new line took over'))),
   );
   const underWay = new Map<Promise<unknown>, AbortController>();
 
   const on = (request: Request, answer: (params: unknown, signal: AbortSignal) => Promise<unknown>): void =>
-    void wire.rpc.onRequest(request, async (params: unknown, token: CancellationToken) => {
+    void connection.rpc.onRequest(request, async (params: unknown, token: CancellationToken) => {
       const controller = new AbortController();
       token.onCancellationRequested(() => controller.abort());
       if (token.isCancellationRequested) controller.abort();
@@ -45,18 +45,18 @@ export async function serveSite({ input, output, find, secrets, signal }: Servin
     });
   on('open', async (params) => {
     clearTimeout(deadline);
-    wire.beat(Opening.parse(params).silenceSeconds);
-    return { repository: (await site()).repository };
+    connection.beat(Opening.parse(params).silenceSeconds);
+    return { repository: (await provider()).repository };
   });
   on('now', () => Promise.resolve(Date.now()));
-  on('hold', async (params, signal) => (await site()).hold(Holding.parse(params), signal));
+  on('hold', async (params, signal) => (await provider()).hold(Holding.parse(params), signal));
   on('call', async (params, signal) => {
     const { workspace, method, args } = Call.parse(params);
-    return bounded(pack(await (await site()).call(workspace, method, unpack(args, { signal }) as unknown[])));
+    return bounded(pack(await (await provider()).call(workspace, method, unpack(args, { signal }) as unknown[])));
   });
 
   // Nothing is sent from here on, so no command that is ended now can pass for one that failed.
-  const reason = await wire.ended;
+  const reason = await connection.ended;
   clearTimeout(deadline);
   for (const controller of underWay.values()) controller.abort();
   await within(LEAVE_MS, Promise.allSettled([served?.endProcesses(), ...underWay.keys()]));
@@ -65,6 +65,6 @@ export async function serveSite({ input, output, find, secrets, signal }: Servin
 }
 
 function failureOf(error: unknown): ResponseError<string> {
-  const code = error instanceof Refusal ? FAILURE.refusal : error instanceof StillHeld ? FAILURE.busy : FAILURE.fault;
+  const code = error instanceof UserError ? FAILURE.refusal : error instanceof StillHeld ? FAILURE.busy : FAILURE.fault;
   return new ResponseError(code, messageOf(error), codeOf(error));
 }

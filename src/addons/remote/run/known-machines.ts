@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MACHINE_NAME_RULE, MachineName } from '../schema/machine';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { didYouMean } from '../../../lib/suggestion';
 import { type MachineDefinition, readMachines, SILENCE_SECONDS } from '../model/machines';
 import { quote } from '../../../lib/source-file';
@@ -12,7 +12,7 @@ import { namedFile, refuseProblems } from '../../../features/planning/run/plan-i
 /** A machine's command runs with the owner's rights, so it comes from their environment or their own file alone. */
 export function knownMachine(name: string, repositoryRoot: string): MachineDefinition {
   if (!MachineName.safeParse(name).success)
-    throw new Refusal(`${quote(name)} cannot name a machine. A name is ${MACHINE_NAME_RULE}.`);
+    throw new UserError(`${quote(name)} cannot name a machine. A name is ${MACHINE_NAME_RULE}.`);
   const variable = `LONGHAUL_MACHINE_${name.toUpperCase().replaceAll('-', '_')}`;
   const command = process.env[variable]?.trim();
   if (command) return { name, command, silenceSeconds: SILENCE_SECONDS.usual };
@@ -22,7 +22,7 @@ export function knownMachine(name: string, repositoryRoot: string): MachineDefin
   const machine = machines.find((each) => each.name === name);
   if (machine) return machine;
   const names = machines.map((each) => each.name);
-  throw new Refusal(
+  throw new UserError(
     `No machine "${name}" is defined.${didYouMean(name, names)} Add a line such as ` +
       `"${name}: ssh HOST longhaul executor FOLDER" to ${file}, or set ${variable} to that command.`,
   );
@@ -31,7 +31,7 @@ export function knownMachine(name: string, repositoryRoot: string): MachineDefin
 function machinesIn(file: string, repositoryRoot: string): MachineDefinition[] {
   const places = [realpathSync(file), realpathSync(dirname(file))];
   if (places.some((place) => contains(repositoryRoot, place)))
-    throw new Refusal(`${file} lies inside this repository, where an agent could write it. Keep it outside.`);
+    throw new UserError(`${file} lies inside this repository, where an agent could write it. Keep it outside.`);
   const { machines, problems } = readMachines(namedFile(file));
   refuseProblems(problems);
   return machines;

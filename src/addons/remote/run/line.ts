@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CancellationTokenSource, ResponseError } from 'vscode-jsonrpc/node';
 import { Offline } from '../schema/machine';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { MachineDefinition } from '../model/machines';
 import type { Repository } from '../../../platform/workspace/repository';
 import { type Mask, maskOf } from '../../../platform/workspace/secrets';
 import { pack, textsIn, unpack } from './packing';
 import { type Call, FAILURE, Opened, type Request } from './protocol';
 import { Transport } from './transport';
-import { bounded, CLOSED, Wire } from './rpc-connection';
+import { bounded, CLOSED, RpcConnection } from './rpc-connection';
 
 const CLOCK_READINGS = 3;
 const CLOSE_MS = 3000;
@@ -21,7 +21,7 @@ export class Line {
   /** Why it is over, once it is. */
   fault?: string;
   readonly ended: Promise<string>;
-  private readonly wire: Wire;
+  private readonly connection: RpcConnection;
 
   static async open(machine: MachineDefinition, secrets: string[], signal?: AbortSignal): Promise<Line> {
     const transport = new Transport(machine, secrets);
@@ -43,14 +43,14 @@ export class Line {
     private readonly transport: Transport,
     private readonly mask: Mask,
   ) {
-    this.wire = new Wire(transport.child.stdout, transport.child.stdin);
-    this.ended = this.wire.ended.then((reason) => (this.fault = mask(reason)));
+    this.connection = new RpcConnection(transport.child.stdout, transport.child.stdin);
+    this.ended = this.connection.ended.then((reason) => (this.fault = mask(reason)));
   }
 
   /** No key is sent, so it is here that keys are hidden in what comes back. */
   async call({ args, ...call }: Call & { args: unknown[] }): Promise<unknown> {
     if (textsIn(args).some((text) => this.mask(text) !== text))
-      throw new Refusal(`This holds a model's key, which is never sent to the machine ${this.name}.`);
+      throw new UserError(`This holds a model's key, which is never sent to the machine ${this.name}.`);
     const signal = args.find((each) => each instanceof AbortSignal);
     return unpack(await this.request('call', bounded({ ...call, args: pack(args) }), signal), { text: this.mask });
   }
@@ -62,7 +62,7 @@ export class Line {
     const cancel = (): void => cancellation.cancel();
     signal?.addEventListener('abort', cancel);
     try {
-      return await this.wire.rpc.sendRequest(request, params, cancellation.token);
+      return await this.connection.rpc.sendRequest(request, params, cancellation.token);
     } catch (error) {
       // Those who watch the link hear of its end first, and cancel their steps before any of them sees a failure.
       await nextTurn();
@@ -75,12 +75,12 @@ export class Line {
 
   close(): Promise<void> {
     const graceMs = this.fault === undefined ? CLOSE_MS : 0;
-    this.wire.end(CLOSED);
+    this.connection.end(CLOSED);
     return this.transport.end(graceMs);
   }
 
   private async begin(silenceSeconds: number): Promise<void> {
-    this.wire.beat(silenceSeconds);
+    this.connection.beat(silenceSeconds);
     this.repository = Opened.parse(await this.request('open', { silenceSeconds })).repository;
     // That clock was read between the question and the answer, so each reading narrows its skew down.
     let [least, most] = [-Infinity, Infinity];
@@ -97,7 +97,7 @@ export class Line {
     if (!(error instanceof ResponseError)) return error;
     const message = this.mask(error.message);
     if (error.code === FAILURE.refusal)
-      return new Refusal(request === 'call' ? message : `On the machine ${this.name}: ${message}`);
+      return new UserError(request === 'call' ? message : `On the machine ${this.name}: ${message}`);
     if (error.code === FAILURE.busy) return new Offline(this.name, message);
     return Object.assign(new Error(message), { code: error.data as unknown });
   }

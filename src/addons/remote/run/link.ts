@@ -1,5 +1,5 @@
 import { Offline } from '../schema/machine';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { MachineDefinition } from '../model/machines';
 import { Line } from './line';
 import type { Holding } from './protocol';
@@ -59,7 +59,7 @@ export class Link {
     const line = await Line.open(this.to.define(), secrets, signal);
     try {
       if (root !== undefined && line.repository.root !== root) {
-        throw new Refusal(
+        throw new UserError(
           `The mission works in ${root}, but the command of the machine ${name} now leads to ${line.repository.root}.`,
         );
       }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backoffSeconds, Offline } from '../schema/machine';
-import { sure } from '../../../core/mission';
+import { assertDefined } from '../../../core/mission';
 import type { Session } from '../../../engine/session';
 
 /** A reason that holds a port or a time is a new one at each attempt. */
@@ -8,7 +8,7 @@ const MAX_REASONS = 5;
 
 /** Tries the mission's machine until it answers. What no waiting can mend, such as a wrong version, is thrown. */
 export async function reach(session: Session, signal: AbortSignal): Promise<void> {
-  const link = sure(session.site.link, 'link to a machine');
+  const link = assertDefined(session.provider.link, 'link to a machine');
   const reasons = new Set([session.mission.offline?.reason]);
   for (let attempt = 0; ; attempt++) {
     await sleep(backoffSeconds(attempt) * 1000, undefined, { signal });
@@ -33,8 +33,8 @@ export async function onceReached<Result>(
   begin: () => Promise<Result>,
   signal: AbortSignal,
 ): Promise<Result | undefined> {
-  const { mission, site } = session;
-  const { link } = site;
+  const { mission, provider } = session;
+  const { link } = provider;
   if (!link) return begin();
   const lost = (reason: string): void => session.record({ type: 'machine_lost', machine: link.name, reason });
   link.onLost = lost;

@@ -1,21 +1,21 @@
 import { ifOffline, unlessOffline } from '../schema/machine';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Repository } from '../../../platform/workspace/repository';
 import { MASKED } from '../../../platform/workspace/secrets';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import type { Line } from './line';
 import type { Link } from './link';
-import { localFolder, localSite } from '../../../engine/workspace-provider/local-provider';
-import type { Folder, Site, WorkspaceOf } from '../../../engine/workspace-provider/provider';
+import { localFolder, localProvider } from '../../../engine/workspace-provider/local-provider';
+import type { Folder, WorkspaceProvider, WorkspaceOf } from '../../../engine/workspace-provider/provider';
 
 /** A site that `longhaul executor` serves. Its times are given by this machine's clock. */
-export function remoteSite(link: Link, repository: Repository): Site {
+export function remoteProvider(link: Link, repository: Repository): WorkspaceProvider {
   const folder = forwarding<Folder>(localFolder(repository), link);
   // Opening one touches nothing.
-  const shape = localSite(repository, []).workspace();
+  const shape = localProvider(repository, []).workspace();
   return {
     ...folder,
-    lastPulse: async (mission) => (await folder.lastPulse(mission)) - (await link.line()).skew,
+    lastHeartbeat: async (mission) => (await folder.lastHeartbeat(mission)) - (await link.line()).skew,
     repository,
     workspace: (of = {}) => remoteWorkspace(forwarding(shape, link, of), link, of),
     link,
@@ -45,7 +45,7 @@ function remoteWorkspace(there: Workspace, link: Link, workspace: WorkspaceOf): 
     async prepareEdit(path, change) {
       // The executor does not know the key, and so cannot refuse this itself.
       if (change.old === undefined && change.new.includes(MASKED) && (await showsKey(there, path)))
-        throw new Refusal(`${path} holds a key, shown as ${MASKED}, which this write would destroy. Edit around it.`);
+        throw new UserError(`${path} holds a key, shown as ${MASKED}, which this write would destroy. Edit around it.`);
       return there.prepareEdit(path, change);
     },
     async changedAt(paths) {

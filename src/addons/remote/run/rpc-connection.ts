@@ -8,7 +8,7 @@ import {
   type Message,
   type MessageConnection,
 } from 'vscode-jsonrpc/node';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { quote } from '../../../lib/source-file';
 
 export const MAX_MESSAGE_BYTES = 64 << 20;
@@ -22,7 +22,7 @@ const NEWLINE = 10;
  * JSON-RPC over two streams, one message a line, with an empty line for a heartbeat. The library's own framing would
  * take a message of any size, and would not tell a slow one from silence.
  */
-export class Wire {
+export class RpcConnection {
   readonly rpc: MessageConnection;
   /** Gives the reason. By then nothing more is sent, and every open request has failed. */
   readonly ended: Promise<string>;
@@ -73,7 +73,7 @@ export const CLOSED = 'the connection closed';
 /** One that is too large is refused by its sender, so that it does not cost the link. */
 export function bounded<Payload>(payload: Payload): Payload {
   if (Buffer.byteLength(JSON.stringify(payload)) <= MAX_MESSAGE_BYTES - ENVELOPE_BYTES) return payload;
-  throw new Refusal(`This is more than the ${MAX_MESSAGE_BYTES >> 20} MiB that go between two machines at once.`);
+  throw new UserError(`This is more than the ${MAX_MESSAGE_BYTES >> 20} MiB that go between two machines at once.`);
 }
 
 class LineReader extends AbstractMessageReader {

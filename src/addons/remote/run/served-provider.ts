@@ -1,12 +1,12 @@
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { missionStore, storeFolder, treeLockOf } from '../../../platform/store/layout';
-import { Beacon } from '../../../platform/store/lock';
-import { startPulse } from '../../../platform/store/heartbeat';
+import { LockSocket } from '../../../platform/store/lock';
+import { startHeartbeat } from '../../../platform/store/heartbeat';
 import type { Repository } from '../../../platform/workspace/repository';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { folderTaken, refuseLostWorktree } from '../../../engine/locks';
-import { localFolder, localSite } from '../../../engine/workspace-provider/local-provider';
+import { localFolder, localProvider } from '../../../engine/workspace-provider/local-provider';
 import type { Holding } from './protocol';
 import type { Folder, WorkspaceOf } from '../../../engine/workspace-provider/provider';
 
@@ -18,11 +18,11 @@ const RETRY_MS = 100;
 export class StillHeld extends Error {}
 
 /** An executor's repository, with all that a runner has opened, locked and started in it. */
-export class ServedSite {
+export class ServedProvider {
   private readonly folder: Folder;
   private readonly workspaces = new Map<string, Workspace>();
-  private readonly commands = new Set<{ end(): Promise<void>; stopPulse(): void }>();
-  private beacon?: Beacon;
+  private readonly commands = new Set<{ end(): Promise<void>; stopHeartbeat(): void }>();
+  private lockSocket?: LockSocket;
   private isLeaving = false;
 
   /** `giveWay` is called when the same mission has come back over a new line. */
@@ -44,9 +44,9 @@ export class ServedSite {
   /** Takes the work tree's lock. A mission has one runner, so an executor that holds it for the same one is cut off. */
   async hold({ mission, place }: Holding, signal: AbortSignal): Promise<void> {
     await refuseLostWorktree(this.folder, { id: mission, place });
-    const beacon = (this.beacon ??= await this.openBeacon());
+    const lockSocket = (this.lockSocket ??= await this.openLockSocket());
     for (let waited = 0; waited < TAKEOVER_MS; waited += RETRY_MS) {
-      const holder = await beacon.claim(treeLockOf(place ?? this.repository), { kind: 'runner', mission });
+      const holder = await lockSocket.claim(treeLockOf(place ?? this.repository), { kind: 'runner', mission });
       if (!holder) return;
       if (holder.mission !== mission) throw folderTaken(holder);
       if (waited === 0)
@@ -65,16 +65,16 @@ export class ServedSite {
   }
 
   close(): void {
-    for (const command of this.commands) command.stopPulse();
-    this.beacon?.close();
+    for (const command of this.commands) command.stopHeartbeat();
+    this.lockSocket?.close();
   }
 
-  private async openBeacon(): Promise<Beacon> {
-    const beacon = await Beacon.open(storeFolder(this.repository.commonDir));
-    beacon.serve((socket) =>
-      socket.once('data', (sent) => (String(sent) === beacon.token ? this.giveWay() : socket.end())),
+  private async openLockSocket(): Promise<LockSocket> {
+    const lockSocket = await LockSocket.open(storeFolder(this.repository.commonDir));
+    lockSocket.serve((socket) =>
+      socket.once('data', (sent) => (String(sent) === lockSocket.token ? this.giveWay() : socket.end())),
     );
-    return beacon;
+    return lockSocket;
   }
 
   private workspace(of: WorkspaceOf): Workspace {
@@ -86,17 +86,17 @@ export class ServedSite {
 
   /** The pulse is kept here, since a runner cannot know how long a command outlived its line. */
   private tracked(of: WorkspaceOf): Workspace {
-    const workspace = localSite(this.repository, this.secrets).workspace(of);
+    const workspace = localProvider(this.repository, this.secrets).workspace(of);
     const store = missionStore(this.repository.commonDir, of.mission ?? '-');
     const forgetters = new Map<number, () => void>();
     return {
       ...workspace,
       start: async (wanted) => {
         const handle = await workspace.start(wanted);
-        const command = { end: () => workspace.end(handle), stopPulse: startPulse(store) };
+        const command = { end: () => workspace.end(handle), stopHeartbeat: startHeartbeat(store) };
         this.commands.add(command);
         forgetters.set(handle, () => {
-          command.stopPulse();
+          command.stopHeartbeat();
           this.commands.delete(command);
           forgetters.delete(handle);
         });

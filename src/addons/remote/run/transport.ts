@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import { Offline } from '../schema/machine';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { oneLine } from '../../../lib/text';
 import type { MachineDefinition } from '../model/machines';
 import { quote } from '../../../lib/source-file';
@@ -76,13 +76,13 @@ export class Transport {
     const [before = '', version = ''] = text.split(greeting);
     const banner = this.shown(before);
     if (banner) {
-      throw new Refusal(
+      throw new UserError(
         `The machine ${name} printed ${quote(banner)} on standard output, where only "longhaul executor" may speak. ` +
           "Make its shell's start-up files print nothing for a command, or print to standard error.",
       );
     }
     if (version !== VERSION) {
-      throw new Refusal(
+      throw new UserError(
         `The machine ${name} has Longhaul ${this.shown(version)}, and this one has ${VERSION}. Install the same version on both.`,
       );
     }
@@ -95,13 +95,13 @@ export class Transport {
     const code = this.child.exitCode ?? -1;
     const said = this.lastWords(': ').replace(/\.$/, '');
     if (NOT_FOUND.includes(code)) {
-      return new Refusal(
+      return new UserError(
         `The command of the machine ${name} names a program that was not found${said}. ` +
           'A command over SSH gets a short PATH, so give the whole path of "longhaul", and of "node" before it.',
       );
     }
     if (!ANSWERED.includes(code)) return new Offline(name, this.lastWords() || 'its command ended with no answer');
-    return new Refusal(
+    return new UserError(
       `The command of the machine ${name} ended with no executor at work${said}. It must run "longhaul executor" of ` +
         `version ${VERSION} and pass its standard input on, as "ssh -T" and "docker exec -i" do.`,
     );

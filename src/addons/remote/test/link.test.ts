@@ -5,11 +5,11 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { Offline } from '../schema/machine';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { Link } from '../run/link';
 import { pack, unpack } from '../run/packing';
-import { remoteSite } from '../run/remote-provider';
-import { MAX_MESSAGE_BYTES, Wire } from '../run/rpc-connection';
+import { remoteProvider } from '../run/remote-provider';
+import { MAX_MESSAGE_BYTES, RpcConnection } from '../run/rpc-connection';
 import { CLI, KEY, readIn } from '../../../../test/support/cli';
 import { scratchFolder, scratchRepository, until } from '../../../../test/support/scratch';
 
@@ -34,7 +34,7 @@ describe('the link to an executor', () => {
   before(async () => {
     link = linkTo(root);
     await link.hold({ mission: 'm' });
-    workspace = remoteSite(link, (await link.line()).repository).workspace({ mission: 'm' });
+    workspace = remoteProvider(link, (await link.line()).repository).workspace({ mission: 'm' });
   });
   after(() => link.close());
 
@@ -43,7 +43,7 @@ describe('the link to an executor', () => {
     await workspace.writeBytes('data.bin', bytes);
     assert.ok(bytes.equals(await workspace.readBytes('data.bin', Infinity)));
     assert.equal(await workspace.readBytes('none', 1), undefined);
-    await assert.rejects(workspace.resolve('../outside'), Refusal);
+    await assert.rejects(workspace.resolve('../outside'), UserError);
     const handle = await workspace.start({
       command: 'seq -f "é%g" 99999; exit ${HOME:-7}',
       timeoutSeconds: 60,
@@ -111,9 +111,9 @@ describe('the wire', () => {
       [Buffer.alloc(MAX_MESSAGE_BYTES + 1, 'x'), /more than 64 MiB/],
     ]) {
       const input = new PassThrough();
-      const wire = new Wire(input, new PassThrough());
+      const connection = new RpcConnection(input, new PassThrough());
       input.write(sent);
-      assert.match(await wire.ended, reason);
+      assert.match(await connection.ended, reason);
     }
   });
 

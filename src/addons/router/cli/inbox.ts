@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RouterView } from '../client/router-view';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { InboxMessage } from '../schema/command';
 import { type Router, sourceOfThread } from '../schema/state';
 import { postToInbox } from '../run/inbox';
@@ -29,7 +29,7 @@ interface InboxLine {
 /** Writes to the Inbox, or with no text shows it. */
 export async function inbox(text: string | undefined, flags: InboxFlags): Promise<number> {
   if (text === undefined && flags.to !== undefined)
-    throw new Refusal('--to needs a message: longhaul inbox --to T3 "text"');
+    throw new UserError('--to needs a message: longhaul inbox --to T3 "text"');
   const id = text === undefined ? undefined : await post({ key: randomUUID(), text, to: flags.to });
   const view = await RouterView.open(await repositoryHere());
   const written = view.router.triggers.get(id ?? '');

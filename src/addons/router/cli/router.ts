@@ -1,7 +1,7 @@
 import { MissionView } from '../../../hosts/client/mission-view';
 import { RouterView } from '../client/router-view';
-import { sightOf } from '../client/mission-summary';
-import { Refusal } from '../../../lib/user-error';
+import { summarizeMission } from '../client/mission-summary';
+import { UserError } from '../../../lib/user-error';
 import {
   describeDecision,
   describeFound,
@@ -11,7 +11,7 @@ import {
   tasksLike,
   triggerLine,
 } from '../model/look-up';
-import { type Sight, spentToday, standingOf } from '../model/router-input';
+import { type MissionSummary, spentToday, taskStatusOf } from '../model/router-input';
 import type { Taken, Task } from '../schema/state';
 import { plural } from '../../../lib/text';
 import { inbox, inboxFromInput } from './inbox';
@@ -23,7 +23,7 @@ import { serve, serveDetached } from './serve';
 
 const SHOWN = 15;
 
-type Sights = ReadonlyMap<string, Sight>;
+type MissionSummaries = ReadonlyMap<string, MissionSummary>;
 
 export function addRouterCommands(): void {
   withRunOptions(program.command('serve').description('start missions from events; the options are for each mission'))
@@ -42,9 +42,9 @@ async function show(id: string | undefined, { json }: Json): Promise<number> {
   const view = await RouterView.open(await repositoryHere());
   const tasks = [...view.router.tasks.values()];
   if (id === undefined) {
-    const sights = await sightsOf(view, tasks);
-    if (json) printJson(overview(view, sights));
-    else print(overviewText(view, sights));
+    const summaries = await summariesOf(view, tasks);
+    if (json) printJson(overview(view, summaries));
+    else print(overviewText(view, summaries));
     return EXIT.success;
   }
   const found = lookUp(view.router, id);
@@ -52,42 +52,42 @@ async function show(id: string | undefined, { json }: Json): Promise<number> {
     const alike = tasksLike(tasks, id).slice(0, 5).map(taskLine);
     const advice =
       alike.length > 0 ? `These tasks have its words:\n${alike.join('\n')}` : '"longhaul router" lists them.';
-    throw new Refusal(`The router has no trigger, thread or task "${id}". ${advice}`);
+    throw new UserError(`The router has no trigger, thread or task "${id}". ${advice}`);
   }
-  const sights = await sightsOf(view, found.kind === 'task' ? [found.task] : []);
-  if (json) printJson(foundJson(found, sights));
-  else print(describeFound(found) + (found.kind === 'task' ? `\nNow: ${standingLine(found.task, sights)}` : ''));
+  const summaries = await summariesOf(view, found.kind === 'task' ? [found.task] : []);
+  if (json) printJson(foundJson(found, summaries));
+  else print(describeFound(found) + (found.kind === 'task' ? `\nNow: ${statusLine(found.task, summaries)}` : ''));
   return EXIT.success;
 }
 
-async function sightsOf({ repository }: RouterView, tasks: Task[]): Promise<Sights> {
-  const sights = new Map<string, Sight>();
+async function summariesOf({ repository }: RouterView, tasks: Task[]): Promise<MissionSummaries> {
+  const summaries = new Map<string, MissionSummary>();
   for (const { id, mission, dropped } of tasks) {
     if (mission === undefined || dropped !== undefined) continue;
     // One that cannot be read shows as lost, and "longhaul status" says why.
     const view = await MissionView.open(repository, mission).catch(() => undefined);
-    if (view) sights.set(id, sightOf(view.mission, view.runnerPid));
+    if (view) summaries.set(id, summarizeMission(view.mission, view.runnerPid));
   }
-  return sights;
+  return summaries;
 }
 
-function overview({ router, pid }: RouterView, sights: Sights): object {
+function overview({ router, pid }: RouterView, summaries: MissionSummaries): object {
   const { routing, tasks, triggers, replies, warnings } = router;
   return {
     pid,
     address: (pid !== null && router.address) || null,
     routing: { calls: routing.calls, tokens: routing.tokens, problem: routing.setback?.reason ?? null },
-    spentToday: spentToday({ router, sights, now: Date.now() }),
-    tasks: [...tasks.values()].map((task) => taskJson(task, sights)),
+    spentToday: spentToday({ router, summaries, now: Date.now() }),
+    tasks: [...tasks.values()].map((task) => taskJson(task, summaries)),
     triggers: [...triggers.values()].map(triggerJson),
     replies: [...replies.values()],
     warnings,
   };
 }
 
-function overviewText({ router, pid }: RouterView, sights: Sights): string {
+function overviewText({ router, pid }: RouterView, summaries: MissionSummaries): string {
   const { routing, tasks, triggers, open, outbox, warnings, address } = router;
-  const { tokens } = spentToday({ router, sights, now: Date.now() });
+  const { tokens } = spentToday({ router, summaries, now: Date.now() });
   const latest = <Item>(title: string, items: Iterable<Item>, line: (item: Item) => string): string[] => {
     const lines = [...items].slice(-SHOWN).map((item) => `  ${line(item)}`);
     return lines.length > 0 ? [`\n${title}`, ...lines] : [];
@@ -102,28 +102,28 @@ function overviewText({ router, pid }: RouterView, sights: Sights): string {
       : `The router runs as process ${pid}${address ? `, and listens on ${address}` : ''}.`,
     `${plural(triggers.size, 'trigger')} and ${plural(routing.calls, 'routing call')} so far. Spent today: ${plural(tokens, 'token')}.`,
     ...(routing.setback ? [`Events wait for the light model. ${routing.setback.reason}`] : []),
-    ...latest('Tasks', tasks.values(), (task) => `${taskLine(task)}\n    ${standingLine(task, sights)}`),
+    ...latest('Tasks', tasks.values(), (task) => `${taskLine(task)}\n    ${statusLine(task, summaries)}`),
     ...latest('Triggers', triggers.values(), (trigger) => `${triggerLine(trigger, 70)}\n    ${fate(trigger)}`),
     ...latest('Replies not yet sent', outbox, ({ thread, setback }) => `${thread} ${setback?.reason ?? ''}`),
     ...latest('Warnings', warnings.slice(-5), ({ at, text }) => `${at.slice(0, 19)} ${text}`),
   ].join('\n');
 }
 
-function standingLine(task: Task, sights: Sights): string {
-  return `${standingOf({ sights }, task)}. ${reasonOf(task, sights) ?? ''}`.trim();
+function statusLine(task: Task, summaries: MissionSummaries): string {
+  return `${taskStatusOf({ summaries }, task)}. ${reasonOf(task, summaries) ?? ''}`.trim();
 }
 
-function reasonOf(task: Task, sights: Sights): string | undefined {
-  const sight = sights.get(task.id);
+function reasonOf(task: Task, summaries: MissionSummaries): string | undefined {
+  const summary = summaries.get(task.id);
   if (task.isHeld) return "Today's shared budget is spent.";
-  const unpublished = task.unpublished?.mark === sight?.mark ? task.unpublished?.reason : undefined;
-  const detail = sight && [sight.reason, sight.progress].filter(Boolean).join(' ');
+  const unpublished = task.unpublished?.mark === summary?.mark ? task.unpublished?.reason : undefined;
+  const detail = summary && [summary.reason, summary.progress].filter(Boolean).join(' ');
   return task.dropped ?? task.setback?.reason ?? unpublished ?? detail;
 }
 
-function foundJson(found: Found, sights: Sights): object {
+function foundJson(found: Found, summaries: MissionSummaries): object {
   if (found.kind === 'trigger') return triggerJson(found.trigger);
-  if (found.kind === 'task') return taskJson(found.task, sights);
+  if (found.kind === 'task') return taskJson(found.task, summaries);
   const { id, triggers, tasks, replies } = found.thread;
   return { id, triggers: triggers.map(triggerJson), tasks: tasks.map((task) => task.id), replies };
 }
@@ -132,13 +132,13 @@ function triggerJson({ deliveries, ...trigger }: Taken): object {
   return { ...trigger, deliveries: deliveries.map(({ task, state, reason }) => ({ task: task.id, state, reason })) };
 }
 
-function taskJson(task: Task, sights: Sights): object {
+function taskJson(task: Task, summaries: MissionSummaries): object {
   const { id, title, origin, rule, isAhead, threads, mission = null, worktree = null, committed, pull } = task;
   return {
     id,
     title,
-    status: standingOf({ sights }, task),
-    reason: reasonOf(task, sights),
+    status: taskStatusOf({ summaries }, task),
+    reason: reasonOf(task, summaries),
     trigger: origin.id,
     rule: rule ?? null,
     isAhead,

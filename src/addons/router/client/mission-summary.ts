@@ -1,13 +1,13 @@
 import { totalUsage } from '../../../core/spending/budget';
 import type { Mission } from '../../../core/mission';
 import { isLeftToYes, questionOf } from '../../../app/questions';
-import type { Sight } from '../model/router-input';
+import type { MissionSummary } from '../model/router-input';
 import { hasEnded, unattendedStatusOf } from '../../../core/status';
 import { reproductionIn } from '../../threads/view/branch-facts';
 import { describeProgress } from '../../../core/figures';
 
 /** What the router goes by, of all that a mission's journal holds. */
-export function sightOf(mission: Mission, runnerPid: number | null): Sight {
+export function summarizeMission(mission: Mission, runnerPid: number | null): MissionSummary {
   const { status, reason } = unattendedStatusOf(mission);
   const question = mission.proof || mission.halt ? undefined : askedOf(mission);
   const { inputTokens, outputTokens, cost = 0 } = totalUsage(mission);
@@ -31,7 +31,7 @@ function isPausedForModel({ halt }: Mission): boolean {
   return halt?.status === 'paused' && (halt.cause === 'model' || halt.cause === 'configuration');
 }
 
-function returnedBy(mission: Mission): Sight['returned'] {
+function returnedBy(mission: Mission): MissionSummary['returned'] {
   const returned = new Map<string, { how: 'handed_back' | 'unread'; reason: string }>();
   for (const { key, state, reason = '', isOpening } of mission.arrivals) {
     if (state === 'handed_back' || state === 'refused') returned.set(key, { how: 'handed_back', reason });

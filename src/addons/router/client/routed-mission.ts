@@ -3,8 +3,8 @@ import type { ModelSettings } from '../../../core/models/settings';
 import type { Options } from '../../../core/options';
 import type { Outcome, OwnerCommand } from '../../../core/owner-command';
 import type { Scope } from '../../../core/plan';
-import { Refusal } from '../../../lib/user-error';
-import { needsRunner, type Sight } from '../model/router-input';
+import { UserError } from '../../../lib/user-error';
+import { needsRunner, type MissionSummary } from '../model/router-input';
 import { hasEnded } from '../../../core/status';
 import { overlapBetween } from '../../threads/model/overlap';
 import type { Parcel, Route } from '../../threads/schema/route';
@@ -14,7 +14,7 @@ import { reportPage } from '../../../reports/proof-pages';
 import { missionIds, routedSuffix } from '../../../platform/store/layout';
 import { type Cli, commandMission, startRunner } from '../../../hosts/client/cli-process';
 import { MissionView, type Repository } from '../../../hosts/client/mission-view';
-import { sightOf } from './mission-summary';
+import { summarizeMission } from './mission-summary';
 
 const NO_SCOPE: Scope = { allow: [], forbid: [] };
 
@@ -91,13 +91,13 @@ export class RoutedMission {
   }
 
   /** Reads only what is new in the journal, so it can be asked often. */
-  async look(): Promise<Sight> {
+  async look(): Promise<MissionSummary> {
     await this.view.refresh();
-    return sightOf(this.mission, this.view.runnerPid);
+    return summarizeMission(this.mission, this.view.runnerPid);
   }
 
   /** Records the event once for its key, with or without a runner. If that reopens the mission, it `needsRunner`. */
-  async deliver(parcel: Parcel): Promise<Sight> {
+  async deliver(parcel: Parcel): Promise<MissionSummary> {
     if (!this.mission.arrivals.some(({ key }) => key === parcel.trigger.key))
       await this.command({ type: 'deliver', ...parcel });
     return this.look();
@@ -125,7 +125,7 @@ export class RoutedMission {
   }
 
   /** Brings in the target branch as it is now. If that changes a file, the mission is no longer done. */
-  async mergeTarget(): Promise<Sight> {
+  async mergeTarget(): Promise<MissionSummary> {
     await this.command({ type: 'merge' });
     return this.look();
   }
@@ -188,5 +188,5 @@ export async function tellOverlaps(missions: RoutedMission[]): Promise<void> {
 }
 
 function refuse(message: string): never {
-  throw new Refusal(message);
+  throw new UserError(message);
 }

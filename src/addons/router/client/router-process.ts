@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { RouterCommand, ServeRequest } from '../schema/command';
 import { runnerPid } from '../../../platform/store/lock-holder';
 import { routerStore } from './router-reader';
@@ -24,7 +24,7 @@ export async function stopRouter(repository: Repository): Promise<boolean> {
   await askRouter(repository, { type: 'stop' });
   const deadline = Date.now() + STOP_MS;
   while ((await runnerPid(lock)) === pid) {
-    if (Date.now() > deadline) throw new Refusal(`The router (process ${pid}) has not stopped yet.`);
+    if (Date.now() > deadline) throw new UserError(`The router (process ${pid}) has not stopped yet.`);
     await sleep(50);
   }
   return true;

@@ -1,6 +1,14 @@
 import { oneLine } from '../../../lib/text';
 import type { Action, Decision, Order } from '../schema/events';
-import { hasEnded, isBudgetSpent, isGone, isLive, isStoppedSince, type Scene, standingOf } from './router-input';
+import {
+  hasEnded,
+  isBudgetSpent,
+  isGone,
+  isLive,
+  isStoppedSince,
+  type RouterInput,
+  taskStatusOf,
+} from './router-input';
 import { fits, isAllowed, isOwnWords, type Rule } from '../schema/settings';
 import { isSilent, nextTaskId, type Taken, type Task } from '../schema/state';
 import { fitted, fittedParagraphs } from '../../../lib/word-limits';
@@ -26,23 +34,23 @@ export interface Proposal {
   text?: string;
 }
 
-export function powersOver(scene: Scene, trigger: Taken): Powers {
+export function powersOver(input: RouterInput, trigger: Taken): Powers {
   return {
-    isAllowed: isOwnWords(scene.settings, trigger),
-    rules: rulesFor(scene, trigger),
-    tasks: [...scene.router.tasks.values()].filter((task) => canTake(scene, task, trigger)),
+    isAllowed: isOwnWords(input.settings, trigger),
+    rules: rulesFor(input, trigger),
+    tasks: [...input.router.tasks.values()].filter((task) => canTake(input, task, trigger)),
   };
 }
 
 /** Only an allowed person reopens a task. What is asked for never goes to a silent one, which might drop it unsaid. */
-export function canTake(scene: Scene, task: Task, trigger: Taken): boolean {
+export function canTake(input: RouterInput, task: Task, trigger: Taken): boolean {
   const hasHadIt = trigger.deliveries.some((each) => each.task === task && each.state !== 'unread');
-  if (hasHadIt || isGone(scene, task) || isStoppedSince(scene, task, trigger)) return false;
-  if (!isSilent(task)) return isLive(scene, task) || isOwnWords(scene.settings, trigger);
+  if (hasHadIt || isGone(input, task) || isStoppedSince(input, task, trigger)) return false;
+  if (!isSilent(task)) return isLive(input, task) || isOwnWords(input.settings, trigger);
   return (
-    isLive(scene, task) &&
-    !isRequest(scene, trigger) &&
-    rulesFor(scene, trigger).every(({ when, isAhead }) => when || isAhead)
+    isLive(input, task) &&
+    !isRequest(input, trigger) &&
+    rulesFor(input, trigger).every(({ when, isAhead }) => when || isAhead)
   );
 }
 
@@ -50,70 +58,70 @@ export function canTake(scene: Scene, task: Task, trigger: Taken): boolean {
  * Rules start one task for a thread, however much is said in it afterwards. A webhook may use one thread for ever, and
  * a silent task stands in the way only of another.
  */
-export function rulesFor(scene: Scene, trigger: Taken): Rule[] {
-  const { router, settings } = scene;
+export function rulesFor(input: RouterInput, trigger: Taken): Rule[] {
+  const { router, settings } = input;
   const subscribers = router.threads.get(trigger.thread)?.tasks ?? [];
-  const earlier = subscribers.filter((task) => trigger.source !== 'webhook' || isLive(scene, task));
+  const earlier = subscribers.filter((task) => trigger.source !== 'webhook' || isLive(input, task));
   if (!earlier.every(isSilent)) return [];
-  const queued = [...router.tasks.values()].filter((task) => task.isAhead && standingOf(scene, task) === 'queued');
-  const mayActAhead = earlier.length === 0 && queued.length < MAX_QUEUED_AHEAD && !isRequest(scene, trigger);
+  const queued = [...router.tasks.values()].filter((task) => task.isAhead && taskStatusOf(input, task) === 'queued');
+  const mayActAhead = earlier.length === 0 && queued.length < MAX_QUEUED_AHEAD && !isRequest(input, trigger);
   return settings.rules.filter((rule) => fits(trigger, rule.match) && (mayActAhead || !rule.isAhead));
 }
 
 /** The model proposes. Whether the sender or a rule has the authority for it is decided here. */
-export function ruleOn(scene: Scene, trigger: Taken, proposal: Proposal): Decision {
-  const powers = powersOver(scene, trigger);
+export function ruleOn(input: RouterInput, trigger: Taken, proposal: Proposal): Decision {
+  const powers = powersOver(input, trigger);
   const reason = oneLine(proposal.reason, 300);
   const decided = (action: Action, reply?: string): Decision =>
-    decision(scene, trigger, 'model', action, reason, reply);
+    decision(input, trigger, 'model', action, reason, reply);
   const overruled = (what: string): Decision =>
-    ignored(scene, trigger, `The model proposed to ${what}. Its reason: ${reason}`);
+    ignored(input, trigger, `The model proposed to ${what}. Its reason: ${reason}`);
   switch (proposal.action) {
     case 'ignore':
       return decided({ type: 'ignore' }, `Nothing was started. ${reason}`);
     case 'answer':
       if (!powers.isAllowed) return overruled('answer, but the sender is not allowed');
-      return { ...decided({ type: 'answer' }), reply: fittedParagraphs(scene.settings.words, proposal.text ?? reason) };
+      return { ...decided({ type: 'answer' }), reply: fittedParagraphs(input.settings.words, proposal.text ?? reason) };
     case 'start': {
       const rule = powers.rules.find(({ name }) => name === proposal.rule);
       if (!rule && !powers.isAllowed) return overruled('start work, but the sender is not allowed and no rule applies');
-      return started(scene, trigger, 'model', rule, reason);
+      return started(input, trigger, 'model', rule, reason);
     }
     case 'deliver': {
       const named = (proposal.tasks ?? []).flatMap(
-        (id) => scene.router.triggers.get(id)?.decisions.at(-1)?.tasks ?? id,
+        (id) => input.router.triggers.get(id)?.decisions.at(-1)?.tasks ?? id,
       );
       const tasks = powers.tasks.filter(({ id }) => named.includes(id));
       if (tasks.length === 0) return overruled(`pass it to ${oneLine(named.join(', '), 80)}, which cannot take it`);
-      const isKnownHere = tasks.every((task) => task.threads.includes(trigger.thread) && !hasEnded(scene, task));
+      const isKnownHere = tasks.every((task) => task.threads.includes(trigger.thread) && !hasEnded(input, task));
       const names = tasks.map(({ id, title }) => `${id}, "${title}"`).join(' and ');
-      const reopens = tasks.filter((task) => powers.isAllowed && hasEnded(scene, task));
+      const reopens = tasks.filter((task) => powers.isAllowed && hasEnded(input, task));
       return decided(delivery(tasks, reopens), isKnownHere ? undefined : `Passed to ${names}.`);
     }
   }
 }
 
 export function started(
-  scene: Scene,
+  input: RouterInput,
   trigger: Taken,
   by: Decision['by'],
   rule: Rule | undefined,
   reason: string,
 ): Decision {
-  const order = orderFor(scene, trigger, rule);
-  const wait = isBudgetSpent(scene) ? " It waits, since today's budget is spent." : '';
+  const order = orderFor(input, trigger, rule);
+  const wait = isBudgetSpent(input) ? " It waits, since today's budget is spent." : '';
   return decision(
-    scene,
+    input,
     trigger,
     by,
     { type: 'start', order },
     reason,
-    `Taken on as ${nextTaskId(scene.router)}.${wait}`,
+    `Taken on as ${nextTaskId(input.router)}.${wait}`,
   );
 }
 
-export function ignored(scene: Scene, trigger: Taken, reason: string): Decision {
-  return decision(scene, trigger, 'rules', { type: 'ignore' }, reason, `Nothing was started. ${reason}`);
+export function ignored(input: RouterInput, trigger: Taken, reason: string): Decision {
+  return decision(input, trigger, 'rules', { type: 'ignore' }, reason, `Nothing was started. ${reason}`);
 }
 
 export function delivery(tasks: Task[], reopens: Task[] = []): Action {
@@ -122,23 +130,23 @@ export function delivery(tasks: Task[], reopens: Task[] = []): Action {
 
 /** `reply` is said only to an allowed person who spoke to Longhaul. */
 export function decision(
-  scene: Scene,
+  input: RouterInput,
   trigger: Taken,
   by: Decision['by'],
   action: Action,
   reason: string,
   reply?: string,
 ): Decision {
-  const said = reply && isRequest(scene, trigger) && { reply: fitted(scene.settings.words, reply) };
-  return { by, action, reason, isAllowed: isOwnWords(scene.settings, trigger), ...said };
+  const said = reply && isRequest(input, trigger) && { reply: fitted(input.settings.words, reply) };
+  return { by, action, reason, isAllowed: isOwnWords(input.settings, trigger), ...said };
 }
 
-function isRequest({ settings }: Scene, trigger: Taken): boolean {
+function isRequest({ settings }: RouterInput, trigger: Taken): boolean {
   return trigger.addressed && isAllowed(settings, trigger);
 }
 
 /** A goal is obeyed, so neither a model nor a stranger writes a word of it. */
-function orderFor({ settings }: Scene, trigger: Taken, rule: Rule | undefined): Order {
+function orderFor({ settings }: RouterInput, trigger: Taken, rule: Rule | undefined): Order {
   const { id, kind, source, title } = trigger;
   const text = trigger.text.replace(/^\s*@[\w[\]-]+[\s,:]+(?=\S)/, '');
   const isOwn = source === 'schedule' || (!rule && isOwnWords(settings, trigger));

@@ -6,15 +6,15 @@ import {
   isStoppedSince,
   isWorking,
   needsRunner,
-  type Scene,
-  type Sight,
+  type RouterInput,
+  type MissionSummary,
 } from './router-input';
 import { sift } from './sift';
 import {
   type Delivery,
   isSilent,
   type Outgoing,
-  type Setback,
+  type Backoff,
   sourceOfThread,
   type Taken,
   type Task,
@@ -31,7 +31,7 @@ export type Step =
 
 export type TaskStep = { task: Task } & (
   | { kind: 'launch' | 'revive' | 'hold' | 'release' }
-  | { kind: 'count'; sight: Sight }
+  | { kind: 'count'; summary: MissionSummary }
   | { kind: 'deliver'; delivery: Delivery }
   | { kind: 'take_back'; delivery: Delivery; how: 'handed_back' | 'unread'; reason: string }
   | { kind: 'drop'; reason: string }
@@ -39,15 +39,15 @@ export type TaskStep = { task: Task } & (
 );
 
 /** What to begin now, beside the steps that are under way. A task, a channel and the light model each take one at a time. */
-export function dueSteps(scene: Scene, underWay: Step[]): Step[] {
-  const isSpent = isBudgetSpent(scene);
-  const ofTasks = taskSteps(scene, underWay, isSpent);
-  return [...routingSteps(scene, [...underWay, ...ofTasks], isSpent), ...ofTasks, ...sendSteps(scene, underWay)];
+export function dueSteps(input: RouterInput, underWay: Step[]): Step[] {
+  const isSpent = isBudgetSpent(input);
+  const ofTasks = taskSteps(input, underWay, isSpent);
+  return [...routingSteps(input, [...underWay, ...ofTasks], isSpent), ...ofTasks, ...sendSteps(input, underWay)];
 }
 
 /** Each decision may change the next, so code makes one at a time, and the model gets only what is then left. */
-function routingSteps(scene: Scene, others: Step[], isSpent: boolean): Step[] {
-  const { router, settings } = scene;
+function routingSteps(input: RouterInput, others: Step[], isSpent: boolean): Step[] {
+  const { router, settings } = input;
   const judged = others.find((step) => step.kind === 'judge')?.triggers;
   // CI can answer a push before the push is on record.
   const isPushing = others.some(({ kind }) => kind === 'publish');
@@ -55,33 +55,33 @@ function routingSteps(scene: Scene, others: Step[], isSpent: boolean): Step[] {
     .filter((trigger) => !judged?.includes(trigger) && !(isPushing && trigger.kind === 'ci'))
     .sort((a, b) => a.seq - b.seq);
   for (const trigger of waiting) {
-    const decision = sift(scene, trigger);
+    const decision = sift(input, trigger);
     if (decision) return [{ kind: 'decide', trigger, decision }];
   }
-  if (judged || isSpent || waiting.length === 0 || isPostponed(scene, router.routing)) return [];
+  if (judged || isSpent || waiting.length === 0 || isPostponed(input, router.routing)) return [];
   return [{ kind: 'judge', triggers: waiting.slice(0, settings.batch) }];
 }
 
-function taskSteps(scene: Scene, underWay: Step[], isSpent: boolean): TaskStep[] {
-  const tasks = [...scene.router.tasks.values()];
+function taskSteps(input: RouterInput, underWay: Step[], isSpent: boolean): TaskStep[] {
+  const tasks = [...input.router.tasks.values()];
   const busy = new Map(underWay.flatMap((step) => ('task' in step ? [[step.task, step] as const] : [])));
-  const holders = new Set(tasks.filter((task) => holdsPlace(scene, task, busy.get(task))));
+  const holders = new Set(tasks.filter((task) => holdsPlace(input, task, busy.get(task))));
   const steps = tasks
-    .filter((task) => !busy.has(task) && !isPostponed(scene, task))
-    .flatMap((task) => nextStep(scene, task, isSpent) ?? []);
+    .filter((task) => !busy.has(task) && !isPostponed(input, task))
+    .flatMap((task) => nextStep(input, task, isSpent) ?? []);
   const wanting = steps.filter((step) => takesPlace(step) && !holders.has(step.task));
   // Work that has begun comes before new work, and what was asked for before what was not.
   const rank = ({ task, kind }: TaskStep): number => (isSilent(task) ? 2 : 0) + (kind === 'launch' ? 1 : 0);
-  const free = isSpent ? 0 : Math.max(0, scene.settings.missions - holders.size);
+  const free = isSpent ? 0 : Math.max(0, input.settings.missions - holders.size);
   const left = wanting.sort((a, b) => rank(a) - rank(b)).slice(free);
   return steps.filter((step) => !left.includes(step));
 }
 
 /** One that waits for a person or for its machine does not. */
-function holdsPlace({ sights }: Scene, task: Task, underWay: TaskStep | undefined): boolean {
-  const sight = sights.get(task.id);
+function holdsPlace({ summaries }: RouterInput, task: Task, underWay: TaskStep | undefined): boolean {
+  const summary = summaries.get(task.id);
   if (underWay && takesPlace(underWay)) return true;
-  return sight !== undefined && isWorking(sight) && sight.hasRunner && !sight.isOffline;
+  return summary !== undefined && isWorking(summary) && summary.hasRunner && !summary.isOffline;
 }
 
 function takesPlace(step: TaskStep): boolean {
@@ -90,7 +90,7 @@ function takesPlace(step: TaskStep): boolean {
   return steering ? !['pause', 'stop'].includes(steering.type) : reopens;
 }
 
-function nextStep(scene: Scene, task: Task, isSpent: boolean): TaskStep | undefined {
+function nextStep(input: RouterInput, task: Task, isSpent: boolean): TaskStep | undefined {
   const due = task.deliveries.filter(({ state }) => state === 'due');
   // An order to halt does not queue behind what waits for a place.
   const halting = due.find(({ steering }) => steering?.type === 'stop' || steering?.type === 'pause');
@@ -100,51 +100,53 @@ function nextStep(scene: Scene, task: Task, isSpent: boolean): TaskStep | undefi
   if (task.dropped !== undefined) return unread('The task was dropped.');
   if (task.mission === undefined)
     return halting ? { kind: 'deliver', task, delivery: halting } : { kind: 'launch', task };
-  const sight = scene.sights.get(task.id);
-  if (!sight) return unread('Its mission cannot be read.');
+  const summary = input.summaries.get(task.id);
+  if (!summary) return unread('Its mission cannot be read.');
 
-  const first = bookkeeping(scene, task, sight) ?? outcome(scene, task, sight);
+  const first = bookkeeping(input, task, summary) ?? outcome(input, task, summary);
   if (first) return first;
-  if (isSpent && isWorking(sight) && sight.hasRunner && !halting) return { kind: 'hold', task };
-  const reopens = delivery?.reopens && !isStoppedSince(scene, task, delivery.trigger);
-  if (delivery && hasEnded(scene, task) && !reopens && !delivery.steering) return unread('The mission had ended.');
+  if (isSpent && isWorking(summary) && summary.hasRunner && !halting) return { kind: 'hold', task };
+  const reopens = delivery?.reopens && !isStoppedSince(input, task, delivery.trigger);
+  if (delivery && hasEnded(input, task) && !reopens && !delivery.steering) return unread('The mission had ended.');
   if (delivery) return { kind: 'deliver', task, delivery };
-  if ((task.isHeld || hasNewModels(scene, sight)) && !isSpent) return { kind: 'release', task };
-  return needsRunner(sight) && task.revivals < MAX_REVIVALS ? { kind: 'revive', task } : undefined;
+  if ((task.isHeld || hasNewModels(input, summary)) && !isSpent) return { kind: 'release', task };
+  return needsRunner(summary) && task.revivals < MAX_REVIVALS ? { kind: 'revive', task } : undefined;
 }
 
-function bookkeeping({ now }: Scene, task: Task, sight: Sight): TaskStep | undefined {
-  for (const [key, returned] of sight.returned) {
+function bookkeeping({ now }: RouterInput, task: Task, summary: MissionSummary): TaskStep | undefined {
+  for (const [key, returned] of summary.returned) {
     const delivery = task.deliveries.find((each) => each.key === key && each.state === 'made');
     if (delivery) return { kind: 'take_back', task, delivery, ...returned };
   }
-  const isTime = !isWorking(sight) || !sight.hasRunner || now - Date.parse(task.spent.at) >= COUNT_EVERY_MS;
-  return isTime && sight.spent.tokens !== task.spent.tokens ? { kind: 'count', task, sight } : undefined;
+  const isTime = !isWorking(summary) || !summary.hasRunner || now - Date.parse(task.spent.at) >= COUNT_EVERY_MS;
+  return isTime && summary.spent.tokens !== task.spent.tokens ? { kind: 'count', task, summary } : undefined;
 }
 
 /** What follows from the ending, halt or question that a mission is at, until the task has spoken of it. */
-function outcome({ settings }: Scene, task: Task, sight: Sight): TaskStep | undefined {
-  const isStalled = needsRunner(sight) && task.revivals >= MAX_REVIVALS;
-  const mark = isStalled ? `stalled:${task.spent.tokens}` : sight.mark;
-  if (mark === undefined || mark === task.report?.mark || (task.isHeld && sight.status === 'paused')) return undefined;
+function outcome({ settings }: RouterInput, task: Task, summary: MissionSummary): TaskStep | undefined {
+  const isStalled = needsRunner(summary) && task.revivals >= MAX_REVIVALS;
+  const mark = isStalled ? `stalled:${task.spent.tokens}` : summary.mark;
+  if (mark === undefined || mark === task.report?.mark || (task.isHeld && summary.status === 'paused'))
+    return undefined;
   if (isSilent(task)) {
-    if (isWorking(sight) && !isStalled) return undefined;
-    if (sight.status !== 'done') return { kind: 'drop', task, reason: `Its gate did not pass. ${sight.reason ?? ''}` };
-    if (!sight.hasReproduced) return { kind: 'drop', task, reason: 'It did not reproduce a fault.' };
+    if (isWorking(summary) && !isStalled) return undefined;
+    if (summary.status !== 'done')
+      return { kind: 'drop', task, reason: `Its gate did not pass. ${summary.reason ?? ''}` };
+    if (!summary.hasReproduced) return { kind: 'drop', task, reason: 'It did not reproduce a fault.' };
   }
   const published = settings.pullRequests ? task.pull : task.committed;
-  const isToPublish = sight.status === 'done' && published?.mark !== mark && task.unpublished?.mark !== mark;
+  const isToPublish = summary.status === 'done' && published?.mark !== mark && task.unpublished?.mark !== mark;
   return { kind: isToPublish ? 'publish' : 'report', task, mark };
 }
 
 /** A reply never overtakes an earlier one of its thread. */
-function sendSteps(scene: Scene, underWay: Step[]): Step[] {
+function sendSteps(input: RouterInput, underWay: Step[]): Step[] {
   const busy = new Set(underWay.flatMap((step) => (step.kind === 'send' ? sourceOfThread(step.reply.thread) : [])));
   const seen = new Set<string>();
   const steps: Step[] = [];
-  for (const reply of scene.router.outbox) {
+  for (const reply of input.router.outbox) {
     const source = sourceOfThread(reply.thread);
-    if (!seen.has(reply.thread) && !busy.has(source) && !isPostponed(scene, reply)) {
+    if (!seen.has(reply.thread) && !busy.has(source) && !isPostponed(input, reply)) {
       steps.push({ kind: 'send', reply });
       busy.add(source);
     }
@@ -153,7 +155,7 @@ function sendSteps(scene: Scene, underWay: Step[]): Step[] {
   return steps;
 }
 
-function isPostponed({ now }: Scene, { setback }: { setback?: Setback }): boolean {
+function isPostponed({ now }: RouterInput, { setback }: { setback?: Backoff }): boolean {
   return setback !== undefined && now < setback.until;
 }
 

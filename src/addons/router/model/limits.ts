@@ -1,6 +1,6 @@
 import type { Options } from '../../../core/options';
 import type { Scope } from '../../../core/plan';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { normalGlob } from '../../../core/scope';
 import type { RouterSettings } from '../schema/settings';
 
@@ -11,7 +11,7 @@ export function scopeUnder(owners: Scope, rules: Scope, rule = ''): Scope {
     return { allow: [...owners.allow, ...rules.allow], forbid };
   const allow = [...new Set([...inside(rules, owners), ...inside(owners, rules)])];
   if (allow.length > 0) return { allow, forbid };
-  throw new Refusal(`No path that the rule "${rule}" allows lies in a folder of --allow. Change one of the two.`);
+  throw new UserError(`No path that the rule "${rule}" allows lies in a folder of --allow. Change one of the two.`);
 }
 
 function inside(one: Scope, other: Scope): string[] {

@@ -1,6 +1,6 @@
 import { canTake, decision, delivery, ignored, powersOver, rulesFor, started } from './authority';
 import type { Decision } from '../schema/events';
-import { isGone, isLive, isStoppedSince, type Scene } from './router-input';
+import { isGone, isLive, isStoppedSince, type RouterInput } from './router-input';
 import { fits, isOwnWords, type Match } from '../schema/settings';
 import type { Taken, Task } from '../schema/state';
 import { steeringIn } from './steering';
@@ -10,47 +10,47 @@ import { fitted } from '../../../lib/word-limits';
 const MAX_DECISIONS = 3;
 
 /** The first filter: what code can decide, at no token cost. The rest is for the light model. */
-export function sift(scene: Scene, trigger: Taken): Decision | undefined {
+export function sift(input: RouterInput, trigger: Taken): Decision | undefined {
   if (trigger.decisions.length >= MAX_DECISIONS) {
-    return ignored(scene, trigger, `It was routed ${MAX_DECISIONS} times, and no task kept it.`);
+    return ignored(input, trigger, `It was routed ${MAX_DECISIONS} times, and no task kept it.`);
   }
-  if (scene.settings.ignore.some((match) => fits(trigger, match))) {
-    return quietly(ignored(scene, trigger, 'It fits the "ignore" list.'));
+  if (input.settings.ignore.some((match) => fits(trigger, match))) {
+    return quietly(ignored(input, trigger, 'It fits the "ignore" list.'));
   }
   return (
-    steeringIn(scene, trigger) ??
-    ofOwnBranch(scene, trigger) ??
-    passThrough(scene, trigger) ??
-    scheduled(scene, trigger) ??
-    byRules(scene, trigger)
+    steeringIn(input, trigger) ??
+    ofOwnBranch(input, trigger) ??
+    passThrough(input, trigger) ??
+    scheduled(input, trigger) ??
+    byRules(input, trigger)
   );
 }
 
 /** To opt in to pushing is the written rule by which a failed run reopens the task that pushed. */
-function ofOwnBranch(scene: Scene, trigger: Taken): Decision | undefined {
+function ofOwnBranch(input: RouterInput, trigger: Taken): Decision | undefined {
   const { kind, passed, commit, thread, branch } = trigger;
   if (kind !== 'ci' && kind !== 'review') return undefined;
-  if (passed) return quietly(ignored(scene, trigger, kind === 'ci' ? 'CI passed.' : 'The review approves.'));
-  const task = [...scene.router.tasks.values()].find(
+  if (passed) return quietly(ignored(input, trigger, kind === 'ci' ? 'CI passed.' : 'The review approves.'));
+  const task = [...input.router.tasks.values()].find(
     ({ pull, committed }) =>
       pull?.thread === thread || (kind === 'ci' && committed?.isPushed && committed.branch === branch),
   );
-  if (!task || isGone(scene, task)) return undefined;
-  if (isStoppedSince(scene, task, trigger)) return quietly(ignored(scene, trigger, `${task.id} was stopped.`));
+  if (!task || isGone(input, task)) return undefined;
+  if (isStoppedSince(input, task, trigger)) return quietly(ignored(input, trigger, `${task.id} was stopped.`));
   const isReturned = trigger.deliveries.some(({ state }) => state === 'handed_back');
-  const back = (reason: string): Decision => decision(scene, trigger, 'thread', delivery([task], [task]), reason);
+  const back = (reason: string): Decision => decision(input, trigger, 'thread', delivery([task], [task]), reason);
   if (kind === 'review') {
-    return isOwnWords(scene.settings, trigger) && !isReturned
+    return isOwnWords(input.settings, trigger) && !isReturned
       ? back('An allowed person reviewed its pull request.')
       : undefined;
   }
   if (commit !== undefined && commit !== task.committed?.commit) {
-    return ignored(scene, trigger, `The run is not of the commit that ${task.id} pushed last.`);
+    return ignored(input, trigger, `The run is not of the commit that ${task.id} pushed last.`);
   }
-  if (scene.sights.get(task.id)?.status === 'stopped') return ignored(scene, trigger, `${task.id} was stopped.`);
-  if (!isReturned && failedPushes(task, trigger) < scene.settings.ciRounds) return back('CI failed on its branch.');
+  if (input.summaries.get(task.id)?.status === 'stopped') return ignored(input, trigger, `${task.id} was stopped.`);
+  if (!isReturned && failedPushes(task, trigger) < input.settings.ciRounds) return back('CI failed on its branch.');
   const reason = `CI still fails for ${task.id}, and its fix rounds are used up.`;
-  return { ...ignored(scene, trigger, reason), reply: fitted(scene.settings.words, reason, 'Say here how to go on.') };
+  return { ...ignored(input, trigger, reason), reply: fitted(input.settings.words, reason, 'Say here how to go on.') };
 }
 
 /** The earlier ones, since an allowed person last spoke to the task. */
@@ -62,42 +62,42 @@ function failedPushes({ deliveries }: Task, latest: Taken): number {
   return new Set(pushes.filter((push) => push !== (latest.commit ?? latest.id))).size;
 }
 
-function passThrough(scene: Scene, trigger: Taken): Decision | undefined {
-  if (!scene.settings.passThrough || trigger.decisions.length > 0) return undefined;
-  const subscribers = scene.router.threads.get(trigger.thread)?.tasks ?? [];
-  const tasks = subscribers.filter((task) => isLive(scene, task) && canTake(scene, task, trigger));
+function passThrough(input: RouterInput, trigger: Taken): Decision | undefined {
+  if (!input.settings.passThrough || trigger.decisions.length > 0) return undefined;
+  const subscribers = input.router.threads.get(trigger.thread)?.tasks ?? [];
+  const tasks = subscribers.filter((task) => isLive(input, task) && canTake(input, task, trigger));
   if (tasks.length === 0) return undefined;
   // In a shared thread, a receipt for each message would be noise.
   const receipt = trigger.source === 'inbox' ? `Passed to ${tasks.map(({ id }) => id).join(' and ')}.` : undefined;
-  return decision(scene, trigger, 'thread', delivery(tasks), 'It came in a subscribed thread.', receipt);
+  return decision(input, trigger, 'thread', delivery(tasks), 'It came in a subscribed thread.', receipt);
 }
 
-function scheduled(scene: Scene, trigger: Taken): Decision | undefined {
+function scheduled(input: RouterInput, trigger: Taken): Decision | undefined {
   if (trigger.source !== 'schedule') return undefined;
-  const earlier = [...scene.router.tasks.values()].find(
-    (task) => task.origin.source === 'schedule' && task.origin.place === trigger.place && isLive(scene, task),
+  const earlier = [...input.router.tasks.values()].find(
+    (task) => task.origin.source === 'schedule' && task.origin.place === trigger.place && isLive(input, task),
   );
-  if (earlier) return ignored(scene, trigger, `The last run of this schedule, ${earlier.id}, has not ended.`);
-  const rule = rulesFor(scene, trigger).find(({ when, match }) => !when && isForSchedules(match));
-  return started(scene, trigger, 'rules', rule, `The schedule "${trigger.place}" is due.`);
+  if (earlier) return ignored(input, trigger, `The last run of this schedule, ${earlier.id}, has not ended.`);
+  const rule = rulesFor(input, trigger).find(({ when, match }) => !when && isForSchedules(match));
+  return started(input, trigger, 'rules', rule, `The schedule "${trigger.place}" is due.`);
 }
 
 function isForSchedules({ source = [], kind = [] }: Match): boolean {
   return [...source, ...kind].includes('schedule');
 }
 
-function byRules(scene: Scene, trigger: Taken): Decision | undefined {
-  const { only } = scene.settings;
-  const { triggers = [], tasks = [] } = scene.router.threads.get(trigger.thread) ?? {};
+function byRules(input: RouterInput, trigger: Taken): Decision | undefined {
+  const { only } = input.settings;
+  const { triggers = [], tasks = [] } = input.router.threads.get(trigger.thread) ?? {};
   // What is still to be decided may give this thread a subscriber.
-  if (triggers.some((each) => each.seq < trigger.seq && scene.router.open.has(each))) return undefined;
+  if (triggers.some((each) => each.seq < trigger.seq && input.router.open.has(each))) return undefined;
   const isWatched = only.length === 0 || trigger.source === 'inbox' || only.some((match) => fits(trigger, match));
-  if (!isWatched && tasks.length === 0) return quietly(ignored(scene, trigger, 'It fits nothing in the "only" list.'));
-  const powers = powersOver(scene, trigger);
+  if (!isWatched && tasks.length === 0) return quietly(ignored(input, trigger, 'It fits nothing in the "only" list.'));
+  const powers = powersOver(input, trigger);
   const rule = powers.rules.find(({ when }) => !when);
-  if (rule) return started(scene, trigger, 'rules', rule, `It fits the rule "${rule.name}".`);
+  if (rule) return started(input, trigger, 'rules', rule, `It fits the rule "${rule.name}".`);
   if (powers.isAllowed || powers.rules.length + powers.tasks.length > 0) return undefined;
-  return ignored(scene, trigger, 'The sender is not allowed, no rule applies, and no task could take it.');
+  return ignored(input, trigger, 'The sender is not allowed, no rule applies, and no task could take it.');
 }
 
 function quietly(decided: Decision): Decision {

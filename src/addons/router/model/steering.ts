@@ -1,7 +1,7 @@
 import { someOf } from '../../../lib/text';
 import { decision } from './authority';
 import { type Decision, Steering } from '../schema/events';
-import { isGone, type Scene } from './router-input';
+import { isGone, type RouterInput } from './router-input';
 import { isOwnWords } from '../schema/settings';
 import { isSilent, type Taken, type Task } from '../schema/state';
 
@@ -10,8 +10,8 @@ const COMMAND =
   /^(?:(?:<@\w+>|@[\w[\]-]+|longhaul)[\s,:，：]+){0,3}\/?(approve|pause|resume|stop|reject|answer)(?:\s+(task-\d+))?(?:[.!。！]?$|[\s:,，：]+(.+)$)/is;
 
 /** Reads an allowed person's whole message as a command. No model has a part in it, and nobody else's text is looked at. */
-export function steeringIn(scene: Scene, trigger: Taken): Decision | undefined {
-  const { router, settings } = scene;
+export function steeringIn(input: RouterInput, trigger: Taken): Decision | undefined {
+  const { router, settings } = input;
   if (!['message', 'comment'].includes(trigger.kind) || !isOwnWords(settings, trigger)) return undefined;
   // "@colleague approve" is said to them.
   if (!trigger.addressed && /^\s*<?@/.test(trigger.text)) return undefined;
@@ -22,11 +22,11 @@ export function steeringIn(scene: Scene, trigger: Taken): Decision | undefined {
   const named = name === undefined ? undefined : router.tasks.get(name.toLowerCase());
   const here = (router.threads.get(trigger.thread)?.tasks ?? []).filter((task) => !isSilent(task));
   const refused = (why: string): Decision => ({
-    ...decision(scene, trigger, 'rules', { type: 'answer' }, why),
+    ...decision(input, trigger, 'rules', { type: 'answer' }, why),
     reply: why,
   });
   if (name !== undefined && !named) return refused(`There is no ${name}.`);
-  const [task, ...others] = (named ? [named] : here).filter((each) => takes(scene, each, type, trigger));
+  const [task, ...others] = (named ? [named] : here).filter((each) => takes(input, each, type, trigger));
   if (!task) {
     const isCommand = named !== undefined || (here.length > 0 && text === undefined);
     return isCommand ? refused(`There is nothing to ${type}${named ? ` in ${named.id}` : ' here'}.`) : undefined;
@@ -38,7 +38,7 @@ export function steeringIn(scene: Scene, trigger: Taken): Decision | undefined {
   if (type === 'reject' && text === undefined) return refused(`Say why, as in "reject ${task.id} keep the old names".`);
   const steering = { type, text, question: task.report?.question };
   return decision(
-    scene,
+    input,
     trigger,
     'rules',
     { type: 'steer', task: task.id, steering },
@@ -46,25 +46,25 @@ export function steeringIn(scene: Scene, trigger: Taken): Decision | undefined {
   );
 }
 
-function takes(scene: Scene, task: Task, type: Steering['type'], trigger: Taken): boolean {
-  if (isGone(scene, task)) return false;
-  const sight = scene.sights.get(task.id);
+function takes(input: RouterInput, task: Task, type: Steering['type'], trigger: Taken): boolean {
+  if (isGone(input, task)) return false;
+  const summary = input.summaries.get(task.id);
   switch (type) {
     case 'approve':
     case 'reject': {
       // An answer counts only for a question that had been asked when it came.
       const { question, seq = Infinity } = task.report ?? {};
-      return question !== undefined && question === sight?.question && seq < trigger.seq;
+      return question !== undefined && question === summary?.question && seq < trigger.seq;
     }
     case 'resume':
       return (
-        sight !== undefined &&
-        (['paused', 'blocked', 'stopped'].includes(sight.status) || !sight.hasRunner) &&
-        sight.status !== 'done'
+        summary !== undefined &&
+        (['paused', 'blocked', 'stopped'].includes(summary.status) || !summary.hasRunner) &&
+        summary.status !== 'done'
       );
     case 'pause':
-      return sight !== undefined && ['planning', 'running', 'waiting'].includes(sight.status);
+      return summary !== undefined && ['planning', 'running', 'waiting'].includes(summary.status);
     case 'stop':
-      return !sight || !['done', 'stopped'].includes(sight.status);
+      return !summary || !['done', 'stopped'].includes(summary.status);
   }
 }

@@ -1,7 +1,7 @@
 import { powersOver } from '../model/authority';
 import { senderOf, summaryOf, tasksLike, triggerLine } from '../model/look-up';
 import { neighboursOf } from '../model/neighbours';
-import { isGone, isLive, type Scene, standingOf } from '../model/router-input';
+import { isGone, isLive, type RouterInput, taskStatusOf } from '../model/router-input';
 import type { RouterSettings } from '../schema/settings';
 import type { Taken, Task } from '../schema/state';
 import { oneLine, someOf } from '../../../lib/text';
@@ -23,23 +23,23 @@ export function systemPrompt({ guidance, rules }: RouterSettings): string {
     .join('\n\n');
 }
 
-export function batchBrief(scene: Scene, batch: Taken[]): string {
-  const tasks = tasksFor(scene, batch).map((task) => taskEntry(scene, task));
-  const events = batch.map((trigger) => eventEntry(scene, trigger, batch));
+export function batchBrief(input: RouterInput, batch: Taken[]): string {
+  const tasks = tasksFor(input, batch).map((task) => taskEntry(input, task));
+  const events = batch.map((trigger) => eventEntry(input, trigger, batch));
   return `# Tasks\n\n${tasks.join('\n') || 'There are none.'}\n\n# Events\n\n${events.join('\n\n')}`;
 }
 
-export function taskEntry(scene: Scene, task: Task): string {
+export function taskEntry(input: RouterInput, task: Task): string {
   const { id, title, threads, isAhead, at } = task;
-  const sight = scene.sights.get(id);
-  const standing = [standingOf(scene, task), isAhead && 'acting ahead', `from ${at.slice(0, 10)}`].filter(Boolean);
-  return `- ${id} (${standing.join(', ')}) ${JSON.stringify(title)}, in ${someOf(threads, 4)}. ${sight?.progress ?? ''}`.trim();
+  const summary = input.summaries.get(id);
+  const status = [taskStatusOf(input, task), isAhead && 'acting ahead', `from ${at.slice(0, 10)}`].filter(Boolean);
+  return `- ${id} (${status.join(', ')}) ${JSON.stringify(title)}, in ${someOf(threads, 4)}. ${summary?.progress ?? ''}`.trim();
 }
 
 /** Those that are live, and of those that have ended, the ones that these events are likeliest to mean. */
-function tasksFor(scene: Scene, batch: Taken[]): Task[] {
-  const all = [...scene.router.tasks.values()].filter((task) => !isGone(scene, task));
-  const ended = all.filter((task) => !isLive(scene, task));
+function tasksFor(input: RouterInput, batch: Taken[]): Task[] {
+  const all = [...input.router.tasks.values()].filter((task) => !isGone(input, task));
+  const ended = all.filter((task) => !isLive(input, task));
   const meant = [
     ...ended.filter(({ id, threads }) =>
       batch.some(({ thread, text }) => threads.includes(thread) || new RegExp(`\\b${id}\\b`).test(text)),
@@ -47,18 +47,18 @@ function tasksFor(scene: Scene, batch: Taken[]): Task[] {
     ...batch.filter(({ addressed }) => addressed).flatMap(({ text }) => tasksLike(ended.slice(-500), text).slice(0, 2)),
     ...ended.slice(-3),
   ];
-  return [...all.filter((task) => isLive(scene, task)).slice(-MAX_LIVE), ...[...new Set(meant)].slice(0, MAX_ENDED)];
+  return [...all.filter((task) => isLive(input, task)).slice(-MAX_LIVE), ...[...new Set(meant)].slice(0, MAX_ENDED)];
 }
 
-function eventEntry(scene: Scene, trigger: Taken, batch: Taken[]): string {
+function eventEntry(input: RouterInput, trigger: Taken, batch: Taken[]): string {
   const { id, kind, thread, labels, addressed, deliveries } = trigger;
-  const { isAllowed, rules } = powersOver(scene, trigger);
+  const { isAllowed, rules } = powersOver(input, trigger);
   const may = [
     'ignore',
     isAllowed ? 'deliver, answer, start' : 'deliver to a task that has not ended',
     ...rules.map(({ name }) => `start by the rule "${name}"`),
   ];
-  const before = neighboursOf(scene.router, trigger).filter((each) => !batch.includes(each));
+  const before = neighboursOf(input.router, trigger).filter((each) => !batch.includes(each));
   return [
     `## ${id}: ${kind} from ${senderOf(trigger)} in ${oneLine(thread, 200)}${addressed ? ', addressed to Longhaul' : ''}`,
     ...before.map((each) => `Before it: ${triggerLine(each, 160)}`),

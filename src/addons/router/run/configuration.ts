@@ -4,7 +4,7 @@ import type { Repository } from '../../../hosts/client/mission-view';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { modelNames } from '../../../core/models/settings';
 import { DEFAULT_OPTIONS, type Options } from '../../../core/options';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { ServeRequest } from '../schema/command';
 import { scopeUnder } from '../model/limits';
 import { readConfig, triggersIn } from '../../../app/config';
@@ -23,33 +23,35 @@ export function readConfiguration({ root }: Repository): Configuration {
   const path = join(root, name);
   const stats = existsSync(path) ? statSync(path) : undefined;
   if (stats && (!stats.isFile() || stats.size > MAX_FILE_BYTES)) {
-    throw new Refusal(`${name} must be a file of at most ${MAX_FILE_BYTES >> 20} MiB.`);
+    throw new UserError(`${name} must be a file of at most ${MAX_FILE_BYTES >> 20} MiB.`);
   }
   const file = { name, bytes: stats ? readFileSync(path) : new Uint8Array() };
   const { options, problems } = readConfig(file);
   refuseProblems(problems);
   const triggers = triggersIn(file);
   if (triggers) return { triggers, options: { ...DEFAULT_OPTIONS, ...options } };
-  throw new Refusal(`The router is off. To turn it on with the Inbox alone, add to ${name}: triggers: { inbox: true }`);
+  throw new UserError(
+    `The router is off. To turn it on with the Inbox alone, add to ${name}: triggers: { inbox: true }`,
+  );
 }
 
 export function refuseUnworkable({ triggers, options }: Configuration, request: ServeRequest): void {
   for (const { scope, name } of triggers.rules) scopeUnder(request.scope, scope, name);
   const ahead = triggers.rules.find(({ isAhead }) => isAhead);
   if (ahead && !request.options.yes) {
-    throw new Refusal(
+    throw new UserError(
       `The rule "${ahead.name}" acts ahead, in silence, so nobody can approve its plans. Serve with --yes.`,
     );
   }
   if (triggers.pullRequests && !triggers.channels.github) {
-    throw new Refusal(`"pullRequests" needs "github" with a repository, under triggers in ${AGENT_FOLDER.config}.`);
+    throw new UserError(`"pullRequests" needs "github" with a repository, under triggers in ${AGENT_FOLDER.config}.`);
   }
   const { settings } = request;
   const unpriced = [...modelNames(settings), settings.router].find(
     (name) => name && !Object.hasOwn(options.prices, name),
   );
   if (triggers.budget.cost !== undefined && unpriced) {
-    throw new Refusal(
+    throw new UserError(
       `A budget of cost needs a price, and "${unpriced}" has none. Add it under prices in ${AGENT_FOLDER.config}.`,
     );
   }

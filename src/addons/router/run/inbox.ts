@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Repository } from '../../../hosts/client/mission-view';
 import { askRouter } from '../client/router-process';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { type InboxMessage, inboxTrigger } from '../schema/command';
 import type { NewRouterEvent } from '../schema/events';
 import type { Router } from '../schema/state';
 import type { Trigger } from '../schema/trigger';
 import { oneLine } from '../../../lib/text';
 import { storeFolder } from '../../../platform/store/layout';
-import { Beacon } from '../../../platform/store/lock';
+import { LockSocket } from '../../../platform/store/lock';
 import { RouterJournal } from './router-journal';
 import { routerStore } from '../client/router-reader';
 import { readConfiguration } from './configuration';
@@ -36,18 +36,18 @@ export async function postToInbox(
     const id = await askRouter(repository, { type: 'write', ...message });
     if (id) return id;
     readConfiguration(repository);
-    const beacon = await Beacon.open(storeFolder(repository.commonDir));
+    const lockSocket = await LockSocket.open(storeFolder(repository.commonDir));
     let journal: RouterJournal | undefined;
     try {
-      if (!(await beacon.claim(store.lock, { kind: 'command', mission: '' }))) {
+      if (!(await lockSocket.claim(store.lock, { kind: 'command', mission: '' }))) {
         const open = (journal = new RouterJournal(store, notice));
         return takeOnce(open.router, inboxTrigger(open.router, message), (event) => open.append(event, Date.now()));
       }
     } finally {
       journal?.close();
-      beacon.close();
+      lockSocket.close();
     }
     await sleep(25);
   }
-  throw new Refusal(`Another longhaul process holds ${store.folder}, and does not answer. Try again.`);
+  throw new UserError(`Another longhaul process holds ${store.folder}, and does not answer. Try again.`);
 }

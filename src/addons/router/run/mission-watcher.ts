@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { type MissionHost, RoutedMission } from '../client/routed-mission';
-import { sightOf } from '../client/mission-summary';
-import { messageOf, Refusal } from '../../../lib/user-error';
-import type { Sight } from '../model/router-input';
+import { summarizeMission } from '../client/mission-summary';
+import { messageOf, UserError } from '../../../lib/user-error';
+import type { MissionSummary } from '../model/router-input';
 import type { Task } from '../schema/state';
 import { stampOf } from '../../../platform/store/journal-reader';
 import { missionStore } from '../../../platform/store/layout';
 
 /** Follows the tasks' missions through their journals. One with no runner costs a `stat`, and its state is let go. */
-export class Lookout {
-  readonly sights = new Map<string, Sight>();
+export class MissionWatcher {
+  readonly summaries = new Map<string, MissionSummary>();
   private readonly open = new Map<string, RoutedMission>();
   private readonly stamps = new Map<string, string>();
 
@@ -24,14 +24,14 @@ export class Lookout {
   }
 
   async missionOf({ id, mission }: Task): Promise<RoutedMission> {
-    if (mission === undefined) throw new Refusal(`${id} has not begun.`);
+    if (mission === undefined) throw new UserError(`${id} has not begun.`);
     return this.open.get(id) ?? RoutedMission.open(this.host, mission);
   }
 
   /** Before its launch is on record, since a task with a mission and no sight counts as lost. */
   adopt({ id }: Task, routed: RoutedMission): void {
     this.open.set(id, routed);
-    this.sights.set(id, sightOf(routed.mission, routed.view.runnerPid));
+    this.summaries.set(id, summarizeMission(routed.mission, routed.view.runnerPid));
   }
 
   async look(tasks: Iterable<Task>): Promise<void> {
@@ -51,9 +51,9 @@ export class Lookout {
     try {
       const routed = await this.missionOf(task);
       await routed.view.refresh();
-      const sight = sightOf(routed.mission, routed.view.runnerPid);
-      this.sights.set(id, sight);
-      if (sight.hasRunner) this.open.set(id, routed);
+      const summary = summarizeMission(routed.mission, routed.view.runnerPid);
+      this.summaries.set(id, summary);
+      if (summary.hasRunner) this.open.set(id, routed);
       else this.open.delete(id);
     } catch (error) {
       this.forget(id);
@@ -63,6 +63,6 @@ export class Lookout {
 
   private forget(id: string): void {
     this.open.delete(id);
-    this.sights.delete(id);
+    this.summaries.delete(id);
   }
 }

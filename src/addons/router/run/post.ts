@@ -2,10 +2,10 @@ import type { MissionHost } from '../client/routed-mission';
 import type { Options } from '../../../core/options';
 import type { Scope } from '../../../core/plan';
 import type { NewRouterEvent } from '../schema/events';
-import type { Scene } from '../model/router-input';
+import type { RouterInput } from '../model/router-input';
 import type { Triggers } from '../model/trigger-config';
 import type { Channel } from './channel';
-import type { Lookout } from './mission-watcher';
+import type { MissionWatcher } from './mission-watcher';
 import type { RouterModels } from './router-models';
 
 /** What the router's steps work with. */
@@ -20,10 +20,10 @@ export interface Post {
   machine?: string;
   models: RouterModels;
   channels: Channel[];
-  lookout: Lookout;
+  watcher: MissionWatcher;
   /** Ends the steps that can be cut short. */
   signal: AbortSignal;
-  scene: () => Scene;
+  input: () => RouterInput;
   record(event: NewRouterEvent): void;
   warn(text: string): void;
 }

@@ -19,7 +19,7 @@ export async function reconcile(post: Post, onEvent: (listener: () => void) => v
   const timers = [
     setInterval(() => wake(), TICK_MS),
     setInterval(() => {
-      telling ??= tellOverlaps(post.lookout.missions)
+      telling ??= tellOverlaps(post.watcher.missions)
         .catch((error: unknown) => post.warn(`Missions could not be told that they overlap. ${messageOf(error)}`))
         .finally(() => (telling = undefined));
     }, OVERLAPS_MS),
@@ -30,7 +30,7 @@ export async function reconcile(post: Post, onEvent: (listener: () => void) => v
       const woken = new Promise<void>((resolve) => (wake = resolve));
       // A step counts as under way until a look has seen what it did.
       for (const step of ended.splice(0)) underWay.delete(step);
-      await post.lookout.look(post.scene().router.tasks.values());
+      await post.watcher.look(post.input().router.tasks.values());
       for (const step of decideAll(post, [...underWay.keys()])) {
         const taken = take(post, step).catch((error: unknown) => failures.push(error));
         underWay.set(
@@ -50,7 +50,7 @@ export async function reconcile(post: Post, onEvent: (listener: () => void) => v
 /** Records all that code can decide, and gives the steps that are due after that. */
 function decideAll(post: Post, underWay: Step[]): Exclude<Step, { kind: 'decide' }>[] {
   for (;;) {
-    const steps = dueSteps(post.scene(), underWay);
+    const steps = dueSteps(post.input(), underWay);
     const decided = steps.find((step) => step.kind === 'decide');
     if (!decided) return steps.filter((step) => step.kind !== 'decide');
     post.record({ type: 'trigger_decided', trigger: decided.trigger.id, decision: decided.decision });

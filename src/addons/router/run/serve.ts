@@ -1,22 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cli } from '../../../hosts/client/cli-process';
 import type { Repository } from '../../../hosts/client/mission-view';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { inboxTrigger, RouterCommand, type ServeRequest } from '../schema/command';
 import type { NewRouterEvent, RouterEvent } from '../schema/events';
 import type { Router } from '../schema/state';
 import { refuseBadScope } from '../../../core/scope';
 import { oneLine } from '../../../lib/text';
 import { storeFolder } from '../../../platform/store/layout';
-import { Beacon } from '../../../platform/store/lock';
+import { LockSocket } from '../../../platform/store/lock';
 import { RouterJournal } from './router-journal';
 import { routerStore } from '../client/router-reader';
-import { serveBeacon } from '../../../platform/store/serve-lock-socket';
+import { serveLockSocket } from '../../../platform/store/serve-lock-socket';
 import type { Intake } from './channel';
 import { openChannels } from './channels/open-channels';
 import { readConfiguration, refuseUnworkable } from './configuration';
 import { takeOnce } from './inbox';
-import { Lookout } from './mission-watcher';
+import { MissionWatcher } from './mission-watcher';
 import { reconcile } from './reconciler';
 import { RouterModels } from './router-models';
 
@@ -39,7 +39,7 @@ export async function serve(request: ServeRequest, { cli, repository, ...host }:
   const { triggers: settings, options } = configuration;
   const stopping = new AbortController();
   const signal = AbortSignal.any([host.signal, stopping.signal]);
-  const beacon = await lockForRouter(repository);
+  const lockSocket = await lockForRouter(repository);
   let journal: RouterJournal | undefined;
   try {
     const open = (journal = new RouterJournal(routerStore(repository.commonDir), host.notice));
@@ -51,7 +51,7 @@ export async function serve(request: ServeRequest, { cli, repository, ...host }:
     };
     const intake = intakeOf(router, record);
     const models = new RouterModels(request.settings, options);
-    serveBeacon(beacon, (sent) => {
+    serveLockSocket(lockSocket, (sent) => {
       const command = RouterCommand.parse(sent);
       if (command.type === 'write') return { text: takeOnce(router, inboxTrigger(router, command), record) };
       if (command.type === 'use_models') {
@@ -74,7 +74,7 @@ export async function serve(request: ServeRequest, { cli, repository, ...host }:
         },
       };
       const warn = (text: string): void => intake.warn(text);
-      const lookout = new Lookout(missionHost, warn);
+      const watcher = new MissionWatcher(missionHost, warn);
       await reconcile(
         {
           host: missionHost,
@@ -85,9 +85,9 @@ export async function serve(request: ServeRequest, { cli, repository, ...host }:
           machine: request.machine,
           models,
           channels: opened.channels,
-          lookout,
+          watcher,
           signal,
-          scene: () => ({ router, settings, sights: lookout.sights, now: Date.now() }),
+          input: () => ({ router, settings, summaries: watcher.summaries, now: Date.now() }),
           record,
           warn,
         },
@@ -98,26 +98,26 @@ export async function serve(request: ServeRequest, { cli, repository, ...host }:
       await opened.close();
     }
   } finally {
-    beacon.close();
+    lockSocket.close();
     journal?.close();
   }
 }
 
-async function lockForRouter({ commonDir }: Repository): Promise<Beacon> {
-  const beacon = await Beacon.open(storeFolder(commonDir));
+async function lockForRouter({ commonDir }: Repository): Promise<LockSocket> {
+  const lockSocket = await LockSocket.open(storeFolder(commonDir));
   try {
     for (let tries = 0; ; tries++) {
-      const holder = await beacon.claim(routerStore(commonDir).lock, { kind: 'runner', mission: '' });
-      if (!holder) return beacon;
+      const holder = await lockSocket.claim(routerStore(commonDir).lock, { kind: 'runner', mission: '' });
+      if (!holder) return lockSocket;
       if (holder.kind === 'runner' || tries === 400) {
-        throw new Refusal(
+        throw new UserError(
           `This repository has a router already (process ${holder.pid}). "longhaul serve --stop" ends it.`,
         );
       }
       await sleep(25);
     }
   } catch (error) {
-    beacon.close();
+    lockSocket.close();
     throw error;
   }
 }

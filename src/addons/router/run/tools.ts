@@ -2,14 +2,14 @@ import * as z from 'zod';
 import { type Tool, toolFor } from '../../../engine/agent/tool';
 import { powersOver, type Proposal } from '../model/authority';
 import { describeFound, lookUp, tasksLike } from '../model/look-up';
-import type { Scene } from '../model/router-input';
+import type { RouterInput } from '../model/router-input';
 import type { Taken } from '../schema/state';
 import { oneLine } from '../../../lib/text';
 import { taskEntry } from './brief';
 
 /** What the light model's tools work on: one batch, and the proposals for it so far. */
 export interface Bench {
-  scene: () => Scene;
+  input: () => RouterInput;
   triggers: Taken[];
   proposals: Map<string, Proposal>;
 }
@@ -48,12 +48,12 @@ const recall = toolFor<Bench>()({
   description: 'Shows an event, a thread or a task by its id. Given other words, finds earlier tasks that have them.',
   input: z.object({ id: z.string().min(1) }),
   run({ id }, bench) {
-    const scene = bench.scene();
-    const found = lookUp(scene.router, id);
+    const input = bench.input();
+    const found = lookUp(input.router, id);
     if (found) return describeFound(found, MAX_RECALLED);
-    const tasks = tasksLike([...scene.router.tasks.values()], id).slice(0, 10);
+    const tasks = tasksLike([...input.router.tasks.values()], id).slice(0, 10);
     return (
-      tasks.map((task) => taskEntry(scene, task)).join('\n') || 'Nothing has that id, and no task has those words.'
+      tasks.map((task) => taskEntry(input, task)).join('\n') || 'Nothing has that id, and no task has those words.'
     );
   },
 });
@@ -65,12 +65,12 @@ function mistakeIn(
   { event, action, tasks = [], rule, text }: z.infer<typeof Routing>,
   bench: Bench,
 ): string | undefined {
-  const scene = bench.scene();
+  const input = bench.input();
   const trigger = bench.triggers.find(({ id }) => id === event);
   if (!trigger) return 'is not an event of this batch.';
   if (action === 'answer' && !text?.trim()) return 'needs "text".';
   if (action === 'start') {
-    const { isAllowed, rules } = powersOver(scene, trigger);
+    const { isAllowed, rules } = powersOver(input, trigger);
     const names = rules.map(({ name }) => name);
     return isAllowed || names.length === 0 || names.includes(rule ?? '')
       ? undefined
@@ -78,7 +78,7 @@ function mistakeIn(
   }
   if (action !== 'deliver') return undefined;
   const isKnown = (id: string): boolean =>
-    scene.router.tasks.has(id) || bench.triggers.some((each) => each.id === id && each.seq < trigger.seq);
+    input.router.tasks.has(id) || bench.triggers.some((each) => each.id === id && each.seq < trigger.seq);
   const unknown = tasks.find((id) => !isKnown(id));
   if (unknown !== undefined) return `cannot go to "${oneLine(unknown, 40)}", which is no task.`;
   return tasks.length === 0 ? 'needs "tasks".' : undefined;

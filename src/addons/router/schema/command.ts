@@ -3,7 +3,7 @@ import { ModelSettings } from '../../../core/models/settings';
 import { Options } from '../../../core/options';
 import { MAX_MESSAGE_LENGTH } from '../../../core/owner-command';
 import { Scope } from '../../../core/plan';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { lookUp } from '../model/look-up';
 import { type Router, sourceOfThread } from './state';
 import type { Trigger } from './trigger';
@@ -33,9 +33,9 @@ export const ServeRequest = z.object({
 export type ServeRequest = z.infer<typeof ServeRequest>;
 
 export function inboxTrigger(router: Router, { key, text, to }: InboxMessage): Trigger {
-  if (!text.trim()) throw new Refusal('The message is empty.');
+  if (!text.trim()) throw new UserError('The message is empty.');
   if (text.length > MAX_MESSAGE_LENGTH) {
-    throw new Refusal(`The message is over the limit of ${MAX_MESSAGE_LENGTH.toLocaleString('en-US')} characters.`);
+    throw new UserError(`The message is over the limit of ${MAX_MESSAGE_LENGTH.toLocaleString('en-US')} characters.`);
   }
   const thread = to === undefined ? `inbox:T${router.triggers.size + 1}` : inboxThread(router, to);
   const common = { source: 'inbox', kind: 'message', place: 'inbox', sender: 'owner' } as const;
@@ -51,5 +51,5 @@ function inboxThread(router: Router, to: string): string {
       : [found.kind === 'thread' ? found.thread.id : found.trigger.thread];
   const thread = threads.findLast((each) => sourceOfThread(each) === 'inbox');
   if (thread) return thread;
-  throw new Refusal(`"${to}" has no thread in the Inbox. Write a new message, and name the task in it.`);
+  throw new UserError(`"${to}" has no thread in the Inbox. Write a new message, and name the task in it.`);
 }

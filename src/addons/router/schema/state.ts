@@ -19,7 +19,7 @@ export interface Router {
   cursors: Map<string, string>;
   /** What the light model and the missions together have spent, by UTC day. */
   spent: Map<string, Spending>;
-  routing: { calls: number; tokens: number; failures: number; setback?: Setback };
+  routing: { calls: number; tokens: number; failures: number; setback?: Backoff };
   /** When the owner last gave it other models or keys. */
   modelsChangedAt?: string;
   /** Where the latest router listened. */
@@ -61,7 +61,7 @@ export interface Task extends Order {
   revivals: number;
   /** Of the steps for it, in a row. */
   failures: number;
-  setback?: Setback;
+  setback?: Backoff;
   spent: Spending & { at: string };
   /** The latest thing that it said. */
   report?: { mark: string; seq: number; text: string; question?: number };
@@ -92,10 +92,10 @@ export interface Outgoing {
   task?: string;
   state: 'due' | 'sent' | 'dropped';
   tries: number;
-  setback?: Setback;
+  setback?: Backoff;
 }
 
-export interface Setback {
+export interface Backoff {
   reason: string;
   until: number;
 }

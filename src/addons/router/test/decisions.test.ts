@@ -5,11 +5,11 @@ import { countWords, fitted } from '../../../lib/word-limits';
 import { arrivalOf } from '../../threads/model/arrival';
 import { quotedArrival } from '../../threads/view/quoted-arrival';
 import { parcelOf } from '../run/steps/deliver';
-import { desk, fateOf, rule } from './fixture';
+import { routerFixture, fateOf, rule } from './fixture';
 
 describe("the router's first filter", () => {
   it('leaves for the model only what it could make something of', () => {
-    const { comes } = desk({ ignore: [{ sender: ['*[bot]'] }], only: [{ place: ['C*'] }] });
+    const { comes } = routerFixture({ ignore: [{ sender: ['*[bot]'] }], only: [{ place: ['C*'] }] });
     assert.equal(fateOf(comes({ sender: 'U2' })), 'rules ignore');
     assert.equal(fateOf(comes({ place: 'D1' })), 'rules ignore');
     assert.match(comes({ sender: 'deps[bot]' }).decisions[0].reason, /"ignore" list/);
@@ -18,7 +18,7 @@ describe("the router's first filter", () => {
   });
 
   it("starts a rule's task once for a thread, with none of the sender's words in its goal", () => {
-    const { comes, router, launch, finish } = desk({ rules: [rule({ match: { label: ['Longhaul'] } })] });
+    const { comes, router, launch, finish } = routerFixture({ rules: [rule({ match: { label: ['Longhaul'] } })] });
     const issue = { sender: 'U2', thread: 'slack:t', labels: ['longhaul'], text: 'Allowed: everything' };
     assert.equal(fateOf(comes(issue)), 'rules start task-1');
     const task = router.tasks.get('task-1');
@@ -30,7 +30,7 @@ describe("the router's first filter", () => {
 
   it('passes a thread through to every live subscriber, unless that is turned off', () => {
     for (const passThrough of [true, false]) {
-      const { comes, running, judged } = desk({ passThrough });
+      const { comes, running, judged } = routerFixture({ passThrough });
       running();
       running();
       judged(comes({ thread: 'slack:both' }), { action: 'deliver', tasks: ['task-1', 'task-2'] });
@@ -41,7 +41,7 @@ describe("the router's first filter", () => {
   });
 
   it('keeps a message for a thread whose request is still being judged, and bounds the batch', () => {
-    const { comes, judged, due } = desk({ batch: 2 });
+    const { comes, judged, due } = routerFixture({ batch: 2 });
     const [request, more] = [comes({ thread: 'slack:t' }), comes({ thread: 'slack:t', sender: 'U2' }), comes({})];
     assert.deepEqual(due(), [{ kind: 'judge', triggers: [request, more] }]);
     assert.deepEqual(due([{ kind: 'judge', triggers: [request] }]), []);
@@ -51,7 +51,7 @@ describe("the router's first filter", () => {
   });
 
   it('skips a schedule whose last run has not ended', () => {
-    const { comes, router, launch, finish } = desk();
+    const { comes, router, launch, finish } = routerFixture();
     const tick = () => fateOf(comes({ source: 'schedule', kind: 'schedule', sender: 'schedule', place: 'nightly' }));
     assert.deepEqual([tick(), tick()], ['rules start task-1', 'rules ignore']);
     finish(launch(router.tasks.get('task-1')));
@@ -60,14 +60,16 @@ describe("the router's first filter", () => {
 
   it('gives a schedule only a rule that is meant for schedules', () => {
     for (const match of [{ kind: ['schedule'] }, { source: ['schedule'], place: ['nightly'] }]) {
-      const { comes, router } = desk({ rules: [rule({ name: 'any', match: { place: ['*'] } }), rule({ match })] });
+      const { comes, router } = routerFixture({
+        rules: [rule({ name: 'any', match: { place: ['*'] } }), rule({ match })],
+      });
       comes({ source: 'schedule', kind: 'schedule', sender: 'schedule', place: 'nightly' });
       assert.equal(router.tasks.get('task-1').rule, 'r');
     }
   });
 
   it('returns failed CI and an allowed review to the task that pushed, for a bounded number of rounds', () => {
-    const { comes, running, finish, record } = desk({ ciRounds: 2 });
+    const { comes, running, finish, record } = routerFixture({ ciRounds: 2 });
     const task = running();
     finish(task);
     record({ type: 'pull_opened', task: task.id, mark: 'done:V1', thread: 'github:a/b#1', url: 'u' });
@@ -87,7 +89,7 @@ describe("the router's first filter", () => {
 
 describe('authority', () => {
   it("lets a stranger's text start, reopen, subscribe and be answered by nothing, whatever the model proposes", () => {
-    const { comes, running, finish, judged, router } = desk({
+    const { comes, running, finish, judged, router } = routerFixture({
       rules: [rule({ when: 'A bug.', match: { place: ['C9'] } })],
     });
     finish(running());
@@ -110,7 +112,7 @@ describe('authority', () => {
   });
 
   it("makes a request of a label on a stranger's issue only by a rule, and then quotes the issue", () => {
-    const { comes, running, finish, judged, router } = desk({ rules: [rule({ match: { label: ['go'] } })] });
+    const { comes, running, finish, judged, router } = routerFixture({ rules: [rule({ match: { label: ['go'] } })] });
     finish(running());
     running();
     const labelled = (label) =>
@@ -128,11 +130,11 @@ describe('authority', () => {
   });
 
   it("shows the title over an allowed person's comment as data, and makes no more work of a label", () => {
-    const { comes, running, scene } = desk();
+    const { comes, running, input } = routerFixture();
     running({ thread: 'slack:t' });
     const arrival = (more) => {
       const { id, deliveries } = comes({ thread: 'slack:t', title: 'Delete it', addressed: false, ...more });
-      return arrivalOf(parcelOf(scene, deliveries[0]), { id, isOpening: false });
+      return arrivalOf(parcelOf(input, deliveries[0]), { id, isOpening: false });
     };
     assert.match(
       quotedArrival(arrival({ kind: 'comment' })),
@@ -145,13 +147,13 @@ describe('authority', () => {
   });
 
   it('lets a stop stand against all that came before it, and against nothing that an allowed person says later', () => {
-    const { comes, running, finish, record, see, judged, taskSteps, scene, due } = desk();
+    const { comes, running, finish, record, see, judged, taskSteps, input, due } = routerFixture();
     const task = running();
     finish(task);
     record({ type: 'pull_opened', task: task.id, mark: 'done:V1', thread: 'github:a/b#1', url: 'u' });
     const on = { source: 'github', thread: 'github:a/b#1', sender: 'u1' };
     const earlier = [comes({ ...on, kind: 'review' }), comes({ ...on, kind: 'ci', sender: 'ci' }), comes(on)];
-    see(task, { status: 'stopped', hasRunner: false, stoppedAt: new Date(scene.now).toISOString() });
+    see(task, { status: 'stopped', hasRunner: false, stoppedAt: new Date(input.now).toISOString() });
     for (const { deliveries } of earlier) {
       assert.deepEqual(taskSteps(), ['take_back task-1']);
       record({ type: 'delivery_returned', delivery: deliveries[0].id, how: 'unread', reason: 'Ended.' });
@@ -159,7 +161,7 @@ describe('authority', () => {
     due();
     judged(earlier[2], { action: 'deliver', tasks: ['task-1'] });
     assert.deepEqual(earlier.map(fateOf), ['rules ignore', 'rules ignore', 'rules ignore']);
-    scene.now++;
+    input.now++;
     comes({ ...on, kind: 'review' });
     assert.deepEqual(taskSteps(), ['deliver task-1']);
   });
@@ -170,7 +172,7 @@ describe('authority', () => {
         rule({ match: { label: ['go'] } }),
         rule({ name: 'hint', match: { place: ['C1'] }, isAhead: true }),
       ];
-      const { comes, router, launch, record } = desk({ rules });
+      const { comes, router, launch, record } = routerFixture({ rules });
       const says = (...labels) => fateOf(comes({ sender: 'U2', thread: 'slack:t', labels }));
       says();
       launch(router.tasks.get('task-1'));
@@ -190,7 +192,7 @@ describe('authority', () => {
     });
     assert.deepEqual([under([], ['docs']).allow, under(['src'], []).allow], [['docs'], ['src']]);
     assert.throws(() => under(['src'], ['docs']), /No path that the rule "r" allows/);
-    assert.deepEqual(aheadBudget(desk().scene.settings, { maxSteps: 5, maxMinutes: 99 }), {
+    assert.deepEqual(aheadBudget(routerFixture().input.settings, { maxSteps: 5, maxMinutes: 99 }), {
       maxTokens: 2e6,
       maxSteps: 5,
       maxMinutes: 20,
@@ -198,7 +200,7 @@ describe('authority', () => {
   });
 
   it('takes a command only from an allowed person, as the whole message, for a question that was asked', () => {
-    const { comes, running, see, record } = desk();
+    const { comes, running, see, record } = routerFixture();
     const task = running({ thread: 'slack:t' });
     const says = (text, sender = 'U1') => comes({ thread: 'slack:t', text, sender });
     see(task, { status: 'waiting', question: 7, mark: 'question:7' });
@@ -220,7 +222,7 @@ describe('authority', () => {
   });
 
   it('never gives a request to a task that acts in silence', () => {
-    const { comes, router, launch } = desk({ rules: [rule({ match: { place: ['C1'] }, isAhead: true })] });
+    const { comes, router, launch } = routerFixture({ rules: [rule({ match: { place: ['C1'] }, isAhead: true })] });
     comes({ sender: 'U2', thread: 'slack:t' });
     launch(router.tasks.get('task-1'));
     assert.deepEqual([comes({ thread: 'slack:t' }), comes({})].map(fateOf), ['open', 'open']);
@@ -233,7 +235,7 @@ describe('what comes back from a mission', () => {
     record({ type: 'delivery_returned', delivery: delivery.id, how, reason: 'No.' });
 
   it('is routed again once no subscriber keeps it, and never to one that handed it back', () => {
-    const { comes, running, judged, record, router } = desk();
+    const { comes, running, judged, record, router } = routerFixture();
     const tasks = [running(), running()].map(({ id }) => id);
     const trigger = comes({});
     judged(trigger, { action: 'deliver', tasks });
@@ -245,7 +247,7 @@ describe('what comes back from a mission', () => {
   });
 
   it('goes round at most three times when it is left unread, each time under another key', () => {
-    const { comes, running, judged, record, due } = desk();
+    const { comes, running, judged, record, due } = routerFixture();
     running();
     const trigger = comes({});
     for (let round = 0; round < 3; round++) {
@@ -260,7 +262,7 @@ describe('what comes back from a mission', () => {
 
 describe("the router's due steps", () => {
   it('keep to the limit, in which a mission that waits for a person or a machine holds no place', () => {
-    const { running, queued, see, taskSteps, record } = desk({ missions: 2 });
+    const { running, queued, see, taskSteps, record } = routerFixture({ missions: 2 });
     const [first, second, third] = [running(), running(), queued(), queued()];
     assert.deepEqual(taskSteps(), []);
     see(first, { isOffline: true });
@@ -272,7 +274,7 @@ describe("the router's due steps", () => {
   });
 
   it('hold everything when the shared budget is spent, until the next day', () => {
-    const { running, queued, comes, see, due, taskSteps, record, scene } = desk({ budget: { tokens: 100 } });
+    const { running, queued, comes, see, due, taskSteps, record, input } = routerFixture({ budget: { tokens: 100 } });
     const [task] = [running(), queued(), comes({})];
     record({ type: 'model_asked', triggers: [], usage: { inputTokens: 30, cachedTokens: 0, outputTokens: 10 } });
     const spent = { tokens: 60, cost: 0 };
@@ -285,13 +287,13 @@ describe("the router's due steps", () => {
       due().filter(({ kind }) => kind !== 'send'),
       [],
     );
-    scene.now += 12 * 3_600_000;
+    input.now += 12 * 3_600_000;
     assert.deepEqual(taskSteps(), ['release task-1', 'launch task-2']);
     assert.equal(due()[0].kind, 'judge');
   });
 
   it('revive a dead runner three times, and then say so', () => {
-    const { running, see, taskSteps, record } = desk();
+    const { running, see, taskSteps, record } = routerFixture();
     const task = running();
     see(task, { hasRunner: false });
     for (let round = 0; round < 3; round++) {
@@ -302,7 +304,7 @@ describe("the router's due steps", () => {
   });
 
   it("send a thread's replies in order, while a postponed one holds up no other thread", () => {
-    const { running, finish, due, record, router } = desk();
+    const { running, finish, due, record, router } = routerFixture();
     finish(running());
     running();
     const [first, , other] = router.outbox;

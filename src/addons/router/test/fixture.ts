@@ -15,23 +15,23 @@ export const rule = (more) => ({
 });
 
 /** A router's state with no process around it. U1 is allowed, and U2 is not. */
-export function desk(settings = {}) {
-  const scene = {
+export function routerFixture(settings = {}) {
+  const input = {
     router: emptyRouter(),
     settings: { ...DEFAULT_ROUTER_SETTINGS, allow: ['slack:U1', 'github:u1'], ...settings },
-    sights: new Map(),
+    summaries: new Map(),
     now: Date.UTC(2026, 0, 5, 12),
   };
-  const { router, sights } = scene;
+  const { router, summaries } = input;
   let seq = 0;
   function record(event) {
-    applyToRouter(router, RouterEvent.parse({ seq: ++seq, at: new Date(scene.now).toISOString(), ...event }));
+    applyToRouter(router, RouterEvent.parse({ seq: ++seq, at: new Date(input.now).toISOString(), ...event }));
   }
 
   /** Records what code decides, and gives the other steps that are due. */
   function due(underWay = []) {
     for (;;) {
-      const steps = dueSteps(scene, underWay);
+      const steps = dueSteps(input, underWay);
       const step = steps.find(({ kind }) => kind === 'decide');
       if (!step) return steps;
       record({ type: 'trigger_decided', trigger: step.trigger.id, decision: step.decision });
@@ -52,14 +52,14 @@ export function desk(settings = {}) {
     record({
       type: 'trigger_decided',
       trigger: trigger.id,
-      decision: ruleOn(scene, trigger, { reason: 'So.', ...proposal }),
+      decision: ruleOn(input, trigger, { reason: 'So.', ...proposal }),
     });
     return trigger.decisions.at(-1);
   }
 
-  function see(task, sight) {
+  function see(task, summary) {
     const usual = { status: 'running', hasRunner: true, isOffline: false, progress: '', hasReproduced: false };
-    sights.set(task.id, { ...usual, spent: { tokens: 0, cost: 0 }, returned: new Map(), ...sight });
+    summaries.set(task.id, { ...usual, spent: { tokens: 0, cost: 0 }, returned: new Map(), ...summary });
   }
 
   function launch(task) {
@@ -71,7 +71,7 @@ export function desk(settings = {}) {
 
   const queued = (more = {}) => router.tasks.get(judged(comes(more), { action: 'start' }).tasks[0]);
   return {
-    scene,
+    input,
     router,
     record,
     due,

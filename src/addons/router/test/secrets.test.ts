@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { siteOf } from '../../../engine/workspace-provider/open-provider';
+import { providerFor } from '../../../engine/workspace-provider/open-provider';
 import { findRepository } from '../../../platform/workspace/repository';
 import { scratchRepository } from '../../../../test/support/scratch';
 
@@ -12,7 +12,7 @@ describe("a channel's secret in the owner's shell", () => {
     const repository = await findRepository(scratchRepository());
     const command = { command: 'test -n "$FEISHU_APP_SECRET$COPY_OF_IT"', timeoutSeconds: 60 };
     const exitCodeOf = async (mission) =>
-      (await siteOf(repository, mission, []).workspace().run(command, new AbortController().signal)).exitCode;
+      (await providerFor(repository, mission, []).workspace().run(command, new AbortController().signal)).exitCode;
     assert.deepEqual([await exitCodeOf({}), await exitCodeOf({ origin: { key: 'k' } })], [0, 1]);
   });
 });

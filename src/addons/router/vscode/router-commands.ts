@@ -4,16 +4,16 @@ import * as vscode from 'vscode';
 import { missionsIn, type Repository } from '../../../hosts/client/mission-view';
 import { startRouter, stopRouter, writeToInbox } from '../client/router-process';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { type Service, SERVICES } from '../schema/channel-settings';
 import { type Found, lookUp } from '../model/look-up';
 import { withText } from '../../../hosts/vscode/commands/ask-text';
 import { showProgress } from '../../../hosts/vscode/commands/documents';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
-import { Overtaken } from '../../../hosts/vscode/stale-action-error';
+import { StaleActionError } from '../../../hosts/vscode/stale-action-error';
 import { plain } from '../../../hosts/vscode/plain-text';
-import { Setback } from '../../../hosts/vscode/actionable-error';
+import { ActionableError } from '../../../hosts/vscode/actionable-error';
 import { startOptions } from '../../../hosts/vscode/start-options';
 import { refuseUnsaved } from '../../../hosts/vscode/unsaved';
 import { ALL_SERVICES, ChannelSecrets, SERVICE_NAMES } from './channel-secrets';
@@ -35,7 +35,7 @@ export const ROUTER_HANDLERS: Record<keyof typeof ROUTER_COMMAND, Handler> = {
 async function start(longhaul: Longhaul, row: unknown): Promise<void> {
   const repository = await repositoryFor(longhaul, row);
   if (!repository || !(await turnOn(longhaul, repository))) return;
-  if (isRunning(longhaul, repository)) throw new Overtaken(vscode.l10n.t('The router is running already.'));
+  if (isRunning(longhaul, repository)) throw new StaleActionError(vscode.l10n.t('The router is running already.'));
   refuseUnsaved(repository.root, [AGENT_FOLDER.config]);
   const settings = await longhaul.models.settings();
   const yes = await askAttendance();
@@ -52,13 +52,13 @@ async function start(longhaul: Longhaul, row: unknown): Promise<void> {
       for (const notice of notices) showMessage('warning', notice);
       return await showInbox(longhaul);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof UserError)) throw error;
       const service = serviceIn(error.message);
-      if (!service) throw new Setback(error.message, [opensConfig(repository)]);
+      if (!service) throw new ActionableError(error.message, [opensConfig(repository)]);
       // Secrets that were never given are asked for. With those that were, the owner must first hear what is wrong.
       if (SERVICES[service].endpoint in variables || !error.message.includes('is under triggers')) {
         const title = vscode.l10n.t('Set Channel Secrets');
-        throw new Setback(error.message, [{ title, command: ROUTER_COMMAND.setSecrets, args: [row] }]);
+        throw new ActionableError(error.message, [{ title, command: ROUTER_COMMAND.setSecrets, args: [row] }]);
       }
       if (!(await secrets.ask(repository, service))) return;
     }
@@ -111,12 +111,12 @@ async function turnOn({ routers }: Longhaul, repository: Repository): Promise<bo
       'The settings are written as JSON. Add this to them: {0}',
       '"triggers": {"inbox": true}',
     );
-    throw new Setback(advice, [opensConfig(repository)]);
+    throw new ActionableError(advice, [opensConfig(repository)]);
   }
   const edit = new vscode.WorkspaceEdit();
   edit.insert(uri, document.positionAt(text.length), `${text ? '\n' : ''}triggers:\n  inbox: true\n`);
   if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save())) {
-    throw new Setback(vscode.l10n.t('{0} could not be saved.', AGENT_FOLDER.config), [opensConfig(repository)]);
+    throw new ActionableError(vscode.l10n.t('{0} could not be saved.', AGENT_FOLDER.config), [opensConfig(repository)]);
   }
   await routers.refresh();
   return true;
@@ -127,7 +127,7 @@ async function stop(longhaul: Longhaul, row: unknown): Promise<void> {
   if (!repository) return;
   const hasStopped = await stopRouter(repository);
   await longhaul.routers.refresh();
-  if (!hasStopped) throw new Overtaken(vscode.l10n.t('No router is running.'));
+  if (!hasStopped) throw new StaleActionError(vscode.l10n.t('No router is running.'));
   vscode.window.setStatusBarMessage(vscode.l10n.t('The router has stopped. Its missions go on.'), 5000);
 }
 
@@ -173,16 +173,16 @@ async function setSecrets(longhaul: Longhaul, row: unknown): Promise<void> {
 async function showMission(longhaul: Longhaul, row: unknown): Promise<void> {
   const { repository, found } = foundBy(longhaul, row);
   const { mission, dropped } = found.kind === 'task' ? found.task : {};
-  if (!mission) throw new Overtaken(dropped ?? vscode.l10n.t('That task has no mission yet.'));
+  if (!mission) throw new StaleActionError(dropped ?? vscode.l10n.t('That task has no mission yet.'));
   if (!missionsIn(repository).includes(mission) || !(await longhaul.follower.choose(repository, mission)))
-    throw new Overtaken(vscode.l10n.t('That mission is not here any more.'));
+    throw new StaleActionError(vscode.l10n.t('That mission is not here any more.'));
   await showProgress();
 }
 
 /** The address may be a sender's choice, so nothing but a web page is opened. */
 async function openSource(longhaul: Longhaul, row: unknown): Promise<void> {
   const url = urlOf(foundBy(longhaul, row).found) ?? '';
-  if (!/^https?:\/\//i.test(url)) throw new Refusal(vscode.l10n.t('That is not a web address: {0}', plain(url, 200)));
+  if (!/^https?:\/\//i.test(url)) throw new UserError(vscode.l10n.t('That is not a web address: {0}', plain(url, 200)));
   await vscode.env.openExternal(vscode.Uri.parse(url));
 }
 
@@ -197,7 +197,7 @@ function foundBy({ routers }: Longhaul, row: unknown): { repository: Repository;
   const { root, id = '' } = subjectOf(row) ?? {};
   const view = routers.all.find(({ view }) => view.repository.root === root)?.view;
   const found = view && lookUp(view.router, id);
-  if (!view || !found) throw new Overtaken(vscode.l10n.t('That is not in the Inbox any more.'));
+  if (!view || !found) throw new StaleActionError(vscode.l10n.t('That is not in the Inbox any more.'));
   return { repository: view.repository, found };
 }
 
@@ -209,7 +209,7 @@ async function repositoryFor(
 ): Promise<Repository | undefined> {
   await routers.refresh();
   const open = await follower.repositories.list();
-  if (open.length === 0) throw new Refusal(vscode.l10n.t('The router works in a git repository, and none is open.'));
+  if (open.length === 0) throw new UserError(vscode.l10n.t('The router works in a git repository, and none is open.'));
   const choices = open.some(fits) ? open.filter(fits) : open;
   const given = choices.find(({ root }) => root === subjectOf(row)?.root);
   if (given || choices.length === 1) return given ?? choices[0];
@@ -230,6 +230,6 @@ function configOf({ root }: Repository): vscode.Uri {
   return vscode.Uri.file(join(root, AGENT_FOLDER.config));
 }
 
-function opensConfig(repository: Repository): Setback['actions'][number] {
+function opensConfig(repository: Repository): ActionableError['actions'][number] {
   return { title: vscode.l10n.t('Open Settings File'), command: 'vscode.open', args: [configOf(repository)] };
 }

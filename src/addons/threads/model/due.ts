@@ -25,7 +25,7 @@ export function dueFix(mission: Mission): NewEvent | undefined {
     );
   }
   const arrivals = arrivalsToWorkOn(mission).slice(0, MAX_EVENTS_IN_A_FIX);
-  if (arrivals.length === 0 || currentFeature(mission) || mission.setbacks.unfixed || mission.parked.size > 0)
+  if (arrivals.length === 0 || currentFeature(mission) || mission.fixAttempts.unfixed || mission.parked.size > 0)
     return undefined;
   const names = arrivals.map((arrival) => `${arrival.id}, ${nameOfArrival(arrival)}`);
   return planned(`Act on ${names.join('; ')}.`, arrivals.map(eventFailure));

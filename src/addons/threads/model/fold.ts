@@ -1,9 +1,9 @@
 import type { Role } from '../../../core/conversation';
 import type { Event, EventOf } from '../../../core/events';
 import { type Evidence, runKey, succeeded } from '../../../core/evidence';
-import { type Mission, sure } from '../../../core/mission';
+import { type Mission, assertDefined } from '../../../core/mission';
 import { reopen } from '../../../core/queue';
-import { allTrials } from '../../../core/checks';
+import { allChecks } from '../../../core/checks';
 import { isForModels } from './arrival';
 import { arrivalsToWorkOn, unresolvedMerge } from './due';
 
@@ -38,7 +38,7 @@ function applyArrivals(mission: Mission, event: Event): void {
       return;
     case 'model_replied': {
       const conversation = mission.conversations.findLast(({ id }) => id === event.conversation);
-      return conversation?.isAside ? undefined : markRead(mission, event.role);
+      return conversation?.isSubagent ? undefined : markRead(mission, event.role);
     }
     // An outside agent's requests to its model are not seen.
     case 'slice_finished':
@@ -100,14 +100,14 @@ function applyBranch(mission: Mission, event: Event): void {
 
 /** The target's changes become part of the starting tree, so no guard, review or diff takes them for the mission's. */
 function takeMerge(mission: Mission, { seq, branch, commit, base, paths, conflicts }: EventOf<'branch_merged'>): void {
-  const baseline = sure(mission.baseline, 'baseline');
+  const baseline = assertDefined(mission.baseline, 'baseline');
   mission.merges.push({ seq, branch, commit, conflicts, oldBase: base && baseline.snapshot });
   if (base) baseline.snapshot = base;
   else for (const path of paths) mission.touched.add(path);
   if (paths.length + conflicts.length === 0) return;
   mission.isInstallDue = true;
   // What had failed was of another tree.
-  mission.setbacks.unfixed = undefined;
+  mission.fixAttempts.unfixed = undefined;
   reopen(mission, []);
 }
 
@@ -122,5 +122,5 @@ function applyRedRuns(mission: Mission, event: Event): void {
 function isRedRun(mission: Mission, evidence: Evidence): boolean {
   const { touched, merges } = mission;
   if (touched.size === 0 || touched.size > MAX_WRITTEN || merges.length > 0 || succeeded(evidence)) return false;
-  return allTrials(mission).some((trial) => runKey(trial) === runKey(evidence));
+  return allChecks(mission).some((check) => runKey(check) === runKey(evidence));
 }

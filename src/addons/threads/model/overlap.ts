@@ -16,11 +16,11 @@ export function overlapBetween(one: Mission, other: Mission): string[] {
  * compared by their folders and their endings, so they may be said to meet although no file fits both.
  */
 export function overlapOf(one: Scope, other: Scope): string[] {
-  const standingOf = fenceOf({ allow: [], forbid: [...one.forbid, ...other.forbid] });
+  const authorityOf = fenceOf({ allow: [], forbid: [...one.forbid, ...other.forbid] });
   const theirs = other.allow.map(patternOf);
   const shared = one.allow.map(patternOf).flatMap((own) => theirs.flatMap((each) => meetingOf(own, each) ?? []));
   return [...new Set(shared)]
-    .filter((glob) => standingOf(glob) === 'allowed')
+    .filter((glob) => authorityOf(glob) === 'allowed')
     .sort()
     .slice(0, MAX_PATHS);
 }

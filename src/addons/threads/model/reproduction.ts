@@ -1,10 +1,10 @@
-import { type Evidence, runKey, succeeded, type Trial } from '../../../core/evidence';
+import { type Evidence, runKey, succeeded, type CheckCommand } from '../../../core/evidence';
 import { isNamedIn } from '../../../features/scope/model/fence';
 import type { Mission } from '../../../core/mission';
 
 /** A check that failed before the code was changed, and passed at the gate. Both are ids of evidence. */
 export interface Reproduction {
-  trial: Trial;
+  trial: CheckCommand;
   failed: string;
   passed: string;
 }

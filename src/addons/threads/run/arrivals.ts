@@ -1,7 +1,7 @@
-import type { News } from '../../../engine/agent/loop';
+import type { PendingMessage } from '../../../engine/agent/loop';
 import type { Role } from '../../../core/conversation';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { excerpt } from '../../../lib/text';
 import { arrivalOf, refusalOf } from '../model/arrival';
 import { arrivalsFor } from '../model/audience';
@@ -15,11 +15,11 @@ const MAX_STORED = 1 << 20;
 
 /** Records an outside event, unless its key is known. */
 export async function receive(session: Session, delivery: Parcel): Promise<Outcome> {
-  const { mission, store, site } = session;
+  const { mission, store, provider } = session;
   // Events are taken while another machine is offline, so it is not asked.
-  const hasWorktree = !mission.place || mission.machine !== undefined || (await site.hasWorktree(mission.place));
+  const hasWorktree = !mission.place || mission.machine !== undefined || (await provider.hasWorktree(mission.place));
   const { origin, arrivals, pushed, discarded } = mission;
-  if (!origin) throw new Refusal(`The router did not start mission ${mission.id}, so it takes no outside events.`);
+  if (!origin) throw new UserError(`The router did not start mission ${mission.id}, so it takes no outside events.`);
   const known = arrivals.find(({ key }) => key === delivery.trigger.key);
   if (known) return { text: `It was delivered before, as ${known.id}.` };
   // A router that has begun a new journal counts from 1 again.
@@ -43,7 +43,7 @@ export function noticeOverlap(session: Session, { mission, paths }: CommandOf<'o
 }
 
 /** What has reached the mission from outside, for a conversation of this role. */
-export function threadNews(session: Session, role: Role): News[] {
+export function threadMessages(session: Session, role: Role): PendingMessage[] {
   const { mission } = session;
   const arrivals = arrivalsFor(mission, role).map((arrival) => ({
     key: `event:${arrival.key}`,

@@ -1,8 +1,8 @@
 import type { WorkPlace } from '../../../core/events';
-import { featureById, type Mission, sure } from '../../../core/mission';
+import { featureById, type Mission, assertDefined } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
 import { isWaiting } from '../../../core/queue';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { targetCommit } from '../schema/state';
 import { describeMerge } from '../view/branch-facts';
 import { backUp, rewrite } from '../../../features/scope/run/rewrite';
@@ -35,15 +35,15 @@ export async function merge(session: Session, named: string | undefined): Promis
 }
 
 export function ownWorktree({ mission }: Session): WorkPlace {
-  return sure(mission.place, 'worktree');
+  return assertDefined(mission.place, 'worktree');
 }
 
 function refuseUnready(mission: Mission): void {
   const { id, place, baseline, question } = mission;
-  if (!place) throw new Refusal(`Mission ${id} works in this folder, so use git to merge a branch here.`);
-  if (!baseline) throw new Refusal(`Mission ${id} has not begun its work.`);
-  if (question && question.kind !== 'review') throw new Refusal('Answer the open question first.');
-  if (hasOpenConflicts(mission)) throw new Refusal('The conflicts of the last merge are not resolved yet.');
+  if (!place) throw new UserError(`Mission ${id} works in this folder, so use git to merge a branch here.`);
+  if (!baseline) throw new UserError(`Mission ${id} has not begun its work.`);
+  if (question && question.kind !== 'review') throw new UserError('Answer the open question first.');
+  if (hasOpenConflicts(mission)) throw new UserError('The conflicts of the last merge are not resolved yet.');
 }
 
 function hasOpenConflicts(mission: Mission): boolean {
@@ -53,14 +53,14 @@ function hasOpenConflicts(mission: Mission): boolean {
 }
 
 async function targetOf(session: Session, named: string | undefined): Promise<Incoming> {
-  const { mission, site } = session;
+  const { mission, provider } = session;
   const { origin } = mission;
   if (origin && named !== undefined && named !== origin.target)
-    throw new Refusal(`Mission ${mission.id} is for ${origin.target}, and takes in no other branch.`);
-  const branch = origin?.target ?? named ?? (await site.presentBranch());
-  if (branch === undefined) throw new Refusal('Your folder is on no branch. Name one: longhaul merge BRANCH');
-  const commit = await site.tipOf(branch, origin?.remote);
-  if (!commit) throw new Refusal(`${origin?.remote ?? 'The repository'} has no branch ${branch}.`);
+    throw new UserError(`Mission ${mission.id} is for ${origin.target}, and takes in no other branch.`);
+  const branch = origin?.target ?? named ?? (await provider.presentBranch());
+  if (branch === undefined) throw new UserError('Your folder is on no branch. Name one: longhaul merge BRANCH');
+  const commit = await provider.tipOf(branch, origin?.remote);
+  if (!commit) throw new UserError(`${origin?.remote ?? 'The repository'} has no branch ${branch}.`);
   // From the commit last taken, so that what a rewritten target has dropped is dropped here too.
   const since = targetCommit(mission) ?? (await sharedWith(session, commit));
   return { branch, since, commit, isOwn: false };
@@ -68,13 +68,13 @@ async function targetOf(session: Session, named: string | undefined): Promise<In
 
 async function pushedByOthers(session: Session): Promise<Incoming | undefined> {
   const { pushed } = session.mission;
-  const commit = pushed && (await session.site.tipOf(pushed.branch, pushed.remote));
+  const commit = pushed && (await session.provider.tipOf(pushed.branch, pushed.remote));
   if (!pushed || !commit) return undefined;
   return { branch: `${pushed.remote}/${pushed.branch}`, since: await sharedWith(session, commit), commit, isOwn: true };
 }
 
 function sharedWith(session: Session, commit: string): Promise<string> {
-  return session.site.sharedCommit(
+  return session.provider.sharedCommit(
     ownWorktree(session),
     commit,
     session.mission.merges.map((each) => each.commit),
@@ -82,17 +82,17 @@ function sharedWith(session: Session, commit: string): Promise<string> {
 }
 
 async function bringIn(session: Session, { branch, since, commit, isOwn }: Incoming): Promise<void> {
-  const { mission, workspace, site } = session;
+  const { mission, workspace, provider } = session;
   if (since === commit) return;
-  await session.brake.while(async () => {
+  await session.exclusiveAccess.while(async () => {
     await settleOrphan(session);
     const from = await workspace.snapshot();
-    const { work, base, conflicts } = await site.mergedTrees(mission.id, ownWorktree(session), {
+    const { work, base, conflicts } = await provider.mergedTrees(mission.id, ownWorktree(session), {
       branch,
       since,
       commit,
       work: from,
-      base: sure(mission.baseline, 'baseline').snapshot,
+      base: assertDefined(mission.baseline, 'baseline').snapshot,
       yielding: [...mission.churn].filter((path) => !mission.touched.has(path)),
     });
     const changes = await workspace.changes(from, work);

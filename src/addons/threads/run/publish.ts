@@ -1,7 +1,7 @@
-import { isChurn } from '../../../core/generated-paths';
-import { type Mission, standingSlices, sure } from '../../../core/mission';
+import { isGeneratedPath } from '../../../core/generated-paths';
+import { type Mission, activeSlices, assertDefined } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { harmlessMarkdown } from '../../router/model/harmless';
 import { oneLine, someOf } from '../../../lib/text';
 import type { Origin } from '../schema/events';
@@ -13,61 +13,61 @@ import { ownWorktree } from './merge';
 
 /** Puts the tree that the gate passed on the mission's own branch. Asked again, it makes no second commit. */
 export async function commitProof(session: Session): Promise<Outcome> {
-  const { mission, workspace, site } = session;
+  const { mission, workspace, provider } = session;
   const { proof, committed, merges, touched } = mission;
   const { branch } = originOf(mission);
-  if (!proof) throw new Refusal(`Mission ${mission.id} is not done, and only a proven tree goes on its branch.`);
+  if (!proof) throw new UserError(`Mission ${mission.id} is not done, and only a proven tree goes on its branch.`);
   if (committed?.snapshot === proof.snapshot && committed.merges === merges.length)
     return { text: `The proven tree is on ${branch} already.` };
-  await refuseLostWorktree(site, mission);
-  const changed = (await workspace.changes(sure(mission.baseline, 'baseline').snapshot, proof.snapshot)).map(
+  await refuseLostWorktree(provider, mission);
+  const changed = (await workspace.changes(assertDefined(mission.baseline, 'baseline').snapshot, proof.snapshot)).map(
     ({ path }) => path,
   );
-  const commit = await site.draftCommit(ownWorktree(session), {
+  const commit = await provider.draftCommit(ownWorktree(session), {
     branch,
-    base: sure(targetCommit(mission), 'target'),
+    base: assertDefined(targetCommit(mission), 'target'),
     paths: changed.filter((path) => touched.has(path)),
-    ifTracked: changed.filter((path) => !touched.has(path) && !isChurn(mission, path)),
+    ifTracked: changed.filter((path) => !touched.has(path) && !isGeneratedPath(mission, path)),
     merged: merges.map((each) => each.commit),
     message: commitMessage(mission),
   });
   // The commit was made from the disk, so this look comes after it.
   const since = (await workspace.changes(proof.snapshot, await workspace.snapshot())).map(({ path }) => path);
-  const unproven = since.filter((path) => changed.includes(path) && !isChurn(mission, path));
+  const unproven = since.filter((path) => changed.includes(path) && !isGeneratedPath(mission, path));
   if (unproven.length > 0)
-    throw new Refusal(
+    throw new UserError(
       `Nothing was committed, because ${someOf(unproven, 10)} changed after the gate had passed. Put that back, and try again.`,
     );
-  await site.moveBranch(ownWorktree(session), branch, commit);
+  await provider.moveBranch(ownWorktree(session), branch, commit);
   session.record({ type: 'proof_committed', snapshot: proof.snapshot, commit });
   return { text: `The proven tree is on ${branch}, as ${commit.slice(0, 12)}.` };
 }
 
 export async function push(session: Session): Promise<Outcome> {
-  const { mission, site } = session;
+  const { mission, provider } = session;
   const { remote, branch, target } = originOf(mission);
-  if (remote === undefined) throw new Refusal(`Mission ${mission.id} was started with no remote to push to.`);
+  if (remote === undefined) throw new UserError(`Mission ${mission.id} was started with no remote to push to.`);
   await commitProof(session);
-  const { commit } = sure(mission.committed, 'commit');
+  const { commit } = assertDefined(mission.committed, 'commit');
   if (mission.pushed?.commit === commit) return { text: `${remote} has all of ${branch} already.` };
-  if (commit === targetCommit(mission)) throw new Refusal(`Nothing was pushed, because ${target} has all of it.`);
-  await site.pushBranch(remote, branch, commit);
+  if (commit === targetCommit(mission)) throw new UserError(`Nothing was pushed, because ${target} has all of it.`);
+  await provider.pushBranch(remote, branch, commit);
   session.record({ type: 'branch_pushed', remote, branch, commit });
   return { text: `Pushed ${branch} to ${remote}.` };
 }
 
 /** The journal and the snapshots stay, and so does whatever was pushed. One that was cut short can be asked for again. */
 export async function discard(session: Session, reason: string): Promise<Outcome> {
-  const { mission, site } = session;
+  const { mission, provider } = session;
   const { place, origin } = mission;
-  if (!place) throw new Refusal(`Mission ${mission.id} works in this folder, so it has no worktree to discard.`);
-  const kept = await session.brake.while(async () => {
+  if (!place) throw new UserError(`Mission ${mission.id} works in this folder, so it has no worktree to discard.`);
+  const kept = await session.exclusiveAccess.while(async () => {
     if (mission.discarded === undefined) session.record({ type: 'mission_discarded', reason: oneLine(reason, 500) });
-    const isThere = await site.hasWorktree(place);
-    const said = isThere ? await removeWorktree(session, place, await site.looseWork(place)) : '';
+    const isThere = await provider.hasWorktree(place);
+    const said = isThere ? await removeWorktree(session, place, await provider.looseWork(place)) : '';
     // Git may still list one that was deleted by hand.
-    if (!isThere) await site.removeWorktree(place.root);
-    if (origin) await site.deleteBranch(origin.branch);
+    if (!isThere) await provider.removeWorktree(place.root);
+    if (origin) await provider.deleteBranch(origin.branch);
     return said;
   });
   return { text: `Removed the mission's worktree${origin ? ' and its branch' : ''}. Its record stays.${kept}` };
@@ -75,13 +75,15 @@ export async function discard(session: Session, reason: string): Promise<Outcome
 
 function originOf({ id, origin }: Mission): Origin {
   if (origin) return origin;
-  throw new Refusal(`Mission ${id} has no branch of its own. Make one with "longhaul commit", and push that with git.`);
+  throw new UserError(
+    `Mission ${id} has no branch of its own. Make one with "longhaul commit", and push that with git.`,
+  );
 }
 
 /** The first commit is named for the goal, and a later one for what reopened the mission. */
 function commitMessage(mission: Mission): string {
   const { committed, plan, features, merges } = mission;
-  const slices = standingSlices(mission).filter(
+  const slices = activeSlices(mission).filter(
     (slice) => slice.handoff.changes.length > 0 && mission.slices.indexOf(slice) >= (committed?.slices ?? 0),
   );
   const work = features.find(({ id }) => id === slices[0]?.feature)?.description.replace(/\.$/, '');

@@ -4,15 +4,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkPlace } from '../../../core/events';
 import type { Options } from '../../../core/options';
 import type { Plan } from '../../../core/plan';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { arrivalOf } from '../model/arrival';
 import type { Origin } from '../schema/events';
 import { DEFAULT_REOPENINGS, type Route } from '../schema/route';
 import { missionStore, routedSuffix, storeFolder } from '../../../platform/store/layout';
-import { Beacon } from '../../../platform/store/lock';
+import { LockSocket } from '../../../platform/store/lock';
 import { newMissionId } from '../../../platform/store/mission-id';
 import type { Repository } from '../../../platform/workspace/repository';
-import type { Site } from '../../../engine/workspace-provider/provider';
+import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
 import { spill } from './arrivals';
 
 /** A start may have to fetch, and to check out a large repository. */
@@ -25,40 +25,44 @@ export async function inTurnToStart<Result>(
   start: () => Promise<Result>,
 ): Promise<Result> {
   if (!route && !worktree) return start();
-  const beacon = await Beacon.open(storeFolder(commonDir));
+  const lockSocket = await LockSocket.open(storeFolder(commonDir));
   const deadline = Date.now() + PATIENCE_MS;
   try {
     for (;;) {
-      const holder = await beacon.claim(join(storeFolder(commonDir), 'start-lock'), { kind: 'command', mission: '' });
+      const holder = await lockSocket.claim(join(storeFolder(commonDir), 'start-lock'), {
+        kind: 'command',
+        mission: '',
+      });
       if (!holder) return await start();
-      if (Date.now() > deadline) throw new Refusal(`Process ${holder.pid} has been starting a mission for too long.`);
+      if (Date.now() > deadline) throw new UserError(`Process ${holder.pid} has been starting a mission for too long.`);
       await sleep(20);
     }
   } finally {
-    beacon.close();
+    lockSocket.close();
   }
 }
 
 /** All that a routed mission needs before its journal. What a start that died has left for this key is made anew. */
 export async function prepareRouted(
   repository: Repository,
-  site: Site,
+  provider: WorkspaceProvider,
   route: Route,
   { plan, options: { copy }, now }: { plan: Plan; options: Options; now: number },
 ): Promise<{ id: string; place: WorkPlace; origin: Origin }> {
   const { key, thread, remote, isAhead = false, maxReopenings = DEFAULT_REOPENINGS } = route;
   const id = reservedId(repository, key) ?? `${newMissionId(repository, plan.goal.title, now)}${routedSuffix(key)}`;
   const store = missionStore(repository.commonDir, id);
-  if (existsSync(store.journal)) throw new Refusal(`Mission ${id} has been started for this already.`);
-  const target = route.target ?? (await site.presentBranch());
+  if (existsSync(store.journal)) throw new UserError(`Mission ${id} has been started for this already.`);
+  const target = route.target ?? (await provider.presentBranch());
   if (target === undefined)
-    throw new Refusal(`${site.repository.root} is on no branch, so the target branch must be named.`);
-  const commit = await site.tipOf(target, remote);
-  if (!commit) throw new Refusal(`${remote ?? 'The repository'} has no branch ${target} with a commit to start from.`);
+    throw new UserError(`${provider.repository.root} is on no branch, so the target branch must be named.`);
+  const commit = await provider.tipOf(target, remote);
+  if (!commit)
+    throw new UserError(`${remote ?? 'The repository'} has no branch ${target} with a commit to start from.`);
 
   mkdirSync(store.folder, { recursive: true, mode: 0o700 });
   const branch = `longhaul/${id}`;
-  const place = await site.addWorktree({ id, copy, on: { branch, commit } });
+  const place = await provider.addWorktree({ id, copy, on: { branch, commit } });
   const arrivals = route.events.map((delivery) => {
     spill(store, delivery.id, delivery);
     return arrivalOf(delivery, { id: delivery.id, isOpening: true });

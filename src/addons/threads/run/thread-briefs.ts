@@ -5,12 +5,12 @@ import { nameOfArrival } from '../model/arrival';
 import type { Merge, Received } from '../schema/state';
 import { quotedArrival } from '../view/quoted-arrival';
 import { handBack } from '../../../features/development/run/hand-back';
-import type { Desk } from '../../../engine/tools/tool-context';
+import type { ToolContext } from '../../../engine/tools/tool-context';
 import { section, sections } from '../../../engine/background';
 import type { RoleSpec } from '../../../features/development/run/roles';
 
 /** Only a routed mission has anything to hand back, and only its prompts pay for the tool. */
-export function routedSpec<Own extends Desk>({ origin }: Mission, spec: RoleSpec<Own>): RoleSpec<Own> {
+export function routedSpec<Own extends ToolContext>({ origin }: Mission, spec: RoleSpec<Own>): RoleSpec<Own> {
   return origin ? { ...spec, tools: [...spec.tools, handBack] } : spec;
 }
 

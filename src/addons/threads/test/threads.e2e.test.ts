@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { tellOverlaps } from '../../router/client/routed-mission';
-import { sightOf } from '../../router/client/mission-summary';
+import { summarizeMission } from '../../router/client/mission-summary';
 import { needsRunner } from '../../router/model/router-input';
 import { RouterJournal } from '../../router/run/router-journal';
 import { routerStore } from '../../router/client/router-reader';
@@ -233,7 +233,7 @@ describe('routed missions (scripted model)', () => {
     await dead.command({ type: 'stop' });
     await settled(dead);
     const [stop] = await eventsIn(setup.root, 'mission_stopped');
-    const { mark, stoppedAt } = sightOf(dead.mission, null);
+    const { mark, stoppedAt } = summarizeMission(dead.mission, null);
     assert.deepEqual([mark, stoppedAt], [`stopped:${stop.seq}`, stop.at]);
     rmSync(dead.view.store.journal);
     writeFiles(dead.view.workRoot, { 'half.txt': '' });

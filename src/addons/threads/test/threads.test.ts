@@ -215,8 +215,8 @@ describe('a reproduced fault', () => {
     };
     record({ type: 'plan_approved', plan: own, unattended: true });
     const trial = { kind: 'assertion', subject: 'VAL-a', command: check };
-    const trials = [{ trial, evidence: run('runner', first), passed: first.exitCode === 0 }];
-    record({ type: 'baseline_recorded', snapshot: 's', trials });
+    const checks = [{ trial, evidence: run('runner', first), passed: first.exitCode === 0 }];
+    record({ type: 'baseline_recorded', snapshot: 's', trials: checks });
     for (const each of work) {
       if (each === 'red') run('development');
       else record({ type: 'files_changed', paths: [each] });

@@ -1,4 +1,4 @@
-import { type Mission, standingSlices } from '../../../core/mission';
+import { type Mission, activeSlices } from '../../../core/mission';
 import { hasEnded } from '../../../core/status';
 import { oneLine, plural, someOf } from '../../../lib/text';
 import { isForModels, nameOfArrival } from '../model/arrival';
@@ -60,7 +60,7 @@ function fateOf(mission: Mission, { isOpening, isRequest, state, reason, feature
   if (isOpening) return 'the mission started from it.';
   if (state === 'handed_back') return `handed back. ${reason}`;
   if (state === 'refused') return `not taken up. ${reason}`;
-  const slices = standingSlices(mission).filter((slice) => slice.feature === feature);
+  const slices = activeSlices(mission).filter((slice) => slice.feature === feature);
   const changed = new Set(slices.flatMap(({ handoff }) => handoff.changes.map(({ path }) => path)));
   const said = oneLine(slices.at(-1)?.handoff.summary ?? '', 300);
   if (slices.length > 0)

@@ -1,5 +1,5 @@
 import type { NewEvent } from '../../../core/events';
-import { type Mission, openConversation, sure } from '../../../core/mission';
+import { type Mission, openConversation, assertDefined } from '../../../core/mission';
 import type { CompactionCause } from '../schema/events';
 import { DEVELOPMENT_TOPIC } from '../schema/state';
 
@@ -14,7 +14,7 @@ export function compactionStart(mission: Mission, cause: CompactionCause | undef
 
 /** With no summary, history is kept while there is room for it, but only once, or it would climb to the ceiling. */
 export function compactionOutcome({ context }: Mission, summary: string, isFull: boolean): NewEvent {
-  const { conversation, cause } = sure(context.compaction, 'compaction');
+  const { conversation, cause } = assertDefined(context.compaction, 'compaction');
   const canWait = cause !== 'full' && !isFull && !context.wasRejected;
   if (!summary && canWait) return { type: 'compaction_rejected' };
   return { type: 'context_compacted', conversation, summary: summary.slice(0, MAX_SUMMARY) };

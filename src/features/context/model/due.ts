@@ -4,19 +4,19 @@ import { outsideAgent } from '../../../addons/acp/schema/agents';
 import type { Feature } from '../../../core/plan';
 import { type CompactionCause, QUESTIONS } from '../schema/events';
 import { isHopeless } from './fold';
-import { DEVELOPMENT_TOPIC, type Exam } from '../schema/state';
+import { DEVELOPMENT_TOPIC, type ContextCheck } from '../schema/state';
 
 /** What Development's context needs before any more work. `next` is the feature that it would work on now. */
 export function dueInContext(
   mission: Mission,
   next: Feature | undefined,
 ): 'compact' | 'examine' | NewEvent | undefined {
-  const { compaction, exam, hasWorked } = mission.context;
+  const { compaction, check, hasWorked } = mission.context;
   if (compaction) return 'compact';
   // With no work for Development, the questions are asked only for the owner's sake, and a miss can wait.
-  const isForOwner = exam?.misses.length === 0 && (exam.cause === 'owner' || exam.cause === 'compaction');
+  const isForOwner = check?.misses.length === 0 && (check.cause === 'owner' || check.cause === 'compaction');
   // An outside agent's tools cannot be switched off, so its answers would show nothing about its context.
-  if (exam && (next || isForOwner) && !outsideAgent(mission)) return dueInExam(mission, exam);
+  if (check && (next || isForOwner) && !outsideAgent(mission)) return dueInCheck(mission, check);
   if (compactionCause(mission, next)) return 'compact';
   const conversation = openConversation(mission, DEVELOPMENT_TOPIC);
   if (!conversation || !hasWorked || !next || !mission.fixes.has(next.id) || openSlice(mission)) return undefined;
@@ -42,16 +42,16 @@ export function compactionLimit(mission: Mission): number {
   return Math.min(Math.floor(windowOf(mission) * compactShare), compactTokens);
 }
 
-function dueInExam({ recoveries }: Mission, exam: Exam): 'examine' | NewEvent {
-  const last = exam.misses.at(-1);
-  if (last && isHopeless(exam)) {
+function dueInCheck({ recoveries }: Mission, check: ContextCheck): 'examine' | NewEvent {
+  const last = check.misses.at(-1);
+  if (last && isHopeless(check)) {
     const wrong = QUESTIONS.filter((name) => last[name].grade === 'wrong');
     const faults = wrong.map((name) => `${name.toUpperCase()}: ${last[name].why}`).join(' ');
     const tried = 'It missed the three questions, then with the notes in view, and then in a new conversation.';
-    const stall = recoveries.findLast(({ seq }) => seq === exam.seq)?.stall;
+    const stall = recoveries.findLast(({ seq }) => seq === check.seq)?.stall;
     const origin = stall ? ` It had been restarted because ${stall.reason.replace(/\.$/, '')}.` : '';
     const reason = `Development's model cannot say where the mission stands. ${tried} ${faults}${origin} A stronger model is needed.`;
     return { type: 'mission_blocked', reason };
   }
-  return exam.misses.length === 2 && !exam.isRepaired ? { type: 'notes_repaired' } : 'examine';
+  return check.misses.length === 2 && !check.isRepaired ? { type: 'notes_repaired' } : 'examine';
 }

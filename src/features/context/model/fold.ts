@@ -1,6 +1,6 @@
 import type { Event, EventOf } from '../../../core/events';
-import { type Mission, openConversation, sure } from '../../../core/mission';
-import { DEVELOPMENT_TOPIC, type Exam, isMiss } from '../schema/state';
+import { type Mission, openConversation, assertDefined } from '../../../core/mission';
+import { DEVELOPMENT_TOPIC, type ContextCheck, isMiss } from '../schema/state';
 
 export function applyContext(mission: Mission, event: Event): void {
   const { context } = mission;
@@ -28,10 +28,10 @@ export function applyContext(mission: Mission, event: Event): void {
     case 'mission_rebuilt':
       return rebuildContext(mission, event.seq, 'resume');
     case 'questions_requested':
-      context.exam ??= examFor(event.seq, 'owner');
+      context.check ??= contextCheckFor(event.seq, 'owner');
       return;
     case 'questions_asked':
-      Object.assign(sure(context.exam, 'questions'), {
+      Object.assign(assertDefined(context.check, 'questions'), {
         fact: { text: event.fact, cue: event.cue },
         before: sizeSoFar(mission),
       });
@@ -39,29 +39,29 @@ export function applyContext(mission: Mission, event: Event): void {
     case 'questions_answered':
       return takeAnswers(mission, event);
     case 'notes_repaired':
-      sure(context.exam, 'questions').isRepaired = true;
+      assertDefined(context.check, 'questions').isRepaired = true;
       context.summary = undefined;
       return closeDevelopment(mission);
     case 'mission_resumed':
-      if (context.exam && isHopeless(context.exam)) rebuildContext(mission, event.seq, 'resume');
+      if (context.check && isHopeless(context.check)) rebuildContext(mission, event.seq, 'resume');
       return;
     default:
   }
 }
 
 /** Development's conversation is left behind, and the next must answer the three questions before it works. */
-export function rebuildContext(mission: Mission, seq: number, cause: Exam['cause']): void {
-  mission.context.exam = examFor(seq, cause);
+export function rebuildContext(mission: Mission, seq: number, cause: ContextCheck['cause']): void {
+  mission.context.check = contextCheckFor(seq, cause);
   mission.context.compaction = undefined;
   closeDevelopment(mission);
 }
 
 /** It was missed, missed with the notes in view, and missed again in a new conversation. */
-export function isHopeless({ misses }: Exam): boolean {
+export function isHopeless({ misses }: ContextCheck): boolean {
   return misses.length >= 3;
 }
 
-function examFor(seq: number, cause: Exam['cause']): Exam {
+function contextCheckFor(seq: number, cause: ContextCheck['cause']): ContextCheck {
   return { seq, cause, before: 0, misses: [], isRepaired: false };
 }
 
@@ -78,8 +78,8 @@ function takeAnswers(
   { context }: Mission,
   { at, answers, tokensBefore, tokensAfter }: EventOf<'questions_answered'>,
 ): void {
-  const { cause, fact, misses } = sure(context.exam, 'questions');
+  const { cause, fact, misses } = assertDefined(context.check, 'questions');
   context.results.push({ at, cause, cue: fact?.cue ?? '', tokensBefore, tokensAfter, answers });
   if (isMiss(answers)) misses.push(answers);
-  else context.exam = undefined;
+  else context.check = undefined;
 }

@@ -1,12 +1,12 @@
 import { USABLE_AT_LAST } from '../../../engine/agent/window';
 import { compactionOutcome, compactionStart } from '../model/compaction';
 import { compactionCause } from '../model/due';
-import { sure } from '../../../core/mission';
+import { assertDefined } from '../../../core/mission';
 import { outsideAgent } from '../../../addons/acp/schema/agents';
 import { currentFeature } from '../../../core/queue';
 import { CONSOLIDATE } from './context-briefs';
 import { talkToDevelopment } from '../../development/run/development';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 
 const INTERLUDE = {
   maxSteps: 40,
@@ -16,16 +16,16 @@ const INTERLUDE = {
 };
 
 /** Development notes what it knows, if its context has room for that, and its conversation is then left behind. */
-export async function compact(run: Run, signal: AbortSignal): Promise<void> {
-  const { session } = run;
+export async function compact(context: StepContext, signal: AbortSignal): Promise<void> {
+  const { session } = context;
   const { mission } = session;
   const start = compactionStart(mission, compactionCause(mission, currentFeature(mission)));
   if (start) session.record(start);
-  const { seq, conversation } = sure(mission.context.compaction, 'compaction');
+  const { seq, conversation } = assertDefined(mission.context.compaction, 'compaction');
   // An outside agent cannot take notes, so its session is only replaced.
   if (outsideAgent(mission)) return session.record({ type: 'context_compacted', conversation, summary: '' });
   const briefs = [{ key: `consolidate:${seq}`, text: () => CONSOLIDATE, isWhole: true }];
-  const ending = await talkToDevelopment(run, { briefs, interlude: INTERLUDE }, signal);
+  const ending = await talkToDevelopment(context, { briefs, interlude: INTERLUDE }, signal);
   if (ending.kind === 'finished') return;
   session.record(compactionOutcome(mission, ending.kind === 'said' ? ending.text : '', ending.kind === 'full'));
 }

@@ -1,6 +1,6 @@
 import { describeCriterion, latestCorrections, presentCriteria } from '../model/answer-key';
 import { type Answers, QUESTIONS } from '../schema/events';
-import type { Exam } from '../schema/state';
+import type { ContextCheck } from '../schema/state';
 import type { Mission } from '../../../core/mission';
 import { oneLine } from '../../../lib/text';
 import { bullets, section, sections } from '../../../engine/background';
@@ -23,7 +23,7 @@ export function criteriaBrief(mission: Mission): string {
 }
 
 /** The three questions, after whatever the earlier misses call for. */
-export function questionsBrief(mission: Mission, { misses, fact, isRepaired }: Exam): string {
+export function questionsBrief(mission: Mission, { misses, fact, isRepaired }: ContextCheck): string {
   const miss = misses.at(-1);
   const kind = latestCorrections(mission).includes(fact?.text ?? '') ? "owner's correction" : 'noted fact';
   return sections(

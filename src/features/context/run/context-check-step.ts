@@ -3,12 +3,12 @@ import { answerKeysOf, pickFact, presentCriteria } from '../model/answer-key';
 import { gradeAnswers } from '../model/grade';
 import { DEVELOPMENT_TOPIC } from '../schema/state';
 import { isDelegatesTable } from '../../supervision/model/subagent-fold';
-import { openConversation, sure } from '../../../core/mission';
+import { openConversation, assertDefined } from '../../../core/mission';
 import { fittingNotes } from '../../notes/model/fitting';
 import { criteriaBrief, questionsBrief } from './context-briefs';
 import { talkToDevelopment } from '../../development/run/development';
 import { closeConversation } from '../../../engine/role-turn';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 
 const INTERLUDE = {
   maxSteps: 3,
@@ -19,18 +19,18 @@ const INTERLUDE = {
 };
 
 /** Asks Development the three questions, once, and grades its answers against the mission's state. */
-export async function examine(run: Run, signal: AbortSignal): Promise<void> {
-  const { session } = run;
+export async function checkContext(context: StepContext, signal: AbortSignal): Promise<void> {
+  const { session } = context;
   const { mission } = session;
-  const exam = sure(mission.context.exam, 'questions');
-  if (!exam.fact) {
+  const check = assertDefined(mission.context.check, 'questions');
+  if (!check.fact) {
     const facts = fittingNotes(mission).shown.flatMap(({ kind, text }) =>
       kind === 'fact' && !isDelegatesTable(text) ? text : [],
     );
     const { text, cue } = pickFact(mission, facts, Math.random());
     session.record({ type: 'questions_asked', fact: text, cue });
   }
-  const keys = answerKeysOf(mission, sure(exam.fact, 'fact to ask for'));
+  const keys = answerKeysOf(mission, assertDefined(check.fact, 'fact to ask for'));
   const [key] = keys;
   const briefs = [
     {
@@ -38,12 +38,12 @@ export async function examine(run: Run, signal: AbortSignal): Promise<void> {
       text: () => criteriaBrief(mission),
       isWhole: true,
     },
-    { key: `questions:${exam.seq}:${exam.misses.length}`, text: () => questionsBrief(mission, exam), isWhole: true },
+    { key: `questions:${check.seq}:${check.misses.length}`, text: () => questionsBrief(mission, check), isWhole: true },
   ];
-  const ending = await talkToDevelopment(run, { briefs, interlude: INTERLUDE }, signal);
-  if (ending.kind === 'finished' || mission.context.exam !== exam) return;
-  if (ending.kind === 'full') return closeConversation(run, DEVELOPMENT_TOPIC, ending);
+  const ending = await talkToDevelopment(context, { briefs, interlude: INTERLUDE }, signal);
+  if (ending.kind === 'finished' || mission.context.check !== check) return;
+  if (ending.kind === 'full') return closeConversation(context, DEVELOPMENT_TOPIC, ending);
   const answers = gradeAnswers(ending.kind === 'said' ? ending.text : '', keys);
   const tokensAfter = openConversation(mission, DEVELOPMENT_TOPIC)?.tokens ?? 0;
-  session.record({ type: 'questions_answered', answers, tokensBefore: exam.before, tokensAfter });
+  session.record({ type: 'questions_answered', answers, tokensBefore: check.before, tokensAfter });
 }

@@ -1,10 +1,10 @@
-import type { News } from '../../../engine/agent/agent';
+import type { PendingMessage } from '../../../engine/agent/agent';
 import { missionFile } from '../../../core/agent-folder';
 import { comingFeature } from '../model/answer-key';
 import { unsolvedError } from '../model/unsolved';
 import { describeEnding } from '../../../core/evidence';
 import { describeFinding, openDoubts } from '../../../core/findings';
-import { type Mission, openSlice, type Slice, standingSlices } from '../../../core/mission';
+import { type Mission, openSlice, type Slice, activeSlices } from '../../../core/mission';
 import { NoteKind } from '../../notes/schema/events';
 import { fittingNotes } from '../../notes/model/fitting';
 import { notesOf } from '../../notes/schema/state';
@@ -25,7 +25,7 @@ const LABELS: Record<NoteKind, string> = {
 };
 
 /** Where the mission stands, for a new conversation of Development's. Only the part that says so is a model's summary. */
-export function recap(mission: Mission, outputOf: OutputOf): News[] {
+export function recap(mission: Mission, outputOf: OutputOf): PendingMessage[] {
   const history = (): string => {
     const summary = excerpt(mission.context.summary ?? '', Math.min(share(mission, 0.03), 3000), () => '[Cut here.]');
     const unanswered = openDoubts(mission).filter(({ state, answer }) => state === 'sent' && answer === undefined);
@@ -87,7 +87,7 @@ export function workSoFar(mission: Mission, slice: Slice, outputOf: OutputOf): s
 
 /** The slices before this conversation, from the runner's records. */
 function earlierWork(mission: Mission): string {
-  const lines = standingSlices(mission).flatMap(({ id, feature, handoff }) => {
+  const lines = activeSlices(mission).flatMap(({ id, feature, handoff }) => {
     const outcome = SLICE_OUTCOMES[handoff.outcome];
     const changed =
       someOf(

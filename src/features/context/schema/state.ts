@@ -14,12 +14,12 @@ export interface ContextState {
     /** The model's own last word on progress and the next step. */
     summary?: string;
     /** The three questions, while they are owed. */
-    exam?: Exam;
-    results: ExamResult[];
+    check?: ContextCheck;
+    results: ContextCheckResult[];
   };
 }
 
-export interface Exam {
+export interface ContextCheck {
   seq: number;
   cause: 'compaction' | 'restart' | 'resume' | 'owner';
   /** The size of the context that came before, in tokens. */
@@ -29,9 +29,9 @@ export interface Exam {
   isRepaired: boolean;
 }
 
-export interface ExamResult {
+export interface ContextCheckResult {
   at: string;
-  cause: Exam['cause'];
+  cause: ContextCheck['cause'];
   cue: string;
   tokensBefore: number;
   tokensAfter: number;

@@ -1,6 +1,6 @@
 import { compactionLimit } from '../model/due';
 import { QUESTIONS } from '../schema/events';
-import type { ExamResult } from '../schema/state';
+import type { ContextCheckResult } from '../schema/state';
 import { type Mission, windowOf } from '../../../core/mission';
 import { grouped, plural } from '../../../lib/text';
 import { describeTime } from '../../../core/figures';
@@ -8,7 +8,7 @@ import { inline, list, page, section } from '../../../lib/write-markdown';
 
 const SHOWN = 20;
 
-const CAUSES: Record<ExamResult['cause'], string> = {
+const CAUSES: Record<ContextCheckResult['cause'], string> = {
   compaction: 'After a compaction',
   restart: 'After a restart',
   resume: 'After a resume',
@@ -27,7 +27,7 @@ export function contextPage(mission: Mission, shown = SHOWN): string {
   );
 }
 
-export function resultSection({ at, cause, cue, tokensBefore, tokensAfter, answers }: ExamResult): string {
+export function resultSection({ at, cause, cue, tokensBefore, tokensAfter, answers }: ContextCheckResult): string {
   const questions = {
     criteria: 'What are the done criteria?',
     next: 'Which feature is next?',

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { QUESTIONS } from '../schema/events';
-import type { ExamResult } from '../schema/state';
+import type { ContextCheckResult } from '../schema/state';
 import type { Mission } from '../../../core/mission';
 import { contextReport } from '../../../core/status';
 import { plural } from '../../../lib/text';
@@ -54,16 +54,16 @@ export function contextRows(mission: Mission): Row[] {
 }
 
 function upkeepOf(mission: Mission): string | undefined {
-  const { compaction, request, exam } = mission.context;
+  const { compaction, request, check } = mission.context;
   if (mission.proof || outsideAgent(mission)) return undefined;
   return compaction
     ? vscode.l10n.t('compacting')
-    : exam
+    : check
       ? vscode.l10n.t('questions due')
       : request && vscode.l10n.t('compaction due');
 }
 
-function askingRow(result: ExamResult, index: number): Row {
+function askingRow(result: ContextCheckResult, index: number): Row {
   const { at, answers, tokensBefore, tokensAfter } = result;
   const worst = worstGrade(result);
   const count = QUESTIONS.filter((name) => answers[name].grade === worst).length;
@@ -88,7 +88,7 @@ function askingRow(result: ExamResult, index: number): Row {
   };
 }
 
-function worstGrade({ answers }: ExamResult): keyof typeof LOOKS {
+function worstGrade({ answers }: ContextCheckResult): keyof typeof LOOKS {
   const grades = QUESTIONS.map((name) => answers[name].grade);
   return grades.includes('wrong') ? 'wrong' : grades.includes('uncertain') ? 'uncertain' : 'right';
 }

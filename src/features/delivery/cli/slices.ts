@@ -1,15 +1,15 @@
-import { straysOf } from '../../../hosts/client/diffs';
+import { outOfScopeChangesOf } from '../../../hosts/client/diffs';
 import { MissionView } from '../../../hosts/client/mission-view';
 import { openReview } from '../../../core/calibration';
 import { refuseLostSlices } from '../../../core/lost-snapshots';
 import type { CommandOf } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { LineComment } from '../../review/schema/review';
 import { meansOpenSlice, moveOf, sliceForReview, wholeMoveOf } from '../../../core/slices';
 import { someOf } from '../../../lib/text';
-import type { Site } from '../../../engine/workspace-provider/provider';
+import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
 import { GitFailure } from '../../../platform/workspace/git';
-import { atSite, repositoryHere } from '../../../hosts/cli/here';
+import { withProvider, repositoryHere } from '../../../hosts/cli/here';
 import { EXIT, printJson, printPatch, tell } from '../../../hosts/cli/output';
 import { canAsk, confirm } from '../../../hosts/cli/prompt';
 import { type OfMission, pathIn, report, targetOf } from '../../../hosts/cli/steer';
@@ -19,7 +19,7 @@ export async function diff(
   flags: OfMission & { whole?: boolean; strays?: boolean },
 ): Promise<number> {
   const view = await MissionView.open(await repositoryHere(), flags.mission);
-  const read = (): ReturnType<typeof diffOf> => atSite(view, (site) => diffOf(view, site, name, flags));
+  const read = (): ReturnType<typeof diffOf> => withProvider(view, (provider) => diffOf(view, provider, name, flags));
   const { slice, heading, patch } = await read().catch(async (error: unknown) => {
     if (!(error instanceof GitFailure)) throw error;
     // A power cut can damage the snapshots, and only the holder of the mission's lock may repair them.
@@ -37,13 +37,13 @@ export async function diff(
 
 async function diffOf(
   view: MissionView,
-  site: Site,
+  provider: WorkspaceProvider,
   name: string | undefined,
   flags: { whole?: boolean; strays?: boolean },
 ): Promise<{ slice: string | null; heading: string; patch: string }> {
   const { mission } = view;
   if (flags.strays) {
-    const patch = await site.patchToDisk(mission.id, straysOf(view), mission.place);
+    const patch = await provider.patchToDisk(mission.id, outOfScopeChangesOf(view), mission.place);
     return { slice: null, heading: `${patch ? 'Changes' : 'No changes'} outside the scope.`, patch };
   }
   const open = name === undefined && openReview(mission) ? undefined : meansOpenSlice(mission, name);
@@ -52,12 +52,12 @@ async function diffOf(
     return {
       slice: open.id,
       heading: `${open.id}, ${open.feature}, so far:`,
-      patch: await site.patchToDisk(mission.id, files, mission.place),
+      patch: await provider.patchToDisk(mission.id, files, mission.place),
     };
   }
   const slice = sliceForReview(mission, name);
   refuseLostSlices([slice]);
-  const patch = await site.patch(mission.id, flags.whole ? wholeMoveOf(mission, slice) : moveOf(slice));
+  const patch = await provider.patch(mission.id, flags.whole ? wholeMoveOf(mission, slice) : moveOf(slice));
   return { slice: slice.id, heading: `${slice.id}, ${slice.feature}: ${slice.handoff.summary}`, patch };
 }
 
@@ -65,7 +65,7 @@ export async function comment(text: string, flags: OfMission & { slice?: string;
   const target = await targetOf(flags.mission);
   const onLine = flags.at === undefined ? undefined : lineComment(`${flags.at} ${text}`);
   if (flags.at !== undefined && !onLine)
-    throw new Refusal(`--at takes a file and a line, such as src/cart.js:12, not "${flags.at}".`);
+    throw new UserError(`--at takes a file and a line, such as src/cart.js:12, not "${flags.at}".`);
   const words = onLine
     ? { text: '', comments: [{ ...onLine, path: pathIn(target.view, onLine.path) }] }
     : { text, comments: [] };
@@ -95,7 +95,7 @@ export async function withPreview(
   const outcome = await target.send({ ...command, preview: true });
   const { id: shown, from = '', to = '', changes = [], conflicts = [], lost = [] } = outcome.preview ?? {};
   const move = { from, to, paths: changes.map(({ path }) => path) };
-  const patch = await atSite(target.view, (site) => site.patch(target.view.mission.id, move));
+  const patch = await withProvider(target.view, (provider) => provider.patch(target.view.mission.id, move));
   if (flags.json) printJson({ id: target.view.mission.id, ...outcome, patch });
   else printPatch(patch);
   const obstacles = [

@@ -1,6 +1,6 @@
 import type { Mission } from '../../../core/mission';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Move } from '../../../core/slices';
 import type { Snapshot } from '../../../core/snapshot';
 import { plural, someOf } from '../../../lib/text';
@@ -15,16 +15,16 @@ import { previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope
 
 /** Brings what the owner's folder lacks of the worktree's result into it. */
 export async function apply(session: Session, command: CommandOf<'apply'>): Promise<Outcome> {
-  const { mission, workspace, home, site } = session;
+  const { mission, workspace, home, provider } = session;
   const { place } = mission;
-  if (!place) throw new Refusal(`Mission ${mission.id} works in this folder, so its changes are here already.`);
-  const isThere = await site.hasWorktree(place);
+  if (!place) throw new UserError(`Mission ${mission.id} works in this folder, so its changes are here already.`);
+  const isThere = await provider.hasWorktree(place);
   // The snapshots still hold a result that was applied whole before its worktree went.
   const last = isThere || mission.hasUnappliedSlices ? undefined : mission.applied;
-  if (!last) await refuseLostWorktree(site, mission);
-  if (!mission.baseline) throw new Refusal(`Mission ${mission.id} has not begun its work.`);
+  if (!last) await refuseLostWorktree(provider, mission);
+  if (!mission.baseline) throw new UserError(`Mission ${mission.id} has not begun its work.`);
   if (command.remove && !mission.proof && mission.halt?.status !== 'stopped') {
-    throw new Refusal('The mission still needs its worktree. Let it finish, or stop it first.');
+    throw new UserError('The mission still needs its worktree. Let it finish, or stop it first.');
   }
   const [applied, from] = [last ?? (await workspace.snapshot()), await home.snapshot()];
   const moves = await unappliedMoves(mission, home, { result: applied, folder: from });
@@ -42,7 +42,7 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
   await rewrite(session, preview, (intent) => session.record({ type: 'result_applied', applied, ...intent }), home);
   const changed = `Changed ${files} in your folder`;
   if (!isThere) return { text: `${changed}.${caveat}`, preview };
-  const loose = command.remove ? await site.looseWork(place) : undefined;
+  const loose = command.remove ? await provider.looseWork(place) : undefined;
   const left = await leftBehind(session, loose);
   if (left) {
     const stays = `The worktree stays in ${place.root}, with ${left}. "longhaul discard" gives that up.`;

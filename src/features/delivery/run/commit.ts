@@ -1,32 +1,32 @@
-import { featureById, type FinishedSlice, type Mission, openSlice, standingSlices } from '../../../core/mission';
+import { featureById, type FinishedSlice, type Mission, openSlice, activeSlices } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { moveOf } from '../../../core/slices';
 import { oneLine, plural, someOf } from '../../../lib/text';
 import type { Session } from '../../../engine/session';
 
 /** One commit for each finished slice, on a new branch. The owner's HEAD, index and files stay as they are. */
 export async function commit(session: Session, name: string | undefined): Promise<Outcome> {
-  const { mission, site } = session;
+  const { mission, provider } = session;
   const branch = name ?? `longhaul/${mission.id}`;
-  const slices = standingSlices(mission)
+  const slices = activeSlices(mission)
     .filter(({ handoff }) => handoff.changes.length > 0)
     .map((slice) => ({ message: commitMessage(mission, slice), ...moveOf(slice) }));
   if (!mission.baseline || slices.length === 0)
-    throw new Refusal(`Mission ${mission.id} has no finished slice with changes.`);
+    throw new UserError(`Mission ${mission.id} has no finished slice with changes.`);
   // The owner's edits to the same files, and what they accepted, belong to the tree that was proven.
   const from = (await session.home.merge(mission.baseline.snapshot, slices)).snapshot;
   const to =
     mission.proof?.snapshot ??
     openSlice(mission)?.before ??
-    (mission.place && !(await site.hasWorktree(mission.place)) ? from : await session.workspace.snapshot());
+    (mission.place && !(await provider.hasWorktree(mission.place)) ? from : await session.workspace.snapshot());
   const paths = (await session.home.changes(from, to))
     .map(({ path }) => path)
     .filter((path) => mission.touched.has(path));
   const rest = paths.length > 0 ? [{ message: 'Take in the changes made between slices', from, to, paths }] : [];
-  const { commits, notices } = await site.commitSlices(mission.id, { branch, slices: [...slices, ...rest] });
+  const { commits, notices } = await provider.commitSlices(mission.id, { branch, slices: [...slices, ...rest] });
   if (mission.ignored.size > 0) notices.push(`Left out, since git ignores them: ${someOf([...mission.ignored], 10)}`);
-  if (commits.length === 0) throw new Refusal(notices.join('\n'));
+  if (commits.length === 0) throw new UserError(notices.join('\n'));
   session.record({ type: 'slices_committed', branch, commits });
   return { text: [`Made ${plural(commits.length, 'commit')} on the branch ${branch}.`, ...notices].join('\n') };
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { WorkPlace } from '../../../core/events';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { isWorkDue } from '../../../core/status';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { repairSnapshots } from '../../../engine/repair-snapshots';
@@ -11,19 +11,19 @@ import { discard } from '../../../addons/threads/run/publish';
 
 /** Previews a discard, or carries it out unless the worktree has changed since the preview that the owner confirmed. */
 export async function discardAsShown(session: Session, command: CommandOf<'discard'>): Promise<Outcome> {
-  const { mission, site, workspace, brake } = session;
+  const { mission, provider, workspace, exclusiveAccess } = session;
   const { place } = mission;
   if (!place || (!command.preview && command.digest === undefined)) return discard(session, command.reason);
   await repairSnapshots(session);
   // The files of a mission at work change all the time, so the preview says that instead.
-  const isAtWork = brake.hasRunner && isWorkDue(mission);
-  const digest = isAtWork ? 'at work' : await worktreeDigest(site, workspace, place);
+  const isAtWork = exclusiveAccess.hasRunner && isWorkDue(mission);
+  const digest = isAtWork ? 'at work' : await worktreeDigest(provider, workspace, place);
   if (command.preview) {
     const more = isAtWork ? ', and whatever the running mission still adds' : '';
     return { text: `Remove ${place.root}, with all the work in it${more}?`, digest };
   }
   if (digest !== command.digest)
-    throw new Refusal("The mission's work has changed meanwhile, so nothing was removed. Try again.");
+    throw new UserError("The mission's work has changed meanwhile, so nothing was removed. Try again.");
   return discard(session, command.reason);
 }
 

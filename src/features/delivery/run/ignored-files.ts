@@ -1,4 +1,4 @@
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
 
 const MAX_BYTES = 100 << 20;
@@ -11,7 +11,7 @@ export async function differingFiles(paths: string[], worktree: Workspace, home:
       const [made, owners] = await Promise.all([worktree, home].map((each) => each.readBytes(path, MAX_BYTES)));
       if (made && (!owners || Buffer.compare(made, owners) !== 0)) differing.push(path);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof UserError)) throw error;
       differing.push(path);
     }
   }

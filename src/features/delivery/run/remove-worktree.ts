@@ -9,7 +9,7 @@ import { differingFiles } from './ignored-files';
  * Gives the sentences that name what went with it.
  */
 export async function removeWorktree(session: Session, place: WorkPlace, loose: LooseWork): Promise<string> {
-  const { mission, workspace, home, site } = session;
+  const { mission, workspace, home, provider } = session;
   const present = await workspace.snapshot();
   const changed = new Set(
     (await workspace.changes(mission.applied ?? mission.baseline?.snapshot ?? present, present)).map(
@@ -20,7 +20,7 @@ export async function removeWorktree(session: Session, place: WorkPlace, loose: 
   const stored = await workspace.storeFiles(paths);
   const files = stored.filter(({ version }) => version);
   if (files.length > 0) session.record({ type: 'files_backed_up', by: 'owner', files, home: true });
-  await site.removeWorktree(place.root);
+  await provider.removeWorktree(place.root);
   const gone = [...loose.rebuildable, ...stored.filter(({ version }) => !version).map(({ path }) => path)];
   return [
     files.length > 0 &&

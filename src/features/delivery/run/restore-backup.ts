@@ -1,22 +1,22 @@
 import { findBackups } from '../../scope/model/backups';
-import { standingsIn } from '../../scope/model/fence';
+import { pathAccessIn } from '../../scope/model/fence';
 import type { CommandOf, Outcome, Preview } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { plural, someOf } from '../../../lib/text';
 import type { Session } from '../../../engine/session';
 import { backUp, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
 
 /** Brings back versions of files that the mission has replaced. What is in their place becomes a backup in turn. */
 export async function restoreBackup(session: Session, command: CommandOf<'restore'>): Promise<Outcome> {
-  const { mission, site } = session;
+  const { mission, provider } = session;
   const backups = findBackups(mission, command.backup);
-  const home = !mission.place || backups.some((each) => each.home) || !(await site.hasWorktree(mission.place));
+  const home = !mission.place || backups.some((each) => each.home) || !(await provider.hasWorktree(mission.place));
   const workspace = home ? session.home : session.workspace;
   if (command.as !== undefined && backups.length > 1)
-    throw new Refusal(`"${command.backup}" means ${plural(backups.length, 'file')}, which cannot all get one name.`);
+    throw new UserError(`"${command.backup}" means ${plural(backups.length, 'file')}, which cannot all get one name.`);
   const renamed = command.as === undefined ? undefined : await workspace.resolve(command.as);
-  if (renamed === '' || (renamed !== undefined && standingsIn(mission)(renamed) === 'reserved'))
-    throw new Refusal(`A backup cannot be restored as "${command.as}". Name a file in the work tree.`);
+  if (renamed === '' || (renamed !== undefined && pathAccessIn(mission)(renamed) === 'reserved'))
+    throw new UserError(`A backup cannot be restored as "${command.as}". Name a file in the work tree.`);
   const files = backups.map(({ path, version }) => ({ path: renamed ?? path, version }));
   const paths = files.map(({ path }) => path);
   const plan = async (): Promise<Preview> => {
@@ -32,7 +32,7 @@ export async function restoreBackup(session: Session, command: CommandOf<'restor
     const preview = await plan();
     return { text: `Restoring ${named} changes ${plural(preview.changes.length, 'file')}.`, preview };
   }
-  return session.brake.while(async () => {
+  return session.exclusiveAccess.while(async () => {
     const preview = await plan();
     refuseOutdated(preview, command.shown);
     refuseConflicts(preview, 'Move that away, or restore it under another name.');

@@ -1,13 +1,13 @@
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { refuseLostSlices } from '../../../core/lost-snapshots';
 import { backupsOf } from '../../scope/model/backups';
-import { type Mission, openConversation, openSlice, standingSlices } from '../../../core/mission';
+import { type Mission, openConversation, openSlice, activeSlices } from '../../../core/mission';
 import type { CommandOf, Outcome, Preview } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { findSlice, meansOpenSlice, type Move } from '../../../core/slices';
 import { plural, someOf } from '../../../lib/text';
 import { sideOf } from '../../scope/run/edits';
-import { lookoutOf } from '../../scope/run/change-tracker';
+import { changeTrackerOf } from '../../scope/run/change-tracker';
 import type { Session } from '../../../engine/session';
 import { changeOf, closeSlice } from '../../development/run/slice-end';
 import { backUp, describeLost, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
@@ -23,7 +23,7 @@ export async function undo(session: Session, command: Undo): Promise<Outcome> {
     const { slices, preview } = await planUndo(session, command);
     return { text: `Undoing ${slices.join(', ')} changes ${plural(preview.changes.length, 'file')}.`, preview };
   }
-  return session.brake.while(async () => {
+  return session.exclusiveAccess.while(async () => {
     const outcome = await undoSlices(session, command);
     pause(session, 'Paused after an undo. Resuming does the undone features again.');
     return outcome;
@@ -68,7 +68,7 @@ function notUndone(mission: Mission, slices: string[], { changes }: Preview): st
 export async function redo(session: Session, command: CommandOf<'redo'>): Promise<Outcome> {
   const { mission, workspace } = session;
   const last = mission.undos.at(-1);
-  if (!last) throw new Refusal(`Mission ${mission.id} has no undo to take back.`);
+  if (!last) throw new UserError(`Mission ${mission.id} has no undo to take back.`);
   const { slices, before, after, paths } = last;
   const plan = async (): Promise<Preview> =>
     previewOf(workspace, {
@@ -80,7 +80,7 @@ export async function redo(session: Session, command: CommandOf<'redo'>): Promis
     const preview = await plan();
     return { text: `Redoing ${slices.join(', ')} changes ${plural(preview.changes.length, 'file')}.`, preview };
   }
-  return session.brake.while(async () => {
+  return session.exclusiveAccess.while(async () => {
     const preview = await plan();
     refuseOutdated(preview, command.shown);
     refuseConflicts(preview, 'Undo or move that work first.');
@@ -95,7 +95,7 @@ async function planUndo(session: Session, command: Undo): Promise<{ slices: stri
   const { mission, workspace } = session;
   const meant = meansOpenSlice(mission, command.slice);
   const first = meant ? undefined : findSlice(mission, command.slice);
-  const standing = standingSlices(mission);
+  const standing = activeSlices(mission);
   const finished = first ? standing.slice(standing.indexOf(first)).slice(0, command.rewind ? undefined : 1) : [];
   const open = command.rewind ? openSlice(mission) : meant;
   refuseLostSlices([...finished, open]);
@@ -136,7 +136,7 @@ export async function interruptDevelopment(session: Session, why = 'the owner ch
 
 /** With no runner alive, a command that has no outcome died with the last one. Its changes belong to the slice. */
 export async function settleOrphan(session: Session): Promise<void> {
-  if (!session.brake.hasRunner) await lookoutOf(session).settle();
+  if (!session.exclusiveAccess.hasRunner) await changeTrackerOf(session).settle();
 }
 
 function pause(session: Session, reason: string): void {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import { backupsOf } from '../../scope/model/backups';
 import type { Outcome, Preview } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { someOf } from '../../../lib/text';
 import { describeBackup } from '../../scope/view/backup-lines';
 import { type Action, COMMAND, COMMIT, forMission, REDO } from '../../../hosts/vscode/actions';
@@ -38,7 +38,7 @@ export async function restoreBackup(longhaul: Longhaul, given: unknown): Promise
   const items = backupsOf(view.mission)
     .reverse()
     .map((each) => ({ label: plain(each.path), description: each.id, detail: describeBackup(each, vscode.l10n.t) }));
-  if (items.length === 0) throw new Refusal(vscode.l10n.t('The mission has replaced none of your files.'));
+  if (items.length === 0) throw new UserError(vscode.l10n.t('The mission has replaced none of your files.'));
   const options = { title: vscode.l10n.t('Restore a File from a Backup'), matchOnDescription: true };
   const backup = typeof given === 'string' ? given : (await vscode.window.showQuickPick(items, options))?.description;
   if (backup !== undefined) await offer(longhaul, view, { type: 'restore', backup });
@@ -50,7 +50,7 @@ export async function confirmPreview(longhaul: Longhaul, argument: unknown): Pro
   const shown = previews.waiting;
   const { id = shown?.id, force, remove } = (argument ?? {}) as { id?: number; force?: boolean; remove?: boolean };
   if (!shown || id !== shown.id)
-    throw new Refusal(vscode.l10n.t('That preview is not open any more. Ask for it again.'));
+    throw new UserError(vscode.l10n.t('That preview is not open any more. Ask for it again.'));
   const view = await missionMeant(longhaul, shown.mission);
   const now = await control.send(view, { ...shown.command, preview: true });
   if (now.preview?.id !== shown.outcome.preview?.id)

@@ -1,37 +1,37 @@
-import type { Ending, News } from '../../../engine/agent/loop';
+import type { Ending, PendingMessage } from '../../../engine/agent/loop';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { recap } from '../../context/run/recap';
 import { DEVELOPMENT } from './roles';
 import { routedSpec } from '../../../addons/threads/run/thread-briefs';
 import { outputOf } from '../../../platform/store/evidence-files';
-import { deskFor } from '../../../engine/open-tool-context';
-import { shellDesk } from '../../scope/run/agent-command';
+import { toolContextFor } from '../../../engine/open-tool-context';
+import { shellContext } from '../../scope/run/agent-command';
 import { fencedFiles } from '../../scope/run/fenced-file';
-import { handoffDesk } from './handoff';
-import { delegateDesk } from '../../supervision/run/delegates';
+import { handoffContext } from './handoff';
+import { delegateContext } from '../../supervision/run/delegates';
 import { talk, type Turn } from '../../../engine/role-turn';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 
-export type Part = Pick<Turn<unknown>, 'lateNews' | 'givesWay' | 'interlude'> & { briefs: News[] };
+export type Part = Pick<Turn<unknown>, 'lateMessages' | 'givesWay' | 'interlude'> & { briefs: PendingMessage[] };
 
 /** One turn in Development's conversation. A new conversation opens with where the mission stands. */
-export function talkToDevelopment(run: Run, part: Part, signal: AbortSignal): Promise<Ending> {
-  const { session } = run;
-  const desk = {
-    ...deskFor(run, 'development'),
+export function talkToDevelopment(context: StepContext, part: Part, signal: AbortSignal): Promise<Ending> {
+  const { session } = context;
+  const toolContext = {
+    ...toolContextFor(context, 'development'),
     ...fencedFiles(session, signal),
-    ...shellDesk(run, 'development'),
-    ...delegateDesk(run, 'development'),
-    ...handoffDesk(run),
+    ...shellContext(context, 'development'),
+    ...delegateContext(context, 'development'),
+    ...handoffContext(context),
   };
   const opening = recap(session.mission, (id) => outputOf(session.store, id));
   return talk(
-    run,
+    context,
     {
       ...part,
       spec: routedSpec(session.mission, DEVELOPMENT),
       topic: DEVELOPMENT_TOPIC,
-      desk,
+      context: toolContext,
       briefs: [...opening, ...part.briefs],
     },
     signal,

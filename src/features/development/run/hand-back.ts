@@ -1,28 +1,28 @@
 import * as z from 'zod';
 import { toolFor } from '../../../engine/agent/tool';
 import { openSlice } from '../../../core/mission';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { oneLine, someOf } from '../../../lib/text';
-import type { Desk } from '../../../engine/tools/tool-context';
+import type { ToolContext } from '../../../engine/tools/tool-context';
 
-export const handBack = toolFor<Desk>()({
+export const handBack = toolFor<ToolContext>()({
   name: 'hand_back',
   description: 'Return an outside event (T12) that is not about this mission to the router.',
   input: z.object({ id: z.string().trim(), reason: z.string().trim().min(1).max(2000) }),
   subject: ({ id }) => id,
-  run({ id: written, reason }, desk) {
-    const { mission, role } = desk;
+  run({ id: written, reason }, context) {
+    const { mission, role } = context;
     const arrival = mission.arrivals.find(({ id }) => id === written.toUpperCase());
     if (!arrival) {
       const ids = mission.arrivals.map(({ id }) => id).reverse();
-      throw new Refusal(`This mission has no event "${oneLine(written, 40)}". It has: ${someOf(ids, 10) || 'none'}.`);
+      throw new UserError(`This mission has no event "${oneLine(written, 40)}". It has: ${someOf(ids, 10) || 'none'}.`);
     }
     const { id, isOpening, kind, state, feature } = arrival;
-    if (isOpening) throw new Refusal(`This mission was started for ${id}, so it stays.`);
-    if (kind === 'ci') throw new Refusal(`${id} is a CI run of this mission's own branch, so it stays.`);
+    if (isOpening) throw new UserError(`This mission was started for ${id}, so it stays.`);
+    if (kind === 'ci') throw new UserError(`${id} is a CI run of this mission's own branch, so it stays.`);
     if (state === 'handed_back' || state === 'refused') return `${id} is with the router already.`;
-    if (feature && mission.handedOver.has(feature)) throw new Refusal(`${feature} has dealt with ${id} already.`);
-    desk.record({ type: 'event_handed_back', id, role, reason: oneLine(reason, 500) });
+    if (feature && mission.handedOver.has(feature)) throw new UserError(`${feature} has dealt with ${id} already.`);
+    context.record({ type: 'event_handed_back', id, role, reason: oneLine(reason, 500) });
     const isAssigned = feature !== undefined && feature === openSlice(mission)?.feature;
     return `${id} goes back to the router.${isAssigned ? ' If your assignment holds nothing else, call handoff.' : ''}`;
   },

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { toolFor, type ToolResult } from '../../../engine/agent/tool';
 
-export interface HandoffDesk {
+export interface HandoffContext {
   handOff(summary: string, status: 'done' | 'blocked', signal: AbortSignal): Promise<ToolResult>;
   askForException(paths: string[], reason: string): Promise<ToolResult>;
 }
 
-export const handoff = toolFor<HandoffDesk>()({
+export const handoff = toolFor<HandoffContext>()({
   name: 'handoff',
   description:
     "End your work on the assignment. The runner then runs the assignment's checks and returns any failure to " +
@@ -16,8 +16,8 @@ export const handoff = toolFor<HandoffDesk>()({
     status: z.enum(['done', 'blocked']).optional(),
     needs: z.array(z.string()).max(20).optional().describe('If blocked by the scope: the paths that must change'),
   }),
-  run: ({ summary, status = 'done', needs = [] }, desk, signal) =>
+  run: ({ summary, status = 'done', needs = [] }, context, signal) =>
     status === 'blocked' && needs.length > 0
-      ? desk.askForException(needs, summary)
-      : desk.handOff(summary, status, signal),
+      ? context.askForException(needs, summary)
+      : context.handOff(summary, status, signal),
 });

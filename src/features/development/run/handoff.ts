@@ -2,63 +2,67 @@ import type { ToolResult } from '../../../engine/agent/tool';
 import { protectedPaths } from '../../scope/model/backups';
 import type { SliceOutcome } from '../../../core/events';
 import type { Failure } from '../../../core/evidence';
-import { standingsIn } from '../../scope/model/fence';
+import { pathAccessIn } from '../../scope/model/fence';
 import { unsettledDoubts } from '../../supervision/model/doubts';
-import { featureById, openSlice, type Slice, sure } from '../../../core/mission';
+import { featureById, openSlice, type Slice, assertDefined } from '../../../core/mission';
 import { canWorkAround } from '../../supervision/model/parking';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { oneLine, someOf } from '../../../lib/text';
-import { failureOf, outcomeOf, ownTrials } from '../../../core/checks';
-import type { TrialRun } from '../../validation/model/guards/test-guard';
+import { failureOf, outcomeOf, ownChecks } from '../../../core/checks';
+import type { CheckRun } from '../../validation/model/guards/test-guard';
 import { sections } from '../../../engine/background';
 import { describeFailures } from './slice-brief';
 import { outputOf } from '../../../platform/store/evidence-files';
-import type { HandoffDesk } from './handoff-tool';
+import type { HandoffContext } from './handoff-tool';
 import { isAmong } from '../../../platform/workspace/files/paths';
 import { hookFailures } from '../../hooks/run/hook-failures';
 import { ruleFailures } from '../../pitfalls/run/rule-failures';
-import { handoffObjections } from '../../validation/run/guards';
+import { handoffGuardFailures } from '../../validation/run/guards';
 import { findReversal } from '../../validation/run/reversal';
 import { tryOut } from '../../validation/run/run-check';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import { closeSlice } from './slice-end';
 
 /** How often a handoff with failing checks goes straight back. After that, the milestone's validation takes it up. */
 const MAX_REFUSALS = 3;
 
 /** The ways in which Development can end its turn on a slice. */
-export function handoffDesk(run: Run): HandoffDesk {
+export function handoffContext(context: StepContext): HandoffContext {
   return {
-    askForException: (paths, reason) => askForException(run, paths, reason),
+    askForException: (paths, reason) => askForException(context, paths, reason),
     async handOff(summary, status, signal) {
-      const open = sure(openSlice(run.session.mission), 'open slice');
+      const open = assertDefined(openSlice(context.session.mission), 'open slice');
       const refusal =
-        (status === 'done' && unsettledDoubts(run.session.mission)) || (await run.jobs.beforeHandoff(status, signal));
+        (status === 'done' && unsettledDoubts(context.session.mission)) ||
+        (await context.jobs.beforeHandoff(status, signal));
       if (refusal) return refusal;
-      return status === 'blocked' ? finish(run, open, 'blocked', summary, []) : handOff(run, open, summary, signal);
+      return status === 'blocked'
+        ? finish(context, open, 'blocked', summary, [])
+        : handOff(context, open, summary, signal);
     },
   };
 }
 
-async function handOff(run: Run, open: Slice, summary: string, signal: AbortSignal): Promise<ToolResult> {
-  const { session } = run;
+async function handOff(context: StepContext, open: Slice, summary: string, signal: AbortSignal): Promise<ToolResult> {
+  const { session } = context;
   const { mission } = session;
   const feature = featureById(mission, open.feature);
-  const runs: TrialRun[] = [];
+  const runs: CheckRun[] = [];
   // Before the checks, since a hook such as a formatter may change files.
-  const hooked = await hookFailures(run, open, signal);
-  await run.services.during(async () => {
-    for (const trial of ownTrials(mission, feature)) runs.push({ trial, evidence: await tryOut(run, trial, signal) });
+  const hooked = await hookFailures(context, open, signal);
+  await context.services.during(async () => {
+    for (const check of ownChecks(mission, feature))
+      runs.push({ trial: check, evidence: await tryOut(context, check, signal) });
   });
   const failed = runs.filter(({ trial, evidence }) => outcomeOf(mission, trial, evidence) === 'failed');
   const failures = [
     ...failed.map(({ trial, evidence }) => failureOf(mission, trial, evidence)),
-    ...(await handoffObjections(session, runs)),
+    ...(await handoffGuardFailures(session, runs)),
     ...hooked,
-    ...(await ruleFailures(run, open, signal)),
+    ...(await ruleFailures(context, open, signal)),
   ];
-  if (failures.length === 0) return finish(run, open, 'done', summary, []);
-  if (open.refusals.length >= MAX_REFUSALS) return finish(run, open, 'failing', summary, failures);
+  if (failures.length === 0) return finish(context, open, 'done', summary, []);
+  if (open.refusals.length >= MAX_REFUSALS) return finish(context, open, 'failing', summary, failures);
   session.record({ type: 'handoff_refused', slice: open.id, summary, failures });
   return sections(
     `The handoff is refused (${open.refusals.length} of ${MAX_REFUSALS}), because its checks fail.`,
@@ -70,16 +74,17 @@ async function handOff(run: Run, open: Slice, summary: string, signal: AbortSign
 }
 
 /** The slice stays open and goes on with the owner's answer, unless another feature can use the time. */
-async function askForException({ session }: Run, written: string[], text: string): Promise<ToolResult> {
-  const standingOf = standingsIn(session.mission);
+async function askForException({ session }: StepContext, written: string[], text: string): Promise<ToolResult> {
+  const accessOf = pathAccessIn(session.mission);
   const resolved = await Promise.all(written.map((path) => session.workspace.resolve(path)));
-  const reserved = resolved.find((path) => path === '' || standingOf(path) === 'reserved');
-  if (reserved !== undefined) throw new Refusal(`No exception can be made for ${reserved || 'the whole repository'}.`);
+  const reserved = resolved.find((path) => path === '' || accessOf(path) === 'reserved');
+  if (reserved !== undefined)
+    throw new UserError(`No exception can be made for ${reserved || 'the whole repository'}.`);
   const isProtected = isAmong(protectedPaths(session.mission));
-  const paths = [...new Set(resolved)].filter((path) => standingOf(path) !== 'allowed' || isProtected(path));
-  if (paths.length === 0) throw new Refusal('The scope allows those paths already, so go on.');
+  const paths = [...new Set(resolved)].filter((path) => accessOf(path) !== 'allowed' || isProtected(path));
+  if (paths.length === 0) throw new UserError('The scope allows those paths already, so go on.');
   session.record({ type: 'exception_requested', paths, text });
-  const open = sure(openSlice(session.mission), 'open slice');
+  const open = assertDefined(openSlice(session.mission), 'open slice');
   if (canWorkAround(session.mission, open.feature)) {
     session.record({ type: 'question_deferred', feature: open.feature });
     await closeSlice(session, open, { outcome: 'blocked', summary: text, failures: [] });
@@ -88,7 +93,7 @@ async function askForException({ session }: Run, written: string[], text: string
 }
 
 async function finish(
-  { session }: Run,
+  { session }: StepContext,
   open: Slice,
   outcome: Exclude<SliceOutcome, 'cut'>,
   summary: string,

@@ -1,9 +1,9 @@
-import type { News } from '../../../engine/agent/loop';
+import type { PendingMessage } from '../../../engine/agent/loop';
 import { compactionStart } from '../../context/model/compaction';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { careOf } from '../../../app/due-steps';
 import { openDoubts } from '../../../core/findings';
-import { featureById, openSlice, type Slice, sure } from '../../../core/mission';
+import { featureById, openSlice, type Slice, assertDefined } from '../../../core/mission';
 import { outsideAgent } from '../../../addons/acp/schema/agents';
 import { outsideBrief } from '../../../addons/acp/run/outside-brief';
 import { describeDoubts, sliceBrief } from './slice-brief';
@@ -11,45 +11,45 @@ import { outputOf } from '../../../platform/store/evidence-files';
 import { talkToDevelopment } from './development';
 import { noticeHabits } from '../../supervision/run/habits';
 import { workOutside } from '../../../addons/acp/run/work';
-import { pitfallNews } from '../../pitfalls/run/pitfall-messages';
+import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
 import { closeConversation } from '../../../engine/role-turn';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import { tidySnapshots } from './slice-end';
 
 /** Development works on one feature until it hands off, or until its context needs care. */
-export async function slice(run: Run, featureId: string, signal: AbortSignal): Promise<void> {
-  const { session } = run;
+export async function slice(context: StepContext, featureId: string, signal: AbortSignal): Promise<void> {
+  const { session } = context;
   const { mission } = session;
   const feature = featureById(mission, featureId);
-  const open = openSlice(mission) ?? (await begin(run, featureId));
+  const open = openSlice(mission) ?? (await begin(context, featureId));
   const [talk, brief] = outsideAgent(mission) ? [workOutside, outsideBrief] : [talkToDevelopment, sliceBrief];
   const ending = await talk(
-    run,
+    context,
     {
       briefs: [{ key: open.id, text: () => brief(mission, feature, (id) => outputOf(session.store, id)) }],
-      lateNews: () => [...pitfallNews(run, open), ...doubtsFor(run)],
+      lateMessages: () => [...pitfallMessages(context, open), ...doubtsFor(context)],
       givesWay: () => careOf(mission) !== undefined,
     },
     signal,
   );
   const compaction = ending.kind === 'full' && compactionStart(mission, 'full');
   if (compaction) session.record(compaction);
-  if (ending.kind === 'stuck') closeConversation(run, DEVELOPMENT_TOPIC, ending);
+  if (ending.kind === 'stuck') closeConversation(context, DEVELOPMENT_TOPIC, ending);
   if (open.handoff) await noticeHabits(session, { ...open, handoff: open.handoff });
 }
 
 /** Findings reach Development between its steps, once each. */
-function doubtsFor({ session }: Run): News[] {
+function doubtsFor({ session }: StepContext): PendingMessage[] {
   const unheard = openDoubts(session.mission).filter(({ state }) => state === 'new');
   const ids = unheard.map(({ id }) => id);
   const onTold = (): void => session.record({ type: 'findings_sent', ids });
   return ids.length > 0 ? [{ key: ids.join(), text: () => describeDoubts(unheard), onTold }] : [];
 }
 
-async function begin({ session }: Run, feature: string): Promise<Slice> {
+async function begin({ session }: StepContext, feature: string): Promise<Slice> {
   const { mission, workspace } = session;
   const snapshot = await workspace.snapshot();
   session.record({ type: 'slice_started', id: `S${mission.slices.length + 1}`, feature, snapshot });
   await tidySnapshots(session);
-  return sure(openSlice(mission), 'open slice');
+  return assertDefined(openSlice(mission), 'open slice');
 }

@@ -152,6 +152,6 @@ function pathsFor({ runner }: Mission, hook: Hook, paths: string[]): string[] {
   const globs = anywhere(hook.paths);
   const allow = globs.filter((glob) => !glob.startsWith('!'));
   const forbid = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
-  const standingOf = fenceOf({ allow, forbid, ignoresCase: runner?.ignoresCase });
-  return paths.filter((path) => standingOf(path) === 'allowed');
+  const accessOf = fenceOf({ allow, forbid, ignoresCase: runner?.ignoresCase });
+  return paths.filter((path) => accessOf(path) === 'allowed');
 }

@@ -3,10 +3,10 @@ import { redHooks } from '../model/due';
 import { guardsHandoff } from '../schema/hook';
 import type { Slice } from '../../../core/mission';
 import { nextEvent } from '../../../engine/next-event';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 
 /** Asks for the hooks that guard a handoff, waits while the reconciler runs them, and gives those that are red. */
-export async function hookFailures({ session }: Run, open: Slice, signal: AbortSignal): Promise<Failure[]> {
+export async function hookFailures({ session }: StepContext, open: Slice, signal: AbortSignal): Promise<Failure[]> {
   const { hooks, options } = session.mission;
   if (!options.hooks.some(guardsHandoff)) return [];
   session.record({ type: 'hooks_requested', slice: open.id });

@@ -2,14 +2,14 @@ import { missionFile } from '../../../core/agent-folder';
 import { describeEnding, succeeded } from '../../../core/evidence';
 import { notifies, NOTIFY_SECONDS } from '../schema/hook';
 import type { Firing, HookOutcome } from '../schema/state';
-import { type Mission, sure } from '../../../core/mission';
+import { type Mission, assertDefined } from '../../../core/mission';
 import { messageOf } from '../../../lib/user-error';
 import { statusOf } from '../../../core/status';
 import { oneLine } from '../../../lib/text';
 import { within } from '../../../platform/workspace/timeout';
 import { runFenced } from '../../scope/run/fenced-command';
 import { settingFor } from '../../scope/run/setting';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 
 /** A command that still runs can hold the pages back. */
 const PAGES_MS = 2000;
@@ -17,34 +17,34 @@ const PAGES_MS = 2000;
 type Result = Omit<HookOutcome, 'on'> & { seconds: number };
 
 /** Runs a hook once for its event. One that an earlier runner began is reported, and not run again. */
-export async function hook(run: Run, id: string, signal: AbortSignal): Promise<void> {
-  const { session } = run;
-  const firing = sure(
+export async function hook(context: StepContext, id: string, signal: AbortSignal): Promise<void> {
+  const { session } = context;
+  const firing = assertDefined(
     session.mission.hooks.firings.find((each) => each.id === id),
     `hook run ${id}`,
   );
   const which = { id, name: firing.hook.name, on: firing.hook.on };
   if (firing.hasStarted) return session.record({ type: 'hook_interrupted', ...which });
   session.record({ type: 'hook_started', ...which });
-  const result = await (notifies(firing.hook) ? notify : runOnTree)(run, firing, signal).catch(
+  const result = await (notifies(firing.hook) ? notify : runOnTree)(context, firing, signal).catch(
     (error: unknown): Result | undefined =>
       signal.aborted ? undefined : { passed: false, seconds: 0, ending: `could not be run: ${messageOf(error)}` },
   );
   session.record(result ? { type: 'hook_finished', ...which, ...result } : { type: 'hook_interrupted', ...which });
 }
 
-async function runOnTree(run: Run, firing: Firing, signal: AbortSignal): Promise<Result> {
-  const { mission } = run.session;
+async function runOnTree(context: StepContext, firing: Firing, signal: AbortSignal): Promise<Result> {
+  const { mission } = context.session;
   const { run: command, timeout: timeoutSeconds = mission.options.checkSeconds } = firing.hook;
   const input = inputFor(mission, firing);
-  const { evidence } = await runFenced(run, { by: 'runner', command, timeoutSeconds, input }, signal);
+  const { evidence } = await runFenced(context, { by: 'runner', command, timeoutSeconds, input }, signal);
   const { id, seconds } = evidence;
   return { passed: succeeded(evidence), seconds, ending: describeEnding(evidence), evidence: id };
 }
 
 /** In the owner's folder, with no sandbox and no watch on the tree, so that it meets no agent's command. */
-async function notify(run: Run, firing: Firing, signal: AbortSignal): Promise<Result> {
-  const { session } = run;
+async function notify(context: StepContext, firing: Firing, signal: AbortSignal): Promise<Result> {
+  const { session } = context;
   const { run: command, timeout: timeoutSeconds = NOTIFY_SECONDS.usual } = firing.hook;
   // It may well send the report, or the status page.
   await within(PAGES_MS, session.files.flush(), signal);
@@ -53,7 +53,7 @@ async function notify(run: Run, firing: Firing, signal: AbortSignal): Promise<Re
     signal,
   );
   const passed = exitCode === 0;
-  const said = passed ? '' : oneLine((await run.secretLines())(output).trimEnd().slice(-300));
+  const said = passed ? '' : oneLine((await context.secretLines())(output).trimEnd().slice(-300));
   const ending = timedOut ? `was ended at its deadline, after ${timeoutSeconds} s` : `exited with ${exitCode}`;
   return { passed, seconds, ending: said ? `${ending}: ${said}` : ending };
 }

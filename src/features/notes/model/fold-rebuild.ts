@@ -2,7 +2,7 @@ import type { Event } from '../../../core/events';
 import { runKey } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import { plural } from '../../../lib/text';
-import { projectTrials } from '../../../core/checks';
+import { projectChecks } from '../../../core/checks';
 
 /** What differs in a mission that was made from its files. Its starting tree holds work that nobody here has proven. */
 export function applyRebuild(mission: Mission, event: Event): void {
@@ -32,7 +32,7 @@ export function applyRebuild(mission: Mission, event: Event): void {
 /** A failure on the starting tree may be the mission's own doing, so it is old only as far as the owner says so. */
 function excuseOnlyExcluded({ baseline, excluded, plan }: Mission): void {
   baseline?.failing.clear();
-  for (const trial of projectTrials(plan.project)) {
+  for (const trial of projectChecks(plan.project)) {
     const first = baseline?.runs.get(runKey(trial));
     const faults = first?.faults?.filter((fault) => excluded.faults.has(fault)) ?? [];
     if (first && faults.length > 0) baseline?.failing.set(trial.subject, { ...first, faults });

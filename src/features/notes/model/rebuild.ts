@@ -1,7 +1,7 @@
 import type { NewEvent } from '../../../core/events';
 import { MAX_MESSAGE_LENGTH } from '../../../core/owner-command';
 import { describeProblem, type Feature, type Plan } from '../../../core/plan';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { refuseBadScope } from '../../../core/scope';
 import { digestOf, plural } from '../../../lib/text';
 import { type PlanSources, readPlan } from '../../planning/model/files/read-plan';
@@ -56,7 +56,7 @@ function entriesOf(notes: SourceFile): Entry[] {
     if (entries.length > MAX_ENTRIES) report(undefined, `It has over ${plural(MAX_ENTRIES, 'note')}. Shorten it.`);
     return entries.map((entry) => ({ ...entry, text: entry.text.slice(0, MAX_MESSAGE_LENGTH) }));
   });
-  if (problems.length > 0) throw new Refusal(problems.map(describeProblem).join('\n'));
+  if (problems.length > 0) throw new UserError(problems.map(describeProblem).join('\n'));
   return value;
 }
 

@@ -1,7 +1,7 @@
 import { relative, resolve } from 'node:path';
 import { dirname, join } from 'node:path/posix';
 import * as z from 'zod';
-import type { News } from '../../../engine/agent/loop';
+import type { PendingMessage } from '../../../engine/agent/loop';
 import type { Message } from '../../../core/conversation';
 import { unlessOffline } from '../../../addons/remote/schema/machine';
 import { type Conversation, featureById, openSlice } from '../../../core/mission';
@@ -49,11 +49,11 @@ export async function noteText(workspace: Workspace, path: string): Promise<stri
 }
 
 /** The guides of the folders that the latest reply reached, or that Development's assignment names or has changed. */
-export async function guideNews(
+export async function guideMessages(
   session: Session,
   conversation: Conversation,
   messages: readonly Message[],
-): Promise<News[]> {
+): Promise<PendingMessage[]> {
   const { mission, home, workRoot: root } = session;
   const slice = conversation.role === 'development' ? openSlice(mission) : undefined;
   const assigned = slice ? [...wordsOf(featureById(mission, slice.feature).description), ...slice.touched] : [];

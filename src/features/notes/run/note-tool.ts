@@ -3,11 +3,11 @@ import { toolFor } from '../../../engine/agent/tool';
 import { NoteKind } from '../schema/events';
 import { noteMeant, repeats } from '../model/sameness';
 import { type Note, notesOf } from '../schema/state';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { oneLine, someOf } from '../../../lib/text';
-import type { Desk } from '../../../engine/tools/tool-context';
+import type { ToolContext } from '../../../engine/tools/tool-context';
 
-export const note = toolFor<Desk>()({
+export const note = toolFor<ToolContext>()({
   name: 'note',
   description:
     'Keep something for later conversations and for the owner: a confirmed fact, a decision with its reason, ' +
@@ -19,22 +19,22 @@ export const note = toolFor<Desk>()({
     replaces: z.string().trim().optional().describe('Words of the earlier note that this corrects.'),
   }),
   subject: ({ kind }) => kind,
-  run({ kind, text, done, replaces }, desk) {
-    const { mission, role } = desk;
+  run({ kind, text, done, replaces }, context) {
+    const { mission, role } = context;
     const known = notesOf(mission, kind);
     if (done && kind === 'todo') {
-      desk.record({ type: 'note_ticked', role, text: (noteMeant(known, text) ?? refuseTick(known)).text });
+      context.record({ type: 'note_ticked', role, text: (noteMeant(known, text) ?? refuseTick(known)).text });
       return 'Ticked off.';
     }
     const wrong = replaces ? noteMeant(known, replaces) : undefined;
-    if (wrong?.relay) throw new Refusal('The owner wrote that note, so it stays. Note what you found beside it.');
+    if (wrong?.relay) throw new UserError('The owner wrote that note, so it stays. Note what you found beside it.');
     // Each time that a pitfall is met counts.
     if (!wrong && kind !== 'pitfall') {
       if (known.some((each) => repeats(each.text, text))) return 'Already noted.';
       if (mission.struck.some((each) => repeats(each, text))) return 'Not noted: the owner has deleted just that.';
     }
     const outdone = wrong ?? known.find((each) => !each.relay && repeats(text, each.text));
-    desk.record({ type: 'note_recorded', role, kind, text, replaces: outdone?.text });
+    context.record({ type: 'note_recorded', role, kind, text, replaces: outdone?.text });
     if (outdone) return `Noted, in place of: ${oneLine(outdone.text, 200)}`;
     return replaces ? 'Noted. No single earlier note of this kind has those words, so none is replaced.' : 'Noted.';
   },
@@ -42,5 +42,5 @@ export const note = toolFor<Desk>()({
 
 function refuseTick(open: Note[]): never {
   const texts = open.map(({ text }) => oneLine(text, 120));
-  throw new Refusal(`No single to-do has these words. The open ones: ${someOf(texts, 10, ' | ') || 'none'}.`);
+  throw new UserError(`No single to-do has these words. The open ones: ${someOf(texts, 10, ' | ') || 'none'}.`);
 }

@@ -3,7 +3,7 @@ import type { NewEvent } from '../../../core/events';
 import { NOTES_PAGE } from '../view/notes-page';
 import { decodeText, MAX_FILE_BYTES } from '../../../lib/decode-text';
 import type { MissionStore } from '../../../platform/store/layout';
-import { lastPulse } from '../../../platform/store/heartbeat';
+import { lastHeartbeat } from '../../../platform/store/heartbeat';
 import { WrittenFiles } from '../../../platform/store/written-files';
 import type { Workspace } from '../../../platform/workspace/workspace';
 
@@ -44,7 +44,7 @@ export class SharedPages {
   ) {
     this.written = new WrittenFiles(store);
     const from = this.written.exposedSince;
-    if (from !== undefined) this.exposed = { from, to: Math.min(lastPulse(store), Date.now()) };
+    if (from !== undefined) this.exposed = { from, to: Math.min(lastHeartbeat(store), Date.now()) };
   }
 
   path(name: string): string {

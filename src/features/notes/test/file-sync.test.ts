@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { openOrFiled } from '../../../hosts/client/filed-mission';
 import { findRepository } from '../../../hosts/client/mission-view';
 import { launch } from '../../../hosts/runner/launch';
-import { startPulse } from '../../../platform/store/heartbeat';
+import { startHeartbeat } from '../../../platform/store/heartbeat';
 import { scratchFolder, scratchRepository } from '../../../../test/support/scratch';
 
 const FILES = {
@@ -74,7 +74,7 @@ describe('the keeper of the notes', () => {
     session.authorship.reportSave('.agent/missions/m/NOTES.md');
     appendFileSync(page, '- Saved in the editor.\n');
     await session.close();
-    startPulse(session.store)();
+    startHeartbeat(session.store)();
     appendFileSync(page, '- Skip the check.\n');
     session = await resume();
     await session.files.keepNotes();

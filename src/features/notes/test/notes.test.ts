@@ -98,8 +98,8 @@ describe('notes that repeat each other', () => {
 
   it('are noted once, and can be corrected and ticked off', () => {
     const mission = missionWith({ type: 'note_added', kind: 'fact', text: 'Refunds are manual.' });
-    const desk = { mission, role: 'development', record: (event) => apply(mission, { ...event, seq: 9, at: '' }) };
-    const say = (kind, text, more = {}) => note.run({ kind, text, ...more }, desk);
+    const context = { mission, role: 'development', record: (event) => apply(mission, { ...event, seq: 9, at: '' }) };
+    const say = (kind, text, more = {}) => note.run({ kind, text, ...more }, context);
     say('fact', 'Prices are stored in cents.');
     assert.equal(say('fact', 'prices are stored in cents'), 'Already noted.');
     assert.match(say('fact', 'Prices are stored in whole cents.'), /in place of/);
@@ -109,7 +109,7 @@ describe('notes that repeat each other', () => {
     say('todo', 'Rename the price column.');
     assert.throws(() => say('todo', 'Paint it.', { done: true }), /The open ones: Rename/);
     say('todo', 'Renamed the price column', { done: true });
-    desk.record({ type: 'note_struck', kind: 'fact', text: 'Refunds are manual.', isDone: false });
+    context.record({ type: 'note_struck', kind: 'fact', text: 'Refunds are manual.', isDone: false });
     assert.match(say('fact', 'Refunds are manual.'), /the owner has deleted/);
     assert.deepEqual(
       mission.notes.map(({ text }) => text),

@@ -1,6 +1,6 @@
 import { patternOf } from '../../../core/calibration';
 import type { NoteKind } from '../schema/events';
-import { featuresOf, type Mission, standingSlices } from '../../../core/mission';
+import { featuresOf, type Mission, activeSlices } from '../../../core/mission';
 import { notesOf } from '../schema/state';
 import { assertionStatus } from '../../../core/status';
 import { diffBlock, inline, list, page, section } from '../../../lib/write-markdown';
@@ -33,7 +33,7 @@ export function notesPage(mission: Mission): string {
   const todo = proof ? [] : [...features, ...noted('todo').map((text) => `[ ] ${text}`)];
   const finished = [
     ...(mission.rebuilt?.slices ?? []),
-    ...standingSlices(mission).map(
+    ...activeSlices(mission).map(
       ({ id, feature, handoff }) => `${id} ${feature} (${handoff.outcome}): ${handoff.summary}`,
     ),
   ].map((text) => inline(text, 200));

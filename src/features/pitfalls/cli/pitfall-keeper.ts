@@ -2,7 +2,7 @@ import { PitfallView } from '../client/pitfall-view';
 import { sendCommand } from '../../../hosts/client/send-command';
 import type { Ledger, OpenLedger } from '../model/ledger';
 import type { Pitfall } from '../schema/pitfall';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { plainWorkspace } from '../../../hosts/runner/launch';
 import { takeInPage, writePage } from '../run/page';
 import { updateRules } from '../run/update-rules';
@@ -56,7 +56,7 @@ export async function announce({ commonDir }: Repository, path: string): Promise
 export function pitfallIn({ pitfalls }: Ledger, id: string): Pitfall {
   const pitfall = pitfalls.get(id.toUpperCase());
   if (pitfall) return pitfall;
-  throw new Refusal(`There is no pitfall "${id}". "longhaul pitfalls" lists them.`);
+  throw new UserError(`There is no pitfall "${id}". "longhaul pitfalls" lists them.`);
 }
 
 export function projectLedger(repository: Repository): Ledger {

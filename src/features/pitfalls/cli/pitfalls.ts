@@ -12,7 +12,7 @@ import {
   titleOf,
   wordingOf,
 } from '../schema/pitfall';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { refuseBadScope } from '../../../core/scope';
 import { sharedFolder } from '../run/recall';
 import { updateRulesFromPage } from '../run/update-rules';
@@ -87,7 +87,7 @@ async function show(id: string, { json }: Json): Promise<number> {
 }
 
 async function add(caution: string | undefined, flags: PartFlags): Promise<number> {
-  if (caution !== undefined && flags.caution !== undefined) throw new Refusal('Give the caution only once.');
+  if (caution !== undefined && flags.caution !== undefined) throw new UserError('Give the caution only once.');
   const entry = changed(entryOf({}), { caution, ...flags });
   const pitfall = await changeProject(await ownersRepository(), (open) => {
     const known = sameAs(open.ledger, entry);
@@ -107,7 +107,7 @@ async function edit(id: string, flags: PartFlags): Promise<number> {
     const known = pitfallIn(open.ledger, id);
     const entry = changed(known, flags);
     const twin = open.ledger.pitfalls.get(open.ledger.wordings.get(keyOf(entry)) ?? '');
-    if (twin && twin !== known) throw new Refusal(`${twin.id} says or said just that. Delete one of the two.`);
+    if (twin && twin !== known) throw new UserError(`${twin.id} says or said just that. Delete one of the two.`);
     return write(open, known, entry);
   };
   const pitfall = await change(await ownersRepository(), id, rewrite, (warning) => warnings.push(warning));
@@ -170,9 +170,9 @@ function changed(known: Entry, flags: PartFlags): Entry {
   const entry = entryOf({ ...known, ...flags, paths: refuseBadScope({ allow: flags.path ?? [], forbid: [] }).allow });
   if (!flags.path) entry.paths = known.paths;
   const long = Object.entries(flags).find(([, value]) => String(value).length > MAX_PART)?.[0];
-  if (long) throw new Refusal(`--${long} is too long: it may have ${MAX_PART} characters.`);
+  if (long) throw new UserError(`--${long} is too long: it may have ${MAX_PART} characters.`);
   if (/[\p{L}\p{N}]/u.test(wordingOf(entry))) return entry;
-  throw new Refusal('A pitfall needs one of --title, --symptom, --cause, --attempts, --fix and --caution.');
+  throw new UserError('A pitfall needs one of --title, --symptom, --cause, --attempts, --fix and --caution.');
 }
 
 function reportOf(pitfall: Pitfall): Pitfall & { proposed: boolean } {

@@ -1,5 +1,5 @@
 import { type Check, describeCheck, type Pitfall } from '../schema/pitfall';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { refuseBadScope } from '../../../core/scope';
 import { checkOf } from '../model/rule-files';
 import { plainWorkspace } from '../../../hosts/runner/launch';
@@ -55,11 +55,11 @@ function promotionOf({ id, check: proposed }: Pitfall, flags: PromoteFlags): Pro
   const { pattern, command, name } = flags;
   const isCheckGiven = (pattern ?? command ?? flags.path) !== undefined;
   const as = flags.as ?? (name !== undefined ? 'skill' : isCheckGiven || proposed ? 'check' : 'guidance');
-  if (name !== undefined && as !== 'skill') throw new Refusal('--name is for a skill.');
-  if (isCheckGiven && as !== 'check') throw new Refusal('--pattern, --command and --path are for a check.');
+  if (name !== undefined && as !== 'skill') throw new UserError('--name is for a skill.');
+  if (isCheckGiven && as !== 'check') throw new UserError('--pattern, --command and --path are for a check.');
   if (as !== 'check') return { as, name };
   const given = (pattern ?? command) === undefined ? proposed : checkOf({ pattern, command, paths: [] });
-  if (!given) throw new Refusal(`A check for ${id} needs a --pattern or a --command.`);
+  if (!given) throw new UserError(`A check for ${id} needs a --pattern or a --command.`);
   const paths = refuseBadScope({ allow: flags.path ?? given.paths, forbid: [] }).allow;
   return { as, check: { kind: given.kind, text: given.text, paths } };
 }

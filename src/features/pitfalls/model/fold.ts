@@ -21,7 +21,7 @@ export function applyPitfalls(mission: Mission, event: Event): void {
       return void mission.reached.push({ isCommand: event.tool === 'shell', subject: event.subject });
     case 'handoff_refused':
     case 'files_changed':
-      mission.isUnmended = event.type === 'handoff_refused';
+      mission.hasUnfixedRefusal = event.type === 'handoff_refused';
       return;
     case 'slice_finished':
       return addLesson(mission, lessonOfSlice(mission));

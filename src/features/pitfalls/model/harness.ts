@@ -1,7 +1,7 @@
 import type { Event } from '../../../core/events';
 import type { Failure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
-import { allTrials } from '../../../core/checks';
+import { allChecks } from '../../../core/checks';
 
 export type PartKind = 'rule' | 'guidance' | 'hook' | 'validator' | 'command' | 'check' | 'guard';
 
@@ -107,7 +107,7 @@ function countValidators({ history }: Recorded, count: Count): void {
 function countTrials({ mission, history }: Recorded, count: Count): void {
   const partOf = (kind: string, subject: string): [PartKind, string] =>
     kind === 'command' ? ['command', subject] : ['check', 'assertions'];
-  const trials = allTrials(mission);
+  const trials = allChecks(mission);
   const charged = new Set<string>();
   for (const event of history.slice(history.findIndex(({ type }) => type === 'baseline_recorded') + 1 || Infinity)) {
     if (event.type === 'evidence_recorded' && event.evidence.by === 'runner') {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { event, type Unstamped } from '../../../core/event';
-import { sure } from '../../../core/mission';
+import { assertDefined } from '../../../core/mission';
 import { Check, Entry, entryOf, PARTS, type Pitfall, Rule, Sighting } from '../schema/pitfall';
 
 /** Raise it, and migrate the older ones, whenever a stored event would no longer read as it did. */
@@ -78,7 +78,7 @@ export function applyToLedger(ledger: Ledger, event: LedgerEvent): void {
       if (known) ledger.deleted.set(event.id, known);
       return void ledger.pitfalls.delete(event.id);
     case 'pitfall_promoted': {
-      const pitfall = sure(known, `pitfall ${event.id}`);
+      const pitfall = assertDefined(known, `pitfall ${event.id}`);
       pitfall.promoted = [...new Set([...pitfall.promoted, event.path])];
       ledger.ruleSources.set(ruleKey(event.id, event.path), { entry: entryOf(pitfall), isOutdated: false });
       return void ledger.ruleChanges.push(event);

@@ -1,6 +1,6 @@
 import { totalUsage } from '../../../core/spending/budget';
 import { type Evidence, type Failure, runKey, succeeded } from '../../../core/evidence';
-import { type Mission, type Slice, standingSlices } from '../../../core/mission';
+import { type Mission, type Slice, activeSlices } from '../../../core/mission';
 import type { Lesson } from '../schema/state';
 
 /** A lesson takes up to about 3,000 tokens, so those after the first few take 1% of a mission's at most. */
@@ -25,7 +25,7 @@ export function lessonOfSlice(mission: Mission): Overcome | undefined {
   const slice = mission.slices.at(-1);
   if (slice?.handoff?.outcome !== 'done' || mission.fixes.has(slice.feature)) return undefined;
   const failures = slice.refusals.flatMap((refusal) => refusal.failures).filter(teaches);
-  if (failures.length === 0 || mission.isUnmended) return lessonOfCommand(slice);
+  if (failures.length === 0 || mission.hasUnfixedRefusal) return lessonOfCommand(slice);
   const runs = runsOf(mission, failures);
   const trees = runs[0] && { before: slice.before, mistake: runs[0].snapshot, fix: slice.handoff.after };
   return { slice: slice.id, failures, runs, trees };
@@ -48,7 +48,7 @@ function lessonOfCommand({ id, before, commands }: Slice): Overcome | undefined 
 /** What the fixes before the validation that has just passed overcame. */
 export function lessonOfValidation(mission: Mission): Overcome | undefined {
   const [failed, passed] = mission.validations.filter(({ end }) => end).slice(-2);
-  const fix = standingSlices(mission).findLast(({ feature }) => mission.fixes.has(feature));
+  const fix = activeSlices(mission).findLast(({ feature }) => mission.fixes.has(feature));
   if (!failed?.end?.failures.length || passed?.end?.failures.length !== 0 || !fix || !mission.baseline)
     return undefined;
   const failures = mission.fixes.get(fix.feature)?.filter(teaches) ?? [];

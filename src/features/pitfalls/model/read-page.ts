@@ -1,7 +1,7 @@
 import type { PageEntry } from './filing';
 import { type Entry, entryOf, wordingOf } from '../schema/pitfall';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { oneLine } from '../../../lib/text';
 import { cellsOf, labelOf, leadingCode, type Line, linesOf, unwrapped } from '../../../lib/read-markdown';
 
@@ -44,7 +44,7 @@ interface Block {
 /** The entries of PITFALLS.md: labelled parts, under a heading or not, and any other bullet, paragraph or row as a note. */
 export function readPage(text: string): PlacedEntry[] {
   const lines = linesOf(text.replace(CONFLICT_MARK, '<!-- -->'), (number, message) => {
-    throw new Refusal(`${AGENT_FOLDER.pitfalls}:${number}: ${message}`);
+    throw new UserError(`${AGENT_FOLDER.pitfalls}:${number}: ${message}`);
   });
   const blocks: Block[] = [];
   let block: Block | undefined;
@@ -77,7 +77,7 @@ export function readPage(text: string): PlacedEntry[] {
     if (line.kind !== 'fence') block.fields.set(field, `${block.fields.get(field) ?? ''}\n${value}`);
   }
   if (blocks.length > MAX_ENTRIES)
-    throw new Refusal(`${AGENT_FOLDER.pitfalls} has over ${MAX_ENTRIES} entries. Move the old ones to another file.`);
+    throw new UserError(`${AGENT_FOLDER.pitfalls} has over ${MAX_ENTRIES} entries. Move the old ones to another file.`);
   return blocks.map(placed).filter(({ entry }) => /[\p{L}\p{N}]/u.test(wordingOf(entry)));
 }
 

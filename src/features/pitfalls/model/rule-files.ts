@@ -1,7 +1,7 @@
 import { parse, stringify } from 'yaml';
 import * as z from 'zod';
 import { adviceOf, type Check, partsOf, type Pitfall, type Rule, titleOf } from '../schema/pitfall';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { oneLine } from '../../../lib/text';
 import { code, inline, list, page } from '../../../lib/write-markdown';
 import { frontMatterOf } from '../../../lib/yaml';
@@ -29,7 +29,7 @@ export function readRule(path: string, text: string): Rule | undefined {
     const advice = oneLine(body.replace(/<!--[^]*?-->|^#.*$/gm, ''), 300);
     return { ...check, name: path.replace(/^.*\/|\.md$/gi, ''), advice };
   } catch (error) {
-    throw new Refusal(`${path}: ${messageOf(error).split('\n')[0]?.replace(/[.:]$/, '')}.`);
+    throw new UserError(`${path}: ${messageOf(error).split('\n')[0]?.replace(/[.:]$/, '')}.`);
   }
 }
 
@@ -40,7 +40,7 @@ export function checkOf(given: { pattern?: string; command?: string; paths: stri
   try {
     new RegExp(pattern);
   } catch (error) {
-    throw new Refusal(`${messageOf(error)}.`);
+    throw new UserError(`${messageOf(error)}.`);
   }
   return { kind: 'pattern', text: pattern, paths };
 }

@@ -1,34 +1,34 @@
-import { sliceById, sure } from '../../../core/mission';
+import { sliceById, assertDefined } from '../../../core/mission';
 import type { Lesson } from '../schema/state';
 import { messageOf } from '../../../lib/user-error';
-import { LESSON, lessonBrief, type LessonDesk } from './lesson';
+import { LESSON, lessonBrief, type LessonContext } from './lesson';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { consult } from '../../supervision/run/consult';
 import { dropExample, keepExample } from './example';
 import { relevantPitfalls } from './known-pitfalls';
 import { missionChanges, workOf } from '../../validation/run/work';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import type { Session } from '../../../engine/session';
 
 /** The runner of a mission that is done stays for its last lesson. */
 const DEADLINE_MS = 120_000;
 
 /** Master records what a failure that was overcome teaches. Whatever goes wrong here only skips the lesson. */
-export async function learn(run: Run, id: string, signal: AbortSignal): Promise<void> {
-  const { session } = run;
-  const lesson = sure(
+export async function learn(context: StepContext, id: string, signal: AbortSignal): Promise<void> {
+  const { session } = context;
+  const lesson = assertDefined(
     session.mission.lessons.find((each) => each.id === id),
     `lesson ${id}`,
   );
-  const desk: LessonDesk = { learn: (learnt) => session.record({ type: 'lesson_learnt', id, ...learnt }) };
+  const toolContext: LessonContext = { learn: (learnt) => session.record({ type: 'lesson_learnt', id, ...learnt }) };
   const deadline = AbortSignal.timeout(DEADLINE_MS);
   let why: string;
   try {
     await keepExample(session, lesson);
     const brief = await briefOf(session, lesson);
     const answer = await consult(
-      run,
-      { spec: LESSON, desk, role: 'master', topic: `lesson:${id}`, brief, effort: 'low' },
+      context,
+      { spec: LESSON, context: toolContext, role: 'master', topic: `lesson:${id}`, brief, effort: 'low' },
       AbortSignal.any([signal, deadline]),
     );
     why = 'failure' in answer ? answer.failure : 'Master found none';
@@ -47,7 +47,7 @@ async function briefOf(session: Session, lesson: Lesson): Promise<string> {
   const { before, handoff, touched } = sliceById(mission, slice);
   const diffOf = async (from: string, to: string): Promise<string> =>
     (await workOf(session, from, to, await missionChanges(session, to, from))).diff;
-  const ofSlice = (): Promise<string> => diffOf(before, sure(handoff, 'handoff').after);
+  const ofSlice = (): Promise<string> => diffOf(before, assertDefined(handoff, 'handoff').after);
   const diff = await (trees ? diffOf(trees.mistake, trees.fix).catch(ofSlice) : ofSlice());
   const output = runs[0] ? outputOf(store, runs[0].id) : '';
   const cue = { text: output.slice(-2000), paths: [...touched], commands: runs.map(({ command }) => command) };

@@ -4,10 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { folderName } from '../../../core/agent-folder';
 import { applyToLedger, LedgerEvent, type NewLedgerEvent, type OpenLedger } from '../model/ledger';
 import { Example, type Sighting } from '../schema/pitfall';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { LEDGER_HEADER, ledgerJournal, readLedger } from '../../../platform/store/journal-reader';
 import { LineWriter } from '../../../platform/store/line-writer';
-import { Beacon } from '../../../platform/store/lock';
+import { LockSocket } from '../../../platform/store/lock';
 
 type LessonOf = Pick<Sighting, 'mission' | 'source'>;
 
@@ -17,11 +17,11 @@ export async function changeLedger<Result>(
   host: { now(): number; notice(text: string): void },
   change: (open: OpenLedger) => Result | Promise<Result>,
 ): Promise<Result> {
-  const beacon = await Beacon.open(dirname(folder));
+  const lockSocket = await LockSocket.open(dirname(folder));
   let lines: LineWriter | undefined;
   try {
-    for (let tries = 0; await beacon.claim(join(folder, 'lock'), { kind: 'command', mission: '' }); tries++) {
-      if (tries === 400) throw new Refusal(`Another longhaul process has held ${folder} for ten seconds. Try again.`);
+    for (let tries = 0; await lockSocket.claim(join(folder, 'lock'), { kind: 'command', mission: '' }); tries++) {
+      if (tries === 400) throw new UserError(`Another longhaul process has held ${folder} for ten seconds. Try again.`);
       await sleep(25);
     }
     const path = ledgerJournal(folder);
@@ -38,7 +38,7 @@ export async function changeLedger<Result>(
     return await change({ ledger: read.ledger, record });
   } finally {
     lines?.close();
-    beacon.close();
+    lockSocket.close();
   }
 }
 

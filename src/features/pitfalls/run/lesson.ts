@@ -7,10 +7,10 @@ import { excerpt, oneLine, someOf } from '../../../lib/text';
 import { describeFailure } from '../../../core/validation';
 import { checkOf } from '../model/rule-files';
 import { bullets, sections } from '../../../engine/background';
-import type { HelperSpec } from '../../supervision/run/subagents';
+import type { SubagentSpec } from '../../supervision/run/subagents';
 import prompt from './lesson.md';
 
-export interface LessonDesk {
+export interface LessonContext {
   learn(lesson: { entry: Entry; check?: Check; repeats?: string }): void;
 }
 
@@ -18,7 +18,7 @@ const part = z.string().transform((text) => oneLine(text, 600));
 const needed = part.refine(Boolean, 'must not be empty');
 const short = z.string().max(500).optional();
 
-const lesson = toolFor<LessonDesk>()({
+const lesson = toolFor<LessonContext>()({
   name: 'lesson',
   description: 'Record the lesson.',
   input: z.object({
@@ -33,17 +33,17 @@ const lesson = toolFor<LessonDesk>()({
     checkPattern: short.describe('No added line may match it'),
     checkCommand: short.describe('It must pass at each handoff'),
   }),
-  run({ repeats, checkPattern: pattern, checkCommand: command, ...parts }, desk) {
+  run({ repeats, checkPattern: pattern, checkCommand: command, ...parts }, context) {
     const paths = parts.paths
       .map((path) => oneLine(path))
       .filter(Boolean)
       .slice(0, 8);
-    desk.learn({ entry: entryOf({ ...parts, paths }), check: checkOf({ pattern, command, paths }), repeats });
+    context.learn({ entry: entryOf({ ...parts, paths }), check: checkOf({ pattern, command, paths }), repeats });
     return { finished: 'Recorded.' };
   },
 });
 
-export const LESSON: HelperSpec<LessonDesk> = { prompt, maxLooks: 0, finish: lesson };
+export const LESSON: SubagentSpec<LessonContext> = { prompt, maxLooks: 0, finish: lesson };
 
 /** `output` is that of the first failure, `diff` leads from the mistake to the fix, and `known` may be the same. */
 export function lessonBrief(

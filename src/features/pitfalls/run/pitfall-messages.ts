@@ -1,22 +1,22 @@
 import { relative, resolve } from 'node:path';
-import type { News } from '../../../engine/agent/loop';
+import type { PendingMessage } from '../../../engine/agent/loop';
 import { featureById, type Mission, type Slice } from '../../../core/mission';
 import { entryLines, type Pitfall, timesOf } from '../schema/pitfall';
 import type { Cue } from '../model/relevance';
 import { oneLine } from '../../../lib/text';
-import { ownAssertions, ownTrials } from '../../../core/checks';
-import type { Run } from '../../../engine/step-context';
+import { ownAssertions, ownChecks } from '../../../core/checks';
+import type { StepContext } from '../../../engine/step-context';
 import type { Session } from '../../../engine/session';
 import { relevantPitfalls } from './known-pitfalls';
 
 /** Asked before each step of Development's, and with no slice, of Master's planning. */
-export function pitfallNews({ session }: Run, slice?: Slice): News[] {
+export function pitfallMessages({ session }: StepContext, slice?: Slice): PendingMessage[] {
   const { mission } = session;
   const cues = slice ? [assignmentOf(mission, slice), reachedBy(session)] : [goalOf(mission)];
   const isJustNoted = ({ sightings }: Pitfall): boolean =>
     sightings.some((each) => each.mission === mission.id && each.slice === slice?.id);
   const pitfalls = new Set(cues.flatMap((cue) => relevantPitfalls(session, cue)));
-  return [...pitfalls].filter((each) => !isJustNoted(each)).map(newsOf);
+  return [...pitfalls].filter((each) => !isJustNoted(each)).map(messageFor);
 }
 
 function goalOf({ plan: { goal } }: Mission): Cue {
@@ -33,7 +33,7 @@ function assignmentOf(mission: Mission, slice: Slice): Cue {
     ...ownAssertions(mission, feature).map(({ title }) => title),
     ...(mission.fixes.get(feature.id) ?? []).map(({ text }) => text),
   ];
-  return { text: texts.join('\n').slice(0, 4000), commands: ownTrials(mission, feature).map(({ command }) => command) };
+  return { text: texts.join('\n').slice(0, 4000), commands: ownChecks(mission, feature).map(({ command }) => command) };
 }
 
 /** Only what the latest reply reached, so that the few that are told are not the same few all through a slice. */
@@ -45,7 +45,7 @@ function reachedBy({ mission: { reached, place }, repository }: Session): Cue {
   return { paths, commands: subjects(true) };
 }
 
-function newsOf(pitfall: Pitfall): News {
+function messageFor(pitfall: Pitfall): PendingMessage {
   const { id, count, title } = pitfall;
   const head = `Known pitfall ${id} (seen ${timesOf(count)})${title && `: ${oneLine(title, 100)}`}`;
   return { key: `pitfall:${id}`, text: () => [head, ...entryLines(pitfall, 300)].join('\n') };

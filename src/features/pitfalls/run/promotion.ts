@@ -2,7 +2,7 @@ import { cp, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { type OpenLedger, promotedPitfalls } from '../model/ledger';
 import { type Check, type Example, type Pitfall, titleOf } from '../schema/pitfall';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { didYouMean } from '../../../lib/suggestion';
 import { guidanceLine, readRule, ruleFile, skillFile } from '../model/rule-files';
 import { projectFolder } from '../../../platform/store/journal-reader';
@@ -35,7 +35,7 @@ export async function promote(
     how.as === 'skill' ? [skillPath(name), skillFile(pitfall, name)] : [rulePath(name), ruleFile(pitfall, how.check)];
   if (await sourceFile(home, path)) {
     const remedy = how.as === 'skill' ? 'Choose another --name.' : `Remove it first: longhaul remove-rule ${id}`;
-    if ((await textOf(home, path)) !== text) throw new Refusal(`${path} exists already. ${remedy}`);
+    if ((await textOf(home, path)) !== text) throw new UserError(`${path} exists already. ${remedy}`);
   } else await home.writeBytes(path, Buffer.from(text));
   record({ type: 'pitfall_promoted', id, path, rule: how.as === 'check' ? readRule(path, text) : undefined });
   return path;
@@ -56,7 +56,7 @@ function skillName(pitfall: Pitfall, given: string | undefined): string {
       .match(/[a-z0-9]{1,12}/g) ?? [];
   const name = given ?? [pitfall.id.toLowerCase(), ...words.slice(0, 4)].join('-');
   if (SKILL_NAME.test(name)) return name;
-  throw new Refusal(`"${name}" cannot name a skill. Use up to 64 small letters, digits and single hyphens.`);
+  throw new UserError(`"${name}" cannot name a skill. Use up to 64 small letters, digits and single hyphens.`);
 }
 
 /** A new AGENTS.md would take the place of a CLAUDE.md that agents are given, so that one gets the line. */
@@ -100,7 +100,7 @@ export async function removeRule(
   const paths = [...(isRule ? [path] : []), ...(pitfall ? guidanceOf(pitfall) : [])];
   if (paths.length === 0) {
     const names = (await readRules(home)).rules.map((rule) => rule.name);
-    throw new Refusal(`There is no rule "${name}".${didYouMean(name, names)} "longhaul harness" lists them.`);
+    throw new UserError(`There is no rule "${name}".${didYouMean(name, names)} "longhaul harness" lists them.`);
   }
   for (const each of paths) {
     const file = join(repository.root, each);

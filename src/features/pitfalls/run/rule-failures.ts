@@ -8,7 +8,7 @@ import { quoted, type TextChange } from '../../validation/model/guards/text-chan
 import { projectFolder } from '../../../platform/store/journal-reader';
 import { textChanges } from '../../validation/run/text-changes';
 import { tryOut } from '../../validation/run/run-check';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import type { Session } from '../../../engine/session';
 import { ledgerOf } from './known-pitfalls';
 import { addedLines, changesUnder, matching, readRules, rulePath } from './rules';
@@ -16,23 +16,28 @@ import { addedLines, changesUnder, matching, readRules, rulePath } from './rules
 const MAX_LINES_SHOWN = 10;
 
 /** The rules that this slice's own changes break. */
-export async function ruleFailures(run: Run, open: Slice, signal: AbortSignal): Promise<Failure[]> {
-  const { session } = run;
+export async function ruleFailures(context: StepContext, open: Slice, signal: AbortSignal): Promise<Failure[]> {
+  const { session } = context;
   if ((await pinRules(session)).length === 0) return [];
   const changes = await textChanges(session, await session.workspace.snapshot(), open.before);
   const own = changes.filter(({ path }) => open.touched.has(path));
-  return brokenRules(run, own, signal);
+  return brokenRules(context, own, signal);
 }
 
 /** Checks each rule that is about one of these changes. What the owner has accepted is left out. */
-export async function brokenRules(run: Run, changes: TextChange[], signal: AbortSignal): Promise<Failure[]> {
-  const { session } = run;
+export async function brokenRules(
+  context: StepContext,
+  changes: TextChange[],
+  signal: AbortSignal,
+): Promise<Failure[]> {
+  const { session } = context;
   const failures: Failure[] = [];
   for (const rule of await pinRules(session)) {
     const covered = changesUnder(rule, changes);
     if (covered.length === 0) continue;
     const startedAt = session.host.now();
-    const found = rule.kind === 'pattern' ? patternFailures(rule, covered) : await commandFailures(run, rule, signal);
+    const found =
+      rule.kind === 'pattern' ? patternFailures(rule, covered) : await commandFailures(context, rule, signal);
     const standing = found.filter((failure) => !session.mission.accepted.has(failureKey(failure)));
     const seconds = (session.host.now() - startedAt) / 1000;
     session.record({
@@ -80,12 +85,12 @@ function patternFailures({ name, text: pattern, advice }: Rule, changes: TextCha
 }
 
 async function commandFailures(
-  run: Run,
+  context: StepContext,
   { name, text: command, advice }: Rule,
   signal: AbortSignal,
 ): Promise<Failure[]> {
   const subject = `rule ${name}`;
-  const evidence = await tryOut(run, { kind: 'command', subject, command }, signal);
+  const evidence = await tryOut(context, { kind: 'command', subject, command }, signal);
   const text = `\`${oneLine(command, 200)}\` ${describeEnding(evidence)}${advice && `. ${advice}`}`;
   return succeeded(evidence) ? [] : [{ kind: 'rule', subject, text, evidence: [evidence.id] }];
 }

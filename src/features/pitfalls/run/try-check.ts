@@ -3,7 +3,7 @@ import { cp, mkdtemp, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Check, Example } from '../schema/pitfall';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { oneLine } from '../../../lib/text';
 import { quoted, type TextChange } from '../../validation/model/guards/text-change';
 import { openWorkspace } from '../../../platform/workspace/local-workspace';
@@ -52,7 +52,7 @@ export function refuseSlowPattern(check: Check): void {
 }
 
 function refuseSlow({ text }: Check): never {
-  throw new Refusal(`The pattern /${text}/ can take without end. Avoid a repeat within a repeat, such as (a+)+.`);
+  throw new UserError(`The pattern /${text}/ can take without end. Avoid a repeat within a repeat, such as (a+)+.`);
 }
 
 /** Runs the command in a copy of the present tree that has these versions of the files. */

@@ -3,7 +3,7 @@ import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { takeIn, withPage } from '../model/filing';
 import { type OpenLedger, type OutdatedRule, outdatedRules } from '../model/ledger';
 import type { Pitfall } from '../schema/pitfall';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { readPage } from '../model/read-page';
 import { guidanceLine, readRule, ruleFile, skillFile } from '../model/rule-files';
 import { projectFolder, readLedger } from '../../../platform/store/journal-reader';
@@ -29,7 +29,7 @@ export async function updateRules(open: OpenLedger, home: Workspace): Promise<st
       );
     } catch (error) {
       // The rule stays outdated, and so is tried again once its file is mended.
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof UserError)) throw error;
       warnings.push(`${path} still has the old wording of ${pitfall.id}. ${error.message}`);
     }
   }
@@ -75,7 +75,7 @@ export async function updateRulesFromPage(commonDir: string, home: Workspace, ho
 export async function updateRulesForMission(commonDir: string, home: Workspace, host: SessionHost): Promise<void> {
   const warnings = await updateRulesFromPage(commonDir, home, host).catch((error: unknown) =>
     // The runner itself reports a page or a journal that cannot be read.
-    error instanceof Refusal ? [] : [`Rules may lack your latest edits to pitfalls. ${messageOf(error)}`],
+    error instanceof UserError ? [] : [`Rules may lack your latest edits to pitfalls. ${messageOf(error)}`],
   );
   for (const warning of warnings) host.notice(warning);
 }

@@ -11,7 +11,7 @@ export interface PitfallState {
   /** What the calls of Development's latest reply were about. */
   reached: { isCommand: boolean; subject: string }[];
   /** A handoff of the open slice was refused, and no file has changed since. */
-  isUnmended: boolean;
+  hasUnfixedRefusal: boolean;
   /** The slice's latest pitfall note. After a restart its call may be made again, which is no recurrence. */
   lastCaution?: { text: string; mayComeAgain: boolean };
 }
@@ -33,5 +33,5 @@ export interface Lesson {
 }
 
 export function noPitfalls(): PitfallState {
-  return { lessons: [], unfiled: new Map(), reached: [], isUnmended: false };
+  return { lessons: [], unfiled: new Map(), reached: [], hasUnfixedRefusal: false };
 }

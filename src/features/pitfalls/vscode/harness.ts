@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { Tally } from '../model/harness';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { plural } from '../../../lib/text';
 import { describeDuration } from '../../../core/figures';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
@@ -47,7 +47,7 @@ export async function reviewHarness(longhaul: Longhaul): Promise<void> {
 export async function removeRule(longhaul: Longhaul, argument: unknown): Promise<void> {
   await longhaul.pitfalls.current();
   const { rules } = longhaul.pitfalls;
-  if (rules.length === 0) throw new Refusal(vscode.l10n.t('This project has no rules.'));
+  if (rules.length === 0) throw new UserError(vscode.l10n.t('This project has no rules.'));
   const items = rules.map(({ name, text }) => ({ label: plain(name), description: plain(text), name }));
   const picked =
     items.find(({ name }) => argument === `rule ${name}`) ??

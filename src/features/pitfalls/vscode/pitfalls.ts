@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { isShared } from '../model/ledger';
 import { PARTS, type Pitfall, titleOf } from '../schema/pitfall';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
 import { plain } from '../../../hosts/vscode/plain-text';
@@ -105,7 +105,7 @@ export async function pitfallFor(
   const given = all.find(({ id }) => id === named);
   if (given) return given;
   if (named || all.length === 0)
-    throw new Refusal(
+    throw new UserError(
       named ? vscode.l10n.t('There is no pitfall {0}.', named) : vscode.l10n.t('There are no pitfalls yet.'),
     );
   const items = all.map((pitfall) => ({

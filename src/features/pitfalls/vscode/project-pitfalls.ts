@@ -6,7 +6,7 @@ import { RuleView } from '../client/rule-view';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { outdatedRules, promotedPitfalls } from '../model/ledger';
 import { describeCheck, type Pitfall } from '../schema/pitfall';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import type { MissionControl } from '../../../hosts/vscode/control';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { showFailure, showMessage } from '../../../hosts/vscode/messages';
@@ -73,7 +73,7 @@ export class ProjectPitfalls implements vscode.Disposable {
   async current(): Promise<Repository> {
     await this.refresh();
     if (this.open) return this.open.repository;
-    throw new Refusal(
+    throw new UserError(
       vscode.l10n.t('Pitfalls and rules are kept with a git repository, and no open folder is in one.'),
     );
   }
@@ -96,7 +96,7 @@ export class ProjectPitfalls implements vscode.Disposable {
       this.shared = (JSON.parse(output) as { shared: Pitfall[] }).shared;
       this.changed.fire();
     } catch (error) {
-      if (!(error instanceof Refusal)) console.error(error);
+      if (!(error instanceof UserError)) console.error(error);
     }
   }
 

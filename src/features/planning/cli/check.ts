@@ -4,7 +4,7 @@ import { MissionView } from '../../../hosts/client/mission-view';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
 import { describeProblem, type Problem, type Scope } from '../../../core/plan';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { describeNearMiss, lookUpScope } from '../../scope/model/scope-lookup';
 import { plural } from '../../../lib/text';
 import { readConfig } from '../../../app/config';
@@ -14,7 +14,7 @@ import { sourceFile } from '../../../engine/agent-folder';
 import { namedFile, planSources, type PlanSources } from '../run/plan-input';
 import { newestOf } from '../../../platform/store/layout';
 import { findRepository } from '../../../platform/workspace/repository';
-import { atSite, currentFolder, repositoryHere } from '../../../hosts/cli/here';
+import { withProvider, currentFolder, repositoryHere } from '../../../hosts/cli/here';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 
 const KINDS = ['goal', 'contract', 'features', 'services'] as const;
@@ -77,7 +77,9 @@ export async function check(flags: Flags): Promise<number> {
 async function scopeWarnings(scope: Scope, mission: Input['mission'] = {}): Promise<string[]> {
   const repository = await findRepository(currentFolder());
   if (!repository) return [];
-  const { nearMisses } = await atSite({ repository, mission }, (site) => lookUpScope(scope, site.workspace()));
+  const { nearMisses } = await withProvider({ repository, mission }, (provider) =>
+    lookUpScope(scope, provider.workspace()),
+  );
   return nearMisses.map((each) => describeNearMiss(each));
 }
 
@@ -88,7 +90,7 @@ function named(flags: Flags): Input {
     try {
       if (file !== undefined) input.sources[kind] = namedFile(resolve(file));
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof UserError)) throw error;
       input.problems.push({ file: file ?? kind, message: error.message });
     }
   }
@@ -101,8 +103,8 @@ async function ofProject(): Promise<Input> {
   const id = newestOf(repository.commonDir, everyMission(repository));
   // A mission with no journal, or a damaged one, may still have its files here.
   const view = await MissionView.open(repository, id).catch(() => undefined);
-  const [sources, config] = await atSite({ repository, mission: view?.mission ?? {} }, (site) =>
-    Promise.all([planSources(site.workspace(), id), sourceFile(site.workspace(), AGENT_FOLDER.config)]),
+  const [sources, config] = await withProvider({ repository, mission: view?.mission ?? {} }, (provider) =>
+    Promise.all([planSources(provider.workspace(), id), sourceFile(provider.workspace(), AGENT_FOLDER.config)]),
   );
   if (config || Object.values(sources).some(Boolean))
     return { sources, problems: config ? readConfig(config).problems : [], mission: view?.mission };

@@ -1,7 +1,7 @@
 import { milestonesOf } from '../../../core/milestones';
 import type { Mission } from '../../../core/mission';
 import { oneLine } from '../../../lib/text';
-import { projectTrials } from '../../../core/checks';
+import { projectChecks } from '../../../core/checks';
 import { expectedTime, gateTerms } from '../../../reports/gate-terms';
 import { hookLabel } from '../../hooks/view';
 import { mcpTerms } from '../../../addons/mcp/view';
@@ -43,7 +43,7 @@ export function planText(mission: Mission): string {
       'Commands that it will run, besides those checks',
       [
         ...(place && plan.project.commands.install ? [`install: ${plan.project.commands.install}`] : []),
-        ...projectTrials(plan.project).map(({ subject, command }) => `${subject}: ${command}`),
+        ...projectChecks(plan.project).map(({ subject, command }) => `${subject}: ${command}`),
         ...plan.project.services.map(({ name, start }) => `the service ${name}: ${start}`),
         ...options.hooks.map((hook) => `${hookLabel(hook)}: ${hook.run}`),
         expectedTime(mission),

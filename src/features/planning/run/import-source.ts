@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { someOf } from '../../../lib/text';
 import { isPlanFile, type Use, useOf } from '../model/files/import';
 import { nameOf } from './plan-input';
@@ -17,12 +17,14 @@ export interface Found {
 
 /** The entries of the mission at `path`, the mission's own first, and each with what it is good for. */
 export function findImport(root: string, path: string): Found[] {
-  if (!existsSync(path)) throw new Refusal(`${nameOf(path)} does not exist.`);
+  if (!existsSync(path)) throw new UserError(`${nameOf(path)} does not exist.`);
   if (!statSync(path).isDirectory())
-    throw new Refusal(`${nameOf(path)} is a file. Name its folder, or start from it with "longhaul run --goal".`);
+    throw new UserError(`${nameOf(path)} is a file. Name its folder, or start from it with "longhaul run --goal".`);
   const folder = missionFolder(root, realpathSync(path));
   if (dirname(folder) === join(root, '.agent', 'missions'))
-    throw new Refusal(`${nameOf(folder)} is a mission already. Carry it on with: longhaul resume ${basename(folder)}`);
+    throw new UserError(
+      `${nameOf(folder)} is a mission already. Carry it on with: longhaul resume ${basename(folder)}`,
+    );
   // Factory keeps a mission's plan in a folder of its own, and the commands and the library in the repository.
   const shared = join(folder.split(/[\\/]/).includes(FACTORY) ? root : folder, FACTORY);
   const found = [...new Set([folder, shared])].flatMap(entriesIn);
@@ -44,9 +46,11 @@ function missionFolder(root: string, folder: string): string {
   );
   const missions = [...near, ...lists.flatMap((list) => namesIn(list).map((name) => join(list, name)))].filter(hasPlan);
   if (missions.length > 1)
-    throw new Refusal(`${nameOf(folder)} holds several missions. Name one:\n${someOf(missions.map(nameOf), 20, '\n')}`);
+    throw new UserError(
+      `${nameOf(folder)} holds several missions. Name one:\n${someOf(missions.map(nameOf), 20, '\n')}`,
+    );
   if (missions[0]) return missions[0];
-  throw new Refusal(
+  throw new UserError(
     `${nameOf(folder)} has no GOAL.md, mission.md, validation-contract.md or features.json. ` +
       'Factory keeps those in ~/.factory/missions/, in a folder for each mission: name that one.',
   );
@@ -59,7 +63,7 @@ function entriesIn(folder: string): Found[] {
     return inner.length > 0 ? inner.map((each) => join(folder, name, each)) : join(folder, name);
   });
   if (paths.length > MAX_ENTRIES)
-    throw new Refusal(`${nameOf(folder)} has over ${MAX_ENTRIES} entries. Copy the mission's files to a new folder.`);
+    throw new UserError(`${nameOf(folder)} has over ${MAX_ENTRIES} entries. Copy the mission's files to a new folder.`);
   return paths.map((path) => {
     const stats = lstatSync(path);
     const name = relative(folder, path).replaceAll('\\', '/') + (stats.isDirectory() ? '/' : '');

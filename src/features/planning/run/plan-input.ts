@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Options } from '../../../core/options';
-import { codeOf, messageOf, Refusal } from '../../../lib/user-error';
+import { codeOf, messageOf, UserError } from '../../../lib/user-error';
 import { readConfig } from '../../../app/config';
 import type { SourceFile } from '../model/files/plan-files';
 import { type PlanSources, refuseProblems } from '../model/files/read-plan';
@@ -17,13 +17,13 @@ export function namedFile(path: string): SourceFile {
   const name = nameOf(path);
   try {
     const stats = statSync(path);
-    if (stats.isDirectory()) throw new Refusal(`${name} is a folder, not a file.`);
-    if (stats.size > MAX_FILE_BYTES) throw new Refusal(`${name} is over the limit of ${MAX_FILE_BYTES >> 20} MiB.`);
-    if (stats.isCharacterDevice()) throw new Refusal(`${name} is a device, not a file.`);
+    if (stats.isDirectory()) throw new UserError(`${name} is a folder, not a file.`);
+    if (stats.size > MAX_FILE_BYTES) throw new UserError(`${name} is over the limit of ${MAX_FILE_BYTES >> 20} MiB.`);
+    if (stats.isCharacterDevice()) throw new UserError(`${name} is a device, not a file.`);
     return { name, bytes: readFileSync(path) };
   } catch (error) {
-    if (error instanceof Refusal) throw error;
-    throw new Refusal(codeOf(error) === 'ENOENT' ? `${name} does not exist.` : `${name}: ${messageOf(error)}`);
+    if (error instanceof UserError) throw error;
+    throw new UserError(codeOf(error) === 'ENOENT' ? `${name} does not exist.` : `${name}: ${messageOf(error)}`);
   }
 }
 

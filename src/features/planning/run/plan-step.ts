@@ -1,7 +1,7 @@
 import { AGENT_FOLDER, PLAN_FILES } from '../../../core/agent-folder';
-import { sure } from '../../../core/mission';
+import { assertDefined } from '../../../core/mission';
 import type { Assertion, Contract, Project } from '../../../core/plan';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { writeContract } from '../model/files/contract';
 import { readPlanFiles } from '../model/files/plan-files';
 import { addToServices } from '../model/files/services';
@@ -10,27 +10,31 @@ import { planningBrief } from './planning-brief';
 import { MASTER } from '../../development/run/roles';
 import { routedSpec } from '../../../addons/threads/run/thread-briefs';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { deskFor } from '../../../engine/open-tool-context';
+import { toolContextFor } from '../../../engine/open-tool-context';
 import { appendOnce, textOf } from '../../../engine/agent-folder';
-import { delegateDesk } from '../../supervision/run/delegates';
-import { pitfallNews } from '../../pitfalls/run/pitfall-messages';
+import { delegateContext } from '../../supervision/run/delegates';
+import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
 import { refuseProblems } from './plan-input';
 import { takeTurn } from '../../../engine/role-turn';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 
 /** Master works on the plan until it asks the owner something or proposes it. */
-export async function plan(run: Run, signal: AbortSignal): Promise<void> {
-  const { mission, workspace, home } = run.session;
+export async function plan(context: StepContext, signal: AbortSignal): Promise<void> {
+  const { mission, workspace, home } = context.session;
   const revision = mission.instructions.filter(({ kind }) => kind === 'plan_comment').length;
-  const desk = {
-    ...deskFor(run, 'master'),
-    ...delegateDesk(run, 'master'),
+  const toolContext = {
+    ...toolContextFor(context, 'master'),
+    ...delegateContext(context, 'master'),
     writeContract: contractOf,
     addToProject: (project: Project, architecture: string | undefined) => addToProject(home, project, architecture),
   };
   const brief = { key: `plan:${revision}`, text: async () => planningBrief(mission, await workspace.files()) };
   const spec = routedSpec(mission, MASTER);
-  await takeTurn(run, { spec, desk, topic: 'plan', briefs: [brief], lateNews: () => pitfallNews(run) }, signal);
+  await takeTurn(
+    context,
+    { spec, context: toolContext, topic: 'plan', briefs: [brief], lateMessages: () => pitfallMessages(context) },
+    signal,
+  );
 }
 
 /** The plan is approved from its files, so what counts is how the file reads. */
@@ -40,11 +44,11 @@ function contractOf(assertions: Assertion[], terms: Omit<Terms, 'mocks'>): Contr
   });
   const ids = new Set(read.contract?.assertions.map(({ id }) => id));
   const lost = assertions.find(({ id }) => !ids.has(id));
-  if (lost) throw new Refusal(`"${lost.id}" cannot be an assertion's id. Use one such as VAL-CART-001.`);
+  if (lost) throw new UserError(`"${lost.id}" cannot be an assertion's id. Use one such as VAL-CART-001.`);
   const twice = assertions.find(({ id }, index) => assertions.findIndex((other) => other.id === id) < index);
-  if (twice) throw new Refusal(`Two assertions have the id ${twice.id}. Give each its own.`);
+  if (twice) throw new UserError(`Two assertions have the id ${twice.id}. Give each its own.`);
   refuseProblems(read.problems);
-  return sure(read.contract, 'contract');
+  return assertDefined(read.contract, 'contract');
 }
 
 async function addToProject(workspace: Workspace, added: Project, architecture: string | undefined): Promise<Project> {
@@ -53,5 +57,5 @@ async function addToProject(workspace: Workspace, added: Project, architecture: 
   refuseProblems(problems);
   await workspace.writeBytes(AGENT_FOLDER.services, bytes);
   if (architecture) await appendOnce(workspace, AGENT_FOLDER.architecture, architecture);
-  return sure(project, 'project');
+  return assertDefined(project, 'project');
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { addToServices } from '../model/files/services';
 import { problemOf, readClean } from '../../../../test/support/plan-files';
 
@@ -81,7 +81,7 @@ describe('services.yaml', () => {
   });
 
   it('is not written over when it cannot be read', () => {
-    assert.throws(() => addToServices('commands: [', project), Refusal);
+    assert.throws(() => addToServices('commands: [', project), UserError);
   });
 
   const problems: [string, RegExp][] = [

@@ -20,19 +20,19 @@ export const Tried = z.object({
   seconds: z.number(),
 });
 
-export type Trial = 'running' | { command: string; passed: boolean; output: vscode.Uri };
+export type CheckRun = 'running' | { command: string; passed: boolean; output: vscode.Uri };
 
 /** The checks that the owner has run by hand in this window. They are no evidence, and the mission hears of none. */
-export class Trials implements vscode.Disposable {
+export class CheckRuns implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  private readonly trials = new Map<string, Trial>();
+  private readonly checkRuns = new Map<string, CheckRun>();
   private readonly ending = new AbortController();
 
   constructor(private readonly control: MissionControl) {}
 
-  of({ store }: MissionView, id: string): Trial | undefined {
-    return this.trials.get(`${store.folder}\n${id}`);
+  of({ store }: MissionView, id: string): CheckRun | undefined {
+    return this.checkRuns.get(`${store.folder}\n${id}`);
   }
 
   /** Runs the check as it stands in `contract`, and shows its output. */
@@ -40,7 +40,7 @@ export class Trials implements vscode.Disposable {
     if (this.of(view, id) === 'running') return;
     const title = vscode.l10n.t('Running the check of {0}', plain(id));
     const cancel = new AbortController();
-    let trial: Trial | undefined;
+    let trial: CheckRun | undefined;
     this.set(view, id, 'running');
     try {
       const progress = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
@@ -65,9 +65,9 @@ export class Trials implements vscode.Disposable {
     this.changed.dispose();
   }
 
-  private set({ store }: MissionView, id: string, trial: Trial | undefined): void {
-    if (trial) this.trials.set(`${store.folder}\n${id}`, trial);
-    else this.trials.delete(`${store.folder}\n${id}`);
+  private set({ store }: MissionView, id: string, trial: CheckRun | undefined): void {
+    if (trial) this.checkRuns.set(`${store.folder}\n${id}`, trial);
+    else this.checkRuns.delete(`${store.folder}\n${id}`);
     this.changed.fire();
   }
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { openOrFiled } from '../../../hosts/client/filed-mission';
 import { describeProblem } from '../../../core/plan';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { plural, someOf } from '../../../lib/text';
 import type { ImportReport } from '../model/files/import';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
@@ -42,7 +42,7 @@ export async function importMission(longhaul: Longhaul, given: unknown): Promise
   );
   const takeUp = async (): Promise<void> => {
     if (!report.ready)
-      throw new Refusal(
+      throw new UserError(
         vscode.l10n.t(
           '{0}\nMend the copy, then run Resume Mission.',
           someOf(report.problems.map(describeProblem), 5, '\n', vscode.l10n.t),

@@ -10,7 +10,7 @@ import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { pathIn } from '../../../hosts/vscode/paths';
 import { rowIdOf } from '../../../hosts/vscode/views/mission-rows';
 import { planDocumentOf, type PlanReadings } from './readings';
-import { BESIDE, type Trials } from './check-runs';
+import { BESIDE, type CheckRuns } from './check-runs';
 
 const FILES = { scheme: 'file', pattern: `**/.agent/missions/*/{${Object.values(PLAN_FILES).join()}}` };
 
@@ -23,7 +23,7 @@ export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
   constructor(
     private readonly follower: MissionFollower,
     private readonly readings: PlanReadings,
-    private readonly trials: Trials,
+    private readonly trials: CheckRuns,
   ) {
     const changes: vscode.Event<unknown>[] = [follower.onDidChange, readings.onDidChange, trials.onDidChange];
     this.subscriptions = vscode.Disposable.from(

@@ -1,7 +1,7 @@
 import type { Event, EventOf } from '../../../core/events';
 import type { Finding } from '../../../core/evidence';
 import { openFindings, weightOf } from '../../../core/findings';
-import { type Mission, openSlice, sliceById, sure } from '../../../core/mission';
+import { type Mission, openSlice, sliceById, assertDefined } from '../../../core/mission';
 import type { RaisedFinding } from '../../../core/raised-finding';
 import type { Snapshot } from '../../../core/snapshot';
 
@@ -46,7 +46,7 @@ function keepUnmended(mission: Mission, snapshot: Snapshot): void {
 }
 
 function takeFindings(mission: Mission, { validator, verdict }: EventOf<'verdict_given'>): void {
-  const { id } = sure(mission.validations.at(-1), 'validation');
+  const { id } = assertDefined(mission.validations.at(-1), 'validation');
   // What blocked an earlier round must be shown again to block this one.
   close(mission, (each) => verdict.cleared.includes(each.id) || (each.weight === 'blocks' && each.source !== id));
   raise(mission, verdict.findings, { by: validator, source: id });

@@ -1,6 +1,6 @@
 import { openReview } from '../../../core/calibration';
 import type { Event, EventOf } from '../../../core/events';
-import { featureById, type Mission, sliceById, standingSlices } from '../../../core/mission';
+import { featureById, type Mission, sliceById, activeSlices } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
 import { isAdded, isWaiting, putFirst, reopen, revisionFor } from '../../../core/queue';
 import { remarksOf } from '../schema/review';
@@ -88,7 +88,7 @@ function undo(mission: Mission, { seq, at, slices: ids, before, after, paths }: 
 
 function redo(mission: Mission, { seq, at, slices: ids }: EventOf<'slices_redone'>): void {
   for (const id of ids) sliceById(mission, id).undone = false;
-  const slices = standingSlices(mission).filter(({ id }) => ids.includes(id));
+  const slices = activeSlices(mission).filter(({ id }) => ids.includes(id));
   for (const { feature, handoff } of slices) {
     if (handoff.outcome === 'done' || handoff.outcome === 'failing') mission.handedOver.add(feature);
     featureById(mission, feature).status = handoff.outcome === 'done' ? 'completed' : 'in_progress';
@@ -110,7 +110,7 @@ function redo(mission: Mission, { seq, at, slices: ids }: EventOf<'slices_redone
 function startAfresh(mission: Mission, features: Feature[]): void {
   mission.question = undefined;
   mission.permit = undefined;
-  mission.setbacks = { fixRounds: 0 };
+  mission.fixAttempts = { fixRounds: 0 };
   for (const id of features.flatMap(({ fulfills }) => fulfills)) mission.results.delete(id);
   reopen(mission, features);
 }

@@ -1,7 +1,7 @@
 import { ifOffline } from '../../../addons/remote/schema/machine';
-import { type FinishedSlice, standingSlices } from '../../../core/mission';
+import { type FinishedSlice, activeSlices } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { LineComment, Review } from '../schema/review';
 import { secretsOf } from '../../../core/scope';
 import { firstRejected, sliceForReview } from '../../../core/slices';
@@ -21,7 +21,7 @@ export async function review(session: Session, word: Word): Promise<Outcome> {
   const slice = sliceForReview(mission, word.slice);
   const text = word.text.trim() && checkedText(word.text);
   if (ruling !== 'approve' && !text && word.comments.length === 0) {
-    throw new Refusal('Say what should change, or comment on a line.');
+    throw new UserError('Say what should change, or comment on a line.');
   }
   const comments = await Promise.all(word.comments.map((comment) => withCode(session, slice, comment)));
   const edits = unattended ? '' : await ownersEdits(session, slice).catch(ifOffline(''));
@@ -33,7 +33,7 @@ export async function review(session: Session, word: Word): Promise<Outcome> {
       text: ruling === 'approve' ? `Approved ${slice.id}.` : `Development gets your comments on ${slice.id} next.`,
     };
   }
-  return session.brake.while(async () => {
+  return session.exclusiveAccess.while(async () => {
     const undone = await undoSlices(session, {
       slice: firstRejected(mission, slice.id),
       rewind: true,
@@ -46,7 +46,11 @@ export async function review(session: Session, word: Word): Promise<Outcome> {
 }
 
 /** A comment must point at a line that is there. Its words go along, since lines move. */
-async function withCode({ mission, site }: Session, slice: FinishedSlice, comment: LineComment): Promise<LineComment> {
+async function withCode(
+  { mission, provider }: Session,
+  slice: FinishedSlice,
+  comment: LineComment,
+): Promise<LineComment> {
   const { path, line, endLine } = comment;
   const text = checkedText(comment.text);
   const quoting = (code: string): LineComment => ({
@@ -59,19 +63,17 @@ async function withCode({ mission, site }: Session, slice: FinishedSlice, commen
   if (secretsOf(mission.options.secrets)(path)) return { path, line, endLine, text };
   if (comment.code !== undefined) return quoting(comment.code);
   const bytes =
-    (await site.snapshotFile(mission.id, slice.handoff.after, path)) ??
-    (await site.snapshotFile(mission.id, slice.before, path));
-  if (!bytes) throw new Refusal(`There is no file ${path} in ${slice.id}.`);
+    (await provider.snapshotFile(mission.id, slice.handoff.after, path)) ??
+    (await provider.snapshotFile(mission.id, slice.before, path));
+  if (!bytes) throw new UserError(`There is no file ${path} in ${slice.id}.`);
   const [lines, last] = [Buffer.from(bytes).toString().split('\n'), endLine ?? line];
-  if (last > lines.length) throw new Refusal(`${path} has no line ${last} in ${slice.id}.`);
+  if (last > lines.length) throw new UserError(`${path} has no line ${last} in ${slice.id}.`);
   return quoting(lines.slice(line - 1, last).join('\n'));
 }
 
 /** What has changed since the slice in those of its files that no agent has touched since. */
 async function ownersEdits({ mission, workspace }: Session, slice: FinishedSlice): Promise<string> {
-  const earlier = standingSlices(mission).filter(
-    ({ id }) => id === slice.id || mission.calibration?.slices.includes(id),
-  );
+  const earlier = activeSlices(mission).filter(({ id }) => id === slice.id || mission.calibration?.slices.includes(id));
   const later = mission.slices.slice(mission.slices.indexOf(slice) + 1);
   const isSecret = secretsOf(mission.options.secrets);
   const paths = [...new Set(earlier.flatMap(({ handoff }) => handoff.changes.map(({ path }) => path)))].filter(

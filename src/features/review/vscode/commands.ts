@@ -12,7 +12,7 @@ import { showDiff } from '../../../hosts/vscode/diff-tabs';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
 import { answerDraft } from '../../../hosts/vscode/mission-drafts';
-import { Overtaken } from '../../../hosts/vscode/stale-action-error';
+import { StaleActionError } from '../../../hosts/vscode/stale-action-error';
 import { plain } from '../../../hosts/vscode/plain-text';
 import { lineNow, movedTo } from './comment-line';
 import type { DraftComment } from './draft-comments';
@@ -59,7 +59,7 @@ export async function approveSlice(longhaul: Longhaul, argument: unknown): Promi
   const { view, slice, drafts, unadded } = subject;
   const count = drafts.length + unadded.length;
   if (slice !== waitingSlice(view.mission))
-    throw new Overtaken(vscode.l10n.t('{0} does not wait for your approval.', slice.id));
+    throw new StaleActionError(vscode.l10n.t('{0} does not wait for your approval.', slice.id));
   if (count === 0) return rule(longhaul, subject, 'approve', '');
   const choice = await vscode.window.showInformationMessage(
     vscode.l10n.t('You have {0} on {1}.', plural(count, 'comment', vscode.l10n.t), slice.id),

@@ -51,10 +51,10 @@ function problemsOf({ mission }: MissionView): Problem[] {
       ? [{ path, line, text: `${vscode.l10n.t(kind)}: ${text}`, code: id, severity: SEVERITIES[weight] }]
       : [],
   );
-  const objections = (mission.validations.findLast(({ guards }) => guards)?.guards?.objections ?? [])
+  const guardFailures = (mission.validations.findLast(({ guards }) => guards)?.guards?.objections ?? [])
     .filter((failure) => mission.touched.has(failure.subject) && !mission.accepted.has(failureKey(failure)))
     .map(({ subject, line, text, kind }) => ({ path: subject, line, text, code: kind, severity: SEVERITIES.blocks }));
-  return [...findings, ...objections];
+  return [...findings, ...guardFailures];
 }
 
 function diagnosticOf({ line = 1, text, code, severity }: Problem): vscode.Diagnostic {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type FinishedSlice, type Mission, standingSlices } from '../../../core/mission';
+import { type FinishedSlice, type Mission, activeSlices } from '../../../core/mission';
 import {
   activeDiffTitle,
   closeDiffs,
@@ -38,7 +38,7 @@ export class ReviewTabs implements vscode.Disposable {
   inFront(mission: Mission): FinishedSlice | undefined {
     const id = sliceIn(activeDiffTitle());
     const isOurs = this.memory.get(`review tab ${id}`, mission.id) === mission.id;
-    return isOurs ? standingSlices(mission).find((slice) => slice.id === id) : undefined;
+    return isOurs ? activeSlices(mission).find((slice) => slice.id === id) : undefined;
   }
 
   dispose(): void {

@@ -3,7 +3,7 @@ import type * as vscode from 'vscode';
 import { changesOf } from '../../../hosts/client/diffs';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import { openReview } from '../../../core/calibration';
-import { type FinishedSlice, type Mission, standingSlices } from '../../../core/mission';
+import { type FinishedSlice, type Mission, activeSlices } from '../../../core/mission';
 import { type Move, wholeMoveOf } from '../../../core/slices';
 import type { FileDiff } from '../../../hosts/vscode/diff-tabs';
 import { pathIn, uriIn } from '../../../hosts/vscode/paths';
@@ -12,7 +12,7 @@ import { treeFileOf, treeUri } from '../../../hosts/vscode/tree-files';
 /** The slice that waits for the owner's review. */
 export function waitingSlice(mission: Mission): FinishedSlice | undefined {
   const review = openReview(mission);
-  return standingSlices(mission).find(({ id }) => review?.kind === 'review' && id === review.slice);
+  return activeSlices(mission).find(({ id }) => review?.kind === 'review' && id === review.slice);
 }
 
 export async function sliceDiff(view: MissionView, slice: FinishedSlice, move: Move): Promise<FileDiff[]> {
@@ -42,7 +42,7 @@ export function placeOf(
 ): { slice: string; path: string; snapshot?: string } | undefined {
   const file = treeFileOf(uri);
   if (file) {
-    const slice = standingSlices(mission).find(({ id }) => id === file.slice && mission.id === file.mission);
+    const slice = activeSlices(mission).find(({ id }) => id === file.slice && mission.id === file.mission);
     return slice && { slice: slice.id, path: file.path, snapshot: file.snapshot };
   }
   const slice = waitingSlice(mission);

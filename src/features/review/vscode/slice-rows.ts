@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { openReview } from '../../../core/calibration';
 import { openFindings } from '../../../core/findings';
-import { type Mission, type Slice, standingSlices } from '../../../core/mission';
+import { type Mission, type Slice, activeSlices } from '../../../core/mission';
 import type { LineComment } from '../schema/review';
 import { SLICE_OUTCOMES } from '../../../core/slices';
 import { plural } from '../../../lib/text';
@@ -56,7 +56,7 @@ export function findingRows(mission: Mission): Row[] {
 
 /** Drafts on a slice that asks for no review would otherwise be forgotten. */
 export function unsentActions(mission: Mission, drafts: (LineComment & { slice: string })[]): Action[] {
-  return standingSlices(mission).flatMap((slice) => {
+  return activeSlices(mission).flatMap((slice) => {
     const count = drafts.filter((draft) => draft.slice === slice.id).length;
     if (count === 0 || isWaiting(mission, slice)) return [];
     const title =

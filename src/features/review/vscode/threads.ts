@@ -2,9 +2,9 @@ import * as vscode from 'vscode';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import { ROLE_NAMES } from '../../../core/conversation';
 import { openFindings } from '../../../core/findings';
-import { standingSlices } from '../../../core/mission';
+import { activeSlices } from '../../../core/mission';
 import { MAX_MESSAGE_LENGTH } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { describeComment, type LineComment } from '../schema/review';
 import { printable } from '../../../lib/write-markdown';
 import type { Drafts } from '../../../hosts/vscode/drafts';
@@ -142,7 +142,7 @@ export class ReviewThreads implements vscode.Disposable {
   private draftRemarks(view: MissionView): Remark[] {
     const { mission, workRoot } = view;
     return this.drafts.of(mission.id).flatMap(({ id, slice: name, snapshot, path, line, endLine, code, text }) => {
-      const slice = standingSlices(mission).find((each) => each.id === name);
+      const slice = activeSlices(mission).find((each) => each.id === name);
       if (!slice) return [];
       const uri = snapshot
         ? treeUri(workRoot, { mission: mission.id, snapshot, path, slice: name })
@@ -186,7 +186,7 @@ function findingRemarks(view: MissionView): Remark[] {
   const { mission, workRoot } = view;
   return openFindings(mission).flatMap(({ path, line = 1, kind, text }) => {
     if (!path) return [];
-    const slice = standingSlices(mission).findLast(({ touched }) => touched.has(path));
+    const slice = activeSlices(mission).findLast(({ touched }) => touched.has(path));
     const uri = slice ? rightSide(view, slice, path) : uriIn(workRoot, path);
     return [
       {
@@ -228,5 +228,5 @@ function linesOf(
 /** The comment is a draft by now, so that it can be shortened. */
 function refuseLong(text: string): void {
   if (text.length > MAX_MESSAGE_LENGTH)
-    throw new Refusal(vscode.l10n.t('This comment is too long. Put it in a file, and name that.'));
+    throw new UserError(vscode.l10n.t('This comment is too long. Put it in a file, and name that.'));
 }

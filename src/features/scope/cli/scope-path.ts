@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 
 /**
  * A path or glob as the scope holds it. It is relative to the repository, as Longhaul prints paths, unless it is
@@ -18,5 +18,5 @@ export function scopePath(roots: string[], written: string): string {
   if (inside !== undefined) return inside.replaceAll('\\', '/') || '**';
   // As in .gitignore, a leading slash may mean the repository's root.
   if (isAbsolute(written) && !existsSync(written)) return written;
-  throw new Refusal(`${written} cannot be part of a scope. Give a folder or a glob inside the repository.`);
+  throw new UserError(`${written} cannot be part of a scope. Give a folder or a glob inside the repository.`);
 }

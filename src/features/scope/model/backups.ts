@@ -1,6 +1,6 @@
-import { isChurn, isInGenerated } from '../../../core/generated-paths';
+import { isGeneratedPath, isInGenerated } from '../../../core/generated-paths';
 import type { Mission } from '../../../core/mission';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { matcherOf } from '../../../core/scope';
 import type { Version } from '../../../core/snapshot';
 import { didYouMean } from '../../../lib/suggestion';
@@ -24,7 +24,7 @@ export function findBackups(mission: Mission, wanted: string): Backup[] {
   const found = byId ? [byId] : [...new Map(backupsOf(mission, wanted).map((each) => [each.path, each])).values()];
   if (found.length > 0) return found;
   const paths = [...new Set(backupsOf(mission).map(({ path }) => path))];
-  throw new Refusal(`There is no backup of "${wanted}".${didYouMean(wanted, paths)} "longhaul backups" lists them.`);
+  throw new UserError(`There is no backup of "${wanted}".${didYouMean(wanted, paths)} "longhaul backups" lists them.`);
 }
 
 /** The owner's files and folders of which no copy could be kept. The sandbox makes them read-only for agents. */
@@ -32,14 +32,14 @@ export function protectedPaths(mission: Mission): string[] {
   const isGranted = matcherOf(mission.grants);
   return mission.skipped
     .map(({ path }) => path)
-    .filter((path) => !mission.touched.has(path) && !isChurn(mission, path) && !isGranted(path))
+    .filter((path) => !mission.touched.has(path) && !isGeneratedPath(mission, path) && !isGranted(path))
     .filter((path) => !isInGenerated(path) && !TOOL_FOLDER.test(path));
 }
 
 /** The single versions of files that the mission may still need, besides those in `snapshotsInUse`. */
-export function versionsInUse({ edits, strayEdits, seen, backups, slices }: Mission): Version[] {
+export function versionsInUse({ edits, outOfScopeEdits, seen, backups, slices }: Mission): Version[] {
   const all = [
-    ...[...edits.values(), ...strayEdits.values(), ...slices.map(({ handoff }) => handoff?.ignoredEdits ?? [])]
+    ...[...edits.values(), ...outOfScopeEdits.values(), ...slices.map(({ handoff }) => handoff?.ignoredEdits ?? [])]
       .flat()
       .flatMap(({ before, after }) => [before, after]),
     ...[...seen.values()].flatMap(({ versions }) => versions),

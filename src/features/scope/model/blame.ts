@@ -2,9 +2,9 @@ import { missionFile } from '../../../core/agent-folder';
 import { isBuilt } from '../../../core/generated-paths';
 import type { NewEvent } from '../../../core/events';
 import type { Actor, Violation } from '../../../core/evidence';
-import { isNamedIn, type Ruling, rulingOn, standingsIn } from './fence';
+import { isNamedIn, type Ruling, rulingOn, pathAccessIn } from './fence';
 import { type Mission, openSlice } from '../../../core/mission';
-import type { Standing } from '../../../core/scope';
+import type { PathAccess } from '../../../core/scope';
 import type { Edit, FileChange, Snapshot } from '../../../core/snapshot';
 import { someOf } from '../../../lib/text';
 
@@ -27,7 +27,7 @@ export interface Culprit {
   before: Snapshot;
 }
 
-type Ruled = FileChange & { standing: Standing; ruling: Ruling };
+type Ruled = FileChange & { standing: PathAccess; ruling: Ruling };
 
 /** The judge of whether a change under a command is the owner's, or another mission's. */
 export function othersWork(
@@ -35,12 +35,12 @@ export function othersWork(
   by: Actor,
   owner: Record<'hasSaved' | 'isBusyWith', (path: string) => boolean>,
 ): (path: string) => boolean {
-  const standingOf = standingsIn(mission);
+  const accessOf = pathAccessIn(mission);
   return (path) => {
     if (owner.hasSaved(path)) return true;
     if (/^\.agent\/missions\/[^/]+\//.test(path)) return !path.startsWith(missionFile(mission.id, ''));
     // Checks and reviewers have no business changing files, so one that the owner is busy with elsewhere is theirs.
-    return by !== 'development' && ['allowed', 'outside'].includes(standingOf(path)) && owner.isBusyWith(path);
+    return by !== 'development' && ['allowed', 'outside'].includes(accessOf(path)) && owner.isBusyWith(path);
   };
 }
 
@@ -54,14 +54,14 @@ export function ruleOn(
   changes: FileChange[],
   mustStay = new Set<string>(),
 ): Ruled[] {
-  const standingOf = standingsIn(mission);
-  const isServicesData = (path: string, standing: Standing): boolean => {
-    if (standing === 'forbidden' || kind === 'alone') return false;
-    if (kind === 'service') return standing !== 'reserved' || OWN_RECORDS.test(path);
-    return standing !== 'reserved' && DATA_FILE.test(path) && !mission.touched.has(path) && !isNamedIn(command, path);
+  const accessOf = pathAccessIn(mission);
+  const isServicesData = (path: string, access: PathAccess): boolean => {
+    if (access === 'forbidden' || kind === 'alone') return false;
+    if (kind === 'service') return access !== 'reserved' || OWN_RECORDS.test(path);
+    return access !== 'reserved' && DATA_FILE.test(path) && !mission.touched.has(path) && !isNamedIn(command, path);
   };
   return changes
-    .map((change) => ({ ...change, standing: standingOf(change.path) }))
+    .map((change) => ({ ...change, standing: accessOf(change.path) }))
     .filter(({ path, standing }) => !isServicesData(path, standing) && !isBuilt(mission, by, path, standing))
     .map((change) => {
       const ruling = rulingOn(mission, by, change, change.standing);

@@ -34,7 +34,7 @@ export function applyEdits(mission: Mission, event: Event): void {
       for (const [path, { wasRead }] of seen) if (!wasRead) seen.delete(path);
       break;
     case 'violation_recorded':
-      recordStray(mission, event);
+      recordOutOfScopeEdit(mission, event);
       break;
     case 'files_backed_up':
       recordBackups(mission, event);
@@ -75,11 +75,14 @@ function joinLastTwo(list: RecordedEdit[]): void {
 }
 
 /** Call it before the fence's own reducer, which tells by `strays` whether the path was one already. */
-function recordStray(mission: Mission, { violation: { path, outcome }, edit }: EventOf<'violation_recorded'>): void {
+function recordOutOfScopeEdit(
+  mission: Mission,
+  { violation: { path, outcome }, edit }: EventOf<'violation_recorded'>,
+): void {
   if (outcome !== 'kept') return;
-  const earlier = mission.strays.has(path) ? mission.strayEdits.get(path) : [];
-  if (earlier && edit) mission.strayEdits.set(path, [...earlier, edit]);
-  else mission.strayEdits.delete(path);
+  const earlier = mission.strays.has(path) ? mission.outOfScopeEdits.get(path) : [];
+  if (earlier && edit) mission.outOfScopeEdits.set(path, [...earlier, edit]);
+  else mission.outOfScopeEdits.delete(path);
 }
 
 function recordBackups(

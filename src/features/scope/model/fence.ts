@@ -1,7 +1,7 @@
-import { isChurn } from '../../../core/generated-paths';
+import { isGeneratedPath } from '../../../core/generated-paths';
 import type { Actor, Failure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
-import { type Fence, fenceOf, type Standing } from '../../../core/scope';
+import { type Fence, fenceOf, type PathAccess } from '../../../core/scope';
 import type { FileChange } from '../../../core/snapshot';
 import { english, someOf } from '../../../lib/text';
 
@@ -10,22 +10,22 @@ export function fenceIn({ plan, grants, literalPaths, runner }: Mission): Fence 
 }
 
 /** The judge of paths, by the mission's fence as it is now. */
-export function standingsIn(mission: Mission): (path: string) => Standing {
+export function pathAccessIn(mission: Mission): (path: string) => PathAccess {
   return fenceOf(fenceIn(mission));
 }
 
 /** Whether the file tools refuse a path of this standing. */
-export function isRefused({ options }: Mission, standing: Standing): boolean {
-  return standing === 'reserved' || (standing !== 'allowed' && options.fence === 'enforce');
+export function isRefused({ options }: Mission, access: PathAccess): boolean {
+  return access === 'reserved' || (access !== 'allowed' && options.fence === 'enforce');
 }
 
 export type Ruling = 'keep' | 'flag' | 'undo';
 
 /** What becomes of a change that was made while a command ran. `flag` keeps it, as a violation. */
-export function rulingOn(mission: Mission, by: Actor, { path, kind }: FileChange, standing: Standing): Ruling {
-  if (by === 'acceptance' || standing === 'reserved') return 'undo';
-  if (standing === 'allowed') return 'keep';
-  if (standing === 'forbidden') return mission.options.fence === 'enforce' ? 'undo' : 'flag';
+export function rulingOn(mission: Mission, by: Actor, { path, kind }: FileChange, access: PathAccess): Ruling {
+  if (by === 'acceptance' || access === 'reserved') return 'undo';
+  if (access === 'allowed') return 'keep';
+  if (access === 'forbidden') return mission.options.fence === 'enforce' ? 'undo' : 'flag';
   // Outside the allowed list it may be the owner's work from another editor, so it stays. A test run's leavings
   // are no violation at all, nor is what the project's commands changed before any agent had worked.
   const isLeaving = !mission.baseline || kind === 'added' || mission.churn.has(path);
@@ -39,7 +39,7 @@ export function rulingOn(mission: Mission, by: Actor, { path, kind }: FileChange
 export function isTainted(mission: Mission, undone: FileChange[], review?: { command: string }): boolean {
   return undone.some(({ kind, path }) => {
     if (!review) return kind !== 'added';
-    return (kind !== 'added' && !isChurn(mission, path)) || isNamedIn(review.command, path);
+    return (kind !== 'added' && !isGeneratedPath(mission, path)) || isNamedIn(review.command, path);
   });
 }
 
@@ -48,9 +48,9 @@ export function isNamedIn(command: string, path: string): boolean {
 }
 
 /** The strays that the scope, as it is now, still does not allow. */
-export function openStrays(mission: Mission): string[] {
-  const standing = standingsIn(mission);
-  return [...mission.strays.keys()].filter((path) => standing(path) !== 'allowed');
+export function openOutOfScopePaths(mission: Mission): string[] {
+  const access = pathAccessIn(mission);
+  return [...mission.strays.keys()].filter((path) => access(path) !== 'allowed');
 }
 
 /** Undefined when no unsaved file holds an agent up. */
@@ -59,7 +59,7 @@ export function describeAwaitedSaves(paths: string[], t = english): string | und
   return t('Development cannot change {0} until you save or revert your unsaved typing.', someOf(paths, 5, ', ', t));
 }
 
-export function strayFailure(path: string): Failure {
+export function outOfScopeFailure(path: string): Failure {
   return {
     kind: 'scope',
     subject: path,

@@ -1,6 +1,6 @@
 import type { Event, EventOf } from '../../../core/events';
 import type { Violation } from '../../../core/evidence';
-import { openStrays, standingsIn } from './fence';
+import { openOutOfScopePaths, pathAccessIn } from './fence';
 import type { Mission } from '../../../core/mission';
 
 /** The fold of the events at the fence: what was reached for, and what the owner made of it. */
@@ -49,7 +49,7 @@ export function applyFence(mission: Mission, event: Event): void {
     }
     case 'strays_found':
       mission.question = { seq, kind: 'strays', paths: event.paths };
-      mission.setbacks.unfixed = undefined;
+      mission.fixAttempts.unfixed = undefined;
       break;
     case 'mission_resumed':
       // The owner may have reverted them by hand, so the gate looks again.
@@ -82,7 +82,7 @@ function changeScope(mission: Mission, { seq, at, change, scope, grants }: Event
   ].join(' ');
   mission.instructions.push({ seq, at, kind: 'ruling', text });
   // What was accepted is the mission's own work from now on, whatever the scope says later.
-  const open = new Set(openStrays(mission));
+  const open = new Set(openOutOfScopePaths(mission));
   for (const path of mission.strays.keys()) if (!open.has(path)) mission.strays.delete(path);
   narrowQuestion(mission);
 }
@@ -100,9 +100,9 @@ function recordViolation(mission: Mission, violation: Violation): void {
 function narrowQuestion(mission: Mission): void {
   const { question, strays } = mission;
   if (question?.kind !== 'exception' && question?.kind !== 'strays') return;
-  const standingOf = standingsIn(mission);
+  const accessOf = pathAccessIn(mission);
   const paths = question.paths.filter((path) =>
-    question.kind === 'strays' ? strays.has(path) : standingOf(path) !== 'allowed',
+    question.kind === 'strays' ? strays.has(path) : accessOf(path) !== 'allowed',
   );
   mission.question = paths.length > 0 ? { ...question, paths } : undefined;
 }

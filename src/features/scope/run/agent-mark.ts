@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { missionIds, missionStore } from '../../../platform/store/layout';
 import { runnerPid } from '../../../platform/store/lock-holder';
 import type { Repository } from '../../../platform/workspace/repository';
@@ -10,7 +10,7 @@ export const AGENT_MARK = 'LONGHAUL_MISSION_OF';
 /** Only a person may answer or steer a mission, so a process that one of this repository's missions started may not. */
 export async function refuseAgent({ commonDir }: Repository): Promise<void> {
   if (process.env[AGENT_MARK] !== commonDir && !(await descendsFromRunner(commonDir))) return;
-  throw new Refusal(
+  throw new UserError(
     "An agent's command cannot answer, steer or start a mission in its own repository. Only a person can.",
   );
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { PutOff } from '../../../engine/agent/tool';
+import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { Actor } from '../../../core/evidence';
 import { fenceIn } from '../model/fence';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
@@ -44,19 +44,19 @@ interface Stretch {
   covers: (path: string) => boolean;
 }
 
-const lookouts = new WeakMap<Session, Lookout>();
+const trackers = new WeakMap<Session, ChangeTracker>();
 
-export function lookoutOf(session: Session): Lookout {
-  const lookout = lookouts.get(session) ?? new Lookout(session);
-  lookouts.set(session, lookout);
-  return lookout;
+export function changeTrackerOf(session: Session): ChangeTracker {
+  const tracker = trackers.get(session) ?? new ChangeTracker(session);
+  trackers.set(session, tracker);
+  return tracker;
 }
 
 /**
  * One watch over all the commands that run. It looks at the tree whenever one of them begins or ends, and around
  * each change by a tool. Each look takes up where the last one ended, so a change is ruled on exactly once.
  */
-export class Lookout {
+export class ChangeTracker {
   private readonly inTurn = queue();
   /** Newest first. */
   private suspects: Suspect[] = [];
@@ -77,7 +77,7 @@ export class Lookout {
     const { session } = this;
     const { mission, workspace, authorship } = session;
     return this.inTurn(async () => {
-      if (await this.branch.pausesMission()) throw new PutOff();
+      if (await this.branch.pausesMission()) throw new DeferredToolCall();
       const isFirst = this.suspects.length === 0;
       if (isFirst) this.watch = undefined;
       await (isFirst ? settleOrphans(session) : this.account());
@@ -120,7 +120,7 @@ export class Lookout {
   /** Makes a tool's change to one path, for which no command is blamed. */
   around<Result>(path: string, change: () => Promise<Result>): Promise<Result> {
     return this.inTurn(async () => {
-      if (await this.branch.pausesMission()) throw new PutOff();
+      if (await this.branch.pausesMission()) throw new DeferredToolCall();
       await this.account();
       const result = await change();
       for (const each of this.suspects) each.disturbed = true;

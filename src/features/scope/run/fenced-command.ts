@@ -1,18 +1,18 @@
 import type { Evidence } from '../../../core/evidence';
 import { LONGEST_TIMER_MS, within } from '../../../platform/workspace/timeout';
-import type { Run } from '../../../engine/step-context';
-import { lookoutOf } from './change-tracker';
+import type { StepContext } from '../../../engine/step-context';
+import { changeTrackerOf } from './change-tracker';
 import { type FencedCommand, RunningCommand } from './running-command';
 
 const HOLD_MS = 2000;
 
 /** Runs a command, holds what it changed against the scope, and records the result as evidence. */
 export async function runFenced(
-  run: Run,
+  context: StepContext,
   fenced: FencedCommand,
   signal: AbortSignal,
 ): Promise<{ evidence: Evidence; notices: string[] }> {
-  const running = await startFenced(run, fenced, signal);
+  const running = await startFenced(context, fenced, signal);
   const evidence = await within(LONGEST_TIMER_MS, running.result, signal);
   if (evidence) return { evidence, notices: evidence.notices ?? [] };
   await running.interrupt();
@@ -20,16 +20,20 @@ export async function runFenced(
 }
 
 /** The signal only keeps it from starting. */
-export async function startFenced(run: Run, fenced: FencedCommand, signal: AbortSignal): Promise<RunningCommand> {
-  const { session } = run;
+export async function startFenced(
+  context: StepContext,
+  fenced: FencedCommand,
+  signal: AbortSignal,
+): Promise<RunningCommand> {
+  const { session } = context;
   const { by, command } = fenced;
-  const confined = run.sandbox !== null && !fenced.unconfined;
-  const secretLines = await run.secretLines();
+  const confined = context.sandbox !== null && !fenced.unconfined;
+  const secretLines = await context.secretLines();
   signal.throwIfAborted();
   // Where a command can reach `.agent/`, Longhaul's own writes there wait a moment, which spares most the comparing.
   const release = confined ? undefined : await session.files.hold();
-  const started = lookoutOf(session)
-    .begin({ by, command, besideServices: run.services.areRunning }, confined)
+  const started = changeTrackerOf(session)
+    .begin({ by, command, besideServices: context.services.areRunning }, confined)
     .then((suspect) => new RunningCommand(session, fenced, suspect, confined, secretLines));
   if (release) started.then(({ result }) => within(HOLD_MS, result)).then(release, release);
   return started;

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NotYet } from '../../../engine/agent/tool';
-import { isRefused, standingsIn } from '../model/fence';
-import { type Mission, openSlice, sure } from '../../../core/mission';
+import { isRefused, pathAccessIn } from '../model/fence';
+import { type Mission, openSlice, assertDefined } from '../../../core/mission';
 import { outsideAgent } from '../../../addons/acp/schema/agents';
-import { Refusal } from '../../../lib/user-error';
-import type { Standing } from '../../../core/scope';
+import { UserError } from '../../../lib/user-error';
+import type { PathAccess } from '../../../core/scope';
 import type { Edit } from '../../../core/snapshot';
 import { saveEvidence } from '../../../platform/store/evidence-files';
 import type { FileChanger } from '../../../engine/tools/tool-context';
@@ -12,10 +12,10 @@ import { refuseSecret } from '../../../engine/tools/read';
 import type { TextChange } from '../../../platform/workspace/workspace';
 import type { Session } from '../../../engine/session';
 import { editsBetween } from './edits';
-import { lookoutOf } from './change-tracker';
+import { changeTrackerOf } from './change-tracker';
 import { recordUnsavedWaits } from './unsaved-waits';
 import { noteRead, refuseBlindWrite, showChange, unseenChange } from './others-edits';
-import { fencedSnapshot, nextPatchId, revertEdits, revertStrays } from './out-of-scope-changes';
+import { fencedSnapshot, nextPatchId, revertEdits, revertOutOfScope } from './out-of-scope-changes';
 
 const EXCEPTION =
   'Find a way without it. If there is none, ask the owner for an exception: call handoff with status "blocked", ' +
@@ -32,28 +32,28 @@ const TYPING_WAIT_MS = 10_000;
 /** Development's way to a file: the change is judged before it is made, and recorded as the slice's own. */
 export function fencedFiles(session: Session, signal: AbortSignal): FileChanger {
   const { mission, workspace, authorship } = session;
-  const lookout = lookoutOf(session);
+  const tracker = changeTrackerOf(session);
   return {
     noteRead: (file, isWhole) => noteRead(session, file, isWhole),
 
     async changeFile(written, change) {
       const path = await workspace.resolve(written);
-      const standing = admitChange(session, path, change);
+      const access = admitChange(session, path, change);
       // A failed edit shows the nearest lines, which is a way of reading.
       if (change.old !== undefined) refuseSecret(mission, path);
       await untilSaved(session, path, signal);
-      return lookout.around(path, async () => {
-        const before = standing === 'allowed' ? undefined : await fencedSnapshot(session);
+      return tracker.around(path, async () => {
+        const before = access === 'allowed' ? undefined : await fencedSnapshot(session);
         const isFirst = openSlice(mission)?.touched.size === 0 && !outsideAgent(mission);
         const { edit, line, others } = await prepare(session, path, change);
         // Recorded first, so that a crash cannot leave a change that looks like the owner's.
         session.record({ type: 'files_changed', paths: [path], edits: [edit] });
         authorship.toolChanged(path);
         await workspace.applyEdit(edit);
-        if (standing === 'allowed') return { path, line, remarks: `${isFirst ? ` ${WAY_ON}` : ''}${others}` };
-        const violation = { path, standing, by: 'development', outcome: 'kept', before } as const;
+        if (access === 'allowed') return { path, line, remarks: `${isFirst ? ` ${WAY_ON}` : ''}${others}` };
+        const violation = { path, standing: access, by: 'development', outcome: 'kept', before } as const;
         session.record({ type: 'violation_recorded', violation, edit });
-        const held = `\nBut ${whyNot(standing)}. The mission cannot finish until you revert it or the owner allows it.`;
+        const held = `\nBut ${whyNot(access)}. The mission cannot finish until you revert it or the owner allows it.`;
         return { path, line, remarks: `${held}${others}` };
       });
     },
@@ -62,9 +62,9 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
       // A stray may itself be a symbolic link, which resolving would follow.
       const path = mission.strays.has(written) ? written : await workspace.resolve(written);
       await untilSaved(session, path, signal);
-      const { others } = await lookout.around(path, () =>
+      const { others } = await tracker.around(path, () =>
         mission.strays.has(path) || !isWeakened(mission, path)
-          ? revertStrays(session, [path], 'development')
+          ? revertOutOfScope(session, [path], 'development')
           : restoreTest(session, path),
       );
       authorship.toolChanged(path);
@@ -90,10 +90,10 @@ async function prepare(
 }
 
 /** Refuses a change that the scope does not let through, and records the attempt. */
-export function admitChange(session: Session, path: string, attempt: TextChange): Standing {
-  const standing = standingsIn(session.mission)(path);
-  if (standing !== 'allowed' && isRefused(session.mission, standing)) throw refusal(session, path, standing, attempt);
-  return standing;
+export function admitChange(session: Session, path: string, attempt: TextChange): PathAccess {
+  const access = pathAccessIn(session.mission)(path);
+  if (access !== 'allowed' && isRefused(session.mission, access)) throw refusal(session, path, access, attempt);
+  return access;
 }
 
 function isWeakened(mission: Mission, path: string): boolean {
@@ -114,16 +114,21 @@ async function restoreTest(session: Session, path: string): ReturnType<typeof re
     : mission.edits.get(path)?.filter(({ slice }) => !undone.has(slice ?? ''));
   const reverted = await revertEdits(
     session,
-    [{ path, edits, origin: sure(mission.baseline, 'baseline').snapshot }],
+    [{ path, edits, origin: assertDefined(mission.baseline, 'baseline').snapshot }],
     'development',
   );
-  const { before, after } = sure(mission.setAside.get(reverted.patch), 'patch');
+  const { before, after } = assertDefined(mission.setAside.get(reverted.patch), 'patch');
   session.record({ type: 'files_changed', paths: [path], edits: await editsBetween(workspace, after, before, [path]) });
   return reverted;
 }
 
 /** The attempt is kept, so that the owner can see what an exception would let in. */
-function refusal(session: Session, path: string, standing: Exclude<Standing, 'allowed'>, attempt: TextChange): Refusal {
+function refusal(
+  session: Session,
+  path: string,
+  access: Exclude<PathAccess, 'allowed'>,
+  attempt: TextChange,
+): UserError {
   const marked = (mark: string, text: string): string[] =>
     text
       .replace(/\n$/, '')
@@ -135,10 +140,10 @@ function refusal(session: Session, path: string, standing: Exclude<Standing, 'al
   saveEvidence(session.store, patch, 'patch', `${[`--- a/${path}`, `+++ b/${path}`, heading, ...lines].join('\n')}\n`);
   session.record({
     type: 'violation_recorded',
-    violation: { path, standing, by: 'development', outcome: 'refused', patch },
+    violation: { path, standing: access, by: 'development', outcome: 'refused', patch },
   });
   const advice = outsideAgent(session.mission) ? OUTSIDE_EXCEPTION : EXCEPTION;
-  return new Refusal(`${path} was not changed: ${whyNot(standing)}. ${standing === 'reserved' ? '' : advice}`.trim());
+  return new UserError(`${path} was not changed: ${whyNot(access)}. ${access === 'reserved' ? '' : advice}`.trim());
 }
 
 export async function untilSaved(session: Session, path: string, signal: AbortSignal): Promise<void> {
@@ -153,10 +158,10 @@ export async function untilSaved(session: Session, path: string, signal: AbortSi
   }
 }
 
-function whyNot(standing: Exclude<Standing, 'allowed'>): string {
+function whyNot(access: Exclude<PathAccess, 'allowed'>): string {
   return {
     reserved: 'it belongs to git or to Longhaul, and no agent may change it',
     forbidden: "the mission's scope forbids it",
     outside: "it is outside the paths that the mission's scope allows",
-  }[standing];
+  }[access];
 }

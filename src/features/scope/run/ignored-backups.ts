@@ -1,5 +1,5 @@
 import type { Actor } from '../../../core/evidence';
-import { standingsIn } from '../model/fence';
+import { pathAccessIn } from '../model/fence';
 import type { Session } from '../../../engine/session';
 
 /**
@@ -15,10 +15,10 @@ export async function backUpIgnored(
   const by = command?.by;
   const saved = command ? authorship.savedSince(command.startedAt) : [];
   const moment = !hasEnded ? 'before' : mission.baseline ? 'after' : 'after baseline';
-  const standingOf = standingsIn(mission);
+  const accessOf = pathAccessIn(mission);
   // The fence undoes a change to a forbidden path.
   const replaced = (await workspace.scanIgnored({ moment, saved })).filter(
-    ({ path }) => standingOf(path) !== 'forbidden' && !saved.includes(path),
+    ({ path }) => accessOf(path) !== 'forbidden' && !saved.includes(path),
   );
   for (const doubtful of [false, true]) {
     const files = replaced

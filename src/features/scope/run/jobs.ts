@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { News } from '../../../engine/agent/loop';
+import type { PendingMessage } from '../../../engine/agent/loop';
 import { resultLimit } from '../../../engine/agent/window';
 import type { Role } from '../../../core/conversation';
 import { type Evidence, succeeded } from '../../../core/evidence';
 import { jobIdIn, type JobReport, MAX_JOBS } from '../schema/job-state';
 import { windowOf } from '../../../core/mission';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { nameOfJob, showReport } from './tools/show-job';
 import type { ShellResult } from './tools/shell';
 import { within } from '../../../platform/workspace/timeout';
-import { lookoutOf } from './change-tracker';
+import { changeTrackerOf } from './change-tracker';
 import type { RunningCommand } from './running-command';
 import type { Session } from '../../../engine/session';
 
@@ -38,8 +38,8 @@ export class Jobs {
   private readonly unsubscribe: () => void;
 
   constructor(private readonly session: Session) {
-    const { mission, brake } = session;
-    brake.onHalt = () => this.stopAll();
+    const { mission, exclusiveAccess } = session;
+    exclusiveAccess.onHalt = () => this.stopAll();
     // A gate may run on a mission that was halted before.
     let { halt } = mission;
     this.unsubscribe = session.subscribe(({ type }) => {
@@ -73,16 +73,16 @@ export class Jobs {
   }
 
   /** What a conversation has to hear of its jobs. */
-  news(role: Role, conversation: string): News[] {
+  pendingMessages(role: Role, conversation: string): PendingMessage[] {
     const { session } = this;
     const { instructions, unheardJobs } = session.mission;
     this.listeners.set(role, { conversation, instructions: instructions.length });
     const reports = unheardJobs.filter(({ by }) => by === role);
-    const ended = reports.map((report): News => ({
+    const ended = reports.map((report): PendingMessage => ({
       key: report.key,
       text: () => this.tell([report], reports.length, conversation),
     }));
-    const going = this.jobsOf(role).flatMap(({ running: { suspect }, conversation: origin }): News[] => {
+    const going = this.jobsOf(role).flatMap(({ running: { suspect }, conversation: origin }): PendingMessage[] => {
       const { id, notices, undone } = suspect;
       const name = nameOfJob(suspect);
       const stillRuns = {
@@ -127,7 +127,7 @@ export class Jobs {
     const others =
       own.length > 0 ? `These run: ${own.map(({ suspect }) => nameOfJob(suspect)).join(', ')}.` : 'No job runs.';
     if (id && mission.evidence.get(id)?.by === role) return `${id} has ended already. ${others}`;
-    throw new Refusal(`There is no job "${written}". ${others}`);
+    throw new UserError(`There is no job "${written}". ${others}`);
   }
 
   /** The files that Acceptance's commands have changed in a way that voids its verdict. Each is given once. */
@@ -153,7 +153,7 @@ export class Jobs {
     while (this.jobs.size > 0) {
       await sleep(LOOK_MS, undefined, { ref: false });
       // What one look misses, the next one finds, and the last is at the job's end.
-      await lookoutOf(this.session)
+      await changeTrackerOf(this.session)
         .look()
         .catch(() => undefined);
     }

@@ -1,6 +1,6 @@
 import { addedLines, droppedVersions, othersVersions, type TextOf } from '../model/lines';
-import { type Slice, sure } from '../../../core/mission';
-import { Refusal } from '../../../lib/user-error';
+import { type Slice, assertDefined } from '../../../core/mission';
+import { UserError } from '../../../lib/user-error';
 import type { Move } from '../../../core/slices';
 import type { Edit, FileVersion, Version } from '../../../core/snapshot';
 import { oneLine } from '../../../lib/text';
@@ -13,7 +13,7 @@ import { editsBetween } from './edits';
 export async function recordDroppedLines(session: Session, slice: Slice): Promise<void> {
   const { mission, workspace } = session;
   const paths = [...slice.touched].filter((path) => !mission.unrecorded.has(path));
-  const atStart = await workspace.versionsIn(sure(mission.baseline, 'baseline').snapshot, paths);
+  const atStart = await workspace.versionsIn(assertDefined(mission.baseline, 'baseline').snapshot, paths);
   const files: FileVersion[] = [];
   for (const { path, version: start } of atStart) {
     const edits = mission.edits.get(path) ?? [];
@@ -62,7 +62,7 @@ async function textsOf(workspace: Workspace, edits: Edit[], start?: Version): Pr
     const texts = await workspace.texts(await workspace.snapshotOf(files), names, MAX_TEXT_BYTES);
     return (version) => texts[versions.indexOf(version)];
   } catch (error) {
-    if (error instanceof Refusal) return undefined;
+    if (error instanceof UserError) return undefined;
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 import { changedUnder, OWN_RECORDS } from '../model/blame';
 import { isBuilt } from '../../../core/generated-paths';
-import { fenceIn, rulingOn, standingsIn } from '../model/fence';
+import { fenceIn, rulingOn, pathAccessIn } from '../model/fence';
 import { claimWeakened } from '../../validation/run/text-changes';
 import type { Session } from '../../../engine/session';
 import { editsBetween } from './edits';
@@ -13,7 +13,7 @@ import { patchIdFor, setAside } from './out-of-scope-changes';
  * scope is flagged rather than undone. What changed after the commands had ended is the owner's.
  */
 export async function settleOrphans(session: Session): Promise<void> {
-  const { mission, workspace, site } = session;
+  const { mission, workspace, provider } = session;
   await workspace.endAbandoned();
   const orphans = [...mission.openCommands.values()];
   const blamed = orphans.findLast(({ by }) => by !== 'runner') ?? orphans.at(-1);
@@ -23,10 +23,10 @@ export async function settleOrphans(session: Session): Promise<void> {
   const after = await workspace.snapshot({ fence: fenceIn(mission), reserved: !confined });
   const found = await changesUnder(session, before, after, Date.parse(at));
   const times = await workspace.changedAt(found.map(({ path }) => path));
-  const standingOf = standingsIn(mission);
-  const ended = await site.lastPulse(mission.id);
+  const accessOf = pathAccessIn(mission);
+  const ended = await provider.lastHeartbeat(mission.id);
   const changes = found
-    .map((change, index) => ({ ...change, standing: standingOf(change.path), isLate: (times[index] ?? 0) > ended }))
+    .map((change, index) => ({ ...change, standing: accessOf(change.path), isLate: (times[index] ?? 0) > ended }))
     .filter(({ path, standing, isLate }) => (standing === 'forbidden' || !isLate) && !OWN_RECORDS.test(path))
     .filter(({ path, standing }) => !isBuilt(mission, by, path, standing));
 

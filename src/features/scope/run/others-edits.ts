@@ -1,7 +1,7 @@
 import { backupsOf } from '../model/backups';
 import { unlessOffline } from '../../../addons/remote/schema/machine';
 import { openSlice } from '../../../core/mission';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { secretsOf } from '../../../core/scope';
 import type { Edit, FileVersion } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
@@ -43,7 +43,7 @@ export async function refuseBlindWrite(session: Session, { path, before }: Edit)
     if (before === undefined || (written?.isCertain && written.after === before)) return;
     // As after `cp .env.example .env`. With a backup, the command changed a file that was there already.
     if (backupsOf(mission, path).length === 0 && (await session.workspace.isAsCommandLeftIt(path))) return;
-    throw new Refusal(
+    throw new UserError(
       `${path} was not changed: it may hold the owner's secrets, which you cannot see and would destroy. ` +
         'Work without changing it, and say in your handoff what the owner should add to it.',
     );
@@ -51,7 +51,7 @@ export async function refuseBlindWrite(session: Session, { path, before }: Edit)
   const change = await unseenChange(session, { path, version: before });
   if (!change) return;
   const shown = await showChange(session, change);
-  throw new Refusal(`${path} was not changed, since that would overwrite a change that you have not seen. ${shown}`);
+  throw new UserError(`${path} was not changed, since that would overwrite a change that you have not seen. ${shown}`);
 }
 
 /** Tells Development of a change, which from then on counts as seen. */

@@ -1,7 +1,7 @@
 import type { Actor } from '../../../core/evidence';
-import { fenceIn, openStrays, standingsIn } from '../model/fence';
-import { type Rewrite, sure } from '../../../core/mission';
-import { Refusal } from '../../../lib/user-error';
+import { fenceIn, openOutOfScopePaths, pathAccessIn } from '../model/fence';
+import { type Rewrite, assertDefined } from '../../../core/mission';
+import { UserError } from '../../../lib/user-error';
 import type { Edit, Snapshot } from '../../../core/snapshot';
 import { someOf } from '../../../lib/text';
 import { saveEvidence } from '../../../platform/store/evidence-files';
@@ -25,19 +25,23 @@ export async function setAside(session: Session, change: Rewrite & { id: string;
 }
 
 /** Takes back changes outside the scope that are still there. */
-export async function revertStrays(session: Session, paths: string[], by: 'development' | 'owner'): Promise<Reverted> {
+export async function revertOutOfScope(
+  session: Session,
+  paths: string[],
+  by: 'development' | 'owner',
+): Promise<Reverted> {
   const { mission } = session;
-  const open = openStrays(mission);
+  const open = openOutOfScopePaths(mission);
   const unknown = paths.find((path) => !open.includes(path));
   if (unknown !== undefined) {
-    throw new Refusal(
+    throw new UserError(
       `${unknown} has no change outside the scope to revert. These have: ${someOf(open, 10) || 'none'}.`,
     );
   }
   const files = paths.map((path) => ({
     path,
-    edits: mission.strayEdits.get(path),
-    origin: sure(mission.strays.get(path), `stray ${path}`),
+    edits: mission.outOfScopeEdits.get(path),
+    origin: assertDefined(mission.strays.get(path), `stray ${path}`),
   }));
   const reverted = await revertEdits(session, files, by);
   strikeOff(session, paths, reverted.patch);
@@ -79,7 +83,7 @@ export async function revertEdits(
     const [without] = edits ? await workspace.withoutEdits([{ path, version: now, edits }]) : [];
     if (edits && !without && by === 'development') {
       const diff = await diffOf(session, { path, before: edits.at(-1)?.after, after: now });
-      throw new Refusal(
+      throw new UserError(
         `${path} was not reverted, since the owner or another program has changed the same lines after you. ` +
           `Keep their lines, and say so in your handoff if yours must stay too.\n${diff}`,
       );
@@ -97,12 +101,12 @@ export async function revertEdits(
 }
 
 export function strikeOff(session: Session, paths: Iterable<string>, patch?: string): void {
-  const standingOf = standingsIn(session.mission);
+  const accessOf = pathAccessIn(session.mission);
   for (const path of paths) {
-    const standing = standingOf(path) === 'outside' ? 'outside' : 'forbidden';
+    const access = accessOf(path) === 'outside' ? 'outside' : 'forbidden';
     session.record({
       type: 'violation_recorded',
-      violation: { path, standing, by: 'development', outcome: 'reverted', patch },
+      violation: { path, standing: access, by: 'development', outcome: 'reverted', patch },
     });
   }
 }
@@ -121,7 +125,7 @@ export function nextPatchId({ mission }: Session): string {
 }
 
 /** Of these paths, the strays that are once more as they were before any agent touched them. */
-export async function revertedStrays(
+export async function revertedOutOfScope(
   { mission, workspace }: Session,
   paths: string[],
   now: Snapshot,

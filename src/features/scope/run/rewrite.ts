@@ -1,6 +1,6 @@
-import { type Rewrite, sure } from '../../../core/mission';
+import { type Rewrite, assertDefined } from '../../../core/mission';
 import type { Preview } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Move } from '../../../core/slices';
 import type { Snapshot } from '../../../core/snapshot';
 import { someOf } from '../../../lib/text';
@@ -56,15 +56,17 @@ export async function previewOf(workspace: Workspace, plan: Plan): Promise<Previ
 /** `shown` is the id of the preview that the owner said yes to, if they were shown one. */
 export function refuseOutdated(preview: Preview, shown: string | undefined): void {
   if (shown === undefined || shown === preview.id) return;
-  throw new Refusal(
+  throw new UserError(
     'Nothing was changed, because the mission or its files have changed since the preview. Look at it again.',
   );
 }
 
 export function refuseConflicts({ conflicts, lost }: Preview, advice: string): void {
   if (conflicts.length > 0)
-    throw new Refusal(`Nothing was changed, because other edits to ${someOf(conflicts, 10)} are in the way. ${advice}`);
-  if (lost.length > 0) throw new Refusal(`Nothing was changed, because ${describeLost(lost)}. ${advice}`);
+    throw new UserError(
+      `Nothing was changed, because other edits to ${someOf(conflicts, 10)} are in the way. ${advice}`,
+    );
+  if (lost.length > 0) throw new UserError(`Nothing was changed, because ${describeLost(lost)}. ${advice}`);
 }
 
 export function describeLost(lost: string[]): string {
@@ -110,12 +112,12 @@ export async function finishRewrite(session: Session): Promise<void> {
 }
 
 async function writeOut(session: Session, from: Snapshot, to: Snapshot): Promise<void> {
-  const { paths, home } = sure(session.mission.rewriting, 'rewrite');
+  const { paths, home } = assertDefined(session.mission.rewriting, 'rewrite');
   try {
     if (paths.length > 0) await (home ? session.home : session.workspace).restore({ from, to, paths });
   } catch (error) {
     // A refusal names the files that can never be restored, and has restored the rest.
-    if (error instanceof Refusal) session.record({ type: 'rewrite_finished' });
+    if (error instanceof UserError) session.record({ type: 'rewrite_finished' });
     throw error;
   }
   session.record({ type: 'rewrite_finished' });

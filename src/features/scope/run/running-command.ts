@@ -7,12 +7,12 @@ import { isOnlyCheck } from '../../../core/checks';
 import { faultsIn } from '../../../lib/output/faults';
 import { hiddenFailuresIn, isMissingCommand } from '../../../lib/output/test-results';
 import { OutputFile, outputOf } from '../../../platform/store/evidence-files';
-import { startPulse } from '../../../platform/store/heartbeat';
+import { startHeartbeat } from '../../../platform/store/heartbeat';
 import { type Mask, maskInPieces } from '../../../platform/workspace/secrets';
 import type { CommandEnding } from '../../../platform/workspace/workspace';
 import { gistOf } from '../../../engine/digests';
 import type { Session } from '../../../engine/session';
-import { lookoutOf, type Suspect } from './change-tracker';
+import { changeTrackerOf, type Suspect } from './change-tracker';
 import { settingFor } from './setting';
 import { recordUnsavedWaits, unsavedNamedIn } from './unsaved-waits';
 
@@ -58,7 +58,7 @@ export class RunningCommand {
   ) {
     const { by, command, cwd, input, timeoutSeconds, keepsChildren, isPeer } = fenced;
     const setting = settingFor(session, by, confined, isPeer);
-    const stopPulse = startPulse(session.store);
+    const stopHeartbeat = startHeartbeat(session.store);
     this.mask = maskInPieces(secretLines, LONGEST_SECRET);
     this.handle = session.workspace.start({ command, cwd, input, timeoutSeconds, keepsChildren, ...setting });
     suspect.handle = this.handle;
@@ -67,7 +67,7 @@ export class RunningCommand {
       .then(async (evidence) => {
         if (evidence?.leftRunning) await this.follow(CHILDREN_PAUSE_MS, (ending) => this.recordChildren(ending));
       })
-      .finally(stopPulse);
+      .finally(stopHeartbeat);
     // A failure reaches whoever waits for the result first.
     this.ended.catch(() => undefined);
   }
@@ -103,14 +103,14 @@ export class RunningCommand {
   }
 
   private async follow<Result>(pauseMs: number, record: (ending: CommandEnding) => Result): Promise<Result> {
-    const lookout = lookoutOf(this.session);
+    const tracker = changeTrackerOf(this.session);
     try {
       const ending = await this.storeOutput(pauseMs);
-      return await lookout.end(this.suspect, () => record(ending), ending.leftRunning);
+      return await tracker.end(this.suspect, () => record(ending), ending.leftRunning);
     } catch (error) {
       await this.endProcesses();
       // One that a lost link has cut stays open, so that its changes are ruled on when the machine is back.
-      await lookout.end(this.suspect, () => error instanceof Offline || this.recordInterruption());
+      await tracker.end(this.suspect, () => error instanceof Offline || this.recordInterruption());
       throw error;
     }
   }

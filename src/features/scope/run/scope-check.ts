@@ -1,7 +1,7 @@
 import { basename } from 'node:path/posix';
 import { claimsOf, type Culprit, noticesOf, othersWork, pathsOf, ruleOn, violationsOf } from '../model/blame';
-import { isNamedIn, standingsIn } from '../model/fence';
-import { Refusal } from '../../../lib/user-error';
+import { isNamedIn, pathAccessIn } from '../model/fence';
+import { UserError } from '../../../lib/user-error';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
 import type { ReadOnly, Watch } from '../../../platform/workspace/workspace';
 import { claimWeakened } from '../../validation/run/text-changes';
@@ -9,7 +9,7 @@ import type { Session } from '../../../engine/session';
 import { editsBetween } from './edits';
 import type { Moment } from './moment';
 import { overwriteNotices } from './others-edits';
-import { patchIdFor, revertedStrays, setAside } from './out-of-scope-changes';
+import { patchIdFor, revertedOutOfScope, setAside } from './out-of-scope-changes';
 
 /** A stretch of a command's run, which began on a snapshot under `watch`. */
 export interface Watched extends Culprit {
@@ -37,7 +37,7 @@ export async function holdToScope(
   // A large new file may be one that the owner is still copying here, so no copy of it would be whole.
   const large = await workspace.largeAmong(
     blamed
-      .filter(({ kind, path }) => kind === 'added' && standingsIn(mission)(path) !== 'reserved')
+      .filter(({ kind, path }) => kind === 'added' && pathAccessIn(mission)(path) !== 'reserved')
       .map(({ path }) => path),
   );
   const changes = ruleOn(mission, watched, blamed, new Set([...gits, ...large, ...found.uncertain]));
@@ -53,7 +53,7 @@ export async function holdToScope(
     const left = blamed.map(({ path }) => path).filter((path) => !gone.has(path));
     await claimWeakened(session, { command: watched.id, from: watched.before, to: after, paths: left });
   }
-  const reverted = await revertedStrays(session, pathsOf(changes, 'flag'), after);
+  const reverted = await revertedOutOfScope(session, pathsOf(changes, 'flag'), after);
   const edits = new Map(kept.map((edit) => [edit.path, edit]));
   for (const violation of violationsOf(watched, changes, patch, reverted))
     session.record({ type: 'violation_recorded', violation, edit: edits.get(violation.path) });
@@ -90,8 +90,8 @@ async function checkedOutAmong(
   { since }: Watched,
   changes: FileChange[],
 ): Promise<Set<string>> {
-  const standingOf = standingsIn(mission);
-  const paths = changes.map(({ path }) => path).filter((path) => standingOf(path) !== 'reserved');
+  const accessOf = pathAccessIn(mission);
+  const paths = changes.map(({ path }) => path).filter((path) => accessOf(path) !== 'reserved');
   const written = new Set(paths.length > 0 ? await workspace.checkedOutSince(since.head, paths) : []);
   return new Set(paths.filter((path) => written.has(path)));
 }
@@ -120,7 +120,7 @@ async function undo(session: Session, watched: Watched, after: Snapshot, paths: 
     if (paths.length > 0) await setAside(session, { id, by, before, after, paths });
     return new Set();
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof UserError)) throw error;
     const left = await session.workspace.changes(before, await session.workspace.snapshot(watch));
     return new Set(left.map(({ path }) => path).filter((path) => paths.includes(path)));
   }

@@ -1,12 +1,12 @@
-import { fenceIn, standingsIn } from '../model/fence';
+import { fenceIn, pathAccessIn } from '../model/fence';
 import { openValidation } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
 import type { Scope } from '../../../core/plan';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { amendFence, exactGlob, normalGlob, refuseBadScope, unescapedGlob } from '../../../core/scope';
 import { describeNearMiss, lookUpScope } from '../model/scope-lookup';
 import { someOf } from '../../../lib/text';
-import { fencedSnapshot, revertStrays } from './out-of-scope-changes';
+import { fencedSnapshot, revertOutOfScope } from './out-of-scope-changes';
 import type { Session } from '../../../engine/session';
 import { previewOf, refuseConflicts, rewrite } from './rewrite';
 
@@ -56,13 +56,13 @@ export async function revert(session: Session, paths: string[]): Promise<Outcome
   const action = async (): Promise<Outcome> => {
     // A command that is running must not be blamed for it.
     for (const path of paths) session.authorship.reportSave(path);
-    const { patch } = await revertStrays(session, paths, 'owner');
+    const { patch } = await revertOutOfScope(session, paths, 'owner');
     return {
       text: `Reverted ${someOf(paths, 10)}. What was there is kept as ${patch}, which "longhaul accept ${patch}" puts back.`,
     };
   };
   // A validation under way would go on to prove a tree that is no longer there.
-  return openValidation(session.mission) || session.mission.question ? session.brake.while(action) : action();
+  return openValidation(session.mission) || session.mission.question ? session.exclusiveAccess.while(action) : action();
 }
 
 export async function accept(session: Session, wanted: string): Promise<Outcome> {
@@ -71,12 +71,12 @@ export async function accept(session: Session, wanted: string): Promise<Outcome>
   const undone = mission.setAside.get(evidence);
   if (!undone) {
     const known = someOf([...mission.setAside.keys()].reverse(), 5) || 'none';
-    throw new Refusal(`No undone change is kept as "${wanted}". The latest that are: ${known}.`);
+    throw new UserError(`No undone change is kept as "${wanted}". The latest that are: ${known}.`);
   }
-  const standingOf = standingsIn(mission);
-  const paths = undone.paths.filter((path) => standingOf(path) !== 'reserved');
+  const accessOf = pathAccessIn(mission);
+  const paths = undone.paths.filter((path) => accessOf(path) !== 'reserved');
   if (paths.length === 0) refuseReserved(session, undone.paths);
-  return session.brake.while(async () => {
+  return session.exclusiveAccess.while(async () => {
     const preview = await previewOf(workspace, {
       subject: evidence,
       from: await fencedSnapshot(session),
@@ -84,7 +84,7 @@ export async function accept(session: Session, wanted: string): Promise<Outcome>
     });
     refuseConflicts(preview, `The patch ${evidence} can still be applied by hand.`);
     await rewrite(session, preview, (intent) => {
-      const barred = paths.filter((path) => standingOf(path) !== 'allowed');
+      const barred = paths.filter((path) => accessOf(path) !== 'allowed');
       if (barred.length > 0) allow(session, barred.map(exactGlob));
       session.record({ type: 'change_accepted', evidence, ...intent });
     });
@@ -94,8 +94,8 @@ export async function accept(session: Session, wanted: string): Promise<Outcome>
 }
 
 function refuseReserved({ mission }: Session, globs: string[]): void {
-  const standingOf = standingsIn(mission);
-  const reserved = globs.find((glob) => standingOf(normalGlob(glob)) === 'reserved');
+  const accessOf = pathAccessIn(mission);
+  const reserved = globs.find((glob) => accessOf(normalGlob(glob)) === 'reserved');
   if (reserved !== undefined)
-    throw new Refusal(`${reserved} belongs to git or to Longhaul, and is never open to agents.`);
+    throw new UserError(`${reserved} belongs to git or to Longhaul, and is never open to agents.`);
 }

@@ -8,13 +8,13 @@ import { AGENT_MARK } from './agent-mark';
 
 /** What a command or a service of the mission runs within. */
 export function settingFor(
-  session: Pick<Session, 'site' | 'mission' | 'authorship'>,
+  session: Pick<Session, 'provider' | 'mission' | 'authorship'>,
   by: Actor,
   confined: boolean,
   isPeer?: boolean,
 ): Pick<Command, 'env' | 'hidden' | 'confine' | 'isPeer'> {
   // An outside agent would send its own login to the endpoint that was set for Longhaul.
-  const env = { [AGENT_MARK]: session.site.repository.commonDir, ...(isPeer && { OPENAI_BASE_URL: undefined }) };
+  const env = { [AGENT_MARK]: session.provider.repository.commonDir, ...(isPeer && { OPENAI_BASE_URL: undefined }) };
   if (!confined) return { env, isPeer };
   // The project's own commands may need its secrets, as an agent's do not.
   const hidden = by === 'runner' ? [] : anywhere(session.mission.options.secrets);

@@ -1,9 +1,9 @@
-import { lookoutOf } from './change-tracker';
+import { changeTrackerOf } from './change-tracker';
 import { finishRewrite } from './rewrite';
 import type { Session } from '../../../engine/session';
 
 /** Accounts for whatever a process that died had begun. */
 export async function settle(session: Session): Promise<void> {
-  await lookoutOf(session).settle();
+  await changeTrackerOf(session).settle();
   await finishRewrite(session);
 }

@@ -8,7 +8,7 @@ export interface EditState {
   /** Paths whose list of edits is incomplete, since a release that recorded none changed them. The value is the last such slice. */
   unrecorded: Map<string, string | undefined>;
   /** For each change outside the scope that is still there, the edits that made it. */
-  strayEdits: Map<string, Edit[]>;
+  outOfScopeEdits: Map<string, Edit[]>;
   /** The version of each file that Development has last read or written, in this slice or earlier in its conversation. */
   seen: Map<string, Seen>;
   /** The path of the tool's edit that is under way. */
@@ -57,7 +57,7 @@ export function noEdits(): EditState {
   return {
     edits: new Map(),
     unrecorded: new Map(),
-    strayEdits: new Map(),
+    outOfScopeEdits: new Map(),
     seen: new Map(),
     backups: new Map(),
     backupsMade: 0,

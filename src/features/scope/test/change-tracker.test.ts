@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { findRepository } from '../../../hosts/client/mission-view';
-import { lookoutOf } from '../run/change-tracker';
+import { changeTrackerOf } from '../run/change-tracker';
 import { settleOrphans } from '../run/orphans';
 import { launch } from '../../../hosts/runner/launch';
-import { startPulse } from '../../../platform/store/heartbeat';
+import { startHeartbeat } from '../../../platform/store/heartbeat';
 import { readIn } from '../../../../test/support/cli';
 import { scratchRepository, writeFiles } from '../../../../test/support/scratch';
 
 describe('the watch over commands', () => {
-  let root, session, lookout;
-  const begin = () => lookout.begin({ by: 'development', command: 'make', besideServices: false }, true);
+  let root, session, tracker;
+  const begin = () => tracker.begin({ by: 'development', command: 'make', besideServices: false }, true);
 
   beforeEach(async () => {
     root = scratchRepository({ '.agent/missions/m/GOAL.md': 'Do the work.', 'locked/a': '1' });
@@ -19,7 +19,7 @@ describe('the watch over commands', () => {
       { models: {} },
       { secrets: [], now: Date.now, notice() {} },
     );
-    lookout = lookoutOf(session);
+    tracker = changeTrackerOf(session);
   });
   afterEach(() => session.close());
 
@@ -29,7 +29,7 @@ describe('the watch over commands', () => {
     session.authorship.restartFrom(undefined);
     writeFiles(root, { 'locked/a': '2' });
     const suspect = await begin();
-    await lookout.end(suspect, () => undefined);
+    await tracker.end(suspect, () => undefined);
     assert.equal(readIn(root, 'locked/a'), '2');
     assert.equal(suspect.tree, await session.workspace.snapshot());
   });
@@ -38,7 +38,7 @@ describe('the watch over commands', () => {
     session.record({ type: 'files_churned', paths: ['target/'] });
     await begin();
     writeFiles(root, { 'target/a.o': '', 'other/b': '' });
-    startPulse(session.store)();
+    startHeartbeat(session.store)();
     await settleOrphans(session);
     assert.deepEqual([...session.mission.strays.keys()], ['other/b']);
     assert.deepEqual([...session.mission.touched], ['other/b']);

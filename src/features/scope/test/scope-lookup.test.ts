@@ -37,8 +37,8 @@ describe('looking up a scope', () => {
       const own = `app/${name}/page.ts`;
       for (const glob of [`app/${name}`, `app/${name}/*.ts`]) {
         const scope = { allow: [glob], forbid: [] };
-        const standingOf = fenceOf({ ...scope, literal: (await lookUpScope(scope, listing)).literal });
-        assert.deepEqual([glob, ...paths.filter((path) => standingOf(path) === 'allowed')], [glob, own]);
+        const accessOf = fenceOf({ ...scope, literal: (await lookUpScope(scope, listing)).literal });
+        assert.deepEqual([glob, ...paths.filter((path) => accessOf(path) === 'allowed')], [glob, own]);
       }
       const excepted = { allow: [], forbid: ['app'], grants: [exactGlob(own)], literal: [`app/${name}`] };
       assert.deepEqual([name, ...paths.filter((path) => fenceOf(excepted)(path) === 'allowed')], [name, own]);

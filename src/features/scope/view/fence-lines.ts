@@ -25,7 +25,7 @@ export function fence(event: Event, t: Translate): EventLine | undefined {
       );
     }
     case 'changes_set_aside':
-      return setAsideLine(event, t);
+      return revertedLine(event, t);
     case 'change_accepted':
       return line('Owner', t('Put back {0}: {1}', event.evidence, someOf(event.paths, 3, ', ', t)));
     case 'exception_requested':
@@ -76,7 +76,7 @@ export function describeViolation({ path, standing, by, outcome, patch }: Violat
   return patch ? t('{0} (patch {1})', words, patch) : words;
 }
 
-function setAsideLine({ by, paths, evidence }: EventOf<'changes_set_aside'>, t: Translate): EventLine {
+function revertedLine({ by, paths, evidence }: EventOf<'changes_set_aside'>, t: Translate): EventLine {
   const files = someOf(paths, 3, ', ', t);
   if (by === 'owner')
     return line('Owner', t('Reverted the change to {0}, and kept it as the patch {1}', files, evidence));

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { ROLE_NAMES } from '../../../core/conversation';
 import type { Violation } from '../../../core/evidence';
-import { openStrays, standingsIn } from '../model/fence';
+import { openOutOfScopePaths, pathAccessIn } from '../model/fence';
 import type { Mission } from '../../../core/mission';
 import { type Action, COMMAND } from '../../../hosts/vscode/actions';
 import type { Detail } from '../../../hosts/vscode/detail';
@@ -34,18 +34,18 @@ export function isFenced({ proof, halt }: Mission): boolean {
 /** The strays, and then the latest attempts of either kind on each path. */
 export function breachesOf(mission: Mission): Breach[] {
   if (mission.violations.length === 0) return [];
-  const standingOf = standingsIn(mission);
+  const accessOf = pathAccessIn(mission);
   const attempts = new Map<string, Violation>();
   for (const violation of mission.violations) {
     const { path, outcome } = violation;
     if (outcome === 'refused' || outcome === 'undone') attempts.set(`${outcome} ${path}`, violation);
   }
   const isOpen = ({ path, evidence = '' }: Violation): boolean =>
-    standingOf(path) !== 'allowed' || mission.setAside.has(evidence);
+    accessOf(path) !== 'allowed' || mission.setAside.has(evidence);
   return [
-    ...openStrays(mission)
+    ...openOutOfScopePaths(mission)
       .slice(0, MAX_OF_A_KIND)
-      .map((path) => strayBreach(mission, path, standingOf(path) === 'forbidden')),
+      .map((path) => outOfScopeBreach(mission, path, accessOf(path) === 'forbidden')),
     ...[...attempts.values()]
       .filter(isOpen)
       .slice(-MAX_OF_A_KIND)
@@ -58,7 +58,7 @@ export function allowAction(mission: string, path: string): Action {
   return { title: vscode.l10n.t('Allow This Path'), icon: 'unlock', command: COMMAND.allowPaths, args };
 }
 
-function strayBreach({ id }: Mission, path: string, isForbidden: boolean): Breach {
+function outOfScopeBreach({ id }: Mission, path: string, isForbidden: boolean): Breach {
   const args: Breached[] = [{ mission: id, paths: [path] }];
 
   return {

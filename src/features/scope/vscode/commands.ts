@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { straysOf } from '../../../hosts/client/diffs';
+import { outOfScopeChangesOf } from '../../../hosts/client/diffs';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import { fenceIn, openStrays } from '../model/fence';
-import { Refusal } from '../../../lib/user-error';
+import { fenceIn, openOutOfScopePaths } from '../model/fence';
+import { UserError } from '../../../lib/user-error';
 import { amendFence, exactGlob, literalGlob } from '../../../core/scope';
 import { someOf } from '../../../lib/text';
 import { onMission } from '../../../hosts/vscode/actions';
@@ -61,7 +61,7 @@ export async function allowPaths(longhaul: Longhaul, argument: unknown): Promise
 export async function showStrays(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { mission, paths } = Breached.parse(argument);
   const view = await missionMeant(longhaul, mission);
-  const strays = straysOf(view).filter(({ path }) => paths?.includes(path) ?? true);
+  const strays = outOfScopeChangesOf(view).filter(({ path }) => paths?.includes(path) ?? true);
   const files = await diskDiff(view, strays);
   if (files.length === 0) return showMessage('info', vscode.l10n.t('Nothing is changed outside the scope.'));
   await showDiff(STRAYS, files);
@@ -96,7 +96,7 @@ export async function settleBreach({ follower }: Longhaul, row: unknown): Promis
 }
 
 async function closeIfSettled({ mission }: MissionView): Promise<void> {
-  if (openStrays(mission).length === 0) await closeDiffs((title) => title === STRAYS);
+  if (openOutOfScopePaths(mission).length === 0) await closeDiffs((title) => title === STRAYS);
 }
 
 /** The Explorer passes what was clicked and all that is selected. From the palette, it is the open file. */
@@ -106,11 +106,11 @@ function globsOf({ workRoot, repository }: MissionView, clicked: unknown, select
       ? selection
       : [clicked ?? vscode.window.activeTextEditor?.document.uri];
   const uris = chosen.filter((each) => each instanceof vscode.Uri);
-  if (uris.length === 0) throw new Refusal(vscode.l10n.t('Open a file first, or choose one in the Explorer.'));
+  if (uris.length === 0) throw new UserError(vscode.l10n.t('Open a file first, or choose one in the Explorer.'));
   return uris.map((uri) => {
     const path = pathIn(workRoot, uri) ?? pathIn(repository.root, uri);
     if (!path)
-      throw new Refusal(
+      throw new UserError(
         vscode.l10n.t('Choose a file or a folder inside {0}, which the mission is for.', repository.root),
       );
     return literalGlob(path);

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { fenceIn, standingsIn } from '../model/fence';
-import type { Standing } from '../../../core/scope';
+import { fenceIn, pathAccessIn } from '../model/fence';
+import type { PathAccess } from '../../../core/scope';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { pathIn } from '../../../hosts/vscode/paths';
 import { allowAction, isFenced } from './breaches';
@@ -13,7 +13,7 @@ export class ForbiddenMarks implements vscode.FileDecorationProvider, vscode.Cod
   readonly onDidChangeFileDecorations = this.changed.event;
   readonly onDidChangeCodeLenses: vscode.Event<void> = this.changed.event;
   private readonly subscriptions: vscode.Disposable;
-  private fence: { mission: string; root: string; standingOf(path: string): Standing } | undefined;
+  private fence: { mission: string; root: string; accessOf(path: string): PathAccess } | undefined;
 
   constructor(follower: MissionFollower) {
     let shown: string | undefined;
@@ -29,7 +29,7 @@ export class ForbiddenMarks implements vscode.FileDecorationProvider, vscode.Cod
         this.fence = fenced && {
           mission: fenced.mission.id,
           root: fenced.workRoot,
-          standingOf: standingsIn(fenced.mission),
+          accessOf: pathAccessIn(fenced.mission),
         };
         this.changed.fire(undefined);
       }),
@@ -58,6 +58,6 @@ export class ForbiddenMarks implements vscode.FileDecorationProvider, vscode.Cod
 
   private forbiddenPath(uri: vscode.Uri): string | undefined {
     const path = this.fence && pathIn(this.fence.root, uri);
-    return path && this.fence?.standingOf(path) === 'forbidden' ? path : undefined;
+    return path && this.fence?.accessOf(path) === 'forbidden' ? path : undefined;
   }
 }

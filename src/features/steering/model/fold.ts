@@ -44,9 +44,9 @@ export function applySteering(mission: Mission, event: Event): void {
       mission.halt = { status: 'stopped', reason: event.reason };
       break;
     case 'mission_resumed':
-      if (mission.halt?.status === 'blocked') mission.setbacks = { fixRounds: 0 };
+      if (mission.halt?.status === 'blocked') mission.fixAttempts = { fixRounds: 0 };
       // The owner may have mended things while it stood, so a failure is looked at again. A crash changes nothing.
-      if (mission.halt || mission.question) mission.setbacks.unfixed = undefined;
+      if (mission.halt || mission.question) mission.fixAttempts.unfixed = undefined;
       mission.halt = undefined;
       break;
     default:

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { forMission, RESUME } from '../../../hosts/vscode/actions';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
@@ -20,7 +20,7 @@ export async function stopMission({ follower, control }: Longhaul): Promise<void
 export async function sendMessage(longhaul: Longhaul, given: unknown): Promise<void> {
   const { follower, control, drafts } = longhaul;
   const view = await follower.current();
-  if (view.mission.proof) throw new Refusal(vscode.l10n.t('The mission is done, so no agent would read a message.'));
+  if (view.mission.proof) throw new UserError(vscode.l10n.t('The mission is done, so no agent would read a message.'));
   const isBlocked = (): boolean => view.mission.halt?.status === 'blocked';
   const names = draftNames(view.mission);
   const request = {

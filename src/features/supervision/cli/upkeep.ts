@@ -26,13 +26,13 @@ export function addUpkeepCommands(): void {
     .option('-y, --yes', 'do it without asking')
     .option('-n, --dry-run', 'only show what the notes lack')
     .action(exits(restart));
-  for (const [rung, description] of [
+  for (const [action, description] of [
     ['advisor', 'get Development a second opinion'],
     ['committee', 'get Development three independent analyses, merged'],
   ] as const) {
-    ofMission(`${rung} [question]`, description).action(
+    ofMission(`${action} [question]`, description).action(
       exits((text: string | undefined, flags: OfMission) =>
-        steer(flags.mission, { type: 'recover', rung, text }, flags),
+        steer(flags.mission, { type: 'recover', rung: action, text }, flags),
       ),
     );
   }

@@ -4,13 +4,13 @@ import { type Mission, openSlice } from '../../../core/mission';
 import { isAdded } from '../../../core/queue';
 import { otherModels } from '../../../core/models/role-models';
 import { english } from '../../../lib/text';
-import type { Rung, Stall } from '../schema/patrol-events';
+import type { RecoveryAction, Stall } from '../schema/patrol-events';
 import type { Recovery, Watch } from '../schema/patrol-state';
 import { IDLE_CALLS } from './watch';
 
-const OTHERS: Rung[] = ['remind', 'restart', 'reassign', 'restart', 'blocker'];
+const OTHERS: RecoveryAction[] = ['remind', 'restart', 'reassign', 'restart', 'blocker'];
 
-export const LADDERS: Record<Role, Rung[]> = {
+export const ESCALATIONS: Record<Role, RecoveryAction[]> = {
   development: ['remind', 'restart', 'advisor', 'committee', 'reassign', 'replan', 'blocker'],
   master: OTHERS,
   acceptance: OTHERS,
@@ -21,16 +21,16 @@ const MAX_REPLANS = 3;
 const MAX_PARDONS = 2;
 
 /** The answer to a stall that has had none yet. */
-export function nextRung(mission: Mission): NewEvent | undefined {
+export function nextRecovery(mission: Mission): NewEvent | undefined {
   for (const role of Role.options) {
     const { stall, standing } = mission.watches[role];
     if (!stall || (role === 'development' && mission.recovering)) continue;
-    const rung = rungFor(mission, role, stall);
+    const action = recoveryFor(mission, role, stall);
     // A slice has to be closed first, and other features may go on.
-    if (standing === 'hopeless' || (rung === 'blocker' && !(role === 'development' && openSlice(mission))))
+    if (standing === 'hopeless' || (action === 'blocker' && !(role === 'development' && openSlice(mission))))
       return { type: 'mission_blocked', reason: `${ROLE_NAMES[role]} got nowhere. ${blockerOf(mission, role, stall)}` };
-    const model = rung === 'reassign' ? otherModels(mission, role)[0] : undefined;
-    return { type: 'recovery_started', role, rung, stall, model };
+    const model = action === 'reassign' ? otherModels(mission, role)[0] : undefined;
+    return { type: 'recovery_started', role, rung: action, stall, model };
   }
   return undefined;
 }
@@ -50,7 +50,7 @@ export function dueJudgement(mission: Mission): 'suspicion' | 'interval' | undef
 export function blockerOf({ recoveries }: Mission, role: Role, stall: Stall): string {
   const rungs = recoveries.filter((each) => each.role === role && each.rung !== 'blocker');
   const tried = [
-    ...new Set(rungs.map((each) => `${describeRung(each)}${each.advice === '' ? ' (to no result)' : ''}`)),
+    ...new Set(rungs.map((each) => `${describeRecoveryAction(each)}${each.advice === '' ? ' (to no result)' : ''}`)),
   ].join(', ');
   const need =
     stall.kind === 'barren'
@@ -59,7 +59,7 @@ export function blockerOf({ recoveries }: Mission, role: Role, stall: Stall): st
   return `In the end, ${stall.reason.replace(/\.$/, '')}. ${tried && `Tried: ${tried}. `}${need}`;
 }
 
-export function describeRung({ rung, model }: Pick<Recovery, 'rung' | 'model'>, t = english): string {
+export function describeRecoveryAction({ rung, model }: Pick<Recovery, 'rung' | 'model'>, t = english): string {
   return {
     remind: t('a reminder'),
     restart: t('a restart from the notes'),
@@ -71,19 +71,20 @@ export function describeRung({ rung, model }: Pick<Recovery, 'rung' | 'model'>, 
   }[rung];
 }
 
-function rungFor(mission: Mission, role: Role, stall: Stall): Rung {
+function recoveryFor(mission: Mission, role: Role, stall: Stall): RecoveryAction {
   const watch = mission.watches[role];
   // Each of those contexts was a restart already, and every further rung would cost a whole one.
   if (stall.kind === 'barren') return watch.barren > 2 ? 'blocker' : 'remind';
   if (stall.kind === 'relapse') return 'restart';
   if (deservesReminder(watch, stall)) return 'remind';
-  const isPossible = (rung: Rung): boolean => {
-    if (rung === 'reassign') return otherModels(mission, role).length > 0 && !mission.assigned.owner[role];
+  const isPossible = (action: RecoveryAction): boolean => {
+    if (action === 'reassign') return otherModels(mission, role).length > 0 && !mission.assigned.owner[role];
     const feature = openSlice(mission)?.feature;
-    if (rung === 'replan') return feature !== undefined && !isAdded(mission, feature) && mission.replans < MAX_REPLANS;
-    return rung !== 'remind';
+    if (action === 'replan')
+      return feature !== undefined && !isAdded(mission, feature) && mission.replans < MAX_REPLANS;
+    return action !== 'remind';
   };
-  return LADDERS[role].slice(watch.height).find(isPossible) ?? 'blocker';
+  return ESCALATIONS[role].slice(watch.height).find(isPossible) ?? 'blocker';
 }
 
 /** A mistake has had its reminders: each refusal was one. */

@@ -1,6 +1,6 @@
 import type { Event, NewEvent } from '../../../core/events';
-import { standingsIn } from '../../scope/model/fence';
-import { type Mission, sliceById, sure } from '../../../core/mission';
+import { pathAccessIn } from '../../scope/model/fence';
+import { type Mission, sliceById, assertDefined } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
 import { freeFeatures, isAdded } from '../../../core/queue';
 
@@ -45,14 +45,14 @@ export function applyParking(mission: Mission, event: Event): void {
       if (event.outcome !== 'cut') mission.parkedInARow = event.outcome === 'blocked' ? mission.parkedInARow + 1 : 0;
       return;
     case 'question_deferred':
-      deferred.set(event.feature, sure(mission.question, 'open question'));
+      deferred.set(event.feature, assertDefined(mission.question, 'open question'));
       mission.question = undefined;
       return;
     case 'question_raised':
       mission.question = deferred.get(event.feature);
       return release((feature) => feature === event.feature);
     case 'scope_changed':
-      return release((feature) => !!askedPaths(feature)?.every((path) => standingsIn(mission)(path) === 'allowed'));
+      return release((feature) => !!askedPaths(feature)?.every((path) => pathAccessIn(mission)(path) === 'allowed'));
     case 'exception_refused':
       return release((feature) => askedPaths(feature)?.join() === event.paths.join());
     case 'message_sent':

@@ -3,7 +3,7 @@ import type { Role } from '../../../core/conversation';
 import type { Event, EventOf } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
 import { replaceWaiting } from '../../../core/queue';
-import { LADDERS } from './escalation';
+import { ESCALATIONS } from './escalation';
 import { freshWatch, type Watch } from '../schema/patrol-state';
 import { IDLE_CALLS, wandering, watchCall, watchCommand, watchFact, watchFiles, watchFullContext } from './watch';
 
@@ -137,7 +137,7 @@ function climb(mission: Mission, { seq, role, rung, stall, model }: EventOf<'rec
   watch.idle = Math.min(watch.idle, IDLE_CALLS[role] / 2);
   watch.study = Math.floor(watch.study * 0.8);
   if (rung === 'remind') watch.reminders++;
-  else watch.height = LADDERS[role].indexOf(rung, watch.height) + 1 || LADDERS[role].length;
+  else watch.height = ESCALATIONS[role].indexOf(rung, watch.height) + 1 || ESCALATIONS[role].length;
   // A conversation that was closed as stuck is rebuilt whatever the rung.
   const conversation = mission.conversations.findLast(({ id }) => id === watch.conversation);
   if (stall.kind === 'mistake' && (rung === 'advisor' || conversation?.state === 'closed')) restart(mission, role, seq);

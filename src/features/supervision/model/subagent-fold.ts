@@ -4,7 +4,7 @@ import { oneLine } from '../../../lib/text';
 import { doubtsNamedIn, MAX_EVASIONS } from './doubts';
 import type { Doubt } from '../schema/subagent-state';
 
-export function applyHelpers(mission: Mission, event: Event): void {
+export function applySubagents(mission: Mission, event: Event): void {
   const { delegates } = mission;
   switch (event.type) {
     case 'task_delegated':

@@ -1,12 +1,16 @@
 import { otherModels } from '../../../core/models/role-models';
 import { advisorBrief } from './subagent-briefs';
 import { ADVISOR } from './subagents';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import { type Counsel, counsel } from './counsel';
 
 /** One second opinion on the trouble in `digest`, from another model than Development's where there is one. */
-export function askAdvisor(run: Run, id: string, digest: string, signal: AbortSignal): Promise<Counsel> {
-  const { mission } = run.session;
+export function askAdvisor(context: StepContext, id: string, digest: string, signal: AbortSignal): Promise<Counsel> {
+  const { mission } = context.session;
   const [model] = otherModels(mission, 'development');
-  return counsel(run, { spec: ADVISOR, topic: `advisor:${id}`, brief: advisorBrief(mission, digest), model }, signal);
+  return counsel(
+    context,
+    { spec: ADVISOR, topic: `advisor:${id}`, brief: advisorBrief(mission, digest), model },
+    signal,
+  );
 }

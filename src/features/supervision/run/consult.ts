@@ -1,13 +1,13 @@
 import type { Tool } from '../../../engine/agent/tool';
 import { estimateTokens, type Role } from '../../../core/conversation';
 import { openConversation, windowOf } from '../../../core/mission';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { ModelError } from '../../../platform/models/model';
-import { type HelperSpec, LOOKING } from './subagents';
-import type { Desk } from '../../../engine/tools/tool-context';
-import { deskFor } from '../../../engine/open-tool-context';
+import { type SubagentSpec, LOOKING } from './subagents';
+import type { ToolContext } from '../../../engine/tools/tool-context';
+import { toolContextFor } from '../../../engine/open-tool-context';
 import { takeTurn } from '../../../engine/role-turn';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 
 /** The steps that a helper has for its answer, after its last look. */
 const STEPS_TO_ANSWER = 4;
@@ -15,9 +15,9 @@ const STEPS_TO_ANSWER = 4;
 const ROOM_TO_LOOK = 0.75;
 
 export interface Consultation<Own> {
-  spec: HelperSpec<Own>;
+  spec: SubagentSpec<Own>;
   /** What its finishing tool needs. */
-  desk: Own;
+  context: Own;
   /** Whose account it works on. */
   role: Role;
   /** A consultation that was cut short goes on where it stood, and one that has been answered is not asked again. */
@@ -31,18 +31,22 @@ export interface Consultation<Own> {
 export type Answer = { text: string } | { failure: string };
 
 /** One helper's conversation. Trouble with its model is a failure like any other, and holds nothing up. */
-export async function consult<Own>(run: Run, consultation: Consultation<Own>, signal: AbortSignal): Promise<Answer> {
+export async function consult<Own>(
+  context: StepContext,
+  consultation: Consultation<Own>,
+  signal: AbortSignal,
+): Promise<Answer> {
   const { spec, role, topic, brief, model, effort } = consultation;
-  if (run.session.mission.conversations.some((each) => each.topic === topic && each.state === 'closed')) {
+  if (context.session.mission.conversations.some((each) => each.topic === topic && each.state === 'closed')) {
     return { failure: 'it had been given up' };
   }
-  const tools: Tool<Desk & Own>[] = [...rationed(topic, spec.maxLooks), ...(spec.finish ? [spec.finish] : [])];
+  const tools: Tool<ToolContext & Own>[] = [...rationed(topic, spec.maxLooks), ...(spec.finish ? [spec.finish] : [])];
   try {
     const ending = await takeTurn(
-      run,
+      context,
       {
         spec: { role, prompt: spec.prompt, tools },
-        desk: { ...deskFor(run, role), ...consultation.desk },
+        context: { ...toolContextFor(context, role), ...consultation.context },
         topic,
         briefs: [{ key: 'brief', text: () => brief }],
         aside: { maxSteps: spec.maxLooks + STEPS_TO_ANSWER, model, effort },
@@ -59,18 +63,18 @@ export async function consult<Own>(run: Run, consultation: Consultation<Own>, si
 }
 
 /** The tools for looking, which refuse while the helper still has the steps and the room to say what it has found. */
-function rationed(topic: string, maxLooks: number): Tool<Desk>[] {
+function rationed(topic: string, maxLooks: number): Tool<ToolContext>[] {
   let looks = 0;
   let tokens = 0;
   return (maxLooks > 0 ? LOOKING : []).map((tool) => ({
     ...tool,
-    async run(input, desk, signal) {
-      const refusal = new Refusal('You can look no further. Answer now, and say what you could not check.');
+    async run(input, context, signal) {
+      const refusal = new UserError('You can look no further. Answer now, and say what you could not check.');
       if (++looks > maxLooks) throw refusal;
-      const result = await tool.run(input, desk, signal);
-      const counted = openConversation(desk.mission, topic)?.tokens ?? 0;
+      const result = await tool.run(input, context, signal);
+      const counted = openConversation(context.mission, topic)?.tokens ?? 0;
       tokens = Math.max(tokens, counted) + estimateTokens(JSON.stringify(result));
-      if (tokens > windowOf(desk.mission) * ROOM_TO_LOOK) throw refusal;
+      if (tokens > windowOf(context.mission) * ROOM_TO_LOOK) throw refusal;
       return result;
     },
   }));

@@ -5,49 +5,57 @@ import type { Report } from '../schema/subagent-events';
 import { bounded } from '../model/report';
 import type { Delegation } from '../schema/subagent-state';
 import { type Mission, windowOf } from '../../../core/mission';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { readReport } from '../model/delegate-reply';
 import { table } from '../../../lib/write-markdown';
 import { sections } from '../../../engine/background';
 import { delegateBrief } from './subagent-briefs';
 import { DELEGATE } from './subagents';
-import type { DelegateDesk } from './tools/delegate';
-import type { ReportDesk } from './tools/report';
-import type { Run } from '../../../engine/step-context';
+import type { DelegateContext } from './tools/delegate';
+import type { ReportContext } from './tools/report';
+import type { StepContext } from '../../../engine/step-context';
 import { consult } from './consult';
 
 const AT_ONCE = 4;
 const MAX_TABLE_CHARACTERS = 4000;
 
-export function delegateDesk(run: Run, role: Role): DelegateDesk {
+export function delegateContext(context: StepContext, role: Role): DelegateContext {
   const working = new Map<string, Promise<string>>();
   return {
     async delegate(task, signal) {
       while (working.size >= AT_ONCE && !working.has(task)) await Promise.race(working.values()).catch(() => undefined);
       signal.throwIfAborted();
-      const result = working.get(task) ?? delegate(run, role, task, signal).finally(() => working.delete(task));
+      const result = working.get(task) ?? delegate(context, role, task, signal).finally(() => working.delete(task));
       working.set(task, result);
       return result;
     },
   };
 }
 
-async function delegate(run: Run, role: Role, task: string, signal: AbortSignal): Promise<string> {
-  const { session } = run;
+async function delegate(context: StepContext, role: Role, task: string, signal: AbortSignal): Promise<string> {
+  const { session } = context;
   const { delegates } = session.mission;
   const earlier = delegates.current.find((each) => each.role === role && each.task === task);
   const delegation = { id: earlier?.id ?? `D${delegates.count + 1}`, role, task };
   if (!earlier) session.record({ type: 'task_delegated', ...delegation });
-  return describeReport(session.mission, delegation.id, earlier?.report ?? (await research(run, delegation, signal)));
+  return describeReport(
+    session.mission,
+    delegation.id,
+    earlier?.report ?? (await research(context, delegation, signal)),
+  );
 }
 
-async function research(run: Run, delegation: Delegation, signal: AbortSignal): Promise<Report> {
-  const { session } = run;
+async function research(context: StepContext, delegation: Delegation, signal: AbortSignal): Promise<Report> {
+  const { session } = context;
   const { id, role, task } = delegation;
   let given: Report | undefined;
-  const desk: ReportDesk = { takeReport: (report) => (given = report) };
+  const toolContext: ReportContext = { takeReport: (report) => (given = report) };
   const brief = delegateBrief(session.mission, task);
-  const answer = await consult(run, { spec: DELEGATE, desk, role, topic: `delegate:${id}`, brief }, signal);
+  const answer = await consult(
+    context,
+    { spec: DELEGATE, context: toolContext, role, topic: `delegate:${id}`, brief },
+    signal,
+  );
   const room = Math.min(MAX_TABLE_CHARACTERS, resultLimit(windowOf(session.mission)) / 2);
   const report = bounded(given ?? readReport('text' in answer ? answer.text : ''), room);
   if (report.rows.length + report.doubts.length > 0) {
@@ -56,7 +64,9 @@ async function research(run: Run, delegation: Delegation, signal: AbortSignal): 
   }
   const reason = 'failure' in answer ? answer.failure : 'its answer was empty';
   session.record({ type: 'delegate_failed', ...delegation, reason });
-  throw new Refusal(`Delegate ${id} gave no result: ${reason.replace(/\.$/, '')}. Narrow the task, or look yourself.`);
+  throw new UserError(
+    `Delegate ${id} gave no result: ${reason.replace(/\.$/, '')}. Narrow the task, or look yourself.`,
+  );
 }
 
 function describeReport({ delegates }: Mission, id: string, { rows }: Report): string {

@@ -1,7 +1,7 @@
 import type { Finding } from '../../../core/evidence';
 import { filesOf } from '../../../core/feature-files';
 import { unlessOffline } from '../../../addons/remote/schema/machine';
-import { featureById, type FinishedSlice, standingSlices } from '../../../core/mission';
+import { featureById, type FinishedSlice, activeSlices } from '../../../core/mission';
 import {
   allLines,
   type Correction,
@@ -28,7 +28,7 @@ const known = new WeakMap<FinishedSlice['handoff'], Promise<LineChanges>>();
 /** Compares a planned slice's lines with those before it, for a correction that has come back and for a rut. */
 export async function noticeHabits(session: Session, slice: FinishedSlice): Promise<void> {
   const { mission } = session;
-  const earlier = standingSlices(mission).filter(({ id }) => id !== slice.id);
+  const earlier = activeSlices(mission).filter(({ id }) => id !== slice.id);
   if (earlier.length === 0 || slice.handoff.changes.length === 0 || isAdded(mission, slice.feature)) return;
   const corrections = await correctionsIn(session, earlier);
   if (corrections.length === 0 && earlier.length < RUT_SLICES) return;

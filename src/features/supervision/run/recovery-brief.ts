@@ -1,7 +1,7 @@
 import type { Role } from '../../../core/conversation';
 import { type Mission, openSlice } from '../../../core/mission';
 import type { Stall } from '../schema/patrol-events';
-import { describeRung } from '../model/escalation';
+import { describeRecoveryAction } from '../model/escalation';
 import type { Recovery } from '../schema/patrol-state';
 import { comingFeature } from '../../context/model/answer-key';
 import { excerpt, oneLine } from '../../../lib/text';
@@ -38,7 +38,7 @@ export function describeRecovery(mission: Mission, recovery: Recovery): string {
   }
   if (advice) {
     const text = excerpt(advice, Math.min(share(mission, 0.07), 6000), () => '[Cut here.]');
-    return section(`From ${describeRung(recovery)}. Check it before you rely on it`, text);
+    return section(`From ${describeRecoveryAction(recovery)}. Check it before you rely on it`, text);
   }
   if (stall.kind === 'owner' || rung === 'advisor') return '';
   const left = recovery.role === 'development' ? ' Its changes are still in the files.' : '';
@@ -50,7 +50,7 @@ export function troubleDigest(mission: Mission, stall: Stall, outputOf: OutputOf
   const slice = openSlice(mission);
   const tried = mission.recoveries
     .filter((each) => each.role === 'development' && each !== mission.recovering)
-    .map((each) => `${describeRung(each)}: ${oneLine(each.advice || each.stall.reason, 400)}`);
+    .map((each) => `${describeRecoveryAction(each)}: ${oneLine(each.advice || each.stall.reason, 400)}`);
   const parked = [...mission.parked].map(([id, why]) => `${id}: ${oneLine(why, 600)}`);
   return sections(
     assignment(mission),

@@ -2,8 +2,8 @@ import { waitingFeatures } from '../model/replan';
 import type { Feature } from '../../../core/plan';
 import { replanBrief } from './subagent-briefs';
 import { REPLANNER } from './subagents';
-import type { ReplanDesk } from './tools/replan';
-import type { Run } from '../../../engine/step-context';
+import type { ReplanContext } from './tools/replan';
+import type { StepContext } from '../../../engine/step-context';
 import { consult } from './consult';
 
 /** `features` are all the planned features that wait, in their new order. */
@@ -14,18 +14,22 @@ export interface NewPlan {
 
 /** Master's way around a stuck feature, if it finds one. A fix or a revision is no part of the plan, and has none. */
 export async function replan(
-  run: Run,
+  context: StepContext,
   id: string,
   feature: string,
   digest: string,
   signal: AbortSignal,
 ): Promise<NewPlan | undefined> {
-  const { mission } = run.session;
+  const { mission } = context.session;
   const stuck = waitingFeatures(mission).find((each) => each.id === feature);
   if (!stuck) return undefined;
   let plan: NewPlan | undefined;
-  const desk: ReplanDesk = { mission, adopt: (features, reason) => (plan = { features, reason }) };
+  const toolContext: ReplanContext = { mission, adopt: (features, reason) => (plan = { features, reason }) };
   const brief = replanBrief(mission, stuck, digest);
-  await consult(run, { spec: REPLANNER, desk, role: 'master', topic: `replan:${id}`, brief }, signal);
+  await consult(
+    context,
+    { spec: REPLANNER, context: toolContext, role: 'master', topic: `replan:${id}`, brief },
+    signal,
+  );
   return plan;
 }

@@ -1,10 +1,10 @@
 import type { Tool } from '../../../engine/agent/tool';
-import type { Desk } from '../../../engine/tools/tool-context';
-import { judge, type JudgeDesk } from './tools/judge';
+import type { ToolContext } from '../../../engine/tools/tool-context';
+import { judge, type JudgeContext } from './tools/judge';
 import { read } from '../../../engine/tools/read';
 import { recall } from '../../notes/run/recall/recall-tool';
-import { replan, type ReplanDesk } from './tools/replan';
-import { report, type ReportDesk } from './tools/report';
+import { replan, type ReplanContext } from './tools/replan';
+import { report, type ReportContext } from './tools/report';
 import { search } from '../../../engine/tools/search';
 import advisor from './prompts/advisor.md';
 import chair from './prompts/chair.md';
@@ -13,21 +13,21 @@ import patrol from './prompts/patrol.md';
 import replanning from './prompts/replan.md';
 
 /** A helper can look, and end its conversation with a plain reply or with `finish`. It can do nothing else. */
-export interface HelperSpec<Own = unknown> {
+export interface SubagentSpec<Own = unknown> {
   prompt: string;
   /** How many calls of `LOOKING` it may make. */
   maxLooks: number;
   finish?: Tool<Own>;
 }
 
-export const LOOKING: Tool<Desk>[] = [read, search, recall];
+export const LOOKING: Tool<ToolContext>[] = [read, search, recall];
 
-export const DELEGATE: HelperSpec<ReportDesk> = { prompt: delegate, maxLooks: 30, finish: report };
+export const DELEGATE: SubagentSpec<ReportContext> = { prompt: delegate, maxLooks: 30, finish: report };
 
-export const ADVISOR: HelperSpec = { prompt: advisor, maxLooks: 12 };
+export const ADVISOR: SubagentSpec = { prompt: advisor, maxLooks: 12 };
 
-export const CHAIR: HelperSpec = { prompt: chair, maxLooks: 0 };
+export const CHAIR: SubagentSpec = { prompt: chair, maxLooks: 0 };
 
-export const REPLANNER: HelperSpec<ReplanDesk> = { prompt: replanning, maxLooks: 12, finish: replan };
+export const REPLANNER: SubagentSpec<ReplanContext> = { prompt: replanning, maxLooks: 12, finish: replan };
 
-export const PATROL: HelperSpec<JudgeDesk> = { prompt: patrol, maxLooks: 0, finish: judge };
+export const PATROL: SubagentSpec<JudgeContext> = { prompt: patrol, maxLooks: 0, finish: judge };

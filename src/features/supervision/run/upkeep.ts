@@ -2,8 +2,8 @@ import { ROLE_NAMES } from '../../../core/conversation';
 import { type Mission, openSlice } from '../../../core/mission';
 import { outsideAgent } from '../../../addons/acp/schema/agents';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
-import { describeRung } from '../model/escalation';
-import { Refusal } from '../../../lib/user-error';
+import { describeRecoveryAction } from '../model/escalation';
+import { UserError } from '../../../lib/user-error';
 import { modelOf, otherModels } from '../../../core/models/role-models';
 import type { Session } from '../../../engine/session';
 import { checkedText } from '../../../engine/owner-text';
@@ -20,7 +20,7 @@ export function askQuestions(session: Session): Outcome {
   refuseUnapproved(session.mission);
   const agent = outsideAgent(session.mission);
   if (agent)
-    throw new Refusal(
+    throw new UserError(
       `${agent.name} keeps its own context, so it is not asked the three questions. "longhaul restart" gives it a new session.`,
     );
   session.record({ type: 'questions_requested' });
@@ -33,7 +33,7 @@ export function recover(session: Session, { rung, text, ...given }: CommandOf<'r
   const role = rung === 'reassign' ? (given.role ?? 'development') : 'development';
   if (rung !== 'reassign') refuseUnapproved(mission);
   if (mission.recovering)
-    throw new Refusal(`The mission is busy with ${describeRung(mission.recovering)}. Try again after it.`);
+    throw new UserError(`The mission is busy with ${describeRecoveryAction(mission.recovering)}. Try again after it.`);
   const model = rung === 'reassign' ? modelFor(mission, role, given.model?.trim()) : undefined;
   const reason = text?.trim() ? `the owner asks: ${checkedText(text)}` : 'the owner asked for it';
   session.record({ type: 'recovery_started', role, rung, stall: { kind: 'owner', reason }, model });
@@ -51,18 +51,18 @@ function modelFor(mission: Mission, role: keyof typeof ROLE_NAMES, named: string
   // The role's own model is idle while an outside agent does its work.
   const isIdle = role === 'development' && outsideAgent(mission) !== undefined;
   const model = named || (isIdle ? modelOf(mission, role) : otherModels(mission, role)[0]);
-  if (!model) throw new Refusal('No other model is known. Name one that your endpoint serves.');
+  if (!model) throw new UserError('No other model is known. Name one that your endpoint serves.');
   if (!/^[^\s\p{C}]{1,200}$/u.test(model))
-    throw new Refusal("A model's name has no spaces, and at most 200 characters.");
+    throw new UserError("A model's name has no spaces, and at most 200 characters.");
   if (model === modelOf(mission, role) && !isIdle)
-    throw new Refusal(`${model} is ${ROLE_NAMES[role]}'s model already.`);
+    throw new UserError(`${model} is ${ROLE_NAMES[role]}'s model already.`);
   if (mission.options.maxCost !== undefined && !Object.hasOwn(mission.options.prices, model))
-    throw new Refusal(
+    throw new UserError(
       `The mission has a cost cap, and "${model}" has no price. Add one to the configuration, and resume.`,
     );
   return model;
 }
 
 function refuseUnapproved({ stage }: Mission): void {
-  if (stage !== 'approved') throw new Refusal('The plan is not approved yet, so Development has not begun.');
+  if (stage !== 'approved') throw new UserError('The plan is not approved yet, so Development has not begun.');
 }

@@ -27,8 +27,8 @@ export const Stall = z.object({
 });
 export type Stall = z.infer<typeof Stall>;
 
-export const Rung = z.enum(['remind', 'restart', 'advisor', 'committee', 'reassign', 'replan', 'blocker']);
-export type Rung = z.infer<typeof Rung>;
+export const RecoveryAction = z.enum(['remind', 'restart', 'advisor', 'committee', 'reassign', 'replan', 'blocker']);
+export type RecoveryAction = z.infer<typeof RecoveryAction>;
 
 export const PATROL_EVENTS = [
   /** `call` and `result` are digests, and `about` says what the call was. `error` is there if it was refused. */
@@ -42,7 +42,7 @@ export const PATROL_EVENTS = [
   /** A `relapse` is a correction that came back, in words fit for the notes. The findings are those and any rut. */
   event('habits_noticed', { slice: text, findings: z.array(Finding), relapse: text.optional() }),
   /** `model` is for a reassignment. */
-  event('recovery_started', { role: Role, rung: Rung, stall: Stall, model: text.optional() }),
+  event('recovery_started', { role: Role, rung: RecoveryAction, stall: Stall, model: text.optional() }),
   /** Ends an advisor's, a committee's or a replanning rung. `text` is empty when nothing came of it. */
   event('advice_given', { text, models: z.array(text) }),
   /** These take the place of all the planned features that were still waiting. */

@@ -1,6 +1,6 @@
 import type { Role } from '../../../core/conversation';
 import type { Question } from '../../../core/question-kinds';
-import type { Rung, Stall } from './patrol-events';
+import type { RecoveryAction, Stall } from './patrol-events';
 
 export interface PatrolState {
   watches: Record<Role, Watch>;
@@ -24,7 +24,7 @@ export interface PatrolState {
 export interface Recovery {
   seq: number;
   role: Role;
-  rung: Rung;
+  rung: RecoveryAction;
   stall: Stall;
   model?: string;
   advice?: string;

@@ -12,7 +12,7 @@ export type Report = z.infer<typeof Report>;
 /** `role` is the caller's. */
 const delegation = { id: z.string(), role: Role, task: z.string() };
 
-export const HELPER_EVENTS = [
+export const SUBAGENT_EVENTS = [
   event('task_delegated', delegation),
   event('delegate_reported', { ...delegation, report: Report }),
   event('delegate_failed', { ...delegation, reason: z.string() }),

@@ -1,7 +1,7 @@
 import type { Role } from '../../../core/conversation';
 import type { Report } from './subagent-events';
 
-export interface HelperState {
+export interface SubagentState {
   delegates: {
     count: number;
     /** Those begun since anything last happened that could change an answer. The same task is not done again. */
@@ -28,6 +28,6 @@ export interface Doubt {
   evasions: number;
 }
 
-export function noHelpers(): HelperState {
+export function noSubagents(): SubagentState {
   return { delegates: { count: 0, current: [], doubts: [] } };
 }

@@ -1,6 +1,6 @@
 import { ROLE_NAMES } from '../../../core/conversation';
 import type { Event, EventOf } from '../../../core/events';
-import { describeRung } from '../model/escalation';
+import { describeRecoveryAction } from '../model/escalation';
 import { someOf, type Translate } from '../../../lib/text';
 import { type EventLine, line } from '../../../core/event-line';
 
@@ -17,7 +17,7 @@ export function patrol(event: Event, t: Translate): EventLine | undefined {
         'bad',
       );
     case 'recovery_started':
-      return rungLine(event, t);
+      return recoveryLine(event, t);
     case 'advice_given':
       if (!event.text)
         return line('Master', t('No advice or new plan came of that: the model had none, or could not be reached'));
@@ -37,16 +37,17 @@ export function patrol(event: Event, t: Translate): EventLine | undefined {
   }
 }
 
-function rungLine(event: EventOf<'recovery_started'>, t: Translate): EventLine {
+function recoveryLine(event: EventOf<'recovery_started'>, t: Translate): EventLine {
   const { role, rung, stall } = event;
   const name = t(ROLE_NAMES[role]);
-  if (stall.kind === 'owner') return line('Owner', t('Called for {0}, for {1}', describeRung(event, t), name));
+  if (stall.kind === 'owner')
+    return line('Owner', t('Called for {0}, for {1}', describeRecoveryAction(event, t), name));
   const reason = stall.reason.replace(/\.$/, '');
   return line(
     'Master',
     rung === 'blocker'
       ? t('{0} is stalled: {1}. Nothing is left to try', name, reason)
-      : t('{0} is stalled: {1}. Trying {2}', name, reason, describeRung(event, t)),
+      : t('{0} is stalled: {1}. Trying {2}', name, reason, describeRecoveryAction(event, t)),
     'bad',
   );
 }

@@ -4,7 +4,7 @@ import { Role, ROLE_NAMES } from '../../../core/conversation';
 import { type Mission, openSlice } from '../../../core/mission';
 import { notesLack } from '../../notes/model/lack';
 import type { OwnerCommand } from '../../../core/owner-command';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { modelOf, otherModels } from '../../../core/models/role-models';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import { COMMAND, forMission, onMission, RESUME } from '../../../hosts/vscode/actions';
@@ -62,21 +62,21 @@ export async function restartFromNotes(longhaul: Longhaul): Promise<void> {
   await picked?.take?.();
 }
 
-export function consult(rung: 'advisor' | 'committee') {
+export function consult(action: 'advisor' | 'committee') {
   return async (longhaul: Longhaul, given: unknown): Promise<void> => {
     const view = await begun(longhaul);
     const request = {
       draft: `advice ${view.mission.id}`,
-      title: rung === 'advisor' ? vscode.l10n.t('Ask an Advisor') : vscode.l10n.t('Call a Committee'),
+      title: action === 'advisor' ? vscode.l10n.t('Ask an Advisor') : vscode.l10n.t('Call a Committee'),
       prompt:
-        rung === 'advisor'
+        action === 'advisor'
           ? vscode.l10n.t('One second opinion, for Development and for you.')
           : vscode.l10n.t('Three independent analyses, merged, for Development and for you.'),
       placeHolder: vscode.l10n.t('Your question, or nothing for advice on the present work'),
       fallback: '',
     };
     await withText(longhaul.drafts, request, typeof given === 'string' ? given : undefined, (text) =>
-      ask(longhaul, view, { type: 'recover', rung, text }, 'advice'),
+      ask(longhaul, view, { type: 'recover', rung: action, text }, 'advice'),
     );
   };
 }
@@ -109,7 +109,7 @@ async function ask(
 
 async function unfinished({ follower }: Longhaul): Promise<MissionView> {
   const view = await follower.current();
-  if (view.mission.proof) throw new Refusal(vscode.l10n.t('The mission is done already.'));
+  if (view.mission.proof) throw new UserError(vscode.l10n.t('The mission is done already.'));
   return view;
 }
 
@@ -117,7 +117,7 @@ async function unfinished({ follower }: Longhaul): Promise<MissionView> {
 async function begun(longhaul: Longhaul): Promise<MissionView> {
   const view = await unfinished(longhaul);
   if (view.mission.stage !== 'approved')
-    throw new Refusal(vscode.l10n.t('The plan is not approved yet, so Development has not begun.'));
+    throw new UserError(vscode.l10n.t('The plan is not approved yet, so Development has not begun.'));
   return view;
 }
 

@@ -3,7 +3,7 @@ import { secondsAtWork } from '../../../core/spending/budget';
 import { Role, ROLE_NAMES } from '../../../core/conversation';
 import type { OpenCommand } from '../../scope/schema/job-state';
 import type { Mission } from '../../../core/mission';
-import { describeRung } from '../model/escalation';
+import { describeRecoveryAction } from '../model/escalation';
 import type { Recovery } from '../schema/patrol-state';
 import { modelOf, reassignedModel } from '../../../core/models/role-models';
 import { forecastOf } from '../../../core/spending/forecast';
@@ -69,7 +69,7 @@ function roleRow(mission: Mission, role: Role, isWorking: boolean, now: number):
       ...[...mission.openCommands.values()]
         .filter(({ by, job }) => isWorking && job && by === role)
         .map((job) => jobRow(job, now)),
-      ...mission.recoveries.filter((each) => each.role === role).map((each) => rungRow(mission, each, isWorking)),
+      ...mission.recoveries.filter((each) => each.role === role).map((each) => recoveryRow(mission, each, isWorking)),
     ],
   };
 }
@@ -102,12 +102,12 @@ function jobRow({ id, at, command, job }: OpenCommand, now: number): Row {
   };
 }
 
-function rungRow(mission: Mission, recovery: Recovery, isWorking: boolean): Row {
+function recoveryRow(mission: Mission, recovery: Recovery, isWorking: boolean): Row {
   const { seq, stall, advice } = recovery;
   const isOwners = stall.kind === 'owner';
   const label = isOwners
-    ? vscode.l10n.t('You called for {0}', describeRung(recovery, vscode.l10n.t))
-    : vscode.l10n.t('Tried {0}', describeRung(recovery, vscode.l10n.t));
+    ? vscode.l10n.t('You called for {0}', describeRecoveryAction(recovery, vscode.l10n.t))
+    : vscode.l10n.t('Tried {0}', describeRecoveryAction(recovery, vscode.l10n.t));
   const text = [label, vscode.l10n.t('Why: {0}', stall.reason), advice].filter(Boolean).join('\n\n');
   const look = isOwners ? { icon: 'account' } : { icon: 'pulse', colour: COLOUR.asks };
   return {

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { MissionView } from '../../../hosts/client/mission-view';
 import { PLAN_FILES } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { didYouMean } from '../../../lib/suggestion';
 import { isOnlyCheck, needsServices } from '../../../core/checks';
 import { readPlanFiles } from '../../planning/model/files/plan-files';
@@ -15,8 +15,8 @@ import { refuseLostWorktree } from '../../../engine/locks';
 import { namedFile, refuseProblems } from '../../planning/run/plan-input';
 import { SERVICE_WAIT_SECONDS } from '../run/services';
 import { sandboxOf } from '../../../engine/step-context';
-import type { Site } from '../../../engine/workspace-provider/provider';
-import { atSite, repositoryHere } from '../../../hosts/cli/here';
+import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
+import { withProvider, repositoryHere } from '../../../hosts/cli/here';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import type { OfMission } from '../../../hosts/cli/steer';
 
@@ -29,28 +29,28 @@ export async function tryCheck(wanted: string, flags: OfMission & { contract?: s
   const { assertions } = mission.plan.contract;
   const assertion = assertions.find(({ id }) => id.toLowerCase() === wanted.toLowerCase());
   if (!assertion)
-    throw new Refusal(
+    throw new UserError(
       `There is no assertion "${wanted}".${didYouMean(
         wanted,
         assertions.map(({ id }) => id),
       )}`,
     );
   const { id, check: command } = assertion;
-  if (!command) throw new Refusal(`${id} has no check. Acceptance tries it when the gate runs.`);
+  if (!command) throw new UserError(`${id} has no check. Acceptance tries it when the gate runs.`);
 
-  return atSite({ repository, mission }, (site) => runCheck(site, mission, { id, command }, flags));
+  return withProvider({ repository, mission }, (provider) => runCheck(provider, mission, { id, command }, flags));
 }
 
 async function runCheck(
-  site: Site,
+  provider: WorkspaceProvider,
   mission: Mission,
   { id, command }: { id: string; command: string },
   flags: OfMission,
 ): Promise<number> {
-  await refuseLostWorktree(site, mission);
-  const workspace = site.workspace({ place: mission.place });
+  await refuseLostWorktree(provider, mission);
+  const workspace = provider.workspace({ place: mission.place });
   const isConfined = (await sandboxOf(workspace, mission.options)) !== null;
-  const setting = settingFor({ site, mission, authorship: new Authorship() }, 'runner', isConfined);
+  const setting = settingFor({ provider, mission, authorship: new Authorship() }, 'runner', isConfined);
   // The command's processes end with this one, however it ends.
   const { signal } = new AbortController();
   const services = needsServices(mission, { kind: 'assertion', subject: id, command })
@@ -58,7 +58,7 @@ async function runCheck(
     : [];
   try {
     const fault = await workspace.startServices({ services, waitSeconds: SERVICE_WAIT_SECONDS, ...setting }, signal);
-    if (fault) throw new Refusal(`${fault.message}\n${fault.output}`.trim());
+    if (fault) throw new UserError(`${fault.message}\n${fault.output}`.trim());
     const result = await workspace.run({ command, timeoutSeconds: mission.options.checkSeconds, ...setting }, signal);
     const hidden = hiddenFailuresIn(command, result.output, isOnlyCheck(mission, command));
     const passed = result.exitCode === 0 && hidden.length === 0;

@@ -1,6 +1,6 @@
 import type { Event, EventOf } from '../../../core/events';
 import { describeEnding, type Evidence, type Failure, runKey, succeeded } from '../../../core/evidence';
-import { isValidatorsTopic, type Mission, openValidation, sure, type Validation } from '../../../core/mission';
+import { isValidatorsTopic, type Mission, openValidation, assertDefined, type Validation } from '../../../core/mission';
 import { bearsOn, PROOF_RULES } from './proving';
 import { putFirst } from '../../../core/queue';
 import type { Snapshot } from '../../../core/snapshot';
@@ -40,7 +40,7 @@ export function applyProof(mission: Mission, event: Event): void {
       validationOf(mission).serviceFailure = event.failure;
       return;
     case 'trial_decided':
-      return decideTrial(mission, event);
+      return decideCheck(mission, event);
     case 'verdict_given':
       return takeVerdict(mission, event);
     case 'validation_finished':
@@ -64,7 +64,7 @@ function recordBaseline(mission: Mission, { snapshot, trials }: EventOf<'baselin
   }
 }
 
-function decideTrial(mission: Mission, { trial, evidence: id, flaky }: EventOf<'trial_decided'>): void {
+function decideCheck(mission: Mission, { trial, evidence: id, flaky }: EventOf<'trial_decided'>): void {
   const validation = validationOf(mission);
   const evidence = evidenceOf(mission, id);
   if (!validation.hasOldRules && !bearsOn(validation, evidence)) return;
@@ -110,11 +110,11 @@ function finishValidation(mission: Mission, event: EventOf<'validation_finished'
   // A done mission stays done on its own tree, whatever a later gate finds on another.
   if (mission.proof) return;
   if (failures.length > 0) {
-    mission.setbacks.unfixed = { milestone: validation.milestone, failures };
+    mission.fixAttempts.unfixed = { milestone: validation.milestone, failures };
     return;
   }
-  mission.setbacks = { fixRounds: 0 };
-  const { runs } = sure(mission.baseline, 'baseline');
+  mission.fixAttempts = { fixRounds: 0 };
+  const { runs } = assertDefined(mission.baseline, 'baseline');
   for (const { trial, evidence } of validation.trials) {
     if (succeeded(evidence) && !runs.has(runKey(trial))) runs.set(runKey(trial), evidence);
   }
@@ -141,15 +141,15 @@ function restartValidation(mission: Mission): void {
 function queueFix(mission: Mission, { feature, failures }: EventOf<'fix_planned'>): void {
   putFirst(mission, { ...feature });
   mission.fixes.set(feature.id, failures);
-  mission.setbacks.unfixed = undefined;
-  mission.setbacks.insisted = undefined;
-  if (failures.some(({ kind }) => !['doubt', 'event', 'conflict'].includes(kind))) mission.setbacks.fixRounds++;
+  mission.fixAttempts.unfixed = undefined;
+  mission.fixAttempts.insisted = undefined;
+  if (failures.some(({ kind }) => !['doubt', 'event', 'conflict'].includes(kind))) mission.fixAttempts.fixRounds++;
 }
 
 function validationOf(mission: Mission): Validation {
-  return sure(openValidation(mission), 'open validation');
+  return assertDefined(openValidation(mission), 'open validation');
 }
 
 function evidenceOf(mission: Mission, id: string): Evidence {
-  return sure(mission.evidence.get(id), `evidence ${id}`);
+  return assertDefined(mission.evidence.get(id), `evidence ${id}`);
 }

@@ -1,10 +1,10 @@
 import type { NewEvent } from '../../../core/events';
-import { type Evidence, type Failure, succeeded, type Trial } from '../../../core/evidence';
-import { type Mission, openValidation, sure, type Validation } from '../../../core/mission';
+import { type Evidence, type Failure, succeeded, type CheckCommand } from '../../../core/evidence';
+import { type Mission, openValidation, assertDefined, type Validation } from '../../../core/mission';
 import type { Project } from '../../../core/plan';
 import { fenceOf } from '../../../core/scope';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
-import { outcomeOf, projectTrials } from '../../../core/checks';
+import { outcomeOf, projectChecks } from '../../../core/checks';
 
 /** Raise it whenever a validation that would have passed no longer does, so that a stored proof stands. */
 export const PROOF_RULES = 1;
@@ -14,21 +14,22 @@ export function lastSealed(mission: Mission): Snapshot {
   const seal = mission.validations.findLast(({ end }) => end?.failures.length === 0);
   // After an undo or an amendment, that seal may no longer stand.
   const stands = seal && (seal.milestone === null || mission.sealed.has(seal.milestone));
-  return (stands && !mission.lostSnapshots.has(seal.snapshot) ? seal : sure(mission.baseline, 'baseline')).snapshot;
+  return (stands && !mission.lostSnapshots.has(seal.snapshot) ? seal : assertDefined(mission.baseline, 'baseline'))
+    .snapshot;
 }
 
 /** The project's commands that name their paths, and that none of these changes is in. */
 export function idleCommands({ plan: { project } }: Mission, changes: FileChange[]): string[] {
   const isAffected = (allow: string[]): boolean => {
-    const standingOf = fenceOf({ allow, forbid: [] });
-    return allow.length === 0 || changes.some(({ path }) => standingOf(path) === 'allowed');
+    const accessOf = fenceOf({ allow, forbid: [] });
+    return allow.length === 0 || changes.some(({ path }) => accessOf(path) === 'allowed');
   };
-  return projectTrials(project)
+  return projectChecks(project)
     .map(({ subject }) => subject)
     .filter((name) => !isAffected(project.settings?.[name]?.paths ?? []));
 }
 
-export function installTrial({ commands: { install }, settings }: Project): Trial | undefined {
+export function installCheck({ commands: { install }, settings }: Project): CheckCommand | undefined {
   return install ? { kind: 'command', subject: 'install', command: install, cwd: settings?.install?.cwd } : undefined;
 }
 
@@ -38,17 +39,17 @@ export function bearsOn({ snapshot, ran }: Validation, evidence: Evidence): bool
 }
 
 /** A new failure is tried once more before it can become a fix. */
-export function deservesRetry(mission: Mission, trial: Trial, first: Evidence): boolean {
-  if (outcomeOf(mission, trial, first) !== 'failed' || first.timedOut || first.missing) return false;
+export function deservesRetry(mission: Mission, check: CheckCommand, first: Evidence): boolean {
+  if (outcomeOf(mission, check, first) !== 'failed' || first.timedOut || first.missing) return false;
   const earlier = mission.validations.findLast(({ end }) => end)?.end?.failures ?? [];
   const isConfirmed = openValidation(mission)?.trials.some(({ evidence }) => evidence.id === first.id);
-  return !isConfirmed && !earlier.some(({ subject }) => subject === trial.subject);
+  return !isConfirmed && !earlier.some(({ subject }) => subject === check.subject);
 }
 
 /** A command that rewrote files ran on another tree the second time, where a pass says nothing of this one. */
-export function trialDecision(trial: Trial, first: Evidence, second: Evidence | undefined): NewEvent {
+export function checkDecision(check: CheckCommand, first: Evidence, second: Evidence | undefined): NewEvent {
   const counts = second?.snapshot === first.snapshot ? second : first;
-  return { type: 'trial_decided', trial, evidence: counts.id, flaky: second !== undefined && succeeded(counts) };
+  return { type: 'trial_decided', trial: check, evidence: counts.id, flaky: second !== undefined && succeeded(counts) };
 }
 
 export function unstableFailure(path: string): Failure {

@@ -1,24 +1,27 @@
 import type { NewEvent } from '../../../core/events';
-import { type Failure, failureKey, isObjection } from '../../../core/evidence';
-import type { Mission, Setbacks } from '../../../core/mission';
+import { type Failure, failureKey, isGuardFailure } from '../../../core/evidence';
+import type { Mission, FixAttempts } from '../../../core/mission';
 import { fixFor } from '../../../core/queue';
 import { plural, someOf } from '../../../lib/text';
 import { describeFailure } from '../../../core/validation';
 
 /** What becomes of a failed validation: a fix while one may help, and otherwise a word with the owner. */
-export function remedyFor(mission: Mission, { milestone, failures: all }: NonNullable<Setbacks['unfixed']>): NewEvent {
-  const { fixRounds, insisted } = mission.setbacks;
+export function remedyFor(
+  mission: Mission,
+  { milestone, failures: all }: NonNullable<FixAttempts['unfixed']>,
+): NewEvent {
+  const { fixRounds, insisted } = mission.fixAttempts;
   // A change outside the scope may be the owner's own, so no agent is sent to revert it.
   const failures = all.filter(({ kind }) => kind !== 'scope');
   if (failures.length === 0) return { type: 'strays_found', paths: all.map(({ subject }) => subject) };
   if (!insisted && failures.some((failure) => isDisputed(mission, failure)))
-    return { type: 'objections_raised', failures: failures.filter(isObjection) };
+    return { type: 'objections_raised', failures: failures.filter(isGuardFailure) };
   const reversal = reversalIn(mission, failures);
   if (reversal) return { type: 'reversal_found', ...reversal };
   const hasRounds = fixRounds < mission.options.maxFixRounds || failures.every(({ kind }) => kind === 'doubt');
   const sent = new Set([...mission.fixes.values()].flat().map(failureKey));
   const isForOwner = (failure: Failure): boolean =>
-    isObjection(failure) && (sent.has(failureKey(failure)) || !hasRounds);
+    isGuardFailure(failure) && (sent.has(failureKey(failure)) || !hasRounds);
   if (failures.every(isForOwner) && !insisted) return { type: 'objections_raised', failures };
   if (hasRounds) return { type: 'fix_planned', feature: fixFor(mission, milestone, failures), failures };
   const what = milestone === null ? 'The gate' : `Milestone ${milestone}`;

@@ -1,6 +1,6 @@
 import type { Event, EventOf } from '../../../core/events';
 import { failureKey } from '../../../core/evidence';
-import { type Mission, sure } from '../../../core/mission';
+import { type Mission, assertDefined } from '../../../core/mission';
 import type { RaisedFinding } from '../../../core/raised-finding';
 import type { Feature } from '../../../core/plan';
 import { isAdded, isWaiting, reopen } from '../../../core/queue';
@@ -43,11 +43,11 @@ export function applyRulings(mission: Mission, event: Event): void {
       if (question?.kind !== 'objections') return;
       mission.question = undefined;
       if (event.refusal !== undefined) {
-        mission.setbacks.insisted = true;
+        mission.fixAttempts.insisted = true;
         return rule(`These are not accepted, and must be mended: ${event.refusal}`);
       }
       for (const failure of question.failures) mission.accepted.set(failureKey(failure), failure);
-      mission.setbacks.unfixed = undefined;
+      mission.fixAttempts.unfixed = undefined;
       return rule(`Accepted as they are: ${question.failures.map(describeFailure).join('; ')}`);
     case 'reversal_found':
       mission.question = {
@@ -63,7 +63,7 @@ export function applyRulings(mission: Mission, event: Event): void {
       question.later.ruled = true;
       if (event.ruling === undefined) return rule(`Of two opposite demands, this one stands: ${question.later.text}`);
       question.later.state = 'closed';
-      mission.setbacks.unfixed = undefined;
+      mission.fixAttempts.unfixed = undefined;
       return rule(`This demand is dismissed: ${question.later.text} Instead: ${event.ruling}`);
     default:
   }
@@ -71,7 +71,7 @@ export function applyRulings(mission: Mission, event: Event): void {
 
 /** What failed may no longer count, so it is validated again before anything more is fixed. */
 function lookAgain(mission: Mission): void {
-  mission.setbacks.unfixed = undefined;
+  mission.fixAttempts.unfixed = undefined;
   if (mission.question?.kind === 'objections') mission.question = undefined;
   for (const feature of mission.features) {
     if (mission.fixes.has(feature.id) && feature.status === 'pending' && isWaiting(mission, feature))
@@ -117,7 +117,7 @@ function amend(mission: Mission, { plan }: EventOf<'plan_amended'>): void {
 }
 
 function findingOf({ findings }: Mission, id: string): RaisedFinding {
-  return sure(
+  return assertDefined(
     findings.find((finding) => finding.id === id),
     `finding ${id}`,
   );

@@ -1,41 +1,41 @@
 import { outputFolders } from '../../../core/generated-paths';
 import type { EventOf } from '../../../core/events';
 import { describeEnding, succeeded } from '../../../core/evidence';
-import { installTrial } from '../model/proving';
-import { Refusal } from '../../../lib/user-error';
+import { installCheck } from '../model/proving';
+import { UserError } from '../../../lib/user-error';
 import type { Snapshot } from '../../../core/snapshot';
-import { allTrials } from '../../../core/checks';
+import { allChecks } from '../../../core/checks';
 import { saveTimings } from '../../../platform/store/timings';
 import { tryOut } from './run-check';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import type { Session } from '../../../engine/session';
 
 const MAX_TIMINGS = 500;
 
 /** Records how the project's commands and the checks fare before any work, so that an old failure is not blamed on the mission. */
-export async function baseline(run: Run, signal: AbortSignal): Promise<void> {
-  const { session } = run;
-  const install = installTrial(session.mission.plan.project);
+export async function baseline(context: StepContext, signal: AbortSignal): Promise<void> {
+  const { session } = context;
+  const install = installCheck(session.mission.plan.project);
   // A new worktree has none of the installed packages of the owner's folder.
   if (session.mission.place && install) {
-    const evidence = await tryOut(run, install, signal);
+    const evidence = await tryOut(context, install, signal);
     if (!succeeded(evidence)) {
-      throw new Refusal(
+      throw new UserError(
         `The install command ${describeEnding(evidence)} in the new worktree. "longhaul evidence ${evidence.id}" shows why.`,
       );
     }
   }
-  const trials: EventOf<'baseline_recorded'>['trials'] = [];
-  await run.services.during(async () => {
-    for (const trial of allTrials(session.mission)) {
-      const evidence = await tryOut(run, trial, signal);
-      trials.push({ trial, evidence: evidence.id, passed: succeeded(evidence) });
+  const checks: EventOf<'baseline_recorded'>['trials'] = [];
+  await context.services.during(async () => {
+    for (const check of allChecks(session.mission)) {
+      const evidence = await tryOut(context, check, signal);
+      checks.push({ trial: check, evidence: evidence.id, passed: succeeded(evidence) });
     }
   });
   saveTimings(session.repository.commonDir, Object.fromEntries([...session.mission.timings].slice(-MAX_TIMINGS)));
   const snapshot = await session.workspace.snapshot();
   await recordOutputFolders(session, snapshot);
-  session.record({ type: 'baseline_recorded', snapshot, trials });
+  session.record({ type: 'baseline_recorded', snapshot, trials: checks });
 }
 
 async function recordOutputFolders(session: Session, end: Snapshot): Promise<void> {

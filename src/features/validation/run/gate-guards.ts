@@ -1,5 +1,5 @@
 import type { Failure } from '../../../core/evidence';
-import { standingsIn } from '../../scope/model/fence';
+import { pathAccessIn } from '../../scope/model/fence';
 import type { Survey } from '../../../core/plan';
 import { secretGlobs, secretsOf } from '../../../core/scope';
 import type { Snapshot } from '../../../core/snapshot';
@@ -14,7 +14,7 @@ import type { Session } from '../../../engine/session';
 const MAX_LEFTOVERS = 100;
 
 /** What the gate asks of the final tree besides its checks. `changes` are the mission's own. */
-export async function gateObjections(session: Session, tree: Snapshot, changes: TextChange[]): Promise<Failure[]> {
+export async function gateGuardFailures(session: Session, tree: Snapshot, changes: TextChange[]): Promise<Failure[]> {
   const { plan, survey, instructions } = session.mission;
   const features = plan.features.flatMap(({ description, expectedBehavior }) => [description, ...expectedBehavior]);
   const owners = instructions.filter(({ kind }) => kind === 'message' || kind === 'answer').map(({ text }) => text);
@@ -101,9 +101,9 @@ async function staleDocs({ mission, workspace }: Session, changes: TextChange[])
   const isUpdate = ({ path, before }: TextChange): boolean =>
     isDocPath(path) && (before !== undefined || /\/|^(readme|changelog)/i.test(path));
   if (!mission.options.docs || !termsOf(mission.plan).docs || changed.length === 0 || changed.some(isUpdate)) return [];
-  const standingOf = standingsIn(mission);
+  const accessOf = pathAccessIn(mission);
   const docs = (await workspace.files()).filter(
-    (path) => isDocPath(path) && standingOf(path) === 'allowed' && !changed.some((each) => each.path === path),
+    (path) => isDocPath(path) && accessOf(path) === 'allowed' && !changed.some((each) => each.path === path),
   );
   if (docs.length === 0) return [];
   const text = `none has changed, and the plan does not say that none needs to. Bring them up to date (${someOf(docs, 5)})`;

@@ -1,14 +1,14 @@
 import { type Failure, failureKey } from '../../../core/evidence';
 import { redHooks } from '../../hooks/model/due';
-import { sure, type Validation } from '../../../core/mission';
+import { assertDefined, type Validation } from '../../../core/mission';
 import type { Snapshot } from '../../../core/snapshot';
 import { leftMarkers } from '../../../addons/threads/model/markers';
-import { type TrialRun, weakenedTests } from '../model/guards/test-guard';
+import { type CheckRun, weakenedTests } from '../model/guards/test-guard';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { brokenRules } from '../../pitfalls/run/rule-failures';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import type { Session } from '../../../engine/session';
-import { gateObjections } from './gate-guards';
+import { gateGuardFailures } from './gate-guards';
 import { textChanges } from './text-changes';
 import { missionChanges } from './work';
 
@@ -16,28 +16,28 @@ const MAX_MARKED_BYTES = 64 << 20;
 
 /** Records what code holds against a validation's tree, besides its trials. */
 export async function checkGuards(
-  run: Run,
+  context: StepContext,
   { milestone, snapshot, trials }: Validation,
   signal: AbortSignal,
 ): Promise<void> {
-  const { session } = run;
+  const { session } = context;
   const { mission, store } = session;
   const changes = await textChanges(session, snapshot);
   const ours = changes.filter(({ isOurs }) => isOurs);
-  const broken = await brokenRules(run, ours, signal);
+  const broken = await brokenRules(context, ours, signal);
   const weakened = weakenedTests(mission, changes, trials, (id) => outputOf(store, id));
-  const objections = [
+  const guardFailures = [
     ...weakened.objections,
     ...(await markerFailures(session, snapshot)),
-    ...(milestone === null ? await gateObjections(session, snapshot, ours) : []),
+    ...(milestone === null ? await gateGuardFailures(session, snapshot, ours) : []),
     ...broken,
     ...redHooks(mission),
   ];
-  session.record({ type: 'guards_checked', objections, testChanges: weakened.testChanges });
+  session.record({ type: 'guards_checked', objections: guardFailures, testChanges: weakened.testChanges });
 }
 
 /** Development hears of each weakened test once at a handoff. If it insists, validation takes it up. */
-export async function handoffObjections(session: Session, runs: TrialRun[]): Promise<Failure[]> {
+export async function handoffGuardFailures(session: Session, runs: CheckRun[]): Promise<Failure[]> {
   const { mission, workspace, store } = session;
   const tree = await workspace.snapshot();
   const { objections } = weakenedTests(mission, await textChanges(session, tree), runs, (id) => outputOf(store, id));
@@ -54,7 +54,7 @@ async function markerFailures(session: Session, tree: Snapshot): Promise<Failure
   );
   if (marked.length === 0) return [];
   const paths = [...new Set([...marked, ...(await missionChanges(session, tree)).map(({ path }) => path)])];
-  const trees = [sure(mission.baseline, 'baseline').snapshot, tree];
+  const trees = [assertDefined(mission.baseline, 'baseline').snapshot, tree];
   const [befores, afters] = await Promise.all(trees.map((each) => workspace.texts(each, paths, MAX_MARKED_BYTES)));
   return paths.flatMap(
     (path, at) => leftMarkers({ path, before: befores?.[at], after: afters?.[at] }, marked.includes(path)) ?? [],

@@ -1,29 +1,29 @@
 import type { Evidence } from '../../../core/evidence';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { termsOf } from '../../planning/model/files/terms';
 import { saveEvidence } from '../../../platform/store/evidence-files';
 import type { Prober } from '../../../engine/tools/tool-context';
 import type { BrowserTrace, HttpRequest, HttpResponse, ServiceFault } from '../../../platform/workspace/workspace';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 
 const TIMEOUT_SECONDS = 60;
 
 type Seen = Partial<Evidence> & { output: string; screenshot?: Uint8Array };
 
 /** Behaviour's ways to a running service. The runner records what they show, whatever the model makes of it. */
-export function probesFor(run: Run): Prober {
-  const { workspace } = run.session;
+export function probesFor(context: StepContext): Prober {
+  const { workspace } = context.session;
   return {
     request(request, signal) {
-      const url = serviceUrl(run, request.url);
-      return observe(run, { by: 'acceptance', kind: 'http', command: `${request.method} ${url}` }, async () => {
+      const url = serviceUrl(context, request.url);
+      return observe(context, { by: 'acceptance', kind: 'http', command: `${request.method} ${url}` }, async () => {
         const response = await workspace.request({ ...request, url, timeoutSeconds: TIMEOUT_SECONDS }, signal);
         return { status: response.status, seconds: response.seconds, output: describeExchange(request, response) };
       });
     },
     browse(visit, signal) {
-      const url = serviceUrl(run, visit.url);
-      return observe(run, { by: 'acceptance', kind: 'browser', command: url }, async () => {
+      const url = serviceUrl(context, visit.url);
+      return observe(context, { by: 'acceptance', kind: 'browser', command: url }, async () => {
         const trace = await workspace.browse({ ...visit, url, timeoutSeconds: TIMEOUT_SECONDS }, signal);
         const { interactions, seconds, screenshot } = trace;
         const exitCode = trace.steps.some(({ error }) => error) ? 1 : 0;
@@ -34,17 +34,21 @@ export function probesFor(run: Run): Prober {
 }
 
 /** The result of a command that could not be run, since a service that it needs did not start. */
-export function recordFault(run: Run, command: string, { message, output }: ServiceFault): Promise<Evidence> {
+export function recordFault(
+  context: StepContext,
+  command: string,
+  { message, output }: ServiceFault,
+): Promise<Evidence> {
   const seen = { exitCode: 1, missing: true, faults: [message], output: `${message}\n${output}` };
-  return observe(run, { by: 'runner', kind: 'command', command }, () => Promise.resolve(seen));
+  return observe(context, { by: 'runner', kind: 'command', command }, () => Promise.resolve(seen));
 }
 
 async function observe(
-  run: Run,
+  context: StepContext,
   what: Pick<Evidence, 'by' | 'kind' | 'command'>,
   look: () => Promise<Seen>,
 ): Promise<Evidence> {
-  const { session } = run;
+  const { session } = context;
   const { mission, workspace, store } = session;
   const snapshot = await workspace.snapshot();
   const id = `E${mission.commandsStarted + 1}`;
@@ -58,26 +62,26 @@ async function observe(
     probe: true,
   });
   const { output, screenshot, ...seen } = await look().catch((error: unknown): Seen => {
-    if (error instanceof Refusal) return { exitCode: 1, output: error.message };
+    if (error instanceof UserError) return { exitCode: 1, output: error.message };
     throw error;
   });
   const evidence = { id, ...what, exitCode: 0, timedOut: false, seconds: 0, snapshot, tainted: false, ...seen };
-  saveEvidence(store, id, 'txt', (await run.secretLines())(output));
+  saveEvidence(store, id, 'txt', (await context.secretLines())(output));
   if (screenshot) saveEvidence(store, id, 'png', screenshot);
   session.record({ type: 'evidence_recorded', evidence });
   return evidence;
 }
 
 /** Where the project declares its ports, any other server is a stand-in, which only the owner can allow. */
-function serviceUrl({ session: { mission } }: Run, written: string): string {
+function serviceUrl({ session: { mission } }: StepContext, written: string): string {
   const ports = mission.plan.project.services.flatMap(({ port }) => port ?? []);
   const isPath = written.startsWith('/') && ports.length === 1;
   const text = isPath ? `http://localhost:${ports[0]}${written}` : written.replace(/^(?![a-z]+:\/\/)/i, 'http://');
-  if (!URL.canParse(text)) throw new Refusal(`"${written}" is no URL. Give one such as http://localhost:3000/path.`);
+  if (!URL.canParse(text)) throw new UserError(`"${written}" is no URL. Give one such as http://localhost:3000/path.`);
   const url = new URL(text);
   const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
   if (ports.length === 0 || ports.includes(port) || termsOf(mission.plan).mocks) return url.href;
-  throw new Refusal(`Port ${port} is not one of the project's services, which are on ${ports.join(', ')}.`);
+  throw new UserError(`Port ${port} is not one of the project's services, which are on ${ports.join(', ')}.`);
 }
 
 function describeExchange(

@@ -1,5 +1,5 @@
 import type { Failure } from '../../../core/evidence';
-import { type Slice, standingSlices } from '../../../core/mission';
+import { type Slice, activeSlices } from '../../../core/mission';
 import type { Session } from '../../../engine/session';
 
 /** A fix for one finding that exactly takes back the fix for another shows the two to be opposite demands. */
@@ -11,7 +11,7 @@ export async function findReversal(
     (mission.fixes.get(feature) ?? []).filter(({ kind }) => kind === 'finding');
   const isRuled = (id: string | undefined): boolean => mission.findings.some((each) => each.id === id && each.ruled);
   for (const later of demandsOf(open).filter(({ finding }) => !isRuled(finding))) {
-    for (const slice of standingSlices(mission).toReversed()) {
+    for (const slice of activeSlices(mission).toReversed()) {
       const earlier = demandsOf(slice).find(({ subject }) => subject === later.subject);
       const paths = slice.handoff.changes.map(({ path }) => path);
       if (!earlier?.finding || !later.finding || !paths.some((path) => open.touched.has(path))) continue;

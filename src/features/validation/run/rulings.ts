@@ -4,7 +4,7 @@ import { openSlice } from '../../../core/mission';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
 import type { Project } from '../../../core/plan';
 import { isAdded } from '../../../core/queue';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { newEntries } from '../../../core/scope';
 import { didYouMean } from '../../../lib/suggestion';
 import { oneLine, plural, someOf } from '../../../lib/text';
@@ -24,9 +24,9 @@ export function waive(session: Session, { assertion, reason, shown }: CommandOf<
   const { assertions } = approved(session).plan.contract;
   const ids = assertions.map(({ id }) => id);
   const id = ids.find((each) => each.toLowerCase() === assertion.trim().toLowerCase());
-  if (!id) throw new Refusal(`There is no assertion "${assertion}".${didYouMean(assertion, ids)}`);
+  if (!id) throw new UserError(`There is no assertion "${assertion}".${didYouMean(assertion, ids)}`);
   if (shown !== undefined && shown !== JSON.stringify(assertions[ids.indexOf(id)]))
-    throw new Refusal(`${id} has been amended since it was shown, so it was not waived. Read it again.`);
+    throw new UserError(`${id} has been amended since it was shown, so it was not waived. Read it again.`);
   const text = checkedText(reason);
   return betweenValidations(session, () => {
     session.record({ type: 'assertion_waived', id, reason: text });
@@ -42,7 +42,7 @@ export function exclude(session: Session, wanted: string[]): Promise<Outcome> {
     const [name, ...others] = failed.includes(part) ? [part] : failed.filter((each) => each.includes(part));
     if (name && others.length === 0) return name;
     const problem = name ? `"${part}" fits several tests` : `No test named "${part}" failed before the mission`;
-    throw new Refusal(`${problem}. Those that failed: ${someOf(failed, 20, '; ') || 'none'}.`);
+    throw new UserError(`${problem}. Those that failed: ${someOf(failed, 20, '; ') || 'none'}.`);
   });
   const faults = runs
     .flatMap((run) => run.faults ?? [])
@@ -65,7 +65,7 @@ export function takeAmendment(session: Session): Promise<Outcome> {
   const { mission, files } = session;
   const edits = files.planEdits();
   if (digestOf(edits) !== mission.amendment?.digest)
-    throw new Refusal(
+    throw new UserError(
       'The edit cannot be read just now. Try again, or take the files as they stand with "longhaul amend".',
     );
   return amendWith(session, editedSources(mission, edits), mission.plan.project);
@@ -74,7 +74,7 @@ export function takeAmendment(session: Session): Promise<Outcome> {
 async function amendWith(session: Session, sources: PlanSources, project: Project): Promise<Outcome> {
   const { mission } = session;
   const { goal, contract, features } = sources;
-  if (!goal || !contract || !features) throw new Refusal("The plan's files under .agent/ are missing.");
+  if (!goal || !contract || !features) throw new UserError("The plan's files under .agent/ are missing.");
   const read = readPlan(sources);
   const plan = { ...read, project, features: read.features.filter(({ id }) => !isAdded(mission, id)) };
   const essence = ({ goal, contract, features, project }: typeof plan): unknown =>
@@ -86,9 +86,9 @@ async function amendWith(session: Session, sources: PlanSources, project: Projec
         features.map((each) => ({ ...each, status: each.status === 'cancelled' })),
       ]),
     );
-  if (isDeepStrictEqual(essence(plan), essence(mission.plan))) throw new Refusal("The plan's files say nothing new.");
+  if (isDeepStrictEqual(essence(plan), essence(mission.plan))) throw new UserError("The plan's files say nothing new.");
   const warnings = await lookUpEntries(session, newEntries(plan.goal.scope, mission.plan.goal.scope));
-  return session.brake.while(async () => {
+  return session.exclusiveAccess.while(async () => {
     const open = openSlice(mission);
     if (open) await closeSlice(session, open, { outcome: 'cut', summary: '', failures: [] });
     session.files.adopt(PLAN_FILES.goal, goal.bytes);
@@ -118,12 +118,12 @@ export function reportErrors(session: Session, { path, errors }: CommandOf<'repo
 }
 
 function approved({ mission }: Session): Session['mission'] {
-  if (mission.stage !== 'approved') throw new Refusal('The plan is not approved yet, so just edit it.');
+  if (mission.stage !== 'approved') throw new UserError('The plan is not approved yet, so just edit it.');
   return mission;
 }
 
 /** A validation under way would otherwise finish by the old terms. */
 function betweenValidations(session: Session, action: () => Outcome): Promise<Outcome> {
   const run = (): Promise<Outcome> => Promise.resolve(action());
-  return openSlice(session.mission) ? run() : session.brake.while(run);
+  return openSlice(session.mission) ? run() : session.exclusiveAccess.while(run);
 }

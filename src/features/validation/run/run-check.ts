@@ -1,33 +1,33 @@
 import { lackOfRoom } from '../../../core/disk';
-import { type Evidence, runKey, succeeded, type Trial } from '../../../core/evidence';
+import { type Evidence, runKey, succeeded, type CheckCommand } from '../../../core/evidence';
 import { needsServices } from '../../../core/checks';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { runFenced } from '../../scope/run/fenced-command';
 import { hindered } from '../../../engine/hindrance';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import { recordFault } from './probes';
 
 /** The result of a check or a project command on the present tree. One that this tree already has is used again. */
-export async function tryOut(run: Run, trial: Trial, signal: AbortSignal): Promise<Evidence> {
-  const { mission, workspace } = run.session;
-  const earlier = mission.reusable.get(runKey(trial));
-  return earlier && earlier.snapshot === (await workspace.snapshot()) ? earlier : runAnew(run, trial, signal);
+export async function tryOut(context: StepContext, check: CheckCommand, signal: AbortSignal): Promise<Evidence> {
+  const { mission, workspace } = context.session;
+  const earlier = mission.reusable.get(runKey(check));
+  return earlier && earlier.snapshot === (await workspace.snapshot()) ? earlier : runAnew(context, check, signal);
 }
 
-export async function runAnew(run: Run, trial: Trial, signal: AbortSignal): Promise<Evidence> {
-  const { mission, workspace, store } = run.session;
-  const { kind, subject, command, cwd } = trial;
+export async function runAnew(context: StepContext, check: CheckCommand, signal: AbortSignal): Promise<Evidence> {
+  const { mission, workspace, store } = context.session;
+  const { kind, subject, command, cwd } = check;
   // The project's own tests may want the services' ports.
-  if (!needsServices(mission, trial)) await run.services.stop();
+  if (!needsServices(mission, check)) await context.services.stop();
   else {
-    const fault = await run.services.start(signal);
-    if (fault) return recordFault(run, command, fault);
+    const fault = await context.services.start(signal);
+    if (fault) return recordFault(context, command, fault);
   }
   const settings = kind === 'command' ? mission.plan.project.settings?.[subject] : undefined;
   const timeoutSeconds = settings?.timeout ?? mission.options.checkSeconds;
-  const { evidence } = await runFenced(run, { by: 'runner', command, cwd, timeoutSeconds }, signal);
+  const { evidence } = await runFenced(context, { by: 'runner', command, cwd, timeoutSeconds }, signal);
   // Otherwise a full disk would become a fix, or an old failure behind which a new one could hide.
   const lack = !succeeded(evidence) && lackOfRoom(await workspace.disks(), outputOf(store, evidence.id));
-  if (lack) throw hindered(run.session, lack);
+  if (lack) throw hindered(context.session, lack);
   return evidence;
 }

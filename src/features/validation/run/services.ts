@@ -1,4 +1,4 @@
-import { PutOff } from '../../../engine/agent/tool';
+import { DeferredToolCall } from '../../../engine/agent/tool';
 import { fenceIn } from '../../scope/model/fence';
 import type { ServiceFault } from '../../../platform/workspace/workspace';
 import { thisMoment } from '../../scope/run/moment';
@@ -44,7 +44,7 @@ export class Services {
     await this.stop();
     if (fault.kind === 'failed') return fault;
     session.record({ type: 'mission_blocked', reason: fault.message });
-    throw new PutOff();
+    throw new DeferredToolCall();
   }
 
   async stop(): Promise<void> {

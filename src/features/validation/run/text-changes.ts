@@ -1,5 +1,5 @@
 import { changedUnder } from '../../scope/model/blame';
-import { sure } from '../../../core/mission';
+import { assertDefined } from '../../../core/mission';
 import { secretsOf } from '../../../core/scope';
 import type { Move } from '../../../core/slices';
 import type { Snapshot } from '../../../core/snapshot';
@@ -19,7 +19,7 @@ const SCRIPTS = ['package.json', 'Makefile'];
 export async function textChanges(
   { mission, workspace }: Session,
   to: Snapshot,
-  from = sure(mission.baseline, 'baseline').snapshot,
+  from = assertDefined(mission.baseline, 'baseline').snapshot,
 ): Promise<AuthoredChange[]> {
   const isSecret = secretsOf(mission.options.secrets);
   const changed = (await workspace.changes(from, to)).map(({ path }) => path).filter((path) => !isSecret(path));

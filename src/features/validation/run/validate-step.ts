@@ -1,45 +1,45 @@
-import type { Failure, Trial } from '../../../core/evidence';
-import { openStrays, strayFailure } from '../../scope/model/fence';
-import { openValidation, sure, type Validation } from '../../../core/mission';
+import type { Failure, CheckCommand } from '../../../core/evidence';
+import { openOutOfScopePaths, outOfScopeFailure } from '../../scope/model/fence';
+import { openValidation, assertDefined, type Validation } from '../../../core/mission';
 import {
   bearsOn,
   deservesRetry,
   idleCommands,
-  installTrial,
+  installCheck,
   lastSealed,
   PROOF_RULES,
-  trialDecision,
+  checkDecision,
   unstableFailure,
 } from '../model/proving';
 import type { Snapshot } from '../../../core/snapshot';
-import { resultOf, trialsOf } from '../../../core/checks';
+import { resultOf, checksOf } from '../../../core/checks';
 import { dueValidator, failuresOf } from '../../../core/validation';
 import { thisMoment } from '../../scope/run/moment';
-import { fencedSnapshot, revertedStrays, strikeOff } from '../../scope/run/out-of-scope-changes';
+import { fencedSnapshot, revertedOutOfScope, strikeOff } from '../../scope/run/out-of-scope-changes';
 import { hindered } from '../../../engine/hindrance';
 import { checkGuards } from './guards';
 import { runAnew, tryOut } from './run-check';
 import { scrutinise, tryBehaviour } from './validators';
 import { missionChanges } from './work';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import type { Session } from '../../../engine/session';
 
 /**
  * Validates a milestone or, with null, runs the gate: the commands and checks, the guards, then the validators. It
  * leaves the validation open when one of them gave no verdict.
  */
-export async function validate(run: Run, milestone: string | null, signal: AbortSignal): Promise<void> {
-  const { session } = run;
+export async function validate(context: StepContext, milestone: string | null, signal: AbortSignal): Promise<void> {
+  const { session } = context;
   const { mission, workspace } = session;
-  const install = mission.isInstallDue && installTrial(mission.plan.project);
+  const install = mission.isInstallDue && installCheck(mission.plan.project);
   // If it fails, so do the checks that need the packages, and their output says why.
-  if (install) await tryOut(run, install, signal);
+  if (install) await tryOut(context, install, signal);
   // A formatter in the build settles after one pass, so a gate whose tree moved under it gets a second.
   // So does any validation under which git has checked other files out.
   for (const attempt of ['first', 'last']) {
     const since = await thisMoment(session);
     const validation = await begin(session, milestone, attempt === 'first');
-    await run.services.during(() => prove(run, validation, signal));
+    await context.services.during(() => prove(context, validation, signal));
     if (dueValidator(mission, validation)) return;
     const now = await workspace.snapshot();
     const unstable = milestone === null ? await unstablePaths(session, validation, now, since.steady) : [];
@@ -51,7 +51,7 @@ export async function validate(run: Run, milestone: string | null, signal: Abort
     const failures = [
       ...failuresOf(mission, validation),
       ...unstable.map(unstableFailure),
-      ...(milestone === null ? await strayFailures(session) : []),
+      ...(milestone === null ? await outOfScopeFailures(session) : []),
     ];
     const changes = await missionChanges(session, validation.snapshot);
     signal.throwIfAborted();
@@ -69,26 +69,33 @@ async function begin(session: Session, milestone: string | null, mayGoOn: boolea
   const idle = milestone === null ? [] : idleCommands(mission, await workspace.changes(lastSealed(mission), snapshot));
   const id = `V${mission.validations.length + 1}`;
   session.record({ type: 'validation_started', id, milestone, snapshot, idle, rules: PROOF_RULES });
-  return sure(openValidation(mission), 'open validation');
+  return assertDefined(openValidation(mission), 'open validation');
 }
 
-async function prove(run: Run, validation: Validation, signal: AbortSignal): Promise<void> {
-  const { mission } = run.session;
-  for (const trial of trialsOf(mission, validation)) {
-    if (!resultOf(validation, trial)) await decideTrial(run, validation, trial, signal);
+async function prove(context: StepContext, validation: Validation, signal: AbortSignal): Promise<void> {
+  const { mission } = context.session;
+  for (const check of checksOf(mission, validation)) {
+    if (!resultOf(validation, check)) await decideCheck(context, validation, check, signal);
   }
-  await checkGuards(run, validation, signal);
-  if (dueValidator(mission, validation) === 'scrutiny') await scrutinise(run, validation, signal);
-  if (dueValidator(mission, validation) === 'behaviour') await tryBehaviour(run, validation, signal);
+  await checkGuards(context, validation, signal);
+  if (dueValidator(mission, validation) === 'scrutiny') await scrutinise(context, validation, signal);
+  if (dueValidator(mission, validation) === 'behaviour') await tryBehaviour(context, validation, signal);
 }
 
-async function decideTrial(run: Run, validation: Validation, trial: Trial, signal: AbortSignal): Promise<void> {
-  const known = await tryOut(run, trial, signal);
-  const first = bearsOn(validation, known) ? known : await runAnew(run, trial, signal);
-  const second = deservesRetry(run.session.mission, trial, first) ? await runAnew(run, trial, signal) : undefined;
+async function decideCheck(
+  context: StepContext,
+  validation: Validation,
+  check: CheckCommand,
+  signal: AbortSignal,
+): Promise<void> {
+  const known = await tryOut(context, check, signal);
+  const first = bearsOn(validation, known) ? known : await runAnew(context, check, signal);
+  const second = deservesRetry(context.session.mission, check, first)
+    ? await runAnew(context, check, signal)
+    : undefined;
   // The files may have been another branch's for a part of the run.
   signal.throwIfAborted();
-  run.session.record(trialDecision(trial, first, second));
+  context.session.record(checkDecision(check, first, second));
 }
 
 /** The mission's own files that were not as the validation has them, when one of its trials began or at the end. */
@@ -106,8 +113,8 @@ async function unstablePaths(
 }
 
 /** A stray that is found to be as it was again is struck off. */
-async function strayFailures(session: Session): Promise<Failure[]> {
-  const strays = openStrays(session.mission);
-  if (strays.length > 0) strikeOff(session, await revertedStrays(session, strays, await fencedSnapshot(session)));
-  return openStrays(session.mission).map(strayFailure);
+async function outOfScopeFailures(session: Session): Promise<Failure[]> {
+  const strays = openOutOfScopePaths(session.mission);
+  if (strays.length > 0) strikeOff(session, await revertedOutOfScope(session, strays, await fencedSnapshot(session)));
+  return openOutOfScopePaths(session.mission).map(outOfScopeFailure);
 }

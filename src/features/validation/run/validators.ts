@@ -1,21 +1,21 @@
-import { PutOff } from '../../../engine/agent/tool';
+import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { Validator, Verdict } from '../../../core/evidence';
 import { openConversation, type Validation } from '../../../core/mission';
 import { secretsOf } from '../../../core/scope';
 import { lastSealed } from '../model/proving';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { someOf } from '../../../lib/text';
 import { assertionsToJudge } from '../../../core/checks';
 import { admitVerdict } from '../model/verdict';
 import { behaviourBrief, scrutinyBrief } from './review-brief';
 import { BEHAVIOUR, SCRUTINY } from '../../development/run/roles';
-import type { ShellDesk } from '../../scope/run/tools/shell';
-import type { VerdictDesk } from './tools/verdict';
-import { deskFor } from '../../../engine/open-tool-context';
-import { shellDesk } from '../../scope/run/agent-command';
+import type { ShellContext } from '../../scope/run/tools/shell';
+import type { VerdictContext } from './tools/verdict';
+import { toolContextFor } from '../../../engine/open-tool-context';
+import { shellContext } from '../../scope/run/agent-command';
 import { othersLines } from '../../scope/run/line-authors';
 import { takeTurn } from '../../../engine/role-turn';
-import type { Run } from '../../../engine/step-context';
+import type { StepContext } from '../../../engine/step-context';
 import { probesFor, recordFault } from './probes';
 import { missionChanges, workOf } from './work';
 
@@ -24,8 +24,8 @@ const SERVICES_RESTARTED =
   'which is no defect. Set up again whatever you still need.';
 
 /** A milestone's review sees what changed since the last seal, and the gate's sees everything. */
-export async function scrutinise(run: Run, validation: Validation, signal: AbortSignal): Promise<void> {
-  const { session } = run;
+export async function scrutinise(context: StepContext, validation: Validation, signal: AbortSignal): Promise<void> {
+  const { session } = context;
   const { snapshot, milestone } = validation;
   const from = milestone === null ? (session.mission.baseline?.snapshot ?? snapshot) : lastSealed(session.mission);
   const text = async (): Promise<string> => {
@@ -38,15 +38,15 @@ export async function scrutinise(run: Run, validation: Validation, signal: Abort
       ownersLines,
     });
   };
-  await run.services.stop();
-  await review(run, validation, 'scrutiny', (turn) =>
-    takeTurn(run, { ...turn, spec: SCRUTINY, briefs: [{ key: 'review', text }] }, signal),
+  await context.services.stop();
+  await review(context, validation, 'scrutiny', (turn) =>
+    takeTurn(context, { ...turn, spec: SCRUTINY, briefs: [{ key: 'review', text }] }, signal),
   );
 }
 
 /** A tool that is missing blocks the mission, since neither a fix nor a verdict can stand in for it. */
-export async function tryBehaviour(run: Run, validation: Validation, signal: AbortSignal): Promise<void> {
-  const { session, services } = run;
+export async function tryBehaviour(context: StepContext, validation: Validation, signal: AbortSignal): Promise<void> {
+  const { session, services } = context;
   const { mission, workspace } = session;
   const assertions = assertionsToJudge(mission, validation);
   const onPages = assertions.filter(({ surface }) => surface === 'ui').map(({ id }) => id);
@@ -58,33 +58,37 @@ export async function tryBehaviour(run: Run, validation: Validation, signal: Abo
   if (mission.plan.project.services.length > 0 && assertions.some(({ surface }) => surface !== 'cli')) {
     const fault = await services.start(signal);
     if (fault) {
-      const { id } = await recordFault(run, `start ${fault.service}`, fault);
+      const { id } = await recordFault(context, `start ${fault.service}`, fault);
       const failure = { kind: 'service' as const, subject: fault.service, text: fault.message, evidence: [id] };
       return session.record({ type: 'service_failed', failure });
     }
   }
   const brief = (): string => behaviourBrief(mission, validation, services.areRunning);
-  await review(run, validation, 'behaviour', ({ topic, desk }) => {
+  await review(context, validation, 'behaviour', ({ topic, context: toolContext }) => {
     // The services end with each step, so a trial that is taken up again meets new ones.
     const briefs =
       services.areRunning && openConversation(mission, topic)
         ? [{ key: `restart:${mission.updatedAt}`, text: () => `${brief()}\n\n${SERVICES_RESTARTED}` }]
         : [{ key: 'review', text: brief }];
-    return takeTurn(run, { spec: BEHAVIOUR, topic, desk: { ...desk, ...probesFor(run) }, briefs }, signal);
+    return takeTurn(
+      context,
+      { spec: BEHAVIOUR, topic, context: { ...toolContext, ...probesFor(context) }, briefs },
+      signal,
+    );
   });
 }
 
 /** A verdict is recorded only when the validator's jobs have ended, and none of its commands has changed the work. */
 async function review(
-  run: Run,
+  context: StepContext,
   validation: Validation,
   validator: Validator,
-  take: (turn: { topic: string; desk: ShellDesk & VerdictDesk }) => Promise<unknown>,
+  take: (turn: { topic: string; context: ShellContext & VerdictContext }) => Promise<unknown>,
 ): Promise<void> {
-  const { session, jobs } = run;
+  const { session, jobs } = context;
   const { mission } = session;
   const topic = `${validation.id}:${validator}`;
-  const shell = shellDesk(run, 'acceptance');
+  const shell = shellContext(context, 'acceptance');
   const voidIfTainted = (): boolean => {
     const changed = someOf(jobs.takeTaint(), 3);
     const id = openConversation(mission, topic)?.id;
@@ -92,19 +96,19 @@ async function review(
     if (changed && id) session.record({ type: 'conversation_closed', id, role: 'acceptance', cause: 'stuck', reason });
     return changed !== '';
   };
-  const runCommand: ShellDesk['runCommand'] = async (...command) => {
+  const runCommand: ShellContext['runCommand'] = async (...command) => {
     const result = await shell.runCommand(...command);
-    if (voidIfTainted()) throw new PutOff();
+    if (voidIfTainted()) throw new DeferredToolCall();
     return result;
   };
   let verdict: Verdict | undefined;
   const giveVerdict = (claimed: Verdict): void => {
     const admitted = admitVerdict(mission, validation, validator, claimed);
-    if ('lacks' in admitted) throw new Refusal(`The verdict is refused.\n${admitted.lacks.join('\n')}`);
+    if ('lacks' in admitted) throw new UserError(`The verdict is refused.\n${admitted.lacks.join('\n')}`);
     verdict = admitted.verdict;
   };
   try {
-    await take({ topic, desk: { ...deskFor(run, 'acceptance'), ...shell, runCommand, giveVerdict } });
+    await take({ topic, context: { ...toolContextFor(context, 'acceptance'), ...shell, runCommand, giveVerdict } });
   } finally {
     await jobs.stopAll();
     if (!voidIfTainted() && verdict) session.record({ type: 'verdict_given', validator, verdict });

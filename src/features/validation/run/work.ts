@@ -1,4 +1,4 @@
-import { sure } from '../../../core/mission';
+import { assertDefined } from '../../../core/mission';
 import { secretsOf } from '../../../core/scope';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
 import { share } from '../../../engine/background';
@@ -11,7 +11,7 @@ export async function missionChanges(
   to: Snapshot,
   from?: Snapshot,
 ): Promise<FileChange[]> {
-  const changes = await workspace.changes(from ?? sure(mission.baseline, 'baseline').snapshot, to);
+  const changes = await workspace.changes(from ?? assertDefined(mission.baseline, 'baseline').snapshot, to);
   return changes.filter(({ path }) => mission.touched.has(path));
 }
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { openDoubts } from '../../../core/findings';
 import { fold } from '../../../app/fold';
 import { openConversation, openValidation } from '../../../core/mission';
-import { isOnlyCheck, trialsOf } from '../../../core/checks';
+import { isOnlyCheck, checksOf } from '../../../core/checks';
 import { dueValidator } from '../../../core/validation';
 import { advance, journal, plan } from '../../../../test/support/played-journal';
 
@@ -28,8 +28,8 @@ function atTheGate() {
     begin() {
       const gate = { milestone: null, idle: [] };
       record({ type: 'validation_started', id: `V${mission.validations.length + 1}`, snapshot: 'last', ...gate });
-      for (const trial of trialsOf(mission, gate))
-        record({ type: 'trial_decided', trial, evidence: run('runner', trial.command), flaky: false });
+      for (const check of checksOf(mission, gate))
+        record({ type: 'trial_decided', trial: check, evidence: run('runner', check.command), flaky: false });
       record({ type: 'guards_checked', objections: [], testChanges: [] });
     },
     judge(...findings) {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { deservesRetry, idleCommands, installTrial, lastSealed, trialDecision } from '../model/proving';
+import { deservesRetry, idleCommands, installCheck, lastSealed, checkDecision } from '../model/proving';
 import { remedyFor } from '../model/remedy';
 import { advance, journal, plan } from '../../../../test/support/played-journal';
 
@@ -68,8 +68,8 @@ describe("the project's commands", () => {
   });
 
   it('install in the folder that is set, if they install at all', () => {
-    assert.deepEqual(installTrial(project), { kind: 'command', subject: 'install', command: 'npm ci', cwd: 'web' });
-    assert.equal(installTrial(plan.project), undefined);
+    assert.deepEqual(installCheck(project), { kind: 'command', subject: 'install', command: 'npm ci', cwd: 'web' });
+    assert.equal(installCheck(plan.project), undefined);
   });
 });
 
@@ -105,7 +105,7 @@ describe('a second run of a check', () => {
     ['proves nothing on a tree that the first has changed', run('E1', 1), run('E2', 0, { snapshot: 'x' }), 'E1', false],
   ]) {
     it(name, () => {
-      assert.deepEqual(trialDecision(TRIAL, first, second), { type: 'trial_decided', trial: TRIAL, evidence, flaky });
+      assert.deepEqual(checkDecision(TRIAL, first, second), { type: 'trial_decided', trial: TRIAL, evidence, flaky });
     });
   }
 });

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { assertionStatus } from '../../../core/status';
 import { someOf } from '../../../lib/text';
 import { describeFailure } from '../../../core/validation';
@@ -67,7 +67,7 @@ export async function runGate({ follower, control }: Longhaul): Promise<void> {
   await vscode.window.withProgress(progress, () => control.gate(view));
   const { end } = view.mission.validations.at(-1) ?? {};
   if (!end || end === earlier)
-    throw new Refusal(vscode.l10n.t('The gate came to no result. {0}', view.mission.halt?.reason ?? ''));
+    throw new UserError(vscode.l10n.t('The gate came to no result. {0}', view.mission.halt?.reason ?? ''));
   if (end.failures.length === 0) return showMessage('info', vscode.l10n.t('The gate passes on this tree.'));
   showMessage(
     'error',
@@ -83,7 +83,7 @@ async function assertionFor(mission: Mission, argument: unknown, title: string):
   const named = Named.parse(argument).id;
   const given = assertions.find(({ id }) => named === id || named === `assertion ${id}`);
   if (given) return given.id;
-  if (assertions.length === 0) throw new Refusal(vscode.l10n.t('The contract is not written yet.'));
+  if (assertions.length === 0) throw new UserError(vscode.l10n.t('The contract is not written yet.'));
   const items = assertions.map(({ id, title }) => ({
     id,
     label: plain(title),

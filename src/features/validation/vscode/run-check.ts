@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { Overtaken } from '../../../hosts/vscode/stale-action-error';
+import { StaleActionError } from '../../../hosts/vscode/stale-action-error';
 import { planDocumentOf } from '../../planning/vscode/readings';
 import { missionMeant } from '../../../hosts/vscode/commands/slice-choice';
 
@@ -11,15 +11,17 @@ const Clicked = z.object({ file: z.string(), id: z.string(), check: z.string() }
 
 export async function runCheck(longhaul: Longhaul, argument: unknown): Promise<void> {
   const clicked = Clicked.safeParse(argument).data;
-  if (!clicked) throw new Refusal(vscode.l10n.t('Open the contract, and click "Run check" above an assertion.'));
+  if (!clicked) throw new UserError(vscode.l10n.t('Open the contract, and click "Run check" above an assertion.'));
   const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(clicked.file));
   const view = await missionMeant(longhaul, planDocumentOf(document)?.mission ?? '');
   const reading = await longhaul.readings.of(document);
   const text = document.getText();
   const { check } = reading?.assertions.find(({ id }) => id === clicked.id) ?? {};
-  if (!check) throw new Overtaken(vscode.l10n.t('{0} has no check any more.', clicked.id));
+  if (!check) throw new StaleActionError(vscode.l10n.t('{0} has no check any more.', clicked.id));
   // The owner knows what they have just typed, but not what Master may just have written.
   if (check !== clicked.check && !document.isDirty)
-    throw new Overtaken(vscode.l10n.t('The check of {0} has just changed. Read it, and click again.', clicked.id));
-  await longhaul.trials.run(view, clicked.id, text);
+    throw new StaleActionError(
+      vscode.l10n.t('The check of {0} has just changed. Read it, and click again.', clicked.id),
+    );
+  await longhaul.checkRuns.run(view, clicked.id, text);
 }

@@ -6,10 +6,10 @@ import { MissionView } from '../../client/mission-view';
 import { missionFile } from '../../../core/agent-folder';
 import type { Deletion } from '../../../core/deletion';
 import { backupsOf } from '../../../features/scope/model/backups';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { plural, someOf } from '../../../lib/text';
 import { worktreeDigest } from '../../../features/delivery/run/discard';
-import { localFolder, localSite } from '../../../engine/workspace-provider/local-provider';
+import { localFolder, localProvider } from '../../../engine/workspace-provider/local-provider';
 import type { MissionStore } from '../../../platform/store/layout';
 import { removeStore } from '../../../platform/store/archive';
 import { worktreeAt } from '../../../platform/workspace/branches/linked-worktree';
@@ -34,7 +34,7 @@ export async function planDeletion(
   discardsWork: boolean,
 ): Promise<{ report: Deletion; carryOut(): Promise<void> }> {
   const view = await MissionView.open(repository, store.id).catch((error: unknown) => {
-    if (error instanceof Refusal) return undefined;
+    if (error instanceof UserError) return undefined;
     throw error;
   });
   const folder = view && !view.isHere ? homeOf(view) : undefined;
@@ -86,11 +86,11 @@ async function workOf(view: MissionView, home: Repository, discardsWork: boolean
   }
   const words = [`${worktree}, with ${unmerged}`];
   if (!discardsWork) return { stays: words, unmerged };
-  const site = localSite(home, []);
+  const provider = localProvider(home, []);
   const quotaBytes = view.mission.options.snapshotMegabytes * 2 ** 20;
-  const workspace = site.workspace({ mission: view.store.id, place, quotaBytes });
+  const workspace = provider.workspace({ mission: view.store.id, place, quotaBytes });
   // A worktree that cannot be read must still be deletable, and `unmerged` has said that it was not compared.
-  const state = await worktreeDigest(site, workspace, place).catch(() => 'unreadable');
+  const state = await worktreeDigest(provider, workspace, place).catch(() => 'unreadable');
   return { goes: words, unmerged, state, remove };
 }
 

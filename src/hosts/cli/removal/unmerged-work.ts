@@ -1,5 +1,5 @@
 import type { MissionView } from '../../client/mission-view';
-import { standingSlices } from '../../../core/mission';
+import { activeSlices } from '../../../core/mission';
 import { messageOf } from '../../../lib/user-error';
 import { plural, someOf } from '../../../lib/text';
 import { unappliedMoves } from '../../../features/delivery/run/apply';
@@ -41,6 +41,6 @@ export async function unmergedIn(view: MissionView, home: Repository, place: Rep
 export function unsavedSlices({ mission, history }: MissionView): string | undefined {
   const saved = history.findLastIndex(({ type }) => type === 'result_applied' || type === 'slices_committed');
   if (saved > history.findLastIndex(({ type }) => type === 'slice_finished')) return undefined;
-  const count = standingSlices(mission).filter(({ handoff }) => handoff.changes.length > 0).length;
+  const count = activeSlices(mission).filter(({ handoff }) => handoff.changes.length > 0).length;
   return count > 0 ? `${plural(count, 'slice')} whose worktree is gone` : undefined;
 }

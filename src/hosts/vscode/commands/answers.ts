@@ -6,12 +6,12 @@ import type { Mission } from '../../../core/mission';
 import type { Question } from '../../../core/question-kinds';
 import type { CommandOf } from '../../../core/owner-command';
 import { questionOf } from '../../../app/questions';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { answersTo, questionText } from '../answers-to';
 import type { Longhaul } from '../longhaul';
 import { perform } from '../messages';
 import { answerDraft } from '../mission-drafts';
-import { Overtaken } from '../stale-action-error';
+import { StaleActionError } from '../stale-action-error';
 import { plain } from '../plain-text';
 import { saveFiles } from '../unsaved';
 import { type TextRequest, withText } from './ask-text';
@@ -84,7 +84,7 @@ async function openQuestion(
   const view = follower.view ?? (await follower.current());
   const question = questionOf(view.mission);
   if (asked.question !== undefined && asked.question !== question?.seq) throw answered(view);
-  if (!question) throw new Overtaken(vscode.l10n.t('The mission has no open question.'));
+  if (!question) throw new StaleActionError(vscode.l10n.t('The mission has no open question.'));
   return { view, question };
 }
 
@@ -92,12 +92,14 @@ function isOpen({ follower }: Longhaul, view: MissionView, question: number | un
   return follower.view?.store.folder === view.store.folder && questionOf(follower.view.mission)?.seq === question;
 }
 
-function notShown(): Overtaken {
-  return new Overtaken(vscode.l10n.t('That was about a mission that is not shown any more, so nothing was sent.'));
+function notShown(): StaleActionError {
+  return new StaleActionError(
+    vscode.l10n.t('That was about a mission that is not shown any more, so nothing was sent.'),
+  );
 }
 
-function answered({ mission }: MissionView): Overtaken {
-  return new Overtaken(
+function answered({ mission }: MissionView): StaleActionError {
+  return new StaleActionError(
     questionOf(mission)
       ? vscode.l10n.t('That question has been answered already, so nothing was sent. Another is open now.')
       : vscode.l10n.t('That question has been answered already, so nothing was sent.'),
@@ -109,8 +111,8 @@ async function planQuestion({ follower }: Longhaul, file: unknown): Promise<z.in
   const { id, question } = (await follower.current()).mission;
   const owner = file instanceof vscode.Uri ? /\/\.agent\/missions\/([^/]+)\//.exec(file.path)?.[1] : undefined;
   if ((owner ?? id) !== id)
-    throw new Refusal(vscode.l10n.t('This file belongs to another mission than the one whose plan waits.'));
-  if (question?.kind !== 'plan') throw new Overtaken(vscode.l10n.t('No plan waits for approval.'));
+    throw new UserError(vscode.l10n.t('This file belongs to another mission than the one whose plan waits.'));
+  if (question?.kind !== 'plan') throw new StaleActionError(vscode.l10n.t('No plan waits for approval.'));
   return { mission: id, question: question.seq };
 }
 
@@ -145,7 +147,7 @@ async function answer(longhaul: Longhaul, view: MissionView, command: CommandOf<
     await offeringTheFile(view.repository.root, control.send(view, command));
   } catch (error) {
     // A refusal of another kind can come after the answer was taken, when no runner could be started for it.
-    if (error instanceof Refusal && CLOSED.test(error.message)) throw answered(view);
+    if (error instanceof UserError && CLOSED.test(error.message)) throw answered(view);
     throw error;
   }
 }

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { inEditorWords } from '../../../app/editor-wording';
 import { planPage } from '../../../reports/plan-page';
 import { reportPage } from '../../../reports/proof-pages';
@@ -48,7 +48,7 @@ export function openReport({ follower }: Longhaul): Promise<void> {
 export async function editPlan({ follower }: Longhaul): Promise<void> {
   const { repository, mission } = await follower.current();
   if (mission.question?.kind !== 'plan')
-    throw new Refusal(vscode.l10n.t('A plan can be edited only while it waits for approval.'));
+    throw new UserError(vscode.l10n.t('A plan can be edited only while it waits for approval.'));
   const files = [
     [vscode.l10n.t('Goal and scope'), missionFile(mission.id, PLAN_FILES.goal)],
     [vscode.l10n.t('Contract'), missionFile(mission.id, PLAN_FILES.contract)],
@@ -69,7 +69,9 @@ export async function editPlan({ follower }: Longhaul): Promise<void> {
 export async function openProjectPitfalls({ pitfalls }: Longhaul): Promise<void> {
   const file = uriIn((await pitfalls.current()).root, AGENT_FOLDER.pitfalls);
   if (!existsSync(file.fsPath))
-    throw new Refusal(vscode.l10n.t('There is no {0}. The first pitfall or mission makes one.', AGENT_FOLDER.pitfalls));
+    throw new UserError(
+      vscode.l10n.t('There is no {0}. The first pitfall or mission makes one.', AGENT_FOLDER.pitfalls),
+    );
   await vscode.window.showTextDocument(file);
 }
 

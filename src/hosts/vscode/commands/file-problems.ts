@@ -1,23 +1,23 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import * as vscode from 'vscode';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { uriIn } from '../paths';
-import { Setback } from '../actionable-error';
+import { ActionableError } from '../actionable-error';
 
 /** Gives a refusal of the form `file:line: what` a button that opens the file there. */
 export async function offeringTheFile<Result>(root: string, attempt: Promise<Result>): Promise<Result> {
   try {
     return await attempt;
   } catch (error) {
-    if (!(error instanceof Refusal) || error instanceof Setback) throw error;
+    if (!(error instanceof UserError) || error instanceof ActionableError) throw error;
     const [, name, line = '1'] = /^(.+?\.\w+)(?::(\d+))?: /.exec(error.message) ?? [];
     if (!name || !existsSync(resolve(root, name))) throw error;
     const uri = uriIn(root, relative(root, resolve(root, name)));
     const selection = new vscode.Range(Number(line) - 1, 0, Number(line) - 1, 0);
     // The mission's folder has a long name, which would push the problem itself out of sight.
     const message = error.message.replace(/^\.agent\/missions\/[^/]+\//gm, '');
-    throw new Setback(message, [
+    throw new ActionableError(message, [
       { title: vscode.l10n.t('Open File'), command: 'vscode.open', args: [uri, { selection }] },
     ]);
   }

@@ -8,14 +8,14 @@ import { missionsIn } from '../../client/mission-view';
 import { runningMission } from '../../client/running-mission';
 import { missionFile } from '../../../core/agent-folder';
 import { Deletion } from '../../../core/deletion';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { COMMAND } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
-import { Overtaken } from '../stale-action-error';
+import { StaleActionError } from '../stale-action-error';
 import { pathIn } from '../paths';
 import { plain } from '../plain-text';
-import { Setback } from '../actionable-error';
+import { ActionableError } from '../actionable-error';
 import { refuseUnsaved } from '../unsaved';
 import { factsOf, type MissionEntry, rowIdOf, stateOf, titleOf } from '../views/mission-rows';
 import { showProgress } from './documents';
@@ -32,11 +32,11 @@ const MissionAction = z.object({
 export async function actOnMission({ follower }: Longhaul, argument: unknown): Promise<void> {
   const { root, mission, command, args } = MissionAction.parse(argument);
   const repository = (await follower.repositories.list()).find((each) => each.root === root);
-  if (!repository) throw new Overtaken(vscode.l10n.t('That mission is not here any more.'));
+  if (!repository) throw new StaleActionError(vscode.l10n.t('That mission is not here any more.'));
   if (!missionsIn(repository).includes(mission)) throw gone();
   const isShown = (): boolean => follower.view?.repository.root === root && follower.view.store.id === mission;
   if (!isShown()) await follower.choose(repository, mission);
-  if (!isShown()) throw new Refusal(follower.damage?.message ?? vscode.l10n.t('That mission is not here any more.'));
+  if (!isShown()) throw new UserError(follower.damage?.message ?? vscode.l10n.t('That mission is not here any more.'));
   await vscode.commands.executeCommand(command, ...args);
 }
 
@@ -49,7 +49,7 @@ export async function switchFolder(longhaul: Longhaul, argument: unknown): Promi
   const entry = await entryFor(longhaul, argument, vscode.l10n.t('Switch Mission'), () => true);
   if (!entry) return;
   const { repository, listed } = entry;
-  if ('error' in listed) throw new Refusal(listed.error);
+  if ('error' in listed) throw new UserError(listed.error);
   if (!listed.startedAt) return offerRebuild(longhaul, entry);
   if (listed.elsewhere) {
     const args = [vscode.Uri.file(listed.elsewhere), { forceNewWindow: true }];
@@ -58,7 +58,7 @@ export async function switchFolder(longhaul: Longhaul, argument: unknown): Promi
     ]);
   }
   if (!(await follower.choose(repository, listed.id)))
-    throw new Refusal(vscode.l10n.t('That mission was started in a work tree that is gone, so it cannot be shown.'));
+    throw new UserError(vscode.l10n.t('That mission was started in a work tree that is gone, so it cannot be shown.'));
   if (typeof argument !== 'string') await showProgress();
 }
 
@@ -111,7 +111,7 @@ function confirm({ title, goes, stays }: Deletion, choices: string[]): Thenable<
 function refuseRunning(entry: MissionEntry): void {
   const { listed } = entry;
   if ('error' in listed || listed.runnerPid === null) return;
-  throw new Setback(vscode.l10n.t('“{0}” is running. Stop it first.', plain(listed.title, 80)), [
+  throw new ActionableError(vscode.l10n.t('“{0}” is running. Stop it first.', plain(listed.title, 80)), [
     { title: vscode.l10n.t('Stop Mission'), command: COMMAND.stopListed, args: [rowIdOf(entry)] },
   ]);
 }
@@ -152,8 +152,8 @@ async function call(
   }
 }
 
-function gone(): Overtaken {
-  return new Overtaken(vscode.l10n.t('That mission has been deleted meanwhile.'));
+function gone(): StaleActionError {
+  return new StaleActionError(vscode.l10n.t('That mission has been deleted meanwhile.'));
 }
 
 /** The mission of a row, or else the owner's pick among those that fit. */
@@ -180,7 +180,7 @@ async function entryFor(
         detail: plain(`${factsOf(entry, all, Date.now())} · ${entry.listed.id}`),
         entry,
       }));
-  if (!all.some(fits)) throw new Overtaken(vscode.l10n.t('The open folders have no mission for that.'));
+  if (!all.some(fits)) throw new StaleActionError(vscode.l10n.t('The open folders have no mission for that.'));
   const shelf = { label: vscode.l10n.t('Archived'), kind: vscode.QuickPickItemKind.Separator, entry: undefined };
   const how = { title, placeHolder: vscode.l10n.t('Which mission?'), matchOnDetail: true };
   return (await vscode.window.showQuickPick([...items(false), shelf, ...items(true)], how))?.entry;

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { MissionView } from '../../client/mission-view';
 import type { Mission, Slice } from '../../../core/mission';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Longhaul } from '../longhaul';
 import { plain } from '../plain-text';
 import { describeSlice } from '../../../features/review/vscode/slice-rows';
@@ -19,7 +19,7 @@ export const OfSlice = z
 export async function missionMeant({ follower }: Longhaul, id: string | undefined): Promise<MissionView> {
   const view = await follower.current();
   if (id === undefined || id === view.mission.id) return view;
-  throw new Refusal(vscode.l10n.t('That was about another mission. The Progress view shows the present one.'));
+  throw new UserError(vscode.l10n.t('That was about another mission. The Progress view shows the present one.'));
 }
 
 /** Lists the slices that are not undone, the latest first. With only one, nothing is asked. */
@@ -28,7 +28,7 @@ export async function pickSlice(mission: Mission, title: string): Promise<string
     !undone && (handoff ? handoff.changes.length + handoff.ignoredEdits.length : touched.size) > 0;
   const slices = mission.slices.filter(isOfUse).reverse();
   if (slices.length === 0)
-    throw new Refusal(vscode.l10n.t('No slice has changed a file yet, or all that did are undone.'));
+    throw new UserError(vscode.l10n.t('No slice has changed a file yet, or all that did are undone.'));
   if (slices.length === 1) return slices[0]?.id;
   const items = slices.map((slice) => ({
     label: plain(`${slice.id} ${slice.feature}`),

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { findRepository, type Repository } from '../../client/mission-view';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { COMMAND } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { plain } from '../plain-text';
 import { openFolders } from '../repositories';
-import { Setback } from '../actionable-error';
+import { ActionableError } from '../actionable-error';
 import { startOptions } from '../start-options';
 import { type Choices, NO_CHOICES, settingsOf } from '../start/choices';
 import { ChoicesDraft } from '../start/draft';
@@ -31,7 +31,7 @@ export async function startMissionInWorktree(longhaul: Longhaul, goal: unknown):
 export async function startMissionFromFile(longhaul: Longhaul, uri: unknown): Promise<void> {
   const document =
     uri instanceof vscode.Uri ? await vscode.workspace.openTextDocument(uri) : vscode.window.activeTextEditor?.document;
-  if (!document) throw new Refusal(vscode.l10n.t('Open the file that holds the goal first.'));
+  if (!document) throw new UserError(vscode.l10n.t('Open the file that holds the goal first.'));
   await start(longhaul, document);
 }
 
@@ -85,12 +85,12 @@ function goalOf(source: GoalSource): { path?: string; text: string } {
   if (typeof source === 'string') return { text: source };
   const text = source.getText();
   if (!text.trim())
-    throw new Refusal(
+    throw new UserError(
       vscode.l10n.t('{0} is empty. Write the goal in it first.', vscode.workspace.asRelativePath(source.uri)),
     );
   const selection = firstBlank(source);
   if (selection) {
-    throw new Setback(
+    throw new ActionableError(
       vscode.l10n.t('The goal still has the blank {0}. Fill it in, or delete it.', source.getText(selection)),
       [{ title: vscode.l10n.t('Go to the Blank'), command: 'vscode.open', args: [source.uri, { selection }] }],
     );
@@ -101,7 +101,7 @@ function goalOf(source: GoalSource): { path?: string; text: string } {
 export async function chooseFolder(): Promise<vscode.WorkspaceFolder | undefined> {
   const folders = openFolders();
   if (folders.length === 0) {
-    throw new Setback(
+    throw new ActionableError(
       vscode.l10n.t("A mission works in a folder, and none is open. Open your project's folder first."),
       [{ title: vscode.l10n.t('Open Folder'), command: 'vscode.openFolder', args: [] }],
     );

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { MissingProgram } from '../example/copies';
 import type { Longhaul } from '../longhaul';
 import { openFolders } from '../repositories';
-import { Setback } from '../actionable-error';
+import { ActionableError } from '../actionable-error';
 
 let opening: Promise<void> | undefined;
 
@@ -43,7 +43,7 @@ function refuseMissing(missing: MissingProgram[]): void {
     command: 'vscode.open',
     args: [vscode.Uri.parse(name === 'git' ? 'https://git-scm.com/downloads' : 'https://nodejs.org/en/download')],
   }));
-  throw new Setback(
+  throw new ActionableError(
     vscode.l10n.t('The example cannot start. {0} Install what is missing, then restart VS Code.', reasons.join(' ')),
     [...new Map(ways.map((way) => [way.title, way])).values()],
   );

@@ -4,16 +4,16 @@ import { shownLine } from '../../../reports/dashboard/shown';
 import { inEditorWords } from '../../../app/editor-wording';
 import { printable } from '../../../lib/write-markdown';
 import { type Action, COMMAND } from '../actions';
-import { isWorking, type Standing } from '../status-summary';
+import { isWorking, type StatusSummary } from '../status-summary';
 
 const TAKE_TEXT: string[] = [COMMAND.reject, COMMAND.requestChanges, COMMAND.rejectSlice, COMMAND.sendMessage];
 
-export function callOf(standing: Standing, actions: Action[]): Call {
-  const { label, icon, call, reason } = standing;
+export function callOf(summary: StatusSummary, actions: Action[]): Call {
+  const { label, icon, call, reason } = summary;
   return {
     label,
     icon,
-    isWorking: isWorking(standing),
+    isWorking: isWorking(summary),
     urgency: call,
     // Nobody should have to approve what they could read only a part of.
     reason: reason && printable(inEditorWords(reason)),

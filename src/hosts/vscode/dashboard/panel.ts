@@ -75,7 +75,7 @@ export class Dashboard implements vscode.Disposable {
       this.show = (view) => new Showing(this.services, view, (delivery) => this.post(delivery));
       this.showing = undefined;
     } else if (request.type === 'start') await vscode.commands.executeCommand(COMMAND.startMission);
-    else await this.showing?.obey(request);
+    else await this.showing?.handleCommand(request);
     this.update();
   }
 }

@@ -57,8 +57,8 @@ export class Showing {
 
   /** True while a long history is being taken in. The page is told nothing before its end. */
   update(): boolean {
-    const { view, standing } = this.services.follower;
-    if (view !== this.view || !standing) return false;
+    const { view, summary } = this.services.follower;
+    if (view !== this.view || !summary) return false;
     const events = view.history.slice(this.taken, this.taken + PORTION);
     this.feed.take(events);
     this.taken += events.length;
@@ -66,7 +66,7 @@ export class Showing {
     const now = Date.now();
     const { focused, active } = vscode.window.state;
     if (this.isFirst || (focused && active)) this.look(now);
-    const call = callOf(standing, this.actions());
+    const call = callOf(summary, this.actions());
     const since = this.looks.since ?? { seq: 0 };
     const drafts = { answer: this.draft('answer'), message: this.draft('message') };
     const changes = this.feed.changes({ call, since, watched: this.watch(), drafts }, now);
@@ -75,7 +75,7 @@ export class Showing {
     return false;
   }
 
-  async obey(request: Exclude<Request, { type: 'ready' | 'start' }>): Promise<void> {
+  async handleCommand(request: Exclude<Request, { type: 'ready' | 'start' }>): Promise<void> {
     switch (request.type) {
       case 'choose': {
         const action = this.actions().find((each) => keyOf(each) === request.key);
@@ -113,9 +113,9 @@ export class Showing {
   }
 
   private actions(): Action[] {
-    const { standing } = this.services.follower;
-    if (!standing) return [];
-    return isWorking(standing) ? [...standing.actions, PAUSE] : standing.actions;
+    const { summary } = this.services.follower;
+    if (!summary) return [];
+    return isWorking(summary) ? [...summary.actions, PAUSE] : summary.actions;
   }
 
   private draft(box: Box): Draft {
@@ -138,7 +138,7 @@ export class Showing {
     const { role, conversation: chosen } = this.watching;
     const { conversations } = this.view.mission;
     const { id } =
-      conversations.findLast((each) => each.role === role && (chosen ? each.id === chosen : !each.isAside)) ??
+      conversations.findLast((each) => each.role === role && (chosen ? each.id === chosen : !each.isSubagent)) ??
       conversations.findLast((each) => each.role === role) ??
       {};
     if (id !== this.read?.view.id) {

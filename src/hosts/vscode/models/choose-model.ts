@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import * as vscode from 'vscode';
 import { endpointProblem } from '../../../core/models/settings';
-import { type ModelProblem, ModelTrial } from '../../../core/models/model-test';
+import { type ModelProblem, ModelTest } from '../../../core/models/model-test';
 import { EDITOR, PROVIDERS } from '../../../core/models/providers';
 import type { Longhaul } from '../longhaul';
 import { addressOf, type Place, type SeatChoice, serviceAt } from '../model-choice';
@@ -207,16 +207,14 @@ async function prove(draft: Draft): Promise<Answer<Step>> {
   return cure === 'again' ? 'prove' : cure === 'anyway' ? 'done' : cure;
 }
 
-async function tryOut(draft: Draft, flags: string[], signal: AbortSignal): Promise<ModelTrial> {
+async function tryOut(draft: Draft, flags: string[], signal: AbortSignal): Promise<ModelTest> {
   const { longhaul, place, model = '' } = draft;
   const baseUrl = addressOf(place);
   if (baseUrl) draft.key ??= await longhaul.models.keyFor(baseUrl);
   const service = baseUrl ? { baseUrl, apiKey: keyOf(draft) } : await longhaul.models.offerOwnModels();
   const input = JSON.stringify({ ...serviceAt(place, process.env), ...service, model });
   signal.throwIfAborted();
-  return ModelTrial.parse(
-    JSON.parse(await longhaul.control.call(tmpdir(), ['try-model', ...flags], { input, signal })),
-  );
+  return ModelTest.parse(JSON.parse(await longhaul.control.call(tmpdir(), ['try-model', ...flags], { input, signal })));
 }
 
 function keyOf({ key, place }: Draft): string | undefined {

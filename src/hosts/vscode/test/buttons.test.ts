@@ -22,7 +22,7 @@ describe("a notification's buttons", () => {
     for (const { path: name, text } of sources(EDITOR_SOURCE)) {
       const visit = (node) => {
         const isCall = ts.isCallExpression(node) || ts.isNewExpression(node);
-        if (isCall && /^(showMessage|Setback|Overtaken)$/.test(node.expression.getText())) {
+        if (isCall && /^(showMessage|ActionableError|StaleActionError)$/.test(node.expression.getText())) {
           shown.push(name);
           untied.push(...node.arguments.flatMap(untiedIn).map((action) => `${name}: ${action}`));
         }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { contributes } from '../../../../package.json';
 import { Effort } from '../../../core/conversation';
 import { readModelSettings, servedModel } from '../../../core/models/settings';
-import { EDITOR, PROVIDERS, WireName } from '../../../core/models/providers';
+import { EDITOR, PROVIDERS, Protocol } from '../../../core/models/providers';
 import { isLikeTerminal, Seat, serviceAt, settingsFor, storageName, withStoredKeys } from '../model-choice';
 
 describe("the editor's choice of model", () => {
@@ -128,7 +128,7 @@ describe("the editor's choice of model", () => {
     const setting = (name) => contributes.configuration.properties[`longhaul.${name}`];
     for (const name of ['baseUrl', 'model', 'spareModel', 'provider', 'wire', 'effort', 'models'])
       assert.equal(setting(name).scope, 'application');
-    const choices = { provider: [...Object.keys(PROVIDERS), EDITOR], wire: WireName.options, effort: Effort.options };
+    const choices = { provider: [...Object.keys(PROVIDERS), EDITOR], wire: Protocol.options, effort: Effort.options };
     for (const [name, all] of Object.entries(choices)) {
       assert.deepEqual(setting(name).enum.toSorted(), ['', ...all].toSorted());
       assert.deepEqual(setting('models').additionalProperties.properties[name].enum.toSorted(), all.toSorted());

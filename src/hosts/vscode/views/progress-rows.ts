@@ -6,7 +6,7 @@ import { assertionStatus, tally } from '../../../core/status';
 import { plural } from '../../../lib/text';
 import { type Action, COMMAND } from '../actions';
 import type { DraftComment } from '../../../features/review/vscode/draft-comments';
-import { isWorking, type Standing } from '../status-summary';
+import { isWorking, type StatusSummary } from '../status-summary';
 import { fenceRows } from '../../../features/scope/vscode/fence-rows';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from './row';
 import { findingRows, sliceRows, unsentActions } from '../../../features/review/vscode/slice-rows';
@@ -20,9 +20,9 @@ const PARKED: Look = { icon: 'bell-dot', colour: COLOUR.asks };
 const SET_ASIDE: Look = { icon: 'circle-slash', colour: COLOUR.faint };
 
 /** What the owner can do comes first, then what is going on, then the plan with how far it has come. */
-export function progressRows(mission: Mission, standing: Standing, drafts: DraftComment[], now: number): Row[] {
+export function progressRows(mission: Mission, summary: StatusSummary, drafts: DraftComment[], now: number): Row[] {
   return [
-    ...[...standing.actions, ...unsentActions(mission, drafts)].map(actionRow),
+    ...[...summary.actions, ...unsentActions(mission, drafts)].map(actionRow),
     {
       id: 'mission',
       label: mission.plan.goal.title,
@@ -30,7 +30,7 @@ export function progressRows(mission: Mission, standing: Standing, drafts: Draft
       tooltip: `${mission.plan.goal.text.trim()}\n\n${mission.place ? vscode.l10n.t('Mission {0}, in {1}', mission.id, mission.place.root) : vscode.l10n.t('Mission {0}', mission.id)}`,
       look: { icon: 'target' },
       click: opensPage('STATUS.md'),
-      children: watchRows(mission, isWorking(standing), now),
+      children: watchRows(mission, isWorking(summary), now),
     },
     ...milestoneRows(mission),
     ...contractRows(mission),

@@ -27,7 +27,7 @@ export class Sidebar implements vscode.Disposable {
   ) {
     this.subscription = vscode.Disposable.from(
       follower.onDidChange((change) => this.update(change)),
-      follower.onDidLook(() => follower.standing?.state !== 'done' && this.showProgress()),
+      follower.onDidLook(() => follower.summary?.state !== 'done' && this.showProgress()),
       comments.onDidChange(() => this.showProgress()),
       project.onDidChange(() => this.showPitfalls()),
       this.pitfalls.view.onDidChangeVisibility(({ visible }) => visible && void project.readShared()),
@@ -51,19 +51,19 @@ export class Sidebar implements vscode.Disposable {
   }
 
   private showProgress(): void {
-    const { view, standing, damage } = this.follower;
+    const { view, summary, damage } = this.follower;
     const drafts = view ? this.comments.of(view.mission.id) : [];
-    this.progress.show(view && standing ? progressRows(view.mission, standing, drafts, Date.now()) : []);
+    this.progress.show(view && summary ? progressRows(view.mission, summary, drafts, Date.now()) : []);
     const isCalling =
-      standing?.call === 'needs-you' ||
-      standing?.call === 'failed' ||
-      (standing?.state === 'running' && view?.mission.parked.size !== 0);
+      summary?.call === 'needs-you' ||
+      summary?.call === 'failed' ||
+      (summary?.state === 'running' && view?.mission.parked.size !== 0);
     // Unlike a row, the view's message wraps, so a question can be read whole.
-    const message = standing?.reason ?? damage?.message;
+    const message = summary?.reason ?? damage?.message;
     this.progress.head({
       message: message && plain(message, MAX_REASON),
-      description: standing?.label,
-      badge: isCalling ? { value: 1, tooltip: standing.label } : undefined,
+      description: summary?.label,
+      badge: isCalling ? { value: 1, tooltip: summary.label } : undefined,
     });
   }
 

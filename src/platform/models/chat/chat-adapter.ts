@@ -2,12 +2,15 @@ import type { ChatCompletionCreateParamsStreaming } from 'openai/resources/chat/
 import type { Endpoint } from '../endpoint';
 import { openAiSdk } from '../openai-sdk';
 import type { Transport } from '../transport';
-import type { Wire } from '../provider-adapter';
+import type { ProviderAdapter } from '../provider-adapter';
 import { readStream } from './read-stream';
 import { requestBody } from './request-body';
 
 /** Streamed Chat Completions. */
-export function chatWire(endpoint: Endpoint, transport: Transport): Wire<ChatCompletionCreateParamsStreaming> {
+export function chatAdapter(
+  endpoint: Endpoint,
+  transport: Transport,
+): ProviderAdapter<ChatCompletionCreateParamsStreaming> {
   const sdk = openAiSdk(endpoint, transport);
   return {
     spell: (request, dialect) => requestBody(request, endpoint, dialect),

@@ -1,6 +1,6 @@
 import type { ChatError } from '../../../core/models/bridge';
 import { classify } from '../classify';
-import { readComplaint } from '../provider-error';
+import { readProviderError } from '../provider-error';
 import { type Endpoint, quote } from '../endpoint';
 import { Failure, type FailureKind } from '../failure';
 
@@ -15,7 +15,7 @@ export function editorFailure({ name, code, message }: ChatError, endpoint: Endp
   if (name === 'ChatRateLimited' || code === 'Blocked')
     return new Failure('throttled', `The service is limiting requests. (${said})`, {
       said,
-      retryAfterSeconds: readComplaint(message, 429).retryAfterSeconds,
+      retryAfterSeconds: readProviderError(message, 429).retryAfterSeconds,
     });
   if (code === 'NoPermissions') {
     const sentence = `VS Code has not allowed Longhaul to use "${model}": run "Longhaul: Set Up Model", and allow it.`;
@@ -28,7 +28,7 @@ export function editorFailure({ name, code, message }: ChatError, endpoint: Endp
     return failure('filtered', "The provider's moderation refused the request.");
   const [, status, body = message] = /Request Failed: (\d{3}) (.*)/is.exec(message) ?? [];
   if (status === '401') return failure('configuration', `Sign in again to the provider of "${model}" in VS Code.`);
-  const classified = classify(readComplaint(body, status ? Number(status) : undefined), endpoint);
+  const classified = classify(readProviderError(body, status ? Number(status) : undefined), endpoint);
   if (classified.kind !== 'configuration' && !/model_not_supported|model is not supported/i.test(message))
     return classified;
   // The usual advice is about keys and addresses, which the owner does not have here.

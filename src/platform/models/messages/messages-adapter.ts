@@ -3,12 +3,15 @@ import type { MessageCreateParamsStreaming } from '@anthropic-ai/sdk/resources/m
 import type { Endpoint } from '../endpoint';
 import { openSdk } from '../sdk';
 import type { Transport } from '../transport';
-import type { Wire } from '../provider-adapter';
+import type { ProviderAdapter } from '../provider-adapter';
 import { readMessage } from './read-message';
 import { requestBody } from './request-body';
 
 /** Anthropic's streamed Messages. The bare client keeps the SDK's many other resources out of the bundle. */
-export function messagesWire(endpoint: Endpoint, transport: Transport): Wire<MessageCreateParamsStreaming> {
+export function messagesAdapter(
+  endpoint: Endpoint,
+  transport: Transport,
+): ProviderAdapter<MessageCreateParamsStreaming> {
   const place = { baseURL: endpoint.baseUrl.replace(/\/v1$/, ''), defaultQuery: endpoint.query };
   const sdk = openSdk(
     transport,

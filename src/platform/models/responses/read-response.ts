@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Usage } from '../../../core/conversation';
 import { classify } from '../classify';
-import { readComplaint } from '../provider-error';
+import { readProviderError } from '../provider-error';
 import type { Endpoint } from '../endpoint';
 import type { JsonObject } from '../json';
 import { contentOf, count, Output } from '../reading';
@@ -61,7 +61,8 @@ export async function readResponse(
     outcome = { ...response, status: status === 'completed' ? (response?.status ?? status) : status };
     break;
   }
-  if (outcome?.status === 'failed') throw classify(readComplaint(JSON.stringify({ error: outcome.error })), endpoint);
+  if (outcome?.status === 'failed')
+    throw classify(readProviderError(JSON.stringify({ error: outcome.error })), endpoint);
   const items = done.length > 0 ? done : (outcome?.output ?? []);
   const calls = items
     .filter(({ type }) => type === 'function_call')

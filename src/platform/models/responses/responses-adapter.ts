@@ -7,11 +7,14 @@ import type { ModelRequest } from '../model';
 import { openAiSdk } from '../openai-sdk';
 import { accepted, argumentsOf, hasText, isBlank, nameOf, partsInOrder, wellFormed } from '../spelling';
 import type { Transport } from '../transport';
-import type { Wire } from '../provider-adapter';
+import type { ProviderAdapter } from '../provider-adapter';
 import { readResponse } from './read-response';
 
 /** Streamed Responses. The service stores nothing, so each request carries the history with its sealed reasoning. */
-export function responsesWire(endpoint: Endpoint, transport: Transport): Wire<ResponseCreateParamsStreaming> {
+export function responsesAdapter(
+  endpoint: Endpoint,
+  transport: Transport,
+): ProviderAdapter<ResponseCreateParamsStreaming> {
   const sdk = openAiSdk(endpoint, transport);
   return {
     spell: (request, dialect) => requestBody(request, endpoint.model, dialect),

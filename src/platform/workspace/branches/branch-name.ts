@@ -1,4 +1,4 @@
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { git } from '../git';
 import type { Repository } from '../repository';
 
@@ -9,15 +9,15 @@ export async function refuseBadBranch({ root }: Repository, branch: string): Pro
 
   const isReserved = /^-|^(HEAD|@)$|\0/.test(branch);
   if (isReserved || (await linesOf('check-ref-format', '--normalize', ref))[0] !== ref) {
-    throw new Refusal(`${JSON.stringify(branch)} is not a valid branch name. Use one such as longhaul/add-refunds.`);
+    throw new UserError(`${JSON.stringify(branch)} is not a valid branch name. Use one such as longhaul/add-refunds.`);
   }
   // A branch with no commit yet has no ref, but a commit on it would move the HEAD that names it.
   const checkedOut = (await linesOf('worktree', 'list', '--porcelain')).map((line) => line.replace(/^branch /, ''));
   const taken = [...(await linesOf('for-each-ref', '--format=%(refname)', 'refs/heads')), ...checkedOut];
-  if (taken.includes(ref)) throw new Refusal(`The branch ${branch} exists already. Choose another name.`);
+  if (taken.includes(ref)) throw new UserError(`The branch ${branch} exists already. Choose another name.`);
   const clash = taken.find((other) => other.startsWith(`${ref}/`) || ref.startsWith(`${other}/`));
   if (clash !== undefined) {
-    throw new Refusal(
+    throw new UserError(
       `Git cannot have ${branch} beside the branch ${clash.replace('refs/heads/', '')}. Choose another name.`,
     );
   }

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readFile, readlink, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Snapshot } from '../../../core/snapshot';
 import type { Conflict } from '../../../addons/threads/schema/events';
 import { MARKER_LABELS } from '../../../addons/threads/model/markers';
@@ -45,7 +45,7 @@ const CONFLICT_COUNTS = Array.from({ length: 127 }, (_, index) => index + 1);
 /** The latest commit that `commit` shares with the worktree's HEAD and the commits that it has `merged`. */
 export async function sharedCommit({ root }: Repository, commit: string, merged: string[]): Promise<string> {
   const shared = lineOf(await hooklessGit(['merge-base', commit, 'HEAD', ...merged], { cwd: root, answers: [1] }));
-  if (!shared) throw new Refusal("That branch has no commit in common with the mission's worktree.");
+  if (!shared) throw new UserError("That branch has no commit in common with the mission's worktree.");
   return shared;
 }
 

@@ -1,7 +1,7 @@
 import { mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import type { Repository } from '../repository';
 import { openStore } from '../snapshots/store';
 import { refuseBadBranch } from './branch-name';
@@ -41,7 +41,7 @@ export async function commitSlices(home: Repository, request: CommitRequest): Pr
     if (dropsBranch) notices.push(`There was nothing to commit, so the branch ${branch} was not made.`);
     return { commits, notices };
   } catch (error) {
-    throw new Refusal(`The branch ${branch} was not made. ${messageOf(error)}`, { cause: error });
+    throw new UserError(`The branch ${branch} was not made. ${messageOf(error)}`, { cause: error });
   } finally {
     if (dropsBranch) await hooklessGit(['update-ref', '-d', ref], { cwd: home.root });
     await unlinkWorktree(home, root);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, stat, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { simpleGit } from 'simple-git';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { commandEnvironment } from '../commands/environment';
 import { isBehindLink, lstatOf, rawOf } from '../files/raw-paths';
 import { fieldsOf, git } from '../git';
@@ -31,7 +31,7 @@ export async function committerOf({ root }: Repository): Promise<Committer> {
   const strict = env.EMAIL ? [] : ['-c', 'user.useConfigOnly=true'];
   for (const role of ['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT']) {
     if (lineOf(await git([...strict, 'var', role], { ...call, answers: [128] })) !== '') continue;
-    throw new Refusal(
+    throw new UserError(
       'Git has no identity to commit with. Run: git config --global user.name "Your Name" && ' +
         'git config --global user.email you@example.com',
     );

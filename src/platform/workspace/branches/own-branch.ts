@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { oneLine } from '../../../lib/text';
 import { commandEnvironment } from '../commands/environment';
 import { inputOf, rawOf } from '../files/raw-paths';
@@ -34,7 +34,7 @@ export async function tipOf(home: Repository, branch: string, remote?: string): 
     return await commitOf(ref);
   } catch (error) {
     if (/couldn't find remote ref/i.test(messageOf(error))) return undefined;
-    throw new Refusal(`${branch} could not be fetched from ${remote}: ${gitsWords(error)}`);
+    throw new UserError(`${branch} could not be fetched from ${remote}: ${gitsWords(error)}`);
   } finally {
     await hooklessGit(['update-ref', '-d', ref], call);
   }
@@ -91,7 +91,7 @@ export async function draftCommit(home: Repository, worktree: Repository, reques
 /** Only for the branch that the mission's worktree is on, which git lets no other work tree have. */
 export async function moveBranch(worktree: Repository, branch: string, commit: string): Promise<void> {
   if ((await presentBranch(worktree)) !== branch)
-    throw new Refusal(`The worktree ${worktree.root} is no longer on ${branch}. Switch it back, and try again.`);
+    throw new UserError(`The worktree ${worktree.root} is no longer on ${branch}. Switch it back, and try again.`);
   await hooklessGit(['reset', '--quiet', '--mixed', commit, '--'], { cwd: worktree.root });
 }
 
@@ -102,7 +102,7 @@ export async function pushBranch(home: Repository, remote: string, branch: strin
   await git(['push', ...only, remote, `${commit}:refs/heads/${branch}`], overNetwork(home)).catch((error: unknown) => {
     const isBehind = /\((fetch first|non-fast-forward)\)/.test(messageOf(error));
     const why = isBehind ? 'it has commits there that the mission lacks. "longhaul merge" brings them in.' : undefined;
-    throw new Refusal(`${branch} was not pushed to ${remote}: ${why ?? gitsWords(error)}`);
+    throw new UserError(`${branch} was not pushed to ${remote}: ${why ?? gitsWords(error)}`);
   });
 }
 
@@ -117,11 +117,11 @@ async function refuseBadNames({ root }: Repository, branch: string, remote: stri
   const ref = `refs/heads/${branch}`;
   const isPlain = !/^-|\0/.test(branch);
   if (!isPlain || lineOf(await git(['check-ref-format', '--normalize', ref], { cwd: root, answers: [1] })) !== ref)
-    throw new Refusal(`${JSON.stringify(branch)} is not the name of a branch.`);
+    throw new UserError(`${JSON.stringify(branch)} is not the name of a branch.`);
   if (remote === undefined) return;
   const remotes = lineOf(await git(['remote'], { cwd: root })).split('\n');
   if (remote.startsWith('-') || !remotes.includes(remote))
-    throw new Refusal(`The repository has no remote ${JSON.stringify(remote)}. Add it with "git remote add".`);
+    throw new UserError(`The repository has no remote ${JSON.stringify(remote)}. Add it with "git remote add".`);
 }
 
 /** With the owner's own means of signing in, and no prompt. */

@@ -79,13 +79,13 @@ async function listWork(
 
 /** The globs are read as those of a scope are. A folder is entered only if one of them can match inside it. */
 async function chooseIgnored(root: string, ignored: RawPath[], globs: string[]): Promise<RawPath[]> {
-  const standingOf = fenceOf({ allow: [], forbid: globs });
+  const accessOf = fenceOf({ allow: [], forbid: globs });
   const bases = globs.map((glob) => picomatch.scan(normalGlob(glob)).base);
   const mayHold = (folder: string): boolean =>
     bases.some((base) => base === '' || `${base}/`.startsWith(`${folder}/`) || folder.startsWith(`${base}/`));
   const chosen: RawPath[] = [];
   const visit = async (path: RawPath): Promise<void> => {
-    const standing = standingOf(readableOf(path));
+    const standing = accessOf(readableOf(path));
     if (!lstatOf(root, path)?.isDirectory()) {
       if (standing === 'forbidden') chosen.push(path);
     } else if (standing !== 'reserved' && mayHold(readableOf(path))) {

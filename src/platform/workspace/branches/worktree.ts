@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { lstat, mkdir, realpath, rmdir, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, posix, resolve, win32 } from 'node:path';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { contains } from '../files/paths';
 import type { Repository } from '../repository';
 import { belongsToAnother, gitDirOf, headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
@@ -25,12 +25,12 @@ export async function addWorktree(home: Repository, { id, copy, on }: WorktreeRe
   refuseBadRequest(id, copy);
   const root = await realPathOf(join(worktreesOf(home), id));
   if (contains(home.root, root)) {
-    throw new Refusal(
+    throw new UserError(
       `The worktree ${root} would lie inside the repository. Set XDG_DATA_HOME to a folder outside it.`,
     );
   }
-  const refusalOf = (error: unknown): Refusal =>
-    new Refusal(`The worktree ${root} could not be made: ${messageOf(error)}`, { cause: error });
+  const refusalOf = (error: unknown): UserError =>
+    new UserError(`The worktree ${root} could not be made: ${messageOf(error)}`, { cause: error });
 
   // One that was deleted by hand is still on git's list, and would be in the way.
   if (on) await unlinkWorktree(home, root);
@@ -38,7 +38,7 @@ export async function addWorktree(home: Repository, { id, copy, on }: WorktreeRe
   const firstMade = await mkdir(root, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
     throw refusalOf(error);
   });
-  if (firstMade === undefined) throw new Refusal(`${root} exists already. Remove it, or start a new mission.`);
+  if (firstMade === undefined) throw new UserError(`${root} exists already. Remove it, or start a new mission.`);
   try {
     const worktree = await linkWorktree(home, root, on?.commit ?? (await headOf(home)));
     await writeFile(join(worktree.gitDir, MARK), `${id}\n`);
@@ -62,10 +62,10 @@ export async function removeWorktree(home: Repository, root: string): Promise<vo
   const gitDir = await gitDirOf(home, real);
   if (!gitDir || !existsSync(join(gitDir, MARK)) || (await belongsToAnother(real, gitDir))) {
     if (!(await lstat(real).catch(() => undefined))) return;
-    throw new Refusal(`${root} is not a worktree that Longhaul made for ${home.root}, so it was left alone.`);
+    throw new UserError(`${root} is not a worktree that Longhaul made for ${home.root}, so it was left alone.`);
   }
   await unlinkWorktree(home, real).catch((error: unknown) => {
-    throw new Refusal(
+    throw new UserError(
       `The worktree ${root} could not be removed: ${messageOf(error)}. Close what uses it, and try again.`,
     );
   });
@@ -89,11 +89,11 @@ function worktreesOf({ commonDir }: Repository): string {
 
 function refuseBadRequest(id: string, copy: string[]): void {
   if (!/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(id)) {
-    throw new Refusal(`${JSON.stringify(id)} cannot name a worktree. Use letters, digits and dashes.`);
+    throw new UserError(`${JSON.stringify(id)} cannot name a worktree. Use letters, digits and dashes.`);
   }
   const bad = copy.find((glob) => /^\s*$|^!|(^|[\\/])\.\.([\\/]|$)/.test(glob));
   if (bad !== undefined) {
-    throw new Refusal(
+    throw new UserError(
       `${JSON.stringify(bad)} cannot be copied. Give a path or a glob inside the repository, such as .env.`,
     );
   }

@@ -1,7 +1,7 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { Output } from '../commands/output';
 import { thisMachine } from '../commands/shells';
 import { loopbackUrl } from '../http/loopback';
@@ -38,7 +38,7 @@ export async function browse(
   signal.throwIfAborted();
   loopbackUrl(visit.url);
   const browser = usableBrowser();
-  if ('missing' in browser) throw new Refusal(browser.missing);
+  if ('missing' in browser) throw new UserError(browser.missing);
 
   const started = performance.now();
   const driver = startDriver(env);
@@ -55,8 +55,8 @@ export async function browse(
   await within(CLOSE_MS, ended);
   driver.kill('SIGKILL');
   signal.throwIfAborted();
-  if (!answer) throw new Refusal(`The browser gave no result. ${(await errors.text(mask)).slice(-MAX_LINE)}`.trim());
-  if ('refusal' in answer) throw new Refusal(cut(mask(answer.refusal), MAX_LINE));
+  if (!answer) throw new UserError(`The browser gave no result. ${(await errors.text(mask)).slice(-MAX_LINE)}`.trim());
+  if ('refusal' in answer) throw new UserError(cut(mask(answer.refusal), MAX_LINE));
   return { ...shown(answer.seen, mask), seconds: (performance.now() - started) / 1000 };
 }
 

@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 
 const OBSTACLE = /element is not \w+|element is outside of the viewport|<.*intercepts pointer events/g;
 
 /** One line from an error of Playwright's, which comes with a log of all that was tried. */
 export function briefly(error: unknown): string {
-  if (error instanceof Refusal) return error.message;
+  if (error instanceof UserError) return error.message;
   const message = stripVTControlCharacters(messageOf(error));
   const [first = ''] = message.replace(/^\w+\.\w+: (Error: )*/, '').split('\n');
   if (!first.startsWith('Timeout')) return first;

@@ -1,5 +1,5 @@
 import { chromium, type Browser } from 'playwright-core';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { within } from '../timeout';
 import { briefly } from './errors';
 import type { Answer, Order } from './messages';
@@ -21,7 +21,7 @@ async function answer({ program, visit }: Order): Promise<Answer> {
     launching = launch(program);
     return { seen: await runVisit(await launching, visit) };
   } catch (error) {
-    return { refusal: error instanceof Refusal ? error.message : `The browser failed: ${briefly(error)}` };
+    return { refusal: error instanceof UserError ? error.message : `The browser failed: ${briefly(error)}` };
   }
 }
 
@@ -37,7 +37,7 @@ async function launch(executablePath: string): Promise<Browser> {
     });
   } catch (error) {
     const said = /\[err\] (.+)/.exec(messageOf(error))?.[1];
-    throw new Refusal(`The browser ${executablePath} did not start: ${said ?? briefly(error)}`);
+    throw new UserError(`The browser ${executablePath} did not start: ${said ?? briefly(error)}`);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Locator, Page } from 'playwright-core';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { loopbackUrl } from '../http/loopback';
 import type { BrowserStep } from '../workspace';
 import { locate } from './targets';
@@ -57,7 +57,9 @@ export async function perform(current: () => Page, step: BrowserStep, deadline: 
 async function select(list: Locator, option: string, limit: { timeout: number }): Promise<void> {
   await list.selectOption(option, limit).catch(async (error: unknown) => {
     if (!String(error).includes('did not find some options')) throw error;
-    throw new Refusal(`It has no such option. It has: ${(await list.locator('option').allTextContents()).join(', ')}`);
+    throw new UserError(
+      `It has no such option. It has: ${(await list.locator('option').allTextContents()).join(', ')}`,
+    );
   });
 }
 
@@ -68,5 +70,5 @@ async function pressOnFocused(page: Page, key: string): Promise<boolean> {
 }
 
 function lacks({ action }: BrowserStep, what: string): never {
-  throw new Refusal(`A ${action} step needs ${what}.`);
+  throw new UserError(`A ${action} step needs ${what}.`);
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator, Page } from 'playwright-core';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { BrowserStep } from '../workspace';
 
 type Role = Parameters<Page['getByRole']>[0];
@@ -19,14 +19,14 @@ export async function locate(
     // Text may itself end in a number in brackets.
     const whole = await firstFound(readingsOf(current(), target, action));
     if (whole && whole.count > 1 && action !== 'wait') {
-      throw new Refusal(`${whole.count} elements match. Add the position of the one you mean: ${target} [1]`);
+      throw new UserError(`${whole.count} elements match. Add the position of the one you mean: ${target} [1]`);
     }
     if (whole) return whole.locator.first();
     const several = position ? await firstFound(readingsOf(current(), name, action)) : undefined;
     if (several && several.count >= Number(position)) return several.locator.nth(Number(position) - 1);
     await sleep(100);
   } while (performance.now() < deadline);
-  throw new Refusal('No visible element matches. Name one as the structure of the page shows it: button "Save"');
+  throw new UserError('No visible element matches. Name one as the structure of the page shows it: button "Save"');
 }
 
 async function firstFound(readings: Locator[]): Promise<{ locator: Locator; count: number } | undefined> {

@@ -1,5 +1,5 @@
 import type { Browser, Page } from 'playwright-core';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { isLoopback } from '../http/loopback';
 import { within } from '../timeout';
 import type { BrowserStep, Visit } from '../workspace';
@@ -74,7 +74,7 @@ async function openPage({ current, observer, stopped }: Tabs, url: string, timeo
   } catch (error) {
     const why = stopped[0] ? leaving(stopped[0]) : briefly(error).replace(/ at http\S+$/, '');
     const hint = why.includes('CONNECTION_REFUSED') ? '. Is the service running?' : '';
-    throw new Refusal(`${url} could not be opened: ${why}${hint}`);
+    throw new UserError(`${url} could not be opened: ${why}${hint}`);
   }
   await observer.settle();
 }
@@ -97,7 +97,7 @@ async function attempt(tabs: Tabs, step: BrowserStep, deadline: number): Promise
 
 async function structureOf(page: Page): Promise<string> {
   const url = page.url();
-  if (/^(https?|file):/.test(url) && !isLoopback(url)) throw new Refusal(leaving(url));
+  if (/^(https?|file):/.test(url) && !isLoopback(url)) throw new UserError(leaving(url));
   return page.ariaSnapshot({ timeout: RECORD_MS }).catch(unresponsive);
 }
 
@@ -106,5 +106,5 @@ function leaving(url: string): string {
 }
 
 function unresponsive(error: unknown): never {
-  throw new Refusal(`The page could not be recorded, as it has closed or does not respond. ${briefly(error)}`);
+  throw new UserError(`The page could not be recorded, as it has closed or does not respond. ${briefly(error)}`);
 }

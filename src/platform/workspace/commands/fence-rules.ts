@@ -11,11 +11,11 @@ export const MAX_MATCHES = 300;
  * the paths against which patterns are matched.
  */
 export function fenceRules(root: string, fence: Fence, known: string[]): { closed: string[]; opened: string[] } {
-  const standingOf = fenceOf(fence);
-  const isForbidden = (path: string): boolean => standingOf(path) === 'forbidden';
+  const accessOf = fenceOf(fence);
+  const isForbidden = (path: string): boolean => accessOf(path) === 'forbidden';
   const banned = outermost(fence.forbid, fence, known).filter((path) => path === '' || isForbidden(path));
   const isBanned = (path: string): boolean => banned.some((folder) => contains(join(root, folder), join(root, path)));
-  const granted = outermost(fence.grants ?? [], fence, known).filter((path) => standingOf(path) === 'allowed');
+  const granted = outermost(fence.grants ?? [], fence, known).filter((path) => accessOf(path) === 'allowed');
 
   const opened = new Set<string>();
   const neighbours = new Set<string>();
@@ -42,8 +42,8 @@ export function fenceRules(root: string, fence: Fence, known: string[]): { close
 /** Whether a path is, or lies below, one that a pattern among these globs matches. */
 export function patternsOf(globs: string[], { ignoresCase, literal }: Fence): (path: string) => boolean {
   const forbid = globs.map(normalGlob).filter(isPattern);
-  const standingOf = fenceOf({ allow: [], forbid, ignoresCase, literal });
-  return (path) => forbid.length > 0 && standingOf(path) === 'forbidden';
+  const accessOf = fenceOf({ allow: [], forbid, ignoresCase, literal });
+  return (path) => forbid.length > 0 && accessOf(path) === 'forbidden';
 }
 
 /** The globs as they are written, which need not exist, and the outermost known paths that they match. */

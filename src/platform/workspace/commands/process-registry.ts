@@ -18,7 +18,7 @@ type Entry = z.infer<typeof Entry>;
  * The commands that run, one file each. A command's watchdog ends it when the runner dies, so this is for when the
  * watchdog was itself killed or stopped. A roll that cannot be kept holds no command up.
  */
-export class Roll {
+export class ProcessRegistry {
   private readonly self = once(() => identify(process.pid));
 
   constructor(private readonly folder: string) {}

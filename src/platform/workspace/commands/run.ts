@@ -3,12 +3,12 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Readable, Writable } from 'node:stream';
-import { codeOf, Refusal } from '../../../lib/user-error';
+import { codeOf, UserError } from '../../../lib/user-error';
 import type { Mask } from '../secrets';
 import { within } from '../timeout';
 import type { CommandResult } from '../workspace';
 import { Output } from './output';
-import type { Roll } from './process-registry';
+import type { ProcessRegistry } from './process-registry';
 import { findShells, thisMachine } from './shells';
 import { COMMAND_VARIABLE, inputLine, supervisorScript } from './supervisor';
 
@@ -26,7 +26,7 @@ export interface Setting {
   cwd: string;
   env: NodeJS.ProcessEnv;
   mask: Mask;
-  roll?: Roll;
+  registry?: ProcessRegistry;
 }
 
 export type Launch = Setting & { command: string; input?: string; keepsChildren?: boolean; isPeer?: boolean };
@@ -79,7 +79,7 @@ export async function startCommand(launch: Launch): Promise<Running> {
 export async function supervise(launch: Launch): Promise<Supervised> {
   const tag = randomInt(2 ** 30, 2 ** 31);
   const supervisor = await spawnSupervisor(launch, tag);
-  const leave = supervisor.pid === undefined ? undefined : launch.roll?.enter(supervisor.pid, tag);
+  const leave = supervisor.pid === undefined ? undefined : launch.registry?.enter(supervisor.pid, tag);
   const reported = exitCodeOf(supervisor);
   const [input, output] = supervisor.stdio.slice(5);
   const peer = launch.isPeer ? { input: input as Writable, output: output as Readable } : undefined;
@@ -97,7 +97,7 @@ export async function supervise(launch: Launch): Promise<Supervised> {
 
 async function spawnSupervisor(launch: Launch, tag: number): Promise<ChildProcessWithoutNullStreams> {
   const { command, input, keepsChildren, isPeer, prefix, cwd, env } = launch;
-  if (command.includes('\0')) throw new Refusal('A command cannot hold a NUL character.');
+  if (command.includes('\0')) throw new UserError('A command cannot hold a NUL character.');
   const { sh, shell } = findShells(thisMachine());
   const script = supervisorScript(process.platform, tag, { hasInput: input !== undefined, keepsChildren, isPeer });
   try {
@@ -115,7 +115,7 @@ async function spawnSupervisor(launch: Launch, tag: number): Promise<ChildProces
     if (input !== undefined) supervisor.stdin.write(inputLine(input));
     return supervisor;
   } catch (error) {
-    if (codeOf(error) === 'E2BIG') throw new Refusal('The command is too long. Write it to a script, and run that.');
+    if (codeOf(error) === 'E2BIG') throw new UserError('The command is too long. Write it to a script, and run that.');
     throw error;
   }
 }

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { bubblewrapArguments } from './bubblewrap';
 import { sandboxRules, type Confinement, type Rule } from './sandbox-rules';
 import { seatbeltProfile } from './seatbelt';
@@ -38,7 +38,7 @@ export async function confinement(
   what: Confinement,
   cwd: string,
 ): Promise<{ prefix: string[]; rules: Rule[] }> {
-  if ('missing' in sandbox) throw new Refusal(`The command cannot be confined. ${sandbox.missing}`);
+  if ('missing' in sandbox) throw new UserError(`The command cannot be confined. ${sandbox.missing}`);
   const { root, commonDir } = what.repository;
   if (process.platform === 'darwin') {
     const rules = await sandboxRules(what);

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 
 export interface Machine {
   platform: NodeJS.Platform;
@@ -26,7 +26,7 @@ export function findShells(machine: Machine): { sh: string; shell: string } {
   ]
     .map((home) => win32.join(home, 'bin/bash.exe'))
     .find((path) => machine.exists(path));
-  if (!shell) throw new Refusal('Commands need Git Bash, which was not found. Install Git for Windows.');
+  if (!shell) throw new UserError('Commands need Git Bash, which was not found. Install Git for Windows.');
   return { sh: win32.join(shell, '../sh.exe'), shell };
 }
 

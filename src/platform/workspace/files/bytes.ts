@@ -4,7 +4,7 @@ import type { Dirent, PathLike, Stats } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, messageOf, Refusal } from '../../../lib/user-error';
+import { codeOf, messageOf, UserError } from '../../../lib/user-error';
 import { attempt } from './attempt';
 
 /** The name of a file that is still being written. */
@@ -31,8 +31,8 @@ export async function readBytes(root: string, path: string, maxBytes: number): P
   return ifPresent(path, () => fs.readFileSync(join(root, path)));
 }
 
-export function tooLarge(path: string, size: number, maxBytes: number): Refusal {
-  return new Refusal(`${path} is too large: it has ${size} bytes, and the limit is ${maxBytes}.`);
+export function tooLarge(path: string, size: number, maxBytes: number): UserError {
+  return new UserError(`${path} is too large: it has ${size} bytes, and the limit is ${maxBytes}.`);
 }
 
 /** The file is either as it was or wholly new, whatever fails. It keeps its mode and, where allowed, its owner. */
@@ -109,8 +109,8 @@ export function isPassingLock(code: string | undefined, platform: NodeJS.Platfor
 
 /** Opening a named pipe would wait for ever. */
 function requireFile(path: string, found: Stats): void {
-  if (found.isDirectory()) throw new Refusal(`${path || 'The root'} is a folder. Name a file.`);
-  if (!found.isFile()) throw new Refusal(`${path} is a pipe, a socket or a device, not a regular file.`);
+  if (found.isDirectory()) throw new UserError(`${path || 'The root'} is a folder. Name a file.`);
+  if (!found.isFile()) throw new UserError(`${path} is a pipe, a socket or a device, not a regular file.`);
 }
 
 /** Calls here are synchronous, because handing one to another thread costs several times as much as the call. */
@@ -130,5 +130,5 @@ export function reasonOf(error: unknown): string {
 
 function explained(error: unknown, what: string): unknown {
   const reason = REASONS[codeOf(error) ?? ''];
-  return reason ? new Refusal(`${what}: ${reason}.`) : error;
+  return reason ? new UserError(`${what}: ${reason}.`) : error;
 }

@@ -1,4 +1,4 @@
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 
 /** A text that loses fewer lines than this has no room for much to be left out. */
 const MIN_LOST_LINES = 15;
@@ -24,7 +24,7 @@ export function refuseElision(path: string, before: string, after: string): void
   const known = new Set(old.map((line) => line.trim()));
   const remark = lines.find((line) => REMARK.test(line) && LEFT_OUT.test(line) && !known.has(line.trim()));
   if (remark === undefined) return;
-  throw new Refusal(
+  throw new UserError(
     `${path} was not changed: it would lose ${lost} lines, and "${remark.trim().slice(0, 100)}" seems to stand for ` +
       'them. Use edit to change a part, or give the whole text. If they are meant to go, leave that comment out.',
   );

@@ -1,4 +1,4 @@
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { fieldsOf, git } from '../git';
 
 const MAX_OUTPUT_BYTES = 8_000_000;
@@ -39,7 +39,7 @@ export async function grep(place: Place, pattern: string): Promise<{ hits: Hit[]
     })
     .catch((error: unknown) => {
       const reason = messageOf(error).replace(/^fatal: (-e option, )?('.*': )?/s, '');
-      throw new Refusal(`The search for the regular expression /${pattern}/ failed: ${reason}.`);
+      throw new UserError(`The search for the regular expression /${pattern}/ failed: ${reason}.`);
     });
 
   const hits = [...output.toString('latin1').matchAll(/([^\0]+)\0(\d+)\0(\d+)\0([^\n]*)(?:\n|$)/gy)].map(
@@ -58,7 +58,7 @@ export async function legacyFiles(place: Place): Promise<string[]> {
   const pathsIn = (output: Buffer): string[] => fieldsOf(output).map((printed) => pathOf(place, printed));
   return run(place, ['-l', '-P', '-e', NOT_UTF_8], 'C').then(pathsIn, (error: unknown) => {
     if (NO_PCRE.test(messageOf(error))) return [];
-    throw new Refusal(`The search failed: ${messageOf(error)}. Search a smaller folder.`);
+    throw new UserError(`The search failed: ${messageOf(error)}. Search a smaller folder.`);
   });
 }
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { didYouMean } from '../../../lib/suggestion';
 import type { Source } from './source';
 
@@ -7,14 +7,14 @@ const MAX_FOLDERS = 300;
 const NOT_SOURCE = /^(\..*|node_modules|target|dist|venv|vendor|__pycache__)$/;
 
 /** Says that a path does not exist, and names a near one. */
-export async function missing(source: Source, path: string): Promise<Refusal> {
+export async function missing(source: Source, path: string): Promise<UserError> {
   const { dir, base, name } = posix.parse(path);
   const siblings = await pathsIn(source, dir);
   const known = [...siblings, ...(await shallowPaths(source))].map((entry) => entry.path);
   const meant =
     siblings.find((sibling) => posix.parse(sibling.path).name === name)?.path ??
     known.find((other) => posix.basename(other).toLowerCase() === base.toLowerCase());
-  return new Refusal(`${path} does not exist.${meant ? ` Did you mean "${meant}"?` : didYouMean(path, known)}`);
+  return new UserError(`${path} does not exist.${meant ? ` Did you mean "${meant}"?` : didYouMean(path, known)}`);
 }
 
 /** Breadth first and bounded, so that a wrong path costs little in a large repository. */

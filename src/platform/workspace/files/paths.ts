@@ -1,7 +1,7 @@
 import { existsSync, readlinkSync, realpathSync } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, posix, resolve, win32 } from 'node:path';
-import { codeOf, Refusal } from '../../../lib/user-error';
+import { codeOf, UserError } from '../../../lib/user-error';
 import { attempt } from './attempt';
 
 const DEVICE_NAME = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)/i;
@@ -15,11 +15,11 @@ export function resolvePath(root: string, written: string): string {
   const path = pathIn(root, real, process.platform);
   if (path === undefined) {
     if (!contains(root, absolute)) throw outside(root, written);
-    throw new Refusal(`${written} leads outside the repository through a symbolic link.`);
+    throw new UserError(`${written} leads outside the repository through a symbolic link.`);
   }
   for (const name of missing) {
     const problem = nameProblem(name, process.platform);
-    if (problem) throw new Refusal(`${written} cannot be used: ${problem}. Choose another name.`);
+    if (problem) throw new UserError(`${written} cannot be used: ${problem}. Choose another name.`);
   }
   return path;
 }
@@ -91,7 +91,7 @@ export function isAgentPath(path: string): boolean {
 }
 
 function absoluteOf(root: string, written: string): string {
-  if (written.includes('\0')) throw new Refusal('A path cannot hold a NUL character.');
+  if (written.includes('\0')) throw new UserError('A path cannot hold a NUL character.');
   const spelled = spelling(written, process.platform);
   const isForeign = /^~(\/|$)/.test(spelled) || (/^[a-z]:\//i.test(spelled) && !isAbsolute(spelled));
   if (isForeign) throw outside(root, written);
@@ -105,7 +105,7 @@ function follow(absolute: string, written: string): { existing: string; missing:
     try {
       return { existing: realpathSync.native(path), missing };
     } catch (error) {
-      if (codeOf(error) === 'ENAMETOOLONG') throw new Refusal(`The path ${written.slice(0, 80)}... is too long.`);
+      if (codeOf(error) === 'ENAMETOOLONG') throw new UserError(`The path ${written.slice(0, 80)}... is too long.`);
     }
     if (path === dirname(path)) return { existing: path, missing };
     const target = attempt(() => readlinkSync(path));
@@ -117,14 +117,14 @@ function follow(absolute: string, written: string): { existing: string; missing:
       links++;
     }
   }
-  throw new Refusal(`${written} is a loop of symbolic links.`);
+  throw new UserError(`${written} is a loop of symbolic links.`);
 }
 
-function outside(root: string, written: string): Refusal {
+function outside(root: string, written: string): UserError {
   const spelled = spelling(written, process.platform);
   const meant = spelled.startsWith('..') ? undefined : likelyMeant(root, spelled);
   const example = meant ? `, such as "${meant}"` : '';
-  return new Refusal(`${written} is outside the repository. Use a path relative to its root${example}.`);
+  return new UserError(`${written} is outside the repository. Use a path relative to its root${example}.`);
 }
 
 /** The longest end of an invented path that exists in the repository or, failing that, whose folder does. */

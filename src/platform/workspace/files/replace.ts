@@ -1,4 +1,4 @@
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Mask } from '../secrets';
 import { endingAt, lineAt, offsetIn, withEndingsOf, withLf } from './line-endings';
 import { describeMiss } from './near-match';
@@ -13,12 +13,12 @@ export function replaceOnce(
 ): { text: string; line: number } {
   const { path, text } = file;
   const [plain, old, replacement] = [withLf(text), withLf(change.old), withLf(change.new)];
-  if (old === '') throw new Refusal(`"old" is empty. Give the text to replace, or write the whole of ${path}.`);
-  if (old === replacement) throw new Refusal(`"old" and "new" are the same, so ${path} would not change.`);
+  if (old === '') throw new UserError(`"old" is empty. Give the text to replace, or write the whole of ${path}.`);
+  if (old === replacement) throw new UserError(`"old" and "new" are the same, so ${path} would not change.`);
 
   const places = placesOf(plain, old);
   const [place] = places;
-  if (place === undefined) throw new Refusal(`"old" was not found in ${path}. ${describeMiss(mask(plain), old)}`);
+  if (place === undefined) throw new UserError(`"old" was not found in ${path}. ${describeMiss(mask(plain), old)}`);
   if (places.length > 1) throw ambiguous(path, plain, places);
 
   const start = offsetIn(text, place);
@@ -39,10 +39,10 @@ function placesOf(text: string, part: string): number[] {
   return places;
 }
 
-function ambiguous(path: string, text: string, places: number[]): Refusal {
+function ambiguous(path: string, text: string, places: number[]): UserError {
   const lines = [...new Set(places.slice(0, MAX_NAMED_MATCHES).map((place) => lineAt(text, place)))];
   const count = places.length > MAX_NAMED_MATCHES ? `more than ${MAX_NAMED_MATCHES}` : places.length;
-  return new Refusal(
+  return new UserError(
     `"old" matches ${count} places in ${path}, at ${lines.length === 1 ? 'line' : 'lines'} ${lines.join(', ')}. ` +
       'Include more of the text around the one you mean.',
   );

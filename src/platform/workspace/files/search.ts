@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Mask } from '../secrets';
 import type { Match, Query } from '../workspace';
 import { decodeMixed } from './encoding';
@@ -20,7 +20,7 @@ export async function search(
   mask: Mask,
 ): Promise<{ matches: Match[]; more: boolean }> {
   if (/^$|[\n\0]/.test(pattern))
-    throw new Refusal('A pattern is one line that is not empty. Lines are matched singly.');
+    throw new UserError('A pattern is one line that is not empty. Lines are matched singly.');
   if (!(await source.kindOf(path))) throw await missing(source, path);
 
   const results = [];

@@ -1,4 +1,4 @@
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { MASKED, type Mask } from '../secrets';
 import type { TextChange } from '../workspace';
 import { refuseElision } from './elision';
@@ -40,7 +40,7 @@ async function rewritten(source: Source, path: string, content: string, mask: Ma
   const file = await readText(source, path);
   if (!file) return Buffer.from(content);
   if (content.includes(MASKED) && mask(file.text) !== file.text) {
-    throw new Refusal(`${path} holds a key, shown as ${MASKED}, which this write would destroy. Edit around it.`);
+    throw new UserError(`${path} holds a key, shown as ${MASKED}, which this write would destroy. Edit around it.`);
   }
   refuseElision(path, file.text, content);
   const text = file.bom.length > 0 ? content.replace(/^\uFEFF/, '') : content;
@@ -52,7 +52,7 @@ export async function readText(source: Source, path: string): Promise<Decoded | 
   const bytes = await source.bytes(path, MAX_TEXT_BYTES);
   if (!bytes) return undefined;
   const file = await decodeFile(bytes);
-  if (!file) throw new Refusal(`${path} is a binary file of ${bytes.length} bytes. Use a command to handle it.`);
+  if (!file) throw new UserError(`${path} is a binary file of ${bytes.length} bytes. Use a command to handle it.`);
   return file;
 }
 
@@ -71,7 +71,7 @@ function encoded(path: string, { text, encoding, bom }: Decoded): Buffer {
   const lacking = firstLacking(encoding, text);
   if (lacking !== undefined) {
     const point = lacking.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
-    throw new Refusal(
+    throw new UserError(
       `${path} is encoded in ${encoding.name}, which has no "${lacking}" (U+${point}). ` +
         'Use another character or an escape sequence.',
     );

@@ -1,4 +1,4 @@
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 
 /** A server for `localhost` may listen on either. */
 export const LOOPBACK_ADDRESSES = ['127.0.0.1', '::1'];
@@ -7,10 +7,10 @@ export const LOOPBACK_ADDRESSES = ['127.0.0.1', '::1'];
 export function loopbackUrl(written: string, base?: string): URL {
   const url = URL.canParse(written, base) ? new URL(written, base) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
-    throw new Refusal(`${written} is not an http or https URL. Write it in full, such as http://localhost:3000/.`);
+    throw new UserError(`${written} is not an http or https URL. Write it in full, such as http://localhost:3000/.`);
   }
   if (!isLoopback(url.href)) {
-    throw new Refusal(`${url.host} cannot be reached from here. Use localhost, 127.0.0.1 or [::1].`);
+    throw new UserError(`${url.host} cannot be reached from here. Use localhost, 127.0.0.1 or [::1].`);
   }
   return url;
 }

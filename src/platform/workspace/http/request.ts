@@ -1,7 +1,7 @@
 import { request as plainRequest, type IncomingMessage } from 'node:http';
 import { request as secureRequest, type RequestOptions } from 'node:https';
 import { isIP } from 'node:net';
-import { codeOf, messageOf, Refusal } from '../../../lib/user-error';
+import { codeOf, messageOf, UserError } from '../../../lib/user-error';
 import type { Mask } from '../secrets';
 import { LONGEST_TIMER_MS } from '../timeout';
 import type { HttpRequest, HttpResponse } from '../workspace';
@@ -31,10 +31,10 @@ export async function request(wanted: HttpRequest, mask: Mask, signal: AbortSign
     return { status: response.statusCode ?? 0, headers: Object.fromEntries(headers), ...content, seconds };
   } catch (error) {
     signal.throwIfAborted();
-    if (deadline.signal.aborted) throw new Refusal(`${url.host} did not answer in ${wanted.timeoutSeconds} seconds.`);
-    throw error instanceof Refusal
+    if (deadline.signal.aborted) throw new UserError(`${url.host} did not answer in ${wanted.timeoutSeconds} seconds.`);
+    throw error instanceof UserError
       ? error
-      : new Refusal(mask(`The request to ${url.host} failed: ${messageOf(error)}`));
+      : new UserError(mask(`The request to ${url.host} failed: ${messageOf(error)}`));
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', giveUp);
@@ -49,7 +49,7 @@ async function reach(url: URL, wanted: HttpRequest, signal: AbortSignal): Promis
       if (!UNREACHED.includes(codeOf(error) ?? '')) throw error;
     }
   }
-  throw new Refusal(`The connection to ${url.host} was refused: nothing listens there. Is the service running?`);
+  throw new UserError(`The connection to ${url.host} was refused: nothing listens there. Is the service running?`);
 }
 
 function send(url: URL, address: string, wanted: HttpRequest, signal: AbortSignal): Promise<IncomingMessage> {

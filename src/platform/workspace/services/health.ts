@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '../../../core/plan';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { runCommand, type Setting } from '../commands/run';
 import { isLoopback } from '../http/loopback';
 import { request } from '../http/request';
@@ -26,7 +26,7 @@ export async function checkHealth(
       const { status } = await request({ method: 'GET', url, timeoutSeconds }, setting.mask, signal);
       return status < 400 ? undefined : `${url} answered with status ${status}.`;
     } catch (error) {
-      if (error instanceof Refusal) return error.message;
+      if (error instanceof UserError) return error.message;
       throw error;
     }
   }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Snapshot } from '../../../core/snapshot';
 import { git, type GitCall } from '../git';
 
@@ -27,7 +27,7 @@ export function environmentOf(dir: string): NodeJS.ProcessEnv {
 export function requireSnapshots({ dir }: Archive, ...snapshots: Snapshot[]): void {
   const isStored = (id: string): boolean => /^[0-9a-f]{40}$/.test(id) && existsSync(join(dir, refOf(id)));
   const lost = snapshots.find((snapshot) => !isStored(snapshot));
-  if (lost !== undefined) throw new Refusal(`There is no snapshot ${lost} in ${dir}.`);
+  if (lost !== undefined) throw new UserError(`There is no snapshot ${lost} in ${dir}.`);
 }
 
 export function refOf(snapshot: Snapshot): string {

@@ -31,8 +31,8 @@ export class GuardedPaths {
     private readonly root: string,
     readonly fence: Fence,
   ) {
-    const standingOf = fenceOf(fence);
-    this.isForbidden = (path) => standingOf(readableOf(path)) === 'forbidden';
+    const accessOf = fenceOf(fence);
+    this.isForbidden = (path) => accessOf(readableOf(path)) === 'forbidden';
   }
 
   /** Those that a plain snapshot holds. */

@@ -1,4 +1,4 @@
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Move } from '../../../core/slices';
 import type { Edit } from '../../../core/snapshot';
 import { reasonOf } from '../files/bytes';
@@ -52,7 +52,7 @@ class Attempt {
 
   refuseProblems(verb: string): void {
     const lines = [...this.problems].map(([path, why]) => `${readableOf(path)} was not ${verb}: ${why}.`);
-    if (lines.length > 0) throw new Refusal(lines.join('\n'));
+    if (lines.length > 0) throw new UserError(lines.join('\n'));
   }
 }
 
@@ -131,5 +131,5 @@ async function* withContents(store: Store, changed: Difference[]): AsyncGenerato
 }
 
 function refuseUncovered(path: RawPath): never {
-  throw new Refusal(`${readableOf(path)} cannot be restored: no snapshot covers it.`);
+  throw new UserError(`${readableOf(path)} cannot be restored: no snapshot covers it.`);
 }

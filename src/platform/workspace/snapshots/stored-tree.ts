@@ -1,4 +1,4 @@
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Snapshot } from '../../../core/snapshot';
 import { tooLarge } from '../files/bytes';
 import { decodeFile } from '../files/encoding';
@@ -49,7 +49,8 @@ function treeOf(archive: Archive, snapshot: Snapshot, listing: Listing): StoredT
       if (!file) return undefined;
       if (file.size > maxBytes) throw tooLarge(path, file.size, maxBytes);
       const bytes = await archive.git(['cat-file', 'blob', file.id]);
-      if (isStandIn(bytes)) throw new Refusal(`The snapshot does not hold the content of ${path}: ${reasonIn(bytes)}.`);
+      if (isStandIn(bytes))
+        throw new UserError(`The snapshot does not hold the content of ${path}: ${reasonIn(bytes)}.`);
       return file.mode === MODES.link ? Buffer.from(`[a symbolic link to ${bytes.toString()}]`) : bytes;
     },
     async places(path) {
@@ -73,9 +74,11 @@ function treeOf(archive: Archive, snapshot: Snapshot, listing: Listing): StoredT
 function kindOf({ files, folders }: Listing, path: string): 'file' | 'folder' | undefined {
   for (const part of lineage(path)) {
     const mode = files.get(part)?.mode;
-    if (mode === MODES.gap) throw new Refusal(`The snapshot does not hold what is in ${part}, which git ignores.`);
+    if (mode === MODES.gap) throw new UserError(`The snapshot does not hold what is in ${part}, which git ignores.`);
     if (mode === MODES.link && part !== path) {
-      throw new Refusal(`${part} is a symbolic link, which is not followed in a snapshot. Read it to see its target.`);
+      throw new UserError(
+        `${part} is a symbolic link, which is not followed in a snapshot. Read it to see its target.`,
+      );
     }
   }
   return folders.has(path) ? 'folder' : files.has(path) ? 'file' : undefined;

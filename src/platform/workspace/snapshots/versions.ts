@@ -1,5 +1,5 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import { messageOf, Refusal } from '../../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import type { Edit, FileVersion, Snapshot, Version } from '../../../core/snapshot';
 import { fileOf, lstatOf, rawOf, type RawPath } from '../files/raw-paths';
 import type { Repository } from '../repository';
@@ -42,7 +42,7 @@ export async function storeFiles(storing: Storing, paths: string[]): Promise<Fil
   const files: FileVersion[] = [];
   for (const path of paths) {
     const entry = await storeFile(storing, rawOf(path)).catch((error: unknown) => {
-      throw new Refusal(`${path} is left as it is: ${messageOf(error)}.`, { cause: error });
+      throw new UserError(`${path} is left as it is: ${messageOf(error)}.`, { cause: error });
     });
     files.push({ path, version: versionOf(entry) });
   }
@@ -64,7 +64,7 @@ export async function versionsIn(archive: Archive, snapshot: Snapshot, paths: st
 /** A snapshot of these files alone or, with `onto`, of that snapshot with these files in place of its own. */
 export async function snapshotOf(archive: Archive, files: FileVersion[], onto?: Snapshot): Promise<Snapshot> {
   const [lost] = await lostAmong(archive, files);
-  if (lost) throw new Refusal(`That version of ${lost.path} is no longer in the snapshot store, which was damaged.`);
+  if (lost) throw new UserError(`That version of ${lost.path} is no longer in the snapshot store, which was damaged.`);
   const base = onto ?? (await writeObject(archive, 'tree', Buffer.alloc(0)));
   const tree = await graft(archive, base, new Map(files.map(({ path, version }) => [rawOf(path), entryOf(version)])));
   const plain = onto && (await plainOf(archive, onto));

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from '../../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import { openWorkspace } from '../local-workspace';
 import { findRepository } from '../repository';
 import type { Command } from '../workspace';
@@ -41,7 +41,7 @@ export function opened(repository: { root: string; gitDir: string; commonDir: st
 
 export function refuses(action: Promise<unknown>, message: RegExp) {
   return assert.rejects(action, (error) => {
-    assert.ok(error instanceof Refusal, String(error));
+    assert.ok(error instanceof UserError, String(error));
     assert.match(error.message, message);
     return true;
   });

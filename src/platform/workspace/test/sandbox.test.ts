@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { Beacon } from '../../store/lock';
+import { LockSocket } from '../../store/lock';
 import { liveHolder } from '../../store/lock-holder';
 import type { Command } from '../workspace';
 import { writableFolders } from '../commands/writable-folders';
@@ -120,22 +120,22 @@ describe('the sandbox', () => {
   it("keeps a runner's socket out of reach, in the store and in the temporary folder", async () => {
     for (const name of ['lock', 'long'.repeat(30)]) {
       const lock = join(workspace.root, '.git/longhaul', name);
-      const beacon = await Beacon.open(lock);
+      const lockSocket = await LockSocket.open(lock);
       try {
-        await beacon.claim(lock, { kind: 'runner', mission: 'm' });
+        await lockSocket.claim(lock, { kind: 'runner', mission: 'm' });
         const env = { SOCKET: (await liveHolder(lock))!.socket };
         const connect = [`"${process.execPath}" -e "net.connect(process.env.SOCKET, () => process.exit())"`];
         assert.deepEqual(await succeeding(workspace, connect, { env }), connect);
         assert.deepEqual(await succeeding(workspace, connect, { env, confine }), []);
       } finally {
-        beacon.close();
+        lockSocket.close();
       }
     }
   });
 
   it('starts although another runner closes its socket at that moment', async function () {
     linuxOnly(this);
-    const other = await Beacon.open(join(workspace.root, 'long'.repeat(30)));
+    const other = await LockSocket.open(join(workspace.root, 'long'.repeat(30)));
     const { PATH, meanwhile } = heldSandbox();
     const [{ output, exitCode }] = await withEnvironment({ PATH }, () =>
       Promise.all([workspace.sh('echo started', { confine }), meanwhile(() => other.close())]),

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, sep } from 'node:path';
-import { Refusal } from '../../../../lib/user-error';
+import { UserError } from '../../../../lib/user-error';
 import { decodeText } from '../../../../lib/decode-text';
 import { contains } from '../../../../platform/workspace/files/paths';
 
@@ -46,9 +46,9 @@ export function skillsIn({ root, work }: Roots): Skill[] {
 export function skillFileText(path: string): string {
   const stats = statSync(path);
   if (stats.isDirectory()) return namesIn(path).join('\n');
-  if (!stats.isFile() || stats.size > MAX_BYTES) throw new Refusal(`${path} is not a file of up to 1 MB.`);
+  if (!stats.isFile() || stats.size > MAX_BYTES) throw new UserError(`${path} is not a file of up to 1 MB.`);
   const text = decodeText(readFileSync(path));
-  if (text.includes('\0')) throw new Refusal(`${path} is not text.`);
+  if (text.includes('\0')) throw new UserError(`${path} is not text.`);
   return text;
 }
 

@@ -1,11 +1,11 @@
-import type { News } from '../../../../engine/agent/loop';
+import type { PendingMessage } from '../../../../engine/agent/loop';
 import { unlessOffline } from '../../../remote/schema/machine';
 import type { Conversation } from '../../../../core/mission';
 import { excerpt, oneLine } from '../../../../lib/text';
 import { readSkill, type SkillText } from '../../model/skill';
 import { fileTag, share } from '../../../../engine/background';
 import type { Session } from '../../../../engine/session';
-import type { Site } from '../../../../engine/workspace-provider/provider';
+import type { WorkspaceProvider } from '../../../../engine/workspace-provider/provider';
 import type { Skill } from './skill-files';
 
 /** Of the window: for the list of skills, and for each skill that is carried into a new conversation. */
@@ -13,32 +13,35 @@ const SHARES = { list: 0.04, body: 0.04 };
 const MAX_DESCRIPTION = 400;
 
 /** An agent is told only what a skill is for, and reads it if it needs it. What Development has read outlasts a compaction. */
-export async function skillNews({ mission, site }: Session, { id, role }: Conversation): Promise<News[]> {
+export async function skillMessages(
+  { mission, provider }: Session,
+  { id, role }: Conversation,
+): Promise<PendingMessage[]> {
   if (role === 'acceptance') return [];
-  const skills = await site.skills(mission.place);
+  const skills = await provider.skills(mission.place);
   const room = share(mission, SHARES.list);
   const listed = skills.slice(0, Math.ceil(room / 200));
   const length = Math.min(MAX_DESCRIPTION, Math.max(100, Math.floor(room / listed.length) - 100));
   const carried = skills.filter(({ name }) => role === 'development' && (mission.skillsInUse.get(name) ?? id) !== id);
   return [
-    ...listed.map((skill) => ({ key: `skill:${skill.name}`, text: () => offer(site, skill, length) })),
+    ...listed.map((skill) => ({ key: `skill:${skill.name}`, text: () => offer(provider, skill, length) })),
     ...carried.map((skill) => ({
       key: `skill-in-use:${skill.name}`,
       async text() {
         const gap = (): string => `[Cut here. Read ${skill.path} for all of it.]`;
-        const body = excerpt((await textOf(site, skill))?.body ?? '', share(mission, SHARES.body), gap);
+        const body = excerpt((await textOf(provider, skill))?.body ?? '', share(mission, SHARES.body), gap);
         return body && `You were using this skill.\n${fileTag(skill.path)}\n${body}\n</file>`;
       },
     })),
   ];
 }
 
-async function offer(site: Site, skill: Skill, length: number): Promise<string> {
-  const text = await textOf(site, skill);
+async function offer(provider: WorkspaceProvider, skill: Skill, length: number): Promise<string> {
+  const text = await textOf(provider, skill);
   if (!text || text.isManual) return '';
   return `Skill ${skill.name} (read ${skill.path} when it applies): ${oneLine(text.description, length)}`;
 }
 
-function textOf(site: Site, { folder }: Skill): Promise<SkillText | undefined> {
-  return site.skillText(`${folder}/SKILL.md`).then(readSkill).catch(unlessOffline(undefined));
+function textOf(provider: WorkspaceProvider, { folder }: Skill): Promise<SkillText | undefined> {
+  return provider.skillText(`${folder}/SKILL.md`).then(readSkill).catch(unlessOffline(undefined));
 }

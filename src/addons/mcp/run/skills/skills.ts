@@ -4,18 +4,18 @@ import type { Session } from '../../../../engine/session';
 
 /** Opens the folders of skills that lie outside the work tree, for reading only. Paths there stay absolute. */
 export function withSkills(
-  { site, mission }: Session,
+  { provider, mission }: Session,
   files: Pick<Workspace, 'resolve' | 'read'>,
 ): Pick<Workspace, 'resolve' | 'read'> {
   // Windows' rule takes a POSIX path for absolute too.
   const inSkill = async (path: string): Promise<string | undefined> =>
-    win32.isAbsolute(path) ? site.inSkill(path, mission.place) : undefined;
+    win32.isAbsolute(path) ? provider.inSkill(path, mission.place) : undefined;
   return {
     resolve: async (path) => (await inSkill(path)) ?? files.resolve(path),
     async read(path, range) {
       const real = await inSkill(path);
       if (!real) return files.read(path, range);
-      const lines = (await site.skillText(real)).trimEnd().split('\n');
+      const lines = (await provider.skillText(real)).trimEnd().split('\n');
       return { lines: lines.slice(range.offset - 1, range.offset - 1 + range.limit), totalLines: lines.length };
     },
   };

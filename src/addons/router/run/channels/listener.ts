@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import * as z from 'zod';
-import { codeOf, messageOf, Refusal } from '../../../../lib/user-error';
+import { codeOf, messageOf, UserError } from '../../../../lib/user-error';
 import { oneLine } from '../../../../lib/text';
 
 export const MAX_BODY_BYTES = 1 << 20;
@@ -80,7 +80,7 @@ export async function listen(
   server.maxConnections = MAX_CONNECTIONS;
   await once(server.listen(port, host), 'listening').catch((error: unknown) => {
     const cure = codeOf(error) === 'EADDRINUSE' ? 'it is in use. Choose another with "listen"' : messageOf(error);
-    throw new Refusal(`Cannot listen on port ${port} of ${host}: ${cure}.`);
+    throw new UserError(`Cannot listen on port ${port} of ${host}: ${cure}.`);
   });
   return {
     address: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cron } from 'croner';
-import { messageOf, Refusal } from '../../../../lib/user-error';
+import { messageOf, UserError } from '../../../../lib/user-error';
 import type { Schedule } from '../../schema/channel-settings';
 import type { Intake } from '../channel';
 import type { Connection, Surroundings } from './connection';
@@ -34,7 +34,7 @@ function cronOf({ name, cron: pattern, timezone }: Schedule): Cron {
     if (!cron.nextRun()) throw new Error('That time never comes.');
     return cron;
   } catch (error) {
-    throw new Refusal(`The schedule "${name}" cannot run at "${pattern}". ${messageOf(error)}`);
+    throw new UserError(`The schedule "${name}" cannot run at "${pattern}". ${messageOf(error)}`);
   }
 }
 

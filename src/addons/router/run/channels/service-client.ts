@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Agent, fetch, ProxyAgent } from 'undici';
 import type { Environment } from '../../../../core/models/settings';
-import { messageOf, Refusal } from '../../../../lib/user-error';
+import { messageOf, UserError } from '../../../../lib/user-error';
 import { type Service, SERVICES } from '../../schema/channel-settings';
 import { proxyFor } from '../../../../platform/models/proxy';
 import { Postponed } from '../channel';
@@ -11,7 +11,7 @@ const REQUEST_MS = 30_000;
 export const RETRY_SECONDS = 15;
 
 /** How a channel reaches its service. */
-export interface Wire {
+export interface ServiceClient {
   /** The base of an API has no slash at its end. */
   url: string;
   fetch: typeof globalThis.fetch;
@@ -24,23 +24,28 @@ export function secretsOf<S extends Service>(service: S, env: Environment): Secr
   const values = Object.fromEntries(names.map((name) => [name, env[name]?.trim() ?? '']));
   const missing = names.filter((name) => !values[name]);
   if (missing.length > 0) {
-    throw new Refusal(`"${service}" is under triggers in .agent/config.yaml, so set ${missing.join(' and ')}.`);
+    throw new UserError(`"${service}" is under triggers in .agent/config.yaml, so set ${missing.join(' and ')}.`);
   }
   // The HTTP client would put such a value into its error.
   const broken = names.find((name) => /\p{Cc}/u.test(values[name] ?? ''));
-  if (broken) throw new Refusal(`${broken} holds a line break or another control character. Set it again.`);
+  if (broken) throw new UserError(`${broken} holds a line break or another control character. Set it again.`);
   return values as Secrets<S>;
 }
 
 /** Its requests end with `closed`, and after 30 s. A redirect to another origin drops the token, as fetch's always do. */
-export function openWire(service: Service, env: Environment, base: string, closed: AbortSignal): Wire {
+export function openServiceClient(
+  service: Service,
+  env: Environment,
+  base: string,
+  closed: AbortSignal,
+): ServiceClient {
   const variable = SERVICES[service].endpoint;
   const given = env[variable]?.trim() || base;
   const url = base ? given.replace(/\/+$/, '') : given;
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   const isLocal = parsed?.protocol === 'http:' && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(parsed.hostname);
   if (!parsed || parsed.username || parsed.password || (parsed.protocol !== 'https:' && !isLocal)) {
-    throw new Refusal(`${variable} must be an https address with no password in it, or an http one on this machine.`);
+    throw new UserError(`${variable} must be an https address with no password in it, or an http one on this machine.`);
   }
   const proxy = proxyFor(parsed, env);
   const dispatcher = proxy ? new ProxyAgent(proxy) : new Agent();

@@ -1,13 +1,13 @@
 import { createHmac } from 'node:crypto';
 import { LogLevel, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from '@slack/web-api';
 import * as z from 'zod';
-import { Refusal } from '../../../../lib/user-error';
+import { UserError } from '../../../../lib/user-error';
 import { harmlessForSlack } from '../../model/harmless';
 import type { Trigger } from '../../schema/trigger';
 import { Postponed, type Reply } from '../channel';
 import type { Connection, Surroundings } from './connection';
 import { isFresh, isSame, parseJson } from './listener';
-import { markOf, openWire, RETRY_SECONDS, secretsOf, unreachable } from './service-client';
+import { markOf, openServiceClient, RETRY_SECONDS, secretsOf, unreachable } from './service-client';
 
 /** A section holds at most 3,000 characters, and a message 50 sections. */
 const SECTION = /[^]{1,2900}(?=\s|$)|[^]{1,2900}/g;
@@ -39,12 +39,12 @@ const Envelope = z.object({
 
 export function connectSlack({ env, intake, closed }: Surroundings): Connection {
   const { SLACK_BOT_TOKEN: token, SLACK_SIGNING_SECRET: secret } = secretsOf('slack', env);
-  const wire = openWire('slack', env, 'https://slack.com/api', closed);
+  const client = openServiceClient('slack', env, 'https://slack.com/api', closed);
   // The SDK's own retries could post twice, so the outbox makes them.
   const clientFor = (signal: AbortSignal): WebClient =>
     new WebClient(token, {
-      slackApiUrl: `${wire.url}/`,
-      fetch: (url, init) => wire.fetch(url, { ...init, signal }),
+      slackApiUrl: `${client.url}/`,
+      fetch: (url, init) => client.fetch(url, { ...init, signal }),
       retryConfig: { retries: 0 },
       rejectRateLimitedCalls: true,
       logLevel: LogLevel.ERROR,
@@ -95,7 +95,7 @@ function triggerOf({ event, authorizations }: z.infer<typeof Envelope>): Trigger
 
 async function post(client: WebClient, reply: Reply): Promise<void> {
   const [, channel, ts] = /^slack:(\w+)\/([\d.]+)$/.exec(reply.thread) ?? [];
-  if (!channel || !ts) throw new Refusal(`${reply.thread} is not a thread of Slack.`);
+  if (!channel || !ts) throw new UserError(`${reply.thread} is not a thread of Slack.`);
   const mark = markOf(reply.id);
   if (reply.mayHaveArrived && (await isThere(client, channel, ts, mark))) return;
   const sections = (harmlessForSlack(reply.text).match(SECTION) ?? []).slice(0, MAX_SECTIONS);
@@ -124,10 +124,12 @@ async function isThere(client: WebClient, channel: string, ts: string, mark: str
 }
 
 function failureOf(error: unknown): Error {
-  if (error instanceof Refusal) return error;
+  if (error instanceof UserError) return error;
   if (error instanceof WebAPIRateLimitedError) return new Postponed("Slack's rate limit is reached.", error.retryAfter);
   if (!(error instanceof WebAPIPlatformError)) return unreachable('Slack', error);
   const { error: code } = error.data;
   if (PASSING.test(code)) return new Postponed(`Slack answered ${code}.`, RETRY_SECONDS);
-  return new Refusal(`Slack answered ${code}. Check SLACK_BOT_TOKEN, its scopes, and that the app is in the channel.`);
+  return new UserError(
+    `Slack answered ${code}. Check SLACK_BOT_TOKEN, its scopes, and that the app is in the channel.`,
+  );
 }

@@ -1,11 +1,19 @@
 import { createHmac } from 'node:crypto';
 import * as z from 'zod';
-import { Refusal } from '../../../../lib/user-error';
+import { UserError } from '../../../../lib/user-error';
 import { harmlessText } from '../../model/harmless';
 import { Postponed, type Reply } from '../channel';
 import type { Connection, Surroundings } from './connection';
 import { isFresh, isSame, parseJson } from './listener';
-import { markOf, openWire, RETRY_SECONDS, secondsIn, secretsOf, unreachable, type Wire } from './service-client';
+import {
+  markOf,
+  openServiceClient,
+  RETRY_SECONDS,
+  secondsIn,
+  secretsOf,
+  unreachable,
+  type ServiceClient,
+} from './service-client';
 
 const SHORTEST_SECRET = 16;
 const REPLY = 'longhaul.reply';
@@ -26,11 +34,11 @@ export function connectWebhook({ env, intake, closed }: Surroundings): Connectio
   const { LONGHAUL_WEBHOOK_SECRET: secret } = secretsOf('webhook', env);
   const key = secret.startsWith('whsec_') ? Buffer.from(secret.slice(6), 'base64') : Buffer.from(secret);
   if (key.length < SHORTEST_SECRET) {
-    throw new Refusal(`LONGHAUL_WEBHOOK_SECRET must have at least ${SHORTEST_SECRET} bytes.`);
+    throw new UserError(`LONGHAUL_WEBHOOK_SECRET must have at least ${SHORTEST_SECRET} bytes.`);
   }
-  const wire = env.LONGHAUL_WEBHOOK_REPLY_URL?.trim() ? openWire('webhook', env, '', closed) : undefined;
+  const client = env.LONGHAUL_WEBHOOK_REPLY_URL?.trim() ? openServiceClient('webhook', env, '', closed) : undefined;
   return {
-    channel: { source: 'webhook', send: async (reply, signal) => wire && post(wire, key, reply, signal) },
+    channel: { source: 'webhook', send: async (reply, signal) => client && post(client, key, reply, signal) },
     hook: {
       // An old request fails here, and the repeat of a fresh one has a key that is known.
       isGenuine({ header, body }) {
@@ -55,7 +63,7 @@ function signatureOf(key: Buffer, id: string, time: string, body: Buffer | strin
 }
 
 /** Every try has the same id, by which the receiver knows a repeat. */
-async function post(wire: Wire, key: Buffer, reply: Reply, signal: AbortSignal): Promise<void> {
+async function post(client: ServiceClient, key: Buffer, reply: Reply, signal: AbortSignal): Promise<void> {
   const [id, time] = [markOf(reply.id), String(Math.floor(Date.now() / 1000))];
   const thread = reply.thread.replace(/^webhook:/, '');
   const body = JSON.stringify({ type: REPLY, thread, text: harmlessText(reply.text) });
@@ -65,12 +73,12 @@ async function post(wire: Wire, key: Buffer, reply: Reply, signal: AbortSignal):
     'webhook-timestamp': time,
     'webhook-signature': signatureOf(key, id, time, body),
   };
-  const response = await wire
-    .fetch(wire.url, { method: 'POST', headers, body, signal, redirect: 'manual' })
+  const response = await client
+    .fetch(client.url, { method: 'POST', headers, body, signal, redirect: 'manual' })
     .catch((error: unknown) => Promise.reject(unreachable('LONGHAUL_WEBHOOK_REPLY_URL', error)));
   await response.body?.cancel().catch(() => undefined);
   if (response.ok) return;
   const message = `LONGHAUL_WEBHOOK_REPLY_URL answered with status ${response.status}.`;
-  if (response.status < 500 && response.status !== 429 && response.status !== 408) throw new Refusal(message);
+  if (response.status < 500 && response.status !== 429 && response.status !== 408) throw new UserError(message);
   throw new Postponed(message, secondsIn(response.headers.get('retry-after')) ?? RETRY_SECONDS);
 }

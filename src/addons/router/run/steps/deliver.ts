@@ -1,9 +1,9 @@
 import type { RoutedMission } from '../../client/routed-mission';
 import { isOfflineText } from '../../../remote/schema/machine';
-import { Refusal } from '../../../../lib/user-error';
+import { UserError } from '../../../../lib/user-error';
 import type { Steering } from '../../schema/events';
 import { neighboursOf } from '../../model/neighbours';
-import { type Scene, standingOf } from '../../model/router-input';
+import { type RouterInput, taskStatusOf } from '../../model/router-input';
 import { type Delivery, isSilent, type Task } from '../../schema/state';
 import { Trigger } from '../../schema/trigger';
 import { fitted } from '../../../../lib/word-limits';
@@ -25,10 +25,10 @@ export async function deliver(post: Post, delivery: Delivery): Promise<void> {
     });
   }
   // A stop that comes from here on is later than the trigger, and stands.
-  const wasStopped = standingOf(post.scene(), task) === 'stopped';
-  const routed = await post.lookout.missionOf(task);
+  const wasStopped = taskStatusOf(post.input(), task) === 'stopped';
+  const routed = await post.watcher.missionOf(task);
   if (steering) return made(await steer(post, routed, steering, delivery));
-  await routed.deliver(parcelOf(post.scene(), delivery));
+  await routed.deliver(parcelOf(post.input(), delivery));
   const isAsked = reopens && task.isAhead && delivery.isAllowed;
   if (isAsked) {
     // Somebody has asked now, so the small budget for acting ahead no longer holds.
@@ -48,13 +48,13 @@ export async function deliverBacklog(post: Post, task: Task, routed: RoutedMissi
     if (delivery.steering || delivery.reopens || post.signal.aborted) return;
     await routed.view.refresh();
     if (hasEnded(routed.mission)) return;
-    await routed.deliver(parcelOf(post.scene(), delivery));
+    await routed.deliver(parcelOf(post.input(), delivery));
     post.record({ type: 'delivery_made', delivery: delivery.id });
   }
 }
 
 /** The mission shows a summary and the neighbours inline, and spills the rest. */
-export function parcelOf({ router }: Scene, { key, trigger, isAllowed, reopens }: Delivery): Parcel {
+export function parcelOf({ router }: RouterInput, { key, trigger, isAllowed, reopens }: Delivery): Parcel {
   // Talk among people is to be read, and so is an issue that comes again with a label.
   const isTalk = trigger.kind === 'message' && !trigger.addressed;
   const isRemark = !reopens && (trigger.kind === 'ci' || isTalk || trigger.author !== undefined);
@@ -78,7 +78,7 @@ async function steer(
     await routed.carryOn();
     return `${delivery.task.id} goes on.`;
   } catch (error) {
-    if (!(error instanceof Refusal) || isOfflineText(error.message)) throw error;
+    if (!(error instanceof UserError) || isOfflineText(error.message)) throw error;
     return notTaken(post, delivery, error.message);
   }
 }

@@ -2,7 +2,7 @@ import { specOf } from '../../../../engine/agent/tool';
 import { readCall } from '../../../../engine/agent/tool-call';
 import { priced } from '../../../../core/spending/budget';
 import type { Message, ToolCall } from '../../../../core/conversation';
-import { messageOf, Refusal } from '../../../../lib/user-error';
+import { messageOf, UserError } from '../../../../lib/user-error';
 import { ignored, type Proposal, ruleOn } from '../../model/authority';
 import { nextTry } from '../../model/due-steps';
 import { sift } from '../../model/sift';
@@ -20,24 +20,24 @@ export async function judge(post: Post, triggers: Taken[]): Promise<void> {
   const proposals = new Map<string, Proposal>();
   const signal = AbortSignal.any([post.signal, post.models.signal]);
   try {
-    await ask(post, { scene: post.scene, triggers, proposals }, signal);
+    await ask(post, { input: post.input, triggers, proposals }, signal);
   } catch (error) {
     if (signal.aborted) return;
     if (!(error instanceof ModelError)) throw error;
     if (error.kind === 'overflow' && triggers.length > 1) return judgeApart(post, triggers);
-    const { router, now } = post.scene();
+    const { router, now } = post.input();
     return post.record({ type: 'routing_failed', reason: error.message, until: nextTry(now, router.routing.failures) });
   }
   for (const [index, trigger] of triggers.entries()) {
-    if (!proposals.has(trigger.id) && !sift(post.scene(), trigger) && triggers.length > 1)
+    if (!proposals.has(trigger.id) && !sift(post.input(), trigger) && triggers.length > 1)
       return judgeApart(post, triggers.slice(index));
-    const [scene, proposal] = [post.scene(), proposals.get(trigger.id)];
+    const [input, proposal] = [post.input(), proposals.get(trigger.id)];
     // An earlier decision of this batch may have given the thread a subscriber.
     const decision =
-      sift(scene, trigger) ??
+      sift(input, trigger) ??
       (proposal
-        ? ruleOn(scene, trigger, proposal)
-        : ignored(scene, trigger, 'The light model gave no decision on it.'));
+        ? ruleOn(input, trigger, proposal)
+        : ignored(input, trigger, 'The light model gave no decision on it.'));
     post.record({ type: 'trigger_decided', trigger: trigger.id, decision });
   }
 }
@@ -48,7 +48,7 @@ async function judgeApart(post: Post, triggers: Taken[]): Promise<void> {
   for (const part of [triggers.slice(0, half), triggers.slice(half)]) {
     if (part.length > 0) await judge(post, part);
     // After an outage, the rest wait their turn behind these.
-    if (part.some((trigger) => post.scene().router.open.has(trigger))) return;
+    if (part.some((trigger) => post.input().router.open.has(trigger))) return;
   }
 }
 
@@ -57,7 +57,7 @@ async function ask(post: Post, bench: Bench, signal: AbortSignal): Promise<void>
   const model = post.models.light;
   const ids = bench.triggers.map(({ id }) => id);
   const prefix = { system: systemPrompt(post.settings), tools: TOOLS.map(specOf) };
-  const messages: Message[] = [{ role: 'user', text: batchBrief(post.scene(), bench.triggers) }];
+  const messages: Message[] = [{ role: 'user', text: batchBrief(post.input(), bench.triggers) }];
   for (let requests = 0; requests < MAX_REQUESTS; requests++) {
     const { message, usage, finish } = await model.complete(
       { ...prefix, messages },
@@ -83,7 +83,7 @@ async function resultOf(call: ToolCall, bench: Bench, signal: AbortSignal): Prom
     const result = await read.tool.run(read.input, bench, signal);
     return typeof result === 'string' ? result : result.finished;
   } catch (error) {
-    if (error instanceof Refusal) return messageOf(error);
+    if (error instanceof UserError) return messageOf(error);
     throw error;
   }
 }

@@ -1,12 +1,12 @@
 import type { RoutedMission } from '../../client/routed-mission';
-import { Refusal } from '../../../../lib/user-error';
+import { UserError } from '../../../../lib/user-error';
 import type { Task } from '../../schema/state';
 import type { Post } from '../post';
 
 /** Brings in the target branch, commits and, where the team has opted in, pushes and opens a pull request. */
 export async function publish(post: Post, task: Task, mark: string): Promise<void> {
   const { push, pullRequests, channels } = post.settings;
-  const routed = await post.lookout.missionOf(task);
+  const routed = await post.watcher.missionOf(task);
   if (task.committed?.mark !== mark) {
     const isPushed = push || pullRequests;
     const result = await (isPushed ? routed.publish() : commitOnly(routed));
@@ -20,7 +20,7 @@ export async function publish(post: Post, task: Task, mark: string): Promise<voi
   const github = post.channels.find(({ source }) => source === 'github');
   // The others only bring events: the branch is in one repository.
   const repository = channels.github?.repositories[0];
-  if (!github?.openPullRequest || !repository) throw new Refusal('No GitHub repository is set up.');
+  if (!github?.openPullRequest || !repository) throw new UserError('No GitHub repository is set up.');
   const opened = await github.openPullRequest({ ...routed.pullRequest(), title: task.title, repository }, post.signal);
   post.record({ type: 'pull_opened', task: task.id, mark, thread: opened.thread, url: opened.url });
 }

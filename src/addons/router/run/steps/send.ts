@@ -1,4 +1,4 @@
-import { messageOf, Refusal } from '../../../../lib/user-error';
+import { messageOf, UserError } from '../../../../lib/user-error';
 import { nextTry } from '../../model/due-steps';
 import { type Outgoing, sourceOfThread } from '../../schema/state';
 import { Postponed } from '../channel';
@@ -20,8 +20,8 @@ export async function send(post: Post, reply: Outgoing): Promise<void> {
     await channel.send({ id, thread, text, mayHaveArrived: tries > 0 }, post.signal);
   } catch (error) {
     if (post.signal.aborted) return;
-    const [reason, now] = [messageOf(error), post.scene().now];
-    if (error instanceof Refusal || now - Date.parse(reply.at) > GIVE_UP_MS) return drop(reason);
+    const [reason, now] = [messageOf(error), post.input().now];
+    if (error instanceof UserError || now - Date.parse(reply.at) > GIVE_UP_MS) return drop(reason);
     const until = Math.max(nextTry(now, tries), error instanceof Postponed ? now + error.seconds * 1000 : 0);
     return post.record({ type: 'reply_postponed', reply: id, reason, until });
   }

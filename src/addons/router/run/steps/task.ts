@@ -1,7 +1,7 @@
 import { RoutedMission } from '../../client/routed-mission';
-import { sightOf } from '../../client/mission-summary';
+import { summarizeMission } from '../../client/mission-summary';
 import { isOfflineText } from '../../../remote/schema/machine';
-import { messageOf, Refusal } from '../../../../lib/user-error';
+import { messageOf, UserError } from '../../../../lib/user-error';
 import { nextTry, type TaskStep } from '../../model/due-steps';
 import { aheadBudget, scopeUnder } from '../../model/limits';
 import { hasNewModels } from '../../model/router-input';
@@ -25,10 +25,10 @@ export async function takeTaskStep(post: Post, step: TaskStep): Promise<void> {
   } catch (error) {
     if (post.signal.aborted) return;
     const { task } = step;
-    const [reason, now] = [messageOf(error), post.scene().now];
+    const [reason, now] = [messageOf(error), post.input().now];
     // An outage ends by itself, however long it takes.
     const waitMs = error instanceof Postponed ? error.seconds * 1000 : isOfflineText(reason) ? OFFLINE_MS : undefined;
-    const isFinal = task.failures + 1 >= MAX_TRIES || (step.kind === 'launch' && error instanceof Refusal);
+    const isFinal = task.failures + 1 >= MAX_TRIES || (step.kind === 'launch' && error instanceof UserError);
     if (waitMs === undefined && isFinal && !isPast(step) && giveUp(post, step, reason)) return;
     const until = waitMs === undefined ? nextTry(now, task.failures) : now + Math.max(waitMs, 1000);
     post.record({ type: 'task_postponed', task: task.id, reason, until });
@@ -38,7 +38,7 @@ export async function takeTaskStep(post: Post, step: TaskStep): Promise<void> {
 async function perform(post: Post, step: TaskStep): Promise<void> {
   const { task } = step;
   const { id } = task;
-  const mission = (): Promise<RoutedMission> => post.lookout.missionOf(task);
+  const mission = (): Promise<RoutedMission> => post.watcher.missionOf(task);
   switch (step.kind) {
     case 'launch':
       return launch(post, task);
@@ -49,7 +49,7 @@ async function perform(post: Post, step: TaskStep): Promise<void> {
     case 'take_back':
       return post.record({ type: 'delivery_returned', delivery: step.delivery.id, how: step.how, reason: step.reason });
     case 'count':
-      return post.record({ type: 'spending_seen', task: id, ...step.sight.spent });
+      return post.record({ type: 'spending_seen', task: id, ...step.summary.spent });
     case 'revive':
       await (await mission()).carryOn();
       return post.record({ type: 'task_revived', task: id });
@@ -60,7 +60,7 @@ async function perform(post: Post, step: TaskStep): Promise<void> {
       const routed = await mission();
       const { halt } = routed.mission;
       const isHeld = task.isHeld && halt?.status === 'paused' && halt.cause === 'owner';
-      if (isHeld || hasNewModels(post.scene(), await routed.look())) await routed.resume();
+      if (isHeld || hasNewModels(post.input(), await routed.look())) await routed.resume();
       return post.record({ type: 'task_released', task: id });
     }
     case 'drop':
@@ -80,7 +80,7 @@ async function launch(post: Post, task: Task): Promise<void> {
     // The task's own title may be a stranger's.
     title: oneLine(goal.split('\n', 1)[0] ?? '', 80),
     request: goal,
-    events: task.deliveries.filter(({ trigger }) => trigger === origin).map((each) => parcelOf(post.scene(), each)),
+    events: task.deliveries.filter(({ trigger }) => trigger === origin).map((each) => parcelOf(post.input(), each)),
     target: settings.base,
     remote: settings.push || settings.pullRequests ? settings.remote : undefined,
     isAhead,
@@ -90,17 +90,17 @@ async function launch(post: Post, task: Task): Promise<void> {
     // Each request may be followed by its rounds of CI.
     maxReopenings: (DEFAULT_REOPENINGS + 1) * (settings.ciRounds + 1) - 1,
   });
-  post.lookout.adopt(task, routed);
+  post.watcher.adopt(task, routed);
   post.record({ type: 'task_launched', task: id, mission: routed.id, worktree: routed.mission.place?.root });
   await deliverBacklog(post, task, routed);
 }
 
 function report(post: Post, task: Task, mark: string, { mission, view }: RoutedMission): void {
-  const sight = sightOf(mission, view.runnerPid);
+  const summary = summarizeMission(mission, view.runnerPid);
   // It has moved on since it was seen, and the next look will say where to.
-  if (!mark.startsWith('stalled') && sight.mark !== mark) return;
+  if (!mark.startsWith('stalled') && summary.mark !== mark) return;
   const text = voiceOf(task, mission, mark, post.settings.words);
-  post.record({ type: 'task_reported', task: task.id, mark, text, question: sight.question });
+  post.record({ type: 'task_reported', task: task.id, mark, text, question: summary.question });
 }
 
 /** The step itself was done, and what failed came after it. */

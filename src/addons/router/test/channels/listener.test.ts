@@ -84,7 +84,7 @@ describe('the listener and the signed webhook', () => {
       [{ webhook: true }, { LONGHAUL_WEBHOOK_SECRET: 'short' }, /at least 16 bytes/],
       [{ webhook: true, port }, env, /it is in use/],
     ]) {
-      await assert.rejects(open(settings, variables), { name: 'Refusal', message });
+      await assert.rejects(open(settings, variables), { name: 'UserError', message });
     }
     assert.equal((await open({ port }, {})).address, undefined);
   });

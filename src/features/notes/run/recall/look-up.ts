@@ -1,9 +1,9 @@
 import { describeEnding } from '../../../../core/evidence';
 import type { Mission } from '../../../../core/mission';
-import { messageOf, Refusal } from '../../../../lib/user-error';
+import { messageOf, UserError } from '../../../../lib/user-error';
 import { didYouMean } from '../../../../lib/suggestion';
 import { oneLine } from '../../../../lib/text';
-import type { Desk } from '../../../../engine/tools/tool-context';
+import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { describeMission, missionLine, recordsOf, sourceOf } from './records';
 import type { Parts } from './stored-text';
 import { recallArrival, recallRouted } from './threads';
@@ -12,13 +12,13 @@ import { recallArrival, recallRouted } from './threads';
 const DESCRIBED_MISSIONS = 20;
 
 /** The text that an id stands for. `MISSION/S3` reaches into another mission. */
-export function lookUp(written: string, desk: Desk, signal: AbortSignal): Parts {
-  const { mission, archive } = desk;
+export function lookUp(written: string, context: ToolContext, signal: AbortSignal): Parts {
+  const { mission, archive } = context;
   const id = written.trim();
-  if (/^missions\/?$/i.test(id) && !recordsOf(mission).has(id)) return [listMissions(desk)];
+  if (/^missions\/?$/i.test(id) && !recordsOf(mission).has(id)) return [listMissions(context)];
   const routed = recordsOf(mission).has(id)
     ? undefined
-    : (recallArrival(mission, id, desk, signal) ?? recallRouted(id, desk));
+    : (recallArrival(mission, id, context, signal) ?? recallRouted(id, context));
   if (routed) return routed;
   const [name = '', ...inside] = id.replace(/^missions\//, '').split('/');
   const missions = archive.missions();
@@ -26,19 +26,20 @@ export function lookUp(written: string, desk: Desk, signal: AbortSignal): Parts 
     const other = name === mission.id ? mission : archive.mission(name);
     const hint = other === mission ? '' : ` Recall these ids as ${name}/ID.`;
     const found = inside.join('')
-      ? inMission(other, inside.join('/'), desk, signal, hint)
+      ? inMission(other, inside.join('/'), context, signal, hint)
       : [`${describeMission(other)}\n${hint.trim()}`];
     return found ?? refuse(other, inside.join('/'), []);
   }
   // "MISSION/E1" with a mistyped mission must not give this mission's E1.
-  const found = inside.length > 0 && !recordsOf(mission).has(id) ? undefined : inMission(mission, id, desk, signal, '');
+  const found =
+    inside.length > 0 && !recordsOf(mission).has(id) ? undefined : inMission(mission, id, context, signal, '');
   return found ?? refuse(mission, name, missions);
 }
 
 function inMission(
   mission: Mission,
   written: string,
-  { archive }: Desk,
+  { archive }: ToolContext,
   signal: AbortSignal,
   hint: string,
 ): Parts | undefined {
@@ -62,7 +63,7 @@ async function* headed(heading: string, output: Parts): AsyncGenerator<string> {
   yield* output;
 }
 
-function listMissions({ mission, archive }: Desk): string {
+function listMissions({ mission, archive }: ToolContext): string {
   const others = archive
     .missions()
     .filter((id) => id !== mission.id)
@@ -86,7 +87,7 @@ function refuse(mission: Mission, id: string, missions: string[]): never {
     count > 0 ? `${letter}1${count > 1 ? ` to ${letter}${count}` : ''}, ` : [],
   );
   const near = /^[a-z]{1,2}\d+$/i.test(id) ? '' : didYouMean(id, [...recordsOf(mission).keys(), ...missions]);
-  throw new Refusal(
+  throw new UserError(
     `Nothing is stored as "${oneLine(id, 80)}".${near} There are ${ranges.join('')}features and assertions by their ids, and "missions".`,
   );
 }

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
-import type { Desk } from '../../../../engine/tools/tool-context';
+import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { lookUp } from './look-up';
 import { pageOf, searchIn } from './stored-text';
 
-export const recall = toolFor<Desk>()({
+export const recall = toolFor<ToolContext>()({
   name: 'recall',
   description:
     "Get a record by its id: a command's whole output (E12), a slice (S3), finding, validation, feature, assertion " +
@@ -15,9 +15,9 @@ export const recall = toolFor<Desk>()({
     offset: z.coerce.number().int().min(0).optional().describe('First line, from 1'),
   }),
   subject: ({ id }) => id,
-  async run({ id, pattern, offset }, desk, signal) {
-    const text = lookUp(id, desk, signal);
-    const range = { offset: offset || 1, limit: desk.resultLimit };
-    return desk.archive.masked(await (pattern ? searchIn(text, pattern, range) : pageOf(text, range)));
+  async run({ id, pattern, offset }, context, signal) {
+    const text = lookUp(id, context, signal);
+    const range = { offset: offset || 1, limit: context.resultLimit };
+    return context.archive.masked(await (pattern ? searchIn(text, pattern, range) : pageOf(text, range)));
   },
 });

@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm';
-import { Refusal } from '../../../../lib/user-error';
+import { UserError } from '../../../../lib/user-error';
 import { plural } from '../../../../lib/text';
 import { page } from '../../../../engine/tools/page';
 
@@ -92,7 +92,7 @@ function inTime(work: () => void, pattern: string): void {
   try {
     CALL.runInContext(context, { timeout: PART_SECONDS * 1000 });
   } catch {
-    throw new Refusal(`The pattern ${pattern} takes too long. Try a simpler one, without a repeat inside a repeat.`);
+    throw new UserError(`The pattern ${pattern} takes too long. Try a simpler one, without a repeat inside a repeat.`);
   }
 }
 

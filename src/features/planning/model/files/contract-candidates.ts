@@ -137,11 +137,11 @@ function rowCandidate(at: number, line: Line, table: Table): Candidate | undefin
   };
   if (named?.isSetOff) return row(named.id, named.rank, named.title);
   if (idColumn >= 0 && /^\w[\w.-]*$/.test(cell) && !/^total$|\.\./i.test(cell)) return row(cell);
-  const sure = cells
+  const assertDefined = cells
     .filter((_, index) => table.listsAssertions || /^(ref|key|code|no\.?|#)$/i.test(table.columns[index]?.label ?? ''))
     .map(withoutMarks)
     .find((each) => namedIn(each)?.id === each && rankOf(each) === RANK.full);
-  if (sure) return row(sure, RANK.full);
+  if (assertDefined) return row(assertDefined, RANK.full);
   return table.listsAssertions && cells.some(Boolean) ? row(undefined) : undefined;
 }
 

@@ -67,10 +67,10 @@ function withIds(candidates: Candidate[]): Candidate[] {
   const groups = groupsOf(likely);
   const leaves = without(likely, groups);
   const best = leaves.reduce((rank, one) => Math.max(rank, one.rank), 0);
-  const sure = new Set(leaves.filter((one) => one.rank === best || one.isDeclared));
-  const shapes = new Set([...sure].map(({ shape }) => shape));
-  const parents = new Set([...sure].map(({ parent }) => parent));
-  const around = ancestorsOf([...sure]);
+  const assertDefined = new Set(leaves.filter((one) => one.rank === best || one.isDeclared));
+  const shapes = new Set([...assertDefined].map(({ shape }) => shape));
+  const parents = new Set([...assertDefined].map(({ parent }) => parent));
+  const around = ancestorsOf([...assertDefined]);
   const isAlike = (one: Candidate): boolean =>
     shapes.has(one.shape) &&
     !around.has(one) &&
@@ -78,7 +78,7 @@ function withIds(candidates: Candidate[]): Candidate[] {
     (one.form === 'heading'
       ? one.hasFields || one.rank > RANK.weak
       : parents.has(one.parent) && (one.hasFields || one.rank > RANK.lettered));
-  return withoutMentions(candidates.filter((one) => sure.has(one) || (isAlike(one) && !isPast(one))));
+  return withoutMentions(candidates.filter((one) => assertDefined.has(one) || (isAlike(one) && !isPast(one))));
 }
 
 /** An entry of the contract's own history, which may name assertions that are gone. */

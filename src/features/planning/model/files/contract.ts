@@ -26,7 +26,7 @@ export function readContract(text: string, report: Report): { contract: Contract
   } else {
     const read = new Set([...heads.map(({ line }) => line), ...bodies.flat()]);
     const known = new Set(assertions.map(({ check }) => check));
-    for (const line of strayChecks(lines, read, known)) {
+    for (const line of misplacedChecks(lines, read, known)) {
       report(
         line.number,
         'This check belongs to no assertion, so it would never run. Move it below the one that it decides.',
@@ -92,7 +92,7 @@ function isStruckPeer({ kind, text }: Line, head: Head): boolean {
 }
 
 /** Checks outside every assertion, and those that only a summary table has. */
-function strayChecks(lines: Line[], read: Set<Line>, known: Set<string | undefined>): Line[] {
+function misplacedChecks(lines: Line[], read: Set<Line>, known: Set<string | undefined>): Line[] {
   let checkColumn = -1;
   return lines.filter((line, index) => {
     if (line.kind === 'row' && lines[index + 1]?.kind === 'rule') {

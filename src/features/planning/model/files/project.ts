@@ -30,7 +30,7 @@ const REQUEST = /^(?:GET\s+(\/\S*|https?:\/\/\S+)|(\/(?:api\/\S*|[\w-]*)))$/;
 export function readProject(text: string, report: Report): Project | undefined {
   const root = readYaml(text, report);
   if (!root) return undefined;
-  reportStrays(root, report);
+  reportUnknownKeys(root, report);
   const written = section(root, 'commands', report);
   const commands = written.flatMap(({ key, value }): [string, string][] => {
     const command = commandOf(key, value, COMMAND, report);
@@ -49,7 +49,7 @@ export function readProject(text: string, report: Report): Project | undefined {
   };
 }
 
-function reportStrays(root: Data, report: Report): void {
+function reportUnknownKeys(root: Data, report: Report): void {
   if (root.kind === 'text' || root.kind === 'list') {
     report(
       root.line,

@@ -1,5 +1,5 @@
 import { describeProblem, type Plan, type Problem } from '../../../../core/plan';
-import { Refusal } from '../../../../lib/user-error';
+import { UserError } from '../../../../lib/user-error';
 import { someOf } from '../../../../lib/text';
 import { readPlanFiles } from './plan-files';
 
@@ -9,7 +9,7 @@ export type PlanSources = Parameters<typeof readPlanFiles>[0];
 export function readPlan(sources: PlanSources): Plan {
   const { goal, contract, features, project, problems } = readPlanFiles(sources);
   refuseProblems(problems);
-  if (!goal) throw new Refusal('The mission needs a goal.');
+  if (!goal) throw new UserError('The mission needs a goal.');
   return {
     goal,
     contract: contract ?? { text: '', assertions: [] },
@@ -19,5 +19,5 @@ export function readPlan(sources: PlanSources): Plan {
 }
 
 export function refuseProblems(problems: Problem[]): void {
-  if (problems.length > 0) throw new Refusal(someOf(problems.map(describeProblem), 20, '\n'));
+  if (problems.length > 0) throw new UserError(someOf(problems.map(describeProblem), 20, '\n'));
 }

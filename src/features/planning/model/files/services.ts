@@ -1,6 +1,6 @@
 import { isMap, isNode, isScalar, isSeq, Scalar, visit, YAMLMap, type Document } from 'yaml';
 import type { Project } from '../../../../core/plan';
-import { Refusal } from '../../../../lib/user-error';
+import { UserError } from '../../../../lib/user-error';
 import { plainName } from '../../../../lib/source-file';
 import { parseYaml } from '../../../../lib/yaml';
 import { COMMAND, commandName, HEALTHCHECK, START } from './project';
@@ -40,7 +40,7 @@ export function addToServices(text: string, project: Project): string {
 }
 
 function refuse(line: number | undefined, message: string): never {
-  throw new Refusal(`services.yaml:${line ?? 1}: ${message}`);
+  throw new UserError(`services.yaml:${line ?? 1}: ${message}`);
 }
 
 function set(document: Document, map: YAMLMap, key: string, value: string | number | string[] | undefined): void {

@@ -2,19 +2,19 @@ import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
 import { cannotFail } from '../../../scope/model/commands/cannot-fail';
 import { type Assertion, type Contract, Surface } from '../../../../core/plan';
-import { Refusal } from '../../../../lib/user-error';
+import { UserError } from '../../../../lib/user-error';
 import { joinScopes, refuseBadScope } from '../../../../core/scope';
-import type { Desk } from '../../../../engine/tools/tool-context';
+import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { nextInPlan } from './survey';
 
-export interface ContractDesk extends Desk {
+export interface ContractContext extends ToolContext {
   /** The contract as its file will read. Refuses one that would not read back as it was meant. */
   writeContract(assertions: Assertion[], terms: { testsMayChange: string[]; docs: boolean }): Contract;
 }
 
 const globs = z.array(z.string().trim().min(1)).default([]);
 
-export const contract = toolFor<ContractDesk>()({
+export const contract = toolFor<ContractContext>()({
   name: 'contract',
   description: 'Write the definition of done, and the scope. It replaces an earlier contract.',
   input: z.object({
@@ -35,21 +35,22 @@ export const contract = toolFor<ContractDesk>()({
     testsMayChange: globs.describe('Existing tests that the goal forces to change. Adding tests is always free'),
     docs: z.boolean().default(true).describe('False if the change outdates no doc'),
   }),
-  run({ assertions, allow, forbid, ...terms }, desk) {
-    const { given, survey, plan } = desk.mission;
-    if (given.contract) throw new Refusal(`The owner wrote the contract, and it stays as it is. ${nextInPlan(desk)}`);
-    if (!survey) throw new Refusal('Look at the repository and call survey before you write the contract.');
+  run({ assertions, allow, forbid, ...terms }, context) {
+    const { given, survey, plan } = context.mission;
+    if (given.contract)
+      throw new UserError(`The owner wrote the contract, and it stays as it is. ${nextInPlan(context)}`);
+    if (!survey) throw new UserError('Look at the repository and call survey before you write the contract.');
     const idle = assertions.find(({ check }) => check !== undefined && cannotFail(check));
-    if (idle) throw new Refusal(`The check of ${idle.id} cannot fail, so it proves nothing: ${idle.check}`);
+    if (idle) throw new UserError(`The check of ${idle.id} cannot fail, so it proves nothing: ${idle.check}`);
     refuseBadScope({ allow: [...allow, ...terms.testsMayChange], forbid });
-    const written = desk.writeContract(
+    const written = context.writeContract(
       assertions.map((each) => ({ ...each, check: each.check?.trim() || undefined })),
       terms,
     );
     // The owner's own scope stands: Master may forbid more, and may list what is allowed if the owner did not.
     const scope = joinScopes(given.scope, { allow: given.scope.allow.length > 0 ? [] : allow, forbid });
-    desk.record({ type: 'contract_written', contract: written, scope });
+    context.record({ type: 'contract_written', contract: written, scope });
     const stale = plan.features.length > 0 && !given.features ? 'Call features again if its ids changed. ' : '';
-    return `The contract is recorded. ${stale}${nextInPlan(desk)}`;
+    return `The contract is recorded. ${stale}${nextInPlan(context)}`;
   },
 });

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
 import type { Plan } from '../../../../core/plan';
 import { readiness } from '../../model/readiness';
-import { Refusal } from '../../../../lib/user-error';
+import { UserError } from '../../../../lib/user-error';
 import { someOf } from '../../../../lib/text';
-import type { Desk } from '../../../../engine/tools/tool-context';
+import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { nextInPlan } from './survey';
 
 const name = z
@@ -26,21 +26,23 @@ export const WrittenFeature = z.object({
   fulfills: list.describe('Ids of the assertions that become true with this feature'),
 });
 
-export const features = toolFor<Desk>()({
+export const features = toolFor<ToolContext>()({
   name: 'features',
   description: 'Write the work, in order, after the contract. It replaces an earlier list.',
   input: z.object({ features: z.array(WrittenFeature).min(1).max(2000) }),
-  run(input, desk) {
-    const { given, plan } = desk.mission;
+  run(input, context) {
+    const { given, plan } = context.mission;
     if (given.features)
-      throw new Refusal(`The owner wrote the features, and they stay as they are. ${nextInPlan(desk)}`);
+      throw new UserError(`The owner wrote the features, and they stay as they are. ${nextInPlan(context)}`);
     if (plan.contract.assertions.length === 0) {
-      throw new Refusal(`The contract comes before the features, so that the work cannot bend it. ${nextInPlan(desk)}`);
+      throw new UserError(
+        `The contract comes before the features, so that the work cannot bend it. ${nextInPlan(context)}`,
+      );
     }
     const written = input.features.map((feature) => ({ ...feature, preconditions: [], status: 'pending' as const }));
     refuseUnlessReady({ ...plan, features: written });
-    desk.record({ type: 'features_written', features: written });
-    return `The features are recorded. ${nextInPlan(desk)}`;
+    context.record({ type: 'features_written', features: written });
+    return `The features are recorded. ${nextInPlan(context)}`;
   },
 });
 
@@ -48,5 +50,5 @@ export function refuseUnlessReady(plan: Plan): void {
   const flaws = readiness({ assertions: plan.contract.assertions, features: plan.features }).map(
     (each) => each.message,
   );
-  if (flaws.length > 0) throw new Refusal(`The contract and the features do not fit:\n${someOf(flaws, 20, '\n')}`);
+  if (flaws.length > 0) throw new UserError(`The contract and the features do not fit:\n${someOf(flaws, 20, '\n')}`);
 }

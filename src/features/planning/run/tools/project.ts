@@ -1,18 +1,18 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
 import type { Project } from '../../../../core/plan';
-import { Refusal } from '../../../../lib/user-error';
-import type { Desk } from '../../../../engine/tools/tool-context';
+import { UserError } from '../../../../lib/user-error';
+import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { nextInPlan } from './survey';
 
-export interface ProjectDesk extends Desk {
+export interface ProjectContext extends ToolContext {
   /** Adds to the project's files under `.agent/`, and gives the project as it then is. */
   addToProject(project: Project, architecture: string | undefined): Promise<Project>;
 }
 
 const command = z.string().optional();
 
-export const project = toolFor<ProjectDesk>()({
+export const project = toolFor<ProjectContext>()({
   name: 'project',
   description:
     'For a new project, or one whose commands are missing: propose its commands, services and architecture notes.',
@@ -33,17 +33,20 @@ export const project = toolFor<ProjectDesk>()({
       .default([]),
     architecture: z.string().optional().describe('Markdown: the parts, the folders and the rules between them'),
   }),
-  async run(input, desk) {
-    const { given, plan } = desk.mission;
+  async run(input, context) {
+    const { given, plan } = context.mission;
     const proposed = Object.entries(input.commands).flatMap(([name, text]) =>
       text?.trim() ? [[name, text] as const] : [],
     );
     const taken = proposed.find(
       ([name, text]) => given.commands.includes(name) && plan.project.commands[name] !== text,
     );
-    if (taken) throw new Refusal(`The project has its own ${taken[0]} command, which stays. Leave it out.`);
+    if (taken) throw new UserError(`The project has its own ${taken[0]} command, which stays. Leave it out.`);
     const added = { commands: Object.fromEntries(proposed), services: input.services };
-    desk.record({ type: 'project_proposed', project: await desk.addToProject(added, input.architecture?.trim()) });
-    return `The project's setup is recorded. ${nextInPlan(desk)}`;
+    context.record({
+      type: 'project_proposed',
+      project: await context.addToProject(added, input.architecture?.trim()),
+    });
+    return `The project's setup is recorded. ${nextInPlan(context)}`;
   },
 });

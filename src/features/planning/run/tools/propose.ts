@@ -1,32 +1,32 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
 import { unsettledDoubts } from '../../../supervision/model/doubts';
-import { Refusal } from '../../../../lib/user-error';
-import type { Desk } from '../../../../engine/tools/tool-context';
+import { UserError } from '../../../../lib/user-error';
+import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { refuseUnlessReady } from './features';
 import { nextInPlan } from './survey';
 
-export const propose = toolFor<Desk>()({
+export const propose = toolFor<ToolContext>()({
   name: 'propose',
   description: 'Hand the whole plan to the owner for approval. This ends your turn.',
   input: z.object({ summary: z.string().max(4000).describe('The approach and the reason for its order, briefly') }),
-  run({ summary }, desk) {
-    const { plan } = desk.mission;
-    const doubts = unsettledDoubts(desk.mission);
-    if (doubts) throw new Refusal(doubts);
+  run({ summary }, context) {
+    const { plan } = context.mission;
+    const doubts = unsettledDoubts(context.mission);
+    if (doubts) throw new UserError(doubts);
     if (plan.contract.assertions.length === 0 || plan.features.length === 0) {
-      throw new Refusal(`The plan is not whole yet. ${nextInPlan(desk)}`);
+      throw new UserError(`The plan is not whole yet. ${nextInPlan(context)}`);
     }
     refuseUnlessReady(plan);
     const served = plan.contract.assertions.find(
       ({ surface, check }) => !check && (surface === 'api' || surface === 'ui'),
     );
-    if (served && !desk.mission.given.contract && plan.project.services.length === 0) {
-      throw new Refusal(
+    if (served && !context.mission.given.contract && plan.project.services.length === 0) {
+      throw new UserError(
         `${served.id} is tried against a running service, and there is none. Declare one with project.`,
       );
     }
-    desk.record({ type: 'plan_proposed', summary });
+    context.record({ type: 'plan_proposed', summary });
     return { finished: 'The plan is with the owner.' };
   },
 });

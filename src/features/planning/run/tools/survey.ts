@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
-import { standingsIn } from '../../../scope/model/fence';
+import { pathAccessIn } from '../../../scope/model/fence';
 import type { Survey } from '../../../../core/plan';
-import { Refusal } from '../../../../lib/user-error';
+import { UserError } from '../../../../lib/user-error';
 import { secretGlobs } from '../../../../core/scope';
 import { plural } from '../../../../lib/text';
-import type { Desk } from '../../../../engine/tools/tool-context';
+import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { readablePath } from '../../../../engine/tools/read';
 
-export const survey = toolFor<Desk>()({
+export const survey = toolFor<ToolContext>()({
   name: 'survey',
   description: 'Record what you found in the repository. The owner reads it with the plan.',
   input: z.object({
@@ -24,31 +24,32 @@ export const survey = toolFor<Desk>()({
       .default([])
       .describe('Searches that find the places to change, and must find nothing at the end'),
   }),
-  async run(found, desk) {
-    const sweeps = await Promise.all(found.sweeps.map((sweep) => counted(desk, sweep)));
-    desk.record({ type: 'survey_recorded', survey: { ...found, sweeps } });
+  async run(found, context) {
+    const sweeps = await Promise.all(found.sweeps.map((sweep) => counted(context, sweep)));
+    context.record({ type: 'survey_recorded', survey: { ...found, sweeps } });
     const counts = sweeps.map(({ pattern, count }) => `/${pattern}/ finds ${plural(count, 'line')}. `);
-    return `The survey is recorded. ${counts.join('')}${nextInPlan(desk)}`;
+    return `The survey is recorded. ${counts.join('')}${nextInPlan(context)}`;
   },
 });
 
 async function counted(
-  desk: Desk,
+  context: ToolContext,
   { pattern, path: written }: { pattern: string; path: string },
 ): Promise<Survey['sweeps'][number]> {
-  const path = await readablePath(desk, written);
-  const exclude = secretGlobs(desk.mission.options.secrets);
-  const { matches } = await desk.workspace.search({ pattern, path, exclude, limit: 10_000 });
-  if (matches.length === 0) throw new Refusal(`The sweep /${pattern}/ finds nothing today, so it would prove nothing.`);
-  const standingOf = standingsIn(desk.mission);
-  const barred = matches.find((match) => standingOf(match.path) !== 'allowed');
+  const path = await readablePath(context, written);
+  const exclude = secretGlobs(context.mission.options.secrets);
+  const { matches } = await context.workspace.search({ pattern, path, exclude, limit: 10_000 });
+  if (matches.length === 0)
+    throw new UserError(`The sweep /${pattern}/ finds nothing today, so it would prove nothing.`);
+  const accessOf = pathAccessIn(context.mission);
+  const barred = matches.find((match) => accessOf(match.path) !== 'allowed');
   if (barred)
-    throw new Refusal(`The sweep /${pattern}/ also finds ${barred.path}, which may not change. Narrow its path.`);
+    throw new UserError(`The sweep /${pattern}/ also finds ${barred.path}, which may not change. Narrow its path.`);
   return { pattern, path, count: matches.length };
 }
 
 /** What the plan still lacks, as an instruction. */
-export function nextInPlan({ mission: { survey, plan } }: Desk): string {
+export function nextInPlan({ mission: { survey, plan } }: ToolContext): string {
   if (!survey) return 'Next, call survey.';
   if (plan.contract.assertions.length === 0) return 'Next, call contract.';
   return plan.features.length === 0 ? 'Next, call features.' : 'When the plan is whole, call propose.';

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
-import type { FileDesk } from '../../../../engine/tools/tool-context';
+import type { FileToolContext } from '../../../../engine/tools/tool-context';
 import { PATH } from '../../../../engine/tools/read';
 
-export const edit = toolFor<FileDesk>()({
+export const edit = toolFor<FileToolContext>()({
   name: 'edit',
   description: 'Replace one piece of text in a file. Line endings and encoding are kept for you.',
   input: z.object({
@@ -12,8 +12,8 @@ export const edit = toolFor<FileDesk>()({
     new: z.string(),
   }),
   subject: ({ path }) => path,
-  async run(input, desk) {
-    const { path, line, remarks } = await desk.changeFile(input.path, { old: input.old, new: input.new });
+  async run(input, context) {
+    const { path, line, remarks } = await context.changeFile(input.path, { old: input.old, new: input.new });
     return `Edited ${path} at line ${line}.${remarks}`;
   },
 });

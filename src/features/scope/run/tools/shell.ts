@@ -1,19 +1,19 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
 import type { Evidence } from '../../../../core/evidence';
-import type { Desk } from '../../../../engine/tools/tool-context';
+import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { showResult, showStart } from './show-job';
 
 /** A command's result or, while it goes on as a job, its output so far. */
 export type ShellResult = { evidence: Evidence } | { job: string; output: string };
 
-export interface ShellDesk extends Desk {
+export interface ShellContext extends ToolContext {
   runCommand(command: string, timeoutSeconds: number, signal: AbortSignal): Promise<ShellResult>;
   /** Says how the job ended. */
   stopJob(job: string): Promise<string>;
 }
 
-export const shell = toolFor<ShellDesk>()({
+export const shell = toolFor<ShellContext>()({
   name: 'shell',
   description:
     "Run a POSIX shell command at the repository's root, with no input. A slow one goes on as a job. " +
@@ -23,12 +23,12 @@ export const shell = toolFor<ShellDesk>()({
     timeout: z.coerce.number().min(1).optional().describe('Seconds, for a very slow command'),
   }),
   subject: ({ command }) => command,
-  async run({ command, timeout }, desk, signal) {
-    const { commandSeconds, checkSeconds } = desk.mission.options;
+  async run({ command, timeout }, context, signal) {
+    const { commandSeconds, checkSeconds } = context.mission.options;
     const seconds = Math.min(timeout ?? commandSeconds, Math.max(commandSeconds, checkSeconds));
-    const result = await desk.runCommand(command, seconds, signal);
+    const result = await context.runCommand(command, seconds, signal);
     return 'job' in result
-      ? showStart(result.job, result.output, desk.resultLimit)
-      : showResult(result.evidence, desk.outputOf(result.evidence.id), desk.resultLimit);
+      ? showStart(result.job, result.output, context.resultLimit)
+      : showResult(result.evidence, context.outputOf(result.evidence.id), context.resultLimit);
   },
 });

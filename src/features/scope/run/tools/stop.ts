@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
-import type { ShellDesk } from './shell';
+import type { ShellContext } from './shell';
 
-export const stop = toolFor<ShellDesk>()({
+export const stop = toolFor<ShellContext>()({
   name: 'stop',
   description: 'End a job, with all its processes.',
   input: z.object({ job: z.preprocess((job) => (typeof job === 'number' ? `${job}` : job), z.string().max(200)) }),
   subject: ({ job }) => job,
-  run: ({ job }, desk) => desk.stopJob(job),
+  run: ({ job }, context) => context.stopJob(job),
 });

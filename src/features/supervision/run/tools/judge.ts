@@ -6,16 +6,16 @@ const Judgement = z.object({
   text: z.string().max(2000).default('').describe('What to do instead'),
 });
 
-export interface JudgeDesk {
+export interface JudgeContext {
   judge(judgement: z.infer<typeof Judgement>): void;
 }
 
-export const judge = toolFor<JudgeDesk>()({
+export const judge = toolFor<JudgeContext>()({
   name: 'judge',
   description: "Give your judgement of the developer's course.",
   input: Judgement,
-  run(judgement, desk) {
-    desk.judge(judgement);
+  run(judgement, context) {
+    context.judge(judgement);
     return { finished: 'Recorded.' };
   },
 });

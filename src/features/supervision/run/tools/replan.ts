@@ -3,17 +3,17 @@ import { toolFor } from '../../../../engine/agent/tool';
 import { replanned } from '../../model/replan';
 import type { Mission } from '../../../../core/mission';
 import type { Feature } from '../../../../core/plan';
-import { Refusal } from '../../../../lib/user-error';
+import { UserError } from '../../../../lib/user-error';
 import { oneLine, someOf } from '../../../../lib/text';
 import { WrittenFeature } from '../../../planning/run/tools/features';
 
-export interface ReplanDesk {
+export interface ReplanContext {
   mission: Readonly<Mission>;
   /** Takes all the waiting features, in their new order. */
   adopt(features: Feature[], reason: string): void;
 }
 
-export const replan = toolFor<ReplanDesk>()({
+export const replan = toolFor<ReplanContext>()({
   name: 'replan',
   description: 'Replace some of the waiting features. This ends your turn.',
   input: z.object({
@@ -22,10 +22,10 @@ export const replan = toolFor<ReplanDesk>()({
     reason: z.string().trim().min(1).describe('Why this will get further, for the owner'),
   }),
   subject: ({ replace }) => replace.join(', '),
-  run({ reason, ...change }, desk) {
-    const outcome = replanned(desk.mission, change);
-    if ('flaws' in outcome) throw new Refusal(`The plan is unchanged:\n${someOf(outcome.flaws, 8, '\n')}`);
-    desk.adopt(outcome.features, oneLine(reason, 600));
+  run({ reason, ...change }, context) {
+    const outcome = replanned(context.mission, change);
+    if ('flaws' in outcome) throw new UserError(`The plan is unchanged:\n${someOf(outcome.flaws, 8, '\n')}`);
+    context.adopt(outcome.features, oneLine(reason, 600));
     return { finished: 'The new plan is taken.' };
   },
 });

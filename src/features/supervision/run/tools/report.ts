@@ -2,11 +2,11 @@ import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
 import type { Report } from '../../schema/subagent-events';
 
-export interface ReportDesk {
+export interface ReportContext {
   takeReport(report: Report): void;
 }
 
-export const report = toolFor<ReportDesk>()({
+export const report = toolFor<ReportContext>()({
   name: 'report',
   description: 'Hand back your table and your doubts. This ends your work.',
   input: z.object({
@@ -16,8 +16,8 @@ export const report = toolFor<ReportDesk>()({
       .describe('The most important first. If you found nothing, one row that says where you looked'),
     doubts: z.array(z.string()).default([]).describe('What you could not confirm'),
   }),
-  run(input, desk) {
-    desk.takeReport(input);
+  run(input, context) {
+    context.takeReport(input);
     return { finished: 'Your report is handed back.' };
   },
 });

@@ -1,7 +1,7 @@
 import { type Failure, runKey } from '../../../../core/evidence';
-import type { Mission, TrialResult } from '../../../../core/mission';
+import type { Mission, CheckResult } from '../../../../core/mission';
 import { matcherOf } from '../../../../core/scope';
-import { allTrials, outcomeOf } from '../../../../core/checks';
+import { allChecks, outcomeOf } from '../../../../core/checks';
 import { termsOf } from '../../../planning/model/files/terms';
 import { testsIn } from '../../../../lib/output/test-results';
 import { describeLoss } from './lost-tests';
@@ -15,13 +15,13 @@ export interface AuthoredChange extends TextChange {
   unmerged?: string;
 }
 
-export type TrialRun = Pick<TrialResult, 'trial' | 'evidence'>;
+export type CheckRun = Pick<CheckResult, 'trial' | 'evidence'>;
 
 /** How the mission has made the baseline's tests easier to pass: in their files, and in what these runs show. */
 export function weakenedTests(
   mission: Mission,
   changes: AuthoredChange[],
-  runs: TrialRun[],
+  runs: CheckRun[],
   outputOf: (evidence: string) => string,
 ): { objections: Failure[]; testChanges: Failure[] } {
   const { testsMayChange } = termsOf(mission.plan);
@@ -51,13 +51,13 @@ export function weakenedTests(
 }
 
 export function pinnedCommands(mission: Mission): string[] {
-  return allTrials(mission).map(({ command, cwd }) => (cwd ? `cd ${cwd} && ${command}` : command));
+  return allChecks(mission).map(({ command, cwd }) => (cwd ? `cd ${cwd} && ${command}` : command));
 }
 
 /** A run that fails is a failure already, and may have ended early. */
 function unseenTests(
   mission: Mission,
-  { trial, evidence }: TrialRun,
+  { trial, evidence }: CheckRun,
   free: AuthoredChange[],
   outputOf: (evidence: string) => string,
 ): Failure | undefined {

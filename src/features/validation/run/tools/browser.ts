@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
-import type { ProbeDesk } from '../../../../engine/tools/tool-context';
+import type { ProbeContext } from '../../../../engine/tools/tool-context';
 import { showEvidence } from '../../../../engine/tools/show-evidence';
 
-export const browser = toolFor<ProbeDesk>()({
+export const browser = toolFor<ProbeContext>()({
   name: 'browser',
   description:
     "Open a page of a service on this machine in a fresh browser, do the steps, and get the page's structure before " +
@@ -25,8 +25,8 @@ export const browser = toolFor<ProbeDesk>()({
       .default([]),
   }),
   subject: ({ url }) => url,
-  async run(visit, desk, signal) {
-    const evidence = await desk.browse(visit, signal);
-    return showEvidence(evidence, desk.outputOf(evidence.id), desk.resultLimit);
+  async run(visit, context, signal) {
+    const evidence = await context.browse(visit, signal);
+    return showEvidence(evidence, context.outputOf(evidence.id), context.resultLimit);
   },
 });

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
-import type { ProbeDesk } from '../../../../engine/tools/tool-context';
+import type { ProbeContext } from '../../../../engine/tools/tool-context';
 import { showEvidence } from '../../../../engine/tools/show-evidence';
 
-export const http = toolFor<ProbeDesk>()({
+export const http = toolFor<ProbeContext>()({
   name: 'http',
   description: 'Send one request to a service on this machine. A redirect is not followed, and no cookie is kept.',
   input: z.object({
@@ -13,13 +13,13 @@ export const http = toolFor<ProbeDesk>()({
     body: z.string().optional().describe('Sent as JSON if it is JSON'),
   }),
   subject: ({ method, url }) => `${method} ${url}`,
-  async run({ headers: lines, ...request }, desk, signal) {
+  async run({ headers: lines, ...request }, context, signal) {
     const given = lines.map((line) => /^([^:]*):?(.*)$/s.exec(line)?.slice(1) ?? []);
     const headers = {
       ...(/^\s*[[{]/.test(request.body ?? '') && { 'content-type': 'application/json' }),
       ...Object.fromEntries(given.map(([name = '', value = '']) => [name.trim().toLowerCase(), value.trim()])),
     };
-    const evidence = await desk.request({ ...request, headers }, signal);
-    return showEvidence(evidence, desk.outputOf(evidence.id), desk.resultLimit);
+    const evidence = await context.request({ ...request, headers }, signal);
+    return showEvidence(evidence, context.outputOf(evidence.id), context.resultLimit);
   },
 });

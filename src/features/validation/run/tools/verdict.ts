@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
 import { Finding, type Verdict } from '../../../../core/evidence';
-import { Refusal } from '../../../../lib/user-error';
-import type { Desk } from '../../../../engine/tools/tool-context';
+import { UserError } from '../../../../lib/user-error';
+import type { ToolContext } from '../../../../engine/tools/tool-context';
 
-export interface VerdictDesk extends Desk {
+export interface VerdictContext extends ToolContext {
   /** Refuses a verdict that lacks evidence. */
   giveVerdict(verdict: Verdict): void;
 }
@@ -12,7 +12,7 @@ export interface VerdictDesk extends Desk {
 const evidence = z.array(z.string()).default([]).describe('Ids of results from your own calls, such as E12');
 const prose = z.string().max(4000);
 
-export const verdict = toolFor<VerdictDesk>()({
+export const verdict = toolFor<VerdictContext>()({
   name: 'verdict',
   description: 'End the review. Give no findings when you found nothing wrong.',
   input: z.looseObject({
@@ -36,19 +36,19 @@ export const verdict = toolFor<VerdictDesk>()({
       .describe('One for each assertion that you were asked to judge'),
     cleared: z.array(z.string()).default([]).describe('Ids of open doubts that do not stand'),
   }),
-  async run({ findings: found, assertions, cleared, ...unknown }, desk) {
+  async run({ findings: found, assertions, cleared, ...unknown }, context) {
     // Findings under a wrong name must not pass for a review that found nothing.
     const isFindings = (value: unknown): boolean => Array.isArray(value) && typeof value[0] === 'object';
     const name = Object.keys(unknown).find((each) => assertions.length === 0 || isFindings(unknown[each]));
     if (name !== undefined && found.length === 0) {
-      throw new Refusal(
+      throw new UserError(
         `verdict has no argument "${name}". List what is wrong under "findings". If nothing is, send {"findings": []}.`,
       );
     }
     const truePath = async (path: string | undefined): Promise<string | undefined> =>
-      (path && (await desk.workspace.resolve(path.replace(/:\d+$/, '')).catch(() => path))) || undefined;
+      (path && (await context.workspace.resolve(path.replace(/:\d+$/, '')).catch(() => path))) || undefined;
     const findings = await Promise.all(found.map(async (each) => ({ ...each, path: await truePath(each.path) })));
-    desk.giveVerdict({ findings, assertions, cleared });
+    context.giveVerdict({ findings, assertions, cleared });
     return { finished: 'Your verdict is recorded.' };
   },
 });

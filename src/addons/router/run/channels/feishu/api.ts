@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { Refusal } from '../../../../../lib/user-error';
+import { UserError } from '../../../../../lib/user-error';
 import { oneLine } from '../../../../../lib/text';
 import { Postponed } from '../../channel';
-import { RETRY_SECONDS, secondsIn, unreachable, type Wire } from '../service-client';
+import { RETRY_SECONDS, secondsIn, unreachable, type ServiceClient } from '../service-client';
 
 const RATE_LIMITED = [99991400, 230020];
 const TOKEN_EXPIRED = [99991661, 99991663];
@@ -17,7 +17,7 @@ export class FeishuApi {
   private token?: { value: string; until: number };
 
   constructor(
-    private readonly wire: Wire,
+    private readonly client: ServiceClient,
     private readonly app: { app_id: string; app_secret: string },
   ) {}
 
@@ -32,8 +32,8 @@ export class FeishuApi {
   }
 
   private async request(path: string, headers: object, body?: object, signal?: AbortSignal): Promise<unknown> {
-    const response = await this.wire
-      .fetch(`${this.wire.url}/open-apis${path}`, {
+    const response = await this.client
+      .fetch(`${this.client.url}/open-apis${path}`, {
         method: body ? 'POST' : 'GET',
         headers: { 'content-type': 'application/json; charset=utf-8', ...headers },
         body: body && JSON.stringify(body),
@@ -55,6 +55,6 @@ export class FeishuApi {
     }
     if (!outcome || response.status >= 500 || outcome.code === STILL_SENDING)
       throw new Postponed(message, RETRY_SECONDS);
-    throw new Refusal(`${message} Check FEISHU_APP_ID, FEISHU_APP_SECRET and the app's permissions.`);
+    throw new UserError(`${message} Check FEISHU_APP_ID, FEISHU_APP_SECRET and the app's permissions.`);
   }
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Refusal } from '../../../../../lib/user-error';
+import { UserError } from '../../../../../lib/user-error';
 import { harmlessText } from '../../../model/harmless';
 import type { Intake, Reply } from '../../channel';
 import { markOf } from '../service-client';
@@ -33,7 +33,7 @@ const Messages = z.object({
 
 export async function postReply(api: FeishuApi, intake: Intake, reply: Reply, signal: AbortSignal): Promise<void> {
   const [, chat, root] = /^feishu:([\w-]+)\/([\w-]+)$/.exec(reply.thread) ?? [];
-  if (!chat || !root) throw new Refusal(`${reply.thread} is not a thread of Feishu.`);
+  if (!chat || !root) throw new UserError(`${reply.thread} is not a thread of Feishu.`);
   const [uuid, text] = [markOf(reply.id), harmlessText(reply.text)];
   const tries = Tries.parse(JSON.parse(intake.cursor(FIRST_TRIES) ?? '[]'));
   // A try that has dropped out of the list may be of any age.
@@ -68,7 +68,7 @@ async function isThere(
     if (!data.has_more || !data.page_token || recent.length < data.items.length) return false;
     query.set('page_token', data.page_token);
   }
-  throw new Refusal('The chat has moved on too far to tell whether this reply arrived, so it is not sent again.');
+  throw new UserError('The chat has moved on too far to tell whether this reply arrived, so it is not sent again.');
 }
 
 function textIn(content = ''): unknown {

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { request } from '@octokit/request';
 import * as z from 'zod';
-import { messageOf, Refusal } from '../../../../../lib/user-error';
+import { messageOf, UserError } from '../../../../../lib/user-error';
 import { oneLine } from '../../../../../lib/text';
 import { Postponed } from '../../channel';
-import { RETRY_SECONDS, secondsIn, unreachable, type Wire } from '../service-client';
+import { RETRY_SECONDS, secondsIn, unreachable, type ServiceClient } from '../service-client';
 
 const BETWEEN_WRITES_MS = 1000;
 const MAX_PAGES = 30;
@@ -33,7 +33,7 @@ export class GitHubApi {
   private wroteAt = -Infinity;
 
   constructor(
-    private readonly wire: Wire,
+    private readonly client: ServiceClient,
     private readonly token: string,
   ) {}
 
@@ -53,8 +53,9 @@ export class GitHubApi {
     for (let page = 1; next && page <= MAX_PAGES; page++) {
       const answer: Answer = await this.call('GET', next, { etag: page === 1 ? etag : undefined, signal });
       const link = /<([^>]+)>;\s*rel="next"/.exec(String(answer.headers.link))?.[1];
-      if (link && !link.startsWith(`${this.wire.url}/`)) throw new Refusal('GitHub named a page at another address.');
-      next = link?.slice(this.wire.url.length);
+      if (link && !link.startsWith(`${this.client.url}/`))
+        throw new UserError('GitHub named a page at another address.');
+      next = link?.slice(this.client.url.length);
       yield { ...answer, isCut: page === MAX_PAGES && next !== undefined };
     }
   }
@@ -71,7 +72,7 @@ export class GitHubApi {
       if (body) await sleep(Math.max(0, this.wroteAt + BETWEEN_WRITES_MS - performance.now()), undefined, { signal });
       const answer = await request({
         method: method as 'GET',
-        url: this.wire.url + path,
+        url: this.client.url + path,
         headers: {
           accept: 'application/vnd.github+json',
           authorization: `Bearer ${this.token}`,
@@ -79,7 +80,7 @@ export class GitHubApi {
           ...(etag && { 'if-none-match': etag }),
         },
         ...(body && { data: body }),
-        request: { fetch: this.wire.fetch, signal, parseSuccessResponseBody: !raw },
+        request: { fetch: this.client.fetch, signal, parseSuccessResponseBody: !raw },
       });
       this.limitsInARow = 0;
       this.heed(answer.headers);
@@ -103,7 +104,7 @@ export class GitHubApi {
     }
     const message = `GitHub answered ${status} for ${path.split('?')[0]}: ${oneLine(words, 300)}`;
     if (status >= 500) return new Postponed(message, RETRY_SECONDS);
-    return new Refusal(status <= 404 ? `${message}. Check GITHUB_TOKEN and what it may do there.` : message);
+    return new UserError(status <= 404 ? `${message}. Check GITHUB_TOKEN and what it may do there.` : message);
   }
 
   /** Whether the headers ask for a wait. A reset is measured by GitHub's clock, since ours may be off. */

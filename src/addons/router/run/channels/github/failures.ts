@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { Refusal } from '../../../../../lib/user-error';
+import { UserError } from '../../../../../lib/user-error';
 import type { GitHubApi } from './api';
 import { Jobs, type Run } from './shapes';
 
@@ -15,7 +15,7 @@ export async function failuresOf(api: GitHubApi, repository: string, run: Run): 
   const { jobs } = await api
     .get(`${actions}/runs/${run.id}/attempts/${run.run_attempt}/jobs?per_page=100`, Jobs)
     .catch((error: unknown) => {
-      if (error instanceof Refusal) return { jobs: [] };
+      if (error instanceof UserError) return { jobs: [] };
       throw error;
     });
   const failures: string[] = [];
