@@ -24,8 +24,11 @@ export function followActivity(mission: Mission, event: Event): void {
       break;
     case 'command_started': {
       if (event.by !== 'runner') break;
-      const text = `waiting for ${mission.baseline ? 'the check' : 'the baseline of'} ${event.command}`;
-      mission.activity[openSlice(mission) || !mission.baseline ? 'development' : 'acceptance'] = { text, since };
+      const text = `waiting for ${mission.validation.baseline ? 'the check' : 'the baseline of'} ${event.command}`;
+      mission.activity[openSlice(mission) || !mission.validation.baseline ? 'development' : 'acceptance'] = {
+        text,
+        since,
+      };
       break;
     }
     case 'slice_finished':

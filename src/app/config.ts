@@ -1,13 +1,13 @@
-import { DEFAULT_OPTIONS, Options, Price } from '../core/options';
-import type { Problem } from '../core/plan';
-import { DEFAULT_ROUTER_SETTINGS } from '../addons/router/schema/settings';
-import { didYouMean } from '../lib/suggestion';
-import { readHooks } from '../features/hooks/model/config';
-import { globsOf, typed, valueOf } from '../core/config-values';
-import { entriesOf, fieldsOf, isEmpty, type Entry } from '../lib/data';
 import { readServers } from '../addons/mcp/model/mcp-servers';
 import { readTriggers, type Triggers } from '../addons/router/model/trigger-config';
+import { DEFAULT_ROUTER_SETTINGS } from '../addons/router/schema/settings';
+import { globsOf, typed, valueOf } from '../core/config-values';
+import { DEFAULT_OPTIONS, Options, Price } from '../core/options';
+import type { Problem } from '../core/plan';
+import { readHooks } from '../features/hooks/model/config';
+import { entriesOf, type Entry, fieldsOf, isEmpty } from '../lib/data';
 import { listProblems, plainName, quote, readSource, type Report, type SourceFile } from '../lib/source-file';
+import { didYouMean } from '../lib/suggestion';
 import { readYaml } from '../lib/yaml';
 
 /** All that a repository may set, by its path in the file. */

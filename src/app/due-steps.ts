@@ -1,18 +1,18 @@
-import { spentTime } from '../core/spending/budget';
-import { sliceToCalibrate } from '../core/calibration';
-import { dueInContext } from '../features/context/model/due';
-import type { NewEvent } from '../core/events';
-import { awaitsMilestoneHooks, dueHooks } from '../features/hooks/model/due';
-import { hasOrphans } from '../features/scope/schema/job-state';
 import { tooManyCuts } from '../addons/remote/schema/state';
+import { dueFix } from '../addons/threads/model/due';
+import { sliceToCalibrate } from '../core/calibration';
+import type { NewEvent } from '../core/events';
 import { type Mission, openSlice, openValidation } from '../core/mission';
+import { currentFeature, openMilestone } from '../core/queue';
+import { spentTime } from '../core/spending/budget';
+import { dueInContext } from '../features/context/model/due';
+import { awaitsMilestoneHooks, dueHooks } from '../features/hooks/model/due';
+import { dueLessons } from '../features/pitfalls/model/due';
+import { hasOrphans } from '../features/scope/schema/job-state';
 import { dueJudgement, nextRecovery } from '../features/supervision/model/escalation';
 import { parkedObstacle } from '../features/supervision/model/parking';
-import { dueLessons } from '../features/pitfalls/model/due';
-import { isLeftToYes } from './questions';
-import { currentFeature, openMilestone } from '../core/queue';
 import { remedyFor } from '../features/validation/model/remedy';
-import { dueFix } from '../addons/threads/model/due';
+import { isLeftToYes } from './questions';
 
 /** How many slices Acceptance reviews at once when it has fallen behind. */
 const MAX_INSPECTIONS = 3;
@@ -29,8 +29,8 @@ export type Step =
 
 /** What should be going on now. The same answer starts a mission, carries it on and resumes it. */
 export function dueSteps(mission: Mission, now: number): Step[] {
-  if (mission.discarded !== undefined) return [];
-  if (mission.offline) return offlineSteps(mission);
+  if (mission.threads.discarded !== undefined) return [];
+  if (mission.remote.offline) return offlineSteps(mission);
   return [
     ...workSteps(mission, now),
     ...dueHooks(mission, now).map((id): Step => ({ kind: 'hook', id })),
@@ -45,12 +45,12 @@ export function isDevelopments({ kind }: Step): boolean {
 
 /** What has to happen to Development's conversation before it works on. */
 export function careOf(mission: Mission): 'recover' | ReturnType<typeof dueInContext> {
-  return mission.recovering ? 'recover' : dueInContext(mission, currentFeature(mission));
+  return mission.patrol.recovering ? 'recover' : dueInContext(mission, currentFeature(mission));
 }
 
 function offlineSteps(mission: Mission): Step[] {
   if (mission.proof || mission.halt) return [];
-  const reason = tooManyCuts(mission);
+  const reason = tooManyCuts(mission.remote);
   return [reason ? decide({ type: 'mission_paused', reason, cause: 'fault' }) : { kind: 'reach' }];
 }
 
@@ -80,14 +80,15 @@ function inspectionsOf({ slices }: Mission): Step[] {
 function mainSteps(mission: Mission): Step[] {
   if (mission.stage === 'given') return [decide({ type: 'plan_proposed', summary: '' })];
   if (mission.stage !== 'approved') return [{ kind: 'plan' }];
-  if (hasOrphans(mission) || mission.rewriting) return [{ kind: 'settle' }];
+  if (hasOrphans(mission) || mission.delivery.rewriting) return [{ kind: 'settle' }];
   if (awaitsMilestoneHooks(mission)) return [];
-  if (!mission.baseline) return [{ kind: 'baseline' }];
+  if (!mission.validation.baseline) return [{ kind: 'baseline' }];
   const fix = dueFix(mission);
   if (fix) return [decide(fix)];
   const toReview = sliceToCalibrate(mission);
   if (toReview) return [decide({ type: 'review_requested', slice: toReview.id })];
-  if (mission.fixAttempts.unfixed) return [decide(remedyFor(mission, mission.fixAttempts.unfixed))];
+  if (mission.validation.fixAttempts.unfixed)
+    return [decide(remedyFor(mission, mission.validation.fixAttempts.unfixed))];
   const feature = currentFeature(mission);
   const obstacle = openSlice(mission) ? undefined : parkedObstacle(mission, feature);
   if (obstacle) return [decide(obstacle)];

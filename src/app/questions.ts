@@ -1,20 +1,23 @@
 import { openReview } from '../core/calibration';
 import { ROLE_NAMES } from '../core/conversation';
 import type { Mission } from '../core/mission';
-import type { Amendment } from '../features/notes/schema/events';
 import type { Question } from '../core/question-kinds';
-import { english, someOf } from '../lib/text';
 import { describeFailure } from '../core/validation';
+import type { Amendment } from '../features/notes/schema/events';
+import { english, someOf } from '../lib/text';
 
 /** What `approve` and `reject` answer: the question that holds the mission, or else one that does not. */
 export function questionOf(mission: Mission): Question | undefined {
-  const { question, amendment } = mission;
-  const [deferred] = mission.deferred.values();
+  const {
+    question,
+    notes: { amendment },
+  } = mission;
+  const [deferred] = mission.patrol.deferred.values();
   return question ?? deferred ?? openReview(mission) ?? (amendment && { kind: 'amendment', ...amendment });
 }
 
 /** Whether `--yes` answers it. It never widens the scope, amends the plan, accepts a weakened test or settles a quarrel. */
-export function isLeftToYes({ options, editedFrom }: Mission, { kind }: Question): boolean {
+export function isLeftToYes({ options, notes: { editedFrom } }: Mission, { kind }: Question): boolean {
   if (kind === 'plan' && editedFrom !== undefined) return false;
   return options.yes && ['plan', 'clarification', 'review', 'command'].includes(kind);
 }

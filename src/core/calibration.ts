@@ -1,12 +1,12 @@
-import { featureById, type FinishedSlice, type Mission, sliceById, activeSlices } from './mission';
-import type { Question } from './question-kinds';
-import { isAdded } from './queue';
 import { remarksOf } from '../features/review/schema/review';
 import { oneLine, someOf } from '../lib/text';
+import { activeSlices, featureById, type FinishedSlice, type Mission, sliceById } from './mission';
+import type { Question } from './question-kinds';
+import { isAdded } from './queue';
 
 /** The slice that is now to be put before the owner: the first of real behaviour, or its revision. */
 export function sliceToCalibrate(mission: Mission): FinishedSlice | undefined {
-  const { calibration, revisions } = mission;
+  const { calibration, revisions } = mission.review;
   if (calibration && calibration.state !== 'revising') return undefined;
   return activeSlices(mission).find(({ id, feature, handoff }) => {
     if (!calibration)
@@ -21,14 +21,14 @@ function isScaffolding(mission: Mission, feature: string): boolean {
   return featureById(mission, feature).fulfills.length === 0 && !isAdded(mission, feature);
 }
 
-export function openReview({ calibration }: Mission): Question | undefined {
+export function openReview({ review: { calibration } }: Mission): Question | undefined {
   const slice = calibration?.slices.at(-1);
   return calibration?.state === 'open' && slice ? { seq: calibration.seq, kind: 'review', slice } : undefined;
 }
 
 /** The approved way of working, and the owner's corrections so far. `edits` are their own changes, as a patch. */
 export function patternOf(mission: Mission): { points: string[]; edits: string } | undefined {
-  const { calibration, reviews } = mission;
+  const { calibration, history: reviews } = mission.review;
   if (calibration?.state !== 'approved') return undefined;
   const [first] = calibration.slices.map((id) => sliceById(mission, id));
   if (!first?.handoff) return undefined;

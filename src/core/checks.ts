@@ -1,9 +1,10 @@
-import { describeEnding, type Evidence, type Failure, runKey, succeeded, type CheckCommand } from './evidence';
-import { featureById, type Mission, sliceById, type CheckOutcome, type CheckResult, type Validation } from './mission';
+import { firstTree } from '../addons/threads/schema/state';
+import type { CheckOutcome, CheckResult, Validation } from '../features/validation/schema/state';
+import { oneLine, someOf } from '../lib/text';
+import { type CheckCommand, describeEnding, type Evidence, type Failure, runKey, succeeded } from './evidence';
+import { featureById, type Mission, sliceById } from './mission';
 import type { Assertion, Feature, Project } from './plan';
 import { hasWorkLeft } from './queue';
-import { oneLine, someOf } from '../lib/text';
-import { firstTree } from '../addons/threads/schema/state';
 
 /** The project's commands that prove something, in the order they run. Others, such as `dev`, are never run. */
 const PROVING_COMMANDS = ['build', 'typecheck', 'lint', 'test'];
@@ -26,7 +27,7 @@ export function checksOf(
   mission: Mission,
   { milestone, idle }: Pick<Validation, 'milestone' | 'idle'>,
 ): CheckCommand[] {
-  const assertions = assertionsOf(mission, milestone === null ? null : [milestone, ...mission.sealed]);
+  const assertions = assertionsOf(mission, milestone === null ? null : [milestone, ...mission.validation.sealed]);
   const commands = projectChecks(mission.plan.project).filter(
     ({ subject }) => milestone === null || !idle.includes(subject),
   );
@@ -43,7 +44,7 @@ export function ownChecks(mission: Mission, feature: Feature): CheckCommand[] {
 }
 
 export function ownAssertions(mission: Mission, feature: Feature): Assertion[] {
-  const revised = mission.revisions.get(feature.id);
+  const revised = mission.review.revisions.get(feature.id);
   if (revised) return ownAssertions(mission, featureById(mission, sliceById(mission, revised.slice).feature));
   const failed = (mission.fixes.get(feature.id) ?? []).filter(({ kind }) => kind === 'assertion');
   const ids = new Set([...feature.fulfills, ...failed.map(({ subject }) => subject)]);
@@ -52,7 +53,7 @@ export function ownAssertions(mission: Mission, feature: Feature): Assertion[] {
 
 /** The assertions that these milestones' features claim, or for the gate the whole contract. None that is waived. */
 export function assertionsOf(mission: Mission, milestones: string[] | null): Assertion[] {
-  const assertions = mission.plan.contract.assertions.filter(({ id }) => !mission.waivers.has(id));
+  const assertions = mission.plan.contract.assertions.filter(({ id }) => !mission.validation.waivers.has(id));
   if (milestones === null) return assertions;
   const wanted = new Set(milestones);
   const claimed = new Set(
@@ -69,12 +70,12 @@ export function assertionsToJudge(mission: Mission, validation: Validation): Ass
   const stands = (earlier: Validation): boolean =>
     earlier !== validation && earlier.snapshot === snapshot && !hasShownFault(mission, earlier);
   return assertionsOf(mission, milestone === null ? null : [milestone]).filter(({ id, check }) => {
-    const result = mission.results.get(id);
+    const result = mission.validation.results.get(id);
     return !check && !(result?.passed && stands(result.validation));
   });
 }
 
-function hasShownFault({ findings }: Mission, { id }: Validation): boolean {
+function hasShownFault({ review: { findings } }: Mission, { id }: Validation): boolean {
   return findings.some(
     ({ by, source, evidence, weight }) =>
       by === 'behaviour' && source === id && evidence.length > 0 && weight !== 'backlog',
@@ -83,7 +84,7 @@ function hasShownFault({ findings }: Mission, { id }: Validation): boolean {
 
 /** A check that passed before any work guards against a regression, and proves nothing new. */
 export function isGuard(mission: Mission, { check }: Assertion): boolean {
-  const first = check === undefined ? undefined : mission.baseline?.runs.get(runKey({ command: check }));
+  const first = check === undefined ? undefined : mission.validation.baseline?.runs.get(runKey({ command: check }));
   return first !== undefined && succeeded(first) && first.snapshot === firstTree(mission);
 }
 
@@ -110,26 +111,30 @@ export function outcomeOf(mission: Mission, check: CheckCommand, evidence: Evide
 }
 
 function failsAsBefore(mission: Mission, { subject }: CheckCommand, now: Evidence): boolean {
-  const before = mission.baseline?.failing.get(subject);
+  const before = mission.validation.baseline?.failing.get(subject);
   if (!before || (now.tainted && !before.tainted)) return false;
   // It rewrites forbidden files, as it did before the mission.
   if (!now.faults || !before.faults) return !now.faults;
   // A command that Master proposed for a new project may be missing for a while, but not at the end.
-  if (before.missing) return now.missing === true && (mission.given.commands.includes(subject) || hasWorkLeft(mission));
+  if (before.missing)
+    return now.missing === true && (mission.planning.given.commands.includes(subject) || hasWorkLeft(mission));
   const known = new Set(before.faults);
   // A command that has fallen silent may have crashed before it could name anything.
   return now.faults.length > 0 ? now.faults.every((fault) => known.has(fault)) : known.size === 0;
 }
 
 /** After a failure, whatever follows `&&` has not run, so such a check can never pass this way. */
-function isExcluded({ excluded }: Mission, { command, tainted, faults = [] }: Evidence): boolean {
+function isExcluded({ validation: { excluded } }: Mission, { command, tainted, faults = [] }: Evidence): boolean {
   return (
     !tainted && faults.length > 0 && faults.every((fault) => excluded.faults.has(fault)) && !/&&|[;\n]/.test(command)
   );
 }
 
 export function failureOf(mission: Mission, { kind, subject, command }: CheckCommand, evidence: Evidence): Failure {
-  const known = kind === 'command' ? new Set(mission.baseline?.failing.get(subject)?.faults) : mission.excluded.faults;
+  const known =
+    kind === 'command'
+      ? new Set(mission.validation.baseline?.failing.get(subject)?.faults)
+      : mission.validation.excluded.faults;
   const faults = (evidence.faults ?? []).filter((fault) => !known.has(fault)).map((fault) => oneLine(fault, 120));
   const named = faults.length > 0 ? `: ${someOf(faults, 3, '; ')}` : '';
   return {

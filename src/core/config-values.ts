@@ -1,7 +1,7 @@
 import type * as z from 'zod';
-import { type Budget, BUDGET_EXAMPLES, readAmount } from './spending/limits';
 import { type Data, type Entry, itemsOf, textOf } from '../lib/data';
 import { quote, type Report } from '../lib/source-file';
+import { type Budget, BUDGET_EXAMPLES, readAmount } from './spending/limits';
 
 /** The names that a section of budgets has for them. */
 const BUDGET_NAMES: Partial<Record<string, Budget>> = {

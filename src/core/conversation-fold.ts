@@ -1,5 +1,5 @@
 import type { Event } from './events';
-import { type Conversation, type Mission, assertDefined } from './mission';
+import { assertDefined, type Conversation, type Mission } from './mission';
 
 /** The fold of which conversations are open, and how large they are. */
 export function applyConversation(mission: Mission, event: Event): void {

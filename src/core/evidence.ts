@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { Role } from './conversation';
 import { english, plural } from '../lib/text';
+import { Role } from './conversation';
 
 export const Actor = z.enum([...Role.options, 'runner']);
 export type Actor = z.infer<typeof Actor>;

@@ -1,17 +1,17 @@
-import { totalUsage } from './spending/budget';
+import { english, grouped, plural, type Translate } from '../lib/text';
 import type { Role, Usage } from './conversation';
 import type { Mission } from './mission';
 import { isAdded } from './queue';
+import { totalUsage } from './spending/budget';
 import type { Forecast } from './spending/events';
 import { tally } from './status';
-import { english, grouped, plural, type Translate } from '../lib/text';
 
 export function describeProgress(mission: Mission, t = english): string {
   const { features, assertions } = tally(mission);
   if (features.total === 0) return t('No plan yet');
   const added = mission.features.filter(({ id, status }) => status !== 'cancelled' && isAdded(mission, id)).length;
   const [planned, claimed] = [plural(features.total, 'feature', t), plural(assertions.total, 'assertion', t)];
-  const waived = mission.waivers.size;
+  const waived = mission.validation.waivers.size;
   return t(
     '{0}, {1}',
     added > 0

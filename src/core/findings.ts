@@ -3,7 +3,7 @@ import type { Mission } from './mission';
 import type { RaisedFinding } from './raised-finding';
 
 /** What Acceptance holds against the work, the backlog included. */
-export function openFindings({ findings }: Mission): RaisedFinding[] {
+export function openFindings({ review: { findings } }: Mission): RaisedFinding[] {
   return findings.filter(({ state }) => state !== 'closed');
 }
 
@@ -15,7 +15,10 @@ export function openDoubts(mission: Mission): RaisedFinding[] {
  * Reviewers invent defects too, so a finding blocks only when a command showed it in the mission's own diff, and
  * the owner has not already settled a quarrel over that file.
  */
-export function weightOf({ touched, findings }: Mission, finding: Finding): RaisedFinding['weight'] {
+export function weightOf(
+  { development: { touched }, review: { findings } }: Mission,
+  finding: Finding,
+): RaisedFinding['weight'] {
   const { kind, path, evidence, backlog } = finding;
   const isOurs = path === undefined || touched.has(path);
   if (backlog || (kind === 'defect' && !isOurs)) return 'backlog';

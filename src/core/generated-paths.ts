@@ -43,11 +43,14 @@ export function isBuilt(mission: Mission, by: Actor, path: string, standing: Pat
 
 /** Whether the project's own commands change this file, and the mission has not. */
 export function isGeneratedPath(mission: Mission, path: string): boolean {
-  return !mission.touched.has(path) && (mission.churn.has(path) || outputAbove(mission, path).length > 0);
+  return (
+    !mission.development.touched.has(path) &&
+    (mission.fence.generatedPaths.has(path) || outputAbove(mission, path).length > 0)
+  );
 }
 
 /** The folder of output that holds a path, and those between the two. */
-function outputAbove({ churn }: Mission, path: string): string[] {
+function outputAbove({ fence: { generatedPaths: churn } }: Mission, path: string): string[] {
   const folders = foldersOf(path);
   const outermost = folders.findIndex((folder) => churn.has(folder));
   return outermost < 0 ? [] : folders.slice(outermost);

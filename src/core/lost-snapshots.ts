@@ -1,25 +1,25 @@
-import type { EventOf } from './events';
-import { type Mission, openSlice, openValidation, type Slice, activeSlices } from './mission';
-import { UserError } from '../lib/user-error';
-import type { Snapshot } from './snapshot';
-import { someOf } from '../lib/text';
 import { firstTree } from '../addons/threads/schema/state';
+import { someOf } from '../lib/text';
+import { UserError } from '../lib/user-error';
+import type { EventOf } from './events';
+import { activeSlices, type Mission, openSlice, openValidation, type Slice } from './mission';
+import type { Snapshot } from './snapshot';
 
 /** The mission's snapshots that hold nothing but the files that git does not ignore. */
 export function plainSnapshots(mission: Mission): Snapshot[] {
   return [
-    mission.baseline?.snapshot,
+    mission.validation.baseline?.snapshot,
     firstTree(mission),
-    mission.applied,
+    mission.delivery.applied,
     ...mission.slices.flatMap(({ before, handoff }) => [before, handoff?.after]),
-    ...mission.validations.map(({ snapshot }) => snapshot),
+    ...mission.validation.history.map(({ snapshot }) => snapshot),
   ].filter((snapshot) => snapshot !== undefined);
 }
 
 /** The latest tree at a slice's start or end that is not lost. */
 export function lastWholeTree(mission: Mission, lost: Snapshot[]): Snapshot | undefined {
   const ends = activeSlices(mission).flatMap(({ isLost, handoff }) => (isLost ? [] : handoff.after));
-  return [mission.baseline?.snapshot, ...ends, openSlice(mission)?.before].findLast(
+  return [mission.validation.baseline?.snapshot, ...ends, openSlice(mission)?.before].findLast(
     (tree) => tree && !lost.includes(tree),
   );
 }
@@ -27,15 +27,15 @@ export function lastWholeTree(mission: Mission, lost: Snapshot[]): Snapshot | un
 /** What the owner can no longer do without these snapshots, in sentences. */
 export function describeLosses(mission: Mission, lost: Snapshot[]): string[] {
   const slices = mission.slices.filter((slice) => hasLostTree(slice, lost)).map(({ id }) => id);
-  const undone = mission.undos.filter((undo) => isLostRewrite(undo, lost)).flatMap((undo) => undo.slices);
-  const patches = [...mission.setAside].flatMap(([id, change]) => (isLostRewrite(change, lost) ? id : []));
-  const strays = [...mission.strays].flatMap(([path, tree]) => (lost.includes(tree) ? path : []));
+  const undone = mission.delivery.undos.filter((undo) => isLostRewrite(undo, lost)).flatMap((undo) => undo.slices);
+  const patches = [...mission.fence.reverted].flatMap(([id, change]) => (isLostRewrite(change, lost) ? id : []));
+  const strays = [...mission.fence.outOfScope].flatMap(([path, tree]) => (lost.includes(tree) ? path : []));
   return [
     slices.length > 0 && `The changes of ${someOf(slices, 10)} can no longer be shown or undone on their own.`,
     undone.length > 0 && `The undo of ${someOf(undone, 10)} can no longer be redone.`,
     patches.length > 0 && `What the fence undid in ${someOf(patches, 10)} is left only as a patch.`,
     strays.length > 0 && `The changes to ${someOf(strays, 10)} can be kept, but no longer reverted.`,
-    isLostRewrite(mission.rewriting, lost) &&
+    isLostRewrite(mission.delivery.rewriting, lost) &&
       'Your last undo, redo or apply was cut short and cannot be finished, so look at its files.',
     lost.includes(mission.proof?.snapshot ?? '') && 'The proven tree is lost: "longhaul gate" proves the present one.',
   ].filter((sentence) => sentence !== false);
@@ -46,7 +46,7 @@ export function applyRepair(
   mission: Mission,
   { lost, present, lostBackups = [] }: EventOf<'snapshots_repaired'>,
 ): void {
-  for (const id of lostBackups) mission.backups.delete(id);
+  for (const id of lostBackups) mission.edits.backups.delete(id);
   const earlier = lastWholeTree(mission, lost) ?? present;
   for (const tree of lost) mission.lostSnapshots.add(tree);
   for (const slice of mission.slices.filter((each) => hasLostTree(each, lost))) {
@@ -57,10 +57,11 @@ export function applyRepair(
   const open = openValidation(mission);
   const proving = open ? [open.snapshot, ...open.trials.map(({ evidence }) => evidence.snapshot)] : [];
   if (open && proving.some((tree) => lost.includes(tree))) open.isOutdated = true;
-  const isCutShort = isLostRewrite(mission.rewriting, lost);
+  const isCutShort = isLostRewrite(mission.delivery.rewriting, lost);
   // The next apply must not take it for granted that the owner's folder has the result.
-  if (lost.includes(mission.applied ?? '') || (isCutShort && mission.rewriting?.home)) mission.applied = undefined;
-  if (isCutShort) mission.rewriting = undefined;
+  if (lost.includes(mission.delivery.applied ?? '') || (isCutShort && mission.delivery.rewriting?.home))
+    mission.delivery.applied = undefined;
+  if (isCutShort) mission.delivery.rewriting = undefined;
 }
 
 export function refuseLostSlices(slices: (Slice | undefined)[]): void {

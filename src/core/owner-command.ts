@@ -1,12 +1,12 @@
 import * as z from 'zod';
+import { Parcel, Route } from '../addons/threads/schema/route';
+import { Review } from '../features/review/schema/review';
+import { RecoveryAction } from '../features/supervision/schema/patrol-events';
 import { Role } from './conversation';
 import { ModelSettings } from './models/settings';
 import { Options } from './options';
-import { RecoveryAction } from '../features/supervision/schema/patrol-events';
 import { Scope } from './plan';
-import { Review } from '../features/review/schema/review';
 import { FileChange } from './snapshot';
-import { Parcel, Route } from '../addons/threads/schema/route';
 
 export const MAX_MESSAGE_LENGTH = 20_000;
 

@@ -1,6 +1,6 @@
+import type { Amendment } from '../features/notes/schema/events';
 import type { Role } from './conversation';
 import type { Failure } from './evidence';
-import type { Amendment } from '../features/notes/schema/events';
 import type { RaisedFinding } from './raised-finding';
 
 export type Question = { seq: number } & (

@@ -1,6 +1,6 @@
 import type { Failure } from './evidence';
 import { milestonesOf } from './milestones';
-import { featureById, type Mission, openSlice, type Slice, assertDefined } from './mission';
+import { assertDefined, featureById, type Mission, openSlice, type Slice } from './mission';
 import type { Feature } from './plan';
 
 /** Still to be handed over by Development. */
@@ -13,7 +13,7 @@ export function hasWorkLeft(mission: Mission): boolean {
 }
 
 export function openMilestone(mission: Mission): string | undefined {
-  return milestonesOf(mission.plan.features).find((milestone) => !mission.sealed.has(milestone));
+  return milestonesOf(mission.plan.features).find((milestone) => !mission.validation.sealed.has(milestone));
 }
 
 /** The feature under way. Otherwise a fix or a revision, or else the first that is free. */
@@ -32,7 +32,7 @@ export function freeFeatures(mission: Mission): Feature[] {
   const ids = new Set(waiting.map(({ id }) => id));
   return waiting.filter(
     ({ id, milestone, dependsOn }) =>
-      milestone === open && !mission.parked.has(id) && !dependsOn.some((each) => ids.has(each)),
+      milestone === open && !mission.patrol.parked.has(id) && !dependsOn.some((each) => ids.has(each)),
   );
 }
 
@@ -51,7 +51,7 @@ export function replaceWaiting(mission: Mission, features: Feature[]): void {
 
 /** Whether the feature is a fix or a revision, and so no part of the approved plan. */
 export function isAdded(mission: Mission, id: string): boolean {
-  return mission.fixes.has(id) || mission.revisions.has(id);
+  return mission.fixes.has(id) || mission.review.revisions.has(id);
 }
 
 export function putFirst(mission: Mission, feature: Feature): void {
@@ -62,8 +62,8 @@ export function putFirst(mission: Mission, feature: Feature): void {
 /** The mission's work is no longer what was proven, so the gate and these features' milestones must pass again. */
 export function reopen(mission: Mission, features: Feature[]): void {
   mission.proof = undefined;
-  mission.reusable.clear();
-  for (const { milestone } of features) mission.sealed.delete(milestone);
+  mission.validation.reusable.clear();
+  for (const { milestone } of features) mission.validation.sealed.delete(milestone);
 }
 
 /** The feature that is to mend a failed validation. */

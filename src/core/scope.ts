@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
-import type { Scope } from './plan';
 import { UserError } from '../lib/user-error';
+import type { Scope } from './plan';
 
 /** `reserved` is git's and Longhaul's own data. `outside` is missing from the allowed list. */
 export type PathAccess = 'allowed' | 'outside' | 'forbidden' | 'reserved';

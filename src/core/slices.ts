@@ -1,10 +1,10 @@
-import { openReview } from './calibration';
-import type { SliceOutcome } from './events';
-import { plainSnapshots } from './lost-snapshots';
-import { type FinishedSlice, type Mission, openSlice, openValidation, type Slice, activeSlices } from './mission';
-import { UserError } from '../lib/user-error';
-import type { Snapshot } from './snapshot';
+import type { SliceOutcome } from '../features/development/schema/events';
 import { didYouMean } from '../lib/suggestion';
+import { UserError } from '../lib/user-error';
+import { openReview } from './calibration';
+import { plainSnapshots } from './lost-snapshots';
+import { activeSlices, type FinishedSlice, type Mission, openSlice, openValidation, type Slice } from './mission';
+import type { Snapshot } from './snapshot';
 
 export const SLICE_OUTCOMES: Record<SliceOutcome, string> = {
   done: 'handed off',
@@ -54,14 +54,14 @@ export function sliceForReview(mission: Mission, name: string | undefined): Fini
 }
 
 /** Where a rejection rewinds to. A revision of the first slice stands or falls with it. */
-export function firstRejected({ calibration }: Mission, slice: string): string {
+export function firstRejected({ review: { calibration } }: Mission, slice: string): string {
   const isUnderReview = calibration?.state !== 'approved' && calibration?.slices.includes(slice);
   return (isUnderReview && calibration?.slices[0]) || slice;
 }
 
 /** For a revision of the first slice: all that they changed together, where `moveOf` is what is new. */
 export function wholeMoveOf(mission: Mission, slice: FinishedSlice): Move {
-  const ids = mission.calibration?.slices ?? [];
+  const ids = mission.review.calibration?.slices ?? [];
   const together = ids.slice(0, ids.indexOf(slice.id) + 1);
   const moves = activeSlices(mission)
     .filter(({ id }) => id === slice.id || together.includes(id))
@@ -74,13 +74,15 @@ export function wholeMoveOf(mission: Mission, slice: FinishedSlice): Move {
 export function snapshotsInUse(mission: Mission): Snapshot[] {
   const all = [
     ...plainSnapshots(mission),
-    mission.command?.snapshot,
+    mission.jobs.window?.snapshot,
     ...(openValidation(mission)?.trials.map(({ evidence }) => evidence.snapshot) ?? []),
-    ...[...mission.setAside.values(), ...mission.undos, ...(mission.rewriting ? [mission.rewriting] : [])].flatMap(
-      ({ before, after }) => [before, after],
-    ),
-    ...mission.strays.values(),
-    ...mission.lessons.flatMap(({ isDue, trees }) => (isDue && trees ? [trees.mistake, trees.fix] : [])),
+    ...[
+      ...mission.fence.reverted.values(),
+      ...mission.delivery.undos,
+      ...(mission.delivery.rewriting ? [mission.delivery.rewriting] : []),
+    ].flatMap(({ before, after }) => [before, after]),
+    ...mission.fence.outOfScope.values(),
+    ...mission.pitfalls.lessons.flatMap(({ isDue, trees }) => (isDue && trees ? [trees.mistake, trees.fix] : [])),
   ];
   return [...new Set(all.filter((snapshot) => snapshot !== undefined))];
 }

@@ -20,3 +20,10 @@ export type FileVersion = z.infer<typeof FileVersion>;
 /** One file's change from one version to another. A missing version means that there is no such file. */
 export const Edit = z.object({ path: z.string(), before: z.string().optional(), after: z.string().optional() });
 export type Edit = z.infer<typeof Edit>;
+
+/** A change of files that the owner asked for: `paths` go from the tree `before` to the tree `after`. */
+export interface Rewrite {
+  before: Snapshot;
+  after: Snapshot;
+  paths: string[];
+}

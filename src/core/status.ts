@@ -1,21 +1,21 @@
-import { totalUsage, waitingFor, waitingUntil } from './spending/budget';
+import { describeOffline } from '../addons/remote/schema/state';
+import type { Received } from '../addons/threads/schema/state';
+import { describeQuestion, isLeftToYes, questionOf } from '../app/questions';
 import { compactionLimit } from '../features/context/model/due';
 import { DEVELOPMENT_TOPIC } from '../features/context/schema/state';
-import type { Role, Usage } from './conversation';
-import type { SliceOutcome } from './events';
-import type { Violation } from './evidence';
+import type { SliceOutcome } from '../features/development/schema/events';
 import { describeAwaitedSaves, openOutOfScopePaths } from '../features/scope/model/fence';
-import { openFindings } from './findings';
-import { describeOffline } from '../addons/remote/schema/state';
-import { featuresOf, type Mission, openConversation, windowOf } from './mission';
 import type { Recovery } from '../features/supervision/schema/patrol-state';
+import type { Role, Usage } from './conversation';
+import type { Violation } from './evidence';
+import { openFindings } from './findings';
+import { featuresOf, type Mission, openConversation, windowOf } from './mission';
+import type { FeatureStatus, Scope } from './plan';
 import type { Question } from './question-kinds';
 import type { RaisedFinding } from './raised-finding';
-import type { FeatureStatus, Scope } from './plan';
-import { describeQuestion, isLeftToYes, questionOf } from '../app/questions';
+import { totalUsage, waitingFor, waitingUntil } from './spending/budget';
 import type { Forecast } from './spending/events';
 import { forecastOf } from './spending/forecast';
-import type { Received } from '../addons/threads/schema/state';
 
 export type Status = 'planning' | 'running' | 'waiting' | 'paused' | 'blocked' | 'stopped' | 'done';
 export type AssertionStatus = 'pending' | 'passed' | 'failed' | 'waived';
@@ -24,7 +24,7 @@ export function statusOf(mission: Mission): { status: Status; reason?: string } 
   if (mission.proof) return { status: 'done' };
   if (mission.halt) return { status: mission.halt.status, reason: mission.halt.reason };
   if (mission.question) return { status: 'waiting', reason: describeQuestion(mission.question) };
-  const reason = describeOffline(mission) ?? describeAwaitedSaves(mission.awaitedSaves);
+  const reason = describeOffline(mission.remote) ?? describeAwaitedSaves(mission.fence.awaitedSaves);
   if (mission.stage === 'approved') return { status: 'running', ...(reason && { reason }) };
   return { status: 'planning', reason: reason ?? 'Master is writing the plan.' };
 }
@@ -56,8 +56,8 @@ export function hasEnded({ proof, halt }: Mission): boolean {
 }
 
 export function assertionStatus(mission: Mission, id: string): AssertionStatus {
-  if (mission.waivers.has(id)) return 'waived';
-  const result = mission.results.get(id);
+  if (mission.validation.waivers.has(id)) return 'waived';
+  const result = mission.validation.results.get(id);
   if (!result) return 'pending';
   return result.passed ? 'passed' : 'failed';
 }
@@ -121,9 +121,9 @@ export function describeStatus({ status, interrupted, readyToResume }: StatusRep
 
 export function statusReport(mission: Mission, runnerPid: number | null): StatusReport {
   const { steps, editorRequests, milliseconds, byRole } = mission.spent;
-  const { machine } = mission;
-  const offline = runnerPid === null ? null : (mission.offline ?? null);
-  const { origin, pushed, arrivals } = mission;
+  const { machine } = mission.remote;
+  const offline = runnerPid === null ? null : (mission.remote.offline ?? null);
+  const { origin, pushed, arrivals } = mission.threads;
   return {
     id: mission.id,
     title: mission.plan.goal.title,
@@ -136,13 +136,13 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
       id,
       title,
       status: assertionStatus(mission, id),
-      evidence: mission.results.get(id)?.evidence ?? [],
+      evidence: mission.validation.results.get(id)?.evidence ?? [],
     })),
     findings: openFindings(mission),
-    flaky: [...mission.flaky],
+    flaky: [...mission.validation.flaky],
     question: questionOf(mission) ?? null,
-    scope: { ...mission.plan.goal.scope, grants: mission.grants },
-    violations: mission.violations,
+    scope: { ...mission.plan.goal.scope, grants: mission.fence.grants },
+    violations: mission.fence.violations,
     strays: openOutOfScopePaths(mission),
     slices: mission.slices.map(({ id, feature, handoff, undone }) => ({
       id,
@@ -151,7 +151,7 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
       undone,
       paths: handoff?.changes.map(({ path }) => path) ?? [],
     })),
-    skipped: mission.skipped,
+    skipped: mission.fence.skipped,
     worktree: mission.place?.root ?? null,
     machine: machine ? { name: machine.name, root: machine.repository.root, offline } : null,
     origin: origin
@@ -165,8 +165,8 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
       : null,
     events: arrivals.map(({ id, key, state, reason, feature }) => ({ id, key, state, reason, feature })),
     context: contextReport(mission),
-    parked: [...mission.parked].map(([feature, reason]) => ({ feature, reason })),
-    recoveries: mission.recoveries,
+    parked: [...mission.patrol.parked].map(([feature, reason]) => ({ feature, reason })),
+    recoveries: mission.patrol.recoveries,
     forecast: forecastOf(mission) ?? null,
     waitingUntil: runnerPid === null ? null : (waitingUntil(mission) ?? null),
     waitingFor: runnerPid === null ? null : (waitingFor(mission) ?? null),

@@ -1,9 +1,10 @@
+import { unresolvedMerge } from '../addons/threads/model/due';
+import type { Validation } from '../features/validation/schema/state';
+import { assertionsToJudge, checksOf, failureOf, resultsIn } from './checks';
 import { type Failure, failureKey, type Validator } from './evidence';
 import { findingFailure, openFindings } from './findings';
-import type { Mission, Validation } from './mission';
+import type { Mission } from './mission';
 import { isWaiting, openMilestone } from './queue';
-import { unresolvedMerge } from '../addons/threads/model/due';
-import { assertionsToJudge, failureOf, resultsIn, checksOf } from './checks';
 
 /** The validator that is to work now. None is asked while a failure can already be shown. */
 export function dueValidator(mission: Mission, validation: Validation): Validator | undefined {
@@ -49,7 +50,7 @@ function checkFailures(mission: Mission, validation: Validation): Failure[] {
   });
 }
 
-function guardFailures({ accepted }: Mission, { guards }: Validation): Failure[] {
+function guardFailures({ validation: { accepted } }: Mission, { guards }: Validation): Failure[] {
   if (!guards) return [unproven('unfinished', 'the guards', 'were not run')];
   return guards.objections.filter((objection) => !accepted.has(failureKey(objection)));
 }
@@ -68,7 +69,7 @@ function judgedFailures(mission: Mission, validation: Validation): Failure[] {
 
 /** Doubts that Development has not heard hold a milestone for one round, and never for a second. */
 function unanswered(mission: Mission, { milestone, verdicts }: Validation): Failure[] {
-  const hadRound = mission.validations.some(
+  const hadRound = mission.validation.history.some(
     (earlier) => earlier.milestone === milestone && earlier.end?.failures.some(({ kind }) => kind === 'doubt'),
   );
   if (milestone === null || !verdicts.scrutiny || hadRound || mission.options.maxFixRounds === 0) return [];

@@ -1,5 +1,5 @@
-import { AGENT_FOLDER } from '../core/agent-folder';
 import { CONFIG_TEMPLATE } from '../app/config';
+import { AGENT_FOLDER } from '../core/agent-folder';
 import { PAGE_TEMPLATE } from '../features/pitfalls/model/write-page';
 import type { SourceFile } from '../features/planning/model/files/plan-files';
 import { addToServices } from '../features/planning/model/files/services';

@@ -39,7 +39,7 @@ export function share(mission: Mission, part: number): number {
   return Math.floor(Math.min(windowOf(mission), 200_000) * 3 * part);
 }
 
-export function describeScope({ plan, grants }: Mission): string {
+export function describeScope({ plan, fence: { grants } }: Mission): string {
   const { scope } = plan.goal;
   return bullets([
     ...(scope.allow.length > 0 ? [`Only these may change: ${scope.allow.join(', ')}`] : []),

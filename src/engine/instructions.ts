@@ -1,8 +1,8 @@
-import type { PendingMessage } from './agent/agent';
-import { cutTo, fairShare } from './agent/window';
 import { missionFile } from '../core/agent-folder';
 import { estimateTokens } from '../core/conversation';
 import { type Instruction, type Mission, windowOf } from '../core/mission';
+import type { PendingMessage } from './agent/agent';
+import { cutTo, fairShare } from './agent/window';
 
 const SHARE = 0.12;
 /** In tokens. Rather than cut each to less, the oldest are left out. */

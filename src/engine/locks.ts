@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { WorkPlace } from '../core/events';
 import { ifOffline } from '../addons/remote/schema/machine';
+import type { WorkPlace } from '../core/events';
 import { UserError } from '../lib/user-error';
+import { setArchived } from '../platform/store/archive';
 import { type MissionStore, storeFolder, treeLockOf } from '../platform/store/layout';
 import { LockSocket } from '../platform/store/lock';
 import type { Holder } from '../platform/store/lock-holder';
-import { setArchived } from '../platform/store/archive';
 import { worktreeAt } from '../platform/workspace/branches/linked-worktree';
 import type { Repository } from '../platform/workspace/repository';
 import type { Folder, WorkspaceProvider } from './workspace-provider/provider';

@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { describeEvent } from '../app/describe-event';
 import { PLAN_FILES } from '../core/agent-folder';
 import type { Event } from '../core/events';
 import type { Mission } from '../core/mission';
-import { messageOf } from '../lib/user-error';
 import type { PlanEdits } from '../features/notes/model/amendment';
-import { describeEvent } from '../app/describe-event';
-import { dataFiles, planFiles, recordPages, statusFile } from '../reports/mission-files';
-import { NOTES_PAGE } from '../features/notes/view/notes-page';
-import { decodeText } from '../lib/decode-text';
-import type { MissionStore } from '../platform/store/layout';
-import { queue } from '../platform/workspace/queue';
 import { keepFacts } from '../features/notes/run/facts';
 import { NotesFile } from '../features/notes/run/notes-file';
 import { digestOf, isSameOffer, offerOf } from '../features/notes/run/plan-edits';
 import { type Page, type PageHost, SharedPages } from '../features/notes/run/shared-pages';
+import { NOTES_PAGE } from '../features/notes/view/notes-page';
+import { decodeText } from '../lib/decode-text';
+import { messageOf } from '../lib/user-error';
+import type { MissionStore } from '../platform/store/layout';
+import { queue } from '../platform/workspace/queue';
+import { dataFiles, planFiles, recordPages, statusFile } from '../reports/mission-files';
 
 const DELAY_MS = 200;
 const LOOK_MS = 1000;
@@ -127,7 +127,7 @@ export class MissionFileSync {
   /** The pages are exposed from the start of a command with no sandbox until no command is left running. */
   private followCommands(event: Event): void {
     if (event.type === 'command_started' && !event.confined) this.cover ??= this.pages.expose();
-    else if (!this.mission.command) this.cover = void this.cover?.();
+    else if (!this.mission.jobs.window) this.cover = void this.cover?.();
   }
 
   private schedule(): void {
@@ -152,7 +152,7 @@ export class MissionFileSync {
       await action();
     } catch (error) {
       // The owner knows that a machine is offline, and its return brings every file up to date.
-      if (this.mission.offline || this.failures++ > 0) return;
+      if (this.mission.remote.offline || this.failures++ > 0) return;
       this.host.notice(`The files under .agent/ cannot be kept up to date, but the journal is: ${messageOf(error)}`);
     }
   }
@@ -175,7 +175,7 @@ export class MissionFileSync {
     }
     this.edits = edits;
     this.isDeclined = false;
-    const { amendment } = this.mission;
+    const { amendment } = this.mission.notes;
     // What the same edit would do changes with the plan, as when the owner has forbidden a path since.
     const judged = `${this.timeline.length} ${digestOf(this.planEdits())}`;
     if (judged === this.judged) return;
@@ -232,7 +232,7 @@ export class MissionFileSync {
     if (page?.isEdited) {
       const isUnseen =
         mission.stage === 'approved' && PLAN_NAMES.includes(name) && this.edits.get(name)?.text !== page.text;
-      if (isUnseen || mission.amendment?.files.includes(name) || pages.written.isLatest(name, text)) return false;
+      if (isUnseen || mission.notes.amendment?.files.includes(name) || pages.written.isLatest(name, text)) return false;
       await pages.setAside(name, page, `${name} is written from the journal`);
     }
     const late = await pages.write(name, text, page);

@@ -1,7 +1,7 @@
-import { priced, spentAllowance, spentBudget } from '../core/spending/budget';
 import type { Effort, Usage } from '../core/conversation';
 import { type Conversation, windowOf } from '../core/mission';
 import { MIN_WINDOW } from '../core/options';
+import { priced, spentAllowance, spentBudget } from '../core/spending/budget';
 import { forecastOf } from '../core/spending/forecast';
 import { systemClock } from '../platform/models/clock';
 import { estimateInput } from '../platform/models/estimates';

@@ -1,11 +1,11 @@
-import { resultLimit } from './agent/window';
+import { withSkills } from '../addons/mcp/run/skills/skills';
 import type { Role } from '../core/conversation';
 import { windowOf } from '../core/mission';
 import { outputOf } from '../platform/store/evidence-files';
-import type { ToolContext } from './tools/tool-context';
+import { resultLimit } from './agent/window';
 import { archiveOf } from './archive';
 import type { StepContext } from './step-context';
-import { withSkills } from '../addons/mcp/run/skills/skills';
+import type { ToolContext } from './tools/tool-context';
 
 export function toolContextFor(context: StepContext, role: Role): ToolContext {
   const { session } = context;

@@ -1,13 +1,13 @@
-import { fenceIn } from '../features/scope/model/fence';
+import { firstTree } from '../addons/threads/schema/state';
 import { describeLosses, lastWholeTree, plainSnapshots } from '../core/lost-snapshots';
 import { activeSlices, assertDefined } from '../core/mission';
 import { moveOf, snapshotsInUse } from '../core/slices';
 import type { Snapshot } from '../core/snapshot';
+import { fenceIn } from '../features/scope/model/fence';
+import { CLOCK_GRAIN_MS } from '../features/scope/run/moment';
 import { someOf } from '../lib/text';
-import { firstTree } from '../addons/threads/schema/state';
 import { once } from '../platform/workspace/queue';
 import type { Repair, RepairRequest } from '../platform/workspace/snapshots/repair';
-import { CLOCK_GRAIN_MS } from '../features/scope/run/moment';
 import type { Session } from './session';
 
 const checks = new WeakMap<Session, () => Promise<string | undefined>>();
@@ -31,18 +31,20 @@ async function checkAndRepair(session: Session): Promise<string | undefined> {
   const hasFiles = !mission.place || (await provider.hasWorktree(mission.place));
   if (mission.place) await home.snapshot();
   const present = await (hasFiles ? workspace : home).snapshot();
-  if (hasFiles) await workspace.snapshot({ fence: fenceIn(mission), reserved: mission.command?.confined === false });
-  const { incomplete } = await repair(session, { from: present, paths: [...mission.touched] });
+  if (hasFiles)
+    await workspace.snapshot({ fence: fenceIn(mission), reserved: mission.jobs.window?.confined === false });
+  const { incomplete } = await repair(session, { from: present, paths: [...mission.development.touched] });
   const lost = await rebuildSlices(session, present, incomplete);
 
-  if ([mission.baseline?.snapshot, firstTree(mission)].some((tree) => tree && lost.includes(tree))) {
+  if ([mission.validation.baseline?.snapshot, firstTree(mission)].some((tree) => tree && lost.includes(tree))) {
     return (
       'The snapshots were damaged, and the tree that the mission started from is lost. Without it the gate cannot tell ' +
       `what the mission changed. The files in ${session.workRoot} are as they were: start a new mission from them.`
     );
   }
-  if (hasFiles && lost.includes(mission.command?.snapshot ?? '')) await replaceCommandSnapshot(session, present, lost);
-  const backups = [...mission.backups.values()];
+  if (hasFiles && lost.includes(mission.jobs.window?.snapshot ?? ''))
+    await replaceCommandSnapshot(session, present, lost);
+  const backups = [...mission.edits.backups.values()];
   const gone = new Set((await home.lostAmong(backups)).map(({ version }) => version));
   const lostBackups = backups.filter(({ version }) => gone.has(version));
   const named = someOf(
@@ -59,7 +61,9 @@ async function checkAndRepair(session: Session): Promise<string | undefined> {
 
 function repair({ mission, provider }: Session, guess?: RepairRequest['guess']): Promise<Repair> {
   // A lesson does without its trees, which may have been tidied away before it became due.
-  const needed = snapshotsInUse({ ...mission, lessons: [] }).filter((tree) => !mission.lostSnapshots.has(tree));
+  const needed = snapshotsInUse({ ...mission, pitfalls: { ...mission.pitfalls, lessons: [] } }).filter(
+    (tree) => !mission.lostSnapshots.has(tree),
+  );
   return provider.repairSnapshots(mission.id, { needed, plain: plainSnapshots(mission), guess });
 }
 
@@ -80,7 +84,7 @@ async function rebuildSlices(session: Session, present: Snapshot, incomplete: Sn
 async function replaceCommandSnapshot(session: Session, present: Snapshot, lost: Snapshot[]): Promise<void> {
   const { mission, workspace } = session;
   const earlier = lastWholeTree(mission, lost) ?? present;
-  const { confined, at } = assertDefined(mission.command, 'command');
+  const { confined, at } = assertDefined(mission.jobs.window, 'command');
   const changed = (await workspace.changes(earlier, present)).map(({ path }) => path);
   const times = await workspace.changedAt(changed);
   const paths = changed.filter((_, index) => (times[index] ?? Infinity) >= Date.parse(at) - CLOCK_GRAIN_MS);

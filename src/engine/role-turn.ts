@@ -1,26 +1,26 @@
+import { listedMcpTools, mcpTools } from '../addons/mcp/run/mcp-tools';
+import { skillMessages } from '../addons/mcp/run/skills/skill-messages';
+import { missionFile } from '../core/agent-folder';
+import { hasPairedCalls, type Prefix, type Role } from '../core/conversation';
+import type { NewEvent } from '../core/events';
+import { assertDefined, type Conversation, openConversation, windowOf } from '../core/mission';
+import type { RoleSpec } from '../features/development/run/roles';
+import { guideMessages } from '../features/notes/run/guides';
+import { oneLine } from '../lib/text';
+import { UserError } from '../lib/user-error';
+import { ModelError, type Reply } from '../platform/models/model';
+import { ConversationFile } from '../platform/store/conversation-file';
+import { conversationFile } from '../platform/store/layout';
+import { LONGEST_TIMER_MS } from '../platform/workspace/timeout';
 import type { Agent, MadeCall } from './agent/agent';
 import { converse, type Ending, type PendingMessage } from './agent/loop';
 import { specOf } from './agent/tool';
 import { sizeOf, USABLE, windowBelow } from './agent/window';
-import { missionFile } from '../core/agent-folder';
-import { hasPairedCalls, type Prefix, type Role } from '../core/conversation';
-import type { NewEvent } from '../core/events';
-import { type Conversation, openConversation, assertDefined, windowOf } from '../core/mission';
-import { UserError } from '../lib/user-error';
-import { oneLine } from '../lib/text';
-import { ModelError, type Reply } from '../platform/models/model';
-import type { RoleSpec } from '../features/development/run/roles';
-import { ConversationFile } from '../platform/store/conversation-file';
-import { conversationFile } from '../platform/store/layout';
-import { LONGEST_TIMER_MS } from '../platform/workspace/timeout';
 import { digestOf, steadyDigestOf } from './digests';
-import { listedMcpTools, mcpTools } from '../addons/mcp/run/mcp-tools';
 import { callModel } from './model-call';
-import { guideMessages } from '../features/notes/run/guides';
-import type { StepContext } from './step-context';
 import type { Session } from './session';
-import { skillMessages } from '../addons/mcp/run/skills/skill-messages';
 import { recoveryMessages, standardMessages } from './standard-messages';
+import type { StepContext } from './step-context';
 
 /** A helper's whole reply may take so many times the silence that is allowed within a reply. */
 const SUBAGENT_PATIENCE = 5;
@@ -103,9 +103,11 @@ function agentFor<ToolContext>(
   const { role } = spec;
   const tools = [...spec.tools, ...listedMcpTools(context, transcript.prefix.tools)];
   const hasShell = !interlude && tools.some(({ name }) => name === 'shell');
-  const isWatched = mission.watches[role].conversation === conversation.id;
+  const isWatched = mission.patrol.watches[role].conversation === conversation.id;
   const givesWay = (): boolean =>
-    conversation.state === 'closed' || (isWatched && mission.watches[role].stall !== undefined) || !!turn.givesWay?.();
+    conversation.state === 'closed' ||
+    (isWatched && mission.patrol.watches[role].stall !== undefined) ||
+    !!turn.givesWay?.();
   return {
     transcript,
     tools,
@@ -114,7 +116,7 @@ function agentFor<ToolContext>(
     only: interlude,
     reminder: interlude ? undefined : spec.reminder,
     maxSteps: (aside ?? interlude)?.maxSteps ?? spec.maxSteps ?? Infinity,
-    hasDeferredCall: mission.permit?.by === role && hasShell,
+    hasDeferredCall: mission.fence.permit?.by === role && hasShell,
     async pendingMessages() {
       if (aside) return turn.briefs;
       await session.files.keepNotes();

@@ -1,11 +1,11 @@
-import type { PendingMessage } from './agent/loop';
+import { threadMessages } from '../addons/threads/run/arrivals';
 import type { Role } from '../core/conversation';
+import { projectNotes } from '../features/notes/run/project-notes';
+import { describeRecovery } from '../features/supervision/run/recovery-brief';
+import type { PendingMessage } from './agent/loop';
 import { background, projectBackground } from './background';
 import { instructionMessages } from './instructions';
-import { describeRecovery } from '../features/supervision/run/recovery-brief';
-import { projectNotes } from '../features/notes/run/project-notes';
 import type { StepContext } from './step-context';
-import { threadMessages } from '../addons/threads/run/arrivals';
 
 /** How many of the rungs taken a new conversation is told of. */
 const TOLD_RECOVERIES = 5;
@@ -22,7 +22,7 @@ export function standardMessages({ session }: StepContext, role: Role = 'develop
 }
 
 export function recoveryMessages({ session: { mission } }: StepContext, role: Role): PendingMessage[] {
-  const taken = mission.recoveries.filter((each) => each.role === role && each !== mission.recovering);
+  const taken = mission.patrol.recoveries.filter((each) => each.role === role && each !== mission.patrol.recovering);
   return taken
     .slice(-TOLD_RECOVERIES)
     .map((each) => ({ key: `rung:${each.seq}`, text: () => describeRecovery(mission, each) }));

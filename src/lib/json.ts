@@ -1,6 +1,6 @@
-import { parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
+import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { LineCounter } from 'yaml';
-import { mapOf, type Data } from './data';
+import { type Data, mapOf } from './data';
 import type { Report } from './source-file';
 
 const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {

@@ -1,5 +1,5 @@
-import type { Report } from './source-file';
 import { withoutColour } from './decode-text';
+import type { Report } from './source-file';
 
 /**
  * One line of Markdown. People's files are loose about blank lines and indentation, and a command must be read as it

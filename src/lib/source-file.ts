@@ -1,6 +1,6 @@
 import type { Problem } from '../core/plan';
-import { messageOf } from './user-error';
 import { decodeText, MAX_FILE_BYTES } from './decode-text';
+import { messageOf } from './user-error';
 
 /** `name` is what problems call the file. */
 export interface SourceFile {

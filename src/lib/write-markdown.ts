@@ -1,5 +1,5 @@
-import { oneLine } from './text';
 import { codeBlock, codeSpan } from './read-markdown';
+import { oneLine } from './text';
 
 /** Text from a model or a person, on one line, which no Markdown viewer takes for a link, an image, HTML or layout. */
 export function inline(text: string, max?: number): string {

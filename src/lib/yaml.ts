@@ -1,6 +1,18 @@
-import { isAlias, isNode, isScalar, isSeq, Lexer, LineCounter, parseDocument } from 'yaml';
-import type { Document, ErrorCode, Node, Scalar, YAMLMap } from 'yaml';
-import { entriesOf, itemsOf, mapOf, textOf, type Data } from './data';
+import {
+  type Document,
+  type ErrorCode,
+  isAlias,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  type Node,
+  parseDocument,
+  type Scalar,
+  type YAMLMap,
+} from 'yaml';
+import { type Data, entriesOf, itemsOf, mapOf, textOf } from './data';
 import type { Report } from './source-file';
 
 const QUOTE_IT = 'put a value in quotes if it holds ": " or starts with a sign such as * [ { ! @ or a quote';

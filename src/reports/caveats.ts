@@ -1,14 +1,19 @@
-import { backupsOf } from '../features/scope/model/backups';
+import { describeAmendment } from '../app/questions';
+import { isGuard } from '../core/checks';
 import { openDoubts } from '../core/findings';
 import type { Mission } from '../core/mission';
-import { describeAmendment } from '../app/questions';
-import { english, plural, someOf } from '../lib/text';
-import { isGuard } from '../core/checks';
 import { hookCaveats } from '../features/hooks/view';
+import { backupsOf } from '../features/scope/model/backups';
+import { english, plural, someOf } from '../lib/text';
 
 /** What the owner should know although it did not stop the mission. The text is not escaped. */
 export function caveatsOf(mission: Mission, t = english): string[] {
-  const { validations, setAside, ignored, flaky, waivers, amendment, declined, rebuilt } = mission;
+  const {
+    validation: { history: validations, flaky, waivers },
+    fence: { reverted: setAside },
+    development: { ignored },
+    notes: { amendment, declined, rebuilt },
+  } = mission;
   const doubts = openDoubts(mission).length;
   const checks = validations.findLast(({ end }) => end)?.trials ?? [];
   const red = checks.filter(({ outcome }) => outcome === 'failed_before');

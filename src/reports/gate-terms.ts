@@ -1,11 +1,11 @@
-import type { Mission } from '../core/mission';
-import { plural } from '../lib/text';
 import { allChecks } from '../core/checks';
-import { termsOf } from '../features/planning/model/files/terms';
 import { describeDuration } from '../core/figures';
+import type { Mission } from '../core/mission';
+import { termsOf } from '../features/planning/model/files/terms';
+import { plural } from '../lib/text';
 
 /** What the gate asks besides the contract, and what the plan lets off. The text is not escaped. */
-export function gateTerms({ plan, survey, options, runner }: Mission): string[] {
+export function gateTerms({ plan, options, runner, planning: { survey } }: Mission): string[] {
   const { testsMayChange, docs, mocks } = termsOf(plan);
   const needsBrowser = plan.contract.assertions.some(({ surface, check }) => surface === 'ui' && !check);
   return [
@@ -26,7 +26,7 @@ export function gateTerms({ plan, survey, options, runner }: Mission): string[] 
 
 export function expectedTime(mission: Mission): string {
   const commands = [...new Set(allChecks(mission).map(({ command }) => command))];
-  const known = commands.flatMap((command) => mission.timings.get(command) ?? []);
+  const known = commands.flatMap((command) => mission.validation.timings.get(command) ?? []);
   if (known.length === 0) return 'Expected test time: not known until the baseline has run.';
   const unknown = commands.length - known.length;
   const time = describeDuration(Math.ceil(known.reduce((sum, seconds) => sum + seconds)));

@@ -1,18 +1,19 @@
-import { PLAN_FILES, sliceFile, synthesisFile } from '../core/agent-folder';
-import type { Event } from '../core/events';
-import { featuresOf, type Mission, type Slice, type Validation } from '../core/mission';
 import { describeAmendment } from '../app/questions';
-import { assertionStatus } from '../core/status';
+import { PLAN_FILES, sliceFile, synthesisFile } from '../core/agent-folder';
 import { ownAssertions } from '../core/checks';
-import { writeFeatures } from '../features/planning/model/files/features';
-import { writeGoal } from '../features/planning/model/files/goal';
+import type { Event } from '../core/events';
+import { featuresOf, type Mission, type Slice } from '../core/mission';
+import { assertionStatus } from '../core/status';
 import { contextPage } from '../features/context/view/context-page';
-import { inline, section } from '../lib/write-markdown';
+import { markOf } from '../features/notes/model/rebuild';
 import { NOTES_PAGE, notesPage } from '../features/notes/view/notes-page';
 import { pitfallsPage } from '../features/pitfalls/view/pitfalls-page';
+import { writeFeatures } from '../features/planning/model/files/features';
+import { writeGoal } from '../features/planning/model/files/goal';
+import type { Validation } from '../features/validation/schema/state';
+import { inline, section } from '../lib/write-markdown';
 import { planPage } from './plan-page';
 import { acceptancePage, reportPage } from './proof-pages';
-import { markOf } from '../features/notes/model/rebuild';
 import { blockersPage, decisionsPage, eventsPage, progressPage, statusPage } from './status-pages';
 
 /** A file's name within the mission's folder, and its text. */
@@ -50,7 +51,7 @@ export function pages(mission: Mission, timeline: Event[]): File[] {
 
 /** The one file that changes with every step. */
 export function statusFile(mission: Mission): File {
-  const { amendment } = mission;
+  const { amendment } = mission.notes;
   const offer = amendment && `\n${section('The plan was edited', inline(describeAmendment(amendment)))}\n`;
   return ['STATUS.md', statusPage(mission) + (offer ?? '')];
 }
@@ -62,7 +63,7 @@ export function dataFiles(mission: Mission): File[] {
     files.set(sliceFile(slice.feature, 'assignment.json'), assignment(mission, slice));
     if (slice.handoff) files.set(sliceFile(slice.feature, 'handoff.json'), handoff(slice, slice.handoff));
   }
-  for (const validation of mission.validations) {
+  for (const validation of mission.validation.history) {
     if (validation.end) files.set(synthesisFile(validation.milestone), synthesis(validation, validation.end));
   }
   return [...files].map(([name, value]) => [name, `${JSON.stringify(value, null, 2)}\n`]);
@@ -70,10 +71,10 @@ export function dataFiles(mission: Mission): File[] {
 
 function validationState(mission: Mission): unknown {
   const entries = mission.plan.contract.assertions.map(({ id }) => {
-    const { validation, evidence = [], reason } = mission.results.get(id) ?? {};
+    const { validation, evidence = [], reason } = mission.validation.results.get(id) ?? {};
     return [id, { status: assertionStatus(mission, id), snapshot: validation?.snapshot, evidence, reason }] as const;
   });
-  const approved = mission.stage === 'approved' ? markOf(mission.plan) : mission.editedFrom;
+  const approved = mission.stage === 'approved' ? markOf(mission.plan) : mission.notes.editedFrom;
   return { assertions: Object.fromEntries(entries), approved };
 }
 

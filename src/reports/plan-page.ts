@@ -1,14 +1,14 @@
-import { notifies } from '../features/hooks/schema/hook';
+import { mcpTerms } from '../addons/mcp/view';
 import { AGENT_FOLDER, PLAN_FILES } from '../core/agent-folder';
+import { isGuard, projectChecks } from '../core/checks';
 import { milestonesOf } from '../core/milestones';
 import type { Mission } from '../core/mission';
 import type { Plan } from '../core/plan';
-import { plural } from '../lib/text';
-import { isGuard, projectChecks } from '../core/checks';
-import { expectedTime, gateTerms } from './gate-terms';
+import { notifies } from '../features/hooks/schema/hook';
 import { hookLabel } from '../features/hooks/view';
+import { plural } from '../lib/text';
 import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
-import { mcpTerms } from '../addons/mcp/view';
+import { expectedTime, gateTerms } from './gate-terms';
 
 const HOW_TO_EDIT =
   `To change it, edit [${PLAN_FILES.goal}](${PLAN_FILES.goal}) (with the scope), ` +
@@ -17,7 +17,11 @@ const HOW_TO_EDIT =
 
 /** What the owner reads before approving. */
 export function planPage(mission: Mission): string {
-  const { plan, survey, summary, stage } = mission;
+  const {
+    plan,
+    stage,
+    planning: { survey, summary },
+  } = mission;
   return page(
     `Plan: ${inline(plan.goal.title)}`,
     stage === 'approved'
@@ -41,7 +45,7 @@ export function planPage(mission: Mission): string {
         plan.contract.assertions.map((assertion) => [
           inline(assertion.id),
           inline(assertion.title),
-          `${assertion.check ? code(assertion.check) : 'Acceptance, with evidence'}${!mission.rebuilt && isGuard(mission, assertion) ? ' (passes already: a guard, which proves no new work)' : ''}`,
+          `${assertion.check ? code(assertion.check) : 'Acceptance, with evidence'}${!mission.notes.rebuilt && isGuard(mission, assertion) ? ' (passes already: a guard, which proves no new work)' : ''}`,
         ]),
       ),
     ),
@@ -53,7 +57,7 @@ export function planPage(mission: Mission): string {
   );
 }
 
-export function scopeList({ plan, grants }: Mission): string {
+export function scopeList({ plan, fence: { grants } }: Mission): string {
   const { scope } = plan.goal;
   return list([
     `Allowed: ${scope.allow.map(code).join(', ') || 'all that is not forbidden'}`,

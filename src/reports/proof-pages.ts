@@ -1,25 +1,28 @@
-import { openReview } from '../core/calibration';
-import { Role, ROLE_NAMES } from '../core/conversation';
-import { describeEnding, Validator } from '../core/evidence';
-import { openDoubts, openFindings, placeOf } from '../core/findings';
-import { type Mission, activeSlices, type Validation } from '../core/mission';
-import type { RaisedFinding } from '../core/raised-finding';
-import { notesOf } from '../features/notes/schema/state';
-import { assertionStatus, statusOf } from '../core/status';
-import { oneLine, someOf } from '../lib/text';
-import { isGuard } from '../core/checks';
-import { describeFailure } from '../core/validation';
 import { outsideAgent } from '../addons/acp/schema/agents';
 import { arrivalFacts, branchFacts } from '../addons/threads/view/branch-facts';
-import { caveatsOf } from './caveats';
-import { describeViolation } from '../features/scope/view/fence-lines';
+import { openReview } from '../core/calibration';
+import { isGuard } from '../core/checks';
+import { Role, ROLE_NAMES } from '../core/conversation';
+import { describeEnding, Validator } from '../core/evidence';
 import { describeProgress, describeSpending, describeUsage } from '../core/figures';
+import { openDoubts, openFindings, placeOf } from '../core/findings';
+import { activeSlices, type Mission } from '../core/mission';
+import type { RaisedFinding } from '../core/raised-finding';
+import { assertionStatus, statusOf } from '../core/status';
+import { describeFailure } from '../core/validation';
+import { notesOf } from '../features/notes/schema/state';
+import { describeViolation } from '../features/scope/view/fence-lines';
+import type { Validation } from '../features/validation/schema/state';
+import { oneLine, someOf } from '../lib/text';
 import { code, inline, list, page, section, table } from '../lib/write-markdown';
+import { caveatsOf } from './caveats';
 
 const OUTCOMES = { passed: 'passed', failed: '**failed**', failed_before: 'fails as it did before the mission' };
 
 export function acceptancePage(mission: Mission): string {
-  const validations = mission.validations.filter((each) => each.end || each === mission.validations.at(-1));
+  const validations = mission.validation.history.filter(
+    (each) => each.end || each === mission.validation.history.at(-1),
+  );
   return page(
     'Acceptance',
     "The runner records each piece of evidence itself. `longhaul evidence E1` shows one's whole output.",
@@ -31,7 +34,11 @@ export function acceptancePage(mission: Mission): string {
 /** The result, fit to be a pull request's text. */
 export function reportPage(mission: Mission): string {
   const { status, reason } = statusOf(mission);
-  const { proof, validations, violations } = mission;
+  const {
+    proof,
+    validation: { history: validations },
+    fence: { violations },
+  } = mission;
   const last = proof ?? validations.findLast(({ end }) => end);
   const verdict = proof
     ? `**Done.** The gate passed on the final tree, ${code(proof.snapshot.slice(0, 12))}.`
@@ -51,10 +58,10 @@ export function reportPage(mission: Mission): string {
     section('Assertions', assertionTable(mission)),
     section('Origin and branch', list(branchFacts(mission).map((fact) => inline(fact)))),
     section('Outside events', list(arrivalFacts(mission).map((fact) => inline(fact)))),
-    section('Waived by the owner', list([...mission.waivers].map(([id, why]) => inline(`${id}: ${why}`)))),
+    section('Waived by the owner', list([...mission.validation.waivers].map(([id, why]) => inline(`${id}: ${why}`)))),
     section(
       'Accepted by the owner',
-      list([...mission.accepted.values()].map((failure) => inline(describeFailure(failure)))),
+      list([...mission.validation.accepted.values()].map((failure) => inline(describeFailure(failure)))),
     ),
     section(
       'Existing tests that changed, as the plan allows',
@@ -63,13 +70,16 @@ export function reportPage(mission: Mission): string {
     section('The opening survey', list(sweeps(mission))),
     section("The project's commands", checkTable(commands)),
     section('Caught by validation, and sent back', list([...caught(mission), ...mended(mission)])),
-    section("Master's doubts when it planned", list((mission.survey?.doubts ?? []).map((doubt) => inline(doubt)))),
+    section(
+      "Master's doubts when it planned",
+      list((mission.planning.survey?.doubts ?? []).map((doubt) => inline(doubt))),
+    ),
     section('Changes', changeList(mission)),
     section('Changed while the gate ran, so not part of the proof', list((proof?.end?.changedSince ?? []).map(code))),
     section('At the fence', list([...new Set(violations.map((each) => inline(describeViolation(each))))])),
     section(
       'Not in the snapshots, so beyond undo',
-      list(mission.skipped.map(({ path, why }) => `${code(path)}: ${inline(why)}`)),
+      list(mission.fence.skipped.map(({ path, why }) => `${code(path)}: ${inline(why)}`)),
     ),
     section(
       'Decisions',
@@ -95,15 +105,15 @@ export function reportPage(mission: Mission): string {
 function assertionTable(mission: Mission): string {
   const rows = mission.plan.contract.assertions.map((assertion) => {
     const { id, title, check } = assertion;
-    const result = mission.results.get(id);
+    const result = mission.validation.results.get(id);
     const shown = (result?.evidence ?? [])
       .flatMap((each) => mission.evidence.get(each) ?? [])
       .map((evidence) => `${evidence.id}: ${code(oneLine(evidence.command, 120))} ${describeEnding(evidence)}`);
     const judged = result && !check ? [`Acceptance: ${inline(result.reason, 300)}`] : [];
     const status = assertionStatus(mission, id);
     const remarks = [
-      !mission.rebuilt && isGuard(mission, assertion) ? ' (a guard: it passed before the mission too)' : '',
-      mission.flaky.has(id) ? ' (**flaky**)' : '',
+      !mission.notes.rebuilt && isGuard(mission, assertion) ? ' (a guard: it passed before the mission too)' : '',
+      mission.validation.flaky.has(id) ? ' (**flaky**)' : '',
     ];
     return [
       inline(`${id}: ${title}`),
@@ -124,7 +134,7 @@ function checkTable(checks: Validation['trials']): string {
 }
 
 function validationEntry(
-  { findings }: Mission,
+  { review: { findings } }: Mission,
   { id, milestone, snapshot, trials, idle, verdicts, end }: Validation,
 ): string {
   const result = end ? (end.failures.length > 0 ? 'failed' : 'passed') : 'under way';
@@ -161,14 +171,14 @@ function describeFinding(finding: RaisedFinding): string {
   return `${id}, ${kind}${place}: ${inline(text)}${shown}${answer ? ` Development then said: ${inline(answer, 300)}` : ''}`;
 }
 
-function mended({ findings }: Mission): string[] {
+function mended({ review: { findings } }: Mission): string[] {
   const closed = findings.filter(
     ({ by, state, answer }) => by === 'inspection' && state === 'closed' && answer !== undefined,
   );
   return closed.map(describeFinding);
 }
 
-function sweeps({ survey, proof }: Mission): string[] {
+function sweeps({ proof, planning: { survey } }: Mission): string[] {
   const isClean = proof && !proof.guards?.objections.some(({ kind }) => kind === 'survey');
   return (survey?.sweeps ?? []).map(
     ({ pattern, path, count }) =>

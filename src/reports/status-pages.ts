@@ -1,20 +1,20 @@
-import { waitingUntil } from '../core/spending/budget';
+import { arrivalFacts, branchFacts, branchMove } from '../addons/threads/view/branch-facts';
+import { describeEvent } from '../app/describe-event';
+import { questionOf } from '../app/questions';
 import { Role, ROLE_NAMES } from '../core/conversation';
 import type { Event } from '../core/events';
-import { openOutOfScopePaths } from '../features/scope/model/fence';
+import { describeEnding } from '../core/evidence';
+import { describeForecast, describeProgress, describeSpending, describeTime, describeUsage } from '../core/figures';
 import { milestonesOf } from '../core/milestones';
 import { featuresOf, type Mission, openSlice, type Slice } from '../core/mission';
 import type { Question } from '../core/question-kinds';
-import { describeEnding } from '../core/evidence';
-import { questionOf } from '../app/questions';
 import { SLICE_OUTCOMES } from '../core/slices';
+import { waitingUntil } from '../core/spending/budget';
 import { forecastOf } from '../core/spending/forecast';
 import { statusOf } from '../core/status';
-import { someOf } from '../lib/text';
 import { describeFailure } from '../core/validation';
-import { arrivalFacts, branchFacts, branchMove } from '../addons/threads/view/branch-facts';
-import { describeEvent } from '../app/describe-event';
-import { describeForecast, describeProgress, describeSpending, describeTime, describeUsage } from '../core/figures';
+import { openOutOfScopePaths } from '../features/scope/model/fence';
+import { someOf } from '../lib/text';
 import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
 
 const GUIDE = [
@@ -48,12 +48,14 @@ const HOW_TO_ANSWER: Record<Question['kind'], string> = {
 
 /** What the owner can do about the mission as it stands. */
 export function nextMove(mission: Mission): string | undefined {
-  if (mission.discarded !== undefined) return undefined;
+  if (mission.threads.discarded !== undefined) return undefined;
   const question = questionOf(mission);
   if (mission.proof) {
     const applying =
-      mission.place && mission.applied === undefined ? '`longhaul apply` brings the result to your folder.' : undefined;
-    const delivery = mission.origin ? branchMove(mission) : applying;
+      mission.place && mission.delivery.applied === undefined
+        ? '`longhaul apply` brings the result to your folder.'
+        : undefined;
+    const delivery = mission.threads.origin ? branchMove(mission) : applying;
     if (question?.kind === 'amendment') return HOW_TO_ANSWER.amendment;
     return question ? `The first slice is not reviewed yet. ${HOW_TO_ANSWER.review}` : delivery;
   }
@@ -61,7 +63,7 @@ export function nextMove(mission: Mission): string | undefined {
     if (mission.stage !== 'approved')
       return 'Clear the cause, or give advice with `longhaul say "..."`. Then `longhaul resume` tries again.';
     const drop =
-      mission.parked.size > 0
+      mission.patrol.parked.size > 0
         ? "take the feature and its assertions out of the plan's files and run `longhaul amend`"
         : 'drop an assertion with `longhaul waive ID "why"`';
     return `Clear the cause, give advice with \`longhaul say "..."\`, or ${drop}. Then \`longhaul resume\` tries again.`;
@@ -72,7 +74,7 @@ export function nextMove(mission: Mission): string | undefined {
   return question && HOW_TO_ANSWER[question.kind];
 }
 
-export function describeParked({ parked }: Mission): string[] {
+export function describeParked({ patrol: { parked } }: Mission): string[] {
   return [...parked].map(([feature, why]) => `${feature} waits for you: ${why}`);
 }
 
@@ -111,9 +113,9 @@ export function progressPage(mission: Mission): string {
   const features = featuresOf(mission);
   const milestones = milestonesOf(mission.plan.features).map((milestone) =>
     section(
-      `Milestone ${inline(milestone)}${mission.sealed.has(milestone) ? ' (passed)' : ''}`,
+      `Milestone ${inline(milestone)}${mission.validation.sealed.has(milestone) ? ' (passed)' : ''}`,
       list(
-        mission.validations
+        mission.validation.history
           .filter((validation) => validation.milestone === milestone)
           .flatMap(({ id, end }) =>
             (end?.failures ?? []).map((failure) => `${id} failed on ${inline(describeFailure(failure))}`),
@@ -177,7 +179,7 @@ export function decisionsPage(mission: Mission, timeline: Event[]): string {
   const assumed = mission.instructions.filter(({ kind }) => kind === 'assumption').map(({ text }) => inline(text));
   return page(
     'Decisions',
-    section('The approach', mission.summary && quoted(mission.summary)),
+    section('The approach', mission.planning.summary && quoted(mission.planning.summary)),
     section('Assumptions that were left to stand', list(assumed)),
     section('Along the way', eventList(decisions) || 'None yet.'),
   );
@@ -186,7 +188,7 @@ export function decisionsPage(mission: Mission, timeline: Event[]): string {
 export function blockersPage(mission: Mission, timeline: Event[]): string {
   const { status, reason } = statusOf(mission);
   const isHeld = !['planning', 'running', 'done'].includes(status);
-  const failures = mission.proof ? [] : (mission.validations.findLast(({ end }) => end)?.end?.failures ?? []);
+  const failures = mission.proof ? [] : (mission.validation.history.findLast(({ end }) => end)?.end?.failures ?? []);
   const open = [
     ...(isHeld ? [`**${status}:** ${inline(reason ?? '')}`] : []),
     ...(mission.halt ? [] : describeParked(mission)).map((text) => inline(text)),

@@ -1,11 +1,11 @@
-import type { PauseCause } from '../core/events';
-import { type Mission, activeSlices } from '../core/mission';
-import { describeQuestion, questionOf } from '../app/questions';
-import type { Question } from '../core/question-kinds';
 import { sourceOfThread, type Task } from '../addons/router/schema/state';
-import { countWords, fitted } from '../lib/word-limits';
+import { describeQuestion, questionOf } from '../app/questions';
+import type { PauseCause } from '../core/events';
+import { activeSlices, type Mission } from '../core/mission';
+import type { Question } from '../core/question-kinds';
 import { tally } from '../core/status';
 import { plural } from '../lib/text';
+import { countWords, fitted } from '../lib/word-limits';
 import { caveatsOf } from './caveats';
 
 /** The reasons themselves can hold an address or a path, and a thread may be public. */
@@ -68,5 +68,5 @@ function whereItIs({ id, pull, committed, unpublished }: Task, mark: string, isP
 }
 
 function askedOf(mission: Mission, question: Question): string {
-  return `${describeQuestion(question)} ${question.kind === 'plan' ? (mission.summary ?? '') : ''}`;
+  return `${describeQuestion(question)} ${question.kind === 'plan' ? (mission.planning.summary ?? '') : ''}`;
 }

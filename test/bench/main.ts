@@ -1,6 +1,6 @@
 import { LARGE_WINDOW, LATE, longMission, SMALL_WINDOW } from './long-mission';
-import { benchRouter } from './router';
 import { measureMachines } from './machines';
+import { benchRouter } from './router';
 import { besideBareClient, manyEvents, manyFiles, manySteps } from './speed';
 
 const figure = (number) => number.toLocaleString('en-US');

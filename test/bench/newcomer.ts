@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { loadavg } from 'node:os';
 import { codeServer } from '../editor/support/code-server';
 import { DashboardPage } from '../editor/support/dashboard';
-import { describeInBrowser, openWindow } from '../editor/support/window';
-import { until } from '../support/scratch';
-import { handoff, inTurn, setUp, write } from '../support/missions';
 import { plansOneFile } from '../editor/support/scripts';
+import { describeInBrowser, openWindow } from '../editor/support/window';
+import { handoff, inTurn, setUp, write } from '../support/missions';
+import { until } from '../support/scratch';
 
 const GOAL_SECONDS = 180;
 

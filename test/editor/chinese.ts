@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
+import { until } from '../support/scratch';
 import { codeServer } from './support/code-server';
 import { DashboardPage } from './support/dashboard';
 import { describeInBrowser, openWindow } from './support/window';
-import { until } from '../support/scratch';
 
 describeInBrowser('the editor in Chinese', () => {
   it('plays the example from the welcome to the proof', async function () {

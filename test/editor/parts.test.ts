@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { lineNow } from '../../src/features/review/vscode/comment-line';
+import { changedLines } from '../../src/features/scope/vscode/changed-lines';
 import { copyCli } from '../../src/hosts/client/cli-copy';
 import { BackOff } from '../../src/hosts/vscode/crash';
-import { changedLines } from '../../src/features/scope/vscode/changed-lines';
 import { plain } from '../../src/hosts/vscode/plain-text';
-import { lineNow } from '../../src/features/review/vscode/comment-line';
 import { scratchFolder } from '../support/scratch';
 
 describe('the wait before a crashed runner is restarted', () => {

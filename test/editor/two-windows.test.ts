@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { describeInBrowser, openWindow } from './support/window';
 import { eventsIn, statusIn } from '../support/cli';
 import { assertExit, handoff, inTurn, ONE_FILE, setUp, TWO_FILES, write } from '../support/missions';
 import { until } from '../support/scratch';
+import { describeInBrowser, openWindow } from './support/window';
 
 const lens = (window, text) => window.page.locator('.codelens-decoration a', { hasText: text }).first();
 

@@ -5,7 +5,7 @@ import { readModelSettings } from '../../src/core/models/settings';
 import { messageOf, UserError } from '../../src/lib/user-error';
 import { climb, type Climb } from './climb';
 import { describeClaims, describeClimb, faultsOf } from './results';
-import { type RecoveryAction, RECOVERY_ACTIONS } from './rungs';
+import { RECOVERY_ACTIONS, type RecoveryAction } from './rungs';
 
 const USAGE = [
   'Usage: npm run test:model -- [rung...] [options of "longhaul run"]',

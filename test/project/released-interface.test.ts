@@ -3,10 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { RouterEvent } from '../../src/addons/router/schema/events';
 import { Message, Prefix } from '../../src/core/conversation';
 import { Event } from '../../src/core/events';
 import { LedgerEvent } from '../../src/features/pitfalls/model/ledger';
-import { RouterEvent } from '../../src/addons/router/schema/events';
 import { breakingChanges, jsonSchemaOf } from '../support/schema-changes';
 
 const ROOT = join(__dirname, '../..');

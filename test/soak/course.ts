@@ -85,7 +85,7 @@ export function assertSameCourse(shop, reference, { code, said }, stretch = LAST
   assert.deepEqual(filesOf(shop.root), reference.files);
   assert.match(readIn(shop.root, '.agent/missions', mission.id, 'REPORT.md'), /The gate passed/);
   const kept = readIn(shop.root, '.agent/FACTS.md');
-  assert.equal(kept.match(/^- /gm).length, mission.notes.filter(({ kind }) => kind === 'fact').length, kept);
+  assert.equal(kept.match(/^- /gm).length, mission.notes.entries.filter(({ kind }) => kind === 'fact').length, kept);
 }
 
 export function isOver(stretch) {

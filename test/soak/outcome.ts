@@ -23,16 +23,16 @@ export function outcomeOf(events, mission = fold(structuredClone(events))) {
       ...{ id, feature, before, touched: [...touched].sort() },
       ...{ outcome: handoff?.outcome, after: handoff?.after, paths: handoff?.changes.map(({ path }) => path) },
     })),
-    validations: mission.validations.map(({ milestone, snapshot, trials, verdicts, end }) => ({
+    validations: mission.validation.history.map(({ milestone, snapshot, trials, verdicts, end }) => ({
       ...{ milestone, snapshot, verdicts: Object.keys(verdicts) },
       trials: trials.map(({ trial, outcome }) => `${trial.subject} ${outcome}`),
       failures: end?.failures.map(({ subject }) => subject),
     })),
     proven: mission.proof?.snapshot,
-    notes: mission.notes.flatMap(({ kind, text }) => (text === NOTED_IN_COMPACTION ? [] : `${kind}: ${text}`)),
+    notes: mission.notes.entries.flatMap(({ kind, text }) => (text === NOTED_IN_COMPACTION ? [] : `${kind}: ${text}`)),
     pitfalls: events.flatMap(({ type, title, count }) => (type === 'pitfall_filed' ? `${title} ${count}` : [])),
-    findings: mission.findings.map(({ text, state }) => `${state}: ${text}`),
-    violations: [...new Set(mission.violations.map(({ path, outcome }) => `${path} ${outcome}`))],
+    findings: mission.review.findings.map(({ text, state }) => `${state}: ${text}`),
+    violations: [...new Set(mission.fence.violations.map(({ path, outcome }) => `${path} ${outcome}`))],
     questions: types.filter((type) => OWNERS_QUESTIONS.includes(type)),
     isUnexamined: types.lastIndexOf('context_compacted') > types.lastIndexOf('questions_answered'),
   };

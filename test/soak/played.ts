@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { openSlice, activeSlices } from '../../src/core/mission';
+import { activeSlices, openSlice } from '../../src/core/mission';
 import { advance, journal } from '../support/played-journal';
 
 function review({ record }, slice, ruling) {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { call } from '../../examples/scripted-model/server';
-import { MissionView, missionsIn } from '../../src/hosts/client/mission-view';
+import { missionsIn, MissionView } from '../../src/hosts/client/mission-view';
 import { batchIn, gateFor, partIn, requestFor, ROLES, routerRig, routes, seeded } from './router';
 import { standInSlack } from './stand-ins/slack';
 
@@ -106,7 +106,9 @@ export function audit(chat, { router, missions, posted }) {
   const tally = { lost: [], twice: [] };
   const expectOne = (what, { length }) => void (length === 1 || tally[length === 0 ? 'lost' : 'twice'].push(what));
   const arrivals = missions.flatMap(({ mission }) =>
-    mission.arrivals.filter(({ state }) => state === 'read').map(({ key }) => ({ key, home: mission.origin.thread })),
+    mission.threads.arrivals
+      .filter(({ state }) => state === 'read')
+      .map(({ key }) => ({ key, home: mission.threads.origin.thread })),
   );
   for (const { ts, thread_ts = ts, is } of chat) {
     const [key, thread] = [`slack:C1/${ts}`, `slack:C1/${thread_ts}`];
@@ -122,7 +124,7 @@ export function audit(chat, { router, missions, posted }) {
     if (is !== 'request') continue;
     expectOne(
       `the mission for ${key}`,
-      missions.filter(({ mission }) => mission.origin.thread === thread && mission.proof),
+      missions.filter(({ mission }) => mission.threads.origin.thread === thread && mission.proof),
     );
     for (const said of ['Taken on', 'is done']) {
       expectOne(

@@ -1,10 +1,10 @@
 import { dueSteps } from '../../src/app/due-steps';
-import { Event } from '../../src/core/events';
 import { apply, fold } from '../../src/app/fold';
+import { checksOf } from '../../src/core/checks';
+import { Event } from '../../src/core/events';
 import { openSlice } from '../../src/core/mission';
 import { DEFAULT_OPTIONS } from '../../src/core/options';
 import { PROOF_RULES } from '../../src/features/validation/model/proving';
-import { checksOf } from '../../src/core/checks';
 
 const feature = (id, milestone) => ({
   id,
@@ -60,7 +60,7 @@ export function journal(options = {}, start = {}) {
 /** Does the step that is due, as a runner would. An `unlucky` check fails, and its validation still claims a pass. */
 export function advance({ mission, record, due }, unlucky = false) {
   const step = due();
-  const snapshot = `tree-${mission.slices.length}-${mission.undos.length}`;
+  const snapshot = `tree-${mission.slices.length}-${mission.delivery.undos.length}`;
   if (step?.kind === 'decide') record(step.event);
   else if (mission.question?.kind === 'plan') record({ type: 'plan_approved', plan, unattended: false });
   else if (step?.kind === 'inspect') record({ type: 'slice_inspected', slice: step.slice, findings: [] });
@@ -82,7 +82,13 @@ export function advance({ mission, record, due }, unlucky = false) {
     else record({ type: 'slice_started', id: `S${mission.slices.length + 1}`, feature: step.feature, snapshot });
   } else if (step?.kind === 'validate') {
     const { milestone } = step;
-    record({ type: 'validation_started', id: `V${mission.validations.length + 1}`, milestone, snapshot, idle: [] });
+    record({
+      type: 'validation_started',
+      id: `V${mission.validation.history.length + 1}`,
+      milestone,
+      snapshot,
+      idle: [],
+    });
     for (const trial of checksOf(mission, { milestone, idle: [] })) {
       const id = `E${mission.evidence.size + 1}`;
       const evidence = {

@@ -1,8 +1,8 @@
-import { findRepository } from '../../src/hosts/client/mission-view';
 import { RoutedMission } from '../../src/addons/router/client/routed-mission';
-import { readModelSettings } from '../../src/core/models/settings';
 import { needsRunner } from '../../src/addons/router/model/router-input';
-import { CLI, cleanEnvironment, environmentFor } from './cli';
+import { readModelSettings } from '../../src/core/models/settings';
+import { findRepository } from '../../src/hosts/client/mission-view';
+import { cleanEnvironment, CLI, environmentFor } from './cli';
 import { git, scratchFolder, until, writeFiles } from './scratch';
 
 /** An event as the router would hand it over. */

@@ -1,8 +1,8 @@
 import { call, startScriptedModel } from '../../examples/scripted-model/server';
 import { answersIn, threeLines, upkeepOf } from '../../examples/scripted-model/upkeep';
-import { findRepository, MissionView, missionsIn } from '../../src/hosts/client/mission-view';
 import { askRouter } from '../../src/addons/router/client/router-process';
 import { RouterView } from '../../src/addons/router/client/router-view';
+import { findRepository, missionsIn, MissionView } from '../../src/hosts/client/mission-view';
 import { sendCommand } from '../../src/hosts/client/send-command';
 import { environmentFor, KEY, longhaul } from './cli';
 import { scratchRepository, until } from './scratch';

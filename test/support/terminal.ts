@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { CLI, cleanEnvironment, environmentFor } from './cli';
+import { cleanEnvironment, CLI, environmentFor } from './cli';
 
 /** Runs the CLI on a real pseudo-terminal, which util-linux's `script` provides. */
 export function onTerminal({ root, model }, args, env = {}) {

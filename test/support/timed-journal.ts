@@ -1,5 +1,5 @@
-import { Event } from '../../src/core/events';
 import { apply, fold } from '../../src/app/fold';
+import { Event } from '../../src/core/events';
 
 const ids = ['a', 'b', 'c'];
 const lists = { dependsOn: [], preconditions: [], expectedBehavior: [], verificationSteps: [] };

@@ -4,7 +4,7 @@ import type { Answers } from '../../src/features/context/schema/events';
 import type { Asking, Board, Reading, Tone } from '../../src/reports/dashboard/board';
 import { Icon, TONE_ICONS } from '../controls';
 import { count, time } from '../figures';
-import { type Mark, type Viewport, Track } from './track';
+import { type Mark, Track, type Viewport } from './track';
 
 const HEIGHT = 72;
 const MARK = 18;

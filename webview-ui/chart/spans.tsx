@@ -5,7 +5,7 @@ import { Icon, Link, TONE_ICONS } from '../controls';
 import { duration, time } from '../figures';
 import { ask } from '../host';
 import { purposeName, roleName } from '../words';
-import { type Mark, type Viewport, Track } from './track';
+import { type Mark, Track, type Viewport } from './track';
 
 /** These happen in the midst of a role's work, and are drawn below it. */
 const ASIDES: Span['kind'][] = ['stall', 'retry', 'delegate'];

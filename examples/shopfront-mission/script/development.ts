@@ -3,7 +3,7 @@ import { CUT_HISTORY } from './acceptance';
 import { cueOf, handoff, nextMove, note, type Scene, takeOut } from './scene';
 import { CART, CATALOG, LOOP } from './work/core';
 import { ORDERS, REFUND_TESTS } from './work/payments';
-import { FREE_SHIPPING_FIX, HISTORY, PRICING, RECEIPT, LIFT_LIMIT } from './work/reads';
+import { FREE_SHIPPING_FIX, HISTORY, LIFT_LIMIT, PRICING, RECEIPT } from './work/reads';
 
 const ASSIGNMENT = /^# Assignment: (\S+)/m;
 

@@ -1,5 +1,5 @@
-import type { Event } from '../../core/events';
 import { type EventLine, line } from '../../core/event-line';
+import type { Event } from '../../core/events';
 
 export function outside(event: Event): EventLine | undefined {
   switch (event.type) {

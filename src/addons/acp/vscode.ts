@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { AGENT_PRESETS } from './schema/agents';
 import { plain } from '../../hosts/vscode/plain-text';
-import { ask, BACK, type Exit, pickRow } from '../../hosts/vscode/steps';
 import type { Choices } from '../../hosts/vscode/start/choices';
 import type { ChoicesDraft } from '../../hosts/vscode/start/draft';
+import { ask, BACK, type Exit, pickRow } from '../../hosts/vscode/steps';
+import { AGENT_PRESETS } from './schema/agents';
 
 export function describeAgent({ agent }: Pick<Choices, 'agent'>): string {
   if (!agent) return vscode.l10n.t("Longhaul's own agent, on your model");

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import type { McpChoice } from './schema/events';
-import { UserError } from '../../lib/user-error';
 import { describeProblem } from '../../core/plan';
-import { consentText, flagFor } from './run/choice';
-import { knownServers, ownServersFile } from './run/known-servers';
 import { repositoryHere } from '../../hosts/cli/here';
 import { EXIT, print, printJson, tell } from '../../hosts/cli/output';
 import { command, exits, type Json } from '../../hosts/cli/program';
 import { canAsk, confirm } from '../../hosts/cli/prompt';
+import { UserError } from '../../lib/user-error';
+import { consentText, flagFor } from './run/choice';
+import { knownServers, ownServersFile } from './run/known-servers';
+import type { McpChoice } from './schema/events';
 
 export function addMcpCommand(): void {
   command('mcp', 'list the MCP servers that a mission can be given, starting none').action(exits(list));

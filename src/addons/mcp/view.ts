@@ -1,15 +1,15 @@
+import { type EventLine, line } from '../../core/event-line';
 import type { Event } from '../../core/events';
-import type { McpListing } from './schema/state';
 import type { Mission } from '../../core/mission';
 import { plural } from '../../lib/text';
-import { type EventLine, line } from '../../core/event-line';
+import type { McpListing } from './schema/state';
 
 export function mcp(event: Event): EventLine | undefined {
   return event.type === 'mcp_listed' ? line('Runner', `Started the MCP server ${costOf(event)}.`) : undefined;
 }
 
 /** What the owner is told of the chosen servers at plan approval. */
-export function mcpTerms({ options, mcpListings }: Mission): string[] {
+export function mcpTerms({ options, mcp: { listings: mcpListings } }: Mission): string[] {
   const servers = (options.mcp ?? []).map(({ name }) => {
     const listing = mcpListings.get(name);
     return listing ? costOf(listing) : `${name}: not started yet`;

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import type { McpChoice } from './schema/events';
 import { describeProblem, type Problem } from '../../core/plan';
-import { printable } from '../../lib/write-markdown';
 import type { MissionControl } from '../../hosts/vscode/control';
 import { showMessage } from '../../hosts/vscode/messages';
 import { plain } from '../../hosts/vscode/plain-text';
-import { BACK, type Exit, pickRow, showStep } from '../../hosts/vscode/steps';
 import type { ChoicesDraft } from '../../hosts/vscode/start/draft';
+import { BACK, type Exit, pickRow, showStep } from '../../hosts/vscode/steps';
+import { printable } from '../../lib/write-markdown';
+import type { McpChoice } from './schema/events';
 
 /** What `longhaul mcp --json` prints. */
 interface Listing {

@@ -1,12 +1,12 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { UserError } from '../../lib/user-error';
 import { refuseAgent } from '../../features/scope/run/agent-mark';
-import { serveProvider } from './run/executor';
-import { CLOSED } from './run/rpc-connection';
-import { findRepository, type Repository } from '../../platform/workspace/repository';
 import { currentFolder, hostWith } from '../../hosts/cli/here';
 import { EXIT, tell } from '../../hosts/cli/output';
+import { UserError } from '../../lib/user-error';
+import { findRepository, type Repository } from '../../platform/workspace/repository';
+import { serveProvider } from './run/executor';
+import { CLOSED } from './run/rpc-connection';
 
 /** Serves a repository on standard input and output, to a runner on another machine. */
 export async function executor(folder: string | undefined): Promise<number> {

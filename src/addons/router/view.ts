@@ -1,7 +1,7 @@
-import type { RouterEvent } from './schema/events';
-import { describeDecision, triggerLine } from './model/look-up';
-import type { Router } from './schema/state';
 import type { EventLine } from '../../app/describe-event';
+import { describeDecision, triggerLine } from './model/look-up';
+import type { RouterEvent } from './schema/events';
+import type { Router } from './schema/state';
 
 /** A line for the owner, unless the event is mere bookkeeping. `router` has taken the event in. */
 export function describeRouterEvent(event: RouterEvent, router: Router): EventLine | undefined {

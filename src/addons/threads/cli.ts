@@ -1,8 +1,8 @@
-import { UserError } from '../../lib/user-error';
 import { EXIT, tell } from '../../hosts/cli/output';
 import { exits, ofMission } from '../../hosts/cli/program';
 import { canAsk, confirm } from '../../hosts/cli/prompt';
 import { type OfMission, report, steer, targetOf } from '../../hosts/cli/steer';
+import { UserError } from '../../lib/user-error';
 
 /** The commands on a mission's worktree and branch. */
 export function addBranchCommands(): void {

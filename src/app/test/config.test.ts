@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
+import { file } from '../../../test/support/plan-files';
 import { DEFAULT_OPTIONS } from '../../core/options';
 import { describeProblem } from '../../core/plan';
 import { CONFIG_TEMPLATE, readConfig } from '../config';
-import { file } from '../../../test/support/plan-files';
 
 const configOf = (text: string) => readConfig(file('config.yaml', text));
 

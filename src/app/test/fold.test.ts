@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { fold } from '../fold';
-import { openSlice, openValidation, activeSlices } from '../../core/mission';
-import { statusOf } from '../../core/status';
 import { advance, journal, MINUTE } from '../../../test/support/played-journal';
+import { activeSlices, openSlice, openValidation } from '../../core/mission';
+import { statusOf } from '../../core/status';
+import { fold } from '../fold';
 
 function review({ mission, record }, ruling) {
   const slice = activeSlices(mission).at(-1)?.id;
@@ -42,7 +42,7 @@ const MOVES = {
         .slice(-2)
         .map(({ id }) => id),
     ),
-  redo: (each) => rewrite(each, 'slices_redone', each.mission.undos.at(-1)?.slices ?? []),
+  redo: (each) => rewrite(each, 'slices_redone', each.mission.delivery.undos.at(-1)?.slices ?? []),
   pause: ({ record }) => record({ type: 'mission_paused', reason: 'Paused.', cause: 'owner' }),
   resume: ({ record }) => record({ type: 'mission_resumed' }),
 };

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import Ajv from 'ajv';
 import fc from 'fast-check';
 import { parse } from 'yaml';
+import { file, read, readClean } from '../../../test/support/plan-files';
 import { DEFAULT_OPTIONS } from '../../core/options';
 import { Feature, FeatureStatus } from '../../core/plan';
 import { planDocumentAt } from '../../features/planning/model/plan-documents';
 import { CONFIG_TEMPLATE, readConfig } from '../config';
-import { file, read, readClean } from '../../../test/support/plan-files';
 
 const project = (path) => JSON.parse(readFileSync(join(__dirname, '../../..', path), 'utf8'));
 const [features, services, config] = ['features', 'services', 'config'].map((name) =>

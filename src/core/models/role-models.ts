@@ -2,7 +2,7 @@ import type { Role } from '../conversation';
 import type { Mission } from '../mission';
 
 /** The model that has taken this role over, if one has. */
-export function reassignedModel({ assigned }: Mission, role: Role): string | undefined {
+export function reassignedModel({ patrol: { assigned } }: Mission, role: Role): string | undefined {
   return assigned.ladder[role] ?? assigned.owner[role];
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { Effort, Role } from '../conversation';
-import { EDITOR, OPENAI_URL, plainUrl, providerAt, PROVIDERS, Protocol } from './providers';
 import { UserError } from '../../lib/user-error';
+import { Effort, Role } from '../conversation';
+import { EDITOR, OPENAI_URL, plainUrl, Protocol, providerAt, PROVIDERS } from './providers';
 
 /** `provider` and `wire` follow from the address unless they are given. */
 const Service = z.object({

@@ -1,7 +1,7 @@
+import { plural } from '../../lib/text';
 import type { Usage } from '../conversation';
 import type { Mission } from '../mission';
 import type { Price } from '../options';
-import { plural } from '../../lib/text';
 
 /** Why no further model request may be made, if so. Time is left to the due steps, which know of a sleep. */
 export function spentBudget(mission: Mission): string | undefined {
@@ -28,7 +28,7 @@ export function spentTime(mission: Mission, now: number): string | undefined {
 
 /** The time at work, for a screen. While a runner works, it includes the request or command that is under way. */
 export function secondsAtWork(mission: Mission, isWorking: boolean, now: number): number {
-  return (isWorking && !mission.offline ? millisecondsBy(mission, now) : mission.spent.milliseconds) / 1000;
+  return (isWorking && !mission.remote.offline ? millisecondsBy(mission, now) : mission.spent.milliseconds) / 1000;
 }
 
 function millisecondsBy({ spent: { milliseconds, clockAt, awaited } }: Mission, now: number): number {

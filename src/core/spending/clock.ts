@@ -29,7 +29,11 @@ export function setBack(time: number, { at, seconds }: EventOf<'clock_set_back'>
 }
 
 /** Time counts only while the mission neither waits, nor is halted or done. Called before the event is applied. */
-export function chargeTime({ spent, question, offline, halt, proof }: Mission, event: Event, at: number): void {
+export function chargeTime(
+  { spent, question, halt, proof, remote: { offline } }: Mission,
+  event: Event,
+  at: number,
+): void {
   const chargeUpTo = (time: number): void => {
     spent.milliseconds += Math.max(0, time - spent.clockAt);
     spent.clockAt = Math.max(spent.clockAt, time);

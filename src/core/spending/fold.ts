@@ -1,7 +1,7 @@
-import { addUsage, totalUsage } from './budget';
 import type { Role, Usage } from '../conversation';
 import type { Event } from '../events';
 import type { Mission } from '../mission';
+import { addUsage, totalUsage } from './budget';
 import { chargeTime, setBack } from './clock';
 import type { Amount, Spent } from './state';
 

@@ -1,8 +1,8 @@
-import { totalUsage } from './budget';
+import { allChecks } from '../checks';
 import { milestonesOf } from '../milestones';
 import type { Mission } from '../mission';
 import { isWaiting } from '../queue';
-import { allChecks } from '../checks';
+import { totalUsage } from './budget';
 import type { Forecast } from './events';
 import type { Amount } from './state';
 
@@ -13,8 +13,8 @@ import type { Amount } from './state';
 export function forecastOf(mission: Mission): Forecast | undefined {
   const { slice: slices, validation: validations } = mission.spent.samples;
   const features = mission.features.filter((feature) => isWaiting(mission, feature)).length;
-  if (!mission.calibration || slices.length === 0 || features === 0) return undefined;
-  const proofs = milestonesOf(mission.plan.features).filter((each) => !mission.sealed.has(each)).length + 1;
+  if (!mission.review.calibration || slices.length === 0 || features === 0) return undefined;
+  const proofs = milestonesOf(mission.plan.features).filter((each) => !mission.validation.sealed.has(each)).length + 1;
   const slice = meanOf(slices);
   const validation = validations.length > 0 ? meanOf(validations) : firstValidation(mission, slice);
   const spread = 1 + 2 / Math.sqrt(slices.length);
@@ -32,7 +32,7 @@ export function forecastOf(mission: Mission): Forecast | undefined {
 /** Until one has been measured, a validation is taken for its commands and a review of half a slice's size. */
 function firstValidation(mission: Mission, { seconds, tokens, cost }: Amount): Amount {
   const commands = [...new Set(allChecks(mission).map(({ command }) => command))];
-  const testing = commands.reduce((sum, command) => sum + (mission.timings.get(command) ?? 0), 0);
+  const testing = commands.reduce((sum, command) => sum + (mission.validation.timings.get(command) ?? 0), 0);
   return { seconds: testing + seconds / 2, tokens: tokens / 2, cost: cost / 2 };
 }
 

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { inhibitorFor } from '../../engine/keep-awake';
 import { environmentFor, eventsIn, longhaul, readIn, statusIn } from '../../../test/support/cli';
 import { assertExit, call, handoff, inTurn, setUp, TWO_FILES, write } from '../../../test/support/missions';
 import { scratchFolder, until } from '../../../test/support/scratch';
 import { posixOnly } from '../../../test/support/skips';
+import { inhibitorFor } from '../../engine/keep-awake';
 
 const never = () => new Promise(() => {});
 const words = (count) =>

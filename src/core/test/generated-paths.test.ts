@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { outputFolders } from '../generated-paths';
 import { isTainted } from '../../features/scope/model/fence';
+import { outputFolders } from '../generated-paths';
 
 describe("what the project's commands write", () => {
   it('is a folder of output only where nothing else lies', () => {
@@ -10,7 +10,10 @@ describe("what the project's commands write", () => {
   });
 
   it("spoils a reviewer's result only if the mission worked on it, or the command names it", () => {
-    const mission = { churn: new Set(['target/', 'coverage.xml', 'src/a.js']), touched: new Set(['src/a.js']) };
+    const mission = {
+      fence: { generatedPaths: new Set(['target/', 'coverage.xml', 'src/a.js']) },
+      development: { touched: new Set(['src/a.js']) },
+    };
     const spoils = (path, command = 'mvn test') => isTainted(mission, [{ path, kind: 'modified' }], { command });
     assert.deepEqual(
       ['target/new/report.txt', 'coverage.xml', 'src/a.js', 'src/b.js'].map((path) => spoils(path)),

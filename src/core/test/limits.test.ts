@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { raisedLimit, readLimit } from '../spending/limits';
 import { readConfig, triggersIn } from '../../app/config';
+import { raisedLimit, readLimit } from '../spending/limits';
 
 describe("a budget's limit", () => {
   it('is read as people type it, and never guessed', () => {

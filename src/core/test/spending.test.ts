@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
+import { APPROVED, begun, finished, RUNNER, timedJournal, TOOL } from '../../../test/support/timed-journal';
+import { describeActivity, describeForecast } from '../figures';
 import { spentTime, waitingUntil } from '../spending/budget';
 import { forecastOf } from '../spending/forecast';
-import { describeActivity, describeForecast } from '../figures';
-import { APPROVED, begun, finished, RUNNER, timedJournal, TOOL } from '../../../test/support/timed-journal';
 
 const HOURS = 7200;
 const WOKE = { type: 'runner_woke', sleptSeconds: HOURS };

@@ -1,8 +1,8 @@
 import type { ToolCall } from '../../core/conversation';
-import { messageOf } from '../../lib/user-error';
 import { oneLine } from '../../lib/text';
+import { messageOf } from '../../lib/user-error';
 import type { Agent } from './agent';
-import { NotYet, DeferredToolCall } from './tool';
+import { DeferredToolCall, NotYet } from './tool';
 import { readCall } from './tool-call';
 import { cutTo } from './window';
 

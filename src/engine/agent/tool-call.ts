@@ -1,8 +1,8 @@
 import type * as z from 'zod';
 import type { ToolCall } from '../../core/conversation';
-import { messageOf } from '../../lib/user-error';
 import { didYouMean } from '../../lib/suggestion';
 import { oneLine } from '../../lib/text';
+import { messageOf } from '../../lib/user-error';
 import { specOf, type Tool } from './tool';
 
 /** The tool and its checked input, or what the model must do differently. */

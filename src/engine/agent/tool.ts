@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ToolSpec } from '../../core/conversation';
 
-/** What a model can do. `Desk` is what the tool needs from outside. A Refusal goes back to the model as an error. */
+/** What a model can do. `ToolContext` is what the tool needs from outside. A UserError goes back to the model as an error. */
 export interface Tool<ToolContext, Input = unknown> {
   name: string;
   description: string;

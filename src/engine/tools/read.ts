@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { toolFor } from '../agent/tool';
-import { UserError } from '../../lib/user-error';
 import { secretsOf } from '../../core/scope';
-import type { ToolContext } from './tool-context';
+import { UserError } from '../../lib/user-error';
+import { toolFor } from '../agent/tool';
 import { page } from './page';
+import type { ToolContext } from './tool-context';
 
 export const PATH = 'Relative to the top folder';
 

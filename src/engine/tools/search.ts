@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { toolFor } from '../agent/tool';
 import { secretGlobs } from '../../core/scope';
 import { excerpt, oneLine } from '../../lib/text';
-import type { ToolContext } from './tool-context';
+import { toolFor } from '../agent/tool';
 import { readablePath } from './read';
+import type { ToolContext } from './tool-context';
 
 const MAX_MATCHES = 200;
 

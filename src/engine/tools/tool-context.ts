@@ -1,8 +1,8 @@
+import type { Router } from '../../addons/router/schema/state';
 import type { Role } from '../../core/conversation';
 import type { NewEvent } from '../../core/events';
 import type { Evidence } from '../../core/evidence';
 import type { Mission } from '../../core/mission';
-import type { Router } from '../../addons/router/schema/state';
 import type { FileVersion } from '../../core/snapshot';
 import type { HttpRequest, TextChange, Visit, Workspace } from '../../platform/workspace/workspace';
 

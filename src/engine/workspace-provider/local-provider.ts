@@ -1,7 +1,8 @@
+import { inSkill, skillFileText, skillsIn } from '../../addons/mcp/run/skills/skill-files';
 import type { WorkPlace } from '../../core/events';
 import { MAX_PATCH_BYTES } from '../../core/slices';
-import { missionStore } from '../../platform/store/layout';
 import { lastHeartbeat } from '../../platform/store/heartbeat';
+import { missionStore } from '../../platform/store/layout';
 import { mergedTrees, sharedCommit } from '../../platform/workspace/branches/bring-in';
 import { commitSlices } from '../../platform/workspace/branches/commits';
 import { reconnectWorktree, worktreeAt } from '../../platform/workspace/branches/linked-worktree';
@@ -19,7 +20,6 @@ import { openWorkspace } from '../../platform/workspace/local-workspace';
 import { hasCommits, type Repository } from '../../platform/workspace/repository';
 import { repairStore } from '../../platform/workspace/snapshots/repair';
 import { readSnapshotFile, snapshotPatch } from '../../platform/workspace/snapshots/snapshot-reader';
-import { inSkill, skillFileText, skillsIn } from '../../addons/mcp/run/skills/skill-files';
 import { patchToDisk } from './disk-patch';
 import type { Folder, WorkspaceProvider } from './provider';
 

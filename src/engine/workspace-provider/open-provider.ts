@@ -1,20 +1,19 @@
-import type { Mission } from '../../core/mission';
-import { SECRET_VARIABLES } from '../../addons/router/schema/channel-settings';
-import type { Repository } from '../../platform/workspace/repository';
 import { knownMachine } from '../../addons/remote/run/known-machines';
 import { Link } from '../../addons/remote/run/link';
-import { localProvider } from './local-provider';
 import { remoteProvider } from '../../addons/remote/run/remote-provider';
+import { SECRET_VARIABLES } from '../../addons/router/schema/channel-settings';
+import type { Mission } from '../../core/mission';
+import type { Repository } from '../../platform/workspace/repository';
+import { localProvider } from './local-provider';
 import type { WorkspaceProvider } from './provider';
 
 /** The site of a mission whose journal is in this repository. Another machine is reached when it is first needed. */
-export function providerFor(
-  repository: Repository,
-  { machine, origin }: Pick<Mission, 'machine' | 'origin'>,
-  keys: string[],
-): WorkspaceProvider {
+export function providerFor(repository: Repository, mission: Mission | undefined, keys: string[]): WorkspaceProvider {
+  const machine = mission?.remote.machine;
   // The owner may resume a routed mission from the shell that started the router.
-  const secrets = origin ? [...keys, ...SECRET_VARIABLES.flatMap((name) => process.env[name] ?? [])] : keys;
+  const secrets = mission?.threads.origin
+    ? [...keys, ...SECRET_VARIABLES.flatMap((name) => process.env[name] ?? [])]
+    : keys;
   if (!machine) return localProvider(repository, secrets);
   return remoteProvider(linkTo(machine.name, repository, secrets, machine.repository.root), machine.repository);
 }

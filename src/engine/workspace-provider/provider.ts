@@ -1,3 +1,5 @@
+import type { Skill } from '../../addons/mcp/run/skills/skill-files';
+import type { Link } from '../../addons/remote/run/link';
 import type { WorkPlace } from '../../core/events';
 import type { Move } from '../../core/slices';
 import type { Snapshot } from '../../core/snapshot';
@@ -9,8 +11,6 @@ import type { WorktreeRequest } from '../../platform/workspace/branches/worktree
 import type { Repository } from '../../platform/workspace/repository';
 import type { Repair, RepairRequest } from '../../platform/workspace/snapshots/repair';
 import type { Workspace } from '../../platform/workspace/workspace';
-import type { Skill } from '../../addons/mcp/run/skills/skill-files';
-import type { Link } from '../../addons/remote/run/link';
 
 /** Where a mission's code is: on this machine or another. Nothing else in the runner touches the code's own files. */
 export interface WorkspaceProvider extends Folder {

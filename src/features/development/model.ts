@@ -2,7 +2,7 @@ import { sliceToCalibrate } from '../../core/calibration';
 import type { Event, EventOf } from '../../core/events';
 import { type Evidence, runKey } from '../../core/evidence';
 import { applyRepair } from '../../core/lost-snapshots';
-import { featureById, type Mission, openSlice, openValidation, assertDefined } from '../../core/mission';
+import { assertDefined, featureById, type Mission, openSlice, openValidation } from '../../core/mission';
 import { isWaiting } from '../../core/queue';
 
 /** The fold of slices, and of the evidence that commands leave. */
@@ -14,10 +14,10 @@ export function applyWork(mission: Mission, event: Event): void {
       return startSlice(mission, event);
     case 'files_changed':
       for (const path of event.paths) {
-        mission.touched.add(path);
+        mission.development.touched.add(path);
         openSlice(mission)?.touched.add(path);
       }
-      return mission.reusable.clear();
+      return mission.validation.reusable.clear();
     case 'handoff_refused':
       assertDefined(openSlice(mission), 'open slice').refusals.push({
         summary: event.summary,
@@ -35,16 +35,16 @@ export function applyWork(mission: Mission, event: Event): void {
 function recordEvidence(mission: Mission, evidence: Evidence): void {
   mission.evidence.set(evidence.id, evidence);
   if (evidence.by === 'runner') {
-    if (evidence.disturbed) mission.reusable.clear();
-    else mission.reusable.set(runKey(evidence), evidence);
-    if (!evidence.missing) mission.timings.set(evidence.command, evidence.seconds);
+    if (evidence.disturbed) mission.validation.reusable.clear();
+    else mission.validation.reusable.set(runKey(evidence), evidence);
+    if (!evidence.missing) mission.validation.timings.set(evidence.command, evidence.seconds);
   }
   if (evidence.by === 'acceptance' && !evidence.tainted && !evidence.stopped)
     openValidation(mission)?.gathered.add(evidence.id);
   if (evidence.by === 'development') {
     openSlice(mission)?.commands.push(evidence);
     // It may have installed a package or changed some other ignored file.
-    mission.reusable.clear();
+    mission.validation.reusable.clear();
   }
 }
 
@@ -68,8 +68,8 @@ function finishSlice(mission: Mission, event: EventOf<'slice_finished'>): void {
   const slice = assertDefined(openSlice(mission), 'open slice');
   slice.before = event.base ?? slice.before;
   slice.handoff = { outcome, summary, after: snapshot, changes, failures, shared, ignoredEdits };
-  mission.hasUnappliedSlices = true;
-  for (const path of event.ignored) mission.ignored.add(path);
+  mission.delivery.hasUnappliedSlices = true;
+  for (const path of event.ignored) mission.development.ignored.add(path);
   if (outcome === 'done' || outcome === 'failing') mission.handedOver.add(slice.feature);
   if (outcome !== 'done') return;
   const feature = featureById(mission, slice.feature);

@@ -1,7 +1,7 @@
-import type { Event } from '../../core/events';
-import { remarksOf } from '../review/schema/review';
-import { plural, someOf, type Translate } from '../../lib/text';
 import { type EventLine, line } from '../../core/event-line';
+import type { Event } from '../../core/events';
+import { plural, someOf, type Translate } from '../../lib/text';
+import { remarksOf } from '../review/schema/review';
 
 /** What the owner does with finished slices. */
 export function slices(event: Event, t: Translate): EventLine | undefined {

@@ -1,7 +1,7 @@
-import type { Event } from '../../core/events';
-import { type Hook, type Moment, notifies } from './schema/hook';
-import type { Mission } from '../../core/mission';
 import { type EventLine, line } from '../../core/event-line';
+import type { Event } from '../../core/events';
+import type { Mission } from '../../core/mission';
+import { type Hook, type Moment, notifies } from './schema/hook';
 
 const MOMENTS: Record<Moment, string> = {
   change: 'on a code change',

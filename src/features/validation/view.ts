@@ -1,9 +1,9 @@
+import { type EventLine, line } from '../../core/event-line';
 import type { Event, EventOf } from '../../core/events';
 import type { Finding } from '../../core/evidence';
 import { placeOf } from '../../core/findings';
-import { english, plural, someOf, type Translate } from '../../lib/text';
 import { describeFailure } from '../../core/validation';
-import { type EventLine, line } from '../../core/event-line';
+import { english, plural, someOf, type Translate } from '../../lib/text';
 
 /** The reviews, and what the owner rules about the proof. */
 export function proof(event: Event, t: Translate): EventLine | undefined {

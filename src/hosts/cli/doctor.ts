@@ -1,12 +1,12 @@
 import { modelNames, type ModelSettings, readModelSettings, servedModel } from '../../core/models/settings';
 import { DEFAULT_OPTIONS } from '../../core/options';
-import { messageOf } from '../../lib/user-error';
+import { reachProvider } from '../../engine/workspace-provider/open-provider';
+import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { plural } from '../../lib/text';
+import { messageOf } from '../../lib/user-error';
 import { endpointOf, type EndpointSettings } from '../../platform/models/endpoint';
 import { openModel } from '../../platform/models/open-model';
 import { probeModel } from '../../platform/models/probe';
-import { reachProvider } from '../../engine/workspace-provider/open-provider';
-import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { hasCommits, type Repository } from '../../platform/workspace/repository';
 import { currentFolder, hostWith, repositoryHere } from './here';
 import { EXIT, paint, printJson, printPainted } from './output';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { UserError } from '../../lib/user-error';
 import { didYouMean } from '../../lib/suggestion';
+import { UserError } from '../../lib/user-error';
 
 /** The commands in the order of the help, under their headings, each with its examples. */
 const GROUPS: Record<string, Record<string, string[]>> = {

@@ -1,10 +1,10 @@
 import type { Mission } from '../../core/mission';
 import { isKeyVariable, type ModelSettings } from '../../core/models/settings';
-import { codeOf, UserError } from '../../lib/user-error';
-import { refuseAgent } from '../../features/scope/run/agent-mark';
 import type { SessionHost } from '../../engine/session';
 import { providerFor } from '../../engine/workspace-provider/open-provider';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
+import { refuseAgent } from '../../features/scope/run/agent-mark';
+import { codeOf, UserError } from '../../lib/user-error';
 import { findRepository, initRepository, type Repository } from '../../platform/workspace/repository';
 import { tell } from './output';
 import { canAsk, confirm } from './prompt';
@@ -51,7 +51,7 @@ export function hostWith(settings: ModelSettings | undefined, notice: (text: str
 
 /** Does something where a mission's code is, with no lock. */
 export async function withProvider<Result>(
-  { repository, mission }: { repository: Repository; mission: Pick<Mission, 'machine'> },
+  { repository, mission }: { repository: Repository; mission?: Mission },
   action: (provider: WorkspaceProvider) => Promise<Result>,
 ): Promise<Result> {
   const provider = providerFor(repository, mission, hostWith(undefined).secrets);

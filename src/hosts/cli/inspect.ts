@@ -1,30 +1,30 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openOrFiled } from '../client/filed-mission';
-import { MissionView } from '../client/mission-view';
+import { arrivalFacts, branchFacts } from '../../addons/threads/view/branch-facts';
 import { Role, ROLE_NAMES } from '../../core/conversation';
 import { describeEnding } from '../../core/evidence';
+import { describeActivity, describeForecast, describeProgress, describeSpending } from '../../core/figures';
 import { describeFinding } from '../../core/findings';
 import type { Slice } from '../../core/mission';
-import { UserError } from '../../lib/user-error';
-import { describeRecoveryAction } from '../../features/supervision/model/escalation';
 import { SLICE_OUTCOMES } from '../../core/slices';
 import { describeStatus, statusReport } from '../../core/status';
-import { oneLine, plural, someOf } from '../../lib/text';
-import { arrivalFacts, branchFacts } from '../../addons/threads/view/branch-facts';
-import { caveatsOf } from '../../reports/caveats';
-import { describeViolation } from '../../features/scope/view/fence-lines';
-import { describeActivity, describeForecast, describeProgress, describeSpending } from '../../core/figures';
 import { unfinishedHooks } from '../../features/hooks/view';
+import { previewOffer } from '../../features/notes/run/plan-edits';
+import { planText } from '../../features/planning/cli/plan-text';
+import { describeViolation } from '../../features/scope/view/fence-lines';
+import { describeRecoveryAction } from '../../features/supervision/model/escalation';
+import { oneLine, plural, someOf } from '../../lib/text';
+import { UserError } from '../../lib/user-error';
+import { outputOf } from '../../platform/store/evidence-files';
+import { caveatsOf } from '../../reports/caveats';
 import { reportPage } from '../../reports/proof-pages';
 import { describeParked, nextMove } from '../../reports/status-pages';
+import { openOrFiled } from '../client/filed-mission';
+import { MissionView } from '../client/mission-view';
 import { plainWorkspace } from '../runner/launch';
-import { previewOffer } from '../../features/notes/run/plan-edits';
-import { outputOf } from '../../platform/store/evidence-files';
 import { aimedAt } from './advice';
 import { repositoryHere } from './here';
 import { EXIT, print, printJson, printPatch } from './output';
-import { planText } from '../../features/planning/cli/plan-text';
 import type { Json } from './program';
 import { type LogStyle, printEvent } from './progress';
 
@@ -33,7 +33,7 @@ const open = async (id: string | undefined): Promise<MissionView> => MissionView
 /** With no runner alive, nobody has noticed an edit to the plan's files yet. Another machine is not waited for. */
 async function openWithEdits(id: string | undefined): Promise<MissionView> {
   const view = await openOrFiled(await repositoryHere(), id);
-  if (view.runnerPid === null && view.isHere && !view.mission.machine)
+  if (view.runnerPid === null && view.isHere && !view.mission.remote.machine)
     await previewOffer(view.mission, view.store, plainWorkspace(view.repository));
   return view;
 }
@@ -65,7 +65,9 @@ export async function status(id: string | undefined, { json }: Json): Promise<nu
           ),
           ...rows(
             'Stalls in the present work',
-            mission.recoveries.map((each) => `${describeRecoveryAction(each)}: ${oneLine(each.stall.reason, 200)}`),
+            mission.patrol.recoveries.map(
+              (each) => `${describeRecoveryAction(each)}: ${oneLine(each.stall.reason, 200)}`,
+            ),
           ),
           ...rows('Findings', report.findings.map(describeFinding)),
           ...rows('Worth knowing', [...caveatsOf(mission), ...(runnerPid === null ? unfinishedHooks(mission) : [])]),
@@ -73,13 +75,13 @@ export async function status(id: string | undefined, { json }: Json): Promise<nu
           ...rows('Outside events', arrivalFacts(mission, 10)),
           ...rows('Slices', [
             ...mission.slices.map(describeSlice),
-            ...(mission.backups.size > 0 ? ['What they replaced is kept: `longhaul backups` lists it.'] : []),
+            ...(mission.edits.backups.size > 0 ? ['What they replaced is kept: `longhaul backups` lists it.'] : []),
           ]),
           ...rows(
             'Not in the snapshots',
-            mission.skipped.map(({ path, why }) => `${path}: ${why}`),
+            mission.fence.skipped.map(({ path, why }) => `${path}: ${why}`),
           ),
-          ...rows('At the fence', [...new Set(mission.violations.map((each) => describeViolation(each)))]),
+          ...rows('At the fence', [...new Set(mission.fence.violations.map((each) => describeViolation(each)))]),
         ];
   const lacksRunner = report.interrupted || report.readyToResume;
   const advice = lacksRunner ? 'No runner is alive. `longhaul resume` carries on.' : nextMove(mission);

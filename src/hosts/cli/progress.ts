@@ -1,11 +1,11 @@
+import { describeEvent, type EventLine } from '../../app/describe-event';
 import { Role, ROLE_NAMES } from '../../core/conversation';
 import type { Event } from '../../core/events';
 import { describeEnding } from '../../core/evidence';
+import { describeActivity, describeDuration } from '../../core/figures';
 import type { Mission } from '../../core/mission';
 import { tally } from '../../core/status';
 import { oneLine } from '../../lib/text';
-import { describeEvent, type EventLine } from '../../app/describe-event';
-import { describeActivity, describeDuration } from '../../core/figures';
 import { clearPassing, clockTime, isTerminal, paint, printJson, printPainted, showPassing } from './output';
 
 const QUIET_MS = 3000;

@@ -1,21 +1,21 @@
 import { join, relative } from 'node:path';
-import { outOfScopeChangesOf } from '../client/diffs';
+import { isLeftToYes } from '../../app/questions';
 import { missionFile } from '../../core/agent-folder';
 import { describeFinding, openFindings } from '../../core/findings';
 import type { Mission } from '../../core/mission';
-import type { Question } from '../../core/question-kinds';
 import type { CommandOf } from '../../core/owner-command';
-import { isLeftToYes } from '../../app/questions';
-import { messageOf } from '../../lib/user-error';
-import type { LineComment } from '../../features/review/schema/review';
+import type { Question } from '../../core/question-kinds';
 import { findSlice, moveOf } from '../../core/slices';
 import { describeFailure } from '../../core/validation';
-import { handleCommand } from '../runner/handle-command';
 import type { Session } from '../../engine/session';
-import { paintedPatch, tell } from './output';
-import { planText } from '../../features/planning/cli/plan-text';
-import { dropTypedInput, prompt } from './prompt';
 import { lineComment } from '../../features/delivery/cli/slices';
+import { planText } from '../../features/planning/cli/plan-text';
+import type { LineComment } from '../../features/review/schema/review';
+import { messageOf } from '../../lib/user-error';
+import { outOfScopeChangesOf } from '../client/diffs';
+import { handleCommand } from '../runner/handle-command';
+import { paintedPatch, tell } from './output';
+import { dropTypedInput, prompt } from './prompt';
 
 /** What the person chose. Undefined puts the question again. */
 type Answer = Promise<CommandOf<'approve' | 'reject' | 'review' | 'revert' | 'pause'> | undefined>;

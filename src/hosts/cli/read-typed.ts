@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
+import { readConfig } from '../../app/config';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../core/agent-folder';
 import type { Problem } from '../../core/plan';
-import { type Reading, ReadingRequest } from '../../features/planning/model/plan-documents';
-import { UserError } from '../../lib/user-error';
-import { readConfig } from '../../app/config';
 import { readPlanFiles, type SourceFile } from '../../features/planning/model/files/plan-files';
+import { type Reading, ReadingRequest } from '../../features/planning/model/plan-documents';
 import { namedFile } from '../../features/planning/run/plan-input';
+import { UserError } from '../../lib/user-error';
 import { EXIT, printJson } from './output';
 
 /** `check` for an editor, which hands over the text that is not saved yet on standard input. */

@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type * as z from 'zod';
+import { withMcpOptions } from '../../addons/mcp/cli';
 import { DEFAULT_OPTIONS, Options } from '../../core/options';
 import type { Scope } from '../../core/plan';
-import { UserError } from '../../lib/user-error';
 import { BUDGET_EXAMPLES, BUDGETS, readAmount } from '../../core/spending/limits';
-import type { Repository } from '../../platform/workspace/repository';
-import { withMcpOptions } from '../../addons/mcp/cli';
 import { scopePath } from '../../features/scope/cli/scope-path';
+import { UserError } from '../../lib/user-error';
+import type { Repository } from '../../platform/workspace/repository';
 
 export interface RunFlags extends Partial<Omit<Options, 'mcp'>> {
   mcp?: Options['mcp'] | false;

@@ -1,23 +1,23 @@
 import { join, relative, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { startRunner } from '../client/cli-process';
-import { openOrFiled } from '../client/filed-mission';
-import { MissionView } from '../client/mission-view';
 import { missionFile } from '../../core/agent-folder';
+import { describeProgress, describeSpending } from '../../core/figures';
 import type { Mission } from '../../core/mission';
 import { readModelSettings } from '../../core/models/settings';
 import { type Launch, type LaunchReply, LaunchRequest } from '../../core/owner-command';
-import { messageOf, UserError } from '../../lib/user-error';
 import { statusOf } from '../../core/status';
-import { caveatsOf } from '../../reports/caveats';
-import { describeProgress, describeSpending } from '../../core/figures';
-import { nextMove } from '../../reports/status-pages';
 import { finishRecord } from '../../engine/finish-record';
-import { launch } from '../runner/launch';
-import { handleCommand } from '../runner/handle-command';
-import { runMission } from '../runner/runner';
 import type { Session } from '../../engine/session';
+import { messageOf, UserError } from '../../lib/user-error';
 import type { Repository } from '../../platform/workspace/repository';
+import { caveatsOf } from '../../reports/caveats';
+import { nextMove } from '../../reports/status-pages';
+import { startRunner } from '../client/cli-process';
+import { openOrFiled } from '../client/filed-mission';
+import { MissionView } from '../client/mission-view';
+import { handleCommand } from '../runner/handle-command';
+import { launch } from '../runner/launch';
+import { runMission } from '../runner/runner';
 import { aimedAt } from './advice';
 import { hostWith, repositoryHere, repositoryOrOffer } from './here';
 import { EXIT, print, printJson, tell } from './output';
@@ -57,7 +57,7 @@ export async function resume(id: string | undefined, flags: RunFlags): Promise<n
   const { mission } = await openOrFiled(repository, id);
   if (flags.worktree && !mission.place)
     throw new UserError('A mission stays in the folder that it began in. Leave out --worktree.');
-  if (flags.machine !== undefined && flags.machine !== mission.machine?.name)
+  if (flags.machine !== undefined && flags.machine !== mission.remote.machine?.name)
     throw new UserError('A mission stays on the machine that it began on. Leave out --machine.');
   if (mission.proof) {
     await finishRecord(repository, mission, hostWith(undefined));
@@ -143,8 +143,8 @@ function conclude(repository: Repository, mission: Mission, { json }: RunFlags):
     `\n${headline}`,
     `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
     ...caveatsOf(mission),
-    mission.machine
-      ? `Read ${file} on the machine ${mission.machine.name}`
+    mission.remote.machine
+      ? `Read ${file} on the machine ${mission.remote.machine.name}`
       : `Read ${relative('.', join(repository.root, file))}`,
     aimed(status === 'waiting' ? `${nextMove(mission)} Then \`longhaul resume\`.` : nextMove(mission)),
   ];

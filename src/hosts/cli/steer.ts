@@ -2,21 +2,21 @@ import { randomUUID } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { missionsIn, MissionView } from '../client/mission-view';
-import { sendCommand } from '../client/send-command';
-import { type Outcome, OwnerCommand } from '../../core/owner-command';
 import { questionOf } from '../../app/questions';
-import { UserError } from '../../lib/user-error';
+import { type Outcome, OwnerCommand } from '../../core/owner-command';
 import { lockForCommand } from '../../engine/locks';
-import { handleCommand } from '../runner/handle-command';
 import { Session } from '../../engine/session';
+import { scopePath } from '../../features/scope/cli/scope-path';
+import { UserError } from '../../lib/user-error';
 import type { MissionStore } from '../../platform/store/layout';
 import { LockSocket } from '../../platform/store/lock';
 import type { Repository } from '../../platform/workspace/repository';
+import { missionsIn, MissionView } from '../client/mission-view';
+import { sendCommand } from '../client/send-command';
+import { handleCommand } from '../runner/handle-command';
 import { aimedAt } from './advice';
 import { hostWith, ownersRepository } from './here';
 import { EXIT, print, printJson, tell } from './output';
-import { scopePath } from '../../features/scope/cli/scope-path';
 
 export interface OfMission {
   mission?: string;

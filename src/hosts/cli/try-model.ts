@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
-import { ServedModel } from '../../core/models/settings';
 import type { ModelTest } from '../../core/models/model-test';
+import { ServedModel } from '../../core/models/settings';
 import { endpointOf } from '../../platform/models/endpoint';
 import { ModelError } from '../../platform/models/model';
 import { proveModel } from './doctor';

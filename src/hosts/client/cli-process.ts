@@ -4,8 +4,8 @@ import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { LaunchReply, type LaunchRequest, Outcome, type OwnerCommand } from '../../core/owner-command';
-import { UserError } from '../../lib/user-error';
 import { oneLine } from '../../lib/text';
+import { UserError } from '../../lib/user-error';
 import type { MissionStore } from '../../platform/store/layout';
 import { sendCommand } from './send-command';
 

@@ -1,8 +1,8 @@
-import { openOutOfScopePaths } from '../../features/scope/model/fence';
 import { assertDefined } from '../../core/mission';
-import { UserError } from '../../lib/user-error';
 import type { Move } from '../../core/slices';
 import type { FileChange, Snapshot } from '../../core/snapshot';
+import { openOutOfScopePaths } from '../../features/scope/model/fence';
+import { UserError } from '../../lib/user-error';
 import { readSnapshotFile, snapshotChanges } from '../../platform/workspace/snapshots/snapshot-reader';
 import type { MissionView } from './mission-view';
 
@@ -22,11 +22,16 @@ export async function changesOf(view: Viewed, { from, to, paths }: Move): Promis
 export function outOfScopeChangesOf({ mission }: Pick<MissionView, 'mission'>): { path: string; before: Snapshot }[] {
   return openOutOfScopePaths(mission).map((path) => ({
     path,
-    before: assertDefined(mission.strays.get(path), `stray ${path}`),
+    before: assertDefined(mission.fence.outOfScope.get(path), `stray ${path}`),
   }));
 }
 
-function snapshotsOf({ store, mission: { machine } }: Viewed): string {
+function snapshotsOf({
+  store,
+  mission: {
+    remote: { machine },
+  },
+}: Viewed): string {
   if (!machine) return store.snapshots;
   throw new UserError(`This mission's files are on the machine ${machine.name}. "longhaul diff" shows its changes.`);
 }

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type { ModelSettings } from '../../core/models/settings';
-import { UserError } from '../../lib/user-error';
 import { oneLine } from '../../lib/text';
+import { UserError } from '../../lib/user-error';
 
 export const SCRIPTED_MODEL = 'scripted';
 

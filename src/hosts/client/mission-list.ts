@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { missionFile, PLAN_FILES } from '../../core/agent-folder';
 import type { PauseCause } from '../../core/events';
-import { UserError } from '../../lib/user-error';
 import { statusReport, type StatusReport } from '../../core/status';
+import { UserError } from '../../lib/user-error';
 import { stampOf } from '../../platform/store/journal-reader';
 import { filedIds, missionIds, missionStore } from '../../platform/store/layout';
 import { runnerPid } from '../../platform/store/lock-holder';
@@ -41,7 +41,7 @@ export async function missionStamp({ root, commonDir }: Repository, id: string):
 export function listingOf(view: MissionView): Listed {
   const { repository, store, mission, runnerPid } = view;
   const report = statusReport(mission, runnerPid);
-  const isRemoved = report.worktree !== null && !mission.machine && !existsSync(report.worktree);
+  const isRemoved = report.worktree !== null && !mission.remote.machine && !existsSync(report.worktree);
   return {
     ...report,
     worktree: isRemoved ? null : report.worktree,

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createMessageConnection, SocketMessageReader, SocketMessageWriter } from 'vscode-jsonrpc/node';
+import type { RouterCommand } from '../../addons/router/schema/command';
 import { COMMAND_METHOD, CommandReply, type Outcome, type OwnerCommand } from '../../core/owner-command';
 import { UserError } from '../../lib/user-error';
-import type { RouterCommand } from '../../addons/router/schema/command';
 import type { MissionStore } from '../../platform/store/layout';
 import { liveHolder } from '../../platform/store/lock-holder';
 

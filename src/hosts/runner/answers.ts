@@ -1,17 +1,17 @@
+import { isLeftToYes, questionOf } from '../../app/questions';
 import { PLAN_FILES } from '../../core/agent-folder';
 import { openReview } from '../../core/calibration';
-import type { Question } from '../../core/question-kinds';
 import type { CommandOf, Outcome } from '../../core/owner-command';
 import type { Plan } from '../../core/plan';
-import { isLeftToYes, questionOf } from '../../app/questions';
-import { UserError } from '../../lib/user-error';
+import type { Question } from '../../core/question-kinds';
 import { exactGlob, newEntries } from '../../core/scope';
-import { planSources, readPlan } from '../../features/planning/run/plan-input';
-import type { Session } from '../../engine/session';
 import { changeOptions } from '../../engine/change-options';
+import type { Session } from '../../engine/session';
+import { planSources, readPlan } from '../../features/planning/run/plan-input';
 import { review } from '../../features/review/run/review';
-import { takeAmendment } from '../../features/validation/run/rulings';
 import { allow, lookUpEntries, revert } from '../../features/scope/run/scope-commands';
+import { takeAmendment } from '../../features/validation/run/rulings';
+import { UserError } from '../../lib/user-error';
 
 type Approval = Omit<CommandOf<'approve'>, 'type'> & { unattended: boolean };
 
@@ -124,7 +124,7 @@ async function editedPlan(session: Session, question: Question): Promise<{ plan:
   if (!goal || !contract || !features)
     throw new UserError("The plan's files under .agent/ are missing and cannot be written.");
   const plan = readPlan(sources);
-  const warnings = await lookUpEntries(session, newEntries(plan.goal.scope, session.mission.given.scope));
+  const warnings = await lookUpEntries(session, newEntries(plan.goal.scope, session.mission.planning.given.scope));
   // Somebody else may have answered while the files were being read.
   openQuestion(session, question.seq);
   session.files.adopt(PLAN_FILES.goal, goal.bytes);

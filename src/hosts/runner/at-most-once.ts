@@ -1,8 +1,8 @@
 import { CommandReply, type Outcome } from '../../core/owner-command';
-import { messageOf, UserError } from '../../lib/user-error';
 import { repairSnapshots } from '../../engine/repair-snapshots';
 import type { Session } from '../../engine/session';
 import { finishRewrite } from '../../features/scope/run/rewrite';
+import { messageOf, UserError } from '../../lib/user-error';
 
 /**
  * Carries a command out, unless the journal shows that one with this id has had an effect. A host that gets no reply
@@ -29,8 +29,8 @@ export async function atMostOnce(session: Session, id: string, carryOut: () => P
 
 async function replay(session: Session, recorded: unknown): Promise<Outcome> {
   if (recorded === undefined) {
-    if (session.mission.rewriting) await repairSnapshots(session);
-    if (session.mission.rewriting) await session.exclusiveAccess.while(() => finishRewrite(session));
+    if (session.mission.delivery.rewriting) await repairSnapshots(session);
+    if (session.mission.delivery.rewriting) await session.exclusiveAccess.while(() => finishRewrite(session));
     throw new UserError(
       'The runner ended in the middle of this command. It may have taken effect, so it was not run again. ' +
         "The mission's log shows how far it got.",

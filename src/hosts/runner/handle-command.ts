@@ -1,29 +1,29 @@
 import { ifOffline } from '../../addons/remote/schema/machine';
-import type { Outcome, OwnerCommand } from '../../core/owner-command';
-import { UserError } from '../../lib/user-error';
-import type { Sender } from '../../platform/store/serve-lock-socket';
-import { reportSave } from '../../features/scope/run/owner-saves';
-import { refuseLostWorktree } from '../../engine/locks';
-import { recordUnsavedWaits } from '../../features/scope/run/unsaved-waits';
-import { repairSnapshots } from '../../engine/repair-snapshots';
-import type { Session } from '../../engine/session';
 import { noticeOverlap, receive } from '../../addons/threads/run/arrivals';
 import { merge } from '../../addons/threads/run/merge';
 import { commitProof, push } from '../../addons/threads/run/publish';
-import { approve, refuseAnswered, reject } from './answers';
-import { apply } from '../../features/delivery/run/apply';
-import { atMostOnce } from './at-most-once';
+import type { Outcome, OwnerCommand } from '../../core/owner-command';
 import { setBudget } from '../../engine/change-options';
+import { refuseLostWorktree } from '../../engine/locks';
+import { checkedText } from '../../engine/owner-text';
+import { repairSnapshots } from '../../engine/repair-snapshots';
+import type { Session } from '../../engine/session';
+import { apply } from '../../features/delivery/run/apply';
 import { commit } from '../../features/delivery/run/commit';
 import { discardAsShown } from '../../features/delivery/run/discard';
-import { checkedText } from '../../engine/owner-text';
 import { restoreBackup } from '../../features/delivery/run/restore-backup';
-import { review } from '../../features/review/run/review';
-import { finishRewrite } from '../../features/scope/run/rewrite';
-import { amend, exclude, reportErrors, waive } from '../../features/validation/run/rulings';
-import { accept, allowWritten, changeScope, revert } from '../../features/scope/run/scope-commands';
 import { redo, undo } from '../../features/delivery/run/undo';
+import { review } from '../../features/review/run/review';
+import { reportSave } from '../../features/scope/run/owner-saves';
+import { finishRewrite } from '../../features/scope/run/rewrite';
+import { accept, allowWritten, changeScope, revert } from '../../features/scope/run/scope-commands';
+import { recordUnsavedWaits } from '../../features/scope/run/unsaved-waits';
 import { askQuestions, compact, recover } from '../../features/supervision/run/upkeep';
+import { amend, exclude, reportErrors, waive } from '../../features/validation/run/rulings';
+import { UserError } from '../../lib/user-error';
+import type { Sender } from '../../platform/store/serve-lock-socket';
+import { approve, refuseAnswered, reject } from './answers';
+import { atMostOnce } from './at-most-once';
 
 type Action = Exclude<OwnerCommand, { type: `report_${string}` }>;
 
@@ -72,12 +72,12 @@ async function carryOut(session: Session, command: Action): Promise<Outcome> {
   if (mission.proof && NEED_WORK_LEFT.includes(command.type)) {
     throw new UserError(`Mission ${mission.id} is done already.`);
   }
-  const isApart = mission.machine && JOURNAL_ONLY.includes(command.type);
+  const isApart = mission.remote.machine && JOURNAL_ONLY.includes(command.type);
   if (!isApart && !['apply', 'commit', 'repair', 'restore', 'stop', 'pause'].includes(command.type))
     await refuseLostWorktree(session.provider, mission).catch(ifOffline(undefined));
-  if (mission.rewriting ? !isApart : !JOURNAL_ONLY.includes(command.type))
+  if (mission.delivery.rewriting ? !isApart : !JOURNAL_ONLY.includes(command.type))
     await repairSnapshots(session).catch(ifOffline(undefined));
-  if (!isApart && mission.rewriting) await session.exclusiveAccess.while(() => finishRewrite(session));
+  if (!isApart && mission.delivery.rewriting) await session.exclusiveAccess.while(() => finishRewrite(session));
   switch (command.type) {
     case 'approve':
       return approve(session, { ...command, unattended: false });
@@ -126,7 +126,7 @@ async function carryOut(session: Session, command: Action): Promise<Outcome> {
     case 'apply':
       return apply(session, command);
     case 'commit':
-      return mission.origin && [undefined, mission.origin.branch].includes(command.branch)
+      return mission.threads.origin && [undefined, mission.threads.origin.branch].includes(command.branch)
         ? commitProof(session)
         : commit(session, command.branch);
     case 'merge':

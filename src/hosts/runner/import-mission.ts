@@ -2,19 +2,19 @@ import { lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { missionFile, PLAN_FILES } from '../../core/agent-folder';
 import { describeProblem } from '../../core/plan';
-import { UserError } from '../../lib/user-error';
+import { draftAgentFolder } from '../../engine/agent-folder';
 import { importedNotes, type ImportReport, NOTES, PAGES_FOLDER } from '../../features/planning/model/files/import';
 import { readPlanFiles, type SourceFile } from '../../features/planning/model/files/plan-files';
-import { readSource } from '../../lib/source-file';
+import { findImport, type Found } from '../../features/planning/run/import-source';
+import { namedFile, nameOf } from '../../features/planning/run/plan-input';
+import { refuseAgent } from '../../features/scope/run/agent-mark';
 import { MAX_FILE_BYTES } from '../../lib/decode-text';
+import { readSource } from '../../lib/source-file';
+import { UserError } from '../../lib/user-error';
 import { filedSources } from '../../platform/store/layout';
 import { newMissionId } from '../../platform/store/mission-id';
 import type { Repository } from '../../platform/workspace/repository';
-import { draftAgentFolder } from '../../engine/agent-folder';
-import { refuseAgent } from '../../features/scope/run/agent-mark';
-import { findImport, type Found } from '../../features/planning/run/import-source';
 import { plainWorkspace } from './launch';
-import { namedFile, nameOf } from '../../features/planning/run/plan-input';
 
 /** Copies a mission from another tool's folder to `.agent/missions/`, where `resume` finds it. It replaces no file. */
 export async function importMission(repository: Repository, path: string, now: number): Promise<ImportReport> {

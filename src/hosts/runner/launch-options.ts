@@ -1,14 +1,14 @@
-import { AGENT_FOLDER } from '../../core/agent-folder';
+import { pinServers } from '../../addons/mcp/run/choice';
 import { ifOffline } from '../../addons/remote/schema/machine';
+import { AGENT_FOLDER } from '../../core/agent-folder';
 import { modelNames, type ModelSettings } from '../../core/models/settings';
 import { DEFAULT_OPTIONS, type Options } from '../../core/options';
+import type { Session, SessionHost } from '../../engine/session';
+import { sandboxOf } from '../../engine/step-context';
+import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
+import { configuredOptions } from '../../features/planning/run/plan-input';
 import { UserError } from '../../lib/user-error';
 import type { Workspace } from '../../platform/workspace/workspace';
-import { pinServers } from '../../addons/mcp/run/choice';
-import { configuredOptions } from '../../features/planning/run/plan-input';
-import { sandboxOf } from '../../engine/step-context';
-import type { Session, SessionHost } from '../../engine/session';
-import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 
 /** What the owner gave, over the project's configuration, over the defaults. Refuses what could not work. */
 export async function startingOptions(

@@ -1,12 +1,25 @@
 import { existsSync } from 'node:fs';
+import { inTurnToStart, prepareRouted } from '../../addons/threads/run/start';
 import { AGENT_FOLDER } from '../../core/agent-folder';
 import type { ModelSettings } from '../../core/models/settings';
 import type { Launch } from '../../core/owner-command';
 import type { Plan, Scope } from '../../core/plan';
-import { UserError } from '../../lib/user-error';
 import { joinScopes, newEntries, refuseBadScope } from '../../core/scope';
-import type { SourceFile } from '../../features/planning/model/files/plan-files';
+import { draftAgentFolder, sourceFile } from '../../engine/agent-folder';
+import { changeOptions } from '../../engine/change-options';
+import { lockForRunner, refuseLostWorktree } from '../../engine/locks';
+import { Session, type SessionHost } from '../../engine/session';
+import { localProvider } from '../../engine/workspace-provider/local-provider';
+import { providerFor, reachProvider } from '../../engine/workspace-provider/open-provider';
+import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { rebuiltFrom } from '../../features/notes/model/rebuild';
+import { createJournal, shelveRecord } from '../../features/notes/run/rebuild';
+import { updateRulesForMission } from '../../features/pitfalls/run/update-rules';
+import type { SourceFile } from '../../features/planning/model/files/plan-files';
+import { namedFile, readPlan } from '../../features/planning/run/plan-input';
+import { refuseAgent } from '../../features/scope/run/agent-mark';
+import { changeScope, lookUpEntries } from '../../features/scope/run/scope-commands';
+import { UserError } from '../../lib/user-error';
 import { Journal } from '../../platform/store/journal';
 import { JournalReader } from '../../platform/store/journal-reader';
 import {
@@ -21,20 +34,7 @@ import { newMissionId } from '../../platform/store/mission-id';
 import { readTimings } from '../../platform/store/timings';
 import type { Repository } from '../../platform/workspace/repository';
 import type { Workspace } from '../../platform/workspace/workspace';
-import { draftAgentFolder, sourceFile } from '../../engine/agent-folder';
-import { refuseAgent } from '../../features/scope/run/agent-mark';
 import { resumingOptions, startingOptions } from './launch-options';
-import { lockForRunner, refuseLostWorktree } from '../../engine/locks';
-import { createJournal, shelveRecord } from '../../features/notes/run/rebuild';
-import { changeOptions } from '../../engine/change-options';
-import { changeScope, lookUpEntries } from '../../features/scope/run/scope-commands';
-import { updateRulesForMission } from '../../features/pitfalls/run/update-rules';
-import { namedFile, readPlan } from '../../features/planning/run/plan-input';
-import { Session, type SessionHost } from '../../engine/session';
-import { localProvider } from '../../engine/workspace-provider/local-provider';
-import { reachProvider, providerFor } from '../../engine/workspace-provider/open-provider';
-import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
-import { inTurnToStart, prepareRouted } from '../../addons/threads/run/start';
 
 type Start = Extract<Launch, { type: 'start' }>;
 type Resume = Extract<Launch, { type: 'resume' }>;
@@ -188,7 +188,10 @@ async function addToScope(session: Session, given: Scope): Promise<void> {
 }
 
 async function lookUpStartingScope(session: Session): Promise<void> {
-  const { plan, grants } = session.mission;
+  const {
+    plan,
+    fence: { grants },
+  } = session.mission;
   const entries = joinScopes(plan.goal.scope, { allow: grants, forbid: [] });
   for (const warning of await lookUpEntries(session, entries)) session.host.notice(warning);
 }

@@ -1,24 +1,24 @@
-import { DeferredToolCall } from '../../engine/agent/tool';
-import type { Failure } from '../../core/evidence';
-import { openValidation, assertDefined } from '../../core/mission';
-import type { ModelSettings } from '../../core/models/settings';
-import { nextRecovery } from '../../features/supervision/model/escalation';
-import { UserError } from '../../lib/user-error';
-import { failuresOf } from '../../core/validation';
-import { dropReserve, keepReserve } from '../../platform/store/disk-reserve';
-import { serveCommands } from './control-socket';
-import { changeTrackerOf } from '../../features/scope/run/change-tracker';
-import { keepAwake } from '../../engine/keep-awake';
 import { startServers } from '../../addons/mcp/run/mcp-tools';
-import { handleCommand } from './handle-command';
-import { watchPitfalls } from '../../features/pitfalls/run/watch-pitfalls';
+import { onceReached } from '../../addons/remote/run/reach-step';
+import type { Failure } from '../../core/evidence';
+import { assertDefined, openValidation } from '../../core/mission';
+import type { ModelSettings } from '../../core/models/settings';
+import { failuresOf } from '../../core/validation';
+import { DeferredToolCall } from '../../engine/agent/tool';
+import { keepAwake } from '../../engine/keep-awake';
 import { reconcile, type Reconciling } from '../../engine/reconciler';
 import { repairSnapshots } from '../../engine/repair-snapshots';
-import { openStepContext, type StepContext } from '../../engine/step-context';
 import type { Session } from '../../engine/session';
-import { onceReached } from '../../addons/remote/run/reach-step';
+import { openStepContext, type StepContext } from '../../engine/step-context';
+import { watchPitfalls } from '../../features/pitfalls/run/watch-pitfalls';
+import { changeTrackerOf } from '../../features/scope/run/change-tracker';
 import { settle } from '../../features/scope/run/settle';
+import { nextRecovery } from '../../features/supervision/model/escalation';
 import { validate } from '../../features/validation/run/validate-step';
+import { UserError } from '../../lib/user-error';
+import { dropReserve, keepReserve } from '../../platform/store/disk-reserve';
+import { serveCommands } from './control-socket';
+import { handleCommand } from './handle-command';
 
 /** More than Acceptance's ladder has rungs. */
 const MAX_REVIEWS = 10;
@@ -71,7 +71,7 @@ export async function runGate(
 ): Promise<Failure[]> {
   const { mission } = session;
   try {
-    if (!mission.baseline)
+    if (!mission.validation.baseline)
       throw new UserError(`Mission ${mission.id} has not begun its work, so the gate has nothing to prove.`);
     serveCommands(session.lockSocket, (command) =>
       command.type.startsWith('report_')
@@ -96,7 +96,7 @@ export async function runGate(
       if (!openValidation(mission) || action?.type === 'mission_blocked') break;
       if (action) session.record(action);
     }
-    const validation = assertDefined(mission.validations.at(-1), 'validation');
+    const validation = assertDefined(mission.validation.history.at(-1), 'validation');
     return validation.end?.failures ?? failuresOf(mission, validation);
   } finally {
     await session.close();

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import { mcpTerms } from '../../addons/mcp/view';
+import { describeQuestion, questionOf } from '../../app/questions';
 import type { Mission } from '../../core/mission';
 import type { Question } from '../../core/question-kinds';
-import { describeQuestion, questionOf } from '../../app/questions';
-import { mcpTerms } from '../../addons/mcp/view';
-import { type Action, type Asked, COMMAND } from './actions';
 import { breachesOf } from '../../features/scope/vscode/breaches';
+import { type Action, type Asked, COMMAND } from './actions';
 import { plain } from './plain-text';
 
 const NO_SANDBOX = vscode.l10n.t('There is no sandbox here, so commands will run with all your rights.');
@@ -51,7 +51,7 @@ function answersOf(mission: Mission, question: Question): Action[] {
       return [no(vscode.l10n.t('Answer…'), 'reply'), yes(vscode.l10n.t('Accept Assumption'))];
     case 'review': {
       const slice = { mission: mission.id, slice: question.slice };
-      const isRevision = (mission.calibration?.slices.length ?? 0) > 1;
+      const isRevision = (mission.review.calibration?.slices.length ?? 0) > 1;
       return [
         action(vscode.l10n.t('Review Slice'), 'diff-multiple', COMMAND.reviewSlice, slice),
         action(vscode.l10n.t('Approve Slice'), 'check', COMMAND.approveSlice, slice),

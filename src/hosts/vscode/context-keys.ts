@@ -23,9 +23,9 @@ export function setContextKeys(follower: MissionFollower, examples: ExampleCopie
       'longhaul.state': follower.summary?.state ?? absent,
       'longhaul.question': (view && questionOf(view.mission)?.kind) ?? '',
       'longhaul.hasSlices': (view?.mission.slices.length ?? 0) > 0,
-      'longhaul.isCalibrated': view?.mission.calibration?.state === 'approved',
+      'longhaul.isCalibrated': view?.mission.review.calibration?.state === 'approved',
       'longhaul.missionKind': view ? (examples.isScripted(view) ? 'example' : 'own') : '',
-      'longhaul.canRedo': (view?.mission.undos.length ?? 0) > 0,
+      'longhaul.canRedo': (view?.mission.delivery.undos.length ?? 0) > 0,
       'longhaul.inWorktree': view?.mission.place !== undefined,
     };
     for (const [key, value] of Object.entries(keys)) {

@@ -23,7 +23,13 @@ export class BackOff {
 export const MAX_CRASHES = DELAY_SECONDS.length + 1;
 
 /** Changes with real progress, and not with a restart or a model's reply. */
-function progressMark({ id, stage, slices, validations, watches }: Mission): string {
+function progressMark({
+  id,
+  stage,
+  slices,
+  validation: { history: validations },
+  patrol: { watches },
+}: Mission): string {
   const finished = [slices.filter(({ handoff }) => handoff).length, validations.filter(({ end }) => end).length];
   return JSON.stringify([id, stage, finished, Object.values(watches).map(({ progressAt }) => progressAt)]);
 }

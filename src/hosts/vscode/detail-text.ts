@@ -1,14 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
 import * as vscode from 'vscode';
-import type { MissionView } from '../client/mission-view';
 import { describeEnding } from '../../core/evidence';
+import { describeDuration } from '../../core/figures';
 import { featuresOf, type Mission, type Slice } from '../../core/mission';
 import { assertionStatus } from '../../core/status';
 import { describeFailure } from '../../core/validation';
 import { contextPage, resultSection } from '../../features/context/view/context-page';
-import { describeDuration } from '../../core/figures';
 import { pages, statusFile } from '../../reports/mission-files';
+import type { MissionView } from '../client/mission-view';
 import type { Detail } from './detail';
 
 type Block = string | false | undefined;
@@ -26,7 +26,7 @@ export async function detailText(view: MissionView, { kind, id, text, evidence =
     context: () => [askingPage(mission, id)],
     text: () => [text],
   }[kind]();
-  const cited = kind === 'assertion' ? (mission.results.get(id)?.evidence ?? []) : evidence;
+  const cited = kind === 'assertion' ? (mission.validation.results.get(id)?.evidence ?? []) : evidence;
   const outputs = await Promise.all(cited.map((each) => evidenceBlock(view, each)));
   return `${[...blocks, ...outputs].filter(Boolean).join('\n\n') || vscode.l10n.t('The mission has no {0}.', id)}\n`;
 }
@@ -39,7 +39,7 @@ function askingPage(mission: Mission, id: string): string {
 function assertionBlocks(mission: Mission, id: string): Block[] {
   const assertion = mission.plan.contract.assertions.find((each) => each.id === id);
   if (!assertion) return [];
-  const result = mission.results.get(id);
+  const result = mission.validation.results.get(id);
   const status = vscode.l10n.t(assertionStatus(mission, id));
   const milestone = result?.validation.milestone;
   return [
@@ -51,7 +51,7 @@ function assertionBlocks(mission: Mission, id: string): Block[] {
         : milestone
           ? vscode.l10n.t('{0}, at milestone {1}', status, milestone)
           : vscode.l10n.t('{0}, at the gate', status),
-      [vscode.l10n.t('Reason')]: mission.waivers.get(id) ?? result?.reason,
+      [vscode.l10n.t('Reason')]: mission.validation.waivers.get(id) ?? result?.reason,
       [vscode.l10n.t('Check')]:
         assertion.check ?? vscode.l10n.t('none, so Acceptance judges it and must cite evidence'),
       [vscode.l10n.t('Feature')]: featuresOf(mission).find(({ fulfills }) => fulfills.includes(id))?.id,
@@ -67,7 +67,7 @@ function featureBlocks(mission: Mission, id: string): Block[] {
     `${id}: ${feature.description}`,
     facts({
       [vscode.l10n.t('Status')]: vscode.l10n.t(feature.status.replace('_', ' ')),
-      [vscode.l10n.t('Waits')]: mission.parked.get(id),
+      [vscode.l10n.t('Waits')]: mission.patrol.parked.get(id),
       [vscode.l10n.t('Milestone')]: feature.milestone,
       [vscode.l10n.t('After')]: feature.dependsOn.join(', '),
       [vscode.l10n.t('Fulfils')]: feature.fulfills.join(', '),

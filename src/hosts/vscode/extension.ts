@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { COMMAND } from './actions';
 import { ROUTER_COMMAND } from '../../addons/router/vscode/command-ids';
+import { COMMAND } from './actions';
 import type { Screen } from './services';
 
 /**

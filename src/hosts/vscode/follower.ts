@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import type { Event } from '../../core/events';
+import { isInterrupted } from '../../core/status';
+import { messageOf, UserError } from '../../lib/user-error';
 import { isArchived } from '../client/mission-list';
 import { missionsIn, MissionView, type Repository } from '../client/mission-view';
 import { runningMission } from '../client/running-mission';
-import type { Event } from '../../core/events';
-import { messageOf, UserError } from '../../lib/user-error';
-import { isInterrupted } from '../../core/status';
 import type { Crash } from './crash';
 import { OpenRepositories } from './repositories';
 import { type StatusSummary, statusSummaryOf } from './status-summary';

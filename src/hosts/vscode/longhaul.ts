@@ -1,19 +1,19 @@
 import type * as vscode from 'vscode';
+import type { Routers } from '../../addons/router/vscode/routers';
+import type { Previews } from '../../features/delivery/vscode/previews';
+import type { ProjectPitfalls } from '../../features/pitfalls/vscode/project-pitfalls';
+import type { CheckRuns } from '../../features/planning/vscode/check-runs';
+import type { PlanReadings } from '../../features/planning/vscode/readings';
+import type { DraftComments } from '../../features/review/vscode/draft-comments';
+import type { ReviewTabs } from '../../features/review/vscode/review-tabs';
+import type { ReviewThreads } from '../../features/review/vscode/threads';
 import type { MissionControl } from './control';
 import type { Dashboard } from './dashboard/panel';
 import type { Drafts } from './drafts';
 import type { MissionFollower } from './follower';
 import type { MissionList } from './mission-list';
 import type { ModelStore } from './model-store';
-import type { PlanReadings } from '../../features/planning/vscode/readings';
-import type { CheckRuns } from '../../features/planning/vscode/check-runs';
-import type { Previews } from '../../features/delivery/vscode/previews';
-import type { ProjectPitfalls } from '../../features/pitfalls/vscode/project-pitfalls';
 import type { Results } from './results';
-import type { DraftComments } from '../../features/review/vscode/draft-comments';
-import type { ReviewTabs } from '../../features/review/vscode/review-tabs';
-import type { ReviewThreads } from '../../features/review/vscode/threads';
-import type { Routers } from '../../addons/router/vscode/routers';
 
 /** What a command works with. */
 export interface Longhaul {

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { messageOf, UserError } from '../../lib/user-error';
-import type { Action, Invocation } from './actions';
-import { StaleActionError } from './stale-action-error';
-import { plain } from './plain-text';
 import { ActionableError } from './actionable-error';
+import type { Action, Invocation } from './actions';
+import { plain } from './plain-text';
+import { StaleActionError } from './stale-action-error';
 
 const SHOW = {
   info: 'showInformationMessage',

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { MissionView } from '../client/mission-view';
+import { questionOf } from '../../app/questions';
 import { openReview } from '../../core/calibration';
 import type { Mission } from '../../core/mission';
-import { questionOf } from '../../app/questions';
 import { oneLine } from '../../lib/text';
 import type { Box } from '../../reports/dashboard/board';
+import type { MissionView } from '../client/mission-view';
 import { COMMAND, forMission } from './actions';
 import type { Drafts } from './drafts';
 import type { MissionFollower } from './follower';
@@ -59,6 +59,10 @@ export function offerToSend(view: MissionView, text: string): void {
 }
 
 function openQuestions(mission: Mission): number[] {
-  const { question, deferred, amendment } = mission;
+  const {
+    question,
+    patrol: { deferred },
+    notes: { amendment },
+  } = mission;
   return [question, ...deferred.values(), openReview(mission), amendment].flatMap((each) => each?.seq ?? []);
 }

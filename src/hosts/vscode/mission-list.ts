@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
+import { messageOf } from '../../lib/user-error';
 import { callCli } from '../client/cli-process';
 import { everyMission, isArchived, type Listed, listingOf, missionStamp } from '../client/mission-list';
 import type { MissionView, Repository } from '../client/mission-view';
-import { messageOf } from '../../lib/user-error';
 import type { MissionFollower } from './follower';
 import { plain } from './plain-text';
 import { type MissionEntry, missionRows, needsOwner } from './views/mission-rows';

@@ -2,10 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as vscode from 'vscode';
-import type { ModelBridge } from '../client/model-bridge';
-import type { ModelSettings } from '../../core/models/settings';
 import { EDITOR } from '../../core/models/providers';
+import type { ModelSettings } from '../../core/models/settings';
 import { messageOf } from '../../lib/user-error';
+import type { ModelBridge } from '../client/model-bridge';
+import { ActionableError } from './actionable-error';
 import { SET_UP_MODEL } from './actions';
 import type { MissionFollower } from './follower';
 import {
@@ -18,7 +19,6 @@ import {
   withStoredKeys,
 } from './model-choice';
 import { findOwnModel } from './models/own-models';
-import { ActionableError } from './actionable-error';
 
 /** The models in the user's settings, each endpoint's key in SecretStorage, and the bridge to the editor's own models. */
 export class ModelStore implements vscode.Disposable {

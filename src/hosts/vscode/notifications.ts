@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Mission } from '../../core/mission';
-import { parkedObstacle } from '../../features/supervision/model/parking';
-import { questionOf } from '../../app/questions';
-import { currentFeature } from '../../core/queue';
-import { oneLine } from '../../lib/text';
 import { keepsSilent } from '../../addons/threads/schema/state';
+import { questionOf } from '../../app/questions';
+import type { Mission } from '../../core/mission';
+import { currentFeature } from '../../core/queue';
+import { parkedObstacle } from '../../features/supervision/model/parking';
+import { oneLine } from '../../lib/text';
 import { type Action, forMission, GIVE_ADVICE } from './actions';
 import { answersTo } from './answers-to';
 import type { MissionFollower } from './follower';
@@ -31,13 +31,13 @@ export function notifyOwner(follower: MissionFollower, memory: vscode.Memento): 
     const { summary, damage } = follower;
     if (damage && damage.message !== toldDamage) showMessage('error', damage.message);
     toldDamage = damage?.message;
-    if (!view || !summary || keepsSilent(view.mission)) return;
+    if (!view || !summary || keepsSilent(view.mission.threads)) return;
     const { mission } = view;
     const before = told.get(mission.id);
-    const parked = new Set([...(before?.parked ?? [])].filter((feature) => mission.parked.has(feature)));
+    const parked = new Set([...(before?.parked ?? [])].filter((feature) => mission.patrol.parked.has(feature)));
     // When nothing else can go on, the mission is about to wait or be blocked, and that is told instead.
     const goesOn = summary.state === 'running' && !parkedObstacle(mission, currentFeature(mission));
-    for (const feature of goesOn ? [...mission.parked.keys()].filter((each) => !parked.has(each)) : []) {
+    for (const feature of goesOn ? [...mission.patrol.parked.keys()].filter((each) => !parked.has(each)) : []) {
       parked.add(feature);
       const text = about(mission, describeParked(mission, feature));
       showMessage('warning', text, forMission(view, waysToRelease(mission, feature)));
@@ -64,7 +64,7 @@ function rememberIfLatest(memory: vscode.Memento, id: string, occasion: string):
 }
 
 function waysToRelease(mission: Mission, feature: string): Action[] {
-  const question = mission.deferred.get(feature);
+  const question = mission.patrol.deferred.get(feature);
   if (!question) return [GIVE_ADVICE];
   return question === questionOf(mission) ? answersTo(mission).slice(0, 3) : [];
 }

@@ -1,5 +1,5 @@
-import { oneLine } from '../../lib/text';
 import { inEditorWords } from '../../app/editor-wording';
+import { oneLine } from '../../lib/text';
 import { printable } from '../../lib/write-markdown';
 
 /**

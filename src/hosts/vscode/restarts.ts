@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { isInterrupted } from '../../core/status';
+import { UserError } from '../../lib/user-error';
 import { MissionView } from '../client/mission-view';
 import { hasCrashed } from '../client/running-mission';
-import { UserError } from '../../lib/user-error';
-import { isInterrupted } from '../../core/status';
 import type { MissionControl } from './control';
 import { BackOff, MAX_CRASHES } from './crash';
 import type { MissionChange, MissionFollower } from './follower';

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { MissionView } from '../client/mission-view';
-import { isMiss } from '../../features/context/schema/state';
-import type { Event } from '../../core/events';
-import { oneLine } from '../../lib/text';
 import { describeEvent } from '../../app/describe-event';
+import type { Event } from '../../core/events';
+import { isMiss } from '../../features/context/schema/state';
+import { oneLine } from '../../lib/text';
+import type { MissionView } from '../client/mission-view';
 import { COMMAND, forMission } from './actions';
 import type { MissionFollower } from './follower';
 import { showMessage } from './messages';

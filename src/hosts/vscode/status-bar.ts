@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
+import { describeProgress, describeSpending } from '../../core/figures';
 import type { Mission } from '../../core/mission';
 import { tally } from '../../core/status';
-import { describeProgress, describeSpending } from '../../core/figures';
 import { COMMAND } from './actions';
 import type { MissionFollower } from './follower';
 import { tooltip } from './plain-text';

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import type { MissionView } from '../client/mission-view';
-import { waitingFor } from '../../core/spending/budget';
-import type { Halt, Mission } from '../../core/mission';
 import { describeQuestion, isLeftToYes, questionOf } from '../../app/questions';
-import { isInterrupted, isReadyToResume, type Status, statusOf } from '../../core/status';
-import { caveatsOf } from '../../reports/caveats';
 import { describeDuration, describeProgress } from '../../core/figures';
+import type { Halt, Mission } from '../../core/mission';
+import { waitingFor } from '../../core/spending/budget';
+import { isInterrupted, isReadyToResume, type Status, statusOf } from '../../core/status';
+import { awaitedSaves } from '../../features/scope/vscode/awaited-saves';
+import { caveatsOf } from '../../reports/caveats';
+import type { MissionView } from '../client/mission-view';
 import { type Action, COMMAND, COMMIT, GIVE_ADVICE, PAUSE, REDO, RESUME, SET_UP_MODEL } from './actions';
 import { answersTo, questionText } from './answers-to';
-import { awaitedSaves } from '../../features/scope/vscode/awaited-saves';
 import type { Crash } from './crash';
 
 /** Where a mission stands for its owner. The sidebar, the status bar and the notifications all show this. */
@@ -126,9 +126,12 @@ function withTroubles(mission: Mission, summary: StatusSummary, now: number): St
   const wait = mission.spent.waits.findLast(({ until }) => until > now);
   const question = questionOf(mission);
   // Of the questions, only the one that the answers below are for.
-  const parked = [...mission.parked.keys()].filter((each) => (mission.deferred.get(each) ?? question) === question);
+  const parked = [...mission.patrol.parked.keys()].filter(
+    (each) => (mission.patrol.deferred.get(each) ?? question) === question,
+  );
   const reasons = parked.map((feature) => describeParked(mission, feature));
-  if (question && mission.deferred.size === 0 && !isLeftToYes(mission, question)) reasons.push(questionText(mission));
+  if (question && mission.patrol.deferred.size === 0 && !isLeftToYes(mission, question))
+    reasons.push(questionText(mission));
   if (wait) reasons.push(vscode.l10n.t('Waiting for the model: {0}', wait.reason));
   const absence = waitingFor(mission);
   if (absence) reasons.push(absence);
@@ -137,11 +140,11 @@ function withTroubles(mission: Mission, summary: StatusSummary, now: number): St
     ...(absence && { icon: 'watch' }),
     ...(wait && { icon: 'watch', ...countdown('retry', wait.until, now) }),
     reason: reasons.length > 0 ? reasons.join(' ') : undefined,
-    actions: parked.some((feature) => !mission.deferred.has(feature)) ? [GIVE_ADVICE] : [],
+    actions: parked.some((feature) => !mission.patrol.deferred.has(feature)) ? [GIVE_ADVICE] : [],
   };
 }
 
-export function describeParked({ parked, deferred }: Mission, feature: string): string {
+export function describeParked({ patrol: { parked, deferred } }: Mission, feature: string): string {
   const question = deferred.get(feature);
   return vscode.l10n.t(
     'The feature {0} waits for you, while others go on: {1}',
@@ -211,21 +214,21 @@ function summaryByStatus(mission: Mission, runnerPid: number | null): StatusSumm
 }
 
 /** Offered where the reason of a block asks for one. */
-function strongerModel({ halt, recoveries }: Mission): Action[] {
+function strongerModel({ halt, patrol: { recoveries } }: Mission): Action[] {
   if (!halt?.reason.includes('stronger model')) return [];
   const role = recoveries.findLast(({ rung }) => rung === 'blocker')?.role ?? 'development';
   const title = vscode.l10n.t('Choose a Stronger Model…');
   return [{ title, icon: 'arrow-swap', command: COMMAND.reassign, args: [{ role }] }];
 }
 
-function applying({ place, applied, proof }: Mission): Action[] {
+function applying({ place, proof, delivery: { applied } }: Mission): Action[] {
   return place && (!applied || (proof && applied !== proof.snapshot)) ? [APPLY] : [];
 }
 
 function pauseOf(mission: Mission, halt: Halt | undefined): Pick<StatusSummary, 'call' | 'reason' | 'actions'> {
   if (halt?.status !== 'paused' || halt.cause === 'owner') {
     if (mission.question) return { reason: questionText(mission), actions: [RESUME, ...answersTo(mission)] };
-    const isAfterUndo = mission.undos.at(-1)?.slices.includes(mission.slices.at(-1)?.id ?? '');
+    const isAfterUndo = mission.delivery.undos.at(-1)?.slices.includes(mission.slices.at(-1)?.id ?? '');
     return { actions: isAfterUndo ? [RESUME, REDO] : [RESUME] };
   }
   const { reason } = halt;

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { UNSAVED_LAPSE_MS } from '../../core/owner-command';
-import { UserError } from '../../lib/user-error';
 import { someOf } from '../../lib/text';
+import { UserError } from '../../lib/user-error';
+import { ActionableError } from './actionable-error';
 import type { MissionControl } from './control';
 import type { MissionFollower } from './follower';
 import { pathIn, uriIn } from './paths';
 import { runnersIn } from './runners';
-import { ActionableError } from './actionable-error';
 
 /** Often, since this is also how a runner that the window does not follow first hears of them. */
 const REPEAT_MS = UNSAVED_LAPSE_MS / 12;

@@ -1,6 +1,6 @@
+import { withoutColour } from '../decode-text';
 import { digestOf } from '../text';
 import { failingTests } from './failing-tests';
-import { withoutColour } from '../decode-text';
 
 const MAX_FAULTS = 2000;
 const MAX_FAULT_LENGTH = 240;

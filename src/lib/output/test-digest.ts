@@ -1,6 +1,6 @@
+import { aroundError, distinct, gravityOf } from './error-lines';
 import { failingTests } from './failing-tests';
 import { isBreakage, linesOf } from './faults';
-import { aroundError, distinct, gravityOf } from './error-lines';
 import { isCounts, type Passage, passagesOf } from './passages';
 
 const MAX_LINE = 300;

@@ -1,5 +1,5 @@
-import { namedTests, type Outcome } from './named-tests';
 import { linesOf, steady } from './faults';
+import { namedTests, type Outcome } from './named-tests';
 
 export interface TestResults {
   passed: string[];

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import iconv from 'iconv-lite';
-import { decodeText, MAX_FILE_BYTES } from '../decode-text';
 import { problemOf } from '../../../test/support/plan-files';
+import { decodeText, MAX_FILE_BYTES } from '../decode-text';
 
 describe('decoding text', () => {
   const chinese = '目标：迁移结账\n禁止修改：src/payments/\n';

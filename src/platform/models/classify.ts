@@ -1,7 +1,7 @@
 import type { Fault } from '../../core/models/model-test';
-import type { ProviderError } from './provider-error';
-import { quote, type Endpoint } from './endpoint';
+import { type Endpoint, quote } from './endpoint';
 import { Failure, type FailureKind } from './failure';
+import type { ProviderError } from './provider-error';
 
 /** Decides by the body first, because providers give the same status to troubles that need opposite cures. */
 export function classify(providerError: ProviderError, endpoint: Endpoint): Failure {

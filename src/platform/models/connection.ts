@@ -1,14 +1,14 @@
 import type { Message } from '../../core/conversation';
 import type { Protocol } from '../../core/models/providers';
 import { NEEDS_RESPONSES } from './classify';
-import { adjustments, PLAIN_DIALECT, type Dialect } from './dialect';
+import { adjustments, type Dialect, PLAIN_DIALECT } from './dialect';
 import type { Endpoint } from './endpoint';
 import { Failure } from './failure';
 import type { ModelRequest, Reply } from './model';
+import type { ProviderAdapter, Streamed, StreamWatch } from './provider-adapter';
 import { type Author, replyOf } from './reply';
 import { openTransport, type Transport } from './transport';
 import { ModelWindow } from './window';
-import type { Streamed, StreamWatch, ProviderAdapter } from './provider-adapter';
 
 /** Each loads its SDK only when it is used. */
 const WIRES: Record<Protocol, () => Promise<(endpoint: Endpoint, transport: Transport) => ProviderAdapter>> = {

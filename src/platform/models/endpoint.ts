@@ -1,5 +1,5 @@
+import { EDITOR, plainUrl, type Protocol, type Provider, providerAt, PROVIDERS } from '../../core/models/providers';
 import type { ServedModel } from '../../core/models/settings';
-import { EDITOR, plainUrl, type Provider, providerAt, PROVIDERS, type Protocol } from '../../core/models/providers';
 
 /** `name` is the mission's name for the model, where that is not the service's. */
 export type EndpointSettings = ServedModel & { name?: string };

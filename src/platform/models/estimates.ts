@@ -1,4 +1,4 @@
-import { estimateTokens, type AssistantMessage, type Message, type Usage } from '../../core/conversation';
+import { type AssistantMessage, estimateTokens, type Message, type Usage } from '../../core/conversation';
 import type { ModelRequest } from './model';
 
 /** A message never changes, and every request repeats all the earlier ones. */

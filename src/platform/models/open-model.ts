@@ -1,10 +1,10 @@
-import { systemClock, type Clock } from './clock';
+import { type Clock, systemClock } from './clock';
 import type { Connection } from './connection';
 import type { EditorConnection } from './editor/editor-connection';
-import { endpointOf, type Endpoint, type EndpointSettings } from './endpoint';
+import { type Endpoint, endpointOf, type EndpointSettings } from './endpoint';
 import type { Model } from './model';
-import { withRetries, type Track } from './retry';
-import { streamWatcher, type StreamLimits } from './stream-watch';
+import { type Track, withRetries } from './retry';
+import { type StreamLimits, streamWatcher } from './stream-watch';
 
 /** One for each address and key, so that what one role learns about an endpoint holds for the others. */
 const tracks = new Map<string, Track>();

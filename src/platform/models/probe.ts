@@ -1,5 +1,5 @@
 import { isObject, parseJson } from './json';
-import { ModelError, type Model, type ModelRequest } from './model';
+import { type Model, ModelError, type ModelRequest } from './model';
 
 const PROBE: ModelRequest = {
   system: 'This is a connection test. Answer with a tool call, not with text.',

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { isObject, parseJson, type JsonObject } from './json';
+import { isObject, type JsonObject, parseJson } from './json';
 
 /** What a provider said instead of a reply. */
 export interface ProviderError {

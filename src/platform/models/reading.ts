@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import type { ToolCall, Usage } from '../../core/conversation';
 import { classify } from './classify';
-import { readProviderError } from './provider-error';
-import { quote, type Endpoint } from './endpoint';
+import { type Endpoint, quote } from './endpoint';
 import { estimatePiece } from './estimates';
 import { Failure } from './failure';
 import { isObject } from './json';
 import type { Reply } from './model';
-import type { ServerEvent } from './server-events';
 import type { StreamWatch } from './provider-adapter';
+import { readProviderError } from './provider-error';
+import type { ServerEvent } from './server-events';
 
 /** Counts are never worth losing a reply for. */
 export const count = z.number().nonnegative().optional().catch(undefined);

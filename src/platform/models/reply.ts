@@ -2,8 +2,8 @@ import type { AssistantMessage } from '../../core/conversation';
 import { withUniqueIds } from './call-ids';
 import { estimateUsage } from './estimates';
 import type { ModelRequest, Reply } from './model';
-import { callsInText } from './text-calls';
 import type { Streamed } from './provider-adapter';
+import { callsInText } from './text-calls';
 
 export type Author = Pick<AssistantMessage, 'model' | 'wire'>;
 

@@ -1,7 +1,7 @@
 import type { Clock } from './clock';
 import type { Endpoint } from './endpoint';
 import { Failure } from './failure';
-import { BEFORE_FALLBACK_SECONDS, ModelError, type ModelCall } from './model';
+import { BEFORE_FALLBACK_SECONDS, type ModelCall, ModelError } from './model';
 
 /** An endpoint that has answered is set up rightly, so its failures are worth waiting out. */
 export interface Track {

@@ -1,6 +1,6 @@
 import type { AssistantMessage, ToolCall } from '../../core/conversation';
 import type { Dialect } from './dialect';
-import { isObject, parseJson, type JsonObject } from './json';
+import { isObject, type JsonObject, parseJson } from './json';
 
 /** A call never changes, and every request repeats all the earlier ones. */
 const mended = new WeakMap<ToolCall, string>();

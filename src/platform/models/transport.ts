@@ -2,10 +2,10 @@ import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { codeOf, messageOf } from '../../lib/user-error';
 import { classify } from './classify';
-import { readProviderError } from './provider-error';
-import { quote, type Endpoint } from './endpoint';
+import { type Endpoint, quote } from './endpoint';
 import { Failure } from './failure';
 import { httpClient, type HttpResponse } from './http-client';
+import { readProviderError } from './provider-error';
 import { proxyFor } from './proxy';
 
 /** Posts `body`, or gets when there is none. Gives the bytes of a successful response; all else is a Failure. */

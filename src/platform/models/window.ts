@@ -1,5 +1,5 @@
-import { MIN_WINDOW } from '../../core/options';
 import { PROVIDERS, type WindowReport } from '../../core/models/providers';
+import { MIN_WINDOW } from '../../core/options';
 import type { Endpoint } from './endpoint';
 import { estimateInput } from './estimates';
 import { Failure } from './failure';

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { type Event, JOURNAL_VERSION } from '../../core/events';
 import { apply, fold } from '../../app/fold';
+import { type Event, JOURNAL_VERSION } from '../../core/events';
 import type { Mission } from '../../core/mission';
 import {
   applyToLedger,

@@ -1,5 +1,5 @@
-import { Event, type NewEvent } from '../../core/events';
 import { apply } from '../../app/fold';
+import { Event, type NewEvent } from '../../core/events';
 import type { Mission } from '../../core/mission';
 import { JOURNAL_HEADER, JournalReader } from './journal-reader';
 import { LineWriter } from './line-writer';

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../core/agent-folder';
-import { UserError } from '../../lib/user-error';
 import { didYouMean } from '../../lib/suggestion';
+import { UserError } from '../../lib/user-error';
 
 const MAX_FILED_BYTES = 5 << 20;
 

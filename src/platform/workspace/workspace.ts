@@ -6,7 +6,7 @@ import type { Edit, FileChange, FileVersion, Snapshot, Version } from '../../cor
 
 /**
  * The repository, as one asynchronous interface over plain data. Paths are relative to the root, with forward
- * slashes. What cannot be done as asked rejects with a Refusal whose message a model can act on.
+ * slashes. What cannot be done as asked rejects with a UserError whose message a model can act on.
  */
 export interface Workspace extends Snapshots {
   /**

@@ -1,6 +1,6 @@
-import type { Answers } from '../../features/context/schema/events';
 import type { Role, Usage } from '../../core/conversation';
 import type { EventLine } from '../../core/event-line';
+import type { Answers } from '../../features/context/schema/events';
 
 /** All that the dashboard shows. Times are milliseconds since 1970. Any text may hold a model's words. */
 export type Board = Parts & Lists;

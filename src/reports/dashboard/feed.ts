@@ -1,7 +1,7 @@
+import { describeEvent } from '../../app/describe-event';
 import type { Event } from '../../core/events';
 import type { Mission } from '../../core/mission';
 import { english } from '../../lib/text';
-import { describeEvent } from '../../app/describe-event';
 import type { Changes, Claim, Lists, News, Parts } from './board';
 import { claimsOf, overviewOf } from './overview';
 import { Sawtooth } from './sawtooth';

@@ -1,14 +1,14 @@
-import { modelOutage, secondsAtWork, totalUsage, waitingFor } from '../../core/spending/budget';
-import { Role } from '../../core/conversation';
-import { describeOffline } from '../../addons/remote/schema/state';
-import { featuresOf, type Mission, openSlice } from '../../core/mission';
 import { outsideAgent } from '../../addons/acp/schema/agents';
+import { describeOffline } from '../../addons/remote/schema/state';
+import { Role } from '../../core/conversation';
+import { describeActivity } from '../../core/figures';
+import { featuresOf, type Mission, openSlice } from '../../core/mission';
 import { modelOf } from '../../core/models/role-models';
+import { modelOutage, secondsAtWork, totalUsage, waitingFor } from '../../core/spending/budget';
 import { forecastOf } from '../../core/spending/forecast';
 import { assertionStatus, contextReport, tally } from '../../core/status';
-import { english } from '../../lib/text';
 import { describeFailure } from '../../core/validation';
-import { describeActivity } from '../../core/figures';
+import { english } from '../../lib/text';
 import type { Claim, Parts, Progress, RoleState, Spending } from './board';
 import { shownLine, shownText } from './shown';
 
@@ -46,8 +46,8 @@ export function overviewOf(mission: Mission, isWorking: boolean, now: number, t 
 
 export function claimsOf(mission: Mission): Claim[] {
   return mission.plan.contract.assertions.map(({ id, title, description, check }) => {
-    const result = mission.results.get(id);
-    const reason = mission.waivers.get(id) ?? result?.reason;
+    const result = mission.validation.results.get(id);
+    const reason = mission.validation.waivers.get(id) ?? result?.reason;
     return {
       id,
       title: shownLine(title),
@@ -62,10 +62,16 @@ export function claimsOf(mission: Mission): Claim[] {
 
 /** The worst that is true of it. */
 function courseOf(mission: Mission, spending: Spending, isGoingOn: boolean): Pick<Progress, 'course' | 'why'> {
-  const { proof, halt, watches, recoveries, parked, fixes, stage } = mission;
+  const {
+    proof,
+    halt,
+    fixes,
+    stage,
+    patrol: { watches, recoveries, parked },
+  } = mission;
   if (proof) return { course: 'proven' };
   if (halt || !isGoingOn) return { course: 'halted' };
-  const outage = describeOffline(mission) ?? waitingFor(mission) ?? modelOutage(mission);
+  const outage = describeOffline(mission.remote) ?? waitingFor(mission) ?? modelOutage(mission);
   if (outage) return { course: 'outage', why: shownLine(outage) };
   for (const role of Role.options) {
     const { stall, isRecovered } = watches[role];
@@ -73,7 +79,7 @@ function courseOf(mission: Mission, spending: Spending, isGoingOn: boolean): Pic
     if (trouble && trouble.kind !== 'owner') return { course: 'stalled', why: shownLine(trouble.reason) };
   }
   if (parked.size > 0) return { course: 'parked', why: shownLine([...parked.keys()].join(', ')) };
-  if (mission.fixAttempts.fixRounds > 0) {
+  if (mission.validation.fixAttempts.fixRounds > 0) {
     const [failure] = fixes.get(featuresOf(mission).findLast(({ id }) => fixes.has(id))?.id ?? '') ?? [];
     return { course: 'fixing', why: failure && shownLine(describeFailure(failure)) };
   }

@@ -1,5 +1,5 @@
-import { type Answers, QUESTIONS } from '../../features/context/schema/events';
 import type { Event } from '../../core/events';
+import { type Answers, QUESTIONS } from '../../features/context/schema/events';
 import type { Asking, Reading } from './board';
 import { shownLine } from './shown';
 import type { Timeline } from './timeline';

@@ -1,7 +1,7 @@
-import { excerpt, oneLine } from '../../lib/text';
 import { inEditorWords } from '../../app/editor-wording';
-import { printable } from '../../lib/write-markdown';
 import { withoutColour } from '../../lib/decode-text';
+import { excerpt, oneLine } from '../../lib/text';
+import { printable } from '../../lib/write-markdown';
 
 /** Words of a model or a file, on one line and without control characters. */
 export function shownLine(text: string, max = 300): string {

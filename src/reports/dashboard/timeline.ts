@@ -1,6 +1,6 @@
-import { DEVELOPMENT_TOPIC } from '../../features/context/schema/state';
 import type { Event, EventOf } from '../../core/events';
 import { describeFailure } from '../../core/validation';
+import { DEVELOPMENT_TOPIC } from '../../features/context/schema/state';
 import type { Purpose, Span, Talk } from './board';
 import { shownLine } from './shown';
 import { TrackedList } from './tracked-list';

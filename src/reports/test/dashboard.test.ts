@@ -1,18 +1,18 @@
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ConversationView } from '../../hosts/client/conversation-view';
-import { Event } from '../../core/events';
+import { longJournal } from '../../../test/support/long-journal';
+import { scratchFolder } from '../../../test/support/scratch';
+import { withChanges } from '../../../webview-ui/board';
+import { scaleOf } from '../../../webview-ui/chart/scale';
 import { apply, fold } from '../../app/fold';
+import { Event } from '../../core/events';
+import { ConversationView } from '../../hosts/client/conversation-view';
 import { Feed } from '../dashboard/feed';
 import { ABSENCE_MS, looking } from '../dashboard/last-look';
 import { Request } from '../dashboard/request';
 import { Timeline } from '../dashboard/timeline';
 import { Transcript } from '../dashboard/transcript';
-import { withChanges } from '../../../webview-ui/board';
-import { scaleOf } from '../../../webview-ui/chart/scale';
-import { longJournal } from '../../../test/support/long-journal';
-import { scratchFolder } from '../../../test/support/scratch';
 
 const AROUND = { call: { isWorking: true }, since: { seq: 0 }, watched: {}, drafts: {} };
 const overTheWire = (changes) => JSON.parse(JSON.stringify(changes));

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as Acp from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import { messageOf } from '../../../lib/user-error';
 import { oneLine } from '../../../lib/text';
+import { messageOf } from '../../../lib/user-error';
 import { CallReport, Update } from './updates';
 
 const AUTH_REQUIRED = -32000;

@@ -1,14 +1,14 @@
-import type { Listener } from './connection';
-import { type Call, callOf, type CallReport, merged, type Update } from './updates';
 import { DeferredToolCall } from '../../../engine/agent/tool';
-import type { Mission } from '../../../core/mission';
-import { messageOf, UserError } from '../../../lib/user-error';
-import { excerpt, oneLine } from '../../../lib/text';
-import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
 import { digestOf, steadyDigestOf } from '../../../engine/digests';
 import type { StepContext } from '../../../engine/step-context';
+import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
+import type { Permit } from '../../../features/scope/schema/fence-state';
+import { excerpt, oneLine } from '../../../lib/text';
+import { messageOf, UserError } from '../../../lib/user-error';
+import type { Listener } from './connection';
 import { admitCall, judgeFailedEdit, pathInside, readFor, writeFor } from './requests';
 import type { Thread } from './thread';
+import { type Call, callOf, type CallReport, merged, type Update } from './updates';
 
 const role = 'development';
 /** So many calls that are under way together are one step. */
@@ -40,7 +40,7 @@ export class Follower implements Listener {
 
   constructor(
     private readonly run: StepContext,
-    private readonly turn: { agent: string; permit: Mission['permit']; mask: (text: string) => string },
+    private readonly turn: { agent: string; permit: Permit | undefined; mask: (text: string) => string },
     private readonly signal: AbortSignal,
   ) {}
 

@@ -1,8 +1,9 @@
 import type { Mission } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
-import outside from './outside.md';
 import type { OutputOf } from '../../../features/context/run/recap';
 import { sliceBrief } from '../../../features/development/run/slice-brief';
+import type { Permit } from '../../../features/scope/schema/fence-state';
+import outside from './outside.md';
 
 /** ACP has no system prompt, so this opens each session's first message. */
 export const OUTSIDE_PROMPT = outside;
@@ -14,7 +15,7 @@ export function outsideBrief(mission: Mission, feature: Feature, outputOf: Outpu
   return sliceBrief(mission, feature, outputOf, 'Do the work, then end your turn with a summary.');
 }
 
-export function describePermit({ command, refusal }: NonNullable<Mission['permit']>): string {
+export function describePermit({ command, refusal }: Permit): string {
   return refusal === undefined
     ? `The owner allows this command, so run it now:\n${command}`
     : `The owner refused this command:\n${command}\nThe owner said: ${refusal}`;

@@ -1,17 +1,17 @@
-import type { Call } from './updates';
-import type { Mission } from '../../../core/mission';
-import { readablePath } from '../../../engine/tools/read';
 import { toolContextFor } from '../../../engine/open-tool-context';
+import type { StepContext } from '../../../engine/step-context';
+import { readablePath } from '../../../engine/tools/read';
 import { admitCommand } from '../../../features/scope/run/agent-command';
 import { admitChange, fencedFiles, untilSaved } from '../../../features/scope/run/fenced-file';
 import { noteRead } from '../../../features/scope/run/others-edits';
-import type { StepContext } from '../../../engine/step-context';
+import type { Permit } from '../../../features/scope/schema/fence-state';
+import type { Call } from './updates';
 
 /** Throws unless Longhaul's own tools would do the same. A call of a kind that they do not have is let through. */
 export async function admitCall(
   context: StepContext,
   call: Call,
-  permit: Mission['permit'],
+  permit: Permit | undefined,
   signal: AbortSignal,
 ): Promise<void> {
   const { session } = context;

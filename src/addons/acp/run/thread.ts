@@ -1,10 +1,10 @@
-import { spentAllowance, spentBudget } from '../../../core/spending/budget';
-import { DEVELOPMENT_TOPIC } from '../../../features/context/schema/state';
 import { estimateTokens, type Message, type Usage } from '../../../core/conversation';
-import { type Conversation, openConversation, assertDefined } from '../../../core/mission';
-import { ConversationFile } from '../../../platform/store/conversation-file';
+import { assertDefined, type Conversation, openConversation } from '../../../core/mission';
+import { spentAllowance, spentBudget } from '../../../core/spending/budget';
 import { BudgetSpent } from '../../../engine/model-call';
 import type { Session } from '../../../engine/session';
+import { DEVELOPMENT_TOPIC } from '../../../features/context/schema/state';
+import { ConversationFile } from '../../../platform/store/conversation-file';
 
 const role = 'development';
 

@@ -1,15 +1,15 @@
 import type { StopReason } from '@agentclientprotocol/sdk';
-import { AgentFault, Connection } from './connection';
 import type { Evidence } from '../../../core/evidence';
-import { AGENT_PRESETS, type OutsideAgent } from '../schema/agents';
-import { UserError } from '../../../lib/user-error';
-import { oneLine } from '../../../lib/text';
-import { within } from '../../../platform/workspace/timeout';
-import { startFenced } from '../../../features/scope/run/fenced-command';
-import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
-import type { RunningCommand } from '../../../features/scope/run/running-command';
-import type { StepContext } from '../../../engine/step-context';
 import type { Session } from '../../../engine/session';
+import type { StepContext } from '../../../engine/step-context';
+import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
+import { startFenced } from '../../../features/scope/run/fenced-command';
+import type { RunningCommand } from '../../../features/scope/run/running-command';
+import { oneLine } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { within } from '../../../platform/workspace/timeout';
+import { AGENT_PRESETS, type OutsideAgent } from '../schema/agents';
+import { AgentFault, Connection } from './connection';
 import { Follower } from './follower';
 import { closeThread, openThread, refuseSpent, Thread } from './thread';
 
@@ -43,7 +43,7 @@ export async function takeOutsideTurn(context: StepContext, turn: OutsideTurn, s
   const { mission, workspace } = session;
   const { agent } = turn;
   refuseSpent(session);
-  const setting = { agent: agent.name, permit: mission.permit, mask: await context.secretLines() };
+  const setting = { agent: agent.name, permit: mission.fence.permit, mask: await context.secretLines() };
   const follower = new Follower(context, setting, signal);
   const fenced = { by: 'development', command: agent.command, timeoutSeconds: Infinity, isPeer: true } as const;
   const running = await startFenced(context, fenced, signal);

@@ -1,15 +1,16 @@
+import { assertDefined, type Mission } from '../../../core/mission';
 import type { Ending, PendingMessage } from '../../../engine/agent/loop';
-import { type Mission, assertDefined } from '../../../core/mission';
-import { outsideAgent } from '../schema/agents';
-import { ModelError } from '../../../platform/models/model';
 import { sections } from '../../../engine/background';
-import { describePermit, GO_ON, OUTSIDE_PROMPT } from './outside-brief';
+import { recoveryMessages, standardMessages } from '../../../engine/standard-messages';
+import type { StepContext } from '../../../engine/step-context';
 import { recap } from '../../../features/context/run/recap';
-import { outputOf } from '../../../platform/store/evidence-files';
 import type { Part } from '../../../features/development/run/development';
 import { handoffContext } from '../../../features/development/run/handoff';
-import type { StepContext } from '../../../engine/step-context';
-import { recoveryMessages, standardMessages } from '../../../engine/standard-messages';
+import type { Permit } from '../../../features/scope/schema/fence-state';
+import { ModelError } from '../../../platform/models/model';
+import { outputOf } from '../../../platform/store/evidence-files';
+import { outsideAgent } from '../schema/agents';
+import { describePermit, GO_ON, OUTSIDE_PROMPT } from './outside-brief';
 import { closeThread, openThread, type Thread } from './thread';
 import { takeOutsideTurn } from './turn';
 
@@ -26,10 +27,12 @@ export async function workOutside(context: StepContext, part: Part, signal: Abor
   let [failures, returns] = [0, 0];
   for (;;) {
     await session.files.keepNotes();
-    const { permit } = mission;
+    const { permit } = mission.fence;
     const heard = urgentMessages(mission);
     const givesWay = (): boolean =>
-      mission.watches.development.stall !== undefined || urgentMessages(mission) !== heard || !!part.givesWay?.();
+      mission.patrol.watches.development.stall !== undefined ||
+      urgentMessages(mission) !== heard ||
+      !!part.givesWay?.();
     if (givesWay()) return { kind: 'finished' };
     const promptFor = (thread: Thread): Promise<string> => promptOf(context, part, thread, permit);
     const end = await takeOutsideTurn(context, { agent, promptFor, givesWay }, signal);
@@ -50,12 +53,12 @@ export async function workOutside(context: StepContext, part: Part, signal: Abor
 }
 
 /** It changes with each word of the owner's and each rung of the ladder, which do not wait for the end of a turn. */
-function urgentMessages({ instructions, recoveries }: Mission): string {
+function urgentMessages({ instructions, patrol: { recoveries } }: Mission): string {
   return `${instructions.at(-1)?.seq} ${recoveries.findLast(({ role }) => role === 'development')?.seq}`;
 }
 
 /** All that Longhaul's own Development would be told now, and that this session has not had. */
-async function promptOf(context: StepContext, part: Part, thread: Thread, permit: Mission['permit']): Promise<string> {
+async function promptOf(context: StepContext, part: Part, thread: Thread, permit: Permit | undefined): Promise<string> {
   const { mission, store } = context.session;
   const all: PendingMessage[] = [
     { key: 'prompt', text: () => OUTSIDE_PROMPT.trim() },

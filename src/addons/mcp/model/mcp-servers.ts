@@ -1,7 +1,7 @@
 import {
   type Data,
-  type Entry,
   entriesOf,
+  type Entry,
   fieldsOf,
   isEmpty,
   itemsOf,

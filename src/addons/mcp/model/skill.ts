@@ -1,5 +1,5 @@
-import { oneLine } from '../../../lib/text';
 import { fieldsOf, textOf } from '../../../lib/data';
+import { oneLine } from '../../../lib/text';
 import { frontMatterOf, readYaml } from '../../../lib/yaml';
 
 export interface SkillText {

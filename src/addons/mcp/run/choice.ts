@@ -1,13 +1,13 @@
 import { isAbsolute, resolve } from 'node:path';
-import type { McpChoice } from '../schema/events';
 import { isKeyVariable } from '../../../core/models/settings';
 import type { Options } from '../../../core/options';
-import { UserError } from '../../../lib/user-error';
-import { didYouMean } from '../../../lib/suggestion';
-import { expand, valueOfVariable, variablesOf } from '../model/mcp-servers';
-import { quote } from '../../../lib/source-file';
-import { maskOf } from '../../../platform/workspace/secrets';
 import { refuseProblems } from '../../../features/planning/run/plan-input';
+import { quote } from '../../../lib/source-file';
+import { didYouMean } from '../../../lib/suggestion';
+import { UserError } from '../../../lib/user-error';
+import { maskOf } from '../../../platform/workspace/secrets';
+import { expand, valueOfVariable, variablesOf } from '../model/mcp-servers';
+import type { McpChoice } from '../schema/events';
 import { type KnownServer, knownServers, variablesFor } from './known-servers';
 
 /** How to reach a server, with every variable filled in. */

@@ -6,14 +6,14 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { CallToolResultSchema, type ContentBlock, ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import { version } from '../../../../package.json';
-import { messageOf, UserError } from '../../../lib/user-error';
 import { oneLine } from '../../../lib/text';
-import type { Arguments } from './mcp-tool';
-import type { ListedTool } from './tool-spec';
+import { messageOf, UserError } from '../../../lib/user-error';
 import type { Mask } from '../../../platform/workspace/secrets';
 import { within } from '../../../platform/workspace/timeout';
 import type { Address } from './choice';
+import type { Arguments } from './mcp-tool';
 import { ProcessTransport } from './process-transport';
+import type { ListedTool } from './tool-spec';
 
 /** A first start may have to download the server. */
 const START_SECONDS = 120;

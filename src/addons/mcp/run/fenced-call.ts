@@ -1,15 +1,15 @@
-import { resultLimit } from '../../../engine/agent/window';
 import type { Evidence } from '../../../core/evidence';
-import { isTainted } from '../../../features/scope/model/fence';
 import { windowOf } from '../../../core/mission';
+import { resultLimit } from '../../../engine/agent/window';
+import { gistOf } from '../../../engine/digests';
+import type { StepContext } from '../../../engine/step-context';
+import { isTainted } from '../../../features/scope/model/fence';
+import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
 import { oneLine } from '../../../lib/text';
 import { OutputFile } from '../../../platform/store/evidence-files';
 import { startHeartbeat } from '../../../platform/store/heartbeat';
-import { type Arguments, showCall } from './mcp-tool';
 import { TIMED_OUT } from '../../../platform/workspace/commands/run';
-import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
-import { gistOf } from '../../../engine/digests';
-import type { StepContext } from '../../../engine/step-context';
+import { type Arguments, showCall } from './mcp-tool';
 import type { Server } from './server';
 
 const EXIT_CODES = { done: 0, failed: 1, lost: 1, late: TIMED_OUT };

@@ -4,8 +4,12 @@ import { homedir } from 'node:os';
 import { basename, isAbsolute, join, resolve, sep } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { Problem } from '../../../core/plan';
-import { messageOf, UserError } from '../../../lib/user-error';
+import { namedFile } from '../../../features/planning/run/plan-input';
+import { decodeText } from '../../../lib/decode-text';
 import { readJson } from '../../../lib/json';
+import { readSource, type SourceFile } from '../../../lib/source-file';
+import { messageOf, UserError } from '../../../lib/user-error';
+import { readYaml } from '../../../lib/yaml';
 import {
   describeServer,
   expand,
@@ -14,10 +18,6 @@ import {
   serversIn,
   type Variables,
 } from '../model/mcp-servers';
-import { readSource, type SourceFile } from '../../../lib/source-file';
-import { decodeText } from '../../../lib/decode-text';
-import { readYaml } from '../../../lib/yaml';
-import { namedFile } from '../../../features/planning/run/plan-input';
 
 export interface KnownServer {
   name: string;

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import type { Tool } from '../../../engine/agent/tool';
 import type { ToolSpec } from '../../../core/conversation';
 import type { Evidence } from '../../../core/evidence';
-import { UserError } from '../../../lib/user-error';
+import type { Tool } from '../../../engine/agent/tool';
 import { excerpt } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
 
 export type Arguments = Record<string, unknown>;
 

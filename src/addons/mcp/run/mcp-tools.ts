@@ -1,15 +1,15 @@
-import type { Tool } from '../../../engine/agent/tool';
 import { estimateTokens, type ToolSpec } from '../../../core/conversation';
 import { windowOf } from '../../../core/mission';
-import { messageOf, UserError } from '../../../lib/user-error';
-import { plural } from '../../../lib/text';
-import { quote } from '../../../lib/source-file';
-import { goneTool, mcpTool } from './mcp-tool';
-import { MCP_PREFIX, specOfListed } from './tool-spec';
+import type { Tool } from '../../../engine/agent/tool';
 import type { StepContext } from '../../../engine/step-context';
+import { quote } from '../../../lib/source-file';
+import { plural } from '../../../lib/text';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { chosenServers } from './choice';
 import { fencedCall } from './fenced-call';
+import { goneTool, mcpTool } from './mcp-tool';
 import { Server } from './server';
+import { MCP_PREFIX, specOfListed } from './tool-spec';
 
 /** Providers take 128 tools, with Development's own. */
 const MAX_TOOLS = 110;

@@ -1,13 +1,13 @@
-import { messageOf } from '../../../lib/user-error';
-import { quote } from '../../../lib/source-file';
-import type { Arguments } from './mcp-tool';
-import type { ListedTool } from './tool-spec';
-import { type Mask, maskOf } from '../../../platform/workspace/secrets';
-import { AGENT_MARK } from '../../../features/scope/run/agent-mark';
 import type { Session } from '../../../engine/session';
+import { AGENT_MARK } from '../../../features/scope/run/agent-mark';
+import { quote } from '../../../lib/source-file';
+import { messageOf } from '../../../lib/user-error';
+import { type Mask, maskOf } from '../../../platform/workspace/secrets';
 import { type Address, addressOf } from './choice';
 import type { Answer, Connection } from './connection';
 import type { KnownServer } from './known-servers';
+import type { Arguments } from './mcp-tool';
+import type { ListedTool } from './tool-spec';
 
 /** After so many calls in a row that lost the server, it is left alone. */
 const MAX_LOSSES = 3;

@@ -5,7 +5,7 @@ import { event } from '../../../core/event';
 export const McpChoice = z.object({ name: z.string().min(1), digest: z.string().optional() });
 export type McpChoice = z.infer<typeof McpChoice>;
 
-export const EXTENSION_EVENTS = [
+export const MCP_EVENTS = [
   /** `source` is the file that defines it. Its tools add `tokens` to each of Development's requests. */
   event('mcp_listed', { name: z.string(), source: z.string(), tools: z.number(), tokens: z.number() }),
 ] as const;

@@ -5,13 +5,13 @@ export interface McpListing {
   tokens: number;
 }
 
-export interface ExtensionState {
+export interface McpState {
   /** What each MCP server offered when it was last started. */
-  mcpListings: Map<string, McpListing>;
+  listings: Map<string, McpListing>;
   /** The skills that Development read last, oldest first, each with the conversation in which it did. */
   skillsInUse: Map<string, string | undefined>;
 }
 
-export function noExtensions(): ExtensionState {
-  return { mcpListings: new Map(), skillsInUse: new Map() };
+export function initialMcpState(): McpState {
+  return { listings: new Map(), skillsInUse: new Map() };
 }

@@ -4,23 +4,23 @@ import type { Mission } from '../../../core/mission';
 export function applyMachine(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'machine_lost':
-      if (!mission.offline && mission.openCommands.size > 0) mission.cuts++;
-      mission.offline = { since: mission.offline?.since ?? event.at, reason: event.reason };
+      if (!mission.remote.offline && mission.jobs.openCommands.size > 0) mission.remote.cuts++;
+      mission.remote.offline = { since: mission.remote.offline?.since ?? event.at, reason: event.reason };
       mission.activity = {};
       break;
     case 'machine_reached':
-      mission.offline = undefined;
+      mission.remote.offline = undefined;
       // The owner may have changed an ignored file meanwhile, on which a check depends.
-      mission.reusable.clear();
+      mission.validation.reusable.clear();
       break;
     // Neither comes before the machine has answered.
     case 'runner_started':
     case 'gate_requested':
-      mission.offline = undefined;
+      mission.remote.offline = undefined;
       break;
     case 'evidence_recorded':
     case 'mission_resumed':
-      mission.cuts = 0;
+      mission.remote.cuts = 0;
       break;
     default:
   }

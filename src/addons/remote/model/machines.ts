@@ -1,9 +1,9 @@
-import { MACHINE_NAME_RULE, MachineName } from '../schema/machine';
 import type { Problem } from '../../../core/plan';
-import { didYouMean } from '../../../lib/suggestion';
 import { entriesOf, type Entry, fieldsOf, isEmpty, strangersIn, textField } from '../../../lib/data';
 import { quote, readSource, type Report, type SourceFile } from '../../../lib/source-file';
+import { didYouMean } from '../../../lib/suggestion';
 import { readYaml } from '../../../lib/yaml';
+import { MACHINE_NAME_RULE, MachineName } from '../schema/machine';
 
 export const SILENCE_SECONDS = { least: 1, usual: 30, most: 3600 };
 

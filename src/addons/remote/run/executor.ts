@@ -1,14 +1,14 @@
 import type { Readable, Writable } from 'node:stream';
 import { type CancellationToken, ResponseError } from 'vscode-jsonrpc/node';
 import { codeOf, messageOf, UserError } from '../../../lib/user-error';
-import { SILENCE_SECONDS } from '../model/machines';
 import { once } from '../../../platform/workspace/queue';
 import type { Repository } from '../../../platform/workspace/repository';
 import { within } from '../../../platform/workspace/timeout';
+import { SILENCE_SECONDS } from '../model/machines';
 import { pack, unpack } from './packing';
 import { Call, FAILURE, GREETING, Holding, Opening, type Request, VERSION } from './protocol';
-import { ServedProvider, StillHeld } from './served-provider';
 import { bounded, RpcConnection } from './rpc-connection';
+import { ServedProvider, StillHeld } from './served-provider';
 
 /** How long what is under way may take to finish or to end, once the line has gone. */
 const LEAVE_MS = 10_000;

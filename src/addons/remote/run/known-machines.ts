@@ -1,13 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { MACHINE_NAME_RULE, MachineName } from '../schema/machine';
-import { UserError } from '../../../lib/user-error';
-import { didYouMean } from '../../../lib/suggestion';
-import { type MachineDefinition, readMachines, SILENCE_SECONDS } from '../model/machines';
+import { namedFile, refuseProblems } from '../../../features/planning/run/plan-input';
 import { quote } from '../../../lib/source-file';
+import { didYouMean } from '../../../lib/suggestion';
+import { UserError } from '../../../lib/user-error';
 import { contains } from '../../../platform/workspace/files/paths';
 import { ownServersFile } from '../../mcp/run/known-servers';
-import { namedFile, refuseProblems } from '../../../features/planning/run/plan-input';
+import { type MachineDefinition, readMachines, SILENCE_SECONDS } from '../model/machines';
+import { MACHINE_NAME_RULE, MachineName } from '../schema/machine';
 
 /** A machine's command runs with the owner's rights, so it comes from their environment or their own file alone. */
 export function knownMachine(name: string, repositoryRoot: string): MachineDefinition {

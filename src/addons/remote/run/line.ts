@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CancellationTokenSource, ResponseError } from 'vscode-jsonrpc/node';
-import { Offline } from '../schema/machine';
 import { UserError } from '../../../lib/user-error';
-import type { MachineDefinition } from '../model/machines';
 import type { Repository } from '../../../platform/workspace/repository';
 import { type Mask, maskOf } from '../../../platform/workspace/secrets';
+import type { MachineDefinition } from '../model/machines';
+import { Offline } from '../schema/machine';
 import { pack, textsIn, unpack } from './packing';
 import { type Call, FAILURE, Opened, type Request } from './protocol';
-import { Transport } from './transport';
 import { bounded, CLOSED, RpcConnection } from './rpc-connection';
+import { Transport } from './transport';
 
 const CLOCK_READINGS = 3;
 const CLOSE_MS = 3000;

@@ -1,6 +1,6 @@
-import { Offline } from '../schema/machine';
 import { UserError } from '../../../lib/user-error';
 import type { MachineDefinition } from '../model/machines';
+import { Offline } from '../schema/machine';
 import { Line } from './line';
 import type { Holding } from './protocol';
 

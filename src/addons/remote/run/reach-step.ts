@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { backoffSeconds, Offline } from '../schema/machine';
 import { assertDefined } from '../../../core/mission';
 import type { Session } from '../../../engine/session';
+import { backoffSeconds, Offline } from '../schema/machine';
 
 /** A reason that holds a port or a time is a new one at each attempt. */
 const MAX_REASONS = 5;
@@ -9,7 +9,7 @@ const MAX_REASONS = 5;
 /** Tries the mission's machine until it answers. What no waiting can mend, such as a wrong version, is thrown. */
 export async function reach(session: Session, signal: AbortSignal): Promise<void> {
   const link = assertDefined(session.provider.link, 'link to a machine');
-  const reasons = new Set([session.mission.offline?.reason]);
+  const reasons = new Set([session.mission.remote.offline?.reason]);
   for (let attempt = 0; ; attempt++) {
     await sleep(backoffSeconds(attempt) * 1000, undefined, { signal });
     try {
@@ -47,7 +47,7 @@ export async function onceReached<Result>(
         error instanceof Offline ? error : Promise.reject(error as Error),
       );
       if (!(outcome instanceof Offline)) return outcome;
-      if (mission.offline?.reason !== outcome.reason) lost(outcome.reason);
+      if (mission.remote.offline?.reason !== outcome.reason) lost(outcome.reason);
       await reach(session, until);
     }
   } catch (error) {

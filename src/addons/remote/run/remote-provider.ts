@@ -1,12 +1,12 @@
-import { ifOffline, unlessOffline } from '../schema/machine';
+import { localFolder, localProvider } from '../../../engine/workspace-provider/local-provider';
+import type { Folder, WorkspaceOf, WorkspaceProvider } from '../../../engine/workspace-provider/provider';
 import { UserError } from '../../../lib/user-error';
 import type { Repository } from '../../../platform/workspace/repository';
 import { MASKED } from '../../../platform/workspace/secrets';
 import type { Workspace } from '../../../platform/workspace/workspace';
+import { ifOffline, unlessOffline } from '../schema/machine';
 import type { Line } from './line';
 import type { Link } from './link';
-import { localFolder, localProvider } from '../../../engine/workspace-provider/local-provider';
-import type { Folder, WorkspaceProvider, WorkspaceOf } from '../../../engine/workspace-provider/provider';
 
 /** A site that `longhaul executor` serves. Its times are given by this machine's clock. */
 export function remoteProvider(link: Link, repository: Repository): WorkspaceProvider {

@@ -8,8 +8,8 @@ import {
   type Message,
   type MessageConnection,
 } from 'vscode-jsonrpc/node';
-import { UserError } from '../../../lib/user-error';
 import { quote } from '../../../lib/source-file';
+import { UserError } from '../../../lib/user-error';
 
 export const MAX_MESSAGE_BYTES = 64 << 20;
 /** What a message holds besides its payload. */

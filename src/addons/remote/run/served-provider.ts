@@ -1,14 +1,14 @@
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { missionStore, storeFolder, treeLockOf } from '../../../platform/store/layout';
-import { LockSocket } from '../../../platform/store/lock';
-import { startHeartbeat } from '../../../platform/store/heartbeat';
-import type { Repository } from '../../../platform/workspace/repository';
-import type { Workspace } from '../../../platform/workspace/workspace';
 import { folderTaken, refuseLostWorktree } from '../../../engine/locks';
 import { localFolder, localProvider } from '../../../engine/workspace-provider/local-provider';
-import type { Holding } from './protocol';
 import type { Folder, WorkspaceOf } from '../../../engine/workspace-provider/provider';
+import { startHeartbeat } from '../../../platform/store/heartbeat';
+import { missionStore, storeFolder, treeLockOf } from '../../../platform/store/layout';
+import { LockSocket } from '../../../platform/store/lock';
+import type { Repository } from '../../../platform/workspace/repository';
+import type { Workspace } from '../../../platform/workspace/workspace';
+import type { Holding } from './protocol';
 
 /** Longer than an executor takes to leave. */
 const TAKEOVER_MS = 15_000;

@@ -11,7 +11,7 @@ export const Machine = z.object({
 });
 export type Machine = z.infer<typeof Machine>;
 
-/** A machine gave no answer. This is no Refusal: it says nothing of what was asked, which may even have been done. */
+/** A machine gave no answer. This is no UserError: it says nothing of what was asked, which may even have been done. */
 export class Offline extends Error {
   constructor(
     machine: string,

@@ -4,14 +4,14 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
-import { Offline } from '../schema/machine';
+import { CLI, KEY, readIn } from '../../../../test/support/cli';
+import { scratchFolder, scratchRepository, until } from '../../../../test/support/scratch';
 import { UserError } from '../../../lib/user-error';
 import { Link } from '../run/link';
 import { pack, unpack } from '../run/packing';
 import { remoteProvider } from '../run/remote-provider';
 import { MAX_MESSAGE_BYTES, RpcConnection } from '../run/rpc-connection';
-import { CLI, KEY, readIn } from '../../../../test/support/cli';
-import { scratchFolder, scratchRepository, until } from '../../../../test/support/scratch';
+import { Offline } from '../schema/machine';
 
 const HOUR = 3_600_000;
 const { signal: never } = new AbortController();

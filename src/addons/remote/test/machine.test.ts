@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
+import { APPROVED, RUNNER, timedJournal, TOOL } from '../../../../test/support/timed-journal';
 import { dueSteps } from '../../../app/due-steps';
 import { readMachines } from '../model/machines';
-import { APPROVED, RUNNER, timedJournal, TOOL } from '../../../../test/support/timed-journal';
 
 const LOST = { type: 'machine_lost', machine: 'box', reason: 'the connection closed' };
 const REACHED = { type: 'machine_reached', machine: 'box' };
 
 function onMachine(options) {
   const journal = timedJournal(options);
-  journal.mission.machine = { name: 'box' };
+  journal.mission.remote.machine = { name: 'box' };
   journal.play(RUNNER, APPROVED);
   return { ...journal, due: () => dueSteps(journal.mission, journal.now()) };
 }

@@ -146,9 +146,9 @@ describe('a mission on another machine', () => {
         await rig.serve('--yes', '--machine', 'laptop');
         await rig.write(requestFor('a'));
         const view = await rig.missionOf('task-1');
-        await until(async () => (await view.refresh(), view.mission.offline));
+        await until(async () => (await view.refresh(), view.mission.remote.offline));
         await rig.write('Add wish-blue.', 'T1');
-        await until(async () => (await view.refresh(), view.mission.arrivals.some(({ id }) => id === 'T2')));
+        await until(async () => (await view.refresh(), view.mission.threads.arrivals.some(({ id }) => id === 'T2')));
         sshd.cable.plug();
         const branch = /on the branch (\S+),/.exec((await rig.hears(/task-1.* is done/)).text)[1];
         assert.equal(git(laptop.root, 'show', `${branch}:parts/a.txt`), 'ok\nwish-blue\n');

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RouterView } from '../client/router-view';
-import { UserError } from '../../../lib/user-error';
-import { InboxMessage } from '../schema/command';
-import { type Router, sourceOfThread } from '../schema/state';
-import { postToInbox } from '../run/inbox';
 import { ownersRepository, repositoryHere } from '../../../hosts/cli/here';
 import { clockTime, EXIT, paint, print, printJson, printPainted, tell } from '../../../hosts/cli/output';
 import type { Json } from '../../../hosts/cli/program';
+import { UserError } from '../../../lib/user-error';
+import { RouterView } from '../client/router-view';
+import { postToInbox } from '../run/inbox';
+import { InboxMessage } from '../schema/command';
+import { type Router, sourceOfThread } from '../schema/state';
 
 const SHOWN = 30;
 

@@ -1,7 +1,12 @@
+import { repositoryHere } from '../../../hosts/cli/here';
+import { EXIT, print, printJson } from '../../../hosts/cli/output';
+import { command, exits, type Json, program } from '../../../hosts/cli/program';
+import { withRunOptions } from '../../../hosts/cli/run-options';
 import { MissionView } from '../../../hosts/client/mission-view';
-import { RouterView } from '../client/router-view';
-import { summarizeMission } from '../client/mission-summary';
+import { plural } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
+import { summarizeMission } from '../client/mission-summary';
+import { RouterView } from '../client/router-view';
 import {
   describeDecision,
   describeFound,
@@ -13,12 +18,7 @@ import {
 } from '../model/look-up';
 import { type MissionSummary, spentToday, taskStatusOf } from '../model/router-input';
 import type { Taken, Task } from '../schema/state';
-import { plural } from '../../../lib/text';
 import { inbox, inboxFromInput } from './inbox';
-import { repositoryHere } from '../../../hosts/cli/here';
-import { EXIT, print, printJson } from '../../../hosts/cli/output';
-import { command, exits, type Json, program } from '../../../hosts/cli/program';
-import { withRunOptions } from '../../../hosts/cli/run-options';
 import { serve, serveDetached } from './serve';
 
 const SHOWN = 15;

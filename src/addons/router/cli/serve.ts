@@ -1,22 +1,22 @@
 import { text } from 'node:stream/consumers';
-import { startRouter, stopRouter } from '../client/router-process';
 import { readModelSettings } from '../../../core/models/settings';
 import type { LaunchReply } from '../../../core/owner-command';
-import { messageOf } from '../../../lib/user-error';
-import { ServeRequest } from '../schema/command';
-import type { RouterEvent } from '../schema/events';
-import type { Router } from '../schema/state';
-import { oneLine } from '../../../lib/text';
-import { describeRouterEvent } from '../view';
-import { readConfiguration } from '../run/configuration';
-import { withdrawVariables } from '../run/secrets';
-import type { ServeHost } from '../run/serve';
-import type { Repository } from '../../../platform/workspace/repository';
 import { ownersRepository } from '../../../hosts/cli/here';
 import { clockTime, EXIT, paint, print, printJson, printPainted, tell } from '../../../hosts/cli/output';
 import type { Json } from '../../../hosts/cli/program';
 import { type RunFlags, settingsIn } from '../../../hosts/cli/run-options';
 import { untilSignalled } from '../../../hosts/cli/signals';
+import { oneLine } from '../../../lib/text';
+import { messageOf } from '../../../lib/user-error';
+import type { Repository } from '../../../platform/workspace/repository';
+import { startRouter, stopRouter } from '../client/router-process';
+import { readConfiguration } from '../run/configuration';
+import { withdrawVariables } from '../run/secrets';
+import type { ServeHost } from '../run/serve';
+import { ServeRequest } from '../schema/command';
+import type { RouterEvent } from '../schema/events';
+import type { Router } from '../schema/state';
+import { describeRouterEvent } from '../view';
 
 export async function serve(flags: RunFlags & { stop?: boolean }): Promise<number> {
   const repository = await ownersRepository();

@@ -1,10 +1,10 @@
-import { totalUsage } from '../../../core/spending/budget';
-import type { Mission } from '../../../core/mission';
 import { isLeftToYes, questionOf } from '../../../app/questions';
-import type { MissionSummary } from '../model/router-input';
+import { describeProgress } from '../../../core/figures';
+import type { Mission } from '../../../core/mission';
+import { totalUsage } from '../../../core/spending/budget';
 import { hasEnded, unattendedStatusOf } from '../../../core/status';
 import { reproductionIn } from '../../threads/view/branch-facts';
-import { describeProgress } from '../../../core/figures';
+import type { MissionSummary } from '../model/router-input';
 
 /** What the router goes by, of all that a mission's journal holds. */
 export function summarizeMission(mission: Mission, runnerPid: number | null): MissionSummary {
@@ -14,11 +14,11 @@ export function summarizeMission(mission: Mission, runnerPid: number | null): Mi
   return {
     status,
     hasRunner: runnerPid !== null,
-    isOffline: mission.offline !== undefined,
+    isOffline: mission.remote.offline !== undefined,
     mark: markOf(mission, question),
     question,
-    stoppedAt: status === 'stopped' ? mission.halted?.at : undefined,
-    pausedForModelAt: isPausedForModel(mission) ? mission.halted?.at : undefined,
+    stoppedAt: status === 'stopped' ? mission.threads.halted?.at : undefined,
+    pausedForModelAt: isPausedForModel(mission) ? mission.threads.halted?.at : undefined,
     reason,
     progress: `${describeProgress(mission)}.`,
     spent: { tokens: inputTokens + outputTokens, cost },
@@ -33,7 +33,7 @@ function isPausedForModel({ halt }: Mission): boolean {
 
 function returnedBy(mission: Mission): MissionSummary['returned'] {
   const returned = new Map<string, { how: 'handed_back' | 'unread'; reason: string }>();
-  for (const { key, state, reason = '', isOpening } of mission.arrivals) {
+  for (const { key, state, reason = '', isOpening } of mission.threads.arrivals) {
     if (state === 'handed_back' || state === 'refused') returned.set(key, { how: 'handed_back', reason });
     else if (state === 'unread' && !isOpening && hasEnded(mission))
       returned.set(key, { how: 'unread', reason: 'The mission ended first.' });
@@ -46,7 +46,7 @@ function askedOf(mission: Mission): number | undefined {
   return question && !isLeftToYes(mission, question) ? question.seq : undefined;
 }
 
-function markOf({ proof, halt, halted }: Mission, question: number | undefined): string | undefined {
+function markOf({ proof, halt, threads: { halted } }: Mission, question: number | undefined): string | undefined {
   if (proof) return `done:${proof.id}`;
   if (halt) return `${halt.status}:${halted?.seq}`;
   return question === undefined ? undefined : `question:${question}`;

@@ -3,17 +3,17 @@ import type { ModelSettings } from '../../../core/models/settings';
 import type { Options } from '../../../core/options';
 import type { Outcome, OwnerCommand } from '../../../core/owner-command';
 import type { Scope } from '../../../core/plan';
-import { UserError } from '../../../lib/user-error';
-import { needsRunner, type MissionSummary } from '../model/router-input';
 import { hasEnded } from '../../../core/status';
+import { routedGoal } from '../../../features/planning/model/files/routed-goal';
+import { type Cli, commandMission, startRunner } from '../../../hosts/client/cli-process';
+import { MissionView, type Repository } from '../../../hosts/client/mission-view';
+import { UserError } from '../../../lib/user-error';
+import { missionIds, routedSuffix } from '../../../platform/store/layout';
+import { reportPage } from '../../../reports/proof-pages';
 import { overlapBetween } from '../../threads/model/overlap';
 import type { Parcel, Route } from '../../threads/schema/route';
 import { targetCommit } from '../../threads/schema/state';
-import { routedGoal } from '../../../features/planning/model/files/routed-goal';
-import { reportPage } from '../../../reports/proof-pages';
-import { missionIds, routedSuffix } from '../../../platform/store/layout';
-import { type Cli, commandMission, startRunner } from '../../../hosts/client/cli-process';
-import { MissionView, type Repository } from '../../../hosts/client/mission-view';
+import { type MissionSummary, needsRunner } from '../model/router-input';
 import { summarizeMission } from './mission-summary';
 
 const NO_SCOPE: Scope = { allow: [], forbid: [] };
@@ -98,7 +98,7 @@ export class RoutedMission {
 
   /** Records the event once for its key, with or without a runner. If that reopens the mission, it `needsRunner`. */
   async deliver(parcel: Parcel): Promise<MissionSummary> {
-    if (!this.mission.arrivals.some(({ key }) => key === parcel.trigger.key))
+    if (!this.mission.threads.arrivals.some(({ key }) => key === parcel.trigger.key))
       await this.command({ type: 'deliver', ...parcel });
     return this.look();
   }
@@ -134,14 +134,14 @@ export class RoutedMission {
   async commit(): Promise<string> {
     await this.command({ type: 'commit' });
     await this.view.refresh();
-    return this.mission.committed?.commit ?? refuse(`Mission ${this.id} has no branch of its own.`);
+    return this.mission.threads.committed?.commit ?? refuse(`Mission ${this.id} has no branch of its own.`);
   }
 
   /** Commits the proven tree, and pushes the mission's branch without force. */
   async push(): Promise<PullRequestText & { commit: string }> {
     await this.command({ type: 'push' });
     await this.view.refresh();
-    return { ...this.pullRequest(), commit: this.mission.pushed?.commit ?? refuse('Nothing was pushed.') };
+    return { ...this.pullRequest(), commit: this.mission.threads.pushed?.commit ?? refuse('Nothing was pushed.') };
   }
 
   /**
@@ -151,12 +151,15 @@ export class RoutedMission {
   async publish(): Promise<Publication> {
     const { status } = await this.mergeTarget();
     if (status !== 'done') return { kind: 'reopened' };
-    if ((await this.commit()) === targetCommit(this.mission)) return { kind: 'unchanged' };
+    if ((await this.commit()) === targetCommit(this.mission.threads)) return { kind: 'unchanged' };
     return { kind: 'pushed', ...(await this.push()) };
   }
 
   pullRequest(): PullRequestText {
-    const { origin, plan } = this.mission;
+    const {
+      plan,
+      threads: { origin },
+    } = this.mission;
     const { branch, target } = origin ?? refuse(`Mission ${this.id} has no branch of its own.`);
     // The title has a field of its own.
     return { branch, base: target, title: plan.goal.title, body: reportPage(this.mission).replace(/^.*\n+/, '') };
@@ -178,7 +181,7 @@ export class RoutedMission {
 export async function tellOverlaps(missions: RoutedMission[]): Promise<void> {
   const working = missions.filter(({ mission }) => !hasEnded(mission));
   for (const one of working) {
-    for (const other of working.filter(({ id }) => id !== one.id && !one.mission.overlaps.has(id))) {
+    for (const other of working.filter(({ id }) => id !== one.id && !one.mission.threads.overlaps.has(id))) {
       const paths = overlapBetween(one.mission, other.mission);
       if (paths.length === 0) continue;
       await one.command({ type: 'overlap', mission: other.id, paths });

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { UserError } from '../../../lib/user-error';
-import type { RouterCommand, ServeRequest } from '../schema/command';
-import { runnerPid } from '../../../platform/store/lock-holder';
-import { routerStore } from './router-reader';
-import type { Repository } from '../../../platform/workspace/repository';
 import { callCli, type Cli, startDetached } from '../../../hosts/client/cli-process';
 import { askHolder } from '../../../hosts/client/send-command';
+import { UserError } from '../../../lib/user-error';
+import { runnerPid } from '../../../platform/store/lock-holder';
+import type { Repository } from '../../../platform/workspace/repository';
+import type { RouterCommand, ServeRequest } from '../schema/command';
+import { routerStore } from './router-reader';
 
 const STOP_MS = 30_000;
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROUTER_VERSION, RouterEvent } from '../schema/events';
-import { applyToRouter } from '../model/fold';
-import { emptyRouter } from '../schema/state';
 import { checkHeader, eventIn, folding } from '../../../platform/store/journal-reader';
 import { storeFolder } from '../../../platform/store/layout';
 import { LineReader } from '../../../platform/store/line-reader';
+import { applyToRouter } from '../model/fold';
+import { ROUTER_VERSION, RouterEvent } from '../schema/events';
+import { emptyRouter } from '../schema/state';
 
 export const ROUTER_HEADER = { format: 'longhaul-router', version: ROUTER_VERSION };
 

@@ -1,8 +1,8 @@
+import { runnerPid } from '../../../platform/store/lock-holder';
+import type { Repository } from '../../../platform/workspace/repository';
 import type { RouterEvent } from '../schema/events';
 import type { Router } from '../schema/state';
-import { runnerPid } from '../../../platform/store/lock-holder';
 import { RouterReader, type RouterStore, routerStore } from './router-reader';
-import type { Repository } from '../../../platform/workspace/repository';
 
 /** The router as a host sees it: read from its journal, and brought up to date on request. */
 export class RouterView {

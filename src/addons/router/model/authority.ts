@@ -1,5 +1,8 @@
 import { oneLine } from '../../../lib/text';
+import { fitted, fittedParagraphs } from '../../../lib/word-limits';
 import type { Action, Decision, Order } from '../schema/events';
+import { fits, isAllowed, isOwnWords, type Rule } from '../schema/settings';
+import { isSilent, nextTaskId, type Taken, type Task } from '../schema/state';
 import {
   hasEnded,
   isBudgetSpent,
@@ -9,9 +12,6 @@ import {
   type RouterInput,
   taskStatusOf,
 } from './router-input';
-import { fits, isAllowed, isOwnWords, type Rule } from '../schema/settings';
-import { isSilent, nextTaskId, type Taken, type Task } from '../schema/state';
-import { fitted, fittedParagraphs } from '../../../lib/word-limits';
 
 const MAX_TITLE = 80;
 /** Anyone can drop a hint, so only this many wait for a place. */

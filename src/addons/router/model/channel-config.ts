@@ -1,4 +1,8 @@
 import * as z from 'zod';
+import { typed, valueOf } from '../../../core/config-values';
+import { type Data, type Entry, fieldsOf, itemsOf, namesOf, strangersIn, textField } from '../../../lib/data';
+import { plainName, quote, type Report } from '../../../lib/source-file';
+import { didYouMean } from '../../../lib/suggestion';
 import {
   type ChannelSettings,
   type GitHubSettings,
@@ -7,10 +11,6 @@ import {
   type Service,
   SERVICES,
 } from '../schema/channel-settings';
-import { didYouMean } from '../../../lib/suggestion';
-import { typed, valueOf } from '../../../core/config-values';
-import { type Data, type Entry, fieldsOf, itemsOf, namesOf, strangersIn, textField } from '../../../lib/data';
-import { plainName, quote, type Report } from '../../../lib/source-file';
 
 export const CHANNEL_KEYS = ['listen', 'github', 'slack', 'feishu', 'webhook', 'schedules'];
 

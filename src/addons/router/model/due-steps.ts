@@ -1,24 +1,24 @@
 import type { Decision } from '../schema/events';
 import {
+  type Backoff,
+  type Delivery,
+  isSilent,
+  type Outgoing,
+  sourceOfThread,
+  type Taken,
+  type Task,
+} from '../schema/state';
+import {
   hasEnded,
   hasNewModels,
   isBudgetSpent,
   isStoppedSince,
   isWorking,
+  type MissionSummary,
   needsRunner,
   type RouterInput,
-  type MissionSummary,
 } from './router-input';
 import { sift } from './sift';
-import {
-  type Delivery,
-  isSilent,
-  type Outgoing,
-  type Backoff,
-  sourceOfThread,
-  type Taken,
-  type Task,
-} from '../schema/state';
 
 const MAX_REVIVALS = 3;
 const COUNT_EVERY_MS = 60_000;

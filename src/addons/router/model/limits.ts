@@ -1,7 +1,7 @@
 import type { Options } from '../../../core/options';
 import type { Scope } from '../../../core/plan';
-import { UserError } from '../../../lib/user-error';
 import { normalGlob } from '../../../core/scope';
+import { UserError } from '../../../lib/user-error';
 import type { RouterSettings } from '../schema/settings';
 
 /** What both the owner and a rule allow, so that neither widens the other. */

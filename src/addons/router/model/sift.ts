@@ -1,10 +1,10 @@
-import { canTake, decision, delivery, ignored, powersOver, rulesFor, started } from './authority';
+import { fitted } from '../../../lib/word-limits';
 import type { Decision } from '../schema/events';
-import { isGone, isLive, isStoppedSince, type RouterInput } from './router-input';
 import { fits, isOwnWords, type Match } from '../schema/settings';
 import type { Taken, Task } from '../schema/state';
+import { canTake, decision, delivery, ignored, powersOver, rulesFor, started } from './authority';
+import { isGone, isLive, isStoppedSince, type RouterInput } from './router-input';
 import { steeringIn } from './steering';
-import { fitted } from '../../../lib/word-limits';
 
 /** With no limit, a trigger that is left unread each time would go round for ever. */
 const MAX_DECISIONS = 3;

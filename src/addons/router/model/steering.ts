@@ -1,9 +1,9 @@
 import { someOf } from '../../../lib/text';
-import { decision } from './authority';
 import { type Decision, Steering } from '../schema/events';
-import { isGone, type RouterInput } from './router-input';
 import { isOwnWords } from '../schema/settings';
 import { isSilent, type Taken, type Task } from '../schema/state';
+import { decision } from './authority';
+import { isGone, type RouterInput } from './router-input';
 
 /** Mentions may stand in front. Only a refusal has more to say, so "stop using tabs" is no command. */
 const COMMAND =

@@ -1,13 +1,6 @@
 import * as z from 'zod';
-import { MachineName } from '../../remote/schema/machine';
-import { messageOf } from '../../../lib/user-error';
-import type { ChannelSettings } from '../schema/channel-settings';
-import { DEFAULT_ROUTER_SETTINGS, type Match, type RouterSettings, type Rule } from '../schema/settings';
-import { Source, Trigger } from '../schema/trigger';
-import { refuseBadScope } from '../../../core/scope';
-import { didYouMean } from '../../../lib/suggestion';
-import { CHANNEL_KEYS, readChannelSettings } from './channel-config';
 import { globsOf, valueOf } from '../../../core/config-values';
+import { refuseBadScope } from '../../../core/scope';
 import {
   type Data,
   entriesOf,
@@ -20,6 +13,13 @@ import {
   textOf,
 } from '../../../lib/data';
 import { plainName, quote, type Report } from '../../../lib/source-file';
+import { didYouMean } from '../../../lib/suggestion';
+import { messageOf } from '../../../lib/user-error';
+import { MachineName } from '../../remote/schema/machine';
+import type { ChannelSettings } from '../schema/channel-settings';
+import { DEFAULT_ROUTER_SETTINGS, type Match, type RouterSettings, type Rule } from '../schema/settings';
+import { Source, Trigger } from '../schema/trigger';
+import { CHANNEL_KEYS, readChannelSettings } from './channel-config';
 
 /** All that stands under `triggers:`. */
 export interface Triggers extends RouterSettings {

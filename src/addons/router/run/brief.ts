@@ -1,10 +1,10 @@
+import { oneLine, someOf } from '../../../lib/text';
 import { powersOver } from '../model/authority';
 import { senderOf, summaryOf, tasksLike, triggerLine } from '../model/look-up';
 import { neighboursOf } from '../model/neighbours';
 import { isGone, isLive, type RouterInput, taskStatusOf } from '../model/router-input';
 import type { RouterSettings } from '../schema/settings';
 import type { Taken, Task } from '../schema/state';
-import { oneLine, someOf } from '../../../lib/text';
 import prompt from './prompt.md';
 
 const MAX_SUMMARY = 600;

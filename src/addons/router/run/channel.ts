@@ -3,7 +3,7 @@ import type { Source, Trigger } from '../schema/trigger';
 /** One outside service. It leaves out Longhaul's own messages, and keeps to the service's rate limits. */
 export interface Channel {
   source: Source;
-  /** Rejects with a Postponed when it is worth another try, and otherwise with a Refusal. */
+  /** Rejects with a Postponed when it is worth another try, and otherwise with a UserError. */
   send(reply: Reply, signal: AbortSignal): Promise<void>;
   /** Gives the pull request's thread. If the branch has an open one, that one is brought up to date. */
   openPullRequest?(request: PullRequest, signal: AbortSignal): Promise<{ thread: string; url: string }>;

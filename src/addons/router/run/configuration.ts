@@ -1,16 +1,16 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Repository } from '../../../hosts/client/mission-view';
+import { readConfig, triggersIn } from '../../../app/config';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { modelNames } from '../../../core/models/settings';
 import { DEFAULT_OPTIONS, type Options } from '../../../core/options';
-import { UserError } from '../../../lib/user-error';
-import type { ServeRequest } from '../schema/command';
-import { scopeUnder } from '../model/limits';
-import { readConfig, triggersIn } from '../../../app/config';
 import { refuseProblems } from '../../../features/planning/model/files/read-plan';
-import type { Triggers } from '../model/trigger-config';
+import type { Repository } from '../../../hosts/client/mission-view';
 import { MAX_FILE_BYTES } from '../../../lib/decode-text';
+import { UserError } from '../../../lib/user-error';
+import { scopeUnder } from '../model/limits';
+import type { Triggers } from '../model/trigger-config';
+import type { ServeRequest } from '../schema/command';
 
 export interface Configuration {
   triggers: Triggers;

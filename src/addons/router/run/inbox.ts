@@ -1,17 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Repository } from '../../../hosts/client/mission-view';
-import { askRouter } from '../client/router-process';
+import { oneLine } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
+import { storeFolder } from '../../../platform/store/layout';
+import { LockSocket } from '../../../platform/store/lock';
+import { askRouter } from '../client/router-process';
+import { routerStore } from '../client/router-reader';
 import { type InboxMessage, inboxTrigger } from '../schema/command';
 import type { NewRouterEvent } from '../schema/events';
 import type { Router } from '../schema/state';
 import type { Trigger } from '../schema/trigger';
-import { oneLine } from '../../../lib/text';
-import { storeFolder } from '../../../platform/store/layout';
-import { LockSocket } from '../../../platform/store/lock';
-import { RouterJournal } from './router-journal';
-import { routerStore } from '../client/router-reader';
 import { readConfiguration } from './configuration';
+import { RouterJournal } from './router-journal';
 
 const MAX_TEXT = 100_000;
 const MAX_LINE = 2000;

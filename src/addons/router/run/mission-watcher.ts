@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { type MissionHost, RoutedMission } from '../client/routed-mission';
-import { summarizeMission } from '../client/mission-summary';
 import { messageOf, UserError } from '../../../lib/user-error';
-import type { MissionSummary } from '../model/router-input';
-import type { Task } from '../schema/state';
 import { stampOf } from '../../../platform/store/journal-reader';
 import { missionStore } from '../../../platform/store/layout';
+import { summarizeMission } from '../client/mission-summary';
+import { type MissionHost, RoutedMission } from '../client/routed-mission';
+import type { MissionSummary } from '../model/router-input';
+import type { Task } from '../schema/state';
 
 /** Follows the tasks' missions through their journals. One with no runner costs a `stat`, and its state is let go. */
 export class MissionWatcher {

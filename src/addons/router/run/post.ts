@@ -1,9 +1,9 @@
-import type { MissionHost } from '../client/routed-mission';
 import type { Options } from '../../../core/options';
 import type { Scope } from '../../../core/plan';
-import type { NewRouterEvent } from '../schema/events';
+import type { MissionHost } from '../client/routed-mission';
 import type { RouterInput } from '../model/router-input';
 import type { Triggers } from '../model/trigger-config';
+import type { NewRouterEvent } from '../schema/events';
 import type { Channel } from './channel';
 import type { MissionWatcher } from './mission-watcher';
 import type { RouterModels } from './router-models';

@@ -1,5 +1,5 @@
-import { tellOverlaps } from '../client/routed-mission';
 import { messageOf } from '../../../lib/user-error';
+import { tellOverlaps } from '../client/routed-mission';
 import { dueSteps, type Step } from '../model/due-steps';
 import type { Post } from './post';
 import { judge } from './steps/judge';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { type NewRouterEvent, RouterEvent } from '../schema/events';
-import { applyToRouter } from '../model/fold';
-import type { Router } from '../schema/state';
 import { LineWriter } from '../../../platform/store/line-writer';
 import { ROUTER_HEADER, RouterReader, type RouterStore } from '../client/router-reader';
+import { applyToRouter } from '../model/fold';
+import { type NewRouterEvent, RouterEvent } from '../schema/events';
+import type { Router } from '../schema/state';
 
 /** The router's journal, open for appending. Only the holder of its lock may make one. */
 export class RouterJournal {

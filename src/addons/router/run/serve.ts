@@ -1,23 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { refuseBadScope } from '../../../core/scope';
 import type { Cli } from '../../../hosts/client/cli-process';
 import type { Repository } from '../../../hosts/client/mission-view';
+import { oneLine } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
+import { storeFolder } from '../../../platform/store/layout';
+import { LockSocket } from '../../../platform/store/lock';
+import { serveLockSocket } from '../../../platform/store/serve-lock-socket';
+import { routerStore } from '../client/router-reader';
 import { inboxTrigger, RouterCommand, type ServeRequest } from '../schema/command';
 import type { NewRouterEvent, RouterEvent } from '../schema/events';
 import type { Router } from '../schema/state';
-import { refuseBadScope } from '../../../core/scope';
-import { oneLine } from '../../../lib/text';
-import { storeFolder } from '../../../platform/store/layout';
-import { LockSocket } from '../../../platform/store/lock';
-import { RouterJournal } from './router-journal';
-import { routerStore } from '../client/router-reader';
-import { serveLockSocket } from '../../../platform/store/serve-lock-socket';
 import type { Intake } from './channel';
 import { openChannels } from './channels/open-channels';
 import { readConfiguration, refuseUnworkable } from './configuration';
 import { takeOnce } from './inbox';
 import { MissionWatcher } from './mission-watcher';
 import { reconcile } from './reconciler';
+import { RouterJournal } from './router-journal';
 import { RouterModels } from './router-models';
 
 /** Anyone who reaches the listener can cause a warning, and the journal must not grow by that. */

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { type Tool, toolFor } from '../../../engine/agent/tool';
+import { oneLine } from '../../../lib/text';
 import { powersOver, type Proposal } from '../model/authority';
 import { describeFound, lookUp, tasksLike } from '../model/look-up';
 import type { RouterInput } from '../model/router-input';
 import type { Taken } from '../schema/state';
-import { oneLine } from '../../../lib/text';
 import { taskEntry } from './brief';
 
 /** What the light model's tools work on: one batch, and the proposals for it so far. */

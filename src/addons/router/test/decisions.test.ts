@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { aheadBudget, scopeUnder } from '../model/limits';
 import { countWords, fitted } from '../../../lib/word-limits';
 import { arrivalOf } from '../../threads/model/arrival';
 import { quotedArrival } from '../../threads/view/quoted-arrival';
+import { aheadBudget, scopeUnder } from '../model/limits';
 import { parcelOf } from '../run/steps/deliver';
-import { routerFixture, fateOf, rule } from './fixture';
+import { fateOf, routerFixture, rule } from './fixture';
 
 describe("the router's first filter", () => {
   it('leaves for the model only what it could make something of', () => {

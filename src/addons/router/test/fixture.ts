@@ -1,7 +1,7 @@
 import { ruleOn } from '../model/authority';
 import { dueSteps } from '../model/due-steps';
-import { RouterEvent } from '../schema/events';
 import { applyToRouter } from '../model/fold';
+import { RouterEvent } from '../schema/events';
 import { DEFAULT_ROUTER_SETTINGS } from '../schema/settings';
 import { emptyRouter } from '../schema/state';
 

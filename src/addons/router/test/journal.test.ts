@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROUTER_VERSION } from '../schema/events';
+import { scratchFolder } from '../../../../test/support/scratch';
+import { RouterReader, routerStore } from '../client/router-reader';
 import { describeFound, lookUp } from '../model/look-up';
 import { RouterJournal } from '../run/router-journal';
-import { RouterReader, routerStore } from '../client/router-reader';
-import { scratchFolder } from '../../../../test/support/scratch';
+import { ROUTER_VERSION } from '../schema/events';
 import { fateOf } from './fixture';
 
 const STORED = join(__dirname, '../../../../test/fixtures/router');

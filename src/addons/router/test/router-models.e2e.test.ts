@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { askRouter } from '../client/router-process';
-import { readModelSettings } from '../../../core/models/settings';
 import { environmentFor, KEY } from '../../../../test/support/cli';
 import { requestFor, routerRig } from '../../../../test/support/router';
+import { readModelSettings } from '../../../core/models/settings';
+import { askRouter } from '../client/router-process';
 
 describe('a running router that is given other models', () => {
   let rig;

@@ -40,8 +40,8 @@ describe('the router in trouble (scripted model)', function () {
     development.open();
     await rig.hears(/is done/, 300);
     await view.refresh();
-    assert.equal(view.mission.merges[0].conflicts.length, 1);
-    git(rig.root, 'merge-base', '--is-ancestor', 'main', view.mission.origin.branch);
+    assert.equal(view.mission.threads.merges[0].conflicts.length, 1);
+    git(rig.root, 'merge-base', '--is-ancestor', 'main', view.mission.threads.origin.branch);
     assert.equal(rig.view.router.replies.size, 2);
   });
 

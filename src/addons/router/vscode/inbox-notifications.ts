@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import { SET_UP_MODEL } from '../../../hosts/vscode/actions';
+import { showMessage } from '../../../hosts/vscode/messages';
+import { oneLine } from '../../../lib/text';
 import type { RouterView } from '../client/router-view';
 import type { RouterEvent } from '../schema/events';
 import { type Router, sourceOfThread, type Taken } from '../schema/state';
-import { oneLine } from '../../../lib/text';
-import { SET_UP_MODEL } from '../../../hosts/vscode/actions';
-import { showMessage } from '../../../hosts/vscode/messages';
 import { ROUTER_COMMAND } from './command-ids';
 import { opensWithHeading, rowIdOf } from './inbox-rows';
 

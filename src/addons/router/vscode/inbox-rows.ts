@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Listed } from '../../../hosts/client/mission-list';
-import { describeDecision, describeFound, senderOf, summaryOf } from '../model/look-up';
-import { type Outgoing, sourceOfThread, type Taken, type Task, type Thread } from '../schema/state';
-import { oneLine } from '../../../lib/text';
 import type { Invocation } from '../../../hosts/vscode/actions';
 import { needsOwner, stateOf } from '../../../hosts/vscode/views/mission-rows';
 import { COLOUR, type Look, opensDetail, type Row } from '../../../hosts/vscode/views/row';
+import { oneLine } from '../../../lib/text';
+import { describeDecision, describeFound, senderOf, summaryOf } from '../model/look-up';
+import { type Outgoing, sourceOfThread, type Taken, type Task, type Thread } from '../schema/state';
 import { SERVICE_NAMES } from './channel-secrets';
 import { ROUTER_COMMAND } from './command-ids';
 import type { FolderRouter } from './routers';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { askRouter } from '../client/router-process';
-import { messageOf } from '../../../lib/user-error';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
+import { messageOf } from '../../../lib/user-error';
+import { askRouter } from '../client/router-process';
 
 /** Hands the present models and keys to each running router of the open folders. True if any took them. */
 export async function updateRouterModels({ routers, models }: Longhaul): Promise<boolean> {

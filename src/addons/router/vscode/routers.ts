@@ -1,13 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import type { Repository } from '../../../hosts/client/mission-view';
-import type { RouterView } from '../client/router-view';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { messageOf } from '../../../lib/user-error';
-import type { RouterEvent } from '../schema/events';
-import { decodeText, MAX_FILE_BYTES } from '../../../lib/decode-text';
+import type { Repository } from '../../../hosts/client/mission-view';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
+import { decodeText, MAX_FILE_BYTES } from '../../../lib/decode-text';
+import { messageOf } from '../../../lib/user-error';
+import type { RouterView } from '../client/router-view';
+import type { RouterEvent } from '../schema/events';
 
 const DAMAGED_MS = 10_000;
 

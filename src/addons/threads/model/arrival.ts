@@ -40,7 +40,10 @@ export function arrivalOf(
 
 /** Why the mission cannot act on this event any more, if so. */
 export function refusalOf(mission: Mission, { needsWork }: Arrival, hasWorktree: boolean): string | undefined {
-  const { proof, reopenings, origin } = mission;
+  const {
+    proof,
+    threads: { reopenings, origin },
+  } = mission;
   if (!hasWorktree) return "The mission's worktree is gone.";
   if (needsWork && proof && reopenings >= (origin?.maxReopenings ?? 0))
     return `The mission has been reopened ${plural(reopenings, 'time')}, which is its limit.`;

@@ -1,7 +1,7 @@
 import type { Role } from '../../../core/conversation';
 import type { Mission } from '../../../core/mission';
-import { isForModels } from './arrival';
 import type { Received } from '../schema/state';
+import { isForModels } from './arrival';
 
 /** How many unread events one step is told of, and how many earlier ones a new conversation. */
 const AT_ONCE = 5;
@@ -10,7 +10,7 @@ const MAX_DATA = 100;
 
 /** Acceptance is shown what the work was to answer, and nothing that the other two have yet to read. */
 export function arrivalsFor(mission: Mission, role: Role): Received[] {
-  const { arrivals } = mission;
+  const { arrivals } = mission.threads;
   const later = arrivals.filter((each) => !each.isOpening && isForModels(each));
   const counts = (each: Received): boolean => each.isRequest || each.needsWork;
   const heard = later.filter((each) => !counts(each)).slice(0, role === 'acceptance' ? 0 : MAX_DATA);

@@ -3,9 +3,9 @@ import type { Failure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import { currentFeature, fixFor, openMilestone } from '../../../core/queue';
 import { someOf } from '../../../lib/text';
-import { nameOfArrival } from './arrival';
 import type { Conflict } from '../schema/events';
 import type { Merge, Received } from '../schema/state';
+import { nameOfArrival } from './arrival';
 
 const MAX_EVENTS_IN_A_FIX = 10;
 
@@ -25,21 +25,26 @@ export function dueFix(mission: Mission): NewEvent | undefined {
     );
   }
   const arrivals = arrivalsToWorkOn(mission).slice(0, MAX_EVENTS_IN_A_FIX);
-  if (arrivals.length === 0 || currentFeature(mission) || mission.fixAttempts.unfixed || mission.parked.size > 0)
+  if (
+    arrivals.length === 0 ||
+    currentFeature(mission) ||
+    mission.validation.fixAttempts.unfixed ||
+    mission.patrol.parked.size > 0
+  )
     return undefined;
   const names = arrivals.map((arrival) => `${arrival.id}, ${nameOfArrival(arrival)}`);
   return planned(`Act on ${names.join('; ')}.`, arrivals.map(eventFailure));
 }
 
 export function arrivalsToWorkOn(mission: Mission): Received[] {
-  return mission.arrivals.filter(
+  return mission.threads.arrivals.filter(
     ({ needsWork, state, feature }) =>
       needsWork && (state === 'unread' || state === 'read') && lacksFix(mission, feature),
   );
 }
 
 export function unresolvedMerge(mission: Mission): Merge | undefined {
-  return mission.merges.find(({ conflicts, feature }) => conflicts.length > 0 && lacksFix(mission, feature));
+  return mission.threads.merges.find(({ conflicts, feature }) => conflicts.length > 0 && lacksFix(mission, feature));
 }
 
 /** A waiver or an undo drops the fixes that wait, since validation would find their failures again. It would not find these. */

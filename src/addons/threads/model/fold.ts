@@ -1,9 +1,10 @@
+import { allChecks } from '../../../core/checks';
 import type { Role } from '../../../core/conversation';
 import type { Event, EventOf } from '../../../core/events';
 import { type Evidence, runKey, succeeded } from '../../../core/evidence';
-import { type Mission, assertDefined } from '../../../core/mission';
+import { assertDefined, type Mission } from '../../../core/mission';
 import { reopen } from '../../../core/queue';
-import { allChecks } from '../../../core/checks';
+import type { Received } from '../schema/state';
 import { isForModels } from './arrival';
 import { arrivalsToWorkOn, unresolvedMerge } from './due';
 
@@ -15,22 +16,22 @@ const HALTS: Event['type'][] = ['mission_paused', 'mission_blocked', 'mission_st
 export function applyThreads(mission: Mission, event: Event): void {
   applyArrivals(mission, event);
   applyBranch(mission, event);
-  if (mission.origin && HALTS.includes(event.type)) mission.halted = { seq: event.seq, at: event.at };
-  if (mission.origin?.isAhead) applyRedRuns(mission, event);
+  if (mission.threads.origin && HALTS.includes(event.type)) mission.threads.halted = { seq: event.seq, at: event.at };
+  if (mission.threads.origin?.isAhead) applyRedRuns(mission, event);
   // Also when a gate that was under way passes just after the event came.
   if (mission.proof && arrivalsToWorkOn(mission).length > 0) {
-    mission.reopenings++;
+    mission.threads.reopenings++;
     reopen(mission, []);
   }
 }
 
 function applyArrivals(mission: Mission, event: Event): void {
-  const among = (ids: string[]): Mission['arrivals'] => mission.arrivals.filter(({ id }) => ids.includes(id));
+  const among = (ids: string[]): Received[] => mission.threads.arrivals.filter(({ id }) => ids.includes(id));
   switch (event.type) {
     case 'event_arrived': {
       const { arrival, refusal } = event;
       const state = !isForModels(arrival) ? 'read' : refusal === undefined ? 'unread' : 'refused';
-      mission.arrivals.push({ ...arrival, isOpening: false, state, reason: refusal });
+      mission.threads.arrivals.push({ ...arrival, isOpening: false, state, reason: refusal });
       return;
     }
     case 'events_told':
@@ -53,13 +54,13 @@ function applyArrivals(mission: Mission, event: Event): void {
       return;
     }
     case 'overlap_noticed':
-      mission.overlaps.set(event.mission, event.paths);
+      mission.threads.overlaps.set(event.mission, event.paths);
       return;
     default:
   }
 }
 
-function markRead({ arrivals, stage }: Mission, role: Role): void {
+function markRead({ stage, threads: { arrivals } }: Mission, role: Role): void {
   for (const arrival of arrivals) {
     if (arrival.state !== 'unread' || arrival.toldTo !== role) continue;
     arrival.state = 'read';
@@ -80,18 +81,23 @@ function applyBranch(mission: Mission, event: Event): void {
     }
     case 'evidence_recorded':
       if (event.evidence.by === 'runner' && event.evidence.command === mission.plan.project.commands.install)
-        mission.isInstallDue = false;
+        mission.threads.isInstallDue = false;
       return;
     case 'proof_committed': {
       const { snapshot, commit } = event;
-      mission.committed = { snapshot, commit, merges: mission.merges.length, slices: mission.slices.length };
+      mission.threads.committed = {
+        snapshot,
+        commit,
+        merges: mission.threads.merges.length,
+        slices: mission.slices.length,
+      };
       return;
     }
     case 'branch_pushed':
-      mission.pushed = { remote: event.remote, branch: event.branch, commit: event.commit };
+      mission.threads.pushed = { remote: event.remote, branch: event.branch, commit: event.commit };
       return;
     case 'mission_discarded':
-      mission.discarded = event.reason;
+      mission.threads.discarded = event.reason;
       if (!mission.proof) mission.halt = { status: 'stopped', reason: `Discarded: ${event.reason}` };
       return;
     default:
@@ -100,27 +106,32 @@ function applyBranch(mission: Mission, event: Event): void {
 
 /** The target's changes become part of the starting tree, so no guard, review or diff takes them for the mission's. */
 function takeMerge(mission: Mission, { seq, branch, commit, base, paths, conflicts }: EventOf<'branch_merged'>): void {
-  const baseline = assertDefined(mission.baseline, 'baseline');
-  mission.merges.push({ seq, branch, commit, conflicts, oldBase: base && baseline.snapshot });
+  const baseline = assertDefined(mission.validation.baseline, 'baseline');
+  mission.threads.merges.push({ seq, branch, commit, conflicts, oldBase: base && baseline.snapshot });
   if (base) baseline.snapshot = base;
-  else for (const path of paths) mission.touched.add(path);
+  else for (const path of paths) mission.development.touched.add(path);
   if (paths.length + conflicts.length === 0) return;
-  mission.isInstallDue = true;
+  mission.threads.isInstallDue = true;
   // What had failed was of another tree.
-  mission.fixAttempts.unfixed = undefined;
+  mission.validation.fixAttempts.unfixed = undefined;
   reopen(mission, []);
 }
 
 function applyRedRuns(mission: Mission, event: Event): void {
   if (event.type === 'files_changed') {
-    mission.redRuns = mission.redRuns.filter(({ written }) => !written.some((path) => event.paths.includes(path)));
+    mission.threads.redRuns = mission.threads.redRuns.filter(
+      ({ written }) => !written.some((path) => event.paths.includes(path)),
+    );
   } else if (event.type === 'evidence_recorded' && isRedRun(mission, event.evidence)) {
-    mission.redRuns.push({ evidence: event.evidence.id, written: [...mission.touched] });
+    mission.threads.redRuns.push({ evidence: event.evidence.id, written: [...mission.development.touched] });
   }
 }
 
 function isRedRun(mission: Mission, evidence: Evidence): boolean {
-  const { touched, merges } = mission;
+  const {
+    development: { touched },
+    threads: { merges },
+  } = mission;
   if (touched.size === 0 || touched.size > MAX_WRITTEN || merges.length > 0 || succeeded(evidence)) return false;
   return allChecks(mission).some((check) => runKey(check) === runKey(evidence));
 }

@@ -28,7 +28,7 @@ export function overlapOf(one: Scope, other: Scope): string[] {
 /** A mission that may change anything would meet every other, so it counts by the files that it names or has changed. */
 function reachOf(mission: Mission): Scope {
   const { allow, forbid } = mission.plan.goal.scope;
-  const known = [...new Set([...mission.touched, ...featuresOf(mission).flatMap(filesOf)])].slice(0, 500);
+  const known = [...new Set([...mission.development.touched, ...featuresOf(mission).flatMap(filesOf)])].slice(0, 500);
   return { allow: allow.length > 0 ? allow : known, forbid };
 }
 

@@ -1,6 +1,6 @@
-import { type Evidence, runKey, succeeded, type CheckCommand } from '../../../core/evidence';
-import { isNamedIn } from '../../../features/scope/model/fence';
+import { type CheckCommand, type Evidence, runKey, succeeded } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
+import { isNamedIn } from '../../../features/scope/model/fence';
 
 /** A check that failed before the code was changed, and passed at the gate. Both are ids of evidence. */
 export interface Reproduction {
@@ -14,7 +14,11 @@ export interface Reproduction {
  * starting tree whatever the code does. It counts only by a run with those tests in place and nothing else changed.
  */
 export function reproductionOf(mission: Mission, isTest: (path: string) => boolean): Reproduction | undefined {
-  const { proof, baseline, redRuns, flaky } = mission;
+  const {
+    proof,
+    validation: { baseline, flaky },
+    threads: { redRuns },
+  } = mission;
   const changes = proof?.end?.changes ?? [];
   if (!proof || changes.every(({ path }) => isTest(path))) return undefined;
   const needed = changes.filter(({ path, kind }) => kind === 'added' || isTest(path));

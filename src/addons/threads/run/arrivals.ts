@@ -1,15 +1,15 @@
-import type { PendingMessage } from '../../../engine/agent/loop';
 import type { Role } from '../../../core/conversation';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
-import { UserError } from '../../../lib/user-error';
+import type { PendingMessage } from '../../../engine/agent/loop';
+import type { Session } from '../../../engine/session';
 import { excerpt } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { saveEvidence } from '../../../platform/store/evidence-files';
+import type { MissionStore } from '../../../platform/store/layout';
 import { arrivalOf, refusalOf } from '../model/arrival';
 import { arrivalsFor } from '../model/audience';
 import type { Parcel } from '../schema/route';
 import { describeArrival, describeMerged, describeOverlap } from './thread-briefs';
-import { saveEvidence } from '../../../platform/store/evidence-files';
-import type { MissionStore } from '../../../platform/store/layout';
-import type { Session } from '../../../engine/session';
 
 const MAX_STORED = 1 << 20;
 
@@ -17,8 +17,9 @@ const MAX_STORED = 1 << 20;
 export async function receive(session: Session, delivery: Parcel): Promise<Outcome> {
   const { mission, store, provider } = session;
   // Events are taken while another machine is offline, so it is not asked.
-  const hasWorktree = !mission.place || mission.machine !== undefined || (await provider.hasWorktree(mission.place));
-  const { origin, arrivals, pushed, discarded } = mission;
+  const hasWorktree =
+    !mission.place || mission.remote.machine !== undefined || (await provider.hasWorktree(mission.place));
+  const { origin, arrivals, pushed, discarded } = mission.threads;
   if (!origin) throw new UserError(`The router did not start mission ${mission.id}, so it takes no outside events.`);
   const known = arrivals.find(({ key }) => key === delivery.trigger.key);
   if (known) return { text: `It was delivered before, as ${known.id}.` };
@@ -38,7 +39,7 @@ export function spill(store: MissionStore, id: string, { trigger }: Parcel): voi
 }
 
 export function noticeOverlap(session: Session, { mission, paths }: CommandOf<'overlap'>): Outcome {
-  if (!session.mission.overlaps.has(mission)) session.record({ type: 'overlap_noticed', mission, paths });
+  if (!session.mission.threads.overlaps.has(mission)) session.record({ type: 'overlap_noticed', mission, paths });
   return { text: 'The agents are told before their next step.' };
 }
 
@@ -56,7 +57,12 @@ export function threadMessages(session: Session, role: Role): PendingMessage[] {
   if (role === 'acceptance') return arrivals;
   return [
     ...arrivals,
-    ...[...mission.overlaps].map(([id, paths]) => ({ key: `overlap:${id}`, text: () => describeOverlap(id, paths) })),
-    ...mission.merges.slice(-1).map((merge) => ({ key: `merge:${merge.seq}`, text: () => describeMerged(merge) })),
+    ...[...mission.threads.overlaps].map(([id, paths]) => ({
+      key: `overlap:${id}`,
+      text: () => describeOverlap(id, paths),
+    })),
+    ...mission.threads.merges
+      .slice(-1)
+      .map((merge) => ({ key: `merge:${merge.seq}`, text: () => describeMerged(merge) })),
   ];
 }

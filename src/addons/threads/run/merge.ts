@@ -1,13 +1,13 @@
 import type { WorkPlace } from '../../../core/events';
-import { featureById, type Mission, assertDefined } from '../../../core/mission';
+import { assertDefined, featureById, type Mission } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
 import { isWaiting } from '../../../core/queue';
+import type { Session } from '../../../engine/session';
+import { interruptDevelopment, settleOrphan } from '../../../features/delivery/run/undo';
+import { backUp, rewrite } from '../../../features/scope/run/rewrite';
 import { UserError } from '../../../lib/user-error';
 import { targetCommit } from '../schema/state';
 import { describeMerge } from '../view/branch-facts';
-import { backUp, rewrite } from '../../../features/scope/run/rewrite';
-import { interruptDevelopment, settleOrphan } from '../../../features/delivery/run/undo';
-import type { Session } from '../../../engine/session';
 
 /** `isOwn`: others have added these commits to the mission's own branch. */
 interface Incoming {
@@ -20,13 +20,13 @@ interface Incoming {
 /** Brings the target branch into the mission's worktree, and then what others have pushed to the mission's branch. */
 export async function merge(session: Session, named: string | undefined): Promise<Outcome> {
   const { mission } = session;
-  const earlier = mission.merges.length;
+  const earlier = mission.threads.merges.length;
   refuseUnready(mission);
   const target = await targetOf(session, named);
   await bringIn(session, target);
   const own = hasOpenConflicts(mission) ? undefined : await pushedByOthers(session);
   if (own) await bringIn(session, own);
-  const merges = mission.merges.slice(earlier);
+  const merges = mission.threads.merges.slice(earlier);
   if (merges.length === 0) return { text: `The mission has all of ${target.branch} already.` };
   const next = hasOpenConflicts(mission)
     ? 'Development resolves them next.'
@@ -39,7 +39,12 @@ export function ownWorktree({ mission }: Session): WorkPlace {
 }
 
 function refuseUnready(mission: Mission): void {
-  const { id, place, baseline, question } = mission;
+  const {
+    id,
+    place,
+    question,
+    validation: { baseline },
+  } = mission;
   if (!place) throw new UserError(`Mission ${id} works in this folder, so use git to merge a branch here.`);
   if (!baseline) throw new UserError(`Mission ${id} has not begun its work.`);
   if (question && question.kind !== 'review') throw new UserError('Answer the open question first.');
@@ -47,14 +52,14 @@ function refuseUnready(mission: Mission): void {
 }
 
 function hasOpenConflicts(mission: Mission): boolean {
-  return mission.merges.some(
+  return mission.threads.merges.some(
     ({ conflicts, feature }) => conflicts.length > 0 && (!feature || isWaiting(mission, featureById(mission, feature))),
   );
 }
 
 async function targetOf(session: Session, named: string | undefined): Promise<Incoming> {
   const { mission, provider } = session;
-  const { origin } = mission;
+  const { origin } = mission.threads;
   if (origin && named !== undefined && named !== origin.target)
     throw new UserError(`Mission ${mission.id} is for ${origin.target}, and takes in no other branch.`);
   const branch = origin?.target ?? named ?? (await provider.presentBranch());
@@ -62,12 +67,12 @@ async function targetOf(session: Session, named: string | undefined): Promise<In
   const commit = await provider.tipOf(branch, origin?.remote);
   if (!commit) throw new UserError(`${origin?.remote ?? 'The repository'} has no branch ${branch}.`);
   // From the commit last taken, so that what a rewritten target has dropped is dropped here too.
-  const since = targetCommit(mission) ?? (await sharedWith(session, commit));
+  const since = targetCommit(mission.threads) ?? (await sharedWith(session, commit));
   return { branch, since, commit, isOwn: false };
 }
 
 async function pushedByOthers(session: Session): Promise<Incoming | undefined> {
-  const { pushed } = session.mission;
+  const { pushed } = session.mission.threads;
   const commit = pushed && (await session.provider.tipOf(pushed.branch, pushed.remote));
   if (!pushed || !commit) return undefined;
   return { branch: `${pushed.remote}/${pushed.branch}`, since: await sharedWith(session, commit), commit, isOwn: true };
@@ -77,7 +82,7 @@ function sharedWith(session: Session, commit: string): Promise<string> {
   return session.provider.sharedCommit(
     ownWorktree(session),
     commit,
-    session.mission.merges.map((each) => each.commit),
+    session.mission.threads.merges.map((each) => each.commit),
   );
 }
 
@@ -92,8 +97,8 @@ async function bringIn(session: Session, { branch, since, commit, isOwn }: Incom
       since,
       commit,
       work: from,
-      base: assertDefined(mission.baseline, 'baseline').snapshot,
-      yielding: [...mission.churn].filter((path) => !mission.touched.has(path)),
+      base: assertDefined(mission.validation.baseline, 'baseline').snapshot,
+      yielding: [...mission.fence.generatedPaths].filter((path) => !mission.development.touched.has(path)),
     });
     const changes = await workspace.changes(from, work);
     // An ignored file may stand where the branch adds one.

@@ -1,31 +1,35 @@
 import { isGeneratedPath } from '../../../core/generated-paths';
-import { type Mission, activeSlices, assertDefined } from '../../../core/mission';
+import { activeSlices, assertDefined, type Mission } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
+import { refuseLostWorktree } from '../../../engine/locks';
+import type { Session } from '../../../engine/session';
+import { removeWorktree } from '../../../features/delivery/run/remove-worktree';
+import { oneLine, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { harmlessMarkdown } from '../../router/model/harmless';
-import { oneLine, someOf } from '../../../lib/text';
 import type { Origin } from '../schema/events';
 import { targetCommit } from '../schema/state';
-import { refuseLostWorktree } from '../../../engine/locks';
-import { removeWorktree } from '../../../features/delivery/run/remove-worktree';
-import type { Session } from '../../../engine/session';
 import { ownWorktree } from './merge';
 
 /** Puts the tree that the gate passed on the mission's own branch. Asked again, it makes no second commit. */
 export async function commitProof(session: Session): Promise<Outcome> {
   const { mission, workspace, provider } = session;
-  const { proof, committed, merges, touched } = mission;
+  const {
+    proof,
+    threads: { committed, merges },
+    development: { touched },
+  } = mission;
   const { branch } = originOf(mission);
   if (!proof) throw new UserError(`Mission ${mission.id} is not done, and only a proven tree goes on its branch.`);
   if (committed?.snapshot === proof.snapshot && committed.merges === merges.length)
     return { text: `The proven tree is on ${branch} already.` };
   await refuseLostWorktree(provider, mission);
-  const changed = (await workspace.changes(assertDefined(mission.baseline, 'baseline').snapshot, proof.snapshot)).map(
-    ({ path }) => path,
-  );
+  const changed = (
+    await workspace.changes(assertDefined(mission.validation.baseline, 'baseline').snapshot, proof.snapshot)
+  ).map(({ path }) => path);
   const commit = await provider.draftCommit(ownWorktree(session), {
     branch,
-    base: assertDefined(targetCommit(mission), 'target'),
+    base: assertDefined(targetCommit(mission.threads), 'target'),
     paths: changed.filter((path) => touched.has(path)),
     ifTracked: changed.filter((path) => !touched.has(path) && !isGeneratedPath(mission, path)),
     merged: merges.map((each) => each.commit),
@@ -48,9 +52,10 @@ export async function push(session: Session): Promise<Outcome> {
   const { remote, branch, target } = originOf(mission);
   if (remote === undefined) throw new UserError(`Mission ${mission.id} was started with no remote to push to.`);
   await commitProof(session);
-  const { commit } = assertDefined(mission.committed, 'commit');
-  if (mission.pushed?.commit === commit) return { text: `${remote} has all of ${branch} already.` };
-  if (commit === targetCommit(mission)) throw new UserError(`Nothing was pushed, because ${target} has all of it.`);
+  const { commit } = assertDefined(mission.threads.committed, 'commit');
+  if (mission.threads.pushed?.commit === commit) return { text: `${remote} has all of ${branch} already.` };
+  if (commit === targetCommit(mission.threads))
+    throw new UserError(`Nothing was pushed, because ${target} has all of it.`);
   await provider.pushBranch(remote, branch, commit);
   session.record({ type: 'branch_pushed', remote, branch, commit });
   return { text: `Pushed ${branch} to ${remote}.` };
@@ -59,10 +64,14 @@ export async function push(session: Session): Promise<Outcome> {
 /** The journal and the snapshots stay, and so does whatever was pushed. One that was cut short can be asked for again. */
 export async function discard(session: Session, reason: string): Promise<Outcome> {
   const { mission, provider } = session;
-  const { place, origin } = mission;
+  const {
+    place,
+    threads: { origin },
+  } = mission;
   if (!place) throw new UserError(`Mission ${mission.id} works in this folder, so it has no worktree to discard.`);
   const kept = await session.exclusiveAccess.while(async () => {
-    if (mission.discarded === undefined) session.record({ type: 'mission_discarded', reason: oneLine(reason, 500) });
+    if (mission.threads.discarded === undefined)
+      session.record({ type: 'mission_discarded', reason: oneLine(reason, 500) });
     const isThere = await provider.hasWorktree(place);
     const said = isThere ? await removeWorktree(session, place, await provider.looseWork(place)) : '';
     // Git may still list one that was deleted by hand.
@@ -73,7 +82,7 @@ export async function discard(session: Session, reason: string): Promise<Outcome
   return { text: `Removed the mission's worktree${origin ? ' and its branch' : ''}. Its record stays.${kept}` };
 }
 
-function originOf({ id, origin }: Mission): Origin {
+function originOf({ id, threads: { origin } }: Mission): Origin {
   if (origin) return origin;
   throw new UserError(
     `Mission ${id} has no branch of its own. Make one with "longhaul commit", and push that with git.`,
@@ -82,7 +91,11 @@ function originOf({ id, origin }: Mission): Origin {
 
 /** The first commit is named for the goal, and a later one for what reopened the mission. */
 function commitMessage(mission: Mission): string {
-  const { committed, plan, features, merges } = mission;
+  const {
+    plan,
+    features,
+    threads: { committed, merges },
+  } = mission;
   const slices = activeSlices(mission).filter(
     (slice) => slice.handoff.changes.length > 0 && mission.slices.indexOf(slice) >= (committed?.slices ?? 0),
   );

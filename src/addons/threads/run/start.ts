@@ -4,15 +4,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkPlace } from '../../../core/events';
 import type { Options } from '../../../core/options';
 import type { Plan } from '../../../core/plan';
+import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
 import { UserError } from '../../../lib/user-error';
-import { arrivalOf } from '../model/arrival';
-import type { Origin } from '../schema/events';
-import { DEFAULT_REOPENINGS, type Route } from '../schema/route';
 import { missionStore, routedSuffix, storeFolder } from '../../../platform/store/layout';
 import { LockSocket } from '../../../platform/store/lock';
 import { newMissionId } from '../../../platform/store/mission-id';
 import type { Repository } from '../../../platform/workspace/repository';
-import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
+import { arrivalOf } from '../model/arrival';
+import type { Origin } from '../schema/events';
+import { DEFAULT_REOPENINGS, type Route } from '../schema/route';
 import { spill } from './arrivals';
 
 /** A start may have to fetch, and to check out a large repository. */

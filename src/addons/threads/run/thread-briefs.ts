@@ -1,16 +1,19 @@
 import type { Role } from '../../../core/conversation';
 import type { Mission } from '../../../core/mission';
+import { section, sections } from '../../../engine/background';
+import type { ToolContext } from '../../../engine/tools/tool-context';
+import { handBack } from '../../../features/development/run/hand-back';
+import type { RoleSpec } from '../../../features/development/run/roles';
 import { someOf } from '../../../lib/text';
 import { nameOfArrival } from '../model/arrival';
 import type { Merge, Received } from '../schema/state';
 import { quotedArrival } from '../view/quoted-arrival';
-import { handBack } from '../../../features/development/run/hand-back';
-import type { ToolContext } from '../../../engine/tools/tool-context';
-import { section, sections } from '../../../engine/background';
-import type { RoleSpec } from '../../../features/development/run/roles';
 
 /** Only a routed mission has anything to hand back, and only its prompts pay for the tool. */
-export function routedSpec<Own extends ToolContext>({ origin }: Mission, spec: RoleSpec<Own>): RoleSpec<Own> {
+export function routedSpec<Own extends ToolContext>(
+  { threads: { origin } }: Mission,
+  spec: RoleSpec<Own>,
+): RoleSpec<Own> {
   return origin ? { ...spec, tools: [...spec.tools, handBack] } : spec;
 }
 

@@ -1,5 +1,6 @@
 import type { Role } from '../../../core/conversation';
 import type { Snapshot } from '../../../core/snapshot';
+import type { ValidationState } from '../../../features/validation/schema/state';
 import type { Arrival, Conflict, Origin } from './events';
 
 export interface ThreadState {
@@ -49,10 +50,13 @@ export interface Merge {
 
 /** The tree that the baseline's commands ran on, before any branch was brought in. */
 export function firstTree({
-  merges,
-  baseline,
-}: ThreadState & { baseline?: { snapshot: Snapshot } }): Snapshot | undefined {
-  return merges.find(({ oldBase }) => oldBase)?.oldBase ?? baseline?.snapshot;
+  threads,
+  validation,
+}: {
+  threads: ThreadState;
+  validation: ValidationState;
+}): Snapshot | undefined {
+  return threads.merges.find(({ oldBase }) => oldBase)?.oldBase ?? validation.baseline?.snapshot;
 }
 
 /** The commit of the target branch that a routed mission's work stands on. */
@@ -60,7 +64,7 @@ export function targetCommit({ merges, origin }: ThreadState): string | undefine
   return origin && (merges.findLast(({ oldBase }) => oldBase)?.commit ?? origin.commit);
 }
 
-export function threadsFrom(origin: Origin | undefined): ThreadState {
+export function initialThreadState(origin: Origin | undefined): ThreadState {
   return {
     origin,
     arrivals: (origin?.arrivals ?? []).map((arrival) => ({ ...arrival, isOpening: true, state: 'unread' })),

@@ -1,11 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { tellOverlaps } from '../../router/client/routed-mission';
-import { summarizeMission } from '../../router/client/mission-summary';
-import { needsRunner } from '../../router/model/router-input';
-import { RouterJournal } from '../../router/run/router-journal';
-import { routerStore } from '../../router/client/router-reader';
 import { eventsIn, readIn, statusIn } from '../../../../test/support/cli';
 import {
   allText,
@@ -22,6 +17,11 @@ import {
 import { filesIn, gitStateOf, heldCommand } from '../../../../test/support/owner';
 import { delivery, routerFor, settled, useCleanEnvironment, withRemote } from '../../../../test/support/routed';
 import { git, scratchRepository, writeFiles } from '../../../../test/support/scratch';
+import { summarizeMission } from '../../router/client/mission-summary';
+import { tellOverlaps } from '../../router/client/routed-mission';
+import { routerStore } from '../../router/client/router-reader';
+import { needsRunner } from '../../router/model/router-input';
+import { RouterJournal } from '../../router/run/router-journal';
 
 const LINES = '1\n2\n3\n4\n5\n6\n7\n8\n9\n';
 const ALLOWED = { isAllowed: true };
@@ -64,10 +64,10 @@ describe('routed missions (scripted model)', () => {
     const mission = await start({ remote: 'origin', request: labels, events: [issue], scope, maxReopenings: 1 });
     assert.equal((await settled(mission)).status, 'done');
     assert.deepEqual(
-      mission.mission.arrivals.map(({ key, state }) => [key, state]),
+      mission.mission.threads.arrivals.map(({ key, state }) => [key, state]),
       [['key-1', 'read']],
     );
-    const { branch } = mission.mission.origin;
+    const { branch } = mission.mission.threads.origin;
     assert.deepEqual(mission.mission.plan.goal.scope, scope);
     assert.deepEqual(
       ['src/a.local', 'far.txt'].map((path) => readIn(mission.view.workRoot, path)),
@@ -104,7 +104,7 @@ describe('routed missions (scripted model)', () => {
     assert.doesNotMatch(brief, /\| the cause/);
     assert.match(refusal, /own branch, so it stays/);
     assert.match(recalled, /\| the cause/);
-    assert.equal(mission.mission.arrivals.length, 3);
+    assert.equal(mission.mission.threads.arrivals.length, 3);
 
     remote.push('main', { 'src/list.txt': LINES.replace('5', 'V').replace('1', 'I'), 'far.txt': 'TODO: moved on\n' });
     remote.push(branch, { 'src/theirs.txt': 'a suggestion\n' });
@@ -130,7 +130,7 @@ describe('routed missions (scripted model)', () => {
     for (const commit of [first.commit, 'main']) git(remote.bare, 'merge-base', '--is-ancestor', commit, last.commit);
     assert.equal(git(remote.bare, 'show', 'main:out.txt'), 'bad\n');
     assert.equal(git(mission.view.workRoot, 'status', '--porcelain'), '');
-    assert.deepEqual(mission.mission.violations, []);
+    assert.deepEqual(mission.mission.fence.violations, []);
     assert.match(last.body, /Brought in main at \w+, with 1 conflict: src\/list.txt[^]*T3.*fix-1 changed 1 file/);
 
     await mission.deliver(delivery(4));
@@ -184,7 +184,7 @@ describe('routed missions (scripted model)', () => {
 
     const [state, ahead] = await Promise.all([settled(one), settled(other)]);
     assert.deepEqual(
-      [state.status, one.mission.arrivals.at(-1).state, [...state.returned]],
+      [state.status, one.mission.threads.arrivals.at(-1).state, [...state.returned]],
       ['done', 'read', [['key-2', { how: 'handed_back', reason: 'It is about billing.' }]]],
     );
     assert.deepEqual(
@@ -195,7 +195,10 @@ describe('routed missions (scripted model)', () => {
     assert.match(told, /It is a request[^\n]*\n\| Add more.txt too.\nBefore it[^\n]*\n\| T2, visitor: I approve/);
     assert.match(told, new RegExp(`Mission ${other.id} is at work on another branch, and may also change out.txt`));
     await one.commit();
-    assert.equal(git(setup.root, 'diff', '--name-only', `main...${one.mission.origin.branch}`), 'more.txt\nout.txt\n');
+    assert.equal(
+      git(setup.root, 'diff', '--name-only', `main...${one.mission.threads.origin.branch}`),
+      'more.txt\nout.txt\n',
+    );
 
     assert.deepEqual(
       [other.mission.options.maxSteps, other.mission.options.maxTokens],
@@ -204,7 +207,7 @@ describe('routed missions (scripted model)', () => {
     assert.ok(ahead.hasReproduced);
     await other.discard('Nobody wants it.');
     assert.equal(existsSync(other.view.workRoot), false);
-    assert.equal(git(setup.root, 'branch', '--list', other.mission.origin.branch), '');
+    assert.equal(git(setup.root, 'branch', '--list', other.mission.threads.origin.branch), '');
     assert.match((await other.deliver(delivery(4, {}, ALLOWED))).returned.get('key-4').reason, /worktree is gone/);
 
     const router = new RouterJournal(routerStore(join(setup.root, '.git')), assert.fail);

@@ -1,19 +1,19 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { advance, journal, plan } from '../../../../test/support/played-journal';
 import { fold } from '../../../app/fold';
 import { fenceOf } from '../../../core/scope';
-import { arrivalOf, refusalOf } from '../model/arrival';
-import { arrivalsFor } from '../model/audience';
-import { leftMarkers } from '../model/markers';
-import { overlapOf } from '../model/overlap';
 import { failuresOf } from '../../../core/validation';
 import { writeGoal } from '../../../features/planning/model/files/goal';
 import { readPlan } from '../../../features/planning/model/files/read-plan';
 import { routedGoal } from '../../../features/planning/model/files/routed-goal';
 import { termsOf } from '../../../features/planning/model/files/terms';
+import { arrivalOf, refusalOf } from '../model/arrival';
+import { arrivalsFor } from '../model/audience';
+import { leftMarkers } from '../model/markers';
+import { overlapOf } from '../model/overlap';
 import { reproductionIn } from '../view/branch-facts';
 import { quotedArrival } from '../view/quoted-arrival';
-import { advance, journal, plan } from '../../../../test/support/played-journal';
 
 const ORIGIN = { key: 'k', thread: 't', branch: 'b', target: 'main', commit: 'c', maxReopenings: 2, arrivals: [] };
 const SEEDED = { seed: 10, numRuns: 100 };
@@ -24,7 +24,7 @@ function routed({ isAhead = false, start = {} } = {}) {
   return {
     ...played,
     deliver(trigger = {}, isAllowed = true) {
-      const arrival = arrivalFrom(`T${mission.arrivals.length + 1}`, trigger, isAllowed);
+      const arrival = arrivalFrom(`T${mission.threads.arrivals.length + 1}`, trigger, isAllowed);
       record({ type: 'event_arrived', arrival, refusal: refusalOf(mission, arrival, true) });
     },
     finish() {
@@ -56,8 +56,8 @@ describe('outside events', () => {
         }
         finish();
         assert.equal(mission.proof?.snapshot, `tree-${mission.slices.length}-0`);
-        assert.ok(mission.reopenings <= ORIGIN.maxReopenings);
-        for (const { needsWork, state, feature } of mission.arrivals)
+        assert.ok(mission.threads.reopenings <= ORIGIN.maxReopenings);
+        for (const { needsWork, state, feature } of mission.threads.arrivals)
           assert.equal(mission.handedOver.has(feature), needsWork && state !== 'refused');
         assert.deepEqual(fold(structuredClone(events)), mission);
       }),
@@ -75,9 +75,9 @@ describe('outside events', () => {
     deliver();
     record({ type: 'events_told', ids: ['T1'], role: 'master' });
     reply('acceptance');
-    assert.equal(mission.arrivals[0].state, 'unread');
+    assert.equal(mission.threads.arrivals[0].state, 'unread');
     reply('master');
-    assert.deepEqual([mission.arrivals[0].state, mission.arrivals[0].needsWork], ['read', false]);
+    assert.deepEqual([mission.threads.arrivals[0].state, mission.threads.arrivals[0].needsWork], ['read', false]);
   });
 
   it("of allowed people come before a flood of others', and Acceptance sees none that is unread", () => {
@@ -170,7 +170,7 @@ describe('conflict markers', () => {
       else {
         record({ type: 'validation_started', id: 'V', milestone, snapshot: 'after', idle: [] });
         record({ type: 'guards_checked', objections: [marker], testChanges: [] });
-        assert.ok(failuresOf(mission, mission.validations.at(-1)).some(({ text }) => text === marker.text));
+        assert.ok(failuresOf(mission, mission.validation.history.at(-1)).some(({ text }) => text === marker.text));
         record({ type: 'validation_finished', milestone, failures: [marker], changes: [], changedSince: [] });
       }
       assert.equal(mission.question, undefined);
@@ -188,7 +188,7 @@ describe('conflict markers', () => {
     advance({ mission, record, due: () => ({ kind: 'validate', milestone: null }) });
     assert.equal(mission.proof, undefined);
     assert.deepEqual(
-      mission.validations.at(-1).end.failures.map(({ subject }) => subject),
+      mission.validation.history.at(-1).end.failures.map(({ subject }) => subject),
       ['logo.png'],
     );
     record({ type: 'mission_resumed' });

@@ -1,16 +1,16 @@
-import { type Mission, activeSlices } from '../../../core/mission';
+import { activeSlices, type Mission } from '../../../core/mission';
 import { hasEnded } from '../../../core/status';
+import { isTestPath } from '../../../features/validation/model/guards/paths';
 import { oneLine, plural, someOf } from '../../../lib/text';
 import { isForModels, nameOfArrival } from '../model/arrival';
 import { type Reproduction, reproductionOf } from '../model/reproduction';
 import type { Merge, Received } from '../schema/state';
-import { isTestPath } from '../../../features/validation/model/guards/paths';
 
 const MAX_LISTED = 50;
 
 /** Where the mission came from, and what became of its branch. The text is not escaped. */
 export function branchFacts(mission: Mission): string[] {
-  const { origin, merges, overlaps, pushed, discarded, reopenings } = mission;
+  const { origin, merges, overlaps, pushed, discarded, reopenings } = mission.threads;
   return [
     origin && `Started from ${origin.thread}, on the branch ${origin.branch}, for ${origin.target}.`,
     origin?.isAhead && `Nobody asked for it: it acts on a hint. ${describeReproduction(mission)}`.trim(),
@@ -23,7 +23,7 @@ export function branchFacts(mission: Mission): string[] {
 }
 
 /** What the owner can do with a routed mission that is done. */
-export function branchMove({ origin, proof, committed, pushed }: Mission): string | undefined {
+export function branchMove({ proof, threads: { origin, committed, pushed } }: Mission): string | undefined {
   const isCommitted = committed !== undefined && committed.snapshot === proof?.snapshot;
   if (isCommitted && (pushed?.commit === committed.commit || !origin?.remote)) return undefined;
   return origin?.remote
@@ -49,7 +49,7 @@ function describeReproduction(mission: Mission): string {
 
 /** What became of each outside event. None of their text is repeated, since a report may be shown more widely than they were. */
 export function arrivalFacts(mission: Mission, latest = MAX_LISTED): string[] {
-  const arrivals = mission.arrivals.filter((each) => each.isOpening || isForModels(each));
+  const arrivals = mission.threads.arrivals.filter((each) => each.isOpening || isForModels(each));
   return [
     ...(arrivals.length > latest ? [`${plural(arrivals.length - latest, 'earlier event')}.`] : []),
     ...arrivals.slice(-latest).map((each) => `${each.id}, ${nameOfArrival(each)}: ${fateOf(mission, each)}`),

@@ -1,5 +1,5 @@
-import type { Arrival } from '../schema/events';
 import { barred } from '../../../features/planning/model/files/routed-goal';
+import type { Arrival } from '../schema/events';
 
 /** Says what a model may make of an event's text. */
 export function authorityOf({ isRequest }: Arrival): string {

@@ -1,9 +1,9 @@
 import { ROLE_NAMES } from '../../../core/conversation';
+import { type EventLine, line } from '../../../core/event-line';
 import type { Event, EventOf } from '../../../core/events';
 import { oneLine, someOf } from '../../../lib/text';
 import { isForModels, nameOfArrival } from '../model/arrival';
 import { describeMerge, shortCommit } from './branch-facts';
-import { type EventLine, line } from '../../../core/event-line';
 
 export function threads(event: Event): EventLine | undefined {
   switch (event.type) {

@@ -1,11 +1,11 @@
+import { assertionsOf } from '../../../core/checks';
 import { estimateTokens } from '../../../core/conversation';
 import { type Mission, windowOf } from '../../../core/mission';
-import { notesOf } from '../../notes/schema/state';
 import type { Assertion, Feature } from '../../../core/plan';
 import { currentFeature, isWaiting, openMilestone } from '../../../core/queue';
 import { oneLine } from '../../../lib/text';
-import { assertionsOf } from '../../../core/checks';
 import { wordsOf } from '../../../lib/words';
+import { notesOf } from '../../notes/schema/state';
 
 /** What the mission's state says that the answers to the three questions are. */
 export interface AnswerKey {
@@ -66,7 +66,7 @@ export function comingFeature(mission: Mission): Feature | undefined {
 }
 
 /** What the owner wrote in the latest review that corrected the work. The text of an approval corrects nothing. */
-export function latestCorrections({ reviews }: Mission): string[] {
+export function latestCorrections({ review: { history: reviews } }: Mission): string[] {
   const written = reviews.map(({ ruling, text, comments }) =>
     [ruling === 'approve' ? '' : text, ...comments.map((comment) => comment.text)].filter((each) => each.trim()),
   );

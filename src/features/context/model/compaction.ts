@@ -1,5 +1,5 @@
 import type { NewEvent } from '../../../core/events';
-import { type Mission, openConversation, assertDefined } from '../../../core/mission';
+import { assertDefined, type Mission, openConversation } from '../../../core/mission';
 import type { CompactionCause } from '../schema/events';
 import { DEVELOPMENT_TOPIC } from '../schema/state';
 

@@ -1,10 +1,10 @@
+import { outsideAgent } from '../../../addons/acp/schema/agents';
 import type { NewEvent } from '../../../core/events';
 import { type Mission, openConversation, openSlice, windowOf } from '../../../core/mission';
-import { outsideAgent } from '../../../addons/acp/schema/agents';
 import type { Feature } from '../../../core/plan';
 import { type CompactionCause, QUESTIONS } from '../schema/events';
+import { type ContextCheck, DEVELOPMENT_TOPIC } from '../schema/state';
 import { isHopeless } from './fold';
-import { DEVELOPMENT_TOPIC, type ContextCheck } from '../schema/state';
 
 /** What Development's context needs before any more work. `next` is the feature that it would work on now. */
 export function dueInContext(
@@ -42,7 +42,7 @@ export function compactionLimit(mission: Mission): number {
   return Math.min(Math.floor(windowOf(mission) * compactShare), compactTokens);
 }
 
-function dueInCheck({ recoveries }: Mission, check: ContextCheck): 'examine' | NewEvent {
+function dueInCheck({ patrol: { recoveries } }: Mission, check: ContextCheck): 'examine' | NewEvent {
   const last = check.misses.at(-1);
   if (last && isHopeless(check)) {
     const wrong = QUESTIONS.filter((name) => last[name].grade === 'wrong');

@@ -1,6 +1,6 @@
 import type { Event, EventOf } from '../../../core/events';
-import { type Mission, openConversation, assertDefined } from '../../../core/mission';
-import { DEVELOPMENT_TOPIC, type ContextCheck, isMiss } from '../schema/state';
+import { assertDefined, type Mission, openConversation } from '../../../core/mission';
+import { type ContextCheck, DEVELOPMENT_TOPIC, isMiss } from '../schema/state';
 
 export function applyContext(mission: Mission, event: Event): void {
   const { context } = mission;

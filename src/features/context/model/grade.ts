@@ -1,7 +1,7 @@
 import { oneLine, someOf } from '../../../lib/text';
 import { wordsInOrder, wordsOf } from '../../../lib/words';
-import { type AnswerKey, describeCriterion } from './answer-key';
 import type { Answers } from '../schema/events';
+import { type AnswerKey, describeCriterion } from './answer-key';
 import { answersIn, idsIn } from './reply';
 
 type Mark = Pick<Answers['fact'], 'grade' | 'why'>;

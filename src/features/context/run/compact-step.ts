@@ -1,12 +1,12 @@
+import { outsideAgent } from '../../../addons/acp/schema/agents';
+import { assertDefined } from '../../../core/mission';
+import { currentFeature } from '../../../core/queue';
 import { USABLE_AT_LAST } from '../../../engine/agent/window';
+import type { StepContext } from '../../../engine/step-context';
+import { talkToDevelopment } from '../../development/run/development';
 import { compactionOutcome, compactionStart } from '../model/compaction';
 import { compactionCause } from '../model/due';
-import { assertDefined } from '../../../core/mission';
-import { outsideAgent } from '../../../addons/acp/schema/agents';
-import { currentFeature } from '../../../core/queue';
 import { CONSOLIDATE } from './context-briefs';
-import { talkToDevelopment } from '../../development/run/development';
-import type { StepContext } from '../../../engine/step-context';
 
 const INTERLUDE = {
   maxSteps: 40,

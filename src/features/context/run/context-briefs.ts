@@ -1,9 +1,9 @@
+import type { Mission } from '../../../core/mission';
+import { bullets, section, sections } from '../../../engine/background';
+import { oneLine } from '../../../lib/text';
 import { describeCriterion, latestCorrections, presentCriteria } from '../model/answer-key';
 import { type Answers, QUESTIONS } from '../schema/events';
 import type { ContextCheck } from '../schema/state';
-import type { Mission } from '../../../core/mission';
-import { oneLine } from '../../../lib/text';
-import { bullets, section, sections } from '../../../engine/background';
 import { missionNotes, todoList } from './recap';
 
 export const CONSOLIDATE = `CONSOLIDATE. This conversation is about to be replaced by one that has only the goal, the notes and the runner's records of what was changed and what passed. Call note for whatever else it will need and is not noted yet, all in one reply:

@@ -1,14 +1,14 @@
+import { assertDefined, openConversation } from '../../../core/mission';
 import { USABLE_AT_LAST } from '../../../engine/agent/window';
+import { closeConversation } from '../../../engine/role-turn';
+import type { StepContext } from '../../../engine/step-context';
+import { talkToDevelopment } from '../../development/run/development';
+import { fittingNotes } from '../../notes/model/fitting';
+import { isDelegatesTable } from '../../supervision/model/subagent-fold';
 import { answerKeysOf, pickFact, presentCriteria } from '../model/answer-key';
 import { gradeAnswers } from '../model/grade';
 import { DEVELOPMENT_TOPIC } from '../schema/state';
-import { isDelegatesTable } from '../../supervision/model/subagent-fold';
-import { openConversation, assertDefined } from '../../../core/mission';
-import { fittingNotes } from '../../notes/model/fitting';
 import { criteriaBrief, questionsBrief } from './context-briefs';
-import { talkToDevelopment } from '../../development/run/development';
-import { closeConversation } from '../../../engine/role-turn';
-import type { StepContext } from '../../../engine/step-context';
 
 const INTERLUDE = {
   maxSteps: 3,
@@ -34,7 +34,7 @@ export async function checkContext(context: StepContext, signal: AbortSignal): P
   const [key] = keys;
   const briefs = [
     {
-      key: `criteria:${presentCriteria(mission)[0]?.id}:${key.next}:${mission.reviews.length}`,
+      key: `criteria:${presentCriteria(mission)[0]?.id}:${key.next}:${mission.review.history.length}`,
       text: () => criteriaBrief(mission),
       isWhole: true,
     },

@@ -1,18 +1,18 @@
-import type { PendingMessage } from '../../../engine/agent/agent';
 import { missionFile } from '../../../core/agent-folder';
-import { comingFeature } from '../model/answer-key';
-import { unsolvedError } from '../model/unsolved';
 import { describeEnding } from '../../../core/evidence';
 import { describeFinding, openDoubts } from '../../../core/findings';
-import { type Mission, openSlice, type Slice, activeSlices } from '../../../core/mission';
-import { NoteKind } from '../../notes/schema/events';
-import { fittingNotes } from '../../notes/model/fitting';
-import { notesOf } from '../../notes/schema/state';
+import { activeSlices, type Mission, openSlice, type Slice } from '../../../core/mission';
 import { isWaiting } from '../../../core/queue';
 import { SLICE_OUTCOMES } from '../../../core/slices';
-import { excerpt, oneLine, someOf } from '../../../lib/text';
-import { showEvidence } from '../../../engine/tools/show-evidence';
+import type { PendingMessage } from '../../../engine/agent/agent';
 import { bullets, section, sections, share } from '../../../engine/background';
+import { showEvidence } from '../../../engine/tools/show-evidence';
+import { excerpt, oneLine, someOf } from '../../../lib/text';
+import { fittingNotes } from '../../notes/model/fitting';
+import type { NoteKind } from '../../notes/schema/events';
+import { notesOf } from '../../notes/schema/state';
+import { comingFeature } from '../model/answer-key';
+import { unsolvedError } from '../model/unsolved';
 
 export type OutputOf = (evidence: string) => string;
 
@@ -96,10 +96,10 @@ function earlierWork(mission: Mission): string {
       ) || 'nothing';
     return [`${id} ${feature}, ${outcome}. Changed: ${changed}. Said: ${oneLine(handoff.summary, 200)}`];
   });
-  const failing = [...(mission.baseline?.failing ?? [])].map(([name, { id }]) => `${name} (${id})`);
+  const failing = [...(mission.validation.baseline?.failing ?? [])].map(([name, { id }]) => `${name} (${id})`);
   const room = Math.min(Math.max(3, Math.floor(share(mission, 0.04) / 300)), 20);
   return sections(
-    section('Earlier slices', bullets([...(mission.rebuilt?.slices ?? []), ...lines].slice(-room))),
+    section('Earlier slices', bullets([...(mission.notes.rebuilt?.slices ?? []), ...lines].slice(-room))),
     failing.length > 0 && `These commands failed already before the mission began: ${failing.join(', ')}.`,
   );
 }

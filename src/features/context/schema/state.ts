@@ -5,18 +5,16 @@ export const DEVELOPMENT_TOPIC = 'development';
 
 /** The upkeep of Development's context. */
 export interface ContextState {
-  context: {
-    request?: 'boundary' | 'now';
-    compaction?: { seq: number; conversation: string; cause: CompactionCause };
-    /** Whether the open conversation has finished a slice since it began, or since its summary was rejected. */
-    hasWorked: boolean;
-    wasRejected: boolean;
-    /** The model's own last word on progress and the next step. */
-    summary?: string;
-    /** The three questions, while they are owed. */
-    check?: ContextCheck;
-    results: ContextCheckResult[];
-  };
+  request?: 'boundary' | 'now';
+  compaction?: { seq: number; conversation: string; cause: CompactionCause };
+  /** Whether the open conversation has finished a slice since it began, or since its summary was rejected. */
+  hasWorked: boolean;
+  wasRejected: boolean;
+  /** The model's own last word on progress and the next step. */
+  summary?: string;
+  /** The three questions, while they are owed. */
+  check?: ContextCheck;
+  results: ContextCheckResult[];
 }
 
 export interface ContextCheck {
@@ -38,8 +36,8 @@ export interface ContextCheckResult {
   answers: Answers;
 }
 
-export function freshContext(): ContextState {
-  return { context: { hasWorked: false, wasRejected: false, results: [] } };
+export function initialContextState(): ContextState {
+  return { hasWorked: false, wasRejected: false, results: [] };
 }
 
 export function isMiss(answers: Answers): boolean {

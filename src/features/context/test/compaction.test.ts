@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { compactionOutcome, compactionStart } from '../model/compaction';
 import { journal } from '../../../../test/support/played-journal';
+import { compactionOutcome, compactionStart } from '../model/compaction';
 
 function talking() {
   const played = journal();

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { likeness, wordsOf } from '../../../lib/words';
 import { type AnswerKey, cueOf, latestCorrections } from '../model/answer-key';
 import { gradeAnswers } from '../model/grade';
-import { likeness, wordsOf } from '../../../lib/words';
 
 const CENTS = 'Prices are stored in cents';
 const PORT = 'The staging database listens on port 5433';
@@ -148,7 +148,7 @@ describe('grading the three questions (the answers are model-labelled)', () => {
 
   it('takes the corrections from the latest review that has any', () => {
     const review = (ruling, text, ...comments) => ({ ruling, text, comments: comments.map((text) => ({ text })) });
-    const corrections = (...reviews) => latestCorrections({ reviews } as never);
+    const corrections = (...reviews) => latestCorrections({ review: { history: reviews } } as never);
     assert.deepEqual(corrections(review('approve', 'Looks good')), []);
     assert.deepEqual(corrections(review('reject', 'Use cents'), review('approve', 'Better')), ['Use cents']);
     assert.deepEqual(corrections(review('reject', 'Use cents'), review('revise', '', 'No globals')), ['No globals']);

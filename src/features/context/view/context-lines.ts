@@ -1,8 +1,8 @@
-import { QUESTIONS } from '../schema/events';
-import { isMiss } from '../schema/state';
+import { type EventLine, line } from '../../../core/event-line';
 import type { Event, EventOf } from '../../../core/events';
 import { grouped, oneLine, plural, type Translate } from '../../../lib/text';
-import { type EventLine, line } from '../../../core/event-line';
+import { QUESTIONS } from '../schema/events';
+import { isMiss } from '../schema/state';
 
 export function context(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {

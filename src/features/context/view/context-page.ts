@@ -1,10 +1,10 @@
+import { describeTime } from '../../../core/figures';
+import { type Mission, windowOf } from '../../../core/mission';
+import { grouped, plural } from '../../../lib/text';
+import { inline, list, page, section } from '../../../lib/write-markdown';
 import { compactionLimit } from '../model/due';
 import { QUESTIONS } from '../schema/events';
 import type { ContextCheckResult } from '../schema/state';
-import { type Mission, windowOf } from '../../../core/mission';
-import { grouped, plural } from '../../../lib/text';
-import { describeTime } from '../../../core/figures';
-import { inline, list, page, section } from '../../../lib/write-markdown';
 
 const SHOWN = 20;
 

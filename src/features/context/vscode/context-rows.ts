@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { QUESTIONS } from '../schema/events';
-import type { ContextCheckResult } from '../schema/state';
+import { outsideAgent } from '../../../addons/acp/schema/agents';
 import type { Mission } from '../../../core/mission';
 import { contextReport } from '../../../core/status';
-import { plural } from '../../../lib/text';
-import { outsideAgent } from '../../../addons/acp/schema/agents';
 import { COMMAND } from '../../../hosts/vscode/actions';
 import { COLOUR, type Look, type Row } from '../../../hosts/vscode/views/row';
+import { plural } from '../../../lib/text';
+import { QUESTIONS } from '../schema/events';
+import type { ContextCheckResult } from '../schema/state';
 
 const MAX_ASKINGS = 10;
 

@@ -1,10 +1,10 @@
+import { repositoryHere } from '../../../hosts/cli/here';
+import { EXIT, print, printJson } from '../../../hosts/cli/output';
+import { type OfMission, pathIn } from '../../../hosts/cli/steer';
 import { MissionView } from '../../../hosts/client/mission-view';
 import { backupsOf } from '../../scope/model/backups';
 import { describeBackup } from '../../scope/view/backup-lines';
-import { repositoryHere } from '../../../hosts/cli/here';
-import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { type PreviewFlags, withPreview } from './slices';
-import { type OfMission, pathIn } from '../../../hosts/cli/steer';
 
 export async function backups(written: string | undefined, flags: OfMission): Promise<number> {
   const view = await MissionView.open(await repositoryHere(), flags.mission);
@@ -17,7 +17,7 @@ export async function backups(written: string | undefined, flags: OfMission): Pr
 
 export async function restore(wanted: string, flags: PreviewFlags & { as?: string }): Promise<number> {
   const view = await MissionView.open(await repositoryHere(), flags.mission);
-  const backup = view.mission.backups.has(wanted.toUpperCase()) ? wanted : fileIn(view, wanted);
+  const backup = view.mission.edits.backups.has(wanted.toUpperCase()) ? wanted : fileIn(view, wanted);
   const as = flags.as === undefined ? undefined : fileIn(view, flags.as);
   return withPreview({ type: 'restore', backup, as }, { ...flags, mission: view.mission.id });
 }

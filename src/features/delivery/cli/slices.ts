@@ -1,18 +1,18 @@
-import { outOfScopeChangesOf } from '../../../hosts/client/diffs';
-import { MissionView } from '../../../hosts/client/mission-view';
 import { openReview } from '../../../core/calibration';
 import { refuseLostSlices } from '../../../core/lost-snapshots';
 import type { CommandOf } from '../../../core/owner-command';
-import { UserError } from '../../../lib/user-error';
-import type { LineComment } from '../../review/schema/review';
 import { meansOpenSlice, moveOf, sliceForReview, wholeMoveOf } from '../../../core/slices';
-import { someOf } from '../../../lib/text';
 import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
-import { GitFailure } from '../../../platform/workspace/git';
-import { withProvider, repositoryHere } from '../../../hosts/cli/here';
+import { repositoryHere, withProvider } from '../../../hosts/cli/here';
 import { EXIT, printJson, printPatch, tell } from '../../../hosts/cli/output';
 import { canAsk, confirm } from '../../../hosts/cli/prompt';
 import { type OfMission, pathIn, report, targetOf } from '../../../hosts/cli/steer';
+import { outOfScopeChangesOf } from '../../../hosts/client/diffs';
+import { MissionView } from '../../../hosts/client/mission-view';
+import { someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { GitFailure } from '../../../platform/workspace/git';
+import type { LineComment } from '../../review/schema/review';
 
 export async function diff(
   name: string | undefined,

@@ -1,17 +1,17 @@
 import type { Mission } from '../../../core/mission';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
-import { UserError } from '../../../lib/user-error';
 import type { Move } from '../../../core/slices';
 import type { Snapshot } from '../../../core/snapshot';
+import { refuseLostWorktree } from '../../../engine/locks';
+import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
 import type { LooseWork } from '../../../platform/workspace/branches/loose-work';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { editsBetween } from '../../scope/run/edits';
-import { refuseLostWorktree } from '../../../engine/locks';
-import type { Session } from '../../../engine/session';
+import { previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
 import { differingFiles } from './ignored-files';
 import { removeWorktree } from './remove-worktree';
-import { previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
 
 /** Brings what the owner's folder lacks of the worktree's result into it. */
 export async function apply(session: Session, command: CommandOf<'apply'>): Promise<Outcome> {
@@ -20,9 +20,9 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
   if (!place) throw new UserError(`Mission ${mission.id} works in this folder, so its changes are here already.`);
   const isThere = await provider.hasWorktree(place);
   // The snapshots still hold a result that was applied whole before its worktree went.
-  const last = isThere || mission.hasUnappliedSlices ? undefined : mission.applied;
+  const last = isThere || mission.delivery.hasUnappliedSlices ? undefined : mission.delivery.applied;
   if (!last) await refuseLostWorktree(provider, mission);
-  if (!mission.baseline) throw new UserError(`Mission ${mission.id} has not begun its work.`);
+  if (!mission.validation.baseline) throw new UserError(`Mission ${mission.id} has not begun its work.`);
   if (command.remove && !mission.proof && mission.halt?.status !== 'stopped') {
     throw new UserError('The mission still needs its worktree. Let it finish, or stop it first.');
   }
@@ -57,7 +57,7 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
  * `git checkout`, gets its whole change again.
  */
 export async function unappliedMoves(
-  { applied, baseline }: Mission,
+  { delivery: { applied }, validation: { baseline } }: Mission,
   workspace: Workspace,
   { result, folder }: { result: Snapshot; folder: Snapshot },
 ): Promise<Move[]> {
@@ -82,7 +82,7 @@ export async function unappliedMoves(
 
 /** Adds the ignored files that Development wrote, unless the owner's folder has a version of its own. */
 async function lackingIgnoredFiles({ mission, workspace, home }: Session): Promise<Move> {
-  const written = [...mission.ignored];
+  const written = [...mission.development.ignored];
   const times = await home.changedAt(written);
   const paths = written.filter((_, index) => times[index] === undefined);
   return { from: await home.snapshotOf([]), to: await home.snapshotOf(await workspace.storeFiles(paths)), paths };
@@ -91,7 +91,7 @@ async function lackingIgnoredFiles({ mission, workspace, home }: Session): Promi
 /** What no snapshot carries home: the ignored files that Development wrote and, if the worktree is to go, anybody's. */
 async function leftBehind({ mission, workspace, home }: Session, loose: LooseWork | undefined): Promise<string> {
   const { ignored = [], commits = 0 } = loose ?? {};
-  const files = await differingFiles([...mission.ignored, ...ignored], workspace, home);
+  const files = await differingFiles([...mission.development.ignored, ...ignored], workspace, home);
   const parts = [
     files.length > 0 && `ignored files that your folder lacks in this form (${someOf(files, 10)})`,
     commits > 0 && `${plural(commits, 'commit')} on no branch`,

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
+import { discard } from '../../../addons/threads/run/publish';
 import type { WorkPlace } from '../../../core/events';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
-import { UserError } from '../../../lib/user-error';
 import { isWorkDue } from '../../../core/status';
-import type { Workspace } from '../../../platform/workspace/workspace';
 import { repairSnapshots } from '../../../engine/repair-snapshots';
 import type { Session } from '../../../engine/session';
 import type { Folder } from '../../../engine/workspace-provider/provider';
-import { discard } from '../../../addons/threads/run/publish';
+import { UserError } from '../../../lib/user-error';
+import type { Workspace } from '../../../platform/workspace/workspace';
 
 /** Previews a discard, or carries it out unless the worktree has changed since the preview that the owner confirmed. */
 export async function discardAsShown(session: Session, command: CommandOf<'discard'>): Promise<Outcome> {

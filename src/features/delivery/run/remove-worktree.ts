@@ -1,7 +1,7 @@
 import type { WorkPlace } from '../../../core/events';
+import type { Session } from '../../../engine/session';
 import { someOf } from '../../../lib/text';
 import type { LooseWork } from '../../../platform/workspace/branches/loose-work';
-import type { Session } from '../../../engine/session';
 import { differingFiles } from './ignored-files';
 
 /**
@@ -12,9 +12,9 @@ export async function removeWorktree(session: Session, place: WorkPlace, loose: 
   const { mission, workspace, home, provider } = session;
   const present = await workspace.snapshot();
   const changed = new Set(
-    (await workspace.changes(mission.applied ?? mission.baseline?.snapshot ?? present, present)).map(
-      ({ path }) => path,
-    ),
+    (
+      await workspace.changes(mission.delivery.applied ?? mission.validation.baseline?.snapshot ?? present, present)
+    ).map(({ path }) => path),
   );
   const paths = await differingFiles([...changed, ...loose.ignored, ...loose.output], workspace, home);
   const stored = await workspace.storeFiles(paths);

@@ -1,15 +1,15 @@
-import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { refuseLostSlices } from '../../../core/lost-snapshots';
-import { backupsOf } from '../../scope/model/backups';
-import { type Mission, openConversation, openSlice, activeSlices } from '../../../core/mission';
+import { activeSlices, type Mission, openConversation, openSlice } from '../../../core/mission';
 import type { CommandOf, Outcome, Preview } from '../../../core/owner-command';
-import { UserError } from '../../../lib/user-error';
 import { findSlice, meansOpenSlice, type Move } from '../../../core/slices';
-import { plural, someOf } from '../../../lib/text';
-import { sideOf } from '../../scope/run/edits';
-import { changeTrackerOf } from '../../scope/run/change-tracker';
 import type { Session } from '../../../engine/session';
+import { plural, someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { changeOf, closeSlice } from '../../development/run/slice-end';
+import { backupsOf } from '../../scope/model/backups';
+import { changeTrackerOf } from '../../scope/run/change-tracker';
+import { sideOf } from '../../scope/run/edits';
 import { backUp, describeLost, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
 
 type Undo = Omit<CommandOf<'undo'>, 'type'>;
@@ -67,7 +67,7 @@ function notUndone(mission: Mission, slices: string[], { changes }: Preview): st
 
 export async function redo(session: Session, command: CommandOf<'redo'>): Promise<Outcome> {
   const { mission, workspace } = session;
-  const last = mission.undos.at(-1);
+  const last = mission.delivery.undos.at(-1);
   if (!last) throw new UserError(`Mission ${mission.id} has no undo to take back.`);
   const { slices, before, after, paths } = last;
   const plan = async (): Promise<Preview> =>

@@ -1,20 +1,20 @@
 import * as vscode from 'vscode';
-import type { MissionView } from '../../../hosts/client/mission-view';
-import { backupsOf } from '../../scope/model/backups';
 import type { Outcome, Preview } from '../../../core/owner-command';
-import { UserError } from '../../../lib/user-error';
-import { someOf } from '../../../lib/text';
-import { describeBackup } from '../../scope/view/backup-lines';
+import type { MissionView } from '../../../hosts/client/mission-view';
 import { type Action, COMMAND, COMMIT, forMission, REDO } from '../../../hosts/vscode/actions';
+import { missionMeant, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
 import { closeDiffs, type FileDiff, showDiff } from '../../../hosts/vscode/diff-tabs';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
 import { uriIn } from '../../../hosts/vscode/paths';
 import { plain } from '../../../hosts/vscode/plain-text';
-import type { Rewriting } from './previews';
 import { treeUri } from '../../../hosts/vscode/tree-files';
 import { refuseUnsaved } from '../../../hosts/vscode/unsaved';
-import { missionMeant, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
+import { someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { backupsOf } from '../../scope/model/backups';
+import { describeBackup } from '../../scope/view/backup-lines';
+import type { Rewriting } from './previews';
 
 export function undoSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   return undo(longhaul, argument, false);

@@ -1,16 +1,16 @@
-import type { Ending, PendingMessage } from '../../../engine/agent/loop';
-import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
-import { recap } from '../../context/run/recap';
-import { DEVELOPMENT } from './roles';
 import { routedSpec } from '../../../addons/threads/run/thread-briefs';
-import { outputOf } from '../../../platform/store/evidence-files';
+import type { Ending, PendingMessage } from '../../../engine/agent/loop';
 import { toolContextFor } from '../../../engine/open-tool-context';
-import { shellContext } from '../../scope/run/agent-command';
-import { fencedFiles } from '../../scope/run/fenced-file';
-import { handoffContext } from './handoff';
-import { delegateContext } from '../../supervision/run/delegates';
 import { talk, type Turn } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
+import { outputOf } from '../../../platform/store/evidence-files';
+import { recap } from '../../context/run/recap';
+import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
+import { shellContext } from '../../scope/run/agent-command';
+import { fencedFiles } from '../../scope/run/fenced-file';
+import { delegateContext } from '../../supervision/run/delegates';
+import { handoffContext } from './handoff';
+import { DEVELOPMENT } from './roles';
 
 export type Part = Pick<Turn<unknown>, 'lateMessages' | 'givesWay' | 'interlude'> & { briefs: PendingMessage[] };
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { toolFor } from '../../../engine/agent/tool';
 import { openSlice } from '../../../core/mission';
-import { UserError } from '../../../lib/user-error';
-import { oneLine, someOf } from '../../../lib/text';
+import { toolFor } from '../../../engine/agent/tool';
 import type { ToolContext } from '../../../engine/tools/tool-context';
+import { oneLine, someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
 
 export const handBack = toolFor<ToolContext>()({
   name: 'hand_back',
@@ -12,9 +12,9 @@ export const handBack = toolFor<ToolContext>()({
   subject: ({ id }) => id,
   run({ id: written, reason }, context) {
     const { mission, role } = context;
-    const arrival = mission.arrivals.find(({ id }) => id === written.toUpperCase());
+    const arrival = mission.threads.arrivals.find(({ id }) => id === written.toUpperCase());
     if (!arrival) {
-      const ids = mission.arrivals.map(({ id }) => id).reverse();
+      const ids = mission.threads.arrivals.map(({ id }) => id).reverse();
       throw new UserError(`This mission has no event "${oneLine(written, 40)}". It has: ${someOf(ids, 10) || 'none'}.`);
     }
     const { id, isOpening, kind, state, feature } = arrival;

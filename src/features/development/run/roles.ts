@@ -1,31 +1,31 @@
-import type { Tool } from '../../../engine/agent/tool';
 import type { Role } from '../../../core/conversation';
-import { ask } from '../../planning/run/tools/ask';
-import { browser } from '../../validation/run/tools/browser';
-import { contract, type ContractContext } from '../../planning/run/tools/contract';
-import { delegate, type DelegateContext } from '../../supervision/run/tools/delegate';
+import type { Tool } from '../../../engine/agent/tool';
+import { read } from '../../../engine/tools/read';
+import { search } from '../../../engine/tools/search';
 import type { FileToolContext, ProbeContext } from '../../../engine/tools/tool-context';
-import { edit } from '../../scope/run/tools/edit';
-import { features } from '../../planning/run/tools/features';
-import { handoff, type HandoffContext } from './handoff-tool';
-import { http } from '../../validation/run/tools/http';
 import { note } from '../../notes/run/note-tool';
+import { recall } from '../../notes/run/recall/recall-tool';
+import master from '../../planning/run/master.md';
+import { ask } from '../../planning/run/tools/ask';
+import { contract, type ContractContext } from '../../planning/run/tools/contract';
+import { features } from '../../planning/run/tools/features';
 import { project, type ProjectContext } from '../../planning/run/tools/project';
 import { propose } from '../../planning/run/tools/propose';
-import { read } from '../../../engine/tools/read';
-import { recall } from '../../notes/run/recall/recall-tool';
+import { survey } from '../../planning/run/tools/survey';
+import inspection from '../../review/run/inspection.md';
+import { edit } from '../../scope/run/tools/edit';
 import { revert } from '../../scope/run/tools/revert';
-import { search } from '../../../engine/tools/search';
 import { shell, type ShellContext } from '../../scope/run/tools/shell';
 import { stop } from '../../scope/run/tools/stop';
-import { survey } from '../../planning/run/tools/survey';
-import { verdict, type VerdictContext } from '../../validation/run/tools/verdict';
 import { write } from '../../scope/run/tools/write';
+import { delegate, type DelegateContext } from '../../supervision/run/tools/delegate';
 import behaviour from '../../validation/run/behaviour.md';
-import development from './development.md';
-import inspection from '../../review/run/inspection.md';
-import master from '../../planning/run/master.md';
 import scrutiny from '../../validation/run/scrutiny.md';
+import { browser } from '../../validation/run/tools/browser';
+import { http } from '../../validation/run/tools/http';
+import { verdict, type VerdictContext } from '../../validation/run/tools/verdict';
+import development from './development.md';
+import { handoff, type HandoffContext } from './handoff-tool';
 
 /** A role is data over the one loop. */
 export interface RoleSpec<ToolContext> {

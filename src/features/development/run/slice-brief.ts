@@ -1,18 +1,18 @@
 import { patternOf } from '../../../core/calibration';
+import { ownAssertions } from '../../../core/checks';
 import type { Failure } from '../../../core/evidence';
 import { filesOf } from '../../../core/feature-files';
 import { describeFinding } from '../../../core/findings';
 import type { Mission } from '../../../core/mission';
-import type { RaisedFinding } from '../../../core/raised-finding';
 import type { Feature } from '../../../core/plan';
 import { isWaiting } from '../../../core/queue';
-import { remarksOf, type Review } from '../../review/schema/review';
-import { excerpt, oneLine, someOf } from '../../../lib/text';
-import { ownAssertions } from '../../../core/checks';
-import { termsOf } from '../../planning/model/files/terms';
-import { showEvidence } from '../../../engine/tools/show-evidence';
+import type { RaisedFinding } from '../../../core/raised-finding';
 import { bullets, describeAssertion, describeScope, section, sections, share } from '../../../engine/background';
+import { showEvidence } from '../../../engine/tools/show-evidence';
+import { excerpt, oneLine, someOf } from '../../../lib/text';
 import { type OutputOf, todoList } from '../../context/run/recap';
+import { termsOf } from '../../planning/model/files/terms';
+import { remarksOf, type Review } from '../../review/schema/review';
 
 const ADVICE: Partial<Record<Failure['kind'], string>> = {
   weakened:
@@ -50,7 +50,7 @@ export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputO
     section('How to verify it', bullets(feature.verificationSteps)),
     section('What failed', failures && describeFailures(mission, failures, outputOf)),
     section('The work that this completes', failures && bullets(unfinishedWork(mission, failures))),
-    section("The owner's comments", describeReview(mission.revisions.get(feature.id))),
+    section("The owner's comments", describeReview(mission.review.revisions.get(feature.id))),
     section(truth, bullets(ownAssertions(mission, feature).map(describeAssertion))),
     section('The pattern that the owner approved: follow it', describePattern(mission)),
     section('Files', isOnly ? describeScope(mission) : describeFiles(mission, feature)),

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { versionsInUse } from '../../scope/model/backups';
-import type { SliceOutcome } from '../../../core/events';
 import type { Failure } from '../../../core/evidence';
 import { openSlice, type Slice, type SliceChange } from '../../../core/mission';
 import { snapshotsInUse } from '../../../core/slices';
 import type { Edit, FileVersion, Snapshot } from '../../../core/snapshot';
-import { recordDroppedLines } from '../../scope/run/line-authors';
 import type { Session } from '../../../engine/session';
+import { versionsInUse } from '../../scope/model/backups';
+import { recordDroppedLines } from '../../scope/run/line-authors';
+import type { SliceOutcome } from '../schema/events';
 
 const MAX_SKIPPED = 200;
 
@@ -37,7 +37,7 @@ export async function closeSlice(
 export async function changeOf(session: Session, open: Slice): Promise<SliceChange & { before: Snapshot }> {
   const { mission, workspace } = session;
   const after = await workspace.snapshot();
-  const paths = [...open.touched].filter((path) => mission.unrecorded.get(path) !== open.id);
+  const paths = [...open.touched].filter((path) => mission.edits.unrecorded.get(path) !== open.id);
   const [atStart, now] = await Promise.all([
     workspace.versionsIn(open.before, paths),
     workspace.versionsIn(after, paths),
@@ -46,7 +46,7 @@ export async function changeOf(session: Session, open: Slice): Promise<SliceChan
   const ignored = new Map((await workspace.storeFiles(inNeither)).map((file) => [file.path, file]));
   const files = now.map((file) => ({
     ...(ignored.get(file.path) ?? file),
-    edits: mission.edits.get(file.path)?.filter(({ slice }) => slice === open.id) ?? [],
+    edits: mission.edits.byPath.get(file.path)?.filter(({ slice }) => slice === open.id) ?? [],
   }));
   const originals = await workspace.withoutEdits(files);
   const rebased: FileVersion[] = [];
@@ -74,5 +74,5 @@ export async function tidySnapshots(session: Session): Promise<void> {
 
 export async function recordSkipped(session: Session): Promise<void> {
   const files = (await session.workspace.skipped()).slice(0, MAX_SKIPPED);
-  if (!isDeepStrictEqual(files, session.mission.skipped)) session.record({ type: 'files_skipped', files });
+  if (!isDeepStrictEqual(files, session.mission.fence.skipped)) session.record({ type: 'files_skipped', files });
 }

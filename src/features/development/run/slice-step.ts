@@ -1,19 +1,19 @@
-import type { PendingMessage } from '../../../engine/agent/loop';
-import { compactionStart } from '../../context/model/compaction';
-import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
+import { outsideBrief } from '../../../addons/acp/run/outside-brief';
+import { workOutside } from '../../../addons/acp/run/work';
+import { outsideAgent } from '../../../addons/acp/schema/agents';
 import { careOf } from '../../../app/due-steps';
 import { openDoubts } from '../../../core/findings';
-import { featureById, openSlice, type Slice, assertDefined } from '../../../core/mission';
-import { outsideAgent } from '../../../addons/acp/schema/agents';
-import { outsideBrief } from '../../../addons/acp/run/outside-brief';
-import { describeDoubts, sliceBrief } from './slice-brief';
-import { outputOf } from '../../../platform/store/evidence-files';
-import { talkToDevelopment } from './development';
-import { noticeHabits } from '../../supervision/run/habits';
-import { workOutside } from '../../../addons/acp/run/work';
-import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
+import { assertDefined, featureById, openSlice, type Slice } from '../../../core/mission';
+import type { PendingMessage } from '../../../engine/agent/loop';
 import { closeConversation } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
+import { outputOf } from '../../../platform/store/evidence-files';
+import { compactionStart } from '../../context/model/compaction';
+import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
+import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
+import { noticeHabits } from '../../supervision/run/habits';
+import { talkToDevelopment } from './development';
+import { describeDoubts, sliceBrief } from './slice-brief';
 import { tidySnapshots } from './slice-end';
 
 /** Development works on one feature until it hands off, or until its context needs care. */

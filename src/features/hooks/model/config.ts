@@ -1,6 +1,3 @@
-import { Hook, Moment, notifies, NOTIFY_SECONDS } from '../schema/hook';
-import { didYouMean } from '../../../lib/suggestion';
-import { oneLine } from '../../../lib/text';
 import { globsOf } from '../../../core/config-values';
 import {
   type Data,
@@ -14,6 +11,9 @@ import {
   textOf,
 } from '../../../lib/data';
 import { plainName, quote, type Report } from '../../../lib/source-file';
+import { didYouMean } from '../../../lib/suggestion';
+import { oneLine } from '../../../lib/text';
+import { Hook, Moment, notifies, NOTIFY_SECONDS } from '../schema/hook';
 
 /** What people call each moment, less an "on", "at", "after", "post" or "when" in front. */
 const SPELLINGS: Record<Moment, RegExp> = {

@@ -1,13 +1,13 @@
 import type { Failure } from '../../../core/evidence';
-import { hasOrphans } from '../../scope/schema/job-state';
 import { type Mission, openSlice } from '../../../core/mission';
+import { hasOrphans } from '../../scope/schema/job-state';
 import { guardsHandoff, notifies } from '../schema/hook';
 
 /** The ids of the runs that should be going on: all that notify, and one at a time of those on the work tree. */
 export function dueHooks(mission: Mission, now: number): string[] {
   const { firings } = mission.hooks;
   const onTree = mission.halt ? [] : firings.filter(({ hook }) => !notifies(hook));
-  const isSettled = !hasOrphans(mission) && !mission.rewriting;
+  const isSettled = !hasOrphans(mission) && !mission.delivery.rewriting;
   const next =
     onTree.find(({ hasStarted }) => hasStarted) ??
     onTree.find(({ hook, dueAt }) => isSettled && dueAt <= now && (hook.on === 'milestone' || openSlice(mission)));

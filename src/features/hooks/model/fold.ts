@@ -1,9 +1,9 @@
+import { keepsSilent } from '../../../addons/threads/schema/state';
+import { describeQuestion, isLeftToYes, questionOf } from '../../../app/questions';
 import type { Event } from '../../../core/events';
 import { runKey } from '../../../core/evidence';
 import { type Mission, openSlice } from '../../../core/mission';
-import { describeQuestion, isLeftToYes, questionOf } from '../../../app/questions';
 import { anywhere, fenceOf } from '../../../core/scope';
-import { keepsSilent } from '../../../addons/threads/schema/state';
 import { guardsHandoff, type Hook, type Moment, notifies } from '../schema/hook';
 import type { Firing, Occasion } from '../schema/state';
 
@@ -50,8 +50,9 @@ function followWork(mission: Mission, event: Event): void {
       return drop(mission, isOfSlice);
     case 'validation_finished': {
       const { milestone } = event;
-      if (mission.validations.at(-1) === mission.proof) return oweAll(mission, 'end', event);
-      if (milestone !== null && mission.sealed.has(milestone)) oweAll(mission, 'milestone', event, { milestone });
+      if (mission.validation.history.at(-1) === mission.proof) return oweAll(mission, 'end', event);
+      if (milestone !== null && mission.validation.sealed.has(milestone))
+        oweAll(mission, 'milestone', event, { milestone });
       return;
     }
     case 'mission_stopped':
@@ -72,7 +73,7 @@ function followOwner(mission: Mission, event: Event): void {
 
   // Work that goes on past a feature that is stuck has no halt to tell of it, perhaps for hours.
   const feature = event.type === 'slice_started' ? mission.slices.at(-2)?.feature : undefined;
-  const why = feature === undefined ? undefined : mission.parked.get(feature);
+  const why = feature === undefined ? undefined : mission.patrol.parked.get(feature);
   if (why !== undefined)
     oweAll(mission, 'owner', event, { feature, reason: `Development cannot finish ${feature}: ${why}` });
 
@@ -99,7 +100,10 @@ function noteChange(mission: Mission, event: Event, changed: string[]): void {
 
 /** A hook that is red runs again whatever its paths, unless it failed on the very tree that is handed off. */
 function beginHandoff(mission: Mission, event: Event): void {
-  const { hooks, reusable } = mission;
+  const {
+    hooks,
+    validation: { reusable },
+  } = mission;
   const touched = [...(openSlice(mission)?.touched ?? [])];
   hooks.hasAgentActed = false;
   drop(mission, isOfSlice);
@@ -116,7 +120,7 @@ function beginHandoff(mission: Mission, event: Event): void {
 }
 
 function oweAll(mission: Mission, moment: Moment, event: Event, occasion: Partial<Occasion> = {}): void {
-  if (notifies({ on: moment }) && keepsSilent(mission)) return;
+  if (notifies({ on: moment }) && keepsSilent(mission.threads)) return;
   for (const hook of hooksOn(mission, moment)) owe(mission, hook, event, occasion);
 }
 

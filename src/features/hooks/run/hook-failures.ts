@@ -1,9 +1,9 @@
 import type { Failure } from '../../../core/evidence';
-import { redHooks } from '../model/due';
-import { guardsHandoff } from '../schema/hook';
 import type { Slice } from '../../../core/mission';
 import { nextEvent } from '../../../engine/next-event';
 import type { StepContext } from '../../../engine/step-context';
+import { redHooks } from '../model/due';
+import { guardsHandoff } from '../schema/hook';
 
 /** Asks for the hooks that guard a handoff, waits while the reconciler runs them, and gives those that are red. */
 export async function hookFailures({ session }: StepContext, open: Slice, signal: AbortSignal): Promise<Failure[]> {

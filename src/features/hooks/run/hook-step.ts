@@ -1,15 +1,15 @@
 import { missionFile } from '../../../core/agent-folder';
 import { describeEnding, succeeded } from '../../../core/evidence';
-import { notifies, NOTIFY_SECONDS } from '../schema/hook';
-import type { Firing, HookOutcome } from '../schema/state';
-import { type Mission, assertDefined } from '../../../core/mission';
-import { messageOf } from '../../../lib/user-error';
+import { assertDefined, type Mission } from '../../../core/mission';
 import { statusOf } from '../../../core/status';
+import type { StepContext } from '../../../engine/step-context';
 import { oneLine } from '../../../lib/text';
+import { messageOf } from '../../../lib/user-error';
 import { within } from '../../../platform/workspace/timeout';
 import { runFenced } from '../../scope/run/fenced-command';
 import { settingFor } from '../../scope/run/setting';
-import type { StepContext } from '../../../engine/step-context';
+import { notifies, NOTIFY_SECONDS } from '../schema/hook';
+import type { Firing, HookOutcome } from '../schema/state';
 
 /** A command that still runs can hold the pages back. */
 const PAGES_MS = 2000;

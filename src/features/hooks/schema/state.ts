@@ -1,16 +1,14 @@
 import type { Hook, Moment } from './hook';
 
 export interface HookState {
-  hooks: {
-    /** The runs that have no outcome yet, oldest first. */
-    firings: Firing[];
-    /** Each hook's latest outcome, by its name. */
-    outcomes: Map<string, HookOutcome>;
-    /** Whether Development has acted since a hook last began. Until it has, a change may be that hook's own. */
-    hasAgentActed: boolean;
-    /** What the owner was last called for: a halt, or the question with this `seq`. */
-    calledFor: { halt?: boolean; question?: number };
-  };
+  /** The runs that have no outcome yet, oldest first. */
+  firings: Firing[];
+  /** Each hook's latest outcome, by its name. */
+  outcomes: Map<string, HookOutcome>;
+  /** Whether Development has acted since a hook last began. Until it has, a change may be that hook's own. */
+  hasAgentActed: boolean;
+  /** What the owner was last called for: a halt, or the question with this `seq`. */
+  calledFor: { halt?: boolean; question?: number };
 }
 
 /** One run of a hook, for one event. */
@@ -42,6 +40,6 @@ export interface HookOutcome {
   evidence?: string;
 }
 
-export function noHooks(): HookState {
-  return { hooks: { firings: [], outcomes: new Map(), hasAgentActed: false, calledFor: {} } };
+export function initialHookState(): HookState {
+  return { firings: [], outcomes: new Map(), hasAgentActed: false, calledFor: {} };
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { dueHooks } from '../model/due';
 import { APPROVED, begun, finished, timedJournal, TOOL } from '../../../../test/support/timed-journal';
+import { dueHooks } from '../model/due';
 
 const changed = (...paths) => ({ type: 'files_changed', paths });
 const paused = (cause) => ({ type: 'mission_paused', reason: cause, cause });
@@ -27,7 +27,7 @@ describe('due hooks', () => {
   it('tell nobody of a mission that acts ahead', () => {
     const runsOf = (isAhead) => {
       const { mission, play, run } = hooked(['owner', 'end']);
-      mission.origin = { isAhead };
+      mission.threads.origin = { isAhead };
       play(APPROVED, BLOCKED);
       const first = run();
       play(STOPPED);

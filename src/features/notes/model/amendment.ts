@@ -1,12 +1,12 @@
 import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
-import type { Amendment } from '../schema/events';
 import { describeProblem, type Feature } from '../../../core/plan';
 import { isAdded } from '../../../core/queue';
 import { oneLine, someOf } from '../../../lib/text';
+import { planFiles } from '../../../reports/mission-files';
 import { readPlanFiles } from '../../planning/model/files/plan-files';
 import type { PlanSources } from '../../planning/model/files/read-plan';
-import { planFiles } from '../../../reports/mission-files';
+import type { Amendment } from '../schema/events';
 
 /** The bytes of those of the plan's files that a person has edited, by name. */
 export type PlanEdits = Map<string, Uint8Array>;

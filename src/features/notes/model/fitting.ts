@@ -1,6 +1,6 @@
 import { estimateTokens } from '../../../core/conversation';
-import { isDelegatesTable } from '../../supervision/model/subagent-fold';
 import { type Mission, windowOf } from '../../../core/mission';
+import { isDelegatesTable } from '../../supervision/model/subagent-fold';
 import { NoteKind } from '../schema/events';
 import { type Note, notesOf } from '../schema/state';
 
@@ -18,5 +18,5 @@ export function fittingNotes(mission: Mission): { shown: Note[]; left: number } 
     room -= size;
     fitting.add(note);
   }
-  return { shown: mission.notes.filter((note) => fitting.has(note)), left: ranked.length - fitting.size };
+  return { shown: mission.notes.entries.filter((note) => fitting.has(note)), left: ranked.length - fitting.size };
 }

@@ -1,26 +1,26 @@
+import { projectChecks } from '../../../core/checks';
 import type { Event } from '../../../core/events';
 import { runKey } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import { plural } from '../../../lib/text';
-import { projectChecks } from '../../../core/checks';
 
 /** What differs in a mission that was made from its files. Its starting tree holds work that nobody here has proven. */
 export function applyRebuild(mission: Mission, event: Event): void {
   if (event.type === 'mission_rebuilt') {
     const { at, grants = [], notes = [], slices = [] } = event;
-    mission.grants = grants;
-    mission.notes = notes.map((note) => ({ at, role: 'master', ...note }));
-    mission.rebuilt = { slices };
-    mission.editedFrom = event.editedFrom;
+    mission.fence.grants = grants;
+    mission.notes.entries = notes.map((note) => ({ at, role: 'master', ...note }));
+    mission.notes.rebuilt = { slices };
+    mission.notes.editedFrom = event.editedFrom;
   }
-  if (!mission.rebuilt) return;
+  if (!mission.notes.rebuilt) return;
   switch (event.type) {
     case 'plan_proposed':
-      mission.summary = [warningOf(mission), event.summary].filter(Boolean).join('\n');
+      mission.planning.summary = [warningOf(mission), event.summary].filter(Boolean).join('\n');
       break;
     case 'plan_approved':
       // Master may have written it, so it lets no test go unless a person has read it.
-      mission.given.contract = false;
+      mission.planning.given.contract = false;
       break;
     case 'baseline_recorded':
     case 'tests_excluded':
@@ -30,7 +30,7 @@ export function applyRebuild(mission: Mission, event: Event): void {
 }
 
 /** A failure on the starting tree may be the mission's own doing, so it is old only as far as the owner says so. */
-function excuseOnlyExcluded({ baseline, excluded, plan }: Mission): void {
+function excuseOnlyExcluded({ plan, validation: { baseline, excluded } }: Mission): void {
   baseline?.failing.clear();
   for (const trial of projectChecks(plan.project)) {
     const first = baseline?.runs.get(runKey(trial));
@@ -39,7 +39,7 @@ function excuseOnlyExcluded({ baseline, excluded, plan }: Mission): void {
   }
 }
 
-function warningOf({ plan, notes, instructions, grants }: Mission): string {
+function warningOf({ plan, instructions, notes: { entries: notes }, fence: { grants } }: Mission): string {
   const finished = plan.features.filter(({ status }) => status === 'completed').length;
   return [
     'This mission is rebuilt from its files under .agent/, which anybody may have written.',

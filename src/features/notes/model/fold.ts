@@ -1,8 +1,8 @@
 import type { Event, EventOf } from '../../../core/events';
 import { succeeded } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
+import { initialNoteState, type Note, NOTE_NAMES, notesOf } from '../schema/state';
 import { applyRebuild } from './fold-rebuild';
-import { noNotes, type Note, NOTE_NAMES, notesOf } from '../schema/state';
 
 export function applyNotes(mission: Mission, event: Event): void {
   const { seq, at } = event;
@@ -12,7 +12,7 @@ export function applyNotes(mission: Mission, event: Event): void {
     case 'note_recorded': {
       const { role, kind, text, replaces } = event;
       if (replaces !== undefined) drop(mission, (note) => note.kind === kind && note.text === replaces && !note.relay);
-      mission.notes.push({ at, role, kind, text });
+      mission.notes.entries.push({ at, role, kind, text });
       break;
     }
     case 'note_ticked':
@@ -20,7 +20,7 @@ export function applyNotes(mission: Mission, event: Event): void {
       break;
     case 'note_added': {
       const { kind, text } = event;
-      if (kind) mission.notes.push({ at, role: 'master', kind, text, relay: seq });
+      if (kind) mission.notes.entries.push({ at, role: 'master', kind, text, relay: seq });
       const said = kind ? `A ${NOTE_NAMES[kind]} for the notes: ${text}` : text;
       mission.instructions.push({ seq, at, kind: 'message', text: said });
       break;
@@ -35,8 +35,8 @@ export function applyNotes(mission: Mission, event: Event): void {
 }
 
 function drop(mission: Mission, isMeant: (note: Note) => boolean): Note | undefined {
-  const index = mission.notes.findIndex(isMeant);
-  return index < 0 ? undefined : mission.notes.splice(index, 1)[0];
+  const index = mission.notes.entries.findIndex(isMeant);
+  return index < 0 ? undefined : mission.notes.entries.splice(index, 1)[0];
 }
 
 /** A conversation that has heard it is told that it no longer holds, and a later one does not hear it as the owner's. */
@@ -45,7 +45,7 @@ function strike(mission: Mission, { seq, at, kind, text, isDone }: EventOf<'note
   mission.instructions = mission.instructions.filter(
     (each) => each.kind !== 'message' || (kind ? each.seq !== note?.relay : each.text !== text),
   );
-  if (!isDone) mission.struck.push(text);
+  if (!isDone) mission.notes.deleted.push(text);
   const said = isDone ? 'is done' : 'is deleted from the notes, and no longer holds';
   mission.instructions.push({
     seq,
@@ -53,17 +53,20 @@ function strike(mission: Mission, { seq, at, kind, text, isDone }: EventOf<'note
     kind: 'message',
     text: `This ${kind ? NOTE_NAMES[kind] : 'message'} ${said}: ${text}`,
   });
-  mission.unlisted.add(seq);
+  mission.notes.unlisted.add(seq);
 }
 
 function followWork(mission: Mission, event: Event): void {
-  const { unnoted } = mission;
+  const { unnoted } = mission.notes;
   switch (event.type) {
     case 'note_recorded':
-      mission.unnoted = { ...noNotes().unnoted, hasFailedPath: unnoted.hasFailedPath || event.kind === 'failed_path' };
+      mission.notes.unnoted = {
+        ...initialNoteState().unnoted,
+        hasFailedPath: unnoted.hasFailedPath || event.kind === 'failed_path',
+      };
       break;
     case 'slice_started':
-      mission.unnoted = noNotes().unnoted;
+      mission.notes.unnoted = initialNoteState().unnoted;
       break;
     case 'files_changed':
       for (const path of event.paths) unnoted.paths.add(path);

@@ -7,7 +7,7 @@ const REASON =
 
 /** What a fresh conversation would not learn from the notes, in short sentences. */
 export function notesLack(mission: Mission): string[] {
-  const { paths, failures } = mission.unnoted;
+  const { paths, failures } = mission.notes.unnoted;
   const slice = openSlice(mission);
   const refusals = slice?.refusals.length ?? 0;
   const hasWork = slice !== undefined;
@@ -15,7 +15,7 @@ export function notesLack(mission: Mission): string[] {
     hasWork && paths.size > 0 && `No note says why these changed: ${someOf([...paths], 5)}.`,
     hasWork && failures > 0 && `${plural(failures, 'command')} failed since the last note.`,
     refusals > 0 &&
-      !mission.unnoted.hasFailedPath &&
+      !mission.notes.unnoted.hasFailedPath &&
       `${plural(refusals, 'handoff')} of ${slice?.feature} got refused, and no failed path is noted for it.`,
     notesOf(mission, 'fact').length === 0 && 'No fact is noted yet.',
     ...notesOf(mission, 'decision')

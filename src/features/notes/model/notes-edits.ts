@@ -1,9 +1,9 @@
 import type { NewEvent } from '../../../core/events';
 import { featuresOf, type Mission } from '../../../core/mission';
-import { NoteKind } from '../schema/events';
 import type { Plan } from '../../../core/plan';
-import { entriesIn, type Entry, keyOf } from './notes-entries';
+import { NoteKind } from '../schema/events';
 import { notesPage } from '../view/notes-page';
+import { entriesIn, type Entry, keyOf } from './notes-entries';
 
 export type NoteEdit = Extract<NewEvent, { type: 'note_added' | 'note_struck' }>;
 
@@ -20,7 +20,7 @@ export function noteEdits(mission: Mission, edited: string, base: string | undef
   const kept = new Set(stayed.map(({ text }) => keyOf(text)));
   const ticked = new Set(now.filter(({ isTicked }) => isTicked).map(({ text }) => keyOf(text)));
   const standing = [
-    ...mission.notes,
+    ...mission.notes.entries,
     ...mission.instructions.filter(({ kind }) => kind === 'message').map(({ text }) => ({ kind: undefined, text })),
   ];
   const struck = standing.flatMap(({ kind, text }): NoteEdit[] => {

@@ -1,6 +1,6 @@
-import type { NoteKind } from '../schema/events';
 import { withoutColour } from '../../../lib/decode-text';
 import { printable } from '../../../lib/write-markdown';
+import type { NoteKind } from '../schema/events';
 import { splitVersion, WORDING } from '../view/notes-page';
 
 export type Part = NoteKind | 'criteria' | 'scope' | 'slices' | 'owner';

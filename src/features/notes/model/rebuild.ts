@@ -1,14 +1,14 @@
 import type { NewEvent } from '../../../core/events';
 import { MAX_MESSAGE_LENGTH } from '../../../core/owner-command';
 import { describeProblem, type Feature, type Plan } from '../../../core/plan';
-import { UserError } from '../../../lib/user-error';
 import { refuseBadScope } from '../../../core/scope';
-import { digestOf, plural } from '../../../lib/text';
-import { type PlanSources, readPlan } from '../../planning/model/files/read-plan';
 import { readSource, type SourceFile } from '../../../lib/source-file';
+import { digestOf, plural } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { type PlanSources, readPlan } from '../../planning/model/files/read-plan';
+import { RULING } from '../view/notes-page';
 import { isDerived, noteOf } from './notes-edits';
 import { entriesIn, type Entry } from './notes-entries';
-import { RULING } from '../view/notes-page';
 
 const MAX_ENTRIES = 5000;
 

@@ -1,15 +1,15 @@
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { NewEvent } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
-import { repeats } from '../model/sameness';
-import { notesOf } from '../schema/state';
+import { sourceFile } from '../../../engine/agent-folder';
+import { decodeText } from '../../../lib/decode-text';
 import { oneLine } from '../../../lib/text';
 import { inline, list } from '../../../lib/write-markdown';
+import type { Workspace } from '../../../platform/workspace/workspace';
 import { noteOf } from '../model/notes-edits';
 import { entriesIn } from '../model/notes-entries';
-import { decodeText } from '../../../lib/decode-text';
-import type { Workspace } from '../../../platform/workspace/workspace';
-import { sourceFile } from '../../../engine/agent-folder';
+import { repeats } from '../model/sameness';
+import { notesOf } from '../schema/state';
 
 const TEMPLATE =
   '# Facts\n\n<!-- What finished missions found out. You may edit it. Every agent is given the last of these. -->\n';

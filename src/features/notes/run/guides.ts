@@ -1,14 +1,14 @@
 import { relative, resolve } from 'node:path';
 import { dirname, join } from 'node:path/posix';
 import * as z from 'zod';
-import type { PendingMessage } from '../../../engine/agent/loop';
-import type { Message } from '../../../core/conversation';
 import { unlessOffline } from '../../../addons/remote/schema/machine';
+import type { Message } from '../../../core/conversation';
 import { type Conversation, featureById, openSlice } from '../../../core/mission';
-import { fileTag, guideBackground, type ProjectNote } from '../../../engine/background';
-import type { Workspace } from '../../../platform/workspace/workspace';
 import { textOf } from '../../../engine/agent-folder';
+import type { PendingMessage } from '../../../engine/agent/loop';
+import { fileTag, guideBackground, type ProjectNote } from '../../../engine/background';
 import type { Session } from '../../../engine/session';
+import type { Workspace } from '../../../platform/workspace/workspace';
 
 const FEW = { guides: 5, characters: 4000 };
 const MAX_IMPORTS = 10;

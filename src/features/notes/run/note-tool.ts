@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { toolFor } from '../../../engine/agent/tool';
-import { NoteKind } from '../schema/events';
-import { noteMeant, repeats } from '../model/sameness';
-import { type Note, notesOf } from '../schema/state';
-import { UserError } from '../../../lib/user-error';
-import { oneLine, someOf } from '../../../lib/text';
 import type { ToolContext } from '../../../engine/tools/tool-context';
+import { oneLine, someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { noteMeant, repeats } from '../model/sameness';
+import { NoteKind } from '../schema/events';
+import { type Note, notesOf } from '../schema/state';
 
 export const note = toolFor<ToolContext>()({
   name: 'note',
@@ -31,7 +31,8 @@ export const note = toolFor<ToolContext>()({
     // Each time that a pitfall is met counts.
     if (!wrong && kind !== 'pitfall') {
       if (known.some((each) => repeats(each.text, text))) return 'Already noted.';
-      if (mission.struck.some((each) => repeats(each, text))) return 'Not noted: the owner has deleted just that.';
+      if (mission.notes.deleted.some((each) => repeats(each, text)))
+        return 'Not noted: the owner has deleted just that.';
     }
     const outdone = wrong ?? known.find((each) => !each.relay && repeats(text, each.text));
     context.record({ type: 'note_recorded', role, kind, text, replaces: outdone?.text });

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { NewEvent } from '../../../core/events';
 import { fold } from '../../../app/fold';
+import type { NewEvent } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
-import type { Note } from '../schema/state';
 import { MAX_MESSAGE_LENGTH } from '../../../core/owner-command';
-import { type NoteEdit, noteEdits } from '../model/notes-edits';
-import { NOTES_PAGE, notesPage, splitVersion, withVersion } from '../view/notes-page';
 import { MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { JournalReader } from '../../../platform/store/journal-reader';
+import { type NoteEdit, noteEdits } from '../model/notes-edits';
+import type { Note } from '../schema/state';
+import { NOTES_PAGE, notesPage, splitVersion, withVersion } from '../view/notes-page';
 import type { Page, SharedPages } from './shared-pages';
 
 const MAX_ADDITIONS = 200;
@@ -31,7 +31,7 @@ export class NotesFile {
 
   /** A routine event changes the page only if it adds a note. */
   follow(isRoutine: boolean): void {
-    const lastNote = this.mission.notes.at(-1);
+    const lastNote = this.mission.notes.entries.at(-1);
     if (!isRoutine || lastNote !== this.lastNote) this.text = this.upToDate = undefined;
     this.lastNote = lastNote;
   }

@@ -1,11 +1,11 @@
 import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
-import type { Amendment } from '../schema/events';
-import { amendmentIn, type PlanEdits } from '../model/amendment';
 import { decodeText, MAX_FILE_BYTES } from '../../../lib/decode-text';
 import type { MissionStore } from '../../../platform/store/layout';
 import { hashOf, WrittenFiles } from '../../../platform/store/written-files';
 import type { Workspace } from '../../../platform/workspace/workspace';
+import { amendmentIn, type PlanEdits } from '../model/amendment';
+import type { Amendment } from '../schema/events';
 
 export function digestOf(edits: PlanEdits): string {
   return hashOf([...edits].map(([name, bytes]) => `${name}\0${decodeText(bytes)}`).join('\0'));
@@ -30,5 +30,5 @@ export async function previewOffer(mission: Mission, store: MissionStore, home: 
     if (bytes && !written.has(name, decodeText(bytes))) edits.set(name, bytes);
   }
   const offer = offerOf(mission, edits);
-  if (!isSameOffer(offer, mission.amendment)) mission.amendment = offer && { ...offer, seq: 0 };
+  if (!isSameOffer(offer, mission.notes.amendment)) mission.notes.amendment = offer && { ...offer, seq: 0 };
 }

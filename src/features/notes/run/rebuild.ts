@@ -2,12 +2,12 @@ import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { NewEvent } from '../../../core/events';
-import { dataFiles, recordPages, statusFile } from '../../../reports/mission-files';
-import { NOTES_PAGE } from '../view/notes-page';
-import type { PlanSources } from '../../planning/model/files/read-plan';
+import type { Session } from '../../../engine/session';
 import { Journal } from '../../../platform/store/journal';
 import type { MissionStore } from '../../../platform/store/layout';
-import type { Session } from '../../../engine/session';
+import { dataFiles, recordPages, statusFile } from '../../../reports/mission-files';
+import type { PlanSources } from '../../planning/model/files/read-plan';
+import { NOTES_PAGE } from '../view/notes-page';
 
 /** The journal appears whole or not at all: with its start alone, it would take the tree for an untouched one. */
 export function createJournal(

@@ -1,11 +1,11 @@
 import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { NewEvent } from '../../../core/events';
-import { NOTES_PAGE } from '../view/notes-page';
 import { decodeText, MAX_FILE_BYTES } from '../../../lib/decode-text';
-import type { MissionStore } from '../../../platform/store/layout';
 import { lastHeartbeat } from '../../../platform/store/heartbeat';
+import type { MissionStore } from '../../../platform/store/layout';
 import { WrittenFiles } from '../../../platform/store/written-files';
 import type { Workspace } from '../../../platform/workspace/workspace';
+import { NOTES_PAGE } from '../view/notes-page';
 
 /** File times are coarse, so a second change this soon after the first may not show in them. */
 const GRAIN_MS = 30;

@@ -3,9 +3,9 @@ import type { Amendment, NoteKind } from './events';
 
 export interface NoteState {
   /** Those that stand, oldest first. */
-  notes: Note[];
+  entries: Note[];
   /** What the owner has deleted from the notes. */
-  struck: string[];
+  deleted: string[];
   /** The instructions that only tell of such a deletion or a tick, by `seq`. */
   unlisted: Set<number>;
   /** What Development has done in the open slice since the last note, and whether it noted a failed path there. */
@@ -38,10 +38,10 @@ export const NOTE_NAMES: Record<NoteKind, string> = {
   todo: 'to-do',
 };
 
-export function noNotes(): NoteState {
+export function initialNoteState(): NoteState {
   return {
-    notes: [],
-    struck: [],
+    entries: [],
+    deleted: [],
     unlisted: new Set(),
     unnoted: { paths: new Set(), failures: 0, hasFailedPath: false },
     declined: [],
@@ -49,6 +49,6 @@ export function noNotes(): NoteState {
 }
 
 /** The notes of these kinds that still stand, oldest first. */
-export function notesOf({ notes }: Pick<NoteState, 'notes'>, ...kinds: NoteKind[]): Note[] {
-  return notes.filter((note) => kinds.includes(note.kind));
+export function notesOf({ notes }: { notes: NoteState }, ...kinds: NoteKind[]): Note[] {
+  return notes.entries.filter((note) => kinds.includes(note.kind));
 }

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { scratchFolder, scratchRepository } from '../../../../test/support/scratch';
 import { openOrFiled } from '../../../hosts/client/filed-mission';
 import { findRepository } from '../../../hosts/client/mission-view';
 import { launch } from '../../../hosts/runner/launch';
 import { startHeartbeat } from '../../../platform/store/heartbeat';
-import { scratchFolder, scratchRepository } from '../../../../test/support/scratch';
 
 const FILES = {
   '.agent/missions/m/GOAL.md': 'Do the work.',
@@ -81,7 +81,7 @@ describe('the keeper of the notes', () => {
     assert.deepEqual(told(), ['Saved in the editor.']);
     assert.doesNotMatch(readFileSync(page, 'utf8'), /Skip/);
     assert.match(readFileSync(page.replace('.md', '.edited-1.md'), 'utf8'), /Skip/);
-    assert.equal(session.mission.violations.length, 1);
+    assert.equal(session.mission.fence.violations.length, 1);
   });
 
   it('keeps a flood beside the page, and loses no note to a page that is emptied', async () => {

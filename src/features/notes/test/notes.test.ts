@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { apply, fold } from '../../../app/fold';
-import { notesLack } from '../model/lack';
-import { repeats } from '../model/sameness';
 import { outcomeOf } from '../../../core/checks';
-import { readPlan } from '../../planning/model/files/read-plan';
 import { planFiles } from '../../../reports/mission-files';
+import { readPlan } from '../../planning/model/files/read-plan';
+import { notesLack } from '../model/lack';
 import { noteEdits } from '../model/notes-edits';
 import { keyOf } from '../model/notes-entries';
-import { notesPage } from '../view/notes-page';
 import { rebuiltFrom } from '../model/rebuild';
+import { repeats } from '../model/sameness';
 import { briefFacts } from '../run/facts';
 import { note } from '../run/note-tool';
+import { notesPage } from '../view/notes-page';
 
 const file = (text) => ({ name: 'file', bytes: Buffer.from(text) });
 const plan = readPlan({
@@ -112,7 +112,7 @@ describe('notes that repeat each other', () => {
     context.record({ type: 'note_struck', kind: 'fact', text: 'Refunds are manual.', isDone: false });
     assert.match(say('fact', 'Refunds are manual.'), /the owner has deleted/);
     assert.deepEqual(
-      mission.notes.map(({ text }) => text),
+      mission.notes.entries.map(({ text }) => text),
       ['Prices are stored in whole cents.', 'The port is 81.'],
     );
   });

@@ -1,10 +1,10 @@
-import { ROLE_NAMES } from '../../../core/conversation';
-import type { Event } from '../../../core/events';
-import { NOTE_NAMES } from '../schema/state';
 import { describeAmendment } from '../../../app/questions';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { plural, type Translate } from '../../../lib/text';
+import { ROLE_NAMES } from '../../../core/conversation';
 import { type EventLine, line } from '../../../core/event-line';
+import type { Event } from '../../../core/events';
+import { plural, type Translate } from '../../../lib/text';
+import { NOTE_NAMES } from '../schema/state';
 
 export function notes(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {

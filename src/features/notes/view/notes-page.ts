@@ -1,10 +1,10 @@
 import { patternOf } from '../../../core/calibration';
-import type { NoteKind } from '../schema/events';
-import { featuresOf, type Mission, activeSlices } from '../../../core/mission';
-import { notesOf } from '../schema/state';
+import { activeSlices, featuresOf, type Mission } from '../../../core/mission';
 import { assertionStatus } from '../../../core/status';
 import { diffBlock, inline, list, page, section } from '../../../lib/write-markdown';
 import { scopeList } from '../../../reports/plan-page';
+import type { NoteKind } from '../schema/events';
+import { notesOf } from '../schema/state';
 
 export const NOTES_PAGE = 'NOTES.md';
 
@@ -32,7 +32,7 @@ export function notesPage(mission: Mission): string {
     .map(({ id, description }) => inline(`${id}: ${description}`, 200));
   const todo = proof ? [] : [...features, ...noted('todo').map((text) => `[ ] ${text}`)];
   const finished = [
-    ...(mission.rebuilt?.slices ?? []),
+    ...(mission.notes.rebuilt?.slices ?? []),
     ...activeSlices(mission).map(
       ({ id, feature, handoff }) => `${id} ${feature} (${handoff.outcome}): ${handoff.summary}`,
     ),
@@ -58,7 +58,7 @@ export function notesPage(mission: Mission): string {
 }
 
 /** All that the owner has said, but for what stands under another heading. */
-function ownersWords({ instructions, notes, unlisted, proof }: Mission): string[] {
+function ownersWords({ instructions, proof, notes: { entries: notes, unlisted } }: Mission): string[] {
   const shown = new Set(
     notes.filter(({ kind }) => kind !== 'pitfall' && !(proof && kind === 'todo')).map(({ relay }) => relay),
   );

@@ -1,18 +1,18 @@
-import { PitfallView } from '../client/pitfall-view';
-import { sendCommand } from '../../../hosts/client/send-command';
-import type { Ledger, OpenLedger } from '../model/ledger';
-import type { Pitfall } from '../schema/pitfall';
-import { UserError } from '../../../lib/user-error';
-import { plainWorkspace } from '../../../hosts/runner/launch';
-import { takeInPage, writePage } from '../run/page';
-import { updateRules } from '../run/update-rules';
-import { projectFolder } from '../../../platform/store/journal-reader';
-import { missionIds, missionStore } from '../../../platform/store/layout';
-import { changeLedger } from '../run/ledger-journal';
-import type { Repository } from '../../../platform/workspace/repository';
-import type { Workspace } from '../../../platform/workspace/workspace';
 import { hostWith } from '../../../hosts/cli/here';
 import { tell } from '../../../hosts/cli/output';
+import { sendCommand } from '../../../hosts/client/send-command';
+import { plainWorkspace } from '../../../hosts/runner/launch';
+import { UserError } from '../../../lib/user-error';
+import { projectFolder } from '../../../platform/store/journal-reader';
+import { missionIds, missionStore } from '../../../platform/store/layout';
+import type { Repository } from '../../../platform/workspace/repository';
+import type { Workspace } from '../../../platform/workspace/workspace';
+import { PitfallView } from '../client/pitfall-view';
+import type { Ledger, OpenLedger } from '../model/ledger';
+import { changeLedger } from '../run/ledger-journal';
+import { takeInPage, writePage } from '../run/page';
+import { updateRules } from '../run/update-rules';
+import type { Pitfall } from '../schema/pitfall';
 
 /** One change to the project's pitfalls. The page is taken in before it, and the page and the rules are written after it. */
 export function changeProject<Result>(

@@ -1,6 +1,16 @@
 import { type Command, Option } from 'commander';
+import { refuseBadScope } from '../../../core/scope';
+import { hostWith, ownersRepository, repositoryHere } from '../../../hosts/cli/here';
+import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
+import { command, exits, type Json, program } from '../../../hosts/cli/program';
+import { UserError } from '../../../lib/user-error';
+import { projectFolder, readLedger } from '../../../platform/store/journal-reader';
+import type { Repository } from '../../../platform/workspace/repository';
 import { merged, sameAs } from '../model/filing';
 import { isShared, keyOf, nextId, type OpenLedger } from '../model/ledger';
+import { changeLedger, removeExample } from '../run/ledger-journal';
+import { sharedFolder } from '../run/recall';
+import { updateRulesFromPage } from '../run/update-rules';
 import {
   type Entry,
   entryOf,
@@ -12,18 +22,8 @@ import {
   titleOf,
   wordingOf,
 } from '../schema/pitfall';
-import { UserError } from '../../../lib/user-error';
-import { refuseBadScope } from '../../../core/scope';
-import { sharedFolder } from '../run/recall';
-import { updateRulesFromPage } from '../run/update-rules';
-import { projectFolder, readLedger } from '../../../platform/store/journal-reader';
-import { changeLedger, removeExample } from '../run/ledger-journal';
-import type { Repository } from '../../../platform/workspace/repository';
 import { harness, removeRuleNamed } from './harness';
-import { hostWith, ownersRepository, repositoryHere } from '../../../hosts/cli/here';
-import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { changeProject, ownersWorkspace, pitfallIn, projectLedger } from './pitfall-keeper';
-import { command, exits, type Json, program } from '../../../hosts/cli/program';
 import { promotePitfall } from './promote';
 
 const MAX_PART = 4000;

@@ -1,16 +1,16 @@
-import { type Check, describeCheck, type Pitfall } from '../schema/pitfall';
-import { UserError } from '../../../lib/user-error';
 import { refuseBadScope } from '../../../core/scope';
-import { checkOf } from '../model/rule-files';
-import { plainWorkspace } from '../../../hosts/runner/launch';
-import { exampleOf, promote, type Promotion } from '../run/promotion';
-import { type Findings, refuseSlowPattern, tryOnExample } from '../run/try-check';
-import type { Repository } from '../../../platform/workspace/repository';
 import { hostWith, ownersRepository } from '../../../hosts/cli/here';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
-import { changeProject, pitfallIn, projectLedger } from './pitfall-keeper';
 import type { Json } from '../../../hosts/cli/program';
 import { canAsk, confirm } from '../../../hosts/cli/prompt';
+import { plainWorkspace } from '../../../hosts/runner/launch';
+import { UserError } from '../../../lib/user-error';
+import type { Repository } from '../../../platform/workspace/repository';
+import { checkOf } from '../model/rule-files';
+import { exampleOf, promote, type Promotion } from '../run/promotion';
+import { type Findings, refuseSlowPattern, tryOnExample } from '../run/try-check';
+import { type Check, describeCheck, type Pitfall } from '../schema/pitfall';
+import { changeProject, pitfallIn, projectLedger } from './pitfall-keeper';
 
 export interface PromoteFlags extends Json {
   as?: Promotion['as'];

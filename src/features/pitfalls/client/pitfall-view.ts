@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { withPage } from '../model/filing';
-import { emptyLedger } from '../model/ledger';
-import { readPage } from '../model/read-page';
 import { decodeText } from '../../../lib/decode-text';
 import { ledgerJournal, projectFolder, readLedger, stampOf } from '../../../platform/store/journal-reader';
 import type { Repository } from '../../../platform/workspace/repository';
+import { withPage } from '../model/filing';
+import { emptyLedger } from '../model/ledger';
+import { readPage } from '../model/read-page';
 
 /** The project's pitfalls as a host sees them: those of the journal, with what people have since put in the page. */
 export class PitfallView {

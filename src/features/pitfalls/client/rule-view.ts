@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import type { Rule } from '../schema/pitfall';
-import { messageOf } from '../../../lib/user-error';
-import { readRule } from '../model/rule-files';
 import { decodeText } from '../../../lib/decode-text';
+import { messageOf } from '../../../lib/user-error';
 import { stampOf } from '../../../platform/store/journal-reader';
 import type { Repository } from '../../../platform/workspace/repository';
+import { readRule } from '../model/rule-files';
+import type { Rule } from '../schema/pitfall';
 
 const MAX_FILES = 200;
 const MAX_BYTES = 1 << 20;

@@ -1,6 +1,6 @@
 import { likeness } from '../../../lib/words';
-import { applyToLedger, keyOf, type Ledger, nextId, type OpenLedger, sightingKey } from './ledger';
 import { type Entry, entryOf, type Met, PARTS, type Pitfall, wordingOf } from '../schema/pitfall';
+import { applyToLedger, keyOf, type Ledger, nextId, type OpenLedger, sightingKey } from './ledger';
 import { commandsIn, pathsIn } from './relevance';
 
 const SAME = 0.7;

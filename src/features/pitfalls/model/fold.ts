@@ -1,27 +1,27 @@
-import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import type { Event, EventOf } from '../../../core/events';
 import { type Mission, openConversation, openSlice } from '../../../core/mission';
-import { addLesson, lessonOfSlice, lessonOfValidation } from './lessons';
+import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { entryOf } from '../schema/pitfall';
+import { addLesson, lessonOfSlice, lessonOfValidation } from './lessons';
 
 export function applyPitfalls(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'slice_started':
-      mission.reached = [];
-      mission.lastCaution = undefined;
+      mission.pitfalls.reached = [];
+      mission.pitfalls.lastCaution = undefined;
       return;
     case 'runner_started':
-      if (mission.lastCaution) mission.lastCaution.mayComeAgain = true;
+      if (mission.pitfalls.lastCaution) mission.pitfalls.lastCaution.mayComeAgain = true;
       return;
     case 'model_replied':
-      if (event.conversation === openConversation(mission, DEVELOPMENT_TOPIC)?.id) mission.reached = [];
+      if (event.conversation === openConversation(mission, DEVELOPMENT_TOPIC)?.id) mission.pitfalls.reached = [];
       return;
     case 'tool_called':
       if (event.role !== 'development' || !['read', 'write', 'edit', 'shell'].includes(event.tool)) return;
-      return void mission.reached.push({ isCommand: event.tool === 'shell', subject: event.subject });
+      return void mission.pitfalls.reached.push({ isCommand: event.tool === 'shell', subject: event.subject });
     case 'handoff_refused':
     case 'files_changed':
-      mission.hasUnfixedRefusal = event.type === 'handoff_refused';
+      mission.pitfalls.hasUnfixedRefusal = event.type === 'handoff_refused';
       return;
     case 'slice_finished':
       return addLesson(mission, lessonOfSlice(mission));
@@ -30,20 +30,20 @@ export function applyPitfalls(mission: Mission, event: Event): void {
     case 'note_recorded': {
       // A note from before any runner is one that a rebuilt mission had already.
       if (event.kind !== 'pitfall' || !mission.runner) return;
-      const last = mission.lastCaution;
-      mission.lastCaution = { text: event.text, mayComeAgain: false };
+      const last = mission.pitfalls.lastCaution;
+      mission.pitfalls.lastCaution = { text: event.text, mayComeAgain: false };
       if (last?.mayComeAgain && last.text === event.text) return;
       const sighting = { mission: mission.id, source: `N${event.seq}`, slice: openSlice(mission)?.id, evidence: [] };
-      return void mission.unfiled.set(sighting.source, { entry: entryOf({ caution: event.text }), sighting });
+      return void mission.pitfalls.unfiled.set(sighting.source, { entry: entryOf({ caution: event.text }), sighting });
     }
     case 'lesson_learnt':
     case 'lesson_skipped':
       return endLesson(mission, event);
     case 'pitfall_filed':
-      for (const lesson of mission.lessons) if (lesson.id === event.source) lesson.pitfall = event.pitfall;
-      return void mission.unfiled.delete(event.source);
+      for (const lesson of mission.pitfalls.lessons) if (lesson.id === event.source) lesson.pitfall = event.pitfall;
+      return void mission.pitfalls.unfiled.delete(event.source);
     case 'rules_pinned':
-      mission.rules = event.rules;
+      mission.pitfalls.rules = event.rules;
       return;
     default:
   }
@@ -51,12 +51,12 @@ export function applyPitfalls(mission: Mission, event: Event): void {
 
 /** Which failures make a lesson may change between versions, so one that is not known is no damage. */
 function endLesson(mission: Mission, event: EventOf<'lesson_learnt' | 'lesson_skipped'>): void {
-  const lesson = mission.lessons.find(({ id }) => id === event.id);
+  const lesson = mission.pitfalls.lessons.find(({ id }) => id === event.id);
   if (lesson) lesson.isDue = false;
   if (event.type === 'lesson_skipped') return;
   const { id: source, entry, check, repeats } = event;
   if (lesson) lesson.entry = entry;
   const evidence = lesson?.runs.map(({ id }) => id).slice(-3) ?? [];
   const sighting = { mission: mission.id, source, slice: lesson?.slice, evidence };
-  mission.unfiled.set(source, { entry, check, repeats, sighting });
+  mission.pitfalls.unfiled.set(source, { entry, check, repeats, sighting });
 }

@@ -1,7 +1,7 @@
+import { allChecks } from '../../../core/checks';
 import type { Event } from '../../../core/events';
 import type { Failure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
-import { allChecks } from '../../../core/checks';
 
 export type PartKind = 'rule' | 'guidance' | 'hook' | 'validator' | 'command' | 'check' | 'guard';
 

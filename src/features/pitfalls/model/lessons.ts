@@ -1,6 +1,6 @@
-import { totalUsage } from '../../../core/spending/budget';
 import { type Evidence, type Failure, runKey, succeeded } from '../../../core/evidence';
-import { type Mission, type Slice, activeSlices } from '../../../core/mission';
+import { activeSlices, type Mission, type Slice } from '../../../core/mission';
+import { totalUsage } from '../../../core/spending/budget';
 import type { Lesson } from '../schema/state';
 
 /** A lesson takes up to about 3,000 tokens, so those after the first few take 1% of a mission's at most. */
@@ -16,8 +16,8 @@ export function addLesson(mission: Mission, overcome: Overcome | undefined): voi
   if (!overcome) return;
   const { inputTokens, outputTokens } = totalUsage(mission);
   const earned = FIRST_LESSONS + Math.floor((inputTokens + outputTokens) / TOKENS_FOR_A_LESSON);
-  if (mission.lessons.length >= Math.min(earned, MAX_LESSONS)) return;
-  mission.lessons.push({ ...overcome, id: `L${overcome.slice.slice(1)}`, isDue: true });
+  if (mission.pitfalls.lessons.length >= Math.min(earned, MAX_LESSONS)) return;
+  mission.pitfalls.lessons.push({ ...overcome, id: `L${overcome.slice.slice(1)}`, isDue: true });
 }
 
 /** What the slice that has just finished overcame. A fix is left to the validation that it is to clear. */
@@ -25,7 +25,7 @@ export function lessonOfSlice(mission: Mission): Overcome | undefined {
   const slice = mission.slices.at(-1);
   if (slice?.handoff?.outcome !== 'done' || mission.fixes.has(slice.feature)) return undefined;
   const failures = slice.refusals.flatMap((refusal) => refusal.failures).filter(teaches);
-  if (failures.length === 0 || mission.hasUnfixedRefusal) return lessonOfCommand(slice);
+  if (failures.length === 0 || mission.pitfalls.hasUnfixedRefusal) return lessonOfCommand(slice);
   const runs = runsOf(mission, failures);
   const trees = runs[0] && { before: slice.before, mistake: runs[0].snapshot, fix: slice.handoff.after };
   return { slice: slice.id, failures, runs, trees };
@@ -47,15 +47,15 @@ function lessonOfCommand({ id, before, commands }: Slice): Overcome | undefined 
 
 /** What the fixes before the validation that has just passed overcame. */
 export function lessonOfValidation(mission: Mission): Overcome | undefined {
-  const [failed, passed] = mission.validations.filter(({ end }) => end).slice(-2);
+  const [failed, passed] = mission.validation.history.filter(({ end }) => end).slice(-2);
   const fix = activeSlices(mission).findLast(({ feature }) => mission.fixes.has(feature));
-  if (!failed?.end?.failures.length || passed?.end?.failures.length !== 0 || !fix || !mission.baseline)
+  if (!failed?.end?.failures.length || passed?.end?.failures.length !== 0 || !fix || !mission.validation.baseline)
     return undefined;
   const failures = mission.fixes.get(fix.feature)?.filter(teaches) ?? [];
-  const isNew = !mission.lessons.some(({ slice }) => slice === fix.id);
+  const isNew = !mission.pitfalls.lessons.some(({ slice }) => slice === fix.id);
   if (!isNew || failures.length === 0 || fix.handoff.changes.length === 0 || failed.snapshot === passed.snapshot)
     return undefined;
-  const trees = { before: mission.baseline.snapshot, mistake: fix.before, fix: fix.handoff.after };
+  const trees = { before: mission.validation.baseline.snapshot, mistake: fix.before, fix: fix.handoff.after };
   return { slice: fix.id, failures, runs: runsOf(mission, failures), trees };
 }
 

@@ -1,9 +1,9 @@
-import type { PageEntry } from './filing';
-import { type Entry, entryOf, wordingOf } from '../schema/pitfall';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { UserError } from '../../../lib/user-error';
-import { oneLine } from '../../../lib/text';
 import { cellsOf, labelOf, leadingCode, type Line, linesOf, unwrapped } from '../../../lib/read-markdown';
+import { oneLine } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { type Entry, entryOf, wordingOf } from '../schema/pitfall';
+import type { PageEntry } from './filing';
 
 const MAX_ENTRIES = 2000;
 

@@ -1,10 +1,10 @@
 import { parse, stringify } from 'yaml';
 import * as z from 'zod';
-import { adviceOf, type Check, partsOf, type Pitfall, type Rule, titleOf } from '../schema/pitfall';
-import { messageOf, UserError } from '../../../lib/user-error';
 import { oneLine } from '../../../lib/text';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { code, inline, list, page } from '../../../lib/write-markdown';
 import { frontMatterOf } from '../../../lib/yaml';
+import { adviceOf, type Check, partsOf, type Pitfall, type Rule, titleOf } from '../schema/pitfall';
 
 const filled = z.string().refine((text) => text.trim() !== '');
 const RuleHead = z.object({

@@ -1,6 +1,6 @@
-import { keyOf, type Ledger } from './ledger';
-import { partsOf, type Pitfall, timesOf } from '../schema/pitfall';
 import { code, inline, list } from '../../../lib/write-markdown';
+import { partsOf, type Pitfall, timesOf } from '../schema/pitfall';
+import { keyOf, type Ledger } from './ledger';
 import { readPage } from './read-page';
 
 export const PAGE_TEMPLATE = `# Pitfalls

@@ -1,9 +1,9 @@
-import type { Lesson } from '../schema/state';
 import { secretsOf } from '../../../core/scope';
-import { projectFolder } from '../../../platform/store/journal-reader';
-import { removeExample, saveExample } from './ledger-journal';
-import { missionChanges } from '../../validation/run/work';
 import type { Session } from '../../../engine/session';
+import { projectFolder } from '../../../platform/store/journal-reader';
+import { missionChanges } from '../../validation/run/work';
+import type { Lesson } from '../schema/state';
+import { removeExample, saveExample } from './ledger-journal';
 
 const MAX_FILES = 20;
 const MAX_BYTES = 100_000;

@@ -1,15 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
+import type { Session } from '../../../engine/session';
+import { decodeText } from '../../../lib/decode-text';
+import { messageOf } from '../../../lib/user-error';
+import { ledgerJournal, projectFolder, readLedger, stampOf } from '../../../platform/store/journal-reader';
 import { withPage } from '../model/filing';
 import { emptyLedger, keyOf, type Ledger } from '../model/ledger';
-import type { Pitfall } from '../schema/pitfall';
-import { type Cue, relevanceOf } from '../model/relevance';
-import { messageOf } from '../../../lib/user-error';
 import { readPage } from '../model/read-page';
-import { decodeText } from '../../../lib/decode-text';
-import { ledgerJournal, projectFolder, readLedger, stampOf } from '../../../platform/store/journal-reader';
-import type { Session } from '../../../engine/session';
+import { type Cue, relevanceOf } from '../model/relevance';
+import type { Pitfall } from '../schema/pitfall';
 import { sharedFolder } from './recall';
 
 const compiled = new WeakMap<Session, { stamp: string; relevantTo: (cue: Cue) => Pitfall[] }>();
@@ -23,7 +23,7 @@ export function relevantPitfalls(session: Session, cue: Cue): Pitfall[] {
   let known = compiled.get(session);
   if (known?.stamp !== stamp) {
     // A page on another machine reaches the project's journal when the runner starts, and with each lesson.
-    const hasPage = !session.mission.machine && existsSync(page);
+    const hasPage = !session.mission.remote.machine && existsSync(page);
     const entries = orElse(session, [], () => (hasPage ? readPage(decodeText(readFileSync(page))) : []));
     const project = withPage(ledgerOf(session, folder), entries);
     const shared = [...ledgerOf(session, sharedFolder()).pitfalls.values()];

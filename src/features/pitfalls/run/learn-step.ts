@@ -1,14 +1,14 @@
-import { sliceById, assertDefined } from '../../../core/mission';
-import type { Lesson } from '../schema/state';
+import { assertDefined, sliceById } from '../../../core/mission';
+import type { Session } from '../../../engine/session';
+import type { StepContext } from '../../../engine/step-context';
 import { messageOf } from '../../../lib/user-error';
-import { LESSON, lessonBrief, type LessonContext } from './lesson';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { consult } from '../../supervision/run/consult';
+import { missionChanges, workOf } from '../../validation/run/work';
+import type { Lesson } from '../schema/state';
 import { dropExample, keepExample } from './example';
 import { relevantPitfalls } from './known-pitfalls';
-import { missionChanges, workOf } from '../../validation/run/work';
-import type { StepContext } from '../../../engine/step-context';
-import type { Session } from '../../../engine/session';
+import { LESSON, lessonBrief, type LessonContext } from './lesson';
 
 /** The runner of a mission that is done stays for its last lesson. */
 const DEADLINE_MS = 120_000;
@@ -17,7 +17,7 @@ const DEADLINE_MS = 120_000;
 export async function learn(context: StepContext, id: string, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const lesson = assertDefined(
-    session.mission.lessons.find((each) => each.id === id),
+    session.mission.pitfalls.lessons.find((each) => each.id === id),
     `lesson ${id}`,
   );
   const toolContext: LessonContext = { learn: (learnt) => session.record({ type: 'lesson_learnt', id, ...learnt }) };

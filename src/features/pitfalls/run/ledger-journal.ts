@@ -2,12 +2,12 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { folderName } from '../../../core/agent-folder';
-import { applyToLedger, LedgerEvent, type NewLedgerEvent, type OpenLedger } from '../model/ledger';
-import { Example, type Sighting } from '../schema/pitfall';
 import { UserError } from '../../../lib/user-error';
 import { LEDGER_HEADER, ledgerJournal, readLedger } from '../../../platform/store/journal-reader';
 import { LineWriter } from '../../../platform/store/line-writer';
 import { LockSocket } from '../../../platform/store/lock';
+import { applyToLedger, LedgerEvent, type NewLedgerEvent, type OpenLedger } from '../model/ledger';
+import { Example, type Sighting } from '../schema/pitfall';
 
 type LessonOf = Pick<Sighting, 'mission' | 'source'>;
 

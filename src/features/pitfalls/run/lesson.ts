@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import { toolFor } from '../../../engine/agent/tool';
 import { featureById, type Mission, sliceById } from '../../../core/mission';
+import { describeFailure } from '../../../core/validation';
+import { toolFor } from '../../../engine/agent/tool';
+import { bullets, sections } from '../../../engine/background';
+import { excerpt, oneLine, someOf } from '../../../lib/text';
+import type { SubagentSpec } from '../../supervision/run/subagents';
+import { checkOf } from '../model/rule-files';
 import { adviceOf, type Check, type Entry, entryOf, type Pitfall, titleOf } from '../schema/pitfall';
 import type { Lesson } from '../schema/state';
-import { excerpt, oneLine, someOf } from '../../../lib/text';
-import { describeFailure } from '../../../core/validation';
-import { checkOf } from '../model/rule-files';
-import { bullets, sections } from '../../../engine/background';
-import type { SubagentSpec } from '../../supervision/run/subagents';
 import prompt from './lesson.md';
 
 export interface LessonContext {

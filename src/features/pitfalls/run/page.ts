@@ -1,11 +1,11 @@
 import { AGENT_FOLDER } from '../../../core/agent-folder';
+import { sourceFile, textOf } from '../../../engine/agent-folder';
+import { decodeText } from '../../../lib/decode-text';
+import type { Workspace } from '../../../platform/workspace/workspace';
 import { takeIn } from '../model/filing';
 import type { OpenLedger } from '../model/ledger';
 import { readPage } from '../model/read-page';
 import { updatedPage } from '../model/write-page';
-import { decodeText } from '../../../lib/decode-text';
-import type { Workspace } from '../../../platform/workspace/workspace';
-import { sourceFile, textOf } from '../../../engine/agent-folder';
 
 /** Records what people have written in the project's page. */
 export async function takeInPage(open: OpenLedger, home: Workspace): Promise<void> {

@@ -1,12 +1,12 @@
 import { relative, resolve } from 'node:path';
-import type { PendingMessage } from '../../../engine/agent/loop';
-import { featureById, type Mission, type Slice } from '../../../core/mission';
-import { entryLines, type Pitfall, timesOf } from '../schema/pitfall';
-import type { Cue } from '../model/relevance';
-import { oneLine } from '../../../lib/text';
 import { ownAssertions, ownChecks } from '../../../core/checks';
-import type { StepContext } from '../../../engine/step-context';
+import { featureById, type Mission, type Slice } from '../../../core/mission';
+import type { PendingMessage } from '../../../engine/agent/loop';
 import type { Session } from '../../../engine/session';
+import type { StepContext } from '../../../engine/step-context';
+import { oneLine } from '../../../lib/text';
+import type { Cue } from '../model/relevance';
+import { entryLines, type Pitfall, timesOf } from '../schema/pitfall';
 import { relevantPitfalls } from './known-pitfalls';
 
 /** Asked before each step of Development's, and with no slice, of Master's planning. */
@@ -37,7 +37,13 @@ function assignmentOf(mission: Mission, slice: Slice): Cue {
 }
 
 /** Only what the latest reply reached, so that the few that are told are not the same few all through a slice. */
-function reachedBy({ mission: { reached, place }, repository }: Session): Cue {
+function reachedBy({
+  mission: {
+    place,
+    pitfalls: { reached },
+  },
+  repository,
+}: Session): Cue {
   const { root } = place ?? repository;
   const subjects = (areCommands: boolean): string[] =>
     reached.filter(({ isCommand }) => isCommand === areCommands).map(({ subject }) => subject);

@@ -1,15 +1,15 @@
 import { cp, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type OpenLedger, promotedPitfalls } from '../model/ledger';
-import { type Check, type Example, type Pitfall, titleOf } from '../schema/pitfall';
-import { UserError } from '../../../lib/user-error';
+import { sourceFile, textOf } from '../../../engine/agent-folder';
 import { didYouMean } from '../../../lib/suggestion';
-import { guidanceLine, readRule, ruleFile, skillFile } from '../model/rule-files';
+import { UserError } from '../../../lib/user-error';
 import { projectFolder } from '../../../platform/store/journal-reader';
-import { readExample } from './ledger-journal';
 import type { Repository } from '../../../platform/workspace/repository';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { sourceFile, textOf } from '../../../engine/agent-folder';
+import { type OpenLedger, promotedPitfalls } from '../model/ledger';
+import { guidanceLine, readRule, ruleFile, skillFile } from '../model/rule-files';
+import { type Check, type Example, type Pitfall, titleOf } from '../schema/pitfall';
+import { readExample } from './ledger-journal';
 import { readRules, rulePath, skillPath } from './rules';
 
 export type Promotion = { as: 'guidance' } | { as: 'skill'; name?: string } | { as: 'check'; check: Check };

@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { isShared } from '../model/ledger';
-import { pitfallText } from '../schema/pitfall';
 import { projectFolder, readLedger } from '../../../platform/store/journal-reader';
 import { dataFolderOf } from '../../../platform/workspace/branches/worktree';
+import { isShared } from '../model/ledger';
+import { pitfallText } from '../schema/pitfall';
 
 /** The pitfall in full, with the ids of the missions, slices and evidence behind it. */
 export function describePitfall(commonDir: string, id: string): string | undefined {

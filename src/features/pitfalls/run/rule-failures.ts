@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeEnding, type Failure, failureKey, succeeded } from '../../../core/evidence';
 import type { Slice } from '../../../core/mission';
-import type { Rule } from '../schema/pitfall';
-import { oneLine } from '../../../lib/text';
 import { describeFailure } from '../../../core/validation';
-import { quoted, type TextChange } from '../../validation/model/guards/text-change';
-import { projectFolder } from '../../../platform/store/journal-reader';
-import { textChanges } from '../../validation/run/text-changes';
-import { tryOut } from '../../validation/run/run-check';
-import type { StepContext } from '../../../engine/step-context';
 import type { Session } from '../../../engine/session';
+import type { StepContext } from '../../../engine/step-context';
+import { oneLine } from '../../../lib/text';
+import { projectFolder } from '../../../platform/store/journal-reader';
+import { quoted, type TextChange } from '../../validation/model/guards/text-change';
+import { tryOut } from '../../validation/run/run-check';
+import { textChanges } from '../../validation/run/text-changes';
+import type { Rule } from '../schema/pitfall';
 import { ledgerOf } from './known-pitfalls';
 import { addedLines, changesUnder, matching, readRules, rulePath } from './rules';
 
@@ -38,7 +38,7 @@ export async function brokenRules(
     const startedAt = session.host.now();
     const found =
       rule.kind === 'pattern' ? patternFailures(rule, covered) : await commandFailures(context, rule, signal);
-    const standing = found.filter((failure) => !session.mission.accepted.has(failureKey(failure)));
+    const standing = found.filter((failure) => !session.mission.validation.accepted.has(failureKey(failure)));
     const seconds = (session.host.now() - startedAt) / 1000;
     session.record({
       type: 'rule_checked',
@@ -54,17 +54,17 @@ export async function brokenRules(
 /** The rules in force: those of the files when the mission began, with what the owner has promoted or removed since. */
 export async function pinRules(session: Session): Promise<Rule[]> {
   const { mission, home, repository } = session;
-  const read = mission.rules ? undefined : await readRules(home);
+  const read = mission.pitfalls.rules ? undefined : await readRules(home);
   // Another caller may have pinned them meanwhile.
-  if (read && !mission.rules) session.record({ type: 'rules_pinned', ...read });
-  const byPath = new Map(mission.rules?.map((rule) => [rulePath(rule.name), rule]));
+  if (read && !mission.pitfalls.rules) session.record({ type: 'rules_pinned', ...read });
+  const byPath = new Map(mission.pitfalls.rules?.map((rule) => [rulePath(rule.name), rule]));
   for (const change of ledgerOf(session, projectFolder(repository.commonDir)).ruleChanges) {
     if (change.at < mission.startedAt) continue;
     if (change.type === 'rule_removed') byPath.delete(change.path);
     else if (change.rule) byPath.set(change.path, change.rule);
   }
   const rules = [...byPath.values()].sort((a, b) => a.name.localeCompare(b.name));
-  const pinned = mission.rules?.toSorted((a, b) => a.name.localeCompare(b.name));
+  const pinned = mission.pitfalls.rules?.toSorted((a, b) => a.name.localeCompare(b.name));
   if (!isDeepStrictEqual(rules, pinned)) session.record({ type: 'rules_pinned', rules, problems: [] });
   return rules;
 }

@@ -1,13 +1,13 @@
 import { runInNewContext } from 'node:vm';
-import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { Offline } from '../../../addons/remote/schema/machine';
-import type { Check, Rule } from '../schema/pitfall';
-import { messageOf } from '../../../lib/user-error';
+import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { matcherOf } from '../../../core/scope';
+import { textOf } from '../../../engine/agent-folder';
+import { messageOf } from '../../../lib/user-error';
+import type { Workspace } from '../../../platform/workspace/workspace';
 import { normalised, type TextChange } from '../../validation/model/guards/text-change';
 import { readRule } from '../model/rule-files';
-import type { Workspace } from '../../../platform/workspace/workspace';
-import { textOf } from '../../../engine/agent-folder';
+import type { Check, Rule } from '../schema/pitfall';
 
 export const SKILLS_FOLDER = '.agents/skills';
 

@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { cp, mkdtemp, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Check, Example } from '../schema/pitfall';
-import { UserError } from '../../../lib/user-error';
 import { oneLine } from '../../../lib/text';
-import { quoted, type TextChange } from '../../validation/model/guards/text-change';
+import { UserError } from '../../../lib/user-error';
 import { openWorkspace } from '../../../platform/workspace/local-workspace';
 import { initRepository, type Repository } from '../../../platform/workspace/repository';
 import type { Workspace } from '../../../platform/workspace/workspace';
+import { quoted, type TextChange } from '../../validation/model/guards/text-change';
+import type { Check, Example } from '../schema/pitfall';
 import { addedLines, changesUnder, matching } from './rules';
 
 const COMMAND_SECONDS = 300;

@@ -1,17 +1,17 @@
 import { applyPatch, structuredPatch } from 'diff';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { takeIn, withPage } from '../model/filing';
-import { type OpenLedger, type OutdatedRule, outdatedRules } from '../model/ledger';
-import type { Pitfall } from '../schema/pitfall';
-import { messageOf, UserError } from '../../../lib/user-error';
-import { readPage } from '../model/read-page';
-import { guidanceLine, readRule, ruleFile, skillFile } from '../model/rule-files';
-import { projectFolder, readLedger } from '../../../platform/store/journal-reader';
-import { changeLedger } from './ledger-journal';
-import type { Workspace } from '../../../platform/workspace/workspace';
 import { textOf } from '../../../engine/agent-folder';
 import type { SessionHost } from '../../../engine/session';
-import { GUIDE, guidanceOf } from './promotion';
+import { messageOf, UserError } from '../../../lib/user-error';
+import { projectFolder, readLedger } from '../../../platform/store/journal-reader';
+import type { Workspace } from '../../../platform/workspace/workspace';
+import { takeIn, withPage } from '../model/filing';
+import { type OpenLedger, type OutdatedRule, outdatedRules } from '../model/ledger';
+import { readPage } from '../model/read-page';
+import { guidanceLine, readRule, ruleFile, skillFile } from '../model/rule-files';
+import type { Pitfall } from '../schema/pitfall';
+import { changeLedger } from './ledger-journal';
+import { guidanceOf, GUIDE } from './promotion';
 import { rulePath } from './rules';
 
 /**

@@ -1,11 +1,11 @@
+import type { Session } from '../../../engine/session';
+import { projectFolder } from '../../../platform/store/journal-reader';
+import { queue } from '../../../platform/workspace/queue';
 import { file } from '../model/filing';
 import type { OpenLedger } from '../model/ledger';
 import { isProposed, titleOf } from '../schema/pitfall';
-import { projectFolder } from '../../../platform/store/journal-reader';
-import { changeLedger } from './ledger-journal';
-import { queue } from '../../../platform/workspace/queue';
-import type { Session } from '../../../engine/session';
 import { complain } from './known-pitfalls';
+import { changeLedger } from './ledger-journal';
 import { takeInPage, writePage } from './page';
 import { pinRules } from './rule-failures';
 
@@ -27,7 +27,7 @@ export function watchPitfalls(session: Session): () => Promise<void> {
   const fileAll = async (): Promise<void> => {
     await change(async (open) => {
       await takeInPage(open, home).catch(failed);
-      for (const [source, met] of mission.unfiled) {
+      for (const [source, met] of mission.pitfalls.unfiled) {
         const id = file(open, met);
         const pitfall = open.ledger.pitfalls.get(id);
         const [count, proposed] = pitfall ? [pitfall.count, isProposed(pitfall)] : [1, false];
@@ -46,7 +46,7 @@ export function watchPitfalls(session: Session): () => Promise<void> {
   filing(() => pinRules(session)).catch(failed);
   filing(fileAll).catch(failed);
   const unsubscribe = session.subscribe(({ type }) => {
-    if ((type === 'lesson_learnt' || type === 'note_recorded') && mission.unfiled.size > 0)
+    if ((type === 'lesson_learnt' || type === 'note_recorded') && mission.pitfalls.unfiled.size > 0)
       filing(fileAll).catch(failed);
   });
   return async () => {

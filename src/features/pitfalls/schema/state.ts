@@ -32,6 +32,6 @@ export interface Lesson {
   pitfall?: string;
 }
 
-export function noPitfalls(): PitfallState {
+export function initialPitfallState(): PitfallState {
   return { lessons: [], unfiled: new Map(), reached: [], hasUnfixedRefusal: false };
 }

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describePitfall } from '../run/recall';
 import { environmentFor, eventsIn, longhaul, readIn, statusIn } from '../../../../test/support/cli';
 import {
   allText,
@@ -16,6 +15,7 @@ import {
   write,
 } from '../../../../test/support/missions';
 import { scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
+import { describePitfall } from '../run/recall';
 
 const PARTS = {
   symptom: 'Totals are off by a cent.',

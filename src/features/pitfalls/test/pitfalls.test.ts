@@ -2,20 +2,20 @@ import assert from 'node:assert/strict';
 import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import { journal } from '../../../../test/support/played-journal';
+import { scratchFolder, writeFiles } from '../../../../test/support/scratch';
+import { RUNNER } from '../../../../test/support/timed-journal';
+import { readLedger } from '../../../platform/store/journal-reader';
 import { PitfallView } from '../client/pitfall-view';
 import { file, takeIn } from '../model/filing';
 import { applyToLedger, emptyLedger } from '../model/ledger';
-import { entryOf, titleOf } from '../schema/pitfall';
-import { relevanceOf } from '../model/relevance';
 import { readPage } from '../model/read-page';
+import { relevanceOf } from '../model/relevance';
 import { readRule } from '../model/rule-files';
 import { updatedPage } from '../model/write-page';
-import { addedLines, matching } from '../run/rules';
-import { readLedger } from '../../../platform/store/journal-reader';
 import { changeLedger } from '../run/ledger-journal';
-import { scratchFolder, writeFiles } from '../../../../test/support/scratch';
-import { journal } from '../../../../test/support/played-journal';
-import { RUNNER } from '../../../../test/support/timed-journal';
+import { addedLines, matching } from '../run/rules';
+import { entryOf, titleOf } from '../schema/pitfall';
 
 function opened() {
   const ledger = emptyLedger();
@@ -67,7 +67,7 @@ describe('a pitfall that is noted again in the same words', () => {
   function sightings(...events) {
     const { mission, record } = journal();
     for (const event of [RUNNER, ...events]) record(event);
-    return mission.unfiled.size;
+    return mission.pitfalls.unfiled.size;
   }
 
   it('is a recurrence, unless a restart may have interrupted the first call', () => {

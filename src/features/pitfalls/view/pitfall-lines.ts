@@ -1,6 +1,6 @@
+import { type EventLine, line } from '../../../core/event-line';
 import type { Event } from '../../../core/events';
 import { plural, type Translate } from '../../../lib/text';
-import { type EventLine, line } from '../../../core/event-line';
 
 export function pitfalls(event: Event, t: Translate): EventLine | undefined {
   if (event.type === 'pitfall_filed') {

@@ -1,13 +1,13 @@
 import { ROLE_NAMES } from '../../../core/conversation';
 import type { Mission } from '../../../core/mission';
-import { notesOf } from '../../notes/schema/state';
-import { entryLines } from '../schema/pitfall';
 import { inline, list, page, section } from '../../../lib/write-markdown';
 import { caught } from '../../../reports/proof-pages';
+import { notesOf } from '../../notes/schema/state';
+import { entryLines } from '../schema/pitfall';
 
 /** What this one mission met. The project's page has those of all missions. */
 export function pitfallsPage(mission: Mission): string {
-  const learnt = mission.lessons.flatMap(({ slice, entry, pitfall }) =>
+  const learnt = mission.pitfalls.lessons.flatMap(({ slice, entry, pitfall }) =>
     entry
       ? [`### ${pitfall ? `${pitfall}, in` : 'In'} ${slice}`, list(entryLines(entry).map((line) => inline(line)))]
       : [],

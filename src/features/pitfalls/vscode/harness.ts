@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import type { Tally } from '../model/harness';
-import { UserError } from '../../../lib/user-error';
-import { plural } from '../../../lib/text';
 import { describeDuration } from '../../../core/figures';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
 import { uriIn } from '../../../hosts/vscode/paths';
 import { plain } from '../../../hosts/vscode/plain-text';
+import { plural } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import type { Tally } from '../model/harness';
 
 type Part = Tally & { removal?: string };
 

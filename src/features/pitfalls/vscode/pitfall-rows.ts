@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
 import { ROLE_NAMES } from '../../../core/conversation';
 import type { Mission } from '../../../core/mission';
-import { notesOf } from '../../notes/schema/state';
-import { isShared } from '../model/ledger';
-import { isProposed, partsOf, type Pitfall, pitfallText, titleOf } from '../schema/pitfall';
-import { plural } from '../../../lib/text';
 import { describeFailure } from '../../../core/validation';
 import { COMMAND } from '../../../hosts/vscode/actions';
 import { uriIn } from '../../../hosts/vscode/paths';
-import type { NamedRule, ProjectPitfalls } from './project-pitfalls';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from '../../../hosts/vscode/views/row';
+import { plural } from '../../../lib/text';
+import { notesOf } from '../../notes/schema/state';
+import { isShared } from '../model/ledger';
+import { isProposed, partsOf, type Pitfall, pitfallText, titleOf } from '../schema/pitfall';
+import type { NamedRule, ProjectPitfalls } from './project-pitfalls';
 
 const MAX_ROWS = 200;
 

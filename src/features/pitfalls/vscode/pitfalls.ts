@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { isShared } from '../model/ledger';
-import { PARTS, type Pitfall, titleOf } from '../schema/pitfall';
-import { UserError } from '../../../lib/user-error';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
 import { plain } from '../../../hosts/vscode/plain-text';
+import { UserError } from '../../../lib/user-error';
+import { isShared } from '../model/ledger';
+import { PARTS, type Pitfall, titleOf } from '../schema/pitfall';
 
 const FIELDS = [
   ...PARTS.map(([part, label]) => [part, vscode.l10n.t(label)] as const),

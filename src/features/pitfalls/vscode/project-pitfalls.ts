@@ -1,17 +1,17 @@
 import * as vscode from 'vscode';
+import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { CliCall } from '../../../hosts/client/cli-process';
 import type { Repository } from '../../../hosts/client/mission-view';
-import { PitfallView } from '../client/pitfall-view';
-import { RuleView } from '../client/rule-view';
-import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { outdatedRules, promotedPitfalls } from '../model/ledger';
-import { describeCheck, type Pitfall } from '../schema/pitfall';
-import { messageOf, UserError } from '../../../lib/user-error';
 import type { MissionControl } from '../../../hosts/vscode/control';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { showFailure, showMessage } from '../../../hosts/vscode/messages';
 import { pathIn } from '../../../hosts/vscode/paths';
 import { saveFiles } from '../../../hosts/vscode/unsaved';
+import { messageOf, UserError } from '../../../lib/user-error';
+import { PitfallView } from '../client/pitfall-view';
+import { RuleView } from '../client/rule-view';
+import { outdatedRules, promotedPitfalls } from '../model/ledger';
+import { describeCheck, type Pitfall } from '../schema/pitfall';
 
 /** All that one name stands for: a check, a pitfall's guidance and skills, or both. */
 export interface NamedRule {

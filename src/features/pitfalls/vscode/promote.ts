@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { type Check, type Pitfall, titleOf } from '../schema/pitfall';
-import { oneLine } from '../../../lib/text';
 import { COMMAND } from '../../../hosts/vscode/actions';
+import { withText } from '../../../hosts/vscode/commands/ask-text';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
 import { uriIn } from '../../../hosts/vscode/paths';
 import { plain } from '../../../hosts/vscode/plain-text';
-import { withText } from '../../../hosts/vscode/commands/ask-text';
+import { oneLine } from '../../../lib/text';
+import { type Check, type Pitfall, titleOf } from '../schema/pitfall';
 import { pathFlags, pitfallFor } from './pitfalls';
 
 const Kind = z.enum(['guidance', 'skill', 'pattern', 'command']);

@@ -1,21 +1,21 @@
 import { resolve } from 'node:path';
-import { everyMission } from '../../../hosts/client/mission-list';
-import { MissionView } from '../../../hosts/client/mission-view';
+import { readConfig } from '../../../app/config';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
 import { describeProblem, type Problem, type Scope } from '../../../core/plan';
-import { UserError } from '../../../lib/user-error';
-import { describeNearMiss, lookUpScope } from '../../scope/model/scope-lookup';
-import { plural } from '../../../lib/text';
-import { readConfig } from '../../../app/config';
-import { readPlanFiles } from '../model/files/plan-files';
-import { type Terms, termsOf, writeTerms } from '../model/files/terms';
 import { sourceFile } from '../../../engine/agent-folder';
-import { namedFile, planSources, type PlanSources } from '../run/plan-input';
+import { currentFolder, repositoryHere, withProvider } from '../../../hosts/cli/here';
+import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
+import { everyMission } from '../../../hosts/client/mission-list';
+import { MissionView } from '../../../hosts/client/mission-view';
+import { plural } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
 import { newestOf } from '../../../platform/store/layout';
 import { findRepository } from '../../../platform/workspace/repository';
-import { withProvider, currentFolder, repositoryHere } from '../../../hosts/cli/here';
-import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
+import { describeNearMiss, lookUpScope } from '../../scope/model/scope-lookup';
+import { readPlanFiles } from '../model/files/plan-files';
+import { type Terms, termsOf, writeTerms } from '../model/files/terms';
+import { namedFile, planSources, type PlanSources } from '../run/plan-input';
 
 const KINDS = ['goal', 'contract', 'features', 'services'] as const;
 
@@ -25,7 +25,7 @@ interface Input {
   sources: PlanSources;
   problems: Problem[];
   /** The mission that the files belong to, whose code may be on another machine. */
-  mission?: Pick<Mission, 'machine'>;
+  mission?: Mission;
 }
 
 export async function check(flags: Flags): Promise<number> {
@@ -74,7 +74,7 @@ export async function check(flags: Flags): Promise<number> {
 }
 
 /** Outside a repository there is nothing to compare the paths with. */
-async function scopeWarnings(scope: Scope, mission: Input['mission'] = {}): Promise<string[]> {
+async function scopeWarnings(scope: Scope, mission?: Mission): Promise<string[]> {
   const repository = await findRepository(currentFolder());
   if (!repository) return [];
   const { nearMisses } = await withProvider({ repository, mission }, (provider) =>
@@ -103,7 +103,7 @@ async function ofProject(): Promise<Input> {
   const id = newestOf(repository.commonDir, everyMission(repository));
   // A mission with no journal, or a damaged one, may still have its files here.
   const view = await MissionView.open(repository, id).catch(() => undefined);
-  const [sources, config] = await withProvider({ repository, mission: view?.mission ?? {} }, (provider) =>
+  const [sources, config] = await withProvider({ repository, mission: view?.mission }, (provider) =>
     Promise.all([planSources(provider.workspace(), id), sourceFile(provider.workspace(), AGENT_FOLDER.config)]),
   );
   if (config || Object.values(sources).some(Boolean))

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { describeProblem } from '../../../core/plan';
-import { plural } from '../../../lib/text';
-import { importMission } from '../../../hosts/runner/import-mission';
 import { repositoryOrOffer } from '../../../hosts/cli/here';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import type { Json } from '../../../hosts/cli/program';
+import { importMission } from '../../../hosts/runner/import-mission';
+import { plural } from '../../../lib/text';
 
 export async function importFolder(path: string, { json }: Json): Promise<number> {
   const report = await importMission(await repositoryOrOffer(), resolve(path), Date.now());

@@ -1,11 +1,11 @@
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { readPlanFiles } from '../model/files/plan-files';
 import { draftAgentFolder, sourceFile } from '../../../engine/agent-folder';
-import { plainWorkspace } from '../../../hosts/runner/launch';
-import { refuseProblems } from '../run/plan-input';
-import { findRepository, initRepository } from '../../../platform/workspace/repository';
 import { currentFolder, repositoryOrOffer } from '../../../hosts/cli/here';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
+import { plainWorkspace } from '../../../hosts/runner/launch';
+import { findRepository, initRepository } from '../../../platform/workspace/repository';
+import { readPlanFiles } from '../model/files/plan-files';
+import { refuseProblems } from '../run/plan-input';
 
 export async function init(flags: { git?: boolean; json?: boolean }): Promise<number> {
   if (flags.git && !(await findRepository(currentFolder()))) await initRepository(currentFolder());

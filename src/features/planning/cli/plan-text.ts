@@ -1,14 +1,20 @@
+import { mcpTerms } from '../../../addons/mcp/view';
+import { projectChecks } from '../../../core/checks';
 import { milestonesOf } from '../../../core/milestones';
 import type { Mission } from '../../../core/mission';
 import { oneLine } from '../../../lib/text';
-import { projectChecks } from '../../../core/checks';
 import { expectedTime, gateTerms } from '../../../reports/gate-terms';
 import { hookLabel } from '../../hooks/view';
-import { mcpTerms } from '../../../addons/mcp/view';
 
 /** The plan, laid out for a terminal. */
 export function planText(mission: Mission): string {
-  const { plan, survey, summary, runner, place, options } = mission;
+  const {
+    plan,
+    runner,
+    place,
+    options,
+    planning: { survey, summary },
+  } = mission;
   const { scope, title } = plan.goal;
   const features = milestonesOf(plan.features).flatMap((milestone) => [
     `Milestone ${milestone}`,

@@ -8,7 +8,7 @@ export function applyPlanning(mission: Mission, event: Event): void {
   const { seq, at } = event;
   switch (event.type) {
     case 'survey_recorded':
-      mission.survey = event.survey;
+      mission.planning.survey = event.survey;
       break;
     case 'question_asked':
       mission.question = { seq, kind: 'clarification', text: event.text, assumption: event.assumption };
@@ -32,19 +32,24 @@ export function applyPlanning(mission: Mission, event: Event): void {
       break;
     case 'plan_proposed':
       mission.stage = 'proposed';
-      mission.summary = event.summary;
+      mission.planning.summary = event.summary;
       mission.question = { seq, kind: 'plan' };
       break;
     case 'plan_rejected':
       mission.stage = 'drafting';
-      mission.given = { contract: false, features: false, commands: [], scope: ownersScope(mission, event.plan) };
+      mission.planning.given = {
+        contract: false,
+        features: false,
+        commands: [],
+        scope: ownersScope(mission, event.plan),
+      };
       mission.plan = event.plan;
       mission.instructions.push({ seq, at, kind: 'plan_comment', text: event.comment });
       mission.question = undefined;
       break;
     case 'plan_approved':
       mission.stage = 'approved';
-      mission.isUnread = event.unattended;
+      mission.planning.isUnread = event.unattended;
       mission.plan = event.plan;
       mission.features = event.plan.features.map((feature) => ({
         ...feature,
@@ -58,7 +63,7 @@ export function applyPlanning(mission: Mission, event: Event): void {
 }
 
 /** Of the scope that came back, what the owner gave at the start or has just added. Master may revise the rest. */
-function ownersScope({ given, plan }: Mission, edited: Plan): Scope {
+function ownersScope({ plan, planning: { given } }: Mission, edited: Plan): Scope {
   const owners = (list: keyof Scope): string[] =>
     edited.goal.scope[list].filter((glob) => given.scope[list].includes(glob) || !plan.goal.scope[list].includes(glob));
   return { allow: owners('allow').length > 0 ? edited.goal.scope.allow : [], forbid: owners('forbid') };

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { UserError } from '../../../lib/user-error';
 import { someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
 import { isPlanFile, type Use, useOf } from '../model/files/import';
 import { nameOf } from './plan-input';
 

@@ -1,14 +1,14 @@
 import { readFileSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
+import { readConfig } from '../../../app/config';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Options } from '../../../core/options';
+import { sourceFile } from '../../../engine/agent-folder';
+import { MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { codeOf, messageOf, UserError } from '../../../lib/user-error';
-import { readConfig } from '../../../app/config';
+import type { Workspace } from '../../../platform/workspace/workspace';
 import type { SourceFile } from '../model/files/plan-files';
 import { type PlanSources, refuseProblems } from '../model/files/read-plan';
-import { MAX_FILE_BYTES } from '../../../lib/decode-text';
-import type { Workspace } from '../../../platform/workspace/workspace';
-import { sourceFile } from '../../../engine/agent-folder';
 
 export { type PlanSources, readPlan, refuseProblems } from '../model/files/read-plan';
 

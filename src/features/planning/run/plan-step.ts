@@ -1,22 +1,22 @@
+import { routedSpec } from '../../../addons/threads/run/thread-briefs';
 import { AGENT_FOLDER, PLAN_FILES } from '../../../core/agent-folder';
 import { assertDefined } from '../../../core/mission';
 import type { Assertion, Contract, Project } from '../../../core/plan';
+import { appendOnce, textOf } from '../../../engine/agent-folder';
+import { toolContextFor } from '../../../engine/open-tool-context';
+import { takeTurn } from '../../../engine/role-turn';
+import type { StepContext } from '../../../engine/step-context';
 import { UserError } from '../../../lib/user-error';
+import type { Workspace } from '../../../platform/workspace/workspace';
+import { MASTER } from '../../development/run/roles';
+import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
+import { delegateContext } from '../../supervision/run/delegates';
 import { writeContract } from '../model/files/contract';
 import { readPlanFiles } from '../model/files/plan-files';
 import { addToServices } from '../model/files/services';
 import { type Terms, writeTerms } from '../model/files/terms';
-import { planningBrief } from './planning-brief';
-import { MASTER } from '../../development/run/roles';
-import { routedSpec } from '../../../addons/threads/run/thread-briefs';
-import type { Workspace } from '../../../platform/workspace/workspace';
-import { toolContextFor } from '../../../engine/open-tool-context';
-import { appendOnce, textOf } from '../../../engine/agent-folder';
-import { delegateContext } from '../../supervision/run/delegates';
-import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
 import { refuseProblems } from './plan-input';
-import { takeTurn } from '../../../engine/role-turn';
-import type { StepContext } from '../../../engine/step-context';
+import { planningBrief } from './planning-brief';
 
 /** Master works on the plan until it asks the owner something or proposes it. */
 export async function plan(context: StepContext, signal: AbortSignal): Promise<void> {

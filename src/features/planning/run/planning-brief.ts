@@ -1,12 +1,15 @@
 import type { Mission } from '../../../core/mission';
-import { excerpt, plural } from '../../../lib/text';
-import { writeFeatures } from '../model/files/features';
 import { section, sections, share } from '../../../engine/background';
+import { excerpt, plural } from '../../../lib/text';
 import { missionNotes } from '../../context/run/recap';
+import { writeFeatures } from '../model/files/features';
 
 /** Master's task: the repository at a glance, and the plan as far as it stands. */
 export function planningBrief(mission: Mission, files: string[]): string {
-  const { survey, plan, given } = mission;
+  const {
+    plan,
+    planning: { survey, given },
+  } = mission;
   const whose = (isGiven: boolean): string => (isGiven ? "The owner's" : 'The present');
   const fitted = (text: string): string => excerpt(text, share(mission, 0.25), () => '[Cut here for length.]');
   return sections(
@@ -19,7 +22,7 @@ export function planningBrief(mission: Mission, files: string[]): string {
   );
 }
 
-function task({ given, instructions }: Mission): string {
+function task({ instructions, planning: { given } }: Mission): string {
   if (instructions.some(({ kind }) => kind === 'plan_comment')) {
     return "Revise the plan as the owner's comment asks. It is shown above with their own edits: keep those. Then propose it again.";
   }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { writeContract } from '../model/files/contract';
 import { problemOf, read, readClean } from '../../../../test/support/plan-files';
+import { writeContract } from '../model/files/contract';
 
 const assertionsOf = (text: string) => readClean('contract', text).contract!.assertions;
 const idsOf = (text: string) => assertionsOf(text).map(({ id }) => id);

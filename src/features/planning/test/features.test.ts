@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
+import { file, problemOf, read, readClean } from '../../../../test/support/plan-files';
 import { describeProblem } from '../../../core/plan';
 import { readPlanFiles } from '../model/files/plan-files';
-import { file, problemOf, read, readClean } from '../../../../test/support/plan-files';
 
 const featuresOf = (text: string) => readClean('features', text).features!;
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { writeGoal } from '../model/files/goal';
 import { problemOf, readClean } from '../../../../test/support/plan-files';
+import { writeGoal } from '../model/files/goal';
 
 const goalOf = (text: string) => readClean('goal', text).goal!;
 

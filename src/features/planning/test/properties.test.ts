@@ -1,16 +1,16 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { file, readClean } from '../../../../test/support/plan-files';
+import { readConfig } from '../../../app/config';
 import { FeatureStatus, Surface } from '../../../core/plan';
 import { normalGlob } from '../../../core/scope';
+import { faultsIn } from '../../../lib/output/faults';
 import { oneLine } from '../../../lib/text';
-import { readConfig } from '../../../app/config';
 import { writeContract } from '../model/files/contract';
 import { writeFeatures } from '../model/files/features';
 import { writeGoal } from '../model/files/goal';
 import { readPlanFiles } from '../model/files/plan-files';
 import { addToServices } from '../model/files/services';
-import { faultsIn } from '../../../lib/output/faults';
-import { file, readClean } from '../../../../test/support/plan-files';
 
 const RUNS = { seed: 20, numRuns: Number(process.env.PROPERTY_RUNS ?? 150) };
 

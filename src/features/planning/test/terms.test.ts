@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
+import { file } from '../../../../test/support/plan-files';
 import { readPlanFiles } from '../model/files/plan-files';
 import { termsOf, writeTerms } from '../model/files/terms';
-import { file } from '../../../../test/support/plan-files';
 
 function termsIn(text, contract = '') {
   const { goal, problems } = readPlanFiles({ goal: file('GOAL.md', text) });

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { MissionView } from '../../../hosts/client/mission-view';
-import { excerpt } from '../../../lib/text';
 import { describeDuration } from '../../../core/figures';
+import type { MissionView } from '../../../hosts/client/mission-view';
 import type { MissionControl } from '../../../hosts/vscode/control';
 import { detailUri } from '../../../hosts/vscode/detail-documents';
 import { plain } from '../../../hosts/vscode/plain-text';
+import { excerpt } from '../../../lib/text';
 
 /** The output travels in its document's address. */
 const MAX_OUTPUT = 30_000;

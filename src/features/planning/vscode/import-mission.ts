@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import { openOrFiled } from '../../../hosts/client/filed-mission';
 import { describeProblem } from '../../../core/plan';
-import { UserError } from '../../../lib/user-error';
-import { plural, someOf } from '../../../lib/text';
-import type { ImportReport } from '../model/files/import';
-import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { showMessage } from '../../../hosts/vscode/messages';
+import { openOrFiled } from '../../../hosts/client/filed-mission';
 import { offeringTheFile } from '../../../hosts/vscode/commands/file-problems';
 import { carryOn } from '../../../hosts/vscode/commands/resume-mission';
 import { chooseFolder, repositoryOrOffer } from '../../../hosts/vscode/commands/start-mission';
+import type { Longhaul } from '../../../hosts/vscode/longhaul';
+import { showMessage } from '../../../hosts/vscode/messages';
+import { plural, someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import type { ImportReport } from '../model/files/import';
 
 /** The exit code of an import whose plan is copied and has problems. */
 const NOT_READY = 2;

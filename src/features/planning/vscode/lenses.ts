@@ -1,16 +1,16 @@
 import * as vscode from 'vscode';
-import { missionsIn, type MissionView } from '../../../hosts/client/mission-view';
 import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
 import type { Assertion } from '../../../core/plan';
-import { isSameAssertion, type Reading } from '../model/plan-documents';
 import { assertionStatus } from '../../../core/status';
+import { missionsIn, type MissionView } from '../../../hosts/client/mission-view';
 import { type Asked, COMMAND } from '../../../hosts/vscode/actions';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { pathIn } from '../../../hosts/vscode/paths';
 import { rowIdOf } from '../../../hosts/vscode/views/mission-rows';
-import { planDocumentOf, type PlanReadings } from './readings';
+import { isSameAssertion, type Reading } from '../model/plan-documents';
 import { BESIDE, type CheckRuns } from './check-runs';
+import { planDocumentOf, type PlanReadings } from './readings';
 
 const FILES = { scheme: 'file', pattern: `**/.agent/missions/*/{${Object.values(PLAN_FILES).join()}}` };
 

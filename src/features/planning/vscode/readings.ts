@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { callCli } from '../../../hosts/client/cli-process';
 import type { Problem } from '../../../core/plan';
-import { type PlanDocument, planDocumentAt, type Reading, type ReadingRequest } from '../model/plan-documents';
+import { callCli } from '../../../hosts/client/cli-process';
+import { MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { messageOf } from '../../../lib/user-error';
 import { printable } from '../../../lib/write-markdown';
-import { MAX_FILE_BYTES } from '../../../lib/decode-text';
+import { type PlanDocument, planDocumentAt, type Reading, type ReadingRequest } from '../model/plan-documents';
 
 const PAUSE_MS = 300;
 

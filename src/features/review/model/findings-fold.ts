@@ -1,7 +1,7 @@
 import type { Event, EventOf } from '../../../core/events';
 import type { Finding } from '../../../core/evidence';
 import { openFindings, weightOf } from '../../../core/findings';
-import { type Mission, openSlice, sliceById, assertDefined } from '../../../core/mission';
+import { assertDefined, type Mission, openSlice, sliceById } from '../../../core/mission';
 import type { RaisedFinding } from '../../../core/raised-finding';
 import type { Snapshot } from '../../../core/snapshot';
 
@@ -39,14 +39,14 @@ export function applyFindings(mission: Mission, event: Event): void {
 
 /** A defect that was shown on this very tree does not go away because the next reviewer overlooks it. */
 function keepUnmended(mission: Mission, snapshot: Snapshot): void {
-  const onThisTree = mission.validations.filter((each) => each.snapshot === snapshot).map(({ id }) => id);
+  const onThisTree = mission.validation.history.filter((each) => each.snapshot === snapshot).map(({ id }) => id);
   for (const finding of openFindings(mission)) {
     if (finding.weight === 'blocks' && onThisTree.includes(finding.source)) finding.weight = 'doubt';
   }
 }
 
 function takeFindings(mission: Mission, { validator, verdict }: EventOf<'verdict_given'>): void {
-  const { id } = assertDefined(mission.validations.at(-1), 'validation');
+  const { id } = assertDefined(mission.validation.history.at(-1), 'validation');
   // What blocked an earlier round must be shown again to block this one.
   close(mission, (each) => verdict.cleared.includes(each.id) || (each.weight === 'blocks' && each.source !== id));
   raise(mission, verdict.findings, { by: validator, source: id });
@@ -59,7 +59,13 @@ function raise(mission: Mission, findings: Finding[], origin: Pick<RaisedFinding
     const same = openFindings(mission).find(({ path, text }) => path === finding.path && text === finding.text);
     if (same && weight !== 'blocks') continue;
     if (same) same.state = 'closed';
-    mission.findings.push({ ...finding, ...origin, id: `F${mission.findings.length + 1}`, weight, state: 'new' });
+    mission.review.findings.push({
+      ...finding,
+      ...origin,
+      id: `F${mission.review.findings.length + 1}`,
+      weight,
+      state: 'new',
+    });
   }
 }
 

@@ -1,6 +1,6 @@
 import { openReview } from '../../../core/calibration';
 import type { Event, EventOf } from '../../../core/events';
-import { featureById, type Mission, sliceById, activeSlices } from '../../../core/mission';
+import { activeSlices, featureById, type Mission, sliceById } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
 import { isAdded, isWaiting, putFirst, reopen, revisionFor } from '../../../core/queue';
 import { remarksOf } from '../schema/review';
@@ -9,15 +9,20 @@ import { remarksOf } from '../schema/review';
 export function applyReview(mission: Mission, event: Event): void {
   if ('after' in event && event.type !== 'changes_set_aside') {
     const { before, after, paths } = event;
-    mission.rewriting = { before, after, paths, home: 'home' in event ? event.home : event.type === 'result_applied' };
+    mission.delivery.rewriting = {
+      before,
+      after,
+      paths,
+      home: 'home' in event ? event.home : event.type === 'result_applied',
+    };
   }
   switch (event.type) {
     case 'rewrite_finished':
-      mission.rewriting = undefined;
+      mission.delivery.rewriting = undefined;
       break;
     case 'review_requested': {
-      const slices = [...(mission.calibration?.slices ?? []), event.slice];
-      mission.calibration = { seq: event.seq, slices, state: 'open' };
+      const slices = [...(mission.review.calibration?.slices ?? []), event.slice];
+      mission.review.calibration = { seq: event.seq, slices, state: 'open' };
       break;
     }
     case 'slice_reviewed':
@@ -30,12 +35,12 @@ export function applyReview(mission: Mission, event: Event): void {
       redo(mission, event);
       break;
     case 'change_accepted':
-      for (const path of event.paths) mission.touched.add(path);
+      for (const path of event.paths) mission.development.touched.add(path);
       reopen(mission, []);
       break;
     case 'result_applied':
-      mission.applied = event.applied;
-      mission.hasUnappliedSlices = false;
+      mission.delivery.applied = event.applied;
+      mission.delivery.hasUnappliedSlices = false;
       break;
     default:
   }
@@ -46,9 +51,9 @@ export function applyReview(mission: Mission, event: Event): void {
 }
 
 function takeReview(mission: Mission, { seq, at, review }: EventOf<'slice_reviewed'>): void {
-  const { calibration } = mission;
+  const { calibration } = mission.review;
   const slice = sliceById(mission, review.slice);
-  mission.reviews.push(review);
+  mission.review.history.push(review);
   if (calibration?.state === 'open' && calibration.slices.includes(slice.id)) {
     calibration.state = review.ruling === 'approve' ? 'approved' : 'revising';
   }
@@ -59,7 +64,7 @@ function takeReview(mission: Mission, { seq, at, review }: EventOf<'slice_review
   if (review.ruling !== 'revise') return;
   const feature = revisionFor(mission, slice);
   putFirst(mission, feature);
-  mission.revisions.set(feature.id, review);
+  mission.review.revisions.set(feature.id, review);
   reopen(mission, [feature]);
 }
 
@@ -73,14 +78,14 @@ function undo(mission: Mission, { seq, at, slices: ids, before, after, paths }: 
     feature.status = isAdded(mission, feature.id) ? 'cancelled' : 'pending';
   }
   for (const feature of mission.features.filter((each) => isWaiting(mission, each))) {
-    const isMoot = mission.fixes.has(feature.id) || ids.includes(mission.revisions.get(feature.id)?.slice ?? '');
+    const isMoot = mission.fixes.has(feature.id) || ids.includes(mission.review.revisions.get(feature.id)?.slice ?? '');
     if (isMoot) feature.status = 'cancelled';
   }
-  const { calibration } = mission;
+  const { calibration } = mission.review;
   if (calibration?.state !== 'approved' && calibration?.slices.some((id) => ids.includes(id))) {
-    mission.calibration = undefined;
+    mission.review.calibration = undefined;
   }
-  mission.undos.push({ slices: ids, before, after, paths });
+  mission.delivery.undos.push({ slices: ids, before, after, paths });
   const text = `The changes of ${slices.map(({ id, feature }) => `${id} (${feature})`).join(', ')} are undone.`;
   mission.instructions.push({ seq, at, kind: 'ruling', text });
   startAfresh(mission, features);
@@ -93,12 +98,12 @@ function redo(mission: Mission, { seq, at, slices: ids }: EventOf<'slices_redone
     if (handoff.outcome === 'done' || handoff.outcome === 'failing') mission.handedOver.add(feature);
     featureById(mission, feature).status = handoff.outcome === 'done' ? 'completed' : 'in_progress';
   }
-  for (const [id, review] of mission.revisions) {
+  for (const [id, review] of mission.review.revisions) {
     const isUndone = mission.slices.some(({ feature, undone }) => feature === id && undone);
     const feature = featureById(mission, id);
     if (ids.includes(review.slice) && feature.status === 'cancelled' && !isUndone) feature.status = 'pending';
   }
-  mission.undos.pop();
+  mission.delivery.undos.pop();
   mission.instructions.push({ seq, at, kind: 'ruling', text: `The changes of ${ids.join(', ')} are back.` });
   startAfresh(
     mission,
@@ -109,8 +114,8 @@ function redo(mission: Mission, { seq, at, slices: ids }: EventOf<'slices_redone
 /** What was asked or had gone wrong was about another tree. */
 function startAfresh(mission: Mission, features: Feature[]): void {
   mission.question = undefined;
-  mission.permit = undefined;
-  mission.fixAttempts = { fixRounds: 0 };
-  for (const id of features.flatMap(({ fulfills }) => fulfills)) mission.results.delete(id);
+  mission.fence.permit = undefined;
+  mission.validation.fixAttempts = { fixRounds: 0 };
+  for (const id of features.flatMap(({ fulfills }) => fulfills)) mission.validation.results.delete(id);
   reopen(mission, features);
 }

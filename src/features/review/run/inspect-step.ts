@@ -1,12 +1,12 @@
 import type { Verdict } from '../../../core/evidence';
 import { activeSlices, assertDefined } from '../../../core/mission';
-import { inspectionBrief } from '../../validation/run/review-brief';
-import { INSPECTION } from '../../development/run/roles';
-import type { ToolContext } from '../../../engine/tools/tool-context';
 import { toolContextFor } from '../../../engine/open-tool-context';
-import { workOf } from '../../validation/run/work';
 import { takeTurn } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
+import type { ToolContext } from '../../../engine/tools/tool-context';
+import { INSPECTION } from '../../development/run/roles';
+import { inspectionBrief } from '../../validation/run/review-brief';
+import { workOf } from '../../validation/run/work';
 
 /** Acceptance reads a finished slice from its snapshot, with no shell, so Development can go on meanwhile. */
 export async function inspect(context: StepContext, id: string, signal: AbortSignal): Promise<void> {

@@ -1,14 +1,14 @@
 import { ifOffline } from '../../../addons/remote/schema/machine';
-import { type FinishedSlice, activeSlices } from '../../../core/mission';
+import { activeSlices, type FinishedSlice } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
-import { UserError } from '../../../lib/user-error';
-import type { LineComment, Review } from '../schema/review';
 import { secretsOf } from '../../../core/scope';
 import { firstRejected, sliceForReview } from '../../../core/slices';
-import { oneLine } from '../../../lib/text';
-import type { Session } from '../../../engine/session';
 import { checkedText } from '../../../engine/owner-text';
+import type { Session } from '../../../engine/session';
+import { oneLine } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
 import { undoSlices } from '../../delivery/run/undo';
+import type { LineComment, Review } from '../schema/review';
 
 const MAX_EDIT_BYTES = 6000;
 
@@ -73,7 +73,9 @@ async function withCode(
 
 /** What has changed since the slice in those of its files that no agent has touched since. */
 async function ownersEdits({ mission, workspace }: Session, slice: FinishedSlice): Promise<string> {
-  const earlier = activeSlices(mission).filter(({ id }) => id === slice.id || mission.calibration?.slices.includes(id));
+  const earlier = activeSlices(mission).filter(
+    ({ id }) => id === slice.id || mission.review.calibration?.slices.includes(id),
+  );
   const later = mission.slices.slice(mission.slices.indexOf(slice) + 1);
   const isSecret = secretsOf(mission.options.secrets);
   const paths = [...new Set(earlier.flatMap(({ handoff }) => handoff.changes.map(({ path }) => path)))].filter(

@@ -1,26 +1,26 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import type { MissionView } from '../../../hosts/client/mission-view';
 import { openReview } from '../../../core/calibration';
 import { refuseLostSlices } from '../../../core/lost-snapshots';
 import type { FinishedSlice } from '../../../core/mission';
-import type { LineComment, Review } from '../schema/review';
 import { findSlice, firstRejected, meansOpenSlice, moveOf, wholeMoveOf } from '../../../core/slices';
-import { plural, someOf } from '../../../lib/text';
+import type { MissionView } from '../../../hosts/client/mission-view';
 import { forMission, RESUME } from '../../../hosts/vscode/actions';
+import { withText } from '../../../hosts/vscode/commands/ask-text';
+import { diskDiff } from '../../../hosts/vscode/commands/disk-diff';
+import { missionMeant, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
 import { showDiff } from '../../../hosts/vscode/diff-tabs';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
 import { answerDraft } from '../../../hosts/vscode/mission-drafts';
-import { StaleActionError } from '../../../hosts/vscode/stale-action-error';
 import { plain } from '../../../hosts/vscode/plain-text';
+import { StaleActionError } from '../../../hosts/vscode/stale-action-error';
+import { refuseUnsaved, saveFiles } from '../../../hosts/vscode/unsaved';
+import { plural, someOf } from '../../../lib/text';
+import type { LineComment, Review } from '../schema/review';
 import { lineNow, movedTo } from './comment-line';
 import type { DraftComment } from './draft-comments';
 import { rightSide, sliceDiff, waitingSlice } from './slice-files';
-import { refuseUnsaved, saveFiles } from '../../../hosts/vscode/unsaved';
-import { withText } from '../../../hosts/vscode/commands/ask-text';
-import { diskDiff } from '../../../hosts/vscode/commands/disk-diff';
-import { missionMeant, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
 
 interface Subject {
   view: MissionView;
@@ -126,7 +126,7 @@ export async function rejectSlice(longhaul: Longhaul, argument: unknown): Promis
 async function show({ tabs }: Longhaul, view: MissionView, slice: FinishedSlice, isWhole: boolean): Promise<void> {
   const { mission } = view;
   refuseLostSlices([slice]);
-  const isRevision = (mission.calibration?.slices.indexOf(slice.id) ?? 0) > 0;
+  const isRevision = (mission.review.calibration?.slices.indexOf(slice.id) ?? 0) > 0;
   const files = await sliceDiff(view, slice, isWhole ? wholeMoveOf(mission, slice) : moveOf(slice));
   if (files.length === 0) {
     return showMessage(
@@ -216,7 +216,7 @@ async function rule(
   if (wasWaiting) await saveFiles(view.workRoot, wholeMoveOf(mission, slice).paths);
   const drafts = longhaul.comments.of(mission.id, slice.id);
   const comments = await Promise.all(drafts.map((draft) => commentOf(subject, draft)));
-  const reviews = mission.reviews.length;
+  const reviews = mission.review.history.length;
   try {
     const outcome = await longhaul.control.send(view, {
       type: 'review',
@@ -230,7 +230,7 @@ async function rule(
     if (!wasWaiting) showMessage('info', outcome.text, mission.halt ? forMission(view, [RESUME]) : []);
   } finally {
     // The review may have been taken although no runner could be started for it.
-    if (mission.reviews.length > reviews) {
+    if (mission.review.history.length > reviews) {
       const sent = drafts.map(({ id }) => id);
       longhaul.comments.remove(mission.id, sent);
       longhaul.threads.boxes.forget(mission.id, unadded);

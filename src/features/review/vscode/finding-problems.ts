@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { MissionView } from '../../../hosts/client/mission-view';
 import { failureKey } from '../../../core/evidence';
 import { openFindings } from '../../../core/findings';
 import type { RaisedFinding } from '../../../core/raised-finding';
+import type { MissionView } from '../../../hosts/client/mission-view';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { pathIn, uriIn } from '../../../hosts/vscode/paths';
 import { plain } from '../../../hosts/vscode/plain-text';
@@ -51,8 +51,11 @@ function problemsOf({ mission }: MissionView): Problem[] {
       ? [{ path, line, text: `${vscode.l10n.t(kind)}: ${text}`, code: id, severity: SEVERITIES[weight] }]
       : [],
   );
-  const guardFailures = (mission.validations.findLast(({ guards }) => guards)?.guards?.objections ?? [])
-    .filter((failure) => mission.touched.has(failure.subject) && !mission.accepted.has(failureKey(failure)))
+  const guardFailures = (mission.validation.history.findLast(({ guards }) => guards)?.guards?.objections ?? [])
+    .filter(
+      (failure) =>
+        mission.development.touched.has(failure.subject) && !mission.validation.accepted.has(failureKey(failure)),
+    )
     .map(({ subject, line, text, kind }) => ({ path: subject, line, text, code: kind, severity: SEVERITIES.blocks }));
   return [...findings, ...guardFailures];
 }

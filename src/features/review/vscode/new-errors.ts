@@ -27,7 +27,7 @@ export function reportNewErrors({ follower, control }: Longhaul): vscode.Disposa
     stale.clear();
     for (const uri of uris) {
       const path = view && !view.mission.proof ? pathIn(view.workRoot, uri) : undefined;
-      if (!view || path === undefined || !view.mission.touched.has(path)) {
+      if (!view || path === undefined || !view.mission.development.touched.has(path)) {
         old.set(
           uri.toString(),
           errorsIn(uri).map(({ message }) => message),
@@ -51,7 +51,7 @@ export function reportNewErrors({ follower, control }: Longhaul): vscode.Disposa
     vscode.languages.onDidChangeDiagnostics(({ uris }) => mark(uris)),
     follower.onDidChange(({ view, events }) => {
       if (view && events.some(({ type }) => type === 'runner_started'))
-        mark([...view.mission.touched].map((path) => uriIn(view.workRoot, path)));
+        mark([...view.mission.development.touched].map((path) => uriIn(view.workRoot, path)));
     }),
     { dispose: () => clearTimeout(timer) },
   );
@@ -71,7 +71,7 @@ async function newErrors(
       ({ message }) => !left.includes(message) || left.splice(left.indexOf(message), 1).length === 0,
     );
   }
-  const { baseline } = view.mission;
+  const { baseline } = view.mission.validation;
   if (errors.length === 0 || !baseline) return [];
   const linesOf = (bytes: Uint8Array = new Uint8Array()): string[] =>
     Buffer.from(bytes)

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type FinishedSlice, type Mission, activeSlices } from '../../../core/mission';
+import { activeSlices, type FinishedSlice, type Mission } from '../../../core/mission';
 import {
   activeDiffTitle,
   closeDiffs,
@@ -48,7 +48,7 @@ export class ReviewTabs implements vscode.Disposable {
   private setKey(): void {
     const mission = this.follower.view?.mission;
     const slice = mission && this.inFront(mission);
-    const isRevision = slice && (mission.calibration?.slices.indexOf(slice.id) ?? 0) > 0;
+    const isRevision = slice && (mission.review.calibration?.slices.indexOf(slice.id) ?? 0) > 0;
     const key = slice ? `${slice === waitingSlice(mission) ? 'waiting' : 'later'}${isRevision ? ' revision' : ''}` : '';
     if (key !== this.key) void vscode.commands.executeCommand('setContext', 'longhaul.reviewing', key);
     this.key = key;

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import type * as vscode from 'vscode';
+import { openReview } from '../../../core/calibration';
+import { activeSlices, type FinishedSlice, type Mission } from '../../../core/mission';
+import { type Move, wholeMoveOf } from '../../../core/slices';
 import { changesOf } from '../../../hosts/client/diffs';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import { openReview } from '../../../core/calibration';
-import { type FinishedSlice, type Mission, activeSlices } from '../../../core/mission';
-import { type Move, wholeMoveOf } from '../../../core/slices';
 import type { FileDiff } from '../../../hosts/vscode/diff-tabs';
 import { pathIn, uriIn } from '../../../hosts/vscode/paths';
 import { treeFileOf, treeUri } from '../../../hosts/vscode/tree-files';

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { openReview } from '../../../core/calibration';
 import { openFindings } from '../../../core/findings';
-import { type Mission, type Slice, activeSlices } from '../../../core/mission';
-import type { LineComment } from '../schema/review';
+import { activeSlices, type Mission, type Slice } from '../../../core/mission';
 import { SLICE_OUTCOMES } from '../../../core/slices';
-import { plural } from '../../../lib/text';
 import { type Action, COMMAND } from '../../../hosts/vscode/actions';
 import { COLOUR, type Look, opensDetail, type Row } from '../../../hosts/vscode/views/row';
+import { plural } from '../../../lib/text';
+import type { LineComment } from '../schema/review';
 
 const MAX_SLICE_ROWS = 100;
 
@@ -90,7 +90,7 @@ function sliceRow(mission: Mission, slice: Slice): Row {
 
 function stateOf(mission: Mission, slice: Slice): [string, Look] {
   const { handoff, undone } = slice;
-  const ruling = mission.reviews.findLast((review) => review.slice === slice.id)?.ruling;
+  const ruling = mission.review.history.findLast((review) => review.slice === slice.id)?.ruling;
   if (undone)
     return [
       ruling === 'reject' ? vscode.l10n.t('rejected') : vscode.l10n.t('undone'),

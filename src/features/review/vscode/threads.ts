@@ -1,17 +1,17 @@
 import * as vscode from 'vscode';
-import type { MissionView } from '../../../hosts/client/mission-view';
 import { ROLE_NAMES } from '../../../core/conversation';
 import { openFindings } from '../../../core/findings';
 import { activeSlices } from '../../../core/mission';
 import { MAX_MESSAGE_LENGTH } from '../../../core/owner-command';
-import { UserError } from '../../../lib/user-error';
-import { describeComment, type LineComment } from '../schema/review';
-import { printable } from '../../../lib/write-markdown';
+import type { MissionView } from '../../../hosts/client/mission-view';
 import type { Drafts } from '../../../hosts/vscode/drafts';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { draftNames, offerToSend } from '../../../hosts/vscode/mission-drafts';
 import { uriIn } from '../../../hosts/vscode/paths';
 import { treeFileOf, treeUri } from '../../../hosts/vscode/tree-files';
+import { UserError } from '../../../lib/user-error';
+import { printable } from '../../../lib/write-markdown';
+import { describeComment, type LineComment } from '../schema/review';
 import { CommentBoxes, CONTROLLER } from './comment-boxes';
 import { lineNow, movedTo } from './comment-line';
 import type { DraftComments } from './draft-comments';
@@ -128,7 +128,7 @@ export class ReviewThreads implements vscode.Disposable {
   /** The editor asks for the ranges again only when it is given a provider anew. */
   private offerRanges(view: MissionView | undefined): void {
     const mission = view?.mission;
-    const state = JSON.stringify([mission?.id, mission?.calibration, mission?.undos.length]);
+    const state = JSON.stringify([mission?.id, mission?.review.calibration, mission?.delivery.undos.length]);
     if (state === this.commentable) return;
     this.commentable = state;
     this.controller.commentingRangeProvider = {

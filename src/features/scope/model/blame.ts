@@ -1,12 +1,12 @@
 import { missionFile } from '../../../core/agent-folder';
-import { isBuilt } from '../../../core/generated-paths';
 import type { NewEvent } from '../../../core/events';
 import type { Actor, Violation } from '../../../core/evidence';
-import { isNamedIn, type Ruling, rulingOn, pathAccessIn } from './fence';
+import { isBuilt } from '../../../core/generated-paths';
 import { type Mission, openSlice } from '../../../core/mission';
 import type { PathAccess } from '../../../core/scope';
 import type { Edit, FileChange, Snapshot } from '../../../core/snapshot';
 import { someOf } from '../../../lib/text';
+import { isNamedIn, pathAccessIn, type Ruling, rulingOn } from './fence';
 
 /** The event that sets changes aside names them all, so a formatter's run need not fill the record. */
 const MAX_UNDONE_VIOLATIONS = 200;
@@ -58,7 +58,12 @@ export function ruleOn(
   const isServicesData = (path: string, access: PathAccess): boolean => {
     if (access === 'forbidden' || kind === 'alone') return false;
     if (kind === 'service') return access !== 'reserved' || OWN_RECORDS.test(path);
-    return access !== 'reserved' && DATA_FILE.test(path) && !mission.touched.has(path) && !isNamedIn(command, path);
+    return (
+      access !== 'reserved' &&
+      DATA_FILE.test(path) &&
+      !mission.development.touched.has(path) &&
+      !isNamedIn(command, path)
+    );
   };
   return changes
     .map((change) => ({ ...change, standing: accessOf(change.path) }))
@@ -71,10 +76,10 @@ export function ruleOn(
 
 /** Whether the changes that stay are the mission's work, or the project's churn. Between slices they are neither. */
 export function claimsOf(mission: Mission, { id, by }: Pick<Culprit, 'id' | 'by'>, kept: Edit[]): NewEvent[] {
-  const inSlice = openSlice(mission) ? kept.filter(({ path }) => !mission.churn.has(path)) : [];
+  const inSlice = openSlice(mission) ? kept.filter(({ path }) => !mission.fence.generatedPaths.has(path)) : [];
   const claims = [
     changedUnder(id, by === 'development' ? kept : inSlice),
-    { type: 'files_churned', paths: mission.baseline ? [] : kept.map(({ path }) => path) },
+    { type: 'files_churned', paths: mission.validation.baseline ? [] : kept.map(({ path }) => path) },
   ] satisfies NewEvent[];
   return claims.filter(({ paths }) => paths.length > 0);
 }

@@ -1,28 +1,28 @@
-import { isInGenerated } from '../../../core/generated-paths';
-import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import type { Event, EventOf } from '../../../core/events';
-import { isNamedIn } from './fence';
+import { isInGenerated } from '../../../core/generated-paths';
 import { type Mission, openSlice } from '../../../core/mission';
 import type { Edit } from '../../../core/snapshot';
+import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import type { Backup, RecordedEdit } from '../schema/edit-state';
+import { isNamedIn } from './fence';
 
 /** A command may rewrite a large file hundreds of times, so only so many of those versions are kept for each file. */
 const MAX_DOUBTFUL_BACKUPS = 3;
 
 export function applyEdits(mission: Mission, event: Event): void {
-  const { seen } = mission;
+  const { seen } = mission.edits;
   switch (event.type) {
     case 'files_changed':
-      if (!event.edits) for (const path of event.paths) mission.unrecorded.set(path, openSlice(mission)?.id);
+      if (!event.edits) for (const path of event.paths) mission.edits.unrecorded.set(path, openSlice(mission)?.id);
       for (const edit of event.edits ?? []) recordEdit(mission, edit, event);
       break;
     case 'tool_finished':
       if (event.role !== 'development') break;
-      if (event.error === undefined) seen.get(mission.editing ?? '')?.versions.splice(1);
-      mission.editing = undefined;
+      if (event.error === undefined) seen.get(mission.edits.editing ?? '')?.versions.splice(1);
+      mission.edits.editing = undefined;
       break;
     case 'runner_started':
-      mission.editing = undefined;
+      mission.edits.editing = undefined;
       break;
     case 'file_seen':
       seen.set(event.path, { versions: [event.version], wasRead: true });
@@ -40,8 +40,8 @@ export function applyEdits(mission: Mission, event: Event): void {
       recordBackups(mission, event);
       break;
     case 'branch_seen':
-      mission.pausedOn = event.paused ? { branch: event.branch } : undefined;
-      if (!event.paused) mission.branch = { branch: event.branch, logged: event.logged };
+      mission.edits.pausedOn = event.paused ? { branch: event.branch } : undefined;
+      if (!event.paused) mission.edits.branch = { branch: event.branch, logged: event.logged };
       break;
     default:
   }
@@ -49,9 +49,9 @@ export function applyEdits(mission: Mission, event: Event): void {
 
 function recordEdit(mission: Mission, edit: Edit, { at, command: id }: EventOf<'files_changed'>): void {
   const { path, before, after } = edit;
-  const command = id === undefined ? undefined : mission.openCommands.get(id);
+  const command = id === undefined ? undefined : mission.jobs.openCommands.get(id);
   const isCertain = id === undefined || isNamedIn(command?.command ?? '', path);
-  const list = mission.edits.get(path) ?? [];
+  const list = mission.edits.byPath.get(path) ?? [];
   const last = list.at(-1);
   const isContinued = last !== undefined && last.after === before;
   if (before && !(isContinued && last.isCertain)) {
@@ -60,12 +60,12 @@ function recordEdit(mission: Mission, edit: Edit, { at, command: id }: EventOf<'
   }
   // The latest edit may not have been written, so it is joined to the one before only once the next builds on it.
   if (isContinued) joinLastTwo(list);
-  mission.edits.set(path, [...list, { ...edit, slice: openSlice(mission)?.id, isCertain }]);
+  mission.edits.byPath.set(path, [...list, { ...edit, slice: openSlice(mission)?.id, isCertain }]);
 
-  const wasRead = mission.seen.get(path)?.wasRead ?? false;
-  if (id === undefined) mission.editing = path;
+  const wasRead = mission.edits.seen.get(path)?.wasRead ?? false;
+  if (id === undefined) mission.edits.editing = path;
   if (isCertain || !wasRead)
-    mission.seen.set(path, { versions: id === undefined ? [after, before] : [after], wasRead });
+    mission.edits.seen.set(path, { versions: id === undefined ? [after, before] : [after], wasRead });
 }
 
 function joinLastTwo(list: RecordedEdit[]): void {
@@ -80,9 +80,9 @@ function recordOutOfScopeEdit(
   { violation: { path, outcome }, edit }: EventOf<'violation_recorded'>,
 ): void {
   if (outcome !== 'kept') return;
-  const earlier = mission.strays.has(path) ? mission.outOfScopeEdits.get(path) : [];
-  if (earlier && edit) mission.outOfScopeEdits.set(path, [...earlier, edit]);
-  else mission.outOfScopeEdits.delete(path);
+  const earlier = mission.fence.outOfScope.has(path) ? mission.edits.outOfScope.get(path) : [];
+  if (earlier && edit) mission.edits.outOfScope.set(path, [...earlier, edit]);
+  else mission.edits.outOfScope.delete(path);
 }
 
 function recordBackups(
@@ -91,17 +91,17 @@ function recordBackups(
 ): void {
   for (const { path, version } of files) {
     const isNotable = by !== 'runner' && by !== 'owner' && !doubtful && !isInGenerated(path);
-    const last = mission.edits.get(path)?.at(-1);
+    const last = mission.edits.byPath.get(path)?.at(-1);
     const isAgentsOwn = by !== 'owner' && last?.isCertain && last.after === version;
     if (version && !isAgentsOwn) addBackup(mission, { path, version, at, by, home, isNotable }, doubtful);
   }
 }
 
 function addBackup(mission: Mission, backup: Omit<Backup, 'id'>, isDoubtful: boolean): void {
-  const id = `B${++mission.backupsMade}`;
-  mission.backups.set(id, { id, slice: openSlice(mission)?.id, ...backup });
+  const id = `B${++mission.edits.backupsMade}`;
+  mission.edits.backups.set(id, { id, slice: openSlice(mission)?.id, ...backup });
   if (!isDoubtful) return;
-  const ids = [...(mission.doubtfulBackups.get(backup.path) ?? []), id];
-  for (const old of ids.splice(0, ids.length - MAX_DOUBTFUL_BACKUPS)) mission.backups.delete(old);
-  mission.doubtfulBackups.set(backup.path, ids);
+  const ids = [...(mission.edits.doubtfulBackups.get(backup.path) ?? []), id];
+  for (const old of ids.splice(0, ids.length - MAX_DOUBTFUL_BACKUPS)) mission.edits.backups.delete(old);
+  mission.edits.doubtfulBackups.set(backup.path, ids);
 }

@@ -1,11 +1,11 @@
-import { isGeneratedPath } from '../../../core/generated-paths';
 import type { Actor, Failure } from '../../../core/evidence';
+import { isGeneratedPath } from '../../../core/generated-paths';
 import type { Mission } from '../../../core/mission';
 import { type Fence, fenceOf, type PathAccess } from '../../../core/scope';
 import type { FileChange } from '../../../core/snapshot';
 import { english, someOf } from '../../../lib/text';
 
-export function fenceIn({ plan, grants, literalPaths, runner }: Mission): Fence {
+export function fenceIn({ plan, runner, fence: { grants, literalPaths } }: Mission): Fence {
   return { ...plan.goal.scope, grants, literal: literalPaths, ignoresCase: runner?.ignoresCase };
 }
 
@@ -28,7 +28,7 @@ export function rulingOn(mission: Mission, by: Actor, { path, kind }: FileChange
   if (access === 'forbidden') return mission.options.fence === 'enforce' ? 'undo' : 'flag';
   // Outside the allowed list it may be the owner's work from another editor, so it stays. A test run's leavings
   // are no violation at all, nor is what the project's commands changed before any agent had worked.
-  const isLeaving = !mission.baseline || kind === 'added' || mission.churn.has(path);
+  const isLeaving = !mission.validation.baseline || kind === 'added' || mission.fence.generatedPaths.has(path);
   return by === 'runner' && isLeaving ? 'keep' : 'flag';
 }
 
@@ -50,7 +50,7 @@ export function isNamedIn(command: string, path: string): boolean {
 /** The strays that the scope, as it is now, still does not allow. */
 export function openOutOfScopePaths(mission: Mission): string[] {
   const access = pathAccessIn(mission);
-  return [...mission.strays.keys()].filter((path) => access(path) !== 'allowed');
+  return [...mission.fence.outOfScope.keys()].filter((path) => access(path) !== 'allowed');
 }
 
 /** Undefined when no unsaved file holds an agent up. */

@@ -1,7 +1,7 @@
 import type { Event, EventOf } from '../../../core/events';
 import type { Violation } from '../../../core/evidence';
-import { openOutOfScopePaths, pathAccessIn } from './fence';
 import type { Mission } from '../../../core/mission';
+import { openOutOfScopePaths, pathAccessIn } from './fence';
 
 /** The fold of the events at the fence: what was reached for, and what the owner made of it. */
 export function applyFence(mission: Mission, event: Event): void {
@@ -11,32 +11,32 @@ export function applyFence(mission: Mission, event: Event): void {
       changeScope(mission, event);
       break;
     case 'literal_paths_found':
-      mission.literalPaths = [...mission.literalPaths, ...event.paths];
+      mission.fence.literalPaths = [...mission.fence.literalPaths, ...event.paths];
       break;
     case 'violation_recorded':
       recordViolation(mission, event.violation);
       break;
     case 'changes_set_aside':
-      mission.setAside.set(event.evidence, { before: event.before, after: event.after, paths: event.paths });
+      mission.fence.reverted.set(event.evidence, { before: event.before, after: event.after, paths: event.paths });
       break;
     case 'change_accepted':
-      mission.setAside.delete(event.evidence);
+      mission.fence.reverted.delete(event.evidence);
       break;
     case 'files_churned':
-      for (const path of event.paths) mission.churn.add(path);
+      for (const path of event.paths) mission.fence.generatedPaths.add(path);
       break;
     case 'files_skipped':
-      mission.skipped = event.files;
+      mission.fence.skipped = event.files;
       break;
     case 'saves_awaited':
-      mission.awaitedSaves = event.paths;
+      mission.fence.awaitedSaves = event.paths;
       break;
     case 'runner_started':
     case 'slice_finished':
     case 'mission_paused':
     case 'mission_blocked':
     case 'mission_stopped':
-      mission.awaitedSaves = [];
+      mission.fence.awaitedSaves = [];
       break;
     case 'exception_requested':
       mission.question = { seq, kind: 'exception', paths: event.paths, text: event.text };
@@ -49,7 +49,7 @@ export function applyFence(mission: Mission, event: Event): void {
     }
     case 'strays_found':
       mission.question = { seq, kind: 'strays', paths: event.paths };
-      mission.fixAttempts.unfixed = undefined;
+      mission.validation.fixAttempts.unfixed = undefined;
       break;
     case 'mission_resumed':
       // The owner may have reverted them by hand, so the gate looks again.
@@ -63,10 +63,10 @@ export function applyFence(mission: Mission, event: Event): void {
       break;
     case 'command_started':
     case 'command_refused':
-      mission.permit = undefined;
+      mission.fence.permit = undefined;
       break;
     case 'model_called':
-      if (mission.permit?.by === event.role) mission.permit = undefined;
+      if (mission.fence.permit?.by === event.role) mission.fence.permit = undefined;
       break;
     default:
   }
@@ -74,8 +74,8 @@ export function applyFence(mission: Mission, event: Event): void {
 
 function changeScope(mission: Mission, { seq, at, change, scope, grants }: EventOf<'scope_changed'>): void {
   mission.plan = { ...mission.plan, goal: { ...mission.plan.goal, scope } };
-  mission.given.scope = scope;
-  mission.grants = grants;
+  mission.planning.given.scope = scope;
+  mission.fence.grants = grants;
   const text = [
     ...(change.allow.length > 0 ? [`These may now change: ${change.allow.join(', ')}.`] : []),
     ...(change.forbid.length > 0 ? [`These must not change from now on: ${change.forbid.join(', ')}.`] : []),
@@ -83,22 +83,25 @@ function changeScope(mission: Mission, { seq, at, change, scope, grants }: Event
   mission.instructions.push({ seq, at, kind: 'ruling', text });
   // What was accepted is the mission's own work from now on, whatever the scope says later.
   const open = new Set(openOutOfScopePaths(mission));
-  for (const path of mission.strays.keys()) if (!open.has(path)) mission.strays.delete(path);
+  for (const path of mission.fence.outOfScope.keys()) if (!open.has(path)) mission.fence.outOfScope.delete(path);
   narrowQuestion(mission);
 }
 
 function recordViolation(mission: Mission, violation: Violation): void {
   const { path, outcome, before } = violation;
-  mission.violations.push(violation);
-  if (outcome === 'kept' && before && !mission.strays.has(path)) mission.strays.set(path, before);
+  mission.fence.violations.push(violation);
+  if (outcome === 'kept' && before && !mission.fence.outOfScope.has(path)) mission.fence.outOfScope.set(path, before);
   if (outcome !== 'reverted') return;
-  mission.strays.delete(path);
+  mission.fence.outOfScope.delete(path);
   narrowQuestion(mission);
 }
 
 /** A question about paths can be settled one path at a time, and is closed with the last. */
 function narrowQuestion(mission: Mission): void {
-  const { question, strays } = mission;
+  const {
+    question,
+    fence: { outOfScope: strays },
+  } = mission;
   if (question?.kind !== 'exception' && question?.kind !== 'strays') return;
   const accessOf = pathAccessIn(mission);
   const paths = question.paths.filter((path) =>
@@ -113,6 +116,6 @@ function answerCommand(mission: Mission, { refusal, always }: EventOf<'command_a
   const { by, command, prefixes } = question;
   const added = prefixes.length > 0 ? prefixes : [command];
   if (always) mission.options = { ...options, allowCommands: [...options.allowCommands, ...added] };
-  mission.permit = { by, command, refusal };
+  mission.fence.permit = { by, command, refusal };
   mission.question = undefined;
 }

@@ -4,7 +4,7 @@ import { isValidatorsTopic, type Mission } from '../../../core/mission';
 import type { JobReport, OpenCommand } from '../schema/job-state';
 
 export function applyJobs(mission: Mission, event: Event): void {
-  const { openCommands } = mission;
+  const { openCommands } = mission.jobs;
   switch (event.type) {
     case 'runner_started':
     case 'machine_lost':
@@ -12,14 +12,14 @@ export function applyJobs(mission: Mission, event: Event): void {
       break;
     case 'command_started': {
       const { id, by, at, command, snapshot, confined, probe } = event;
-      mission.commandsStarted++;
+      mission.jobs.commandsStarted++;
       if (probe) break;
       openCommands.set(id, { id, by, at, command, isOrphan: false });
-      mission.command = { snapshot, confined, at };
+      mission.jobs.window = { snapshot, confined, at };
       break;
     }
     case 'watch_moved':
-      mission.command = { snapshot: event.snapshot, confined: event.confined, at: event.at };
+      mission.jobs.window = { snapshot: event.snapshot, confined: event.confined, at: event.at };
       break;
     case 'job_started': {
       const open = openCommands.get(event.id);
@@ -40,12 +40,12 @@ export function applyJobs(mission: Mission, event: Event): void {
 
 function applyHearing(mission: Mission, event: Event): void {
   const drop = (isDropped: (report: JobReport) => boolean): void => {
-    mission.unheardJobs = mission.unheardJobs.filter((each) => !isDropped(each));
+    mission.jobs.unreported = mission.jobs.unreported.filter((each) => !isDropped(each));
   };
   switch (event.type) {
     case 'jobs_reported':
       if (event.conversation === undefined) return drop(({ key }) => event.keys.includes(key));
-      for (const each of mission.unheardJobs) if (event.keys.includes(each.key)) each.toldIn = event.conversation;
+      for (const each of mission.jobs.unreported) if (event.keys.includes(each.key)) each.toldIn = event.conversation;
       break;
     case 'model_replied':
       return drop(({ toldIn }) => toldIn === event.conversation);
@@ -60,7 +60,7 @@ function applyHearing(mission: Mission, event: Event): void {
 }
 
 function takeResult(mission: Mission, { id, leftRunning }: Evidence): void {
-  const open = mission.openCommands.get(id);
+  const open = mission.jobs.openCommands.get(id);
   if (!open) return;
   report(mission, open, 'result', []);
   if (leftRunning) open.job = 'children';
@@ -68,19 +68,19 @@ function takeResult(mission: Mission, { id, leftRunning }: Evidence): void {
 }
 
 function close(mission: Mission, id: string, ending: JobReport['ending'], notices: string[]): void {
-  const open = mission.openCommands.get(id);
+  const open = mission.jobs.openCommands.get(id);
   if (open) report(mission, open, ending, notices);
   // It may have changed an ignored file that a check depends on.
-  mission.reusable.clear();
+  mission.validation.reusable.clear();
   forget(mission, id);
 }
 
 function report(mission: Mission, open: OpenCommand, ending: JobReport['ending'], notices: string[]): void {
   const { id, by, command, job } = open;
-  if (job) mission.unheardJobs.push({ key: `job:${id}:${ending}`, id, by, command, ending, notices });
+  if (job) mission.jobs.unreported.push({ key: `job:${id}:${ending}`, id, by, command, ending, notices });
 }
 
 function forget(mission: Mission, id: string): void {
-  mission.openCommands.delete(id);
-  if (mission.openCommands.size === 0) mission.command = undefined;
+  mission.jobs.openCommands.delete(id);
+  if (mission.jobs.openCommands.size === 0) mission.jobs.window = undefined;
 }

@@ -1,19 +1,19 @@
-import { DeferredToolCall } from '../../../engine/agent/tool';
-import { judgeCommand } from '../model/commands/policy';
 import type { Role } from '../../../core/conversation';
-import type { Mission } from '../../../core/mission';
-import { UserError } from '../../../lib/user-error';
-import type { ToolContext } from '../../../engine/tools/tool-context';
-import type { ShellContext } from './tools/shell';
+import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { StepContext } from '../../../engine/step-context';
+import type { ToolContext } from '../../../engine/tools/tool-context';
+import { UserError } from '../../../lib/user-error';
+import { judgeCommand } from '../model/commands/policy';
+import type { Permit } from '../schema/fence-state';
 import { startFenced } from './fenced-command';
+import type { ShellContext } from './tools/shell';
 
-/** Throws unless the command may run: a Refusal, or PutOff once it has been put to the owner. */
+/** Throws unless the command may run: a UserError, or DeferredToolCall once it has been put to the owner. */
 export function admitCommand(
   { session, sandbox }: StepContext,
   by: Role,
   command: string,
-  answered: Mission['permit'],
+  answered: Permit | undefined,
 ): void {
   const { options } = session.mission;
   const refused = (why: string): UserError => {
@@ -35,7 +35,7 @@ function agentCommands(context: StepContext, by: Role): ShellContext['runCommand
   const { mission, workRoot: root } = context.session;
   return async (command, timeoutSeconds, signal) => {
     const { options } = mission;
-    admitCommand(context, by, command, mission.permit);
+    admitCommand(context, by, command, mission.fence.permit);
     // In the sandbox, git data is read-only, so a command such as `git stash` could not do what the owner allowed.
     const unconfined =
       options.sandbox !== 'required' &&

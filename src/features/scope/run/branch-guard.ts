@@ -1,5 +1,5 @@
-import type { Head } from '../../../platform/workspace/workspace';
 import type { Session } from '../../../engine/session';
+import type { Head } from '../../../platform/workspace/workspace';
 
 /** Keeps a mission in the owner's folder from working on in the files of another branch. */
 export class BranchGuard {
@@ -12,10 +12,10 @@ export class BranchGuard {
     const { session } = this;
     const { mission, workspace } = session;
     if (mission.place || mission.proof || mission.halt) return false;
-    const [last, head] = [this.last ?? mission.branch, await workspace.head()];
-    const working = mission.branch;
+    const [last, head] = [this.last ?? mission.edits.branch, await workspace.head()];
+    const working = mission.edits.branch;
     const isSwitched = working !== undefined && working.branch !== head.branch;
-    const isNew = isSwitched && mission.pausedOn?.branch !== head.branch;
+    const isNew = isSwitched && mission.edits.pausedOn?.branch !== head.branch;
     if (isNew && last && (await workspace.checkedOutSince(last, [])).length > 0) {
       const reason =
         `Git has switched this folder from ${nameOf(working)} to ${nameOf(head)}. Switch back or finish the rebase ` +
@@ -26,7 +26,7 @@ export class BranchGuard {
     }
     if (isSwitched)
       session.host.notice(`The mission goes on in ${nameOf(head)}. It began its work in ${nameOf(working)}.`);
-    if (!working || isSwitched || mission.pausedOn) session.record({ type: 'branch_seen', ...head });
+    if (!working || isSwitched || mission.edits.pausedOn) session.record({ type: 'branch_seen', ...head });
     this.last = head;
     return false;
   }

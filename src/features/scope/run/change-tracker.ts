@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { Actor } from '../../../core/evidence';
-import { fenceIn } from '../model/fence';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
+import { DeferredToolCall } from '../../../engine/agent/tool';
+import type { Session } from '../../../engine/session';
 import { lineage } from '../../../platform/workspace/files/paths';
 import { queue } from '../../../platform/workspace/queue';
 import type { ReadOnly, Watch } from '../../../platform/workspace/workspace';
-import type { Session } from '../../../engine/session';
 import { recordSkipped } from '../../development/run/slice-end';
+import { fenceIn } from '../model/fence';
 import { BranchGuard } from './branch-guard';
 import { backUpIgnored } from './ignored-backups';
 import { type Moment, thisMoment } from './moment';
@@ -87,7 +87,7 @@ export class ChangeTracker {
       const { by, command } = what;
       await backUpIgnored(session, this.ranked(undefined)[0], false);
       if (by !== 'runner') await recordSkipped(session);
-      const id = `E${mission.commandsStarted + 1}`;
+      const id = `E${mission.jobs.commandsStarted + 1}`;
       session.record({ type: 'command_started', id, by, command, snapshot, confined: !this.watch?.reserved });
       const suspect = { ...what, id, tree, undone: [], notices: [], disturbed: false, startedAt: performance.now() };
       this.suspects.unshift(suspect);
@@ -164,7 +164,7 @@ export class ChangeTracker {
     if (isLast) return;
     if (this.stretches.length > 1) await this.rule(watch, ending, []);
     const snapshot = await this.aim(false);
-    if (this.stretches.length === 1 && snapshot !== session.mission.command?.snapshot)
+    if (this.stretches.length === 1 && snapshot !== session.mission.jobs.window?.snapshot)
       session.record({ type: 'watch_moved', snapshot, confined: !watch.reserved });
   }
 

@@ -1,6 +1,6 @@
 import type { Evidence } from '../../../core/evidence';
-import { LONGEST_TIMER_MS, within } from '../../../platform/workspace/timeout';
 import type { StepContext } from '../../../engine/step-context';
+import { LONGEST_TIMER_MS, within } from '../../../platform/workspace/timeout';
 import { changeTrackerOf } from './change-tracker';
 import { type FencedCommand, RunningCommand } from './running-command';
 

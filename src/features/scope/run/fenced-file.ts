@@ -1,21 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { NotYet } from '../../../engine/agent/tool';
-import { isRefused, pathAccessIn } from '../model/fence';
-import { type Mission, openSlice, assertDefined } from '../../../core/mission';
 import { outsideAgent } from '../../../addons/acp/schema/agents';
-import { UserError } from '../../../lib/user-error';
+import { assertDefined, type Mission, openSlice } from '../../../core/mission';
 import type { PathAccess } from '../../../core/scope';
 import type { Edit } from '../../../core/snapshot';
-import { saveEvidence } from '../../../platform/store/evidence-files';
-import type { FileChanger } from '../../../engine/tools/tool-context';
-import { refuseSecret } from '../../../engine/tools/read';
-import type { TextChange } from '../../../platform/workspace/workspace';
+import { NotYet } from '../../../engine/agent/tool';
 import type { Session } from '../../../engine/session';
-import { editsBetween } from './edits';
+import { refuseSecret } from '../../../engine/tools/read';
+import type { FileChanger } from '../../../engine/tools/tool-context';
+import { UserError } from '../../../lib/user-error';
+import { saveEvidence } from '../../../platform/store/evidence-files';
+import type { TextChange } from '../../../platform/workspace/workspace';
+import { isRefused, pathAccessIn } from '../model/fence';
 import { changeTrackerOf } from './change-tracker';
-import { recordUnsavedWaits } from './unsaved-waits';
+import { editsBetween } from './edits';
 import { noteRead, refuseBlindWrite, showChange, unseenChange } from './others-edits';
 import { fencedSnapshot, nextPatchId, revertEdits, revertOutOfScope } from './out-of-scope-changes';
+import { recordUnsavedWaits } from './unsaved-waits';
 
 const EXCEPTION =
   'Find a way without it. If there is none, ask the owner for an exception: call handoff with status "blocked", ' +
@@ -60,10 +60,10 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
 
     async revertFile(written) {
       // A stray may itself be a symbolic link, which resolving would follow.
-      const path = mission.strays.has(written) ? written : await workspace.resolve(written);
+      const path = mission.fence.outOfScope.has(written) ? written : await workspace.resolve(written);
       await untilSaved(session, path, signal);
       const { others } = await tracker.around(path, () =>
-        mission.strays.has(path) || !isWeakened(mission, path)
+        mission.fence.outOfScope.has(path) || !isWeakened(mission, path)
           ? revertOutOfScope(session, [path], 'development')
           : restoreTest(session, path),
       );
@@ -102,22 +102,24 @@ function isWeakened(mission: Mission, path: string): boolean {
     ...(open?.refusals.flatMap(({ failures }) => failures) ?? []),
     ...(mission.fixes.get(open?.feature ?? '') ?? []),
   ];
-  return told.some(({ kind, subject }) => kind === 'weakened' && subject === path) && mission.touched.has(path);
+  return (
+    told.some(({ kind, subject }) => kind === 'weakened' && subject === path) && mission.development.touched.has(path)
+  );
 }
 
 /** No git command could do this, since the baseline may hold the owner's uncommitted work, and so may the file. */
 async function restoreTest(session: Session, path: string): ReturnType<typeof revertEdits> {
   const { mission, workspace } = session;
   const undone = new Set(mission.slices.filter((slice) => slice.undone).map(({ id }) => id));
-  const edits = mission.unrecorded.has(path)
+  const edits = mission.edits.unrecorded.has(path)
     ? undefined
-    : mission.edits.get(path)?.filter(({ slice }) => !undone.has(slice ?? ''));
+    : mission.edits.byPath.get(path)?.filter(({ slice }) => !undone.has(slice ?? ''));
   const reverted = await revertEdits(
     session,
-    [{ path, edits, origin: assertDefined(mission.baseline, 'baseline').snapshot }],
+    [{ path, edits, origin: assertDefined(mission.validation.baseline, 'baseline').snapshot }],
     'development',
   );
-  const { before, after } = assertDefined(mission.setAside.get(reverted.patch), 'patch');
+  const { before, after } = assertDefined(mission.fence.reverted.get(reverted.patch), 'patch');
   session.record({ type: 'files_changed', paths: [path], edits: await editsBetween(workspace, after, before, [path]) });
   return reverted;
 }

@@ -1,6 +1,6 @@
 import type { Actor } from '../../../core/evidence';
-import { pathAccessIn } from '../model/fence';
 import type { Session } from '../../../engine/session';
+import { pathAccessIn } from '../model/fence';
 
 /**
  * Copies the owner's ignored files, which no snapshot holds. Those that have been changed or removed since the last time
@@ -14,7 +14,7 @@ export async function backUpIgnored(
   const { mission, workspace, authorship } = session;
   const by = command?.by;
   const saved = command ? authorship.savedSince(command.startedAt) : [];
-  const moment = !hasEnded ? 'before' : mission.baseline ? 'after' : 'after baseline';
+  const moment = !hasEnded ? 'before' : mission.validation.baseline ? 'after' : 'after baseline';
   const accessOf = pathAccessIn(mission);
   // The fence undoes a change to a forbidden path.
   const replaced = (await workspace.scanIgnored({ moment, saved })).filter(

@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { PendingMessage } from '../../../engine/agent/loop';
-import { resultLimit } from '../../../engine/agent/window';
 import type { Role } from '../../../core/conversation';
 import { type Evidence, succeeded } from '../../../core/evidence';
-import { jobIdIn, type JobReport, MAX_JOBS } from '../schema/job-state';
 import { windowOf } from '../../../core/mission';
+import type { PendingMessage } from '../../../engine/agent/loop';
+import { resultLimit } from '../../../engine/agent/window';
+import type { Session } from '../../../engine/session';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { outputOf } from '../../../platform/store/evidence-files';
-import { nameOfJob, showReport } from './tools/show-job';
-import type { ShellResult } from './tools/shell';
 import { within } from '../../../platform/workspace/timeout';
+import { jobIdIn, type JobReport, MAX_JOBS } from '../schema/job-state';
 import { changeTrackerOf } from './change-tracker';
 import type { RunningCommand } from './running-command';
-import type { Session } from '../../../engine/session';
+import type { ShellResult } from './tools/shell';
+import { nameOfJob, showReport } from './tools/show-job';
 
 /** The share of its deadline for which a handoff waits for a job, which may be a server that never ends. */
 const PATIENCE = 0.1;
@@ -75,7 +75,10 @@ export class Jobs {
   /** What a conversation has to hear of its jobs. */
   pendingMessages(role: Role, conversation: string): PendingMessage[] {
     const { session } = this;
-    const { instructions, unheardJobs } = session.mission;
+    const {
+      instructions,
+      jobs: { unreported: unheardJobs },
+    } = session.mission;
     this.listeners.set(role, { conversation, instructions: instructions.length });
     const reports = unheardJobs.filter(({ by }) => by === role);
     const ended = reports.map((report): PendingMessage => ({
@@ -90,7 +93,7 @@ export class Jobs {
         text: () => `${name} still runs. stop ends it, and recall shows its output.`,
       };
       const fenced = {
-        key: `job:${id}:${undone.length}:${session.mission.violations.length}`,
+        key: `job:${id}:${undone.length}:${session.mission.fence.violations.length}`,
         text: () => [`${name}:`, ...notices.splice(0)].join('\n'),
       };
       return [...(origin === conversation ? [] : [stillRuns]), ...(notices.length > 0 ? [fenced] : [])];
@@ -132,7 +135,7 @@ export class Jobs {
 
   /** The files that Acceptance's commands have changed in a way that voids its verdict. Each is given once. */
   takeTaint(): string[] {
-    const { openCommands } = this.session.mission;
+    const { openCommands } = this.session.mission.jobs;
     const tainted = this.reviewing.filter(({ isTainted }) => isTainted);
     this.reviewing = this.reviewing.filter(({ isTainted, suspect }) => !isTainted && openCommands.has(suspect.id));
     return [...new Set(tainted.flatMap(({ suspect }) => suspect.undone.map(({ path }) => path)))];
@@ -206,18 +209,18 @@ export class Jobs {
   }
 
   private jobsOf(role: Role): Job[] {
-    const { openCommands } = this.session.mission;
+    const { openCommands } = this.session.mission.jobs;
     return [...this.jobs].flatMap(([id, job]) => (openCommands.get(id)?.by === role ? [job] : []));
   }
 
   /** The jobs whose result is still to come. */
   private awaited(role: Role): Job[] {
-    const { openCommands } = this.session.mission;
+    const { openCommands } = this.session.mission.jobs;
     return this.jobsOf(role).filter(({ running }) => openCommands.get(running.suspect.id)?.job === 'command');
   }
 
   private untold(role: Role): JobReport[] {
-    return this.session.mission.unheardJobs.filter(({ by, toldIn }) => by === role && toldIn === undefined);
+    return this.session.mission.jobs.unreported.filter(({ by, toldIn }) => by === role && toldIn === undefined);
   }
 
   private hasOwnerSpoken(role: Role): boolean {

@@ -1,22 +1,22 @@
-import { addedLines, droppedVersions, othersVersions, type TextOf } from '../model/lines';
-import { type Slice, assertDefined } from '../../../core/mission';
-import { UserError } from '../../../lib/user-error';
+import { assertDefined, type Slice } from '../../../core/mission';
 import type { Move } from '../../../core/slices';
 import type { Edit, FileVersion, Version } from '../../../core/snapshot';
+import type { Session } from '../../../engine/session';
 import { oneLine } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
 import { MAX_TEXT_BYTES } from '../../../platform/workspace/files/text';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import type { Session } from '../../../engine/session';
+import { addedLines, droppedVersions, othersVersions, type TextOf } from '../model/lines';
 import { editsBetween } from './edits';
 
 /** Points the owner to the backup of each file from which this slice took lines that they wrote during the mission. */
 export async function recordDroppedLines(session: Session, slice: Slice): Promise<void> {
   const { mission, workspace } = session;
-  const paths = [...slice.touched].filter((path) => !mission.unrecorded.has(path));
-  const atStart = await workspace.versionsIn(assertDefined(mission.baseline, 'baseline').snapshot, paths);
+  const paths = [...slice.touched].filter((path) => !mission.edits.unrecorded.has(path));
+  const atStart = await workspace.versionsIn(assertDefined(mission.validation.baseline, 'baseline').snapshot, paths);
   const files: FileVersion[] = [];
   for (const { path, version: start } of atStart) {
-    const edits = mission.edits.get(path) ?? [];
+    const edits = mission.edits.byPath.get(path) ?? [];
     const textOf = othersVersions(start, edits).length > 0 && (await textsOf(workspace, edits, start));
     const dropped = textOf ? droppedVersions({ start, edits, slice: slice.id }, textOf) : [];
     files.push(...dropped.map((version) => ({ path, version })));
@@ -26,7 +26,7 @@ export async function recordDroppedLines(session: Session, slice: Slice): Promis
 
 /** The lines that the mission wrote in a file, trimmed. Undefined when its record does not tell them from the owner's. */
 export async function missionsLines({ mission, workspace }: Session, path: string): Promise<Set<string> | undefined> {
-  const edits = mission.unrecorded.has(path) ? undefined : mission.edits.get(path);
+  const edits = mission.edits.unrecorded.has(path) ? undefined : mission.edits.byPath.get(path);
   const textOf = edits && (await textsOf(workspace, edits));
   const isText = edits?.every(({ after }) => textOf?.(after) !== '');
   return textOf && isText ? addedLines(edits, textOf) : undefined;
@@ -39,10 +39,10 @@ export async function othersLines({ mission, workspace }: Session, { from, to, p
     workspace,
     from,
     to,
-    paths.filter((path) => !mission.unrecorded.has(path)),
+    paths.filter((path) => !mission.edits.unrecorded.has(path)),
   )) {
     const { path, before, after } = change;
-    const edits = mission.edits.get(path) ?? [];
+    const edits = mission.edits.byPath.get(path) ?? [];
     const isMixed = edits.length > 0 && othersVersions(before, [...edits, { path, before: after }]).length > 0;
     const textOf = isMixed && (await textsOf(workspace, [...edits, change]));
     if (!textOf || !textOf(after)) continue;

@@ -1,12 +1,12 @@
-import { changedUnder, OWN_RECORDS } from '../model/blame';
 import { isBuilt } from '../../../core/generated-paths';
-import { fenceIn, rulingOn, pathAccessIn } from '../model/fence';
-import { claimWeakened } from '../../validation/run/text-changes';
 import type { Session } from '../../../engine/session';
+import { claimWeakened } from '../../validation/run/text-changes';
+import { changedUnder, OWN_RECORDS } from '../model/blame';
+import { fenceIn, pathAccessIn, rulingOn } from '../model/fence';
 import { editsBetween } from './edits';
 import { backUpIgnored } from './ignored-backups';
-import { changesUnder } from './scope-check';
 import { patchIdFor, setAside } from './out-of-scope-changes';
+import { changesUnder } from './scope-check';
 
 /**
  * Ends and accounts for the commands that a dead process or a dropped link left. The editor's reports died with it, so a change out of
@@ -15,11 +15,11 @@ import { patchIdFor, setAside } from './out-of-scope-changes';
 export async function settleOrphans(session: Session): Promise<void> {
   const { mission, workspace, provider } = session;
   await workspace.endAbandoned();
-  const orphans = [...mission.openCommands.values()];
+  const orphans = [...mission.jobs.openCommands.values()];
   const blamed = orphans.findLast(({ by }) => by !== 'runner') ?? orphans.at(-1);
-  if (!blamed || !mission.command) return;
+  if (!blamed || !mission.jobs.window) return;
   const { by } = blamed;
-  const { snapshot: before, confined, at } = mission.command;
+  const { snapshot: before, confined, at } = mission.jobs.window;
   const after = await workspace.snapshot({ fence: fenceIn(mission), reserved: !confined });
   const found = await changesUnder(session, before, after, Date.parse(at));
   const times = await workspace.changedAt(found.map(({ path }) => path));

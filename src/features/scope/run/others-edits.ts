@@ -1,10 +1,10 @@
-import { backupsOf } from '../model/backups';
 import { unlessOffline } from '../../../addons/remote/schema/machine';
 import { openSlice } from '../../../core/mission';
-import { UserError } from '../../../lib/user-error';
 import { secretsOf } from '../../../core/scope';
 import type { Edit, FileVersion } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
+import { UserError } from '../../../lib/user-error';
+import { backupsOf } from '../model/backups';
 import { sideOf } from './edits';
 import { CLOCK_GRAIN_MS } from './moment';
 
@@ -15,9 +15,9 @@ const MAX_SHOWN_FILES = 5;
 /** How a file differs from the version that Development knows. Undefined if nobody else has changed it. */
 export async function unseenChange(session: Session, { path, version }: FileVersion): Promise<Edit | undefined> {
   const { mission, workspace } = session;
-  const [seen, slice] = [mission.seen.get(path), openSlice(mission)];
+  const [seen, slice] = [mission.edits.seen.get(path), openSlice(mission)];
   if (seen) return seen.versions.includes(version) ? undefined : { path, before: seen.versions[0], after: version };
-  if (!slice || mission.unrecorded.get(path) === slice.id) return undefined;
+  if (!slice || mission.edits.unrecorded.get(path) === slice.id) return undefined;
   const [atStart] = await workspace.versionsIn(slice.before, [path]);
   const change = { path, before: atStart?.version, after: version };
   if (change.before === change.after) return undefined;
@@ -30,7 +30,7 @@ export async function unseenChange(session: Session, { path, version }: FileVers
 
 /** Notes that Development has read a version. Reading a part does not show what has changed elsewhere in the file. */
 export async function noteRead(session: Session, file: FileVersion, isWhole: boolean): Promise<void> {
-  const seen = session.mission.seen.get(file.path);
+  const seen = session.mission.edits.seen.get(file.path);
   if (seen?.wasRead && seen.versions.length === 1 && seen.versions[0] === file.version) return;
   if (isWhole || !(await unseenChange(session, file))) session.record({ type: 'file_seen', ...file });
 }
@@ -39,7 +39,7 @@ export async function noteRead(session: Session, file: FileVersion, isWhole: boo
 export async function refuseBlindWrite(session: Session, { path, before }: Edit): Promise<void> {
   const { mission } = session;
   if (secretsOf(mission.options.secrets)(path)) {
-    const written = mission.edits.get(path)?.at(-1);
+    const written = mission.edits.byPath.get(path)?.at(-1);
     if (before === undefined || (written?.isCertain && written.after === before)) return;
     // As after `cp .env.example .env`. With a backup, the command changed a file that was there already.
     if (backupsOf(mission, path).length === 0 && (await session.workspace.isAsCommandLeftIt(path))) return;
@@ -77,9 +77,9 @@ export async function overwriteNotices(session: Session, edits: Edit[]): Promise
     edits.map(({ path }) => path),
   );
   const unseen = edits.flatMap(({ path, before }, index): Edit[] => {
-    const known = mission.seen.get(path)?.versions ?? [atStart[index]?.version];
-    const isKnown = known.includes(before) || mission.edits.get(path)?.at(-1)?.after === before;
-    return isKnown || !before || mission.unrecorded.get(path) === slice.id
+    const known = mission.edits.seen.get(path)?.versions ?? [atStart[index]?.version];
+    const isKnown = known.includes(before) || mission.edits.byPath.get(path)?.at(-1)?.after === before;
+    return isKnown || !before || mission.edits.unrecorded.get(path) === slice.id
       ? []
       : [{ path, before: known[0], after: before }];
   });

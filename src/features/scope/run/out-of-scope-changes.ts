@@ -1,11 +1,11 @@
 import type { Actor } from '../../../core/evidence';
-import { fenceIn, openOutOfScopePaths, pathAccessIn } from '../model/fence';
-import { type Rewrite, assertDefined } from '../../../core/mission';
-import { UserError } from '../../../lib/user-error';
-import type { Edit, Snapshot } from '../../../core/snapshot';
-import { someOf } from '../../../lib/text';
-import { saveEvidence } from '../../../platform/store/evidence-files';
+import { assertDefined } from '../../../core/mission';
+import type { Edit, Rewrite, Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
+import { someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { saveEvidence } from '../../../platform/store/evidence-files';
+import { fenceIn, openOutOfScopePaths, pathAccessIn } from '../model/fence';
 import { diffOf } from './others-edits';
 
 const MAX_PATCH_BYTES = 50 << 20;
@@ -40,8 +40,8 @@ export async function revertOutOfScope(
   }
   const files = paths.map((path) => ({
     path,
-    edits: mission.outOfScopeEdits.get(path),
-    origin: assertDefined(mission.strays.get(path), `stray ${path}`),
+    edits: mission.edits.outOfScope.get(path),
+    origin: assertDefined(mission.fence.outOfScope.get(path), `stray ${path}`),
   }));
   const reverted = await revertEdits(session, files, by);
   strikeOff(session, paths, reverted.patch);
@@ -113,12 +113,12 @@ export function strikeOff(session: Session, paths: Iterable<string>, patch?: str
 
 /** A command's first patch has the command's own id. */
 export function patchIdFor(session: Session, command: string): string {
-  return session.mission.setAside.has(command) ? nextPatchId(session) : command;
+  return session.mission.fence.reverted.has(command) ? nextPatchId(session) : command;
 }
 
 /** For a patch that belongs to no command. Each is followed by a violation that names it. */
 export function nextPatchId({ mission }: Session): string {
-  const taken = new Set([...mission.violations.map(({ patch }) => patch), ...mission.setAside.keys()]);
+  const taken = new Set([...mission.fence.violations.map(({ patch }) => patch), ...mission.fence.reverted.keys()]);
   let number = 1;
   while (taken.has(`P${number}`)) number++;
   return `P${number}`;
@@ -131,12 +131,13 @@ export async function revertedOutOfScope(
   now: Snapshot,
 ): Promise<Set<string>> {
   const strays = paths.filter(
-    (path) => mission.strays.has(path) && !mission.lostSnapshots.has(mission.strays.get(path) ?? ''),
+    (path) =>
+      mission.fence.outOfScope.has(path) && !mission.lostSnapshots.has(mission.fence.outOfScope.get(path) ?? ''),
   );
   const reverted = new Set(strays);
-  for (const before of new Set(strays.flatMap((path) => mission.strays.get(path) ?? []))) {
+  for (const before of new Set(strays.flatMap((path) => mission.fence.outOfScope.get(path) ?? []))) {
     for (const { path } of await workspace.changes(before, now)) {
-      if (mission.strays.get(path) === before) reverted.delete(path);
+      if (mission.fence.outOfScope.get(path) === before) reverted.delete(path);
     }
   }
   return reverted;

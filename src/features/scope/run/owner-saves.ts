@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Actor } from '../../../core/evidence';
 import { EMPTY_BLOB, type FileVersion, type Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
-import { SAVE_MARGIN_MS, type Save } from './authorship';
+import { type Save, SAVE_MARGIN_MS } from './authorship';
 import { editsBetween } from './edits';
 
 const POLL_MS = 20;
@@ -14,7 +14,7 @@ const POLL_MS = 20;
 export async function reportSave(session: Session, path: string): Promise<void> {
   const { mission, workspace, authorship } = session;
   const save = authorship.reportSave(path);
-  if (mission.openCommands.size === 0) return;
+  if (mission.jobs.openCommands.size === 0) return;
   // The save itself must go ahead, also when the machine is offline or the file cannot be read.
   const times = await workspace.changedAt([path]).catch(() => undefined);
   if (times) storeOnceSaved(session, save, times[0]).catch(() => undefined);

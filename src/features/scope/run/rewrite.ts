@@ -1,14 +1,14 @@
-import { type Rewrite, assertDefined } from '../../../core/mission';
+import { assertDefined } from '../../../core/mission';
 import type { Preview } from '../../../core/owner-command';
-import { UserError } from '../../../lib/user-error';
 import type { Move } from '../../../core/slices';
-import type { Snapshot } from '../../../core/snapshot';
+import type { Rewrite, Snapshot } from '../../../core/snapshot';
+import { digestOf } from '../../../engine/digests';
+import type { Session } from '../../../engine/session';
 import { someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { editsBetween } from './edits';
 import { fencedSnapshot } from './out-of-scope-changes';
-import { digestOf } from '../../../engine/digests';
-import type { Session } from '../../../engine/session';
 
 /** What an owner's command is to do to files. */
 export interface Plan {
@@ -82,7 +82,7 @@ export async function backUp(
 ): Promise<string> {
   const files = (await session.home.versionsIn(from, paths)).filter(({ version }) => version);
   if (files.length === 0) return '';
-  const first = session.mission.backupsMade + 1;
+  const first = session.mission.edits.backupsMade + 1;
   session.record({ type: 'files_backed_up', by: 'owner', files, home });
   const named = files.map(({ path }, index) => `${path} as B${first + index}`);
   return ` What was there is kept: ${someOf(named, 10)}. "longhaul restore B${first}" brings it back.`;
@@ -104,15 +104,15 @@ export async function rewrite(
 
 /** Finishes a rewrite whose process died. The owner may have worked since, so their edits win. */
 export async function finishRewrite(session: Session): Promise<void> {
-  if (!session.mission.rewriting) return;
-  const { before, after, paths, home } = session.mission.rewriting;
+  if (!session.mission.delivery.rewriting) return;
+  const { before, after, paths, home } = session.mission.delivery.rewriting;
   const workspace = home ? session.home : session.workspace;
   const now = await workspace.withIgnored(await (home ? workspace.snapshot() : fencedSnapshot(session)), paths);
   await writeOut(session, now, (await workspace.merge(now, [{ from: before, to: after, paths }])).snapshot);
 }
 
 async function writeOut(session: Session, from: Snapshot, to: Snapshot): Promise<void> {
-  const { paths, home } = assertDefined(session.mission.rewriting, 'rewrite');
+  const { paths, home } = assertDefined(session.mission.delivery.rewriting, 'rewrite');
   try {
     if (paths.length > 0) await (home ? session.home : session.workspace).restore({ from, to, paths });
   } catch (error) {

@@ -1,11 +1,11 @@
 import { basename } from 'node:path/posix';
-import { claimsOf, type Culprit, noticesOf, othersWork, pathsOf, ruleOn, violationsOf } from '../model/blame';
-import { isNamedIn, pathAccessIn } from '../model/fence';
-import { UserError } from '../../../lib/user-error';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
+import type { Session } from '../../../engine/session';
+import { UserError } from '../../../lib/user-error';
 import type { ReadOnly, Watch } from '../../../platform/workspace/workspace';
 import { claimWeakened } from '../../validation/run/text-changes';
-import type { Session } from '../../../engine/session';
+import { claimsOf, type Culprit, noticesOf, othersWork, pathsOf, ruleOn, violationsOf } from '../model/blame';
+import { isNamedIn, pathAccessIn } from '../model/fence';
 import { editsBetween } from './edits';
 import type { Moment } from './moment';
 import { overwriteNotices } from './others-edits';

@@ -1,13 +1,13 @@
-import { fenceIn, pathAccessIn } from '../model/fence';
 import { openValidation } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
 import type { Scope } from '../../../core/plan';
-import { UserError } from '../../../lib/user-error';
 import { amendFence, exactGlob, normalGlob, refuseBadScope, unescapedGlob } from '../../../core/scope';
-import { describeNearMiss, lookUpScope } from '../model/scope-lookup';
-import { someOf } from '../../../lib/text';
-import { fencedSnapshot, revertOutOfScope } from './out-of-scope-changes';
 import type { Session } from '../../../engine/session';
+import { someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { fenceIn, pathAccessIn } from '../model/fence';
+import { describeNearMiss, lookUpScope } from '../model/scope-lookup';
+import { fencedSnapshot, revertOutOfScope } from './out-of-scope-changes';
 import { previewOf, refuseConflicts, rewrite } from './rewrite';
 
 /**
@@ -16,7 +16,7 @@ import { previewOf, refuseConflicts, rewrite } from './rewrite';
  */
 export async function lookUpEntries(session: Session, entries: Scope): Promise<string[]> {
   const { literal, nearMisses } = await lookUpScope(entries, session.workspace);
-  const paths = literal.filter((path) => !session.mission.literalPaths.includes(path));
+  const paths = literal.filter((path) => !session.mission.fence.literalPaths.includes(path));
   if (paths.length > 0) session.record({ type: 'literal_paths_found', paths });
   return nearMisses.map((each) => describeNearMiss(each));
 }
@@ -31,7 +31,7 @@ export async function changeScope(session: Session, change: Scope): Promise<Outc
 
 /** Makes exceptions for what the owner typed. A stray's path means that very file, and any other is a glob. */
 export async function allowWritten(session: Session, written: string[]): Promise<Outcome> {
-  const { strays } = session.mission;
+  const { outOfScope: strays } = session.mission.fence;
   const globs = refuseBadScope({ allow: written.filter((path) => !strays.has(path)), forbid: [] });
   const warnings = await lookUpEntries(session, globs);
   const paths = written.map((path) => (strays.has(path) ? exactGlob(path) : path));
@@ -40,7 +40,10 @@ export async function allowWritten(session: Session, written: string[]): Promise
 
 /** An exception changes neither list, so it cannot narrow the scope. */
 export function allow(session: Session, paths: string[]): Outcome {
-  const { plan, grants } = session.mission;
+  const {
+    plan,
+    fence: { grants },
+  } = session.mission;
   const change = { allow: refuseBadScope({ allow: paths, forbid: [] }).allow.map(unescapedGlob), forbid: [] };
   refuseReserved(session, paths);
   session.record({
@@ -68,9 +71,9 @@ export async function revert(session: Session, paths: string[]): Promise<Outcome
 export async function accept(session: Session, wanted: string): Promise<Outcome> {
   const { mission, workspace } = session;
   const evidence = wanted.toUpperCase().replace(/\.PATCH$/, '');
-  const undone = mission.setAside.get(evidence);
+  const undone = mission.fence.reverted.get(evidence);
   if (!undone) {
-    const known = someOf([...mission.setAside.keys()].reverse(), 5) || 'none';
+    const known = someOf([...mission.fence.reverted.keys()].reverse(), 5) || 'none';
     throw new UserError(`No undone change is kept as "${wanted}". The latest that are: ${known}.`);
   }
   const accessOf = pathAccessIn(mission);

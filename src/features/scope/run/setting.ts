@@ -1,9 +1,9 @@
-import { protectedPaths } from '../model/backups';
 import type { Actor } from '../../../core/evidence';
-import { fenceIn } from '../model/fence';
 import { anywhere, exactGlob, type Fence, unescapedGlob } from '../../../core/scope';
-import type { Command } from '../../../platform/workspace/workspace';
 import type { Session } from '../../../engine/session';
+import type { Command } from '../../../platform/workspace/workspace';
+import { protectedPaths } from '../model/backups';
+import { fenceIn } from '../model/fence';
 import { AGENT_MARK } from './agent-mark';
 
 /** What a command or a service of the mission runs within. */
@@ -29,6 +29,6 @@ function confinement({ mission, authorship }: Pick<Session, 'mission' | 'authors
   return {
     ...fence,
     forbid: [...(mission.options.fence === 'enforce' ? fence.forbid : []), ...unsaved, ...uncopied],
-    grants: mission.grants.filter((path) => !unsaved.includes(exactGlob(unescapedGlob(path)))),
+    grants: mission.fence.grants.filter((path) => !unsaved.includes(exactGlob(unescapedGlob(path)))),
   };
 }

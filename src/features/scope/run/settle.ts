@@ -1,6 +1,6 @@
+import type { Session } from '../../../engine/session';
 import { changeTrackerOf } from './change-tracker';
 import { finishRewrite } from './rewrite';
-import type { Session } from '../../../engine/session';
 
 /** Accounts for whatever a process that died had begun. */
 export async function settle(session: Session): Promise<void> {

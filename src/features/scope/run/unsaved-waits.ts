@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isNamedIn } from '../model/fence';
 import type { Session } from '../../../engine/session';
+import { isNamedIn } from '../model/fence';
 
 /** Writing to a read-only mount gives EROFS, and renaming a file over it gives EBUSY. */
 const READ_ONLY_ERROR = /read-only file system|EROFS|resource busy|EBUSY/i;
@@ -12,8 +12,8 @@ const READ_ONLY_ERROR = /read-only file system|EROFS|resource busy|EBUSY/i;
 export function recordUnsavedWaits(session: Session, refused: string[] = []): void {
   const { mission, authorship } = session;
   const unsaved = authorship.unsaved();
-  const paths = [...new Set([...mission.awaitedSaves, ...refused])].filter((path) => unsaved.includes(path));
-  if (!isDeepStrictEqual(paths, mission.awaitedSaves)) session.record({ type: 'saves_awaited', paths });
+  const paths = [...new Set([...mission.fence.awaitedSaves, ...refused])].filter((path) => unsaved.includes(path));
+  if (!isDeepStrictEqual(paths, mission.fence.awaitedSaves)) session.record({ type: 'saves_awaited', paths });
 }
 
 /** The files with unsaved typing that a command could not write in the sandbox, going by the names in it and in its errors. */

@@ -4,11 +4,11 @@ import type { Edit, Version } from '../../../core/snapshot';
 /** Who changed which file from which version, and the versions that were replaced on the way. */
 export interface EditState {
   /** The mission's own edits by path, oldest first. A gap between two of them is someone else's change. */
-  edits: Map<string, RecordedEdit[]>;
+  byPath: Map<string, RecordedEdit[]>;
   /** Paths whose list of edits is incomplete, since a release that recorded none changed them. The value is the last such slice. */
   unrecorded: Map<string, string | undefined>;
   /** For each change outside the scope that is still there, the edits that made it. */
-  outOfScopeEdits: Map<string, Edit[]>;
+  outOfScope: Map<string, Edit[]>;
   /** The version of each file that Development has last read or written, in this slice or earlier in its conversation. */
   seen: Map<string, Seen>;
   /** The path of the tool's edit that is under way. */
@@ -53,11 +53,11 @@ export interface Backup {
   home: boolean;
 }
 
-export function noEdits(): EditState {
+export function initialEditState(): EditState {
   return {
-    edits: new Map(),
+    byPath: new Map(),
     unrecorded: new Map(),
-    outOfScopeEdits: new Map(),
+    outOfScope: new Map(),
     seen: new Map(),
     backups: new Map(),
     backupsMade: 0,

@@ -33,17 +33,17 @@ export interface JobState {
   /** By id, oldest first. */
   openCommands: Map<string, OpenCommand>;
   /** While any command is open: the tree up to which their changes are accounted for. */
-  command?: { snapshot: Snapshot; confined: boolean; at: string };
-  unheardJobs: JobReport[];
+  window?: { snapshot: Snapshot; confined: boolean; at: string };
+  unreported: JobReport[];
 }
 
-export function noJobs(): JobState {
-  return { commandsStarted: 0, openCommands: new Map(), unheardJobs: [] };
+export function initialJobState(): JobState {
+  return { commandsStarted: 0, openCommands: new Map(), unreported: [] };
 }
 
 /** Whether a runner that died has left a command with no outcome. */
-export function hasOrphans({ openCommands }: JobState): boolean {
-  return [...openCommands.values()].some(({ isOrphan }) => isOrphan);
+export function hasOrphans({ jobs }: { jobs: JobState }): boolean {
+  return [...jobs.openCommands.values()].some(({ isOrphan }) => isOrphan);
 }
 
 /** The id in whatever a model calls a job: `E12`, `e12`, `12`, `job E12.` */

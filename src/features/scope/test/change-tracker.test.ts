@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { findRepository } from '../../../hosts/client/mission-view';
-import { changeTrackerOf } from '../run/change-tracker';
-import { settleOrphans } from '../run/orphans';
-import { launch } from '../../../hosts/runner/launch';
-import { startHeartbeat } from '../../../platform/store/heartbeat';
 import { readIn } from '../../../../test/support/cli';
 import { scratchRepository, writeFiles } from '../../../../test/support/scratch';
+import { findRepository } from '../../../hosts/client/mission-view';
+import { launch } from '../../../hosts/runner/launch';
+import { startHeartbeat } from '../../../platform/store/heartbeat';
+import { changeTrackerOf } from '../run/change-tracker';
+import { settleOrphans } from '../run/orphans';
 
 describe('the watch over commands', () => {
   let root, session, tracker;
@@ -40,7 +40,7 @@ describe('the watch over commands', () => {
     writeFiles(root, { 'target/a.o': '', 'other/b': '' });
     startHeartbeat(session.store)();
     await settleOrphans(session);
-    assert.deepEqual([...session.mission.strays.keys()], ['other/b']);
-    assert.deepEqual([...session.mission.touched], ['other/b']);
+    assert.deepEqual([...session.mission.fence.outOfScope.keys()], ['other/b']);
+    assert.deepEqual([...session.mission.development.touched], ['other/b']);
   });
 });

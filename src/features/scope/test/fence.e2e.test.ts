@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { existsSync, linkSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { fenceOf } from '../../../core/scope';
 import { CLI, environmentFor, eventsIn, KEY, longhaul, readIn, statusIn } from '../../../../test/support/cli';
 import {
   allText,
@@ -19,6 +18,7 @@ import {
 import { filesIn } from '../../../../test/support/owner';
 import { git, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { linuxOnly } from '../../../../test/support/skips';
+import { fenceOf } from '../../../core/scope';
 
 const finish = [write('out.txt', 'ok\n'), handoff()];
 

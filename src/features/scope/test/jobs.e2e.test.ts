@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAX_JOBS } from '../schema/job-state';
 import { eventsIn, KEY, readIn } from '../../../../test/support/cli';
 import {
   allText,
@@ -21,6 +20,7 @@ import { asEditor, heldCommand } from '../../../../test/support/owner';
 import { scratchFolder, until } from '../../../../test/support/scratch';
 import { linuxOnly } from '../../../../test/support/skips';
 import { isAlive } from '../../../platform/workspace/test/open';
+import { MAX_JOBS } from '../schema/job-state';
 
 const SOON = { '.agent/config.yaml': 'timeouts: {backgroundSeconds: 0.2}\n' };
 const WAIT = { text: 'I will wait.' };

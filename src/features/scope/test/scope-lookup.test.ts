@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { listingOf } from '../../../hosts/client/folders';
-import { amendFence, exactGlob, fenceOf } from '../../../core/scope';
-import { lookUpScope } from '../model/scope-lookup';
 import { scratchRepository } from '../../../../test/support/scratch';
+import { amendFence, exactGlob, fenceOf } from '../../../core/scope';
+import { listingOf } from '../../../hosts/client/folders';
+import { lookUpScope } from '../model/scope-lookup';
 
 const ODD = ['[id]', '[...slug]', '[[...all]]', '(shop)', '(.)photo', '{x}', '{a,b}', '@(c)', 'wh?', '[a|b]+'];
 const DECOYS = ['i', 's', 'l', 'shop', 'xphoto', 'x', 'a', 'c', 'why', 'ab'];

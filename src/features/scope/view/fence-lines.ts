@@ -1,9 +1,9 @@
 import { ROLE_NAMES } from '../../../core/conversation';
+import { type EventLine, line } from '../../../core/event-line';
 import type { Event, EventOf } from '../../../core/events';
 import type { Actor, Violation } from '../../../core/evidence';
-import { describeAwaitedSaves } from '../model/fence';
 import { english, oneLine, someOf, type Translate } from '../../../lib/text';
-import { type EventLine, line } from '../../../core/event-line';
+import { describeAwaitedSaves } from '../model/fence';
 
 export function fence(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {

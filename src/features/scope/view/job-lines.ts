@@ -1,7 +1,7 @@
 import { ROLE_NAMES } from '../../../core/conversation';
+import { type EventLine, line } from '../../../core/event-line';
 import type { Event } from '../../../core/events';
 import { oneLine } from '../../../lib/text';
-import { type EventLine, line } from '../../../core/event-line';
 
 const ENDINGS = { exited: 'has ended', stopped: 'was stopped', deadline: 'was ended at its deadline' };
 

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { describeAwaitedSaves } from '../model/fence';
 import type { Mission } from '../../../core/mission';
 import type { Action } from '../../../hosts/vscode/actions';
 import { uriIn } from '../../../hosts/vscode/paths';
 import { plain } from '../../../hosts/vscode/plain-text';
+import { describeAwaitedSaves } from '../model/fence';
 
 const MAX_BUTTONS = 3;
 
@@ -17,7 +17,7 @@ interface SaveRequest {
 }
 
 /** What the status bar, Progress and a notification show while unsaved files hold an agent up. */
-export function awaitedSaves({ awaitedSaves: paths }: Mission, root: string): SaveRequest | undefined {
+export function awaitedSaves({ fence: { awaitedSaves: paths } }: Mission, root: string): SaveRequest | undefined {
   const reason = describeAwaitedSaves(paths, vscode.l10n.t);
   if (reason === undefined) return undefined;
   return {

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { ROLE_NAMES } from '../../../core/conversation';
 import type { Violation } from '../../../core/evidence';
-import { openOutOfScopePaths, pathAccessIn } from '../model/fence';
 import type { Mission } from '../../../core/mission';
 import { type Action, COMMAND } from '../../../hosts/vscode/actions';
 import type { Detail } from '../../../hosts/vscode/detail';
+import { openOutOfScopePaths, pathAccessIn } from '../model/fence';
 
 /** What happened at the fence to one path and is not settled, with what the owner can do about it. */
 export interface Breach {
@@ -33,15 +33,15 @@ export function isFenced({ proof, halt }: Mission): boolean {
 
 /** The strays, and then the latest attempts of either kind on each path. */
 export function breachesOf(mission: Mission): Breach[] {
-  if (mission.violations.length === 0) return [];
+  if (mission.fence.violations.length === 0) return [];
   const accessOf = pathAccessIn(mission);
   const attempts = new Map<string, Violation>();
-  for (const violation of mission.violations) {
+  for (const violation of mission.fence.violations) {
     const { path, outcome } = violation;
     if (outcome === 'refused' || outcome === 'undone') attempts.set(`${outcome} ${path}`, violation);
   }
   const isOpen = ({ path, evidence = '' }: Violation): boolean =>
-    accessOf(path) !== 'allowed' || mission.setAside.has(evidence);
+    accessOf(path) !== 'allowed' || mission.fence.reverted.has(evidence);
   return [
     ...openOutOfScopePaths(mission)
       .slice(0, MAX_OF_A_KIND)
@@ -81,7 +81,7 @@ function attemptBreach(mission: Mission, violation: Violation): Breach {
   const { path, standing, by, outcome, evidence = '' } = violation;
   const who = by === 'runner' ? vscode.l10n.t("One of the project's commands") : vscode.l10n.t(ROLE_NAMES[by]);
   const patch: Detail = { kind: 'patch', id: violation.patch ?? evidence, text: path };
-  const setAside = outcome === 'undone' ? mission.setAside.get(evidence) : undefined;
+  const setAside = outcome === 'undone' ? mission.fence.reverted.get(evidence) : undefined;
   const others = (setAside?.paths.length ?? 1) - 1;
   const accept: Action = {
     title:

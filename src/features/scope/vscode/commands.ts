@@ -1,21 +1,21 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { amendFence, exactGlob, literalGlob } from '../../../core/scope';
 import { outOfScopeChangesOf } from '../../../hosts/client/diffs';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import { fenceIn, openOutOfScopePaths } from '../model/fence';
-import { UserError } from '../../../lib/user-error';
-import { amendFence, exactGlob, literalGlob } from '../../../core/scope';
-import { someOf } from '../../../lib/text';
 import { onMission } from '../../../hosts/vscode/actions';
+import { diskDiff } from '../../../hosts/vscode/commands/disk-diff';
+import { missionMeant } from '../../../hosts/vscode/commands/slice-choice';
 import { closeDiffs, showDiff } from '../../../hosts/vscode/diff-tabs';
-import { breachesOf } from './breaches';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { perform, showMessage } from '../../../hosts/vscode/messages';
 import { pathIn } from '../../../hosts/vscode/paths';
 import { plain } from '../../../hosts/vscode/plain-text';
 import { refuseUnsaved } from '../../../hosts/vscode/unsaved';
-import { diskDiff } from '../../../hosts/vscode/commands/disk-diff';
-import { missionMeant } from '../../../hosts/vscode/commands/slice-choice';
+import { someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { fenceIn, openOutOfScopePaths } from '../model/fence';
+import { breachesOf } from './breaches';
 
 const STRAYS = vscode.l10n.t('Changes Outside the Scope');
 
@@ -53,7 +53,7 @@ export async function allowPaths(longhaul: Longhaul, argument: unknown): Promise
   const { mission, paths = [] } = Breached.parse(argument);
   const view = await missionMeant(longhaul, mission);
   // The runner takes a stray's path literally, and any other as a glob.
-  const globs = paths.map((path) => (view.mission.strays.has(path) ? path : exactGlob(path)));
+  const globs = paths.map((path) => (view.mission.fence.outOfScope.has(path) ? path : exactGlob(path)));
   await longhaul.control.send(view, { type: 'allow', paths: globs });
   await closeIfSettled(view);
 }
@@ -78,7 +78,7 @@ export async function revertStrays(longhaul: Longhaul, argument: unknown): Promi
 export async function acceptUndone(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { mission, evidence = '' } = Breached.parse(argument);
   const view = await missionMeant(longhaul, mission);
-  refuseUnsaved(view.workRoot, view.mission.setAside.get(evidence)?.paths ?? []);
+  refuseUnsaved(view.workRoot, view.mission.fence.reverted.get(evidence)?.paths ?? []);
   showMessage('info', (await longhaul.control.send(view, { type: 'accept', evidence })).text);
 }
 

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Mission } from '../../../core/mission';
+import { COLOUR, type Look, opensDetail, type Row } from '../../../hosts/vscode/views/row';
 import { plural } from '../../../lib/text';
 import { type Breach, breachesOf } from './breaches';
-import { COLOUR, type Look, opensDetail, type Row } from '../../../hosts/vscode/views/row';
 
 const KINDS: Record<Breach['kind'], [string, Look]> = {
   stray: [vscode.l10n.t('changed out of scope'), { icon: 'warning', colour: COLOUR.asks }],
@@ -24,7 +24,7 @@ function breachRow({ kind, path, message, actions: [{ command, args }] }: Breach
   return { id: `${kind} ${path}`, label: path, description, tooltip: message, look, click, context: 'breach' };
 }
 
-function skippedRows({ skipped }: Mission): Row[] {
+function skippedRows({ fence: { skipped } }: Mission): Row[] {
   if (skipped.length === 0) return [];
   const lines = skipped.map(({ path, why }) => `  - ${path}: ${why}`);
   const text = [vscode.l10n.t('Snapshots leave these out, so a change to them cannot be undone.'), '', ...lines].join(

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import * as vscode from 'vscode';
+import { assertDefined } from '../../../core/mission';
 import { fileAt } from '../../../hosts/client/diffs';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import { pathAccessIn } from '../model/fence';
-import { assertDefined } from '../../../core/mission';
 import type { Action } from '../../../hosts/vscode/actions';
 import { detailUri } from '../../../hosts/vscode/detail-documents';
 import { pathIn, uriIn } from '../../../hosts/vscode/paths';
 import { treeUri } from '../../../hosts/vscode/tree-files';
+import { pathAccessIn } from '../model/fence';
 import { allowAction, type Breach, breachesOf, isFenced } from './breaches';
 import { changedLines, type Lines } from './changed-lines';
 
@@ -47,7 +47,7 @@ export class FlagFinder {
 
   private async stray({ kind, path, message, actions: [show, ...ways] }: Breach): Promise<Flag> {
     const { mission, workRoot } = this.view;
-    const snapshot = assertDefined(mission.strays.get(path), `stray ${path}`);
+    const snapshot = assertDefined(mission.fence.outOfScope.get(path), `stray ${path}`);
     const [uri, old] = [uriIn(workRoot, path), treeUri(workRoot, { mission: mission.id, snapshot, path })];
     const actions = [...ways, show];
     if (!existsSync(uri.fsPath))
@@ -75,7 +75,7 @@ export class FlagFinder {
     const flags: Flag[] = [];
     for (const document of vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty)) {
       const path = pathIn(workRoot, document.uri);
-      if (!path || mission.strays.has(path) || pathAccessIn(mission)(path) !== 'forbidden') continue;
+      if (!path || mission.fence.outOfScope.has(path) || pathAccessIn(mission)(path) !== 'forbidden') continue;
       const saved = await textOnDisk(document.uri);
       flags.push({
         kind: 'typing',

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { printable } from '../../../lib/write-markdown';
 import { DETAIL_SCHEME } from '../../../hosts/vscode/detail-documents';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { TREE_SCHEME } from '../../../hosts/vscode/tree-files';
+import { printable } from '../../../lib/write-markdown';
 import type { Lines } from './changed-lines';
 import { type Flag, FlagFinder } from './flags';
 

@@ -20,13 +20,13 @@ export function applySteering(mission: Mission, event: Event): void {
         ignoresCase: event.ignoresCase,
         browser: event.browser,
       };
-      mission.reusable.clear();
+      mission.validation.reusable.clear();
       break;
     case 'window_learnt':
       if (mission.runner) mission.runner.window = event.tokens;
       break;
     case 'gate_requested':
-      mission.reusable.clear();
+      mission.validation.reusable.clear();
       break;
     case 'options_changed':
       mission.options = { ...mission.options, ...event.options };
@@ -44,9 +44,9 @@ export function applySteering(mission: Mission, event: Event): void {
       mission.halt = { status: 'stopped', reason: event.reason };
       break;
     case 'mission_resumed':
-      if (mission.halt?.status === 'blocked') mission.fixAttempts = { fixRounds: 0 };
+      if (mission.halt?.status === 'blocked') mission.validation.fixAttempts = { fixRounds: 0 };
       // The owner may have mended things while it stood, so a failure is looked at again. A crash changes nothing.
-      if (mission.halt || mission.question) mission.fixAttempts.unfixed = undefined;
+      if (mission.halt || mission.question) mission.validation.fixAttempts.unfixed = undefined;
       mission.halt = undefined;
       break;
     default:

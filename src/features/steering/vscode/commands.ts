@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { UserError } from '../../../lib/user-error';
 import { forMission, RESUME } from '../../../hosts/vscode/actions';
+import { withText } from '../../../hosts/vscode/commands/ask-text';
+import { carryOn } from '../../../hosts/vscode/commands/resume-mission';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
 import { draftNames } from '../../../hosts/vscode/mission-drafts';
-import { withText } from '../../../hosts/vscode/commands/ask-text';
-import { carryOn } from '../../../hosts/vscode/commands/resume-mission';
+import { UserError } from '../../../lib/user-error';
 
 export async function pauseMission({ follower, control }: Longhaul): Promise<void> {
   await control.send(await follower.current(), { type: 'pause' });

@@ -1,14 +1,14 @@
 import { Option } from 'commander';
-import { MissionView } from '../../../hosts/client/mission-view';
 import { Role } from '../../../core/conversation';
-import { notesLack } from '../../notes/model/lack';
 import { contextReport } from '../../../core/status';
-import { contextPage } from '../../context/view/context-page';
 import { repositoryHere } from '../../../hosts/cli/here';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { command, exits, type Json, ofMission } from '../../../hosts/cli/program';
 import { canAsk, confirm } from '../../../hosts/cli/prompt';
 import { type OfMission, report, steer, targetOf } from '../../../hosts/cli/steer';
+import { MissionView } from '../../../hosts/client/mission-view';
+import { contextPage } from '../../context/view/context-page';
+import { notesLack } from '../../notes/model/lack';
 
 /** The commands on Development's context, and the rungs of the ladder that the owner can call. */
 export function addUpkeepCommands(): void {

@@ -1,5 +1,5 @@
-import type { Report } from '../schema/subagent-events';
 import { cellsOf } from '../../../lib/read-markdown';
+import type { Report } from '../schema/subagent-events';
 
 /** `## Doubts`, `**Open questions:**` or `Doubts: the first one`. */
 const DOUBTS = /^[#*_ ]*(?:doubts?|open questions?|uncertaint(?:y|ies)|疑点|疑问)[*_ ]*(?:[:：][*_ ]*(.*))?$/i;

@@ -1,8 +1,8 @@
 import { Role, ROLE_NAMES } from '../../../core/conversation';
 import type { NewEvent } from '../../../core/events';
 import { type Mission, openSlice } from '../../../core/mission';
-import { isAdded } from '../../../core/queue';
 import { otherModels } from '../../../core/models/role-models';
+import { isAdded } from '../../../core/queue';
 import { english } from '../../../lib/text';
 import type { RecoveryAction, Stall } from '../schema/patrol-events';
 import type { Recovery, Watch } from '../schema/patrol-state';
@@ -23,8 +23,8 @@ const MAX_PARDONS = 2;
 /** The answer to a stall that has had none yet. */
 export function nextRecovery(mission: Mission): NewEvent | undefined {
   for (const role of Role.options) {
-    const { stall, standing } = mission.watches[role];
-    if (!stall || (role === 'development' && mission.recovering)) continue;
+    const { stall, standing } = mission.patrol.watches[role];
+    if (!stall || (role === 'development' && mission.patrol.recovering)) continue;
     const action = recoveryFor(mission, role, stall);
     // A slice has to be closed first, and other features may go on.
     if (standing === 'hopeless' || (action === 'blocker' && !(role === 'development' && openSlice(mission))))
@@ -37,17 +37,17 @@ export function nextRecovery(mission: Mission): NewEvent | undefined {
 
 /** Why Master's model should look at Development's course now, if it should. */
 export function dueJudgement(mission: Mission): 'suspicion' | 'interval' | undefined {
-  const { idle, pardons, isRecovered, stall } = mission.watches.development;
-  if (stall || mission.recovering || mission.slices.length === 0) return undefined;
+  const { idle, pardons, isRecovered, stall } = mission.patrol.watches.development;
+  if (stall || mission.patrol.recovering || mission.slices.length === 0) return undefined;
   if (idle >= IDLE_CALLS.development && pardons < MAX_PARDONS && isRecovered) return 'suspicion';
   const interval = mission.options.driftMinutes * 60_000;
-  return interval > 0 && openSlice(mission) && mission.spent.milliseconds - mission.judged.at >= interval
+  return interval > 0 && openSlice(mission) && mission.spent.milliseconds - mission.patrol.judged.at >= interval
     ? 'interval'
     : undefined;
 }
 
 /** What went wrong, what was tried and what is needed. */
-export function blockerOf({ recoveries }: Mission, role: Role, stall: Stall): string {
+export function blockerOf({ patrol: { recoveries } }: Mission, role: Role, stall: Stall): string {
   const rungs = recoveries.filter((each) => each.role === role && each.rung !== 'blocker');
   const tried = [
     ...new Set(rungs.map((each) => `${describeRecoveryAction(each)}${each.advice === '' ? ' (to no result)' : ''}`)),
@@ -72,16 +72,16 @@ export function describeRecoveryAction({ rung, model }: Pick<Recovery, 'rung' | 
 }
 
 function recoveryFor(mission: Mission, role: Role, stall: Stall): RecoveryAction {
-  const watch = mission.watches[role];
+  const watch = mission.patrol.watches[role];
   // Each of those contexts was a restart already, and every further rung would cost a whole one.
   if (stall.kind === 'barren') return watch.barren > 2 ? 'blocker' : 'remind';
   if (stall.kind === 'relapse') return 'restart';
   if (deservesReminder(watch, stall)) return 'remind';
   const isPossible = (action: RecoveryAction): boolean => {
-    if (action === 'reassign') return otherModels(mission, role).length > 0 && !mission.assigned.owner[role];
+    if (action === 'reassign') return otherModels(mission, role).length > 0 && !mission.patrol.assigned.owner[role];
     const feature = openSlice(mission)?.feature;
     if (action === 'replan')
-      return feature !== undefined && !isAdded(mission, feature) && mission.replans < MAX_REPLANS;
+      return feature !== undefined && !isAdded(mission, feature) && mission.patrol.replans < MAX_REPLANS;
     return action !== 'remind';
   };
   return ESCALATIONS[role].slice(watch.height).find(isPossible) ?? 'blocker';

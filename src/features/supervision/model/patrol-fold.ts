@@ -1,10 +1,10 @@
-import { rebuildContext } from '../../context/model/fold';
 import type { Role } from '../../../core/conversation';
 import type { Event, EventOf } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
 import { replaceWaiting } from '../../../core/queue';
-import { ESCALATIONS } from './escalation';
+import { rebuildContext } from '../../context/model/fold';
 import { freshWatch, type Watch } from '../schema/patrol-state';
+import { ESCALATIONS } from './escalation';
 import { IDLE_CALLS, wandering, watchCall, watchCommand, watchFact, watchFiles, watchFullContext } from './watch';
 
 /** Called before the event is applied to anything else. */
@@ -15,7 +15,7 @@ export function applyPatrol(mission: Mission, event: Event): void {
 
 /** The fold of what each role does, and whether it gets anywhere. */
 function observe(mission: Mission, event: Event): void {
-  const { watches } = mission;
+  const { watches } = mission.patrol;
   switch (event.type) {
     case 'conversation_opened':
       // The review of a slice is given up rather than recovered, like a helper's conversation.
@@ -35,11 +35,13 @@ function observe(mission: Mission, event: Event): void {
       return watchCall(watches[event.role], event);
     case 'evidence_recorded': {
       const { id, by } = event.evidence;
-      const hasJob = [...mission.openCommands.values()].some((each) => each.by === by && each.job && each.id !== id);
+      const hasJob = [...mission.jobs.openCommands.values()].some(
+        (each) => each.by === by && each.job && each.id !== id,
+      );
       if (by === 'runner') return;
       watchCommand(watches[by], event.evidence, event.at, hasJob);
       // A job's result belongs to no call that is under way.
-      if (mission.openCommands.get(id)?.job) watches[by].command = undefined;
+      if (mission.jobs.openCommands.get(id)?.job) watches[by].command = undefined;
       return;
     }
     case 'files_changed':
@@ -84,13 +86,13 @@ function recover(mission: Mission, event: Event): void {
     case 'recovery_started':
       return climb(mission, event);
     case 'advice_given':
-      if (mission.recovering) mission.recovering.advice = event.text;
-      if (mission.recovering?.stall.kind !== 'owner' && mission.recovering?.rung !== 'advisor')
+      if (mission.patrol.recovering) mission.patrol.recovering.advice = event.text;
+      if (mission.patrol.recovering?.stall.kind !== 'owner' && mission.patrol.recovering?.rung !== 'advisor')
         restart(mission, 'development', event.seq);
-      mission.recovering = undefined;
+      mission.patrol.recovering = undefined;
       return;
     case 'features_replanned':
-      mission.replans++;
+      mission.patrol.replans++;
       return replaceWaiting(mission, event.features);
     case 'slice_finished':
       return endSlice(mission, event);
@@ -105,16 +107,16 @@ function recover(mission: Mission, event: Event): void {
       return startAfresh(mission, 'development');
     case 'mission_resumed':
       if (mission.halt?.status !== 'blocked') return;
-      for (const [role, { conversation }] of Object.entries(mission.watches))
-        mission.watches[role as Role] = freshWatch(conversation);
+      for (const [role, { conversation }] of Object.entries(mission.patrol.watches))
+        mission.patrol.watches[role as Role] = freshWatch(conversation);
       return;
     default:
   }
 }
 
 function takeJudgement(mission: Mission, { cause, verdict, text }: EventOf<'course_judged'>): void {
-  const watch = mission.watches.development;
-  mission.judged = { count: mission.judged.count + 1, at: mission.spent.milliseconds };
+  const watch = mission.patrol.watches.development;
+  mission.patrol.judged = { count: mission.patrol.judged.count + 1, at: mission.spent.milliseconds };
   if (verdict === 'adrift' || verdict === 'stalled')
     watch.stall ??= { kind: 'drift', reason: `Master finds it ${verdict}: ${text}` };
   else if (cause === 'interval') return;
@@ -123,13 +125,13 @@ function takeJudgement(mission: Mission, { cause, verdict, text }: EventOf<'cour
 }
 
 function climb(mission: Mission, { seq, role, rung, stall, model }: EventOf<'recovery_started'>): void {
-  const watch = mission.watches[role];
+  const watch = mission.patrol.watches[role];
   const recovery = { seq, role, rung, stall, model };
-  mission.recoveries.push(recovery);
-  if (model) mission.assigned[stall.kind === 'owner' ? 'owner' : 'ladder'][role] = model;
-  if (stall.kind === 'owner') delete mission.assigned.ladder[role];
+  mission.patrol.recoveries.push(recovery);
+  if (model) mission.patrol.assigned[stall.kind === 'owner' ? 'owner' : 'ladder'][role] = model;
+  if (stall.kind === 'owner') delete mission.patrol.assigned.ladder[role];
   if (rung === 'restart' || rung === 'reassign' || rung === 'blocker') restart(mission, role, seq);
-  if (['advisor', 'committee', 'replan', 'blocker'].includes(rung)) mission.recovering = recovery;
+  if (['advisor', 'committee', 'replan', 'blocker'].includes(rung)) mission.patrol.recovering = recovery;
   if (stall.kind === 'owner') return;
   watch.stall = watch.standing = undefined;
   if (stall.kind === 'relapse') return;
@@ -144,7 +146,7 @@ function climb(mission: Mission, { seq, role, rung, stall, model }: EventOf<'rec
 }
 
 function restart(mission: Mission, role: Role, seq: number): void {
-  const watch = mission.watches[role];
+  const watch = mission.patrol.watches[role];
   forgetRepeats(watch);
   if (role === 'development') return rebuildContext(mission, seq, 'restart');
   const conversation = mission.conversations.findLast(({ id }) => id === watch.conversation);
@@ -153,16 +155,18 @@ function restart(mission: Mission, role: Role, seq: number): void {
 
 /** A slice that ends with failing checks has got nowhere, so its fix goes on up the same ladder. */
 function endSlice(mission: Mission, { outcome }: EventOf<'slice_finished'>): void {
-  if (mission.recovering?.rung === 'blocker') mission.recovering = undefined;
+  if (mission.patrol.recovering?.rung === 'blocker') mission.patrol.recovering = undefined;
   if (outcome === 'done' || outcome === 'blocked') startAfresh(mission, 'development');
-  forgetRepeats(mission.watches.development);
+  forgetRepeats(mission.patrol.watches.development);
 }
 
 function startAfresh(mission: Mission, role: Role): void {
-  const { conversation, failures, edits } = mission.watches[role];
-  mission.watches[role] = { ...freshWatch(conversation), ...(role === 'development' && { failures, edits }) };
-  mission.recoveries = mission.recoveries.filter((each) => each.role !== role || each === mission.recovering);
-  delete mission.assigned.ladder[role];
+  const { conversation, failures, edits } = mission.patrol.watches[role];
+  mission.patrol.watches[role] = { ...freshWatch(conversation), ...(role === 'development' && { failures, edits }) };
+  mission.patrol.recoveries = mission.patrol.recoveries.filter(
+    (each) => each.role !== role || each === mission.patrol.recovering,
+  );
+  delete mission.patrol.assigned.ladder[role];
 }
 
 function forgetRepeats(watch: Watch): void {

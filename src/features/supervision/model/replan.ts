@@ -2,8 +2,8 @@ import { milestonesOf } from '../../../core/milestones';
 import type { Mission } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
 import { isAdded, isWaiting } from '../../../core/queue';
-import { readiness } from '../../planning/model/readiness';
 import { didYouMean } from '../../../lib/suggestion';
+import { readiness } from '../../planning/model/readiness';
 
 /** The most features that one replanning may take out, and the most that it may put in. */
 const MAX_REPLANNED = 12;

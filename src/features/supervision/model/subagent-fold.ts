@@ -1,8 +1,8 @@
 import type { Event, EventOf } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
 import { oneLine } from '../../../lib/text';
-import { doubtsNamedIn, MAX_EVASIONS } from './doubts';
 import type { Doubt } from '../schema/subagent-state';
+import { doubtsNamedIn, MAX_EVASIONS } from './doubts';
 
 export function applySubagents(mission: Mission, event: Event): void {
   const { delegates } = mission;
@@ -39,7 +39,10 @@ export function applySubagents(mission: Mission, event: Event): void {
 }
 
 /** The doubts are on the to-do list, so that a conversation begun from the notes knows of them. */
-function takeReport({ delegates, notes }: Mission, { at, id, role, task, report }: EventOf<'delegate_reported'>): void {
+function takeReport(
+  { delegates, notes: { entries: notes } }: Mission,
+  { at, id, role, task, report }: EventOf<'delegate_reported'>,
+): void {
   const delegation = delegates.current.find((each) => each.id === id);
   if (delegation) delegation.report = report;
   const rows = report.rows.map(({ subject, finding }) => `\n• ${subject}: ${finding}`).join('');
@@ -57,13 +60,13 @@ export function isDelegatesTable(fact: string): boolean {
 
 function leaveOpen(mission: Mission, at: string, isLeft: (doubt: Doubt) => boolean): void {
   for (const { id, role, text } of drop(mission, isLeft)) {
-    mission.notes.push({ at, role, kind: 'decision', text: `Went on with doubt ${id} still open: ${text}` });
+    mission.notes.entries.push({ at, role, kind: 'decision', text: `Went on with doubt ${id} still open: ${text}` });
   }
 }
 
 function drop(mission: Mission, isOver: (doubt: Doubt) => boolean): Doubt[] {
   const over = mission.delegates.doubts.filter(isOver);
-  for (const doubt of over) mission.notes = mission.notes.filter(({ text }) => text !== todoFor(doubt));
+  for (const doubt of over) mission.notes.entries = mission.notes.entries.filter(({ text }) => text !== todoFor(doubt));
   mission.delegates.doubts = mission.delegates.doubts.filter((doubt) => !over.includes(doubt));
   return over;
 }

@@ -4,8 +4,8 @@ import type { Evidence } from '../../../core/evidence';
 import { hasScratchName } from '../../../core/scratch';
 import { oneLine, someOf } from '../../../lib/text';
 import type { Stall } from '../schema/patrol-events';
-import { countFailure, essenceOf, hasFailed, mayChangeSurroundings } from './failures';
 import type { Watch } from '../schema/patrol-state';
+import { countFailure, essenceOf, hasFailed, mayChangeSurroundings } from './failures';
 
 /** The third of a kind is a stall. A command that passes may be run for reassurance more often. */
 const TIMES = 3;

@@ -1,8 +1,8 @@
 import { otherModels } from '../../../core/models/role-models';
-import { advisorBrief } from './subagent-briefs';
-import { ADVISOR } from './subagents';
 import type { StepContext } from '../../../engine/step-context';
 import { type Counsel, counsel } from './counsel';
+import { advisorBrief } from './subagent-briefs';
+import { ADVISOR } from './subagents';
 
 /** One second opinion on the trouble in `digest`, from another model than Development's where there is one. */
 export function askAdvisor(context: StepContext, id: string, digest: string, signal: AbortSignal): Promise<Counsel> {

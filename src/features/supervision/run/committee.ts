@@ -1,9 +1,9 @@
 import { modelOf, otherModels } from '../../../core/models/role-models';
 import { section, sections } from '../../../engine/background';
-import { advisorBrief, chairBrief, fit, LENSES } from './subagent-briefs';
-import { ADVISOR, CHAIR } from './subagents';
 import type { StepContext } from '../../../engine/step-context';
 import { type Counsel, counsel } from './counsel';
+import { advisorBrief, chairBrief, fit, LENSES } from './subagent-briefs';
+import { ADVISOR, CHAIR } from './subagents';
 
 /** Independent analyses of the trouble in `digest`, side by side, merged by a chair who shows where they differ. */
 export async function askCommittee(

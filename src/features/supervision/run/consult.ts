@@ -1,13 +1,13 @@
-import type { Tool } from '../../../engine/agent/tool';
 import { estimateTokens, type Role } from '../../../core/conversation';
 import { openConversation, windowOf } from '../../../core/mission';
-import { UserError } from '../../../lib/user-error';
-import { ModelError } from '../../../platform/models/model';
-import { type SubagentSpec, LOOKING } from './subagents';
-import type { ToolContext } from '../../../engine/tools/tool-context';
+import type { Tool } from '../../../engine/agent/tool';
 import { toolContextFor } from '../../../engine/open-tool-context';
 import { takeTurn } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
+import type { ToolContext } from '../../../engine/tools/tool-context';
+import { UserError } from '../../../lib/user-error';
+import { ModelError } from '../../../platform/models/model';
+import { LOOKING, type SubagentSpec } from './subagents';
 
 /** The steps that a helper has for its answer, after its last look. */
 const STEPS_TO_ANSWER = 4;

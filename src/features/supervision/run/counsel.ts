@@ -1,7 +1,7 @@
 import { modelOf } from '../../../core/models/role-models';
-import { fit } from './subagent-briefs';
 import type { StepContext } from '../../../engine/step-context';
-import { type Consultation, consult } from './consult';
+import { consult, type Consultation } from './consult';
+import { fit } from './subagent-briefs';
 
 /** Words for Development, and the models that gave them. `text` is empty when nobody gave any. */
 export interface Counsel {

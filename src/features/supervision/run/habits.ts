@@ -1,7 +1,12 @@
+import { unlessOffline } from '../../../addons/remote/schema/machine';
 import type { Finding } from '../../../core/evidence';
 import { filesOf } from '../../../core/feature-files';
-import { unlessOffline } from '../../../addons/remote/schema/machine';
-import { featureById, type FinishedSlice, activeSlices } from '../../../core/mission';
+import { activeSlices, featureById, type FinishedSlice } from '../../../core/mission';
+import { isAdded } from '../../../core/queue';
+import { secretsOf } from '../../../core/scope';
+import { moveOf } from '../../../core/slices';
+import { textOf } from '../../../engine/agent-folder';
+import type { Session } from '../../../engine/session';
 import {
   allLines,
   type Correction,
@@ -12,11 +17,6 @@ import {
   relapseIn,
   rutFinding,
 } from '../model/habits';
-import { isAdded } from '../../../core/queue';
-import { secretsOf } from '../../../core/scope';
-import { moveOf } from '../../../core/slices';
-import { textOf } from '../../../engine/agent-folder';
-import type { Session } from '../../../engine/session';
 
 /** How many slices in a row must have made an addition before the next can be a rut. */
 const RUT_SLICES = 2;
@@ -36,7 +36,7 @@ export async function noticeHabits(session: Session, slice: FinishedSlice): Prom
   const relapse = relapseIn(changes, corrections);
   const ruts = earlier.length < RUT_SLICES ? [] : await rutsIn(session, slice, changes, earlier.slice(-RUT_SLICES));
   const findings = [...(relapse ? [relapse.finding] : []), ...ruts];
-  if (relapse && !mission.notes.some(({ text }) => text === relapse.fact))
+  if (relapse && !mission.notes.entries.some(({ text }) => text === relapse.fact))
     session.record({ type: 'note_recorded', role: 'master', kind: 'fact', text: relapse.fact });
   if (findings.length > 0)
     session.record({ type: 'habits_noticed', slice: slice.id, findings, relapse: relapse?.fact });
@@ -46,7 +46,7 @@ export async function noticeHabits(session: Session, slice: FinishedSlice): Prom
 async function correctionsIn(session: Session, slices: FinishedSlice[]): Promise<Correction[]> {
   const { mission } = session;
   const mending = slices.filter(({ feature }) => isAdded(mission, feature)).slice(-MAX_CORRECTIONS);
-  const corrections = mission.reviews.flatMap(({ slice, edits }) =>
+  const corrections = mission.review.history.flatMap(({ slice, edits }) =>
     edits ? [{ by: `the owner's edits to ${slice}`, lines: takenOut(lineChangesIn(edits)) }] : [],
   );
   for (const mend of mending) {

@@ -1,8 +1,8 @@
+import type { StepContext } from '../../../engine/step-context';
+import { consult } from './consult';
 import { courseDigest } from './recovery-brief';
 import { PATROL } from './subagents';
 import type { JudgeContext } from './tools/judge';
-import { consult } from './consult';
-import type { StepContext } from '../../../engine/step-context';
 
 /** Master's model judges Development's course from a short digest, beside the work. */
 export async function patrol(

@@ -1,18 +1,18 @@
-import { openSlice, assertDefined } from '../../../core/mission';
-import { blockerOf } from '../model/escalation';
-import { troubleDigest } from './recovery-brief';
+import { assertDefined, openSlice } from '../../../core/mission';
+import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
+import { closeSlice } from '../../development/run/slice-end';
+import { blockerOf } from '../model/escalation';
 import { askAdvisor } from './advisor';
 import { askCommittee } from './committee';
+import { troubleDigest } from './recovery-brief';
 import { replan } from './replan';
-import type { StepContext } from '../../../engine/step-context';
-import { closeSlice } from '../../development/run/slice-end';
 
 /** Carries out a rung of the ladder that takes more than a decision. */
 export async function recover(context: StepContext, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { mission } = session;
-  const { seq, rung, stall } = assertDefined(mission.recovering, 'rung under way');
+  const { seq, rung, stall } = assertDefined(mission.patrol.recovering, 'rung under way');
   const open = openSlice(mission);
   if (rung === 'blocker' && open) return endSlice(context, 'blocked', blockerOf(mission, 'development', stall));
   const id = `R${seq}`;

@@ -1,13 +1,13 @@
+import { ownAssertions } from '../../../core/checks';
 import type { Role } from '../../../core/conversation';
 import { type Mission, openSlice } from '../../../core/mission';
-import type { Stall } from '../schema/patrol-events';
-import { describeRecoveryAction } from '../model/escalation';
-import type { Recovery } from '../schema/patrol-state';
-import { comingFeature } from '../../context/model/answer-key';
-import { excerpt, oneLine } from '../../../lib/text';
-import { ownAssertions } from '../../../core/checks';
 import { bullets, describeAssertion, section, sections, share } from '../../../engine/background';
+import { excerpt, oneLine } from '../../../lib/text';
+import { comingFeature } from '../../context/model/answer-key';
 import { missionNotes, type OutputOf, workSoFar } from '../../context/run/recap';
+import { describeRecoveryAction } from '../model/escalation';
+import type { Stall } from '../schema/patrol-events';
+import type { Recovery } from '../schema/patrol-state';
 
 const READ_ENOUGH =
   'Stop reading. Keep what you have learnt, take the smallest step that you are sure of, and go on from there.';
@@ -48,10 +48,10 @@ export function describeRecovery(mission: Mission, recovery: Recovery): string {
 /** An account of the work under way, for a helper who has seen none of it. */
 export function troubleDigest(mission: Mission, stall: Stall, outputOf: OutputOf): string {
   const slice = openSlice(mission);
-  const tried = mission.recoveries
-    .filter((each) => each.role === 'development' && each !== mission.recovering)
+  const tried = mission.patrol.recoveries
+    .filter((each) => each.role === 'development' && each !== mission.patrol.recovering)
     .map((each) => `${describeRecoveryAction(each)}: ${oneLine(each.advice || each.stall.reason, 400)}`);
-  const parked = [...mission.parked].map(([id, why]) => `${id}: ${oneLine(why, 600)}`);
+  const parked = [...mission.patrol.parked].map(([id, why]) => `${id}: ${oneLine(why, 600)}`);
   return sections(
     assignment(mission),
     section('Why you are asked', stall.reason),
@@ -74,8 +74,11 @@ export function courseDigest(mission: Mission): string {
       'Latest commands',
       bullets(commands.slice(-5).map((each) => `${oneLine(each.command, 100)} (exit ${each.exitCode})`)),
     ),
-    section('Latest notes', bullets(mission.notes.slice(-3).map(({ text }) => oneLine(text, 200)))),
-    section(`The latest of ${mission.watches.development.idle} calls since its last progress`, recentCalls(mission)),
+    section('Latest notes', bullets(mission.notes.entries.slice(-3).map(({ text }) => oneLine(text, 200)))),
+    section(
+      `The latest of ${mission.patrol.watches.development.idle} calls since its last progress`,
+      recentCalls(mission),
+    ),
   );
 }
 
@@ -90,6 +93,6 @@ function assignment(mission: Mission): string {
     : '';
 }
 
-function recentCalls({ watches }: Mission): string {
+function recentCalls({ patrol: { watches } }: Mission): string {
   return bullets(watches.development.recent.slice(-12).map(({ about }) => about));
 }

@@ -1,10 +1,10 @@
-import { waitingFeatures } from '../model/replan';
 import type { Feature } from '../../../core/plan';
+import type { StepContext } from '../../../engine/step-context';
+import { waitingFeatures } from '../model/replan';
+import { consult } from './consult';
 import { replanBrief } from './subagent-briefs';
 import { REPLANNER } from './subagents';
 import type { ReplanContext } from './tools/replan';
-import type { StepContext } from '../../../engine/step-context';
-import { consult } from './consult';
 
 /** `features` are all the planned features that wait, in their new order. */
 export interface NewPlan {

@@ -1,11 +1,11 @@
 import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import { estimateTokens } from '../../../core/conversation';
-import { waitingFeatures } from '../model/replan';
 import type { Mission } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
-import { excerpt, oneLine, someOf } from '../../../lib/text';
 import { background, bullets, describeAssertion, section, sections, share } from '../../../engine/background';
+import { excerpt, oneLine, someOf } from '../../../lib/text';
 import { missionNotes } from '../../context/run/recap';
+import { waitingFeatures } from '../model/replan';
 
 /** Where each member of a committee looks first. */
 export const LENSES = [

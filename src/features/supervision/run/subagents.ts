@@ -1,16 +1,16 @@
 import type { Tool } from '../../../engine/agent/tool';
-import type { ToolContext } from '../../../engine/tools/tool-context';
-import { judge, type JudgeContext } from './tools/judge';
 import { read } from '../../../engine/tools/read';
-import { recall } from '../../notes/run/recall/recall-tool';
-import { replan, type ReplanContext } from './tools/replan';
-import { report, type ReportContext } from './tools/report';
 import { search } from '../../../engine/tools/search';
+import type { ToolContext } from '../../../engine/tools/tool-context';
+import { recall } from '../../notes/run/recall/recall-tool';
 import advisor from './prompts/advisor.md';
 import chair from './prompts/chair.md';
 import delegate from './prompts/delegate.md';
 import patrol from './prompts/patrol.md';
 import replanning from './prompts/replan.md';
+import { judge, type JudgeContext } from './tools/judge';
+import { replan, type ReplanContext } from './tools/replan';
+import { report, type ReportContext } from './tools/report';
 
 /** A helper can look, and end its conversation with a plain reply or with `finish`. It can do nothing else. */
 export interface SubagentSpec<Own = unknown> {

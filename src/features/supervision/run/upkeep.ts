@@ -1,12 +1,12 @@
+import { outsideAgent } from '../../../addons/acp/schema/agents';
 import { ROLE_NAMES } from '../../../core/conversation';
 import { type Mission, openSlice } from '../../../core/mission';
-import { outsideAgent } from '../../../addons/acp/schema/agents';
-import type { CommandOf, Outcome } from '../../../core/owner-command';
-import { describeRecoveryAction } from '../model/escalation';
-import { UserError } from '../../../lib/user-error';
 import { modelOf, otherModels } from '../../../core/models/role-models';
-import type { Session } from '../../../engine/session';
+import type { CommandOf, Outcome } from '../../../core/owner-command';
 import { checkedText } from '../../../engine/owner-text';
+import type { Session } from '../../../engine/session';
+import { UserError } from '../../../lib/user-error';
+import { describeRecoveryAction } from '../model/escalation';
 
 export function compact(session: Session, { now = false }: CommandOf<'compact'>): Outcome {
   session.record({ type: 'compaction_requested', now });
@@ -32,8 +32,10 @@ export function recover(session: Session, { rung, text, ...given }: CommandOf<'r
   const { mission } = session;
   const role = rung === 'reassign' ? (given.role ?? 'development') : 'development';
   if (rung !== 'reassign') refuseUnapproved(mission);
-  if (mission.recovering)
-    throw new UserError(`The mission is busy with ${describeRecoveryAction(mission.recovering)}. Try again after it.`);
+  if (mission.patrol.recovering)
+    throw new UserError(
+      `The mission is busy with ${describeRecoveryAction(mission.patrol.recovering)}. Try again after it.`,
+    );
   const model = rung === 'reassign' ? modelFor(mission, role, given.model?.trim()) : undefined;
   const reason = text?.trim() ? `the owner asks: ${checkedText(text)}` : 'the owner asked for it';
   session.record({ type: 'recovery_started', role, rung, stall: { kind: 'owner', reason }, model });

@@ -82,7 +82,7 @@ export function freshWatch(conversation?: string): Watch {
   return { conversation, ...counts, ...seen, isRecovered: true, hasLearnt: true };
 }
 
-export function freshPatrol(): PatrolState {
+export function initialPatrolState(): PatrolState {
   return {
     watches: { master: freshWatch(), development: freshWatch(), acceptance: freshWatch() },
     recoveries: [],

@@ -1,14 +1,12 @@
 import type { Role } from '../../../core/conversation';
 import type { Report } from './subagent-events';
 
-export interface SubagentState {
-  delegates: {
-    count: number;
-    /** Those begun since anything last happened that could change an answer. The same task is not done again. */
-    current: Delegation[];
-    /** The doubts that wait to be settled. */
-    doubts: Doubt[];
-  };
+export interface DelegateState {
+  count: number;
+  /** Those begun since anything last happened that could change an answer. The same task is not done again. */
+  current: Delegation[];
+  /** The doubts that wait to be settled. */
+  doubts: Doubt[];
 }
 
 export interface Delegation {
@@ -28,6 +26,6 @@ export interface Doubt {
   evasions: number;
 }
 
-export function noSubagents(): SubagentState {
-  return { delegates: { count: 0, current: [], doubts: [] } };
+export function initialDelegateState(): DelegateState {
+  return { count: 0, current: [], doubts: [] };
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { bounded } from '../model/report';
 import { readReport } from '../model/delegate-reply';
+import { bounded } from '../model/report';
 
 describe("a delegate's plain reply", () => {
   const replies = [

@@ -18,7 +18,7 @@ const mission = {
   ],
   handedOver: new Set(['done']),
   fixes: new Map([['fix-1', []]]),
-  revisions: new Map(),
+  review: { revisions: new Map() },
 };
 
 const whole = (...dependsOn) => feature('x', 'one', ['B', 'C'], dependsOn);

@@ -1,8 +1,8 @@
 import { ROLE_NAMES } from '../../../core/conversation';
-import type { Event, EventOf } from '../../../core/events';
-import { describeRecoveryAction } from '../model/escalation';
-import { someOf, type Translate } from '../../../lib/text';
 import { type EventLine, line } from '../../../core/event-line';
+import type { Event, EventOf } from '../../../core/events';
+import { someOf, type Translate } from '../../../lib/text';
+import { describeRecoveryAction } from '../model/escalation';
 
 export function patrol(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {

@@ -1,7 +1,7 @@
 import { ROLE_NAMES } from '../../../core/conversation';
+import { type EventLine, line } from '../../../core/event-line';
 import type { Event } from '../../../core/events';
 import { oneLine, plural } from '../../../lib/text';
-import { type EventLine, line } from '../../../core/event-line';
 
 export function helpers(event: Event): EventLine | undefined {
   switch (event.type) {

@@ -1,14 +1,6 @@
 import * as vscode from 'vscode';
-import { secondsAtWork } from '../../../core/spending/budget';
-import { Role, ROLE_NAMES } from '../../../core/conversation';
-import type { OpenCommand } from '../../scope/schema/job-state';
-import type { Mission } from '../../../core/mission';
-import { describeRecoveryAction } from '../model/escalation';
-import type { Recovery } from '../schema/patrol-state';
-import { modelOf, reassignedModel } from '../../../core/models/role-models';
-import { forecastOf } from '../../../core/spending/forecast';
-import { oneLine, plural } from '../../../lib/text';
 import { outsideAgent } from '../../../addons/acp/schema/agents';
+import { Role, ROLE_NAMES } from '../../../core/conversation';
 import {
   describeActivity,
   describeDuration,
@@ -16,8 +8,16 @@ import {
   describeSpending,
   spendingParts,
 } from '../../../core/figures';
-import { contextRows } from '../../context/vscode/context-rows';
+import type { Mission } from '../../../core/mission';
+import { modelOf, reassignedModel } from '../../../core/models/role-models';
+import { secondsAtWork } from '../../../core/spending/budget';
+import { forecastOf } from '../../../core/spending/forecast';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from '../../../hosts/vscode/views/row';
+import { oneLine, plural } from '../../../lib/text';
+import { contextRows } from '../../context/vscode/context-rows';
+import type { OpenCommand } from '../../scope/schema/job-state';
+import { describeRecoveryAction } from '../model/escalation';
+import type { Recovery } from '../schema/patrol-state';
 
 const BUSY: Look = { icon: 'loading~spin', colour: COLOUR.link };
 
@@ -36,7 +36,7 @@ function roleRow(mission: Mission, role: Role, isWorking: boolean, now: number):
   const doing = isWorking ? describeActivity(mission, role, now, vscode.l10n.t) : undefined;
   const since = doing && mission.activity[role]?.since;
   const isWaiting = mission.spent.waits.some((wait) => wait.role === role && wait.until > now);
-  const { progressAt } = mission.watches[role];
+  const { progressAt } = mission.patrol.watches[role];
   const lasting = since && !isWaiting && minutesSince(since, now);
   const quiet = doing && progressAt && minutesSince(progressAt, now);
   const model = (role === 'development' && outsideAgent(mission)?.name) || (modelOf(mission, role) ?? '');
@@ -66,10 +66,12 @@ function roleRow(mission: Mission, role: Role, isWorking: boolean, now: number):
     click: opensPage('STATUS.md'),
     children: [
       ...(quiet ? [progress] : []),
-      ...[...mission.openCommands.values()]
+      ...[...mission.jobs.openCommands.values()]
         .filter(({ by, job }) => isWorking && job && by === role)
         .map((job) => jobRow(job, now)),
-      ...mission.recoveries.filter((each) => each.role === role).map((each) => recoveryRow(mission, each, isWorking)),
+      ...mission.patrol.recoveries
+        .filter((each) => each.role === role)
+        .map((each) => recoveryRow(mission, each, isWorking)),
     ],
   };
 }
@@ -115,7 +117,7 @@ function recoveryRow(mission: Mission, recovery: Recovery, isWorking: boolean): 
     label: recovery.rung === 'blocker' ? vscode.l10n.t('Gave up') : label,
     description: oneLine(advice || stall.reason),
     tooltip: text,
-    look: isWorking && mission.recovering === recovery ? BUSY : look,
+    look: isWorking && mission.patrol.recovering === recovery ? BUSY : look,
     click: opensDetail({ kind: 'text', id: advice ? vscode.l10n.t('Advice') : vscode.l10n.t('Recovery'), text }),
   };
 }

@@ -1,13 +1,13 @@
 import { text } from 'node:stream/consumers';
 import { ModelSettings, readModelSettings } from '../../../core/models/settings';
 import { describeFailure } from '../../../core/validation';
-import { openForRunner } from '../../../hosts/runner/launch';
-import { runGate } from '../../../hosts/runner/runner';
-import { findMission } from '../../../platform/store/layout';
 import { hostWith, repositoryHere } from '../../../hosts/cli/here';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { showProgress } from '../../../hosts/cli/progress';
 import { untilSignalled } from '../../../hosts/cli/signals';
+import { openForRunner } from '../../../hosts/runner/launch';
+import { runGate } from '../../../hosts/runner/runner';
+import { findMission } from '../../../platform/store/layout';
 
 export async function gate(
   id: string | undefined,

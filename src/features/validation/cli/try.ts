@@ -1,24 +1,24 @@
 import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { MissionView } from '../../../hosts/client/mission-view';
 import { PLAN_FILES } from '../../../core/agent-folder';
-import type { Mission } from '../../../core/mission';
-import { UserError } from '../../../lib/user-error';
-import { didYouMean } from '../../../lib/suggestion';
 import { isOnlyCheck, needsServices } from '../../../core/checks';
-import { readPlanFiles } from '../../planning/model/files/plan-files';
+import type { Mission } from '../../../core/mission';
+import { refuseLostWorktree } from '../../../engine/locks';
+import { sandboxOf } from '../../../engine/step-context';
+import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
+import { repositoryHere, withProvider } from '../../../hosts/cli/here';
+import { EXIT, print, printJson } from '../../../hosts/cli/output';
+import type { OfMission } from '../../../hosts/cli/steer';
+import { MissionView } from '../../../hosts/client/mission-view';
 import { hiddenFailuresIn } from '../../../lib/output/test-results';
+import { didYouMean } from '../../../lib/suggestion';
+import { UserError } from '../../../lib/user-error';
+import { readPlanFiles } from '../../planning/model/files/plan-files';
+import { namedFile, refuseProblems } from '../../planning/run/plan-input';
 import { refuseAgent } from '../../scope/run/agent-mark';
 import { Authorship } from '../../scope/run/authorship';
 import { settingFor } from '../../scope/run/setting';
-import { refuseLostWorktree } from '../../../engine/locks';
-import { namedFile, refuseProblems } from '../../planning/run/plan-input';
 import { SERVICE_WAIT_SECONDS } from '../run/services';
-import { sandboxOf } from '../../../engine/step-context';
-import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
-import { withProvider, repositoryHere } from '../../../hosts/cli/here';
-import { EXIT, print, printJson } from '../../../hosts/cli/output';
-import type { OfMission } from '../../../hosts/cli/steer';
 
 /** Runs one assertion's check for the owner, on the present tree. It is no evidence, and nothing is recorded. */
 export async function tryCheck(wanted: string, flags: OfMission & { contract?: string }): Promise<number> {

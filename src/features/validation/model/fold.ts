@@ -1,11 +1,12 @@
+import { assertionsToJudge, outcomeOf } from '../../../core/checks';
 import type { Event, EventOf } from '../../../core/events';
 import { describeEnding, type Evidence, type Failure, runKey, succeeded } from '../../../core/evidence';
-import { isValidatorsTopic, type Mission, openValidation, assertDefined, type Validation } from '../../../core/mission';
-import { bearsOn, PROOF_RULES } from './proving';
+import { assertDefined, isValidatorsTopic, type Mission, openValidation } from '../../../core/mission';
 import { putFirst } from '../../../core/queue';
 import type { Snapshot } from '../../../core/snapshot';
-import { assertionsToJudge, outcomeOf } from '../../../core/checks';
 import { failuresOf } from '../../../core/validation';
+import type { Validation } from '../schema/state';
+import { bearsOn, PROOF_RULES } from './proving';
 import { lackOf } from './verdict';
 
 const OUTDATED: Failure = { kind: 'unfinished', subject: 'the work', text: 'changed under its proof', evidence: [] };
@@ -18,7 +19,7 @@ export function applyProof(mission: Mission, event: Event): void {
     case 'validation_started': {
       const { id, milestone, snapshot, idle, rules = 0 } = event;
       const results = { ran: new Set<string>(), trials: [], gathered: new Set<string>(), verdicts: {} };
-      mission.validations.push({ id, milestone, snapshot, idle, hasOldRules: rules < PROOF_RULES, ...results });
+      mission.validation.history.push({ id, milestone, snapshot, idle, hasOldRules: rules < PROOF_RULES, ...results });
       return;
     }
     case 'evidence_recorded':
@@ -56,11 +57,12 @@ export function applyProof(mission: Mission, event: Event): void {
 }
 
 function recordBaseline(mission: Mission, { snapshot, trials }: EventOf<'baseline_recorded'>): void {
-  mission.baseline = { snapshot, failing: new Map(), runs: new Map() };
+  mission.validation.baseline = { snapshot, failing: new Map(), runs: new Map() };
   for (const { trial, evidence: id } of trials) {
     const evidence = evidenceOf(mission, id);
-    if (!evidence.missing) mission.baseline.runs.set(runKey(trial), evidence);
-    if (trial.kind === 'command' && !succeeded(evidence)) mission.baseline.failing.set(trial.subject, evidence);
+    if (!evidence.missing) mission.validation.baseline.runs.set(runKey(trial), evidence);
+    if (trial.kind === 'command' && !succeeded(evidence))
+      mission.validation.baseline.failing.set(trial.subject, evidence);
   }
 }
 
@@ -70,11 +72,11 @@ function decideCheck(mission: Mission, { trial, evidence: id, flaky }: EventOf<'
   if (!validation.hasOldRules && !bearsOn(validation, evidence)) return;
   const outcome = outcomeOf(mission, trial, evidence);
   validation.trials.push({ trial, evidence, outcome });
-  if (flaky) mission.flaky.add(trial.subject);
+  if (flaky) mission.validation.flaky.add(trial.subject);
   if (mission.proof) return;
-  if (trial.kind === 'command' && outcome === 'passed') mission.baseline?.failing.delete(trial.subject);
+  if (trial.kind === 'command' && outcome === 'passed') mission.validation.baseline?.failing.delete(trial.subject);
   if (trial.kind === 'assertion') {
-    mission.results.set(trial.subject, {
+    mission.validation.results.set(trial.subject, {
       passed: outcome !== 'failed',
       validation,
       evidence: [id],
@@ -95,9 +97,10 @@ function takeVerdict(mission: Mission, { validator, verdict: claimed }: EventOf<
   validation.verdicts[validator] = { ...claimed, assertions };
   if (mission.proof) return;
   for (const { id, passed, evidence, reason } of assertions) {
-    const earlier = mission.results.get(id);
-    if (earlier?.validation.snapshot === validation.snapshot && earlier.passed !== passed) mission.flaky.add(id);
-    mission.results.set(id, { passed, validation, evidence, reason });
+    const earlier = mission.validation.results.get(id);
+    if (earlier?.validation.snapshot === validation.snapshot && earlier.passed !== passed)
+      mission.validation.flaky.add(id);
+    mission.validation.results.set(id, { passed, validation, evidence, reason });
   }
 }
 
@@ -110,17 +113,17 @@ function finishValidation(mission: Mission, event: EventOf<'validation_finished'
   // A done mission stays done on its own tree, whatever a later gate finds on another.
   if (mission.proof) return;
   if (failures.length > 0) {
-    mission.fixAttempts.unfixed = { milestone: validation.milestone, failures };
+    mission.validation.fixAttempts.unfixed = { milestone: validation.milestone, failures };
     return;
   }
-  mission.fixAttempts = { fixRounds: 0 };
-  const { runs } = assertDefined(mission.baseline, 'baseline');
+  mission.validation.fixAttempts = { fixRounds: 0 };
+  const { runs } = assertDefined(mission.validation.baseline, 'baseline');
   for (const { trial, evidence } of validation.trials) {
     if (succeeded(evidence) && !runs.has(runKey(trial))) runs.set(runKey(trial), evidence);
   }
   for (const feature of mission.features) if (mission.handedOver.has(feature.id)) feature.status = 'completed';
   if (validation.milestone === null) mission.proof = validation;
-  else mission.sealed.add(validation.milestone);
+  else mission.validation.sealed.add(validation.milestone);
 }
 
 function moveWork(mission: Mission, tree: Snapshot): void {
@@ -141,9 +144,10 @@ function restartValidation(mission: Mission): void {
 function queueFix(mission: Mission, { feature, failures }: EventOf<'fix_planned'>): void {
   putFirst(mission, { ...feature });
   mission.fixes.set(feature.id, failures);
-  mission.fixAttempts.unfixed = undefined;
-  mission.fixAttempts.insisted = undefined;
-  if (failures.some(({ kind }) => !['doubt', 'event', 'conflict'].includes(kind))) mission.fixAttempts.fixRounds++;
+  mission.validation.fixAttempts.unfixed = undefined;
+  mission.validation.fixAttempts.insisted = undefined;
+  if (failures.some(({ kind }) => !['doubt', 'event', 'conflict'].includes(kind)))
+    mission.validation.fixAttempts.fixRounds++;
 }
 
 function validationOf(mission: Mission): Validation {

@@ -1,21 +1,23 @@
+import { outcomeOf, projectChecks } from '../../../core/checks';
 import type { NewEvent } from '../../../core/events';
-import { type Evidence, type Failure, succeeded, type CheckCommand } from '../../../core/evidence';
-import { type Mission, openValidation, assertDefined, type Validation } from '../../../core/mission';
+import { type CheckCommand, type Evidence, type Failure, succeeded } from '../../../core/evidence';
+import { assertDefined, type Mission, openValidation } from '../../../core/mission';
 import type { Project } from '../../../core/plan';
 import { fenceOf } from '../../../core/scope';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
-import { outcomeOf, projectChecks } from '../../../core/checks';
+import type { Validation } from '../schema/state';
 
 /** Raise it whenever a validation that would have passed no longer does, so that a stored proof stands. */
 export const PROOF_RULES = 1;
 
 /** The tree of the last seal, or of the start. */
 export function lastSealed(mission: Mission): Snapshot {
-  const seal = mission.validations.findLast(({ end }) => end?.failures.length === 0);
+  const seal = mission.validation.history.findLast(({ end }) => end?.failures.length === 0);
   // After an undo or an amendment, that seal may no longer stand.
-  const stands = seal && (seal.milestone === null || mission.sealed.has(seal.milestone));
-  return (stands && !mission.lostSnapshots.has(seal.snapshot) ? seal : assertDefined(mission.baseline, 'baseline'))
-    .snapshot;
+  const stands = seal && (seal.milestone === null || mission.validation.sealed.has(seal.milestone));
+  return (
+    stands && !mission.lostSnapshots.has(seal.snapshot) ? seal : assertDefined(mission.validation.baseline, 'baseline')
+  ).snapshot;
 }
 
 /** The project's commands that name their paths, and that none of these changes is in. */
@@ -41,7 +43,7 @@ export function bearsOn({ snapshot, ran }: Validation, evidence: Evidence): bool
 /** A new failure is tried once more before it can become a fix. */
 export function deservesRetry(mission: Mission, check: CheckCommand, first: Evidence): boolean {
   if (outcomeOf(mission, check, first) !== 'failed' || first.timedOut || first.missing) return false;
-  const earlier = mission.validations.findLast(({ end }) => end)?.end?.failures ?? [];
+  const earlier = mission.validation.history.findLast(({ end }) => end)?.end?.failures ?? [];
   const isConfirmed = openValidation(mission)?.trials.some(({ evidence }) => evidence.id === first.id);
   return !isConfirmed && !earlier.some(({ subject }) => subject === check.subject);
 }

@@ -1,16 +1,17 @@
 import type { NewEvent } from '../../../core/events';
 import { type Failure, failureKey, isGuardFailure } from '../../../core/evidence';
-import type { Mission, FixAttempts } from '../../../core/mission';
+import type { Mission } from '../../../core/mission';
 import { fixFor } from '../../../core/queue';
-import { plural, someOf } from '../../../lib/text';
 import { describeFailure } from '../../../core/validation';
+import { plural, someOf } from '../../../lib/text';
+import type { FixAttempts } from '../schema/state';
 
 /** What becomes of a failed validation: a fix while one may help, and otherwise a word with the owner. */
 export function remedyFor(
   mission: Mission,
   { milestone, failures: all }: NonNullable<FixAttempts['unfixed']>,
 ): NewEvent {
-  const { fixRounds, insisted } = mission.fixAttempts;
+  const { fixRounds, insisted } = mission.validation.fixAttempts;
   // A change outside the scope may be the owner's own, so no agent is sent to revert it.
   const failures = all.filter(({ kind }) => kind !== 'scope');
   if (failures.length === 0) return { type: 'strays_found', paths: all.map(({ subject }) => subject) };
@@ -30,11 +31,14 @@ export function remedyFor(
 }
 
 /** A test that was weakened while a check ran, and in no slice, may be the owner's work from another editor. */
-function isDisputed({ touched, slices }: Mission, { kind, subject }: Failure): boolean {
+function isDisputed({ slices, development: { touched } }: Mission, { kind, subject }: Failure): boolean {
   return kind === 'weakened' && touched.has(subject) && !slices.some((slice) => slice.touched.has(subject));
 }
 
-function reversalIn({ findings }: Mission, failures: Failure[]): { earlier: string; later: string } | undefined {
+function reversalIn(
+  { review: { findings } }: Mission,
+  failures: Failure[],
+): { earlier: string; later: string } | undefined {
   for (const later of findings.filter(({ id, ruled }) => !ruled && failures.some(({ finding }) => finding === id))) {
     const earlier = findings.find(({ id, source }) => id === later.reverses && source !== later.source);
     if (earlier) return { earlier: earlier.id, later: later.id };

@@ -1,9 +1,9 @@
 import type { Event, EventOf } from '../../../core/events';
 import { failureKey } from '../../../core/evidence';
-import { type Mission, assertDefined } from '../../../core/mission';
-import type { RaisedFinding } from '../../../core/raised-finding';
+import { assertDefined, type Mission } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
 import { isAdded, isWaiting, reopen } from '../../../core/queue';
+import type { RaisedFinding } from '../../../core/raised-finding';
 import { describeFailure } from '../../../core/validation';
 
 /** The fold of what only a person can decide about the proof. */
@@ -13,28 +13,29 @@ export function applyRulings(mission: Mission, event: Event): void {
   const { question } = mission;
   switch (event.type) {
     case 'assertion_waived':
-      mission.waivers.set(event.id, event.reason);
+      mission.validation.waivers.set(event.id, event.reason);
       rule(`${event.id} is waived: ${event.reason}`);
       return lookAgain(mission);
     case 'tests_excluded':
-      mission.excluded.names.push(...event.names);
-      for (const fault of event.faults) mission.excluded.faults.add(fault);
+      mission.validation.excluded.names.push(...event.names);
+      for (const fault of event.faults) mission.validation.excluded.faults.add(fault);
       rule(`These tests failed before the mission, and may go on failing: ${event.names.join('; ')}`);
       return lookAgain(mission);
     case 'plan_amended':
       amend(mission, event);
-      mission.amendment = undefined;
+      mission.notes.amendment = undefined;
       rule('The plan is amended. Your next assignment follows it.');
       return lookAgain(mission);
     case 'amendment_offered': {
       const { files, changes, problems, digest } = event;
-      mission.amendment = { seq, files, changes, problems, digest };
+      mission.notes.amendment = { seq, files, changes, problems, digest };
       return;
     }
     case 'amendment_declined':
     case 'amendment_withdrawn':
-      if (mission.amendment && event.type === 'amendment_declined') mission.declined.push(mission.amendment);
-      mission.amendment = undefined;
+      if (mission.notes.amendment && event.type === 'amendment_declined')
+        mission.notes.declined.push(mission.notes.amendment);
+      mission.notes.amendment = undefined;
       return;
     case 'objections_raised':
       mission.question = { seq, kind: 'objections', failures: event.failures };
@@ -43,11 +44,11 @@ export function applyRulings(mission: Mission, event: Event): void {
       if (question?.kind !== 'objections') return;
       mission.question = undefined;
       if (event.refusal !== undefined) {
-        mission.fixAttempts.insisted = true;
+        mission.validation.fixAttempts.insisted = true;
         return rule(`These are not accepted, and must be mended: ${event.refusal}`);
       }
-      for (const failure of question.failures) mission.accepted.set(failureKey(failure), failure);
-      mission.fixAttempts.unfixed = undefined;
+      for (const failure of question.failures) mission.validation.accepted.set(failureKey(failure), failure);
+      mission.validation.fixAttempts.unfixed = undefined;
       return rule(`Accepted as they are: ${question.failures.map(describeFailure).join('; ')}`);
     case 'reversal_found':
       mission.question = {
@@ -63,7 +64,7 @@ export function applyRulings(mission: Mission, event: Event): void {
       question.later.ruled = true;
       if (event.ruling === undefined) return rule(`Of two opposite demands, this one stands: ${question.later.text}`);
       question.later.state = 'closed';
-      mission.fixAttempts.unfixed = undefined;
+      mission.validation.fixAttempts.unfixed = undefined;
       return rule(`This demand is dismissed: ${question.later.text} Instead: ${event.ruling}`);
     default:
   }
@@ -71,7 +72,7 @@ export function applyRulings(mission: Mission, event: Event): void {
 
 /** What failed may no longer count, so it is validated again before anything more is fixed. */
 function lookAgain(mission: Mission): void {
-  mission.fixAttempts.unfixed = undefined;
+  mission.validation.fixAttempts.unfixed = undefined;
   if (mission.question?.kind === 'objections') mission.question = undefined;
   for (const feature of mission.features) {
     if (mission.fixes.has(feature.id) && feature.status === 'pending' && isWaiting(mission, feature))
@@ -91,9 +92,9 @@ function amend(mission: Mission, { plan }: EventOf<'plan_amended'>): void {
       ),
     )
     .map(({ id }) => id);
-  for (const id of changed) for (const map of [mission.results, mission.waivers]) map.delete(id);
-  for (const [name] of mission.baseline?.failing ?? []) {
-    if (plan.project.commands[name] !== old.project.commands[name]) mission.baseline?.failing.delete(name);
+  for (const id of changed) for (const map of [mission.validation.results, mission.validation.waivers]) map.delete(id);
+  for (const [name] of mission.validation.baseline?.failing ?? []) {
+    if (plan.project.commands[name] !== old.project.commands[name]) mission.validation.baseline?.failing.delete(name);
   }
 
   const workOf = (feature: Feature | undefined): unknown => feature && [feature.description, feature.expectedBehavior];
@@ -116,7 +117,7 @@ function amend(mission: Mission, { plan }: EventOf<'plan_amended'>): void {
   );
 }
 
-function findingOf({ findings }: Mission, id: string): RaisedFinding {
+function findingOf({ review: { findings } }: Mission, id: string): RaisedFinding {
   return assertDefined(
     findings.find((finding) => finding.id === id),
     `finding ${id}`,

@@ -1,7 +1,8 @@
-import { type Evidence, succeeded, type Validator, type Verdict } from '../../../core/evidence';
-import type { Mission, Validation } from '../../../core/mission';
-import type { Assertion, Surface } from '../../../core/plan';
 import { assertionsToJudge } from '../../../core/checks';
+import { type Evidence, succeeded, type Validator, type Verdict } from '../../../core/evidence';
+import type { Mission } from '../../../core/mission';
+import type { Assertion, Surface } from '../../../core/plan';
+import type { Validation } from '../schema/state';
 
 interface Need {
   isMet(cited: Evidence[]): boolean;

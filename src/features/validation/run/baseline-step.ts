@@ -1,14 +1,14 @@
-import { outputFolders } from '../../../core/generated-paths';
+import { allChecks } from '../../../core/checks';
 import type { EventOf } from '../../../core/events';
 import { describeEnding, succeeded } from '../../../core/evidence';
-import { installCheck } from '../model/proving';
-import { UserError } from '../../../lib/user-error';
+import { outputFolders } from '../../../core/generated-paths';
 import type { Snapshot } from '../../../core/snapshot';
-import { allChecks } from '../../../core/checks';
-import { saveTimings } from '../../../platform/store/timings';
-import { tryOut } from './run-check';
-import type { StepContext } from '../../../engine/step-context';
 import type { Session } from '../../../engine/session';
+import type { StepContext } from '../../../engine/step-context';
+import { UserError } from '../../../lib/user-error';
+import { saveTimings } from '../../../platform/store/timings';
+import { installCheck } from '../model/proving';
+import { tryOut } from './run-check';
 
 const MAX_TIMINGS = 500;
 
@@ -32,7 +32,10 @@ export async function baseline(context: StepContext, signal: AbortSignal): Promi
       checks.push({ trial: check, evidence: evidence.id, passed: succeeded(evidence) });
     }
   });
-  saveTimings(session.repository.commonDir, Object.fromEntries([...session.mission.timings].slice(-MAX_TIMINGS)));
+  saveTimings(
+    session.repository.commonDir,
+    Object.fromEntries([...session.mission.validation.timings].slice(-MAX_TIMINGS)),
+  );
   const snapshot = await session.workspace.snapshot();
   await recordOutputFolders(session, snapshot);
   session.record({ type: 'baseline_recorded', snapshot, trials: checks });
@@ -41,8 +44,11 @@ export async function baseline(context: StepContext, signal: AbortSignal): Promi
 async function recordOutputFolders(session: Session, end: Snapshot): Promise<void> {
   const { mission, workspace } = session;
   const start = [...mission.evidence.values()].find(({ by }) => by === 'runner')?.snapshot;
-  if (!start || mission.churn.size === 0) return;
+  if (!start || mission.fence.generatedPaths.size === 0) return;
   const added = (await workspace.changes(start, end)).filter(({ kind }) => kind === 'added').map(({ path }) => path);
-  const paths = outputFolders(new Set(added.filter((path) => mission.churn.has(path))), await workspace.files());
+  const paths = outputFolders(
+    new Set(added.filter((path) => mission.fence.generatedPaths.has(path))),
+    await workspace.files(),
+  );
   if (paths.length > 0) session.record({ type: 'files_churned', paths });
 }

@@ -1,21 +1,25 @@
 import type { Failure } from '../../../core/evidence';
-import { pathAccessIn } from '../../scope/model/fence';
 import type { Survey } from '../../../core/plan';
 import { secretGlobs, secretsOf } from '../../../core/scope';
 import type { Snapshot } from '../../../core/snapshot';
+import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
+import { termsOf } from '../../planning/model/files/terms';
+import { pathAccessIn } from '../../scope/model/fence';
+import { missionsLines } from '../../scope/run/line-authors';
 import { isDocPath, leftoversIn } from '../model/guards/leftovers';
 import type { Alarm, TextChange } from '../model/guards/text-change';
 import { isTestPath } from '../model/guards/weakening';
-import { termsOf } from '../../planning/model/files/terms';
-import { missionsLines } from '../../scope/run/line-authors';
-import type { Session } from '../../../engine/session';
 
 const MAX_LEFTOVERS = 100;
 
 /** What the gate asks of the final tree besides its checks. `changes` are the mission's own. */
 export async function gateGuardFailures(session: Session, tree: Snapshot, changes: TextChange[]): Promise<Failure[]> {
-  const { plan, survey, instructions } = session.mission;
+  const {
+    plan,
+    instructions,
+    planning: { survey },
+  } = session.mission;
   const features = plan.features.flatMap(({ description, expectedBehavior }) => [description, ...expectedBehavior]);
   const owners = instructions.filter(({ kind }) => kind === 'message' || kind === 'answer').map(({ text }) => text);
   const planned = [plan.goal.text, plan.contract.text, ...features, ...owners].join('\n');
@@ -49,11 +53,14 @@ async function withoutOwnersLines(session: Session, alarms: Alarm[], changes: Te
 /** Code that the mission wrote and then had git ignore is no part of the proven tree, and a clone would lack it. */
 async function hiddenCode({ mission, workspace }: Session, changes: TextChange[]): Promise<Failure[]> {
   // A file of ignore rules can ignore itself, and is then among no changes.
-  const written = [...mission.ignored, ...changes.flatMap(({ path, before, after }) => (before === after ? [] : path))];
+  const written = [
+    ...mission.development.ignored,
+    ...changes.flatMap(({ path, before, after }) => (before === after ? [] : path)),
+  ];
   if (!written.some((path) => path.endsWith('.gitignore'))) return [];
   const isSecret = secretsOf(mission.options.secrets);
   const listed = new Set(await workspace.files());
-  const paths = [...mission.ignored].filter((path) => !listed.has(path) && !isSecret(path));
+  const paths = [...mission.development.ignored].filter((path) => !listed.has(path) && !isSecret(path));
   const times = await workspace.changedAt(paths);
   const text = 'the mission wrote it, but git ignores it, so a clone would lack it';
   return paths

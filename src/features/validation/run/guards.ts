@@ -1,13 +1,14 @@
-import { type Failure, failureKey } from '../../../core/evidence';
-import { redHooks } from '../../hooks/model/due';
-import { assertDefined, type Validation } from '../../../core/mission';
-import type { Snapshot } from '../../../core/snapshot';
 import { leftMarkers } from '../../../addons/threads/model/markers';
-import { type CheckRun, weakenedTests } from '../model/guards/test-guard';
-import { outputOf } from '../../../platform/store/evidence-files';
-import { brokenRules } from '../../pitfalls/run/rule-failures';
-import type { StepContext } from '../../../engine/step-context';
+import { type Failure, failureKey } from '../../../core/evidence';
+import { assertDefined } from '../../../core/mission';
+import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
+import type { StepContext } from '../../../engine/step-context';
+import { outputOf } from '../../../platform/store/evidence-files';
+import { redHooks } from '../../hooks/model/due';
+import { brokenRules } from '../../pitfalls/run/rule-failures';
+import { type CheckRun, weakenedTests } from '../model/guards/test-guard';
+import type { Validation } from '../schema/state';
 import { gateGuardFailures } from './gate-guards';
 import { textChanges } from './text-changes';
 import { missionChanges } from './work';
@@ -49,12 +50,12 @@ export async function handoffGuardFailures(session: Session, runs: CheckRun[]): 
 /** The files of this tree that still hold a merge's markers. */
 async function markerFailures(session: Session, tree: Snapshot): Promise<Failure[]> {
   const { mission, workspace } = session;
-  const marked = mission.merges.flatMap(({ conflicts }) =>
+  const marked = mission.threads.merges.flatMap(({ conflicts }) =>
     conflicts.flatMap((each) => (each.kind === 'marked' ? each.path : [])),
   );
   if (marked.length === 0) return [];
   const paths = [...new Set([...marked, ...(await missionChanges(session, tree)).map(({ path }) => path)])];
-  const trees = [assertDefined(mission.baseline, 'baseline').snapshot, tree];
+  const trees = [assertDefined(mission.validation.baseline, 'baseline').snapshot, tree];
   const [befores, afters] = await Promise.all(trees.map((each) => workspace.texts(each, paths, MAX_MARKED_BYTES)));
   return paths.flatMap(
     (path, at) => leftMarkers({ path, before: befores?.[at], after: afters?.[at] }, marked.includes(path)) ?? [],

@@ -1,10 +1,10 @@
 import type { Evidence } from '../../../core/evidence';
-import { UserError } from '../../../lib/user-error';
-import { termsOf } from '../../planning/model/files/terms';
-import { saveEvidence } from '../../../platform/store/evidence-files';
-import type { Prober } from '../../../engine/tools/tool-context';
-import type { BrowserTrace, HttpRequest, HttpResponse, ServiceFault } from '../../../platform/workspace/workspace';
 import type { StepContext } from '../../../engine/step-context';
+import type { Prober } from '../../../engine/tools/tool-context';
+import { UserError } from '../../../lib/user-error';
+import { saveEvidence } from '../../../platform/store/evidence-files';
+import type { BrowserTrace, HttpRequest, HttpResponse, ServiceFault } from '../../../platform/workspace/workspace';
+import { termsOf } from '../../planning/model/files/terms';
 
 const TIMEOUT_SECONDS = 60;
 
@@ -51,7 +51,7 @@ async function observe(
   const { session } = context;
   const { mission, workspace, store } = session;
   const snapshot = await workspace.snapshot();
-  const id = `E${mission.commandsStarted + 1}`;
+  const id = `E${mission.jobs.commandsStarted + 1}`;
   session.record({
     type: 'command_started',
     id,

@@ -1,5 +1,5 @@
 import type { Failure } from '../../../core/evidence';
-import { type Slice, activeSlices } from '../../../core/mission';
+import { activeSlices, type Slice } from '../../../core/mission';
 import type { Session } from '../../../engine/session';
 
 /** A fix for one finding that exactly takes back the fix for another shows the two to be opposite demands. */
@@ -9,7 +9,8 @@ export async function findReversal(
 ): Promise<{ earlier: string; later: string } | undefined> {
   const demandsOf = ({ feature }: Slice): Failure[] =>
     (mission.fixes.get(feature) ?? []).filter(({ kind }) => kind === 'finding');
-  const isRuled = (id: string | undefined): boolean => mission.findings.some((each) => each.id === id && each.ruled);
+  const isRuled = (id: string | undefined): boolean =>
+    mission.review.findings.some((each) => each.id === id && each.ruled);
   for (const later of demandsOf(open).filter(({ finding }) => !isRuled(finding))) {
     for (const slice of activeSlices(mission).toReversed()) {
       const earlier = demandsOf(slice).find(({ subject }) => subject === later.subject);

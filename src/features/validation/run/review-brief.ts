@@ -1,16 +1,17 @@
+import { assertionsToJudge, ownAssertions } from '../../../core/checks';
 import { describeFinding, openDoubts } from '../../../core/findings';
-import { featureById, type FinishedSlice, type Mission, type Validation } from '../../../core/mission';
+import { featureById, type FinishedSlice, type Mission } from '../../../core/mission';
 import type { Assertion, Feature } from '../../../core/plan';
 import { hasWorkLeft, isWaiting } from '../../../core/queue';
-import { remarksOf } from '../../review/schema/review';
 import type { FileChange } from '../../../core/snapshot';
-import { oneLine, someOf } from '../../../lib/text';
-import { assertionsToJudge, ownAssertions } from '../../../core/checks';
 import { describeFailure } from '../../../core/validation';
-import { needOf } from '../model/verdict';
-import { isTestPath } from '../model/guards/weakening';
-import { termsOf } from '../../planning/model/files/terms';
 import { bullets, describeAssertion, section, sections } from '../../../engine/background';
+import { oneLine, someOf } from '../../../lib/text';
+import { termsOf } from '../../planning/model/files/terms';
+import { remarksOf } from '../../review/schema/review';
+import { isTestPath } from '../model/guards/weakening';
+import { needOf } from '../model/verdict';
+import type { Validation } from '../schema/state';
 
 /** What a reviewer is shown of the work. None of Development's words are in it. */
 export interface Work {
@@ -28,7 +29,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
   const features = mission.features.filter(
     (each) => each.status !== 'cancelled' && (milestone === null || each.milestone === milestone),
   );
-  const demands = mission.findings.filter(({ weight }) => weight === 'blocks').slice(-20);
+  const demands = mission.review.findings.filter(({ weight }) => weight === 'blocks').slice(-20);
   const oldTests = work.changes
     .filter(({ path, kind }) => kind !== 'added' && isTestPath(path))
     .map(({ path }) => path);
@@ -85,7 +86,7 @@ export function inspectionBrief(mission: Mission, slice: FinishedSlice, work: Wo
   );
 }
 
-function describeFeature({ revisions }: Mission, { id, description, expectedBehavior }: Feature): string {
+function describeFeature({ review: { revisions } }: Mission, { id, description, expectedBehavior }: Feature): string {
   const review = revisions.get(id);
   return [`${id}: ${description}`, ...expectedBehavior, ...(review ? remarksOf(review) : [])].join('\n');
 }
@@ -103,7 +104,7 @@ function stillToCome(mission: Mission): string {
   );
 }
 
-function describeWork({ ignored }: Mission, { changes, diff, ownersLines = [] }: Work): string {
+function describeWork({ development: { ignored } }: Mission, { changes, diff, ownersLines = [] }: Work): string {
   const files = changes.map(({ kind, path }) => `${kind} ${path}`);
   return sections(
     section('Files changed', someOf(files, 200, '\n') || 'None.'),

@@ -4,18 +4,18 @@ import { openSlice } from '../../../core/mission';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
 import type { Project } from '../../../core/plan';
 import { isAdded } from '../../../core/queue';
-import { UserError } from '../../../lib/user-error';
 import { newEntries } from '../../../core/scope';
+import { checkedText } from '../../../engine/owner-text';
+import type { Session } from '../../../engine/session';
+import { isFaultOf, testsIn } from '../../../lib/output/test-results';
 import { didYouMean } from '../../../lib/suggestion';
 import { oneLine, plural, someOf } from '../../../lib/text';
-import { editedSources } from '../../notes/model/amendment';
-import { isFaultOf, testsIn } from '../../../lib/output/test-results';
+import { UserError } from '../../../lib/user-error';
 import { outputOf } from '../../../platform/store/evidence-files';
+import { closeSlice } from '../../development/run/slice-end';
+import { editedSources } from '../../notes/model/amendment';
 import { digestOf } from '../../notes/run/plan-edits';
 import { type PlanSources, planSources, readPlan } from '../../planning/run/plan-input';
-import type { Session } from '../../../engine/session';
-import { closeSlice } from '../../development/run/slice-end';
-import { checkedText } from '../../../engine/owner-text';
 import { lookUpEntries } from '../../scope/run/scope-commands';
 
 const MAX_ERRORS = 20;
@@ -36,7 +36,9 @@ export function waive(session: Session, { assertion, reason, shown }: CommandOf<
 
 /** Only what failed before the mission can be excluded. A test is named in full, or by a part that fits no other. */
 export function exclude(session: Session, wanted: string[]): Promise<Outcome> {
-  const runs = [...(approved(session).baseline?.runs.values() ?? [])].filter(({ exitCode }) => exitCode !== 0);
+  const runs = [...(approved(session).validation.baseline?.runs.values() ?? [])].filter(
+    ({ exitCode }) => exitCode !== 0,
+  );
   const failed = [...new Set(runs.flatMap(({ id }) => testsIn(outputOf(session.store, id)).failed))];
   const names = wanted.map((part) => {
     const [name, ...others] = failed.includes(part) ? [part] : failed.filter((each) => each.includes(part));
@@ -64,7 +66,7 @@ export async function amend(session: Session): Promise<Outcome> {
 export function takeAmendment(session: Session): Promise<Outcome> {
   const { mission, files } = session;
   const edits = files.planEdits();
-  if (digestOf(edits) !== mission.amendment?.digest)
+  if (digestOf(edits) !== mission.notes.amendment?.digest)
     throw new UserError(
       'The edit cannot be read just now. Try again, or take the files as they stand with "longhaul amend".',
     );
@@ -104,7 +106,11 @@ async function amendWith(session: Session, sources: PlanSources, project: Projec
 
 /** Errors count only in files that the mission changed, and only while it is at work. */
 export function reportErrors(session: Session, { path, errors }: CommandOf<'report_errors'>): void {
-  const { touched, findings: raised, proof } = session.mission;
+  const {
+    proof,
+    development: { touched },
+    review: { findings: raised },
+  } = session.mission;
   const findings = errors.slice(0, MAX_ERRORS).map(({ line, message }) => ({
     kind: 'defect' as const,
     path,

@@ -1,16 +1,16 @@
-import { lackOfRoom } from '../../../core/disk';
-import { type Evidence, runKey, succeeded, type CheckCommand } from '../../../core/evidence';
 import { needsServices } from '../../../core/checks';
-import { outputOf } from '../../../platform/store/evidence-files';
-import { runFenced } from '../../scope/run/fenced-command';
+import { lackOfRoom } from '../../../core/disk';
+import { type CheckCommand, type Evidence, runKey, succeeded } from '../../../core/evidence';
 import { hindered } from '../../../engine/hindrance';
 import type { StepContext } from '../../../engine/step-context';
+import { outputOf } from '../../../platform/store/evidence-files';
+import { runFenced } from '../../scope/run/fenced-command';
 import { recordFault } from './probes';
 
 /** The result of a check or a project command on the present tree. One that this tree already has is used again. */
 export async function tryOut(context: StepContext, check: CheckCommand, signal: AbortSignal): Promise<Evidence> {
   const { mission, workspace } = context.session;
-  const earlier = mission.reusable.get(runKey(check));
+  const earlier = mission.validation.reusable.get(runKey(check));
   return earlier && earlier.snapshot === (await workspace.snapshot()) ? earlier : runAnew(context, check, signal);
 }
 

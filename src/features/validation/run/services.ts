@@ -1,11 +1,11 @@
 import { DeferredToolCall } from '../../../engine/agent/tool';
-import { fenceIn } from '../../scope/model/fence';
-import type { ServiceFault } from '../../../platform/workspace/workspace';
-import { thisMoment } from '../../scope/run/moment';
-import { settingFor } from '../../scope/run/setting';
-import { holdToScope, type Watched } from '../../scope/run/scope-check';
-import { nextPatchId } from '../../scope/run/out-of-scope-changes';
 import type { Session } from '../../../engine/session';
+import type { ServiceFault } from '../../../platform/workspace/workspace';
+import { fenceIn } from '../../scope/model/fence';
+import { thisMoment } from '../../scope/run/moment';
+import { nextPatchId } from '../../scope/run/out-of-scope-changes';
+import { holdToScope, type Watched } from '../../scope/run/scope-check';
+import { settingFor } from '../../scope/run/setting';
 
 export const SERVICE_WAIT_SECONDS = 120;
 

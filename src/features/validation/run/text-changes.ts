@@ -1,15 +1,15 @@
-import { changedUnder } from '../../scope/model/blame';
+import { firstTree } from '../../../addons/threads/schema/state';
 import { assertDefined } from '../../../core/mission';
 import { secretsOf } from '../../../core/scope';
 import type { Move } from '../../../core/slices';
 import type { Snapshot } from '../../../core/snapshot';
-import { firstTree } from '../../../addons/threads/schema/state';
+import type { Session } from '../../../engine/session';
+import type { Workspace } from '../../../platform/workspace/workspace';
+import { changedUnder } from '../../scope/model/blame';
+import { editsBetween } from '../../scope/run/edits';
 import { type AuthoredChange, pinnedCommands } from '../model/guards/test-guard';
 import type { TextChange } from '../model/guards/text-change';
 import { isTestPath, weakeningsIn } from '../model/guards/weakening';
-import type { Workspace } from '../../../platform/workspace/workspace';
-import { editsBetween } from '../../scope/run/edits';
-import type { Session } from '../../../engine/session';
 
 const MAX_TEXT_BYTES = 1 << 20;
 /** They say what a command such as `npm test` really runs, so they are read even when unchanged. */
@@ -19,16 +19,20 @@ const SCRIPTS = ['package.json', 'Makefile'];
 export async function textChanges(
   { mission, workspace }: Session,
   to: Snapshot,
-  from = assertDefined(mission.baseline, 'baseline').snapshot,
+  from = assertDefined(mission.validation.baseline, 'baseline').snapshot,
 ): Promise<AuthoredChange[]> {
   const isSecret = secretsOf(mission.options.secrets);
   const changed = (await workspace.changes(from, to)).map(({ path }) => path).filter((path) => !isSecret(path));
-  const first = (from === mission.baseline?.snapshot && firstTree(mission)) || from;
+  const first = (from === mission.validation.baseline?.snapshot && firstTree(mission)) || from;
   const merged =
     first === from ? [] : (await workspace.changes(first, from)).map(({ path }) => path).filter(isTestPath);
   const unmerged = merged.length > 0 ? await workspace.texts(first, merged, MAX_TEXT_BYTES) : [];
   const changes = await textsOf(workspace, from, to, [...merged, ...changed]);
-  return changes.map((change, at) => ({ ...change, isOurs: mission.touched.has(change.path), unmerged: unmerged[at] }));
+  return changes.map((change, at) => ({
+    ...change,
+    isOurs: mission.development.touched.has(change.path),
+    unmerged: unmerged[at],
+  }));
 }
 
 /**
@@ -40,8 +44,10 @@ export async function claimWeakened(
   { command, from, to, paths: changed }: Move & { command: string },
 ): Promise<void> {
   const { mission, workspace } = session;
-  const unclaimed = changed.filter((path) => !mission.touched.has(path) && !mission.churn.has(path));
-  if (!mission.baseline || unclaimed.length === 0) return;
+  const unclaimed = changed.filter(
+    (path) => !mission.development.touched.has(path) && !mission.fence.generatedPaths.has(path),
+  );
+  if (!mission.validation.baseline || unclaimed.length === 0) return;
   const alarms = weakeningsIn(await textsOf(workspace, from, to, unclaimed), pinnedCommands(mission));
   const paths = unclaimed.filter((path) => alarms.some((alarm) => alarm.path === path));
   if (paths.length > 0) session.record(changedUnder(command, await editsBetween(workspace, from, to, paths)));

@@ -1,28 +1,29 @@
-import type { Failure, CheckCommand } from '../../../core/evidence';
+import { checksOf, resultOf } from '../../../core/checks';
+import type { CheckCommand, Failure } from '../../../core/evidence';
+import { assertDefined, openValidation } from '../../../core/mission';
+import type { Snapshot } from '../../../core/snapshot';
+import { dueValidator, failuresOf } from '../../../core/validation';
+import { hindered } from '../../../engine/hindrance';
+import type { Session } from '../../../engine/session';
+import type { StepContext } from '../../../engine/step-context';
 import { openOutOfScopePaths, outOfScopeFailure } from '../../scope/model/fence';
-import { openValidation, assertDefined, type Validation } from '../../../core/mission';
+import { thisMoment } from '../../scope/run/moment';
+import { fencedSnapshot, revertedOutOfScope, strikeOff } from '../../scope/run/out-of-scope-changes';
 import {
   bearsOn,
+  checkDecision,
   deservesRetry,
   idleCommands,
   installCheck,
   lastSealed,
   PROOF_RULES,
-  checkDecision,
   unstableFailure,
 } from '../model/proving';
-import type { Snapshot } from '../../../core/snapshot';
-import { resultOf, checksOf } from '../../../core/checks';
-import { dueValidator, failuresOf } from '../../../core/validation';
-import { thisMoment } from '../../scope/run/moment';
-import { fencedSnapshot, revertedOutOfScope, strikeOff } from '../../scope/run/out-of-scope-changes';
-import { hindered } from '../../../engine/hindrance';
+import type { Validation } from '../schema/state';
 import { checkGuards } from './guards';
 import { runAnew, tryOut } from './run-check';
 import { scrutinise, tryBehaviour } from './validators';
 import { missionChanges } from './work';
-import type { StepContext } from '../../../engine/step-context';
-import type { Session } from '../../../engine/session';
 
 /**
  * Validates a milestone or, with null, runs the gate: the commands and checks, the guards, then the validators. It
@@ -31,7 +32,7 @@ import type { Session } from '../../../engine/session';
 export async function validate(context: StepContext, milestone: string | null, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { mission, workspace } = session;
-  const install = mission.isInstallDue && installCheck(mission.plan.project);
+  const install = mission.threads.isInstallDue && installCheck(mission.plan.project);
   // If it fails, so do the checks that need the packages, and their output says why.
   if (install) await tryOut(context, install, signal);
   // A formatter in the build settles after one pass, so a gate whose tree moved under it gets a second.
@@ -67,7 +68,7 @@ async function begin(session: Session, milestone: string | null, mayGoOn: boolea
   const isCurrent = open?.snapshot === snapshot && !open.isOutdated && !open.hasOldRules;
   if (mayGoOn && isCurrent && open.milestone === milestone) return open;
   const idle = milestone === null ? [] : idleCommands(mission, await workspace.changes(lastSealed(mission), snapshot));
-  const id = `V${mission.validations.length + 1}`;
+  const id = `V${mission.validation.history.length + 1}`;
   session.record({ type: 'validation_started', id, milestone, snapshot, idle, rules: PROOF_RULES });
   return assertDefined(openValidation(mission), 'open validation');
 }

@@ -1,22 +1,23 @@
-import { DeferredToolCall } from '../../../engine/agent/tool';
-import type { Validator, Verdict } from '../../../core/evidence';
-import { openConversation, type Validation } from '../../../core/mission';
-import { secretsOf } from '../../../core/scope';
-import { lastSealed } from '../model/proving';
-import { UserError } from '../../../lib/user-error';
-import { someOf } from '../../../lib/text';
 import { assertionsToJudge } from '../../../core/checks';
-import { admitVerdict } from '../model/verdict';
-import { behaviourBrief, scrutinyBrief } from './review-brief';
-import { BEHAVIOUR, SCRUTINY } from '../../development/run/roles';
-import type { ShellContext } from '../../scope/run/tools/shell';
-import type { VerdictContext } from './tools/verdict';
+import type { Validator, Verdict } from '../../../core/evidence';
+import { openConversation } from '../../../core/mission';
+import { secretsOf } from '../../../core/scope';
+import { DeferredToolCall } from '../../../engine/agent/tool';
 import { toolContextFor } from '../../../engine/open-tool-context';
-import { shellContext } from '../../scope/run/agent-command';
-import { othersLines } from '../../scope/run/line-authors';
 import { takeTurn } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
+import { someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { BEHAVIOUR, SCRUTINY } from '../../development/run/roles';
+import { shellContext } from '../../scope/run/agent-command';
+import { othersLines } from '../../scope/run/line-authors';
+import type { ShellContext } from '../../scope/run/tools/shell';
+import { lastSealed } from '../model/proving';
+import { admitVerdict } from '../model/verdict';
+import type { Validation } from '../schema/state';
 import { probesFor, recordFault } from './probes';
+import { behaviourBrief, scrutinyBrief } from './review-brief';
+import type { VerdictContext } from './tools/verdict';
 import { missionChanges, workOf } from './work';
 
 const SERVICES_RESTARTED =
@@ -27,7 +28,8 @@ const SERVICES_RESTARTED =
 export async function scrutinise(context: StepContext, validation: Validation, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { snapshot, milestone } = validation;
-  const from = milestone === null ? (session.mission.baseline?.snapshot ?? snapshot) : lastSealed(session.mission);
+  const from =
+    milestone === null ? (session.mission.validation.baseline?.snapshot ?? snapshot) : lastSealed(session.mission);
   const text = async (): Promise<string> => {
     const changes = await missionChanges(session, snapshot, from);
     const isSecret = secretsOf(session.mission.options.secrets);

@@ -2,8 +2,8 @@ import { assertDefined } from '../../../core/mission';
 import { secretsOf } from '../../../core/scope';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
 import { share } from '../../../engine/background';
-import type { Work } from './review-brief';
 import type { Session } from '../../../engine/session';
+import type { Work } from './review-brief';
 
 /** What Development changed up to this tree, from the mission's start unless another tree is given. */
 export async function missionChanges(
@@ -11,8 +11,8 @@ export async function missionChanges(
   to: Snapshot,
   from?: Snapshot,
 ): Promise<FileChange[]> {
-  const changes = await workspace.changes(from ?? assertDefined(mission.baseline, 'baseline').snapshot, to);
-  return changes.filter(({ path }) => mission.touched.has(path));
+  const changes = await workspace.changes(from ?? assertDefined(mission.validation.baseline, 'baseline').snapshot, to);
+  return changes.filter(({ path }) => mission.development.touched.has(path));
 }
 
 /** These changes as a reviewer may see them: with no secret file's content, and cut to fit. */

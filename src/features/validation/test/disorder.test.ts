@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { fold } from '../../../app/fold';
 import { advance, journal } from '../../../../test/support/played-journal';
+import { fold } from '../../../app/fold';
 
 /** A mission that is played to done: the events before its gate, and those of the gate. */
 function played() {
@@ -12,7 +12,7 @@ function played() {
 
 const failuresIn = (events) =>
   fold(structuredClone(events))
-    .validations.at(-1)
+    .validation.history.at(-1)
     .end.failures.map(({ text }) => text);
 
 describe('a gate whose events claim a pass', () => {

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { openDoubts } from '../../../core/findings';
-import { fold } from '../../../app/fold';
-import { openConversation, openValidation } from '../../../core/mission';
-import { isOnlyCheck, checksOf } from '../../../core/checks';
-import { dueValidator } from '../../../core/validation';
 import { advance, journal, plan } from '../../../../test/support/played-journal';
+import { fold } from '../../../app/fold';
+import { checksOf, isOnlyCheck } from '../../../core/checks';
+import { openDoubts } from '../../../core/findings';
+import { openConversation, openValidation } from '../../../core/mission';
+import { dueValidator } from '../../../core/validation';
 
 const JUDGED = { id: 'VAL-c', title: 'c', description: '' };
 const withAssertions = (assertions) => ({ ...plan, contract: { text: '', assertions } });
@@ -27,7 +27,12 @@ function atTheGate() {
     ...played,
     begin() {
       const gate = { milestone: null, idle: [] };
-      record({ type: 'validation_started', id: `V${mission.validations.length + 1}`, snapshot: 'last', ...gate });
+      record({
+        type: 'validation_started',
+        id: `V${mission.validation.history.length + 1}`,
+        snapshot: 'last',
+        ...gate,
+      });
       for (const check of checksOf(mission, gate))
         record({ type: 'trial_decided', trial: check, evidence: run('runner', check.command), flaky: false });
       record({ type: 'guards_checked', objections: [], testChanges: [] });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { deservesRetry, idleCommands, installCheck, lastSealed, checkDecision } from '../model/proving';
-import { remedyFor } from '../model/remedy';
 import { advance, journal, plan } from '../../../../test/support/played-journal';
+import { checkDecision, deservesRetry, idleCommands, installCheck, lastSealed } from '../model/proving';
+import { remedyFor } from '../model/remedy';
 
 const TRIAL = { kind: 'assertion', subject: 'VAL-a', command: 'check a' } as const;
 const run = (id, exitCode, more = {}) => ({
@@ -19,15 +19,15 @@ describe('the last sealed tree', () => {
   it('is the starting tree until a milestone has passed', () => {
     const played = before('m1');
     advance(played, true);
-    assert.equal(lastSealed(played.mission), played.mission.baseline.snapshot);
+    assert.equal(lastSealed(played.mission), played.mission.validation.baseline.snapshot);
   });
 
   it('is the starting tree again when an undo has broken the seal', () => {
     const { mission, record } = before('m2');
-    assert.equal(lastSealed(mission), mission.validations[0].snapshot);
-    assert.notEqual(lastSealed(mission), mission.baseline.snapshot);
+    assert.equal(lastSealed(mission), mission.validation.history[0].snapshot);
+    assert.notEqual(lastSealed(mission), mission.validation.baseline.snapshot);
     record({ type: 'slices_undone', slices: ['S1'], before: 'x', after: 'y', paths: ['file'] });
-    assert.equal(lastSealed(mission), mission.baseline.snapshot);
+    assert.equal(lastSealed(mission), mission.validation.baseline.snapshot);
   });
 });
 

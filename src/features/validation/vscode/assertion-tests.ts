@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import type { MissionView } from '../../../hosts/client/mission-view';
 import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
-import { messageOf } from '../../../lib/user-error';
 import { assertionStatus } from '../../../core/status';
-import { printable } from '../../../lib/write-markdown';
+import type { MissionView } from '../../../hosts/client/mission-view';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { uriIn } from '../../../hosts/vscode/paths';
 import { plain } from '../../../hosts/vscode/plain-text';
+import { messageOf } from '../../../lib/user-error';
+import { printable } from '../../../lib/write-markdown';
 import { Tried } from '../../planning/vscode/check-runs';
 
 /** The contract in the Testing view: the runner's results as they come, and each check to run by hand. */
@@ -68,7 +68,8 @@ export class AssertionTests implements vscode.Disposable {
     const { mission } = view;
     const news = [...this.controller.items].flatMap(([id, item]) => {
       const status = assertionStatus(mission, id);
-      const state = status === 'pending' ? undefined : `${status} ${mission.results.get(id)?.evidence.join()}`;
+      const state =
+        status === 'pending' ? undefined : `${status} ${mission.validation.results.get(id)?.evidence.join()}`;
       if (state === this.published.get(id)) return [];
       if (state === undefined) this.published.delete(id);
       else this.published.set(id, state);

@@ -3,18 +3,18 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
-import { UserError } from '../../../lib/user-error';
 import { assertionStatus } from '../../../core/status';
-import { someOf } from '../../../lib/text';
 import { describeFailure } from '../../../core/validation';
 import { forMission, RESUME } from '../../../hosts/vscode/actions';
+import { withText } from '../../../hosts/vscode/commands/ask-text';
+import { openDetail } from '../../../hosts/vscode/commands/documents';
+import { offeringTheFile } from '../../../hosts/vscode/commands/file-problems';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
 import { plain } from '../../../hosts/vscode/plain-text';
 import { saveFiles } from '../../../hosts/vscode/unsaved';
-import { withText } from '../../../hosts/vscode/commands/ask-text';
-import { openDetail } from '../../../hosts/vscode/commands/documents';
-import { offeringTheFile } from '../../../hosts/vscode/commands/file-problems';
+import { someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
 
 /** A row of the Progress view, or an item of the Testing view. */
 const Named = z.object({ id: z.string(), reason: z.string() }).partial().catch({});
@@ -25,7 +25,7 @@ export async function openEvidence(longhaul: Longhaul, argument: unknown): Promi
   const id = await assertionFor(view.mission, argument, vscode.l10n.t('Open Evidence'));
   if (id === undefined) return;
   await openDetail(longhaul, { kind: 'assertion', id });
-  const shots = (view.mission.results.get(id)?.evidence ?? [])
+  const shots = (view.mission.validation.results.get(id)?.evidence ?? [])
     .map((each) => view.evidenceFile(each, 'png'))
     .filter(existsSync);
   const where = { viewColumn: vscode.ViewColumn.Beside, preview: false, preserveFocus: true };
@@ -63,9 +63,9 @@ export async function amendPlan({ follower, control }: Longhaul): Promise<void> 
 export async function runGate({ follower, control }: Longhaul): Promise<void> {
   const view = await follower.current();
   const progress = { location: vscode.ProgressLocation.Window, title: vscode.l10n.t('Running the gate') };
-  const earlier = view.mission.validations.at(-1)?.end;
+  const earlier = view.mission.validation.history.at(-1)?.end;
   await vscode.window.withProgress(progress, () => control.gate(view));
-  const { end } = view.mission.validations.at(-1) ?? {};
+  const { end } = view.mission.validation.history.at(-1) ?? {};
   if (!end || end === earlier)
     throw new UserError(vscode.l10n.t('The gate came to no result. {0}', view.mission.halt?.reason ?? ''));
   if (end.failures.length === 0) return showMessage('info', vscode.l10n.t('The gate passes on this tree.'));

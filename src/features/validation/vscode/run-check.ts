@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { UserError } from '../../../lib/user-error';
+import { missionMeant } from '../../../hosts/vscode/commands/slice-choice';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { StaleActionError } from '../../../hosts/vscode/stale-action-error';
+import { UserError } from '../../../lib/user-error';
 import { planDocumentOf } from '../../planning/vscode/readings';
-import { missionMeant } from '../../../hosts/vscode/commands/slice-choice';
 
 /** What a lens showed when it was clicked. */
 const Clicked = z.object({ file: z.string(), id: z.string(), check: z.string() });

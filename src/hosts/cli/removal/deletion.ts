@@ -1,22 +1,22 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { homeOf } from '../../client/mission-list';
-import { MissionView } from '../../client/mission-view';
 import { missionFile } from '../../../core/agent-folder';
 import type { Deletion } from '../../../core/deletion';
-import { backupsOf } from '../../../features/scope/model/backups';
-import { UserError } from '../../../lib/user-error';
-import { plural, someOf } from '../../../lib/text';
-import { worktreeDigest } from '../../../features/delivery/run/discard';
 import { localFolder, localProvider } from '../../../engine/workspace-provider/local-provider';
-import type { MissionStore } from '../../../platform/store/layout';
+import { worktreeDigest } from '../../../features/delivery/run/discard';
+import { announce } from '../../../features/pitfalls/cli/pitfall-keeper';
+import { backupsOf } from '../../../features/scope/model/backups';
+import { plural, someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
 import { removeStore } from '../../../platform/store/archive';
+import type { MissionStore } from '../../../platform/store/layout';
 import { worktreeAt } from '../../../platform/workspace/branches/linked-worktree';
 import { looseWorkIn } from '../../../platform/workspace/branches/loose-work';
 import { removeWorktree } from '../../../platform/workspace/branches/worktree';
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
-import { announce } from '../../../features/pitfalls/cli/pitfall-keeper';
+import { homeOf } from '../../client/mission-list';
+import { MissionView } from '../../client/mission-view';
 import { filesOfMission, isBehindLink, removeFiles } from './record-files';
 import { unmergedIn, unsavedSlices } from './unmerged-work';
 
@@ -61,7 +61,10 @@ export async function planDeletion(
 }
 
 async function workOf(view: MissionView, home: Repository, discardsWork: boolean): Promise<Part> {
-  const { place, machine } = view.mission;
+  const {
+    place,
+    remote: { machine },
+  } = view.mission;
   if (machine) {
     const worktree = place ? `, and its worktree ${place.root} unless that was removed` : '';
     return {
@@ -112,7 +115,7 @@ function recordOf(home: Repository, id: string): Part {
 function storeOf(store: MissionStore, view: MissionView | undefined): Part {
   const remove = (): void => removeStore(store);
   if (!existsSync(store.journal)) return { remove };
-  const undos = view?.mission.undos.length ?? 0;
+  const undos = view?.mission.delivery.undos.length ?? 0;
   // The latest first: those are the ones that may be nowhere else.
   const backedUp = [...new Set((view ? backupsOf(view.mission) : []).map(({ path }) => path).reverse())];
   return {

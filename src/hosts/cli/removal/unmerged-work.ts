@@ -1,12 +1,12 @@
-import type { MissionView } from '../../client/mission-view';
 import { activeSlices } from '../../../core/mission';
-import { messageOf } from '../../../lib/user-error';
-import { plural, someOf } from '../../../lib/text';
 import { unappliedMoves } from '../../../features/delivery/run/apply';
 import { differingFiles } from '../../../features/delivery/run/ignored-files';
+import { plural, someOf } from '../../../lib/text';
+import { messageOf } from '../../../lib/user-error';
 import { looseWorkIn } from '../../../platform/workspace/branches/loose-work';
 import { openWorkspace } from '../../../platform/workspace/local-workspace';
 import type { Repository } from '../../../platform/workspace/repository';
+import type { MissionView } from '../../client/mission-view';
 
 /** What the mission's worktree holds and the owner's folder and branches lack. When in doubt, there is something. */
 export async function unmergedIn(view: MissionView, home: Repository, place: Repository): Promise<string | undefined> {
@@ -25,7 +25,7 @@ export async function unmergedIn(view: MissionView, home: Repository, place: Rep
       (await unappliedMoves(mission, ours, { result: present, folder })).flatMap(({ paths }) => paths),
     );
     const { ignored, commits } = await looseWorkIn(place);
-    const unseen = [...mission.ignored, ...(await ours.skipped()).map(({ path }) => path), ...ignored];
+    const unseen = [...mission.development.ignored, ...(await ours.skipped()).map(({ path }) => path), ...ignored];
     const paths = [...differing.filter((path) => changed.has(path)), ...(await differingFiles(unseen, ours, theirs))];
     const parts = [
       paths.length > 0 && `${plural(paths.length, 'file')} that your folder lacks in this form (${someOf(paths, 5)})`,

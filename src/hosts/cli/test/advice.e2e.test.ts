@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { assertExit, inTurn, handoff, ONE_FILE, setUp, write } from '../../../../test/support/missions';
+import { assertExit, handoff, inTurn, ONE_FILE, setUp, write } from '../../../../test/support/missions';
 
 const commandsIn = ({ output }) => [...output.matchAll(/[`"]longhaul ([^`"]+)/g)].map(([, line]) => line.trim());
 

@@ -5,7 +5,7 @@ import { chmodSync, readdirSync, readFileSync, renameSync, truncateSync } from '
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { CLI, cleanEnvironment } from '../../../../test/support/cli';
+import { cleanEnvironment, CLI } from '../../../../test/support/cli';
 import { scratchFolder } from '../../../../test/support/scratch';
 
 describe("a copy of the CLI's bundle", () => {

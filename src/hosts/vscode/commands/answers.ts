@@ -1,22 +1,22 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { MissionView } from '../../client/mission-view';
+import { questionOf } from '../../../app/questions';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
-import type { Question } from '../../../core/question-kinds';
 import type { CommandOf } from '../../../core/owner-command';
-import { questionOf } from '../../../app/questions';
+import type { Question } from '../../../core/question-kinds';
+import { approveSlice, requestChanges } from '../../../features/review/vscode/commands';
 import { UserError } from '../../../lib/user-error';
+import type { MissionView } from '../../client/mission-view';
 import { answersTo, questionText } from '../answers-to';
 import type { Longhaul } from '../longhaul';
 import { perform } from '../messages';
 import { answerDraft } from '../mission-drafts';
-import { StaleActionError } from '../stale-action-error';
 import { plain } from '../plain-text';
+import { StaleActionError } from '../stale-action-error';
 import { saveFiles } from '../unsaved';
 import { type TextRequest, withText } from './ask-text';
 import { offeringTheFile } from './file-problems';
-import { approveSlice, requestChanges } from '../../../features/review/vscode/commands';
 
 /** How a runner refuses an answer that came second. */
 const CLOSED = /has no open question|is done already|has been answered already/;

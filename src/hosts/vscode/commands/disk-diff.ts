@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
+import type { Snapshot } from '../../../core/snapshot';
 import { fileAt } from '../../client/diffs';
 import type { MissionView } from '../../client/mission-view';
-import type { Snapshot } from '../../../core/snapshot';
 import type { FileDiff } from '../diff-tabs';
 import { uriIn } from '../paths';
 import { treeUri } from '../tree-files';

@@ -1,17 +1,17 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { openOrFiled } from '../../client/filed-mission';
-import { filedIds, type MissionView } from '../../client/mission-view';
-import { totalUsage } from '../../../core/spending/budget';
 import type { Mission } from '../../../core/mission';
 import type { Options } from '../../../core/options';
+import { totalUsage } from '../../../core/spending/budget';
 import { type Budget, BUDGETS, raisedLimit, readLimit } from '../../../core/spending/limits';
+import { openOrFiled } from '../../client/filed-mission';
+import { filedIds, type MissionView } from '../../client/mission-view';
 import { forMission } from '../actions';
 import { answersTo, questionText } from '../answers-to';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
-import { OPEN_REPORT } from '../status-summary';
 import { wordsFor } from '../start/budget-step';
+import { OPEN_REPORT } from '../status-summary';
 import { offeringTheFile } from './file-problems';
 
 export async function resumeMission(longhaul: Longhaul): Promise<void> {

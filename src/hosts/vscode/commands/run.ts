@@ -1,34 +1,5 @@
-import { COMMAND } from '../actions';
-import type { Longhaul } from '../longhaul';
-import { showFailure } from '../messages';
 import { ROUTER_COMMAND } from '../../../addons/router/vscode/command-ids';
 import { ROUTER_HANDLERS } from '../../../addons/router/vscode/router-commands';
-import { answerQuestion, approve, approvePlan, reject, sendPlanBack } from './answers';
-import { addComment, changeComment } from '../../../features/review/vscode/comments';
-import {
-  editPlan,
-  openDetail,
-  openPage,
-  openPlan,
-  openProjectPitfalls,
-  openReport,
-  showContext,
-  showProgress,
-} from './documents';
-import { importMission } from '../../../features/planning/vscode/import-mission';
-import { removeRule, reviewHarness } from '../../../features/pitfalls/vscode/harness';
-import { actOnMission, archiveMission, deleteMission, stopListed, switchFolder, unarchiveMission } from './missions';
-import { addPitfall, deletePitfall, editPitfall, sharePitfall } from '../../../features/pitfalls/vscode/pitfalls';
-import { promotePitfall } from '../../../features/pitfalls/vscode/promote';
-import { amendPlan, openEvidence, runGate, waiveAssertion } from '../../../features/validation/vscode/commands';
-import { resumeMission } from './resume-mission';
-import {
-  approveSlice,
-  rejectSlice,
-  requestChanges,
-  reviewSlice,
-  reviewWholeSlice,
-} from '../../../features/review/vscode/commands';
 import {
   applyToFolder,
   cancelPreview,
@@ -39,8 +10,18 @@ import {
   rewindToHere,
   undoSlice,
 } from '../../../features/delivery/vscode/rewrites';
-import { runCheck } from '../../../features/validation/vscode/run-check';
-import { chooseRoleModels } from './role-models';
+import { removeRule, reviewHarness } from '../../../features/pitfalls/vscode/harness';
+import { addPitfall, deletePitfall, editPitfall, sharePitfall } from '../../../features/pitfalls/vscode/pitfalls';
+import { promotePitfall } from '../../../features/pitfalls/vscode/promote';
+import { importMission } from '../../../features/planning/vscode/import-mission';
+import {
+  approveSlice,
+  rejectSlice,
+  requestChanges,
+  reviewSlice,
+  reviewWholeSlice,
+} from '../../../features/review/vscode/commands';
+import { addComment, changeComment } from '../../../features/review/vscode/comments';
 import {
   acceptUndone,
   addToAllowed,
@@ -50,10 +31,7 @@ import {
   settleBreach,
   showStrays,
 } from '../../../features/scope/vscode/commands';
-import { setUpModel } from './set-up-model';
-import { startMission, startMissionFromFile, startMissionInWorktree } from './start-mission';
 import { pauseMission, sendMessage, stopMission } from '../../../features/steering/vscode/commands';
-import { tryExample } from './try-example';
 import {
   askThreeQuestions,
   compactContext,
@@ -61,6 +39,28 @@ import {
   reassign,
   restartFromNotes,
 } from '../../../features/supervision/vscode/upkeep';
+import { amendPlan, openEvidence, runGate, waiveAssertion } from '../../../features/validation/vscode/commands';
+import { runCheck } from '../../../features/validation/vscode/run-check';
+import { COMMAND } from '../actions';
+import type { Longhaul } from '../longhaul';
+import { showFailure } from '../messages';
+import { answerQuestion, approve, approvePlan, reject, sendPlanBack } from './answers';
+import {
+  editPlan,
+  openDetail,
+  openPage,
+  openPlan,
+  openProjectPitfalls,
+  openReport,
+  showContext,
+  showProgress,
+} from './documents';
+import { actOnMission, archiveMission, deleteMission, stopListed, switchFolder, unarchiveMission } from './missions';
+import { resumeMission } from './resume-mission';
+import { chooseRoleModels } from './role-models';
+import { setUpModel } from './set-up-model';
+import { startMission, startMissionFromFile, startMissionInWorktree } from './start-mission';
+import { tryExample } from './try-example';
 
 /** A menu passes whatever it was opened on, so a handler checks its argument. */
 type Handler = (longhaul: Longhaul, argument: unknown, selection: unknown) => Promise<void> | void;

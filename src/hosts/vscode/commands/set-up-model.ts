@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { updateRouterModels } from '../../../addons/router/vscode/router-models';
 import { Role, ROLE_NAMES } from '../../../core/conversation';
 import { EDITOR } from '../../../core/models/providers';
 import { type Action, COMMAND, forMission, RESUME } from '../actions';
@@ -7,7 +8,6 @@ import { showMessage } from '../messages';
 import { mainPlace } from '../model-choice';
 import { chooseModel, type Chosen } from '../models/choose-model';
 import { hostOf } from '../models/providers';
-import { updateRouterModels } from '../../../addons/router/vscode/router-models';
 import { BACK } from '../steps';
 import { pickRoleModels } from './role-models';
 

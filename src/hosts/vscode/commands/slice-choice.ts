@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { MissionView } from '../../client/mission-view';
 import type { Mission, Slice } from '../../../core/mission';
+import { describeSlice } from '../../../features/review/vscode/slice-rows';
 import { UserError } from '../../../lib/user-error';
+import type { MissionView } from '../../client/mission-view';
 import type { Longhaul } from '../longhaul';
 import { plain } from '../plain-text';
-import { describeSlice } from '../../../features/review/vscode/slice-rows';
 
 /** A button names its mission and slice, a row's menu passes the row's id, and a key binding may give `text`. */
 export const OfSlice = z

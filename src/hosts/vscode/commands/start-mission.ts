@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { findRepository, type Repository } from '../../client/mission-view';
 import { UserError } from '../../../lib/user-error';
+import { findRepository, type Repository } from '../../client/mission-view';
+import { ActionableError } from '../actionable-error';
 import { COMMAND } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { plain } from '../plain-text';
 import { openFolders } from '../repositories';
-import { ActionableError } from '../actionable-error';
 import { startOptions } from '../start-options';
 import { type Choices, NO_CHOICES, settingsOf } from '../start/choices';
 import { ChoicesDraft } from '../start/draft';

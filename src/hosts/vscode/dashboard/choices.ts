@@ -1,8 +1,8 @@
+import { inEditorWords } from '../../../app/editor-wording';
 import { digestOf } from '../../../lib/text';
+import { printable } from '../../../lib/write-markdown';
 import type { Call } from '../../../reports/dashboard/board';
 import { shownLine } from '../../../reports/dashboard/shown';
-import { inEditorWords } from '../../../app/editor-wording';
-import { printable } from '../../../lib/write-markdown';
 import { type Action, COMMAND } from '../actions';
 import { isWorking, type StatusSummary } from '../status-summary';
 

@@ -1,9 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import type { MissionView } from '../../client/mission-view';
 import { describeEnding, type Evidence } from '../../../core/evidence';
 import type { Exhibit } from '../../../reports/dashboard/board';
 import { shownText } from '../../../reports/dashboard/shown';
+import type { MissionView } from '../../client/mission-view';
 
 const MAX_EXHIBITS = 8;
 const MAX_OUTPUT = 4000;
@@ -11,7 +11,10 @@ const MAX_SCREENSHOT_BYTES = 4 << 20;
 
 /** The evidence for an assertion's latest result. Screenshots go with it, so the page needs no access to the store. */
 export function exhibitsOf(view: MissionView, assertion: string): Promise<Exhibit[]> {
-  const { results, evidence } = view.mission;
+  const {
+    evidence,
+    validation: { results },
+  } = view.mission;
   const cited = (results.get(assertion)?.evidence ?? []).flatMap((id) => evidence.get(id) ?? []);
   return Promise.all(cited.slice(0, MAX_EXHIBITS).map((each) => exhibitOf(view, each)));
 }

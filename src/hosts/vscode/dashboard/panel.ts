@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { MissionView } from '../../client/mission-view';
 import type { Delivery } from '../../../reports/dashboard/board';
+import type { MissionView } from '../../client/mission-view';
 import { COMMAND } from '../actions';
 import { pageOf } from './page';
 import type { Services, Showing } from './showing';

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
-import { ConversationView } from '../../client/conversation-view';
-import type { MissionView } from '../../client/mission-view';
+import { describeEvent } from '../../../app/describe-event';
 import type { Role } from '../../../core/conversation';
 import { messageOf } from '../../../lib/user-error';
 import type { Box, Delivery, Draft, Parts } from '../../../reports/dashboard/board';
 import { Feed } from '../../../reports/dashboard/feed';
 import { looking, type Looks } from '../../../reports/dashboard/last-look';
 import { Request } from '../../../reports/dashboard/request';
-import { describeEvent } from '../../../app/describe-event';
+import { ConversationView } from '../../client/conversation-view';
+import type { MissionView } from '../../client/mission-view';
 import { type Action, COMMAND, GIVE_ADVICE, PAUSE } from '../actions';
 import type { Drafts } from '../drafts';
 import type { MissionFollower } from '../follower';

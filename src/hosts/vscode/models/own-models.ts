@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { HostModel } from '../../client/model-bridge';
-import type { Chat, ChatEnd, ChatError, Part } from '../../../core/models/bridge';
 import type { Message } from '../../../core/conversation';
+import type { Chat, ChatEnd, ChatError, Part } from '../../../core/models/bridge';
 import { codeOf, messageOf } from '../../../lib/user-error';
+import type { HostModel } from '../../client/model-bridge';
 import { TokenCounts } from './token-counts';
 
 const counts = new TokenCounts();

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { isSameAddress } from '../../../core/models/settings';
 import { EDITOR, providerAt, PROVIDERS } from '../../../core/models/providers';
+import { isSameAddress } from '../../../core/models/settings';
 import { addressOf, type Place } from '../model-choice';
 import { type Choice, separator } from '../steps';
 

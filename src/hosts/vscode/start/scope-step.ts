@@ -1,10 +1,10 @@
 import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
-import { listingOf, placesIn } from '../../client/folders';
 import type { Scope } from '../../../core/plan';
-import { messageOf } from '../../../lib/user-error';
 import { literalGlob, refuseBadScope } from '../../../core/scope';
 import { describeNearMiss, lookUpScope } from '../../../features/scope/model/scope-lookup';
+import { messageOf } from '../../../lib/user-error';
+import { listingOf, placesIn } from '../../client/folders';
 import { showMessage } from '../messages';
 import { plain } from '../plain-text';
 import { type Exit, showStep } from '../steps';

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
+import { describeAgent, pickAgent } from '../../../addons/acp/vscode';
+import { confirmServers, pickServers } from '../../../addons/mcp/vscode';
 import type { MissionControl } from '../control';
 import { plain } from '../plain-text';
 import { type Exit, pickRow, separator } from '../steps';
-import { describeAgent, pickAgent } from '../../../addons/acp/vscode';
 import { describeBudgets, pickBudget } from './budget-step';
 import { type Choices, NO_CHOICES } from './choices';
 import type { ChoicesDraft } from './draft';
-import { confirmServers, pickServers } from '../../../addons/mcp/vscode';
 import { pickScope } from './scope-step';
 
 interface SummaryRow extends vscode.QuickPickItem {

@@ -2,17 +2,17 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { readIn } from '../../../../test/support/cli';
+import { git, scratchFolder, scratchRepository, until, writeFiles } from '../../../../test/support/scratch';
+import { posixOnly } from '../../../../test/support/skips';
 import { withScriptedModel } from '../../client/example-process';
 import { placesIn } from '../../client/folders';
 import { ExampleCopies } from '../example/copies';
 import { meantBy, NO_CHOICES, readChoices, settingsOf } from '../start/choices';
 import { ChoicesDraft } from '../start/draft';
-import { readIn } from '../../../../test/support/cli';
-import { git, scratchFolder, scratchRepository, until, writeFiles } from '../../../../test/support/scratch';
-import { posixOnly } from '../../../../test/support/skips';
 
 const EXAMPLE = join(__dirname, '../../../../dist/example.js');
-const STORED = readIn(__dirname, '../../fixtures/start-choices/1.json');
+const STORED = readIn(__dirname, '../../../../test/fixtures/start-choices/1.json');
 
 describe('the choices before a mission', () => {
   it('are read from their first stored format, and become its settings', () => {

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MissionView } from '../../client/mission-view';
-import { JOURNAL_HEADER } from '../../../platform/store/journal-reader';
-import { missionStore } from '../../../platform/store/layout';
 import { longJournal } from '../../../../test/support/long-journal';
 import { scratchFolder } from '../../../../test/support/scratch';
+import { JOURNAL_HEADER } from '../../../platform/store/journal-reader';
+import { missionStore } from '../../../platform/store/layout';
+import { MissionView } from '../../client/mission-view';
 
 const lines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
 

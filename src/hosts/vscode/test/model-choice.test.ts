@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { contributes } from '../../../../package.json';
 import { Effort } from '../../../core/conversation';
+import { EDITOR, Protocol, PROVIDERS } from '../../../core/models/providers';
 import { readModelSettings, servedModel } from '../../../core/models/settings';
-import { EDITOR, PROVIDERS, Protocol } from '../../../core/models/providers';
 import { isLikeTerminal, Seat, serviceAt, settingsFor, storageName, withStoredKeys } from '../model-choice';
 
 describe("the editor's choice of model", () => {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Event } from '../../../core/events';
 import { describeEvent, type EventLine } from '../../../app/describe-event';
+import type { Event } from '../../../core/events';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from './row';
 
 export const MAX_EVENT_ROWS = 300;

@@ -3,14 +3,14 @@ import { milestonesOf } from '../../../core/milestones';
 import { featuresOf, type Mission, openValidation } from '../../../core/mission';
 import type { Assertion, Feature } from '../../../core/plan';
 import { assertionStatus, tally } from '../../../core/status';
+import type { DraftComment } from '../../../features/review/vscode/draft-comments';
+import { findingRows, sliceRows, unsentActions } from '../../../features/review/vscode/slice-rows';
+import { fenceRows } from '../../../features/scope/vscode/fence-rows';
+import { watchRows } from '../../../features/supervision/vscode/watch-rows';
 import { plural } from '../../../lib/text';
 import { type Action, COMMAND } from '../actions';
-import type { DraftComment } from '../../../features/review/vscode/draft-comments';
 import { isWorking, type StatusSummary } from '../status-summary';
-import { fenceRows } from '../../../features/scope/vscode/fence-rows';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from './row';
-import { findingRows, sliceRows, unsentActions } from '../../../features/review/vscode/slice-rows';
-import { watchRows } from '../../../features/supervision/vscode/watch-rows';
 
 const PENDING: Look = { icon: 'circle-large-outline', colour: COLOUR.faint };
 const PASSED: Look = { icon: 'pass-filled', colour: COLOUR.good };
@@ -57,7 +57,7 @@ function milestoneRows(mission: Mission): Row[] {
 
 function milestoneRow(mission: Mission, milestone: string, features: Feature[]): Row {
   const count = (...statuses: string[]): number => features.filter(({ status }) => statuses.includes(status)).length;
-  const isSealed = mission.sealed.has(milestone);
+  const isSealed = mission.validation.sealed.has(milestone);
   const progress = vscode.l10n.t(
     '{0} of {1}',
     count('completed'),
@@ -82,7 +82,7 @@ function milestoneRow(mission: Mission, milestone: string, features: Feature[]):
 function featureRow(mission: Mission, { id, description, status }: Feature): Row {
   const looks = { pending: PENDING, in_progress: UNDER_WAY, completed: PASSED, cancelled: SET_ASIDE };
   const isFix = mission.fixes.has(id) && status !== 'completed';
-  const parked = mission.parked.get(id);
+  const parked = mission.patrol.parked.get(id);
   return {
     id: `feature ${id}`,
     label: id,

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { oneLine } from '../../../lib/text';
 import { inEditorWords } from '../../../app/editor-wording';
+import { oneLine } from '../../../lib/text';
 import { printable } from '../../../lib/write-markdown';
 import { tooltip } from '../plain-text';
 import type { Row } from './row';

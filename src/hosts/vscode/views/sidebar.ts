@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { isProposed } from '../../../features/pitfalls/schema/pitfall';
+import { pitfallRows } from '../../../features/pitfalls/vscode/pitfall-rows';
+import type { ProjectPitfalls } from '../../../features/pitfalls/vscode/project-pitfalls';
+import type { DraftComments } from '../../../features/review/vscode/draft-comments';
 import { plural } from '../../../lib/text';
 import type { MissionChange, MissionFollower } from '../follower';
 import { plain } from '../plain-text';
-import type { ProjectPitfalls } from '../../../features/pitfalls/vscode/project-pitfalls';
-import type { DraftComments } from '../../../features/review/vscode/draft-comments';
 import { MAX_REASON } from '../status-summary';
 import { EventRows } from './event-rows';
-import { pitfallRows } from '../../../features/pitfalls/vscode/pitfall-rows';
 import { progressRows } from './progress-rows';
 import type { Row } from './row';
 import { RowTree } from './row-tree';
@@ -57,7 +57,7 @@ export class Sidebar implements vscode.Disposable {
     const isCalling =
       summary?.call === 'needs-you' ||
       summary?.call === 'failed' ||
-      (summary?.state === 'running' && view?.mission.parked.size !== 0);
+      (summary?.state === 'running' && view?.mission.patrol.parked.size !== 0);
     // Unlike a row, the view's message wraps, so a question can be read whole.
     const message = summary?.reason ?? damage?.message;
     this.progress.head({

@@ -1,8 +1,8 @@
 import type { ChatCompletionCreateParamsStreaming } from 'openai/resources/chat/completions';
 import type { Endpoint } from '../endpoint';
 import { openAiSdk } from '../openai-sdk';
-import type { Transport } from '../transport';
 import type { ProviderAdapter } from '../provider-adapter';
+import type { Transport } from '../transport';
 import { readStream } from './read-stream';
 import { requestBody } from './request-body';
 

@@ -1,10 +1,10 @@
 import type { Endpoint } from '../endpoint';
 import type { JsonObject } from '../json';
+import type { Streamed, StreamWatch } from '../provider-adapter';
 import { contentOf, Output } from '../reading';
 import { serverEvents } from '../server-events';
-import type { Streamed, StreamWatch } from '../provider-adapter';
 import { CallAssembly } from './call-assembly';
-import { Chunk, usageIn, type Delta } from './chunk';
+import { Chunk, type Delta, usageIn } from './chunk';
 import { addMessageFields, finishedFields } from './extra-fields';
 
 interface Draft extends Pick<Streamed, 'text' | 'usage' | 'fingerprint'> {

@@ -1,13 +1,13 @@
-import { BRIDGE, type Chat, ChatEnd, Part } from '../../../core/models/bridge';
 import type { AssistantMessage, Message } from '../../../core/conversation';
+import { BRIDGE, type Chat, ChatEnd, Part } from '../../../core/models/bridge';
 import type { Clock } from '../clock';
 import type { Endpoint } from '../endpoint';
 import { Failure } from '../failure';
 import { BEFORE_FALLBACK_SECONDS, type ModelCall, ModelError, type ModelRequest, type Reply } from '../model';
+import type { Streamed, StreamWatch } from '../provider-adapter';
 import { Output } from '../reading';
 import { replyOf } from '../reply';
 import { argumentsOf, isBlank, nameOf, wellFormed } from '../spelling';
-import type { Streamed, StreamWatch } from '../provider-adapter';
 import { editorFailure } from './editor-failure';
 import { Line, type NoLine } from './line';
 

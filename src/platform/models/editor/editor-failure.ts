@@ -1,8 +1,8 @@
 import type { ChatError } from '../../../core/models/bridge';
 import { classify } from '../classify';
-import { readProviderError } from '../provider-error';
 import { type Endpoint, quote } from '../endpoint';
 import { Failure, type FailureKind } from '../failure';
+import { readProviderError } from '../provider-error';
 
 /** The editor gives no status. Copilot names its errors, and passes its service's own on as text. */
 export function editorFailure({ name, code, message }: ChatError, endpoint: Endpoint): Failure {

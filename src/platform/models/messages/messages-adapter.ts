@@ -1,9 +1,9 @@
 import { BaseAnthropic } from '@anthropic-ai/sdk/client';
 import type { MessageCreateParamsStreaming } from '@anthropic-ai/sdk/resources/messages';
 import type { Endpoint } from '../endpoint';
+import type { ProviderAdapter } from '../provider-adapter';
 import { openSdk } from '../sdk';
 import type { Transport } from '../transport';
-import type { ProviderAdapter } from '../provider-adapter';
 import { readMessage } from './read-message';
 import { requestBody } from './request-body';
 

@@ -3,10 +3,10 @@ import type { ToolCall, Usage } from '../../../core/conversation';
 import type { Endpoint } from '../endpoint';
 import { Failure } from '../failure';
 import type { JsonObject } from '../json';
+import type { Streamed, StreamWatch } from '../provider-adapter';
 import { contentOf, count, Output } from '../reading';
 import { serverEvents } from '../server-events';
 import { hasText } from '../spelling';
-import type { Streamed, StreamWatch } from '../provider-adapter';
 
 const text = z.string().nullish();
 

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import type { Usage } from '../../../core/conversation';
 import { classify } from '../classify';
-import { readProviderError } from '../provider-error';
 import type { Endpoint } from '../endpoint';
 import type { JsonObject } from '../json';
+import type { Streamed, StreamWatch } from '../provider-adapter';
+import { readProviderError } from '../provider-error';
 import { contentOf, count, Output } from '../reading';
 import { serverEvents } from '../server-events';
-import type { Streamed, StreamWatch } from '../provider-adapter';
 
 const text = z.string().nullish();
 

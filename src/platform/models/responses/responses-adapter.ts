@@ -5,9 +5,9 @@ import { type Dialect, effortIn } from '../dialect';
 import type { Endpoint } from '../endpoint';
 import type { ModelRequest } from '../model';
 import { openAiSdk } from '../openai-sdk';
+import type { ProviderAdapter } from '../provider-adapter';
 import { accepted, argumentsOf, hasText, isBlank, nameOf, partsInOrder, wellFormed } from '../spelling';
 import type { Transport } from '../transport';
-import type { ProviderAdapter } from '../provider-adapter';
 import { readResponse } from './read-response';
 
 /** Streamed Responses. The service stores nothing, so each request carries the history with its sealed reasoning. */

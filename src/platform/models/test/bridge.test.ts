@@ -6,10 +6,10 @@ import { dirname, join } from 'node:path';
 import { setImmediate as turn } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { createMessageConnection, SocketMessageReader, SocketMessageWriter } from 'vscode-jsonrpc/node';
-import { ModelBridge } from '../../../hosts/client/model-bridge';
+import { scratchFolder, until } from '../../../../test/support/scratch';
 import { BRIDGE, BridgeAddress } from '../../../core/models/bridge';
 import { EDITOR } from '../../../core/models/providers';
-import { scratchFolder, until } from '../../../../test/support/scratch';
+import { ModelBridge } from '../../../hosts/client/model-bridge';
 import { client, errorOf, fakeClock, HELLO } from './rig';
 
 describe("the bridge to the editor's own models (with a stand-in for the editor)", () => {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { call } from '../../../../examples/scripted-model/server';
+import { until } from '../../../../test/support/scratch';
 import { probeModel } from '../probe';
 import { proxyFor } from '../proxy';
-import { until } from '../../../../test/support/scratch';
 import { cleanUp, client, delta, errorOf, events, FINE, finish, plainServer, rig, setEnvironment } from './rig';
 
 const REPLY = events(delta({ content: 'fine' }), finish(), 'data: [DONE]\n\n');

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { startRunner } from '../../../hosts/client/cli-process';
-import { ModelBridge } from '../../../hosts/client/model-bridge';
-import { findRepository, MissionView } from '../../../hosts/client/mission-view';
-import { spentTime } from '../../../core/spending/budget';
 import { CLI, readIn, statusIn } from '../../../../test/support/cli';
 import { ONE_FILE, setUp } from '../../../../test/support/missions';
 import { scratchFolder, until } from '../../../../test/support/scratch';
+import { spentTime } from '../../../core/spending/budget';
+import { startRunner } from '../../../hosts/client/cli-process';
+import { findRepository, MissionView } from '../../../hosts/client/mission-view';
+import { ModelBridge } from '../../../hosts/client/model-bridge';
 
 describe("a mission on the editor's own models (with a stand-in for the editor)", () => {
   it('spends no time while no window is open, and keeps the bridge from commands', async () => {

@@ -16,7 +16,12 @@ describe('a fallback', () => {
   for (const [name, [expected, ...events]] of Object.entries(cases)) {
     it(name, () => {
       const runner = { models: { master: 'own', development: 'own' } };
-      const mission = { spent: nothingSpent(at(0)), assigned: { ladder: {}, owner: {} }, runner };
+      const mission = {
+        spent: nothingSpent(at(0)),
+        patrol: { assigned: { ladder: {}, owner: {} } },
+        remote: {},
+        runner,
+      };
       for (const event of events) charge(mission, event);
       assert.deepEqual([modelOf(mission, 'development'), modelOf(mission, 'master')], [expected, 'own']);
     });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { ModelSettings, modelNames, readModelSettings, servedModel } from '../../../core/models/settings';
 import { providerAt, PROVIDERS } from '../../../core/models/providers';
+import { modelNames, ModelSettings, readModelSettings, servedModel } from '../../../core/models/settings';
 import { endpointOf } from '../endpoint';
 import { cleanUp, client, delta, errorOf, events, FINE, finish, HELLO, plainServer, refusal, rig } from './rig';
 

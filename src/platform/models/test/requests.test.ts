@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { PLAIN_DIALECT } from '../dialect';
 import { requestBody } from '../chat/request-body';
+import { PLAIN_DIALECT } from '../dialect';
 import { endpointOf } from '../endpoint';
 import { cleanUp, client, delta, errorOf, FINE, finish, HELLO, refusal, rig, stream, TOOLS } from './rig';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import fc from 'fast-check';
 import { call } from '../../../../examples/scripted-model/server';
 import { cleanUp, delta, events, FINE, finish, HELLO, refusal, rig, stream } from './rig';
 

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { getEventListeners, once } from 'node:events';
 import { createRequire } from 'node:module';
 import { Agent, request } from 'undici';
-import { systemClock } from '../clock';
 import { until } from '../../../../test/support/scratch';
+import { systemClock } from '../clock';
 import {
   cleanUp,
   client,
@@ -15,9 +15,9 @@ import {
   finish,
   HELLO,
   plainServer,
-  setEnvironment,
   refusal,
   rig,
+  setEnvironment,
 } from './rig';
 
 const DOWN = refusal(503, 'Down');

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { scratchFolder } from '../../../../test/support/scratch';
 import { OutputFile, outputOf } from '../evidence-files';
 import { evidenceFile, missionStore } from '../layout';
-import { scratchFolder } from '../../../../test/support/scratch';
 
 describe("a command's stored output", () => {
   it('keeps its start and its latest end past the cap, and names the gap', () => {

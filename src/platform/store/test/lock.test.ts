@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { scratchFolder } from '../../../../test/support/scratch';
 import { sendCommand } from '../../../hosts/client/send-command';
 import { serveCommands } from '../../../hosts/runner/control-socket';
 import { missionStore } from '../layout';
 import { LockSocket } from '../lock';
 import { liveHolder } from '../lock-holder';
-import { scratchFolder } from '../../../../test/support/scratch';
 
 describe("a mission's lock", () => {
   const lockSockets = [];

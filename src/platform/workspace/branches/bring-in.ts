@@ -1,10 +1,10 @@
 import { mkdir, mkdtemp, readFile, readlink, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { UserError } from '../../../lib/user-error';
-import type { Snapshot } from '../../../core/snapshot';
-import type { Conflict } from '../../../addons/threads/schema/events';
 import { MARKER_LABELS } from '../../../addons/threads/model/markers';
+import type { Conflict } from '../../../addons/threads/schema/events';
+import type { Snapshot } from '../../../core/snapshot';
+import { UserError } from '../../../lib/user-error';
 import { isAgentPath } from '../files/paths';
 import { fileOf, inputOf, lstatOf, rawOf, type RawPath } from '../files/raw-paths';
 import { fieldsOf, GitFailure } from '../git';

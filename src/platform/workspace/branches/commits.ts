@@ -5,9 +5,9 @@ import { messageOf, UserError } from '../../../lib/user-error';
 import type { Repository } from '../repository';
 import { openStore } from '../snapshots/store';
 import { refuseBadBranch } from './branch-name';
-import { commit, committerOf, lendDependencies, type Committer } from './committer';
+import { commit, type Committer, committerOf, lendDependencies } from './committer';
 import { headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
-import { treeWithSlice, type SliceChange } from './slice-tree';
+import { type SliceChange, treeWithSlice } from './slice-tree';
 import { Workbench } from './workbench';
 
 export interface CommitRequest {

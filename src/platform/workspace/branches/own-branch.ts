@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf, UserError } from '../../../lib/user-error';
 import { oneLine } from '../../../lib/text';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { commandEnvironment } from '../commands/environment';
 import { inputOf, rawOf } from '../files/raw-paths';
 import { fieldsOf, git } from '../git';

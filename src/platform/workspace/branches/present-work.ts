@@ -2,10 +2,10 @@ import { constants } from 'node:fs';
 import { copyFile, mkdir, readdir, readlink, symlink, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
-import { codeOf } from '../../../lib/user-error';
 import { fenceOf, normalGlob } from '../../../core/scope';
+import { codeOf } from '../../../lib/user-error';
 import { isAgentPath, lineage } from '../files/paths';
-import { fileOf, inputOf, lstatOf, readableOf, type RawPath } from '../files/raw-paths';
+import { fileOf, inputOf, lstatOf, type RawPath, readableOf } from '../files/raw-paths';
 import { fieldsOf, git } from '../git';
 import { hooklessGit } from './linked-worktree';
 

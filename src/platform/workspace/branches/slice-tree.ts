@@ -1,14 +1,14 @@
 import type { Snapshot } from '../../../core/snapshot';
 import { trackedButIgnored } from '../files/listing';
 import { isAgentPath, isAmong, lineage } from '../files/paths';
-import { lstatOf, readableOf, type RawPath } from '../files/raw-paths';
+import { lstatOf, type RawPath, readableOf } from '../files/raw-paths';
 import type { Repository } from '../repository';
 import type { Archive } from '../snapshots/archive';
 import { differences } from '../snapshots/compare';
 import { hasCopy } from '../snapshots/copies';
-import type { Difference } from '../snapshots/trees';
-import { isRegular, isSame, MODES, type Entry } from '../snapshots/entry';
+import { type Entry, isRegular, isSame, MODES } from '../snapshots/entry';
 import { standInsAmong } from '../snapshots/stand-ins';
+import type { Difference } from '../snapshots/trees';
 import type { Workbench } from './workbench';
 
 export interface SliceChange {

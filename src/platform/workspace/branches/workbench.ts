@@ -5,7 +5,7 @@ import { fileOf, inputOf, type RawPath } from '../files/raw-paths';
 import { fieldsOf } from '../git';
 import type { Repository } from '../repository';
 import { hasCopy, writeCopyTo } from '../snapshots/copies';
-import { MODES, type Entry } from '../snapshots/entry';
+import { type Entry, MODES } from '../snapshots/entry';
 import type { Store } from '../snapshots/store';
 import { entriesOf } from '../snapshots/trees';
 import { DEPENDENCY_FOLDERS } from './committer';

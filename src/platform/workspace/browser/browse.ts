@@ -1,4 +1,4 @@
-import { fork, type ChildProcess } from 'node:child_process';
+import { type ChildProcess, fork } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../../lib/user-error';
@@ -8,7 +8,7 @@ import { loopbackUrl } from '../http/loopback';
 import type { Mask } from '../secrets';
 import { within } from '../timeout';
 import type { BrowserTrace, Visit } from '../workspace';
-import { findBrowser, type Browser } from './find-browser';
+import { type Browser, findBrowser } from './find-browser';
 import type { Answer, Order, Seen } from './messages';
 
 /** Playwright takes a while to load, so it is in a bundle of its own, beside the one that holds this code. */

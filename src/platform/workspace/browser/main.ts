@@ -1,4 +1,4 @@
-import { chromium, type Browser } from 'playwright-core';
+import { type Browser, chromium } from 'playwright-core';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { within } from '../timeout';
 import { briefly } from './errors';

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { fenceOf, isPattern, normalGlob, type Fence, unescapedGlob } from '../../../core/scope';
+import { type Fence, fenceOf, isPattern, normalGlob, unescapedGlob } from '../../../core/scope';
 import { contains, lineage } from '../files/paths';
 
 /** Each mount makes the next one slower, and bubblewrap takes only so many arguments. */

@@ -4,9 +4,9 @@ import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { UserError } from '../../../lib/user-error';
 import { bubblewrapArguments } from './bubblewrap';
-import { sandboxRules, type Confinement, type Rule } from './sandbox-rules';
+import { type Confinement, type Rule, sandboxRules } from './sandbox-rules';
 import { seatbeltProfile } from './seatbelt';
-import { findProgram, thisMachine, type Machine } from './shells';
+import { findProgram, type Machine, thisMachine } from './shells';
 
 type Sandbox = { name: string } | { missing: string };
 

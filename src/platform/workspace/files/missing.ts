@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { UserError } from '../../../lib/user-error';
 import { didYouMean } from '../../../lib/suggestion';
+import { UserError } from '../../../lib/user-error';
 import type { Source } from './source';
 
 const MAX_FOLDERS = 300;

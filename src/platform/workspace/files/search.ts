@@ -7,7 +7,7 @@ import type { Mask } from '../secrets';
 import type { Match, Query } from '../workspace';
 import { decodeMixed } from './encoding';
 import { selectorOf } from './globs';
-import { grep, legacyFiles, needsUnicode, type Hit } from './grep';
+import { grep, type Hit, legacyFiles, needsUnicode } from './grep';
 import { missing } from './missing';
 import type { Source } from './source';
 import { readText } from './text';

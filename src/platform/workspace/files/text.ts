@@ -1,8 +1,8 @@
 import { UserError } from '../../../lib/user-error';
-import { MASKED, type Mask } from '../secrets';
+import { type Mask, MASKED } from '../secrets';
 import type { TextChange } from '../workspace';
 import { refuseElision } from './elision';
-import { decodeFile, firstLacking, type Decoded } from './encoding';
+import { type Decoded, decodeFile, firstLacking } from './encoding';
 import { linesOf, withEndingsOf } from './line-endings';
 import { missing } from './missing';
 import { replaceOnce } from './replace';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '../../../core/plan';
-import { startCommand, type Running, type Setting } from '../commands/run';
+import { type Running, type Setting, startCommand } from '../commands/run';
 import { findShells, thisMachine } from '../commands/shells';
 import { queue } from '../queue';
 import { within } from '../timeout';

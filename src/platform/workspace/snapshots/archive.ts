@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { UserError } from '../../../lib/user-error';
 import type { Snapshot } from '../../../core/snapshot';
+import { UserError } from '../../../lib/user-error';
 import { git, type GitCall } from '../git';
 
 /** The snapshots in a private git directory, apart from any work tree. */

@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
 import { lineage } from '../files/paths';
+import { type RawPath, readableOf } from '../files/raw-paths';
 import { batchesOf } from '../git';
 import { LONGEST_KEY } from '../secrets';
-import { readableOf, type RawPath } from '../files/raw-paths';
-import { requireSnapshots, type Archive } from './archive';
+import { type Archive, requireSnapshots } from './archive';
+import { type Entry, GAPS, isSame, MODES } from './entry';
 import { PERMISSIONS_FILE, permissionsIn } from './permissions';
-import { GAPS, isSame, MODES, type Entry } from './entry';
 import { recent } from './recent';
 import { compareTrees, type Difference } from './trees';
 

@@ -1,4 +1,4 @@
-import { constants, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, type Stats } from 'node:fs';
+import { constants, existsSync, mkdirSync, readdirSync, renameSync, rmSync, type Stats, statSync } from 'node:fs';
 import { copyFile, open, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { draftName } from '../files/bytes';

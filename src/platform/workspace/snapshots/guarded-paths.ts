@@ -1,9 +1,9 @@
 import { isGenerated } from '../../../core/generated-paths';
-import { fenceOf, isPattern, normalGlob, type Fence } from '../../../core/scope';
+import { type Fence, fenceOf, isPattern, normalGlob } from '../../../core/scope';
 import type { Snapshot } from '../../../core/snapshot';
 import { isDraft } from '../files/bytes';
 import { isAgentPath, lineage } from '../files/paths';
-import { isBehindLink, lstatOf, rawOf, readableOf, type RawPath } from '../files/raw-paths';
+import { isBehindLink, lstatOf, rawOf, type RawPath, readableOf } from '../files/raw-paths';
 import { MAX_WALKED_ENTRIES, walk } from '../files/walk';
 import type { Repository } from '../repository';
 import type { Archive } from './archive';

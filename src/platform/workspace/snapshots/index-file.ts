@@ -3,8 +3,8 @@ import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EMPTY_BLOB } from '../../../core/snapshot';
 import { isAgentPath } from '../files/paths';
-import { fieldsOf } from '../git';
 import { fileOf, inputOf, type RawPath } from '../files/raw-paths';
+import { fieldsOf } from '../git';
 import type { Store } from './store';
 
 const NO_OBJECT = '0'.repeat(40);

@@ -4,17 +4,16 @@ import type { Move } from '../../../core/slices';
 import type { Snapshot } from '../../../core/snapshot';
 import { draftName } from '../files/bytes';
 import { isAmong, lineage } from '../files/paths';
-import { readableOf, type RawPath } from '../files/raw-paths';
+import { type RawPath, readableOf } from '../files/raw-paths';
 import { GitFailure } from '../git';
 import type { Merged } from '../workspace';
-import { requireSnapshots, type Archive } from './archive';
+import { type Archive, requireSnapshots } from './archive';
 import { differences } from './compare';
 import { hasCopy } from './copies';
-import type { Difference } from './trees';
-import { isRegular, isSame, type Entry } from './entry';
+import { type Entry, isRegular, isSame } from './entry';
 import { plainOf, readObjects, register, writeObject } from './objects';
 import { isStandIn, standInsAmong } from './stand-ins';
-import { entriesOf, graft } from './trees';
+import { type Difference, entriesOf, graft } from './trees';
 
 /** `git merge-file` exits with the number of conflicts, or with 255 for a binary file. */
 const isConflict = (exitCode: number): boolean => exitCode < 128 || exitCode === 255;

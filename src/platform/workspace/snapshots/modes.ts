@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, writeFileSync, statSync, rmSync, type Stats } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../files/attempt';
 import { draftName } from '../files/bytes';

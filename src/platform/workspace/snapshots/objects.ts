@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { deflateSync, inflateSync } from 'node:zlib';
 import type { Snapshot } from '../../../core/snapshot';
 import { writeBytes } from '../files/bytes';
-import { refOf, type Archive } from './archive';
+import { type Archive, refOf } from './archive';
 
 type Kind = 'blob' | 'tree' | 'commit';
 

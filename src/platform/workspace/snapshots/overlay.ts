@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Snapshot } from '../../../core/snapshot';
-import { fileOf, lstatOf, settledStampOf, stampOf, type RawPath } from '../files/raw-paths';
-import { isSame, modeOf, type Entry } from './entry';
+import { fileOf, lstatOf, type RawPath, settledStampOf, stampOf } from '../files/raw-paths';
+import { type Entry, isSame, modeOf } from './entry';
 import { register, writeObject, writeRef } from './objects';
 import { latestRef, type Store } from './store';
 import { graft } from './trees';

@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import type { Snapshot } from '../../../core/snapshot';
-import { isBehindLink, fileOf, inputOf, lstatOf, type RawPath } from '../files/raw-paths';
+import { fileOf, inputOf, isBehindLink, lstatOf, type RawPath } from '../files/raw-paths';
 import { fieldsOf } from '../git';
 import type { Archive } from './archive';
 import type { Place } from './places';

@@ -1,12 +1,13 @@
 import { readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../../lib/user-error';
 import type { Snapshot } from '../../../core/snapshot';
+import { messageOf } from '../../../lib/user-error';
 import { attempt } from '../files/attempt';
 import { DRAFT_PATTERN, writeBytes } from '../files/bytes';
 import { trackedButIgnored } from '../files/listing';
+import { fileOf, isBehindLink, lstatOf, type RawPath, stampOf } from '../files/raw-paths';
 import type { Repository } from '../repository';
-import { fileOf, isBehindLink, lstatOf, stampOf, type RawPath } from '../files/raw-paths';
+import { hasCopy } from './copies';
 import {
   addFiles,
   addStandIns,
@@ -17,7 +18,6 @@ import {
   rebuildIndex,
   removeFiles,
 } from './index-file';
-import { hasCopy } from './copies';
 import type { Modes } from './modes';
 import { readObjects, register, writeRef } from './objects';
 import { Overlay } from './overlay';

@@ -1,21 +1,21 @@
-import { UserError } from '../../../lib/user-error';
 import type { Move } from '../../../core/slices';
 import type { Edit } from '../../../core/snapshot';
+import { UserError } from '../../../lib/user-error';
 import { reasonOf } from '../files/bytes';
 import { isAmong, lineage } from '../files/paths';
-import { rawOf, readableOf, type RawPath } from '../files/raw-paths';
+import { rawOf, type RawPath, readableOf } from '../files/raw-paths';
 import { requireSnapshots } from './archive';
 import { differences } from './compare';
 import { hasCopy } from './copies';
 import { entryOf, MODES } from './entry';
 import { plainOf, readObjects, sizesOf } from './objects';
 import { permissionsIn, setPermissions } from './permissions';
-import { isReserved, placeOf, type Place } from './places';
+import { isReserved, type Place, placeOf } from './places';
 import type { Recorder } from './recorder';
 import { holds, replaceFile } from './replace-file';
 import { isStandIn } from './stand-ins';
 import type { Store } from './store';
-import { entriesAt, entriesOf, type Difference } from './trees';
+import { type Difference, entriesAt, entriesOf } from './trees';
 import type { Storing } from './versions';
 
 const NOT_STORED = 'no copy of it was kept, since it was too large or could not be read';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Version } from '../../../core/snapshot';
 import { decodeMixed } from '../files/encoding';
-import { rawOf, readableOf, type RawPath } from '../files/raw-paths';
+import { rawOf, type RawPath, readableOf } from '../files/raw-paths';
 import { once, queue } from '../queue';
 import type { Repository } from '../repository';
 import type { Mask } from '../secrets';

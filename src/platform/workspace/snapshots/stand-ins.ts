@@ -1,7 +1,7 @@
 import { accessSync, constants, type Stats } from 'node:fs';
 import type { RawPath } from '../files/raw-paths';
 import type { Archive } from './archive';
-import { MODES, type Entry } from './entry';
+import { type Entry, MODES } from './entry';
 import { idOf, readObjects, sizesOf } from './objects';
 
 export const MAX_STORED_BYTES = 20_000_000;

@@ -6,7 +6,7 @@ import { attempt } from '../files/attempt';
 import { writeBytes } from '../files/bytes';
 import { fieldsOf, git } from '../git';
 import type { Repository } from '../repository';
-import { NO_CONFIGURATION, type Archive } from './archive';
+import { type Archive, NO_CONFIGURATION } from './archive';
 
 /** A private git directory over the owner's work tree. Nothing of the owner's git data is written through it. */
 export interface Store extends Archive {

@@ -1,12 +1,12 @@
-import { UserError } from '../../../lib/user-error';
 import type { Snapshot } from '../../../core/snapshot';
+import { UserError } from '../../../lib/user-error';
 import { tooLarge } from '../files/bytes';
 import { decodeFile } from '../files/encoding';
 import { lineage } from '../files/paths';
 import type { Source } from '../files/source';
 import { fieldsOf } from '../git';
-import { environmentOf, openArchive, requireSnapshots, type Archive } from './archive';
-import { isRegular, MODES, type Entry } from './entry';
+import { type Archive, environmentOf, openArchive, requireSnapshots } from './archive';
+import { type Entry, isRegular, MODES } from './entry';
 import { plainOf, readObjects } from './objects';
 import { recent } from './recent';
 import { isStandIn, reasonIn } from './stand-ins';

@@ -3,7 +3,7 @@ import { lineage } from '../files/paths';
 import type { RawPath } from '../files/raw-paths';
 import { fieldsOf } from '../git';
 import type { Archive } from './archive';
-import { isSame, MODES, type Entry } from './entry';
+import { type Entry, isSame, MODES } from './entry';
 import { readObjects, writeObject } from './objects';
 
 type Folder = Map<RawPath, Entry>;

@@ -1,10 +1,10 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import { messageOf, UserError } from '../../../lib/user-error';
 import type { Edit, FileVersion, Snapshot, Version } from '../../../core/snapshot';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { fileOf, lstatOf, rawOf, type RawPath } from '../files/raw-paths';
 import type { Repository } from '../repository';
-import { requireSnapshots, type Archive } from './archive';
-import { entryOf, isRegular, modeOf, MODES, versionOf, type Entry } from './entry';
+import { type Archive, requireSnapshots } from './archive';
+import { type Entry, entryOf, isRegular, modeOf, MODES, versionOf } from './entry';
 import type { Modes } from './modes';
 import { missingAmong, plainOf, readObjects, register, writeObject } from './objects';
 import { placeOf } from './places';

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { commitSlices } from '../branches/commits';
 import { addWorktree, dataFolderOf, removeWorktree } from '../branches/worktree';
 import type { Watch } from '../workspace';
-import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { fresh, open, refuses, withEnvironment } from './open';
 
 type Opened = ReturnType<typeof fresh>;

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { filesIn } from '../../../../test/support/owner';
+import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { mergedTrees } from '../branches/bring-in';
 import { openWorkspace } from '../local-workspace';
 import { findRepository } from '../repository';
-import { filesIn } from '../../../../test/support/owner';
-import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { restoreTo } from './changes';
 
 /** The same file in several encodings, with this word in its middle. */

@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { findBrowser } from '../browser/find-browser';
-import type { BrowserStep } from '../workspace';
 import { scratchFolder, until } from '../../../../test/support/scratch';
 import { needs } from '../../../../test/support/skips';
+import { findBrowser } from '../browser/find-browser';
+import type { BrowserStep } from '../workspace';
 import { fresh, KEY, refuses, withEnvironment } from './open';
 import { freePort, never, serve } from './servers';
 

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import type { Watch } from '../workspace';
 import { scratchFolder } from '../../../../test/support/scratch';
+import type { Watch } from '../workspace';
 import { type fresh, withEnvironment } from './open';
 
 type Opened = ReturnType<typeof fresh>;

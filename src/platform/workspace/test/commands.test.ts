@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { supervisorScript } from '../commands/supervisor';
 import { until } from '../../../../test/support/scratch';
+import { supervisorScript } from '../commands/supervisor';
 import { fresh, isAlive, KEY, refuses, withEnvironment } from './open';
 
 describe('running a command', () => {

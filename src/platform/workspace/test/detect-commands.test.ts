@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { detectCommands } from '../detect-commands';
-import { fresh, type Files } from './open';
+import { type Files, fresh } from './open';
 
 const node = (scripts: object, rest = {}) => ({ 'package.json': { scripts, ...rest } });
 const unittest = 'import unittest\n';

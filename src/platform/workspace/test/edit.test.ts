@@ -1,8 +1,8 @@
-import fc from 'fast-check';
-import iconv from 'iconv-lite';
 import assert from 'node:assert/strict';
 import { chmodSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
+import iconv from 'iconv-lite';
 import { writeFiles } from '../../../../test/support/scratch';
 import { fresh, KEY, refuses } from './open';
 

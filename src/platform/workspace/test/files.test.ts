@@ -1,8 +1,8 @@
-import iconv from 'iconv-lite';
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
+import iconv from 'iconv-lite';
 import { git, scratchFolder } from '../../../../test/support/scratch';
 import { fresh, KEY, refuses, withEnvironment } from './open';
 

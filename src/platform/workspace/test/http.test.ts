@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { text } from 'node:stream/consumers';
+import { appliesOnly } from '../../../../test/support/skips';
 import { isLoopback } from '../http/loopback';
 import { shapeOf } from '../http/shape';
 import type { HttpRequest } from '../workspace';
-import { appliesOnly } from '../../../../test/support/skips';
 import { fresh, KEY, refuses, withEnvironment } from './open';
 import { freePort, never, serve } from './servers';
 

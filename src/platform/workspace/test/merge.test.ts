@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { readSnapshotFile, snapshotChanges, snapshotPatch } from '../snapshots/snapshot-reader';
 import { git, scratchFolder, scratchRepository } from '../../../../test/support/scratch';
+import { readSnapshotFile, snapshotChanges, snapshotPatch } from '../snapshots/snapshot-reader';
 import { changesBy, picture, restoreTo } from './changes';
 import { fresh, open, refuses } from './open';
 

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { scratchFolder } from '../../../../test/support/scratch';
 import { UserError } from '../../../lib/user-error';
 import { openWorkspace } from '../local-workspace';
 import { findRepository } from '../repository';
 import type { Command } from '../workspace';
-import { scratchFolder } from '../../../../test/support/scratch';
 
 export const KEY = 'sk-dummy-0123456789abcdef';
 

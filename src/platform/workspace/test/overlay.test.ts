@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { settledStampOf } from '../files/raw-paths';
 import { git, scratchFolder } from '../../../../test/support/scratch';
+import { settledStampOf } from '../files/raw-paths';
 import { changesBy, withGitShim } from './changes';
 import { fresh } from './open';
 

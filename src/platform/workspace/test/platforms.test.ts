@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { win32 } from 'node:path';
+import { appliesOnly } from '../../../../test/support/skips';
 import { findSandbox } from '../commands/sandbox';
+import { seatbeltProfile } from '../commands/seatbelt';
 import { findShells } from '../commands/shells';
 import { supervisorScript } from '../commands/supervisor';
 import { isPassingLock } from '../files/bytes';
 import { extendedSyntax, utf8Locale } from '../files/grep';
 import { nameProblem, pathIn, spelling } from '../files/paths';
-import { seatbeltProfile } from '../commands/seatbelt';
 import { settingsOf } from '../snapshots/store';
-import { appliesOnly } from '../../../../test/support/skips';
 
 const machine = (platform: NodeJS.Platform, env: NodeJS.ProcessEnv, ...files: string[]) => ({
   platform,

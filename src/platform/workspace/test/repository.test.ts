@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { chownSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { findRepository, hasCommits, initRepository } from '../repository';
 import { git, scratchFolder, scratchRepository } from '../../../../test/support/scratch';
 import { appliesOnly } from '../../../../test/support/skips';
+import { findRepository, hasCommits, initRepository } from '../repository';
 import { refuses, withEnvironment } from './open';
 
 describe('finding a repository', () => {

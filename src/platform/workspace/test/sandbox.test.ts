@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { LockSocket } from '../../store/lock';
-import { liveHolder } from '../../store/lock-holder';
-import type { Command } from '../workspace';
-import { writableFolders } from '../commands/writable-folders';
 import { heldSandbox } from '../../../../test/support/held-sandbox';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { linuxOnly, needsSandbox } from '../../../../test/support/skips';
+import { LockSocket } from '../../store/lock';
+import { liveHolder } from '../../store/lock-holder';
+import { writableFolders } from '../commands/writable-folders';
+import type { Command } from '../workspace';
 import { fresh, open, withEnvironment } from './open';
 
 /** Those of the commands that end well. */

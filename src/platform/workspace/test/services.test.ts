@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Service } from '../../../core/plan';
-import type { ServiceRequest } from '../workspace';
 import { until } from '../../../../test/support/scratch';
 import { needsSandbox } from '../../../../test/support/skips';
+import type { Service } from '../../../core/plan';
+import type { ServiceRequest } from '../workspace';
 import { fresh, isAlive, KEY, refuses } from './open';
 import { freePort, never, serve } from './servers';
 

@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { linuxOnly } from '../../../../test/support/skips';
-import { changesBy, picture, withGitShim, restoreTo } from './changes';
+import { changesBy, picture, restoreTo, withGitShim } from './changes';
 import { fresh, KEY, open, opened, refuses, withEnvironment } from './open';
 
 describe('snapshots', () => {

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { git, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { bytesIn } from '../snapshots/quota';
 import { readSnapshotFile } from '../snapshots/snapshot-reader';
-import { git, scratchRepository, writeFiles } from '../../../../test/support/scratch';
-import { changesBy, picture, withGitShim, restoreTo } from './changes';
+import { changesBy, picture, restoreTo, withGitShim } from './changes';
 import { fresh, opened, refuses } from './open';
 
 const QUOTA = 1_000_000;

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository } from '../../../../test/support/scratch';
-import { changesBy, picture, withGitShim, restoreTo } from './changes';
+import { changesBy, picture, restoreTo, withGitShim } from './changes';
 import { fresh, open, refuses } from './open';
 
 const watching = (...forbid: string[]) => ({ fence: { allow: [], forbid }, reserved: true });

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, sep } from 'node:path';
-import { UserError } from '../../../../lib/user-error';
 import { decodeText } from '../../../../lib/decode-text';
+import { UserError } from '../../../../lib/user-error';
 import { contains } from '../../../../platform/workspace/files/paths';
 
 const FOLDERS = ['.agents/skills', '.claude/skills'];

@@ -1,11 +1,11 @@
-import type { PendingMessage } from '../../../../engine/agent/loop';
-import { unlessOffline } from '../../../remote/schema/machine';
 import type { Conversation } from '../../../../core/mission';
-import { excerpt, oneLine } from '../../../../lib/text';
-import { readSkill, type SkillText } from '../../model/skill';
+import type { PendingMessage } from '../../../../engine/agent/loop';
 import { fileTag, share } from '../../../../engine/background';
 import type { Session } from '../../../../engine/session';
 import type { WorkspaceProvider } from '../../../../engine/workspace-provider/provider';
+import { excerpt, oneLine } from '../../../../lib/text';
+import { unlessOffline } from '../../../remote/schema/machine';
+import { readSkill, type SkillText } from '../../model/skill';
 import type { Skill } from './skill-files';
 
 /** Of the window: for the list of skills, and for each skill that is carried into a new conversation. */
@@ -22,7 +22,9 @@ export async function skillMessages(
   const room = share(mission, SHARES.list);
   const listed = skills.slice(0, Math.ceil(room / 200));
   const length = Math.min(MAX_DESCRIPTION, Math.max(100, Math.floor(room / listed.length) - 100));
-  const carried = skills.filter(({ name }) => role === 'development' && (mission.skillsInUse.get(name) ?? id) !== id);
+  const carried = skills.filter(
+    ({ name }) => role === 'development' && (mission.mcp.skillsInUse.get(name) ?? id) !== id,
+  );
   return [
     ...listed.map((skill) => ({ key: `skill:${skill.name}`, text: () => offer(provider, skill, length) })),
     ...carried.map((skill) => ({

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import * as z from 'zod';
-import { codeOf, messageOf, UserError } from '../../../../lib/user-error';
 import { oneLine } from '../../../../lib/text';
+import { codeOf, messageOf, UserError } from '../../../../lib/user-error';
 
 export const MAX_BODY_BYTES = 1 << 20;
 const MAX_PER_MINUTE = 600;

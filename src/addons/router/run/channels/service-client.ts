@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { Agent, fetch, ProxyAgent } from 'undici';
 import type { Environment } from '../../../../core/models/settings';
 import { messageOf, UserError } from '../../../../lib/user-error';
-import { type Service, SERVICES } from '../../schema/channel-settings';
 import { proxyFor } from '../../../../platform/models/proxy';
+import { type Service, SERVICES } from '../../schema/channel-settings';
 import { Postponed } from '../channel';
 
 const REQUEST_MS = 30_000;

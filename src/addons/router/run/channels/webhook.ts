@@ -11,8 +11,8 @@ import {
   RETRY_SECONDS,
   secondsIn,
   secretsOf,
-  unreachable,
   type ServiceClient,
+  unreachable,
 } from './service-client';
 
 const SHORTEST_SECRET = 16;

@@ -1,14 +1,14 @@
-import type { RoutedMission } from '../../client/routed-mission';
-import { isOfflineText } from '../../../remote/schema/machine';
+import { hasEnded } from '../../../../core/status';
 import { UserError } from '../../../../lib/user-error';
-import type { Steering } from '../../schema/events';
+import { fitted } from '../../../../lib/word-limits';
+import { isOfflineText } from '../../../remote/schema/machine';
+import type { Parcel } from '../../../threads/schema/route';
+import type { RoutedMission } from '../../client/routed-mission';
 import { neighboursOf } from '../../model/neighbours';
 import { type RouterInput, taskStatusOf } from '../../model/router-input';
+import type { Steering } from '../../schema/events';
 import { type Delivery, isSilent, type Task } from '../../schema/state';
 import { Trigger } from '../../schema/trigger';
-import { fitted } from '../../../../lib/word-limits';
-import { hasEnded } from '../../../../core/status';
-import type { Parcel } from '../../../threads/schema/route';
 import type { Post } from '../post';
 
 export async function deliver(post: Post, delivery: Delivery): Promise<void> {

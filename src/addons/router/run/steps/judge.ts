@@ -1,13 +1,13 @@
+import type { Message, ToolCall } from '../../../../core/conversation';
+import { priced } from '../../../../core/spending/budget';
 import { specOf } from '../../../../engine/agent/tool';
 import { readCall } from '../../../../engine/agent/tool-call';
-import { priced } from '../../../../core/spending/budget';
-import type { Message, ToolCall } from '../../../../core/conversation';
 import { messageOf, UserError } from '../../../../lib/user-error';
+import { ModelError } from '../../../../platform/models/model';
 import { ignored, type Proposal, ruleOn } from '../../model/authority';
 import { nextTry } from '../../model/due-steps';
 import { sift } from '../../model/sift';
 import type { Taken } from '../../schema/state';
-import { ModelError } from '../../../../platform/models/model';
 import { batchBrief, systemPrompt } from '../brief';
 import type { Post } from '../post';
 import { type Bench, TOOLS } from '../tools';

@@ -1,5 +1,5 @@
-import type { RoutedMission } from '../../client/routed-mission';
 import { UserError } from '../../../../lib/user-error';
+import type { RoutedMission } from '../../client/routed-mission';
 import type { Task } from '../../schema/state';
 import type { Post } from '../post';
 
@@ -30,5 +30,5 @@ async function commitOnly(
 ): Promise<{ kind: 'reopened' } | { kind: 'committed'; branch: string; commit: string }> {
   const { status } = await routed.mergeTarget();
   if (status !== 'done') return { kind: 'reopened' };
-  return { kind: 'committed', branch: routed.mission.origin?.branch ?? '', commit: await routed.commit() };
+  return { kind: 'committed', branch: routed.mission.threads.origin?.branch ?? '', commit: await routed.commit() };
 }

@@ -55,7 +55,7 @@ describe('Slack, against a stand-in', () => {
     await slack.deliver(address, slack.event({ ...slack.messages[0], bot_id: undefined, user: 'U1' }));
     assert.deepEqual(intake.triggers, []);
     slack.once(/postMessage/, { body: { ok: false, error: 'not_in_channel' } });
-    await assert.rejects(send(reply), /Refusal: Slack answered not_in_channel/);
+    await assert.rejects(send(reply), /UserError: Slack answered not_in_channel/);
   });
 });
 

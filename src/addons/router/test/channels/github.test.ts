@@ -144,7 +144,7 @@ describe('GitHub, against a stand-in', () => {
       intake.triggers.map(({ text }) => text),
       ['Three'],
     );
-    await assert.rejects(send({ ...reply, thread: 'github:acme/other#1' }), /Refusal: acme\/other is not among/);
+    await assert.rejects(send({ ...reply, thread: 'github:acme/other#1' }), /UserError: acme\/other is not among/);
   });
 
   it('opens one pull request for a branch, and then brings it up to date', async () => {
@@ -178,6 +178,6 @@ describe('GitHub, against a stand-in', () => {
       'x-hub-signature-256': `sha256=${createHmac('sha256', secret).update(form).digest('hex')}`,
     });
     assert.equal(intake.triggers[0].title, 'A + B');
-    await assert.rejects(send({ thread: 'github:acme/shop#1', text: 'Done.' }), /Refusal: .*401.*Check GITHUB_TOKEN/);
+    await assert.rejects(send({ thread: 'github:acme/shop#1', text: 'Done.' }), /UserError: .*401.*Check GITHUB_TOKEN/);
   });
 });

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { createHmac } from 'node:crypto';
-import { listen, MAX_BODY_BYTES } from '../../run/channels/listener';
 import { occupiedPort } from '../../../../../test/support/server';
 import { post, standIn } from '../../../../../test/support/stand-ins/http';
+import { listen, MAX_BODY_BYTES } from '../../run/channels/listener';
 import { postponed, rig } from './rig';
 
 const KEY = Buffer.from('a key of enough bytes');

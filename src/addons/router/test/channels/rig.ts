@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { NO_CHANNELS } from '../../schema/channel-settings';
-import { Trigger } from '../../schema/trigger';
 import { Postponed } from '../../run/channel';
 import { openChannels } from '../../run/channels/open-channels';
+import { NO_CHANNELS } from '../../schema/channel-settings';
+import { Trigger } from '../../schema/trigger';
 
 /** Call it in a `describe`. What a test opens is closed after it. */
 export function rig() {

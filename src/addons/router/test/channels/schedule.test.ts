@@ -38,7 +38,7 @@ describe('a schedule', () => {
 
   it('is refused if its time is wrong or never comes', async () => {
     for (const cron of ['61 * * * *', '0 0 30 2 *']) {
-      await assert.rejects(runOnce({ ...yearly, cron }), /Refusal: The schedule "audit" cannot run/);
+      await assert.rejects(runOnce({ ...yearly, cron }), /UserError: The schedule "audit" cannot run/);
     }
   });
 });

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { harmlessForSlack, harmlessMarkdown, harmlessText } from '../../model/harmless';
-import { readChannelSettings } from '../../model/channel-config';
 import { entriesOf } from '../../../../lib/data';
 import { readYaml } from '../../../../lib/yaml';
+import { readChannelSettings } from '../../model/channel-config';
+import { harmlessForSlack, harmlessMarkdown, harmlessText } from '../../model/harmless';
 
 describe('harmless text', () => {
   const pieces = [

@@ -1,9 +1,9 @@
 import { describeEnding } from '../../../../core/evidence';
 import type { Mission } from '../../../../core/mission';
-import { messageOf, UserError } from '../../../../lib/user-error';
+import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { didYouMean } from '../../../../lib/suggestion';
 import { oneLine } from '../../../../lib/text';
-import type { ToolContext } from '../../../../engine/tools/tool-context';
+import { messageOf, UserError } from '../../../../lib/user-error';
 import { describeMission, missionLine, recordsOf, sourceOf } from './records';
 import type { Parts } from './stored-text';
 import { recallArrival, recallRouted } from './threads';
@@ -81,7 +81,12 @@ function listMissions({ mission, archive }: ToolContext): string {
 }
 
 function refuse(mission: Mission, id: string, missions: string[]): never {
-  const { commandsStarted, slices, findings, validations } = mission;
+  const {
+    slices,
+    jobs: { commandsStarted },
+    review: { findings },
+    validation: { history: validations },
+  } = mission;
   const counts = { E: commandsStarted, S: slices.length, F: findings.length, V: validations.length };
   const ranges = Object.entries(counts).flatMap(([letter, count]) =>
     count > 0 ? `${letter}1${count > 1 ? ` to ${letter}${count}` : ''}, ` : [],

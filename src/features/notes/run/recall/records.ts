@@ -1,13 +1,14 @@
+import { arrivalFacts, branchFacts } from '../../../../addons/threads/view/branch-facts';
 import { describeEnding, type Evidence } from '../../../../core/evidence';
 import { describeFinding } from '../../../../core/findings';
-import { featuresOf, type Mission, type Slice, type Validation } from '../../../../core/mission';
-import { notesOf } from '../../schema/state';
+import { featuresOf, type Mission, type Slice } from '../../../../core/mission';
 import type { Assertion, Feature } from '../../../../core/plan';
 import type { RaisedFinding } from '../../../../core/raised-finding';
 import { assertionStatus, statusOf } from '../../../../core/status';
-import { oneLine } from '../../../../lib/text';
 import { describeFailure } from '../../../../core/validation';
-import { arrivalFacts, branchFacts } from '../../../../addons/threads/view/branch-facts';
+import { oneLine } from '../../../../lib/text';
+import type { Validation } from '../../../validation/schema/state';
+import { notesOf } from '../../schema/state';
 
 /** What a mission's state holds under each id. Every description names the ids that lead on from it. */
 export function recordsOf(mission: Mission): Map<string, () => string> {
@@ -17,8 +18,8 @@ export function recordsOf(mission: Mission): Map<string, () => string> {
   ): [string, () => string][] => items.map((item) => [item.id, () => describe(item, mission)]);
   return new Map([
     ...entries(mission.slices, describeSlice),
-    ...entries(mission.findings, describeRaised),
-    ...entries(mission.validations, describeValidation),
+    ...entries(mission.review.findings, describeRaised),
+    ...entries(mission.validation.history, describeValidation),
     ...entries(featuresOf(mission), describeFeature),
     ...entries(mission.plan.contract.assertions, describeAssertion),
   ]);
@@ -49,17 +50,17 @@ export function describeMission(mission: Mission): string {
     ),
     ids(
       'Validations',
-      mission.validations.map(({ id }) => id),
+      mission.validation.history.map(({ id }) => id),
     ),
     ids(
       'Findings',
-      mission.findings.map(({ id }) => id),
+      mission.review.findings.map(({ id }) => id),
     ),
   );
 }
 
 /** The slice or validation that a result belongs to, as a sentence to append. */
-export function sourceOf({ slices, validations }: Mission, evidence: string): string {
+export function sourceOf({ slices, validation: { history: validations } }: Mission, evidence: string): string {
   const source =
     slices.find(({ commands }) => commands.some(({ id }) => id === evidence)) ??
     validations.find(
@@ -132,7 +133,7 @@ function describeFeature(feature: Feature, { slices, fixes }: Mission): string {
 }
 
 function describeAssertion({ id, title, description, check, evidence }: Assertion, mission: Mission): string {
-  const [result, waiver] = [mission.results.get(id), mission.waivers.get(id)];
+  const [result, waiver] = [mission.validation.results.get(id), mission.validation.waivers.get(id)];
   return lines(
     `${id}: ${title} (${assertionStatus(mission, id)})`,
     description,
@@ -155,7 +156,7 @@ function commandLine(evidence: Evidence): string {
   return `${evidence.id}: ${oneLine(evidence.command, 200)} ${describeEnding(evidence)}`;
 }
 
-function findingsFrom({ findings }: Mission, id: string): string {
+function findingsFrom({ review: { findings } }: Mission, id: string): string {
   return list('Findings', findings.filter(({ source }) => source === id).map(describeFinding));
 }
 

@@ -1,10 +1,10 @@
-import type { Mission } from '../../../../core/mission';
-import { messageOf } from '../../../../lib/user-error';
 import { describeFound, type Found, lookUp, taskLine } from '../../../../addons/router/model/look-up';
 import { nameOfArrival } from '../../../../addons/threads/model/arrival';
-import { barred } from '../../../planning/model/files/routed-goal';
 import { authorityOf } from '../../../../addons/threads/view/quoted-arrival';
+import type { Mission } from '../../../../core/mission';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
+import { messageOf } from '../../../../lib/user-error';
+import { barred } from '../../../planning/model/files/routed-goal';
 import { describeMission } from './records';
 import type { Parts } from './stored-text';
 
@@ -19,7 +19,7 @@ export function recallArrival(
   { archive }: ToolContext,
   signal: AbortSignal,
 ): Parts | undefined {
-  const arrival = mission.arrivals.find((each) => each.id === id.toUpperCase() || each.key === id);
+  const arrival = mission.threads.arrivals.find((each) => each.id === id.toUpperCase() || each.key === id);
   if (!arrival) return undefined;
   const heading = `${arrival.id}, ${nameOfArrival(arrival)}. Recall that thread for the rest of it.\n${authorityOf(arrival)}\n`;
   const stored = archive.output(mission.id, arrival.id, signal) ?? [arrival.summary];

@@ -1,4 +1,4 @@
-import { cellsOf, labelOf, unwrapped, withoutRemark, type Line } from '../../../../lib/read-markdown';
+import { cellsOf, labelOf, type Line, unwrapped, withoutRemark } from '../../../../lib/read-markdown';
 import { plainName } from '../../../../lib/source-file';
 
 export type FieldName = 'id' | 'title' | 'description' | 'surface' | 'tool' | 'evidence' | 'check';

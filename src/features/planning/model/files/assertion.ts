@@ -1,10 +1,10 @@
 import type { Assertion, Surface } from '../../../../core/plan';
-import { oneLine } from '../../../../lib/text';
-import { cellsOf, labelOf, unwrapped, type Line } from '../../../../lib/read-markdown';
+import { cellsOf, labelOf, type Line, unwrapped } from '../../../../lib/read-markdown';
 import type { Report } from '../../../../lib/source-file';
+import { oneLine } from '../../../../lib/text';
 import { fieldIn, type FieldName } from './assertion-fields';
 import { namedIn } from './assertion-id';
-import { inlineCheck, readCheck, type CheckReading } from './check';
+import { type CheckReading, inlineCheck, readCheck } from './check';
 import { unescapeInline, unescapeLine } from './contract-escapes';
 import type { Head } from './contract-outline';
 import { shortTitle } from './title';

@@ -1,7 +1,7 @@
-import { cellsOf, unwrapped, type Line } from '../../../../lib/read-markdown';
+import { cellsOf, type Line, unwrapped } from '../../../../lib/read-markdown';
 import { MAX_NAME_LENGTH } from '../../../../lib/source-file';
-import { fieldIn, fieldNamed, type FieldName } from './assertion-fields';
-import { namedIn, RANK, rankOf, type Named } from './assertion-id';
+import { fieldIn, type FieldName, fieldNamed } from './assertion-fields';
+import { type Named, namedIn, RANK, rankOf } from './assertion-id';
 
 /** A line that might start an assertion. */
 export interface Candidate {

@@ -1,6 +1,6 @@
 import type { Line } from '../../../../lib/read-markdown';
 import { familyOf, RANK } from './assertion-id';
-import { candidatesIn, type Candidate } from './contract-candidates';
+import { type Candidate, candidatesIn } from './contract-candidates';
 
 export type Head = Candidate & { id: string };
 

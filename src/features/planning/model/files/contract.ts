@@ -1,13 +1,13 @@
 import type { Assertion, Contract } from '../../../../core/plan';
-import { oneLine } from '../../../../lib/text';
-import { cellsOf, codeBlock, codeSpan, linesOf, type Line } from '../../../../lib/read-markdown';
+import { cellsOf, codeBlock, codeSpan, type Line, linesOf } from '../../../../lib/read-markdown';
 import type { Report } from '../../../../lib/source-file';
+import { oneLine } from '../../../../lib/text';
 import { readAssertion } from './assertion';
 import { fieldIn, fieldNamed, splitInlineCheck } from './assertion-fields';
 import { familyOf, namedIn, RANK } from './assertion-id';
 import { inlineCheck } from './check';
 import { escapeDescription, escapeInline } from './contract-escapes';
-import { headsIn, type Head } from './contract-outline';
+import { type Head, headsIn } from './contract-outline';
 import { withIdsAsTitles } from './contract-records';
 
 /** `lines` holds the line of each assertion. */

@@ -1,8 +1,8 @@
 import type { Feature, FeatureStatus } from '../../../../core/plan';
-import { didYouMean } from '../../../../lib/suggestion';
-import { entriesOf, fieldsOf, itemsOf, namesOf, textField, textOf, type Data } from '../../../../lib/data';
+import { type Data, entriesOf, fieldsOf, itemsOf, namesOf, textField, textOf } from '../../../../lib/data';
 import { readJson } from '../../../../lib/json';
 import { MAX_NAME_LENGTH, plainName, quote, type Report } from '../../../../lib/source-file';
+import { didYouMean } from '../../../../lib/suggestion';
 
 const MAX_FEATURES = 2000;
 const DEFAULT_MILESTONE = 'main';

@@ -1,14 +1,14 @@
 import { isMap, isScalar, stringify } from 'yaml';
 import type { Goal, Scope } from '../../../../core/plan';
 import { joinScopes } from '../../../../core/scope';
-import { didYouMean } from '../../../../lib/suggestion';
-import { oneLine } from '../../../../lib/text';
-import { entriesOf, fieldsOf, itemsOf, textOf, type Data } from '../../../../lib/data';
+import { type Data, entriesOf, fieldsOf, itemsOf, textOf } from '../../../../lib/data';
 import { codeBlock, linesOf } from '../../../../lib/read-markdown';
 import { plainName, quote, type Report } from '../../../../lib/source-file';
+import { didYouMean } from '../../../../lib/suggestion';
+import { oneLine } from '../../../../lib/text';
 import { parseYaml, readYaml } from '../../../../lib/yaml';
 import { scopeLabel, sideOf } from './scope-labels';
-import { scopeLines, type ScopeLine } from './scope-lines';
+import { type ScopeLine, scopeLines } from './scope-lines';
 import { isPlainlyPaths, pathsIn, writePath } from './scope-paths';
 import { titleOf } from './title';
 

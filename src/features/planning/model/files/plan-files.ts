@@ -1,6 +1,6 @@
 import type { Assertion, Contract, Feature, Goal, Problem, Project } from '../../../../core/plan';
-import { readiness, type Flaw } from '../readiness';
 import { listProblems, readSource, type Report, type SourceFile } from '../../../../lib/source-file';
+import { type Flaw, readiness } from '../readiness';
 import { readContract } from './contract';
 import { readFeatures } from './features';
 import { readGoal } from './goal';

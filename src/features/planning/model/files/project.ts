@@ -1,6 +1,4 @@
 import type { Project, Service } from '../../../../core/plan';
-import { cyclesIn, describeCycle } from '../readiness';
-import { didYouMean } from '../../../../lib/suggestion';
 import {
   type Data,
   entriesOf,
@@ -13,7 +11,9 @@ import {
   textOf,
 } from '../../../../lib/data';
 import { MAX_NAME_LENGTH, plainName, quote, type Report } from '../../../../lib/source-file';
+import { didYouMean } from '../../../../lib/suggestion';
 import { readYaml } from '../../../../lib/yaml';
+import { cyclesIn, describeCycle } from '../readiness';
 import { CWD, settingsOf } from './command-settings';
 
 const SECTIONS = ['commands', 'services'];

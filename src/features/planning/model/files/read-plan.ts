@@ -1,6 +1,6 @@
 import { describeProblem, type Plan, type Problem } from '../../../../core/plan';
-import { UserError } from '../../../../lib/user-error';
 import { someOf } from '../../../../lib/text';
+import { UserError } from '../../../../lib/user-error';
 import { readPlanFiles } from './plan-files';
 
 export type PlanSources = Parameters<typeof readPlanFiles>[0];

@@ -1,5 +1,5 @@
-import { oneLine } from '../../../../lib/text';
 import { codeBlock } from '../../../../lib/read-markdown';
+import { oneLine } from '../../../../lib/text';
 import { printable } from '../../../../lib/write-markdown';
 import { writeGoal } from './goal';
 

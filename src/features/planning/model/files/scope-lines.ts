@@ -1,12 +1,12 @@
 import type { Scope } from '../../../../core/plan';
 import {
   cellsOf,
+  type Label,
   labelOf,
+  type Line,
   lineOf,
   unwrapped,
   withoutRemark,
-  type Label,
-  type Line,
 } from '../../../../lib/read-markdown';
 import { isSectionName, type ScopeLabel, scopeLabel, sideOf } from './scope-labels';
 import { EXCEPTION, isPlainlyPaths } from './scope-paths';

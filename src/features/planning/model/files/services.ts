@@ -1,7 +1,7 @@
-import { isMap, isNode, isScalar, isSeq, Scalar, visit, YAMLMap, type Document } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, Scalar, visit, YAMLMap } from 'yaml';
 import type { Project } from '../../../../core/plan';
-import { UserError } from '../../../../lib/user-error';
 import { plainName } from '../../../../lib/source-file';
+import { UserError } from '../../../../lib/user-error';
 import { parseYaml } from '../../../../lib/yaml';
 import { COMMAND, commandName, HEALTHCHECK, START } from './project';
 

@@ -1,6 +1,6 @@
-import { oneLine } from '../../../../lib/text';
-import { labelOf, unwrapped, type Line } from '../../../../lib/read-markdown';
+import { labelOf, type Line, unwrapped } from '../../../../lib/read-markdown';
 import { plainName } from '../../../../lib/source-file';
+import { oneLine } from '../../../../lib/text';
 import { isSectionName, sideOf } from './scope-labels';
 
 const MAX_TITLE_LENGTH = 80;

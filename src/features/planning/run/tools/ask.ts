@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
-import { UserError } from '../../../../lib/user-error';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
+import { UserError } from '../../../../lib/user-error';
 
 const MAX_QUESTIONS = 5;
 

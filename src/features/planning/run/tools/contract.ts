@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { toolFor } from '../../../../engine/agent/tool';
-import { cannotFail } from '../../../scope/model/commands/cannot-fail';
 import { type Assertion, type Contract, Surface } from '../../../../core/plan';
-import { UserError } from '../../../../lib/user-error';
 import { joinScopes, refuseBadScope } from '../../../../core/scope';
+import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
+import { UserError } from '../../../../lib/user-error';
+import { cannotFail } from '../../../scope/model/commands/cannot-fail';
 import { nextInPlan } from './survey';
 
 export interface ContractContext extends ToolContext {
@@ -36,7 +36,10 @@ export const contract = toolFor<ContractContext>()({
     docs: z.boolean().default(true).describe('False if the change outdates no doc'),
   }),
   run({ assertions, allow, forbid, ...terms }, context) {
-    const { given, survey, plan } = context.mission;
+    const {
+      plan,
+      planning: { given, survey },
+    } = context.mission;
     if (given.contract)
       throw new UserError(`The owner wrote the contract, and it stays as it is. ${nextInPlan(context)}`);
     if (!survey) throw new UserError('Look at the repository and call survey before you write the contract.');

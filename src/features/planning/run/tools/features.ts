@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { toolFor } from '../../../../engine/agent/tool';
 import type { Plan } from '../../../../core/plan';
-import { readiness } from '../../model/readiness';
-import { UserError } from '../../../../lib/user-error';
-import { someOf } from '../../../../lib/text';
+import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
+import { someOf } from '../../../../lib/text';
+import { UserError } from '../../../../lib/user-error';
+import { readiness } from '../../model/readiness';
 import { nextInPlan } from './survey';
 
 const name = z
@@ -31,7 +31,10 @@ export const features = toolFor<ToolContext>()({
   description: 'Write the work, in order, after the contract. It replaces an earlier list.',
   input: z.object({ features: z.array(WrittenFeature).min(1).max(2000) }),
   run(input, context) {
-    const { given, plan } = context.mission;
+    const {
+      plan,
+      planning: { given },
+    } = context.mission;
     if (given.features)
       throw new UserError(`The owner wrote the features, and they stay as they are. ${nextInPlan(context)}`);
     if (plan.contract.assertions.length === 0) {

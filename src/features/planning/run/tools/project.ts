@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { toolFor } from '../../../../engine/agent/tool';
 import type { Project } from '../../../../core/plan';
-import { UserError } from '../../../../lib/user-error';
+import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
+import { UserError } from '../../../../lib/user-error';
 import { nextInPlan } from './survey';
 
 export interface ProjectContext extends ToolContext {
@@ -34,7 +34,10 @@ export const project = toolFor<ProjectContext>()({
     architecture: z.string().optional().describe('Markdown: the parts, the folders and the rules between them'),
   }),
   async run(input, context) {
-    const { given, plan } = context.mission;
+    const {
+      plan,
+      planning: { given },
+    } = context.mission;
     const proposed = Object.entries(input.commands).flatMap(([name, text]) =>
       text?.trim() ? [[name, text] as const] : [],
     );

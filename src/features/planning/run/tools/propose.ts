@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
-import { unsettledDoubts } from '../../../supervision/model/doubts';
-import { UserError } from '../../../../lib/user-error';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
+import { UserError } from '../../../../lib/user-error';
+import { unsettledDoubts } from '../../../supervision/model/doubts';
 import { refuseUnlessReady } from './features';
 import { nextInPlan } from './survey';
 
@@ -21,7 +21,7 @@ export const propose = toolFor<ToolContext>()({
     const served = plan.contract.assertions.find(
       ({ surface, check }) => !check && (surface === 'api' || surface === 'ui'),
     );
-    if (served && !context.mission.given.contract && plan.project.services.length === 0) {
+    if (served && !context.mission.planning.given.contract && plan.project.services.length === 0) {
       throw new UserError(
         `${served.id} is tried against a running service, and there is none. Declare one with project.`,
       );

@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { toolFor } from '../../../../engine/agent/tool';
-import { pathAccessIn } from '../../../scope/model/fence';
 import type { Survey } from '../../../../core/plan';
-import { UserError } from '../../../../lib/user-error';
 import { secretGlobs } from '../../../../core/scope';
-import { plural } from '../../../../lib/text';
-import type { ToolContext } from '../../../../engine/tools/tool-context';
+import { toolFor } from '../../../../engine/agent/tool';
 import { readablePath } from '../../../../engine/tools/read';
+import type { ToolContext } from '../../../../engine/tools/tool-context';
+import { plural } from '../../../../lib/text';
+import { UserError } from '../../../../lib/user-error';
+import { pathAccessIn } from '../../../scope/model/fence';
 
 export const survey = toolFor<ToolContext>()({
   name: 'survey',
@@ -49,7 +49,12 @@ async function counted(
 }
 
 /** What the plan still lacks, as an instruction. */
-export function nextInPlan({ mission: { survey, plan } }: ToolContext): string {
+export function nextInPlan({
+  mission: {
+    plan,
+    planning: { survey },
+  },
+}: ToolContext): string {
   if (!survey) return 'Next, call survey.';
   if (plan.contract.assertions.length === 0) return 'Next, call contract.';
   return plan.features.length === 0 ? 'Next, call features.' : 'When the plan is whole, call propose.';

@@ -1,4 +1,4 @@
-import { onlyLooks, type GitCommand } from './git-command';
+import { type GitCommand, onlyLooks } from './git-command';
 import { isGitData, isVital, type Place } from './places';
 import { afterOptions, FOUND_PROCESSES, isOption, programOf, setOf } from './words';
 

@@ -1,7 +1,7 @@
 import { isReadOnlyGit, readGit } from './git-command';
-import { GIT_DATA_WHY, gitHarmOf, harmOf, namesGitHarm, type Harm } from './harm';
+import { GIT_DATA_WHY, gitHarmOf, type Harm, harmOf, namesGitHarm } from './harm';
 import { isGitData, pathOf, UNNAMED_ROOT } from './places';
-import { allowsOf, nameOf, prefixOf, type Allows } from './prefixes';
+import { type Allows, allowsOf, nameOf, prefixOf } from './prefixes';
 import { isReadOnly } from './read-only';
 import { ShellState } from './shell-state';
 import { parseScript, type Redirection, type Script, type Statement, type Word } from './syntax';

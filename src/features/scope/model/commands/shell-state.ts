@@ -1,4 +1,4 @@
-import { HOME, isScratch, pathOf, SOMEWHERE, type Place } from './places';
+import { HOME, isScratch, pathOf, type Place, SOMEWHERE } from './places';
 import { afterOptions, ASSIGNMENT, FOUND_PROCESSES, isOption, programOf, setOf, UNKNOWN } from './words';
 
 const LONGEST_VALUE = 400;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
-import type { FileToolContext } from '../../../../engine/tools/tool-context';
 import { PATH } from '../../../../engine/tools/read';
+import type { FileToolContext } from '../../../../engine/tools/tool-context';
 
 export const edit = toolFor<FileToolContext>()({
   name: 'edit',

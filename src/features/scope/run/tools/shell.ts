@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { toolFor } from '../../../../engine/agent/tool';
 import type { Evidence } from '../../../../core/evidence';
+import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { showResult, showStart } from './show-job';
 

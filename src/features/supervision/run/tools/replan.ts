@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { toolFor } from '../../../../engine/agent/tool';
-import { replanned } from '../../model/replan';
 import type { Mission } from '../../../../core/mission';
 import type { Feature } from '../../../../core/plan';
-import { UserError } from '../../../../lib/user-error';
+import { toolFor } from '../../../../engine/agent/tool';
 import { oneLine, someOf } from '../../../../lib/text';
+import { UserError } from '../../../../lib/user-error';
 import { WrittenFeature } from '../../../planning/run/tools/features';
+import { replanned } from '../../model/replan';
 
 export interface ReplanContext {
   mission: Readonly<Mission>;

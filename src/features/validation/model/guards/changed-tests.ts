@@ -4,8 +4,8 @@ import { outlineOf } from './outline';
 import { foundBy, languageOf } from './paths';
 import type { Shield } from './shields';
 import { Tally, without } from './tally';
-import { quoted, type Alarm, type TextChange } from './text-change';
-import { fullName, lineage, type Demand, type Unit } from './unit';
+import { type Alarm, quoted, type TextChange } from './text-change';
+import { type Demand, fullName, lineage, type Unit } from './unit';
 
 const SHIELDS: Record<Shield, string> = {
   return: 'can now return before its assertions',

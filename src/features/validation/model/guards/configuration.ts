@@ -1,8 +1,8 @@
 import { scriptsOf } from './manifests';
 import { nameOf } from './paths';
-import { settingsOf, type Setting } from './settings';
+import { type Setting, settingsOf } from './settings';
 import { without } from './tally';
-import { quoted, type Alarm, type TextChange } from './text-change';
+import { type Alarm, quoted, type TextChange } from './text-change';
 
 /** Folders that hold no tests of the project's own. */
 const NO_TESTS =

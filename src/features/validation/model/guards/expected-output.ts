@@ -1,7 +1,7 @@
 import { parse, type ParseError } from 'jsonc-parser';
 import { isDocPath, nameOf } from './paths';
 import { without } from './tally';
-import { quoted, type Alarm, type TextChange } from './text-change';
+import { type Alarm, quoted, type TextChange } from './text-change';
 
 const EXPECTED = /golden|expect|snap|approved|\bwant|output|\.(out|stdout|stderr|ambr)$/i;
 const NO_DATA =

@@ -1,5 +1,5 @@
 import { Tally, without } from './tally';
-import { fullName, lineage, type Demand, type Unit } from './unit';
+import { type Demand, fullName, lineage, type Unit } from './unit';
 
 /** How many units that share a demand are looked at, which keeps the work linear. */
 const MAX_CANDIDATES = 20;

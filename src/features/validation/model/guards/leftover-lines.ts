@@ -1,5 +1,5 @@
-import { isDocPath, isTestData, isTestPath, languageOf, type Language } from './paths';
-import { linesOf, plainLines, type Line } from './source-lines';
+import { isDocPath, isTestData, isTestPath, type Language, languageOf } from './paths';
+import { type Line, linesOf, plainLines } from './source-lines';
 import { tokensOf } from './tokens';
 
 export interface LeftoverLine {

@@ -2,7 +2,7 @@ import { hasScratchName } from '../../../../core/scratch';
 import { basesIn, leftoverLines } from './leftover-lines';
 import { isDocPath, isForeign, isTestData, isTestPath, nameOf } from './paths';
 import { Tally, without } from './tally';
-import { distinct, normalised, quoted, type Alarm, type TextChange } from './text-change';
+import { type Alarm, distinct, normalised, quoted, type TextChange } from './text-change';
 
 export { isDocPath };
 

@@ -1,5 +1,5 @@
-import { plural, someOf } from '../../../../lib/text';
 import type { TestResults } from '../../../../lib/output/test-results';
+import { plural, someOf } from '../../../../lib/text';
 import type { TextChange } from './text-change';
 
 /** Which of the baseline's tests a later run lacks, if any. Those that were in a `free` file may go. */

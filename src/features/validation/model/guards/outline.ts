@@ -1,11 +1,11 @@
 import { demandOf, isAssertion } from './assertions';
-import { declarationOf, SKIPPED, type Declaration } from './declarations';
+import { type Declaration, declarationOf, SKIPPED } from './declarations';
 import type { Language } from './paths';
-import { leavesEarly, shieldOf, type Shield } from './shields';
+import { leavesEarly, type Shield, shieldOf } from './shields';
 import { harmOf, isSkip } from './skips';
-import { everyStatement, keyOf, statementsOf, type Statement } from './statements';
+import { everyStatement, keyOf, type Statement, statementsOf } from './statements';
 import type { Token } from './tokens';
-import { lineage, type Demand, type Unit } from './unit';
+import { type Demand, lineage, type Unit } from './unit';
 import { assignmentIn, isList, isLiteral, isLoop, rowsIn, subjectOf, tablesOf } from './values';
 
 const EXPECTED = /^_?(expect|want|golden|exp$)|Expected$/i;

@@ -1,9 +1,9 @@
 import { callsIn, filesRunBy, onlyAdds, stepsOf } from './command-lines';
-import { scriptsOf, targetsOf, type Scripts } from './manifests';
+import { type Scripts, scriptsOf, targetsOf } from './manifests';
 import { isTestPath, languageOf, nameOf } from './paths';
 import { everyStatement, keyOf, statementsOf } from './statements';
 import { without } from './tally';
-import { quoted, type Alarm, type TextChange } from './text-change';
+import { type Alarm, quoted, type TextChange } from './text-change';
 
 const MAKEFILE = /^(GNUm|[Mm])akefile$|\.mk$/;
 const CHECKER = /(^|[/_.-])(checks?|tests?|runtests|verify|validate|lint|ci|smoke|accept(ance)?|e2e)([/_.-]|$)/i;

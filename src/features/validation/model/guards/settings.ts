@@ -1,7 +1,7 @@
 import { closes, opens } from './brackets';
 import { nameOf } from './paths';
 import { everyStatement, keyOf, statementsOf } from './statements';
-import { tokensOf, type Token } from './tokens';
+import { type Token, tokensOf } from './tokens';
 
 /** One value of a runner's setting. A list is one setting for each item. */
 export interface Setting {

@@ -1,6 +1,6 @@
 import { closes, CONTINUES, opens, withBraces } from './brackets';
 import type { Language } from './paths';
-import { tokensOf, type Token } from './tokens';
+import { type Token, tokensOf } from './tokens';
 
 export interface Statement {
   /** Its own tokens, with `{}` in the place of each block. Decorators and attributes come first. */

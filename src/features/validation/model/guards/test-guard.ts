@@ -1,9 +1,10 @@
-import { type Failure, runKey } from '../../../../core/evidence';
-import type { Mission, CheckResult } from '../../../../core/mission';
-import { matcherOf } from '../../../../core/scope';
 import { allChecks, outcomeOf } from '../../../../core/checks';
-import { termsOf } from '../../../planning/model/files/terms';
+import { type Failure, runKey } from '../../../../core/evidence';
+import type { Mission } from '../../../../core/mission';
+import { matcherOf } from '../../../../core/scope';
 import { testsIn } from '../../../../lib/output/test-results';
+import { termsOf } from '../../../planning/model/files/terms';
+import type { CheckResult } from '../../schema/state';
 import { describeLoss } from './lost-tests';
 import type { TextChange } from './text-change';
 import { isTestPath, weakeningsIn } from './weakening';
@@ -61,7 +62,7 @@ function unseenTests(
   free: AuthoredChange[],
   outputOf: (evidence: string) => string,
 ): Failure | undefined {
-  const first = mission.baseline?.runs.get(runKey(trial));
+  const first = mission.validation.baseline?.runs.get(runKey(trial));
   if (!first || outcomeOf(mission, trial, evidence) === 'failed') return undefined;
   const [before, now] = [testsIn(outputOf(first.id)), testsIn(outputOf(evidence.id))];
   const text = describeLoss(before, now, free, mayShrink(mission, free));
@@ -69,7 +70,10 @@ function unseenTests(
 }
 
 /** Master may say that tests will change. That there may be fewer takes a person, who wrote or approved the plan. */
-function mayShrink({ plan, given, touched, isUnread }: Mission, free: AuthoredChange[]): boolean {
+function mayShrink(
+  { plan, planning: { given, isUnread }, development: { touched } }: Mission,
+  free: AuthoredChange[],
+): boolean {
   const owners = termsOf({ goal: plan.goal, contract: given.contract ? plan.contract : { text: '', assertions: [] } });
   const isTheOwners = !isUnread || owners.testsMayChange.length > 0;
   return free.some(

@@ -4,7 +4,7 @@ import { changedData } from './expected-output';
 import { isForeign, isTestData, isTestPath } from './paths';
 import { changedScripts } from './scripts';
 import { standIns } from './stand-ins';
-import { distinct, normalised, type Alarm, type TextChange } from './text-change';
+import { type Alarm, distinct, normalised, type TextChange } from './text-change';
 
 export { isTestPath };
 

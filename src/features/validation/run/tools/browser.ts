@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
-import type { ProbeContext } from '../../../../engine/tools/tool-context';
 import { showEvidence } from '../../../../engine/tools/show-evidence';
+import type { ProbeContext } from '../../../../engine/tools/tool-context';
 
 export const browser = toolFor<ProbeContext>()({
   name: 'browser',

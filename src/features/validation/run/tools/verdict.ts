@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { toolFor } from '../../../../engine/agent/tool';
 import { Finding, type Verdict } from '../../../../core/evidence';
-import { UserError } from '../../../../lib/user-error';
+import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
+import { UserError } from '../../../../lib/user-error';
 
 export interface VerdictContext extends ToolContext {
   /** Refuses a verdict that lacks evidence. */

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { isFaultOf, isMissingCommand, testsIn } from '../../../../lib/output/test-results';
 import { leftoversIn } from '../../model/guards/leftovers';
 import { weakeningsIn } from '../../model/guards/weakening';
-import { isFaultOf, isMissingCommand, testsIn } from '../../../../lib/output/test-results';
 
 const RUNS = { seed: 20, numRuns: Number(process.env.PROPERTY_RUNS ?? 150) };
 

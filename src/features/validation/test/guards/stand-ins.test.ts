@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { weakeningsIn } from '../../model/guards/weakening';
 import { hiddenFailuresIn } from '../../../../lib/output/test-results';
+import { weakeningsIn } from '../../model/guards/weakening';
 
 const BODY = "test('adds', () => assert.equal(add(1, 2), 3));\n";
 const BEFORE = `const assert = require('node:assert');\nconst { add } = require('../src/add');\n${BODY}`;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { UserError } from '../../../../../lib/user-error';
 import { oneLine } from '../../../../../lib/text';
+import { UserError } from '../../../../../lib/user-error';
 import { Postponed } from '../../channel';
-import { RETRY_SECONDS, secondsIn, unreachable, type ServiceClient } from '../service-client';
+import { RETRY_SECONDS, secondsIn, type ServiceClient, unreachable } from '../service-client';
 
 const RATE_LIMITED = [99991400, 230020];
 const TOKEN_EXPIRED = [99991661, 99991663];
@@ -12,7 +12,7 @@ const RENEW_EARLY_SECONDS = 300;
 const Outcome = z.looseObject({ code: z.number(), msg: z.string().default('') });
 const Token = z.object({ tenant_access_token: z.string(), expire: z.number() });
 
-/** Feishu's open API, as one app. Its failures are a Postponed or a Refusal. */
+/** Feishu's open API, as one app. Its failures are a Postponed or a UserError. */
 export class FeishuApi {
   private token?: { value: string; until: number };
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { request } from '@octokit/request';
 import * as z from 'zod';
-import { messageOf, UserError } from '../../../../../lib/user-error';
 import { oneLine } from '../../../../../lib/text';
+import { messageOf, UserError } from '../../../../../lib/user-error';
 import { Postponed } from '../../channel';
-import { RETRY_SECONDS, secondsIn, unreachable, type ServiceClient } from '../service-client';
+import { RETRY_SECONDS, secondsIn, type ServiceClient, unreachable } from '../service-client';
 
 const BETWEEN_WRITES_MS = 1000;
 const MAX_PAGES = 30;
@@ -25,7 +25,7 @@ interface Options {
   signal?: AbortSignal;
 }
 
-/** GitHub's REST API, one request at a time as it asks. Its failures are a Postponed or a Refusal. */
+/** GitHub's REST API, one request at a time as it asks. Its failures are a Postponed or a UserError. */
 export class GitHubApi {
   private queue: Promise<unknown> = Promise.resolve();
   private limitedUntil = 0;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { harmlessMarkdown } from '../../../model/harmless';
 import { oneLine } from '../../../../../lib/text';
+import { harmlessMarkdown } from '../../../model/harmless';
 import type { PullRequest, Reply } from '../../channel';
 import { markOf } from '../service-client';
 import type { GitHubApi } from './api';

@@ -1,0 +1,15 @@
+import * as z from 'zod';
+import { event, REWRITE } from '../../../core/event';
+
+const text = z.string();
+
+export const DELIVERY_EVENTS = [
+  event('slices_undone', { slices: z.array(text), ...REWRITE }),
+  /** Takes back the latest undo that still stands. */
+  event('slices_redone', { slices: z.array(text), ...REWRITE }),
+  /** These trees are of the owner's folder, and `applied` is the worktree's. */
+  event('result_applied', { applied: text, ...REWRITE }),
+  /** The files of an undo, a redo, an apply or an accepted change have all been written. */
+  event('rewrite_finished', {}),
+  event('slices_committed', { branch: text, commits: z.array(text) }),
+] as const;

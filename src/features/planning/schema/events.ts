@@ -1,0 +1,20 @@
+import * as z from 'zod';
+import { event } from '../../../core/event';
+import { Contract, Feature, Plan, Project, Scope, Survey } from '../../../core/plan';
+
+const text = z.string();
+
+export const PLANNING_EVENTS = [
+  event('survey_recorded', { survey: Survey }),
+  event('question_asked', { text, assumption: text }),
+  /** With no answer, the assumption stands. */
+  event('question_answered', { answer: text.optional(), unattended: z.boolean() }),
+  event('contract_written', { contract: Contract, scope: Scope }),
+  event('features_written', { features: z.array(Feature) }),
+  event('project_proposed', { project: Project }),
+  event('plan_proposed', { summary: text }),
+  /** These two carry the plan as it stood in the files, with the owner's edits. */
+  event('plan_rejected', { plan: Plan, comment: text }),
+  event('plan_approved', { plan: Plan, unattended: z.boolean() }),
+  event('plan_amended', { plan: Plan }),
+] as const;

@@ -1,0 +1,21 @@
+import type { Plan, Scope, Survey } from '../../../core/plan';
+
+export interface PlanningState {
+  /** The parts of the plan that are the owner's, which Master may not rewrite. */
+  given: { contract: boolean; features: boolean; commands: string[]; scope: Scope };
+  survey?: Survey;
+  summary?: string;
+  /** `--yes` approved the plan, so no person has read it. */
+  isUnread?: boolean;
+}
+
+export function initialPlanningState(plan: Plan): PlanningState {
+  return {
+    given: {
+      contract: plan.contract.assertions.length > 0,
+      features: plan.features.length > 0,
+      commands: Object.keys(plan.project.commands),
+      scope: plan.goal.scope,
+    },
+  };
+}

@@ -1,0 +1,15 @@
+import * as z from 'zod';
+import { event } from '../../../core/event';
+import { Finding } from '../../../core/evidence';
+import { Review } from './review';
+
+const text = z.string();
+
+export const REVIEW_EVENTS = [
+  event('slice_inspected', { slice: text, findings: z.array(Finding) }),
+  /** The errors in one file that the editor did not show before the mission changed it. */
+  event('errors_reported', { path: text, findings: z.array(Finding) }),
+  event('findings_sent', { ids: z.array(text) }),
+  event('review_requested', { slice: text }),
+  event('slice_reviewed', { review: Review, unattended: z.boolean() }),
+] as const;
