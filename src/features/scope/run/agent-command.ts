@@ -3,7 +3,7 @@ import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { StepContext } from '../../../engine/step-context';
 import type { ToolContext } from '../../../engine/tools/tool-context';
 import { UserError } from '../../../lib/user-error';
-import { judgeCommand } from '../model/commands/policy';
+import { judgeCommand } from '../model/shell/policy';
 import type { Permit } from '../schema/fence-state';
 import { startFenced } from './fenced-command';
 import type { ShellContext } from './tools/shell';

@@ -1,6 +1,6 @@
 import { describeEnding, type Evidence, succeeded } from '../../../core/evidence';
 import { oneLine } from '../../../lib/text';
-import { judgeCommand } from '../../scope/model/commands/policy';
+import { judgeCommand } from '../../scope/model/shell/policy';
 import type { Stall } from '../schema/patrol-events';
 import type { Failing, Watch } from '../schema/patrol-state';
 

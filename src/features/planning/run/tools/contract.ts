@@ -4,7 +4,7 @@ import { joinScopes, refuseBadScope } from '../../../../core/scope';
 import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { UserError } from '../../../../lib/user-error';
-import { cannotFail } from '../../../scope/model/commands/cannot-fail';
+import { cannotFail } from '../../../scope/model/shell/cannot-fail';
 import { nextInPlan } from './survey';
 
 export interface ContractContext extends ToolContext {

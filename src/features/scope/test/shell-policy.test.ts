@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { cannotFail } from '../model/commands/cannot-fail';
-import { judgeCommand } from '../model/commands/policy';
+import { cannotFail } from '../model/shell/cannot-fail';
+import { judgeCommand } from '../model/shell/policy';
 
 /** One command on each line, in which ⏎ is a line break. These are only ever judged, never run. */
 function lines(text: TemplateStringsArray) {
