@@ -8,7 +8,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['src/**/*.ts', 'webview-ui/**/*.{ts,tsx}', 'examples/**/*.ts'],
+    files: ['src/**/*.ts', 'webview-ui/**/*.{ts,tsx}', 'examples/**/*.ts', '.ci/*.ts'],
     ignores: ['src/**/test/**'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

@@ -33,7 +33,7 @@ function soak(parts, { seed = randomInt(1e9), case: only, quick }) {
 }
 
 new Command('npm run soak --')
-  .description('Runs missions under faults. See docs/faults.md.')
+  .description('Runs missions under faults. See docs/contributing.md.')
   .addArgument(new Argument('[parts...]', 'all, unless some are named').choices(PARTS))
   .option('--seed <number>', 'a new one, unless given', wholeNumber)
   .option('--case <text>', 'only the cases whose title holds this text')
