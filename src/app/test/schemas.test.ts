@@ -5,6 +5,7 @@ import Ajv from 'ajv';
 import fc from 'fast-check';
 import { parse } from 'yaml';
 import { file, read, readClean } from '../../../test/support/plan-files';
+import { DEFAULT_ROUTER_SETTINGS } from '../../addons/router/schema/settings';
 import { DEFAULT_OPTIONS } from '../../core/options';
 import { Feature, FeatureStatus } from '../../core/plan';
 import { planDocumentAt } from '../../features/planning/model/plan-documents';
@@ -147,6 +148,12 @@ describe('the schemas', () => {
         const [[option, value]] = Object.entries(settingsIn(nested(path, schema.default)).options);
         assert.equal(value, DEFAULT_OPTIONS[option], path.join('.'));
       }
+    });
+
+    it("gives the router's real defaults", () => {
+      const declared = Object.entries(config.properties.triggers.properties).filter(([, each]) => 'default' in each);
+      assert.notEqual(declared.length, 0);
+      for (const [name, schema] of declared) assert.deepEqual(schema.default, DEFAULT_ROUTER_SETTINGS[name], name);
     });
 
     it('takes the template with every line in force, and whatever else the reader takes', () => {

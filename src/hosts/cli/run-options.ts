@@ -33,22 +33,30 @@ export function withRunOptions(command: Command): Command {
     .option('--forbid <glob>', 'a path that must not change; repeatable', collect)
     .option('-y, --yes', "approve the plan and the first slice, and let Master's assumptions stand")
     .option('--provisional', 'go on while the first slice waits for your review')
-    .option('--worktree', 'work in a new git worktree, from your uncommitted work')
+    .option('--worktree', 'work in a new git worktree, from your uncommitted work; not for resume')
     .option('--machine <name>', 'work on the code of another machine, which your machines.yaml names')
     .option('--copy <glob>', 'an ignored file that the worktree gets too; repeatable', collect)
     .option('--ask-commands', 'with no sandbox, ask before a command outside the safe list')
     .option('--allow-command <start>', 'allow commands that begin so, such as "git stash"; repeatable', collect)
     .option('--keep-awake', 'keep the machine from sleeping while the mission works (the default)')
-    .option('--no-keep-awake', 'let it sleep')
+    .option('--no-keep-awake', 'let the machine sleep')
     .option('--agent <name-or-command>', 'let an outside agent do the slices, over ACP')
     .option('--detach', 'run in the background, and return at once')
     .addOption(
-      new Option('--fence <mode>', 'undo forbidden changes, or only flag them').choices(Options.shape.fence.options),
+      new Option('--fence <mode>', 'revert forbidden changes (the default), or only flag them').choices(
+        Options.shape.fence.options,
+      ),
     )
-    .addOption(new Option('--sandbox <mode>', 'run commands in an OS sandbox').choices(Options.shape.sandbox.options))
+    .addOption(
+      new Option('--sandbox <mode>', 'run commands in an OS sandbox; by default, if there is one').choices(
+        Options.shape.sandbox.options,
+      ),
+    )
     .addOption(number('--context-window <tokens>', 'contextWindow', "the model's window"))
-    .addOption(number('--compact-tokens <n>', 'compactTokens', 'between slices, compact a context of over this many'))
-    .addOption(number('--compact-share <n>', 'compactShare', 'or of over this part of the window, from 0 to 1'))
+    .addOption(number('--compact-tokens <n>', 'compactTokens', 'between slices, compact above this many tokens'))
+    .addOption(
+      number('--compact-share <n>', 'compactShare', 'also compact above this share of the window, from 0 to 1'),
+    )
     .addOption(number('--stream-idle-seconds <n>', 'streamIdleSeconds', 'cut a reply that falls silent for this long'))
     .addOption(number('--max-minutes <n>', 'maxMinutes', 'pause after this much working time, such as 90 or 2h'))
     .addOption(number('--max-steps <n>', 'maxSteps', 'pause after this many model requests'))
