@@ -3,7 +3,7 @@ import { describeDecision, triggerLine } from './model/look-up';
 import type { RouterEvent } from './schema/events';
 import type { Router } from './schema/state';
 
-/** A line for the owner, unless the event is mere bookkeeping. `router` has taken the event in. */
+/** Returns the log line for an event, or undefined for bookkeeping. The event must already be applied to `router`. */
 export function describeRouterEvent(event: RouterEvent, router: Router): EventLine | undefined {
   const line = (who: string, text: string, tone: EventLine['tone'] = 'plain'): EventLine => ({ who, text, tone });
   switch (event.type) {

@@ -6,7 +6,7 @@ import { hasEnded, unattendedStatusOf } from '../../../core/status';
 import { reproductionIn } from '../../threads/view/branch-facts';
 import type { MissionSummary } from '../model/router-input';
 
-/** What the router goes by, of all that a mission's journal holds. */
+/** Reduces a mission's state to what the router's decisions need. */
 export function summarizeMission(mission: Mission, runnerPid: number | null): MissionSummary {
   const { status, reason } = unattendedStatusOf(mission);
   const question = mission.proof || mission.halt ? undefined : askedOf(mission);

@@ -18,7 +18,7 @@ import { summarizeMission } from './mission-summary';
 
 const NO_SCOPE: Scope = { allow: [], forbid: [] };
 
-/** What the router runs missions with. */
+/** What the router needs in order to start and command missions. */
 export interface MissionHost {
   cli: Cli;
   repository: Repository;
@@ -30,9 +30,9 @@ export interface RoutedStart extends Route {
   /** The task, in the words of an allowed person or of a written rule. Anyone else's text belongs in `events`. */
   request?: string;
   scope?: Scope;
-  /** Its budget, `yes` and the rest, over those of the project's configuration. */
+  /** The budget, `yes` and other options. They override the project's configuration. */
   options?: Partial<Options>;
-  /** The absolute paths of a plan that is written already. */
+  /** `contract` and `features` are the absolute paths of an existing plan. */
   contract?: string;
   features?: string;
   machine?: string;
@@ -48,9 +48,9 @@ export interface PullRequestText {
   body: string;
 }
 
-/** A mission as the router drives it. Each of its effects can be asked for again after a crash, and happens once. */
+/** The router's handle on one mission. Its operations are idempotent, so they can be repeated after a crash. */
 export class RoutedMission {
-  /** Starts the key's mission detached, in a worktree and on a branch of its own, unless there is one already. */
+  /** Starts a detached mission on its own worktree and branch, or returns the existing mission for `start.key`. */
   static async start(host: MissionHost, start: RoutedStart): Promise<RoutedMission> {
     const { title, request, scope = NO_SCOPE, options = {}, contract, features, machine, ...route } = start;
     const known = await RoutedMission.find(host, route.key);
@@ -60,7 +60,7 @@ export class RoutedMission {
     try {
       return await RoutedMission.open(host, (await startRunner(host.cli, { launch, settings: host.settings })).id);
     } catch (error) {
-      // A start that an earlier router left under way may have got there first.
+      // A start that a previous router began may have created the mission in the meantime.
       const other = await RoutedMission.find(host, route.key);
       if (!other) throw error;
       return other;
@@ -90,25 +90,27 @@ export class RoutedMission {
     return this.view.mission;
   }
 
-  /** Reads only what is new in the journal, so it can be asked often. */
+  /** Returns an up-to-date summary. Only new journal entries are read, so this is cheap to call often. */
   async look(): Promise<MissionSummary> {
     await this.view.refresh();
     return summarizeMission(this.mission, this.view.runnerPid);
   }
 
-  /** Records the event once for its key, with or without a runner. If that reopens the mission, it `needsRunner`. */
+  /**
+   * Records the event once per key, with or without a runner. If that reopens the mission, the caller starts a runner.
+   */
   async deliver(parcel: Parcel): Promise<MissionSummary> {
     if (!this.mission.threads.arrivals.some(({ key }) => key === parcel.trigger.key))
       await this.command({ type: 'deliver', ...parcel });
     return this.look();
   }
 
-  /** Starts a runner if work is due and none is alive. It never ends a pause, not even one that comes meanwhile. */
+  /** Starts a runner if work is due and none is alive. Never ends a pause, even one that begins during the call. */
   async carryOn(): Promise<void> {
     if (needsRunner(await this.look())) await this.startRunner({ revives: true });
   }
 
-  /** Also ends a pause or a block. */
+  /** Starts a runner, and ends a pause or a block. */
   async resume(): Promise<void> {
     await this.startRunner({});
   }
@@ -124,13 +126,13 @@ export class RoutedMission {
     await this.view.refresh();
   }
 
-  /** Brings in the target branch as it is now. If that changes a file, the mission is no longer done. */
+  /** Merges the current target branch. If that changes a file, the mission is no longer done. */
   async mergeTarget(): Promise<MissionSummary> {
     await this.command({ type: 'merge' });
     return this.look();
   }
 
-  /** Commits the proven tree to the mission's branch, and gives the commit. */
+  /** Commits the proven tree to the mission's branch, and returns the commit. */
   async commit(): Promise<string> {
     await this.command({ type: 'commit' });
     await this.view.refresh();
@@ -145,8 +147,8 @@ export class RoutedMission {
   }
 
   /**
-   * For a mission that is done: brings in the target, and pushes if it is still done. Otherwise, ask again once it is.
-   * `unchanged`: the target has all of its work.
+   * Merges the target branch into a finished mission, and pushes. Returns `reopened` if the merge must be proven first
+   * (call again when it is), and `unchanged` if the target already has all of the work.
    */
   async publish(): Promise<Publication> {
     const { status } = await this.mergeTarget();
@@ -161,7 +163,7 @@ export class RoutedMission {
       threads: { origin },
     } = this.mission;
     const { branch, target } = origin ?? refuse(`Mission ${this.id} has no branch of its own.`);
-    // The title has a field of its own.
+    // The body drops the report's first line, because the title is a separate field.
     return { branch, base: target, title: plan.goal.title, body: reportPage(this.mission).replace(/^.*\n+/, '') };
   }
 
@@ -171,13 +173,15 @@ export class RoutedMission {
     await this.view.refresh();
   }
 
-  /** Any command of the owner's, such as an answer that an allowed person gave in so many words. */
+  /** Sends an owner's command, such as an answer that an allowed person gave in a thread. */
   command(command: OwnerCommand, commandId?: string): Promise<Outcome> {
     return commandMission(this.host.cli, this.view.store, command, commandId);
   }
 }
 
-/** Tells each mission that is at work of the others whose work may meet its own, once. Goes by their last `look()`. */
+/**
+ * Tells each unfinished mission, once, about each other mission whose paths overlap its own. Reads no journal first.
+ */
 export async function tellOverlaps(missions: RoutedMission[]): Promise<void> {
   const working = missions.filter(({ mission }) => !hasEnded(mission));
   for (const one of working) {

@@ -11,12 +11,12 @@ import { routerStore } from './router-reader';
 
 const STOP_MS = 30_000;
 
-/** Starts a router that outlives this process. Keys and secrets reach it on standard input. */
+/** Starts a router that outlives this process. Keys and secrets are passed on standard input. */
 export async function startRouter(cli: Cli, request: ServeRequest): Promise<{ notices: string[]; pid?: number }> {
   return startDetached(cli, ['serve-detached'], request);
 }
 
-/** Says whether there was one to stop. Its missions go on. */
+/** Stops the router, and returns whether one was running. Its missions keep running. */
 export async function stopRouter(repository: Repository): Promise<boolean> {
   const { lock } = routerStore(repository.commonDir);
   const pid = await runnerPid(lock);
@@ -31,8 +31,8 @@ export async function stopRouter(repository: Repository): Promise<boolean> {
 }
 
 /**
- * Gives the trigger's id. With no router alive, a CLI process stores the message for the next. `to` is a thread of the
- * Inbox, or a trigger or task that has one.
+ * Writes a message to the Inbox and returns its trigger id. If no router is running, a CLI process stores the message
+ * for the next one. `to` names an Inbox thread, or a trigger or task in one.
  */
 export async function writeToInbox(cli: Cli, repository: Repository, text: string, to?: string): Promise<string> {
   const message = { key: randomUUID(), text, to };
@@ -42,7 +42,7 @@ export async function writeToInbox(cli: Cli, repository: Repository, text: strin
   return z.object({ id: z.string() }).parse(JSON.parse(printed)).id;
 }
 
-/** Undefined when no router is alive. */
+/** Sends a command to the router and returns its reply, or undefined if no router is running. */
 export async function askRouter(repository: Repository, command: RouterCommand): Promise<string | undefined> {
   return (await askHolder(routerStore(repository.commonDir).lock, command))?.text;
 }

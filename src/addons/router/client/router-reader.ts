@@ -21,7 +21,7 @@ export function routerStore(gitDir: string): RouterStore {
   return { folder, journal: join(folder, 'journal.jsonl'), lock: join(folder, 'lock') };
 }
 
-/** Reads the router's journal, and then whatever is appended. Where there is none yet, nothing has happened. */
+/** Reads the router's journal incrementally. A missing journal is treated as empty. */
 export class RouterReader {
   readonly router = emptyRouter();
   /** Every event that the journal held when it was opened. */
@@ -38,7 +38,7 @@ export class RouterReader {
     return this.lines.wholeBytes;
   }
 
-  /** The events that have come since the last call. `router` has taken them in. */
+  /** Applies the events appended since the last call to `router`, and returns them. */
   readNew(): RouterEvent[] {
     if (!existsSync(this.lines.path)) return [];
     const isFirst = this.lines.wholeBytes === 0;

@@ -4,17 +4,17 @@ import type { RouterEvent } from '../schema/events';
 import type { Router } from '../schema/state';
 import { RouterReader, type RouterStore, routerStore } from './router-reader';
 
-/** The router as a host sees it: read from its journal, and brought up to date on request. */
+/** A read-only view of the router's state for the CLI and the editor. Call `refresh` to update it. */
 export class RouterView {
   readonly store: RouterStore;
   readonly router: Router;
-  /** Every event that there was when the view was opened. */
+  /** The events that the journal held when the view was opened. */
   readonly history: RouterEvent[];
   /** Null while no router serves this repository. */
   pid: number | null = null;
   private readonly reader: RouterReader;
 
-  /** Where there never was a router, the view is empty, and fills once there is one. */
+  /** If no router has ever run here, the view starts empty and fills once one does. */
   static async open(repository: Repository): Promise<RouterView> {
     const pid = await runnerPid(routerStore(repository.commonDir).lock);
     return Object.assign(new RouterView(repository), { pid });
@@ -27,7 +27,7 @@ export class RouterView {
     this.history = this.reader.history;
   }
 
-  /** The events since the last look. */
+  /** Updates the view, and returns the events since the last refresh. */
   async refresh(): Promise<RouterEvent[]> {
     this.pid = await runnerPid(this.store.lock);
     return this.reader.readNew();

@@ -14,18 +14,18 @@ import {
 } from './router-input';
 
 const MAX_TITLE = 80;
-/** Anyone can drop a hint, so only this many wait for a place. */
+/** Anyone can trigger a rule that acts ahead, so the number of such tasks waiting for a slot is capped. */
 const MAX_QUEUED_AHEAD = 5;
 
-/** The most that the light model may make of one trigger. */
+/** What the light model is permitted to do with one trigger. */
 export interface Powers {
-  /** To label a stranger's issue is no request, unless a rule makes it one. */
+  /** True if an allowed person both sent and wrote the trigger. Labelling a stranger's issue does not count. */
   isAllowed: boolean;
   rules: Rule[];
   tasks: Task[];
 }
 
-/** What the light model would do with a trigger. */
+/** What the light model proposes to do with a trigger. */
 export interface Proposal {
   action: 'ignore' | 'answer' | 'start' | 'deliver';
   reason: string;
@@ -42,7 +42,10 @@ export function powersOver(input: RouterInput, trigger: Taken): Powers {
   };
 }
 
-/** Only an allowed person reopens a task. What is asked for never goes to a silent one, which might drop it unsaid. */
+/**
+ * Whether the trigger may be delivered to the task. Only an allowed person can reopen a task. A request never goes to a
+ * silent task, which could be dropped without a reply.
+ */
 export function canTake(input: RouterInput, task: Task, trigger: Taken): boolean {
   const hasHadIt = trigger.deliveries.some((each) => each.task === task && each.state !== 'unread');
   if (hasHadIt || isGone(input, task) || isStoppedSince(input, task, trigger)) return false;
@@ -55,8 +58,9 @@ export function canTake(input: RouterInput, task: Task, trigger: Taken): boolean
 }
 
 /**
- * Rules start one task for a thread, however much is said in it afterwards. A webhook may use one thread for ever, and
- * a silent task stands in the way only of another.
+ * Returns the rules that may start a task for the trigger. Rules start at most one task per thread, with two
+ * exceptions: an ended task does not count in a webhook thread, which may be reused for ever, and a silent task blocks
+ * only rules that act ahead.
  */
 export function rulesFor(input: RouterInput, trigger: Taken): Rule[] {
   const { router, settings } = input;
@@ -68,7 +72,7 @@ export function rulesFor(input: RouterInput, trigger: Taken): Rule[] {
   return settings.rules.filter((rule) => fits(trigger, rule.match) && (mayActAhead || !rule.isAhead));
 }
 
-/** The model proposes. Whether the sender or a rule has the authority for it is decided here. */
+/** Turns the model's proposal into a decision, overruling it unless the sender or a rule has the authority for it. */
 export function ruleOn(input: RouterInput, trigger: Taken, proposal: Proposal): Decision {
   const powers = powersOver(input, trigger);
   const reason = oneLine(proposal.reason, 300);
@@ -128,7 +132,7 @@ export function delivery(tasks: Task[], reopens: Task[] = []): Action {
   return { type: 'deliver', tasks: tasks.map(({ id }) => id), reopens: reopens.map(({ id }) => id) };
 }
 
-/** `reply` is said only to an allowed person who spoke to Longhaul. */
+/** Builds a decision. `reply` is kept only if an allowed person addressed Longhaul. */
 export function decision(
   input: RouterInput,
   trigger: Taken,
@@ -145,7 +149,7 @@ function isRequest({ settings }: RouterInput, trigger: Taken): boolean {
   return trigger.addressed && isAllowed(settings, trigger);
 }
 
-/** A goal is obeyed, so neither a model nor a stranger writes a word of it. */
+/** Builds the task for a trigger. Agents obey the goal, so it must contain no text from a model or a stranger. */
 function orderFor({ settings }: RouterInput, trigger: Taken, rule: Rule | undefined): Order {
   const { id, kind, source, title } = trigger;
   const text = trigger.text.replace(/^\s*@[\w[\]-]+[\s,:]+(?=\S)/, '');
@@ -161,7 +165,7 @@ function orderFor({ settings }: RouterInput, trigger: Taken, rule: Rule | undefi
     isAhead: rule?.isAhead ?? false,
     machine: rule?.machine,
     scope: rule?.scope ?? { allow: [], forbid: [] },
-    // What was said around a request may be what it points at.
+    // A request from a shared thread may refer to nearby messages, which come with the delivered trigger.
     quotes: !isOwn || !['inbox', 'schedule'].includes(source),
   };
 }

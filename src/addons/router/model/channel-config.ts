@@ -20,7 +20,7 @@ const REPOSITORY = /^(?:https:\/\/github\.com\/)?([\w-]+\/(?!\.+$)[\w.-]+?)(?:\.
 const CRON = /^(@(hourly|daily|weekly|monthly|yearly)|\S+( \S+){4})$/;
 const FOR_THE_ENVIRONMENT = /(url|endpoint|host|key|secret|password|token|appid)$/;
 
-/** Reads those of the entries under `triggers:` that are in CHANNEL_KEYS. */
+/** Reads the channel settings from the entries under `triggers:`. Keys outside CHANNEL_KEYS are ignored. */
 export function readChannelSettings(entries: Entry[], report: Report): ChannelSettings {
   const field = (name: string): Entry | undefined => fieldsOf({ kind: 'map', line: 0, entries }, [name])[0];
   const [listen, github, schedules] = [field('listen'), field('github'), field('schedules')];
@@ -91,7 +91,7 @@ function scheduleOf(data: Data, report: Report): Schedule | undefined {
   const cron = written?.replace(/\s+/g, ' ');
   const [catchUp] = fieldsOf(data, ['catchUp']);
   if (!name || !cron || !text) {
-    const example = '{ name: nightly, cron: "0 3 * * *", text: Mend the tests that fail. }';
+    const example = '{ name: nightly, cron: "0 3 * * *", text: Fix the tests that fail. }';
     report(data.line, `A schedule needs a name, a cron and a text, as in ${example}.`);
   } else if (!CRON.test(cron)) {
     report(data.line, `${quote(cron)} needs five fields: minute, hour, day, month and weekday, as in "0 3 * * 1-5".`);

@@ -38,18 +38,20 @@ export type TaskStep = { task: Task } & (
   | { kind: 'publish' | 'report'; mark: string }
 );
 
-/** What to begin now, beside the steps that are under way. A task, a channel and the light model each take one at a time. */
+/** Returns the steps to start now. Each task, each channel and the light model run one step at a time. */
 export function dueSteps(input: RouterInput, underWay: Step[]): Step[] {
   const isSpent = isBudgetSpent(input);
   const ofTasks = taskSteps(input, underWay, isSpent);
   return [...routingSteps(input, [...underWay, ...ofTasks], isSpent), ...ofTasks, ...sendSteps(input, underWay)];
 }
 
-/** Each decision may change the next, so code makes one at a time, and the model gets only what is then left. */
+/**
+ * Returns one decision made in code, since it may affect the next. Triggers that code cannot decide go to the model.
+ */
 function routingSteps(input: RouterInput, others: Step[], isSpent: boolean): Step[] {
   const { router, settings } = input;
   const judged = others.find((step) => step.kind === 'judge')?.triggers;
-  // CI can answer a push before the push is on record.
+  // A CI result can arrive before its push is recorded, so CI triggers wait while a push is in progress.
   const isPushing = others.some(({ kind }) => kind === 'publish');
   const waiting = [...router.open]
     .filter((trigger) => !judged?.includes(trigger) && !(isPushing && trigger.kind === 'ci'))
@@ -70,14 +72,14 @@ function taskSteps(input: RouterInput, underWay: Step[], isSpent: boolean): Task
     .filter((task) => !busy.has(task) && !isPostponed(input, task))
     .flatMap((task) => nextStep(input, task, isSpent) ?? []);
   const wanting = steps.filter((step) => takesPlace(step) && !holders.has(step.task));
-  // Work that has begun comes before new work, and what was asked for before what was not.
+  // Free slots go to requested work before work that acts ahead, and then to started work before new work.
   const rank = ({ task, kind }: TaskStep): number => (isSilent(task) ? 2 : 0) + (kind === 'launch' ? 1 : 0);
   const free = isSpent ? 0 : Math.max(0, input.settings.missions - holders.size);
   const left = wanting.sort((a, b) => rank(a) - rank(b)).slice(free);
   return steps.filter((step) => !left.includes(step));
 }
 
-/** One that waits for a person or for its machine does not. */
+/** Whether the task counts against the `missions` limit. A task that waits for a person or its machine does not. */
 function holdsPlace({ summaries }: RouterInput, task: Task, underWay: TaskStep | undefined): boolean {
   const summary = summaries.get(task.id);
   if (underWay && takesPlace(underWay)) return true;
@@ -92,7 +94,7 @@ function takesPlace(step: TaskStep): boolean {
 
 function nextStep(input: RouterInput, task: Task, isSpent: boolean): TaskStep | undefined {
   const due = task.deliveries.filter(({ state }) => state === 'due');
-  // An order to halt does not queue behind what waits for a place.
+  // A stop or pause goes first, so that it does not queue behind a delivery that waits for a slot.
   const halting = due.find(({ steering }) => steering?.type === 'stop' || steering?.type === 'pause');
   const delivery = halting ?? due[0];
   const unread = (reason: string): TaskStep | undefined =>
@@ -122,7 +124,7 @@ function bookkeeping({ now }: RouterInput, task: Task, summary: MissionSummary):
   return isTime && summary.spent.tokens !== task.spent.tokens ? { kind: 'count', task, summary } : undefined;
 }
 
-/** What follows from the ending, halt or question that a mission is at, until the task has spoken of it. */
+/** Returns the step (publish, report or drop) for a mission's ending, halt or question that is not yet reported. */
 function outcome({ settings }: RouterInput, task: Task, summary: MissionSummary): TaskStep | undefined {
   const isStalled = needsRunner(summary) && task.revivals >= MAX_REVIVALS;
   const mark = isStalled ? `stalled:${task.spent.tokens}` : summary.mark;
@@ -139,7 +141,7 @@ function outcome({ settings }: RouterInput, task: Task, summary: MissionSummary)
   return { kind: isToPublish ? 'publish' : 'report', task, mark };
 }
 
-/** A reply never overtakes an earlier one of its thread. */
+/** Returns at most one send for each channel, keeping the replies of each thread in order. */
 function sendSteps(input: RouterInput, underWay: Step[]): Step[] {
   const busy = new Set(underWay.flatMap((step) => (step.kind === 'send' ? sourceOfThread(step.reply.thread) : [])));
   const seen = new Set<string>();
@@ -159,7 +161,7 @@ function isPostponed({ now }: RouterInput, { setback }: { setback?: Backoff }): 
   return setback !== undefined && now < setback.until;
 }
 
-/** When to try again after this many failures in a row. */
+/** Returns when to retry after `failures` consecutive failures: exponential backoff, capped at five minutes. */
 export function nextTry(now: number, failures: number): number {
   return now + Math.min(1000 * 2 ** failures, 300_000);
 }

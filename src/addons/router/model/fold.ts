@@ -18,7 +18,7 @@ export function applyToRouter(router: Router, event: RouterEvent): void {
   switch (event.type) {
     case 'router_started':
       router.address = event.address;
-      // Its settings may be mended, so it need not sit out what held the last one up.
+      // The owner may have fixed the settings before the restart, so the previous backoff no longer applies.
       router.routing.setback = undefined;
       return;
     case 'models_changed':
@@ -101,7 +101,7 @@ function decide(router: Router, event: RouterEventOf<'trigger_decided'>): void {
     tasks.push(task);
     send(task, { reopens: false, steering: action.steering });
   }
-  // A stranger cannot have a task's results said in a thread of their choosing.
+  // Only an allowed sender's thread is subscribed, or a stranger could have a task's results posted anywhere.
   if (isAllowed || action.type === 'start') for (const task of tasks) subscribe(router, task, trigger.thread);
   trigger.decisions.push({ ...event.decision, at: event.at, tasks: tasks.map(({ id }) => id) });
   router.open.delete(trigger);
@@ -110,12 +110,13 @@ function decide(router: Router, event: RouterEventOf<'trigger_decided'>): void {
 
 function steer(task: Task, { type }: Steering): void {
   task.revivals = 0;
-  // A person's pause outlasts the one for the budget, and a halt that follows their resume is news.
+  // A task that a person has paused must not resume when the budget resets. After a person resumes it, its next halt is
+  // reported even if the mark is the same as the last.
   if (type === 'pause' || type === 'stop') task.isHeld = false;
   if (type === 'resume' && task.report) task.report.mark = '';
 }
 
-/** What one subscriber hands back is settled if another keeps it. What one never read is routed again in any case. */
+/** Records a returned delivery. The trigger is routed again if it was never read, or if no other task has kept it. */
 function takeBack(router: Router, { delivery: id, how, reason }: RouterEventOf<'delivery_returned'>): void {
   const delivery = Object.assign(known(router.deliveries, id), { state: how, reason });
   const { trigger, task } = delivery;
@@ -175,11 +176,11 @@ function applyToReply(router: Router, reply: Outgoing, event: Extract<RouterEven
   }
 }
 
-/** A reply enters the outbox with the event that causes it, so a crash cannot come between the two. */
+/** Queues a reply as part of applying the event that causes it, so that a crash cannot lose the reply. */
 function say(router: Router, { seq, at }: RouterEvent, threads: string[], text?: string, task?: Task): void {
   if (!text) return;
   for (const [index, thread] of threads.entries()) {
-    // The Inbox is read from this journal, so what is written here has arrived.
+    // The Inbox is read from this journal, so a reply there counts as sent at once.
     const state = sourceOfThread(thread) === 'inbox' ? 'sent' : 'due';
     const id = `${Date.parse(at).toString(36)}-${seq}-${index}`;
     const reply: Outgoing = { id, at, thread, text, task: task?.id, state, tries: 0 };
@@ -189,7 +190,7 @@ function say(router: Router, { seq, at }: RouterEvent, threads: string[], text?:
   }
 }
 
-/** A new pull request is itself the report. */
+/** Returns the threads to report in. A pull request that was just opened is skipped: its body is the report. */
 function audienceOf({ threads, pull }: Task, mark: string): string[] {
   return threads.filter((thread) => !(pull?.isNew && pull.mark === mark && pull.thread === thread));
 }

@@ -4,7 +4,9 @@ import { normalGlob } from '../../../core/scope';
 import { UserError } from '../../../lib/user-error';
 import type { RouterSettings } from '../schema/settings';
 
-/** What both the owner and a rule allow, so that neither widens the other. */
+/**
+ * Intersects the owner's scope with a rule's, so that neither widens the other. Throws if they have nothing in common.
+ */
 export function scopeUnder(owners: Scope, rules: Scope, rule = ''): Scope {
   const forbid = [...owners.forbid, ...rules.forbid];
   if (owners.allow.length === 0 || rules.allow.length === 0)
@@ -21,7 +23,7 @@ function inside(one: Scope, other: Scope): string[] {
     .filter((glob) => folders.some((folder) => folder === '**' || `${glob}/`.startsWith(`${folder}/`)));
 }
 
-/** A repository's `ahead` cannot raise a limit that the owner gave. */
+/** Returns the budget of a mission that acts ahead: the lower of the repository's `ahead` and the owner's limits. */
 export function aheadBudget({ ahead }: RouterSettings, owners: Partial<Options>): Partial<Options> {
   return {
     maxTokens: Math.min(ahead.tokens, owners.maxTokens ?? Infinity),

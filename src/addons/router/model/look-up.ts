@@ -11,7 +11,7 @@ const MAX_THREAD_LINES = 50;
 /** Finds a trigger by its id or key, a thread, or a task by its own id or its mission's. */
 export function lookUp(router: Router, written: string): Found | undefined {
   const id = written.trim();
-  // A chat thread has the key of its first message for an id.
+  // Threads are tried first, because a chat thread's id can equal the key of its first message.
   const thread = router.threads.get(id);
   if (thread) return { kind: 'thread', thread };
   const trigger = router.triggers.get(router.keys.get(id) ?? id.toUpperCase());
@@ -20,7 +20,7 @@ export function lookUp(router: Router, written: string): Found | undefined {
   return task && { kind: 'task', task };
 }
 
-/** The tasks that share words with a text, the likeliest first. */
+/** Returns the tasks that share words with `text`, best match first. */
 export function tasksLike(tasks: Task[], text: string): Task[] {
   const words = wordsOf(text.slice(0, 4000));
   const score = ({ title, origin }: Task): number =>
@@ -33,7 +33,7 @@ export function tasksLike(tasks: Task[], text: string): Task[] {
     .map(({ task }) => task);
 }
 
-/** Each record names the ids that lead on from it. What anyone wrote stands in JSON quotes. */
+/** Describes a record, with the ids of related records. Text that someone wrote is quoted as JSON. */
 export function describeFound(found: Found, maxText = Infinity): string {
   switch (found.kind) {
     case 'trigger':

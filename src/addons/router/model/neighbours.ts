@@ -1,11 +1,11 @@
 import type { Router, Taken } from '../schema/state';
 
 const MAX_NEIGHBOURS = 3;
-/** In a chat, a message that opens a thread often points at what was just said beside it. */
+/** How far back to look in a chat channel. A message that opens a thread often refers to what was just said there. */
 const NEAR_MS = 10 * 60_000;
 const MAX_LOOK_BACK = 200;
 
-/** What came just before a trigger, oldest first. */
+/** Returns the triggers just before this one in its thread, or else in its chat channel, oldest first. */
 export function neighboursOf(router: Router, trigger: Taken): Taken[] {
   const inThread = (router.threads.get(trigger.thread)?.triggers ?? []).filter(({ seq }) => seq < trigger.seq);
   if (inThread.length > 0 || !['slack', 'feishu'].includes(trigger.source)) return inThread.slice(-MAX_NEIGHBOURS);

@@ -2,38 +2,38 @@ import type { Status } from '../../../core/status';
 import type { RouterSettings } from '../schema/settings';
 import type { Router, Spending, Taken, Task } from '../schema/state';
 
-/** All that the router's decisions go by. */
+/** Everything that the router's decisions depend on. */
 export interface RouterInput {
   router: Router;
   settings: RouterSettings;
-  /** By task. A mission's own journal is the truth about it, so these are never stored. */
+  /** Keyed by task id. Summaries are derived from each mission's own journal, and are never stored. */
   summaries: ReadonlyMap<string, MissionSummary>;
   now: number;
 }
 
-/** What the router sees of a task's mission. */
+/** What the router needs to know about a task's mission. */
 export interface MissionSummary {
   status: Status;
   hasRunner: boolean;
-  /** It waits for its machine. */
+  /** True while the mission waits for its remote machine. */
   isOffline: boolean;
-  /** Names the ending, halt or question that it is at, if any. */
+  /** Identifies the mission's current ending, halt or question, if any. */
   mark?: string;
   question?: number;
   stoppedAt?: string;
-  /** When it paused, if that was for a model that failed or was not set up. */
+  /** When the mission paused, if the cause was a model that failed or was not configured. */
   pausedForModelAt?: string;
-  /** It can hold an address or a path, so it is for the owner alone. */
+  /** The reason for the status. Show it only to the owner, because it can contain an address or a path. */
   reason?: string;
   progress: string;
   spent: Spending;
-  /** Its checks failed before its work, and pass after it. */
+  /** True if the mission reproduced a fault: its checks failed before its work, and pass after it. */
   hasReproduced: boolean;
-  /** By a delivery's key: what it handed back, and what it had not read when it ended. */
+  /** The deliveries that the mission handed back or had not read when it ended, by delivery key. */
   returned: ReadonlyMap<string, { how: 'handed_back' | 'unread'; reason: string }>;
 }
 
-/** `lost`: its mission's journal cannot be read. */
+/** `lost` means that the mission's journal cannot be read. */
 export type TaskStatus = Status | 'queued' | 'dropped' | 'lost';
 
 export function taskStatusOf({ summaries }: Pick<RouterInput, 'summaries'>, task: Task): TaskStatus {
@@ -41,7 +41,7 @@ export function taskStatusOf({ summaries }: Pick<RouterInput, 'summaries'>, task
   return task.mission === undefined ? 'queued' : (summaries.get(task.id)?.status ?? 'lost');
 }
 
-/** Whether it will read what it is sent, without being reopened. */
+/** True if the task will read a delivery without having to be reopened. */
 export function isLive(input: RouterInput, task: Task): boolean {
   if (isGone(input, task)) return false;
   return !hasEnded(input, task) || task.deliveries.some(({ state, reopens }) => state === 'due' && reopens);
@@ -51,13 +51,16 @@ export function hasEnded(input: RouterInput, task: Task): boolean {
   return ['done', 'stopped'].includes(taskStatusOf(input, task));
 }
 
-/** A stop outranks whatever came before it, also what is routed again or has waited for a place. */
+/**
+ * True if the mission was stopped after the trigger arrived. An older trigger must not reopen it, even if that trigger
+ * is routed again or has been waiting for a slot.
+ */
 export function isStoppedSince({ summaries }: RouterInput, task: Task, { at }: Taken): boolean {
   const stoppedAt = summaries.get(task.id)?.stoppedAt;
   return stoppedAt !== undefined && at <= stoppedAt;
 }
 
-/** Whether it paused for its model before the owner changed the models, so that it may now get further. */
+/** True if the mission paused for a model problem and the owner has since changed the models, so resuming may work. */
 export function hasNewModels(
   { router: { modelsChangedAt } }: RouterInput,
   { pausedForModelAt }: MissionSummary,
@@ -73,12 +76,12 @@ export function isWorking({ status }: MissionSummary): boolean {
   return status === 'planning' || status === 'running';
 }
 
-/** Work is due, and nobody is doing it. */
+/** True if the mission has work due but no runner. */
 export function needsRunner(summary: MissionSummary): boolean {
   return isWorking(summary) && !summary.hasRunner;
 }
 
-/** With what the missions have spent since it was last recorded. */
+/** Returns today's recorded spending, plus what the missions have spent since it was recorded. */
 export function spentToday({ router, summaries, now }: Pick<RouterInput, 'router' | 'summaries' | 'now'>): Spending {
   const sum = { tokens: 0, cost: 0, ...router.spent.get(new Date(now).toISOString().slice(0, 10)) };
   for (const task of router.tasks.values()) {

@@ -6,10 +6,10 @@ import { canTake, decision, delivery, ignored, powersOver, rulesFor, started } f
 import { isGone, isLive, isStoppedSince, type RouterInput } from './router-input';
 import { steeringIn } from './steering';
 
-/** With no limit, a trigger that is left unread each time would go round for ever. */
+/** Without this limit, a trigger that is left unread every time would be routed for ever. */
 const MAX_DECISIONS = 3;
 
-/** The first filter: what code can decide, at no token cost. The rest is for the light model. */
+/** The first stage of routing, which costs no tokens. Returns undefined if the light model must decide. */
 export function sift(input: RouterInput, trigger: Taken): Decision | undefined {
   if (trigger.decisions.length >= MAX_DECISIONS) {
     return ignored(input, trigger, `It was routed ${MAX_DECISIONS} times, and no task kept it.`);
@@ -26,7 +26,10 @@ export function sift(input: RouterInput, trigger: Taken): Decision | undefined {
   );
 }
 
-/** To opt in to pushing is the written rule by which a failed run reopens the task that pushed. */
+/**
+ * Routes a CI result or review to the task whose branch it is about. A failed run may reopen that task without a
+ * person's request: by turning on pushing, the team has authorised that.
+ */
 function ofOwnBranch(input: RouterInput, trigger: Taken): Decision | undefined {
   const { kind, passed, commit, thread, branch } = trigger;
   if (kind !== 'ci' && kind !== 'review') return undefined;
@@ -53,7 +56,7 @@ function ofOwnBranch(input: RouterInput, trigger: Taken): Decision | undefined {
   return { ...ignored(input, trigger, reason), reply: fitted(input.settings.words, reason, 'Say here how to go on.') };
 }
 
-/** The earlier ones, since an allowed person last spoke to the task. */
+/** Counts the earlier pushes that failed CI since an allowed person last wrote to the task. */
 function failedPushes({ deliveries }: Task, latest: Taken): number {
   const since = deliveries.slice(deliveries.findLastIndex(({ isAllowed }) => isAllowed) + 1);
   const pushes = since
@@ -67,7 +70,7 @@ function passThrough(input: RouterInput, trigger: Taken): Decision | undefined {
   const subscribers = input.router.threads.get(trigger.thread)?.tasks ?? [];
   const tasks = subscribers.filter((task) => isLive(input, task) && canTake(input, task, trigger));
   if (tasks.length === 0) return undefined;
-  // In a shared thread, a receipt for each message would be noise.
+  // Only the Inbox gets a receipt. In a shared thread, one for each message would be noise.
   const receipt = trigger.source === 'inbox' ? `Passed to ${tasks.map(({ id }) => id).join(' and ')}.` : undefined;
   return decision(input, trigger, 'thread', delivery(tasks), 'It came in a subscribed thread.', receipt);
 }
@@ -89,7 +92,7 @@ function isForSchedules({ source = [], kind = [] }: Match): boolean {
 function byRules(input: RouterInput, trigger: Taken): Decision | undefined {
   const { only } = input.settings;
   const { triggers = [], tasks = [] } = input.router.threads.get(trigger.thread) ?? {};
-  // What is still to be decided may give this thread a subscriber.
+  // Wait for earlier triggers in this thread, because deciding them may give it a subscriber.
   if (triggers.some((each) => each.seq < trigger.seq && input.router.open.has(each))) return undefined;
   const isWatched = only.length === 0 || trigger.source === 'inbox' || only.some((match) => fits(trigger, match));
   if (!isWatched && tasks.length === 0) return quietly(ignored(input, trigger, 'It fits nothing in the "only" list.'));

@@ -5,15 +5,18 @@ import { isSilent, type Taken, type Task } from '../schema/state';
 import { decision } from './authority';
 import { isGone, type RouterInput } from './router-input';
 
-/** Mentions may stand in front. Only a refusal has more to say, so "stop using tabs" is no command. */
+/**
+ * Matches a command after up to three mentions. Only `reject` and `answer` may have text after them, so "stop using
+ * tabs" is not a command.
+ */
 const COMMAND =
   /^(?:(?:<@\w+>|@[\w[\]-]+|longhaul)[\s,:，：]+){0,3}\/?(approve|pause|resume|stop|reject|answer)(?:\s+(task-\d+))?(?:[.!。！]?$|[\s:,，：]+(.+)$)/is;
 
-/** Reads an allowed person's whole message as a command. No model has a part in it, and nobody else's text is looked at. */
+/** Parses an allowed person's whole message as a command. No model is involved, and other senders are ignored. */
 export function steeringIn(input: RouterInput, trigger: Taken): Decision | undefined {
   const { router, settings } = input;
   if (!['message', 'comment'].includes(trigger.kind) || !isOwnWords(settings, trigger)) return undefined;
-  // "@colleague approve" is said to them.
+  // "@colleague approve" is addressed to the colleague, not to Longhaul.
   if (!trigger.addressed && /^\s*<?@/.test(trigger.text)) return undefined;
   const [, word, name, text] = COMMAND.exec(trigger.text.trim()) ?? [];
   const { data: type } = Steering.shape.type.safeParse(word?.toLowerCase().replace('answer', 'reject'));
@@ -52,7 +55,7 @@ function takes(input: RouterInput, task: Task, type: Steering['type'], trigger: 
   switch (type) {
     case 'approve':
     case 'reject': {
-      // An answer counts only for a question that had been asked when it came.
+      // An answer counts only if it arrived after the question was posted.
       const { question, seq = Infinity } = task.report ?? {};
       return question !== undefined && question === summary?.question && seq < trigger.seq;
     }

@@ -21,7 +21,7 @@ import { DEFAULT_ROUTER_SETTINGS, type Match, type RouterSettings, type Rule } f
 import { Source, Trigger } from '../schema/trigger';
 import { CHANNEL_KEYS, readChannelSettings } from './channel-config';
 
-/** All that stands under `triggers:`. */
+/** The `triggers:` section of the config. */
 export interface Triggers extends RouterSettings {
   channels: ChannelSettings;
 }
@@ -110,7 +110,7 @@ function valuesOf<Shape extends Record<string, z.ZodType>>(
   return Object.fromEntries(values.filter(([, value]) => value !== undefined)) as Values<Shape>;
 }
 
-/** A misspelt condition would make a rule fit more than it should, so nothing unknown is passed over. */
+/** Reports every unknown key. Ignoring a misspelt condition would make a rule match more than it should. */
 function hasOnly(path: string, data: Data, known: readonly string[], report: Report): void {
   if (data.kind !== 'map')
     report(data.line, `"${path}" must hold lines of "name: value". It takes ${known.join(', ')}.`);
@@ -164,7 +164,7 @@ function matchOf(data: Data, report: Report, needsOne: boolean): Match {
   return match;
 }
 
-/** As the channels name senders and places, since any other spelling would fit nothing. */
+/** Normalises senders and places to the spelling that the channels use, since any other would match nothing. */
 function patternsOf(entry: Entry, report: Report): string[] {
   const key = plainName(entry.key);
   return namesOf(entry, report).map((name) => {
@@ -209,7 +209,7 @@ function rulesOf(items: Data[], report: Report): Rule[] {
   });
 }
 
-/** One text, or a list of sentences. */
+/** Reads a field that is either one string or a list of sentences. */
 function wordsOf(data: Data, name: string, report: Report): string | undefined {
   const [field] = fieldsOf(data, [name]);
   if (!field) return undefined;

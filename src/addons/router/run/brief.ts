@@ -11,7 +11,7 @@ const MAX_SUMMARY = 600;
 const MAX_LIVE = 40;
 const MAX_ENDED = 12;
 
-/** The same for every batch, so that a provider can cache it. */
+/** The prompt is the same for every batch, so that a provider can cache it. */
 export function systemPrompt({ guidance, rules }: RouterSettings): string {
   const judged = rules.flatMap(({ name, when }) => (when ? `- ${name}: ${oneLine(when)}` : []));
   return [
@@ -36,7 +36,7 @@ export function taskEntry(input: RouterInput, task: Task): string {
   return `- ${id} (${status.join(', ')}) ${JSON.stringify(title)}, in ${someOf(threads, 4)}. ${summary?.progress ?? ''}`.trim();
 }
 
-/** Those that are live, and of those that have ended, the ones that these events are likeliest to mean. */
+/** Returns the live tasks, plus the ended tasks that the batch most likely refers to. */
 function tasksFor(input: RouterInput, batch: Taken[]): Task[] {
   const all = [...input.router.tasks.values()].filter((task) => !isGone(input, task));
   const ended = all.filter((task) => !isLive(input, task));

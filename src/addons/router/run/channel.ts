@@ -1,15 +1,15 @@
 import type { Source, Trigger } from '../schema/trigger';
 
-/** One outside service. It leaves out Longhaul's own messages, and keeps to the service's rate limits. */
+/** An outside service. A channel must filter out Longhaul's own messages and respect the service's rate limits. */
 export interface Channel {
   source: Source;
-  /** Rejects with a Postponed when it is worth another try, and otherwise with a UserError. */
+  /** Rejects with a RetryLaterError if the failure is temporary, and otherwise with a UserError. */
   send(reply: Reply, signal: AbortSignal): Promise<void>;
-  /** Gives the pull request's thread. If the branch has an open one, that one is brought up to date. */
+  /** Opens a pull request, or updates the branch's open one, and returns its thread. */
   openPullRequest?(request: PullRequest, signal: AbortSignal): Promise<{ thread: string; url: string }>;
 }
 
-/** The configured channels, which take events until they are closed. */
+/** The configured channels, which receive events until they are closed. */
 export interface OpenChannels {
   channels: Channel[];
   /** Where the listener is bound, if there is one. */
@@ -17,24 +17,24 @@ export interface OpenChannels {
   close(): Promise<void>;
 }
 
-/** What the router gives its channels. */
+/** The callbacks through which channels hand events and state to the router. */
 export interface Intake {
-  /** Resolves once the trigger is on disk, and only then may it be acknowledged. A known key is left out. */
+  /** Resolves once the trigger is on disk: acknowledge it to the service only then. A duplicate key is ignored. */
   take(trigger: Trigger): Promise<void>;
-  /** A channel's place in a stream, such as an ETag or a time. It survives a restart. */
+  /** Returns a channel's saved position in a stream, such as an ETag or a time. It survives a restart. */
   cursor(name: string): string | undefined;
   keepCursor(name: string, value: string): Promise<void>;
-  /** For the owner: a poll that failed, or a request that was refused. */
+  /** Warns the owner, for example of a failed poll or a refused request. */
   warn(text: string): void;
 }
 
 export interface Reply {
-  /** The same at every try. */
+  /** Stays the same across retries. */
   id: string;
   thread: string;
-  /** The channel sees to it that nothing in it mentions or commands anyone. */
+  /** Unsanitised. The channel must disable any mentions and bot commands in it. */
   text: string;
-  /** An earlier try may have arrived, so the channel looks for it before it posts. */
+  /** True if an earlier attempt may have succeeded, so the channel must check for the reply before posting it. */
   mayHaveArrived: boolean;
 }
 
@@ -43,10 +43,11 @@ export interface PullRequest {
   branch: string;
   base: string;
   title: string;
-  /** Markdown, made harmless as a reply's text is. */
+  /** Markdown, which the channel must sanitise like the text of a reply. */
   body: string;
 }
 
+/** A temporary failure of a service. The caller should wait at least `seconds` before retrying. */
 export class Postponed extends Error {
   constructor(
     message: string,

@@ -17,7 +17,7 @@ export interface Configuration {
   options: Options;
 }
 
-/** Refuses a repository whose router is off. */
+/** Reads the router's configuration. Throws if it is invalid, or has no `triggers:` section. */
 export function readConfiguration({ root }: Repository): Configuration {
   const name = AGENT_FOLDER.config;
   const path = join(root, name);
@@ -35,6 +35,7 @@ export function readConfiguration({ root }: Repository): Configuration {
   );
 }
 
+/** Throws if the configuration cannot work with the options, scope and models that the router is started with. */
 export function refuseUnworkable({ triggers, options }: Configuration, request: ServeRequest): void {
   for (const { scope, name } of triggers.rules) scopeUnder(request.scope, scope, name);
   const ahead = triggers.rules.find(({ isAhead }) => isAhead);

@@ -16,7 +16,7 @@ import { RouterJournal } from './router-journal';
 const MAX_TEXT = 100_000;
 const MAX_LINE = 2000;
 
-/** Stores a trigger unless its key is known, and gives its id. */
+/** Stores a trigger unless its key is already known, and returns its id. */
 export function takeOnce(router: Router, trigger: Trigger, record: (event: NewRouterEvent) => void): string {
   const { key, text } = trigger;
   const [title, url] = [trigger.title, trigger.url].map((line) => line && oneLine(line, MAX_LINE));
@@ -25,7 +25,7 @@ export function takeOnce(router: Router, trigger: Trigger, record: (event: NewRo
   return router.keys.get(key) ?? '';
 }
 
-/** Gives the message to the router or, when none is alive, stores it for the next. Gives its id. */
+/** Sends the message to the router or, if none is running, stores it for the next one. Returns its trigger id. */
 export async function postToInbox(
   repository: Repository,
   message: InboxMessage,

@@ -7,7 +7,10 @@ import { type MissionHost, RoutedMission } from '../client/routed-mission';
 import type { MissionSummary } from '../model/router-input';
 import type { Task } from '../schema/state';
 
-/** Follows the tasks' missions through their journals. One with no runner costs a `stat`, and its state is let go. */
+/**
+ * Keeps a summary of each task's mission up to date from its journal. A mission without a runner is not kept in memory,
+ * and costs one `stat` for each refresh.
+ */
 export class MissionWatcher {
   readonly summaries = new Map<string, MissionSummary>();
   private readonly open = new Map<string, RoutedMission>();
@@ -18,7 +21,7 @@ export class MissionWatcher {
     private readonly warn: (text: string) => void,
   ) {}
 
-  /** As of the last look. */
+  /** The missions that had a runner at the last refresh. */
   get missions(): RoutedMission[] {
     return [...this.open.values()];
   }
@@ -28,7 +31,7 @@ export class MissionWatcher {
     return this.open.get(id) ?? RoutedMission.open(this.host, mission);
   }
 
-  /** Before its launch is on record, since a task with a mission and no sight counts as lost. */
+  /** Call this before recording the launch, because a task with a mission but no summary counts as lost. */
   adopt({ id }: Task, routed: RoutedMission): void {
     this.open.set(id, routed);
     this.summaries.set(id, summarizeMission(routed.mission, routed.view.runnerPid));
@@ -46,7 +49,7 @@ export class MissionWatcher {
     const stamp = stampOf(journal);
     if (stamp === this.stamps.get(id) && !this.open.has(id)) return;
     this.stamps.set(id, stamp);
-    // The owner has deleted it.
+    // The owner has deleted the mission.
     if (!existsSync(journal)) return this.forget(id);
     try {
       const routed = await this.missionOf(task);

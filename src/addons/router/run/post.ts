@@ -12,16 +12,16 @@ import type { RouterModels } from './router-models';
 export interface Post {
   host: MissionHost;
   settings: Triggers;
-  /** What the repository sets for every mission. */
+  /** The options from the repository's config, which apply to every mission. */
   configured: Options;
-  /** The owner's own, for every mission. */
+  /** The options that the owner gave to `serve`, which override `configured`. */
   options: Partial<Options>;
   scope: Scope;
   machine?: string;
   models: RouterModels;
   channels: Channel[];
   watcher: MissionWatcher;
-  /** Ends the steps that can be cut short. */
+  /** Aborts when the router stops. */
   signal: AbortSignal;
   input: () => RouterInput;
   record(event: NewRouterEvent): void;

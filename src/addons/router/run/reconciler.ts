@@ -9,7 +9,10 @@ import { takeTaskStep } from './steps/task';
 const TICK_MS = 200;
 const OVERLAPS_MS = 2000;
 
-/** Starts the steps that are due, after every event and on a timer, until the signal. A step that throws ends it all. */
+/**
+ * The router's main loop: starts the due steps after every event and on a timer, until the signal aborts. If a step
+ * throws, the loop ends with that error.
+ */
 export async function reconcile(post: Post, onEvent: (listener: () => void) => void): Promise<void> {
   const underWay = new Map<Step, Promise<unknown>>();
   const ended: Step[] = [];
@@ -28,7 +31,8 @@ export async function reconcile(post: Post, onEvent: (listener: () => void) => v
   try {
     while (!post.signal.aborted && failures.length === 0) {
       const woken = new Promise<void>((resolve) => (wake = resolve));
-      // A step counts as under way until a look has seen what it did.
+      // A finished step stays in `underWay` until now, so that the refresh below sees its effects before it can be due
+      // again.
       for (const step of ended.splice(0)) underWay.delete(step);
       await post.watcher.look(post.input().router.tasks.values());
       for (const step of decideAll(post, [...underWay.keys()])) {
@@ -47,7 +51,7 @@ export async function reconcile(post: Post, onEvent: (listener: () => void) => v
   await Promise.all([...underWay.values(), telling]);
 }
 
-/** Records all that code can decide, and gives the steps that are due after that. */
+/** Records every decision that code can make, and returns the steps that are due after that. */
 function decideAll(post: Post, underWay: Step[]): Exclude<Step, { kind: 'decide' }>[] {
   for (;;) {
     const steps = dueSteps(post.input(), underWay);

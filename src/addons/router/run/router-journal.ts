@@ -5,7 +5,7 @@ import { applyToRouter } from '../model/fold';
 import { type NewRouterEvent, RouterEvent } from '../schema/events';
 import type { Router } from '../schema/state';
 
-/** The router's journal, open for appending. Only the holder of its lock may make one. */
+/** The router's journal, open for appending. Only the holder of the router's lock may create one. */
 export class RouterJournal {
   readonly router: Router;
   private readonly lines: LineWriter;
@@ -19,10 +19,12 @@ export class RouterJournal {
     this.seq = reader.history.length;
     this.lines = new LineWriter(store.journal, reader.wholeBytes);
     const { setAside } = this.lines;
-    if (setAside) notice(`The last record of ${store.journal} was cut short. It is set aside in ${setAside}.`);
+    if (setAside) notice(`The last record of ${store.journal} was cut short. It was moved to ${setAside}.`);
   }
 
-  /** The disk comes first: a trigger that could not be written must not count as known when it is sent again. */
+  /**
+   * Writes to disk before updating the state, so a trigger that failed to be written is not a duplicate when resent.
+   */
   append(newEvent: NewRouterEvent, now: number): RouterEvent {
     if (this.isClosed) throw new Error('The router has stopped.');
     const event = RouterEvent.parse({ seq: this.seq + 1, at: new Date(now).toISOString(), ...newEvent });

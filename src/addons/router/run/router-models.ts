@@ -3,12 +3,12 @@ import type { Options } from '../../../core/options';
 import type { Model } from '../../../platform/models/model';
 import { openModel } from '../../../platform/models/open-model';
 
-/** Events wait in the journal, so the light model is not waited for as long as a mission's is. */
+/** Shorter timeouts than a mission's model has. Giving up is cheap, because the events stay in the journal. */
 const MODEL_LIMITS = { outageSeconds: 30, firstByteSeconds: 300 };
 
 /** The models and keys of a router and of the missions that it starts. The owner can replace them while it runs. */
 export class RouterModels {
-  /** The model that decides on events. */
+  /** The model that routes events. */
   light: Model;
   private replaced = new AbortController();
 

@@ -1,12 +1,12 @@
 import type { Environment } from '../../../core/models/settings';
 import { CHANNEL_VARIABLES, SECRET_VARIABLES } from '../schema/channel-settings';
 
-/** A shorter value may be in another variable by chance. */
+/** A shorter value could occur in an unrelated variable by chance. */
 const MIN_SECRET = 8;
 
 /**
- * Takes the channels' variables out of this process's environment, and any other that holds one of their secrets, so
- * that no runner inherits them. Those that are `given` count too, and come first.
+ * Removes the channels' variables from `environment`, and any other variable that contains one of their secrets, so
+ * that no runner inherits them. Returns the channels' variables. Those in `given` are included, and take precedence.
  */
 export function withdrawVariables(
   environment: Environment,

@@ -20,7 +20,7 @@ import { reconcile } from './reconciler';
 import { RouterJournal } from './router-journal';
 import { RouterModels } from './router-models';
 
-/** Anyone who reaches the listener can cause a warning, and the journal must not grow by that. */
+/** Warnings are rate-limited, because anyone who can reach the listener could otherwise fill the journal with them. */
 const WARNINGS = { most: 10, inMs: 10 * 60_000 };
 
 export interface ServeHost {
@@ -31,7 +31,7 @@ export interface ServeHost {
   onEvent: (event: RouterEvent, router: Router) => void;
 }
 
-/** Serves this repository until the signal, or until it is told to stop. Its missions go on without it. */
+/** Runs the router until the signal aborts or a `stop` command arrives. Its missions keep running afterwards. */
 export async function serve(request: ServeRequest, { cli, repository, ...host }: ServeHost): Promise<void> {
   const configuration = readConfiguration(repository);
   refuseUnworkable(configuration, request);

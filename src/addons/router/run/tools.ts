@@ -7,7 +7,7 @@ import type { RouterInput } from '../model/router-input';
 import type { Taken } from '../schema/state';
 import { taskEntry } from './brief';
 
-/** What the light model's tools work on: one batch, and the proposals for it so far. */
+/** The context of the light model's tools: one batch of triggers, and the proposals for it so far. */
 export interface Bench {
   input: () => RouterInput;
   triggers: Taken[];
@@ -60,7 +60,10 @@ const recall = toolFor<Bench>()({
 
 export const TOOLS: Tool<Bench>[] = [route, recall];
 
-/** Only slips are sent back. What oversteps is overruled later, and stays on record. */
+/**
+ * Returns a mistake for the model to correct. A proposal that lacks authority is not one: `authorize` overrules it
+ * later, which keeps it on record.
+ */
 function mistakeIn(
   { event, action, tasks = [], rule, text }: z.infer<typeof Routing>,
   bench: Bench,

@@ -1,6 +1,6 @@
-/** What a repository may say about channels. Endpoints and secrets come from the environment alone. */
+/** The channel settings in a repository's config. Endpoints and secrets come only from the environment. */
 export interface ChannelSettings {
-  /** With 0, the system chooses a free one. */
+  /** The port of the webhook listener. With 0, the system chooses a free one. */
   port: number;
   github?: GitHubSettings;
   slack: boolean;
@@ -11,7 +11,7 @@ export interface ChannelSettings {
 
 export interface GitHubSettings {
   repositories: string[];
-  /** With 0, events come by webhook alone. */
+  /** The time between polls. With 0, polling is off and events arrive only by webhook. */
   pollSeconds: number;
   /** The word after "@" that addresses Longhaul. */
   mention: string;
@@ -22,13 +22,13 @@ export interface Schedule {
   cron: string;
   timezone?: string;
   text: string;
-  /** Whether the last run that was missed is made up for. */
+  /** Whether to start the most recent missed run late, instead of skipping it. */
   catchUp: boolean;
 }
 
 export const NO_CHANNELS: ChannelSettings = { port: 8787, slack: false, feishu: false, webhook: false, schedules: [] };
 
-/** Each service's variables. Its secrets go to its `endpoint` and nowhere else. */
+/** The environment variables of each service. A service's secrets are sent only to its own `endpoint`. */
 export const SERVICES = {
   github: { endpoint: 'GITHUB_API_URL', required: ['GITHUB_TOKEN'], optional: ['GITHUB_WEBHOOK_SECRET'] },
   slack: { endpoint: 'SLACK_API_URL', required: ['SLACK_BOT_TOKEN', 'SLACK_SIGNING_SECRET'], optional: [] },
@@ -46,7 +46,7 @@ export const SECRET_VARIABLES: string[] = Object.values(SERVICES).flatMap(({ req
   ...optional,
 ]);
 
-/** No mission inherits these. */
+/** Every variable that configures a channel. Missions must not inherit any of them. */
 export const CHANNEL_VARIABLES: string[] = [
   ...SECRET_VARIABLES,
   ...Object.values(SERVICES).map(({ endpoint }) => endpoint),

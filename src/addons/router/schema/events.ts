@@ -6,22 +6,22 @@ import { Trigger } from './trigger';
 
 export const ROUTER_VERSION = 1;
 
-/** What a task is started with. It is stored whole, so a later change of the rules leaves the task as it is. */
+/** Everything needed to start a task. It is stored in full, so later changes to the rules do not affect the task. */
 export const Order = z.object({
   title: z.string(),
-  /** Only an allowed person's words, or a written rule's. */
+  /** Contains only text from an allowed person or from a configured rule. */
   goal: z.string(),
   rule: z.string().optional(),
-  /** It acts ahead of any request, and stays silent unless it has something proven to show. */
+  /** True if the task acts ahead: nobody asked for it, and it says nothing unless it has a proven result. */
   isAhead: z.boolean(),
   machine: z.string().optional(),
   scope: Scope,
-  /** The trigger is delivered too, since the goal does not hold all that it says or points at. */
+  /** True if the trigger must also be delivered to the mission, because the goal omits some of its text or context. */
   quotes: z.boolean(),
 });
 export type Order = z.infer<typeof Order>;
 
-/** What an allowed person can tell a task in one of its threads. `question` is the one that was asked there. */
+/** A command that an allowed person gave a task in a thread. `question` is the seq of the question posted there. */
 export const Steering = z.object({
   type: z.enum(['approve', 'reject', 'pause', 'resume', 'stop']),
   question: z.number().optional(),
@@ -33,20 +33,20 @@ export const Action = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ignore') }),
   z.object({ type: z.literal('answer') }),
   z.object({ type: z.literal('start'), order: Order }),
-  /** `reopens`: the tasks among these that are to go on although they have ended. */
+  /** `reopens` lists which of `tasks` must be reopened because they have ended. */
   z.object({ type: z.literal('deliver'), tasks: z.array(z.string()), reopens: z.array(z.string()) }),
   z.object({ type: z.literal('steer'), task: z.string(), steering: Steering }),
 ]);
 export type Action = z.infer<typeof Action>;
 
 export const Decision = z.object({
-  /** `rules` and `thread` are code, and cost no tokens. */
+  /** What made the decision. `rules` and `thread` are decided in code, and cost no tokens. */
   by: z.enum(['rules', 'thread', 'model']),
   action: Action,
   reason: z.string(),
   /** Whether an allowed person sent the trigger. */
   isAllowed: z.boolean(),
-  /** What is said in the trigger's thread. */
+  /** The reply to post in the trigger's thread. */
   reply: z.string().optional(),
 });
 export type Decision = z.infer<typeof Decision>;
@@ -54,39 +54,39 @@ export type Decision = z.infer<typeof Decision>;
 const task = z.string();
 const trigger = z.string();
 const reply = z.string();
-/** Names one halt of a mission: an ending, a question or a pause. */
+/** Identifies one point at which a mission came to rest (an ending, a question or a pause), so it is reported once. */
 const mark = z.string();
 
 export const RouterEvent = z.discriminatedUnion('type', [
   event('router_started', { pid: z.number(), address: z.string().optional() }),
-  /** The owner has given it other models or keys. The journal holds neither. */
+  /** The owner replaced the router's models or API keys. Neither is written to the journal. */
   event('models_changed', {}),
   event('warning_given', { text: z.string() }),
   event('cursor_kept', { name: z.string(), value: z.string() }),
-  /** The n-th one has the id `Tn`. */
+  /** A trigger was received. The n-th trigger gets the id `Tn`. */
   event('trigger_taken', { trigger: Trigger }),
   event('model_asked', { triggers: z.array(trigger), usage: Usage }),
   event('routing_failed', { reason: z.string(), until: z.number() }),
-  /** The n-th decision to start makes `task-n`. */
+  /** The n-th `start` decision creates `task-n`. */
   event('trigger_decided', { trigger, decision: Decision }),
 
   event('task_launched', { task, mission: z.string(), worktree: z.string().optional() }),
-  /** Its runner was gone, with work due. */
+  /** The mission had work due but no runner, so the router started one. */
   event('task_revived', { task }),
-  /** For the shared budget, until `task_released`. */
+  /** The task is paused until `task_released`, because the shared daily budget is spent. */
   event('task_held', { task }),
   event('task_released', { task }),
-  /** The mission's totals. */
+  /** `tokens` and `cost` are the mission's running totals, not increments. */
   event('spending_seen', { task, tokens: z.number(), cost: z.number() }),
-  /** A step for it failed, and is tried again then. */
+  /** A step of the task failed, and will be retried at `until`. */
   event('task_postponed', { task, reason: z.string(), until: z.number() }),
-  /** It could not start, or it acted ahead and had nothing to show. */
+  /** The task was abandoned: it could not start or continue, or it acted ahead and had no proven result. */
   event('task_dropped', { task, reason: z.string(), reply: z.string().optional() }),
   event('task_reported', { task, mark, text: z.string(), question: z.number().optional() }),
-  /** The proven tree, with the target branch in it, is on the mission's branch. */
+  /** The proven tree, merged with the target branch, was committed to the mission's branch. */
   event('branch_committed', { task, mark, branch: z.string(), commit: z.string(), isPushed: z.boolean() }),
   event('pull_opened', { task, mark, thread: z.string(), url: z.string() }),
-  /** With no reason, there was nothing to publish: the target branch has all of its work. */
+  /** A missing `reason` means that there was nothing to publish: the target branch already has all of the work. */
   event('publishing_failed', { task, mark, reason: z.string().optional() }),
 
   event('delivery_made', { delivery: z.string(), reply: z.string().optional() }),

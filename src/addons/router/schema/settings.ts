@@ -3,10 +3,10 @@ import type { Trigger } from './trigger';
 
 const MATCH_FIELDS = ['source', 'kind', 'place', 'sender', 'label'] as const;
 
-/** Each field that is given must fit one of its patterns, in which `*` stands for any text. */
+/** A filter on triggers. Every field that is given must match one of its patterns, in which `*` matches any text. */
 export type Match = Partial<Record<(typeof MATCH_FIELDS)[number], string[]>>;
 
-/** The team's standing order to start work. With no `when`, code alone applies it. */
+/** A configured rule that starts work. The light model evaluates `when`; a rule without it is applied in code. */
 export interface Rule {
   name: string;
   match: Match;
@@ -18,31 +18,34 @@ export interface Rule {
 }
 
 export interface RouterSettings {
-  /** Whose requests start work, as `source:sender`. Whoever writes to the Inbox is the owner. */
+  /**
+   * The people whose requests start work, as `source:sender`. The Inbox is always allowed: only the owner writes to it.
+   */
   allow: string[];
   ignore: Match[];
-  /** If there are any, a trigger outside a subscribed thread must fit one. */
+  /** If not empty, a trigger outside a subscribed thread is ignored unless it matches one of these filters. */
   only: Match[];
   rules: Rule[];
-  /** The team's own words for the light model. */
+  /** The team's instructions, added to the light model's system prompt. */
   guidance: string;
+  /** Whether a trigger in a subscribed thread goes straight to that thread's tasks, without asking the model. */
   passThrough: boolean;
-  /** The most triggers in one request to the light model. */
+  /** The maximum number of triggers in one request to the light model. */
   batch: number;
-  /** The most words in a reply. */
+  /** The maximum number of words in a reply. */
   words: number;
-  /** The most missions that work at once. */
+  /** The maximum number of missions that work at once. */
   missions: number;
-  /** For one UTC day, over the light model and all routed missions. */
+  /** The limit for one UTC day, shared by the light model and all routed missions. */
   budget: { tokens: number; cost?: number };
-  /** For each mission that acts ahead. */
+  /** The budget of each mission that acts ahead. */
   ahead: { tokens: number; steps: number; minutes: number };
   push: boolean;
   pullRequests: boolean;
   remote: string;
-  /** The target branch. By default the one that is checked out. */
+  /** The target branch. Defaults to the branch that is checked out. */
   base?: string;
-  /** How many pushes in a row may fail CI and be fixed with no word from a person. */
+  /** How many pushes in a row may fail CI and be fixed automatically before a person must step in. */
   ciRounds: number;
 }
 
@@ -73,12 +76,15 @@ export function fits(trigger: Trigger, match: Match): boolean {
   });
 }
 
-/** There are no patterns here: authority is given to one person at a time. */
+/** Compares senders exactly. `allow` has no wildcards, so that authority is granted to one person at a time. */
 export function isAllowed({ allow }: RouterSettings, { source, sender }: Pick<Trigger, 'source' | 'sender'>): boolean {
   return source === 'inbox' || allow.some((each) => each.toLowerCase() === `${source}:${sender}`.toLowerCase());
 }
 
-/** Whether its text is an allowed person's too, as that of a stranger's issue which they labelled is not. */
+/**
+ * True if both the sender and the author of the text are allowed. False when an allowed person labels a stranger's
+ * issue.
+ */
 export function isOwnWords(settings: RouterSettings, trigger: Trigger): boolean {
   return isAllowed(settings, trigger) && isAllowed(settings, { ...trigger, sender: trigger.author ?? trigger.sender });
 }

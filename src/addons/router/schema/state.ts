@@ -1,7 +1,7 @@
 import type { Decision, Order, Steering } from './events';
 import type { Trigger } from './trigger';
 
-/** The router's state: the fold of its journal. Every map is in the order of arrival. */
+/** The router's state, folded from its journal. Every map is in order of arrival. */
 export interface Router {
   /** By id, such as `T12`. */
   triggers: Map<string, Taken>;
@@ -14,17 +14,17 @@ export interface Router {
   tasks: Map<string, Task>;
   deliveries: Map<string, Delivery>;
   replies: Map<string, Outgoing>;
-  /** The replies that are still to be sent. */
+  /** The replies that have not been sent yet. */
   outbox: Set<Outgoing>;
   cursors: Map<string, string>;
   /** What the light model and the missions together have spent, by UTC day. */
   spent: Map<string, Spending>;
   routing: { calls: number; tokens: number; failures: number; setback?: Backoff };
-  /** When the owner last gave it other models or keys. */
+  /** When the owner last replaced the router's models or API keys. */
   modelsChangedAt?: string;
-  /** Where the latest router listened. */
+  /** The listener's address when the router last started. */
   address?: string;
-  /** The latest few. */
+  /** The most recent warnings. */
   warnings: { at: string; text: string }[];
 }
 
@@ -32,7 +32,7 @@ export interface Taken extends Trigger {
   id: string;
   seq: number;
   at: string;
-  /** More than one if it was routed again. */
+  /** Has more than one entry if a task returned the trigger and it was routed again. */
   decisions: (Decision & { at: string; tasks: string[] })[];
   deliveries: Delivery[];
 }
@@ -40,12 +40,12 @@ export interface Taken extends Trigger {
 export interface Thread {
   id: string;
   triggers: Taken[];
-  /** Its subscribers. */
+  /** The tasks that subscribe to this thread. */
   tasks: Task[];
   replies: Outgoing[];
 }
 
-/** A piece of work that the router has decided on. It has a mission once it has had a place under the limit. */
+/** Work that the router has decided to start. It gets a mission once a slot is free under the `missions` limit. */
 export interface Task extends Order {
   id: string;
   at: string;
@@ -54,26 +54,27 @@ export interface Task extends Order {
   deliveries: Delivery[];
   mission?: string;
   worktree?: string;
-  /** Why it will never go on. */
+  /** Why the task was abandoned. A dropped task never continues. */
   dropped?: string;
+  /** True while the task is paused because the daily budget is spent. */
   isHeld: boolean;
-  /** Since its mission last spent anything. */
+  /** How often the router has restarted the runner since the mission last spent tokens. */
   revivals: number;
-  /** Of the steps for it, in a row. */
+  /** How many of the task's steps have failed in a row. */
   failures: number;
   setback?: Backoff;
   spent: Spending & { at: string };
-  /** The latest thing that it said. */
+  /** The last report that the task posted. */
   report?: { mark: string; seq: number; text: string; question?: number };
   committed?: { mark: string; branch: string; commit: string; isPushed: boolean };
   pull?: { mark: string; thread: string; url: string; isNew: boolean };
   unpublished?: { mark: string; reason?: string };
 }
 
-/** One trigger on its way to one task. */
+/** The delivery of one trigger to one task. */
 export interface Delivery {
   id: string;
-  /** What the mission knows it by, and takes once. A trigger that comes to one task again has another. */
+  /** The key by which the mission drops duplicates. Redelivering a trigger to the same task uses a new key. */
   key: string;
   trigger: Taken;
   task: Task;
@@ -126,7 +127,7 @@ export function nextTaskId({ tasks }: Router): string {
   return `task-${tasks.size + 1}`;
 }
 
-/** A task that acts ahead, until it has spoken. */
+/** True for a task that acts ahead and has not reported yet. Such a task posts nothing. */
 export function isSilent(task: Task): boolean {
   return task.isAhead && !task.report;
 }

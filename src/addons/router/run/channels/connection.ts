@@ -9,10 +9,10 @@ export interface Surroundings {
   closed: AbortSignal;
 }
 
-/** A channel, with the ways by which its events come in. */
+/** A channel with its sources of events: a webhook, a polling loop, or both. */
 export interface Connection {
   channel: Channel;
   hook?: Hook;
-  /** Looks for events until the channel is closed. Never rejects. */
+  /** Polls for events until the channel is closed. Never rejects. */
   watch?: () => Promise<void>;
 }

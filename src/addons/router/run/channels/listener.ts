@@ -18,10 +18,10 @@ export interface HookRequest {
   body: Buffer;
 }
 
-/** How one service's requests are taken. */
+/** Handles the webhook requests of one service. */
 export interface Hook {
   isGenuine(request: HookRequest): boolean;
-  /** The request is acknowledged when this resolves, with what it gives as JSON. */
+  /** The request is acknowledged when this resolves. The result is sent as the JSON response. */
   take(request: HookRequest): Promise<object | void>;
 }
 
@@ -41,7 +41,8 @@ export async function listen(
   hooks: Map<string, Hook>,
   warn: (text: string) => void,
 ): Promise<Listener> {
-  // Behind a tunnel all requests have one address. So only genuine ones count, and forged ones cannot crowd them out.
+  // Only authenticated requests count towards the rate limit, so forged ones cannot crowd them out. A limit per address
+  // would not work: behind a tunnel, all requests come from one address.
   const routes = new Map([...hooks].map(([name, hook]) => [`/${name}`, { hook, admits: allowance(perMinute) }]));
   const mayWarn = allowance(WARNINGS_PER_MINUTE);
 
@@ -102,7 +103,7 @@ export function parseJson<T>(json: Buffer | string, schema: z.ZodType<T>): T {
   }
 }
 
-/** Takes the same time wherever the two differ, and whatever their lengths. */
+/** Compares in constant time, even if the lengths differ. */
 export function isSame(given: string, expected: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return timingSafeEqual(digest(given), digest(expected));
@@ -112,7 +113,7 @@ export function isFresh(epochSeconds: string): boolean {
   return Math.abs(Date.now() / 1000 - Number(epochSeconds)) <= FRESH_SECONDS;
 }
 
-/** Nothing if it is too large. The rest is then dropped as it comes, so that the sender can read the answer. */
+/** Resolves to undefined if the body is too large. The rest is discarded, so that the sender can read the response. */
 function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
   return new Promise((resolve, reject) => {
     if (Number(request.headers['content-length']) > MAX_BODY_BYTES) return resolve(undefined);
@@ -126,7 +127,7 @@ function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
   });
 }
 
-/** Says yes so many times in each minute. */
+/** Returns a function that returns true at most `perMinute` times in each minute. */
 function allowance(perMinute: number): () => boolean {
   let [since, used] = [-Infinity, 0];
   return () => {

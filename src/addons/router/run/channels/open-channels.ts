@@ -3,7 +3,10 @@ import type { ChannelSettings } from '../../schema/channel-settings';
 import type { Intake, OpenChannels } from '../channel';
 import type { Connection, Surroundings } from './connection';
 
-/** Refuses a missing secret, a bad schedule or a port in use. It does not wait for any service. */
+/**
+ * Opens the configured channels without waiting for any service. Throws for a missing secret, a bad schedule or a port
+ * in use.
+ */
 export async function openChannels(settings: ChannelSettings, env: Environment, intake: Intake): Promise<OpenChannels> {
   const closing = new AbortController();
   try {

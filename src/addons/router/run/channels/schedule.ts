@@ -5,15 +5,15 @@ import type { Schedule } from '../../schema/channel-settings';
 import type { Intake } from '../channel';
 import type { Connection, Surroundings } from './connection';
 
-/** Timers stand still while a machine sleeps, so the clock is read this often. */
+/** How often to check the clock. One long timer would not do, because timers stop while the machine sleeps. */
 const LOOK_MS = 15_000;
-/** A run that is later than this was missed. */
+/** A run that is later than this counts as missed. */
 const LATE_MS = 5 * 60_000;
 
 export function connectSchedules(schedules: Schedule[], { intake, closed }: Surroundings): Connection {
   const timed = schedules.map((schedule) => ({ schedule, cron: cronOf(schedule) }));
   return {
-    // Nobody waits at the other end. The router's record keeps the reply.
+    // A schedule has nobody to reply to. Its replies stay in the router's journal.
     channel: { source: 'schedule', send: () => Promise.resolve() },
     async watch() {
       while (!closed.aborted) {
@@ -38,7 +38,7 @@ function cronOf({ name, cron: pattern, timezone }: Schedule): Cron {
   }
 }
 
-/** However many runs have passed, there is one, for the last. A new or changed schedule has missed none. */
+/** Triggers only the most recent due run, however many have passed. A new or changed schedule has no missed runs. */
 async function runIfDue(schedule: Schedule, cron: Cron, intake: Intake): Promise<void> {
   const { name, text, catchUp, timezone = '' } = schedule;
   const now = new Date();

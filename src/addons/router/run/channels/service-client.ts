@@ -7,12 +7,12 @@ import { type Service, SERVICES } from '../../schema/channel-settings';
 import { Postponed } from '../channel';
 
 const REQUEST_MS = 30_000;
-/** The wait after a failure that names none. */
+/** The wait before a retry when the service does not specify one. */
 export const RETRY_SECONDS = 15;
 
-/** How a channel reaches its service. */
+/** The URL and the `fetch` with which a channel reaches its service. */
 export interface ServiceClient {
-  /** The base of an API has no slash at its end. */
+  /** An API's base URL has no trailing slash. */
   url: string;
   fetch: typeof globalThis.fetch;
 }
@@ -26,13 +26,13 @@ export function secretsOf<S extends Service>(service: S, env: Environment): Secr
   if (missing.length > 0) {
     throw new UserError(`"${service}" is under triggers in .agent/config.yaml, so set ${missing.join(' and ')}.`);
   }
-  // The HTTP client would put such a value into its error.
+  // The HTTP client would reject a secret with a control character, and quote the secret in its error.
   const broken = names.find((name) => /\p{Cc}/u.test(values[name] ?? ''));
   if (broken) throw new UserError(`${broken} holds a line break or another control character. Set it again.`);
   return values as Secrets<S>;
 }
 
-/** Its requests end with `closed`, and after 30 s. A redirect to another origin drops the token, as fetch's always do. */
+/** Requests abort when `closed` does, or after 30 s. As always with fetch, a cross-origin redirect drops the token. */
 export function openServiceClient(
   service: Service,
   env: Environment,
@@ -51,7 +51,7 @@ export function openServiceClient(
   const dispatcher = proxy ? new ProxyAgent(proxy) : new Agent();
   closed.addEventListener('abort', () => void dispatcher.destroy());
   const send: typeof fetch = (input, init) => {
-    // Node 20 can collect an `AbortSignal.timeout` that only `any` refers to.
+    // `AbortSignal.timeout` is avoided: Node 20 can garbage-collect one that only `AbortSignal.any` refers to.
     const late = new AbortController();
     setTimeout(() => late.abort(new Error('It did not answer in time.')), REQUEST_MS).unref();
     const signal = AbortSignal.any([late.signal, ...(init?.signal ? [init.signal] : [])]);
@@ -65,13 +65,13 @@ export function unreachable(service: string, error: unknown): Postponed {
   return new Postponed(`Cannot reach ${service}: ${messageOf(cause)}`, RETRY_SECONDS);
 }
 
-/** The seconds that a header asks to wait. */
+/** Parses a header that asks for a wait, in seconds, and caps it at an hour. */
 export function secondsIn(header: string | number | null | undefined): number | undefined {
   const seconds = Number(header ?? NaN);
   return seconds >= 0 ? Math.min(seconds, 3600) : undefined;
 }
 
-/** Names a reply on the wire, in characters that every service takes. */
+/** Returns a stable marker for a reply, using only characters that every service accepts. */
 export function markOf(id: string): string {
   return `longhaul-${createHash('sha256').update(id).digest('hex').slice(0, 32)}`;
 }

@@ -16,7 +16,7 @@ const PASSING = /^(ratelimited|rate_limited|internal_error|fatal_error|service_u
 
 const Blocks = z.array(z.object({ block_id: z.string().optional() })).default([]);
 
-/** What a person wrote. Edits, joins and the messages of bots do not fit it. */
+/** A message from a person. Edits, joins and messages from bots do not match this schema. */
 const Message = z.object({
   type: z.enum(['message', 'app_mention']),
   subtype: z.enum(['thread_broadcast', 'file_share', 'me_message']).optional(),
@@ -40,7 +40,7 @@ const Envelope = z.object({
 export function connectSlack({ env, intake, closed }: Surroundings): Connection {
   const { SLACK_BOT_TOKEN: token, SLACK_SIGNING_SECRET: secret } = secretsOf('slack', env);
   const client = openServiceClient('slack', env, 'https://slack.com/api', closed);
-  // The SDK's own retries could post twice, so the outbox makes them.
+  // The SDK's retries are off because they could post twice. The outbox retries instead.
   const clientFor = (signal: AbortSignal): WebClient =>
     new WebClient(token, {
       slackApiUrl: `${client.url}/`,
@@ -80,7 +80,7 @@ function triggerOf({ event, authorizations }: z.infer<typeof Envelope>): Trigger
   const { channel, ts, text } = message;
   const named = self ? text.replaceAll(`<@${self}>`, '@Longhaul') : text;
   return {
-    // One message can come as two events, a message and a mention, so an event's own id will not do.
+    // The key does not use the event id, because one message can arrive as two events: a message and a mention.
     key: `slack:${channel}/${ts}`,
     source: 'slack',
     kind: 'message',

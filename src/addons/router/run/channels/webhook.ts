@@ -29,7 +29,7 @@ const Body = z.object({
   labels: z.array(Name).max(100).default([]),
 });
 
-/** Both ways are signed as the Standard Webhooks specification says, so its libraries work at the other end. */
+/** The generic webhook channel. Requests and replies are signed as in Standard Webhooks, so its libraries work. */
 export function connectWebhook({ env, intake, closed }: Surroundings): Connection {
   const { LONGHAUL_WEBHOOK_SECRET: secret } = secretsOf('webhook', env);
   const key = secret.startsWith('whsec_') ? Buffer.from(secret.slice(6), 'base64') : Buffer.from(secret);
@@ -40,7 +40,7 @@ export function connectWebhook({ env, intake, closed }: Surroundings): Connectio
   return {
     channel: { source: 'webhook', send: async (reply, signal) => client && post(client, key, reply, signal) },
     hook: {
-      // An old request fails here, and the repeat of a fresh one has a key that is known.
+      // Replays do no harm: an old request fails the freshness check, and a recent one is dropped by its key.
       isGenuine({ header, body }) {
         const [id, time] = [header('webhook-id'), header('webhook-timestamp')];
         const expected = signatureOf(key, id, time, body);
@@ -62,7 +62,7 @@ function signatureOf(key: Buffer, id: string, time: string, body: Buffer | strin
   return `v1,${createHmac('sha256', key).update(`${id}.${time}.`).update(body).digest('base64')}`;
 }
 
-/** Every try has the same id, by which the receiver knows a repeat. */
+/** Every attempt has the same id, so that the receiver can drop duplicates. */
 async function post(client: ServiceClient, key: Buffer, reply: Reply, signal: AbortSignal): Promise<void> {
   const [id, time] = [markOf(reply.id), String(Math.floor(Date.now() / 1000))];
   const thread = reply.thread.replace(/^webhook:/, '');

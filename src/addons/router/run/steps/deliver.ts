@@ -24,14 +24,14 @@ export async function deliver(post: Post, delivery: Delivery): Promise<void> {
       reply: isSilent(task) ? undefined : `${task.id} is stopped before it began.`,
     });
   }
-  // A stop that comes from here on is later than the trigger, and stands.
+  // Read before any await: a stop that arrives after this point is newer than the trigger, and must not be undone.
   const wasStopped = taskStatusOf(post.input(), task) === 'stopped';
   const routed = await post.watcher.missionOf(task);
   if (steering) return made(await steer(post, routed, steering, delivery));
   await routed.deliver(parcelOf(post.input(), delivery));
   const isAsked = reopens && task.isAhead && delivery.isAllowed;
   if (isAsked) {
-    // Somebody has asked now, so the small budget for acting ahead no longer holds.
+    // An allowed person has now asked for this work, so the normal budget replaces the small one for acting ahead.
     const { maxTokens, maxSteps, maxMinutes } = { ...post.configured, ...post.options };
     await routed.command({ type: 'budget', budget: { maxTokens, maxSteps, maxMinutes } });
   }
@@ -42,7 +42,7 @@ export async function deliver(post: Post, delivery: Delivery): Promise<void> {
   await deliverBacklog(post, task, routed);
 }
 
-/** In one go, so that a mission does not plan without what was said while its task waited. */
+/** Delivers all waiting triggers at once, so that the mission plans with everything said while its task was queued. */
 export async function deliverBacklog(post: Post, task: Task, routed: RoutedMission): Promise<void> {
   for (const delivery of task.deliveries.filter(({ state }) => state === 'due')) {
     if (delivery.steering || delivery.reopens || post.signal.aborted) return;
@@ -53,23 +53,23 @@ export async function deliverBacklog(post: Post, task: Task, routed: RoutedMissi
   }
 }
 
-/** The mission shows a summary and the neighbours inline, and spills the rest. */
+/** Builds what the mission receives for a delivery: the trigger, and the messages just before it. */
 export function parcelOf({ router }: RouterInput, { key, trigger, isAllowed, reopens }: Delivery): Parcel {
-  // Talk among people is to be read, and so is an issue that comes again with a label.
+  // These triggers are only to be read: CI results, chat between people, and an issue that is resent with a label.
   const isTalk = trigger.kind === 'message' && !trigger.addressed;
   const isRemark = !reopens && (trigger.kind === 'ci' || isTalk || trigger.author !== undefined);
   const neighbours = neighboursOf(router, trigger).map(({ id, sender, text }) => ({ id, sender, text }));
   return { id: trigger.id, trigger: Trigger.parse({ ...trigger, key }), isAllowed, isRemark, neighbours };
 }
 
-/** Gives what to say. A halt needs nothing, since the task itself reports it. */
+/** Sends a steering command and returns the reply. A pause or stop has none, because the task reports its own halt. */
 async function steer(
   post: Post,
   routed: RoutedMission,
   { type, question, text = '' }: Steering,
   delivery: Delivery,
 ): Promise<string | undefined> {
-  // A router that restarts in the middle of an attempt sends the same id, and one that recorded a failure sends a new one.
+  // The id stays the same if the router restarts during an attempt, and changes once a failure has been recorded.
   const commandId = `${delivery.key} ${delivery.task.failures}`;
   try {
     if (type === 'pause' || type === 'stop') return void (await routed.command({ type }, commandId));
@@ -83,7 +83,10 @@ async function steer(
   }
 }
 
-/** The reason can hold a path, and any thread but the Inbox's may be public. */
+/**
+ * Returns the reply to a failed command. Only the Inbox gets the reason: it can hold a path, and other threads may be
+ * public.
+ */
 export function notTaken(post: Post, { task, trigger }: Delivery, reason: string): string {
   if (trigger.source === 'inbox') return `${task.id} did not take that. ${reason}`;
   post.warn(`${task.id} did not take ${trigger.id}. ${reason}`);

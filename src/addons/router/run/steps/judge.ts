@@ -15,7 +15,10 @@ import { type Bench, TOOLS } from '../tools';
 const MAX_REQUESTS = 3;
 const MAX_CALLS = 20;
 
-/** The second filter. Each batch has a conversation of its own, so no event's text lingers into later decisions. */
+/**
+ * The second stage of routing: asks the light model about a batch. Each batch gets a new conversation, so that no
+ * event's text can influence later batches.
+ */
 export async function judge(post: Post, triggers: Taken[]): Promise<void> {
   const proposals = new Map<string, Proposal>();
   const signal = AbortSignal.any([post.signal, post.models.signal]);
@@ -42,12 +45,12 @@ export async function judge(post: Post, triggers: Taken[]): Promise<void> {
   }
 }
 
-/** One text that a model cannot take must not cost the others their decisions. */
+/** Retries each half of a batch, so that one text which the model cannot handle does not block the others. */
 async function judgeApart(post: Post, triggers: Taken[]): Promise<void> {
   const half = Math.ceil(triggers.length / 2);
   for (const part of [triggers.slice(0, half), triggers.slice(half)]) {
     if (part.length > 0) await judge(post, part);
-    // After an outage, the rest wait their turn behind these.
+    // The model is unavailable. Leave the rest for later, so that triggers are still decided in order.
     if (part.some((trigger) => post.input().router.open.has(trigger))) return;
   }
 }

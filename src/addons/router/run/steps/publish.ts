@@ -3,14 +3,14 @@ import type { RoutedMission } from '../../client/routed-mission';
 import type { Task } from '../../schema/state';
 import type { Post } from '../post';
 
-/** Brings in the target branch, commits and, where the team has opted in, pushes and opens a pull request. */
+/** Merges the target branch and commits. If the settings ask for it, also pushes and opens a pull request. */
 export async function publish(post: Post, task: Task, mark: string): Promise<void> {
   const { push, pullRequests, channels } = post.settings;
   const routed = await post.watcher.missionOf(task);
   if (task.committed?.mark !== mark) {
     const isPushed = push || pullRequests;
     const result = await (isPushed ? routed.publish() : commitOnly(routed));
-    // It comes back here once its gate has passed on the merged tree.
+    // This step is due again once the gate has passed on the merged tree.
     if (result.kind === 'reopened') return;
     if (!('commit' in result)) return post.record({ type: 'publishing_failed', task: task.id, mark });
     const { branch, commit } = result;
@@ -18,7 +18,7 @@ export async function publish(post: Post, task: Task, mark: string): Promise<voi
   }
   if (!pullRequests) return;
   const github = post.channels.find(({ source }) => source === 'github');
-  // The others only bring events: the branch is in one repository.
+  // The branch is in the first repository. Any others are only sources of events.
   const repository = channels.github?.repositories[0];
   if (!github?.openPullRequest || !repository) throw new UserError('No GitHub repository is set up.');
   const opened = await github.openPullRequest({ ...routed.pullRequest(), title: task.title, repository }, post.signal);

@@ -6,7 +6,7 @@ import type { Post } from '../post';
 
 const GIVE_UP_MS = 3 * 24 * 3_600_000;
 
-/** The try is on record before it is made, so after a crash the channel knows to look for the reply first. */
+/** Records each attempt before making it, so that after a crash the channel checks whether the reply arrived. */
 export async function send(post: Post, reply: Outgoing): Promise<void> {
   const { id, thread, text, tries } = reply;
   const channel = post.channels.find(({ source }) => source === sourceOfThread(thread));

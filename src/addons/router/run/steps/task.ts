@@ -18,7 +18,9 @@ import { publish } from './publish';
 const MAX_TRIES = 4;
 const OFFLINE_MS = 30_000;
 
-/** Each effect on a mission can be repeated without harm, so its outcome is simply recorded after it. */
+/**
+ * Runs a task's step, and postpones or abandons it on failure. Steps are idempotent, so each is recorded afterwards.
+ */
 export async function takeTaskStep(post: Post, step: TaskStep): Promise<void> {
   try {
     await perform(post, step);
@@ -26,7 +28,7 @@ export async function takeTaskStep(post: Post, step: TaskStep): Promise<void> {
     if (post.signal.aborted) return;
     const { task } = step;
     const [reason, now] = [messageOf(error), post.input().now];
-    // An outage ends by itself, however long it takes.
+    // Outages are temporary, so they are retried without a limit.
     const waitMs = error instanceof Postponed ? error.seconds * 1000 : isOfflineText(reason) ? OFFLINE_MS : undefined;
     const isFinal = task.failures + 1 >= MAX_TRIES || (step.kind === 'launch' && error instanceof UserError);
     if (waitMs === undefined && isFinal && !isPast(step) && giveUp(post, step, reason)) return;
@@ -77,7 +79,7 @@ async function launch(post: Post, task: Task): Promise<void> {
   const routed = await RoutedMission.start(post.host, {
     key: `${id} ${origin.key}`,
     thread: origin.thread,
-    // The task's own title may be a stranger's.
+    // The title comes from the goal, because a stranger may have written the task's title.
     title: oneLine(goal.split('\n', 1)[0] ?? '', 80),
     request: goal,
     events: task.deliveries.filter(({ trigger }) => trigger === origin).map((each) => parcelOf(post.input(), each)),
@@ -87,7 +89,7 @@ async function launch(post: Post, task: Task): Promise<void> {
     machine,
     scope: scopeUnder(scope, task.scope, task.rule),
     options: { ...options, ...(isAhead && aheadBudget(settings, options)) },
-    // Each request may be followed by its rounds of CI.
+    // Every request may be followed by up to `ciRounds` reopenings to fix CI.
     maxReopenings: (DEFAULT_REOPENINGS + 1) * (settings.ciRounds + 1) - 1,
   });
   post.watcher.adopt(task, routed);
@@ -97,20 +99,20 @@ async function launch(post: Post, task: Task): Promise<void> {
 
 function report(post: Post, task: Task, mark: string, { mission, view }: RoutedMission): void {
   const summary = summarizeMission(mission, view.runnerPid);
-  // It has moved on since it was seen, and the next look will say where to.
+  // The mission has moved on since this step became due. The next refresh picks up its new state.
   if (!mark.startsWith('stalled') && summary.mark !== mark) return;
   const text = voiceOf(task, mission, mark, post.settings.words);
   post.record({ type: 'task_reported', task: task.id, mark, text, question: summary.question });
 }
 
-/** The step itself was done, and what failed came after it. */
+/** True if the step itself succeeded, and the failure came from what followed it. */
 function isPast(step: TaskStep): boolean {
   return step.kind === 'launch'
     ? step.task.mission !== undefined
     : step.kind === 'deliver' && step.delivery.state !== 'due';
 }
 
-/** Says whether there is a way to go on without the step. */
+/** Records that a step has failed for good. Returns false if the step cannot be abandoned and must be retried. */
 function giveUp(post: Post, step: TaskStep, reason: string): boolean {
   const { task } = step;
   if (step.kind === 'publish') post.record({ type: 'publishing_failed', task: task.id, mark: step.mark, reason });

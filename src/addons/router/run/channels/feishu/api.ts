@@ -12,7 +12,7 @@ const RENEW_EARLY_SECONDS = 300;
 const Outcome = z.looseObject({ code: z.number(), msg: z.string().default('') });
 const Token = z.object({ tenant_access_token: z.string(), expire: z.number() });
 
-/** Feishu's open API, as one app. Its failures are a Postponed or a UserError. */
+/** A client of Feishu's open API for one app. Calls fail with a RetryLaterError or a UserError. */
 export class FeishuApi {
   private token?: { value: string; until: number };
 
@@ -21,7 +21,7 @@ export class FeishuApi {
     private readonly app: { app_id: string; app_secret: string },
   ) {}
 
-  /** Posts `body`, or gets when there is none. */
+  /** Sends a POST with `body`, or a GET if there is none. */
   async call<T>(path: string, schema: z.ZodType<T>, body?: object, signal?: AbortSignal): Promise<T> {
     if (!this.token || this.token.until < Date.now()) {
       const given = await this.request('/auth/v3/tenant_access_token/internal', {}, this.app, signal);
@@ -37,7 +37,7 @@ export class FeishuApi {
         method: body ? 'POST' : 'GET',
         headers: { 'content-type': 'application/json; charset=utf-8', ...headers },
         body: body && JSON.stringify(body),
-        // A redirect would carry the app's secret along in the body.
+        // Following a redirect would send the app's secret, which is in the body, to the new address.
         redirect: 'manual',
         signal,
       })

@@ -6,7 +6,7 @@ import type { FeishuApi } from './api';
 
 const Challenge = z.object({ type: z.literal('url_verification'), challenge: z.string() });
 
-/** What a person wrote. The messages of bots, Longhaul's among them, do not fit it. */
+/** A message from a person. Messages from bots, including Longhaul's own, do not match this schema. */
 const Received = z.object({
   header: z.object({ event_type: z.literal('im.message.receive_v1') }),
   event: z.object({
@@ -36,12 +36,12 @@ const Bot = z.object({ bot: z.object({ open_id: z.string() }) });
 export function feishuHook(api: FeishuApi, encryptKey: string, intake: Intake): Hook {
   let self: string | undefined;
   return {
-    // Feishu tries again for hours, so age is no fault. A repeat has a key that is known.
+    // Feishu retries for hours, so old timestamps are accepted. A replayed request is dropped by its key.
     isGenuine({ header, body }) {
       const start = header('x-lark-request-timestamp') + header('x-lark-request-nonce') + encryptKey;
       if (isSame(header('x-lark-signature'), createHash('sha256').update(start).update(body).digest('hex')))
         return true;
-      // The check of the address comes encrypted but not signed.
+      // Feishu's URL verification request is encrypted but not signed.
       return Challenge.safeParse(decrypt(body, encryptKey)).success;
     },
     async take({ body }) {
@@ -55,7 +55,7 @@ export function feishuHook(api: FeishuApi, encryptKey: string, intake: Intake): 
       if (mentions.length > 0) self ??= (await api.call('/bot/v3/info', Bot)).bot.open_id;
       const names = new Map(mentions.map(({ key, name, id }) => [key, `@${id.open_id === self ? 'Longhaul' : name}`]));
       return intake.take({
-        // A message that is pushed again can have a new event id.
+        // The key uses the message id, because a resent message can have a new event id.
         key: `feishu:${message.message_id}`,
         source: 'feishu',
         kind: 'message',
@@ -70,7 +70,7 @@ export function feishuHook(api: FeishuApi, encryptKey: string, intake: Intake): 
   };
 }
 
-/** Every failure looks alike, so that an answer tells nothing about the padding. */
+/** Returns undefined for every kind of failure, so that responses cannot be used as a padding oracle. */
 function decrypt(body: Buffer, encryptKey: string): unknown {
   try {
     const bytes = Buffer.from(parseJson(body, z.object({ encrypt: z.string() })).encrypt, 'base64');

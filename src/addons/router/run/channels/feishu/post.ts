@@ -5,7 +5,7 @@ import type { Intake, Reply } from '../../channel';
 import { markOf } from '../service-client';
 import type { FeishuApi } from './api';
 
-/** Feishu drops a repeat of a `uuid` for an hour. After that the chat is searched. */
+/** Feishu drops a repeated `uuid` for an hour. A retry later than this must search the chat for the reply instead. */
 const REMEMBERED_MS = 50 * 60_000;
 const CLOCK_SLACK_MS = 60_000;
 const FIRST_TRIES = 'feishu:first-tries';
@@ -36,7 +36,7 @@ export async function postReply(api: FeishuApi, intake: Intake, reply: Reply, si
   if (!chat || !root) throw new UserError(`${reply.thread} is not a thread of Feishu.`);
   const [uuid, text] = [markOf(reply.id), harmlessText(reply.text)];
   const tries = Tries.parse(JSON.parse(intake.cursor(FIRST_TRIES) ?? '[]'));
-  // A try that has dropped out of the list may be of any age.
+  // A first attempt that has been evicted from the list could be of any age, so assume the oldest.
   const first = new Map(tries).get(uuid) ?? (reply.mayHaveArrived && tries.length >= KEPT_TRIES ? 0 : undefined);
   if (first === undefined) {
     await intake.keepCursor(FIRST_TRIES, JSON.stringify([...tries, [uuid, Date.now()]].slice(-KEPT_TRIES)));
@@ -52,7 +52,7 @@ async function isThere(
   { chat, root, text, since }: { chat: string; root: string; text: string; since: number },
   signal: AbortSignal,
 ): Promise<boolean> {
-  // A chat's list leaves out the replies inside a topic.
+  // Listing a chat omits replies inside a topic, so list the topic if there is one.
   const topic = (await api.call(`/im/v1/messages/${root}`, Messages, undefined, signal)).data.items[0]?.thread_id;
   const query = new URLSearchParams({
     container_id_type: topic ? 'thread' : 'chat',

@@ -20,12 +20,15 @@ export interface Answer {
 interface Options {
   body?: object;
   etag?: string;
-  /** Gives the body as a stream. */
+  /** Returns the body as a stream. */
   raw?: boolean;
   signal?: AbortSignal;
 }
 
-/** GitHub's REST API, one request at a time as it asks. Its failures are a Postponed or a UserError. */
+/**
+ * A client of GitHub's REST API that sends one request at a time, as GitHub asks. Calls fail with a RetryLaterError or
+ * a UserError.
+ */
 export class GitHubApi {
   private queue: Promise<unknown> = Promise.resolve();
   private limitedUntil = 0;
@@ -47,7 +50,7 @@ export class GitHubApi {
     return schema.parse((await this.call('GET', path, { signal })).data);
   }
 
-  /** The pages of a list, up to a bound. Only the first is asked for with the ETag. */
+  /** Yields up to MAX_PAGES pages of a list. Only the first request carries the ETag. */
   async *pages(path: string, { etag, signal }: Options = {}): AsyncGenerator<Answer & { isCut: boolean }> {
     let next: string | undefined = `${path}${path.includes('?') ? '&' : '?'}per_page=100`;
     for (let page = 1; next && page <= MAX_PAGES; page++) {
@@ -107,7 +110,9 @@ export class GitHubApi {
     return new UserError(status <= 404 ? `${message}. Check GITHUB_TOKEN and what it may do there.` : message);
   }
 
-  /** Whether the headers ask for a wait. A reset is measured by GitHub's clock, since ours may be off. */
+  /**
+   * Records the wait that the headers ask for, and returns whether there is one. Uses GitHub's clock: ours may be off.
+   */
   private heed(headers: Headers): boolean {
     const untilReset = Math.max(1, Number(headers['x-ratelimit-reset']) - timeOf(headers) / 1000);
     const isUsedUp = headers['x-ratelimit-remaining'] === '0';
@@ -121,7 +126,7 @@ export class GitHubApi {
   }
 }
 
-/** GitHub's clock at the time of an answer. */
+/** Returns the time of a response by GitHub's clock. */
 export function timeOf(headers: Headers): number {
   return Date.parse(String(headers.date)) || Date.now();
 }

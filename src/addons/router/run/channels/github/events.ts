@@ -12,9 +12,9 @@ const VERDICTS: Record<string, string> = { approved: 'Approved.', changes_reques
 
 type Details = Omit<Trigger, 'key' | 'source' | 'place'>;
 
-/** Makes triggers of one repository's events. Polls and webhooks both end here, so an event has one key. */
+/** Turns one repository's events into triggers. Polls and webhooks both use it, so both give an event the same key. */
 export class RepositoryEvents {
-  /** Polls overlap, and this spares the requests for the details of what is stored already. */
+  /** Keys already stored. Polls overlap, and this avoids fetching the details of an event twice. */
   private readonly taken = new Set<string>();
 
   constructor(
@@ -62,7 +62,7 @@ export class RepositoryEvents {
     }));
   }
 
-  /** A comment on a line always belongs to a review, even a lone one, so a review comes with all of its own. */
+  /** Stores a review and its line comments as one trigger. On GitHub, even a lone line comment belongs to a review. */
   reviewed(review: Review, pull: Pull): Promise<void> {
     return this.take(`review/${review.id}`, async () => {
       const path = `/repos/${this.repository}/pulls/${pull.number}/reviews/${review.id}/comments`;
@@ -86,7 +86,7 @@ export class RepositoryEvents {
     });
   }
 
-  /** A fork's run is left out: its owner chooses the name of its branch and all that it prints. */
+  /** Stores a CI result. Runs from forks are skipped, because a fork's owner controls the branch name and the logs. */
   async ran(run: Run): Promise<void> {
     const passed = run.conclusion === 'success';
     if (run.head_repository?.id !== run.repository.id || !(passed || FAILED.includes(run.conclusion))) return;
@@ -119,7 +119,7 @@ export class RepositoryEvents {
     return { thread: `github:${this.repository}#${number}`, title, labels: labels.map(({ name }) => name), url };
   }
 
-  /** A mention inside a quotation or code is somebody else's. */
+  /** True if the text mentions Longhaul outside quotations and code. */
   private isAddressed(text: string): boolean {
     const own = text.replace(/```[^]*?(```|$)|`[^`\n]*`/g, ' ').replace(/^ {0,3}>.*/gm, '');
     return new RegExp(`(?<![\\w/])@${this.mention}(?![\\w/-])`, 'i').test(own);

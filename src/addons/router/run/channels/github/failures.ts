@@ -9,7 +9,7 @@ const MAX_JOBS = 3;
 const KEPT_CHARACTERS = 1 << 20;
 const SHOWN_CHARACTERS = 6000;
 
-/** For each of the first jobs that failed: its step, and its log up to the last error. */
+/** Describes the first few failed jobs of a run: the failed step, and the log up to the last error. */
 export async function failuresOf(api: GitHubApi, repository: string, run: Run): Promise<string[]> {
   const actions = `/repos/${repository}/actions`;
   const { jobs } = await api
@@ -21,7 +21,7 @@ export async function failuresOf(api: GitHubApi, repository: string, run: Run): 
   const failures: string[] = [];
   for (const job of jobs.filter(({ conclusion }) => FAILED.includes(conclusion)).slice(0, MAX_JOBS)) {
     const step = job.steps.find(({ conclusion }) => FAILED.includes(conclusion));
-    // Logs lie on another host, which a firewall may hide. The result must not wait for that.
+    // Logs are on another host, which a firewall may block. Report the failure even without them.
     const log = await logOf(api, `${actions}/jobs/${job.id}/logs`).catch(() => 'Its log could not be fetched.');
     failures.push(`The job "${job.name}" failed${step ? ` at the step "${step.name}"` : ''}.\n${log}`);
   }
@@ -36,7 +36,7 @@ async function logOf(api: GitHubApi, path: string): Promise<string> {
     end = (end + decoder.decode(bytes, { stream: true })).slice(-KEPT_CHARACTERS);
   }
   const log = stripVTControlCharacters(end).replace(/^\d{4}-[\d-]+T[\d:.]+Z /gm, '');
-  // What follows the last error is the runner's cleaning up.
+  // The output after the last error is only the CI runner's cleanup.
   const error = log.lastIndexOf('##[error]');
   const cut = error < 0 ? -1 : log.indexOf('\n', error);
   return (cut < 0 ? log : log.slice(0, cut)).slice(-SHOWN_CHARACTERS).trim();

@@ -11,7 +11,7 @@ export function githubHook(secret: string, eventsOf: (repository: string) => Rep
     isGenuine: ({ header, body }) =>
       isSame(header('x-hub-signature-256'), `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`),
     async take({ header, body }) {
-      // A form is what GitHub sends unless it is told otherwise.
+      // GitHub sends form-encoded webhooks by default.
       const isForm = header('content-type').startsWith('application/x-www-form-urlencoded');
       const json = isForm ? (new URLSearchParams(body.toString()).get('payload') ?? '') : body;
       const { action, repository } = parseJson(json, Envelope);

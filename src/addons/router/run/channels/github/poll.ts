@@ -7,30 +7,34 @@ import { type GitHubApi, timeOf } from './api';
 import type { RepositoryEvents } from './events';
 import { Comment, Issue, IssueEvent, Pull, Review, Run } from './shapes';
 
-/** An event can show in a list some time after its date, so each poll looks this far behind the last. */
+/** An event can appear in a list some time after its timestamp, so each poll overlaps the last by this much. */
 const OVERLAP_MS = 5 * 60_000;
-/** Runs are listed by their start, and this is as long as a job may take. */
+/** The longest that a job may run. Runs are listed by start time, so a poll must look this much further back. */
 const LONGEST_RUN_MS = 6 * 3600_000;
 
-/** `first` is when polling began, and nothing older is ever taken. Both times are by GitHub's clock. */
+/** `first` is when polling began: older events are never stored. Both times are by GitHub's clock. */
 const Cursor = z.object({ etag: z.string().optional(), first: z.number(), last: z.number() });
 
-/** One entry of a list. `listedAt` is what the list is sorted by, and the entry is news if `changedAt` is recent. */
+/** An entry of a list. The list is sorted by `listedAt`, and the entry is new if `changedAt` is recent. */
 interface Entry {
   listedAt: number;
   changedAt: number;
   take: (since: number) => Promise<unknown> | undefined;
-  /** Only its time shows that it has news, so more news in the same second leaves the list's ETag as it is. */
+  /**
+   * True if only the timestamp shows a change, so a second change in the same second does not alter the list's ETag.
+   */
   isSummary?: boolean;
 }
 
-/** A list with the newest first. Its address holds no time, for an ETag belongs to one address. */
+/** A GitHub list, newest first. `path` must not contain a time, because an ETag is valid for only one URL. */
 interface List {
   path: string;
   read: (data: unknown) => Entry[];
 }
 
-/** Polls until the channel is closed. A list that fails does not hold up the others, and its fault is told once. */
+/**
+ * Polls until the channel is closed. A failing list does not block the others, and a lasting error is reported once.
+ */
 export async function poll(
   api: GitHubApi,
   repositories: RepositoryEvents[],
@@ -56,7 +60,7 @@ export async function poll(
   }
 }
 
-/** The cursor moves only after all that is new has been stored. */
+/** Stores the new entries of a list. The cursor advances only after all of them are stored. */
 async function readNews(api: GitHubApi, { path, read }: List, began: number, intake: Intake): Promise<void> {
   const name = `github:${path.split('?')[0]}`;
   const { data: old } = Cursor.safeParse(JSON.parse(intake.cursor(name) ?? 'null'));
@@ -74,7 +78,7 @@ async function readNews(api: GitHubApi, { path, read }: List, began: number, int
     if (entries.some(({ isSummary, changedAt }) => isSummary && changedAt >= now - 1000)) next.etag = undefined;
     news.push(...entries.filter(({ changedAt }) => changedAt >= since));
     if (entries.some(({ listedAt }) => listedAt < since)) break;
-    if (isCut) intake.warn(`${name} has more news than one poll reads. The oldest are left out.`);
+    if (isCut) intake.warn(`${name} has more new events than one poll reads. The oldest are left out.`);
   }
   for (const entry of news.reverse()) await entry.take(since);
   await intake.keepCursor(name, JSON.stringify(next));

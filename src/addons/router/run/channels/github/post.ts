@@ -6,13 +6,13 @@ import { markOf } from '../service-client';
 import type { GitHubApi } from './api';
 import { Comment } from './shapes';
 
-/** GitHub takes 65,536 characters in a body, and 256 in a title. */
+/** GitHub allows 65,536 characters in a body, and 256 in a title. */
 const MAX_BODY = 65_000;
 const MAX_TITLE = 250;
 
 const Opened = z.object({ number: z.number(), html_url: z.string() });
 
-/** Known by its mark and not by its author, who may be the owner. */
+/** Recognises Longhaul's comments by their marker. The author is no guide, since the token may be the owner's own. */
 export function isOurs(body: string): boolean {
   return /^<!-- longhaul-\w+ -->/.test(body);
 }
@@ -20,7 +20,7 @@ export function isOurs(body: string): boolean {
 export async function postComment(api: GitHubApi, issue: string, reply: Reply, signal: AbortSignal): Promise<void> {
   const body = bodyOf(reply.id, reply.text);
   if (reply.mayHaveArrived) {
-    // The whole body is compared, so that a forged mark cannot hold a reply back.
+    // The whole body is compared, so that a forged marker cannot suppress a reply.
     const comments = await api.all(`${issue}/comments`, Comment, signal);
     if (comments.some((comment) => plain(comment.body) === body)) return;
   }

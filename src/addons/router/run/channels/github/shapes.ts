@@ -1,8 +1,8 @@
 import * as z from 'zod';
 
-// What Longhaul reads of GitHub's objects. A webhook and the REST API give them alike.
+// The fields that Longhaul reads from GitHub's objects. Webhooks and the REST API use the same shapes.
 
-/** A deleted account is null. */
+/** GitHub sends null for a deleted account, and shows it as "ghost". */
 export const Login = z
   .object({ login: z.string() })
   .nullish()
