@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { tmpdir } from 'node:os';
+import { unattendedStatusOf } from '../app/status';
 import type { Mission } from '../core/mission';
-import { unattendedStatusOf } from '../core/status';
 import { commandEnvironment } from '../platform/workspace/commands/environment';
 import { findProgram, thisMachine } from '../platform/workspace/commands/shells';
 import type { Session } from './session';

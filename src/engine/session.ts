@@ -1,6 +1,6 @@
+import { isWorkDue } from '../app/status';
 import type { Event, NewEvent } from '../core/events';
 import type { Mission } from '../core/mission';
-import { isWorkDue } from '../core/status';
 import { Authorship } from '../features/scope/run/authorship';
 import { UserError } from '../lib/user-error';
 import { withReserve } from '../platform/store/disk-reserve';

@@ -1,5 +1,6 @@
 import { outsideAgent } from '../addons/acp/schema/agents';
 import { arrivalFacts, branchFacts } from '../addons/threads/view/branch-facts';
+import { statusOf } from '../app/status';
 import { openReview } from '../core/calibration';
 import { isGuard } from '../core/checks';
 import { Role, ROLE_NAMES } from '../core/conversation';
@@ -8,7 +9,7 @@ import { describeProgress, describeSpending, describeUsage } from '../core/figur
 import { openDoubts, openFindings, placeOf } from '../core/findings';
 import { activeSlices, type Mission } from '../core/mission';
 import type { RaisedFinding } from '../core/raised-finding';
-import { assertionStatus, statusOf } from '../core/status';
+import { assertionStatus } from '../core/status';
 import { describeFailure } from '../core/validation';
 import { notesOf } from '../features/notes/schema/state';
 import { describeViolation } from '../features/scope/view/fence-lines';

@@ -1,6 +1,7 @@
 import { arrivalFacts, branchFacts, branchMove } from '../addons/threads/view/branch-facts';
 import { describeEvent } from '../app/describe-event';
 import { questionOf } from '../app/questions';
+import { statusOf } from '../app/status';
 import { Role, ROLE_NAMES } from '../core/conversation';
 import type { Event } from '../core/events';
 import { describeEnding } from '../core/evidence';
@@ -11,7 +12,6 @@ import type { Question } from '../core/question-kinds';
 import { SLICE_OUTCOMES } from '../core/slices';
 import { waitingUntil } from '../core/spending/budget';
 import { forecastOf } from '../core/spending/forecast';
-import { statusOf } from '../core/status';
 import { describeFailure } from '../core/validation';
 import { openOutOfScopePaths } from '../features/scope/model/fence';
 import { someOf } from '../lib/text';

@@ -4,8 +4,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { commitAll } from '../../examples/shopfront-mission/repository';
 import type { Event } from '../../src/core/events';
-import type { StatusReport } from '../../src/core/status';
 import { UserError } from '../../src/lib/user-error';
+import type { StatusReport } from '../../src/reports/status-report';
 import type { RecoveryAction } from './rungs';
 
 const CLI = join(__dirname, '../../dist/cli.js');

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dueSteps } from '../../src/app/due-steps';
-import { statusReport } from '../../src/core/status';
 import { JournalReader } from '../../src/platform/store/journal-reader';
+import { statusReport } from '../../src/reports/status-report';
 import { assertSameAsReleased, readReleased, RELEASED } from '../support/released';
 import { scratchFolder } from '../support/scratch';
 

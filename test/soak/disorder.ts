@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { dueSteps } from '../../src/app/due-steps';
 import { apply, fold } from '../../src/app/fold';
-import { statusOf } from '../../src/core/status';
+import { statusOf } from '../../src/app/status';
 
 /** These make up most of a journal, and would take most of the changes. */
 const ROUTINE = /^(model_|tool_|command_|files_|watch_)/;

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { consolidate } from '../../examples/shopfront-mission/script/development';
 import { fold } from '../../src/app/fold';
-import { statusReport } from '../../src/core/status';
+import { statusReport } from '../../src/reports/status-report';
 import { git } from '../support/scratch';
 
 /** An interruption makes a conversation longer, so the compaction that notes this may come sooner. */

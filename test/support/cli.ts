@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { statusReport } from '../../src/core/status';
 import { findRepository, MissionView } from '../../src/hosts/client/mission-view';
+import { statusReport } from '../../src/reports/status-report';
 import { scratchFolder } from './scratch';
 
 export const CLI = join(__dirname, '../../dist/cli.js');

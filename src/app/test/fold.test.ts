@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { advance, journal, MINUTE } from '../../../test/support/played-journal';
 import { activeSlices, openSlice, openValidation } from '../../core/mission';
-import { statusOf } from '../../core/status';
 import { fold } from '../fold';
+import { statusOf } from '../status';
 
 function review({ mission, record }, ruling) {
   const slice = activeSlices(mission).at(-1)?.id;

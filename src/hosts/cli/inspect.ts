@@ -7,7 +7,6 @@ import { describeActivity, describeForecast, describeProgress, describeSpending 
 import { describeFinding } from '../../core/findings';
 import type { Slice } from '../../core/mission';
 import { SLICE_OUTCOMES } from '../../core/slices';
-import { describeStatus, statusReport } from '../../core/status';
 import { unfinishedHooks } from '../../features/hooks/view';
 import { previewOffer } from '../../features/notes/run/plan-edits';
 import { planText } from '../../features/planning/cli/plan-text';
@@ -19,6 +18,7 @@ import { outputOf } from '../../platform/store/evidence-files';
 import { caveatsOf } from '../../reports/caveats';
 import { reportPage } from '../../reports/proof-pages';
 import { describeParked, nextMove } from '../../reports/status-pages';
+import { describeStatus, statusReport } from '../../reports/status-report';
 import { openOrFiled } from '../client/filed-mission';
 import { MissionView } from '../client/mission-view';
 import { plainWorkspace } from '../runner/launch';

@@ -1,11 +1,11 @@
 import { join, relative, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { statusOf } from '../../app/status';
 import { missionFile } from '../../core/agent-folder';
 import { describeProgress, describeSpending } from '../../core/figures';
 import type { Mission } from '../../core/mission';
 import { readModelSettings } from '../../core/models/settings';
 import { type Launch, type LaunchReply, LaunchRequest } from '../../core/owner-command';
-import { statusOf } from '../../core/status';
 import { finishRecord } from '../../engine/finish-record';
 import type { Session } from '../../engine/session';
 import { messageOf, UserError } from '../../lib/user-error';

@@ -2,12 +2,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { missionFile, PLAN_FILES } from '../../core/agent-folder';
 import type { PauseCause } from '../../core/events';
-import { statusReport, type StatusReport } from '../../core/status';
 import { UserError } from '../../lib/user-error';
 import { stampOf } from '../../platform/store/journal-reader';
 import { filedIds, missionIds, missionStore } from '../../platform/store/layout';
 import { runnerPid } from '../../platform/store/lock-holder';
 import type { Repository } from '../../platform/workspace/repository';
+import { statusReport, type StatusReport } from '../../reports/status-report';
 import type { MissionView } from './mission-view';
 
 /** What `list --json` prints for one mission. One that cannot be read has the reason, so that it hides no other. */

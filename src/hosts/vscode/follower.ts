@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import { isInterrupted } from '../../app/status';
 import type { Event } from '../../core/events';
-import { isInterrupted } from '../../core/status';
 import { messageOf, UserError } from '../../lib/user-error';
 import { isArchived } from '../client/mission-list';
 import { missionsIn, MissionView, type Repository } from '../client/mission-view';

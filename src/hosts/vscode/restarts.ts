@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { isInterrupted } from '../../core/status';
+import { isInterrupted } from '../../app/status';
 import { UserError } from '../../lib/user-error';
 import { MissionView } from '../client/mission-view';
 import { hasCrashed } from '../client/running-mission';

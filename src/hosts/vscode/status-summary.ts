@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import { describeQuestion, isLeftToYes, questionOf } from '../../app/questions';
+import { isInterrupted, isReadyToResume, statusOf } from '../../app/status';
 import { describeDuration, describeProgress } from '../../core/figures';
 import type { Halt, Mission } from '../../core/mission';
 import { waitingFor } from '../../core/spending/budget';
-import { isInterrupted, isReadyToResume, type Status, statusOf } from '../../core/status';
+import type { Status } from '../../core/status';
 import { awaitedSaves } from '../../features/scope/vscode/awaited-saves';
 import { caveatsOf } from '../../reports/caveats';
 import type { MissionView } from '../client/mission-view';

@@ -1,8 +1,9 @@
 import { isLeftToYes, questionOf } from '../../../app/questions';
+import { unattendedStatusOf } from '../../../app/status';
 import { describeProgress } from '../../../core/figures';
 import type { Mission } from '../../../core/mission';
 import { totalUsage } from '../../../core/spending/budget';
-import { hasEnded, unattendedStatusOf } from '../../../core/status';
+import { hasEnded } from '../../../core/status';
 import { reproductionIn } from '../../threads/view/branch-facts';
 import type { MissionSummary } from '../model/router-input';
 

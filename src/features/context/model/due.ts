@@ -55,3 +55,9 @@ function dueInCheck({ patrol: { recoveries } }: Mission, check: ContextCheck): '
   }
   return check.misses.length === 2 && !check.isRepaired ? { type: 'notes_repaired' } : 'examine';
 }
+
+/** The size of Development's context as of its last reply, and its limits, in tokens. */
+export function contextReport(mission: Mission): { tokens: number; window: number; compactsOver: number } {
+  const tokens = openConversation(mission, DEVELOPMENT_TOPIC)?.tokens ?? 0;
+  return { tokens, window: windowOf(mission), compactsOver: compactionLimit(mission) };
+}

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { outsideAgent } from '../../../addons/acp/schema/agents';
 import type { Mission } from '../../../core/mission';
-import { contextReport } from '../../../core/status';
 import { COMMAND } from '../../../hosts/vscode/actions';
 import { COLOUR, type Look, type Row } from '../../../hosts/vscode/views/row';
 import { plural } from '../../../lib/text';
+import { contextReport } from '../model/due';
 import { QUESTIONS } from '../schema/events';
 import type { ContextCheckResult } from '../schema/state';
 

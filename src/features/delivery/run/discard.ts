@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { discard } from '../../../addons/threads/run/publish';
+import { isWorkDue } from '../../../app/status';
 import type { WorkPlace } from '../../../core/events';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
-import { isWorkDue } from '../../../core/status';
 import { repairSnapshots } from '../../../engine/repair-snapshots';
 import type { Session } from '../../../engine/session';
 import type { Folder } from '../../../engine/workspace-provider/provider';

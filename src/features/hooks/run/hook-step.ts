@@ -1,7 +1,7 @@
+import { statusOf } from '../../../app/status';
 import { missionFile } from '../../../core/agent-folder';
 import { describeEnding, succeeded } from '../../../core/evidence';
 import { assertDefined, type Mission } from '../../../core/mission';
-import { statusOf } from '../../../core/status';
 import type { StepContext } from '../../../engine/step-context';
 import { oneLine } from '../../../lib/text';
 import { messageOf } from '../../../lib/user-error';

@@ -1,12 +1,12 @@
 import { Option } from 'commander';
 import { Role } from '../../../core/conversation';
-import { contextReport } from '../../../core/status';
 import { repositoryHere } from '../../../hosts/cli/here';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { command, exits, type Json, ofMission } from '../../../hosts/cli/program';
 import { canAsk, confirm } from '../../../hosts/cli/prompt';
 import { type OfMission, report, steer, targetOf } from '../../../hosts/cli/steer';
 import { MissionView } from '../../../hosts/client/mission-view';
+import { contextReport } from '../../context/model/due';
 import { contextPage } from '../../context/view/context-page';
 import { notesLack } from '../../notes/model/lack';
 

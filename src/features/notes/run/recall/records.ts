@@ -1,10 +1,11 @@
 import { arrivalFacts, branchFacts } from '../../../../addons/threads/view/branch-facts';
+import { statusOf } from '../../../../app/status';
 import { describeEnding, type Evidence } from '../../../../core/evidence';
 import { describeFinding } from '../../../../core/findings';
 import { featuresOf, type Mission, type Slice } from '../../../../core/mission';
 import type { Assertion, Feature } from '../../../../core/plan';
 import type { RaisedFinding } from '../../../../core/raised-finding';
-import { assertionStatus, statusOf } from '../../../../core/status';
+import { assertionStatus } from '../../../../core/status';
 import { describeFailure } from '../../../../core/validation';
 import { oneLine } from '../../../../lib/text';
 import type { Validation } from '../../../validation/schema/state';
