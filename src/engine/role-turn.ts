@@ -4,7 +4,7 @@ import { missionFile } from '../core/agent-folder';
 import { hasPairedCalls, type Prefix, type Role } from '../core/conversation';
 import type { NewEvent } from '../core/events';
 import { assertDefined, type Conversation, openConversation, windowOf } from '../core/mission';
-import type { RoleSpec } from '../features/development/run/roles';
+import type { RoleSpec } from '../features/development/run/role';
 import { guideMessages } from '../features/notes/run/guides';
 import { oneLine } from '../lib/text';
 import { UserError } from '../lib/user-error';

@@ -1,7 +1,8 @@
 import { isWorkDue } from '../app/status';
 import type { Event, NewEvent } from '../core/events';
 import type { Mission } from '../core/mission';
-import { Authorship } from '../features/scope/run/authorship';
+import { MissionFileSync } from '../features/notes/run/mission-file-sync';
+import { providerFor } from '../hosts/runner/open-provider';
 import { UserError } from '../lib/user-error';
 import { withReserve } from '../platform/store/disk-reserve';
 import { Journal } from '../platform/store/journal';
@@ -10,9 +11,8 @@ import type { LockSocket } from '../platform/store/lock';
 import { queue } from '../platform/workspace/queue';
 import type { Repository } from '../platform/workspace/repository';
 import type { Workspace } from '../platform/workspace/workspace';
+import { Authorship } from './authorship';
 import { ExclusiveAccess } from './exclusive-access';
-import { MissionFileSync } from './mission-file-sync';
-import { providerFor } from './workspace-provider/open-provider';
 import type { WorkspaceProvider } from './workspace-provider/provider';
 
 export interface SessionHost {

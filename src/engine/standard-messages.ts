@@ -3,8 +3,8 @@ import type { Role } from '../core/conversation';
 import { projectNotes } from '../features/notes/run/project-notes';
 import { describeRecovery } from '../features/supervision/run/recovery-brief';
 import type { PendingMessage } from './agent/loop';
-import { background, projectBackground } from './background';
 import { instructionMessages } from './instructions';
+import { background, projectBackground } from './prompt-text';
 import type { StepContext } from './step-context';
 
 /** How many of the rungs taken a new conversation is told of. */

@@ -3,14 +3,14 @@ import { modelOrFallback, reassignedModel } from '../core/models/role-models';
 import { type ModelSettings, servedModel } from '../core/models/settings';
 import type { Options } from '../core/options';
 import { Jobs } from '../features/scope/run/jobs';
-import { secretLineMask } from '../features/scope/run/secret-lines';
-import { Services } from '../features/validation/run/services';
+import { Services } from '../features/scope/run/services';
 import { UserError } from '../lib/user-error';
 import type { Model } from '../platform/models/model';
 import { openModel } from '../platform/models/open-model';
 import { once } from '../platform/workspace/queue';
 import type { Workspace } from '../platform/workspace/workspace';
 import type { RoleModel } from './model-call';
+import { secretLineMask } from './secret-lines';
 import type { Session } from './session';
 
 /** What a step works with. */

@@ -1,4 +1,3 @@
-import { inSkill, skillFileText, skillsIn } from '../../addons/mcp/run/skills/skill-files';
 import type { WorkPlace } from '../../core/events';
 import { MAX_PATCH_BYTES } from '../../core/slices';
 import { lastHeartbeat } from '../../platform/store/heartbeat';
@@ -16,6 +15,7 @@ import {
   tipOf,
 } from '../../platform/workspace/branches/own-branch';
 import { addWorktree, removeWorktree } from '../../platform/workspace/branches/worktree';
+import { inSkill, skillFileText, skillsIn } from '../../platform/workspace/files/skill-files';
 import { openWorkspace } from '../../platform/workspace/local-workspace';
 import { hasCommits, type Repository } from '../../platform/workspace/repository';
 import { repairStore } from '../../platform/workspace/snapshots/repair';

@@ -1,4 +1,3 @@
-import type { Skill } from '../../addons/mcp/run/skills/skill-files';
 import type { Link } from '../../addons/remote/run/link';
 import type { WorkPlace } from '../../core/events';
 import type { Move } from '../../core/slices';
@@ -8,6 +7,7 @@ import type { CommitRequest, Committed } from '../../platform/workspace/branches
 import type { LooseWork } from '../../platform/workspace/branches/loose-work';
 import type { ProofCommit } from '../../platform/workspace/branches/own-branch';
 import type { WorktreeRequest } from '../../platform/workspace/branches/worktree';
+import type { Skill } from '../../platform/workspace/files/skill-files';
 import type { Repository } from '../../platform/workspace/repository';
 import type { Repair, RepairRequest } from '../../platform/workspace/snapshots/repair';
 import type { Workspace } from '../../platform/workspace/workspace';

@@ -1,6 +1,5 @@
 import { modelNames, type ModelSettings, readModelSettings, servedModel } from '../../core/models/settings';
 import { DEFAULT_OPTIONS } from '../../core/options';
-import { reachProvider } from '../../engine/workspace-provider/open-provider';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { plural } from '../../lib/text';
 import { messageOf } from '../../lib/user-error';
@@ -8,6 +7,7 @@ import { endpointOf, type EndpointSettings } from '../../platform/models/endpoin
 import { openModel } from '../../platform/models/open-model';
 import { probeModel } from '../../platform/models/probe';
 import { hasCommits, type Repository } from '../../platform/workspace/repository';
+import { reachProvider } from '../runner/open-provider';
 import { currentFolder, hostWith, repositoryHere } from './here';
 import { EXIT, paint, printJson, printPainted } from './output';
 

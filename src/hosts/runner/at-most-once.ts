@@ -1,6 +1,6 @@
 import { CommandReply, type Outcome } from '../../core/owner-command';
-import { repairSnapshots } from '../../engine/repair-snapshots';
 import type { Session } from '../../engine/session';
+import { repairSnapshots } from '../../features/scope/run/repair-snapshots';
 import { finishRewrite } from '../../features/scope/run/rewrite';
 import { messageOf, UserError } from '../../lib/user-error';
 

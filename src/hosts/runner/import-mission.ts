@@ -2,7 +2,7 @@ import { lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { missionFile, PLAN_FILES } from '../../core/agent-folder';
 import { describeProblem } from '../../core/plan';
-import { draftAgentFolder } from '../../engine/agent-folder';
+import { draftAgentFolder } from '../../engine/project-files';
 import { importedNotes, type ImportReport, NOTES, PAGES_FOLDER } from '../../features/planning/model/files/import';
 import { readPlanFiles, type SourceFile } from '../../features/planning/model/files/plan-files';
 import { findImport, type Found } from '../../features/planning/run/import-source';

@@ -1,5 +1,5 @@
-import { toolContextFor } from '../../../engine/open-tool-context';
 import type { StepContext } from '../../../engine/step-context';
+import { toolContextFor } from '../../../engine/tools/open-tool-context';
 import { readablePath } from '../../../engine/tools/read';
 import { admitCommand } from '../../../features/scope/run/agent-command';
 import { admitChange, fencedFiles, untilSaved } from '../../../features/scope/run/fenced-file';

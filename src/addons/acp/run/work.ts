@@ -1,6 +1,6 @@
 import { assertDefined, type Mission } from '../../../core/mission';
 import type { Ending, PendingMessage } from '../../../engine/agent/loop';
-import { sections } from '../../../engine/background';
+import { sections } from '../../../engine/prompt-text';
 import { recoveryMessages, standardMessages } from '../../../engine/standard-messages';
 import type { StepContext } from '../../../engine/step-context';
 import { recap } from '../../../features/context/run/recap';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { scratchRepository } from '../../../../test/support/scratch';
-import { providerFor } from '../../../engine/workspace-provider/open-provider';
+import { providerFor } from '../../../hosts/runner/open-provider';
 import { findRepository } from '../../../platform/workspace/repository';
 
 describe("a channel's secret in the owner's shell", () => {

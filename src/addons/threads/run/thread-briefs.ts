@@ -1,13 +1,13 @@
 import type { Role } from '../../../core/conversation';
 import type { Mission } from '../../../core/mission';
-import { section, sections } from '../../../engine/background';
+import { section, sections } from '../../../engine/prompt-text';
 import type { ToolContext } from '../../../engine/tools/tool-context';
-import { handBack } from '../../../features/development/run/hand-back';
-import type { RoleSpec } from '../../../features/development/run/roles';
+import type { RoleSpec } from '../../../features/development/run/role';
 import { someOf } from '../../../lib/text';
 import { nameOfArrival } from '../model/arrival';
 import type { Merge, Received } from '../schema/state';
 import { quotedArrival } from '../view/quoted-arrival';
+import { handBack } from './hand-back';
 
 /** Only a routed mission has anything to hand back, and only its prompts pay for the tool. */
 export function routedSpec<Own extends ToolContext>(

@@ -1,5 +1,5 @@
 import type { Mission } from '../../../core/mission';
-import { bullets, section, sections } from '../../../engine/background';
+import { bullets, section, sections } from '../../../engine/prompt-text';
 import { oneLine } from '../../../lib/text';
 import { describeCriterion, latestCorrections, presentCriteria } from '../model/answer-key';
 import { type Answers, QUESTIONS } from '../schema/events';

@@ -5,7 +5,7 @@ import { activeSlices, type Mission, openSlice, type Slice } from '../../../core
 import { isWaiting } from '../../../core/queue';
 import { SLICE_OUTCOMES } from '../../../core/slices';
 import type { PendingMessage } from '../../../engine/agent/agent';
-import { bullets, section, sections, share } from '../../../engine/background';
+import { bullets, section, sections, share } from '../../../engine/prompt-text';
 import { showEvidence } from '../../../engine/tools/show-evidence';
 import { excerpt, oneLine, someOf } from '../../../lib/text';
 import { fittingNotes } from '../../notes/model/fitting';

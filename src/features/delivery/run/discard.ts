@@ -3,11 +3,11 @@ import { discard } from '../../../addons/threads/run/publish';
 import { isWorkDue } from '../../../app/status';
 import type { WorkPlace } from '../../../core/events';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
-import { repairSnapshots } from '../../../engine/repair-snapshots';
 import type { Session } from '../../../engine/session';
 import type { Folder } from '../../../engine/workspace-provider/provider';
 import { UserError } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
+import { repairSnapshots } from '../../scope/run/repair-snapshots';
 
 /** Previews a discard, or carries it out unless the worktree has changed since the preview that the owner confirmed. */
 export async function discardAsShown(session: Session, command: CommandOf<'discard'>): Promise<Outcome> {

@@ -6,11 +6,11 @@ import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
-import { changeOf, closeSlice } from '../../development/run/slice-end';
 import { backupsOf } from '../../scope/model/backups';
 import { changeTrackerOf } from '../../scope/run/change-tracker';
 import { sideOf } from '../../scope/run/edits';
 import { backUp, describeLost, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
+import { changeOf, closeSlice } from '../../scope/run/slice-end';
 
 type Undo = Omit<CommandOf<'undo'>, 'type'>;
 

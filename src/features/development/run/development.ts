@@ -1,8 +1,8 @@
 import { routedSpec } from '../../../addons/threads/run/thread-briefs';
 import type { Ending, PendingMessage } from '../../../engine/agent/loop';
-import { toolContextFor } from '../../../engine/open-tool-context';
 import { talk, type Turn } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
+import { toolContextFor } from '../../../engine/tools/open-tool-context';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { recap } from '../../context/run/recap';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
@@ -10,7 +10,7 @@ import { shellContext } from '../../scope/run/agent-command';
 import { fencedFiles } from '../../scope/run/fenced-file';
 import { delegateContext } from '../../supervision/run/delegates';
 import { handoffContext } from './handoff';
-import { DEVELOPMENT } from './roles';
+import { DEVELOPMENT } from './role';
 
 export type Part = Pick<Turn<unknown>, 'lateMessages' | 'givesWay' | 'interlude'> & { briefs: PendingMessage[] };
 

@@ -2,7 +2,7 @@ import { failureOf, outcomeOf, ownChecks } from '../../../core/checks';
 import type { Failure } from '../../../core/evidence';
 import { assertDefined, featureById, openSlice, type Slice } from '../../../core/mission';
 import type { ToolResult } from '../../../engine/agent/tool';
-import { sections } from '../../../engine/background';
+import { sections } from '../../../engine/prompt-text';
 import type { StepContext } from '../../../engine/step-context';
 import { oneLine, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
@@ -12,6 +12,7 @@ import { hookFailures } from '../../hooks/run/hook-failures';
 import { ruleFailures } from '../../pitfalls/run/rule-failures';
 import { protectedPaths } from '../../scope/model/backups';
 import { pathAccessIn } from '../../scope/model/fence';
+import { closeSlice } from '../../scope/run/slice-end';
 import { unsettledDoubts } from '../../supervision/model/doubts';
 import { canWorkAround } from '../../supervision/model/parking';
 import type { CheckRun } from '../../validation/model/guards/test-guard';
@@ -21,7 +22,6 @@ import { tryOut } from '../../validation/run/run-check';
 import type { SliceOutcome } from '../schema/events';
 import type { HandoffContext } from './handoff-tool';
 import { describeFailures } from './slice-brief';
-import { closeSlice } from './slice-end';
 
 /** How often a handoff with failing checks goes straight back. After that, the milestone's validation takes it up. */
 const MAX_REFUSALS = 3;

@@ -7,7 +7,7 @@ import type { Mission } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
 import { isWaiting } from '../../../core/queue';
 import type { RaisedFinding } from '../../../core/raised-finding';
-import { bullets, describeAssertion, describeScope, section, sections, share } from '../../../engine/background';
+import { bullets, describeAssertion, describeScope, section, sections, share } from '../../../engine/prompt-text';
 import { showEvidence } from '../../../engine/tools/show-evidence';
 import { excerpt, oneLine, someOf } from '../../../lib/text';
 import { type OutputOf, todoList } from '../../context/run/recap';

@@ -11,10 +11,10 @@ import { outputOf } from '../../../platform/store/evidence-files';
 import { compactionStart } from '../../context/model/compaction';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
+import { tidySnapshots } from '../../scope/run/slice-end';
 import { noticeHabits } from '../../supervision/run/habits';
 import { talkToDevelopment } from './development';
 import { describeDoubts, sliceBrief } from './slice-brief';
-import { tidySnapshots } from './slice-end';
 
 /** Development works on one feature until it hands off, or until its context needs care. */
 export async function slice(context: StepContext, featureId: string, signal: AbortSignal): Promise<void> {

@@ -1,7 +1,7 @@
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { NewEvent } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
-import { sourceFile } from '../../../engine/agent-folder';
+import { sourceFile } from '../../../engine/project-files';
 import { decodeText } from '../../../lib/decode-text';
 import { oneLine } from '../../../lib/text';
 import { inline, list } from '../../../lib/write-markdown';

@@ -4,9 +4,9 @@ import * as z from 'zod';
 import { unlessOffline } from '../../../addons/remote/schema/machine';
 import type { Message } from '../../../core/conversation';
 import { type Conversation, featureById, openSlice } from '../../../core/mission';
-import { textOf } from '../../../engine/agent-folder';
 import type { PendingMessage } from '../../../engine/agent/loop';
-import { fileTag, guideBackground, type ProjectNote } from '../../../engine/background';
+import { textOf } from '../../../engine/project-files';
+import { fileTag, guideBackground, type ProjectNote } from '../../../engine/prompt-text';
 import type { Session } from '../../../engine/session';
 import type { Workspace } from '../../../platform/workspace/workspace';
 

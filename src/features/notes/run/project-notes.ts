@@ -1,5 +1,5 @@
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import type { ProjectNote } from '../../../engine/background';
+import type { ProjectNote } from '../../../engine/prompt-text';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { briefFacts } from './facts';
 import { fewGuides, guideIn, noteText, readGuide } from './guides';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { featureById, type Mission, sliceById } from '../../../core/mission';
 import { describeFailure } from '../../../core/validation';
 import { toolFor } from '../../../engine/agent/tool';
-import { bullets, sections } from '../../../engine/background';
+import { bullets, sections } from '../../../engine/prompt-text';
 import { excerpt, oneLine, someOf } from '../../../lib/text';
 import type { SubagentSpec } from '../../supervision/run/subagents';
 import { checkOf } from '../model/rule-files';

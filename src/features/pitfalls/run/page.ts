@@ -1,5 +1,5 @@
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { sourceFile, textOf } from '../../../engine/agent-folder';
+import { sourceFile, textOf } from '../../../engine/project-files';
 import { decodeText } from '../../../lib/decode-text';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { takeIn } from '../model/filing';

@@ -1,6 +1,6 @@
 import { cp, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { sourceFile, textOf } from '../../../engine/agent-folder';
+import { sourceFile, textOf } from '../../../engine/project-files';
 import { didYouMean } from '../../../lib/suggestion';
 import { UserError } from '../../../lib/user-error';
 import { projectFolder } from '../../../platform/store/journal-reader';

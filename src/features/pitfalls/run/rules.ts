@@ -2,7 +2,7 @@ import { runInNewContext } from 'node:vm';
 import { Offline } from '../../../addons/remote/schema/machine';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { matcherOf } from '../../../core/scope';
-import { textOf } from '../../../engine/agent-folder';
+import { textOf } from '../../../engine/project-files';
 import { messageOf } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { normalised, type TextChange } from '../../validation/model/guards/text-change';

@@ -1,6 +1,6 @@
 import { applyPatch, structuredPatch } from 'diff';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { textOf } from '../../../engine/agent-folder';
+import { textOf } from '../../../engine/project-files';
 import type { SessionHost } from '../../../engine/session';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { projectFolder, readLedger } from '../../../platform/store/journal-reader';

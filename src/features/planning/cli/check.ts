@@ -3,7 +3,7 @@ import { readConfig } from '../../../app/config';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
 import { describeProblem, type Problem, type Scope } from '../../../core/plan';
-import { sourceFile } from '../../../engine/agent-folder';
+import { sourceFile } from '../../../engine/project-files';
 import { currentFolder, repositoryHere, withProvider } from '../../../hosts/cli/here';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { everyMission } from '../../../hosts/client/mission-list';

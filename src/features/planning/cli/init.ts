@@ -1,5 +1,5 @@
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { draftAgentFolder, sourceFile } from '../../../engine/agent-folder';
+import { draftAgentFolder, sourceFile } from '../../../engine/project-files';
 import { currentFolder, repositoryOrOffer } from '../../../hosts/cli/here';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { plainWorkspace } from '../../../hosts/runner/launch';

@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import { readConfig } from '../../../app/config';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Options } from '../../../core/options';
-import { sourceFile } from '../../../engine/agent-folder';
+import { sourceFile } from '../../../engine/project-files';
 import { MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { codeOf, messageOf, UserError } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';

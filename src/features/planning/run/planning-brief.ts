@@ -1,5 +1,5 @@
 import type { Mission } from '../../../core/mission';
-import { section, sections, share } from '../../../engine/background';
+import { section, sections, share } from '../../../engine/prompt-text';
 import { excerpt, plural } from '../../../lib/text';
 import { missionNotes } from '../../context/run/recap';
 import { writeFeatures } from '../model/files/features';

@@ -1,10 +1,10 @@
 import type { Verdict } from '../../../core/evidence';
 import { activeSlices, assertDefined } from '../../../core/mission';
-import { toolContextFor } from '../../../engine/open-tool-context';
 import { takeTurn } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
+import { toolContextFor } from '../../../engine/tools/open-tool-context';
 import type { ToolContext } from '../../../engine/tools/tool-context';
-import { INSPECTION } from '../../development/run/roles';
+import { INSPECTION } from '../../development/run/role';
 import { inspectionBrief } from '../../validation/run/review-brief';
 import { workOf } from '../../validation/run/work';
 

@@ -6,7 +6,6 @@ import type { Session } from '../../../engine/session';
 import { lineage } from '../../../platform/workspace/files/paths';
 import { queue } from '../../../platform/workspace/queue';
 import type { ReadOnly, Watch } from '../../../platform/workspace/workspace';
-import { recordSkipped } from '../../development/run/slice-end';
 import { fenceIn } from '../model/fence';
 import { BranchGuard } from './branch-guard';
 import { backUpIgnored } from './ignored-backups';
@@ -14,6 +13,7 @@ import { type Moment, thisMoment } from './moment';
 import { settleOrphans } from './orphans';
 import { changedSaves } from './owner-saves';
 import { holdToScope } from './scope-check';
+import { recordSkipped } from './slice-end';
 
 /** When commands overlap, a change is ruled on as that of the first of these who has one running. */
 const BLAME: Actor[] = ['acceptance', 'development', 'master', 'runner'];

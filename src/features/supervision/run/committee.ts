@@ -1,5 +1,5 @@
 import { modelOf, otherModels } from '../../../core/models/role-models';
-import { section, sections } from '../../../engine/background';
+import { section, sections } from '../../../engine/prompt-text';
 import type { StepContext } from '../../../engine/step-context';
 import { type Counsel, counsel } from './counsel';
 import { advisorBrief, chairBrief, fit, LENSES } from './subagent-briefs';

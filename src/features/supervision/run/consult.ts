@@ -1,9 +1,9 @@
 import { estimateTokens, type Role } from '../../../core/conversation';
 import { openConversation, windowOf } from '../../../core/mission';
 import type { Tool } from '../../../engine/agent/tool';
-import { toolContextFor } from '../../../engine/open-tool-context';
 import { takeTurn } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
+import { toolContextFor } from '../../../engine/tools/open-tool-context';
 import type { ToolContext } from '../../../engine/tools/tool-context';
 import { UserError } from '../../../lib/user-error';
 import { ModelError } from '../../../platform/models/model';

@@ -1,7 +1,7 @@
 import type { Role } from '../../../core/conversation';
 import { type Mission, windowOf } from '../../../core/mission';
 import { resultLimit } from '../../../engine/agent/window';
-import { sections } from '../../../engine/background';
+import { sections } from '../../../engine/prompt-text';
 import type { StepContext } from '../../../engine/step-context';
 import { UserError } from '../../../lib/user-error';
 import { table } from '../../../lib/write-markdown';

@@ -5,7 +5,7 @@ import { activeSlices, featureById, type FinishedSlice } from '../../../core/mis
 import { isAdded } from '../../../core/queue';
 import { secretsOf } from '../../../core/scope';
 import { moveOf } from '../../../core/slices';
-import { textOf } from '../../../engine/agent-folder';
+import { textOf } from '../../../engine/project-files';
 import type { Session } from '../../../engine/session';
 import {
   allLines,

@@ -1,7 +1,7 @@
 import { assertDefined, openSlice } from '../../../core/mission';
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
-import { closeSlice } from '../../development/run/slice-end';
+import { closeSlice } from '../../scope/run/slice-end';
 import { blockerOf } from '../model/escalation';
 import { askAdvisor } from './advisor';
 import { askCommittee } from './committee';

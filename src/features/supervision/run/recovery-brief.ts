@@ -1,7 +1,7 @@
 import { ownAssertions } from '../../../core/checks';
 import type { Role } from '../../../core/conversation';
 import { type Mission, openSlice } from '../../../core/mission';
-import { bullets, describeAssertion, section, sections, share } from '../../../engine/background';
+import { bullets, describeAssertion, section, sections, share } from '../../../engine/prompt-text';
 import { excerpt, oneLine } from '../../../lib/text';
 import { comingFeature } from '../../context/model/answer-key';
 import { missionNotes, type OutputOf, workSoFar } from '../../context/run/recap';

@@ -2,7 +2,7 @@ import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import { estimateTokens } from '../../../core/conversation';
 import type { Mission } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
-import { background, bullets, describeAssertion, section, sections, share } from '../../../engine/background';
+import { background, bullets, describeAssertion, section, sections, share } from '../../../engine/prompt-text';
 import { excerpt, oneLine, someOf } from '../../../lib/text';
 import { missionNotes } from '../../context/run/recap';
 import { waitingFeatures } from '../model/replan';

@@ -3,6 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { PLAN_FILES } from '../../../core/agent-folder';
 import { isOnlyCheck, needsServices } from '../../../core/checks';
 import type { Mission } from '../../../core/mission';
+import { Authorship } from '../../../engine/authorship';
 import { refuseLostWorktree } from '../../../engine/locks';
 import { sandboxOf } from '../../../engine/step-context';
 import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
@@ -16,9 +17,8 @@ import { UserError } from '../../../lib/user-error';
 import { readPlanFiles } from '../../planning/model/files/plan-files';
 import { namedFile, refuseProblems } from '../../planning/run/plan-input';
 import { refuseAgent } from '../../scope/run/agent-mark';
-import { Authorship } from '../../scope/run/authorship';
+import { SERVICE_WAIT_SECONDS } from '../../scope/run/services';
 import { settingFor } from '../../scope/run/setting';
-import { SERVICE_WAIT_SECONDS } from '../run/services';
 
 /** Runs one assertion's check for the owner, on the present tree. It is no evidence, and nothing is recorded. */
 export async function tryCheck(wanted: string, flags: OfMission & { contract?: string }): Promise<number> {

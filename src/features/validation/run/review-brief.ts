@@ -5,7 +5,7 @@ import type { Assertion, Feature } from '../../../core/plan';
 import { hasWorkLeft, isWaiting } from '../../../core/queue';
 import type { FileChange } from '../../../core/snapshot';
 import { describeFailure } from '../../../core/validation';
-import { bullets, describeAssertion, section, sections } from '../../../engine/background';
+import { bullets, describeAssertion, section, sections } from '../../../engine/prompt-text';
 import { oneLine, someOf } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
 import { remarksOf } from '../../review/schema/review';

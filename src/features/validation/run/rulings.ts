@@ -12,11 +12,11 @@ import { didYouMean } from '../../../lib/suggestion';
 import { oneLine, plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { outputOf } from '../../../platform/store/evidence-files';
-import { closeSlice } from '../../development/run/slice-end';
 import { editedSources } from '../../notes/model/amendment';
 import { digestOf } from '../../notes/run/plan-edits';
 import { type PlanSources, planSources, readPlan } from '../../planning/run/plan-input';
 import { lookUpEntries } from '../../scope/run/scope-commands';
+import { closeSlice } from '../../scope/run/slice-end';
 
 const MAX_ERRORS = 20;
 

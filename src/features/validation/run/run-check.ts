@@ -1,10 +1,10 @@
 import { needsServices } from '../../../core/checks';
 import { lackOfRoom } from '../../../core/disk';
 import { type CheckCommand, type Evidence, runKey, succeeded } from '../../../core/evidence';
-import { hindered } from '../../../engine/hindrance';
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { runFenced } from '../../scope/run/fenced-command';
+import { hindered } from './pause-for-fault';
 import { recordFault } from './probes';
 
 /** The result of a check or a project command on the present tree. One that this tree already has is used again. */

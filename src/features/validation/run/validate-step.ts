@@ -3,7 +3,6 @@ import type { CheckCommand, Failure } from '../../../core/evidence';
 import { assertDefined, openValidation } from '../../../core/mission';
 import type { Snapshot } from '../../../core/snapshot';
 import { dueValidator, failuresOf } from '../../../core/validation';
-import { hindered } from '../../../engine/hindrance';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { openOutOfScopePaths, outOfScopeFailure } from '../../scope/model/fence';
@@ -21,6 +20,7 @@ import {
 } from '../model/proving';
 import type { Validation } from '../schema/state';
 import { checkGuards } from './guards';
+import { hindered } from './pause-for-fault';
 import { runAnew, tryOut } from './run-check';
 import { scrutinise, tryBehaviour } from './validators';
 import { missionChanges } from './work';

@@ -1,7 +1,7 @@
 import { assertDefined } from '../../../core/mission';
 import { secretsOf } from '../../../core/scope';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
-import { share } from '../../../engine/background';
+import { share } from '../../../engine/prompt-text';
 import type { Session } from '../../../engine/session';
 import type { Work } from './review-brief';
 

@@ -1,12 +1,12 @@
 import type { Conversation } from '../../../../core/mission';
 import type { PendingMessage } from '../../../../engine/agent/loop';
-import { fileTag, share } from '../../../../engine/background';
+import { fileTag, share } from '../../../../engine/prompt-text';
 import type { Session } from '../../../../engine/session';
 import type { WorkspaceProvider } from '../../../../engine/workspace-provider/provider';
 import { excerpt, oneLine } from '../../../../lib/text';
+import type { Skill } from '../../../../platform/workspace/files/skill-files';
 import { unlessOffline } from '../../../remote/schema/machine';
 import { readSkill, type SkillText } from '../../model/skill';
-import type { Skill } from './skill-files';
 
 /** Of the window: for the list of skills, and for each skill that is carried into a new conversation. */
 const SHARES = { list: 0.04, body: 0.04 };

@@ -1,6 +1,6 @@
-import { unlessOffline } from '../../../addons/remote/schema/machine';
-import { secretsOf } from '../../../core/scope';
-import type { Session } from '../../../engine/session';
+import { unlessOffline } from '../addons/remote/schema/machine';
+import { secretsOf } from '../core/scope';
+import type { Session } from './session';
 
 const MAX_FILES = 50;
 const MAX_LINES = 500;

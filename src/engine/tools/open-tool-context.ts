@@ -1,11 +1,11 @@
-import { withSkills } from '../addons/mcp/run/skills/skills';
-import type { Role } from '../core/conversation';
-import { windowOf } from '../core/mission';
-import { outputOf } from '../platform/store/evidence-files';
-import { resultLimit } from './agent/window';
-import { archiveOf } from './archive';
-import type { StepContext } from './step-context';
-import type { ToolContext } from './tools/tool-context';
+import type { Role } from '../../core/conversation';
+import { windowOf } from '../../core/mission';
+import { archiveOf } from '../../hosts/runner/archive';
+import { outputOf } from '../../platform/store/evidence-files';
+import { resultLimit } from '../agent/window';
+import type { StepContext } from '../step-context';
+import { withSkills } from './skill-access';
+import type { ToolContext } from './tool-context';
 
 export function toolContextFor(context: StepContext, role: Role): ToolContext {
   const { session } = context;

@@ -1,11 +1,11 @@
 import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { Session } from '../../../engine/session';
 import type { ServiceFault } from '../../../platform/workspace/workspace';
-import { fenceIn } from '../../scope/model/fence';
-import { thisMoment } from '../../scope/run/moment';
-import { nextPatchId } from '../../scope/run/out-of-scope-changes';
-import { holdToScope, type Watched } from '../../scope/run/scope-check';
-import { settingFor } from '../../scope/run/setting';
+import { fenceIn } from '../model/fence';
+import { thisMoment } from './moment';
+import { nextPatchId } from './out-of-scope-changes';
+import { holdToScope, type Watched } from './scope-check';
+import { settingFor } from './setting';
 
 export const SERVICE_WAIT_SECONDS = 120;
 

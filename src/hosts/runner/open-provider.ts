@@ -3,9 +3,9 @@ import { Link } from '../../addons/remote/run/link';
 import { remoteProvider } from '../../addons/remote/run/remote-provider';
 import { SECRET_VARIABLES } from '../../addons/router/schema/channel-settings';
 import type { Mission } from '../../core/mission';
+import { localProvider } from '../../engine/workspace-provider/local-provider';
+import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import type { Repository } from '../../platform/workspace/repository';
-import { localProvider } from './local-provider';
-import type { WorkspaceProvider } from './provider';
 
 /** The site of a mission whose journal is in this repository. Another machine is reached when it is first needed. */
 export function providerFor(repository: Repository, mission: Mission | undefined, keys: string[]): WorkspaceProvider {

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, sep } from 'node:path';
-import { decodeText } from '../../../../lib/decode-text';
-import { UserError } from '../../../../lib/user-error';
-import { contains } from '../../../../platform/workspace/files/paths';
+import { decodeText } from '../../../lib/decode-text';
+import { UserError } from '../../../lib/user-error';
+import { contains } from './paths';
 
 const FOLDERS = ['.agents/skills', '.claude/skills'];
 const MAX_SKILLS = 200;

@@ -4,9 +4,9 @@ import { openSlice, type Slice, type SliceChange } from '../../../core/mission';
 import { snapshotsInUse } from '../../../core/slices';
 import type { Edit, FileVersion, Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
-import { versionsInUse } from '../../scope/model/backups';
-import { recordDroppedLines } from '../../scope/run/line-authors';
-import type { SliceOutcome } from '../schema/events';
+import type { SliceOutcome } from '../../development/schema/events';
+import { versionsInUse } from '../model/backups';
+import { recordDroppedLines } from './line-authors';
 
 const MAX_SKIPPED = 200;
 

@@ -1,7 +1,7 @@
-import { UNSAVED_LAPSE_MS } from '../../../core/owner-command';
-import type { FileVersion, Snapshot, Version } from '../../../core/snapshot';
-import { lineage } from '../../../platform/workspace/files/paths';
-import type { Workspace } from '../../../platform/workspace/workspace';
+import { UNSAVED_LAPSE_MS } from '../core/owner-command';
+import type { FileVersion, Snapshot, Version } from '../core/snapshot';
+import { lineage } from '../platform/workspace/files/paths';
+import type { Workspace } from '../platform/workspace/workspace';
 
 /** The editor reports a save just before it happens. */
 export const SAVE_MARGIN_MS = 2000;

@@ -1,6 +1,6 @@
 import { win32 } from 'node:path';
-import type { Session } from '../../../../engine/session';
-import type { Workspace } from '../../../../platform/workspace/workspace';
+import type { Workspace } from '../../platform/workspace/workspace';
+import type { Session } from '../session';
 
 /** Opens the folders of skills that lie outside the work tree, for reading only. Paths there stay absolute. */
 export function withSkills(

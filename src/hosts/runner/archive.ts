@@ -1,10 +1,10 @@
 import { createReadStream, existsSync } from 'node:fs';
-import { RouterReader, routerStore } from '../addons/router/client/router-reader';
-import { describePitfall } from '../features/pitfalls/run/recall';
-import { JournalReader } from '../platform/store/journal-reader';
-import { evidenceFile, missionIds, missionStore } from '../platform/store/layout';
-import type { StepContext } from './step-context';
-import type { Archive } from './tools/tool-context';
+import { RouterReader, routerStore } from '../../addons/router/client/router-reader';
+import type { StepContext } from '../../engine/step-context';
+import type { Archive } from '../../engine/tools/tool-context';
+import { describePitfall } from '../../features/pitfalls/run/recall';
+import { JournalReader } from '../../platform/store/journal-reader';
+import { evidenceFile, missionIds, missionStore } from '../../platform/store/layout';
 
 /** What the repository's store holds, for reading only. */
 export function archiveOf(context: StepContext): Archive {

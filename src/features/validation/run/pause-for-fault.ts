@@ -1,5 +1,5 @@
-import { DeferredToolCall } from './agent/tool';
-import type { Session } from './session';
+import { DeferredToolCall } from '../../../engine/agent/tool';
+import type { Session } from '../../../engine/session';
 
 /** Pauses the mission for what only the owner can clear. Gives what to throw, so that the work is tried again on resume. */
 export function hindered(session: Session, reason: string): DeferredToolCall {
