@@ -1,7 +1,7 @@
 import { openReview } from '../core/calibration';
 import { ROLE_NAMES } from '../core/conversation';
 import type { Mission } from '../core/mission';
-import type { Question } from '../core/question-kinds';
+import type { Question } from '../core/question';
 import { describeFailure } from '../core/validation';
 import type { Amendment } from '../features/notes/schema/events';
 import { english, someOf } from '../lib/text';

@@ -1,7 +1,7 @@
 import { remarksOf } from '../features/review/schema/review';
 import { oneLine, someOf } from '../lib/text';
 import { activeSlices, featureById, type FinishedSlice, type Mission, sliceById } from './mission';
-import type { Question } from './question-kinds';
+import type { Question } from './question';
 import { isAdded } from './queue';
 
 /** The slice that is now to be put before the owner: the first of real behaviour, or its revision. */

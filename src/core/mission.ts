@@ -21,7 +21,7 @@ import type { PauseCause, WorkPlace } from './events';
 import type { Evidence, Failure } from './evidence';
 import type { Options } from './options';
 import type { Feature, Plan } from './plan';
-import type { Question } from './question-kinds';
+import type { Question } from './question';
 import type { Edit, FileChange, Snapshot } from './snapshot';
 import type { Spent } from './spending/state';
 

@@ -8,7 +8,7 @@ import { describeEnding } from '../core/evidence';
 import { describeForecast, describeProgress, describeSpending, describeTime, describeUsage } from '../core/figures';
 import { milestonesOf } from '../core/milestones';
 import { featuresOf, type Mission, openSlice, type Slice } from '../core/mission';
-import type { Question } from '../core/question-kinds';
+import type { Question } from '../core/question';
 import { SLICE_OUTCOMES } from '../core/slices';
 import { waitingUntil } from '../core/spending/budget';
 import { forecastOf } from '../core/spending/forecast';

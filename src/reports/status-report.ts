@@ -6,7 +6,7 @@ import type { Violation } from '../core/evidence';
 import { openFindings } from '../core/findings';
 import { featuresOf, type Mission } from '../core/mission';
 import type { FeatureStatus, Scope } from '../core/plan';
-import type { Question } from '../core/question-kinds';
+import type { Question } from '../core/question';
 import type { RaisedFinding } from '../core/raised-finding';
 import { totalUsage, waitingFor, waitingUntil } from '../core/spending/budget';
 import type { Forecast } from '../core/spending/events';

@@ -2,7 +2,7 @@ import { sourceOfThread, type Task } from '../addons/router/schema/state';
 import { describeQuestion, questionOf } from '../app/questions';
 import type { PauseCause } from '../core/events';
 import { activeSlices, type Mission } from '../core/mission';
-import type { Question } from '../core/question-kinds';
+import type { Question } from '../core/question';
 import { tally } from '../core/status';
 import { plural } from '../lib/text';
 import { countWords, fitted } from '../lib/word-limits';

@@ -4,7 +4,7 @@ import { missionFile } from '../../core/agent-folder';
 import { describeFinding, openFindings } from '../../core/findings';
 import type { Mission } from '../../core/mission';
 import type { CommandOf } from '../../core/owner-command';
-import type { Question } from '../../core/question-kinds';
+import type { Question } from '../../core/question';
 import { findSlice, moveOf } from '../../core/slices';
 import { describeFailure } from '../../core/validation';
 import type { Session } from '../../engine/session';

@@ -3,7 +3,7 @@ import { PLAN_FILES } from '../../core/agent-folder';
 import { openReview } from '../../core/calibration';
 import type { CommandOf, Outcome } from '../../core/owner-command';
 import type { Plan } from '../../core/plan';
-import type { Question } from '../../core/question-kinds';
+import type { Question } from '../../core/question';
 import { exactGlob, newEntries } from '../../core/scope';
 import { changeOptions } from '../../engine/change-options';
 import type { Session } from '../../engine/session';

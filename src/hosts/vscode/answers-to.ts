@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { mcpTerms } from '../../addons/mcp/view';
 import { describeQuestion, questionOf } from '../../app/questions';
 import type { Mission } from '../../core/mission';
-import type { Question } from '../../core/question-kinds';
+import type { Question } from '../../core/question';
 import { breachesOf } from '../../features/scope/vscode/breaches';
 import { type Action, type Asked, COMMAND } from './actions';
 import { plain } from './plain-text';

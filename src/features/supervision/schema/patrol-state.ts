@@ -1,5 +1,5 @@
 import type { Role } from '../../../core/conversation';
-import type { Question } from '../../../core/question-kinds';
+import type { Question } from '../../../core/question';
 import type { RecoveryAction, Stall } from './patrol-events';
 
 export interface PatrolState {

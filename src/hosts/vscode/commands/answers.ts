@@ -4,7 +4,7 @@ import { questionOf } from '../../../app/questions';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
 import type { CommandOf } from '../../../core/owner-command';
-import type { Question } from '../../../core/question-kinds';
+import type { Question } from '../../../core/question';
 import { approveSlice, requestChanges } from '../../../features/review/vscode/commands';
 import { UserError } from '../../../lib/user-error';
 import type { MissionView } from '../../client/mission-view';
