@@ -26,7 +26,7 @@ function collect(text: string, earlier: McpChoice[] | false | undefined): McpCho
   return [...(earlier || []), { name, digest }];
 }
 
-/** On a terminal, shows each chosen server of the repository's, and adds its digest to the choice if the owner agrees. */
+/** On a terminal, asks for consent to each chosen server that the repository defines, and adds its digest if given. */
 async function askConsent(choices: McpChoice[]): Promise<void> {
   if (choices.length === 0 || !canAsk()) return;
   const { servers } = knownServers((await repositoryHere()).root);

@@ -8,7 +8,7 @@ export function mcp(event: Event): EventLine | undefined {
   return event.type === 'mcp_listed' ? line('Runner', `Started the MCP server ${costOf(event)}.`) : undefined;
 }
 
-/** What the owner is told of the chosen servers at plan approval. */
+/** Describes the chosen servers to the owner at plan approval. */
 export function mcpTerms({ options, mcp: { listings: mcpListings } }: Mission): string[] {
   const servers = (options.mcp ?? []).map(({ name }) => {
     const listing = mcpListings.get(name);

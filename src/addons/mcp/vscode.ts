@@ -54,7 +54,7 @@ export async function pickServers(draft: ChoicesDraft, control: MissionControl):
   return exit;
 }
 
-/** Asks for the consent that is missing, as when a definition has changed. False if a server had to be left out. */
+/** Asks for any missing consent, as after a definition has changed. Returns false if a server had to be left out. */
 export async function confirmServers(draft: ChoicesDraft, control: MissionControl): Promise<boolean> {
   const { agent, mcp } = draft.choices;
   return agent !== undefined || mcp.length === 0 || pin(draft, (await list(draft, control)).servers);

@@ -25,13 +25,13 @@ export async function executor(folder: string | undefined): Promise<number> {
     secrets,
     signal: ending.signal,
   });
-  if (reason !== CLOSED) tell(`longhaul: the executor has left its line: ${reason}.`);
-  // A line that fell silent is still open, and would keep this process alive.
+  if (reason !== CLOSED) tell(`longhaul: the executor has disconnected: ${reason}.`);
+  // After a timeout, standard input is still open and would keep this process alive.
   process.exit(reason === CLOSED ? EXIT.success : EXIT.notDone);
 }
 
 async function repositoryAt(written: string | undefined): Promise<Repository> {
-  // No shell expands a tilde under `docker exec`, nor one that is quoted.
+  // Expand a tilde here, since no shell does it under `docker exec` or when it is quoted.
   const folder = written === undefined ? currentFolder() : resolve(written.replace(/^~(?=$|[\\/])/, homedir));
   const repository = await findRepository(folder);
   if (!repository)

@@ -8,7 +8,9 @@ import { CallReport, Update } from './updates';
 const AUTH_REQUIRED = -32000;
 const INTERNAL_ERROR = -32603;
 const MAX_SKIPPED_LINES = 1000;
-/** Some agents replay a session's history only after they have said that it is loaded. */
+/**
+ * The quiet time that ends a replay. Some agents replay a session's history after they have answered `session/load`.
+ */
 const REPLAY_MS = 300;
 
 const Envelope = z.looseObject({
@@ -23,19 +25,19 @@ export interface Channel {
   hear(): Promise<string | undefined>;
 }
 
-/** What the agent tells and asks. Nothing more is read until an update has been dealt with. */
+/** Handles the agent's updates and requests. The next message is not read until `onUpdate` has finished. */
 export interface Listener {
   onUpdate(update: Update): Promise<void>;
   onSkipped(line: string): void;
   permits(call: CallReport): Promise<'allow_once' | 'reject_once' | 'cancelled'>;
-  /** Undefined when there is no such file. */
+  /** Resolves to undefined if the file does not exist. */
   read(path: string, line: number, limit: number): Promise<string | undefined>;
   write(path: string, content: string): Promise<void>;
 }
 
-/** The message goes on from the agent's name. */
+/** A failure of the agent. The message is written to follow the agent's name, as in "needs a login". */
 export class AgentFault extends Error {
-  /** No session had begun. */
+  /** True if the failure came before a session was open. */
   isAtStart = false;
 
   constructor(
@@ -46,7 +48,7 @@ export class AgentFault extends Error {
   }
 }
 
-/** One agent's process, with one session, in version 1 of the Agent Client Protocol. */
+/** A connection to one agent process with one session, using version 1 of the Agent Client Protocol. */
 export class Connection {
   private readonly link: Acp.ClientConnection;
   private sessionId = '';
@@ -72,7 +74,8 @@ export class Connection {
       .client({ name: 'longhaul' })
       .onRequest('session/request_permission', async ({ params }) => {
         const wanted = await listener.permits(CallReport.parse(params.toolCall));
-        // An answer "for always" would keep later calls from being asked, and may be stored in the owner's settings.
+        // Never choose an "always" option: later calls would not be checked, and the agent may save it in the owner's
+        // settings.
         const option = params.options.find(({ kind }) => kind === wanted);
         return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
       })
@@ -99,7 +102,7 @@ export class Connection {
       });
   }
 
-  /** Takes the `earlier` session up again if the agent can, and otherwise begins a new one. */
+  /** Resumes the `earlier` session if the agent can, and otherwise starts a new one. */
   async open(
     cwd: string,
     earlier: string | undefined,
@@ -131,7 +134,7 @@ export class Connection {
     return { id: this.sessionId, isResumed, program: program ?? undefined };
   }
 
-  /** One turn, in which the agent may be silent for so many seconds at a time. */
+  /** Runs one turn. Fails if the agent sends nothing for `seconds`. */
   async prompt(text: string, seconds: number): Promise<Acp.StopReason> {
     this.isPrompted = true;
     const turn = this.link.agent.request('session/prompt', {
@@ -145,7 +148,7 @@ export class Connection {
     if (this.isPrompted) this.link.agent.notify('session/cancel', { sessionId: this.sessionId }).catch(() => undefined);
   }
 
-  /** Whatever waits for the agent is rejected with this. */
+  /** Closes the connection, and rejects all pending requests with `why`. */
   close(why: Error = new AgentFault('other', 'was cut off')): void {
     this.fault ??= why;
     this.link.close(why);
@@ -181,7 +184,10 @@ export class Connection {
       : new AgentFault('other', `answered with an error (${said})`);
   }
 
-  /** Updates go past the SDK, which would print those that it does not know, and would not keep them in order. */
+  /**
+   * Returns the next message for the SDK. Updates are handled here instead, because the SDK would print unknown ones
+   * and would not keep them in order.
+   */
   private async next(): Promise<Acp.AnyMessage> {
     for (;;) {
       const line = await this.channel.hear();

@@ -11,9 +11,9 @@ import type { Thread } from './thread';
 import { type Call, callOf, type CallReport, merged, type Update } from './updates';
 
 const role = 'development';
-/** So many calls that are under way together are one step. */
+/** Up to this many concurrent calls count as one step. */
 const CALLS_A_STEP = 8;
-/** In characters, of one message or result. */
+/** The maximum number of characters stored of one message or result. */
 const MOST_KEPT = 20_000;
 const LOOKS_ONLY = ['read', 'search', 'think', 'fetch'];
 
@@ -23,15 +23,15 @@ interface OpenCall {
   refusal?: string;
 }
 
-/** Follows one turn of an outside agent: it answers the agent's requests, and puts its calls on the record. */
+/** Handles one turn of an outside agent: answers its requests, and records its tool calls. */
 export class Follower implements Listener {
-  /** Set once the session is open. Until then, and from the turn's end, every request is turned down. */
+  /** Set while the turn is in progress. At any other time, permission requests and writes are refused. */
   thread?: Thread;
-  /** The turn has been cancelled, so its further calls tell the patrol nothing new. */
+  /** True once the turn is cancelled. Calls that finish after that are not reported to the patrol. */
   isCancelled = false;
   /** The first line that was not ACP. */
   skipped?: string;
-  /** The latest thing that the agent has said. */
+  /** The agent's latest message. */
   summary = '';
   onCallEnded = (): void => undefined;
   private readonly calls = new Map<string, OpenCall>();
@@ -62,7 +62,7 @@ export class Follower implements Listener {
         if (update.sessionUpdate === 'tool_call_update' && this.ended.has(update.toolCallId)) return;
         const open = this.track(update);
         const { status = 'pending' } = open.report;
-        // A pending call's input may still be coming.
+        // A pending call's input may still be incomplete.
         if (status !== 'pending') await this.announce(open);
         if (status === 'completed' || status === 'failed') await this.finish(open);
       }
@@ -80,7 +80,7 @@ export class Follower implements Listener {
       await admitCall(this.run, callOf(open.report), this.turn.permit, this.signal);
     } catch (error) {
       if (error instanceof DeferredToolCall || this.signal.aborted) return 'cancelled';
-      // The protocol's refusal has no room for a reason, so that goes with the next prompt.
+      // An ACP rejection cannot carry a reason, so the reason is sent with the next prompt.
       open.refusal = messageOf(error);
       this.thread?.notices.add(`Refused: ${await this.aboutOf(open.report)}\n${open.refusal}`);
       await this.announce(open);
@@ -148,7 +148,7 @@ export class Follower implements Listener {
     const result = this.kept(open.refusal ?? call.result);
     this.thread.append({ role: 'tool', call: id, text: result });
     if (this.isCancelled) return;
-    // A test that fails is no mistake: it stalls only when it is run again to no effect.
+    // A failed shell command, such as a test, is not a tool error. It is a stall only if it is repeated to no effect.
     const isMistake = open.refusal !== undefined || (status === 'failed' && call.tool !== 'shell');
     session.record({
       type: 'tool_finished',

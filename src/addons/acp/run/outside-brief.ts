@@ -5,12 +5,12 @@ import { sliceBrief } from '../../../features/development/run/slice-brief';
 import type { Permit } from '../../../features/scope/schema/fence-state';
 import outside from './outside.md';
 
-/** ACP has no system prompt, so this opens each session's first message. */
+/** ACP has no system prompt, so this text starts each session's first message. */
 export const OUTSIDE_PROMPT = outside;
 
 export const GO_ON = 'Go on with the assignment. When it is whole, end your turn with a summary.';
 
-/** An outside agent has no handoff to call. */
+/** An outside agent has no `handoff` tool, so its brief asks for a closing summary instead. */
 export function outsideBrief(mission: Mission, feature: Feature, outputOf: OutputOf): string {
   return sliceBrief(mission, feature, outputOf, 'Do the work, then end your turn with a summary.');
 }

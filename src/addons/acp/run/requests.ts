@@ -7,7 +7,7 @@ import { noteRead } from '../../../features/scope/run/others-edits';
 import type { Permit } from '../../../features/scope/schema/fence-state';
 import type { Call } from './updates';
 
-/** Throws unless Longhaul's own tools would do the same. A call of a kind that they do not have is let through. */
+/** Throws if Longhaul's own tools would refuse the call. A kind of call that they do not have is allowed. */
 export async function admitCall(
   context: StepContext,
   call: Call,
@@ -22,13 +22,13 @@ export async function admitCall(
       admitChange(session, path, call.attempt);
       await untilSaved(session, path, signal);
     }
-    // An agent has files of its own outside the repository, such as its skills.
+    // Reads outside the repository are not checked, because an agent keeps its own files there, such as its skills.
     if (call.tool === 'read' && (await pathInside(context, written)))
       await readablePath(toolContextFor(context, 'development'), written);
   }
 }
 
-/** Records an edit out of scope that has failed, as it does in the sandbox, where no comparison would show it. */
+/** Records a failed edit if it was out of scope. The sandbox makes such an edit fail, so no diff would reveal it. */
 export async function judgeFailedEdit(context: StepContext, call: Call): Promise<void> {
   for (const written of call.paths) {
     const path = await pathInside(context, written);
@@ -55,7 +55,7 @@ export async function readFor(
   return lines.map((line) => `${line}\n`).join('');
 }
 
-/** Gives what the fence has to say of a write that it let through, if anything. */
+/** Writes a file through the fence, and returns the fence's remarks on the write, if any. */
 export async function writeFor(
   { session }: StepContext,
   written: string,

@@ -8,7 +8,7 @@ import { ConversationFile } from '../../../platform/store/conversation-file';
 
 const role = 'development';
 
-/** They are not stored, so a new runner begins a new session. */
+/** Kept only in memory, so a new runner starts a new agent session. */
 const threads = new WeakMap<Conversation, Thread>();
 
 export function openThread({ mission }: Session): Thread | undefined {
@@ -27,20 +27,20 @@ export function refuseSpent({ mission }: Session): void {
 }
 
 /**
- * An agent's session as a conversation of Development's: what it has been told, its copy on disk, and what it has
- * used. ACP counts no requests and no tokens, so each step is charged the whole context, as an estimate.
+ * An agent's ACP session, recorded as a Development conversation: what it was told, its transcript and its usage. ACP
+ * reports no request or token counts, so each step is charged the whole context as an estimate.
  */
 export class Thread {
   readonly conversation: Conversation;
-  /** The keys of the news that it has had. */
+  /** The keys of the pending messages that the agent has been sent. */
   readonly told = new Set<string>();
-  /** What the fence and the handoff have yet to tell it. */
+  /** Messages from the fence and the handoff, to be sent with the next prompt. */
   readonly notices = new Set<string>();
   hasSkipped = false;
   private file?: ConversationFile;
   private context = 0;
   private output = 0;
-  /** The session's cost as last reported, and the part of it that is not charged yet. */
+  /** The session's cost as last reported, and the part of it that is not yet charged to the mission. */
   private cost?: { total: number; owed: number };
   private isInStep = false;
 
@@ -67,10 +67,10 @@ export class Thread {
 
   takeReport(used: number, total: number | undefined): void {
     if (used > 0) this.context = Math.max(0, used - this.output);
-    // An agent that knows no price says 0.
+    // An agent that does not know its prices reports 0.
     if (!total) return;
     const { total: earlier = 0, owed = 0 } = this.cost ?? {};
-    // An agent may count from nothing in each of its processes.
+    // An agent's total may restart from 0 with each new process.
     this.cost = { total, owed: owed + (total < earlier ? total : total - earlier) };
     this.holdToBudget();
   }

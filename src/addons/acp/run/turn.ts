@@ -13,19 +13,19 @@ import { AgentFault, Connection } from './connection';
 import { Follower } from './follower';
 import { closeThread, openThread, refuseSpent, Thread } from './thread';
 
-/** How often the fence looks at the tree, besides after each call. */
+/** How often the fence checks the tree for changes. It also checks after each tool call. */
 const LOOK_MS = 5000;
-/** How long the agent has to end a turn that is cancelled. */
+/** How long the agent gets to end a cancelled turn. */
 const CANCEL_MS = 5000;
-/** How long it has to store its session and exit, once its input is closed. */
+/** How long the agent gets to save its session and exit after its input is closed. */
 const EXIT_MS = 2000;
 const NOT_FOUND = 127;
 
 export interface OutsideTurn {
   agent: OutsideAgent;
-  /** The prompt, which depends on what the session knows already. */
+  /** Builds the prompt, which depends on what the session has already been told. */
   promptFor(thread: Thread): Promise<string>;
-  /** Asked after each event. Once it is true, the turn is cancelled as soon as a call ends or none is under way. */
+  /** Checked after each event. Once true, the turn is cancelled as soon as a tool call ends or none is running. */
   givesWay(): boolean;
 }
 
@@ -35,8 +35,8 @@ export type TurnEnd =
   | { kind: 'failed'; reason: string };
 
 /**
- * One prompt and its answer. The agent's process lives only that long, as one command under the fence, so nothing of
- * it runs while its work is checked or the owner is asked, and each turn's sandbox has the present scope.
+ * Sends one prompt and waits for the turn to end. The agent's process runs as one fenced command for just that turn, so
+ * it is not running during checks or questions to the owner, and each turn's sandbox has the current scope.
  */
 export async function takeOutsideTurn(context: StepContext, turn: OutsideTurn, signal: AbortSignal): Promise<TurnEnd> {
   const { session } = context;
@@ -47,7 +47,7 @@ export async function takeOutsideTurn(context: StepContext, turn: OutsideTurn, s
   const follower = new Follower(context, setting, signal);
   const fenced = { by: 'development', command: agent.command, timeoutSeconds: Infinity, isPeer: true } as const;
   const running = await startFenced(context, fenced, signal);
-  // What one look misses, the next one finds.
+  // Errors of the periodic check are ignored, because the next check finds the same changes.
   const look = (): Promise<void> => changeTrackerOf(session).look();
   const looking = setInterval(() => void look().catch(() => undefined), LOOK_MS);
   let end: TurnEnd | AgentFault;
@@ -103,7 +103,7 @@ async function converse(
     thread.nextStep();
     const stopping = connection.prompt(text, options.firstByteSeconds);
     unsubscribe = session.subscribe(() => giveWay(!follower.isInCall));
-    // A call that hands work to a subagent stays open through all of that one's calls.
+    // Cancel when any call ends, even if others are open: a call to a subagent stays open through all of its calls.
     follower.onCallEnded = () => giveWay(true);
     const reason = await stopping;
     isWanted ||= turn.givesWay();
@@ -144,7 +144,7 @@ function faultOnly(error: unknown): AgentFault {
   throw error;
 }
 
-/** What another attempt would not mend is refused. */
+/** Returns a failure that is worth retrying, and throws a UserError for one that is not. */
 function failure(
   { name, command, install, login }: OutsideAgent,
   fault: AgentFault,

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 
-/** Agents differ in what they send, so a field that cannot be read counts as left out. */
+/** Agents differ in what they send, so a field that fails to parse is treated as absent. */
 const loose = <Shape extends z.ZodType>(shape: Shape): z.ZodCatch<z.ZodOptional<Shape>> =>
   shape.optional().catch(undefined);
 
 const text = loose(z.string());
 
-/** What is known of a tool call. Each report of it gives only the fields that have changed. */
+/** An agent's report of a tool call. Each update has only the fields that changed. */
 export const CallReport = z.object({
   toolCallId: z.string(),
   title: text,
@@ -19,14 +19,14 @@ export const CallReport = z.object({
 });
 export type CallReport = z.infer<typeof CallReport>;
 
-/** The kinds of `session/update` that Longhaul has a use for. */
+/** The kinds of `session/update` that Longhaul uses. */
 export const Update = z.discriminatedUnion('sessionUpdate', [
   z.object({
     sessionUpdate: z.literal(['agent_message_chunk', 'agent_thought_chunk']),
     content: z.object({ text: z.string() }),
   }),
   CallReport.extend({ sessionUpdate: z.literal(['tool_call', 'tool_call_update']) }),
-  /** `used` is the size of the context, and `cost` is that of the whole session. */
+  /** `used` is the size of the context, and `cost` is the total for the session. */
   z.object({
     sessionUpdate: z.literal('usage_update'),
     used: z.number().nonnegative(),
@@ -35,7 +35,7 @@ export const Update = z.discriminatedUnion('sessionUpdate', [
 ]);
 export type Update = z.infer<typeof Update>;
 
-/** The protocol leaves a tool's input to the agent. These are the usual names in it. */
+/** ACP does not specify a tool's input. These are the field names that agents commonly use. */
 const Input = z
   .object({
     command: loose(z.union([z.string(), z.array(z.string())])),
@@ -44,7 +44,7 @@ const Input = z
   })
   .catch({});
 
-/** Longhaul's own names for the protocol's kinds, where they differ. */
+/** Maps ACP's tool kinds to Longhaul's tool names, where they differ. */
 const TOOLS = new Map([
   ['execute', 'shell'],
   ['delete', 'edit'],

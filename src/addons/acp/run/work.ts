@@ -14,12 +14,14 @@ import { describePermit, GO_ON, OUTSIDE_PROMPT } from './outside-brief';
 import { closeThread, openThread, type Thread } from './thread';
 import { takeOutsideTurn } from './turn';
 
-/** How many turns may end in a crash, an error or silence before the mission pauses. */
+/** How many turns may end in a crash, an error or a timeout before the mission pauses. */
 const MAX_FAILURES = 2;
-/** How often the end of a turn is answered with what the fence did in it, rather than taken as the handoff. */
+/**
+ * How many times the agent is prompted again with the fence's notices before the end of its turn counts as a handoff.
+ */
 const MAX_RETURNS = 5;
 
-/** An outside agent works on the open slice, until its handoff is taken or something else must happen first. */
+/** Has an outside agent work on the open slice until its handoff is accepted, or something else must happen first. */
 export async function workOutside(context: StepContext, part: Part, signal: AbortSignal): Promise<Ending> {
   const { session } = context;
   const { mission } = session;
@@ -52,12 +54,12 @@ export async function workOutside(context: StepContext, part: Part, signal: Abor
   }
 }
 
-/** It changes with each word of the owner's and each rung of the ladder, which do not wait for the end of a turn. */
+/** Returns a value that changes with each owner's instruction and each recovery action. Both interrupt a turn. */
 function urgentMessages({ instructions, patrol: { recoveries } }: Mission): string {
   return `${instructions.at(-1)?.seq} ${recoveries.findLast(({ role }) => role === 'development')?.seq}`;
 }
 
-/** All that Longhaul's own Development would be told now, and that this session has not had. */
+/** Builds a prompt from the messages that Longhaul's own Development would get now, less those already sent. */
 async function promptOf(context: StepContext, part: Part, thread: Thread, permit: Permit | undefined): Promise<string> {
   const { mission, store } = context.session;
   const all: PendingMessage[] = [

@@ -2,7 +2,7 @@ import type { Mission } from '../../../core/mission';
 import { reassignedModel } from '../../../core/models/role-models';
 import { oneLine } from '../../../lib/text';
 
-/** A program that speaks the Agent Client Protocol. Only a preset says how to `install` it and how to `login`. */
+/** A program that speaks the Agent Client Protocol. Only presets have the `install` and `login` commands. */
 export interface OutsideAgent {
   name: string;
   command: string;
@@ -40,7 +40,7 @@ export const AGENT_PRESETS = new Map<string, OutsideAgent>([
   ['qwen', { name: 'Qwen Code', command: 'qwen --acp', install: 'npm install -g @qwen-code/qwen-code', login: 'qwen' }],
 ]);
 
-/** The agent that does the slices now. A reassignment gives them back to Longhaul's own loop. */
+/** Returns the outside agent that does the slices, if any. After a reassignment, Longhaul's own agent does them. */
 export function outsideAgent(mission: Mission): OutsideAgent | undefined {
   const { agent } = mission.options;
   if (agent === undefined || reassignedModel(mission, 'development')) return undefined;

@@ -11,7 +11,7 @@ import {
 } from '../../../lib/data';
 import { quote, type Report } from '../../../lib/source-file';
 
-/** An MCP server as it is written, with its `${...}` variables still in place. It has a command or a url. */
+/** An MCP server's definition, with its `${...}` variables unexpanded. It has either a command or a url. */
 export interface ServerDefinition {
   name: string;
   command?: string;
@@ -21,13 +21,13 @@ export interface ServerDefinition {
   envFile?: string;
   url?: string;
   headers: Record<string, string>;
-  /** The only tools to offer. With none, all are. */
+  /** The tools to offer. If empty, all are offered. */
   tools: string[];
-  /** Why Longhaul cannot start it, though it is well written. */
+  /** Why Longhaul cannot start the server, although its definition is valid. */
   obstacle?: string;
 }
 
-/** The values of `${workspaceFolder}` and its like, and of `${env:NAME}`. */
+/** The values of named variables such as `${workspaceFolder}`, and of `${env:NAME}`. */
 export interface Variables {
   named: Record<string, string>;
   env: Record<string, string | undefined>;
@@ -36,12 +36,12 @@ export interface Variables {
 const MAX_SERVERS = 100;
 const VARIABLE = /\$\{([^{}]*)\}/g;
 
-/** The servers of a whole file: ours, VS Code's, or one in the form that other agents use. */
+/** Reads the servers of a config file in Longhaul's format, VS Code's, or the one that other agents use. */
 export function serversIn(file: Data | undefined, report: Report): ServerDefinition[] {
   return fieldsOf(file, ['mcp', 'servers', 'mcpServers']).flatMap(({ value }) => readServers(value, report));
 }
 
-/** Leaves out each server that has a problem. */
+/** Reads a map of servers. Invalid ones are reported and left out. */
 export function readServers(data: Data, report: Report): ServerDefinition[] {
   if (data.kind !== 'map' && !isEmpty(data))
     report(data.line, 'MCP servers go by name, such as "docs: { command: npx, args: [docs-server] }".');
@@ -101,19 +101,21 @@ function obstacleOf(server: ServerDefinition, type: string | undefined): string 
   );
 }
 
-/** What stands between the braces of each of its variables. */
+/** Returns the name inside each `${...}` of the definition. */
 export function variablesOf({ command, args, cwd, env, envFile, url, headers }: ServerDefinition): string[] {
   const texts = [command, ...args, cwd, ...Object.values(env), envFile, url, ...Object.values(headers)];
   return [...new Set(texts.flatMap((text = '') => [...text.matchAll(VARIABLE)].map(([, name = '']) => name)))];
 }
 
-/** Undefined for one that has no value. */
+/** Returns undefined if the variable has no value. */
 export function valueOfVariable(variable: string, { named, env }: Variables): string | undefined {
   const [values, name] = variable.startsWith('env:') ? [env, variable.slice(4)] : [named, variable];
   return Object.hasOwn(values, name) ? values[name] : undefined;
 }
 
-/** One pass, so that a value is never taken for a variable. Any other `${...}` may be a shell's, and stays. */
+/**
+ * Expands variables in one pass, so values are never expanded again. An unknown `${...}` stays: it may be a shell's.
+ */
 export function expand(text: string, variables: Variables): string {
   return text.replace(VARIABLE, (whole, variable: string) => valueOfVariable(variable, variables) ?? whole);
 }
@@ -128,7 +130,10 @@ export function readEnvFile(text: string): Record<string, string> {
   );
 }
 
-/** All that the owner consents to, uncut. The values in their own file and in an `envFile` may be secrets, and stay out. */
+/**
+ * Describes everything that the owner consents to, without truncation. Values from the owner's own file or an `envFile`
+ * may be secrets, so only their names are shown.
+ */
 export function describeServer(server: ServerDefinition, filed: string[], isOwn: boolean): string[] {
   const { command, args, cwd, env, envFile, url, headers } = server;
   const pairs = (values: Record<string, string>): string =>
@@ -148,7 +153,7 @@ export function describeServer(server: ServerDefinition, filed: string[], isOwn:
   return Object.entries(rows).flatMap(([label, text]) => (text ? `${label}: ${text}` : []));
 }
 
-/** No character of it can move a terminal's cursor, or hide another. */
+/** Escapes any character that could move a terminal's cursor or hide other text. */
 function shown(text: string): string {
   if (/^[\w./:@=${}+,?&%-]+$/.test(text)) return text;
   return JSON.stringify(text).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);

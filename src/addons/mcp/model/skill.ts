@@ -5,11 +5,11 @@ import { frontMatterOf, readYaml } from '../../../lib/yaml';
 export interface SkillText {
   description: string;
   body: string;
-  /** Its author wants it used only when a person names it. */
+  /** True if the skill's author wants it used only when a person names it. */
   isManual: boolean;
 }
 
-/** Reads a SKILL.md. Its front matter is often no valid YAML, and without any the first line describes it. */
+/** Reads a SKILL.md, tolerating front matter that is not valid YAML. The description defaults to the first line. */
 export function readSkill(text: string): SkillText {
   const { head, body: rest } = frontMatterOf(text);
   const body = rest.trim();

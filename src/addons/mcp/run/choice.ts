@@ -10,12 +10,12 @@ import { expand, valueOfVariable, variablesOf } from '../model/mcp-servers';
 import type { McpChoice } from '../schema/events';
 import { type KnownServer, knownServers, variablesFor } from './known-servers';
 
-/** How to reach a server, with every variable filled in. */
+/** How to reach a server, with every variable expanded. */
 export type Address =
   | { command: string; args: string[]; cwd: string; env: Record<string, string> }
   | { url: string; headers: Record<string, string> };
 
-/** The options with each chosen server pinned to its present definition. Refuses one that could not be started. */
+/** Returns the options with each chosen server pinned to its current definition. Throws if one could not be started. */
 export function pinServers(options: Options, root: string, modelKeys: string[]): Options {
   if (!options.mcp?.length) return options;
   if (options.agent !== undefined)
@@ -25,7 +25,9 @@ export function pinServers(options: Options, root: string, modelKeys: string[]):
   return { ...options, mcp: servers.map(({ name, digest }) => ({ name, digest })) };
 }
 
-/** A repository's server counts as chosen only with the digest that the owner was shown beside its definition. */
+/**
+ * Looks up the chosen servers. A repository's server needs the digest of the definition that the owner consented to.
+ */
 export function chosenServers(choices: McpChoice[], root: string): KnownServer[] {
   if (choices.length === 0) return [];
   const { servers, problems } = knownServers(root);
@@ -61,7 +63,7 @@ export function flagFor({ name, isOwn, digest }: KnownServer): string {
   return `--mcp ${choice.includes(' ') ? `"${choice}"` : choice}`;
 }
 
-/** `root` is where the work is done. `secrets` are the values that must reach no record and no model. */
+/** Expands a server's variables for the work tree `root`. `secrets` are the values to hide from records and models. */
 export function addressOf(
   { name, isOwn, definition, filed }: KnownServer,
   root: string,

@@ -20,7 +20,7 @@ const START_SECONDS = 120;
 const MAX_PAGES = 100;
 const KEPT_STDERR = 8192;
 
-/** Looser than the SDK's, under which one odd schema fails the whole list. */
+/** Looser than the SDK's schema, with which one unusual tool schema would fail the whole list. */
 const ToolPage = z.object({
   tools: z.array(
     z.object({ name: z.string(), description: z.string().optional().catch(''), inputSchema: z.unknown() }),
@@ -30,11 +30,11 @@ const ToolPage = z.object({
 
 export interface Answer {
   text: string;
-  /** `lost` and `late` leave the connection closed. */
+  /** After `lost` (the connection failed) or `late` (the call timed out), the connection is closed. */
   outcome: 'done' | 'failed' | 'lost' | 'late';
 }
 
-/** One life of a server. Only this file and its transport load the SDK. */
+/** A connection to a server, from its start to its end. Only this file and its transport load the SDK. */
 export class Connection {
   isOpen = true;
   private readonly client = new Client({ name: 'longhaul', version });
@@ -49,7 +49,7 @@ export class Connection {
     this.client.onclose = () => (this.isOpen = false);
   }
 
-  /** Starts the server, and gives its tools. */
+  /** Starts the server, and returns its tools. */
   async open(signal: AbortSignal): Promise<ListedTool[]> {
     try {
       if ('cwd' in this.address && !existsSync(this.address.cwd)) throw new UserError('Its cwd does not exist');
@@ -66,7 +66,7 @@ export class Connection {
   async call(name: string, input: Arguments, seconds: number, signal: AbortSignal): Promise<Answer> {
     try {
       const request = { method: 'tools/call', params: { name, arguments: input } };
-      // The SDK never takes its listener off a signal, and would cancel each past call at an abort.
+      // Use a derived signal: the SDK never removes its listener, so an abort would cancel every past call too.
       const options = { timeout: seconds * 1000, signal: AbortSignal.any([signal]) };
       const { content, structuredContent, isError } = await this.client.request(request, CallToolResultSchema, options);
       const text = content.map(textOf).join('\n') || (JSON.stringify(structuredContent, null, 1) ?? '');
@@ -75,7 +75,7 @@ export class Connection {
       const isLate = error instanceof McpError && error.code === Number(ErrorCode.RequestTimeout);
       if (error instanceof McpError && !isLate && this.isOpen && !signal.aborted)
         return { text: this.mask(error.message), outcome: 'failed' };
-      // It might otherwise go on changing files when nobody watches.
+      // Close the server, which might otherwise keep changing files after the fence has stopped watching.
       await this.close();
       const text = isLate ? `It gave no answer in ${seconds} s.` : this.describe(error);
       return { text, outcome: isLate ? 'late' : 'lost' };

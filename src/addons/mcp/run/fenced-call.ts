@@ -14,7 +14,7 @@ import type { Server } from './server';
 
 const EXIT_CODES = { done: 0, failed: 1, lost: 1, late: TIMED_OUT };
 
-/** Makes a call as a command of Development's is run with no sandbox: what it changed is held to the scope, and it is evidence. */
+/** Calls an MCP tool like an unsandboxed Development command: the fence checks its changes, and it is evidence. */
 export async function fencedCall(
   context: StepContext,
   { server, tool, input }: { server: Server; tool: string; input: Arguments },

@@ -22,12 +22,12 @@ import {
 export interface KnownServer {
   name: string;
   source: string;
-  /** It is from the owner's own file, so choosing it is consent enough. */
+  /** True if the server is from the owner's own file, so that choosing it needs no further consent. */
   isOwn: boolean;
   definition: ServerDefinition;
-  /** What its `envFile` holds. */
+  /** The variables in the server's `envFile`. */
   filed: Record<string, string>;
-  /** Of the definition and the `envFile`. */
+  /** A hash of the definition and the `envFile`. */
   digest: string;
   description: string[];
   obstacle?: string;
@@ -38,7 +38,7 @@ export function ownServersFile(): string {
   return join(folder && isAbsolute(folder) ? folder : join(homedir(), '.config'), 'longhaul', 'mcp.yaml');
 }
 
-/** Reads the definitions, and starts nothing. Of two with one name the owner's wins, so a repository cannot stand in for it. */
+/** Reads all definitions, and starts nothing. The owner's win a name clash, so a repository cannot impersonate one. */
 export function knownServers(root: string): { servers: KnownServer[]; problems: Problem[] } {
   const own = ownServersFile();
   const files = [
@@ -80,7 +80,7 @@ function envFileOf({ envFile, obstacle }: ServerDefinition, root: string): Pick<
   }
 }
 
-/** Reading a pipe would never end. */
+/** Refuses a pipe, because reading it could block for ever. */
 function plainFile(path: string): SourceFile {
   if (statSync(path, { throwIfNoEntry: false })?.isFIFO()) throw new UserError(`${path} is a pipe, not a file.`);
   return namedFile(path);

@@ -9,7 +9,7 @@ export type Arguments = Record<string, unknown>;
 
 const MAX_SHOWN = 16_000;
 
-/** It has all that it needs, so it fits any desk. */
+/** Wraps an MCP call as a tool. It does not use the tool context, so it works with any. */
 export function mcpTool(
   spec: ToolSpec,
   call: (input: Arguments, signal: AbortSignal) => Promise<string>,
@@ -17,12 +17,12 @@ export function mcpTool(
   return { ...spec, input: z.record(z.string(), z.unknown()), run: (input, _, signal) => call(input, signal) };
 }
 
-/** Stands in for a tool that a conversation still lists. */
+/** Replaces a tool that a conversation still lists but no server offers. Calling it fails. */
 export function goneTool(spec: ToolSpec): Tool<unknown, Arguments> {
   return mcpTool(spec, () => Promise.reject(new UserError(`${spec.name} is no longer available. Go on without it.`)));
 }
 
-/** A call's result as a model sees it. A failed call is refused with it. */
+/** Formats a call's result for the model. For a failed call, throws that text as a UserError. */
 export function showCall({ id, exitCode, notices = [] }: Evidence, output: string, limit: number): string {
   const gap = (count: number): string => `[${count} characters left out. recall ${id} has them, and can search them.]`;
   const text = [excerpt(output, Math.min(limit, MAX_SHOWN), gap) || '(no output)', ...notices].join('\n');

@@ -11,9 +11,9 @@ import { goneTool, mcpTool } from './mcp-tool';
 import { Server } from './server';
 import { MCP_PREFIX, specOfListed } from './tool-spec';
 
-/** Providers take 128 tools, with Development's own. */
+/** Providers accept 128 tools, which must include Development's own. */
 const MAX_TOOLS = 110;
-/** Of the window. */
+/** The share of the context window that MCP tool definitions may use. */
 const MAX_SHARE = 0.3;
 
 interface Offer {
@@ -24,7 +24,7 @@ interface Offer {
 
 const offered = new WeakMap<StepContext, Tool<unknown>[]>();
 
-/** Starts the mission's servers, or pauses it with the reason why not. Gives the function that ends them. */
+/** Starts the mission's servers, and returns a function that stops them. If one cannot start, pauses the mission. */
 export async function startServers(context: StepContext, signal: AbortSignal): Promise<() => Promise<unknown>> {
   const { session } = context;
   const { mission, repository } = session;
@@ -49,12 +49,12 @@ export async function startServers(context: StepContext, signal: AbortSignal): P
   return () => Promise.all(servers.map((server) => server.close()));
 }
 
-/** What a new conversation of Development's gets. */
+/** Returns the MCP tools for a new Development conversation. */
 export function mcpTools(context: StepContext): Tool<unknown>[] {
   return offered.get(context) ?? [];
 }
 
-/** The MCP tools among those that a conversation began with. One that is gone refuses. */
+/** Returns the MCP tools that a conversation started with. Any that is no longer offered fails when called. */
 export function listedMcpTools(context: StepContext, listed: ToolSpec[]): Tool<unknown>[] {
   return listed
     .filter(({ name }) => name.startsWith(MCP_PREFIX))
@@ -65,12 +65,12 @@ async function offersOf({ session }: StepContext, server: Server, signal: AbortS
   const { name, source, definition } = server.known;
   const { tools } = await server.start(signal).catch((error: unknown) => {
     throw new UserError(
-      `The MCP server ${quote(name)} did not start. ${messageOf(error)}\nMend it and resume, or resume with --no-mcp.`,
+      `The MCP server ${quote(name)} did not start. ${messageOf(error)}\nFix it and resume, or resume with --no-mcp.`,
     );
   });
   const byName = new Map(tools.map((tool) => [tool.name, tool]));
   const missing = definition.tools.find((tool) => !byName.has(tool));
-  if (missing) throw new UserError(`The MCP server ${quote(name)} has no tool ${quote(missing)}. Mend its "tools".`);
+  if (missing) throw new UserError(`The MCP server ${quote(name)} has no tool ${quote(missing)}. Fix its "tools".`);
   const offers = [...byName.values()]
     .filter((tool) => definition.tools.length === 0 || definition.tools.includes(tool.name))
     .map((tool) => {

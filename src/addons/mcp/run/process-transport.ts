@@ -7,7 +7,9 @@ import { within } from '../../../platform/workspace/timeout';
 
 const CLOSE_MS = 3000;
 
-/** The watchdog ends the server's process group when descriptor 3 closes, as it does however the runner ends. */
+/**
+ * A shell wrapper that kills the server's process group when descriptor 3 closes, as it does however the runner exits.
+ */
 const WATCHED = `
 (trap '' TERM; read -r line <&3; exec 3<&-; kill -s TERM 0; sleep 1; kill -s KILL 0) </dev/null >/dev/null 2>&1 &
 exec "$@" 3<&-`;
@@ -19,7 +21,7 @@ interface Program {
   env: Record<string, string>;
 }
 
-/** Like the SDK's stdio transport, which ends neither a server's children nor the server of a runner that was killed. */
+/** Like the SDK's stdio transport, but it also ends a server's children, and the server of a runner that was killed. */
 export class ProcessTransport implements Transport {
   onclose?: () => void;
   onerror?: (error: Error) => void;
@@ -75,7 +77,7 @@ export class ProcessTransport implements Transport {
         if (!message) return;
         this.onmessage?.(message);
       } catch {
-        // Many servers print a banner or a log among their messages.
+        // Skip lines that are not messages: many servers print a banner or a log to standard output.
       }
     }
   }

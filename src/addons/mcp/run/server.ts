@@ -9,10 +9,10 @@ import type { KnownServer } from './known-servers';
 import type { Arguments } from './mcp-tool';
 import type { ListedTool } from './tool-spec';
 
-/** After so many calls in a row that lost the server, it is left alone. */
+/** After this many calls in a row have lost the connection or timed out, the server is not restarted. */
 const MAX_LOSSES = 3;
 
-/** A chosen server for as long as the runner lives. One that has ended is started again at its next call. */
+/** A chosen server, for the lifetime of the runner. If it exits, the next call restarts it. */
 export class Server {
   readonly mask: Mask;
   private readonly address: Address;

@@ -6,7 +6,7 @@ export const MCP_PREFIX = 'mcp__';
 
 const MAX_NAME = 64;
 const MAX_DEPTH = 8;
-/** References can make a small schema stand for an endless one. */
+/** Limits the expansion of `$ref`, which can make a small schema endless. */
 const MAX_NODES = 500;
 const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean'];
 
@@ -28,7 +28,9 @@ export function specOfListed(server: string, { name, description = '', inputSche
   };
 }
 
-/** It depends on no other tool's name, so it stays the same whatever comes and goes. */
+/**
+ * Returns a tool name that providers accept. It does not depend on other tools, so it is stable as they come and go.
+ */
 function legalName(server: string, tool: string): string {
   const name = `${MCP_PREFIX}${server}__${tool}`;
   const isPlain = (part: string): boolean => /^[a-z\d]+([_-][a-z\d]+)*$/i.test(part);
@@ -38,11 +40,11 @@ function legalName(server: string, tool: string): string {
   return `${readable.slice(0, MAX_NAME - hash.length - 2)}__${hash}`;
 }
 
-/** Only the keywords that every provider takes. The server checks the arguments against the rest. */
+/** Reduces a schema to the keywords that every provider accepts. The server still validates against the full schema. */
 function plainSchemaOf(root: unknown): Schema {
   let nodes = 0;
 
-  /** Without references and unions. Of a union the first kind stays, with the properties or values of all of that kind. */
+  /** Resolves references and unions. A union keeps its first type, and merges all of its members of that type. */
   const flat = (node: unknown, path: unknown[]): Schema => {
     if (++nodes > MAX_NODES || path.length > MAX_DEPTH * 4 || path.includes(node)) return { type: 'object' };
     const { $ref, allOf, anyOf, oneOf, const: only, ...own } = objectOf(node);

@@ -8,7 +8,9 @@ export interface McpListing {
 export interface McpState {
   /** What each MCP server offered when it was last started. */
   listings: Map<string, McpListing>;
-  /** The skills that Development read last, oldest first, each with the conversation in which it did. */
+  /**
+   * The skills that Development read most recently, oldest first, each with the id of the conversation that read it.
+   */
   skillsInUse: Map<string, string | undefined>;
 }
 

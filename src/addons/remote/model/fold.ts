@@ -10,10 +10,10 @@ export function applyMachine(mission: Mission, event: Event): void {
       break;
     case 'machine_reached':
       mission.remote.offline = undefined;
-      // The owner may have changed an ignored file meanwhile, on which a check depends.
+      // While the machine was offline, the owner may have changed an ignored file that a check depends on.
       mission.validation.reusable.clear();
       break;
-    // Neither comes before the machine has answered.
+    // Both events are recorded only after the machine has answered, so it must be online.
     case 'runner_started':
     case 'gate_requested':
       mission.remote.offline = undefined;

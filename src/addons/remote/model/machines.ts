@@ -12,13 +12,13 @@ const SETTINGS = ['command', 'silenceSeconds'];
 /** How to reach a machine. */
 export interface MachineDefinition {
   name: string;
-  /** A POSIX shell command that ends in `longhaul executor` on that machine. */
+  /** A POSIX shell command that runs `longhaul executor` on that machine. */
   command: string;
-  /** How long either side may hear nothing before it gives the link up. */
+  /** How long either side may receive nothing before it treats the connection as lost. */
   silenceSeconds: number;
 }
 
-/** Reads the owner's `machines.yaml`: each name with its command, or with its settings. */
+/** Reads the owner's `machines.yaml`, which maps each name to a command or to a map of settings. */
 export function readMachines(file: SourceFile): { machines: MachineDefinition[]; problems: Problem[] } {
   const { value = [], problems } = readSource(file, (text, report) => {
     const data = readYaml(text, report);

@@ -10,19 +10,19 @@ import { Call, FAILURE, GREETING, Holding, Opening, type Request, VERSION } from
 import { bounded, RpcConnection } from './rpc-connection';
 import { ServedProvider, StillHeld } from './served-provider';
 
-/** How long what is under way may take to finish or to end, once the line has gone. */
+/** How long running requests and commands get to end after the connection is lost. */
 const LEAVE_MS = 10_000;
 
 export interface Serving {
   input: Readable;
   output: Writable;
-  /** Its refusal goes to the runner. */
+  /** Finds the repository to serve. If it throws, the error is sent to the runner. */
   find: () => Promise<Repository>;
   secrets: string[];
   signal: AbortSignal;
 }
 
-/** Serves a repository to one runner. When the line ends, it ends all that it has started, and gives the reason. */
+/** Serves a repository to one runner. When the connection ends, stops everything it started and returns the reason. */
 export async function serveProvider({ input, output, find, secrets, signal }: Serving): Promise<string> {
   output.write(`${GREETING}${VERSION}\n`);
   const connection = new RpcConnection(input, output);
@@ -30,7 +30,7 @@ export async function serveProvider({ input, output, find, secrets, signal }: Se
   const deadline = setTimeout(() => connection.end('no runner spoke'), SILENCE_SECONDS.usual * 1000);
   let served: ServedProvider | undefined;
   const provider = once(
-    async () => (served = new ServedProvider(await find(), secrets, () => connection.end('a new line took over'))),
+    async () => (served = new ServedProvider(await find(), secrets, () => connection.end('a new connection took over'))),
   );
   const underWay = new Map<Promise<unknown>, AbortController>();
 
@@ -55,7 +55,7 @@ export async function serveProvider({ input, output, find, secrets, signal }: Se
     return bounded(pack(await (await provider()).call(workspace, method, unpack(args, { signal }) as unknown[])));
   });
 
-  // Nothing is sent from here on, so no command that is ended now can pass for one that failed.
+  // Nothing is sent after the connection ends, so a command that is killed below cannot be reported as failed.
   const reason = await connection.ended;
   clearTimeout(deadline);
   for (const controller of underWay.values()) controller.abort();

@@ -9,7 +9,10 @@ import { ownServersFile } from '../../mcp/run/known-servers';
 import { type MachineDefinition, readMachines, SILENCE_SECONDS } from '../model/machines';
 import { MACHINE_NAME_RULE, MachineName } from '../schema/machine';
 
-/** A machine's command runs with the owner's rights, so it comes from their environment or their own file alone. */
+/**
+ * Looks up a machine in the environment or the owner's own file. A repository cannot define one, because the command
+ * runs with the owner's rights.
+ */
 export function knownMachine(name: string, repositoryRoot: string): MachineDefinition {
   if (!MachineName.safeParse(name).success)
     throw new UserError(`${quote(name)} cannot name a machine. A name is ${MACHINE_NAME_RULE}.`);

@@ -13,12 +13,12 @@ import { Transport } from './transport';
 const CLOCK_READINGS = 3;
 const CLOSE_MS = 3000;
 
-/** One connection to an executor. What it has started there ends with it. */
+/** One connection to an executor. Commands started through it end when it does. */
 export class Line {
   repository!: Repository;
-  /** How far that machine's clock is ahead, in milliseconds. */
+  /** How far the remote machine's clock is ahead of ours, in milliseconds. */
   skew = 0;
-  /** Why it is over, once it is. */
+  /** Why the connection ended. Undefined while it is open. */
   fault?: string;
   readonly ended: Promise<string>;
   private readonly connection: RpcConnection;
@@ -47,7 +47,7 @@ export class Line {
     this.ended = this.connection.ended.then((reason) => (this.fault = mask(reason)));
   }
 
-  /** No key is sent, so it is here that keys are hidden in what comes back. */
+  /** Calls a remote method. API keys are never sent to the executor, so results are masked on this side. */
   async call({ args, ...call }: Call & { args: unknown[] }): Promise<unknown> {
     if (textsIn(args).some((text) => this.mask(text) !== text))
       throw new UserError(`This holds a model's key, which is never sent to the machine ${this.name}.`);
@@ -55,7 +55,7 @@ export class Line {
     return unpack(await this.request('call', bounded({ ...call, args: pack(args) }), signal), { text: this.mask });
   }
 
-  /** Once the signal is aborted, it rejects with its reason as soon as the other side has stopped. */
+  /** If `signal` aborts, rejects with its reason, but only once the executor has stopped working on the request. */
   async request(request: Request, params: object, signal?: AbortSignal): Promise<unknown> {
     signal?.throwIfAborted();
     const cancellation = new CancellationTokenSource();
@@ -64,7 +64,8 @@ export class Line {
     try {
       return await this.connection.rpc.sendRequest(request, params, cancellation.token);
     } catch (error) {
-      // Those who watch the link hear of its end first, and cancel their steps before any of them sees a failure.
+      // Yield first, so that listeners learn of a lost connection and cancel their steps before a step sees the
+      // failure.
       await nextTurn();
       signal?.throwIfAborted();
       throw this.errorOf(error, request);
@@ -82,7 +83,7 @@ export class Line {
   private async begin(silenceSeconds: number): Promise<void> {
     this.connection.beat(silenceSeconds);
     this.repository = Opened.parse(await this.request('open', { silenceSeconds })).repository;
-    // That clock was read between the question and the answer, so each reading narrows its skew down.
+    // The remote clock was read between the request and the response, so each reading narrows the range of the skew.
     let [least, most] = [-Infinity, Infinity];
     for (let reading = 0; reading < CLOCK_READINGS; reading++) {
       const asked = Date.now();

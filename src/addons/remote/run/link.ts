@@ -6,16 +6,19 @@ import type { Holding } from './protocol';
 
 interface Destination {
   name: string;
-  /** Asked at each attempt, so that the owner can mend the command while a mission waits. */
+  /** Called at each attempt to connect, so that the owner can fix the command while a mission waits. */
   define(): MachineDefinition;
   secrets: string[];
-  /** The folder that the mission began in. */
+  /** The repository root that the mission started in. A connection that leads to another is refused. */
   root?: string;
 }
 
-/** The way to another machine, over one line at a time. Once that has failed, so does every call, until `reconnect`. */
+/**
+ * The link to a remote machine, which uses one connection at a time. Once that connection fails, every call fails until
+ * `reconnect` succeeds.
+ */
 export class Link {
-  /** Hears that a line which worked has ended. */
+  /** Called when an established connection is lost. */
   onLost?: (reason: string) => void;
   private current?: Promise<Line>;
   private holding?: Holding;
@@ -31,14 +34,14 @@ export class Link {
     return (this.current ??= this.open());
   }
 
-  /** Takes the work tree's lock on that machine, now and with each later line. */
+  /** Takes the work tree's lock on the remote machine, now and after each reconnect. */
   async hold(holding: Holding): Promise<void> {
     this.holding = holding;
     if (this.current) await this.take(await this.current);
     else await this.line();
   }
 
-  /** Calls go on failing at once while it tries. */
+  /** Opens a new connection. Until it succeeds, calls fail at once instead of waiting. */
   async reconnect(signal: AbortSignal): Promise<void> {
     await this.hangUp();
     this.current = Promise.resolve(await this.open(signal));

@@ -1,6 +1,6 @@
 /**
- * JSON has no bytes, no undefined, no Infinity and no signal. Each of these travels as a list that begins with its
- * kind, and so does a real list, so that no data can be taken for one of them.
+ * Encodes values that JSON cannot hold: bytes, undefined, non-finite numbers and abort signals. Each becomes an array
+ * that starts with a tag. Real arrays are tagged too, so that data cannot be mistaken for an encoded value.
  */
 export function pack(value: unknown): unknown {
   if (value === undefined) return ['undefined'];
@@ -10,7 +10,7 @@ export function pack(value: unknown): unknown {
   return Array.isArray(value) ? ['list', value.map(pack)] : mapValues(value, pack);
 }
 
-/** `signal` stands in for the sender's. `text` is applied to each string. */
+/** Reverses `pack`. `how.signal` replaces the sender's signal, and `how.text` is applied to each string. */
 export function unpack(value: unknown, how: { signal?: AbortSignal; text?: (text: string) => string } = {}): unknown {
   if (typeof value === 'string') return how.text?.(value) ?? value;
   if (!Array.isArray(value)) return mapValues(value, (each) => unpack(each, how));
@@ -21,7 +21,7 @@ export function unpack(value: unknown, how: { signal?: AbortSignal; text?: (text
   return kind === 'signal' ? how.signal : undefined;
 }
 
-/** Every string in a value, and its bytes as text. */
+/** Returns every string in a value, including byte arrays decoded as text. */
 export function textsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   if (value instanceof Uint8Array) return [Buffer.from(value).toString('latin1')];

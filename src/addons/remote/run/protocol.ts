@@ -3,11 +3,11 @@ import { version } from '../../../../package.json';
 import { WorkPlace } from '../../../core/events';
 import { Machine } from '../schema/machine';
 
-/** An executor's first line is this and its version. Both sides must have the same, since they share `Workspace`. */
+/** An executor first prints this and its version. The versions must match, because `Workspace` is the protocol. */
 export const GREETING = 'longhaul-executor ';
 export const VERSION = version;
 
-/** The requests of a link: `open` once, `now` for the clock, `hold` for a work tree's lock, and then each `call`. */
+/** The RPC methods: `open` comes first, `now` reads the clock, `hold` locks a work tree, and `call` runs a method. */
 export type Request = 'open' | 'now' | 'hold' | 'call';
 
 const MissionId = z.string().regex(/^[\w-][\w.-]*$/);
@@ -18,7 +18,7 @@ export const Opened = z.object({ repository: Machine.shape.repository });
 export const Holding = z.object({ mission: MissionId, place: WorkPlace.optional() });
 export type Holding = z.infer<typeof Holding>;
 
-/** A method of this workspace or, with none, of `Folder`. The arguments are packed, and so is the result. */
+/** A call of a method of `workspace`, or of `Folder` if that is absent. Arguments and result are encoded by `pack`. */
 export const Call = z.object({
   workspace: z
     .object({ mission: MissionId.optional(), place: WorkPlace.optional(), quotaBytes: z.number().optional() })
@@ -28,5 +28,7 @@ export const Call = z.object({
 });
 export type Call = z.infer<typeof Call>;
 
-/** The codes of errors. `busy` is worth another attempt. The data of a `fault` is its system error's code. */
+/**
+ * RPC error codes. `refusal` is a UserError, `busy` can be retried, and a `fault` has the system error code as data.
+ */
 export const FAILURE = { refusal: 1, fault: 2, busy: 3 };

@@ -3,10 +3,12 @@ import { assertDefined } from '../../../core/mission';
 import type { Session } from '../../../engine/session';
 import { backoffSeconds, Offline } from '../schema/machine';
 
-/** A reason that holds a port or a time is a new one at each attempt. */
+/** Limits the reasons recorded for one outage. A reason that contains a port or a time differs at every attempt. */
 const MAX_REASONS = 5;
 
-/** Tries the mission's machine until it answers. What no waiting can mend, such as a wrong version, is thrown. */
+/**
+ * Reconnects with backoff until the machine answers. Throws errors that waiting cannot fix, such as a wrong version.
+ */
 export async function reach(session: Session, signal: AbortSignal): Promise<void> {
   const link = assertDefined(session.provider.link, 'link to a machine');
   const reasons = new Set([session.mission.remote.offline?.reason]);
@@ -25,8 +27,8 @@ export async function reach(session: Session, signal: AbortSignal): Promise<void
 }
 
 /**
- * From now on a lost line is an event, which the reconciler acts on. Until there is a reconciler, this waits for the
- * machine itself, and begins again. Undefined if the mission is halted or the signal aborted first.
+ * Runs `begin`, and whenever the machine is offline waits for it and starts over. Returns undefined if the mission
+ * halts or the signal aborts first. Also records later lost connections as events, which the reconciler then handles.
  */
 export async function onceReached<Result>(
   session: Session,

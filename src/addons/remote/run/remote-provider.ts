@@ -8,10 +8,10 @@ import { ifOffline, unlessOffline } from '../schema/machine';
 import type { Line } from './line';
 import type { Link } from './link';
 
-/** A site that `longhaul executor` serves. Its times are given by this machine's clock. */
+/** A workspace provider served by `longhaul executor`. Timestamps are converted to this machine's clock. */
 export function remoteProvider(link: Link, repository: Repository): WorkspaceProvider {
   const folder = forwarding<Folder>(localFolder(repository), link);
-  // Opening one touches nothing.
+  // Used only for its method names. Opening a local workspace has no side effects.
   const shape = localProvider(repository, []).workspace();
   return {
     ...folder,
@@ -23,7 +23,7 @@ export function remoteProvider(link: Link, repository: Repository): WorkspacePro
   };
 }
 
-/** Has the methods of `shape`, each of which is carried out on the other machine. */
+/** Returns an object with the methods of `shape`, each of which runs on the remote machine. */
 function forwarding<Methods extends object>(shape: Methods, link: Link, workspace?: WorkspaceOf): Methods {
   const forward =
     (method: string) =>
@@ -33,7 +33,7 @@ function forwarding<Methods extends object>(shape: Methods, link: Link, workspac
 }
 
 function remoteWorkspace(there: Workspace, link: Link, workspace: WorkspaceOf): Workspace {
-  // Each executor counts its handles from 1, so a handle stays with the line that gave it.
+  // Every executor numbers its handles from 1, so each handle is kept with the connection that it came from.
   const started: { line: Line; handle: unknown }[] = [];
   const follow = async <Result>(method: string, handle: number, ...rest: unknown[]): Promise<Result> => {
     const command = started[handle - 1];
@@ -43,7 +43,7 @@ function remoteWorkspace(there: Workspace, link: Link, workspace: WorkspaceOf): 
   return {
     ...there,
     async prepareEdit(path, change) {
-      // The executor does not know the key, and so cannot refuse this itself.
+      // The executor does not know the API key, so this check must be made here.
       if (change.old === undefined && change.new.includes(MASKED) && (await showsKey(there, path)))
         throw new UserError(`${path} holds a key, shown as ${MASKED}, which this write would destroy. Edit around it.`);
       return there.prepareEdit(path, change);
@@ -57,7 +57,7 @@ function remoteWorkspace(there: Workspace, link: Link, workspace: WorkspaceOf): 
       return started.push({ line, handle: await line.call({ workspace, method: 'start', args: [command] }) });
     },
     progress: (handle) => follow('progress', handle),
-    // A command ends with its line.
+    // A command ends when its connection is lost, so these three treat an offline machine as an ended command.
     say: (handle, text) => follow<undefined>('say', handle, text).catch(ifOffline(undefined)),
     hear: (handle) => follow<string | undefined>('hear', handle).catch(ifOffline(undefined)),
     end: (handle) => follow<undefined>('end', handle).catch(ifOffline(undefined)),

@@ -12,19 +12,24 @@ import { quote } from '../../../lib/source-file';
 import { UserError } from '../../../lib/user-error';
 
 export const MAX_MESSAGE_BYTES = 64 << 20;
-/** What a message holds besides its payload. */
+/** The room reserved for the JSON-RPC fields around a payload. */
 const ENVELOPE_BYTES = 4096;
-/** So many heartbeats in a row may be missed. They are counted, not timed, so a side that slept blames nobody. */
+/**
+ * How many heartbeats in a row may be missed. They are counted, not timed, so a machine that slept does not time out
+ * its peer on waking.
+ */
 const BEATS = 6;
 const NEWLINE = 10;
 
 /**
- * JSON-RPC over two streams, one message a line, with an empty line for a heartbeat. The library's own framing would
- * take a message of any size, and would not tell a slow one from silence.
+ * JSON-RPC over two streams, with one message per line and an empty line as a heartbeat. The library's own framing has
+ * no size limit, and cannot tell a slow message from silence.
  */
 export class RpcConnection {
   readonly rpc: MessageConnection;
-  /** Gives the reason. By then nothing more is sent, and every open request has failed. */
+  /**
+   * Resolves with the reason that the connection ended. By then, sending has stopped and pending requests have failed.
+   */
   readonly ended: Promise<string>;
   private finish: (reason: string) => void = () => undefined;
   private isOver = false;
@@ -46,7 +51,7 @@ export class RpcConnection {
     if (input.readableEnded || input.destroyed) closed();
   }
 
-  /** Sends heartbeats, and ends the wire when it has heard nothing for so long. */
+  /** Starts sending heartbeats, and ends the connection if nothing is received for `silenceSeconds`. */
   beat(silenceSeconds: number): void {
     clearInterval(this.heart);
     if (this.isOver) return;
@@ -70,7 +75,7 @@ export class RpcConnection {
 
 export const CLOSED = 'the connection closed';
 
-/** One that is too large is refused by its sender, so that it does not cost the link. */
+/** Throws if a payload is too large to send. The receiver would end the whole connection over it. */
 export function bounded<Payload>(payload: Payload): Payload {
   if (Buffer.byteLength(JSON.stringify(payload)) <= MAX_MESSAGE_BYTES - ENVELOPE_BYTES) return payload;
   throw new UserError(`This is more than the ${MAX_MESSAGE_BYTES >> 20} MiB that go between two machines at once.`);
@@ -129,6 +134,6 @@ class LineWriter extends AbstractMessageWriter {
   }
 
   end(): void {
-    // The streams belong to whoever made the wire.
+    // The streams belong to the creator of the connection, who closes them.
   }
 }

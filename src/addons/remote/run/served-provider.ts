@@ -10,14 +10,14 @@ import type { Repository } from '../../../platform/workspace/repository';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import type { Holding } from './protocol';
 
-/** Longer than an executor takes to leave. */
+/** How long to wait for an earlier executor's lock. It is longer than an executor takes to shut down. */
 const TAKEOVER_MS = 15_000;
 const RETRY_MS = 100;
 
-/** The executor of an earlier line has not let go of the work tree yet. */
+/** The executor of an earlier connection has not released the work tree's lock yet. */
 export class StillHeld extends Error {}
 
-/** An executor's repository, with all that a runner has opened, locked and started in it. */
+/** The executor's side of a workspace provider. It tracks the workspaces, lock and commands of one runner. */
 export class ServedProvider {
   private readonly folder: Folder;
   private readonly workspaces = new Map<string, Workspace>();
@@ -25,11 +25,11 @@ export class ServedProvider {
   private lockSocket?: LockSocket;
   private isLeaving = false;
 
-  /** `giveWay` is called when the same mission has come back over a new line. */
+  /** `onReplaced` is called when the same mission has reconnected through a new executor. */
   constructor(
     readonly repository: Repository,
     private readonly secrets: string[],
-    private readonly giveWay: () => void,
+    private readonly onReplaced: () => void,
   ) {
     this.folder = localFolder(repository);
   }
@@ -41,7 +41,10 @@ export class ServedProvider {
     return (Reflect.get(target, method) as (...args: unknown[]) => Promise<unknown>)(...args);
   }
 
-  /** Takes the work tree's lock. A mission has one runner, so an executor that holds it for the same one is cut off. */
+  /**
+   * Takes the work tree's lock. A mission has one runner, so a holder for the same mission is stale and is told to
+   * exit.
+   */
   async hold({ mission, place }: Holding, signal: AbortSignal): Promise<void> {
     await refuseLostWorktree(this.folder, { id: mission, place });
     const lockSocket = (this.lockSocket ??= await this.openLockSocket());
@@ -72,7 +75,7 @@ export class ServedProvider {
   private async openLockSocket(): Promise<LockSocket> {
     const lockSocket = await LockSocket.open(storeFolder(this.repository.commonDir));
     lockSocket.serve((socket) =>
-      socket.once('data', (sent) => (String(sent) === lockSocket.token ? this.giveWay() : socket.end())),
+      socket.once('data', (sent) => (String(sent) === lockSocket.token ? this.onReplaced() : socket.end())),
     );
     return lockSocket;
   }
@@ -84,7 +87,10 @@ export class ServedProvider {
     return workspace;
   }
 
-  /** The pulse is kept here, since a runner cannot know how long a command outlived its line. */
+  /**
+   * Opens a workspace whose commands are tracked. The executor writes their heartbeat, because the runner cannot know
+   * how long a command outlived its connection.
+   */
   private tracked(of: WorkspaceOf): Workspace {
     const workspace = localProvider(this.repository, this.secrets).workspace(of);
     const store = missionStore(this.repository.commonDir, of.mission ?? '-');

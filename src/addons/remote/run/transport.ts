@@ -15,14 +15,14 @@ import { GREETING, VERSION } from './protocol';
 
 const MAX_BANNER = 1 << 16;
 const LAST_WORDS = 300;
-/** How long a command whose output has ended has to say why. */
+/** How long to wait for the command's exit code and error output after its standard output has closed. */
 const EXIT_MS = 1000;
-/** Of a shell that cannot find a program or cannot run it. */
+/** A shell's exit codes for a program that it cannot run or cannot find. */
 const NOT_FOUND = [126, 127];
-/** Of a command that went through, or of Longhaul when it is used wrongly. Any other may be the network's. */
+/** Exit codes that show the machine was reached: success, and a usage error. Any other may be a network failure. */
 const ANSWERED = [0, 2];
 
-/** The owner's command that leads to a machine, such as `ssh`, for as long as it runs. */
+/** The running process of the owner's command that connects to a machine, such as `ssh`. */
 export class Transport {
   readonly child: ChildProcessWithoutNullStreams;
   private readonly exited: Promise<unknown>;
@@ -33,11 +33,11 @@ export class Transport {
     private readonly secrets: string[],
   ) {
     this.child = spawn(findShells(thisMachine()).sh, ['-c', machine.command], {
-      // Not the repository, which could otherwise supply a program that the command names by a relative path.
+      // Run outside the repository, which could otherwise supply a program that the command names by a relative path.
       cwd: existsSync(homedir()) ? homedir() : '/',
-      // `ssh` and others can pass variables on.
+      // Secrets are removed, because `ssh` and similar tools can forward variables.
       env: commandEnvironment(process.env, secrets),
-      // With no terminal it cannot prompt, and Ctrl-C does not reach it before the mission has paused.
+      // Detached from the terminal, the command cannot prompt, and Ctrl-C cannot kill it before the mission has paused.
       detached: process.platform !== 'win32',
       windowsHide: true,
     });
@@ -49,7 +49,7 @@ export class Transport {
     });
   }
 
-  /** Waits for the executor's first line. What it sends after that is left unread. */
+  /** Waits for the executor's greeting and checks its version. Later output is left unread. */
   async greeting(signal?: AbortSignal): Promise<void> {
     const { name, silenceSeconds } = this.machine;
     const { stdout } = this.child;
@@ -64,7 +64,7 @@ export class Transport {
       };
       stdout.on('data', hear).on('close', () => resolve(false));
     });
-    // A login and the start of a program come on top of a link's usual delay.
+    // Allow extra time for the login and for the executor to start.
     const seconds = Math.max(silenceSeconds, 20);
     const isHeard = await within(seconds * 1000, heard, signal);
     signal?.throwIfAborted();
@@ -88,7 +88,7 @@ export class Transport {
     }
   }
 
-  /** Why it has ended before the link was made. */
+  /** Returns the error that explains why the command exited before a connection was made. */
   async failure(): Promise<Error> {
     const { name } = this.machine;
     await within(EXIT_MS, this.exited);
@@ -107,7 +107,7 @@ export class Transport {
     );
   }
 
-  /** Ends it. With `graceMs`, the executor first has that long to let go of its lock. */
+  /** Kills the command, after giving the executor `graceMs` to release its lock and exit. */
   async end(graceMs = 0): Promise<void> {
     const { child } = this;
     child.stdin.end();
@@ -117,7 +117,7 @@ export class Transport {
       try {
         process.kill(process.platform === 'win32' ? child.pid : -child.pid, 'SIGKILL');
       } catch {
-        // It has just ended by itself.
+        // The process has just exited by itself.
       }
     }
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();

@@ -4,14 +4,16 @@ export const MACHINE_NAME_RULE = 'up to 40 letters, digits, dashes and underscor
 
 export const MachineName = z.string().regex(/^[A-Za-z0-9][\w-]{0,39}$/, `A machine's name is ${MACHINE_NAME_RULE}.`);
 
-/** The machine that has a mission's code. The paths are absolute there, and mean nothing on the runner's own. */
+/**
+ * The remote machine that has a mission's code. The paths are absolute there, and meaningless on the runner's machine.
+ */
 export const Machine = z.object({
   name: MachineName,
   repository: z.object({ root: z.string(), gitDir: z.string(), commonDir: z.string() }),
 });
 export type Machine = z.infer<typeof Machine>;
 
-/** A machine gave no answer. This is no UserError: it says nothing of what was asked, which may even have been done. */
+/** A machine did not answer. This is not a UserError, since the request was not refused: it may even have been done. */
 export class Offline extends Error {
   constructor(
     machine: string,
@@ -21,12 +23,14 @@ export class Offline extends Error {
   }
 }
 
-/** Tells such an error by its message, which is all that a host gets of a launch that failed. */
+/** Recognises an Offline error by its message, which is all that a host receives from a failed launch. */
 export function isOfflineText(message: string): boolean {
   return /^The machine [\w-]+ is offline: /.test(message);
 }
 
-/** For `catch`, where a failure to read means that there is nothing to read. A lost machine does not mean that. */
+/**
+ * Returns a `catch` handler that gives `fallback` but rethrows Offline, so an outage is not taken for a missing file.
+ */
 export function unlessOffline<Value>(fallback: Value): (error: unknown) => Value {
   return (error) => {
     if (error instanceof Offline) throw error;
@@ -34,7 +38,7 @@ export function unlessOffline<Value>(fallback: Value): (error: unknown) => Value
   };
 }
 
-/** For `catch`, where something can be done without while the machine is offline. */
+/** Returns a `catch` handler that gives `fallback` for Offline, and rethrows any other error. */
 export function ifOffline<Value>(fallback: Value): (error: unknown) => Value {
   return (error) => {
     if (error instanceof Offline) return fallback;
@@ -42,7 +46,7 @@ export function ifOffline<Value>(fallback: Value): (error: unknown) => Value {
   };
 }
 
-/** The wait before an attempt to reach a machine, counting from 0. */
+/** Returns the wait before an attempt to reconnect. `attempt` counts from 0. */
 export function backoffSeconds(attempt: number): number {
   return Math.min(30, 0.5 * 2 ** attempt);
 }

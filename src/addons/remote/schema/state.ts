@@ -1,13 +1,13 @@
 import type { Machine } from './machine';
 
-/** A command that takes the machine down with it would otherwise be started for ever, at no cost to any budget. */
+/** Without this limit, a command that crashes the machine would be restarted for ever, and no budget would stop it. */
 const MAX_CUTS = 10;
 
 export interface RemoteState {
-  /** The machine that has the code, unless that is the runner's own. */
+  /** The remote machine that has the code. Absent for a local mission. */
   machine?: Machine;
   offline?: { since: string; reason: string };
-  /** How often the link has dropped under a command since one last came to its end. */
+  /** How often the link has dropped during a command since a command last finished. */
   cuts: number;
 }
 
@@ -15,7 +15,7 @@ export function describeOffline({ machine, offline }: RemoteState): string | und
   return machine && offline && `Waiting for the machine ${machine.name}, which is offline: ${offline.reason}`;
 }
 
-/** Why the machine is not to be waited for, if so. */
+/** Returns a reason to stop waiting for the machine if its link has dropped too often. */
 export function tooManyCuts({ machine, cuts }: RemoteState): string | undefined {
   if (!machine || cuts < MAX_CUTS) return undefined;
   return `The link to the machine ${machine.name} has dropped under ${cuts} commands in a row. One of them may be the cause.`;

@@ -49,13 +49,13 @@ export async function inbox(text: string | undefined, flags: InboxFlags): Promis
   return EXIT.success;
 }
 
-/** For the editor, when no router is alive. */
+/** The hidden `inbox-store` command, with which the editor stores a message when no router is running. */
 export async function inboxFromInput(): Promise<number> {
   printJson({ id: await post(InboxMessage.parse(JSON.parse(await readAll(process.stdin)))) });
   return EXIT.success;
 }
 
-/** What is written here has the owner's authority, so no agent may. */
+/** Inbox messages carry the owner's authority, so `ownersRepository` refuses a call from an agent. */
 async function post(message: InboxMessage): Promise<string> {
   const repository = await ownersRepository();
   return postToInbox(repository, message, tell);

@@ -64,7 +64,7 @@ async function summariesOf({ repository }: RouterView, tasks: Task[]): Promise<M
   const summaries = new Map<string, MissionSummary>();
   for (const { id, mission, dropped } of tasks) {
     if (mission === undefined || dropped !== undefined) continue;
-    // One that cannot be read shows as lost, and "longhaul status" says why.
+    // A mission that cannot be read shows as lost, and "longhaul status" says why.
     const view = await MissionView.open(repository, mission).catch(() => undefined);
     if (view) summaries.set(id, summarizeMission(view.mission, view.runnerPid));
   }

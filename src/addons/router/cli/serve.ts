@@ -44,7 +44,9 @@ export async function serve(flags: RunFlags & { stop?: boolean }): Promise<numbe
   return EXIT.success;
 }
 
-/** The detached router. It reads its request on standard input, answers with one line, and then has no terminal. */
+/**
+ * The entry point of a detached router. It reads its request from standard input, and answers with one line of JSON.
+ */
 export async function serveDetached(): Promise<number> {
   const answer = (reply: LaunchReply): void => printJson(reply);
   const request = ServeRequest.parse(JSON.parse(await text(process.stdin)));

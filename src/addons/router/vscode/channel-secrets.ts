@@ -15,13 +15,13 @@ export const SERVICE_NAMES: Record<Service, string> = {
 export const ALL_SERVICES = Object.keys(SERVICES) as Service[];
 
 /**
- * Each repository's channel secrets, in SecretStorage. A service's secrets are stored with their endpoint and replace
- * all its variables in the environment, so that neither's token reaches the other's endpoint.
+ * Each repository's channel secrets, in SecretStorage. A service's secrets are stored with their endpoint, and override
+ * all of its environment variables, so that a token from one source is never sent to an endpoint from the other.
  */
 export class ChannelSecrets {
   constructor(private readonly storage: vscode.SecretStorage) {}
 
-  /** What a router is handed. */
+  /** Returns the stored variables of all services, to pass to a router. */
   async variables(repository: Repository): Promise<Record<string, string>> {
     const each = await Promise.all(ALL_SERVICES.map((service) => this.of(repository, service)));
     return Object.fromEntries(each.flatMap((variables) => Object.entries(variables ?? {})));
@@ -36,7 +36,7 @@ export class ChannelSecrets {
     await this.storage.delete(nameOf(repository, service));
   }
 
-  /** False if the owner gave up, and then nothing has changed. */
+  /** Asks for a service's variables and stores them. Returns false, and changes nothing, if the owner cancels. */
   async ask(repository: Repository, service: Service): Promise<boolean> {
     const { required, optional, endpoint } = SERVICES[service];
     const names = [...required, ...optional, endpoint];

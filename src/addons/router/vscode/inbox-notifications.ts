@@ -9,12 +9,14 @@ import { ROUTER_COMMAND } from './command-ids';
 import { opensWithHeading, rowIdOf } from './inbox-rows';
 
 const MAX_ANSWER = 240;
-/** The router keeps trying a model that fails, and the owner is told once for each request. */
+/**
+ * The requests already reported as stuck. The router keeps retrying a failing model, but the owner is told only once.
+ */
 const toldAsStuck = new WeakSet<Taken>();
 
 /**
- * Tells the owner what came of a request in the Inbox. Other channels are answered where they asked, and the mission
- * that the window shows has notifications of its own.
+ * Notifies the owner of the outcome of an Inbox request. Other channels get their replies in their own threads, and the
+ * mission shown in this window has its own notifications.
  */
 export function notifyOfInbox({ router, repository }: RouterView, event: RouterEvent, shownMission?: string): void {
   if (event.type === 'trigger_decided') {

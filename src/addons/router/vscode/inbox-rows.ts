@@ -25,7 +25,7 @@ const SOURCE_ICONS: Partial<Record<string, string>> = {
   schedule: 'calendar',
 };
 
-/** Where each routed mission stands, by its id. */
+/** The status of each routed mission, by mission id. */
 export type Listings = Map<string, Listed>;
 
 export function inboxRows(routers: FolderRouter[], listings: Listings): Row[] {
@@ -36,7 +36,7 @@ export function inboxRows(routers: FolderRouter[], listings: Listings): Row[] {
   });
 }
 
-/** The folder and the thread, trigger or task that a row of this view stands for. */
+/** Returns the folder, and the id of the thread, trigger or task, that a row of this view represents. */
 export function subjectOf(rowId: unknown): { root: string; id: string } | undefined {
   const [, root, id] = /^inbox\n(.+)\n(.+?)(?:\n|$)/.exec(typeof rowId === 'string' ? rowId : '') ?? [];
   return root && id ? { root, id } : undefined;
@@ -103,7 +103,7 @@ function latestOf({ triggers, replies, tasks }: Thread): string {
   return [triggers.at(-1)?.at ?? '', replies.at(-1)?.at ?? '', tasks.at(-1)?.at ?? ''].sort().at(-1) ?? '';
 }
 
-/** What the owner wrote is never put away. */
+/** Whether the thread belongs under "Ignored". The owner's own Inbox threads never do. */
 function isIgnored({ id, tasks, replies, triggers }: Thread): boolean {
   const isQuiet = tasks.length + replies.length === 0 && sourceOfThread(id) !== 'inbox';
   return isQuiet && triggers.every(({ decisions }) => decisions.at(-1)?.action.type === 'ignore');
@@ -232,7 +232,7 @@ function opensText(id: string, text: string): Invocation {
   return opensDetail({ kind: 'text', id, text });
 }
 
-/** The first line of such a tab is shown as its heading, so a text that has none is given one. */
+/** Opens text in a tab. The tab shows its first line as a heading, so `heading` is put before the text. */
 export function opensWithHeading(heading: string, text: string): Invocation {
   return opensText(heading, `${heading}\n\n${text}`);
 }

@@ -8,7 +8,7 @@ import { callsOwner, inboxRows, type Listings } from './inbox-rows';
 const MIN_REST_MS = 2000;
 const REST_FACTOR = 5;
 
-/** The Inbox view: each thread with its events, their decisions and the replies. It is there only with a router. */
+/** The Inbox view: each thread with its events, decisions and replies. It is shown only if a router is configured. */
 export class InboxView implements vscode.Disposable {
   readonly tree = new RowTree('longhaul.inbox');
   private readonly subscription: vscode.Disposable;
@@ -31,7 +31,7 @@ export class InboxView implements vscode.Disposable {
     vscode.Disposable.from(this.subscription, this.tree).dispose();
   }
 
-  /** The rows are made again only when something has changed, since a router may hold many thousands of threads. */
+  /** Rebuilds the rows only if something has changed, since a router may have many thousands of threads. */
   private draw(hasNews: boolean): void {
     const { all, damage } = this.longhaul.routers;
     const statuses = [...this.listings.values()].map((each) =>
@@ -70,7 +70,7 @@ export class InboxView implements vscode.Disposable {
     const isDue = isUrgent || (this.tree.view.visible && start >= this.restUntil);
     if (!hasTasks || !isDue) return;
     this.restUntil = Infinity;
-    // The Missions view tells what is wrong with a list.
+    // The Missions view reports any error in listing missions.
     const entries = await this.longhaul.missions.read().catch(() => []);
     this.listings = new Map(entries.map(({ listed }) => [listed.id, listed]));
     this.restUntil = Date.now() + Math.max(MIN_REST_MS, (Date.now() - start) * REST_FACTOR);

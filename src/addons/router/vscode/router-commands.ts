@@ -55,7 +55,7 @@ async function start(longhaul: Longhaul, row: unknown): Promise<void> {
       if (!(error instanceof UserError)) throw error;
       const service = serviceIn(error.message);
       if (!service) throw new ActionableError(error.message, [opensConfig(repository)]);
-      // Secrets that were never given are asked for. With those that were, the owner must first hear what is wrong.
+      // Ask for secrets that were never entered. If stored ones are at fault, show the error first.
       if (SERVICES[service].endpoint in variables || !error.message.includes('is under triggers')) {
         const title = vscode.l10n.t('Set Channel Secrets');
         throw new ActionableError(error.message, [{ title, command: ROUTER_COMMAND.setSecrets, args: [row] }]);
@@ -65,7 +65,7 @@ async function start(longhaul: Longhaul, row: unknown): Promise<void> {
   }
 }
 
-/** The service whose variable a refusal names. */
+/** Returns the service whose variable an error message names, unless the error is about a line of the config. */
 function serviceIn(refusal: string): Service | undefined {
   return ALL_SERVICES.find((service) => {
     const { required, optional, endpoint } = SERVICES[service];
@@ -90,7 +90,7 @@ async function askAttendance(): Promise<boolean | undefined> {
   return (await vscode.window.showQuickPick(ways, { ...how, ignoreFocusOut: true }))?.yes;
 }
 
-/** Whether the router is configured, after offering to add the Inbox to the settings. */
+/** Offers to add the Inbox to the config if the router is off. Returns whether the router is now configured. */
 async function turnOn({ routers }: Longhaul, repository: Repository): Promise<boolean> {
   if (routers.isConfigured(repository)) return true;
   const question = vscode.l10n.t('Turn the router on in {0}?', basename(repository.root));
@@ -103,7 +103,7 @@ async function turnOn({ routers }: Longhaul, repository: Repository): Promise<bo
   refuseUnsaved(repository.root, [AGENT_FOLDER.config]);
   const uri = configOf(repository);
   if (!existsSync(uri.fsPath)) await vscode.workspace.fs.writeFile(uri, new Uint8Array());
-  // Through the editor, so that the file keeps its encoding and its line ends.
+  // Edit through VS Code, so that the file keeps its encoding and line endings.
   const document = await vscode.workspace.openTextDocument(uri);
   const text = document.getText();
   if (/^\s*\{/.test(text)) {
@@ -179,7 +179,7 @@ async function showMission(longhaul: Longhaul, row: unknown): Promise<void> {
   await showProgress();
 }
 
-/** The address may be a sender's choice, so nothing but a web page is opened. */
+/** The event's sender may have chosen the URL, so only http and https links are opened. */
 async function openSource(longhaul: Longhaul, row: unknown): Promise<void> {
   const url = urlOf(foundBy(longhaul, row).found) ?? '';
   if (!/^https?:\/\//i.test(url)) throw new UserError(vscode.l10n.t('That is not a web address: {0}', plain(url, 200)));
@@ -201,7 +201,7 @@ function foundBy({ routers }: Longhaul, row: unknown): { repository: Repository;
   return { repository: view.repository, found };
 }
 
-/** That of a row, or the only one that fits, or else the owner's pick. */
+/** Returns the row's repository, or the only one that fits, or else asks the owner to pick one. */
 async function repositoryFor(
   { follower, routers }: Longhaul,
   row: unknown,

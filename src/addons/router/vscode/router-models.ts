@@ -4,7 +4,7 @@ import { showMessage } from '../../../hosts/vscode/messages';
 import { messageOf } from '../../../lib/user-error';
 import { askRouter } from '../client/router-process';
 
-/** Hands the present models and keys to each running router of the open folders. True if any took them. */
+/** Sends the current models and keys to each running router of the open folders. Returns true if any accepted them. */
 export async function updateRouterModels({ routers, models }: Longhaul): Promise<boolean> {
   await routers.refresh();
   let isTaken = false;

@@ -14,17 +14,17 @@ const DAMAGED_MS = 10_000;
 /** The router of one open folder. */
 export interface FolderRouter {
   view: RouterView;
-  /** When the latest router began, so that the warnings of earlier ones can be left out. */
+  /** When the router last started, so that warnings from earlier runs can be hidden. */
   startedAt: string;
 }
 
-/** Follows the routers of the open folders. Where there is none, a look costs one `stat`. */
+/** Watches the routers of the open folders. For a folder without one, a refresh costs one `stat`. */
 export class Routers implements vscode.Disposable {
   all: FolderRouter[] = [];
-  /** Why a router's record cannot be read. */
+  /** Why a router's journal cannot be read. */
   damage: string | undefined;
   private readonly looked = new vscode.EventEmitter<{ view: RouterView; event: RouterEvent }[]>();
-  /** Fires after every look, with the events since the last. */
+  /** Fires after every refresh, with the new events. */
   readonly onDidLook = this.looked.event;
   private readonly subscription: vscode.Disposable;
   private readonly configured = new Map<string, { stamp: string; isOn: boolean }>();
@@ -32,7 +32,7 @@ export class Routers implements vscode.Disposable {
   private restUntil = 0;
   private showing: Promise<void> | undefined;
 
-  /** `show` is called once, before the first look that has found a router is told of. */
+  /** `show` is called once, when a router is first found and before listeners are told of it. */
   constructor(
     private readonly follower: MissionFollower,
     private readonly show: () => Promise<void>,
@@ -45,7 +45,9 @@ export class Routers implements vscode.Disposable {
     return (this.turn = this.turn.then(() => this.look()));
   }
 
-  /** Goes by the key alone, since the extension has no YAML parser. The router names any fault when it starts. */
+  /**
+   * Only looks for the `triggers` key, since the extension has no YAML parser. The router validates the rest at start.
+   */
   isConfigured({ root }: Repository): boolean {
     const path = join(root, AGENT_FOLDER.config);
     try {
@@ -73,7 +75,7 @@ export class Routers implements vscode.Disposable {
     for (const repository of await this.follower.repositories.list()) {
       const known = this.all.find(({ view }) => view.repository.root === repository.root);
       const isShared = all.some(({ view }) => view.repository.commonDir === repository.commonDir);
-      // One that still runs after its settings were removed stays in sight, so that it can be stopped.
+      // A router that still runs after its settings were removed stays listed, so that it can be stopped.
       if (isShared || !(known?.view.pid || this.isConfigured(repository))) continue;
       await (this.showing ??= this.show());
       const { RouterView } = await import('../client/router-view');
@@ -84,7 +86,7 @@ export class Routers implements vscode.Disposable {
         all.push({ view, startedAt: started?.at ?? known?.startedAt ?? '' });
         if (known) news.push(...events.map((event) => ({ view, event })));
       } catch (error) {
-        // A record that was removed or begun anew reads well from its start, at the next look.
+        // If a known journal was removed or recreated, the next refresh reads it again from the start.
         if (!known) damage = messageOf(error);
       }
     }

@@ -3,11 +3,11 @@ import { excerpt, oneLine, plural } from '../../../lib/text';
 import type { Arrival } from '../schema/events';
 import type { Parcel } from '../schema/route';
 
-/** In characters. What a mission starts from is most of its task, and gets more room. */
+/** Summary lengths in characters. An opening event describes most of the mission's task, so it gets more room. */
 const SUMMARY = { opening: 6000, later: 1500 };
 const MAX_NEIGHBOURS = 3;
 
-/** `pushed` is the newest commit that the mission has pushed. */
+/** Builds the mission's record of a delivered event. `pushed` is the newest commit that the mission has pushed. */
 export function arrivalOf(
   { trigger, isAllowed, isRemark, neighbours = [] }: Parcel,
   { id, isOpening, pushed }: { id: string; isOpening: boolean; pushed?: string },
@@ -15,7 +15,7 @@ export function arrivalOf(
   const { key, kind, thread, passed } = trigger;
   const text = trigger.text.trim();
   const summary = excerpt(text, SUMMARY[isOpening ? 'opening' : 'later'], (count) => `[${count} characters left out]`);
-  // A CI log holds whatever the code under test printed, whoever set the run off.
+  // A CI result is never a request, whoever started the run: its log holds whatever the code under test printed.
   const isRequest = isAllowed && kind !== 'ci';
   const isStale = pushed !== undefined && trigger.commit !== undefined && trigger.commit !== pushed;
   const asksForWork = kind === 'ci' ? passed === false && !isStale : isRequest && text !== '';
@@ -38,7 +38,7 @@ export function arrivalOf(
   };
 }
 
-/** Why the mission cannot act on this event any more, if so. */
+/** Returns why the mission can no longer act on this event, or undefined if it can. */
 export function refusalOf(mission: Mission, { needsWork }: Arrival, hasWorktree: boolean): string | undefined {
   const {
     proof,
@@ -50,7 +50,7 @@ export function refusalOf(mission: Mission, { needsWork }: Arrival, hasWorktree:
   return undefined;
 }
 
-/** Such as "a comment from ada in github:acme/shop#12". It holds none of the sender's text. */
+/** Returns a phrase such as "a comment from ada in github:acme/shop#12", with none of the sender's text. */
 export function nameOfArrival({ kind, sender, thread, passed }: Arrival): string {
   const where = `in ${oneLine(thread, 200)}`;
   if (kind === 'ci') return `a CI run that ${passed ? 'passed' : 'failed'} ${where}`;
@@ -58,7 +58,7 @@ export function nameOfArrival({ kind, sender, thread, passed }: Arrival): string
   return `${kind === 'issue' ? 'an' : 'a'} ${kind} from ${sender} ${where}`;
 }
 
-/** A CI result that needs no work concerns no model. */
+/** False for a CI result that needs no work, which no model is shown. */
 export function isForModels({ kind, needsWork }: Arrival): boolean {
   return kind !== 'ci' || needsWork;
 }

@@ -3,12 +3,15 @@ import type { Mission } from '../../../core/mission';
 import type { Received } from '../schema/state';
 import { isForModels } from './arrival';
 
-/** How many unread events one step is told of, and how many earlier ones a new conversation. */
+/** The maximum number of unread events shown in one step, and of earlier events shown in a new conversation. */
 const AT_ONCE = 5;
-/** Past this, people who may ask for nothing could spend the mission's budget by writing. */
+/** The maximum number of events shown that are only data. Without it, strangers could use up the budget by posting. */
 const MAX_DATA = 100;
 
-/** Acceptance is shown what the work was to answer, and nothing that the other two have yet to read. */
+/**
+ * Selects the events that a role is shown. Acceptance sees only those that the work was meant to answer, and none that
+ * Master or Development has yet to read.
+ */
 export function arrivalsFor(mission: Mission, role: Role): Received[] {
   const { arrivals } = mission.threads;
   const later = arrivals.filter((each) => !each.isOpening && isForModels(each));

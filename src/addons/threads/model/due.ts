@@ -9,7 +9,10 @@ import { nameOfArrival } from './arrival';
 
 const MAX_EVENTS_IN_A_FIX = 10;
 
-/** The fix that is to be queued now. Conflicts come before all other work, and events after the milestone's features. */
+/**
+ * Returns the fix feature to queue now, if any. Merge conflicts come before all other work, and outside events after
+ * the milestone's features.
+ */
 export function dueFix(mission: Mission): NewEvent | undefined {
   const planned = (description: string, failures: Failure[]): NewEvent => ({
     type: 'fix_planned',
@@ -47,7 +50,11 @@ export function unresolvedMerge(mission: Mission): Merge | undefined {
   return mission.threads.merges.find(({ conflicts, feature }) => conflicts.length > 0 && lacksFix(mission, feature));
 }
 
-/** A waiver or an undo drops the fixes that wait, since validation would find their failures again. It would not find these. */
+/**
+ * True if there is no fix feature, or it was cancelled before any work. A waiver or an undo cancels pending fixes,
+ * relying on validation to find their failures again. Validation cannot find events or conflicts, so these are
+ * requeued.
+ */
 function lacksFix({ features, slices }: Mission, id: string | undefined): boolean {
   if (id === undefined) return true;
   const isCancelled = features.some((each) => each.id === id && each.status === 'cancelled');

@@ -8,17 +8,17 @@ import type { Received } from '../schema/state';
 import { isForModels } from './arrival';
 import { arrivalsToWorkOn, unresolvedMerge } from './due';
 
-/** A run after more changes than these is no longer a test of the starting code. */
+/** Once more files than this have changed, a failed run no longer counts as a test of the starting code. */
 const MAX_WRITTEN = 20;
 const HALTS: Event['type'][] = ['mission_paused', 'mission_blocked', 'mission_stopped', 'mission_discarded'];
 
-/** The fold of what reaches a mission from outside, and of what becomes of its branch. */
+/** The reducer for outside events, and for merges, commits and pushes of the mission's branch. */
 export function applyThreads(mission: Mission, event: Event): void {
   applyArrivals(mission, event);
   applyBranch(mission, event);
   if (mission.threads.origin && HALTS.includes(event.type)) mission.threads.halted = { seq: event.seq, at: event.at };
   if (mission.threads.origin?.isAhead) applyRedRuns(mission, event);
-  // Also when a gate that was under way passes just after the event came.
+  // Checked after every journal event, because a gate that was already running can pass just after an arrival.
   if (mission.proof && arrivalsToWorkOn(mission).length > 0) {
     mission.threads.reopenings++;
     reopen(mission, []);
@@ -41,7 +41,7 @@ function applyArrivals(mission: Mission, event: Event): void {
       const conversation = mission.conversations.findLast(({ id }) => id === event.conversation);
       return conversation?.isSubagent ? undefined : markRead(mission, event.role);
     }
-    // An outside agent's requests to its model are not seen.
+    // An outside agent's model replies are not recorded, so the end of its slice marks the events as read.
     case 'slice_finished':
       return event.outcome === 'cut' ? undefined : markRead(mission, 'development');
     case 'event_handed_back':
@@ -64,7 +64,7 @@ function markRead({ stage, threads: { arrivals } }: Mission, role: Role): void {
   for (const arrival of arrivals) {
     if (arrival.state !== 'unread' || arrival.toldTo !== role) continue;
     arrival.state = 'read';
-    // It goes into the plan that Master is writing.
+    // Before approval, Master puts the request into the plan, so it needs no fix feature.
     if (stage !== 'approved') arrival.needsWork = false;
   }
 }
@@ -104,7 +104,7 @@ function applyBranch(mission: Mission, event: Event): void {
   }
 }
 
-/** The target's changes become part of the starting tree, so no guard, review or diff takes them for the mission's. */
+/** Moves the baseline to include the target's changes, so no guard, review or diff attributes them to the mission. */
 function takeMerge(mission: Mission, { seq, branch, commit, base, paths, conflicts }: EventOf<'branch_merged'>): void {
   const baseline = assertDefined(mission.validation.baseline, 'baseline');
   mission.threads.merges.push({ seq, branch, commit, conflicts, oldBase: base && baseline.snapshot });
@@ -112,7 +112,7 @@ function takeMerge(mission: Mission, { seq, branch, commit, base, paths, conflic
   else for (const path of paths) mission.development.touched.add(path);
   if (paths.length + conflicts.length === 0) return;
   mission.threads.isInstallDue = true;
-  // What had failed was of another tree.
+  // The pending failures were found on the tree before the merge.
   mission.validation.fixAttempts.unfixed = undefined;
   reopen(mission, []);
 }

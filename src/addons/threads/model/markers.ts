@@ -1,13 +1,13 @@
 import type { Failure } from '../../../core/evidence';
 
-/** What follows the markers that a merge writes, where git would put the names of the two sides. */
+/** The labels after the conflict markers that a merge writes, where git would put branch names. */
 export const MARKER_LABELS = { ours: 'this mission', base: 'before both' };
 
 const SIDES = /^(<{7}|\|{7}|>{7})(?: .*)?$/;
-/** Alone, it also underlines a heading. */
+/** Counts only in a file that had conflicts, because the same line can underline a Markdown heading. */
 const MIDDLE = /^={7}$/;
 
-/** A file with more conflict markers than it had at the start. No one can accept that. */
+/** Returns a failure if a file has more conflict markers than it had at the start. Not even the owner can accept it. */
 export function leftMarkers(
   { path, before = '', after = '' }: { path: string; before?: string; after?: string },
   wasMarked: boolean,

@@ -6,14 +6,14 @@ import { fenceOf, matcherOf, normalGlob } from '../../../core/scope';
 
 const MAX_PATHS = 20;
 
-/** Where two missions' work may meet. */
+/** Returns the paths and globs that both missions may change. */
 export function overlapBetween(one: Mission, other: Mission): string[] {
   return overlapOf(reachOf(one), reachOf(other));
 }
 
 /**
- * The narrower of each two allowed paths that can name the same file, unless either side forbids it. Two globs are
- * compared by their folders and their endings, so they may be said to meet although no file fits both.
+ * For each pair of allowed globs that can match the same file, returns the narrower, unless either scope forbids it.
+ * Globs are compared only by folder and extension, so there can be false positives.
  */
 export function overlapOf(one: Scope, other: Scope): string[] {
   const authorityOf = fenceOf({ allow: [], forbid: [...one.forbid, ...other.forbid] });
@@ -25,7 +25,7 @@ export function overlapOf(one: Scope, other: Scope): string[] {
     .slice(0, MAX_PATHS);
 }
 
-/** A mission that may change anything would meet every other, so it counts by the files that it names or has changed. */
+/** An unrestricted mission would overlap every other, so the files that it names or has changed are used instead. */
 function reachOf(mission: Mission): Scope {
   const { allow, forbid } = mission.plan.goal.scope;
   const known = [...new Set([...mission.development.touched, ...featuresOf(mission).flatMap(filesOf)])].slice(0, 500);
@@ -34,10 +34,10 @@ function reachOf(mission: Mission): Scope {
 
 interface Pattern {
   glob: string;
-  /** The folder, or for a plain path all of it, before the first wildcard. */
+  /** The folder before the first wildcard, or the whole path if there is no wildcard. */
   base: string;
   isPlain: boolean;
-  /** Such as `.ts`, if every file that fits ends so. */
+  /** The extension, such as `.ts`, if every matching file has it. */
   ending?: string;
   holds(path: string): boolean;
 }

@@ -2,7 +2,7 @@ import { type CheckCommand, type Evidence, runKey, succeeded } from '../../../co
 import type { Mission } from '../../../core/mission';
 import { isNamedIn } from '../../../features/scope/model/fence';
 
-/** A check that failed before the code was changed, and passed at the gate. Both are ids of evidence. */
+/** A check that failed before the code was changed, and passed at the gate. `failed` and `passed` are evidence ids. */
 export interface Reproduction {
   trial: CheckCommand;
   failed: string;
@@ -10,8 +10,8 @@ export interface Reproduction {
 }
 
 /**
- * Whether the runner saw the fault, and saw it gone. A check that names a new file, or a changed test, fails on the
- * starting tree whatever the code does. It counts only by a run with those tests in place and nothing else changed.
+ * Finds a check that shows the fault was reproduced and then fixed. A check that names a new file or a changed test
+ * would fail on the starting tree anyway, so it counts only if it failed with those tests in place and no other change.
  */
 export function reproductionOf(mission: Mission, isTest: (path: string) => boolean): Reproduction | undefined {
   const {

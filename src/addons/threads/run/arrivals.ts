@@ -13,17 +13,17 @@ import { describeArrival, describeMerged, describeOverlap } from './thread-brief
 
 const MAX_STORED = 1 << 20;
 
-/** Records an outside event, unless its key is known. */
+/** Records an outside event, unless one with the same key was already delivered. */
 export async function receive(session: Session, delivery: Parcel): Promise<Outcome> {
   const { mission, store, provider } = session;
-  // Events are taken while another machine is offline, so it is not asked.
+  // A remote worktree is assumed to exist, so that events can be recorded while its machine is offline.
   const hasWorktree =
     !mission.place || mission.remote.machine !== undefined || (await provider.hasWorktree(mission.place));
   const { origin, arrivals, pushed, discarded } = mission.threads;
   if (!origin) throw new UserError(`The router did not start mission ${mission.id}, so it takes no outside events.`);
   const known = arrivals.find(({ key }) => key === delivery.trigger.key);
   if (known) return { text: `It was delivered before, as ${known.id}.` };
-  // A router that has begun a new journal counts from 1 again.
+  // Ids can collide, because a router with a new journal counts from 1 again.
   const id = arrivals.some((each) => each.id === delivery.id) ? `${delivery.id}-${arrivals.length}` : delivery.id;
   const arrival = arrivalOf(delivery, { id, isOpening: false, pushed: pushed?.commit });
   const refusal = refusalOf(mission, arrival, discarded === undefined && hasWorktree);
@@ -32,7 +32,7 @@ export async function receive(session: Session, delivery: Parcel): Promise<Outco
   return { text: refusal ?? `Delivered as ${id}.` };
 }
 
-/** Keeps the whole text where `recall` finds it. */
+/** Stores the event's full text as evidence, where the `recall` tool can find it. */
 export function spill(store: MissionStore, id: string, { trigger }: Parcel): void {
   const text = excerpt(trigger.text, MAX_STORED, (count) => `[${count} characters are not stored]`);
   saveEvidence(store, id, 'txt', text);
@@ -43,7 +43,7 @@ export function noticeOverlap(session: Session, { mission, paths }: CommandOf<'o
   return { text: 'The agents are told before their next step.' };
 }
 
-/** What has reached the mission from outside, for a conversation of this role. */
+/** Returns the messages that tell this role of outside events, overlapping missions and the latest merge. */
 export function threadMessages(session: Session, role: Role): PendingMessage[] {
   const { mission } = session;
   const arrivals = arrivalsFor(mission, role).map((arrival) => ({

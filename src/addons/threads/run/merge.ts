@@ -9,7 +9,7 @@ import { UserError } from '../../../lib/user-error';
 import { targetCommit } from '../schema/state';
 import { describeMerge } from '../view/branch-facts';
 
-/** `isOwn`: others have added these commits to the mission's own branch. */
+/** Commits to merge. `isOwn` is true if someone else pushed them to the mission's own branch. */
 interface Incoming {
   branch: string;
   since: string;
@@ -17,7 +17,9 @@ interface Incoming {
   isOwn: boolean;
 }
 
-/** Brings the target branch into the mission's worktree, and then what others have pushed to the mission's branch. */
+/**
+ * Merges the target branch into the mission's worktree, then any commits that others pushed to the mission's branch.
+ */
 export async function merge(session: Session, named: string | undefined): Promise<Outcome> {
   const { mission } = session;
   const earlier = mission.threads.merges.length;
@@ -66,7 +68,7 @@ async function targetOf(session: Session, named: string | undefined): Promise<In
   if (branch === undefined) throw new UserError('Your folder is on no branch. Name one: longhaul merge BRANCH');
   const commit = await provider.tipOf(branch, origin?.remote);
   if (!commit) throw new UserError(`${origin?.remote ?? 'The repository'} has no branch ${branch}.`);
-  // From the commit last taken, so that what a rewritten target has dropped is dropped here too.
+  // Start from the last merged commit, so that changes dropped by a force-push of the target are dropped here too.
   const since = targetCommit(mission.threads) ?? (await sharedWith(session, commit));
   return { branch, since, commit, isOwn: false };
 }
@@ -101,7 +103,7 @@ async function bringIn(session: Session, { branch, since, commit, isOwn }: Incom
       yielding: [...mission.fence.generatedPaths].filter((path) => !mission.development.touched.has(path)),
     });
     const changes = await workspace.changes(from, work);
-    // An ignored file may stand where the branch adds one.
+    // The branch may add a file at the path of an ignored one, which must be backed up first.
     const present = await workspace.withIgnored(
       from,
       changes.map(({ path }) => path),

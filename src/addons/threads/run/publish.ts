@@ -11,7 +11,7 @@ import type { Origin } from '../schema/events';
 import { targetCommit } from '../schema/state';
 import { ownWorktree } from './merge';
 
-/** Puts the tree that the gate passed on the mission's own branch. Asked again, it makes no second commit. */
+/** Commits the tree that passed the gate to the mission's own branch. Calling it again makes no second commit. */
 export async function commitProof(session: Session): Promise<Outcome> {
   const { mission, workspace, provider } = session;
   const {
@@ -35,7 +35,7 @@ export async function commitProof(session: Session): Promise<Outcome> {
     merged: merges.map((each) => each.commit),
     message: commitMessage(mission),
   });
-  // The commit was made from the disk, so this look comes after it.
+  // The commit was made from the files on disk, so check afterwards that they still match the proven tree.
   const since = (await workspace.changes(proof.snapshot, await workspace.snapshot())).map(({ path }) => path);
   const unproven = since.filter((path) => changed.includes(path) && !isGeneratedPath(mission, path));
   if (unproven.length > 0)
@@ -61,7 +61,10 @@ export async function push(session: Session): Promise<Outcome> {
   return { text: `Pushed ${branch} to ${remote}.` };
 }
 
-/** The journal and the snapshots stay, and so does whatever was pushed. One that was cut short can be asked for again. */
+/**
+ * Removes the mission's worktree and local branch, keeping the journal, the snapshots and anything pushed. It is safe
+ * to repeat after an interruption.
+ */
 export async function discard(session: Session, reason: string): Promise<Outcome> {
   const { mission, provider } = session;
   const {
@@ -74,7 +77,7 @@ export async function discard(session: Session, reason: string): Promise<Outcome
       session.record({ type: 'mission_discarded', reason: oneLine(reason, 500) });
     const isThere = await provider.hasWorktree(place);
     const said = isThere ? await removeWorktree(session, place, await provider.looseWork(place)) : '';
-    // Git may still list one that was deleted by hand.
+    // Git may still list a worktree that was deleted by hand.
     if (!isThere) await provider.removeWorktree(place.root);
     if (origin) await provider.deleteBranch(origin.branch);
     return said;
@@ -89,7 +92,7 @@ function originOf({ id, threads: { origin } }: Mission): Origin {
   );
 }
 
-/** The first commit is named for the goal, and a later one for what reopened the mission. */
+/** The first commit's subject is the goal. A later commit's is the work that reopened the mission. */
 function commitMessage(mission: Mission): string {
   const {
     plan,
@@ -105,7 +108,7 @@ function commitMessage(mission: Mission): string {
   return harmlessMessage(`${oneLine(subject, 72)}\n\n${someOf(summaries, 30, '\n')}`.trim());
 }
 
-/** A host acts on a commit's message too: it closes issues, and takes `[skip ci]` for an order. */
+/** Git hosts act on commit messages too, so this disables issue-closing keywords and tags such as `[skip ci]`. */
 function harmlessMessage(text: string): string {
   return harmlessMarkdown(text).replace(/\[((?:skip|no|ci|actions)[ _-]\w+)\]/gi, '($1)');
 }

@@ -15,10 +15,13 @@ import type { Origin } from '../schema/events';
 import { DEFAULT_REOPENINGS, type Route } from '../schema/route';
 import { spill } from './arrivals';
 
-/** A start may have to fetch, and to check out a large repository. */
+/** How long to wait for the start lock. Its holder may have to fetch and check out a large repository. */
 const PATIENCE_MS = 15 * 60_000;
 
-/** Starts in a worktree take turns, so that git adds one at a time, and two for one router key cannot both find none. */
+/**
+ * Runs `start` under a lock if it needs a worktree, so that git adds one at a time, and so that two starts with the
+ * same router key cannot both create a mission.
+ */
 export async function inTurnToStart<Result>(
   { commonDir }: Repository,
   { route, worktree }: { route?: Route; worktree?: boolean },
@@ -42,7 +45,10 @@ export async function inTurnToStart<Result>(
   }
 }
 
-/** All that a routed mission needs before its journal. What a start that died has left for this key is made anew. */
+/**
+ * Creates a routed mission's folder, branch and worktree, ahead of its journal. Anything left by a crashed start with
+ * the same key is recreated.
+ */
 export async function prepareRouted(
   repository: Repository,
   provider: WorkspaceProvider,
@@ -70,7 +76,7 @@ export async function prepareRouted(
   return { id, place, origin: { key, thread, branch, target, commit, remote, isAhead, maxReopenings, arrivals } };
 }
 
-/** A mission's folder is made first, and its journal last. */
+/** Finds the id that an earlier start chose for this key. The folder is created first, so it may have no journal. */
 function reservedId({ commonDir }: Repository, key: string): string | undefined {
   const folder = dirname(missionStore(commonDir, '-').folder);
   return existsSync(folder) ? readdirSync(folder).find((id) => id.endsWith(routedSuffix(key))) : undefined;

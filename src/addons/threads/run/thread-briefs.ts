@@ -9,7 +9,7 @@ import type { Merge, Received } from '../schema/state';
 import { quotedArrival } from '../view/quoted-arrival';
 import { handBack } from './hand-back';
 
-/** Only a routed mission has anything to hand back, and only its prompts pay for the tool. */
+/** Adds the `hand_back` tool for routed missions only, so that other missions spend no prompt tokens on it. */
 export function routedSpec<Own extends ToolContext>(
   { threads: { origin } }: Mission,
   spec: RoleSpec<Own>,

@@ -5,11 +5,11 @@ import { Trigger } from '../../router/schema/trigger';
 
 const text = z.string();
 
-/** An outside event as a mission keeps it. Its whole text is stored beside the journal, under its id. */
+/** An outside event as a mission stores it. The full text is stored beside the journal, under the event's id. */
 export const Arrival = z.object({
   id: text,
   ...Trigger.pick({ key: true, kind: true, thread: true, sender: true, title: true, url: true, passed: true }).shape,
-  /** An allowed person wrote it. Any other text is only data. */
+  /** True if an allowed person wrote the text. Any other text is only data. */
   isRequest: z.boolean(),
   needsWork: z.boolean(),
   summary: text,
@@ -19,24 +19,26 @@ export const Arrival = z.object({
 });
 export type Arrival = z.infer<typeof Arrival>;
 
-/** Where a routed mission came from, and where its work goes. */
+/** Where a routed mission came from, and which branch its work goes to. */
 export const Origin = z.object({
   key: text,
   thread: text,
-  /** The mission's own branch, which began at `commit` of `target`. */
+  /** The mission's own branch, created at `commit` of `target`. */
   branch: text,
   target: text,
   commit: text,
-  /** Where the target is fetched from, and the branch is pushed to. */
+  /** The git remote that the target is fetched from and the branch is pushed to. */
   remote: text.optional(),
-  /** It acts on a hint, and nobody has asked for it. */
+  /** True if the mission acts ahead: a rule started it, and nobody asked for it. */
   isAhead: z.boolean(),
   maxReopenings: z.number(),
   arrivals: z.array(Arrival),
 });
 export type Origin = z.infer<typeof Origin>;
 
-/** `marked`: the file has both versions, between markers. Otherwise it is left as the mission had it. */
+/**
+ * A merge conflict. With `marked`, the file has conflict markers. With any other kind, it is as the mission left it.
+ */
 export const Conflict = z.object({
   path: text,
   kind: z.enum(['marked', 'deleted_there', 'deleted_here', 'unmergeable']),
@@ -44,15 +46,16 @@ export const Conflict = z.object({
 export type Conflict = z.infer<typeof Conflict>;
 
 export const THREAD_EVENTS = [
-  /** With a `refusal`, no model gets it. */
+  /** If `refusal` is set, no model is shown the event. */
   event('event_arrived', { arrival: Arrival, refusal: text.optional() }),
-  /** They count as read once that role's model has replied. */
+  /** The events were shown to `role`. They count as read once that role's model replies. */
   event('events_told', { ids: z.array(text), role: Role }),
   event('event_handed_back', { id: text, role: Role, reason: text }),
   event('overlap_noticed', { mission: text, paths: z.array(text) }),
   /**
-   * `paths` go from the tree `before` to the tree `after`. `base` is the mission's starting tree with the branch's
-   * changes in it. There is none for commits that others added to the mission's own branch, which become its work.
+   * The merge changed `paths` from the tree `before` to the tree `after`. `base` is the mission's starting tree with
+   * the branch's changes applied. It is absent for commits on the mission's own branch, which count as the mission's
+   * work.
    */
   event('branch_merged', {
     branch: text,

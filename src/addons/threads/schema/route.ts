@@ -3,30 +3,30 @@ import { Trigger } from '../../router/schema/trigger';
 
 const text = z.string();
 
-/** An outside event on its way to a mission. */
+/** An outside event as the router delivers it to a mission. */
 export const Parcel = z.object({
-  /** The router's name for it, such as T12. */
+  /** The router's id for the trigger, such as T12. */
   id: text.regex(/^T\d{1,15}$/),
   trigger: Trigger,
-  /** An allowed person wrote this very text, so it is a request. Anyone else's is quoted data. */
+  /** True if an allowed person wrote this text, which makes it a request. Anyone else's text is only data. */
   isAllowed: z.boolean(),
-  /** What came just before it in its thread, oldest first. */
+  /** The messages just before this one, oldest first. */
   neighbours: z.array(z.object({ id: text, sender: text, text })).optional(),
-  /** It is only to be read, although an allowed person wrote it or a CI run failed. */
+  /** True if the event needs no work, even though it is a request or a failed CI run. */
   isRemark: z.boolean().optional(),
 });
 export type Parcel = z.infer<typeof Parcel>;
 
-/** What the router adds to a start. */
+/** What the router supplies when it starts a mission. */
 export const Route = z.object({
-  /** One key has one mission, however often it is started. */
+  /** Makes the start idempotent: there is at most one mission for each key. */
   key: text.min(1),
   thread: text,
-  /** The events that it starts from. */
+  /** The events that the mission starts from. */
   events: z.array(Parcel),
-  /** By default, the branch that the owner's folder is on. */
+  /** The target branch. Defaults to the branch that is checked out in the owner's folder. */
   target: text.optional(),
-  /** Without one, the target is the local branch, and nothing can be pushed. */
+  /** Without a remote, the target is a local branch, and nothing can be pushed. */
   remote: text.optional(),
   isAhead: z.boolean().optional(),
   maxReopenings: z.number().int().nonnegative().optional(),

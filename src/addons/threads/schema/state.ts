@@ -4,36 +4,39 @@ import type { ValidationState } from '../../../features/validation/schema/state'
 import type { Arrival, Conflict, Origin } from './events';
 
 export interface ThreadState {
-  /** Only a mission that the router started has one. */
+  /** Set only if the router started the mission. */
   origin?: Origin;
-  /** Oldest first, beginning with those that it started from. */
+  /** The outside events, oldest first, beginning with those that the mission started from. */
   arrivals: Received[];
-  /** How often an outside event has reopened it after it was done. */
+  /** How often an outside event has reopened the mission after it was done. */
   reopenings: number;
-  /** Where its work may meet that of other missions, by their ids. */
+  /** The paths that other missions may also change, by mission id. */
   overlaps: Map<string, string[]>;
   merges: Merge[];
-  /** A merge may have changed the project's packages, and `install` has not run since. */
+  /** True after a merge that may have changed the project's packages, until `install` has run. */
   isInstallDue: boolean;
-  /** The latest proven tree that is on the mission's branch. `merges` and `slices` count those that came before it. */
+  /** The latest proven tree on the mission's branch. `merges` and `slices` are how many there were at that commit. */
   committed?: { snapshot: Snapshot; commit: string; merges: number; slices: number };
   pushed?: { remote: string; branch: string; commit: string };
-  /** The event by which it last halted. */
+  /** The journal event at which the mission last halted. */
   halted?: { seq: number; at: string };
-  /** Why its worktree and branch were removed. */
+  /** Why the mission's worktree and branch were removed. */
   discarded?: string;
-  /** Failed runs of the plan's commands. `written` is all that Development had changed by then, none of it since. */
+  /**
+   * Failed runs of the plan's checks. `written` lists the files that Development had changed at the time. A run is
+   * dropped once one of them changes again.
+   */
   redRuns: { evidence: string; written: string[] }[];
 }
 
 export interface Received extends Arrival {
-  /** The mission started from it. */
+  /** True if the mission started from this event. */
   isOpening: boolean;
   state: 'unread' | 'read' | 'handed_back' | 'refused';
-  /** Why it was handed back or refused. */
+  /** Why the event was handed back or refused. */
   reason?: string;
   toldTo?: Role;
-  /** The fix feature that took it up. */
+  /** The fix feature that handles the event. */
   feature?: string;
 }
 
@@ -41,14 +44,14 @@ export interface Merge {
   seq: number;
   branch: string;
   commit: string;
-  /** The starting tree that it replaced. A merge of the mission's own branch replaces none. */
+  /** The baseline snapshot that this merge replaced. Absent for a merge of the mission's own branch. */
   oldBase?: Snapshot;
   conflicts: Conflict[];
   /** The fix feature for the conflicts. */
   feature?: string;
 }
 
-/** The tree that the baseline's commands ran on, before any branch was brought in. */
+/** Returns the tree that the baseline's commands ran on, before any merge. */
 export function firstTree({
   threads,
   validation,
@@ -59,7 +62,7 @@ export function firstTree({
   return threads.merges.find(({ oldBase }) => oldBase)?.oldBase ?? validation.baseline?.snapshot;
 }
 
-/** The commit of the target branch that a routed mission's work stands on. */
+/** Returns the commit of the target branch that a routed mission's work is based on. */
 export function targetCommit({ merges, origin }: ThreadState): string | undefined {
   return origin && (merges.findLast(({ oldBase }) => oldBase)?.commit ?? origin.commit);
 }
@@ -76,7 +79,7 @@ export function initialThreadState(origin: Origin | undefined): ThreadState {
   };
 }
 
-/** A mission that acts ahead tells nobody of itself, until the router has found it worth a commit. */
+/** True for a mission that acts ahead until its first commit. The owner is not notified of such a mission. */
 export function keepsSilent({ origin, committed }: ThreadState): boolean {
   return origin?.isAhead === true && !committed;
 }

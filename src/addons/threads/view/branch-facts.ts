@@ -8,7 +8,7 @@ import type { Merge, Received } from '../schema/state';
 
 const MAX_LISTED = 50;
 
-/** Where the mission came from, and what became of its branch. The text is not escaped. */
+/** Describes where the mission came from and what happened to its branch. The text is not escaped. */
 export function branchFacts(mission: Mission): string[] {
   const { origin, merges, overlaps, pushed, discarded, reopenings } = mission.threads;
   return [
@@ -22,7 +22,7 @@ export function branchFacts(mission: Mission): string[] {
   ].filter((fact) => typeof fact === 'string');
 }
 
-/** What the owner can do with a routed mission that is done. */
+/** Suggests the owner's next command for a finished routed mission, if there is one. */
 export function branchMove({ proof, threads: { origin, committed, pushed } }: Mission): string | undefined {
   const isCommitted = committed !== undefined && committed.snapshot === proof?.snapshot;
   if (isCommitted && (pushed?.commit === committed.commit || !origin?.remote)) return undefined;
@@ -47,7 +47,10 @@ function describeReproduction(mission: Mission): string {
   return `The fault was reproduced: ${found.trial.subject} failed before the code was changed (${found.failed}), and passes now (${found.passed}).`;
 }
 
-/** What became of each outside event. None of their text is repeated, since a report may be shown more widely than they were. */
+/**
+ * Describes the outcome of each outside event. Their text is left out: a report may have a wider audience than they
+ * had.
+ */
 export function arrivalFacts(mission: Mission, latest = MAX_LISTED): string[] {
   const arrivals = mission.threads.arrivals.filter((each) => each.isOpening || isForModels(each));
   return [

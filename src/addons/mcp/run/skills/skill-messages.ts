@@ -8,11 +8,14 @@ import type { Skill } from '../../../../platform/workspace/files/skill-files';
 import { unlessOffline } from '../../../remote/schema/machine';
 import { readSkill, type SkillText } from '../../model/skill';
 
-/** Of the window: for the list of skills, and for each skill that is carried into a new conversation. */
+/** Shares of the context window: for the list of skills, and for each skill carried into a new conversation. */
 const SHARES = { list: 0.04, body: 0.04 };
 const MAX_DESCRIPTION = 400;
 
-/** An agent is told only what a skill is for, and reads it if it needs it. What Development has read outlasts a compaction. */
+/**
+ * Lists the skills by description only, for the agent to read when needed. Skills that Development read in an earlier
+ * conversation are included in full, so that they survive a compaction.
+ */
 export async function skillMessages(
   { mission, provider }: Session,
   { id, role }: Conversation,
