@@ -15,6 +15,7 @@ import { rebuiltFrom } from '../../features/notes/model/rebuild';
 import { createJournal, shelveRecord } from '../../features/notes/run/rebuild';
 import { updateRulesForMission } from '../../features/pitfalls/run/update-rules';
 import type { SourceFile } from '../../features/planning/model/files/plan-files';
+import { unreadScopeWarnings } from '../../features/planning/model/files/unread-scope';
 import { namedFile, readPlan } from '../../features/planning/run/plan-input';
 import { refuseAgent } from '../../features/scope/run/agent-mark';
 import { changeScope, lookUpEntries } from '../../features/scope/run/scope-commands';
@@ -193,7 +194,8 @@ async function lookUpStartingScope(session: Session): Promise<void> {
     fence: { grants },
   } = session.mission;
   const entries = joinScopes(plan.goal.scope, { allow: grants, forbid: [] });
-  for (const warning of await lookUpEntries(session, entries)) session.host.notice(warning);
+  const warnings = [...unreadScopeWarnings(plan.goal), ...(await lookUpEntries(session, entries))];
+  for (const warning of warnings) session.host.notice(warning);
 }
 
 export async function openForRunner(repository: Repository, store: MissionStore, host: SessionHost): Promise<Session> {

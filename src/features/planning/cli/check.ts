@@ -15,6 +15,7 @@ import { findRepository } from '../../../platform/workspace/repository';
 import { describeNearMiss, lookUpScope } from '../../scope/model/scope-lookup';
 import { readPlanFiles } from '../model/files/plan-files';
 import { type Terms, termsOf, writeTerms } from '../model/files/terms';
+import { unreadScopeWarnings } from '../model/files/unread-scope';
 import { namedFile, planSources, type PlanSources } from '../run/plan-input';
 
 const KINDS = ['goal', 'contract', 'features', 'services'] as const;
@@ -32,7 +33,7 @@ export async function check(flags: Flags): Promise<number> {
   const input = KINDS.some((kind) => flags[kind] !== undefined) ? named(flags) : await ofProject();
   const { goal, contract, features = [], project, ...read } = readPlanFiles(input.sources);
   const problems = [...input.problems, ...read.problems];
-  const warnings = goal ? await scopeWarnings(goal.scope, input.mission) : [];
+  const warnings = goal ? [...unreadScopeWarnings(goal), ...(await scopeWarnings(goal.scope, input.mission))] : [];
   const result = {
     ready: problems.length === 0,
     problems,

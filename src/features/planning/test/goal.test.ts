@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { problemOf, readClean } from '../../../../test/support/plan-files';
 import { writeGoal } from '../model/files/goal';
+import { unreadScopeWarnings } from '../model/files/unread-scope';
 
 const goalOf = (text: string) => readClean('goal', text).goal!;
 
@@ -48,6 +49,7 @@ describe('a goal', () => {
   for (const [form, text] of Object.entries(forms)) {
     it(`has its scope in ${form}`, () => {
       assert.deepEqual(goalOf(text).scope, { allow: ['src/cart/', 'tests'], forbid: ['legacy/'] });
+      assert.deepEqual(unreadScopeWarnings(goalOf(text)), []);
     });
   }
 
@@ -104,6 +106,37 @@ describe('a goal', () => {
       assert.match(problemOf('goal', `Go.\nAllowed:\n- a/\n- ${line}`), /^goal:4: .* allowed paths/);
     });
   }
+
+  for (const [line, fix] of [
+    ['Files off limits: legacy/, *.sql', 'Forbidden: legacy/, *.sql'],
+    ['**Keep out of:** `legacy/`', 'Forbidden: legacy/'],
+    ['Forbiden: legacy/', 'Forbidden: legacy/'],
+    ['Do not touch src/payments.', 'Forbidden: src/payments'],
+    ["Please don't ever alter db/schema.sql, it is generated.", 'Forbidden: db/schema.sql'],
+    ['Leave vendor/ alone.', 'Forbidden: vendor/'],
+    ['## Untouchable\n\n- legacy/\n- a.lock', 'Forbidden: legacy/, a.lock'],
+    ['千万别动legacy/里的代码', 'Forbidden: legacy/'],
+    ['Limit your changes to src/cart/.', 'Allowed: src/cart/'],
+    ['Whitelist: src/cart/', 'Allowed: src/cart/'],
+  ]) {
+    it(`warns that ${JSON.stringify(line)} sets no scope, until the advised line is added`, () => {
+      const [warning, ...others] = unreadScopeWarnings(goalOf(`Go.\n${line}`));
+      assert.ok(warning.endsWith(`sets no scope. To enforce it, add the line "${fix}".`), warning);
+      assert.deepEqual(others, []);
+      assert.deepEqual(unreadScopeWarnings(goalOf(`Go.\n${line}\n\n${fix}`)), []);
+    });
+  }
+
+  it('does not warn of prose that limits no path', () => {
+    const prose = [
+      'Do not change the public API, e.g. the names of exports.',
+      'Files to change: src/cart.ts',
+      'Do not forget README.md.',
+      'GET /admin/users is forbidden for guests.',
+      '```\nDo not edit src/a.ts\n```',
+    ];
+    assert.deepEqual(unreadScopeWarnings(goalOf(prose.join('\n'))), []);
+  });
 
   it('asks about front matter that it cannot read', () => {
     assert.match(

@@ -15,6 +15,17 @@ import {
 const FILES = ['app/[id]/a.ts', 'app/i/a.ts', 'lib/(shop)/a.ts', 'lib/shop/a.ts', 'src/payments/a.ts', 'new/i/a.ts'];
 
 describe('paths in a scope', () => {
+  it('are reported by check and run when a line of the goal only seems to forbid them', async () => {
+    const mission = await setUp({ plan: ONE_FILE });
+    const warning = /"Files off limits: legacy\/" sets no scope\. To enforce it, add the line "Forbidden: legacy\/"/;
+    assert.match(
+      (await mission.cli('run', 'Write out.txt.\nFiles off limits: legacy/', ...mission.planFlags)).stderr,
+      warning,
+    );
+    assert.match((await mission.cli('check')).stderr, warning);
+    assert.match(JSON.parse((await mission.cli('check', '--json')).stdout).warnings[0], warning);
+  });
+
   it('mean themselves if they exist, and are questioned wherever they seem mistyped', async () => {
     const mission = await setUp({
       files: Object.fromEntries(FILES.map((path) => [path, 'old\n'])),
