@@ -35,7 +35,7 @@ const folders = (names) => names.map((name) => `^src/${name}/`);
 const SCHEMA = parts('schema');
 const PURE = [...folders(['lib', 'core', 'app', 'reports']), parts('schema', 'model', 'view')];
 const EDITOR = ['^src/hosts/vscode/', parts('vscode')];
-const ENTRY_POINTS = ['^src/hosts/cli/(main|loader)\\.ts$', '^src/hosts/vscode/extension\\.ts$'];
+const ENTRY_POINTS = ['^src/hosts/cli/main\\.ts$', '^src/hosts/vscode/extension\\.ts$'];
 /** The parts that build on a host's shared code. The router is a host's client too. */
 const HOSTED = [parts('cli', 'vscode', 'client'), '^src/addons/router/run/'];
 /** The only files of platform/ that the extension and its client import. None of them writes a mission. */

@@ -1,5 +1,4 @@
-const { createHash } = require('node:crypto');
-const { chmod, readdir, readFile, rm, writeFile } = require('node:fs/promises');
+const { readFile, rm, writeFile } = require('node:fs/promises');
 const { dirname } = require('node:path');
 const esbuild = require('esbuild');
 const { notices } = require('./.ci/notices');
@@ -75,7 +74,6 @@ const bundles = [
   {
     entryPoints: ['src/hosts/cli/main.ts'],
     outfile: 'dist/cli.js',
-    banner: { js: '#!/usr/bin/env node' },
     // Stack traces and SDKs need the names. Giving short ones back costs a call for each closure, which doubles the fold's time.
     minify: false,
     minifyWhitespace: !watching,
@@ -136,34 +134,9 @@ const bundles = [
   ...bundle,
 }));
 
-// Puts the CLI as a comment after src/hosts/cli/loader.ts, which compiles it.
-async function buildCli(cli) {
-  const wrapper = { banner: { js: '(function (require, __filename, __dirname) {' }, footer: { js: '})' } };
-  // A Script has no `import()`.
-  const supported = { 'template-literal': false, 'dynamic-import': false };
-  const built = await esbuild.build({ ...cli, ...wrapper, supported, write: false });
-  const [map, program] = built.outputFiles;
-  // ASCII takes half the memory. With no templates, other characters are left only in regular expressions and comments.
-  const text = program.text.replace(/[^\0-\x7f]/g, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  if (/[\f\r]/.test(text)) throw new Error('The CLI holds a character that its loader would change.');
-  const digest = createHash('sha256').update(text).digest('hex').slice(0, 16);
-  await esbuild.build({
-    ...cli,
-    entryPoints: ['src/hosts/cli/loader.ts'],
-    define: { PROGRAM: JSON.stringify({ bytes: text.length, digest }) },
-    sourcemap: false,
-    footer: { js: `//${digest} ${text.replaceAll('\n', '\f')}\n//# sourceMappingURL=cli.js.map` },
-  });
-  await writeFile(map.path, map.contents);
-  await chmod(cli.outfile, 0o755);
-  for (const name of await readdir('dist')) if (name.endsWith('.cache')) await rm(`dist/${name}`, { force: true });
-  return built;
-}
-
 async function main() {
   if (watching) return Promise.all(bundles.map(async (bundle) => (await esbuild.context(bundle)).watch()));
-  const [cli, ...others] = bundles;
-  const builds = await Promise.all([buildCli(cli), ...others.map((bundle) => esbuild.build(bundle))]);
+  const builds = await Promise.all(bundles.map((bundle) => esbuild.build(bundle)));
   await writeFile('dist/THIRD-PARTY-NOTICES.txt', notices(builds.map(({ metafile }) => metafile)));
 }
 

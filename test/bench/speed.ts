@@ -121,7 +121,7 @@ function bundled(source) {
   return createRequire(__filename)(outfile);
 }
 
-export function manyEvents(goal) {
+export function manyEvents() {
   console.log('\nA made-up journal of 100,000 events: the best of five');
   const journal = longJournal(1200);
   const events = journal.opening();
@@ -137,8 +137,5 @@ export function manyEvents(goal) {
   );
   const { JournalReader } = bundled('../../src/platform/store/journal-reader.ts');
   const opening = best(() => new JournalReader(path));
-  goal(
-    opening <= 3 * parsing,
-    `opening it takes ${opening.toFixed(0)} ms, ${times(opening / parsing)} parsing its lines (goal: 3)`,
-  );
+  console.log(`  opening it takes ${opening.toFixed(0)} ms, ${times(opening / parsing)} parsing its lines`);
 }

@@ -130,16 +130,11 @@ describe('the CLI, installed outside the checkout (scripted model)', () => {
     });
 
     it('runs a mission in the background', async () => {
-      const { folder, program } = await installGlobally(tarball);
+      const { program } = await installGlobally(tarball);
       await assertRunsMission(program, '--detach');
-      assert.equal(
-        filesOf(folder).some((path) => path.endsWith('.cache')),
-        !isWindows,
-      );
     });
 
     it('runs a mission from a folder that it cannot write', async function () {
-      // On Windows it keeps no compiled code.
       posixOnly(this);
       const { folder, program } = await installGlobally(tarball);
       // No mode holds root back.

@@ -17,13 +17,11 @@ describe('the VSIX', () => {
     files = new Map([...entries].map(([path, bytes]) => [path.slice('extension/'.length), bytes]));
   });
 
-  it('is under 4 MB, and holds no sources, maps, tests, libraries or compiled code', () => {
+  it('is under 4 MB, and holds no sources, maps, tests or libraries', () => {
     const { size } = statSync(VSIX);
     assert.ok(size < 4_000_000, `It is ${size} bytes.`);
     assert.deepEqual(
-      [...files.keys()].filter((path) =>
-        /^(src|test|webview-ui)\/|node_modules|host-tests|\.(ts|map|cache)$/.test(path),
-      ),
+      [...files.keys()].filter((path) => /^(src|test|webview-ui)\/|node_modules|host-tests|\.(ts|map)$/.test(path)),
       [],
     );
   });

@@ -1,4 +1,4 @@
-import './zod-settings';
+#!/usr/bin/env node
 import { type Command, CommanderError, Option } from 'commander';
 import type { OwnerCommand } from '../../core/owner-command';
 import { codeOf, messageOf, UserError } from '../../lib/user-error';

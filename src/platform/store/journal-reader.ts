@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { apply, fold } from '../../app/fold';
-import { type Event, JOURNAL_VERSION } from '../../core/events';
+import { Event, JOURNAL_VERSION } from '../../core/events';
 import type { Mission } from '../../core/mission';
 import {
   applyToLedger,
@@ -12,7 +12,6 @@ import {
   LedgerEvent,
 } from '../../features/pitfalls/model/ledger';
 import { messageOf, UserError } from '../../lib/user-error';
-import { schemaFor } from './event-schemas';
 import { storeFolder } from './layout';
 import { type Line, LineReader } from './line-reader';
 
@@ -56,7 +55,7 @@ export class JournalReader {
   }
 
   private parse(record: Line): Event {
-    return eventIn(this.lines, record, schemaFor(record.value), ++this.seq);
+    return eventIn(this.lines, record, Event, ++this.seq);
   }
 }
 
