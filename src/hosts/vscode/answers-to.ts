@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { mcpTerms } from '../../addons/mcp/view';
 import { describeQuestion, questionOf } from '../../app/questions';
+import { COMMAND } from '../../core/editor-command-ids';
 import type { Mission } from '../../core/mission';
 import type { Question } from '../../core/question';
 import { breachesOf } from '../../features/scope/vscode/breaches';
-import { type Action, type Asked, COMMAND } from './actions';
+import type { Action, Asked } from './actions';
 import { plain } from './plain-text';
 
 const NO_SANDBOX = vscode.l10n.t('There is no sandbox here, so commands will run with all your rights.');

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { version } from '../../../package.json';
+import { COMMAND } from '../../core/editor-command-ids';
 import type { Mission } from '../../core/mission';
 import type { ModelSettings } from '../../core/models/settings';
 import type { Options } from '../../core/options';
@@ -14,7 +15,7 @@ import { type MissionStore, MissionView, type Repository } from '../client/missi
 import { hasRunner, runningMission } from '../client/running-mission';
 import { sendCommand } from '../client/send-command';
 import { ActionableError } from './actionable-error';
-import { type Action, COMMAND } from './actions';
+import type { Action } from './actions';
 import { ExampleCopies } from './example/copies';
 import type { MissionFollower } from './follower';
 import { showMessage } from './messages';

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { ROUTER_COMMAND } from '../../addons/router/vscode/command-ids';
-import { COMMAND } from './actions';
+import { COMMAND } from '../../core/editor-command-ids';
 import type { Screen } from './services';
 
 /**
@@ -14,6 +13,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<Screen
       const [{ longhaul }, { runCommand }] = await Promise.all([starting, import('./commands/run')]);
       await runCommand(longhaul, id, argument, selection);
     });
-  context.subscriptions.push(...[COMMAND, ROUTER_COMMAND].flatMap(Object.values<string>).map(register));
+  context.subscriptions.push(...Object.values(COMMAND).map(register));
   return (await starting).screen;
 }

@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import { questionOf } from '../../app/questions';
 import { openReview } from '../../core/calibration';
+import { COMMAND } from '../../core/editor-command-ids';
 import type { Mission } from '../../core/mission';
 import { oneLine } from '../../lib/text';
 import type { Box } from '../../reports/dashboard/board';
 import type { MissionView } from '../client/mission-view';
-import { COMMAND, forMission } from './actions';
+import { forMission } from './actions';
 import type { Drafts } from './drafts';
 import type { MissionFollower } from './follower';
 import { showMessage } from './messages';

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { describeEvent } from '../../app/describe-event';
+import { COMMAND } from '../../core/editor-command-ids';
 import type { Event } from '../../core/events';
 import { isMiss } from '../../features/context/schema/state';
 import { oneLine } from '../../lib/text';
 import type { MissionView } from '../client/mission-view';
-import { COMMAND, forMission } from './actions';
+import { forMission } from './actions';
 import type { MissionFollower } from './follower';
 import { showMessage } from './messages';
 

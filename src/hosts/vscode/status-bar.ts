@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
+import { COMMAND } from '../../core/editor-command-ids';
 import { describeProgress, describeSpending } from '../../core/figures';
 import type { Mission } from '../../core/mission';
 import { tally } from '../../core/status';
-import { COMMAND } from './actions';
 import type { MissionFollower } from './follower';
 import { tooltip } from './plain-text';
 import type { StatusSummary } from './status-summary';

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { describeQuestion, isLeftToYes, questionOf } from '../../app/questions';
 import { isInterrupted, isReadyToResume, statusOf } from '../../app/status';
+import { COMMAND } from '../../core/editor-command-ids';
 import { describeDuration, describeProgress } from '../../core/figures';
 import type { Halt, Mission } from '../../core/mission';
 import { waitingFor } from '../../core/spending/budget';
@@ -8,7 +9,7 @@ import type { Status } from '../../core/status';
 import { awaitedSaves } from '../../features/scope/vscode/awaited-saves';
 import { caveatsOf } from '../../reports/caveats';
 import type { MissionView } from '../client/mission-view';
-import { type Action, COMMAND, COMMIT, GIVE_ADVICE, PAUSE, REDO, RESUME, SET_UP_MODEL } from './actions';
+import { type Action, COMMIT, GIVE_ADVICE, PAUSE, REDO, RESUME, SET_UP_MODEL } from './actions';
 import { answersTo, questionText } from './answers-to';
 import type { Crash } from './crash';
 

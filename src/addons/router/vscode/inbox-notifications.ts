@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
+import { COMMAND } from '../../../core/editor-command-ids';
 import { SET_UP_MODEL } from '../../../hosts/vscode/actions';
 import { showMessage } from '../../../hosts/vscode/messages';
 import { oneLine } from '../../../lib/text';
 import type { RouterView } from '../client/router-view';
 import type { RouterEvent } from '../schema/events';
 import { type Router, sourceOfThread, type Taken } from '../schema/state';
-import { ROUTER_COMMAND } from './command-ids';
 import { opensWithHeading, rowIdOf } from './inbox-rows';
 
 const MAX_ANSWER = 240;
@@ -35,7 +35,7 @@ export function notifyOfInbox({ router, repository }: RouterView, event: RouterE
     if (!isFromInbox(router, event.task) || isShown || event.mark.startsWith('stopped')) return;
     const args = [rowIdOf(repository.root, event.task)];
     showMessage('info', event.text, [
-      { title: vscode.l10n.t('Show Mission'), command: ROUTER_COMMAND.showMission, args },
+      { title: vscode.l10n.t('Show Mission'), command: COMMAND.showRoutedMission, args },
     ]);
   }
 }

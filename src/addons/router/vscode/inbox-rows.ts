@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { COMMAND } from '../../../core/editor-command-ids';
 import type { Listed } from '../../../hosts/client/mission-list';
 import type { Invocation } from '../../../hosts/vscode/actions';
 import { needsOwner, stateOf } from '../../../hosts/vscode/views/mission-rows';
@@ -8,7 +9,6 @@ import { oneLine } from '../../../lib/text';
 import { describeDecision, describeFound, senderOf, summaryOf } from '../model/look-up';
 import { type Outgoing, sourceOfThread, type Taken, type Task, type Thread } from '../schema/state';
 import { SERVICE_NAMES } from './channel-secrets';
-import { ROUTER_COMMAND } from './command-ids';
 import type { FolderRouter } from './routers';
 
 const MAX_THREADS = 50;
@@ -58,7 +58,7 @@ function routerRows({ view, startedAt }: FolderRouter, listings: Listings): Row[
     id: rowIdOf(root, name),
     label,
     look: { icon, colour: COLOUR.link },
-    click: { command: ROUTER_COMMAND[name], args: [rowIdOf(root, name)] },
+    click: { command: name === 'start' ? COMMAND.startRouter : COMMAND.writeToInbox, args: [rowIdOf(root, name)] },
   });
   const warnings = [
     ...router.warnings.filter(({ at }) => at >= startedAt).map(({ text }) => text),
@@ -225,7 +225,7 @@ function replyRow(root: string, { id, at, text, state, setback }: Outgoing): Row
 }
 
 function showsMission(root: string, { id }: { id: string }): Row['click'] {
-  return { command: ROUTER_COMMAND.showMission, args: [rowIdOf(root, id)] };
+  return { command: COMMAND.showRoutedMission, args: [rowIdOf(root, id)] };
 }
 
 function opensText(id: string, text: string): Invocation {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
+import { COMMAND } from '../../../core/editor-command-ids';
 import { missionsIn, type Repository } from '../../../hosts/client/mission-view';
 import { ActionableError } from '../../../hosts/vscode/actionable-error';
 import { withText } from '../../../hosts/vscode/commands/ask-text';
@@ -17,20 +18,19 @@ import { startRouter, stopRouter, writeToInbox } from '../client/router-process'
 import { type Found, lookUp } from '../model/look-up';
 import { type Service, SERVICES } from '../schema/channel-settings';
 import { ALL_SERVICES, ChannelSecrets, SERVICE_NAMES } from './channel-secrets';
-import { ROUTER_COMMAND } from './command-ids';
 import { subjectOf } from './inbox-rows';
 
 type Handler = (longhaul: Longhaul, row: unknown) => Promise<void>;
 
-export const ROUTER_HANDLERS: Record<keyof typeof ROUTER_COMMAND, Handler> = {
-  start,
-  stop,
-  write: (longhaul, row) => write(longhaul, row, undefined),
-  reply: (longhaul, row) => write(longhaul, row, subjectOf(row)?.id),
-  setSecrets,
-  showMission,
-  openSource,
-};
+export const ROUTER_HANDLERS = {
+  startRouter: start,
+  stopRouter: stop,
+  writeToInbox: (longhaul, row) => write(longhaul, row, undefined),
+  replyInInbox: (longhaul, row) => write(longhaul, row, subjectOf(row)?.id),
+  setChannelSecrets: setSecrets,
+  showRoutedMission: showMission,
+  openEventSource: openSource,
+} satisfies Record<string, Handler>;
 
 async function start(longhaul: Longhaul, row: unknown): Promise<void> {
   const repository = await repositoryFor(longhaul, row);
@@ -58,7 +58,7 @@ async function start(longhaul: Longhaul, row: unknown): Promise<void> {
       // Ask for secrets that were never entered. If stored ones are at fault, show the error first.
       if (SERVICES[service].endpoint in variables || !error.message.includes('is under triggers')) {
         const title = vscode.l10n.t('Set Channel Secrets');
-        throw new ActionableError(error.message, [{ title, command: ROUTER_COMMAND.setSecrets, args: [row] }]);
+        throw new ActionableError(error.message, [{ title, command: COMMAND.setChannelSecrets, args: [row] }]);
       }
       if (!(await secrets.ask(repository, service))) return;
     }
@@ -146,7 +146,7 @@ async function write(longhaul: Longhaul, row: unknown, to: string | undefined): 
     await showInbox(longhaul);
     if (isRunning(longhaul, repository)) return;
     showMessage('info', vscode.l10n.t('Your message is stored, and waits for the router.'), [
-      { title: vscode.l10n.t('Start Router'), command: ROUTER_COMMAND.start, args: [row] },
+      { title: vscode.l10n.t('Start Router'), command: COMMAND.startRouter, args: [row] },
     ]);
   });
 }

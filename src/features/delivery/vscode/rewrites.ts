@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
+import { COMMAND } from '../../../core/editor-command-ids';
 import type { Outcome, Preview } from '../../../core/owner-command';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import { type Action, COMMAND, COMMIT, forMission, REDO } from '../../../hosts/vscode/actions';
+import { type Action, COMMIT, forMission, REDO } from '../../../hosts/vscode/actions';
 import { missionMeant, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
 import { closeDiffs, type FileDiff, showDiff } from '../../../hosts/vscode/diff-tabs';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { COMMAND } from '../../../hosts/vscode/actions';
+import { COMMAND } from '../../../core/editor-command-ids';
 import { withText } from '../../../hosts/vscode/commands/ask-text';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';

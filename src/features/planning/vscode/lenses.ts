@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
+import { COMMAND } from '../../../core/editor-command-ids';
 import type { Mission } from '../../../core/mission';
 import type { Assertion } from '../../../core/plan';
 import { assertionStatus } from '../../../core/status';
 import { missionsIn, type MissionView } from '../../../hosts/client/mission-view';
-import { type Asked, COMMAND } from '../../../hosts/vscode/actions';
+import type { Asked } from '../../../hosts/vscode/actions';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { pathIn } from '../../../hosts/vscode/paths';
 import { rowIdOf } from '../../../hosts/vscode/views/mission-rows';

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import { openReview } from '../../../core/calibration';
+import { COMMAND } from '../../../core/editor-command-ids';
 import { openFindings } from '../../../core/findings';
 import { activeSlices, type Mission, type Slice } from '../../../core/mission';
 import { SLICE_OUTCOMES } from '../../../core/slices';
-import { type Action, COMMAND } from '../../../hosts/vscode/actions';
+import type { Action } from '../../../hosts/vscode/actions';
 import { COLOUR, type Look, opensDetail, type Row } from '../../../hosts/vscode/views/row';
 import { plural } from '../../../lib/text';
 import type { LineComment } from '../schema/review';

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { ROLE_NAMES } from '../../../core/conversation';
+import { COMMAND } from '../../../core/editor-command-ids';
 import type { Violation } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
-import { type Action, COMMAND } from '../../../hosts/vscode/actions';
+import type { Action } from '../../../hosts/vscode/actions';
 import type { Detail } from '../../../hosts/vscode/detail';
 import { openOutOfScopePaths, pathAccessIn } from '../model/fence';
 

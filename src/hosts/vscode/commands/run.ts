@@ -1,5 +1,5 @@
-import { ROUTER_COMMAND } from '../../../addons/router/vscode/command-ids';
 import { ROUTER_HANDLERS } from '../../../addons/router/vscode/router-commands';
+import { COMMAND } from '../../../core/editor-command-ids';
 import {
   applyToFolder,
   cancelPreview,
@@ -41,7 +41,6 @@ import {
 } from '../../../features/supervision/vscode/upkeep';
 import { amendPlan, openEvidence, runGate, waiveAssertion } from '../../../features/validation/vscode/commands';
 import { runCheck } from '../../../features/validation/vscode/run-check';
-import { COMMAND } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showFailure } from '../messages';
 import { answerQuestion, approve, approvePlan, reject, sendPlanBack } from './answers';
@@ -141,9 +140,10 @@ const HANDLERS: Record<keyof typeof COMMAND, Handler> = {
   sharePitfall,
   removeRule,
   reviewHarness,
+  ...ROUTER_HANDLERS,
 };
 
-const BY_ID = new Map([...byId(COMMAND, HANDLERS), ...byId(ROUTER_COMMAND, ROUTER_HANDLERS)]);
+const BY_ID = new Map(byId(COMMAND, HANDLERS));
 
 /** Whatever a handler throws becomes one message. */
 export async function runCommand(longhaul: Longhaul, id: string, argument: unknown, selection: unknown): Promise<void> {

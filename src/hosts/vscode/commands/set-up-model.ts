@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { updateRouterModels } from '../../../addons/router/vscode/router-models';
 import { Role, ROLE_NAMES } from '../../../core/conversation';
+import { COMMAND } from '../../../core/editor-command-ids';
 import { EDITOR } from '../../../core/models/providers';
-import { type Action, COMMAND, forMission, RESUME } from '../actions';
+import { type Action, forMission, RESUME } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { mainPlace } from '../model-choice';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
+import { COMMAND } from '../../../core/editor-command-ids';
 import { UserError } from '../../../lib/user-error';
 import { findRepository, type Repository } from '../../client/mission-view';
 import { ActionableError } from '../actionable-error';
-import { COMMAND } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { plain } from '../plain-text';

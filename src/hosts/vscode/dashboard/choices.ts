@@ -1,9 +1,10 @@
 import { inEditorWords } from '../../../app/editor-wording';
+import { COMMAND } from '../../../core/editor-command-ids';
 import { digestOf } from '../../../lib/text';
 import { printable } from '../../../lib/write-markdown';
 import type { Call } from '../../../reports/dashboard/board';
 import { shownLine } from '../../../reports/dashboard/shown';
-import { type Action, COMMAND } from '../actions';
+import type { Action } from '../actions';
 import { isWorking, type StatusSummary } from '../status-summary';
 
 const TAKE_TEXT: string[] = [COMMAND.reject, COMMAND.requestChanges, COMMAND.rejectSlice, COMMAND.sendMessage];

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
+import { COMMAND } from '../../../core/editor-command-ids';
 import type { Delivery } from '../../../reports/dashboard/board';
 import type { MissionView } from '../../client/mission-view';
-import { COMMAND } from '../actions';
 import { pageOf } from './page';
 import type { Services, Showing } from './showing';
 

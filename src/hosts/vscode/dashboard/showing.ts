@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { describeEvent } from '../../../app/describe-event';
 import type { Role } from '../../../core/conversation';
+import { COMMAND } from '../../../core/editor-command-ids';
 import { messageOf } from '../../../lib/user-error';
 import type { Box, Delivery, Draft, Parts } from '../../../reports/dashboard/board';
 import { Feed } from '../../../reports/dashboard/feed';
@@ -8,7 +9,7 @@ import { looking, type Looks } from '../../../reports/dashboard/last-look';
 import { Request } from '../../../reports/dashboard/request';
 import { ConversationView } from '../../client/conversation-view';
 import type { MissionView } from '../../client/mission-view';
-import { type Action, COMMAND, GIVE_ADVICE, PAUSE } from '../actions';
+import { type Action, GIVE_ADVICE, PAUSE } from '../actions';
 import type { Drafts } from '../drafts';
 import type { MissionFollower } from '../follower';
 import { perform, showMessage } from '../messages';

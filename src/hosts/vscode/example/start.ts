@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { COMMAND } from '../../../core/editor-command-ids';
 import { findRepository } from '../../client/mission-view';
-import { COMMAND } from '../actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { openFolders } from '../repositories';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { COMMAND } from '../actions';
+import { COMMAND } from '../../../core/editor-command-ids';
 
 export interface Template extends vscode.QuickPickItem {
   /** What the owner is to fill in stands between ‹ and ›. The first of these blanks is the title. */

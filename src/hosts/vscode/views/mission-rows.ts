@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { COMMAND } from '../../../core/editor-command-ids';
 import { oneLine } from '../../../lib/text';
 import { describeAge, outlayOf } from '../../../reports/listing';
 import type { Listed } from '../../client/mission-list';
 import type { Repository } from '../../client/mission-view';
-import { COMMAND } from '../actions';
 import { COLOUR, type Look, type Row } from './row';
 
 const MAX_TITLE = 28;

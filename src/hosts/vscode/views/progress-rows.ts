@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { COMMAND } from '../../../core/editor-command-ids';
 import { milestonesOf } from '../../../core/milestones';
 import { featuresOf, type Mission, openValidation } from '../../../core/mission';
 import type { Assertion, Feature } from '../../../core/plan';
@@ -8,7 +9,7 @@ import { findingRows, sliceRows, unsentActions } from '../../../features/review/
 import { fenceRows } from '../../../features/scope/vscode/fence-rows';
 import { watchRows } from '../../../features/supervision/vscode/watch-rows';
 import { plural } from '../../../lib/text';
-import { type Action, COMMAND } from '../actions';
+import type { Action } from '../actions';
 import { isWorking, type StatusSummary } from '../status-summary';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from './row';
 

@@ -1,4 +1,5 @@
-import { COMMAND, type Invocation } from '../actions';
+import { COMMAND } from '../../../core/editor-command-ids';
+import type { Invocation } from '../actions';
 import type { Detail } from '../detail';
 
 /** A line of a tree, as plain data. Its texts may hold a model's words. */
