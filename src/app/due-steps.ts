@@ -20,7 +20,7 @@ const MAX_INSPECTIONS = 3;
 /** `decide` is a decision that needs no effect besides being recorded. A `milestone` of null is the gate. */
 export type Step =
   | { kind: 'decide'; event: NewEvent }
-  | { kind: 'plan' | 'approve' | 'baseline' | 'settle' | 'reach' | 'compact' | 'examine' | 'recover' }
+  | { kind: 'plan' | 'approve' | 'baseline' | 'settle' | 'reach' | 'compact' | 'check_context' | 'recover' }
   | { kind: 'slice'; feature: string }
   | { kind: 'inspect'; slice: string }
   | { kind: 'patrol'; cause: 'suspicion' | 'interval' }
@@ -40,7 +40,7 @@ export function dueSteps(mission: Mission, now: number): Step[] {
 
 /** These take turns in Development's conversation. One gives way to the next between two calls, and is not cut off. */
 export function isDevelopments({ kind }: Step): boolean {
-  return ['slice', 'compact', 'examine', 'recover'].includes(kind);
+  return ['slice', 'compact', 'check_context', 'recover'].includes(kind);
 }
 
 /** What has to happen to Development's conversation before it works on. */

@@ -33,3 +33,11 @@ export function sliceFile(feature: string, name: 'assignment.json' | 'handoff.js
 export function synthesisFile(milestone: string | null): string {
   return `validation/${milestone === null ? '_gate' : folderName(milestone)}/synthesis.json`;
 }
+
+/** What the pitfalls page holds before it has any entry. */
+export const PITFALLS_TEMPLATE = `# Pitfalls
+
+<!-- Mistakes not to make again. An agent is told those that bear on its work. Missions add theirs, and you may edit
+them or add your own: a bullet, or a heading over Symptom, Root cause, Wrong attempts, Fix, Caution, Paths and Command.
+Delete one with "longhaul pitfalls delete". -->
+`;

@@ -1,27 +1,13 @@
-import { reach } from '../addons/remote/run/reach-step';
 import { dueSteps, isDevelopments, type Step } from '../app/due-steps';
 import { lackOfRoom } from '../core/disk';
 import type { NewEvent } from '../core/events';
-import { compact } from '../features/context/run/compact-step';
-import { checkContext } from '../features/context/run/context-check-step';
-import { slice } from '../features/development/run/slice-step';
-import { hook } from '../features/hooks/run/hook-step';
-import { learn } from '../features/pitfalls/run/learn-step';
-import { plan } from '../features/planning/run/plan-step';
-import { inspect } from '../features/review/run/inspect-step';
-import { settle } from '../features/scope/run/settle';
-import { patrol } from '../features/supervision/run/patrol-step';
-import { recover } from '../features/supervision/run/recover-step';
-import { baseline } from '../features/validation/run/baseline-step';
-import { validate } from '../features/validation/run/validate-step';
-import { approve } from '../hosts/runner/answers';
 import { messageOf, UserError } from '../lib/user-error';
 import { ModelError } from '../platform/models/model';
 import { freeBytes } from '../platform/workspace/free-bytes';
 import { DeferredToolCall } from './agent/tool';
 import { BudgetSpent } from './model-call';
 import type { Session } from './session';
-import type { StepContext } from './step-context';
+import type { StepContext, StepHandler } from './step-context';
 
 const TICK_MS = 1000;
 /** A timer that is this late was not running at all. */
@@ -108,38 +94,10 @@ async function attempt(context: StepContext, step: Step, signal: AbortSignal): P
 }
 
 async function perform(context: StepContext, step: Step, signal: AbortSignal): Promise<void> {
-  switch (step.kind) {
-    case 'decide':
-      return context.session.record(step.event);
-    case 'plan':
-      return plan(context, signal);
-    case 'approve':
-      return void (await approve(context.session, { unattended: true }));
-    case 'baseline':
-      return baseline(context, signal);
-    case 'settle':
-      return settle(context.session);
-    case 'reach':
-      return reach(context.session, signal);
-    case 'slice':
-      return slice(context, step.feature, signal);
-    case 'compact':
-      return compact(context, signal);
-    case 'examine':
-      return checkContext(context, signal);
-    case 'recover':
-      return recover(context, signal);
-    case 'patrol':
-      return patrol(context, step.cause, signal);
-    case 'inspect':
-      return inspect(context, step.slice, signal);
-    case 'hook':
-      return hook(context, step.id, signal);
-    case 'learn':
-      return learn(context, step.id, signal);
-    case 'validate':
-      return validate(context, step.milestone, signal);
-  }
+  if (step.kind === 'decide') return context.session.record(step.event);
+  // TypeScript cannot tell that the handler and the step are of the same kind.
+  const handler = context.contributions.steps[step.kind] as StepHandler<Step>;
+  await handler(context, step, signal);
 }
 
 function pauseForRoom({ repository: { commonDir: folder } }: Session, failure?: string): NewEvent | undefined {

@@ -1,26 +1,22 @@
-import { listedMcpTools, mcpTools } from '../addons/mcp/run/mcp-tools';
-import { skillMessages } from '../addons/mcp/run/skills/skill-messages';
 import { missionFile } from '../core/agent-folder';
-import { hasPairedCalls, type Prefix, type Role } from '../core/conversation';
+import { hasPairedCalls, type Prefix, type Role, type ToolSpec } from '../core/conversation';
 import type { NewEvent } from '../core/events';
 import { assertDefined, type Conversation, openConversation, windowOf } from '../core/mission';
-import type { RoleSpec } from '../features/development/run/role';
-import { guideMessages } from '../features/notes/run/guides';
 import { oneLine } from '../lib/text';
 import { UserError } from '../lib/user-error';
 import { ModelError, type Reply } from '../platform/models/model';
 import { ConversationFile } from '../platform/store/conversation-file';
 import { conversationFile } from '../platform/store/layout';
 import { LONGEST_TIMER_MS } from '../platform/workspace/timeout';
-import type { Agent, MadeCall } from './agent/agent';
-import { converse, type Ending, type PendingMessage } from './agent/loop';
-import { specOf } from './agent/tool';
+import type { Agent, MadeCall, PendingMessage } from './agent/agent';
+import { converse, type Ending } from './agent/loop';
+import { specOf, type Tool } from './agent/tool';
 import { sizeOf, USABLE, windowBelow } from './agent/window';
 import { digestOf, steadyDigestOf } from './digests';
 import { callModel } from './model-call';
 import type { Session } from './session';
-import { recoveryMessages, standardMessages } from './standard-messages';
 import type { StepContext } from './step-context';
+import type { ToolContext } from './tools/tool-context';
 
 /** A helper's whole reply may take so many times the silence that is allowed within a reply. */
 const SUBAGENT_PATIENCE = 5;
@@ -28,9 +24,20 @@ const SUBAGENT_PATIENCE = 5;
 /** The part of the window that one message may take, which leaves room for work however much there is to tell. */
 const MESSAGE_SHARES = { opening: 0.45, beforeQuestions: 0.3, later: 0.15 };
 
-export interface Turn<ToolContext> {
-  spec: RoleSpec<ToolContext>;
-  context: ToolContext;
+/** A role is data over the one loop. */
+export interface RoleSpec<Context> {
+  role: Role;
+  prompt: string;
+  tools: Tool<Context>[];
+  /** What to say to a reply that calls no tool. With none, such a reply ends the turn. */
+  reminder?: string;
+  /** For a role that the patrol does not watch. */
+  maxSteps?: number;
+}
+
+export interface Turn<Context> {
+  spec: RoleSpec<Context>;
+  context: Context;
   /** A turn goes on in the open conversation with this topic, or opens one. */
   topic: string;
   briefs: PendingMessage[];
@@ -39,15 +46,20 @@ export interface Turn<ToolContext> {
   /** Asked between calls. */
   givesWay?(): boolean;
   /** Makes it a helper's conversation, which is told its briefs and nothing else, and whose failure holds nothing up. */
-  aside?: { maxSteps: number; model?: string; effort?: 'low' };
+  subagent?: { maxSteps: number; model?: string; effort?: 'low' };
   /** Makes it a short turn in which only these tools work, and which a plain reply ends. `usable` is of the window. */
-  interlude?: { maxSteps: number; usable: number } & NonNullable<Agent<ToolContext>['only']>;
+  interlude?: { maxSteps: number; usable: number } & NonNullable<Agent<Context>['only']>;
 }
 
+/** The part of a turn that a step decides, when another function supplies the role and its tools. */
+export type TurnRequest = Pick<Turn<unknown>, 'briefs' | 'lateMessages' | 'givesWay' | 'interlude'>;
+
+export type TurnTaker = (context: StepContext, request: TurnRequest, signal: AbortSignal) => Promise<Ending>;
+
 /** Lets a role work until a tool ends its turn, or until its conversation is of no more use and is closed. */
-export async function takeTurn<ToolContext>(
+export async function takeTurn<Context extends ToolContext>(
   context: StepContext,
-  turn: Turn<ToolContext>,
+  turn: Turn<Context>,
   signal: AbortSignal,
 ): Promise<Ending> {
   const ending = await talk(context, turn, signal);
@@ -66,21 +78,19 @@ export function closeConversation(
 }
 
 /** The same as `takeTurn`, but the conversation is left open however the turn ends. */
-export async function talk<ToolContext>(
+export async function talk<Context extends ToolContext>(
   context: StepContext,
-  turn: Turn<ToolContext>,
+  turn: Turn<Context>,
   signal: AbortSignal,
 ): Promise<Ending> {
   const { session } = context;
-  const { prompt, role } = turn.spec;
-  const tools = [...turn.spec.tools, ...(role === 'development' && !turn.aside ? mcpTools(context) : [])];
-  const prefix = { system: prompt, tools: tools.map(specOf) };
+  const prefix = { system: turn.spec.prompt, tools: toolsFor(context, turn).map(specOf) };
   const { conversation, transcript } = reopen(context, turn, prefix) ?? open(context, turn, prefix);
   try {
     const agent = agentFor(context, turn, conversation, transcript, signal);
     const ending = await converse(agent, signal);
     // It seemed to fit and was refused, so the window is smaller than was thought.
-    if (ending.kind === 'full' && !turn.aside && agent.room() >= 0) {
+    if (ending.kind === 'full' && !turn.subagent && agent.room() >= 0) {
       const tokens = Math.min(windowOf(session.mission), windowBelow(transcript.prefix, transcript.messages));
       session.record({ type: 'window_learnt', tokens });
     }
@@ -90,18 +100,32 @@ export async function talk<ToolContext>(
   }
 }
 
-function agentFor<ToolContext>(
+/** The messages that come before the briefs in every conversation except a subagent's. */
+export function leadingMessages({ session, contributions }: StepContext, role: Role): PendingMessage[] {
+  return contributions.leadingMessages.flatMap((source) => source(session, role));
+}
+
+function toolsFor<Context extends ToolContext>(
   context: StepContext,
-  turn: Turn<ToolContext>,
+  { spec, subagent }: Turn<Context>,
+  listed?: ToolSpec[],
+): Tool<Context>[] {
+  if (subagent) return spec.tools;
+  return [...spec.tools, ...context.contributions.tools.flatMap((source) => source(context, spec.role, listed))];
+}
+
+function agentFor<Context extends ToolContext>(
+  context: StepContext,
+  turn: Turn<Context>,
   conversation: Conversation,
   transcript: ConversationFile,
   signal: AbortSignal,
-): Agent<ToolContext> {
+): Agent<Context> {
   const { session } = context;
   const { mission } = session;
-  const { spec, context: toolContext, aside, interlude } = turn;
+  const { spec, context: toolContext, subagent, interlude } = turn;
   const { role } = spec;
-  const tools = [...spec.tools, ...listedMcpTools(context, transcript.prefix.tools)];
+  const tools = toolsFor(context, turn, transcript.prefix.tools);
   const hasShell = !interlude && tools.some(({ name }) => name === 'shell');
   const isWatched = mission.patrol.watches[role].conversation === conversation.id;
   const givesWay = (): boolean =>
@@ -115,30 +139,20 @@ function agentFor<ToolContext>(
     givesWay,
     only: interlude,
     reminder: interlude ? undefined : spec.reminder,
-    maxSteps: (aside ?? interlude)?.maxSteps ?? spec.maxSteps ?? Infinity,
+    maxSteps: (subagent ?? interlude)?.maxSteps ?? spec.maxSteps ?? Infinity,
     hasDeferredCall: mission.fence.permit?.by === role && hasShell,
     async pendingMessages() {
-      if (aside) return turn.briefs;
+      if (subagent) return turn.briefs;
       await session.files.keepNotes();
       // What an interlude asks stays the last word until it is answered.
       const asked = interlude && turn.briefs.at(-1)?.key;
       if (asked && transcript.messages.some((each) => each.role === 'user' && each.keys?.includes(asked))) return [];
-      const jobs = hasShell ? context.jobs.pendingMessages(role, conversation.id) : [];
-      const recoveries = isWatched && !interlude ? recoveryMessages(context, role) : [];
-      const knowHow = interlude
-        ? []
-        : [
-            ...(await guideMessages(session, conversation, transcript.messages)),
-            ...(await skillMessages(session, conversation)),
-          ];
-      return [
-        ...standardMessages(context, role),
-        ...turn.briefs,
-        ...(turn.lateMessages?.() ?? []),
-        ...knowHow,
-        ...recoveries,
-        ...jobs,
-      ];
+      const state = { conversation, messages: transcript.messages, isInterlude: !!interlude, hasShell, isWatched };
+      // These may wait for the disk, so they are collected first, and the others are up to date when they are sent.
+      const trailing = await Promise.all(
+        context.contributions.trailingMessages.map(async (source) => source(session, state)),
+      );
+      return [...leadingMessages(context, role), ...turn.briefs, ...(turn.lateMessages?.() ?? []), ...trailing.flat()];
     },
     awaitMessages: async () => hasShell && awaitJobs(context, role, givesWay, signal),
     room: () =>
@@ -153,10 +167,10 @@ function agentFor<ToolContext>(
       };
     },
     ask() {
-      const request = { ...transcript.prefix, messages: transcript.messages, effort: aside?.effort };
+      const request = { ...transcript.prefix, messages: transcript.messages, effort: subagent?.effort };
       const call = (until: AbortSignal): Promise<Reply> =>
-        callModel(session, conversation, context.model(role, aside?.model), request, until);
-      return aside
+        callModel(session, conversation, context.model(role, subagent?.model), request, until);
+      return subagent
         ? withinDeadline(session, call, mission.options.streamIdleSeconds * SUBAGENT_PATIENCE, signal)
         : call(signal);
     },
@@ -190,7 +204,7 @@ async function withinDeadline(
 }
 
 async function awaitJobs(
-  { session, jobs }: StepContext,
+  { session, contributions }: StepContext,
   role: Role,
   givesWay: () => boolean,
   signal: AbortSignal,
@@ -198,7 +212,7 @@ async function awaitJobs(
   const interruption = new AbortController();
   const unsubscribe = session.subscribe(() => givesWay() && interruption.abort());
   try {
-    return await jobs.wait(role, AbortSignal.any([signal, interruption.signal]));
+    return await contributions.waitForJobs(session, role, AbortSignal.any([signal, interruption.signal]));
   } catch (error) {
     if (interruption.signal.aborted) return true;
     throw error;
@@ -224,11 +238,7 @@ interface Opened {
 }
 
 /** The open conversation on the turn's topic. One whose file is damaged is closed instead, and the file is kept. */
-function reopen<ToolContext>(
-  { session }: StepContext,
-  { topic }: Turn<ToolContext>,
-  prefix: Prefix,
-): Opened | undefined {
+function reopen<Context>({ session }: StepContext, { topic }: Turn<Context>, prefix: Prefix): Opened | undefined {
   const conversation = openConversation(session.mission, topic);
   if (!conversation) return undefined;
   const { id, role } = conversation;
@@ -244,13 +254,13 @@ function reopen<ToolContext>(
   return undefined;
 }
 
-function open<ToolContext>(
+function open<Context>(
   { session }: StepContext,
-  { spec: { role }, topic, aside }: Turn<ToolContext>,
+  { spec: { role }, topic, subagent }: Turn<Context>,
   prefix: Prefix,
 ): Opened {
   const id = `C${session.mission.conversations.length + 1}-${role}`;
-  session.record({ type: 'conversation_opened', id, role, topic, aside: aside && true });
+  session.record({ type: 'conversation_opened', id, role, topic, aside: subagent && true });
   const conversation = assertDefined(openConversation(session.mission, topic), 'open conversation');
   return { conversation, transcript: new ConversationFile(session.store, id, prefix) };
 }

@@ -1,8 +1,7 @@
 import { isWorkDue } from '../app/status';
 import type { Event, NewEvent } from '../core/events';
 import type { Mission } from '../core/mission';
-import { MissionFileSync } from '../features/notes/run/mission-file-sync';
-import { providerFor } from '../hosts/runner/open-provider';
+import type { Move } from '../core/slices';
 import { UserError } from '../lib/user-error';
 import { withReserve } from '../platform/store/disk-reserve';
 import { Journal } from '../platform/store/journal';
@@ -13,6 +12,7 @@ import type { Repository } from '../platform/workspace/repository';
 import type { Workspace } from '../platform/workspace/workspace';
 import { Authorship } from './authorship';
 import { ExclusiveAccess } from './exclusive-access';
+import type { MissionFiles, MissionFilesHost } from './mission-files';
 import type { WorkspaceProvider } from './workspace-provider/provider';
 
 export interface SessionHost {
@@ -25,6 +25,15 @@ export interface SessionHost {
   onEvent?(event: Event, mission: Mission): void;
 }
 
+/** What a session needs from features and add-ons. hosts/runner/open-session.ts supplies it. */
+export interface SessionParts {
+  /** Returns the local or the remote provider. The session closes it. */
+  provider(mission: Mission): WorkspaceProvider;
+  files(mission: Mission, history: Event[], store: MissionStore, host: MissionFilesHost): MissionFiles;
+  /** Decides which of the files that changed while a check ran count as the mission's own changes, and records them. */
+  claimCheckChanges(session: Session, change: Move & { command: string }): Promise<void>;
+}
+
 /** The right to write one mission, for as long as its lock is held. */
 export class Session {
   readonly mission: Mission;
@@ -34,7 +43,7 @@ export class Session {
   readonly workspace: Workspace;
   /** The owner's folder, which has `.agent/`. It is the same, unless the mission has a worktree of its own. */
   readonly home: Workspace;
-  readonly files: MissionFileSync;
+  readonly files: MissionFiles;
   readonly authorship = new Authorship();
   readonly exclusiveAccess = new ExclusiveAccess();
   /** Runs the owner's commands one at a time. */
@@ -51,7 +60,7 @@ export class Session {
     readonly store: MissionStore,
     readonly lockSocket: LockSocket,
     readonly host: SessionHost,
-    provider?: WorkspaceProvider,
+    readonly parts: SessionParts,
   ) {
     try {
       this.journal = new Journal(store.journal);
@@ -68,11 +77,11 @@ export class Session {
     if (setAside) host.notice(`The journal's last record was cut short. It is set aside in ${setAside}.`);
     this.mission = mission;
     this.wasWorkDue = isWorkDue(mission);
-    this.provider = provider ?? providerFor(repository, mission, host.secrets);
+    this.provider = parts.provider(mission);
     const of = { mission: store.id, quotaBytes: mission.options.snapshotMegabytes * 2 ** 20 };
     this.home = this.provider.workspace(of);
     this.workspace = mission.place ? this.provider.workspace({ ...of, place: mission.place }) : this.home;
-    this.files = new MissionFileSync(mission, history, store, {
+    this.files = parts.files(mission, history, store, {
       home: this.home,
       notice: (text) => host.notice(text),
       record: (event) => this.record(event),

@@ -1,63 +1,78 @@
-import type { Role } from '../core/conversation';
-import { modelOrFallback, reassignedModel } from '../core/models/role-models';
-import { type ModelSettings, servedModel } from '../core/models/settings';
-import type { Options } from '../core/options';
-import { Jobs } from '../features/scope/run/jobs';
-import { Services } from '../features/scope/run/services';
-import { UserError } from '../lib/user-error';
-import type { Model } from '../platform/models/model';
-import { openModel } from '../platform/models/open-model';
-import { once } from '../platform/workspace/queue';
-import type { Workspace } from '../platform/workspace/workspace';
+import type { Step } from '../app/due-steps';
+import type { Message, Role, ToolSpec } from '../core/conversation';
+import type { Failure } from '../core/evidence';
+import type { Conversation } from '../core/mission';
+import type { PendingMessage } from './agent/agent';
+import type { Tool } from './agent/tool';
 import type { RoleModel } from './model-call';
-import { secretLineMask } from './secret-lines';
 import type { Session } from './session';
+import type { Archive, ToolContext } from './tools/tool-context';
 
 /** What a step works with. */
 export interface StepContext {
   session: Session;
   sandbox: string | null;
-  services: Services;
-  jobs: Jobs;
+  contributions: Contributions;
   /** The role's own model, unless another is named. */
   model(role: Role, name?: string): RoleModel;
   /** Hides the lines of secret files in a command's output. */
   secretLines(): Promise<(output: string) => string>;
 }
 
-/** `settings` is asked only when a model is needed, which a gate of checks alone never does. */
-export async function openStepContext(session: Session, settings: () => ModelSettings): Promise<StepContext> {
-  const { options } = session.mission;
-  const sandboxName = await sandboxOf(session.workspace, options);
-  const models = new Map<string, Model>();
-  const open = (name: string): Model => {
-    const model = models.get(name) ?? openModel({ ...servedModel(settings(), name), name }, options);
-    models.set(name, model);
-    return model;
-  };
-  return {
-    session,
-    secretLines: once(() => secretLineMask(session)),
-    sandbox: sandboxName,
-    services: new Services(session, sandboxName !== null),
-    jobs: new Jobs(session),
-    model(role, named) {
-      const { mission } = session;
-      const { models: names, efforts, fallbacks } = settings();
-      const own = reassignedModel(mission, role) ?? names[role];
-      const name = modelOrFallback(mission, role, named ?? own);
-      const fallback = fallbacks?.[role];
-      const canFallBack = fallback && name === own && name !== fallback;
-      return { ...open(name), effort: efforts?.[role], fallback: canFallBack ? open(fallback) : undefined };
-    },
-  };
+/**
+ * What the features add to a running mission. The engine imports no feature: hosts/runner/contributions.ts fills in
+ * this table, and the engine calls its entries in the order in which they are listed there.
+ */
+export interface Contributions {
+  steps: StepHandlers;
+  /** Tools that follow a role's own tools. Subagents get none of them. */
+  tools: ToolSource[];
+  /** Messages that come before a turn's briefs. An outside agent gets these too. */
+  leadingMessages: LeadingMessageSource[];
+  /** Messages that come after a turn's briefs. */
+  trailingMessages: TrailingMessageSource[];
+  /** Waits until a role's background commands have something to report. Returns false if there is nothing to wait for. */
+  waitForJobs(session: Session, role: Role, signal: AbortSignal): Promise<boolean>;
+  /** Guards that each validation runs in addition to its own. */
+  guards: Guard[];
+  /** Opens the stored records that tools can look up. */
+  archive(context: StepContext): Archive;
 }
 
-/** The name of the sandbox that commands run in, if any. */
-export async function sandboxOf(workspace: Workspace, { sandbox: wanted }: Options): Promise<string | null> {
-  if (wanted === 'off') return null;
-  const sandbox = await workspace.sandbox();
-  if ('name' in sandbox) return sandbox.name;
-  if (wanted === 'required') throw new UserError(`A sandbox is required, and there is none: ${sandbox.missing}`);
-  return null;
+/** One handler for each kind of step, except `decide`, which the reconciler records itself. */
+export type StepHandlers = {
+  [Kind in Exclude<Step['kind'], 'decide'>]: StepHandler<Step & { kind: Kind }>;
+};
+
+/** A handler records its outcome as events. `signal` aborts when the step is no longer due. */
+export type StepHandler<Own extends Step> = (context: StepContext, step: Own, signal: AbortSignal) => Promise<unknown>;
+
+/**
+ * Called without `listed` for the tools to list in a new conversation, and with it for the tools to run in a turn.
+ * A conversation keeps the list that it opened with, so `listed` can name tools that no longer exist.
+ */
+export type ToolSource = (context: StepContext, role: Role, listed?: ToolSpec[]) => Tool<ToolContext>[];
+
+/** Sources are called before every model request. A conversation gets each message once, by its key. */
+export type LeadingMessageSource = (session: Session, role: Role) => PendingMessage[];
+
+export type TrailingMessageSource = (session: Session, turn: TurnState) => PendingMessage[] | Promise<PendingMessage[]>;
+
+export interface TurnState {
+  conversation: Conversation;
+  /** The conversation so far. */
+  messages: readonly Message[];
+  /** True in a short turn with restricted tools, such as a compaction or a context check. */
+  isInterlude: boolean;
+  /** True if the role can run commands in this turn. */
+  hasShell: boolean;
+  /** True if the patrol watches this conversation for stalls. */
+  isWatched: boolean;
 }
+
+/** Finds failures in the mission's changes. `before` or `after` is undefined where the file does not exist. */
+export type Guard = (
+  context: StepContext,
+  changes: { path: string; before?: string; after?: string }[],
+  signal: AbortSignal,
+) => Promise<Failure[]>;

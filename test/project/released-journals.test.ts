@@ -21,7 +21,7 @@ describe('a journal that 0.1.0 wrote', () => {
       for (const { seq, at, type } of lines.slice(1)) {
         if (seq > 1) reader.readNew(1);
         // There is a checkpoint wherever the due steps changed, and one at the end.
-        steps = checkpoints[seq]?.steps ?? steps;
+        steps = checkpoints[seq]?.steps?.map(withPresentKind) ?? steps;
         const { mission } = reader;
         const status = checkpoints[seq]?.status;
         const today = { steps: dueSteps(mission, Date.parse(at)), status: status && statusReport(mission, null) };
@@ -39,3 +39,8 @@ describe('a journal that 0.1.0 wrote', () => {
     );
   });
 });
+
+/** Steps are not stored in a journal, so a kind can be renamed. The fixtures have the released names. */
+function withPresentKind(step) {
+  return step.kind === 'examine' ? { ...step, kind: 'check_context' } : step;
+}

@@ -6,8 +6,6 @@ import { type Outcome, runCalls } from './run-calls';
 import { DeferredToolCall } from './tool';
 import { cutTo, fairShare } from './window';
 
-export type { PendingMessage } from './agent';
-
 /** How many replies in a row may be of no use before the conversation is given up. */
 const MAX_MISTAKES = 4;
 

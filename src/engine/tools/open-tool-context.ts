@@ -1,6 +1,5 @@
 import type { Role } from '../../core/conversation';
 import { windowOf } from '../../core/mission';
-import { archiveOf } from '../../hosts/runner/archive';
 import { outputOf } from '../../platform/store/evidence-files';
 import { resultLimit } from '../agent/window';
 import type { StepContext } from '../step-context';
@@ -20,6 +19,6 @@ export function toolContextFor(context: StepContext, role: Role): ToolContext {
     resultLimit: resultLimit(windowOf(session.mission)),
     record: (event) => session.record(event),
     outputOf: (id) => outputOf(session.store, id),
-    archive: archiveOf(context),
+    archive: context.contributions.archive(context),
   };
 }

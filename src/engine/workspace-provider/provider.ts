@@ -1,4 +1,3 @@
-import type { Link } from '../../addons/remote/run/link';
 import type { WorkPlace } from '../../core/events';
 import type { Move } from '../../core/slices';
 import type { Snapshot } from '../../core/snapshot';
@@ -19,8 +18,20 @@ export interface WorkspaceProvider extends Folder {
   /** With no mission, it is for what takes no snapshots. */
   workspace(of?: WorkspaceOf): Workspace;
   /** Only on another machine. */
-  link?: Link;
+  link?: MachineLink;
   close(): Promise<void>;
+}
+
+/** The connection to another machine. Once it is lost, every call throws `Offline` until `reconnect` succeeds. */
+export interface MachineLink {
+  readonly name: string;
+  /** Called when a working connection ends. */
+  onLost?: (reason: string) => void;
+  /** Connects, unless an attempt has been made already. */
+  line(): Promise<unknown>;
+  /** Locks the work tree on that machine, now and after each reconnection. */
+  hold(holding: { mission: string; place?: WorkPlace }): Promise<void>;
+  reconnect(signal: AbortSignal): Promise<void>;
 }
 
 export interface WorkspaceOf {

@@ -5,7 +5,6 @@ import * as z from 'zod';
 import { questionOf } from '../../app/questions';
 import { type Outcome, OwnerCommand } from '../../core/owner-command';
 import { lockForCommand } from '../../engine/locks';
-import { Session } from '../../engine/session';
 import { scopePath } from '../../features/scope/cli/scope-path';
 import { UserError } from '../../lib/user-error';
 import type { MissionStore } from '../../platform/store/layout';
@@ -14,6 +13,7 @@ import type { Repository } from '../../platform/workspace/repository';
 import { missionsIn, MissionView } from '../client/mission-view';
 import { sendCommand } from '../client/send-command';
 import { handleCommand } from '../runner/handle-command';
+import { openSession } from '../runner/open-session';
 import { aimedAt } from './advice';
 import { hostWith, ownersRepository } from './here';
 import { EXIT, print, printJson, tell } from './output';
@@ -107,7 +107,7 @@ async function deliver(
     if (outcome) return outcome;
     const lock = await lockForCommand(repository, store);
     if (lock instanceof LockSocket) {
-      const session = new Session(repository, store, lock, hostWith(undefined));
+      const session = openSession(repository, store, lock, hostWith(undefined));
       return handleCommand(session, command, { commandId }).finally(() => session.close());
     }
     await sleep(100);

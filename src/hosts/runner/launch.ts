@@ -7,8 +7,8 @@ import type { Plan, Scope } from '../../core/plan';
 import { joinScopes, newEntries, refuseBadScope } from '../../core/scope';
 import { changeOptions } from '../../engine/change-options';
 import { lockForRunner, refuseLostWorktree } from '../../engine/locks';
-import { draftAgentFolder, sourceFile } from '../../engine/project-files';
-import { Session, type SessionHost } from '../../engine/session';
+import { sourceFile } from '../../engine/project-files';
+import type { Session, SessionHost } from '../../engine/session';
 import { localProvider } from '../../engine/workspace-provider/local-provider';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { rebuiltFrom } from '../../features/notes/model/rebuild';
@@ -16,6 +16,7 @@ import { createJournal, shelveRecord } from '../../features/notes/run/rebuild';
 import { updateRulesForMission } from '../../features/pitfalls/run/update-rules';
 import type { SourceFile } from '../../features/planning/model/files/plan-files';
 import { unreadScopeWarnings } from '../../features/planning/model/files/unread-scope';
+import { draftAgentFolder } from '../../features/planning/run/draft-agent-folder';
 import { namedFile, readPlan } from '../../features/planning/run/plan-input';
 import { refuseAgent } from '../../features/scope/run/agent-mark';
 import { changeScope, lookUpEntries } from '../../features/scope/run/scope-commands';
@@ -36,6 +37,7 @@ import type { Repository } from '../../platform/workspace/repository';
 import type { Workspace } from '../../platform/workspace/workspace';
 import { resumingOptions, startingOptions } from './launch-options';
 import { providerFor, reachProvider } from './open-provider';
+import { openSession } from './open-session';
 
 type Start = Extract<Launch, { type: 'start' }>;
 type Resume = Extract<Launch, { type: 'resume' }>;
@@ -97,7 +99,7 @@ async function start(
   if (!hasCommits) {
     host.notice('This repository has no commits yet. Longhaul works from its own snapshots, and commits nothing.');
   }
-  const session = new Session(repository, store, lockSocket, host, provider);
+  const session = openSession(repository, store, lockSocket, host, provider);
   host.onEvent?.(started, session.mission);
   return closingOnFailure(session, async () => {
     await lookUpStartingScope(session);
@@ -171,7 +173,7 @@ async function rebuild(
     lockSocket.close();
     throw error;
   }
-  const session = new Session(repository, store, lockSocket, host, provider);
+  const session = openSession(repository, store, lockSocket, host, provider);
   for (const event of new JournalReader(store.journal).history) host.onEvent?.(event, session.mission);
   return closingOnFailure(session, async () => {
     shelveRecord(session, sources);
@@ -203,7 +205,7 @@ export async function openForRunner(repository: Repository, store: MissionStore,
   return closingOnFailure(providerFor(repository, mission, host.secrets), async (provider) => {
     // An executor looks for the worktree when it locks it.
     if (!provider.link) await refuseLostWorktree(provider, mission);
-    return new Session(
+    return openSession(
       repository,
       store,
       await lockForRunner(repository, store, provider, mission.place),

@@ -6,17 +6,20 @@ import type { ModelSettings } from '../../core/models/settings';
 import { failuresOf } from '../../core/validation';
 import { DeferredToolCall } from '../../engine/agent/tool';
 import { keepAwake } from '../../engine/keep-awake';
+import { openStepContext } from '../../engine/open-step-context';
 import { reconcile, type Reconciling } from '../../engine/reconciler';
 import type { Session } from '../../engine/session';
-import { openStepContext, type StepContext } from '../../engine/step-context';
+import type { StepContext } from '../../engine/step-context';
 import { watchPitfalls } from '../../features/pitfalls/run/watch-pitfalls';
 import { changeTrackerOf } from '../../features/scope/run/change-tracker';
+import { jobsOf } from '../../features/scope/run/jobs';
 import { repairSnapshots } from '../../features/scope/run/repair-snapshots';
 import { settle } from '../../features/scope/run/settle';
 import { nextRecovery } from '../../features/supervision/model/escalation';
 import { validate } from '../../features/validation/run/validate-step';
 import { UserError } from '../../lib/user-error';
 import { dropReserve, keepReserve } from '../../platform/store/disk-reserve';
+import { CONTRIBUTIONS } from './contributions';
 import { serveCommands } from './control-socket';
 import { handleCommand } from './handle-command';
 
@@ -36,7 +39,7 @@ export async function runMission(session: Session, settings: ModelSettings, how:
     const context = await onceReached(session, () => beginRunning(session, settings), how.signal);
     if (!context) return;
     const endServers = await startServers(context, how.signal);
-    const endings = [endServers, keepAwake(session), watchPitfalls(session), () => context.jobs.close()];
+    const endings = [endServers, keepAwake(session), watchPitfalls(session), () => jobsOf(session).close()];
     await reconcile(context, how).finally(() => Promise.all(endings.map((end) => end())));
   } finally {
     isLeaving = true;
@@ -47,7 +50,7 @@ export async function runMission(session: Session, settings: ModelSettings, how:
 
 async function beginRunning(session: Session, settings: ModelSettings): Promise<StepContext> {
   const [ignoresCase, browser] = await Promise.all([session.workspace.ignoresCase(), session.workspace.browser()]);
-  const context = await openStepContext(session, () => settings);
+  const context = await openStepContext(session, CONTRIBUTIONS, () => settings);
   const unprovable = await repairSnapshots(session);
   session.record({
     type: 'runner_started',
@@ -79,7 +82,7 @@ export async function runGate(
         : Promise.reject(new UserError('The gate is running. Try again when it has ended.')),
     );
     await session.provider.link?.line();
-    const context = await openStepContext(session, settings);
+    const context = await openStepContext(session, CONTRIBUTIONS, settings);
     const unprovable = await repairSnapshots(session);
     if (unprovable) throw new UserError(unprovable);
     session.record({ type: 'gate_requested' });

@@ -1,16 +1,18 @@
 import { assertDefined, type Mission } from '../../../core/mission';
-import type { Ending, PendingMessage } from '../../../engine/agent/loop';
+import type { PendingMessage } from '../../../engine/agent/agent';
+import type { Ending } from '../../../engine/agent/loop';
 import { sections } from '../../../engine/prompt-text';
-import { recoveryMessages, standardMessages } from '../../../engine/standard-messages';
+import { leadingMessages, type TurnRequest } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { recap } from '../../../features/context/run/recap';
-import type { Part } from '../../../features/development/run/development';
 import { handoffContext } from '../../../features/development/run/handoff';
+import type { Developer } from '../../../features/development/run/slice-step';
 import type { Permit } from '../../../features/scope/schema/fence-state';
+import { recoveryMessagesFor } from '../../../features/supervision/run/recovery-messages';
 import { ModelError } from '../../../platform/models/model';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { outsideAgent } from '../schema/agents';
-import { describePermit, GO_ON, OUTSIDE_PROMPT } from './outside-brief';
+import { describePermit, GO_ON, OUTSIDE_PROMPT, outsideBrief } from './outside-brief';
 import { closeThread, openThread, type Thread } from './thread';
 import { takeOutsideTurn } from './turn';
 
@@ -22,7 +24,7 @@ const MAX_FAILURES = 2;
 const MAX_RETURNS = 5;
 
 /** Has an outside agent work on the open slice until its handoff is accepted, or something else must happen first. */
-export async function workOutside(context: StepContext, part: Part, signal: AbortSignal): Promise<Ending> {
+async function workOutside(context: StepContext, request: TurnRequest, signal: AbortSignal): Promise<Ending> {
   const { session } = context;
   const { mission } = session;
   const agent = assertDefined(outsideAgent(mission), 'outside agent');
@@ -34,9 +36,9 @@ export async function workOutside(context: StepContext, part: Part, signal: Abor
     const givesWay = (): boolean =>
       mission.patrol.watches.development.stall !== undefined ||
       urgentMessages(mission) !== heard ||
-      !!part.givesWay?.();
+      !!request.givesWay?.();
     if (givesWay()) return { kind: 'finished' };
-    const promptFor = (thread: Thread): Promise<string> => promptOf(context, part, thread, permit);
+    const promptFor = (thread: Thread): Promise<string> => promptOf(context, request, thread, permit);
     const end = await takeOutsideTurn(context, { agent, promptFor, givesWay }, signal);
     signal.throwIfAborted();
     if (end.kind === 'gave way') return { kind: 'finished' };
@@ -60,15 +62,20 @@ function urgentMessages({ instructions, patrol: { recoveries } }: Mission): stri
 }
 
 /** Builds a prompt from the messages that Longhaul's own Development would get now, less those already sent. */
-async function promptOf(context: StepContext, part: Part, thread: Thread, permit: Permit | undefined): Promise<string> {
+async function promptOf(
+  context: StepContext,
+  request: TurnRequest,
+  thread: Thread,
+  permit: Permit | undefined,
+): Promise<string> {
   const { mission, store } = context.session;
   const all: PendingMessage[] = [
     { key: 'prompt', text: () => OUTSIDE_PROMPT.trim() },
-    ...standardMessages(context),
+    ...leadingMessages(context, 'development'),
     ...recap(mission, (id) => outputOf(store, id)),
-    ...part.briefs,
-    ...(part.lateMessages?.() ?? []),
-    ...recoveryMessages(context, 'development'),
+    ...request.briefs,
+    ...(request.lateMessages?.() ?? []),
+    ...recoveryMessagesFor(mission, 'development'),
   ];
   const pendingMessages = all.filter(({ key }) => !thread.told.has(key));
   const texts = await Promise.all(pendingMessages.map(async (each) => each.text()));
@@ -76,6 +83,8 @@ async function promptOf(context: StepContext, part: Part, thread: Thread, permit
   thread.notices.clear();
   for (const { key } of pendingMessages) thread.told.add(key);
   for (const each of all) each.onTold?.();
-  const isBriefed = part.briefs.some((brief) => pendingMessages.includes(brief));
+  const isBriefed = request.briefs.some((brief) => pendingMessages.includes(brief));
   return sections(...texts, ...notices, permit && describePermit(permit), !isBriefed && GO_ON);
 }
+
+export const OUTSIDE_DEVELOPER: Developer = { talk: workOutside, brief: outsideBrief };

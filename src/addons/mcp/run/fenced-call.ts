@@ -5,6 +5,7 @@ import { gistOf } from '../../../engine/digests';
 import type { StepContext } from '../../../engine/step-context';
 import { isTainted } from '../../../features/scope/model/fence';
 import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
+import { servicesOf } from '../../../features/scope/run/services';
 import { oneLine } from '../../../lib/text';
 import { OutputFile } from '../../../platform/store/evidence-files';
 import { startHeartbeat } from '../../../platform/store/heartbeat';
@@ -27,7 +28,7 @@ export async function fencedCall(
   const tracker = changeTrackerOf(session);
   signal.throwIfAborted();
   const suspect = await tracker.begin(
-    { by: 'development', command, besideServices: context.services.areRunning },
+    { by: 'development', command, besideServices: servicesOf(context).areRunning },
     false,
   );
   const { id, by, tree } = suspect;

@@ -1,4 +1,4 @@
-import { estimateTokens, type ToolSpec } from '../../../core/conversation';
+import { estimateTokens, type Role, type ToolSpec } from '../../../core/conversation';
 import { windowOf } from '../../../core/mission';
 import type { Tool } from '../../../engine/agent/tool';
 import type { StepContext } from '../../../engine/step-context';
@@ -49,16 +49,14 @@ export async function startServers(context: StepContext, signal: AbortSignal): P
   return () => Promise.all(servers.map((server) => server.close()));
 }
 
-/** Returns the MCP tools for a new Development conversation. */
-export function mcpTools(context: StepContext): Tool<unknown>[] {
-  return offered.get(context) ?? [];
-}
-
-/** Returns the MCP tools that a conversation started with. Any that is no longer offered fails when called. */
-export function listedMcpTools(context: StepContext, listed: ToolSpec[]): Tool<unknown>[] {
+/** Only Development gets MCP tools. A tool that a conversation lists, and that has since gone, returns an error. */
+export function mcpTools(context: StepContext, role: Role, listed?: ToolSpec[]): Tool<unknown>[] {
+  if (role !== 'development') return [];
+  const tools = offered.get(context) ?? [];
+  if (!listed) return tools;
   return listed
     .filter(({ name }) => name.startsWith(MCP_PREFIX))
-    .map((spec) => mcpTools(context).find(({ name }) => name === spec.name) ?? goneTool(spec));
+    .map((spec) => tools.find(({ name }) => name === spec.name) ?? goneTool(spec));
 }
 
 async function offersOf({ session }: StepContext, server: Server, signal: AbortSignal): Promise<Offer[]> {

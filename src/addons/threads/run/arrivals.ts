@@ -1,6 +1,6 @@
 import type { Role } from '../../../core/conversation';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
-import type { PendingMessage } from '../../../engine/agent/loop';
+import type { PendingMessage } from '../../../engine/agent/agent';
 import type { Session } from '../../../engine/session';
 import { excerpt } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';

@@ -1,11 +1,18 @@
 import * as z from 'zod';
+import type { Role } from '../../../core/conversation';
 import { openSlice } from '../../../core/mission';
-import { toolFor } from '../../../engine/agent/tool';
+import { type Tool, toolFor } from '../../../engine/agent/tool';
+import type { StepContext } from '../../../engine/step-context';
 import type { ToolContext } from '../../../engine/tools/tool-context';
 import { oneLine, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 
-export const handBack = toolFor<ToolContext>()({
+/** Only a mission that the router started has events to hand back, so no other spends tokens on the tool. */
+export function threadTools({ session }: StepContext, role: Role): Tool<ToolContext>[] {
+  return session.mission.threads.origin && role !== 'acceptance' ? [handBack] : [];
+}
+
+const handBack = toolFor<ToolContext>()({
   name: 'hand_back',
   description: 'Return an outside event (T12) that is not about this mission to the router.',
   input: z.object({ id: z.string().trim(), reason: z.string().trim().min(1).max(2000) }),

@@ -3,7 +3,6 @@ import { activeSlices, assertDefined, type Mission } from '../../../core/mission
 import type { Outcome } from '../../../core/owner-command';
 import { refuseLostWorktree } from '../../../engine/locks';
 import type { Session } from '../../../engine/session';
-import { removeWorktree } from '../../../features/delivery/run/remove-worktree';
 import { oneLine, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { harmlessMarkdown } from '../../router/model/harmless';
@@ -59,30 +58,6 @@ export async function push(session: Session): Promise<Outcome> {
   await provider.pushBranch(remote, branch, commit);
   session.record({ type: 'branch_pushed', remote, branch, commit });
   return { text: `Pushed ${branch} to ${remote}.` };
-}
-
-/**
- * Removes the mission's worktree and local branch, keeping the journal, the snapshots and anything pushed. It is safe
- * to repeat after an interruption.
- */
-export async function discard(session: Session, reason: string): Promise<Outcome> {
-  const { mission, provider } = session;
-  const {
-    place,
-    threads: { origin },
-  } = mission;
-  if (!place) throw new UserError(`Mission ${mission.id} works in this folder, so it has no worktree to discard.`);
-  const kept = await session.exclusiveAccess.while(async () => {
-    if (mission.threads.discarded === undefined)
-      session.record({ type: 'mission_discarded', reason: oneLine(reason, 500) });
-    const isThere = await provider.hasWorktree(place);
-    const said = isThere ? await removeWorktree(session, place, await provider.looseWork(place)) : '';
-    // Git may still list a worktree that was deleted by hand.
-    if (!isThere) await provider.removeWorktree(place.root);
-    if (origin) await provider.deleteBranch(origin.branch);
-    return said;
-  });
-  return { text: `Removed the mission's worktree${origin ? ' and its branch' : ''}. Its record stays.${kept}` };
 }
 
 function originOf({ id, threads: { origin } }: Mission): Origin {

@@ -1,21 +1,9 @@
 import type { Role } from '../../../core/conversation';
-import type { Mission } from '../../../core/mission';
 import { section, sections } from '../../../engine/prompt-text';
-import type { ToolContext } from '../../../engine/tools/tool-context';
-import type { RoleSpec } from '../../../features/development/run/role';
 import { someOf } from '../../../lib/text';
 import { nameOfArrival } from '../model/arrival';
 import type { Merge, Received } from '../schema/state';
 import { quotedArrival } from '../view/quoted-arrival';
-import { handBack } from './hand-back';
-
-/** Adds the `hand_back` tool for routed missions only, so that other missions spend no prompt tokens on it. */
-export function routedSpec<Own extends ToolContext>(
-  { threads: { origin } }: Mission,
-  spec: RoleSpec<Own>,
-): RoleSpec<Own> {
-  return origin ? { ...spec, tools: [...spec.tools, handBack] } : spec;
-}
 
 export function describeArrival(arrival: Received, role: Role): string {
   const { id, isOpening, isCut, kind, state } = arrival;

@@ -10,7 +10,7 @@ import { isHopeless } from './fold';
 export function dueInContext(
   mission: Mission,
   next: Feature | undefined,
-): 'compact' | 'examine' | NewEvent | undefined {
+): 'compact' | 'check_context' | NewEvent | undefined {
   const { compaction, check, hasWorked } = mission.context;
   if (compaction) return 'compact';
   // With no work for Development, the questions are asked only for the owner's sake, and a miss can wait.
@@ -42,7 +42,7 @@ export function compactionLimit(mission: Mission): number {
   return Math.min(Math.floor(windowOf(mission) * compactShare), compactTokens);
 }
 
-function dueInCheck({ patrol: { recoveries } }: Mission, check: ContextCheck): 'examine' | NewEvent {
+function dueInCheck({ patrol: { recoveries } }: Mission, check: ContextCheck): 'check_context' | NewEvent {
   const last = check.misses.at(-1);
   if (last && isHopeless(check)) {
     const wrong = QUESTIONS.filter((name) => last[name].grade === 'wrong');
@@ -53,7 +53,7 @@ function dueInCheck({ patrol: { recoveries } }: Mission, check: ContextCheck): '
     const reason = `Development's model cannot say where the mission stands. ${tried} ${faults}${origin} A stronger model is needed.`;
     return { type: 'mission_blocked', reason };
   }
-  return check.misses.length === 2 && !check.isRepaired ? { type: 'notes_repaired' } : 'examine';
+  return check.misses.length === 2 && !check.isRepaired ? { type: 'notes_repaired' } : 'check_context';
 }
 
 /** The size of Development's context as of its last reply, and its limits, in tokens. */

@@ -2,8 +2,8 @@ import { outsideAgent } from '../../../addons/acp/schema/agents';
 import { assertDefined } from '../../../core/mission';
 import { currentFeature } from '../../../core/queue';
 import { USABLE_AT_LAST } from '../../../engine/agent/window';
+import type { TurnTaker } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
-import { talkToDevelopment } from '../../development/run/development';
 import { compactionOutcome, compactionStart } from '../model/compaction';
 import { compactionCause } from '../model/due';
 import { CONSOLIDATE } from './context-briefs';
@@ -16,7 +16,7 @@ const INTERLUDE = {
 };
 
 /** Development notes what it knows, if its context has room for that, and its conversation is then left behind. */
-export async function compact(context: StepContext, signal: AbortSignal): Promise<void> {
+export async function compact(context: StepContext, talkToDevelopment: TurnTaker, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { mission } = session;
   const start = compactionStart(mission, compactionCause(mission, currentFeature(mission)));

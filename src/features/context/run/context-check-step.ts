@@ -1,8 +1,7 @@
 import { assertDefined, openConversation } from '../../../core/mission';
 import { USABLE_AT_LAST } from '../../../engine/agent/window';
-import { closeConversation } from '../../../engine/role-turn';
+import { closeConversation, type TurnTaker } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
-import { talkToDevelopment } from '../../development/run/development';
 import { fittingNotes } from '../../notes/model/fitting';
 import { isDelegatesTable } from '../../supervision/model/subagent-fold';
 import { answerKeysOf, pickFact, presentCriteria } from '../model/answer-key';
@@ -19,7 +18,11 @@ const INTERLUDE = {
 };
 
 /** Asks Development the three questions, once, and grades its answers against the mission's state. */
-export async function checkContext(context: StepContext, signal: AbortSignal): Promise<void> {
+export async function checkContext(
+  context: StepContext,
+  talkToDevelopment: TurnTaker,
+  signal: AbortSignal,
+): Promise<void> {
   const { session } = context;
   const { mission } = session;
   const check = assertDefined(mission.context.check, 'questions');

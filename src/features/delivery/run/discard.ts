@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
-import { discard } from '../../../addons/threads/run/publish';
 import { isWorkDue } from '../../../app/status';
 import type { WorkPlace } from '../../../core/events';
 import type { CommandOf, Outcome } from '../../../core/owner-command';
 import type { Session } from '../../../engine/session';
 import type { Folder } from '../../../engine/workspace-provider/provider';
+import { oneLine } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { repairSnapshots } from '../../scope/run/repair-snapshots';
+import { removeWorktree } from './remove-worktree';
 
 /** Previews a discard, or carries it out unless the worktree has changed since the preview that the owner confirmed. */
 export async function discardAsShown(session: Session, command: CommandOf<'discard'>): Promise<Outcome> {
@@ -25,6 +26,30 @@ export async function discardAsShown(session: Session, command: CommandOf<'disca
   if (digest !== command.digest)
     throw new UserError("The mission's work has changed meanwhile, so nothing was removed. Try again.");
   return discard(session, command.reason);
+}
+
+/**
+ * Removes the mission's worktree and local branch, keeping the journal, the snapshots and anything pushed. It is safe
+ * to repeat after an interruption.
+ */
+async function discard(session: Session, reason: string): Promise<Outcome> {
+  const { mission, provider } = session;
+  const {
+    place,
+    threads: { origin },
+  } = mission;
+  if (!place) throw new UserError(`Mission ${mission.id} works in this folder, so it has no worktree to discard.`);
+  const kept = await session.exclusiveAccess.while(async () => {
+    if (mission.threads.discarded === undefined)
+      session.record({ type: 'mission_discarded', reason: oneLine(reason, 500) });
+    const isThere = await provider.hasWorktree(place);
+    const said = isThere ? await removeWorktree(session, place, await provider.looseWork(place)) : '';
+    // Git may still list a worktree that was deleted by hand.
+    if (!isThere) await provider.removeWorktree(place.root);
+    if (origin) await provider.deleteBranch(origin.branch);
+    return said;
+  });
+  return { text: `Removed the mission's worktree${origin ? ' and its branch' : ''}. Its record stays.${kept}` };
 }
 
 /** Changes whenever a file or a commit that would go with the worktree does. */

@@ -1,6 +1,5 @@
-import { routedSpec } from '../../../addons/threads/run/thread-briefs';
-import type { Ending, PendingMessage } from '../../../engine/agent/loop';
-import { talk, type Turn } from '../../../engine/role-turn';
+import type { Ending } from '../../../engine/agent/loop';
+import { talk, type TurnRequest } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { toolContextFor } from '../../../engine/tools/open-tool-context';
 import { outputOf } from '../../../platform/store/evidence-files';
@@ -12,10 +11,8 @@ import { delegateContext } from '../../supervision/run/delegates';
 import { handoffContext } from './handoff';
 import { DEVELOPMENT } from './role';
 
-export type Part = Pick<Turn<unknown>, 'lateMessages' | 'givesWay' | 'interlude'> & { briefs: PendingMessage[] };
-
 /** One turn in Development's conversation. A new conversation opens with where the mission stands. */
-export function talkToDevelopment(context: StepContext, part: Part, signal: AbortSignal): Promise<Ending> {
+export function talkToDevelopment(context: StepContext, request: TurnRequest, signal: AbortSignal): Promise<Ending> {
   const { session } = context;
   const toolContext = {
     ...toolContextFor(context, 'development'),
@@ -28,11 +25,11 @@ export function talkToDevelopment(context: StepContext, part: Part, signal: Abor
   return talk(
     context,
     {
-      ...part,
-      spec: routedSpec(session.mission, DEVELOPMENT),
+      ...request,
+      spec: DEVELOPMENT,
       topic: DEVELOPMENT_TOPIC,
       context: toolContext,
-      briefs: [...opening, ...part.briefs],
+      briefs: [...opening, ...request.briefs],
     },
     signal,
   );

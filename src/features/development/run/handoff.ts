@@ -12,6 +12,8 @@ import { hookFailures } from '../../hooks/run/hook-failures';
 import { ruleFailures } from '../../pitfalls/run/rule-failures';
 import { protectedPaths } from '../../scope/model/backups';
 import { pathAccessIn } from '../../scope/model/fence';
+import { jobsOf } from '../../scope/run/jobs';
+import { servicesOf } from '../../scope/run/services';
 import { closeSlice } from '../../scope/run/slice-end';
 import { unsettledDoubts } from '../../supervision/model/doubts';
 import { canWorkAround } from '../../supervision/model/parking';
@@ -34,7 +36,7 @@ export function handoffContext(context: StepContext): HandoffContext {
       const open = assertDefined(openSlice(context.session.mission), 'open slice');
       const refusal =
         (status === 'done' && unsettledDoubts(context.session.mission)) ||
-        (await context.jobs.beforeHandoff(status, signal));
+        (await jobsOf(context.session).beforeHandoff(status, signal));
       if (refusal) return refusal;
       return status === 'blocked'
         ? finish(context, open, 'blocked', summary, [])
@@ -50,7 +52,7 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
   const runs: CheckRun[] = [];
   // Before the checks, since a hook such as a formatter may change files.
   const hooked = await hookFailures(context, open, signal);
-  await context.services.during(async () => {
+  await servicesOf(context).during(async () => {
     for (const check of ownChecks(mission, feature))
       runs.push({ trial: check, evidence: await tryOut(context, check, signal) });
   });

@@ -1,14 +1,13 @@
-import { outsideBrief } from '../../../addons/acp/run/outside-brief';
-import { workOutside } from '../../../addons/acp/run/work';
-import { outsideAgent } from '../../../addons/acp/schema/agents';
 import { careOf } from '../../../app/due-steps';
 import { openDoubts } from '../../../core/findings';
-import { assertDefined, featureById, openSlice, type Slice } from '../../../core/mission';
-import type { PendingMessage } from '../../../engine/agent/loop';
-import { closeConversation } from '../../../engine/role-turn';
+import { assertDefined, featureById, type Mission, openSlice, type Slice } from '../../../core/mission';
+import type { Feature } from '../../../core/plan';
+import type { PendingMessage } from '../../../engine/agent/agent';
+import { closeConversation, type TurnTaker } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { compactionStart } from '../../context/model/compaction';
+import type { OutputOf } from '../../context/run/recap';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
 import { tidySnapshots } from '../../scope/run/slice-end';
@@ -16,17 +15,29 @@ import { noticeHabits } from '../../supervision/run/habits';
 import { talkToDevelopment } from './development';
 import { describeDoubts, sliceBrief } from './slice-brief';
 
+/** Who does Development's work: Longhaul's own agent loop, or an outside agent. */
+export interface Developer {
+  talk: TurnTaker;
+  brief(mission: Mission, feature: Feature, outputOf: OutputOf): string;
+}
+
+export const BUILT_IN_DEVELOPER: Developer = { talk: talkToDevelopment, brief: sliceBrief };
+
 /** Development works on one feature until it hands off, or until its context needs care. */
-export async function slice(context: StepContext, featureId: string, signal: AbortSignal): Promise<void> {
+export async function slice(
+  context: StepContext,
+  featureId: string,
+  developer: Developer,
+  signal: AbortSignal,
+): Promise<void> {
   const { session } = context;
   const { mission } = session;
   const feature = featureById(mission, featureId);
   const open = openSlice(mission) ?? (await begin(context, featureId));
-  const [talk, brief] = outsideAgent(mission) ? [workOutside, outsideBrief] : [talkToDevelopment, sliceBrief];
-  const ending = await talk(
+  const ending = await developer.talk(
     context,
     {
-      briefs: [{ key: open.id, text: () => brief(mission, feature, (id) => outputOf(session.store, id)) }],
+      briefs: [{ key: open.id, text: () => developer.brief(mission, feature, (id) => outputOf(session.store, id)) }],
       lateMessages: () => [...pitfallMessages(context, open), ...doubtsFor(context)],
       givesWay: () => careOf(mission) !== undefined,
     },

@@ -4,11 +4,13 @@ import * as z from 'zod';
 import { unlessOffline } from '../../../addons/remote/schema/machine';
 import type { Message } from '../../../core/conversation';
 import { type Conversation, featureById, openSlice } from '../../../core/mission';
-import type { PendingMessage } from '../../../engine/agent/loop';
+import type { PendingMessage } from '../../../engine/agent/agent';
 import { textOf } from '../../../engine/project-files';
-import { fileTag, guideBackground, type ProjectNote } from '../../../engine/prompt-text';
+import { fileTag } from '../../../engine/prompt-text';
 import type { Session } from '../../../engine/session';
+import type { TurnState } from '../../../engine/step-context';
 import type { Workspace } from '../../../platform/workspace/workspace';
+import { guideBackground, type ProjectNote } from './project-text';
 
 const FEW = { guides: 5, characters: 4000 };
 const MAX_IMPORTS = 10;
@@ -51,9 +53,9 @@ export async function noteText(workspace: Workspace, path: string): Promise<stri
 /** The guides of the folders that the latest reply reached, or that Development's assignment names or has changed. */
 export async function guideMessages(
   session: Session,
-  conversation: Conversation,
-  messages: readonly Message[],
+  { conversation, messages, isInterlude }: TurnState,
 ): Promise<PendingMessage[]> {
+  if (isInterlude) return [];
   const { mission, home, workRoot: root } = session;
   const slice = conversation.role === 'development' ? openSlice(mission) : undefined;
   const assigned = slice ? [...wordsOf(featureById(mission, slice.feature).description), ...slice.touched] : [];

@@ -3,6 +3,7 @@ import { describeEvent } from '../../../app/describe-event';
 import { PLAN_FILES } from '../../../core/agent-folder';
 import type { Event } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
+import type { MissionFiles, MissionFilesHost } from '../../../engine/mission-files';
 import { decodeText } from '../../../lib/decode-text';
 import { messageOf } from '../../../lib/user-error';
 import type { MissionStore } from '../../../platform/store/layout';
@@ -13,7 +14,7 @@ import { NOTES_PAGE } from '../view/notes-page';
 import { keepFacts } from './facts';
 import { NotesFile } from './notes-file';
 import { digestOf, isSameOffer, offerOf } from './plan-edits';
-import { type Page, type PageHost, SharedPages } from './shared-pages';
+import { type Page, SharedPages } from './shared-pages';
 
 const DELAY_MS = 200;
 const LOOK_MS = 1000;
@@ -23,7 +24,7 @@ const CHEAP_MS = 100;
 const PLAN_NAMES = Object.values(PLAN_FILES);
 
 /** Keeps the mission's readable files under `.agent/` up with its state, and notices what a person writes in them. */
-export class MissionFileSync {
+export class MissionFileSync implements MissionFiles {
   private readonly timeline: Event[];
   private readonly pages: SharedPages;
   private readonly notes: NotesFile;
@@ -48,7 +49,7 @@ export class MissionFileSync {
     private readonly mission: Mission,
     history: Event[],
     store: MissionStore,
-    private readonly host: PageHost,
+    private readonly host: MissionFilesHost,
   ) {
     this.timeline = history.filter((event) => describeEvent(event));
     this.latest = { seq: history.length, at: mission.updatedAt };
@@ -72,17 +73,14 @@ export class MissionFileSync {
     this.schedule();
   }
 
-  /** Brings NOTES.md alone up to date, both ways, even while a command holds the files. */
   keepNotes(): Promise<void> {
     return this.enqueue(() => this.attempt(() => this.notes.keep()));
   }
 
-  /** Brings every file up to date now, unless a command holds them. */
   flush(): Promise<void> {
     return this.inTurn(() => this.writeNow());
   }
 
-  /** For whoever is about to read the files. It waits for the holds, which are all brief. */
   async flushWhenFree(): Promise<void> {
     let hasWritten = false;
     while (!hasWritten && this.holds !== Infinity) {
@@ -94,7 +92,6 @@ export class MissionFileSync {
     }
   }
 
-  /** Writes what is due, and then no more than `keepNotes` asks, until the function that it gives is called. Holds may overlap. */
   async hold(): Promise<() => void> {
     void this.inTurn(() => this.write());
     await this.enqueue(() => Promise.resolve(this.holds++));
@@ -110,7 +107,6 @@ export class MissionFileSync {
     this.holds = Infinity;
   }
 
-  /** The person's version of this file has been taken into the mission, so it may be written over. */
   adopt(name: string, bytes: Uint8Array): void {
     this.pages.adopt(name, decodeText(bytes));
   }
@@ -119,7 +115,6 @@ export class MissionFileSync {
     return new Map([...this.edits].map(([name, { bytes }]) => [name, bytes]));
   }
 
-  /** Until the function that it gives is called, a change of the pages may not be the owner's. */
   expose(): () => void {
     return this.pages.expose();
   }

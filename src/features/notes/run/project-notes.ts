@@ -1,11 +1,18 @@
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import type { ProjectNote } from '../../../engine/prompt-text';
+import type { PendingMessage } from '../../../engine/agent/agent';
+import type { Session } from '../../../engine/session';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { briefFacts } from './facts';
 import { fewGuides, guideIn, noteText, readGuide } from './guides';
+import { projectBackground, type ProjectNote } from './project-text';
+
+/** Tells a conversation about the project: its commands, its services and the files written for agents. */
+export function projectMessages({ mission, home }: Session): PendingMessage[] {
+  return [{ key: 'project', text: async () => projectBackground(mission, await projectNotes(home)) }];
+}
 
 /** What agents are told of the project, the most general first. A template that nobody filled in is left out. */
-export async function projectNotes(workspace: Workspace): Promise<ProjectNote[]> {
+async function projectNotes(workspace: Workspace): Promise<ProjectNote[]> {
   const rootGuide = await guideIn(workspace, '');
   const rules = (await workspace.entries(AGENT_FOLDER.rules)).filter((name) => /\.md$/i.test(name));
   const paths = [

@@ -1,24 +1,15 @@
 import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
-import type { NewEvent } from '../../../core/events';
+import type { MissionFilesHost } from '../../../engine/mission-files';
 import { decodeText, MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { lastHeartbeat } from '../../../platform/store/heartbeat';
 import type { MissionStore } from '../../../platform/store/layout';
 import { WrittenFiles } from '../../../platform/store/written-files';
-import type { Workspace } from '../../../platform/workspace/workspace';
 import { NOTES_PAGE } from '../view/notes-page';
 
 /** File times are coarse, so a second change this soon after the first may not show in them. */
 const GRAIN_MS = 30;
 /** What is written in these counts as the owner's word. */
 const HEEDED = [NOTES_PAGE, ...Object.values(PLAN_FILES)];
-
-export interface PageHost {
-  /** The owner's folder. */
-  home: Workspace;
-  notice(text: string): void;
-  record: (event: NewEvent) => void;
-  isSavedSince(path: string, time: number): boolean;
-}
 
 /** A page as it is on the disk. `isEdited`: Longhaul did not write it. */
 export interface Page {
@@ -40,7 +31,7 @@ export class SharedPages {
 
   constructor(
     private readonly store: MissionStore,
-    private readonly host: PageHost,
+    private readonly host: MissionFilesHost,
   ) {
     this.written = new WrittenFiles(store);
     const from = this.written.exposedSince;

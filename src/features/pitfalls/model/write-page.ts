@@ -1,14 +1,8 @@
+import { PITFALLS_TEMPLATE } from '../../../core/agent-folder';
 import { code, inline, list } from '../../../lib/write-markdown';
 import { partsOf, type Pitfall, timesOf } from '../schema/pitfall';
 import { keyOf, type Ledger } from './ledger';
 import { readPage } from './read-page';
-
-export const PAGE_TEMPLATE = `# Pitfalls
-
-<!-- Mistakes not to make again. An agent is told those that bear on its work. Missions add theirs, and you may edit
-them or add your own: a bullet, or a heading over Symptom, Root cause, Wrong attempts, Fix, Caution, Paths and Command.
-Delete one with "longhaul pitfalls delete". -->
-`;
 
 /** The page, which the ledger has taken in, brought up to date. Only the entries that have news are written anew. */
 export function updatedPage(text: string, { pitfalls, wordings }: Ledger): string {
@@ -37,7 +31,7 @@ export function updatedPage(text: string, { pitfalls, wordings }: Ledger): strin
   }
   const kept = lines.filter((line) => line !== undefined).join('\n');
   if (missing.size === 0) return kept;
-  return `${[kept.trimEnd() || PAGE_TEMPLATE.trimEnd(), ...[...missing.values()].map(entryText)].join('\n\n')}\n`;
+  return `${[kept.trimEnd() || PITFALLS_TEMPLATE.trimEnd(), ...[...missing.values()].map(entryText)].join('\n\n')}\n`;
 }
 
 /** A plain note is a bullet, unless that would read as something else. */

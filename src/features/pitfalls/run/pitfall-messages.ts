@@ -1,7 +1,7 @@
 import { relative, resolve } from 'node:path';
 import { ownAssertions, ownChecks } from '../../../core/checks';
 import { featureById, type Mission, type Slice } from '../../../core/mission';
-import type { PendingMessage } from '../../../engine/agent/loop';
+import type { PendingMessage } from '../../../engine/agent/agent';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { oneLine } from '../../../lib/text';

@@ -1,10 +1,11 @@
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { draftAgentFolder, sourceFile } from '../../../engine/project-files';
+import { sourceFile } from '../../../engine/project-files';
 import { currentFolder, repositoryOrOffer } from '../../../hosts/cli/here';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { plainWorkspace } from '../../../hosts/runner/launch';
 import { findRepository, initRepository } from '../../../platform/workspace/repository';
 import { readPlanFiles } from '../model/files/plan-files';
+import { draftAgentFolder } from '../run/draft-agent-folder';
 import { refuseProblems } from '../run/plan-input';
 
 export async function init(flags: { git?: boolean; json?: boolean }): Promise<number> {

@@ -1,11 +1,10 @@
 import type { Mission } from '../../../core/mission';
 import { section, sections, share } from '../../../engine/prompt-text';
 import { excerpt, plural } from '../../../lib/text';
-import { missionNotes } from '../../context/run/recap';
 import { writeFeatures } from '../model/files/features';
 
 /** Master's task: the repository at a glance, and the plan as far as it stands. */
-export function planningBrief(mission: Mission, files: string[]): string {
+export function planningBrief(mission: Mission, files: string[], notes: string): string {
   const {
     plan,
     planning: { survey, given },
@@ -14,7 +13,7 @@ export function planningBrief(mission: Mission, files: string[]): string {
   const fitted = (text: string): string => excerpt(text, share(mission, 0.25), () => '[Cut here for length.]');
   return sections(
     section('Files', files.length > 0 ? overview(files, share(mission, 0.05)) : 'None: this is a new project.'),
-    missionNotes(mission),
+    notes,
     section('Your survey', survey?.summary),
     section(`${whose(given.contract)} contract`, fitted(plan.contract.text)),
     section(`${whose(given.features)} features`, plan.features.length > 0 && fitted(writeFeatures(plan.features))),

@@ -1,12 +1,24 @@
 import type { Verdict } from '../../../core/evidence';
 import { activeSlices, assertDefined } from '../../../core/mission';
-import { takeTurn } from '../../../engine/role-turn';
+import { type RoleSpec, takeTurn } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { toolContextFor } from '../../../engine/tools/open-tool-context';
+import { read } from '../../../engine/tools/read';
+import { search } from '../../../engine/tools/search';
 import type { ToolContext } from '../../../engine/tools/tool-context';
-import { INSPECTION } from '../../development/run/role';
+import { recall } from '../../notes/run/recall/recall-tool';
 import { inspectionBrief } from '../../validation/run/review-brief';
+import { REVIEWER } from '../../validation/run/roles';
+import { verdict, type VerdictContext } from '../../validation/run/tools/verdict';
 import { workOf } from '../../validation/run/work';
+import inspection from './inspection.md';
+
+const INSPECTION: RoleSpec<VerdictContext> = {
+  ...REVIEWER,
+  prompt: inspection,
+  maxSteps: 30,
+  tools: [read, search, recall, verdict],
+};
 
 /** Acceptance reads a finished slice from its snapshot, with no shell, so Development can go on meanwhile. */
 export async function inspect(context: StepContext, id: string, signal: AbortSignal): Promise<void> {

@@ -6,6 +6,7 @@ import { UserError } from '../../../lib/user-error';
 import { judgeCommand } from '../model/shell/policy';
 import type { Permit } from '../schema/fence-state';
 import { startFenced } from './fenced-command';
+import { jobsOf } from './jobs';
 import type { ShellContext } from './tools/shell';
 
 /** Throws unless the command may run: a UserError, or DeferredToolCall once it has been put to the owner. */
@@ -41,11 +42,11 @@ function agentCommands(context: StepContext, by: Role): ShellContext['runCommand
       options.sandbox !== 'required' &&
       judgeCommand(command, options.allowCommands, root).kind === 'safe' &&
       judgeCommand(command, [], root).kind === 'destructive';
-    const fenced = { by, command, timeoutSeconds, unconfined, keepsChildren: context.jobs.hasRoom };
-    return context.jobs.attend(by, await startFenced(context, fenced, signal), signal);
+    const fenced = { by, command, timeoutSeconds, unconfined, keepsChildren: jobsOf(context.session).hasRoom };
+    return jobsOf(context.session).attend(by, await startFenced(context, fenced, signal), signal);
   };
 }
 
 export function shellContext(context: StepContext, by: Role): Omit<ShellContext, keyof ToolContext> {
-  return { runCommand: agentCommands(context, by), stopJob: (job) => context.jobs.stop(by, job) };
+  return { runCommand: agentCommands(context, by), stopJob: (job) => jobsOf(context.session).stop(by, job) };
 }

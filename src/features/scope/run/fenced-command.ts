@@ -3,6 +3,7 @@ import type { StepContext } from '../../../engine/step-context';
 import { LONGEST_TIMER_MS, within } from '../../../platform/workspace/timeout';
 import { changeTrackerOf } from './change-tracker';
 import { type FencedCommand, RunningCommand } from './running-command';
+import { servicesOf } from './services';
 
 const HOLD_MS = 2000;
 
@@ -33,7 +34,7 @@ export async function startFenced(
   // Where a command can reach `.agent/`, Longhaul's own writes there wait a moment, which spares most the comparing.
   const release = confined ? undefined : await session.files.hold();
   const started = changeTrackerOf(session)
-    .begin({ by, command, besideServices: context.services.areRunning }, confined)
+    .begin({ by, command, besideServices: servicesOf(context).areRunning }, confined)
     .then((suspect) => new RunningCommand(session, fenced, suspect, confined, secretLines));
   if (release) started.then(({ result }) => within(HOLD_MS, result)).then(release, release);
   return started;

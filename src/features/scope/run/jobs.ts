@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Role } from '../../../core/conversation';
 import { type Evidence, succeeded } from '../../../core/evidence';
 import { windowOf } from '../../../core/mission';
-import type { PendingMessage } from '../../../engine/agent/loop';
+import type { PendingMessage } from '../../../engine/agent/agent';
 import { resultLimit } from '../../../engine/agent/window';
 import type { Session } from '../../../engine/session';
+import type { TurnState } from '../../../engine/step-context';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { within } from '../../../platform/workspace/timeout';
@@ -27,8 +28,21 @@ interface Job {
   isQueried?: boolean;
 }
 
+const jobsBySession = new WeakMap<Session, Jobs>();
+
+export function jobsOf(session: Session): Jobs {
+  const jobs = jobsBySession.get(session) ?? new Jobs(session);
+  jobsBySession.set(session, jobs);
+  return jobs;
+}
+
+/** Tells a conversation that can run commands what has become of its jobs. */
+export function jobMessages(session: Session, { conversation, hasShell }: TurnState): PendingMessage[] {
+  return hasShell ? jobsOf(session).pendingMessages(conversation.role, conversation.id) : [];
+}
+
 /** The commands that run in the background. */
-export class Jobs {
+class Jobs {
   private readonly jobs = new Map<string, Job>();
   /** Each role's conversation, and how many of the owner's messages it has had. */
   private readonly listeners = new Map<Role, { conversation: string; instructions: number }>();

@@ -1,6 +1,5 @@
 import { isBuilt } from '../../../core/generated-paths';
 import type { Session } from '../../../engine/session';
-import { claimWeakened } from '../../validation/run/text-changes';
 import { changedUnder, OWN_RECORDS } from '../model/blame';
 import { fenceIn, pathAccessIn, rulingOn } from '../model/fence';
 import { editsBetween } from './edits';
@@ -51,7 +50,8 @@ export async function settleOrphans(session: Session): Promise<void> {
         paths.flatMap((path) => edits.get(path) ?? []),
       ),
     );
-  if (by === 'runner') await claimWeakened(session, { command: blamed.id, from: before, to: after, paths });
+  if (by === 'runner')
+    await session.parts.claimCheckChanges(session, { command: blamed.id, from: before, to: after, paths });
   // The owner may have worked since the commands ended, so every new version is taken for theirs, and copied.
   await backUpIgnored(session, { by, startedAt: 0 }, false);
   for (const change of changes) {

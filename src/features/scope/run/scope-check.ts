@@ -3,7 +3,6 @@ import type { FileChange, Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import { UserError } from '../../../lib/user-error';
 import type { ReadOnly, Watch } from '../../../platform/workspace/workspace';
-import { claimWeakened } from '../../validation/run/text-changes';
 import { claimsOf, type Culprit, noticesOf, othersWork, pathsOf, ruleOn, violationsOf } from '../model/blame';
 import { isNamedIn, pathAccessIn } from '../model/fence';
 import { editsBetween } from './edits';
@@ -51,7 +50,12 @@ export async function holdToScope(
   if (watched.by === 'runner') {
     const gone = new Set(pathsOf(changes, 'undo'));
     const left = blamed.map(({ path }) => path).filter((path) => !gone.has(path));
-    await claimWeakened(session, { command: watched.id, from: watched.before, to: after, paths: left });
+    await session.parts.claimCheckChanges(session, {
+      command: watched.id,
+      from: watched.before,
+      to: after,
+      paths: left,
+    });
   }
   const reverted = await revertedOutOfScope(session, pathsOf(changes, 'flag'), after);
   const edits = new Map(kept.map((edit) => [edit.path, edit]));

@@ -1,5 +1,6 @@
 import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { Session } from '../../../engine/session';
+import type { StepContext } from '../../../engine/step-context';
 import type { ServiceFault } from '../../../platform/workspace/workspace';
 import { fenceIn } from '../model/fence';
 import { thisMoment } from './moment';
@@ -9,8 +10,16 @@ import { settingFor } from './setting';
 
 export const SERVICE_WAIT_SECONDS = 120;
 
+const servicesBySession = new WeakMap<Session, Services>();
+
+export function servicesOf({ session, sandbox }: StepContext): Services {
+  const services = servicesBySession.get(session) ?? new Services(session, sandbox !== null);
+  servicesBySession.set(session, services);
+  return services;
+}
+
 /** The project's services, for as long as one step needs them. They run the mission's code, so they are fenced too. */
-export class Services {
+class Services {
   private running?: Omit<Watched, 'id'>;
   private cover?: () => void;
 

@@ -49,7 +49,7 @@ export async function consult<Own>(
         context: { ...toolContextFor(context, role), ...consultation.context },
         topic,
         briefs: [{ key: 'brief', text: () => brief }],
-        aside: { maxSteps: spec.maxLooks + STEPS_TO_ANSWER, model, effort },
+        subagent: { maxSteps: spec.maxLooks + STEPS_TO_ANSWER, model, effort },
       },
       signal,
     );

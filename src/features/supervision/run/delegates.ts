@@ -1,5 +1,6 @@
 import type { Role } from '../../../core/conversation';
 import { type Mission, windowOf } from '../../../core/mission';
+import type { Tool } from '../../../engine/agent/tool';
 import { resultLimit } from '../../../engine/agent/window';
 import { sections } from '../../../engine/prompt-text';
 import type { StepContext } from '../../../engine/step-context';
@@ -13,11 +14,17 @@ import type { Delegation } from '../schema/subagent-state';
 import { consult } from './consult';
 import { delegateBrief } from './subagent-briefs';
 import { DELEGATE } from './subagents';
-import type { DelegateContext } from './tools/delegate';
+import { delegate as delegateTool, type DelegateContext } from './tools/delegate';
 import type { ReportContext } from './tools/report';
 
 const AT_ONCE = 4;
 const MAX_TABLE_CHARACTERS = 4000;
+
+/** The `delegate` tool, ready for a role whose tool context knows nothing of delegates. */
+export function delegateToolFor(context: StepContext, role: Role): Tool<unknown, { task: string }> {
+  const delegates = delegateContext(context, role);
+  return { ...delegateTool, run: (input, _, signal) => delegateTool.run(input, delegates, signal) };
+}
 
 export function delegateContext(context: StepContext, role: Role): DelegateContext {
   const working = new Map<string, Promise<string>>();

@@ -1,6 +1,7 @@
 import { assertDefined, openSlice } from '../../../core/mission';
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
+import { jobsOf } from '../../scope/run/jobs';
 import { closeSlice } from '../../scope/run/slice-end';
 import { blockerOf } from '../model/escalation';
 import { askAdvisor } from './advisor';
@@ -29,8 +30,8 @@ export async function recover(context: StepContext, signal: AbortSignal): Promis
   session.record({ type: 'advice_given', text: plan?.reason ?? '', models: [] });
 }
 
-async function endSlice({ session, jobs }: StepContext, outcome: 'blocked' | 'cut', summary: string): Promise<void> {
-  await jobs.stopAll();
+async function endSlice({ session }: StepContext, outcome: 'blocked' | 'cut', summary: string): Promise<void> {
+  await jobsOf(session).stopAll();
   await closeSlice(session, assertDefined(openSlice(session.mission), 'open slice'), {
     outcome,
     summary,

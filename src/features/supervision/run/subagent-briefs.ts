@@ -2,7 +2,8 @@ import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import { estimateTokens } from '../../../core/conversation';
 import type { Mission } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
-import { background, bullets, describeAssertion, section, sections, share } from '../../../engine/prompt-text';
+import { describeGoal } from '../../../engine/owner-messages';
+import { bullets, describeAssertion, section, sections, share } from '../../../engine/prompt-text';
 import { excerpt, oneLine, someOf } from '../../../lib/text';
 import { missionNotes } from '../../context/run/recap';
 import { waitingFeatures } from '../model/replan';
@@ -23,7 +24,7 @@ export const LENSES = [
 export type Lens = (typeof LENSES)[number];
 
 export function delegateBrief(mission: Mission, task: string): string {
-  return sections(fit(mission, background(mission), 0.08), section('Your task', fit(mission, task, 0.2)));
+  return sections(fit(mission, describeGoal(mission), 0.08), section('Your task', fit(mission, task, 0.2)));
 }
 
 export function advisorBrief(mission: Mission, digest: string, lens?: Lens): string {
@@ -61,7 +62,7 @@ export function fit(mission: Mission, text: string, part: number, maxCharacters 
 }
 
 function setting(mission: Mission): string {
-  return sections(fit(mission, background(mission), 0.08), fit(mission, missionNotes(mission), 0.04));
+  return sections(fit(mission, describeGoal(mission), 0.08), fit(mission, missionNotes(mission), 0.04));
 }
 
 function trouble(mission: Mission, digest: string): string {

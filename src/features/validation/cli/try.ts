@@ -5,7 +5,7 @@ import { isOnlyCheck, needsServices } from '../../../core/checks';
 import type { Mission } from '../../../core/mission';
 import { Authorship } from '../../../engine/authorship';
 import { refuseLostWorktree } from '../../../engine/locks';
-import { sandboxOf } from '../../../engine/step-context';
+import { sandboxOf } from '../../../engine/open-step-context';
 import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
 import { repositoryHere, withProvider } from '../../../hosts/cli/here';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';

@@ -7,6 +7,7 @@ import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { UserError } from '../../../lib/user-error';
 import { saveTimings } from '../../../platform/store/timings';
+import { servicesOf } from '../../scope/run/services';
 import { installCheck } from '../model/proving';
 import { tryOut } from './run-check';
 
@@ -26,7 +27,7 @@ export async function baseline(context: StepContext, signal: AbortSignal): Promi
     }
   }
   const checks: EventOf<'baseline_recorded'>['trials'] = [];
-  await context.services.during(async () => {
+  await servicesOf(context).during(async () => {
     for (const check of allChecks(session.mission)) {
       const evidence = await tryOut(context, check, signal);
       checks.push({ trial: check, evidence: evidence.id, passed: succeeded(evidence) });

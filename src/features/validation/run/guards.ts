@@ -6,7 +6,6 @@ import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { redHooks } from '../../hooks/model/due';
-import { brokenRules } from '../../pitfalls/run/rule-failures';
 import { type CheckRun, weakenedTests } from '../model/guards/test-guard';
 import type { Validation } from '../schema/state';
 import { gateGuardFailures } from './gate-guards';
@@ -25,13 +24,14 @@ export async function checkGuards(
   const { mission, store } = session;
   const changes = await textChanges(session, snapshot);
   const ours = changes.filter(({ isOurs }) => isOurs);
-  const broken = await brokenRules(context, ours, signal);
+  const contributed: Failure[] = [];
+  for (const guard of context.contributions.guards) contributed.push(...(await guard(context, ours, signal)));
   const weakened = weakenedTests(mission, changes, trials, (id) => outputOf(store, id));
   const guardFailures = [
     ...weakened.objections,
     ...(await markerFailures(session, snapshot)),
     ...(milestone === null ? await gateGuardFailures(session, snapshot, ours) : []),
-    ...broken,
+    ...contributed,
     ...redHooks(mission),
   ];
   session.record({ type: 'guards_checked', objections: guardFailures, testChanges: weakened.testChanges });

@@ -4,7 +4,8 @@ import { type CheckCommand, type Evidence, runKey, succeeded } from '../../../co
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { runFenced } from '../../scope/run/fenced-command';
-import { hindered } from './pause-for-fault';
+import { servicesOf } from '../../scope/run/services';
+import { pauseForFault } from './pause-for-fault';
 import { recordFault } from './probes';
 
 /** The result of a check or a project command on the present tree. One that this tree already has is used again. */
@@ -18,9 +19,9 @@ export async function runAnew(context: StepContext, check: CheckCommand, signal:
   const { mission, workspace, store } = context.session;
   const { kind, subject, command, cwd } = check;
   // The project's own tests may want the services' ports.
-  if (!needsServices(mission, check)) await context.services.stop();
+  if (!needsServices(mission, check)) await servicesOf(context).stop();
   else {
-    const fault = await context.services.start(signal);
+    const fault = await servicesOf(context).start(signal);
     if (fault) return recordFault(context, command, fault);
   }
   const settings = kind === 'command' ? mission.plan.project.settings?.[subject] : undefined;
@@ -28,6 +29,6 @@ export async function runAnew(context: StepContext, check: CheckCommand, signal:
   const { evidence } = await runFenced(context, { by: 'runner', command, cwd, timeoutSeconds }, signal);
   // Otherwise a full disk would become a fix, or an old failure behind which a new one could hide.
   const lack = !succeeded(evidence) && lackOfRoom(await workspace.disks(), outputOf(store, evidence.id));
-  if (lack) throw hindered(context.session, lack);
+  if (lack) throw pauseForFault(context.session, lack);
   return evidence;
 }

@@ -8,6 +8,7 @@ import type { StepContext } from '../../../engine/step-context';
 import { openOutOfScopePaths, outOfScopeFailure } from '../../scope/model/fence';
 import { thisMoment } from '../../scope/run/moment';
 import { fencedSnapshot, revertedOutOfScope, strikeOff } from '../../scope/run/out-of-scope-changes';
+import { servicesOf } from '../../scope/run/services';
 import {
   bearsOn,
   checkDecision,
@@ -20,7 +21,7 @@ import {
 } from '../model/proving';
 import type { Validation } from '../schema/state';
 import { checkGuards } from './guards';
-import { hindered } from './pause-for-fault';
+import { pauseForFault } from './pause-for-fault';
 import { runAnew, tryOut } from './run-check';
 import { scrutinise, tryBehaviour } from './validators';
 import { missionChanges } from './work';
@@ -40,7 +41,7 @@ export async function validate(context: StepContext, milestone: string | null, s
   for (const attempt of ['first', 'last']) {
     const since = await thisMoment(session);
     const validation = await begin(session, milestone, attempt === 'first');
-    await context.services.during(() => prove(context, validation, signal));
+    await servicesOf(context).during(() => prove(context, validation, signal));
     if (dueValidator(mission, validation)) return;
     const now = await workspace.snapshot();
     const unstable = milestone === null ? await unstablePaths(session, validation, now, since.steady) : [];
@@ -48,7 +49,7 @@ export async function validate(context: StepContext, milestone: string | null, s
     const checkedOut = await workspace.checkedOutSince(since.head, changedSince);
     if (unstable.length + checkedOut.length > 0 && attempt === 'first') continue;
     if (checkedOut.some((path) => changedSince.includes(path)))
-      throw hindered(session, 'Git has changed the files under this validation twice, so it proves nothing.');
+      throw pauseForFault(session, 'Git has changed the files under this validation twice, so it proves nothing.');
     const failures = [
       ...failuresOf(mission, validation),
       ...unstable.map(unstableFailure),

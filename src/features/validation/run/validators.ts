@@ -8,15 +8,17 @@ import type { StepContext } from '../../../engine/step-context';
 import { toolContextFor } from '../../../engine/tools/open-tool-context';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { BEHAVIOUR, SCRUTINY } from '../../development/run/role';
 import { shellContext } from '../../scope/run/agent-command';
+import { jobsOf } from '../../scope/run/jobs';
 import { othersLines } from '../../scope/run/line-authors';
+import { servicesOf } from '../../scope/run/services';
 import type { ShellContext } from '../../scope/run/tools/shell';
 import { lastSealed } from '../model/proving';
 import { admitVerdict } from '../model/verdict';
 import type { Validation } from '../schema/state';
 import { probesFor, recordFault } from './probes';
 import { behaviourBrief, scrutinyBrief } from './review-brief';
+import { BEHAVIOUR, SCRUTINY } from './roles';
 import type { VerdictContext } from './tools/verdict';
 import { missionChanges, workOf } from './work';
 
@@ -40,7 +42,7 @@ export async function scrutinise(context: StepContext, validation: Validation, s
       ownersLines,
     });
   };
-  await context.services.stop();
+  await servicesOf(context).stop();
   await review(context, validation, 'scrutiny', (turn) =>
     takeTurn(context, { ...turn, spec: SCRUTINY, briefs: [{ key: 'review', text }] }, signal),
   );
@@ -48,7 +50,8 @@ export async function scrutinise(context: StepContext, validation: Validation, s
 
 /** A tool that is missing blocks the mission, since neither a fix nor a verdict can stand in for it. */
 export async function tryBehaviour(context: StepContext, validation: Validation, signal: AbortSignal): Promise<void> {
-  const { session, services } = context;
+  const { session } = context;
+  const services = servicesOf(context);
   const { mission, workspace } = session;
   const assertions = assertionsToJudge(mission, validation);
   const onPages = assertions.filter(({ surface }) => surface === 'ui').map(({ id }) => id);
@@ -87,7 +90,8 @@ async function review(
   validator: Validator,
   take: (turn: { topic: string; context: ShellContext & VerdictContext }) => Promise<unknown>,
 ): Promise<void> {
-  const { session, jobs } = context;
+  const { session } = context;
+  const jobs = jobsOf(session);
   const { mission } = session;
   const topic = `${validation.id}:${validator}`;
   const shell = shellContext(context, 'acceptance');

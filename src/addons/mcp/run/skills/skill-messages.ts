@@ -1,7 +1,7 @@
-import type { Conversation } from '../../../../core/mission';
-import type { PendingMessage } from '../../../../engine/agent/loop';
+import type { PendingMessage } from '../../../../engine/agent/agent';
 import { fileTag, share } from '../../../../engine/prompt-text';
 import type { Session } from '../../../../engine/session';
+import type { TurnState } from '../../../../engine/step-context';
 import type { WorkspaceProvider } from '../../../../engine/workspace-provider/provider';
 import { excerpt, oneLine } from '../../../../lib/text';
 import type { Skill } from '../../../../platform/workspace/files/skill-files';
@@ -18,9 +18,9 @@ const MAX_DESCRIPTION = 400;
  */
 export async function skillMessages(
   { mission, provider }: Session,
-  { id, role }: Conversation,
+  { conversation: { id, role }, isInterlude }: TurnState,
 ): Promise<PendingMessage[]> {
-  if (role === 'acceptance') return [];
+  if (isInterlude || role === 'acceptance') return [];
   const skills = await provider.skills(mission.place);
   const room = share(mission, SHARES.list);
   const listed = skills.slice(0, Math.ceil(room / 200));

@@ -1,20 +1,35 @@
-import { missionFile } from '../core/agent-folder';
+import { missionFile, PLAN_FILES } from '../core/agent-folder';
 import { estimateTokens } from '../core/conversation';
 import { type Instruction, type Mission, windowOf } from '../core/mission';
+import { excerpt } from '../lib/text';
 import type { PendingMessage } from './agent/agent';
 import { cutTo, fairShare } from './agent/window';
+import { describeScope, section, sections, share } from './prompt-text';
+import type { Session } from './session';
 
-const SHARE = 0.12;
+const WINDOW_SHARE = 0.12;
 /** In tokens. Rather than cut each to less, the oldest are left out. */
-const SHORTEST = 80;
+const MIN_TOKENS = 80;
+
+/** The goal and the scope, which open every conversation. */
+export function goalMessages({ mission }: Session): PendingMessage[] {
+  return [{ key: 'background', text: () => describeGoal(mission) }];
+}
+
+export function describeGoal(mission: Mission): string {
+  const { goal } = mission.plan;
+  const path = missionFile(mission.id, PLAN_FILES.goal);
+  const text = excerpt(goal.text.trim(), share(mission, 0.2), () => `[Cut here. The whole goal is in ${path}.]`);
+  return sections(section('Goal', text), section('Scope', describeScope(mission)));
+}
 
 /** What the owner has told the agents, as far as the window has room for it. */
-export function instructionMessages(mission: Mission): PendingMessage[] {
+export function instructionMessages({ mission }: Session): PendingMessage[] {
   const { instructions } = mission;
-  const room = windowOf(mission) * SHARE;
+  const room = windowOf(mission) * WINDOW_SHARE;
   const where = missionFile(mission.id, 'NOTES.md');
   let left = room;
-  const oldest = instructions.findLastIndex(({ text }) => (left -= Math.min(estimateTokens(text), SHORTEST)) < 0) + 1;
+  const oldest = instructions.findLastIndex(({ text }) => (left -= Math.min(estimateTokens(text), MIN_TOKENS)) < 0) + 1;
   const shown = instructions.slice(oldest);
   const most = (): number =>
     fairShare(

@@ -1,0 +1,51 @@
+import { modelOrFallback, reassignedModel } from '../core/models/role-models';
+import { type ModelSettings, servedModel } from '../core/models/settings';
+import type { Options } from '../core/options';
+import { UserError } from '../lib/user-error';
+import type { Model } from '../platform/models/model';
+import { openModel } from '../platform/models/open-model';
+import { once } from '../platform/workspace/queue';
+import type { Workspace } from '../platform/workspace/workspace';
+import { secretLineMask } from './secret-lines';
+import type { Session } from './session';
+import type { Contributions, StepContext } from './step-context';
+
+/** `settings` is asked only when a model is needed, which a gate of checks alone never does. */
+export async function openStepContext(
+  session: Session,
+  contributions: Contributions,
+  settings: () => ModelSettings,
+): Promise<StepContext> {
+  const { options } = session.mission;
+  const sandboxName = await sandboxOf(session.workspace, options);
+  const models = new Map<string, Model>();
+  const open = (name: string): Model => {
+    const model = models.get(name) ?? openModel({ ...servedModel(settings(), name), name }, options);
+    models.set(name, model);
+    return model;
+  };
+  return {
+    session,
+    secretLines: once(() => secretLineMask(session)),
+    sandbox: sandboxName,
+    contributions,
+    model(role, named) {
+      const { mission } = session;
+      const { models: names, efforts, fallbacks } = settings();
+      const own = reassignedModel(mission, role) ?? names[role];
+      const name = modelOrFallback(mission, role, named ?? own);
+      const fallback = fallbacks?.[role];
+      const canFallBack = fallback && name === own && name !== fallback;
+      return { ...open(name), effort: efforts?.[role], fallback: canFallBack ? open(fallback) : undefined };
+    },
+  };
+}
+
+/** The name of the sandbox that commands run in, if any. */
+export async function sandboxOf(workspace: Workspace, { sandbox: wanted }: Options): Promise<string | null> {
+  if (wanted === 'off') return null;
+  const sandbox = await workspace.sandbox();
+  if ('name' in sandbox) return sandbox.name;
+  if (wanted === 'required') throw new UserError(`A sandbox is required, and there is none: ${sandbox.missing}`);
+  return null;
+}

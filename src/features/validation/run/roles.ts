@@ -1,0 +1,30 @@
+import type { RoleSpec } from '../../../engine/role-turn';
+import { read } from '../../../engine/tools/read';
+import { search } from '../../../engine/tools/search';
+import type { ProbeContext } from '../../../engine/tools/tool-context';
+import { recall } from '../../notes/run/recall/recall-tool';
+import { shell, type ShellContext } from '../../scope/run/tools/shell';
+import { stop } from '../../scope/run/tools/stop';
+import behaviour from './behaviour.md';
+import scrutiny from './scrutiny.md';
+import { browser } from './tools/browser';
+import { http } from './tools/http';
+import { verdict, type VerdictContext } from './tools/verdict';
+
+/** What all of Acceptance's reviews have in common. */
+export const REVIEWER = {
+  role: 'acceptance',
+  reminder: 'Go on with a tool, or call verdict if the review is finished.',
+} as const;
+
+export const SCRUTINY: RoleSpec<ShellContext & VerdictContext> = {
+  ...REVIEWER,
+  prompt: scrutiny,
+  tools: [read, search, shell, stop, recall, verdict],
+};
+
+export const BEHAVIOUR: RoleSpec<ShellContext & ProbeContext & VerdictContext> = {
+  ...REVIEWER,
+  prompt: behaviour,
+  tools: [read, search, shell, stop, http, browser, recall, verdict],
+};

@@ -1,0 +1,75 @@
+import { OUTSIDE_DEVELOPER } from '../../addons/acp/run/work';
+import { outsideAgent } from '../../addons/acp/schema/agents';
+import { mcpTools } from '../../addons/mcp/run/mcp-tools';
+import { skillMessages } from '../../addons/mcp/run/skills/skill-messages';
+import { reach } from '../../addons/remote/run/reach-step';
+import { threadMessages } from '../../addons/threads/run/arrivals';
+import { threadTools } from '../../addons/threads/run/hand-back';
+import { goalMessages, instructionMessages } from '../../engine/owner-messages';
+import type { Contributions, StepContext } from '../../engine/step-context';
+import { compact } from '../../features/context/run/compact-step';
+import { checkContext } from '../../features/context/run/context-check-step';
+import { missionNotes } from '../../features/context/run/recap';
+import { talkToDevelopment } from '../../features/development/run/development';
+import { BUILT_IN_DEVELOPER, type Developer, slice } from '../../features/development/run/slice-step';
+import { hook } from '../../features/hooks/run/hook-step';
+import { guideMessages } from '../../features/notes/run/guides';
+import { note } from '../../features/notes/run/note-tool';
+import { projectMessages } from '../../features/notes/run/project-notes';
+import { recall } from '../../features/notes/run/recall/recall-tool';
+import { learn } from '../../features/pitfalls/run/learn-step';
+import { pitfallMessages } from '../../features/pitfalls/run/pitfall-messages';
+import { brokenRules } from '../../features/pitfalls/run/rule-failures';
+import { plan, type PlanningAids } from '../../features/planning/run/plan-step';
+import { inspect } from '../../features/review/run/inspect-step';
+import { jobMessages, jobsOf } from '../../features/scope/run/jobs';
+import { settle } from '../../features/scope/run/settle';
+import { delegateToolFor } from '../../features/supervision/run/delegates';
+import { patrol } from '../../features/supervision/run/patrol-step';
+import { recover } from '../../features/supervision/run/recover-step';
+import { recoveryMessages } from '../../features/supervision/run/recovery-messages';
+import { baseline } from '../../features/validation/run/baseline-step';
+import { validate } from '../../features/validation/run/validate-step';
+import { approve } from './answers';
+import { archiveOf } from './archive';
+
+/**
+ * Where the features are plugged into the engine. A step that needs something from a later feature gets it here as an
+ * argument. Tools and messages reach a model in the order of these lists.
+ */
+export const CONTRIBUTIONS: Contributions = {
+  steps: {
+    plan: (context, _, signal) => plan(context, planningAids(context), signal),
+    approve: ({ session }) => approve(session, { unattended: true }),
+    baseline: (context, _, signal) => baseline(context, signal),
+    settle: ({ session }) => settle(session),
+    reach: ({ session }, _, signal) => reach(session, signal),
+    slice: (context, step, signal) => slice(context, step.feature, developerOf(context), signal),
+    compact: (context, _, signal) => compact(context, talkToDevelopment, signal),
+    check_context: (context, _, signal) => checkContext(context, talkToDevelopment, signal),
+    recover: (context, _, signal) => recover(context, signal),
+    patrol: (context, step, signal) => patrol(context, step.cause, signal),
+    inspect: (context, step, signal) => inspect(context, step.slice, signal),
+    hook: (context, step, signal) => hook(context, step.id, signal),
+    learn: (context, step, signal) => learn(context, step.id, signal),
+    validate: (context, step, signal) => validate(context, step.milestone, signal),
+  },
+  tools: [threadTools, mcpTools],
+  leadingMessages: [goalMessages, projectMessages, instructionMessages, threadMessages],
+  trailingMessages: [guideMessages, skillMessages, recoveryMessages, jobMessages],
+  waitForJobs: (session, role, signal) => jobsOf(session).wait(role, signal),
+  guards: [brokenRules],
+  archive: archiveOf,
+};
+
+function planningAids(context: StepContext): PlanningAids {
+  return {
+    tools: [recall, note, delegateToolFor(context, 'master')],
+    notes: () => missionNotes(context.session.mission),
+    lateMessages: () => pitfallMessages(context),
+  };
+}
+
+function developerOf({ session }: StepContext): Developer {
+  return outsideAgent(session.mission) ? OUTSIDE_DEVELOPER : BUILT_IN_DEVELOPER;
+}
