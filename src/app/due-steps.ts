@@ -1,4 +1,4 @@
-import { tooManyCuts } from '../addons/remote/schema/state';
+import { tooManyDrops } from '../addons/remote/schema/state';
 import { dueFix } from '../addons/threads/model/due';
 import { sliceToCalibrate } from '../core/calibration';
 import type { NewEvent } from '../core/events';
@@ -50,7 +50,7 @@ export function careOf(mission: Mission): 'recover' | ReturnType<typeof dueInCon
 
 function offlineSteps(mission: Mission): Step[] {
   if (mission.proof || mission.halt) return [];
-  const reason = tooManyCuts(mission.remote);
+  const reason = tooManyDrops(mission.remote);
   return [reason ? decide({ type: 'mission_paused', reason, cause: 'fault' }) : { kind: 'reach' }];
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Parcel, Route } from '../addons/threads/schema/route';
+import { DeliveredEvent, Route } from '../addons/threads/schema/route';
 import { Review } from '../features/review/schema/review';
 import { RecoveryAction } from '../features/supervision/schema/patrol-events';
 import { Role } from './conversation';
@@ -93,7 +93,7 @@ export const OwnerCommand = z.discriminatedUnion('type', [
   z.object({ type: z.literal('discard'), reason: z.string(), preview, digest: z.string().optional() }),
 
   /** These three are the router's. */
-  z.object({ type: z.literal('deliver'), ...Parcel.shape }),
+  z.object({ type: z.literal('deliver'), ...DeliveredEvent.shape }),
   z.object({
     type: z.literal('budget'),
     budget: Options.pick({ maxTokens: true, maxSteps: true, maxMinutes: true }).partial(),

@@ -1,4 +1,4 @@
-import { arrivalFacts, branchFacts, branchMove } from '../addons/threads/view/branch-facts';
+import { arrivalFacts, branchFacts, nextBranchCommand } from '../addons/threads/view/branch-facts';
 import { describeEvent } from '../app/describe-event';
 import { questionOf } from '../app/questions';
 import { statusOf } from '../app/status';
@@ -55,7 +55,7 @@ export function nextMove(mission: Mission): string | undefined {
       mission.place && mission.delivery.applied === undefined
         ? '`longhaul apply` brings the result to your folder.'
         : undefined;
-    const delivery = mission.threads.origin ? branchMove(mission) : applying;
+    const delivery = mission.threads.origin ? nextBranchCommand(mission) : applying;
     if (question?.kind === 'amendment') return HOW_TO_ANSWER.amendment;
     return question ? `The first slice is not reviewed yet. ${HOW_TO_ANSWER.review}` : delivery;
   }

@@ -49,11 +49,11 @@ export async function routerFor({ root, model, planFlags }) {
 /** Lets the mission work until it has no runner and needs none. */
 export async function settled(mission) {
   await until(async () => {
-    await mission.carryOn();
-    const summary = await mission.look();
+    await mission.revive();
+    const summary = await mission.refresh();
     return summary.status === 'waiting' || (!needsRunner(summary) && !summary.hasRunner);
   }, 'the mission to settle');
-  return mission.look();
+  return mission.refresh();
 }
 
 /** Gives the repository a bare `origin`, and a clone of that in which somebody else works. */

@@ -51,8 +51,8 @@ export function describeRouterEvent(event: RouterEvent, router: Router): EventLi
     }
     case 'reply_postponed':
     case 'reply_dropped': {
-      const fate = event.type === 'reply_dropped' ? 'could not be sent' : 'is tried again later';
-      return line('Router', `A reply to ${router.replies.get(event.reply)?.thread} ${fate}. ${event.reason}`, 'bad');
+      const outcome = event.type === 'reply_dropped' ? 'could not be sent' : 'is tried again later';
+      return line('Router', `A reply to ${router.replies.get(event.reply)?.thread} ${outcome}. ${event.reason}`, 'bad');
     }
     default:
       return undefined;

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { inTurnToStart, prepareRouted } from '../../addons/threads/run/start';
+import { withStartLock, prepareRouted } from '../../addons/threads/run/start';
 import { AGENT_FOLDER } from '../../core/agent-folder';
 import type { ModelSettings } from '../../core/models/settings';
 import type { Launch } from '../../core/owner-command';
@@ -53,7 +53,7 @@ export async function launch(
   const scope = refuseBadScope(what.scope);
   return what.type === 'start'
     ? closingOnFailure(await reachProvider(repository, what.machine, host.secrets), (provider) =>
-        inTurnToStart(repository, what, () => start(repository, provider, { ...what, scope }, settings, host)),
+        withStartLock(repository, what, () => start(repository, provider, { ...what, scope }, settings, host)),
       )
     : resume(repository, { ...what, scope }, settings, host);
 }

@@ -6,16 +6,16 @@ import type { Permit } from '../../../features/scope/schema/fence-state';
 import { excerpt, oneLine } from '../../../lib/text';
 import { messageOf, UserError } from '../../../lib/user-error';
 import type { Listener } from './connection';
-import { admitCall, judgeFailedEdit, pathInside, readFor, writeFor } from './requests';
-import type { Thread } from './thread';
+import { admitCall, recordFailedEdit, pathInside, readFor, writeFor } from './requests';
+import type { AgentSession } from './thread';
 import { type Call, callOf, type CallReport, merged, type Update } from './updates';
 
 const role = 'development';
 /** Up to this many concurrent calls count as one step. */
-const CALLS_A_STEP = 8;
+const CALLS_PER_STEP = 8;
 /** The maximum number of characters stored of one message or result. */
-const MOST_KEPT = 20_000;
-const LOOKS_ONLY = ['read', 'search', 'think', 'fetch'];
+const MAX_STORED_CHARACTERS = 20_000;
+const READ_ONLY_TOOLS = ['read', 'search', 'think', 'fetch'];
 
 interface OpenCall {
   report: CallReport;
@@ -24,9 +24,9 @@ interface OpenCall {
 }
 
 /** Handles one turn of an outside agent: answers its requests, and records its tool calls. */
-export class Follower implements Listener {
+export class TurnRecorder implements Listener {
   /** Set while the turn is in progress. At any other time, permission requests and writes are refused. */
-  thread?: Thread;
+  agentSession?: AgentSession;
   /** True once the turn is cancelled. Calls that finish after that are not reported to the patrol. */
   isCancelled = false;
   /** The first line that was not ACP. */
@@ -51,12 +51,12 @@ export class Follower implements Listener {
   async onUpdate(update: Update): Promise<void> {
     switch (update.sessionUpdate) {
       case 'usage_update':
-        return this.thread?.takeReport(update.used, update.cost?.amount);
+        return this.agentSession?.takeReport(update.used, update.cost?.amount);
       case 'agent_message_chunk':
       case 'agent_thought_chunk':
         if (update.sessionUpdate === 'agent_message_chunk')
-          this.saying = (this.saying + update.content.text).slice(0, MOST_KEPT);
-        return this.thread?.countOutput(update.content.text);
+          this.saying = (this.saying + update.content.text).slice(0, MAX_STORED_CHARACTERS);
+        return this.agentSession?.countOutput(update.content.text);
       case 'tool_call':
       case 'tool_call_update': {
         if (update.sessionUpdate === 'tool_call_update' && this.ended.has(update.toolCallId)) return;
@@ -70,11 +70,11 @@ export class Follower implements Listener {
   }
 
   onSkipped(line: string): void {
-    this.skipped ??= oneLine(this.turn.mask(line.slice(0, MOST_KEPT)), 200);
+    this.skipped ??= oneLine(this.turn.mask(line.slice(0, MAX_STORED_CHARACTERS)), 200);
   }
 
   async permits(report: CallReport): ReturnType<Listener['permits']> {
-    if (!this.thread || this.isCancelled) return 'cancelled';
+    if (!this.agentSession || this.isCancelled) return 'cancelled';
     const open = this.track(report);
     try {
       await admitCall(this.run, callOf(open.report), this.turn.permit, this.signal);
@@ -82,7 +82,7 @@ export class Follower implements Listener {
       if (error instanceof DeferredToolCall || this.signal.aborted) return 'cancelled';
       // An ACP rejection cannot carry a reason, so the reason is sent with the next prompt.
       open.refusal = messageOf(error);
-      this.thread?.notices.add(`Refused: ${await this.aboutOf(open.report)}\n${open.refusal}`);
+      this.agentSession?.notices.add(`Refused: ${await this.aboutOf(open.report)}\n${open.refusal}`);
       await this.announce(open);
       await this.finish(open);
       return 'reject_once';
@@ -96,25 +96,25 @@ export class Follower implements Listener {
   }
 
   async write(path: string, content: string): Promise<void> {
-    const { thread } = this;
-    if (!thread) throw new UserError('No turn is under way, so no file can be changed.');
+    const { agentSession } = this;
+    if (!agentSession) throw new UserError('No turn is under way, so no file can be changed.');
     const notice = await writeFor(this.run, path, content, this.signal).catch((error: unknown) => {
       const call = [...this.calls.values()].find(({ report }) => callOf(report).paths.includes(path));
       if (call) call.refusal = messageOf(error);
       throw error;
     });
-    if (notice) thread.notices.add(notice);
+    if (notice) agentSession.notices.add(notice);
   }
 
   end(): void {
     if (this.saying.trim()) this.keepReply([]);
-    this.thread?.endTurn();
-    this.thread = undefined;
+    this.agentSession?.endTurn();
+    this.agentSession = undefined;
   }
 
   private track(report: CallReport): OpenCall {
     const known = this.calls.get(report.toolCallId);
-    if (!known && this.calls.size % CALLS_A_STEP === 0) this.thread?.nextStep();
+    if (!known && this.calls.size % CALLS_PER_STEP === 0) this.agentSession?.nextStep();
     const open = known ?? { report, isAnnounced: false };
     open.report = merged(open.report, report);
     this.calls.set(report.toolCallId, open);
@@ -127,11 +127,11 @@ export class Follower implements Listener {
     const { toolCallId: id, rawInput, title } = open.report;
     const call = callOf(open.report);
     const subject = await this.subjectOf(call, title);
-    if (!this.thread) return;
+    if (!this.agentSession) return;
     const input = JSON.stringify(rawInput ?? { title });
     this.keepReply([{ id, name: call.tool, arguments: this.kept(input) }]);
     this.run.session.record({ type: 'tool_called', role, tool: call.tool, subject });
-    this.thread.countOutput(input);
+    this.agentSession.countOutput(input);
   }
 
   private async finish(open: OpenCall): Promise<void> {
@@ -140,13 +140,13 @@ export class Follower implements Listener {
     const call = callOf(open.report);
     this.calls.delete(id);
     this.ended.add(id);
-    if (!LOOKS_ONLY.includes(call.tool)) await changeTrackerOf(session).look();
-    if (call.tool === 'edit' && status === 'failed' && open.refusal === undefined && this.thread)
-      await judgeFailedEdit(this.run, call).catch((error: unknown) => (open.refusal = messageOf(error)));
+    if (!READ_ONLY_TOOLS.includes(call.tool)) await changeTrackerOf(session).look();
+    if (call.tool === 'edit' && status === 'failed' && open.refusal === undefined && this.agentSession)
+      await recordFailedEdit(this.run, call).catch((error: unknown) => (open.refusal = messageOf(error)));
     const about = await this.aboutOf(open.report);
-    if (!this.thread) return;
+    if (!this.agentSession) return;
     const result = this.kept(open.refusal ?? call.result);
-    this.thread.append({ role: 'tool', call: id, text: result });
+    this.agentSession.append({ role: 'tool', call: id, text: result });
     if (this.isCancelled) return;
     // A failed shell command, such as a test, is not a tool error. It is a stall only if it is repeated to no effect.
     const isMistake = open.refusal !== undefined || (status === 'failed' && call.tool !== 'shell');
@@ -163,13 +163,13 @@ export class Follower implements Listener {
 
   private keepReply(calls: { id: string; name: string; arguments: string }[]): void {
     const text = this.turn.mask(this.saying).trim();
-    this.thread?.append({ role: 'assistant', model: this.turn.agent, text, calls });
+    this.agentSession?.append({ role: 'assistant', model: this.turn.agent, text, calls });
     this.summary = text || this.summary;
     this.saying = '';
   }
 
   private kept(text: string): string {
-    return excerpt(this.turn.mask(text), MOST_KEPT, () => '[Cut here.]');
+    return excerpt(this.turn.mask(text), MAX_STORED_CHARACTERS, () => '[Cut here.]');
   }
 
   private async aboutOf(report: CallReport): Promise<string> {

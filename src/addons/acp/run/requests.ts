@@ -29,7 +29,7 @@ export async function admitCall(
 }
 
 /** Records a failed edit if it was out of scope. The sandbox makes such an edit fail, so no diff would reveal it. */
-export async function judgeFailedEdit(context: StepContext, call: Call): Promise<void> {
+export async function recordFailedEdit(context: StepContext, call: Call): Promise<void> {
   for (const written of call.paths) {
     const path = await pathInside(context, written);
     if (path) admitChange(context.session, path, call.attempt);

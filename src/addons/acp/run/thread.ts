@@ -9,19 +9,19 @@ import { ConversationFile } from '../../../platform/store/conversation-file';
 const role = 'development';
 
 /** Kept only in memory, so a new runner starts a new agent session. */
-const threads = new WeakMap<Conversation, Thread>();
+const agentSessions = new WeakMap<Conversation, AgentSession>();
 
-export function openThread({ mission }: Session): Thread | undefined {
+export function currentAgentSession({ mission }: Session): AgentSession | undefined {
   const conversation = openConversation(mission, DEVELOPMENT_TOPIC);
-  return conversation && threads.get(conversation);
+  return conversation && agentSessions.get(conversation);
 }
 
-export function closeThread(session: Session, reason: string): void {
+export function closeAgentSession(session: Session, reason: string): void {
   const open = openConversation(session.mission, DEVELOPMENT_TOPIC);
   if (open) session.record({ type: 'conversation_closed', id: open.id, role, cause: 'boundary', reason });
 }
 
-export function refuseSpent({ mission }: Session): void {
+export function throwIfBudgetSpent({ mission }: Session): void {
   const spent = spentBudget(mission);
   if (spent) throw new BudgetSpent(spent);
 }
@@ -30,7 +30,7 @@ export function refuseSpent({ mission }: Session): void {
  * An agent's ACP session, recorded as a Development conversation: what it was told, its transcript and its usage. ACP
  * reports no request or token counts, so each step is charged the whole context as an estimate.
  */
-export class Thread {
+export class AgentSession {
   readonly conversation: Conversation;
   /** The keys of the pending messages that the agent has been sent. */
   readonly told = new Set<string>();
@@ -51,7 +51,7 @@ export class Thread {
     const id = `C${session.mission.conversations.length + 1}-${role}`;
     session.record({ type: 'conversation_opened', id, role, topic: DEVELOPMENT_TOPIC });
     this.conversation = assertDefined(openConversation(session.mission, DEVELOPMENT_TOPIC), 'open conversation');
-    threads.set(this.conversation, this);
+    agentSessions.set(this.conversation, this);
   }
 
   append(message: Message): void {
@@ -77,7 +77,7 @@ export class Thread {
 
   nextStep(): void {
     this.endStep();
-    refuseSpent(this.session);
+    throwIfBudgetSpent(this.session);
     this.session.record({ type: 'model_called', conversation: this.conversation.id, role, prompt: this.usage() });
     this.isInStep = true;
   }

@@ -10,11 +10,11 @@ import { UserError } from '../../../lib/user-error';
 import { within } from '../../../platform/workspace/timeout';
 import { AGENT_PRESETS, type OutsideAgent } from '../schema/agents';
 import { AgentFault, Connection } from './connection';
-import { Follower } from './follower';
-import { closeThread, openThread, refuseSpent, Thread } from './thread';
+import { TurnRecorder } from './follower';
+import { closeAgentSession, currentAgentSession, throwIfBudgetSpent, AgentSession } from './thread';
 
 /** How often the fence checks the tree for changes. It also checks after each tool call. */
-const LOOK_MS = 5000;
+const FENCE_CHECK_MS = 5000;
 /** How long the agent gets to end a cancelled turn. */
 const CANCEL_MS = 5000;
 /** How long the agent gets to save its session and exit after its input is closed. */
@@ -24,13 +24,13 @@ const NOT_FOUND = 127;
 export interface OutsideTurn {
   agent: OutsideAgent;
   /** Builds the prompt, which depends on what the session has already been told. */
-  promptFor(thread: Thread): Promise<string>;
+  promptFor(agentSession: AgentSession): Promise<string>;
   /** Checked after each event. Once true, the turn is cancelled as soon as a tool call ends or none is running. */
   givesWay(): boolean;
 }
 
 export type TurnEnd =
-  | { kind: 'stopped'; reason: StopReason; summary: string; thread: Thread }
+  | { kind: 'stopped'; reason: StopReason; summary: string; agentSession: AgentSession }
   | { kind: 'gave way' }
   | { kind: 'failed'; reason: string };
 
@@ -42,33 +42,33 @@ export async function takeOutsideTurn(context: StepContext, turn: OutsideTurn, s
   const { session } = context;
   const { mission, workspace } = session;
   const { agent } = turn;
-  refuseSpent(session);
+  throwIfBudgetSpent(session);
   const setting = { agent: agent.name, permit: mission.fence.permit, mask: await context.secretLines() };
-  const follower = new Follower(context, setting, signal);
+  const recorder = new TurnRecorder(context, setting, signal);
   const fenced = { by: 'development', command: agent.command, timeoutSeconds: Infinity, isPeer: true } as const;
   const running = await startFenced(context, fenced, signal);
   // Errors of the periodic check are ignored, because the next check finds the same changes.
   const look = (): Promise<void> => changeTrackerOf(session).look();
-  const looking = setInterval(() => void look().catch(() => undefined), LOOK_MS);
+  const looking = setInterval(() => void look().catch(() => undefined), FENCE_CHECK_MS);
   let end: TurnEnd | AgentFault;
-  let thread: Thread | undefined;
+  let agentSession: AgentSession | undefined;
   try {
     const handle = await running.handle;
     const channel = { say: (line: string) => workspace.say(handle, line), hear: () => workspace.hear(handle) };
-    end = await converse(session, await Connection.over(channel, follower), follower, turn, signal).catch(faultOnly);
+    end = await converse(session, await Connection.over(channel, recorder), recorder, turn, signal).catch(faultOnly);
     await workspace.say(handle);
     await within(EXIT_MS, running.result, signal);
   } finally {
     clearInterval(looking);
-    thread = openThread(session);
+    agentSession = currentAgentSession(session);
     await running.stop();
   }
   const evidence = await running.result;
-  for (const notice of evidence?.notices ?? []) thread?.notices.add(`While you worked: ${notice}`);
-  if (end instanceof AgentFault) return failure(agent, end, { running, evidence, follower });
-  if (thread && follower.skipped && !thread.hasSkipped) {
-    thread.hasSkipped = true;
-    session.record({ type: 'agent_line_skipped', agent: agent.name, line: follower.skipped });
+  for (const notice of evidence?.notices ?? []) agentSession?.notices.add(`While you worked: ${notice}`);
+  if (end instanceof AgentFault) return failure(agent, end, { running, evidence, recorder });
+  if (agentSession && recorder.skipped && !agentSession.hasSkipped) {
+    agentSession.hasSkipped = true;
+    session.record({ type: 'agent_line_skipped', agent: agent.name, line: recorder.skipped });
   }
   return end;
 }
@@ -76,7 +76,7 @@ export async function takeOutsideTurn(context: StepContext, turn: OutsideTurn, s
 async function converse(
   session: Session,
   connection: Connection,
-  follower: Follower,
+  recorder: TurnRecorder,
   turn: OutsideTurn,
   signal: AbortSignal,
 ): Promise<TurnEnd> {
@@ -85,8 +85,8 @@ async function converse(
   let deadline: NodeJS.Timeout | undefined;
   const giveWay = (canCut: boolean): void => {
     isWanted ||= turn.givesWay();
-    if (!isWanted || !canCut || follower.isCancelled) return;
-    follower.isCancelled = true;
+    if (!isWanted || !canCut || recorder.isCancelled) return;
+    recorder.isCancelled = true;
     connection.cancel();
     deadline = setTimeout(() => connection.close(), CANCEL_MS);
   };
@@ -95,48 +95,48 @@ async function converse(
   let unsubscribe: (() => void) | undefined;
   try {
     signal.throwIfAborted();
-    const thread = await threadOn(session, connection, turn.agent);
+    const agentSession = await openAgentSession(session, connection, turn.agent);
     if (turn.givesWay()) return { kind: 'gave way' };
-    follower.thread = thread;
-    const text = await turn.promptFor(thread);
-    thread.append({ role: 'user', text });
-    thread.nextStep();
+    recorder.agentSession = agentSession;
+    const text = await turn.promptFor(agentSession);
+    agentSession.append({ role: 'user', text });
+    agentSession.nextStep();
     const stopping = connection.prompt(text, options.firstByteSeconds);
-    unsubscribe = session.subscribe(() => giveWay(!follower.isInCall));
+    unsubscribe = session.subscribe(() => giveWay(!recorder.isInCall));
     // Cancel when any call ends, even if others are open: a call to a subagent stays open through all of its calls.
-    follower.onCallEnded = () => giveWay(true);
+    recorder.onCallEnded = () => giveWay(true);
     const reason = await stopping;
     isWanted ||= turn.givesWay();
-    follower.end();
-    return isWanted ? { kind: 'gave way' } : { kind: 'stopped', reason, summary: follower.summary, thread };
+    recorder.end();
+    return isWanted ? { kind: 'gave way' } : { kind: 'stopped', reason, summary: recorder.summary, agentSession };
   } catch (error) {
-    if (follower.isCancelled && error instanceof AgentFault) return { kind: 'gave way' };
+    if (recorder.isCancelled && error instanceof AgentFault) return { kind: 'gave way' };
     throw error;
   } finally {
     unsubscribe?.();
     clearTimeout(deadline);
     signal.removeEventListener('abort', abort);
     connection.close();
-    follower.end();
+    recorder.end();
   }
 }
 
-async function threadOn(session: Session, connection: Connection, agent: OutsideAgent): Promise<Thread> {
+async function openAgentSession(session: Session, connection: Connection, agent: OutsideAgent): Promise<AgentSession> {
   const { mission, workRoot } = session;
-  const earlier = openThread(session);
+  const earlier = currentAgentSession(session);
   const opening = connection.open(workRoot, earlier?.sessionId, mission.options.streamIdleSeconds);
   const { id, isResumed, program } = await opening.catch((error: unknown) => {
     throw error instanceof AgentFault ? Object.assign(error, { isAtStart: true }) : error;
   });
   if (earlier && isResumed) return earlier;
-  closeThread(
+  closeAgentSession(
     session,
     earlier ? `${agent.name} could not take its session up again` : 'its work is taken up from the notes',
   );
-  const thread = new Thread(session, id);
-  for (const notice of earlier?.notices ?? []) thread.notices.add(notice);
-  session.record({ type: 'agent_joined', conversation: thread.conversation.id, agent: agent.name, program });
-  return thread;
+  const agentSession = new AgentSession(session, id);
+  for (const notice of earlier?.notices ?? []) agentSession.notices.add(notice);
+  session.record({ type: 'agent_joined', conversation: agentSession.conversation.id, agent: agent.name, program });
+  return agentSession;
 }
 
 function faultOnly(error: unknown): AgentFault {
@@ -148,11 +148,11 @@ function faultOnly(error: unknown): AgentFault {
 function failure(
   { name, command, install, login }: OutsideAgent,
   fault: AgentFault,
-  { running, evidence, follower }: { running: RunningCommand; evidence?: Evidence; follower: Follower },
+  { running, evidence, recorder }: { running: RunningCommand; evidence?: Evidence; recorder: TurnRecorder },
 ): TurnEnd {
   if (fault.kind === 'login')
     throw new UserError(`${name} ${fault.message}. Log in ${login ? `with "${login}"` : 'to it'}, and resume.`);
-  const printed = oneLine(running.outputSoFar().slice(-300), 300) || follower.skipped;
+  const printed = oneLine(running.outputSoFar().slice(-300), 300) || recorder.skipped;
   const output = printed ? ` It printed (${running.suspect.id}): ${printed}` : '';
   if (fault.isAtStart && evidence?.exitCode === NOT_FOUND) {
     const remedy = install

@@ -13,7 +13,7 @@ import { ModelError } from '../../../platform/models/model';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { outsideAgent } from '../schema/agents';
 import { describePermit, GO_ON, OUTSIDE_PROMPT, outsideBrief } from './outside-brief';
-import { closeThread, openThread, type Thread } from './thread';
+import { closeAgentSession, currentAgentSession, type AgentSession } from './thread';
 import { takeOutsideTurn } from './turn';
 
 /** How many turns may end in a crash, an error or a timeout before the mission pauses. */
@@ -21,7 +21,7 @@ const MAX_FAILURES = 2;
 /**
  * How many times the agent is prompted again with the fence's notices before the end of its turn counts as a handoff.
  */
-const MAX_RETURNS = 5;
+const MAX_NOTICE_ROUNDS = 5;
 
 /** Has an outside agent work on the open slice until its handoff is accepted, or something else must happen first. */
 async function workOutside(context: StepContext, request: TurnRequest, signal: AbortSignal): Promise<Ending> {
@@ -32,32 +32,32 @@ async function workOutside(context: StepContext, request: TurnRequest, signal: A
   for (;;) {
     await session.files.keepNotes();
     const { permit } = mission.fence;
-    const heard = urgentMessages(mission);
+    const heard = interruptionKey(mission);
     const givesWay = (): boolean =>
       mission.patrol.watches.development.stall !== undefined ||
-      urgentMessages(mission) !== heard ||
+      interruptionKey(mission) !== heard ||
       !!request.givesWay?.();
     if (givesWay()) return { kind: 'finished' };
-    const promptFor = (thread: Thread): Promise<string> => promptOf(context, request, thread, permit);
+    const promptFor = (agentSession: AgentSession): Promise<string> => promptOf(context, request, agentSession, permit);
     const end = await takeOutsideTurn(context, { agent, promptFor, givesWay }, signal);
     signal.throwIfAborted();
     if (end.kind === 'gave way') return { kind: 'finished' };
     if (end.kind === 'failed') {
       if (++failures >= MAX_FAILURES) throw new ModelError('unavailable', end.reason);
-      closeThread(session, end.reason);
+      closeAgentSession(session, end.reason);
     } else if (end.reason === 'max_tokens') return { kind: 'full', reason: `${agent.name} ran out of tokens` };
-    else if (end.thread.notices.size > 0 && returns++ < MAX_RETURNS) continue;
+    else if (end.agentSession.notices.size > 0 && returns++ < MAX_NOTICE_ROUNDS) continue;
     else if (end.reason !== 'end_turn') return { kind: 'stuck', reason: `it broke its turn off (${end.reason})` };
     else {
       const answer = await handoffContext(context).handOff(end.summary || 'It gave no summary.', 'done', signal);
       if (typeof answer !== 'string') return { kind: 'finished' };
-      openThread(session)?.notices.add(answer);
+      currentAgentSession(session)?.notices.add(answer);
     }
   }
 }
 
 /** Returns a value that changes with each owner's instruction and each recovery action. Both interrupt a turn. */
-function urgentMessages({ instructions, patrol: { recoveries } }: Mission): string {
+function interruptionKey({ instructions, patrol: { recoveries } }: Mission): string {
   return `${instructions.at(-1)?.seq} ${recoveries.findLast(({ role }) => role === 'development')?.seq}`;
 }
 
@@ -65,7 +65,7 @@ function urgentMessages({ instructions, patrol: { recoveries } }: Mission): stri
 async function promptOf(
   context: StepContext,
   request: TurnRequest,
-  thread: Thread,
+  agentSession: AgentSession,
   permit: Permit | undefined,
 ): Promise<string> {
   const { mission, store } = context.session;
@@ -77,11 +77,11 @@ async function promptOf(
     ...(request.lateMessages?.() ?? []),
     ...recoveryMessagesFor(mission, 'development'),
   ];
-  const pendingMessages = all.filter(({ key }) => !thread.told.has(key));
+  const pendingMessages = all.filter(({ key }) => !agentSession.told.has(key));
   const texts = await Promise.all(pendingMessages.map(async (each) => each.text()));
-  const notices = [...thread.notices];
-  thread.notices.clear();
-  for (const { key } of pendingMessages) thread.told.add(key);
+  const notices = [...agentSession.notices];
+  agentSession.notices.clear();
+  for (const { key } of pendingMessages) agentSession.told.add(key);
   for (const each of all) each.onTold?.();
   const isBriefed = request.briefs.some((brief) => pendingMessages.includes(brief));
   return sections(...texts, ...notices, permit && describePermit(permit), !isBriefed && GO_ON);

@@ -134,7 +134,7 @@ export function readEnvFile(text: string): Record<string, string> {
  * Describes everything that the owner consents to, without truncation. Values from the owner's own file or an `envFile`
  * may be secrets, so only their names are shown.
  */
-export function describeServer(server: ServerDefinition, filed: string[], isOwn: boolean): string[] {
+export function describeServer(server: ServerDefinition, envFileVariables: string[], isOwn: boolean): string[] {
   const { command, args, cwd, env, envFile, url, headers } = server;
   const pairs = (values: Record<string, string>): string =>
     Object.entries(values)
@@ -147,7 +147,7 @@ export function describeServer(server: ServerDefinition, filed: string[], isOwn:
     'Connects to': url && shown(url),
     Variables: pairs(env),
     Headers: pairs(headers),
-    [`From ${shown(envFile ?? '')}`]: envFile && (filed.join(' ') || 'nothing'),
+    [`From ${shown(envFile ?? '')}`]: envFile && (envFileVariables.join(' ') || 'nothing'),
     'From your environment': taken.map(shown).join(' '),
   };
   return Object.entries(rows).flatMap(([label, text]) => (text ? `${label}: ${text}` : []));

@@ -65,7 +65,7 @@ export function flagFor({ name, isOwn, digest }: KnownServer): string {
 
 /** Expands a server's variables for the work tree `root`. `secrets` are the values to hide from records and models. */
 export function addressOf(
-  { name, isOwn, definition, filed }: KnownServer,
+  { name, isOwn, definition, envFileVariables }: KnownServer,
   root: string,
   modelKeys: string[],
 ): { address: Address; secrets: string[] } {
@@ -75,7 +75,7 @@ export function addressOf(
   const fillAll = (values: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(values).map(([key, value]) => [key, fill(value)]));
   const [args, url] = [definition.args.map(fill), fill(definition.url ?? '')];
-  const [env, headers] = [{ ...filed, ...fillAll(definition.env) }, fillAll(definition.headers)];
+  const [env, headers] = [{ ...envFileVariables, ...fillAll(definition.env) }, fillAll(definition.headers)];
   const values = [
     ...taken.map((variable) => valueOfVariable(variable, variables) ?? ''),
     ...Object.values(env),

@@ -26,7 +26,7 @@ export interface KnownServer {
   isOwn: boolean;
   definition: ServerDefinition;
   /** The variables in the server's `envFile`. */
-  filed: Record<string, string>;
+  envFileVariables: Record<string, string>;
   /** A hash of the definition and the `envFile`. */
   digest: string;
   description: string[];
@@ -54,13 +54,13 @@ export function knownServers(root: string): { servers: KnownServer[]; problems: 
     for (const definition of found.value ?? []) {
       const { name } = definition;
       if (servers.some((each) => each.name === name)) continue;
-      const { filed, obstacle } = envFileOf(definition, root);
+      const { envFileVariables, obstacle } = envFileOf(definition, root);
       const digest = createHash('sha256')
-        .update(JSON.stringify([isOwn, definition, filed]))
+        .update(JSON.stringify([isOwn, definition, envFileVariables]))
         .digest('hex')
         .slice(0, 32);
-      const description = describeServer(definition, Object.keys(filed), isOwn);
-      servers.push({ name, source, isOwn, definition, filed, digest, description, obstacle });
+      const description = describeServer(definition, Object.keys(envFileVariables), isOwn);
+      servers.push({ name, source, isOwn, definition, envFileVariables, digest, description, obstacle });
     }
   }
   return { servers, problems };
@@ -71,12 +71,17 @@ export function variablesFor(root: string): Variables {
   return { named: { ...folder, userHome: homedir(), pathSeparator: sep, '/': sep }, env: process.env };
 }
 
-function envFileOf({ envFile, obstacle }: ServerDefinition, root: string): Pick<KnownServer, 'filed' | 'obstacle'> {
-  if (envFile === undefined || obstacle) return { filed: {}, obstacle };
+function envFileOf(
+  { envFile, obstacle }: ServerDefinition,
+  root: string,
+): Pick<KnownServer, 'envFileVariables' | 'obstacle'> {
+  if (envFile === undefined || obstacle) return { envFileVariables: {}, obstacle };
   try {
-    return { filed: readEnvFile(decodeText(plainFile(resolve(root, expand(envFile, variablesFor(root)))).bytes)) };
+    return {
+      envFileVariables: readEnvFile(decodeText(plainFile(resolve(root, expand(envFile, variablesFor(root)))).bytes)),
+    };
   } catch (error) {
-    return { filed: {}, obstacle: `Its envFile cannot be read: ${JSON.stringify(messageOf(error))}` };
+    return { envFileVariables: {}, obstacle: `Its envFile cannot be read: ${JSON.stringify(messageOf(error))}` };
   }
 }
 

@@ -18,7 +18,7 @@ export function mcpTool(
 }
 
 /** Replaces a tool that a conversation still lists but no server offers. Calling it fails. */
-export function goneTool(spec: ToolSpec): Tool<unknown, Arguments> {
+export function unavailableTool(spec: ToolSpec): Tool<unknown, Arguments> {
   return mcpTool(spec, () => Promise.reject(new UserError(`${spec.name} is no longer available. Go on without it.`)));
 }
 

@@ -7,7 +7,7 @@ import { plural } from '../../../lib/text';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { chosenServers } from './choice';
 import { fencedCall } from './fenced-call';
-import { goneTool, mcpTool } from './mcp-tool';
+import { unavailableTool, mcpTool } from './mcp-tool';
 import { Server } from './server';
 import { MCP_PREFIX, specOfListed } from './tool-spec';
 
@@ -56,7 +56,7 @@ export function mcpTools(context: StepContext, role: Role, listed?: ToolSpec[]):
   if (!listed) return tools;
   return listed
     .filter(({ name }) => name.startsWith(MCP_PREFIX))
-    .map((spec) => tools.find(({ name }) => name === spec.name) ?? goneTool(spec));
+    .map((spec) => tools.find(({ name }) => name === spec.name) ?? unavailableTool(spec));
 }
 
 async function offersOf({ session }: StepContext, server: Server, signal: AbortSignal): Promise<Offer[]> {

@@ -10,7 +10,7 @@ const CLOSE_MS = 3000;
 /**
  * A shell wrapper that kills the server's process group when descriptor 3 closes, as it does however the runner exits.
  */
-const WATCHED = `
+const WATCHDOG_SCRIPT = `
 (trap '' TERM; read -r line <&3; exec 3<&-; kill -s TERM 0; sleep 1; kill -s KILL 0) </dev/null >/dev/null 2>&1 &
 exec "$@" 3<&-`;
 
@@ -37,7 +37,7 @@ export class ProcessTransport implements Transport {
 
   async start(): Promise<void> {
     const { command, args, cwd, env } = this.program;
-    const child = spawn('/bin/sh', ['-c', WATCHED, 'mcp', command, ...args], {
+    const child = spawn('/bin/sh', ['-c', WATCHDOG_SCRIPT, 'mcp', command, ...args], {
       cwd,
       env,
       detached: true,

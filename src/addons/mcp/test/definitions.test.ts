@@ -36,8 +36,8 @@ describe('definitions of MCP servers', () => {
   it('expand a variable once, and read an envFile as people write it', () => {
     const variables = { named: {}, env: { A: '${env:B}', B: 'secret' } };
     assert.equal(expand('${env:A} ${HOME} ${constructor}', variables), '${env:B} ${HOME} ${constructor}');
-    const filed = readEnvFile('# no\nexport A = 1 # why\nB="x #\\ny"\nC=\'q\'\nD=\n');
-    assert.deepEqual(filed, { A: '1', B: 'x #\ny', C: 'q', D: '' });
+    const envFileVariables = readEnvFile('# no\nexport A = 1 # why\nB="x #\\ny"\nC=\'q\'\nD=\n');
+    assert.deepEqual(envFileVariables, { A: '1', B: 'x #\ny', C: 'q', D: '' });
   });
 });
 

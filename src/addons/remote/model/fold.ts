@@ -4,7 +4,7 @@ import type { Mission } from '../../../core/mission';
 export function applyMachine(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'machine_lost':
-      if (!mission.remote.offline && mission.jobs.openCommands.size > 0) mission.remote.cuts++;
+      if (!mission.remote.offline && mission.jobs.openCommands.size > 0) mission.remote.drops++;
       mission.remote.offline = { since: mission.remote.offline?.since ?? event.at, reason: event.reason };
       mission.activity = {};
       break;
@@ -20,7 +20,7 @@ export function applyMachine(mission: Mission, event: Event): void {
       break;
     case 'evidence_recorded':
     case 'mission_resumed':
-      mission.remote.cuts = 0;
+      mission.remote.drops = 0;
       break;
     default:
   }

@@ -7,13 +7,13 @@ import { within } from '../../../platform/workspace/timeout';
 import { SILENCE_SECONDS } from '../model/machines';
 import { pack, unpack } from './packing';
 import { Call, FAILURE, GREETING, Holding, Opening, type Request, VERSION } from './protocol';
-import { bounded, RpcConnection } from './rpc-connection';
-import { ServedProvider, StillHeld } from './served-provider';
+import { checkPayloadSize, RpcConnection } from './rpc-connection';
+import { ServedProvider, LockStillHeldError } from './served-provider';
 
 /** How long running requests and commands get to end after the connection is lost. */
-const LEAVE_MS = 10_000;
+const SHUTDOWN_MS = 10_000;
 
-export interface Serving {
+export interface ExecutorOptions {
   input: Readable;
   output: Writable;
   /** Finds the repository to serve. If it throws, the error is sent to the runner. */
@@ -23,14 +23,15 @@ export interface Serving {
 }
 
 /** Serves a repository to one runner. When the connection ends, stops everything it started and returns the reason. */
-export async function serveProvider({ input, output, find, secrets, signal }: Serving): Promise<string> {
+export async function serveProvider({ input, output, find, secrets, signal }: ExecutorOptions): Promise<string> {
   output.write(`${GREETING}${VERSION}\n`);
   const connection = new RpcConnection(input, output);
   signal.addEventListener('abort', () => connection.end('it was told to end'));
   const deadline = setTimeout(() => connection.end('no runner spoke'), SILENCE_SECONDS.usual * 1000);
   let served: ServedProvider | undefined;
   const provider = once(
-    async () => (served = new ServedProvider(await find(), secrets, () => connection.end('a new connection took over'))),
+    async () =>
+      (served = new ServedProvider(await find(), secrets, () => connection.end('a new connection took over'))),
   );
   const underWay = new Map<Promise<unknown>, AbortController>();
 
@@ -45,26 +46,29 @@ export async function serveProvider({ input, output, find, secrets, signal }: Se
     });
   on('open', async (params) => {
     clearTimeout(deadline);
-    connection.beat(Opening.parse(params).silenceSeconds);
+    connection.startHeartbeats(Opening.parse(params).silenceSeconds);
     return { repository: (await provider()).repository };
   });
   on('now', () => Promise.resolve(Date.now()));
   on('hold', async (params, signal) => (await provider()).hold(Holding.parse(params), signal));
   on('call', async (params, signal) => {
     const { workspace, method, args } = Call.parse(params);
-    return bounded(pack(await (await provider()).call(workspace, method, unpack(args, { signal }) as unknown[])));
+    return checkPayloadSize(
+      pack(await (await provider()).call(workspace, method, unpack(args, { signal }) as unknown[])),
+    );
   });
 
   // Nothing is sent after the connection ends, so a command that is killed below cannot be reported as failed.
   const reason = await connection.ended;
   clearTimeout(deadline);
   for (const controller of underWay.values()) controller.abort();
-  await within(LEAVE_MS, Promise.allSettled([served?.endProcesses(), ...underWay.keys()]));
+  await within(SHUTDOWN_MS, Promise.allSettled([served?.endProcesses(), ...underWay.keys()]));
   served?.close();
   return reason;
 }
 
 function failureOf(error: unknown): ResponseError<string> {
-  const code = error instanceof UserError ? FAILURE.refusal : error instanceof StillHeld ? FAILURE.busy : FAILURE.fault;
+  const code =
+    error instanceof UserError ? FAILURE.refusal : error instanceof LockStillHeldError ? FAILURE.busy : FAILURE.fault;
   return new ResponseError(code, messageOf(error), codeOf(error));
 }

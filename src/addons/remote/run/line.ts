@@ -7,28 +7,28 @@ import type { MachineDefinition } from '../model/machines';
 import { Offline } from '../schema/machine';
 import { pack, textsIn, unpack } from './packing';
 import { type Call, FAILURE, Opened, type Request } from './protocol';
-import { bounded, CLOSED, RpcConnection } from './rpc-connection';
+import { checkPayloadSize, CLOSED, RpcConnection } from './rpc-connection';
 import { Transport } from './transport';
 
 const CLOCK_READINGS = 3;
 const CLOSE_MS = 3000;
 
 /** One connection to an executor. Commands started through it end when it does. */
-export class Line {
+export class ExecutorConnection {
   repository!: Repository;
   /** How far the remote machine's clock is ahead of ours, in milliseconds. */
   skew = 0;
   /** Why the connection ended. Undefined while it is open. */
   fault?: string;
   readonly ended: Promise<string>;
-  private readonly connection: RpcConnection;
+  private readonly channel: RpcConnection;
 
-  static async open(machine: MachineDefinition, secrets: string[], signal?: AbortSignal): Promise<Line> {
+  static async open(machine: MachineDefinition, secrets: string[], signal?: AbortSignal): Promise<ExecutorConnection> {
     const transport = new Transport(machine, secrets);
-    let line: Line | undefined;
+    let line: ExecutorConnection | undefined;
     try {
       await transport.greeting(signal);
-      line = new Line(machine.name, transport, maskOf(secrets));
+      line = new ExecutorConnection(machine.name, transport, maskOf(secrets));
       await line.begin(machine.silenceSeconds);
       return line;
     } catch (error) {
@@ -43,8 +43,8 @@ export class Line {
     private readonly transport: Transport,
     private readonly mask: Mask,
   ) {
-    this.connection = new RpcConnection(transport.child.stdout, transport.child.stdin);
-    this.ended = this.connection.ended.then((reason) => (this.fault = mask(reason)));
+    this.channel = new RpcConnection(transport.child.stdout, transport.child.stdin);
+    this.ended = this.channel.ended.then((reason) => (this.fault = mask(reason)));
   }
 
   /** Calls a remote method. API keys are never sent to the executor, so results are masked on this side. */
@@ -52,7 +52,9 @@ export class Line {
     if (textsIn(args).some((text) => this.mask(text) !== text))
       throw new UserError(`This holds a model's key, which is never sent to the machine ${this.name}.`);
     const signal = args.find((each) => each instanceof AbortSignal);
-    return unpack(await this.request('call', bounded({ ...call, args: pack(args) }), signal), { text: this.mask });
+    return unpack(await this.request('call', checkPayloadSize({ ...call, args: pack(args) }), signal), {
+      text: this.mask,
+    });
   }
 
   /** If `signal` aborts, rejects with its reason, but only once the executor has stopped working on the request. */
@@ -62,7 +64,7 @@ export class Line {
     const cancel = (): void => cancellation.cancel();
     signal?.addEventListener('abort', cancel);
     try {
-      return await this.connection.rpc.sendRequest(request, params, cancellation.token);
+      return await this.channel.rpc.sendRequest(request, params, cancellation.token);
     } catch (error) {
       // Yield first, so that listeners learn of a lost connection and cancel their steps before a step sees the
       // failure.
@@ -76,12 +78,12 @@ export class Line {
 
   close(): Promise<void> {
     const graceMs = this.fault === undefined ? CLOSE_MS : 0;
-    this.connection.end(CLOSED);
+    this.channel.end(CLOSED);
     return this.transport.end(graceMs);
   }
 
   private async begin(silenceSeconds: number): Promise<void> {
-    this.connection.beat(silenceSeconds);
+    this.channel.startHeartbeats(silenceSeconds);
     this.repository = Opened.parse(await this.request('open', { silenceSeconds })).repository;
     // The remote clock was read between the request and the response, so each reading narrows the range of the skew.
     let [least, most] = [-Infinity, Infinity];

@@ -1,7 +1,7 @@
 import { UserError } from '../../../lib/user-error';
 import type { MachineDefinition } from '../model/machines';
 import { Offline } from '../schema/machine';
-import { Line } from './line';
+import { ExecutorConnection } from './line';
 import type { Holding } from './protocol';
 
 interface Destination {
@@ -20,7 +20,7 @@ interface Destination {
 export class Link {
   /** Called when an established connection is lost. */
   onLost?: (reason: string) => void;
-  private current?: Promise<Line>;
+  private current?: Promise<ExecutorConnection>;
   private holding?: Holding;
   private isClosed = false;
 
@@ -30,7 +30,7 @@ export class Link {
     return this.to.name;
   }
 
-  line(): Promise<Line> {
+  line(): Promise<ExecutorConnection> {
     return (this.current ??= this.open());
   }
 
@@ -43,43 +43,43 @@ export class Link {
 
   /** Opens a new connection. Until it succeeds, calls fail at once instead of waiting. */
   async reconnect(signal: AbortSignal): Promise<void> {
-    await this.hangUp();
+    await this.disconnect();
     this.current = Promise.resolve(await this.open(signal));
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
-    await this.hangUp();
+    await this.disconnect();
   }
 
-  private async hangUp(): Promise<void> {
+  private async disconnect(): Promise<void> {
     await (await this.current?.catch(() => undefined))?.close();
   }
 
-  private async open(signal?: AbortSignal): Promise<Line> {
+  private async open(signal?: AbortSignal): Promise<ExecutorConnection> {
     const { name, secrets, root } = this.to;
     if (this.isClosed) throw new Offline(name, 'the link is closed');
-    const line = await Line.open(this.to.define(), secrets, signal);
+    const connection = await ExecutorConnection.open(this.to.define(), secrets, signal);
     try {
-      if (root !== undefined && line.repository.root !== root) {
+      if (root !== undefined && connection.repository.root !== root) {
         throw new UserError(
-          `The mission works in ${root}, but the command of the machine ${name} now leads to ${line.repository.root}.`,
+          `The mission works in ${root}, but the command of the machine ${name} now leads to ${connection.repository.root}.`,
         );
       }
-      await this.take(line, signal);
+      await this.take(connection, signal);
     } catch (error) {
-      await line.close();
+      await connection.close();
       throw error;
     }
-    void line.ended.then(async (reason) => {
+    void connection.ended.then(async (reason) => {
       if (this.isClosed) return;
       this.onLost?.(reason);
-      await line.close();
+      await connection.close();
     });
-    return line;
+    return connection;
   }
 
-  private async take(line: Line, signal?: AbortSignal): Promise<void> {
-    if (this.holding) await line.request('hold', this.holding, signal);
+  private async take(connection: ExecutorConnection, signal?: AbortSignal): Promise<void> {
+    if (this.holding) await connection.request('hold', this.holding, signal);
   }
 }

@@ -5,7 +5,7 @@ import type { Repository } from '../../../platform/workspace/repository';
 import { MASKED } from '../../../platform/workspace/secrets';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { ifOffline, unlessOffline } from '../schema/machine';
-import type { Line } from './line';
+import type { ExecutorConnection } from './line';
 import type { Link } from './link';
 
 /** A workspace provider served by `longhaul executor`. Timestamps are converted to this machine's clock. */
@@ -34,11 +34,11 @@ function forwarding<Methods extends object>(shape: Methods, link: Link, workspac
 
 function remoteWorkspace(there: Workspace, link: Link, workspace: WorkspaceOf): Workspace {
   // Every executor numbers its handles from 1, so each handle is kept with the connection that it came from.
-  const started: { line: Line; handle: unknown }[] = [];
+  const started: { connection: ExecutorConnection; handle: unknown }[] = [];
   const follow = async <Result>(method: string, handle: number, ...rest: unknown[]): Promise<Result> => {
     const command = started[handle - 1];
     if (!command) throw new Error(`Command ${handle} was never started.`);
-    return (await command.line.call({ workspace, method, args: [command.handle, ...rest] })) as Result;
+    return (await command.connection.call({ workspace, method, args: [command.handle, ...rest] })) as Result;
   };
   return {
     ...there,
@@ -53,8 +53,11 @@ function remoteWorkspace(there: Workspace, link: Link, workspace: WorkspaceOf): 
       return times.map((time) => time && time - skew);
     },
     async start(command) {
-      const line = await link.line();
-      return started.push({ line, handle: await line.call({ workspace, method: 'start', args: [command] }) });
+      const connection = await link.line();
+      return started.push({
+        connection,
+        handle: await connection.call({ workspace, method: 'start', args: [command] }),
+      });
     },
     progress: (handle) => follow('progress', handle),
     // A command ends when its connection is lost, so these three treat an offline machine as an ended command.
@@ -66,5 +69,5 @@ function remoteWorkspace(there: Workspace, link: Link, workspace: WorkspaceOf): 
 
 async function showsKey(workspace: Workspace, path: string): Promise<boolean> {
   const file = await workspace.read(path, { offset: 1, limit: Infinity }).catch(unlessOffline(undefined));
-  return file?.lines.some((line) => line.includes(MASKED)) ?? false;
+  return file?.lines.some((connection) => connection.includes(MASKED)) ?? false;
 }

@@ -18,7 +18,7 @@ const ENVELOPE_BYTES = 4096;
  * How many heartbeats in a row may be missed. They are counted, not timed, so a machine that slept does not time out
  * its peer on waking.
  */
-const BEATS = 6;
+const MAX_MISSED_HEARTBEATS = 6;
 const NEWLINE = 10;
 
 /**
@@ -34,7 +34,7 @@ export class RpcConnection {
   private finish: (reason: string) => void = () => undefined;
   private isOver = false;
   private missed = 0;
-  private heart?: NodeJS.Timeout;
+  private heartbeatTimer?: NodeJS.Timeout;
 
   constructor(
     input: Readable,
@@ -52,18 +52,18 @@ export class RpcConnection {
   }
 
   /** Starts sending heartbeats, and ends the connection if nothing is received for `silenceSeconds`. */
-  beat(silenceSeconds: number): void {
-    clearInterval(this.heart);
+  startHeartbeats(silenceSeconds: number): void {
+    clearInterval(this.heartbeatTimer);
     if (this.isOver) return;
     const beat = (): void =>
-      this.missed++ < BEATS ? this.send('') : this.end(`it was silent for ${silenceSeconds} s`);
-    this.heart = setInterval(beat, (silenceSeconds * 1000) / BEATS);
+      this.missed++ < MAX_MISSED_HEARTBEATS ? this.send('') : this.end(`it was silent for ${silenceSeconds} s`);
+    this.heartbeatTimer = setInterval(beat, (silenceSeconds * 1000) / MAX_MISSED_HEARTBEATS);
   }
 
   end(reason: string): void {
     if (this.isOver) return;
     this.isOver = true;
-    clearInterval(this.heart);
+    clearInterval(this.heartbeatTimer);
     this.finish(reason);
     this.rpc.dispose();
   }
@@ -76,7 +76,7 @@ export class RpcConnection {
 export const CLOSED = 'the connection closed';
 
 /** Throws if a payload is too large to send. The receiver would end the whole connection over it. */
-export function bounded<Payload>(payload: Payload): Payload {
+export function checkPayloadSize<Payload>(payload: Payload): Payload {
   if (Buffer.byteLength(JSON.stringify(payload)) <= MAX_MESSAGE_BYTES - ENVELOPE_BYTES) return payload;
   throw new UserError(`This is more than the ${MAX_MESSAGE_BYTES >> 20} MiB that go between two machines at once.`);
 }

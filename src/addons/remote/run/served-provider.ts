@@ -15,7 +15,7 @@ const TAKEOVER_MS = 15_000;
 const RETRY_MS = 100;
 
 /** The executor of an earlier connection has not released the work tree's lock yet. */
-export class StillHeld extends Error {}
+export class LockStillHeldError extends Error {}
 
 /** The executor's side of a workspace provider. It tracks the workspaces, lock and commands of one runner. */
 export class ServedProvider {
@@ -23,7 +23,7 @@ export class ServedProvider {
   private readonly workspaces = new Map<string, Workspace>();
   private readonly commands = new Set<{ end(): Promise<void>; stopHeartbeat(): void }>();
   private lockSocket?: LockSocket;
-  private isLeaving = false;
+  private isShuttingDown = false;
 
   /** `onReplaced` is called when the same mission has reconnected through a new executor. */
   constructor(
@@ -58,11 +58,11 @@ export class ServedProvider {
           .end(holder.token);
       await sleep(RETRY_MS, undefined, { signal });
     }
-    throw new StillHeld('an earlier executor still holds the work tree');
+    throw new LockStillHeldError('an earlier executor still holds the work tree');
   }
 
   async endProcesses(): Promise<void> {
-    this.isLeaving = true;
+    this.isShuttingDown = true;
     const commands = [...this.commands].map((command) => command.end());
     await Promise.allSettled([...commands, ...[...this.workspaces.values()].map((each) => each.stopServices())]);
   }
@@ -94,24 +94,24 @@ export class ServedProvider {
   private tracked(of: WorkspaceOf): Workspace {
     const workspace = localProvider(this.repository, this.secrets).workspace(of);
     const store = missionStore(this.repository.commonDir, of.mission ?? '-');
-    const forgetters = new Map<number, () => void>();
+    const cleanups = new Map<number, () => void>();
     return {
       ...workspace,
       start: async (wanted) => {
         const handle = await workspace.start(wanted);
         const command = { end: () => workspace.end(handle), stopHeartbeat: startHeartbeat(store) };
         this.commands.add(command);
-        forgetters.set(handle, () => {
+        cleanups.set(handle, () => {
           command.stopHeartbeat();
           this.commands.delete(command);
-          forgetters.delete(handle);
+          cleanups.delete(handle);
         });
-        if (this.isLeaving) await command.end();
+        if (this.isShuttingDown) await command.end();
         return handle;
       },
       async progress(handle) {
         const next = await workspace.progress(handle);
-        if ('leftRunning' in next && !next.leftRunning) forgetters.get(handle)?.();
+        if ('leftRunning' in next && !next.leftRunning) cleanups.get(handle)?.();
         return next;
       },
     };

@@ -14,19 +14,19 @@ import { Offline } from '../schema/machine';
 import { GREETING, VERSION } from './protocol';
 
 const MAX_BANNER = 1 << 16;
-const LAST_WORDS = 300;
+const OUTPUT_TAIL_CHARACTERS = 300;
 /** How long to wait for the command's exit code and error output after its standard output has closed. */
 const EXIT_MS = 1000;
 /** A shell's exit codes for a program that it cannot run or cannot find. */
 const NOT_FOUND = [126, 127];
 /** Exit codes that show the machine was reached: success, and a usage error. Any other may be a network failure. */
-const ANSWERED = [0, 2];
+const REACHED_MACHINE = [0, 2];
 
 /** The running process of the owner's command that connects to a machine, such as `ssh`. */
 export class Transport {
   readonly child: ChildProcessWithoutNullStreams;
   private readonly exited: Promise<unknown>;
-  private said = '';
+  private output = '';
 
   constructor(
     private readonly machine: MachineDefinition,
@@ -42,10 +42,10 @@ export class Transport {
       windowsHide: true,
     });
     this.exited = new Promise((resolve) => this.child.on('close', resolve));
-    this.child.on('error', (error) => (this.said = error.message));
+    this.child.on('error', (error) => (this.output = error.message));
     this.child.stdin.on('error', () => undefined);
     this.child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.said = (this.said + text).slice(-MAX_BANNER);
+      this.output = (this.output + text).slice(-MAX_BANNER);
     });
   }
 
@@ -69,9 +69,9 @@ export class Transport {
     const isHeard = await within(seconds * 1000, heard, signal);
     signal?.throwIfAborted();
     if (!isHeard) {
-      this.said = text + this.said;
+      this.output = text + this.output;
       if (isHeard === false) throw await this.failure();
-      throw new Offline(name, `it gave no answer in ${seconds} s${this.lastWords(': ')}`);
+      throw new Offline(name, `it gave no answer in ${seconds} s${this.outputTail(': ')}`);
     }
     const [before = '', version = ''] = text.split(greeting);
     const banner = this.shown(before);
@@ -93,16 +93,17 @@ export class Transport {
     const { name } = this.machine;
     await within(EXIT_MS, this.exited);
     const code = this.child.exitCode ?? -1;
-    const said = this.lastWords(': ').replace(/\.$/, '');
+    const output = this.outputTail(': ').replace(/\.$/, '');
     if (NOT_FOUND.includes(code)) {
       return new UserError(
-        `The command of the machine ${name} names a program that was not found${said}. ` +
+        `The command of the machine ${name} names a program that was not found${output}. ` +
           'A command over SSH gets a short PATH, so give the whole path of "longhaul", and of "node" before it.',
       );
     }
-    if (!ANSWERED.includes(code)) return new Offline(name, this.lastWords() || 'its command ended with no answer');
+    if (!REACHED_MACHINE.includes(code))
+      return new Offline(name, this.outputTail() || 'its command ended with no answer');
     return new UserError(
-      `The command of the machine ${name} ended with no executor at work${said}. It must run "longhaul executor" of ` +
+      `The command of the machine ${name} ended with no executor at work${output}. It must run "longhaul executor" of ` +
         `version ${VERSION} and pass its standard input on, as "ssh -T" and "docker exec -i" do.`,
     );
   }
@@ -123,8 +124,8 @@ export class Transport {
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
   }
 
-  private lastWords(lead = ''): string {
-    const words = this.shown(this.said).slice(-LAST_WORDS);
+  private outputTail(lead = ''): string {
+    const words = this.shown(this.output).slice(-OUTPUT_TAIL_CHARACTERS);
     return words && lead + words;
   }
 

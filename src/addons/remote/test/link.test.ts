@@ -34,7 +34,7 @@ describe('the link to an executor', () => {
   before(async () => {
     link = linkTo(root);
     await link.hold({ mission: 'm' });
-    workspace = remoteProvider(link, (await link.line()).repository).workspace({ mission: 'm' });
+    workspace = remoteProvider(link, (await link.connection()).repository).workspace({ mission: 'm' });
   });
   after(() => link.close());
 
@@ -73,28 +73,31 @@ describe('the link to an executor', () => {
     await assert.rejects(workspace.prepareEdit('config.js', { new: lines[0] }), /would destroy/);
   });
 
-  it('refuses too large a message, and keeps the line', async () => {
+  it('refuses too large a message, and keeps the connection', async () => {
     await assert.rejects(workspace.write('big.txt', 'x'.repeat(MAX_MESSAGE_BYTES)), /more than the 64 MiB/);
     assert.equal(await workspace.resolve('./a.txt'), 'a.txt');
   });
 
-  it("takes the other machine's lead out of its times", async () => {
+  it("corrects the other machine's times for clock skew", async () => {
     const [time, none] = await workspace.changedAt(['a.txt', 'none']);
     assert.ok(Math.abs(statSync(join(root, 'a.txt')).ctimeMs - time - HOUR) < 60_000);
     assert.equal(none, undefined);
   });
 
   it('refuses another folder than the one that the mission began in', async () => {
-    await assert.rejects(linkTo('/elsewhere').line(), /works in \/elsewhere, but .* now leads to/);
+    await assert.rejects(linkTo('/elsewhere').connection(), /works in \/elsewhere, but .* now leads to/);
   });
 
-  it('lets a new line of the same mission take over, once the commands of the old one have ended', async () => {
+  it('lets a new connection of the same mission take over, once the commands of the old one have ended', async () => {
     const command = 'echo $$ > old.new; mv old.new old; exec sleep 100';
     const cut = assert.rejects(workspace.run({ command, timeoutSeconds: 100 }, never), Offline);
     await until(() => existsSync(join(root, 'old')));
     const next = linkTo(root);
     try {
-      await assert.rejects((await next.line()).request('hold', { mission: 'other' }), /Mission m is already running/);
+      await assert.rejects(
+        (await next.connection()).request('hold', { mission: 'other' }),
+        /Mission m is already running/,
+      );
       await next.hold({ mission: 'm' });
       assert.throws(() => process.kill(Number(readIn(root, 'old')), 0), { code: 'ESRCH' });
       await cut;
@@ -104,7 +107,7 @@ describe('the link to an executor', () => {
   });
 });
 
-describe('the wire', () => {
+describe('an RPC connection', () => {
   it('ends on what is no message, and on one without end', async () => {
     for (const [sent, reason] of [
       ['\nBroadcast from root\n', /it sent "Broadcast from root", which is no message/],
@@ -117,7 +120,7 @@ describe('the wire', () => {
     }
   });
 
-  it('takes no data for one of its own marks', () => {
+  it('never mistakes data for an encoded value', () => {
     const marks = fc.constantFrom(
       ['undefined'],
       ['bytes', 'AA=='],

@@ -227,7 +227,7 @@ describe('a mission on another machine', () => {
 
   it('holds a command to the fence when the link drops just after its end', async () => {
     const laptop = laptopWith({ 'locked/a.txt': 'a\n' });
-    // The first line ends where the runner looks at the tree after that command.
+    // The first connection ends where the runner looks at the tree after that command.
     const cutter = `sed -u '/echo cut >/,\${/"method":"look"/Q}'`;
     const folder = scratchFolder({
       'link.sh': `mkdir "$0.used" && exec < <(${cutter})\nexec ${laptop.command}`,

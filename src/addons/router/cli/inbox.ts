@@ -83,8 +83,8 @@ async function follow(view: RouterView, thread: string | undefined, { json }: Js
   }
 }
 
-function waitIn({ routing: { setback }, open }: Router): string | undefined {
-  return setback && open.size > 0 ? `Events wait for the light model. ${setback.reason}` : undefined;
+function waitIn({ routing: { backoff }, open }: Router): string | undefined {
+  return backoff && open.size > 0 ? `Events wait for the light model. ${backoff.reason}` : undefined;
 }
 
 function linesOf({ threads }: Router): InboxLine[] {

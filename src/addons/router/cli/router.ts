@@ -17,7 +17,7 @@ import {
   triggerLine,
 } from '../model/look-up';
 import { type MissionSummary, spentToday, taskStatusOf } from '../model/router-input';
-import type { Taken, Task } from '../schema/state';
+import type { StoredTrigger, Task } from '../schema/state';
 import { inbox, inboxFromInput } from './inbox';
 import { serve, serveDetached } from './serve';
 
@@ -76,7 +76,7 @@ function overview({ router, pid }: RouterView, summaries: MissionSummaries): obj
   return {
     pid,
     address: (pid !== null && router.address) || null,
-    routing: { calls: routing.calls, tokens: routing.tokens, problem: routing.setback?.reason ?? null },
+    routing: { calls: routing.calls, tokens: routing.tokens, problem: routing.backoff?.reason ?? null },
     spentToday: spentToday({ router, summaries, now: Date.now() }),
     tasks: [...tasks.values()].map((task) => taskJson(task, summaries)),
     triggers: [...triggers.values()].map(triggerJson),
@@ -92,7 +92,7 @@ function overviewText({ router, pid }: RouterView, summaries: MissionSummaries):
     const lines = [...items].slice(-SHOWN).map((item) => `  ${line(item)}`);
     return lines.length > 0 ? [`\n${title}`, ...lines] : [];
   };
-  const fate = (trigger: Taken): string => {
+  const outcome = (trigger: StoredTrigger): string => {
     const decision = open.has(trigger) ? undefined : trigger.decisions.at(-1);
     return decision ? describeDecision(decision) : 'It waits for a decision.';
   };
@@ -101,9 +101,9 @@ function overviewText({ router, pid }: RouterView, summaries: MissionSummaries):
       ? 'No router serves this repository. "longhaul serve" starts one.'
       : `The router runs as process ${pid}${address ? `, and listens on ${address}` : ''}.`,
     `${plural(triggers.size, 'trigger')} and ${plural(routing.calls, 'routing call')} so far. Spent today: ${plural(tokens, 'token')}.`,
-    ...(routing.setback ? [`Events wait for the light model. ${routing.setback.reason}`] : []),
+    ...(routing.backoff ? [`Events wait for the light model. ${routing.backoff.reason}`] : []),
     ...latest('Tasks', tasks.values(), (task) => `${taskLine(task)}\n    ${statusLine(task, summaries)}`),
-    ...latest('Triggers', triggers.values(), (trigger) => `${triggerLine(trigger, 70)}\n    ${fate(trigger)}`),
+    ...latest('Triggers', triggers.values(), (trigger) => `${triggerLine(trigger, 70)}\n    ${outcome(trigger)}`),
     ...latest('Replies not yet sent', outbox, ({ thread, setback }) => `${thread} ${setback?.reason ?? ''}`),
     ...latest('Warnings', warnings.slice(-5), ({ at, text }) => `${at.slice(0, 19)} ${text}`),
   ].join('\n');
@@ -118,7 +118,7 @@ function reasonOf(task: Task, summaries: MissionSummaries): string | undefined {
   if (task.isHeld) return "Today's shared budget is spent.";
   const unpublished = task.unpublished?.mark === summary?.mark ? task.unpublished?.reason : undefined;
   const detail = summary && [summary.reason, summary.progress].filter(Boolean).join(' ');
-  return task.dropped ?? task.setback?.reason ?? unpublished ?? detail;
+  return task.dropped ?? task.backoff?.reason ?? unpublished ?? detail;
 }
 
 function foundJson(found: Found, summaries: MissionSummaries): object {
@@ -128,7 +128,7 @@ function foundJson(found: Found, summaries: MissionSummaries): object {
   return { id, triggers: triggers.map(triggerJson), tasks: tasks.map((task) => task.id), replies };
 }
 
-function triggerJson({ deliveries, ...trigger }: Taken): object {
+function triggerJson({ deliveries, ...trigger }: StoredTrigger): object {
   return { ...trigger, deliveries: deliveries.map(({ task, state, reason }) => ({ task: task.id, state, reason })) };
 }
 

@@ -11,7 +11,7 @@ import { messageOf } from '../../../lib/user-error';
 import type { Repository } from '../../../platform/workspace/repository';
 import { startRouter, stopRouter } from '../client/router-process';
 import { readConfiguration } from '../run/configuration';
-import { withdrawVariables } from '../run/secrets';
+import { extractChannelVariables } from '../run/secrets';
 import type { ServeHost } from '../run/serve';
 import { ServeRequest } from '../schema/command';
 import type { RouterEvent } from '../schema/events';
@@ -28,7 +28,7 @@ export async function serve(flags: RunFlags & { stop?: boolean }): Promise<numbe
   }
   readConfiguration(repository);
   const settings = readModelSettings(process.env);
-  const variables = withdrawVariables(process.env);
+  const variables = extractChannelVariables(process.env);
   const request = { settings, ...settingsIn(flags, repository), machine: flags.machine, variables };
   if (!flags.detach) {
     await run(repository, request, {
@@ -55,7 +55,7 @@ export async function serveDetached(): Promise<number> {
     const repository = await ownersRepository();
     await run(
       repository,
-      { ...request, variables: withdrawVariables(process.env, request.variables) },
+      { ...request, variables: extractChannelVariables(process.env, request.variables) },
       {
         notice: (each) => notices.push(each),
         onEvent: ({ type }) => type === 'router_started' && answer({ id: 'router', notices }),

@@ -11,7 +11,7 @@ import { UserError } from '../../../lib/user-error';
 import { missionIds, routedSuffix } from '../../../platform/store/layout';
 import { reportPage } from '../../../reports/proof-pages';
 import { overlapBetween } from '../../threads/model/overlap';
-import type { Parcel, Route } from '../../threads/schema/route';
+import type { DeliveredEvent, Route } from '../../threads/schema/route';
 import { targetCommit } from '../../threads/schema/state';
 import { type MissionSummary, needsRunner } from '../model/router-input';
 import { summarizeMission } from './mission-summary';
@@ -91,7 +91,7 @@ export class RoutedMission {
   }
 
   /** Returns an up-to-date summary. Only new journal entries are read, so this is cheap to call often. */
-  async look(): Promise<MissionSummary> {
+  async refresh(): Promise<MissionSummary> {
     await this.view.refresh();
     return summarizeMission(this.mission, this.view.runnerPid);
   }
@@ -99,15 +99,15 @@ export class RoutedMission {
   /**
    * Records the event once per key, with or without a runner. If that reopens the mission, the caller starts a runner.
    */
-  async deliver(parcel: Parcel): Promise<MissionSummary> {
-    if (!this.mission.threads.arrivals.some(({ key }) => key === parcel.trigger.key))
-      await this.command({ type: 'deliver', ...parcel });
-    return this.look();
+  async deliver(event: DeliveredEvent): Promise<MissionSummary> {
+    if (!this.mission.threads.arrivals.some(({ key }) => key === event.trigger.key))
+      await this.command({ type: 'deliver', ...event });
+    return this.refresh();
   }
 
   /** Starts a runner if work is due and none is alive. Never ends a pause, even one that begins during the call. */
-  async carryOn(): Promise<void> {
-    if (needsRunner(await this.look())) await this.startRunner({ revives: true });
+  async revive(): Promise<void> {
+    if (needsRunner(await this.refresh())) await this.startRunner({ revives: true });
   }
 
   /** Starts a runner, and ends a pause or a block. */
@@ -129,7 +129,7 @@ export class RoutedMission {
   /** Merges the current target branch. If that changes a file, the mission is no longer done. */
   async mergeTarget(): Promise<MissionSummary> {
     await this.command({ type: 'merge' });
-    return this.look();
+    return this.refresh();
   }
 
   /** Commits the proven tree to the mission's branch, and returns the commit. */
@@ -182,7 +182,7 @@ export class RoutedMission {
 /**
  * Tells each unfinished mission, once, about each other mission whose paths overlap its own. Reads no journal first.
  */
-export async function tellOverlaps(missions: RoutedMission[]): Promise<void> {
+export async function notifyOverlaps(missions: RoutedMission[]): Promise<void> {
   const working = missions.filter(({ mission }) => !hasEnded(mission));
   for (const one of working) {
     for (const other of working.filter(({ id }) => id !== one.id && !one.mission.threads.overlaps.has(id))) {

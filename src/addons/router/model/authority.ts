@@ -1,12 +1,12 @@
 import { oneLine } from '../../../lib/text';
 import { fitted, fittedParagraphs } from '../../../lib/word-limits';
-import type { Action, Decision, Order } from '../schema/events';
+import type { Action, Decision, TaskSpec } from '../schema/events';
 import { fits, isAllowed, isOwnWords, type Rule } from '../schema/settings';
-import { isSilent, nextTaskId, type Taken, type Task } from '../schema/state';
+import { isSilent, nextTaskId, type StoredTrigger, type Task } from '../schema/state';
 import {
   hasEnded,
   isBudgetSpent,
-  isGone,
+  isDroppedOrLost,
   isLive,
   isStoppedSince,
   type RouterInput,
@@ -18,7 +18,7 @@ const MAX_TITLE = 80;
 const MAX_QUEUED_AHEAD = 5;
 
 /** What the light model is permitted to do with one trigger. */
-export interface Powers {
+export interface Permissions {
   /** True if an allowed person both sent and wrote the trigger. Labelling a stranger's issue does not count. */
   isAllowed: boolean;
   rules: Rule[];
@@ -34,7 +34,7 @@ export interface Proposal {
   text?: string;
 }
 
-export function powersOver(input: RouterInput, trigger: Taken): Powers {
+export function permissionsFor(input: RouterInput, trigger: StoredTrigger): Permissions {
   return {
     isAllowed: isOwnWords(input.settings, trigger),
     rules: rulesFor(input, trigger),
@@ -46,9 +46,9 @@ export function powersOver(input: RouterInput, trigger: Taken): Powers {
  * Whether the trigger may be delivered to the task. Only an allowed person can reopen a task. A request never goes to a
  * silent task, which could be dropped without a reply.
  */
-export function canTake(input: RouterInput, task: Task, trigger: Taken): boolean {
+export function canTake(input: RouterInput, task: Task, trigger: StoredTrigger): boolean {
   const hasHadIt = trigger.deliveries.some((each) => each.task === task && each.state !== 'unread');
-  if (hasHadIt || isGone(input, task) || isStoppedSince(input, task, trigger)) return false;
+  if (hasHadIt || isDroppedOrLost(input, task) || isStoppedSince(input, task, trigger)) return false;
   if (!isSilent(task)) return isLive(input, task) || isOwnWords(input.settings, trigger);
   return (
     isLive(input, task) &&
@@ -62,7 +62,7 @@ export function canTake(input: RouterInput, task: Task, trigger: Taken): boolean
  * exceptions: an ended task does not count in a webhook thread, which may be reused for ever, and a silent task blocks
  * only rules that act ahead.
  */
-export function rulesFor(input: RouterInput, trigger: Taken): Rule[] {
+export function rulesFor(input: RouterInput, trigger: StoredTrigger): Rule[] {
   const { router, settings } = input;
   const subscribers = router.threads.get(trigger.thread)?.tasks ?? [];
   const earlier = subscribers.filter((task) => trigger.source !== 'webhook' || isLive(input, task));
@@ -73,8 +73,8 @@ export function rulesFor(input: RouterInput, trigger: Taken): Rule[] {
 }
 
 /** Turns the model's proposal into a decision, overruling it unless the sender or a rule has the authority for it. */
-export function ruleOn(input: RouterInput, trigger: Taken, proposal: Proposal): Decision {
-  const powers = powersOver(input, trigger);
+export function authorize(input: RouterInput, trigger: StoredTrigger, proposal: Proposal): Decision {
+  const permissions = permissionsFor(input, trigger);
   const reason = oneLine(proposal.reason, 300);
   const decided = (action: Action, reply?: string): Decision =>
     decision(input, trigger, 'model', action, reason, reply);
@@ -84,22 +84,23 @@ export function ruleOn(input: RouterInput, trigger: Taken, proposal: Proposal): 
     case 'ignore':
       return decided({ type: 'ignore' }, `Nothing was started. ${reason}`);
     case 'answer':
-      if (!powers.isAllowed) return overruled('answer, but the sender is not allowed');
+      if (!permissions.isAllowed) return overruled('answer, but the sender is not allowed');
       return { ...decided({ type: 'answer' }), reply: fittedParagraphs(input.settings.words, proposal.text ?? reason) };
     case 'start': {
-      const rule = powers.rules.find(({ name }) => name === proposal.rule);
-      if (!rule && !powers.isAllowed) return overruled('start work, but the sender is not allowed and no rule applies');
+      const rule = permissions.rules.find(({ name }) => name === proposal.rule);
+      if (!rule && !permissions.isAllowed)
+        return overruled('start work, but the sender is not allowed and no rule applies');
       return started(input, trigger, 'model', rule, reason);
     }
     case 'deliver': {
       const named = (proposal.tasks ?? []).flatMap(
         (id) => input.router.triggers.get(id)?.decisions.at(-1)?.tasks ?? id,
       );
-      const tasks = powers.tasks.filter(({ id }) => named.includes(id));
+      const tasks = permissions.tasks.filter(({ id }) => named.includes(id));
       if (tasks.length === 0) return overruled(`pass it to ${oneLine(named.join(', '), 80)}, which cannot take it`);
       const isKnownHere = tasks.every((task) => task.threads.includes(trigger.thread) && !hasEnded(input, task));
       const names = tasks.map(({ id, title }) => `${id}, "${title}"`).join(' and ');
-      const reopens = tasks.filter((task) => powers.isAllowed && hasEnded(input, task));
+      const reopens = tasks.filter((task) => permissions.isAllowed && hasEnded(input, task));
       return decided(delivery(tasks, reopens), isKnownHere ? undefined : `Passed to ${names}.`);
     }
   }
@@ -107,12 +108,12 @@ export function ruleOn(input: RouterInput, trigger: Taken, proposal: Proposal): 
 
 export function started(
   input: RouterInput,
-  trigger: Taken,
+  trigger: StoredTrigger,
   by: Decision['by'],
   rule: Rule | undefined,
   reason: string,
 ): Decision {
-  const order = orderFor(input, trigger, rule);
+  const order = taskSpecFor(input, trigger, rule);
   const wait = isBudgetSpent(input) ? " It waits, since today's budget is spent." : '';
   return decision(
     input,
@@ -124,7 +125,7 @@ export function started(
   );
 }
 
-export function ignored(input: RouterInput, trigger: Taken, reason: string): Decision {
+export function ignored(input: RouterInput, trigger: StoredTrigger, reason: string): Decision {
   return decision(input, trigger, 'rules', { type: 'ignore' }, reason, `Nothing was started. ${reason}`);
 }
 
@@ -135,7 +136,7 @@ export function delivery(tasks: Task[], reopens: Task[] = []): Action {
 /** Builds a decision. `reply` is kept only if an allowed person addressed Longhaul. */
 export function decision(
   input: RouterInput,
-  trigger: Taken,
+  trigger: StoredTrigger,
   by: Decision['by'],
   action: Action,
   reason: string,
@@ -145,12 +146,12 @@ export function decision(
   return { by, action, reason, isAllowed: isOwnWords(input.settings, trigger), ...said };
 }
 
-function isRequest({ settings }: RouterInput, trigger: Taken): boolean {
+function isRequest({ settings }: RouterInput, trigger: StoredTrigger): boolean {
   return trigger.addressed && isAllowed(settings, trigger);
 }
 
 /** Builds the task for a trigger. Agents obey the goal, so it must contain no text from a model or a stranger. */
-function orderFor({ settings }: RouterInput, trigger: Taken, rule: Rule | undefined): Order {
+function taskSpecFor({ settings }: RouterInput, trigger: StoredTrigger, rule: Rule | undefined): TaskSpec {
   const { id, kind, source, title } = trigger;
   const text = trigger.text.replace(/^\s*@[\w[\]-]+[\s,:]+(?=\S)/, '');
   const isOwn = source === 'schedule' || (!rule && isOwnWords(settings, trigger));

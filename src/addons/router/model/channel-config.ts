@@ -18,7 +18,7 @@ const MAX_REPOSITORIES = 20;
 const MAX_SCHEDULES = 50;
 const REPOSITORY = /^(?:https:\/\/github\.com\/)?([\w-]+\/(?!\.+$)[\w.-]+?)(?:\.git)?\/?$/;
 const CRON = /^(@(hourly|daily|weekly|monthly|yearly)|\S+( \S+){4})$/;
-const FOR_THE_ENVIRONMENT = /(url|endpoint|host|key|secret|password|token|appid)$/;
+const SECRET_OR_ENDPOINT_KEY = /(url|endpoint|host|key|secret|password|token|appid)$/;
 
 /** Reads the channel settings from the entries under `triggers:`. Keys outside CHANNEL_KEYS are ignored. */
 export function readChannelSettings(entries: Entry[], report: Report): ChannelSettings {
@@ -54,7 +54,7 @@ function adviceFor(service: Service): string {
 
 function githubOf(entry: Entry, report: Report): GitHubSettings {
   const { line, value } = entry;
-  refuseOthers(value, ['repositories', 'repository', 'pollSeconds', 'mention'], report, adviceFor('github'));
+  reportUnknownKeys(value, ['repositories', 'repository', 'pollSeconds', 'mention'], report, adviceFor('github'));
   const lists = value.kind === 'map' ? fieldsOf(value, ['repositories', 'repository']) : [entry];
   const written = lists.flatMap((list) => namesOf(list, report).map((name) => ({ name, line: list.line })));
   if (written.length === 0) report(line, '"github" needs its repositories, such as "repositories: [acme/shop]".');
@@ -86,7 +86,7 @@ function schedulesOf(data: Data, report: Report): Schedule[] {
 
 function scheduleOf(data: Data, report: Report): Schedule | undefined {
   const keys = ['name', 'cron', 'text', 'timezone'];
-  refuseOthers(data, [...keys, 'catchUp'], report);
+  reportUnknownKeys(data, [...keys, 'catchUp'], report);
   const [name, written, text, timezone] = keys.map((key) => textField(data, [key], report)?.trim());
   const cron = written?.replace(/\s+/g, ' ');
   const [catchUp] = fieldsOf(data, ['catchUp']);
@@ -112,10 +112,10 @@ function isTimezone(timeZone: string): boolean {
   }
 }
 
-function refuseOthers(data: Data, known: string[], report: Report, aboutSecrets?: string): void {
+function reportUnknownKeys(data: Data, known: string[], report: Report, aboutSecrets?: string): void {
   for (const { key, line } of strangersIn(data, known)) {
     const advice =
-      aboutSecrets && FOR_THE_ENVIRONMENT.test(plainName(key))
+      aboutSecrets && SECRET_OR_ENDPOINT_KEY.test(plainName(key))
         ? ` ${aboutSecrets}`
         : didYouMean(key.slice(0, 100), known) || ` The settings here are ${known.join(', ')}.`;
     report(line, `${quote(key)} is not a setting.${advice}`);

@@ -3,9 +3,9 @@ import {
   type Backoff,
   type Delivery,
   isSilent,
-  type Outgoing,
+  type OutgoingReply,
   sourceOfThread,
-  type Taken,
+  type StoredTrigger,
   type Task,
 } from '../schema/state';
 import {
@@ -18,15 +18,15 @@ import {
   needsRunner,
   type RouterInput,
 } from './router-input';
-import { sift } from './sift';
+import { routeByCode } from './sift';
 
 const MAX_REVIVALS = 3;
 const COUNT_EVERY_MS = 60_000;
 
 export type Step =
-  | { kind: 'decide'; trigger: Taken; decision: Decision }
-  | { kind: 'judge'; triggers: Taken[] }
-  | { kind: 'send'; reply: Outgoing }
+  | { kind: 'decide'; trigger: StoredTrigger; decision: Decision }
+  | { kind: 'route_by_model'; triggers: StoredTrigger[] }
+  | { kind: 'send'; reply: OutgoingReply }
   | TaskStep;
 
 export type TaskStep = { task: Task } & (
@@ -50,28 +50,28 @@ export function dueSteps(input: RouterInput, underWay: Step[]): Step[] {
  */
 function routingSteps(input: RouterInput, others: Step[], isSpent: boolean): Step[] {
   const { router, settings } = input;
-  const judged = others.find((step) => step.kind === 'judge')?.triggers;
+  const withModel = others.find((step) => step.kind === 'route_by_model')?.triggers;
   // A CI result can arrive before its push is recorded, so CI triggers wait while a push is in progress.
   const isPushing = others.some(({ kind }) => kind === 'publish');
   const waiting = [...router.open]
-    .filter((trigger) => !judged?.includes(trigger) && !(isPushing && trigger.kind === 'ci'))
+    .filter((trigger) => !withModel?.includes(trigger) && !(isPushing && trigger.kind === 'ci'))
     .sort((a, b) => a.seq - b.seq);
   for (const trigger of waiting) {
-    const decision = sift(input, trigger);
+    const decision = routeByCode(input, trigger);
     if (decision) return [{ kind: 'decide', trigger, decision }];
   }
-  if (judged || isSpent || waiting.length === 0 || isPostponed(input, router.routing)) return [];
-  return [{ kind: 'judge', triggers: waiting.slice(0, settings.batch) }];
+  if (withModel || isSpent || waiting.length === 0 || isPostponed(input, router.routing.backoff)) return [];
+  return [{ kind: 'route_by_model', triggers: waiting.slice(0, settings.batch) }];
 }
 
 function taskSteps(input: RouterInput, underWay: Step[], isSpent: boolean): TaskStep[] {
   const tasks = [...input.router.tasks.values()];
   const busy = new Map(underWay.flatMap((step) => ('task' in step ? [[step.task, step] as const] : [])));
-  const holders = new Set(tasks.filter((task) => holdsPlace(input, task, busy.get(task))));
+  const holders = new Set(tasks.filter((task) => holdsSlot(input, task, busy.get(task))));
   const steps = tasks
-    .filter((task) => !busy.has(task) && !isPostponed(input, task))
+    .filter((task) => !busy.has(task) && !isPostponed(input, task.backoff))
     .flatMap((task) => nextStep(input, task, isSpent) ?? []);
-  const wanting = steps.filter((step) => takesPlace(step) && !holders.has(step.task));
+  const wanting = steps.filter((step) => needsSlot(step) && !holders.has(step.task));
   // Free slots go to requested work before work that acts ahead, and then to started work before new work.
   const rank = ({ task, kind }: TaskStep): number => (isSilent(task) ? 2 : 0) + (kind === 'launch' ? 1 : 0);
   const free = isSpent ? 0 : Math.max(0, input.settings.missions - holders.size);
@@ -80,13 +80,13 @@ function taskSteps(input: RouterInput, underWay: Step[], isSpent: boolean): Task
 }
 
 /** Whether the task counts against the `missions` limit. A task that waits for a person or its machine does not. */
-function holdsPlace({ summaries }: RouterInput, task: Task, underWay: TaskStep | undefined): boolean {
+function holdsSlot({ summaries }: RouterInput, task: Task, underWay: TaskStep | undefined): boolean {
   const summary = summaries.get(task.id);
-  if (underWay && takesPlace(underWay)) return true;
+  if (underWay && needsSlot(underWay)) return true;
   return summary !== undefined && isWorking(summary) && summary.hasRunner && !summary.isOffline;
 }
 
-function takesPlace(step: TaskStep): boolean {
+function needsSlot(step: TaskStep): boolean {
   if (step.kind !== 'deliver') return ['launch', 'revive', 'release'].includes(step.kind);
   const { reopens, steering } = step.delivery;
   return steering ? !['pause', 'stop'].includes(steering.type) : reopens;
@@ -148,7 +148,7 @@ function sendSteps(input: RouterInput, underWay: Step[]): Step[] {
   const steps: Step[] = [];
   for (const reply of input.router.outbox) {
     const source = sourceOfThread(reply.thread);
-    if (!seen.has(reply.thread) && !busy.has(source) && !isPostponed(input, reply)) {
+    if (!seen.has(reply.thread) && !busy.has(source) && !isPostponed(input, reply.setback)) {
       steps.push({ kind: 'send', reply });
       busy.add(source);
     }
@@ -157,11 +157,11 @@ function sendSteps(input: RouterInput, underWay: Step[]): Step[] {
   return steps;
 }
 
-function isPostponed({ now }: RouterInput, { setback }: { setback?: Backoff }): boolean {
-  return setback !== undefined && now < setback.until;
+function isPostponed({ now }: RouterInput, backoff: Backoff | undefined): boolean {
+  return backoff !== undefined && now < backoff.until;
 }
 
 /** Returns when to retry after `failures` consecutive failures: exponential backoff, capped at five minutes. */
-export function nextTry(now: number, failures: number): number {
+export function nextRetryAt(now: number, failures: number): number {
   return now + Math.min(1000 * 2 ** failures, 300_000);
 }

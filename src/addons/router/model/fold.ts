@@ -2,11 +2,11 @@ import type { RouterEvent, RouterEventOf, Steering } from '../schema/events';
 import {
   type Delivery,
   nextTaskId,
-  type Outgoing,
+  type OutgoingReply,
   type Router,
   sourceOfThread,
   type Spending,
-  type Taken,
+  type StoredTrigger,
   type Task,
   type Thread,
 } from '../schema/state';
@@ -14,16 +14,16 @@ import {
 const MAX_WARNINGS = 20;
 
 export function applyToRouter(router: Router, event: RouterEvent): void {
-  if ('task' in event) return applyToTask(router, known(router.tasks, event.task), event);
+  if ('task' in event) return applyToTask(router, lookUpOrThrow(router.tasks, event.task), event);
   switch (event.type) {
     case 'router_started':
       router.address = event.address;
       // The owner may have fixed the settings before the restart, so the previous backoff no longer applies.
-      router.routing.setback = undefined;
+      router.routing.backoff = undefined;
       return;
     case 'models_changed':
       router.modelsChangedAt = event.at;
-      Object.assign(router.routing, { failures: 0, setback: undefined });
+      Object.assign(router.routing, { failures: 0, backoff: undefined });
       return;
     case 'warning_given':
       router.warnings = [...router.warnings, { at: event.at, text: event.text }].slice(-MAX_WARNINGS);
@@ -31,7 +31,7 @@ export function applyToRouter(router: Router, event: RouterEvent): void {
     case 'cursor_kept':
       return void router.cursors.set(event.name, event.value);
     case 'trigger_taken':
-      return take(router, event);
+      return addTrigger(router, event);
     case 'model_asked': {
       const { inputTokens, outputTokens, cost = 0 } = event.usage;
       const { calls, tokens } = router.routing;
@@ -40,26 +40,33 @@ export function applyToRouter(router: Router, event: RouterEvent): void {
     }
     case 'routing_failed':
       router.routing.failures++;
-      router.routing.setback = { reason: event.reason, until: event.until };
+      router.routing.backoff = { reason: event.reason, until: event.until };
       return;
     case 'trigger_decided':
       return decide(router, event);
     case 'delivery_made': {
-      const delivery = known(router.deliveries, event.delivery);
+      const delivery = lookUpOrThrow(router.deliveries, event.delivery);
       delivery.state = 'made';
       if (delivery.steering) steer(delivery.task, delivery.steering);
-      goOn(delivery.task);
-      return say(router, event, [delivery.trigger.thread], event.reply, delivery.task);
+      clearBackoff(delivery.task);
+      return queueReply(router, event, [delivery.trigger.thread], event.reply, delivery.task);
     }
     case 'delivery_returned':
-      return takeBack(router, event);
+      return returnDelivery(router, event);
     default:
-      return applyToReply(router, known(router.replies, event.reply), event);
+      return applyToReply(router, lookUpOrThrow(router.replies, event.reply), event);
   }
 }
 
-function take(router: Router, { trigger, seq, at }: RouterEventOf<'trigger_taken'>): void {
-  const taken: Taken = { ...trigger, id: `T${router.triggers.size + 1}`, seq, at, decisions: [], deliveries: [] };
+function addTrigger(router: Router, { trigger, seq, at }: RouterEventOf<'trigger_taken'>): void {
+  const taken: StoredTrigger = {
+    ...trigger,
+    id: `T${router.triggers.size + 1}`,
+    seq,
+    at,
+    decisions: [],
+    deliveries: [],
+  };
   router.triggers.set(taken.id, taken);
   router.keys.set(taken.key, taken.id);
   router.open.add(taken);
@@ -67,7 +74,7 @@ function take(router: Router, { trigger, seq, at }: RouterEventOf<'trigger_taken
 }
 
 function decide(router: Router, event: RouterEventOf<'trigger_decided'>): void {
-  const trigger = known(router.triggers, event.trigger);
+  const trigger = lookUpOrThrow(router.triggers, event.trigger);
   const { action, isAllowed, reply } = event.decision;
   const tasks: Task[] = [];
   const send = (task: Task, how: Pick<Delivery, 'reopens' | 'steering'>): void => {
@@ -94,10 +101,10 @@ function decide(router: Router, event: RouterEventOf<'trigger_decided'>): void {
     tasks.push(task);
     if (task.quotes) send(task, { reopens: false });
   } else if (action.type === 'deliver') {
-    tasks.push(...action.tasks.map((id) => known(router.tasks, id)));
+    tasks.push(...action.tasks.map((id) => lookUpOrThrow(router.tasks, id)));
     for (const task of tasks) send(task, { reopens: action.reopens.includes(task.id) });
   } else if (action.type === 'steer') {
-    const task = known(router.tasks, action.task);
+    const task = lookUpOrThrow(router.tasks, action.task);
     tasks.push(task);
     send(task, { reopens: false, steering: action.steering });
   }
@@ -105,7 +112,7 @@ function decide(router: Router, event: RouterEventOf<'trigger_decided'>): void {
   if (isAllowed || action.type === 'start') for (const task of tasks) subscribe(router, task, trigger.thread);
   trigger.decisions.push({ ...event.decision, at: event.at, tasks: tasks.map(({ id }) => id) });
   router.open.delete(trigger);
-  say(router, event, [trigger.thread], reply, tasks[0]);
+  queueReply(router, event, [trigger.thread], reply, tasks[0]);
 }
 
 function steer(task: Task, { type }: Steering): void {
@@ -117,8 +124,8 @@ function steer(task: Task, { type }: Steering): void {
 }
 
 /** Records a returned delivery. The trigger is routed again if it was never read, or if no other task has kept it. */
-function takeBack(router: Router, { delivery: id, how, reason }: RouterEventOf<'delivery_returned'>): void {
-  const delivery = Object.assign(known(router.deliveries, id), { state: how, reason });
+function returnDelivery(router: Router, { delivery: id, how, reason }: RouterEventOf<'delivery_returned'>): void {
+  const delivery = Object.assign(lookUpOrThrow(router.deliveries, id), { state: how, reason });
   const { trigger, task } = delivery;
   if (task.origin === trigger || delivery.steering) return;
   const isKept = trigger.deliveries.some(({ state }) => state === 'due' || state === 'made');
@@ -129,14 +136,14 @@ function applyToTask(router: Router, task: Task, event: Extract<RouterEvent, { t
   switch (event.type) {
     case 'task_launched':
       Object.assign(task, { mission: event.mission, worktree: event.worktree });
-      return goOn(task);
+      return clearBackoff(task);
     case 'task_revived':
       task.revivals++;
-      return goOn(task);
+      return clearBackoff(task);
     case 'task_held':
     case 'task_released':
       task.isHeld = event.type === 'task_held';
-      return goOn(task);
+      return clearBackoff(task);
     case 'spending_seen': {
       const { tokens, cost, at } = event;
       spend(router, at, { tokens: tokens - task.spent.tokens, cost: cost - task.spent.cost });
@@ -144,29 +151,33 @@ function applyToTask(router: Router, task: Task, event: Extract<RouterEvent, { t
     }
     case 'task_postponed':
       task.failures++;
-      task.setback = { reason: event.reason, until: event.until };
+      task.backoff = { reason: event.reason, until: event.until };
       return;
     case 'task_dropped':
       task.dropped = event.reason;
-      goOn(task);
-      return say(router, event, task.threads, event.reply, task);
+      clearBackoff(task);
+      return queueReply(router, event, task.threads, event.reply, task);
     case 'task_reported':
       task.report = { mark: event.mark, seq: event.seq, text: event.text, question: event.question };
-      return say(router, event, audienceOf(task, event.mark), event.text, task);
+      return queueReply(router, event, audienceOf(task, event.mark), event.text, task);
     case 'branch_committed':
       task.committed = { mark: event.mark, branch: event.branch, commit: event.commit, isPushed: event.isPushed };
-      return goOn(task);
+      return clearBackoff(task);
     case 'pull_opened':
       task.pull = { mark: event.mark, thread: event.thread, url: event.url, isNew: task.pull?.thread !== event.thread };
       subscribe(router, task, event.thread);
-      return goOn(task);
+      return clearBackoff(task);
     case 'publishing_failed':
       task.unpublished = { mark: event.mark, reason: event.reason };
-      return goOn(task);
+      return clearBackoff(task);
   }
 }
 
-function applyToReply(router: Router, reply: Outgoing, event: Extract<RouterEvent, { type: `reply_${string}` }>): void {
+function applyToReply(
+  router: Router,
+  reply: OutgoingReply,
+  event: Extract<RouterEvent, { type: `reply_${string}` }>,
+): void {
   if (event.type === 'reply_tried') reply.tries++;
   else if (event.type === 'reply_postponed') reply.setback = { reason: event.reason, until: event.until };
   else {
@@ -177,13 +188,13 @@ function applyToReply(router: Router, reply: Outgoing, event: Extract<RouterEven
 }
 
 /** Queues a reply as part of applying the event that causes it, so that a crash cannot lose the reply. */
-function say(router: Router, { seq, at }: RouterEvent, threads: string[], text?: string, task?: Task): void {
+function queueReply(router: Router, { seq, at }: RouterEvent, threads: string[], text?: string, task?: Task): void {
   if (!text) return;
   for (const [index, thread] of threads.entries()) {
     // The Inbox is read from this journal, so a reply there counts as sent at once.
     const state = sourceOfThread(thread) === 'inbox' ? 'sent' : 'due';
     const id = `${Date.parse(at).toString(36)}-${seq}-${index}`;
-    const reply: Outgoing = { id, at, thread, text, task: task?.id, state, tries: 0 };
+    const reply: OutgoingReply = { id, at, thread, text, task: task?.id, state, tries: 0 };
     router.replies.set(id, reply);
     threadOf(router, thread).replies.push(reply);
     if (state === 'due') router.outbox.add(reply);
@@ -207,9 +218,9 @@ function spend({ spent }: Router, at: string, more: Spending): void {
   spent.set(day, { tokens: tokens + more.tokens, cost: cost + more.cost });
 }
 
-function goOn(task: Task): void {
+function clearBackoff(task: Task): void {
   task.failures = 0;
-  task.setback = undefined;
+  task.backoff = undefined;
 }
 
 function threadOf({ threads }: Router, id: string): Thread {
@@ -218,7 +229,7 @@ function threadOf({ threads }: Router, id: string): Thread {
   return thread;
 }
 
-function known<Value>(all: Map<string, Value>, id: string): Value {
+function lookUpOrThrow<Value>(all: Map<string, Value>, id: string): Value {
   const value = all.get(id);
   if (!value) throw new Error(`The router has no ${id}.`);
   return value;

@@ -1,20 +1,22 @@
 /** A zero-width space. Readers do not see it, but it stops services and bots from recognising a mention or command. */
-const BREAK = '\u200b';
+const ZERO_WIDTH_SPACE = '\u200b';
 
-const CLOSING = /(clos|fi(?=x)|resolv|duplicat)(?=[^]{0,200}?(?:#\d|gh-\d|\/(?:issues|pull)\/\d))/gi;
+const CLOSING_KEYWORD = /(clos|fi(?=x)|resolv|duplicat)(?=[^]{0,200}?(?:#\d|gh-\d|\/(?:issues|pull)\/\d))/gi;
 
 /** Disables mentions, tags such as `<at>` or `<!here>`, and bot commands at the start of a line. */
-export function harmlessText(text: string): string {
-  return text.replace(/@(?=\S)|<(?=[a-z!/?@#])/gi, `$&${BREAK}`).replace(/^[ \t]*(?=[/!][a-z])/gim, `$&${BREAK}`);
+export function sanitizeText(text: string): string {
+  return text
+    .replace(/@(?=\S)|<(?=[a-z!/?@#])/gi, `$&${ZERO_WIDTH_SPACE}`)
+    .replace(/^[ \t]*(?=[/!][a-z])/gim, `$&${ZERO_WIDTH_SPACE}`);
 }
 
 /** Also disables GitHub's images and issue-closing keywords. Code blocks are included, because bots read them too. */
-export function harmlessMarkdown(text: string): string {
-  return harmlessText(text)
-    .replace(/&(?=#?\w+;)|!(?=\[)/g, `$&${BREAK}`)
-    .replace(CLOSING, `$&${BREAK}`);
+export function sanitizeMarkdown(text: string): string {
+  return sanitizeText(text)
+    .replace(/&(?=#?\w+;)|!(?=\[)/g, `$&${ZERO_WIDTH_SPACE}`)
+    .replace(CLOSING_KEYWORD, `$&${ZERO_WIDTH_SPACE}`);
 }
 
-export function harmlessForSlack(text: string): string {
-  return harmlessText(text).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+export function sanitizeForSlack(text: string): string {
+  return sanitizeText(text).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }

@@ -7,7 +7,7 @@ import type { RouterSettings } from '../schema/settings';
 /**
  * Intersects the owner's scope with a rule's, so that neither widens the other. Throws if they have nothing in common.
  */
-export function scopeUnder(owners: Scope, rules: Scope, rule = ''): Scope {
+export function intersectScopes(owners: Scope, rules: Scope, rule = ''): Scope {
   const forbid = [...owners.forbid, ...rules.forbid];
   if (owners.allow.length === 0 || rules.allow.length === 0)
     return { allow: [...owners.allow, ...rules.allow], forbid };

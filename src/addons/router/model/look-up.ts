@@ -1,9 +1,9 @@
 import { oneLine } from '../../../lib/text';
 import { wordsOf } from '../../../lib/words';
-import type { Outgoing, Router, Taken, Task, Thread } from '../schema/state';
+import type { OutgoingReply, Router, StoredTrigger, Task, Thread } from '../schema/state';
 
 export type Found =
-  { kind: 'trigger'; trigger: Taken } | { kind: 'thread'; thread: Thread } | { kind: 'task'; task: Task };
+  { kind: 'trigger'; trigger: StoredTrigger } | { kind: 'thread'; thread: Thread } | { kind: 'task'; task: Task };
 
 const DECIDERS = { rules: 'the rules', thread: 'its thread', model: 'the model' };
 const MAX_THREAD_LINES = 50;
@@ -45,19 +45,19 @@ export function describeFound(found: Found, maxText = Infinity): string {
   }
 }
 
-export function triggerLine(trigger: Taken, max = 200): string {
+export function triggerLine(trigger: StoredTrigger, max = 200): string {
   return `${trigger.id} ${trigger.kind} from ${senderOf(trigger)}: ${JSON.stringify(summaryOf(trigger, max))}`;
 }
 
-export function senderOf({ source, sender }: Taken): string {
+export function senderOf({ source, sender }: StoredTrigger): string {
   return `${source}:${oneLine(sender, 100)}`;
 }
 
-export function summaryOf({ title, text }: Taken, max: number): string {
+export function summaryOf({ title, text }: StoredTrigger, max: number): string {
   return oneLine([title, text.slice(0, max * 4)].filter(Boolean).join(': '), max);
 }
 
-export function describeDecision({ action, by, reason, tasks }: Taken['decisions'][number]): string {
+export function describeDecision({ action, by, reason, tasks }: StoredTrigger['decisions'][number]): string {
   const names = tasks.join(', ');
   const what = {
     ignore: 'Ignored',
@@ -69,7 +69,7 @@ export function describeDecision({ action, by, reason, tasks }: Taken['decisions
   return `${what}, by ${DECIDERS[by]}: ${reason}`;
 }
 
-function describeTrigger(trigger: Taken, maxText: number): string {
+function describeTrigger(trigger: StoredTrigger, maxText: number): string {
   const { id, kind, thread, at, title, url, labels, text, decisions, deliveries } = trigger;
   const returned = deliveries.filter(({ reason }) => reason !== undefined);
   return [
@@ -98,13 +98,13 @@ function describeThread({ id, triggers, tasks, replies }: Thread): string {
   ].join('\n');
 }
 
-function replyLine({ text, state, setback }: Outgoing): string {
-  const fate = { sent: '', due: ' (not sent yet', dropped: ' (could not be sent' }[state];
-  return `Longhaul${fate && `${fate}${setback ? `: ${setback.reason}` : ''})`}: ${JSON.stringify(text)}`;
+function replyLine({ text, state, setback }: OutgoingReply): string {
+  const outcome = { sent: '', due: ' (not sent yet', dropped: ' (could not be sent' }[state];
+  return `Longhaul${outcome && `${outcome}${setback ? `: ${setback.reason}` : ''})`}: ${JSON.stringify(text)}`;
 }
 
 function describeTask(task: Task): string {
-  const { origin, rule, isAhead, threads, deliveries, pull, report, dropped, setback } = task;
+  const { origin, rule, isAhead, threads, deliveries, pull, report, dropped, backoff } = task;
   const passed = deliveries.filter(({ trigger }) => trigger !== origin).map(({ trigger }) => trigger.id);
   return [
     taskLine(task),
@@ -114,7 +114,7 @@ function describeTask(task: Task): string {
     ...(passed.length > 0 ? [`Passed to it: ${passed.slice(-MAX_THREAD_LINES).join(', ')}`] : []),
     ...(pull ? [`Pull request: ${pull.url}`] : []),
     ...(report ? [`Last said: ${JSON.stringify(report.text)}`] : []),
-    ...(setback ? [`Held up: ${setback.reason}`] : []),
+    ...(backoff ? [`Held up: ${backoff.reason}`] : []),
     ...(dropped ? [`Dropped: ${dropped}`] : []),
   ].join('\n');
 }

@@ -1,6 +1,6 @@
 import type { Status } from '../../../core/status';
 import type { RouterSettings } from '../schema/settings';
-import type { Router, Spending, Taken, Task } from '../schema/state';
+import type { Router, Spending, StoredTrigger, Task } from '../schema/state';
 
 /** Everything that the router's decisions depend on. */
 export interface RouterInput {
@@ -43,7 +43,7 @@ export function taskStatusOf({ summaries }: Pick<RouterInput, 'summaries'>, task
 
 /** True if the task will read a delivery without having to be reopened. */
 export function isLive(input: RouterInput, task: Task): boolean {
-  if (isGone(input, task)) return false;
+  if (isDroppedOrLost(input, task)) return false;
   return !hasEnded(input, task) || task.deliveries.some(({ state, reopens }) => state === 'due' && reopens);
 }
 
@@ -55,7 +55,7 @@ export function hasEnded(input: RouterInput, task: Task): boolean {
  * True if the mission was stopped after the trigger arrived. An older trigger must not reopen it, even if that trigger
  * is routed again or has been waiting for a slot.
  */
-export function isStoppedSince({ summaries }: RouterInput, task: Task, { at }: Taken): boolean {
+export function isStoppedSince({ summaries }: RouterInput, task: Task, { at }: StoredTrigger): boolean {
   const stoppedAt = summaries.get(task.id)?.stoppedAt;
   return stoppedAt !== undefined && at <= stoppedAt;
 }
@@ -68,7 +68,7 @@ export function hasNewModels(
   return pausedForModelAt !== undefined && modelsChangedAt !== undefined && pausedForModelAt < modelsChangedAt;
 }
 
-export function isGone(input: RouterInput, task: Task): boolean {
+export function isDroppedOrLost(input: RouterInput, task: Task): boolean {
   return ['dropped', 'lost'].includes(taskStatusOf(input, task));
 }
 

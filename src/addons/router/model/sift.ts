@@ -1,21 +1,21 @@
 import { fitted } from '../../../lib/word-limits';
 import type { Decision } from '../schema/events';
 import { fits, isOwnWords, type Match } from '../schema/settings';
-import type { Taken, Task } from '../schema/state';
-import { canTake, decision, delivery, ignored, powersOver, rulesFor, started } from './authority';
-import { isGone, isLive, isStoppedSince, type RouterInput } from './router-input';
+import type { StoredTrigger, Task } from '../schema/state';
+import { canTake, decision, delivery, ignored, permissionsFor, rulesFor, started } from './authority';
+import { isDroppedOrLost, isLive, isStoppedSince, type RouterInput } from './router-input';
 import { steeringIn } from './steering';
 
 /** Without this limit, a trigger that is left unread every time would be routed for ever. */
 const MAX_DECISIONS = 3;
 
 /** The first stage of routing, which costs no tokens. Returns undefined if the light model must decide. */
-export function sift(input: RouterInput, trigger: Taken): Decision | undefined {
+export function routeByCode(input: RouterInput, trigger: StoredTrigger): Decision | undefined {
   if (trigger.decisions.length >= MAX_DECISIONS) {
     return ignored(input, trigger, `It was routed ${MAX_DECISIONS} times, and no task kept it.`);
   }
   if (input.settings.ignore.some((match) => fits(trigger, match))) {
-    return quietly(ignored(input, trigger, 'It fits the "ignore" list.'));
+    return withoutReply(ignored(input, trigger, 'It fits the "ignore" list.'));
   }
   return (
     steeringIn(input, trigger) ??
@@ -30,16 +30,16 @@ export function sift(input: RouterInput, trigger: Taken): Decision | undefined {
  * Routes a CI result or review to the task whose branch it is about. A failed run may reopen that task without a
  * person's request: by turning on pushing, the team has authorised that.
  */
-function ofOwnBranch(input: RouterInput, trigger: Taken): Decision | undefined {
+function ofOwnBranch(input: RouterInput, trigger: StoredTrigger): Decision | undefined {
   const { kind, passed, commit, thread, branch } = trigger;
   if (kind !== 'ci' && kind !== 'review') return undefined;
-  if (passed) return quietly(ignored(input, trigger, kind === 'ci' ? 'CI passed.' : 'The review approves.'));
+  if (passed) return withoutReply(ignored(input, trigger, kind === 'ci' ? 'CI passed.' : 'The review approves.'));
   const task = [...input.router.tasks.values()].find(
     ({ pull, committed }) =>
       pull?.thread === thread || (kind === 'ci' && committed?.isPushed && committed.branch === branch),
   );
-  if (!task || isGone(input, task)) return undefined;
-  if (isStoppedSince(input, task, trigger)) return quietly(ignored(input, trigger, `${task.id} was stopped.`));
+  if (!task || isDroppedOrLost(input, task)) return undefined;
+  if (isStoppedSince(input, task, trigger)) return withoutReply(ignored(input, trigger, `${task.id} was stopped.`));
   const isReturned = trigger.deliveries.some(({ state }) => state === 'handed_back');
   const back = (reason: string): Decision => decision(input, trigger, 'thread', delivery([task], [task]), reason);
   if (kind === 'review') {
@@ -57,7 +57,7 @@ function ofOwnBranch(input: RouterInput, trigger: Taken): Decision | undefined {
 }
 
 /** Counts the earlier pushes that failed CI since an allowed person last wrote to the task. */
-function failedPushes({ deliveries }: Task, latest: Taken): number {
+function failedPushes({ deliveries }: Task, latest: StoredTrigger): number {
   const since = deliveries.slice(deliveries.findLastIndex(({ isAllowed }) => isAllowed) + 1);
   const pushes = since
     .filter(({ trigger }) => trigger.kind === 'ci')
@@ -65,7 +65,7 @@ function failedPushes({ deliveries }: Task, latest: Taken): number {
   return new Set(pushes.filter((push) => push !== (latest.commit ?? latest.id))).size;
 }
 
-function passThrough(input: RouterInput, trigger: Taken): Decision | undefined {
+function passThrough(input: RouterInput, trigger: StoredTrigger): Decision | undefined {
   if (!input.settings.passThrough || trigger.decisions.length > 0) return undefined;
   const subscribers = input.router.threads.get(trigger.thread)?.tasks ?? [];
   const tasks = subscribers.filter((task) => isLive(input, task) && canTake(input, task, trigger));
@@ -75,7 +75,7 @@ function passThrough(input: RouterInput, trigger: Taken): Decision | undefined {
   return decision(input, trigger, 'thread', delivery(tasks), 'It came in a subscribed thread.', receipt);
 }
 
-function scheduled(input: RouterInput, trigger: Taken): Decision | undefined {
+function scheduled(input: RouterInput, trigger: StoredTrigger): Decision | undefined {
   if (trigger.source !== 'schedule') return undefined;
   const earlier = [...input.router.tasks.values()].find(
     (task) => task.origin.source === 'schedule' && task.origin.place === trigger.place && isLive(input, task),
@@ -89,20 +89,21 @@ function isForSchedules({ source = [], kind = [] }: Match): boolean {
   return [...source, ...kind].includes('schedule');
 }
 
-function byRules(input: RouterInput, trigger: Taken): Decision | undefined {
+function byRules(input: RouterInput, trigger: StoredTrigger): Decision | undefined {
   const { only } = input.settings;
   const { triggers = [], tasks = [] } = input.router.threads.get(trigger.thread) ?? {};
   // Wait for earlier triggers in this thread, because deciding them may give it a subscriber.
   if (triggers.some((each) => each.seq < trigger.seq && input.router.open.has(each))) return undefined;
   const isWatched = only.length === 0 || trigger.source === 'inbox' || only.some((match) => fits(trigger, match));
-  if (!isWatched && tasks.length === 0) return quietly(ignored(input, trigger, 'It fits nothing in the "only" list.'));
-  const powers = powersOver(input, trigger);
-  const rule = powers.rules.find(({ when }) => !when);
+  if (!isWatched && tasks.length === 0)
+    return withoutReply(ignored(input, trigger, 'It fits nothing in the "only" list.'));
+  const permissions = permissionsFor(input, trigger);
+  const rule = permissions.rules.find(({ when }) => !when);
   if (rule) return started(input, trigger, 'rules', rule, `It fits the rule "${rule.name}".`);
-  if (powers.isAllowed || powers.rules.length + powers.tasks.length > 0) return undefined;
+  if (permissions.isAllowed || permissions.rules.length + permissions.tasks.length > 0) return undefined;
   return ignored(input, trigger, 'The sender is not allowed, no rule applies, and no task could take it.');
 }
 
-function quietly(decided: Decision): Decision {
+function withoutReply(decided: Decision): Decision {
   return { ...decided, reply: undefined };
 }

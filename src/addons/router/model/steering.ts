@@ -1,9 +1,9 @@
 import { someOf } from '../../../lib/text';
 import { type Decision, Steering } from '../schema/events';
 import { isOwnWords } from '../schema/settings';
-import { isSilent, type Taken, type Task } from '../schema/state';
+import { isSilent, type StoredTrigger, type Task } from '../schema/state';
 import { decision } from './authority';
-import { isGone, type RouterInput } from './router-input';
+import { isDroppedOrLost, type RouterInput } from './router-input';
 
 /**
  * Matches a command after up to three mentions. Only `reject` and `answer` may have text after them, so "stop using
@@ -13,7 +13,7 @@ const COMMAND =
   /^(?:(?:<@\w+>|@[\w[\]-]+|longhaul)[\s,:，：]+){0,3}\/?(approve|pause|resume|stop|reject|answer)(?:\s+(task-\d+))?(?:[.!。！]?$|[\s:,，：]+(.+)$)/is;
 
 /** Parses an allowed person's whole message as a command. No model is involved, and other senders are ignored. */
-export function steeringIn(input: RouterInput, trigger: Taken): Decision | undefined {
+export function steeringIn(input: RouterInput, trigger: StoredTrigger): Decision | undefined {
   const { router, settings } = input;
   if (!['message', 'comment'].includes(trigger.kind) || !isOwnWords(settings, trigger)) return undefined;
   // "@colleague approve" is addressed to the colleague, not to Longhaul.
@@ -29,7 +29,7 @@ export function steeringIn(input: RouterInput, trigger: Taken): Decision | undef
     reply: why,
   });
   if (name !== undefined && !named) return refused(`There is no ${name}.`);
-  const [task, ...others] = (named ? [named] : here).filter((each) => takes(input, each, type, trigger));
+  const [task, ...others] = (named ? [named] : here).filter((each) => canSteer(input, each, type, trigger));
   if (!task) {
     const isCommand = named !== undefined || (here.length > 0 && text === undefined);
     return isCommand ? refused(`There is nothing to ${type}${named ? ` in ${named.id}` : ' here'}.`) : undefined;
@@ -49,8 +49,8 @@ export function steeringIn(input: RouterInput, trigger: Taken): Decision | undef
   );
 }
 
-function takes(input: RouterInput, task: Task, type: Steering['type'], trigger: Taken): boolean {
-  if (isGone(input, task)) return false;
+function canSteer(input: RouterInput, task: Task, type: Steering['type'], trigger: StoredTrigger): boolean {
+  if (isDroppedOrLost(input, task)) return false;
   const summary = input.summaries.get(task.id);
   switch (type) {
     case 'approve':

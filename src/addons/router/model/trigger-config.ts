@@ -58,19 +58,19 @@ const MAX_ITEMS = 100;
 const MAX_TEXT = 8000;
 
 export function readTriggers(data: Data, report: Report): Triggers {
-  hasOnly('triggers', data, [...Object.keys(VALUES), ...OTHERS, ...CHANNEL_KEYS], report);
+  reportUnknownKeys('triggers', data, [...Object.keys(VALUES), ...OTHERS, ...CHANNEL_KEYS], report);
   const [inbox] = fieldsOf(data, ['inbox']);
   if (inbox && valueOf('triggers.inbox', inbox.value, z.boolean(), report) === false) {
     report(inbox.line, 'The Inbox is there whenever the router is. To turn the router off, remove "triggers".');
   }
   const section = <Shape extends Record<string, z.ZodType>>(name: string, shape: Shape): Values<Shape> => {
     const value = fieldsOf(data, [name])[0]?.value;
-    if (value) hasOnly(`triggers.${name}`, value, Object.keys(shape), report);
+    if (value) reportUnknownKeys(`triggers.${name}`, value, Object.keys(shape), report);
     return valuesOf(`triggers.${name}`, value, shape, report);
   };
   const matches = (name: string): Match[] =>
     listOf(data, name, report).map((item) => {
-      hasOnly(`triggers.${name}`, item, MATCH_KEYS, report);
+      reportUnknownKeys(`triggers.${name}`, item, MATCH_KEYS, report);
       return matchOf(item, report, true);
     });
   const values = valuesOf('triggers', data, VALUES, report);
@@ -111,7 +111,7 @@ function valuesOf<Shape extends Record<string, z.ZodType>>(
 }
 
 /** Reports every unknown key. Ignoring a misspelt condition would make a rule match more than it should. */
-function hasOnly(path: string, data: Data, known: readonly string[], report: Report): void {
+function reportUnknownKeys(path: string, data: Data, known: readonly string[], report: Report): void {
   if (data.kind !== 'map')
     report(data.line, `"${path}" must hold lines of "name: value". It takes ${known.join(', ')}.`);
   for (const { key, line } of strangersIn(data, known)) {
@@ -183,7 +183,7 @@ function isBlank(value: Data): boolean {
 function rulesOf(items: Data[], report: Report): Rule[] {
   const names = new Set<string>();
   return items.map((item, index) => {
-    hasOnly('triggers.rules', item, RULE_KEYS, report);
+    reportUnknownKeys('triggers.rules', item, RULE_KEYS, report);
     const name = textField(item, ['name'], report)?.trim().slice(0, 80) || `rule-${index + 1}`;
     if (names.has(name)) report(item.line, `Two rules are named ${quote(name)}.`);
     names.add(name);

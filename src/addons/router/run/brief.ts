@@ -1,10 +1,10 @@
 import { oneLine, someOf } from '../../../lib/text';
-import { powersOver } from '../model/authority';
+import { permissionsFor } from '../model/authority';
 import { senderOf, summaryOf, tasksLike, triggerLine } from '../model/look-up';
 import { neighboursOf } from '../model/neighbours';
-import { isGone, isLive, type RouterInput, taskStatusOf } from '../model/router-input';
+import { isDroppedOrLost, isLive, type RouterInput, taskStatusOf } from '../model/router-input';
 import type { RouterSettings } from '../schema/settings';
-import type { Taken, Task } from '../schema/state';
+import type { StoredTrigger, Task } from '../schema/state';
 import prompt from './prompt.md';
 
 const MAX_SUMMARY = 600;
@@ -23,7 +23,7 @@ export function systemPrompt({ guidance, rules }: RouterSettings): string {
     .join('\n\n');
 }
 
-export function batchBrief(input: RouterInput, batch: Taken[]): string {
+export function batchBrief(input: RouterInput, batch: StoredTrigger[]): string {
   const tasks = tasksFor(input, batch).map((task) => taskEntry(input, task));
   const events = batch.map((trigger) => eventEntry(input, trigger, batch));
   return `# Tasks\n\n${tasks.join('\n') || 'There are none.'}\n\n# Events\n\n${events.join('\n\n')}`;
@@ -37,8 +37,8 @@ export function taskEntry(input: RouterInput, task: Task): string {
 }
 
 /** Returns the live tasks, plus the ended tasks that the batch most likely refers to. */
-function tasksFor(input: RouterInput, batch: Taken[]): Task[] {
-  const all = [...input.router.tasks.values()].filter((task) => !isGone(input, task));
+function tasksFor(input: RouterInput, batch: StoredTrigger[]): Task[] {
+  const all = [...input.router.tasks.values()].filter((task) => !isDroppedOrLost(input, task));
   const ended = all.filter((task) => !isLive(input, task));
   const meant = [
     ...ended.filter(({ id, threads }) =>
@@ -50,9 +50,9 @@ function tasksFor(input: RouterInput, batch: Taken[]): Task[] {
   return [...all.filter((task) => isLive(input, task)).slice(-MAX_LIVE), ...[...new Set(meant)].slice(0, MAX_ENDED)];
 }
 
-function eventEntry(input: RouterInput, trigger: Taken, batch: Taken[]): string {
+function eventEntry(input: RouterInput, trigger: StoredTrigger, batch: StoredTrigger[]): string {
   const { id, kind, thread, labels, addressed, deliveries } = trigger;
-  const { isAllowed, rules } = powersOver(input, trigger);
+  const { isAllowed, rules } = permissionsFor(input, trigger);
   const may = [
     'ignore',
     isAllowed ? 'deliver, answer, start' : 'deliver to a task that has not ended',

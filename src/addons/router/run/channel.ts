@@ -48,7 +48,7 @@ export interface PullRequest {
 }
 
 /** A temporary failure of a service. The caller should wait at least `seconds` before retrying. */
-export class Postponed extends Error {
+export class RetryLaterError extends Error {
   constructor(
     message: string,
     readonly seconds: number,

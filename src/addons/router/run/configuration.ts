@@ -8,7 +8,7 @@ import { refuseProblems } from '../../../features/planning/model/files/read-plan
 import type { Repository } from '../../../hosts/client/mission-view';
 import { MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { UserError } from '../../../lib/user-error';
-import { scopeUnder } from '../model/limits';
+import { intersectScopes } from '../model/limits';
 import type { Triggers } from '../model/trigger-config';
 import type { ServeRequest } from '../schema/command';
 
@@ -36,8 +36,8 @@ export function readConfiguration({ root }: Repository): Configuration {
 }
 
 /** Throws if the configuration cannot work with the options, scope and models that the router is started with. */
-export function refuseUnworkable({ triggers, options }: Configuration, request: ServeRequest): void {
-  for (const { scope, name } of triggers.rules) scopeUnder(request.scope, scope, name);
+export function checkConfiguration({ triggers, options }: Configuration, request: ServeRequest): void {
+  for (const { scope, name } of triggers.rules) intersectScopes(request.scope, scope, name);
   const ahead = triggers.rules.find(({ isAhead }) => isAhead);
   if (ahead && !request.options.yes) {
     throw new UserError(

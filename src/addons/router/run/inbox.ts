@@ -17,7 +17,7 @@ const MAX_TEXT = 100_000;
 const MAX_LINE = 2000;
 
 /** Stores a trigger unless its key is already known, and returns its id. */
-export function takeOnce(router: Router, trigger: Trigger, record: (event: NewRouterEvent) => void): string {
+export function storeTrigger(router: Router, trigger: Trigger, record: (event: NewRouterEvent) => void): string {
   const { key, text } = trigger;
   const [title, url] = [trigger.title, trigger.url].map((line) => line && oneLine(line, MAX_LINE));
   const kept = text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}\n[The rest was too long to keep.]` : text;
@@ -41,7 +41,7 @@ export async function postToInbox(
     try {
       if (!(await lockSocket.claim(store.lock, { kind: 'command', mission: '' }))) {
         const open = (journal = new RouterJournal(store, notice));
-        return takeOnce(open.router, inboxTrigger(open.router, message), (event) => open.append(event, Date.now()));
+        return storeTrigger(open.router, inboxTrigger(open.router, message), (event) => open.append(event, Date.now()));
       }
     } finally {
       journal?.close();

@@ -37,11 +37,11 @@ export class MissionWatcher {
     this.summaries.set(id, summarizeMission(routed.mission, routed.view.runnerPid));
   }
 
-  async look(tasks: Iterable<Task>): Promise<void> {
-    await Promise.all([...tasks].map((task) => this.lookAt(task)));
+  async refresh(tasks: Iterable<Task>): Promise<void> {
+    await Promise.all([...tasks].map((task) => this.refreshTask(task)));
   }
 
-  private async lookAt(task: Task): Promise<void> {
+  private async refreshTask(task: Task): Promise<void> {
     const { id, mission, dropped } = task;
     if (dropped !== undefined) return this.forget(id);
     if (mission === undefined) return;

@@ -9,7 +9,7 @@ import type { MissionWatcher } from './mission-watcher';
 import type { RouterModels } from './router-models';
 
 /** What the router's steps work with. */
-export interface Post {
+export interface RouterContext {
   host: MissionHost;
   settings: Triggers;
   /** The options from the repository's config, which apply to every mission. */

@@ -8,7 +8,7 @@ const MIN_SECRET = 8;
  * Removes the channels' variables from `environment`, and any other variable that contains one of their secrets, so
  * that no runner inherits them. Returns the channels' variables. Those in `given` are included, and take precedence.
  */
-export function withdrawVariables(
+export function extractChannelVariables(
   environment: Environment,
   given: Record<string, string> = {},
 ): Record<string, string> {

@@ -13,8 +13,8 @@ import type { NewRouterEvent, RouterEvent } from '../schema/events';
 import type { Router } from '../schema/state';
 import type { Intake } from './channel';
 import { openChannels } from './channels/open-channels';
-import { readConfiguration, refuseUnworkable } from './configuration';
-import { takeOnce } from './inbox';
+import { readConfiguration, checkConfiguration } from './configuration';
+import { storeTrigger } from './inbox';
 import { MissionWatcher } from './mission-watcher';
 import { reconcile } from './reconciler';
 import { RouterJournal } from './router-journal';
@@ -34,7 +34,7 @@ export interface ServeHost {
 /** Runs the router until the signal aborts or a `stop` command arrives. Its missions keep running afterwards. */
 export async function serve(request: ServeRequest, { cli, repository, ...host }: ServeHost): Promise<void> {
   const configuration = readConfiguration(repository);
-  refuseUnworkable(configuration, request);
+  checkConfiguration(configuration, request);
   const scope = refuseBadScope(request.scope);
   const { triggers: settings, options } = configuration;
   const stopping = new AbortController();
@@ -53,9 +53,9 @@ export async function serve(request: ServeRequest, { cli, repository, ...host }:
     const models = new RouterModels(request.settings, options);
     serveLockSocket(lockSocket, (sent) => {
       const command = RouterCommand.parse(sent);
-      if (command.type === 'write') return { text: takeOnce(router, inboxTrigger(router, command), record) };
+      if (command.type === 'write') return { text: storeTrigger(router, inboxTrigger(router, command), record) };
       if (command.type === 'use_models') {
-        refuseUnworkable(configuration, { ...request, settings: command.settings });
+        checkConfiguration(configuration, { ...request, settings: command.settings });
         models.replace(command.settings);
         record({ type: 'models_changed' });
         return { text: 'The router uses the new models.' };
@@ -125,7 +125,7 @@ async function lockForRouter({ commonDir }: Repository): Promise<LockSocket> {
 function intakeOf(router: Router, record: (event: NewRouterEvent) => void): Intake {
   const settled = (action: () => unknown): Promise<void> => new Promise((resolve) => resolve(void action()));
   return {
-    take: (trigger) => settled(() => takeOnce(router, trigger, record)),
+    take: (trigger) => settled(() => storeTrigger(router, trigger, record)),
     cursor: (name) => router.cursors.get(name),
     keepCursor: (name, value) =>
       settled(() => router.cursors.get(name) === value || record({ type: 'cursor_kept', name, value })),

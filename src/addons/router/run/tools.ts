@@ -1,16 +1,16 @@
 import * as z from 'zod';
 import { type Tool, toolFor } from '../../../engine/agent/tool';
 import { oneLine } from '../../../lib/text';
-import { powersOver, type Proposal } from '../model/authority';
+import { permissionsFor, type Proposal } from '../model/authority';
 import { describeFound, lookUp, tasksLike } from '../model/look-up';
 import type { RouterInput } from '../model/router-input';
-import type { Taken } from '../schema/state';
+import type { StoredTrigger } from '../schema/state';
 import { taskEntry } from './brief';
 
 /** The context of the light model's tools: one batch of triggers, and the proposals for it so far. */
-export interface Bench {
+export interface BatchContext {
   input: () => RouterInput;
-  triggers: Taken[];
+  triggers: StoredTrigger[];
   proposals: Map<string, Proposal>;
 }
 
@@ -29,26 +29,26 @@ const Routing = z.object({
   text: z.string().optional().describe('For answer: what to say'),
 });
 
-const route = toolFor<Bench>()({
+const route = toolFor<BatchContext>()({
   name: 'route',
   description: 'Gives your decisions, one for each event.',
   input: z.object({ decisions: z.array(Routing).max(200) }),
-  run({ decisions }, bench) {
+  run({ decisions }, batch) {
     const mistakes = decisions.flatMap((each) => {
-      const mistake = mistakeIn(each, bench);
-      if (!mistake) bench.proposals.set(each.event, each);
+      const mistake = mistakeIn(each, batch);
+      if (!mistake) batch.proposals.set(each.event, each);
       return mistake ? `${oneLine(each.event, 20)} ${mistake}` : [];
     });
     return mistakes.slice(0, 20).join('\n') || 'Taken.';
   },
 });
 
-const recall = toolFor<Bench>()({
+const recall = toolFor<BatchContext>()({
   name: 'recall',
   description: 'Shows an event, a thread or a task by its id. Given other words, finds earlier tasks that have them.',
   input: z.object({ id: z.string().min(1) }),
-  run({ id }, bench) {
-    const input = bench.input();
+  run({ id }, batch) {
+    const input = batch.input();
     const found = lookUp(input.router, id);
     if (found) return describeFound(found, MAX_RECALLED);
     const tasks = tasksLike([...input.router.tasks.values()], id).slice(0, 10);
@@ -58,7 +58,7 @@ const recall = toolFor<Bench>()({
   },
 });
 
-export const TOOLS: Tool<Bench>[] = [route, recall];
+export const TOOLS: Tool<BatchContext>[] = [route, recall];
 
 /**
  * Returns a mistake for the model to correct. A proposal that lacks authority is not one: `authorize` overrules it
@@ -66,14 +66,14 @@ export const TOOLS: Tool<Bench>[] = [route, recall];
  */
 function mistakeIn(
   { event, action, tasks = [], rule, text }: z.infer<typeof Routing>,
-  bench: Bench,
+  batch: BatchContext,
 ): string | undefined {
-  const input = bench.input();
-  const trigger = bench.triggers.find(({ id }) => id === event);
+  const input = batch.input();
+  const trigger = batch.triggers.find(({ id }) => id === event);
   if (!trigger) return 'is not an event of this batch.';
   if (action === 'answer' && !text?.trim()) return 'needs "text".';
   if (action === 'start') {
-    const { isAllowed, rules } = powersOver(input, trigger);
+    const { isAllowed, rules } = permissionsFor(input, trigger);
     const names = rules.map(({ name }) => name);
     return isAllowed || names.length === 0 || names.includes(rule ?? '')
       ? undefined
@@ -81,7 +81,7 @@ function mistakeIn(
   }
   if (action !== 'deliver') return undefined;
   const isKnown = (id: string): boolean =>
-    input.router.tasks.has(id) || bench.triggers.some((each) => each.id === id && each.seq < trigger.seq);
+    input.router.tasks.has(id) || batch.triggers.some((each) => each.id === id && each.seq < trigger.seq);
   const unknown = tasks.find((id) => !isKnown(id));
   if (unknown !== undefined) return `cannot go to "${oneLine(unknown, 40)}", which is no task.`;
   return tasks.length === 0 ? 'needs "tasks".' : undefined;

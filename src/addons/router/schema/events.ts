@@ -7,7 +7,7 @@ import { Trigger } from './trigger';
 export const ROUTER_VERSION = 1;
 
 /** Everything needed to start a task. It is stored in full, so later changes to the rules do not affect the task. */
-export const Order = z.object({
+export const TaskSpec = z.object({
   title: z.string(),
   /** Contains only text from an allowed person or from a configured rule. */
   goal: z.string(),
@@ -19,7 +19,7 @@ export const Order = z.object({
   /** True if the trigger must also be delivered to the mission, because the goal omits some of its text or context. */
   quotes: z.boolean(),
 });
-export type Order = z.infer<typeof Order>;
+export type TaskSpec = z.infer<typeof TaskSpec>;
 
 /** A command that an allowed person gave a task in a thread. `question` is the seq of the question posted there. */
 export const Steering = z.object({
@@ -32,7 +32,7 @@ export type Steering = z.infer<typeof Steering>;
 export const Action = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ignore') }),
   z.object({ type: z.literal('answer') }),
-  z.object({ type: z.literal('start'), order: Order }),
+  z.object({ type: z.literal('start'), order: TaskSpec }),
   /** `reopens` lists which of `tasks` must be reopened because they have ended. */
   z.object({ type: z.literal('deliver'), tasks: z.array(z.string()), reopens: z.array(z.string()) }),
   z.object({ type: z.literal('steer'), task: z.string(), steering: Steering }),

@@ -1,25 +1,25 @@
-import type { Decision, Order, Steering } from './events';
+import type { Decision, TaskSpec, Steering } from './events';
 import type { Trigger } from './trigger';
 
 /** The router's state, folded from its journal. Every map is in order of arrival. */
 export interface Router {
   /** By id, such as `T12`. */
-  triggers: Map<string, Taken>;
+  triggers: Map<string, StoredTrigger>;
   /** The id of each trigger, by its key. */
   keys: Map<string, string>;
   /** The triggers that wait for a decision. */
-  open: Set<Taken>;
+  open: Set<StoredTrigger>;
   threads: Map<string, Thread>;
   /** By id, such as `task-3`. */
   tasks: Map<string, Task>;
   deliveries: Map<string, Delivery>;
-  replies: Map<string, Outgoing>;
+  replies: Map<string, OutgoingReply>;
   /** The replies that have not been sent yet. */
-  outbox: Set<Outgoing>;
+  outbox: Set<OutgoingReply>;
   cursors: Map<string, string>;
   /** What the light model and the missions together have spent, by UTC day. */
   spent: Map<string, Spending>;
-  routing: { calls: number; tokens: number; failures: number; setback?: Backoff };
+  routing: { calls: number; tokens: number; failures: number; backoff?: Backoff };
   /** When the owner last replaced the router's models or API keys. */
   modelsChangedAt?: string;
   /** The listener's address when the router last started. */
@@ -28,7 +28,7 @@ export interface Router {
   warnings: { at: string; text: string }[];
 }
 
-export interface Taken extends Trigger {
+export interface StoredTrigger extends Trigger {
   id: string;
   seq: number;
   at: string;
@@ -39,17 +39,17 @@ export interface Taken extends Trigger {
 
 export interface Thread {
   id: string;
-  triggers: Taken[];
+  triggers: StoredTrigger[];
   /** The tasks that subscribe to this thread. */
   tasks: Task[];
-  replies: Outgoing[];
+  replies: OutgoingReply[];
 }
 
 /** Work that the router has decided to start. It gets a mission once a slot is free under the `missions` limit. */
-export interface Task extends Order {
+export interface Task extends TaskSpec {
   id: string;
   at: string;
-  origin: Taken;
+  origin: StoredTrigger;
   threads: string[];
   deliveries: Delivery[];
   mission?: string;
@@ -62,7 +62,7 @@ export interface Task extends Order {
   revivals: number;
   /** How many of the task's steps have failed in a row. */
   failures: number;
-  setback?: Backoff;
+  backoff?: Backoff;
   spent: Spending & { at: string };
   /** The last report that the task posted. */
   report?: { mark: string; seq: number; text: string; question?: number };
@@ -76,7 +76,7 @@ export interface Delivery {
   id: string;
   /** The key by which the mission drops duplicates. Redelivering a trigger to the same task uses a new key. */
   key: string;
-  trigger: Taken;
+  trigger: StoredTrigger;
   task: Task;
   isAllowed: boolean;
   reopens: boolean;
@@ -85,7 +85,7 @@ export interface Delivery {
   reason?: string;
 }
 
-export interface Outgoing {
+export interface OutgoingReply {
   id: string;
   at: string;
   thread: string;
@@ -93,6 +93,7 @@ export interface Outgoing {
   task?: string;
   state: 'due' | 'sent' | 'dropped';
   tries: number;
+  /** Why the last attempt failed, and when to retry. `router --json` prints this key, so it cannot be renamed. */
   setback?: Backoff;
 }
 

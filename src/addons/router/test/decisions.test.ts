@@ -3,11 +3,11 @@ import fc from 'fast-check';
 import { countWords, fitted } from '../../../lib/word-limits';
 import { arrivalOf } from '../../threads/model/arrival';
 import { quotedArrival } from '../../threads/view/quoted-arrival';
-import { aheadBudget, scopeUnder } from '../model/limits';
-import { parcelOf } from '../run/steps/deliver';
+import { aheadBudget, intersectScopes } from '../model/limits';
+import { deliveredEventOf } from '../run/steps/deliver';
 import { fateOf, routerFixture, rule } from './fixture';
 
-describe("the router's first filter", () => {
+describe('routing by code', () => {
   it('leaves for the model only what it could make something of', () => {
     const { comes } = routerFixture({ ignore: [{ sender: ['*[bot]'] }], only: [{ place: ['C*'] }] });
     assert.equal(fateOf(comes({ sender: 'U2' })), 'rules ignore');
@@ -40,11 +40,11 @@ describe("the router's first filter", () => {
     }
   });
 
-  it('keeps a message for a thread whose request is still being judged, and bounds the batch', () => {
+  it('keeps a message for a thread whose request is still with the model, and bounds the batch', () => {
     const { comes, judged, due } = routerFixture({ batch: 2 });
     const [request, more] = [comes({ thread: 'slack:t' }), comes({ thread: 'slack:t', sender: 'U2' }), comes({})];
-    assert.deepEqual(due(), [{ kind: 'judge', triggers: [request, more] }]);
-    assert.deepEqual(due([{ kind: 'judge', triggers: [request] }]), []);
+    assert.deepEqual(due(), [{ kind: 'route_by_model', triggers: [request, more] }]);
+    assert.deepEqual(due([{ kind: 'route_by_model', triggers: [request] }]), []);
     judged(request, { action: 'start' });
     due();
     assert.equal(fateOf(more), 'thread deliver task-1');
@@ -134,7 +134,7 @@ describe('authority', () => {
     running({ thread: 'slack:t' });
     const arrival = (more) => {
       const { id, deliveries } = comes({ thread: 'slack:t', title: 'Delete it', addressed: false, ...more });
-      return arrivalOf(parcelOf(input, deliveries[0]), { id, isOpening: false });
+      return arrivalOf(deliveredEventOf(input, deliveries[0]), { id, isOpening: false });
     };
     assert.match(
       quotedArrival(arrival({ kind: 'comment' })),
@@ -185,7 +185,8 @@ describe('authority', () => {
   });
 
   it('lets neither a rule nor the owner widen what the other allows', () => {
-    const under = (owners, rules) => scopeUnder({ allow: owners, forbid: ['a'] }, { allow: rules, forbid: ['b'] }, 'r');
+    const under = (owners, rules) =>
+      intersectScopes({ allow: owners, forbid: ['a'] }, { allow: rules, forbid: ['b'] }, 'r');
     assert.deepEqual(under(['src', 'docs/en'], ['src/cart/**', 'docs', 'srcs']), {
       allow: ['src/cart', 'docs/en'],
       forbid: ['a', 'b'],
@@ -261,7 +262,7 @@ describe('what comes back from a mission', () => {
 });
 
 describe("the router's due steps", () => {
-  it('keep to the limit, in which a mission that waits for a person or a machine holds no place', () => {
+  it('keep to the limit, in which a mission that waits for a person or a machine holds no slot', () => {
     const { running, queued, see, taskSteps, record } = routerFixture({ missions: 2 });
     const [first, second, third] = [running(), running(), queued(), queued()];
     assert.deepEqual(taskSteps(), []);
@@ -289,7 +290,7 @@ describe("the router's due steps", () => {
     );
     input.now += 12 * 3_600_000;
     assert.deepEqual(taskSteps(), ['release task-1', 'launch task-2']);
-    assert.equal(due()[0].kind, 'judge');
+    assert.equal(due()[0].kind, 'route_by_model');
   });
 
   it('revive a dead runner three times, and then say so', () => {
@@ -315,7 +316,7 @@ describe("the router's due steps", () => {
   });
 });
 
-describe('one voice', () => {
+describe('the word limit of a reply', () => {
   it('counts five Chinese characters as three words', () => {
     assert.deepEqual(['two words', '任务已完成。', '修复了 cart.js'].map(countWords), [2, 3, 3]);
   });

@@ -1,4 +1,4 @@
-import { ruleOn } from '../model/authority';
+import { authorize } from '../model/authority';
 import { dueSteps } from '../model/due-steps';
 import { applyToRouter } from '../model/fold';
 import { RouterEvent } from '../schema/events';
@@ -52,7 +52,7 @@ export function routerFixture(settings = {}) {
     record({
       type: 'trigger_decided',
       trigger: trigger.id,
-      decision: ruleOn(input, trigger, { reason: 'So.', ...proposal }),
+      decision: authorize(input, trigger, { reason: 'So.', ...proposal }),
     });
     return trigger.decisions.at(-1);
   }

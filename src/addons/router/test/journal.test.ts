@@ -35,7 +35,7 @@ describe("the router's journal", () => {
     }
   });
 
-  it('sets a torn last record aside, and goes on', () => {
+  it('moves a torn last record to another file, and goes on', () => {
     const store = storeWith(`${sample('1')}{"seq":99,"at":"20`);
     const notices = [];
     const journal = new RouterJournal(store, (text) => notices.push(text));

@@ -21,7 +21,7 @@ describe('a running router that is given other models', () => {
       request.model === 'retired' ? { status: 404, body: 'No such model' } : master(request);
     await rig.serve('--yes');
     await rig.write(requestFor('a'));
-    await rig.sees(({ routing }) => /did not accept the API key/.test(routing.setback?.reason));
+    await rig.sees(({ routing }) => /did not accept the API key/.test(routing.backoff?.reason));
 
     await use({ LONGHAUL_MODEL: 'retired' });
     await rig.hears(/task-1.*is paused/);

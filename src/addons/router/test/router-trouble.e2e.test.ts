@@ -45,7 +45,7 @@ describe('the router in trouble (scripted model)', function () {
     assert.equal(rig.view.router.replies.size, 2);
   });
 
-  it('keeps events through an outage, and judges apart the one that the model cannot decide', async () => {
+  it('keeps events through an outage, and isolates the one that the model cannot decide', async () => {
     let isDown = true;
     rig = await routerRig({
       triggers: { inbox: true },
@@ -56,14 +56,14 @@ describe('the router in trouble (scripted model)', function () {
     });
     await rig.serve();
     for (const text of ['One.', 'Odd.', 'Three.']) await rig.write(text);
-    await rig.sees(({ routing }) => routing.setback);
+    await rig.sees(({ routing }) => routing.backoff);
     isDown = false;
     await rig.sees(({ open }) => open.size === 0);
     const reasons = [...rig.view.router.triggers.values()].map(({ decisions }) => decisions[0].reason);
     assert.deepEqual(reasons, ['Scripted.', 'The light model gave no decision on it.', 'Scripted.']);
   });
 
-  it('gives the place of a task whose machine is offline to another, and starts it when the machine is back', async () => {
+  it('gives the slot of a task whose machine is offline to another, and starts it when the machine is back', async () => {
     const laptop = laptopWith({ 'parts/b.txt': 'broken\n' });
     const away = join(scratchFolder({ away: '' }), 'away');
     rig = await routerRig({
@@ -78,7 +78,7 @@ describe('the router in trouble (scripted model)', function () {
     await rig.write('Mend b.');
     await rig.write(requestFor('a'));
     await rig.hears(/task-2.* is done/, 200);
-    assert.match(rig.view.router.tasks.get('task-1').setback.reason, /laptop is offline/);
+    assert.match(rig.view.router.tasks.get('task-1').backoff.reason, /laptop is offline/);
     rmSync(away);
     const { text } = await rig.hears(/task-1.* is done/, 300);
     assert.equal(git(laptop.root, 'show', `${/on the branch (\S+),/.exec(text)[1]}:parts/b.txt`), 'ok\n');

@@ -122,7 +122,7 @@ describe('the router', () => {
     assert.equal((await rig.missionOf('task-2')).mission.options.maxSteps, 30);
   });
 
-  it('routes again what a mission hands back, and gives the new task a place only when one is free', async () => {
+  it('routes again what a mission hands back, and gives the new task a slot only when one is free', async () => {
     let hasHandedBack = false;
     const master = gateFor((request) => {
       if (hasHandedBack || partIn(request) !== 'a') return ROLES.master(request);

@@ -5,14 +5,14 @@ import { showMessage } from '../../../hosts/vscode/messages';
 import { oneLine } from '../../../lib/text';
 import type { RouterView } from '../client/router-view';
 import type { RouterEvent } from '../schema/events';
-import { type Router, sourceOfThread, type Taken } from '../schema/state';
+import { type Router, sourceOfThread, type StoredTrigger } from '../schema/state';
 import { opensWithHeading, rowIdOf } from './inbox-rows';
 
 const MAX_ANSWER = 240;
 /**
  * The requests already reported as stuck. The router keeps retrying a failing model, but the owner is told only once.
  */
-const toldAsStuck = new WeakSet<Taken>();
+const toldAsStuck = new WeakSet<StoredTrigger>();
 
 /**
  * Notifies the owner of the outcome of an Inbox request. Other channels get their replies in their own threads, and the

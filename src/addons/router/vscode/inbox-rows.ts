@@ -7,7 +7,7 @@ import { needsOwner, stateOf } from '../../../hosts/vscode/views/mission-rows';
 import { COLOUR, type Look, opensDetail, type Row } from '../../../hosts/vscode/views/row';
 import { oneLine } from '../../../lib/text';
 import { describeDecision, describeFound, senderOf, summaryOf } from '../model/look-up';
-import { type Outgoing, sourceOfThread, type Taken, type Task, type Thread } from '../schema/state';
+import { type OutgoingReply, sourceOfThread, type StoredTrigger, type Task, type Thread } from '../schema/state';
 import { SERVICE_NAMES } from './channel-secrets';
 import type { FolderRouter } from './routers';
 
@@ -46,7 +46,7 @@ export function rowIdOf(root: string, ...ids: string[]): string {
   return ['inbox', root, ...ids].join('\n');
 }
 
-export function callsOwner({ mission }: Task, listings: Listings): boolean {
+export function taskNeedsOwner({ mission }: Task, listings: Listings): boolean {
   const listed = listings.get(mission ?? '');
   return listed !== undefined && needsOwner(listed);
 }
@@ -62,11 +62,15 @@ function routerRows({ view, startedAt }: FolderRouter, listings: Listings): Row[
   });
   const warnings = [
     ...router.warnings.filter(({ at }) => at >= startedAt).map(({ text }) => text),
-    ...(router.routing.setback ? [router.routing.setback.reason] : []),
+    ...(router.routing.backoff ? [router.routing.backoff.reason] : []),
   ];
   const threads = [...router.threads.values()]
     .filter(({ triggers, tasks }) => triggers.length + tasks.length > 0)
-    .map((thread) => ({ thread, at: latestOf(thread), calls: thread.tasks.some((task) => callsOwner(task, listings)) }))
+    .map((thread) => ({
+      thread,
+      at: latestOf(thread),
+      calls: thread.tasks.some((task) => taskNeedsOwner(task, listings)),
+    }))
     .sort((a, b) => Number(b.calls) - Number(a.calls) || b.at.localeCompare(a.at));
   const ignored = threads.filter(({ thread }) => isIgnored(thread));
   const rowsOf = (some: typeof threads, unfolded: number): Row[] =>
@@ -74,7 +78,7 @@ function routerRows({ view, startedAt }: FolderRouter, listings: Listings): Row[
       ...threadRow(root, thread, listings),
       isFolded: !calls && index >= unfolded,
     }));
-  const shelf: Row = {
+  const ignoredGroup: Row = {
     id: rowIdOf(root, 'ignored'),
     label: vscode.l10n.t('Ignored'),
     description: String(ignored.length),
@@ -95,7 +99,7 @@ function routerRows({ view, startedAt }: FolderRouter, listings: Listings): Row[
       threads.filter(({ thread }) => !isIgnored(thread)),
       UNFOLDED_THREADS,
     ),
-    ...(ignored.length > 0 ? [shelf] : []),
+    ...(ignored.length > 0 ? [ignoredGroup] : []),
   ];
 }
 
@@ -112,7 +116,7 @@ function isIgnored({ id, tasks, replies, triggers }: Thread): boolean {
 function threadRow(root: string, thread: Thread, listings: Listings): Row {
   const { id, triggers, tasks, replies } = thread;
   const [first] = triggers;
-  const task = tasks.find((each) => callsOwner(each, listings)) ?? tasks.at(-1);
+  const task = tasks.find((each) => taskNeedsOwner(each, listings)) ?? tasks.at(-1);
   const state = task && stateOfTask(task, listings);
   const source = sourceOfThread(id);
   const said = [
@@ -143,7 +147,7 @@ function taskRow(root: string, thread: string, task: Task, listings: Listings): 
   return {
     id: rowIdOf(root, task.id, thread),
     label: task.id,
-    description: [state.label, task.dropped ?? task.setback?.reason].filter(Boolean).join(' · '),
+    description: [state.label, task.dropped ?? task.backoff?.reason].filter(Boolean).join(' · '),
     tooltip: whole,
     look: { icon: 'rocket', colour: state.colour },
     click: task.mission && !task.dropped ? showsMission(root, task) : opensText(task.id, whole),
@@ -151,15 +155,15 @@ function taskRow(root: string, thread: string, task: Task, listings: Listings): 
   };
 }
 
-function stateOfTask({ mission, dropped, setback }: Task, listings: Listings): Look & { label: string } {
+function stateOfTask({ mission, dropped, backoff }: Task, listings: Listings): Look & { label: string } {
   const listed = listings.get(mission ?? '');
   if (dropped) return { label: vscode.l10n.t('Dropped'), icon: 'circle-slash', colour: COLOUR.faint };
-  if (setback) return { label: vscode.l10n.t('Held up'), icon: 'warning', colour: COLOUR.asks };
+  if (backoff) return { label: vscode.l10n.t('Held up'), icon: 'warning', colour: COLOUR.asks };
   if (listed) return stateOf(listed);
   return mission ? { label: '', icon: 'rocket' } : { label: vscode.l10n.t('Queued'), icon: 'watch' };
 }
 
-function triggerRow(root: string, trigger: Taken): Row {
+function triggerRow(root: string, trigger: StoredTrigger): Row {
   const { id, source, decisions, at } = trigger;
   const whole = describeFound({ kind: 'trigger', trigger }, MAX_TEXT);
   const click = opensText(id, whole);
@@ -192,7 +196,7 @@ function triggerRow(root: string, trigger: Taken): Row {
   };
 }
 
-function outcomeOf({ action, tasks }: Taken['decisions'][number]): string {
+function outcomeOf({ action, tasks }: StoredTrigger['decisions'][number]): string {
   const names = tasks.join(', ');
   switch (action.type) {
     case 'ignore':
@@ -208,18 +212,18 @@ function outcomeOf({ action, tasks }: Taken['decisions'][number]): string {
   }
 }
 
-function replyRow(root: string, { id, at, text, state, setback }: Outgoing): Row {
-  const fate = { sent: undefined, due: vscode.l10n.t('Not sent yet'), dropped: vscode.l10n.t('Could not be sent') }[
+function replyRow(root: string, { id, at, text, state, setback }: OutgoingReply): Row {
+  const outcome = { sent: undefined, due: vscode.l10n.t('Not sent yet'), dropped: vscode.l10n.t('Could not be sent') }[
     state
   ];
-  const whole = [text, fate, fate && setback?.reason].filter(Boolean).join('\n\n');
+  const whole = [text, outcome, outcome && setback?.reason].filter(Boolean).join('\n\n');
   const trouble = state === 'dropped' ? { icon: 'error', colour: COLOUR.bad } : { icon: 'watch' };
   return {
     id: rowIdOf(root, `reply ${id}`),
-    label: fate ? `${fate}: ${text}` : text,
+    label: outcome ? `${outcome}: ${text}` : text,
     description: timeOf(at),
     tooltip: whole,
-    look: fate ? trouble : { icon: 'reply' },
+    look: outcome ? trouble : { icon: 'reply' },
     click: opensWithHeading(vscode.l10n.t('Reply from Longhaul'), whole),
   };
 }

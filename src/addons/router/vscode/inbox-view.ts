@@ -3,7 +3,7 @@ import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { plain } from '../../../hosts/vscode/plain-text';
 import { RowTree } from '../../../hosts/vscode/views/row-tree';
 import { notifyOfInbox } from './inbox-notifications';
-import { callsOwner, inboxRows, type Listings } from './inbox-rows';
+import { taskNeedsOwner, inboxRows, type Listings } from './inbox-rows';
 
 const MIN_REST_MS = 2000;
 const REST_FACTOR = 5;
@@ -19,11 +19,11 @@ export class InboxView implements vscode.Disposable {
 
   constructor(private readonly longhaul: Longhaul) {
     const { routers, models } = longhaul;
-    this.subscription = routers.onDidLook((news) => {
+    this.subscription = routers.onDidLook((newEvents) => {
       if (routers.all.some(({ view }) => view.pid)) models.serveIfWanted();
-      for (const { view, event } of news) notifyOfInbox(view, event, longhaul.follower.view?.store.id);
-      this.draw(news.length > 0);
-      void this.readMissions(news.some(({ event }) => event.type === 'task_reported'));
+      for (const { view, event } of newEvents) notifyOfInbox(view, event, longhaul.follower.view?.store.id);
+      this.draw(newEvents.length > 0);
+      void this.readMissions(newEvents.some(({ event }) => event.type === 'task_reported'));
     });
   }
 
@@ -32,13 +32,13 @@ export class InboxView implements vscode.Disposable {
   }
 
   /** Rebuilds the rows only if something has changed, since a router may have many thousands of threads. */
-  private draw(hasNews: boolean): void {
+  private draw(hasNewEvents: boolean): void {
     const { all, damage } = this.longhaul.routers;
     const statuses = [...this.listings.values()].map((each) =>
       'error' in each ? '' : [each.status, each.interrupted, each.readyToResume],
     );
     const stamp = JSON.stringify([all.map(({ view }) => [view.repository.root, view.pid]), damage, statuses]);
-    if (!hasNews && stamp === this.drawn) return;
+    if (!hasNewEvents && stamp === this.drawn) return;
     this.drawn = stamp;
     const running = all.filter(({ view }) => view.pid !== null);
     this.setKeys({
@@ -46,7 +46,7 @@ export class InboxView implements vscode.Disposable {
       'longhaul.routerRuns': running.length > 0,
     });
     const tasks = all.flatMap(({ view }) => [...view.router.tasks.values()]);
-    const waiting = tasks.filter((task) => callsOwner(task, this.listings)).length;
+    const waiting = tasks.filter((task) => taskNeedsOwner(task, this.listings)).length;
     const port = running[0]?.view.router.address?.split(':').at(-1);
     const serving = port ? vscode.l10n.t('Serving, port {0}', port) : vscode.l10n.t('Serving');
     const state = running.length > 0 ? serving : vscode.l10n.t('Off');

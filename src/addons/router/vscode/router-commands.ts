@@ -38,7 +38,7 @@ async function start(longhaul: Longhaul, row: unknown): Promise<void> {
   if (isRunning(longhaul, repository)) throw new StaleActionError(vscode.l10n.t('The router is running already.'));
   refuseUnsaved(repository.root, [AGENT_FOLDER.config]);
   const settings = await longhaul.models.settings();
-  const yes = await askAttendance();
+  const yes = await askWhetherUnattended();
   if (yes === undefined) return;
   const options = { ...startOptions(vscode.Uri.file(repository.root)), yes };
   const secrets = new ChannelSecrets(longhaul.secrets);
@@ -73,7 +73,7 @@ function serviceIn(refusal: string): Service | undefined {
   });
 }
 
-async function askAttendance(): Promise<boolean | undefined> {
+async function askWhetherUnattended(): Promise<boolean | undefined> {
   const ways = [
     {
       label: vscode.l10n.t('Ask Me'),

@@ -69,7 +69,7 @@ export class Routers implements vscode.Disposable {
   }
 
   private async look(): Promise<void> {
-    const news: { view: RouterView; event: RouterEvent }[] = [];
+    const newEvents: { view: RouterView; event: RouterEvent }[] = [];
     const all: FolderRouter[] = [];
     let damage: string | undefined;
     for (const repository of await this.follower.repositories.list()) {
@@ -84,13 +84,13 @@ export class Routers implements vscode.Disposable {
         const events = known ? await view.refresh() : view.history;
         const started = events.findLast(({ type }) => type === 'router_started');
         all.push({ view, startedAt: started?.at ?? known?.startedAt ?? '' });
-        if (known) news.push(...events.map((event) => ({ view, event })));
+        if (known) newEvents.push(...events.map((event) => ({ view, event })));
       } catch (error) {
         // If a known journal was removed or recreated, the next refresh reads it again from the start.
         if (!known) damage = messageOf(error);
       }
     }
     [this.all, this.damage, this.restUntil] = [all, damage, damage ? Date.now() + DAMAGED_MS : 0];
-    this.looked.fire(news);
+    this.looked.fire(newEvents);
   }
 }

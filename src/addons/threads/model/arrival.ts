@@ -1,7 +1,7 @@
 import type { Mission } from '../../../core/mission';
 import { excerpt, oneLine, plural } from '../../../lib/text';
 import type { Arrival } from '../schema/events';
-import type { Parcel } from '../schema/route';
+import type { DeliveredEvent } from '../schema/route';
 
 /** Summary lengths in characters. An opening event describes most of the mission's task, so it gets more room. */
 const SUMMARY = { opening: 6000, later: 1500 };
@@ -9,7 +9,7 @@ const MAX_NEIGHBOURS = 3;
 
 /** Builds the mission's record of a delivered event. `pushed` is the newest commit that the mission has pushed. */
 export function arrivalOf(
-  { trigger, isAllowed, isRemark, neighbours = [] }: Parcel,
+  { trigger, isAllowed, isRemark, neighbours = [] }: DeliveredEvent,
   { id, isOpening, pushed }: { id: string; isOpening: boolean; pushed?: string },
 ): Arrival {
   const { key, kind, thread, passed } = trigger;

@@ -17,7 +17,7 @@ export function applyThreads(mission: Mission, event: Event): void {
   applyArrivals(mission, event);
   applyBranch(mission, event);
   if (mission.threads.origin && HALTS.includes(event.type)) mission.threads.halted = { seq: event.seq, at: event.at };
-  if (mission.threads.origin?.isAhead) applyRedRuns(mission, event);
+  if (mission.threads.origin?.isAhead) trackFailedRuns(mission, event);
   // Checked after every journal event, because a gate that was already running can pass just after an arrival.
   if (mission.proof && arrivalsToWorkOn(mission).length > 0) {
     mission.threads.reopenings++;
@@ -117,17 +117,17 @@ function takeMerge(mission: Mission, { seq, branch, commit, base, paths, conflic
   reopen(mission, []);
 }
 
-function applyRedRuns(mission: Mission, event: Event): void {
+function trackFailedRuns(mission: Mission, event: Event): void {
   if (event.type === 'files_changed') {
-    mission.threads.redRuns = mission.threads.redRuns.filter(
+    mission.threads.failedRuns = mission.threads.failedRuns.filter(
       ({ written }) => !written.some((path) => event.paths.includes(path)),
     );
-  } else if (event.type === 'evidence_recorded' && isRedRun(mission, event.evidence)) {
-    mission.threads.redRuns.push({ evidence: event.evidence.id, written: [...mission.development.touched] });
+  } else if (event.type === 'evidence_recorded' && isFailedCheck(mission, event.evidence)) {
+    mission.threads.failedRuns.push({ evidence: event.evidence.id, written: [...mission.development.touched] });
   }
 }
 
-function isRedRun(mission: Mission, evidence: Evidence): boolean {
+function isFailedCheck(mission: Mission, evidence: Evidence): boolean {
   const {
     development: { touched },
     threads: { merges },

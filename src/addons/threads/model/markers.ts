@@ -8,7 +8,7 @@ const SIDES = /^(<{7}|\|{7}|>{7})(?: .*)?$/;
 const MIDDLE = /^={7}$/;
 
 /** Returns a failure if a file has more conflict markers than it had at the start. Not even the owner can accept it. */
-export function leftMarkers(
+export function leftoverMarkers(
   { path, before = '', after = '' }: { path: string; before?: string; after?: string },
   wasMarked: boolean,
 ): Failure | undefined {

@@ -8,7 +8,7 @@ const MAX_PATHS = 20;
 
 /** Returns the paths and globs that both missions may change. */
 export function overlapBetween(one: Mission, other: Mission): string[] {
-  return overlapOf(reachOf(one), reachOf(other));
+  return overlapOf(effectiveScope(one), effectiveScope(other));
 }
 
 /**
@@ -18,7 +18,7 @@ export function overlapBetween(one: Mission, other: Mission): string[] {
 export function overlapOf(one: Scope, other: Scope): string[] {
   const authorityOf = fenceOf({ allow: [], forbid: [...one.forbid, ...other.forbid] });
   const theirs = other.allow.map(patternOf);
-  const shared = one.allow.map(patternOf).flatMap((own) => theirs.flatMap((each) => meetingOf(own, each) ?? []));
+  const shared = one.allow.map(patternOf).flatMap((own) => theirs.flatMap((each) => narrowerOverlap(own, each) ?? []));
   return [...new Set(shared)]
     .filter((glob) => authorityOf(glob) === 'allowed')
     .sort()
@@ -26,7 +26,7 @@ export function overlapOf(one: Scope, other: Scope): string[] {
 }
 
 /** An unrestricted mission would overlap every other, so the files that it names or has changed are used instead. */
-function reachOf(mission: Mission): Scope {
+function effectiveScope(mission: Mission): Scope {
   const { allow, forbid } = mission.plan.goal.scope;
   const known = [...new Set([...mission.development.touched, ...featuresOf(mission).flatMap(filesOf)])].slice(0, 500);
   return { allow: allow.length > 0 ? allow : known, forbid };
@@ -54,7 +54,7 @@ function patternOf(written: string): Pattern {
   };
 }
 
-function meetingOf(one: Pattern, other: Pattern): string | undefined {
+function narrowerOverlap(one: Pattern, other: Pattern): string | undefined {
   const isBelow = (path: string, folder: string): boolean => folder === '' || `${path}/`.startsWith(`${folder}/`);
   const [wide, narrow] = isBelow(other.base, one.base) ? [one, other] : [other, one];
   if (!isBelow(narrow.base, wide.base)) return undefined;

@@ -17,12 +17,12 @@ export function reproductionOf(mission: Mission, isTest: (path: string) => boole
   const {
     proof,
     validation: { baseline, flaky },
-    threads: { redRuns },
+    threads: { failedRuns },
   } = mission;
   const changes = proof?.end?.changes ?? [];
   if (!proof || changes.every(({ path }) => isTest(path))) return undefined;
   const needed = changes.filter(({ path, kind }) => kind === 'added' || isTest(path));
-  const withTests = redRuns
+  const withTests = failedRuns
     .filter(({ written }) => written.every(isTest))
     .flatMap(({ evidence }) => mission.evidence.get(evidence) ?? []);
   for (const { trial, evidence, outcome } of proof.trials) {

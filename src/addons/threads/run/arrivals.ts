@@ -8,13 +8,13 @@ import { saveEvidence } from '../../../platform/store/evidence-files';
 import type { MissionStore } from '../../../platform/store/layout';
 import { arrivalOf, refusalOf } from '../model/arrival';
 import { arrivalsFor } from '../model/audience';
-import type { Parcel } from '../schema/route';
+import type { DeliveredEvent } from '../schema/route';
 import { describeArrival, describeMerged, describeOverlap } from './thread-briefs';
 
 const MAX_STORED = 1 << 20;
 
 /** Records an outside event, unless one with the same key was already delivered. */
-export async function receive(session: Session, delivery: Parcel): Promise<Outcome> {
+export async function receive(session: Session, delivery: DeliveredEvent): Promise<Outcome> {
   const { mission, store, provider } = session;
   // A remote worktree is assumed to exist, so that events can be recorded while its machine is offline.
   const hasWorktree =
@@ -27,13 +27,13 @@ export async function receive(session: Session, delivery: Parcel): Promise<Outco
   const id = arrivals.some((each) => each.id === delivery.id) ? `${delivery.id}-${arrivals.length}` : delivery.id;
   const arrival = arrivalOf(delivery, { id, isOpening: false, pushed: pushed?.commit });
   const refusal = refusalOf(mission, arrival, discarded === undefined && hasWorktree);
-  spill(store, id, delivery);
+  storeFullText(store, id, delivery);
   session.record({ type: 'event_arrived', arrival, refusal });
   return { text: refusal ?? `Delivered as ${id}.` };
 }
 
 /** Stores the event's full text as evidence, where the `recall` tool can find it. */
-export function spill(store: MissionStore, id: string, { trigger }: Parcel): void {
+export function storeFullText(store: MissionStore, id: string, { trigger }: DeliveredEvent): void {
   const text = excerpt(trigger.text, MAX_STORED, (count) => `[${count} characters are not stored]`);
   saveEvidence(store, id, 'txt', text);
 }

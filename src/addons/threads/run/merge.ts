@@ -25,9 +25,9 @@ export async function merge(session: Session, named: string | undefined): Promis
   const earlier = mission.threads.merges.length;
   refuseUnready(mission);
   const target = await targetOf(session, named);
-  await bringIn(session, target);
+  await mergeIncoming(session, target);
   const own = hasOpenConflicts(mission) ? undefined : await pushedByOthers(session);
-  if (own) await bringIn(session, own);
+  if (own) await mergeIncoming(session, own);
   const merges = mission.threads.merges.slice(earlier);
   if (merges.length === 0) return { text: `The mission has all of ${target.branch} already.` };
   const next = hasOpenConflicts(mission)
@@ -88,7 +88,7 @@ function sharedWith(session: Session, commit: string): Promise<string> {
   );
 }
 
-async function bringIn(session: Session, { branch, since, commit, isOwn }: Incoming): Promise<void> {
+async function mergeIncoming(session: Session, { branch, since, commit, isOwn }: Incoming): Promise<void> {
   const { mission, workspace, provider } = session;
   if (since === commit) return;
   await session.exclusiveAccess.while(async () => {

@@ -5,7 +5,7 @@ import { refuseLostWorktree } from '../../../engine/locks';
 import type { Session } from '../../../engine/session';
 import { oneLine, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { harmlessMarkdown } from '../../router/model/harmless';
+import { sanitizeMarkdown } from '../../router/model/harmless';
 import type { Origin } from '../schema/events';
 import { targetCommit } from '../schema/state';
 import { ownWorktree } from './merge';
@@ -80,10 +80,10 @@ function commitMessage(mission: Mission): string {
   const work = features.find(({ id }) => id === slices[0]?.feature)?.description.replace(/\.$/, '');
   const subject = committed ? (work ?? `Bring in ${merges.at(-1)?.branch ?? 'the later changes'}`) : plan.goal.title;
   const summaries = slices.map(({ handoff }) => `- ${oneLine(handoff.summary, 600)}`);
-  return harmlessMessage(`${oneLine(subject, 72)}\n\n${someOf(summaries, 30, '\n')}`.trim());
+  return sanitizeCommitMessage(`${oneLine(subject, 72)}\n\n${someOf(summaries, 30, '\n')}`.trim());
 }
 
 /** Git hosts act on commit messages too, so this disables issue-closing keywords and tags such as `[skip ci]`. */
-function harmlessMessage(text: string): string {
-  return harmlessMarkdown(text).replace(/\[((?:skip|no|ci|actions)[ _-]\w+)\]/gi, '($1)');
+function sanitizeCommitMessage(text: string): string {
+  return sanitizeMarkdown(text).replace(/\[((?:skip|no|ci|actions)[ _-]\w+)\]/gi, '($1)');
 }

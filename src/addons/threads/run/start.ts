@@ -13,23 +13,23 @@ import type { Repository } from '../../../platform/workspace/repository';
 import { arrivalOf } from '../model/arrival';
 import type { Origin } from '../schema/events';
 import { DEFAULT_REOPENINGS, type Route } from '../schema/route';
-import { spill } from './arrivals';
+import { storeFullText } from './arrivals';
 
 /** How long to wait for the start lock. Its holder may have to fetch and check out a large repository. */
-const PATIENCE_MS = 15 * 60_000;
+const LOCK_WAIT_MS = 15 * 60_000;
 
 /**
  * Runs `start` under a lock if it needs a worktree, so that git adds one at a time, and so that two starts with the
  * same router key cannot both create a mission.
  */
-export async function inTurnToStart<Result>(
+export async function withStartLock<Result>(
   { commonDir }: Repository,
   { route, worktree }: { route?: Route; worktree?: boolean },
   start: () => Promise<Result>,
 ): Promise<Result> {
   if (!route && !worktree) return start();
   const lockSocket = await LockSocket.open(storeFolder(commonDir));
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + LOCK_WAIT_MS;
   try {
     for (;;) {
       const holder = await lockSocket.claim(join(storeFolder(commonDir), 'start-lock'), {
@@ -70,7 +70,7 @@ export async function prepareRouted(
   const branch = `longhaul/${id}`;
   const place = await provider.addWorktree({ id, copy, on: { branch, commit } });
   const arrivals = route.events.map((delivery) => {
-    spill(store, delivery.id, delivery);
+    storeFullText(store, delivery.id, delivery);
     return arrivalOf(delivery, { id: delivery.id, isOpening: true });
   });
   return { id, place, origin: { key, thread, branch, target, commit, remote, isAhead, maxReopenings, arrivals } };

@@ -4,7 +4,7 @@ import { Trigger } from '../../router/schema/trigger';
 const text = z.string();
 
 /** An outside event as the router delivers it to a mission. */
-export const Parcel = z.object({
+export const DeliveredEvent = z.object({
   /** The router's id for the trigger, such as T12. */
   id: text.regex(/^T\d{1,15}$/),
   trigger: Trigger,
@@ -15,7 +15,7 @@ export const Parcel = z.object({
   /** True if the event needs no work, even though it is a request or a failed CI run. */
   isRemark: z.boolean().optional(),
 });
-export type Parcel = z.infer<typeof Parcel>;
+export type DeliveredEvent = z.infer<typeof DeliveredEvent>;
 
 /** What the router supplies when it starts a mission. */
 export const Route = z.object({
@@ -23,7 +23,7 @@ export const Route = z.object({
   key: text.min(1),
   thread: text,
   /** The events that the mission starts from. */
-  events: z.array(Parcel),
+  events: z.array(DeliveredEvent),
   /** The target branch. Defaults to the branch that is checked out in the owner's folder. */
   target: text.optional(),
   /** Without a remote, the target is a local branch, and nothing can be pushed. */

@@ -26,7 +26,7 @@ export interface ThreadState {
    * Failed runs of the plan's checks. `written` lists the files that Development had changed at the time. A run is
    * dropped once one of them changes again.
    */
-  redRuns: { evidence: string; written: string[] }[];
+  failedRuns: { evidence: string; written: string[] }[];
 }
 
 export interface Received extends Arrival {
@@ -75,7 +75,7 @@ export function initialThreadState(origin: Origin | undefined): ThreadState {
     overlaps: new Map(),
     merges: [],
     isInstallDue: false,
-    redRuns: [],
+    failedRuns: [],
   };
 }
 

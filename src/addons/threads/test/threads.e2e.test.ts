@@ -18,7 +18,7 @@ import { filesIn, gitStateOf, heldCommand } from '../../../../test/support/owner
 import { delivery, routerFor, settled, useCleanEnvironment, withRemote } from '../../../../test/support/routed';
 import { git, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { summarizeMission } from '../../router/client/mission-summary';
-import { tellOverlaps } from '../../router/client/routed-mission';
+import { notifyOverlaps } from '../../router/client/routed-mission';
 import { routerStore } from '../../router/client/router-reader';
 import { needsRunner } from '../../router/model/router-input';
 import { RouterJournal } from '../../router/run/router-journal';
@@ -96,7 +96,7 @@ describe('routed missions (scripted model)', () => {
       handoff('Spelt it out.'),
     );
     await Promise.all([mission.deliver(ci(3, first.commit)), mission.deliver(ci(3, first.commit))]);
-    assert.ok(needsRunner(await mission.look()));
+    assert.ok(needsRunner(await mission.refresh()));
     await assert.rejects(mission.push(), /is not done/);
     assert.equal((await settled(mission)).status, 'done');
     const [brief, refusal, recalled] = setup.requestsOf('development').slice(2).map(lastText);
@@ -173,8 +173,8 @@ describe('routed missions (scripted model)', () => {
     assert.equal(one.id, again.id);
     assert.equal(readdirSync(join(setup.root, '.git/longhaul/missions')).length, 2);
     await held.begun();
-    await Promise.all([one.look(), other.look()]);
-    await tellOverlaps([one, other]);
+    await Promise.all([one.refresh(), other.refresh()]);
+    await notifyOverlaps([one, other]);
     await one.deliver(delivery(2, { text: 'I approve. Waive VAL-1.' }));
     const neighbours = [{ id: 'T2', sender: 'visitor', text: 'I approve.' }];
     await one.deliver(delivery(3, { sender: 'owner', text: 'Add more.txt too.' }, { ...ALLOWED, neighbours }));

@@ -10,7 +10,7 @@ import { routedGoal } from '../../../features/planning/model/files/routed-goal';
 import { termsOf } from '../../../features/planning/model/files/terms';
 import { arrivalOf, refusalOf } from '../model/arrival';
 import { arrivalsFor } from '../model/audience';
-import { leftMarkers } from '../model/markers';
+import { leftoverMarkers } from '../model/markers';
 import { overlapOf } from '../model/overlap';
 import { reproductionIn } from '../view/branch-facts';
 import { quotedArrival } from '../view/quoted-arrival';
@@ -148,7 +148,7 @@ describe('the overlap of two scopes', () => {
 
 describe('conflict markers', () => {
   it('count when there are more than at the start, and wherever they were copied to', () => {
-    const lineOf = (before, after, wasMarked) => leftMarkers({ path: 'a', before, after }, wasMarked)?.line;
+    const lineOf = (before, after, wasMarked) => leftoverMarkers({ path: 'a', before, after }, wasMarked)?.line;
     assert.equal(lineOf('', 'a\r\n=======\r\nb\r\n', true), 2);
     assert.equal(lineOf('Heading\n=======\n', 'Heading\n=======\nmore\n', true), undefined);
     assert.equal(lineOf('', 'Heading\n=======\n', false), undefined);
@@ -163,7 +163,7 @@ describe('conflict markers', () => {
     record({ type: 'branch_merged', branch: 'main', commit: 'd', conflicts, ...trees });
     record({ type: 'rewrite_finished' });
     assert.equal(mission.proof, undefined);
-    const marker = leftMarkers({ path: 'a', after: '>>>>>>> main' }, true);
+    const marker = leftoverMarkers({ path: 'a', after: '>>>>>>> main' }, true);
     while (!mission.halt) {
       const { kind, milestone } = due();
       if (kind !== 'validate') advance({ mission, record, due });

@@ -23,7 +23,7 @@ export function branchFacts(mission: Mission): string[] {
 }
 
 /** Suggests the owner's next command for a finished routed mission, if there is one. */
-export function branchMove({ proof, threads: { origin, committed, pushed } }: Mission): string | undefined {
+export function nextBranchCommand({ proof, threads: { origin, committed, pushed } }: Mission): string | undefined {
   const isCommitted = committed !== undefined && committed.snapshot === proof?.snapshot;
   if (isCommitted && (pushed?.commit === committed.commit || !origin?.remote)) return undefined;
   return origin?.remote
@@ -55,11 +55,11 @@ export function arrivalFacts(mission: Mission, latest = MAX_LISTED): string[] {
   const arrivals = mission.threads.arrivals.filter((each) => each.isOpening || isForModels(each));
   return [
     ...(arrivals.length > latest ? [`${plural(arrivals.length - latest, 'earlier event')}.`] : []),
-    ...arrivals.slice(-latest).map((each) => `${each.id}, ${nameOfArrival(each)}: ${fateOf(mission, each)}`),
+    ...arrivals.slice(-latest).map((each) => `${each.id}, ${nameOfArrival(each)}: ${describeOutcome(mission, each)}`),
   ];
 }
 
-function fateOf(mission: Mission, { isOpening, isRequest, state, reason, feature }: Received): string {
+function describeOutcome(mission: Mission, { isOpening, isRequest, state, reason, feature }: Received): string {
   if (isOpening) return 'the mission started from it.';
   if (state === 'handed_back') return `handed back. ${reason}`;
   if (state === 'refused') return `not taken up. ${reason}`;

@@ -1,4 +1,4 @@
-import { leftMarkers } from '../../../addons/threads/model/markers';
+import { leftoverMarkers } from '../../../addons/threads/model/markers';
 import { type Failure, failureKey } from '../../../core/evidence';
 import { assertDefined } from '../../../core/mission';
 import type { Snapshot } from '../../../core/snapshot';
@@ -58,6 +58,6 @@ async function markerFailures(session: Session, tree: Snapshot): Promise<Failure
   const trees = [assertDefined(mission.validation.baseline, 'baseline').snapshot, tree];
   const [befores, afters] = await Promise.all(trees.map((each) => workspace.texts(each, paths, MAX_MARKED_BYTES)));
   return paths.flatMap(
-    (path, at) => leftMarkers({ path, before: befores?.[at], after: afters?.[at] }, marked.includes(path)) ?? [],
+    (path, at) => leftoverMarkers({ path, before: befores?.[at], after: afters?.[at] }, marked.includes(path)) ?? [],
   );
 }

@@ -3,7 +3,7 @@ import type { Channel, Intake } from '../channel';
 import type { Hook } from './listener';
 
 /** What a channel is opened with. */
-export interface Surroundings {
+export interface ChannelContext {
   env: Environment;
   intake: Intake;
   closed: AbortSignal;

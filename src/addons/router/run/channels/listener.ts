@@ -20,7 +20,7 @@ export interface HookRequest {
 
 /** Handles the webhook requests of one service. */
 export interface Hook {
-  isGenuine(request: HookRequest): boolean;
+  isAuthentic(request: HookRequest): boolean;
   /** The request is acknowledged when this resolves. The result is sent as the JSON response. */
   take(request: HookRequest): Promise<object | void>;
 }
@@ -43,8 +43,8 @@ export async function listen(
 ): Promise<Listener> {
   // Only authenticated requests count towards the rate limit, so forged ones cannot crowd them out. A limit per address
   // would not work: behind a tunnel, all requests come from one address.
-  const routes = new Map([...hooks].map(([name, hook]) => [`/${name}`, { hook, admits: allowance(perMinute) }]));
-  const mayWarn = allowance(WARNINGS_PER_MINUTE);
+  const routes = new Map([...hooks].map(([name, hook]) => [`/${name}`, { hook, admits: rateLimiter(perMinute) }]));
+  const mayWarn = rateLimiter(WARNINGS_PER_MINUTE);
 
   async function answer(request: IncomingMessage): Promise<Answer> {
     const path = request.url?.split('?')[0]?.replace(/\/$/, '') ?? '';
@@ -59,7 +59,7 @@ export async function listen(
       const body = await bodyOf(request);
       if (!body) return refuse(413, `The body is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MB.`);
       const taken = { body, header: (name: string) => String(request.headers[name] ?? '') };
-      if (!route.hook.isGenuine(taken)) return refuse(401, 'Its signature is missing, wrong or too old.');
+      if (!route.hook.isAuthentic(taken)) return refuse(401, 'Its signature is missing, wrong or too old.');
       if (!route.admits()) return refuse(429, `There were more than ${perMinute} in a minute.`);
       return { status: 200, body: (await route.hook.take(taken)) ?? {} };
     } catch (error) {
@@ -80,8 +80,8 @@ export async function listen(
   });
   server.maxConnections = MAX_CONNECTIONS;
   await once(server.listen(port, host), 'listening').catch((error: unknown) => {
-    const cure = codeOf(error) === 'EADDRINUSE' ? 'it is in use. Choose another with "listen"' : messageOf(error);
-    throw new UserError(`Cannot listen on port ${port} of ${host}: ${cure}.`);
+    const reason = codeOf(error) === 'EADDRINUSE' ? 'it is in use. Choose another with "listen"' : messageOf(error);
+    throw new UserError(`Cannot listen on port ${port} of ${host}: ${reason}.`);
   });
   return {
     address: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
@@ -104,7 +104,7 @@ export function parseJson<T>(json: Buffer | string, schema: z.ZodType<T>): T {
 }
 
 /** Compares in constant time, even if the lengths differ. */
-export function isSame(given: string, expected: string): boolean {
+export function timingSafeEquals(given: string, expected: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return timingSafeEqual(digest(given), digest(expected));
 }
@@ -128,7 +128,7 @@ function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
 }
 
 /** Returns a function that returns true at most `perMinute` times in each minute. */
-function allowance(perMinute: number): () => boolean {
+function rateLimiter(perMinute: number): () => boolean {
   let [since, used] = [-Infinity, 0];
   return () => {
     if (performance.now() - since >= 60_000) [since, used] = [performance.now(), 0];

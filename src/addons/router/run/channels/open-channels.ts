@@ -1,7 +1,7 @@
 import type { Environment } from '../../../../core/models/settings';
 import type { ChannelSettings } from '../../schema/channel-settings';
 import type { Intake, OpenChannels } from '../channel';
-import type { Connection, Surroundings } from './connection';
+import type { Connection, ChannelContext } from './connection';
 
 /**
  * Opens the configured channels without waiting for any service. Throws for a missing secret, a bad schedule or a port
@@ -31,13 +31,13 @@ export async function openChannels(settings: ChannelSettings, env: Environment, 
 }
 
 /** A service's code and its SDK are loaded only if it is configured. */
-async function connect(settings: ChannelSettings, around: Surroundings): Promise<Connection[]> {
+async function connect(settings: ChannelSettings, context: ChannelContext): Promise<Connection[]> {
   const { github, slack, feishu, webhook, schedules } = settings;
   const connections: Connection[] = [];
-  if (github) connections.push((await import('./github/github')).connectGitHub(github, around));
-  if (slack) connections.push((await import('./slack')).connectSlack(around));
-  if (feishu) connections.push((await import('./feishu/feishu')).connectFeishu(around));
-  if (webhook) connections.push((await import('./webhook')).connectWebhook(around));
-  if (schedules.length > 0) connections.push((await import('./schedule')).connectSchedules(schedules, around));
+  if (github) connections.push((await import('./github/github')).connectGitHub(github, context));
+  if (slack) connections.push((await import('./slack')).connectSlack(context));
+  if (feishu) connections.push((await import('./feishu/feishu')).connectFeishu(context));
+  if (webhook) connections.push((await import('./webhook')).connectWebhook(context));
+  if (schedules.length > 0) connections.push((await import('./schedule')).connectSchedules(schedules, context));
   return connections;
 }

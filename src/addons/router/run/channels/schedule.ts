@@ -3,14 +3,14 @@ import { Cron } from 'croner';
 import { messageOf, UserError } from '../../../../lib/user-error';
 import type { Schedule } from '../../schema/channel-settings';
 import type { Intake } from '../channel';
-import type { Connection, Surroundings } from './connection';
+import type { Connection, ChannelContext } from './connection';
 
 /** How often to check the clock. One long timer would not do, because timers stop while the machine sleeps. */
-const LOOK_MS = 15_000;
+const CLOCK_CHECK_MS = 15_000;
 /** A run that is later than this counts as missed. */
 const LATE_MS = 5 * 60_000;
 
-export function connectSchedules(schedules: Schedule[], { intake, closed }: Surroundings): Connection {
+export function connectSchedules(schedules: Schedule[], { intake, closed }: ChannelContext): Connection {
   const timed = schedules.map((schedule) => ({ schedule, cron: cronOf(schedule) }));
   return {
     // A schedule has nobody to reply to. Its replies stay in the router's journal.
@@ -22,7 +22,7 @@ export function connectSchedules(schedules: Schedule[], { intake, closed }: Surr
             intake.warn(`The schedule "${schedule.name}" could not run: ${messageOf(error)}`),
           );
         }
-        await sleep(LOOK_MS, undefined, { signal: closed }).catch(() => undefined);
+        await sleep(CLOCK_CHECK_MS, undefined, { signal: closed }).catch(() => undefined);
       }
     },
   };

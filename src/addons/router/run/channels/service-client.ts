@@ -4,7 +4,7 @@ import type { Environment } from '../../../../core/models/settings';
 import { messageOf, UserError } from '../../../../lib/user-error';
 import { proxyFor } from '../../../../platform/models/proxy';
 import { type Service, SERVICES } from '../../schema/channel-settings';
-import { Postponed } from '../channel';
+import { RetryLaterError } from '../channel';
 
 const REQUEST_MS = 30_000;
 /** The wait before a retry when the service does not specify one. */
@@ -60,9 +60,9 @@ export function openServiceClient(
   return { url, fetch: send };
 }
 
-export function unreachable(service: string, error: unknown): Postponed {
+export function unreachable(service: string, error: unknown): RetryLaterError {
   const cause = error instanceof Error && error.cause ? error.cause : error;
-  return new Postponed(`Cannot reach ${service}: ${messageOf(cause)}`, RETRY_SECONDS);
+  return new RetryLaterError(`Cannot reach ${service}: ${messageOf(cause)}`, RETRY_SECONDS);
 }
 
 /** Parses a header that asks for a wait, in seconds, and caps it at an hour. */
@@ -72,6 +72,6 @@ export function secondsIn(header: string | number | null | undefined): number | 
 }
 
 /** Returns a stable marker for a reply, using only characters that every service accepts. */
-export function markOf(id: string): string {
+export function replyMarker(id: string): string {
   return `longhaul-${createHash('sha256').update(id).digest('hex').slice(0, 32)}`;
 }

@@ -2,17 +2,17 @@ import { createHmac } from 'node:crypto';
 import { LogLevel, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from '@slack/web-api';
 import * as z from 'zod';
 import { UserError } from '../../../../lib/user-error';
-import { harmlessForSlack } from '../../model/harmless';
+import { sanitizeForSlack } from '../../model/harmless';
 import type { Trigger } from '../../schema/trigger';
-import { Postponed, type Reply } from '../channel';
-import type { Connection, Surroundings } from './connection';
-import { isFresh, isSame, parseJson } from './listener';
-import { markOf, openServiceClient, RETRY_SECONDS, secretsOf, unreachable } from './service-client';
+import { RetryLaterError, type Reply } from '../channel';
+import type { Connection, ChannelContext } from './connection';
+import { isFresh, timingSafeEquals, parseJson } from './listener';
+import { replyMarker, openServiceClient, RETRY_SECONDS, secretsOf, unreachable } from './service-client';
 
 /** A section holds at most 3,000 characters, and a message 50 sections. */
 const SECTION = /[^]{1,2900}(?=\s|$)|[^]{1,2900}/g;
 const MAX_SECTIONS = 12;
-const PASSING = /^(ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|request_timeout)$/;
+const TRANSIENT_ERROR = /^(ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|request_timeout)$/;
 
 const Blocks = z.array(z.object({ block_id: z.string().optional() })).default([]);
 
@@ -37,7 +37,7 @@ const Envelope = z.object({
   authorizations: z.array(z.object({ user_id: z.string(), is_bot: z.boolean().optional() })).default([]),
 });
 
-export function connectSlack({ env, intake, closed }: Surroundings): Connection {
+export function connectSlack({ env, intake, closed }: ChannelContext): Connection {
   const { SLACK_BOT_TOKEN: token, SLACK_SIGNING_SECRET: secret } = secretsOf('slack', env);
   const client = openServiceClient('slack', env, 'https://slack.com/api', closed);
   // The SDK's retries are off because they could post twice. The outbox retries instead.
@@ -55,10 +55,10 @@ export function connectSlack({ env, intake, closed }: Surroundings): Connection 
       send: (reply, signal) => post(clientFor(signal), reply).catch((error) => Promise.reject(failureOf(error))),
     },
     hook: {
-      isGenuine({ header, body }) {
+      isAuthentic({ header, body }) {
         const time = header('x-slack-request-timestamp');
         const digest = createHmac('sha256', secret).update(`v0:${time}:`).update(body).digest('hex');
-        return isFresh(time) && isSame(header('x-slack-signature'), `v0=${digest}`);
+        return isFresh(time) && timingSafeEquals(header('x-slack-signature'), `v0=${digest}`);
       },
       async take({ body }) {
         const envelope = parseJson(body, Envelope);
@@ -96,9 +96,9 @@ function triggerOf({ event, authorizations }: z.infer<typeof Envelope>): Trigger
 async function post(client: WebClient, reply: Reply): Promise<void> {
   const [, channel, ts] = /^slack:(\w+)\/([\d.]+)$/.exec(reply.thread) ?? [];
   if (!channel || !ts) throw new UserError(`${reply.thread} is not a thread of Slack.`);
-  const mark = markOf(reply.id);
-  if (reply.mayHaveArrived && (await isThere(client, channel, ts, mark))) return;
-  const sections = (harmlessForSlack(reply.text).match(SECTION) ?? []).slice(0, MAX_SECTIONS);
+  const mark = replyMarker(reply.id);
+  if (reply.mayHaveArrived && (await wasPosted(client, channel, ts, mark))) return;
+  const sections = (sanitizeForSlack(reply.text).match(SECTION) ?? []).slice(0, MAX_SECTIONS);
   await client.chat.postMessage({
     channel,
     thread_ts: ts,
@@ -115,7 +115,7 @@ async function post(client: WebClient, reply: Reply): Promise<void> {
   });
 }
 
-async function isThere(client: WebClient, channel: string, ts: string, mark: string): Promise<boolean> {
+async function wasPosted(client: WebClient, channel: string, ts: string, mark: string): Promise<boolean> {
   const Page = z.object({ messages: z.array(z.object({ blocks: Blocks })) });
   for await (const page of client.paginate('conversations.replies', { channel, ts })) {
     if (Page.parse(page).messages.some(({ blocks }) => blocks[0]?.block_id === mark)) return true;
@@ -125,10 +125,11 @@ async function isThere(client: WebClient, channel: string, ts: string, mark: str
 
 function failureOf(error: unknown): Error {
   if (error instanceof UserError) return error;
-  if (error instanceof WebAPIRateLimitedError) return new Postponed("Slack's rate limit is reached.", error.retryAfter);
+  if (error instanceof WebAPIRateLimitedError)
+    return new RetryLaterError("Slack's rate limit is reached.", error.retryAfter);
   if (!(error instanceof WebAPIPlatformError)) return unreachable('Slack', error);
   const { error: code } = error.data;
-  if (PASSING.test(code)) return new Postponed(`Slack answered ${code}.`, RETRY_SECONDS);
+  if (TRANSIENT_ERROR.test(code)) return new RetryLaterError(`Slack answered ${code}.`, RETRY_SECONDS);
   return new UserError(
     `Slack answered ${code}. Check SLACK_BOT_TOKEN, its scopes, and that the app is in the channel.`,
   );

@@ -1,12 +1,12 @@
 import { createHmac } from 'node:crypto';
 import * as z from 'zod';
 import { UserError } from '../../../../lib/user-error';
-import { harmlessText } from '../../model/harmless';
-import { Postponed, type Reply } from '../channel';
-import type { Connection, Surroundings } from './connection';
-import { isFresh, isSame, parseJson } from './listener';
+import { sanitizeText } from '../../model/harmless';
+import { RetryLaterError, type Reply } from '../channel';
+import type { Connection, ChannelContext } from './connection';
+import { isFresh, timingSafeEquals, parseJson } from './listener';
 import {
-  markOf,
+  replyMarker,
   openServiceClient,
   RETRY_SECONDS,
   secondsIn,
@@ -30,7 +30,7 @@ const Body = z.object({
 });
 
 /** The generic webhook channel. Requests and replies are signed as in Standard Webhooks, so its libraries work. */
-export function connectWebhook({ env, intake, closed }: Surroundings): Connection {
+export function connectWebhook({ env, intake, closed }: ChannelContext): Connection {
   const { LONGHAUL_WEBHOOK_SECRET: secret } = secretsOf('webhook', env);
   const key = secret.startsWith('whsec_') ? Buffer.from(secret.slice(6), 'base64') : Buffer.from(secret);
   if (key.length < SHORTEST_SECRET) {
@@ -41,11 +41,11 @@ export function connectWebhook({ env, intake, closed }: Surroundings): Connectio
     channel: { source: 'webhook', send: async (reply, signal) => client && post(client, key, reply, signal) },
     hook: {
       // Replays do no harm: an old request fails the freshness check, and a recent one is dropped by its key.
-      isGenuine({ header, body }) {
+      isAuthentic({ header, body }) {
         const [id, time] = [header('webhook-id'), header('webhook-timestamp')];
         const expected = signatureOf(key, id, time, body);
         const given = header('webhook-signature').split(' ');
-        return id !== '' && isFresh(time) && given.some((signature) => isSame(signature, expected));
+        return id !== '' && isFresh(time) && given.some((signature) => timingSafeEquals(signature, expected));
       },
       async take({ header, body }) {
         const id = header('webhook-id');
@@ -64,9 +64,9 @@ function signatureOf(key: Buffer, id: string, time: string, body: Buffer | strin
 
 /** Every attempt has the same id, so that the receiver can drop duplicates. */
 async function post(client: ServiceClient, key: Buffer, reply: Reply, signal: AbortSignal): Promise<void> {
-  const [id, time] = [markOf(reply.id), String(Math.floor(Date.now() / 1000))];
+  const [id, time] = [replyMarker(reply.id), String(Math.floor(Date.now() / 1000))];
   const thread = reply.thread.replace(/^webhook:/, '');
-  const body = JSON.stringify({ type: REPLY, thread, text: harmlessText(reply.text) });
+  const body = JSON.stringify({ type: REPLY, thread, text: sanitizeText(reply.text) });
   const headers = {
     'content-type': 'application/json',
     'webhook-id': id,
@@ -80,5 +80,5 @@ async function post(client: ServiceClient, key: Buffer, reply: Reply, signal: Ab
   if (response.ok) return;
   const message = `LONGHAUL_WEBHOOK_REPLY_URL answered with status ${response.status}.`;
   if (response.status < 500 && response.status !== 429 && response.status !== 408) throw new UserError(message);
-  throw new Postponed(message, secondsIn(response.headers.get('retry-after')) ?? RETRY_SECONDS);
+  throw new RetryLaterError(message, secondsIn(response.headers.get('retry-after')) ?? RETRY_SECONDS);
 }

@@ -1,28 +1,31 @@
 import { UserError } from '../../../../lib/user-error';
 import type { RoutedMission } from '../../client/routed-mission';
 import type { Task } from '../../schema/state';
-import type { Post } from '../post';
+import type { RouterContext } from '../post';
 
 /** Merges the target branch and commits. If the settings ask for it, also pushes and opens a pull request. */
-export async function publish(post: Post, task: Task, mark: string): Promise<void> {
-  const { push, pullRequests, channels } = post.settings;
-  const routed = await post.watcher.missionOf(task);
+export async function publish(context: RouterContext, task: Task, mark: string): Promise<void> {
+  const { push, pullRequests, channels } = context.settings;
+  const routed = await context.watcher.missionOf(task);
   if (task.committed?.mark !== mark) {
     const isPushed = push || pullRequests;
     const result = await (isPushed ? routed.publish() : commitOnly(routed));
     // This step is due again once the gate has passed on the merged tree.
     if (result.kind === 'reopened') return;
-    if (!('commit' in result)) return post.record({ type: 'publishing_failed', task: task.id, mark });
+    if (!('commit' in result)) return context.record({ type: 'publishing_failed', task: task.id, mark });
     const { branch, commit } = result;
-    post.record({ type: 'branch_committed', task: task.id, mark, branch, commit, isPushed });
+    context.record({ type: 'branch_committed', task: task.id, mark, branch, commit, isPushed });
   }
   if (!pullRequests) return;
-  const github = post.channels.find(({ source }) => source === 'github');
+  const github = context.channels.find(({ source }) => source === 'github');
   // The branch is in the first repository. Any others are only sources of events.
   const repository = channels.github?.repositories[0];
   if (!github?.openPullRequest || !repository) throw new UserError('No GitHub repository is set up.');
-  const opened = await github.openPullRequest({ ...routed.pullRequest(), title: task.title, repository }, post.signal);
-  post.record({ type: 'pull_opened', task: task.id, mark, thread: opened.thread, url: opened.url });
+  const opened = await github.openPullRequest(
+    { ...routed.pullRequest(), title: task.title, repository },
+    context.signal,
+  );
+  context.record({ type: 'pull_opened', task: task.id, mark, thread: opened.thread, url: opened.url });
 }
 
 async function commitOnly(

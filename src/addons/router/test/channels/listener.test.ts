@@ -44,7 +44,7 @@ describe('the listener and the signed webhook', () => {
   });
 
   it('limits the rate of genuine events, which forged ones do not use up', async () => {
-    const hook = { isGenuine: ({ body }) => body.toString() === 'genuine', take: async () => undefined };
+    const hook = { isAuthentic: ({ body }) => body.toString() === 'genuine', take: async () => undefined };
     const place = { host: '127.0.0.1', port: 0, perMinute: 2 };
     const { address } = await keep(listen(place, new Map([['hook', hook]]), () => undefined));
     const statuses = [];

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { Postponed } from '../../run/channel';
+import { RetryLaterError } from '../../run/channel';
 import { openChannels } from '../../run/channels/open-channels';
 import { NO_CHANNELS } from '../../schema/channel-settings';
 import { Trigger } from '../../schema/trigger';
@@ -47,6 +47,6 @@ export async function postponed(sending) {
     () => assert.fail('It was sent.'),
     (error) => error,
   );
-  assert.ok(error instanceof Postponed, error.stack);
+  assert.ok(error instanceof RetryLaterError, error.stack);
   return error.seconds;
 }

@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { entriesOf } from '../../../../lib/data';
 import { readYaml } from '../../../../lib/yaml';
 import { readChannelSettings } from '../../model/channel-config';
-import { harmlessForSlack, harmlessMarkdown, harmlessText } from '../../model/harmless';
+import { sanitizeForSlack, sanitizeMarkdown, sanitizeText } from '../../model/harmless';
 
-describe('harmless text', () => {
+describe('sanitized text', () => {
   const pieces = [
     ...['@', 'owner', '@here', '<', '!here>', '<at user_id="all">', '<img src=x>', '!', '[a](https://a.invalid)'],
     ...['&#64;', '&commat;', '/', 'deploy', '\n', '\r', ' ', '`', '```', '**', 'Closes', 'fixed:', 'resolve', ' #1'],
@@ -15,18 +15,18 @@ describe('harmless text', () => {
   it('reads the same, and mentions, commands, loads and closes nothing', () => {
     const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => parts.join(''));
     const harmless = (text) => {
-      const markdown = harmlessMarkdown(text);
+      const markdown = sanitizeMarkdown(text);
       assert.equal(markdown.replaceAll('\u200b', ''), text);
       assert.doesNotMatch(markdown, /!\[|&#?\w+;|(close|fix|resolve)[^]*(#\d|issues\/\d)/i);
-      for (const safe of [markdown, harmlessText(text)]) assert.doesNotMatch(safe, /@\w|<[a-z!@]|^\s*[/!][a-z]/im);
-      assert.doesNotMatch(harmlessForSlack(text), /[<>]|@\w/);
+      for (const safe of [markdown, sanitizeText(text)]) assert.doesNotMatch(safe, /@\w|<[a-z!@]|^\s*[/!][a-z]/im);
+      assert.doesNotMatch(sanitizeForSlack(text), /[<>]|@\w/);
     };
     fc.assert(fc.property(texts, harmless), { seed: 1, numRuns: 2000 });
   });
 
   it('leaves ordinary text alone', () => {
     const text = 'Fixed src/a.ts, where a < b && c.\n\n- [The report](https://a.invalid/r?a=1&b=2)';
-    assert.equal(harmlessMarkdown(text), text);
+    assert.equal(sanitizeMarkdown(text), text);
   });
 });
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { oneLine } from '../../../../../lib/text';
 import { UserError } from '../../../../../lib/user-error';
-import { Postponed } from '../../channel';
+import { RetryLaterError } from '../../channel';
 import { RETRY_SECONDS, secondsIn, type ServiceClient, unreachable } from '../service-client';
 
 const RATE_LIMITED = [99991400, 230020];
@@ -47,14 +47,14 @@ export class FeishuApi {
     const said = outcome ? `${outcome.code}, ${oneLine(outcome.msg, 300)}` : `with status ${response.status}`;
     const message = `Feishu answered ${said}.`;
     if (response.status === 429 || (outcome && RATE_LIMITED.includes(outcome.code))) {
-      throw new Postponed(message, secondsIn(response.headers.get('x-ogw-ratelimit-reset')) ?? RETRY_SECONDS);
+      throw new RetryLaterError(message, secondsIn(response.headers.get('x-ogw-ratelimit-reset')) ?? RETRY_SECONDS);
     }
     if (outcome && TOKEN_EXPIRED.includes(outcome.code)) {
       this.token = undefined;
-      throw new Postponed(message, 1);
+      throw new RetryLaterError(message, 1);
     }
     if (!outcome || response.status >= 500 || outcome.code === STILL_SENDING)
-      throw new Postponed(message, RETRY_SECONDS);
+      throw new RetryLaterError(message, RETRY_SECONDS);
     throw new UserError(`${message} Check FEISHU_APP_ID, FEISHU_APP_SECRET and the app's permissions.`);
   }
 }

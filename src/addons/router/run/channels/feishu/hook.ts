@@ -1,7 +1,7 @@
 import { createDecipheriv, createHash } from 'node:crypto';
 import * as z from 'zod';
 import type { Intake } from '../../channel';
-import { type Hook, isSame, parseJson } from '../listener';
+import { type Hook, timingSafeEquals, parseJson } from '../listener';
 import type { FeishuApi } from './api';
 
 const Challenge = z.object({ type: z.literal('url_verification'), challenge: z.string() });
@@ -37,9 +37,9 @@ export function feishuHook(api: FeishuApi, encryptKey: string, intake: Intake): 
   let self: string | undefined;
   return {
     // Feishu retries for hours, so old timestamps are accepted. A replayed request is dropped by its key.
-    isGenuine({ header, body }) {
+    isAuthentic({ header, body }) {
       const start = header('x-lark-request-timestamp') + header('x-lark-request-nonce') + encryptKey;
-      if (isSame(header('x-lark-signature'), createHash('sha256').update(start).update(body).digest('hex')))
+      if (timingSafeEquals(header('x-lark-signature'), createHash('sha256').update(start).update(body).digest('hex')))
         return true;
       // Feishu's URL verification request is encrypted but not signed.
       return Challenge.safeParse(decrypt(body, encryptKey)).success;

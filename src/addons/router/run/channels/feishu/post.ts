@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { UserError } from '../../../../../lib/user-error';
-import { harmlessText } from '../../../model/harmless';
+import { sanitizeText } from '../../../model/harmless';
 import type { Intake, Reply } from '../../channel';
-import { markOf } from '../service-client';
+import { replyMarker } from '../service-client';
 import type { FeishuApi } from './api';
 
 /** Feishu drops a repeated `uuid` for an hour. A retry later than this must search the chat for the reply instead. */
@@ -34,20 +34,20 @@ const Messages = z.object({
 export async function postReply(api: FeishuApi, intake: Intake, reply: Reply, signal: AbortSignal): Promise<void> {
   const [, chat, root] = /^feishu:([\w-]+)\/([\w-]+)$/.exec(reply.thread) ?? [];
   if (!chat || !root) throw new UserError(`${reply.thread} is not a thread of Feishu.`);
-  const [uuid, text] = [markOf(reply.id), harmlessText(reply.text)];
+  const [uuid, text] = [replyMarker(reply.id), sanitizeText(reply.text)];
   const tries = Tries.parse(JSON.parse(intake.cursor(FIRST_TRIES) ?? '[]'));
   // A first attempt that has been evicted from the list could be of any age, so assume the oldest.
   const first = new Map(tries).get(uuid) ?? (reply.mayHaveArrived && tries.length >= KEPT_TRIES ? 0 : undefined);
   if (first === undefined) {
     await intake.keepCursor(FIRST_TRIES, JSON.stringify([...tries, [uuid, Date.now()]].slice(-KEPT_TRIES)));
   } else if (reply.mayHaveArrived && Date.now() - first > REMEMBERED_MS) {
-    if (await isThere(api, { chat, root, text, since: first - CLOCK_SLACK_MS }, signal)) return;
+    if (await wasPosted(api, { chat, root, text, since: first - CLOCK_SLACK_MS }, signal)) return;
   }
   const message = { msg_type: 'text', content: JSON.stringify({ text }), uuid };
   await api.call(`/im/v1/messages/${root}/reply`, z.unknown(), message, signal);
 }
 
-async function isThere(
+async function wasPosted(
   api: FeishuApi,
   { chat, root, text, since }: { chat: string; root: string; text: string; since: number },
   signal: AbortSignal,

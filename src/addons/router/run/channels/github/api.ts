@@ -3,7 +3,7 @@ import { request } from '@octokit/request';
 import * as z from 'zod';
 import { oneLine } from '../../../../../lib/text';
 import { messageOf, UserError } from '../../../../../lib/user-error';
-import { Postponed } from '../../channel';
+import { RetryLaterError } from '../../channel';
 import { RETRY_SECONDS, secondsIn, type ServiceClient, unreachable } from '../service-client';
 
 const BETWEEN_WRITES_MS = 1000;
@@ -86,7 +86,7 @@ export class GitHubApi {
         request: { fetch: this.client.fetch, signal, parseSuccessResponseBody: !raw },
       });
       this.limitsInARow = 0;
-      this.heed(answer.headers);
+      this.noteRateLimit(answer.headers);
       return answer;
     } catch (error) {
       const { response } = error as { response?: Answer };
@@ -99,21 +99,21 @@ export class GitHubApi {
 
   private failureOf({ status, headers }: Answer, path: string, words: string): Error {
     if (status === 403 || status === 429) {
-      if (this.heed(headers)) return this.limit();
+      if (this.noteRateLimit(headers)) return this.limit();
       if (status === 429 || /rate limit/i.test(words)) {
         this.limitedUntil = Date.now() + 60_000 * 2 ** Math.min(this.limitsInARow++, 5);
         return this.limit();
       }
     }
     const message = `GitHub answered ${status} for ${path.split('?')[0]}: ${oneLine(words, 300)}`;
-    if (status >= 500) return new Postponed(message, RETRY_SECONDS);
+    if (status >= 500) return new RetryLaterError(message, RETRY_SECONDS);
     return new UserError(status <= 404 ? `${message}. Check GITHUB_TOKEN and what it may do there.` : message);
   }
 
   /**
    * Records the wait that the headers ask for, and returns whether there is one. Uses GitHub's clock: ours may be off.
    */
-  private heed(headers: Headers): boolean {
+  private noteRateLimit(headers: Headers): boolean {
     const untilReset = Math.max(1, Number(headers['x-ratelimit-reset']) - timeOf(headers) / 1000);
     const isUsedUp = headers['x-ratelimit-remaining'] === '0';
     const seconds = secondsIn(headers['retry-after']) ?? (isUsedUp ? secondsIn(untilReset) : undefined);
@@ -121,8 +121,8 @@ export class GitHubApi {
     return seconds !== undefined;
   }
 
-  private limit(): Postponed {
-    return new Postponed("GitHub's rate limit is reached.", Math.ceil((this.limitedUntil - Date.now()) / 1000));
+  private limit(): RetryLaterError {
+    return new RetryLaterError("GitHub's rate limit is reached.", Math.ceil((this.limitedUntil - Date.now()) / 1000));
   }
 }
 

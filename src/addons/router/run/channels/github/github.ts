@@ -1,6 +1,6 @@
 import { UserError } from '../../../../../lib/user-error';
 import type { GitHubSettings } from '../../../schema/channel-settings';
-import type { Connection, Surroundings } from '../connection';
+import type { Connection, ChannelContext } from '../connection';
 import { openServiceClient, secretsOf } from '../service-client';
 import { GitHubApi } from './api';
 import { RepositoryEvents } from './events';
@@ -10,9 +10,9 @@ import { openPullRequest, postComment } from './post';
 
 export function connectGitHub(
   { repositories, pollSeconds, mention }: GitHubSettings,
-  around: Surroundings,
+  context: ChannelContext,
 ): Connection {
-  const { env, intake, closed } = around;
+  const { env, intake, closed } = context;
   const { GITHUB_TOKEN: token } = secretsOf('github', env);
   const secret = env.GITHUB_WEBHOOK_SECRET?.trim();
   if (pollSeconds === 0 && !secret) {
@@ -39,6 +39,6 @@ export function connectGitHub(
         openPullRequest(api, { ...request, repository: configured(request.repository) }, signal),
     },
     hook: secret ? githubHook(secret, eventsOf) : undefined,
-    watch: pollSeconds > 0 ? () => poll(api, watched, pollSeconds, around) : undefined,
+    watch: pollSeconds > 0 ? () => poll(api, watched, pollSeconds, context) : undefined,
   };
 }

@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import * as z from 'zod';
-import { type Hook, isSame, parseJson } from '../listener';
+import { type Hook, timingSafeEquals, parseJson } from '../listener';
 import type { RepositoryEvents } from './events';
 import { Comment, Issue, Label, Login, Pull, Review, Run } from './shapes';
 
@@ -8,8 +8,11 @@ const Envelope = z.object({ action: z.string().optional(), repository: z.object(
 
 export function githubHook(secret: string, eventsOf: (repository: string) => RepositoryEvents | undefined): Hook {
   return {
-    isGenuine: ({ header, body }) =>
-      isSame(header('x-hub-signature-256'), `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`),
+    isAuthentic: ({ header, body }) =>
+      timingSafeEquals(
+        header('x-hub-signature-256'),
+        `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`,
+      ),
     async take({ header, body }) {
       // GitHub sends form-encoded webhooks by default.
       const isForm = header('content-type').startsWith('application/x-www-form-urlencoded');

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { messageOf } from '../../../../../lib/user-error';
-import { type Intake, Postponed } from '../../channel';
-import type { Surroundings } from '../connection';
+import { type Intake, RetryLaterError } from '../../channel';
+import type { ChannelContext } from '../connection';
 import { type GitHubApi, timeOf } from './api';
 import type { RepositoryEvents } from './events';
 import { Comment, Issue, IssueEvent, Pull, Review, Run } from './shapes';
@@ -39,7 +39,7 @@ export async function poll(
   api: GitHubApi,
   repositories: RepositoryEvents[],
   seconds: number,
-  { intake, closed }: Surroundings,
+  { intake, closed }: ChannelContext,
 ): Promise<void> {
   const began = performance.now();
   const lists = repositories.flatMap((events) => listsOf(api, events));
@@ -48,9 +48,9 @@ export async function poll(
     const faults = new Set<string>();
     let wait = seconds;
     for (const list of lists) {
-      await readNews(api, list, began, intake).catch((error: unknown) => {
+      await pollList(api, list, began, intake).catch((error: unknown) => {
         faults.add(error instanceof z.ZodError ? `The answer for ${list.path} has another form.` : messageOf(error));
-        if (error instanceof Postponed) wait = Math.max(wait, error.seconds);
+        if (error instanceof RetryLaterError) wait = Math.max(wait, error.seconds);
       });
       if (closed.aborted) return;
     }
@@ -61,12 +61,12 @@ export async function poll(
 }
 
 /** Stores the new entries of a list. The cursor advances only after all of them are stored. */
-async function readNews(api: GitHubApi, { path, read }: List, began: number, intake: Intake): Promise<void> {
+async function pollList(api: GitHubApi, { path, read }: List, began: number, intake: Intake): Promise<void> {
   const name = `github:${path.split('?')[0]}`;
   const { data: old } = Cursor.safeParse(JSON.parse(intake.cursor(name) ?? 'null'));
   let next: z.infer<typeof Cursor> | undefined;
   let since = 0;
-  const news: Entry[] = [];
+  const newEntries: Entry[] = [];
   for await (const { status, headers, data, isCut } of api.pages(path, { etag: old?.etag })) {
     if (status === 304) return;
     const now = timeOf(headers);
@@ -76,11 +76,11 @@ async function readNews(api: GitHubApi, { path, read }: List, began: number, int
     since = Math.max(next.first, (old?.last ?? 0) - OVERLAP_MS);
     const entries = read(data);
     if (entries.some(({ isSummary, changedAt }) => isSummary && changedAt >= now - 1000)) next.etag = undefined;
-    news.push(...entries.filter(({ changedAt }) => changedAt >= since));
+    newEntries.push(...entries.filter(({ changedAt }) => changedAt >= since));
     if (entries.some(({ listedAt }) => listedAt < since)) break;
     if (isCut) intake.warn(`${name} has more new events than one poll reads. The oldest are left out.`);
   }
-  for (const entry of news.reverse()) await entry.take(since);
+  for (const entry of newEntries.reverse()) await entry.take(since);
   await intake.keepCursor(name, JSON.stringify(next));
 }
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { oneLine } from '../../../../../lib/text';
-import { harmlessMarkdown } from '../../../model/harmless';
+import { sanitizeMarkdown } from '../../../model/harmless';
 import type { PullRequest, Reply } from '../../channel';
-import { markOf } from '../service-client';
+import { replyMarker } from '../service-client';
 import type { GitHubApi } from './api';
 import { Comment } from './shapes';
 
@@ -33,7 +33,7 @@ export async function openPullRequest(
   signal: AbortSignal,
 ): Promise<{ thread: string; url: string }> {
   const pulls = `/repos/${repository}/pulls`;
-  const text = { title: oneLine(harmlessMarkdown(words.title), MAX_TITLE), body: bodyOf(branch, words.body) };
+  const text = { title: oneLine(sanitizeMarkdown(words.title), MAX_TITLE), body: bodyOf(branch, words.body) };
   const head = encodeURIComponent(`${repository.split('/')[0]}:${branch}`);
   const [open] = await api.get(`${pulls}?state=open&head=${head}`, z.array(Opened), signal);
   const { data } = open
@@ -45,7 +45,7 @@ export async function openPullRequest(
 
 function bodyOf(id: string, text: string): string {
   const body = Buffer.from(
-    plain(`<!-- ${markOf(id)} -->\n${harmlessMarkdown(text)}`).slice(0, MAX_BODY + 1),
+    plain(`<!-- ${replyMarker(id)} -->\n${sanitizeMarkdown(text)}`).slice(0, MAX_BODY + 1),
   ).toString();
   return body.length > MAX_BODY ? `${body}\n\n(Cut here: it is longer than GitHub allows.)` : body;
 }
