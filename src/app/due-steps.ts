@@ -1,5 +1,5 @@
 import { tooManyDrops } from '../addons/remote/schema/state';
-import { dueFix } from '../addons/threads/model/due';
+import { dueFix } from '../addons/threads/model/due-fix';
 import { sliceToCalibrate } from '../core/calibration';
 import type { NewEvent } from '../core/events';
 import { type Mission, openSlice, openValidation } from '../core/mission';

@@ -1,4 +1,4 @@
-import { unresolvedMerge } from '../addons/threads/model/due';
+import { unresolvedMerge } from '../addons/threads/model/due-fix';
 import type { Validation } from '../features/validation/schema/state';
 import { assertionsToJudge, checksOf, failureOf, resultsIn } from './checks';
 import { type Failure, failureKey, type Validator } from './evidence';

@@ -1,7 +1,7 @@
 import { OUTSIDE_DEVELOPER } from '../../addons/acp/run/work';
 import { outsideAgent } from '../../addons/acp/schema/agents';
 import { mcpTools } from '../../addons/mcp/run/mcp-tools';
-import { skillMessages } from '../../addons/mcp/run/skills/skill-messages';
+import { skillMessages } from '../../addons/mcp/run/skill-messages';
 import { reach } from '../../addons/remote/run/reach-step';
 import { threadMessages } from '../../addons/threads/run/arrivals';
 import { threadTools } from '../../addons/threads/run/hand-back';

@@ -9,9 +9,9 @@ import { oneLine } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { within } from '../../../platform/workspace/timeout';
 import { AGENT_PRESETS, type OutsideAgent } from '../schema/agents';
+import { AgentSession, closeAgentSession, currentAgentSession, throwIfBudgetSpent } from './agent-session';
 import { AgentFault, Connection } from './connection';
-import { TurnRecorder } from './follower';
-import { closeAgentSession, currentAgentSession, throwIfBudgetSpent, AgentSession } from './thread';
+import { TurnRecorder } from './turn-recorder';
 
 /** How often the fence checks the tree for changes. It also checks after each tool call. */
 const FENCE_CHECK_MS = 5000;

@@ -12,8 +12,8 @@ import { recoveryMessagesFor } from '../../../features/supervision/run/recovery-
 import { ModelError } from '../../../platform/models/model';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { outsideAgent } from '../schema/agents';
+import { type AgentSession, closeAgentSession, currentAgentSession } from './agent-session';
 import { describePermit, GO_ON, OUTSIDE_PROMPT, outsideBrief } from './outside-brief';
-import { closeAgentSession, currentAgentSession, type AgentSession } from './thread';
 import { takeOutsideTurn } from './turn';
 
 /** How many turns may end in a crash, an error or a timeout before the mission pauses. */

@@ -7,7 +7,7 @@ import { plural } from '../../../lib/text';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { chosenServers } from './choice';
 import { fencedCall } from './fenced-call';
-import { unavailableTool, mcpTool } from './mcp-tool';
+import { mcpTool, unavailableTool } from './mcp-tool';
 import { Server } from './server';
 import { MCP_PREFIX, specOfListed } from './tool-spec';
 

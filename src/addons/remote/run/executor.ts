@@ -8,7 +8,7 @@ import { SILENCE_SECONDS } from '../model/machines';
 import { pack, unpack } from './packing';
 import { Call, FAILURE, GREETING, Holding, Opening, type Request, VERSION } from './protocol';
 import { checkPayloadSize, RpcConnection } from './rpc-connection';
-import { ServedProvider, LockStillHeldError } from './served-provider';
+import { LockStillHeldError, ServedProvider } from './served-provider';
 
 /** How long running requests and commands get to end after the connection is lost. */
 const SHUTDOWN_MS = 10_000;

@@ -1,7 +1,7 @@
 import { UserError } from '../../../lib/user-error';
 import type { MachineDefinition } from '../model/machines';
 import { Offline } from '../schema/machine';
-import { ExecutorConnection } from './line';
+import { ExecutorConnection } from './executor-connection';
 import type { Holding } from './protocol';
 
 interface Destination {

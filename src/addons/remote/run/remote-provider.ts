@@ -5,7 +5,7 @@ import type { Repository } from '../../../platform/workspace/repository';
 import { MASKED } from '../../../platform/workspace/secrets';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { ifOffline, unlessOffline } from '../schema/machine';
-import type { ExecutorConnection } from './line';
+import type { ExecutorConnection } from './executor-connection';
 import type { Link } from './link';
 
 /** A workspace provider served by `longhaul executor`. Timestamps are converted to this machine's clock. */

@@ -8,6 +8,7 @@ import {
   type StoredTrigger,
   type Task,
 } from '../schema/state';
+import { routeByCode } from './route-by-code';
 import {
   hasEnded,
   hasNewModels,
@@ -18,7 +19,6 @@ import {
   needsRunner,
   type RouterInput,
 } from './router-input';
-import { routeByCode } from './sift';
 
 const MAX_REVIVALS = 3;
 const COUNT_EVERY_MS = 60_000;

@@ -1,8 +1,8 @@
 import { messageOf } from '../../../lib/user-error';
 import { notifyOverlaps } from '../client/routed-mission';
 import { dueSteps, type Step } from '../model/due-steps';
-import type { RouterContext } from './post';
-import { routeByModel } from './steps/judge';
+import type { RouterContext } from './router-context';
+import { routeByModel } from './steps/route-by-model';
 import { send } from './steps/send';
 import { runTaskStep } from './steps/task';
 

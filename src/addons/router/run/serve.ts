@@ -13,7 +13,7 @@ import type { NewRouterEvent, RouterEvent } from '../schema/events';
 import type { Router } from '../schema/state';
 import type { Intake } from './channel';
 import { openChannels } from './channels/open-channels';
-import { readConfiguration, checkConfiguration } from './configuration';
+import { checkConfiguration, readConfiguration } from './configuration';
 import { storeTrigger } from './inbox';
 import { MissionWatcher } from './mission-watcher';
 import { reconcile } from './reconciler';

@@ -1,4 +1,4 @@
-import type { Decision, TaskSpec, Steering } from './events';
+import type { Decision, Steering, TaskSpec } from './events';
 import type { Trigger } from './trigger';
 
 /** The router's state, folded from its journal. Every map is in order of arrival. */

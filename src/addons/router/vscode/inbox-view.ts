@@ -3,7 +3,7 @@ import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { plain } from '../../../hosts/vscode/plain-text';
 import { RowTree } from '../../../hosts/vscode/views/row-tree';
 import { notifyOfInbox } from './inbox-notifications';
-import { taskNeedsOwner, inboxRows, type Listings } from './inbox-rows';
+import { inboxRows, type Listings, taskNeedsOwner } from './inbox-rows';
 
 const MIN_REST_MS = 2000;
 const REST_FACTOR = 5;

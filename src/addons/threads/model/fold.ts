@@ -6,7 +6,7 @@ import { assertDefined, type Mission } from '../../../core/mission';
 import { reopen } from '../../../core/queue';
 import type { Received } from '../schema/state';
 import { isForModels } from './arrival';
-import { arrivalsToWorkOn, unresolvedMerge } from './due';
+import { arrivalsToWorkOn, unresolvedMerge } from './due-fix';
 
 /** Once more files than this have changed, a failed run no longer counts as a test of the starting code. */
 const MAX_WRITTEN = 20;

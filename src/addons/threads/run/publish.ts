@@ -5,7 +5,7 @@ import { refuseLostWorktree } from '../../../engine/locks';
 import type { Session } from '../../../engine/session';
 import { oneLine, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { sanitizeMarkdown } from '../../router/model/harmless';
+import { sanitizeMarkdown } from '../../router/model/sanitize';
 import type { Origin } from '../schema/events';
 import { targetCommit } from '../schema/state';
 import { ownWorktree } from './merge';

@@ -10,7 +10,7 @@ import { routedGoal } from '../../../features/planning/model/files/routed-goal';
 import { termsOf } from '../../../features/planning/model/files/terms';
 import { arrivalOf, refusalOf } from '../model/arrival';
 import { arrivalsFor } from '../model/audience';
-import { leftoverMarkers } from '../model/markers';
+import { leftoverMarkers } from '../model/conflict-markers';
 import { overlapOf } from '../model/overlap';
 import { reproductionIn } from '../view/branch-facts';
 import { quotedArrival } from '../view/quoted-arrival';

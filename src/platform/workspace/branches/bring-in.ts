@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readFile, readlink, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { MARKER_LABELS } from '../../../addons/threads/model/markers';
+import { MARKER_LABELS } from '../../../addons/threads/model/conflict-markers';
 import type { Conflict } from '../../../addons/threads/schema/events';
 import type { Snapshot } from '../../../core/snapshot';
 import { UserError } from '../../../lib/user-error';

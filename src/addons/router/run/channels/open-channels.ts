@@ -1,7 +1,7 @@
 import type { Environment } from '../../../../core/models/settings';
 import type { ChannelSettings } from '../../schema/channel-settings';
 import type { Intake, OpenChannels } from '../channel';
-import type { Connection, ChannelContext } from './connection';
+import type { ChannelContext, Connection } from './connection';
 
 /**
  * Opens the configured channels without waiting for any service. Throws for a missing secret, a bad schedule or a port

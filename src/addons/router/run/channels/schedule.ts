@@ -3,7 +3,7 @@ import { Cron } from 'croner';
 import { messageOf, UserError } from '../../../../lib/user-error';
 import type { Schedule } from '../../schema/channel-settings';
 import type { Intake } from '../channel';
-import type { Connection, ChannelContext } from './connection';
+import type { ChannelContext, Connection } from './connection';
 
 /** How often to check the clock. One long timer would not do, because timers stop while the machine sleeps. */
 const CLOCK_CHECK_MS = 15_000;

@@ -2,12 +2,12 @@ import { createHmac } from 'node:crypto';
 import { LogLevel, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from '@slack/web-api';
 import * as z from 'zod';
 import { UserError } from '../../../../lib/user-error';
-import { sanitizeForSlack } from '../../model/harmless';
+import { sanitizeForSlack } from '../../model/sanitize';
 import type { Trigger } from '../../schema/trigger';
-import { RetryLaterError, type Reply } from '../channel';
-import type { Connection, ChannelContext } from './connection';
-import { isFresh, timingSafeEquals, parseJson } from './listener';
-import { replyMarker, openServiceClient, RETRY_SECONDS, secretsOf, unreachable } from './service-client';
+import { type Reply, RetryLaterError } from '../channel';
+import type { ChannelContext, Connection } from './connection';
+import { isFresh, parseJson, timingSafeEquals } from './listener';
+import { openServiceClient, replyMarker, RETRY_SECONDS, secretsOf, unreachable } from './service-client';
 
 /** A section holds at most 3,000 characters, and a message 50 sections. */
 const SECTION = /[^]{1,2900}(?=\s|$)|[^]{1,2900}/g;

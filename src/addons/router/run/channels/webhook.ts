@@ -1,13 +1,13 @@
 import { createHmac } from 'node:crypto';
 import * as z from 'zod';
 import { UserError } from '../../../../lib/user-error';
-import { sanitizeText } from '../../model/harmless';
-import { RetryLaterError, type Reply } from '../channel';
-import type { Connection, ChannelContext } from './connection';
-import { isFresh, timingSafeEquals, parseJson } from './listener';
+import { sanitizeText } from '../../model/sanitize';
+import { type Reply, RetryLaterError } from '../channel';
+import type { ChannelContext, Connection } from './connection';
+import { isFresh, parseJson, timingSafeEquals } from './listener';
 import {
-  replyMarker,
   openServiceClient,
+  replyMarker,
   RETRY_SECONDS,
   secondsIn,
   secretsOf,

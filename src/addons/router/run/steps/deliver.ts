@@ -9,7 +9,7 @@ import { type RouterInput, taskStatusOf } from '../../model/router-input';
 import type { Steering } from '../../schema/events';
 import { type Delivery, isSilent, type Task } from '../../schema/state';
 import { Trigger } from '../../schema/trigger';
-import type { RouterContext } from '../post';
+import type { RouterContext } from '../router-context';
 
 export async function deliver(context: RouterContext, delivery: Delivery): Promise<void> {
   const { id, task, steering, reopens } = delivery;

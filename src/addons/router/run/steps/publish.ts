@@ -1,7 +1,7 @@
 import { UserError } from '../../../../lib/user-error';
 import type { RoutedMission } from '../../client/routed-mission';
 import type { Task } from '../../schema/state';
-import type { RouterContext } from '../post';
+import type { RouterContext } from '../router-context';
 
 /** Merges the target branch and commits. If the settings ask for it, also pushes and opens a pull request. */
 export async function publish(context: RouterContext, task: Task, mark: string): Promise<void> {

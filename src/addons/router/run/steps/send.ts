@@ -2,7 +2,7 @@ import { messageOf, UserError } from '../../../../lib/user-error';
 import { nextRetryAt } from '../../model/due-steps';
 import { type OutgoingReply, sourceOfThread } from '../../schema/state';
 import { RetryLaterError } from '../channel';
-import type { RouterContext } from '../post';
+import type { RouterContext } from '../router-context';
 
 const GIVE_UP_MS = 3 * 24 * 3_600_000;
 

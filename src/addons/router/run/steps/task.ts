@@ -11,8 +11,8 @@ import { aheadBudget, intersectScopes } from '../../model/limits';
 import { hasNewModels } from '../../model/router-input';
 import { isSilent, sourceOfThread, type Task } from '../../schema/state';
 import { RetryLaterError } from '../channel';
-import type { RouterContext } from '../post';
-import { deliver, deliverBacklog, commandFailedReply, deliveredEventOf } from './deliver';
+import type { RouterContext } from '../router-context';
+import { commandFailedReply, deliver, deliverBacklog, deliveredEventOf } from './deliver';
 import { publish } from './publish';
 
 const MAX_TRIES = 4;

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { entriesOf } from '../../../../lib/data';
 import { readYaml } from '../../../../lib/yaml';
 import { readChannelSettings } from '../../model/channel-config';
-import { sanitizeForSlack, sanitizeMarkdown, sanitizeText } from '../../model/harmless';
+import { sanitizeForSlack, sanitizeMarkdown, sanitizeText } from '../../model/sanitize';
 
 describe('sanitized text', () => {
   const pieces = [

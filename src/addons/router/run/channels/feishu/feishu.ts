@@ -1,4 +1,4 @@
-import type { Connection, ChannelContext } from '../connection';
+import type { ChannelContext, Connection } from '../connection';
 import { openServiceClient, secretsOf } from '../service-client';
 import { FeishuApi } from './api';
 import { feishuHook } from './hook';

@@ -1,7 +1,7 @@
 import { createDecipheriv, createHash } from 'node:crypto';
 import * as z from 'zod';
 import type { Intake } from '../../channel';
-import { type Hook, timingSafeEquals, parseJson } from '../listener';
+import { type Hook, parseJson, timingSafeEquals } from '../listener';
 import type { FeishuApi } from './api';
 
 const Challenge = z.object({ type: z.literal('url_verification'), challenge: z.string() });

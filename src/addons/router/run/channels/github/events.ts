@@ -3,7 +3,7 @@ import type { Intake } from '../../channel';
 import type { GitHubApi } from './api';
 import { FAILED, failuresOf } from './failures';
 import { isOurs } from './post';
-import { type Comment, Issue, type Pull, type Review, ReviewComment, type Run } from './shapes';
+import { type Comment, Issue, type Pull, type Review, ReviewComment, type Run } from './schemas';
 
 const REMEMBERED_KEYS = 5000;
 /** GitHub reports the labels that an issue was opened with as added a moment later. */

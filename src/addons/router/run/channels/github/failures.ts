@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { UserError } from '../../../../../lib/user-error';
 import type { GitHubApi } from './api';
-import { Jobs, type Run } from './shapes';
+import { Jobs, type Run } from './schemas';
 
 export const FAILED = ['failure', 'timed_out', 'startup_failure'];
 

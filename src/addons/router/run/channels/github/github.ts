@@ -1,6 +1,6 @@
 import { UserError } from '../../../../../lib/user-error';
 import type { GitHubSettings } from '../../../schema/channel-settings';
-import type { Connection, ChannelContext } from '../connection';
+import type { ChannelContext, Connection } from '../connection';
 import { openServiceClient, secretsOf } from '../service-client';
 import { GitHubApi } from './api';
 import { RepositoryEvents } from './events';

@@ -1,8 +1,8 @@
 import { createHmac } from 'node:crypto';
 import * as z from 'zod';
-import { type Hook, timingSafeEquals, parseJson } from '../listener';
+import { type Hook, parseJson, timingSafeEquals } from '../listener';
 import type { RepositoryEvents } from './events';
-import { Comment, Issue, Label, Login, Pull, Review, Run } from './shapes';
+import { Comment, Issue, Label, Login, Pull, Review, Run } from './schemas';
 
 const Envelope = z.object({ action: z.string().optional(), repository: z.object({ full_name: z.string() }).nullish() });
 

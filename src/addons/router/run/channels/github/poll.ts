@@ -5,7 +5,7 @@ import { type Intake, RetryLaterError } from '../../channel';
 import type { ChannelContext } from '../connection';
 import { type GitHubApi, timeOf } from './api';
 import type { RepositoryEvents } from './events';
-import { Comment, Issue, IssueEvent, Pull, Review, Run } from './shapes';
+import { Comment, Issue, IssueEvent, Pull, Review, Run } from './schemas';
 
 /** An event can appear in a list some time after its timestamp, so each poll overlaps the last by this much. */
 const OVERLAP_MS = 5 * 60_000;

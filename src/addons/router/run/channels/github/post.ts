@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { oneLine } from '../../../../../lib/text';
-import { sanitizeMarkdown } from '../../../model/harmless';
+import { sanitizeMarkdown } from '../../../model/sanitize';
 import type { PullRequest, Reply } from '../../channel';
 import { replyMarker } from '../service-client';
 import type { GitHubApi } from './api';
-import { Comment } from './shapes';
+import { Comment } from './schemas';
 
 /** GitHub allows 65,536 characters in a body, and 256 in a title. */
 const MAX_BODY = 65_000;

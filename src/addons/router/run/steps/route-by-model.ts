@@ -4,12 +4,12 @@ import { specOf } from '../../../../engine/agent/tool';
 import { readCall } from '../../../../engine/agent/tool-call';
 import { messageOf, UserError } from '../../../../lib/user-error';
 import { ModelError } from '../../../../platform/models/model';
-import { ignored, type Proposal, authorize } from '../../model/authority';
+import { authorize, ignored, type Proposal } from '../../model/authority';
 import { nextRetryAt } from '../../model/due-steps';
-import { routeByCode } from '../../model/sift';
+import { routeByCode } from '../../model/route-by-code';
 import type { StoredTrigger } from '../../schema/state';
 import { batchBrief, systemPrompt } from '../brief';
-import type { RouterContext } from '../post';
+import type { RouterContext } from '../router-context';
 import { type BatchContext, TOOLS } from '../tools';
 
 const MAX_REQUESTS = 3;

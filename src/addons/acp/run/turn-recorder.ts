@@ -5,9 +5,9 @@ import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
 import type { Permit } from '../../../features/scope/schema/fence-state';
 import { excerpt, oneLine } from '../../../lib/text';
 import { messageOf, UserError } from '../../../lib/user-error';
+import type { AgentSession } from './agent-session';
 import type { Listener } from './connection';
-import { admitCall, recordFailedEdit, pathInside, readFor, writeFor } from './requests';
-import type { AgentSession } from './thread';
+import { admitCall, pathInside, readFor, recordFailedEdit, writeFor } from './requests';
 import { type Call, callOf, type CallReport, merged, type Update } from './updates';
 
 const role = 'development';

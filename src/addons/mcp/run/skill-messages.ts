@@ -1,12 +1,12 @@
-import type { PendingMessage } from '../../../../engine/agent/agent';
-import { fileTag, share } from '../../../../engine/prompt-text';
-import type { Session } from '../../../../engine/session';
-import type { TurnState } from '../../../../engine/step-context';
-import type { WorkspaceProvider } from '../../../../engine/workspace-provider/provider';
-import { excerpt, oneLine } from '../../../../lib/text';
-import type { Skill } from '../../../../platform/workspace/files/skill-files';
-import { unlessOffline } from '../../../remote/schema/machine';
-import { readSkill, type SkillText } from '../../model/skill';
+import type { PendingMessage } from '../../../engine/agent/agent';
+import { fileTag, share } from '../../../engine/prompt-text';
+import type { Session } from '../../../engine/session';
+import type { TurnState } from '../../../engine/step-context';
+import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
+import { excerpt, oneLine } from '../../../lib/text';
+import type { Skill } from '../../../platform/workspace/files/skill-files';
+import { unlessOffline } from '../../remote/schema/machine';
+import { readSkill, type SkillText } from '../model/skill';
 
 /** Shares of the context window: for the list of skills, and for each skill carried into a new conversation. */
 const SHARES = { list: 0.04, body: 0.04 };
