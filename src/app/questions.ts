@@ -3,14 +3,14 @@ import { ROLE_NAMES } from '../core/conversation';
 import type { Mission } from '../core/mission';
 import type { Question } from '../core/question';
 import { describeFailure } from '../core/validation';
-import type { Amendment } from '../features/notes/schema/events';
+import type { Amendment } from '../features/planning/schema/events';
 import { english, someOf } from '../lib/text';
 
 /** What `approve` and `reject` answer: the question that holds the mission, or else one that does not. */
 export function questionOf(mission: Mission): Question | undefined {
   const {
     question,
-    notes: { amendment },
+    planning: { amendment },
   } = mission;
   const [deferred] = mission.patrol.deferred.values();
   return question ?? deferred ?? openReview(mission) ?? (amendment && { kind: 'amendment', ...amendment });

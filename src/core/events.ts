@@ -15,6 +15,7 @@ import { REVIEW_EVENTS } from '../features/review/schema/events';
 import { EDIT_EVENTS } from '../features/scope/schema/edit-events';
 import { FENCE_EVENTS } from '../features/scope/schema/fence-events';
 import { JOB_EVENTS } from '../features/scope/schema/job-events';
+import { STEERING_EVENTS } from '../features/steering/schema';
 import { PATROL_EVENTS } from '../features/supervision/schema/patrol-events';
 import { SUBAGENT_EVENTS } from '../features/supervision/schema/subagent-events';
 import { VALIDATION_EVENTS } from '../features/validation/schema/events';
@@ -27,9 +28,6 @@ import { SPENDING_EVENTS } from './spending/events';
 
 /** Raise it, and migrate the older ones, whenever a stored event or conversation would no longer read as it did. */
 export const JOURNAL_VERSION = 1;
-
-export const PauseCause = z.enum(['owner', 'budget', 'model', 'configuration', 'fault']);
-export type PauseCause = z.infer<typeof PauseCause>;
 
 const text = z.string();
 
@@ -61,14 +59,6 @@ export const Event = z.discriminatedUnion('type', [
   }),
   event('runner_woke', { sleptSeconds: z.number() }),
   event('clock_set_back', { seconds: z.number() }),
-  /** Only those that changed. */
-  event('options_changed', { options: Options.partial() }),
-  event('message_sent', { text }),
-  event('mission_paused', { reason: text, cause: PauseCause }),
-  event('mission_blocked', { reason: text }),
-  event('mission_stopped', { reason: text }),
-  /** `revived`: by the router, which found work due and no runner. */
-  event('mission_resumed', { revived: z.boolean().optional() }),
   /** `reply` is the `CommandReply`, kept for a host that did not get it and sends the command again. */
   event('owner_command_finished', { id: text, reply: z.unknown() }),
   /** A command made work due while no runner was alive. */
@@ -94,6 +84,7 @@ export const Event = z.discriminatedUnion('type', [
     lostBackups: z.array(text).optional(),
   }),
 
+  ...STEERING_EVENTS,
   ...FENCE_EVENTS,
   ...EDIT_EVENTS,
   ...PLANNING_EVENTS,

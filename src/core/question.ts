@@ -1,4 +1,4 @@
-import type { Amendment } from '../features/notes/schema/events';
+import type { Amendment } from '../features/planning/schema/events';
 import type { Role } from './conversation';
 import type { Failure } from './evidence';
 import type { RaisedFinding } from './raised-finding';

@@ -12,7 +12,8 @@ export function caveatsOf(mission: Mission, t = english): string[] {
     validation: { history: validations, flaky, waivers },
     fence: { reverted: setAside },
     development: { ignored },
-    notes: { amendment, declined, rebuilt },
+    planning: { amendment, declined },
+    notes: { rebuilt },
   } = mission;
   const doubts = openDoubts(mission).length;
   const checks = validations.findLast(({ end }) => end)?.trials ?? [];

@@ -1,15 +1,14 @@
 import { describeAmendment } from '../app/questions';
-import { PLAN_FILES, sliceFile, synthesisFile } from '../core/agent-folder';
+import { sliceFile, synthesisFile } from '../core/agent-folder';
 import { ownAssertions } from '../core/checks';
 import type { Event } from '../core/events';
-import { featuresOf, type Mission, type Slice } from '../core/mission';
+import type { Mission, Slice } from '../core/mission';
 import { assertionStatus } from '../core/status';
 import { contextPage } from '../features/context/view/context-page';
 import { markOf } from '../features/notes/model/rebuild';
 import { NOTES_PAGE, notesPage } from '../features/notes/view/notes-page';
 import { pitfallsPage } from '../features/pitfalls/view/pitfalls-page';
-import { writeFeatures } from '../features/planning/model/files/features';
-import { writeGoal } from '../features/planning/model/files/goal';
+import { planFiles } from '../features/planning/model/files/write-plan';
 import type { Validation } from '../features/validation/schema/state';
 import { inline, section } from '../lib/write-markdown';
 import { planPage } from './plan-page';
@@ -34,16 +33,6 @@ export function recordPages(mission: Mission, timeline: Event[]): File[] {
   ];
 }
 
-/** The files that the plan is read from. */
-export function planFiles(mission: Mission): File[] {
-  const { goal, contract } = mission.plan;
-  const features = featuresOf(mission);
-  const files: File[] = [[PLAN_FILES.goal, writeGoal(goal)]];
-  if (contract.text) files.push([PLAN_FILES.contract, contract.text]);
-  if (features.length > 0) files.push([PLAN_FILES.features, writeFeatures(features)]);
-  return files;
-}
-
 /** Every page that a person reads or writes in, but for the status. */
 export function pages(mission: Mission, timeline: Event[]): File[] {
   return [...planFiles(mission), [NOTES_PAGE, notesPage(mission)], ...recordPages(mission, timeline)];
@@ -51,7 +40,7 @@ export function pages(mission: Mission, timeline: Event[]): File[] {
 
 /** The one file that changes with every step. */
 export function statusFile(mission: Mission): File {
-  const { amendment } = mission.notes;
+  const { amendment } = mission.planning;
   const offer = amendment && `\n${section('The plan was edited', inline(describeAmendment(amendment)))}\n`;
   return ['STATUS.md', statusPage(mission) + (offer ?? '')];
 }

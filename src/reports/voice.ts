@@ -1,9 +1,9 @@
 import { sourceOfThread, type Task } from '../addons/router/schema/state';
 import { describeQuestion, questionOf } from '../app/questions';
-import type { PauseCause } from '../core/events';
 import { activeSlices, type Mission } from '../core/mission';
 import type { Question } from '../core/question';
 import { tally } from '../core/status';
+import type { PauseCause } from '../features/steering/schema';
 import { plural } from '../lib/text';
 import { countWords, fitted } from '../lib/word-limits';
 import { caveatsOf } from './caveats';

@@ -1,7 +1,7 @@
 import { type EventLine, line } from '../../core/event-line';
 import type { Event } from '../../core/events';
 
-export function outside(event: Event): EventLine | undefined {
+export function describeAcpEvent(event: Event): EventLine | undefined {
   switch (event.type) {
     case 'agent_joined':
       return line(

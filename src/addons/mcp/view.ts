@@ -4,7 +4,7 @@ import type { Mission } from '../../core/mission';
 import { plural } from '../../lib/text';
 import type { McpListing } from './schema/state';
 
-export function mcp(event: Event): EventLine | undefined {
+export function describeMcpEvent(event: Event): EventLine | undefined {
   return event.type === 'mcp_listed' ? line('Runner', `Started the MCP server ${costOf(event)}.`) : undefined;
 }
 

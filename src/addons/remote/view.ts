@@ -1,7 +1,7 @@
 import { type EventLine, line } from '../../core/event-line';
 import type { Event } from '../../core/events';
 
-export function machines(event: Event): EventLine | undefined {
+export function describeRemoteEvent(event: Event): EventLine | undefined {
   switch (event.type) {
     case 'machine_lost':
       return line('Runner', `Waiting for the machine ${event.machine}, which is offline: ${event.reason}`, 'bad');

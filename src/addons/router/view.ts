@@ -1,4 +1,4 @@
-import type { EventLine } from '../../app/describe-event';
+import type { EventLine } from '../../core/event-line';
 import { describeDecision, triggerLine } from './model/look-up';
 import type { RouterEvent } from './schema/events';
 import type { Router } from './schema/state';

@@ -1,15 +1,14 @@
 import { sliceToCalibrate } from '../../core/calibration';
 import type { Event, EventOf } from '../../core/events';
-import { type Evidence, runKey } from '../../core/evidence';
-import { applyRepair } from '../../core/lost-snapshots';
-import { assertDefined, featureById, type Mission, openSlice, openValidation } from '../../core/mission';
+import { assertDefined, featureById, type Mission, openSlice } from '../../core/mission';
 import { isWaiting } from '../../core/queue';
 
-/** The fold of slices, and of the evidence that commands leave. */
-export function applyWork(mission: Mission, event: Event): void {
+/** Folds each slice, from its start to its handoff. */
+export function applyDevelopment(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'evidence_recorded':
-      return recordEvidence(mission, event.evidence);
+      if (event.evidence.by === 'development') openSlice(mission)?.commands.push(event.evidence);
+      return;
     case 'slice_started':
       return startSlice(mission, event);
     case 'files_changed':
@@ -17,34 +16,16 @@ export function applyWork(mission: Mission, event: Event): void {
         mission.development.touched.add(path);
         openSlice(mission)?.touched.add(path);
       }
-      return mission.validation.reusable.clear();
+      return;
     case 'handoff_refused':
       assertDefined(openSlice(mission), 'open slice').refusals.push({
         summary: event.summary,
         failures: event.failures,
       });
       return;
-    case 'snapshots_repaired':
-      return applyRepair(mission, event);
     case 'slice_finished':
       return finishSlice(mission, event);
     default:
-  }
-}
-
-function recordEvidence(mission: Mission, evidence: Evidence): void {
-  mission.evidence.set(evidence.id, evidence);
-  if (evidence.by === 'runner') {
-    if (evidence.disturbed) mission.validation.reusable.clear();
-    else mission.validation.reusable.set(runKey(evidence), evidence);
-    if (!evidence.missing) mission.validation.timings.set(evidence.command, evidence.seconds);
-  }
-  if (evidence.by === 'acceptance' && !evidence.tainted && !evidence.stopped)
-    openValidation(mission)?.gathered.add(evidence.id);
-  if (evidence.by === 'development') {
-    openSlice(mission)?.commands.push(evidence);
-    // It may have installed a package or changed some other ignored file.
-    mission.validation.reusable.clear();
   }
 }
 
@@ -68,7 +49,6 @@ function finishSlice(mission: Mission, event: EventOf<'slice_finished'>): void {
   const slice = assertDefined(openSlice(mission), 'open slice');
   slice.before = event.base ?? slice.before;
   slice.handoff = { outcome, summary, after: snapshot, changes, failures, shared, ignoredEdits };
-  mission.delivery.hasUnappliedSlices = true;
   for (const path of event.ignored) mission.development.ignored.add(path);
   if (outcome === 'done' || outcome === 'failing') mission.handedOver.add(slice.feature);
   if (outcome !== 'done') return;

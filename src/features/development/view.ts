@@ -1,38 +1,27 @@
-import { type EventLine, line } from '../../core/event-line';
-import type { Event } from '../../core/events';
-import { plural, someOf, type Translate } from '../../lib/text';
-import { remarksOf } from '../review/schema/review';
+import { type EventLine, failureLine, line } from '../../core/event-line';
+import type { Event, EventOf } from '../../core/events';
+import { plural, type Translate } from '../../lib/text';
 
-/** What the owner does with finished slices. */
-export function slices(event: Event, t: Translate): EventLine | undefined {
+export function describeDevelopmentEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
-    case 'review_requested':
-      return line('Runner', t('{0} is ready for your review', event.slice), 'asks');
-    case 'slice_reviewed': {
-      const { review, unattended } = event;
-      if (unattended) return line('Runner', t('Approved {0}, as --yes allows', review.slice));
-      const { slice } = review;
-      const ruled = {
-        approve: t('Approved {0}', slice),
-        revise: t('Asked for changes to {0}', slice),
-        reject: t('Rejected {0}', slice),
-      }[review.ruling];
-      const said = review.edits ? t('{0}, with edits by hand', ruled) : ruled;
-      const remarks = someOf(remarksOf(review), 5, '; ', t);
-      return line('Owner', remarks ? `${said}: ${remarks}` : said);
-    }
-    case 'slices_undone':
-      return line('Owner', t('Undid {0}, in {1}', event.slices.join(', '), plural(event.paths.length, 'file', t)));
-    case 'slices_redone':
-      return line('Owner', t('Redid {0}, in {1}', event.slices.join(', '), plural(event.paths.length, 'file', t)));
-    case 'result_applied':
-      return line(
-        'Owner',
-        t("Applied the worktree's result to their folder: {0}", plural(event.paths.length, 'file', t)),
-      );
-    case 'slices_committed':
-      return line('Owner', t('Made {0} on the branch {1}', plural(event.commits.length, 'commit', t), event.branch));
+    case 'slice_started':
+      return line('Development', t('Started {0} ({1})', event.feature, event.id));
+    case 'handoff_refused':
+      return failureLine(t('Refused the handoff'), event.failures, t);
+    case 'slice_finished':
+      return sliceLine(event, t);
     default:
       return undefined;
   }
+}
+
+function sliceLine({ outcome, summary, changes, failures }: EventOf<'slice_finished'>, t: Translate): EventLine {
+  if (outcome === 'blocked') return line('Development', t('Cannot go on: {0}', summary), 'bad');
+  if (outcome === 'cut') return line('Runner', t('Ended the slice that was under way'));
+  if (outcome === 'failing') return failureLine(t('Closed the slice with failing checks'), failures, t);
+  return line(
+    'Development',
+    t('Handed off, with {0} changed: {1}', plural(changes.length, 'file', t), summary),
+    'good',
+  );
 }

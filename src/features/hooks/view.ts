@@ -12,7 +12,7 @@ const MOMENTS: Record<Moment, string> = {
 };
 
 /** A change's hook that passes is routine. */
-export function hooks(event: Event): EventLine | undefined {
+export function describeHookEvent(event: Event): EventLine | undefined {
   if (event.type === 'hook_interrupted') return line('Runner', `The hook "${event.name}" was interrupted`, 'bad');
   if (event.type !== 'hook_finished' || (event.passed && event.on === 'change')) return undefined;
   return event.passed

@@ -1,22 +1,29 @@
-import { type EventLine, line } from '../../core/event-line';
+import { type EventLine, failureLine, line } from '../../core/event-line';
 import type { Event, EventOf } from '../../core/events';
 import type { Finding } from '../../core/evidence';
 import { placeOf } from '../../core/findings';
 import { describeFailure } from '../../core/validation';
 import { english, plural, someOf, type Translate } from '../../lib/text';
 
-/** The reviews, and what the owner rules about the proof. */
-export function proof(event: Event, t: Translate): EventLine | undefined {
+export function describeValidationEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
-    case 'slice_inspected':
-      return line('Acceptance', t('Read {0}: {1}', event.slice, describeFindings(event.findings, t)));
-    case 'errors_reported':
+    case 'baseline_recorded':
+      return line('Runner', t('Recorded the baseline: {0}', describeBaseline(event, t)));
+    case 'gate_requested':
+      return line('Owner', t('Asked for the gate'));
+    case 'validation_started':
       return line(
-        'Editor',
-        event.findings.length > 0
-          ? t('{0} in {1}', plural(event.findings.length, 'new error', t), event.path)
-          : t('No new errors now in {0}', event.path),
+        'Runner',
+        event.milestone === null ? t('Running the gate') : t('Validating milestone {0}', event.milestone),
       );
+    case 'validation_finished': {
+      const { milestone, failures } = event;
+      return failures.length > 0
+        ? failureLine(milestone === null ? t('The gate failed') : t('Milestone {0} failed', milestone), failures, t)
+        : line('Runner', milestone === null ? t('The gate passed') : t('Milestone {0} passed', milestone), 'good');
+    }
+    case 'fix_planned':
+      return line('Runner', t('Queued {0}: {1}', event.feature.id, event.feature.description));
     case 'verdict_given': {
       const { findings, assertions } = event.verdict;
       const judged = assertions.map(({ id, passed }) => (passed ? t('{0} passed', id) : t('{0} failed', id)));
@@ -64,14 +71,12 @@ export function proof(event: Event, t: Translate): EventLine | undefined {
       return line('Owner', t('Waived {0}: {1}', event.id, event.reason));
     case 'tests_excluded':
       return line('Owner', t('Excluded from the checks: {0}', someOf(event.names, 5, '; ', t)));
-    case 'plan_amended':
-      return line('Owner', t('Amended the plan'));
     default:
       return undefined;
   }
 }
 
-export function describeBaseline({ trials }: EventOf<'baseline_recorded'>, t = english): string {
+function describeBaseline({ trials }: EventOf<'baseline_recorded'>, t = english): string {
   const commands = trials.filter(({ trial }) => trial.kind === 'command');
   const guards = trials
     .filter(({ trial, passed }) => trial.kind === 'assertion' && passed)
@@ -85,7 +90,7 @@ export function describeBaseline({ trials }: EventOf<'baseline_recorded'>, t = e
     : results;
 }
 
-function describeFindings(findings: Finding[], t: Translate): string {
+export function describeFindings(findings: Finding[], t: Translate): string {
   const each = findings.map((finding) => `${finding.path ? `${placeOf(finding)}: ` : ''}${finding.text}`);
   return findings.length > 0
     ? `${plural(findings.length, 'finding', t)}. ${someOf(each, 3, '; ', t)}`

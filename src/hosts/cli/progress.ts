@@ -1,5 +1,6 @@
-import { describeEvent, type EventLine } from '../../app/describe-event';
+import { describeEvent } from '../../app/describe-event';
 import { Role, ROLE_NAMES } from '../../core/conversation';
+import type { EventLine } from '../../core/event-line';
 import type { Event } from '../../core/events';
 import { describeEnding } from '../../core/evidence';
 import { describeActivity, describeDuration } from '../../core/figures';

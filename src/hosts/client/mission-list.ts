@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { missionFile, PLAN_FILES } from '../../core/agent-folder';
-import type { PauseCause } from '../../core/events';
+import type { PauseCause } from '../../features/steering/schema';
 import { UserError } from '../../lib/user-error';
 import { stampOf } from '../../platform/store/journal-reader';
 import { filedIds, missionIds, missionStore } from '../../platform/store/layout';

@@ -63,7 +63,7 @@ function openQuestions(mission: Mission): number[] {
   const {
     question,
     patrol: { deferred },
-    notes: { amendment },
+    planning: { amendment },
   } = mission;
   return [question, ...deferred.values(), openReview(mission), amendment].flatMap((each) => each?.seq ?? []);
 }

@@ -1,7 +1,7 @@
 import type { Event } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
 
-export function applyMachine(mission: Mission, event: Event): void {
+export function applyRemote(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'machine_lost':
       if (!mission.remote.offline && mission.jobs.openCommands.size > 0) mission.remote.drops++;

@@ -5,7 +5,7 @@ import { oneLine, someOf } from '../../../lib/text';
 import { isForModels, nameOfArrival } from '../model/arrival';
 import { describeMerge, shortCommit } from './branch-facts';
 
-export function threads(event: Event): EventLine | undefined {
+export function describeThreadEvent(event: Event): EventLine | undefined {
   switch (event.type) {
     case 'event_arrived':
       return arrivalLine(event);

@@ -4,7 +4,7 @@ import { grouped, oneLine, plural, type Translate } from '../../../lib/text';
 import { QUESTIONS } from '../schema/events';
 import { isMiss } from '../schema/state';
 
-export function context(event: Event, t: Translate): EventLine | undefined {
+export function describeContextEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'compaction_requested':
       return line('Owner', event.now ? t('Asked for a compaction now') : t('Asked for a compaction between slices'));

@@ -8,12 +8,13 @@ import { decodeText } from '../../../lib/decode-text';
 import { messageOf } from '../../../lib/user-error';
 import type { MissionStore } from '../../../platform/store/layout';
 import { queue } from '../../../platform/workspace/queue';
-import { dataFiles, planFiles, recordPages, statusFile } from '../../../reports/mission-files';
-import type { PlanEdits } from '../model/amendment';
+import { dataFiles, recordPages, statusFile } from '../../../reports/mission-files';
+import type { PlanEdits } from '../../planning/model/amendment';
+import { planFiles } from '../../planning/model/files/write-plan';
+import { digestOf, isSameOffer, offerOf } from '../../planning/run/plan-edits';
 import { NOTES_PAGE } from '../view/notes-page';
 import { keepFacts } from './facts';
 import { NotesFile } from './notes-file';
-import { digestOf, isSameOffer, offerOf } from './plan-edits';
 import { type Page, SharedPages } from './shared-pages';
 
 const DELAY_MS = 200;
@@ -170,7 +171,7 @@ export class MissionFileSync implements MissionFiles {
     }
     this.edits = edits;
     this.isDeclined = false;
-    const { amendment } = this.mission.notes;
+    const { amendment } = this.mission.planning;
     // What the same edit would do changes with the plan, as when the owner has forbidden a path since.
     const judged = `${this.timeline.length} ${digestOf(this.planEdits())}`;
     if (judged === this.judged) return;
@@ -227,7 +228,8 @@ export class MissionFileSync implements MissionFiles {
     if (page?.isEdited) {
       const isUnseen =
         mission.stage === 'approved' && PLAN_NAMES.includes(name) && this.edits.get(name)?.text !== page.text;
-      if (isUnseen || mission.notes.amendment?.files.includes(name) || pages.written.isLatest(name, text)) return false;
+      if (isUnseen || mission.planning.amendment?.files.includes(name) || pages.written.isLatest(name, text))
+        return false;
       await pages.setAside(name, page, `${name} is written from the journal`);
     }
     const late = await pages.write(name, text, page);

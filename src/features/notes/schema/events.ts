@@ -8,10 +8,6 @@ export type NoteKind = z.infer<typeof NoteKind>;
 const text = z.string();
 const texts = z.array(text);
 
-/** An edit to the plan's files after approval. `digest` tells it from any other, and one with `problems` cannot be taken. */
-export const Amendment = z.object({ files: texts, changes: texts, problems: texts, digest: text });
-export type Amendment = z.infer<typeof Amendment>;
-
 export const NOTE_EVENTS = [
   /** `replaces` is the text of an earlier note, which no longer stands. */
   event('note_recorded', { role: Role, kind: NoteKind, text, replaces: text.optional() }),
@@ -21,11 +17,6 @@ export const NOTE_EVENTS = [
   event('note_struck', { kind: NoteKind.optional(), text, isDone: z.boolean() }),
   /** `added` is how many of the mission's facts the project's file did not have yet. */
   event('facts_kept', { added: z.number() }),
-
-  event('amendment_offered', Amendment.shape),
-  /** The files agree with the plan again. */
-  event('amendment_withdrawn', {}),
-  event('amendment_declined', { text }),
 
   /** The mission is made from its files under `.agent/`, since it has no journal here. */
   event('mission_rebuilt', {

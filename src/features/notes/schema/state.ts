@@ -1,5 +1,5 @@
 import type { Role } from '../../../core/conversation';
-import type { Amendment, NoteKind } from './events';
+import type { NoteKind } from './events';
 
 export interface NoteState {
   /** Those that stand, oldest first. */
@@ -10,8 +10,6 @@ export interface NoteState {
   unlisted: Set<number>;
   /** What Development has done in the open slice since the last note, and whether it noted a failed path there. */
   unnoted: { paths: Set<string>; failures: number; hasFailedPath: boolean };
-  amendment?: Amendment & { seq: number };
-  declined: Amendment[];
   /** Set if the mission was made from its files. `slices` are the lines of those that were finished by then. */
   rebuilt?: { slices: string[] };
   /** Its contract is not the one that was approved, which had this mark. */
@@ -44,7 +42,6 @@ export function initialNoteState(): NoteState {
     deleted: [],
     unlisted: new Set(),
     unnoted: { paths: new Set(), failures: 0, hasFailedPath: false },
-    declined: [],
   };
 }
 

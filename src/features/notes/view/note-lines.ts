@@ -1,4 +1,3 @@
-import { describeAmendment } from '../../../app/questions';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { ROLE_NAMES } from '../../../core/conversation';
 import { type EventLine, line } from '../../../core/event-line';
@@ -6,7 +5,7 @@ import type { Event } from '../../../core/events';
 import { plural, type Translate } from '../../../lib/text';
 import { NOTE_NAMES } from '../schema/state';
 
-export function notes(event: Event, t: Translate): EventLine | undefined {
+export function describeNoteEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'note_recorded': {
       const { role, kind, text, replaces = text } = event;
@@ -31,12 +30,6 @@ export function notes(event: Event, t: Translate): EventLine | undefined {
       return event.added > 0
         ? line('Runner', t('Kept {0} in {1}', plural(event.added, 'fact', t), AGENT_FOLDER.facts))
         : undefined;
-    case 'amendment_offered':
-      return line('Runner', describeAmendment(event, t), 'asks');
-    case 'amendment_withdrawn':
-      return line('Owner', t("Took back the edit to the plan's files"));
-    case 'amendment_declined':
-      return line('Owner', t("Declined the edit to the plan's files: {0}", event.text));
     case 'mission_rebuilt':
       if (event.editedFrom)
         return line(

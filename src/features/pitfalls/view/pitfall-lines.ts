@@ -2,7 +2,7 @@ import { type EventLine, line } from '../../../core/event-line';
 import type { Event } from '../../../core/events';
 import { plural, type Translate } from '../../../lib/text';
 
-export function pitfalls(event: Event, t: Translate): EventLine | undefined {
+export function describePitfallEvent(event: Event, t: Translate): EventLine | undefined {
   if (event.type === 'pitfall_filed') {
     const { pitfall, title, count, proposed } = event;
     if (count === 1) return line('Master', t('Recorded pitfall {0}: {1}', pitfall, title));

@@ -4,6 +4,12 @@ import { Contract, Feature, Plan, Project, Scope, Survey } from '../../../core/p
 
 const text = z.string();
 
+const texts = z.array(text);
+
+/** An edit to the plan's files after approval. `digest` tells it from any other, and one with `problems` cannot be taken. */
+export const Amendment = z.object({ files: texts, changes: texts, problems: texts, digest: text });
+export type Amendment = z.infer<typeof Amendment>;
+
 export const PLANNING_EVENTS = [
   event('survey_recorded', { survey: Survey }),
   event('question_asked', { text, assumption: text }),
@@ -16,5 +22,10 @@ export const PLANNING_EVENTS = [
   /** These two carry the plan as it stood in the files, with the owner's edits. */
   event('plan_rejected', { plan: Plan, comment: text }),
   event('plan_approved', { plan: Plan, unattended: z.boolean() }),
+  event('amendment_offered', Amendment.shape),
+  /** The files agree with the plan again. */
+  event('amendment_withdrawn', {}),
+  event('amendment_declined', { text }),
+
   event('plan_amended', { plan: Plan }),
 ] as const;

@@ -1,4 +1,5 @@
 import type { Plan, Scope, Survey } from '../../../core/plan';
+import type { Amendment } from './events';
 
 export interface PlanningState {
   /** The parts of the plan that are the owner's, which Master may not rewrite. */
@@ -7,6 +8,10 @@ export interface PlanningState {
   summary?: string;
   /** `--yes` approved the plan, so no person has read it. */
   isUnread?: boolean;
+  /** An edit to the approved plan's files that waits for the owner's answer. */
+  amendment?: Amendment & { seq: number };
+  /** The amendments that the owner declined, oldest first. */
+  declined: Amendment[];
 }
 
 export function initialPlanningState(plan: Plan): PlanningState {
@@ -17,5 +22,6 @@ export function initialPlanningState(plan: Plan): PlanningState {
       commands: Object.keys(plan.project.commands),
       scope: plan.goal.scope,
     },
+    declined: [],
   };
 }

@@ -1,25 +1,12 @@
 import { openReview } from '../../../core/calibration';
 import type { Event, EventOf } from '../../../core/events';
-import { activeSlices, featureById, type Mission, sliceById } from '../../../core/mission';
-import type { Feature } from '../../../core/plan';
-import { isAdded, isWaiting, putFirst, reopen, revisionFor } from '../../../core/queue';
+import { featureById, type Mission, sliceById } from '../../../core/mission';
+import { isWaiting, putFirst, reopen, revisionFor } from '../../../core/queue';
 import { remarksOf } from '../schema/review';
 
-/** The fold of what the owner does with finished slices: reviews, undos and redos. */
+/** Folds the owner's reviews of finished slices. */
 export function applyReview(mission: Mission, event: Event): void {
-  if ('after' in event && event.type !== 'changes_set_aside') {
-    const { before, after, paths } = event;
-    mission.delivery.rewriting = {
-      before,
-      after,
-      paths,
-      home: 'home' in event ? event.home : event.type === 'result_applied',
-    };
-  }
   switch (event.type) {
-    case 'rewrite_finished':
-      mission.delivery.rewriting = undefined;
-      break;
     case 'review_requested': {
       const slices = [...(mission.review.calibration?.slices ?? []), event.slice];
       mission.review.calibration = { seq: event.seq, slices, state: 'open' };
@@ -29,18 +16,10 @@ export function applyReview(mission: Mission, event: Event): void {
       takeReview(mission, event);
       break;
     case 'slices_undone':
-      undo(mission, event);
+      dropReviews(mission, event.slices);
       break;
     case 'slices_redone':
-      redo(mission, event);
-      break;
-    case 'change_accepted':
-      for (const path of event.paths) mission.development.touched.add(path);
-      reopen(mission, []);
-      break;
-    case 'result_applied':
-      mission.delivery.applied = event.applied;
-      mission.delivery.hasUnappliedSlices = false;
+      restoreRevisions(mission, event.slices);
       break;
     default:
   }
@@ -68,54 +47,22 @@ function takeReview(mission: Mission, { seq, at, review }: EventOf<'slice_review
   reopen(mission, [feature]);
 }
 
-/** A planned feature waits to be done again. Fixes are dropped, since validation finds whatever still needs one. */
-function undo(mission: Mission, { seq, at, slices: ids, before, after, paths }: EventOf<'slices_undone'>): void {
-  const slices = ids.map((id) => sliceById(mission, id));
-  for (const slice of slices) Object.assign(slice, { undone: true, awaitsInspection: false });
-  const features = slices.map(({ feature }) => featureById(mission, feature));
-  for (const feature of features) {
-    mission.handedOver.delete(feature.id);
-    feature.status = isAdded(mission, feature.id) ? 'cancelled' : 'pending';
-  }
+/** Cancels the waiting revisions of slices that were undone, and any review of them that is not yet approved. */
+function dropReviews(mission: Mission, ids: string[]): void {
   for (const feature of mission.features.filter((each) => isWaiting(mission, each))) {
-    const isMoot = mission.fixes.has(feature.id) || ids.includes(mission.review.revisions.get(feature.id)?.slice ?? '');
-    if (isMoot) feature.status = 'cancelled';
+    if (ids.includes(mission.review.revisions.get(feature.id)?.slice ?? '')) feature.status = 'cancelled';
   }
   const { calibration } = mission.review;
   if (calibration?.state !== 'approved' && calibration?.slices.some((id) => ids.includes(id))) {
     mission.review.calibration = undefined;
   }
-  mission.delivery.undos.push({ slices: ids, before, after, paths });
-  const text = `The changes of ${slices.map(({ id, feature }) => `${id} (${feature})`).join(', ')} are undone.`;
-  mission.instructions.push({ seq, at, kind: 'ruling', text });
-  startAfresh(mission, features);
 }
 
-function redo(mission: Mission, { seq, at, slices: ids }: EventOf<'slices_redone'>): void {
-  for (const id of ids) sliceById(mission, id).undone = false;
-  const slices = activeSlices(mission).filter(({ id }) => ids.includes(id));
-  for (const { feature, handoff } of slices) {
-    if (handoff.outcome === 'done' || handoff.outcome === 'failing') mission.handedOver.add(feature);
-    featureById(mission, feature).status = handoff.outcome === 'done' ? 'completed' : 'in_progress';
-  }
+/** Queues again the revisions that were cancelled when these slices were undone. */
+function restoreRevisions(mission: Mission, ids: string[]): void {
   for (const [id, review] of mission.review.revisions) {
     const isUndone = mission.slices.some(({ feature, undone }) => feature === id && undone);
     const feature = featureById(mission, id);
     if (ids.includes(review.slice) && feature.status === 'cancelled' && !isUndone) feature.status = 'pending';
   }
-  mission.delivery.undos.pop();
-  mission.instructions.push({ seq, at, kind: 'ruling', text: `The changes of ${ids.join(', ')} are back.` });
-  startAfresh(
-    mission,
-    slices.map(({ feature }) => featureById(mission, feature)),
-  );
-}
-
-/** What was asked or had gone wrong was about another tree. */
-function startAfresh(mission: Mission, features: Feature[]): void {
-  mission.question = undefined;
-  mission.fence.permit = undefined;
-  mission.validation.fixAttempts = { fixRounds: 0 };
-  for (const id of features.flatMap(({ fulfills }) => fulfills)) mission.validation.results.delete(id);
-  reopen(mission, features);
 }

@@ -4,7 +4,7 @@ import { english, someOf, type Translate } from '../../../lib/text';
 import type { Backup } from '../schema/edit-state';
 import { actorName } from './fence-lines';
 
-export function backups(event: Event, t: Translate): EventLine | undefined {
+export function describeBackupEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'files_backed_up': {
       if (event.doubtful) return undefined;

@@ -5,7 +5,7 @@ import type { Actor, Violation } from '../../../core/evidence';
 import { english, oneLine, someOf, type Translate } from '../../../lib/text';
 import { describeAwaitedSaves } from '../model/fence';
 
-export function fence(event: Event, t: Translate): EventLine | undefined {
+export function describeFenceEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'scope_changed': {
       const { allow, forbid } = event.change;

@@ -5,7 +5,7 @@ import { oneLine } from '../../../lib/text';
 
 const ENDINGS = { exited: 'has ended', stopped: 'was stopped', deadline: 'was ended at its deadline' };
 
-export function jobs(event: Event): EventLine | undefined {
+export function describeJobEvent(event: Event): EventLine | undefined {
   switch (event.type) {
     case 'command_interrupted':
       return line('Runner', `A command was interrupted: ${event.command}`);

@@ -4,7 +4,7 @@ import type { Event, EventOf } from '../../../core/events';
 import { someOf, type Translate } from '../../../lib/text';
 import { describeRecoveryAction } from '../model/escalation';
 
-export function patrol(event: Event, t: Translate): EventLine | undefined {
+export function describePatrolEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'course_judged':
       if (event.verdict === 'unknown') return line('Runner', t("Master's model gave no judgement of the course"));

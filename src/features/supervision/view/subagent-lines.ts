@@ -3,7 +3,7 @@ import { type EventLine, line } from '../../../core/event-line';
 import type { Event } from '../../../core/events';
 import { oneLine, plural } from '../../../lib/text';
 
-export function helpers(event: Event): EventLine | undefined {
+export function describeSubagentEvent(event: Event): EventLine | undefined {
   switch (event.type) {
     case 'task_delegated':
       return line(ROLE_NAMES[event.role], `Asked delegate ${event.id}: ${oneLine(event.task, 200)}`);

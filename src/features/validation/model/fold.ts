@@ -12,7 +12,7 @@ import { lackOf } from './verdict';
 const OUTDATED: Failure = { kind: 'unfinished', subject: 'the work', text: 'changed under its proof', evidence: [] };
 
 /** The fold of the events that lead from the baseline to a proof. Nothing else makes a mission done. */
-export function applyProof(mission: Mission, event: Event): void {
+export function applyValidation(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'baseline_recorded':
       return recordBaseline(mission, event);
@@ -23,8 +23,11 @@ export function applyProof(mission: Mission, event: Event): void {
       return;
     }
     case 'evidence_recorded':
-      if (event.evidence.by === 'runner') openValidation(mission)?.ran.add(event.evidence.id);
-      return;
+      return takeEvidence(mission, event.evidence);
+    case 'runner_started':
+    case 'gate_requested':
+    case 'files_changed':
+      return mission.validation.reusable.clear();
     case 'slice_finished':
       return moveWork(mission, event.snapshot);
     case 'slices_undone':
@@ -52,6 +55,34 @@ export function applyProof(mission: Mission, event: Event): void {
       return restartValidation(mission);
     case 'fix_planned':
       return queueFix(mission, event);
+    default:
+  }
+}
+
+/** Resets the fix attempts when the owner resumes. It must run while `mission.halt` still says why the mission stood. */
+export function applyResumedFixes(mission: Mission, event: Event): void {
+  if (event.type !== 'mission_resumed') return;
+  if (mission.halt?.status === 'blocked') mission.validation.fixAttempts = { fixRounds: 0 };
+  // The owner may have fixed things meanwhile, so a failure is validated again. Resuming after a crash changes nothing.
+  if (mission.halt || mission.question) mission.validation.fixAttempts.unfixed = undefined;
+}
+
+function takeEvidence(mission: Mission, evidence: Evidence): void {
+  const { reusable, timings } = mission.validation;
+  switch (evidence.by) {
+    case 'runner':
+      if (evidence.disturbed) reusable.clear();
+      else reusable.set(runKey(evidence), evidence);
+      if (!evidence.missing) timings.set(evidence.command, evidence.seconds);
+      openValidation(mission)?.ran.add(evidence.id);
+      break;
+    case 'acceptance':
+      if (!evidence.tainted && !evidence.stopped) openValidation(mission)?.gathered.add(evidence.id);
+      break;
+    case 'development':
+      // The command may have installed a package, or changed another ignored file that no snapshot shows.
+      reusable.clear();
+      break;
     default:
   }
 }

@@ -1,8 +1,7 @@
-import type { Event, EventOf } from '../../../core/events';
+import type { Event } from '../../../core/events';
 import { failureKey } from '../../../core/evidence';
 import { assertDefined, type Mission } from '../../../core/mission';
-import type { Feature } from '../../../core/plan';
-import { isAdded, isWaiting, reopen } from '../../../core/queue';
+import { isWaiting } from '../../../core/queue';
 import type { RaisedFinding } from '../../../core/raised-finding';
 import { describeFailure } from '../../../core/validation';
 
@@ -22,21 +21,7 @@ export function applyRulings(mission: Mission, event: Event): void {
       rule(`These tests failed before the mission, and may go on failing: ${event.names.join('; ')}`);
       return lookAgain(mission);
     case 'plan_amended':
-      amend(mission, event);
-      mission.notes.amendment = undefined;
-      rule('The plan is amended. Your next assignment follows it.');
       return lookAgain(mission);
-    case 'amendment_offered': {
-      const { files, changes, problems, digest } = event;
-      mission.notes.amendment = { seq, files, changes, problems, digest };
-      return;
-    }
-    case 'amendment_declined':
-    case 'amendment_withdrawn':
-      if (mission.notes.amendment && event.type === 'amendment_declined')
-        mission.notes.declined.push(mission.notes.amendment);
-      mission.notes.amendment = undefined;
-      return;
     case 'objections_raised':
       mission.question = { seq, kind: 'objections', failures: event.failures };
       return;
@@ -78,43 +63,6 @@ function lookAgain(mission: Mission): void {
     if (mission.fixes.has(feature.id) && feature.status === 'pending' && isWaiting(mission, feature))
       feature.status = 'cancelled';
   }
-}
-
-/** An amendment resets what it touches: a changed assertion is unproven, and a changed feature is to be done again. */
-function amend(mission: Mission, { plan }: EventOf<'plan_amended'>): void {
-  const old = mission.plan;
-  const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
-  const changed = plan.contract.assertions
-    .filter((assertion) =>
-      differs(
-        assertion,
-        old.contract.assertions.find(({ id }) => id === assertion.id),
-      ),
-    )
-    .map(({ id }) => id);
-  for (const id of changed) for (const map of [mission.validation.results, mission.validation.waivers]) map.delete(id);
-  for (const [name] of mission.validation.baseline?.failing ?? []) {
-    if (plan.project.commands[name] !== old.project.commands[name]) mission.validation.baseline?.failing.delete(name);
-  }
-
-  const workOf = (feature: Feature | undefined): unknown => feature && [feature.description, feature.expectedBehavior];
-  const planned = plan.features.map((feature): Feature => {
-    const known = mission.features.find(({ id }) => id === feature.id);
-    if (feature.status === 'cancelled') return { ...feature };
-    if (known && known.status !== 'cancelled' && !differs(workOf(known), workOf(feature)))
-      return { ...feature, status: known.status };
-    mission.handedOver.delete(feature.id);
-    return { ...feature, status: 'pending' };
-  });
-  const others = mission.features
-    .filter(({ id }) => !planned.some((feature) => feature.id === id))
-    .map((feature): Feature => (isAdded(mission, feature.id) ? feature : { ...feature, status: 'cancelled' }));
-  mission.plan = plan;
-  mission.features = [...planned, ...others];
-  reopen(
-    mission,
-    planned.filter((feature) => isWaiting(mission, feature) || feature.fulfills.some((id) => changed.includes(id))),
-  );
 }
 
 function findingOf({ review: { findings } }: Mission, id: string): RaisedFinding {

@@ -12,8 +12,8 @@ import { didYouMean } from '../../../lib/suggestion';
 import { oneLine, plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { outputOf } from '../../../platform/store/evidence-files';
-import { editedSources } from '../../notes/model/amendment';
-import { digestOf } from '../../notes/run/plan-edits';
+import { editedSources } from '../../planning/model/amendment';
+import { digestOf } from '../../planning/run/plan-edits';
 import { type PlanSources, planSources, readPlan } from '../../planning/run/plan-input';
 import { lookUpEntries } from '../../scope/run/scope-commands';
 import { closeSlice } from '../../scope/run/slice-end';
@@ -66,7 +66,7 @@ export async function amend(session: Session): Promise<Outcome> {
 export function takeAmendment(session: Session): Promise<Outcome> {
   const { mission, files } = session;
   const edits = files.planEdits();
-  if (digestOf(edits) !== mission.notes.amendment?.digest)
+  if (digestOf(edits) !== mission.planning.amendment?.digest)
     throw new UserError(
       'The edit cannot be read just now. Try again, or take the files as they stand with "longhaul amend".',
     );

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { describeEvent, type EventLine } from '../../../app/describe-event';
+import { describeEvent } from '../../../app/describe-event';
+import type { EventLine } from '../../../core/event-line';
 import type { Event } from '../../../core/events';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from './row';
 

@@ -3,10 +3,10 @@ import type { Mission } from '../../../core/mission';
 import { describeProblem, type Feature } from '../../../core/plan';
 import { isAdded } from '../../../core/queue';
 import { oneLine, someOf } from '../../../lib/text';
-import { planFiles } from '../../../reports/mission-files';
-import { readPlanFiles } from '../../planning/model/files/plan-files';
-import type { PlanSources } from '../../planning/model/files/read-plan';
 import type { Amendment } from '../schema/events';
+import { readPlanFiles } from './files/plan-files';
+import type { PlanSources } from './files/read-plan';
+import { planFiles } from './files/write-plan';
 
 /** The bytes of those of the plan's files that a person has edited, by name. */
 export type PlanEdits = Map<string, Uint8Array>;

@@ -30,5 +30,5 @@ export async function previewOffer(mission: Mission, store: MissionStore, home: 
     if (bytes && !written.has(name, decodeText(bytes))) edits.set(name, bytes);
   }
   const offer = offerOf(mission, edits);
-  if (!isSameOffer(offer, mission.notes.amendment)) mission.notes.amendment = offer && { ...offer, seq: 0 };
+  if (!isSameOffer(offer, mission.planning.amendment)) mission.planning.amendment = offer && { ...offer, seq: 0 };
 }

@@ -1,0 +1,82 @@
+import type { Event, EventOf } from '../../core/events';
+import { activeSlices, featureById, type Mission, sliceById } from '../../core/mission';
+import type { Feature } from '../../core/plan';
+import { isAdded, isWaiting, reopen } from '../../core/queue';
+
+/** Folds the owner's rewrites of the work tree: undo, redo, apply, and putting back a reverted change. */
+export function applyDelivery(mission: Mission, event: Event): void {
+  if ('after' in event && event.type !== 'changes_set_aside') {
+    const { before, after, paths } = event;
+    mission.delivery.rewriting = {
+      before,
+      after,
+      paths,
+      home: 'home' in event ? event.home : event.type === 'result_applied',
+    };
+  }
+  switch (event.type) {
+    case 'slice_finished':
+      mission.delivery.hasUnappliedSlices = true;
+      break;
+    case 'rewrite_finished':
+      mission.delivery.rewriting = undefined;
+      break;
+    case 'slices_undone':
+      undo(mission, event);
+      break;
+    case 'slices_redone':
+      redo(mission, event);
+      break;
+    case 'change_accepted':
+      for (const path of event.paths) mission.development.touched.add(path);
+      reopen(mission, []);
+      break;
+    case 'result_applied':
+      mission.delivery.applied = event.applied;
+      mission.delivery.hasUnappliedSlices = false;
+      break;
+    default:
+  }
+}
+
+/** A planned feature waits to be done again. Fixes are dropped, since validation finds whatever still needs one. */
+function undo(mission: Mission, { seq, at, slices: ids, before, after, paths }: EventOf<'slices_undone'>): void {
+  const slices = ids.map((id) => sliceById(mission, id));
+  for (const slice of slices) Object.assign(slice, { undone: true, awaitsInspection: false });
+  const features = slices.map(({ feature }) => featureById(mission, feature));
+  for (const feature of features) {
+    mission.handedOver.delete(feature.id);
+    feature.status = isAdded(mission, feature.id) ? 'cancelled' : 'pending';
+  }
+  for (const feature of mission.features.filter((each) => isWaiting(mission, each))) {
+    if (mission.fixes.has(feature.id)) feature.status = 'cancelled';
+  }
+  mission.delivery.undos.push({ slices: ids, before, after, paths });
+  const text = `The changes of ${slices.map(({ id, feature }) => `${id} (${feature})`).join(', ')} are undone.`;
+  mission.instructions.push({ seq, at, kind: 'ruling', text });
+  startAfresh(mission, features);
+}
+
+function redo(mission: Mission, { seq, at, slices: ids }: EventOf<'slices_redone'>): void {
+  for (const id of ids) sliceById(mission, id).undone = false;
+  const slices = activeSlices(mission).filter(({ id }) => ids.includes(id));
+  for (const { feature, handoff } of slices) {
+    if (handoff.outcome === 'done' || handoff.outcome === 'failing') mission.handedOver.add(feature);
+    featureById(mission, feature).status = handoff.outcome === 'done' ? 'completed' : 'in_progress';
+  }
+  mission.delivery.undos.pop();
+  mission.instructions.push({ seq, at, kind: 'ruling', text: `The changes of ${ids.join(', ')} are back.` });
+  startAfresh(
+    mission,
+    slices.map(({ feature }) => featureById(mission, feature)),
+  );
+}
+
+/** What was asked or had gone wrong was about another tree. */
+function startAfresh(mission: Mission, features: Feature[]): void {
+  mission.question = undefined;
+  mission.fence.permit = undefined;
+  mission.validation.fixAttempts = { fixRounds: 0 };
+  for (const id of features.flatMap(({ fulfills }) => fulfills)) mission.validation.results.delete(id);
+  reopen(mission, features);
+}
