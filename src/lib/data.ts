@@ -1,6 +1,6 @@
 import { plainName, quote, type Report } from './source-file';
 
-/** A JSON or YAML value that knows its line. Numbers and booleans are text as typed; null is `none`. */
+/** A JSON or YAML value with its line number. Numbers and booleans are kept as the text typed; null is `none`. */
 export type Data =
   | { kind: 'none'; line: number }
   | { kind: 'text'; line: number; text: string }
@@ -13,7 +13,7 @@ export interface Entry {
   value: Data;
 }
 
-/** A map in which a repeated key is a problem, because either value might be the one that was meant. */
+/** Builds a map, and reports each repeated key, since either value might be the one that was meant. */
 export function mapOf(line: number, written: Entry[], report: Report): Data {
   const entries = new Map<string, Entry>();
   for (const entry of written) {
@@ -31,20 +31,20 @@ export function entriesOf(data: Data | undefined): Entry[] {
   return data?.kind === 'map' ? data.entries : [];
 }
 
-/** The filled entries that have one of these names in any spelling, in the order of the names. */
+/** Returns the non-null entries whose key is one of `names` (compared by `plainName`), in the order of `names`. */
 export function fieldsOf(data: Data | undefined, names: readonly string[]): Entry[] {
   const filled = entriesOf(data).filter(({ value }) => value.kind !== 'none');
   const keys = filled.map(({ key }) => plainName(key));
   return names.map(plainName).flatMap((name) => filled.filter((_, index) => keys[index] === name));
 }
 
-/** The entries that have none of these names in any spelling. */
+/** Returns the entries whose key is none of `names` (compared by `plainName`). */
 export function strangersIn(data: Data, names: readonly string[]): Entry[] {
   const known = names.map(plainName);
   return entriesOf(data).filter(({ key }) => !known.includes(plainName(key)));
 }
 
-/** The text of the first of these fields. */
+/** Returns the text of the first of these fields that is set. Reports it if it is a list or a map. */
 export function textField(data: Data | undefined, names: readonly string[], report: Report): string | undefined {
   const [field] = fieldsOf(data, names);
   if (!field || field.value.kind === 'text') return field && textOf(field.value);
@@ -56,12 +56,12 @@ export function textOf(data: Data): string | undefined {
   return data.kind === 'text' ? data.text : undefined;
 }
 
-/** A single value stands for a list of one. */
+/** Returns a list's non-null items. A single value counts as a list of one. */
 export function itemsOf(data: Data): Data[] {
   return (data.kind === 'list' ? data.items : [data]).filter((item) => item.kind !== 'none');
 }
 
-/** The ids or names in a list, or in one text with commas. */
+/** Reads ids or names from a list, or from comma-separated text. */
 export function namesOf({ key, value }: Entry, report: Report): string[] {
   const texts = value.kind === 'text' ? value.text.split(/[,，、]/) : itemsOf(value).map(textOf);
   if (texts.includes(undefined)) report(value.line, `${quote(key)} must be a list of names, such as ["a", "b"].`);
@@ -74,7 +74,7 @@ export function isEmpty(data: Data): boolean {
 
 const SECONDS_IN: Record<string, number> = { s: 1, m: 60, h: 3600 };
 
-/** The seconds in `90`, `90s`, `2 min` or `1h`. NaN for anything else. */
+/** Parses a duration such as `90`, `90s`, `2 min` or `1h` into seconds. Returns NaN for anything else. */
 export function secondsIn(text = ''): number {
   const [, count, unit = 's'] = /^([\d.]+) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?)?$/i.exec(text.trim()) ?? [];
   return Number(count) * (SECONDS_IN[unit.charAt(0).toLowerCase()] ?? NaN);

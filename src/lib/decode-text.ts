@@ -2,14 +2,14 @@ export const MAX_FILE_BYTES = 5 * 1024 * 1024;
 
 const COLOUR = new RegExp(`${String.fromCharCode(27)}\\[[\\d;?]*[A-Za-z]`, 'g');
 
-/** The text of a file in any encoding that editors save by default, with LF endings and no byte-order mark. */
+/** Decodes a file in any encoding that editors save by default. The result has LF endings and no byte order mark. */
 export function decodeText(bytes: Uint8Array): string {
   return decode(bytes)
     .replace(/^\uFEFF+/, '')
     .replace(/\r{1,2}\n|\r/g, '\n');
 }
 
-/** Without a terminal's escape sequences. */
+/** Removes terminal escape sequences. */
 export function withoutColour(text: string): string {
   return text.replace(COLOUR, '');
 }
@@ -21,13 +21,15 @@ function decode(bytes: Uint8Array): string {
   const damage = count(utf8, (code) => code === 0xfffd);
   const utf16 = unmarkedUtf16(bytes, damage > 0);
   if (utf16) return decodeAs(utf16, bytes);
-  // Other encodings make valid UTF-8 only by accident, so a few bad bytes among many good ones are damage.
+  // Text with a UTF-8 mark, or with few bad bytes among many good ones, is damaged UTF-8 and not another encoding.
   if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return utf8;
   if (damage * 5 <= count(utf8, (code) => code > 0x7f) || isValid('utf-8', bytes)) return utf8;
   return decodeAs(isValid('gb18030', bytes) && looksChinese(bytes) ? 'gb18030' : 'windows-1252', bytes);
 }
 
-/** In UTF-16 each ASCII character has a zero byte, and its side gives the byte order. */
+/**
+ * Detects UTF-16 without a byte order mark. Each ASCII character has a zero byte, whose position gives the byte order.
+ */
 function unmarkedUtf16(bytes: Uint8Array, isBadUtf8: boolean): string | undefined {
   if (bytes.length % 2 !== 0 || !bytes.includes(0)) return undefined;
   let [little, big] = [0, 0];
@@ -39,7 +41,10 @@ function unmarkedUtf16(bytes: Uint8Array, isBadUtf8: boolean): string | undefine
   return little >= big ? 'utf-16le' : 'utf-16be';
 }
 
-/** Western text is often valid GBK too, but its high bytes stand alone or inside words, and Chinese comes in runs. */
+/**
+ * Tells GBK from Western text, which is often valid GBK too. Western high bytes stand alone or inside words, while
+ * Chinese ones come in runs.
+ */
 function looksChinese(bytes: Uint8Array): boolean {
   const isLetter = (byte = 0): boolean => /[a-z]/i.test(String.fromCharCode(byte));
   let [balance, run] = [0, 0];
@@ -56,7 +61,7 @@ function looksChinese(bytes: Uint8Array): boolean {
 
 function decodeAs(encoding: string, bytes: Uint8Array): string {
   const decoder = new TextDecoder(encoding);
-  // Unless it streams, Node 20 decodes Windows-1252 as Latin-1 and loses curly quotes, dashes and the euro sign.
+  // Without `stream`, Node 20 decodes Windows-1252 as Latin-1 and loses curly quotes, dashes and the euro sign.
   return decoder.decode(bytes, { stream: true }) + decoder.decode();
 }
 

@@ -19,7 +19,7 @@ const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
   InvalidCharacter: 'text holds a control character',
 };
 
-/** Reads JSON with comments, trailing commas, a title above it or a code fence around it. */
+/** Reads JSON, tolerating comments, trailing commas, a title above it and a code fence around it. */
 export function readJson(written: string, report: Report): Data | undefined {
   const text = withoutWrapping(written);
   if (text.trim() === '') return { kind: 'none', line: 1 };
@@ -30,7 +30,7 @@ export function readJson(written: string, report: Report): Data | undefined {
 
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  // Later errors are mostly echoes of the first.
+  // Only the first error is reported, since later ones mostly follow from it.
   const [error] = errors;
   if (error) {
     const cause = CAUSES[printParseErrorCode(error.error)] ?? 'a number is malformed';
@@ -54,7 +54,7 @@ export function readJson(written: string, report: Report): Data | undefined {
   return convert(root);
 }
 
-/** Blanks what is not JSON, so that each line keeps its number. */
+/** Blanks the title and code fence rather than removing them, so that each line keeps its number. */
 function withoutWrapping(text: string): string {
   const lines = text.split('\n').map((line) => (/^(```|~~~)\w*$/.test(line.trim()) ? '' : line));
   const start = lines.findIndex((line) => /^\s*([[{]|\/\*)|"\s*:/.test(line));

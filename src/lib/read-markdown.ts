@@ -2,18 +2,20 @@ import { withoutColour } from './decode-text';
 import type { Report } from './source-file';
 
 /**
- * One line of Markdown. People's files are loose about blank lines and indentation, and a command must be read as it
- * was typed, so the readers work on lines and not on a CommonMark tree. That also keeps them linear in time.
+ * One line of Markdown. The readers work on lines rather than a CommonMark tree, because people are loose about blank
+ * lines and indentation, and a command must be read exactly as typed. It also keeps parsing linear in time.
  */
 export interface Line {
-  /** `fence` opens or closes a block of `code`. A `rule` is a line of dashes, also that below a table's header. */
+  /**
+   * `fence` opens or closes a block of `code`. A `rule` is a line of dashes, including the one below a table's header.
+   */
   kind: 'blank' | 'text' | 'item' | 'heading' | 'row' | 'rule' | 'fence' | 'code' | 'comment';
   number: number;
-  /** Outside code, without trailing spaces and what pasting leaves: no-break spaces and colour codes. */
+  /** The line as written. Outside code, trailing spaces, no-break spaces and colour codes are cleaned up. */
   raw: string;
-  /** Without indentation and the marks of its kind. Code keeps all but its fence's indentation. */
+  /** The line without its indentation and Markdown marker. Code loses only the indentation of its fence. */
   text: string;
-  /** A heading's level; for other lines, the columns in front. */
+  /** A heading's level, or any other line's indentation in columns. */
   depth: number;
 }
 
@@ -83,7 +85,10 @@ export function lineOf(written: string, number: number): Line {
   return mark ? line('item', text.slice(mark.length).replace(/^\[[ xX~✓✔-]\]\s+/, '')) : line('text');
 }
 
-/** `Name: value`, `**Name:** value`, `*Name*：value`, `**Name** value` or `【Name】value`. A remark in the name is left out. */
+/**
+ * Parses `Name: value`, `**Name:** value`, `*Name*：value`, `**Name** value` or `【Name】value`. A parenthesized remark in
+ * the name is dropped.
+ */
 export function labelOf(text: string): Label | undefined {
   const start = text.slice(0, 120);
   const match =
@@ -99,13 +104,13 @@ export function withoutRemark(name: string): string {
   return name.replace(/[(（][^()（）]*[)）]/, '').trim();
 }
 
-/** The inside of a text that is bold from end to end. */
+/** Removes the bold markers from a text that is bold from end to end. */
 export function unwrapped(text: string): string {
   const mark = ['**', '__'].find((bold) => text.startsWith(bold) && text.indexOf(bold, 2) === text.length - 2);
   return mark && text.length > 4 ? text.slice(2, -2).trim() : text;
 }
 
-/** A bar inside backticks stays in its cell, as its author meant, though GitHub would split there. */
+/** Splits a table row into cells. Unlike on GitHub, a bar inside backticks does not split its cell. */
 export function cellsOf(row: string): string[] {
   const cells = [''];
   for (const [piece] of row.matchAll(/`[^`]{1,2000}`|\\\||\||[^`\\|]+|[`\\]/g)) {
@@ -115,7 +120,7 @@ export function cellsOf(row: string): string[] {
   return cells.slice(row.startsWith('|') ? 1 : 0, cells.at(-1) === '' ? -1 : undefined).map((cell) => cell.trim());
 }
 
-/** The code span that a text starts with, and what follows it. */
+/** Splits a text into its leading code span and the rest. Returns undefined if it does not start with one. */
 export function leadingCode(text: string): { code: string; rest: string } | undefined {
   const runs = text.startsWith('`') ? text.matchAll(/`+/g) : [];
   let mark: string | undefined;
@@ -141,12 +146,12 @@ function longestBackticks(text: string): number {
   return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }
 
-/** A rule makes the line above it a table's header, or a heading. */
+/** Turns the line above a rule into a table's header or a heading, where it looks like one. */
 function applyRule(lines: Line[]): void {
   const [rule, above, before] = [lines.at(-1), lines.at(-2), lines.at(-3)];
   if (!rule || above?.kind !== 'text') return;
   const standsAlone = !before || before.kind === 'blank';
-  // People also put dashes right below an assertion's last line, and mean a separator.
+  // A sentence does not become a heading, because people also put dashes right below an assertion as a separator.
   const isSentence =
     /[.。`]$/.test(above.text) || /^[a-z ]{1,30}[:：]\s*\S/i.test(above.text) || above.text.length > 120;
   if (rule.text.includes('|')) above.kind = 'row';

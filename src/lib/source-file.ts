@@ -2,22 +2,22 @@ import type { Problem } from '../core/plan';
 import { decodeText, MAX_FILE_BYTES } from './decode-text';
 import { messageOf } from './user-error';
 
-/** `name` is what problems call the file. */
+/** A file to parse. `name` identifies it in the problems that are reported. */
 export interface SourceFile {
   name: string;
   bytes: Uint8Array;
 }
 
-/** How a reader says what is wrong, and carries on. */
+/** Records a problem in the file, after which the parser carries on. */
 export type Report = (line: number | undefined, message: string) => void;
 
 const MAX_LINES = 500_000;
 const MAX_PROBLEMS = 100;
 
-/** Ids and names are compared with each other for suggestions, which takes time by the square of their length. */
+/** Limits ids and names, since comparing them for suggestions takes time quadratic in their length. */
 export const MAX_NAME_LENGTH = 200;
 
-/** Gives a reader the text of a file that is within the limits. Never throws. */
+/** Decodes a file, checks its size, and parses it with `read`. Never throws: every error is returned as a problem. */
 export function readSource<T>(
   file: SourceFile,
   read: (text: string, report: Report) => T | undefined,
@@ -29,7 +29,7 @@ export function readSource<T>(
     const text = textOf(file, report);
     return { value: text === undefined ? undefined : read(text, report), problems };
   } catch (error) {
-    // The parsers recurse, so endless nesting overflows their stack.
+    // The parsers are recursive, so very deep nesting overflows the stack with a RangeError.
     report(
       undefined,
       `The file cannot be read: ${error instanceof RangeError ? 'it is nested too deeply' : messageOf(error)}.`,
@@ -38,21 +38,21 @@ export function readSource<T>(
   }
 }
 
-/** One file's problems in the order of their lines, and no more than a person would read. */
+/** Sorts one file's problems by line, and replaces those beyond `MAX_PROBLEMS` with a count. */
 export function listProblems(problems: Problem[]): Problem[] {
   const sorted = problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0));
   const next = sorted[MAX_PROBLEMS];
   if (!next) return sorted;
-  const message = `${sorted.length - MAX_PROBLEMS} more problems follow from here. Mend those above first.`;
+  const message = `${sorted.length - MAX_PROBLEMS} more problems follow from here. Fix those above first.`;
   return [...sorted.slice(0, MAX_PROBLEMS), { ...next, message }];
 }
 
-/** A person's words inside a message. */
+/** Quotes a person's text for use in a message, on one line and at most 80 characters. */
 export function quote(text: string): string {
   return `"${text.length > 80 ? `${text.slice(0, 77)}...` : text}"`.replaceAll('\n', ' ');
 }
 
-/** `dependsOn`, `depends_on` and `Depends-On` are one name. */
+/** Normalizes a key, so that `dependsOn`, `depends_on` and `Depends-On` are the same. */
 export function plainName(name: string): string {
   return name.toLowerCase().replace(/[\s_-]/g, '');
 }

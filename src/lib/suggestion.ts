@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-/** ` Did you mean "cart"?`, or nothing when no known name is near. */
+/** Returns a hint such as ` Did you mean "cart"?`, or '' if no known name is close. */
 export function didYouMean(name: string, known: readonly string[]): string {
   if (known.length === 0) return '';
   const near = known.find((other) => other.toLowerCase() === name.toLowerCase()) ?? closest(name, known);
@@ -9,8 +9,8 @@ export function didYouMean(name: string, known: readonly string[]): string {
 }
 
 /**
- * The known name of which this is probably a misspelling. It is stricter than `didYouMean`, for a name that may be
- * right as it is: `dist` is not taken for `test`, nor `v2` for `v1`.
+ * Returns the known name of which `name` is probably a misspelling. It is stricter than `didYouMean`, for names that
+ * may well be right: `dist` is not taken for `test`, nor `v2` for `v1`.
  */
 export function misspeltAs(name: string, known: readonly string[]): string | undefined {
   const typed = name.toLowerCase();
@@ -21,7 +21,7 @@ export function misspeltAs(name: string, known: readonly string[]): string | und
     const other = each.toLowerCase();
     if (other === typed) return true;
     if (stemLength < 3 || withoutDigits(other) === withoutDigits(typed)) return false;
-    // Two swapped letters count as two edits.
+    // Two swapped letters have a distance of 2, so that is allowed when both names have the same letters.
     return distance(typed, other) <= (stemLength >= 8 || letters(typed) === letters(other) ? 2 : 1);
   });
   return near.length > 0 ? closest(name, near) : undefined;

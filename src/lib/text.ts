@@ -1,10 +1,10 @@
-/** The text on one line, cut to `max` characters. */
+/** Collapses text to one line of at most `max` characters. */
 export function oneLine(text: string, max = Infinity): string {
   const line = text.replace(/\s+/g, ' ').trim();
   return line.length > max ? `${line.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…` : line;
 }
 
-/** The start and, since failures are summed up there, more of the end. `gap` is told how much is left out. */
+/** Shortens text from the middle, keeping more of the end, where failures are summed up. `gap` words the note there. */
 export function excerpt(text: string, max: number, gap: (characters: number) => string): string {
   if (text.length <= max) return text;
   const head = text.slice(0, Math.floor(max / 3)).replace(/\n[^\n]{0,200}$/, '');
@@ -16,28 +16,28 @@ export function plural(count: number, noun: string, t = english): string {
   return t(count === 1 ? `{0} ${noun}` : `{0} ${noun}s`, grouped(count));
 }
 
-/** As 12,345. The first `toLocaleString` of a process loads locale data, which is a tenth of a short command's time. */
+/** Formats a number as 12,345. It avoids `toLocaleString`, whose first call takes a tenth of a short command's time. */
 export function grouped(count: number): string {
   return Number.isInteger(count) ? String(count).replace(/\B(?=(\d{3})+$)/g, ',') : count.toLocaleString('en-US');
 }
 
-/** The first few, and how many more there are. */
+/** Joins the first `max` items, and says how many more there are. */
 export function someOf(items: readonly string[], max: number, separator = ', ', t = english): string {
   return [...items.slice(0, max), ...(items.length > max ? [t('and {0} more', items.length - max)] : [])].join(
     separator,
   );
 }
 
-/** A short mark that tells texts apart. It is no defence against forgery. */
+/** Returns a short hash that tells texts apart. It is not cryptographic. */
 export function digestOf(text: string): string {
   let hash = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return (hash >>> 0).toString(36);
 }
 
-/** Puts a text into the reader's language, and its values in place of `{0}`, `{1}` and so on. */
+/** Translates a text into the reader's language, and fills in `{0}`, `{1}` and so on with `values`. */
 export type Translate = (text: string, ...values: (string | number)[]) => string;
 
-/** For the terminal, the files and the models. It makes one pass, so a `{0}` inside a value stays as it is. */
+/** The `Translate` for the terminal, files and models. It makes one pass, so a `{0}` inside a value is left alone. */
 export const english: Translate = (text, ...values) =>
   text.replace(/\{(\d)\}/g, (blank, index: string) => String(values[Number(index)] ?? blank));

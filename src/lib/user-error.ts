@@ -1,6 +1,6 @@
 /**
- * What a person or a model asked for cannot be done. The message is for them: it says what happened, to what,
- * and what to do. Any other error is a fault of Longhaul or of the machine.
+ * An expected error: what a person or a model asked for cannot be done. The message tells them what happened, to what,
+ * and what to do. Any other error is a fault in Longhaul or the machine.
  */
 export class UserError extends Error {
   override readonly name = 'UserError';
@@ -13,7 +13,7 @@ export function messageOf(error: unknown): string {
     : message;
 }
 
-/** The `code` of a system error, such as `ENOENT`. */
+/** Returns the `code` of a system error, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }

@@ -8,19 +8,19 @@ const CHINESE_STOP_WORDS = /我们|你们|这个|那个|一个|必须|应该|已
 const TOKEN = /\p{sc=Han}+|\d+(?:\.\d+)*|(?:(?!\p{sc=Han})[\p{L}\p{M}])+(?:\d+(?:\.\d+)*)?/gu;
 const HAN = /^\p{sc=Han}/u;
 
-/** The content words of a text, for comparing it with another, in English or Chinese. */
+/** Returns the content words of an English or Chinese text, for comparing it with another. */
 export function wordsOf(text: string): Set<string> {
   return new Set(wordsInOrder(text));
 }
 
-/** The share of their words that two texts have in common: 0 to 1, the same both ways. */
+/** Returns the share of their words that two texts have in common, from 0 to 1 (the Dice coefficient). */
 export function likeness(a: string, b: string): number {
   const [ofA, ofB] = [wordsOf(a), wordsOf(b)];
   if (ofA.size + ofB.size === 0) return a.trim() === b.trim() ? 1 : 0;
   return (2 * [...ofA].filter((word) => ofB.has(word)).length) / (ofA.size + ofB.size);
 }
 
-/** The content words as they are compared. Chinese has no spaces, so its words are overlapping pairs. */
+/** Returns a text's stemmed content words in order. Chinese has no spaces, so it is split into overlapping pairs. */
 export function wordsInOrder(text: string): string[] {
   const plain = text
     .normalize('NFKC')
@@ -41,7 +41,7 @@ function pairsOf(characters: string[]): string[] {
   return characters.length === 1 ? characters : characters.slice(1).map((next, at) => `${characters[at]}${next}`);
 }
 
-/** Only the endings of number and tense go: "stores", "stored" and "storing" are one word. */
+/** Strips only plural and tense endings, so that "stores", "stored" and "storing" are one word. */
 function stemOf(word: string): string {
   if (!/^[a-z]{3,30}$/.test(word) || word === 'https') return word;
   return word

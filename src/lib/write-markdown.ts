@@ -1,7 +1,9 @@
 import { codeBlock, codeSpan } from './read-markdown';
 import { oneLine } from './text';
 
-/** Text from a model or a person, on one line, which no Markdown viewer takes for a link, an image, HTML or layout. */
+/**
+ * Escapes a model's or a person's text as one line, so that no viewer renders it as a link, an image, HTML or layout.
+ */
 export function inline(text: string, max?: number): string {
   return printable(oneLine(text, max))
     .split(/((?<![`\\])`[^`]+`(?!`))/)
@@ -12,7 +14,7 @@ export function inline(text: string, max?: number): string {
     .replace(/^(?:[#>+=-]|\d+(?=[.)]))/, (start) => (/\d/.test(start) ? `${start}\\` : `\\${start}`));
 }
 
-/** Longer text from a model or a person, with its line breaks, set off as a quotation. */
+/** Escapes a model's or a person's longer text as a block quote, keeping its line breaks. */
 export function quoted(text: string): string {
   const lines = text
     .trim()
@@ -29,12 +31,12 @@ export function diffBlock(patch: string): string {
   return codeBlock('diff', printable(patch).trimEnd());
 }
 
-/** Without the characters that would steer a terminal or turn text around. Line breaks and tabs stay. */
+/** Removes control characters and bidirectional overrides, but keeps line breaks and tabs. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
 }
 
-/** The cells are Markdown already. Nothing at all when there are no rows. */
+/** Builds a table from cells that are already Markdown. Returns '' if there are no rows. */
 export function table(head: string[], rows: string[][]): string {
   if (rows.length === 0) return '';
   const row = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
@@ -47,7 +49,7 @@ export function list(items: string[]): string {
 
 type Block = string | false | undefined;
 
-/** Nothing at all when every block is empty. */
+/** Returns '' if every block is empty. */
 export function section(title: string, ...blocks: Block[]): string {
   return blocks.some(Boolean) ? [`## ${title}`, ...blocks.filter(Boolean)].join('\n\n') : '';
 }

@@ -17,7 +17,7 @@ import type { Report } from './source-file';
 
 const QUOTE_IT = 'put a value in quotes if it holds ": " or starts with a sign such as * [ { ! @ or a quote';
 
-/** Our own words, because the parser's may repeat a line that holds a secret. */
+/** Explanations of parse errors. The parser's own messages are not shown, since they may quote a line with a secret. */
 const CAUSES: Partial<Record<ErrorCode, string>> = {
   BAD_INDENT: 'a bracket is not closed, or the line is not indented like its neighbours',
   TAB_AS_INDENT: 'indent with spaces, not with tabs',
@@ -28,14 +28,14 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   RESOURCE_EXHAUSTION: 'it is nested too deeply',
 };
 
-/** The parser is slow on each token, most of all on a wrong one. This allows for some thousands of entries. */
+/** The parser is slow per token, especially on invalid ones. This limit allows for some thousands of entries. */
 const MAX_TOKENS = 50_000;
-/** Aliases of aliases can make a small file stand for a huge one. */
+/** Limits aliases, since nested ones can expand a small file into a huge one. */
 const MAX_ALIASES = 200;
-/** Where tabs and spaces are mixed, the first width at which the lines agree is the author's. */
+/** The tab widths to try, in order, when a file is indented with tabs. */
 const TAB_WIDTHS = [2, 4];
 
-/** Reads YAML, also with tabs for indentation or a title above it. */
+/** Reads YAML, tolerating tabs for indentation and a title above it. */
 export function readYaml(text: string, report: Report): Data | undefined {
   const parsed = parseYaml(text, report);
   if (!parsed) return undefined;
@@ -52,7 +52,7 @@ export function readYaml(text: string, report: Report): Data | undefined {
       else if (!target) report(line, 'YAML reads a value that starts with * as an alias. Put it in quotes.');
       return target ?? { kind: 'none', line };
     }
-    // Unnoticed, this would turn the command `! grep x` into its opposite.
+    // YAML reads a leading `!` as a tag, which would silently turn the command `! grep x` into its opposite.
     if (node.tag?.startsWith('!')) report(line, 'YAML drops the ! at the start of this value. Put it in quotes.');
     const data: Data = isScalar(node)
       ? scalarOf(node, line)
@@ -79,13 +79,13 @@ export function readYaml(text: string, report: Report): Data | undefined {
   return convert(parsed.document.contents, 1);
 }
 
-/** The document with its comments, for those who change it. */
+/** Parses YAML into a document that keeps its comments, for callers that edit the file. */
 export function parseYaml(text: string, report: Report): { document: Document; lines: LineCounter } | undefined {
   if (hasTooManyTokens(text)) {
     report(undefined, 'The YAML has too many entries to read. Shorten it.');
     return undefined;
   }
-  // No-break spaces come with pasting, and neither YAML nor a shell takes them for spaces.
+  // Pasted text can contain no-break spaces, which neither YAML nor a shell treats as spaces.
   const spaced = text.replaceAll('\u00A0', ' ');
   const readings = [...new Set([spaced, ...TAB_WIDTHS.map((width) => mended(spaced, width))])];
   let parsed = parse(spaced);
@@ -107,11 +107,11 @@ function hasTooManyTokens(text: string): boolean {
 
 function parse(text: string): { document: Document; lines: LineCounter } {
   const lines = new LineCounter();
-  // The parser's search for repeated keys is quadratic; `mapOf` finds them instead.
+  // The parser's check for repeated keys is quadratic, so `mapOf` does it instead.
   return { document: parseDocument(text, { lineCounter: lines, uniqueKeys: false, prettyErrors: false }), lines };
 }
 
-/** Each line keeps its number: a title becomes a comment, and tabs in front become spaces. */
+/** Comments out a title or a code fence and expands leading tabs, keeping each line's number. */
 function mended(text: string, tabWidth: number): string {
   const lines = text.split('\n');
   const start = lines.findIndex((line) => /^[^#:]*:(\s|$)/.test(line));
@@ -127,7 +127,7 @@ function scalarOf(node: Scalar, line: number): Data {
   return node.value === null ? { kind: 'none', line } : { kind: 'text', line, text: node.source ?? '' };
 }
 
-/** The lines between the two rules at the top of a Markdown file, and the rest. */
+/** Splits a Markdown file into its front matter and its body. */
 export function frontMatterOf(text: string): { head: string; body: string } {
   const [whole = '', head = ''] = /^\s*---[ \t]*\n([^]*?)\n---[ \t]*(?:\n|$)/.exec(text) ?? [];
   return { head, body: text.slice(whole.length) };

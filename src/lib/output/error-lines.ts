@@ -7,14 +7,16 @@ const NO_ERROR =
 const GRAVE =
   /\b(?:ERROR|FATAL|PANIC|CRITICAL)\b|^[#\s]*[\w.]*(?:Error|Exception)(?: \[\w+\])?: |^(?:error|fatal|Killed)\b|core dumped/;
 
-/** How much a line looks like an error: 2 for a compiler's or a crash, 1 for a mere word such as "failed", else 0. */
+/**
+ * Rates how much a line looks like an error: 2 for a compiler error or a crash, 1 for a word such as "failed", else 0.
+ */
 export function gravityOf(line: string): number {
   const start = line.slice(0, 1000);
   if (isBreakage(start) || GRAVE.test(start)) return 2;
   return ERROR.test(line) && !NO_ERROR.test(start) ? 1 : 0;
 }
 
-/** At most `max` characters of the line, around its first word of an error. */
+/** Shortens a line to `max` characters, keeping the part around its first error word. */
 export function aroundError(line: string, max: number): string {
   if (line.length <= max) return line;
   const at = line.search(ERROR);
@@ -23,7 +25,7 @@ export function aroundError(line: string, max: number): string {
   return `${start > 0 ? '…' : ''}${part}${start + max < line.length ? '…' : ''}`;
 }
 
-/** The items whose line differs from all before it by more than its numbers. */
+/** Drops each item whose line matches an earlier one, ignoring numbers and ids. */
 export function distinct<Item>(items: Item[], lineOf: (item: Item) => string): Item[] {
   const seen = new Set<string>();
   return items.filter(

@@ -1,6 +1,6 @@
 const UNFINISHED = 'The test run did not finish';
 
-/** The tests and test files that the known runners name as failed. One command may run several runners. */
+/** Returns the failed tests and test files in the output of known test runners. One command may run several runners. */
 export function failingTests(lines: string[]): string[] {
   return [tap, nodeSpec, mocha, jest, vitest, pytest, unittest, goTest, cargoTest, surefire].flatMap((read) =>
     read(lines),
@@ -35,7 +35,7 @@ function nodeSpec(lines: string[]): string[] {
   return withEnd(failed, lines, /^ℹ tests \d+/);
 }
 
-/** After "3 failing", each test's suites and name stand on their own lines, and the last ends with a colon. */
+/** After "3 failing", mocha prints each test's suites and name on separate lines, and ends the last with a colon. */
 function mocha(lines: string[]): string[] {
   const failed: string[] = [];
   let [next, last] = [1, 0];
@@ -94,7 +94,7 @@ function unittest(lines: string[]): string[] {
   );
 }
 
-/** A package's name follows its tests. With none before it, it failed to build or ended early. */
+/** Go prints a package's name after its tests. A failed package with no failed test did not build, or ended early. */
 function goTest(lines: string[]): string[] {
   const failed: string[][] = [];
   let tests: string[] = [];
@@ -132,7 +132,7 @@ function surefire(lines: string[]): string[] {
     );
 }
 
-/** Tests that never ran are not among the failures, so a run that was cut short is a fault of its own. */
+/** Adds a fault if the run's final line is missing, since the tests that never ran are not among the failures. */
 function withEnd(failed: string[], lines: string[], end: RegExp): string[] {
   return failed.length === 0 || lines.some((line) => end.test(line)) ? failed : [...failed, UNFINISHED];
 }

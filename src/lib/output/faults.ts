@@ -6,7 +6,7 @@ const MAX_FAULTS = 2000;
 const MAX_FAULT_LENGTH = 240;
 const MAX_LINE_LENGTH = 1000;
 
-/** Lines that say nothing of their own, or that change when a neighbour is edited or a fault is mended. */
+/** Lines that carry no information, or that change when nearby code is edited or another fault is fixed. */
 const NOISE = [
   /^[^\p{L}]*$|^\[ERROR\]( *$| (-> )?\[Help| To see | Re-run | For more )|^\[WARNING\] .*platform encoding/u,
   /^\s+at .*(:\d+|\))( \{)?$|^\s+File ".*", line \d+|^node:internal|^Node\.js v/,
@@ -16,7 +16,7 @@ const NOISE = [
   /\b\d+ (previous )?(problems?|errors?|warnings?|issues?|files?|fixable|violations?)\b|^For more information|^Some errors have/i,
 ];
 
-/** Faults beside failing tests: what a compiler or linter says, and what ends a run early. */
+/** Faults other than failing tests: compiler and linter errors, and crashes that end a run early. */
 const BREAKAGE = [
   /^\S+\.\w+(:\d+:\d+:|\(\d+,\d+\):|:\d+:\d+ - error|:\d+: error)|^\S+: \d+:\d+\s+error\s|^\[ERROR\] \S+:\[\d+,\d+\]/,
   /^error(\[E\d+\]|: could not compile)|^\s*process didn't exit successfully.*\(signal|^(panic|fatal error):/,
@@ -26,8 +26,8 @@ const BREAKAGE = [
 ];
 
 /**
- * A sorted fingerprint of what is wrong in a failed command's output. An entry that an earlier run of the same command
- * lacks is a new fault, so entries hold nothing that differs from run to run or from folder to folder.
+ * Returns a sorted list of the faults in a failed command's output. An entry that an earlier run of the command lacks
+ * counts as a new fault, so entries contain nothing that varies between runs or checkouts.
  */
 export function faultsIn(output: string): string[] {
   const lines = linesOf(output);
@@ -37,7 +37,7 @@ export function faultsIn(output: string): string[] {
   );
   const faults = counted([...tests, ...said.map((line) => withoutNumbers(steady(line)))].map(shortened)).sort();
   if (faults.length <= MAX_FAULTS) return faults;
-  // The digest makes any change among those left out look new, rather than hide one that is.
+  // The digest makes any change among the omitted faults look new, so that a new one cannot be hidden.
   const rest = faults.splice(MAX_FAULTS - 1);
   return [...faults, `and ${rest.length} more (${digestOf(rest.join('\n'))})`].sort();
 }
@@ -56,7 +56,7 @@ function isLocated(line: string): boolean {
   return /^\S+\.\w+(: ?\d+|\(\d+,)/.test(line);
 }
 
-/** ESLint names a file once above its faults, and rustc and ruff name it below each. */
+/** Adds the file's name to each fault's line. ESLint prints it once above its faults, rustc and ruff below each. */
 function withFiles(lines: string[]): string[] {
   let file = '';
   return lines.map((line, index) => {
@@ -72,7 +72,10 @@ function withFiles(lines: string[]): string[] {
   });
 }
 
-/** The starting tree may be checked out elsewhere, so of an absolute path only the file's name is kept. */
+/**
+ * Replaces what varies between runs: times, ids and absolute paths. Of a file's path only the name is kept, since the
+ * starting tree may be checked out elsewhere.
+ */
 export function steady(text: string): string {
   return text
     .replace(/\s+/g, ' ')
@@ -89,13 +92,13 @@ function steadyPath(path: string): string {
   const temp = /^(file:\/\/)?(\/private)?\/(tmp|var\/(tmp|folders))\/|\\Temp\\/i.test(path);
   if (temp && (!isFile || /^(tmp|temp|t)$/i.test(parts.at(-2) ?? '') || /^tmp/.test(name))) return '<path>';
   if (isFile) return name;
-  // A route such as /api/orders in a test's name is no place on the disk.
+  // Other paths are kept, because one such as /api/orders in a test's name is a route and not a file.
   return /^([A-Za-z]:|\/(home|Users|root|var|opt|mnt|srv|work\w*)\/)/.test(path) || /\/target\//.test(path)
     ? '<path>'
     : path;
 }
 
-/** Digits inside a word, as in TS2304 or v2.js, are part of a name. */
+/** Replaces numbers and durations with N. Digits inside a word, as in TS2304 or v2.js, are kept. */
 function withoutNumbers(text: string): string {
   return text.replace(
     /(?<![\w-])(\d+(\.\d+)?\s?(ms|µs|ns|s|m|h|sec|seconds?|minutes?)\b\s?)+|(?<!\w)\d+(\.\d+)*(?!\w)/g,
@@ -107,7 +110,7 @@ function shortened(fault: string): string {
   return fault.length <= MAX_FAULT_LENGTH ? fault : `${fault.slice(0, MAX_FAULT_LENGTH - 12)}… (${digestOf(fault)})`;
 }
 
-/** Each repeat is an entry of its own, so that one more is new and one fewer is not. */
+/** Numbers repeated faults, so that one more occurrence counts as new and one fewer does not. */
 function counted(faults: string[]): string[] {
   const counts = new Map<string, number>();
   return faults.map((fault) => {

@@ -4,7 +4,7 @@ import { aroundError, distinct, gravityOf } from './error-lines';
 const MAX_ERRORS = 20;
 const MAX_LINE = 240;
 
-/** The start, the end, and the lines between that look like errors. `gap` is told how much lies between. */
+/** Shortens output to its start, its end and the error lines between. `gap` words the note about what was left out. */
 export function excerptWithErrors(output: string, limit: number, gap: (characters: number) => string): string {
   const errorRoom = Math.floor(limit / 4);
   const ends = excerpt(output, limit - errorRoom, () => '\0').split('\n\0\n');
@@ -12,7 +12,7 @@ export function excerptWithErrors(output: string, limit: number, gap: (character
   const lines = middle.split('\n');
   const errors = lines.flatMap((line, at) => {
     const gravity = gravityOf(line);
-    // The line below often says where.
+    // The next line often gives the error's location.
     const place = /^\s+(?:at |--> )/.test(lines[at + 1] ?? '') ? `\n${lines[at + 1]?.slice(0, MAX_LINE)}` : '';
     return gravity > 0 ? { at, gravity, text: aroundError(line.trimEnd(), MAX_LINE) + place } : [];
   });

@@ -7,7 +7,7 @@ interface Named {
   outcome: Outcome;
 }
 
-/** The tests that the known runners list as they go. One command may run several runners. */
+/** Returns the tests that known test runners list as they run. One command may run several runners. */
 export function namedTests(lines: string[]): Named[] {
   const readers = [tap, nodeSpec, mocha, jest, vitest, pytest, unittest, goTest, cargoTest, surefire];
   return readers.flatMap((read) => read(lines)).filter(({ name }) => name !== '');
@@ -61,7 +61,7 @@ function nodeSpec(lines: string[]): Named[] {
   });
 }
 
-/** A suite is any indented line, so what the tests print between the lines has to be told from one. */
+/** Mocha prints a suite as a plain indented line, so suites have to be told apart from what the tests print. */
 function mocha(lines: string[]): Named[] {
   const runs: Named[][] = [];
   let tests: Named[] = [];
@@ -92,7 +92,10 @@ function mocha(lines: string[]): Named[] {
   return runs.flat();
 }
 
-/** Jest lists the tests of a lone file unasked, and stops when a second file is added, so those are not named. */
+/**
+ * Jest lists single tests by default only while there is one file. Those are left out, or a second file would seem to
+ * remove them.
+ */
 function jest(lines: string[]): Named[] {
   if (!lines.some((line) => /^Test Suites: /.test(line))) return [];
   const [files, tests]: [Named[], Named[]] = [[], []];
@@ -112,7 +115,7 @@ function jest(lines: string[]): Named[] {
   return files.length > 1 ? [...files, ...tests] : files;
 }
 
-/** The default reporter lists a file's tests only when they are slow or one fails, so only the file is named. */
+/** Vitest's default reporter lists a file's tests only if they are slow or one fails, so only the file is named. */
 function vitest(lines: string[]): Named[] {
   if (!lines.some((line) => /^ Test Files {2}/.test(line))) return [];
   return lines.flatMap((line) => {
@@ -161,7 +164,7 @@ function unittest(lines: string[]): Named[] {
   });
 }
 
-/** Packages, and with -v their tests, which come before the package's name. */
+/** Lists packages and, with -v, their tests, which Go prints before the package's name. */
 function goTest(lines: string[]): Named[] {
   const isVerbose = lines.some((line) => line.startsWith('=== RUN '));
   let tests: RegExpExecArray[] = [];

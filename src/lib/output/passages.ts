@@ -1,8 +1,8 @@
 import { isSummary } from './test-results';
 
 /**
- * Lines of a test run that belong together, by their indexes. A `failure` begins with its name, `routine` tells of
- * what went well, and `printed` is whatever no known runner wrote.
+ * A group of related lines in a test run, by index. `counts` is a summary, a `failure` begins with the test's name,
+ * `routine` is progress or success, and `printed` is anything that no known test runner wrote.
  */
 export interface Passage {
   kind: 'counts' | 'failure' | 'routine' | 'printed';
@@ -12,7 +12,7 @@ export interface Passage {
 interface Opening {
   kind: Passage['kind'];
   start: RegExp;
-  /** The first line that is no part of it. Without one, it goes on while the lines are indented further. */
+  /** Matches the first line after the passage. By default, a passage continues while lines are indented further. */
   end?: RegExp;
 }
 
@@ -41,7 +41,7 @@ const OPENINGS = [
   failure(/^(?!.*Tests run:).*<<< (FAILURE|ERROR)!$/, /^\[(INFO|ERROR|WARNING)\]|^(Running |Results :)/),
   routine(/^\[(INFO|DEBUG)\]|^Download(ing|ed) from |^\[WARNING\] .*encoding/, AT_ONCE),
   routine(/^\[ERROR\]( *$| (-> )?\[Help| To see | Re-run | For more | Please refer )/, AT_ONCE),
-  // What any of them says as it goes.
+  // Progress lines of any test runner
   routine(
     /^\s*([✓✔√▶﹣○↓✎] |PASS\b|--- (PASS|SKIP): |# Subtest: |1\.\.\d+$|TAP version|● Console$|console\.\w+$)/,
     AT_ONCE,
@@ -103,7 +103,7 @@ function endOf(opening: Opening, lines: string[], first: number): number {
   let hadFrame = false;
   for (let at = first + 1; at < lines.length; at++) {
     const line = lines[at] ?? '';
-    // What a passing test prints may be indented too. Only TAP's own details belong to it.
+    // A passing TAP test includes only its `---` block, since other indented lines may be the test's own output.
     if (!end && at === first + 1 && /^\s*ok /.test(lines[first] ?? '') && line.trim() !== '---') return at;
     if (
       end

@@ -4,13 +4,13 @@ import { isBreakage, linesOf } from './faults';
 import { isCounts, type Passage, passagesOf } from './passages';
 
 const MAX_LINE = 300;
-/** So many failures are shown in full before the others' names, and so many at all with their errors. */
+/** How many failures are shown before the others' names, how many get their errors shown, and how many are named. */
 const [FIRST_FAILURES, MAX_FAILURES, MAX_NAMES] = [4, 20, 60];
 
 const FRAME = /^[#\s]*(?:at |❯ |File ")|^\t\S+:\d+|^\s+\S.* \(?\S+:\d+:\d+\)?$|^\S+\.py:\d+:/;
 const LIBRARY =
   /\bnode:|node_modules|<anonymous>\)$|site-packages|\/lib\/python\d|\/rustc\/|\/src\/(?:testing|runtime|reflect)\/|\bat (?:java|jdk|sun|org\.junit|junit|org\.apache\.maven|org\.opentest4j)\./;
-/** What says how the result differs from the expected one, and the line of source that failed. */
+/** Matches lines that show how a result differs from the expected one, and the source line that failed. */
 const DIFFERENCE =
   /^\s*(?:[-+>] |[-+]\S|E {2}|Caused by|(?:expected|received|actual|left|right|got|want|error|signal)\b.*:)/i;
 const CLUTTER = [
@@ -21,8 +21,8 @@ const CLUTTER = [
 ];
 
 /**
- * A test run cut down to its counts and failures, or undefined for other output. Lines are kept as they are and in
- * their order, the most telling first while there is room, and "…" stands where one that may matter was left out.
+ * Shortens a test run's output to its counts and failures, or returns undefined for other output. The most useful lines
+ * are kept, in their original order, and "…" marks where a line that may matter was left out.
  */
 export function testDigest(output: string, limit: number): string | undefined {
   const lines = linesOf(output);
@@ -70,7 +70,7 @@ function byImportance(passages: Passage[], lines: string[]): number[] {
       8,
       4,
     );
-  // Node puts the place of a crash above its message, and most others below.
+  // Node prints a crash's location above its message, and most other tools print it below.
   const around = (at: number): number[] =>
     [1, 2, -1, -2, -3, -4]
       .map((step) => at + step)
@@ -99,7 +99,7 @@ function byImportance(passages: Passage[], lines: string[]): number[] {
       8,
       8,
     ),
-    // What follows the tests is another command's, such as a linter's or a table of coverage.
+    // Output after the tests comes from another tool, such as a linter or a coverage report.
     ...ends(
       unknown.filter((at) => at > lastReported),
       60,
@@ -108,7 +108,7 @@ function byImportance(passages: Passage[], lines: string[]): number[] {
   ];
 }
 
-/** Mocha gives each suite a line, and ends the test's own with a colon. */
+/** Returns the lines with a failure's name. Mocha puts each suite on its own line, and ends the test's with a colon. */
 function nameOf(failure: number[], lines: string[]): number[] {
   const last = /^ {2}\d+\) /.test(lines[failure[0] ?? 0] ?? '')
     ? failure.findIndex((at) => lines[at]?.endsWith(':'))
@@ -116,7 +116,9 @@ function nameOf(failure: number[], lines: string[]): number[] {
   return failure.slice(0, Math.max(last, 0) + 1);
 }
 
-/** A failure's name and, the more for a greater `depth`, its message, its differences and the project's own frames. */
+/**
+ * Picks a failure's name, message, differences and stack frames in the project. A greater `depth` keeps more of each.
+ */
 function gistOf(failure: number[], lines: string[], depth: number): number[] {
   const name = nameOf(failure, lines);
   const body = failure.slice(name.length);
@@ -144,7 +146,7 @@ function isClutter(line = ''): boolean {
   );
 }
 
-/** Node and jest tell of each failure twice, and Node also of each suite that holds one. */
+/** Drops duplicates: Node and jest report each failure twice, and Node also reports each suite that contains one. */
 function withoutRepeats(passages: Passage[], lines: string[]): Passage[] {
   const textOf = (passage: Passage): string => passage.lines.map((at) => lines[at]?.trim()).join('\n');
   const last = new Map(passages.filter(({ kind }) => kind === 'failure').map((passage) => [textOf(passage), passage]));
@@ -155,7 +157,7 @@ function withoutRepeats(passages: Passage[], lines: string[]): Passage[] {
   );
 }
 
-/** Go alone does not sum up. */
+/** Builds a summary line for Go, the only supported test runner that prints none. */
 function goCountsOf(lines: string[]): string {
   const count = (kind: RegExp): number => lines.filter((line) => kind.test(line)).length;
   const [passed, failed, passedTests] = [count(/^ok +\t/), count(/^FAIL\t/), count(/^\s*--- PASS: /)];

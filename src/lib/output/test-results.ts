@@ -5,7 +5,7 @@ export interface TestResults {
   passed: string[];
   failed: string[];
   skipped: string[];
-  /** From the runners' summary lines. `ran` is passed plus failed. */
+  /** The totals from the test runners' summary lines. `ran` is passed plus failed. */
   counts?: Counts;
 }
 
@@ -15,8 +15,8 @@ interface Counts {
 }
 
 /**
- * The tests that a command's output names, once for each time that they ran. A runner that prints only the file, class
- * or package of a passing test has its failures named that way too, so that a name does not depend on the result.
+ * Returns the tests named in a command's output, once per time that they ran. If a test runner prints only the file,
+ * class or package of passing tests, its failures are named that way too, so that a name does not depend on the result.
  */
 export function testsIn(output: string): TestResults {
   const lines = linesOf(output);
@@ -28,7 +28,7 @@ export function testsIn(output: string): TestResults {
   return { passed: those('passed'), failed: those('failed'), skipped: those('skipped'), ...(counts && { counts }) };
 }
 
-/** Whether an entry of `faultsIn` is the failure of this test of `testsIn`, or of a test inside it. */
+/** Whether `fault` (from `faultsIn`) is the failure of `test` (from `testsIn`), or of a test inside it. */
 export function isFaultOf(fault: string, test: string): boolean {
   const whole = fault.replace(/ \(#\d+\)$/, '');
   const inFile = /^\S+\.[cm]?[jt]sx? > (.*)/.exec(whole)?.[1];
@@ -62,15 +62,15 @@ const MISSING = [
   /is not recognized as (an internal or external command|(the|a) name of a cmdlet)/,
 ];
 
-/** Whether the command, or what it should run, does not exist yet, as opposed to a real run that failed. */
+/** Whether a command failed because it, or what it should run, does not exist yet. */
 export function isMissingCommand(exitCode: number, output: string): boolean {
   if (exitCode === 0) return false;
   const { passed, failed, counts } = testsIn(output);
   const lines = linesOf(output);
-  // Go reports a folder that is not there as a package that failed.
+  // Go reports a missing folder as a failed package.
   if (/^FAIL\t\.\S* \[setup failed\]/m.test(output) && passed.length === 0)
     return /directory not found|no such file|no Go files|does not contain main module/.test(output);
-  // unittest reports a module that it was asked for and cannot find as one test that failed.
+  // unittest reports a requested module that it cannot find as one failed test.
   const asked = /^ImportError: Failed to import test module: (\S+)/m.exec(output)?.[1];
   if (
     asked &&
@@ -81,7 +81,7 @@ export function isMissingCommand(exitCode: number, output: string): boolean {
   )
     return true;
   if (passed.length + failed.length + (counts?.ran ?? 0) > 0) return false;
-  // With nothing that required it, the module that Node cannot find is the script itself.
+  // An empty require stack means that the module which Node cannot find is the script itself.
   const isScript = lines.some((line) => line.trim() === 'requireStack: []');
   return exitCode === 127 || exitCode === 9009 || isScript || lines.some((line) => MISSING.some((m) => m.test(line)));
 }
@@ -90,12 +90,12 @@ function countsIn(lines: string[]): Counts | undefined {
   const found = lines.flatMap((line, index) => summaryOf(line, lines[index + 2] ?? '') ?? []);
   if (found.length === 0) return undefined;
   const total = found.reduce((sum, one) => ({ ran: sum.ran + one.ran, skipped: sum.skipped + one.skipped }));
-  // A subtest of pytest or a hook of mocha is counted only when it fails, so mending it would seem to lose a test.
+  // A pytest subtest or a mocha hook is counted only when it fails, so fixing one would seem to remove a test.
   const extra = lines.filter((line) => /^SUBFAIL|^ +(\d+\) )?"(before|after) (all|each)" hook.*:$/.test(line));
   return { ...total, ran: Math.max(total.ran - extra.length, 0) };
 }
 
-/** Whether a line is a runner's count of its tests. */
+/** Whether a line is a test runner's summary of its counts. */
 export function isSummary(line: string): boolean {
   return summaryOf(line, '') !== undefined;
 }
@@ -124,11 +124,11 @@ function summaryOf(line: string, twoBelow: string): Counts | undefined {
 }
 
 /**
- * Why a command that exited with 0 has not passed: its output names failing tests, or it skipped every test. With
- * `needsTests`, also that its runner found none, as when a filter matches nothing.
+ * Returns the reasons why a command that exited with 0 has not really passed: its output names failing tests, or it
+ * skipped every test. With `needsTests`, finding no tests (as when a filter matches nothing) is a reason too.
  */
 export function hiddenFailuresIn(command: string, output: string, needsTests = false): string[] {
-  // Such a command is there to see something fail.
+  // A command negated with `!` expects a failure.
   if (/(^|[;&|(]\s*)!\s/.test(command)) return [];
   const { passed, failed, skipped, counts } = testsIn(output);
   if (failed.length > 0 || passed.length > 0 || counts?.ran) return failed;

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Message, ToolCall } from '../../core/conversation';
 
-/** Keeps each id that is new to the conversation and that any provider would take back. Makes up the others. */
+/** Replaces each call id that the conversation has already used, or that some provider would reject, with a new one. */
 export function withUniqueIds(calls: ToolCall[], history: readonly Message[]): ToolCall[] {
   const used = new Set<string>();
   for (const message of history) if (message.role === 'assistant') for (const { id } of message.calls) used.add(id);

@@ -3,7 +3,10 @@ import { type Endpoint, quote } from './endpoint';
 import { Failure, type FailureKind } from './failure';
 import type { ProviderError } from './provider-error';
 
-/** Decides by the body first, because providers give the same status to troubles that need opposite cures. */
+/**
+ * Turns a provider's error into a `Failure`. The body counts before the status, because providers use one status for
+ * problems that need opposite responses, such as 429 for both a rate limit and an exhausted quota.
+ */
 export function classify(providerError: ProviderError, endpoint: Endpoint): Failure {
   const { status, text, retryAfterSeconds } = providerError;
   const [kind, sentence, fault] = diagnose(providerError, endpoint);
@@ -43,7 +46,7 @@ function allowanceProblem(
   if (status === 402) return retryAfterSeconds === undefined ? 'quota' : 'throttled';
   if (SPENT.test(text) || SPENT_CODES.includes(code) || (status === 403 && /quota/i.test(text))) return 'quota';
   if (provider?.throttles?.test(text)) return 'throttled';
-  // DashScope's limit on tokens a minute has this name also when a gateway passes it on.
+  // DashScope uses this code for its tokens-per-minute limit, even through a gateway.
   if (text.includes('insufficient_quota')) return /aliyun|alibabacloud/.test(text) ? 'throttled' : 'quota';
   if (TOO_LARGE_FOR_RATE.test(text)) return undefined;
   return status === 429 || THROTTLED.test(text) || THROTTLED_CODES.includes(code) ? 'throttled' : undefined;
@@ -77,7 +80,7 @@ function setupAdvice({ status, text, isPage }: ProviderError, endpoint: Endpoint
   const cure = /\/v\d/.test(new URL(endpoint.baseUrl).pathname)
     ? 'check the base URL'
     : 'check the base URL, which may lack /v1 at its end';
-  // Some services answer a request for an unknown model with a bare 404, just as they do a wrong path.
+  // Some services answer an unknown model with a bare 404, just as they do a wrong path.
   if (status === 404 && model && !isPage)
     return [
       `Either the model "${model}" is unknown or there is no chat API at ${address}: check the model's name, then ${cure}.`,
@@ -105,12 +108,12 @@ const SPENT = anyOf(
   'quotaId[^,]{0,120}PerDay',
 );
 
-/** Current OpenAI models call tools only over the Responses wire, also behind a gateway. */
+/** Matches the error of OpenAI models that call tools only through the Responses API, even behind a gateway. */
 export const NEEDS_RESPONSES = /function tools with reasoning_effort|only supported in v1\/responses/i;
 
 const THROTTLED = /rate[ _-]?limit|too many requests|throttl|slow_down|too many tokens, please wait/i;
 
-/** One request that is larger than a minute's allowance never gets through, however long it waits. */
+/** A request larger than the per-minute token limit can never succeed, so it counts as an overflow. */
 const TOO_LARGE_FOR_RATE = /request too large.{0,200}tokens per min/i;
 
 const OVERFLOW = anyOf(
@@ -135,5 +138,5 @@ const UNKNOWN_MODEL = anyOf(
   '\\bmodels?\\b[^,]{0,120}(not found|not exist)|not_found_error.{0,40}"model: ',
 );
 
-/** The model wrote a call that the server could not parse. The next sample may do. */
+/** The model wrote a tool call that the server could not parse. A retry may succeed. */
 const BAD_SAMPLE = /tool_use_failed|error parsing tool call/i;

@@ -1,24 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export interface Clock {
-  /** In milliseconds. It goes on while the machine sleeps. */
+  /** The wall-clock time in milliseconds, which keeps running while the machine sleeps. */
   now(): number;
-  /** The machine's own sleep counts towards it. Rejects as soon as the signal is aborted. */
+  /** Waits, counting any time that the machine spends asleep. Rejects as soon as `signal` aborts. */
   sleep(seconds: number, signal: AbortSignal): Promise<void>;
-  /** Ticks until the function that it returns is called. Ticks missed while the machine slept are not made up. */
+  /** Calls `tick` until the returned function is called. Ticks missed while the machine slept are skipped. */
   every(seconds: number, tick: () => void): () => void;
 }
 
-/** A timer stands still while the machine sleeps, so a long wait looks at the time this often. */
+/** Timers pause while the machine sleeps, so a long wait checks the time at this interval. */
 const GLANCE_MS = 5000;
-/** The two clocks differ by this much, and the wall clock is the one that a wait is recorded by. */
+/**
+ * Allows for drift between the wall clock and the monotonic one, in favour of the wall clock, which the journal uses.
+ */
 const SLACK_MS = 100;
 
 export const systemClock: Clock = {
   now: () => Date.now(),
   async sleep(seconds, signal) {
     const [wall, steady] = [Date.now(), performance.now()];
-    // The wall clock may be set back meanwhile.
+    // The monotonic clock ends the wait if the wall clock is set back.
     const left = (): number => seconds * 1000 - Math.max(Date.now() - wall, performance.now() - steady - SLACK_MS);
     while (left() > 0) await sleep(Math.min(left(), GLANCE_MS), undefined, { signal });
   },

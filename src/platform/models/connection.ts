@@ -10,20 +10,20 @@ import { type Author, replyOf } from './reply';
 import { openTransport, type Transport } from './transport';
 import { ModelWindow } from './window';
 
-/** Each loads its SDK only when it is used. */
+/** The adapter for each protocol. Each is imported on first use, so that unused SDKs are never loaded. */
 const WIRES: Record<Protocol, () => Promise<(endpoint: Endpoint, transport: Transport) => ProviderAdapter>> = {
   chat: async () => (await import('./chat/chat-adapter')).chatAdapter,
   responses: async () => (await import('./responses/responses-adapter')).responsesAdapter,
   messages: async () => (await import('./messages/messages-adapter')).messagesAdapter,
 };
 
-/** How a model is spoken to. */
+/** The protocol and dialect in which requests to a model are written. */
 interface Manner {
   wire: Protocol;
   dialect: Dialect;
 }
 
-/** Speaks to one model. A request that is refused for its spelling is respelled and sent again at once. */
+/** Sends requests to one model. If the provider rejects a request's format, it is adjusted and resent at once. */
 export class Connection {
   readonly window: ModelWindow;
   private readonly transport: Transport;
@@ -36,7 +36,7 @@ export class Connection {
     this.learned = { wire: endpoint.wire, dialect: PLAIN_DIALECT };
   }
 
-  /** One attempt at a reply. Rejects with a Failure. */
+  /** Makes one attempt at a reply. Rejects with a `Failure`. */
   async attempt(request: ModelRequest, watch: StreamWatch): Promise<Reply> {
     const { fingerprint, ...reply } = await this.exchange(request, this.learned, watch);
     await this.window.check(request, reply.usage.inputTokens, fingerprint);
@@ -63,7 +63,7 @@ export class Connection {
       if (!adjusted) throw error;
       const before = this.learned;
       const reply = await this.exchange(request, adjusted, watch);
-      // Only a spelling that worked is remembered, and a deeper attempt may have found a fuller one.
+      // A format is remembered only after it worked. The nested call may already have saved a later adjustment.
       if (this.learned === before) this.learned = adjusted;
       return reply;
     }
@@ -78,7 +78,7 @@ function nextManner(
 ): Manner | undefined {
   const needsResponses = manner.wire === 'chat' && NEEDS_RESPONSES.test(failure.particulars.providerError ?? '');
   const responses: Manner | undefined = needsResponses ? { wire: 'responses', dialect: PLAIN_DIALECT } : undefined;
-  // Little thought is only a saving, and is given up first. Any other effort is the owner's wish.
+  // Low effort only saves cost, so dropping it comes before changing protocol. Any other effort is the owner's choice.
   if (responses && request.effort !== 'low') return responses;
   const spelled = (dialect: Dialect): string => JSON.stringify(wire.spell(request, dialect));
   const refused = spelled(manner.dialect);
@@ -86,7 +86,7 @@ function nextManner(
   return dialect ? { ...manner, dialect } : responses;
 }
 
-/** Reasoning and signatures go back only to the model that made them, over the wire that they came by. */
+/** Strips a reply's reasoning and signatures, unless they go back to the same model over the same protocol. */
 function shownTo(author: Author, message: Message): Message {
   if (message.role !== 'assistant' || (message.model === author.model && message.wire === author.wire)) return message;
   return { ...message, extra: undefined, calls: message.calls.map((call) => ({ ...call, extra: undefined })) };

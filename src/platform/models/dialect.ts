@@ -2,17 +2,17 @@ import type { Effort, Message } from '../../core/conversation';
 import type { Failure } from './failure';
 import type { ModelRequest } from './model';
 
-/** How one model wants requests spelled, as learned from its complaints. */
+/** One model's deviations from the standard request format, as learned from its error responses. */
 export interface Dialect {
-  /** Optional parameters, and fields of earlier replies, that it does not take. */
+  /** The optional parameters, and fields of earlier replies, that the model rejects. */
   omitted: string[];
-  /** Signed reasoning, as JSON, that it takes no more because the history before it was compacted. */
+  /** Signed reasoning, as JSON, that the model now rejects because the history before it was compacted. */
   stale: string[];
   emptyTextForNull: boolean;
   reasoningOnEveryReply: boolean;
   signatureOnEveryCall: boolean;
   alternatingRoles: boolean;
-  /** The most that it writes, for a wire that must name a cap. */
+  /** The model's output limit, for a protocol that requires one in each request. */
   outputTokens?: number;
 }
 
@@ -44,10 +44,12 @@ export function effortIn({ effort }: ModelRequest, { omitted }: Dialect): Effort
   return omitted.includes(EFFORT) ? undefined : effort;
 }
 
-/** The dialects that might cure a failure, the likeliest first. Each adds to the last, so trying them comes to an end. */
+/**
+ * Returns the dialects that might fix a failure, likeliest first. Each only adds to `dialect`, so retrying terminates.
+ */
 export function adjustments(dialect: Dialect, { kind, particulars }: Failure, history: readonly Message[]): Dialect[] {
   const { providerError = '' } = particulars;
-  // Chat templates raise this one, so it also comes as a server's error.
+  // A server's chat template raises this error, so it can also arrive as a 5xx.
   if (/roles must alternate|successive user/i.test(providerError)) return [{ ...dialect, alternatingRoles: true }];
   const effortless = { ...dialect, omitted: [...dialect.omitted, EFFORT] };
   if (/reasoning[_. ]effort/i.test(providerError)) return [effortless];
@@ -72,7 +74,7 @@ export function adjustments(dialect: Dialect, { kind, particulars }: Failure, hi
   return [
     ...named.map((name) => ({ ...dialect, omitted: [...dialect.omitted, name] })),
     ...(words.has('content') ? [{ ...dialect, emptyTextForNull: true }] : []),
-    // Not every refusal of it names it.
+    // Dropping the effort is tried last, since not every provider names the parameter that it rejects.
     effortless,
   ];
 }

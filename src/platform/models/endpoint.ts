@@ -1,30 +1,31 @@
 import { EDITOR, plainUrl, type Protocol, type Provider, providerAt, PROVIDERS } from '../../core/models/providers';
 import type { ServedModel } from '../../core/models/settings';
 
-/** `name` is the mission's name for the model, where that is not the service's. */
+/** `name` is the mission's name for the model, if that differs from the provider's. */
 export type EndpointSettings = ServedModel & { name?: string };
 
+/** Everything needed to send requests to one model. */
 export interface Endpoint {
   name: string;
   model: string;
-  /** Has no query and no trailing slash. */
+  /** The base URL, without a query or a trailing slash. */
   baseUrl: string;
-  /** Goes with every request, as Azure's `api-version` must. */
+  /** Query parameters for every request, such as Azure's `api-version`. */
   query: Record<string, string>;
   /** The base URL as messages show it. */
   address: string;
   apiKey?: string;
-  /** The key's among them. */
+  /** The headers for every request, including the one with the API key. */
   headers: Record<string, string>;
   provider?: Provider;
   wire: Protocol;
-  /** One of the editor's own models. The base URL is then the bridge's folder, and the key is the bridge's. */
+  /** Set for one of VS Code's own models. `baseUrl` and `apiKey` are then the folder and key of the editor bridge. */
   isEditors?: true;
 }
 
 const QUOTE_CHARACTERS = 300;
 
-/** How Messages is spoken at an unknown address: in the version that every imitation of it takes. */
+/** Defaults for the Messages API at an unknown address. Every compatible server accepts this version. */
 const MESSAGES = { keyHeader: 'x-api-key', headers: { 'anthropic-version': '2023-06-01' } };
 
 export function endpointOf(settings: EndpointSettings): Endpoint {
@@ -54,7 +55,7 @@ export function endpointOf(settings: EndpointSettings): Endpoint {
   return settings.provider === EDITOR ? { ...endpoint, address: 'VS Code', isEditors: true } : endpoint;
 }
 
-/** Makes words from outside fit for a message: one short line that does not hold the key. */
+/** Prepares a provider's text for use in a message: one short line, with the API key removed. */
 export function quote(text: string, { apiKey }: Endpoint): string {
   const line = withoutKey(text, apiKey)
     .replace(/[\s\p{Cc}]+/gu, ' ')
@@ -66,6 +67,6 @@ function withoutKey(text: string, key: string | undefined): string {
   if (!key) return text;
   const spellings = [key, encodeURIComponent(key), JSON.stringify(key).slice(1, -1), key.replaceAll('/', '\\/')];
   const any = spellings.map((spelling) => spelling.replace(/\W/g, '\\$&')).join('|');
-  // Local servers are given keys such as "x", which are also parts of ordinary words.
+  // A short key is replaced only as a whole word, since local servers are given dummy keys such as "x".
   return text.replace(new RegExp(key.length < 8 ? `(?<!\\w)(?:${any})(?!\\w)` : any, 'g'), '[key]');
 }

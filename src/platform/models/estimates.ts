@@ -1,10 +1,10 @@
 import { type AssistantMessage, estimateTokens, type Message, type Usage } from '../../core/conversation';
 import type { ModelRequest } from './model';
 
-/** A message never changes, and every request repeats all the earlier ones. */
+/** Caches each message's token estimate. Messages never change, and every request repeats all the earlier ones. */
 const counted = new WeakMap<Message, number>();
 
-/** For a reply that came without counts. */
+/** Estimates the usage of a reply that came without token counts. */
 export function estimateUsage(request: ModelRequest, reply: AssistantMessage): Usage {
   const reasoning = Object.values(reply.extra ?? {}).filter((value) => typeof value === 'string');
   const outputTokens = tokensOf(reply) + estimateTokens(reasoning.join(''));
@@ -15,7 +15,10 @@ export function estimateInput({ system, tools, messages }: ModelRequest): number
   return messages.reduce((sum, message) => sum + tokensOf(message), estimateTokens(system + JSON.stringify(tools)));
 }
 
-/** For so many characters of a stream, which are all the wide ones in `source`. Rounding each piece up would add up. */
+/**
+ * Estimates the tokens in `characters` of streamed output. Non-ASCII characters are counted in `source`, the raw piece.
+ * The result is not rounded, since the error would accumulate.
+ */
 export function estimatePiece(characters: number, source: string): number {
   const wide = Math.min(characters, source.match(/[^\0-\x7f]/g)?.length ?? 0);
   return (characters - wide) / 3.5 + wide;

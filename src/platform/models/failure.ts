@@ -1,14 +1,14 @@
 import type { Diagnosis, ModelErrorKind } from './model';
 
 /**
- * Beside the kinds that end a request at once:
+ * Why an attempt failed. Besides the kinds of `ModelError`, which end a request at once, there are:
  * - `unreachable`: no connection could be made.
  * - `transient`: a server's error, or a stream that was cut, silent or malformed.
  * - `throttled`: a rate limit.
- * - `slept`: the machine slept meanwhile, which is nobody's fault.
- * - `left`: the editor's window closed meanwhile, which is nobody's fault either.
+ * - `slept`: the machine slept during the attempt, which does not count as a failed one.
+ * - `disconnected`: the VS Code window closed during the attempt, which usually does not count either.
  * - `runaway`: a reply that would not end.
- * - `rejected`: the request was refused, perhaps only for its spelling.
+ * - `rejected`: the request was refused, perhaps only because of its format.
  * - `filtered`: the provider's moderation refused it.
  */
 export type FailureKind =
@@ -17,16 +17,16 @@ export type FailureKind =
   | 'transient'
   | 'throttled'
   | 'slept'
-  | 'left'
+  | 'disconnected'
   | 'runaway'
   | 'rejected'
   | 'filtered';
 
 interface Particulars extends Diagnosis {
-  /** The provider's whole complaint, to be searched and never shown: it may hold the key. */
+  /** The provider's full error text. Search it but never show it, since it may contain the API key. */
   providerError?: string;
   retryAfterSeconds?: number;
-  /** How long the attempt waited in vain. */
+  /** How long the attempt waited without output before it gave up. */
   silentSeconds?: number;
 }
 

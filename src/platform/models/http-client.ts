@@ -16,10 +16,10 @@ export interface HttpResponse {
   body: Readable;
 }
 
-/** Once it has connected it sets no limit on time, since a local model can spend many minutes on reading the prompt. */
+/** Sends a request with no time limit once connected, since a local model can take many minutes to read the prompt. */
 export type HttpClient = (url: string, request: HttpRequest) => Promise<HttpResponse>;
 
-/** Longer than most tool calls, so that the next request needs no new handshake. */
+/** Keeps a connection open for longer than most tool calls take, so that the next request needs no new handshake. */
 const KEEP_ALIVE_MS = 30_000;
 const CONNECT_MS = 10_000;
 const PROBE_MS = 60_000;
@@ -29,7 +29,7 @@ const BAD_PROXY =
 
 const agents = new Map<boolean, http.Agent>();
 
-/** Only a proxy needs undici, which costs a runner about 35 MiB and 0.17 s of CPU more than Node's own client. */
+/** Uses undici only for a proxy, because it costs about 35 MiB and 0.17 s of CPU more than Node's own client. */
 export function httpClient(proxy: string | undefined): HttpClient {
   if (proxy === undefined) return direct;
   let dispatcher: ProxyAgent | undefined;
@@ -61,7 +61,7 @@ async function direct(url: string, { body, ...wanted }: HttpRequest): Promise<Ht
       for (const ending of [isSecure ? 'secureConnect' : 'connect', 'close'])
         socket.once(ending, () => clearTimeout(deadline));
       socket.setKeepAlive(true, PROBE_MS);
-      // An abort just as the reply ends reaches a socket that its request has stopped listening to.
+      // An abort just as the reply ends can raise an error on a socket that its request no longer listens to.
       socket.on('error', () => undefined);
     });
     sent.end(body === undefined ? undefined : Buffer.from(body));

@@ -1,6 +1,6 @@
 export type JsonObject = Record<string, unknown>;
 
-/** Undefined for text that is not JSON. */
+/** Returns undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);

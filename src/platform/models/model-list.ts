@@ -7,7 +7,7 @@ import { textOf } from './window';
 
 const LIST_MS = 20_000;
 
-/** The models that a service says it has, less those that it says take no tools. Rejects with a ModelError. */
+/** Lists a service's models, except those that it marks as not supporting tools. Rejects with a `ModelError`. */
 export async function listModels(endpoint: Endpoint): Promise<string[]> {
   const query = new URLSearchParams({ ...endpoint.query, ...(endpoint.wire === 'messages' && { limit: '1000' }) });
   const url = `${endpoint.baseUrl}/models${query.size > 0 ? `?${query.toString()}` : ''}`;
@@ -20,7 +20,7 @@ export async function listModels(endpoint: Endpoint): Promise<string[]> {
       .filter(({ supported_parameters: takes }) => !Array.isArray(takes) || takes.includes('tools'))
       .map(({ id, name }) => id ?? name)
       .filter((name) => typeof name === 'string')
-      // Gemini lists its models by their resource names.
+      // Gemini lists its models by resource name, with a prefix.
       .map((name) => name.replace(endpoint.provider?.listPrefix ?? '', ''));
     return [...new Set(names)].sort();
   } catch (error) {

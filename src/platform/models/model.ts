@@ -1,44 +1,46 @@
 import type { AssistantMessage, Effort, Message, Prefix, Usage } from '../../core/conversation';
 import type { ModelProblem } from '../../core/models/model-test';
 
-/** A model behind any wire. */
+/** A language model, independent of its provider and protocol. */
 export interface Model {
   readonly name: string;
-  /** One of the editor's own models, whose quota is in requests. */
+  /** Whether this is one of VS Code's own models, whose quota is counted in requests. */
   readonly isEditors?: boolean;
-  /** One whole reply, after as many attempts as it takes. Rejects with a ModelError, or with the signal's reason. */
+  /** Returns one complete reply, retrying as needed. Rejects with a `ModelError`, or with the signal's reason. */
   complete(request: ModelRequest, call: ModelCall): Promise<Reply>;
-  /** Its real window in tokens, as far as its server has told. The first call asks one that is known to tell. */
+  /**
+   * Returns the context window in tokens, if the server has reported it. The first call asks a server that supports it.
+   */
   window(): Promise<number | undefined>;
 }
 
 export interface ModelRequest extends Prefix {
   messages: readonly Message[];
-  /** Left out if the model refuses it. */
+  /** The reasoning effort. It is dropped from the request if the model rejects it. */
   effort?: Effort;
 }
 
-/** How long an outage or a limit is waited out for a model that has a fallback. */
+/** How long to wait out an outage or a rate limit before switching to a fallback model. */
 export const BEFORE_FALLBACK_SECONDS = 120;
 
 export interface ModelCall {
   signal: AbortSignal;
-  /** The caller can do without the reply, so an outage is not waited out for it. */
+  /** The caller can do without the reply, so retries stop early. */
   isOptional?: boolean;
-  /** Another model can take over. */
+  /** Another model can take over, so retries stop after `BEFORE_FALLBACK_SECONDS`. */
   hasFallback?: boolean;
-  /** May hold an attempt back, or refuse it by throwing. */
+  /** Called before each attempt. It may delay the attempt, or cancel the call by throwing. */
   beforeAttempt?(): Promise<void>;
-  /** Told the estimated size of each piece of a reply as it streams. */
+  /** Called with the estimated size of each piece of the reply as it streams. */
   onOutput?(tokens: number): void;
-  /** Called before each wait for another attempt. `isLimit`: the service wants no requests meanwhile. */
+  /** Called before each wait for a retry. `isLimit` means that the service wants no requests during the wait. */
   onRetry(retry: { reason: string; waitSeconds: number; isLimit: boolean }): void;
-  /** Called when no attempt can be made until a window of the editor opens. Without it, nothing is waited for. */
+  /** Called when the model needs a VS Code window and none offers it. Without this callback, the call fails at once. */
   onWait?(reason: string): void;
 }
 
 export interface Reply {
-  /** Its calls have ids that are unique in the conversation. A reply that was cut off has no calls. */
+  /** The ids of the message's calls are unique in the conversation. A reply that was cut off has no calls. */
   message: AssistantMessage;
   /** `length`: cut off at the output limit. `filtered`: stopped by the provider's moderation. */
   finish: 'complete' | 'length' | 'filtered';
@@ -47,15 +49,15 @@ export interface Reply {
 
 /**
  * - `configuration`: a wrong key, model or address, or a request that this endpoint will never take.
- * - `quota`: the money or the allowance is gone.
+ * - `quota`: the credit or the quota is used up.
  * - `overflow`: the conversation does not fit the model's window.
- * - `unavailable`: it kept failing for as long as we were willing to wait.
+ * - `unavailable`: the service kept failing until the retries ran out.
  */
 export type ModelErrorKind = 'configuration' | 'quota' | 'overflow' | 'unavailable';
 
 export type Diagnosis = Pick<ModelProblem, 'fault' | 'said'>;
 
-/** The message is for the owner, says what to do, and never holds the key. */
+/** A request that has failed for good. The message tells the owner what to do, and never contains the API key. */
 export class ModelError extends Error {
   override readonly name = 'ModelError';
   readonly diagnosis: Diagnosis;

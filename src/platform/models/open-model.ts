@@ -6,10 +6,10 @@ import type { Model } from './model';
 import { type Track, withRetries } from './retry';
 import { type StreamLimits, streamWatcher } from './stream-watch';
 
-/** One for each address and key, so that what one role learns about an endpoint holds for the others. */
+/** Kept per address and key, so that what one role learns about an endpoint applies to the others. */
 const tracks = new Map<string, Track>();
 
-/** Connects to nothing until the first request. */
+/** Opens a model. No connection is made until the first request. */
 export function openModel(
   settings: EndpointSettings,
   limits: StreamLimits & { outageSeconds: number },
@@ -19,7 +19,7 @@ export function openModel(
   const policy = { endpoint, track: trackOf(endpoint), outageSeconds: limits.outageSeconds, clock };
   const watch = streamWatcher(limits, clock);
   let loading: Promise<Connection | EditorConnection> | undefined;
-  // Commands that ask no model should not pay for loading the HTTP client.
+  // The connection is imported lazily, so that commands which call no model do not load the HTTP client.
   const connect = (): Promise<Connection | EditorConnection> =>
     (loading ??= endpoint.isEditors
       ? import('./editor/editor-connection').then(({ EditorConnection }) => new EditorConnection(endpoint, clock))

@@ -13,7 +13,7 @@ const PROBE: ModelRequest = {
   messages: [{ role: 'user', text: 'Call the echo tool with the word "ready".' }],
 };
 
-/** Proves that the model answers and can call a tool. Rejects with a ModelError, or with the signal's reason. */
+/** Checks that the model answers and can call a tool. Rejects with a `ModelError`, or with the signal's reason. */
 export async function probeModel(model: Model, signal: AbortSignal): Promise<void> {
   const { message } = await model.complete(PROBE, { signal, onRetry: () => undefined });
   if (message.calls.some((call) => isObject(parseJson(call.arguments)))) return;

@@ -3,15 +3,15 @@ import type { Dialect } from './dialect';
 import type { JsonObject } from './json';
 import type { ModelRequest, Reply } from './model';
 
-/** One API's format. */
+/** Converts requests and replies to and from one protocol. */
 export interface ProviderAdapter<Body extends object = object> {
-  /** The smallest body that works, and the same bytes for the same history, which prompt caches depend on. */
+  /** Builds a minimal request body. The same history must give the same bytes, or prompt caching breaks. */
   spell(request: ModelRequest, dialect: Dialect): Body;
-  /** Rejects with a Failure; whether to try again is decided above. */
+  /** Sends a request once and reads the reply. Rejects with a `Failure`, and leaves retrying to the caller. */
   send(body: Body, watch: StreamWatch): Promise<Streamed>;
 }
 
-/** The calls have the provider's ids, which may be blank or used before. */
+/** A reply as an adapter read it. Its calls still have the provider's ids, which may be empty or duplicates. */
 export interface Streamed {
   text: string;
   calls: ToolCall[];
@@ -21,10 +21,13 @@ export interface Streamed {
   fingerprint?: string;
 }
 
-/** How a wire shows that its stream is alive. */
+/** How an adapter reports progress, so that a stalled stream can be aborted. */
 export interface StreamWatch {
-  /** Aborted by the caller, or when the stream has been quiet for too long. */
+  /** Aborts when the caller cancels, or when the stream has been quiet for too long. */
   signal: AbortSignal;
-  /** `bytes`: anything at all. `opening`: the start of the message. `output`: so many `tokens` of text, reasoning or a call. `finish`: the reply is whole. */
+  /**
+   * Reports progress. `bytes`: any data arrived. `opening`: the message began. `output`: `tokens` of text, reasoning or
+   * a call arrived. `finish`: the reply is complete.
+   */
   saw(sign: 'bytes' | 'opening' | 'output' | 'finish', tokens?: number): void;
 }

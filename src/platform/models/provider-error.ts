@@ -1,15 +1,15 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isObject, type JsonObject, parseJson } from './json';
 
-/** What a provider said instead of a reply. */
+/** A provider's error response, parsed. */
 export interface ProviderError {
-  /** Absent for an error inside a stream that names none. */
+  /** The HTTP status. An error inside a stream has one only if its body implies it. */
   status?: number;
   /** The provider's own code, if any. */
   code: string;
-  /** The part that is written for people. */
+  /** The human-readable part of the error. */
   message: string;
-  /** All of it, to be searched for known wordings. */
+  /** The whole response, in which to search for known error texts. */
   text: string;
   isPage: boolean;
   retryAfterSeconds?: number;
@@ -17,7 +17,7 @@ export interface ProviderError {
 
 const LONGEST_ERROR = 65_536;
 
-/** Fields in which servers repeat the conversation, whose words must not be taken for theirs. */
+/** Fields in which servers echo the conversation. They are dropped so that its words are not mistaken for the error. */
 const ECHOES = new Set(['input', 'failed_generation']);
 
 export function readProviderError(body: string, status?: number, headers: IncomingHttpHeaders = {}): ProviderError {
@@ -59,7 +59,7 @@ function impliedStatus(code: string, type: unknown, text: string): number | unde
 
 function retryAfter(headers: IncomingHttpHeaders, text: string, status: number | undefined): number | undefined {
   const header = String(headers['retry-after']);
-  // The server's own date is the better "now", because the two clocks may differ.
+  // The server's own date is used as "now", because its clock may differ from ours.
   const now = Date.parse(headers.date ?? '') || Date.now();
   const hints = [
     Number(headers['retry-after-ms']) / 1000,
@@ -71,7 +71,7 @@ function retryAfter(headers: IncomingHttpHeaders, text: string, status: number |
   return hints.find((seconds) => Number.isFinite(seconds) && seconds >= 0);
 }
 
-/** Only for a rate limit, since such headers come with every response. */
+/** Returns the hints of when a rate limit resets. Use them only after a 429, since every response has such headers. */
 function resetHints(headers: IncomingHttpHeaders, text: string, now: number): number[] {
   const spent = ['requests', 'tokens'].filter((kind) => headers[`x-ratelimit-remaining-${kind}`] === '0');
   return [
@@ -83,7 +83,7 @@ function resetHints(headers: IncomingHttpHeaders, text: string, now: number): nu
   ];
 }
 
-/** A field's number or string at any depth, also in JSON that a gateway has quoted inside its own message. */
+/** Finds a field's value at any depth, even in JSON that a gateway has escaped inside its own message. */
 function fieldIn(text: string, name: string): string | undefined {
   return new RegExp(String.raw`"${name}\\*":\s*(?:\\*")?(\d[\w.:+-]*)`).exec(text)?.[1];
 }
@@ -95,7 +95,7 @@ function secondsUntil(reset: string | undefined, now: number): number {
   return number > 1e12 ? (number - now) / 1000 : number > 1e9 ? number - now / 1000 : number;
 }
 
-/** Of a duration such as "1h2m3.5s" or "20ms". */
+/** Parses a duration such as "1h2m3.5s" or "20ms". Returns NaN for anything else. */
 function secondsIn(duration = ''): number {
   const units: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 0.001 };
   const parts = [...duration.matchAll(/([\d.]+)(ms|h|m|s)/g)];

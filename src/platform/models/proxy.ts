@@ -1,7 +1,7 @@
 import { BlockList, isIPv4 } from 'node:net';
 import type { Environment } from '../../core/models/settings';
 
-/** The proxy that the usual variables choose for this address. A proxy's loopback is not ours, so that never has one. */
+/** Returns the proxy for a URL, according to HTTPS_PROXY, HTTP_PROXY and NO_PROXY. A loopback address never has one. */
 export function proxyFor(url: URL, environment: Environment): string | undefined {
   const read = (name: string): string | undefined =>
     environment[name]?.trim() || environment[name.toUpperCase()]?.trim() || undefined;

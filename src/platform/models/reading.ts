@@ -10,13 +10,13 @@ import type { StreamWatch } from './provider-adapter';
 import { readProviderError } from './provider-error';
 import type { ServerEvent } from './server-events';
 
-/** Counts are never worth losing a reply for. */
+/** A token count. A malformed one is ignored, so that it does not fail the reply. */
 export const count = z.number().nonnegative().optional().catch(undefined);
 
 /** About a million tokens, which no model writes on purpose. */
 const LONGEST_REPLY_CHARACTERS = 4_000_000;
 
-/** What an event holds. An error, or an event of another shape, is a Failure. */
+/** Parses an event with `schema`. Throws a `Failure` if the event is an error or does not match. */
 export function contentOf<Content>(event: ServerEvent, schema: z.ZodType<Content>, endpoint: Endpoint): Content {
   const { kind, text, json } = event;
   const fields = isObject(json) ? json : {};
@@ -27,7 +27,7 @@ export function contentOf<Content>(event: ServerEvent, schema: z.ZodType<Content
   throw new Failure('transient', `The stream held a malformed event. (${quote(text, endpoint)})`);
 }
 
-/** Follows how much of a reply has come, and judges how it ended. */
+/** Counts a reply's output as it streams, and classifies how the reply ended. */
 export class Output {
   private characters = 0;
 
@@ -36,7 +36,7 @@ export class Output {
     private readonly watch: StreamWatch,
   ) {}
 
-  /** So many characters have come, of which all the wide ones are in `source`. */
+  /** Records `characters` more output. `source` is the raw piece, in which non-ASCII characters are counted. */
   add(characters: number, source: string): void {
     if (characters === 0) return;
     if ((this.characters += characters) > LONGEST_REPLY_CHARACTERS)
@@ -44,7 +44,9 @@ export class Output {
     this.watch.saw('output', estimatePiece(characters, source));
   }
 
-  /** A stream has succeeded only when it gave a reason for its end. */
+  /**
+   * Classifies the provider's finish reason. Throws if it is an error or is missing, as it is when a stream was cut.
+   */
   finish(given: string | undefined, calls: ToolCall[], usage: Usage | undefined): Reply['finish'] {
     if (!given) throw new Failure('transient', 'The stream ended before the reply did.');
     const reason = given.toLowerCase();

@@ -7,6 +7,7 @@ import { callsInText } from './text-calls';
 
 export type Author = Pick<AssistantMessage, 'model' | 'wire'>;
 
+/** Completes an adapter's result: finds calls left in the text, makes call ids unique, and estimates missing usage. */
 export function replyOf(streamed: Streamed, request: ModelRequest, author: Author): Reply {
   const { finish, extra } = streamed;
   const isWhole = finish === 'complete';

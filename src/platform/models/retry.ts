@@ -3,7 +3,7 @@ import type { Endpoint } from './endpoint';
 import { Failure } from './failure';
 import { BEFORE_FALLBACK_SECONDS, type ModelCall, ModelError } from './model';
 
-/** An endpoint that has answered is set up rightly, so its failures are worth waiting out. */
+/** An endpoint that has answered once is configured correctly, so its later failures are worth waiting out. */
 export interface Track {
   hasAnswered: boolean;
 }
@@ -13,13 +13,14 @@ interface RetryPolicy {
   track: Track;
   outageSeconds: number;
   clock: Clock;
-  /** Returns when an attempt can be made. */
+  /** Waits until an attempt can be made. */
   reach?(call: ModelCall): Promise<void>;
 }
 
 /**
- * `waitedSeconds` adds up pauses and silences instead of reading a clock, which would count a laptop's sleep.
- * Of a wait that the service asked for it takes a minute at most, and `askedSeconds` has the whole.
+ * The failed attempts of one request. `waitedSeconds` sums pauses and silences rather than reading a clock, which would
+ * include a laptop's sleep. It counts at most a minute of each wait that the service asked for; `askedSeconds` counts
+ * those in full.
  */
 interface Outage {
   failures: Failure[];
@@ -32,9 +33,10 @@ const LONGEST_WAIT_SECONDS = 60;
 const LONGEST_RESET_SECONDS = 12 * 3600;
 const FEW_ATTEMPTS = 3;
 const SEVERAL_ATTEMPTS = 6;
-/** A window that closes this often during one request is being brought down by it. */
+/** Closed VS Code windows are retried for free this many times. More suggests that the request is crashing them. */
 const FREE_DEPARTURES = 10;
 
+/** Repeats `attempt` with exponential backoff until it succeeds, or throws a `ModelError` when retrying cannot help. */
 export async function withRetries<T>(attempt: () => Promise<T>, policy: RetryPolicy, call: ModelCall): Promise<T> {
   const outage: Outage = { failures: [], waitedSeconds: 0, askedSeconds: 0 };
   let departures = 0;
@@ -49,7 +51,7 @@ export async function withRetries<T>(attempt: () => Promise<T>, policy: RetryPol
     } catch (failure) {
       call.signal.throwIfAborted();
       if (!(failure instanceof Failure)) throw failure;
-      if (failure.kind === 'slept' || (failure.kind === 'left' && ++departures <= FREE_DEPARTURES)) continue;
+      if (failure.kind === 'slept' || (failure.kind === 'disconnected' && ++departures <= FREE_DEPARTURES)) continue;
       const { silentSeconds = 0, retryAfterSeconds = 0 } = failure.particulars;
       outage.failures.push(failure);
       outage.waitedSeconds += silentSeconds;
@@ -75,7 +77,7 @@ function reasonToStop(
 ): ModelError | undefined {
   const { kind, message, particulars } = failure;
   const { hasAnswered } = policy.track;
-  // An address that has worked is not wrong now: a network's sign-in page or a restarting gateway stands in the way.
+  // If the address has worked before, the error comes from a captive portal or a restarting gateway, and will pass.
   const isInTheWay = hasAnswered && particulars.fault === 'address';
   if ((kind === 'configuration' && !isInTheWay) || kind === 'quota' || kind === 'overflow')
     return new ModelError(kind, message, particulars);
@@ -95,7 +97,7 @@ function reasonToStop(
   }
 
   const attempts = outage.failures.length;
-  // One long silence can use up the whole allowance, and still deserves another try.
+  // A few attempts are always made, since one long silence can use up the whole time limit.
   const isOutOfTime = outage.waitedSeconds >= Math.min(patience, policy.outageSeconds) && attempts >= FEW_ATTEMPTS;
   const isOutOfAttempts =
     (isOptional && attempts >= FEW_ATTEMPTS) ||

@@ -5,10 +5,10 @@ interface SdkCall {
   asResponse(): Promise<Response>;
 }
 
-/** Makes one SDK call and gives the response's bytes, because the SDKs' own readers lose errors and hide cuts. */
+/** Makes one SDK call and returns the raw bytes, because the SDKs' stream readers drop errors and hide truncation. */
 export type Sdk<Client> = (call: (client: Client) => SdkCall) => Promise<AsyncIterable<Uint8Array>>;
 
-/** What both makers' clients take. Retries, limits, the key and the proxy are ours. */
+/** The options that both SDKs accept. Longhaul handles retries, timeouts, the API key and the proxy itself. */
 interface SdkOptions {
   apiKey: string;
   maxRetries: 0;
@@ -19,14 +19,17 @@ interface SdkOptions {
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** An SDK rewrites errors whose text looks like a time-out, so ours pass through it under a blank one. */
+/** Carries our errors through an SDK under an empty message, since an SDK rewrites errors that look like timeouts. */
 class Sealed extends Error {
   constructor(readonly inside: unknown) {
     super();
   }
 }
 
-/** The SDK's headers are left behind, as it fills them from variables that were meant for another service. */
+/**
+ * Creates an SDK client that sends through `transport`. The SDK's own headers are dropped, because it fills them from
+ * environment variables that may be meant for another service.
+ */
 export function openSdk<Client>(
   transport: Transport,
   headersVariable: string,

@@ -2,7 +2,9 @@ import { Failure } from './failure';
 import { parseJson } from './json';
 import type { StreamWatch } from './provider-adapter';
 
-/** `body` is a whole response that turned out to be no event stream: a web page, an error or an unstreamed reply. */
+/**
+ * One event. The kind `body` is a whole response that was not an event stream: a web page, an error or a plain reply.
+ */
 export interface ServerEvent {
   kind: 'data' | 'error' | 'body';
   text: string;
@@ -10,7 +12,7 @@ export interface ServerEvent {
   json: unknown;
 }
 
-/** A token costs some hundred bytes of framing, so this is several times the longest real reply. */
+/** Each token costs a few hundred bytes of framing, so this is several times the longest real reply. */
 const LONGEST_STREAM_BYTES = 100_000_000;
 
 /** Reads server-sent events, including those that lack the blank line between them. Skips keep-alives. */
@@ -27,7 +29,7 @@ export async function* serverEvents(bytes: AsyncIterable<Uint8Array>, watch: Str
       else if (field === 'data' && value.trim()) data.push(value);
       else if (field === undefined && line) stray?.push(line);
 
-      // JSON that is whole in its first line cannot go on, so there is no need to wait for the event's end.
+      // If the first data line is complete JSON, the event is yielded without waiting for a blank line.
       if (data.length > 0 && (line === '' || (field === 'data' && data.length === 1))) {
         const event = eventOf(name === 'error' ? 'error' : 'data', data.join('\n'));
         if (line !== '' && event.json === undefined && event.text !== '[DONE]') continue;

@@ -2,24 +2,25 @@ import type { AssistantMessage, ToolCall } from '../../core/conversation';
 import type { Dialect } from './dialect';
 import { isObject, type JsonObject, parseJson } from './json';
 
-/** A call never changes, and every request repeats all the earlier ones. */
+/** Caches each call's repaired arguments. Calls never change, and every request repeats all the earlier ones. */
 const mended = new WeakMap<ToolCall, string>();
 
-/** The fields that this model has not refused. */
+/** Returns `fields` without those that this model has rejected. */
 export function accepted<Fields extends object>(fields: Fields, { omitted }: Dialect): Partial<Fields> {
   const kept = Object.entries(fields).filter(([name]) => !omitted.includes(name));
   return Object.fromEntries(kept.map(([name, value]) => [name, cleaned(value)])) as Partial<Fields>;
 }
 
-/** What goes back of the fields that came with a reply or a call. */
+/** Returns the provider's extra fields of a reply or a call, without those that the model has rejected. */
 export function replayed(extra: JsonObject | undefined, dialect: Dialect): JsonObject {
   if (!extra || (dialect.stale.length > 0 && dialect.stale.includes(JSON.stringify(extra)))) return {};
   return accepted(extra, dialect);
 }
 
 /**
- * For wires on which a reply is a list of parts that must go back in order. `extra.parts` has them, with only a place
- * of type `callType` for each call, whose id and arguments may since have been mended. Undefined if they do not fit.
+ * Rebuilds a reply for a protocol in which its parts must go back in their original order. `extra.parts` has only a
+ * placeholder of type `callType` for each call, whose id and arguments may have been repaired since. Returns undefined
+ * if the parts do not match the calls.
  */
 export function partsInOrder<Part>(
   reply: AssistantMessage,
@@ -34,7 +35,7 @@ export function partsInOrder<Part>(
   return parts.map((part) => (part.type === callType ? { ...part, ...calls.shift() } : part) as Part);
 }
 
-/** No provider takes back a reply that has neither text nor calls. */
+/** Whether a reply has neither text nor calls. Every provider rejects such a reply in the history. */
 export function isBlank({ text, calls }: AssistantMessage): boolean {
   return calls.length === 0 && !hasText(text);
 }
@@ -47,7 +48,7 @@ export function nameOf({ name }: ToolCall): string {
   return name.replace(/[^\w-]/g, '_').slice(0, 64);
 }
 
-/** Servers parse the arguments of earlier calls, and refuse the whole request unless each is an object. */
+/** Returns a call's arguments as a valid JSON object. Servers reject a request if an earlier call has anything else. */
 export function argumentsOf(call: ToolCall): string {
   const text = mended.get(call) ?? mendedArguments(call);
   mended.set(call, text);
@@ -63,7 +64,7 @@ function mendedArguments(call: ToolCall): string {
     : wellFormed(call.arguments);
 }
 
-/** Cutting text can leave half a surrogate pair, which strict JSON parsers refuse. */
+/** Removes lone surrogates, which truncating text can leave and which strict JSON parsers reject. */
 export function wellFormed(text: string): string {
   return text.replace(/\p{Surrogate}/gu, '');
 }

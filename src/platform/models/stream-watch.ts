@@ -8,31 +8,33 @@ export type StreamLimits = Pick<Options, 'streamIdleSeconds' | 'firstByteSeconds
 
 type Watcher = <T>(call: ModelCall, attempt: (watch: StreamWatch) => Promise<T>) => Promise<T>;
 
-/** All in seconds, counted in ticks so that a laptop's sleep is not taken for a server's silence. */
+/**
+ * The state of one stream. Times are in seconds and counted in ticks, so that a laptop's sleep is not seen as a stall.
+ */
 interface Progress {
   phase: 'waiting' | 'writing' | 'finished';
-  /** The server has opened its message, so it has read the prompt. */
+  /** The server has begun its message, so it has finished reading the prompt. */
   isOpened?: boolean;
   sinceBytes: number;
   sinceOutput: number;
   writing: number;
 }
 
-/** Keep-alives show that the connection lives, not that the model does, so they only stretch the idle limit. */
+/** Keep-alives show that the connection works but not that the model does, so they only multiply the idle limit. */
 const KEEP_ALIVE_FACTOR = 4;
-/** A model may think for a while between opening its message and its first word. */
+/** Multiplies the idle limit before the first output, since a model may think after it begins its message. */
 const OPENED_FACTOR = 3;
-/** How long a whole reply waits for the token counts that follow it. */
+/** How long to wait for the token counts after a reply is complete. */
 const USAGE_SECONDS = 5;
 const LONGEST_REPLY_SECONDS = 3600;
 /** A tick that is this late shows that the machine slept, which a connection seldom survives. */
 const SLEEP_MS = 60_000;
 
-/** Runs one model's attempts, and cuts those that stall. */
+/** Returns a function that runs one model's attempts, and aborts those that stall. */
 export function streamWatcher({ streamIdleSeconds, firstByteSeconds }: StreamLimits, clock: Clock): Watcher {
   const tickSeconds = Math.min(1, streamIdleSeconds / 4, firstByteSeconds / 4);
-  // Some servers say nothing while they write a tool call, and would be cut at the same place every time. So each
-  // stall doubles the limit of its request, and the model keeps that limit if the reply then needed it.
+  // Some servers are silent while they write a tool call, and would time out at the same place every time. So each
+  // stall doubles the request's idle limit, and the model keeps the higher limit if the reply needed it.
   let usualSeconds = streamIdleSeconds;
   const doubled = new WeakMap<ModelCall, number>();
 
@@ -90,7 +92,8 @@ export function streamWatcher({ streamIdleSeconds, firstByteSeconds }: StreamLim
       return result;
     } catch (error) {
       noticeSleep();
-      // Closes the connection. A signal keeps its first reason, so a stall outranks the error that it caused.
+      // Aborting closes the connection. A signal keeps its first reason, so a stall is reported, not the error it
+      // caused.
       controller.abort(error);
       throw controller.signal.reason;
     } finally {

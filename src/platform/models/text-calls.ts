@@ -5,8 +5,8 @@ const OPENING = /^(?:<tool_call>|\[TOOL_REQUEST\])/m;
 const MARKERS = /<\/?tool_call>|\[(?:END_)?TOOL_REQUEST\]/;
 
 /**
- * Finds calls that a local server left in the text. They must end the reply between a template's markers, or be all
- * of it, and name tools on offer, so that a call which the model merely quotes is not run. Their ids are blank.
+ * Extracts tool calls that a local server left in the reply's text; their ids are empty. So that a merely quoted call
+ * is not run, calls must name offered tools, and either be the whole text or end it between a template's markers.
  */
 export function callsInText(text: string, tools: ToolSpec[]): { text: string; calls: ToolCall[] } {
   const start = text.search(OPENING);

@@ -8,7 +8,9 @@ import { httpClient, type HttpResponse } from './http-client';
 import { readProviderError } from './provider-error';
 import { proxyFor } from './proxy';
 
-/** Posts `body`, or gets when there is none. Gives the bytes of a successful response; all else is a Failure. */
+/**
+ * Sends a POST with `body`, or a GET without one. Returns the bytes of a successful response, or throws a `Failure`.
+ */
 export type Transport = (
   url: string,
   body: string | undefined,
@@ -47,7 +49,7 @@ export function openTransport(endpoint: Endpoint): Transport {
   };
 }
 
-/** Neither the key nor the owner's code goes to an origin that the owner did not name. */
+/** Follows only redirects within the origin, so that the API key and the owner's code go nowhere else. */
 function redirectTarget(
   from: string,
   { statusCode, headers }: HttpResponse,
@@ -72,13 +74,13 @@ async function* bytesOf(body: Readable): AsyncGenerator<Uint8Array> {
   } catch {
     throw new Failure('transient', 'The connection broke during the reply.');
   } finally {
-    // A response that is read to its end leaves the connection fit for the next request.
+    // The rest of the body is drained, so that the connection can be reused.
     if (!body.destroyed) setTimeout(() => body.destroy(), DRAIN_MS).unref();
     body.resume();
   }
 }
 
-/** As much as arrives: the status is worth having even when the body is cut or endless. */
+/** Reads an error body within size and time limits, so that a broken or endless one does not hide the status. */
 async function textOf(body: Readable): Promise<string> {
   const pieces: Buffer[] = [];
   let size = 0;

@@ -10,11 +10,11 @@ import type { Transport } from './transport';
 const REPORT_MS = 5000;
 const REPORT_BYTES = 20_000_000;
 
-/** How refusals name the window. */
+/** Extracts the size of the context window from providers' overflow errors. */
 const STATED =
   /(?:"n_ctx":|maximum (?:context|prompt) length is|configured limit of|context length of(?: only)?|model token limit:|tokens allowed \(|should be \[1,|tokens >) ?(\d+)/i;
 
-/** A model's real window, as its server reports it or names it in a refusal. */
+/** Learns a model's real context window, from its server's report or from an overflow error. */
 export class ModelWindow {
   private tokens?: number;
   private askedAtFirst?: Promise<void>;
@@ -35,7 +35,7 @@ export class ModelWindow {
     if (stated >= MIN_WINDOW) this.tokens = stated;
   }
 
-  /** Called after each reply. Turns one to a conversation that the server must have cut into an overflow. */
+  /** Call this after each reply. Throws an overflow if the server must have silently truncated the conversation. */
   async check(request: ModelRequest, inputTokens: number, fingerprint: string | undefined): Promise<void> {
     const { model } = this.endpoint;
     const marked = fingerprint ? Object.values(PROVIDERS).find((each) => each.fingerprint === fingerprint) : undefined;
@@ -51,7 +51,7 @@ export class ModelWindow {
     );
   }
 
-  /** A server that does not say is no worse than one that is never asked. */
+  /** Asks the server for the window. Errors are ignored, and leave it unknown. */
   private async ask(report: WindowReport | undefined): Promise<void> {
     if (!report) return;
     const { baseUrl, model } = this.endpoint;
@@ -63,7 +63,7 @@ export class ModelWindow {
   }
 }
 
-/** The body is about this model, or lists several. */
+/** Finds the window in a response that describes either this model or a list of models. */
 function windowIn(body: unknown, field: string, model: string): number | undefined {
   const list = isObject(body) ? (body.data ?? body.models) : undefined;
   const names = [model, `${model}:latest`].map((name) => name.toLowerCase());

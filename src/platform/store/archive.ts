@@ -2,14 +2,14 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync }
 import { dirname, join } from 'node:path';
 import type { MissionStore } from './layout';
 
-/** Only the holder of the mission's lock may do this. */
+/** Archives or unarchives a mission. The caller must hold the mission's lock. */
 export function setArchived({ archived }: MissionStore, isArchived: boolean): void {
   if (!isArchived) return rmSync(archived, { force: true });
   mkdirSync(dirname(archived), { recursive: true, mode: 0o700 });
   writeFileSync(archived, '');
 }
 
-/** It is moved away first, so that nobody who follows the mission finds half of it. */
+/** Deletes a mission's store. The folder is renamed first, so that no reader finds it half deleted. */
 export function removeStore({ folder }: MissionStore): void {
   if (!existsSync(folder)) return;
   const bin = mkdtempSync(join(dirname(dirname(folder)), 'deleted-'));

@@ -10,7 +10,9 @@ export class ConversationFile {
   readonly messages: Message[];
   private readonly lines: LineWriter;
 
-  /** `prefix` counts only for a conversation that is new: an older one keeps its own, also across an update. */
+  /**
+   * Opens or creates the file. `prefix` is used only for a new conversation: an existing one keeps its stored prefix.
+   */
   constructor(store: MissionStore, id: string, prefix: Prefix) {
     const path = conversationFile(store, id);
     if (!existsSync(path)) LineWriter.create(path, [prefix]);

@@ -7,13 +7,13 @@ import type { MissionStore } from './layout';
 
 const RESERVE_BYTES = 128 << 10;
 
-/** Holds some room on the disk, so that a runner can still record why it stops when the rest is gone. */
+/** Reserves some disk space, so that a runner can still record why it stops when the disk is full. */
 export function keepReserve(store: MissionStore): void {
   try {
-    // Zeros would take no room on a disk that compresses.
+    // Random bytes are used because zeros would take no space on a compressing file system.
     writeFileSync(fileOf(store), randomBytes(RESERVE_BYTES));
   } catch {
-    // The disk is full already, and the journal may as well have what is left.
+    // The disk is already full, so what little space is left goes to the journal.
     dropReserve(store);
   }
 }
@@ -22,7 +22,7 @@ export function dropReserve(store: MissionStore): void {
   rmSync(fileOf(store), { force: true });
 }
 
-/** `write` must leave nothing behind when it fails. */
+/** Runs `write`, and if the disk is full, frees the reserve and retries. A failed `write` must leave nothing behind. */
 export function withReserve<Result>(store: MissionStore, write: () => Result): Result {
   try {
     return write();

@@ -10,7 +10,7 @@ export function saveEvidence(store: MissionStore, id: string, kind: EvidenceKind
   writeFileSync(evidenceFile(store, id, kind), content, { flush: kind === 'patch' });
 }
 
-/** Of a larger output, the first and the last megabyte. */
+/** Reads a command's stored output. Output over 2 MB is cut to its first and last megabyte. */
 export function outputOf(store: MissionStore, id: string): string {
   const path = evidenceFile(store, id);
   if (!existsSync(path)) return '(The stored output is gone.)';
@@ -29,7 +29,7 @@ export function outputOf(store: MissionStore, id: string): string {
   }
 }
 
-/** A command's output, stored as it comes. Past the cap, the start stays and the last megabyte moves on. */
+/** Stores a command's output as it arrives. Over the cap, it keeps the start and the most recent megabyte. */
 export class OutputFile {
   private readonly path: string;
   private written = 0;
@@ -60,7 +60,7 @@ export class OutputFile {
     while (this.tailBytes > MEGABYTE && this.tail.length > 1) this.tailBytes -= this.tail.shift()?.length ?? 0;
   }
 
-  /** Makes the file end with the latest output, also past the cap. */
+  /** Writes the most recent output to the file. It is needed only over the cap, where `add` buffers in memory. */
   flush(): void {
     if (this.beyond === 0) return;
     const lost = this.beyond - this.tailBytes;
@@ -71,7 +71,7 @@ export class OutputFile {
   }
 }
 
-/** Without the part of a character that a cut has left at either end. */
+/** Decodes bytes, dropping a partial character at either end. */
 function textOf(bytes: Buffer): string {
   return bytes.toString().replace(/^\uFFFD{1,3}|\uFFFD$/g, '');
 }

@@ -3,14 +3,17 @@ import { join } from 'node:path';
 import type { MissionStore } from './layout';
 
 const BEAT_MS = 200;
-/** A command outlives the last beat by one beat at most, and by the time that it takes to end it. */
+/** How long a command can outlive the last heartbeat: one interval, plus the time that it takes to kill it. */
 const MARGIN_MS = BEAT_MS + 500;
 
-/** Leaves a trace of how long a command ran, in case the runner dies under it. Gives the function that stops it. */
+/**
+ * Keeps touching a file while a command runs, so that after a crash the next runner knows until when it ran. Returns a
+ * function that stops the heartbeat.
+ */
 export function startHeartbeat(store: MissionStore): () => void {
   const beat = (): void => {
     try {
-      // Emptying a file first would make some file systems write it out at once.
+      // The file is overwritten in place, because truncating it forces a flush on some file systems.
       writeFileSync(join(store.folder, 'pulse'), '.', { flag: existsSync(join(store.folder, 'pulse')) ? 'r+' : 'w' });
     } catch {
       // A missed beat only makes a change look like the owner's.
@@ -21,7 +24,7 @@ export function startHeartbeat(store: MissionStore): () => void {
   return () => clearInterval(timer);
 }
 
-/** The time after which no command of this mission was running. */
+/** Returns the time after which no command of this mission was running, or Infinity if that is unknown. */
 export function lastHeartbeat(store: MissionStore): number {
   return (statSync(join(store.folder, 'pulse'), { throwIfNoEntry: false })?.mtimeMs ?? Infinity) + MARGIN_MS;
 }

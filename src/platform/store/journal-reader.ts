@@ -18,15 +18,17 @@ import { type Line, LineReader } from './line-reader';
 export const JOURNAL_HEADER = { format: 'longhaul-journal', version: JOURNAL_VERSION };
 export const LEDGER_HEADER = { format: 'longhaul-project', version: LEDGER_VERSION };
 
-/** Reads a journal, and then whatever is appended to it. It changes nothing, so any number may follow one runner. */
+/**
+ * Reads a journal, and later whatever is appended to it. It never writes, so any number of readers can follow a runner.
+ */
 export class JournalReader {
   readonly mission: Mission;
-  /** The events that were read when it was opened. */
+  /** The events that were read when the reader was opened. */
   readonly history: Event[];
   private readonly lines: LineReader;
   private seq = 0;
 
-  /** It reads `most` events, and leaves any others to `readNew`. */
+  /** Reads at most `most` events, and leaves any others for `readNew`. */
   constructor(path: string, most = Infinity) {
     this.lines = new LineReader(path);
     const [header] = this.lines.read(1);
@@ -38,12 +40,12 @@ export class JournalReader {
     this.history = [start].concat(this.readNew(most - 1));
   }
 
-  /** Where the last whole record ends. */
+  /** The offset at which the last complete record ends. */
   get wholeBytes(): number {
     return this.lines.wholeBytes;
   }
 
-  /** The events that have come since the last call. `mission` has taken them in. */
+  /** Reads the events appended since the last call, applies them to `mission`, and returns them. */
   readNew(most = Infinity): Event[] {
     return this.lines.map((record) => this.take(record), most);
   }
@@ -59,7 +61,7 @@ export class JournalReader {
   }
 }
 
-/** The folder of the project's journal, in the repository's common git directory. */
+/** Returns the folder of the project's journal. `gitDir` is the repository's common git directory. */
 export function projectFolder(gitDir: string): string {
   return join(storeFolder(gitDir), 'project');
 }
@@ -68,7 +70,7 @@ export function ledgerJournal(folder: string): string {
   return join(folder, 'journal.jsonl');
 }
 
-/** Reads the journal of what spans missions. Where there is none yet, nothing has happened. */
+/** Reads the project's journal, which holds the state that spans missions. A missing file gives an empty ledger. */
 export function readLedger(folder: string): { ledger: Ledger; seq: number; wholeBytes: number } {
   const ledger = emptyLedger();
   const lines = new LineReader(ledgerJournal(folder), 'let it be rebuilt from .agent/PITFALLS.md');
@@ -82,7 +84,7 @@ export function readLedger(folder: string): { ledger: Ledger; seq: number; whole
   return { ledger, seq: records.length, wholeBytes: lines.wholeBytes };
 }
 
-/** Changes whenever one of these files does, so that a follower need not read them. */
+/** Returns a fingerprint that changes whenever one of these files does, so that a poller need not read them. */
 export function stampOf(...paths: string[]): string {
   const stats = paths.map((path) => (existsSync(path) ? statSync(path, { throwIfNoEntry: false }) : undefined));
   return stats.map((each) => `${each?.size} ${each?.ctimeMs}`).join();

@@ -4,7 +4,7 @@ import type { Mission } from '../../core/mission';
 import { JOURNAL_HEADER, JournalReader } from './journal-reader';
 import { LineWriter } from './line-writer';
 
-/** These come with every step, and losing the last few to a power cut costs nothing but a repeated request. */
+/** Frequent events that are not flushed to disk. Losing the last few in a power cut only repeats a request. */
 const ROUTINE = new Set<Event['type']>([
   'model_called',
   'model_replied',
@@ -59,7 +59,7 @@ export class Journal {
   }
 }
 
-/** Parsed on its way in, so that the journal never holds what it could not read again. */
+/** Numbers and dates an event, and validates it so that the journal never holds what it could not read back. */
 function stamped(event: NewEvent, seq: number, now: number): Event {
   return Event.parse({ seq, at: new Date(now).toISOString(), ...event });
 }

@@ -7,7 +7,7 @@ import { UserError } from '../../lib/user-error';
 
 const MAX_FILED_BYTES = 5 << 20;
 
-/** Where one mission's truth is kept: in the git directory, out of reach of `git clean`. */
+/** The paths of one mission's stored data. They are in the git directory, out of reach of `git clean`. */
 export interface MissionStore {
   id: string;
   folder: string;
@@ -16,7 +16,7 @@ export interface MissionStore {
   evidence: string;
   snapshots: string;
   lock: string;
-  /** An empty file, which is there while the mission is archived. */
+  /** An empty file that exists while the mission is archived. */
   archived: string;
 }
 
@@ -39,12 +39,12 @@ export function missionStore(gitDir: string, id: string): MissionStore {
   };
 }
 
-/** Held by the one runner that may write to this work tree. `gitDir` is the work tree's own. */
+/** Returns the lock held by the one runner that may write to a work tree. `gitDir` is that work tree's own. */
 export function treeLockOf({ gitDir }: { gitDir: string }): string {
   return join(storeFolder(gitDir), 'tree-lock');
 }
 
-/** Names a work tree in a way that survives moving the repository: '' for the main one. */
+/** Names a work tree in a way that survives moving the repository. The main one is ''. */
 export function worktreeOf({ gitDir, commonDir }: { gitDir: string; commonDir: string }): string {
   return relative(commonDir, gitDir).replaceAll('\\', '/');
 }
@@ -53,19 +53,19 @@ export function conversationFile(store: MissionStore, id: string): string {
   return join(store.conversations, `${id}.jsonl`);
 }
 
-/** A result's output, the patch of what was undone after it, or a page's screenshot. */
+/** The kind of an evidence file: a command's output, the patch that the fence reverted after it, or a screenshot. */
 export type EvidenceKind = 'txt' | 'patch' | 'png';
 
 export function evidenceFile(store: MissionStore, id: string, kind: EvidenceKind = 'txt'): string {
   return join(store.evidence, `${id}.${kind}`);
 }
 
-/** How the id of the mission for this key of the router's ends. */
+/** Returns the suffix of the id of the mission that the router starts for `key`. */
 export function routedSuffix(key: string): string {
   return `-${createHash('sha256').update(key).digest('hex').slice(0, 10)}`;
 }
 
-/** Oldest first: an id begins with the time. */
+/** Lists the missions that have a journal, oldest first, since an id begins with its start time. */
 export function missionIds(gitDir: string): string[] {
   const folder = join(storeFolder(gitDir), 'missions');
   if (!existsSync(folder)) return [];
@@ -74,7 +74,7 @@ export function missionIds(gitDir: string): string[] {
     .sort();
 }
 
-/** The missions that have files under `.agent/` but no journal, as in a fresh clone. Oldest first. */
+/** Lists the missions that have files under `.agent/` but no journal, as in a fresh clone. Oldest first. */
 export function filedIds({ root, commonDir }: { root: string; commonDir: string }): string[] {
   const folder = join(root, '.agent/missions');
   if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
@@ -86,7 +86,7 @@ export function filedIds({ root, commonDir }: { root: string; commonDir: string 
 
 type Filed = { name: string; bytes: Uint8Array } | undefined;
 
-/** What such a mission is rebuilt from. Anybody may have written these, so no link is followed. */
+/** Reads the files from which a mission without a journal is rebuilt. They are untrusted, so links are refused. */
 export function filedSources(
   root: string,
   id: string,
@@ -111,8 +111,8 @@ export function filedSources(
 }
 
 /**
- * The mission with this id, or the only one whose id holds it. With no id, the newest, and one of `filed` or an archived
- * one only if there is no other.
+ * Finds a mission by its id, or by a part of it that is unique. Without `wanted`, returns the newest, preferring one
+ * that has a journal and is not archived. `filed` are the ids of missions that have no journal.
  */
 export function findMission(gitDir: string, wanted: string | undefined, filed: string[] = []): MissionStore {
   const ids = [...filed, ...missionIds(gitDir)];

@@ -6,14 +6,14 @@ export interface Line {
   value: unknown;
 }
 
-/** Reads a file of one JSON value a line. A last line that is no JSON is torn, or still being written, and is left. */
+/** Reads a JSON Lines file incrementally. An invalid last line is left unread, as it is torn or still being written. */
 export class LineReader {
   wholeBytes = 0;
   private linesRead = 0;
-  /** What a call that had its fill left of the bytes that it had read. */
+  /** Bytes that were read from disk but not parsed, because the last call reached its limit. */
   private rest: Buffer | undefined;
 
-  /** `remedy` says how to go on without the file. */
+  /** `remedy` completes the error for a damaged file, by telling the owner how to go on without it. */
   constructor(
     readonly path: string,
     private readonly remedy = 'start a new mission',
@@ -23,7 +23,7 @@ export class LineReader {
     return this.map((line) => line, most);
   }
 
-  /** Hands each line on as soon as it is read, so that a long file is never held twice. */
+  /** Passes each new line to `take` as soon as it is parsed, so that a long file is never in memory twice. */
   map<Result>(take: (line: Line) => Result, most = Infinity): Result[] {
     const bytes = this.rest ?? this.unread();
     this.rest = undefined;

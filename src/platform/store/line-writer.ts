@@ -13,21 +13,21 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 
-/** Appends to a file of one JSON value a line. Only the holder of its lock may make one. */
+/** Appends to a JSON Lines file. Only the holder of the file's lock may create a writer. */
 export class LineWriter {
-  /** Where a torn last record was moved to, if there was one. */
+  /** The file to which a torn last record was moved, if there was one. */
   readonly setAside: string | undefined;
   private readonly file: number;
   private size: number;
 
-  /** Makes the file with these first records, all of them or none. */
+  /** Creates the file atomically with these first records. */
   static create(path: string, records: unknown[]): void {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(`${path}.new`, records.map(lineOf).join(''), { flush: true });
     renameSync(`${path}.new`, path);
   }
 
-  /** `wholeBytes` is where a reader found the last whole record to end. */
+  /** `wholeBytes` is the offset at which a `LineReader` found the last complete record to end. */
   constructor(
     private readonly path: string,
     wholeBytes: number,
@@ -38,9 +38,9 @@ export class LineWriter {
     if (this.bytesFrom(wholeBytes - 1)[0] !== 0x0a) this.write('\n');
   }
 
-  /** Any record survives the end of this process. A `durable` one survives a power cut too. */
+  /** Appends a record, which survives a crash of this process. A `durable` one also survives a power cut. */
   append(record: unknown, { durable }: { durable: boolean }): void {
-    // Nobody else may append, so what an unconfined command put there is no record.
+    // Only this writer may append, so anything else at the end (from an unsandboxed command) is moved away.
     this.moveTail('foreign');
     this.write(lineOf(record));
     if (durable) fdatasyncSync(this.file);
@@ -50,7 +50,7 @@ export class LineWriter {
     closeSync(this.file);
   }
 
-  /** Moves whatever follows the last whole record into a file of its own, and gives its path. */
+  /** Moves whatever follows the last complete record into a separate file, and returns that file's path. */
   private moveTail(kind: string): string | undefined {
     const tail = this.bytesFrom(this.size);
     if (tail.length === 0) return undefined;
@@ -67,7 +67,7 @@ export class LineWriter {
         done += writeSync(this.file, bytes, done, bytes.length - done, this.size + done);
       }
     } catch (error) {
-      // Half a line, left by a full disk, would become damage in the middle with the next record.
+      // A partial line, as a full disk leaves, is removed. The next record would turn it into damage in mid-file.
       ftruncateSync(this.file, this.size);
       throw error;
     }

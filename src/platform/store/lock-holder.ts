@@ -5,16 +5,16 @@ import * as z from 'zod';
 import { codeOf } from '../../lib/user-error';
 
 /**
- * A lock is a folder of numbered claims, and the highest one counts. Its holder is alive for as long as its socket
- * accepts connections: the system sees to that through kill -9, reboots, sleep and reused process ids.
+ * The holder of a lock. A lock is a folder of numbered claims, of which the highest counts. Its holder is alive while
+ * its socket accepts connections, which stays accurate through kill -9, reboots, sleep and reused process ids.
  */
 export const Holder = z.object({
-  /** A `command` holds the lock for a moment, when no runner is alive. */
+  /** A CLI `command` holds the lock briefly when no runner is alive. */
   kind: z.enum(['runner', 'command']),
   mission: z.string(),
   pid: z.number(),
   socket: z.string(),
-  /** Every command must bring it. A sandboxed agent may find the socket, but cannot read this file. */
+  /** The secret that every command must send. A sandboxed agent may find the socket, but cannot read this file. */
   token: z.string(),
 });
 export type Holder = z.infer<typeof Holder>;
@@ -30,7 +30,7 @@ export async function runnerPid(lock: string): Promise<number | null> {
   return holder?.kind === 'runner' ? holder.pid : null;
 }
 
-/** In rising order. */
+/** Returns the numbers of a lock's claims, in ascending order. */
 export function claimsOf(lock: string): number[] {
   try {
     return readdirSync(lock)
@@ -48,7 +48,7 @@ export async function holderOfClaim(lock: string, claim: number): Promise<Holder
   try {
     holder = Holder.parse(JSON.parse(readFileSync(join(lock, String(claim), HOLDER_FILE), 'utf8')));
   } catch {
-    // A claim appears whole, so one that cannot be read was cleared away or did not survive a power cut.
+    // Claims are created atomically, so an unreadable one was removed or was lost in a power cut.
     return undefined;
   }
   return (await accepts(holder.socket)) ? holder : undefined;
@@ -60,7 +60,7 @@ export function accepts(socket: string): Promise<boolean> {
       connection.destroy();
       resolve(true);
     });
-    // A full backlog or another user's socket still means that somebody is there.
+    // A full backlog or another user's socket still means that the holder is alive.
     connection.on('error', (error) => resolve(['EAGAIN', 'EACCES', 'EBUSY'].includes(codeOf(error) ?? '')));
   });
 }

@@ -12,7 +12,7 @@ export class LockSocket {
   private readonly connections = new Set<Socket>();
   private onConnection: ((socket: Socket) => void) | undefined;
 
-  /** `folder` is the first choice, since an agent's commands cannot see into the store. */
+  /** Opens the socket in `folder` if possible, since an agent's commands cannot see into the store. */
   static async open(folder: string): Promise<LockSocket> {
     const { server, path } = await listenPrivately(folder);
     return new LockSocket(server, path);
@@ -30,13 +30,13 @@ export class LockSocket {
     });
   }
 
-  /** Takes the lock, or gives the live holder that has it. */
+  /** Takes the lock and returns undefined, or returns the live holder that already has it. */
   async claim(lock: string, who: Pick<Holder, 'kind' | 'mission'>): Promise<Holder | undefined> {
     for (;;) {
       const last = claimsOf(lock).at(-1) ?? 0;
       const holder = await holderOfClaim(lock, last);
       if (holder) return holder;
-      // A slow claimant can win a number that was cleared away meanwhile, so it must be the highest too.
+      // A slow process can claim an old number that was removed meanwhile, so a claim must also be the highest.
       if (!this.place(lock, last + 1, who) || claimsOf(lock).at(-1) !== last + 1) continue;
       for (const claim of claimsOf(lock).filter((number) => number <= last)) {
         rmSync(join(lock, String(claim)), { recursive: true, force: true });
@@ -49,14 +49,14 @@ export class LockSocket {
     this.onConnection = onConnection;
   }
 
-  /** Lets go of every lock. Answers that are on their way still go out. */
+  /** Releases every lock. Replies that are already queued are still sent. */
   close(): void {
     this.server.close();
     for (const socket of this.connections) socket.destroySoon();
     removeSocket(this.path);
   }
 
-  /** Renaming a folder onto one that has content fails, so of several claimants only one gets a number. */
+  /** Tries to create a claim. Renaming a folder onto a non-empty one fails, so only one process gets each number. */
   private place(lock: string, number: number, who: Pick<Holder, 'kind' | 'mission'>): boolean {
     mkdirSync(lock, { recursive: true, mode: 0o700 });
     const draft = mkdtempSync(join(lock, 'draft-'));

@@ -4,8 +4,8 @@ import { codeOf } from '../../lib/user-error';
 import { filedIds, missionIds, storeFolder } from './layout';
 
 /**
- * The UTC time and a few words of the title. Each second goes to one mission of a repository, whichever process or
- * work tree asks, and the id sorts after those of earlier missions even when the clock was set back.
+ * Creates a mission id from the UTC time and a few words of the title. No two missions of a repository get the same
+ * second, whichever process or work tree asks, and a new id sorts last even if the clock was set back.
  */
 export function newMissionId(repository: { root: string; commonDir: string }, title: string, now: number): string {
   const times = missionIds(repository.commonDir).map((id) =>
@@ -22,7 +22,7 @@ export function newMissionId(repository: { root: string; commonDir: string }, ti
   }
 }
 
-/** Of several processes that make the same folder, only one succeeds. */
+/** Claims a timestamp by creating a folder, which succeeds for only one process. */
 function reserve(commonDir: string, stamp: string): boolean {
   const taken = join(storeFolder(commonDir), 'ids');
   mkdirSync(taken, { recursive: true, mode: 0o700 });

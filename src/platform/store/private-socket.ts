@@ -10,8 +10,8 @@ import { socketFolders } from '../../core/socket-folders';
 const MAX_SOCKET_PATH = 103;
 
 /**
- * Listens in an owner-only folder of its own: inside `folder` if it can, or else where the sandbox knows to hide it.
- * Inside a sandbox that place is read-only, so the plain temporary folder comes last.
+ * Listens on a socket in a new owner-only folder. It tries `folder`, then the places that the sandbox hides, and last
+ * /tmp, which is for a runner that is itself sandboxed and so cannot write to those places.
  */
 export async function listenPrivately(folder?: string): Promise<{ server: Server; path: string }> {
   if (process.platform === 'win32') return listen(`\\\\.\\pipe\\longhaul-${randomBytes(16).toString('hex')}`);
@@ -22,7 +22,7 @@ export async function listenPrivately(folder?: string): Promise<{ server: Server
     if (Buffer.byteLength(join(parent, 'lh-123456', 's')) > MAX_SOCKET_PATH) continue;
     try {
       mkdirSync(parent, { recursive: true, mode: 0o700 });
-      // Another user who made the folder first could put a socket of their own in the place of ours.
+      // If another user owns the folder, they could replace our socket with their own.
       if (hidden.includes(parent) && lstatSync(parent).uid !== user) continue;
       return await listen(join(mkdtempSync(join(parent, 'lh-')), 's'));
     } catch (error) {

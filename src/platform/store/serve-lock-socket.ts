@@ -4,13 +4,13 @@ import { messageOf } from '../../lib/user-error';
 import type { LockSocket } from './lock';
 
 export interface Sender {
-  /** Stays the same when a command is sent again. */
+  /** Identifies the command, and stays the same when it is resent. */
   commandId?: string;
-  /** Whether it has stopped waiting for the reply. */
+  /** Whether the sender has stopped waiting for the reply. */
   hasLeft?: () => boolean;
 }
 
-/** Answers, on the socket that holds a lock, whoever brings that lock's token. */
+/** Serves commands on the socket that holds a lock. A command without that lock's token is refused. */
 export function serveLockSocket(
   lockSocket: LockSocket,
   answer: (sent: unknown, sender: Sender) => CommandReply | Promise<CommandReply>,

@@ -5,7 +5,7 @@ import { storeFolder } from './layout';
 
 const Timings = z.record(z.string(), z.number());
 
-/** The seconds that the project's commands took in the last mission. It only informs a plan, so it may be lost. */
+/** Returns the seconds that each project command took in the last mission. It is only a hint, so errors give {}. */
 export function readTimings(gitDir: string): Record<string, number> {
   try {
     return Timings.parse(JSON.parse(readFileSync(fileOf(gitDir), 'utf8')));

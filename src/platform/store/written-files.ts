@@ -7,8 +7,8 @@ import type { MissionStore } from './layout';
 const Hashes = z.record(z.string(), z.array(z.string()));
 
 /**
- * Tells what Longhaul wrote under `.agent/` from what a person did. It keeps each file's last two versions, since
- * a crash can come between noting one here and writing it. Losing it costs at worst a needless copy.
+ * Tells Longhaul's writes under `.agent/` from a person's, by hash. It keeps each file's last two versions, since a
+ * crash can come between recording one and writing it. If this record is lost, the worst result is a needless backup.
  */
 export class WrittenFiles {
   private readonly path: string;
@@ -25,7 +25,7 @@ export class WrittenFiles {
     }
   }
 
-  /** Whether this text, or with none any text, was written under this name. */
+  /** Whether Longhaul wrote this text to the file or, without `text`, whether it ever wrote the file. */
   has(name: string, text?: string): boolean {
     const hashes = this.hashes[name] ?? [];
     return text === undefined ? hashes.length > 0 : hashes.includes(hashOf(text));
@@ -45,7 +45,7 @@ export class WrittenFiles {
     if (hashes.length > 1) this.save(name, hashes.slice(-1));
   }
 
-  /** When commands that can reach the files began to run, until what they did to them has been looked at. */
+  /** When commands that can change these files began to run. It is cleared once their changes have been checked. */
   get exposedSince(): number | undefined {
     return existsSync(this.exposure) ? Number(readFileSync(this.exposure, 'utf8')) : undefined;
   }
@@ -62,7 +62,7 @@ export class WrittenFiles {
   }
 }
 
-/** A carriage return does not count, since git and editors add and drop them. */
+/** Hashes text with normalized line endings, since git and editors convert them. */
 export function hashOf(text: string): string {
   return createHash('sha1').update(text.replace(/\r\n?/g, '\n')).digest('hex');
 }

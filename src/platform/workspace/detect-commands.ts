@@ -13,9 +13,9 @@ const NOT_A_PART =
   /^(\..*|docs?|examples?|samples?|tests?|fixtures|testdata|templates?|vendor|third[-_]party|node_modules)$/i;
 
 /**
- * The commands that the project has, of install, test, lint, typecheck and build. A Make target wins, as its
- * authors' own way in. Otherwise the commands of all its languages are chained, each taken from the root or, when
- * the root has none for that language, from the folders just below it.
+ * Detects the project's install, test, lint, typecheck and build commands. A Make target is preferred, since the
+ * project's authors wrote it. Otherwise the commands of all languages are chained, each taken from the root or, if the
+ * root has none for that language, from the top-level folders.
  */
 export async function detectCommands(workspace: Workspace): Promise<Record<string, string>> {
   const files = await workspace.files();
@@ -64,7 +64,7 @@ function folderOf(workspace: Workspace, prefix: string, all: string[]): Folder {
   };
 }
 
-/** What cannot be read tells nothing about the project. */
+/** Treats a path that cannot be read as missing. */
 function refused(error: unknown): undefined {
   if (error instanceof UserError) return undefined;
   throw error;

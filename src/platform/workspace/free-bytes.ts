@@ -1,6 +1,6 @@
 import { statfsSync } from 'node:fs';
 
-/** What this user can still write on the folder's disk. Ample where the system does not say. */
+/** Returns the bytes that this user can still write on the folder's disk, or a huge number if that is unknown. */
 export function freeBytes(folder: string): number {
   try {
     const { blocks, bsize, bfree, bavail } = statfsSync(folder);

@@ -4,10 +4,10 @@ export interface GitCall {
   cwd: string;
   env?: NodeJS.ProcessEnv;
   input?: Uint8Array | string;
-  /** Git is stopped when it has printed this much, and what it printed is returned. */
+  /** Stops git once it has printed this much, and returns the output so far. */
   maxBytes?: number;
   timeoutSeconds?: number;
-  /** Exit codes besides 0 that are answers rather than failures. */
+  /** Exit codes besides 0 that do not count as failures. */
   answers?: number[];
 }
 
@@ -20,7 +20,9 @@ export class GitFailure extends Error {
   }
 }
 
-/** Runs git with no key in its environment, and gives its standard output. Paths in `args` are taken literally. */
+/**
+ * Runs git with no API key in its environment, and returns its standard output. Paths in `args` are taken literally.
+ */
 export function git(args: string[], call: GitCall): Promise<Buffer> {
   const { cwd, input, maxBytes, timeoutSeconds = 1800, answers = [] } = call;
   const env = { ...inherited(), LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '1', ...call.env };
@@ -37,12 +39,12 @@ export function git(args: string[], call: GitCall): Promise<Buffer> {
         else reject(new GitFailure(stderr.toString().trim() || error.message, error.code));
       },
     );
-    // A git that fails before it has read its input says why through its exit.
+    // Writing fails if git exits before it has read its input. Its exit code then reports the real error.
     stdin?.on('error', () => undefined).end(input);
   });
 }
 
-/** The fields of what git prints with `-z`. */
+/** Splits the output of a git command that was run with `-z`. */
 export function fieldsOf(output: Buffer, encoding: BufferEncoding = 'utf8'): string[] {
   return output.toString(encoding).split('\0').slice(0, -1);
 }
@@ -62,7 +64,7 @@ export function batchesOf(paths: string[]): string[][] {
   return batches;
 }
 
-/** What git needs to start and to find the owner's configuration. */
+/** Returns the environment variables that git needs to start and to find the owner's configuration. */
 function inherited(): NodeJS.ProcessEnv {
   const system = /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|TMPDIR|TEMP|TMP|LD_LIBRARY_PATH|DEVELOPER_DIR|SUDO_UID)$/i;
   const configuration = /^(HOME|HOMEDRIVE|HOMEPATH|USERPROFILE|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/i;

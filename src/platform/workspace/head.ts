@@ -5,25 +5,26 @@ import { fieldsOf, git } from './git';
 import type { Repository } from './repository';
 import type { Head } from './workspace';
 
-/** How long git is given to finish with the files. It writes the reflog only after them. */
+/** How long to wait for a running git to finish. Git writes the reflog only after it has updated the files. */
 const BUSY_MS = 3000;
 const GLANCE_MS = 50;
 
-/** A line of the reflog. A commit moves HEAD and leaves the files alone. */
+/** Matches a reflog entry that may have changed files. Commits are excluded, since they only move HEAD. */
 const MOVE = /^([0-9a-f]+) ([0-9a-f]+) [^\t\n]*\t(?!commit\b)/gm;
 
-/** It costs no process, so each step can ask. */
+/** Reads HEAD from git's files without starting a process, so it is cheap enough to call at every step. */
 export function headOf({ gitDir }: Repository): Head {
   const branch = /^ref: refs\/heads\/(.+)/.exec(textOf(join(gitDir, 'HEAD')))?.[1] ?? null;
   return { branch, logged: statOf(join(gitDir, 'logs/HEAD'))?.size ?? 0 };
 }
 
+/** Implements `Workspace.checkedOutSince`, by reading the reflog entries that were added after `since`. */
 export async function checkedOutSince(repository: Repository, since: Head, suspected: string[]): Promise<string[]> {
   await untilIdle(repository);
   if (headOf(repository).logged <= since.logged) return [];
   const moves = [...textOf(join(repository.gitDir, 'logs/HEAD'), since.logged).matchAll(MOVE)];
   if (moves.length === 0) return [];
-  // Without the locks, asking would rewrite the owner's index.
+  // With optional locks on, `git status` would rewrite the owner's index.
   const call = { cwd: repository.root, env: { GIT_OPTIONAL_LOCKS: '0' }, answers: [128] };
   const list = async (...args: string[]): Promise<string[]> => fieldsOf(await git(args, call));
   // A stash or a hard reset changes files while HEAD stays on its commit.
@@ -43,13 +44,13 @@ export async function checkedOutSince(repository: Repository, since: Head, suspe
 async function untilIdle({ gitDir }: Repository): Promise<void> {
   for (let waited = 0; waited < BUSY_MS; waited += GLANCE_MS) {
     const lock = statOf(join(gitDir, 'index.lock'));
-    // An old lock is what a killed git has left.
+    // An old lock was left by a git that was killed, so it is not waited for.
     if (!lock || Date.now() - lock.mtimeMs > 10 * BUSY_MS) return;
     await sleep(GLANCE_MS);
   }
 }
 
-// A command with no sandbox can leave git's data in any state, and the fence must still be able to look.
+// Never throws. An unsandboxed command can leave git's data in any state, and the fence must still work then.
 function statOf(file: string): { size: number; mtimeMs: number } | undefined {
   try {
     return statSync(file, { throwIfNoEntry: false });

@@ -34,15 +34,15 @@ import type { Command, CommandResult, TextChange, Workspace } from './workspace'
 type Confined = Setting & { rules: Rule[] };
 
 interface Options {
-  /** The workspaces of several work trees may share one, within one process. */
+  /** The folder of the snapshot store. Within one process, several workspaces may share it. */
   snapshotDir: string;
-  /** Key values, which no command is given and no result shows. */
+  /** The API keys. They are removed from each command's environment and masked in every result. */
   secrets: string[];
-  /** Once the snapshots take nearly this much, new versions of big files get stand-ins. */
+  /** When the store nears this size, new versions of big files are replaced by stand-ins. */
   quotaBytes?: number;
 }
 
-/** The workspace on this machine. */
+/** Opens the `Workspace` for a repository on this machine. */
 export function openWorkspace(repository: Repository, options: Options): Workspace {
   const { root } = repository;
   const { snapshotDir, secrets, quotaBytes } = options;

@@ -1,4 +1,4 @@
-/** Runs the tasks that it is given one at a time, in order. One that fails does not hold up the next. */
+/** Returns a function that runs tasks one at a time, in order. A failed task does not block the next. */
 export function queue(): <T>(task: () => Promise<T>) => Promise<T> {
   let last: Promise<unknown> = Promise.resolve();
   return (task) => {
@@ -8,7 +8,7 @@ export function queue(): <T>(task: () => Promise<T>) => Promise<T> {
   };
 }
 
-/** Keeps the first success. A failure is tried again at the next call. */
+/** Caches the first successful result of `make`. After a failure, the next call tries again. */
 export function once<T>(make: () => Promise<T>): () => Promise<T> {
   let made: Promise<T> | undefined;
   return () =>

@@ -3,14 +3,14 @@ import { resolve } from 'node:path';
 import { messageOf, UserError } from '../../lib/user-error';
 import { git } from './git';
 
-/** Absolute, real paths. In a linked worktree `gitDir` is its own git data and `commonDir` is what all share. */
+/** A work tree's absolute, real paths. In a linked worktree, `gitDir` is its own git data and `commonDir` is shared. */
 export interface Repository {
   root: string;
   gitDir: string;
   commonDir: string;
 }
 
-/** The repository whose work tree holds the folder, or undefined when none does. */
+/** Returns the repository whose work tree contains the folder, or undefined if there is none. */
 export async function findRepository(folder: string): Promise<Repository | undefined> {
   const start = await realFolder(folder);
   const answer = await ask(start, ['rev-parse', '--show-toplevel', '--git-dir', '--git-common-dir']).catch(

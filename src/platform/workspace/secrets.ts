@@ -1,11 +1,12 @@
+/** Replaces each API key in a text with `MASKED`. */
 export type Mask = (text: string) => string;
 
 export const MASKED = '[hidden key]';
 
-/** Text that is cut loses this much more after masking, so that no part of a key is left at the cut. */
+/** Truncated text loses this many more characters after masking, so that no partial key is left at the cut. */
 export const LONGEST_KEY = 512;
 
-/** Local servers take dummies such as "none" and "not-needed", which are also ordinary words. */
+/** Shorter keys are not masked. Local servers accept dummy keys such as "none", which are also ordinary words. */
 const SHORTEST_KEY = 12;
 
 export function maskOf(secrets: string[]): Mask {
@@ -17,15 +18,15 @@ export function maskOf(secrets: string[]): Mask {
 }
 
 /**
- * Masks a text that comes in pieces. No secret spans lines, so it holds back the last `longest` characters of a line
- * that is not over yet. Called with no piece, it gives those up.
+ * Masks streamed text. A key can span pieces but not lines, so the last `longest` characters of an unfinished line are
+ * held back. Call the returned function with no piece to flush them.
  */
 export function maskInPieces(mask: Mask, longest: number): (piece?: string) => string {
   let held = '';
   return (piece) => {
     const text = mask(held + (piece ?? ''));
     const safe = piece === undefined ? text.length : Math.max(text.lastIndexOf('\n') + 1, text.length - longest);
-    // The two halves of a character stay together.
+    // The cut must not split a surrogate pair.
     const cut = (text.codePointAt(safe - 1) ?? 0) > 0xffff ? safe - 1 : safe;
     held = text.slice(cut);
     return text.slice(0, cut);

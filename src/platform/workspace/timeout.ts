@@ -1,6 +1,6 @@
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** The promise's value, or undefined when the time is up or the signal is aborted first. */
+/** Resolves with the promise's value, or with undefined if the time runs out or `signal` aborts first. */
 export function within<T>(milliseconds: number, promise: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
     const release = (): void => {

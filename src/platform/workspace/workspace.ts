@@ -5,94 +5,98 @@ import type { Move } from '../../core/slices';
 import type { Edit, FileChange, FileVersion, Snapshot, Version } from '../../core/snapshot';
 
 /**
- * The repository, as one asynchronous interface over plain data. Paths are relative to the root, with forward
- * slashes. What cannot be done as asked rejects with a UserError whose message a model can act on.
+ * All access to a repository's files and processes. It is asynchronous and uses plain data, so it also works over SSH.
+ * Paths are relative to the root, with forward slashes. A request that cannot be met rejects with a `UserError` whose
+ * message a model can act on.
  */
 export interface Workspace extends Snapshots {
   /**
-   * The one true spelling of a path that a model gave: either slash, `..`, symbolic links and, where the file
-   * system ignores it, letter case. The path need not exist. The root is ''. Refuses what lies outside.
+   * Returns the canonical form of a path that a model gave, resolving backslashes, `..`, symbolic links and, where the
+   * file system ignores it, letter case. The path need not exist. The root is ''. Rejects a path outside the root.
    */
   resolve(path: string): Promise<string>;
 
-  /** Whether the file system takes `Auth` and `auth` for one name. */
+  /** Whether the file system treats `Auth` and `auth` as the same name. */
   ignoresCase(): Promise<boolean>;
-  /** `limit` lines from line `offset`, counting from 1, decoded and without their endings. A folder gives its entries. */
+  /** Reads `limit` decoded lines from line `offset` (counting from 1), without endings. A folder gives its entries. */
   read(path: string, range: Range): Promise<{ lines: string[]; totalLines: number; version?: Version }>;
   /**
-   * Stores the file as it is and as the change would make it, and writes nothing: `applyEdit` does that. The new version keeps
+   * Stores the file's versions before and after the change, but leaves writing it to `applyEdit`. The new version keeps
    * the encoding, byte order mark and line endings. `line` is where the change begins.
    */
   prepareEdit(path: string, change: TextChange): Promise<{ edit: Edit; line: number }>;
-  /** For the lines that Longhaul keeps in people's files on their request, such as `AGENTS.md`. Makes folders as needed. */
+  /** Writes a text file that Longhaul maintains on request, such as `AGENTS.md`. Creates folders as needed. */
   write(path: string, content: string): Promise<void>;
-  /** As `write`. Replaces the one place where `old` stands, and no byte besides. */
+  /** Like `write`, but replaces only the single occurrence of `old`. */
   edit(path: string, change: { old: string; new: string }): Promise<{ line: number }>;
-  /** `pattern` is a regular expression. Looks in files that git does not ignore, never in `.agent/`. */
+  /** Searches for a regular expression in the files that git does not ignore, and never in `.agent/`. */
   search(query: Query): Promise<{ matches: Match[]; more: boolean }>;
-  /** The files that git does not ignore, sorted, without `.agent/`. */
+  /** Lists the files that git does not ignore, sorted, without `.agent/`. */
   files(): Promise<string[]>;
-  /** Decoded, in the order of `paths`. Undefined where no file is; '' for a binary, larger or unstored one, or a link. */
+  /**
+   * Reads files from a snapshot, in the order of `paths`. A missing file gives undefined. A link, or a file that is
+   * binary, larger than `maxBytes` or not stored, gives ''.
+   */
   texts(snapshot: Snapshot, paths: string[], maxBytes: number): Promise<(string | undefined)[]>;
 
-  /** For Longhaul's own files. Undefined when there is no such file. Refuses a file of more than `maxBytes`. */
+  /** Reads one of Longhaul's own files, or returns undefined if it is missing. Rejects one larger than `maxBytes`. */
   readBytes(path: string, maxBytes: number): Promise<Uint8Array | undefined>;
-  /** For Longhaul's own files. Makes folders as needed, and replaces the file in one step. */
+  /** Writes one of Longhaul's own files atomically. Creates folders as needed. */
   writeBytes(path: string, bytes: Uint8Array): Promise<void>;
-  /** As `writeBytes`. Gives what the replaced file held in the end, since a person may write to it at that moment. */
+  /** Like `writeBytes`, but returns the old file's final content, in case a person wrote to it at that moment. */
   replaceBytes(path: string, bytes: Uint8Array): Promise<Uint8Array | undefined>;
-  /** Of these paths, those that still hold what `writeBytes` put there. */
+  /** Returns the paths that still hold what `writeBytes` last wrote to them. */
   ownFiles(paths: string[]): Promise<string[]>;
-  /** When each path itself was last written, renamed or given another mode. Undefined where there is none. */
+  /** Returns when each path was last written, renamed or given another mode, or undefined if it is missing. */
   changedAt(paths: string[]): Promise<(number | undefined)[]>;
-  /** Of these paths, the files that are too large for a snapshot's own objects. */
+  /** Returns the files that are too large to be stored in a snapshot as git objects. */
   largeAmong(paths: string[]): Promise<string[]>;
-  /** The names in a folder, sorted. Empty when there is no such folder. */
+  /** Lists the names in a folder, sorted. Returns nothing if there is no such folder. */
   entries(path: string): Promise<string[]>;
-  /** The room where commands write: in the work tree, the temporary folder and the home folder. */
+  /** Returns the free space where commands write: the work tree, the temporary folder and the home folder. */
   disks(): Promise<Disk[]>;
 
   head(): Promise<Head>;
   /**
-   * The paths that git has written or removed by moving HEAD since then, as in a switch, a rebase or a stash, and that
-   * are still as it left them. Of those that HEAD's commits do not differ in, only the `suspected` are looked at.
+   * Returns the paths that git has written or removed since `head`, as in a switch, rebase or stash, and that nobody
+   * has changed after it. A path that is the same in the old and new commits is considered only if it is `suspected`.
    */
   checkedOutSince(head: Head, suspected: string[]): Promise<string[]>;
 
-  /** Runs a POSIX shell command, by default at the root. Rejects with the signal's reason once the processes have ended. */
+  /** Runs a POSIX shell command, by default at the root. If `signal` aborts, it ends the processes and then rejects. */
   run(command: Command, signal: AbortSignal): Promise<CommandResult>;
   /**
-   * Starts a command as `run` does, and gives a handle by which `progress` must be asked until the command is over.
-   * With `keepsChildren`, what its shell leaves running goes on until it ends, is ended, or meets the deadline.
+   * Starts a command like `run`, and returns a handle. The caller must call `progress` until the command is over. With
+   * `keepsChildren`, processes that outlive the shell keep running until they exit, `end` is called or time runs out.
    */
   start(command: Command & { keepsChildren?: boolean }): Promise<number>;
-  /** Waits for what the command does next. An ending without `leftRunning` is the last. */
+  /** Waits for the command's next output or its ending. An ending without `leftRunning` is the last result. */
   progress(handle: number): Promise<Progress>;
-  /** Writes a line to a peer's standard input. With no line, it closes that input. */
+  /** Writes a line to a peer's standard input (see `Command.isPeer`). With no line, closes that input. */
   say(handle: number, line?: string): Promise<void>;
-  /** The next line of a peer's standard output. Undefined when there will be no more. */
+  /** Reads the next line of a peer's standard output. Returns undefined at the end of the output. */
   hear(handle: number): Promise<string | undefined>;
-  /** Of these paths, those that the sandbox kept this command, or the services last started, from changing. */
+  /** Returns the paths that the sandbox kept this command, or the services last started, from changing. */
   readOnlyAmong(command: number | 'services', paths: string[]): Promise<ReadOnly>;
-  /** Ends all its processes. */
+  /** Ends all of the command's processes. */
   end(handle: number): Promise<void>;
-  /** Ends what dead runners have left running in this repository, known by id and start time. */
+  /** Ends the processes that dead runners left running in this repository. */
   endAbandoned(): Promise<void>;
-  /** The OS sandbox that works here, or why none does. */
+  /** Returns the name of the OS sandbox that works here, or why none does. */
   sandbox(): Promise<{ name: string } | { missing: string }>;
 
   /**
-   * Starts them in dependency order, in place of any that run, and waits until each is healthy. After a fault or an
-   * abort none runs. Otherwise they run until `stopServices`, or until this process dies.
+   * Stops any running services, starts these in dependency order, and waits until each is healthy. After a fault or an
+   * abort, none is left running. Otherwise they run until `stopServices` is called or this process dies.
    */
   startServices(request: ServiceRequest, signal: AbortSignal): Promise<ServiceFault | undefined>;
-  /** Ends them in reverse order, and waits until their ports are free. */
+  /** Stops the services in reverse order, and waits until their ports are free. */
   stopServices(): Promise<void>;
-  /** The end of what each of the services last started has printed, also once they are stopped. */
+  /** Returns the last output of each of the services last started, even after they have stopped. */
   serviceOutput(): Promise<string>;
-  /** One exchange with a server on this machine, through no proxy. A redirect is not followed. */
+  /** Sends one request to a server on this machine. It uses no proxy and follows no redirect. */
   request(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse>;
-  /** The browser that `browse` uses, or why there is none. */
+  /** Returns the name of the browser that `browse` uses, or why there is none. */
   browser(): Promise<{ name: string } | { missing: string }>;
   /** Opens a page on this machine in a fresh headless profile, does the steps, and closes the browser. */
   browse(visit: Visit, signal: AbortSignal): Promise<BrowserTrace>;
@@ -100,41 +104,44 @@ export interface Workspace extends Snapshots {
 
 /** The part of a workspace that stores trees and single versions of files, and writes them back. */
 export interface Snapshots {
-  /** With `watch` it holds more than a plain one does, so compare it only with one of the same `watch`. */
+  /**
+   * Takes a snapshot. A plain one holds the files that git does not ignore. With `watch` it also holds guarded files,
+   * so compare it only with a snapshot of the same `watch`.
+   */
   snapshot(watch?: Watch): Promise<Snapshot>;
-  /** Both kinds of snapshot, from one look at the tree. */
+  /** Takes a plain and a watched snapshot from a single scan of the tree. */
   look(watch: Watch): Promise<{ plain: Snapshot; watched: Snapshot }>;
   changes(from: Snapshot, to: Snapshot): Promise<FileChange[]>;
-  /** A patch of these paths alone, which `git apply` takes when `binary` is set. Cut at `maxBytes`. */
+  /** Returns a patch of these paths, truncated at `maxBytes`. With `binary`, `git apply` accepts it. */
   diff(from: Snapshot, to: Snapshot, what: { paths: string[]; maxBytes: number; binary?: boolean }): Promise<string>;
   /**
-   * Makes these paths what they are in `to`, to the byte, and removes those that it lacks. A file that is no longer as it is in
-   * `from` is left alone and refused, so nothing is overwritten of which that snapshot has no copy.
+   * Restores these paths to exactly what they are in `to`, and removes those that `to` lacks. A file that no longer
+   * matches `from` is left alone and reported in an error, so nothing is overwritten without a copy.
    */
   restore(move: Move): Promise<void>;
   /** Applies each step's change to `onto` by a three-way merge, into a new snapshot. No file on disk changes. */
   merge(onto: Snapshot, steps: Move[]): Promise<Merged>;
-  /** Drops all but these snapshots and versions and the latest ones, and what interrupted ones left. Packs when that is due. */
+  /** Deletes all snapshots and versions except these and the latest, removes leftover files, and repacks if needed. */
   tidy(keep: Snapshot[], versions: Version[], quotaBytes: number): Promise<void>;
-  /** The files and folders of which the latest look has no copy. */
+  /** Returns the files and folders of which the latest snapshot has no copy. */
   skipped(): Promise<{ path: string; why: string }[]>;
 
-  /** Stores these files as they are now, ignored and large ones too. Refuses if one cannot be copied. */
+  /** Stores these files as they are now, even ignored and large ones. Rejects if one cannot be copied. */
   storeFiles(paths: string[]): Promise<FileVersion[]>;
   versionsIn(snapshot: Snapshot, paths: string[]): Promise<FileVersion[]>;
-  /** Those of these versions that are no longer stored, as after a power cut. */
+  /** Returns the versions that are no longer stored, for example after a power cut. */
   lostAmong(files: FileVersion[]): Promise<FileVersion[]>;
-  /** A snapshot of these files alone or, with `onto`, of that snapshot with these files in place of its own. */
+  /** Creates a snapshot of just these files or, with `onto`, of that snapshot with these files replacing its own. */
   snapshotOf(files: FileVersion[], onto?: Snapshot): Promise<Snapshot>;
-  /** Adds to a snapshot of the present tree those of these files that it leaves out because git ignores them. */
+  /** Adds to a snapshot of the current tree those of `paths` that were left out because git ignores them. */
   withIgnored(snapshot: Snapshot, paths: string[]): Promise<Snapshot>;
-  /** Takes each file's edits, oldest first, out of this version of it. Undefined where other changes are on the same lines. */
+  /** Undoes each file's edits (listed oldest first) in its given version. A file with a conflict gives undefined. */
   withoutEdits(files: (FileVersion & { edits: Edit[] })[]): Promise<(FileVersion | undefined)[]>;
-  /** As `restore`, for one file. */
+  /** Writes an edit from `prepareEdit`. Like `restore`, it rejects if the file has changed since. */
   applyEdit(edit: Edit): Promise<void>;
   /**
-   * Copies the ignored files that the latest `look` found, but for what a build has just written. Gives the versions that were
-   * copied earlier and that have been changed or removed since the last scan.
+   * Copies the ignored files that the latest `look` found, except fresh build output. Returns the earlier copies whose
+   * files have been changed or removed since the last scan.
    */
   scanIgnored(scan: IgnoredScan): Promise<ReplacedFile[]>;
   /** Whether a command was the last to write this ignored file. */
@@ -142,24 +149,30 @@ export interface Snapshots {
 }
 
 export interface ReadOnly {
+  /** The paths that stayed read-only for the whole command. */
   held: string[];
-  /** These were read-only when the command began. Linux lifts that when another program replaces the file or its folder. */
+  /**
+   * Paths that were read-only when the command began, but whose file or folder another program has since replaced. On
+   * Linux that removes the protection.
+   */
   replaced: string[];
 }
 
 export interface IgnoredScan {
-  /** Before a command, or after one. A large folder that a command of the baseline adds to is build output. */
+  /**
+   * When the scan runs, relative to a command. A large folder that a baseline command adds to counts as build output.
+   */
   moment: 'before' | 'after' | 'after baseline';
-  /** The files that the editor has saved meanwhile, and that are therefore no command's. */
+  /** The files that the editor saved meanwhile, which therefore were not written by the command. */
   saved: string[];
 }
 
 export interface ReplacedFile extends FileVersion {
-  /** This version appeared while an earlier command ran, so it was probably that command's own. */
+  /** This version appeared while an earlier command ran, so that command probably wrote it. */
   isCommands: boolean;
 }
 
-/** With no `old`, the text `new` is the whole file. Otherwise it replaces the one place where `old` stands. */
+/** Without `old`, `new` is the whole file. Otherwise `new` replaces the single occurrence of `old`. */
 export interface TextChange {
   old?: string;
   new: string;
@@ -168,31 +181,31 @@ export interface TextChange {
 /** Where git's HEAD is in the work tree. */
 export interface Head {
   branch: string | null;
-  /** The size of its reflog, which grows with each move. */
+  /** The size of HEAD's reflog in bytes, which grows with each move. */
   logged: number;
 }
 
 export interface Watch {
-  /** Ignored files that it forbids are held too. */
+  /** The snapshot also holds the ignored files that this fence forbids. */
   fence: Fence;
-  /** Whether `.agent/` is held too, and git's configuration, hooks and `info/` under `.git/`. */
+  /** Whether the snapshot also holds `.agent/`, and git's configuration, hooks and `info/`. */
   reserved: boolean;
 }
 
 export interface Merged {
   snapshot: Snapshot;
-  /** These paths are as they were in `onto`. */
+  /** The paths that could not be merged. They stay as they were in `onto`. */
   conflicts: string[];
-  /** The conflicts for which no copy of the wanted version was kept. */
+  /** The conflicts that arose because no copy of the wanted version was kept. */
   lost: string[];
 }
 
 export interface Range {
   offset: number;
   limit: number;
-  /** Reads this tree rather than the disk. The path is then taken by its text, and no symbolic link is followed. */
+  /** Reads from this snapshot instead of the disk. Symbolic links are then not followed. */
   snapshot?: Snapshot;
-  /** Also stores the bytes that were read from the disk, and gives their version. */
+  /** Also stores the bytes that were read from the disk, and returns their version. */
   withVersion?: boolean;
 }
 
@@ -200,9 +213,9 @@ export interface Query {
   pattern: string;
   path: string;
   limit: number;
-  /** Globs of files whose matches neither show nor count: in any letter case, and `!glob` takes files back in. */
+  /** Case-insensitive globs of files whose matches are dropped. `!glob` brings files back in. */
   exclude?: string[];
-  /** As in `Range`. */
+  /** Searches this snapshot instead of the disk. */
   snapshot?: Snapshot;
 }
 
@@ -215,39 +228,43 @@ export interface Match {
 export interface Command {
   command: string;
   timeoutSeconds: number;
-  /** Its standard input. Without it, there is none. */
+  /** The command's standard input, which is empty by default. */
   input?: string;
-  /** The folder to run it in. When there is no such folder, the exit code is 127. */
+  /** The working folder. If it does not exist, the exit code is 127. */
   cwd?: string;
-  /** Runs it in the OS sandbox, where what this fence forbids is read-only. Only when `sandbox()` names one. */
+  /**
+   * Runs the command in the OS sandbox, with what this fence forbids read-only. Requires that `sandbox()` finds one.
+   */
   confine?: Fence;
-  /** Globs, as in `Query.exclude`, of files that are empty or unreadable in the sandbox. Only with `confine`. */
+  /**
+   * Globs, as in `Query.exclude`, of files that are empty or unreadable in the sandbox. Applies only with `confine`.
+   */
   hidden?: string[];
-  /** Variables to add to its environment, or to take out of it. */
+  /** Variables to add to the environment. An undefined value removes one. */
   env?: Record<string, string | undefined>;
   /**
-   * For `start`: a program that is talked to with `say` and `hear`, and whose output is its standard error alone.
-   * In the sandbox it can write to the home folder.
+   * Makes the command that `start` runs a peer: a program to exchange lines with through `writeLine` and `readLine`.
+   * Only its standard error counts as output. In the sandbox, a peer can write to the home folder.
    */
   isPeer?: boolean;
 }
 
 export interface CommandResult {
-  /** 128 plus the signal's number when a signal ended it, and 124 when its deadline did. */
+  /** 128 plus the signal's number if a signal ended the command, and 124 if it timed out. */
   exitCode: number;
   timedOut: boolean;
-  /** Standard output and error as they interleaved, without terminal codes. The middle of a huge one is left out. */
+  /** Standard output and error, interleaved and without terminal codes. The middle of huge output is left out. */
   output: string;
   seconds: number;
 }
 
-/** Output comes whole, and as clean as in `CommandResult`. */
+/** A piece of output, or the command's ending. Output is cleaned as in `CommandResult`, but none is left out. */
 export type Progress = { output: string } | CommandEnding;
 
 export interface CommandEnding extends Omit<CommandResult, 'output'> {
-  /** `end` was called before it was over. */
+  /** `end` was called before the command was over. */
   stopped: boolean;
-  /** Its shell has exited, and processes that it started go on. */
+  /** The shell has exited, but processes that it started are still running. */
   leftRunning: boolean;
 }
 
@@ -259,7 +276,7 @@ export interface ServiceRequest extends Pick<Command, 'confine' | 'env'> {
 
 export interface ServiceFault {
   service: string;
-  /** `busy`: its port was taken before it started. `failed`: it exited, or did not become healthy. */
+  /** `busy`: the service's port was already taken. `failed`: the service exited, or did not become healthy. */
   kind: 'busy' | 'failed';
   message: string;
   output: string;
@@ -275,9 +292,11 @@ export interface HttpRequest {
 
 export interface HttpResponse {
   status: number;
-  /** By their names in lower case. The values of a repeated `set-cookie` are on lines of their own. */
+  /** Header names are in lower case. Repeated `set-cookie` values are joined by line breaks. */
   headers: Record<string, string>;
-  /** A binary body is described. One that was cut ends with a line that says so. */
+  /**
+   * The body as text. A binary body is replaced by a description, and a truncated one ends with a line that says so.
+   */
   body: string;
   /** The outline of a JSON body, such as `{ id: string, items: [{ qty: number }] }`. */
   shape?: string;
@@ -287,7 +306,9 @@ export interface HttpResponse {
 export interface Visit {
   url: string;
   steps: BrowserStep[];
-  /** For opening the page and doing the steps. Starting the browser and recording the end come on top. */
+  /**
+   * The time for opening the page and doing the steps. It excludes starting the browser and recording the final page.
+   */
   timeoutSeconds: number;
 }
 

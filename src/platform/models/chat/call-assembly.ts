@@ -3,7 +3,7 @@ import { type JsonObject, parseJson } from '../json';
 import type { CallDelta } from './chunk';
 import { finishedFields, mergeFields } from './extra-fields';
 
-/** A call so far, or one fragment of it. What has not arrived is blank. */
+/** A partly received call, or one fragment of it. Fields that have not arrived are empty. */
 interface Part {
   id: string;
   name: string;
@@ -11,12 +11,14 @@ interface Part {
   extra: JsonObject;
 }
 
-/** Puts tool calls together from fragments. No one of index, id and name can be trusted at every provider. */
+/**
+ * Assembles tool calls from streamed fragments. It weighs index, id and name, as each is unreliable at some provider.
+ */
 export class CallAssembly {
   private readonly calls: Part[] = [];
   private readonly lastAtIndex = new Map<number, Part>();
 
-  /** Gives the number of characters that the fragment added. */
+  /** Adds a fragment, and returns the number of characters that it contributed. */
   add({ index, id, type, function: written, ...extra }: CallDelta): number {
     const args = written?.arguments ?? '';
     const fragment: Part = {
@@ -72,7 +74,7 @@ function isComplete(call: Part): boolean {
   return call.arguments.trimEnd().endsWith('}') && parseJson(call.arguments) !== undefined;
 }
 
-/** Some servers send a finished call's head, or all of it, a second time. */
+/** Whether `call` duplicates `earlier`. Some servers resend a finished call's name, or the whole call. */
 function repeats(call: Part, earlier: Part): boolean {
   if (call.name !== earlier.name) return false;
   if (call.arguments.trim() === '') return call.id === '' || call.id === earlier.id;

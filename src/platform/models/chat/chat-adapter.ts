@@ -6,7 +6,7 @@ import type { Transport } from '../transport';
 import { readStream } from './read-stream';
 import { requestBody } from './request-body';
 
-/** Streamed Chat Completions. */
+/** The adapter for the streaming Chat Completions API. */
 export function chatAdapter(
   endpoint: Endpoint,
   transport: Transport,

@@ -55,7 +55,7 @@ export const Chunk = z.object({
 });
 export type Chunk = z.infer<typeof Chunk>;
 
-/** No prompt is empty, so a count of zero means that the server does not count. */
+/** Reads a chunk's token usage. Zero prompt tokens means that the server does not count, since no prompt is empty. */
 export function usageIn({ usage, choices, timings }: Chunk): Usage | undefined {
   const counts = usage ?? choices?.[0]?.usage;
   if (!counts?.prompt_tokens) return undefined;
@@ -72,7 +72,7 @@ export function usageIn({ usage, choices, timings }: Chunk): Usage | undefined {
     inputTokens,
     cachedTokens: Math.min(cached.find(Boolean) ?? 0, inputTokens),
     ...(writtenTokens && { writtenTokens }),
-    // Some hosts count reasoning only in the total.
+    // Some providers count reasoning tokens only in the total.
     outputTokens: Math.max(completion_tokens, total_tokens - inputTokens),
     ...(cost !== undefined && { cost }),
   };

@@ -2,9 +2,9 @@ import { isObject, type JsonObject } from '../json';
 
 const REASONING_NAMES = ['reasoning_content', 'reasoning', 'reasoning_text'];
 
-/** Gathers what a delta holds besides text and calls. Gives the number of characters of reasoning in it. */
+/** Accumulates a delta's fields other than text and calls. Returns the number of characters of reasoning in it. */
 export function addMessageFields(gathered: JsonObject, { reasoning_details: details, ...fields }: JsonObject): number {
-  // Some hosts send the same reasoning under two names.
+  // Some providers send the same reasoning under two field names.
   const names = REASONING_NAMES.filter((name) => typeof fields[name] === 'string');
   const name = names.find((candidate) => fields[candidate]) ?? names[0];
   const reasoning = name ? textOf(fields[name]) : '';
@@ -18,7 +18,7 @@ export function addMessageFields(gathered: JsonObject, { reasoning_details: deta
   return Math.max(reasoning.length, ...lengths);
 }
 
-/** For fields of unknown meaning: lists and text grow, unless the same value is merely sent again. */
+/** Merges fields of unknown meaning. Lists and strings are appended to, unless a string is simply repeated. */
 export function mergeFields(gathered: JsonObject, fields: JsonObject): void {
   for (const [name, value] of Object.entries(fields)) {
     if (value === null || name === '__proto__') continue;
@@ -29,7 +29,7 @@ export function mergeFields(gathered: JsonObject, fields: JsonObject): void {
   }
 }
 
-/** What is to be stored and sent back, if anything. */
+/** Returns the accumulated fields to store with the reply and send back later, or undefined if there are none. */
 export function finishedFields(gathered: JsonObject): JsonObject | undefined {
   const fields = { ...gathered };
   if (REASONING_NAMES.some((name) => fields[name])) {
@@ -41,7 +41,9 @@ export function finishedFields(gathered: JsonObject): JsonObject | undefined {
   return Object.keys(fields).length > 0 ? fields : undefined;
 }
 
-/** OpenRouter streams one block of reasoning as many entries, and its signature in the last. */
+/**
+ * Joins reasoning entries. OpenRouter streams one block of reasoning as many entries, with the signature in the last.
+ */
 function addDetail(entries: JsonObject[], detail: JsonObject): number {
   const field = detail.type === 'reasoning.summary' ? 'summary' : detail.type === 'reasoning.text' ? 'text' : undefined;
   const last = entries.at(-1);
@@ -55,7 +57,7 @@ function addDetail(entries: JsonObject[], detail: JsonObject): number {
   return textOf(detail[field ?? 'data']).length;
 }
 
-/** Claude and Gemini refuse their own reasoning when it comes back unsigned. */
+/** Claude and Gemini reject their own reasoning if it is sent back without its signature. */
 function lacksSignature({ type, format, signature }: JsonObject): boolean {
   return type === 'reasoning.text' && /^(anthropic|google)/.test(textOf(format)) && !signature;
 }

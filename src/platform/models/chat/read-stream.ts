@@ -36,7 +36,7 @@ export async function readStream(
       output.add(added, JSON.stringify(delta));
     }
     if (choice?.finish_reason) {
-      // Some gateways close every stream with "stop", whatever ended it.
+      // Some gateways end every stream with "stop", which must not replace the real reason.
       if (!draft.finishReason || choice.finish_reason !== 'stop') draft.finishReason = choice.finish_reason;
       isWhole = true;
       watch.saw('finish');
@@ -50,7 +50,7 @@ export async function readStream(
   return { text, calls, extra: finishedFields(draft.extra), finish, usage, fingerprint };
 }
 
-/** A connection that breaks after the reply is whole costs only the token counts. */
+/** Ignores a connection error after the reply is complete, since only the token counts are lost. */
 async function* untilCut(bytes: AsyncIterable<Uint8Array>, isWhole: () => boolean): AsyncGenerator<Uint8Array> {
   try {
     yield* bytes;
@@ -59,7 +59,7 @@ async function* untilCut(bytes: AsyncIterable<Uint8Array>, isWhole: () => boolea
   }
 }
 
-/** Gives the number of characters that the delta added. */
+/** Returns the number of characters that the delta added. */
 function addDelta(draft: Draft, delta: Delta, isUnstreamed: boolean): number {
   const { role, index, content, refusal, tool_calls, function_call, ...fields } = delta;
   const text = (content ?? '') + (refusal ?? '');

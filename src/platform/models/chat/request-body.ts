@@ -9,10 +9,13 @@ import type { JsonObject } from '../json';
 import type { ModelRequest } from '../model';
 import { accepted, argumentsOf, hasText, isBlank, nameOf, replayed, wellFormed } from '../spelling';
 
-/** Google's stand-in for the signature of a call that Gemini did not make. */
+/** Google's placeholder signature, for a call that Gemini did not make. */
 const UNSIGNED = { extra_content: { google: { thought_signature: 'skip_thought_signature_validator' } } };
 
-/** It names no output cap: its name and range differ by model, and some servers count it against the window. */
+/**
+ * Builds a request with no output limit, since that parameter's name and range differ by model, and some servers count
+ * it against the context window.
+ */
 export function requestBody(
   request: ModelRequest,
   endpoint: Endpoint,
@@ -73,7 +76,7 @@ function spellReply(reply: AssistantMessage, dialect: Dialect): ChatCompletionMe
     content: hasText(reply.text) ? wellFormed(reply.text) : dialect.emptyTextForNull ? '' : null,
     ...(calls.length > 0 && { tool_calls: calls }),
     ...extra,
-    // A space, because some hosts take an empty string for a missing one.
+    // A space is sent because some providers treat an empty string as a missing field.
     ...(dialect.reasoningOnEveryReply && !extra.reasoning_content && { reasoning_content: ' ' }),
   };
 }

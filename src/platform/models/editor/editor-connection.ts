@@ -11,12 +11,12 @@ import { argumentsOf, isBlank, nameOf, wellFormed } from '../spelling';
 import { editorFailure } from './editor-failure';
 import { Line, type NoLine } from './line';
 
-/** The pauses between two looks for a window grow from the one to the other. */
+/** The pause between searches for a VS Code window grows from `first` to `last`. */
 const LOOK_SECONDS = { first: 0.25, last: 3 };
 /** How long a window that has just opened may take to offer the model. */
 const MISSING_SECONDS = 120;
 
-/** Speaks to one of the editor's own models, through whichever window is open. */
+/** Sends requests to one of VS Code's own language models, through whichever window is open. */
 export class EditorConnection {
   private maxInputTokens?: number;
   readonly window = {
@@ -31,7 +31,7 @@ export class EditorConnection {
     private readonly clock: Clock,
   ) {}
 
-  /** Returns once a window offers the model. A closed editor is no failure, so the wait for it has no limit. */
+  /** Waits until a window offers the model. A closed editor is not a failure, so by default that wait has no limit. */
   async reach(call: ModelCall): Promise<void> {
     let last: NoLine | undefined;
     for (let waited = 0, since = 0; ;) {
@@ -41,7 +41,7 @@ export class EditorConnection {
       if (problem !== last) since = waited;
       const reason = reasonOf(problem, this.endpoint);
       const isWrong =
-        problem === 'stranger' || (problem === 'missing' && (!call.onWait || waited - since >= MISSING_SECONDS));
+        problem === 'wrong-key' || (problem === 'missing' && (!call.onWait || waited - since >= MISSING_SECONDS));
       if (isWrong && !call.hasFallback) throw new ModelError('configuration', reason, { fault: 'model' });
       if (isWrong || !call.onWait || (call.hasFallback && waited >= BEFORE_FALLBACK_SECONDS))
         throw new ModelError('unavailable', reason);
@@ -53,10 +53,10 @@ export class EditorConnection {
     }
   }
 
-  /** One attempt at a reply. Rejects with a Failure. */
+  /** Makes one attempt at a reply. Rejects with a `Failure`. */
   async attempt(request: ModelRequest, watch: StreamWatch): Promise<Reply> {
     const line = await Line.open(this.endpoint, watch.signal);
-    if (typeof line === 'string') throw new Failure('left', reasonOf(line, this.endpoint));
+    if (typeof line === 'string') throw new Failure('disconnected', reasonOf(line, this.endpoint));
     const streamed = await this.chat(line, request, watch).finally(() => line.close());
     return replyOf(streamed, request, { model: this.endpoint.name });
   }
@@ -75,13 +75,13 @@ export class EditorConnection {
       line.rpc
         .sendRequest(BRIDGE.chat, chatOf(request))
         .then((end) => resolve(ChatEnd.parse(end)))
-        .catch(() => reject(new Failure('left', 'The VS Code window closed during the reply.')));
+        .catch(() => reject(new Failure('disconnected', 'The VS Code window closed during the reply.')));
     });
     if (error && /response too long/i.test(error.message)) return { ...draft, finish: 'length' };
     const failure = error && editorFailure(error, this.endpoint);
     if (failure?.kind === 'filtered') return { ...draft, finish: 'filtered' };
     if (failure) throw failure;
-    // The editor does not tell what was billed, or cached.
+    // The usage is marked as estimated, because VS Code does not report what was billed or cached.
     const usage = tokens && {
       inputTokens: tokens.input,
       cachedTokens: 0,
@@ -106,7 +106,7 @@ function reasonOf(problem: NoLine, { model }: Endpoint): string {
       return `"${model}" needs a VS Code window, and none is connected. The mission goes on once its folder is open there.`;
     case 'missing':
       return `VS Code does not offer "${model}" at present. Sign in to its provider, or choose another with "Longhaul: Set Up Model".`;
-    case 'stranger':
+    case 'wrong-key':
       return 'VS Code no longer has the key that it gave this runner. Resume the mission from the editor.';
   }
 }

@@ -4,7 +4,10 @@ import { type Endpoint, quote } from '../endpoint';
 import { Failure, type FailureKind } from '../failure';
 import { readProviderError } from '../provider-error';
 
-/** The editor gives no status. Copilot names its errors, and passes its service's own on as text. */
+/**
+ * Classifies an error from VS Code, which has no HTTP status. Copilot names its own errors, and passes its service's
+ * errors on as text.
+ */
 export function editorFailure({ name, code, message }: ChatError, endpoint: Endpoint): Failure {
   const { model } = endpoint;
   const said = quote(message, endpoint);
@@ -21,7 +24,7 @@ export function editorFailure({ name, code, message }: ChatError, endpoint: Endp
     const sentence = `VS Code has not allowed Longhaul to use "${model}": run "Longhaul: Set Up Model", and allow it.`;
     return new Failure('configuration', sentence, { fault: 'consent' });
   }
-  if (code === 'NotFound') return failure('left', `VS Code no longer offers "${model}".`);
+  if (code === 'NotFound') return failure('disconnected', `VS Code no longer offers "${model}".`);
   if (/exceeds (the )?token limit|token count of \d+ exceeds/i.test(message))
     return failure('overflow', `The conversation is too long for "${model}".`);
   if (/response got filtered/i.test(message))
@@ -31,7 +34,7 @@ export function editorFailure({ name, code, message }: ChatError, endpoint: Endp
   const classified = classify(readProviderError(body, status ? Number(status) : undefined), endpoint);
   if (classified.kind !== 'configuration' && !/model_not_supported|model is not supported/i.test(message))
     return classified;
-  // The usual advice is about keys and addresses, which the owner does not have here.
+  // The advice from `classify` is about API keys and URLs, which do not apply to VS Code's models.
   const sentence = `VS Code cannot use "${model}" for Longhaul: enable it for your account, or choose another. (${said})`;
   return new Failure('configuration', sentence, {
     fault: classified.particulars.fault === 'tools' ? 'tools' : 'model',

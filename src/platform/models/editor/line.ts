@@ -14,15 +14,15 @@ import { BRIDGE, BridgeAddress, challenge, Greeting, Offer } from '../../../core
 import type { Endpoint } from '../endpoint';
 import { parseJson } from '../json';
 
-/** A remote window that has lost its connection still accepts ours, and never answers. */
+/** Limits the handshake, because a remote window that has lost its connection still accepts ours but never answers. */
 const GREETING_MS = 10_000;
-/** The extension that has the model may have to start first. */
+/** Limits opening the model. It is long because the extension that provides the model may have to start first. */
 const OPENING_MS = 60_000;
 
-/** Why there is no line: no window is open, none has the model, or none knows the key. */
-export type NoLine = 'closed' | 'missing' | 'stranger';
+/** Why no window could be used: none is open, none offers the model, or none has this runner's key. */
+export type NoLine = 'closed' | 'missing' | 'wrong-key';
 
-/** A connection to a window that has the model, and that knows the same key. */
+/** A connection to a VS Code window that offers the model, and has proved that it has this runner's key. */
 export class Line {
   readonly rpc: MessageConnection;
   maxInputTokens = 0;
@@ -37,7 +37,7 @@ export class Line {
       line.close();
       found.push(problem);
     }
-    return found.find((each) => each === 'missing') ?? found.find((each) => each === 'stranger') ?? 'closed';
+    return found.find((each) => each === 'missing') ?? found.find((each) => each === 'wrong-key') ?? 'closed';
   }
 
   private constructor(
@@ -54,9 +54,9 @@ export class Line {
     });
   }
 
-  /** Whatever is still unanswered rejects, and the window cancels it. */
+  /** Closes the connection. Pending requests reject, and the window cancels them. */
   close(): void {
-    this.socket.destroy(new Error('The line was closed.'));
+    this.socket.destroy(new Error('The connection was closed.'));
   }
 
   private async greet(path: string, { apiKey = '', model }: Endpoint): Promise<NoLine | undefined> {
@@ -68,7 +68,7 @@ export class Line {
     this.rpc.listen();
     const nonce = randomUUID();
     const greeting = Greeting.parse(await this.rpc.sendRequest(BRIDGE.hello, nonce));
-    if (greeting.proof !== sign('window', nonce)) return 'stranger';
+    if (greeting.proof !== sign('window', nonce)) return 'wrong-key';
     this.socket.setTimeout(OPENING_MS);
     const offer = Offer.parse(await this.rpc.sendRequest(BRIDGE.open, sign('runner', greeting.nonce), model));
     if (!offer) return 'missing';
@@ -78,7 +78,7 @@ export class Line {
   }
 }
 
-/** The latest to be announced comes first. */
+/** Lists the sockets that windows have announced in `folder`, newest first. */
 async function socketsIn(folder: string): Promise<string[]> {
   const found: { socket: string; at: number }[] = [];
   for (const name of await readdir(folder).catch(() => [])) {

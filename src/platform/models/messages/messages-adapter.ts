@@ -7,7 +7,7 @@ import type { Transport } from '../transport';
 import { readMessage } from './read-message';
 import { requestBody } from './request-body';
 
-/** Anthropic's streamed Messages. The bare client keeps the SDK's many other resources out of the bundle. */
+/** The adapter for Anthropic's streaming Messages API. `BaseAnthropic` keeps the rest of the SDK out of the bundle. */
 export function messagesAdapter(
   endpoint: Endpoint,
   transport: Transport,

@@ -55,7 +55,7 @@ export async function readMessage(
       block[field] = (block[field] ?? '') + piece;
       if (field !== 'signature') output.add(piece.length, piece);
     }
-    // Later counts are totals, and leave out what has not changed.
+    // Later counts are running totals, and omit the fields that have not changed.
     Object.assign(counts, Object.fromEntries(Object.entries(message?.usage ?? usage).filter(([, tokens]) => tokens)));
     reason = delta?.stop_reason ?? undefined;
     if (reason) break;
@@ -74,7 +74,10 @@ function callOf({ id, name, input, partial_json: streamed }: Block): ToolCall {
   return { id: id ?? '', name: name ?? '', arguments: streamed?.trim() || JSON.stringify(input ?? {}) };
 }
 
-/** Thinking goes back exactly as it came. The service refuses it unsigned, and refuses blank text. */
+/**
+ * Returns a block as it must be sent back. Thinking goes back unchanged; unsigned thinking and blank text are dropped,
+ * because the API rejects them.
+ */
 function partOf(block: Block): JsonObject[] {
   const { type } = block;
   if (type === 'tool_use') return [{ type }];
@@ -82,7 +85,7 @@ function partOf(block: Block): JsonObject[] {
   return type === 'redacted_thinking' || (type === 'thinking' && block.signature) ? [block] : [];
 }
 
-/** Here `input_tokens` is only what was neither read from the cache nor written to it. */
+/** In this API, `input_tokens` excludes the tokens that were read from or written to the cache. */
 function usageOf(counts: Counts): Usage | undefined {
   const { cache_read_input_tokens: cachedTokens = 0, cache_creation_input_tokens: writtenTokens = 0 } = counts;
   const inputTokens = (counts.input_tokens ?? 0) + cachedTokens + writtenTokens;

@@ -9,7 +9,7 @@ interface Turn {
   content: ContentBlockParam[];
 }
 
-/** This wire demands a cap. Thinking counts towards it. */
+/** The default output limit, which the Messages API requires. Thinking counts towards it. */
 const OUTPUT_TOKENS = 32_000;
 
 export function requestBody(request: ModelRequest, model: string, dialect: Dialect): MessageCreateParamsStreaming {
@@ -17,8 +17,8 @@ export function requestBody(request: ModelRequest, model: string, dialect: Diale
   const effort = effortIn(request, dialect);
   const mark = accepted({ cache_control: { type: 'ephemeral' as const } }, dialect);
   const turns = turnsOf(messages, dialect);
-  // The last mark writes the cache. The one before stands where the previous request wrote it, which the service
-  // would not find by itself behind more than twenty blocks.
+  // Two cache breakpoints are set. The last writes the cache. The one before is where the previous request wrote it,
+  // which the API would not find by itself more than twenty blocks back.
   for (const { content } of turns.filter(({ role }) => role === 'user').slice(-2)) {
     Object.assign(content.at(-1) ?? {}, mark);
   }
@@ -26,10 +26,10 @@ export function requestBody(request: ModelRequest, model: string, dialect: Diale
     name,
     description: wellFormed(description),
     input_schema: parameters as Tool.InputSchema,
-    // Otherwise the stream is silent while a large file is written.
+    // Without eager streaming, the stream is silent while the model writes a large file.
     ...accepted({ eager_input_streaming: true }, dialect),
   }));
-  // A summary keeps the stream alive through long thought.
+  // Summarized thinking is streamed, which keeps a long thinking phase from looking like a stall.
   const thinking = { type: 'adaptive', display: 'summarized' } as const;
   return {
     model,
@@ -43,7 +43,7 @@ export function requestBody(request: ModelRequest, model: string, dialect: Diale
   };
 }
 
-/** Roles alternate, so a reply's results and the news after them are one turn. */
+/** Roles must alternate, so a reply's tool results and the user messages after them are joined into one turn. */
 function turnsOf(messages: readonly Message[], dialect: Dialect): Turn[] {
   const turns: Turn[] = [];
   for (const message of messages) {

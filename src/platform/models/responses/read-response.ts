@@ -42,7 +42,7 @@ const StreamEvent = z.object({
   response: Outcome.optional(),
 });
 
-/** Items are taken when they are done, since the copy that announces one may lack its sealed reasoning. */
+/** Reads a reply. Each item is taken from its `done` event, since the first event may lack its encrypted reasoning. */
 export async function readResponse(
   bytes: AsyncIterable<Uint8Array>,
   endpoint: Endpoint,
@@ -84,7 +84,10 @@ function reasonOf({ status, incomplete_details: details }: Outcome): string {
   return details?.reason === 'content_filter' ? details.reason : 'length';
 }
 
-/** The service refuses reasoning that is a bare id or has nothing after it, and ids whose reasoning is missing. */
+/**
+ * Returns the items to send back later. The API rejects reasoning that is only an id or has nothing after it, and
+ * rejects other items' ids if their reasoning is missing.
+ */
 function partsOf(items: Item[]): JsonObject[] {
   const last = items.findLastIndex(({ type }) => type !== 'reasoning');
   const answered = items.slice(0, last + 1);

@@ -10,7 +10,10 @@ import { accepted, argumentsOf, hasText, isBlank, nameOf, partsInOrder, wellForm
 import type { Transport } from '../transport';
 import { readResponse } from './read-response';
 
-/** Streamed Responses. The service stores nothing, so each request carries the history with its sealed reasoning. */
+/**
+ * The adapter for the streaming Responses API. Nothing is stored on the server, so each request carries the whole
+ * history with its encrypted reasoning.
+ */
 export function responsesAdapter(
   endpoint: Endpoint,
   transport: Transport,
@@ -28,7 +31,7 @@ export function responsesAdapter(
 function requestBody(request: ModelRequest, model: string, dialect: Dialect): ResponseCreateParamsStreaming {
   const { system, tools, messages } = request;
   const effort = effortIn(request, dialect);
-  // Left to itself the service makes a tool strict, and so every optional argument required.
+  // By default the API makes a tool strict, which would make every optional argument required.
   const functions = tools.map(({ name, description, parameters }) => ({
     type: 'function' as const,
     name,
@@ -36,7 +39,7 @@ function requestBody(request: ModelRequest, model: string, dialect: Dialect): Re
     parameters,
     strict: false,
   }));
-  // Requests that share a prefix share a key, and so reach the machine that has it cached.
+  // Requests with the same prefix get the same cache key, and so reach the machine that has it cached.
   const prefix = createHash('sha256').update(JSON.stringify([system, tools]));
   return {
     model,

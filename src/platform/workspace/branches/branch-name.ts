@@ -2,6 +2,7 @@ import { UserError } from '../../../lib/user-error';
 import { git } from '../git';
 import type { Repository } from '../repository';
 
+/** Throws unless git can create a new branch with this name. */
 export async function refuseBadBranch({ root }: Repository, branch: string): Promise<void> {
   const ref = `refs/heads/${branch}`;
   const linesOf = async (...args: string[]): Promise<string[]> =>

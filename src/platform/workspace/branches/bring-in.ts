@@ -19,15 +19,15 @@ import { hooklessGit, lineOf } from './linked-worktree';
 
 export interface MergeRequest {
   snapshotDir: string;
-  /** Names their side in the markers. */
+  /** The branch being merged. Its name labels its side in conflict markers. */
   branch: string;
-  /** The change to bring in goes from the commit `since` to `commit`. */
+  /** The change to merge is the diff from the commit `since` to `commit`. */
   since: string;
   commit: string;
-  /** The mission's present tree, and the one that it started from. */
+  /** `work` is the mission's current tree, and `base` is the tree that it started from. */
   work: Snapshot;
   base: Snapshot;
-  /** At a conflict in these, their version wins. */
+  /** Paths in which the merged branch's version wins a conflict. */
   yielding: string[];
 }
 
@@ -42,7 +42,7 @@ type Entries = Map<RawPath, Entry>;
 /** `git merge-file` exits with the number of conflicts. */
 const CONFLICT_COUNTS = Array.from({ length: 127 }, (_, index) => index + 1);
 
-/** The latest commit that `commit` shares with the worktree's HEAD and the commits that it has `merged`. */
+/** Returns the merge base of `commit` with the worktree's HEAD and the commits that were already `merged`. */
 export async function sharedCommit({ root }: Repository, commit: string, merged: string[]): Promise<string> {
   const shared = lineOf(await hooklessGit(['merge-base', commit, 'HEAD', ...merged], { cwd: root, answers: [1] }));
   if (!shared) throw new UserError("That branch has no commit in common with the mission's worktree.");
@@ -92,7 +92,7 @@ async function withEntries(
   return snapshot;
 }
 
-/** Both versions of each changed file as a checkout would write it, with its line endings converted and its filters run. */
+/** Returns the old and new version of each changed file as a checkout writes it, after filters and EOL conversion. */
 async function changedFiles(
   { root }: Repository,
   archive: Archive,
@@ -125,7 +125,7 @@ async function changedFiles(
   return [await versionsIn(since, 0), await versionsIn(commit, 1)];
 }
 
-/** Undefined unless both sides have the file as text. */
+/** Stores the file with conflict markers. Returns undefined unless both sides have it as text. */
 async function withMarkers(
   archive: Archive,
   { own, old, other }: Record<'own' | 'old' | 'other', Entry | undefined>,

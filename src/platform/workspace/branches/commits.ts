@@ -21,7 +21,7 @@ export interface Committed {
   notices: string[];
 }
 
-/** Makes a new branch from the owner's HEAD, with one commit for each slice. With no commit there is no branch. */
+/** Creates a branch from the owner's HEAD with one commit per slice. If nothing is committed, no branch is left. */
 export async function commitSlices(home: Repository, request: CommitRequest): Promise<Committed> {
   const { branch } = request;
   const ref = `refs/heads/${branch}`;
@@ -32,7 +32,7 @@ export async function commitSlices(home: Repository, request: CommitRequest): Pr
   let dropsBranch = false;
   try {
     const worktree = await linkWorktree(home, root, head);
-    // The branch is there from the start, for hooks that read its name. The empty value means that it must be new.
+    // The branch is created first because hooks may read its name. The empty old value fails if it already exists.
     if (head) await hooklessGit(['update-ref', '-m', 'branch: Created from HEAD', ref, head, ''], { cwd: root });
     dropsBranch = true;
     await hooklessGit(['symbolic-ref', 'HEAD', ref], { cwd: root });

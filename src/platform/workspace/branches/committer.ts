@@ -9,7 +9,7 @@ import { fieldsOf, git } from '../git';
 import type { Repository } from '../repository';
 import { lineOf } from './linked-worktree';
 
-/** How the owner's own `git commit` would run. */
+/** The environment and git settings with which the owner's own `git commit` would run. */
 export interface Committer {
   env: NodeJS.ProcessEnv;
   settings: string[];
@@ -18,7 +18,7 @@ export interface Committer {
 /** Ignored folders that hold the programs which hooks run. */
 export const DEPENDENCY_FOLDERS = ['node_modules', '.venv', 'venv', 'vendor'];
 
-/** These are read in the owner's folder, because a conditional include may not apply to another worktree. */
+/** The identity settings. They are read in the owner's folder, since a conditional include may not apply elsewhere. */
 const IDENTITY = String.raw`^((user|author|committer)\.(name|email|signingkey)|commit\.gpgsign|gpg\.format)$`;
 const FIXED = ['gc.auto=0', 'maintenance.auto=false', 'i18n.commitEncoding=UTF-8'];
 const SILENCE_MS = 30 * 60_000;
@@ -27,7 +27,7 @@ const MAX_OUTPUT = 8000;
 export async function committerOf({ root }: Repository): Promise<Committer> {
   const env = commandEnvironment(process.env, []);
   const call = { cwd: root, env };
-  // Otherwise git may make up an address from the machine's name.
+  // Without `useConfigOnly`, git may invent an email address from the host name.
   const strict = env.EMAIL ? [] : ['-c', 'user.useConfigOnly=true'];
   for (const role of ['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT']) {
     if (lineOf(await git([...strict, 'var', role], { ...call, answers: [128] })) !== '') continue;
@@ -37,7 +37,7 @@ export async function committerOf({ root }: Repository): Promise<Committer> {
     );
   }
   const identity = fieldsOf(await git(['config', '-z', '--get-regexp', IDENTITY], { ...call, answers: [1] }));
-  // A relative folder, such as husky's, is ignored or uncommitted in part, and so is whole only in the owner's folder.
+  // A relative hooks folder, such as husky's, is partly ignored, so only the owner's folder has all of it.
   const hooks = resolve(root, lineOf(await git(['rev-parse', '--git-path', 'hooks'], call)));
   return { env, settings: [...identity.map((entry) => entry.replace('\n', '=')), `core.hooksPath=${hooks}`, ...FIXED] };
 }
@@ -53,7 +53,7 @@ export async function commit(worktree: Repository, { env, settings }: Committer,
     // Hooks inherit simple-git's ban on abbreviated options, and may use them.
     unsafe: { allowAbbreviatedOptions: true },
     timeout: { block: SILENCE_MS },
-    // By itself simple-git takes a failure that prints nothing for a success.
+    // By default, simple-git treats a failure that prints nothing as a success.
     errors: (error, { exitCode, stdOut, stdErr }) => {
       if (exitCode <= 0) return error ?? (exitCode < 0 ? new Error('git was stopped') : undefined);
       const output = Buffer.concat([...stdOut, ...stdErr])
@@ -68,7 +68,10 @@ export async function commit(worktree: Repository, { env, settings }: Committer,
     .raw(['commit', '--cleanup=whitespace', `--file=${file}`]);
 }
 
-/** Each becomes a folder of links, since a rule such as `node_modules/` would not ignore a link in its place. */
+/**
+ * Makes the owner's dependency folders available to hooks in a worktree. Each is recreated as a folder of links,
+ * because an ignore rule such as `node_modules/` would not match a single link.
+ */
 export async function lendDependencies(from: string, to: string): Promise<void> {
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   for (const folder of fieldsOf(await git(args, { cwd: from })).map((path) => path.replace(/\/$/, ''))) {
@@ -78,7 +81,7 @@ export async function lendDependencies(from: string, to: string): Promise<void> 
     for (const name of await readdir(join(from, folder)).catch(() => [])) {
       const source = join(from, folder, name);
       const isFolder = (await stat(source).catch(() => undefined))?.isDirectory();
-      // Without a privilege Windows links only folders. A hook that misses a file says so itself.
+      // Unprivileged users on Windows can link only folders. A hook that needs a missing file reports that itself.
       await symlink(source, join(to, folder, name), isFolder ? 'junction' : 'file').catch(() => undefined);
     }
   }

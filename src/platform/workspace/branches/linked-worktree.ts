@@ -5,7 +5,7 @@ import type { WorkPlace } from '../../../core/events';
 import { git, type GitCall } from '../git';
 import { findRepository, type Repository } from '../repository';
 
-/** Git with none of the owner's hooks, some of which run at any change of a ref or an index. */
+/** Runs git with the owner's hooks disabled, since some hooks fire on any change to a ref or an index. */
 export function hooklessGit(args: string[], call: GitCall): Promise<Buffer> {
   return git(['-c', 'core.hooksPath=/dev/null', '-c', 'core.longPaths=true', ...args], call);
 }
@@ -14,7 +14,7 @@ export function lineOf(output: Buffer): string {
   return output.toString().trim();
 }
 
-/** Undefined before the first commit. */
+/** Returns the commit at HEAD, or undefined before the first commit. */
 export async function headOf({ root }: Repository): Promise<string | undefined> {
   return lineOf(await git(['rev-parse', '-q', '--verify', 'HEAD'], { cwd: root, answers: [1] })) || undefined;
 }
@@ -28,7 +28,10 @@ export async function linkWorktree(home: Repository, root: string, commit: strin
   return linked;
 }
 
-/** Without `git worktree remove`, which gives up on a damaged worktree, and `prune`, which forgets others too. */
+/**
+ * Deletes a worktree and its git data directly. `git worktree remove` fails on a damaged worktree, and `git worktree
+ * prune` would drop other worktrees too.
+ */
 export async function unlinkWorktree(home: Repository, root: string): Promise<void> {
   const gitDir = await gitDirOf(home, root);
   await removeFolder(root);
@@ -36,7 +39,7 @@ export async function unlinkWorktree(home: Repository, root: string): Promise<vo
   await rmdir(join(home.commonDir, 'worktrees')).catch(() => undefined);
 }
 
-/** The git data of the worktree at `root`, by the repository's own record, which outlasts the folder. */
+/** Finds the git directory of the worktree at `root` in the repository's list, even if the folder is gone. */
 export async function gitDirOf({ commonDir }: Repository, root: string): Promise<string | undefined> {
   for (const name of await readdir(join(commonDir, 'worktrees')).catch(() => [])) {
     const gitDir = join(commonDir, 'worktrees', name);
@@ -46,14 +49,15 @@ export async function gitDirOf({ commonDir }: Repository, root: string): Promise
   return undefined;
 }
 
-/** A mission's worktree, with its git data where that is now. The repository may have moved since `place` was recorded. */
+/** Resolves a mission's worktree against the repository's current location, which may differ from the recorded one. */
 export function worktreeAt({ commonDir }: Repository, place: WorkPlace): Repository {
   return { root: place.root, gitDir: join(commonDir, 'worktrees', basename(place.gitDir)), commonDir };
 }
 
 /**
- * Whether the worktree is there and belongs to this repository. After a move, its `.git` file is pointed at the new
- * place. `git worktree repair` would also change the owner's other worktrees, and take those of a repository's original.
+ * Returns whether the worktree exists and belongs to this repository, and updates its `.git` file if the repository has
+ * moved. `git worktree repair` is avoided: it also changes the owner's other worktrees, and in a copied repository it
+ * takes over those of the original.
  */
 export async function reconnectWorktree(home: Repository, place: WorkPlace): Promise<boolean> {
   const { root, gitDir } = worktreeAt(home, place);
@@ -64,13 +68,13 @@ export async function reconnectWorktree(home: Repository, place: WorkPlace): Pro
   return true;
 }
 
-/** A copy of a repository lists the original's worktrees too, but they still point at the original. */
+/** Detects a copied repository: the copy lists the original's worktrees, but they still point at the original. */
 export async function belongsToAnother(root: string, gitDir: string): Promise<boolean> {
   const linked = await linkIn(root);
   return linked !== undefined && linked !== gitDir && existsSync(join(linked, 'gitdir'));
 }
 
-/** The git data that a worktree's `.git` file names. */
+/** Returns the git directory that a worktree's `.git` file points to. */
 async function linkIn(root: string): Promise<string | undefined> {
   const link = /^gitdir: (.+)/.exec(await readFile(join(root, '.git'), 'utf8').catch(() => ''))?.[1];
   if (link === undefined) return undefined;
@@ -78,7 +82,7 @@ async function linkIn(root: string): Promise<string | undefined> {
   return realpath(path).catch(() => path);
 }
 
-/** A worktree needs a commit to stand on. No branch leads to this one. */
+/** Creates an unreferenced empty commit, because git cannot add a worktree without a commit. */
 async function emptyCommit({ root }: Repository): Promise<string> {
   const tree = lineOf(await git(['mktree'], { cwd: root }));
   const identity = 'Longhaul <> 0 +0000';

@@ -8,15 +8,15 @@ import { filesBelow, isRebuildable } from '../snapshots/ignored-files';
 /** More files than this in one ignored folder are not compared or copied one by one. */
 const MAX_ENTRIES = 20_000;
 
-/** What a worktree holds that no snapshot does, and that would go with it. */
+/** What a worktree holds that is in no snapshot, and would be lost if the worktree were removed. */
 export interface LooseWork {
-  /** Ignored files, such as `.env` or those in `results/`. A folder with too many files stands for them. */
+  /** Ignored files, such as `.env` or those in `results/`. A folder with too many files is listed in their place. */
   ignored: string[];
-  /** Ignored files in folders such as `dist/` and `out/`, which are usually a build's. */
+  /** Ignored files in folders such as `dist/` and `out/`, which are usually build output. */
   output: string[];
   /** Installed packages and caches. */
   rebuildable: string[];
-  /** How many are on no branch. */
+  /** The number of commits that are on no branch. */
   commits: number;
 }
 
@@ -24,7 +24,7 @@ export async function looseWorkIn({ root: cwd }: Repository): Promise<LooseWork>
   const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
   const [listed, commits] = await Promise.all([
     git(status, { cwd, env: { GIT_OPTIONAL_LOCKS: '0' } }),
-    // The commit that a worktree stands on in a repository with none has no author's address, and is nobody's work.
+    // `--author=@` skips the placeholder commit of an empty repository, which has no email address.
     git(['rev-list', '--count', '--author=@', 'HEAD', '--not', '--branches', '--tags', '--remotes'], { cwd }),
   ]);
   const work: LooseWork = { ignored: [], output: [], rebuildable: [], commits: Number(commits.toString()) };

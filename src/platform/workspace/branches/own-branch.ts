@@ -11,16 +11,19 @@ import { committerOf } from './committer';
 import { hooklessGit, lineOf } from './linked-worktree';
 
 const NETWORK_SECONDS = 300;
-/** For a server on which git has no identity. */
+/** The fallback identity, for a server on which git has none. */
 const NO_IDENTITY = ['user.name=Longhaul', 'user.email=longhaul@longhaul.invalid'];
 
-/** Undefined while HEAD is detached. */
+/** Returns the checked-out branch, or undefined while HEAD is detached. */
 export async function presentBranch({ root }: Repository): Promise<string | undefined> {
   const ref = lineOf(await git(['symbolic-ref', '-q', 'HEAD'], { cwd: root, answers: [1] }));
   return ref.replace(/^refs\/heads\//, '') || undefined;
 }
 
-/** Undefined if there is no such branch. Fetching changes none of the owner's refs, not even a remote-tracking one. */
+/**
+ * Returns the commit at the tip of a branch, or undefined if there is no such branch. With `remote`, the branch is
+ * fetched without changing any of the owner's refs, not even a remote-tracking one.
+ */
 export async function tipOf(home: Repository, branch: string, remote?: string): Promise<string | undefined> {
   const call = { cwd: home.root };
   const commitOf = async (name: string): Promise<string | undefined> =>
@@ -42,19 +45,21 @@ export async function tipOf(home: Repository, branch: string, remote?: string): 
 
 export interface ProofCommit {
   branch: string;
-  /** The target's commit that the work stands on. The new tree is that one, with `paths` as they are on disk. */
+  /**
+   * The target branch's commit that the work is based on. The new tree is its tree plus `paths` as they are on disk.
+   */
   base: string;
   paths: string[];
-  /** These count only if git tracks them. */
+  /** Further paths, which are included only if git already tracks them. */
   ifTracked: string[];
-  /** The commits that have been brought in. */
+  /** The commits that were merged into the mission. They become parents of the new commit. */
   merged: string[];
   message: string;
 }
 
 /**
- * Gives the commit that holds the worktree's files, and moves nothing. It runs no hook, since one could make the
- * commit differ from what was proven.
+ * Creates a commit of the worktree's files and returns its id, without moving any ref. Hooks do not run, since one
+ * could make the commit differ from what was proven.
  */
 export async function draftCommit(home: Repository, worktree: Repository, request: ProofCommit): Promise<string> {
   const { branch, base, merged, message } = request;
@@ -88,14 +93,14 @@ export async function draftCommit(home: Repository, worktree: Repository, reques
   return lineOf(await git(args, { cwd: worktree.root, env, input: `${message.replaceAll('\0', '')}\n` }));
 }
 
-/** Only for the branch that the mission's worktree is on, which git lets no other work tree have. */
+/** Moves the mission's branch to `commit`. The worktree must be on that branch, so no other work tree can be. */
 export async function moveBranch(worktree: Repository, branch: string, commit: string): Promise<void> {
   if ((await presentBranch(worktree)) !== branch)
     throw new UserError(`The worktree ${worktree.root} is no longer on ${branch}. Switch it back, and try again.`);
   await hooklessGit(['reset', '--quiet', '--mixed', commit, '--'], { cwd: worktree.root });
 }
 
-/** From the owner's folder, so that the hook which runs is theirs and not one that the mission wrote. */
+/** Pushes from the owner's folder, so that the owner's pre-push hook runs and not one that the mission wrote. */
 export async function pushBranch(home: Repository, remote: string, branch: string, commit: string): Promise<void> {
   await refuseBadNames(home, branch, remote);
   const only = ['--no-follow-tags', '--recurse-submodules=no'];
@@ -106,7 +111,7 @@ export async function pushBranch(home: Repository, remote: string, branch: strin
   });
 }
 
-/** Leaves a branch that some work tree is on. */
+/** Deletes a branch, unless a work tree has it checked out. */
 export async function deleteBranch({ root }: Repository, branch: string): Promise<void> {
   const ref = `refs/heads/${branch}`;
   const inUse = lineOf(await git(['worktree', 'list', '--porcelain'], { cwd: root })).split('\n');
@@ -124,12 +129,12 @@ async function refuseBadNames({ root }: Repository, branch: string, remote: stri
     throw new UserError(`The repository has no remote ${JSON.stringify(remote)}. Add it with "git remote add".`);
 }
 
-/** With the owner's own means of signing in, and no prompt. */
+/** Options for a git call that uses the network: the owner's credential helpers apply, and nothing prompts. */
 function overNetwork({ root }: Repository): Parameters<typeof git>[1] {
   return { cwd: root, env: { ...commandEnvironment(process.env, []), LC_ALL: 'C' }, timeoutSeconds: NETWORK_SECONDS };
 }
 
-/** A remote's address may hold a token. */
+/** Returns git's error on one line, without the credentials that a remote's URL may contain. */
 function gitsWords(error: unknown): string {
   return oneLine(messageOf(error).replace(/\/\/[^/\s]*@/g, '//'), 600);
 }

@@ -11,7 +11,10 @@ import { hooklessGit } from './linked-worktree';
 
 const AT_ONCE = 32;
 
-/** Copies from the disk rather than from git, so that no filter or conversion comes between. */
+/**
+ * Copies the owner's files into a worktree, plus the ignored files that match `ignoredGlobs`. It reads the disk rather
+ * than git, so no filter or line ending conversion applies.
+ */
 export async function copyPresentWork(
   from: string,
   to: string,
@@ -22,7 +25,7 @@ export async function copyPresentWork(
   const chosen = await chooseIgnored(from, ignored, ignoredGlobs);
   const paths = [...new Set([...(only ? [] : listed), ...chosen])].filter((path) => !isAgentPath(path));
 
-  // A tracked path may by now lie behind a link, where it names a file somewhere else.
+  // Only real folders are entered. If a symbolic link has replaced one, its tracked paths name files elsewhere.
   const folders = new Set<RawPath>(['']);
   for (const folder of new Set(paths.flatMap(lineageOfFolders))) {
     const found = folders.has(parentOf(folder)) ? lstatOf(from, folder) : undefined;
@@ -34,7 +37,7 @@ export async function copyPresentWork(
   }
   const files = paths.filter((path) => folders.has(parentOf(path)) && !(only && lstatOf(to, path)));
   for (let start = 0; start < files.length; start += AT_ONCE) {
-    // All are waited for, so that none is still writing when a failure is cleared away.
+    // Every copy is awaited, so that none is still writing while the caller cleans up after a failure.
     const results = await Promise.allSettled(files.slice(start, start + AT_ONCE).map((path) => copy(from, to, path)));
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   }
@@ -46,18 +49,18 @@ export async function copyIndex(from: string, to: string): Promise<void> {
   const leftOut: RawPath[] = [];
   for (const record of fieldsOf(await git(['ls-files', '-z', '-t', '--stage'], { cwd: from }), 'latin1')) {
     const [, tag, mode, id, stage, path = ''] = /^(.) (\d+) (\w+) (\d)\t(.*)$/s.exec(record) ?? [];
-    // The copy of a submodule is plain files, which git would not list below its entry.
+    // A submodule is copied as plain files, which git would not list if the submodule's entry were kept.
     if (mode === '160000' && lstatOf(from, `${path}/.git`)) continue;
     if (stage !== '3' || !entries.has(path)) entries.set(path, `${mode} ${id}\t${path}`);
     if (isAgentPath(path) || (tag === 'S' && !lstatOf(to, path))) leftOut.push(path);
   }
   await hooklessGit(['update-index', '-z', '--index-info'], { cwd: to, input: inputOf([...entries.values()]) });
   await hooklessGit(['update-index', '-z', '--skip-worktree', '--stdin'], { cwd: to, input: inputOf(leftOut) });
-  // Only for speed: otherwise each `git status` reads every file. A filter that fails here does no harm.
+  // The refresh spares each later `git status` from reading every file. If it fails, only speed is lost.
   await hooklessGit(['update-index', '-q', '--refresh'], { cwd: to }).catch(() => undefined);
 }
 
-/** What git lists in the repository at `prefix` and in those inside it. An ignored folder is one path. */
+/** Lists the files of the repository at `prefix` and of nested ones. An ignored folder is listed as one path. */
 async function listWork(
   root: string,
   prefix: RawPath,
@@ -77,7 +80,7 @@ async function listWork(
   return { listed: all.flatMap(({ listed }) => listed), ignored: all.flatMap(({ ignored }) => ignored) };
 }
 
-/** The globs are read as those of a scope are. A folder is entered only if one of them can match inside it. */
+/** Returns the ignored files that match `globs` (scope syntax), entering only folders in which a glob can match. */
 async function chooseIgnored(root: string, ignored: RawPath[], globs: string[]): Promise<RawPath[]> {
   const accessOf = fenceOf({ allow: [], forbid: globs });
   const bases = globs.map((glob) => picomatch.scan(normalGlob(glob)).base);
@@ -107,7 +110,7 @@ async function copy(from: string, to: string, path: RawPath): Promise<void> {
       await utimes(target, found.atime, found.mtime);
     }
   } catch (error) {
-    // The owner keeps working, and may have just deleted it.
+    // The owner keeps working during the copy, and may have just deleted the file.
     if (codeOf(error) !== 'ENOENT' || lstatOf(from, path)) throw error;
   }
 }

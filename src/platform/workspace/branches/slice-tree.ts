@@ -14,11 +14,11 @@ import type { Workbench } from './workbench';
 export interface SliceChange {
   from: Snapshot;
   to: Snapshot;
-  /** A folder stands for its files. */
+  /** The paths to commit. A folder includes all of its files. */
   paths: string[];
 }
 
-/** One file on the branch, before the slice and after it. */
+/** One file's versions: at the tip of the branch, before the slice, and after it. */
 interface Versions {
   tip?: Entry;
   before?: Entry;
@@ -29,7 +29,7 @@ const WHOLE =
   "is committed whole, with changes that are not the slice's, such as your uncommitted work: they could not be told apart";
 const DELETED = "is deleted, although it had changes that are not the slice's, such as your uncommitted work";
 
-/** The tree `tip` with the slice's change in it, and what the owner should know about that. */
+/** Applies a slice's change to the tree `tip`. Returns the new tree, and notices for the owner. */
 export async function treeWithSlice(
   home: Repository,
   bench: Workbench,
@@ -74,7 +74,10 @@ export async function treeWithSlice(
   return { tree: await bench.amend(tip, changes), notices: [...notices] };
 }
 
-/** The branch differs from the slice's start where the owner had uncommitted work, or a hook has rewritten the file. */
+/**
+ * Applies the slice's change to the branch's version of one file. That version differs from the slice's starting one if
+ * the owner had uncommitted work, or a hook rewrote the file.
+ */
 async function combine(
   bench: Workbench,
   { tip, before, after }: Versions,
@@ -94,7 +97,7 @@ async function combine(
   return { entry: after, caveat: tip?.id === before?.id || tip?.id === after.id ? undefined : WHOLE };
 }
 
-/** Without what only a watching snapshot holds: git's and Longhaul's own data, and gaps with all below them. */
+/** Lists the slice's changes, without what only watched snapshots hold: `.git`, `.agent`, and gaps with their files. */
 async function changedFiles(archive: Archive, { from, to, paths }: SliceChange): Promise<Difference[]> {
   const all = await differences(archive, from, to);
   const gaps = all.filter(({ before, after }) => before?.mode === MODES.gap || after?.mode === MODES.gap);

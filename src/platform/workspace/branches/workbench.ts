@@ -15,12 +15,12 @@ type Entries = Map<RawPath, Entry>;
 
 const RULES = /^(?!\.(git|agent)\/)(.*\/)?\.git(attributes|ignore)$/s;
 
-/** A temporary worktree, in which the bytes of snapshots become blobs and trees of the owner's repository. */
+/** A temporary worktree that converts the raw files of snapshots into blobs and trees of the owner's repository. */
 export class Workbench {
-  /** The index in which trees are drafted. The worktree's own holds only what is to be committed. */
+  /** The path of a scratch index for building trees. The worktree's own index holds only what will be committed. */
   private readonly draft: string;
 
-  /** `store` has the worktree as its root. */
+  /** `store` must be opened with the worktree as its root. */
   constructor(
     private readonly worktree: Repository,
     readonly store: Store,
@@ -29,7 +29,7 @@ export class Workbench {
     this.draft = join(worktree.gitDir, 'draft-index');
   }
 
-  /** The tree of the last commit, or the empty one. */
+  /** Returns the tree of the last commit, or the empty tree if there is no commit. */
   async tip(): Promise<string> {
     const tree = await this.git(['rev-parse', '--revs-only', 'HEAD^{tree}']);
     return lineOf(tree) || lineOf(await this.git(['mktree']));
@@ -40,8 +40,8 @@ export class Workbench {
   }
 
   /**
-   * What `git add` makes of these files of a snapshot, on top of `tree`: with line endings converted and filters run.
-   * A path that the snapshot lacks has no entry.
+   * Returns the entries that `git add` would create for these files of a snapshot on top of `tree`, after filters and
+   * line ending conversion. A path that the snapshot lacks has no entry.
    */
   async stage(
     tree: string,
@@ -58,7 +58,7 @@ export class Workbench {
     return { entries, ignored: new Set(fieldsOf(ignored, 'latin1')) };
   }
 
-  /** The blob that has the changes from `base` to each of the others, unless they conflict or are binary. */
+  /** Merges three blobs into a new one. Returns undefined if they conflict or are binary. */
   async merge(ours: string, base: string, theirs: string): Promise<string | undefined> {
     const files: string[] = [];
     for (const id of [ours, base, theirs]) {
@@ -70,7 +70,7 @@ export class Workbench {
     return merged && lineOf(await this.git(['hash-object', '-w', '--no-filters', '--stdin'], merged));
   }
 
-  /** `tree` with these entries in it, and without the paths that have none. */
+  /** Returns `tree` with `changes` applied. An undefined entry removes its path. */
   async amend(tree: string, changes: Map<RawPath, Entry | undefined>): Promise<string> {
     const none = { mode: '0', id: '0'.repeat(tree.length) };
     const records = [...changes].map(([path, { mode, id } = none]) => `${mode} ${id}\t${path}`);
@@ -79,13 +79,15 @@ export class Workbench {
     return lineOf(await this.inDraft(['write-tree']));
   }
 
-  /** Makes the index and the files those of `tree`, which is what hooks then see. */
+  /** Resets the index and the files to `tree`, so that hooks see what is being committed. */
   async checkOut(tree: string): Promise<void> {
     await this.git(['read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
     await this.git(['clean', '-fdq', ...DEPENDENCY_FOLDERS.map((name) => `--exclude=${name}`)]);
   }
 
-  /** Writes those of the paths that the snapshot has, and its rules for git, which the owner may not have committed. */
+  /**
+   * Writes these paths from the snapshot, with its `.gitattributes` and `.gitignore` files, which may be uncommitted.
+   */
   private async unpack(snapshot: Snapshot, paths: Set<RawPath>): Promise<RawPath[]> {
     const stored = [...(await entriesOf(this.store, snapshot))];
     const needed = stored.filter(([path, { mode }]) => mode !== MODES.gap && (paths.has(path) || RULES.test(path)));
@@ -100,7 +102,7 @@ export class Workbench {
     return needed.map(([path]) => path).filter((path) => paths.has(path));
   }
 
-  /** From nothing, so that no remembered size and time lets git pass over a file. */
+  /** Rebuilds the scratch index from nothing, so that git cannot skip a file because of a cached size and time. */
   private async startDraft(tree: string): Promise<void> {
     await rm(this.draft, { force: true });
     await this.inDraft(['read-tree', '--no-recurse-submodules', tree]);
@@ -110,7 +112,7 @@ export class Workbench {
     return this.git(args, input, { GIT_INDEX_FILE: this.draft });
   }
 
-  /** The worktree is named outright, so that whatever a hook has done to it, git cannot find another. */
+  /** Runs git with explicit paths, so that it cannot fall back to another repository if a hook damaged this one. */
   private git(args: string[], input?: Buffer, extra: NodeJS.ProcessEnv = {}): Promise<Buffer> {
     const { root, gitDir } = this.worktree;
     return hooklessGit(args, {
@@ -121,7 +123,7 @@ export class Workbench {
   }
 }
 
-/** Reads what `ls-tree` and `ls-files --stage` print. */
+/** Parses the output of `ls-tree` or `ls-files --stage`. */
 function parseEntries(output: Buffer): Entries {
   return new Map(
     fieldsOf(output, 'latin1').map((record) => {

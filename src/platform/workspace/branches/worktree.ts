@@ -14,13 +14,13 @@ const MARK = 'longhaul-worktree';
 
 export interface WorktreeRequest {
   id: string;
-  /** Globs of the ignored files that it gets too. */
+  /** Globs of the ignored files to copy into the worktree. */
   copy: string[];
-  /** Puts it on this new branch, with none of the owner's uncommitted work, in place of what an earlier try left. */
+  /** Starts the worktree on this new branch, without the owner's uncommitted work. Replaces an earlier attempt. */
   on?: { branch: string; commit: string };
 }
 
-/** A worktree for a mission. By default it is detached, and has the owner's present work. */
+/** Creates a mission's worktree. By default it is detached, and has a copy of the owner's uncommitted work. */
 export async function addWorktree(home: Repository, { id, copy, on }: WorktreeRequest): Promise<Repository> {
   refuseBadRequest(id, copy);
   const root = await realPathOf(join(worktreesOf(home), id));
@@ -32,7 +32,7 @@ export async function addWorktree(home: Repository, { id, copy, on }: WorktreeRe
   const refusalOf = (error: unknown): UserError =>
     new UserError(`The worktree ${root} could not be made: ${messageOf(error)}`, { cause: error });
 
-  // One that was deleted by hand is still on git's list, and would be in the way.
+  // A worktree whose folder was deleted by hand is still registered with git, which would refuse to add it again.
   if (on) await unlinkWorktree(home, root);
   else if (!existsSync(root)) await removeWorktree(home, root);
   const firstMade = await mkdir(root, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
@@ -79,7 +79,7 @@ export function dataFolderOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv, 
   return path.join(home, platform === 'darwin' ? 'Library/Application Support' : '.local/share');
 }
 
-/** The same for every work tree of one repository. */
+/** Returns the folder that holds a repository's mission worktrees. All of its work trees get the same answer. */
 function worktreesOf({ commonDir }: Repository): string {
   const name = basename(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir);
   const hash = createHash('sha256').update(commonDir).digest('hex').slice(0, 8);
@@ -99,7 +99,7 @@ function refuseBadRequest(id: string, copy: string[]): void {
   }
 }
 
-/** The end of the path need not exist. */
+/** Like `realpath`, but the last parts of the path need not exist. */
 async function realPathOf(path: string): Promise<string> {
   if (path === dirname(path)) return path;
   return realpath(path).catch(async () => join(await realPathOf(dirname(path)), basename(path)));

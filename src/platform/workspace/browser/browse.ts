@@ -11,13 +11,13 @@ import type { BrowserTrace, Visit } from '../workspace';
 import { type Browser, findBrowser } from './find-browser';
 import type { Answer, Order, Seen } from './messages';
 
-/** Playwright takes a while to load, so it is in a bundle of its own, beside the one that holds this code. */
+/** The script that drives the browser. Playwright is slow to load, so it has its own bundle next to this one. */
 const DRIVER = join(__dirname, __filename.endsWith('.ts') ? '../../../../dist' : '', 'browser.js');
 
-/** These would make Playwright wait for a person, or drive a browser on another machine. */
+/** Variables that would make Playwright wait for a person, or drive a browser on another machine. */
 const STEERING = /^(PW|PLAYWRIGHT_|SELENIUM_|DEBUG$|NODE_OPTIONS$|npm_config_pwdebug$)/;
 
-/** For starting the browser and recording the end, which have deadlines of their own in the driver. */
+/** Extra time for starting the browser and recording the final page. The driver has its own deadlines for both. */
 const OVERHEAD_MS = 180_000;
 const CLOSE_MS = 15_000;
 const MAX_STRUCTURE = 12_000;
@@ -29,7 +29,10 @@ export function usableBrowser(): Browser {
   return findBrowser({ ...thisMachine(), exists });
 }
 
-/** The visit runs in a child process, which closes the browser when its channel closes, however this process ends. */
+/**
+ * Runs a visit in a child process. The child closes the browser when its IPC channel closes, so no browser is left
+ * behind even if this process is killed.
+ */
 export async function browse(
   visit: Visit,
   { env, mask }: { env: NodeJS.ProcessEnv; mask: Mask },
@@ -67,7 +70,7 @@ function startDriver(env: NodeJS.ProcessEnv): ChildProcess {
     execArgv: [],
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-    // It must outlive a signal to this process's group, to close the browser and remove the profile.
+    // The driver must survive a signal to this process group, so that it can close the browser and delete the profile.
     detached: true,
   });
 }
@@ -85,7 +88,7 @@ function shown(seen: Seen, mask: Mask): Seen {
   };
 }
 
-/** Keeps both ends, since dialogs and messages are usually added at the end of a page. */
+/** Shortens text from the middle, since dialogs and messages are usually added at the end of a page. */
 function cut(text: string, length: number): string {
   if (text.length <= length) return text;
   return `${text.slice(0, length * 0.75)} [${text.length - length} characters left out] ${text.slice(-length * 0.25)}`;

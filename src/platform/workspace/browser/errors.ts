@@ -3,7 +3,7 @@ import { messageOf, UserError } from '../../../lib/user-error';
 
 const OBSTACLE = /element is not \w+|element is outside of the viewport|<.*intercepts pointer events/g;
 
-/** One line from an error of Playwright's, which comes with a log of all that was tried. */
+/** Reduces a Playwright error, which includes a log of every attempt, to one line. */
 export function briefly(error: unknown): string {
   if (error instanceof UserError) return error.message;
   const message = stripVTControlCharacters(messageOf(error));

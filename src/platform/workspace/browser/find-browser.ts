@@ -29,7 +29,9 @@ const KINDS = [
   },
 ];
 
-/** The one that the variable names and no other; without it, the first on the PATH, then in the usual places. */
+/**
+ * Uses `LONGHAUL_BROWSER` if it is set, with no fallback. Otherwise searches the PATH, then the usual install folders.
+ */
 export function findBrowser(machine: Machine): Browser {
   const chosen = machine.env[VARIABLE];
   if (chosen) return chosenBrowser(chosen, machine);

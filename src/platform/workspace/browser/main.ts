@@ -5,6 +5,7 @@ import { briefly } from './errors';
 import type { Answer, Order } from './messages';
 import { runVisit } from './visit';
 
+// This file is the entry point of the driver process, which `browse` starts for each visit.
 const LAUNCH_MS = 60_000;
 const CLOSE_MS = 5000;
 
@@ -25,7 +26,7 @@ async function answer({ program, visit }: Order): Promise<Answer> {
   }
 }
 
-/** Chromium's own sandbox is on wherever it can be, which is not for root, nor in most containers. */
+/** Launches with Chromium's own sandbox if possible. The sandbox does not work for root, nor in most containers. */
 async function launch(executablePath: string): Promise<Browser> {
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
   const start = (chromiumSandbox: boolean): Promise<Browser> =>
@@ -41,7 +42,7 @@ async function launch(executablePath: string): Promise<Browser> {
   }
 }
 
-/** At the exit, Playwright kills a browser that has not closed, and removes its profile. */
+/** Closes the browser and exits. On exit, Playwright kills a browser that is still open and removes its profile. */
 async function leave(): Promise<void> {
   const closing = launching?.then((browser) => browser.close()).catch(() => undefined);
   if (closing) await within(CLOSE_MS, closing);

@@ -1,12 +1,12 @@
 import type { BrowserTrace, Visit } from '../workspace';
 
-/** What the process that drives the browser is sent. It answers once. */
+/** The one message that the driver process receives. The driver replies once. */
 export interface Order {
   program: string;
   visit: Visit;
 }
 
-/** Its texts are neither masked nor cut to their final length, since only the sender of the order knows the keys. */
+/** A trace whose texts are not yet masked or truncated, because only the parent process knows the API keys. */
 export type Seen = Omit<BrowserTrace, 'seconds'>;
 
 export type Answer = { seen: Seen } | { refusal: string };

@@ -3,7 +3,7 @@ import type { BrowserContext, Request } from 'playwright-core';
 
 const MAX_PROBLEMS = 20;
 const QUIET_MS = 200;
-/** A request that is open for longer is taken for a long poll, and not waited for again. */
+/** A request that stays open longer than this is treated as a long poll, and is not waited for again. */
 const SETTLE_MS = 3000;
 
 /** Watches the tabs of a visit for what goes wrong, and for requests that are still open. */
@@ -14,7 +14,7 @@ export class Observer {
 
   constructor(context: BrowserContext) {
     context.on('console', (message) => {
-      // The browser's own line about a failed request does not say which one it was.
+      // The browser's console message for a failed request omits the URL, so the handlers below report those.
       if (message.type() !== 'error' || message.text().startsWith('Failed to load resource')) return;
       this.note(`Console error: ${message.text()}`);
     });
@@ -35,7 +35,7 @@ export class Observer {
     return [...this.found];
   }
 
-  /** Waits, for a short while at most, until the page has its answers and has had a moment to show them. */
+  /** Waits until the page's requests have finished and it has had a moment to render, for at most `SETTLE_MS`. */
   async settle(): Promise<void> {
     const deadline = performance.now() + SETTLE_MS;
     do await sleep(QUIET_MS);

@@ -2,8 +2,8 @@ import type { Browser } from 'playwright-core';
 import { isLoopback } from '../http/loopback';
 
 /**
- * Cancels each navigation of a tab to another machine, before anything is sent. Playwright's own routes would not
- * see the later hops of a redirect. Frames, scripts and styles may come from anywhere, as they do for a user.
+ * Cancels any navigation of a tab to another machine before a request is sent. It uses the DevTools protocol because
+ * Playwright's routes miss the later hops of a redirect. Frames, scripts and styles may still load from anywhere.
  */
 export async function stayLocal(browser: Browser, onStopped: (url: string) => void): Promise<void> {
   const session = await browser.newBrowserCDPSession();
@@ -17,7 +17,7 @@ export async function stayLocal(browser: Browser, onStopped: (url: string) => vo
     return session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
   };
   session.on('Fetch.requestPaused', ({ requestId, request, frameId }) => {
-    // The page may have given the request up by now.
+    // The page may have cancelled the request by now.
     decide(requestId, request.url, frameId).catch(() => undefined);
   });
   await session.send('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });

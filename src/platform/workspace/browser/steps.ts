@@ -4,7 +4,7 @@ import { loopbackUrl } from '../http/loopback';
 import type { BrowserStep } from '../workspace';
 import { locate } from './targets';
 
-/** An element that turns up at the last moment still gets the time to be acted on. */
+/** The minimum time for an action, so that an element which appears just before the deadline can still be used. */
 const SHORTEST_ACTION_MS = 2000;
 
 export function textOf({ action, target, value }: BrowserStep): string {
@@ -12,7 +12,7 @@ export function textOf({ action, target, value }: BrowserStep): string {
   return [action, target, given].filter(Boolean).join(' ');
 }
 
-/** Gives whether it acted on an element. */
+/** Performs one step, and returns whether it acted on an element. */
 export async function perform(current: () => Page, step: BrowserStep, deadline: number): Promise<boolean> {
   const { action, value } = step;
   const target = step.target?.trim();

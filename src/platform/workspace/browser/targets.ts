@@ -8,7 +8,7 @@ type Role = Parameters<Page['getByRole']>[0];
 /** A line of an ARIA snapshot: a role, a quoted name, states in brackets, and text after a colon. */
 const STRUCTURE_LINE = /^([a-z]+)(?: +"(.*)")?((?: +\[[a-z][^\]]*\])*)(?::(?: +(.+))?)?$/;
 
-/** Waits for the one visible element that a target names. For `wait`, one of several will do. */
+/** Waits for exactly one visible element to match `target`. A `wait` step accepts several matches. */
 export async function locate(
   current: () => Page,
   { action, target }: { action: BrowserStep['action']; target: string },
@@ -16,7 +16,7 @@ export async function locate(
 ): Promise<Locator> {
   const [, name = target, position] = /^(.+?) +\[([1-9]\d*)\]$/.exec(target) ?? [];
   do {
-    // Text may itself end in a number in brackets.
+    // The whole target is tried first, because the element's text may itself end in a number in brackets.
     const whole = await firstFound(readingsOf(current(), target, action));
     if (whole && whole.count > 1 && action !== 'wait') {
       throw new UserError(`${whole.count} elements match. Add the position of the one you mean: ${target} [1]`);
@@ -32,14 +32,14 @@ export async function locate(
 async function firstFound(readings: Locator[]): Promise<{ locator: Locator; count: number } | undefined> {
   for (const reading of readings) {
     const locator = reading.filter({ visible: true });
-    // Most text is no valid selector, and a page that is being replaced has nothing to count.
+    // Counting fails if the text is not a valid selector or the page is navigating. Both count as no match.
     const count = await locator.count().catch(() => 0);
     if (count > 0) return { locator, count };
   }
   return undefined;
 }
 
-/** What a target can mean, the strictest first. */
+/** Returns a locator for each way to interpret a target, strictest first. */
 function readingsOf(page: Page, written: string, action: BrowserStep['action']): Locator[] {
   const target = written.replace(/^- +/, '').replace(/^'(.+)':?$/, (_, line: string) => line.replaceAll("''", "'"));
   const [, role, name, states = '', content] = STRUCTURE_LINE.exec(target) ?? [];
@@ -51,7 +51,7 @@ function readingsOf(page: Page, written: string, action: BrowserStep['action']):
     return [...(action === 'check' ? [] : [controls]), ...fields, page.getByText(text, { exact })];
   };
   const byRole = role && role !== 'text' ? roleReadings(page, role as Role, { name, states, content }, action) : [];
-  // Tag names ignore case, so "Details" or "Summary" would be found on a page that does not say so.
+  // A capitalized word is not tried as a selector: tag names ignore case, so "Details" would match `<details>`.
   const bySelector = /^[a-z#.[*:]/.test(target) ? [page.locator(`css=${target}`)] : [];
   return name === undefined
     ? [...byText(true), ...byRole, ...bySelector, ...byText(false)]
@@ -64,7 +64,7 @@ function roleReadings(
   { name, states, content }: { name?: string; states: string; content?: string },
   action: BrowserStep['action'],
 ): Locator[] {
-  // States tell what to wait for. In any other step they are left over from a line that was copied.
+  // States such as `[checked]` matter only to `wait`. In other steps they are left over from a copied snapshot line.
   const wanted = ['checked', 'disabled', 'expanded', 'pressed', 'selected'].filter((state) =>
     states.includes(`[${state}]`),
   );
@@ -82,7 +82,7 @@ function roleReadings(
   const isField = /box$|^spinbutton$|^slider$/.test(role);
   return [
     ...named.map((locator) => holding(locator, action === 'wait' && !isField ? content : undefined)),
-    // A status or a list item has text, but no name.
+    // Roles such as status and listitem have text but no accessible name.
     page.getByRole(role, options).filter({ hasText: whole }),
   ];
 }

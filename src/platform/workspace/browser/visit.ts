@@ -12,14 +12,16 @@ import { perform, textOf } from './steps';
 const VIEWPORT = { width: 1280, height: 800 };
 const LONGEST_ACTION_MS = 10_000;
 const RECORD_MS = 15_000;
-/** Some of Playwright's calls have no deadline, and a page that is stuck in a loop never answers them. */
+/** Extra time after which a step is abandoned. Some Playwright calls have no deadline, and hang on a frozen page. */
 const STUCK_MS = 10_000;
 
 interface Tabs {
-  /** The newest that is open, since a user would be looking at that one. */
+  /** Returns the newest open tab, which is the one that a user would be looking at. */
   current: () => Page;
   observer: Observer;
-  /** The addresses that a tab was kept from, and the dialogs that were accepted, since these were last emptied. */
+  /**
+   * The navigations that were blocked and the dialogs that were accepted, since the caller last emptied these lists.
+   */
   stopped: string[];
   dialogs: string[];
 }
@@ -79,7 +81,7 @@ async function openPage({ current, observer, stopped }: Tabs, url: string, timeo
   await observer.settle();
 }
 
-/** A step that will never succeed must not cost the whole visit's time. */
+/** Limits the time of one step, so that a step that can never succeed does not use up the whole visit. */
 function patienceFor({ action }: BrowserStep, allowed: number): number {
   return action === 'wait' || action === 'goto' ? allowed / 2 : Math.min(allowed / 4, LONGEST_ACTION_MS);
 }

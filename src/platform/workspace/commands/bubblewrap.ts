@@ -1,16 +1,19 @@
 import { pinnedFolders, type Rule } from './sandbox-rules';
 
-/** What root needs to unpack archives and run servers. Without CAP_SYS_ADMIN it cannot undo a mount. */
+/**
+ * The capabilities that root needs to unpack archives and run servers. Without CAP_SYS_ADMIN it cannot undo a mount.
+ */
 const ROOT_CAPABILITIES = ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'KILL', 'SETUID', 'SETGID', 'NET_BIND_SERVICE'];
 
-/** Only what exists can be mounted. `emptyFile` takes the place of each secret one. */
+/** Turns rules into `bwrap` arguments. A rule's path must exist. `emptyFile` is mounted over each secret file. */
 export function bubblewrapArguments(rules: Rule[], emptyFile: string): string[] {
   const kept = process.getuid?.() === 0 ? ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`]) : [];
   return [
-    // With `--die-with-parent`, a server would end with the shell that started it. The supervisor ends the sandbox.
+    // `--die-with-parent` is left out, since it would kill a server when its shell exits. The supervisor cleans up.
     ...['--unshare-pid', '--cap-drop', 'ALL', ...kept],
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
-    // A mount point cannot be renamed, even one that a writable mount covers again, in which files move freely.
+    // Mounting a folder stops it from being renamed. A later writable mount covers it, so files in it still move
+    // freely.
     ...pinnedFolders(rules).flatMap((path) => ['--ro-bind-try', path, path]),
     ...rules.flatMap((rule) => mountOf(rule, emptyFile)),
     ...rules.flatMap(({ path, access }) => (access === 'hidden' ? ['--remount-ro', path] : [])),

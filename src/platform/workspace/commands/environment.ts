@@ -3,7 +3,7 @@ import { maskOf } from '../secrets';
 
 const DROPPED = [
   /^ELECTRON_RUN_AS_NODE$/i,
-  // A git hook sets these, and they would aim the command's git at the hook's repository or index.
+  // Git sets these when it runs a hook. Inherited, they would point the command's git at the wrong repository or index.
   /^GIT_(DIR|COMMON_DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|PREFIX|NAMESPACE|CONFIG|CONFIG_PARAMETERS)$/i,
   /^GIT_(OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|GRAFT_FILE|SHALLOW_FILE|REPLACE_REF_BASE)$/i,
   /^(GIT_ASKPASS|SSH_ASKPASS|FORCE_COLOR|CLICOLOR_FORCE|COLORTERM)$/i,
@@ -23,13 +23,13 @@ const UNATTENDED = {
   GIT_OPTIONAL_LOCKS: '0',
   TERM: 'dumb',
   NO_COLOR: '1',
-  // Otherwise Python holds back what it prints, which then comes after its errors or is lost at the deadline.
+  // Otherwise Python buffers its output, which then appears after its errors or is lost on a timeout.
   PYTHONUNBUFFERED: '1',
   // Otherwise merely importing a module from a forbidden folder writes into that folder.
   PYTHONDONTWRITEBYTECODE: '1',
 };
 
-/** The runner's environment without its keys, set up for a command that nobody watches. */
+/** Returns the runner's environment without API keys, and with pagers, editors, prompts and colours turned off. */
 export function commandEnvironment(inherited: NodeJS.ProcessEnv, secrets: string[]): NodeJS.ProcessEnv {
   const mask = maskOf(secrets);
   const kept = Object.entries(inherited).filter(

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { type Fence, fenceOf, isPattern, normalGlob, unescapedGlob } from '../../../core/scope';
 import { contains, lineage } from '../files/paths';
 
-/** Each mount makes the next one slower, and bubblewrap takes only so many arguments. */
+/** Limits the paths that get a mount. Each mount slows the next, and bubblewrap limits its number of arguments. */
 export const MAX_MATCHES = 300;
 
 /**
- * What a fence closes in the work tree, and what its grants open again below that, as absolute paths. `known` are
- * the paths against which patterns are matched.
+ * Turns a fence into absolute paths: `closed` are read-only, and `opened` are granted exceptions inside those. Glob
+ * patterns are matched against the `known` paths.
  */
 export function fenceRules(root: string, fence: Fence, known: string[]): { closed: string[]; opened: string[] } {
   const accessOf = fenceOf(fence);
@@ -20,7 +20,7 @@ export function fenceRules(root: string, fence: Fence, known: string[]): { close
   const opened = new Set<string>();
   const neighbours = new Set<string>();
   for (const path of granted) {
-    // Making, deleting or replacing a file takes its folder, so that is opened and the other entries are closed.
+    // Creating, deleting or replacing a file needs a writable folder, so open the folder and close its other entries.
     const folder = lineage(path).findLast((part) => isRealFolder(root, part)) ?? '';
     if (!isBanned(folder) || opened.has(folder)) continue;
     const others = readdirSync(join(root, folder))
@@ -39,14 +39,14 @@ export function fenceRules(root: string, fence: Fence, known: string[]): { close
   };
 }
 
-/** Whether a path is, or lies below, one that a pattern among these globs matches. */
+/** Returns a test for whether a path, or a folder above it, matches one of the wildcard patterns among `globs`. */
 export function patternsOf(globs: string[], { ignoresCase, literal }: Fence): (path: string) => boolean {
   const forbid = globs.map(normalGlob).filter(isPattern);
   const accessOf = fenceOf({ allow: [], forbid, ignoresCase, literal });
   return (path) => forbid.length > 0 && accessOf(path) === 'forbidden';
 }
 
-/** The globs as they are written, which need not exist, and the outermost known paths that they match. */
+/** Returns each glob taken as a literal path, which need not exist, plus the outermost known paths that match one. */
 function outermost(written: string[], fence: Fence, known: string[]): string[] {
   const globs = written.map(normalGlob);
   if (globs.includes('**')) return [''];
@@ -59,7 +59,7 @@ function isRealFolder(root: string, path: string): boolean {
   return isReal(root, path) && lstatSync(join(root, path)).isDirectory();
 }
 
-/** A grant must not open the place to which a link leads. */
+/** Whether a path exists and passes through no symbolic link. A grant must not open the target of a link. */
 function isReal(root: string, path: string): boolean {
   const file = join(root, path);
   return existsSync(file) && contains(root, file) && realpathSync(file) === file;

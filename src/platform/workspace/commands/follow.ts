@@ -7,9 +7,9 @@ import { Peer } from './peer';
 import { type Launch, supervise, TIMED_OUT } from './run';
 import { exitMark } from './supervisor';
 
-/** A longer line is passed on in parts. */
+/** In bytes. A longer line of output is passed on in parts. */
 const LONGEST_LINE = 1 << 16;
-/** What is held back of such a line, in which the exit mark may have begun. */
+/** The bytes held back when a long line is split, in case the exit mark starts among them. */
 const MARK_BYTES = 32;
 const NEWLINE = 10;
 
@@ -21,14 +21,14 @@ interface Followed {
   end?(): Promise<void>;
 }
 
-/** The commands whose output is read as it comes. One that prints faster than it is read has to wait. */
+/** Runs commands whose output is read while they run. A command that prints faster than it is read is blocked. */
 export class FollowedCommands {
   private readonly open = new Map<number, Followed>();
-  /** What a peer said last can still be heard when it is over. */
+  /** Kept apart from `open`, so that a peer's last lines can still be read after it has exited. */
   readonly peers = new Map<number, Peer>();
   private handles = 0;
 
-  /** A result stands for a command that could not be started. */
+  /** Returns a handle. If the command could not be started, pass its result, and `progress` replays that. */
   async start(launch: Timed | CommandResult): Promise<number> {
     const followed = 'output' in launch ? replay(launch) : await follow(launch);
     this.open.set(++this.handles, followed);
@@ -90,7 +90,9 @@ async function follow(launch: Timed): Promise<Followed> {
   return { progress: progress(), peer, end: () => endFor('request') };
 }
 
-/** The output in whole lines where it can be, and in its place the exit code of a command that left children. */
+/**
+ * Yields the output in whole lines where possible. If the shell exits and leaves children, also yields its exit code.
+ */
 async function* piecesOf(output: AsyncIterable<Buffer>, tag: number): AsyncGenerator<Buffer | number> {
   const mark = exitMark(tag);
   let rest: Buffer = Buffer.alloc(0);

@@ -4,10 +4,10 @@ import { LONGEST_KEY, type Mask } from '../secrets';
 
 const KEPT_BYTES = 1_000_000;
 
-/** What a command prints: its first and its last megabyte, in constant memory. */
+/** Collects a command's output in constant memory, by keeping only the first and the last megabyte. */
 export class Output {
   private readonly head = Buffer.allocUnsafe(KEPT_BYTES);
-  /** A ring, in which the oldest byte follows the newest. */
+  /** A ring buffer. */
   private readonly tail = Buffer.allocUnsafe(KEPT_BYTES);
   private total = 0;
 
@@ -33,7 +33,7 @@ export class Output {
   }
 }
 
-/** Without colours and control characters. Of a line that was redrawn, as progress bars are, its last state. */
+/** Decodes output and strips colours and control characters. A redrawn line (a progress bar) keeps its last state. */
 export async function readable(bytes: Buffer): Promise<string> {
   const lastState = (line: string): string => line.split('\r').findLast(Boolean) ?? '';
   const stripped = stripVTControlCharacters(await decodeMixed(bytes));
@@ -41,7 +41,7 @@ export async function readable(bytes: Buffer): Promise<string> {
   return settled.replace(/[^\P{Cc}\n\t]/gu, '');
 }
 
-/** The first offset from here that is not in the middle of a UTF-8 character. */
+/** Returns the first offset at or after `from` that is not inside a UTF-8 character. */
 export function characterStart(bytes: Buffer, from: number): number {
   let offset = from;
   while (offset < from + 3 && ((bytes[offset] ?? 0) & 0xc0) === 0x80) offset++;

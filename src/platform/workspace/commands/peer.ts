@@ -1,10 +1,10 @@
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import type { Mask } from '../secrets';
 
-/** In characters. A longer line is passed on in parts, none of which is a message. */
+/** In characters. A longer line is passed on in parts, which will not parse as messages. */
 const LONGEST_LINE = 32 << 20;
 
-/** The standard input and output of a program that is talked to, a line at a time. */
+/** Line-based access to the standard input and output of a running program, such as an MCP server or an ACP agent. */
 export class Peer {
   private readonly lines: AsyncGenerator<string, undefined>;
 
@@ -14,7 +14,7 @@ export class Peer {
   ) {
     const text = pipes.output.pipe(new PassThrough({ encoding: 'utf8' }));
     pipes.output.once('close', () => text.end());
-    // A program that has gone is noticed by the end of its output.
+    // Pipe errors are ignored, because the end of the output already shows that the program has gone.
     for (const pipe of [pipes.input, pipes.output]) pipe.on('error', () => undefined);
     this.lines = linesOf(text);
   }

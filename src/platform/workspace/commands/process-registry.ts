@@ -7,7 +7,7 @@ import * as z from 'zod';
 import { attempt } from '../files/attempt';
 import { once } from '../queue';
 
-/** An id alone is given to another process sooner or later. */
+/** Identifies a process by its id and start time, since the system reuses ids. */
 const Process = z.object({ pid: z.int().min(1), start: z.string() });
 type Process = z.infer<typeof Process>;
 
@@ -15,15 +15,18 @@ const Entry = z.object({ runner: Process, supervisor: Process, tag: z.int() });
 type Entry = z.infer<typeof Entry>;
 
 /**
- * The commands that run, one file each. A command's watchdog ends it when the runner dies, so this is for when the
- * watchdog was itself killed or stopped. A roll that cannot be kept holds no command up.
+ * Records each running command in a file, so that its processes can be killed later. A command's watchdog normally does
+ * that when the runner dies; this covers a watchdog that was itself killed or stopped. Failing to write a record never
+ * blocks the command.
  */
 export class ProcessRegistry {
   private readonly self = once(() => identify(process.pid));
 
   constructor(private readonly folder: string) {}
 
-  /** Gives the function that takes the command off the roll, once it has ended whatever of it still runs if told to. */
+  /**
+   * Registers a command. The returned function unregisters it, after killing its remaining processes if `kill` is set.
+   */
   enter(pid: number, tag: number): (kill: boolean) => Promise<void> {
     const file = join(this.folder, `${pid}-${tag}.json`);
     const entered = Promise.all([this.self(), identify(pid)]).then(([runner, supervisor]) => {
@@ -40,7 +43,7 @@ export class ProcessRegistry {
     };
   }
 
-  /** Ends the commands of runners that are dead. */
+  /** Kills the commands whose runner has died. */
   async endAbandoned(): Promise<void> {
     for (const name of await readdir(this.folder).catch(() => [])) {
       const file = join(this.folder, name);
@@ -63,7 +66,7 @@ async function endProcessesOf({ supervisor, tag }: Entry): Promise<void> {
     const [itsBoot, start] = linuxStartOf(pid)?.split(' ') ?? [];
     return itsBoot === boot && Number(start) >= Number(since);
   };
-  // One may start another just before it is killed.
+  // Several rounds are needed, because a process may start another just before it is killed.
   for (let round = 0; round < 3; round++) readdirSync('/proc').map(Number).filter(isCommands).forEach(kill);
 }
 
@@ -71,7 +74,7 @@ async function isAlive({ pid, start }: Process): Promise<boolean> {
   return (await identify(pid))?.start === start;
 }
 
-/** Undefined for a process that has ended, and on Windows. */
+/** Returns undefined for a process that has ended, and always on Windows. */
 async function identify(pid: number): Promise<Process | undefined> {
   if (process.platform === 'win32') return undefined;
   const start =
@@ -84,7 +87,7 @@ async function identify(pid: number): Promise<Process | undefined> {
   return start ? { pid, start } : undefined;
 }
 
-/** The boot's id, and the ticks since then. */
+/** Returns a process's start time, as the boot id and the clock ticks since that boot. */
 function linuxStartOf(pid: number): string | undefined {
   const stat = procFile(`${pid}/stat`);
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
@@ -103,6 +106,6 @@ function kill(pid: number): void {
   try {
     process.kill(pid, 'SIGKILL');
   } catch {
-    // It has ended by itself.
+    // The process has already ended.
   }
 }

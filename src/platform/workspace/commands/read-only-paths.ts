@@ -5,11 +5,11 @@ import { contains } from '../files/paths';
 import type { ReadOnly } from '../workspace';
 import type { Rule } from './sandbox-rules';
 
-/** What the sandbox keeps one command from changing in the work tree. Make it as the command starts. */
+/** Tells which work tree paths the sandbox kept one command from changing. Create it when the command starts. */
 export class ReadOnlyPaths {
   private readonly rules: (Rule & { identity: string })[];
 
-  /** `rules` are in the order that `sandboxRules` gives. */
+  /** `rules` must be in the order in which `sandboxRules` returns them. */
   constructor(
     private readonly root: string,
     rules: Rule[],
@@ -25,7 +25,7 @@ export class ReadOnlyPaths {
       const file = join(this.root, path);
       const rule = this.rules.findLast((each) => contains(each.path, file));
       const stats = lstatOf(file);
-      // A hard link's other name may lie in a folder that is writable.
+      // A file with several hard links is not protected, since another of its names may be in a writable folder.
       if (!rule || rule.access === 'writable' || (stats?.isFile() && stats.nlink > 1)) continue;
       (identityOf(rule.path) === rule.identity ? found.held : found.replaced).push(path);
     }

@@ -15,13 +15,13 @@ import { COMMAND_VARIABLE, inputLine, supervisorScript } from './supervisor';
 export const TIMED_OUT = 124;
 const NOT_FOUND = 127;
 const KILLED = 128 + constants.signals.SIGKILL;
-/** How long processes have to end by themselves once they are asked to. */
+/** How long processes have to exit after SIGTERM before they are killed. */
 const GRACE_MS = 1000;
 const KILL_MS = 5000;
 
 /** Where and how commands run. */
 export interface Setting {
-  /** The program and arguments that the shell is run through, if any. */
+  /** The program and arguments that wrap the shell, such as the sandbox. Empty if there are none. */
   prefix: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
@@ -63,7 +63,7 @@ export async function runCommand(
   };
 }
 
-/** The result of a command whose folder is not there, which is that of a program that is not there. */
+/** The result for a command whose working folder is missing. It has the exit code of "command not found". */
 export function withoutFolder(cwd: string): CommandResult {
   const output = `The command did not run: there is no folder ${cwd} to run it in.\n`;
   return { exitCode: NOT_FOUND, timedOut: false, output, seconds: 0 };
@@ -76,6 +76,7 @@ export async function startCommand(launch: Launch): Promise<Running> {
   return { ...supervised, output: () => output.text(launch.mask) };
 }
 
+/** Starts a command under the supervisor script, which can end all of its processes later. */
 export async function supervise(launch: Launch): Promise<Supervised> {
   const tag = randomInt(2 ** 30, 2 ** 31);
   const supervisor = await spawnSupervisor(launch, tag);
@@ -87,7 +88,7 @@ export async function supervise(launch: Launch): Promise<Supervised> {
     const isEnded = await endProcesses(supervisor);
     input?.destroy();
     if (!isEnded) output?.destroy();
-    // With no exit code, or pipes that stay open, the watchdog may not have done its work.
+    // A missing exit code or a pipe that stays open suggests that the watchdog failed, so the registry kills the rest.
     await leave?.(!isEnded || (await reported) === undefined);
   };
   let ending: Promise<void> | undefined;
@@ -104,13 +105,13 @@ async function spawnSupervisor(launch: Launch, tag: number): Promise<ChildProces
     const supervisor = spawn(sh, ['-c', script, 'longhaul', ...prefix, shell, '-c'], {
       cwd,
       env: { ...env, [COMMAND_VARIABLE]: command },
-      // A session of its own has no terminal to prompt on, and a process group that holds nothing of ours.
+      // A new session has no terminal to prompt on, and its process group contains none of our own processes.
       detached: process.platform !== 'win32',
       windowsHide: true,
       stdio: isPeer ? ['pipe', 'pipe', 'pipe', 'ignore', 'ignore', 'pipe', 'pipe'] : 'pipe',
     }) as ChildProcessWithoutNullStreams;
     await once(supervisor, 'spawn');
-    // A command that kills its own process group leaves nobody to write to.
+    // Writing fails if the command has killed its own process group, which is harmless.
     supervisor.stdin.on('error', () => undefined);
     if (input !== undefined) supervisor.stdin.write(inputLine(input));
     return supervisor;
@@ -130,7 +131,10 @@ function exitCodeOf({ stderr }: ChildProcessWithoutNullStreams): Promise<number 
   });
 }
 
-/** The watchdog holds standard error open until it has killed everything else, and then itself. Says whether it did. */
+/**
+ * Tells the watchdog to terminate the command, then to kill it, and returns whether everything ended in time. The
+ * watchdog kills itself last, so its standard error closing means that all the processes are gone.
+ */
 async function endProcesses({ stdin, stdout, stderr }: ChildProcessWithoutNullStreams): Promise<boolean> {
   stdin.write('\n');
   await within(GRACE_MS, closed(stdout));

@@ -13,7 +13,7 @@ import { fenceRules, MAX_MATCHES, patternsOf } from './fence-rules';
 import { thisMachine } from './shells';
 import { writableFolders } from './writable-folders';
 
-/** Installed packages hold certificates, without which their tools cannot reach a registry. */
+/** Exempts installed packages from the secret patterns. They hold certificates that tools need to reach a registry. */
 const INSTALLED = ['!node_modules', '!site-packages'];
 
 type Selectors = Record<'isSecret' | 'matters', Selector>;
@@ -31,11 +31,13 @@ export interface Confinement {
   snapshotDir: string;
   fence: Fence;
   hidden: string[];
-  /** The home folder is writable too. */
+  /** Makes the home folder writable too. */
   hasHome?: boolean;
 }
 
-/** Where no rule holds, all is read-only. Of two rules for a path the later holds, and the deeper comes later. */
+/**
+ * Returns the rules for one command, with deeper paths later. The last matching rule wins; the default is read-only.
+ */
 export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
   const { repository, survey, snapshotDir, fence, hidden, hasHome } = confinement;
   const { root, gitDir, commonDir } = repository;
@@ -60,7 +62,7 @@ export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
   return rules.flat().sort((a, b) => a.path.length - b.path.length);
 }
 
-/** The folders that must keep their names, since renaming one would carry a protected path away and free its name. */
+/** Returns the folders that must not be renamed, since that would move a protected path away and free its name. */
 export function pinnedFolders(rules: Rule[]): string[] {
   const writable = rules.filter(({ access }) => access === 'writable').map(({ path }) => path);
   const above = new Set<string>();
@@ -70,7 +72,7 @@ export function pinnedFolders(rules: Rule[]): string[] {
   return [...above].filter((folder) => writable.some((area) => area !== folder && contains(area, folder))).sort();
 }
 
-/** The same functions for the same globs, so that the survey need not ask them about a path twice. */
+/** Caches the selector functions by their globs, because `PathFinder` caches its results by function identity. */
 function selectorsOf(fence: Fence, hidden: string[]): Promise<Selectors> {
   const { forbid, grants = [], ignoresCase, literal } = fence;
   const globs = [...forbid, ...grants].filter(isPattern);
@@ -81,18 +83,18 @@ function selectorsOf(fence: Fence, hidden: string[]): Promise<Selectors> {
   });
 }
 
-/** Where a program keeps its login and its sessions. */
+/** Returns the folders in which a program keeps its login and its sessions. */
 function homeFolders(): string[] {
   const named = ['CONFIG', 'DATA', 'STATE'].flatMap((kind) => process.env[`XDG_${kind}_HOME`] || []);
   return [homedir(), ...named].filter((folder) => folder !== dirname(folder));
 }
 
-/** The owner's folder, when this is a linked worktree. It could lie in a temporary folder. */
+/** Returns the owner's folder if this is a linked worktree. It needs a rule, as it may be in a writable temp folder. */
 function mainWorkTree({ gitDir, commonDir }: Repository): string[] {
   return gitDir !== commonDir && basename(commonDir) === '.git' ? [dirname(commonDir)] : [];
 }
 
-/** The shallowest come first, in case there are too many. */
+/** Returns the secret files to hide. If there are too many, those nearest the root are kept. */
 function secretFiles(root: string, paths: string[]): string[] {
   return paths
     .sort((a, b) => a.split('/').length - b.split('/').length)

@@ -12,7 +12,7 @@ type Sandbox = { name: string } | { missing: string };
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 
-/** One rule of each kind, so that a system which does not understand one is found out. */
+/** One rule of each kind, so that the probe fails on a system that does not support one of them. */
 const TRIAL_RULES: Rule[] = [
   { path: '/private/tmp', access: 'writable' },
   { path: '/private/tmp/longhaul/trial', access: 'read-only' },
@@ -20,7 +20,7 @@ const TRIAL_RULES: Rule[] = [
   { path: '/private/etc/hosts', access: 'secret' },
 ];
 
-/** A sandbox counts only once a command has run in it. */
+/** Finds this machine's sandbox, and runs a test command in it to make sure that it works. */
 export async function findSandbox(machine: Machine = thisMachine()): Promise<Sandbox> {
   if (machine.platform === 'darwin') {
     const trial = 'cat /etc/shells >/dev/null && ! cat /etc/hosts >/dev/null 2>&1';
@@ -32,7 +32,7 @@ export async function findSandbox(machine: Machine = thisMachine()): Promise<San
   return probe('bubblewrap', program, [...bubblewrapArguments([], ''), '/bin/sh', '-c', ':']);
 }
 
-/** The program and arguments that run what follows them inside the sandbox, and the rules that hold there. */
+/** Returns the command prefix that runs a program inside the sandbox, and the rules that apply there. */
 export async function confinement(
   sandbox: Sandbox,
   what: Confinement,
@@ -50,7 +50,7 @@ export async function confinement(
     mkdirSync(dirname(emptyFile), { recursive: true, mode: 0o700 });
     writeFileSync(emptyFile, '');
   }
-  // Only what exists can be made read-only, and the owner may have deleted it.
+  // Only an existing path can be made read-only, and the owner may have deleted `.agent/`.
   if (!existsSync(join(root, '.agent'))) await mkdir(join(root, '.agent')).catch(() => undefined);
   const rules = (await sandboxRules(what)).filter(({ path }) => existsSync(path));
   const program = findProgram('bwrap', thisMachine()) ?? 'bwrap';

@@ -1,6 +1,6 @@
 import { pinnedFolders, type Rule } from './sandbox-rules';
 
-/** The profile for macOS's `sandbox-exec`, in which the last rule that fits holds. */
+/** Builds the profile for macOS's `sandbox-exec`, in which the last matching rule wins. */
 export function seatbeltProfile(rules: Rule[]): string {
   return [
     '(version 1)',
@@ -17,7 +17,7 @@ function linesOf({ path, access }: Rule): string[] {
   const socket = `(remote unix-socket ${below})`;
   switch (access) {
     case 'writable':
-      // A work tree can lie in a hidden folder.
+      // Reading is allowed again here, because a work tree can lie inside a hidden folder.
       return [`(allow file-read-data file-write* ${below})`, `(allow network-outbound ${socket})`];
     case 'read-only':
       return [`(allow file-read-data ${below})`, `(deny file-write* ${below})`];

@@ -12,11 +12,11 @@ export function thisMachine(): Machine {
   return { platform: process.platform, env: process.env, exists: existsSync };
 }
 
-/** `shell` runs the command. `sh` supervises it: it starts faster, and reads no start-up file. */
+/** `shell` runs the command. `sh` runs the supervisor script, since it starts faster and reads no start-up file. */
 export function findShells(machine: Machine): { sh: string; shell: string } {
   if (machine.platform !== 'win32') return { sh: '/bin/sh', shell: findProgram('bash', machine) ?? '/bin/sh' };
 
-  // The bash on Windows' PATH is usually WSL's, which is another machine. Git's own lies near git.exe.
+  // The bash on Windows' PATH is usually WSL's, which is in effect another machine. Git Bash is found from git.exe.
   const { env } = machine;
   const git = findProgram('git.exe', machine);
   const shell = [
@@ -30,7 +30,7 @@ export function findShells(machine: Machine): { sh: string; shell: string } {
   return { sh: win32.join(shell, '../sh.exe'), shell };
 }
 
-/** Skips relative folders on the PATH, through which a repository could supply the program. */
+/** Searches the PATH, but not its relative folders, through which a repository could supply the program. */
 export function findProgram(name: string, machine: Machine): string | undefined {
   const paths = machine.platform === 'win32' ? win32 : posix;
   return (machine.env.PATH ?? '')

@@ -1,4 +1,4 @@
-/** Carries the command, because `pgrep -f` would find the supervisor if it were an argument. */
+/** Passes the command to the supervisor. As an argument, it would make `pgrep -f` match the supervisor too. */
 export const COMMAND_VARIABLE = 'LONGHAUL_COMMAND';
 
 /**
@@ -13,7 +13,7 @@ export const COMMAND_VARIABLE = 'LONGHAUL_COMMAND';
  * `exitMark` finds it. Standard error then gets the code only when they have all ended.
  *
  * A watchdog beside the command reads the rest of the input. At the first line it asks every process of the command
- * to end, and at the end of the input it kills them. The death of the runner ends that input too, however it dies.
+ * to end, and at the end of the input it kills them. The input also ends if the runner dies, for whatever reason.
  */
 export function supervisorScript(
   platform: NodeJS.Platform,
@@ -21,7 +21,7 @@ export function supervisorScript(
   { hasInput = false, keepsChildren = false, isPeer = false } = {},
 ): string {
   const { mark, find, left, signal } = trackingOf(platform, tag);
-  // A helper that ends a moment after its parent has not been left behind.
+  // The second look after 0.1 s keeps a child that exits just after its parent from counting as left running.
   const keep = `
   left() { ${left}; }
   if [ -n "$(left)" ] && sleep 0.1 && [ -n "$(left)" ]; then
@@ -60,28 +60,28 @@ ${hasInput ? 'printf %b "$input" |' : ''} {
 `;
 }
 
-/** A text as one line, which `printf %b` turns back into it. */
+/** Escapes text into a single line, which `printf %b` decodes. */
 export function inputLine(input: string): string {
   return `${input.replaceAll('\\', '\\\\').replaceAll('\n', '\\n').replaceAll('\0', '\\0000')}\n`;
 }
 
-/** What stands in the output before the exit code and a line break. */
+/** The marker that precedes the exit code in the output of a command that left processes running. */
 export function exitMark(tag: number): string {
   return `\0 ${tag} `;
 }
 
 /**
- * Shell code that marks a command, lists its processes even when they have left its group, prints something if any
- * outlive its shell, and signals them.
+ * Returns this platform's shell snippets for tracking a command's processes. `mark` tags the command, `find` lists its
+ * processes even if they left its group, `left` prints something if any outlive its shell, and `signal` signals them.
  */
 function trackingOf(platform: NodeJS.Platform, tag: number): Record<'mark' | 'find' | 'left' | 'signal', string> {
   const kill = 'kill -s "$@"';
-  // The group's processes that have lost their parent. The columns are the id, the parent and the group.
+  // Selects the group's orphaned processes. The columns are the process id, its parent and its group.
   const orphans = `awk -v group=$$ '$3 == group && $2 == 1 && $1 != group'`;
   const processes = 'ps -A -o pid= -o ppid= -o pgid=';
   switch (platform) {
     case 'linux':
-      // The limit on file locks has no effect, is inherited by every descendant, and can be seen from outside.
+      // The tag is stored as the file lock limit, which has no effect, is inherited, and can be read from /proc.
       return {
         mark: `ulimit -S -w ${tag} || ulimit -S -x ${tag}`,
         find: `for file in $(grep -ls '^Max file locks  *${tag} ' /proc/[0-9]*/limits); do file=\${file%/*}; echo \${file##*/}; done`,
@@ -107,7 +107,7 @@ function trackingOf(platform: NodeJS.Platform, tag: number): Record<'mark' | 'fi
   }
 }
 
-/** Prints the processes outside the group that have an ancestor in it. */
+/** An awk program that prints the processes outside the group that have an ancestor in it. */
 const DESCENDANTS = `
 { parent[$1] = $2; inside[$1] = ($3 == group) }
 END {

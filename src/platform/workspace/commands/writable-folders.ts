@@ -8,14 +8,14 @@ import { findProgram, type Machine } from './shells';
 export async function writableFolders(machine: Machine): Promise<string[]> {
   const { env } = machine;
   const home = env.HOME ?? homedir();
-  // A variable that names the home folder, or one above it, would open everything.
+  // A variable that names the home folder, or a folder above it, is ignored because it would open everything.
   const isNarrow = (path: string | undefined): path is string => !!path && isAbsolute(path) && !contains(path, home);
   const folders = ['/tmp', '/var/tmp', ...[env.TMPDIR].filter(isNarrow)];
 
   for (const [program, caches] of Object.entries(cachesOf(home, env))) {
     const narrow = caches.filter(isNarrow);
     const absent = narrow.filter((folder) => !machine.exists(folder));
-    // Inside the sandbox a tool could not make its cache on first use.
+    // Missing caches are created now, because a tool cannot create them inside the sandbox.
     if (absent.length > 0 && findProgram(program, machine)) {
       await Promise.allSettled(absent.map((folder) => mkdir(folder, { recursive: true })));
     }
@@ -24,7 +24,7 @@ export async function writableFolders(machine: Machine): Promise<string[]> {
   return folders;
 }
 
-/** By the program that uses them. Folders of installed programs, such as `~/.cargo/bin`, are not among them. */
+/** Lists cache folders by the program that uses them. Folders of installed programs (`~/.cargo/bin`) are left out. */
 function cachesOf(home: string, env: NodeJS.ProcessEnv): Record<string, (string | undefined)[]> {
   const data = env.XDG_DATA_HOME ?? join(home, '.local/share');
   const cargo = env.CARGO_HOME ?? join(home, '.cargo');
@@ -42,7 +42,7 @@ function cachesOf(home: string, env: NodeJS.ProcessEnv): Record<string, (string 
   };
 }
 
-/** macOS gives each user a folder for caches, which compilers use, beside the temporary one. */
+/** Returns macOS's per-user cache folder, which compilers use. It sits next to the temporary folder. */
 function darwinCache(temporary = ''): string | undefined {
   return /^(\/private)?\/var\/folders\/.+\/T\/?$/.test(temporary) ? join(temporary, '../C') : undefined;
 }

@@ -8,7 +8,7 @@ export async function detectGo(folder: Folder): Promise<Commands> {
     install: 'go mod download',
     test: 'go test ./...',
     lint: hasLinter ? 'golangci-lint run' : 'go vet ./...',
-    // Without `-o`, a module of one program leaves its binary in the work tree.
+    // Without `-o`, building a module with one program leaves its binary in the work tree.
     build: 'go build -o /dev/null ./...',
   };
 }
@@ -29,7 +29,7 @@ export async function detectRust(folder: Folder): Promise<Commands> {
 export async function detectMaven(folder: Folder): Promise<Commands> {
   const pom = folder.has('pom.xml') ? await folder.text('pom.xml') : '';
   if (!pom.includes('<project')) return {};
-  // Through `sh`, because the wrapper is often committed without its executable bit.
+  // The wrapper runs through `sh`, because it is often committed without its executable bit.
   const maven = folder.has('mvnw') && folder.has('.mvn/wrapper/maven-wrapper.properties') ? 'sh mvnw -B' : 'mvn -B';
   return {
     test: `${maven} test`,

@@ -4,15 +4,15 @@ export type Commands = Partial<Record<(typeof COMMAND_NAMES)[number], string>>;
 
 /** A folder that may hold a project. Paths are relative to it. */
 export interface Folder {
-  /** Its path with a final slash, or '' for the root. */
+  /** The folder's path with a trailing slash, or '' for the root. */
   prefix: string;
-  /** All below it that git does not ignore. */
+  /** All files below the folder that git does not ignore. */
   files: string[];
-  /** Whether any of these is among its files. */
+  /** Whether any of `paths` is among `files`. */
   has(...paths: string[]): boolean;
-  /** With LF endings. Empty when the file is missing or cannot be read. */
+  /** Reads a file with LF line endings. Returns '' if it is missing or cannot be read. */
   text(path: string): Promise<string>;
   entries(path: string): Promise<string[]>;
-  /** For asking what the machine has. Never for the project's own code. */
+  /** Runs a command to find out which tools are installed. Never use it to run the project's own code. */
   succeeds(command: string): Promise<boolean>;
 }

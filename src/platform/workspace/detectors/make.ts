@@ -8,7 +8,7 @@ export async function detectMake(folder: Folder): Promise<Commands> {
     return target && `make ${target}`;
   };
   return {
-    // By custom `make install` puts the program on the machine, rather than fetching what it needs.
+    // `make install` is not used: by convention it installs the program itself, not its dependencies.
     install: make('deps', 'install-deps'),
     test: make('test', 'tests', 'check'),
     lint: make('lint'),
@@ -17,7 +17,7 @@ export async function detectMake(folder: Folder): Promise<Commands> {
   };
 }
 
-/** Neither a variable, nor a name that only `.PHONY` lists, nor a line in a `define` block is a target. */
+/** Lists a Makefile's targets, skipping variables, names that only `.PHONY` lists, and lines in `define` blocks. */
 function targetsOf(makefile: string): string[] {
   const rules = makefile.replace(/\\\n/g, ' ').replace(/^define\b.*?^endef\b/gms, '');
   return [...rules.matchAll(/^([\w./-][\w./ -]*)::?(?![:=])(?![^\n;#]*=)/gm)].flatMap(([, names = '']) =>

@@ -17,7 +17,7 @@ const PLACEHOLDER = /no test specified|^\s*(echo [^&|;]*|true|exit \d)?\s*$/;
 const NEVER_ENDS =
   /--watch(All)?(?![\w=-]| false)|--watch(All)?=true|\b(tsc|mocha|rollup|webpack|ava)\b[^&|;]* -w\b|\bnodemon\b|\b(vitest (watch|dev)|cypress open)\b|--ui\b/;
 const CHANGES_FILES = /--(fix|write)(?![\w-])/;
-/** These watch unless CI is set, with or without a terminal. */
+/** Test runners that start in watch mode unless CI is set, even without a terminal. */
 const WATCHES_OUTSIDE_CI = /\b(react-scripts|craco|react-app-rewired) test\b/;
 
 export async function detectNode(folder: Folder): Promise<Commands> {
@@ -68,7 +68,7 @@ function scriptCommand(manager: Manager, manifest: Manifest, name: string): stri
   return command;
 }
 
-/** A script's text, with the text of the scripts that it calls. */
+/** Returns a script's text, with each call to another script replaced by that script's text. */
 function expanded(manifest: Manifest, name: string, seen: Set<string>): string {
   const body = manifest.scripts[name];
   if (typeof body !== 'string' || seen.has(name)) return '';

@@ -6,7 +6,7 @@ const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test|tests)\.py$/;
 
 interface Environment {
   install?: string;
-  /** The command that runs a module such as pytest. */
+  /** Returns the command that runs a module such as pytest. */
   run(module: string): string;
 }
 
@@ -33,7 +33,10 @@ export async function detectPython(folder: Folder): Promise<Commands> {
   };
 }
 
-/** With no environment of the project's own there is no install: pip would change the machine's Python, or refuse. */
+/**
+ * Finds the project's Python environment. Without one there is no install command, since pip would change the system's
+ * Python or refuse to.
+ */
 async function environmentOf(folder: Folder, settings: string, requirements: string[]): Promise<Environment> {
   if (folder.has('uv.lock') || /^\[tool\.uv[\].]/m.test(settings)) {
     return { install: 'uv sync', run: (module) => `uv run python -m ${module}` };
@@ -52,7 +55,7 @@ async function environmentOf(folder: Folder, settings: string, requirements: str
   return { run: (module) => `${python} -m ${module}` };
 }
 
-/** Both runners fail when they find no test, so there is no command without one. */
+/** Chooses the test runner. Returns undefined if there are no tests, since pytest and unittest both fail then. */
 async function testModule(folder: Folder, tests: string[], usesPytest: boolean): Promise<string | undefined> {
   const [first] = tests;
   if (first === undefined) return undefined;
@@ -62,7 +65,7 @@ async function testModule(folder: Folder, tests: string[], usesPytest: boolean):
   if (!samples.some((text) => /\bunittest\b/.test(text)) || samples.some((text) => /\bpytest\b/.test(text))) {
     return 'pytest';
   }
-  // Discovery enters only packages, so a plain folder of tests has to be named.
+  // unittest's discovery enters only packages, so a plain folder of tests has to be named.
   const start = first.replace(/\/?[^/]+$/, '');
   const where = start === '' || folder.has(`${start}/__init__.py`) ? '' : ` -s ${start}`;
   return `unittest discover${where}${first.endsWith('_test.py') ? " -p '*_test.py'" : ''}`;

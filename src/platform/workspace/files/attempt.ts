@@ -1,6 +1,6 @@
 /**
- * Undefined when the call fails. The file calls on the path of each step are synchronous, because handing one to
- * another thread costs several times as much as the call.
+ * Returns the call's result, or undefined if it throws. It is meant for synchronous file calls, which the hot paths use
+ * because passing a call to the thread pool costs several times as much as the call itself.
  */
 export function attempt<Result>(call: () => Result): Result | undefined {
   try {

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf, UserError } from '../../../lib/user-error';
 import { attempt } from './attempt';
 
-/** The name of a file that is still being written. */
+/** Matches the temporary file that an atomic write renames into place. */
 export const DRAFT_PATTERN = '.longhaul-*.tmp';
 
 const REASONS: Record<string, string> = {
@@ -35,7 +35,9 @@ export function tooLarge(path: string, size: number, maxBytes: number): UserErro
   return new UserError(`${path} is too large: it has ${size} bytes, and the limit is ${maxBytes}.`);
 }
 
-/** The file is either as it was or wholly new, whatever fails. It keeps its mode and, where allowed, its owner. */
+/**
+ * Writes a file atomically, so a failure leaves it unchanged. The file keeps its mode and, where allowed, its owner.
+ */
 export async function writeBytes(root: string, path: string, bytes: Uint8Array): Promise<void> {
   const file = join(root, path);
   const before = await statOf(root, path);
@@ -52,7 +54,7 @@ export async function writeBytes(root: string, path: string, bytes: Uint8Array):
   }
 }
 
-/** A rename would replace even a file that its owner has made read-only. */
+/** Throws if the file is read-only. An atomic write must check this, since a rename would replace the file anyway. */
 export function requireWritable(root: string, path: string): void {
   try {
     fs.accessSync(join(root, path), fs.constants.W_OK);
@@ -83,7 +85,7 @@ function writeDraft(draft: string, bytes: Uint8Array, before: Stats | undefined)
   try {
     fs.writeFileSync(file, bytes);
     if (!before) return;
-    // Only root may give a file away, and some file systems have neither owners nor modes.
+    // These calls may fail: only root can change a file's owner, and some file systems have no owners or modes.
     attempt(() => fs.fchownSync(file, before.uid, before.gid));
     attempt(() => fs.fchmodSync(file, before.mode));
   } finally {
@@ -102,18 +104,18 @@ export async function replace(draft: PathLike, file: PathLike): Promise<void> {
   }
 }
 
-/** On Windows a virus scanner or an indexer holds a file for a moment after it changes. */
+/** Whether to retry after an error. On Windows, a virus scanner or an indexer briefly locks a file after it changes. */
 export function isPassingLock(code: string | undefined, platform: NodeJS.Platform): boolean {
   return platform === 'win32' && (code === 'EPERM' || code === 'EBUSY' || code === 'EACCES');
 }
 
-/** Opening a named pipe would wait for ever. */
+/** Throws unless the path is a regular file. Opening a named pipe, for example, would block forever. */
 function requireFile(path: string, found: Stats): void {
   if (found.isDirectory()) throw new UserError(`${path || 'The root'} is a folder. Name a file.`);
   if (!found.isFile()) throw new UserError(`${path} is a pipe, a socket or a device, not a regular file.`);
 }
 
-/** Calls here are synchronous, because handing one to another thread costs several times as much as the call. */
+/** Runs a synchronous read (see `attempt` for why), and returns undefined if the path does not exist. */
 function ifPresent<T>(path: string, read: () => T): Promise<T | undefined> {
   return Promise.resolve()
     .then(read)
@@ -123,7 +125,7 @@ function ifPresent<T>(path: string, read: () => T): Promise<T | undefined> {
     });
 }
 
-/** What went wrong with a file, in words for a person or a model. */
+/** Describes a file system error in words for a person or a model. */
 export function reasonOf(error: unknown): string {
   return REASONS[codeOf(error) ?? ''] ?? messageOf(error);
 }

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** Long enough for a program that has the old file open to finish its write. */
 const GRACE_MS = 2;
 
-/** Runs `replace`, and gives what the replaced file held in the end, since a person may write to it at that very moment. */
+/** Runs `replace`, and returns the old file's final content, so that a person's concurrent write to it is not lost. */
 export async function displacedBy(file: string, replace: () => Promise<void>): Promise<Uint8Array | undefined> {
   // Windows cannot replace a file that is open.
   const old = process.platform === 'win32' ? undefined : await open(file).catch(() => undefined);

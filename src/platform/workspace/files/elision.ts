@@ -1,9 +1,9 @@
 import { UserError } from '../../../lib/user-error';
 
-/** A text that loses fewer lines than this has no room for much to be left out. */
+/** An edit that removes fewer lines than this is not checked. */
 const MIN_LOST_LINES = 15;
 
-/** A line that is a comment, or a remark in brackets or after an ellipsis. */
+/** Matches a line that is a comment, or a remark in brackets or after an ellipsis. */
 const REMARK = /^\s*(\/\/|\{?\/\*|\*|#|<!--|--|;|%|"""|\.\.\.|…|[[(<]\s*(\.\.\.|…|rest\b))/i;
 const LEFT_OUT = new RegExp(
   [
@@ -16,7 +16,7 @@ const LEFT_OUT = new RegExp(
   'i',
 );
 
-/** Refuses a much shorter text with a new comment that stands for what is missing, such as "rest of the code". */
+/** Throws if a rewrite drops many lines and adds a placeholder comment, such as "rest of the code", in their place. */
 export function refuseElision(path: string, before: string, after: string): void {
   const [old, lines] = [before.split('\n'), after.split('\n')];
   const lost = old.length - lines.length;

@@ -6,7 +6,7 @@ export interface Encoding {
   decode(bytes: Buffer): string;
 }
 
-/** A text file. Its byte order mark, followed by its text in its encoding, is exactly its bytes. */
+/** A decoded text file. `bom` followed by `encoding.encode(text)` gives back the file's exact bytes. */
 export interface Decoded {
   text: string;
   encoding: Encoding;
@@ -22,7 +22,7 @@ const UTF_16BE: Encoding = {
   decode: (bytes) => UTF_16LE.decode(Buffer.from(bytes).swap16()),
 };
 
-/** Undefined for a binary file. */
+/** Detects a file's encoding and decodes it. Returns undefined for a binary file. */
 export async function decodeFile(bytes: Buffer): Promise<Decoded | undefined> {
   const marked = [UTF_8, ...(bytes.length % 2 === 0 ? [UTF_16LE, UTF_16BE] : [])].find((encoding) => {
     const mark = encoding.encode('\uFEFF');
@@ -31,13 +31,13 @@ export async function decodeFile(bytes: Buffer): Promise<Decoded | undefined> {
   const bom = marked?.encode('\uFEFF') ?? Buffer.alloc(0);
   const body = bytes.subarray(bom.length);
   const isWide = marked !== undefined && marked !== UTF_8;
-  // As for git, a NUL near the start is what makes a file binary.
+  // As in git, a file is binary if it has a NUL near the start.
   if ((isWide ? marked : LATIN_1).decode(body.subarray(0, 8000)).includes('\0')) return undefined;
   const encoding = isWide ? marked : await guessEncoding(body);
   return { text: encoding.decode(body), encoding, bom };
 }
 
-/** For output and patches, in which lines of UTF-8 stand beside lines from files in another encoding. */
+/** Decodes command output or a patch, in which UTF-8 lines can be mixed with lines in another encoding. */
 export async function decodeMixed(bytes: Buffer): Promise<string> {
   if (isUtf8(bytes)) return bytes.toString();
   const lines = LATIN_1.decode(bytes)
@@ -47,13 +47,13 @@ export async function decodeMixed(bytes: Buffer): Promise<string> {
   return lines.map((line) => (isUtf8(line) ? UTF_8 : other).decode(line)).join('');
 }
 
-/** The first character of the text that the encoding cannot hold. */
+/** Returns the first character of `text` that the encoding cannot represent. */
 export function firstLacking(encoding: Encoding, text: string): string | undefined {
   const holds = (part: string): boolean => encoding.decode(encoding.encode(part)) === part;
   return holds(text) ? undefined : [...new Set(text)].find((character) => !holds(character));
 }
 
-/** Latin-1 takes any bytes and gives them back, so a wrong guess shows odd letters but damages nothing. */
+/** Falls back to Latin-1, which round-trips any bytes, so a wrong guess shows odd letters but damages nothing. */
 async function guessEncoding(bytes: Buffer): Promise<Encoding> {
   if (isUtf8(bytes)) return UTF_8;
   if (!looksChinese(LATIN_1.decode(bytes.subarray(0, 2 ** 20)))) return LATIN_1;
@@ -67,8 +67,8 @@ async function guessEncoding(bytes: Buffer): Promise<Encoding> {
 }
 
 /**
- * Much Latin-1 is also valid GBK. But accented letters come singly, or in twos inside a word ("Größe"), where
- * Chinese comes in longer runs of high bytes, or stands apart from Latin letters.
+ * Tells GBK from Latin-1, much of which is also valid GBK. Accented letters come singly, or in pairs inside a word
+ * ("Größe"). Chinese comes in longer runs of high bytes, or stands apart from Latin letters.
  */
 function looksChinese(raw: string): boolean {
   let balance = 0;

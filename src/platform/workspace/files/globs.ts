@@ -2,8 +2,8 @@ import picomatch from 'picomatch';
 import { normalGlob } from '../../../core/scope';
 
 /**
- * Whether a path is, or lies below, one that the globs name, in any letter case. A glob without a slash holds in
- * every folder. `!glob` takes paths back out, wherever it stands in the list.
+ * Returns a case-insensitive test for whether a path, or a folder above it, matches one of the globs. A glob without a
+ * slash matches in every folder. `!glob` excludes paths, wherever it is in the list.
  */
 export function selectorOf(globs: string[]): (path: string) => boolean {
   const selected = anyOf(globs.filter((glob) => !glob.startsWith('!')));

@@ -6,7 +6,7 @@ const TIMEOUT_SECONDS = 60;
 
 /** Lets `$` match before the carriage return of a CRLF line. */
 const ANY_ENDING = '(*ANYCRLF)';
-/** A high byte that is left when the well-formed characters are skipped. */
+/** Matches a high byte that is not part of a well-formed UTF-8 character. */
 const NOT_UTF_8 = String.raw`(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})[\x80-\xbf](*SKIP)(*FAIL)|[\x80-\xff]`;
 const NO_PCRE = /not compiled with USE_LIBPCRE/;
 
@@ -16,7 +16,7 @@ export interface Place {
   cwd: string;
   paths: string[];
   withIgnored: boolean;
-  /** A tree to search in place of the disk, and the variables that lead git to it. */
+  /** A stored tree to search instead of the disk, and the environment that points git at its store. */
   stored?: { tree: string; env: NodeJS.ProcessEnv };
 }
 
@@ -28,7 +28,7 @@ export interface Hit {
   bytes: Buffer;
 }
 
-/** `isCut` says that there were more hits than can be held. */
+/** Searches with `git grep`. `isCut` is true if the output reached its size limit, so some hits are missing. */
 export async function grep(place: Place, pattern: string): Promise<{ hits: Hit[]; isCut: boolean }> {
   const locale = needsUnicode(pattern) ? utf8Locale(process.platform) : 'C';
   const lines = (...syntax: string[]): Promise<Buffer> => run(place, ['-n', '--column', ...syntax], locale);
@@ -53,7 +53,7 @@ export async function grep(place: Place, pattern: string): Promise<{ hits: Hit[]
   return { hits, isCut: output.length >= MAX_OUTPUT_BYTES };
 }
 
-/** The text files that are not UTF-8. A git without PCRE cannot tell, and names none. */
+/** Lists the text files that are not UTF-8. Returns none if git was built without PCRE. */
 export async function legacyFiles(place: Place): Promise<string[]> {
   const pathsIn = (output: Buffer): string[] => fieldsOf(output).map((printed) => pathOf(place, printed));
   return run(place, ['-l', '-P', '-e', NOT_UTF_8], 'C').then(pathsIn, (error: unknown) => {
@@ -62,7 +62,7 @@ export async function legacyFiles(place: Place): Promise<string[]> {
   });
 }
 
-/** Any other pattern is matched against bytes, and so finds its ASCII text in every encoding. */
+/** Whether a pattern needs a UTF-8 locale. Other patterns are matched against bytes, which works in any encoding. */
 export function needsUnicode(pattern: string): boolean {
   return /\P{ASCII}|\\([pPu]|x\{)/u.test(pattern);
 }
@@ -71,7 +71,7 @@ export function utf8Locale(platform: NodeJS.Platform): string {
   return platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
 }
 
-/** The arguments for a git without PCRE: the commonest Perl forms, as POSIX writes them. */
+/** Returns the arguments for a git without PCRE, translating the most common Perl syntax to POSIX. */
 export function extendedSyntax(pattern: string): string[] {
   const classes: Record<string, string> = { d: '0-9', w: '[:alnum:]_', s: '[:space:]' };
   const bare = (escape: string): string => classes[escape.charAt(1)] ?? escape;
@@ -89,7 +89,7 @@ function pathOf({ stored }: Place, printed: string): string {
 }
 
 function run({ cwd, paths, withIgnored, stored }: Place, args: string[], locale: string): Promise<Buffer> {
-  // With pathspec magic on, the exclusion of `.agent/` works, and each path must ask to be taken literally.
+  // Excluding `.agent/` needs pathspec magic, so each path has to be marked as literal.
   const pathspecs = [...paths.map((path) => (path ? `:(literal)${path}` : '.')), ':(exclude).agent'];
   // `--no-index` walks the folders, so it takes in untracked files and nested repositories.
   const onDisk = ['--no-index', ...(withIgnored ? [] : ['--exclude-standard'])];

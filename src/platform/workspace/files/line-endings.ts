@@ -10,8 +10,8 @@ export function withLf(text: string): string {
 }
 
 /**
- * Gives new text the line endings of the text that it replaces. A line that stays keeps its own, a changed line
- * takes that of the line it replaces, and an added line that of the line before.
+ * Gives `replacement` the line endings of `original`. An unchanged line keeps its ending, a changed line takes that of
+ * the line it replaces, and an added line takes that of the previous line.
  */
 export function withEndingsOf(original: string, replacement: string, otherwise: string): string {
   const endings: string[] = original.match(ENDING) ?? [];
@@ -23,13 +23,13 @@ export function withEndingsOf(original: string, replacement: string, otherwise: 
   return lines.map((line, index) => (index < lines.length - 1 ? line + endingOf(index) : line)).join('');
 }
 
-/** The ending of the line that holds this offset or, when that line has none, of the line before. */
+/** Returns the ending of the line at `offset` or, if that line has none, of the previous line. */
 export function endingAt(text: string, offset: number): string {
   const next = text.indexOf('\n', offset);
   return text[(next === -1 ? text.lastIndexOf('\n') : next) - 1] === '\r' ? '\r\n' : '\n';
 }
 
-/** Where an offset into `withLf(text)` lies in the text itself. */
+/** Converts an offset in `withLf(text)` to the matching offset in `text`. */
 export function offsetIn(text: string, lfOffset: number): number {
   let offset = lfOffset;
   for (let at = text.indexOf('\r\n'); at !== -1 && at < offset; at = text.indexOf('\r\n', at + 2)) offset++;
@@ -47,7 +47,7 @@ export function linesOf(text: string): string[] {
   return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
 }
 
-/** For each new line, the index of the old line that it takes after. */
+/** Returns, for each new line, the index of the old line whose ending it inherits. */
 function originsOf(before: string[], after: string[]): number[] {
   const origins: number[] = [];
   let passed = 0;

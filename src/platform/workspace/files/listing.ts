@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fieldsOf, git } from '../git';
 import { isAgentPath } from './paths';
 
-/** The files on disk that git does not ignore, with those of submodules and nested repositories. */
+/** Lists the files on disk that git does not ignore, including those in submodules and nested repositories. */
 export async function listFiles(root: string): Promise<string[]> {
   return (await filesOf(root)).filter((path) => !isAgentPath(path)).sort();
 }
@@ -27,7 +27,7 @@ async function filesOf(root: string): Promise<string[]> {
   }
   for (const folder of nested) {
     if (!existsSync(join(root, folder, '.git'))) continue;
-    // A nested repository that git refuses is no reason to list nothing at all.
+    // If git cannot read a nested repository, the other files are still listed.
     for (const path of await filesOf(join(root, folder)).catch(() => [])) files.add(`${folder}/${path}`);
   }
   return [...files];

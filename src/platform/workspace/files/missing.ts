@@ -6,7 +6,7 @@ import type { Source } from './source';
 const MAX_FOLDERS = 300;
 const NOT_SOURCE = /^(\..*|node_modules|target|dist|venv|vendor|__pycache__)$/;
 
-/** Says that a path does not exist, and names a near one. */
+/** Builds the error for a path that does not exist, suggesting a similar path if there is one. */
 export async function missing(source: Source, path: string): Promise<UserError> {
   const { dir, base, name } = posix.parse(path);
   const siblings = await pathsIn(source, dir);
@@ -17,7 +17,7 @@ export async function missing(source: Source, path: string): Promise<UserError> 
   return new UserError(`${path} does not exist.${meant ? ` Did you mean "${meant}"?` : didYouMean(path, known)}`);
 }
 
-/** Breadth first and bounded, so that a wrong path costs little in a large repository. */
+/** Lists paths breadth first from a bounded number of folders, to stay cheap in a large repository. */
 async function shallowPaths(source: Source): Promise<{ path: string }[]> {
   const found = [];
   const folders = [''];

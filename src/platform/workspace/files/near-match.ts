@@ -7,7 +7,7 @@ const FINALISTS = 20;
 const COMPARED_CHARACTERS = 2000;
 const LEAST_LIKENESS = 0.2;
 
-/** Shows what in the text comes nearest to `old`, which it does not hold. Both have LF endings. */
+/** Explains a failed edit by showing the part of `text` that is closest to `old`. Both must have LF endings. */
 export function describeMiss(text: string, old: string): string {
   const lines = linesOf(text);
   const wanted = squeezed(old);
@@ -19,7 +19,7 @@ export function describeMiss(text: string, old: string): string {
   return near ? `The nearest match is:\n${numbered(lines, near)}` : 'Nothing in it is similar. Read the file again.';
 }
 
-/** Indexes of lines; `end` is past the last. */
+/** A range of line indexes. `end` is exclusive. */
 interface Span {
   start: number;
   end: number;
@@ -35,7 +35,7 @@ function spanHolding(lines: string[], wanted: string): Span | undefined {
   return { start: indexAt(at), end: indexAt(at + wanted.length - 1) + 1 };
 }
 
-/** Shared trigrams pick a few spans in one pass over the file. Edit distance, which is slow, decides among those. */
+/** Finds the lines most like `wanted`. Trigrams shortlist spans in one pass, and the slower edit distance picks one. */
 function nearestSpan(lines: string[], wanted: string, height: number): Span | undefined {
   const trigrams = new Set(trigramsOf(wanted));
   const shared = runningTotals(lines.map((line) => trigramsOf(line).filter((gram) => trigrams.has(gram)).length));

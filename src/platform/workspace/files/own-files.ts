@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readBytes, writeBytes } from './bytes';
 
-/** Writes Longhaul's own files, and can tell its last write of each from anybody else's. */
+/** Writes Longhaul's own files, and remembers each write so that it can tell when someone else has changed one. */
 export class OwnFiles {
   private readonly written = new Map<string, { size: number; hash: string }>();
 

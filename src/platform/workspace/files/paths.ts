@@ -8,6 +8,7 @@ const DEVICE_NAME = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(
 const MADE_UP_ROOT = /^\/(home\/user|repo|repository|path\/to\/(repo|repository|project))\//;
 const MAX_LINKS = 40;
 
+/** Implements `Workspace.resolve`: returns the canonical workspace path, and throws if it is outside the root. */
 export function resolvePath(root: string, written: string): string {
   const absolute = absoluteOf(root, withoutMadeUpRoot(root, written));
   const { existing, missing } = follow(absolute, written);
@@ -24,23 +25,23 @@ export function resolvePath(root: string, written: string): string {
   return path;
 }
 
-/** As `resolvePath`, but by the path's text alone: no link is followed, and letter case stays as it is written. */
+/** Like `resolvePath`, but without looking the path up on disk: links are not followed, and letter case is kept. */
 export function resolveText(root: string, written: string): string {
   const path = pathIn(root, absoluteOf(root, withoutMadeUpRoot(root, written)), process.platform);
   if (path === undefined) throw outside(root, written);
   return path;
 }
 
-/** Models are not told where the repository is, and small ones make up a place for it. */
+/** Strips an invented prefix such as `/repo/`. Models are not told where the repository is, and small ones guess. */
 function withoutMadeUpRoot(root: string, written: string): string {
   const [madeUp] = MADE_UP_ROOT.exec(written) ?? [];
   if (madeUp === undefined || `${root}/`.startsWith(madeUp) || existsSync(written)) return written;
   const rest = written.slice(madeUp.length);
-  // A home folder is not the repository itself, so the folders that lead there are made up too.
+  // After `/home/user/`, the folders that lead to the repository are invented too.
   return madeUp.startsWith('/home/') ? (likelyMeant(root, rest) ?? rest) : rest;
 }
 
-/** An absolute path as the workspace spells it. Undefined when it lies outside the root. */
+/** Converts an absolute path to a workspace path. Returns undefined if it is outside the root. */
 export function pathIn(root: string, absolute: string, platform: NodeJS.Platform): string | undefined {
   const paths = platform === 'win32' ? win32 : posix;
   const way = paths.relative(root, absolute);
@@ -48,7 +49,9 @@ export function pathIn(root: string, absolute: string, platform: NodeJS.Platform
   return /^\.\.(\/|$)/.test(path) || paths.isAbsolute(way) ? undefined : path;
 }
 
-/** Asks the disk, since git's `core.ignoreCase` describes the one on which the repository was made. */
+/**
+ * Tests whether the file system ignores case. Git's `core.ignoreCase` only describes where the repository was created.
+ */
 export async function ignoresCase(root: string): Promise<boolean> {
   const [lower, upper] = await Promise.all(
     ['.git', '.GIT'].map((name) => lstat(join(root, name), { bigint: true }).catch(() => undefined)),
@@ -56,31 +59,34 @@ export async function ignoresCase(root: string): Promise<boolean> {
   return upper !== undefined && upper.ino === lower?.ino;
 }
 
-/** Forward slashes, and on Windows a drive letter in place of the `/c/` that Git Bash prints. */
+/** Converts backslashes to slashes and, on Windows, Git Bash's `/c/` to a drive letter. */
 export function spelling(written: string, platform: NodeJS.Platform): string {
   const slashed = written.replaceAll('\\', '/');
   return platform === 'win32' ? slashed.replace(/^\/\/\?\/(?=[a-z]:)/i, '').replace(/^\/([a-z])\//i, '$1:/') : slashed;
 }
 
-/** Why nothing new may have this name. Devices are refused everywhere, as Windows could not check them out. */
+/**
+ * Returns why a new file cannot have this name, if so. Windows device names are refused on every platform, since
+ * Windows could not check them out.
+ */
 export function nameProblem(name: string, platform: NodeJS.Platform): string | undefined {
   if (DEVICE_NAME.test(name)) return `"${name}" is a reserved name on Windows`;
   if (platform === 'win32' && /[<>:"|?*]|[. ]$/.test(name)) return `Windows does not allow the name "${name}"`;
   return undefined;
 }
 
-/** Whether an absolute path is the folder or lies below it. */
+/** Whether an absolute path is `folder` or is inside it. */
 export function contains(folder: string, path: string): boolean {
   return pathIn(folder, path, process.platform) !== undefined;
 }
 
-/** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
+/** Returns every prefix of a path: `a/b/c` gives `a`, `a/b` and `a/b/c`. */
 export function lineage(path: string): string[] {
   const names = path.split('/');
   return names.map((_, index) => names.slice(0, index + 1).join('/'));
 }
 
-/** Whether a path is one of these, or lies below one. The root is ''. */
+/** Returns a test for whether a path is one of `paths` or is inside one. The root is ''. */
 export function isAmong(paths: string[]): (path: string) => boolean {
   const named = new Set(paths);
   return (path) => named.has('') || lineage(path).some((part) => named.has(part));
@@ -98,7 +104,10 @@ function absoluteOf(root: string, written: string): string {
   return resolve(root, spelled);
 }
 
-/** The real path of the part that exists, and the names after it. A link to nothing is followed, as a write would. */
+/**
+ * Splits a path into the real path of its existing part and the missing names after that. A dangling link is followed,
+ * as a write would follow it.
+ */
 function follow(absolute: string, written: string): { existing: string; missing: string[] } {
   const missing: string[] = [];
   for (let path = absolute, links = 0; links < MAX_LINKS;) {
@@ -127,7 +136,7 @@ function outside(root: string, written: string): UserError {
   return new UserError(`${written} is outside the repository. Use a path relative to its root${example}.`);
 }
 
-/** The longest end of an invented path that exists in the repository or, failing that, whose folder does. */
+/** Guesses what an invented path meant: its longest suffix that exists in the repository, or whose folder does. */
 function likelyMeant(root: string, spelled: string): string | undefined {
   const names = spelled.split('/').filter((name) => !/^(\.{0,2}|~|[a-z]:)$/i.test(name));
   const ends = names.map((_, index) => names.slice(index).join('/'));

@@ -4,7 +4,7 @@ import { lineage } from './paths';
 /** A path as git printed it, one character for each byte, because a file's name need not be UTF-8. */
 export type RawPath = string;
 
-/** Whether a folder above the path is a symbolic link, so that the path names a file somewhere else. */
+/** Whether a folder above the path is a symbolic link, in which case the path names a file somewhere else. */
 export function isBehindLink(root: string, path: RawPath): boolean {
   return lineage(path)
     .slice(0, -1)
@@ -19,14 +19,19 @@ export function lstatOf(root: string, path: RawPath): Stats | undefined {
   }
 }
 
-/** No program can change a file and keep this, since none can set the time of the last change. */
+/**
+ * Returns a fingerprint of a file's metadata. Every change to the file alters it, since no program can set the ctime.
+ */
 export function stampOf(found: Stats | undefined): string {
   return [found?.ino, found?.mode, found?.size, found?.mtimeMs, found?.ctimeMs].join(' ');
 }
 
-/** File systems keep coarse times, so a file that has only just changed can change again and keep its stamp. */
+/**
+ * Like `stampOf`, but returns undefined for a file that has only just changed. Timestamps are coarse, so that file
+ * could change again and keep its stamp.
+ */
 export function settledStampOf(found: Stats): string | undefined {
-  // Some keep only whole seconds, or every second one.
+  // Some file systems keep times in steps of one or two seconds.
   const stepMs = found.ctimeMs % 1000 === 0 ? 2000 : 0;
   return Date.now() - found.ctimeMs > stepMs + 50 ? stampOf(found) : undefined;
 }
@@ -43,7 +48,7 @@ export function readableOf(path: RawPath): string {
   return Buffer.from(path, 'latin1').toString();
 }
 
-/** Records that hold raw paths, as git reads them with `-z`. */
+/** Encodes records that contain raw paths as input for a git command with `-z`. */
 export function inputOf(records: string[]): Buffer {
   return Buffer.from(records.map((record) => `${record}\0`).join(''), 'latin1');
 }

@@ -5,7 +5,7 @@ import { describeMiss } from './near-match';
 
 const MAX_NAMED_MATCHES = 20;
 
-/** Replaces the one place where `old` stands, whichever line endings either has. */
+/** Replaces the only occurrence of `old`, ignoring differences in line endings. Throws if there are none or several. */
 export function replaceOnce(
   file: { path: string; text: string },
   change: { old: string; new: string },
@@ -30,7 +30,7 @@ export function replaceOnce(
   };
 }
 
-/** Matches that overlap count too: either could be the one that was meant. */
+/** Returns the offsets of `part` in `text`. Overlapping matches count, since either could be the one meant. */
 function placesOf(text: string, part: string): number[] {
   const places = [];
   for (let at = text.indexOf(part); at !== -1 && places.length <= MAX_NAMED_MATCHES; at = text.indexOf(part, at + 1)) {

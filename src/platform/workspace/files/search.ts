@@ -42,7 +42,7 @@ export async function search(
   return { matches, more: hits.length > limit || results.some((result) => result.isCut) };
 }
 
-/** Searches UTF-8 copies, so that one engine, with one syntax and one deadline, serves every file. */
+/** Searches files that are not UTF-8 by way of UTF-8 copies, so that the same regex engine and deadline apply. */
 async function grepDecoded(source: Source, paths: string[], pattern: string): Promise<{ hits: Hit[]; isCut: boolean }> {
   const folder = await mkdtemp(join(tmpdir(), 'longhaul-search-'));
   try {
@@ -58,7 +58,7 @@ async function grepDecoded(source: Source, paths: string[], pattern: string): Pr
 }
 
 async function matchOf(source: Source, { path, line, column, bytes }: Hit, mask: Mask): Promise<Match> {
-  // A whole file tells its encoding more surely than one line does.
+  // The encoding is guessed from the whole file, which is more reliable than from one line.
   const file = isUtf8(bytes) ? undefined : await readText(source, path).catch(() => undefined);
   const text = mask(file?.encoding.decode(bytes) ?? (await decodeMixed(bytes))).replace(/^\uFEFF/, '');
   if (text.length <= MAX_COLUMNS) return { path, line, text };

@@ -4,16 +4,16 @@ import type { Hit, Place } from './grep';
 import { trackedButIgnored } from './listing';
 import { lineage } from './paths';
 
-/** What reading and searching need from the disk, or from a snapshot. */
+/** The files that reading and searching work on: either the disk or a snapshot. */
 export interface Source {
   kindOf(path: string): Promise<'file' | 'folder' | undefined>;
-  /** Sorted by name. Empty when there is no such folder. */
+  /** Lists a folder, sorted by name. Returns nothing if there is no such folder. */
   entries(path: string): Promise<{ name: string; isFolder: boolean }[]>;
-  /** Undefined when there is no such file. Refuses a file of more than `maxBytes`. */
+  /** Returns undefined if there is no such file. Throws if it is larger than `maxBytes`. */
   bytes(path: string, maxBytes: number): Promise<Buffer | undefined>;
-  /** Where to look for the files at or below a path. */
+  /** Returns the searches that together cover the files at or below `path`. */
   places(path: string): Promise<Place[]>;
-  /** False for a hit in a note that stands for a file. */
+  /** False for a hit in a stand-in, which is not the file's real content. */
   isContent(hit: Hit): boolean;
 }
 
@@ -37,7 +37,9 @@ export function diskAt(root: string): Source {
   };
 }
 
-/** Remembers the bytes of the file that is read through it, so that they can be stored without reading a later version. */
+/**
+ * Wraps a source to keep the bytes that it reads, so the caller can store exactly that version without reading again.
+ */
 export function readingOnce(inner: Source): { source: Source; bytes?: Buffer } {
   const file: ReturnType<typeof readingOnce> = {
     source: { ...inner, bytes: async (path, maxBytes) => (file.bytes = await inner.bytes(path, maxBytes)) },

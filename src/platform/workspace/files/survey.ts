@@ -6,14 +6,16 @@ import { lineage } from './paths';
 import { rawOf, readableOf, stampOf } from './raw-paths';
 import { walk } from './walk';
 
-/** Some file systems keep times in steps of two seconds, so a folder this fresh can change again and keep its stamp. */
+/**
+ * A folder changed this recently is not cached: with two-second timestamps, it could change again and keep its stamp.
+ */
 const SETTLING_MS = 2000;
 
 export type Selector = (path: string) => boolean;
 
-/** What a work tree holds, as far as that is cheap to know. */
+/** The result of `PathFinder.find`. */
 export interface Found {
-  /** The selected files, ignored ones too, and ignored folders. What those hold is left out when they are huge or generated. */
+  /** The selected files (ignored ones too) and ignored folders. A huge or generated ignored folder is not entered. */
   paths: string[];
   /** The folders of submodules and nested repositories. */
   repositories: string[];
@@ -21,7 +23,7 @@ export interface Found {
 
 interface Folder {
   stamp?: string;
-  /** Of its `.gitignore`, if it has one. */
+  /** The stamp of the folder's `.gitignore`, if it has one. */
   rulesStamp?: string;
   isRepository: boolean;
   files: string[];
@@ -30,15 +32,15 @@ interface Folder {
 }
 
 /**
- * Finds paths in a work tree by their names. A folder is read again only once it has changed, and git is asked only
- * about a new one, so looking again costs one system call for each folder.
+ * Finds paths in a work tree by name. A folder is read again only after it changes, and git is asked only about new
+ * folders, so a repeated search costs one system call per folder.
  */
 export class Survey {
   private folders = new Map<string, Folder | 'ignored'>();
 
   constructor(private readonly root: string) {}
 
-  /** What a selector says of a folder's files is remembered, for as long as the same function is given. */
+  /** Results are cached per folder by the identity of `selects`, so pass the same function each time. */
   async find(selects: Selector): Promise<Found> {
     if ([...this.folders].some(([path, folder]) => this.haveRulesChanged(path, folder))) this.folders = new Map();
     const [known, folders] = [this.folders, new Map<string, Folder | 'ignored'>()];
@@ -91,14 +93,16 @@ export class Survey {
     };
   }
 
-  /** Undefined for what is not there, or has changed within `settlingMs`. */
+  /** Returns undefined if the path is missing, or has changed within the last `settlingMs`. */
   private stampOf(path: string, settlingMs = -Infinity): string | undefined {
     const found = attempt(() => lstatSync(`${this.root}/${path}`, { throwIfNoEntry: false }));
     return found && Date.now() - found.ctimeMs > settlingMs ? stampOf(found) : undefined;
   }
 }
 
-/** Whether a rule of the innermost of these repositories ignores a folder. Each is asked once. */
+/**
+ * Returns a test for whether a folder is ignored by the innermost repository around it. Git runs once per repository.
+ */
 function ignoredFolders(root: string): (path: string, repositories: string[]) => Promise<boolean> {
   const answers = new Map<string, Set<string>>();
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
@@ -106,9 +110,10 @@ function ignoredFolders(root: string): (path: string, repositories: string[]) =>
     const owner = lineage(path).findLast((folder) => repositories.includes(folder)) ?? '';
     if (!answers.has(owner)) {
       const listed = git(args, { cwd: `${root}/${owner}` }).then(fieldsOf);
-      // A nested repository that git refuses is no reason to find nothing at all.
+      // If git cannot read a nested repository, nothing in it counts as ignored.
       const ignored = await (owner ? listed.catch(() => []) : listed);
-      // Git also names a folder that only happens to hold nothing but ignored files, and then names those too.
+      // Git also lists a folder that merely holds only ignored files. Its files are then listed too, which gives it
+      // away.
       const entered = new Set(ignored.map((each) => each.replace(/[^/]+\/?$/, '')));
       answers.set(owner, new Set(ignored.filter((each) => !entered.has(each))));
     }

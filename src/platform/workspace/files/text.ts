@@ -22,7 +22,7 @@ export async function readLines(
   return { lines: lines.slice(start, start + limit).map(mask), totalLines: lines.length };
 }
 
-/** What the file would hold after the change, and the line where that begins. Nothing is written. */
+/** Returns the file's bytes after the change, and the line where the change begins. Writes nothing. */
 export async function changedText(
   source: Source,
   path: string,
@@ -47,7 +47,7 @@ async function rewritten(source: Source, path: string, content: string, mask: Ma
   return encoded(path, { ...file, text: file.text.includes('\n') ? withEndingsOf(file.text, text, '\n') : text });
 }
 
-/** Undefined when there is no such file. */
+/** Returns undefined if there is no such file. Throws if the file is binary. */
 export async function readText(source: Source, path: string): Promise<Decoded | undefined> {
   const bytes = await source.bytes(path, MAX_TEXT_BYTES);
   if (!bytes) return undefined;

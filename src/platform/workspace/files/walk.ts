@@ -1,12 +1,12 @@
 import { opendirSync } from 'node:fs';
 import { fileOf, lstatOf, type RawPath } from './raw-paths';
 
-/** A folder of dependencies has tens of thousands. */
+/** Keeps a walk out of dependency folders, which have tens of thousands of entries. */
 export const MAX_WALKED_ENTRIES = 1000;
 
 /**
- * The files and links at or below a path, without git data and without following a link. Undefined when the folder
- * holds too many, which is found out without reading them all.
+ * Lists the files and links at or below a path, skipping `.git` and following no links. Stops and returns undefined as
+ * soon as there are more than `limit` entries.
  */
 export function walk(
   root: string,
@@ -27,7 +27,7 @@ export function walk(
   return files;
 }
 
-/** A folder that has gone, or cannot be read, is empty. */
+/** Yields a folder's entries, or nothing if the folder is gone or cannot be read. */
 function* entriesOf(root: string, folder: RawPath): Generator<{ name: RawPath; isFolder: boolean }> {
   let opened;
   try {

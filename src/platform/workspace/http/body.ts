@@ -13,7 +13,7 @@ const CUTS = {
   broken: 'the server closed the connection before the body ended',
 };
 
-/** Reads until the body ends, reaches the limit, or is destroyed, as it is at the deadline. */
+/** Reads a response body until it ends, reaches the size limit, or is destroyed at the deadline. */
 export async function readBody(
   response: IncomingMessage,
   deadline: AbortSignal,
@@ -46,9 +46,9 @@ async function collect(
   }
 }
 
-/** Undefined for binary data. */
+/** Decodes a body. Returns undefined for binary data. */
 async function textOf(bytes: Buffer, type: string | undefined, isCut: boolean): Promise<string | undefined> {
-  // A cut can fall inside a character.
+  // A truncated body can end in the middle of a character.
   const ends = (isCut ? [0, 1, 2, 3] : [0]).map((lost) => bytes.subarray(0, bytes.length - lost));
   const utf8 = ends.find((part) => isUtf8(part));
   return utf8 || TEXT_TYPE.test(type ?? '') ? (await decodeFile(utf8 ?? bytes))?.text : undefined;

@@ -1,9 +1,9 @@
 import { UserError } from '../../../lib/user-error';
 
-/** A server for `localhost` may listen on either. */
+/** A server on `localhost` may listen on either of these addresses. */
 export const LOOPBACK_ADDRESSES = ['127.0.0.1', '::1'];
 
-/** Refuses anything but an http or https URL of this machine. */
+/** Parses a URL, and throws unless it is an http or https URL of this machine. */
 export function loopbackUrl(written: string, base?: string): URL {
   const url = URL.canParse(written, base) ? new URL(written, base) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
@@ -15,7 +15,7 @@ export function loopbackUrl(written: string, base?: string): URL {
   return url;
 }
 
-/** The parser has turned every other spelling of an address into the usual one. */
+/** Only the usual spellings need checking, because the URL parser normalizes others, such as `0x7f.1`. */
 export function isLoopback(written: string): boolean {
   if (!URL.canParse(written)) return false;
   const { protocol, hostname } = new URL(written);

@@ -8,7 +8,9 @@ import type { HttpRequest, HttpResponse } from '../workspace';
 import { readBody } from './body';
 import { LOOPBACK_ADDRESSES, loopbackUrl } from './loopback';
 
-/** Nothing was sent, so another address can be tried. All but the first say that a family is turned off. */
+/**
+ * Errors after which nothing was sent, so the next address can be tried. All but the first mean IPv4 or IPv6 is off.
+ */
 const UNREACHED = ['ECONNREFUSED', 'EADDRNOTAVAIL', 'EAFNOSUPPORT', 'ENETUNREACH'];
 
 export async function request(wanted: HttpRequest, mask: Mask, signal: AbortSignal): Promise<HttpResponse> {
@@ -57,13 +59,13 @@ function send(url: URL, address: string, wanted: HttpRequest, signal: AbortSigna
   const isFramed = Object.keys(headers ?? {}).some((name) => /^(content-length|transfer-encoding)$/i.test(name));
   const options: RequestOptions = {
     method,
-    // Node would send the body of a DELETE or a GET with nothing to say where it ends.
+    // Without a length, Node would send the body of a DELETE or a GET with no framing.
     headers: { ...(body && !isFramed && { 'content-length': Buffer.byteLength(body) }), ...headers },
-    // The shared agent may be set up for a proxy, and a resolver may say anything of `localhost`.
+    // The shared agent may use a proxy, and DNS may resolve `localhost` to anything, so neither is used.
     agent: false,
     family: isIP(address),
     lookup: (_name, _options, found) => found(null, address, isIP(address)),
-    // A development server signs its own certificate, and nobody stands between two ends on one machine.
+    // Development servers use self-signed certificates, and a loopback connection cannot be intercepted.
     rejectUnauthorized: false,
     signal,
   };

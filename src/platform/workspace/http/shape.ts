@@ -2,7 +2,7 @@ const MAX_DEPTH = 5;
 const MAX_KEYS = 30;
 const MAX_LENGTH = 1000;
 
-/** A type-like outline of a JSON text. Undefined for any other text. */
+/** Returns a type-like outline of a JSON text, or undefined if the text is not JSON. */
 export function shapeOf(text: string): string | undefined {
   let value: unknown;
   try {
@@ -14,7 +14,7 @@ export function shapeOf(text: string): string | undefined {
   return shape.length > MAX_LENGTH ? `${shape.slice(0, MAX_LENGTH)}...` : shape;
 }
 
-/** One outline for all the values that stand in one place, such as the items of a list. */
+/** Builds one outline for all the values at the same position, such as the items of a list. */
 function outline(values: unknown[], depth: number): string {
   const lists = values.filter((value): value is unknown[] => Array.isArray(value));
   const records = values.filter(isRecord);

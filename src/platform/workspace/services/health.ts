@@ -6,13 +6,13 @@ import { isLoopback } from '../http/loopback';
 import { request } from '../http/request';
 import { accepts } from './ports';
 
-/** With nothing to ask, a service has this long to show that it cannot start. */
+/** A service with no health check and no port counts as healthy if it is still running after this long. */
 const UNCHECKED_MS = 1000;
-/** A check that hangs, as one can on a server that is half up, must leave time for another. */
+/** Limits one health check. A check can hang while a server is starting, and must leave time for a retry. */
 const LONGEST_CHECK_SECONDS = 30;
 const MAX_DETAIL = 500;
 
-/** Asks once. Gives what is wrong, or undefined when the service is healthy. */
+/** Checks a service once. Returns what is wrong, or undefined if it is healthy. */
 export async function checkHealth(
   service: Service,
   { setting, seconds }: { setting: Setting; seconds: number },
@@ -40,7 +40,7 @@ export async function checkHealth(
   return sleep(UNCHECKED_MS, undefined);
 }
 
-/** The port that a health check which is a URL asks. */
+/** Returns the port of the service's health check, if that check is a local URL. */
 export function checkedPort(service: Service): number | undefined {
   const url = healthUrl(service);
   if (!url || !isLoopback(url)) return undefined;

@@ -5,8 +5,8 @@ import { LOOPBACK_ADDRESSES } from '../http/loopback';
 const CONNECT_MS = 3000;
 
 /**
- * Binding finds a listener without calling on it. It misses one on every address under macOS and Windows, and one on
- * a privileged port, so a port that seems free is tried from outside too.
+ * Whether something listens on a port. Binding detects that without connecting, but misses privileged ports and, on
+ * macOS and Windows, listeners on the wildcard address. So a port that seems free also gets a connection attempt.
  */
 export async function isTaken(port: number): Promise<boolean> {
   for (const host of LOOPBACK_ADDRESSES) if (await isBound(host, port)) return true;

@@ -10,11 +10,11 @@ import { isTaken } from './ports';
 
 const MAX_OUTPUT = 8000;
 const LONGEST_PAUSE_MS = 1000;
-/** The last check before the deadline still gets the time to give a real answer. */
+/** The minimum time for a check, so that the last one before the deadline can still give a real answer. */
 const SHORTEST_CHECK_SECONDS = 2;
 const RELEASE_MS = 10_000;
 
-/** Stays after a `start` that exits with 0, so that a service which has become a daemon does not count as ended. */
+/** Keeps the shell alive after `start` exits with 0, so that a service that daemonizes does not count as ended. */
 const HOLD = '"$@" || exit; while sleep 86400; do :; done';
 
 type Fault = Omit<ServiceFault, 'output'>;
@@ -26,7 +26,7 @@ interface Started {
   exitCode?: number;
 }
 
-/** The services of one workspace. */
+/** Starts, checks and stops the services of one workspace. */
 export class Services {
   private readonly inTurn = queue();
   private live: Started[] = [];
@@ -44,7 +44,7 @@ export class Services {
         const fault = await this.startEach(request, settle, signal);
         if (!fault) return undefined;
         await this.endAll();
-        // Only now has all that it printed arrived.
+        // The output is read after the services have ended, because only then is it complete.
         const culprit = this.latest.find(({ service }) => service.name === fault.service);
         return { ...fault, output: culprit ? await tailOf(culprit) : '' };
       } catch (error) {
@@ -86,7 +86,9 @@ export class Services {
     return undefined;
   }
 
-  /** Without a port of its own, that of its health check: a stranger there would answer in its place. */
+  /**
+   * Returns the port that must be free. It defaults to the health check's, where another program would pass the check.
+   */
   private portOf(service: Service): number | undefined {
     const checked = checkedPort(service);
     return service.port ?? (this.live.some(({ port }) => port === checked) ? undefined : checked);
@@ -111,7 +113,7 @@ export class Services {
     return started;
   }
 
-  /** Gives what is still wrong when the time is up, or as soon as any service has exited. */
+  /** Polls the health check until it passes, time runs out or any service exits. Returns the last problem, if any. */
   private async untilHealthy(
     service: Service,
     { setting, waitSeconds }: { setting: Setting; waitSeconds: number },
@@ -128,7 +130,7 @@ export class Services {
     }
   }
 
-  /** A port that stays taken is another's by now, or a container's, and the next start reports it. */
+  /** Stops the services and waits a while for their ports. The next start reports a port that is still taken. */
   private async endAll(): Promise<void> {
     for (let last; (last = this.live.pop());) {
       await last.running.end();
@@ -138,7 +140,7 @@ export class Services {
   }
 }
 
-/** The plan's reader has reported cycles and unknown names, so here they only must do no harm. */
+/** Cycles and unknown names are tolerated here, because the plan parser has already reported them. */
 function inDependencyOrder(services: Service[]): Service[] {
   const seen = new Set<Service>();
   const withNeeds = (service: Service): Service[] => {

@@ -4,7 +4,7 @@ import type { Snapshot } from '../../../core/snapshot';
 import { UserError } from '../../../lib/user-error';
 import { git, type GitCall } from '../git';
 
-/** The snapshots in a private git directory, apart from any work tree. */
+/** A snapshot store opened without a work tree. The store is a private git directory. */
 export interface Archive {
   dir: string;
   git(args: string[], call?: Omit<GitCall, 'cwd'>): Promise<Buffer>;
@@ -13,7 +13,7 @@ export interface Archive {
 export const NO_CONFIGURATION = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
 export const SNAPSHOT_REFS = 'refs/snapshots';
 
-/** Writes nothing, and takes no lock. */
+/** Opens a store without writing to it or taking a lock. */
 export function openArchive(snapshotDir: string): Archive {
   const dir = resolve(snapshotDir);
   const env = environmentOf(dir);

@@ -13,7 +13,7 @@ import { compareTrees, type Difference } from './trees';
 const DIFF = ['diff-tree', '-r', '--no-renames', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none'];
 const CUT = '\n[The rest of the diff is left out.]\n';
 
-/** One guard after another compares the same two snapshots, which never change. */
+/** Caches comparisons, since snapshots never change and several guards compare the same pair. */
 const comparisons = recent<Difference[]>(32, (found) => found.length < 5000);
 
 interface PatchRequest {
@@ -24,7 +24,7 @@ interface PatchRequest {
   binary?: boolean;
 }
 
-/** What lies below a gap in either snapshot is unknown, so only the gap's folder is named. */
+/** Lists the files that differ. The contents of a gap in either snapshot are unknown, so only its folder is listed. */
 export async function changesBetween(archive: Archive, from: Snapshot, to: Snapshot): Promise<FileChange[]> {
   const all = await withPermissions(archive, from, to);
   const gaps = new Set(all.filter(({ before, after }) => isGap(before) || isGap(after)).map(({ path }) => path));
@@ -65,7 +65,7 @@ async function treeDifferences(archive: Archive, from: Snapshot, to: Snapshot): 
   return comparisons(`${archive.dir} ${from} ${to}`, () => compareTrees(archive, from, to));
 }
 
-/** `show` turns the patches of files into text for reading. One for `git apply` must be exact, and is not shown so. */
+/** Returns a patch. `show` decodes it for reading, and is skipped for a `binary` patch, which must stay exact. */
 export async function patchBetween(
   archive: Archive,
   request: PatchRequest,
@@ -93,7 +93,9 @@ function isGap(entry: Entry | undefined): boolean {
   return entry?.mode === MODES.gap;
 }
 
-/** A string cannot carry the bytes of text that is not UTF-8, so such a file gets a binary patch. */
+/**
+ * Returns a patch that `git apply` takes. A file that is not UTF-8 gets a binary patch, so that a string can hold it.
+ */
 async function exact(files: Buffer[], print: (...settings: string[]) => Promise<Buffer>): Promise<string> {
   if (files.every(isUtf8)) return Buffer.concat(files).toString();
   const asBinary = filesOf(await print('-c', 'core.quotePath=true', '-c', 'diff.stored.binary=true'));

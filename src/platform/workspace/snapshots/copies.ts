@@ -6,8 +6,8 @@ import { stampOf } from '../files/raw-paths';
 import type { Archive } from './archive';
 
 /**
- * The content of the files that have a stand-in in the snapshots. They are plain copies beside git's objects, which
- * saves hashing and compressing them, and takes no room on a file system that can clone a file.
+ * The folder for the content of files that have a stand-in. They are plain copies rather than git objects, which avoids
+ * hashing and compressing them, and takes no space on a file system that can clone files.
  */
 const COPIES = 'copies';
 
@@ -15,7 +15,7 @@ function copyPathOf({ dir }: Archive, standIn: string): string {
   return join(dir, COPIES, standIn);
 }
 
-/** `standIn` is the id of the stand-in's blob. */
+/** Whether the content behind a stand-in was kept. `standIn` is the id of the stand-in's blob. */
 export function hasCopy(archive: Archive, standIn: string): boolean {
   return existsSync(copyPathOf(archive, standIn));
 }
@@ -29,7 +29,7 @@ export async function makeCopy(archive: Archive, standIn: string, file: Buffer, 
   try {
     await copyWithTimes(file, draft, found);
     if (stampOf(statSync(file)) !== stampOf(found)) throw new Error('another program is writing to it');
-    // The original may be removed next, so a power cut must not empty the copy.
+    // The copy is flushed to disk because the original may be removed next, and a power cut must not lose both.
     const written = await open(draft, process.platform === 'win32' ? 'r+' : 'r');
     await written.sync().finally(() => written.close());
     renameSync(draft, copy);
@@ -38,7 +38,7 @@ export async function makeCopy(archive: Archive, standIn: string, file: Buffer, 
   }
 }
 
-/** The new file has the mode and the time of the original, and therefore the same stand-in at the same path. */
+/** Restores a copy to `file` with the original's mode and time, so that it gets the same stand-in again. */
 export async function writeCopyTo(archive: Archive, standIn: string, file: Buffer): Promise<void> {
   const copy = copyPathOf(archive, standIn);
   await copyWithTimes(copy, file, statSync(copy));

@@ -10,8 +10,8 @@ export interface Entry {
 export const MODES = { file: '100644', executable: '100755', link: '120000', folder: '40000', gap: '160000' };
 
 /**
- * A gap stands for an ignored folder whose files a snapshot does not hold, so that they never seem to have come or
- * gone. It is git's entry for a submodule, which needs no object. Only a forbidden one counts as a change itself.
+ * A gap is a snapshot entry for an ignored folder whose files were not stored, so that they never look added or
+ * deleted. It uses git's submodule mode, which needs no object. Only a forbidden gap is itself reported as a change.
  */
 export const GAPS = {
   forbidden: { mode: MODES.gap, id: 'f'.repeat(40) },

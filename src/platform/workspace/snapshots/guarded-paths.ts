@@ -17,14 +17,14 @@ const MAX_RESERVED_ENTRIES = 20_000;
 
 export const HUGE = `it is an ignored folder with more than ${MAX_WALKED_ENTRIES} entries or ${MAX_FOLDER_BYTES / 1e6} MB`;
 
-/** The files at or below a path. Undefined when they are too many to hold. */
+/** A path, and the files at or below it. `files` is undefined if there are too many to store. */
 export type Found = [start: RawPath, files: RawPath[] | undefined];
 
-/** Finds the files that one fence forbids. It remembers enough that looking again is cheap. */
+/** Finds the files that one fence forbids, and caches enough to make repeated calls cheap. */
 export class GuardedPaths {
   readonly isForbidden: (path: RawPath) => boolean;
   private plain?: { tree: Snapshot; files: Set<RawPath> };
-  /** A folder that was once too large is not counted again, unless another takes its place. */
+  /** The folders that were too large. One is not counted again unless another folder replaces it. */
   private readonly huge = new Set<string>();
 
   constructor(
@@ -35,11 +35,11 @@ export class GuardedPaths {
     this.isForbidden = (path) => accessOf(readableOf(path)) === 'forbidden';
   }
 
-  /** Those that a plain snapshot holds. */
+  /** Returns the forbidden files in a plain snapshot. */
   async within(archive: Archive, tree: Snapshot): Promise<RawPath[]> {
     if (this.fence.forbid.length === 0) return [];
     const { plain } = this;
-    // The last tree may have been tidied away.
+    // The previous tree may have been pruned, in which case all files are listed again.
     const since = plain && (await differences(archive, plain.tree, tree).catch(() => undefined));
     const files = since ? plain.files : new Set([...(await entriesOf(archive, tree)).keys()].filter(this.isForbidden));
     for (const { path, after } of since ?? []) {
@@ -50,7 +50,9 @@ export class GuardedPaths {
     return [...files];
   }
 
-  /** Those that git ignores. `ignored` are the outermost ignored paths, with a slash after each folder. */
+  /**
+   * Returns the forbidden files that git ignores. `ignored` lists the outermost ignored paths; folders end in a slash.
+   */
   among(ignored: RawPath[]): Found[] {
     return ignored.flatMap((path): Found[] => {
       if (!path.endsWith('/')) return this.isForbidden(path) ? [[path, [path]]] : [];
@@ -77,7 +79,7 @@ export class GuardedPaths {
 }
 
 export function reservedFiles(repository: Repository): Found[] {
-  // `git gc` rewrites the list of refs whenever it runs.
+  // `.git/info/refs` is left out because every `git gc` rewrites it.
   const counts = (path: RawPath): boolean => !isDraft(path) && path !== '.git/info/refs';
   return reservedPaths(repository).flatMap((start): Found[] => {
     const place = placeOf(repository, start);
@@ -88,8 +90,8 @@ export function reservedFiles(repository: Repository): Found[] {
 }
 
 /**
- * Where to look for forbidden files in an ignored folder that is not forbidden itself. A glob such as `*.sql` is
- * not followed into dependencies and build output, but one that names a place in them is.
+ * Returns where to look for forbidden files in an ignored folder that is not itself forbidden. A glob such as `*.sql`
+ * is not followed into dependencies and build output, but a glob that names a place in them is.
  */
 function startsBelow(folder: RawPath, { forbid, ignoresCase }: Fence): RawPath[] {
   const spell = (text: string): string => (ignoresCase ? text.toLowerCase() : text);

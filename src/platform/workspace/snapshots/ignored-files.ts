@@ -15,23 +15,23 @@ import { latestRef } from './store';
 import { entriesOf, graft } from './trees';
 import { storeFile, type Storing } from './versions';
 
-/** Each costs a system call before and after every command. */
+/** Limits the tracked files, since each costs a system call before and after every command. */
 const MAX_FILES = 5000;
 
-/** So many files of one ignored folder are named one by one. With more, the folder stands for them. */
+/** Up to this many files of one ignored folder are reported by name. Above that, the folder is reported instead. */
 const MAX_NAMED = 20;
 
 const TOO_MANY = 'git ignores it, and it has too many files to copy';
 const NO_ROOM = 'git ignores it, and there is no room for a copy';
 
-/** By these files, Python, Cargo and other tools mark a folder that they can make again. */
+/** Files with which Python, Cargo and other tools mark a folder that they can rebuild. */
 const MARKERS = ['pyvenv.cfg', 'CACHEDIR.TAG', 'conda-meta', 'CMakeCache.txt'];
 
 interface Tracked {
   stamp?: string;
   /** The stored version, if there is one. */
   entry?: Entry;
-  /** It was written while a command ran, so probably by that command. */
+  /** The file was written while a command ran, so probably by that command. */
   isCommands?: boolean;
   isUncopied?: boolean;
 }
@@ -42,7 +42,9 @@ interface Tracked {
  */
 export class IgnoredFiles {
   private files?: Map<RawPath, Tracked>;
-  /** The folders with too many files to copy. One that a command has made, or the baseline added to, is not the owner's. */
+  /**
+   * The folders with too many files to copy. `isOwners` is false if a command made one, or the baseline added to it.
+   */
   private readonly large = new Map<RawPath, { isOwners: boolean; stamp?: string }>();
 
   /** The outermost ignored paths at the last scan. */
@@ -51,8 +53,8 @@ export class IgnoredFiles {
   constructor(private readonly storing: Storing) {}
 
   /**
-   * Compares the disk with the last scan, and gives the stored versions that are no longer there. `ignored` are the
-   * outermost ignored paths, with a slash after each folder.
+   * Compares the disk with the last scan, and returns the stored versions that have since been changed or deleted.
+   * `ignored` lists the outermost ignored paths; folders end in a slash.
    */
   async scan(ignored: RawPath[], { moment, saved }: IgnoredScan, allowance: Allowance): Promise<ReplacedFile[]> {
     const { root } = this.storing.store;
@@ -70,7 +72,7 @@ export class IgnoredFiles {
       else if (moment === 'before' || saved.includes(readableOf(path)))
         files.set(path, { stamp, ...(await this.copy(path, allowance)) });
       else {
-        // It is copied all the same, since a person may have put it there at that time.
+        // A file written during a command is still copied, since a person may have written it at that time.
         const { entry } = isInGenerated(readableOf(path)) ? {} : await this.copy(path, allowance);
         files.set(path, { stamp: stampOf(found), entry, isCommands: true });
       }
@@ -88,7 +90,7 @@ export class IgnoredFiles {
     }));
   }
 
-  /** The owner's files and folders of which there is no copy, each with the reason. */
+  /** Returns the owner's files and folders that could not be copied, each with the reason. */
   uncopied(): [RawPath, string][] {
     const byStart = new Map<RawPath, RawPath[]>();
     for (const [path] of [...(this.files ?? [])].filter(([, each]) => each.isUncopied)) {
@@ -103,7 +105,7 @@ export class IgnoredFiles {
     ];
   }
 
-  /** Whether the file is as a command left it. */
+  /** Whether a command was the last to write the file. */
   isCommands(path: RawPath): boolean {
     const last = this.files?.get(path);
     if (!last)
@@ -144,12 +146,14 @@ export class IgnoredFiles {
     const found = lstatOf(store.root, path);
     const standIn = found && (await allowance.standInOf(path, fileOf(store.root, path), found));
     if (standIn) return hasCopy(store, standIn) ? { entry: { mode: MODES.file, id: standIn } } : { isUncopied: true };
-    // It may vanish while it is read.
+    // The file may vanish while it is read.
     const entry = await storeFile(this.storing, path).catch(() => undefined);
     return entry ? { entry } : { isUncopied: true };
   }
 
-  /** The stored versions are a snapshot of their own, so that they outlast tidying, and a crash in mid-command. */
+  /**
+   * Saves the stored versions as a snapshot of their own, so that they survive pruning and a crash during a command.
+   */
   private async save(files: Map<RawPath, Tracked>): Promise<void> {
     const { store } = this.storing;
     const entries = new Map([...files].flatMap(([path, { entry }]) => (entry ? [[path, entry] as const] : [])));
@@ -178,14 +182,16 @@ export function isRebuildable(root: string, path: RawPath): boolean {
   return isDerived(readableOf(path)) || MARKERS.some((name) => lstatOf(root, `${path}/${name}`));
 }
 
-/** The files at or below an ignored path, apart from the `rebuildable` paths there. Undefined when they are too many. */
+/**
+ * Lists the files at or below an ignored path, with rebuildable paths apart. Returns undefined if there are too many.
+ */
 export function filesBelow(
   root: string,
   start: RawPath,
   limit?: number,
 ): { files: RawPath[]; rebuildable: RawPath[] } | undefined {
   const rebuildable: RawPath[] = [];
-  // Among data, a folder with such a name is hardly a tool's.
+  // Inside a data folder, a folder named `target`, `deps` or `vendor` is unlikely to belong to a build tool.
   const skips = (path: RawPath): boolean =>
     isDerived(readableOf(path)) && !/\/(target|deps|vendor)$/.test(path) && rebuildable.push(path) > 0;
   const files = walk(root, start, { limit, skips });

@@ -15,11 +15,11 @@ export interface Status {
   indexed: string | undefined;
   changed: RawPath[];
   deleted: RawPath[];
-  /** When asked for: the outermost ignored paths, with a slash after each folder. */
+  /** The outermost ignored paths, if they were requested. Folders end in a slash. */
   ignored: RawPath[];
 }
 
-/** How the work tree differs from the store's index. One git process, unless a nested repository is new. */
+/** Compares the work tree with the store's index. It takes one git process, unless there is a new nested repository. */
 export async function readStatus(store: Store, withIgnored: boolean): Promise<Status> {
   const entered = new Set<RawPath>();
   for (;;) {
@@ -28,7 +28,7 @@ export async function readStatus(store: Store, withIgnored: boolean): Promise<St
     const nested = status.changed.filter((path) => isFolder(path) && !entered.has(path) && holdsFiles(store, path));
     if (nested.length === 0) return { ...status, changed: status.changed.filter((path) => !isFolder(path)) };
 
-    // Git stops at a nested repository unless the index has a path inside it. This one is then found deleted.
+    // Git enters a nested repository only if the index has a path inside it. The next status reports this one deleted.
     await setEntries(
       store,
       nested.map((folder) => `100644 ${EMPTY_BLOB}\t${folder}.longhaul-marker`),
@@ -48,7 +48,7 @@ export async function removeFiles(store: Store, paths: RawPath[]): Promise<void>
   );
 }
 
-/** Marks the entries as ones that git must not compare with the disk, which would mean reading whole files. */
+/** Adds stand-ins as skip-worktree entries, so that git does not read the real files to compare them. */
 export async function addStandIns(store: Store, ids: Map<RawPath, string>): Promise<void> {
   await setEntries(
     store,
@@ -57,7 +57,7 @@ export async function addStandIns(store: Store, ids: Map<RawPath, string>): Prom
   await updateIndex(store, ['--skip-worktree', '--stdin'], [...ids.keys()]);
 }
 
-/** The id of each, by its path. */
+/** Returns the blob id of each stand-in in the index, by path. */
 export async function listStandIns(store: Store): Promise<Map<RawPath, string>> {
   const entries = fieldsOf(await store.git(['ls-files', '-z', '-t', '--stage']), 'latin1');
   const standIns = entries.filter((entry) => entry.startsWith('S '));
@@ -73,7 +73,7 @@ async function setEntries(store: Store, entries: string[]): Promise<void> {
   await updateIndex(store, ['--add', '--replace', '--index-info'], entries);
 }
 
-/** A git that was killed leaves its lock. One that outlived its runner is given a moment to finish. */
+/** Removes the index lock left by a killed git. A git that outlived its runner first gets a moment to finish. */
 export async function clearStaleLock({ index }: Store): Promise<void> {
   const lock = `${index}.lock`;
   for (let waited = 0; ; waited += 50) {
@@ -84,7 +84,7 @@ export async function clearStaleLock({ index }: Store): Promise<void> {
   }
 }
 
-/** Starts again from the last snapshot, if there is one. */
+/** Replaces a damaged index with the last snapshot, or with an empty index if there is no snapshot. */
 export async function rebuildIndex(store: Store): Promise<void> {
   await rm(store.index, { force: true });
   await store.git(['read-tree', 'HEAD'], { answers: [128] });

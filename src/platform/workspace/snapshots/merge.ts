@@ -18,6 +18,7 @@ import { type Difference, entriesOf, graft } from './trees';
 /** `git merge-file` exits with the number of conflicts, or with 255 for a binary file. */
 const isConflict = (exitCode: number): boolean => exitCode < 128 || exitCode === 255;
 
+/** Applies each step's change to `onto` with a three-way merge, and stores the result as a new snapshot. */
 export async function merge(archive: Archive, onto: Snapshot, steps: Move[]): Promise<Merged> {
   requireSnapshots(archive, onto);
   const original = await entriesOf(archive, onto);
@@ -36,7 +37,7 @@ export async function merge(archive: Archive, onto: Snapshot, steps: Move[]): Pr
     }
   }
 
-  // A version whose content is stored nowhere could not be written.
+  // A version whose content was never stored cannot be written back, so it counts as a conflict.
   const wanted = [...merged].filter(
     (file): file is [RawPath, Entry] => !!file[1] && !isSame(file[1], original.get(file[0])),
   );
@@ -71,7 +72,7 @@ async function mergeEntry(
   return id === undefined ? 'conflict' : { mode, id };
 }
 
-/** Takes the blobs in the order of `git merge-file`: ours, the base, theirs. */
+/** Merges three blobs, given as ours, base and theirs. Returns the new blob's id, or undefined on a conflict. */
 async function mergeLines(archive: Archive, ids: string[]): Promise<string | undefined> {
   const folder = join(archive.dir, draftName());
   await mkdir(folder);
@@ -89,7 +90,7 @@ async function mergeLines(archive: Archive, ids: string[]): Promise<string | und
   }
 }
 
-/** The files that another of them needs as a folder, and those others. */
+/** Returns the paths in file/folder conflicts, such as the files `a` and `a/b`. */
 function clashes(paths: RawPath[]): RawPath[] {
   const files = new Set(paths);
   return [...files].flatMap((path) => {

@@ -6,12 +6,12 @@ import { lineage } from '../files/paths';
 import { inputOf, lstatOf, type RawPath } from '../files/raw-paths';
 import type { Archive } from './archive';
 
-/** Stands for the id of a folder. */
+/** Used in place of a content id when the path is a folder. */
 export const FOLDER = '-';
 
 /**
- * The permissions of stored files and of their folders, where they differ from those that a new one gets. Git keeps only
- * the executable bit, so without these a private file would be restored readable by everybody.
+ * Records the permissions of stored files and their folders where they differ from the default. Git keeps only the
+ * executable bit, so without this record a private file would be restored as readable by everybody.
  */
 export class Modes {
   private readonly file: string;
@@ -27,20 +27,20 @@ export class Modes {
     return process.platform === 'win32' || found.isSymbolicLink() || bitsOf(found) === this.usual(isExecutable);
   }
 
-  /** What the system gives a new file or folder. */
+  /** Returns the permissions that a new file or folder gets by default. */
   usual(isExecutable: boolean): number {
     this.defaults ??= this.probe();
     return this.defaults & (isExecutable ? 0o777 : 0o666);
   }
 
-  /** `id` is that of the file's content, or `FOLDER`. */
+  /** Records unusual permissions. `id` is the id of the file's content, or `FOLDER`. */
   note(path: RawPath, id: string, found: Stats): void {
     if (this.isUsual(found) || this.of(path, id) === bitsOf(found)) return;
     appendFileSync(this.file, inputOf([`${bitsOf(found).toString(8)} ${id} ${path}`]));
     this.noted?.set(`${id} ${path}`, bitsOf(found));
   }
 
-  /** Notes the folders above these files. */
+  /** Records the permissions of the folders above these files. */
   noteFolders(root: string, paths: RawPath[]): void {
     for (const folder of new Set(paths.flatMap((path) => lineage(path).slice(0, -1)))) {
       const found = lstatOf(root, folder);
@@ -57,7 +57,9 @@ export class Modes {
     return this.noted.get(`${id} ${path}`);
   }
 
-  /** Reading the umask itself is deprecated, since Node can only do so by setting it. */
+  /**
+   * Finds the default permissions by creating a file. Reading the umask is deprecated, since Node must set it to do so.
+   */
   private probe(): number {
     const file = join(this.archive.dir, draftName());
     writeFileSync(file, '', { mode: 0o777 });

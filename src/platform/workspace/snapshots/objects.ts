@@ -8,14 +8,14 @@ import { type Archive, refOf } from './archive';
 
 type Kind = 'blob' | 'tree' | 'commit';
 
-/** Reading an object here holds up all else, so git reads the rest of a long list. */
+/** Reading loose objects directly blocks the event loop, so git reads any beyond this many. */
 const MAX_READ_DIRECTLY = 100;
 
 export function idOf(kind: Kind, bytes: Buffer): string {
   return createHash('sha1').update(headerOf(kind, bytes)).update(bytes).digest('hex');
 }
 
-/** As a loose object, which takes no process. */
+/** Writes a loose object directly, without starting git, and returns its id. */
 export async function writeObject({ dir }: Archive, kind: Kind, bytes: Buffer): Promise<string> {
   const id = idOf(kind, bytes);
   const path = loosePathOf(id);
@@ -24,7 +24,7 @@ export async function writeObject({ dir }: Archive, kind: Kind, bytes: Buffer): 
   return id;
 }
 
-/** Git is asked only for those that are not there as loose objects. */
+/** Reads loose objects directly, and asks git for the rest. Throws if an object is missing. */
 export async function readObjects(archive: Archive, ids: string[]): Promise<Map<string, Buffer>> {
   const objects = new Map<string, Buffer>();
   for (const id of ids.slice(0, MAX_READ_DIRECTLY)) {
@@ -43,22 +43,22 @@ export async function readObjects(archive: Archive, ids: string[]): Promise<Map<
   return objects;
 }
 
-/** Those of these blobs that are not stored. Git is asked only about those that are not there as loose objects. */
+/** Returns the blobs among `ids` that are not stored. Git is asked only about those that are not loose objects. */
 export async function missingAmong(archive: Archive, ids: string[]): Promise<Set<string>> {
   const others = ids.filter((id) => !existsSync(join(archive.dir, loosePathOf(id))));
   const packed = await sizesOf(archive, others);
   return new Set(others.filter((id) => !packed.has(id)));
 }
 
-/** Of those blobs that are stored. */
+/** Returns the size of each blob by id, leaving out blobs that are not stored. */
 export async function sizesOf(archive: Archive, ids: string[]): Promise<Map<string, number>> {
   const lines = (await ask(archive, '--batch-check', ids)).toString().matchAll(/^(\w+) blob (\d+)$/gm);
   return new Map([...lines].map(([, id = '', size]) => [id, Number(size)]));
 }
 
 /**
- * Makes a tree a snapshot, and gives its commit. A snapshot that holds more than a plain one would has that plain
- * one as its parent.
+ * Registers a tree as a snapshot, and returns its commit. A snapshot with extra files, such as a watched one, has the
+ * plain snapshot as its parent.
  */
 export async function register(archive: Archive, tree: Snapshot, plain: Snapshot = tree): Promise<string> {
   const parent = plain === tree ? undefined : await writeObject(archive, 'commit', commitOf(plain));
@@ -67,13 +67,13 @@ export async function register(archive: Archive, tree: Snapshot, plain: Snapshot
   return commit;
 }
 
-/** Only if it differs, since replacing a file makes some file systems write it out at once. */
+/** Writes a ref only if it has changed, since replacing a file forces a flush on some file systems. */
 export async function writeRef({ dir }: Archive, ref: string, target: string): Promise<void> {
   const [file, text] = [join(dir, ref), `${target}\n`];
   if (!existsSync(file) || readFileSync(file, 'utf8') !== text) await writeBytes(dir, ref, Buffer.from(text));
 }
 
-/** The snapshot without what only watching added to it. */
+/** Returns the plain snapshot that a watched one was built on, or the snapshot itself if it is plain. */
 export async function plainOf(archive: Archive, snapshot: Snapshot): Promise<Snapshot> {
   const trees = await archive.git(['rev-list', '--format=%T', refOf(snapshot), '--']);
   return trees.toString().trim().slice(-snapshot.length);

@@ -6,15 +6,15 @@ import { register, writeObject, writeRef } from './objects';
 import { latestRef, type Store } from './store';
 import { graft } from './trees';
 
-/** Each costs a few system calls at every snapshot. */
+/** Limits the overlay, since each of its files costs a few system calls at every snapshot. */
 const MAX_FILES = 64;
 const MAX_FILE_BYTES = 128_000;
-/** Git refuses some of these names, and others change what it ignores. */
+/** Names that must go through the index: git refuses some of them, and others change what it ignores. */
 const GITS_OWN = /\.git|git~/i;
 
 /**
- * The few small files that have changed since the index was last written. Laying them over its tree takes no process,
- * while writing the index takes two, which cost as much as the repository is large.
+ * A shortcut for snapshots in which only a few small files changed. It adds them to the index's last tree without
+ * starting git, whereas updating the index takes two processes whose cost grows with the repository.
  */
 export class Overlay {
   private files = new Map<RawPath, Entry & { stamp?: string }>();
@@ -26,7 +26,10 @@ export class Overlay {
     return [...this.files.keys()];
   }
 
-  /** The index's tree with these files, among which are its `paths`. Undefined if they must go through the index. */
+  /**
+   * Returns the tree `indexed` with `paths` added, or undefined if they must go through the index. `paths` must include
+   * all of `this.paths`.
+   */
   async lay(indexed: Snapshot, paths: RawPath[]): Promise<Snapshot | undefined> {
     const { store } = this;
     const isUnfit = (path: RawPath): boolean => store.ignoresCase || GITS_OWN.test(path);
@@ -52,7 +55,7 @@ export class Overlay {
     return this.tree ?? indexed;
   }
 
-  /** The index has taken its files. */
+  /** Empties the overlay. Call it once the files have been written to the index. */
   clear(): void {
     this.files.clear();
     this.tree = undefined;

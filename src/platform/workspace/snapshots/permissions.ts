@@ -5,12 +5,14 @@ import { fieldsOf } from '../git';
 import type { Archive } from './archive';
 import type { Place } from './places';
 
-/** Git knows one bit of a file's mode, so a watched snapshot lists the permissions of what it guards at this path. */
+/**
+ * The path at which a watched snapshot lists the permissions of guarded files, as git keeps only the executable bit.
+ */
 export const PERMISSIONS_FILE = '.git/permissions';
 
 export type Permissions = Map<RawPath, number>;
 
-/** Undefined for what has none of its own, such as a link. */
+/** Returns a path's permission bits, or undefined if it is neither a file nor a folder. */
 export function permissionsAt({ base, path }: Place): number | undefined {
   const found = lstatOf(base, path);
   return found?.isFile() || found?.isDirectory() ? found.mode & 0o7777 : undefined;
@@ -22,7 +24,7 @@ export function setPermissions(place: Place, bits: number): void {
   chmodSync(fileOf(place.base, place.path), bits);
 }
 
-/** Sorted, so that a folder comes before what it holds. */
+/** Serializes permissions in sorted order, so that a folder comes before its contents. */
 export function listOf(permissions: Permissions): Buffer {
   return inputOf([...permissions.keys()].sort().map((path) => `${permissions.get(path)?.toString(8)} ${path}`));
 }

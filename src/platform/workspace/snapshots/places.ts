@@ -1,7 +1,7 @@
 import { lstatOf, type RawPath } from '../files/raw-paths';
 import type { Repository } from '../repository';
 
-/** Where a path of a snapshot is on disk: below a folder that is taken as it is, with any link that leads to it. */
+/** Where a snapshot's path is on disk. Symbolic links within `base` are trusted, but those within `path` are not. */
 export interface Place {
   base: string;
   path: RawPath;
@@ -16,15 +16,15 @@ const GIT_DATA: Record<string, keyof Repository> = {
   '.git/commondir': 'gitDir',
 };
 
-/** The `.git` file of a linked worktree, which cannot keep its name beside the paths above. */
+/** The snapshot path for a linked worktree's `.git` file, which cannot be `.git` because the paths above are in it. */
 const GIT_FILE = '.git/gitfile';
 
-/** What a snapshot that watches reserved data holds, with all below it. */
+/** Returns the paths that a snapshot holds, with their contents, when it watches reserved data. */
 export function reservedPaths({ root }: Repository): RawPath[] {
   return ['.agent', ...Object.keys(GIT_DATA), ...(lstatOf(root, '.git')?.isFile() ? [GIT_FILE] : [])];
 }
 
-/** Undefined for a path that no snapshot can hold. */
+/** Maps a snapshot path to its place on disk. Returns undefined for a path that no snapshot can hold. */
 export function placeOf(repository: Repository, path: RawPath): Place | undefined {
   if (path === GIT_FILE) return { base: repository.root, path: '.git' };
   const folder = path.startsWith('.git/') ? GIT_DATA[path.split('/', 2).join('/')] : undefined;

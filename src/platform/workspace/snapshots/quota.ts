@@ -7,13 +7,17 @@ import { hasCopy, makeCopy } from './copies';
 import { idOf, sizesOf, writeObject } from './objects';
 import { obstacleTo, REASONS, standInFor } from './stand-ins';
 
-/** Source files are always stored, in the part of the quota that big files may not take. */
+/** Files up to this size are always stored. Bigger ones may use only a share of the quota. */
 const BIG_BYTES = 128_000;
 const SHARE_OF_BIG_FILES = 0.8;
-/** Copies of files that are too large for git stop earlier, so that they leave room for a lock file or a picture. */
+/**
+ * Copies of files too large for git get a smaller share, which leaves room for big files such as lock files and images.
+ */
 const SHARE_OF_COPIES = 0.5;
 
-/** Decides which files one snapshot stores. The store is measured only once a big file asks for room. */
+/**
+ * Decides which files fit the quota during one snapshot. The store's size is measured only when a big file comes up.
+ */
 export class Allowance {
   private used?: number;
 
@@ -23,8 +27,8 @@ export class Allowance {
   ) {}
 
   /**
-   * The id of the file's stand-in, if git is not to store its content. That content is then copied beside git's
-   * objects, if there is room. Otherwise the file's room in git counts as taken.
+   * Returns the id of a stand-in if the file will not be stored in git, and keeps a plain copy of a large file if there
+   * is room. Returns undefined if the file can go in git, and counts its size against the quota.
    */
   async standInOf(path: RawPath, file: Buffer, found: Stats): Promise<string | undefined> {
     const why = obstacleTo(file, found) ?? ((await this.fitsInGit(file, found)) ? undefined : REASONS.quota);

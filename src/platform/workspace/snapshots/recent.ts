@@ -1,4 +1,4 @@
-/** Remembers the values last asked for, so it suits only what never changes. A failure is not remembered. */
+/** Returns a cache of the `count` most recently used values. It never invalidates them, and does not cache failures. */
 export function recent<T>(
   count: number,
   isWorthKeeping: (value: T) => boolean = () => true,

@@ -27,25 +27,25 @@ import { latestRef, type Store } from './store';
 import { entriesAt } from './trees';
 
 const ATTEMPTS = 5;
-/** Git compares times in whole seconds. */
+/** Git compares times in whole seconds, so it can miss a second change to a file within this time. */
 const SETTLING_MS = 2000;
 
 interface Recorded {
   tree: Snapshot;
-  /** As in `Status`. */
+  /** The outermost ignored paths, if they were requested. Folders end in a slash. */
   ignored: RawPath[];
 }
 
-/** What the index lacks. */
+/** The changes that bring the index up to date. */
 interface Update {
   toRemove: RawPath[];
   toAdd: RawPath[];
   toStandIn: Map<RawPath, string>;
-  /** Those of `toAdd` whose permissions git would not keep. */
+  /** The files in `toAdd` whose permissions git would not keep. */
   unusual: Map<RawPath, Stats>;
 }
 
-/** Takes snapshots, one at a time. It remembers enough that one git process can tell when nothing has changed. */
+/** Takes plain snapshots, one at a time. It caches enough that an unchanged tree costs only one git process. */
 export class Recorder {
   private last?: { commit: string; tree: Snapshot };
   private excludes?: string;
@@ -55,7 +55,7 @@ export class Recorder {
   private readonly wanted = new Map<RawPath, boolean>();
   /** Paths that git's status skips, with the id of the stand-in for each. */
   private standIns?: Map<RawPath, string>;
-  /** The stamps of files stored so soon after a change that git could miss the next, if it kept size and time. */
+  /** The stamps of files stored so soon after a change that git could miss another change of the same size. */
   private readonly unsettled = new Map<RawPath, string>();
   private readonly overlay: Overlay;
 
@@ -68,7 +68,7 @@ export class Recorder {
     this.overlay = new Overlay(store);
   }
 
-  /** A file that vanishes or shrinks while git reads it fails one attempt, and the next finds it as it then is. */
+  /** Takes a snapshot, with retries, because git fails if a file vanishes or shrinks while it is being read. */
   async snapshot(withIgnored = false): Promise<Recorded> {
     for (let tries = 1; ; tries++) {
       try {
@@ -83,12 +83,12 @@ export class Recorder {
     }
   }
 
-  /** Later snapshots take in these paths, even where they are ignored. */
+  /** Includes these paths in later snapshots, even if git ignores them. */
   cover(paths: RawPath[]): void {
     for (const path of paths) if (!this.wanted.has(path)) this.wanted.set(path, false);
   }
 
-  /** Drops files that got in only while an ignore rule was gone, which are the ignored ones that `before` lacks. */
+  /** Removes the ignored files that are not in `before`. They entered the index while an ignore rule was missing. */
   async forgetIgnored(before: Map<RawPath, unknown>): Promise<void> {
     await this.copyExcludes();
     await this.write(await this.updateFor([], []));
@@ -98,7 +98,7 @@ export class Recorder {
     this.standIns = undefined;
   }
 
-  /** The files whose content is stored nowhere, each with the reason. */
+  /** Returns the files whose content is stored nowhere, each with the reason. */
   async skipped(): Promise<[RawPath, string][]> {
     const standIns = (this.standIns ??= await listStandIns(this.store));
     const uncopied = [...standIns].filter(([, id]) => !hasCopy(this.store, id));
@@ -126,7 +126,7 @@ export class Recorder {
     await this.write(update);
     this.last = await this.commit();
     await this.noteModes(this.last.tree, update);
-    // Git names an ignored folder as a whole only while the index has no file in it.
+    // Git lists an ignored folder as a whole only while the index has no file in it, so the list may be out of date.
     const isStale = withIgnored && this.countCovered() !== covered;
     return { tree: this.last.tree, ignored: isStale ? (await readStatus(this.store, true)).ignored : ignored };
   }
@@ -145,7 +145,9 @@ export class Recorder {
     return [...this.wanted.values()].filter(Boolean).length;
   }
 
-  /** Files that changed although git's status does not say so. They leave the index, so that git reads them anew. */
+  /**
+   * Returns the changed files that `git status` missed, and removes them from the index so that git reads them again.
+   */
   private async overlooked(changed: RawPath[], deleted: RawPath[]): Promise<RawPath[]> {
     const seen = new Set([...changed, ...deleted]);
     const overlooked: RawPath[] = [];
@@ -159,7 +161,7 @@ export class Recorder {
     return overlooked;
   }
 
-  /** What would bring the index in line with the disk. */
+  /** Works out the changes that bring the index in line with the disk. */
   private async updateFor(changed: RawPath[], deleted: RawPath[]): Promise<Update> {
     const { store, wanted } = this;
     const standIns = (this.standIns ??= await listStandIns(store));
@@ -175,7 +177,8 @@ export class Recorder {
     const unusual = new Map<RawPath, Stats>();
 
     for (const path of new Set([...seen, ...unseen])) {
-      // Synchronous, because a first snapshot asks about every file, and promises make that several times slower.
+      // This call is synchronous because a first snapshot makes it for every file, and promises are several times
+      // slower.
       const found = linked.has(path) ? undefined : lstatOf(store.root, path);
       const standIn = standIns.get(path);
       if (found && isWaitingForRoom(path, found, standIn)) continue;
@@ -204,7 +207,7 @@ export class Recorder {
     this.overlay.clear();
   }
 
-  /** HEAD follows the last snapshot only so that the next status prints nothing but what has changed. */
+  /** Saves the index as a snapshot. HEAD moves to it only so that the next `git status` lists just the new changes. */
   private async commit(): Promise<{ commit: string; tree: Snapshot }> {
     const { store } = this;
     const tree = (await store.git(['write-tree'])).toString().trim();
@@ -226,7 +229,7 @@ export class Recorder {
     const index = lstatOf(this.repository.gitDir, 'index');
     const stamp = `${index?.ino} ${index?.size} ${index?.mtimeMs}`;
     if (stamp === this.ownerStamp && !rulesChanged) return;
-    // A command that breaks the owner's git data must not keep a snapshot from showing that.
+    // A failure is ignored: if a command has broken the owner's git data, the snapshot must still record that.
     const tracked = await trackedButIgnored(this.repository.root, 'latin1').catch(() => undefined);
     if (!tracked) return;
     this.cover(tracked);

@@ -20,22 +20,22 @@ const BATCH = 200;
 export interface RepairRequest {
   /** The snapshots that the mission needs. */
   needed: Snapshot[];
-  /** Those that are known to be plain, and so need no record of a parent. */
+  /** The snapshots known to be plain. These can be registered again even if their commit is lost. */
   plain: Snapshot[];
-  /** A guess at a lost starting tree: this snapshot, with these paths as the repository's HEAD has them. */
+  /** A way to rebuild a lost starting tree: take the snapshot `from`, and reset `paths` to the repository's HEAD. */
   guess?: { from: Snapshot; paths: string[] };
 }
 
 export interface Repair {
   wasDamaged: boolean;
-  /** The needed snapshots that still lack a part. They are no longer listed in the store. */
+  /** The needed snapshots that are still missing objects. They are no longer listed in the store. */
   incomplete: Snapshot[];
 }
 
 /**
- * Makes a store usable after a power cut has emptied or dropped its newest files. Objects are named by their content,
- * so a lost one is taken from the repository's own git data, or comes back with any later snapshot that holds it.
- * Nothing else may use the store meanwhile.
+ * Repairs a store after a power cut has emptied or dropped its newest files. Objects are named by their content, so a
+ * lost one can be copied from the repository's git data, or returns with any later snapshot that holds it. Nothing else
+ * may use the store during the repair.
  */
 export async function repairStore(repository: Repository, dir: string, request: RepairRequest): Promise<Repair> {
   if (!existsSync(dir) && request.needed.length === 0) return { wasDamaged: false, incomplete: [] };
@@ -49,7 +49,7 @@ export async function repairStore(repository: Repository, dir: string, request: 
 
   const origin: Archive = {
     dir: repository.commonDir,
-    // A partial clone would ask its remote for each object that it lacks.
+    // Network access is disabled, because a partial clone would ask its remote for each missing object.
     git: (args, call) => git(['-c', 'protocol.allow=never', ...args], { ...call, cwd: repository.root }),
   };
   const commits = await commitsIn(store);
@@ -64,13 +64,13 @@ export async function repairStore(repository: Repository, dir: string, request: 
   return { wasDamaged: true, incomplete: request.needed.filter((tree) => !existsSync(join(dir, refOf(tree)))) };
 }
 
-/** Loose objects whose content does not match their name, and empty parts of packs. Git would never write them anew. */
+/** Lists loose objects whose content does not match their id, and empty pack files. Git never rewrites either kind. */
 function corruptObjects(dir: string): string[] {
   return filesIn(dir, 'objects').filter((path) => {
     if (path.startsWith('objects/pack/')) return statSync(join(dir, path)).size === 0;
     const id = /^objects\/([0-9a-f]{2})\/([0-9a-f]{38})$/.exec(path)?.slice(1).join('');
     if (id === undefined) return false;
-    // A file that cannot be read is a fault of another kind, and must not be removed for it.
+    // A read error is thrown rather than caught, because an unreadable file may be intact and must not be removed.
     const stored = readFileSync(join(dir, path));
     return attempt(() => createHash('sha1').update(inflateSync(stored)).digest('hex')) !== id;
   });
@@ -83,7 +83,7 @@ async function indexPacks(store: Store): Promise<void> {
   }
 }
 
-/** Whether these snapshots are listed, and every ref leads to all of its objects. */
+/** Whether every needed snapshot has a ref, and every ref has all of its objects. */
 async function isConnected(store: Store, needed: Snapshot[]): Promise<boolean> {
   const refs = new Map(refsIn(store.dir, 'refs').map((ref) => [ref, targetOf(store, ref)]));
   if (needed.some((tree) => !refs.has(refOf(tree))) || [...refs.values()].includes(undefined)) return false;
@@ -109,7 +109,7 @@ async function commitsIn(store: Store): Promise<Commits> {
   );
 }
 
-/** Stores the guessed tree's folders. A wrong guess has another id than the lost tree, and is never used. */
+/** Stores the tree objects of the guess. A wrong guess is harmless, since its id differs from the lost tree's. */
 async function guessTree(
   store: Store,
   origin: Archive,
@@ -123,7 +123,7 @@ async function guessTree(
   await graft(store, from, entries);
 }
 
-/** A tree that is copied shows which of its own entries are missing, so this goes on until nothing more is found. */
+/** Copies missing objects from the repository. It repeats, because a copied tree can reveal more missing objects. */
 async function copyMissing(origin: Archive, store: Store, trees: Snapshot[]): Promise<void> {
   for (;;) {
     const found = [...(await kindsOf(origin, await missingUnder(store, trees)))];
@@ -151,14 +151,14 @@ async function missingUnder(store: Store, trees: Snapshot[]): Promise<string[]> 
   return [...trees.filter((tree) => !present.has(tree)), ...missing];
 }
 
-/** Of those blobs and trees that are stored. */
+/** Returns the kind of each blob or tree among `ids`, leaving out those that are not stored. */
 async function kindsOf(archive: Archive, ids: string[]): Promise<Map<string, 'blob' | 'tree'>> {
   const lines = await archive.git(['cat-file', '--batch-check'], { input: ids.map((id) => `${id}\n`).join('') });
   const found = [...lines.toString().matchAll(/^(\w{40}) (blob|tree) /gm)];
   return new Map(found.map(([, id = '', kind]) => [id, kind === 'tree' ? 'tree' : 'blob']));
 }
 
-/** Removes each ref that leads to something incomplete, and lists again each needed snapshot that is whole. */
+/** Removes refs to incomplete snapshots, and restores the ref of each needed snapshot that is complete. */
 async function relist(
   store: Store,
   commits: Commits,
@@ -177,7 +177,7 @@ async function relist(
   }
 }
 
-/** An index that names a lost object would keep git from storing that file again. */
+/** Rebuilds every index, because an index that names a lost object would keep git from storing that file again. */
 async function rebuildIndexes(store: Store): Promise<void> {
   for (const name of readdirSync(store.dir).filter((each) => /^index-\w+$/.test(each))) {
     const [index, latest] = [join(store.dir, name), `${LATEST_REFS}/${name}-plain`];
@@ -194,7 +194,7 @@ function refsIn(dir: string, folder: string): string[] {
   return filesIn(dir, folder).filter((path) => !isDraft(path));
 }
 
-/** Paths relative to the store. */
+/** Lists the files below `folder`, as paths relative to the store. */
 function filesIn(dir: string, folder: string): string[] {
   const entries = existsSync(join(dir, folder)) ? readdirSync(join(dir, folder), { withFileTypes: true }) : [];
   return entries.flatMap((entry) =>

@@ -16,17 +16,17 @@ import type { Store } from './store';
 const CHANGED = 'someone else has just changed it';
 
 export interface Replacement {
-  /** As snapshots name it. */
+  /** The file's path in snapshots. */
   path: RawPath;
   place: Place;
   before: Entry | undefined;
-  /** With the bytes of its blob. Undefined removes the file. */
+  /** The new version, with the bytes of its blob. Undefined removes the file. */
   after: (Entry & { bytes: Buffer }) | undefined;
 }
 
 /**
- * The one place where a mission overwrites or removes a file of the work tree. It does so only while the file is exactly
- * `before`, a version that the store holds, so whatever is replaced can be brought back. Otherwise it throws the reason.
+ * The one place where a mission overwrites or removes a work tree file. Throws unless the file is exactly `before`, a
+ * version that the store holds, so whatever is replaced can be brought back.
  */
 export async function replaceFile(store: Store, modes: Modes, replacement: Replacement): Promise<void> {
   const { path, place, before, after } = replacement;
@@ -42,12 +42,12 @@ export async function replaceFile(store: Store, modes: Modes, replacement: Repla
   if (!after) {
     requireUnchanged();
     fs.rmSync(file, { force: true });
-    // As git does, and only while they are empty.
+    // Like git, remove the parent folders that are now empty.
     for (const folder of foldersAbove(place.path).reverse()) attempt(() => fs.rmdirSync(fileOf(place.base, folder)));
     return;
   }
   makeRoom(modes, place);
-  // A new file takes the old one's name in one step, so nothing is written through a symbolic or a hard link.
+  // The file is replaced by a rename, so nothing is written through a symbolic link or a hard link.
   const draft = fileOf(place.base, posix.join(posix.dirname(place.path), draftName()));
   try {
     if (after.mode === MODES.link) writeLink(draft, after.bytes);
@@ -60,7 +60,7 @@ export async function replaceFile(store: Store, modes: Modes, replacement: Repla
   }
 }
 
-/** Whether the disk holds what the entry describes. With no entry, whether there is no file. */
+/** Whether the file on disk matches `entry`. With no entry, whether there is no file. */
 export function holds(place: Place, entry: Entry | undefined): boolean {
   if (entry?.mode === MODES.gap) return lstatOf(place.base, place.path)?.isDirectory() ?? false;
   const found = fileAt(place);
@@ -75,13 +75,13 @@ export function holds(place: Place, entry: Entry | undefined): boolean {
   return isSame(entry, { mode, id: idOf('blob', bytes) });
 }
 
-/** Undefined for a folder, and for a path that a link above it leads elsewhere. */
+/** Returns a file's stats, or undefined if the path is missing, is a folder, or is behind a symbolic link. */
 export function fileAt({ base, path }: Place): fs.Stats | undefined {
   const found = lstatOf(base, path);
   return !found || found.isDirectory() || isBehindLink(base, path) ? undefined : found;
 }
 
-/** Adds what the version's blob lacks: the permissions, and the content behind a stand-in. */
+/** Saves what the version's blob lacks: the file's permissions and, for a stand-in, its real content. */
 export async function keep(
   store: Store,
   modes: Modes,
@@ -98,7 +98,7 @@ export async function keep(
   }
 }
 
-/** Makes the folders above the place, and takes an empty folder out of it. */
+/** Creates the parent folders, and removes an empty folder that is in the file's place. */
 function makeRoom(modes: Modes, { base, path }: Place): void {
   for (const folder of foldersAbove(path)) {
     const found = lstatOf(base, folder);
@@ -110,7 +110,7 @@ function makeRoom(modes: Modes, { base, path }: Place): void {
     throw new Error('a folder with other files is in its place');
 }
 
-/** The permissions that the version had. A file keeps its present ones if somebody has set those on purpose. */
+/** Returns the permissions for the new version: its recorded ones, unless the file on disk has custom permissions. */
 function bitsFor(
   modes: Modes,
   { path, before, after }: Pick<Replacement, 'path' | 'before'> & { after: Entry },
@@ -126,12 +126,14 @@ function bitsFor(
 
 function writeDraft(draft: Buffer, bytes: Buffer, bits: number, replaced: fs.Stats | undefined): void {
   fs.writeFileSync(draft, bytes, { flag: 'wx', mode: bits });
-  // Only root may give a file away, and some file systems have neither owners nor modes.
+  // These calls may fail: only root can change a file's owner, and some file systems have no owners or modes.
   if (replaced) attempt(() => fs.chownSync(draft, replaced.uid, replaced.gid));
   attempt(() => fs.chmodSync(draft, bits));
 }
 
-/** Where links are not allowed, as on Windows by default, git keeps the target in a file. */
+/**
+ * Creates a symbolic link. Where that is not allowed, as on Windows by default, writes the target to a file like git.
+ */
 function writeLink(file: Buffer, target: Buffer): void {
   try {
     fs.symlinkSync(target, file);

@@ -22,7 +22,7 @@ const NOT_STORED = 'no copy of it was kept, since it was too large or could not 
 const BATCH_BYTES = 50_000_000;
 const IGNORE_RULES = /(^|\/)\.gitignore$|^\.git\/info\/exclude$/;
 
-/** One restoration: where its paths are, and why some of them could not be restored. */
+/** One attempt to restore files. It collects the reason for each path that fails, instead of stopping at the first. */
 class Attempt {
   readonly problems = new Map<RawPath, string>();
 
@@ -36,7 +36,7 @@ class Attempt {
     }
   }
 
-  /** `bytes` are those of the blob `after`. */
+  /** `bytes` is the content of the blob `after`. */
   replace({ path, before, after }: Difference, bytes: Buffer = Buffer.alloc(0)): Promise<void> {
     const { store, modes } = this.storing;
     return this.at(path, async (place) => {
@@ -56,7 +56,7 @@ class Attempt {
   }
 }
 
-/** Carries out one edit. It needs no git process, since both versions have only just been stored. */
+/** Applies one edit. No git process is needed, since both versions were just stored as loose objects. */
 export async function applyEdit(storing: Storing, edit: Edit): Promise<void> {
   const attempt = new Attempt(storing);
   const after = entryOf(edit.after);
@@ -65,12 +65,12 @@ export async function applyEdit(storing: Storing, edit: Edit): Promise<void> {
   attempt.refuseProblems('written');
 }
 
-/** Restores all that it can, and then refuses with the names of what it cannot. A folder stands for its files. */
+/** Restores every path that it can, then throws an error that lists the rest. A folder includes all of its files. */
 export async function restore(storing: Storing & { recorder: Recorder }, { from, to, paths }: Move): Promise<void> {
   const { repository, store, recorder } = storing;
   requireSnapshots(store, from, to);
   const named = paths.map(rawOf);
-  // A snapshot that watched reserved data holds git's configuration at least.
+  // A snapshot that watched reserved data always holds `.git/config`.
   const [hasReserved] = await entriesAt(store, to, ['.git/config']);
   const uncovered = named.find((path) => !placeOf(repository, path) || (isReserved(path) && !hasReserved));
   if (uncovered !== undefined) refuseUncovered(uncovered);
@@ -87,17 +87,17 @@ export async function restore(storing: Storing & { recorder: Recorder }, { from,
     permissions.map(([path]) => path),
   );
   for (const [path, bits] of permissions.filter((_, index) => !files[index])) {
-    // A folder that a command has closed must be open before anything in it can be seen or written.
+    // A command may have removed a folder's permissions, which must come back before its files can be restored.
     await attempt.at(path, (place) => setPermissions(place, bits | 0o700));
   }
 
-  // Besides the named paths, a file or a link that stands where one of them needs a folder.
+  // Besides the named paths, this includes any file or link that is where one of them needs a folder.
   const changed = (await differences(store, from, to)).filter(
     ({ path, before, after }) => isNamed(readableOf(path)) || (above.has(path) && !after && before?.mode !== MODES.gap),
   );
   const gaps = (await differences(store, from, to)).filter(({ after }) => after?.mode === MODES.gap);
   for (const removal of changed.filter(({ after }) => !after)) {
-    // The snapshot does not say whether a file in a gap was there.
+    // A file inside a gap is not removed, because the snapshot does not say whether it was there.
     const gap = gaps.find(({ path }) => removal.path.startsWith(`${path}/`));
     if (gap) attempt.problems.set(gap.path, NOT_STORED);
     else await attempt.replace(removal);
@@ -113,7 +113,7 @@ export async function restore(storing: Storing & { recorder: Recorder }, { from,
   attempt.refuseProblems('restored');
 }
 
-/** Reads them in batches, so that memory stays bounded. */
+/** Yields each difference with its new content, reading in batches to bound memory. */
 async function* withContents(store: Store, changed: Difference[]): AsyncGenerator<[Difference, Buffer | undefined]> {
   const idsOf = (some: Difference[]): string[] =>
     some.flatMap(({ after }) => (after && after.mode !== MODES.gap ? after.id : []));

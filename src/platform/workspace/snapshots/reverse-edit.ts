@@ -3,7 +3,7 @@ import { diffArrays } from 'diff';
 /** Two texts that differ in more lines than this count as a conflict, since comparing them takes quadratic time. */
 const MAX_DIFFERING_LINES = 3000;
 
-/** The lines `start` to `end` of the base, the end excluded, give way to `lines`. */
+/** Replaces the base's lines from `start` up to, but not including, `end` with `lines`. */
 interface Hunk {
   start: number;
   end: number;
@@ -11,8 +11,9 @@ interface Hunk {
 }
 
 /**
- * Takes the change from `before` to `after` out of `present`, which has other changes too. Undefined if one of those is
- * on the same lines. Unlike in git's merge, a change on the next line is no conflict: people add lines right below an agent's.
+ * Undoes the change from `before` to `after` in `present`, keeping its other changes. Returns undefined if one of those
+ * touches the same lines. Unlike in git's merge, adjacent lines do not conflict, since people often add lines right
+ * below an agent's.
  */
 export function reverseEdit(before: Buffer, after: Buffer, present: Buffer): Buffer | undefined {
   if ([before, after, present].some((bytes) => bytes.includes(0))) return undefined;
@@ -28,7 +29,7 @@ export function reverseEdit(before: Buffer, after: Buffer, present: Buffer): Buf
     next = end;
   }
   const lines = [...parts, base.slice(next)].flat();
-  // A last line with no line break may no longer be the last.
+  // A line that had no line break because it was last may now need one.
   const text = lines.map((line, index) => (index < lines.length - 1 && !line.endsWith('\n') ? `${line}\n` : line));
   return Buffer.from(text.join(''), 'latin1');
 }
@@ -53,7 +54,7 @@ function isSameHunk(a: Hunk, b: Hunk): boolean {
   return a.start === b.start && a.end === b.end && a.lines.join('') === b.lines.join('');
 }
 
-/** With their line breaks, and one character for each byte, so that any encoding survives. */
+/** Splits bytes into lines that keep their line breaks. Latin-1 is used so that any encoding survives. */
 function linesOf(bytes: Buffer): string[] {
   return bytes.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? [];
 }

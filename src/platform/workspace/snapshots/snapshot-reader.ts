@@ -3,7 +3,9 @@ import { fieldsOf } from '../git';
 import { openArchive, requireSnapshots } from './archive';
 import { changesBetween, patchBetween } from './compare';
 
-/** Undefined when the snapshot has no such file. A symbolic link gives its target, and a file not stored a note. */
+/**
+ * Reads a file from a snapshot, or returns undefined. A symbolic link gives its target, an unstored file its stand-in.
+ */
 export async function readSnapshotFile(
   snapshotDir: string,
   snapshot: Snapshot,
@@ -21,7 +23,7 @@ export function snapshotChanges(snapshotDir: string, from: Snapshot, to: Snapsho
   return changesBetween(openArchive(snapshotDir), from, to);
 }
 
-/** For the owner to read: it is taken as UTF-8, and no key in it is masked. */
+/** Returns a patch for the owner to read. It is decoded as UTF-8, and API keys in it are not masked. */
 export function snapshotPatch(
   snapshotDir: string,
   from: Snapshot,

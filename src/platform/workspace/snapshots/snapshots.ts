@@ -18,13 +18,15 @@ import { tidy } from './tidy';
 import { lostAmong, snapshotOf, storeBytes, storeFiles, versionsIn, withIgnored, withoutEdits } from './versions';
 import { Watcher } from './watcher';
 
-/** Ignored files are copied as if the quota were so much smaller, which leaves room for those that diffs and commits need. */
+/** Ignored files see only this share of the quota, which leaves room for the files that diffs and commits need. */
 const SHARE_OF_IGNORED = 0.5;
 
-/** By store, since the workspaces of several work trees can share one. */
+/** One write queue per store, since the workspaces of several work trees can share a store. */
 const queues = new Map<string, ReturnType<typeof queue>>();
 
-/** The part of a workspace that takes and uses snapshots. What writes to the store takes turns. */
+/**
+ * Opens the part of a workspace that takes and uses snapshots. Operations that write to the store run one at a time.
+ */
 export function openSnapshots(
   repository: Repository,
   { snapshotDir, quotaBytes, mask }: { snapshotDir: string; quotaBytes?: number; mask: Mask },
@@ -40,7 +42,7 @@ export function openSnapshots(
   });
   const writing = <Result>(action: (opened: Awaited<ReturnType<typeof open>>) => Promise<Result>): Promise<Result> =>
     inTurn(async () => action(await open()));
-  /** The outermost ignored paths, as the latest look found them. */
+  /** The outermost ignored paths, as the latest `look` found them. */
   let ignored: RawPath[] = [];
   const show = async (files: Buffer[]): Promise<string> => mask((await Promise.all(files.map(decodeMixed))).join(''));
 

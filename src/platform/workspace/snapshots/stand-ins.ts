@@ -6,7 +6,9 @@ import { idOf, readObjects, sizesOf } from './objects';
 
 export const MAX_STORED_BYTES = 20_000_000;
 
-/** The start of the text that a snapshot holds in place of a file that it does not store. */
+/**
+ * A stand-in is a short note that a snapshot holds in place of a file that it cannot store. Each starts with this text.
+ */
 const STAND_IN = 'Longhaul did not store this file:';
 const MAX_STAND_IN_BYTES = 200;
 
@@ -16,7 +18,7 @@ export const REASONS = {
   quota: 'the storage quota for snapshots is nearly used up',
 };
 
-/** Why a file cannot be stored, however much room there is. */
+/** Returns why a file cannot be stored regardless of the quota, or undefined if it can be. */
 export function obstacleTo(file: Buffer, { size }: Stats): string | undefined {
   if (size > MAX_STORED_BYTES) return REASONS.large;
   try {
@@ -28,8 +30,8 @@ export function obstacleTo(file: Buffer, { size }: Stats): string | undefined {
 }
 
 /**
- * It changes when the file does, so that the change still shows. Its time is in whole milliseconds, which a copy keeps.
- * Two files can share a size and a time, so it also has a digest of the path.
+ * Builds a file's stand-in. It has the size and time, so that a change to the file still shows in a diff; the time is
+ * in whole milliseconds, which a copy preserves. A digest of the path tells apart files that share both.
  */
 export function standInFor(path: RawPath, { size, mtime }: Stats, why: string): Buffer {
   const name = idOf('blob', Buffer.from(path, 'latin1')).slice(0, 16);
@@ -40,7 +42,10 @@ export function isStandInFor(path: RawPath, found: Stats, id: string): boolean {
   return Object.values(REASONS).some((why) => idOf('blob', standInFor(path, found, why)) === id);
 }
 
-/** Such a file keeps its stand-in until it changes, because room that has come free must not make it seem changed. */
+/**
+ * Whether an unchanged file has a stand-in because of the quota. It keeps the stand-in until it changes, so that freed
+ * space does not make it look modified.
+ */
 export function isWaitingForRoom(path: RawPath, found: Stats, id: string | undefined): boolean {
   return id !== undefined && id === idOf('blob', standInFor(path, found, REASONS.quota));
 }
@@ -49,7 +54,7 @@ export function isStandIn(bytes: Buffer): boolean {
   return bytes.length < MAX_STAND_IN_BYTES && bytes.toString().startsWith(STAND_IN);
 }
 
-/** Why there is no copy of the file behind this stand-in. */
+/** Explains why there is no copy of a file, given the reason in its stand-in. */
 export function whyUncopied(reason: string): string {
   return reason === REASONS.large ? `${reason}, and the snapshots have no room for a copy` : reason;
 }
@@ -58,7 +63,7 @@ export function reasonIn(standIn: Buffer | undefined): string {
   return Object.values(REASONS).find((why) => standIn?.includes(why)) ?? REASONS.large;
 }
 
-/** The ids of the entries that hold only a note about their file or folder. */
+/** Returns the ids of the entries that are stand-ins or gaps. */
 export async function standInsAmong(archive: Archive, entries: Entry[]): Promise<Set<string>> {
   const idsOf = (isGap: boolean): string[] =>
     entries.filter(({ mode }) => (mode === MODES.gap) === isGap).map(({ id }) => id);

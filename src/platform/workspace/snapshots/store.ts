@@ -8,24 +8,24 @@ import { fieldsOf, git } from '../git';
 import type { Repository } from '../repository';
 import { type Archive, NO_CONFIGURATION } from './archive';
 
-/** A private git directory over the owner's work tree. Nothing of the owner's git data is written through it. */
+/** The snapshot store: a private git directory that uses the owner's work tree but never writes their git data. */
 export interface Store extends Archive {
   root: string;
   /** Each work tree has an index of its own, so that several can share a store. */
   index: string;
-  /** Git then keeps the spelling of a folder that it knows. */
+  /** Whether git ignores letter case here, in which case it keeps the spelling of a folder that it already knows. */
   ignoresCase: boolean;
 }
 
 export const LATEST_REFS = 'refs/latest';
 
-/** Outranks every `.gitattributes`, so that bytes go in and come out as they are. */
+/** Overrides every `.gitattributes`, so that files are stored and restored byte for byte. */
 const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding diff=stored\n';
 
-/** Git flushes the objects that it stores, such as a mission's starting tree, once for each process. */
+/** Makes git flush the objects that it writes, such as a mission's starting tree, in one batch per process. */
 const DURABILITY = ['core.fsync=loose-object', 'core.fsyncMethod=batch'];
 
-/** Of the owner's configuration, only what describes the file system and the ignore rules applies. */
+/** The only settings taken from the owner's configuration: those that describe the file system and the ignore rules. */
 const OWNER_SETTINGS = String.raw`^core\.(excludesfile|ignorecase|symlinks|precomposeunicode)$`;
 
 export async function openStore({ root }: Repository, snapshotDir: string): Promise<Store> {
@@ -64,15 +64,15 @@ export function settingsOf(platform: NodeJS.Platform): string[] {
   ];
 }
 
-/** The next snapshot of a work tree builds on its latest, so that one is never dropped. */
+/** Returns the ref of a work tree's latest snapshot of one kind. The next builds on it, so it is never pruned. */
 export function latestRef(store: Store, kind: 'plain' | 'overlaid' | 'watched' | 'ignored' | 'versions'): string {
   return `${LATEST_REFS}/${basename(store.index)}-${kind}`;
 }
 
 /**
- * Makes the store, or rewrites those of its fixed files that a power cut has damaged. Says whether it wrote any.
- * It does without `git init`, whose templates bring the owner's hooks and whose defaults vary. Refs are then plain
- * files, which can be written with no process and no lock.
+ * Creates the store, or rewrites its fixed files if they are damaged, and returns whether it wrote any. It avoids `git
+ * init`, whose templates bring in the owner's hooks and whose defaults vary. Refs are therefore plain files, which can
+ * be written without a process or a lock.
  */
 export async function layOut(dir: string): Promise<boolean> {
   await mkdir(dir, { recursive: true, mode: 0o700 });

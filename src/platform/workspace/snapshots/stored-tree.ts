@@ -11,10 +11,10 @@ import { plainOf, readObjects } from './objects';
 import { recent } from './recent';
 import { isStandIn, reasonIn } from './stand-ins';
 
-/** A few reviews run at once, and each reads its snapshot many times. */
+/** How many listings are cached. A few reviews run at once, and each reads its snapshot many times. */
 const KEPT_TREES = 6;
 
-/** A snapshot, to be read as the disk is. */
+/** A snapshot that can be read and searched like the disk. */
 export interface StoredTree extends Source {
   texts(paths: string[], maxBytes: number): Promise<(string | undefined)[]>;
 }
@@ -25,7 +25,7 @@ interface Listing {
   folders: Map<string, Set<string>>;
 }
 
-/** Opens the snapshots of a store, and keeps the listings of those last used. */
+/** Returns a function that opens a store's snapshots, caching the listings of the most recently used. */
 export function storedTrees(snapshotDir: string): (snapshot: Snapshot) => Promise<StoredTree> {
   const archive = openArchive(snapshotDir);
   const trees = recent<StoredTree>(KEPT_TREES);
@@ -54,7 +54,7 @@ function treeOf(archive: Archive, snapshot: Snapshot, listing: Listing): StoredT
       return file.mode === MODES.link ? Buffer.from(`[a symbolic link to ${bytes.toString()}]`) : bytes;
     },
     async places(path) {
-      // The ignored files and git data that watching adds are not searched on disk either.
+      // The plain snapshot is searched, since a search of the disk also skips ignored files and git data.
       const stored = { tree: await plainOf(archive, snapshot), env: environmentOf(archive.dir) };
       return [{ cwd: archive.dir, paths: [path], withIgnored: true, stored }];
     },

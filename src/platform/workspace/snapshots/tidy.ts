@@ -12,16 +12,16 @@ import { LATEST_REFS, latestRef, type Store } from './store';
 import { snapshotOf } from './versions';
 
 const MAX_LOOSE_OBJECTS = 1000;
-/** A store that takes less of its quota than this has nothing worth freeing. */
+/** A store that uses less than this share of its quota is not worth pruning. */
 const NEGLIGIBLE_SHARE = 0.01;
-/** Holds what `inventoryOf` gave after the last tidying. */
+/** The file that holds the result of `inventoryOf` after the last pruning, so that an unchanged store is skipped. */
 const TIDIED = 'tidied';
-/** One thread and no deltas between big files, so that packing does not take the machine from the mission. */
+/** Repacks with one thread and no deltas between big files, so that it does not slow the mission down. */
 const REPACK = ['-c', 'pack.threads=1', '-c', 'core.bigFileThreshold=1m', 'repack', '-a', '-d', '-n', '-q'];
 
 /**
- * Nothing else may write to the store meanwhile. Readers are safe: git removes an object's old copy only once the
- * new pack is in place, and a reader that misses it looks again.
+ * Deletes the snapshots and versions that are no longer needed. Nothing else may write to the store meanwhile. Reading
+ * is safe: git removes an object's old copy only after the new pack is in place, and a reader that misses it retries.
  */
 export async function tidy(store: Store, keep: Snapshot[], versions: Version[], quotaBytes: number): Promise<void> {
   const { dir } = store;
@@ -44,12 +44,12 @@ export async function tidy(store: Store, keep: Snapshot[], versions: Version[], 
 
   await removeUnusedCopies(store);
   await store.git(['prune', '--expire=now']);
-  // Only a new pack frees what an old one holds.
+  // Unused objects in a pack are freed only by repacking.
   if (isCrowded || bytesIn(dir) > quotaBytes / 2) await store.git(REPACK);
   await writeFile(join(dir, TIDIED), inventoryOf(filesIn(dir), quotaBytes));
 }
 
-/** Git keeps only what a ref leads to, so single versions of files are put in a snapshot, each under its id. */
+/** Protects single file versions from pruning, by listing each under its id in a snapshot that has a ref. */
 async function keepVersions(store: Store, versions: Version[]): Promise<void> {
   if (versions.length === 0) return;
   const ids = [...new Set(versions.flatMap((version) => entryOf(version)?.id ?? []))];

@@ -18,7 +18,7 @@ export async function entriesOf(archive: Archive, snapshot: Snapshot): Promise<M
   );
 }
 
-/** The file at each of these paths. Only the folders above them are read. */
+/** Returns the file entry at each path, reading only the folders above the paths. */
 export async function entriesAt(archive: Archive, tree: string, paths: RawPath[]): Promise<(Entry | undefined)[]> {
   if (paths.length === 0) return [];
   const folders = await foldersAbove(archive, tree, paths);
@@ -33,7 +33,9 @@ export interface Difference {
   after: Entry | undefined;
 }
 
-/** In git's order. It reads only the folders that differ, which takes no process while they are few. */
+/**
+ * Lists the differing files in git's order. Only folders that differ are read, so a small change needs no git process.
+ */
 export async function compareTrees(archive: Archive, from: string, to: string): Promise<Difference[]> {
   const found: Difference[] = [];
   const treeIn = (entry: Entry | undefined): string | undefined =>
@@ -59,8 +61,8 @@ export async function compareTrees(archive: Archive, from: string, to: string): 
 }
 
 /**
- * The tree with these entries set, or removed where they are undefined. Only the folders above them are read and
- * written, and not through an index, which would cost as much as the tree is large and takes no path in `.git`.
+ * Returns `tree` with these entries set, or removed where they are undefined. It rewrites only the folders above them.
+ * An index is not used, since its cost grows with the tree and it rejects paths in `.git`.
  */
 export async function graft(archive: Archive, tree: string, entries: Map<RawPath, Entry | undefined>): Promise<string> {
   const folders = await foldersAbove(archive, tree, [...entries.keys()]);
@@ -82,7 +84,7 @@ export async function graft(archive: Archive, tree: string, entries: Map<RawPath
   return id;
 }
 
-/** The shallowest first, with one git process for each depth. */
+/** Reads the folders above these paths, shallowest first, with at most one git process per depth. */
 async function foldersAbove(archive: Archive, tree: string, paths: RawPath[]): Promise<Map<RawPath, Folder>> {
   const levels = [new Set([''])];
   for (const path of paths) {
@@ -111,7 +113,7 @@ function folderOf(bytes: Buffer | undefined): Folder {
   );
 }
 
-/** Git sorts a folder as if its name ended in a slash. */
+/** Serializes a tree object. Git sorts a folder as if its name ended in a slash. */
 function bytesOf(folder: Folder): Buffer {
   const keyOf = ([name, { mode }]: [RawPath, Entry]): string => (mode === MODES.folder ? `${name}/` : name);
   const sorted = [...folder].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));

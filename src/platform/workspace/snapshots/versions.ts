@@ -14,14 +14,14 @@ import { isStandIn, obstacleTo, standInFor } from './stand-ins';
 import type { Store } from './store';
 import { entriesAt, graft } from './trees';
 
-/** What it takes to store a work tree's files. */
+/** What is needed to store a work tree's files. */
 export interface Storing {
   repository: Repository;
   store: Store;
   modes: Modes;
 }
 
-/** Stores a file as it is on disk, whether or not git ignores it, and whatever the quota. Undefined if there is none. */
+/** Stores a file as it is on disk, regardless of ignore rules and the quota. Returns undefined if there is no file. */
 export async function storeFile({ repository, store, modes }: Storing, path: RawPath): Promise<Entry | undefined> {
   const place = placeOf(repository, path);
   const found = place && fileAt(place);
@@ -61,7 +61,7 @@ export async function versionsIn(archive: Archive, snapshot: Snapshot, paths: st
   return paths.map((path, index) => ({ path, version: versionOf(entries[index]) }));
 }
 
-/** A snapshot of these files alone or, with `onto`, of that snapshot with these files in place of its own. */
+/** Creates a snapshot of just these files or, with `onto`, of that snapshot with these files replacing its own. */
 export async function snapshotOf(archive: Archive, files: FileVersion[], onto?: Snapshot): Promise<Snapshot> {
   const [lost] = await lostAmong(archive, files);
   if (lost) throw new UserError(`That version of ${lost.path} is no longer in the snapshot store, which was damaged.`);
@@ -72,7 +72,7 @@ export async function snapshotOf(archive: Archive, files: FileVersion[], onto?: 
   return tree;
 }
 
-/** The snapshot with those of these files that it leaves out because git ignores them. */
+/** Adds to a snapshot those of `paths` that are on disk but were left out because git ignores them. */
 export async function withIgnored(storing: Storing, snapshot: Snapshot, paths: string[]): Promise<Snapshot> {
   const { store } = storing;
   const lacking = (await versionsIn(store, snapshot, paths)).filter(({ version }) => !version).map(({ path }) => path);
@@ -87,7 +87,7 @@ export async function withIgnored(storing: Storing, snapshot: Snapshot, paths: s
   return tree;
 }
 
-/** Takes each file's edits, oldest first, out of its present version. Undefined where other changes are in the way. */
+/** Undoes each file's edits (listed oldest first) in its given version. A file with a conflict gives undefined. */
 export async function withoutEdits(
   archive: Archive,
   files: (FileVersion & { edits: Edit[] })[],
@@ -118,7 +118,7 @@ async function withoutItsEdits(
   return { path: file.path, version };
 }
 
-/** A power cut can take a version that no snapshot holds. */
+/** Returns the versions that are no longer stored. A power cut can lose a version that no snapshot holds. */
 export async function lostAmong(archive: Archive, files: FileVersion[]): Promise<FileVersion[]> {
   const idOf = ({ version }: FileVersion): string[] => {
     const entry = entryOf(version);

@@ -18,16 +18,19 @@ import { isWaitingForRoom, obstacleTo, REASONS, whyUncopied } from './stand-ins'
 import { latestRef, type Store } from './store';
 import { graft } from './trees';
 
-/** Each costs a system call at every snapshot. Of further files, only git's one bit of the mode is held. */
+/** Limits the files whose permissions are recorded, since each costs a system call at every snapshot. */
 const MAX_PERMISSIONS = 2000;
 
-/** An entry beyond the plain snapshot. `why` says why its content is not stored. */
+/** An entry that the plain snapshot lacks. `why` is set if its content is not stored, and gives the reason. */
 interface Extra extends Entry {
   stamp?: string;
   why?: string;
 }
 
-/** Adds to a plain snapshot what that leaves out but a fence guards. It never touches the index of the plain ones. */
+/**
+ * Builds watched snapshots: a plain snapshot plus the ignored and reserved files that a fence guards. It never touches
+ * the index that plain snapshots use.
+ */
 export class Watcher {
   private guarded?: GuardedPaths;
   private extras = new Map<RawPath, Extra>();
@@ -38,7 +41,7 @@ export class Watcher {
     private readonly store: Store,
   ) {}
 
-  /** `ignored` are the outermost ignored paths, with a slash after each folder. */
+  /** `ignored` lists the outermost ignored paths; folders end in a slash. */
   async extend(plain: Snapshot, ignored: RawPath[], watch: Watch, allowance: Allowance): Promise<Snapshot> {
     const { repository, store } = this;
     if (!this.guarded || !isDeepStrictEqual(this.guarded.fence, watch.fence)) {
@@ -82,7 +85,9 @@ export class Watcher {
     return this.last.tree;
   }
 
-  /** Of these files, the shallowest first, and of the guarded folders above them. */
+  /**
+   * Reads the permissions of these files (the shallowest, if there are too many) and of the guarded folders above them.
+   */
   private permissionsOf(files: RawPath[], isGuarded: (path: RawPath) => boolean): Permissions {
     const chosen = files.length > MAX_PERMISSIONS ? shallowest(files, MAX_PERMISSIONS) : files;
     const folders = new Set(chosen.flatMap((path) => lineage(path).slice(0, -1)));
