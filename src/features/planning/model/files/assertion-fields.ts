@@ -18,11 +18,14 @@ const NAMES: [FieldName, RegExp][] = [
   ['check', /^((automated)?check(command|cmd)?|检查(命令)?)$/],
 ];
 
-/** A `Check:` that follows other words on its line. "Health check: ..." is none. */
+/** Matches the gap before a `Check:` label in the middle of a line. "Health check: ..." does not count as a label. */
 const INLINE_CHECK =
   /(?:(?<=[.;,)*`。；])\s{1,4}|\s[|·—–-]\s|<br\s?\/?>|\s(?=\*\*)|(?<=\s(?!health)[a-z\d]{1,20})\s(?=Check: `))(?=[*_]{0,2}Check[*_]{0,2}[:：])/;
 
-/** The labelled part of an assertion that this line starts: plain, bold, bulleted, a heading or a row of two cells. */
+/**
+ * Returns the assertion field, such as `Check:` or `Evidence:`, that this line starts. The label may be plain, bold,
+ * bulleted, a heading, or the first cell of a two-cell row.
+ */
 export function fieldIn({ kind, text }: Line): Field | undefined {
   if (kind === 'row') {
     const [label = '', value, third] = cellsOf(text);
@@ -35,7 +38,7 @@ export function fieldIn({ kind, text }: Line): Field | undefined {
     (kind === 'heading' ? { name: text, value: '' } : undefined);
   if (!label) return undefined;
   const name = /^checks$/i.test(label.name) && label.value.startsWith('`') ? 'check' : fieldNamed(label.name);
-  // "### Assertion: Totals are in cents" starts an assertion.
+  // A heading such as "### Assertion: Totals are in cents" starts a new assertion, so it is not a field.
   const isTitle = kind === 'heading' && label.value !== '' && name !== 'check';
   return name && !isTitle ? { name, value: label.value } : undefined;
 }
@@ -45,7 +48,7 @@ export function fieldNamed(label: string): FieldName | undefined {
   return NAMES.find(([, pattern]) => pattern.test(name))?.[0];
 }
 
-/** Gives a `Check:` in the middle of a line a line of its own. */
+/** Splits a line in two before an inline `Check:` label, unless the label is inside a code span. */
 export function splitInlineCheck(line: Line): Line[] {
   const isProse = line.kind === 'text' || line.kind === 'item' || line.kind === 'heading';
   const match = isProse ? INLINE_CHECK.exec(line.text) : null;

@@ -17,12 +17,13 @@ const SURFACES: [Surface, RegExp][] = [
   ['flow', /^(flow|e2e|end-to-end)$/],
 ];
 
-/** What the lines or cells of one assertion say, before it is put together. */
+/** The field values collected from one assertion's lines or table cells. */
 interface Parts {
   texts: Record<Exclude<FieldName, 'id' | 'check'>, string[]>;
   checks: { line: number; reading: CheckReading }[];
 }
 
+/** Builds one assertion from the line that starts it and the lines of its body, or from the cells of its table row. */
 export function readAssertion(head: Head, body: Line[], report: Report): Assertion {
   const parts: Parts = { texts: { title: [], description: [], surface: [], tool: [], evidence: [] }, checks: [] };
   if (head.form === 'row') addCells(parts, head);
@@ -78,7 +79,7 @@ function addLines({ texts, checks }: Parts, head: Head, body: Line[]): void {
   }
 }
 
-/** The lines that carry on a label's value: wrapped text, a list below it, or all of its section. */
+/** Returns the lines that continue a label's value: wrapped text, a list below the label, or the label's section. */
 function continuation(label: Line, value: string, below: Line[]): Line[] {
   const start =
     value === ''
@@ -109,7 +110,7 @@ function addCells({ texts, checks }: Parts, head: Head): void {
   });
   const isProse = ({ cell, name }: (typeof cells)[number]): boolean =>
     !name || (name === 'check' && !cell.includes('`') && 'unclear' in inlineCheck(cell));
-  // With no column that is named for it, the longest cell says what is asserted.
+  // If there is no title or description column, the longest prose cell is the title.
   const main =
     cells.find(({ name }) => name === 'title') ??
     cells.find(({ name }) => name === 'description') ??

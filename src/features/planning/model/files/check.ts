@@ -1,7 +1,10 @@
 import { labelOf, leadingCode, type Line } from '../../../../lib/read-markdown';
 import { quote } from '../../../../lib/source-file';
 
-/** `used` counts the lines below the label that belong to the check. */
+/**
+ * A parsed check: its command (absent for "none" or "manual"), or why it is unclear. `used` is the number of lines
+ * below the label that belong to the check.
+ */
 export type CheckReading = { used: number } & ({ command?: string } | { unclear: string });
 
 const NO_CHECK = /^(none|n\/a|manual|[-—–]|无)\.?$/i;
@@ -11,7 +14,10 @@ const STARTS_AS_PROSE =
 const GOES_ON_AS_PROSE =
   /\s(should|must|passes|succeeds|exits|returns|prints|shows|loads|works|exists|renders|displays|contains|without|is|are|and then)(\s|$)|\s\([a-z][\w ,]*\)$|\s[—–→]\s|[a-z]{2}\.$|[，。（]/;
 
-/** The command after a `Check:` label: on its line, plain or in backticks, or below it. It is whole, or it is unclear. */
+/**
+ * Reads the command after a `Check:` label, from the same line or from the lines below. If the command might be
+ * incomplete or might be prose, the result is `unclear`: a partial command is never returned.
+ */
 export function readCheck(label: Line, value: string, below: Line[]): CheckReading {
   if (value === '') return checkBelow(below);
   const [next] = below;

@@ -5,10 +5,10 @@ import { pathsIn } from './scope-paths';
 
 export const CWD = ['cwd', 'workingDir', 'workingDirectory', 'workdir', 'dir', 'directory', 'root'];
 
-/** Timers hold at most 2^31 milliseconds. */
+/** Node's timers overflow at 2^31 milliseconds. */
 const MAX_SECONDS = 2_000_000;
 
-/** What a command of services.yaml says besides its text. */
+/** Reads the optional `cwd`, `paths` and `timeout` of a command in services.yaml. */
 export function settingsOf(name: string, data: Data, report: Report): CommandSettings {
   const cwd = cwdOf(name, data, report);
   const paths = pathsOf(name, data, report);

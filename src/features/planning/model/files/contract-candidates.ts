@@ -5,20 +5,20 @@ import { type Named, namedIn, RANK, rankOf } from './assertion-id';
 
 /** A line that might start an assertion. */
 export interface Candidate {
-  /** Its place among the contract's lines. */
+  /** The index of `line` in the contract's lines. */
   at: number;
   line: Line;
   form: 'heading' | 'paragraph' | 'item' | 'row';
-  /** The same for candidates that are written alike: the form with its level, or with its table's columns. */
+  /** A key shared by candidates with the same formatting: the form, plus the heading level or the table's columns. */
   shape: string;
   id?: string;
   rank: number;
   title: string;
-  /** Labels such as `Check:` or `Evidence:` belong to it. */
+  /** True if the candidate has fields such as `Check:` or `Evidence:`. */
   hasFields: boolean;
-  /** An `ID:` label names it, which leaves no doubt that it is an assertion. */
+  /** True if an `ID:` label gives the id, which makes the candidate certain to be an assertion. */
   isDeclared: boolean;
-  /** The nearest heading above it that it stands below. */
+  /** The heading of the enclosing section. */
   parent?: Candidate;
   table?: Table;
 }
@@ -27,12 +27,13 @@ interface Table {
   columns: { label: string; name?: FieldName }[];
   shape: string;
   hasFields: boolean;
-  /** Its rows are assertions even when they have no ids. */
+  /** True if the rows are assertions even when they have no ids. */
   listsAssertions: boolean;
 }
 
 const MAX_COLUMNS = 50;
 
+/** Finds every heading, paragraph, list item and table row that might start an assertion. */
 export function candidatesIn(lines: Line[]): Candidate[] {
   const candidates: Candidate[] = [];
   let heading: Candidate | undefined;
@@ -61,7 +62,7 @@ export function candidatesIn(lines: Line[]): Candidate[] {
     } else {
       candidate.parent = heading;
       const isNested = item && line.depth > item.line.depth;
-      // The bold lines and bullets in an assertion's own text start nothing unless they have an id.
+      // Bold lines and bullets nested in a list item are candidates only if they have an id.
       if (candidate.id === undefined && isNested) continue;
       if (candidate.form === 'item') item = candidate;
       if (candidate.form === 'paragraph') item = undefined;
@@ -73,7 +74,7 @@ export function candidatesIn(lines: Line[]): Candidate[] {
   return candidates;
 }
 
-/** Its lists and comments look like bullets and headings. */
+/** Returns how many lines the YAML front matter takes. YAML lists and comments look like bullets and headings. */
 function frontMatterLength(lines: Line[]): number {
   if (lines[0]?.raw !== '---' || !/^[a-z][\w-]*:/.test(lines[1]?.raw ?? '')) return 0;
   return lines.findIndex(({ raw }, at) => at > 0 && raw === '---');
@@ -92,7 +93,7 @@ export function proseCandidate(at: number, line: Line): Candidate | undefined {
   if (named && (form === 'heading' || named.isSetOff || isListed(named, line))) {
     return candidate(named.id, named.rank, named.title);
   }
-  // "- VAL-A-1 totals are right" may as well be a remark on it, so it yields to ids that are set off.
+  // "- VAL-A-1 totals are right" may be only a remark about VAL-A-1, so it ranks below ids that have a separator.
   if (named?.rank === RANK.full && /^`?\w/.test(text) && text.indexOf(named.id) < 2) {
     if (form === 'item' || /^[A-Z]/.test(named.title)) return candidate(named.id, RANK.dashed, named.title);
   }
@@ -100,7 +101,9 @@ export function proseCandidate(at: number, line: Line): Candidate | undefined {
   return form !== 'paragraph' || isBoldTitle ? candidate(undefined, RANK.none, unwrapped(text)) : undefined;
 }
 
-/** "1.50 is the price" is a sentence, but a list may number its entries "3.1.1 Totals are in cents". */
+/**
+ * Tells a numbered entry ("3.1.1 Totals are in cents") from a sentence that starts with a number ("1.50 is the price").
+ */
 function isListed({ id, title }: Named, { kind, text }: Line): boolean {
   if (!text.startsWith(id)) return false;
   const signs = [kind === 'item', id.split('.').length > 2, /^[A-Z\p{Script=Han}]/u.test(title)];
@@ -111,7 +114,7 @@ function tableOf(header: string): Table {
   const labels = cellsOf(header).map((cell) => unwrapped(cell).slice(0, 60));
   const columns = labels.map((label) => ({ label, name: fieldNamed(label) }));
   const isAbout = (name?: FieldName): boolean => name === 'surface' || name === 'tool' || name === 'evidence';
-  // A table of the tools or surfaces themselves is a legend.
+  // A two-column table that describes the tools or surfaces themselves is a legend, not a list of assertions.
   const isLegend =
     isAbout(columns[0]?.name) && columns.length === 2 && columns.every(({ name }) => !name || isAbout(name));
   const hasFields = !isLegend && columns.some(({ name }) => name === 'check' || name === 'evidence' || name === 'tool');
@@ -137,11 +140,11 @@ function rowCandidate(at: number, line: Line, table: Table): Candidate | undefin
   };
   if (named?.isSetOff) return row(named.id, named.rank, named.title);
   if (idColumn >= 0 && /^\w[\w.-]*$/.test(cell) && !/^total$|\.\./i.test(cell)) return row(cell);
-  const assertDefined = cells
+  const fullId = cells
     .filter((_, index) => table.listsAssertions || /^(ref|key|code|no\.?|#)$/i.test(table.columns[index]?.label ?? ''))
     .map(withoutMarks)
     .find((each) => namedIn(each)?.id === each && rankOf(each) === RANK.full);
-  if (assertDefined) return row(assertDefined, RANK.full);
+  if (fullId) return row(fullId, RANK.full);
   return table.listsAssertions && cells.some(Boolean) ? row(undefined) : undefined;
 }
 
@@ -152,10 +155,11 @@ function withoutMarks(cell = ''): string {
     .replace(/[*`]/g, '');
 }
 
+/** Applies an `ID:` label to the candidate that it belongs to. */
 function declare(owner: Candidate, value: string): void {
   const id = value.replace(/^([*`]{1,2})(.{1,200})\1$/, '$2');
   const prefix = [`[${id}]`, `${id}:`].find((start) => owner.line.text.startsWith(start));
-  // In an assertion that has its id, "ID: a UUID" is part of the description.
+  // If the assertion already has an id, a line such as "ID: a UUID" is part of its description.
   const isProse = !prefix && owner.id !== undefined && owner.id !== id && rankOf(id) <= owner.rank;
   if (id === '' || id.length > MAX_NAME_LENGTH || owner.isDeclared || isProse) return;
   const title = prefix ? owner.line.text.slice(prefix.length).trim() : owner.title;

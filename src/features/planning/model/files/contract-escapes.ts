@@ -2,7 +2,10 @@ import { lineOf, linesOf } from '../../../../lib/read-markdown';
 import { fieldIn } from './assertion-fields';
 import { proseCandidate } from './contract-candidates';
 
-/** Keeps a model's description from being read as a heading, a label or a check. Its code blocks stay as they are. */
+/**
+ * Escapes a description written by a model, so that none of its lines is parsed as a heading, a label or a check. Code
+ * blocks are left unchanged.
+ */
 export function escapeDescription(description: string): string {
   let isBalanced = true;
   const lines = linesOf(description.replace(/\r\n?/g, '\n').trim(), () => (isBalanced = false));
@@ -19,7 +22,7 @@ export function unescapeLine(raw: string): string {
   return unescapeInline(raw.startsWith('\\') && isStructure(raw) ? raw.slice(1) : raw);
 }
 
-/** Markdown shows `Check\:` without its backslash. */
+/** Rewrites `Check:` as `Check\:`, which is not parsed as a label. Rendered Markdown hides the backslash. */
 export function escapeInline(text: string): string {
   return text.replace(/(Check[*_]{0,2}\\*)([:：])/g, '$1\\$2');
 }

@@ -2,6 +2,7 @@ import type { Line } from '../../../../lib/read-markdown';
 import { familyOf, RANK } from './assertion-id';
 import { type Candidate, candidatesIn } from './contract-candidates';
 
+/** The line that starts an assertion, with the assertion's final id. */
 export type Head = Candidate & { id: string };
 
 const SUMMARY =
@@ -11,11 +12,11 @@ const FRONT_OR_BACK =
   /^[\d. ]*(overview|introduction|purpose|background|context|scope|out of scope|non-goals|notes?|summary|setup|prerequisites|conventions|glossary|legend|references|sign-?off|概述|背景|说明|备注)$/i;
 const FORMS: Candidate['form'][] = ['heading', 'paragraph', 'item', 'row'];
 
-/** The lines that start the assertions of a contract, as opposed to its sections, summaries and mentions. */
+/** Picks the lines that start assertions, leaving out section headings, summaries and mere mentions of an id. */
 export function headsIn(lines: Line[]): Head[] {
   const candidates = candidatesIn(lines);
   const named = withIds(without(candidates, areasOf(candidates, lines)));
-  // With all labels on lines that have no id, "M1: Checkout" and "1.1 Cart" are sections.
+  // If only lines without an id have fields, headings such as "M1: Checkout" and "1.1 Cart" are sections.
   const areSections =
     named.every(({ hasFields, rank, form }) => form === 'heading' && !hasFields && rank < RANK.dashed) &&
     candidates.some(({ hasFields, id, form }) => hasFields && id === undefined && form !== 'row');
@@ -23,8 +24,8 @@ export function headsIn(lines: Line[]): Head[] {
 }
 
 /**
- * Headings such as "## VAL-UI: Screens", which name an area of numbered assertions and assert nothing. One that is
- * written like those assertions is taken for one, unless their ids begin with its own.
+ * Finds headings such as "## VAL-UI: Screens", which name an area of numbered assertions and assert nothing. A heading
+ * formatted like those assertions counts as an assertion itself, unless their ids begin with its id.
  */
 function areasOf(candidates: Candidate[], lines: Line[]): Set<Candidate> {
   const counted = candidates.filter(({ id = '', rank }) => rank >= RANK.dashed && /\d/.test(id));
@@ -48,14 +49,14 @@ function stemOf(id: string): string {
   return id.replace(/[-_.][^-_.]*$/, '');
 }
 
-/** The surest kind of id in the file marks its assertions. Others count when they are written alike. */
+/** Selects the candidates with the highest-ranked ids in the file, and any others that are formatted like them. */
 function withIds(candidates: Candidate[]): Candidate[] {
   const named = candidates.filter((one) => (one.rank > RANK.none || one.isDeclared) && !isDetail(one) && !isPast(one));
   const families = tally(named.map(({ id = '' }) => familyOf(id)));
   const isAll =
     candidates.every((one) => one.form === 'heading' || one.id !== undefined) &&
     !candidates.some((one) => one.hasFields && one.id === undefined);
-  // A lone "S3: ..." among other bullets is a word.
+  // A single "S3: ..." among bullets without ids is an ordinary word, not an id.
   const likely = named.filter(
     (one) =>
       one.form === 'heading' ||
@@ -67,10 +68,10 @@ function withIds(candidates: Candidate[]): Candidate[] {
   const groups = groupsOf(likely);
   const leaves = without(likely, groups);
   const best = leaves.reduce((rank, one) => Math.max(rank, one.rank), 0);
-  const assertDefined = new Set(leaves.filter((one) => one.rank === best || one.isDeclared));
-  const shapes = new Set([...assertDefined].map(({ shape }) => shape));
-  const parents = new Set([...assertDefined].map(({ parent }) => parent));
-  const around = ancestorsOf([...assertDefined]);
+  const certain = new Set(leaves.filter((one) => one.rank === best || one.isDeclared));
+  const shapes = new Set([...certain].map(({ shape }) => shape));
+  const parents = new Set([...certain].map(({ parent }) => parent));
+  const around = ancestorsOf([...certain]);
   const isAlike = (one: Candidate): boolean =>
     shapes.has(one.shape) &&
     !around.has(one) &&
@@ -78,16 +79,16 @@ function withIds(candidates: Candidate[]): Candidate[] {
     (one.form === 'heading'
       ? one.hasFields || one.rank > RANK.weak
       : parents.has(one.parent) && (one.hasFields || one.rank > RANK.lettered));
-  return withoutMentions(candidates.filter((one) => assertDefined.has(one) || (isAlike(one) && !isPast(one))));
+  return withoutMentions(candidates.filter((one) => certain.has(one) || (isAlike(one) && !isPast(one))));
 }
 
-/** An entry of the contract's own history, which may name assertions that are gone. */
+/** True for an entry in the contract's change log, which may name an assertion that has been removed. */
 function isPast({ form, hasFields, parent, title }: Candidate): boolean {
   const tellsOfChange = /^(removed|deleted|dropped|retired|merged|replaced|superseded|renamed|删除|移除)/i.test(title);
   return form !== 'heading' && !hasFields && tellsOfChange && HISTORY.test(parent?.title.slice(0, 40) ?? '');
 }
 
-/** Something like "ERR-42: ..." in the text of a heading that is itself an assertion. */
+/** True for id-like text, such as "ERR-42: ...", in the body of a heading that is itself an assertion. */
 function isDetail({ form, id = '', rank, parent }: Candidate): boolean {
   if (form === 'heading' || !parent || rank === RANK.full) return false;
   if (parent.id === undefined) return false;
@@ -95,7 +96,7 @@ function isDetail({ form, id = '', rank, parent }: Candidate): boolean {
   return parent.hasFields && !isPart && familyOf(id) !== familyOf(parent.id);
 }
 
-/** Headings such as "3.1 Cart" or "M1: Checkout" that only gather assertions. */
+/** Finds headings such as "3.1 Cart" or "M1: Checkout" that only group assertions. */
 function groupsOf(named: Candidate[]): Set<Candidate> {
   const groups = new Set<Candidate>();
   const stems = new Set(named.map(({ id = '' }) => stemOf(id)));
@@ -113,7 +114,10 @@ function groupsOf(named: Candidate[]): Set<Candidate> {
   return groups;
 }
 
-/** An id that comes again in another form is a mention. In the same form it is a duplicate, and stays to be reported. */
+/**
+ * Drops candidates that repeat an id in a different format, as a summary table does. A repeat in the same format is a
+ * real duplicate, and is kept so that it gets reported.
+ */
 function withoutMentions(heads: Candidate[]): Candidate[] {
   const sizes = tally(heads.map(({ shape }) => shape));
   const summaries = new Set(heads.map(({ parent }) => parent));
@@ -138,7 +142,10 @@ function withoutMentions(heads: Candidate[]): Candidate[] {
   });
 }
 
-/** Without ids, labels show which form the assertions have. Without labels, it is the finest form that there is. */
+/**
+ * Selects the assertions of a contract that has no ids: the candidates formatted like those that have fields. If none
+ * has fields, takes the first form present among table rows, bold paragraphs, headings and list items.
+ */
 function withoutIds(candidates: Candidate[], lines: Line[]): Candidate[] {
   const aboveHeadings = ancestorsOf(candidates.filter(({ form }) => form === 'heading'));
   const body = without(candidates, aboveHeadings).filter(
@@ -164,7 +171,7 @@ function withoutIds(candidates: Candidate[], lines: Line[]): Candidate[] {
   return choices.find((choice) => choice.length > 0) ?? [];
 }
 
-/** An assertion without an id is named by its place. */
+/** Gives each assertion without an id the next free one: VAL-001, VAL-002 and so on. */
 function numbered(heads: Candidate[]): Head[] {
   const taken = new Set(heads.map(({ id }) => id));
   let count = 0;

@@ -2,7 +2,10 @@ import { type Line, unwrapped } from '../../../../lib/read-markdown';
 import { fieldIn } from './assertion-fields';
 import { RANK, rankOf } from './assertion-id';
 
-/** Where `ID:` labels follow each other with no title line between them, each starts an assertion as a bold id does. */
+/**
+ * Handles contracts written as records, in which `ID:` labels follow one another with no title line between them.
+ * Rewrites each such label as a bold id, so that it starts an assertion.
+ */
 export function withIdsAsTitles(lines: Line[]): Line[] {
   const titles = new Map<Line, string>();
   let last: { line: Line; id: string } | undefined;

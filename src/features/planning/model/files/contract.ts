@@ -10,7 +10,7 @@ import { escapeDescription, escapeInline } from './contract-escapes';
 import { type Head, headsIn } from './contract-outline';
 import { withIdsAsTitles } from './contract-records';
 
-/** `lines` holds the line of each assertion. */
+/** Parses a Markdown contract. The returned `lines` has the line number of each assertion. */
 export function readContract(text: string, report: Report): { contract: Contract; lines: number[] } {
   const lines = withIdsAsTitles(linesOf(text, report).flatMap(splitInlineCheck));
   const heads = headsIn(lines);
@@ -64,7 +64,7 @@ function writeCheck(command: string): string {
   return fitsOneLine ? `Check: ${codeSpan(command)}` : `Check:\n${codeBlock('sh', command)}`;
 }
 
-/** The part of the lines up to the next assertion that is about this one. */
+/** Returns the lines that belong to this assertion, out of those between it and the next one. */
 function bodyOf(head: Head, below: Line[], next: Head | undefined): Line[] {
   if (head.form === 'row') return [];
   const end = below.findIndex((line, index) => {
@@ -74,7 +74,7 @@ function bodyOf(head: Head, below: Line[], next: Head | undefined): Line[] {
       return head.form !== 'heading' || line.depth <= head.line.depth || line === next?.parent?.line;
     }
     if (line.kind === 'row' && below[index + 1]?.kind === 'rule') {
-      // A table of assertions is a summary, even with no heading above it.
+      // A table that lists assertion ids is a summary and ends the body, even with no heading above it.
       const listed = namedIn(cellsOf(below[index + 2]?.text ?? '')[0] ?? '');
       return listed !== undefined && listed.rank > RANK.weak && familyOf(listed.id) === familyOf(head.id);
     }
@@ -84,14 +84,14 @@ function bodyOf(head: Head, below: Line[], next: Head | undefined): Line[] {
   return end < 0 ? below : below.slice(0, end);
 }
 
-/** An assertion that is struck out starts nothing, but its check must not pass to the one above. */
+/** True for a struck-through assertion. It ends the previous body, so that its check is not given to that assertion. */
 function isStruckPeer({ kind, text }: Line, head: Head): boolean {
   if (kind === 'code' || !/^(\*\*)?~~/.test(text)) return false;
   const struck = namedIn(text.replaceAll('~~', ''));
   return struck !== undefined && struck.isSetOff && familyOf(struck.id) === familyOf(head.id);
 }
 
-/** Checks outside every assertion, and those that only a summary table has. */
+/** Finds checks that would never run: those outside every assertion, and those that appear only in a summary table. */
 function misplacedChecks(lines: Line[], read: Set<Line>, known: Set<string | undefined>): Line[] {
   let checkColumn = -1;
   return lines.filter((line, index) => {

@@ -7,12 +7,13 @@ import { didYouMean } from '../../../../lib/suggestion';
 const MAX_FEATURES = 2000;
 const DEFAULT_MILESTONE = 'main';
 
+/** The accepted spellings of each field of a feature. */
 const NAMES = {
   id: ['id', 'featureId', 'name'],
   milestone: ['milestone', 'milestoneId'],
   description: ['description', 'desc', 'summary', 'title', 'name'],
   dependsOn: ['dependsOn', 'blockedBy'],
-  // "dependencies" may as well name packages, so it is read like prose.
+  // "dependencies" may name packages and not features, so it is read as free text.
   preconditions: ['preconditions', 'prerequisites', 'dependencies', 'deps', 'requires'],
   expectedBehavior: ['expectedBehavior', 'expectedBehaviour', 'expectedBehaviors', 'acceptanceCriteria'],
   verificationSteps: ['verificationSteps', 'verification'],
@@ -30,14 +31,14 @@ const STATUSES: [FeatureStatus, RegExp][] = [
   ['cancelled', /^(cancell?ed|skipped|dropped|superseded|obsolete|wontdo|已?取消)$/],
 ];
 
-/** A feature as written, with what its place in the file says about it. */
+/** A feature's raw data, with the id and milestone implied by its position in the file. */
 interface Written {
   data: Data;
   id?: string;
   milestone?: string;
 }
 
-/** `lines` holds the line of each feature. */
+/** Parses features.json. The returned `lines` has the line number of each feature. */
 export function readFeatures(text: string, report: Report): { features: Feature[]; lines: number[] } | undefined {
   if (isOverLimit(plainCount(text), report)) return undefined;
   const root = readJson(text, report);
@@ -52,7 +53,7 @@ export function readFeatures(text: string, report: Report): { features: Feature[
     return feature ? [{ feature, line: (fieldsOf(one.data, NAMES.id)[0] ?? one.data).line }] : [];
   });
   const ids = new Set(read.map(({ feature }) => feature.id));
-  // A milestone that is typed in two ways takes its first spelling.
+  // If a milestone is spelt in several ways, the first spelling wins.
   const milestones = new Map(
     read.map(({ feature: { milestone } }) => [milestoneKey(milestone), milestone] as const).reverse(),
   );
@@ -68,7 +69,7 @@ export function writeFeatures(features: Feature[]): string {
   return `${JSON.stringify({ features }, ['features', ...Object.keys(NAMES)], 2)}\n`;
 }
 
-/** Without regard to letter case, full-width letters or a closing full stop. */
+/** Normalises a milestone name for comparison, ignoring case, full-width letters and a final full stop. */
 function milestoneKey(name: string): string {
   return name
     .normalize('NFKC')
@@ -83,7 +84,9 @@ function isOverLimit(count: number, report: Report): boolean {
   return true;
 }
 
-/** The built-in parser counts a huge plain list in a fraction of the time that reading it with its lines takes. */
+/**
+ * Counts features with `JSON.parse`, which rejects a huge file much faster than the parser that tracks line numbers.
+ */
 function plainCount(text: string): number {
   try {
     const root = JSON.parse(text) as { features?: unknown };
@@ -98,7 +101,7 @@ function inFeatures(holder: Data): Written[] {
   return fieldsOf(holder, ['features']).flatMap(({ value }) => listed(value));
 }
 
-/** A milestone may hold its features, or name by id those of a list beside it. */
+/** Collects the features of a root object. A milestone may contain its features, or list their ids. */
 function inObject(root: Data, report: Report): Written[] {
   const members = fieldsOf(root, ['milestones'])
     .flatMap(({ value }) => listed(value))
@@ -160,7 +163,7 @@ function proseOf(data: Data): string {
 function statusOf(id: string, data: Data, report: Report): FeatureStatus {
   const flags = fieldsOf(data, ['cancelled', 'canceled', 'completed', 'done', 'passes']);
   const flag = flags.find(({ value }) => textOf(value) === 'true')?.key ?? '';
-  // A feature is often cancelled without a change to its status.
+  // A `cancelled` flag overrides `status`, which is often left unchanged when a feature is cancelled.
   const word = /^cancel/i.test(flag) ? flag : (textField(data, NAMES.status, report) ?? flag);
   const status = STATUSES.find(([, words]) => words.test(plainName(word).replace(/[\p{So}\uFE0F](?=.)/gu, '')))?.[0];
   if (!status) {
@@ -170,7 +173,10 @@ function statusOf(id: string, data: Data, report: Report): FeatureStatus {
   return status ?? 'pending';
 }
 
-/** Unknown fields are other tools' business, but a slip in one of these would silently change the plan. */
+/**
+ * Reports likely typos of the fields whose absence would silently change the plan. Other unknown fields are ignored,
+ * since other tools may use them.
+ */
 function reportMisspelt(data: Data, report: Report): void {
   const missing = (['dependsOn', 'fulfills', 'milestone'] as const).filter(
     (name) => fieldsOf(data, NAMES[name]).length === 0,

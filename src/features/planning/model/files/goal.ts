@@ -14,9 +14,10 @@ import { titleOf } from './title';
 
 const KEYS = ['allowed_changes', 'disallowed_changes'];
 const MAX_PATHS = 1000;
-/** A heading of the top level, so that it ends a scope section above it. */
+/** This is a top-level heading so that it ends any scope section above it. */
 const FROM_FRONT_MATTER = '# Notes from the front matter';
 
+/** Parses a goal file. The scope comes from both the front matter and labelled lines in the text. */
 export function readGoal(written: string, report: Report): Goal {
   const { yaml, body } = splitFrontMatter(written);
   const front = readYaml(yaml, report);
@@ -41,7 +42,7 @@ export function writeGoal({ title, text, scope }: Goal): string {
   return `---\n${stringify(front, { lineWidth: 0 })}---\n\n${text.trimEnd()}\n`;
 }
 
-/** Both parts keep their line numbers. A title may stand above the front matter. */
+/** Splits off the YAML front matter, which may follow a title. Both parts are padded to keep their line numbers. */
 function splitFrontMatter(text: string): { yaml: string; body: string } {
   const lines = text.split('\n');
   const start = lines.findIndex((line) => line.trim() === '---');
@@ -49,7 +50,7 @@ function splitFrontMatter(text: string): { yaml: string; body: string } {
   const above = lines.slice(0, start).filter((line) => line.trim() !== '');
   const inside = start < 0 || end < 0 ? [] : lines.slice(start + 1, end);
   const first = inside.find((line) => !/^\s*(#|$)/.test(line)) ?? '';
-  // Two rules around ordinary text look much the same.
+  // Ordinary text between two horizontal rules looks like front matter, so check that the content is YAML.
   const isYaml =
     above.length === 0
       ? /^\s*(["']?[\p{L}_][\p{L}\d_ -]{0,40}["']?:(\s|$)|\{)/u.test(first)
@@ -106,7 +107,7 @@ function scopeOf(lines: ScopeLine[], report: Report): Scope {
   return joinScopes({ allow: [...found.allow].slice(0, MAX_PATHS), forbid: [...found.forbid].slice(0, MAX_PATHS) });
 }
 
-/** What else the front matter says becomes part of the text, where the models see it and writing keeps it. */
+/** Formats the remaining front matter keys as goal text, so that models see them and `writeGoal` preserves them. */
 function otherKeys(yaml: string): string {
   const document = parseYaml(yaml, () => undefined)?.document;
   if (!document || !isMap(document.contents)) return '';

@@ -2,7 +2,7 @@ import { AGENT_FOLDER, PLAN_FILES } from '../../../../core/agent-folder';
 import type { Problem } from '../../../../core/plan';
 import { someOf } from '../../../../lib/text';
 
-/** What `import --json` prints. Problems are in the copies, and the mission can be resumed once they are mended. */
+/** The output of `import --json`. `problems` refer to the copied files; fix them there, then resume the mission. */
 export interface ImportReport {
   id: string;
   ready: boolean;
@@ -13,7 +13,9 @@ export interface ImportReport {
   missing: ('contract' | 'features')[];
 }
 
-/** A file is one of the mission's, one of the project's, a page to read, or left for a reason. */
+/**
+ * Where an imported file goes: to the mission's files, the project's files, the reference pages, or nowhere (`why`).
+ */
 export type Use = { mission: string } | { project: string } | { page: true } | { why: string };
 
 export const NOTES = 'NOTES.md';
@@ -37,20 +39,20 @@ export function useOf(name: string): Use {
   return USES.find(([pattern]) => pattern.test(name))?.[1] ?? { why: 'it is no part of a plan' };
 }
 
-/** Whether a folder with this file holds a mission. Notes alone do not say what to do. */
+/** True if this file marks its folder as a mission. NOTES.md alone does not, since it does not say what to do. */
 export function isPlanFile(name: string): boolean {
   const use = useOf(name);
   return 'mission' in use && use.mission !== NOTES;
 }
 
-/** The notes as they were, below messages that send the agents to the other pages. */
+/** Returns the imported notes, preceded by messages that point the agents to the other imported pages. */
 export function importedNotes(notes: string, pages: string[]): string {
   const guides = pages.filter((path) => /\/agents\.md$/i.test(path));
   const others = pages.filter((path) => !guides.includes(path)).map((path) => `\`${path}\``);
   return [
     ...guides.map((path) => `- Read \`${path}\` before you begin, and keep to its boundaries and conventions.`),
     others.length > 0 && `- These earlier pages may help, but prove nothing: ${someOf(others, 20)}`,
-    // A title right above the first section would become a message of its own.
+    // Drop a title that directly precedes the first section, or it would be parsed as a message.
     `\n${notes.replace(/^\s*# .*\n+(?=## )/, '')}`,
   ]
     .filter(Boolean)

@@ -8,7 +8,10 @@ import { readProject } from './project';
 
 export type { SourceFile };
 
-/** Reads any subset of a plan's files and judges them together. Gives all it could read, and never throws. */
+/**
+ * Parses any subset of a plan's files and checks them against each other. Never throws: returns whatever could be
+ * parsed, along with the problems found.
+ */
 export function readPlanFiles(files: {
   goal?: SourceFile;
   contract?: SourceFile;
@@ -29,7 +32,7 @@ export function readPlanFiles(files: {
 
   const assertions = contract.value?.contract.assertions ?? [];
   const features = listed.value && spellClaims(listed.value.features, assertions);
-  // An empty file has its own problem, which says more than a flaw for every id in the other one.
+  // An empty file is already reported once. Skip the cross-check, which would report every id in the other file.
   const flaws = readiness({
     assertions: assertions.length > 0 ? assertions : undefined,
     features: features?.length ? features : undefined,
@@ -60,7 +63,7 @@ function readIfGiven<T>(
   return file ? readSource(file, read) : { problems: [] };
 }
 
-/** A claim in other letter case takes the contract's spelling. */
+/** Corrects the letter case of each feature's `fulfills` ids to match the contract. */
 function spellClaims(features: Feature[], assertions: Assertion[]): Feature[] {
   const ids = new Set(assertions.map(({ id }) => id));
   const byLowerCase = new Map([...ids].map((id) => [id.toLowerCase(), id]));

@@ -23,10 +23,15 @@ export const START = ['start', ...COMMAND];
 export const HEALTHCHECK = ['healthcheck', 'health'];
 const MAX_SERVICES = 200;
 const NOTHING = /^(none|n\/a|无)$/i;
-/** A health check that is a request. A longer bare path may as well be a program's. */
+/**
+ * Matches a health check written as an HTTP request. A bare path of several segments could be a program, so it matches
+ * only under `/api/`.
+ */
 const REQUEST = /^(?:GET\s+(\/\S*|https?:\/\/\S+)|(\/(?:api\/\S*|[\w-]*)))$/;
 
-/** A service's `stop` is not read: the runner ends the processes that it started, and no others. */
+/**
+ * Parses services.yaml. A service's `stop` is ignored: the runner ends the processes that it started, and no others.
+ */
 export function readProject(text: string, report: Report): Project | undefined {
   const root = readYaml(text, report);
   if (!root) return undefined;
@@ -64,7 +69,7 @@ function reportUnknownKeys(root: Data, report: Report): void {
   }
 }
 
-/** A section's entries, from a map or from a list whose items have a `name`. */
+/** Returns a section's entries, which may be written as a map or as a list of items with a `name`. */
 function section(root: Data, name: string, report: Report): Entry[] {
   const entries = fieldsOf(root, [name]).flatMap(({ value }) =>
     (value.kind === 'list' ? value.items : [value]).flatMap((item) => {
@@ -122,7 +127,8 @@ function serviceOf({ key: name, line, value }: Entry, names: string[], report: R
   const healthcheck = healthcheckOf(name, value, port, report);
   const starts = value.kind === 'text' ? [value] : fieldsOf(value, START).map((field) => field.value);
   if (starts.every((each) => textOf(each)?.trim().replace(NOTHING, '') === '')) {
-    // It runs without us, so it is only waited for. Its port is taken, which a URL to ask would make a fault too.
+    // A service with no start command runs outside Longhaul, so the runner only waits for it. It gets no port and
+    // cannot have a URL as its health check, because the runner treats a port that is already in use as an error.
     if (healthcheck && !/^https?:/i.test(healthcheck)) return { name, start: 'true', healthcheck, dependsOn: [] };
     report(
       line,
@@ -143,7 +149,7 @@ function serviceOf({ key: name, line, value }: Entry, names: string[], report: R
   return start ? { name, start, ...(healthcheck && { healthcheck }), ...(port && { port }), dependsOn } : undefined;
 }
 
-/** A command or a URL. */
+/** Returns the service's health check as a shell command or a full URL. */
 function healthcheckOf(name: string, service: Data, port: number | undefined, report: Report): string | undefined {
   const [health] = fieldsOf(service, HEALTHCHECK);
   if (!health) return undefined;

@@ -5,7 +5,9 @@ import { readPlanFiles } from './plan-files';
 
 export type PlanSources = Parameters<typeof readPlanFiles>[0];
 
-/** The plan in these files, with empty parts for those that are missing. Refuses one that is not ready. */
+/**
+ * Parses a whole plan, using empty parts for missing files. Throws if the goal is missing or any file has a problem.
+ */
 export function readPlan(sources: PlanSources): Plan {
   const { goal, contract, features, project, problems } = readPlanFiles(sources);
   refuseProblems(problems);

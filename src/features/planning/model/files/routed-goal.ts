@@ -9,7 +9,9 @@ const AHEAD =
   'the contract is seen to fail on the present code, and to pass at the end. If that takes a new test, write the test ' +
   'first, run the check exactly as it is written, and change the code only after it has failed.';
 
-/** Each line behind a bar, so that none is a label, a heading or the end of the quotation. */
+/**
+ * Prefixes each line with `| `, so that untrusted text cannot act as a label, a heading or the end of the quotation.
+ */
 export function barred(text: string): string {
   return printable(text.replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, '\n'))
     .split('\n')
@@ -17,7 +19,10 @@ export function barred(text: string): string {
     .join('\n');
 }
 
-/** A goal file from which no scope and no exemption can be read, whatever the title and the request say. */
+/**
+ * Writes the goal file for a mission that the router starts. `title` and `request` come from outside, so they are
+ * quoted in such a way that no scope or exemption can be parsed from them.
+ */
 export function routedGoal({
   title,
   request,

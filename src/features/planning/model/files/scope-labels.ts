@@ -3,7 +3,7 @@ import { plainName } from '../../../../lib/source-file';
 
 export interface ScopeLabel {
   side: keyof Scope;
-  /** Such as "Out of scope", it heads prose as often as paths. */
+  /** True for a label such as "Out of scope", which introduces prose as often as it introduces paths. */
   isLoose: boolean;
 }
 
@@ -53,7 +53,7 @@ const LABELS: (ScopeLabel & { name: RegExp })[] = [
 const SECTION_NAME =
   /^((non)?goals?|objectives?|overview|summary|background|context|description|notes?|constraints|requirements|must(haves?)?|(done|acceptance|success|completion)(criteria|when)?|definitionofdone|verification|目标|背景|概述|说明|备注|约束|要求|必须满足|(最终)?(完成|验收)标准)$/;
 
-/** What a label or a front matter key says of the scope. It may be in both languages, as in "禁止修改 / Forbidden". */
+/** Recognises a label or front matter key that introduces scope paths. It may be bilingual: "禁止修改 / Forbidden". */
 export function scopeLabel(label: string): ScopeLabel | undefined {
   const whole = plainName(label.slice(0, 80));
   const halves = /^(\p{sc=Han}+)[/|]?([a-z]+)$|^([a-z]+)[/|]?(\p{sc=Han}+)$/u.exec(whole)?.slice(1) ?? [];
@@ -62,13 +62,15 @@ export function scopeLabel(label: string): ScopeLabel | undefined {
   return LABELS.find(({ name }) => name.test(isTwice ? chinese : whole));
 }
 
-/** The side of the scope that a label or a front matter key names beyond doubt. */
+/**
+ * Returns whether a label or front matter key means "allow" or "forbid", or undefined if it is ambiguous or neither.
+ */
 export function sideOf(label: string): keyof Scope | undefined {
   const named = scopeLabel(label);
   return named?.isLoose ? undefined : named?.side;
 }
 
-/** Whether this is the name of another usual part of a goal. */
+/** True for the name of a common goal section other than the scope, such as "Background" or "Constraints". */
 export function isSectionName(label: string): boolean {
   return SECTION_NAME.test(plainName(label));
 }

@@ -11,12 +11,12 @@ import {
 import { isSectionName, type ScopeLabel, scopeLabel, sideOf } from './scope-labels';
 import { EXCEPTION, isPlainlyPaths } from './scope-paths';
 
-/** Text that a label declares to be paths. */
+/** A piece of the goal that should list paths, because it follows a scope label. */
 export interface ScopeLine {
   side: keyof Scope;
   number: number;
   text: string;
-  /** An entry of a YAML list, where a space is more likely part of a name. */
+  /** True for an entry of a YAML list, where a space is more likely to be part of a file name. */
   isOneEntry?: boolean;
 }
 
@@ -25,7 +25,7 @@ interface Section extends ScopeLabel {
   entries: ScopeLine[];
 }
 
-/** The lines of a goal that stand beside or below a scope label. */
+/** Collects the text beside and below each scope label in a goal. Ambiguous labels count only if a path follows. */
 export function scopeLines(lines: Line[]): ScopeLine[] {
   const sections: Section[] = [];
   let open: Section | undefined;
@@ -36,7 +36,7 @@ export function scopeLines(lines: Line[]): ScopeLine[] {
   for (const line of lines.flatMap(clausesOf)) {
     if (line.kind !== 'row') {
       header = line.kind === 'rule' && previous?.kind === 'row' ? namesIn(previous) : [];
-      // A table of who may do what has such columns too, so they are loose.
+      // A table of user permissions also has "Allowed" and "Forbidden" columns, so treat them as ambiguous.
       columns = header.map(sideOf).map((side) => side && { side, isLoose: true, head: line, entries: [] });
       sections.push(...columns.flatMap((column) => column ?? []));
     }
@@ -78,8 +78,9 @@ function addCells(columns: (Section | undefined)[], { text, number }: Line): voi
 }
 
 /**
- * A bullet that is an order and then only paths, such as "- Do not touch legacy/". A Chinese order has the words of a
- * label, and is one unless it stands in another label's list, whose later entries it would take over.
+ * Parses a bullet that is an instruction followed only by paths, such as "- Do not touch legacy/". In Chinese such an
+ * instruction reads like a label, so it is parsed here only inside another label's list, where a new label would take
+ * over the later entries.
  */
 function orderIn(line: Line, isInList: boolean): Section | undefined {
   const [, order = '', text = ''] =
@@ -87,7 +88,7 @@ function orderIn(line: Line, isInList: boolean): Section | undefined {
     (isInList ? /^(\p{sc=Han}{3,12})\s?([\w`.*].*)$/u.exec(line.text) : null) ??
     [];
   const side = line.kind === 'item' && isPlainlyPaths(text) ? sideOf(order) : undefined;
-  // "You may edit docs/" does not say that all else must stay.
+  // "You may edit docs/" does not forbid other paths, so an instruction that allows paths must say "only".
   if (!side || (side === 'allow' && !/only/i.test(order))) return undefined;
   return { side, isLoose: false, head: line, entries: [{ side, number: line.number, text }] };
 }
@@ -96,12 +97,12 @@ function isInListOf({ head }: Section, line: Line): boolean {
   return head.kind !== 'item' || line.depth > head.depth || isNumbered(head) !== isNumbered(line);
 }
 
-/** Below a sure label, a bare "- frozen" is an entry and not the next label. */
+/** True for a line such as "- frozen" below an unambiguous label: it is an entry in that list, not a new label. */
 function isListedIn({ isLoose, entries }: Section, { kind, text }: Line): boolean {
   return !isLoose && !labelOf(text) && (kind === 'item' || (kind === 'text' && entries.length === 0));
 }
 
-/** A goal typed on one line has its labels after full stops and semicolons. */
+/** Splits a goal typed on one line into clauses, at each full stop, semicolon or comma that a label follows. */
 function clausesOf(line: Line): Line[] {
   if (line.kind !== 'text' && line.kind !== 'item') return [line];
   const clauses = line.text.split(/(?:[.;,] |[。；，] ?)(?=\*{0,2}\p{L}[\p{L}'’_ -]{1,30}\*{0,2}[:：])/u);
@@ -132,6 +133,7 @@ function labelIn(line: Line): Label | undefined {
   );
 }
 
+/** True if `line` still belongs to the open scope section. */
 function continues({ head, entries }: Section, line: Line, label: Label | undefined, previous?: Line): boolean {
   if (line.kind === 'heading')
     return head.kind === 'heading' && line.depth > head.depth && !isSectionName(label?.name ?? '');
@@ -155,7 +157,7 @@ function continues({ head, entries }: Section, line: Line, label: Label | undefi
 function isEntry({ kind, text }: Line): boolean {
   if (kind === 'code') return !/^\s*(#|$)/.test(text);
   if (kind === 'heading') return EXCEPTION.test(text) || isPlainlyPaths(text);
-  // "Only these may change:" introduces the paths.
+  // A line such as "Only these may change:" introduces the paths and is not an entry.
   const isIntroduction = /[:：]\**$/.test(text.slice(-4)) && !/[/`]/.test(text) && !EXCEPTION.test(text);
   return (kind === 'text' || kind === 'item' || kind === 'row') && !isIntroduction;
 }

@@ -12,8 +12,8 @@ const KIND_OF_PATH =
   /^(?:\s+(?:folder|directory|dir|file)s?\b|\s*(?:目录|文件夹|文件)?[下中内]的?(?:所有|全部)?(?:文件|内容|代码)|\s*(?:目录|文件夹|文件))/i;
 
 /**
- * The paths that one scope line lists, or nothing if any part of it is neither a path nor a harmless remark.
- * Half a line is never taken: the rest might be what its author cared about.
+ * Parses the paths on one scope line. Returns undefined if any part is neither a path nor a harmless remark: accepting
+ * half a line could drop the part that its author cared about.
  */
 export function pathsIn(line: string, isOneEntry = false): string[] | undefined {
   let rest = line.trim();
@@ -31,7 +31,7 @@ export function pathsIn(line: string, isOneEntry = false): string[] | undefined 
   while (rest !== '') {
     const next = leadingPath(rest);
     if (!next || !isInRepository(next.path)) return undefined;
-    // In "Note: ask first" the word is a label.
+    // In "Note: ask first", "Note" is a label and not a file name.
     if (!isPlain(next) && /^[:：]/.test(next.rest)) return undefined;
     paths.push(next.path);
     rest = afterRemark(next.rest.replace(KIND_OF_PATH, ''));
@@ -43,13 +43,13 @@ export function pathsIn(line: string, isOneEntry = false): string[] | undefined 
   return paths;
 }
 
-/** Whether a line is paths and could not be words. */
+/** True if the line lists paths, and at least one of them cannot be mistaken for an ordinary word. */
 export function isPlainlyPaths(line: string): boolean {
   const paths = pathsIn(line) ?? [];
   return paths.some((path) => /\/$|\*|\.[a-z]\w*$|^[a-z.][^\s]*[/\\]/.test(path));
 }
 
-/** A path as a front matter list must hold it to be read back the same. */
+/** Formats a path for a front matter list, adding backticks if it would not otherwise be parsed back unchanged. */
 export function writePath(path: string): string {
   const read = pathsIn(path, true);
   return read?.length === 1 && read[0] === path ? path : codeSpan(path);
@@ -58,7 +58,7 @@ export function writePath(path: string): string {
 interface Leading {
   path: string;
   rest: string;
-  /** Its end is plain to see, so that a space after it is not part of its name. */
+  /** True if the path clearly ends here, so that a following space is not part of its name. */
   isClosed: boolean;
 }
 
@@ -86,7 +86,7 @@ function isName(word: string): boolean {
   if (word.length > 500 || !/^[\p{L}\p{N}_.*?/\\[\]{}(),@+$~#=-]+$/u.test(word) || NOT_A_NAME.test(word)) return false;
   if (/^[-#(]|^\.\.\.$/.test(word) || word.split('(').length !== word.split(')').length) return false;
   if (!/\p{Script=Han}/u.test(word)) return true;
-  // Chinese has no spaces, so a phrase is one word too.
+  // Chinese has no spaces, so a whole phrase arrives here as one word.
   const mixesScripts = /\p{Script=Han}[a-z]|[a-z]\p{Script=Han}/iu.test(word.split('/')[0] ?? '');
   return /[/*]$|\.[a-z]\w*$/i.test(word) && !mixesScripts && !EXCEPTION.test(word);
 }

@@ -6,8 +6,8 @@ import { parseYaml } from '../../../../lib/yaml';
 import { COMMAND, commandName, HEALTHCHECK, START } from './project';
 
 /**
- * Sets these commands and services in the text of a services.yaml, and keeps its comments and other entries.
- * Refuses a text that is not YAML, which would be lost.
+ * Adds or updates commands and services in the text of a services.yaml, keeping its comments and other entries. Throws
+ * if the text is not valid YAML, since rewriting it would lose content.
  */
 export function addToServices(text: string, project: Project): string {
   const document = parseYaml(text, refuse)?.document;
@@ -55,7 +55,7 @@ function mapIn(parent: YAMLMap, key: string): YAMLMap {
   return map;
 }
 
-/** A map to add to, in place of nothing or of a list whose items have a `name`. */
+/** Returns `node` as a map that can be added to, converting an empty node or a list of items with a `name`. */
 function asMap(node: unknown): YAMLMap {
   if (isMap(node)) return Object.assign(node, { flow: node.flow && node.items.length > 0 });
   const isNothing = !node || (isScalar(node) && node.value === null);
@@ -76,7 +76,7 @@ function withComments<T extends object>(node: T, old: unknown): T {
   return isNode(old) ? Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore }) : node;
 }
 
-/** The file's own spelling of one of these names, or else the first name. */
+/** Returns the key that the file already uses for one of `names`, or else the first name. */
 function keyIn(map: YAMLMap, names: string[]): string {
   const spelt = names.flatMap((name) => keysOf(map).filter((key) => plainName(key) === plainName(name)));
   return spelt[0] ?? names[0] ?? '';

@@ -1,7 +1,10 @@
 import { codeSpan } from '../../../../lib/read-markdown';
 import { pathsIn } from './scope-paths';
 
-/** What the approved plan lets off. It is written in labelled lines, so that the owner reads and edits it with the rest. */
+/**
+ * The exemptions that the approved plan grants. They are written as labelled lines in the goal or contract, so that the
+ * owner reads and edits them with the rest of the plan.
+ */
 export interface Terms {
   /** Globs of existing tests that the mission may change. */
   testsMayChange: string[];
@@ -16,7 +19,7 @@ const DOCS = /^(docs?|documentation|文档)$/;
 const MOCKS = /^(mocks?(allowed)?|allow(ed)?mocks?|允许(mock|模拟))$/;
 const NONE = /^(none|no|false|not? (needed|required|changes?|updates?)|n\/a|无|不需要|\[\]$)(?![\p{L}\d/]|[.-]\w)/iu;
 
-/** Master can write the contract, so mocks are read from the goal alone. */
+/** Reads the plan's exemptions. Only the goal can allow mocks, because Master may have written the contract. */
 export function termsOf({ goal, contract }: Record<'goal' | 'contract', { text: string }>): Terms {
   const both = `${goal.text}\n\n${contract.text}`;
   const given = (text: string, label: RegExp): string[] => valuesOf(text, label).filter((value) => !NONE.test(value));
@@ -34,7 +37,7 @@ export function writeTerms({ testsMayChange, docs }: Omit<Terms, 'mocks'>): stri
   ];
 }
 
-/** What follows a label on its own line, and in a list right below it. A heading is a label too. */
+/** Returns the values of a label or heading: the rest of its line, or the items of a list directly below it. */
 function valuesOf(text: string, label: RegExp): string[] {
   const values: string[] = [];
   let isOpen = false;

@@ -7,7 +7,7 @@ const MAX_TITLE_LENGTH = 80;
 const GOAL_LABEL =
   /^((the|my|mission|project)?(goal|objective|mission|task)s?(\.md)?|title|(任务|项目)?目标|任务|标题)$/;
 
-/** One short line for a goal: its first heading that is more than a section's name, or its first sentence. */
+/** Derives a short title for a goal: its first heading that is more than a section name, or its first sentence. */
 export function titleOf(lines: Line[]): string {
   const prose = lines.filter(({ kind }) => kind === 'heading' || kind === 'text' || kind === 'item');
   const labelled = prose.findIndex((line) => GOAL_LABEL.test(nameOf(line)));
@@ -15,7 +15,7 @@ export function titleOf(lines: Line[]): string {
   const line = prose.slice(opening).find((one) => wordsOf(one) !== '');
   if (!line) return shortTitle(lines.find(({ kind }) => kind === 'code' || kind === 'row')?.text ?? '');
   if (line.kind === 'heading') return shortened(oneLine(wordsOf(line).slice(0, 1000)));
-  // A sentence may be wrapped.
+  // The sentence may continue on the next line.
   const next = lines[line.number];
   const isWrapped = next?.kind === 'text' && /^[a-z]/.test(next.text) && !labelOf(next.text);
   return shortTitle(`${wordsOf(line)} ${isWrapped ? next.text : ''}`);
@@ -41,7 +41,7 @@ function nameOf({ text }: Line): string {
   return plainName(labelOf(text)?.name ?? unwrapped(text).slice(0, 60));
 }
 
-/** What a line says besides naming a section. */
+/** Returns a line's text without any section label. */
 function wordsOf(line: Line): string {
   const name = nameOf(line);
   if (sideOf(name)) return '';

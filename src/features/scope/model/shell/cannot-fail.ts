@@ -2,10 +2,10 @@ import { parseScript, type Script, type Statement } from './syntax';
 import { programOf, setOf, UNKNOWN } from './words';
 
 const SUCCEEDING = setOf('true : echo printf');
-/** At the end of a pipe, these exit with 0 whatever came before. */
+/** At the end of a pipeline, these programs exit with 0 even if an earlier command failed. */
 const FILTERS = setOf('tail head cat tee wc uniq tr cut');
 
-/** Whether a command line ends in a way that hides a failure: on `true` or `echo`, in the background, or in a filter. */
+/** True if the end of a command line hides failures: `true` or `echo`, a background job, or a pipe into a filter. */
 export function cannotFail(command: string): boolean {
   const { script, isUnderstood } = parseScript(command);
   // The parser flattens branches and loops, so their last statement need not be the last to run.

@@ -1,13 +1,13 @@
 import { isScratch, pathOf, type Place } from './places';
 import { afterOptions, isOption, setOf } from './words';
 
-/** A git command without the options that come before its verb. */
+/** A git command, parsed into its subcommand (`verb`), its arguments and the effect of its global options. */
 export interface GitCommand {
   verb: string;
   args: string[];
-  /** Whether those options can make git run another program. */
+  /** True if a global option, such as `-c`, could make git run another program. */
   isConfigured: boolean;
-  /** Whether both its git data and its work tree are in a temporary folder. */
+  /** True if both the git directory and the work tree are in a temporary folder. */
   isElsewhere: boolean;
 }
 
@@ -21,7 +21,7 @@ const FILTERS = /^--(list|contains|no-contains|merged|no-merged|points-at)(=|$)|
 const LIST_STYLES =
   /^--(all|remotes|verbose|show-current|(no-)?(color|column|abbrev)|sort|format)(=|$)|^-([arvi]+|n\d*)$/;
 
-/** For verbs that can also change things: whether these arguments only look. */
+/** For each subcommand that can either read or write, a test for the arguments with which it only reads. */
 const LOOKS = new Map<string, (args: string[]) => boolean>([
   ['branch', isListing],
   ['tag', isListing],
@@ -62,7 +62,7 @@ export function readGit(words: string[], place: Place, variables: ReadonlyMap<st
   return { verb: words[start] ?? 'version', args: words.slice(start + 1), isConfigured, isElsewhere };
 }
 
-/** Whether it leaves the repository as it is. It may still write a file or run a program. */
+/** True if the command does not change the repository. It may still write a file or run a program. */
 export function onlyLooks({ verb, args }: GitCommand): boolean {
   return READERS.has(verb) || (LOOKS.get(verb)?.(args) ?? false);
 }
@@ -73,7 +73,7 @@ export function isReadOnlyGit(command: GitCommand): boolean {
   return onlyLooks(command) && !command.isConfigured && !command.args.some(isRisky);
 }
 
-/** Without a filter, a name is one to create. */
+/** True if `git branch` or `git tag` only lists. Without a filter such as `--list`, a name argument creates a ref. */
 function isListing(args: string[]): boolean {
   const isFiltered = args.some((arg) => FILTERS.test(arg));
   return args.every((arg, index) =>

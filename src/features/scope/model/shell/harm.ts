@@ -2,9 +2,10 @@ import { type GitCommand, onlyLooks } from './git-command';
 import { isGitData, isVital, type Place } from './places';
 import { afterOptions, FOUND_PROCESSES, isOption, programOf, setOf } from './words';
 
+/** The reason why a command is refused as destructive. */
 export interface Harm {
   why: string;
-  /** How many of the command's first words an owner must have allowed, so that they name the harm itself. */
+  /** The length, in words, that an allow-list entry needs to override the refusal: it must include the harmful part. */
   words: number;
 }
 
@@ -13,7 +14,9 @@ const RECORDED = 'Longhaul records each slice itself, so there is no need to sta
 const COPY = 'For another version, unpack it in a temporary folder: `git archive REV | tar -x -C /tmp/folder`';
 const SCRATCH = 'to try git out, use `cd "$(mktemp -d)" && git init && ...`';
 
-/** Verbs, with what they do to the owner and what to do instead. Some do harm only with a certain argument. */
+/**
+ * Destructive subcommands, their effect and a safe alternative. With `argument`, only a matching argument does harm.
+ */
 const GIT_HARMS: [verbs: string, effect: string, instead: string, argument?: RegExp][] = [
   ['reset restore checkout-index read-tree', "can throw away the owner's uncommitted or staged work", TAKE_BACK],
   [
@@ -69,11 +72,12 @@ export function gitHarmOf(command: GitCommand): Harm | undefined {
   return { why: `\`git ${name}\` is refused: it ${effect}. ${instead}.`, words: index + 3 };
 }
 
-/** Whether an owner who allows `git <verb>` thereby allows some harm. */
+/** True if `git <verb>` is destructive without any special argument, so that allowing that prefix allows the harm. */
 export function namesGitHarm(verb: string): boolean {
   return GIT_HARMS.some(([verbs, , , argument]) => !argument && verbs.split(' ').includes(verb));
 }
 
+/** Detects a command that removes the repository or a home folder, kills unrelated processes, or stops the machine. */
 export function harmOf(words: string[], place: Place): Harm | undefined {
   return removal(words, place) ?? killing(words) ?? stopping(words);
 }
@@ -101,6 +105,7 @@ function killing(words: string[]): Harm | undefined {
   return named > 0 ? { why, words: named } : undefined;
 }
 
+/** Returns `Harm.words` for a command that kills processes by name, by port or all at once, and 0 for any other. */
 function killingWords(words: string[]): number {
   const program = programOf(words);
   if (program === 'fuser') return words.findIndex((word) => isOption(word, 'k', ['kill'])) + 1;
@@ -108,7 +113,7 @@ function killingWords(words: string[]): number {
   if (program !== 'kill' && !KILLERS.has(program)) return 0;
   if (words[1] === '-0' || words[1] === '-l') return 0;
   if (words.some((word) => word.includes(FOUND_PROCESSES))) return program === 'kill' ? Infinity : 1;
-  // As the first of several arguments, `-1` is a signal. As the last it is every process.
+  // As the first of several arguments, `-1` is a signal. As the last, it means every process.
   if (program === 'kill') return words.lastIndexOf('-1') > (words.length > 2 ? 1 : 0) ? words.lastIndexOf('-1') + 1 : 0;
   const isByParent = program === 'pkill' && words.at(-2) === '-P' && words.at(-1) !== '1';
   return isByParent && afterOptions(words, 1, ['-P']) === words.length ? 0 : 1;

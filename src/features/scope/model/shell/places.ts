@@ -1,11 +1,12 @@
 import { UNKNOWN } from './words';
 
-/** Where a command runs. Both are absolute paths with forward slashes. */
+/** The repository root and a command's working directory, both as absolute paths with forward slashes. */
 export interface Place {
   root: string;
   folder: string;
 }
 
+/** Placeholders for folders whose real paths the command line does not show. */
 export const HOME = '/home/<owner>';
 export const UNNAMED_ROOT = '/<projects>/<repository>';
 export const SOMEWHERE = `/${UNKNOWN}`;
@@ -14,7 +15,7 @@ const LONGEST_FOLDER = 400;
 const TEMPORARY = /^(\/private)?(\/tmp|\/var\/tmp|\/var\/folders|\/dev\/shm)(\/|$)/;
 const HOME_OR_ABOVE = /^(\/[a-z])?(\/(home|users)(\/[^/]+)?|\/root)?$/i;
 
-/** The absolute path, in which the file system's root is the empty string and `C:\` is `/c`. */
+/** Resolves `written` against `folder`. In the result, the file system root is the empty string and `C:\` is `/c`. */
 export function pathOf(folder: string, written: string): string {
   const slashed = written
     .replaceAll('\\', '/')
@@ -30,19 +31,20 @@ export function pathOf(folder: string, written: string): string {
   return names.map((name) => `/${name}`).join('');
 }
 
-/** Whether the path is clearly in a temporary folder, and no part of the repository. */
+/** True if the path is certainly in a temporary folder and outside the repository. */
 export function isScratch({ root, folder }: Place, written: string): boolean {
   const path = pathOf(folder, written);
   return TEMPORARY.test(path) && !holds(root, path);
 }
 
+/** True if the path is in a `.git` folder, or is a glob that could match one, outside temporary folders. */
 export function isGitData(place: Place, written: string): boolean {
   return (
     /\/\.(git|(g|gi|git|\[[!^]\.\]|\?\??)?\*)(\/|$)/i.test(pathOf(place.folder, written)) && !isScratch(place, written)
   );
 }
 
-/** Whether removing the path takes the repository or a home folder with it, or all that is in one. */
+/** True if removing the path would remove the repository or a home folder, or everything in one. */
 export function isVital({ root, folder }: Place, written: string): boolean {
   const path = pathOf(folder, written).replace(/\/\*\*?$/, '');
   return holds(path, root) || HOME_OR_ABOVE.test(path);

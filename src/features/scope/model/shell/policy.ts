@@ -12,8 +12,9 @@ export type Judgement =
   { kind: 'safe' } | { kind: 'unlisted'; prefixes: string[] } | { kind: 'destructive'; why: string };
 
 /**
- * Judges a command line by its text. It guards against mistakes: what a script or a program does is out of its sight.
- * `root` is the repository's absolute path, without which a command that spells it out is not known to mean it.
+ * Classifies a command line as safe, unlisted (it needs the owner's approval) or destructive. This guards against
+ * mistakes only: it reads the text, and cannot see what a script or program does. Pass the repository's absolute path
+ * as `root`, or a command that spells out that path is not recognised as touching the repository.
  */
 export function judgeCommand(command: string, allowed: string[], root: string = UNNAMED_ROOT): Judgement {
   if (allowed.some((entry) => entry.trim() === command.trim())) return { kind: 'safe' };
@@ -23,11 +24,12 @@ export function judgeCommand(command: string, allowed: string[], root: string = 
 }
 
 interface Context {
+  /** The command's standard input, as far as the line shows it. */
   input: string;
   depth: number;
-  /** A wrapper around the command is allowed, or is being asked for. Only harm still counts. */
+  /** True if an enclosing command is already allowed or already needs approval, so only destructive commands matter. */
   isCovered: boolean;
-  /** The words are the ones that will run: no expansion can turn them into others. */
+  /** True if the arguments are literal, so that no shell expansion can change them. */
   isExact: boolean;
 }
 
@@ -37,12 +39,15 @@ const NO_FILE = /^\/dev\/(null|stdout|stderr)$/;
 /** Variables that change which program runs, or what it loads. */
 const STEERING = /^(PATH|IFS|ENV|HOME|SHELL\w*|BASH\w*|PS4|LD_\w+|DYLD_\w+|GIT_\w+|NODE_OPTIONS|PAGER|EDITOR)$|CONFIG/i;
 
-/** Walks through one line, and gathers what stands between it and `safe`. Each step gives what it prints. */
+/**
+ * Walks one command line and collects the reasons why it is not safe. The methods that visit a part of the line return
+ * what that part would print, or `UNKNOWN`, so that pipes and substitutions can be followed.
+ */
 class Judge {
   private why?: string;
   private readonly prefixes = new Set<string>();
   private needsWholeLine = false;
-  /** The characters left to look at, since `eval` and variables can multiply a line without end. */
+  /** How many more characters may be analysed. `eval` and variables could otherwise expand a line without limit. */
   private budget: number;
 
   constructor(
@@ -89,13 +94,13 @@ class Judge {
     const isLiteral = (word: Word): boolean => word.every((part) => typeof part === 'string');
     if (isLiteral(program)) return this.command(expanded, { ...context, input, isExact: args.every(isLiteral) });
 
-    // The value of a variable here is a good guess: enough to refuse, and not enough to pass.
+    // The program name comes from an expansion. Its guessed value can get the command refused, but never allowed.
     this.ask(undefined, context);
     const split = expanded.flatMap((word, index) => (index === start ? word.trim().split(/\s+/) : word));
     return this.command(split, { ...context, input, isExact: false });
   }
 
-  /** Gives the input that the redirection provides, if any. */
+  /** Checks a redirection, and returns the standard input that it provides, if any. */
   private redirection({ operator, target }: Redirection, context: Context): string | undefined {
     const text = this.expand(target, context);
     if (operator.startsWith('<<')) return text;
@@ -181,7 +186,7 @@ class Judge {
     this.refuse(gitHarmOf(command), bare, words);
     const isGit = nameOf(words) === 'git' && !command.isConfigured;
     if (isGit && (this.allows(bare) || (context.isExact && isReadOnlyGit(command)))) return;
-    // `git commit`, allowed for a scratch repository, would from then on be allowed in the owner's.
+    // Do not offer a prefix such as `git commit` for a temporary repository: it would apply to the owner's too.
     const isNarrow = isGit && !namesGitHarm(command.verb);
     this.ask(isKnown(command.verb) ? prefixOf(isNarrow ? bare : words.slice(0, 1)) : undefined, context);
   }
@@ -191,10 +196,10 @@ class Judge {
     if (!this.allows(written, harm.words + written.length - words.length)) this.why ??= harm.why;
   }
 
-  /** Without a prefix, only the whole line can be allowed. */
+  /** Records that the command needs approval. With no `prefix`, the owner can allow only the exact whole line. */
   private ask(prefix: string | undefined, { isCovered }: Context): void {
     if (isCovered) return;
-    // `pkill` is harmless with a parent's id, but to allow it would allow it with a name too.
+    // Never offer a destructive prefix: `pkill -P 123` is harmless, but allowing `pkill` also allows `pkill node`.
     if (prefix === undefined || harmOf(prefix.split(' '), this.shell)) this.needsWholeLine = true;
     else this.prefixes.add(prefix);
   }

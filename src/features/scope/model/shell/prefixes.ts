@@ -3,13 +3,13 @@ import { isKnown, setOf } from './words';
 
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/(?=[^/]+$)/;
 
-/** Programs whose first argument says what they do. */
+/** Programs whose first argument is a subcommand. */
 const WITH_VERBS = setOf(`git npm pnpm yarn bun deno npx bunx cargo go dotnet pip pip3 uv uvx poetry pipenv conda docker
   podman kubectl helm terraform gh mvn gradle ./gradlew ./mvnw bundle gem composer mix swift dart flutter apt apt-get
   brew systemctl sudo doas`);
 const RUNNING_VERBS = setOf('run run-script exec dlx x compose pip tool');
 
-/** Whether the owner's list holds a prefix of these words that is at least so many words long. */
+/** Tests whether the owner's allow list has a prefix of `words` that is at least `atLeast` words long. */
 export type Allows = (words: string[], atLeast?: number) => boolean;
 
 export function allowsOf(allowed: string[]): Allows {
@@ -21,7 +21,7 @@ export function allowsOf(allowed: string[]): Allows {
     );
 }
 
-/** What "always allow" would add for this command, if its program is known. */
+/** Returns the prefix that "always allow" would add for this command, or undefined if its program is unknown. */
 export function prefixOf(words: string[]): string | undefined {
   const name = nameOf(words);
   if (name === '' || !isKnown(name) || name.length > 200) return undefined;
@@ -33,12 +33,15 @@ export function prefixOf(words: string[]): string | undefined {
   return RUNNING_VERBS.has(verb) && isName(object) ? `${program} ${verb} ${object}` : `${program} ${verb}`;
 }
 
-/** `/usr/bin/ls` is `ls`, but `./ls` is some other program. */
+/** Returns the program without a system folder: `/usr/bin/ls` becomes `ls`, but `./ls` is a different program. */
 export function nameOf([first = '']: string[]): string {
   return first.replace(SYSTEM_FOLDER, '');
 }
 
-/** Empty for an entry that is more than one plain command, and so stands only for a whole line. */
+/**
+ * Splits an allow-list entry into words. Returns none unless the entry is one simple, literal command: any other entry
+ * matches only a whole line.
+ */
 function wordsOf(entry: string): string[] {
   const { script, isUnderstood } = parseScript(entry);
   const [only, ...others] = script;

@@ -1,6 +1,6 @@
 import { isOption, setOf } from './words';
 
-/** No argument makes these write a file or run a program. */
+/** Programs that cannot write a file or run another program, whatever their arguments. */
 const ALWAYS = setOf(`ls cat head tail wc grep egrep fgrep echo pwd true false : test [ [[ cd pushd popd which type
   basename dirname realpath readlink stat du df cut tr nl tac rev paste comm join column fold expand seq sleep expr
   diff cmp od hexdump strings md5sum sha1sum sha256sum sha512sum shasum cksum jq uname whoami id nproc ps pgrep pidof
@@ -11,7 +11,7 @@ const SED_STEP = new RegExp(
   String.raw`^ ?(?:${ADDRESS}(?:, ?(?:${ADDRESS}|\+\d+))? ?)?(?:[pdq=]|s/(?:[^/\\\n[]|\\.|\[[^\]/\\\n]{1,40}\])*/(?:[^/\\\n]|\\.)*/[gipI\d]*)?$`,
 );
 
-/** Whether these arguments keep the program read-only. */
+/** For each program that can also write or run things, a test for the arguments with which it is read-only. */
 const SOMETIMES = new Map<string, (args: string[]) => boolean>([
   ['rg', without('', ['pre', 'hostname-bin'])],
   ['fd', without('xX', ['exec', 'exec-batch'])],
@@ -29,7 +29,7 @@ const SOMETIMES = new Map<string, (args: string[]) => boolean>([
 
 const TOOLCHAINS = setOf('node npm pnpm yarn bun deno python python3 pip pip3 cargo rustc ruby java gcc make');
 
-/** With `areArgumentsExact` false, the shell may turn the arguments into others. */
+/** True if the command only reads. Pass false for `areArgumentsExact` if shell expansion may change the arguments. */
 export function isReadOnly([program = '', ...args]: string[], areArgumentsExact: boolean): boolean {
   if (ALWAYS.has(program)) return true;
   if (program === 'printf' && args[0]?.startsWith('%')) return true;

@@ -5,7 +5,7 @@ const LONGEST_VALUE = 400;
 const NEW_FOLDER = '/tmp/<new>';
 const PROCESS_SEARCHES = setOf('pgrep pidof ps lsof fuser ss netstat tasklist');
 
-/** What the line so far shows of the shell: its folder and its variables. */
+/** Tracks the shell's working directory and variables along a command line, as far as its text shows them. */
 export class ShellState implements Place {
   folder: string;
   readonly variables = new Map([
@@ -14,7 +14,7 @@ export class ShellState implements Place {
     ['TMPDIR', '/tmp'],
     ['PPID', FOUND_PROCESSES],
   ]);
-  /** Folders that the line has made, so that a `cd` to one does not fail. */
+  /** Folders known to exist, such as those that the line has created. A `cd` to one of them cannot fail. */
   private readonly made = new Set(['/tmp', NEW_FOLDER]);
   private mayHaveStayed = false;
   private stopsAtFailure = false;
@@ -34,7 +34,7 @@ export class ShellState implements Place {
     this.variables.set(name, value.includes(FOUND_PROCESSES) ? FOUND_PROCESSES : value);
   }
 
-  /** Takes in what the command does to the shell, and gives what it prints, as far as that can be told. */
+  /** Applies a command's effect to this state, and returns what the command would print, or `UNKNOWN`. */
   follow(words: string[], input: string): string {
     const program = programOf(words);
     const operands = words.slice(afterOptions(words, 1));
@@ -62,7 +62,10 @@ export class ShellState implements Place {
     return UNKNOWN;
   }
 
-  /** After `cd /tmp/x;` the shell may still be in the repository. After `&&` or `|| exit` it is not. */
+  /**
+   * Updates the state at the operator after a command. After `cd /tmp/x;` the shell may still be in the repository,
+   * because `cd` can fail. After `&&` or `|| exit` it cannot be.
+   */
   pass(operator: string, isExitNext: boolean): void {
     if (operator === '&&' || operator === '|') return;
     const isCertain = operator === '||' ? isExitNext : operator === ';' && this.stopsAtFailure;
@@ -70,7 +73,7 @@ export class ShellState implements Place {
     this.mayHaveStayed = false;
   }
 
-  /** Runs something whose change of folder does not last. */
+  /** Runs `action` as a subshell would: the working directory and `set -e` are restored afterwards. */
   apart<T>(action: () => T, folder = '.'): T {
     const before = { folder: this.folder, mayHaveStayed: this.mayHaveStayed, stopsAtFailure: this.stopsAtFailure };
     this.folder = pathOf(this.folder, folder);

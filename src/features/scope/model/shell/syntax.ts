@@ -1,6 +1,6 @@
 import { type AndOr, forEachChild, parse, type ParsedScript, type Pipeline, type SyntaxNode } from 'unbash';
 
-/** A word is a row of literal text, variables and command substitutions. */
+/** A shell word is a sequence of literal text, variables and command substitutions. */
 export type Word = (string | { variable: string } | { script: Script })[];
 
 export interface Redirection {
@@ -22,18 +22,18 @@ export type Script = Statement[];
 
 /** Subshells and substitutions that are nested deeper than this are not read. */
 const MAX_DEPTH = 16;
-/** The variable that stands for an expansion which only the shell could work out. */
+/** A placeholder variable for an expansion that only the shell could evaluate. */
 const OPAQUE = { variable: '?' };
 
-/** The reader sets `isUnderstood` to false at a syntax error, or at a construct whose effect a `Script` cannot show. */
+/** Parser state. `isUnderstood` becomes false at a syntax error, or at a construct that a `Script` cannot represent. */
 interface Reading {
   result: { isUnderstood: boolean };
   depth: number;
 }
 
-/** Turns unbash's syntax tree of a command line into a `Script`. Of a broken line it gives what unbash recovers. */
+/** Parses a command line into a `Script` with unbash. After a syntax error, returns the part that unbash recovers. */
 export function parseScript(text: string): { script: Script; isUnderstood: boolean } {
-  // Shells differ on whether a carriage return ends a line. Reading it so finds the most commands.
+  // Shells differ on whether a carriage return ends a line. Treating it as a line end finds the most commands.
   const result = { isUnderstood: !text.includes('\r') };
   try {
     return { script: scriptOf(parse(text.replace(/(?<!\\)\r$/gm, '')), { result, depth: 0 }), ...result };
@@ -166,7 +166,7 @@ function wordOf(node: SyntaxNode, reading: Reading): Word {
   }
 }
 
-/** The commands that run when a node is expanded. It uses no recursion, since a long sum is a very deep tree. */
+/** Returns the commands that run when a node is expanded. Iterative, because a long sum is a very deep tree. */
 function substitutionsIn(root: SyntaxNode | undefined, reading: Reading): Word {
   const found: Word = [];
   const nodes = root ? [root] : [];

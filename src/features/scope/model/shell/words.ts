@@ -1,7 +1,7 @@
 /** In an expanded word, stands for text that is known only when the command runs. */
 export const UNKNOWN = '\uE000';
 
-/** Stands for process ids that were looked up, and so may be anybody's. */
+/** In an expanded word, stands for process ids from a search such as `pgrep`, which may belong to anyone. */
 export const FOUND_PROCESSES = '\uE001';
 
 export const ASSIGNMENT = /^([A-Za-z_]\w*)\+?=/;
@@ -10,7 +10,7 @@ export function isKnown(word: string): boolean {
   return !word.includes(UNKNOWN) && !word.includes(FOUND_PROCESSES);
 }
 
-/** `/usr/bin/git` and `Git.exe` are both `git`. */
+/** Returns the bare program name: `/usr/bin/git` and `Git.exe` are both `git`. */
 export function programOf([first = '']: string[]): string {
   const name = first.slice(Math.max(first.lastIndexOf('/'), first.lastIndexOf('\\')) + 1);
   return name.toLowerCase().replace(/\.exe$/, '');
@@ -26,7 +26,9 @@ export function afterOptions(words: string[], start: number, valued: string[] = 
   return index;
 }
 
-/** Whether the word is one of these short options, alone or in a cluster, or a long one, perhaps abbreviated. */
+/**
+ * True if `word` has one of the short options in `letters`, or is one of the long options in `names` or a prefix of it.
+ */
 export function isOption(word: string, letters: string, names: string[] = []): boolean {
   if (!word.startsWith('--')) return word.startsWith('-') && [...letters].some((letter) => word.includes(letter));
   const [given = ''] = word.slice(2).split('=', 1);

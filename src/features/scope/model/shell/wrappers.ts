@@ -1,18 +1,21 @@
 import { afterOptions, isOption, programOf, setOf, UNKNOWN } from './words';
 
-/** What a program such as `timeout`, `sh` or `find` runs in its turn. */
+/** The commands or script that a wrapper such as `timeout`, `sh` or `find` runs. */
 export interface Wrapped {
   commands: string[][];
   script?: string;
-  /** Where they run, when not in the present folder. */
+  /** The working directory of the wrapped commands, if the wrapper changes it. */
   folder?: string;
-  /** Whether the wrapper does nothing of note itself, so that it is as safe as what it runs. */
+  /** True if the wrapper has no effect of its own, so that it is as safe as what it runs. */
   isPlain: boolean;
-  /** Whether it gives them arguments that the line does not show. */
+  /** True if the wrapper passes arguments that the line does not show, as `xargs` does. */
   addsArguments?: boolean;
 }
 
-/** With the options that take a value, and the number of operands before the command. */
+/**
+ * Programs that run another command. `valued` lists the options that take a value, and `operands` is the number of
+ * arguments before the command.
+ */
 const LAUNCHERS = new Map<string, { isPlain: boolean; valued?: string; operands?: number }>([
   ['builtin', { isPlain: true }],
   ['command', { isPlain: true }],
@@ -39,7 +42,7 @@ const FIND_ACTIONS = setOf('-exec -execdir -ok -okdir');
 const FIND_TESTS = /^-(i?name|i?path|i?regex|i?wholename|i?lname|[acm](time|min)|newer\w*|size|empty|user|perm|xtype)$/;
 const LONGEST_ITEM = 400;
 
-/** `input` is what the command reads, as far as the line shows it. */
+/** Returns what a wrapper runs, or undefined for any other command. `input` is its standard input, as far as known. */
 export function unwrap(words: string[], input: string): Wrapped | undefined {
   const program = programOf(words);
   if (SHELLS.has(program)) return shell(words, input);
@@ -108,7 +111,7 @@ function find(words: string[]): Wrapped {
   };
 }
 
-/** A path that stands for what `find` yields: all below its start, git's data, or some files. */
+/** Returns a path that represents the results of `find`: everything below its start, `.git`, or some unknown files. */
 function foundBy(args: string[]): string {
   const [first = '-'] = args;
   const start = /^[-(!]/.test(first) ? '.' : first.length > LONGEST_ITEM ? UNKNOWN : first;
@@ -125,7 +128,7 @@ function eachSubmodule(words: string[]): Wrapped | undefined {
   return { commands: [], script, isPlain: false };
 }
 
-/** Only the first few marks of a word are filled, which keeps the result in proportion to the line. */
+/** Replaces a placeholder such as `{}` with `item`. Only the first eight are replaced, to bound the result's size. */
 function fill(command: string[], mark: string, item: string): string[] {
   let left = 8;
   return command.map((word) => word.replaceAll(mark, () => (left-- > 0 ? item.trim() : UNKNOWN)));
