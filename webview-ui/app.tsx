@@ -1,42 +1,45 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Board, Span } from '../src/reports/dashboard/board';
-import { withChanges } from './board';
-import { CallCard, Masthead } from './call';
+import type { DashboardState, Span } from '../src/reports/dashboard/board';
+import { applyChanges } from './board';
+import { StatusCard, Masthead } from './call';
 import { Chart } from './chart/chart';
 import { Contract } from './contract';
 import { Button, Icon } from './controls';
 import { Conversation } from './conversation';
 import { Glance } from './glance';
-import { ask, listen } from './host';
-import { NewsCard } from './news';
+import { postRequest, listen } from './host';
+import { RecentEventsCard } from './news';
 import { SpendingCard } from './spending';
 
-/** How often the open end of the timeline moves on when nothing else happens. */
+/** How often the timeline's right edge advances when no events arrive. */
 const TICK_MS = 2000;
 
-/** `lead` is how far the host's clock is ahead of this one. */
-type Shown = { board: Board; lead: number } | { board?: undefined; problem?: string };
+/** `clockOffset` is how far the extension's clock is ahead of the webview's, in milliseconds. */
+type Shown = { state: DashboardState; clockOffset: number } | { state?: undefined; problem?: string };
 
 export function App(): VNode {
   const [shown, setShown] = useState<Shown>();
   useEffect(() => {
-    const stop = listen((delivery) => {
-      if (delivery.type === 'nothing') setShown({ problem: delivery.problem });
-      if (delivery.type !== 'changes') return;
-      const lead = delivery.now - Date.now();
-      setShown((before) => ({ board: withChanges(delivery.isFirst ? undefined : before?.board, delivery), lead }));
+    const stop = listen((message) => {
+      if (message.type === 'nothing') setShown({ problem: message.problem });
+      if (message.type !== 'changes') return;
+      const clockOffset = message.now - Date.now();
+      setShown((before) => ({
+        state: applyChanges(message.isFirst ? undefined : before?.state, message),
+        clockOffset,
+      }));
     });
-    ask({ type: 'ready' });
+    postRequest({ type: 'ready' });
     return stop;
   }, []);
-  if (!shown) return <Reading />;
-  return shown.board ? <Mission key={shown.board.heading.id} {...shown} /> : <NoMission problem={shown.problem} />;
+  if (!shown) return <Loading />;
+  return shown.state ? <Mission key={shown.state.heading.id} {...shown} /> : <NoMission problem={shown.problem} />;
 }
 
-function Mission({ board, lead }: { board: Board; lead: number }): VNode {
-  const { heading, call, drafts } = board;
+function Mission({ state, clockOffset }: { state: DashboardState; clockOffset: number }): VNode {
+  const { heading, status, drafts } = state;
   const [, setTick] = useState(0);
   useEffect(() => {
     if (heading.endedAt !== undefined) return undefined;
@@ -47,29 +50,29 @@ function Mission({ board, lead }: { board: Board; lead: number }): VNode {
   const [place, setPlace] = useState<Span['place']>();
   const showConversation = ({ lane, place: wanted }: Span): void => {
     if (lane === 'owner' || !wanted) return;
-    ask({ type: 'watch', role: lane, conversation: wanted.conversation });
+    postRequest({ type: 'watch', role: lane, conversation: wanted.conversation });
     setPlace({ ...wanted });
   };
   return (
     <main>
-      <Masthead heading={heading} call={call} />
-      <CallCard call={call} draft={drafts.answer} />
+      <Masthead heading={heading} status={status} />
+      <StatusCard status={status} draft={drafts.answer} />
       <div class="pair">
-        <NewsCard board={board} />
-        <Glance board={board} />
+        <RecentEventsCard state={state} />
+        <Glance state={state} />
       </div>
-      <Chart board={board} end={heading.endedAt ?? Date.now() + lead} showConversation={showConversation} />
+      <Chart state={state} end={heading.endedAt ?? Date.now() + clockOffset} showConversation={showConversation} />
       <div class="pair">
-        <Contract claims={board.assertions} />
-        <SpendingCard spending={board.spending} roles={board.roles} />
+        <Contract assertions={state.assertions} />
+        <SpendingCard spending={state.spending} roles={state.roles} />
       </div>
-      <Conversation board={board} place={place} leavePlace={() => setPlace(undefined)} />
+      <Conversation state={state} place={place} leavePlace={() => setPlace(undefined)} />
     </main>
   );
 }
 
-/** A long journal takes some seconds. */
-function Reading(): VNode {
+/** Shown until the first state arrives, which takes a few seconds for a long journal. */
+function Loading(): VNode {
   return (
     <main class="no-mission">
       <p class="faint" role="status">
@@ -87,7 +90,7 @@ function NoMission({ problem }: { problem?: string }): VNode {
       <p class="prose">
         {problem ?? t('Once one runs, this page shows what happened, what it cost and whether you are needed.')}
       </p>
-      <Button isMain title={t('Start Mission')} onClick={() => ask({ type: 'start' })} />
+      <Button isPrimary title={t('Start Mission')} onClick={() => postRequest({ type: 'start' })} />
     </main>
   );
 }

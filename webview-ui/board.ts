@@ -1,20 +1,23 @@
-import type { Board, Changes, ListChange, Lists } from '../src/reports/dashboard/board';
+import type { DashboardState, Changes, ListChange, Lists } from '../src/reports/dashboard/board';
 
 const NO_LISTS: Lists = {
   assertions: [],
-  news: [],
+  events: [],
   spans: [],
-  readings: [],
-  askings: [],
+  contextSamples: [],
+  contextEvents: [],
   conversations: [],
   entries: [],
 };
 
-/** The first changes hold every part. Whatever did not change stays the same object, and is not worked out again. */
-export function withChanges(board: Board | undefined, { parts, lists }: Changes): Board {
-  const before = board ?? NO_LISTS;
+/**
+ * Applies an update to the state. The first update has every part. Unchanged parts keep their identity, so that
+ * memoised values are not recomputed.
+ */
+export function applyChanges(state: DashboardState | undefined, { parts, lists }: Changes): DashboardState {
+  const before = state ?? NO_LISTS;
   const changed = (Object.keys(NO_LISTS) as (keyof Lists)[]).map((name) => [name, patched(before[name], lists[name])]);
-  return { ...before, ...parts, ...Object.fromEntries(changed) } as Board;
+  return { ...before, ...parts, ...Object.fromEntries(changed) } as DashboardState;
 }
 
 function patched(list: unknown[], change: ListChange<unknown> | undefined): unknown[] {

@@ -1,52 +1,58 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { Box, Draft } from '../src/reports/dashboard/board';
+import type { DraftBox, Draft } from '../src/reports/dashboard/board';
 import { Button, TextArea } from './controls';
-import { ask } from './host';
+import { postRequest } from './host';
 
-interface Way {
+interface SendAction {
   title: string;
   icon?: string;
   send: (text: string) => void;
 }
 
 interface Props {
-  box: Box;
+  box: DraftBox;
   draft: Draft;
   label: string;
   placeholder: string;
-  /** Ctrl+Enter takes the first. */
-  ways: Way[];
+  /** The buttons that send the text. Ctrl+Enter triggers the first. */
+  actions: SendAction[];
 }
 
-/** A box for the owner's words. The host keeps them until they are taken, and then gives the box a new draft. */
-export function Composer({ box, draft, label, placeholder, ways }: Props): VNode {
+/** A text box with send buttons. The extension keeps the text as a draft until it is accepted, then clears the box. */
+export function Composer({ box, draft, label, placeholder, actions }: Props): VNode {
   const [text, setText] = useState(draft.text);
   const isSent = useRef(false);
   const change = (typed: string): void => {
     isSent.current = false;
     setText(typed);
-    ask({ type: 'draft', box, text: typed });
+    postRequest({ type: 'draft', box, text: typed });
   };
   const seen = useRef(draft);
-  if (seen.current.rewrites !== draft.rewrites) setText(draft.text);
-  if (seen.current.sendings !== draft.sendings) isSent.current = false;
+  if (seen.current.revision !== draft.revision) setText(draft.text);
+  if (seen.current.sendCount !== draft.sendCount) isSent.current = false;
   seen.current = draft;
-  const send = (way: Way | undefined): void => {
+  const send = (action: SendAction | undefined): void => {
     if (isSent.current || (box === 'message' && !text.trim())) return;
     isSent.current = true;
-    way?.send(text);
+    action?.send(text);
   };
   return (
     <div class="composer">
-      <TextArea label={label} placeholder={placeholder} value={text} onChange={change} onSubmit={() => send(ways[0])} />
+      <TextArea
+        label={label}
+        placeholder={placeholder}
+        value={text}
+        onChange={change}
+        onSubmit={() => send(actions[0])}
+      />
       <div class="buttons">
-        {ways.map((way) => (
+        {actions.map((action) => (
           <Button
-            key={way.title}
-            title={text.trim() ? way.title.replace(/…$/, '') : way.title}
-            icon={way.icon}
-            onClick={() => send(way)}
+            key={action.title}
+            title={text.trim() ? action.title.replace(/…$/, '') : action.title}
+            icon={action.icon}
+            onClick={() => send(action)}
           />
         ))}
       </div>

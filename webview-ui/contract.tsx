@@ -1,49 +1,49 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Claim, Exhibit, Tone } from '../src/reports/dashboard/board';
+import type { AssertionRow, EvidencePreview, Tone } from '../src/reports/dashboard/board';
 import { Card, Icon, Link } from './controls';
-import { ask, listen } from './host';
+import { postRequest, listen } from './host';
 import { VirtualList } from './virtual-list';
 
-/** The assertions. One at a time unfolds to its evidence. */
-export function Contract({ claims }: { claims: Claim[] }): VNode {
-  const [unfolded, setUnfolded] = useState<string>();
+/** Lists the contract's assertions. One at a time can be expanded to show its evidence. */
+export function Contract({ assertions }: { assertions: AssertionRow[] }): VNode {
+  const [expanded, setExpanded] = useState<string>();
   return (
     <Card
       name="contract"
       title={t('Contract')}
-      note={claims.length > 0 ? t('Open an assertion for its evidence') : undefined}
+      note={assertions.length > 0 ? t('Open an assertion for its evidence') : undefined}
     >
-      {claims.length === 0 ? (
+      {assertions.length === 0 ? (
         <p class="empty">{t('The contract is not written yet.')}</p>
       ) : (
         <VirtualList
           label={t('Assertions')}
-          items={claims}
+          items={assertions}
           keyOf={({ id }) => id}
           rowHeight={26}
-          maxHeight={unfolded ? 960 : 338}
+          maxHeight={expanded ? 960 : 338}
         >
-          {(claim, tabIndex) => {
-            const isOpen = claim.id === unfolded;
-            const [tone, icon, status] = describeStatus(claim.status);
+          {(assertion, tabIndex) => {
+            const isOpen = assertion.id === expanded;
+            const [tone, icon, status] = describeStatus(assertion.status);
             return (
               <>
                 <button
                   class="row"
                   tabIndex={tabIndex}
-                  title={claim.title}
+                  title={assertion.title}
                   aria-expanded={isOpen}
-                  onClick={() => setUnfolded(isOpen ? undefined : claim.id)}
+                  onClick={() => setExpanded(isOpen ? undefined : assertion.id)}
                 >
                   <Icon name={icon} tone={tone} />
-                  <span class="unseen">{status}: </span>
-                  <span class="cut">{claim.title}</span>
-                  <span class="faint figure wide-only">{claim.id}</span>
+                  <span class="visually-hidden">{status}: </span>
+                  <span class="truncated">{assertion.title}</span>
+                  <span class="faint figure wide-only">{assertion.id}</span>
                   <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} tone="plain" />
                 </button>
-                {isOpen && <Proof claim={claim} status={status} />}
+                {isOpen && <AssertionDetail assertion={assertion} status={status} />}
               </>
             );
           }}
@@ -53,24 +53,24 @@ export function Contract({ claims }: { claims: Claim[] }): VNode {
   );
 }
 
-function Proof({ claim, status }: { claim: Claim; status: string }): VNode {
-  const { id, description, reason, check, evidence } = claim;
-  const [exhibits, setExhibits] = useState<Exhibit[]>([]);
+function AssertionDetail({ assertion, status }: { assertion: AssertionRow; status: string }): VNode {
+  const { id, description, reason, check, evidence } = assertion;
+  const [previews, setExhibits] = useState<EvidencePreview[]>([]);
   useEffect(() => {
     const stop = listen(
-      (delivery) => delivery.type === 'evidence' && delivery.assertion === id && setExhibits(delivery.exhibits),
+      (message) => message.type === 'evidence' && message.assertion === id && setExhibits(message.previews),
     );
-    ask({ type: 'evidence', assertion: id });
+    postRequest({ type: 'evidence', assertion: id });
     return stop;
   }, [id, evidence.join()]);
   return (
-    <div class="unfolded">
+    <div class="expanded">
       <p class="prose">{description}</p>
       <p class="prose">
         <strong>{status}.</strong> {reason ?? t('Its evidence is gathered when its milestone is validated.')}
       </p>
       {check && evidence.length === 0 && <pre>{check}</pre>}
-      {exhibits.map(({ id: name, command, ending, output, screenshot }) => (
+      {previews.map(({ id: name, command, ending, output, screenshot }) => (
         <figure key={name}>
           <figcaption class="faint">{t('Evidence {0} {1}', name, ending)}</figcaption>
           {screenshot && <img src={screenshot} alt={t('The page as Acceptance saw it, in evidence {0}', name)} />}
@@ -84,15 +84,15 @@ function Proof({ claim, status }: { claim: Claim; status: string }): VNode {
         <Link
           icon="go-to-file"
           title={t('Open in full')}
-          onClick={() => ask({ type: 'open', what: 'assertion', id })}
+          onClick={() => postRequest({ type: 'open', what: 'assertion', id })}
         />
       )}
     </div>
   );
 }
 
-function describeStatus(status: Claim['status']): [Tone, icon: string, words: string] {
-  const statuses: Record<Claim['status'], ReturnType<typeof describeStatus>> = {
+function describeStatus(status: AssertionRow['status']): [Tone, icon: string, words: string] {
+  const statuses: Record<AssertionRow['status'], ReturnType<typeof describeStatus>> = {
     pending: ['plain', 'circle-large-outline', t('Pending')],
     passed: ['good', 'pass-filled', t('Passed')],
     failed: ['bad', 'error', t('Failed')],

@@ -12,7 +12,7 @@ export const TONE_ICONS: Record<Tone, string> = {
   asks: 'question',
 };
 
-/** `name` is a codicon's, as the editor writes it: `sync~spin` turns. It says nothing to a screen reader. */
+/** A decorative codicon, hidden from screen readers. `name` uses VS Code's syntax, so `sync~spin` rotates. */
 export function Icon({ name, tone }: { name: string; tone?: Tone | 'busy' }): VNode {
   const [icon, modifier] = name.split('~');
   return <span class={`codicon codicon-${icon} ${modifier ?? ''} ${tone ?? ''}`} aria-hidden="true" />;
@@ -24,13 +24,13 @@ interface ButtonProps {
   onClick: () => void;
 }
 
-export function Button({ title, icon, isMain, onClick }: ButtonProps & { isMain?: boolean }): ComponentChildren {
-  // The second half of a double click could land on the next question's button.
+export function Button({ title, icon, isPrimary, onClick }: ButtonProps & { isPrimary?: boolean }): ComponentChildren {
+  // Ignore the second click of a double click, which could land on the next question's button.
   const once = ({ detail }: MouseEvent): unknown => detail > 1 || onClick();
-  return h('vscode-button', { secondary: !isMain, onClick: once }, icon && <Icon name={icon} />, title);
+  return h('vscode-button', { secondary: !isPrimary, onClick: once }, icon && <Icon name={icon} />, title);
 }
 
-/** A quiet button, for what only changes the view or opens something. */
+/** A button styled as a link, for actions that only change the view or open something. */
 export function Link({ title, icon, onClick }: ButtonProps): VNode {
   return (
     <button class="link" onClick={onClick}>
@@ -40,14 +40,19 @@ export function Link({ title, icon, onClick }: ButtonProps): VNode {
   );
 }
 
-export function IconButton({ title, icon, onClick, isOff }: Required<ButtonProps> & { isOff: boolean }): VNode {
+export function IconButton({
+  title,
+  icon,
+  onClick,
+  isDisabled,
+}: Required<ButtonProps> & { isDisabled: boolean }): VNode {
   return (
     <button
       class="icon-button"
       title={title}
       aria-label={title}
-      aria-disabled={isOff}
-      onClick={() => isOff || onClick()}
+      aria-disabled={isDisabled}
+      onClick={() => isDisabled || onClick()}
     >
       <Icon name={icon} />
     </button>

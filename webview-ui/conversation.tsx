@@ -2,30 +2,30 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Role } from '../src/core/conversation';
-import type { Board, Entry, Span } from '../src/reports/dashboard/board';
+import type { DashboardState, TranscriptEntry, Span } from '../src/reports/dashboard/board';
 import { Composer } from './composer';
 import { Card, Icon, IconButton, Link } from './controls';
 import { time } from './figures';
-import { ask } from './host';
+import { postRequest } from './host';
 import { VirtualList } from './virtual-list';
 import { purposeName, roleName, ROLES } from './words';
 
 interface Props {
-  board: Board;
-  /** Where a click on the timeline leads. */
+  state: DashboardState;
+  /** The point in a conversation to scroll to, after a click on the timeline. */
   place: Span['place'];
   leavePlace: () => void;
 }
 
-/** One role's conversation as it goes on, and the box for a message. */
-export function Conversation({ board, place, leavePlace }: Props): VNode {
-  const { watched, roles, conversations, entries, drafts } = board;
+/** Shows one role's conversation live, with a box for sending a message to the agents. */
+export function Conversation({ state, place, leavePlace }: Props): VNode {
+  const { watched, roles, conversations, entries, drafts } = state;
   const { role, conversation, isPinned, problem } = watched;
   const own = useMemo(() => conversations.filter((each) => each.role === role), [conversations, role]);
   const index = own.findLastIndex(({ id }) => id === conversation);
   const watch = (wanted: Role, id?: string): void => {
     leavePlace();
-    ask({ type: 'watch', role: wanted, conversation: id });
+    postRequest({ type: 'watch', role: wanted, conversation: id });
   };
 
   const frame = useRef<HTMLDivElement>(null);
@@ -44,74 +44,77 @@ export function Conversation({ board, place, leavePlace }: Props): VNode {
   );
   useEffect(() => void (place && frame.current?.scrollIntoView({ block: 'center' })), [place, isThere]);
 
-  const talk = own[index];
+  const current = own[index];
   const { doing, model } = roles[role];
-  const pager = talk && (
+  const pager = current && (
     <>
       {isPinned && <Link title={t('Follow the latest')} onClick={() => watch(role)} />}
       <span class="faint">
-        {[purposeName(talk.purpose), time(talk.at), t('{0} of {1}', index + 1, own.length)].join(' · ')}
+        {[purposeName(current.purpose), time(current.at), t('{0} of {1}', index + 1, own.length)].join(' · ')}
       </span>
       <IconButton
         icon="chevron-left"
         title={t('Earlier conversation')}
-        isOff={index === 0}
+        isDisabled={index === 0}
         onClick={() => watch(role, own[index - 1]?.id)}
       />
       <IconButton
         icon="chevron-right"
         title={t('Later conversation')}
-        isOff={index === own.length - 1}
+        isDisabled={index === own.length - 1}
         onClick={() => watch(role, own[index + 1]?.id)}
       />
     </>
   );
   return (
     <Card name="conversation" title={t('Conversations')} tools={pager}>
-      <RoleTabs roles={roles} chosen={role} choose={watch} />
+      <RoleTabs roles={roles} selected={role} select={watch} />
       <div ref={frame} id="transcript" role="tabpanel" aria-labelledby={`tab-${role}`}>
         {problem && <p class="prose empty">{problem}</p>}
         {entries.length === 0 && !problem && <p class="empty">{t('{0} has said nothing yet.', roleName(role))}</p>}
         {entries.length > 0 && <Entries key={conversation} entries={entries} target={target} />}
         <p class="doing faint">
           <Icon name={doing ? 'loading~spin' : 'dash'} />
-          <span class="cut">{doing ?? t('idle')}</span>
+          <span class="truncated">{doing ?? t('idle')}</span>
           <span>{model}</span>
         </p>
       </div>
-      {hasMessageBox(board) && (
+      {hasMessageBox(state) && (
         <Composer
           box="message"
           draft={drafts.message}
           label={t('Message to the agents')}
           placeholder={t('Tell the agents something. They get it before their next step.')}
-          ways={[{ title: t('Send'), icon: 'send', send: (text) => ask({ type: 'say', text }) }]}
+          actions={[{ title: t('Send'), icon: 'send', send: (text) => postRequest({ type: 'say', text }) }]}
         />
       )}
     </Card>
   );
 }
 
-/** A box for advice shows the same draft, so this one gives way to it. Unsent words stay in sight after the end. */
-function hasMessageBox({ heading, call, drafts: { answer, message } }: Board): boolean {
-  if (answer.name === message.name && call.reason && call.choices.some(({ takesText }) => takesText)) return false;
+/**
+ * The message box is hidden while the answer box shows the same draft, as it does for advice. After the mission ends,
+ * it stays only if it has unsent text.
+ */
+function hasMessageBox({ heading, status, drafts: { answer, message } }: DashboardState): boolean {
+  if (answer.name === message.name && status.reason && status.choices.some(({ takesText }) => takesText)) return false;
   return !heading.isDone || message.text !== '';
 }
 
 function RoleTabs({
   roles,
-  chosen,
-  choose,
+  selected,
+  select,
 }: {
-  roles: Board['roles'];
-  chosen: Role;
-  choose: (role: Role) => void;
+  roles: DashboardState['roles'];
+  selected: Role;
+  select: (role: Role) => void;
 }): VNode {
   const onKeyDown = (event: KeyboardEvent, index: number): void => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const next = step && ROLES.at((index + step) % ROLES.length);
     if (!next) return;
-    choose(next);
+    select(next);
     document.getElementById(`tab-${next}`)?.focus();
   };
   return (
@@ -121,10 +124,10 @@ function RoleTabs({
           key={role}
           id={`tab-${role}`}
           role="tab"
-          aria-selected={role === chosen}
+          aria-selected={role === selected}
           aria-controls="transcript"
-          tabIndex={role === chosen ? 0 : -1}
-          onClick={() => choose(role)}
+          tabIndex={role === selected ? 0 : -1}
+          onClick={() => select(role)}
           onKeyDown={(event) => onKeyDown(event, index)}
         >
           {roleName(role)}
@@ -135,10 +138,10 @@ function RoleTabs({
   );
 }
 
-function Entries({ entries, target }: { entries: Entry[]; target?: { index: number } }): VNode {
-  const [unfolded, setUnfolded] = useState<number[]>([]);
+function Entries({ entries, target }: { entries: TranscriptEntry[]; target?: { index: number } }): VNode {
+  const [expanded, setExpanded] = useState<number[]>([]);
   const toggle = (index: number): void =>
-    setUnfolded(unfolded.includes(index) ? unfolded.filter((each) => each !== index) : [...unfolded, index]);
+    setExpanded(expanded.includes(index) ? expanded.filter((each) => each !== index) : [...expanded, index]);
   return (
     <VirtualList
       label={t('Messages and tool calls')}
@@ -154,25 +157,25 @@ function Entries({ entries, target }: { entries: Entry[]; target?: { index: numb
           <Link
             icon="go-to-file"
             title={t('Open in full')}
-            onClick={() => ask({ type: 'open', what: 'entry', id: String(index) })}
+            onClick={() => postRequest({ type: 'open', what: 'entry', id: String(index) })}
           />
         );
-        if (kind === 'said')
+        if (kind === 'reply')
           return (
-            <div class="said" tabIndex={tabIndex}>
+            <div class="reply" tabIndex={tabIndex}>
               <Icon name="comment" tone="busy" />
               <p class="prose">
                 {text} {whole}
               </p>
             </div>
           );
-        const isOpen = unfolded.includes(index);
+        const isOpen = expanded.includes(index);
         return (
           <>
             <button class="row" tabIndex={tabIndex} aria-expanded={isOpen} onClick={() => toggle(index)}>
               <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} tone="plain" />
-              {kind === 'call' ? <code>{tool}</code> : <em>{t('Told')}</em>}
-              <span class="cut faint">{subject ?? text.slice(0, 200).replace(/^#+ /, '')}</span>
+              {kind === 'call' ? <code>{tool}</code> : <em>{t('Input')}</em>}
+              <span class="truncated faint">{subject ?? text.slice(0, 200).replace(/^#+ /, '')}</span>
               {isError && (
                 <span class="refused">
                   <Icon name="error" tone="bad" />
@@ -181,7 +184,7 @@ function Entries({ entries, target }: { entries: Entry[]; target?: { index: numb
               )}
             </button>
             {isOpen && (
-              <div class="unfolded">
+              <div class="expanded">
                 {text && <pre tabIndex={0}>{text}</pre>}
                 {kind === 'call' && <pre tabIndex={0}>{result ?? t('There is no result yet.')}</pre>}
                 {whole}

@@ -17,7 +17,7 @@ export function percent(part: number, whole: number): string {
   return whole > 0 ? PERCENT.format(part / whole) : '–';
 }
 
-/** It has no sign, since it is in whatever currency the owner's prices are. */
+/** Formats a cost without a currency symbol, since the owner's prices may be in any currency. */
 export function cost(value: number): string {
   return value.toLocaleString(lang, { minimumFractionDigits: 2, maximumFractionDigits: value < 0.01 ? 4 : 2 });
 }
@@ -29,7 +29,7 @@ export function duration(seconds: number): string {
   return minutes % 60 === 0 ? t('{0} h', minutes / 60) : t('{0} h {1} min', Math.floor(minutes / 60), minutes % 60);
 }
 
-/** With its day, unless that is today. */
+/** Formats a time. The date is included unless it is today or `withSeconds` is set. */
 export function time(at: number, withSeconds = false): string {
   const isToday = new Date(at).toDateString() === new Date().toDateString();
   return (withSeconds ? SECOND : isToday ? MINUTE : DAY).format(at);

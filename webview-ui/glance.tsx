@@ -1,17 +1,17 @@
 import { t } from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
-import type { Board, Course, Tone } from '../src/reports/dashboard/board';
+import type { DashboardState, Health, Tone } from '../src/reports/dashboard/board';
 import { Icon } from './controls';
 import { cost, count, duration, percent } from './figures';
 import { Bar, MeterBar } from './meter';
 
-/** Whether it is on course, how much is proven, and what it has taken. */
-export function Glance({ board: { progress, assertions, spending } }: { board: Board }): VNode {
-  const { course, why, features, feature } = progress;
+/** Four tiles that summarise the mission: its health, assertions proven, time used, and cost or tokens. */
+export function Glance({ state: { progress, assertions, spending } }: { state: DashboardState }): VNode {
+  const { health, why, features, feature } = progress;
   const { seconds, tokens, cost: money } = spending;
-  const [tone, icon, words] = describeCourse(course);
-  const having = (status: string): number => assertions.filter((each) => each.status === status).length;
-  const [passed, failed, waived] = [having('passed'), having('failed'), having('waived')];
+  const [tone, icon, words] = describeHealth(health);
+  const countOf = (status: string): number => assertions.filter((each) => each.status === status).length;
+  const [passed, failed, waived] = [countOf('passed'), countOf('failed'), countOf('waived')];
   const built =
     features.total > 0 ? t('{0} of {1} features built', features.finished, features.total) : t('No plan yet');
   const exceptions = [failed > 0 && t('{0} failed', failed), waived > 0 && t('{0} waived', waived)].filter(Boolean);
@@ -86,8 +86,8 @@ function Tile(props: { name: string; value: ComponentChildren; note: string; chi
   );
 }
 
-function describeCourse(course: Course): [Tone | 'busy', icon: string, words: string] {
-  const courses: Record<Course, ReturnType<typeof describeCourse>> = {
+function describeHealth(health: Health): [Tone | 'busy', icon: string, words: string] {
+  const descriptions: Record<Health, ReturnType<typeof describeHealth>> = {
     planning: ['busy', 'compass', t('Planning')],
     'on-course': ['good', 'compass', t('On course')],
     outage: ['asks', 'watch', t('Held up')],
@@ -98,5 +98,5 @@ function describeCourse(course: Course): [Tone | 'busy', icon: string, words: st
     halted: ['plain', 'debug-pause', t('Not running')],
     proven: ['good', 'verified', t('Finished')],
   };
-  return courses[course];
+  return descriptions[health];
 }

@@ -1,18 +1,18 @@
-import type { Delivery } from '../src/reports/dashboard/board';
+import type { HostMessage } from '../src/reports/dashboard/board';
 import type { Request } from '../src/reports/dashboard/request';
 
 const editor = acquireVsCodeApi();
-// The editor brings back only a panel that has a state.
+// VS Code restores a panel after a reload only if the panel has saved some state.
 editor.setState({});
 
-export function ask(request: Request): void {
+export function postRequest(request: Request): void {
   editor.postMessage(request);
 }
 
-/** Gives the way to stop listening. */
-export function listen(take: (delivery: Delivery) => void): () => void {
-  const listener = ({ origin, data }: MessageEvent<Delivery>): void => {
-    if (origin === window.origin) take(data);
+/** Subscribes to messages from the extension, and returns a function that unsubscribes. */
+export function listen(onMessage: (message: HostMessage) => void): () => void {
+  const listener = ({ origin, data }: MessageEvent<HostMessage>): void => {
+    if (origin === window.origin) onMessage(data);
   };
   window.addEventListener('message', listener);
   return () => window.removeEventListener('message', listener);

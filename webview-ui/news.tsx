@@ -1,18 +1,18 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { Board, Span, Tone } from '../src/reports/dashboard/board';
+import type { DashboardState, Span, Tone } from '../src/reports/dashboard/board';
 import { Card, Icon, Link, TONE_ICONS } from './controls';
 import { time } from './figures';
-import { ask } from './host';
+import { postRequest } from './host';
 import { VirtualList } from './virtual-list';
 
-/** What happened while the owner was away: in figures, and then newest first. */
-export function NewsCard({ board: { news, since, spans } }: { board: Board }): VNode {
+/** Shows what happened since the owner's last visit: counts, and then the events, newest first. */
+export function RecentEventsCard({ state: { events, since, spans } }: { state: DashboardState }): VNode {
   const [showsAll, setShowsAll] = useState(false);
-  const fresh = useMemo(() => news.filter(({ seq }) => seq > since.seq).reverse(), [news, since]);
+  const fresh = useMemo(() => events.filter(({ seq }) => seq > since.seq).reverse(), [events, since]);
   const notable = useMemo(() => fresh.filter(({ tone }) => tone !== 'plain'), [fresh]);
-  const figures = useMemo(() => figuresOf(spans, since.at ?? 0), [spans, since]);
+  const counts = useMemo(() => countsOf(spans, since.at ?? 0), [spans, since]);
   const shown = showsAll || notable.length === 0 ? fresh : notable;
   const tools = fresh.length > 0 && (
     <>
@@ -22,19 +22,19 @@ export function NewsCard({ board: { news, since, spans } }: { board: Board }): V
           onClick={() => setShowsAll(!showsAll)}
         />
       )}
-      <Link title={t('Mark as seen')} onClick={() => ask({ type: 'seen' })} />
+      <Link title={t('Mark as seen')} onClick={() => postRequest({ type: 'seen' })} />
     </>
   );
   return (
     <Card
-      name="news"
+      name="recent-events"
       title={t('Since you last looked')}
       note={since.at ? time(since.at) : t('from the start')}
       tools={tools}
     >
-      {figures.length > 0 && (
+      {counts.length > 0 && (
         <ul class="chips">
-          {figures.map(([tone, text]) => (
+          {counts.map(([tone, text]) => (
             <li key={text} class={tone}>
               {text}
             </li>
@@ -56,10 +56,10 @@ export function NewsCard({ board: { news, since, spans } }: { board: Board }): V
               class="row"
               tabIndex={tabIndex}
               title={`${who}: ${text}`}
-              onClick={() => ask({ type: 'open', what: 'event', id: String(seq) })}
+              onClick={() => postRequest({ type: 'open', what: 'event', id: String(seq) })}
             >
               <Icon name={TONE_ICONS[tone]} tone={tone} />
-              <span class="cut">{text}</span>
+              <span class="truncated">{text}</span>
               <span class="faint figure">{time(at)}</span>
             </button>
           )}
@@ -69,8 +69,8 @@ export function NewsCard({ board: { news, since, spans } }: { board: Board }): V
   );
 }
 
-function figuresOf(spans: Span[], since: number): [Tone, string][] {
-  const ended = spans.filter(({ end, isVoid }) => end !== undefined && end > since && !isVoid);
+function countsOf(spans: Span[], since: number): [Tone, string][] {
+  const ended = spans.filter(({ end, isDiscarded }) => end !== undefined && end > since && !isDiscarded);
   const of = (tone: Tone, ...kinds: Span['kind'][]): number =>
     ended.filter((span) => span.tone === tone && kinds.includes(span.kind)).length;
   const [slices, milestones, failures, stalls] = [
@@ -79,11 +79,11 @@ function figuresOf(spans: Span[], since: number): [Tone, string][] {
     of('bad', 'validation', 'gate'),
     of('bad', 'stall'),
   ];
-  const figures: [number, Tone, string][] = [
+  const counts: [number, Tone, string][] = [
     [slices, 'good', slices === 1 ? t('1 slice finished') : t('{0} slices finished', slices)],
     [milestones, 'good', milestones === 1 ? t('1 milestone passed') : t('{0} milestones passed', milestones)],
     [failures, 'bad', failures === 1 ? t('1 validation failed') : t('{0} validations failed', failures)],
     [stalls, 'asks', stalls === 1 ? t('1 stall') : t('{0} stalls', stalls)],
   ];
-  return figures.flatMap(([number, tone, text]) => (number > 0 ? [[tone, text]] : []));
+  return counts.flatMap(([number, tone, text]) => (number > 0 ? [[tone, text]] : []));
 }

@@ -1,13 +1,13 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import type { Usage } from '../src/core/conversation';
-import type { Board, Meter } from '../src/reports/dashboard/board';
+import type { DashboardState, Meter } from '../src/reports/dashboard/board';
 import { Card } from './controls';
 import { cost, count, duration, percent } from './figures';
 import { MeterBar } from './meter';
 import { roleName, ROLES } from './words';
 
-export function SpendingCard({ spending, roles }: Pick<Board, 'spending' | 'roles'>): VNode {
+export function SpendingCard({ spending, roles }: Pick<DashboardState, 'spending' | 'roles'>): VNode {
   const { byRole, total, editorRequests } = spending;
   const cells = ({ inputTokens, cachedTokens, outputTokens, cost: money }: Usage): VNode => (
     <>

@@ -1,33 +1,33 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 
-/** How far beyond the edges rows are drawn, in pixels. */
+/** How far outside the visible area rows are rendered, in pixels. */
 const MARGIN = 300;
 
 interface Props<Item> {
   label: string;
   items: Item[];
   keyOf: (item: Item, index: number) => string | number;
-  /** The element that is given `tabIndex` is the one that the arrow keys go to. */
+  /** Renders a row. The arrow keys focus the element that receives `tabIndex`. */
   children: (item: Item, tabIndex: number, index: number) => ComponentChildren;
-  /** Of a row that has not been drawn yet. */
+  /** The estimated height of a row that has not been measured yet. */
   rowHeight: number;
   maxHeight: number;
-  /** It begins at its end, and stays there while that is in sight. */
+  /** Starts scrolled to the end, and follows new rows for as long as the end is in view. */
   followsEnd?: boolean;
-  /** Goes to this row, whenever it is another object. */
+  /** The row to scroll to. Pass a new object to scroll again. */
   target?: { index: number };
 }
 
-/** A list that draws only the rows in sight. They may be of any height, and the whole is one stop for the Tab key. */
+/** A list that renders only its visible rows, which may vary in height. The whole list is one Tab stop. */
 export function VirtualList<Item>(props: Props<Item>): VNode {
   const { label, items, keyOf, children, rowHeight, maxHeight, followsEnd, target } = props;
   const box = useRef<HTMLDivElement>(null);
   const heights = useRef(new Map<string, number>()).current;
-  const [measurings, setMeasurings] = useState(0);
+  const [layoutVersion, setLayoutVersion] = useState(0);
   const [scrolled, setScrolled] = useState(0);
   const [activeKey, setActiveKey] = useState<string>();
-  /** The row to keep at the top while those around it get their real heights, or else the end. */
+  /** The row to pin at the top while the rows around it are measured, or 'end' to pin the end of the list. */
   const anchor = useRef<number | 'end' | undefined>(followsEnd ? 'end' : undefined);
   const mustFocus = useRef(false);
 
@@ -35,7 +35,7 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
   const tops = useMemo(() => {
     let top = 0;
     return [0, ...keys.map((key) => (top += heights.get(key) ?? rowHeight))];
-  }, [keys, measurings]);
+  }, [keys, layoutVersion]);
   const total = tops.at(-1) ?? 0;
   const rowAt = (y: number): number =>
     Math.max(
@@ -45,8 +45,8 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
   const y =
     anchor.current === undefined ? scrolled : Math.min(tops[Number(anchor.current)] ?? total, total - maxHeight);
   const [first, last] = [rowAt(y - MARGIN), rowAt(y + maxHeight + MARGIN)];
-  const chosen = activeKey === undefined ? -1 : keys.indexOf(activeKey);
-  const active = chosen >= 0 ? chosen : anchor.current === 'end' ? keys.length - 1 : rowAt(y);
+  const selected = activeKey === undefined ? -1 : keys.indexOf(activeKey);
+  const active = selected >= 0 ? selected : anchor.current === 'end' ? keys.length - 1 : rowAt(y);
   const drawn = [...new Set([active, ...Array.from({ length: last - first + 1 }, (_, at) => first + at)])];
 
   const observer = useMemo(
@@ -54,13 +54,13 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
       new ResizeObserver((entries) => {
         for (const { target: row } of entries) {
           const { offsetHeight, offsetTop, dataset } = row as HTMLElement;
-          // A page that is hidden has no sizes.
+          // A hidden webview reports every height as zero.
           if (offsetHeight === 0 || !box.current) continue;
           const grown = offsetHeight - (heights.get(dataset.key ?? '') ?? rowHeight);
           heights.set(dataset.key ?? '', offsetHeight);
           if (anchor.current === undefined && offsetTop + offsetHeight - grown <= box.current.scrollTop)
             box.current.scrollTop += grown;
-          if (grown !== 0) setMeasurings((count) => count + 1);
+          if (grown !== 0) setLayoutVersion((count) => count + 1);
         }
       }),
     [],
@@ -70,7 +70,7 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
   const goTo = (index: number): void => {
     mustFocus.current = true;
     setActiveKey(keys[index]);
-    setMeasurings((count) => count + 1);
+    setLayoutVersion((count) => count + 1);
   };
   useLayoutEffect(() => {
     if (!target) return;
@@ -115,7 +115,7 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
     anchor.current = followsEnd && event.key === 'End' ? 'end' : undefined;
     goTo(Math.max(0, Math.min(keys.length - 1, active + step)));
   };
-  // A row that is unfolded must not be pushed out of sight by its own growth.
+  // Unpin on click, so that a row which expands does not push itself out of view.
   const onClick = (): void => {
     anchor.current = undefined;
     setScrolled(box.current?.scrollTop ?? 0);

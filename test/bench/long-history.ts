@@ -91,8 +91,8 @@ function longMission(length = EVENTS) {
 }
 
 function sizeOfUpdate(feed, events) {
-  feed.take(events);
-  return JSON.stringify(feed.changes({ call: { isWorking: true } }, 0)).length;
+  feed.record(events);
+  return JSON.stringify(feed.changes({ status: { isWorking: true } }, 0)).length;
 }
 
 async function earlySize() {

@@ -192,7 +192,7 @@ async function readDashboard(dashboard, assertions) {
     .first()
     .click();
   await dashboard.region('Conversations').getByRole('tab', { name: 'Master', selected: true }).waitFor();
-  await dashboard.focused.getByText('Told').waitFor();
+  await dashboard.focused.getByText('Input', { exact: true }).waitFor();
   for (const key of ['ArrowDown', 'Enter']) await keyboard.press(key);
   await dashboard.region('Conversations').locator('pre', { hasText: 'path: README.md' }).waitFor();
 

@@ -22,7 +22,7 @@ describeInBrowser('what the owner types', () => {
     await window.setUpModel(mission.model);
     await window.clearNotifications();
     const dashboard = new DashboardPage(window);
-    const [answerBox, messageBox] = ['.call textarea', '.conversation textarea'].map((box) =>
+    const [answerBox, messageBox] = ['.status-card textarea', '.conversation textarea'].map((box) =>
       dashboard.body.locator(box),
     );
 

@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Board, Span } from '../../src/reports/dashboard/board';
+import type { DashboardState, Span } from '../../src/reports/dashboard/board';
 import { Card, IconButton } from '../controls';
 import { count, time } from '../figures';
 import { roleName, ROLES } from '../words';
-import { AskingDetail, Sawtooth } from './sawtooth';
+import { ContextEventDetail, ContextGraph } from './sawtooth';
 import { type Scale, scaleOf } from './scale';
 import { Lane, SpanDetail } from './spans';
 import type { Viewport } from './track';
@@ -15,21 +15,21 @@ const MAX_ZOOM = 256;
 const TICK_WIDTH = 130;
 
 interface Props {
-  board: Board;
-  /** The time at the right end. */
+  state: DashboardState;
+  /** The time at the chart's right edge. */
   end: number;
   showConversation: (span: Span) => void;
 }
 
-/** The timeline and the sawtooth, on one axis. */
-export function Chart({ board, end, showConversation }: Props): VNode {
-  const { spans, readings, askings, heading, progress } = board;
+/** Draws the timeline and the context graph on a shared time axis. */
+export function Chart({ state, end, showConversation }: Props): VNode {
+  const { spans, contextSamples, contextEvents, heading, progress } = state;
   const box = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
   const [left, setLeft] = useState(0);
   const [zoom, setZoom] = useState(1);
-  const [spanId, chooseSpan] = useState<number>();
-  const [askingId, chooseAsking] = useState<number>();
+  const [spanId, selectSpan] = useState<number>();
+  const [contextEventId, selectContextEvent] = useState<number>();
   useLayoutEffect(() => {
     const observer = new ResizeObserver(() => setWidth(box.current?.clientWidth ?? 0));
     if (box.current) observer.observe(box.current);
@@ -38,10 +38,10 @@ export function Chart({ board, end, showConversation }: Props): VNode {
 
   const scale = useMemo(() => scaleOf(spans, heading.startedAt, end), [spans, end]);
   const whole = width * zoom;
-  const viewport: Viewport = { left, width, whole, xOf: (at) => scale.placeOf(at) * whole };
+  const viewport: Viewport = { left, width, whole, xOf: (at) => scale.positionOf(at) * whole };
   const span = spanId === undefined ? (spans.findLast(({ kind }) => kind === 'slice') ?? spans.at(-1)) : spans[spanId];
-  const asking = askings.at(askingId ?? -1);
-  // Zooming keeps to the span that is described.
+  const contextEvent = contextEvents.at(contextEventId ?? -1);
+  // Zooming centres on the span whose details are shown.
   useLayoutEffect(() => {
     if (!box.current) return;
     box.current.scrollLeft = viewport.xOf(span?.start ?? end) - width / 2;
@@ -50,8 +50,13 @@ export function Chart({ board, end, showConversation }: Props): VNode {
 
   const tools = (
     <>
-      <IconButton icon="zoom-out" title={t('Zoom out')} isOff={zoom === 1} onClick={() => setZoom(zoom / 2)} />
-      <IconButton icon="zoom-in" title={t('Zoom in')} isOff={zoom === MAX_ZOOM} onClick={() => setZoom(zoom * 2)} />
+      <IconButton icon="zoom-out" title={t('Zoom out')} isDisabled={zoom === 1} onClick={() => setZoom(zoom / 2)} />
+      <IconButton
+        icon="zoom-in"
+        title={t('Zoom in')}
+        isDisabled={zoom === MAX_ZOOM}
+        onClick={() => setZoom(zoom * 2)}
+      />
     </>
   );
   return (
@@ -59,7 +64,7 @@ export function Chart({ board, end, showConversation }: Props): VNode {
       <div class="chart">
         <div class="names" aria-hidden="true">
           {LANES.map((lane) => (
-            <p key={lane} class="cut">
+            <p key={lane} class="truncated">
               {roleName(lane)}
             </p>
           ))}
@@ -74,15 +79,15 @@ export function Chart({ board, end, showConversation }: Props): VNode {
               <Lane
                 key={lane}
                 {...{ lane, spans, viewport, end, showConversation }}
-                chosen={spanId}
-                choose={chooseSpan}
+                selected={spanId}
+                select={selectSpan}
               />
             ))}
-            <Sawtooth
-              {...{ readings, askings, viewport }}
+            <ContextGraph
+              {...{ contextSamples, contextEvents, viewport }}
               context={progress.context}
-              chosen={askingId}
-              choose={chooseAsking}
+              selected={contextEventId}
+              select={selectContextEvent}
             />
             <Axis scale={scale} viewport={viewport} />
           </div>
@@ -90,7 +95,7 @@ export function Chart({ board, end, showConversation }: Props): VNode {
       </div>
       <div class="details">
         {span && <SpanDetail {...{ span, end, showConversation }} />}
-        {asking && <AskingDetail asking={asking} />}
+        {contextEvent && <ContextEventDetail contextEvent={contextEvent} />}
       </div>
     </Card>
   );

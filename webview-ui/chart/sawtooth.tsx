@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import type { Answers } from '../../src/features/context/schema/events';
-import type { Asking, Board, Reading, Tone } from '../../src/reports/dashboard/board';
+import type { ContextEvent, DashboardState, ContextSample, Tone } from '../../src/reports/dashboard/board';
 import { Icon, TONE_ICONS } from '../controls';
 import { count, time } from '../figures';
 import { type Mark, Track, type Viewport } from './track';
@@ -9,41 +9,52 @@ import { type Mark, Track, type Viewport } from './track';
 const HEIGHT = 72;
 const MARK = 18;
 const TONES = { right: 'good', uncertain: 'asks', wrong: 'bad' } as const;
-const GRAVITY: Tone[] = ['plain', 'good', 'asks', 'bad'];
+const SEVERITY: Tone[] = ['plain', 'good', 'asks', 'bad'];
 
-interface Props extends Pick<Board, 'readings' | 'askings'> {
-  context: Board['progress']['context'];
+interface Props extends Pick<DashboardState, 'contextSamples' | 'contextEvents'> {
+  context: DashboardState['progress']['context'];
   viewport: Viewport;
-  chosen: number | undefined;
-  choose: (id: number) => void;
+  selected: number | undefined;
+  select: (id: number) => void;
 }
 
-/** Development's context over time. Above it, each compaction is marked with how its three questions went. */
-export function Sawtooth({ readings, askings, context, viewport, chosen, choose }: Props): VNode {
-  const peak = readings.reduce((most, [, tokens]) => Math.max(most, tokens), 0);
-  // A limit far above the line would flatten it.
+/** Graphs Development's context size over time, with a mark for each compaction and the result of its check. */
+export function ContextGraph({ contextSamples, contextEvents, context, viewport, selected, select }: Props): VNode {
+  const peak = contextSamples.reduce((most, [, tokens]) => Math.max(most, tokens), 0);
+  // Hide a limit that is far above the peak, since including it would flatten the graph.
   const showsLimit = peak > 0 && context.compactsOver < peak * 2.5;
   const top = Math.max(1, peak, showsLimit ? context.compactsOver : 0) * 1.05;
   const yOf = (tokens: number): number => Math.round(HEIGHT * (1 - tokens / top) * 10) / 10;
-  const corners = cornersOf(readings, viewport).map(([x, tokens]) => [x, yOf(tokens)]);
-  const line = corners.join(' ');
-  const marks = askings.map((asking, id): Mark => ({
+  const points = pointsOf(contextSamples, viewport).map(([x, tokens]) => [x, yOf(tokens)]);
+  const line = points.join(' ');
+  const marks = contextEvents.map((contextEvent, id): Mark => ({
     id,
-    x: viewport.xOf(asking.at) - MARK / 2,
+    x: viewport.xOf(contextEvent.at) - MARK / 2,
     width: MARK,
     row: 0,
-    gravity: GRAVITY.indexOf(toneOf(asking)),
+    severity: SEVERITY.indexOf(toneOf(contextEvent)),
   }));
   const describe = ({ id }: Mark): ReturnType<Parameters<typeof Track>[0]['describe']> => {
-    const asking = askings[id] as Asking;
-    const grades = questionsOf(asking.answers).map(({ name, grade }) => `${name}: ${gradeName(grade)}`);
-    const content = <Icon name={asking.answers ? TONE_ICONS[toneOf(asking)] : 'fold'} tone={toneOf(asking)} />;
-    return { look: 'asking', label: [titleOf(asking), time(asking.at), ...grades].join(', '), content };
+    const contextEvent = contextEvents[id] as ContextEvent;
+    const grades = questionsOf(contextEvent.answers).map(({ name, grade }) => `${name}: ${gradeName(grade)}`);
+    const content = (
+      <Icon name={contextEvent.answers ? TONE_ICONS[toneOf(contextEvent)] : 'fold'} tone={toneOf(contextEvent)} />
+    );
+    return {
+      className: 'context-event',
+      label: [titleOf(contextEvent), time(contextEvent.at), ...grades].join(', '),
+      content,
+    };
   };
   const limit = yOf(context.compactsOver);
   return (
-    <div class="sawtooth">
-      <Track label={t('Compactions')} {...{ marks, viewport, chosen, choose, describe }} press={choose} grain={MARK} />
+    <div class="context-graph">
+      <Track
+        label={t('Compactions')}
+        {...{ marks, viewport, selected, select, describe }}
+        press={select}
+        minSpacing={MARK}
+      />
       <svg
         width={viewport.width}
         height={HEIGHT}
@@ -55,8 +66,8 @@ export function Sawtooth({ readings, askings, context, viewport, chosen, choose 
           count(context.window),
         )}
       >
-        {corners.length > 0 && (
-          <polygon points={`${corners[0]?.[0]},${HEIGHT} ${line} ${corners.at(-1)?.[0]},${HEIGHT}`} />
+        {points.length > 0 && (
+          <polygon points={`${points[0]?.[0]},${HEIGHT} ${line} ${points.at(-1)?.[0]},${HEIGHT}`} />
         )}
         <polyline points={line} />
         {showsLimit && <line x2={viewport.width} y1={limit} y2={limit} />}
@@ -70,13 +81,13 @@ export function Sawtooth({ readings, askings, context, viewport, chosen, choose 
   );
 }
 
-export function AskingDetail({ asking }: { asking: Asking }): VNode {
-  const { at, before, after, answers } = asking;
+export function ContextEventDetail({ contextEvent }: { contextEvent: ContextEvent }): VNode {
+  const { at, before, after, answers } = contextEvent;
   return (
     <div class="detail">
       <h3>
         <Icon name="fold" tone="plain" />
-        {titleOf(asking)}
+        {titleOf(contextEvent)}
       </h3>
       <p class="faint">
         {time(at)} ·{' '}
@@ -88,9 +99,9 @@ export function AskingDetail({ asking }: { asking: Asking }): VNode {
         {questionsOf(answers).map(({ name, grade, answer, expected, why }) => (
           <li key={name}>
             <Icon name={TONE_ICONS[TONES[grade]]} tone={TONES[grade]} />
-            <p class={grade === 'right' ? 'cut' : 'prose'} title={answer}>
+            <p class={grade === 'right' ? 'truncated' : 'prose'} title={answer}>
               {name}
-              <span class="unseen">, {gradeName(grade)}:</span> <span class="faint">{answer}</span>
+              <span class="visually-hidden">, {gradeName(grade)}:</span> <span class="faint">{answer}</span>
               {grade !== 'right' && `\n${why}\n${t('Expected: {0}', expected)}`}
             </p>
           </li>
@@ -100,10 +111,13 @@ export function AskingDetail({ asking }: { asking: Asking }): VNode {
   );
 }
 
-/** The line's corners, from the sight's left edge. Each pixel shows its highest size, and its last holds until the next. */
-function cornersOf(readings: Reading[], { left, width, xOf }: Viewport): [x: number, tokens: number][] {
+/**
+ * Returns the points of the graph's step line, relative to the viewport. Each pixel column rises to its highest sample,
+ * then holds its last sample until the next column.
+ */
+function pointsOf(contextSamples: ContextSample[], { left, width, xOf }: Viewport): [x: number, tokens: number][] {
   const columns: { x: number; high: number; last: number }[] = [];
-  for (const [at, tokens] of readings) {
+  for (const [at, tokens] of contextSamples) {
     const [x, column] = [Math.round(xOf(at) - left), columns.at(-1)];
     if (column && column.x > width) break;
     if (x < 0) columns.length = 0;
@@ -117,7 +131,7 @@ function cornersOf(readings: Reading[], { left, width, xOf }: Viewport): [x: num
   ]);
 }
 
-function titleOf({ isCompaction }: Asking): string {
+function titleOf({ isCompaction }: ContextEvent): string {
   return isCompaction ? t('Compaction') : t('The three questions');
 }
 
@@ -130,9 +144,9 @@ function questionsOf(answers: Answers | undefined): (Answers['fact'] & { name: s
   ];
 }
 
-function toneOf({ answers }: Asking): Tone {
+function toneOf({ answers }: ContextEvent): Tone {
   const tones: Tone[] = Object.values(answers ?? {}).map(({ grade }) => TONES[grade]);
-  return GRAVITY.findLast((tone) => tones.includes(tone)) ?? 'plain';
+  return SEVERITY.findLast((tone) => tones.includes(tone)) ?? 'plain';
 }
 
 function gradeName(grade: keyof typeof TONES): string {

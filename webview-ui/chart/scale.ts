@@ -1,19 +1,19 @@
 import type { Span } from '../../src/reports/dashboard/board';
 
-/** Between times and places on the chart, where 0 is its left end and 1 its right. */
+/** Converts between times and positions on the chart, where 0 is the left edge and 1 is the right. */
 export interface Scale {
-  placeOf(at: number): number;
-  timeAt(place: number): number;
+  positionOf(at: number): number;
+  timeAt(position: number): number;
 }
 
-/** The most that one wait, and all of them together, may take of the room that the work takes. */
+/** The maximum width of one wait, and of all waits together, as a fraction of the width of the work. */
 const ONE_WAIT = 0.06;
 const ALL_WAITS = 0.3;
 
-/** Waits are drawn short, so that a night without an answer does not squeeze the work to a line. */
+/** Builds a scale that compresses waits, so that a night without an answer does not squeeze the work to a sliver. */
 export function scaleOf(spans: Span[], start: number, end: number): Scale {
   const waits = spans.filter(({ lane }) => lane === 'owner').sort((a, b) => a.start - b.start);
-  // Work lies between an even index and the next, and a wait between an odd one and the next.
+  // The intervals between these times alternate: work starts at each even index, and a wait at each odd one.
   const times = [start];
   const add = (at: number): number => times.push(Math.max(times.at(-1) ?? start, Math.min(at, end)));
   for (const wait of waits) [wait.start, wait.end ?? end].forEach(add);
@@ -23,12 +23,15 @@ export function scaleOf(spans: Span[], start: number, end: number): Scale {
   const longest = work * Math.min(ONE_WAIT, ALL_WAITS / waits.length);
   let total = 0;
   const sums = [0, ...lengths.map((length, index) => (total += index % 2 === 0 ? length : Math.min(length, longest)))];
-  const places = sums.map((sum) => sum / (total || 1));
-  return { placeOf: (at) => across(times, places, at), timeAt: (place) => across(places, times, place) };
+  const positions = sums.map((sum) => sum / (total || 1));
+  return {
+    positionOf: (at) => interpolate(times, positions, at),
+    timeAt: (position) => interpolate(positions, times, position),
+  };
 }
 
-/** The value in `to` that stands where `value` stands in `from`. */
-function across(from: number[], to: number[], value: number): number {
+/** Maps `value` from the sorted list `from` to the list `to`, by linear interpolation. */
+function interpolate(from: number[], to: number[], value: number): number {
   let [low, high] = [0, from.length - 1];
   while (high - low > 1) {
     const middle = (low + high) >> 1;

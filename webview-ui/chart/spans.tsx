@@ -3,57 +3,57 @@ import type { VNode } from 'preact';
 import type { Span } from '../../src/reports/dashboard/board';
 import { Icon, Link, TONE_ICONS } from '../controls';
 import { duration, time } from '../figures';
-import { ask } from '../host';
+import { postRequest } from '../host';
 import { purposeName, roleName } from '../words';
 import { type Mark, Track, type Viewport } from './track';
 
-/** These happen in the midst of a role's work, and are drawn below it. */
-const ASIDES: Span['kind'][] = ['stall', 'retry', 'delegate'];
-const GRAVITY = { plain: 0, good: 1, asks: 2, bad: 3 };
+/** These spans overlap a role's other work, so they are drawn in a second row below it. */
+const SECOND_ROW_KINDS: Span['kind'][] = ['stall', 'retry', 'delegate'];
+const SEVERITY = { plain: 0, good: 1, asks: 2, bad: 3 };
 
 interface LaneProps {
   lane: Span['lane'];
   spans: Span[];
   viewport: Viewport;
   end: number;
-  chosen: number | undefined;
-  choose: (id: number) => void;
+  selected: number | undefined;
+  select: (id: number) => void;
   showConversation: (span: Span) => void;
 }
 
-export function Lane({ lane, spans, viewport, end, chosen, choose, showConversation }: LaneProps): VNode {
+export function Lane({ lane, spans, viewport, end, selected, select, showConversation }: LaneProps): VNode {
   const marks: Mark[] = [];
   for (const [id, span] of spans.entries()) {
-    if (span.lane !== lane || (lane === 'owner' && span.isVoid)) continue;
-    const [x, row] = [viewport.xOf(span.start), Number(ASIDES.includes(span.kind))];
+    if (span.lane !== lane || (lane === 'owner' && span.isDiscarded)) continue;
+    const [x, row] = [viewport.xOf(span.start), Number(SECOND_ROW_KINDS.includes(span.kind))];
     const width = Math.max(row ? 10 : 4, viewport.xOf(span.end ?? end) - x - 1);
-    marks.push({ id, x, width, row, gravity: GRAVITY[span.tone] });
+    marks.push({ id, x, width, row, severity: SEVERITY[span.tone] });
   }
   const press = (id: number): void => {
     const span = spans[id] as Span;
-    choose(id);
+    select(id);
     if (hasDiff(span)) openDiff(span);
     else showConversation(span);
   };
   const describe = ({ id, width, row }: Mark): ReturnType<Parameters<typeof Track>[0]['describe']> => {
     const span = spans[id] as Span;
-    const { kind, tone, subject, isVoid } = span;
+    const { kind, tone, subject, isDiscarded } = span;
     const isOpen = span.end === undefined && lane !== 'owner';
-    // A wait is drawn short, so its width does not tell its length.
+    // Waits are compressed, so label them with their duration.
     const length = lane === 'owner' && duration(((span.end ?? end) - span.start) / 1000);
     const name = length || (kind === 'slice' || kind === 'validation' ? subject : kindName(span));
     return {
-      look: `span ${isVoid ? 'void' : isOpen ? 'busy' : tone} ${row ? 'aside' : ''}`,
+      className: `span ${isDiscarded ? 'discarded' : isOpen ? 'busy' : tone} ${row ? 'second-row' : ''}`,
       label: `${titleOf(span)}, ${factsOf(span, end).join(', ')}`,
       content: !row && (
         <>
           {tone === 'bad' && width > 16 && <Icon name="close" />}
-          {width > 36 && <span class="cut">{name}</span>}
+          {width > 36 && <span class="truncated">{name}</span>}
         </>
       ),
     };
   };
-  return <Track label={roleName(lane)} {...{ marks, viewport, chosen, choose, press, describe }} grain={5} />;
+  return <Track label={roleName(lane)} {...{ marks, viewport, selected, select, press, describe }} minSpacing={5} />;
 }
 
 export function SpanDetail({
@@ -79,21 +79,21 @@ export function SpanDetail({
   );
 }
 
-function hasDiff({ slice, isVoid }: Span): boolean {
-  return slice !== undefined && !isVoid;
+function hasDiff({ slice, isDiscarded }: Span): boolean {
+  return slice !== undefined && !isDiscarded;
 }
 
 function openDiff({ slice = '' }: Span): void {
-  ask({ type: 'open', what: 'slice', id: slice });
+  postRequest({ type: 'open', what: 'slice', id: slice });
 }
 
 function titleOf(span: Span): string {
   return span.subject ? `${kindName(span)}: ${span.subject}` : kindName(span);
 }
 
-function factsOf({ kind, start, end, tone, isVoid }: Span, now: number): string[] {
+function factsOf({ kind, start, end, tone, isDiscarded }: Span, now: number): string[] {
   const outcomes = { good: kind === 'slice' ? t('handed off') : t('passed'), bad: t('failed'), plain: '', asks: '' };
-  const outcome = isVoid ? t('undone') : end === undefined ? t('not over yet') : outcomes[tone];
+  const outcome = isDiscarded ? t('undone') : end === undefined ? t('not over yet') : outcomes[tone];
   if (kind === 'stall') return [time(start)];
   return [time(start), duration(Math.max(0, (end ?? now) - start) / 1000), kind === 'blocked' ? '' : outcome].filter(
     Boolean,

@@ -4,7 +4,7 @@ import { openReview } from '../../core/calibration';
 import { COMMAND } from '../../core/editor-command-ids';
 import type { Mission } from '../../core/mission';
 import { oneLine } from '../../lib/text';
-import type { Box } from '../../reports/dashboard/board';
+import type { DraftBox } from '../../reports/dashboard/board';
 import type { MissionView } from '../client/mission-view';
 import { forMission } from './actions';
 import type { Drafts } from './drafts';
@@ -12,7 +12,7 @@ import type { MissionFollower } from './follower';
 import { showMessage } from './messages';
 
 /** The drafts of the dashboard's two boxes, which the commands share. Advice is a message, so it has that draft. */
-export function draftNames(mission: Mission): Record<Box, string> {
+export function draftNames(mission: Mission): Record<DraftBox, string> {
   const message = `message ${mission.id}`;
   const question = mission.halt?.status === 'blocked' ? undefined : questionOf(mission);
   return { answer: question ? answerDraft(mission, question.seq) : message, message };

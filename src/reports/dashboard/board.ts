@@ -2,32 +2,32 @@ import type { Role, Usage } from '../../core/conversation';
 import type { EventLine } from '../../core/event-line';
 import type { Answers } from '../../features/context/schema/events';
 
-/** All that the dashboard shows. Times are milliseconds since 1970. Any text may hold a model's words. */
-export type Board = Parts & Lists;
+/** Everything that the dashboard shows. Times are epoch milliseconds. Any text may come from a model. */
+export type DashboardState = Parts & Lists;
 
-/** Each is small, and is sent whole when it changes. */
+/** The small parts of the state. Each is sent whole when it changes. */
 export interface Parts {
   heading: Heading;
-  call: Call;
+  status: StatusView;
   progress: Progress;
   spending: Spending;
   roles: Record<Role, RoleState>;
-  /** When the owner last looked. Without a time, they never have. */
+  /** The owner's last visit, after which events count as new. `at` is absent if there has been none. */
   since: { seq: number; at?: number };
-  /** The conversation that `entries` are of. `isPinned`: the owner chose it, so it does not give way to the next. */
+  /** The conversation shown in `entries`. If `isPinned`, the owner chose it, and a newer one does not replace it. */
   watched: { role: Role; conversation?: string; isPinned: boolean; problem?: string };
-  drafts: Record<Box, Draft>;
+  drafts: Record<DraftBox, Draft>;
 }
 
-/** Of these, only the items that changed are sent. */
+/** The parts of the state that can grow long. Only their changed items are sent. */
 export interface Lists {
-  assertions: Claim[];
-  news: News[];
+  assertions: AssertionRow[];
+  events: EventSummary[];
   spans: Span[];
-  readings: Reading[];
-  askings: Asking[];
-  conversations: Talk[];
-  entries: Entry[];
+  contextSamples: ContextSample[];
+  contextEvents: ContextEvent[];
+  conversations: ConversationInfo[];
+  entries: TranscriptEntry[];
 }
 
 export interface ListChange<Item> {
@@ -40,10 +40,10 @@ export interface Changes {
   lists: { [Name in keyof Lists]?: ListChange<Lists[Name][number]> };
 }
 
-/** What the host sends. `now` is its own clock, which need not be the page's. */
-export type Delivery =
+/** A message from the extension to the webview. `now` is the extension's clock, which may be on another machine. */
+export type HostMessage =
   | ({ type: 'changes'; isFirst: boolean; now: number } & Changes)
-  | { type: 'evidence'; assertion: string; exhibits: Exhibit[] }
+  | { type: 'evidence'; assertion: string; previews: EvidencePreview[] }
   | { type: 'nothing'; problem?: string };
 
 export type Tone = EventLine['tone'];
@@ -52,13 +52,13 @@ export interface Heading {
   id: string;
   title: string;
   startedAt: number;
-  /** When the last thing happened, once nothing is going on any more. */
+  /** The time of the last event. Absent while the mission is running or waiting for an answer. */
   endedAt?: number;
   isDone: boolean;
 }
 
-/** Where the mission stands, and what the owner can do about it. */
-export interface Call {
+/** The mission's status, and the actions that the owner can take. */
+export interface StatusView {
   label: string;
   icon: string;
   isWorking: boolean;
@@ -67,7 +67,7 @@ export interface Call {
   choices: Choice[];
 }
 
-/** The page knows it by its `key` alone, and so can name no command. */
+/** A button for an action. The webview sends back only the `key`, so it cannot run arbitrary commands. */
 export interface Choice {
   key: string;
   title: string;
@@ -75,21 +75,24 @@ export interface Choice {
   takesText: boolean;
 }
 
-export type Box = 'answer' | 'message';
+/** The dashboard's two text boxes. */
+export type DraftBox = 'answer' | 'message';
 
-/** The owner's unsent words. `sendings` counts the tries to send, and `rewrites` the changes that the box did not make. */
+/** Text that the owner has typed and not yet sent. */
 export interface Draft {
   name: string;
-  sendings: number;
-  rewrites: number;
+  /** Goes up after each attempt to send, which lets the box send again. */
+  sendCount: number;
+  /** Goes up when something other than the box changes the text, which makes the box reload it. */
+  revision: number;
   text: string;
 }
 
-export type Course =
+export type Health =
   'planning' | 'on-course' | 'outage' | 'stalled' | 'fixing' | 'parked' | 'over-budget' | 'halted' | 'proven';
 
 export interface Progress {
-  course: Course;
+  health: Health;
   why?: string;
   features: { finished: number; total: number };
   feature?: string;
@@ -106,7 +109,7 @@ export interface Spending {
   editorRequests: number;
 }
 
-/** `more` is the forecast of what is still to come. */
+/** Usage of one budget. `more` is the forecast of the usage still to come. */
 export interface Meter {
   used: number;
   limit?: number;
@@ -118,7 +121,7 @@ export interface RoleState {
   doing?: string;
 }
 
-export interface Claim {
+export interface AssertionRow {
   id: string;
   title: string;
   description: string;
@@ -128,8 +131,8 @@ export interface Claim {
   evidence: string[];
 }
 
-/** `screenshot` is a data URL. There is no `output` if its file is gone. */
-export interface Exhibit {
+/** A shortened piece of evidence. `screenshot` is a data URL. `output` is absent if its file is missing. */
+export interface EvidencePreview {
   id: string;
   command: string;
   ending: string;
@@ -137,7 +140,7 @@ export interface Exhibit {
   screenshot?: string;
 }
 
-export interface News {
+export interface EventSummary {
   seq: number;
   at: number;
   who: string;
@@ -147,14 +150,14 @@ export interface News {
 
 export type Purpose = 'plan' | 'development' | 'review' | 'validation' | 'patrol' | 'lesson' | 'advice' | 'delegate';
 
-export interface Talk {
+export interface ConversationInfo {
   id: string;
   role: Role;
   purpose: Purpose;
   at: number;
 }
 
-/** A stretch of the timeline. Those of the owner's lane are times in which no work was done. */
+/** An interval on the timeline. Spans in the `owner` lane are waits, during which no work was done. */
 export interface Span {
   lane: Role | 'owner';
   kind:
@@ -164,21 +167,21 @@ export interface Span {
   start: number;
   end?: number;
   tone: Tone;
-  /** A feature, a milestone or a slice. */
+  /** The feature, milestone or slice that the span is about. */
   subject?: string;
   detail?: string;
   slice?: string;
-  /** Where it begins in a conversation: after this many of the model's replies. */
+  /** Where the span begins in its conversation: after this many model replies. */
   place?: { conversation: string; replies: number };
-  /** No person was waited for after all, or its changes were undone. */
-  isVoid?: boolean;
+  /** True for a question that was answered automatically, or a slice that was undone. */
+  isDiscarded?: boolean;
 }
 
 /** The size of Development's context at one of its replies. */
-export type Reading = [at: number, tokens: number];
+export type ContextSample = [at: number, tokens: number];
 
-/** A compaction, the three questions, or as a rule the one and then the other. */
-export interface Asking {
+/** A compaction, a context check, or usually a compaction and its check. `before` and `after` are token counts. */
+export interface ContextEvent {
   at: number;
   isCompaction: boolean;
   before: number;
@@ -186,11 +189,11 @@ export interface Asking {
   answers?: Answers;
 }
 
-/** A line of a conversation. `replies` counts those of the model before it. */
-export interface Entry {
-  kind: 'told' | 'said' | 'call';
+/** One message or tool call of a conversation. `replies` is the number of model replies before it. */
+export interface TranscriptEntry {
+  kind: 'input' | 'reply' | 'call';
   replies: number;
-  /** The words, or the arguments of a call. */
+  /** The message text, or the arguments of a tool call. */
   text: string;
   tool?: string;
   subject?: string;

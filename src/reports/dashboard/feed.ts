@@ -2,60 +2,66 @@ import { describeEvent } from '../../app/describe-event';
 import type { Event } from '../../core/events';
 import type { Mission } from '../../core/mission';
 import { english } from '../../lib/text';
-import type { Changes, Claim, Lists, News, Parts } from './board';
-import { claimsOf, overviewOf } from './overview';
-import { Sawtooth } from './sawtooth';
-import { shownLine } from './shown';
+import type { Changes, AssertionRow, Lists, EventSummary, Parts } from './board';
+import { assertionRowsOf, overviewOf } from './overview';
+import { ContextHistory } from './sawtooth';
+import { displayLine } from './shown';
 import { Timeline } from './timeline';
 import { TrackedList } from './tracked-list';
 import { Transcript } from './transcript';
 
-/** The parts that are in no journal. */
-export type Surroundings = Pick<Parts, 'call' | 'since' | 'watched' | 'drafts'>;
+/** The parts of the state that the editor supplies, because they cannot be derived from the journal. */
+export type EditorParts = Pick<Parts, 'status' | 'since' | 'watched' | 'drafts'>;
 
-/** What one page is told of one mission: first all of it, and from then on only what changed. */
+/** Computes the updates for one webview showing one mission: the whole state first, and then only what changed. */
 export class Feed {
   readonly transcript = new Transcript();
   private readonly timeline = new Timeline();
-  private readonly sawtooth = new Sawtooth(this.timeline);
-  private readonly news = new TrackedList<News>();
-  private readonly assertions = new TrackedList<Claim>();
+  private readonly contextHistory = new ContextHistory(this.timeline);
+  private readonly events = new TrackedList<EventSummary>();
+  private readonly assertions = new TrackedList<AssertionRow>();
   private readonly sent = new Map<string, string>();
 
-  /** `mission` is changed in place by whoever reads its journal. */
+  /** `mission` is live: the journal's reader updates it in place. */
   constructor(
     private readonly mission: Mission,
     private readonly t = english,
   ) {}
 
-  take(events: Event[]): void {
+  record(events: Event[]): void {
     for (const event of events) {
       const at = Date.parse(event.at);
-      this.timeline.take(event, at);
-      this.sawtooth.take(event, at);
+      this.timeline.record(event, at);
+      this.contextHistory.record(event, at);
       const line = describeEvent(event, this.t);
       if (line)
-        this.news.add({ seq: event.seq, at, who: this.t(line.who), text: shownLine(line.text, 200), tone: line.tone });
+        this.events.add({
+          seq: event.seq,
+          at,
+          who: this.t(line.who),
+          text: displayLine(line.text, 200),
+          tone: line.tone,
+        });
     }
   }
 
-  /** Undefined when the page is up to date. */
-  changes(surroundings: Surroundings, now: number): Changes | undefined {
-    const { mission, timeline, sawtooth } = this;
-    const parts: Parts = { ...overviewOf(mission, surroundings.call.isWorking, now, this.t), ...surroundings };
+  /** Returns what changed since the last call, or undefined if the webview is up to date. */
+  changes(editorParts: EditorParts, now: number): Changes | undefined {
+    const { mission, timeline, contextHistory } = this;
+    const parts: Parts = { ...overviewOf(mission, editorParts.status.isWorking, now, this.t), ...editorParts };
     const changedParts = Object.entries(parts).filter(([name, part]) => {
-      const [before, print] = [this.sent.get(name), JSON.stringify(part)];
-      this.sent.set(name, print);
-      return print !== before;
+      const [before, json] = [this.sent.get(name), JSON.stringify(part)];
+      this.sent.set(name, json);
+      return json !== before;
     });
-    this.assertions.replace(claimsOf(mission));
+    this.assertions.replace(assertionRowsOf(mission));
     const lists: { [Name in keyof Lists]: Changes['lists'][Name] } = {
       assertions: this.assertions.drain(),
-      news: this.news.drain(),
+      events: this.events.drain(),
       spans: timeline.spans.drain(),
       conversations: timeline.conversations.drain(),
-      readings: sawtooth.readings.drain(),
-      askings: sawtooth.askings.drain(),
+      contextSamples: contextHistory.contextSamples.drain(),
+      contextEvents: contextHistory.contextEvents.drain(),
       entries: this.transcript.entries.drain(),
     };
     if (changedParts.length === 0 && !Object.values(lists).some(Boolean)) return undefined;

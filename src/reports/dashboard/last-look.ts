@@ -1,19 +1,19 @@
-/** A point in a mission: the last event by then, and the time. */
+/** A point in a mission: the sequence number of the latest event, and the time. */
 interface Mark {
   seq: number;
   at: number;
 }
 
-/** `since` is where the news begins, and `latest` is the owner's last sight of the dashboard. */
-export interface Looks {
+/** Events after `since` are shown as new. `latest` is when the owner last had the dashboard in view. */
+export interface Visits {
   since?: Mark;
   latest?: Mark;
 }
 
-/** A glance at a diff is no absence, and must not wipe the news that led to it. */
+/** A shorter absence, such as a look at a diff, does not clear the list of new events. */
 export const ABSENCE_MS = 5 * 60_000;
 
-/** The owner is looking. If they were away, the news now begins where they left. */
-export function looking({ since, latest }: Looks, present: Mark): Looks {
+/** Records that the owner is viewing the dashboard. After an absence, new events start from where the owner left. */
+export function recordVisit({ since, latest }: Visits, present: Mark): Visits {
   return { since: latest && present.at - latest.at > ABSENCE_MS ? latest : since, latest: present };
 }

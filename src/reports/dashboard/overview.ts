@@ -10,34 +10,34 @@ import { assertionStatus, tally } from '../../core/status';
 import { describeFailure } from '../../core/validation';
 import { contextReport } from '../../features/context/model/due';
 import { english } from '../../lib/text';
-import type { Claim, Parts, Progress, RoleState, Spending } from './board';
-import { shownLine, shownText } from './shown';
+import type { AssertionRow, Parts, Progress, RoleState, Spending } from './board';
+import { displayLine, displayText } from './shown';
 
 type Overview = Pick<Parts, 'heading' | 'progress' | 'spending' | 'roles'>;
 
-/** What the dashboard shows of the mission's present state. `isWorking`: a runner is at work on it. */
+/** Summarises the mission's current state for the dashboard. `isWorking` is true while a runner is working on it. */
 export function overviewOf(mission: Mission, isWorking: boolean, now: number, t = english): Overview {
   const { id, plan, startedAt, updatedAt, proof, question, halt } = mission;
   const spending = spendingOf(mission, secondsAtWork(mission, isWorking, now));
   const roleOf = (role: Role): RoleState => {
     const doing = isWorking ? describeActivity(mission, role, now, t) : undefined;
     const model = (role === 'development' && outsideAgent(mission)?.name) || modelOf(mission, role);
-    return { model: shownLine(model ?? ''), doing: doing && shownLine(doing) };
+    return { model: displayLine(model ?? ''), doing: doing && displayLine(doing) };
   };
-  const isGoingOn = isWorking || (question && !halt);
+  const isActive = isWorking || (question && !halt);
   const slice = openSlice(mission);
   return {
     heading: {
       id,
-      title: shownLine(plan.goal.title),
+      title: displayLine(plan.goal.title),
       startedAt: Date.parse(startedAt),
-      endedAt: isGoingOn ? undefined : Date.parse(updatedAt),
+      endedAt: isActive ? undefined : Date.parse(updatedAt),
       isDone: proof !== undefined,
     },
     progress: {
-      ...courseOf(mission, spending, isWorking || question !== undefined),
+      ...healthOf(mission, spending, isWorking || question !== undefined),
       features: tally(mission).features,
-      feature: slice && shownLine(slice.feature),
+      feature: slice && displayLine(slice.feature),
       context: contextReport(mission),
     },
     spending,
@@ -45,24 +45,24 @@ export function overviewOf(mission: Mission, isWorking: boolean, now: number, t 
   };
 }
 
-export function claimsOf(mission: Mission): Claim[] {
+export function assertionRowsOf(mission: Mission): AssertionRow[] {
   return mission.plan.contract.assertions.map(({ id, title, description, check }) => {
     const result = mission.validation.results.get(id);
     const reason = mission.validation.waivers.get(id) ?? result?.reason;
     return {
       id,
-      title: shownLine(title),
-      description: shownText(description, 2000),
+      title: displayLine(title),
+      description: displayText(description, 2000),
       status: assertionStatus(mission, id),
-      reason: reason && shownText(reason, 2000),
-      check: check && shownText(check, 2000),
+      reason: reason && displayText(reason, 2000),
+      check: check && displayText(check, 2000),
       evidence: result?.evidence ?? [],
     };
   });
 }
 
-/** The worst that is true of it. */
-function courseOf(mission: Mission, spending: Spending, isGoingOn: boolean): Pick<Progress, 'course' | 'why'> {
+/** Returns the mission's health. If several states apply, the most serious one wins. */
+function healthOf(mission: Mission, spending: Spending, isActive: boolean): Pick<Progress, 'health' | 'why'> {
   const {
     proof,
     halt,
@@ -70,26 +70,26 @@ function courseOf(mission: Mission, spending: Spending, isGoingOn: boolean): Pic
     stage,
     patrol: { watches, recoveries, parked },
   } = mission;
-  if (proof) return { course: 'proven' };
-  if (halt || !isGoingOn) return { course: 'halted' };
+  if (proof) return { health: 'proven' };
+  if (halt || !isActive) return { health: 'halted' };
   const outage = describeOffline(mission.remote) ?? waitingFor(mission) ?? modelOutage(mission);
-  if (outage) return { course: 'outage', why: shownLine(outage) };
+  if (outage) return { health: 'outage', why: displayLine(outage) };
   for (const role of Role.options) {
     const { stall, isRecovered } = watches[role];
     const trouble = stall ?? (isRecovered ? undefined : recoveries.findLast((each) => each.role === role)?.stall);
-    if (trouble && trouble.kind !== 'owner') return { course: 'stalled', why: shownLine(trouble.reason) };
+    if (trouble && trouble.kind !== 'owner') return { health: 'stalled', why: displayLine(trouble.reason) };
   }
-  if (parked.size > 0) return { course: 'parked', why: shownLine([...parked.keys()].join(', ')) };
+  if (parked.size > 0) return { health: 'parked', why: displayLine([...parked.keys()].join(', ')) };
   if (mission.validation.fixAttempts.fixRounds > 0) {
     const [failure] = fixes.get(featuresOf(mission).findLast(({ id }) => fixes.has(id))?.id ?? '') ?? [];
-    return { course: 'fixing', why: failure && shownLine(describeFailure(failure)) };
+    return { health: 'fixing', why: failure && displayLine(describeFailure(failure)) };
   }
-  if (stage !== 'approved') return { course: 'planning' };
+  if (stage !== 'approved') return { health: 'planning' };
   const meters = [spending.seconds, spending.tokens, spending.cost ?? { used: 0 }];
-  const isShort = meters.some(
+  const isOverBudget = meters.some(
     ({ used, limit = Infinity, more }) => more && used + Math.sqrt(more.low * more.high) > limit,
   );
-  return { course: isShort ? 'over-budget' : 'on-course' };
+  return { health: isOverBudget ? 'over-budget' : 'on-course' };
 }
 
 function spendingOf(mission: Mission, seconds: number): Spending {

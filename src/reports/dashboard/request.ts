@@ -2,10 +2,10 @@ import * as z from 'zod';
 import { Role } from '../../core/conversation';
 
 const name = z.string().max(1000);
-/** A text that is too long is kept as a draft too. The runner refuses it, and says why. */
+/** Deliberately unlimited: overlong text is still saved as a draft, and the runner rejects it with a reason. */
 const text = z.string();
 
-/** All that the dashboard's page can ask for. It names what it was shown, and never a command or a file. */
+/** Every request that the webview can send. Requests refer to items that it was shown, never to commands or files. */
 export const Request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('start') }),

@@ -1,8 +1,8 @@
 import type { Event, EventOf } from '../../core/events';
 import { describeFailure } from '../../core/validation';
 import { DEVELOPMENT_TOPIC } from '../../features/context/schema/state';
-import type { Purpose, Span, Talk } from './board';
-import { shownLine } from './shown';
+import type { Purpose, Span, ConversationInfo } from './board';
+import { displayLine } from './shown';
 import { TrackedList } from './tracked-list';
 
 const PURPOSES = new Map<string, Purpose>([
@@ -28,8 +28,8 @@ const QUESTIONS = new Set<Event['type']>([
   'question_raised',
 ]);
 
-/** The answers, and what shows that the mission goes on without one. */
-const WAITS_END = new Set<Event['type']>([
+/** Events that end a wait for the owner: answers, and signs that the mission has continued without one. */
+const WAIT_ENDS = new Set<Event['type']>([
   'question_answered',
   'plan_approved',
   'plan_rejected',
@@ -44,49 +44,51 @@ const WAITS_END = new Set<Event['type']>([
   'validation_started',
 ]);
 
-/** A shorter gap before a runner's start is only the start itself. */
+/** A shorter gap before a runner starts or wakes is ordinary start-up time, and is not drawn as an interruption. */
 const AWAY_MS = 30_000;
 
-type Seat = 'baseline' | 'slice' | 'validation' | 'question' | 'halt' | `awaited ${string}`;
+/** Identifies an open span. At most one span is open for each key. */
+type SpanKey = 'baseline' | 'slice' | 'validation' | 'question' | 'halt' | `awaited ${string}`;
 
-interface Followed {
+interface ConversationState {
   purpose: Purpose;
   topic: string;
   replies: number;
 }
 
-/** Turns events into the spans of the timeline. An event costs the same however long the history is. */
+/** Turns events into timeline spans. The cost of each event does not grow with the length of the history. */
 export class Timeline {
   readonly spans = new TrackedList<Span>();
-  readonly conversations = new TrackedList<Talk>();
-  /** The index of the span that is open in each seat. */
-  private readonly open = new Map<Seat, number>();
-  /** The same for conversations that have a span of their own. It ends at their latest reply. */
-  private readonly talking = new Map<string, number>();
-  private readonly thinking = new Set<number>();
+  readonly conversations = new TrackedList<ConversationInfo>();
+  /** The index of the open span for each key. */
+  private readonly open = new Map<SpanKey, number>();
+  /** The span index of each conversation that has its own span. Such a span ends at the latest reply. */
+  private readonly conversationSpans = new Map<string, number>();
+  private readonly awaitingReply = new Set<number>();
   private readonly slices = new Map<string, number>();
-  private readonly followed = new Map<string, Followed>();
+  private readonly tracked = new Map<string, ConversationState>();
   private previous: number | undefined;
 
-  take(event: Event, at: number): void {
-    this.takeWaits(event, at);
-    this.takeWork(event, at);
-    this.takeTalk(event, at);
+  record(event: Event, at: number): void {
+    this.recordWaits(event, at);
+    this.recordWork(event, at);
+    this.recordConversations(event, at);
     this.previous = at;
   }
 
   purposeOf(conversation: string): Purpose | undefined {
-    return this.followed.get(conversation)?.purpose;
+    return this.tracked.get(conversation)?.purpose;
   }
 
-  private takeWaits(event: Event, at: number): void {
+  private recordWaits(event: Event, at: number): void {
     const idle = { lane: 'owner', start: at } as const;
     if (QUESTIONS.has(event.type)) {
       this.begin('question', { ...idle, kind: 'question', tone: 'asks' });
-      // Planning that goes on after the answer gets another span.
-      for (const [id, span] of this.talking) if (!this.thinking.has(span)) this.talking.delete(id);
-    } else if (WAITS_END.has(event.type)) {
-      this.finish('question', at, { isVoid: 'unattended' in event && event.unattended });
+      // If planning continues after the answer, it gets a new span.
+      for (const [id, span] of this.conversationSpans)
+        if (!this.awaitingReply.has(span)) this.conversationSpans.delete(id);
+    } else if (WAIT_ENDS.has(event.type)) {
+      this.finish('question', at, { isDiscarded: 'unattended' in event && event.unattended });
     } else if (event.type === 'mission_resumed') {
       this.finish('halt', at);
     } else if (event.type === 'mission_paused' || event.type === 'mission_stopped') {
@@ -95,10 +97,10 @@ export class Timeline {
         ...idle,
         kind: 'pause',
         tone: isOwners ? 'plain' : 'asks',
-        detail: shownLine(event.reason),
+        detail: displayLine(event.reason),
       });
     } else if (event.type === 'mission_blocked') {
-      this.begin('halt', { ...idle, kind: 'blocked', tone: 'bad', detail: shownLine(event.reason) });
+      this.begin('halt', { ...idle, kind: 'blocked', tone: 'bad', detail: displayLine(event.reason) });
     } else if (event.type === 'runner_woke' || event.type === 'runner_started') {
       const start = event.type === 'runner_woke' ? at - event.sleptSeconds * 1000 : (this.previous ?? at);
       if (at - start > AWAY_MS && !this.open.has('question') && !this.open.has('halt'))
@@ -106,7 +108,7 @@ export class Timeline {
     }
   }
 
-  private takeWork(event: Event, at: number): void {
+  private recordWork(event: Event, at: number): void {
     const begun = { start: at, tone: 'plain' } as const;
     switch (event.type) {
       case 'plan_approved':
@@ -115,7 +117,7 @@ export class Timeline {
         return this.finish('baseline', at);
       case 'slice_started': {
         this.finish('baseline', at);
-        const slice = { subject: shownLine(event.feature), slice: event.id };
+        const slice = { subject: displayLine(event.feature), slice: event.id };
         return void this.slices.set(
           event.id,
           this.begin('slice', { ...begun, lane: 'development', kind: 'slice', ...slice }),
@@ -123,99 +125,99 @@ export class Timeline {
       }
       case 'slice_finished': {
         const tone = ({ done: 'good', cut: 'plain', failing: 'bad', blocked: 'bad' } as const)[event.outcome];
-        return this.finish('slice', at, { tone, detail: shownLine(event.summary) });
+        return this.finish('slice', at, { tone, detail: displayLine(event.summary) });
       }
       case 'slices_undone':
       case 'slices_redone':
         for (const id of event.slices)
-          this.spans.amend(this.slices.get(id), { isVoid: event.type === 'slices_undone' });
+          this.spans.update(this.slices.get(id), { isDiscarded: event.type === 'slices_undone' });
         return;
       case 'validation_started': {
-        const what = event.milestone === null ? { kind: 'gate' as const } : { subject: shownLine(event.milestone) };
+        const what = event.milestone === null ? { kind: 'gate' as const } : { subject: displayLine(event.milestone) };
         return void this.begin('validation', { ...begun, lane: 'acceptance', kind: 'validation', ...what });
       }
       case 'validation_finished': {
         const [failure] = event.failures;
-        const outcome = failure && { tone: 'bad' as const, detail: shownLine(describeFailure(failure)) };
+        const outcome = failure && { tone: 'bad' as const, detail: displayLine(describeFailure(failure)) };
         return this.finish('validation', at, outcome ?? { tone: 'good' });
       }
       case 'recovery_started': {
         if (event.stall.kind === 'owner') return;
-        const detail = shownLine(event.stall.reason);
+        const detail = displayLine(event.stall.reason);
         return void this.spans.add({ lane: event.role, kind: 'stall', start: at, end: at, tone: 'bad', detail });
       }
       case 'model_retried': {
-        const [end, detail] = [at + event.waitSeconds * 1000, shownLine(event.reason)];
+        const [end, detail] = [at + event.waitSeconds * 1000, displayLine(event.reason)];
         return void this.spans.add({ lane: event.role, kind: 'retry', start: at, end, tone: 'asks', detail });
       }
       case 'model_awaited': {
-        const wait = { lane: event.role, kind: 'retry', tone: 'asks', detail: shownLine(event.reason) } as const;
+        const wait = { lane: event.role, kind: 'retry', tone: 'asks', detail: displayLine(event.reason) } as const;
         return void this.begin(`awaited ${event.conversation}`, { ...wait, start: at });
       }
       case 'model_wait_ended':
         return this.finish(`awaited ${event.conversation}`, at);
       case 'runner_started':
-        for (const seat of this.open.keys()) if (seat.startsWith('awaited')) this.finish(seat, this.previous ?? at);
+        for (const key of this.open.keys()) if (key.startsWith('awaited')) this.finish(key, this.previous ?? at);
         return;
       default:
     }
   }
 
-  private takeTalk(event: Event, at: number): void {
+  private recordConversations(event: Event, at: number): void {
     switch (event.type) {
       case 'conversation_opened': {
         const { id, role, topic } = event;
         const [head = '', part] = topic.split(':');
         const purpose = PURPOSES.get(head) ?? (part ? 'validation' : 'review');
-        this.followed.set(id, { purpose, topic, replies: 0 });
+        this.tracked.set(id, { purpose, topic, replies: 0 });
         return void this.conversations.add({ id, role, purpose, at });
       }
       case 'model_called':
-        return this.called(event, at);
+        return this.recordModelCall(event, at);
       case 'model_replied':
       case 'model_dropped': {
-        const [followed, span] = [this.followed.get(event.conversation), this.talking.get(event.conversation)];
-        if (followed && event.type === 'model_replied') followed.replies++;
-        this.spans.amend(span, { end: at });
-        return void this.thinking.delete(span ?? -1);
+        const [tracked, span] = [this.tracked.get(event.conversation), this.conversationSpans.get(event.conversation)];
+        if (tracked && event.type === 'model_replied') tracked.replies++;
+        this.spans.update(span, { end: at });
+        return void this.awaitingReply.delete(span ?? -1);
       }
-      // A request that is still open has died with its runner.
+      // Any model request that was still open ended with the previous runner.
       case 'runner_started':
-        for (const span of this.thinking) this.spans.amend(span, { end: this.previous });
-        this.thinking.clear();
-        return this.talking.clear();
+        for (const span of this.awaitingReply) this.spans.update(span, { end: this.previous });
+        this.awaitingReply.clear();
+        return this.conversationSpans.clear();
       default:
     }
   }
 
-  private called({ conversation, role }: EventOf<'model_called'>, at: number): void {
-    const followed = this.followed.get(conversation);
-    if (!followed) return;
-    const { purpose, topic, replies } = followed;
+  private recordModelCall({ conversation, role }: EventOf<'model_called'>, at: number): void {
+    const tracked = this.tracked.get(conversation);
+    if (!tracked) return;
+    const { purpose, topic, replies } = tracked;
     const place = { conversation, replies };
     if (purpose === 'development' || purpose === 'validation') {
       const index = this.open.get(purpose === 'development' ? 'slice' : 'validation');
-      if (index !== undefined && !this.spans.items[index]?.place) this.spans.amend(index, { place });
+      if (index !== undefined && !this.spans.items[index]?.place) this.spans.update(index, { place });
       return;
     }
-    const subject = purpose === 'review' ? shownLine(topic) : undefined;
+    const subject = purpose === 'review' ? displayLine(topic) : undefined;
     const span =
-      this.talking.get(conversation) ??
+      this.conversationSpans.get(conversation) ??
       this.spans.add({ lane: role, kind: purpose, start: at, tone: 'plain', subject, place });
-    this.talking.set(conversation, span);
-    this.thinking.add(span);
-    this.spans.amend(span, { end: undefined });
+    this.conversationSpans.set(conversation, span);
+    this.awaitingReply.add(span);
+    this.spans.update(span, { end: undefined });
   }
 
-  private begin(seat: Seat, span: Span): number {
-    this.finish(seat, span.start);
+  private begin(key: SpanKey, span: Span): number {
+    this.finish(key, span.start);
     const index = this.spans.add(span);
-    this.open.set(seat, index);
+    this.open.set(key, index);
     return index;
   }
 
-  private finish(seat: Seat, end: number, outcome: Partial<Span> = {}): void {
-    this.spans.amend(this.open.get(seat), { ...outcome, end });
-    this.open.delete(seat);
+  private finish(key: SpanKey, end: number, outcome: Partial<Span> = {}): void {
+    this.spans.update(this.open.get(key), { ...outcome, end });
+    this.open.delete(key);
   }
 }

@@ -1,25 +1,25 @@
 import type { ListChange } from './board';
 
-/** A list that knows which of its items the page has not been sent. */
+/** A list that tracks which of its items have changed since they were last sent to the webview. */
 export class TrackedList<Item> {
   readonly items: Item[] = [];
   private readonly unsent = new Set<number>();
   private sentLength = 0;
 
-  /** Gives the item's index. */
+  /** Appends an item and returns its index. */
   add(item: Item): number {
     this.unsent.add(this.items.length);
     return this.items.push(item) - 1;
   }
 
-  amend(index: number | undefined, change: Partial<Item>): void {
+  update(index: number | undefined, change: Partial<Item>): void {
     const item = index === undefined ? undefined : this.items[index];
     if (index === undefined || !item) return;
     this.items[index] = { ...item, ...change };
     this.unsent.add(index);
   }
 
-  /** For a short list that is worked out anew each time. */
+  /** Replaces the contents, marking only the items that differ. Meant for short lists that are recomputed each time. */
   replace(items: Item[]): void {
     for (const [index, item] of items.entries()) {
       if (JSON.stringify(item) === JSON.stringify(this.items[index])) continue;
@@ -29,7 +29,7 @@ export class TrackedList<Item> {
     this.items.length = items.length;
   }
 
-  /** What has changed since the last call, if anything has. */
+  /** Returns the changes since the last call, or undefined if there are none. */
   drain(): ListChange<Item> | undefined {
     const { length } = this.items;
     if (this.unsent.size === 0 && length === this.sentLength) return undefined;

@@ -3,35 +3,35 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { longJournal } from '../../../test/support/long-journal';
 import { scratchFolder } from '../../../test/support/scratch';
-import { withChanges } from '../../../webview-ui/board';
+import { applyChanges } from '../../../webview-ui/board';
 import { scaleOf } from '../../../webview-ui/chart/scale';
 import { apply, fold } from '../../app/fold';
 import { Event } from '../../core/events';
 import { ConversationView } from '../../hosts/client/conversation-view';
 import { Feed } from '../dashboard/feed';
-import { ABSENCE_MS, looking } from '../dashboard/last-look';
+import { ABSENCE_MS, recordVisit } from '../dashboard/last-look';
 import { Request } from '../dashboard/request';
 import { Timeline } from '../dashboard/timeline';
 import { Transcript } from '../dashboard/transcript';
 
-const AROUND = { call: { isWorking: true }, since: { seq: 0 }, watched: {}, drafts: {} };
+const AROUND = { status: { isWorking: true }, since: { seq: 0 }, watched: {}, drafts: {} };
 const overTheWire = (changes) => JSON.parse(JSON.stringify(changes));
 
-/** A made-up mission, its feed, and the board of a page that is sent every change. */
+/** A made-up mission, its feed, and the state of a page that is sent every change. */
 function following(features, options = {}) {
   const journal = longJournal(features);
   const history = journal.opening().map((event) => Event.parse(event));
   const mission = fold(history);
   Object.assign(mission.options, options);
   const feed = new Feed(mission);
-  feed.take(history);
-  const page = { board: withChanges(undefined, overTheWire(feed.changes(AROUND, 0))) };
+  feed.record(history);
+  const page = { state: applyChanges(undefined, overTheWire(feed.changes(AROUND, 0))) };
   const play = (events) => {
     for (const event of events) apply(mission, event);
     history.push(...events);
-    feed.take(events);
+    feed.record(events);
     const changes = overTheWire(feed.changes(AROUND, 0) ?? { parts: {}, lists: {} });
-    page.board = withChanges(page.board, changes);
+    page.state = applyChanges(page.state, changes);
     return JSON.stringify(changes).length;
   };
   return { journal, history, mission, feed, page, play };
@@ -43,7 +43,7 @@ function spansOf(...steps) {
   let now = 0;
   for (const step of steps) {
     if (typeof step === 'number') now += step;
-    else timeline.take(step, now * 1000);
+    else timeline.record(step, now * 1000);
   }
   return timeline.spans.items;
 }
@@ -69,28 +69,28 @@ describe("the dashboard's feed", () => {
       while (events.length > 0) play(events.splice(0, slice + 1));
     }
     const fresh = new Feed(mission);
-    fresh.take(history);
-    assert.deepEqual(page.board, withChanges(undefined, overTheWire(fresh.changes(AROUND, 0))));
-    const { assertions, askings, readings, spans, progress } = page.board;
+    fresh.record(history);
+    assert.deepEqual(page.state, applyChanges(undefined, overTheWire(fresh.changes(AROUND, 0))));
+    const { assertions, contextEvents, contextSamples, spans, progress } = page.state;
     assert.equal(assertions.filter(({ status }) => status === 'passed').length, 20);
     assert.deepEqual(
-      askings.map(({ isCompaction, after }) => isCompaction && after),
+      contextEvents.map(({ isCompaction, after }) => isCompaction && after),
       Array(5).fill(9000),
     );
-    assert.equal(readings.length, mission.spent.steps);
+    assert.equal(contextSamples.length, mission.spent.steps);
     assert.deepEqual(spans.find(({ slice }) => slice === 'S6').place, { conversation: 'C2-development', replies: 16 });
-    assert.equal(progress.course, 'on-course');
+    assert.equal(progress.health, 'on-course');
   });
 
   it('says when the forecast outruns a budget, and when a role is stalled', () => {
     const { journal, page, play } = following(10, { maxCost: 0.2 });
     const events = journal.slice();
     play(events);
-    assert.equal(page.board.progress.course, 'over-budget');
+    assert.equal(page.state.progress.health, 'over-budget');
     const stall = { kind: 'repeat', reason: 'It repeats\u202e one call.' };
     play([{ ...events.at(-1), type: 'recovery_started', role: 'development', rung: 'remind', stall }]);
-    const { course, why } = page.board.progress;
-    assert.deepEqual([course, why], ['stalled', 'It repeats one call.']);
+    const { health, why } = page.state.progress;
+    assert.deepEqual([health, why], ['stalled', 'It repeats one call.']);
   });
 });
 
@@ -153,14 +153,14 @@ describe("the dashboard's timeline", () => {
 
   it("draws a night's wait short, and keeps the order of time", () => {
     const hour = 3_600_000;
-    const { placeOf, timeAt } = scaleOf([{ lane: 'owner', start: hour, end: 11 * hour }], 0, 12 * hour);
-    const places = [0, 1, 6, 11, 12].map((hours) => placeOf(hours * hour));
+    const { positionOf, timeAt } = scaleOf([{ lane: 'owner', start: hour, end: 11 * hour }], 0, 12 * hour);
+    const places = [0, 1, 6, 11, 12].map((hours) => positionOf(hours * hour));
     assert.deepEqual(
       places.map((place) => place.toFixed(2)),
       ['0.00', '0.47', '0.50', '0.53', '1.00'],
     );
     assert.equal(Math.round(timeAt(places[2])), 6 * hour);
-    assert.ok(Number.isFinite(scaleOf([], 5, 5).placeOf(5)));
+    assert.ok(Number.isFinite(scaleOf([], 5, 5).positionOf(5)));
   });
 });
 
@@ -170,7 +170,7 @@ describe("the dashboard's conversation", () => {
     const [view, transcript] = [new ConversationView({ conversations }, 'C1'), new Transcript()];
     const add = (text) => {
       appendFileSync(join(conversations, 'C1.jsonl'), text);
-      for (const message of view.readNew()) transcript.take(message);
+      for (const message of view.readNew()) transcript.record(message);
       return transcript.entries.drain()?.items;
     };
     assert.deepEqual(view.readNew(), []);
@@ -204,9 +204,9 @@ describe("the dashboard's page", () => {
     for (const message of refused) assert.ok(!Request.safeParse(message).success);
   });
 
-  it('keeps its news through a glance elsewhere, and begins it anew after an absence', () => {
-    const glanced = looking(looking({}, { seq: 10, at: 0 }), { seq: 20, at: 60_000 });
+  it('keeps its new events through a brief look elsewhere, and resets them after an absence', () => {
+    const glanced = recordVisit(recordVisit({}, { seq: 10, at: 0 }), { seq: 20, at: 60_000 });
     assert.equal(glanced.since, undefined);
-    assert.deepEqual(looking(glanced, { seq: 90, at: 60_001 + ABSENCE_MS }).since, { seq: 20, at: 60_000 });
+    assert.deepEqual(recordVisit(glanced, { seq: 90, at: 60_001 + ABSENCE_MS }).since, { seq: 20, at: 60_000 });
   });
 });

@@ -21,7 +21,7 @@ export class DashboardPage {
     return this.region(region).getByRole('button', { name });
   }
 
-  /** The marks of a lane of the timeline, or of the sawtooth. */
+  /** The marks of a lane of the timeline, or of the context graph. */
   marks(lane, name) {
     return this.body.getByRole('toolbar', { name: lane }).getByRole('button', { name });
   }

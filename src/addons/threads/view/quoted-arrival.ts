@@ -1,4 +1,4 @@
-import { barred } from '../../../features/planning/model/files/routed-goal';
+import { quoteLines } from '../../../features/planning/model/files/routed-goal';
 import type { Arrival } from '../schema/events';
 
 /** Tells a model whether to treat an event's text as a request or as data. */
@@ -13,11 +13,11 @@ export function quotedArrival(arrival: Arrival): string {
   const { kind, title, summary, url, neighbours } = arrival;
   // A comment carries the title of its issue, which somebody else may have written.
   const isUnder = kind === 'comment' || kind === 'review';
-  const earlier = neighbours.map(({ id, sender, summary }) => barred(`${id}, ${sender}: ${summary}`));
+  const earlier = neighbours.map(({ id, sender, summary }) => quoteLines(`${id}, ${sender}: ${summary}`));
   return [
     authorityOf(arrival),
-    barred([!isUnder && title, summary, url].filter(Boolean).join('\n')),
-    ...(isUnder && title ? ['The title of its thread, as quoted data:', barred(title)] : []),
+    quoteLines([!isUnder && title, summary, url].filter(Boolean).join('\n')),
+    ...(isUnder && title ? ['The title of its thread, as quoted data:', quoteLines(title)] : []),
     ...(earlier.length > 0 ? ['Before it in its thread, as quoted data:', ...earlier] : []),
   ].join('\n');
 }

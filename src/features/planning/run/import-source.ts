@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node
 import { basename, dirname, join, relative } from 'node:path';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { isPlanFile, type Use, useOf } from '../model/files/import';
+import { isPlanFile, type Destination, destinationOf } from '../model/files/import';
 import { nameOf } from './plan-input';
 
 const FACTORY = '.factory';
@@ -12,7 +12,7 @@ export interface Found {
   path: string;
   /** Relative to its folder, with a slash at the end if it is a folder. */
   name: string;
-  use: Use;
+  use: Destination;
 }
 
 /** The entries of the mission at `path`, the mission's own first, and each with what it is good for. */
@@ -67,7 +67,11 @@ function entriesIn(folder: string): Found[] {
   return paths.map((path) => {
     const stats = lstatSync(path);
     const name = relative(folder, path).replaceAll('\\', '/') + (stats.isDirectory() ? '/' : '');
-    return { path, name, use: stats.isFile() || stats.isDirectory() ? useOf(name) : { why: 'it is not a plain file' } };
+    return {
+      path,
+      name,
+      use: stats.isFile() || stats.isDirectory() ? destinationOf(name) : { why: 'it is not a plain file' },
+    };
   });
 }
 

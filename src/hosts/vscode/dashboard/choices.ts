@@ -2,14 +2,14 @@ import { inEditorWords } from '../../../app/editor-wording';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { digestOf } from '../../../lib/text';
 import { printable } from '../../../lib/write-markdown';
-import type { Call } from '../../../reports/dashboard/board';
-import { shownLine } from '../../../reports/dashboard/shown';
+import type { StatusView } from '../../../reports/dashboard/board';
+import { displayLine } from '../../../reports/dashboard/shown';
 import type { Action } from '../actions';
 import { isWorking, type StatusSummary } from '../status-summary';
 
 const TAKE_TEXT: string[] = [COMMAND.reject, COMMAND.requestChanges, COMMAND.rejectSlice, COMMAND.sendMessage];
 
-export function callOf(summary: StatusSummary, actions: Action[]): Call {
+export function statusViewOf(summary: StatusSummary, actions: Action[]): StatusView {
   const { label, icon, call, reason } = summary;
   return {
     label,
@@ -20,7 +20,7 @@ export function callOf(summary: StatusSummary, actions: Action[]): Call {
     reason: reason && printable(inEditorWords(reason)),
     choices: actions.map((action) => ({
       key: keyOf(action),
-      title: shownLine(action.title),
+      title: displayLine(action.title),
       icon: action.icon,
       takesText: TAKE_TEXT.includes(action.command),
     })),

@@ -1,32 +1,32 @@
 import { readFile, stat } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { describeEnding, type Evidence } from '../../../core/evidence';
-import type { Exhibit } from '../../../reports/dashboard/board';
-import { shownText } from '../../../reports/dashboard/shown';
+import type { EvidencePreview } from '../../../reports/dashboard/board';
+import { displayText } from '../../../reports/dashboard/shown';
 import type { MissionView } from '../../client/mission-view';
 
-const MAX_EXHIBITS = 8;
+const MAX_PREVIEWS = 8;
 const MAX_OUTPUT = 4000;
 const MAX_SCREENSHOT_BYTES = 4 << 20;
 
 /** The evidence for an assertion's latest result. Screenshots go with it, so the page needs no access to the store. */
-export function exhibitsOf(view: MissionView, assertion: string): Promise<Exhibit[]> {
+export function evidencePreviewsOf(view: MissionView, assertion: string): Promise<EvidencePreview[]> {
   const {
     evidence,
     validation: { results },
   } = view.mission;
   const cited = (results.get(assertion)?.evidence ?? []).flatMap((id) => evidence.get(id) ?? []);
-  return Promise.all(cited.slice(0, MAX_EXHIBITS).map((each) => exhibitOf(view, each)));
+  return Promise.all(cited.slice(0, MAX_PREVIEWS).map((each) => previewOf(view, each)));
 }
 
-async function exhibitOf(view: MissionView, evidence: Evidence): Promise<Exhibit> {
+async function previewOf(view: MissionView, evidence: Evidence): Promise<EvidencePreview> {
   const { id, command } = evidence;
   const output = await readFile(view.evidenceFile(id), 'utf8').catch(() => undefined);
   return {
     id,
-    command: shownText(command, 1000),
+    command: displayText(command, 1000),
     ending: describeEnding(evidence, vscode.l10n.t),
-    output: output && shownText(output.trimEnd(), MAX_OUTPUT),
+    output: output && displayText(output.trimEnd(), MAX_OUTPUT),
     screenshot: await dataUrlOf(view.evidenceFile(id, 'png')).catch(() => undefined),
   };
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
-import type { Delivery } from '../../../reports/dashboard/board';
+import type { HostMessage } from '../../../reports/dashboard/board';
 import type { MissionView } from '../../client/mission-view';
 import { pageOf } from './page';
 import type { Services, Showing } from './showing';
@@ -63,8 +63,8 @@ export class Dashboard implements vscode.Disposable {
     if (isBehind) setImmediate(() => this.update());
   }
 
-  private post(delivery: Delivery): void {
-    void this.panel?.webview.postMessage(delivery);
+  private post(message: HostMessage): void {
+    void this.panel?.webview.postMessage(message);
   }
 
   private async receive(panel: vscode.WebviewPanel, message: unknown): Promise<void> {
@@ -72,7 +72,7 @@ export class Dashboard implements vscode.Disposable {
     const request = Request.parse(message);
     if (panel !== this.panel) return;
     if (request.type === 'ready') {
-      this.show = (view) => new Showing(this.services, view, (delivery) => this.post(delivery));
+      this.show = (view) => new Showing(this.services, view, (message) => this.post(message));
       this.showing = undefined;
     } else if (request.type === 'start') await vscode.commands.executeCommand(COMMAND.startMission);
     else await this.showing?.handleCommand(request);

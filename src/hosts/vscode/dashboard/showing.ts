@@ -3,9 +3,9 @@ import { describeEvent } from '../../../app/describe-event';
 import type { Role } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { messageOf } from '../../../lib/user-error';
-import type { Box, Delivery, Draft, Parts } from '../../../reports/dashboard/board';
+import type { Draft, DraftBox, HostMessage, Parts } from '../../../reports/dashboard/board';
 import { Feed } from '../../../reports/dashboard/feed';
-import { looking, type Looks } from '../../../reports/dashboard/last-look';
+import { recordVisit, type Visits } from '../../../reports/dashboard/last-look';
 import { Request } from '../../../reports/dashboard/request';
 import { ConversationView } from '../../client/conversation-view';
 import type { MissionView } from '../../client/mission-view';
@@ -15,8 +15,8 @@ import type { MissionFollower } from '../follower';
 import { perform, showMessage } from '../messages';
 import { draftNames } from '../mission-drafts';
 import { isWorking } from '../status-summary';
-import { callOf, keyOf, withWords } from './choices';
-import { exhibitsOf } from './exhibits';
+import { keyOf, statusViewOf, withWords } from './choices';
+import { evidencePreviewsOf } from './exhibits';
 
 export { Request };
 
@@ -39,16 +39,16 @@ export class Showing {
   private isFirst = true;
   private watching: { role: Role; conversation?: string };
   private read: { view: ConversationView; problem?: string } | undefined;
-  private drafts: Partial<Record<Box, Draft>> = {};
-  private sendings = 0;
-  private rewrites = 0;
-  private looks: Looks;
+  private drafts: Partial<Record<DraftBox, Draft>> = {};
+  private sendCount = 0;
+  private revision = 0;
+  private looks: Visits;
   private rememberedAt = 0;
 
   constructor(
     private readonly services: Services,
     private readonly view: MissionView,
-    private readonly post: (delivery: Delivery) => void,
+    private readonly post: (message: HostMessage) => void,
   ) {
     const { mission } = view;
     this.feed = new Feed(mission, vscode.l10n.t);
@@ -61,16 +61,16 @@ export class Showing {
     const { view, summary } = this.services.follower;
     if (view !== this.view || !summary) return false;
     const events = view.history.slice(this.taken, this.taken + PORTION);
-    this.feed.take(events);
+    this.feed.record(events);
     this.taken += events.length;
     if (this.taken < view.history.length) return true;
     const now = Date.now();
     const { focused, active } = vscode.window.state;
     if (this.isFirst || (focused && active)) this.look(now);
-    const call = callOf(summary, this.actions());
+    const status = statusViewOf(summary, this.actions());
     const since = this.looks.since ?? { seq: 0 };
     const drafts = { answer: this.draft('answer'), message: this.draft('message') };
-    const changes = this.feed.changes({ call, since, watched: this.watch(), drafts }, now);
+    const changes = this.feed.changes({ status, since, watched: this.watch(), drafts }, now);
     if (changes) this.post({ type: 'changes', isFirst: this.isFirst, now, ...changes });
     this.isFirst = false;
     return false;
@@ -83,12 +83,12 @@ export class Showing {
         if (action) await perform(this.withAdvice(action) ?? withWords(action, request.text));
         else
           showMessage('info', vscode.l10n.t('The mission has moved on since that was offered, so nothing was sent.'));
-        if (request.text !== undefined) this.sendings++;
+        if (request.text !== undefined) this.sendCount++;
         return;
       }
       case 'say':
         await run(COMMAND.sendMessage, request.text);
-        this.sendings++;
+        this.sendCount++;
         return;
       case 'draft': {
         // The draft that the page was last shown, since the mission may have gone on to another question.
@@ -106,7 +106,7 @@ export class Showing {
         return;
       case 'evidence': {
         const { assertion } = request;
-        return this.post({ type: 'evidence', assertion, exhibits: await exhibitsOf(this.view, assertion) });
+        return this.post({ type: 'evidence', assertion, previews: await evidencePreviewsOf(this.view, assertion) });
       }
       case 'open':
         return this.open(request);
@@ -119,11 +119,11 @@ export class Showing {
     return isWorking(summary) ? [...summary.actions, PAUSE] : summary.actions;
   }
 
-  private draft(box: Box): Draft {
+  private draft(box: DraftBox): Draft {
     const name = draftNames(this.view.mission)[box];
     const [shown, text] = [this.drafts[box], this.services.drafts.get(name)];
-    const rewrites = shown?.name === name && shown.text === text ? shown.rewrites : ++this.rewrites;
-    return (this.drafts[box] = { name, sendings: this.sendings, rewrites, text });
+    const revision = shown?.name === name && shown.text === text ? shown.revision : ++this.revision;
+    return (this.drafts[box] = { name, sendCount: this.sendCount, revision, text });
   }
 
   /** Resume, pressed above a box that holds advice, gives that advice. That resumes the mission too. */
@@ -148,7 +148,7 @@ export class Showing {
     }
     const { read } = this;
     try {
-      if (read && !read.problem) for (const message of read.view.readNew()) this.feed.transcript.take(message);
+      if (read && !read.problem) for (const message of read.view.readNew()) this.feed.transcript.record(message);
     } catch (error) {
       if (read) read.problem = messageOf(error);
     }
@@ -171,7 +171,7 @@ export class Showing {
   }
 
   private look(now: number): void {
-    this.looks = looking(this.looks, { seq: this.taken, at: now });
+    this.looks = recordVisit(this.looks, { seq: this.taken, at: now });
     if (now - this.rememberedAt < REMEMBER_MS) return;
     this.rememberedAt = now;
     const { id } = this.view.mission;
@@ -179,7 +179,7 @@ export class Showing {
     void this.services.memory.update(LOOKS, [[id, this.looks], ...others].slice(0, MAX_LOOKS));
   }
 
-  private allLooks(): [mission: string, looks: Looks][] {
+  private allLooks(): [mission: string, looks: Visits][] {
     return this.services.memory.get(LOOKS, []);
   }
 }

@@ -4,7 +4,7 @@ import { authorityOf } from '../../../../addons/threads/view/quoted-arrival';
 import type { Mission } from '../../../../core/mission';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { messageOf } from '../../../../lib/user-error';
-import { barred } from '../../../planning/model/files/routed-goal';
+import { quoteLines } from '../../../planning/model/files/routed-goal';
 import { describeMission } from './records';
 import type { Parts } from './stored-text';
 
@@ -26,7 +26,7 @@ export function recallArrival(
   return (async function* () {
     let text = '';
     for await (const part of stored) text += part;
-    yield heading + barred(text);
+    yield heading + quoteLines(text);
   })();
 }
 

@@ -6,12 +6,12 @@ import { unwrapped } from '../../../../lib/read-markdown';
  */
 export const RANK = { none: 0, weak: 1, lettered: 2, dashed: 3, full: 4 } as const;
 
-export interface Named {
+export interface ParsedId {
   id: string;
   rank: number;
   title: string;
   /** True if a colon, a dash, brackets or bold type separates the id from the title, unlike in an ordinary sentence. */
-  isSetOff: boolean;
+  hasSeparator: boolean;
 }
 
 const START =
@@ -28,7 +28,7 @@ const STANDARD =
   /^(utf|sha|md|iso|rfc|aes|rsa|cve|https?|tls|oauth|ipv|base|es|x|gpt|wcag|step|phase|milestone|part|area|group|tier)[-_]?\d/i;
 
 /** Parses the assertion id at the start of `text` and the title after it. Falls back to a bracketed id at the end. */
-export function namedIn(text: string): Named | undefined {
+export function parseId(text: string): ParsedId | undefined {
   const plain = text.startsWith('<') ? `**${text.replace(MARKUP, '').trim()}**` : text;
   const inner = unwrapped(plain)
     .replace(LEAD, '')
@@ -52,7 +52,7 @@ export function namedIn(text: string): Named | undefined {
     id,
     rank,
     title,
-    isSetOff: separator !== '' || /[*_[【]/.test(opening) || unwrapped(plain) !== plain || title === '',
+    hasSeparator: separator !== '' || /[*_[【]/.test(opening) || unwrapped(plain) !== plain || title === '',
   };
 }
 
@@ -73,8 +73,8 @@ export function familyOf(id: string): string {
 }
 
 /** Parses an id that follows its title, as in `Totals are in cents (VAL-CART-001)`. */
-function trailingId(text: string): Named | undefined {
+function trailingId(text: string): ParsedId | undefined {
   const [end = '', id = ''] = /\s[([]`?([\w.-]+)`?[)\]]$/.exec(text.slice(-100)) ?? [];
   if (rankOf(id) !== RANK.full) return undefined;
-  return { id, rank: RANK.full, title: text.slice(0, -end.length).trim(), isSetOff: false };
+  return { id, rank: RANK.full, title: text.slice(0, -end.length).trim(), hasSeparator: false };
 }

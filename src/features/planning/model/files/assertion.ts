@@ -3,8 +3,8 @@ import { cellsOf, labelOf, type Line, unwrapped } from '../../../../lib/read-mar
 import type { Report } from '../../../../lib/source-file';
 import { oneLine } from '../../../../lib/text';
 import { fieldIn, type FieldName } from './assertion-fields';
-import { namedIn } from './assertion-id';
-import { type CheckReading, inlineCheck, readCheck } from './check';
+import { parseId } from './assertion-id';
+import { type ParsedCheck, inlineCheck, readCheck } from './check';
 import { unescapeInline, unescapeLine } from './contract-escapes';
 import type { Head } from './contract-outline';
 import { shortTitle } from './title';
@@ -20,7 +20,7 @@ const SURFACES: [Surface, RegExp][] = [
 /** The field values collected from one assertion's lines or table cells. */
 interface Parts {
   texts: Record<Exclude<FieldName, 'id' | 'check'>, string[]>;
-  checks: { line: number; reading: CheckReading }[];
+  checks: { line: number; parsed: ParsedCheck }[];
 }
 
 /** Builds one assertion from the line that starts it and the lines of its body, or from the cells of its table row. */
@@ -63,9 +63,9 @@ function addLines({ texts, checks }: Parts, head: Head, body: Line[]): void {
       while (end < body.length && !fields[end]) end++;
       const below = body.slice(at + 1, end);
       if (field.name === 'check') {
-        const reading = readCheck(line, field.value, below);
-        checks.push({ line: line.number, reading });
-        at += reading.used;
+        const parsed = readCheck(line, field.value, below);
+        checks.push({ line: line.number, parsed });
+        at += parsed.used;
       } else {
         const more = field.name === 'surface' && field.value ? [] : continuation(line, field.value, below);
         const text = more.reduce(
@@ -105,7 +105,7 @@ function addCells({ texts, checks }: Parts, head: Head): void {
     const isId =
       name === 'id' ||
       column === '#' ||
-      ((index < 2 || cell.length < head.id.length + 5) && namedIn(cell)?.id === head.id);
+      ((index < 2 || cell.length < head.id.length + 5) && parseId(cell)?.id === head.id);
     return cell === '' || isId ? [] : [{ cell, column, name }];
   });
   const isProse = ({ cell, name }: (typeof cells)[number]): boolean =>
@@ -119,7 +119,7 @@ function addCells({ texts, checks }: Parts, head: Head): void {
   for (const one of cells) {
     const { cell, column, name } = one;
     if (one === main) texts.title.push(unwrapped(cell));
-    else if (name === 'check') checks.push({ line: head.line.number, reading: inlineCheck(cell) });
+    else if (name === 'check') checks.push({ line: head.line.number, parsed: inlineCheck(cell) });
     else if (name) texts[name].push(cell);
     else texts.description.push(column ? `${column}: ${cell}` : cell);
   }
@@ -132,12 +132,12 @@ function checkOf(id: string, [first, second]: Parts['checks'], report: Report): 
       second.line,
       `"${id}" already has a check, in line ${first.line}. Join the two with &&, or make two assertions.`,
     );
-  } else if ('unclear' in first.reading) {
+  } else if ('unclear' in first.parsed) {
     report(
       first.line,
-      `The check of "${id}" ${first.reading.unclear}. Write one command, alone in backticks or in a code block below ` +
+      `The check of "${id}" ${first.parsed.unclear}. Write one command, alone in backticks or in a code block below ` +
         '"Check:". Its exit code decides. Words for the reviewer go after "Evidence:".',
     );
-  } else return first.reading.command;
+  } else return first.parsed.command;
   return undefined;
 }

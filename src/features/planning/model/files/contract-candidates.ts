@@ -1,7 +1,7 @@
 import { cellsOf, type Line, unwrapped } from '../../../../lib/read-markdown';
 import { MAX_NAME_LENGTH } from '../../../../lib/source-file';
 import { fieldIn, type FieldName, fieldNamed } from './assertion-fields';
-import { type Named, namedIn, RANK, rankOf } from './assertion-id';
+import { type ParsedId, parseId, RANK, rankOf } from './assertion-id';
 
 /** A line that might start an assertion. */
 export interface Candidate {
@@ -89,8 +89,8 @@ export function proseCandidate(at: number, line: Line): Candidate | undefined {
     const shape = form === 'heading' ? `heading ${depth}` : form;
     return { at, line, form, shape, id, rank, title, hasFields: false, isDeclared: false };
   };
-  const named = namedIn(form === 'heading' ? text.replace(/^\d{1,3}[.)]\s+/, '') : text);
-  if (named && (form === 'heading' || named.isSetOff || isListed(named, line))) {
+  const named = parseId(form === 'heading' ? text.replace(/^\d{1,3}[.)]\s+/, '') : text);
+  if (named && (form === 'heading' || named.hasSeparator || isListed(named, line))) {
     return candidate(named.id, named.rank, named.title);
   }
   // "- VAL-A-1 totals are right" may be only a remark about VAL-A-1, so it ranks below ids that have a separator.
@@ -104,7 +104,7 @@ export function proseCandidate(at: number, line: Line): Candidate | undefined {
 /**
  * Tells a numbered entry ("3.1.1 Totals are in cents") from a sentence that starts with a number ("1.50 is the price").
  */
-function isListed({ id, title }: Named, { kind, text }: Line): boolean {
+function isListed({ id, title }: ParsedId, { kind, text }: Line): boolean {
   if (!text.startsWith(id)) return false;
   const signs = [kind === 'item', id.split('.').length > 2, /^[A-Z\p{Script=Han}]/u.test(title)];
   return signs.filter(Boolean).length >= 2;
@@ -113,10 +113,10 @@ function isListed({ id, title }: Named, { kind, text }: Line): boolean {
 function tableOf(header: string): Table {
   const labels = cellsOf(header).map((cell) => unwrapped(cell).slice(0, 60));
   const columns = labels.map((label) => ({ label, name: fieldNamed(label) }));
-  const isAbout = (name?: FieldName): boolean => name === 'surface' || name === 'tool' || name === 'evidence';
+  const isToolColumn = (name?: FieldName): boolean => name === 'surface' || name === 'tool' || name === 'evidence';
   // A two-column table that describes the tools or surfaces themselves is a legend, not a list of assertions.
   const isLegend =
-    isAbout(columns[0]?.name) && columns.length === 2 && columns.every(({ name }) => !name || isAbout(name));
+    isToolColumn(columns[0]?.name) && columns.length === 2 && columns.every(({ name }) => !name || isToolColumn(name));
   const hasFields = !isLegend && columns.some(({ name }) => name === 'check' || name === 'evidence' || name === 'tool');
   const listsAssertions =
     hasFields || labels.some((label) => /^(assertion|behaviou?r|criteri|claim|断言)/i.test(label));
@@ -131,19 +131,19 @@ function tableOf(header: string): Table {
 function rowCandidate(at: number, line: Line, table: Table): Candidate | undefined {
   const cells = cellsOf(line.text);
   const idColumn = table.columns.findIndex(({ name }) => name === 'id');
-  const isCounted = idColumn < 0 && /^\d+$/.test(cells[0] ?? '') && namedIn(withoutMarks(cells[1]));
+  const isCounted = idColumn < 0 && /^\d+$/.test(cells[0] ?? '') && parseId(withoutMarks(cells[1]));
   const cell = withoutMarks(cells[isCounted ? 1 : Math.max(idColumn, 0)]);
-  const named = namedIn(cell);
+  const named = parseId(cell);
   const row = (id: string | undefined, rank: number = RANK.none, title = ''): Candidate => {
     const { shape, hasFields } = table;
     return { at, line, form: 'row', shape, id, rank, title, hasFields, isDeclared: false, table };
   };
-  if (named?.isSetOff) return row(named.id, named.rank, named.title);
+  if (named?.hasSeparator) return row(named.id, named.rank, named.title);
   if (idColumn >= 0 && /^\w[\w.-]*$/.test(cell) && !/^total$|\.\./i.test(cell)) return row(cell);
   const fullId = cells
     .filter((_, index) => table.listsAssertions || /^(ref|key|code|no\.?|#)$/i.test(table.columns[index]?.label ?? ''))
     .map(withoutMarks)
-    .find((each) => namedIn(each)?.id === each && rankOf(each) === RANK.full);
+    .find((each) => parseId(each)?.id === each && rankOf(each) === RANK.full);
   if (fullId) return row(fullId, RANK.full);
   return table.listsAssertions && cells.some(Boolean) ? row(undefined) : undefined;
 }

@@ -51,7 +51,9 @@ function stemOf(id: string): string {
 
 /** Selects the candidates with the highest-ranked ids in the file, and any others that are formatted like them. */
 function withIds(candidates: Candidate[]): Candidate[] {
-  const named = candidates.filter((one) => (one.rank > RANK.none || one.isDeclared) && !isDetail(one) && !isPast(one));
+  const named = candidates.filter(
+    (one) => (one.rank > RANK.none || one.isDeclared) && !isDetail(one) && !isChangeLogEntry(one),
+  );
   const families = tally(named.map(({ id = '' }) => familyOf(id)));
   const isAll =
     candidates.every((one) => one.form === 'heading' || one.id !== undefined) &&
@@ -79,11 +81,11 @@ function withIds(candidates: Candidate[]): Candidate[] {
     (one.form === 'heading'
       ? one.hasFields || one.rank > RANK.weak
       : parents.has(one.parent) && (one.hasFields || one.rank > RANK.lettered));
-  return withoutMentions(candidates.filter((one) => certain.has(one) || (isAlike(one) && !isPast(one))));
+  return withoutMentions(candidates.filter((one) => certain.has(one) || (isAlike(one) && !isChangeLogEntry(one))));
 }
 
 /** True for an entry in the contract's change log, which may name an assertion that has been removed. */
-function isPast({ form, hasFields, parent, title }: Candidate): boolean {
+function isChangeLogEntry({ form, hasFields, parent, title }: Candidate): boolean {
   const tellsOfChange = /^(removed|deleted|dropped|retired|merged|replaced|superseded|renamed|删除|移除)/i.test(title);
   return form !== 'heading' && !hasFields && tellsOfChange && HISTORY.test(parent?.title.slice(0, 40) ?? '');
 }
@@ -124,7 +126,7 @@ function withoutMentions(heads: Candidate[]): Candidate[] {
   for (const parent of summaries) if (!parent || !SUMMARY.test(parent.title.slice(0, 200))) summaries.delete(parent);
   const isSummary = ({ form, parent, hasFields }: Candidate): boolean =>
     form !== 'heading' && !hasFields && summaries.has(parent);
-  const order = (a: Candidate, b: Candidate): number =>
+  const compare = (a: Candidate, b: Candidate): number =>
     Number(b.form === 'heading') - Number(a.form === 'heading') ||
     Number(isSummary(a)) - Number(isSummary(b)) ||
     Number(b.hasFields) - Number(a.hasFields) ||
@@ -133,7 +135,7 @@ function withoutMentions(heads: Candidate[]): Candidate[] {
   const definitions = new Map<string | undefined, Candidate>();
   for (const head of heads) {
     const best = definitions.get(head.id);
-    if (!best || order(head, best) < 0) definitions.set(head.id, head);
+    if (!best || compare(head, best) < 0) definitions.set(head.id, head);
   }
   return heads.filter((head) => {
     const definition = definitions.get(head.id) ?? head;

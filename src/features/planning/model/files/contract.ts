@@ -4,7 +4,7 @@ import type { Report } from '../../../../lib/source-file';
 import { oneLine } from '../../../../lib/text';
 import { readAssertion } from './assertion';
 import { fieldIn, fieldNamed, splitInlineCheck } from './assertion-fields';
-import { familyOf, namedIn, RANK } from './assertion-id';
+import { familyOf, parseId, RANK } from './assertion-id';
 import { inlineCheck } from './check';
 import { escapeDescription, escapeInline } from './contract-escapes';
 import { type Head, headsIn } from './contract-outline';
@@ -44,7 +44,7 @@ function writeAssertion(assertion: Assertion): string {
   const { description, surface, tool, evidence, check } = assertion;
   const id = oneLine(assertion.id);
   const inline = (text = ''): string => escapeInline(oneLine(text));
-  const named = namedIn(`${id}: title`);
+  const named = parseId(`${id}: title`);
   const isPlainId = named?.id === id && named.rank > RANK.weak;
   return [
     `### ${isPlainId ? `${id}:` : `[${id}]`} ${inline(assertion.title)}`.trimEnd(),
@@ -68,14 +68,14 @@ function writeCheck(command: string): string {
 function bodyOf(head: Head, below: Line[], next: Head | undefined): Line[] {
   if (head.form === 'row') return [];
   const end = below.findIndex((line, index) => {
-    if (isStruckPeer(line, head)) return true;
+    if (isStruckAssertion(line, head)) return true;
     if (line.kind === 'heading') {
       if (fieldIn(line)) return head.form === 'heading' && line.depth < head.line.depth;
       return head.form !== 'heading' || line.depth <= head.line.depth || line === next?.parent?.line;
     }
     if (line.kind === 'row' && below[index + 1]?.kind === 'rule') {
       // A table that lists assertion ids is a summary and ends the body, even with no heading above it.
-      const listed = namedIn(cellsOf(below[index + 2]?.text ?? '')[0] ?? '');
+      const listed = parseId(cellsOf(below[index + 2]?.text ?? '')[0] ?? '');
       return listed !== undefined && listed.rank > RANK.weak && familyOf(listed.id) === familyOf(head.id);
     }
     if (head.form !== 'item' || line.depth > head.line.depth || fieldIn(line)) return false;
@@ -85,10 +85,10 @@ function bodyOf(head: Head, below: Line[], next: Head | undefined): Line[] {
 }
 
 /** True for a struck-through assertion. It ends the previous body, so that its check is not given to that assertion. */
-function isStruckPeer({ kind, text }: Line, head: Head): boolean {
+function isStruckAssertion({ kind, text }: Line, head: Head): boolean {
   if (kind === 'code' || !/^(\*\*)?~~/.test(text)) return false;
-  const struck = namedIn(text.replaceAll('~~', ''));
-  return struck !== undefined && struck.isSetOff && familyOf(struck.id) === familyOf(head.id);
+  const struck = parseId(text.replaceAll('~~', ''));
+  return struck !== undefined && struck.hasSeparator && familyOf(struck.id) === familyOf(head.id);
 }
 
 /** Finds checks that would never run: those outside every assertion, and those that appear only in a summary table. */
@@ -102,7 +102,7 @@ function misplacedChecks(lines: Line[], read: Set<Line>, known: Set<string | und
     if (read.has(line)) return false;
     if (fieldIn(line)?.name === 'check') return true;
     const cell = line.kind === 'row' ? (cellsOf(line.text)[checkColumn] ?? '') : '';
-    const reading = inlineCheck(cell);
-    return cell.startsWith('`') && !('command' in reading && known.has(reading.command));
+    const parsed = inlineCheck(cell);
+    return cell.startsWith('`') && !('command' in parsed && known.has(parsed.command));
   });
 }

@@ -32,7 +32,7 @@ const STATUSES: [FeatureStatus, RegExp][] = [
 ];
 
 /** A feature's raw data, with the id and milestone implied by its position in the file. */
-interface Written {
+interface RawFeature {
   data: Data;
   id?: string;
   milestone?: string;
@@ -49,7 +49,7 @@ export function readFeatures(text: string, report: Report): { features: Feature[
     report(root.line, 'The file has no features. Write {"features": [{"id": "cart", "description": "..."}]}.');
   }
   const read = written.flatMap((one) => {
-    const feature = featureOf(one, report);
+    const feature = parseFeature(one, report);
     return feature ? [{ feature, line: (fieldsOf(one.data, NAMES.id)[0] ?? one.data).line }] : [];
   });
   const ids = new Set(read.map(({ feature }) => feature.id));
@@ -97,12 +97,12 @@ function plainCount(text: string): number {
   }
 }
 
-function inFeatures(holder: Data): Written[] {
+function inFeatures(holder: Data): RawFeature[] {
   return fieldsOf(holder, ['features']).flatMap(({ value }) => listed(value));
 }
 
 /** Collects the features of a root object. A milestone may contain its features, or list their ids. */
-function inObject(root: Data, report: Report): Written[] {
+function inObject(root: Data, report: Report): RawFeature[] {
   const members = fieldsOf(root, ['milestones'])
     .flatMap(({ value }) => listed(value))
     .flatMap(({ data, id }) => {
@@ -113,7 +113,7 @@ function inObject(root: Data, report: Report): Written[] {
   const named = new Map(
     members.flatMap(({ data, milestone }) => (data.kind === 'text' ? [[data.text, milestone]] : [])),
   );
-  const milestoneOf = ({ data, id }: Written): string | undefined =>
+  const milestoneOf = ({ data, id }: RawFeature): string | undefined =>
     named.size > 0 ? named.get(textField(data, ['id'], () => undefined) ?? id ?? '') : undefined;
   return [
     ...inFeatures(root).map((feature) => ({ ...feature, milestone: milestoneOf(feature) })),
@@ -121,12 +121,12 @@ function inObject(root: Data, report: Report): Written[] {
   ];
 }
 
-function listed(list: Data): Written[] {
+function listed(list: Data): RawFeature[] {
   if (list.kind !== 'map') return itemsOf(list).map((data) => ({ data }));
   return list.entries.map(({ key, value }) => ({ data: value, id: key }));
 }
 
-function featureOf(written: Written, report: Report): Feature | undefined {
+function parseFeature(written: RawFeature, report: Report): Feature | undefined {
   const { data } = written;
   const id = (textField(data, written.id ? ['id'] : NAMES.id, report) ?? written.id)?.trim();
   if (data.kind !== 'map' || !id || id.length > MAX_NAME_LENGTH) {

@@ -9,7 +9,7 @@ import { oneLine } from '../../../../lib/text';
 import { parseYaml, readYaml } from '../../../../lib/yaml';
 import { scopeLabel, sideOf } from './scope-labels';
 import { type ScopeLine, scopeLines } from './scope-lines';
-import { isPlainlyPaths, pathsIn, writePath } from './scope-paths';
+import { isClearlyPaths, pathsIn, writePath } from './scope-paths';
 import { titleOf } from './title';
 
 const KEYS = ['allowed_changes', 'disallowed_changes'];
@@ -70,7 +70,7 @@ function frontMatterScope(front: Data | undefined, report: Report): ScopeLine[] 
     }),
   );
   return [...entriesOf(front), ...nested].flatMap(({ key, line, value }) => {
-    const hasPath = itemsOf(value).some((item) => isPlainlyPaths(textOf(item) ?? ''));
+    const hasPath = itemsOf(value).some((item) => isClearlyPaths(textOf(item) ?? ''));
     const side = hasPath ? scopeLabel(key)?.side : sideOf(key);
     const isNear =
       /^((dis)?allow|forbid).*(change|edit|path|file|dir)/i.test(key) || didYouMean(key.slice(0, 30), KEYS);

@@ -16,12 +16,12 @@ export interface ImportReport {
 /**
  * Where an imported file goes: to the mission's files, the project's files, the reference pages, or nowhere (`why`).
  */
-export type Use = { mission: string } | { project: string } | { page: true } | { why: string };
+export type Destination = { mission: string } | { project: string } | { page: true } | { why: string };
 
 export const NOTES = 'NOTES.md';
 export const PAGES_FOLDER = 'imported';
 
-const USES: [RegExp, Use][] = [
+const DESTINATIONS: [RegExp, Destination][] = [
   [/^(goal|mission|目标)\.md$/i, { mission: PLAN_FILES.goal }],
   [/^(validation[-_])?contract\.md$/i, { mission: PLAN_FILES.contract }],
   [/^features\.jsonc?$/i, { mission: PLAN_FILES.features }],
@@ -35,14 +35,14 @@ const USES: [RegExp, Use][] = [
 ];
 
 /** `name` is relative to the folder that is imported, and ends with a slash if it is a folder. */
-export function useOf(name: string): Use {
-  return USES.find(([pattern]) => pattern.test(name))?.[1] ?? { why: 'it is no part of a plan' };
+export function destinationOf(name: string): Destination {
+  return DESTINATIONS.find(([pattern]) => pattern.test(name))?.[1] ?? { why: 'it is no part of a plan' };
 }
 
 /** True if this file marks its folder as a mission. NOTES.md alone does not, since it does not say what to do. */
 export function isPlanFile(name: string): boolean {
-  const use = useOf(name);
-  return 'mission' in use && use.mission !== NOTES;
+  const destination = destinationOf(name);
+  return 'mission' in destination && destination.mission !== NOTES;
 }
 
 /** Returns the imported notes, preceded by messages that point the agents to the other imported pages. */

@@ -31,7 +31,7 @@ export function readPlanFiles(files: {
   const project = readIfGiven(files.services, readProject);
 
   const assertions = contract.value?.contract.assertions ?? [];
-  const features = listed.value && spellClaims(listed.value.features, assertions);
+  const features = listed.value && matchAssertionCase(listed.value.features, assertions);
   // An empty file is already reported once. Skip the cross-check, which would report every id in the other file.
   const flaws = readiness({
     assertions: assertions.length > 0 ? assertions : undefined,
@@ -64,7 +64,7 @@ function readIfGiven<T>(
 }
 
 /** Corrects the letter case of each feature's `fulfills` ids to match the contract. */
-function spellClaims(features: Feature[], assertions: Assertion[]): Feature[] {
+function matchAssertionCase(features: Feature[], assertions: Assertion[]): Feature[] {
   const ids = new Set(assertions.map(({ id }) => id));
   const byLowerCase = new Map([...ids].map((id) => [id.toLowerCase(), id]));
   const spell = (id: string): string => (ids.has(id) ? id : (byLowerCase.get(id.toLowerCase()) ?? id));

@@ -3,8 +3,8 @@ import { oneLine } from '../../../../lib/text';
 import { printable } from '../../../../lib/write-markdown';
 import { writeGoal } from './goal';
 
-const ASKED = 'Resolve what the outside events that started this mission describe.';
-const AHEAD =
+const DEFAULT_TASK = 'Resolve what the outside events that started this mission describe.';
+const SPECULATIVE_TASK =
   'Nobody has asked for this mission: it follows a hint that something is broken. Its work is kept only if a check of ' +
   'the contract is seen to fail on the present code, and to pass at the end. If that takes a new test, write the test ' +
   'first, run the check exactly as it is written, and change the code only after it has failed.';
@@ -12,7 +12,7 @@ const AHEAD =
 /**
  * Prefixes each line with `| `, so that untrusted text cannot act as a label, a heading or the end of the quotation.
  */
-export function barred(text: string): string {
+export function quoteLines(text: string): string {
   return printable(text.replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, '\n'))
     .split('\n')
     .map((line) => `| ${line}`.trimEnd())
@@ -32,10 +32,12 @@ export function routedGoal({
   request?: string;
   isAhead?: boolean;
 }): string {
-  const task = request?.trim() ? `The task:\n\n${codeBlock('text', barred(request.trim()))}` : !isAhead && ASKED;
+  const task = request?.trim()
+    ? `The task:\n\n${codeBlock('text', quoteLines(request.trim()))}`
+    : !isAhead && DEFAULT_TASK;
   return writeGoal({
     title: oneLine(printable(oneLine(title)), 100) || 'An outside request',
-    text: [task, isAhead && AHEAD].filter(Boolean).join('\n\n'),
+    text: [task, isAhead && SPECULATIVE_TASK].filter(Boolean).join('\n\n'),
     scope: { allow: [], forbid: [] },
   });
 }

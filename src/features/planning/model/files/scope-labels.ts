@@ -4,7 +4,7 @@ import { plainName } from '../../../../lib/source-file';
 export interface ScopeLabel {
   side: keyof Scope;
   /** True for a label such as "Out of scope", which introduces prose as often as it introduces paths. */
-  isLoose: boolean;
+  isAmbiguous: boolean;
 }
 
 const PLACES =
@@ -20,29 +20,29 @@ const CHINESE_NOT = '(禁止|严禁|不允[许許]|不可以?|不[得要能准�
 const LABELS: (ScopeLabel & { name: RegExp })[] = [
   {
     side: 'allow',
-    isLoose: false,
+    isAmbiguous: false,
     name: new RegExp(
       `^(allow(ed)?|permitted|editable|writable|${SUBJECT}(allowedto|may|can|only|mayonly)${CHANGE})(only)?${PLACES}(to${CHANGE})?$`,
     ),
   },
   {
     side: 'forbid',
-    isLoose: false,
+    isAmbiguous: false,
     name: new RegExp(
       `^(disallow(ed)?|forbid(den)?|notallowed|prohibited|deny|offlimits|protected(?=.)|${SUBJECT}${NOT}${CHANGE})${PLACES}(to${CHANGE})?$`,
     ),
   },
-  { side: 'allow', isLoose: false, name: new RegExp(`^[只仅]?(允[许許]|可以?|能)${CHINESE}$`) },
-  { side: 'forbid', isLoose: false, name: new RegExp(`^${CHINESE_NOT}${CHINESE}$`) },
-  { side: 'forbid', isLoose: true, name: new RegExp(`(${NOT}${CHANGE}${PLACES}|${CHINESE_NOT}${CHINESE})$`) },
+  { side: 'allow', isAmbiguous: false, name: new RegExp(`^[只仅]?(允[许許]|可以?|能)${CHINESE}$`) },
+  { side: 'forbid', isAmbiguous: false, name: new RegExp(`^${CHINESE_NOT}${CHINESE}$`) },
+  { side: 'forbid', isAmbiguous: true, name: new RegExp(`(${NOT}${CHANGE}${PLACES}|${CHINESE_NOT}${CHINESE})$`) },
   {
     side: 'allow',
-    isLoose: true,
+    isAmbiguous: true,
     name: new RegExp(`^((files|paths)?(in)?scope|允许|(修改|改动)?范围)$|[只仅]允许${CHINESE}$`),
   },
   {
     side: 'forbid',
-    isLoose: true,
+    isAmbiguous: true,
     name: new RegExp(
       `^((files|paths)?outofscope|protected|(readonly|excluded?|frozen|restricted|denied|locked|nogo|blocked(?=.))${PLACES}|` +
         'handsoff|leavealone|nochangesto|禁止|范围外|(只读|受保护的?)(文件|目录|路径))$',
@@ -67,7 +67,7 @@ export function scopeLabel(label: string): ScopeLabel | undefined {
  */
 export function sideOf(label: string): keyof Scope | undefined {
   const named = scopeLabel(label);
-  return named?.isLoose ? undefined : named?.side;
+  return named?.isAmbiguous ? undefined : named?.side;
 }
 
 /** True for the name of a common goal section other than the scope, such as "Background" or "Constraints". */

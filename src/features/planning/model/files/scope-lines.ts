@@ -9,7 +9,7 @@ import {
   withoutRemark,
 } from '../../../../lib/read-markdown';
 import { isSectionName, type ScopeLabel, scopeLabel, sideOf } from './scope-labels';
-import { EXCEPTION, isPlainlyPaths } from './scope-paths';
+import { EXCEPTION, isClearlyPaths } from './scope-paths';
 
 /** A piece of the goal that should list paths, because it follows a scope label. */
 export interface ScopeLine {
@@ -30,27 +30,27 @@ export function scopeLines(lines: Line[]): ScopeLine[] {
   const sections: Section[] = [];
   let open: Section | undefined;
   let previous: Line | undefined;
-  let lastOrder: Section | undefined;
+  let lastInstruction: Section | undefined;
   let header: string[] = [];
   let columns: (Section | undefined)[] = [];
   for (const line of lines.flatMap(clausesOf)) {
     if (line.kind !== 'row') {
       header = line.kind === 'rule' && previous?.kind === 'row' ? namesIn(previous) : [];
       // A table of user permissions also has "Allowed" and "Forbidden" columns, so treat them as ambiguous.
-      columns = header.map(sideOf).map((side) => side && { side, isLoose: true, head: line, entries: [] });
+      columns = header.map(sideOf).map((side) => side && { side, isAmbiguous: true, head: line, entries: [] });
       sections.push(...columns.flatMap((column) => column ?? []));
     }
     const label = labelIn(line);
     const opened = label && scopeLabel(label.name);
-    const order = orderIn(line, open !== undefined && isInListOf(open, line));
-    if (lastOrder && line.kind !== 'blank' && (line.kind !== 'item' || line.depth <= lastOrder.head.depth))
-      lastOrder = undefined;
-    if (order) sections.push((lastOrder = order));
-    else if (lastOrder && line.kind === 'item' && !opened && isPlainlyPaths(line.text))
-      lastOrder.entries.push({ side: lastOrder.side, number: line.number, text: line.text });
+    const instruction = instructionIn(line, open !== undefined && isInListOf(open, line));
+    if (lastInstruction && line.kind !== 'blank' && (line.kind !== 'item' || line.depth <= lastInstruction.head.depth))
+      lastInstruction = undefined;
+    if (instruction) sections.push((lastInstruction = instruction));
+    else if (lastInstruction && line.kind === 'item' && !opened && isClearlyPaths(line.text))
+      lastInstruction.entries.push({ side: lastInstruction.side, number: line.number, text: line.text });
     else if (columns.some(Boolean) && line.kind === 'row') addCells(columns, line);
-    else if (opened && !(opened.isLoose && open && isListedIn(open, line))) {
-      open = { side: opened.side, isLoose: opened.isLoose, head: line, entries: [] };
+    else if (opened && !(opened.isAmbiguous && open && isListedIn(open, line))) {
+      open = { side: opened.side, isAmbiguous: opened.isAmbiguous, head: line, entries: [] };
       sections.push(open);
       if (label.value !== '') open.entries.push({ side: open.side, number: line.number, text: label.value });
     } else if (open && !continues(open, line, label, previous)) open = undefined;
@@ -63,7 +63,7 @@ export function scopeLines(lines: Line[]): ScopeLine[] {
     previous = line;
   }
   return sections
-    .filter(({ isLoose, entries }) => !isLoose || entries.some(({ text }) => isPlainlyPaths(text)))
+    .filter(({ isAmbiguous, entries }) => !isAmbiguous || entries.some(({ text }) => isClearlyPaths(text)))
     .flatMap(({ entries }) => entries);
 }
 
@@ -82,15 +82,15 @@ function addCells(columns: (Section | undefined)[], { text, number }: Line): voi
  * instruction reads like a label, so it is parsed here only inside another label's list, where a new label would take
  * over the later entries.
  */
-function orderIn(line: Line, isInList: boolean): Section | undefined {
-  const [, order = '', text = ''] =
+function instructionIn(line: Line, isInList: boolean): Section | undefined {
+  const [, instruction = '', text = ''] =
     /^([a-z'’ ]{5,30}) ([^ ]{0,200}[`/.*].*)$/i.exec(line.text) ??
     (isInList ? /^(\p{sc=Han}{3,12})\s?([\w`.*].*)$/u.exec(line.text) : null) ??
     [];
-  const side = line.kind === 'item' && isPlainlyPaths(text) ? sideOf(order) : undefined;
+  const side = line.kind === 'item' && isClearlyPaths(text) ? sideOf(instruction) : undefined;
   // "You may edit docs/" does not forbid other paths, so an instruction that allows paths must say "only".
-  if (!side || (side === 'allow' && !/only/i.test(order))) return undefined;
-  return { side, isLoose: false, head: line, entries: [{ side, number: line.number, text }] };
+  if (!side || (side === 'allow' && !/only/i.test(instruction))) return undefined;
+  return { side, isAmbiguous: false, head: line, entries: [{ side, number: line.number, text }] };
 }
 
 function isInListOf({ head }: Section, line: Line): boolean {
@@ -98,8 +98,8 @@ function isInListOf({ head }: Section, line: Line): boolean {
 }
 
 /** True for a line such as "- frozen" below an unambiguous label: it is an entry in that list, not a new label. */
-function isListedIn({ isLoose, entries }: Section, { kind, text }: Line): boolean {
-  return !isLoose && !labelOf(text) && (kind === 'item' || (kind === 'text' && entries.length === 0));
+function isListedIn({ isAmbiguous, entries }: Section, { kind, text }: Line): boolean {
+  return !isAmbiguous && !labelOf(text) && (kind === 'item' || (kind === 'text' && entries.length === 0));
 }
 
 /** Splits a goal typed on one line into clauses, at each full stop, semicolon or comma that a label follows. */
@@ -127,7 +127,7 @@ function labelIn(line: Line): Label | undefined {
   const text = lineOf(unwrapped(line.text), 0).text.replace(/^[\p{So}\uFE0F\s]+/u, '');
   const [, name = '', value = ''] =
     /^([\w ]{4,30}?) ?(?: [-–—] |=)(.*)$/.exec(text) ?? /^(\p{sc=Han}{3,12})(?:\s|(?=[\w`.]))(.*)$/u.exec(text) ?? [];
-  if (sideOf(name) && isPlainlyPaths(value)) return { name, value };
+  if (sideOf(name) && isClearlyPaths(value)) return { name, value };
   return (
     labelOf(text) ?? (text.length < 60 && !/[.。]$/.test(text) ? { name: withoutRemark(text), value: '' } : undefined)
   );
@@ -143,7 +143,7 @@ function continues({ head, entries }: Section, line: Line, label: Label | undefi
   if (label && isSectionName(label.name) && line.kind !== 'item') return false;
   if (head.kind === 'heading' || line.kind === 'code' || previous?.kind === 'code') return true;
   if (head.kind === 'row') return false;
-  if (line.depth > head.depth || isPlainlyPaths(line.text)) return true;
+  if (line.depth > head.depth || isClearlyPaths(line.text)) return true;
   if (line.kind === 'item') {
     const isSibling = head.kind === 'item' && isNumbered(head) === isNumbered(line);
     const isNewList = previous?.kind === 'blank' && entries.at(-1)?.number === head.number;
@@ -156,7 +156,7 @@ function continues({ head, entries }: Section, line: Line, label: Label | undefi
 
 function isEntry({ kind, text }: Line): boolean {
   if (kind === 'code') return !/^\s*(#|$)/.test(text);
-  if (kind === 'heading') return EXCEPTION.test(text) || isPlainlyPaths(text);
+  if (kind === 'heading') return EXCEPTION.test(text) || isClearlyPaths(text);
   // A line such as "Only these may change:" introduces the paths and is not an entry.
   const isIntroduction = /[:：]\**$/.test(text.slice(-4)) && !/[/`]/.test(text) && !EXCEPTION.test(text);
   return (kind === 'text' || kind === 'item' || kind === 'row') && !isIntroduction;

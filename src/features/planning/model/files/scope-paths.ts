@@ -32,19 +32,19 @@ export function pathsIn(line: string, isOneEntry = false): string[] | undefined 
     const next = leadingPath(rest);
     if (!next || !isInRepository(next.path)) return undefined;
     // In "Note: ask first", "Note" is a label and not a file name.
-    if (!isPlain(next) && /^[:：]/.test(next.rest)) return undefined;
+    if (!isClearPath(next) && /^[:：]/.test(next.rest)) return undefined;
     paths.push(next.path);
     rest = afterRemark(next.rest.replace(KIND_OF_PATH, ''));
     const separator = SEPARATOR.exec(rest)?.[0];
     if (separator) rest = rest.slice(separator.length);
-    else if (/^\s/.test(rest) && next.isClosed && isPlain(leadingPath(rest.trim()))) rest = rest.trim();
+    else if (/^\s/.test(rest) && next.isClosed && isClearPath(leadingPath(rest.trim()))) rest = rest.trim();
     else if (rest !== '') return undefined;
   }
   return paths;
 }
 
 /** True if the line lists paths, and at least one of them cannot be mistaken for an ordinary word. */
-export function isPlainlyPaths(line: string): boolean {
+export function isClearlyPaths(line: string): boolean {
   const paths = pathsIn(line) ?? [];
   return paths.some((path) => /\/$|\*|\.[a-z]\w*$|^[a-z.][^\s]*[/\\]/.test(path));
 }
@@ -55,14 +55,14 @@ export function writePath(path: string): string {
   return read?.length === 1 && read[0] === path ? path : codeSpan(path);
 }
 
-interface Leading {
+interface LeadingPath {
   path: string;
   rest: string;
   /** True if the path clearly ends here, so that a following space is not part of its name. */
   isClosed: boolean;
 }
 
-function leadingPath(text: string): Leading | undefined {
+function leadingPath(text: string): LeadingPath | undefined {
   const bold = /^\*\*(`[^`]+`|[\w.][^\s*]*)\*\*(?=$|[\s,;:，；、：（])/.exec(text);
   if (bold) return leadingPath(`${bold[1]}${text.slice(bold[0].length)}`);
   const link = /^\[[^\]]{1,200}\]\(([^\s()#]{1,500})\)(?=$|[\s,;，；、])/.exec(text);
@@ -78,7 +78,7 @@ function leadingPath(text: string): Leading | undefined {
   return isName(path) ? { path, rest: text.slice(path.length), isClosed: /[/\\*]$|\.\w+$/.test(path) } : undefined;
 }
 
-function isPlain(next: Leading | undefined): boolean {
+function isClearPath(next: LeadingPath | undefined): boolean {
   return next !== undefined && (next.isClosed || /[/\\]/.test(next.path));
 }
 

@@ -10,17 +10,17 @@ export function cannotFail(command: string): boolean {
   const { script, isUnderstood } = parseScript(command);
   // The parser flattens branches and loops, so their last statement need not be the last to run.
   const mayEndEarly = /\b(exit [1-9$]|set -[a-z]*e)|[;\n]\s*(fi|done|esac)\b/.test(command);
-  const endsWell = (statements: Script): boolean => {
-    const [last, joint] = [statements.at(-1), statements.at(-2)?.then];
+  const alwaysSucceeds = (statements: Script): boolean => {
+    const [last, operator] = [statements.at(-1), statements.at(-2)?.then];
     if (!last) return false;
-    if (joint === '|') return FILTERS.has(programOf(wordsOf(last))) && !command.includes('pipefail');
-    if (joint === '&&' || (joint !== undefined && joint !== '||' && mayEndEarly)) return false;
+    if (operator === '|') return FILTERS.has(programOf(wordsOf(last))) && !command.includes('pipefail');
+    if (operator === '&&' || (operator !== undefined && operator !== '||' && mayEndEarly)) return false;
     if (last.then === '&') return true;
-    if (last.subshell) return endsWell(last.subshell);
+    if (last.subshell) return alwaysSucceeds(last.subshell);
     const words = wordsOf(last);
     return SUCCEEDING.has(programOf(words)) || words.join(' ') === 'exit 0';
   };
-  return isUnderstood && endsWell(script);
+  return isUnderstood && alwaysSucceeds(script);
 }
 
 function wordsOf({ words }: Statement): string[] {

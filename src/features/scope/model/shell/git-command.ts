@@ -1,4 +1,4 @@
-import { isScratch, pathOf, type Place } from './places';
+import { isTemporary, pathOf, type Place } from './places';
 import { afterOptions, isOption, setOf } from './words';
 
 /** A git command, parsed into its subcommand (`verb`), its arguments and the effect of its global options. */
@@ -6,15 +6,16 @@ export interface GitCommand {
   verb: string;
   args: string[];
   /** True if a global option, such as `-c`, could make git run another program. */
-  isConfigured: boolean;
+  hasRiskyOptions: boolean;
   /** True if both the git directory and the work tree are in a temporary folder. */
-  isElsewhere: boolean;
+  isTemporaryRepo: boolean;
 }
 
-const VALUED = ['-C', '-c', '--git-dir', '--work-tree', '--namespace', '--config-env', '--attr-source'];
+const OPTIONS_WITH_VALUES = ['-C', '-c', '--git-dir', '--work-tree', '--namespace', '--config-env', '--attr-source'];
 const HARMLESS_SETTING = /^(color\.[\w.]+|core\.quotepath|user\.(name|email))=|^core\.pager=(cat)?$/i;
 
-const READERS = setOf(`status diff log show blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree
+const READ_ONLY_VERBS =
+  setOf(`status diff log show blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree
   cat-file merge-base name-rev show-ref show-branch for-each-ref diff-tree diff-files diff-index range-diff cherry
   check-ignore check-attr check-ref-format count-objects whatchanged version var`);
 const FILTERS = /^--(list|contains|no-contains|merged|no-merged|points-at)(=|$)|^-[arv]*l[arv]*$/;
@@ -22,7 +23,7 @@ const LIST_STYLES =
   /^--(all|remotes|verbose|show-current|(no-)?(color|column|abbrev)|sort|format)(=|$)|^-([arvi]+|n\d*)$/;
 
 /** For each subcommand that can either read or write, a test for the arguments with which it only reads. */
-const LOOKS = new Map<string, (args: string[]) => boolean>([
+const READ_ONLY_FORMS = new Map<string, (args: string[]) => boolean>([
   ['branch', isListing],
   ['tag', isListing],
   ['stash', ([action]) => action === 'list' || action === 'show'],
@@ -42,35 +43,35 @@ const LOOKS = new Map<string, (args: string[]) => boolean>([
 ]);
 
 export function readGit(words: string[], place: Place, variables: ReadonlyMap<string, string>): GitCommand {
-  const start = afterOptions(words, 1, VALUED);
+  const start = afterOptions(words, 1, OPTIONS_WITH_VALUES);
   const paths = new Map([
     ['--git-dir', variables.get('GIT_DIR')],
     ['--work-tree', variables.get('GIT_WORK_TREE')],
   ]);
   let { folder } = place;
-  let isConfigured = false;
+  let hasRiskyOptions = false;
   for (let index = 1; index < start; index++) {
     const word = words[index] ?? '';
     const [option = ''] = word.split('=', 1);
-    const value = (VALUED.includes(word) ? words[++index] : word.slice(option.length + 1)) ?? '';
+    const value = (OPTIONS_WITH_VALUES.includes(word) ? words[++index] : word.slice(option.length + 1)) ?? '';
     if (option === '-C') folder = pathOf(folder, value);
     else if (paths.has(option)) paths.set(option, value);
-    else if (option === '-c') isConfigured ||= !HARMLESS_SETTING.test(value);
-    else isConfigured ||= !/^(-P|--no-[a-z-]+|--[a-z]+-pathspecs|--version)$/.test(option);
+    else if (option === '-c') hasRiskyOptions ||= !HARMLESS_SETTING.test(value);
+    else hasRiskyOptions ||= !/^(-P|--no-[a-z-]+|--[a-z]+-pathspecs|--version)$/.test(option);
   }
-  const isElsewhere = [...paths.values()].every((path) => isScratch({ ...place, folder }, path ?? '.'));
-  return { verb: words[start] ?? 'version', args: words.slice(start + 1), isConfigured, isElsewhere };
+  const isTemporaryRepo = [...paths.values()].every((path) => isTemporary({ ...place, folder }, path ?? '.'));
+  return { verb: words[start] ?? 'version', args: words.slice(start + 1), hasRiskyOptions, isTemporaryRepo };
 }
 
 /** True if the command does not change the repository. It may still write a file or run a program. */
-export function onlyLooks({ verb, args }: GitCommand): boolean {
-  return READERS.has(verb) || (LOOKS.get(verb)?.(args) ?? false);
+export function leavesRepoUnchanged({ verb, args }: GitCommand): boolean {
+  return READ_ONLY_VERBS.has(verb) || (READ_ONLY_FORMS.get(verb)?.(args) ?? false);
 }
 
 export function isReadOnlyGit(command: GitCommand): boolean {
   const letters = command.verb === 'grep' ? 'O' : '';
   const isRisky = (arg: string): boolean => isOption(arg, letters, ['output', 'ext-diff', 'open-files-in-pager']);
-  return onlyLooks(command) && !command.isConfigured && !command.args.some(isRisky);
+  return leavesRepoUnchanged(command) && !command.hasRiskyOptions && !command.args.some(isRisky);
 }
 
 /** True if `git branch` or `git tag` only lists. Without a filter such as `--list`, a name argument creates a ref. */

@@ -1,5 +1,5 @@
-import { type GitCommand, onlyLooks } from './git-command';
-import { isGitData, isVital, type Place } from './places';
+import { type GitCommand, leavesRepoUnchanged } from './git-command';
+import { isGitData, coversRepoOrHome, type Place } from './places';
 import { afterOptions, FOUND_PROCESSES, isOption, programOf, setOf } from './words';
 
 /** The reason why a command is refused as destructive. */
@@ -9,32 +9,33 @@ export interface Harm {
   words: number;
 }
 
-const TAKE_BACK = 'To take a file back, run `git show HEAD:path > path`';
-const RECORDED = 'Longhaul records each slice itself, so there is no need to stage or commit';
-const COPY = 'For another version, unpack it in a temporary folder: `git archive REV | tar -x -C /tmp/folder`';
-const SCRATCH = 'to try git out, use `cd "$(mktemp -d)" && git init && ...`';
+const RESTORE_ADVICE = 'To take a file back, run `git show HEAD:path > path`';
+const NO_COMMIT_ADVICE = 'Longhaul records each slice itself, so there is no need to stage or commit';
+const ARCHIVE_ADVICE =
+  'For another version, unpack it in a temporary folder: `git archive REV | tar -x -C /tmp/folder`';
+const TEMP_REPO_ADVICE = 'to try git out, use `cd "$(mktemp -d)" && git init && ...`';
 
 /**
  * Destructive subcommands, their effect and a safe alternative. With `argument`, only a matching argument does harm.
  */
 const GIT_HARMS: [verbs: string, effect: string, instead: string, argument?: RegExp][] = [
-  ['reset restore checkout-index read-tree', "can throw away the owner's uncommitted or staged work", TAKE_BACK],
+  ['reset restore checkout-index read-tree', "can throw away the owner's uncommitted or staged work", RESTORE_ADVICE],
   [
     'checkout switch bisect sparse-checkout',
     "moves the owner's HEAD or overwrites uncommitted work",
-    `${TAKE_BACK}; for a whole version, \`git archive REV | tar -x -C /tmp/folder\``,
+    `${RESTORE_ADVICE}; for a whole version, \`git archive REV | tar -x -C /tmp/folder\``,
   ],
   ['clean', "deletes the owner's untracked files too", 'Remove the files that you made by name, with `rm`'],
-  ['stash', "takes away the owner's uncommitted work or changes their stash", COPY],
+  ['stash', "takes away the owner's uncommitted work or changes their stash", ARCHIVE_ADVICE],
   ['push send-pack', 'publishes work, which only the owner does', 'Leave the changes in the work tree'],
-  ['add stage commit update-index', "changes the owner's index or history", `${RECORDED}; ${SCRATCH}`],
-  ['rm mv', "changes the owner's index", `Use plain \`rm\` or \`mv\`: ${RECORDED}`],
+  ['add stage commit update-index', "changes the owner's index or history", `${NO_COMMIT_ADVICE}; ${TEMP_REPO_ADVICE}`],
+  ['rm mv', "changes the owner's index", `Use plain \`rm\` or \`mv\`: ${NO_COMMIT_ADVICE}`],
   [
     'merge rebase pull cherry-pick revert am filter-branch filter-repo',
     "moves the owner's branch",
     'Edit the files instead; `git show REV` prints what a commit changed',
   ],
-  ['branch tag update-ref symbolic-ref replace notes', "changes the owner's branches or other refs", RECORDED],
+  ['branch tag update-ref symbolic-ref replace notes', "changes the owner's branches or other refs", NO_COMMIT_ADVICE],
   ['prune', 'deletes history that the owner could still recover', 'Leave the upkeep of git to the owner'],
   ['gc', 'deletes history that the owner could still recover', 'Leave the upkeep of git to the owner', /^--pr/],
   [
@@ -43,8 +44,8 @@ const GIT_HARMS: [verbs: string, effect: string, instead: string, argument?: Reg
     'Leave the upkeep of git to the owner',
     /^(expire|delete|drop)$/,
   ],
-  ['worktree', "changes the owner's worktrees or branches", COPY, /^(remove|prune|move|-[bB])$/],
-  ['submodule', "can throw away the owner's work in a submodule", TAKE_BACK, /^(deinit|add|--force|-f|--remote)$/],
+  ['worktree', "changes the owner's worktrees or branches", ARCHIVE_ADVICE, /^(remove|prune|move|-[bB])$/],
+  ['submodule', "can throw away the owner's work in a submodule", RESTORE_ADVICE, /^(deinit|add|--force|-f|--remote)$/],
   ['remote', "changes the owner's remotes", 'Leave them to the owner', /^(remove|rm|rename|set-url|prune)$/],
   [
     'fetch',
@@ -57,15 +58,16 @@ const GIT_HARMS: [verbs: string, effect: string, instead: string, argument?: Reg
 
 const REMOVERS = setOf('rm unlink shred rimraf trash trash-put');
 const KILLERS = setOf('pkill killall killall5 skill kill-port fkill stop-process');
-const STOPPERS = setOf('shutdown reboot halt poweroff');
+const SHUTDOWN_PROGRAMS = setOf('shutdown reboot halt poweroff');
 
-export const GIT_DATA_WHY =
+export const GIT_DATA_REFUSAL =
   "Changing or removing `.git` is refused: it holds the owner's history. Work on the files outside it, and if git reports a lock, wait and try again.";
 
 export function gitHarmOf(command: GitCommand): Harm | undefined {
   const { verb, args } = command;
   const [, effect, instead, argument] = GIT_HARMS.find(([verbs]) => verbs.split(' ').includes(verb)) ?? [];
-  if (!effect || command.isElsewhere || onlyLooks(command) || /^(--help|-h)$/.test(args[0] ?? '')) return undefined;
+  if (!effect || command.isTemporaryRepo || leavesRepoUnchanged(command) || /^(--help|-h)$/.test(args[0] ?? ''))
+    return undefined;
   const index = argument ? args.findIndex((arg) => argument.test(arg)) : -1;
   if (argument && index < 0) return undefined;
   const name = argument ? `${verb} ${args[index]?.slice(0, 60)}` : verb;
@@ -79,7 +81,7 @@ export function namesGitHarm(verb: string): boolean {
 
 /** Detects a command that removes the repository or a home folder, kills unrelated processes, or stops the machine. */
 export function harmOf(words: string[], place: Place): Harm | undefined {
-  return removal(words, place) ?? killing(words) ?? stopping(words);
+  return removal(words, place) ?? killing(words) ?? shutdown(words);
 }
 
 function removal(words: string[], place: Place): Harm | undefined {
@@ -89,8 +91,8 @@ function removal(words: string[], place: Place): Harm | undefined {
   const destination = program !== 'mv' ? -1 : words.includes('-t') ? words.indexOf('-t') + 1 : words.length - 1;
   for (const [index, word] of words.entries()) {
     if (index === 0 || word === '' || word.startsWith('-')) continue;
-    if (isGitData(place, word)) return { why: GIT_DATA_WHY, words: index + 1 };
-    if (index !== destination && (isRecursive || word.endsWith('*')) && isVital(place, word)) {
+    if (isGitData(place, word)) return { why: GIT_DATA_REFUSAL, words: index + 1 };
+    if (index !== destination && (isRecursive || word.endsWith('*')) && coversRepoOrHome(place, word)) {
       const why = `Removing or moving the whole repository or home folder is refused: the owner's work is there. Name the files or folders that you mean.`;
       return { why, words: index + 1 };
     }
@@ -119,13 +121,13 @@ function killingWords(words: string[]): number {
   return isByParent && afterOptions(words, 1, ['-P']) === words.length ? 0 : 1;
 }
 
-function stopping(words: string[]): Harm | undefined {
+function shutdown(words: string[]): Harm | undefined {
   const program = programOf(words);
   const isManager = /^(systemctl|loginctl|launchctl|init|telinit)$/.test(program);
   const action = isManager
     ? words.findIndex((word) => /^(poweroff|reboot|halt|suspend|hibernate|0|6)$/.test(word))
     : -1;
-  if (!STOPPERS.has(program) && action < 0) return undefined;
+  if (!SHUTDOWN_PROGRAMS.has(program) && action < 0) return undefined;
   const why =
     "Stopping or restarting the machine is refused: it ends the owner's work and this mission. If a restart is needed, say so in your handoff.";
   return { why, words: Math.max(action, 0) + 1 };

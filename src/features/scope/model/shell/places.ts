@@ -9,7 +9,7 @@ export interface Place {
 /** Placeholders for folders whose real paths the command line does not show. */
 export const HOME = '/home/<owner>';
 export const UNNAMED_ROOT = '/<projects>/<repository>';
-export const SOMEWHERE = `/${UNKNOWN}`;
+export const UNKNOWN_FOLDER = `/${UNKNOWN}`;
 
 const LONGEST_FOLDER = 400;
 const TEMPORARY = /^(\/private)?(\/tmp|\/var\/tmp|\/var\/folders|\/dev\/shm)(\/|$)/;
@@ -20,7 +20,7 @@ export function pathOf(folder: string, written: string): string {
   const slashed = written
     .replaceAll('\\', '/')
     .replace(/^([a-z]):\//i, (_, drive: string) => `/${drive.toLowerCase()}/`);
-  const base = folder.length > LONGEST_FOLDER ? SOMEWHERE : folder;
+  const base = folder.length > LONGEST_FOLDER ? UNKNOWN_FOLDER : folder;
   const names: string[] = [];
   for (const name of (slashed.startsWith('/') || slashed.startsWith(UNKNOWN) ? slashed : `${base}/${slashed}`).split(
     '/',
@@ -32,24 +32,25 @@ export function pathOf(folder: string, written: string): string {
 }
 
 /** True if the path is certainly in a temporary folder and outside the repository. */
-export function isScratch({ root, folder }: Place, written: string): boolean {
+export function isTemporary({ root, folder }: Place, written: string): boolean {
   const path = pathOf(folder, written);
-  return TEMPORARY.test(path) && !holds(root, path);
+  return TEMPORARY.test(path) && !contains(root, path);
 }
 
 /** True if the path is in a `.git` folder, or is a glob that could match one, outside temporary folders. */
 export function isGitData(place: Place, written: string): boolean {
   return (
-    /\/\.(git|(g|gi|git|\[[!^]\.\]|\?\??)?\*)(\/|$)/i.test(pathOf(place.folder, written)) && !isScratch(place, written)
+    /\/\.(git|(g|gi|git|\[[!^]\.\]|\?\??)?\*)(\/|$)/i.test(pathOf(place.folder, written)) &&
+    !isTemporary(place, written)
   );
 }
 
 /** True if removing the path would remove the repository or a home folder, or everything in one. */
-export function isVital({ root, folder }: Place, written: string): boolean {
+export function coversRepoOrHome({ root, folder }: Place, written: string): boolean {
   const path = pathOf(folder, written).replace(/\/\*\*?$/, '');
-  return holds(path, root) || HOME_OR_ABOVE.test(path);
+  return contains(path, root) || HOME_OR_ABOVE.test(path);
 }
 
-function holds(folder: string, path: string): boolean {
+function contains(folder: string, path: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
 }

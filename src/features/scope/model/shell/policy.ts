@@ -1,5 +1,5 @@
 import { isReadOnlyGit, readGit } from './git-command';
-import { GIT_DATA_WHY, gitHarmOf, type Harm, harmOf, namesGitHarm } from './harm';
+import { GIT_DATA_REFUSAL, gitHarmOf, type Harm, harmOf, namesGitHarm } from './harm';
 import { isGitData, pathOf, UNNAMED_ROOT } from './places';
 import { type Allows, allowsOf, nameOf, prefixOf } from './prefixes';
 import { isReadOnly } from './read-only';
@@ -37,7 +37,8 @@ const MAX_DEPTH = 40;
 const DECLARATIONS = setOf('export local declare readonly typeset');
 const NO_FILE = /^\/dev\/(null|stdout|stderr)$/;
 /** Variables that change which program runs, or what it loads. */
-const STEERING = /^(PATH|IFS|ENV|HOME|SHELL\w*|BASH\w*|PS4|LD_\w+|DYLD_\w+|GIT_\w+|NODE_OPTIONS|PAGER|EDITOR)$|CONFIG/i;
+const SENSITIVE_VARIABLES =
+  /^(PATH|IFS|ENV|HOME|SHELL\w*|BASH\w*|PS4|LD_\w+|DYLD_\w+|GIT_\w+|NODE_OPTIONS|PAGER|EDITOR)$|CONFIG/i;
 
 /**
  * Walks one command line and collects the reasons why it is not safe. The methods that visit a part of the line return
@@ -66,7 +67,7 @@ class Judge {
 
   text(text: string, context: Context): string {
     const { script, isUnderstood } = parseScript(text);
-    if (!isUnderstood || !context.isExact) this.ask(undefined, context);
+    if (!isUnderstood || !context.isExact) this.requireApproval(undefined, context);
     return this.script(script, context);
   }
 
@@ -76,18 +77,18 @@ class Judge {
     for (const [index, statement] of script.entries()) {
       const { then } = statement;
       const run = (): string => this.statement(statement, { ...context, input, depth: context.depth + 1 });
-      const isApart = then === '|' || then === '&' || script[index - 1]?.then === '|';
-      const output = isApart ? this.shell.apart(run) : run();
+      const isSubshell = then === '|' || then === '&' || script[index - 1]?.then === '|';
+      const output = isSubshell ? this.shell.inSubshell(run) : run();
       if (then !== '|' && output !== '') printed.push(output);
       input = then === '|' ? output : UNKNOWN;
-      this.shell.pass(then, script[index + 1]?.words[0]?.[0] === 'exit');
+      this.shell.crossOperator(then, script[index + 1]?.words[0]?.[0] === 'exit');
     }
     return printed.includes(FOUND_PROCESSES) ? FOUND_PROCESSES : printed.length === 1 ? (printed[0] ?? '') : UNKNOWN;
   }
 
   private statement({ words, redirections, subshell }: Statement, context: Context): string {
     const input = redirections.map((each) => this.redirection(each, context)).findLast(Boolean) ?? context.input;
-    if (subshell) this.shell.apart(() => this.script(subshell, { ...context, input }));
+    if (subshell) this.shell.inSubshell(() => this.script(subshell, { ...context, input }));
     const expanded = words.map((word) => this.expand(word, context));
     const start = expanded.findIndex((word) => !ASSIGNMENT.test(word));
     const [program = [], ...args] = start < 0 ? [] : words.slice(start);
@@ -95,7 +96,7 @@ class Judge {
     if (isLiteral(program)) return this.command(expanded, { ...context, input, isExact: args.every(isLiteral) });
 
     // The program name comes from an expansion. Its guessed value can get the command refused, but never allowed.
-    this.ask(undefined, context);
+    this.requireApproval(undefined, context);
     const split = expanded.flatMap((word, index) => (index === start ? word.trim().split(/\s+/) : word));
     return this.command(split, { ...context, input, isExact: false });
   }
@@ -106,11 +107,12 @@ class Judge {
     if (operator.startsWith('<<')) return text;
     if (operator.endsWith('&') && /^(\d+|-)$/.test(text)) return undefined;
     if (!operator.includes('>')) {
-      if (/^\/dev\/(tcp|udp)\//.test(text)) this.ask(undefined, context);
+      if (/^\/dev\/(tcp|udp)\//.test(text)) this.requireApproval(undefined, context);
       return text.includes(FOUND_PROCESSES) ? FOUND_PROCESSES : UNKNOWN;
     }
-    if (isGitData(this.shell, text)) this.why ??= GIT_DATA_WHY;
-    if (!NO_FILE.test(text) || target.some((part) => typeof part !== 'string')) this.ask(undefined, context);
+    if (isGitData(this.shell, text)) this.why ??= GIT_DATA_REFUSAL;
+    if (!NO_FILE.test(text) || target.some((part) => typeof part !== 'string'))
+      this.requireApproval(undefined, context);
     return undefined;
   }
 
@@ -118,7 +120,7 @@ class Judge {
     const parts = word.map((part) => {
       if (typeof part === 'string') return part;
       if ('variable' in part) return this.shell.valueOf(part.variable);
-      return this.shell.apart(() => this.script(part.script, { ...context, input: UNKNOWN }));
+      return this.shell.inSubshell(() => this.script(part.script, { ...context, input: UNKNOWN }));
     });
     return parts.join('');
   }
@@ -142,9 +144,10 @@ class Judge {
     if (programOf(words) === 'git') this.git(words, context);
     else {
       this.refuse(harmOf(words, this.shell), words);
-      if (!isReadOnly([nameOf(words), ...words.slice(1)], context.isExact)) this.ask(prefixOf(words), context);
+      if (!isReadOnly([nameOf(words), ...words.slice(1)], context.isExact))
+        this.requireApproval(prefixOf(words), context);
     }
-    return this.shell.follow(words, context.input);
+    return this.shell.simulate(words, context.input);
   }
 
   private setsVariables([program = '', ...args]: string[], context: Context): boolean {
@@ -159,36 +162,37 @@ class Judge {
   private assign(assignment: string, context: Context): void {
     const name = ASSIGNMENT.exec(assignment)?.[1];
     const isPlainPager = /^(GIT_)?PAGER=(cat)?$/.test(assignment);
-    if (name === undefined || (STEERING.test(name) && !isPlainPager)) this.ask(undefined, context);
+    if (name === undefined || (SENSITIVE_VARIABLES.test(name) && !isPlainPager))
+      this.requireApproval(undefined, context);
     if (name !== undefined) this.shell.assign(assignment);
   }
 
   private wrapper(words: string[], wrapped: Wrapped, outer: Context): string {
     const program = programOf(words);
-    const isPlain = wrapped.isPlain && nameOf(words) === program && (outer.isExact || program !== 'find');
-    if (!isPlain) this.ask(prefixOf(words), outer);
+    const isTransparent = wrapped.isTransparent && nameOf(words) === program && (outer.isExact || program !== 'find');
+    if (!isTransparent) this.requireApproval(prefixOf(words), outer);
     const context = {
       input: wrapped.script === undefined ? outer.input : UNKNOWN,
       depth: outer.depth + 1,
-      isCovered: outer.isCovered || !isPlain,
+      isCovered: outer.isCovered || !isTransparent,
       isExact: outer.isExact && !wrapped.addsArguments,
     };
     const run = (): string => {
       const outputs = wrapped.commands.map((command) => this.command(command, context));
       return wrapped.script === undefined ? (outputs[0] ?? UNKNOWN) : this.text(wrapped.script, context);
     };
-    return /^(eval|command|builtin)$/.test(program) ? run() : this.shell.apart(run, wrapped.folder);
+    return /^(eval|command|builtin)$/.test(program) ? run() : this.shell.inSubshell(run, wrapped.folder);
   }
 
   private git(words: string[], context: Context): void {
     const command = readGit(words, this.shell, this.shell.variables);
     const bare = ['git', command.verb, ...command.args];
     this.refuse(gitHarmOf(command), bare, words);
-    const isGit = nameOf(words) === 'git' && !command.isConfigured;
+    const isGit = nameOf(words) === 'git' && !command.hasRiskyOptions;
     if (isGit && (this.allows(bare) || (context.isExact && isReadOnlyGit(command)))) return;
     // Do not offer a prefix such as `git commit` for a temporary repository: it would apply to the owner's too.
     const isNarrow = isGit && !namesGitHarm(command.verb);
-    this.ask(isKnown(command.verb) ? prefixOf(isNarrow ? bare : words.slice(0, 1)) : undefined, context);
+    this.requireApproval(isKnown(command.verb) ? prefixOf(isNarrow ? bare : words.slice(0, 1)) : undefined, context);
   }
 
   private refuse(harm: Harm | undefined, words: string[], written = words): void {
@@ -197,7 +201,7 @@ class Judge {
   }
 
   /** Records that the command needs approval. With no `prefix`, the owner can allow only the exact whole line. */
-  private ask(prefix: string | undefined, { isCovered }: Context): void {
+  private requireApproval(prefix: string | undefined, { isCovered }: Context): void {
     if (isCovered) return;
     // Never offer a destructive prefix: `pkill -P 123` is harmless, but allowing `pkill` also allows `pkill node`.
     if (prefix === undefined || harmOf(prefix.split(' '), this.shell)) this.needsWholeLine = true;

@@ -1,7 +1,8 @@
 import { isOption, setOf } from './words';
 
 /** Programs that cannot write a file or run another program, whatever their arguments. */
-const ALWAYS = setOf(`ls cat head tail wc grep egrep fgrep echo pwd true false : test [ [[ cd pushd popd which type
+const ALWAYS_READ_ONLY =
+  setOf(`ls cat head tail wc grep egrep fgrep echo pwd true false : test [ [[ cd pushd popd which type
   basename dirname realpath readlink stat du df cut tr nl tac rev paste comm join column fold expand seq sleep expr
   diff cmp od hexdump strings md5sum sha1sum sha256sum sha512sum shasum cksum jq uname whoami id nproc ps pgrep pidof
   exit return break continue wait shift`);
@@ -12,7 +13,7 @@ const SED_STEP = new RegExp(
 );
 
 /** For each program that can also write or run things, a test for the arguments with which it is read-only. */
-const SOMETIMES = new Map<string, (args: string[]) => boolean>([
+const READ_ONLY_FORMS = new Map<string, (args: string[]) => boolean>([
   ['rg', without('', ['pre', 'hostname-bin'])],
   ['fd', without('xX', ['exec', 'exec-batch'])],
   ['sort', without('o', ['output', 'compress-program'])],
@@ -31,11 +32,11 @@ const TOOLCHAINS = setOf('node npm pnpm yarn bun deno python python3 pip pip3 ca
 
 /** True if the command only reads. Pass false for `areArgumentsExact` if shell expansion may change the arguments. */
 export function isReadOnly([program = '', ...args]: string[], areArgumentsExact: boolean): boolean {
-  if (ALWAYS.has(program)) return true;
+  if (ALWAYS_READ_ONLY.has(program)) return true;
   if (program === 'printf' && args[0]?.startsWith('%')) return true;
   if (!areArgumentsExact) return false;
   if (TOOLCHAINS.has(program)) return args.length === 1 && args[0] === '--version';
-  return SOMETIMES.get(program)?.(args) ?? false;
+  return READ_ONLY_FORMS.get(program)?.(args) ?? false;
 }
 
 function without(letters: string, names: string[] = []): (args: string[]) => boolean {

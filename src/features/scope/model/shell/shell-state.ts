@@ -1,4 +1,4 @@
-import { HOME, isScratch, pathOf, type Place, SOMEWHERE } from './places';
+import { HOME, isTemporary, pathOf, type Place, UNKNOWN_FOLDER } from './places';
 import { afterOptions, ASSIGNMENT, FOUND_PROCESSES, isOption, programOf, setOf, UNKNOWN } from './words';
 
 const LONGEST_VALUE = 400;
@@ -15,8 +15,8 @@ export class ShellState implements Place {
     ['PPID', FOUND_PROCESSES],
   ]);
   /** Folders known to exist, such as those that the line has created. A `cd` to one of them cannot fail. */
-  private readonly made = new Set(['/tmp', NEW_FOLDER]);
-  private mayHaveStayed = false;
+  private readonly knownFolders = new Set(['/tmp', NEW_FOLDER]);
+  private cdMayHaveFailed = false;
   private stopsAtFailure = false;
 
   constructor(readonly root: string) {
@@ -35,14 +35,14 @@ export class ShellState implements Place {
   }
 
   /** Applies a command's effect to this state, and returns what the command would print, or `UNKNOWN`. */
-  follow(words: string[], input: string): string {
+  simulate(words: string[], input: string): string {
     const program = programOf(words);
     const operands = words.slice(afterOptions(words, 1));
     if (program === 'cd' || program === 'pushd' || program === 'popd') {
       const goesBack = program === 'popd' || words[1] === '-';
-      this.folder = goesBack ? SOMEWHERE : pathOf(this.folder, operands[0] ?? HOME);
-      this.mayHaveStayed ||= !this.made.has(this.folder);
-    } else if (program === 'mkdir') for (const path of operands) this.made.add(pathOf(this.folder, path));
+      this.folder = goesBack ? UNKNOWN_FOLDER : pathOf(this.folder, operands[0] ?? HOME);
+      this.cdMayHaveFailed ||= !this.knownFolders.has(this.folder);
+    } else if (program === 'mkdir') for (const path of operands) this.knownFolders.add(pathOf(this.folder, path));
     else if (program === 'set' && /^[-+][a-z]*e/.test(words[1] ?? ''))
       this.stopsAtFailure = isOption(words[1] ?? '', 'e');
 
@@ -56,9 +56,9 @@ export class ShellState implements Place {
         .replaceAll('\\n', '\n');
     if (program === 'cat' && operands.length === 0) return input;
     if (program === 'pwd') return this.valueOf('PWD');
-    if (program === 'mktemp' && operands.every((path) => words.includes('-t') || isScratch(this, path)))
+    if (program === 'mktemp' && operands.every((path) => words.includes('-t') || isTemporary(this, path)))
       return NEW_FOLDER;
-    if (program === 'git' && words.includes('--show-toplevel')) return isScratch(this, '.') ? this.folder : this.root;
+    if (program === 'git' && words.includes('--show-toplevel')) return isTemporary(this, '.') ? this.folder : this.root;
     return UNKNOWN;
   }
 
@@ -66,18 +66,18 @@ export class ShellState implements Place {
    * Updates the state at the operator after a command. After `cd /tmp/x;` the shell may still be in the repository,
    * because `cd` can fail. After `&&` or `|| exit` it cannot be.
    */
-  pass(operator: string, isExitNext: boolean): void {
+  crossOperator(operator: string, isExitNext: boolean): void {
     if (operator === '&&' || operator === '|') return;
     const isCertain = operator === '||' ? isExitNext : operator === ';' && this.stopsAtFailure;
-    if (this.mayHaveStayed && !isCertain && isScratch(this, '.')) this.folder = SOMEWHERE;
-    this.mayHaveStayed = false;
+    if (this.cdMayHaveFailed && !isCertain && isTemporary(this, '.')) this.folder = UNKNOWN_FOLDER;
+    this.cdMayHaveFailed = false;
   }
 
   /** Runs `action` as a subshell would: the working directory and `set -e` are restored afterwards. */
-  apart<T>(action: () => T, folder = '.'): T {
-    const before = { folder: this.folder, mayHaveStayed: this.mayHaveStayed, stopsAtFailure: this.stopsAtFailure };
+  inSubshell<T>(action: () => T, folder = '.'): T {
+    const before = { folder: this.folder, cdMayHaveFailed: this.cdMayHaveFailed, stopsAtFailure: this.stopsAtFailure };
     this.folder = pathOf(this.folder, folder);
-    this.mayHaveStayed = false;
+    this.cdMayHaveFailed = false;
     const result = action();
     Object.assign(this, before);
     return result;

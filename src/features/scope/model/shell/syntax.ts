@@ -26,7 +26,7 @@ const MAX_DEPTH = 16;
 const OPAQUE = { variable: '?' };
 
 /** Parser state. `isUnderstood` becomes false at a syntax error, or at a construct that a `Script` cannot represent. */
-interface Reading {
+interface ParseState {
   result: { isUnderstood: boolean };
   depth: number;
 }
@@ -44,83 +44,83 @@ export function parseScript(text: string): { script: Script; isUnderstood: boole
   }
 }
 
-function scriptOf(node: SyntaxNode | undefined, { result, depth }: Reading): Script {
+function scriptOf(node: SyntaxNode | undefined, { result, depth }: ParseState): Script {
   const isReadable = node !== undefined && depth <= MAX_DEPTH;
   if (!isReadable || (node as ParsedScript).errors?.length) result.isUnderstood = false;
   return isReadable ? statementsOf(node, ';', { result, depth: depth + 1 }) : [];
 }
 
-function statementsOf(node: SyntaxNode, then: string, reading: Reading): Script {
-  const inner = (): Script => childrenOf(node).flatMap((child) => statementsOf(child, ';', reading));
+function statementsOf(node: SyntaxNode, then: string, state: ParseState): Script {
+  const inner = (): Script => childrenOf(node).flatMap((child) => statementsOf(child, ';', state));
   const command = (words: Word[], more?: Partial<Statement>): Script => [{ words, redirections: [], then, ...more }];
   switch (node.type) {
     case 'Statement':
-      return statementsOf(node.command, node.background ? '&' : ';', reading);
+      return statementsOf(node.command, node.background ? '&' : ';', state);
     case 'AndOr':
     case 'Pipeline':
-      return chainOf(node, then, reading);
+      return chainOf(node, then, state);
     case 'Command': {
       const written = [...node.prefix.filter(({ type }) => type === 'Assignment'), node.name ?? [], node.args].flat();
-      const words = written.map((each) => wordOf(each, reading));
-      return command(words, { redirections: redirectionsOf(node, reading) });
+      const words = written.map((each) => wordOf(each, state));
+      return command(words, { redirections: redirectionsOf(node, state) });
     }
     case 'Subshell':
-      return command([], { subshell: scriptOf(node.body, reading) });
+      return command([], { subshell: scriptOf(node.body, state) });
     case 'Redirected': {
-      const redirections = redirectionsOf(node, reading);
+      const redirections = redirectionsOf(node, state);
       if (node.command.type === 'Subshell')
-        return command([], { redirections, subshell: scriptOf(node.command.body, reading) });
-      return [...statementsOf(node.command, ';', reading), ...command([], { redirections })];
+        return command([], { redirections, subshell: scriptOf(node.command.body, state) });
+      return [...statementsOf(node.command, ';', state), ...command([], { redirections })];
     }
     case 'For': {
-      const values = (node.wordlist ?? []).map((each) => wordOf(each, reading));
+      const values = (node.wordlist ?? []).map((each) => wordOf(each, state));
       const head = { words: [['for'], [node.name.value], ['in'], ...values], redirections: [], then: ';' };
-      return [head, ...statementsOf(node.body, ';', reading)];
+      return [head, ...statementsOf(node.body, ';', state)];
     }
     case 'Word':
-      return command([[':'], wordOf(node, reading)]);
+      return command([[':'], wordOf(node, state)]);
     case 'TestCommand':
-      return command([['[['], substitutionsIn(node, reading)]);
+      return command([['[['], substitutionsIn(node, state)]);
     case 'ArithmeticCommand': {
-      reading.result.isUnderstood = false;
-      const substitutions = substitutionsIn(node, reading);
+      state.result.isUnderstood = false;
+      const substitutions = substitutionsIn(node, state);
       // A shell other than bash runs `((…))` as two subshells.
-      return command([substitutions.length > 0 ? substitutions : [{ script: scriptOf(parse(node.body), reading) }]]);
+      return command([substitutions.length > 0 ? substitutions : [{ script: scriptOf(parse(node.body), state) }]]);
     }
     case 'ArithmeticFor':
-      reading.result.isUnderstood = false;
+      state.result.isUnderstood = false;
       return [
-        ...command([[':'], ...[node.initialize, node.test, node.update].map((each) => substitutionsIn(each, reading))]),
-        ...statementsOf(node.body, ';', reading),
+        ...command([[':'], ...[node.initialize, node.test, node.update].map((each) => substitutionsIn(each, state))]),
+        ...statementsOf(node.body, ';', state),
       ];
     case 'Coproc':
-      reading.result.isUnderstood = false;
-      return command([], { subshell: scriptOf(node.body, reading) });
+      state.result.isUnderstood = false;
+      return command([], { subshell: scriptOf(node.body, state) });
     case 'Function':
     case 'Select':
-      reading.result.isUnderstood = false;
+      state.result.isUnderstood = false;
       return inner();
     default:
       return inner();
   }
 }
 
-function chainOf({ commands, operators }: AndOr | Pipeline, then: string, reading: Reading): Script {
-  return commands.flatMap((each, at) => statementsOf(each, operators[at]?.replace('|&', '|') ?? then, reading));
+function chainOf({ commands, operators }: AndOr | Pipeline, then: string, state: ParseState): Script {
+  return commands.flatMap((each, at) => statementsOf(each, operators[at]?.replace('|&', '|') ?? then, state));
 }
 
-function redirectionsOf(node: Extract<SyntaxNode, { redirects: unknown }>, reading: Reading): Redirection[] {
+function redirectionsOf(node: Extract<SyntaxNode, { redirects: unknown }>, state: ParseState): Redirection[] {
   return node.redirects.map((each) => {
     // unbash keeps the escapes of a here-document that expands nothing, though the shell removes them.
     if (each.type === 'HereDoc' && !each.body.parts && !each.delimiter?.quoted)
       return { operator: each.operator, target: [each.body.text.replace(/\\(?:\n|([$`\\]))/g, '$1')] };
     const target = each.type === 'HereDoc' ? each.body : each.target;
-    return { operator: each.operator, target: target ? wordOf(target, reading) : [] };
+    return { operator: each.operator, target: target ? wordOf(target, state) : [] };
   });
 }
 
-function wordOf(node: SyntaxNode, reading: Reading): Word {
-  const inner = (): Word => childrenOf(node).flatMap((child) => wordOf(child, reading));
+function wordOf(node: SyntaxNode, state: ParseState): Word {
+  const inner = (): Word => childrenOf(node).flatMap((child) => wordOf(child, state));
   switch (node.type) {
     case 'Word': {
       const [first = '', ...rest] = node.parts ? inner() : [node.value];
@@ -128,10 +128,10 @@ function wordOf(node: SyntaxNode, reading: Reading): Word {
       return isHome ? [{ variable: 'HOME' }, first.slice(1), ...rest] : [first, ...rest];
     }
     case 'Assignment':
-      if (node.index || node.value.type === 'ArrayValue') reading.result.isUnderstood = false;
+      if (node.index || node.value.type === 'ArrayValue') state.result.isUnderstood = false;
       return [
         `${node.name}${node.append ? '+=' : '='}`,
-        ...(misreadText(node) ? substitutionsIn(node, reading) : inner()),
+        ...(misreadText(node) ? substitutionsIn(node, state) : inner()),
       ];
     case 'HereDocBody':
       return node.parts ? inner() : [node.text];
@@ -150,31 +150,31 @@ function wordOf(node: SyntaxNode, reading: Reading): Word {
     case 'ParameterExpansion': {
       const { prefix, index, operation, parameter } = node;
       const keepsValue = !prefix && !index && (!operation || /^:?[-?=]$/.test(operation.operator));
-      return [keepsValue ? { variable: parameter } : OPAQUE, ...substitutionsIn(node, reading)];
+      return [keepsValue ? { variable: parameter } : OPAQUE, ...substitutionsIn(node, state)];
     }
     case 'CommandExpansion':
-      return substitutionsIn(node, reading);
+      return substitutionsIn(node, state);
     case 'BraceExpansion':
       // Braces make several words of one, as in `-{print,delete}`. The empty script marks the word as not literal.
-      return [node.text, { script: [] }, ...substitutionsIn(node, reading)];
+      return [node.text, { script: [] }, ...substitutionsIn(node, state)];
     case 'ExtendedGlob':
       // Extended globs are off by default, and `!(…)` is then a negated subshell.
-      reading.result.isUnderstood = false;
-      return [{ script: scriptOf(parse(node.pattern), reading) }, OPAQUE];
+      state.result.isUnderstood = false;
+      return [{ script: scriptOf(parse(node.pattern), state) }, OPAQUE];
     default:
-      return [...substitutionsIn(node, reading), OPAQUE];
+      return [...substitutionsIn(node, state), OPAQUE];
   }
 }
 
 /** Returns the commands that run when a node is expanded. Iterative, because a long sum is a very deep tree. */
-function substitutionsIn(root: SyntaxNode | undefined, reading: Reading): Word {
+function substitutionsIn(root: SyntaxNode | undefined, state: ParseState): Word {
   const found: Word = [];
   const nodes = root ? [root] : [];
   for (const node of nodes) {
     const misread = misreadText(node);
-    if (misread || node.type === 'Unknown') reading.result.isUnderstood = false;
-    if (misread) found.push({ script: scriptOf(parse(`: ${misread}`), reading) });
-    else if ('script' in node) found.push({ script: scriptOf(node.script, reading) });
+    if (misread || node.type === 'Unknown') state.result.isUnderstood = false;
+    if (misread) found.push({ script: scriptOf(parse(`: ${misread}`), state) });
+    else if ('script' in node) found.push({ script: scriptOf(node.script, state) });
     else forEachChild(node, (child) => nodes.push(child));
   }
   return found;

@@ -7,7 +7,7 @@ export interface Wrapped {
   /** The working directory of the wrapped commands, if the wrapper changes it. */
   folder?: string;
   /** True if the wrapper has no effect of its own, so that it is as safe as what it runs. */
-  isPlain: boolean;
+  isTransparent: boolean;
   /** True if the wrapper passes arguments that the line does not show, as `xargs` does. */
   addsArguments?: boolean;
 }
@@ -16,24 +16,24 @@ export interface Wrapped {
  * Programs that run another command. `valued` lists the options that take a value, and `operands` is the number of
  * arguments before the command.
  */
-const LAUNCHERS = new Map<string, { isPlain: boolean; valued?: string; operands?: number }>([
-  ['builtin', { isPlain: true }],
-  ['command', { isPlain: true }],
-  ['exec', { isPlain: true, valued: '-a' }],
-  ['nohup', { isPlain: true }],
-  ['nice', { isPlain: true, valued: '-n --adjustment' }],
-  ['stdbuf', { isPlain: true, valued: '-i -o -e' }],
-  ['time', { isPlain: true, valued: '-f -o --format --output' }],
-  ['timeout', { isPlain: true, valued: '-s -k --signal --kill-after', operands: 1 }],
-  ['env', { isPlain: true, valued: '-u -C --unset --chdir' }],
-  ['sudo', { isPlain: false, valued: '-u -g -h -p -C -D -R -T -U --user --group --chdir' }],
-  ['doas', { isPlain: false, valued: '-u -C' }],
-  ['setsid', { isPlain: false }],
-  ['ionice', { isPlain: false, valued: '-c -n' }],
-  ['flock', { isPlain: false, valued: '-w -E', operands: 1 }],
-  ['busybox', { isPlain: false }],
-  ['npx', { isPlain: false, valued: '-p --package' }],
-  ['bunx', { isPlain: false }],
+const LAUNCHERS = new Map<string, { isTransparent: boolean; valued?: string; operands?: number }>([
+  ['builtin', { isTransparent: true }],
+  ['command', { isTransparent: true }],
+  ['exec', { isTransparent: true, valued: '-a' }],
+  ['nohup', { isTransparent: true }],
+  ['nice', { isTransparent: true, valued: '-n --adjustment' }],
+  ['stdbuf', { isTransparent: true, valued: '-i -o -e' }],
+  ['time', { isTransparent: true, valued: '-f -o --format --output' }],
+  ['timeout', { isTransparent: true, valued: '-s -k --signal --kill-after', operands: 1 }],
+  ['env', { isTransparent: true, valued: '-u -C --unset --chdir' }],
+  ['sudo', { isTransparent: false, valued: '-u -g -h -p -C -D -R -T -U --user --group --chdir' }],
+  ['doas', { isTransparent: false, valued: '-u -C' }],
+  ['setsid', { isTransparent: false }],
+  ['ionice', { isTransparent: false, valued: '-c -n' }],
+  ['flock', { isTransparent: false, valued: '-w -E', operands: 1 }],
+  ['busybox', { isTransparent: false }],
+  ['npx', { isTransparent: false, valued: '-p --package' }],
+  ['bunx', { isTransparent: false }],
 ]);
 
 const SHELLS = setOf('sh bash dash zsh ksh ash');
@@ -46,10 +46,10 @@ const LONGEST_ITEM = 400;
 export function unwrap(words: string[], input: string): Wrapped | undefined {
   const program = programOf(words);
   if (SHELLS.has(program)) return shell(words, input);
-  if (program === 'eval') return { commands: [], script: words.slice(1).join(' '), isPlain: true };
-  if (program === 'trap') return { commands: [], script: words[afterOptions(words, 1)] ?? '', isPlain: true };
+  if (program === 'eval') return { commands: [], script: words.slice(1).join(' '), isTransparent: true };
+  if (program === 'trap') return { commands: [], script: words[afterOptions(words, 1)] ?? '', isTransparent: true };
   if (program === 'watch')
-    return { commands: [], script: words.slice(afterOptions(words, 1, ['-n'])).join(' '), isPlain: false };
+    return { commands: [], script: words.slice(afterOptions(words, 1, ['-n'])).join(' '), isTransparent: false };
   if (program === 'xargs') return xargs(words, input.length > LONGEST_ITEM ? UNKNOWN : input);
   if (program === 'find') return find(words);
   if (program === 'git') return eachSubmodule(words);
@@ -63,21 +63,22 @@ function launcher(program: string, words: string[]): Wrapped | undefined {
   const options = words.slice(1, start);
   const command = words.slice(start + (known.operands ?? 0));
   const has = (letters: string, ...names: string[]): boolean => options.some((word) => isOption(word, letters, names));
-  if (program === 'env' && has('S', 'split-string')) return { commands: [], script: command.join(' '), isPlain: false };
+  if (program === 'env' && has('S', 'split-string'))
+    return { commands: [], script: command.join(' '), isTransparent: false };
   if (command.length === 0 || (program === 'command' && has('vV'))) return undefined;
-  const moves = (program === 'env' && has('C', 'chdir')) || (program === 'sudo' && has('D', 'chdir'));
-  const isPlain = known.isPlain && !(program === 'time' && has('o', 'output'));
-  return { commands: [command], isPlain, folder: moves ? UNKNOWN : undefined };
+  const changesFolder = (program === 'env' && has('C', 'chdir')) || (program === 'sudo' && has('D', 'chdir'));
+  const isTransparent = known.isTransparent && !(program === 'time' && has('o', 'output'));
+  return { commands: [command], isTransparent, folder: changesFolder ? UNKNOWN : undefined };
 }
 
 function shell(words: string[], input: string): Wrapped | undefined {
   const valued = words.filter((word) => /^-[a-z]{0,5}o$|^(-O|--rcfile|--init-file)$/.test(word)).slice(0, 8);
   const start = afterOptions(words, 1, valued);
   const options = words.slice(1, start);
-  const isPlain = options.every((word) => /^(-[celuxo]+|pipefail|--)$/.test(word));
-  if (options.some((word) => isOption(word, 'c'))) return { commands: [], script: words[start] ?? '', isPlain };
+  const isTransparent = options.every((word) => /^(-[celuxo]+|pipefail|--)$/.test(word));
+  if (options.some((word) => isOption(word, 'c'))) return { commands: [], script: words[start] ?? '', isTransparent };
   const readsInput = start === words.length || options.some((word) => isOption(word, 's'));
-  return readsInput ? { commands: [], script: input, isPlain: false } : undefined;
+  return readsInput ? { commands: [], script: input, isTransparent: false } : undefined;
 }
 
 function xargs(words: string[], input: string): Wrapped {
@@ -87,7 +88,7 @@ function xargs(words: string[], input: string): Wrapped {
   const index = options.findIndex((word) => /^(-I|-i|--replace)/.test(word));
   const mark = options[index] === '-I' ? options[index + 1] : options[index]?.replace(/^(-I|-i|--replace=?)/, '');
   const filled = mark === undefined ? [...command, ...input.trim().split(/\s+/)] : fill(command, mark || '{}', input);
-  return { commands: [filled], isPlain: true, addsArguments: true };
+  return { commands: [filled], isTransparent: true, addsArguments: true };
 }
 
 function find(words: string[]): Wrapped {
@@ -105,7 +106,7 @@ function find(words: string[]): Wrapped {
   const found = foundBy(own);
   return {
     commands: commands.map((command) => fill(command, '{}', found)),
-    isPlain: commands.length === 0 && !own.some((word) => /^-f(print|ls)/.test(word)),
+    isTransparent: commands.length === 0 && !own.some((word) => /^-f(print|ls)/.test(word)),
     folder: words.some((word) => word === '-execdir' || word === '-okdir') ? UNKNOWN : undefined,
     addsArguments: true,
   };
@@ -125,7 +126,7 @@ function foundBy(args: string[]): string {
 function eachSubmodule(words: string[]): Wrapped | undefined {
   if (words[1] !== 'submodule' || !words.includes('foreach')) return undefined;
   const script = words.slice(afterOptions(words, words.indexOf('foreach') + 1)).join(' ');
-  return { commands: [], script, isPlain: false };
+  return { commands: [], script, isTransparent: false };
 }
 
 /** Replaces a placeholder such as `{}` with `item`. Only the first eight are replaced, to bound the result's size. */
