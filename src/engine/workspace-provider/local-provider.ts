@@ -2,10 +2,10 @@ import type { WorkPlace } from '../../core/events';
 import { MAX_PATCH_BYTES } from '../../core/slices';
 import { lastHeartbeat } from '../../platform/store/heartbeat';
 import { missionStore } from '../../platform/store/layout';
-import { mergedTrees, sharedCommit } from '../../platform/workspace/branches/bring-in';
+import { mergedTrees, sharedCommit } from '../../platform/workspace/branches/merge-branch';
 import { commitSlices } from '../../platform/workspace/branches/commits';
 import { reconnectWorktree, worktreeAt } from '../../platform/workspace/branches/linked-worktree';
-import { looseWorkIn } from '../../platform/workspace/branches/loose-work';
+import { looseWorkIn } from '../../platform/workspace/branches/unsaved-work';
 import {
   deleteBranch,
   draftCommit,
@@ -13,7 +13,7 @@ import {
   presentBranch,
   pushBranch,
   tipOf,
-} from '../../platform/workspace/branches/own-branch';
+} from '../../platform/workspace/branches/mission-branch';
 import { addWorktree, removeWorktree } from '../../platform/workspace/branches/worktree';
 import { inSkill, skillFileText, skillsIn } from '../../platform/workspace/files/skill-files';
 import { openWorkspace } from '../../platform/workspace/local-workspace';

@@ -1,10 +1,10 @@
 import type { WorkPlace } from '../../core/events';
 import type { Move } from '../../core/slices';
 import type { Snapshot } from '../../core/snapshot';
-import type { MergedTrees, MergeRequest } from '../../platform/workspace/branches/bring-in';
+import type { MergedTrees, MergeRequest } from '../../platform/workspace/branches/merge-branch';
 import type { CommitRequest, Committed } from '../../platform/workspace/branches/commits';
-import type { LooseWork } from '../../platform/workspace/branches/loose-work';
-import type { ProofCommit } from '../../platform/workspace/branches/own-branch';
+import type { LooseWork } from '../../platform/workspace/branches/unsaved-work';
+import type { ProofCommit } from '../../platform/workspace/branches/mission-branch';
 import type { WorktreeRequest } from '../../platform/workspace/branches/worktree';
 import type { Skill } from '../../platform/workspace/files/skill-files';
 import type { Repository } from '../../platform/workspace/repository';

@@ -17,7 +17,7 @@ import { ignoresCase, resolvePath, resolveText } from './files/paths';
 import { lstatOf, rawOf } from './files/raw-paths';
 import { search } from './files/search';
 import { diskAt, readingOnce, type Source } from './files/source';
-import { Survey } from './files/survey';
+import { Survey } from './files/path-finder';
 import { changedText, readLines } from './files/text';
 import { freeBytes } from './free-bytes';
 import { checkedOutSince, headOf } from './head';

@@ -6,7 +6,7 @@ import { refuseLostWorktree } from '../../../engine/locks';
 import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import type { LooseWork } from '../../../platform/workspace/branches/loose-work';
+import type { LooseWork } from '../../../platform/workspace/branches/unsaved-work';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { editsBetween } from '../../scope/run/edits';
 import { previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';

@@ -1,7 +1,7 @@
 import type { WorkPlace } from '../../../core/events';
 import type { Session } from '../../../engine/session';
 import { someOf } from '../../../lib/text';
-import type { LooseWork } from '../../../platform/workspace/branches/loose-work';
+import type { LooseWork } from '../../../platform/workspace/branches/unsaved-work';
 import { differingFiles } from './ignored-files';
 
 /**

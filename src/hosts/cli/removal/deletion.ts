@@ -12,7 +12,7 @@ import { UserError } from '../../../lib/user-error';
 import { removeStore } from '../../../platform/store/archive';
 import type { MissionStore } from '../../../platform/store/layout';
 import { worktreeAt } from '../../../platform/workspace/branches/linked-worktree';
-import { looseWorkIn } from '../../../platform/workspace/branches/loose-work';
+import { looseWorkIn } from '../../../platform/workspace/branches/unsaved-work';
 import { removeWorktree } from '../../../platform/workspace/branches/worktree';
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
 import { homeOf } from '../../client/mission-list';

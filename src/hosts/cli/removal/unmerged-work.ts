@@ -3,7 +3,7 @@ import { unappliedMoves } from '../../../features/delivery/run/apply';
 import { differingFiles } from '../../../features/delivery/run/ignored-files';
 import { plural, someOf } from '../../../lib/text';
 import { messageOf } from '../../../lib/user-error';
-import { looseWorkIn } from '../../../platform/workspace/branches/loose-work';
+import { looseWorkIn } from '../../../platform/workspace/branches/unsaved-work';
 import { openWorkspace } from '../../../platform/workspace/local-workspace';
 import type { Repository } from '../../../platform/workspace/repository';
 import type { MissionView } from '../../client/mission-view';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Usage } from '../../../core/conversation';
-import { count } from '../reading';
+import { count } from '../reply-reading';
 
 const Counts = z
   .object({

@@ -1,7 +1,7 @@
 import type { Endpoint } from '../endpoint';
 import type { JsonObject } from '../json';
 import type { Streamed, StreamWatch } from '../provider-adapter';
-import { contentOf, Output } from '../reading';
+import { contentOf, Output } from '../reply-reading';
 import { serverEvents } from '../server-events';
 import { CallAssembly } from './call-assembly';
 import { Chunk, type Delta, usageIn } from './chunk';

@@ -7,7 +7,7 @@ import { type Dialect, effortIn } from '../dialect';
 import type { Endpoint } from '../endpoint';
 import type { JsonObject } from '../json';
 import type { ModelRequest } from '../model';
-import { accepted, argumentsOf, hasText, isBlank, nameOf, replayed, wellFormed } from '../spelling';
+import { accepted, argumentsOf, hasText, isBlank, nameOf, replayed, wellFormed } from '../request-encoding';
 
 /** Google's placeholder signature, for a call that Gemini did not make. */
 const UNSIGNED = { extra_content: { google: { thought_signature: 'skip_thought_signature_validator' } } };

@@ -5,11 +5,11 @@ import type { Endpoint } from '../endpoint';
 import { Failure } from '../failure';
 import { BEFORE_FALLBACK_SECONDS, type ModelCall, ModelError, type ModelRequest, type Reply } from '../model';
 import type { Streamed, StreamWatch } from '../provider-adapter';
-import { Output } from '../reading';
+import { Output } from '../reply-reading';
 import { replyOf } from '../reply';
-import { argumentsOf, isBlank, nameOf, wellFormed } from '../spelling';
+import { argumentsOf, isBlank, nameOf, wellFormed } from '../request-encoding';
 import { editorFailure } from './editor-failure';
-import { Line, type NoLine } from './line';
+import { Line, type NoLine } from './window-connection';
 
 /** The pause between searches for a VS Code window grows from `first` to `last`. */
 const LOOK_SECONDS = { first: 0.25, last: 3 };

@@ -4,9 +4,9 @@ import type { Endpoint } from '../endpoint';
 import { Failure } from '../failure';
 import type { JsonObject } from '../json';
 import type { Streamed, StreamWatch } from '../provider-adapter';
-import { contentOf, count, Output } from '../reading';
+import { contentOf, count, Output } from '../reply-reading';
 import { serverEvents } from '../server-events';
-import { hasText } from '../spelling';
+import { hasText } from '../request-encoding';
 
 const text = z.string().nullish();
 

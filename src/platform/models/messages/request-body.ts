@@ -2,7 +2,7 @@ import type { ContentBlockParam, MessageCreateParamsStreaming, Tool } from '@ant
 import type { Message, ToolCall } from '../../../core/conversation';
 import { type Dialect, effortIn } from '../dialect';
 import type { ModelRequest } from '../model';
-import { accepted, argumentsOf, hasText, isBlank, nameOf, partsInOrder, wellFormed } from '../spelling';
+import { accepted, argumentsOf, hasText, isBlank, nameOf, partsInOrder, wellFormed } from '../request-encoding';
 
 interface Turn {
   role: 'user' | 'assistant';

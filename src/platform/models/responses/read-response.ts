@@ -5,7 +5,7 @@ import type { Endpoint } from '../endpoint';
 import type { JsonObject } from '../json';
 import type { Streamed, StreamWatch } from '../provider-adapter';
 import { readProviderError } from '../provider-error';
-import { contentOf, count, Output } from '../reading';
+import { contentOf, count, Output } from '../reply-reading';
 import { serverEvents } from '../server-events';
 
 const text = z.string().nullish();

@@ -6,7 +6,7 @@ import type { Endpoint } from '../endpoint';
 import type { ModelRequest } from '../model';
 import { openAiSdk } from '../openai-sdk';
 import type { ProviderAdapter } from '../provider-adapter';
-import { accepted, argumentsOf, hasText, isBlank, nameOf, partsInOrder, wellFormed } from '../spelling';
+import { accepted, argumentsOf, hasText, isBlank, nameOf, partsInOrder, wellFormed } from '../request-encoding';
 import type { Transport } from '../transport';
 import { readResponse } from './read-response';
 

@@ -8,7 +8,7 @@ import { refuseBadBranch } from './branch-name';
 import { commit, type Committer, committerOf, lendDependencies } from './committer';
 import { headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
 import { type SliceChange, treeWithSlice } from './slice-tree';
-import { Workbench } from './workbench';
+import { Workbench } from './staging-worktree';
 
 export interface CommitRequest {
   snapshotDir: string;

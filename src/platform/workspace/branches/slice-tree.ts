@@ -9,7 +9,7 @@ import { hasCopy } from '../snapshots/copies';
 import { type Entry, isRegular, isSame, MODES } from '../snapshots/entry';
 import { standInsAmong } from '../snapshots/stand-ins';
 import type { Difference } from '../snapshots/trees';
-import type { Workbench } from './workbench';
+import type { Workbench } from './staging-worktree';
 
 export interface SliceChange {
   from: Snapshot;

@@ -7,7 +7,7 @@ import { messageOf, UserError } from '../../../lib/user-error';
 import { contains } from '../files/paths';
 import type { Repository } from '../repository';
 import { belongsToAnother, gitDirOf, headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
-import { copyIndex, copyPresentWork } from './present-work';
+import { copyIndex, copyPresentWork } from './copy-work-tree';
 
 /** A file in a worktree's git data, which shows that Longhaul made the worktree and may remove it. */
 const MARK = 'longhaul-worktree';

@@ -7,7 +7,7 @@ import { LONGEST_KEY } from '../secrets';
 import { type Archive, requireSnapshots } from './archive';
 import { type Entry, GAPS, isSame, MODES } from './entry';
 import { PERMISSIONS_FILE, permissionsIn } from './permissions';
-import { recent } from './recent';
+import { recent } from '../lru-cache';
 import { compareTrees, type Difference } from './trees';
 
 const DIFF = ['diff-tree', '-r', '--no-renames', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none'];

@@ -14,7 +14,7 @@ import { Allowance } from './quota';
 import { Recorder } from './recorder';
 import { applyEdit, restore } from './restore';
 import { openStore } from './store';
-import { tidy } from './tidy';
+import { tidy } from './prune';
 import { lostAmong, snapshotOf, storeBytes, storeFiles, versionsIn, withIgnored, withoutEdits } from './versions';
 import { Watcher } from './watcher';
 

@@ -8,7 +8,7 @@ import { fieldsOf } from '../git';
 import { type Archive, environmentOf, openArchive, requireSnapshots } from './archive';
 import { type Entry, isRegular, MODES } from './entry';
 import { plainOf, readObjects } from './objects';
-import { recent } from './recent';
+import { recent } from '../lru-cache';
 import { isStandIn, reasonIn } from './stand-ins';
 
 /** How many listings are cached. A few reviews run at once, and each reads its snapshot many times. */

@@ -3,7 +3,7 @@ import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { filesIn } from '../../../../test/support/owner';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
-import { mergedTrees } from '../branches/bring-in';
+import { mergedTrees } from '../branches/merge-branch';
 import { openWorkspace } from '../local-workspace';
 import { findRepository } from '../repository';
 import { restoreTo } from './changes';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { Survey } from '../files/survey';
+import { Survey } from '../files/path-finder';
 import { fresh } from './open';
 
 describe('the survey of a work tree', () => {
