@@ -1,8 +1,5 @@
 import * as z from 'zod';
-import { DeliveredEvent, Route } from '../addons/threads/schema/route';
-import { Review } from '../features/review/schema/review';
-import { RecoveryAction } from '../features/supervision/schema/patrol-events';
-import { Role } from './conversation';
+import { Route } from '../addons/threads/schema/route';
 import { ModelSettings } from './models/settings';
 import { Options } from './options';
 import { Scope } from './plan';
@@ -10,111 +7,24 @@ import { FileChange } from './snapshot';
 
 export const MAX_MESSAGE_LENGTH = 20_000;
 
-const question = z.number().optional();
-const paths = z.array(z.string()).min(1).max(1000);
-/** Changes nothing, and answers with what would change. */
-const preview = z.boolean().optional();
-/** The id of the preview that the owner said yes to. The command is refused if it would now do anything else. */
-const shown = z.string().optional();
+/** Paths in a command are relative to the folder that the mission works in. */
+export const PathList = z.array(z.string()).min(1).max(1000);
 
-/**
- * What a host asks of a mission. `question` is the `seq` of the question that the owner was shown. Paths are
- * relative to the folder that the mission works in. A slice is named by its id, or by its feature's.
- */
-export const OwnerCommand = z.discriminatedUnion('type', [
-  /** `options` are chosen along with the plan. `always` allows such commands from now on. */
-  z.object({
-    type: z.literal('approve'),
-    question,
-    options: Options.pick({ provisional: true, askCommands: true }).partial().optional(),
-    always: z.boolean().optional(),
-  }),
-  /** `undo` is for a slice under review: it is rewound, rather than revised. */
-  z.object({ type: z.literal('reject'), question, text: z.string(), undo: z.boolean().optional() }),
-  z.object({ type: z.literal('say'), text: z.string() }),
-  z.object({ type: z.literal('pause') }),
-  z.object({ type: z.literal('stop') }),
-  z.object({ type: z.literal('compact'), now: z.boolean().optional() }),
-  z.object({ type: z.literal('ask_questions') }),
-  /** Takes a rung of the ladder now. `text` is what to advise on. `role` and `model` are for a reassignment. */
-  z.object({
-    type: z.literal('recover'),
-    rung: RecoveryAction.extract(['restart', 'advisor', 'committee', 'reassign']),
-    text: z.string().optional(),
-    role: Role.optional(),
-    model: z.string().optional(),
-  }),
-  /** With no slice, the one that waits for its review, or else the latest. */
-  z.object({
-    type: z.literal('review'),
-    question,
-    shown,
-    ...Review.omit({ edits: true }).partial({ slice: true }).shape,
-  }),
+/** The arguments of a command that can answer a question. */
+export const ANSWER_ARGS = {
+  /** The `seq` of the question that the owner was shown. */
+  question: z.number().optional(),
+};
 
-  /** `shown` is the assertion as the owner saw it, as JSON. */
-  z.object({ type: z.literal('waive'), assertion: z.string(), reason: z.string(), shown: z.string().optional() }),
-  /** Takes in the plan as it now stands in its files. */
-  z.object({ type: z.literal('amend') }),
-  /** These tests failed before the mission, and are not to be held against a check. */
-  z.object({ type: z.literal('exclude'), tests: z.array(z.string()).min(1) }),
+/** The arguments of a command that the owner can preview. */
+export const PREVIEW_ARGS = {
+  /** Changes nothing, and replies with what would change. */
+  preview: z.boolean().optional(),
+  /** The id of the preview that the owner confirmed. The command is refused if it would now do anything else. */
+  shown: z.string().optional(),
+};
 
-  /** Adds to the allowed and the forbidden list. */
-  z.object({ type: z.literal('change_scope'), scope: Scope }),
-  /** Makes an exception for these paths, which accepts any change of them that is still there. */
-  z.object({ type: z.literal('allow'), paths }),
-  /** Takes back changes outside the scope that are still there. */
-  z.object({ type: z.literal('revert'), question, paths }),
-  /** Puts back what the fence undid after this command, and allows its paths. */
-  z.object({ type: z.literal('accept'), evidence: z.string() }),
-
-  /** `rewind` undoes every later slice too. `force` also overwrites later edits that are in the way. */
-  z.object({
-    type: z.literal('undo'),
-    slice: z.string().optional(),
-    rewind: z.boolean(),
-    force: z.boolean().optional(),
-    preview,
-    shown,
-  }),
-  z.object({ type: z.literal('redo'), preview, shown }),
-  /** Brings back the backup with this id, or the latest of each file at this path. `as` puts it beside the file. */
-  z.object({ type: z.literal('restore'), backup: z.string(), as: z.string().optional(), preview, shown }),
-  /** Brings a worktree's result to the owner's folder. `remove` then removes the worktree. */
-  z.object({ type: z.literal('apply'), remove: z.boolean().optional(), preview, shown }),
-  /** With no name, a routed mission's proven tree goes on its own branch. */
-  z.object({ type: z.literal('commit'), branch: z.string().optional() }),
-  /** Brings a branch into the mission's worktree: its target, or else the one that the owner's folder is on. */
-  z.object({ type: z.literal('merge'), branch: z.string().optional() }),
-  z.object({ type: z.literal('push') }),
-  /** Only checks and repairs the snapshots, as every command that needs them does first. */
-  z.object({ type: z.literal('repair') }),
-  /** Stops the mission, and removes its worktree and its own branch. `digest` is that of the preview which the owner confirmed. */
-  z.object({ type: z.literal('discard'), reason: z.string(), preview, digest: z.string().optional() }),
-
-  /** These three are the router's. */
-  z.object({ type: z.literal('deliver'), ...DeliveredEvent.shape }),
-  z.object({
-    type: z.literal('budget'),
-    budget: Options.pick({ maxTokens: true, maxSteps: true, maxMinutes: true }).partial(),
-  }),
-  z.object({ type: z.literal('overlap'), mission: z.string(), paths }),
-
-  /** The editor is saving this file, so a change to it is the owner's even while an agent's command runs. */
-  z.object({ type: z.literal('report_save'), path: z.string() }),
-  /** All files with unsaved typing in one window. The report lapses after UNSAVED_LAPSE_MS unless it is repeated. */
-  z.object({ type: z.literal('report_unsaved'), window: z.string(), paths: z.array(z.string()) }),
-  /** All errors in this file that the editor did not show before the mission changed it. Lines count from 1. */
-  z.object({
-    type: z.literal('report_errors'),
-    path: z.string(),
-    errors: z.array(z.object({ line: z.number(), message: z.string() })),
-  }),
-]);
-export type OwnerCommand = z.infer<typeof OwnerCommand>;
-
-export type CommandOf<Type extends OwnerCommand['type']> = Extract<OwnerCommand, { type: Type }>;
-
+/** How long the runner believes an editor's report of unsaved files. */
 export const UNSAVED_LAPSE_MS = 60_000;
 
 /** What changed between two trees, or would. `conflicts` are files whose later edits are in the way. */

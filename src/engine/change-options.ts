@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { CommandOf } from '../app/commands';
 import type { Options } from '../core/options';
-import type { CommandOf, Outcome } from '../core/owner-command';
+import type { Outcome } from '../core/owner-command';
 import type { Session } from './session';
 
 /** Records those of the wanted options that differ from the mission's. */

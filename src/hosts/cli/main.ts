@@ -1,32 +1,32 @@
 #!/usr/bin/env node
 import { type Command, CommanderError, Option } from 'commander';
-import type { OwnerCommand } from '../../core/owner-command';
-import { codeOf, messageOf, UserError } from '../../lib/user-error';
-import { ModelError } from '../../platform/models/model';
-import { backups, restore } from '../../features/delivery/cli/backups';
-import { addBranchCommands } from '../../addons/threads/cli';
-import { check } from '../../features/planning/cli/check';
-import { doctor } from './doctor';
+import { addMcpCommand } from '../../addons/mcp/cli';
 import { executor } from '../../addons/remote/cli';
-import { gate } from '../../features/validation/cli/gate';
-import { arrangeHelp } from './help';
+import { addRouterCommands } from '../../addons/router/cli/router';
+import { addBranchCommands } from '../../addons/threads/cli';
+import type { OwnerCommand } from '../../app/commands';
+import { backups, restore } from '../../features/delivery/cli/backups';
+import { comment, diff, type PreviewFlags, withPreview } from '../../features/delivery/cli/slices';
+import { addPitfallCommands } from '../../features/pitfalls/cli/pitfalls';
+import { check } from '../../features/planning/cli/check';
 import { importFolder } from '../../features/planning/cli/import';
 import { init } from '../../features/planning/cli/init';
+import { addUpkeepCommands } from '../../features/supervision/cli/upkeep';
+import { gate } from '../../features/validation/cli/gate';
+import { tryCheck } from '../../features/validation/cli/try';
+import { codeOf, messageOf, UserError } from '../../lib/user-error';
+import { ModelError } from '../../platform/models/model';
+import { doctor } from './doctor';
+import { arrangeHelp } from './help';
 import { evidence, log, report, status } from './inspect';
-import { addMcpCommand } from '../../addons/mcp/cli';
 import { addMissionCommands } from './missions';
 import { EXIT, tell } from './output';
-import { addPitfallCommands } from '../../features/pitfalls/cli/pitfalls';
 import { command, exits, type Json, ofMission, program } from './program';
 import { readTyped } from './read-typed';
-import { addRouterCommands } from '../../addons/router/cli/router';
 import { resume, run, runDetached } from './run';
 import { withRunOptions } from './run-options';
-import { comment, diff, type PreviewFlags, withPreview } from '../../features/delivery/cli/slices';
 import { approve, type OfMission, onPaths, steer, steerFromInput } from './steer';
-import { tryCheck } from '../../features/validation/cli/try';
 import { tryModel } from './try-model';
-import { addUpkeepCommands } from '../../features/supervision/cli/upkeep';
 
 function previewed(usage: string, description: string): Command {
   return ofMission(usage, description)

@@ -1,9 +1,9 @@
 import { join, relative } from 'node:path';
+import type { CommandOf } from '../../app/commands';
 import { isLeftToYes } from '../../app/questions';
 import { missionFile } from '../../core/agent-folder';
 import { describeFinding, openFindings } from '../../core/findings';
 import type { Mission } from '../../core/mission';
-import type { CommandOf } from '../../core/owner-command';
 import type { Question } from '../../core/question';
 import { findSlice, moveOf } from '../../core/slices';
 import { describeFailure } from '../../core/validation';

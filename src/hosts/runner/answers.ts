@@ -1,7 +1,8 @@
+import type { CommandOf } from '../../app/commands';
 import { isLeftToYes, questionOf } from '../../app/questions';
 import { PLAN_FILES } from '../../core/agent-folder';
 import { openReview } from '../../core/calibration';
-import type { CommandOf, Outcome } from '../../core/owner-command';
+import type { Outcome } from '../../core/owner-command';
 import type { Plan } from '../../core/plan';
 import type { Question } from '../../core/question';
 import { exactGlob, newEntries } from '../../core/scope';

@@ -1,4 +1,5 @@
-import { type Outcome, OwnerCommand } from '../../core/owner-command';
+import { OwnerCommand } from '../../app/commands';
+import type { Outcome } from '../../core/owner-command';
 import type { LockSocket } from '../../platform/store/lock';
 import { type Sender, serveLockSocket } from '../../platform/store/serve-lock-socket';
 

@@ -1,7 +1,8 @@
+import type { OwnerCommand } from '../../../app/commands';
 import type { Mission } from '../../../core/mission';
 import type { ModelSettings } from '../../../core/models/settings';
 import type { Options } from '../../../core/options';
-import type { Outcome, OwnerCommand } from '../../../core/owner-command';
+import type { Outcome } from '../../../core/owner-command';
 import type { Scope } from '../../../core/plan';
 import { hasEnded } from '../../../core/status';
 import { routedGoal } from '../../../features/planning/model/files/routed-goal';

@@ -1,5 +1,6 @@
+import type { CommandOf } from '../../../app/commands';
 import type { Role } from '../../../core/conversation';
-import type { CommandOf, Outcome } from '../../../core/owner-command';
+import type { Outcome } from '../../../core/owner-command';
 import type { PendingMessage } from '../../../engine/agent/agent';
 import type { Session } from '../../../engine/session';
 import { excerpt } from '../../../lib/text';

@@ -1,6 +1,6 @@
+import type { CommandOf } from '../../../app/commands';
 import { openReview } from '../../../core/calibration';
 import { refuseLostSlices } from '../../../core/lost-snapshots';
-import type { CommandOf } from '../../../core/owner-command';
 import { meansOpenSlice, moveOf, sliceForReview, wholeMoveOf } from '../../../core/slices';
 import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
 import { repositoryHere, withProvider } from '../../../hosts/cli/here';

@@ -1,5 +1,6 @@
+import type { CommandOf } from '../../../app/commands';
 import type { Mission } from '../../../core/mission';
-import type { CommandOf, Outcome } from '../../../core/owner-command';
+import type { Outcome } from '../../../core/owner-command';
 import type { Move } from '../../../core/slices';
 import type { Snapshot } from '../../../core/snapshot';
 import { refuseLostWorktree } from '../../../engine/locks';

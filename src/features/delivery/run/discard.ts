@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
+import type { CommandOf } from '../../../app/commands';
 import { isWorkDue } from '../../../app/status';
 import type { WorkPlace } from '../../../core/events';
-import type { CommandOf, Outcome } from '../../../core/owner-command';
+import type { Outcome } from '../../../core/owner-command';
 import type { Session } from '../../../engine/session';
 import type { Folder } from '../../../engine/workspace-provider/provider';
 import { oneLine } from '../../../lib/text';

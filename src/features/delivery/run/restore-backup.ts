@@ -1,4 +1,5 @@
-import type { CommandOf, Outcome, Preview } from '../../../core/owner-command';
+import type { CommandOf } from '../../../app/commands';
+import type { Outcome, Preview } from '../../../core/owner-command';
 import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { CommandOf, Outcome } from '../../../core/owner-command';
+import type { CommandOf } from '../../../app/commands';
+import type { Outcome } from '../../../core/owner-command';
 import { activeDiffTitle, onDidChangeActiveTab } from '../../../hosts/vscode/diff-tabs';
 
 export type Rewriting = CommandOf<'undo' | 'redo' | 'apply' | 'restore'>;

@@ -1,8 +1,9 @@
 import { outsideAgent } from '../../../addons/acp/schema/agents';
+import type { CommandOf } from '../../../app/commands';
 import { ROLE_NAMES } from '../../../core/conversation';
 import { type Mission, openSlice } from '../../../core/mission';
 import { modelOf, otherModels } from '../../../core/models/role-models';
-import type { CommandOf, Outcome } from '../../../core/owner-command';
+import type { Outcome } from '../../../core/owner-command';
 import { checkedText } from '../../../engine/owner-text';
 import type { Session } from '../../../engine/session';
 import { UserError } from '../../../lib/user-error';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import type { OwnerCommand } from '../../../app/commands';
 import { Role, ROLE_NAMES } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { type Mission, openSlice } from '../../../core/mission';
 import { modelOf, otherModels } from '../../../core/models/role-models';
-import type { OwnerCommand } from '../../../core/owner-command';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import { forMission, onMission, RESUME } from '../../../hosts/vscode/actions';
 import { withText } from '../../../hosts/vscode/commands/ask-text';

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { CommandOf } from '../../../app/commands';
 import { PLAN_FILES } from '../../../core/agent-folder';
 import { openSlice } from '../../../core/mission';
-import type { CommandOf, Outcome } from '../../../core/owner-command';
+import type { Outcome } from '../../../core/owner-command';
 import type { Project } from '../../../core/plan';
 import { isAdded } from '../../../core/queue';
 import { newEntries } from '../../../core/scope';

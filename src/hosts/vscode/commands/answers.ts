@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import type { CommandOf } from '../../../app/commands';
 import { questionOf } from '../../../app/questions';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
-import type { CommandOf } from '../../../core/owner-command';
 import type { Question } from '../../../core/question';
 import { approveSlice, requestChanges } from '../../../features/review/vscode/commands';
 import { UserError } from '../../../lib/user-error';

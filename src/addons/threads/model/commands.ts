@@ -1,0 +1,53 @@
+import * as z from 'zod';
+import { ownerCommand } from '../../../core/command-declaration';
+import { Options } from '../../../core/options';
+import { PathList, PREVIEW_ARGS } from '../../../core/owner-command';
+import { DeliveredEvent } from '../schema/route';
+
+export const THREADS_COMMANDS = [
+  ownerCommand(
+    'merge',
+    { branch: z.string().optional() },
+    {
+      cli: {
+        usage: 'merge [branch]',
+        description: "bring a branch into the mission's worktree; by default its target, or yours",
+        group: 'Review its work',
+        examples: ['main'],
+      },
+    },
+  ),
+
+  ownerCommand(
+    'push',
+    {},
+    {
+      cli: {
+        usage: 'push',
+        description: "commit a routed mission's proven tree, and push its branch",
+        group: 'Review its work',
+      },
+    },
+  ),
+
+  // Stops the mission, and removes its worktree and its own branch.
+  ownerCommand(
+    'discard',
+    {
+      reason: z.string(),
+      preview: PREVIEW_ARGS.preview,
+      /** From the preview that the owner confirmed. The command is refused if the worktree has changed since. */
+      digest: z.string().optional(),
+    },
+    { skipsPreparation: true },
+  ),
+
+  // The router sends the next three: an outside event, a new budget, and the paths that another mission also changes.
+  ownerCommand('deliver', DeliveredEvent.shape, { skipsPreparation: true }),
+  ownerCommand(
+    'budget',
+    { budget: Options.pick({ maxTokens: true, maxSteps: true, maxMinutes: true }).partial() },
+    { skipsPreparation: true },
+  ),
+  ownerCommand('overlap', { mission: z.string(), paths: PathList }, { skipsPreparation: true }),
+];

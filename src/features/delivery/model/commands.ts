@@ -1,0 +1,58 @@
+import * as z from 'zod';
+import { ownerCommand } from '../../../core/command-declaration';
+import { PREVIEW_ARGS } from '../../../core/owner-command';
+
+export const DELIVERY_COMMANDS = [
+  ownerCommand(
+    'undo',
+    {
+      /** The id of a slice or of its feature. By default, the latest slice. */
+      slice: z.string().optional(),
+      /** Also undoes every later slice. */
+      rewind: z.boolean(),
+      /** Also overwrites later edits that are in the way. */
+      force: z.boolean().optional(),
+      ...PREVIEW_ARGS,
+    },
+    { startsNoRunner: true },
+  ),
+
+  ownerCommand('redo', PREVIEW_ARGS, { startsNoRunner: true }),
+
+  ownerCommand(
+    'restore',
+    {
+      /** A backup's id, or a path, which stands for the latest backup of each file under it. */
+      backup: z.string(),
+      /** Where to put the backup, leaving the file itself as it is. */
+      as: z.string().optional(),
+      ...PREVIEW_ARGS,
+    },
+    { allowsLostWorktree: true, startsNoRunner: true },
+  ),
+
+  // Brings a worktree's result to the owner's folder. `remove` then removes the worktree.
+  ownerCommand(
+    'apply',
+    { remove: z.boolean().optional(), ...PREVIEW_ARGS },
+    { allowsLostWorktree: true, startsNoRunner: true },
+  ),
+
+  ownerCommand(
+    'commit',
+    { branch: z.string().optional() },
+    {
+      allowsLostWorktree: true,
+      startsNoRunner: true,
+      cli: {
+        usage: 'commit [branch]',
+        description: 'make a new branch with one commit for each slice',
+        group: 'Review its work',
+        examples: ['checkout-v2'],
+      },
+    },
+  ),
+
+  // Only checks and repairs the snapshots, which the runner does before every command that needs them.
+  ownerCommand('repair', {}, { allowsLostWorktree: true }),
+];

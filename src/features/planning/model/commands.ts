@@ -1,0 +1,15 @@
+import { ownerCommand } from '../../../core/command-declaration';
+
+export const PLANNING_COMMANDS = [
+  ownerCommand(
+    'amend',
+    {},
+    {
+      cli: {
+        usage: 'amend [id]',
+        description: "take in your edits to an approved plan's files",
+        group: 'Scope and proof',
+      },
+    },
+  ),
+];
