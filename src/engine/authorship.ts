@@ -3,19 +3,22 @@ import type { FileVersion, Snapshot, Version } from '../core/snapshot';
 import { lineage } from '../platform/workspace/files/paths';
 import type { Workspace } from '../platform/workspace/workspace';
 
-/** The editor reports a save just before it happens. */
+/** The editor reports a save just before it writes the file. This allows for the gap. */
 export const SAVE_MARGIN_MS = 2000;
 const IN_USE_MS = 120_000;
 
 export interface Save {
   path: string;
-  /** When it was reported. */
+  /** When the editor reported the save. */
   at: number;
-  /** What was saved, if a command was running. */
+  /** The saved content and when it was stored. Present only if a command was running. */
   stored?: { version: Version; at: number };
 }
 
-/** What this process knows of the owner's own work in the tree. Times are those of `performance.now`. */
+/**
+ * Tracks the owner's own activity in the work tree, to tell their changes from an agent's. It is kept in memory only,
+ * and its times come from `performance.now`.
+ */
 export class Authorship {
   private readonly saves = new Map<string, Save>();
   private readonly windows = new Map<string, { paths: string[]; at: number }>();
@@ -30,12 +33,12 @@ export class Authorship {
     return save;
   }
 
-  /** The files that the editor has saved since then. */
+  /** Returns the files that the editor has saved since `time`. */
   savedSince(time: number): string[] {
     return [...this.saves.keys()].filter((path) => this.isSavedSince(path, time));
   }
 
-  /** The latest saves whose content was stored before this time. Each is given once. */
+  /** Returns each file's latest save whose content was stored before `time`. A save is returned only once. */
   takeStoredSaves(time: number): FileVersion[] {
     return [...this.saves.values()].flatMap((save) => {
       const { path, stored } = save;
@@ -49,19 +52,19 @@ export class Authorship {
     this.windows.set(window, { paths, at: performance.now() });
   }
 
-  /** A folder that the editor renames or deletes stands for its files. */
+  /** A file also counts as saved if the editor has renamed or deleted a folder that contains it. */
   isSavedSince(path: string, time: number): boolean {
     return lineage(path).some((each) => (this.saves.get(each)?.at ?? -Infinity) >= time - SAVE_MARGIN_MS);
   }
 
-  /** The files with unsaved typing. A window that has fallen silent is taken to be closed. */
+  /** Returns the files with unsaved edits. An editor window that has stopped reporting is assumed to be closed. */
   unsaved(): string[] {
     return [...this.windows.values()].flatMap(({ paths, at }) =>
       performance.now() - at < UNSAVED_LAPSE_MS ? paths : [],
     );
   }
 
-  /** Whether the owner has lately been seen to work on this file, in the editor or while no command ran. */
+  /** True if the owner worked on this file shortly before `since` or later, in the editor or while no command ran. */
   isInUse(path: string, since: number): boolean {
     return (this.inUse.get(path) ?? -Infinity) >= since - IN_USE_MS;
   }
@@ -72,7 +75,7 @@ export class Authorship {
     this.forgetStoredSave(path);
   }
 
-  /** Whatever changed since the last command, other than by an agent's tool, is the owner's doing. */
+  /** Attributes to the owner each change since the last command that no agent's tool made. */
   async beforeCommand(workspace: Workspace, tree: Snapshot): Promise<void> {
     const earlier = this.afterCommand ?? tree;
     const changes = earlier === tree ? [] : await workspace.changes(earlier, tree);
@@ -81,13 +84,13 @@ export class Authorship {
     for (const path of this.saves.keys()) this.forgetStoredSave(path);
   }
 
-  /** The tree as a command left it, or undefined when Longhaul itself has changed it since. */
+  /** Sets the tree that the next command's is compared with. Pass undefined after Longhaul itself has changed files. */
   restartFrom(tree: Snapshot | undefined): void {
     this.afterCommand = tree;
     this.byTools.clear();
   }
 
-  /** A new record also takes the place of one whose content is still to be stored. */
+  /** Replaces the entry, so that content which is still being stored for the old one is dropped too. */
   private forgetStoredSave(path: string): void {
     const save = this.saves.get(path);
     if (save) this.saves.set(path, { path, at: save.at });

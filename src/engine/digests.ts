@@ -10,12 +10,15 @@ export function digestOf(text: string): string {
   return createHash('sha1').update(text).digest('base64url').slice(0, 10);
 }
 
-/** The same for two results that differ only in their times and evidence ids. */
+/** A digest that ignores durations, times of day and evidence ids, so that a repeated result can be recognised. */
 export function steadyDigestOf(text: string): string {
   return digestOf(text.replace(VARYING, ''));
 }
 
-/** What the patrol needs of a command's output. */
+/**
+ * What the patrol needs to know of a command's output: a digest, and whether it shows a failure that the exit code may
+ * hide.
+ */
 export function gistOf(command: string, output: string): Evidence['gist'] {
   const end = output.slice(-20_000);
   return { digest: steadyDigestOf(end), looksRed: HIDES_EXIT_CODE.test(command) && RED.test(end) };

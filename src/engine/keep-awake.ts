@@ -13,7 +13,7 @@ const POWERSHELL = [
   '[void][Console]::In.ReadToEnd()',
 ].join('; ');
 
-/** Keeps the machine from sleeping while the mission works. Lives as long as the runner, and gives the function that ends it. */
+/** Prevents the machine from sleeping while the mission is planning or running. Returns a function that stops this. */
 export function keepAwake(session: Session): () => Promise<void> {
   let held: { process?: ChildProcess } | undefined;
   const hold = (isWanted: boolean): void => {
@@ -23,7 +23,7 @@ export function keepAwake(session: Session): () => Promise<void> {
       held = undefined;
     }
   };
-  // Later than the step that this event makes due, which so does not wait for a process to start.
+  // Deferred, so that the step that this event makes due does not wait for a process to spawn.
   let pending: NodeJS.Immediate | undefined;
   const follow = (): void => {
     clearImmediate(pending);
@@ -38,7 +38,10 @@ export function keepAwake(session: Session): () => Promise<void> {
   };
 }
 
-/** Each holds until its standard input ends, which the runner's death brings about too, however it dies. */
+/**
+ * The command that prevents sleep on a platform. Each runs until its standard input closes, so it ends with the runner
+ * even after a crash.
+ */
 export function inhibitorFor(platform: NodeJS.Platform): string[] | undefined {
   switch (platform) {
     case 'linux':
@@ -57,7 +60,7 @@ function isWorking(mission: Mission): boolean {
   return status === 'planning' || status === 'running';
 }
 
-/** A machine that has no such program, or does not let it work, just sleeps as it would have. */
+/** Starts the inhibitor. Failures are ignored: without it, the machine sleeps as usual. */
 function inhibit({ host }: Session): ChildProcess | undefined {
   const [name, ...args] = inhibitorFor(process.platform) ?? [];
   const program = name && findProgram(name, thisMachine());
@@ -66,7 +69,7 @@ function inhibit({ host }: Session): ChildProcess | undefined {
     cwd: tmpdir(),
     env: commandEnvironment(process.env, host.secrets),
     stdio: ['pipe', 'ignore', 'ignore'],
-    // With no terminal, it cannot ask for a password on the owner's.
+    // Detached from the terminal, so that it cannot prompt the owner for a password.
     detached: process.platform !== 'win32',
     windowsHide: true,
   });

@@ -10,7 +10,7 @@ import { worktreeAt } from '../platform/workspace/branches/linked-worktree';
 import type { Repository } from '../platform/workspace/repository';
 import type { Folder, WorkspaceProvider } from './workspace-provider/provider';
 
-/** Locks the mission for a moment, or gives the runner that has it. */
+/** Locks the mission for one command. If a runner holds the lock, returns that holder instead. */
 export async function lockForCommand(repository: Repository, store: MissionStore): Promise<LockSocket | Holder> {
   const lockSocket = await LockSocket.open(storeFolder(repository.commonDir));
   try {
@@ -23,7 +23,10 @@ export async function lockForCommand(repository: Repository, store: MissionStore
   }
 }
 
-/** Locks the mission, and its work tree, which has one writing agent at a time. On another machine, the link holds that. */
+/**
+ * Locks the mission and its work tree, so that only one agent writes there. A work tree on another machine is locked
+ * through the link.
+ */
 export async function lockForRunner(
   repository: Repository,
   store: MissionStore,
@@ -39,9 +42,9 @@ export async function lockForRunner(
         : await claim(lockSocket, treeLockOf(place ? worktreeAt(repository, place) : repository), who)) ??
       (await claim(lockSocket, store.lock, who));
     if (holder) throw folderTaken(holder);
-    // A machine that is offline gets no work before the link has taken its lock.
+    // If the machine is offline, the link takes the lock when it reconnects, before any work starts.
     await link?.hold({ mission: store.id, place }).catch(ifOffline(undefined));
-    // A mission that is at work must not be out of sight.
+    // A running mission must show in the list of missions.
     setArchived(store, false);
     return lockSocket;
   } catch (error) {
@@ -58,7 +61,7 @@ export function folderTaken(holder: Holder): UserError {
   );
 }
 
-/** A command lets go within moments, so it is waited for. */
+/** Takes a lock, or returns the runner that holds it. A command holds a lock only briefly, so this waits for one. */
 async function claim(
   lockSocket: LockSocket,
   lock: string,
@@ -72,6 +75,7 @@ async function claim(
   throw new UserError(`Another longhaul command has held mission ${who.mission} for ten seconds. Try again.`);
 }
 
+/** Throws a UserError if the mission has a worktree of its own, and that has been deleted. */
 export async function refuseLostWorktree(
   folder: Folder,
   { id, place }: { id: string; place?: WorkPlace },

@@ -15,18 +15,19 @@ import {
 import { nextEvent } from './next-event';
 import type { Session } from './session';
 
+/** Thrown when a budget does not allow a request, or runs out during one. The mission then pauses. */
 export class BudgetSpent extends Error {}
 
-/** A model as one role uses it. */
+/** A model, with the reasoning effort and the fallback that a role is configured with. */
 export interface RoleModel extends Model {
   effort?: Effort;
   fallback?: Model;
 }
 
-/** The attempts that each session has under way, oldest first. */
+/** Each session's requests in flight, oldest first. */
 const meters = new WeakMap<Session, Set<Meter>>();
 
-/** One request to a model or, when that is unavailable or out of quota, to its fallback. */
+/** Sends one request to a model. If that model is unavailable or out of quota, sends it to the fallback. */
 export async function callModel(
   session: Session,
   conversation: Conversation,
@@ -36,7 +37,7 @@ export async function callModel(
 ): Promise<Reply> {
   const request = { ...asked, effort: asked.effort ?? model.effort };
   const { role, isSubagent } = conversation;
-  // A mission has one window: the smallest of the models that have worked in its roles.
+  // A mission uses one context window size: the smallest among the models that have worked in its roles.
   const learnWindow = async (): Promise<void> => {
     const tokens = isSubagent ? undefined : await model.window();
     if (tokens && Math.max(tokens, MIN_WINDOW) < windowOf(session.mission))
@@ -48,14 +49,15 @@ export async function callModel(
   } catch (error) {
     const { fallback } = model;
     if (!fallback || !(error instanceof ModelError) || !['unavailable', 'quota'].includes(error.kind)) throw error;
-    // A helper gives up after a few seconds, which proves too little to move the whole role.
+    // A subagent stops retrying after a few seconds. That is too little evidence to switch the whole role to the
+    // fallback.
     const once = (isSubagent && error.kind === 'unavailable') || undefined;
     session.record({ type: 'model_fell_back', role, from: model.name, to: fallback.name, reason: error.message, once });
     return callModel(session, conversation, fallback, request, signal);
   }
 }
 
-/** Within the budget and on the record. */
+/** Sends a request, enforces the budgets while the reply streams, and records each attempt. */
 async function meteredCall(
   session: Session,
   conversation: Conversation,
@@ -68,19 +70,19 @@ async function meteredCall(
   if (forecast) session.record({ type: 'forecast_made', forecast });
   const meter = new Meter(session, conversation, model, estimateInput(request));
   const hasFallback = model.fallback !== undefined;
-  const cut = new AbortController();
-  const cancel = (): void => cut.abort(signal.reason);
+  const controller = new AbortController();
+  const cancel = (): void => controller.abort(signal.reason);
   signal.throwIfAborted();
   signal.addEventListener('abort', cancel);
   try {
     const reply = await model.complete(request, {
-      signal: cut.signal,
+      signal: controller.signal,
       isOptional: conversation.isSubagent,
       hasFallback,
       beforeAttempt: () => meter.begin(signal, hasFallback),
       onOutput(tokens) {
         const spent = meter.count(tokens);
-        if (spent) cut.abort(new BudgetSpent(spent));
+        if (spent) controller.abort(new BudgetSpent(spent));
       },
       onWait: (reason) => meter.wait(reason),
       onRetry({ reason, waitSeconds, isLimit }) {
@@ -97,9 +99,11 @@ async function meteredCall(
   }
 }
 
-/** Admits one request's attempts, and follows what each uses until the journal has it. */
+/**
+ * Decides when each attempt of one request may start, and estimates its usage until the journal has the real figure.
+ */
 class Meter {
-  private readonly underWay: Set<Meter>;
+  private readonly inFlight: Set<Meter>;
   private outputTokens = 0;
   private hasBegun = false;
   private isWaiting = false;
@@ -110,11 +114,14 @@ class Meter {
     private readonly model: Model,
     private readonly inputTokens: number,
   ) {
-    this.underWay = meters.get(session) ?? new Set();
-    meters.set(session, this.underWay);
+    this.inFlight = meters.get(session) ?? new Set();
+    meters.set(session, this.inFlight);
   }
 
-  /** Waits while the model's rate limit lasts, and while attempts under way may be using up what is left. */
+  /**
+   * Starts an attempt. First waits out the model's rate limit, and any other requests in flight that could use up the
+   * rest of the budget.
+   */
   async begin(signal: AbortSignal, hasFallback: boolean): Promise<void> {
     const { session, conversation, model, hasBegun } = this;
     const { mission, host } = session;
@@ -128,13 +135,13 @@ class Meter {
         if (hasFallback && waitSeconds > BEFORE_FALLBACK_SECONDS) throw new ModelError('unavailable', limit.reason);
         session.record({ type: 'model_retried', role: conversation.role, reason: limit.reason, waitSeconds });
         await systemClock.sleep(waitSeconds, signal);
-      } else if (spentAllowance(mission, ...[...this.underWay].map((each) => each.used()))) {
+      } else if (spentAllowance(mission, ...[...this.inFlight].map((each) => each.used()))) {
         await nextEvent(session, signal);
       } else break;
     }
     this.outputTokens = 0;
     this.hasBegun = true;
-    this.underWay.add(this);
+    this.inFlight.add(this);
     const { id, role } = conversation;
     session.record({
       type: 'model_called',
@@ -146,7 +153,7 @@ class Meter {
     });
   }
 
-  /** No attempt can be made for now. */
+  /** Records that no attempt can be made for now, as when the editor that serves the model is closed. */
   wait(reason: string): void {
     if (!this.isWaiting) this.end();
     this.isWaiting = true;
@@ -158,19 +165,22 @@ class Meter {
     });
   }
 
-  /** Says which budget the reply has outrun, if one. The newest prompt is paid for already, so it alone cuts nothing. */
+  /**
+   * Adds streamed output, and returns a description of the budget that it exceeds, if any. The newest request's prompt
+   * is not counted: it is already paid for, so it alone is no reason to cut a reply off.
+   */
   count(tokens: number): string | undefined {
     this.outputTokens += tokens;
-    const usages = [...this.underWay].map((each, index) => each.used(index < this.underWay.size - 1));
+    const usages = [...this.inFlight].map((each, index) => each.used(index < this.inFlight.size - 1));
     return spentAllowance(this.session.mission, ...usages);
   }
 
-  /** Records the outcome of the attempt or the wait that is under way, if one is. */
+  /** Records the end of the current attempt or wait, if there is one. */
   end(replied?: Usage): void {
     const call = { conversation: this.conversation.id, role: this.conversation.role };
     if (this.isWaiting) this.session.record({ type: 'model_wait_ended', ...call });
     this.isWaiting = false;
-    if (!this.underWay.delete(this)) return;
+    if (!this.inFlight.delete(this)) return;
     if (replied) this.session.record({ type: 'model_replied', ...call, usage: this.priced(replied) });
     else
       this.session.record({ type: 'model_dropped', ...call, usage: this.outputTokens > 0 ? this.used() : undefined });

@@ -1,6 +1,6 @@
 import type { Session } from './session';
 
-/** Waits until the session records something. Rejects with the signal's reason. */
+/** Resolves when the session records its next event. Rejects with the signal's reason if it aborts first. */
 export async function nextEvent(session: Session, signal: AbortSignal): Promise<void> {
   signal.throwIfAborted();
   await new Promise<void>((resolve) => {

@@ -10,7 +10,7 @@ import { secretLineMask } from './secret-lines';
 import type { Session } from './session';
 import type { Contributions, StepContext } from './step-context';
 
-/** `settings` is asked only when a model is needed, which a gate of checks alone never does. */
+/** `settings` is called only when a model is needed, so a gate that only runs checks works without any. */
 export async function openStepContext(
   session: Session,
   contributions: Contributions,
@@ -41,7 +41,7 @@ export async function openStepContext(
   };
 }
 
-/** The name of the sandbox that commands run in, if any. */
+/** Returns the name of the sandbox that commands will run in, or null. Throws if one is required and none exists. */
 export async function sandboxOf(workspace: Workspace, { sandbox: wanted }: Options): Promise<string | null> {
   if (wanted === 'off') return null;
   const sandbox = await workspace.sandbox();

@@ -8,7 +8,7 @@ import { describeScope, section, sections, share } from './prompt-text';
 import type { Session } from './session';
 
 const WINDOW_SHARE = 0.12;
-/** In tokens. Rather than cut each to less, the oldest are left out. */
+/** No instruction is shortened below this. If there are too many for that, the oldest are left out. */
 const MIN_TOKENS = 80;
 
 /** The goal and the scope, which open every conversation. */
@@ -23,7 +23,7 @@ export function describeGoal(mission: Mission): string {
   return sections(section('Goal', text), section('Scope', describeScope(mission)));
 }
 
-/** What the owner has told the agents, as far as the window has room for it. */
+/** The owner's messages, answers and decisions, shortened to fit their share of the context window. */
 export function instructionMessages({ mission }: Session): PendingMessage[] {
   const { instructions } = mission;
   const room = windowOf(mission) * WINDOW_SHARE;

@@ -1,6 +1,7 @@
 import { MAX_MESSAGE_LENGTH } from '../core/owner-command';
 import { UserError } from '../lib/user-error';
 
+/** Returns a text from the owner, trimmed. Throws a UserError if it is empty or too long. */
 export function checkedText(text: string): string {
   if (!text.trim()) throw new UserError('The text is empty.');
   if (text.length > MAX_MESSAGE_LENGTH) {

@@ -1,11 +1,12 @@
 import { type Mission, windowOf } from '../core/mission';
 import type { Assertion } from '../core/plan';
 
+/** The tag that opens a file's content in a prompt. */
 export function fileTag(path: string): string {
   return `<file path="${path}">`;
 }
 
-/** How many characters fill this part of the model's window. */
+/** Returns roughly how many characters fill this fraction of the model's context window. */
 export function share(mission: Mission, part: number): number {
   return Math.floor(Math.min(windowOf(mission), 200_000) * 3 * part);
 }
@@ -32,7 +33,7 @@ export function describeAssertion({ id, title, description, surface, tool, evide
 
 type Part = string | false | undefined;
 
-/** Nothing at all when there is no body. */
+/** A heading with its body, or an empty string if there is no body. */
 export function section(title: string, body: Part): string {
   return body ? `## ${title}\n${body}` : '';
 }

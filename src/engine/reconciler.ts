@@ -10,19 +10,21 @@ import type { Session } from './session';
 import type { StepContext, StepHandler } from './step-context';
 
 const TICK_MS = 1000;
-/** A timer that is this late was not running at all. */
+/** A tick that comes this late means that the machine was asleep. */
 const SLEEP_MS = 60_000;
-/** Keeping time moves a clock by less than this. */
+/** Normal clock synchronisation moves the time by less than this. */
 const SET_BACK_MS = 1000;
 
 export interface Reconciling {
-  /** Whether to stay while a question is open, rather than return. */
+  /** If true, the reconciler keeps running while a question is open. Otherwise it returns. */
   waitsForAnswers: boolean;
-  /** Ends the running steps and returns, leaving the mission as a crash would. */
+  /**
+   * Aborting cancels the running steps and makes the reconciler return. The mission can be resumed, as after a crash.
+   */
   signal: AbortSignal;
 }
 
-/** Starts the steps that are due and cancels those that no longer are, until nothing more can happen. */
+/** Starts the steps that are due and cancels those that no longer are. Returns when nothing is running or due. */
 export async function reconcile(context: StepContext, { waitsForAnswers, signal }: Reconciling): Promise<void> {
   const { session } = context;
   const { mission, host, exclusiveAccess } = session;
@@ -44,18 +46,18 @@ export async function reconcile(context: StepContext, { waitsForAnswers, signal 
       if (now - awakeAt > SLEEP_MS) session.record({ type: 'runner_woke', sleptSeconds: (now - awakeAt) / 1000 });
       if (awakeAt - now > SET_BACK_MS) session.record({ type: 'clock_set_back', seconds: (awakeAt - now) / 1000 });
       awakeAt = now;
-      const full = !mission.proof && !mission.halt && !mission.question && pauseForRoom(session);
+      const full = !mission.proof && !mission.halt && !mission.question && pauseForDiskSpace(session);
       if (full) session.record(full);
 
       const isEnding = signal.aborted || failures.length > 0;
       const due = new Map(
-        (isEnding || exclusiveAccess.isOn ? [] : dueSteps(mission, now)).map((step) => [JSON.stringify(step), step]),
+        (isEnding || exclusiveAccess.isHeld ? [] : dueSteps(mission, now)).map((step) => [JSON.stringify(step), step]),
       );
       const isHandingOver = (step: Step): boolean => isDevelopments(step) && [...due.values()].some(isDevelopments);
       for (const [key, { step, controller }] of running) if (!due.has(key) && !isHandingOver(step)) controller.abort();
       const isWaiting = waitsForAnswers && !isEnding && mission.question && !mission.halt;
-      if (running.size === 0 && due.size === 0 && !isWaiting && !exclusiveAccess.isOn) break;
-      // A cancelled step may still be ending its processes, and the next must not meet them.
+      if (running.size === 0 && due.size === 0 && !isWaiting && !exclusiveAccess.isHeld) break;
+      // A cancelled step may still be stopping its processes. No new step starts until it has.
       const isWindingDown = [...running.values()].some(({ controller }) => controller.signal.aborted);
       for (const [key, step] of due) {
         const isTaken = isDevelopments(step) && [...running.values()].some((other) => isDevelopments(other.step));
@@ -68,7 +70,7 @@ export async function reconcile(context: StepContext, { waitsForAnswers, signal 
             wake();
           });
         running.set(key, { step, controller, ended });
-        // The decision is made by now, so the other steps may no longer be due.
+        // The decision has been recorded synchronously, so the other steps may no longer be due.
         if (step.kind === 'decide') break;
       }
       await woken;
@@ -76,20 +78,20 @@ export async function reconcile(context: StepContext, { waitsForAnswers, signal 
   } finally {
     clearInterval(timer);
     unsubscribe();
-    // No step may go on, with its processes, once the lock has been let go.
+    // Every step and its processes must have ended before the caller releases the lock.
     for (const { controller } of running.values()) controller.abort();
     await Promise.all([...running.values()].map(({ ended }) => ended));
   }
   if (failures.length > 0) throw failures[0];
 }
 
-/** A step that fails pauses the mission with the reason. Only a journal that cannot be written is worse than that. */
+/** Runs a step. If it fails, pauses the mission with the reason. Rejects only if the journal cannot be written. */
 async function attempt(context: StepContext, step: Step, signal: AbortSignal): Promise<void> {
   try {
     await perform(context, step, signal);
   } catch (error) {
     if (signal.aborted || error instanceof DeferredToolCall) return;
-    context.session.record(pauseForRoom(context.session, messageOf(error)) ?? pauseFor(error));
+    context.session.record(pauseForDiskSpace(context.session, messageOf(error)) ?? pauseFor(error));
   }
 }
 
@@ -100,7 +102,7 @@ async function perform(context: StepContext, step: Step, signal: AbortSignal): P
   await handler(context, step, signal);
 }
 
-function pauseForRoom({ repository: { commonDir: folder } }: Session, failure?: string): NewEvent | undefined {
+function pauseForDiskSpace({ repository: { commonDir: folder } }: Session, failure?: string): NewEvent | undefined {
   const reason = lackOfRoom([{ folder, freeBytes: freeBytes(folder) }], failure);
   return reason === undefined ? undefined : { type: 'mission_paused', reason, cause: 'fault' };
 }

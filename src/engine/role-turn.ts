@@ -18,36 +18,40 @@ import type { Session } from './session';
 import type { StepContext } from './step-context';
 import type { ToolContext } from './tools/tool-context';
 
-/** A helper's whole reply may take so many times the silence that is allowed within a reply. */
-const SUBAGENT_PATIENCE = 5;
+/** A subagent's whole reply may take this many times the idle timeout of a stream. */
+const SUBAGENT_DEADLINE_FACTOR = 5;
 
-/** The part of the window that one message may take, which leaves room for work however much there is to tell. */
+/** The fraction of the context window that one message may take, so that there is always room left to work. */
 const MESSAGE_SHARES = { opening: 0.45, beforeQuestions: 0.3, later: 0.15 };
 
-/** A role is data over the one loop. */
+/** What defines a role. All roles run in the same agent loop. */
 export interface RoleSpec<Context> {
   role: Role;
   prompt: string;
   tools: Tool<Context>[];
-  /** What to say to a reply that calls no tool. With none, such a reply ends the turn. */
+  /** Sent after a reply that calls no tool. Without a reminder, such a reply ends the turn. */
   reminder?: string;
-  /** For a role that the patrol does not watch. */
+  /** Limits the replies in a turn, for a role that the patrol does not watch. */
   maxSteps?: number;
 }
 
 export interface Turn<Context> {
   spec: RoleSpec<Context>;
   context: Context;
-  /** A turn goes on in the open conversation with this topic, or opens one. */
+  /** The turn continues the open conversation with this topic, or opens a new one. */
   topic: string;
+  /** The messages that describe the task. */
   briefs: PendingMessage[];
-  /** Asked before each step. */
+  /** Called before each model request, for messages that arise during the turn. */
   lateMessages?(): PendingMessage[];
-  /** Asked between calls. */
+  /** Called between tool calls. Returning true ends the turn, so that another step can run. */
   givesWay?(): boolean;
-  /** Makes it a helper's conversation, which is told its briefs and nothing else, and whose failure holds nothing up. */
+  /** Makes this a subagent's conversation. It gets only its briefs, and its failure does not hold up the mission. */
   subagent?: { maxSteps: number; model?: string; effort?: 'low' };
-  /** Makes it a short turn in which only these tools work, and which a plain reply ends. `usable` is of the window. */
+  /**
+   * Makes this a short turn, in which only the named tools work and a plain reply ends it. `usable` is the fraction of
+   * the context window that the conversation may fill.
+   */
   interlude?: { maxSteps: number; usable: number } & NonNullable<Agent<Context>['only']>;
 }
 
@@ -56,7 +60,7 @@ export type TurnRequest = Pick<Turn<unknown>, 'briefs' | 'lateMessages' | 'gives
 
 export type TurnTaker = (context: StepContext, request: TurnRequest, signal: AbortSignal) => Promise<Ending>;
 
-/** Lets a role work until a tool ends its turn, or until its conversation is of no more use and is closed. */
+/** Runs a role until its turn ends. Closes the conversation if it is full or stuck. */
 export async function takeTurn<Context extends ToolContext>(
   context: StepContext,
   turn: Turn<Context>,
@@ -77,7 +81,7 @@ export function closeConversation(
     session.record({ type: 'conversation_closed', id: open.id, role: open.role, cause: why.kind, reason: why.reason });
 }
 
-/** The same as `takeTurn`, but the conversation is left open however the turn ends. */
+/** Like `takeTurn`, but leaves the conversation open however the turn ends. */
 export async function talk<Context extends ToolContext>(
   context: StepContext,
   turn: Turn<Context>,
@@ -89,7 +93,7 @@ export async function talk<Context extends ToolContext>(
   try {
     const agent = agentFor(context, turn, conversation, transcript, signal);
     const ending = await converse(agent, signal);
-    // It seemed to fit and was refused, so the window is smaller than was thought.
+    // The provider refused a request that should have fitted, so the window is smaller than assumed.
     if (ending.kind === 'full' && !turn.subagent && agent.room() >= 0) {
       const tokens = Math.min(windowOf(session.mission), windowBelow(transcript.prefix, transcript.messages));
       session.record({ type: 'window_learnt', tokens });
@@ -144,11 +148,11 @@ function agentFor<Context extends ToolContext>(
     async pendingMessages() {
       if (subagent) return turn.briefs;
       await session.files.keepNotes();
-      // What an interlude asks stays the last word until it is answered.
+      // An interlude's question must stay the last message until it is answered.
       const asked = interlude && turn.briefs.at(-1)?.key;
       if (asked && transcript.messages.some((each) => each.role === 'user' && each.keys?.includes(asked))) return [];
       const state = { conversation, messages: transcript.messages, isInterlude: !!interlude, hasShell, isWatched };
-      // These may wait for the disk, so they are collected first, and the others are up to date when they are sent.
+      // Collected first because they can wait for the disk. The other messages are then current when they are sent.
       const trailing = await Promise.all(
         context.contributions.trailingMessages.map(async (source) => source(session, state)),
       );
@@ -171,18 +175,19 @@ function agentFor<Context extends ToolContext>(
       const call = (until: AbortSignal): Promise<Reply> =>
         callModel(session, conversation, context.model(role, subagent?.model), request, until);
       return subagent
-        ? withinDeadline(session, call, mission.options.streamIdleSeconds * SUBAGENT_PATIENCE, signal)
+        ? withinDeadline(session, call, mission.options.streamIdleSeconds * SUBAGENT_DEADLINE_FACTOR, signal)
         : call(signal);
     },
     onCall: (tool, subject) => session.record({ type: 'tool_called', role, tool, subject }),
     onResult(call) {
-      // A refused handoff has a limit of its own.
-      if (isWatched && !interlude && (call.tool !== 'handoff' || call.isRefused)) session.record(finished(role, call));
+      // The patrol counts a handoff only if the call itself failed. Handoffs that checks refuse have their own limit.
+      if (isWatched && !interlude && (call.tool !== 'handoff' || call.isRefused))
+        session.record(toolFinished(role, call));
     },
   };
 }
 
-/** The time begins anew after a wait for a window of the editor. */
+/** Runs a model call with a deadline. The deadline restarts after a wait for the editor that serves the model. */
 async function withinDeadline(
   session: Session,
   call: (signal: AbortSignal) => Promise<Reply>,
@@ -221,7 +226,7 @@ async function awaitJobs(
   }
 }
 
-function finished(role: Role, { tool, subject, input, result, isRefused }: MadeCall): NewEvent {
+function toolFinished(role: Role, { tool, subject, input, result, isRefused }: MadeCall): NewEvent {
   return {
     type: 'tool_finished',
     role,
@@ -237,7 +242,9 @@ interface Opened {
   transcript: ConversationFile;
 }
 
-/** The open conversation on the turn's topic. One whose file is damaged is closed instead, and the file is kept. */
+/**
+ * Loads the open conversation on the turn's topic. If its file is damaged, closes the conversation and keeps the file.
+ */
 function reopen<Context>({ session }: StepContext, { topic }: Turn<Context>, prefix: Prefix): Opened | undefined {
   const conversation = openConversation(session.mission, topic);
   if (!conversation) return undefined;

@@ -4,12 +4,12 @@ import type { Session } from './session';
 
 const MAX_FILES = 50;
 const MAX_LINES = 500;
-/** A shorter line, such as `PORT=3000`, could be anybody's. */
+/** A shorter line, such as `PORT=3000`, could appear in any output, so it is not masked. */
 const SHORTEST_LINE = 12;
 
 /**
- * Hides the lines of secret files in a command's output, which stops `cat .env` and a wide `grep`. It knows the
- * files at the root and those that git does not ignore.
+ * Returns a function that masks the lines of secret files in a command's output, which covers `cat .env` and a broad
+ * `grep`. It reads the secret files at the root, and those that git does not ignore.
  */
 export async function secretLineMask({ mission, workspace }: Session): Promise<(output: string) => string> {
   const paths = [...new Set([...(await workspace.entries('')), ...(await workspace.files())])];

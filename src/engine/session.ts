@@ -15,13 +15,14 @@ import { ExclusiveAccess } from './exclusive-access';
 import type { MissionFiles, MissionFilesHost } from './mission-files';
 import type { WorkspaceProvider } from './workspace-provider/provider';
 
+/** What a session needs from the process that it runs in. */
 export interface SessionHost {
-  /** Key values that must reach no command and no record. */
+  /** API keys and tokens. They are kept from commands, and out of everything that is recorded. */
   secrets: string[];
   now(): number;
-  /** Tells the owner of something that is no part of the mission's record. */
+  /** Shows the owner a message that is not recorded in the journal. */
   notice(text: string): void;
-  /** Hears each event that this process records. */
+  /** Called with each event that this process records. */
   onEvent?(event: Event, mission: Mission): void;
 }
 
@@ -34,27 +35,29 @@ export interface SessionParts {
   claimCheckChanges(session: Session, change: Move & { command: string }): Promise<void>;
 }
 
-/** The right to write one mission, for as long as its lock is held. */
+/** One mission, open for writing. A session holds the mission's lock until it is closed. */
 export class Session {
   readonly mission: Mission;
-  /** Where the code is. `repository` has the journal, and may be on another machine than the code. */
+  /** Access to the code, which may be on another machine than `repository` and its journal. */
   readonly provider: WorkspaceProvider;
-  /** Where the agents work. */
+  /** The work tree that the agents change. */
   readonly workspace: Workspace;
-  /** The owner's folder, which has `.agent/`. It is the same, unless the mission has a worktree of its own. */
+  /** The owner's folder, which has `.agent/`. It is `workspace` too, unless the mission has its own worktree. */
   readonly home: Workspace;
   readonly files: MissionFiles;
   readonly authorship = new Authorship();
   readonly exclusiveAccess = new ExclusiveAccess();
   /** Runs the owner's commands one at a time. */
   readonly inTurn = queue();
-  /** The id of the owner's command that is being carried out. Each event is stamped with it. */
+  /** The id of the owner's command in progress. Each event recorded meanwhile is stamped with it. */
   commandId: string | undefined;
   private readonly wasWorkDue: boolean;
   private readonly journal: Journal;
   private readonly listeners = new Set<(event: Event) => void>();
 
-  /** `beacon` holds the mission's lock already. The session takes it over, and closes it if it cannot open. It takes `site` over too. */
+  /**
+   * `lockSocket` must already hold the mission's lock. The session owns it from here, and closes it if opening fails.
+   */
   constructor(
     readonly repository: Repository,
     readonly store: MissionStore,
@@ -89,11 +92,12 @@ export class Session {
     });
   }
 
-  /** The root of the work tree, on its machine. */
+  /** The root of the work tree, as a path on the machine that has the code. */
   get workRoot(): string {
     return (this.mission.place ?? this.provider.repository).root;
   }
 
+  /** Appends an event to the journal, applies it to `mission`, and notifies the subscribers. */
   record(newEvent: NewEvent): void {
     const stamped = this.commandId === undefined ? newEvent : { ...newEvent, duringCommand: this.commandId };
     const event = withReserve(this.store, () => this.journal.append(stamped, this.host.now()));
@@ -102,7 +106,7 @@ export class Session {
     for (const listener of this.listeners) listener(event);
   }
 
-  /** Gives the function that ends the subscription. */
+  /** Calls `listener` with each recorded event. Returns a function that unsubscribes. */
   subscribe(listener: (event: Event) => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);

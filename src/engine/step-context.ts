@@ -11,11 +11,12 @@ import type { Archive, ToolContext } from './tools/tool-context';
 /** What a step works with. */
 export interface StepContext {
   session: Session;
+  /** The name of the sandbox that commands run in, or null if there is none. */
   sandbox: string | null;
   contributions: Contributions;
-  /** The role's own model, unless another is named. */
+  /** Returns the role's model, or the model with this name. */
   model(role: Role, name?: string): RoleModel;
-  /** Hides the lines of secret files in a command's output. */
+  /** Returns a function that masks the lines of secret files in a command's output. */
   secretLines(): Promise<(output: string) => string>;
 }
 

@@ -8,17 +8,17 @@ export interface Transcript {
   append(message: Message): void;
 }
 
-/** Something to tell the model once. The text is made only when it is needed. */
+/** A message to add to a conversation once, identified by its key. `text` is called only when it is added. */
 export interface PendingMessage {
   key: string;
   text(): string | Promise<string>;
-  /** It is never cut to fit, and so must keep itself short. */
+  /** If true, the message is never shortened to fit, so it must limit its own length. */
   isWhole?: boolean;
-  /** Called once the conversation holds it, and again at each step for as long as it is still offered. */
+  /** Called once the conversation contains the message, and again before each request while it is still offered. */
   onTold?(): void;
 }
 
-/** A call that did not end the turn. */
+/** A tool call that did not end the turn, with its result. */
 export interface MadeCall {
   tool: string;
   subject: string;
@@ -28,31 +28,34 @@ export interface MadeCall {
 }
 
 /** What the loop needs for one turn of one conversation. */
-export interface Agent<ToolContext> {
+export interface Agent<Context> {
   transcript: Transcript;
-  tools: readonly Tool<ToolContext>[];
-  /** The tools that work in this turn, and what the others say. They stay listed, since the prefix never changes. */
+  tools: readonly Tool<Context>[];
+  /**
+   * Restricts this turn to some tools. The others stay listed, since a conversation's prefix never changes, and a call
+   * to one gets `why` as its result.
+   */
   only?: {
     tools: string[];
     why: string;
-    /** Whether a reply with calls has said, in its text or their arguments, what a plain one was to say. */
+    /** True if a reply with tool calls contains the expected answer anyway, in its text or the calls' arguments. */
     isAnswer?(text: string): boolean;
   };
-  context: ToolContext;
-  /** What to say to a reply that calls no tool. With none, such a reply ends the turn. */
+  context: Context;
+  /** Sent after a reply that calls no tool. Without a reminder, such a reply ends the turn. */
   reminder?: string;
   /** The most replies that this turn may take. */
   maxSteps: number;
-  /** Whether the calls that have no result were put off, rather than cut short. */
+  /** True if the tool calls without a result were deferred, and are to be run now. False if they were interrupted. */
   hasDeferredCall: boolean;
-  /** Asked between calls: whether something else must happen in or to this conversation first. */
+  /** Called between tool calls. Returning true ends the turn, so that another step can run. */
   givesWay(): boolean;
   pendingMessages(): Promise<PendingMessage[]>;
-  /** Waits for work in the background, and says whether there was any. */
+  /** Waits for background jobs to report. Returns false if there are none. */
   awaitMessages(): Promise<boolean>;
   /** How many more tokens the conversation can take. */
   room(): number;
-  /** The most tokens that the next message of news may take, and what stands for a part that is cut out of it. */
+  /** The most tokens that the next batch of pending messages may take, and the marker for text that is cut out. */
   messageLimit(): { tokens: number; gap: string };
   ask(): Promise<Reply>;
   onCall(tool: string, subject: string): void;

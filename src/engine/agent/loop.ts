@@ -6,16 +6,16 @@ import { type Outcome, runCalls } from './run-calls';
 import { DeferredToolCall } from './tool';
 import { cutTo, fairShare } from './window';
 
-/** How many replies in a row may be of no use before the conversation is given up. */
+/** After this many unusable replies in a row, the conversation counts as stuck. */
 const MAX_MISTAKES = 4;
 
-/** `said` is a plain reply, where the role has no reminder. */
+/** How a turn ended. `said` is a reply with no tool call, from a role that has no reminder. */
 export type Ending = { kind: 'finished' } | { kind: 'said'; text: string } | { kind: 'full' | 'stuck'; reason: string };
 
 const FINISHED: Ending = { kind: 'finished' };
 
-/** Carries a conversation on from wherever it stands, until a tool finishes the role's turn or the turn gives way. */
-export async function converse<ToolContext>(agent: Agent<ToolContext>, signal: AbortSignal): Promise<Ending> {
+/** The agent loop. Continues a conversation from its last message, until a tool ends the turn or the turn gives way. */
+export async function converse<Context>(agent: Agent<Context>, signal: AbortSignal): Promise<Ending> {
   try {
     const unanswered = unansweredCalls(agent.transcript);
     if (!agent.hasDeferredCall) answerInterrupted(agent.transcript, unanswered);
@@ -27,7 +27,7 @@ export async function converse<ToolContext>(agent: Agent<ToolContext>, signal: A
   }
 }
 
-async function takeSteps<ToolContext>(agent: Agent<ToolContext>, signal: AbortSignal): Promise<Ending> {
+async function takeSteps<Context>(agent: Agent<Context>, signal: AbortSignal): Promise<Ending> {
   const { transcript, reminder } = agent;
   const told = new Set(transcript.messages.flatMap((message) => (message.role === 'user' && message.keys) || []));
   let mistakes = 0;
@@ -36,12 +36,12 @@ async function takeSteps<ToolContext>(agent: Agent<ToolContext>, signal: AbortSi
     if (agent.givesWay()) return FINISHED;
     const offered = await agent.pendingMessages();
     await appendPending(agent, offered, told);
-    for (const pendingMessages of offered) pendingMessages.onTold?.();
+    for (const message of offered) message.onTold?.();
     if (transcript.messages.at(-1)?.role === 'assistant') {
       if (!reminder) return said(transcript);
       transcript.append({ role: 'user', text: reminder });
     }
-    // A conversation that has only its brief cannot be made any shorter.
+    // A conversation with no reply yet cannot be compacted, so it is sent even if it seems too long.
     const isFull = agent.room() < 0 && transcript.messages.some(({ role }) => role === 'assistant');
     const reply = isFull ? undefined : await agent.ask().catch(unlessOverflow);
     if (!reply) return { kind: 'full', reason: "it outgrew the model's context window" };
@@ -61,33 +61,33 @@ async function takeSteps<ToolContext>(agent: Agent<ToolContext>, signal: AbortSi
   return { kind: 'stuck', reason: `it had not finished after ${agent.maxSteps} steps` };
 }
 
-async function appendPending<ToolContext>(
-  agent: Agent<ToolContext>,
+async function appendPending<Context>(
+  agent: Agent<Context>,
   offered: PendingMessage[],
   told: Set<string>,
 ): Promise<void> {
-  const pendingMessages = offered.filter(({ key }) => !told.has(key));
-  if (pendingMessages.length === 0) return;
-  const parts = await Promise.all(
-    pendingMessages.map(async (each) => ({ isWhole: each.isWhole, text: await each.text() })),
-  );
+  const untold = offered.filter(({ key }) => !told.has(key));
+  if (untold.length === 0) return;
+  const parts = await Promise.all(untold.map(async (each) => ({ isWhole: each.isWhole, text: await each.text() })));
   const { tokens, gap } = agent.messageLimit();
   const textsOf = (whole: boolean): string[] =>
     parts.flatMap(({ isWhole = false, text }) => (isWhole === whole ? text : []));
   const most = fairShare(textsOf(false), Math.max(tokens - estimateTokens(textsOf(true).join()), tokens / 3));
   const text = parts.flatMap(({ isWhole, text }) => (isWhole ? text : cutTo(text, most, gap)) || []).join('\n\n');
-  if (text) agent.transcript.append({ role: 'user', text, keys: pendingMessages.map(({ key }) => key) });
-  for (const { key } of pendingMessages) told.add(key);
+  if (text) agent.transcript.append({ role: 'user', text, keys: untold.map(({ key }) => key) });
+  for (const { key } of untold) told.add(key);
 }
 
-/** All that the model has said since it was last told something, also beside its calls. */
+/** Collects the model's text since the last pending message, including text that came with tool calls. */
 function said({ messages }: Transcript): Ending {
   const since = messages.slice(messages.findLastIndex((message) => message.role === 'user' && message.keys));
   const texts = since.flatMap(({ role, text }) => (role === 'assistant' && text.trim()) || []);
   return { kind: 'said', text: texts.join('\n\n') };
 }
 
-/** The longest text among a call's arguments. Some servers' templates let a model speak only through calls. */
+/**
+ * Returns the longest string among a call's arguments. Some servers' chat templates let a model reply only with calls.
+ */
 function textsIn(call: ToolCall): string[] {
   try {
     const texts = Object.values(JSON.parse(call.arguments) as object).filter((each) => typeof each === 'string');
@@ -97,7 +97,7 @@ function textsIn(call: ToolCall): string[] {
   }
 }
 
-function remind<ToolContext>({ transcript, reminder = '', tools }: Agent<ToolContext>, { finish }: Reply): Outcome {
+function remind<Context>({ transcript, reminder = '', tools }: Agent<Context>, { finish }: Reply): Outcome {
   const names = tools.map(({ name }) => name).join(', ');
   const text = {
     complete: `Your reply called no tool, so nothing happened. ${reminder} Your tools: ${names}.`,
@@ -114,7 +114,7 @@ function unansweredCalls({ messages }: Transcript): ToolCall[] {
   return reply.calls.filter(({ id }) => !later.some((message) => message.role === 'tool' && message.call === id));
 }
 
-/** Every call gets exactly one result, also one that a pause or a crash cut short. It is never run again. */
+/** Gives a result to each call that a pause or a crash interrupted. Such a call is never run again. */
 function answerInterrupted(transcript: Transcript, calls: ToolCall[]): void {
   const text = 'Interrupted: this call may have had all, part or none of its effect. Look before you repeat it.';
   for (const { id } of calls) transcript.append({ role: 'tool', call: id, text });

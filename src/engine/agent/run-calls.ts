@@ -14,12 +14,12 @@ export interface Outcome {
 const NOT_RUN: Outcome = { kind: 'result', text: 'Not run: your turn had ended before this call.' };
 
 const NO_ROOM = '[The call was made, but the context has no room for all of its result. Make fewer calls at a time.]';
-/** What a result takes when it is cut down to that. */
-const TOKENS_A_RESULT = 80;
+/** The tokens that a result takes when only NO_ROOM is left of it. */
+const MIN_RESULT_TOKENS = 80;
 
 /** Runs one reply's calls and appends their results, in order. */
-export async function runCalls<ToolContext>(
-  agent: Agent<ToolContext>,
+export async function runCalls<Context>(
+  agent: Agent<Context>,
   calls: ToolCall[],
   signal: AbortSignal,
 ): Promise<Outcome[]> {
@@ -33,8 +33,8 @@ export async function runCalls<ToolContext>(
     for (const each of settled) {
       if (each.status === 'rejected') throw each.reason;
       const { call, outcome } = each.value;
-      // Otherwise many results together would overflow the context, and the model would see none of them.
-      const room = outcomes.length > 0 ? agent.room() - TOKENS_A_RESULT * (calls.length - outcomes.length) : Infinity;
+      // Later results are shortened to fit. Otherwise they could overflow the context, and the model would see none.
+      const room = outcomes.length > 0 ? agent.room() - MIN_RESULT_TOKENS * (calls.length - outcomes.length) : Infinity;
       agent.transcript.append({ role: 'tool', call: call.id, text: cutTo(outcome.text, Math.max(room, 0), NO_ROOM) });
       outcomes.push(outcome);
     }
@@ -42,13 +42,13 @@ export async function runCalls<ToolContext>(
   return outcomes;
 }
 
-/** The first call, or all the leading ones that may run side by side. */
-function nextBatch<ToolContext>({ tools }: Agent<ToolContext>, calls: ToolCall[]): ToolCall[] {
+/** Returns the leading calls that may run concurrently, or else just the first call. */
+function nextBatch<Context>({ tools }: Agent<Context>, calls: ToolCall[]): ToolCall[] {
   const end = calls.findIndex(({ name }) => !tools.some((tool) => tool.name === name && tool.isConcurrent));
   return end < 0 ? calls : calls.slice(0, Math.max(end, 1));
 }
 
-async function runCall<ToolContext>(agent: Agent<ToolContext>, call: ToolCall, signal: AbortSignal): Promise<Outcome> {
+async function runCall<Context>(agent: Agent<Context>, call: ToolCall, signal: AbortSignal): Promise<Outcome> {
   const { only } = agent;
   if (only && !only.tools.includes(call.name)) return { kind: 'mistake', text: `Not run: ${only.why}` };
   const read = readCall(call, agent.tools);

@@ -5,11 +5,11 @@ import { oneLine } from '../../lib/text';
 import { messageOf } from '../../lib/user-error';
 import { specOf, type Tool } from './tool';
 
-/** The tool and its checked input, or what the model must do differently. */
-export function readCall<ToolContext>(
+/** Finds a call's tool and validates its arguments. On failure, returns a message that tells the model what to fix. */
+export function readCall<Context>(
   call: ToolCall,
-  tools: readonly Tool<ToolContext>[],
-): { tool: Tool<ToolContext>; input: unknown } | { mistake: string } {
+  tools: readonly Tool<Context>[],
+): { tool: Tool<Context>; input: unknown } | { mistake: string } {
   const names = tools.map(({ name }) => name);
   const tool = tools.find(({ name }) => name === call.name);
   if (!tool) {
@@ -31,7 +31,7 @@ export function readCall<ToolContext>(
   };
 }
 
-function shapeOf<ToolContext>(tool: Tool<ToolContext>): string {
+function shapeOf<Context>(tool: Tool<Context>): string {
   const { properties = {}, required = [] }: z.core.JSONSchema.JSONSchema = specOf(tool).parameters;
   const names = Object.keys(properties).map((name) => `"${name}"${required.includes(name) ? '' : ' (optional)'}`);
   return names.join(', ');

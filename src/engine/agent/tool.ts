@@ -1,33 +1,38 @@
 import * as z from 'zod';
 import type { ToolSpec } from '../../core/conversation';
 
-/** What a model can do. `ToolContext` is what the tool needs from outside. A UserError goes back to the model as an error. */
-export interface Tool<ToolContext, Input = unknown> {
+/**
+ * A tool that a model can call. `Context` is what it needs to run. An error that it throws goes to the model as the
+ * result.
+ */
+export interface Tool<Context, Input = unknown> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
-  /** What the model is shown in place of `input`, for a tool whose arguments another program checks. */
+  /** The schema to show the model instead of `input`, for a tool whose arguments another program validates. */
   parameters?: ToolSpec['parameters'];
-  /** Calls of it that follow each other in one reply run side by side. */
+  /** If true, consecutive calls in one reply run concurrently. */
   isConcurrent?: boolean;
-  /** A few words on what this call is about, for the owner. */
+  /** A short description of this call, shown to the owner. */
   subject?(input: Input): string;
-  run(input: Input, context: ToolContext, signal: AbortSignal): ToolResult | Promise<ToolResult>;
+  run(input: Input, context: Context, signal: AbortSignal): ToolResult | Promise<ToolResult>;
 }
 
 /** `finished` ends the role's turn. */
 export type ToolResult = string | { finished: string };
 
-/** Infers a tool's input from its schema. */
-export function toolFor<ToolContext>(): <Input>(tool: Tool<ToolContext, Input>) => Tool<ToolContext, Input> {
+/** Defines a tool. The call is curried so that the context's type can be given while the input's is inferred. */
+export function toolFor<Context>(): <Input>(tool: Tool<Context, Input>) => Tool<Context, Input> {
   return (tool) => tool;
 }
 
-export function specOf<ToolContext>({ name, description, input, parameters }: Tool<ToolContext>): ToolSpec {
+export function specOf<Context>({ name, description, input, parameters }: Tool<Context>): ToolSpec {
   return { name, description, parameters: parameters ?? plainSchema(z.toJSONSchema(input, { io: 'input' })) };
 }
 
-/** Only the keywords that every provider takes. The rest of the schema is enforced here, on the arguments. */
+/**
+ * Keeps only the JSON Schema keywords that every provider accepts. The full schema is still enforced on the arguments.
+ */
 function plainSchema(schema: z.core.JSONSchema._JSONSchema): Record<string, unknown> {
   if (typeof schema === 'boolean') return {};
   const { type, description, properties, required, items } = schema;
@@ -41,8 +46,8 @@ function plainSchema(schema: z.core.JSONSchema._JSONSchema): Record<string, unkn
   };
 }
 
-/** Thrown by a tool that has had no effect yet. The turn ends, and the next one begins by running the call again. */
+/** Thrown by a tool before it has had any effect. The turn ends, and the next turn starts by running the call again. */
 export class DeferredToolCall extends Error {}
 
-/** Thrown by a tool that waits for a person. The model may call it again, and that is no repetition. */
+/** Thrown by a tool that is waiting for the owner. The patrol does not count a retry as a repeated call. */
 export class NotYet extends Error {}

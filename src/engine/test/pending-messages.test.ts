@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { converse } from '../agent/loop';
 
-/** One turn that is offered this news, and whose scripted model ends it with a plain reply. */
+/** One turn that is offered these messages, and whose scripted model ends it with a plain reply. */
 function turn(messages, pendingMessages) {
   const agent = {
     transcript: { prefix: { system: '', tools: [] }, messages, append: (message) => messages.push(message) },
@@ -16,7 +16,7 @@ function turn(messages, pendingMessages) {
   return converse(agent, new AbortController().signal);
 }
 
-describe('news for a conversation', () => {
+describe('a pending message', () => {
   const told = { role: 'user', text: 'A finding.', keys: ['F1'] };
   let messages, heldWhenTold;
   const finding = { key: 'F1', text: () => told.text, onTold: () => heldWhenTold.push([...messages]) };

@@ -6,6 +6,7 @@ import type { StepContext } from '../step-context';
 import { withSkills } from './skill-access';
 import type { ToolContext } from './tool-context';
 
+/** Builds the part of a tool context that all roles share. A step adds what its own tools need. */
 export function toolContextFor(context: StepContext, role: Role): ToolContext {
   const { session } = context;
   const { workspace, home } = session;

@@ -1,6 +1,9 @@
 const MAX_LINE = 2000;
 
-/** As many of the lines as fit, and how to get the rest. `offset` is the number of the first. */
+/**
+ * Returns as many lines as fit in `limit` characters, and says how to get the rest. `offset` is the first line's
+ * number.
+ */
 export function page(lines: string[], offset: number, totalLines: number, limit: number): string {
   if (totalLines === 0) return '(empty)';
   if (lines.length === 0) return `(There is no line ${offset}. Give an offset from 1 to ${totalLines}.)`;

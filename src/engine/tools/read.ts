@@ -7,7 +7,7 @@ import type { ToolContext } from './tool-context';
 
 export const PATH = 'Relative to the top folder';
 
-/** Shown to a model that reads past the end, which saves it a step. */
+/** A model that reads past the end of a file is shown this many of its last lines, which saves a request. */
 const END_LINES = 20;
 
 export const read = toolFor<ToolContext>()({
@@ -33,6 +33,7 @@ export const read = toolFor<ToolContext>()({
   },
 });
 
+/** Resolves a path from a model. Throws a UserError for git's own data and for secret files. */
 export async function readablePath({ workspace, mission }: ToolContext, written: string): Promise<string> {
   const path = await workspace.resolve(written);
   if (/(^|\/)\.git(\/|$)/i.test(path)) throw new UserError(`${path} is git's own data, which is not for agents.`);

@@ -2,12 +2,12 @@ import { describeEnding, type Evidence } from '../../core/evidence';
 import { excerptWithErrors } from '../../lib/output/large-output';
 import { testDigest } from '../../lib/output/test-digest';
 
-/** In characters: output that is always shown whole, and the most that a digest and an excerpt take. */
+/** In characters: the longest output that is not summarised, and the limits of a digest and of an excerpt. */
 const [SHORT, MAX_DIGEST, MAX_EXCERPT] = [2000, 8000, 16_000];
-/** Such a command shows a file, even if the file tells of tests. */
+/** Matches a command that prints a file. Its output is not summarised, even if it looks like test results. */
 const SHOWS_FILE = /^\s*(?:cat|head|tail|sed|grep|rg|git (?:diff|show|log))\b[^;&\n]*$/;
 
-/** A command's result as a model sees it. */
+/** Formats a command's result for a model, shortened to about `limit` characters. */
 export function showEvidence(evidence: Evidence, output: string, limit: number): string {
   const { id, tainted, kind } = evidence;
   const what = { command: 'command', http: 'request', browser: 'page' }[kind];
@@ -17,7 +17,7 @@ export function showEvidence(evidence: Evidence, output: string, limit: number):
 
 function shortened({ id, kind, command, timedOut }: Evidence, output: string, limit: number): string {
   if (output.length <= Math.min(SHORT, limit)) return output;
-  // Of a run that hung, what matters is where it stood.
+  // A run that timed out gets no digest, because what matters is where it stopped.
   const digest =
     kind === 'command' && !timedOut && !SHOWS_FILE.test(command) && testDigest(output, Math.min(limit, MAX_DIGEST));
   if (digest && (output.length > limit || digest.length < output.length * 0.6))

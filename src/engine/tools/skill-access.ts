@@ -2,12 +2,12 @@ import { win32 } from 'node:path';
 import type { Workspace } from '../../platform/workspace/workspace';
 import type { Session } from '../session';
 
-/** Opens the folders of skills that lie outside the work tree, for reading only. Paths there stay absolute. */
+/** Extends file access to skill folders outside the work tree, for reading only. Paths there stay absolute. */
 export function withSkills(
   { provider, mission }: Session,
   files: Pick<Workspace, 'resolve' | 'read'>,
 ): Pick<Workspace, 'resolve' | 'read'> {
-  // Windows' rule takes a POSIX path for absolute too.
+  // The Windows rule also accepts POSIX absolute paths, so it works whichever machine has the code.
   const inSkill = async (path: string): Promise<string | undefined> =>
     win32.isAbsolute(path) ? provider.inSkill(path, mission.place) : undefined;
   return {

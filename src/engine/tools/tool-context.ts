@@ -16,22 +16,22 @@ export interface ToolContext {
   record(event: NewEvent): void;
   outputOf(evidence: string): string;
   archive: Archive;
-  /** For the role that writes files: it has been shown this version, whole or in part. */
+  /** Set only for a role that writes files. Records that it has seen this version of a file, whole or in part. */
   noteRead?(file: FileVersion, isWhole: boolean): Promise<void>;
 }
 
-/** What is stored of this repository's missions. */
+/** Read-only access to what is stored about this repository's missions. */
 export interface Archive {
-  /** Their ids, oldest first. */
+  /** Returns the missions' ids, oldest first. */
   missions(): string[];
-  /** Refuses a journal that is damaged, or from a newer Longhaul. */
+  /** Throws if the journal is damaged, or was written by a newer Longhaul. */
   mission(id: string): Mission;
-  /** All that a command has printed so far, in parts. */
+  /** Streams everything that a command has printed so far. */
   output(mission: string, evidence: string, signal: AbortSignal): AsyncIterable<string> | undefined;
   /** The router's triggers, threads and tasks. */
   router(): Router;
   pitfall(id: string): string | undefined;
-  /** Hides the lines of files that are secret now, and may not have been when the text was stored. */
+  /** Masks the lines of files that are secret now, since they may not have been when the text was stored. */
   masked(text: string): Promise<string>;
 }
 
@@ -43,9 +43,12 @@ export interface Prober {
 export type ProbeContext = ToolContext & Prober;
 
 export interface FileChanger extends Required<Pick<ToolContext, 'noteRead'>> {
-  /** Makes a change to one file, if the fence allows it. `path` is the true spelling, and `remarks` follow the result's first sentence. */
+  /**
+   * Changes one file, if the fence allows it. The returned `path` is spelled as on disk, and `remarks` are to follow
+   * the first sentence of the tool's result.
+   */
   changeFile(path: string, change: TextChange): Promise<{ path: string; line: number; remarks: string }>;
-  /** Takes back a change outside the scope, and says what came of that. */
+  /** Reverts an out-of-scope change, and returns a description of the outcome. */
   revertFile(path: string): Promise<string>;
 }
 

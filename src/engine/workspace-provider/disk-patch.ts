@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { readSnapshotFile } from '../../platform/workspace/snapshots/snapshot-reader';
 
-/** The changes of these files, from the tree `before` to the disk as it is now. */
+/** Returns a patch of these files, from each one's snapshot `before` to what is on disk now. */
 export async function patchToDisk(
   snapshotDir: string,
   root: string,

@@ -23,7 +23,7 @@ import { readSnapshotFile, snapshotPatch } from '../../platform/workspace/snapsh
 import { patchToDisk } from './disk-patch';
 import type { Folder, WorkspaceProvider } from './provider';
 
-/** `secrets` are key values, which no command is given and no result shows. */
+/** The provider for code on this machine. `secrets` are kept from commands, and masked in results. */
 export function localProvider(repository: Repository, secrets: string[]): WorkspaceProvider {
   return {
     ...localFolder(repository),

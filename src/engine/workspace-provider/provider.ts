@@ -11,13 +11,13 @@ import type { Repository } from '../../platform/workspace/repository';
 import type { Repair, RepairRequest } from '../../platform/workspace/snapshots/repair';
 import type { Workspace } from '../../platform/workspace/workspace';
 
-/** Where a mission's code is: on this machine or another. Nothing else in the runner touches the code's own files. */
+/** Access to a mission's code, on this machine or another. The runner reaches the code's files only through this. */
 export interface WorkspaceProvider extends Folder {
-  /** The owner's folder, by the paths of its machine. */
+  /** The owner's repository, with paths as they are on the machine that has it. */
   repository: Repository;
-  /** With no mission, it is for what takes no snapshots. */
+  /** Opens a work tree. Without a mission, it must not be used to take snapshots. */
   workspace(of?: WorkspaceOf): Workspace;
-  /** Only on another machine. */
+  /** Present only if the code is on another machine. */
   link?: MachineLink;
   close(): Promise<void>;
 }
@@ -36,12 +36,15 @@ export interface MachineLink {
 
 export interface WorkspaceOf {
   mission?: string;
-  /** A worktree, in place of the owner's folder. */
+  /** A linked worktree to open instead of the owner's folder. */
   place?: WorkPlace;
   quotaBytes?: number;
 }
 
-/** What is done to a repository besides the work in it. Like `Workspace`, it is asynchronous and over plain data. */
+/**
+ * Operations on a repository that are not edits or commands in a work tree. Like `Workspace`, they are asynchronous and
+ * use only plain data, so that they can be forwarded to another machine.
+ */
 export interface Folder {
   hasCommits(): Promise<boolean>;
   addWorktree(request: WorktreeRequest): Promise<Repository>;
@@ -60,17 +63,17 @@ export interface Folder {
   deleteBranch(branch: string): Promise<void>;
 
   repairSnapshots(mission: string, request: RepairRequest): Promise<Repair>;
-  /** Undefined when the snapshot has no such file. */
+  /** Returns undefined if the snapshot has no such file. */
   snapshotFile(mission: string, snapshot: Snapshot, path: string): Promise<Uint8Array | undefined>;
-  /** For the owner to read, as is the next. */
+  /** Returns a patch between two snapshots, for display. */
   patch(mission: string, move: Move): Promise<string>;
-  /** The changes of these files, from the tree `before` to the disk as it is now. */
+  /** Returns a patch for display, from each file's snapshot `before` to what is on disk now. */
   patchToDisk(mission: string, files: { path: string; before: Snapshot }[], place?: WorkPlace): Promise<string>;
-  /** The time after which no command of this mission was running. */
+  /** Returns the last time at which a command of this mission may have been running. */
   lastHeartbeat(mission: string): Promise<number>;
 
   skills(place?: WorkPlace): Promise<Skill[]>;
-  /** The real path, if this one lies in a skill's folder outside the work tree. */
+  /** Returns the real path if `path` is in a skill's folder outside the work tree, and otherwise undefined. */
   inSkill(path: string, place?: WorkPlace): Promise<string | undefined>;
   skillText(path: string): Promise<string>;
 }

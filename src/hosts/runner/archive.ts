@@ -6,7 +6,7 @@ import { describePitfall } from '../../features/pitfalls/run/recall';
 import { JournalReader } from '../../platform/store/journal-reader';
 import { evidenceFile, missionIds, missionStore } from '../../platform/store/layout';
 
-/** What the repository's store holds, for reading only. */
+/** Gives tools read-only access to the repository's stored records. */
 export function archiveOf(context: StepContext): Archive {
   const { commonDir } = context.session.repository;
   return {
@@ -22,7 +22,7 @@ export function archiveOf(context: StepContext): Archive {
   };
 }
 
-/** Opens the file only when it is read, so that a reader who stops early leaves nothing open. */
+/** Opens the file only when it is iterated, so that an unused stream leaves no file open. */
 async function* streamOf(path: string, signal: AbortSignal): AsyncGenerator<string> {
   yield* createReadStream(path, { encoding: 'utf8', signal });
 }

@@ -5,9 +5,9 @@ import { finishRewrite } from '../../features/scope/run/rewrite';
 import { messageOf, UserError } from '../../lib/user-error';
 
 /**
- * Carries a command out, unless the journal shows that one with this id has had an effect. A host that gets no reply
- * sends the command again, to whichever process holds the mission next, and is then given the recorded reply.
- * The caller must hold `session.inTurn`.
+ * Runs a command, unless the journal shows that a command with this id already had an effect. A host that gets no reply
+ * resends the command to the lock's next holder, and then gets the recorded reply. The caller must hold
+ * `session.inTurn`.
  */
 export async function atMostOnce(session: Session, id: string, carryOut: () => Promise<Outcome>): Promise<Outcome> {
   const { ownerCommands } = session.mission;

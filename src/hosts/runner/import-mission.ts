@@ -16,7 +16,9 @@ import { newMissionId } from '../../platform/store/mission-id';
 import type { Repository } from '../../platform/workspace/repository';
 import { plainWorkspace } from './launch';
 
-/** Copies a mission from another tool's folder to `.agent/missions/`, where `resume` finds it. It replaces no file. */
+/**
+ * Copies a mission from another tool's folder to `.agent/missions/`, where `resume` finds it. No file is overwritten.
+ */
 export async function importMission(repository: Repository, path: string, now: number): Promise<ImportReport> {
   await refuseAgent(repository);
   const { root } = repository;
@@ -31,7 +33,7 @@ export async function importMission(repository: Repository, path: string, now: n
   const id = newMissionId(repository, readPlanFiles({ goal }).goal?.title ?? '', now);
   const { taken, left } = sortOut(root, id, found);
 
-  // All is read before anything is written, so that a file which cannot be read leaves no half of a mission.
+  // Everything is read before anything is written, so that an unreadable file does not leave a partial mission.
   const copies = new Map(taken.map(({ file, to }) => [to, namedFile(file).bytes]));
   const pages = [...copies.keys()].filter((to) => to.startsWith(missionFile(id, PAGES_FOLDER)));
   copies.set(missionFile(id, NOTES), Buffer.from(importedNotes(notesIn(part(NOTES)), pages)));
@@ -39,7 +41,7 @@ export async function importMission(repository: Repository, path: string, now: n
   const workspace = plainWorkspace(repository);
   for (const [to, bytes] of copies) await workspace.writeBytes(to, bytes);
   await draftAgentFolder(workspace);
-  // Its goal is what makes the folder a mission.
+  // The goal is written last, because a folder counts as a mission once it has one.
   await workspace.writeBytes(missionFile(id, PLAN_FILES.goal), goal.bytes);
 
   const sources = filedSources(root, id);
@@ -54,7 +56,7 @@ export async function importMission(repository: Repository, path: string, now: n
   };
 }
 
-/** A file whose place is taken is still a page to read, if it is Markdown. */
+/** Chooses each file's destination. A Markdown file whose destination exists is copied as a reference page instead. */
 function sortOut(root: string, id: string, found: Found[]): Pick<ImportReport, 'taken' | 'left'> {
   const { taken, left }: Pick<ImportReport, 'taken' | 'left'> = { taken: [], left: [] };
   const isFree = (to: string): boolean => !exists(root, to) && !taken.some((other) => other.to === to);

@@ -10,7 +10,10 @@ import { configuredOptions } from '../../features/planning/run/plan-input';
 import { UserError } from '../../lib/user-error';
 import type { Workspace } from '../../platform/workspace/workspace';
 
-/** What the owner gave, over the project's configuration, over the defaults. Refuses what could not work. */
+/**
+ * Returns a new mission's options. Those given override the project's configuration, which overrides the defaults.
+ * Throws a UserError if they cannot work.
+ */
 export async function startingOptions(
   provider: WorkspaceProvider,
   given: Partial<Options>,
@@ -27,7 +30,10 @@ export async function startingOptions(
   return options;
 }
 
-/** What the owner gave, over the mission's own. Only prices are read again, since the models may be others now. */
+/**
+ * Returns a resumed mission's options: those given override its own. Only prices are reread from the configuration,
+ * since the models may have changed.
+ */
 export async function resumingOptions(
   { mission, provider, home, host }: Session,
   given: Partial<Options>,
@@ -41,7 +47,9 @@ export async function resumingOptions(
   return options;
 }
 
-/** The runner starts MCP servers itself, so on a server they would not find the code. */
+/**
+ * Pins the chosen MCP servers. They run on the runner's machine, so a mission whose code is elsewhere cannot use them.
+ */
 function withServers(options: Options, { link, repository }: WorkspaceProvider, { secrets }: SessionHost): Options {
   if (link && options.mcp?.length)
     throw new UserError(`A mission on the machine ${link.name} cannot use MCP servers. Leave out --mcp.`);

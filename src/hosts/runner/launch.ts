@@ -42,7 +42,7 @@ import { openSession } from './open-session';
 type Start = Extract<Launch, { type: 'start' }>;
 type Resume = Extract<Launch, { type: 'resume' }>;
 
-/** Opens a new or an older mission for this process to run. Bad input is refused before anything is recorded. */
+/** Starts or resumes a mission for this process to run. Bad input is refused before anything is recorded. */
 export async function launch(
   repository: Repository,
   what: Launch,
@@ -58,7 +58,7 @@ export async function launch(
     : resume(repository, { ...what, scope }, settings, host);
 }
 
-/** The workspace for what takes no snapshots. */
+/** Returns a local workspace that belongs to no mission, and so must not be used to take snapshots. */
 export function plainWorkspace(repository: Repository): Workspace {
   return localProvider(repository, []).workspace();
 }
@@ -113,7 +113,7 @@ async function startingPlan(workspace: Workspace, what: Start): Promise<Plan> {
     contract: what.contract === undefined ? undefined : namedFile(what.contract),
     features: what.features === undefined ? undefined : namedFile(what.features),
   };
-  // What the owner named is looked at first, so that a mistake in it leaves the repository as it was.
+  // The owner's files are validated first, so that a mistake in them leaves the repository untouched.
   readPlan(given);
   await draftAgentFolder(workspace);
   const plan = readPlan({ ...given, services: await sourceFile(workspace, AGENT_FOLDER.services) });
@@ -140,14 +140,14 @@ async function resume(
   return closingOnFailure(session, async () => {
     changeOptions(session, await resumingOptions(session, what.options, settings));
     await addToScope(session, what.scope);
-    // Another machine may be offline, and is not waited for here.
+    // Skipped for another machine, which may be offline.
     if (!session.provider.link) await updateRulesForMission(repository.commonDir, session.home, host);
     session.record({ type: 'mission_resumed', revived: what.revives });
     return session;
   });
 }
 
-/** Begins a journal for a mission that has only its files, with the options that a new mission would get. */
+/** Creates a journal for a mission that has only its files under `.agent/`. It gets a new mission's options. */
 async function rebuild(
   repository: Repository,
   store: MissionStore,
@@ -183,7 +183,7 @@ async function rebuild(
   });
 }
 
-/** The same flags as at the start change nothing. */
+/** Adds the given entries to the scope. Repeating the flags that the mission started with changes nothing. */
 async function addToScope(session: Session, given: Scope): Promise<void> {
   const change = newEntries(given, session.mission.plan.goal.scope);
   if (change.allow.length + change.forbid.length === 0) return;
@@ -203,7 +203,7 @@ async function lookUpStartingScope(session: Session): Promise<void> {
 export async function openForRunner(repository: Repository, store: MissionStore, host: SessionHost): Promise<Session> {
   const { mission } = new JournalReader(store.journal);
   return closingOnFailure(providerFor(repository, mission, host.secrets), async (provider) => {
-    // An executor looks for the worktree when it locks it.
+    // On another machine, the executor checks for the worktree when it locks it.
     if (!provider.link) await refuseLostWorktree(provider, mission);
     return openSession(
       repository,
@@ -215,7 +215,7 @@ export async function openForRunner(repository: Repository, store: MissionStore,
   });
 }
 
-/** What is `held` stays open only if a session comes of it. */
+/** Calls `open`, and closes `held` if that fails. */
 async function closingOnFailure<Held extends WorkspaceProvider | Session>(
   held: Held,
   open: (held: Held) => Session | Promise<Session>,

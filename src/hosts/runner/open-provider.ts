@@ -7,10 +7,10 @@ import { localProvider } from '../../engine/workspace-provider/local-provider';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import type { Repository } from '../../platform/workspace/repository';
 
-/** The site of a mission whose journal is in this repository. Another machine is reached when it is first needed. */
+/** Returns the workspace provider for an existing mission. Another machine is not contacted until it is needed. */
 export function providerFor(repository: Repository, mission: Mission | undefined, keys: string[]): WorkspaceProvider {
   const machine = mission?.remote.machine;
-  // The owner may resume a routed mission from the shell that started the router.
+  // The owner may resume a routed mission from the shell that started the router, which has the channels' secrets.
   const secrets = mission?.threads.origin
     ? [...keys, ...SECRET_VARIABLES.flatMap((name) => process.env[name] ?? [])]
     : keys;
@@ -18,7 +18,7 @@ export function providerFor(repository: Repository, mission: Mission | undefined
   return remoteProvider(linkTo(machine.name, repository, secrets, machine.repository.root), machine.repository);
 }
 
-/** The site for a new mission, which has to answer now. */
+/** Returns the workspace provider for a new mission. Another machine is contacted at once, and must answer. */
 export async function reachProvider(
   repository: Repository,
   machine: string | undefined,

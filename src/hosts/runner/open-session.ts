@@ -27,11 +27,11 @@ export function openSession(
   });
 }
 
-/** Writes the report and keeps the facts of a done mission, in case its runner died just after the gate. */
+/** Brings a finished mission's report and facts up to date, in case its runner died just after the gate. */
 export async function finishRecord(repository: Repository, mission: Mission, host: SessionHost): Promise<void> {
   if (mission.worktree !== worktreeOf(repository)) return;
   const store = missionStore(repository.commonDir, mission.id);
   const lock = await lockForCommand(repository, store);
-  // A runner that is still there does so as it leaves.
+  // If a runner still holds the lock, it writes the files when it exits.
   if (lock instanceof LockSocket) await openSession(repository, store, lock, host).close();
 }

@@ -23,16 +23,16 @@ import { CONTRIBUTIONS } from './contributions';
 import { serveCommands } from './control-socket';
 import { handleCommand } from './handle-command';
 
-/** More than Acceptance's ladder has rungs. */
+/** A safety limit, higher than the number of recovery actions that Acceptance has. */
 const MAX_REVIEWS = 10;
 
-/** Advances the mission as far as it can go, taking the owner's commands meanwhile. Closes the session. */
+/** Runs the mission as far as it can go, and handles the owner's commands meanwhile. Closes the session. */
 export async function runMission(session: Session, settings: ModelSettings, how: Reconciling): Promise<void> {
   let isLeaving = false;
   try {
     if (session.mission.proof) return;
     keepReserve(session.store);
-    // A command that gets no answer is given again, to whoever has the mission next.
+    // While the runner exits, commands get no reply. The sender then resends them to the lock's next holder.
     serveCommands(session.lockSocket, (command, sender) =>
       isLeaving ? new Promise(() => undefined) : handleCommand(session, command, sender),
     );
@@ -66,7 +66,7 @@ async function beginRunning(session: Session, settings: ModelSettings): Promise<
   return context;
 }
 
-/** Runs the gate once, on the present tree, and plans no fix. Closes the session. */
+/** Runs the gate once on the present tree, and returns its failures without planning fixes. Closes the session. */
 export async function runGate(
   session: Session,
   settings: () => ModelSettings,
@@ -92,7 +92,7 @@ export async function runGate(
       await validate(context, null, signal).catch((error: unknown) => {
         if (!(error instanceof DeferredToolCall)) throw error;
       });
-      // A busy port, a missing browser or a full disk has left the gate unable to say.
+      // The gate reached no verdict, for example because of a busy port, a missing browser or a full disk.
       if (mission.halt && mission.halt !== halt)
         return [{ kind: 'service', subject: 'the gate', text: mission.halt.reason, evidence: [] }];
       const action = nextRecovery(mission);
