@@ -1,17 +1,17 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { DashboardState, Span } from '../src/reports/dashboard/board';
-import { applyChanges } from './board';
-import { StatusCard, Masthead } from './call';
+import type { DashboardState, Span } from '../src/reports/dashboard/state';
+import { applyChanges } from './apply-changes';
 import { Chart } from './chart/chart';
 import { Contract } from './contract';
 import { Button, Icon } from './controls';
 import { Conversation } from './conversation';
 import { Glance } from './glance';
-import { postRequest, listen } from './host';
-import { RecentEventsCard } from './news';
+import { listen, postRequest } from './host';
+import { RecentEventsCard } from './recent-events';
 import { SpendingCard } from './spending';
+import { Masthead, StatusCard } from './status';
 
 /** How often the timeline's right edge advances when no events arrive. */
 const TICK_MS = 2000;

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { DraftBox, Draft } from '../src/reports/dashboard/board';
+import type { Draft, DraftBox } from '../src/reports/dashboard/state';
 import { Button, TextArea } from './controls';
 import { postRequest } from './host';
 

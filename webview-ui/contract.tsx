@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { AssertionRow, EvidencePreview, Tone } from '../src/reports/dashboard/board';
+import type { AssertionRow, EvidencePreview, Tone } from '../src/reports/dashboard/state';
 import { Card, Icon, Link } from './controls';
-import { postRequest, listen } from './host';
+import { listen, postRequest } from './host';
 import { VirtualList } from './virtual-list';
 
 /** Lists the contract's assertions. One at a time can be expanded to show its evidence. */

@@ -3,7 +3,7 @@ import '@vscode-elements/elements/dist/vscode-textarea/index.js';
 import type { VscodeTextarea } from '@vscode-elements/elements/dist/vscode-textarea/index.js';
 import { type ComponentChildren, h, type VNode } from 'preact';
 import { useId } from 'preact/hooks';
-import type { Tone } from '../src/reports/dashboard/board';
+import type { Tone } from '../src/reports/dashboard/state';
 
 export const TONE_ICONS: Record<Tone, string> = {
   plain: 'circle-small-filled',

@@ -2,13 +2,13 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Role } from '../src/core/conversation';
-import type { DashboardState, TranscriptEntry, Span } from '../src/reports/dashboard/board';
+import type { DashboardState, Span, TranscriptEntry } from '../src/reports/dashboard/state';
 import { Composer } from './composer';
 import { Card, Icon, IconButton, Link } from './controls';
-import { time } from './figures';
+import { time } from './format';
 import { postRequest } from './host';
+import { purposeName, roleName, ROLES } from './labels';
 import { VirtualList } from './virtual-list';
-import { purposeName, roleName, ROLES } from './words';
 
 interface Props {
   state: DashboardState;

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
-import type { DashboardState, Health, Tone } from '../src/reports/dashboard/board';
+import type { DashboardState, Health, Tone } from '../src/reports/dashboard/state';
 import { Icon } from './controls';
-import { cost, count, duration, percent } from './figures';
+import { cost, count, duration, percent } from './format';
 import { Bar, MeterBar } from './meter';
 
 /** Four tiles that summarise the mission: its health, assertions proven, time used, and cost or tokens. */

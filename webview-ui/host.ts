@@ -1,5 +1,5 @@
-import type { HostMessage } from '../src/reports/dashboard/board';
 import type { Request } from '../src/reports/dashboard/request';
+import type { HostMessage } from '../src/reports/dashboard/state';
 
 const editor = acquireVsCodeApi();
 // VS Code restores a panel after a reload only if the panel has saved some state.

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Meter } from '../src/reports/dashboard/board';
+import type { Meter } from '../src/reports/dashboard/state';
 
 /** A stacked bar of `[CSS class, amount]` parts. Screen readers skip it, since the numbers are shown beside it. */
 export function Bar({ parts, whole }: { parts: [string, number][]; whole: number }): VNode {

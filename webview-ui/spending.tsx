@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import type { Usage } from '../src/core/conversation';
-import type { DashboardState, Meter } from '../src/reports/dashboard/board';
+import type { DashboardState, Meter } from '../src/reports/dashboard/state';
 import { Card } from './controls';
-import { cost, count, duration, percent } from './figures';
+import { cost, count, duration, percent } from './format';
+import { roleName, ROLES } from './labels';
 import { MeterBar } from './meter';
-import { roleName, ROLES } from './words';
 
 export function SpendingCard({ spending, roles }: Pick<DashboardState, 'spending' | 'roles'>): VNode {
   const { byRole, total, editorRequests } = spending;

@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { DashboardState, Span } from '../../src/reports/dashboard/board';
+import type { DashboardState, Span } from '../../src/reports/dashboard/state';
 import { Card, IconButton } from '../controls';
-import { count, time } from '../figures';
-import { roleName, ROLES } from '../words';
-import { ContextEventDetail, ContextGraph } from './sawtooth';
+import { count, time } from '../format';
+import { roleName, ROLES } from '../labels';
+import { ContextEventDetail, ContextGraph } from './context-graph';
 import { type Scale, scaleOf } from './scale';
 import { Lane, SpanDetail } from './spans';
 import type { Viewport } from './track';

@@ -1,4 +1,4 @@
-import type { Span } from '../../src/reports/dashboard/board';
+import type { Span } from '../../src/reports/dashboard/state';
 
 /** Converts between times and positions on the chart, where 0 is the left edge and 1 is the right. */
 export interface Scale {

@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { Span } from '../../src/reports/dashboard/board';
+import type { Span } from '../../src/reports/dashboard/state';
 import { Icon, Link, TONE_ICONS } from '../controls';
-import { duration, time } from '../figures';
+import { duration, time } from '../format';
 import { postRequest } from '../host';
-import { purposeName, roleName } from '../words';
+import { purposeName, roleName } from '../labels';
 import { type Mark, Track, type Viewport } from './track';
 
 /** These spans overlap a role's other work, so they are drawn in a second row below it. */

@@ -4,7 +4,7 @@ import { openReview } from '../../core/calibration';
 import { COMMAND } from '../../core/editor-command-ids';
 import type { Mission } from '../../core/mission';
 import { oneLine } from '../../lib/text';
-import type { DraftBox } from '../../reports/dashboard/board';
+import type { DraftBox } from '../../reports/dashboard/state';
 import type { MissionView } from '../client/mission-view';
 import { forMission } from './actions';
 import type { Drafts } from './drafts';

@@ -10,8 +10,8 @@ import { assertionStatus, tally } from '../../core/status';
 import { describeFailure } from '../../core/validation';
 import { contextReport } from '../../features/context/model/due';
 import { english } from '../../lib/text';
-import type { AssertionRow, Parts, Progress, RoleState, Spending } from './board';
-import { displayLine, displayText } from './shown';
+import { displayLine, displayText } from './display-text';
+import type { AssertionRow, Parts, Progress, RoleState, Spending } from './state';
 
 type Overview = Pick<Parts, 'heading' | 'progress' | 'spending' | 'roles'>;
 

@@ -1,8 +1,8 @@
 import type { Event, EventOf } from '../../core/events';
 import { describeFailure } from '../../core/validation';
 import { DEVELOPMENT_TOPIC } from '../../features/context/schema/state';
-import type { Purpose, Span, ConversationInfo } from './board';
-import { displayLine } from './shown';
+import { displayLine } from './display-text';
+import type { ConversationInfo, Purpose, Span } from './state';
 import { TrackedList } from './tracked-list';
 
 const PURPOSES = new Map<string, Purpose>([

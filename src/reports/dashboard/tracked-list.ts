@@ -1,4 +1,4 @@
-import type { ListChange } from './board';
+import type { ListChange } from './state';
 
 /** A list that tracks which of its items have changed since they were last sent to the webview. */
 export class TrackedList<Item> {

@@ -1,6 +1,6 @@
 import type { Message, ToolCall } from '../../core/conversation';
-import type { TranscriptEntry } from './board';
-import { displayLine, displayText } from './shown';
+import { displayLine, displayText } from './display-text';
+import type { TranscriptEntry } from './state';
 import { TrackedList } from './tracked-list';
 
 /** The most characters of one text that are sent to the webview. "Open in full" shows the rest. */

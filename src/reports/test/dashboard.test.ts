@@ -3,16 +3,16 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { longJournal } from '../../../test/support/long-journal';
 import { scratchFolder } from '../../../test/support/scratch';
-import { applyChanges } from '../../../webview-ui/board';
+import { applyChanges } from '../../../webview-ui/apply-changes';
 import { scaleOf } from '../../../webview-ui/chart/scale';
 import { apply, fold } from '../../app/fold';
 import { Event } from '../../core/events';
 import { ConversationView } from '../../hosts/client/conversation-view';
 import { Feed } from '../dashboard/feed';
-import { ABSENCE_MS, recordVisit } from '../dashboard/last-look';
 import { Request } from '../dashboard/request';
 import { Timeline } from '../dashboard/timeline';
 import { Transcript } from '../dashboard/transcript';
+import { ABSENCE_MS, recordVisit } from '../dashboard/visits';
 
 const AROUND = { status: { isWorking: true }, since: { seq: 0 }, watched: {}, drafts: {} };
 const overTheWire = (changes) => JSON.parse(JSON.stringify(changes));

@@ -4,7 +4,7 @@ import { textOf } from '../../../engine/project-files';
 import { MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { detectCommands } from '../../../platform/workspace/detect-commands';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { addToServices } from '../model/files/services';
+import { addToServices } from '../model/files/write-services';
 
 const SERVICES_TEMPLATE = `# Each milestone and the gate run build, typecheck, lint and test. The agents are told of the rest.
 commands: {}

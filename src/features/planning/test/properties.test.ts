@@ -10,7 +10,7 @@ import { writeContract } from '../model/files/contract';
 import { writeFeatures } from '../model/files/features';
 import { writeGoal } from '../model/files/goal';
 import { readPlanFiles } from '../model/files/plan-files';
-import { addToServices } from '../model/files/services';
+import { addToServices } from '../model/files/write-services';
 
 const RUNS = { seed: 20, numRuns: Number(process.env.PROPERTY_RUNS ?? 150) };
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { problemOf, readClean } from '../../../../test/support/plan-files';
 import { UserError } from '../../../lib/user-error';
-import { addToServices } from '../model/files/services';
+import { addToServices } from '../model/files/write-services';
 
 const projectOf = (text: string) => readClean('services', text).project!;
 

@@ -2,8 +2,8 @@ import { inEditorWords } from '../../../app/editor-wording';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { digestOf } from '../../../lib/text';
 import { printable } from '../../../lib/write-markdown';
-import type { StatusView } from '../../../reports/dashboard/board';
-import { displayLine } from '../../../reports/dashboard/shown';
+import { displayLine } from '../../../reports/dashboard/display-text';
+import type { StatusView } from '../../../reports/dashboard/state';
 import type { Action } from '../actions';
 import { isWorking, type StatusSummary } from '../status-summary';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
-import type { HostMessage } from '../../../reports/dashboard/board';
+import type { HostMessage } from '../../../reports/dashboard/state';
 import type { MissionView } from '../../client/mission-view';
 import { pageOf } from './page';
 import type { Services, Showing } from './showing';

@@ -3,10 +3,10 @@ import { describeEvent } from '../../../app/describe-event';
 import type { Role } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { messageOf } from '../../../lib/user-error';
-import type { Draft, DraftBox, HostMessage, Parts } from '../../../reports/dashboard/board';
 import { Feed } from '../../../reports/dashboard/feed';
-import { recordVisit, type Visits } from '../../../reports/dashboard/last-look';
 import { Request } from '../../../reports/dashboard/request';
+import type { Draft, DraftBox, HostMessage, Parts } from '../../../reports/dashboard/state';
+import { recordVisit, type Visits } from '../../../reports/dashboard/visits';
 import { ConversationView } from '../../client/conversation-view';
 import type { MissionView } from '../../client/mission-view';
 import { type Action, GIVE_ADVICE, PAUSE } from '../actions';
@@ -16,7 +16,7 @@ import { perform, showMessage } from '../messages';
 import { draftNames } from '../mission-drafts';
 import { isWorking } from '../status-summary';
 import { keyOf, statusViewOf, withWords } from './choices';
-import { evidencePreviewsOf } from './exhibits';
+import { evidencePreviewsOf } from './evidence-previews';
 
 export { Request };
 

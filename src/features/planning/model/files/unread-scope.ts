@@ -3,7 +3,7 @@ import { fenceOf, normalGlob } from '../../../../core/scope';
 import { type Line, linesOf } from '../../../../lib/read-markdown';
 import { quote } from '../../../../lib/source-file';
 import { scopeLines } from './scope-lines';
-import { isPlainlyPaths } from './scope-paths';
+import { isClearlyPaths } from './scope-paths';
 
 const MAX_WARNINGS = 10;
 /** Only the start of a line is searched, so that a pasted log costs little. */
@@ -64,5 +64,5 @@ function pathsNamedIn({ text }: Line): string[] {
     .slice(0, MAX_LINE_LENGTH)
     .split(/[\s,;:`"'|()\p{sc=Han}，；：、。（）]+/u)
     .map((word) => word.replace(/\.$/, ''))
-    .filter((word) => !/^(\/|\*+$|\*\*\w+$|\w+\*\*$|(e\.g|i\.e|and\/or)$)/i.test(word) && isPlainlyPaths(word));
+    .filter((word) => !/^(\/|\*+$|\*\*\w+$|\w+\*\*$|(e\.g|i\.e|and\/or)$)/i.test(word) && isClearlyPaths(word));
 }

@@ -1,4 +1,4 @@
-import { isTemporary, pathOf, type Place } from './places';
+import { isTemporary, pathOf, type Place } from './paths';
 import { afterOptions, isOption, setOf } from './words';
 
 /** A git command, parsed into its subcommand (`verb`), its arguments and the effect of its global options. */

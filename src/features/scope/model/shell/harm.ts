@@ -1,5 +1,5 @@
 import { type GitCommand, leavesRepoUnchanged } from './git-command';
-import { isGitData, coversRepoOrHome, type Place } from './places';
+import { coversRepoOrHome, isGitData, type Place } from './paths';
 import { afterOptions, FOUND_PROCESSES, isOption, programOf, setOf } from './words';
 
 /** The reason why a command is refused as destructive. */

@@ -1,6 +1,6 @@
 import { isReadOnlyGit, readGit } from './git-command';
 import { GIT_DATA_REFUSAL, gitHarmOf, type Harm, harmOf, namesGitHarm } from './harm';
-import { isGitData, pathOf, UNNAMED_ROOT } from './places';
+import { isGitData, pathOf, UNNAMED_ROOT } from './paths';
 import { type Allows, allowsOf, nameOf, prefixOf } from './prefixes';
 import { isReadOnly } from './read-only';
 import { ShellState } from './shell-state';

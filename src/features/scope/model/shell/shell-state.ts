@@ -1,4 +1,4 @@
-import { HOME, isTemporary, pathOf, type Place, UNKNOWN_FOLDER } from './places';
+import { HOME, isTemporary, pathOf, type Place, UNKNOWN_FOLDER } from './paths';
 import { afterOptions, ASSIGNMENT, FOUND_PROCESSES, isOption, programOf, setOf, UNKNOWN } from './words';
 
 const LONGEST_VALUE = 400;

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { StatusView, Choice, Draft, Heading } from '../src/reports/dashboard/board';
+import type { Choice, Draft, Heading, StatusView } from '../src/reports/dashboard/state';
 import { Composer } from './composer';
 import { Button, Icon } from './controls';
-import { time } from './figures';
+import { time } from './format';
 import { postRequest } from './host';
 
 const TONES = { 'needs-you': 'asks', failed: 'bad', finished: 'good' } as const;

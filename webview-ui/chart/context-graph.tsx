@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import type { Answers } from '../../src/features/context/schema/events';
-import type { ContextEvent, DashboardState, ContextSample, Tone } from '../../src/reports/dashboard/board';
+import type { ContextEvent, ContextSample, DashboardState, Tone } from '../../src/reports/dashboard/state';
 import { Icon, TONE_ICONS } from '../controls';
-import { count, time } from '../figures';
+import { count, time } from '../format';
 import { type Mark, Track, type Viewport } from './track';
 
 const HEIGHT = 72;

@@ -1,7 +1,7 @@
 import type { Event } from '../../core/events';
 import { type Answers, QUESTIONS } from '../../features/context/schema/events';
-import type { ContextEvent, ContextSample } from './board';
-import { displayLine } from './shown';
+import { displayLine } from './display-text';
+import type { ContextEvent, ContextSample } from './state';
 import type { Timeline } from './timeline';
 import { TrackedList } from './tracked-list';
 

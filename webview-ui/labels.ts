@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Role } from '../src/core/conversation';
-import type { Purpose } from '../src/reports/dashboard/board';
+import type { Purpose } from '../src/reports/dashboard/state';
 
 export const ROLES: Role[] = ['master', 'development', 'acceptance'];
 

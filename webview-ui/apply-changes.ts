@@ -1,4 +1,4 @@
-import type { DashboardState, Changes, ListChange, Lists } from '../src/reports/dashboard/board';
+import type { Changes, DashboardState, ListChange, Lists } from '../src/reports/dashboard/state';
 
 const NO_LISTS: Lists = {
   assertions: [],

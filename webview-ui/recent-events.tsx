@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { DashboardState, Span, Tone } from '../src/reports/dashboard/board';
+import type { DashboardState, Span, Tone } from '../src/reports/dashboard/state';
 import { Card, Icon, Link, TONE_ICONS } from './controls';
-import { time } from './figures';
+import { time } from './format';
 import { postRequest } from './host';
 import { VirtualList } from './virtual-list';
 

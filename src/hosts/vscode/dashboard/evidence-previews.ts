@@ -1,8 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { describeEnding, type Evidence } from '../../../core/evidence';
-import type { EvidencePreview } from '../../../reports/dashboard/board';
-import { displayText } from '../../../reports/dashboard/shown';
+import { displayText } from '../../../reports/dashboard/display-text';
+import type { EvidencePreview } from '../../../reports/dashboard/state';
 import type { MissionView } from '../../client/mission-view';
 
 const MAX_PREVIEWS = 8;
