@@ -1,7 +1,7 @@
-import type { Event, EventOf } from '../../core/events';
-import { activeSlices, featureById, type Mission, sliceById } from '../../core/mission';
-import type { Feature } from '../../core/plan';
-import { isAdded, isWaiting, reopen } from '../../core/queue';
+import type { Event, EventOf } from '../../../core/events';
+import { activeSlices, featureById, type Mission, sliceById } from '../../../core/mission';
+import type { Feature } from '../../../core/plan';
+import { isAdded, isWaiting, reopen } from '../../../core/queue';
 
 /** Folds the owner's rewrites of the work tree: undo, redo, apply, and putting back a reverted change. */
 export function applyDelivery(mission: Mission, event: Event): void {

@@ -1,5 +1,5 @@
-import type { Event } from '../../core/events';
-import type { Mission } from '../../core/mission';
+import type { Event } from '../../../core/events';
+import type { Mission } from '../../../core/mission';
 
 /** Folds the owner's options and messages, and every halt and resume. */
 export function applySteering(mission: Mission, event: Event): void {
