@@ -8,9 +8,7 @@ import { CallReport, Update } from './updates';
 const AUTH_REQUIRED = -32000;
 const INTERNAL_ERROR = -32603;
 const MAX_SKIPPED_LINES = 1000;
-/**
- * The quiet time that ends a replay. Some agents replay a session's history after they have answered `session/load`.
- */
+/** The quiet time that ends a replay. Some agents replay a session's history after answering `session/load`. */
 const REPLAY_MS = 300;
 
 const Envelope = z.looseObject({

@@ -18,9 +18,7 @@ import { takeOutsideTurn } from './turn';
 
 /** How many turns may end in a crash, an error or a timeout before the mission pauses. */
 const MAX_FAILURES = 2;
-/**
- * How many times the agent is prompted again with the fence's notices before the end of its turn counts as a handoff.
- */
+/** How many times the agent is reprompted with the fence's notices before the end of its turn counts as a handoff. */
 const MAX_NOTICE_ROUNDS = 5;
 
 /** Has an outside agent work on the open slice until its handoff is accepted, or something else must happen first. */

@@ -113,9 +113,7 @@ export function valueOfVariable(variable: string, { named, env }: Variables): st
   return Object.hasOwn(values, name) ? values[name] : undefined;
 }
 
-/**
- * Expands variables in one pass, so values are never expanded again. An unknown `${...}` stays: it may be a shell's.
- */
+/** Expands variables in one pass, so values are never expanded again. Unknown ones stay: they may be a shell's. */
 export function expand(text: string, variables: Variables): string {
   return text.replace(VARIABLE, (whole, variable: string) => valueOfVariable(variable, variables) ?? whole);
 }

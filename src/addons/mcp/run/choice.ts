@@ -25,9 +25,7 @@ export function pinServers(options: Options, root: string, modelKeys: string[]):
   return { ...options, mcp: servers.map(({ name, digest }) => ({ name, digest })) };
 }
 
-/**
- * Looks up the chosen servers. A repository's server needs the digest of the definition that the owner consented to.
- */
+/** Looks up the chosen servers. A repository's server needs the digest of the definition the owner consented to. */
 export function chosenServers(choices: McpChoice[], root: string): KnownServer[] {
   if (choices.length === 0) return [];
   const { servers, problems } = knownServers(root);

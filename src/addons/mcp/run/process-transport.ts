@@ -7,9 +7,7 @@ import { within } from '../../../platform/workspace/timeout';
 
 const CLOSE_MS = 3000;
 
-/**
- * A shell wrapper that kills the server's process group when descriptor 3 closes, as it does however the runner exits.
- */
+/** A wrapper that kills the server's process group when descriptor 3 closes, as it does however the runner exits. */
 const WATCHDOG_SCRIPT = `
 (trap '' TERM; read -r line <&3; exec 3<&-; kill -s TERM 0; sleep 1; kill -s KILL 0) </dev/null >/dev/null 2>&1 &
 exec "$@" 3<&-`;

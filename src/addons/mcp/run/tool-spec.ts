@@ -28,9 +28,7 @@ export function specOfListed(server: string, { name, description = '', inputSche
   };
 }
 
-/**
- * Returns a tool name that providers accept. It does not depend on other tools, so it is stable as they come and go.
- */
+/** Returns a tool name that providers accept. It does not depend on other tools, so it is stable. */
 function legalName(server: string, tool: string): string {
   const name = `${MCP_PREFIX}${server}__${tool}`;
   const isPlain = (part: string): boolean => /^[a-z\d]+([_-][a-z\d]+)*$/i.test(part);

@@ -8,9 +8,7 @@ export interface McpListing {
 export interface McpState {
   /** What each MCP server offered when it was last started. */
   listings: Map<string, McpListing>;
-  /**
-   * The skills that Development read most recently, oldest first, each with the id of the conversation that read it.
-   */
+  /** The skills that Development read most recently, oldest first, each with the conversation that read it. */
   skillsInUse: Map<string, string | undefined>;
 }
 

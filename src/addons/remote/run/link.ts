@@ -30,7 +30,7 @@ export class Link {
     return this.to.name;
   }
 
-  line(): Promise<ExecutorConnection> {
+  connection(): Promise<ExecutorConnection> {
     return (this.current ??= this.open());
   }
 
@@ -38,7 +38,7 @@ export class Link {
   async hold(holding: Holding): Promise<void> {
     this.holding = holding;
     if (this.current) await this.take(await this.current);
-    else await this.line();
+    else await this.connection();
   }
 
   /** Opens a new connection. Until it succeeds, calls fail at once instead of waiting. */

@@ -28,7 +28,5 @@ export const Call = z.object({
 });
 export type Call = z.infer<typeof Call>;
 
-/**
- * RPC error codes. `refusal` is a UserError, `busy` can be retried, and a `fault` has the system error code as data.
- */
+/** RPC error codes. `refusal` is a UserError, `busy` can be retried, and a `fault` carries a system error code. */
 export const FAILURE = { refusal: 1, fault: 2, busy: 3 };

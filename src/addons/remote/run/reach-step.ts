@@ -6,9 +6,7 @@ import { backoffSeconds, Offline } from '../schema/machine';
 /** Limits the reasons recorded for one outage. A reason that contains a port or a time differs at every attempt. */
 const MAX_REASONS = 5;
 
-/**
- * Reconnects with backoff until the machine answers. Throws errors that waiting cannot fix, such as a wrong version.
- */
+/** Reconnects until the machine answers. Throws errors that waiting cannot fix, such as a wrong version. */
 export async function reach(session: Session, signal: AbortSignal): Promise<void> {
   const link = assertDefined(session.provider.link, 'link to a machine');
   const reasons = new Set([session.mission.remote.offline?.reason]);

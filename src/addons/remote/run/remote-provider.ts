@@ -15,7 +15,7 @@ export function remoteProvider(link: Link, repository: Repository): WorkspacePro
   const shape = localProvider(repository, []).workspace();
   return {
     ...folder,
-    lastHeartbeat: async (mission) => (await folder.lastHeartbeat(mission)) - (await link.line()).skew,
+    lastHeartbeat: async (mission) => (await folder.lastHeartbeat(mission)) - (await link.connection()).skew,
     repository,
     workspace: (of = {}) => remoteWorkspace(forwarding(shape, link, of), link, of),
     link,
@@ -28,7 +28,7 @@ function forwarding<Methods extends object>(shape: Methods, link: Link, workspac
   const forward =
     (method: string) =>
     async (...args: unknown[]): Promise<unknown> =>
-      (await link.line()).call({ workspace, method, args });
+      (await link.connection()).call({ workspace, method, args });
   return Object.fromEntries(Object.keys(shape).map((method) => [method, forward(method)])) as Methods;
 }
 
@@ -49,11 +49,11 @@ function remoteWorkspace(there: Workspace, link: Link, workspace: WorkspaceOf): 
       return there.prepareEdit(path, change);
     },
     async changedAt(paths) {
-      const [times, { skew }] = await Promise.all([there.changedAt(paths), link.line()]);
+      const [times, { skew }] = await Promise.all([there.changedAt(paths), link.connection()]);
       return times.map((time) => time && time - skew);
     },
     async start(command) {
-      const connection = await link.line();
+      const connection = await link.connection();
       return started.push({
         connection,
         handle: await connection.call({ workspace, method: 'start', args: [command] }),

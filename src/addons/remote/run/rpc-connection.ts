@@ -27,9 +27,7 @@ const NEWLINE = 10;
  */
 export class RpcConnection {
   readonly rpc: MessageConnection;
-  /**
-   * Resolves with the reason that the connection ended. By then, sending has stopped and pending requests have failed.
-   */
+  /** Resolves with why the connection ended. By then, sending has stopped and pending requests have failed. */
   readonly ended: Promise<string>;
   private finish: (reason: string) => void = () => undefined;
   private isOver = false;

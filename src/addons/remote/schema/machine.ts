@@ -4,9 +4,7 @@ export const MACHINE_NAME_RULE = 'up to 40 letters, digits, dashes and underscor
 
 export const MachineName = z.string().regex(/^[A-Za-z0-9][\w-]{0,39}$/, `A machine's name is ${MACHINE_NAME_RULE}.`);
 
-/**
- * The remote machine that has a mission's code. The paths are absolute there, and meaningless on the runner's machine.
- */
+/** The remote machine that has a mission's code. The paths are absolute there, and meaningless on the runner's. */
 export const Machine = z.object({
   name: MachineName,
   repository: z.object({ root: z.string(), gitDir: z.string(), commonDir: z.string() }),
@@ -28,9 +26,7 @@ export function isOfflineText(message: string): boolean {
   return /^The machine [\w-]+ is offline: /.test(message);
 }
 
-/**
- * Returns a `catch` handler that gives `fallback` but rethrows Offline, so an outage is not taken for a missing file.
- */
+/** A `catch` handler that returns `fallback` but rethrows Offline, so an outage is not taken for a missing file. */
 export function unlessOffline<Value>(fallback: Value): (error: unknown) => Value {
   return (error) => {
     if (error instanceof Offline) throw error;

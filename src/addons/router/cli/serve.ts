@@ -44,9 +44,7 @@ export async function serve(flags: RunFlags & { stop?: boolean }): Promise<numbe
   return EXIT.success;
 }
 
-/**
- * The entry point of a detached router. It reads its request from standard input, and answers with one line of JSON.
- */
+/** The entry point of a detached router. It reads its request from standard input, and prints one line of JSON. */
 export async function serveDetached(): Promise<number> {
   const answer = (reply: LaunchReply): void => printJson(reply);
   const request = ServeRequest.parse(JSON.parse(await text(process.stdin)));

@@ -97,9 +97,7 @@ export class RoutedMission {
     return summarizeMission(this.mission, this.view.runnerPid);
   }
 
-  /**
-   * Records the event once per key, with or without a runner. If that reopens the mission, the caller starts a runner.
-   */
+  /** Records the event once per key, with or without a runner. If it reopens the mission, call `revive` next. */
   async deliver(event: DeliveredEvent): Promise<MissionSummary> {
     if (!this.mission.threads.arrivals.some(({ key }) => key === event.trigger.key))
       await this.command({ type: 'deliver', ...event });
@@ -180,9 +178,7 @@ export class RoutedMission {
   }
 }
 
-/**
- * Tells each unfinished mission, once, about each other mission whose paths overlap its own. Reads no journal first.
- */
+/** Tells each unfinished mission, once, about each other one that overlaps it. Uses their last refreshed state. */
 export async function notifyOverlaps(missions: RoutedMission[]): Promise<void> {
   const working = missions.filter(({ mission }) => !hasEnded(mission));
   for (const one of working) {

@@ -45,9 +45,7 @@ export function dueSteps(input: RouterInput, underWay: Step[]): Step[] {
   return [...routingSteps(input, [...underWay, ...ofTasks], isSpent), ...ofTasks, ...sendSteps(input, underWay)];
 }
 
-/**
- * Returns one decision made in code, since it may affect the next. Triggers that code cannot decide go to the model.
- */
+/** Returns one decision made in code, since it may affect the next. What code cannot decide goes to the model. */
 function routingSteps(input: RouterInput, others: Step[], isSpent: boolean): Step[] {
   const { router, settings } = input;
   const withModel = others.find((step) => step.kind === 'route_by_model')?.triggers;

@@ -4,9 +4,7 @@ import { normalGlob } from '../../../core/scope';
 import { UserError } from '../../../lib/user-error';
 import type { RouterSettings } from '../schema/settings';
 
-/**
- * Intersects the owner's scope with a rule's, so that neither widens the other. Throws if they have nothing in common.
- */
+/** Intersects the owner's scope with a rule's, so that neither widens the other. Throws if they share no path. */
 export function intersectScopes(owners: Scope, rules: Scope, rule = ''): Scope {
   const forbid = [...owners.forbid, ...rules.forbid];
   if (owners.allow.length === 0 || rules.allow.length === 0)

@@ -22,9 +22,7 @@ export class RouterJournal {
     if (setAside) notice(`The last record of ${store.journal} was cut short. It was moved to ${setAside}.`);
   }
 
-  /**
-   * Writes to disk before updating the state, so a trigger that failed to be written is not a duplicate when resent.
-   */
+  /** Writes to disk before updating the state, so a trigger whose write failed is not a duplicate when resent. */
   append(newEvent: NewRouterEvent, now: number): RouterEvent {
     if (this.isClosed) throw new Error('The router has stopped.');
     const event = RouterEvent.parse({ seq: this.seq + 1, at: new Date(now).toISOString(), ...newEvent });

@@ -18,9 +18,7 @@ export interface Rule {
 }
 
 export interface RouterSettings {
-  /**
-   * The people whose requests start work, as `source:sender`. The Inbox is always allowed: only the owner writes to it.
-   */
+  /** Whose requests start work, as `source:sender`. The Inbox is always allowed: only the owner writes to it. */
   allow: string[];
   ignore: Match[];
   /** If not empty, a trigger outside a subscribed thread is ignored unless it matches one of these filters. */

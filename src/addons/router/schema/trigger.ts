@@ -3,9 +3,7 @@ import * as z from 'zod';
 export const Source = z.enum(['inbox', 'github', 'slack', 'feishu', 'webhook', 'schedule']);
 export type Source = z.infer<typeof Source>;
 
-/**
- * An outside event, in a form common to all services. Its text comes from the sender, so treat it as untrusted data.
- */
+/** An outside event, in a form common to all services. Its text comes from the sender, so it is untrusted data. */
 export const Trigger = z.object({
   /** Identifies the event. It is the same for every resend, and whether the event comes by poll or by webhook. */
   key: z.string(),

@@ -9,9 +9,7 @@ import { type Router, sourceOfThread, type StoredTrigger } from '../schema/state
 import { opensWithHeading, rowIdOf } from './inbox-rows';
 
 const MAX_ANSWER = 240;
-/**
- * The requests already reported as stuck. The router keeps retrying a failing model, but the owner is told only once.
- */
+/** The requests already reported as stuck. The router keeps retrying the model, but the owner is told once. */
 const toldAsStuck = new WeakSet<StoredTrigger>();
 
 /**

@@ -45,9 +45,7 @@ export class Routers implements vscode.Disposable {
     return (this.turn = this.turn.then(() => this.look()));
   }
 
-  /**
-   * Only looks for the `triggers` key, since the extension has no YAML parser. The router validates the rest at start.
-   */
+  /** Only looks for the `triggers` key, since the extension has no YAML parser. The router validates the rest. */
   isConfigured({ root }: Repository): boolean {
     const path = join(root, AGENT_FOLDER.config);
     try {

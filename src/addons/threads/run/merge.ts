@@ -17,9 +17,7 @@ interface Incoming {
   isOwn: boolean;
 }
 
-/**
- * Merges the target branch into the mission's worktree, then any commits that others pushed to the mission's branch.
- */
+/** Merges the target branch into the worktree, then any commits that others pushed to the mission's branch. */
 export async function merge(session: Session, named: string | undefined): Promise<Outcome> {
   const { mission } = session;
   const earlier = mission.threads.merges.length;

@@ -36,9 +36,7 @@ export const Origin = z.object({
 });
 export type Origin = z.infer<typeof Origin>;
 
-/**
- * A merge conflict. With `marked`, the file has conflict markers. With any other kind, it is as the mission left it.
- */
+/** A merge conflict. With `marked`, the file has conflict markers. Otherwise it is as the mission left it. */
 export const Conflict = z.object({
   path: text,
   kind: z.enum(['marked', 'deleted_there', 'deleted_here', 'unmergeable']),

@@ -18,9 +18,7 @@ import { publish } from './publish';
 const MAX_TRIES = 4;
 const OFFLINE_MS = 30_000;
 
-/**
- * Runs a task's step, and postpones or abandons it on failure. Steps are idempotent, so each is recorded afterwards.
- */
+/** Runs a task's step, and postpones or abandons it on failure. Being idempotent, a step is recorded last. */
 export async function runTaskStep(context: RouterContext, step: TaskStep): Promise<void> {
   try {
     await perform(context, step);

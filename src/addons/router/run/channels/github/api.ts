@@ -110,9 +110,7 @@ export class GitHubApi {
     return new UserError(status <= 404 ? `${message}. Check GITHUB_TOKEN and what it may do there.` : message);
   }
 
-  /**
-   * Records the wait that the headers ask for, and returns whether there is one. Uses GitHub's clock: ours may be off.
-   */
+  /** Records any wait that the headers ask for, and returns true if so. Uses GitHub's clock: ours may be off. */
   private noteRateLimit(headers: Headers): boolean {
     const untilReset = Math.max(1, Number(headers['x-ratelimit-reset']) - timeOf(headers) / 1000);
     const isUsedUp = headers['x-ratelimit-remaining'] === '0';

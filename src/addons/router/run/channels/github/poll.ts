@@ -20,9 +20,7 @@ interface Entry {
   listedAt: number;
   changedAt: number;
   take: (since: number) => Promise<unknown> | undefined;
-  /**
-   * True if only the timestamp shows a change, so a second change in the same second does not alter the list's ETag.
-   */
+  /** True if only the timestamp shows a change, so a second change in the same second does not alter the ETag. */
   isSummary?: boolean;
 }
 
@@ -32,9 +30,7 @@ interface List {
   read: (data: unknown) => Entry[];
 }
 
-/**
- * Polls until the channel is closed. A failing list does not block the others, and a lasting error is reported once.
- */
+/** Polls until the channel is closed. A failing list does not block the others, and its error is reported once. */
 export async function poll(
   api: GitHubApi,
   repositories: RepositoryEvents[],
