@@ -44,6 +44,7 @@ import { applyResumedFixes, applyValidation } from '../features/validation/model
 import { applyRulings } from '../features/validation/model/rulings-fold';
 import { initialValidationState } from '../features/validation/schema/state';
 import { followActivity } from './activity';
+import { describeQuestion, questionForOwner } from './questions';
 
 /** The state that a journal's events lead to. */
 export function fold(events: readonly Event[]): Mission {
@@ -84,7 +85,7 @@ export function apply(mission: Mission, event: Event): void {
   applySubagents(mission, event);
   applyMcp(mission, event);
   // After all that can ask a question or halt the mission.
-  applyHooks(mission, event);
+  applyHooks(mission, event, { questionForOwner, describeQuestion });
   followActivity(mission, event);
 }
 

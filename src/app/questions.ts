@@ -1,68 +1,69 @@
-import { openReview } from '../core/calibration';
-import { ROLE_NAMES } from '../core/conversation';
+import { mcpWarnings } from '../addons/mcp/view';
 import type { Mission } from '../core/mission';
 import type { Question } from '../core/question';
-import { describeFailure } from '../core/validation';
-import type { Amendment } from '../features/planning/schema/events';
-import { english, someOf } from '../lib/text';
+import type { Choice, QuestionKind, QuestionKinds } from '../core/question-kind';
+import { PLANNING_QUESTIONS } from '../features/planning/model/questions';
+import { REVIEW_QUESTIONS } from '../features/review/model/questions';
+import { SCOPE_QUESTIONS } from '../features/scope/model/questions';
+import { VALIDATION_QUESTIONS } from '../features/validation/model/questions';
+import { english } from '../lib/text';
+import { UserError } from '../lib/user-error';
 
-/** What `approve` and `reject` answer: the question that holds the mission, or else one that does not. */
-export function questionOf(mission: Mission): Question | undefined {
-  const {
-    question,
-    planning: { amendment },
-  } = mission;
-  const [deferred] = mission.patrol.deferred.values();
-  return question ?? deferred ?? openReview(mission) ?? (amendment && { kind: 'amendment', ...amendment });
+/** Every kind of question for the owner. If several are open while the mission goes on, the first here is asked first. */
+export const QUESTIONS = {
+  ...SCOPE_QUESTIONS,
+  ...VALIDATION_QUESTIONS,
+  ...REVIEW_QUESTIONS,
+  ...PLANNING_QUESTIONS,
+} satisfies QuestionKinds<Question>;
+
+export const QUESTION_KINDS: QuestionKind[] = Object.values(QUESTIONS);
+
+export function kindOf({ kind }: Question): QuestionKind {
+  return QUESTIONS[kind];
 }
 
-/** Whether `--yes` answers it. It never widens the scope, amends the plan, accepts a weakened test or settles a quarrel. */
-export function isLeftToYes({ options, notes: { editedFrom } }: Mission, { kind }: Question): boolean {
-  if (kind === 'plan' && editedFrom !== undefined) return false;
-  return options.yes && ['plan', 'clarification', 'review', 'command'].includes(kind);
+/** All unanswered questions, beginning with the one that stops the mission, if any does. */
+export function openQuestions(mission: Mission): Question[] {
+  const others = QUESTION_KINDS.map((kind) => kind.findOpen?.(mission));
+  return [mission.question, ...mission.patrol.deferred.values(), ...others].filter((each) => each !== undefined);
+}
+
+/** The question that `approve` and `reject` answer. */
+export function questionOf(mission: Mission): Question | undefined {
+  return mission.question ?? openQuestions(mission)[0];
+}
+
+/** Returns the question to answer. Throws if there is none, or if it is not the one with the `seq` that was `shown`. */
+export function requireQuestion(mission: Mission, shown: number | undefined): Question {
+  const question = questionOf(mission);
+  if (!question)
+    throw new UserError(`Mission ${mission.id} ${mission.proof ? 'is done already' : 'has no open question'}.`);
+  if (shown !== undefined && shown !== question.seq)
+    throw new UserError('That question has been answered already, and another is open now. Read it first.');
+  return question;
+}
+
+/** True if the mission runs with `--yes`, and the runner will approve this question without a person. */
+export function isLeftToYes(mission: Mission, question: Question): boolean {
+  return mission.options.yes && (kindOf(question).allowsYes?.(mission) ?? false);
+}
+
+/** The question to answer, unless `--yes` will. */
+export function questionForOwner(mission: Mission): Question | undefined {
+  const question = questionOf(mission);
+  return question && !isLeftToYes(mission, question) ? question : undefined;
 }
 
 export function describeQuestion(question: Question, t = english): string {
-  switch (question.kind) {
-    case 'plan':
-      return t('The plan waits for your approval.');
-    case 'clarification':
-      return t('Master asks: {0} Unless you say otherwise: {1}', question.text, question.assumption);
-    case 'review':
-      return t('Slice {0} waits for your review. It sets the pattern for the rest.', question.slice);
-    case 'exception':
-      return t(
-        'Development asks to change {0}, which the scope does not allow: {1}',
-        someOf(question.paths, 20, ', ', t),
-        question.text,
-      );
-    case 'command':
-      return t('{0} asks to run: {1}', t(ROLE_NAMES[question.by]), question.command);
-    case 'strays':
-      return t('Changes outside the scope hold the gate: {0}.', someOf(question.paths, 20, ', ', t));
-    case 'objections':
-      return t(
-        'Development has not cleared these, and only you can accept them. {0}.',
-        someOf(question.failures.map(describeFailure), 10, '; ', t),
-      );
-    case 'reversal':
-      return t('Acceptance has reversed a demand. First: {0} Then: {1}', question.earlier.text, question.later.text);
-    case 'amendment':
-      return describeAmendment(question, t);
-  }
+  return kindOf(question).text(question, t);
 }
 
-export function describeAmendment({ files, changes, problems }: Amendment, t = english): string {
-  const edited = files.join(t(' and '));
-  return problems.length > 0
-    ? t(
-        'The edit to {0} has a mistake, and cannot be taken in until it is mended. {1}',
-        edited,
-        someOf(problems, 5, ' ', t),
-      )
-    : t(
-        'The edit to {0} is not taken in, and counts only if you amend the plan with it. It {1}.',
-        edited,
-        changes.join('; '),
-      );
+export function choicesOf(mission: Mission, question: Question, t = english): Choice[] {
+  return kindOf(question).choices(question, mission, t);
+}
+
+/** The risks and costs that the owner should know before they answer. */
+export function warningsOf(mission: Mission, question: Question, t = english): string[] {
+  return [...(kindOf(question).warnings?.(mission, t) ?? []), ...mcpWarnings(mission, question)];
 }

@@ -1,7 +1,7 @@
 import { remarksOf } from '../features/review/schema/review';
 import { oneLine, someOf } from '../lib/text';
 import { activeSlices, featureById, type FinishedSlice, type Mission, sliceById } from './mission';
-import type { Question } from './question';
+import type { QuestionOf } from './question';
 import { isAdded } from './queue';
 
 /** The slice that is now to be put before the owner: the first of real behaviour, or its revision. */
@@ -21,7 +21,7 @@ function isScaffolding(mission: Mission, feature: string): boolean {
   return featureById(mission, feature).fulfills.length === 0 && !isAdded(mission, feature);
 }
 
-export function openReview({ review: { calibration } }: Mission): Question | undefined {
+export function openReview({ review: { calibration } }: Mission): QuestionOf<'review'> | undefined {
   const slice = calibration?.slices.at(-1);
   return calibration?.state === 'open' && slice ? { seq: calibration.seq, kind: 'review', slice } : undefined;
 }

@@ -1,16 +1,14 @@
-import type { Amendment } from '../features/planning/schema/events';
-import type { Role } from './conversation';
-import type { Failure } from './evidence';
-import type { RaisedFinding } from './raised-finding';
+import type { PlanningQuestion } from '../features/planning/schema/questions';
+import type { ReviewQuestion } from '../features/review/schema/questions';
+import type { ScopeQuestion } from '../features/scope/schema/questions';
+import type { ValidationQuestion } from '../features/validation/schema/questions';
 
-export type Question = { seq: number } & (
-  | { kind: 'plan' }
-  | { kind: 'clarification'; text: string; assumption: string }
-  | { kind: 'review'; slice: string }
-  | { kind: 'exception'; paths: string[]; text: string }
-  | { kind: 'command'; by: Role; command: string; prefixes: string[] }
-  | { kind: 'strays'; paths: string[] }
-  | { kind: 'objections'; failures: Failure[] }
-  | { kind: 'reversal'; earlier: RaisedFinding; later: RaisedFinding }
-  | ({ kind: 'amendment' } & Amendment)
-);
+type FeatureQuestion = ScopeQuestion | PlanningQuestion | ValidationQuestion | ReviewQuestion;
+
+/**
+ * A question for the owner. `seq` is that of the event that asked it. `status --json` prints the question, and hooks
+ * are given its `kind`, so neither kinds nor fields may be renamed.
+ */
+export type Question = { seq: number } & FeatureQuestion;
+
+export type QuestionOf<Kind extends Question['kind']> = Extract<Question, { kind: Kind }>;

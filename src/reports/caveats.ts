@@ -1,8 +1,8 @@
-import { describeAmendment } from '../app/questions';
 import { isGuard } from '../core/checks';
 import { openDoubts } from '../core/findings';
 import type { Mission } from '../core/mission';
 import { hookCaveats } from '../features/hooks/view';
+import { describeAmendment } from '../features/planning/model/questions';
 import { backupsOf } from '../features/scope/model/backups';
 import { english, plural, someOf } from '../lib/text';
 

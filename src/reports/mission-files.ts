@@ -1,4 +1,3 @@
-import { describeAmendment } from '../app/questions';
 import { sliceFile, synthesisFile } from '../core/agent-folder';
 import { ownAssertions } from '../core/checks';
 import type { Event } from '../core/events';
@@ -9,6 +8,7 @@ import { markOf } from '../features/notes/model/rebuild';
 import { NOTES_PAGE, notesPage } from '../features/notes/view/notes-page';
 import { pitfallsPage } from '../features/pitfalls/view/pitfalls-page';
 import { planFiles } from '../features/planning/model/files/write-plan';
+import { describeAmendment } from '../features/planning/model/questions';
 import type { Validation } from '../features/validation/schema/state';
 import { inline, section } from '../lib/write-markdown';
 import { planPage } from './plan-page';

@@ -1,6 +1,6 @@
 import { arrivalFacts, branchFacts, nextBranchCommand } from '../addons/threads/view/branch-facts';
 import { describeEvent } from '../app/describe-event';
-import { questionOf } from '../app/questions';
+import { kindOf, questionOf } from '../app/questions';
 import { statusOf } from '../app/status';
 import { Role, ROLE_NAMES } from '../core/conversation';
 import type { Event } from '../core/events';
@@ -8,7 +8,6 @@ import { describeEnding } from '../core/evidence';
 import { describeForecast, describeProgress, describeSpending, describeTime, describeUsage } from '../core/figures';
 import { milestonesOf } from '../core/milestones';
 import { featuresOf, type Mission, openSlice, type Slice } from '../core/mission';
-import type { Question } from '../core/question';
 import { SLICE_OUTCOMES } from '../core/slices';
 import { waitingUntil } from '../core/spending/budget';
 import { forecastOf } from '../core/spending/forecast';
@@ -29,35 +28,18 @@ const GUIDE = [
   '[REPORT.md](REPORT.md): the result',
 ];
 
-const HOW_TO_ANSWER: Record<Question['kind'], string> = {
-  plan: 'Answer with `longhaul approve`, or `longhaul reject "what to change"`.',
-  clarification: 'Answer with `longhaul reject "your answer"`, or let the assumption stand with `longhaul approve`.',
-  review:
-    'Read it with `longhaul diff`. Answer with `longhaul approve`, `longhaul reject "what to change"`, or ' +
-    '`longhaul reject --undo "why"` to have it done again.',
-  exception: 'Make the exception with `longhaul approve`, or refuse it with `longhaul reject "why"`.',
-  command: 'Answer with `longhaul approve`, `longhaul approve --always` or `longhaul reject "why"`.',
-  objections:
-    'Read the changes with `longhaul diff`. Accept them with `longhaul approve`, or send them back with `longhaul reject "why"`.',
-  reversal: 'Let the later demand stand with `longhaul approve`, or dismiss it with `longhaul reject "what you want"`.',
-  amendment: 'Take the edit to the plan\'s files with `longhaul amend`, or decline it with `longhaul reject "why"`.',
-  strays:
-    'Read them with `longhaul diff --strays`. Keep them with `longhaul approve` or revert them with ' +
-    '`longhaul reject "why"`; `longhaul allow PATH` and `longhaul revert PATH` take them one at a time.',
-};
-
 /** What the owner can do about the mission as it stands. */
 export function nextMove(mission: Mission): string | undefined {
   if (mission.threads.discarded !== undefined) return undefined;
   const question = questionOf(mission);
+  const howToAnswer = question && kindOf(question).howToAnswer(mission);
   if (mission.proof) {
     const applying =
       mission.place && mission.delivery.applied === undefined
         ? '`longhaul apply` brings the result to your folder.'
         : undefined;
     const delivery = mission.threads.origin ? nextBranchCommand(mission) : applying;
-    if (question?.kind === 'amendment') return HOW_TO_ANSWER.amendment;
-    return question ? `The first slice is not reviewed yet. ${HOW_TO_ANSWER.review}` : delivery;
+    return howToAnswer ?? delivery;
   }
   if (mission.halt?.status === 'blocked') {
     if (mission.stage !== 'approved')
@@ -71,7 +53,7 @@ export function nextMove(mission: Mission): string | undefined {
   // The reason of a spent budget says how to go on.
   if (mission.halt?.status === 'paused' && mission.halt.cause === 'budget') return undefined;
   if (mission.halt) return '`longhaul resume` carries on.';
-  return question && HOW_TO_ANSWER[question.kind];
+  return howToAnswer;
 }
 
 export function describeParked({ patrol: { parked } }: Mission): string[] {

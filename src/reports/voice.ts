@@ -1,7 +1,6 @@
 import { sourceOfThread, type Task } from '../addons/router/schema/state';
-import { describeQuestion, questionOf } from '../app/questions';
+import { describeQuestion, kindOf, questionOf } from '../app/questions';
 import { activeSlices, type Mission } from '../core/mission';
-import type { Question } from '../core/question';
 import { tally } from '../core/status';
 import type { PauseCause } from '../features/steering/schema';
 import { plural } from '../lib/text';
@@ -39,9 +38,10 @@ export function voiceOf(task: Task, mission: Mission, mark: string, words: numbe
   if (!question || mark.startsWith('stalled')) {
     return fitted(words, `${name} is not done, and its runner keeps ending.`, details);
   }
-  const asked = `${name} needs you. ${askedOf(mission, question)}`;
-  const answers = `Reply "approve ${id}", or "${question.kind === 'clarification' ? 'answer' : 'reject'} ${id}" with your words.`;
-  const isWhole = countWords(`${asked} ${answers}`) <= words && !['plan', 'review'].includes(question.kind);
+  const { rejectWord = 'reject', needsDetails, summary } = kindOf(question).chat ?? {};
+  const asked = `${name} needs you. ${describeQuestion(question)} ${summary?.(mission) ?? ''}`;
+  const answers = `Reply "approve ${id}", or "${rejectWord} ${id}" with your words.`;
+  const isWhole = countWords(`${asked} ${answers}`) <= words && !needsDetails;
   return fitted(words, asked, isWhole ? answers : `${details} ${answers}`);
 }
 
@@ -65,8 +65,4 @@ function whereItIs({ id, pull, committed, unpublished }: Task, mark: string, isP
   if (unpublished.reason === undefined) return 'The target branch has all of it already, so nothing was pushed.';
   const why = isPrivate ? fitted(20, unpublished.reason) : `See why: longhaul router ${id}`;
   return `${branch} ${branch ? 'It has no pull request.' : 'It could not be put on its branch.'} ${why}`;
-}
-
-function askedOf(mission: Mission, question: Question): string {
-  return `${describeQuestion(question)} ${question.kind === 'plan' ? (mission.planning.summary ?? '') : ''}`;
 }

@@ -1,6 +1,7 @@
 import { type EventLine, line } from '../../core/event-line';
 import type { Event } from '../../core/events';
 import type { Mission } from '../../core/mission';
+import type { Question } from '../../core/question';
 import { plural } from '../../lib/text';
 import type { McpListing } from './schema/state';
 
@@ -15,6 +16,12 @@ export function mcpTerms({ options, mcp: { listings: mcpListings } }: Mission): 
     return listing ? costOf(listing) : `${name}: not started yet`;
   });
   return servers.length > 0 ? [...servers, 'They run with your rights, outside any sandbox.'] : [];
+}
+
+/** Names the servers in the question about the plan too, since a plan can be approved without being read. */
+export function mcpWarnings(mission: Mission, question: Question): string[] {
+  const terms = question.kind === 'plan' ? mcpTerms(mission) : [];
+  return terms.length > 0 ? [`MCP: ${terms.map((term) => term.replace(/\.?$/, '.')).join(' ')}`] : [];
 }
 
 function costOf({ name, source, tools, tokens }: McpListing): string {

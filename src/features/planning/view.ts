@@ -1,7 +1,7 @@
-import { describeAmendment } from '../../app/questions';
 import { type EventLine, line } from '../../core/event-line';
 import type { Event } from '../../core/events';
 import { plural, type Translate } from '../../lib/text';
+import { describeAmendment } from './model/questions';
 
 export function describePlanningEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {

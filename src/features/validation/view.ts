@@ -63,9 +63,7 @@ export function describeValidationEvent(event: Event, t: Translate): EventLine |
     case 'reversal_ruled':
       return line(
         'Owner',
-        event.ruling === undefined
-          ? t('Let the later demand stand')
-          : t('Dismissed the later demand: {0}', event.ruling),
+        event.ruling === undefined ? t('Kept the later request') : t('Dismissed the later request: {0}', event.ruling),
       );
     case 'assertion_waived':
       return line('Owner', t('Waived {0}: {1}', event.id, event.reason));

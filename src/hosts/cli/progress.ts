@@ -46,8 +46,7 @@ export function showProgress(style: LogStyle): (event: Event, mission: Mission) 
   const redraw = (mission: Mission, since: number): void => {
     clearTimeout(tick);
     // An open question has the last line for its prompt.
-    if ((mission.question && mission.question.kind !== 'amendment') || mission.halt || mission.proof)
-      return clearPassing();
+    if (mission.question || mission.halt || mission.proof) return clearPassing();
     showPassing(fitted(activityLine(mission, Date.now(), since)));
     tick = setTimeout(redraw, 1000, mission, since).unref();
   };

@@ -1,5 +1,6 @@
 import { join, relative, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { kindOf } from '../../app/questions';
 import { statusOf } from '../../app/status';
 import { missionFile } from '../../core/agent-folder';
 import { describeProgress, describeSpending } from '../../core/figures';
@@ -137,7 +138,7 @@ function conclude(repository: Repository, mission: Mission, { json }: RunFlags):
     blocked: `Blocked: ${reason}`,
     stopped: reason,
   }[status];
-  const page = mission.question ? (mission.question.kind === 'plan' ? 'PLAN.md' : 'PROGRESS.md') : 'REPORT.md';
+  const page = mission.question ? (kindOf(mission.question).page ?? 'PROGRESS.md') : 'REPORT.md';
   const file = missionFile(mission.id, page);
   const lines = [
     `\n${headline}`,

@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { OwnerCommand } from '../../app/commands';
-import { questionOf } from '../../app/questions';
+import { kindOf, questionOf } from '../../app/questions';
 import type { Outcome } from '../../core/owner-command';
 import { lockForCommand } from '../../engine/locks';
 import { scopePath } from '../../features/scope/cli/scope-path';
@@ -44,7 +44,7 @@ export async function steer(id: string | undefined, command: OwnerCommand, flags
     tell(`Answering the newest mission, ${mission.id}.`);
   // The answer may wait its turn while another question takes this one's place. An edit to the plan is read only then.
   const open = questionOf(mission);
-  const question = open?.kind === 'amendment' ? undefined : open?.seq;
+  const question = open && kindOf(open).isRaisedByEdit ? undefined : open?.seq;
   return report(target, await target.send(isAnswer ? { ...command, question } : command), flags);
 }
 

@@ -9,6 +9,8 @@ export interface Action {
   icon?: string;
   command: string;
   args: unknown[];
+  /** The command accepts the owner's text as `text` in its first argument, so the dashboard offers a box for it. */
+  takesText?: boolean;
 }
 
 export type Invocation = Pick<Action, 'command' | 'args'>;

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { questionOf } from '../../app/questions';
-import { openReview } from '../../core/calibration';
+import { openQuestions, questionOf } from '../../app/questions';
 import { COMMAND } from '../../core/editor-command-ids';
 import type { Mission } from '../../core/mission';
 import { oneLine } from '../../lib/text';
@@ -37,7 +36,7 @@ export function keepUnsentWords(follower: MissionFollower, drafts: Drafts): vsco
     const isBlocked = mission.halt?.status === 'blocked';
     if (blocked === mission.id && !isBlocked && idle.includes(message)) offerToSend(view, drafts.get(message));
     blocked = isBlocked ? mission.id : undefined;
-    const open = openQuestions(mission).map((seq) => answerDraft(mission, seq));
+    const open = openQuestions(mission).map(({ seq }) => answerDraft(mission, seq));
     for (const name of idle.filter((each) => each.startsWith(answerDraft(mission, '')) && !open.includes(each))) {
       const text = drafts.get(name);
       drafts.clear(name);
@@ -57,13 +56,4 @@ export function offerToSend(view: MissionView, text: string): void {
     vscode.l10n.t("What you typed was not sent, and is kept in the dashboard's message box: {0}", oneLine(text, 200)),
     view.mission.proof ? [] : forMission(view, [send]),
   );
-}
-
-function openQuestions(mission: Mission): number[] {
-  const {
-    question,
-    patrol: { deferred },
-    planning: { amendment },
-  } = mission;
-  return [question, ...deferred.values(), openReview(mission), amendment].flatMap((each) => each?.seq ?? []);
 }

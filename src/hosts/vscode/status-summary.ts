@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeQuestion, isLeftToYes, questionOf } from '../../app/questions';
+import { describeQuestion, isLeftToYes, kindOf, questionForOwner, questionOf } from '../../app/questions';
 import { isInterrupted, isReadyToResume, statusOf } from '../../app/status';
 import { COMMAND } from '../../core/editor-command-ids';
 import { describeDuration, describeProgress } from '../../core/figures';
@@ -64,7 +64,7 @@ export function statusSummaryOf(
     : isReadyToResume(mission, runnerPid)
       ? readyToResume()
       : withTroubles(mission, summaryByStatus(mission, runnerPid), now);
-  const summary = withOpenReview(mission, {
+  const summary = withOpenQuestion(mission, {
     ...byStatus,
     ...(isWorking(byStatus) && awaitedSaves(mission, workRoot)),
   });
@@ -82,11 +82,11 @@ export function isWorking({ state }: StatusSummary): boolean {
   return state === 'planning' || state === 'running';
 }
 
-/** A mission that goes on provisionally keeps its review open in every state, and calls nobody for it. */
-function withOpenReview(mission: Mission, summary: StatusSummary): StatusSummary {
-  const review = mission.question ? undefined : questionOf(mission);
-  if (!review || isLeftToYes(mission, review)) return summary;
-  if (review.kind === 'amendment' && !summary.call) {
+/** Adds a question that does not stop the mission. It raises a notification only if the owner's own edit caused it. */
+function withOpenQuestion(mission: Mission, summary: StatusSummary): StatusSummary {
+  const question = mission.question ? undefined : questionForOwner(mission);
+  if (!question) return summary;
+  if (kindOf(question).isRaisedByEdit && !summary.call) {
     const actions = [...answersTo(mission), ...summary.actions];
     return { ...summary, call: 'needs-you', reason: questionText(mission), actions };
   }

@@ -1,3 +1,4 @@
+import { QUESTION_KINDS } from '../../app/questions';
 import type { Event, EventOf } from '../../core/events';
 import { describeFailure } from '../../core/validation';
 import { DEVELOPMENT_TOPIC } from '../../features/context/schema/state';
@@ -16,30 +17,14 @@ const PURPOSES = new Map<string, Purpose>([
   ['delegate', 'delegate'],
 ]);
 
-const QUESTIONS = new Set<Event['type']>([
-  'question_asked',
-  'plan_proposed',
-  'review_requested',
-  'exception_requested',
-  'command_asked',
-  'strays_found',
-  'objections_raised',
-  'reversal_found',
-  'question_raised',
-]);
+const WAITS = QUESTION_KINDS.flatMap(({ waitEvents }) => waitEvents ?? []);
+
+const WAIT_STARTS = new Set<Event['type']>([...WAITS.map(({ begin }) => begin), 'question_raised']);
 
 /** Events that end a wait for the owner: answers, and signs that the mission has continued without one. */
 const WAIT_ENDS = new Set<Event['type']>([
-  'question_answered',
-  'plan_approved',
-  'plan_rejected',
-  'slice_reviewed',
-  'exception_refused',
-  'command_answered',
-  'objections_answered',
-  'reversal_ruled',
+  ...WAITS.flatMap(({ end }) => end),
   'question_deferred',
-  'scope_changed',
   'slice_started',
   'validation_started',
 ]);
@@ -82,7 +67,7 @@ export class Timeline {
 
   private recordWaits(event: Event, at: number): void {
     const idle = { lane: 'owner', start: at } as const;
-    if (QUESTIONS.has(event.type)) {
+    if (WAIT_STARTS.has(event.type)) {
       this.begin('question', { ...idle, kind: 'question', tone: 'asks' });
       // If planning continues after the answer, it gets a new span.
       for (const [id, span] of this.conversationSpans)

@@ -96,8 +96,8 @@ describe('the fence', () => {
     await click('progress', /^Allow $/);
     await until(async () => {
       if (/waits for your review/.test(shown().message)) await command('approveSlice');
-      return /hold the gate: other\.txt/.test(shown().message);
-    }, 'the stray to hold the gate');
+      return /out-of-scope changes: other\.txt/.test(shown().message);
+    }, 'the question about the out-of-scope change');
     await click('progress', /^Show Changes/);
     await frontTab(/^Changes Outside the Scope/);
     await click('progress', /^Revert/);

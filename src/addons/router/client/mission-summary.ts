@@ -1,4 +1,4 @@
-import { isLeftToYes, questionOf } from '../../../app/questions';
+import { questionForOwner } from '../../../app/questions';
 import { unattendedStatusOf } from '../../../app/status';
 import { describeProgress } from '../../../core/figures';
 import type { Mission } from '../../../core/mission';
@@ -10,7 +10,7 @@ import type { MissionSummary } from '../model/router-input';
 /** Reduces a mission's state to what the router's decisions need. */
 export function summarizeMission(mission: Mission, runnerPid: number | null): MissionSummary {
   const { status, reason } = unattendedStatusOf(mission);
-  const question = mission.proof || mission.halt ? undefined : askedOf(mission);
+  const question = mission.proof || mission.halt ? undefined : questionForOwner(mission)?.seq;
   const { inputTokens, outputTokens, cost = 0 } = totalUsage(mission);
   return {
     status,
@@ -40,11 +40,6 @@ function returnedBy(mission: Mission): MissionSummary['returned'] {
       returned.set(key, { how: 'unread', reason: 'The mission ended first.' });
   }
   return returned;
-}
-
-function askedOf(mission: Mission): number | undefined {
-  const question = questionOf(mission);
-  return question && !isLeftToYes(mission, question) ? question.seq : undefined;
 }
 
 function markOf({ proof, halt, threads: { halted } }: Mission, question: number | undefined): string | undefined {

@@ -1,8 +1,8 @@
 import { keepsSilent } from '../../../addons/threads/schema/state';
-import { describeQuestion, isLeftToYes, questionOf } from '../../../app/questions';
 import type { Event } from '../../../core/events';
 import { runKey } from '../../../core/evidence';
 import { type Mission, openSlice } from '../../../core/mission';
+import type { Question } from '../../../core/question';
 import { anywhere, fenceOf } from '../../../core/scope';
 import { guardsHandoff, type Hook, type Moment, notifies } from '../schema/hook';
 import type { Firing, Occasion } from '../schema/state';
@@ -10,12 +10,18 @@ import type { Firing, Occasion } from '../schema/state';
 /** How long the code must rest until a change's hooks run. */
 const DEBOUNCE_MS = 2000;
 
+/** What the hooks need to know about questions, whose declarations come from all features. */
+interface Questions {
+  questionForOwner(mission: Mission): Question | undefined;
+  describeQuestion(question: Question): string;
+}
+
 /** Works out which hooks are owed. They come from the repository, so none is before the plan is approved. */
-export function applyHooks(mission: Mission, event: Event): void {
+export function applyHooks(mission: Mission, event: Event, questions: Questions): void {
   if (mission.options.hooks.length === 0 || mission.stage !== 'approved') return;
   followRuns(mission, event);
   followWork(mission, event);
-  followOwner(mission, event);
+  followOwner(mission, event, questions);
 }
 
 function followRuns({ hooks }: Mission, event: Event): void {
@@ -64,7 +70,7 @@ function followWork(mission: Mission, event: Event): void {
   }
 }
 
-function followOwner(mission: Mission, event: Event): void {
+function followOwner(mission: Mission, event: Event, questions: Questions): void {
   const { hooks } = mission;
   const halt = mission.proof ? undefined : mission.halt;
   const isNeeded = halt?.status === 'blocked' || (halt?.status === 'paused' && halt.cause !== 'owner');
@@ -77,10 +83,10 @@ function followOwner(mission: Mission, event: Event): void {
   if (why !== undefined)
     oweAll(mission, 'owner', event, { feature, reason: `Development cannot finish ${feature}: ${why}` });
 
-  const question = questionOf(mission);
-  if (!question || isLeftToYes(mission, question) || question.seq === hooks.calledFor.question) return;
+  const question = questions.questionForOwner(mission);
+  if (!question || question.seq === hooks.calledFor.question) return;
   hooks.calledFor.question = question.seq;
-  oweAll(mission, 'owner', event, { reason: describeQuestion(question), question: question.kind });
+  oweAll(mission, 'owner', event, { reason: questions.describeQuestion(question), question: question.kind });
 }
 
 function noteAction({ hooks }: Mission, { at }: Event): void {

@@ -107,7 +107,7 @@ describe('the notes (scripted model)', () => {
     });
     assertExit(await mission.run('--yes'), 0);
     assert.equal((await eventsIn(mission.root, 'amendment_offered')).length, 1);
-    assert.match(mission.page('REPORT.md'), /validation-contract.md and features.json is not taken in[^]*grep -qx ok/);
+    assert.match(mission.page('REPORT.md'), /validation-contract.md and features.json has no effect[^]*grep -qx ok/);
     assert.match(mission.page('features.json'), /Write it/);
 
     assertExit(await mission.cli('reject', 'Too lax.'), 0);

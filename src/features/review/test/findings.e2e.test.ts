@@ -153,7 +153,7 @@ describe('findings (scripted model)', () => {
         ),
       });
       assertExit(await mission.run('--yes'), 3);
-      assert.match((await statusIn(mission.root)).reason, /reversed a demand. First: Say more. Then: Say less./);
+      assert.match((await statusIn(mission.root)).reason, /two opposite changes. First: Say more. Then: Say less./);
       return mission;
     };
 

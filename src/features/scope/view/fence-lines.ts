@@ -33,7 +33,11 @@ export function describeFenceEvent(event: Event, t: Translate): EventLine | unde
     case 'exception_refused':
       return line('Owner', t('Made no exception: {0}', event.text));
     case 'strays_found':
-      return line('Runner', t('Changes outside the scope hold the gate: {0}', someOf(event.paths, 5, ', ', t)), 'asks');
+      return line(
+        'Runner',
+        t('Out-of-scope changes must be kept or reverted: {0}', someOf(event.paths, 5, ', ', t)),
+        'asks',
+      );
     case 'command_asked':
       return line(ROLE_NAMES[event.by], t('Asks to run: {0}', event.command), 'asks');
     case 'command_answered':

@@ -13,6 +13,7 @@ import {
 import { removeRule, reviewHarness } from '../../../features/pitfalls/vscode/harness';
 import { addPitfall, deletePitfall, editPitfall, sharePitfall } from '../../../features/pitfalls/vscode/pitfalls';
 import { promotePitfall } from '../../../features/pitfalls/vscode/promote';
+import { approvePlan, sendPlanBack } from '../../../features/planning/vscode/answers';
 import { importMission } from '../../../features/planning/vscode/import-mission';
 import {
   approveSlice,
@@ -43,7 +44,7 @@ import { amendPlan, openEvidence, runGate, waiveAssertion } from '../../../featu
 import { runCheck } from '../../../features/validation/vscode/run-check';
 import type { Longhaul } from '../longhaul';
 import { showFailure } from '../messages';
-import { answerQuestion, approve, approvePlan, reject, sendPlanBack } from './answers';
+import { answerQuestion, approve, reject } from './answers';
 import {
   editPlan,
   openDetail,

@@ -7,8 +7,6 @@ import type { StatusView } from '../../../reports/dashboard/state';
 import type { Action } from '../actions';
 import { isWorking, type StatusSummary } from '../status-summary';
 
-const TAKE_TEXT: string[] = [COMMAND.reject, COMMAND.requestChanges, COMMAND.rejectSlice, COMMAND.sendMessage];
-
 export function statusViewOf(summary: StatusSummary, actions: Action[]): StatusView {
   const { label, icon, call, reason } = summary;
   return {
@@ -22,7 +20,7 @@ export function statusViewOf(summary: StatusSummary, actions: Action[]): StatusV
       key: keyOf(action),
       title: displayLine(action.title),
       icon: action.icon,
-      takesText: TAKE_TEXT.includes(action.command),
+      takesText: takesText(action),
     })),
   };
 }
@@ -32,8 +30,12 @@ export function keyOf({ command, args }: Action): string {
   return `${command} ${digestOf(JSON.stringify(args))}`;
 }
 
-/** With no words, the command asks for them as it does anywhere. */
-export function withWords(action: Action, text: string | undefined): Action {
-  if (!text?.trim() || !TAKE_TEXT.includes(action.command)) return action;
+/** Adds the owner's text to an action that takes text. Without any, the action's command asks for it as usual. */
+export function withWords<Taker extends Omit<Action, 'title'>>(action: Taker, text: string | undefined): Taker {
+  if (!text?.trim() || !takesText(action)) return action;
   return { ...action, args: [action.command === COMMAND.sendMessage ? text : { ...(action.args[0] as object), text }] };
+}
+
+function takesText({ command, takesText = false }: Omit<Action, 'title'>): boolean {
+  return takesText || command === COMMAND.sendMessage;
 }
