@@ -84,7 +84,7 @@ export class Authorship {
     for (const path of this.saves.keys()) this.forgetStoredSave(path);
   }
 
-  /** Sets the tree that the next command's is compared with. Pass undefined after Longhaul itself has changed files. */
+  /** Sets the tree from which `beforeCommand` looks for changes. Pass undefined after Longhaul itself has changed files. */
   restartFrom(tree: Snapshot | undefined): void {
     this.afterCommand = tree;
     this.byTools.clear();

@@ -11,7 +11,7 @@ export function digestOf(text: string): string {
 }
 
 /** A digest that ignores durations, times of day and evidence ids, so that a repeated result can be recognised. */
-export function steadyDigestOf(text: string): string {
+export function stableDigestOf(text: string): string {
   return digestOf(text.replace(VARYING, ''));
 }
 
@@ -19,7 +19,7 @@ export function steadyDigestOf(text: string): string {
  * What the patrol needs to know of a command's output: a digest, and whether it shows a failure that the exit code may
  * hide.
  */
-export function gistOf(command: string, output: string): Evidence['gist'] {
+export function outputSignature(command: string, output: string): Evidence['gist'] {
   const end = output.slice(-20_000);
-  return { digest: steadyDigestOf(end), looksRed: HIDES_EXIT_CODE.test(command) && RED.test(end) };
+  return { digest: stableDigestOf(end), looksRed: HIDES_EXIT_CODE.test(command) && RED.test(end) };
 }

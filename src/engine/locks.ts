@@ -8,7 +8,7 @@ import { LockSocket } from '../platform/store/lock';
 import type { Holder } from '../platform/store/lock-holder';
 import { worktreeAt } from '../platform/workspace/branches/linked-worktree';
 import type { Repository } from '../platform/workspace/repository';
-import type { Folder, WorkspaceProvider } from './workspace-provider/provider';
+import type { RepositoryOperations, WorkspaceProvider } from './workspace-provider/provider';
 
 /** Locks the mission for one command. If a runner holds the lock, returns that holder instead. */
 export async function lockForCommand(repository: Repository, store: MissionStore): Promise<LockSocket | Holder> {
@@ -77,7 +77,7 @@ async function claim(
 
 /** Throws a UserError if the mission has a worktree of its own, and that has been deleted. */
 export async function refuseLostWorktree(
-  folder: Folder,
+  folder: RepositoryOperations,
   { id, place }: { id: string; place?: WorkPlace },
 ): Promise<void> {
   if (!place || (await folder.hasWorktree(place))) return;

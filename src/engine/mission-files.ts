@@ -4,14 +4,14 @@ import type { Workspace } from '../platform/workspace/workspace';
 /** Syncs the mission's readable files under `.agent/` with its state, in both directions. */
 export interface MissionFiles {
   /** Called with each recorded event. Schedules the writes that it makes necessary. */
-  take(event: Event): void;
+  onEvent(event: Event): void;
   /** Syncs NOTES.md alone, in both directions, even during a hold. */
-  keepNotes(): Promise<void>;
+  syncNotes(): Promise<void>;
   /** Writes every file now. Does nothing during a hold. */
   flush(): Promise<void>;
   /** Waits until all holds have ended, and then writes every file. */
   flushWhenFree(): Promise<void>;
-  /** Flushes pending writes, then suspends all but `keepNotes` until the returned function is called. Holds may overlap. */
+  /** Flushes pending writes, then suspends all but `syncNotes` until the returned function is called. Holds may overlap. */
   hold(): Promise<() => void>;
   /** Until the returned function is called, a command can write these files, so an edit is not assumed to be the owner's. */
   expose(): () => void;

@@ -3,7 +3,7 @@ import { estimateTokens } from '../core/conversation';
 import { type Instruction, type Mission, windowOf } from '../core/mission';
 import { excerpt } from '../lib/text';
 import type { PendingMessage } from './agent/agent';
-import { cutTo, fairShare } from './agent/window';
+import { cutTo, perTextLimit } from './agent/window';
 import { describeScope, section, sections, share } from './prompt-text';
 import type { Session } from './session';
 
@@ -32,7 +32,7 @@ export function instructionMessages({ mission }: Session): PendingMessage[] {
   const oldest = instructions.findLastIndex(({ text }) => (left -= Math.min(estimateTokens(text), MIN_TOKENS)) < 0) + 1;
   const shown = instructions.slice(oldest);
   const most = (): number =>
-    fairShare(
+    perTextLimit(
       shown.map(({ text }) => text),
       room,
     );

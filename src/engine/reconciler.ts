@@ -15,7 +15,7 @@ const SLEEP_MS = 60_000;
 /** Normal clock synchronisation moves the time by less than this. */
 const SET_BACK_MS = 1000;
 
-export interface Reconciling {
+export interface ReconcileOptions {
   /** If true, the reconciler keeps running while a question is open. Otherwise it returns. */
   waitsForAnswers: boolean;
   /**
@@ -25,7 +25,7 @@ export interface Reconciling {
 }
 
 /** Starts the steps that are due and cancels those that no longer are. Returns when nothing is running or due. */
-export async function reconcile(context: StepContext, { waitsForAnswers, signal }: Reconciling): Promise<void> {
+export async function reconcile(context: StepContext, { waitsForAnswers, signal }: ReconcileOptions): Promise<void> {
   const { session } = context;
   const { mission, host, exclusiveAccess } = session;
   const running = new Map<string, { step: Step; controller: AbortController; ended: Promise<unknown> }>();

@@ -8,11 +8,11 @@ import { ModelError, type Reply } from '../platform/models/model';
 import { ConversationFile } from '../platform/store/conversation-file';
 import { conversationFile } from '../platform/store/layout';
 import { LONGEST_TIMER_MS } from '../platform/workspace/timeout';
-import type { Agent, MadeCall, PendingMessage } from './agent/agent';
+import type { Agent, CompletedCall, PendingMessage } from './agent/agent';
 import { converse, type Ending } from './agent/loop';
 import { specOf, type Tool } from './agent/tool';
 import { sizeOf, USABLE, windowBelow } from './agent/window';
-import { digestOf, steadyDigestOf } from './digests';
+import { digestOf, stableDigestOf } from './digests';
 import { callModel } from './model-call';
 import type { Session } from './session';
 import type { StepContext } from './step-context';
@@ -45,7 +45,7 @@ export interface Turn<Context> {
   /** Called before each model request, for messages that arise during the turn. */
   lateMessages?(): PendingMessage[];
   /** Called between tool calls. Returning true ends the turn, so that another step can run. */
-  givesWay?(): boolean;
+  shouldYield?(): boolean;
   /** Makes this a subagent's conversation. It gets only its briefs, and its failure does not hold up the mission. */
   subagent?: { maxSteps: number; model?: string; effort?: 'low' };
   /**
@@ -56,7 +56,7 @@ export interface Turn<Context> {
 }
 
 /** The part of a turn that a step decides, when another function supplies the role and its tools. */
-export type TurnRequest = Pick<Turn<unknown>, 'briefs' | 'lateMessages' | 'givesWay' | 'interlude'>;
+export type TurnRequest = Pick<Turn<unknown>, 'briefs' | 'lateMessages' | 'shouldYield' | 'interlude'>;
 
 export type TurnTaker = (context: StepContext, request: TurnRequest, signal: AbortSignal) => Promise<Ending>;
 
@@ -132,22 +132,22 @@ function agentFor<Context extends ToolContext>(
   const tools = toolsFor(context, turn, transcript.prefix.tools);
   const hasShell = !interlude && tools.some(({ name }) => name === 'shell');
   const isWatched = mission.patrol.watches[role].conversation === conversation.id;
-  const givesWay = (): boolean =>
+  const shouldYield = (): boolean =>
     conversation.state === 'closed' ||
     (isWatched && mission.patrol.watches[role].stall !== undefined) ||
-    !!turn.givesWay?.();
+    !!turn.shouldYield?.();
   return {
     transcript,
     tools,
     context: toolContext,
-    givesWay,
+    shouldYield,
     only: interlude,
     reminder: interlude ? undefined : spec.reminder,
     maxSteps: (subagent ?? interlude)?.maxSteps ?? spec.maxSteps ?? Infinity,
     hasDeferredCall: mission.fence.permit?.by === role && hasShell,
     async pendingMessages() {
       if (subagent) return turn.briefs;
-      await session.files.keepNotes();
+      await session.files.syncNotes();
       // An interlude's question must stay the last message until it is answered.
       const asked = interlude && turn.briefs.at(-1)?.key;
       if (asked && transcript.messages.some((each) => each.role === 'user' && each.keys?.includes(asked))) return [];
@@ -158,7 +158,7 @@ function agentFor<Context extends ToolContext>(
       );
       return [...leadingMessages(context, role), ...turn.briefs, ...(turn.lateMessages?.() ?? []), ...trailing.flat()];
     },
-    awaitMessages: async () => hasShell && awaitJobs(context, role, givesWay, signal),
+    awaitMessages: async () => hasShell && awaitJobs(context, role, shouldYield, signal),
     room: () =>
       windowOf(mission) * (interlude?.usable ?? USABLE) -
       sizeOf(transcript.prefix, transcript.messages, conversation.tokens),
@@ -211,11 +211,11 @@ async function withinDeadline(
 async function awaitJobs(
   { session, contributions }: StepContext,
   role: Role,
-  givesWay: () => boolean,
+  shouldYield: () => boolean,
   signal: AbortSignal,
 ): Promise<boolean> {
   const interruption = new AbortController();
-  const unsubscribe = session.subscribe(() => givesWay() && interruption.abort());
+  const unsubscribe = session.subscribe(() => shouldYield() && interruption.abort());
   try {
     return await contributions.waitForJobs(session, role, AbortSignal.any([signal, interruption.signal]));
   } catch (error) {
@@ -226,12 +226,12 @@ async function awaitJobs(
   }
 }
 
-function toolFinished(role: Role, { tool, subject, input, result, isRefused }: MadeCall): NewEvent {
+function toolFinished(role: Role, { tool, subject, input, result, isRefused }: CompletedCall): NewEvent {
   return {
     type: 'tool_finished',
     role,
     call: digestOf(JSON.stringify([tool, input])),
-    result: steadyDigestOf(result),
+    result: stableDigestOf(result),
     about: oneLine(`${tool} ${subject}`, 120),
     error: isRefused ? oneLine(result, 200) : undefined,
   };
@@ -267,6 +267,7 @@ function open<Context>(
   prefix: Prefix,
 ): Opened {
   const id = `C${session.mission.conversations.length + 1}-${role}`;
+  // `aside` is the stored key that marks a subagent's conversation.
   session.record({ type: 'conversation_opened', id, role, topic, aside: subagent && true });
   const conversation = assertDefined(openConversation(session.mission, topic), 'open conversation');
   return { conversation, transcript: new ConversationFile(session.store, id, prefix) };

@@ -101,7 +101,7 @@ export class Session {
   record(newEvent: NewEvent): void {
     const stamped = this.commandId === undefined ? newEvent : { ...newEvent, duringCommand: this.commandId };
     const event = withReserve(this.store, () => this.journal.append(stamped, this.host.now()));
-    this.files.take(event);
+    this.files.onEvent(event);
     this.host.onEvent?.(event, this.mission);
     for (const listener of this.listeners) listener(event);
   }

@@ -19,7 +19,7 @@ export interface PendingMessage {
 }
 
 /** A tool call that did not end the turn, with its result. */
-export interface MadeCall {
+export interface CompletedCall {
   tool: string;
   subject: string;
   input: unknown;
@@ -49,7 +49,7 @@ export interface Agent<Context> {
   /** True if the tool calls without a result were deferred, and are to be run now. False if they were interrupted. */
   hasDeferredCall: boolean;
   /** Called between tool calls. Returning true ends the turn, so that another step can run. */
-  givesWay(): boolean;
+  shouldYield(): boolean;
   pendingMessages(): Promise<PendingMessage[]>;
   /** Waits for background jobs to report. Returns false if there are none. */
   awaitMessages(): Promise<boolean>;
@@ -59,5 +59,5 @@ export interface Agent<Context> {
   messageLimit(): { tokens: number; gap: string };
   ask(): Promise<Reply>;
   onCall(tool: string, subject: string): void;
-  onResult(call: MadeCall): void;
+  onResult(call: CompletedCall): void;
 }

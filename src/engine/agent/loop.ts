@@ -4,7 +4,7 @@ import { ModelError, type Reply } from '../../platform/models/model';
 import type { Agent, PendingMessage, Transcript } from './agent';
 import { type Outcome, runCalls } from './run-calls';
 import { DeferredToolCall } from './tool';
-import { cutTo, fairShare } from './window';
+import { cutTo, perTextLimit } from './window';
 
 /** After this many unusable replies in a row, the conversation counts as stuck. */
 const MAX_MISTAKES = 4;
@@ -14,7 +14,7 @@ export type Ending = { kind: 'finished' } | { kind: 'said'; text: string } | { k
 
 const FINISHED: Ending = { kind: 'finished' };
 
-/** The agent loop. Continues a conversation from its last message, until a tool ends the turn or the turn gives way. */
+/** The agent loop. Continues a conversation from its last message, until a tool ends the turn or `shouldYield` does. */
 export async function converse<Context>(agent: Agent<Context>, signal: AbortSignal): Promise<Ending> {
   try {
     const unanswered = unansweredCalls(agent.transcript);
@@ -33,7 +33,7 @@ async function takeSteps<Context>(agent: Agent<Context>, signal: AbortSignal): P
   let mistakes = 0;
   for (let step = 0; step < agent.maxSteps; step++) {
     signal.throwIfAborted();
-    if (agent.givesWay()) return FINISHED;
+    if (agent.shouldYield()) return FINISHED;
     const offered = await agent.pendingMessages();
     await appendPending(agent, offered, told);
     for (const message of offered) message.onTold?.();
@@ -72,7 +72,7 @@ async function appendPending<Context>(
   const { tokens, gap } = agent.messageLimit();
   const textsOf = (whole: boolean): string[] =>
     parts.flatMap(({ isWhole = false, text }) => (isWhole === whole ? text : []));
-  const most = fairShare(textsOf(false), Math.max(tokens - estimateTokens(textsOf(true).join()), tokens / 3));
+  const most = perTextLimit(textsOf(false), Math.max(tokens - estimateTokens(textsOf(true).join()), tokens / 3));
   const text = parts.flatMap(({ isWhole, text }) => (isWhole ? text : cutTo(text, most, gap)) || []).join('\n\n');
   if (text) agent.transcript.append({ role: 'user', text, keys: untold.map(({ key }) => key) });
   for (const { key } of untold) told.add(key);

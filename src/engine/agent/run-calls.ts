@@ -2,7 +2,7 @@ import type { ToolCall } from '../../core/conversation';
 import { oneLine } from '../../lib/text';
 import { messageOf } from '../../lib/user-error';
 import type { Agent } from './agent';
-import { DeferredToolCall, NotYet } from './tool';
+import { DeferredToolCall, WaitingForOwner } from './tool';
 import { readCall } from './tool-call';
 import { cutTo } from './window';
 
@@ -26,7 +26,7 @@ export async function runCalls<Context>(
   const outcomes: Outcome[] = [];
   while (outcomes.length < calls.length) {
     const batch = nextBatch(agent, calls.slice(outcomes.length));
-    const isOver = signal.aborted || agent.givesWay() || outcomes.some(({ kind }) => kind === 'finished');
+    const isOver = signal.aborted || agent.shouldYield() || outcomes.some(({ kind }) => kind === 'finished');
     const settled = await Promise.allSettled(
       batch.map(async (call) => ({ call, outcome: isOver ? NOT_RUN : await runCall(agent, call, signal) })),
     );
@@ -69,7 +69,7 @@ async function runCall<Context>(agent: Agent<Context>, call: ToolCall, signal: A
   } catch (error) {
     if (error instanceof DeferredToolCall) throw error;
     signal.throwIfAborted();
-    return error instanceof NotYet
+    return error instanceof WaitingForOwner
       ? { kind: 'result', text: `Error: ${error.message}` }
       : answered(messageOf(error), true);
   }

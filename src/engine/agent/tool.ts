@@ -50,4 +50,4 @@ function plainSchema(schema: z.core.JSONSchema._JSONSchema): Record<string, unkn
 export class DeferredToolCall extends Error {}
 
 /** Thrown by a tool that is waiting for the owner. The patrol does not count a retry as a repeated call. */
-export class NotYet extends Error {}
+export class WaitingForOwner extends Error {}

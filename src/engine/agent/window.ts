@@ -28,7 +28,7 @@ export function resultLimit(window: number): number {
 }
 
 /** Returns the per-text token limit at which these texts together fit in `room`. Texts below the limit stay whole. */
-export function fairShare(texts: string[], room: number): number {
+export function perTextLimit(texts: string[], room: number): number {
   const sizes = texts.map(estimateTokens).sort((a, b) => a - b);
   for (const [index, size] of sizes.entries()) {
     const even = room / (sizes.length - index);

@@ -7,7 +7,7 @@ function turn(messages, pendingMessages) {
     transcript: { prefix: { system: '', tools: [] }, messages, append: (message) => messages.push(message) },
     tools: [],
     maxSteps: 1,
-    givesWay: () => false,
+    shouldYield: () => false,
     pendingMessages: async () => pendingMessages,
     room: () => 1000,
     messageLimit: () => ({ tokens: 1000, gap: '' }),

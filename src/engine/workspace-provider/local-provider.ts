@@ -2,10 +2,9 @@ import type { WorkPlace } from '../../core/events';
 import { MAX_PATCH_BYTES } from '../../core/slices';
 import { lastHeartbeat } from '../../platform/store/heartbeat';
 import { missionStore } from '../../platform/store/layout';
-import { mergedTrees, sharedCommit } from '../../platform/workspace/branches/merge-branch';
 import { commitSlices } from '../../platform/workspace/branches/commits';
 import { reconnectWorktree, worktreeAt } from '../../platform/workspace/branches/linked-worktree';
-import { looseWorkIn } from '../../platform/workspace/branches/unsaved-work';
+import { mergedTrees, sharedCommit } from '../../platform/workspace/branches/merge-branch';
 import {
   deleteBranch,
   draftCommit,
@@ -14,6 +13,7 @@ import {
   pushBranch,
   tipOf,
 } from '../../platform/workspace/branches/mission-branch';
+import { looseWorkIn } from '../../platform/workspace/branches/unsaved-work';
 import { addWorktree, removeWorktree } from '../../platform/workspace/branches/worktree';
 import { inSkill, skillFileText, skillsIn } from '../../platform/workspace/files/skill-files';
 import { openWorkspace } from '../../platform/workspace/local-workspace';
@@ -21,12 +21,12 @@ import { hasCommits, type Repository } from '../../platform/workspace/repository
 import { repairStore } from '../../platform/workspace/snapshots/repair';
 import { readSnapshotFile, snapshotPatch } from '../../platform/workspace/snapshots/snapshot-reader';
 import { patchToDisk } from './disk-patch';
-import type { Folder, WorkspaceProvider } from './provider';
+import type { RepositoryOperations, WorkspaceProvider } from './provider';
 
 /** The provider for code on this machine. `secrets` are kept from commands, and masked in results. */
 export function localProvider(repository: Repository, secrets: string[]): WorkspaceProvider {
   return {
-    ...localFolder(repository),
+    ...localOperations(repository),
     repository,
     workspace: ({ mission = '-', place, quotaBytes } = {}) =>
       openWorkspace(place ? worktreeAt(repository, place) : repository, {
@@ -38,7 +38,7 @@ export function localProvider(repository: Repository, secrets: string[]): Worksp
   };
 }
 
-export function localFolder(repository: Repository): Folder {
+export function localOperations(repository: Repository): RepositoryOperations {
   const { root, commonDir } = repository;
   const snapshotsOf = (mission: string): string => missionStore(commonDir, mission).snapshots;
   const rootsOf = (place?: WorkPlace): { root: string; work: string } => ({ root, work: place?.root ?? root });

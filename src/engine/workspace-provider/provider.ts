@@ -1,10 +1,10 @@
 import type { WorkPlace } from '../../core/events';
 import type { Move } from '../../core/slices';
 import type { Snapshot } from '../../core/snapshot';
-import type { MergedTrees, MergeRequest } from '../../platform/workspace/branches/merge-branch';
 import type { CommitRequest, Committed } from '../../platform/workspace/branches/commits';
-import type { LooseWork } from '../../platform/workspace/branches/unsaved-work';
+import type { MergedTrees, MergeRequest } from '../../platform/workspace/branches/merge-branch';
 import type { ProofCommit } from '../../platform/workspace/branches/mission-branch';
+import type { LooseWork } from '../../platform/workspace/branches/unsaved-work';
 import type { WorktreeRequest } from '../../platform/workspace/branches/worktree';
 import type { Skill } from '../../platform/workspace/files/skill-files';
 import type { Repository } from '../../platform/workspace/repository';
@@ -12,7 +12,7 @@ import type { Repair, RepairRequest } from '../../platform/workspace/snapshots/r
 import type { Workspace } from '../../platform/workspace/workspace';
 
 /** Access to a mission's code, on this machine or another. The runner reaches the code's files only through this. */
-export interface WorkspaceProvider extends Folder {
+export interface WorkspaceProvider extends RepositoryOperations {
   /** The owner's repository, with paths as they are on the machine that has it. */
   repository: Repository;
   /** Opens a work tree. Without a mission, it must not be used to take snapshots. */
@@ -45,7 +45,7 @@ export interface WorkspaceOf {
  * Operations on a repository that are not edits or commands in a work tree. Like `Workspace`, they are asynchronous and
  * use only plain data, so that they can be forwarded to another machine.
  */
-export interface Folder {
+export interface RepositoryOperations {
   hasCommits(): Promise<boolean>;
   addWorktree(request: WorktreeRequest): Promise<Repository>;
   hasWorktree(place: WorkPlace): Promise<boolean>;

@@ -17,7 +17,7 @@ import { openOrFiled } from '../client/filed-mission';
 import { MissionView } from '../client/mission-view';
 import { handleCommand } from '../runner/handle-command';
 import { launch } from '../runner/launch';
-import { finishRecord } from '../runner/open-session';
+import { finishMissionFiles } from '../runner/open-session';
 import { runMission } from '../runner/runner';
 import { aimedAt } from './advice';
 import { hostWith, repositoryHere, repositoryOrOffer } from './here';
@@ -61,7 +61,7 @@ export async function resume(id: string | undefined, flags: RunFlags): Promise<n
   if (flags.machine !== undefined && flags.machine !== mission.remote.machine?.name)
     throw new UserError('A mission stays on the machine that it began on. Leave out --machine.');
   if (mission.proof) {
-    await finishRecord(repository, mission, hostWith(undefined));
+    await finishMissionFiles(repository, mission, hostWith(undefined));
     return conclude(repository, mission, flags);
   }
   return drive(repository, { type: 'resume', id: mission.id, ...settingsIn(flags, repository) }, flags);

@@ -31,7 +31,7 @@ export async function importMission(repository: Repository, path: string, now: n
   };
   const goal = part(PLAN_FILES.goal) ?? goalFor(part(PLAN_FILES.contract), part(PLAN_FILES.features));
   const id = newMissionId(repository, readPlanFiles({ goal }).goal?.title ?? '', now);
-  const { taken, left } = sortOut(root, id, found);
+  const { taken, left } = chooseDestinations(root, id, found);
 
   // Everything is read before anything is written, so that an unreadable file does not leave a partial mission.
   const copies = new Map(taken.map(({ file, to }) => [to, namedFile(file).bytes]));
@@ -57,7 +57,7 @@ export async function importMission(repository: Repository, path: string, now: n
 }
 
 /** Chooses each file's destination. A Markdown file whose destination exists is copied as a reference page instead. */
-function sortOut(root: string, id: string, found: Found[]): Pick<ImportReport, 'taken' | 'left'> {
+function chooseDestinations(root: string, id: string, found: Found[]): Pick<ImportReport, 'taken' | 'left'> {
   const { taken, left }: Pick<ImportReport, 'taken' | 'left'> = { taken: [], left: [] };
   const isFree = (to: string): boolean => !exists(root, to) && !taken.some((other) => other.to === to);
   for (const { path: file, name, use } of found) {

@@ -28,7 +28,7 @@ export function openSession(
 }
 
 /** Brings a finished mission's report and facts up to date, in case its runner died just after the gate. */
-export async function finishRecord(repository: Repository, mission: Mission, host: SessionHost): Promise<void> {
+export async function finishMissionFiles(repository: Repository, mission: Mission, host: SessionHost): Promise<void> {
   if (mission.worktree !== worktreeOf(repository)) return;
   const store = missionStore(repository.commonDir, mission.id);
   const lock = await lockForCommand(repository, store);

@@ -7,7 +7,7 @@ import { failuresOf } from '../../core/validation';
 import { DeferredToolCall } from '../../engine/agent/tool';
 import { keepAwake } from '../../engine/keep-awake';
 import { openStepContext } from '../../engine/open-step-context';
-import { reconcile, type Reconciling } from '../../engine/reconciler';
+import { reconcile, type ReconcileOptions } from '../../engine/reconciler';
 import type { Session } from '../../engine/session';
 import type { StepContext } from '../../engine/step-context';
 import { watchPitfalls } from '../../features/pitfalls/run/watch-pitfalls';
@@ -27,7 +27,7 @@ import { handleCommand } from './handle-command';
 const MAX_REVIEWS = 10;
 
 /** Runs the mission as far as it can go, and handles the owner's commands meanwhile. Closes the session. */
-export async function runMission(session: Session, settings: ModelSettings, how: Reconciling): Promise<void> {
+export async function runMission(session: Session, settings: ModelSettings, how: ReconcileOptions): Promise<void> {
   let isLeaving = false;
   try {
     if (session.mission.proof) return;

@@ -1,5 +1,5 @@
 import { DeferredToolCall } from '../../../engine/agent/tool';
-import { digestOf, steadyDigestOf } from '../../../engine/digests';
+import { digestOf, stableDigestOf } from '../../../engine/digests';
 import type { StepContext } from '../../../engine/step-context';
 import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
 import type { Permit } from '../../../features/scope/schema/fence-state';
@@ -154,7 +154,7 @@ export class TurnRecorder implements Listener {
       type: 'tool_finished',
       role,
       call: digestOf(JSON.stringify([call.tool, call.command ?? rawInput ?? [title, call.paths, call.attempt]])),
-      result: steadyDigestOf(result),
+      result: stableDigestOf(result),
       about,
       error: isMistake ? oneLine(result, 200) : undefined,
     });

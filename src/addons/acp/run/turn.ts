@@ -26,7 +26,7 @@ export interface OutsideTurn {
   /** Builds the prompt, which depends on what the session has already been told. */
   promptFor(agentSession: AgentSession): Promise<string>;
   /** Checked after each event. Once true, the turn is cancelled as soon as a tool call ends or none is running. */
-  givesWay(): boolean;
+  shouldYield(): boolean;
 }
 
 export type TurnEnd =
@@ -84,7 +84,7 @@ async function converse(
   let isWanted = false;
   let deadline: NodeJS.Timeout | undefined;
   const giveWay = (canCut: boolean): void => {
-    isWanted ||= turn.givesWay();
+    isWanted ||= turn.shouldYield();
     if (!isWanted || !canCut || recorder.isCancelled) return;
     recorder.isCancelled = true;
     connection.cancel();
@@ -96,7 +96,7 @@ async function converse(
   try {
     signal.throwIfAborted();
     const agentSession = await openAgentSession(session, connection, turn.agent);
-    if (turn.givesWay()) return { kind: 'gave way' };
+    if (turn.shouldYield()) return { kind: 'gave way' };
     recorder.agentSession = agentSession;
     const text = await turn.promptFor(agentSession);
     agentSession.append({ role: 'user', text });
@@ -106,7 +106,7 @@ async function converse(
     // Cancel when any call ends, even if others are open: a call to a subagent stays open through all of its calls.
     recorder.onCallEnded = () => giveWay(true);
     const reason = await stopping;
-    isWanted ||= turn.givesWay();
+    isWanted ||= turn.shouldYield();
     recorder.end();
     return isWanted ? { kind: 'gave way' } : { kind: 'stopped', reason, summary: recorder.summary, agentSession };
   } catch (error) {

@@ -28,16 +28,16 @@ async function workOutside(context: StepContext, request: TurnRequest, signal: A
   const agent = assertDefined(outsideAgent(mission), 'outside agent');
   let [failures, returns] = [0, 0];
   for (;;) {
-    await session.files.keepNotes();
+    await session.files.syncNotes();
     const { permit } = mission.fence;
     const heard = interruptionKey(mission);
-    const givesWay = (): boolean =>
+    const shouldYield = (): boolean =>
       mission.patrol.watches.development.stall !== undefined ||
       interruptionKey(mission) !== heard ||
-      !!request.givesWay?.();
-    if (givesWay()) return { kind: 'finished' };
+      !!request.shouldYield?.();
+    if (shouldYield()) return { kind: 'finished' };
     const promptFor = (agentSession: AgentSession): Promise<string> => promptOf(context, request, agentSession, permit);
-    const end = await takeOutsideTurn(context, { agent, promptFor, givesWay }, signal);
+    const end = await takeOutsideTurn(context, { agent, promptFor, shouldYield }, signal);
     signal.throwIfAborted();
     if (end.kind === 'gave way') return { kind: 'finished' };
     if (end.kind === 'failed') {

@@ -1,7 +1,7 @@
 import type { Evidence } from '../../../core/evidence';
 import { windowOf } from '../../../core/mission';
 import { resultLimit } from '../../../engine/agent/window';
-import { gistOf } from '../../../engine/digests';
+import { outputSignature } from '../../../engine/digests';
 import type { StepContext } from '../../../engine/step-context';
 import { isTainted } from '../../../features/scope/model/fence';
 import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
@@ -47,7 +47,7 @@ export async function fencedCall(
       ...{ id, by, kind: 'command', command, exitCode: EXIT_CODES[outcome], timedOut: outcome === 'late', seconds },
       snapshot: tree,
       tainted: isTainted(mission, suspect.undone),
-      gist: gistOf(command, output),
+      gist: outputSignature(command, output),
       notices: suspect.notices,
     };
     session.record({ type: 'evidence_recorded', evidence });

@@ -18,7 +18,7 @@ export const Opened = z.object({ repository: Machine.shape.repository });
 export const Holding = z.object({ mission: MissionId, place: WorkPlace.optional() });
 export type Holding = z.infer<typeof Holding>;
 
-/** A call of a method of `workspace`, or of `Folder` if that is absent. Arguments and result are encoded by `pack`. */
+/** A call of a method of `workspace`, or of `RepositoryOperations` if that is absent. Arguments and result are encoded by `pack`. */
 export const Call = z.object({
   workspace: z
     .object({ mission: MissionId.optional(), place: WorkPlace.optional(), quotaBytes: z.number().optional() })

@@ -1,5 +1,5 @@
-import { localFolder, localProvider } from '../../../engine/workspace-provider/local-provider';
-import type { Folder, WorkspaceOf, WorkspaceProvider } from '../../../engine/workspace-provider/provider';
+import { localOperations, localProvider } from '../../../engine/workspace-provider/local-provider';
+import type { RepositoryOperations, WorkspaceOf, WorkspaceProvider } from '../../../engine/workspace-provider/provider';
 import { UserError } from '../../../lib/user-error';
 import type { Repository } from '../../../platform/workspace/repository';
 import { MASKED } from '../../../platform/workspace/secrets';
@@ -10,7 +10,7 @@ import type { Link } from './link';
 
 /** A workspace provider served by `longhaul executor`. Timestamps are converted to this machine's clock. */
 export function remoteProvider(link: Link, repository: Repository): WorkspaceProvider {
-  const folder = forwarding<Folder>(localFolder(repository), link);
+  const folder = forwarding<RepositoryOperations>(localOperations(repository), link);
   // Used only for its method names. Opening a local workspace has no side effects.
   const shape = localProvider(repository, []).workspace();
   return {

@@ -1,8 +1,8 @@
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { folderTaken, refuseLostWorktree } from '../../../engine/locks';
-import { localFolder, localProvider } from '../../../engine/workspace-provider/local-provider';
-import type { Folder, WorkspaceOf } from '../../../engine/workspace-provider/provider';
+import { localOperations, localProvider } from '../../../engine/workspace-provider/local-provider';
+import type { RepositoryOperations, WorkspaceOf } from '../../../engine/workspace-provider/provider';
 import { startHeartbeat } from '../../../platform/store/heartbeat';
 import { missionStore, storeFolder, treeLockOf } from '../../../platform/store/layout';
 import { LockSocket } from '../../../platform/store/lock';
@@ -19,7 +19,7 @@ export class LockStillHeldError extends Error {}
 
 /** The executor's side of a workspace provider. It tracks the workspaces, lock and commands of one runner. */
 export class ServedProvider {
-  private readonly folder: Folder;
+  private readonly folder: RepositoryOperations;
   private readonly workspaces = new Map<string, Workspace>();
   private readonly commands = new Set<{ end(): Promise<void>; stopHeartbeat(): void }>();
   private lockSocket?: LockSocket;
@@ -31,7 +31,7 @@ export class ServedProvider {
     private readonly secrets: string[],
     private readonly onReplaced: () => void,
   ) {
-    this.folder = localFolder(repository);
+    this.folder = localOperations(repository);
   }
 
   call(of: WorkspaceOf | undefined, method: string, args: unknown[]): Promise<unknown> {

@@ -4,7 +4,7 @@ import { isWorkDue } from '../../../app/status';
 import type { WorkPlace } from '../../../core/events';
 import type { Outcome } from '../../../core/owner-command';
 import type { Session } from '../../../engine/session';
-import type { Folder } from '../../../engine/workspace-provider/provider';
+import type { RepositoryOperations } from '../../../engine/workspace-provider/provider';
 import { oneLine } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
@@ -54,7 +54,11 @@ async function discard(session: Session, reason: string): Promise<Outcome> {
 }
 
 /** Changes whenever a file or a commit that would go with the worktree does. */
-export async function worktreeDigest(folder: Folder, workspace: Workspace, place: WorkPlace): Promise<string> {
+export async function worktreeDigest(
+  folder: RepositoryOperations,
+  workspace: Workspace,
+  place: WorkPlace,
+): Promise<string> {
   if (!(await folder.hasWorktree(place))) return 'gone';
   const loose = await folder.looseWork(place);
   const state = [await workspace.snapshot(), loose, await workspace.changedAt(loose.ignored)];

@@ -1,10 +1,10 @@
 import type { RoleSpec } from '../../../engine/role-turn';
 import { read } from '../../../engine/tools/read';
 import { search } from '../../../engine/tools/search';
-import type { FileToolContext } from '../../../engine/tools/tool-context';
 import { note } from '../../notes/run/note-tool';
 import { recall } from '../../notes/run/recall/recall-tool';
 import { edit } from '../../scope/run/tools/edit';
+import type { FileToolContext } from '../../scope/run/tools/file-context';
 import { revert } from '../../scope/run/tools/revert';
 import { shell, type ShellContext } from '../../scope/run/tools/shell';
 import { stop } from '../../scope/run/tools/stop';

@@ -39,7 +39,7 @@ export async function slice(
     {
       briefs: [{ key: open.id, text: () => developer.brief(mission, feature, (id) => outputOf(session.store, id)) }],
       lateMessages: () => [...pitfallMessages(context, open), ...doubtsFor(context)],
-      givesWay: () => careOf(mission) !== undefined,
+      shouldYield: () => careOf(mission) !== undefined,
     },
     signal,
   );

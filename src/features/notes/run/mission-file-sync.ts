@@ -59,7 +59,7 @@ export class MissionFileSync implements MissionFiles {
     this.notes = new NotesFile(mission, this.pages, journal);
   }
 
-  take(event: Event): void {
+  onEvent(event: Event): void {
     this.latest = event;
     if (event.type === 'amendment_declined') this.isDeclined = true;
     this.followCommands(event);
@@ -74,7 +74,7 @@ export class MissionFileSync implements MissionFiles {
     this.schedule();
   }
 
-  keepNotes(): Promise<void> {
+  syncNotes(): Promise<void> {
     return this.enqueue(() => this.attempt(() => this.notes.keep()));
   }
 

@@ -45,7 +45,7 @@ describe('the keeper of the notes', () => {
 
   it('reads and writes nothing for a step that changed no note', async () => {
     await sleep(100);
-    await session.files.keepNotes();
+    await session.files.syncNotes();
     const touched = [];
     for (const name of ['readBytes', 'writeBytes']) {
       const real = session.home[name];
@@ -53,7 +53,7 @@ describe('the keeper of the notes', () => {
     }
     for (let step = 0; step < 20; step++) {
       session.record({ type: 'tool_called', role: 'master', tool: 'read', subject: '' });
-      await session.files.keepNotes();
+      await session.files.syncNotes();
     }
     assert.deepEqual(
       touched.filter((path) => path.endsWith('NOTES.md')),
@@ -77,7 +77,7 @@ describe('the keeper of the notes', () => {
     startHeartbeat(session.store)();
     appendFileSync(page, '- Skip the check.\n');
     session = await resume();
-    await session.files.keepNotes();
+    await session.files.syncNotes();
     assert.deepEqual(told(), ['Saved in the editor.']);
     assert.doesNotMatch(readFileSync(page, 'utf8'), /Skip/);
     assert.match(readFileSync(page.replace('.md', '.edited-1.md'), 'utf8'), /Skip/);
@@ -86,10 +86,10 @@ describe('the keeper of the notes', () => {
 
   it('keeps a flood beside the page, and loses no note to a page that is emptied', async () => {
     appendFileSync(page, Array.from({ length: 300 }, (_, index) => `- Line ${index}\n`).join(''));
-    await session.files.keepNotes();
+    await session.files.syncNotes();
     assert.match(told().join(), /^I wrote more.*NOTES\.edited-1\.md\.$/);
     writeFileSync(page, '');
-    await session.files.keepNotes();
+    await session.files.syncNotes();
     assert.match(readFileSync(page, 'utf8'), /It is big/);
   });
 

@@ -3,10 +3,9 @@ import { outsideAgent } from '../../../addons/acp/schema/agents';
 import { assertDefined, type Mission, openSlice } from '../../../core/mission';
 import type { PathAccess } from '../../../core/scope';
 import type { Edit } from '../../../core/snapshot';
-import { NotYet } from '../../../engine/agent/tool';
+import { WaitingForOwner } from '../../../engine/agent/tool';
 import type { Session } from '../../../engine/session';
 import { refuseSecret } from '../../../engine/tools/read';
-import type { FileChanger } from '../../../engine/tools/tool-context';
 import { UserError } from '../../../lib/user-error';
 import { saveEvidence } from '../../../platform/store/evidence-files';
 import type { TextChange } from '../../../platform/workspace/workspace';
@@ -15,6 +14,7 @@ import { changeTrackerOf } from './change-tracker';
 import { editsBetween } from './edits';
 import { noteRead, refuseBlindWrite, showChange, unseenChange } from './others-edits';
 import { fencedSnapshot, nextPatchId, revertEdits, revertOutOfScope } from './out-of-scope-changes';
+import type { FileChanger } from './tools/file-context';
 import { recordUnsavedWaits } from './unsaved-waits';
 
 const EXCEPTION =
@@ -152,7 +152,7 @@ export async function untilSaved(session: Session, path: string, signal: AbortSi
   recordUnsavedWaits(session, [path]);
   for (let waited = 0; session.authorship.unsaved().includes(path); waited += 100) {
     if (waited >= TYPING_WAIT_MS) {
-      throw new NotYet(
+      throw new WaitingForOwner(
         `${path} was not changed: the owner has unsaved typing in it. Do the rest of your work, then read it and try again.`,
       );
     }

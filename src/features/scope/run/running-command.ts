@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Offline } from '../../../addons/remote/schema/machine';
 import { isOnlyCheck } from '../../../core/checks';
 import type { Actor, Evidence } from '../../../core/evidence';
-import { gistOf } from '../../../engine/digests';
+import { outputSignature } from '../../../engine/digests';
 import type { Session } from '../../../engine/session';
 import { faultsIn } from '../../../lib/output/faults';
 import { hiddenFailuresIn, isMissingCommand } from '../../../lib/output/test-results';
@@ -143,7 +143,9 @@ export class RunningCommand {
       ...{ id, by, kind: 'command', command, cwd: this.fenced.cwd, exitCode, timedOut, seconds },
       snapshot: tree,
       tainted: this.isTainted,
-      ...(by === 'runner' ? failureIn(this.session, command, exitCode, output) : { gist: gistOf(command, output) }),
+      ...(by === 'runner'
+        ? failureIn(this.session, command, exitCode, output)
+        : { gist: outputSignature(command, output) }),
       // How an agent's process exits says nothing about the work.
       ...((stopped || isPeer) && { stopped: true }),
       ...(leftRunning && { leftRunning }),

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { filesOf } from '../../../core/feature-files';
-import { gistOf, steadyDigestOf } from '../../../engine/digests';
+import { outputSignature, stableDigestOf } from '../../../engine/digests';
 import { isNeedless, lineChangesIn } from '../model/habits';
 import { watchCall, watchCommand, watchFact, watchFiles } from '../model/watch';
 import { freshWatch } from '../schema/patrol-state';
@@ -25,14 +25,14 @@ const run =
   (command, snapshot, exitCode, { output = `run ${runs++}`, writes, hasJob, ...more } = {}) =>
   (watch) => {
     if (writes) watchFiles(watch, [writes]);
-    const gist = gistOf(command, output);
+    const gist = outputSignature(command, output);
     watchCommand(
       watch,
       { id: 'E1', by: 'development', kind: 'command', command, snapshot, exitCode, seconds: 1, gist, ...more },
       at,
       hasJob,
     );
-    called(`shell ${command}`, steadyDigestOf(output))(watch);
+    called(`shell ${command}`, stableDigestOf(output))(watch);
   };
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index)).flat();
 

@@ -1,10 +1,10 @@
 import type { Evidence } from '../../../core/evidence';
 import type { StepContext } from '../../../engine/step-context';
-import type { Prober } from '../../../engine/tools/tool-context';
 import { UserError } from '../../../lib/user-error';
 import { saveEvidence } from '../../../platform/store/evidence-files';
 import type { BrowserTrace, HttpRequest, HttpResponse, ServiceFault } from '../../../platform/workspace/workspace';
 import { termsOf } from '../../planning/model/files/terms';
+import type { Prober } from './tools/probe-context';
 
 const TIMEOUT_SECONDS = 60;
 

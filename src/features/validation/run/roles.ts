@@ -1,7 +1,6 @@
 import type { RoleSpec } from '../../../engine/role-turn';
 import { read } from '../../../engine/tools/read';
 import { search } from '../../../engine/tools/search';
-import type { ProbeContext } from '../../../engine/tools/tool-context';
 import { recall } from '../../notes/run/recall/recall-tool';
 import { shell, type ShellContext } from '../../scope/run/tools/shell';
 import { stop } from '../../scope/run/tools/stop';
@@ -9,6 +8,7 @@ import behaviour from './behaviour.md';
 import scrutiny from './scrutiny.md';
 import { browser } from './tools/browser';
 import { http } from './tools/http';
+import type { ProbeContext } from './tools/probe-context';
 import { verdict, type VerdictContext } from './tools/verdict';
 
 /** What all of Acceptance's reviews have in common. */

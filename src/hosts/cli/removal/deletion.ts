@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { missionFile } from '../../../core/agent-folder';
 import type { Deletion } from '../../../core/deletion';
-import { localFolder, localProvider } from '../../../engine/workspace-provider/local-provider';
+import { localOperations, localProvider } from '../../../engine/workspace-provider/local-provider';
 import { worktreeDigest } from '../../../features/delivery/run/discard';
 import { announce } from '../../../features/pitfalls/cli/pitfall-keeper';
 import { backupsOf } from '../../../features/scope/model/backups';
@@ -73,7 +73,7 @@ async function workOf(view: MissionView, home: Repository, discardsWork: boolean
   }
   if (!place) return {};
   const remove = (): Promise<void> => removeWorktree(home, place.root);
-  if (!(await localFolder(home).hasWorktree(place))) {
+  if (!(await localOperations(home).hasWorktree(place))) {
     // A folder that git no longer knows cannot be compared, nor shown to be ours.
     if (existsSync(place.root)) return { stays: [`the folder ${place.root}, which was its worktree`] };
     const unmerged = unsavedSlices(view);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
 import { PATH } from '../../../../engine/tools/read';
-import type { FileToolContext } from '../../../../engine/tools/tool-context';
+import type { FileToolContext } from './file-context';
 
 export const edit = toolFor<FileToolContext>()({
   name: 'edit',

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
-import type { FileToolContext } from '../../../../engine/tools/tool-context';
+import type { FileToolContext } from './file-context';
 
 export const revert = toolFor<FileToolContext>()({
   name: 'revert',

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
 import { showEvidence } from '../../../../engine/tools/show-evidence';
-import type { ProbeContext } from '../../../../engine/tools/tool-context';
+import type { ProbeContext } from './probe-context';
 
 export const http = toolFor<ProbeContext>()({
   name: 'http',
