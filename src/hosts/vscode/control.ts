@@ -66,7 +66,9 @@ export class MissionControl {
       if (proof) await runnerGone(view.store);
       const outcome = await commandMission(await this.cli(view.repository.root), view.store, command);
       for (const warning of outcome.warnings ?? []) showMessage('warning', warning);
-      const mayRelease = (question || proof) && !['undo', 'redo', 'restore', 'apply', 'commit'].includes(command.type);
+      // The declarations are imported here so that they are not loaded at activation.
+      const { declarationOf } = await import('../../app/commands');
+      const mayRelease = (question || proof) && !declarationOf(command).startsNoRunner;
       if (mayRelease && (halt || !(await hasRunner(view.store)))) {
         const after = await MissionView.open(view.repository, view.store.id);
         if (isReleased(after.mission)) await this.carryOn(after, {});

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { ownerCommand } from '../../../core/command-declaration';
 import { Options } from '../../../core/options';
-import { PathList, PREVIEW_ARGS } from '../../../core/owner-command';
+import { PathList } from '../../../core/owner-command';
 import { DeliveredEvent } from '../schema/route';
 
 export const THREADS_COMMANDS = [
@@ -28,18 +28,6 @@ export const THREADS_COMMANDS = [
         group: 'Review its work',
       },
     },
-  ),
-
-  // Stops the mission, and removes its worktree and its own branch.
-  ownerCommand(
-    'discard',
-    {
-      reason: z.string(),
-      preview: PREVIEW_ARGS.preview,
-      /** From the preview that the owner confirmed. The command is refused if the worktree has changed since. */
-      digest: z.string().optional(),
-    },
-    { skipsPreparation: true },
   ),
 
   // The router sends the next three: an outside event, a new budget, and the paths that another mission also changes.

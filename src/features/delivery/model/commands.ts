@@ -53,6 +53,18 @@ export const DELIVERY_COMMANDS = [
     },
   ),
 
+  // Stops the mission, and removes its worktree and its own branch.
+  ownerCommand(
+    'discard',
+    {
+      reason: z.string(),
+      preview: PREVIEW_ARGS.preview,
+      /** From the preview that the owner confirmed. The command is refused if the worktree has changed since. */
+      digest: z.string().optional(),
+    },
+    { skipsPreparation: true },
+  ),
+
   // Only checks and repairs the snapshots, which the runner does before every command that needs them.
   ownerCommand('repair', {}, { allowsLostWorktree: true }),
 ];

@@ -6,8 +6,8 @@ import type { AnswerHandlers } from '../../../engine/answer-handler';
 import { changeOptions } from '../../../engine/change-options';
 import type { Session } from '../../../engine/session';
 import { UserError } from '../../../lib/user-error';
+import { takeAmendment } from '../../planning/run/amend';
 import { lookUpEntries } from '../../scope/run/scope-commands';
-import { takeAmendment } from '../../validation/run/rulings';
 import { planSources, readPlan } from './plan-input';
 
 export const PLANNING_ANSWERS = {

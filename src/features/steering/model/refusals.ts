@@ -12,3 +12,9 @@ export function refuseUnlessDeveloping(mission: Mission, t = english): void {
   if (mission.stage !== 'approved')
     throw new UserError(t('The plan is not approved yet, so Development has not begun.'));
 }
+
+/** For commands that change an approved plan. Before approval, the owner edits the plan's files instead. */
+export function requireApproved(mission: Mission): Mission {
+  if (mission.stage !== 'approved') throw new UserError('The plan is not approved yet, so just edit it.');
+  return mission;
+}

@@ -1,38 +1,24 @@
 import { outsideAgent } from '../../../addons/acp/schema/agents';
 import type { CommandOf } from '../../../app/commands';
 import { ROLE_NAMES } from '../../../core/conversation';
-import { type Mission, openSlice } from '../../../core/mission';
+import type { Mission } from '../../../core/mission';
 import { modelOf, otherModels } from '../../../core/models/role-models';
 import type { Outcome } from '../../../core/owner-command';
+import type { CommandHandlers } from '../../../engine/command-handlers';
 import { checkedText } from '../../../engine/owner-text';
 import type { Session } from '../../../engine/session';
 import { UserError } from '../../../lib/user-error';
+import { refuseUnlessDeveloping } from '../../steering/model/refusals';
+import type { SUPERVISION_COMMANDS } from '../model/commands';
 import { describeRecoveryAction } from '../model/escalation';
 
-export function compact(session: Session, { now = false }: CommandOf<'compact'>): Outcome {
-  session.record({ type: 'compaction_requested', now });
-  const when = now || !openSlice(session.mission) ? "before Development's next step" : 'when this slice has ended';
-  const agent = outsideAgent(session.mission);
-  if (agent) return { text: `${agent.name} gets a new session from the notes ${when}. It is not asked for a summary.` };
-  return { text: `The context is compacted ${when}, and the three questions are asked.` };
-}
+export const SUPERVISION_HANDLERS: CommandHandlers<typeof SUPERVISION_COMMANDS> = { recover };
 
-export function askQuestions(session: Session): Outcome {
-  refuseUnapproved(session.mission);
-  const agent = outsideAgent(session.mission);
-  if (agent)
-    throw new UserError(
-      `${agent.name} keeps its own context, so it is not asked the three questions. "longhaul restart" gives it a new session.`,
-    );
-  session.record({ type: 'questions_requested' });
-  return { text: 'Development is asked the three questions before its next step.' };
-}
-
-/** The owner's rungs leave the ladder where it is. */
-export function recover(session: Session, { rung, text, ...given }: CommandOf<'recover'>): Outcome {
+/** An action that the owner asks for does not advance the automatic escalation. */
+function recover(session: Session, { rung, text, ...given }: CommandOf<'recover'>): Outcome {
   const { mission } = session;
   const role = rung === 'reassign' ? (given.role ?? 'development') : 'development';
-  if (rung !== 'reassign') refuseUnapproved(mission);
+  if (rung !== 'reassign') refuseUnlessDeveloping(mission);
   if (mission.patrol.recovering)
     throw new UserError(
       `The mission is busy with ${describeRecoveryAction(mission.patrol.recovering)}. Try again after it.`,
@@ -64,8 +50,4 @@ function modelFor(mission: Mission, role: keyof typeof ROLE_NAMES, named: string
       `The mission has a cost cap, and "${model}" has no price. Add one to the configuration, and resume.`,
     );
   return model;
-}
-
-function refuseUnapproved({ stage }: Mission): void {
-  if (stage !== 'approved') throw new UserError('The plan is not approved yet, so Development has not begun.');
 }

@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from 'node:util';
+import { PLAN_FILES } from '../../../core/agent-folder';
+import { openSlice } from '../../../core/mission';
+import type { Outcome } from '../../../core/owner-command';
+import type { Project } from '../../../core/plan';
+import { isAdded } from '../../../core/queue';
+import { newEntries } from '../../../core/scope';
+import type { Session } from '../../../engine/session';
+import { plural } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { lookUpEntries } from '../../scope/run/scope-commands';
+import { closeSlice } from '../../scope/run/slice-end';
+import { requireApproved } from '../../steering/model/refusals';
+import { editedSources } from '../model/amendment';
+import { digestOf } from './plan-edits';
+import { type PlanSources, planSources, readPlan } from './plan-input';
+
+/** Amends the approved plan with the current goal, contract, features and services files. */
+export async function amend(session: Session): Promise<Outcome> {
+  requireApproved(session.mission);
+  const sources = await planSources(session.home, session.mission.id);
+  return amendWith(session, sources, readPlan(sources).project);
+}
+
+/** Amends the approved plan with exactly the edit that the open question describes. */
+export function takeAmendment(session: Session): Promise<Outcome> {
+  const { mission, files } = session;
+  const edits = files.planEdits();
+  if (digestOf(edits) !== mission.planning.amendment?.digest)
+    throw new UserError(
+      'The edit cannot be read just now. Try again, or take the files as they stand with "longhaul amend".',
+    );
+  return amendWith(session, editedSources(mission, edits), mission.plan.project);
+}
+
+async function amendWith(session: Session, sources: PlanSources, project: Project): Promise<Outcome> {
+  const { mission } = session;
+  const { goal, contract, features } = sources;
+  if (!goal || !contract || !features) throw new UserError("The plan's files under .agent/ are missing.");
+  const read = readPlan(sources);
+  const plan = { ...read, project, features: read.features.filter(({ id }) => !isAdded(mission, id)) };
+  const essence = ({ goal, contract, features, project }: typeof plan): unknown =>
+    JSON.parse(
+      JSON.stringify([
+        goal,
+        contract,
+        project,
+        features.map((each) => ({ ...each, status: each.status === 'cancelled' })),
+      ]),
+    );
+  if (isDeepStrictEqual(essence(plan), essence(mission.plan))) throw new UserError("The plan's files say nothing new.");
+  const warnings = await lookUpEntries(session, newEntries(plan.goal.scope, mission.plan.goal.scope));
+  return session.exclusiveAccess.while(async () => {
+    const open = openSlice(mission);
+    if (open) await closeSlice(session, open, { outcome: 'cut', summary: '', failures: [] });
+    session.files.adopt(PLAN_FILES.goal, goal.bytes);
+    session.files.adopt(PLAN_FILES.contract, contract.bytes);
+    session.files.adopt(PLAN_FILES.features, features.bytes);
+    session.record({ type: 'plan_amended', plan });
+    return {
+      text: `Amended the plan: ${plural(plan.contract.assertions.length, 'assertion')}. What it changed must be proven anew.`,
+      warnings,
+    };
+  });
+}
