@@ -102,7 +102,11 @@ async function perform(context: StepContext, step: Step, signal: AbortSignal): P
   await handler(context, step, signal);
 }
 
-function pauseForDiskSpace({ repository: { commonDir: folder } }: Session, failure?: string): NewEvent | undefined {
+/** Returns the event that pauses the mission if its disk is full. `failure` is the message of what has just failed. */
+export function pauseForDiskSpace(
+  { repository: { commonDir: folder } }: Session,
+  failure?: string,
+): NewEvent | undefined {
   const reason = lackOfRoom([{ folder, freeBytes: freeBytes(folder) }], failure);
   return reason === undefined ? undefined : { type: 'mission_paused', reason, cause: 'fault' };
 }

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
 import { cpSync, existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventsIn, statusIn } from '../support/cli';
 import { assertExit, call, shell, TWO_FILES } from '../support/missions';
-import { heldCommand } from '../support/owner';
-import { scratchFolder, scratchRepository, until } from '../support/scratch';
+import { asEditor, heldCommand } from '../support/owner';
+import { scratchFolder, scratchRepository, until, writeFiles } from '../support/scratch';
 import { itWithMounts, makeReadOnly, smallDisk } from './hardship/mounts';
 import { assertDoneRightly, assertPaused, twoFiles } from './hardship/work';
 import { randomFor } from './setting';
@@ -73,6 +74,21 @@ describe('a full disk (scripted model)', () => {
     await assertDoneRightly(mission, await mission.cli('resume'));
     const [{ trials }] = await eventsIn(mission.root, 'baseline_recorded');
     assert.equal(trials.find(({ trial }) => trial.subject === 'test').passed, true);
+  });
+
+  itWithMounts('pauses a mission whose snapshots are repaired as its runner starts', async () => {
+    const disk = smallDisk();
+    const pause = async ({ root }) => void (await asEditor(root, { type: 'pause' }));
+    const mission = await twoFiles({ root: repositoryOn(disk), midway: [pause] });
+    assertExit(await mission.run('--yes'), 1);
+    // The empty object calls for a repair, which has no room to store the new file.
+    writeFiles(mission.store('snapshots.git'), { [`objects/00/${'0'.repeat(38)}`]: '' });
+    writeFiles(mission.root, { 'large.bin': randomBytes(2_000_000) });
+    disk.fill(500_000);
+    await assertPaused(mission, await mission.cli('resume'), FULL);
+    rmSync(join(mission.root, 'large.bin'));
+    disk.free();
+    await assertDoneRightly(mission, await mission.cli('resume'));
   });
 
   itWithMounts('can come at any moment', async () => {

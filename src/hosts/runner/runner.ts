@@ -7,7 +7,7 @@ import { failuresOf } from '../../core/validation';
 import { DeferredToolCall } from '../../engine/agent/tool';
 import { keepAwake } from '../../engine/keep-awake';
 import { openStepContext } from '../../engine/open-step-context';
-import { reconcile, type ReconcileOptions } from '../../engine/reconciler';
+import { pauseForDiskSpace, reconcile, type ReconcileOptions } from '../../engine/reconciler';
 import type { Session } from '../../engine/session';
 import type { StepContext } from '../../engine/step-context';
 import { watchPitfalls } from '../../features/pitfalls/run/watch-pitfalls';
@@ -17,7 +17,7 @@ import { repairSnapshots } from '../../features/scope/run/repair-snapshots';
 import { settle } from '../../features/scope/run/settle';
 import { nextRecovery } from '../../features/supervision/model/escalation';
 import { validate } from '../../features/validation/run/validate-step';
-import { UserError } from '../../lib/user-error';
+import { messageOf, UserError } from '../../lib/user-error';
 import { dropReserve, keepReserve } from '../../platform/store/disk-reserve';
 import { CONTRIBUTIONS } from './contributions';
 import { serveCommands } from './control-socket';
@@ -41,6 +41,11 @@ export async function runMission(session: Session, settings: ModelSettings, how:
     const endServers = await startServers(context, how.signal);
     const endings = [endServers, keepAwake(session), watchPitfalls(session), () => jobsOf(session).close()];
     await reconcile(context, how).finally(() => Promise.all(endings.map((end) => end())));
+  } catch (error) {
+    // The disk can also fill up outside a step, as when the snapshots are repaired at the start.
+    const pause = !session.mission.proof && pauseForDiskSpace(session, messageOf(error));
+    if (!pause) throw error;
+    if (!session.mission.halt) session.record(pause);
   } finally {
     isLeaving = true;
     dropReserve(session.store);
