@@ -15,6 +15,13 @@ export function describeReviewEvent(event: Event, t: Translate): EventLine | und
           ? t('{0} in {1}', plural(event.findings.length, 'new error', t), event.path)
           : t('No new errors now in {0}', event.path),
       );
+    case 'reversal_found':
+      return line('Runner', t('Finding {0} reverses {1}', event.later, event.earlier), 'asks');
+    case 'reversal_ruled':
+      return line(
+        'Owner',
+        event.ruling === undefined ? t('Kept the later request') : t('Dismissed the later request: {0}', event.ruling),
+      );
     case 'review_requested':
       return line('Runner', t('{0} is ready for your review', event.slice), 'asks');
     case 'slice_reviewed': {

@@ -58,13 +58,6 @@ export function describeValidationEvent(event: Event, t: Translate): EventLine |
         'Owner',
         event.refusal === undefined ? t('Accepted those') : t('Sent those back: {0}', event.refusal),
       );
-    case 'reversal_found':
-      return line('Runner', t('Finding {0} reverses {1}', event.later, event.earlier), 'asks');
-    case 'reversal_ruled':
-      return line(
-        'Owner',
-        event.ruling === undefined ? t('Kept the later request') : t('Dismissed the later request: {0}', event.ruling),
-      );
     case 'assertion_waived':
       return line('Owner', t('Waived {0}: {1}', event.id, event.reason));
     case 'tests_excluded':

@@ -33,8 +33,39 @@ export function applyFindings(mission: Mission, event: Event): void {
       return hearAnswer(mission, event);
     case 'slices_undone':
       return close(mission, ({ source, path }) => event.slices.includes(source) || event.paths.includes(path ?? ''));
+    case 'reversal_found': {
+      const [earlier, later] = [findingById(mission, event.earlier), findingById(mission, event.later)];
+      mission.question = { seq: event.seq, kind: 'reversal', earlier, later };
+      return;
+    }
+    case 'reversal_ruled':
+      return resolveReversal(mission, event);
     default:
   }
+}
+
+function findingById({ review: { findings } }: Mission, id: string): RaisedFinding {
+  return assertDefined(
+    findings.find((finding) => finding.id === id),
+    `finding ${id}`,
+  );
+}
+
+/** Keeps or dismisses the later of two opposite findings, and tells the agents what the owner decided. */
+function resolveReversal(mission: Mission, { seq, at, ruling }: EventOf<'reversal_ruled'>): void {
+  if (mission.question?.kind !== 'reversal') return;
+  const { later } = mission.question;
+  mission.question = undefined;
+  later.ruled = true;
+  if (ruling !== undefined) {
+    later.state = 'closed';
+    mission.validation.fixAttempts.unfixed = undefined;
+  }
+  const text =
+    ruling === undefined
+      ? `Of two opposite demands, this one stands: ${later.text}`
+      : `This demand is dismissed: ${later.text} Instead: ${ruling}`;
+  mission.instructions.push({ seq, at, kind: 'ruling', text });
 }
 
 /** A defect that was shown on this very tree does not go away because the next reviewer overlooks it. */

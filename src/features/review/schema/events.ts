@@ -10,6 +10,10 @@ export const REVIEW_EVENTS = [
   /** The errors in one file that the editor did not show before the mission changed it. */
   event('errors_reported', { path: text, findings: z.array(Finding) }),
   event('findings_sent', { ids: z.array(text) }),
+  /** A finding asks for the opposite of an earlier one. Both fields are ids of findings. */
+  event('reversal_found', { earlier: text, later: text }),
+  /** `ruling` is what the owner wants in place of the later finding. Without it, the later finding is kept. */
+  event('reversal_ruled', { ruling: text.optional() }),
   event('review_requested', { slice: text }),
   event('slice_reviewed', { review: Review, unattended: z.boolean() }),
 ] as const;

@@ -1,8 +1,7 @@
 import type { Event } from '../../../core/events';
 import { failureKey } from '../../../core/evidence';
-import { assertDefined, type Mission } from '../../../core/mission';
+import type { Mission } from '../../../core/mission';
 import { isWaiting } from '../../../core/queue';
-import type { RaisedFinding } from '../../../core/raised-finding';
 import { describeFailure } from '../../../core/validation';
 
 /** The fold of what only a person can decide about the proof. */
@@ -35,22 +34,6 @@ export function applyRulings(mission: Mission, event: Event): void {
       for (const failure of question.failures) mission.validation.accepted.set(failureKey(failure), failure);
       mission.validation.fixAttempts.unfixed = undefined;
       return rule(`Accepted as they are: ${question.failures.map(describeFailure).join('; ')}`);
-    case 'reversal_found':
-      mission.question = {
-        seq,
-        kind: 'reversal',
-        earlier: findingOf(mission, event.earlier),
-        later: findingOf(mission, event.later),
-      };
-      return;
-    case 'reversal_ruled':
-      if (question?.kind !== 'reversal') return;
-      mission.question = undefined;
-      question.later.ruled = true;
-      if (event.ruling === undefined) return rule(`Of two opposite demands, this one stands: ${question.later.text}`);
-      question.later.state = 'closed';
-      mission.validation.fixAttempts.unfixed = undefined;
-      return rule(`This demand is dismissed: ${question.later.text} Instead: ${event.ruling}`);
     default:
   }
 }
@@ -63,11 +46,4 @@ function lookAgain(mission: Mission): void {
     if (mission.fixes.has(feature.id) && feature.status === 'pending' && isWaiting(mission, feature))
       feature.status = 'cancelled';
   }
-}
-
-function findingOf({ review: { findings } }: Mission, id: string): RaisedFinding {
-  return assertDefined(
-    findings.find((finding) => finding.id === id),
-    `finding ${id}`,
-  );
 }

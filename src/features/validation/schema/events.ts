@@ -39,10 +39,6 @@ export const VALIDATION_EVENTS = [
   event('objections_raised', { failures: z.array(Failure) }),
   /** With a `refusal`, they go back to Development. */
   event('objections_answered', { refusal: text.optional() }),
-  /** Both are ids of findings. */
-  event('reversal_found', { earlier: text, later: text }),
-  /** With no `ruling`, the later demand stands. */
-  event('reversal_ruled', { ruling: text.optional() }),
   event('assertion_waived', { id: text, reason: text }),
   /** `faults` are those of the baseline that these tests account for. */
   event('tests_excluded', { names: z.array(text), faults: z.array(text) }),
