@@ -149,7 +149,7 @@ class Meter {
       role,
       prompt: this.used(),
       again: hasBegun || undefined,
-      editor: model.isEditors,
+      editor: model.isEditorModel,
     });
   }
 

@@ -76,8 +76,8 @@ export class Session {
       lockSocket.close();
       throw error;
     }
-    const { mission, history, setAside } = this.journal;
-    if (setAside) host.notice(`The journal's last record was cut short. It is set aside in ${setAside}.`);
+    const { mission, history, tornRecordFile } = this.journal;
+    if (tornRecordFile) host.notice(`The journal's last record was cut short. It was moved to ${tornRecordFile}.`);
     this.mission = mission;
     this.wasWorkDue = isWorkDue(mission);
     this.provider = parts.provider(mission);

@@ -39,7 +39,7 @@ export function fieldsOf(data: Data | undefined, names: readonly string[]): Entr
 }
 
 /** Returns the entries whose key is none of `names` (compared by `plainName`). */
-export function strangersIn(data: Data, names: readonly string[]): Entry[] {
+export function unknownEntries(data: Data, names: readonly string[]): Entry[] {
   const known = names.map(plainName);
   return entriesOf(data).filter(({ key }) => !known.includes(plainName(key)));
 }

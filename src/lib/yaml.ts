@@ -87,9 +87,9 @@ export function parseYaml(text: string, report: Report): { document: Document; l
   }
   // Pasted text can contain no-break spaces, which neither YAML nor a shell treats as spaces.
   const spaced = text.replaceAll('\u00A0', ' ');
-  const readings = [...new Set([spaced, ...TAB_WIDTHS.map((width) => mended(spaced, width))])];
+  const variants = [...new Set([spaced, ...TAB_WIDTHS.map((width) => repaired(spaced, width))])];
   let parsed = parse(spaced);
-  for (const reading of readings.slice(1)) if (parsed.document.errors.length > 0) parsed = parse(reading);
+  for (const variant of variants.slice(1)) if (parsed.document.errors.length > 0) parsed = parse(variant);
   const [error] = parsed.document.errors;
   if (!error) return parsed;
   const cause = CAUSES[error.code] ?? `check the indentation, and ${QUOTE_IT}`;
@@ -112,7 +112,7 @@ function parse(text: string): { document: Document; lines: LineCounter } {
 }
 
 /** Comments out a title or a code fence and expands leading tabs, keeping each line's number. */
-function mended(text: string, tabWidth: number): string {
+function repaired(text: string, tabWidth: number): string {
   const lines = text.split('\n');
   const start = lines.findIndex((line) => /^[^#:]*:(\s|$)/.test(line));
   const isTitle = (line: string, index: number): boolean =>

@@ -4,16 +4,16 @@ import { lastHeartbeat } from '../../platform/store/heartbeat';
 import { missionStore } from '../../platform/store/layout';
 import { commitSlices } from '../../platform/workspace/branches/commits';
 import { reconnectWorktree, worktreeAt } from '../../platform/workspace/branches/linked-worktree';
-import { mergedTrees, sharedCommit } from '../../platform/workspace/branches/merge-branch';
+import { mergeBaseOf, mergedTrees } from '../../platform/workspace/branches/merge-branch';
 import {
+  currentBranch,
   deleteBranch,
   draftCommit,
   moveBranch,
-  presentBranch,
   pushBranch,
   tipOf,
 } from '../../platform/workspace/branches/mission-branch';
-import { looseWorkIn } from '../../platform/workspace/branches/unsaved-work';
+import { unsavedWorkIn } from '../../platform/workspace/branches/unsaved-work';
 import { addWorktree, removeWorktree } from '../../platform/workspace/branches/worktree';
 import { inSkill, skillFileText, skillsIn } from '../../platform/workspace/files/skill-files';
 import { openWorkspace } from '../../platform/workspace/local-workspace';
@@ -46,13 +46,13 @@ export function localOperations(repository: Repository): RepositoryOperations {
     hasCommits: () => hasCommits(repository),
     addWorktree: (request) => addWorktree(repository, request),
     hasWorktree: (place) => reconnectWorktree(repository, place),
-    looseWork: (place) => looseWorkIn(worktreeAt(repository, place)),
+    unsavedWork: (place) => unsavedWorkIn(worktreeAt(repository, place)),
     removeWorktree: (worktree) => removeWorktree(repository, worktree),
     commitSlices: (mission, request) => commitSlices(repository, { ...request, snapshotDir: snapshotsOf(mission) }),
 
-    presentBranch: () => presentBranch(repository),
+    currentBranch: () => currentBranch(repository),
     tipOf: (branch, remote) => tipOf(repository, branch, remote),
-    sharedCommit: (place, commit, merged) => sharedCommit(worktreeAt(repository, place), commit, merged),
+    mergeBaseOf: (place, commit, merged) => mergeBaseOf(worktreeAt(repository, place), commit, merged),
     mergedTrees: (mission, place, request) =>
       mergedTrees(worktreeAt(repository, place), { ...request, snapshotDir: snapshotsOf(mission) }),
     draftCommit: (place, request) => draftCommit(repository, worktreeAt(repository, place), request),

@@ -4,7 +4,7 @@ import type { Snapshot } from '../../core/snapshot';
 import type { CommitRequest, Committed } from '../../platform/workspace/branches/commits';
 import type { MergedTrees, MergeRequest } from '../../platform/workspace/branches/merge-branch';
 import type { ProofCommit } from '../../platform/workspace/branches/mission-branch';
-import type { LooseWork } from '../../platform/workspace/branches/unsaved-work';
+import type { UnsavedWork } from '../../platform/workspace/branches/unsaved-work';
 import type { WorktreeRequest } from '../../platform/workspace/branches/worktree';
 import type { Skill } from '../../platform/workspace/files/skill-files';
 import type { Repository } from '../../platform/workspace/repository';
@@ -49,13 +49,13 @@ export interface RepositoryOperations {
   hasCommits(): Promise<boolean>;
   addWorktree(request: WorktreeRequest): Promise<Repository>;
   hasWorktree(place: WorkPlace): Promise<boolean>;
-  looseWork(place: WorkPlace): Promise<LooseWork>;
+  unsavedWork(place: WorkPlace): Promise<UnsavedWork>;
   removeWorktree(root: string): Promise<void>;
   commitSlices(mission: string, request: Omit<CommitRequest, 'snapshotDir'>): Promise<Committed>;
 
-  presentBranch(): Promise<string | undefined>;
+  currentBranch(): Promise<string | undefined>;
   tipOf(branch: string, remote?: string): Promise<string | undefined>;
-  sharedCommit(place: WorkPlace, commit: string, merged: string[]): Promise<string>;
+  mergeBaseOf(place: WorkPlace, commit: string, merged: string[]): Promise<string>;
   mergedTrees(mission: string, place: WorkPlace, request: Omit<MergeRequest, 'snapshotDir'>): Promise<MergedTrees>;
   draftCommit(place: WorkPlace, request: ProofCommit): Promise<string>;
   moveBranch(place: WorkPlace, branch: string, commit: string): Promise<void>;

@@ -1,18 +1,18 @@
-import { isBreakage } from './faults';
+import { isBuildErrorOrCrash } from './faults';
 
 const ERROR =
   /\b(?:error|fatal|critical|panic(?:ked)?|fail(?:ed|ure|s)?|exception|traceback|denied|refused|abort(?:ed)?|killed|timed out|not found)\b|[a-z](?:error|exception)\b|\bERR!|^not ok |错误|失败|异常/i;
 const NO_ERROR =
   /\b(?:0|no|without) (?:error|fail)|\b(?:errors?|fail\w*)["']?[:=] ?(?:0|null|false)\b|^\s*(?:[✓✔]|ok |PASS)/i;
-const GRAVE =
+const SEVERE =
   /\b(?:ERROR|FATAL|PANIC|CRITICAL)\b|^[#\s]*[\w.]*(?:Error|Exception)(?: \[\w+\])?: |^(?:error|fatal|Killed)\b|core dumped/;
 
 /**
  * Rates how much a line looks like an error: 2 for a compiler error or a crash, 1 for a word such as "failed", else 0.
  */
-export function gravityOf(line: string): number {
+export function severityOf(line: string): number {
   const start = line.slice(0, 1000);
-  if (isBreakage(start) || GRAVE.test(start)) return 2;
+  if (isBuildErrorOrCrash(start) || SEVERE.test(start)) return 2;
   return ERROR.test(line) && !NO_ERROR.test(start) ? 1 : 0;
 }
 

@@ -17,7 +17,7 @@ const NOISE = [
 ];
 
 /** Faults other than failing tests: compiler and linter errors, and crashes that end a run early. */
-const BREAKAGE = [
+const BUILD_ERROR_OR_CRASH = [
   /^\S+\.\w+(:\d+:\d+:|\(\d+,\d+\):|:\d+:\d+ - error|:\d+: error)|^\S+: \d+:\d+\s+error\s|^\[ERROR\] \S+:\[\d+,\d+\]/,
   /^error(\[E\d+\]|: could not compile)|^\s*process didn't exit successfully.*\(signal|^(panic|fatal error):/,
   /^(Fatal Python error|INTERNALERROR> \w+Error|FATAL ERROR)|Segmentation fault|^\[ERROR\].*forked VM terminated/,
@@ -31,11 +31,11 @@ const BREAKAGE = [
  */
 export function faultsIn(output: string): string[] {
   const lines = linesOf(output);
-  const tests = failingTests(lines).map(steady);
-  const said = withFiles(lines).filter((line) =>
-    tests.length > 0 ? isBreakage(line) : !NOISE.some((kind) => kind.test(line)) || isLocated(line),
+  const tests = failingTests(lines).map(normalized);
+  const messages = withFiles(lines).filter((line) =>
+    tests.length > 0 ? isBuildErrorOrCrash(line) : !NOISE.some((kind) => kind.test(line)) || isLocated(line),
   );
-  const faults = counted([...tests, ...said.map((line) => withoutNumbers(steady(line)))].map(shortened)).sort();
+  const faults = counted([...tests, ...messages.map((line) => withoutNumbers(normalized(line)))].map(shortened)).sort();
   if (faults.length <= MAX_FAULTS) return faults;
   // The digest makes any change among the omitted faults look new, so that a new one cannot be hidden.
   const rest = faults.splice(MAX_FAULTS - 1);
@@ -48,8 +48,8 @@ export function linesOf(output: string): string[] {
     .map((line) => line.slice(0, MAX_LINE_LENGTH).trimEnd());
 }
 
-export function isBreakage(line: string): boolean {
-  return BREAKAGE.some((kind) => kind.test(line));
+export function isBuildErrorOrCrash(line: string): boolean {
+  return BUILD_ERROR_OR_CRASH.some((kind) => kind.test(line));
 }
 
 function isLocated(line: string): boolean {
@@ -76,16 +76,16 @@ function withFiles(lines: string[]): string[] {
  * Replaces what varies between runs: times, ids and absolute paths. Of a file's path only the name is kept, since the
  * starting tree may be checked out elsewhere.
  */
-export function steady(text: string): string {
+export function normalized(text: string): string {
   return text
     .replace(/\s+/g, ' ')
     .replace(/\d{4}-\d\d-\d\d[T ]\d\d[:_]\d\d[:_]\d\d([.,_]\d+)?(Z|[+-]\d\d:?\d\d)?/g, '<time>')
-    .replace(/(?<![^\s'"`([=])(?:file:\/\/)?(?:[A-Za-z]:)?[/\\][^\s'"`()[\]:,]+/g, steadyPath)
+    .replace(/(?<![^\s'"`([=])(?:file:\/\/)?(?:[A-Za-z]:)?[/\\][^\s'"`()[\]:,]+/g, normalizedPath)
     .replace(/\b(0x[\da-f]{6,}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{12,})\b/gi, '<id>')
     .trim();
 }
 
-function steadyPath(path: string): string {
+function normalizedPath(path: string): string {
   const parts = path.split(/[/\\]+/);
   const name = parts.at(-1) ?? '';
   const isFile = /\.[a-z]\w*\.?$/i.test(name);

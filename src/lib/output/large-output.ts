@@ -1,5 +1,5 @@
 import { excerpt } from '../text';
-import { aroundError, distinct, gravityOf } from './error-lines';
+import { aroundError, distinct, severityOf } from './error-lines';
 
 const MAX_ERRORS = 20;
 const MAX_LINE = 240;
@@ -11,14 +11,14 @@ export function excerptWithErrors(output: string, limit: number, gap: (character
   const middle = output.slice(ends[0]?.length, output.length - (ends.at(-1)?.length ?? 0));
   const lines = middle.split('\n');
   const errors = lines.flatMap((line, at) => {
-    const gravity = gravityOf(line);
+    const severity = severityOf(line);
     // The next line often gives the error's location.
     const place = /^\s+(?:at |--> )/.test(lines[at + 1] ?? '') ? `\n${lines[at + 1]?.slice(0, MAX_LINE)}` : '';
-    return gravity > 0 ? { at, gravity, text: aroundError(line.trimEnd(), MAX_LINE) + place } : [];
+    return severity > 0 ? { at, severity, text: aroundError(line.trimEnd(), MAX_LINE) + place } : [];
   });
   let room = errorRoom;
   const shown = distinct(errors, ({ text }) => text)
-    .sort((a, b) => b.gravity - a.gravity)
+    .sort((a, b) => b.severity - a.severity)
     .slice(0, MAX_ERRORS)
     .filter(({ text }) => (room -= text.length + 1) >= 0)
     .sort((a, b) => a.at - b.at)

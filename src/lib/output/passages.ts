@@ -18,7 +18,7 @@ interface Opening {
 
 const failure = (start: RegExp, end?: RegExp): Opening => ({ kind: 'failure', start, end });
 const routine = (start: RegExp, end?: RegExp): Opening => ({ kind: 'routine', start, end });
-const AT_ONCE = /^/;
+const SINGLE_LINE = /^/;
 
 const OPENINGS = [
   // node:test and jest
@@ -39,28 +39,28 @@ const OPENINGS = [
   routine(/^warning: /, /^(?![\s\d]*\||\s*(-->|= |\.\.\.)|(help|note): )/),
   // Maven
   failure(/^(?!.*Tests run:).*<<< (FAILURE|ERROR)!$/, /^\[(INFO|ERROR|WARNING)\]|^(Running |Results :)/),
-  routine(/^\[(INFO|DEBUG)\]|^Download(ing|ed) from |^\[WARNING\] .*encoding/, AT_ONCE),
-  routine(/^\[ERROR\]( *$| (-> )?\[Help| To see | Re-run | For more | Please refer )/, AT_ONCE),
+  routine(/^\[(INFO|DEBUG)\]|^Download(ing|ed) from |^\[WARNING\] .*encoding/, SINGLE_LINE),
+  routine(/^\[ERROR\]( *$| (-> )?\[Help| To see | Re-run | For more | Please refer )/, SINGLE_LINE),
   // Progress lines of any test runner
   routine(
     /^\s*([✓✔√▶﹣○↓✎] |PASS\b|--- (PASS|SKIP): |# Subtest: |1\.\.\d+$|TAP version|● Console$|console\.\w+$)/,
-    AT_ONCE,
+    SINGLE_LINE,
   ),
   routine(
     /^(ok|\?) +\t|^test .* \.\.\. (ok|ignored)|\) \.\.\. ok$|^\S+::.* (PASSED|SKIPPED|XFAIL)\b|^\[gw\d+\] .* PASSED /,
-    AT_ONCE,
+    SINGLE_LINE,
   ),
   routine(
     /^(\S+\.py )?[.sxFE]+( +\[ *\d+%\])?$|^[#ℹ] (suites|duration_ms) |^std(out|err) \| |^running \d+ tests?$/,
-    AT_ONCE,
+    SINGLE_LINE,
   ),
   routine(
     /^\s+(Compiling|Download(ing|ed)|Finished|Start at|Duration) |^go: downloading |^(platform|cachedir:|rootdir:|plugins:) /,
-    AT_ONCE,
+    SINGLE_LINE,
   ),
   routine(
     /^([=⎯]+ .* [=⎯]+|⎯+(\[\d+\/\d+\]⎯)?|[-=]+|FAIL|failures:|✖ failing tests:|Ran all test suites.*)$|^(Snapshots|Time): /,
-    AT_ONCE,
+    SINGLE_LINE,
   ),
 ];
 
@@ -81,7 +81,7 @@ export function passagesOf(lines: string[]): Passage[] {
     let opening: Opening | undefined;
     // With -v, what a Go test logs comes after its start, and long before its result.
     if (goTest) opening = (failedInGo.has(goTest) ? failure : routine)(GO_TEST, /^\s*--- |^\S/);
-    else if (isCounts(line)) opening = { kind: 'counts', start: AT_ONCE, end: AT_ONCE };
+    else if (isCounts(line)) opening = { kind: 'counts', start: SINGLE_LINE, end: SINGLE_LINE };
     else if (mochaFailures > 0 && MOCHA_FAILURE.start.test(line))
       [opening, mochaFailures] = [MOCHA_FAILURE, mochaFailures - 1];
     else opening = OPENINGS.find(({ start }) => start.test(line));

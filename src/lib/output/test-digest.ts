@@ -1,6 +1,6 @@
-import { aroundError, distinct, gravityOf } from './error-lines';
+import { aroundError, distinct, severityOf } from './error-lines';
 import { failingTests } from './failing-tests';
-import { isBreakage, linesOf } from './faults';
+import { isBuildErrorOrCrash, linesOf } from './faults';
 import { isCounts, type Passage, passagesOf } from './passages';
 
 const MAX_LINE = 300;
@@ -13,7 +13,7 @@ const LIBRARY =
 /** Matches lines that show how a result differs from the expected one, and the source line that failed. */
 const DIFFERENCE =
   /^\s*(?:[-+>] |[-+]\S|E {2}|Caused by|(?:expected|received|actual|left|right|got|want|error|signal)\b.*:)/i;
-const CLUTTER = [
+const NOISE = [
   /^\s*(?:(?:duration_ms|failureType|type|generatedMessage|operator|stack|stack backtrace):|signal: ~|code: 'ERR_(?:ASSERTION|TEST_FAILURE)')/,
   /^[-\s_.^~|?]*$|^E[\s?^+-]*$|^ {2,}\d+ *\||^note: (?:Some details|run with)|^\s*\.\.\. \d+ more$|^Node\.js v/,
   /^\s+\d+: \S+::|^\s+\d+: <|^(?:created by |goroutine \d)|^[\w./*()-]+\((?:[{0.].*)?\)$/,
@@ -39,11 +39,11 @@ export function testDigest(output: string, limit: number): string | undefined {
     kept.add(at);
     room -= cost;
   }
-  const telling = passages
+  const relevant = passages
     .flatMap((passage) => (passage.kind === 'routine' ? [] : passage.lines))
-    .filter((at) => kept.has(at) || !isClutter(lines[at]));
-  const shown = telling.flatMap((at, index) =>
-    kept.has(at) ? textOf(at) : kept.has(telling[index - 1] ?? -1) ? '…' : [],
+    .filter((at) => kept.has(at) || !isNoise(lines[at]));
+  const shown = relevant.flatMap((at, index) =>
+    kept.has(at) ? textOf(at) : kept.has(relevant[index - 1] ?? -1) ? '…' : [],
   );
   return [...shown, goCounts].join('\n').trimEnd();
 }
@@ -53,7 +53,7 @@ function byImportance(passages: Passage[], lines: string[]): number[] {
   const linesOfKind = (kind: Passage['kind']): number[] =>
     passages.filter((passage) => passage.kind === kind).flatMap((passage) => passage.lines);
   const failures = passages.filter(({ kind }) => kind === 'failure').map((passage) => passage.lines);
-  const isBroken = (at: number): boolean => isBreakage(text(at));
+  const isBroken = (at: number): boolean => isBuildErrorOrCrash(text(at));
   const crashes = failures.filter((failure) => failure.some(isBroken)).slice(0, 2);
   const explained = [...new Set([...crashes, ...failures])].filter(({ length }) => length > 1).slice(0, MAX_FAILURES);
   const [first, later] = [explained.slice(0, FIRST_FAILURES), explained.slice(FIRST_FAILURES)];
@@ -61,12 +61,12 @@ function byImportance(passages: Passage[], lines: string[]): number[] {
   const unknown = linesOfKind('printed');
   const isPrinted = new Set(unknown);
   const printed = distinct(
-    unknown.filter((at) => !isClutter(text(at)) && !FRAME.test(text(at))),
+    unknown.filter((at) => !isNoise(text(at)) && !FRAME.test(text(at))),
     text,
   );
-  const errors = (gravity: number): number[] =>
+  const errors = (severity: number): number[] =>
     ends(
-      printed.filter((at) => gravityOf(text(at)) === gravity),
+      printed.filter((at) => severityOf(text(at)) === severity),
       8,
       4,
     );
@@ -74,25 +74,23 @@ function byImportance(passages: Passage[], lines: string[]): number[] {
   const around = (at: number): number[] =>
     [1, 2, -1, -2, -3, -4]
       .map((step) => at + step)
-      .filter(
-        (near) => isPrinted.has(near) && !isClutter(text(near)) && (near > at || /^[#\s]*\w*Error/.test(text(at))),
-      );
+      .filter((near) => isPrinted.has(near) && !isNoise(text(near)) && (near > at || /^[#\s]*\w*Error/.test(text(at))));
   // Jest and Node name the file, and cargo the test, on a line above the failure.
   const titles = unknown.filter((at) => /^ ?FAIL |^test at |^---- .* ----$/.test(text(at)));
   const lastReported = Math.max(counts.at(-1) ?? 0, failures.at(-1)?.at(-1) ?? 0);
-  const grave = errors(2);
+  const severe = errors(2);
   return [
     ...counts.slice(-8),
     ...distinct([...unknown, ...failures.flat()].filter(isBroken), text).slice(0, 5),
-    ...grave.slice(0, 2),
-    ...first.flatMap((failure) => gistOf(failure, lines, 1)),
-    ...grave,
+    ...severe.slice(0, 2),
+    ...first.flatMap((failure) => keyLinesOf(failure, lines, 1)),
+    ...severe,
     ...failures.slice(0, MAX_NAMES).flatMap((failure) => nameOf(failure, lines)),
-    ...first.flatMap((failure) => gistOf(failure, lines, 3)),
+    ...first.flatMap((failure) => keyLinesOf(failure, lines, 3)),
     ...titles.slice(0, MAX_FAILURES),
-    ...grave.flatMap(around),
+    ...severe.flatMap(around),
     ...counts.slice(-30),
-    ...later.flatMap((failure) => gistOf(failure, lines, 2)),
+    ...later.flatMap((failure) => keyLinesOf(failure, lines, 2)),
     ...errors(1),
     ...ends(
       printed.filter((at) => at < lastReported),
@@ -119,13 +117,13 @@ function nameOf(failure: number[], lines: string[]): number[] {
 /**
  * Picks a failure's name, message, differences and stack frames in the project. A greater `depth` keeps more of each.
  */
-function gistOf(failure: number[], lines: string[], depth: number): number[] {
+function keyLinesOf(failure: number[], lines: string[], depth: number): number[] {
   const name = nameOf(failure, lines);
   const body = failure.slice(name.length);
   const kindOf = (line = ''): string =>
-    isClutter(line)
+    isNoise(line)
       ? 'clutter'
-      : DIFFERENCE.test(line) || gravityOf(line) === 2
+      : DIFFERENCE.test(line) || severityOf(line) === 2
         ? 'difference'
         : FRAME.test(line)
           ? 'frame'
@@ -140,9 +138,9 @@ function gistOf(failure: number[], lines: string[], depth: number): number[] {
   ];
 }
 
-function isClutter(line = ''): boolean {
+function isNoise(line = ''): boolean {
   return (
-    CLUTTER.some((kind) => kind.test(line)) || (LIBRARY.test(line) && (FRAME.test(line) || /^[#\s]*node:/.test(line)))
+    NOISE.some((kind) => kind.test(line)) || (LIBRARY.test(line) && (FRAME.test(line) || /^[#\s]*node:/.test(line)))
   );
 }
 

@@ -1,4 +1,4 @@
-import { linesOf, steady } from './faults';
+import { linesOf, normalized } from './faults';
 import { namedTests, type Outcome } from './named-tests';
 
 export interface TestResults {
@@ -23,7 +23,7 @@ export function testsIn(output: string): TestResults {
   const isCut = lines.some((line) => /^\[about \d+ bytes of output left out\]$/.test(line));
   const tests = isCut ? [] : namedTests(lines);
   const those = (outcome: Outcome): string[] =>
-    tests.filter((test) => test.outcome === outcome).map((test) => steady(test.name));
+    tests.filter((test) => test.outcome === outcome).map((test) => normalized(test.name));
   const counts = countsIn(lines);
   return { passed: those('passed'), failed: those('failed'), skipped: those('skipped'), ...(counts && { counts }) };
 }

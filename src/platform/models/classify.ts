@@ -23,10 +23,10 @@ export function classify(providerError: ProviderError, endpoint: Endpoint): Fail
 function diagnose(providerError: ProviderError, endpoint: Endpoint): [FailureKind, string, Fault?] {
   const { status, code, text } = providerError;
   const { address, model } = endpoint;
-  const allowance = status === 401 ? undefined : allowanceProblem(providerError, endpoint);
-  if (allowance === 'quota')
+  const limit = status === 401 ? undefined : limitProblem(providerError, endpoint);
+  if (limit === 'quota')
     return ['quota', `The credit or quota at ${address} is used up: add more, or wait until it is renewed.`];
-  if (allowance === 'throttled') return ['throttled', 'The service is limiting requests.'];
+  if (limit === 'throttled') return ['throttled', 'The service is limiting requests.'];
   if (status === 413 || code === '1261' || OVERFLOW.test(text) || TOO_LARGE_FOR_RATE.test(text)) {
     return ['overflow', `The conversation is too long for "${model}": set the context window to what the model takes.`];
   }
@@ -39,7 +39,7 @@ function diagnose(providerError: ProviderError, endpoint: Endpoint): [FailureKin
   return ['rejected', `${address} refused the request: check that "${model}" is a chat model that can call tools.`];
 }
 
-function allowanceProblem(
+function limitProblem(
   { status, code, text, retryAfterSeconds }: ProviderError,
   { provider }: Endpoint,
 ): 'quota' | 'throttled' | undefined {
@@ -77,19 +77,19 @@ function setupAdvice({ status, text, isPage }: ProviderError, endpoint: Endpoint
       'model',
     ];
   }
-  const cure = /\/v\d/.test(new URL(endpoint.baseUrl).pathname)
+  const advice = /\/v\d/.test(new URL(endpoint.baseUrl).pathname)
     ? 'check the base URL'
     : 'check the base URL, which may lack /v1 at its end';
   // Some services answer an unknown model with a bare 404, just as they do a wrong path.
   if (status === 404 && model && !isPage)
     return [
-      `Either the model "${model}" is unknown or there is no chat API at ${address}: check the model's name, then ${cure}.`,
+      `Either the model "${model}" is unknown or there is no chat API at ${address}: check the model's name, then ${advice}.`,
       'address',
     ];
   if (status === 404 || status === 405 || /unexpected endpoint/i.test(text))
-    return [`There is no chat API at ${address}: ${cure}.`, 'address'];
+    return [`There is no chat API at ${address}: ${advice}.`, 'address'];
   return isPage && status === undefined
-    ? [`${address} sent a web page instead of a reply: ${cure}.`, 'address']
+    ? [`${address} sent a web page instead of a reply: ${advice}.`, 'address']
     : undefined;
 }
 

@@ -10,7 +10,7 @@ export interface Clock {
 }
 
 /** Timers pause while the machine sleeps, so a long wait checks the time at this interval. */
-const GLANCE_MS = 5000;
+const POLL_MS = 5000;
 /**
  * Allows for drift between the wall clock and the monotonic one, in favour of the wall clock, which the journal uses.
  */
@@ -22,7 +22,7 @@ export const systemClock: Clock = {
     const [wall, steady] = [Date.now(), performance.now()];
     // The monotonic clock ends the wait if the wall clock is set back.
     const left = (): number => seconds * 1000 - Math.max(Date.now() - wall, performance.now() - steady - SLACK_MS);
-    while (left() > 0) await sleep(Math.min(left(), GLANCE_MS), undefined, { signal });
+    while (left() > 0) await sleep(Math.min(left(), POLL_MS), undefined, { signal });
   },
   every(seconds, tick) {
     const timer = setInterval(tick, seconds * 1000);

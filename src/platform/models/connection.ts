@@ -11,15 +11,15 @@ import { openTransport, type Transport } from './transport';
 import { ModelWindow } from './window';
 
 /** The adapter for each protocol. Each is imported on first use, so that unused SDKs are never loaded. */
-const WIRES: Record<Protocol, () => Promise<(endpoint: Endpoint, transport: Transport) => ProviderAdapter>> = {
+const ADAPTERS: Record<Protocol, () => Promise<(endpoint: Endpoint, transport: Transport) => ProviderAdapter>> = {
   chat: async () => (await import('./chat/chat-adapter')).chatAdapter,
   responses: async () => (await import('./responses/responses-adapter')).responsesAdapter,
   messages: async () => (await import('./messages/messages-adapter')).messagesAdapter,
 };
 
 /** The protocol and dialect in which requests to a model are written. */
-interface Manner {
-  wire: Protocol;
+interface RequestFormat {
+  protocol: Protocol;
   dialect: Dialect;
 }
 
@@ -27,13 +27,13 @@ interface Manner {
 export class Connection {
   readonly window: ModelWindow;
   private readonly transport: Transport;
-  private readonly wires: Partial<Record<Protocol, ProviderAdapter>> = {};
-  private learned: Manner;
+  private readonly adapters: Partial<Record<Protocol, ProviderAdapter>> = {};
+  private learned: RequestFormat;
 
   constructor(private readonly endpoint: Endpoint) {
     this.transport = openTransport(endpoint);
     this.window = new ModelWindow(endpoint, this.transport);
-    this.learned = { wire: endpoint.wire, dialect: PLAIN_DIALECT };
+    this.learned = { protocol: endpoint.protocol, dialect: PLAIN_DIALECT };
   }
 
   /** Makes one attempt at a reply. Rejects with a `Failure`. */
@@ -45,21 +45,21 @@ export class Connection {
 
   private async exchange(
     request: ModelRequest,
-    manner: Manner,
+    format: RequestFormat,
     watch: StreamWatch,
   ): Promise<Reply & Pick<Streamed, 'fingerprint'>> {
     const { endpoint } = this;
-    const wire = (this.wires[manner.wire] ??= (await WIRES[manner.wire]())(endpoint, this.transport));
-    const author = { model: endpoint.name, ...(manner.wire !== 'chat' && { wire: manner.wire }) };
-    const own = { ...request, messages: request.messages.map((message) => shownTo(author, message)) };
+    const adapter = (this.adapters[format.protocol] ??= (await ADAPTERS[format.protocol]())(endpoint, this.transport));
+    const author = { model: endpoint.name, ...(format.protocol !== 'chat' && { wire: format.protocol }) };
+    const own = { ...request, messages: request.messages.map((message) => withoutForeignReasoning(author, message)) };
     try {
-      const streamed = await wire.send(wire.spell(own, manner.dialect), watch);
+      const streamed = await adapter.send(adapter.buildBody(own, format.dialect), watch);
       return { ...replyOf(streamed, request, author), fingerprint: streamed.fingerprint };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       if (error.kind === 'filtered') return replyOf({ text: '', calls: [], finish: 'filtered' }, request, author);
-      if (error.kind === 'overflow') this.window.hear(error.particulars.providerError ?? '');
-      const adjusted = nextManner(manner, error, own, wire);
+      if (error.kind === 'overflow') this.window.learnFromError(error.details.providerError ?? '');
+      const adjusted = nextFormat(format, error, own, adapter);
       if (!adjusted) throw error;
       const before = this.learned;
       const reply = await this.exchange(request, adjusted, watch);
@@ -70,24 +70,26 @@ export class Connection {
   }
 }
 
-function nextManner(
-  manner: Manner,
+function nextFormat(
+  format: RequestFormat,
   failure: Failure,
   request: ModelRequest,
-  wire: ProviderAdapter,
-): Manner | undefined {
-  const needsResponses = manner.wire === 'chat' && NEEDS_RESPONSES.test(failure.particulars.providerError ?? '');
-  const responses: Manner | undefined = needsResponses ? { wire: 'responses', dialect: PLAIN_DIALECT } : undefined;
+  adapter: ProviderAdapter,
+): RequestFormat | undefined {
+  const needsResponses = format.protocol === 'chat' && NEEDS_RESPONSES.test(failure.details.providerError ?? '');
+  const responses: RequestFormat | undefined = needsResponses
+    ? { protocol: 'responses', dialect: PLAIN_DIALECT }
+    : undefined;
   // Low effort only saves cost, so dropping it comes before changing protocol. Any other effort is the owner's choice.
   if (responses && request.effort !== 'low') return responses;
-  const spelled = (dialect: Dialect): string => JSON.stringify(wire.spell(request, dialect));
-  const refused = spelled(manner.dialect);
-  const dialect = adjustments(manner.dialect, failure, request.messages).find((each) => spelled(each) !== refused);
-  return dialect ? { ...manner, dialect } : responses;
+  const bodyIn = (dialect: Dialect): string => JSON.stringify(adapter.buildBody(request, dialect));
+  const refused = bodyIn(format.dialect);
+  const dialect = adjustments(format.dialect, failure, request.messages).find((each) => bodyIn(each) !== refused);
+  return dialect ? { ...format, dialect } : responses;
 }
 
 /** Strips a reply's reasoning and signatures, unless they go back to the same model over the same protocol. */
-function shownTo(author: Author, message: Message): Message {
+function withoutForeignReasoning(author: Author, message: Message): Message {
   if (message.role !== 'assistant' || (message.model === author.model && message.wire === author.wire)) return message;
   return { ...message, extra: undefined, calls: message.calls.map((call) => ({ ...call, extra: undefined })) };
 }

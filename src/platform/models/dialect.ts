@@ -47,12 +47,12 @@ export function effortIn({ effort }: ModelRequest, { omitted }: Dialect): Effort
 /**
  * Returns the dialects that might fix a failure, likeliest first. Each only adds to `dialect`, so retrying terminates.
  */
-export function adjustments(dialect: Dialect, { kind, particulars }: Failure, history: readonly Message[]): Dialect[] {
-  const { providerError = '' } = particulars;
+export function adjustments(dialect: Dialect, { kind, details }: Failure, history: readonly Message[]): Dialect[] {
+  const { providerError = '' } = details;
   // A server's chat template raises this error, so it can also arrive as a 5xx.
   if (/roles must alternate|successive user/i.test(providerError)) return [{ ...dialect, alternatingRoles: true }];
-  const effortless = { ...dialect, omitted: [...dialect.omitted, EFFORT] };
-  if (/reasoning[_. ]effort/i.test(providerError)) return [effortless];
+  const withoutEffort = { ...dialect, omitted: [...dialect.omitted, EFFORT] };
+  if (/reasoning[_. ]effort/i.test(providerError)) return [withoutEffort];
   if (kind !== 'rejected') return [];
   const cap = Number(/max_tokens: \d+ > (\d+)/.exec(providerError)?.[1]);
   if (cap < (dialect.outputTokens ?? Infinity)) return [{ ...dialect, outputTokens: cap }];
@@ -75,6 +75,6 @@ export function adjustments(dialect: Dialect, { kind, particulars }: Failure, hi
     ...named.map((name) => ({ ...dialect, omitted: [...dialect.omitted, name] })),
     ...(words.has('content') ? [{ ...dialect, emptyTextForNull: true }] : []),
     // Dropping the effort is tried last, since not every provider names the parameter that it rejects.
-    effortless,
+    withoutEffort,
   ];
 }

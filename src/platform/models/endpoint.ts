@@ -18,9 +18,9 @@ export interface Endpoint {
   /** The headers for every request, including the one with the API key. */
   headers: Record<string, string>;
   provider?: Provider;
-  wire: Protocol;
+  protocol: Protocol;
   /** Set for one of VS Code's own models. `baseUrl` and `apiKey` are then the folder and key of the editor bridge. */
-  isEditors?: true;
+  isEditorModel?: true;
 }
 
 const QUOTE_CHARACTERS = 300;
@@ -33,11 +33,11 @@ export function endpointOf(settings: EndpointSettings): Endpoint {
   const baseUrl = plainUrl(settings.baseUrl);
   const query = Object.fromEntries(new URL(settings.baseUrl).searchParams);
   const provider = settings.provider ? PROVIDERS[settings.provider] : providerAt(baseUrl);
-  const wire = settings.wire ?? provider?.wire ?? 'chat';
-  const ofWire = wire === 'messages' ? MESSAGES : undefined;
-  const keyHeader = (provider ?? ofWire)?.keyHeader;
+  const protocol = settings.wire ?? provider?.wire ?? 'chat';
+  const defaults = protocol === 'messages' ? MESSAGES : undefined;
+  const keyHeader = (provider ?? defaults)?.keyHeader;
   const headers = {
-    ...ofWire?.headers,
+    ...defaults?.headers,
     ...provider?.headers,
     ...(apiKey && (keyHeader ? { [keyHeader]: apiKey } : { authorization: `Bearer ${apiKey}` })),
   };
@@ -50,9 +50,9 @@ export function endpointOf(settings: EndpointSettings): Endpoint {
     apiKey,
     headers,
     provider,
-    wire,
+    protocol,
   };
-  return settings.provider === EDITOR ? { ...endpoint, address: 'VS Code', isEditors: true } : endpoint;
+  return settings.provider === EDITOR ? { ...endpoint, address: 'VS Code', isEditorModel: true } : endpoint;
 }
 
 /** Prepares a provider's text for use in a message: one short line, with the API key removed. */

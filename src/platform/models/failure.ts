@@ -22,7 +22,7 @@ export type FailureKind =
   | 'rejected'
   | 'filtered';
 
-interface Particulars extends Diagnosis {
+interface FailureDetails extends Diagnosis {
   /** The provider's full error text. Search it but never show it, since it may contain the API key. */
   providerError?: string;
   retryAfterSeconds?: number;
@@ -37,7 +37,7 @@ export class Failure extends Error {
   constructor(
     readonly kind: FailureKind,
     message: string,
-    readonly particulars: Particulars = {},
+    readonly details: FailureDetails = {},
   ) {
     super(message);
   }

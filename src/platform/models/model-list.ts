@@ -9,7 +9,7 @@ const LIST_MS = 20_000;
 
 /** Lists a service's models, except those that it marks as not supporting tools. Rejects with a `ModelError`. */
 export async function listModels(endpoint: Endpoint): Promise<string[]> {
-  const query = new URLSearchParams({ ...endpoint.query, ...(endpoint.wire === 'messages' && { limit: '1000' }) });
+  const query = new URLSearchParams({ ...endpoint.query, ...(endpoint.protocol === 'messages' && { limit: '1000' }) });
   const url = `${endpoint.baseUrl}/models${query.size > 0 ? `?${query.toString()}` : ''}`;
   const signal = AbortSignal.timeout(LIST_MS);
   try {
@@ -25,6 +25,6 @@ export async function listModels(endpoint: Endpoint): Promise<string[]> {
     return [...new Set(names)].sort();
   } catch (error) {
     if (signal.aborted) throw new ModelError('unavailable', 'No answer came.', { fault: 'address', said: 'timed out' });
-    throw error instanceof Failure ? new ModelError('configuration', error.message, error.particulars) : error;
+    throw error instanceof Failure ? new ModelError('configuration', error.message, error.details) : error;
   }
 }

@@ -5,7 +5,7 @@ import type { ModelProblem } from '../../core/models/model-test';
 export interface Model {
   readonly name: string;
   /** Whether this is one of VS Code's own models, whose quota is counted in requests. */
-  readonly isEditors?: boolean;
+  readonly isEditorModel?: boolean;
   /** Returns one complete reply, retrying as needed. Rejects with a `ModelError`, or with the signal's reason. */
   complete(request: ModelRequest, call: ModelCall): Promise<Reply>;
   /**

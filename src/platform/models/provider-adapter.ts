@@ -6,7 +6,7 @@ import type { ModelRequest, Reply } from './model';
 /** Converts requests and replies to and from one protocol. */
 export interface ProviderAdapter<Body extends object = object> {
   /** Builds a minimal request body. The same history must give the same bytes, or prompt caching breaks. */
-  spell(request: ModelRequest, dialect: Dialect): Body;
+  buildBody(request: ModelRequest, dialect: Dialect): Body;
   /** Sends a request once and reads the reply. Rejects with a `Failure`, and leaves retrying to the caller. */
   send(body: Body, watch: StreamWatch): Promise<Streamed>;
 }
@@ -29,5 +29,5 @@ export interface StreamWatch {
    * Reports progress. `bytes`: any data arrived. `opening`: the message began. `output`: `tokens` of text, reasoning or
    * a call arrived. `finish`: the reply is complete.
    */
-  saw(sign: 'bytes' | 'opening' | 'output' | 'finish', tokens?: number): void;
+  report(sign: 'bytes' | 'opening' | 'output' | 'finish', tokens?: number): void;
 }

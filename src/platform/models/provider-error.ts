@@ -18,12 +18,14 @@ export interface ProviderError {
 const LONGEST_ERROR = 65_536;
 
 /** Fields in which servers echo the conversation. They are dropped so that its words are not mistaken for the error. */
-const ECHOES = new Set(['input', 'failed_generation']);
+const ECHOED_FIELDS = new Set(['input', 'failed_generation']);
 
 export function readProviderError(body: string, status?: number, headers: IncomingHttpHeaders = {}): ProviderError {
   const parsed = parseJson(body);
   const error = errorIn(parsed);
-  const whole = error ? JSON.stringify(parsed, (key, value: unknown) => (ECHOES.has(key) ? undefined : value)) : body;
+  const whole = error
+    ? JSON.stringify(parsed, (key, value: unknown) => (ECHOED_FIELDS.has(key) ? undefined : value))
+    : body;
   const text = whole.slice(0, LONGEST_ERROR);
   const code = typeof error?.code === 'string' || typeof error?.code === 'number' ? String(error.code) : '';
   const isPage = /^\s*<(!doctype|html|head|body|\?xml|!--)/i.test(text);

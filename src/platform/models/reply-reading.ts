@@ -28,7 +28,7 @@ export function contentOf<Content>(event: ServerEvent, schema: z.ZodType<Content
 }
 
 /** Counts a reply's output as it streams, and classifies how the reply ended. */
-export class Output {
+export class ReplyMeter {
   private characters = 0;
 
   constructor(
@@ -41,7 +41,7 @@ export class Output {
     if (characters === 0) return;
     if ((this.characters += characters) > LONGEST_REPLY_CHARACTERS)
       throw new Failure('runaway', 'The reply grew beyond 4 million characters.');
-    this.watch.saw('output', estimatePiece(characters, source));
+    this.watch.report('output', estimatePiece(characters, source));
   }
 
   /**

@@ -3,7 +3,7 @@ import type { Dialect } from './dialect';
 import { isObject, type JsonObject, parseJson } from './json';
 
 /** Caches each call's repaired arguments. Calls never change, and every request repeats all the earlier ones. */
-const mended = new WeakMap<ToolCall, string>();
+const repaired = new WeakMap<ToolCall, string>();
 
 /** Returns `fields` without those that this model has rejected. */
 export function accepted<Fields extends object>(fields: Fields, { omitted }: Dialect): Partial<Fields> {
@@ -26,11 +26,11 @@ export function partsInOrder<Part>(
   reply: AssistantMessage,
   dialect: Dialect,
   callType: string,
-  spellCall: (call: ToolCall) => Part,
+  encodeCall: (call: ToolCall) => Part,
 ): Part[] | undefined {
   const { parts } = replayed(reply.extra, dialect);
   if (!Array.isArray(parts) || !parts.every(isObject)) return undefined;
-  const calls = reply.calls.map(spellCall);
+  const calls = reply.calls.map(encodeCall);
   if (parts.filter(({ type }) => type === callType).length !== calls.length) return undefined;
   return parts.map((part) => (part.type === callType ? { ...part, ...calls.shift() } : part) as Part);
 }
@@ -50,12 +50,12 @@ export function nameOf({ name }: ToolCall): string {
 
 /** Returns a call's arguments as a valid JSON object. Servers reject a request if an earlier call has anything else. */
 export function argumentsOf(call: ToolCall): string {
-  const text = mended.get(call) ?? mendedArguments(call);
-  mended.set(call, text);
+  const text = repaired.get(call) ?? repairedArguments(call);
+  repaired.set(call, text);
   return text;
 }
 
-function mendedArguments(call: ToolCall): string {
+function repairedArguments(call: ToolCall): string {
   const parsed = parseJson(call.arguments);
   if (!isObject(parsed)) return '{}';
   const mayEscapeSurrogate = /\\ud[89a-f]/i.test(call.arguments);

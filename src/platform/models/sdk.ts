@@ -20,7 +20,7 @@ interface SdkOptions {
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Carries our errors through an SDK under an empty message, since an SDK rewrites errors that look like timeouts. */
-class Sealed extends Error {
+class WrappedError extends Error {
   constructor(readonly inside: unknown) {
     super();
   }
@@ -44,14 +44,14 @@ export function openSdk<Client>(
     fetch: (url, init) =>
       transport(url as string, init?.body as string, init?.signal ?? undefined).then(
         (bytes) => new Response(bytes),
-        (error: unknown) => Promise.reject(new Sealed(error)),
+        (error: unknown) => Promise.reject(new WrappedError(error)),
       ),
   };
   return async (call) => {
     try {
       return (await call((client ??= create(options))).asResponse()).body as AsyncIterable<Uint8Array>;
     } catch (error) {
-      if (error instanceof Error && error.cause instanceof Sealed) throw error.cause.inside;
+      if (error instanceof Error && error.cause instanceof WrappedError) throw error.cause.inside;
       if (!(error instanceof TypeError && process.env[headersVariable])) throw error;
       throw new ModelError('configuration', `${headersVariable} holds a line that is no valid header. Unset it.`);
     }

@@ -19,7 +19,7 @@ const LONGEST_STREAM_BYTES = 100_000_000;
 export async function* serverEvents(bytes: AsyncIterable<Uint8Array>, watch: StreamWatch): AsyncGenerator<ServerEvent> {
   let name = '';
   let data: string[] = [];
-  let stray: string[] | undefined = [];
+  let unframed: string[] | undefined = [];
   for await (const lines of linesOf(bytes, watch)) {
     for (const line of lines) {
       const [prefix = '', field] = /^(data|event|error|id|retry|): ?/.exec(line) ?? [];
@@ -27,7 +27,7 @@ export async function* serverEvents(bytes: AsyncIterable<Uint8Array>, watch: Str
       if (field === 'event') name = value.trim();
       else if (field === 'error') yield eventOf('error', value);
       else if (field === 'data' && value.trim()) data.push(value);
-      else if (field === undefined && line) stray?.push(line);
+      else if (field === undefined && line) unframed?.push(line);
 
       // If the first data line is complete JSON, the event is yielded without waiting for a blank line.
       if (data.length > 0 && (line === '' || (field === 'data' && data.length === 1))) {
@@ -35,12 +35,12 @@ export async function* serverEvents(bytes: AsyncIterable<Uint8Array>, watch: Str
         if (line !== '' && event.json === undefined && event.text !== '[DONE]') continue;
         if (name !== 'ping') yield event;
         data = [];
-        stray = undefined;
+        unframed = undefined;
       }
       if (line === '') name = '';
     }
   }
-  if (stray?.length) yield eventOf('body', stray.join('\n'));
+  if (unframed?.length) yield eventOf('body', unframed.join('\n'));
 }
 
 function eventOf(kind: ServerEvent['kind'], text: string): ServerEvent {
@@ -52,7 +52,7 @@ async function* linesOf(bytes: AsyncIterable<Uint8Array>, watch: StreamWatch): A
   let size = 0;
   let unfinished = '';
   for await (const piece of bytes) {
-    watch.saw('bytes');
+    watch.report('bytes');
     if ((size += piece.length) > LONGEST_STREAM_BYTES) throw new Failure('runaway', 'The stream grew beyond 100 MB.');
     const lines = decoder.decode(piece, { stream: true }).replaceAll('\r', '').split('\n');
     lines[0] = unfinished + lines[0];

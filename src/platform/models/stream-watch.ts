@@ -73,7 +73,7 @@ export function streamWatcher({ streamIdleSeconds, firstByteSeconds }: StreamLim
       if (clock.now() - tickedAt > SLEEP_MS) controller.abort(new Failure('slept', 'The machine slept.'));
       tickedAt = clock.now();
     };
-    const saw: StreamWatch['saw'] = (sign, tokens) => {
+    const report: StreamWatch['report'] = (sign, tokens) => {
       note(progress, sign);
       if (tokens) call.onOutput?.(tokens);
     };
@@ -86,7 +86,7 @@ export function streamWatcher({ streamIdleSeconds, firstByteSeconds }: StreamLim
       if (stall) controller.abort(stall);
     });
     try {
-      const result = await attempt({ signal: controller.signal, saw });
+      const result = await attempt({ signal: controller.signal, report });
       signal.throwIfAborted();
       if (isNeeded) usualSeconds = Math.max(usualSeconds, idleSeconds);
       return result;
@@ -109,7 +109,7 @@ function advance(progress: Progress, seconds: number): void {
   if (progress.phase !== 'waiting') progress.writing += seconds;
 }
 
-function note(progress: Progress, sign: Parameters<StreamWatch['saw']>[0]): void {
+function note(progress: Progress, sign: Parameters<StreamWatch['report']>[0]): void {
   progress.sinceBytes = 0;
   if (sign === 'opening') progress.isOpened = true;
   if (sign === 'bytes' || sign === 'opening' || (sign === 'finish' && progress.phase === 'finished')) return;

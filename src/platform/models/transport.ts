@@ -97,8 +97,8 @@ async function textOf(body: Readable): Promise<string> {
 function connectionFailure(error: unknown, endpoint: Endpoint, isProxied: boolean): Failure {
   const code = codeOf(error) ?? '';
   const words = quote(messageOf(error) || code, endpoint);
-  const unreachable = (cure: string): Failure =>
-    new Failure('unreachable', `Cannot reach ${endpoint.address}: ${cure}. (${words})`, {
+  const unreachable = (advice: string): Failure =>
+    new Failure('unreachable', `Cannot reach ${endpoint.address}: ${advice}. (${words})`, {
       fault: 'address',
       said: words,
     });

@@ -30,7 +30,7 @@ export class ModelWindow {
     return this.tokens;
   }
 
-  hear(providerError: string): void {
+  learnFromError(providerError: string): void {
     const stated = Number(STATED.exec(providerError)?.[1]);
     if (stated >= MIN_WINDOW) this.tokens = stated;
   }

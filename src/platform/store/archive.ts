@@ -12,7 +12,7 @@ export function setArchived({ archived }: MissionStore, isArchived: boolean): vo
 /** Deletes a mission's store. The folder is renamed first, so that no reader finds it half deleted. */
 export function removeStore({ folder }: MissionStore): void {
   if (!existsSync(folder)) return;
-  const bin = mkdtempSync(join(dirname(dirname(folder)), 'deleted-'));
-  renameSync(folder, join(bin, 'mission'));
-  rmSync(bin, { recursive: true, force: true, maxRetries: 3 });
+  const trash = mkdtempSync(join(dirname(dirname(folder)), 'deleted-'));
+  renameSync(folder, join(trash, 'mission'));
+  rmSync(trash, { recursive: true, force: true, maxRetries: 3 });
 }

@@ -2,9 +2,9 @@ import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { MissionStore } from './layout';
 
-const BEAT_MS = 200;
+const HEARTBEAT_MS = 200;
 /** How long a command can outlive the last heartbeat: one interval, plus the time that it takes to kill it. */
-const MARGIN_MS = BEAT_MS + 500;
+const MARGIN_MS = HEARTBEAT_MS + 500;
 
 /**
  * Keeps touching a file while a command runs, so that after a crash the next runner knows until when it ran. Returns a
@@ -20,7 +20,7 @@ export function startHeartbeat(store: MissionStore): () => void {
     }
   };
   beat();
-  const timer = setInterval(beat, BEAT_MS);
+  const timer = setInterval(beat, HEARTBEAT_MS);
   return () => clearInterval(timer);
 }
 

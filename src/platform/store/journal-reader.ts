@@ -36,7 +36,7 @@ export class JournalReader {
     const [first] = this.lines.read(1);
     if (!first) throw this.lines.damage(2, 'the mission has no first event');
     const start = this.parse(first);
-    this.mission = folding(this.lines, first, () => fold([start]));
+    this.mission = applyOrReportDamage(this.lines, first, () => fold([start]));
     this.history = [start].concat(this.readNew(most - 1));
   }
 
@@ -52,7 +52,7 @@ export class JournalReader {
 
   private take(record: Line): Event {
     const event = this.parse(record);
-    folding(this.lines, record, () => apply(this.mission, event));
+    applyOrReportDamage(this.lines, record, () => apply(this.mission, event));
     return event;
   }
 
@@ -79,7 +79,7 @@ export function readLedger(folder: string): { ledger: Ledger; seq: number; whole
   checkHeader(lines, header, LEDGER_HEADER, 'the pitfalls');
   for (const [index, record] of records.entries()) {
     const event = eventIn(lines, record, LedgerEvent, index + 1);
-    folding(lines, record, () => applyToLedger(ledger, event));
+    applyOrReportDamage(lines, record, () => applyToLedger(ledger, event));
   }
   return { ledger, seq: records.length, wholeBytes: lines.wholeBytes };
 }
@@ -105,7 +105,7 @@ export function eventIn<Each extends { seq: number }>(
   return parsed.data;
 }
 
-export function folding<Result>(lines: LineReader, { number }: Line, action: () => Result): Result {
+export function applyOrReportDamage<Result>(lines: LineReader, { number }: Line, action: () => Result): Result {
   try {
     return action();
   } catch (error) {

@@ -5,7 +5,7 @@ import { JOURNAL_HEADER, JournalReader } from './journal-reader';
 import { LineWriter } from './line-writer';
 
 /** Frequent events that are not flushed to disk. Losing the last few in a power cut only repeats a request. */
-const ROUTINE = new Set<Event['type']>([
+const UNFLUSHED = new Set<Event['type']>([
   'model_called',
   'model_replied',
   'tool_called',
@@ -42,13 +42,13 @@ export class Journal {
     this.lines = new LineWriter(path, reader.wholeBytes);
   }
 
-  get setAside(): string | undefined {
-    return this.lines.setAside;
+  get tornRecordFile(): string | undefined {
+    return this.lines.tornRecordFile;
   }
 
   append(newEvent: NewEvent, now: number): Event {
     const event = stamped(newEvent, this.seq + 1, now);
-    this.lines.append(event, { durable: !ROUTINE.has(event.type) });
+    this.lines.append(event, { durable: !UNFLUSHED.has(event.type) });
     this.seq++;
     apply(this.mission, event);
     return event;

@@ -16,7 +16,7 @@ import { dirname } from 'node:path';
 /** Appends to a JSON Lines file. Only the holder of the file's lock may create a writer. */
 export class LineWriter {
   /** The file to which a torn last record was moved, if there was one. */
-  readonly setAside: string | undefined;
+  readonly tornRecordFile: string | undefined;
   private readonly file: number;
   private size: number;
 
@@ -34,7 +34,7 @@ export class LineWriter {
   ) {
     this.file = openSync(path, 'r+');
     this.size = wholeBytes;
-    this.setAside = this.moveTail('torn');
+    this.tornRecordFile = this.moveTail('torn');
     if (this.bytesFrom(wholeBytes - 1)[0] !== 0x0a) this.write('\n');
   }
 

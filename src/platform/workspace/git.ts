@@ -8,7 +8,7 @@ export interface GitCall {
   maxBytes?: number;
   timeoutSeconds?: number;
   /** Exit codes besides 0 that do not count as failures. */
-  answers?: number[];
+  okExitCodes?: number[];
 }
 
 export class GitFailure extends Error {
@@ -24,7 +24,7 @@ export class GitFailure extends Error {
  * Runs git with no API key in its environment, and returns its standard output. Paths in `args` are taken literally.
  */
 export function git(args: string[], call: GitCall): Promise<Buffer> {
-  const { cwd, input, maxBytes, timeoutSeconds = 1800, answers = [] } = call;
+  const { cwd, input, maxBytes, timeoutSeconds = 1800, okExitCodes = [] } = call;
   const env = { ...inherited(), LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '1', ...call.env };
   const limits = { maxBuffer: maxBytes ?? 2 ** 30, timeout: timeoutSeconds * 1000 };
   return new Promise((resolve, reject) => {
@@ -33,7 +33,7 @@ export function git(args: string[], call: GitCall): Promise<Buffer> {
       ['-c', 'core.fsmonitor=', ...args],
       { cwd, env, ...limits, encoding: 'buffer', windowsHide: true },
       (error, stdout, stderr) => {
-        if (!error || stdout.length === maxBytes || answers.some((code) => code === error.code)) resolve(stdout);
+        if (!error || stdout.length === maxBytes || okExitCodes.some((code) => code === error.code)) resolve(stdout);
         else if (error.killed) reject(new Error(`git took more than ${timeoutSeconds} seconds`));
         else if (typeof error.code !== 'number') reject(new Error(error.message));
         else reject(new GitFailure(stderr.toString().trim() || error.message, error.code));

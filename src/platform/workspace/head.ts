@@ -7,7 +7,7 @@ import type { Head } from './workspace';
 
 /** How long to wait for a running git to finish. Git writes the reflog only after it has updated the files. */
 const BUSY_MS = 3000;
-const GLANCE_MS = 50;
+const POLL_MS = 50;
 
 /** Matches a reflog entry that may have changed files. Commits are excluded, since they only move HEAD. */
 const MOVE = /^([0-9a-f]+) ([0-9a-f]+) [^\t\n]*\t(?!commit\b)/gm;
@@ -25,7 +25,7 @@ export async function checkedOutSince(repository: Repository, since: Head, suspe
   const moves = [...textOf(join(repository.gitDir, 'logs/HEAD'), since.logged).matchAll(MOVE)];
   if (moves.length === 0) return [];
   // With optional locks on, `git status` would rewrite the owner's index.
-  const call = { cwd: repository.root, env: { GIT_OPTIONAL_LOCKS: '0' }, answers: [128] };
+  const call = { cwd: repository.root, env: { GIT_OPTIONAL_LOCKS: '0' }, okExitCodes: [128] };
   const list = async (...args: string[]): Promise<string[]> => fieldsOf(await git(args, call));
   // A stash or a hard reset changes files while HEAD stays on its commit.
   const tracked = new Set(suspected.length > 0 ? await list('ls-files', '-z') : []);
@@ -42,11 +42,11 @@ export async function checkedOutSince(repository: Repository, since: Head, suspe
 }
 
 async function untilIdle({ gitDir }: Repository): Promise<void> {
-  for (let waited = 0; waited < BUSY_MS; waited += GLANCE_MS) {
+  for (let waited = 0; waited < BUSY_MS; waited += POLL_MS) {
     const lock = statOf(join(gitDir, 'index.lock'));
     // An old lock was left by a git that was killed, so it is not waited for.
     if (!lock || Date.now() - lock.mtimeMs > 10 * BUSY_MS) return;
-    await sleep(GLANCE_MS);
+    await sleep(POLL_MS);
   }
 }
 

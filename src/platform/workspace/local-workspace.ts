@@ -6,18 +6,18 @@ import { commandEnvironment } from './commands/environment';
 import { FollowedCommands } from './commands/follow';
 import { ProcessRegistry } from './commands/process-registry';
 import { ReadOnlyPaths } from './commands/read-only-paths';
-import { runCommand, type Setting, withoutFolder } from './commands/run';
+import { type CommandContext, runCommand, withoutFolder } from './commands/run';
 import { confinement, findSandbox } from './commands/sandbox';
 import type { Rule } from './commands/sandbox-rules';
 import { readBytes, readEntries, requireWritable, writeBytes as replaceBytes } from './files/bytes';
 import { displacedBy } from './files/displaced';
 import { listFiles } from './files/listing';
 import { OwnFiles } from './files/own-files';
+import { PathFinder } from './files/path-finder';
 import { ignoresCase, resolvePath, resolveText } from './files/paths';
 import { lstatOf, rawOf } from './files/raw-paths';
 import { search } from './files/search';
 import { diskAt, readingOnce, type Source } from './files/source';
-import { Survey } from './files/path-finder';
 import { changedText, readLines } from './files/text';
 import { freeBytes } from './free-bytes';
 import { checkedOutSince, headOf } from './head';
@@ -31,7 +31,7 @@ import { MAX_STORED_BYTES } from './snapshots/stand-ins';
 import { storedTrees } from './snapshots/stored-tree';
 import type { Command, CommandResult, TextChange, Workspace } from './workspace';
 
-type Confined = Setting & { rules: Rule[] };
+type Confined = CommandContext & { rules: Rule[] };
 
 interface Options {
   /** The folder of the snapshot store. Within one process, several workspaces may share it. */
@@ -49,7 +49,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const mask = maskOf(secrets);
   const resolve = (path: string): Promise<string> => Promise.resolve().then(() => resolvePath(root, path));
   const sandbox = once(findSandbox);
-  const survey = new Survey(root);
+  const pathFinder = new PathFinder(root);
   const writing = queue();
   const disk = diskAt(root);
   const treeOf = storedTrees(snapshotDir);
@@ -68,12 +68,16 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const { storeBytes, ...snapshots } = openSnapshots(repository, { snapshotDir, quotaBytes, mask });
   const registry = new ProcessRegistry(join(repository.commonDir, 'longhaul/processes'));
   const endAbandoned = once(() => registry.endAbandoned());
-  const settingFor = async (
+  const contextFor = async (
     { confine, hidden = [], env, isPeer: hasHome }: Pick<Command, 'confine' | 'hidden' | 'env' | 'isPeer'>,
     cwd: string,
   ): Promise<Confined> => ({
     ...(confine
-      ? await confinement(await sandbox(), { repository, survey, snapshotDir, fence: confine, hidden, hasHome }, cwd)
+      ? await confinement(
+          await sandbox(),
+          { repository, pathFinder, snapshotDir, fence: confine, hidden, hasHome },
+          cwd,
+        )
       : { prefix: [], rules: [] }),
     cwd,
     env: { ...commandEnvironment(process.env, secrets), ...env },
@@ -83,7 +87,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const launchOf = async <Wanted extends Command>(command: Wanted): Promise<(Wanted & Confined) | CommandResult> => {
     const cwd = await resolve(command.cwd ?? '');
     if (cwd !== '' && (await disk.kindOf(cwd)) !== 'folder') return withoutFolder(cwd);
-    return { ...command, ...(await settingFor(command, join(root, cwd))) };
+    return { ...command, ...(await contextFor(command, join(root, cwd))) };
   };
   /** What the sandbox makes read-only in the work tree, by the command's handle. */
   const readOnly = new Map<number | 'services', ReadOnlyPaths>();
@@ -144,8 +148,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     readOnlyAmong: (command, paths) =>
       Promise.resolve(readOnly.get(command)?.among(paths) ?? { held: [], replaced: [] }),
     progress: (handle) => followed.progress(handle),
-    say: async (handle, line) => followed.peers.get(handle)?.say(line),
-    hear: async (handle) => followed.peers.get(handle)?.hear(),
+    writeLine: async (handle, line) => followed.peers.get(handle)?.writeLine(line),
+    readLine: async (handle) => followed.peers.get(handle)?.readLine(),
     end: (handle) => followed.end(handle),
     endAbandoned,
     sandbox,
@@ -153,12 +157,12 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     async startServices(wanted, signal) {
       await endAbandoned();
       readOnly.delete('services');
-      const settingOfService = async (): Promise<Setting> => {
-        const setting = await settingFor(wanted, root);
-        if (!readOnly.has('services')) readOnly.set('services', new ReadOnlyPaths(root, setting.rules));
-        return setting;
+      const serviceContext = async (): Promise<CommandContext> => {
+        const context = await contextFor(wanted, root);
+        if (!readOnly.has('services')) readOnly.set('services', new ReadOnlyPaths(root, context.rules));
+        return context;
       };
-      return services.start(wanted, settingOfService, signal);
+      return services.start(wanted, serviceContext, signal);
     },
     stopServices: () => services.stop(),
     serviceOutput: () => services.output(),

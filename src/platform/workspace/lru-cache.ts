@@ -1,5 +1,5 @@
 /** Returns a cache of the `count` most recently used values. It never invalidates them, and does not cache failures. */
-export function recent<T>(
+export function lruCache<T>(
   count: number,
   isWorthKeeping: (value: T) => boolean = () => true,
 ): (key: string, make: () => Promise<T>) => Promise<T> {

@@ -73,9 +73,9 @@ export interface Workspace extends Snapshots {
   /** Waits for the command's next output or its ending. An ending without `leftRunning` is the last result. */
   progress(handle: number): Promise<Progress>;
   /** Writes a line to a peer's standard input (see `Command.isPeer`). With no line, closes that input. */
-  say(handle: number, line?: string): Promise<void>;
+  writeLine(handle: number, line?: string): Promise<void>;
   /** Reads the next line of a peer's standard output. Returns undefined at the end of the output. */
-  hear(handle: number): Promise<string | undefined>;
+  readLine(handle: number): Promise<string | undefined>;
   /** Returns the paths that the sandbox kept this command, or the services last started, from changing. */
   readOnlyAmong(command: number | 'services', paths: string[]): Promise<ReadOnly>;
   /** Ends all of the command's processes. */
@@ -122,7 +122,7 @@ export interface Snapshots {
   /** Applies each step's change to `onto` by a three-way merge, into a new snapshot. No file on disk changes. */
   merge(onto: Snapshot, steps: Move[]): Promise<Merged>;
   /** Deletes all snapshots and versions except these and the latest, removes leftover files, and repacks if needed. */
-  tidy(keep: Snapshot[], versions: Version[], quotaBytes: number): Promise<void>;
+  prune(keep: Snapshot[], versions: Version[], quotaBytes: number): Promise<void>;
   /** Returns the files and folders of which the latest snapshot has no copy. */
   skipped(): Promise<{ path: string; why: string }[]>;
 

@@ -138,7 +138,7 @@ describe('the record (scripted model)', () => {
       assert.equal(readIn(journal), torn);
       const result = await mission.cli('resume', '--yes');
       assertExit(result, 0);
-      assert.equal(readIn(/set aside in (.*)\.$/m.exec(result.stderr)[1]), '{"seq":4,"at":"20');
+      assert.equal(readIn(/moved to (.*)\.$/m.exec(result.stderr)[1]), '{"seq":4,"at":"20');
     });
 
     const damages = {

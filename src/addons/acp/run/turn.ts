@@ -54,9 +54,12 @@ export async function takeOutsideTurn(context: StepContext, turn: OutsideTurn, s
   let agentSession: AgentSession | undefined;
   try {
     const handle = await running.handle;
-    const channel = { say: (line: string) => workspace.say(handle, line), hear: () => workspace.hear(handle) };
+    const channel = {
+      say: (line: string) => workspace.writeLine(handle, line),
+      hear: () => workspace.readLine(handle),
+    };
     end = await converse(session, await Connection.over(channel, recorder), recorder, turn, signal).catch(faultOnly);
-    await workspace.say(handle);
+    await workspace.writeLine(handle);
     await within(EXIT_MS, running.result, signal);
   } finally {
     clearInterval(looking);

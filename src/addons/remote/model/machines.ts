@@ -1,5 +1,5 @@
 import type { Problem } from '../../../core/plan';
-import { entriesOf, type Entry, fieldsOf, isEmpty, strangersIn, textField } from '../../../lib/data';
+import { entriesOf, type Entry, fieldsOf, isEmpty, textField, unknownEntries } from '../../../lib/data';
 import { quote, readSource, type Report, type SourceFile } from '../../../lib/source-file';
 import { didYouMean } from '../../../lib/suggestion';
 import { readYaml } from '../../../lib/yaml';
@@ -31,7 +31,7 @@ export function readMachines(file: SourceFile): { machines: MachineDefinition[];
 function machineIn({ key: name, line, value }: Entry, report: Report): MachineDefinition | undefined {
   if (!MachineName.safeParse(name).success)
     return void report(line, `${quote(name)} cannot name a machine. Use ${MACHINE_NAME_RULE}.`);
-  for (const { key, line } of strangersIn(value, SETTINGS))
+  for (const { key, line } of unknownEntries(value, SETTINGS))
     report(line, `${quote(key)} is no setting of a machine.${didYouMean(key.slice(0, 100), SETTINGS)}`);
   const command = (value.kind === 'text' ? value.text : textField(value, ['command'], report))?.trim();
   if (!command) return void report(line, `${quote(name)} needs a command, such as: ssh HOST longhaul executor FOLDER`);

@@ -61,8 +61,8 @@ function remoteWorkspace(there: Workspace, link: Link, workspace: WorkspaceOf): 
     },
     progress: (handle) => follow('progress', handle),
     // A command ends when its connection is lost, so these three treat an offline machine as an ended command.
-    say: (handle, text) => follow<undefined>('say', handle, text).catch(ifOffline(undefined)),
-    hear: (handle) => follow<string | undefined>('hear', handle).catch(ifOffline(undefined)),
+    writeLine: (handle, text) => follow<undefined>('writeLine', handle, text).catch(ifOffline(undefined)),
+    readLine: (handle) => follow<string | undefined>('readLine', handle).catch(ifOffline(undefined)),
     end: (handle) => follow<undefined>('end', handle).catch(ifOffline(undefined)),
   };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkHeader, eventIn, folding } from '../../../platform/store/journal-reader';
+import { applyOrReportDamage, checkHeader, eventIn } from '../../../platform/store/journal-reader';
 import { storeFolder } from '../../../platform/store/layout';
 import { LineReader } from '../../../platform/store/line-reader';
 import { applyToRouter } from '../model/fold';
@@ -46,7 +46,7 @@ export class RouterReader {
     if (isFirst) checkHeader(this.lines, records.shift(), ROUTER_HEADER, "the router's record");
     return records.map((record) => {
       const event = eventIn(this.lines, record, RouterEvent, ++this.seq);
-      folding(this.lines, record, () => applyToRouter(this.router, event));
+      applyOrReportDamage(this.lines, record, () => applyToRouter(this.router, event));
       return event;
     });
   }

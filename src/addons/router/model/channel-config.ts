@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { typed, valueOf } from '../../../core/config-values';
-import { type Data, type Entry, fieldsOf, itemsOf, namesOf, strangersIn, textField } from '../../../lib/data';
+import { type Data, type Entry, fieldsOf, itemsOf, namesOf, textField, unknownEntries } from '../../../lib/data';
 import { plainName, quote, type Report } from '../../../lib/source-file';
 import { didYouMean } from '../../../lib/suggestion';
 import {
@@ -113,7 +113,7 @@ function isTimezone(timeZone: string): boolean {
 }
 
 function reportUnknownKeys(data: Data, known: string[], report: Report, aboutSecrets?: string): void {
-  for (const { key, line } of strangersIn(data, known)) {
+  for (const { key, line } of unknownEntries(data, known)) {
     const advice =
       aboutSecrets && SECRET_OR_ENDPOINT_KEY.test(plainName(key))
         ? ` ${aboutSecrets}`

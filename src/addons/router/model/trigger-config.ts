@@ -8,9 +8,9 @@ import {
   fieldsOf,
   itemsOf,
   namesOf,
-  strangersIn,
   textField,
   textOf,
+  unknownEntries,
 } from '../../../lib/data';
 import { plainName, quote, type Report } from '../../../lib/source-file';
 import { didYouMean } from '../../../lib/suggestion';
@@ -114,7 +114,7 @@ function valuesOf<Shape extends Record<string, z.ZodType>>(
 function reportUnknownKeys(path: string, data: Data, known: readonly string[], report: Report): void {
   if (data.kind !== 'map')
     report(data.line, `"${path}" must hold lines of "name: value". It takes ${known.join(', ')}.`);
-  for (const { key, line } of strangersIn(data, known)) {
+  for (const { key, line } of unknownEntries(data, known)) {
     if (/(url|endpoint|key|secret|password|token|model)$/.test(plainName(key)) && !known.includes(`${key}s`)) {
       report(line, `${quote(key)} does not belong in a repository's file. Give it to "longhaul serve" as a variable.`);
     } else {

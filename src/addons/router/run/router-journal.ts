@@ -18,8 +18,8 @@ export class RouterJournal {
     this.router = reader.router;
     this.seq = reader.history.length;
     this.lines = new LineWriter(store.journal, reader.wholeBytes);
-    const { setAside } = this.lines;
-    if (setAside) notice(`The last record of ${store.journal} was cut short. It was moved to ${setAside}.`);
+    const { tornRecordFile } = this.lines;
+    if (tornRecordFile) notice(`The last record of ${store.journal} was cut short. It was moved to ${tornRecordFile}.`);
   }
 
   /** Writes to disk before updating the state, so a trigger whose write failed is not a duplicate when resent. */

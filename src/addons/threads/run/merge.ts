@@ -62,7 +62,7 @@ async function targetOf(session: Session, named: string | undefined): Promise<In
   const { origin } = mission.threads;
   if (origin && named !== undefined && named !== origin.target)
     throw new UserError(`Mission ${mission.id} is for ${origin.target}, and takes in no other branch.`);
-  const branch = origin?.target ?? named ?? (await provider.presentBranch());
+  const branch = origin?.target ?? named ?? (await provider.currentBranch());
   if (branch === undefined) throw new UserError('Your folder is on no branch. Name one: longhaul merge BRANCH');
   const commit = await provider.tipOf(branch, origin?.remote);
   if (!commit) throw new UserError(`${origin?.remote ?? 'The repository'} has no branch ${branch}.`);
@@ -79,7 +79,7 @@ async function pushedByOthers(session: Session): Promise<Incoming | undefined> {
 }
 
 function sharedWith(session: Session, commit: string): Promise<string> {
-  return session.provider.sharedCommit(
+  return session.provider.mergeBaseOf(
     ownWorktree(session),
     commit,
     session.mission.threads.merges.map((each) => each.commit),

@@ -59,7 +59,7 @@ export async function prepareRouted(
   const id = reservedId(repository, key) ?? `${newMissionId(repository, plan.goal.title, now)}${routedSuffix(key)}`;
   const store = missionStore(repository.commonDir, id);
   if (existsSync(store.journal)) throw new UserError(`Mission ${id} has been started for this already.`);
-  const target = route.target ?? (await provider.presentBranch());
+  const target = route.target ?? (await provider.currentBranch());
   if (target === undefined)
     throw new UserError(`${provider.repository.root} is on no branch, so the target branch must be named.`);
   const commit = await provider.tipOf(target, remote);

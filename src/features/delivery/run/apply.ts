@@ -7,7 +7,7 @@ import { refuseLostWorktree } from '../../../engine/locks';
 import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import type { LooseWork } from '../../../platform/workspace/branches/unsaved-work';
+import type { UnsavedWork } from '../../../platform/workspace/branches/unsaved-work';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { editsBetween } from '../../scope/run/edits';
 import { previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
@@ -43,7 +43,7 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
   await rewrite(session, preview, (intent) => session.record({ type: 'result_applied', applied, ...intent }), home);
   const changed = `Changed ${files} in your folder`;
   if (!isThere) return { text: `${changed}.${caveat}`, preview };
-  const loose = command.remove ? await provider.looseWork(place) : undefined;
+  const loose = command.remove ? await provider.unsavedWork(place) : undefined;
   const left = await leftBehind(session, loose);
   if (left) {
     const stays = `The worktree stays in ${place.root}, with ${left}. "longhaul discard" gives that up.`;
@@ -90,7 +90,7 @@ async function lackingIgnoredFiles({ mission, workspace, home }: Session): Promi
 }
 
 /** What no snapshot carries home: the ignored files that Development wrote and, if the worktree is to go, anybody's. */
-async function leftBehind({ mission, workspace, home }: Session, loose: LooseWork | undefined): Promise<string> {
+async function leftBehind({ mission, workspace, home }: Session, loose: UnsavedWork | undefined): Promise<string> {
   const { ignored = [], commits = 0 } = loose ?? {};
   const files = await differingFiles([...mission.development.ignored, ...ignored], workspace, home);
   const parts = [

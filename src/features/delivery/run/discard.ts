@@ -44,7 +44,7 @@ async function discard(session: Session, reason: string): Promise<Outcome> {
     if (mission.threads.discarded === undefined)
       session.record({ type: 'mission_discarded', reason: oneLine(reason, 500) });
     const isThere = await provider.hasWorktree(place);
-    const said = isThere ? await removeWorktree(session, place, await provider.looseWork(place)) : '';
+    const said = isThere ? await removeWorktree(session, place, await provider.unsavedWork(place)) : '';
     // Git may still list a worktree that was deleted by hand.
     if (!isThere) await provider.removeWorktree(place.root);
     if (origin) await provider.deleteBranch(origin.branch);
@@ -60,7 +60,7 @@ export async function worktreeDigest(
   place: WorkPlace,
 ): Promise<string> {
   if (!(await folder.hasWorktree(place))) return 'gone';
-  const loose = await folder.looseWork(place);
+  const loose = await folder.unsavedWork(place);
   const state = [await workspace.snapshot(), loose, await workspace.changedAt(loose.ignored)];
   return createHash('sha1').update(JSON.stringify(state)).digest('hex');
 }

@@ -1,14 +1,14 @@
 import type { WorkPlace } from '../../../core/events';
 import type { Session } from '../../../engine/session';
 import { someOf } from '../../../lib/text';
-import type { LooseWork } from '../../../platform/workspace/branches/unsaved-work';
+import type { UnsavedWork } from '../../../platform/workspace/branches/unsaved-work';
 import { differingFiles } from './ignored-files';
 
 /**
  * Removes the mission's worktree, after backing up the files in it that neither the owner's folder nor a slice has.
  * Gives the sentences that name what went with it.
  */
-export async function removeWorktree(session: Session, place: WorkPlace, loose: LooseWork): Promise<string> {
+export async function removeWorktree(session: Session, place: WorkPlace, loose: UnsavedWork): Promise<string> {
   const { mission, workspace, home, provider } = session;
   const present = await workspace.snapshot();
   const changed = new Set(

@@ -6,9 +6,9 @@ import {
   fieldsOf,
   itemsOf,
   secondsIn,
-  strangersIn,
   textField,
   textOf,
+  unknownEntries,
 } from '../../../lib/data';
 import { plainName, quote, type Report } from '../../../lib/source-file';
 import { didYouMean } from '../../../lib/suggestion';
@@ -62,7 +62,7 @@ function hooksAt({ key, line, value }: Entry, report: Report): Hook[] {
 }
 
 function hookOf(on: Moment, data: Data, report: Report): Hook | undefined {
-  const [stranger] = strangersIn(data, Object.values(FIELDS).flat());
+  const [stranger] = unknownEntries(data, Object.values(FIELDS).flat());
   if (stranger) {
     const advice = /\s/.test(stranger.key)
       ? 'Put a command in quotes if it holds ": ".'

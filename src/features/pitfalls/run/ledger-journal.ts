@@ -28,8 +28,8 @@ export async function changeLedger<Result>(
     if (!existsSync(path)) LineWriter.create(path, [LEDGER_HEADER]);
     const read = readLedger(folder);
     const writer = (lines = new LineWriter(path, read.wholeBytes));
-    if (writer.setAside)
-      host.notice(`The last record of ${path} was cut short. It is set aside in ${writer.setAside}.`);
+    if (writer.tornRecordFile)
+      host.notice(`The last record of ${path} was cut short. It was moved to ${writer.tornRecordFile}.`);
     const record = (newEvent: NewLedgerEvent): void => {
       const event = LedgerEvent.parse({ seq: ++read.seq, at: new Date(host.now()).toISOString(), ...newEvent });
       applyToLedger(read.ledger, event);

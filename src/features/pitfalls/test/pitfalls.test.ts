@@ -261,7 +261,7 @@ describe("the project's journal, as version 1 stored it", () => {
     const notices = [];
     const host = { now: () => 0, notice: (text) => notices.push(text) };
     await changeLedger(folder, host, ({ record }) => record({ type: 'pitfall_deleted', id: 'PF1' }));
-    assert.equal(readFileSync(/set aside in (.*)\.$/.exec(notices[0])[1], 'utf8'), '{"seq":');
+    assert.equal(readFileSync(/moved to (.*)\.$/.exec(notices[0])[1], 'utf8'), '{"seq":');
     assert.equal(readLedger(folder).ledger.pitfalls.size, 0);
   });
 

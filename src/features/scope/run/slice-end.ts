@@ -68,7 +68,7 @@ export async function changeOf(session: Session, open: Slice): Promise<SliceChan
 export async function tidySnapshots(session: Session): Promise<void> {
   const { mission, workspace } = session;
   session.authorship.restartFrom(openSlice(mission)?.before);
-  await workspace.tidy(snapshotsInUse(mission), versionsInUse(mission), mission.options.snapshotMegabytes * 2 ** 20);
+  await workspace.prune(snapshotsInUse(mission), versionsInUse(mission), mission.options.snapshotMegabytes * 2 ** 20);
   await recordSkipped(session);
 }
 

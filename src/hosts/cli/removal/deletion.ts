@@ -12,7 +12,7 @@ import { UserError } from '../../../lib/user-error';
 import { removeStore } from '../../../platform/store/archive';
 import type { MissionStore } from '../../../platform/store/layout';
 import { worktreeAt } from '../../../platform/workspace/branches/linked-worktree';
-import { looseWorkIn } from '../../../platform/workspace/branches/unsaved-work';
+import { unsavedWorkIn } from '../../../platform/workspace/branches/unsaved-work';
 import { removeWorktree } from '../../../platform/workspace/branches/worktree';
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
 import { homeOf } from '../../client/mission-list';
@@ -82,7 +82,7 @@ async function workOf(view: MissionView, home: Repository, discardsWork: boolean
   const unmerged = await unmergedIn(view, home, worktreeAt(home, place));
   const worktree = `its worktree ${place.root}`;
   if (!unmerged) {
-    const { output, rebuildable } = await looseWorkIn(worktreeAt(home, place));
+    const { output, rebuildable } = await unsavedWorkIn(worktreeAt(home, place));
     const ignored = [...output, ...rebuildable];
     const more = ignored.length > 0 ? `, with what was built or installed there (${someOf(ignored, 10)})` : '';
     return { goes: [`${worktree}, which holds no unmerged work${more}`], remove };

@@ -3,7 +3,7 @@ import { unappliedMoves } from '../../../features/delivery/run/apply';
 import { differingFiles } from '../../../features/delivery/run/ignored-files';
 import { plural, someOf } from '../../../lib/text';
 import { messageOf } from '../../../lib/user-error';
-import { looseWorkIn } from '../../../platform/workspace/branches/unsaved-work';
+import { unsavedWorkIn } from '../../../platform/workspace/branches/unsaved-work';
 import { openWorkspace } from '../../../platform/workspace/local-workspace';
 import type { Repository } from '../../../platform/workspace/repository';
 import type { MissionView } from '../../client/mission-view';
@@ -24,7 +24,7 @@ export async function unmergedIn(view: MissionView, home: Repository, place: Rep
     const changed = new Set(
       (await unappliedMoves(mission, ours, { result: present, folder })).flatMap(({ paths }) => paths),
     );
-    const { ignored, commits } = await looseWorkIn(place);
+    const { ignored, commits } = await unsavedWorkIn(place);
     const unseen = [...mission.development.ignored, ...(await ours.skipped()).map(({ path }) => path), ...ignored];
     const paths = [...differing.filter((path) => changed.has(path)), ...(await differingFiles(unseen, ours, theirs))];
     const parts = [

@@ -13,7 +13,7 @@ export function chatAdapter(
 ): ProviderAdapter<ChatCompletionCreateParamsStreaming> {
   const sdk = openAiSdk(endpoint, transport);
   return {
-    spell: (request, dialect) => requestBody(request, endpoint, dialect),
+    buildBody: (request, dialect) => requestBody(request, endpoint, dialect),
     async send(body, watch) {
       const bytes = await sdk((client) => client.chat.completions.create(body, { signal: watch.signal }));
       return readStream(bytes, endpoint, watch);

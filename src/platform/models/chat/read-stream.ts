@@ -1,7 +1,7 @@
 import type { Endpoint } from '../endpoint';
 import type { JsonObject } from '../json';
 import type { Streamed, StreamWatch } from '../provider-adapter';
-import { contentOf, Output } from '../reply-reading';
+import { contentOf, ReplyMeter } from '../reply-reading';
 import { serverEvents } from '../server-events';
 import { CallAssembly } from './call-assembly';
 import { Chunk, type Delta, usageIn } from './chunk';
@@ -19,7 +19,7 @@ export async function readStream(
   watch: StreamWatch,
 ): Promise<Streamed> {
   const draft: Draft = { text: '', calls: new CallAssembly(), extra: {} };
-  const output = new Output(endpoint, watch);
+  const output = new ReplyMeter(endpoint, watch);
   let isWhole = false;
   for await (const event of serverEvents(
     untilCut(bytes, () => isWhole),
@@ -29,7 +29,7 @@ export async function readStream(
     const chunk = contentOf(event, Chunk, endpoint);
     const choice = chunk.choices?.[0];
     const delta = choice?.delta ?? choice?.message;
-    if (delta) watch.saw('opening');
+    if (delta) watch.report('opening');
     const added = delta ? addDelta(draft, delta, event.kind === 'body') : 0;
     if (added > 0) {
       isWhole = false;
@@ -39,7 +39,7 @@ export async function readStream(
       // Some gateways end every stream with "stop", which must not replace the real reason.
       if (!draft.finishReason || choice.finish_reason !== 'stop') draft.finishReason = choice.finish_reason;
       isWhole = true;
-      watch.saw('finish');
+      watch.report('finish');
     }
     draft.usage = usageIn(chunk) ?? draft.usage;
     draft.fingerprint ??= chunk.system_fingerprint ?? undefined;

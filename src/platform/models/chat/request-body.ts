@@ -22,7 +22,7 @@ export function requestBody(
   dialect: Dialect,
 ): ChatCompletionCreateParamsStreaming {
   const { system, tools, messages } = request;
-  const history = messages.flatMap((message) => spell(message, dialect) ?? []);
+  const history = messages.flatMap((message) => encodeMessage(message, dialect) ?? []);
   const functions = tools.map(({ name, description, parameters }) => ({
     name,
     description: wellFormed(description),
@@ -51,18 +51,18 @@ function effortParameter(effort: Effort | undefined, { provider }: Endpoint): Js
   return provider?.nestsEffort ? { reasoning: { effort } } : { reasoning_effort: effort };
 }
 
-function spell(message: Message, dialect: Dialect): ChatCompletionMessageParam | undefined {
+function encodeMessage(message: Message, dialect: Dialect): ChatCompletionMessageParam | undefined {
   switch (message.role) {
     case 'user':
       return { role: 'user', content: wellFormed(message.text) };
     case 'tool':
       return { role: 'tool', tool_call_id: message.call, content: wellFormed(message.text) };
     case 'assistant':
-      return isBlank(message) ? undefined : spellReply(message, dialect);
+      return isBlank(message) ? undefined : encodeReply(message, dialect);
   }
 }
 
-function spellReply(reply: AssistantMessage, dialect: Dialect): ChatCompletionMessageParam {
+function encodeReply(reply: AssistantMessage, dialect: Dialect): ChatCompletionMessageParam {
   const calls = reply.calls.map((call, index) => ({
     id: call.id,
     type: 'function' as const,

@@ -5,14 +5,14 @@ import type { Endpoint } from '../endpoint';
 import { Failure } from '../failure';
 import { BEFORE_FALLBACK_SECONDS, type ModelCall, ModelError, type ModelRequest, type Reply } from '../model';
 import type { Streamed, StreamWatch } from '../provider-adapter';
-import { Output } from '../reply-reading';
 import { replyOf } from '../reply';
+import { ReplyMeter } from '../reply-reading';
 import { argumentsOf, isBlank, nameOf, wellFormed } from '../request-encoding';
 import { editorFailure } from './editor-failure';
-import { Line, type NoLine } from './window-connection';
+import { type ConnectProblem, WindowConnection } from './window-connection';
 
 /** The pause between searches for a VS Code window grows from `first` to `last`. */
-const LOOK_SECONDS = { first: 0.25, last: 3 };
+const POLL_SECONDS = { first: 0.25, last: 3 };
 /** How long a window that has just opened may take to offer the model. */
 const MISSING_SECONDS = 120;
 
@@ -21,7 +21,7 @@ export class EditorConnection {
   private maxInputTokens?: number;
   readonly window = {
     known: async (): Promise<number | undefined> => {
-      if (this.maxInputTokens === undefined) await this.look();
+      if (this.maxInputTokens === undefined) await this.findWindow();
       return this.maxInputTokens || undefined;
     },
   };
@@ -32,10 +32,10 @@ export class EditorConnection {
   ) {}
 
   /** Waits until a window offers the model. A closed editor is not a failure, so by default that wait has no limit. */
-  async reach(call: ModelCall): Promise<void> {
-    let last: NoLine | undefined;
+  async waitUntilAvailable(call: ModelCall): Promise<void> {
+    let last: ConnectProblem | undefined;
     for (let waited = 0, since = 0; ;) {
-      const problem = await this.look(call.signal);
+      const problem = await this.findWindow(call.signal);
       call.signal.throwIfAborted();
       if (!problem) return;
       if (problem !== last) since = waited;
@@ -47,7 +47,7 @@ export class EditorConnection {
         throw new ModelError('unavailable', reason);
       if (problem !== last) call.onWait(reason);
       last = problem;
-      const seconds = Math.min(LOOK_SECONDS.first + waited / 10, LOOK_SECONDS.last);
+      const seconds = Math.min(POLL_SECONDS.first + waited / 10, POLL_SECONDS.last);
       waited += seconds;
       await this.clock.sleep(seconds, call.signal).catch(() => call.signal.throwIfAborted());
     }
@@ -55,24 +55,24 @@ export class EditorConnection {
 
   /** Makes one attempt at a reply. Rejects with a `Failure`. */
   async attempt(request: ModelRequest, watch: StreamWatch): Promise<Reply> {
-    const line = await Line.open(this.endpoint, watch.signal);
-    if (typeof line === 'string') throw new Failure('disconnected', reasonOf(line, this.endpoint));
-    const streamed = await this.chat(line, request, watch).finally(() => line.close());
+    const connection = await WindowConnection.open(this.endpoint, watch.signal);
+    if (typeof connection === 'string') throw new Failure('disconnected', reasonOf(connection, this.endpoint));
+    const streamed = await this.chat(connection, request, watch).finally(() => connection.close());
     return replyOf(streamed, request, { model: this.endpoint.name });
   }
 
-  private async chat(line: Line, request: ModelRequest, watch: StreamWatch): Promise<Streamed> {
+  private async chat(connection: WindowConnection, request: ModelRequest, watch: StreamWatch): Promise<Streamed> {
     const draft: Streamed = { text: '', calls: [], finish: 'complete' };
-    const output = new Output(this.endpoint, watch);
+    const output = new ReplyMeter(this.endpoint, watch);
     const { error, tokens } = await new Promise<ChatEnd>((resolve, reject) => {
-      line.rpc.onNotification(BRIDGE.part, (part: unknown) => {
+      connection.rpc.onNotification(BRIDGE.part, (part: unknown) => {
         try {
           addPart(draft, Part.parse(part), output, watch);
         } catch (failure) {
           reject(failure instanceof Failure ? failure : new Failure('transient', 'The editor sent a malformed part.'));
         }
       });
-      line.rpc
+      connection.rpc
         .sendRequest(BRIDGE.chat, chatOf(request))
         .then((end) => resolve(ChatEnd.parse(end)))
         .catch(() => reject(new Failure('disconnected', 'The VS Code window closed during the reply.')));
@@ -91,16 +91,16 @@ export class EditorConnection {
     return { ...draft, usage, finish: output.finish('stop', draft.calls, usage) };
   }
 
-  private async look(signal?: AbortSignal): Promise<NoLine | undefined> {
-    const line = await Line.open(this.endpoint, signal);
-    if (typeof line === 'string') return line;
-    this.maxInputTokens = line.maxInputTokens;
-    line.close();
+  private async findWindow(signal?: AbortSignal): Promise<ConnectProblem | undefined> {
+    const connection = await WindowConnection.open(this.endpoint, signal);
+    if (typeof connection === 'string') return connection;
+    this.maxInputTokens = connection.maxInputTokens;
+    connection.close();
     return undefined;
   }
 }
 
-function reasonOf(problem: NoLine, { model }: Endpoint): string {
+function reasonOf(problem: ConnectProblem, { model }: Endpoint): string {
   switch (problem) {
     case 'closed':
       return `"${model}" needs a VS Code window, and none is connected. The mission goes on once its folder is open there.`;
@@ -111,8 +111,8 @@ function reasonOf(problem: NoLine, { model }: Endpoint): string {
   }
 }
 
-function addPart(draft: Streamed, part: Part, output: Output, watch: StreamWatch): void {
-  if (part.type === 'alive') return watch.saw(part.isOutput ? 'output' : 'bytes');
+function addPart(draft: Streamed, part: Part, output: ReplyMeter, watch: StreamWatch): void {
+  if (part.type === 'alive') return watch.report(part.isOutput ? 'output' : 'bytes');
   const added = part.type === 'text' ? part.text : part.name + part.arguments;
   output.add(added.length, added);
   if (part.type === 'text') draft.text += part.text;
@@ -120,12 +120,12 @@ function addPart(draft: Streamed, part: Part, output: Output, watch: StreamWatch
 }
 
 function chatOf({ system, tools, messages }: ModelRequest): Chat {
-  const spell = (message: Message): Message[] => {
+  const encodeMessage = (message: Message): Message[] => {
     const text = wellFormed(message.text);
     if (message.role !== 'assistant') return [{ ...message, text }];
     const calls = message.calls.map((call) => ({ id: call.id, name: nameOf(call), arguments: argumentsOf(call) }));
     const reply: AssistantMessage = { role: 'assistant', model: message.model, text, calls };
     return isBlank(reply) ? [] : [reply];
   };
-  return { system: wellFormed(system), tools, messages: messages.flatMap(spell) };
+  return { system: wellFormed(system), tools, messages: messages.flatMap(encodeMessage) };
 }

@@ -37,7 +37,7 @@ export function editorFailure({ name, code, message }: ChatError, endpoint: Endp
   // The advice from `classify` is about API keys and URLs, which do not apply to VS Code's models.
   const sentence = `VS Code cannot use "${model}" for Longhaul: enable it for your account, or choose another. (${said})`;
   return new Failure('configuration', sentence, {
-    fault: classified.particulars.fault === 'tools' ? 'tools' : 'model',
+    fault: classified.details.fault === 'tools' ? 'tools' : 'model',
     said,
   });
 }

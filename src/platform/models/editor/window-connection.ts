@@ -15,26 +15,26 @@ import type { Endpoint } from '../endpoint';
 import { parseJson } from '../json';
 
 /** Limits the handshake, because a remote window that has lost its connection still accepts ours but never answers. */
-const GREETING_MS = 10_000;
+const HANDSHAKE_MS = 10_000;
 /** Limits opening the model. It is long because the extension that provides the model may have to start first. */
 const OPENING_MS = 60_000;
 
 /** Why no window could be used: none is open, none offers the model, or none has this runner's key. */
-export type NoLine = 'closed' | 'missing' | 'wrong-key';
+export type ConnectProblem = 'closed' | 'missing' | 'wrong-key';
 
 /** A connection to a VS Code window that offers the model, and has proved that it has this runner's key. */
-export class Line {
+export class WindowConnection {
   readonly rpc: MessageConnection;
   maxInputTokens = 0;
 
-  static async open(endpoint: Endpoint, signal?: AbortSignal): Promise<Line | NoLine> {
-    const found: NoLine[] = [];
+  static async open(endpoint: Endpoint, signal?: AbortSignal): Promise<WindowConnection | ConnectProblem> {
+    const found: ConnectProblem[] = [];
     for (const path of await socketsIn(fileURLToPath(endpoint.baseUrl))) {
       signal?.throwIfAborted();
-      const line = new Line(connect(path), signal);
-      const problem = await line.greet(path, endpoint).catch(() => 'closed' as const);
-      if (!problem) return line;
-      line.close();
+      const connection = new WindowConnection(connect(path), signal);
+      const problem = await connection.handshake(path, endpoint).catch(() => 'closed' as const);
+      if (!problem) return connection;
+      connection.close();
       found.push(problem);
     }
     return found.find((each) => each === 'missing') ?? found.find((each) => each === 'wrong-key') ?? 'closed';
@@ -59,12 +59,12 @@ export class Line {
     this.socket.destroy(new Error('The connection was closed.'));
   }
 
-  private async greet(path: string, { apiKey = '', model }: Endpoint): Promise<NoLine | undefined> {
+  private async handshake(path: string, { apiKey = '', model }: Endpoint): Promise<ConnectProblem | undefined> {
     const sign = (side: 'window' | 'runner', nonce: string): string =>
       createHmac('sha256', apiKey)
         .update(challenge(side, nonce, path))
         .digest('hex');
-    await once(this.socket.setTimeout(GREETING_MS), 'connect');
+    await once(this.socket.setTimeout(HANDSHAKE_MS), 'connect');
     this.rpc.listen();
     const nonce = randomUUID();
     const greeting = Greeting.parse(await this.rpc.sendRequest(BRIDGE.hello, nonce));

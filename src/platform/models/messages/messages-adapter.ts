@@ -19,7 +19,7 @@ export function messagesAdapter(
     (options) => new BaseAnthropic({ ...options, ...place, streamIdleTimeout: null }),
   );
   return {
-    spell: (request, dialect) => requestBody(request, endpoint.model, dialect),
+    buildBody: (request, dialect) => requestBody(request, endpoint.model, dialect),
     async send(body, watch) {
       const bytes = await sdk((client) => client.post('/v1/messages', { body, stream: true, signal: watch.signal }));
       return readMessage(bytes, endpoint, watch);

@@ -4,9 +4,9 @@ import type { Endpoint } from '../endpoint';
 import { Failure } from '../failure';
 import type { JsonObject } from '../json';
 import type { Streamed, StreamWatch } from '../provider-adapter';
-import { contentOf, count, Output } from '../reply-reading';
-import { serverEvents } from '../server-events';
+import { contentOf, count, ReplyMeter } from '../reply-reading';
 import { hasText } from '../request-encoding';
+import { serverEvents } from '../server-events';
 
 const text = z.string().nullish();
 
@@ -39,7 +39,7 @@ export async function readMessage(
   endpoint: Endpoint,
   watch: StreamWatch,
 ): Promise<Streamed> {
-  const output = new Output(endpoint, watch);
+  const output = new ReplyMeter(endpoint, watch);
   const byIndex = new Map<number, Block>();
   const counts: Counts = {};
   let reason: string | undefined;

@@ -48,7 +48,7 @@ function turnsOf(messages: readonly Message[], dialect: Dialect): Turn[] {
   const turns: Turn[] = [];
   for (const message of messages) {
     const role = message.role === 'assistant' ? 'assistant' : 'user';
-    const content = spell(message, dialect);
+    const content = encodeMessage(message, dialect);
     const last = turns.at(-1);
     if (last?.role === role) last.content.push(...content);
     else if (content.length > 0) turns.push({ role, content });
@@ -56,7 +56,7 @@ function turnsOf(messages: readonly Message[], dialect: Dialect): Turn[] {
   return turns;
 }
 
-function spell(message: Message, dialect: Dialect): ContentBlockParam[] {
+function encodeMessage(message: Message, dialect: Dialect): ContentBlockParam[] {
   const text = wellFormed(message.text);
   const said: ContentBlockParam[] = hasText(text) ? [{ type: 'text', text }] : [];
   switch (message.role) {
@@ -66,10 +66,10 @@ function spell(message: Message, dialect: Dialect): ContentBlockParam[] {
       return [{ type: 'tool_result', tool_use_id: message.call, ...(hasText(text) && { content: text }) }];
     case 'assistant':
       if (isBlank(message)) return [];
-      return partsInOrder(message, dialect, 'tool_use', spellCall) ?? [...said, ...message.calls.map(spellCall)];
+      return partsInOrder(message, dialect, 'tool_use', encodeCall) ?? [...said, ...message.calls.map(encodeCall)];
   }
 }
 
-function spellCall(call: ToolCall): ContentBlockParam {
+function encodeCall(call: ToolCall): ContentBlockParam {
   return { type: 'tool_use', id: call.id, name: nameOf(call), input: JSON.parse(argumentsOf(call)) };
 }

@@ -5,7 +5,7 @@ import type { Endpoint } from '../endpoint';
 import type { JsonObject } from '../json';
 import type { Streamed, StreamWatch } from '../provider-adapter';
 import { readProviderError } from '../provider-error';
-import { contentOf, count, Output } from '../reply-reading';
+import { contentOf, count, ReplyMeter } from '../reply-reading';
 import { serverEvents } from '../server-events';
 
 const text = z.string().nullish();
@@ -48,7 +48,7 @@ export async function readResponse(
   endpoint: Endpoint,
   watch: StreamWatch,
 ): Promise<Streamed> {
-  const output = new Output(endpoint, watch);
+  const output = new ReplyMeter(endpoint, watch);
   const done: Item[] = [];
   let outcome: Outcome | undefined;
   for await (const event of serverEvents(bytes, watch)) {

@@ -20,7 +20,7 @@ export function responsesAdapter(
 ): ProviderAdapter<ResponseCreateParamsStreaming> {
   const sdk = openAiSdk(endpoint, transport);
   return {
-    spell: (request, dialect) => requestBody(request, endpoint.model, dialect),
+    buildBody: (request, dialect) => requestBody(request, endpoint.model, dialect),
     async send(body, watch) {
       const bytes = await sdk((client) => client.responses.create(body, { signal: watch.signal }));
       return readResponse(bytes, endpoint, watch);
@@ -44,7 +44,7 @@ function requestBody(request: ModelRequest, model: string, dialect: Dialect): Re
   return {
     model,
     ...(system && { instructions: wellFormed(system) }),
-    input: messages.flatMap((message) => spell(message, dialect)),
+    input: messages.flatMap((message) => encodeMessage(message, dialect)),
     ...(tools.length > 0 && { tools: functions }),
     stream: true,
     store: false,
@@ -56,7 +56,7 @@ function requestBody(request: ModelRequest, model: string, dialect: Dialect): Re
   };
 }
 
-function spell(message: Message, dialect: Dialect): ResponseInputItem[] {
+function encodeMessage(message: Message, dialect: Dialect): ResponseInputItem[] {
   const text = wellFormed(message.text);
   switch (message.role) {
     case 'user':
@@ -66,14 +66,14 @@ function spell(message: Message, dialect: Dialect): ResponseInputItem[] {
     case 'assistant':
       if (isBlank(message)) return [];
       return (
-        partsInOrder(message, dialect, 'function_call', spellCall) ?? [
+        partsInOrder(message, dialect, 'function_call', encodeCall) ?? [
           ...(hasText(text) ? [{ role: 'assistant' as const, content: text }] : []),
-          ...message.calls.map(spellCall),
+          ...message.calls.map(encodeCall),
         ]
       );
   }
 }
 
-function spellCall(call: ToolCall): ResponseInputItem {
+function encodeCall(call: ToolCall): ResponseInputItem {
   return { type: 'function_call', call_id: call.id, name: nameOf(call), arguments: argumentsOf(call) };
 }

@@ -49,7 +49,7 @@ const TROUBLES = {
 };
 
 for (const [wire, { retried, ...stops }] of Object.entries(TROUBLES)) {
-  describe(`the ${wire} wire, against a scripted service`, () => {
+  describe(`the ${wire} protocol, against a scripted service`, () => {
     afterEach(cleanUp);
 
     it('streams text and calls, meters them, and takes its reasoning back to a warm cache', async () => {
@@ -63,7 +63,7 @@ for (const [wire, { retried, ...stops }] of Object.entries(TROUBLES)) {
       assert.deepEqual([service.refusals, second.usage.cachedTokens], [[], first.usage.inputTokens]);
     });
 
-    it('shows reasoning to no other model, and over no other wire', async () => {
+    it('shows reasoning to no other model, and over no other protocol', async () => {
       const { ask, service, settings } = await on(wire, [READ, FINE]);
       const messages = after(HELLO, await ask());
       for (const other of [{ model: 'other' }, { name: 'twin' }, { wire: 'chat' }]) {
@@ -82,7 +82,7 @@ for (const [wire, { retried, ...stops }] of Object.entries(TROUBLES)) {
       assert.deepEqual([service.refusals.length, retries], [1, []]);
     });
 
-    it('mends broken calls, blank replies and half characters in the history', async () => {
+    it('repairs broken calls, blank replies and half characters in the history', async () => {
       const { ask, service } = await on(wire, [call('tools.read', '{"pa'), { text: ' ' }, FINE]);
       const messages = after(HELLO, await ask());
       messages.at(-1).text = '';
@@ -270,10 +270,10 @@ describe('Messages, against a scripted service', () => {
       (body) => !body.tools[0].eager_input_streaming,
     ],
   ];
-  for (const [complaint, isAcceptable] of dialects) {
-    it(`respells once, and remembers, after: ${complaint}`, async () => {
+  for (const [errorText, isAcceptable] of dialects) {
+    it(`adjusts the request once, and remembers, after: ${errorText}`, async () => {
       const { ask, service } = await on('messages', [
-        ({ body }) => (isAcceptable(body) ? FINE : refusal(400, complaint)),
+        ({ body }) => (isAcceptable(body) ? FINE : refusal(400, errorText)),
       ]);
       await ask();
       await ask();

@@ -14,7 +14,7 @@ describe('a scripted provider that spoils one reply in three', () => {
   afterEach(cleanUp);
 
   for (const wire of ['chat', 'responses', 'messages']) {
-    it(`costs one retry each time and changes no reply, on the ${wire} wire`, async () => {
+    it(`costs one retry each time and changes no reply, on the ${wire} protocol`, async () => {
       const { service, settings } = await rig([REPLY]);
       provider = await startFaultyProvider(service, randomFor(wire), FAULTS);
       const { ask, retries } = client({ ...settings, baseUrl: provider.baseUrl, wire });

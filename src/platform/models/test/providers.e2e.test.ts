@@ -18,7 +18,7 @@ import { openMissions } from '../../../../test/support/open-missions';
 
 const OTHER_KEY = 'other-key-0123456789abcdef';
 
-describe('missions on other wires and providers (scripted model)', () => {
+describe('missions on other protocols and providers (scripted model)', () => {
   for (const [wire, seal] of Object.entries({ responses: /"encrypted_content"/, messages: /"signature"/ })) {
     it(`does a mission with a compaction over ${wire}`, async () => {
       const mission = await setUp({
@@ -39,7 +39,7 @@ describe('missions on other wires and providers (scripted model)', () => {
     });
   }
 
-  it('goes on with a fallback on another service and wire when the quota is spent, and hides both keys', async () => {
+  it('goes on with a fallback on another service and protocol when the quota is spent, and hides both keys', async () => {
     const development = inTurn(shell('env; cat keys.txt'), write('out.txt', 'ok\n'), handoff());
     const tooLong = { status: 400, body: { error: { message: 'prompt is too long: 90001 tokens > 90000 maximum' } } };
     const other = await startScriptedModel(

@@ -58,7 +58,7 @@ describe('requests', () => {
     });
   }
 
-  it('drops empty replies, mends names and strips lone surrogates', async () => {
+  it('drops empty replies, repairs names and strips lone surrogates', async () => {
     const { ask, service } = await rig([FINE]);
     const empty = { role: 'assistant', model: 'scripted', text: ' \n', calls: [], extra: { reasoning: 'hm' } };
     await ask([
@@ -153,10 +153,10 @@ describe('requests', () => {
     ['`thinking` blocks cannot be modified', (body) => !body.messages[2].reasoning_details],
     ['Conversation roles must alternate', (body) => body.messages.at(-1).content === 'Hello\n\nHello'],
   ];
-  for (const [complaint, isAcceptable] of dialects) {
-    it(`respells once, and remembers, after: ${complaint}`, async () => {
+  for (const [errorText, isAcceptable] of dialects) {
+    it(`adjusts the request once, and remembers, after: ${errorText}`, async () => {
       const { ask, service, retries } = await rig([
-        ({ body }) => (isAcceptable(body) ? FINE : refusal(400, complaint)),
+        ({ body }) => (isAcceptable(body) ? FINE : refusal(400, errorText)),
       ]);
       const messages = [...history({}, { extra: { reasoning: 'hm', ...details(sealed) } }), ...HELLO, ...HELLO];
       await ask(messages);
@@ -179,7 +179,7 @@ describe('requests', () => {
     assert.equal(service.requests.length, before + 1);
   });
 
-  it('forgets a spelling that did not help', async () => {
+  it('forgets an adjustment that did not help', async () => {
     const { ask, service } = await rig([refusal(400, 'stream_options'), refusal(400, 'stream_options'), FINE]);
     assert.equal((await errorOf(ask())).kind, 'configuration');
     await ask();

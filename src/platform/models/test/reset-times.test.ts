@@ -36,7 +36,7 @@ describe('a rate limit whose body says when it resets', () => {
     responses: streamed('response.failed', { type: 'response.failed', response: { status: 'failed', error } }),
     messages: streamed('error', { type: 'error', error }),
   })) {
-    it(`is waited out on the ${wire} wire, as a status and inside a stream`, async () => {
+    it(`is waited out on the ${wire} protocol, as a status and inside a stream`, async () => {
       assert.deepEqual(await waitsAfter({ status: 429, body: { error } }, wire), [[900, true]]);
       assert.deepEqual(await waitsAfter(event, wire), [[900, true]]);
     });
@@ -45,8 +45,8 @@ describe('a rate limit whose body says when it resets', () => {
   it("is waited out for the editor's own models", () => {
     const message = `Request Failed: 429 ${JSON.stringify({ error })}`;
     for (const name of ['Error', 'ChatRateLimited']) {
-      const { kind, particulars } = editorFailure({ name, message }, { model: 'm', address: 'VS Code' });
-      assert.deepEqual([kind, particulars.retryAfterSeconds], ['throttled', 900]);
+      const { kind, details } = editorFailure({ name, message }, { model: 'm', address: 'VS Code' });
+      assert.deepEqual([kind, details.retryAfterSeconds], ['throttled', 900]);
     }
   });
 });

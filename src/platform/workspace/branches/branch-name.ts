@@ -6,7 +6,7 @@ import type { Repository } from '../repository';
 export async function refuseBadBranch({ root }: Repository, branch: string): Promise<void> {
   const ref = `refs/heads/${branch}`;
   const linesOf = async (...args: string[]): Promise<string[]> =>
-    (await git(args, { cwd: root, answers: [1] })).toString().split('\n');
+    (await git(args, { cwd: root, okExitCodes: [1] })).toString().split('\n');
 
   const isReserved = /^-|^(HEAD|@)$|\0/.test(branch);
   if (isReserved || (await linesOf('check-ref-format', '--normalize', ref))[0] !== ref) {

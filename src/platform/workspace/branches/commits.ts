@@ -5,10 +5,10 @@ import { messageOf, UserError } from '../../../lib/user-error';
 import type { Repository } from '../repository';
 import { openStore } from '../snapshots/store';
 import { refuseBadBranch } from './branch-name';
-import { commit, type Committer, committerOf, lendDependencies } from './committer';
+import { commit, type Committer, committerOf, linkDependencies } from './committer';
 import { headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
 import { type SliceChange, treeWithSlice } from './slice-tree';
-import { Workbench } from './staging-worktree';
+import { StagingWorktree } from './staging-worktree';
 
 export interface CommitRequest {
   snapshotDir: string;
@@ -54,19 +54,19 @@ async function commitEach(
   committer: Committer,
   { snapshotDir, slices }: CommitRequest,
 ): Promise<Committed> {
-  const bench = new Workbench(worktree, await openStore(worktree, snapshotDir), committer.env);
+  const staging = new StagingWorktree(worktree, await openStore(worktree, snapshotDir), committer.env);
   const result: Committed = { commits: [], notices: [] };
-  await bench.checkOut(await bench.tip());
+  await staging.checkOut(await staging.tip());
   for (const [index, slice] of slices.entries()) {
     const message = slice.message.replaceAll('\0', '').trim() || `Slice ${index + 1}`;
     const subject = `"${message.split('\n', 1)[0]?.trim().slice(0, 72)}"`;
     try {
-      const tip = await bench.tip();
-      const { tree, notices } = await treeWithSlice(home, bench, tip, slice);
+      const tip = await staging.tip();
+      const { tree, notices } = await treeWithSlice(home, staging, tip, slice);
       result.notices.push(...notices.map((notice) => `In ${subject}, ${notice}.`));
       if (tree === tip) continue;
-      await bench.checkOut(tree);
-      await lendDependencies(home.root, worktree.root);
+      await staging.checkOut(tree);
+      await linkDependencies(home.root, worktree.root);
       await commit(worktree, committer, message);
       const made = await headOf(worktree);
       if (!made || made === result.commits.at(-1)) throw new Error('git made no commit');

@@ -21,7 +21,7 @@ export const DEPENDENCY_FOLDERS = ['node_modules', '.venv', 'venv', 'vendor'];
 /** The identity settings. They are read in the owner's folder, since a conditional include may not apply elsewhere. */
 const IDENTITY = String.raw`^((user|author|committer)\.(name|email|signingkey)|commit\.gpgsign|gpg\.format)$`;
 const FIXED = ['gc.auto=0', 'maintenance.auto=false', 'i18n.commitEncoding=UTF-8'];
-const SILENCE_MS = 30 * 60_000;
+const IDLE_TIMEOUT_MS = 30 * 60_000;
 const MAX_OUTPUT = 8000;
 
 export async function committerOf({ root }: Repository): Promise<Committer> {
@@ -30,13 +30,13 @@ export async function committerOf({ root }: Repository): Promise<Committer> {
   // Without `useConfigOnly`, git may invent an email address from the host name.
   const strict = env.EMAIL ? [] : ['-c', 'user.useConfigOnly=true'];
   for (const role of ['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT']) {
-    if (lineOf(await git([...strict, 'var', role], { ...call, answers: [128] })) !== '') continue;
+    if (lineOf(await git([...strict, 'var', role], { ...call, okExitCodes: [128] })) !== '') continue;
     throw new UserError(
       'Git has no identity to commit with. Run: git config --global user.name "Your Name" && ' +
         'git config --global user.email you@example.com',
     );
   }
-  const identity = fieldsOf(await git(['config', '-z', '--get-regexp', IDENTITY], { ...call, answers: [1] }));
+  const identity = fieldsOf(await git(['config', '-z', '--get-regexp', IDENTITY], { ...call, okExitCodes: [1] }));
   // A relative hooks folder, such as husky's, is partly ignored, so only the owner's folder has all of it.
   const hooks = resolve(root, lineOf(await git(['rev-parse', '--git-path', 'hooks'], call)));
   return { env, settings: [...identity.map((entry) => entry.replace('\n', '=')), `core.hooksPath=${hooks}`, ...FIXED] };
@@ -52,7 +52,7 @@ export async function commit(worktree: Repository, { env, settings }: Committer,
     allowEnvironment: Object.keys(env),
     // Hooks inherit simple-git's ban on abbreviated options, and may use them.
     unsafe: { allowAbbreviatedOptions: true },
-    timeout: { block: SILENCE_MS },
+    timeout: { block: IDLE_TIMEOUT_MS },
     // By default, simple-git treats a failure that prints nothing as a success.
     errors: (error, { exitCode, stdOut, stdErr }) => {
       if (exitCode <= 0) return error ?? (exitCode < 0 ? new Error('git was stopped') : undefined);
@@ -72,7 +72,7 @@ export async function commit(worktree: Repository, { env, settings }: Committer,
  * Makes the owner's dependency folders available to hooks in a worktree. Each is recreated as a folder of links,
  * because an ignore rule such as `node_modules/` would not match a single link.
  */
-export async function lendDependencies(from: string, to: string): Promise<void> {
+export async function linkDependencies(from: string, to: string): Promise<void> {
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   for (const folder of fieldsOf(await git(args, { cwd: from })).map((path) => path.replace(/\/$/, ''))) {
     const isFree = !lstatOf(to, rawOf(folder)) && !isBehindLink(to, rawOf(folder));

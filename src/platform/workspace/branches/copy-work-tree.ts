@@ -9,18 +9,13 @@ import { fileOf, inputOf, lstatOf, type RawPath, readableOf } from '../files/raw
 import { fieldsOf, git } from '../git';
 import { hooklessGit } from './linked-worktree';
 
-const AT_ONCE = 32;
+const CONCURRENT_COPIES = 32;
 
 /**
  * Copies the owner's files into a worktree, plus the ignored files that match `ignoredGlobs`. It reads the disk rather
  * than git, so no filter or line ending conversion applies.
  */
-export async function copyPresentWork(
-  from: string,
-  to: string,
-  ignoredGlobs: string[],
-  only?: 'ignored',
-): Promise<void> {
+export async function copyWorkTree(from: string, to: string, ignoredGlobs: string[], only?: 'ignored'): Promise<void> {
   const { listed, ignored } = await listWork(from, '', ignoredGlobs.length > 0);
   const chosen = await chooseIgnored(from, ignored, ignoredGlobs);
   const paths = [...new Set([...(only ? [] : listed), ...chosen])].filter((path) => !isAgentPath(path));
@@ -36,9 +31,11 @@ export async function copyPresentWork(
     folders.add(folder);
   }
   const files = paths.filter((path) => folders.has(parentOf(path)) && !(only && lstatOf(to, path)));
-  for (let start = 0; start < files.length; start += AT_ONCE) {
+  for (let start = 0; start < files.length; start += CONCURRENT_COPIES) {
     // Every copy is awaited, so that none is still writing while the caller cleans up after a failure.
-    const results = await Promise.allSettled(files.slice(start, start + AT_ONCE).map((path) => copy(from, to, path)));
+    const results = await Promise.allSettled(
+      files.slice(start, start + CONCURRENT_COPIES).map((path) => copy(from, to, path)),
+    );
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   }
 }
@@ -88,10 +85,10 @@ async function chooseIgnored(root: string, ignored: RawPath[], globs: string[]):
     bases.some((base) => base === '' || `${base}/`.startsWith(`${folder}/`) || folder.startsWith(`${base}/`));
   const chosen: RawPath[] = [];
   const visit = async (path: RawPath): Promise<void> => {
-    const standing = accessOf(readableOf(path));
+    const access = accessOf(readableOf(path));
     if (!lstatOf(root, path)?.isDirectory()) {
-      if (standing === 'forbidden') chosen.push(path);
-    } else if (standing !== 'reserved' && mayHold(readableOf(path))) {
+      if (access === 'forbidden') chosen.push(path);
+    } else if (access !== 'reserved' && mayHold(readableOf(path))) {
       for (const name of await readdir(fileOf(root, path), 'latin1').catch(() => [])) await visit(`${path}/${name}`);
     }
   };

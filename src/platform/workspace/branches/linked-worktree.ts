@@ -16,7 +16,7 @@ export function lineOf(output: Buffer): string {
 
 /** Returns the commit at HEAD, or undefined before the first commit. */
 export async function headOf({ root }: Repository): Promise<string | undefined> {
-  return lineOf(await git(['rev-parse', '-q', '--verify', 'HEAD'], { cwd: root, answers: [1] })) || undefined;
+  return lineOf(await git(['rev-parse', '-q', '--verify', 'HEAD'], { cwd: root, okExitCodes: [1] })) || undefined;
 }
 
 /** Makes `root` a detached worktree with no files and an empty index. */

@@ -43,8 +43,8 @@ type Entries = Map<RawPath, Entry>;
 const CONFLICT_COUNTS = Array.from({ length: 127 }, (_, index) => index + 1);
 
 /** Returns the merge base of `commit` with the worktree's HEAD and the commits that were already `merged`. */
-export async function sharedCommit({ root }: Repository, commit: string, merged: string[]): Promise<string> {
-  const shared = lineOf(await hooklessGit(['merge-base', commit, 'HEAD', ...merged], { cwd: root, answers: [1] }));
+export async function mergeBaseOf({ root }: Repository, commit: string, merged: string[]): Promise<string> {
+  const shared = lineOf(await hooklessGit(['merge-base', commit, 'HEAD', ...merged], { cwd: root, okExitCodes: [1] }));
   if (!shared) throw new UserError("That branch has no commit in common with the mission's worktree.");
   return shared;
 }
@@ -63,17 +63,17 @@ export async function mergedTrees(worktree: Repository, request: MergeRequest): 
 
     const [base, work] = [await mergeInto(request.base), await mergeInto(request.work)];
     const ours = await entriesOf(archive, request.work);
-    const settled = theirs(work.conflicts.filter((path) => request.yielding.includes(path)));
+    const resolved = theirs(work.conflicts.filter((path) => request.yielding.includes(path)));
     const conflicts: Conflict[] = [];
-    for (const path of work.conflicts.filter((each) => !settled.has(rawOf(each)))) {
+    for (const path of work.conflicts.filter((each) => !resolved.has(rawOf(each)))) {
       const [own, old, other] = [ours, before, after].map((entries) => entries.get(rawOf(path)));
       const marked = await withMarkers(archive, { own, old, other }, request.branch, scratch);
-      if (marked) settled.set(rawOf(path), marked);
+      if (marked) resolved.set(rawOf(path), marked);
       const kind = marked ? 'marked' : old && !other ? 'deleted_there' : old && !own ? 'deleted_here' : 'unmergeable';
       conflicts.push({ path, kind });
     }
     return {
-      work: await withEntries(archive, work.snapshot, settled),
+      work: await withEntries(archive, work.snapshot, resolved),
       base: await withEntries(archive, base.snapshot, theirs(base.conflicts)),
       conflicts,
     };
@@ -143,7 +143,7 @@ async function withMarkers(
   const labels = [MARKER_LABELS.ours, MARKER_LABELS.base, branch].flatMap((label) => ['-L', label]);
   try {
     const text = await archive.git(['merge-file', '--stdout', '--diff3', ...labels, ...files], {
-      answers: CONFLICT_COUNTS,
+      okExitCodes: CONFLICT_COUNTS,
     });
     return { mode: own.mode, id: await writeObject(archive, 'blob', text) };
   } catch (error) {

@@ -15,8 +15,8 @@ const NETWORK_SECONDS = 300;
 const NO_IDENTITY = ['user.name=Longhaul', 'user.email=longhaul@longhaul.invalid'];
 
 /** Returns the checked-out branch, or undefined while HEAD is detached. */
-export async function presentBranch({ root }: Repository): Promise<string | undefined> {
-  const ref = lineOf(await git(['symbolic-ref', '-q', 'HEAD'], { cwd: root, answers: [1] }));
+export async function currentBranch({ root }: Repository): Promise<string | undefined> {
+  const ref = lineOf(await git(['symbolic-ref', '-q', 'HEAD'], { cwd: root, okExitCodes: [1] }));
   return ref.replace(/^refs\/heads\//, '') || undefined;
 }
 
@@ -27,7 +27,7 @@ export async function presentBranch({ root }: Repository): Promise<string | unde
 export async function tipOf(home: Repository, branch: string, remote?: string): Promise<string | undefined> {
   const call = { cwd: home.root };
   const commitOf = async (name: string): Promise<string | undefined> =>
-    lineOf(await git(['rev-parse', '-q', '--verify', `${name}^{commit}`], { ...call, answers: [1] })) || undefined;
+    lineOf(await git(['rev-parse', '-q', '--verify', `${name}^{commit}`], { ...call, okExitCodes: [1] })) || undefined;
   await refuseBadNames(home, branch, remote);
   if (remote === undefined) return (await commitOf(`refs/heads/${branch}`)) ?? commitOf(branch);
   const ref = `refs/longhaul/${randomUUID()}`;
@@ -37,7 +37,7 @@ export async function tipOf(home: Repository, branch: string, remote?: string): 
     return await commitOf(ref);
   } catch (error) {
     if (/couldn't find remote ref/i.test(messageOf(error))) return undefined;
-    throw new UserError(`${branch} could not be fetched from ${remote}: ${gitsWords(error)}`);
+    throw new UserError(`${branch} could not be fetched from ${remote}: ${redactedGitError(error)}`);
   } finally {
     await hooklessGit(['update-ref', '-d', ref], call);
   }
@@ -95,7 +95,7 @@ export async function draftCommit(home: Repository, worktree: Repository, reques
 
 /** Moves the mission's branch to `commit`. The worktree must be on that branch, so no other work tree can be. */
 export async function moveBranch(worktree: Repository, branch: string, commit: string): Promise<void> {
-  if ((await presentBranch(worktree)) !== branch)
+  if ((await currentBranch(worktree)) !== branch)
     throw new UserError(`The worktree ${worktree.root} is no longer on ${branch}. Switch it back, and try again.`);
   await hooklessGit(['reset', '--quiet', '--mixed', commit, '--'], { cwd: worktree.root });
 }
@@ -107,7 +107,7 @@ export async function pushBranch(home: Repository, remote: string, branch: strin
   await git(['push', ...only, remote, `${commit}:refs/heads/${branch}`], overNetwork(home)).catch((error: unknown) => {
     const isBehind = /\((fetch first|non-fast-forward)\)/.test(messageOf(error));
     const why = isBehind ? 'it has commits there that the mission lacks. "longhaul merge" brings them in.' : undefined;
-    throw new UserError(`${branch} was not pushed to ${remote}: ${why ?? gitsWords(error)}`);
+    throw new UserError(`${branch} was not pushed to ${remote}: ${why ?? redactedGitError(error)}`);
   });
 }
 
@@ -121,7 +121,7 @@ export async function deleteBranch({ root }: Repository, branch: string): Promis
 async function refuseBadNames({ root }: Repository, branch: string, remote: string | undefined): Promise<void> {
   const ref = `refs/heads/${branch}`;
   const isPlain = !/^-|\0/.test(branch);
-  if (!isPlain || lineOf(await git(['check-ref-format', '--normalize', ref], { cwd: root, answers: [1] })) !== ref)
+  if (!isPlain || lineOf(await git(['check-ref-format', '--normalize', ref], { cwd: root, okExitCodes: [1] })) !== ref)
     throw new UserError(`${JSON.stringify(branch)} is not the name of a branch.`);
   if (remote === undefined) return;
   const remotes = lineOf(await git(['remote'], { cwd: root })).split('\n');
@@ -135,6 +135,6 @@ function overNetwork({ root }: Repository): Parameters<typeof git>[1] {
 }
 
 /** Returns git's error on one line, without the credentials that a remote's URL may contain. */
-function gitsWords(error: unknown): string {
+function redactedGitError(error: unknown): string {
   return oneLine(messageOf(error).replace(/\/\/[^/\s]*@/g, '//'), 600);
 }

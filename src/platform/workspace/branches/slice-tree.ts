@@ -9,7 +9,7 @@ import { hasCopy } from '../snapshots/copies';
 import { type Entry, isRegular, isSame, MODES } from '../snapshots/entry';
 import { standInsAmong } from '../snapshots/stand-ins';
 import type { Difference } from '../snapshots/trees';
-import type { Workbench } from './staging-worktree';
+import type { StagingWorktree } from './staging-worktree';
 
 export interface SliceChange {
   from: Snapshot;
@@ -32,14 +32,14 @@ const DELETED = "is deleted, although it had changes that are not the slice's, s
 /** Applies a slice's change to the tree `tip`. Returns the new tree, and notices for the owner. */
 export async function treeWithSlice(
   home: Repository,
-  bench: Workbench,
+  staging: StagingWorktree,
   tip: string,
   slice: SliceChange,
 ): Promise<{ tree: string; notices: string[] }> {
-  const changed = await changedFiles(bench.store, slice);
+  const changed = await changedFiles(staging.store, slice);
   if (changed.length === 0) return { tree: tip, notices: [] };
 
-  const committed = await bench.entriesOf(tip);
+  const committed = await staging.entriesOf(tip);
   const notices = new Set<string>();
   const isRepository = (folder: RawPath): boolean =>
     committed.get(folder)?.mode === '160000' || lstatOf(home.root, `${folder}/.git`) !== undefined;
@@ -50,28 +50,28 @@ export async function treeWithSlice(
   });
 
   const paths = own.map(({ path }) => path);
-  const before = await bench.stage(tip, slice.from, paths);
-  const after = await bench.stage(tip, slice.to, paths);
+  const before = await staging.stage(tip, slice.from, paths);
+  const after = await staging.stage(tip, slice.to, paths);
   const standIns = await standInsAmong(
-    bench.store,
+    staging.store,
     own.flatMap((file) => file.after ?? []),
   );
   const tracked = new Set(await trackedButIgnored(home.root, 'latin1'));
   const changes = new Map<RawPath, Entry | undefined>();
   for (const { path, after: stored } of own) {
     const notice = (text: string): unknown => notices.add(`${readableOf(path)} ${text}`);
-    if (stored && standIns.has(stored.id) && !hasCopy(bench.store, stored.id))
+    if (stored && standIns.has(stored.id) && !hasCopy(staging.store, stored.id))
       notice('is left out, because no snapshot could store it');
     else if (after.ignored.has(path) && !committed.has(path) && !tracked.has(path)) {
       notice('is left out, because git ignores it');
     } else {
       const versions = { tip: committed.get(path), before: before.entries.get(path), after: after.entries.get(path) };
-      const { entry, caveat } = await combine(bench, versions);
+      const { entry, caveat } = await combine(staging, versions);
       changes.set(path, entry);
       if (caveat) notice(caveat);
     }
   }
-  return { tree: await bench.amend(tip, changes), notices: [...notices] };
+  return { tree: await staging.amend(tip, changes), notices: [...notices] };
 }
 
 /**
@@ -79,7 +79,7 @@ export async function treeWithSlice(
  * the owner had uncommitted work, or a hook rewrote the file.
  */
 async function combine(
-  bench: Workbench,
+  staging: StagingWorktree,
   { tip, before, after }: Versions,
 ): Promise<{ entry?: Entry; caveat?: string }> {
   if (isSame(before, after)) return { entry: tip };
@@ -91,7 +91,7 @@ async function combine(
         ? after.id
         : before.id === after.id
           ? tip.id
-          : await bench.merge(tip.id, before.id, after.id);
+          : await staging.merge(tip.id, before.id, after.id);
     return id ? { entry: { mode, id } } : { entry: { mode, id: after.id }, caveat: WHOLE };
   }
   return { entry: after, caveat: tip?.id === before?.id || tip?.id === after.id ? undefined : WHOLE };

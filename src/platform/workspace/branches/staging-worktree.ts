@@ -16,7 +16,7 @@ type Entries = Map<RawPath, Entry>;
 const RULES = /^(?!\.(git|agent)\/)(.*\/)?\.git(attributes|ignore)$/s;
 
 /** A temporary worktree that converts the raw files of snapshots into blobs and trees of the owner's repository. */
-export class Workbench {
+export class StagingWorktree {
   /** The path of a scratch index for building trees. The worktree's own index holds only what will be committed. */
   private readonly draft: string;
 

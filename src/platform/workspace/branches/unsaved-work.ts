@@ -9,7 +9,7 @@ import { filesBelow, isRebuildable } from '../snapshots/ignored-files';
 const MAX_ENTRIES = 20_000;
 
 /** What a worktree holds that is in no snapshot, and would be lost if the worktree were removed. */
-export interface LooseWork {
+export interface UnsavedWork {
   /** Ignored files, such as `.env` or those in `results/`. A folder with too many files is listed in their place. */
   ignored: string[];
   /** Ignored files in folders such as `dist/` and `out/`, which are usually build output. */
@@ -20,14 +20,14 @@ export interface LooseWork {
   commits: number;
 }
 
-export async function looseWorkIn({ root: cwd }: Repository): Promise<LooseWork> {
+export async function unsavedWorkIn({ root: cwd }: Repository): Promise<UnsavedWork> {
   const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
   const [listed, commits] = await Promise.all([
     git(status, { cwd, env: { GIT_OPTIONAL_LOCKS: '0' } }),
     // `--author=@` skips the placeholder commit of an empty repository, which has no email address.
     git(['rev-list', '--count', '--author=@', 'HEAD', '--not', '--branches', '--tags', '--remotes'], { cwd }),
   ]);
-  const work: LooseWork = { ignored: [], output: [], rebuildable: [], commits: Number(commits.toString()) };
+  const work: UnsavedWork = { ignored: [], output: [], rebuildable: [], commits: Number(commits.toString()) };
   for (const record of fieldsOf(listed, 'latin1').filter((each) => each.startsWith('!! '))) {
     const start = record.slice(3).replace(/\/$/, '');
     if (isRebuildable(cwd, start)) work.rebuildable.push(readableOf(start));

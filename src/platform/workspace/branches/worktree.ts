@@ -6,8 +6,8 @@ import { basename, dirname, join, posix, resolve, win32 } from 'node:path';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { contains } from '../files/paths';
 import type { Repository } from '../repository';
+import { copyIndex, copyWorkTree } from './copy-work-tree';
 import { belongsToAnother, gitDirOf, headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
-import { copyIndex, copyPresentWork } from './copy-work-tree';
 
 /** A file in a worktree's git data, which shows that Longhaul made the worktree and may remove it. */
 const MARK = 'longhaul-worktree';
@@ -44,9 +44,9 @@ export async function addWorktree(home: Repository, { id, copy, on }: WorktreeRe
     await writeFile(join(worktree.gitDir, MARK), `${id}\n`);
     if (on) {
       await hooklessGit(['checkout', '--quiet', '--force', '--no-recurse-submodules', '-B', on.branch], { cwd: root });
-      if (copy.length > 0) await copyPresentWork(home.root, root, copy, 'ignored');
+      if (copy.length > 0) await copyWorkTree(home.root, root, copy, 'ignored');
     } else {
-      await copyPresentWork(home.root, root, copy);
+      await copyWorkTree(home.root, root, copy);
       await copyIndex(home.root, root);
     }
     return worktree;

@@ -9,13 +9,13 @@ import type { Mask } from '../secrets';
 import { within } from '../timeout';
 import type { BrowserTrace, Visit } from '../workspace';
 import { type Browser, findBrowser } from './find-browser';
-import type { Answer, Order, Seen } from './messages';
+import type { DriverReply, DriverRequest, RawTrace } from './messages';
 
 /** The script that drives the browser. Playwright is slow to load, so it has its own bundle next to this one. */
 const DRIVER = join(__dirname, __filename.endsWith('.ts') ? '../../../../dist' : '', 'browser.js');
 
 /** Variables that would make Playwright wait for a person, or drive a browser on another machine. */
-const STEERING = /^(PW|PLAYWRIGHT_|SELENIUM_|DEBUG$|NODE_OPTIONS$|npm_config_pwdebug$)/;
+const DROPPED_VARIABLES = /^(PW|PLAYWRIGHT_|SELENIUM_|DEBUG$|NODE_OPTIONS$|npm_config_pwdebug$)/;
 
 /** Extra time for starting the browser and recording the final page. The driver has its own deadlines for both. */
 const OVERHEAD_MS = 180_000;
@@ -50,8 +50,8 @@ export async function browse(
   const ended = new Promise<undefined>((resolve) => {
     for (const event of ['exit', 'error']) driver.on(event, () => resolve(undefined));
   });
-  const answered = new Promise<Answer>((resolve) => driver.once('message', resolve));
-  driver.send({ program: browser.path, visit } satisfies Order, () => undefined);
+  const answered = new Promise<DriverReply>((resolve) => driver.once('message', resolve));
+  driver.send({ program: browser.path, visit } satisfies DriverRequest, () => undefined);
 
   const answer = await within(visit.timeoutSeconds * 1000 + OVERHEAD_MS, Promise.race([answered, ended]), signal);
   if (driver.connected) driver.disconnect();
@@ -60,11 +60,11 @@ export async function browse(
   signal.throwIfAborted();
   if (!answer) throw new UserError(`The browser gave no result. ${(await errors.text(mask)).slice(-MAX_LINE)}`.trim());
   if ('refusal' in answer) throw new UserError(cut(mask(answer.refusal), MAX_LINE));
-  return { ...shown(answer.seen, mask), seconds: (performance.now() - started) / 1000 };
+  return { ...maskedTrace(answer.trace, mask), seconds: (performance.now() - started) / 1000 };
 }
 
 function startDriver(env: NodeJS.ProcessEnv): ChildProcess {
-  const kept = Object.entries(env).filter(([name]) => !STEERING.test(name));
+  const kept = Object.entries(env).filter(([name]) => !DROPPED_VARIABLES.test(name));
   return fork(DRIVER, {
     env: { ...Object.fromEntries(kept), ELECTRON_RUN_AS_NODE: '1' },
     execArgv: [],
@@ -75,16 +75,16 @@ function startDriver(env: NodeJS.ProcessEnv): ChildProcess {
   });
 }
 
-function shown(seen: Seen, mask: Mask): Seen {
+function maskedTrace(trace: RawTrace, mask: Mask): RawTrace {
   const line = (text: string): string => cut(mask(text), MAX_LINE);
   return {
-    steps: seen.steps.map(({ text, error }) => ({ text: line(text), ...(error && { error: line(error) }) })),
-    interactions: seen.interactions,
-    before: cut(mask(seen.before), MAX_STRUCTURE),
-    after: cut(mask(seen.after), MAX_STRUCTURE),
-    url: line(seen.url),
-    problems: seen.problems.map(line),
-    screenshot: seen.screenshot,
+    steps: trace.steps.map(({ text, error }) => ({ text: line(text), ...(error && { error: line(error) }) })),
+    interactions: trace.interactions,
+    before: cut(mask(trace.before), MAX_STRUCTURE),
+    after: cut(mask(trace.after), MAX_STRUCTURE),
+    url: line(trace.url),
+    problems: trace.problems.map(line),
+    screenshot: trace.screenshot,
   };
 }
 

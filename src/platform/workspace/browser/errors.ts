@@ -4,7 +4,7 @@ import { messageOf, UserError } from '../../../lib/user-error';
 const OBSTACLE = /element is not \w+|element is outside of the viewport|<.*intercepts pointer events/g;
 
 /** Reduces a Playwright error, which includes a log of every attempt, to one line. */
-export function briefly(error: unknown): string {
+export function errorSummary(error: unknown): string {
   if (error instanceof UserError) return error.message;
   const message = stripVTControlCharacters(messageOf(error));
   const [first = ''] = message.replace(/^\w+\.\w+: (Error: )*/, '').split('\n');

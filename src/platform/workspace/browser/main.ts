@@ -1,8 +1,8 @@
 import { type Browser, chromium } from 'playwright-core';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { within } from '../timeout';
-import { briefly } from './errors';
-import type { Answer, Order } from './messages';
+import { errorSummary } from './errors';
+import type { DriverReply, DriverRequest } from './messages';
 import { runVisit } from './visit';
 
 // This file is the entry point of the driver process, which `browse` starts for each visit.
@@ -11,18 +11,18 @@ const CLOSE_MS = 5000;
 
 let launching: Promise<Browser> | undefined;
 
-process.once('message', (order: Order) => {
-  void answer(order).then((message) => process.send?.(message, () => undefined));
+process.once('message', (request: DriverRequest) => {
+  void answer(request).then((message) => process.send?.(message, () => undefined));
 });
-process.once('disconnect', () => void leave());
-if (!process.connected) void leave();
+process.once('disconnect', () => void shutDown());
+if (!process.connected) void shutDown();
 
-async function answer({ program, visit }: Order): Promise<Answer> {
+async function answer({ program, visit }: DriverRequest): Promise<DriverReply> {
   try {
     launching = launch(program);
-    return { seen: await runVisit(await launching, visit) };
+    return { trace: await runVisit(await launching, visit) };
   } catch (error) {
-    return { refusal: error instanceof UserError ? error.message : `The browser failed: ${briefly(error)}` };
+    return { refusal: error instanceof UserError ? error.message : `The browser failed: ${errorSummary(error)}` };
   }
 }
 
@@ -38,12 +38,12 @@ async function launch(executablePath: string): Promise<Browser> {
     });
   } catch (error) {
     const said = /\[err\] (.+)/.exec(messageOf(error))?.[1];
-    throw new UserError(`The browser ${executablePath} did not start: ${said ?? briefly(error)}`);
+    throw new UserError(`The browser ${executablePath} did not start: ${said ?? errorSummary(error)}`);
   }
 }
 
 /** Closes the browser and exits. On exit, Playwright kills a browser that is still open and removes its profile. */
-async function leave(): Promise<void> {
+async function shutDown(): Promise<void> {
   const closing = launching?.then((browser) => browser.close()).catch(() => undefined);
   if (closing) await within(CLOSE_MS, closing);
   process.exit(0);

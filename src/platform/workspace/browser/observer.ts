@@ -36,7 +36,7 @@ export class Observer {
   }
 
   /** Waits until the page's requests have finished and it has had a moment to render, for at most `SETTLE_MS`. */
-  async settle(): Promise<void> {
+  async waitUntilIdle(): Promise<void> {
     const deadline = performance.now() + SETTLE_MS;
     do await sleep(QUIET_MS);
     while (performance.now() < deadline && (this.open.size > 0 || performance.now() - this.lastActivity < QUIET_MS));

@@ -17,21 +17,21 @@ export async function locate(
   const [, name = target, position] = /^(.+?) +\[([1-9]\d*)\]$/.exec(target) ?? [];
   do {
     // The whole target is tried first, because the element's text may itself end in a number in brackets.
-    const whole = await firstFound(readingsOf(current(), target, action));
+    const whole = await firstFound(candidatesFor(current(), target, action));
     if (whole && whole.count > 1 && action !== 'wait') {
       throw new UserError(`${whole.count} elements match. Add the position of the one you mean: ${target} [1]`);
     }
     if (whole) return whole.locator.first();
-    const several = position ? await firstFound(readingsOf(current(), name, action)) : undefined;
+    const several = position ? await firstFound(candidatesFor(current(), name, action)) : undefined;
     if (several && several.count >= Number(position)) return several.locator.nth(Number(position) - 1);
     await sleep(100);
   } while (performance.now() < deadline);
   throw new UserError('No visible element matches. Name one as the structure of the page shows it: button "Save"');
 }
 
-async function firstFound(readings: Locator[]): Promise<{ locator: Locator; count: number } | undefined> {
-  for (const reading of readings) {
-    const locator = reading.filter({ visible: true });
+async function firstFound(candidates: Locator[]): Promise<{ locator: Locator; count: number } | undefined> {
+  for (const candidate of candidates) {
+    const locator = candidate.filter({ visible: true });
     // Counting fails if the text is not a valid selector or the page is navigating. Both count as no match.
     const count = await locator.count().catch(() => 0);
     if (count > 0) return { locator, count };
@@ -40,7 +40,7 @@ async function firstFound(readings: Locator[]): Promise<{ locator: Locator; coun
 }
 
 /** Returns a locator for each way to interpret a target, strictest first. */
-function readingsOf(page: Page, written: string, action: BrowserStep['action']): Locator[] {
+function candidatesFor(page: Page, written: string, action: BrowserStep['action']): Locator[] {
   const target = written.replace(/^- +/, '').replace(/^'(.+)':?$/, (_, line: string) => line.replaceAll("''", "'"));
   const [, role, name, states = '', content] = STRUCTURE_LINE.exec(target) ?? [];
   const text = unquoted(role === 'text' ? (name ?? content ?? target) : target);
@@ -50,7 +50,7 @@ function readingsOf(page: Page, written: string, action: BrowserStep['action']):
     const controls = page.getByRole('button', { name: text, exact }).or(page.getByRole('link', { name: text, exact }));
     return [...(action === 'check' ? [] : [controls]), ...fields, page.getByText(text, { exact })];
   };
-  const byRole = role && role !== 'text' ? roleReadings(page, role as Role, { name, states, content }, action) : [];
+  const byRole = role && role !== 'text' ? roleCandidates(page, role as Role, { name, states, content }, action) : [];
   // A capitalized word is not tried as a selector: tag names ignore case, so "Details" would match `<details>`.
   const bySelector = /^[a-z#.[*:]/.test(target) ? [page.locator(`css=${target}`)] : [];
   return name === undefined
@@ -58,7 +58,7 @@ function readingsOf(page: Page, written: string, action: BrowserStep['action']):
     : [...byRole, ...byText(true), ...(role === 'text' ? byText(false) : [])];
 }
 
-function roleReadings(
+function roleCandidates(
   page: Page,
   role: Role,
   { name, states, content }: { name?: string; states: string; content?: string },

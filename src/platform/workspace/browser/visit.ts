@@ -3,8 +3,8 @@ import { UserError } from '../../../lib/user-error';
 import { isLoopback } from '../http/loopback';
 import { within } from '../timeout';
 import type { BrowserStep, Visit } from '../workspace';
-import { briefly } from './errors';
-import type { Seen } from './messages';
+import { errorSummary } from './errors';
+import type { RawTrace } from './messages';
 import { Observer } from './observer';
 import { stayLocal } from './stay-local';
 import { perform, textOf } from './steps';
@@ -26,18 +26,18 @@ interface Tabs {
   dialogs: string[];
 }
 
-export async function runVisit(browser: Browser, { url, steps, timeoutSeconds }: Visit): Promise<Seen> {
+export async function runVisit(browser: Browser, { url, steps, timeoutSeconds }: Visit): Promise<RawTrace> {
   const tabs = await openTabs(browser);
   const allowed = timeoutSeconds * 1000;
   const end = performance.now() + allowed;
   await openPage(tabs, url, allowed);
   const before = await structureOf(tabs.current());
-  const unprompted = tabs.stopped.splice(0).map(leaving);
+  const unprompted = tabs.stopped.splice(0).map(blockedMessage);
 
-  const tried: Seen['steps'] = [];
+  const tried: RawTrace['steps'] = [];
   let interactions = 0;
   for (const step of steps) {
-    const deadline = Math.min(end, performance.now() + patienceFor(step, allowed));
+    const deadline = Math.min(end, performance.now() + timeLimitFor(step, allowed));
     const { acted, error } =
       performance.now() < end
         ? await attempt(tabs, step, deadline)
@@ -74,39 +74,39 @@ async function openPage({ current, observer, stopped }: Tabs, url: string, timeo
   try {
     await current().goto(url, { timeout: Math.max(timeout, 1), waitUntil: 'domcontentloaded' });
   } catch (error) {
-    const why = stopped[0] ? leaving(stopped[0]) : briefly(error).replace(/ at http\S+$/, '');
+    const why = stopped[0] ? blockedMessage(stopped[0]) : errorSummary(error).replace(/ at http\S+$/, '');
     const hint = why.includes('CONNECTION_REFUSED') ? '. Is the service running?' : '';
     throw new UserError(`${url} could not be opened: ${why}${hint}`);
   }
-  await observer.settle();
+  await observer.waitUntilIdle();
 }
 
 /** Limits the time of one step, so that a step that can never succeed does not use up the whole visit. */
-function patienceFor({ action }: BrowserStep, allowed: number): number {
+function timeLimitFor({ action }: BrowserStep, allowed: number): number {
   return action === 'wait' || action === 'goto' ? allowed / 2 : Math.min(allowed / 4, LONGEST_ACTION_MS);
 }
 
 async function attempt(tabs: Tabs, step: BrowserStep, deadline: number): Promise<{ acted: boolean; error?: string }> {
   const outcome = perform(tabs.current, step, deadline).then(
     (acted) => ({ acted }),
-    (error: unknown) => ({ acted: false, error: briefly(error) }),
+    (error: unknown) => ({ acted: false, error: errorSummary(error) }),
   );
   const result = await within(deadline - performance.now() + STUCK_MS, outcome);
-  await tabs.observer.settle();
-  if (tabs.stopped[0]) return { acted: false, error: leaving(tabs.stopped[0]) };
+  await tabs.observer.waitUntilIdle();
+  if (tabs.stopped[0]) return { acted: false, error: blockedMessage(tabs.stopped[0]) };
   return result ?? { acted: false, error: 'The page did not respond.' };
 }
 
 async function structureOf(page: Page): Promise<string> {
   const url = page.url();
-  if (/^(https?|file):/.test(url) && !isLoopback(url)) throw new UserError(leaving(url));
+  if (/^(https?|file):/.test(url) && !isLoopback(url)) throw new UserError(blockedMessage(url));
   return page.ariaSnapshot({ timeout: RECORD_MS }).catch(unresponsive);
 }
 
-function leaving(url: string): string {
+function blockedMessage(url: string): string {
   return `The page tried to go to ${url}, but may show only localhost, 127.0.0.1 and [::1].`;
 }
 
 function unresponsive(error: unknown): never {
-  throw new UserError(`The page could not be recorded, as it has closed or does not respond. ${briefly(error)}`);
+  throw new UserError(`The page could not be recorded, as it has closed or does not respond. ${errorSummary(error)}`);
 }

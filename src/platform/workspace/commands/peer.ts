@@ -19,14 +19,14 @@ export class Peer {
     this.lines = linesOf(text);
   }
 
-  say(line: string | undefined): Promise<void> {
+  writeLine(line: string | undefined): Promise<void> {
     const { input } = this.pipes;
     if (line === undefined) input.end();
     else input.write(`${line}\n`);
     return Promise.resolve();
   }
 
-  async hear(): Promise<string | undefined> {
+  async readLine(): Promise<string | undefined> {
     const { value } = await this.lines.next();
     return value && this.mask(value);
   }

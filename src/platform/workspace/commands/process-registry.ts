@@ -27,7 +27,7 @@ export class ProcessRegistry {
   /**
    * Registers a command. The returned function unregisters it, after killing its remaining processes if `kill` is set.
    */
-  enter(pid: number, tag: number): (kill: boolean) => Promise<void> {
+  register(pid: number, tag: number): (kill: boolean) => Promise<void> {
     const file = join(this.folder, `${pid}-${tag}.json`);
     const entered = Promise.all([this.self(), identify(pid)]).then(([runner, supervisor]) => {
       if (!runner || !supervisor) return undefined;
@@ -61,13 +61,13 @@ async function endProcessesOf({ supervisor, tag }: Entry): Promise<void> {
   if (supervisor.pid > 1 && (await isAlive(supervisor))) kill(-supervisor.pid);
   if (process.platform !== 'linux') return;
   const [boot, since] = supervisor.start.split(' ');
-  const isCommands = (pid: number): boolean => {
+  const belongsToCommand = (pid: number): boolean => {
     if (!new RegExp(`^Max file locks +${tag} `, 'm').test(procFile(`${pid}/limits`))) return false;
     const [itsBoot, start] = linuxStartOf(pid)?.split(' ') ?? [];
     return itsBoot === boot && Number(start) >= Number(since);
   };
   // Several rounds are needed, because a process may start another just before it is killed.
-  for (let round = 0; round < 3; round++) readdirSync('/proc').map(Number).filter(isCommands).forEach(kill);
+  for (let round = 0; round < 3; round++) readdirSync('/proc').map(Number).filter(belongsToCommand).forEach(kill);
 }
 
 async function isAlive({ pid, start }: Process): Promise<boolean> {

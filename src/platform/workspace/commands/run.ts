@@ -20,7 +20,7 @@ const GRACE_MS = 1000;
 const KILL_MS = 5000;
 
 /** Where and how commands run. */
-export interface Setting {
+export interface CommandContext {
   /** The program and arguments that wrap the shell, such as the sandbox. Empty if there are none. */
   prefix: string[];
   cwd: string;
@@ -29,7 +29,7 @@ export interface Setting {
   registry?: ProcessRegistry;
 }
 
-export type Launch = Setting & { command: string; input?: string; keepsChildren?: boolean; isPeer?: boolean };
+export type Launch = CommandContext & { command: string; input?: string; keepsChildren?: boolean; isPeer?: boolean };
 
 export interface Supervised {
   stdout: Readable;
@@ -80,7 +80,7 @@ export async function startCommand(launch: Launch): Promise<Running> {
 export async function supervise(launch: Launch): Promise<Supervised> {
   const tag = randomInt(2 ** 30, 2 ** 31);
   const supervisor = await spawnSupervisor(launch, tag);
-  const leave = supervisor.pid === undefined ? undefined : launch.registry?.enter(supervisor.pid, tag);
+  const unregister = supervisor.pid === undefined ? undefined : launch.registry?.register(supervisor.pid, tag);
   const reported = exitCodeOf(supervisor);
   const [input, output] = supervisor.stdio.slice(5);
   const peer = launch.isPeer ? { input: input as Writable, output: output as Readable } : undefined;
@@ -89,7 +89,7 @@ export async function supervise(launch: Launch): Promise<Supervised> {
     input?.destroy();
     if (!isEnded) output?.destroy();
     // A missing exit code or a pipe that stays open suggests that the watchdog failed, so the registry kills the rest.
-    await leave?.(!isEnded || (await reported) === undefined);
+    await unregister?.(!isEnded || (await reported) === undefined);
   };
   let ending: Promise<void> | undefined;
   const exitCode = reported.then((code) => code ?? KILLED);

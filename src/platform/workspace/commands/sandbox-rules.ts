@@ -5,10 +5,10 @@ import { type Fence, isPattern } from '../../../core/scope';
 import { socketFolders } from '../../../core/socket-folders';
 import { attempt } from '../files/attempt';
 import { selectorOf } from '../files/globs';
+import type { PathFinder, Selector } from '../files/path-finder';
 import { contains } from '../files/paths';
-import type { Selector, Survey } from '../files/path-finder';
+import { lruCache } from '../lru-cache';
 import type { Repository } from '../repository';
-import { recent } from '../lru-cache';
 import { fenceRules, MAX_MATCHES, patternsOf } from './fence-rules';
 import { thisMachine } from './shells';
 import { writableFolders } from './writable-folders';
@@ -16,8 +16,8 @@ import { writableFolders } from './writable-folders';
 /** Exempts installed packages from the secret patterns. They hold certificates that tools need to reach a registry. */
 const INSTALLED = ['!node_modules', '!site-packages'];
 
-type Selectors = Record<'isSecret' | 'matters', Selector>;
-const selectors = recent<Selectors>(8);
+type Selectors = Record<'isSecret' | 'isRelevant', Selector>;
+const selectors = lruCache<Selectors>(8);
 
 /** What a command may do at a real, absolute path and below it. `hidden` is for a folder, and `secret` for a file. */
 export interface Rule {
@@ -27,7 +27,7 @@ export interface Rule {
 
 export interface Confinement {
   repository: Repository;
-  survey: Survey;
+  pathFinder: PathFinder;
   snapshotDir: string;
   fence: Fence;
   hidden: string[];
@@ -39,10 +39,10 @@ export interface Confinement {
  * Returns the rules for one command, with deeper paths later. The last matching rule wins; the default is read-only.
  */
 export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
-  const { repository, survey, snapshotDir, fence, hidden, hasHome } = confinement;
+  const { repository, pathFinder, snapshotDir, fence, hidden, hasHome } = confinement;
   const { root, gitDir, commonDir } = repository;
-  const { isSecret, matters } = await selectorsOf(fence, hidden);
-  const { paths, repositories } = await survey.find(matters);
+  const { isSecret, isRelevant } = await selectorsOf(fence, hidden);
+  const { paths, repositories } = await pathFinder.find(isRelevant);
   const { closed, opened } = fenceRules(root, fence, paths);
   const nested = repositories.slice(0, MAX_MATCHES).map((folder) => join(root, folder, '.git'));
   const reserved = [gitDir, commonDir, join(root, '.git'), join(root, '.agent'), ...nested];
@@ -79,7 +79,7 @@ function selectorsOf(fence: Fence, hidden: string[]): Promise<Selectors> {
   return selectors(JSON.stringify([globs, ignoresCase, literal, hidden]), () => {
     const matches = patternsOf(globs, fence);
     const isSecret = hidden.length > 0 ? selectorOf([...hidden, ...INSTALLED]) : () => false;
-    return Promise.resolve({ isSecret, matters: (path) => isSecret(path) || matches(path) });
+    return Promise.resolve({ isSecret, isRelevant: (path) => isSecret(path) || matches(path) });
   });
 }
 

@@ -13,7 +13,7 @@ type Sandbox = { name: string } | { missing: string };
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 
 /** One rule of each kind, so that the probe fails on a system that does not support one of them. */
-const TRIAL_RULES: Rule[] = [
+const PROBE_RULES: Rule[] = [
   { path: '/private/tmp', access: 'writable' },
   { path: '/private/tmp/longhaul/trial', access: 'read-only' },
   { path: '/private/tmp/longhaul/trial/store', access: 'hidden' },
@@ -23,8 +23,8 @@ const TRIAL_RULES: Rule[] = [
 /** Finds this machine's sandbox, and runs a test command in it to make sure that it works. */
 export async function findSandbox(machine: Machine = thisMachine()): Promise<Sandbox> {
   if (machine.platform === 'darwin') {
-    const trial = 'cat /etc/shells >/dev/null && ! cat /etc/hosts >/dev/null 2>&1';
-    return probe('sandbox-exec', SANDBOX_EXEC, ['-p', seatbeltProfile(TRIAL_RULES), '/bin/sh', '-c', trial]);
+    const script = 'cat /etc/shells >/dev/null && ! cat /etc/hosts >/dev/null 2>&1';
+    return probe('sandbox-exec', SANDBOX_EXEC, ['-p', seatbeltProfile(PROBE_RULES), '/bin/sh', '-c', script]);
   }
   if (machine.platform !== 'linux') return { missing: 'Commands can be sandboxed only on Linux and macOS.' };
   const program = findProgram('bwrap', machine);

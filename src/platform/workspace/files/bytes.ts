@@ -98,14 +98,14 @@ export async function replace(draft: PathLike, file: PathLike): Promise<void> {
     try {
       return fs.renameSync(draft, file);
     } catch (error) {
-      if (tries === 6 || !isPassingLock(codeOf(error), process.platform)) throw error;
+      if (tries === 6 || !isTransientLock(codeOf(error), process.platform)) throw error;
       await sleep(50 * tries);
     }
   }
 }
 
 /** Whether to retry after an error. On Windows, a virus scanner or an indexer briefly locks a file after it changes. */
-export function isPassingLock(code: string | undefined, platform: NodeJS.Platform): boolean {
+export function isTransientLock(code: string | undefined, platform: NodeJS.Platform): boolean {
   return platform === 'win32' && (code === 'EPERM' || code === 'EBUSY' || code === 'EACCES');
 }
 

@@ -48,7 +48,7 @@ export async function decodeMixed(bytes: Buffer): Promise<string> {
 }
 
 /** Returns the first character of `text` that the encoding cannot represent. */
-export function firstLacking(encoding: Encoding, text: string): string | undefined {
+export function firstUnencodable(encoding: Encoding, text: string): string | undefined {
   const holds = (part: string): boolean => encoding.decode(encoding.encode(part)) === part;
   return holds(text) ? undefined : [...new Set(text)].find((character) => !holds(character));
 }

@@ -12,7 +12,7 @@ const NO_PCRE = /not compiled with USE_LIBPCRE/;
 
 const GREP = ['-c', 'grep.fullName=false', 'grep', '--no-color', '-I', '-z'];
 
-export interface Place {
+export interface SearchTarget {
   cwd: string;
   paths: string[];
   withIgnored: boolean;
@@ -29,9 +29,9 @@ export interface Hit {
 }
 
 /** Searches with `git grep`. `isCut` is true if the output reached its size limit, so some hits are missing. */
-export async function grep(place: Place, pattern: string): Promise<{ hits: Hit[]; isCut: boolean }> {
+export async function grep(target: SearchTarget, pattern: string): Promise<{ hits: Hit[]; isCut: boolean }> {
   const locale = needsUnicode(pattern) ? utf8Locale(process.platform) : 'C';
-  const lines = (...syntax: string[]): Promise<Buffer> => run(place, ['-n', '--column', ...syntax], locale);
+  const lines = (...syntax: string[]): Promise<Buffer> => run(target, ['-n', '--column', ...syntax], locale);
   const output = await lines('-P', '-e', ANY_ENDING + pattern.replace(/(?<!\\)\\u([0-9a-f]{4})/gi, '\\x{$1}'))
     .catch((error: unknown) => {
       if (NO_PCRE.test(messageOf(error))) return lines(...extendedSyntax(pattern));
@@ -44,7 +44,7 @@ export async function grep(place: Place, pattern: string): Promise<{ hits: Hit[]
 
   const hits = [...output.toString('latin1').matchAll(/([^\0]+)\0(\d+)\0(\d+)\0([^\n]*)(?:\n|$)/gy)].map(
     ([, path = '', line, column, text = '']) => ({
-      path: pathOf(place, Buffer.from(path, 'latin1').toString()),
+      path: pathOf(target, Buffer.from(path, 'latin1').toString()),
       line: Number(line),
       column: Number(column),
       bytes: Buffer.from(text.replace(/\r$/, ''), 'latin1'),
@@ -54,9 +54,9 @@ export async function grep(place: Place, pattern: string): Promise<{ hits: Hit[]
 }
 
 /** Lists the text files that are not UTF-8. Returns none if git was built without PCRE. */
-export async function legacyFiles(place: Place): Promise<string[]> {
-  const pathsIn = (output: Buffer): string[] => fieldsOf(output).map((printed) => pathOf(place, printed));
-  return run(place, ['-l', '-P', '-e', NOT_UTF_8], 'C').then(pathsIn, (error: unknown) => {
+export async function legacyFiles(target: SearchTarget): Promise<string[]> {
+  const pathsIn = (output: Buffer): string[] => fieldsOf(output).map((printed) => pathOf(target, printed));
+  return run(target, ['-l', '-P', '-e', NOT_UTF_8], 'C').then(pathsIn, (error: unknown) => {
     if (NO_PCRE.test(messageOf(error))) return [];
     throw new UserError(`The search failed: ${messageOf(error)}. Search a smaller folder.`);
   });
@@ -84,11 +84,11 @@ export function extendedSyntax(pattern: string): string[] {
   return ['-E', ...(pattern.startsWith('(?i)') ? ['-i'] : []), '-e', posix];
 }
 
-function pathOf({ stored }: Place, printed: string): string {
+function pathOf({ stored }: SearchTarget, printed: string): string {
   return stored ? printed.slice(`${stored.tree}:`.length) : printed;
 }
 
-function run({ cwd, paths, withIgnored, stored }: Place, args: string[], locale: string): Promise<Buffer> {
+function run({ cwd, paths, withIgnored, stored }: SearchTarget, args: string[], locale: string): Promise<Buffer> {
   // Excluding `.agent/` needs pathspec magic, so each path has to be marked as literal.
   const pathspecs = [...paths.map((path) => (path ? `:(literal)${path}` : '.')), ':(exclude).agent'];
   // `--no-index` walks the folders, so it takes in untracked files and nested repositories.
@@ -96,7 +96,7 @@ function run({ cwd, paths, withIgnored, stored }: Place, args: string[], locale:
   return git([...GREP, ...args, ...(stored ? [stored.tree] : onDisk), '--', ...pathspecs], {
     cwd,
     env: { ...stored?.env, LC_ALL: locale, GIT_LITERAL_PATHSPECS: '0' },
-    answers: [1],
+    okExitCodes: [1],
     maxBytes: MAX_OUTPUT_BYTES,
     timeoutSeconds: TIMEOUT_SECONDS,
   });

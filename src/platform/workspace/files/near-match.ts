@@ -3,9 +3,9 @@ import { lineAt, linesOf } from './line-endings';
 
 const MAX_SHOWN_LINES = 40;
 const MAX_SHOWN_COLUMNS = 300;
-const FINALISTS = 20;
+const SHORTLIST = 20;
 const COMPARED_CHARACTERS = 2000;
-const LEAST_LIKENESS = 0.2;
+const MIN_SIMILARITY = 0.2;
 
 /** Explains a failed edit by showing the part of `text` that is closest to `old`. Both must have LF endings. */
 export function describeMiss(text: string, old: string): string {
@@ -48,11 +48,11 @@ function nearestSpan(lines: string[], wanted: string, height: number): Span | un
 
   const [best] = Array.from({ length: lines.length - height + 1 }, (_, start) => ({
     start,
-    likeness: (2 * Math.min(within(shared, start), wanted.length)) / (within(lengths, start) + wanted.length),
+    similarity: (2 * Math.min(within(shared, start), wanted.length)) / (within(lengths, start) + wanted.length),
   }))
-    .filter(({ likeness }) => likeness >= LEAST_LIKENESS)
-    .sort((a, b) => b.likeness - a.likeness)
-    .slice(0, FINALISTS)
+    .filter(({ similarity }) => similarity >= MIN_SIMILARITY)
+    .sort((a, b) => b.similarity - a.similarity)
+    .slice(0, SHORTLIST)
     .map(({ start }) => ({ start, distance: distanceAt(start) }))
     .sort((a, b) => a.distance - b.distance);
   return best && { start: best.start, end: best.start + height };

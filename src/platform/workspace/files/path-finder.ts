@@ -14,14 +14,14 @@ const SETTLING_MS = 2000;
 export type Selector = (path: string) => boolean;
 
 /** The result of `PathFinder.find`. */
-export interface Found {
+export interface FoundPaths {
   /** The selected files (ignored ones too) and ignored folders. A huge or generated ignored folder is not entered. */
   paths: string[];
   /** The folders of submodules and nested repositories. */
   repositories: string[];
 }
 
-interface Folder {
+interface CachedFolder {
   stamp?: string;
   /** The stamp of the folder's `.gitignore`, if it has one. */
   rulesStamp?: string;
@@ -35,15 +35,15 @@ interface Folder {
  * Finds paths in a work tree by name. A folder is read again only after it changes, and git is asked only about new
  * folders, so a repeated search costs one system call per folder.
  */
-export class Survey {
-  private folders = new Map<string, Folder | 'ignored'>();
+export class PathFinder {
+  private folders = new Map<string, CachedFolder | 'ignored'>();
 
   constructor(private readonly root: string) {}
 
   /** Results are cached per folder by the identity of `selects`, so pass the same function each time. */
-  async find(selects: Selector): Promise<Found> {
+  async find(selects: Selector): Promise<FoundPaths> {
     if ([...this.folders].some(([path, folder]) => this.haveRulesChanged(path, folder))) this.folders = new Map();
-    const [known, folders] = [this.folders, new Map<string, Folder | 'ignored'>()];
+    const [known, folders] = [this.folders, new Map<string, CachedFolder | 'ignored'>()];
     const isIgnored = ignoredFolders(this.root);
     const paths: string[][] = [];
     const repositories: string[] = [];
@@ -68,11 +68,11 @@ export class Survey {
     return { paths: paths.flat(), repositories };
   }
 
-  private haveRulesChanged(path: string, folder: Folder | 'ignored'): boolean {
+  private haveRulesChanged(path: string, folder: CachedFolder | 'ignored'): boolean {
     return folder !== 'ignored' && !!folder.rulesStamp && folder.rulesStamp !== this.stampOf(`${path}/.gitignore`);
   }
 
-  private read(path: string, before: Folder | undefined): Folder {
+  private read(path: string, before: CachedFolder | undefined): CachedFolder {
     const stamp = this.stampOf(path, SETTLING_MS);
     if (stamp && before?.stamp === stamp) return before;
     const entries = attempt((): Dirent[] => readdirSync(`${this.root}/${path}`, { withFileTypes: true })) ?? [];
@@ -104,19 +104,19 @@ export class Survey {
  * Returns a test for whether a folder is ignored by the innermost repository around it. Git runs once per repository.
  */
 function ignoredFolders(root: string): (path: string, repositories: string[]) => Promise<boolean> {
-  const answers = new Map<string, Set<string>>();
+  const listings = new Map<string, Set<string>>();
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   return async (path, repositories) => {
     const owner = lineage(path).findLast((folder) => repositories.includes(folder)) ?? '';
-    if (!answers.has(owner)) {
+    if (!listings.has(owner)) {
       const listed = git(args, { cwd: `${root}/${owner}` }).then(fieldsOf);
       // If git cannot read a nested repository, nothing in it counts as ignored.
       const ignored = await (owner ? listed.catch(() => []) : listed);
       // Git also lists a folder that merely holds only ignored files. Its files are then listed too, which gives it
       // away.
       const entered = new Set(ignored.map((each) => each.replace(/[^/]+\/?$/, '')));
-      answers.set(owner, new Set(ignored.filter((each) => !entered.has(each))));
+      listings.set(owner, new Set(ignored.filter((each) => !entered.has(each))));
     }
-    return !!answers.get(owner)?.has(`${owner ? path.slice(owner.length + 1) : path}/`);
+    return !!listings.get(owner)?.has(`${owner ? path.slice(owner.length + 1) : path}/`);
   };
 }

@@ -16,7 +16,7 @@ export function replaceOnce(
   if (old === '') throw new UserError(`"old" is empty. Give the text to replace, or write the whole of ${path}.`);
   if (old === replacement) throw new UserError(`"old" and "new" are the same, so ${path} would not change.`);
 
-  const places = placesOf(plain, old);
+  const places = offsetsOf(plain, old);
   const [place] = places;
   if (place === undefined) throw new UserError(`"old" was not found in ${path}. ${describeMiss(mask(plain), old)}`);
   if (places.length > 1) throw ambiguous(path, plain, places);
@@ -31,7 +31,7 @@ export function replaceOnce(
 }
 
 /** Returns the offsets of `part` in `text`. Overlapping matches count, since either could be the one meant. */
-function placesOf(text: string, part: string): number[] {
+function offsetsOf(text: string, part: string): number[] {
   const places = [];
   for (let at = text.indexOf(part); at !== -1 && places.length <= MAX_NAMED_MATCHES; at = text.indexOf(part, at + 1)) {
     places.push(at);

@@ -24,9 +24,9 @@ export async function search(
   if (!(await source.kindOf(path))) throw await missing(source, path);
 
   const results = [];
-  for (const place of await source.places(path)) {
-    const legacy = needsUnicode(pattern) ? await legacyFiles(place) : [];
-    const { hits, isCut } = await grep(place, pattern);
+  for (const target of await source.searchTargets(path)) {
+    const legacy = needsUnicode(pattern) ? await legacyFiles(target) : [];
+    const { hits, isCut } = await grep(target, pattern);
     const decodedLater = new Set(legacy);
     results.push({ hits: hits.filter((hit) => !decodedLater.has(hit.path)), isCut });
     if (legacy.length > 0) results.push(await grepDecoded(source, legacy, pattern));

@@ -1,6 +1,6 @@
 import { batchesOf } from '../git';
 import { readBytes, readEntries, statOf } from './bytes';
-import type { Hit, Place } from './grep';
+import type { Hit, SearchTarget } from './grep';
 import { trackedButIgnored } from './listing';
 import { lineage } from './paths';
 
@@ -12,7 +12,7 @@ export interface Source {
   /** Returns undefined if there is no such file. Throws if it is larger than `maxBytes`. */
   bytes(path: string, maxBytes: number): Promise<Buffer | undefined>;
   /** Returns the searches that together cover the files at or below `path`. */
-  places(path: string): Promise<Place[]>;
+  searchTargets(path: string): Promise<SearchTarget[]>;
   /** False for a hit in a stand-in, which is not the file's real content. */
   isContent(hit: Hit): boolean;
 }
@@ -26,7 +26,7 @@ export function diskAt(root: string): Source {
     entries: async (path) =>
       (await readEntries(root, path)).map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() })),
     bytes: (path, maxBytes) => readBytes(root, path, maxBytes),
-    async places(path) {
+    async searchTargets(path) {
       const tracked = (await trackedButIgnored(root)).filter((file) => path === '' || lineage(file).includes(path));
       return [
         { cwd: root, paths: [path], withIgnored: false },

@@ -2,7 +2,7 @@ import { UserError } from '../../../lib/user-error';
 import { type Mask, MASKED } from '../secrets';
 import type { TextChange } from '../workspace';
 import { refuseElision } from './elision';
-import { type Decoded, decodeFile, firstLacking } from './encoding';
+import { type Decoded, decodeFile, firstUnencodable } from './encoding';
 import { linesOf, withEndingsOf } from './line-endings';
 import { missing } from './missing';
 import { replaceOnce } from './replace';
@@ -68,7 +68,7 @@ async function folderLines(source: Source, path: string): Promise<string[]> {
 }
 
 function encoded(path: string, { text, encoding, bom }: Decoded): Buffer {
-  const lacking = firstLacking(encoding, text);
+  const lacking = firstUnencodable(encoding, text);
   if (lacking !== undefined) {
     const point = lacking.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
     throw new UserError(

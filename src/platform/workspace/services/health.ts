@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '../../../core/plan';
 import { UserError } from '../../../lib/user-error';
-import { runCommand, type Setting } from '../commands/run';
+import { type CommandContext, runCommand } from '../commands/run';
 import { isLoopback } from '../http/loopback';
 import { request } from '../http/request';
 import { accepts } from './ports';
@@ -15,7 +15,7 @@ const MAX_DETAIL = 500;
 /** Checks a service once. Returns what is wrong, or undefined if it is healthy. */
 export async function checkHealth(
   service: Service,
-  { setting, seconds }: { setting: Setting; seconds: number },
+  { context, seconds }: { context: CommandContext; seconds: number },
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const { healthcheck, port } = service;
@@ -23,7 +23,7 @@ export async function checkHealth(
   const url = healthUrl(service);
   if (url) {
     try {
-      const { status } = await request({ method: 'GET', url, timeoutSeconds }, setting.mask, signal);
+      const { status } = await request({ method: 'GET', url, timeoutSeconds }, context.mask, signal);
       return status < 400 ? undefined : `${url} answered with status ${status}.`;
     } catch (error) {
       if (error instanceof UserError) return error.message;
@@ -31,7 +31,7 @@ export async function checkHealth(
     }
   }
   if (healthcheck) {
-    const result = await runCommand({ ...setting, command: healthcheck, timeoutSeconds }, signal);
+    const result = await runCommand({ ...context, command: healthcheck, timeoutSeconds }, signal);
     const outcome = result.timedOut ? 'did not end' : `exited with ${result.exitCode}`;
     const detail = result.output.trim().slice(-MAX_DETAIL);
     return result.exitCode === 0 ? undefined : `\`${healthcheck}\` ${outcome}${detail ? `: ${detail}` : '.'}`;

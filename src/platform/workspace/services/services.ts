@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '../../../core/plan';
-import { type Running, type Setting, startCommand } from '../commands/run';
+import { type CommandContext, type Running, startCommand } from '../commands/run';
 import { findShells, thisMachine } from '../commands/shells';
 import { queue } from '../queue';
 import { within } from '../timeout';
@@ -28,25 +28,25 @@ interface Started {
 
 /** Starts, checks and stops the services of one workspace. */
 export class Services {
-  private readonly inTurn = queue();
+  private readonly enqueue = queue();
   private live: Started[] = [];
   private latest: Started[] = [];
 
   start(
     request: ServiceRequest,
-    settle: () => Promise<Setting>,
+    getContext: () => Promise<CommandContext>,
     signal: AbortSignal,
   ): Promise<ServiceFault | undefined> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       await this.endAll();
       this.latest = [];
       try {
-        const fault = await this.startEach(request, settle, signal);
+        const fault = await this.startEach(request, getContext, signal);
         if (!fault) return undefined;
         await this.endAll();
         // The output is read after the services have ended, because only then is it complete.
-        const culprit = this.latest.find(({ service }) => service.name === fault.service);
-        return { ...fault, output: culprit ? await tailOf(culprit) : '' };
+        const failing = this.latest.find(({ service }) => service.name === fault.service);
+        return { ...fault, output: failing ? await tailOf(failing) : '' };
       } catch (error) {
         await this.endAll();
         throw error;
@@ -55,7 +55,7 @@ export class Services {
   }
 
   stop(): Promise<void> {
-    return this.inTurn(() => this.endAll());
+    return this.enqueue(() => this.endAll());
   }
 
   async output(): Promise<string> {
@@ -69,19 +69,19 @@ export class Services {
 
   private async startEach(
     { services, waitSeconds }: ServiceRequest,
-    settle: () => Promise<Setting>,
+    getContext: () => Promise<CommandContext>,
     signal: AbortSignal,
   ): Promise<Fault | undefined> {
     for (const service of inDependencyOrder(services)) {
       signal.throwIfAborted();
       const port = this.portOf(service);
       if (port !== undefined && (await isTaken(port))) return this.busy(service, port);
-      const setting = await settle();
-      const started = await this.launch(service, port, setting);
-      const ailment = await this.untilHealthy(service, { setting, waitSeconds }, signal);
+      const context = await getContext();
+      const started = await this.launch(service, port, context);
+      const problem = await this.untilHealthy(service, { context, waitSeconds }, signal);
       const exited = this.live.find(({ exitCode }) => exitCode !== undefined);
       if (exited) return failed(exited, `exited with ${exited.exitCode}.`);
-      if (ailment) return failed(started, `was not healthy after ${waitSeconds} seconds. ${setting.mask(ailment)}`);
+      if (problem) return failed(started, `was not healthy after ${waitSeconds} seconds. ${context.mask(problem)}`);
     }
     return undefined;
   }
@@ -96,14 +96,14 @@ export class Services {
 
   private busy({ name }: Service, port: number): Fault {
     const holder = this.live.find((started) => started.port === port)?.service.name;
-    const cure = holder ? `The service "${holder}" has it too.` : 'Stop what listens there, or use another port.';
-    const message = `Port ${port}, which the service "${name}" needs, is already in use. ${cure}`;
+    const advice = holder ? `The service "${holder}" has it too.` : 'Stop what listens there, or use another port.';
+    const message = `Port ${port}, which the service "${name}" needs, is already in use. ${advice}`;
     return { service: name, kind: 'busy', message };
   }
 
-  private async launch(service: Service, port: number | undefined, setting: Setting): Promise<Started> {
-    const prefix = [...setting.prefix, findShells(thisMachine()).sh, '-c', HOLD, 'longhaul'];
-    const running = await startCommand({ ...setting, prefix, command: service.start });
+  private async launch(service: Service, port: number | undefined, context: CommandContext): Promise<Started> {
+    const prefix = [...context.prefix, findShells(thisMachine()).sh, '-c', HOLD, 'longhaul'];
+    const running = await startCommand({ ...context, prefix, command: service.start });
     const started: Started = { service, running, port };
     void running.exitCode.then((code) => {
       if (this.live.includes(started)) started.exitCode = code;
@@ -116,17 +116,17 @@ export class Services {
   /** Polls the health check until it passes, time runs out or any service exits. Returns the last problem, if any. */
   private async untilHealthy(
     service: Service,
-    { setting, waitSeconds }: { setting: Setting; waitSeconds: number },
+    { context, waitSeconds }: { context: CommandContext; waitSeconds: number },
     signal: AbortSignal,
   ): Promise<string | undefined> {
     const deadline = performance.now() + waitSeconds * 1000;
     const exit = Promise.race(this.live.map(({ running }) => running.exitCode));
     for (let pause = 50; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
       const seconds = Math.max((deadline - performance.now()) / 1000, SHORTEST_CHECK_SECONDS);
-      const ailment = await checkHealth(service, { setting, seconds }, signal);
-      const isOver = !ailment || performance.now() >= deadline || (await within(pause, exit, signal)) !== undefined;
+      const problem = await checkHealth(service, { context, seconds }, signal);
+      const isOver = !problem || performance.now() >= deadline || (await within(pause, exit, signal)) !== undefined;
       signal.throwIfAborted();
-      if (isOver) return ailment;
+      if (isOver) return problem;
     }
   }
 

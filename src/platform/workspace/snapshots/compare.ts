@@ -3,18 +3,18 @@ import type { FileChange, Snapshot } from '../../../core/snapshot';
 import { lineage } from '../files/paths';
 import { type RawPath, readableOf } from '../files/raw-paths';
 import { batchesOf } from '../git';
+import { lruCache } from '../lru-cache';
 import { LONGEST_KEY } from '../secrets';
 import { type Archive, requireSnapshots } from './archive';
 import { type Entry, GAPS, isSame, MODES } from './entry';
 import { PERMISSIONS_FILE, permissionsIn } from './permissions';
-import { recent } from '../lru-cache';
 import { compareTrees, type Difference } from './trees';
 
 const DIFF = ['diff-tree', '-r', '--no-renames', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none'];
 const CUT = '\n[The rest of the diff is left out.]\n';
 
 /** Caches comparisons, since snapshots never change and several guards compare the same pair. */
-const comparisons = recent<Difference[]>(32, (found) => found.length < 5000);
+const comparisons = lruCache<Difference[]>(32, (found) => found.length < 5000);
 
 interface PatchRequest {
   from: Snapshot;

@@ -9,11 +9,11 @@ import type { IgnoredScan, ReplacedFile } from '../workspace';
 import { hasCopy } from './copies';
 import { type Entry, GAPS, MODES, versionOf } from './entry';
 import { register, writeObject, writeRef } from './objects';
-import type { Allowance } from './quota';
+import type { QuotaBudget } from './quota';
 import { holds } from './replace-file';
 import { latestRef } from './store';
 import { entriesOf, graft } from './trees';
-import { storeFile, type Storing } from './versions';
+import { type StoreContext, storeFile } from './versions';
 
 /** Limits the tracked files, since each costs a system call before and after every command. */
 const MAX_FILES = 5000;
@@ -50,13 +50,13 @@ export class IgnoredFiles {
   /** The outermost ignored paths at the last scan. */
   private starts = new Set<RawPath>();
 
-  constructor(private readonly storing: Storing) {}
+  constructor(private readonly storing: StoreContext) {}
 
   /**
    * Compares the disk with the last scan, and returns the stored versions that have since been changed or deleted.
    * `ignored` lists the outermost ignored paths; folders end in a slash.
    */
-  async scan(ignored: RawPath[], { moment, saved }: IgnoredScan, allowance: Allowance): Promise<ReplacedFile[]> {
+  async scan(ignored: RawPath[], { moment, saved }: IgnoredScan, budget: QuotaBudget): Promise<ReplacedFile[]> {
     const { root } = this.storing.store;
     const known = (this.files ??= await this.load());
     const commandsFolders = this.commandsFolders().join('\0');
@@ -70,10 +70,10 @@ export class IgnoredFiles {
       else if (last?.entry && holds({ base: root, path }, last.entry))
         files.set(path, { ...last, stamp: last.isCommands ? stampOf(found) : stamp });
       else if (moment === 'before' || saved.includes(readableOf(path)))
-        files.set(path, { stamp, ...(await this.copy(path, allowance)) });
+        files.set(path, { stamp, ...(await this.copy(path, budget)) });
       else {
         // A file written during a command is still copied, since a person may have written it at that time.
-        const { entry } = isInGenerated(readableOf(path)) ? {} : await this.copy(path, allowance);
+        const { entry } = isInGenerated(readableOf(path)) ? {} : await this.copy(path, budget);
         files.set(path, { stamp: stampOf(found), entry, isCommands: true });
       }
     }
@@ -141,10 +141,10 @@ export class IgnoredFiles {
     return files;
   }
 
-  private async copy(path: RawPath, allowance: Allowance): Promise<Tracked> {
+  private async copy(path: RawPath, budget: QuotaBudget): Promise<Tracked> {
     const { store } = this.storing;
     const found = lstatOf(store.root, path);
-    const standIn = found && (await allowance.standInOf(path, fileOf(store.root, path), found));
+    const standIn = found && (await budget.standInOf(path, fileOf(store.root, path), found));
     if (standIn) return hasCopy(store, standIn) ? { entry: { mode: MODES.file, id: standIn } } : { isUncopied: true };
     // The file may vanish while it is read.
     const entry = await storeFile(this.storing, path).catch(() => undefined);

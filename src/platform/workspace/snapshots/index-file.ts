@@ -87,7 +87,7 @@ export async function clearStaleLock({ index }: Store): Promise<void> {
 /** Replaces a damaged index with the last snapshot, or with an empty index if there is no snapshot. */
 export async function rebuildIndex(store: Store): Promise<void> {
   await rm(store.index, { force: true });
-  await store.git(['read-tree', 'HEAD'], { answers: [128] });
+  await store.git(['read-tree', 'HEAD'], { okExitCodes: [128] });
 }
 
 async function plainStatus(store: Store, withIgnored: boolean): Promise<Status> {

@@ -13,7 +13,7 @@ export const FOLDER = '-';
  * Records the permissions of stored files and their folders where they differ from the default. Git keeps only the
  * executable bit, so without this record a private file would be restored as readable by everybody.
  */
-export class Modes {
+export class PermissionLog {
   private readonly file: string;
   private noted?: Map<string, number>;
   private defaults?: number;

@@ -10,7 +10,7 @@ import { graft } from './trees';
 const MAX_FILES = 64;
 const MAX_FILE_BYTES = 128_000;
 /** Names that must go through the index: git refuses some of them, and others change what it ignores. */
-const GITS_OWN = /\.git|git~/i;
+const GIT_NAMES = /\.git|git~/i;
 
 /**
  * A shortcut for snapshots in which only a few small files changed. It adds them to the index's last tree without
@@ -30,9 +30,9 @@ export class Overlay {
    * Returns the tree `indexed` with `paths` added, or undefined if they must go through the index. `paths` must include
    * all of `this.paths`.
    */
-  async lay(indexed: Snapshot, paths: RawPath[]): Promise<Snapshot | undefined> {
+  async applyTo(indexed: Snapshot, paths: RawPath[]): Promise<Snapshot | undefined> {
     const { store } = this;
-    const isUnfit = (path: RawPath): boolean => store.ignoresCase || GITS_OWN.test(path);
+    const isUnfit = (path: RawPath): boolean => store.ignoresCase || GIT_NAMES.test(path);
     if (paths.length > MAX_FILES || paths.some(isUnfit)) return undefined;
     const files: typeof this.files = new Map();
     for (const path of paths) {

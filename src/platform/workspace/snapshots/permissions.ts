@@ -30,7 +30,7 @@ export function listOf(permissions: Permissions): Buffer {
 }
 
 export async function permissionsIn(archive: Archive, snapshot: Snapshot): Promise<Permissions> {
-  const list = await archive.git(['cat-file', 'blob', `${snapshot}:${PERMISSIONS_FILE}`], { answers: [128] });
+  const list = await archive.git(['cat-file', 'blob', `${snapshot}:${PERMISSIONS_FILE}`], { okExitCodes: [128] });
   return new Map(
     fieldsOf(list, 'latin1').map((record) => [record.slice(record.indexOf(' ') + 1), parseInt(record, 8)]),
   );

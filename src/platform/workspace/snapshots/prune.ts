@@ -15,7 +15,7 @@ const MAX_LOOSE_OBJECTS = 1000;
 /** A store that uses less than this share of its quota is not worth pruning. */
 const NEGLIGIBLE_SHARE = 0.01;
 /** The file that holds the result of `inventoryOf` after the last pruning, so that an unchanged store is skipped. */
-const TIDIED = 'tidied';
+const PRUNED_MARKER = 'tidied';
 /** Repacks with one thread and no deltas between big files, so that it does not slow the mission down. */
 const REPACK = ['-c', 'pack.threads=1', '-c', 'core.bigFileThreshold=1m', 'repack', '-a', '-d', '-n', '-q'];
 
@@ -23,7 +23,7 @@ const REPACK = ['-c', 'pack.threads=1', '-c', 'core.bigFileThreshold=1m', 'repac
  * Deletes the snapshots and versions that are no longer needed. Nothing else may write to the store meanwhile. Reading
  * is safe: git removes an object's old copy only after the new pack is in place, and a reader that misses it retries.
  */
-export async function tidy(store: Store, keep: Snapshot[], versions: Version[], quotaBytes: number): Promise<void> {
+export async function prune(store: Store, keep: Snapshot[], versions: Version[], quotaBytes: number): Promise<void> {
   const { dir } = store;
   await keepVersions(store, versions);
   const files = filesIn(dir);
@@ -32,13 +32,13 @@ export async function tidy(store: Store, keep: Snapshot[], versions: Version[], 
   const refsIn = (folder: string): string[] => files.filter((path) => path.startsWith(`${folder}/`) && !isDraft(path));
   const latest = new Set(refsIn(LATEST_REFS).map(commitAt));
 
-  const doomed = files.filter((path) => isDraft(path) || /^objects\/.*\/(tmp_|\.tmp-)/.test(path));
-  for (const ref of refsIn(SNAPSHOT_REFS)) if (!kept.has(ref) && !latest.has(commitAt(ref))) doomed.push(ref);
-  const tidied = await readFile(join(dir, TIDIED), 'utf8').catch(() => undefined);
-  if (doomed.length === 0 && tidied === inventoryOf(files, quotaBytes)) return;
+  const obsolete = files.filter((path) => isDraft(path) || /^objects\/.*\/(tmp_|\.tmp-)/.test(path));
+  for (const ref of refsIn(SNAPSHOT_REFS)) if (!kept.has(ref) && !latest.has(commitAt(ref))) obsolete.push(ref);
+  const lastInventory = await readFile(join(dir, PRUNED_MARKER), 'utf8').catch(() => undefined);
+  if (obsolete.length === 0 && lastInventory === inventoryOf(files, quotaBytes)) return;
 
-  rmSync(join(dir, TIDIED), { force: true });
-  for (const path of doomed) rmSync(join(dir, path), { recursive: true, force: true });
+  rmSync(join(dir, PRUNED_MARKER), { force: true });
+  for (const path of obsolete) rmSync(join(dir, path), { recursive: true, force: true });
   const isCrowded = files.filter((path) => /^objects\/\w\w\//.test(path)).length > MAX_LOOSE_OBJECTS;
   if (!isCrowded && bytesIn(dir) < quotaBytes * NEGLIGIBLE_SHARE) return;
 
@@ -46,7 +46,7 @@ export async function tidy(store: Store, keep: Snapshot[], versions: Version[], 
   await store.git(['prune', '--expire=now']);
   // Unused objects in a pack are freed only by repacking.
   if (isCrowded || bytesIn(dir) > quotaBytes / 2) await store.git(REPACK);
-  await writeFile(join(dir, TIDIED), inventoryOf(filesIn(dir), quotaBytes));
+  await writeFile(join(dir, PRUNED_MARKER), inventoryOf(filesIn(dir), quotaBytes));
 }
 
 /** Protects single file versions from pruning, by listing each under its id in a snapshot that has a ref. */

@@ -18,7 +18,7 @@ const SHARE_OF_COPIES = 0.5;
 /**
  * Decides which files fit the quota during one snapshot. The store's size is measured only when a big file comes up.
  */
-export class Allowance {
+export class QuotaBudget {
   private used?: number;
 
   constructor(

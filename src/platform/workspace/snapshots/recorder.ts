@@ -18,10 +18,10 @@ import {
   rebuildIndex,
   removeFiles,
 } from './index-file';
-import type { Modes } from './modes';
+import type { PermissionLog } from './modes';
 import { readObjects, register, writeRef } from './objects';
 import { Overlay } from './overlay';
-import { Allowance } from './quota';
+import { QuotaBudget } from './quota';
 import { isWaitingForRoom, reasonIn, whyUncopied } from './stand-ins';
 import { latestRef, type Store } from './store';
 import { entriesAt } from './trees';
@@ -62,7 +62,7 @@ export class Recorder {
   constructor(
     private readonly repository: Repository,
     private readonly store: Store,
-    private readonly modes: Modes,
+    private readonly modes: PermissionLog,
     private readonly quotaBytes?: number,
   ) {
     this.overlay = new Overlay(store);
@@ -92,9 +92,9 @@ export class Recorder {
   async forgetIgnored(before: Map<RawPath, unknown>): Promise<void> {
     await this.copyExcludes();
     await this.write(await this.updateFor([], []));
-    const strays = (await listIgnoredEntries(this.store)).filter((path) => !before.has(path) && !this.wanted.has(path));
-    await removeFiles(this.store, strays);
-    for (const path of strays) this.unsettled.delete(path);
+    const leaked = (await listIgnoredEntries(this.store)).filter((path) => !before.has(path) && !this.wanted.has(path));
+    await removeFiles(this.store, leaked);
+    for (const path of leaked) this.unsettled.delete(path);
     this.standIns = undefined;
   }
 
@@ -116,7 +116,7 @@ export class Recorder {
     const overlooked = await this.overlooked(changed, deleted);
     const update = await this.updateFor([...changed, ...overlooked], deleted);
     const base = overlooked.length === 0 && indexed === this.last?.commit ? this.last?.tree : undefined;
-    const overlaid = base && this.onlyAdds(update) && (await this.overlay.lay(base, update.toAdd));
+    const overlaid = base && this.onlyAdds(update) && (await this.overlay.applyTo(base, update.toAdd));
     if (overlaid) {
       await this.noteModes(overlaid, update);
       return { tree: overlaid, ignored };
@@ -170,7 +170,7 @@ export class Recorder {
     const overlaid = this.overlay.paths.filter((path) => !listed.has(path));
     const linked = new Set([...unseen, ...overlaid].filter((path) => isBehindLink(store.root, path)));
     const seen = new Set([...changed, ...overlaid]);
-    const allowance = new Allowance(store, this.quotaBytes);
+    const budget = new QuotaBudget(store, this.quotaBytes);
     const toRemove = [...deleted];
     const toAdd: RawPath[] = [];
     const toStandIn = new Map<RawPath, string>();
@@ -182,7 +182,7 @@ export class Recorder {
       const found = linked.has(path) ? undefined : lstatOf(store.root, path);
       const standIn = standIns.get(path);
       if (found && isWaitingForRoom(path, found, standIn)) continue;
-      const id = found?.isFile() && (await allowance.standInOf(path, fileOf(store.root, path), found));
+      const id = found?.isFile() && (await budget.standInOf(path, fileOf(store.root, path), found));
       if (id) {
         if (id !== standIn) toStandIn.set(path, id);
         continue;

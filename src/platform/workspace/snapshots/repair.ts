@@ -11,7 +11,7 @@ import type { Repository } from '../repository';
 import { type Archive, refOf, SNAPSHOT_REFS } from './archive';
 import type { Entry } from './entry';
 import { readObjects, register, writeObject, writeRef } from './objects';
-import { LATEST_REFS, layOut, openStore, type Store } from './store';
+import { initStore, LATEST_REFS, openStore, type Store } from './store';
 import { graft } from './trees';
 
 /** How many objects are held in memory at once. */
@@ -39,13 +39,13 @@ export interface Repair {
  */
 export async function repairStore(repository: Repository, dir: string, request: RepairRequest): Promise<Repair> {
   if (!existsSync(dir) && request.needed.length === 0) return { wasDamaged: false, incomplete: [] };
-  const wasLaidOut = await layOut(dir);
+  const wasInitialized = await initStore(dir);
   const store = await openStore(repository, dir);
   const corrupt = corruptObjects(dir);
   for (const path of corrupt) rmSync(join(dir, path), { force: true });
   await indexPacks(store);
   if (corrupt.length === 0 && (await isConnected(store, request.needed)))
-    return { wasDamaged: wasLaidOut, incomplete: [] };
+    return { wasDamaged: wasInitialized, incomplete: [] };
 
   const origin: Archive = {
     dir: repository.commonDir,
@@ -79,7 +79,7 @@ function corruptObjects(dir: string): string[] {
 async function indexPacks(store: Store): Promise<void> {
   for (const pack of filesIn(store.dir, 'objects/pack').filter((path) => /\/pack-\w+\.pack$/.test(path))) {
     const path = join(store.dir, pack);
-    if (!existsSync(path.replace(/pack$/, 'idx'))) await store.git(['index-pack', path], { answers: [128] });
+    if (!existsSync(path.replace(/pack$/, 'idx'))) await store.git(['index-pack', path], { okExitCodes: [128] });
   }
 }
 
@@ -116,7 +116,7 @@ async function guessTree(
   { from, paths }: NonNullable<RepairRequest['guess']>,
 ): Promise<void> {
   const entries = new Map<string, Entry | undefined>(paths.map((path) => [rawOf(path), undefined]));
-  for (const record of fieldsOf(await origin.git(['ls-tree', '-r', '-z', 'HEAD'], { answers: [128] }), 'latin1')) {
+  for (const record of fieldsOf(await origin.git(['ls-tree', '-r', '-z', 'HEAD'], { okExitCodes: [128] }), 'latin1')) {
     const [, mode = '', id = '', path = ''] = /^(\d+) blob (\w{40})\t(.*)$/s.exec(record) ?? [];
     if (entries.has(path)) entries.set(path, { mode, id });
   }

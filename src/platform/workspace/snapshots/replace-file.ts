@@ -7,7 +7,7 @@ import { lineage } from '../files/paths';
 import { fileOf, isBehindLink, lstatOf, type RawPath, readableOf, stampOf } from '../files/raw-paths';
 import { makeCopy, writeCopyTo } from './copies';
 import { type Entry, isSame, modeOf, MODES } from './entry';
-import { bitsOf, FOLDER, type Modes } from './modes';
+import { bitsOf, FOLDER, type PermissionLog } from './modes';
 import { idOf } from './objects';
 import type { Place } from './places';
 import { isStandIn, isStandInFor, obstacleTo } from './stand-ins';
@@ -28,13 +28,13 @@ export interface Replacement {
  * The one place where a mission overwrites or removes a work tree file. Throws unless the file is exactly `before`, a
  * version that the store holds, so whatever is replaced can be brought back.
  */
-export async function replaceFile(store: Store, modes: Modes, replacement: Replacement): Promise<void> {
+export async function replaceFile(store: Store, modes: PermissionLog, replacement: Replacement): Promise<void> {
   const { path, place, before, after } = replacement;
   const found = fileAt(place);
   if (holds(place, after)) return;
   if (found && !holds(place, before))
     throw new Error(before ? CHANGED : 'a file of which no copy is kept is in its place');
-  if (found && before) await keep(store, modes, { path, place, before }, found);
+  if (found && before) await preserve(store, modes, { path, place, before }, found);
   const file = fileOf(place.base, place.path);
   const requireUnchanged = (): void => {
     if (stampOf(fileAt(place)) !== stampOf(found)) throw new Error(CHANGED);
@@ -82,9 +82,9 @@ export function fileAt({ base, path }: Place): fs.Stats | undefined {
 }
 
 /** Saves what the version's blob lacks: the file's permissions and, for a stand-in, its real content. */
-export async function keep(
+export async function preserve(
   store: Store,
-  modes: Modes,
+  modes: PermissionLog,
   { path, place, before }: Pick<Replacement, 'path' | 'place'> & { before: Entry },
   found: fs.Stats,
 ): Promise<void> {
@@ -99,7 +99,7 @@ export async function keep(
 }
 
 /** Creates the parent folders, and removes an empty folder that is in the file's place. */
-function makeRoom(modes: Modes, { base, path }: Place): void {
+function makeRoom(modes: PermissionLog, { base, path }: Place): void {
   for (const folder of foldersAbove(path)) {
     const found = lstatOf(base, folder);
     if (found?.isDirectory()) continue;
@@ -112,7 +112,7 @@ function makeRoom(modes: Modes, { base, path }: Place): void {
 
 /** Returns the permissions for the new version: its recorded ones, unless the file on disk has custom permissions. */
 function bitsFor(
-  modes: Modes,
+  modes: PermissionLog,
   { path, before, after }: Pick<Replacement, 'path' | 'before'> & { after: Entry },
   found: fs.Stats | undefined,
 ): number {

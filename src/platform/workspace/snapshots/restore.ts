@@ -16,17 +16,17 @@ import { holds, replaceFile } from './replace-file';
 import { isStandIn } from './stand-ins';
 import type { Store } from './store';
 import { type Difference, entriesAt, entriesOf } from './trees';
-import type { Storing } from './versions';
+import type { StoreContext } from './versions';
 
 const NOT_STORED = 'no copy of it was kept, since it was too large or could not be read';
 const BATCH_BYTES = 50_000_000;
 const IGNORE_RULES = /(^|\/)\.gitignore$|^\.git\/info\/exclude$/;
 
 /** One attempt to restore files. It collects the reason for each path that fails, instead of stopping at the first. */
-class Attempt {
+class RestoreAttempt {
   readonly problems = new Map<RawPath, string>();
 
-  constructor(private readonly storing: Storing) {}
+  constructor(private readonly storing: StoreContext) {}
 
   async at(path: RawPath, action: (place: Place) => Promise<void> | void): Promise<void> {
     try {
@@ -57,17 +57,20 @@ class Attempt {
 }
 
 /** Applies one edit. No git process is needed, since both versions were just stored as loose objects. */
-export async function applyEdit(storing: Storing, edit: Edit): Promise<void> {
-  const attempt = new Attempt(storing);
+export async function applyEdit(context: StoreContext, edit: Edit): Promise<void> {
+  const attempt = new RestoreAttempt(context);
   const after = entryOf(edit.after);
-  const bytes = after && (await readObjects(storing.store, [after.id])).get(after.id);
+  const bytes = after && (await readObjects(context.store, [after.id])).get(after.id);
   await attempt.replace({ path: rawOf(edit.path), before: entryOf(edit.before), after }, bytes);
   attempt.refuseProblems('written');
 }
 
 /** Restores every path that it can, then throws an error that lists the rest. A folder includes all of its files. */
-export async function restore(storing: Storing & { recorder: Recorder }, { from, to, paths }: Move): Promise<void> {
-  const { repository, store, recorder } = storing;
+export async function restore(
+  context: StoreContext & { recorder: Recorder },
+  { from, to, paths }: Move,
+): Promise<void> {
+  const { repository, store, recorder } = context;
   requireSnapshots(store, from, to);
   const named = paths.map(rawOf);
   // A snapshot that watched reserved data always holds `.git/config`.
@@ -75,7 +78,7 @@ export async function restore(storing: Storing & { recorder: Recorder }, { from,
   const uncovered = named.find((path) => !placeOf(repository, path) || (isReserved(path) && !hasReserved));
   if (uncovered !== undefined) refuseUncovered(uncovered);
 
-  const attempt = new Attempt(storing);
+  const attempt = new RestoreAttempt(context);
   const isNamed = isAmong(paths);
   const above = new Set(named.flatMap(lineage));
   const isWanted = (path: RawPath): boolean => above.has(path) || isNamed(readableOf(path));

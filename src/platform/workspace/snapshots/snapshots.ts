@@ -9,12 +9,12 @@ import type { Snapshots } from '../workspace';
 import { changesBetween, patchBetween } from './compare';
 import { IgnoredFiles } from './ignored-files';
 import { merge } from './merge';
-import { Modes } from './modes';
-import { Allowance } from './quota';
+import { PermissionLog } from './modes';
+import { prune } from './prune';
+import { QuotaBudget } from './quota';
 import { Recorder } from './recorder';
 import { applyEdit, restore } from './restore';
 import { openStore } from './store';
-import { tidy } from './prune';
 import { lostAmong, snapshotOf, storeBytes, storeFiles, versionsIn, withIgnored, withoutEdits } from './versions';
 import { Watcher } from './watcher';
 
@@ -31,17 +31,17 @@ export function openSnapshots(
   repository: Repository,
   { snapshotDir, quotaBytes, mask }: { snapshotDir: string; quotaBytes?: number; mask: Mask },
 ): Snapshots & { storeBytes: (path: string, bytes: Buffer) => Promise<Version> } {
-  const inTurn = queues.get(resolve(snapshotDir)) ?? queue();
-  queues.set(resolve(snapshotDir), inTurn);
+  const enqueue = queues.get(resolve(snapshotDir)) ?? queue();
+  queues.set(resolve(snapshotDir), enqueue);
   const open = once(async () => {
     const store = await openStore(repository, snapshotDir);
-    const modes = new Modes(store);
-    const storing = { repository, store, modes };
+    const modes = new PermissionLog(store);
+    const context = { repository, store, modes };
     const recorder = new Recorder(repository, store, modes, quotaBytes);
-    return { ...storing, recorder, watcher: new Watcher(repository, store), ignoredFiles: new IgnoredFiles(storing) };
+    return { ...context, recorder, watcher: new Watcher(repository, store), ignoredFiles: new IgnoredFiles(context) };
   });
   const writing = <Result>(action: (opened: Awaited<ReturnType<typeof open>>) => Promise<Result>): Promise<Result> =>
-    inTurn(async () => action(await open()));
+    enqueue(async () => action(await open()));
   /** The outermost ignored paths, as the latest `look` found them. */
   let ignored: RawPath[] = [];
   const show = async (files: Buffer[]): Promise<string> => mask((await Promise.all(files.map(decodeMixed))).join(''));
@@ -50,7 +50,7 @@ export function openSnapshots(
     writing(async ({ store, recorder, watcher }) => {
       const recorded = await recorder.snapshot(true);
       ({ ignored } = recorded);
-      const watched = await watcher.extend(recorded.tree, ignored, watch, new Allowance(store, quotaBytes));
+      const watched = await watcher.extend(recorded.tree, ignored, watch, new QuotaBudget(store, quotaBytes));
       return { plain: recorded.tree, watched };
     });
 
@@ -62,7 +62,7 @@ export function openSnapshots(
     diff: async (from, to, what) => patchBetween((await open()).store, { from, to, ...what }, show),
     restore: (move) => writing((opened) => restore(opened, move)),
     merge: (onto, steps) => writing(({ store }) => merge(store, onto, steps)),
-    tidy: (keep, versions, quota) => writing(({ store }) => tidy(store, keep, versions, quota)),
+    prune: (keep, versions, quota) => writing(({ store }) => prune(store, keep, versions, quota)),
     skipped: () =>
       writing(async ({ recorder, watcher, ignoredFiles }) =>
         [...new Map([...ignoredFiles.uncopied(), ...(await recorder.skipped()), ...watcher.skipped()])]
@@ -79,7 +79,7 @@ export function openSnapshots(
     applyEdit: (edit) => writing((opened) => applyEdit(opened, edit)),
     scanIgnored: (scan) =>
       writing(({ store, ignoredFiles }) =>
-        ignoredFiles.scan(ignored, scan, new Allowance(store, quotaBytes && quotaBytes * SHARE_OF_IGNORED)),
+        ignoredFiles.scan(ignored, scan, new QuotaBudget(store, quotaBytes && quotaBytes * SHARE_OF_IGNORED)),
       ),
     isAsCommandLeftIt: async (path) => (await open()).ignoredFiles.isCommands(rawOf(path)),
     storeBytes: (path, bytes) => writing((opened) => storeBytes(opened, path, bytes)),

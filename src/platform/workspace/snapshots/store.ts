@@ -30,9 +30,9 @@ const OWNER_SETTINGS = String.raw`^core\.(excludesfile|ignorecase|symlinks|preco
 
 export async function openStore({ root }: Repository, snapshotDir: string): Promise<Store> {
   const dir = resolve(snapshotDir);
-  await layOut(dir);
+  await initStore(dir);
   const index = join(dir, `index-${createHash('sha1').update(root).digest('hex').slice(0, 12)}`);
-  const owners = await git(['config', '-z', '--get-regexp', OWNER_SETTINGS], { cwd: root, answers: [1] });
+  const owners = await git(['config', '-z', '--get-regexp', OWNER_SETTINGS], { cwd: root, okExitCodes: [1] });
   const settings = [
     ...settingsOf(process.platform),
     ...DURABILITY,
@@ -74,7 +74,7 @@ export function latestRef(store: Store, kind: 'plain' | 'overlaid' | 'watched' |
  * init`, whose templates bring in the owner's hooks and whose defaults vary. Refs are therefore plain files, which can
  * be written without a process or a lock.
  */
-export async function layOut(dir: string): Promise<boolean> {
+export async function initStore(dir: string): Promise<boolean> {
   await mkdir(dir, { recursive: true, mode: 0o700 });
   await Promise.all(['objects', 'refs'].map((name) => mkdir(join(dir, name), { recursive: true })));
   const textOf = (path: string): string => attempt(() => readFileSync(join(dir, path), 'utf8')) ?? '';

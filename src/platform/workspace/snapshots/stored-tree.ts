@@ -5,10 +5,10 @@ import { decodeFile } from '../files/encoding';
 import { lineage } from '../files/paths';
 import type { Source } from '../files/source';
 import { fieldsOf } from '../git';
+import { lruCache } from '../lru-cache';
 import { type Archive, environmentOf, openArchive, requireSnapshots } from './archive';
 import { type Entry, isRegular, MODES } from './entry';
 import { plainOf, readObjects } from './objects';
-import { recent } from '../lru-cache';
 import { isStandIn, reasonIn } from './stand-ins';
 
 /** How many listings are cached. A few reviews run at once, and each reads its snapshot many times. */
@@ -28,7 +28,7 @@ interface Listing {
 /** Returns a function that opens a store's snapshots, caching the listings of the most recently used. */
 export function storedTrees(snapshotDir: string): (snapshot: Snapshot) => Promise<StoredTree> {
   const archive = openArchive(snapshotDir);
-  const trees = recent<StoredTree>(KEPT_TREES);
+  const trees = lruCache<StoredTree>(KEPT_TREES);
   return async (snapshot) => {
     requireSnapshots(archive, snapshot);
     return trees(snapshot, async () => treeOf(archive, snapshot, await listingOf(archive, snapshot)));
@@ -53,7 +53,7 @@ function treeOf(archive: Archive, snapshot: Snapshot, listing: Listing): StoredT
         throw new UserError(`The snapshot does not hold the content of ${path}: ${reasonIn(bytes)}.`);
       return file.mode === MODES.link ? Buffer.from(`[a symbolic link to ${bytes.toString()}]`) : bytes;
     },
-    async places(path) {
+    async searchTargets(path) {
       // The plain snapshot is searched, since a search of the disk also skips ignored files and git data.
       const stored = { tree: await plainOf(archive, snapshot), env: environmentOf(archive.dir) };
       return [{ cwd: archive.dir, paths: [path], withIgnored: true, stored }];

@@ -5,24 +5,24 @@ import { fileOf, lstatOf, rawOf, type RawPath } from '../files/raw-paths';
 import type { Repository } from '../repository';
 import { type Archive, requireSnapshots } from './archive';
 import { type Entry, entryOf, isRegular, modeOf, MODES, versionOf } from './entry';
-import type { Modes } from './modes';
+import type { PermissionLog } from './modes';
 import { missingAmong, plainOf, readObjects, register, writeObject } from './objects';
 import { placeOf } from './places';
-import { fileAt, keep } from './replace-file';
+import { fileAt, preserve } from './replace-file';
 import { reverseEdit } from './reverse-edit';
 import { isStandIn, obstacleTo, standInFor } from './stand-ins';
 import type { Store } from './store';
 import { entriesAt, graft } from './trees';
 
 /** What is needed to store a work tree's files. */
-export interface Storing {
+export interface StoreContext {
   repository: Repository;
   store: Store;
-  modes: Modes;
+  modes: PermissionLog;
 }
 
 /** Stores a file as it is on disk, regardless of ignore rules and the quota. Returns undefined if there is no file. */
-export async function storeFile({ repository, store, modes }: Storing, path: RawPath): Promise<Entry | undefined> {
+export async function storeFile({ repository, store, modes }: StoreContext, path: RawPath): Promise<Entry | undefined> {
   const place = placeOf(repository, path);
   const found = place && fileAt(place);
   if (!place || !found || (!found.isFile() && !found.isSymbolicLink())) return undefined;
@@ -34,14 +34,14 @@ export async function storeFile({ repository, store, modes }: Storing, path: Raw
       ? readFileSync(file)
       : readlinkSync(file, 'buffer');
   const entry = { mode: why ? MODES.file : modeOf(found), id: await writeObject(store, 'blob', bytes) };
-  await keep(store, modes, { path, place, before: entry }, found);
+  await preserve(store, modes, { path, place, before: entry }, found);
   return entry;
 }
 
-export async function storeFiles(storing: Storing, paths: string[]): Promise<FileVersion[]> {
+export async function storeFiles(context: StoreContext, paths: string[]): Promise<FileVersion[]> {
   const files: FileVersion[] = [];
   for (const path of paths) {
-    const entry = await storeFile(storing, rawOf(path)).catch((error: unknown) => {
+    const entry = await storeFile(context, rawOf(path)).catch((error: unknown) => {
       throw new UserError(`${path} is left as it is: ${messageOf(error)}.`, { cause: error });
     });
     files.push({ path, version: versionOf(entry) });
@@ -50,7 +50,7 @@ export async function storeFiles(storing: Storing, paths: string[]): Promise<Fil
 }
 
 /** Stores these bytes as a version of the file at this path, with the mode that the file has now. */
-export async function storeBytes({ store }: Storing, path: string, bytes: Buffer): Promise<Version> {
+export async function storeBytes({ store }: StoreContext, path: string, bytes: Buffer): Promise<Version> {
   const found = lstatOf(store.root, rawOf(path));
   return `${found ? modeOf(found) : MODES.file} ${await writeObject(store, 'blob', bytes)}`;
 }
@@ -73,10 +73,10 @@ export async function snapshotOf(archive: Archive, files: FileVersion[], onto?: 
 }
 
 /** Adds to a snapshot those of `paths` that are on disk but were left out because git ignores them. */
-export async function withIgnored(storing: Storing, snapshot: Snapshot, paths: string[]): Promise<Snapshot> {
-  const { store } = storing;
+export async function withIgnored(context: StoreContext, snapshot: Snapshot, paths: string[]): Promise<Snapshot> {
+  const { store } = context;
   const lacking = (await versionsIn(store, snapshot, paths)).filter(({ version }) => !version).map(({ path }) => path);
-  const present = (await storeFiles(storing, lacking)).filter(({ version }) => version);
+  const present = (await storeFiles(context, lacking)).filter(({ version }) => version);
   if (present.length === 0) return snapshot;
   const tree = await graft(
     store,

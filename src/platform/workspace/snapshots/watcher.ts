@@ -13,7 +13,7 @@ import { GuardedPaths, HUGE, reservedFiles } from './guarded-paths';
 import { register, writeObject, writeRef } from './objects';
 import { listOf, type Permissions, PERMISSIONS_FILE, permissionsAt } from './permissions';
 import { isReserved, type Place, placeOf } from './places';
-import type { Allowance } from './quota';
+import type { QuotaBudget } from './quota';
 import { isWaitingForRoom, obstacleTo, REASONS, whyUncopied } from './stand-ins';
 import { latestRef, type Store } from './store';
 import { graft } from './trees';
@@ -42,7 +42,7 @@ export class Watcher {
   ) {}
 
   /** `ignored` lists the outermost ignored paths; folders end in a slash. */
-  async extend(plain: Snapshot, ignored: RawPath[], watch: Watch, allowance: Allowance): Promise<Snapshot> {
+  async extend(plain: Snapshot, ignored: RawPath[], watch: Watch, budget: QuotaBudget): Promise<Snapshot> {
     const { repository, store } = this;
     if (!this.guarded || !isDeepStrictEqual(this.guarded.fence, watch.fence)) {
       this.guarded = new GuardedPaths(store.root, structuredClone(watch.fence));
@@ -54,7 +54,7 @@ export class Watcher {
       if (!files) extras.set(start, { ...GAPS[isGuarded(start) ? 'forbidden' : 'other'], why: HUGE });
       for (const path of files ?? []) {
         const place = placeOf(repository, path);
-        const extra = place && (await this.read(path, place, allowance));
+        const extra = place && (await this.read(path, place, budget));
         if (extra) extras.set(path, extra);
       }
     }
@@ -100,14 +100,14 @@ export class Watcher {
     return permissions;
   }
 
-  private async read(path: RawPath, place: Place, allowance: Allowance): Promise<Extra | undefined> {
+  private async read(path: RawPath, place: Place, budget: QuotaBudget): Promise<Extra | undefined> {
     const [known, found] = [this.extras.get(path), lstatOf(place.base, place.path)];
     if (!found?.isFile() && !found?.isSymbolicLink()) return undefined;
     if (known?.stamp === stampOf(found) || isWaitingForRoom(place.path, found, known?.id)) return known;
     const stamp = settledStampOf(found);
     const file = fileOf(place.base, place.path);
     try {
-      const standIn = found.isFile() && (await allowance.standInOf(place.path, file, found));
+      const standIn = found.isFile() && (await budget.standInOf(place.path, file, found));
       if (standIn) {
         const why = hasCopy(this.store, standIn) ? undefined : whyUncopied(obstacleTo(file, found) ?? REASONS.quota);
         return { mode: MODES.file, id: standIn, stamp, why };

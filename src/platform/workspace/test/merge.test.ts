@@ -64,7 +64,7 @@ describe('merging snapshots', () => {
     const { snapshot } = await owners.merge(await owners.snapshot(), [{ from: before, to: after, paths: [''] }]);
     await restoreTo(owners, snapshot, ['a', 'b']);
     assert.equal(owners.bytes('a').toString(), '0\n2\n3\n4\n5\n');
-    await owners.tidy([], [], 0);
+    await owners.prune([], [], 0);
     assert.deepEqual([await owners.snapshot(), await missions.snapshot()], [snapshot, after]);
   });
 });

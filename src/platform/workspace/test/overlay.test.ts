@@ -20,10 +20,10 @@ describe('snapshots of a few small changes', () => {
     assert.equal(readFileSync(log, 'utf8'), 'run\n'.repeat(4));
   });
 
-  it('keep a new file in view when it is ignored later, and outlast a tidying', async () => {
+  it('keep a new file in view when it is ignored later, and survive pruning', async () => {
     const workspace = fresh({ a: '1' });
     await changesBy(workspace, 'echo 1 >new');
-    await workspace.tidy([], [], 1);
+    await workspace.prune([], [], 1);
     assert.equal((await changesBy(workspace, 'echo new >.git/info/exclude; echo 2 >new')).summary, '~new');
     assert.equal((await changesBy(workspace, 'echo new >.gitignore; echo 3 >new')).summary, '+.gitignore ~new');
   });

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { Survey } from '../files/path-finder';
+import { PathFinder } from '../files/path-finder';
 import { fresh } from './open';
 
 describe('the survey of a work tree', () => {
   it('follows new and removed files, ignore rules and nested repositories', async () => {
     const { root } = fresh({ 'a.key': '', 'a.txt': '', '.gitignore': 'node_modules\n', 'node_modules/x/b.key': '' });
-    const survey = new Survey(root);
+    const pathFinder = new PathFinder(root);
     const isKey = (path) => path.endsWith('.key');
     const steps = [
       [':', 'a.key', ''],
@@ -17,7 +17,7 @@ describe('the survey of a work tree', () => {
     ];
     for (const [command, paths, repositories] of steps) {
       execFileSync('sh', ['-ec', command], { cwd: root });
-      const found = await survey.find(isKey);
+      const found = await pathFinder.find(isKey);
       assert.deepEqual([found.paths.sort().join(' '), found.repositories.join(' ')], [paths, repositories], command);
     }
   });
@@ -38,9 +38,9 @@ describe('the survey of a work tree', () => {
 });
 
 function finder({ root }, selects) {
-  const survey = new Survey(root);
+  const pathFinder = new PathFinder(root);
   return async (command) => {
     execFileSync('sh', ['-ec', command], { cwd: root });
-    return (await survey.find(selects)).paths.sort().join(' ');
+    return (await pathFinder.find(selects)).paths.sort().join(' ');
   };
 }

@@ -6,7 +6,7 @@ import { findSandbox } from '../commands/sandbox';
 import { seatbeltProfile } from '../commands/seatbelt';
 import { findShells } from '../commands/shells';
 import { supervisorScript } from '../commands/supervisor';
-import { isPassingLock } from '../files/bytes';
+import { isTransientLock } from '../files/bytes';
 import { extendedSyntax, utf8Locale } from '../files/grep';
 import { nameProblem, pathIn, spelling } from '../files/paths';
 import { settingsOf } from '../snapshots/store';
@@ -29,8 +29,8 @@ describe('differences between platforms', () => {
     ['a colon on Linux', () => !!nameProblem('a:b', 'linux'), false],
     ['a device on Linux', () => !!nameProblem('Com1.txt', 'linux'), true],
     ['a name that only starts like a device', () => !!nameProblem('console.ts', 'win32'), false],
-    ['a locked file on Windows', () => isPassingLock('EPERM', 'win32'), true],
-    ['a denied file on Linux', () => isPassingLock('EPERM', 'linux'), false],
+    ['a locked file on Windows', () => isTransientLock('EPERM', 'win32'), true],
+    ['a denied file on Linux', () => isTransientLock('EPERM', 'linux'), false],
     ['the locale on macOS', () => utf8Locale('darwin'), 'en_US.UTF-8'],
     ['modes on Windows', () => settingsOf('win32').includes('core.fileMode=false'), true],
     ['bash', () => findShells(machine('darwin', { PATH: '.:/opt' }, 'bash', '/opt/bash')).shell, '/opt/bash'],
@@ -105,7 +105,7 @@ describe('differences between platforms', () => {
     ]);
   });
 
-  it('reports a sandbox whose trial command fails as missing', async function () {
+  it('reports a sandbox whose probe command fails as missing', async function () {
     appliesOnly(this, 'on systems other than macOS', process.platform !== 'darwin');
     assert.match(JSON.stringify(await findSandbox(machine('darwin', {}))), /missing.*sandbox-exec cannot start/);
   });

@@ -11,7 +11,7 @@ import { fresh, opened, refuses } from './open';
 const QUOTA = 1_000_000;
 
 describe('the store of snapshots', () => {
-  it('stays under its quota, names what it skips, and has room again once tidied', async () => {
+  it('stays under its quota, names what it skips, and has room again once pruned', async () => {
     const workspace = opened(fresh({ '.gitignore': '*.bin' }).repository, QUOTA);
     const watch = { fence: { allow: [], forbid: ['ignored.bin'] }, reserved: false };
     const rewrite = (name: string) => writeFileSync(join(workspace.root, name), randomBytes(150_000));
@@ -28,7 +28,7 @@ describe('the store of snapshots', () => {
       { path: 'ignored.bin', why },
     ]);
 
-    await workspace.tidy([taken[0]], [], QUOTA);
+    await workspace.prune([taken[0]], [], QUOTA);
     assert.equal(await workspace.snapshot(watch), taken.at(-1));
     await refuses(workspace.changes(taken[0], taken[1]), /no snapshot/);
     rewrite('big');
@@ -44,11 +44,11 @@ describe('the store of snapshots', () => {
     const workspace = fresh({ a: '1' });
     const { before } = await changesBy(workspace, 'echo 2 >a');
     let isTidy = false;
-    const tidying = workspace.tidy([before], [], 0).finally(() => (isTidy = true));
+    const tidying = workspace.prune([before], [], 0).finally(() => (isTidy = true));
     while (!isTidy) assert.deepEqual(await readSnapshotFile(workspace.snapshotDir, before, 'a'), Buffer.from('1'));
     await tidying;
     assert.match(git(workspace.snapshotDir, '--git-dir=.', 'count-objects', '-v'), /^count: 0$[^]*^packs: 1$/m);
-    await withGitShim('exit 1', () => workspace.tidy([before], [], 0));
+    await withGitShim('exit 1', () => workspace.prune([before], [], 0));
     assert.equal((await changesBy(workspace, 'echo 1 >a')).summary, '~a');
   });
 
@@ -59,7 +59,7 @@ describe('the store of snapshots', () => {
     const compare = () => workspace.changes(before, after);
     const first = await compare();
     assert.deepEqual(await withGitShim('exit 1', compare), first);
-    await withGitShim('exit 1', () => workspace.tidy([], [], 2 ** 30));
+    await withGitShim('exit 1', () => workspace.prune([], [], 2 ** 30));
     await refuses(compare(), /no snapshot/);
   });
 
@@ -78,7 +78,7 @@ describe('the store of snapshots', () => {
       await assert.rejects(withGitShim(killed, () => opened(workspace.repository).snapshot()));
       writeFiles(snapshotDir, Object.fromEntries(leftovers.map((path) => [path, 'half'])));
       const next = opened(workspace.repository);
-      await next.tidy([first], [], QUOTA);
+      await next.prune([first], [], QUOTA);
       assert.deepEqual(
         leftovers.filter((path) => existsSync(join(snapshotDir, path))),
         [],

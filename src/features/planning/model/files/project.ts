@@ -6,9 +6,9 @@ import {
   fieldsOf,
   isEmpty,
   namesOf,
-  strangersIn,
   textField,
   textOf,
+  unknownEntries,
 } from '../../../../lib/data';
 import { MAX_NAME_LENGTH, plainName, quote, type Report } from '../../../../lib/source-file';
 import { didYouMean } from '../../../../lib/suggestion';
@@ -61,7 +61,7 @@ function reportUnknownKeys(root: Data, report: Report): void {
       'The file must have "commands:" or "services:", with indented lines such as "test: npm test" below.',
     );
   }
-  for (const { key, line } of strangersIn(root, SECTIONS)) {
+  for (const { key, line } of unknownEntries(root, SECTIONS)) {
     const suggestion = didYouMean(key.slice(0, 30), SECTIONS);
     if (suggestion) report(line, `${quote(key)} is not a section.${suggestion}`);
     else if (STANDARD_COMMANDS.includes(plainName(key)))
