@@ -7,7 +7,7 @@ import { currentFeature, openMilestone } from '../core/queue';
 import { spentTime } from '../core/spending/budget';
 import { dueInContext } from '../features/context/model/due';
 import { awaitsMilestoneHooks, dueHooks } from '../features/hooks/model/due';
-import { dueLessons } from '../features/pitfalls/model/due';
+import { dueLessons } from '../features/pitfalls/model/lessons';
 import { hasOrphans } from '../features/scope/schema/job-state';
 import { dueJudgement, nextRecovery } from '../features/supervision/model/escalation';
 import { parkedObstacle } from '../features/supervision/model/parking';

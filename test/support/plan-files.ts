@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { describeProblem } from '../../src/core/plan';
-import { readPlanFiles, type SourceFile } from '../../src/features/planning/model/files/plan-files';
+import { readPlanFiles } from '../../src/features/planning/model/files/plan-files';
+import type { SourceFile } from '../../src/lib/source-file';
 
 type Kind = 'goal' | 'contract' | 'features' | 'services';
 

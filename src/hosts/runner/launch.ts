@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { withStartLock, prepareRouted } from '../../addons/threads/run/start';
+import { prepareRouted, withStartLock } from '../../addons/threads/run/start';
 import { AGENT_FOLDER } from '../../core/agent-folder';
 import type { ModelSettings } from '../../core/models/settings';
 import type { Launch } from '../../core/owner-command';
@@ -14,12 +14,12 @@ import type { WorkspaceProvider } from '../../engine/workspace-provider/provider
 import { rebuiltFrom } from '../../features/notes/model/rebuild';
 import { createJournal, shelveRecord } from '../../features/notes/run/rebuild';
 import { updateRulesForMission } from '../../features/pitfalls/run/update-rules';
-import type { SourceFile } from '../../features/planning/model/files/plan-files';
 import { unreadScopeWarnings } from '../../features/planning/model/files/unread-scope';
 import { draftAgentFolder } from '../../features/planning/run/draft-agent-folder';
 import { namedFile, readPlan } from '../../features/planning/run/plan-input';
 import { refuseAgent } from '../../features/scope/run/agent-mark';
 import { changeScope, lookUpEntries } from '../../features/scope/run/scope-commands';
+import type { SourceFile } from '../../lib/source-file';
 import { UserError } from '../../lib/user-error';
 import { Journal } from '../../platform/store/journal';
 import { JournalReader } from '../../platform/store/journal-reader';

@@ -13,17 +13,17 @@ import { JournalReader, projectFolder } from '../../../platform/store/journal-re
 import { missionIds, missionStore } from '../../../platform/store/layout';
 import type { Repository } from '../../../platform/workspace/repository';
 import { configuredOptions } from '../../planning/run/plan-input';
-import { inReviewOrder, type PartKind, type Recorded, talliesOf, type Tally, unused } from '../model/harness';
+import { emptyTally, inReviewOrder, type MissionJournal, type PartKind, talliesOf, type Tally } from '../model/harness';
 import { type Ledger, promotedPitfalls } from '../model/ledger';
 import { guidanceLine } from '../model/rule-files';
 import { guidanceOf, removeRule } from '../run/promotion';
 import { readRules, rulePath, SKILLS_FOLDER } from '../run/rules';
-import { announce, changeProject, projectLedger } from './pitfall-keeper';
+import { announce, changeProject, projectLedger } from './project-ledger';
 
-/** `removal` says how to remove it, if it can be. */
+/** `removal` tells the owner how to remove the part, if it can be removed. */
 type Part = Tally & { removal?: string };
 
-/** Review Harness: what each part has caught and cost, over all missions. */
+/** The `harness` command: reports what each rule, hook, validator and check has caught and cost, over all missions. */
 export async function harness({ json }: Json): Promise<number> {
   const repository = await repositoryHere();
   const home = plainWorkspace(repository);
@@ -32,7 +32,7 @@ export async function harness({ json }: Json): Promise<number> {
   const openings: string[] = [];
   const tallies = talliesOf(missionsOf(repository, openings, problems));
   const tallyOf = (kind: PartKind, name: string): Tally =>
-    tallies.find((each) => each.kind === kind && each.name === name) ?? unused(kind, name);
+    tallies.find((each) => each.kind === kind && each.name === name) ?? emptyTally(kind, name);
   const parts = inReviewOrder(
     [
       ...rules.map(({ name }) => tallyOf('rule', name)),
@@ -61,8 +61,11 @@ export async function harness({ json }: Json): Promise<number> {
   return EXIT.success;
 }
 
-/** One at a time, since journals are large. It notes when each role's conversation began, and what cannot be read. */
-function* missionsOf({ commonDir }: Repository, openings: string[], problems: string[]): Iterable<Recorded> {
+/**
+ * Yields missions one at a time, since journals are large. Appends the start time of each role's conversation to
+ * `openings`, and a message for each unreadable mission to `problems`.
+ */
+function* missionsOf({ commonDir }: Repository, openings: string[], problems: string[]): Iterable<MissionJournal> {
   for (const id of missionIds(commonDir)) {
     try {
       const reader = new JournalReader(missionStore(commonDir, id).journal);
@@ -75,7 +78,10 @@ function* missionsOf({ commonDir }: Repository, openings: string[], problems: st
   }
 }
 
-/** Guidance catches nothing. It runs, and takes its tokens, when a conversation is given it. */
+/**
+ * Guidance never catches anything. Each conversation opened since its promotion counts as one run, and costs its
+ * tokens.
+ */
 function guidanceTallies(ledger: Ledger, openings: string[]): Tally[] {
   const { ruleChanges } = ledger;
   return promotedPitfalls(ledger)
@@ -83,7 +89,7 @@ function guidanceTallies(ledger: Ledger, openings: string[]): Tally[] {
     .map((pitfall) => {
       const since = ruleChanges.findLast(({ path, id }) => id === pitfall.id && guidanceOf(pitfall).includes(path))?.at;
       const ran = openings.filter((at) => at >= (since ?? '')).length;
-      return { ...unused('guidance', pitfall.id), ran, tokens: ran * estimateTokens(guidanceLine(pitfall)) };
+      return { ...emptyTally('guidance', pitfall.id), ran, tokens: ran * estimateTokens(guidanceLine(pitfall)) };
     });
 }
 

@@ -6,7 +6,7 @@ import { command, exits, type Json, program } from '../../../hosts/cli/program';
 import { UserError } from '../../../lib/user-error';
 import { projectFolder, readLedger } from '../../../platform/store/journal-reader';
 import type { Repository } from '../../../platform/workspace/repository';
-import { merged, sameAs } from '../model/filing';
+import { findDuplicate, merged } from '../model/filing';
 import { isShared, keyOf, nextId, type OpenLedger } from '../model/ledger';
 import { changeLedger, removeExample } from '../run/ledger-journal';
 import { sharedFolder } from '../run/recall';
@@ -23,7 +23,7 @@ import {
   wordingOf,
 } from '../schema/pitfall';
 import { harness, removeRuleNamed } from './harness';
-import { changeProject, ownersWorkspace, pitfallIn, projectLedger } from './pitfall-keeper';
+import { changeProject, ownersWorkspace, pitfallIn, projectLedger } from './project-ledger';
 import { promotePitfall } from './promote';
 
 const MAX_PART = 4000;
@@ -90,8 +90,8 @@ async function add(caution: string | undefined, flags: PartFlags): Promise<numbe
   if (caution !== undefined && flags.caution !== undefined) throw new UserError('Give the caution only once.');
   const entry = changed(entryOf({}), { caution, ...flags });
   const pitfall = await changeProject(await ownersRepository(), (open) => {
-    const known = sameAs(open.ledger, entry);
-    // The owner's own words are not dropped for being like another's.
+    const known = findDuplicate(open.ledger, entry);
+    // Merge only if no part conflicts, so that the owner's words are never dropped for resembling another pitfall.
     const isRepeat = known && TEXTS.every((part) => !entry[part] || !known[part] || entry[part] === known[part]);
     return isRepeat
       ? write(open, { ...known, count: known.count + 1 }, merged(known, entry))
@@ -106,8 +106,9 @@ async function edit(id: string, flags: PartFlags): Promise<number> {
   const rewrite = (open: OpenLedger): Pitfall => {
     const known = pitfallIn(open.ledger, id);
     const entry = changed(known, flags);
-    const twin = open.ledger.pitfalls.get(open.ledger.wordings.get(keyOf(entry)) ?? '');
-    if (twin && twin !== known) throw new UserError(`${twin.id} says or said just that. Delete one of the two.`);
+    const duplicate = open.ledger.pitfalls.get(open.ledger.wordings.get(keyOf(entry)) ?? '');
+    if (duplicate && duplicate !== known)
+      throw new UserError(`${duplicate.id} has, or once had, exactly this text. Delete one of the two.`);
     return write(open, known, entry);
   };
   const pitfall = await change(await ownersRepository(), id, rewrite, (warning) => warnings.push(warning));
@@ -139,12 +140,12 @@ async function remove(id: string, { json }: Json): Promise<number> {
 async function share(id: string, { json }: Json): Promise<number> {
   const entry = entryOf(pitfallIn(projectLedger(await ownersRepository()), id));
   const shared = await changeLedger(sharedFolder(), hostWith(undefined), (open) =>
-    write(open, sameAs(open.ledger, entry) ?? { id: nextId(open.ledger, 'SP'), count: 1, promoted: [] }, entry),
+    write(open, findDuplicate(open.ledger, entry) ?? { id: nextId(open.ledger, 'SP'), count: 1, promoted: [] }, entry),
   );
   return answer(json, shared, `All your projects have it now, as ${shared.id}.`);
 }
 
-/** Changes whichever journal has this id. */
+/** Runs `action` on the shared journal or the project's, whichever the id belongs to. */
 function change(
   repository: Repository,
   id: string,
@@ -165,7 +166,7 @@ function write(
   return pitfallIn(open.ledger, id);
 }
 
-/** An empty text clears a part. */
+/** Applies the flags to an entry and validates the result. An empty value clears that part. */
 function changed(known: Entry, flags: PartFlags): Entry {
   const entry = entryOf({ ...known, ...flags, paths: refuseBadScope({ allow: flags.path ?? [], forbid: [] }).allow });
   if (!flags.path) entry.paths = known.paths;

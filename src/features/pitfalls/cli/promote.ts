@@ -10,7 +10,7 @@ import { checkOf } from '../model/rule-files';
 import { exampleOf, promote, type Promotion } from '../run/promotion';
 import { type Findings, refuseSlowPattern, tryOnExample } from '../run/try-check';
 import { type Check, describeCheck, type Pitfall } from '../schema/pitfall';
-import { changeProject, pitfallIn, projectLedger } from './pitfall-keeper';
+import { changeProject, pitfallIn, projectLedger } from './project-ledger';
 
 export interface PromoteFlags extends Json {
   as?: Promotion['as'];
@@ -38,8 +38,8 @@ export async function promotePitfall(id: string, flags: PromoteFlags): Promise<n
     const refusal = 'A model proposed this command, and it has not been run. If you agree, give it with --command.';
     return end(EXIT.waiting, { refusal });
   }
-  const trial = check && (await trialOf(repository, pitfall, check));
-  if (trial !== undefined) say(describeTrial(trial));
+  const trial = check && (await findingsOf(repository, pitfall, check));
+  if (trial !== undefined) say(describeFindings(trial));
   if (trial && (!trial.mistake || trial.fix) && !flags.force) {
     const refusal = 'A check must catch the mistake and pass its fix. Give another, or use --force.';
     return end(EXIT.notDone, { trial, refusal });
@@ -50,7 +50,7 @@ export async function promotePitfall(id: string, flags: PromoteFlags): Promise<n
   return end(EXIT.success, { path, trial });
 }
 
-/** Unless told, it is a check if there is one to make. */
+/** Decides what to promote to. Without `--as`: a skill if named, a check if one is given or proposed, else guidance. */
 function promotionOf({ id, check: proposed }: Pitfall, flags: PromoteFlags): Promotion {
   const { pattern, command, name } = flags;
   const isCheckGiven = (pattern ?? command ?? flags.path) !== undefined;
@@ -68,15 +68,15 @@ async function isAgreed({ json }: Json): Promise<boolean> {
   return !json && canAsk() && (await confirm('A model proposed this command. Run it?'));
 }
 
-/** Null when there is no example to try it on. */
-async function trialOf(repository: Repository, pitfall: Pitfall, check: Check): Promise<Findings | null> {
+/** Runs the check on the stored mistake and its fix. Returns null if no example is stored. */
+async function findingsOf(repository: Repository, pitfall: Pitfall, check: Check): Promise<Findings | null> {
   if (check.kind === 'pattern') refuseSlowPattern(check);
   const example = exampleOf(repository, pitfall);
   const { secrets } = hostWith(undefined);
   return example ? tryOnExample({ repository, home: plainWorkspace(repository), secrets }, check, example) : null;
 }
 
-function describeTrial(trial: Findings | null): string {
+function describeFindings(trial: Findings | null): string {
   if (!trial) return 'No example of the mistake is stored, so the check has not been tried.';
   return [
     trial.mistake ? `It catches the original mistake: ${trial.mistake}` : 'It does not catch the original mistake.',

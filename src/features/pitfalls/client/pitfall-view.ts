@@ -8,14 +8,17 @@ import { withPage } from '../model/filing';
 import { emptyLedger } from '../model/ledger';
 import { readPage } from '../model/read-page';
 
-/** The project's pitfalls as a host sees them: those of the journal, with what people have since put in the page. */
+/** A read-only view of the project's pitfalls: the journal, plus any edits to PITFALLS.md that it does not have yet. */
 export class PitfallView {
   ledger = emptyLedger();
   private stamp = '';
 
   constructor(private readonly repository: Repository) {}
 
-  /** Says whether anything changed, and is cheap when nothing did. Damage is refused once, and `ledger` stays. */
+  /**
+   * Reloads if a file changed, and returns whether one did. If a file is damaged, throws once and keeps the last
+   * `ledger`.
+   */
   refresh(): boolean {
     const folder = projectFolder(this.repository.commonDir);
     const page = join(this.repository.root, AGENT_FOLDER.pitfalls);

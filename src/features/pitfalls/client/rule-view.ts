@@ -11,7 +11,7 @@ import type { Rule } from '../schema/pitfall';
 const MAX_FILES = 200;
 const MAX_BYTES = 1 << 20;
 
-/** The checks in `.agent/rules/` as a host sees them, and what is wrong with the files that cannot be read. */
+/** A read-only view of the checks in `.agent/rules/`, with a problem for each file that cannot be parsed. */
 export class RuleView {
   rules: (Rule & { path: string })[] = [];
   problems: string[] = [];
@@ -19,7 +19,7 @@ export class RuleView {
 
   constructor(private readonly repository: Repository) {}
 
-  /** Says whether anything changed, and is cheap when nothing did. */
+  /** Reloads if a file changed, and returns whether one did. */
   refresh(): boolean {
     const { root } = this.repository;
     const folder = join(root, AGENT_FOLDER.rules);

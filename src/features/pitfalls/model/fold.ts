@@ -7,18 +7,18 @@ import { addLesson, lessonOfSlice, lessonOfValidation } from './lessons';
 export function applyPitfalls(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'slice_started':
-      mission.pitfalls.reached = [];
+      mission.pitfalls.recentlyUsed = [];
       mission.pitfalls.lastCaution = undefined;
       return;
     case 'runner_started':
-      if (mission.pitfalls.lastCaution) mission.pitfalls.lastCaution.mayComeAgain = true;
+      if (mission.pitfalls.lastCaution) mission.pitfalls.lastCaution.mayBeReplayed = true;
       return;
     case 'model_replied':
-      if (event.conversation === openConversation(mission, DEVELOPMENT_TOPIC)?.id) mission.pitfalls.reached = [];
+      if (event.conversation === openConversation(mission, DEVELOPMENT_TOPIC)?.id) mission.pitfalls.recentlyUsed = [];
       return;
     case 'tool_called':
       if (event.role !== 'development' || !['read', 'write', 'edit', 'shell'].includes(event.tool)) return;
-      return void mission.pitfalls.reached.push({ isCommand: event.tool === 'shell', subject: event.subject });
+      return void mission.pitfalls.recentlyUsed.push({ isCommand: event.tool === 'shell', subject: event.subject });
     case 'handoff_refused':
     case 'files_changed':
       mission.pitfalls.hasUnfixedRefusal = event.type === 'handoff_refused';
@@ -28,11 +28,11 @@ export function applyPitfalls(mission: Mission, event: Event): void {
     case 'validation_finished':
       return addLesson(mission, lessonOfValidation(mission));
     case 'note_recorded': {
-      // A note from before any runner is one that a rebuilt mission had already.
+      // Notes recorded before any runner started were carried over by a rebuild, so they are not new occurrences.
       if (event.kind !== 'pitfall' || !mission.runner) return;
       const last = mission.pitfalls.lastCaution;
-      mission.pitfalls.lastCaution = { text: event.text, mayComeAgain: false };
-      if (last?.mayComeAgain && last.text === event.text) return;
+      mission.pitfalls.lastCaution = { text: event.text, mayBeReplayed: false };
+      if (last?.mayBeReplayed && last.text === event.text) return;
       const sighting = { mission: mission.id, source: `N${event.seq}`, slice: openSlice(mission)?.id, evidence: [] };
       return void mission.pitfalls.unfiled.set(sighting.source, { entry: entryOf({ caution: event.text }), sighting });
     }
@@ -49,7 +49,7 @@ export function applyPitfalls(mission: Mission, event: Event): void {
   }
 }
 
-/** Which failures make a lesson may change between versions, so one that is not known is no damage. */
+/** An unknown lesson id is not an error, because which failures produce lessons may change between versions. */
 function endLesson(mission: Mission, event: EventOf<'lesson_learnt' | 'lesson_skipped'>): void {
   const lesson = mission.pitfalls.lessons.find(({ id }) => id === event.id);
   if (lesson) lesson.isDue = false;

@@ -5,7 +5,10 @@ import type { Mission } from '../../../core/mission';
 
 export type PartKind = 'rule' | 'guidance' | 'hook' | 'validator' | 'command' | 'check' | 'guard';
 
-/** What one part of the harness has done. `caught` counts its runs that found something. */
+/**
+ * The activity and cost of one part of the harness, such as a rule or a hook. `caught` counts the runs that found a
+ * problem.
+ */
 export interface Tally {
   kind: PartKind;
   name: string;
@@ -13,25 +16,25 @@ export interface Tally {
   caught: number;
   seconds: number;
   tokens: number;
-  /** What it caught last. */
+  /** The most recent problem that the part caught. */
   latest?: string;
 }
 
-export interface Recorded {
+export interface MissionJournal {
   mission: Mission;
   history: Event[];
 }
 
-/** By the kind of failure that each finds. All but the first run only at the gate. */
+/** The display name of each guard, keyed by its kind of failure. All but the first run only at the gate. */
 const GUARDS = { weakened: 'weakened tests', leftover: 'leftovers', survey: 'survey', docs: 'docs' };
 
 type Count = (kind: PartKind, name: string, more: Partial<Omit<Tally, 'kind' | 'name'>>) => void;
 
-/** What each rule, hook, validator and check did in these missions, worked out from their journals. */
-export function talliesOf(missions: Iterable<Recorded>): Tally[] {
+/** Totals what each rule, hook, validator and check did in these missions, from their journals. */
+export function talliesOf(missions: Iterable<MissionJournal>): Tally[] {
   const tallies = new Map<string, Tally>();
   const count: Count = (kind, name, { ran = 0, caught = 0, seconds = 0, tokens = 0, latest }) => {
-    const sum = tallies.get(`${kind} ${name}`) ?? unused(kind, name);
+    const sum = tallies.get(`${kind} ${name}`) ?? emptyTally(kind, name);
     sum.ran += ran;
     sum.caught += caught;
     sum.seconds += seconds;
@@ -40,23 +43,23 @@ export function talliesOf(missions: Iterable<Recorded>): Tally[] {
     tallies.set(`${kind} ${name}`, sum);
   };
   for (const recorded of missions) {
-    for (const counter of [countRulesAndHooks, countValidators, countTrials, countGuards]) counter(recorded, count);
+    for (const counter of [countRulesAndHooks, countValidators, countChecks, countGuards]) counter(recorded, count);
   }
   return [...tallies.values()];
 }
 
-export function unused(kind: PartKind, name: string): Tally {
+export function emptyTally(kind: PartKind, name: string): Tally {
   return { kind, name, ran: 0, caught: 0, seconds: 0, tokens: 0 };
 }
 
-/** Those that never caught anything come first, and within each group the dearest. */
+/** Sorts the parts that never caught anything first, and the most expensive first within each group. */
 export function inReviewOrder<Each extends Tally>(tallies: Each[]): Each[] {
   return tallies.toSorted(
     (a, b) => Number(a.caught > 0) - Number(b.caught > 0) || b.tokens - a.tokens || b.seconds - a.seconds,
   );
 }
 
-function countRulesAndHooks({ history }: Recorded, count: Count): void {
+function countRulesAndHooks({ history }: MissionJournal, count: Count): void {
   for (const event of history) {
     if (event.type === 'rule_checked')
       count('rule', event.name, {
@@ -75,8 +78,8 @@ function countRulesAndHooks({ history }: Recorded, count: Count): void {
   }
 }
 
-/** A validator's seconds are those of its model's replies. */
-function countValidators({ history }: Recorded, count: Count): void {
+/** A validator's time is the time spent waiting for its model's replies. */
+function countValidators({ history }: MissionJournal, count: Count): void {
   const names = new Map<string, string>();
   const askedAt = new Map<string, string>();
   const found = (name: string, [latest]: string[]): void =>
@@ -103,34 +106,34 @@ function countValidators({ history }: Recorded, count: Count): void {
   }
 }
 
-/** Each mission has assertions of its own, so their checks count as one part. The baseline is no run of a check. */
-function countTrials({ mission, history }: Recorded, count: Count): void {
+/** Assertions differ between missions, so all their checks are totalled as one part. Baseline runs are not counted. */
+function countChecks({ mission, history }: MissionJournal, count: Count): void {
   const partOf = (kind: string, subject: string): [PartKind, string] =>
     kind === 'command' ? ['command', subject] : ['check', 'assertions'];
-  const trials = allChecks(mission);
+  const checks = allChecks(mission);
   const charged = new Set<string>();
   for (const event of history.slice(history.findIndex(({ type }) => type === 'baseline_recorded') + 1 || Infinity)) {
     if (event.type === 'evidence_recorded' && event.evidence.by === 'runner') {
       const { command, seconds } = event.evidence;
-      for (const trial of trials.filter((each) => each.command === command)) {
-        const part = partOf(trial.kind, trial.subject);
+      for (const check of checks.filter((each) => each.command === command)) {
+        const part = partOf(check.kind, check.subject);
         if (!charged.has(`${part.join()} ${event.seq}`)) count(...part, { ran: 1, seconds });
         charged.add(`${part.join()} ${event.seq}`);
       }
     }
     for (const { kind, subject, text, evidence } of failuresIn(event)) {
       const part = partOf(kind, subject);
-      // A result that is used again has caught its failure once.
+      // A failed result may be reused by later validations. Count it only once.
       const run = `${part.join()} ${evidence.join()}`;
-      if (!trials.some((each) => each.kind === kind && each.subject === subject) || charged.has(run)) continue;
+      if (!checks.some((each) => each.kind === kind && each.subject === subject) || charged.has(run)) continue;
       charged.add(run);
       count(...part, { caught: 1, latest: `${subject}: ${text}` });
     }
   }
 }
 
-/** The guards of a validation run together, so they share its time from the last command on. */
-function countGuards({ history }: Recorded, count: Count): void {
+/** A validation's guards run together, so the time since the previous event is split evenly between them. */
+function countGuards({ history }: MissionJournal, count: Count): void {
   let [isGate, since] = [false, ''];
   const tally = (kinds: (keyof typeof GUARDS)[], failures: Failure[], seconds: number): void => {
     for (const kind of kinds) {

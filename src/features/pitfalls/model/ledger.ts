@@ -3,36 +3,38 @@ import { event, type Unstamped } from '../../../core/event';
 import { assertDefined } from '../../../core/mission';
 import { Check, Entry, entryOf, PARTS, type Pitfall, Rule, Sighting } from '../schema/pitfall';
 
-/** Raise it, and migrate the older ones, whenever a stored event would no longer read as it did. */
+/** Increase this, and migrate older journals, whenever a change would alter how a stored event is read. */
 export const LEDGER_VERSION = 1;
 
 const id = z.string();
 
 /** The events of the project's journal, and of the owner's journal of shared pitfalls. */
 export const LedgerEvent = z.discriminatedUnion('type', [
-  /** It adds the pitfall, or replaces what it says. */
+  /** Adds a pitfall or replaces its text. */
   event('pitfall_written', { id, entry: Entry, count: z.number(), promoted: z.array(z.string()) }),
-  /** The same, for what a mission met. */
+  /** Like `pitfall_written`, for a pitfall that a mission ran into. */
   event('pitfall_met', { id, entry: Entry, count: z.number(), sighting: Sighting, check: Check.optional() }),
   event('pitfall_deleted', { id }),
   event('pitfall_promoted', { id, path: z.string(), rule: Rule.optional() }),
-  /** A rule that a person wrote has no pitfall. */
+  /** `id` is absent for a rule that was written by hand and not promoted from a pitfall. */
   event('rule_removed', { id: id.optional(), path: z.string() }),
 ]);
 export type LedgerEvent = z.infer<typeof LedgerEvent>;
 
 export type NewLedgerEvent = Unstamped<LedgerEvent>;
 
-/** What spans missions: the fold of a project's journal. */
+/** The pitfalls and rules that outlast any one mission: the fold of a project's journal. */
 export interface Ledger {
   pitfalls: Map<string, Pitfall>;
-  /** Whose each wording is or once was, by `keyOf`. It tells a stale page from an edited one. */
+  /**
+   * Maps every current or past wording (`keyOf`) to its pitfall's id, to tell a stale PITFALLS.md from an edited one.
+   */
   wordings: Map<string, string>;
-  /** Every id that was ever given, so that none is given twice. */
+  /** Every id ever assigned, so that none is reused. */
   ids: Set<string>;
-  /** The pitfall that each sighting went to, by `sightingKey`. */
+  /** Maps each sighting (`sightingKey`) to the id of the pitfall that it was filed under. */
   filed: Map<string, string>;
-  /** What the owner promoted and removed, oldest first. */
+  /** The owner's promotions and rule removals, oldest first. */
   ruleChanges: Extract<LedgerEvent, { type: 'pitfall_promoted' | 'rule_removed' }>[];
   /** Deleted pitfalls, whose rules stay in force until they are removed too. */
   deleted: Map<string, Pitfall>;
@@ -40,7 +42,7 @@ export interface Ledger {
   ruleSources: Map<string, { entry: Entry; isOutdated: boolean }>;
 }
 
-/** A ledger that can be changed. */
+/** A ledger opened for writing. `record` applies an event to `ledger` and stores it. */
 export interface OpenLedger {
   ledger: Ledger;
   record: (event: NewLedgerEvent) => void;
@@ -101,13 +103,13 @@ function put(ledger: Ledger, pitfall: Pitfall): void {
   ledger.ids.add(pitfall.id);
 }
 
-/** The same for two entries that differ only in what Markdown and editors change: escapes, spaces and line breaks. */
+/** Returns a comparison key that ignores what Markdown and editors may change: escapes, spaces and line breaks. */
 export function keyOf(entry: Entry): string {
   const fields = [entry.title, ...PARTS.map(([part]) => entry[part]), entry.paths.join(), entry.command];
   return JSON.stringify(fields.map((field) => field.replace(/[\\\s↵\p{Cc}\p{Cf}]/gu, '')));
 }
 
-/** The pitfalls that have a rule in force, deleted ones among them. */
+/** Returns the pitfalls that have a rule in force, including deleted ones. */
 export function promotedPitfalls({ pitfalls, deleted }: Ledger): Pitfall[] {
   return [...pitfalls.values(), ...deleted.values()].filter(({ promoted }) => promoted.length > 0);
 }
@@ -136,7 +138,7 @@ export function sightingKey({ mission, source }: Sighting): string {
   return `${mission}/${source}`;
 }
 
-/** A project's ids are like PF3, and those of shared pitfalls like SP3. */
+/** Returns an unused id. Project pitfalls have ids like PF3, and shared pitfalls like SP3. */
 export function nextId({ ids }: Ledger, prefix = 'PF'): string {
   return `${prefix}${[...ids].reduce((highest, each) => Math.max(highest, Number(each.slice(2))), 0) + 1}`;
 }

@@ -3,25 +3,35 @@ import { activeSlices, type Mission, type Slice } from '../../../core/mission';
 import { totalUsage } from '../../../core/spending/budget';
 import type { Lesson } from '../schema/state';
 
-/** A lesson takes up to about 3,000 tokens, so those after the first few take 1% of a mission's at most. */
+/**
+ * A lesson costs up to about 3,000 tokens, so these limits hold lessons after the first two to 1% of a mission's
+ * tokens.
+ */
 const FIRST_LESSONS = 2;
 const TOKENS_FOR_A_LESSON = 300_000;
 const MAX_LESSONS = 20;
-/** One failure before a pass is the ordinary way of a test that is written first. */
+/** A single failure before a pass is normal when the test is written first, so it produces no lesson. */
 const MIN_FAILED_RUNS = 2;
 
-type Overcome = Omit<Lesson, 'id' | 'isDue'>;
+type LessonSource = Omit<Lesson, 'id' | 'isDue'>;
 
-export function addLesson(mission: Mission, overcome: Overcome | undefined): void {
-  if (!overcome) return;
+/** Returns at most one lesson, so that Master can recognise a repeat of a lesson recorded just before it. */
+export function dueLessons({ halt, pitfalls: { lessons } }: Mission): string[] {
+  const next = halt ? undefined : lessons.find(({ isDue }) => isDue);
+  return next ? [next.id] : [];
+}
+
+/** Queues a lesson for Master to record, if the mission's token use so far allows another. */
+export function addLesson(mission: Mission, source: LessonSource | undefined): void {
+  if (!source) return;
   const { inputTokens, outputTokens } = totalUsage(mission);
   const earned = FIRST_LESSONS + Math.floor((inputTokens + outputTokens) / TOKENS_FOR_A_LESSON);
   if (mission.pitfalls.lessons.length >= Math.min(earned, MAX_LESSONS)) return;
-  mission.pitfalls.lessons.push({ ...overcome, id: `L${overcome.slice.slice(1)}`, isDue: true });
+  mission.pitfalls.lessons.push({ ...source, id: `L${source.slice.slice(1)}`, isDue: true });
 }
 
-/** What the slice that has just finished overcame. A fix is left to the validation that it is to clear. */
-export function lessonOfSlice(mission: Mission): Overcome | undefined {
+/** Finds a failure that the slice just finished overcame. Fix slices are left to `lessonOfValidation`. */
+export function lessonOfSlice(mission: Mission): LessonSource | undefined {
   const slice = mission.slices.at(-1);
   if (slice?.handoff?.outcome !== 'done' || mission.fixes.has(slice.feature)) return undefined;
   const failures = slice.refusals.flatMap((refusal) => refusal.failures).filter(teaches);
@@ -31,10 +41,10 @@ export function lessonOfSlice(mission: Mission): Overcome | undefined {
   return { slice: slice.id, failures, runs, trees };
 }
 
-/** The command that failed most often before it passed. */
-function lessonOfCommand({ id, before, commands }: Slice): Overcome | undefined {
+/** Finds the command with the longest run of failures that ended in a pass. */
+function lessonOfCommand({ id, before, commands }: Slice): LessonSource | undefined {
   const streaks = new Map<string, Evidence[]>();
-  let worst: Overcome | undefined;
+  let worst: LessonSource | undefined;
   for (const run of commands) {
     const runs = streaks.get(runKey(run)) ?? [];
     const last = runs.at(-1);
@@ -45,8 +55,8 @@ function lessonOfCommand({ id, before, commands }: Slice): Overcome | undefined 
   return worst;
 }
 
-/** What the fixes before the validation that has just passed overcame. */
-export function lessonOfValidation(mission: Mission): Overcome | undefined {
+/** If a validation has just passed after a failed one, returns the failures that the last fix slice overcame. */
+export function lessonOfValidation(mission: Mission): LessonSource | undefined {
   const [failed, passed] = mission.validation.history.filter(({ end }) => end).slice(-2);
   const fix = activeSlices(mission).findLast(({ feature }) => mission.fixes.has(feature));
   if (!failed?.end?.failures.length || passed?.end?.failures.length !== 0 || !fix || !mission.validation.baseline)
@@ -59,7 +69,7 @@ export function lessonOfValidation(mission: Mission): Overcome | undefined {
   return { slice: fix.id, failures, runs: runsOf(mission, failures), trees };
 }
 
-/** A broken rule is a lesson that was learnt already, and a doubt was never shown to be a mistake. */
+/** A broken rule is already a known lesson, and a doubt was never shown to be a mistake, so neither produces one. */
 function teaches({ kind }: Failure): boolean {
   return kind !== 'rule' && kind !== 'doubt';
 }

@@ -24,7 +24,9 @@ const ID_AT_END = /\s?[(（]PF(\d{1,6})(?:, seen (\d{1,6}) times)?[)）]$/i;
 const ID_AT_START = /^PF(\d{1,6})(?:\s?[:：.–—-]\s?|\s|$)/i;
 const CONFLICT_MARK = /^(?:<{7}|={7}|>{7}|\|{7})(?: .*)?$/gm;
 
-/** An entry, with the numbers of its first and last line, and of the line that can take its id. */
+/**
+ * An entry with its position in the file: its first and last line numbers, and the line where an id can be appended.
+ */
 export interface PlacedEntry extends PageEntry {
   from: number;
   to: number;
@@ -35,13 +37,16 @@ interface Block {
   heading?: Line;
   lines: Line[];
   fields: Map<Field, string>;
-  /** The part that the next line goes on with, and the line that began it. */
+  /** The field that a continuation line is added to, and the line that started that field. */
   open: { field: Field; line: Line };
   isLabelled: boolean;
   mark?: RegExpExecArray;
 }
 
-/** The entries of PITFALLS.md: labelled parts, under a heading or not, and any other bullet, paragraph or row as a note. */
+/**
+ * Parses PITFALLS.md. Labelled parts, with or without a heading, form one entry. Any other bullet, paragraph or table
+ * row is a plain note.
+ */
 export function readPage(text: string): PlacedEntry[] {
   const lines = linesOf(text.replace(CONFLICT_MARK, '<!-- -->'), (number, message) => {
     throw new UserError(`${AGENT_FOLDER.pitfalls}:${number}: ${message}`);

@@ -2,24 +2,24 @@ import { matcherOf } from '../../../core/scope';
 import { wordsOf } from '../../../lib/words';
 import { type Entry, type Pitfall, wordingOf } from '../schema/pitfall';
 
-/** What an agent is about to do, or has just reached. */
-export interface Cue {
+/** The work to find pitfalls for: what an agent is about to do, or the files and commands that it has just used. */
+export interface RelevanceQuery {
   text?: string;
   paths?: string[];
   commands?: string[];
 }
 
-const MAX_TOLD = 3;
-/** Words that nearly every assignment and pitfall has. */
+const MAX_RELEVANT = 3;
+/** Words that appear in nearly every assignment and pitfall, and so say nothing about relevance. */
 const COMMON = wordsOf(
   `add after always before call change check code command error exit fail file first fix function make need never new
   no not only pass run src test use value work write js ts py txt md 0 1 2 测试 文件 错误 失败 修改 使用 需要 运行 命令 不要 代码 添加`,
 );
-const LOOKING = /^(cd|ls|cat|echo|pwd|head|tail|grep|rg|sed|find|wc|test|true|sleep|printf)$/;
-const LAUNCHING = /^(run|exec|-m|--test)$/;
+const GENERIC_PROGRAMS = /^(cd|ls|cat|echo|pwd|head|tail|grep|rg|sed|find|wc|test|true|sleep|printf)$/;
+const RUN_SUBCOMMANDS = /^(run|exec|-m|--test)$/;
 
-/** Compiles the pitfalls into the chooser of the few that matter for a cue, the closest first. */
-export function relevanceOf(pitfalls: Pitfall[]): (cue: Cue) => Pitfall[] {
+/** Indexes the pitfalls, and returns a function that picks the few most relevant to a query, best match first. */
+export function relevanceOf(pitfalls: Pitfall[]): (query: RelevanceQuery) => Pitfall[] {
   const compiled = pitfalls.map((pitfall) => {
     const wording = wordingOf(pitfall);
     const mentioned = pathsIn(wording).map((path) => (path.includes('/') ? path : `**/${path}`));
@@ -39,7 +39,7 @@ export function relevanceOf(pitfalls: Pitfall[]): (cue: Cue) => Pitfall[] {
       .map((each) => {
         const shared = each.words.filter((word) => words.has(word)).length;
         const isTopic = shared >= 2 && shared >= Math.min(5, each.words.length / 4, words.size / 4);
-        // A bare word, such as "make", is a command only where it is marked as one.
+        // A bare word such as "make" counts as a command only in the pitfall's `command` or in a code span.
         const isRun = heads.some(
           (head) => each.commands.has(head) || (/[ ./]/.test(head) && each.spaced.includes(` ${head} `)),
         );
@@ -48,12 +48,12 @@ export function relevanceOf(pitfalls: Pitfall[]): (cue: Cue) => Pitfall[] {
       })
       .filter(({ score }) => score > 0)
       .sort((a, b) => b.score - a.score || b.pitfall.count - a.pitfall.count)
-      .slice(0, MAX_TOLD)
+      .slice(0, MAX_RELEVANT)
       .map(({ pitfall }) => pitfall);
   };
 }
 
-/** The words of a text that have a folder or an extension. */
+/** Extracts the words that look like paths, because they have a folder or a file extension. */
 export function pathsIn(text: string): string[] {
   return (text.match(/[\w@./-]+/g) ?? [])
     .filter((word) => word.length < 200)
@@ -62,7 +62,7 @@ export function pathsIn(text: string): string[] {
     .slice(0, 50);
 }
 
-/** The commands that it is about, each cut down to what says which program does what. */
+/** Returns the commands that an entry mentions, each reduced to its program and subcommand. */
 export function commandsIn(entry: Entry): string[] {
   return [entry.command, ...codeIn(wordingOf(entry))].flatMap(headsOf);
 }
@@ -71,12 +71,14 @@ function codeIn(text: string): string[] {
   return [...text.matchAll(/`([^`]{1,300})`/g)].map(([, code = '']) => code);
 }
 
-/** `CI=1 npm run build -- -w | tail` is `npm run build`. */
+/**
+ * Reduces each command in a line to its program and subcommand: `CI=1 npm run build -- -w | tail` is `npm run build`.
+ */
 function headsOf(command: string): string[] {
   return command.split(/&&|[|;\n]/).flatMap((simple) => {
     const [program, second = '', third = ''] = simple.split(/\s+/).filter((word) => word && !/^\w+=/.test(word));
-    if (!program || LOOKING.test(program)) return [];
-    const rest = LAUNCHING.test(second) ? [second, third] : /^(-|\d?>)/.test(second) ? [] : [second];
+    if (!program || GENERIC_PROGRAMS.test(program)) return [];
+    const rest = RUN_SUBCOMMANDS.test(second) ? [second, third] : /^(-|\d?>)/.test(second) ? [] : [second];
     return [[program, ...rest].join(' ').trim()];
   });
 }

@@ -13,10 +13,13 @@ const RuleHead = z.object({
   paths: z.union([z.array(filled), filled.transform((glob) => [glob])]).nullish(),
 });
 
-/** The check in a file of `.agent/rules/`. Undefined for a file that is only guidance. */
+/**
+ * Parses the check in a file of `.agent/rules/`. Returns undefined if the file is only guidance; throws if it is
+ * invalid.
+ */
 export function readRule(path: string, text: string): Rule | undefined {
   const { head, body } = frontMatterOf(text);
-  // Other tools' rules have front matter too, which need not even be YAML.
+  // Other tools' rule files have front matter too, which may not even be valid YAML.
   if (!/^\s*(pattern|command)\s*:/m.test(head)) return undefined;
   try {
     const read = RuleHead.safeParse(parse(head, { schema: 'failsafe', logLevel: 'error' }));
@@ -33,7 +36,7 @@ export function readRule(path: string, text: string): Rule | undefined {
   }
 }
 
-/** Refuses a pattern that is no regular expression. */
+/** Builds a check from a pattern or a command. Throws if the pattern is not a valid regular expression. */
 export function checkOf(given: { pattern?: string; command?: string; paths: string[] }): Check | undefined {
   const { pattern, command, paths } = given;
   if (!pattern) return command?.trim() ? { kind: 'command', text: command, paths } : undefined;
@@ -50,7 +53,7 @@ export function ruleFile(pitfall: Pitfall, { kind, text, paths }: Check): string
   return withFrontMatter(head, page(`${pitfall.id}: ${inline(titleOf(pitfall))}`, inline(adviceOf(pitfall))));
 }
 
-/** In the Agent Skills format. */
+/** Formats a pitfall as a SKILL.md in the Agent Skills format. */
 export function skillFile(pitfall: Pitfall, name: string): string {
   const where = [...pitfall.paths, pitfall.command].filter(Boolean).join(', ');
   const description = oneLine(`${adviceOf(pitfall)}${where && ` Use when working with ${where}.`}`, 1024);

@@ -4,7 +4,10 @@ import { partsOf, type Pitfall, timesOf } from '../schema/pitfall';
 import { keyOf, type Ledger } from './ledger';
 import { readPage } from './read-page';
 
-/** The page, which the ledger has taken in, brought up to date. Only the entries that have news are written anew. */
+/**
+ * Returns PITFALLS.md updated to match the ledger, rewriting only the entries that changed. The text must have been
+ * imported into the ledger first, or its new entries are dropped.
+ */
 export function updatedPage(text: string, { pitfalls, wordings }: Ledger): string {
   const lines: (string | undefined)[] = text.split('\n');
   const missing = new Map(pitfalls);
@@ -17,13 +20,13 @@ export function updatedPage(text: string, { pitfalls, wordings }: Ledger): strin
       pitfall.count === count &&
       pitfall.promoted.join() === promoted.join();
     if (isCurrent && id === pitfall.id) continue;
-    // With its id, a person's entry is known again after they edit it.
+    // Append the id to a handwritten entry, so that it is still recognised after it is edited.
     if (isCurrent && !id && idLine > 0) lines[idLine - 1] = `${lines[idLine - 1]?.trimEnd()} (${pitfall.id})`;
     else {
       const isBetweenBlanks = lines[to] === '' && !lines[from - 2];
       lines.fill(undefined, from - 1, !pitfall && isBetweenBlanks ? to + 1 : to);
       const written = pitfall && entryText(pitfall);
-      // A heading cannot stand in the middle of a list.
+      // A heading needs blank lines around it when it replaces an item in a list.
       lines[from - 1] = written?.startsWith('#')
         ? `${lines[from - 2] ? '\n' : ''}${written}${lines[to] ? '\n' : ''}`
         : written;
@@ -34,14 +37,14 @@ export function updatedPage(text: string, { pitfalls, wordings }: Ledger): strin
   return `${[kept.trimEnd() || PITFALLS_TEMPLATE.trimEnd(), ...[...missing.values()].map(entryText)].join('\n\n')}\n`;
 }
 
-/** A plain note is a bullet, unless that would read as something else. */
+/** Formats a plain note as a bullet if that parses back unchanged, and anything else as a section. */
 function entryText(pitfall: Pitfall): string {
   const { id, title, caution, paths, command, count, promoted } = pitfall;
   const bullet = `- ${inline(caution)} (${id}${count > 1 ? `, seen ${count} times` : ''})`;
   const [read] = readPage(bullet);
   if (read && keyOf(read.entry) === keyOf(pitfall) && promoted.length === 0) return bullet;
   const fields = [
-    // A part that ends in another's id must not be taken for that one's.
+    // Escape a trailing "(PF3)" in the text, which would otherwise be parsed as this entry's id.
     ...partsOf(pitfall).map(([label, text]) => [
       label,
       inline(text).replace(/(PF\d[^()（）]{0,30})([)）])$/i, '$1\\$2'),

@@ -8,17 +8,20 @@ import { removeExample, saveExample } from './ledger-journal';
 const MAX_FILES = 20;
 const MAX_BYTES = 100_000;
 
-/** Stores the mistake and its fix, on which a check can be tried later. A lesson can do without, so nothing is thrown. */
+/**
+ * Stores a lesson's mistake and fix, so that a check can be tested on them later. The example is optional, so this
+ * never throws.
+ */
 export async function keepExample(session: Session, { id, trees }: Lesson): Promise<void> {
   if (!trees || trees.mistake === trees.fix) return;
   const { mission, workspace, repository } = session;
   const isSecret = secretsOf(mission.options.secrets);
   try {
-    const [mended = [], worked = []] = await Promise.all(
+    const [fixed = [], changed = []] = await Promise.all(
       [trees.mistake, trees.before].map((from) => missionChanges(session, trees.fix, from)),
     );
-    if (mended.length === 0 || mended.length > MAX_FILES) return;
-    const paths = [...new Set([...mended, ...worked].map(({ path }) => path))]
+    if (fixed.length === 0 || fixed.length > MAX_FILES) return;
+    const paths = [...new Set([...fixed, ...changed].map(({ path }) => path))]
       .filter((path) => !isSecret(path))
       .slice(0, MAX_FILES);
     const [before, mistake, fix] = await Promise.all(
@@ -26,12 +29,12 @@ export async function keepExample(session: Session, { id, trees }: Lesson): Prom
     );
     const example = paths
       .map((path, at) => ({ path, before: before?.[at], mistake: mistake?.[at], fix: fix?.[at] }))
-      // A binary or a large file reads as empty.
+      // Binary and oversized files are read as empty, and are left out.
       .filter((file) => file.mistake !== '' && file.fix !== '');
     if (example.some((file) => file.mistake !== file.fix))
       saveExample(projectFolder(repository.commonDir), { mission: mission.id, source: id }, example);
   } catch {
-    // The snapshot with the mistake is gone.
+    // The snapshot with the mistake no longer exists.
   }
 }
 

@@ -10,10 +10,10 @@ import { dropExample, keepExample } from './example';
 import { relevantPitfalls } from './known-pitfalls';
 import { LESSON, lessonBrief, type LessonContext } from './lesson';
 
-/** The runner of a mission that is done stays for its last lesson. */
+/** Bounds how long the runner of a finished mission stays alive for its last lesson. */
 const DEADLINE_MS = 120_000;
 
-/** Master records what a failure that was overcome teaches. Whatever goes wrong here only skips the lesson. */
+/** Asks Master to record a pitfall from a failure that was overcome. Any error only skips the lesson. */
 export async function learn(context: StepContext, id: string, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const lesson = assertDefined(
@@ -50,6 +50,6 @@ async function briefOf(session: Session, lesson: Lesson): Promise<string> {
   const ofSlice = (): Promise<string> => diffOf(before, assertDefined(handoff, 'handoff').after);
   const diff = await (trees ? diffOf(trees.mistake, trees.fix).catch(ofSlice) : ofSlice());
   const output = runs[0] ? outputOf(store, runs[0].id) : '';
-  const cue = { text: output.slice(-2000), paths: [...touched], commands: runs.map(({ command }) => command) };
-  return lessonBrief(mission, lesson, { output, diff, known: relevantPitfalls(session, cue) });
+  const query = { text: output.slice(-2000), paths: [...touched], commands: runs.map(({ command }) => command) };
+  return lessonBrief(mission, lesson, { output, diff, known: relevantPitfalls(session, query) });
 }

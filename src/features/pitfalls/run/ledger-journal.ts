@@ -11,7 +11,10 @@ import { Example, type Sighting } from '../schema/pitfall';
 
 type LessonOf = Pick<Sighting, 'mission' | 'source'>;
 
-/** Several runners and commands append to one such journal, so each holds its lock for one change. */
+/**
+ * Runs `change` while holding the journal's lock. Several runners and CLI commands write to the same journal, so each
+ * takes the lock for just one change.
+ */
 export async function changeLedger<Result>(
   folder: string,
   host: { now(): number; notice(text: string): void },
@@ -42,7 +45,7 @@ export async function changeLedger<Result>(
   }
 }
 
-/** Kept beside the journal, since a mission's snapshots do not last. */
+/** Stores an example beside the journal, because a mission's snapshots are eventually deleted. */
 export function saveExample(folder: string, lesson: LessonOf, example: Example): void {
   LineWriter.create(exampleFile(folder, lesson), [example]);
 }

@@ -45,7 +45,10 @@ const lesson = toolFor<LessonContext>()({
 
 export const LESSON: SubagentSpec<LessonContext> = { prompt, maxLooks: 0, finish: lesson };
 
-/** `output` is that of the first failure, `diff` leads from the mistake to the fix, and `known` may be the same. */
+/**
+ * Writes Master's brief for a lesson. `output` is from the first failed run, `diff` goes from the mistake to the fix,
+ * and `known` lists existing pitfalls that the lesson might repeat.
+ */
 export function lessonBrief(
   mission: Mission,
   { slice: id, failures, runs }: Lesson,

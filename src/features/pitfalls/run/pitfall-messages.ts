@@ -5,25 +5,28 @@ import type { PendingMessage } from '../../../engine/agent/agent';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { oneLine } from '../../../lib/text';
-import type { Cue } from '../model/relevance';
+import type { RelevanceQuery } from '../model/relevance';
 import { entryLines, type Pitfall, timesOf } from '../schema/pitfall';
 import { relevantPitfalls } from './known-pitfalls';
 
-/** Asked before each step of Development's, and with no slice, of Master's planning. */
+/**
+ * Returns messages about the relevant pitfalls. Called before each of Development's steps, and without `slice` before
+ * each of Master's planning steps.
+ */
 export function pitfallMessages({ session }: StepContext, slice?: Slice): PendingMessage[] {
   const { mission } = session;
-  const cues = slice ? [assignmentOf(mission, slice), reachedBy(session)] : [goalOf(mission)];
+  const queries = slice ? [assignmentOf(mission, slice), recentUseOf(session)] : [goalOf(mission)];
   const isJustNoted = ({ sightings }: Pitfall): boolean =>
     sightings.some((each) => each.mission === mission.id && each.slice === slice?.id);
-  const pitfalls = new Set(cues.flatMap((cue) => relevantPitfalls(session, cue)));
+  const pitfalls = new Set(queries.flatMap((query) => relevantPitfalls(session, query)));
   return [...pitfalls].filter((each) => !isJustNoted(each)).map(messageFor);
 }
 
-function goalOf({ plan: { goal } }: Mission): Cue {
+function goalOf({ plan: { goal } }: Mission): RelevanceQuery {
   return { text: goal.text.slice(0, 4000) };
 }
 
-function assignmentOf(mission: Mission, slice: Slice): Cue {
+function assignmentOf(mission: Mission, slice: Slice): RelevanceQuery {
   const feature = featureById(mission, slice.feature);
   const texts = [
     mission.plan.goal.title,
@@ -36,17 +39,19 @@ function assignmentOf(mission: Mission, slice: Slice): Cue {
   return { text: texts.join('\n').slice(0, 4000), commands: ownChecks(mission, feature).map(({ command }) => command) };
 }
 
-/** Only what the latest reply reached, so that the few that are told are not the same few all through a slice. */
-function reachedBy({
+/**
+ * Uses only the latest reply's files and commands, so that the same few pitfalls do not fill the quota all slice long.
+ */
+function recentUseOf({
   mission: {
     place,
-    pitfalls: { reached },
+    pitfalls: { recentlyUsed },
   },
   repository,
-}: Session): Cue {
+}: Session): RelevanceQuery {
   const { root } = place ?? repository;
   const subjects = (areCommands: boolean): string[] =>
-    reached.filter(({ isCommand }) => isCommand === areCommands).map(({ subject }) => subject);
+    recentlyUsed.filter(({ isCommand }) => isCommand === areCommands).map(({ subject }) => subject);
   const paths = subjects(false).map((path) => relative(root, resolve(root, path)).replaceAll('\\', '/'));
   return { paths, commands: subjects(true) };
 }

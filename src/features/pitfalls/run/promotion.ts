@@ -14,10 +14,10 @@ import { readRules, rulePath, skillPath } from './rules';
 
 export type Promotion = { as: 'guidance' } | { as: 'skill'; name?: string } | { as: 'check'; check: Check };
 
-export const GUIDE = /^(AGENTS|CLAUDE)\.md$/i;
+export const GUIDANCE_FILE = /^(AGENTS|CLAUDE)\.md$/i;
 const SKILL_NAME = /^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/;
 
-/** Writes the rule's file, records the promotion, and gives the file's path. */
+/** Writes the rule's file, records the promotion, and returns the file's path. */
 export async function promote(
   { record }: OpenLedger,
   home: Workspace,
@@ -41,7 +41,7 @@ export async function promote(
   return path;
 }
 
-/** The example that came with the proposed check, or else the first. */
+/** Returns the example that came with the proposed check, or else the first one stored. */
 export function exampleOf({ commonDir }: Repository, { check, sightings }: Pitfall): Example | undefined {
   const stored = [...(check ? [check.from] : []), ...sightings].map((each) =>
     readExample(projectFolder(commonDir), each),
@@ -56,12 +56,17 @@ function skillName(pitfall: Pitfall, given: string | undefined): string {
       .match(/[a-z0-9]{1,12}/g) ?? [];
   const name = given ?? [pitfall.id.toLowerCase(), ...words.slice(0, 4)].join('-');
   if (SKILL_NAME.test(name)) return name;
-  throw new UserError(`"${name}" cannot name a skill. Use up to 64 small letters, digits and single hyphens.`);
+  throw new UserError(
+    `"${name}" is not a valid skill name. Use up to 64 lowercase letters, digits and single hyphens.`,
+  );
 }
 
-/** A new AGENTS.md would take the place of a CLAUDE.md that agents are given, so that one gets the line. */
+/**
+ * Appends the guidance line to AGENTS.md. If the project has only a CLAUDE.md, appends to that, since agents would be
+ * given a new AGENTS.md instead of it.
+ */
 async function addToGuide(home: Workspace, pitfall: Pitfall): Promise<string> {
-  const guides = (await home.entries('')).filter((name) => GUIDE.test(name));
+  const guides = (await home.entries('')).filter((name) => GUIDANCE_FILE.test(name));
   const path = guides.find((name) => /^A/i.test(name)) ?? guides[0] ?? 'AGENTS.md';
   const text = (await textOf(home, path)).trimEnd();
   const line = guidanceLine(pitfall);
@@ -70,7 +75,7 @@ async function addToGuide(home: Workspace, pitfall: Pitfall): Promise<string> {
     await home.write(path, `${line}\n`);
     return path;
   }
-  // An edit leaves every other byte as it is, and needs an end of the text that stands only once.
+  // `edit` preserves all other bytes but needs unique text to replace, so extend the last line upwards until it is.
   let from = text.lastIndexOf('\n') + 1;
   while (text.indexOf(text.slice(from)) < from) from = from > 1 ? text.lastIndexOf('\n', from - 2) + 1 : 0;
   const old = text.slice(from);
@@ -82,12 +87,15 @@ function guidanceIn(guide: string, id: string): string | undefined {
   return guide.split('\n').find((line) => line.startsWith('- ') && line.trimEnd().endsWith(`(${id})`));
 }
 
-/** The page may name any path as promoted, so only these kinds of file are taken for guidance. */
+/** Returns the pitfall's guidance and skill files. PITFALLS.md can list any path as promoted, so others are ignored. */
 export function guidanceOf({ promoted }: Pitfall): string[] {
-  return promoted.filter((path) => GUIDE.test(path) || path === skillPath(path.split('/')[2] ?? ''));
+  return promoted.filter((path) => GUIDANCE_FILE.test(path) || path === skillPath(path.split('/')[2] ?? ''));
 }
 
-/** Removes the rule with this name, or all that this pitfall was promoted to. A file is kept in `kept` first. */
+/**
+ * Removes the rule with this name, or every rule promoted from the pitfall with this id. Copies each file to the folder
+ * `kept` first, and returns the paths.
+ */
 export async function removeRule(
   { ledger, record }: OpenLedger,
   { repository, home, kept }: { repository: Repository; home: Workspace; kept: string },
@@ -106,7 +114,7 @@ export async function removeRule(
     const file = join(repository.root, each);
     const exists = (await sourceFile(home, each)) !== undefined;
     if (exists) await cp(file, join(kept, each), { dereference: true });
-    if (GUIDE.test(each)) await removeFromGuide(home, each, pitfall?.id ?? name);
+    if (GUIDANCE_FILE.test(each)) await removeFromGuide(home, each, pitfall?.id ?? name);
     else if (exists) {
       await rm(file);
       if (each !== path) await rmdir(dirname(file)).catch(() => undefined);

@@ -5,7 +5,7 @@ import { dataFolderOf } from '../../../platform/workspace/branches/worktree';
 import { isShared } from '../model/ledger';
 import { pitfallText } from '../schema/pitfall';
 
-/** The pitfall in full, with the ids of the missions, slices and evidence behind it. */
+/** Formats the pitfall with this id in full, or returns undefined if there is none. */
 export function describePitfall(commonDir: string, id: string): string | undefined {
   const folder = isShared(id) ? sharedFolder() : projectFolder(commonDir);
   const pitfall = readLedger(folder).ledger.pitfalls.get(id.toUpperCase());

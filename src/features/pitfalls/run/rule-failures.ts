@@ -15,7 +15,7 @@ import { addedLines, changesUnder, matching, readRules, rulePath } from './rules
 
 const MAX_LINES_SHOWN = 10;
 
-/** The rules that this slice's own changes break. */
+/** Returns the rule violations in the files that this slice changed. */
 export async function ruleFailures(context: StepContext, open: Slice, signal: AbortSignal): Promise<Failure[]> {
   const { session } = context;
   if ((await pinRules(session)).length === 0) return [];
@@ -24,7 +24,7 @@ export async function ruleFailures(context: StepContext, open: Slice, signal: Ab
   return brokenRules(context, own, signal);
 }
 
-/** Checks each rule that is about one of these changes. What the owner has accepted is left out. */
+/** Runs each rule that covers one of these changes. Failures that the owner has accepted are left out. */
 export async function brokenRules(
   context: StepContext,
   changes: TextChange[],
@@ -38,20 +38,23 @@ export async function brokenRules(
     const startedAt = session.host.now();
     const found =
       rule.kind === 'pattern' ? patternFailures(rule, covered) : await commandFailures(context, rule, signal);
-    const standing = found.filter((failure) => !session.mission.validation.accepted.has(failureKey(failure)));
+    const unaccepted = found.filter((failure) => !session.mission.validation.accepted.has(failureKey(failure)));
     const seconds = (session.host.now() - startedAt) / 1000;
     session.record({
       type: 'rule_checked',
       name: rule.name,
-      caught: standing[0] && describeFailure(standing[0]),
+      caught: unaccepted[0] && describeFailure(unaccepted[0]),
       seconds,
     });
-    failures.push(...standing.slice(0, MAX_LINES_SHOWN));
+    failures.push(...unaccepted.slice(0, MAX_LINES_SHOWN));
   }
   return failures;
 }
 
-/** The rules in force: those of the files when the mission began, with what the owner has promoted or removed since. */
+/**
+ * Returns the rules in force, and records any change to them. They are the rule files as of the mission's start, plus
+ * the owner's promotions and removals since, so that an agent cannot change them by editing a file.
+ */
 export async function pinRules(session: Session): Promise<Rule[]> {
   const { mission, home, repository } = session;
   const read = mission.pitfalls.rules ? undefined : await readRules(home);

@@ -29,11 +29,14 @@ export function skillPath(name: string): string {
   return `${SKILLS_FOLDER}/${name}/SKILL.md`;
 }
 
-/** The checks in `.agent/rules/`, and what is wrong with those that cannot be read. */
+/** Reads the checks in `.agent/rules/`, with a problem for each file that cannot be parsed. */
 export async function readRules(home: Workspace): Promise<{ rules: Rule[]; problems: string[] }> {
   const names = (await home.entries(AGENT_FOLDER.rules)).filter((name) => /\.md$/i.test(name));
   const rules: Rule[] = [];
-  const problems = names.length > MAX_RULES ? [`The files after ${names[MAX_RULES - 1]}: ${MAX_RULES} are read.`] : [];
+  const problems =
+    names.length > MAX_RULES
+      ? [`The files after ${names[MAX_RULES - 1]}: only the first ${MAX_RULES} rule files are read.`]
+      : [];
   for (const path of names.slice(0, MAX_RULES).map((name) => `${AGENT_FOLDER.rules}/${name}`)) {
     try {
       const rule = readRule(path, await textOf(home, path));
@@ -46,13 +49,13 @@ export async function readRules(home: Workspace): Promise<{ rules: Rule[]; probl
   return { rules, problems };
 }
 
-/** The changes that the check is about. */
+/** Returns the changes that the check's `paths` cover. A check without paths covers all of them. */
 export function changesUnder({ paths }: Check, changes: TextChange[]): TextChange[] {
   const isAbout = paths.length > 0 ? matcherOf(paths) : (): boolean => true;
   return changes.filter(({ path, before, after }) => before !== after && isAbout(path));
 }
 
-/** A line that only moved within its file, or was indented, is not added. */
+/** Returns the lines that a change adds. Lines that were only moved within the file or re-indented do not count. */
 export function addedLines(change: TextChange): AddedLine[] {
   const { path, before = '', after = '' } = normalised(change);
   const old = new Map<string, number>();
@@ -64,7 +67,7 @@ export function addedLines(change: TextChange): AddedLine[] {
   });
 }
 
-/** Undefined when the pattern is cut short, as one that backtracks without end is. */
+/** Returns the lines that match, or undefined on a timeout, which catastrophic backtracking can cause. */
 export function matching<Line extends { text: string }>(
   pattern: string,
   lines: Line[],
@@ -73,7 +76,7 @@ export function matching<Line extends { text: string }>(
   const expression = new RegExp(pattern);
   let found: Line[] = [];
   try {
-    // Only a script can be given a deadline, and it holds for what the script calls too.
+    // Node can interrupt a regular expression only through a `vm` timeout, which also covers functions it calls.
     const match = (): unknown => (found = lines.filter(({ text }) => expression.test(text)));
     runInNewContext('match()', { match }, { timeout });
     return found;

@@ -13,28 +13,29 @@ import { addedLines, changesUnder, matching } from './rules';
 
 const COMMAND_SECONDS = 300;
 const PROBE_MS = 1000;
-/** What commands need and git does not list. */
-const BORROWED = ['node_modules', '.venv', 'venv', 'vendor', '.agent'];
+/** Folders that commands need but git does not list. They are linked into the copy. */
+const LINKED_FOLDERS = ['node_modules', '.venv', 'venv', 'vendor', '.agent'];
 
 type Version = 'mistake' | 'fix';
 
 /** What the check finds in each version of the example, or undefined where it passes. */
 export type Findings = Partial<Record<Version, string>>;
 
-export interface Bench {
+export interface TryContext {
   repository: Repository;
   home: Workspace;
-  /** Key values that must reach no command. */
+  /** API key values, which commands must not see. */
   secrets: string[];
 }
 
-export async function tryOnExample(bench: Bench, check: Check, example: Example): Promise<Findings> {
+/** Runs a check on both versions of an example. A good check fails on the mistake and passes on the fix. */
+export async function tryOnExample(context: TryContext, check: Check, example: Example): Promise<Findings> {
   const found: Findings = {};
   for (const version of ['mistake', 'fix'] as const) {
     const changes = example.map((file): TextChange => ({ ...file, after: file[version] }));
     const covered = changesUnder(check, changes);
     if (check.kind === 'command') {
-      found[version] = covered.length > 0 ? await failureOn(bench, check.text, changes) : undefined;
+      found[version] = covered.length > 0 ? await failureOn(context, check.text, changes) : undefined;
     } else {
       const [line] = matching(check.text, covered.flatMap(addedLines)) ?? refuseSlow(check);
       found[version] = line && `${line.path}:${line.line} ${quoted(line.text)}`;
@@ -43,7 +44,7 @@ export async function tryOnExample(bench: Bench, check: Check, example: Example)
   return found;
 }
 
-/** Tries the pattern on long runs of its own characters, on which one that backtracks without end does so. */
+/** Throws if the pattern is too slow on long runs of its own characters, which trigger catastrophic backtracking. */
 export function refuseSlowPattern(check: Check): void {
   const runs = [...new Set([...`${check.text}a0 `, 'a '])].map((piece) => piece.repeat(100));
   const lead = /^\^?([\w ]*)/.exec(check.text)?.[1] ?? '';
@@ -52,28 +53,32 @@ export function refuseSlowPattern(check: Check): void {
 }
 
 function refuseSlow({ text }: Check): never {
-  throw new UserError(`The pattern /${text}/ can take without end. Avoid a repeat within a repeat, such as (a+)+.`);
+  throw new UserError(`The pattern /${text}/ can take too long to match. Avoid nested repetition, such as (a+)+.`);
 }
 
-/** Runs the command in a copy of the present tree that has these versions of the files. */
-async function failureOn(bench: Bench, command: string, changes: TextChange[]): Promise<string | undefined> {
-  const { root } = bench.repository;
+/**
+ * Runs the command in a copy of the work tree with `changes` applied. Returns how it failed, or undefined if it passed.
+ */
+async function failureOn(context: TryContext, command: string, changes: TextChange[]): Promise<string | undefined> {
+  const { root } = context.repository;
   const folder = await mkdtemp(join(tmpdir(), 'longhaul-rule-'));
   try {
     const repository = await initRepository(folder);
-    for (const path of await bench.home.files()) {
+    for (const path of await context.home.files()) {
       if (existsSync(join(root, path)))
         await cp(join(root, path), join(folder, path), { recursive: true, verbatimSymlinks: true });
     }
     const copy = openWorkspace(repository, {
       snapshotDir: join(repository.gitDir, 'snapshots'),
-      secrets: bench.secrets,
+      secrets: context.secrets,
     });
     for (const { path, after } of changes) {
       if (after === undefined) await rm(join(folder, await copy.resolve(path)), { force: true });
       else await copy.writeBytes(path, Buffer.from(after));
     }
-    for (const name of BORROWED.filter((each) => existsSync(join(root, each)) && !existsSync(join(folder, each)))) {
+    for (const name of LINKED_FOLDERS.filter(
+      (each) => existsSync(join(root, each)) && !existsSync(join(folder, each)),
+    )) {
       await symlink(join(root, name), join(folder, name), 'junction');
     }
     const confine = 'name' in (await copy.sandbox()) ? { allow: [], forbid: [] } : undefined;

@@ -5,18 +5,18 @@ import type { SessionHost } from '../../../engine/session';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { projectFolder, readLedger } from '../../../platform/store/journal-reader';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { takeIn, withPage } from '../model/filing';
+import { importEntries, withPage } from '../model/filing';
 import { type OpenLedger, type OutdatedRule, outdatedRules } from '../model/ledger';
 import { readPage } from '../model/read-page';
 import { guidanceLine, readRule, ruleFile, skillFile } from '../model/rule-files';
 import type { Pitfall } from '../schema/pitfall';
 import { changeLedger } from './ledger-journal';
-import { guidanceOf, GUIDE } from './promotion';
+import { GUIDANCE_FILE, guidanceOf } from './promotion';
 import { rulePath } from './rules';
 
 /**
- * Puts the new wording of edited pitfalls into their guidance, skills and checks. Only lines that Longhaul wrote are
- * replaced. Gives a warning for each rule in which the owner has reworded those lines too.
+ * Writes the new wording of edited pitfalls into their guidance, skills and checks. Only lines that Longhaul wrote are
+ * replaced. Returns a warning for each rule that could not be updated.
  */
 export async function updateRules(open: OpenLedger, home: Workspace): Promise<string[]> {
   const warnings: string[] = [];
@@ -28,7 +28,7 @@ export async function updateRules(open: OpenLedger, home: Workspace): Promise<st
         `${path} has your own wording of ${pitfall.id}, so it was not changed. Agents get it until you edit it there.`,
       );
     } catch (error) {
-      // The rule stays outdated, and so is tried again once its file is mended.
+      // The rule stays outdated, so it is tried again once its file is fixed.
       if (!(error instanceof UserError)) throw error;
       warnings.push(`${path} still has the old wording of ${pitfall.id}. ${error.message}`);
     }
@@ -36,7 +36,7 @@ export async function updateRules(open: OpenLedger, home: Workspace): Promise<st
   return warnings;
 }
 
-/** False when the owner's own wording is in the way. */
+/** Returns false if the owner has reworded the lines that would be replaced. */
 async function updateRule(
   { record }: OpenLedger,
   home: Workspace,
@@ -49,8 +49,8 @@ async function updateRule(
   const isDue = text !== '' && before !== after && !text.includes(after.trim());
   const updated = isDue ? patched(text, before, after) : text;
   if (isDue && updated !== false) {
-    // An edit of only the line leaves every other byte of the owner's guide as it is.
-    await (GUIDE.test(path) ? home.edit(path, { old: before, new: after }) : home.write(path, updated));
+    // Editing just that line preserves every other byte of the owner's AGENTS.md.
+    await (GUIDANCE_FILE.test(path) ? home.edit(path, { old: before, new: after }) : home.write(path, updated));
   }
   const rule = isCheck ? readRule(path, updated || text) : undefined;
   record({ type: 'pitfall_promoted', id: pitfall.id, path, rule });
@@ -58,20 +58,22 @@ async function updateRule(
 }
 
 /**
- * As `updateRules`, for edits that the owner made in the page. The page is not written, and only its promoted entries
- * are recorded, since the owner may be in the middle of typing another.
+ * Like `updateRules`, for edits that the owner made in PITFALLS.md. Does not write that file, and imports only its
+ * promoted entries, since the owner may be in the middle of typing another.
  */
 export async function updateRulesFromPage(commonDir: string, home: Workspace, host: SessionHost): Promise<string[]> {
   const folder = projectFolder(commonDir);
   const entries = readPage(await textOf(home, AGENT_FOLDER.pitfalls)).filter(({ promoted }) => promoted.length > 0);
   if (outdatedRules(withPage(readLedger(folder).ledger, entries)).length === 0) return [];
   return changeLedger(folder, host, (open) => {
-    takeIn(open, entries);
+    importEntries(open, entries);
     return updateRules(open, home);
   });
 }
 
-/** Before a runner gives the rules to any agent. A mission does not depend on the pitfalls, so a failure is only told. */
+/**
+ * Updates the rules before a runner gives them to any agent. Errors are only reported: a mission can run without this.
+ */
 export async function updateRulesForMission(commonDir: string, home: Workspace, host: SessionHost): Promise<void> {
   const warnings = await updateRulesFromPage(commonDir, home, host).catch((error: unknown) =>
     // The runner itself reports a page or a journal that cannot be read.
@@ -80,15 +82,15 @@ export async function updateRulesForMission(commonDir: string, home: Workspace, 
   for (const warning of warnings) host.notice(warning);
 }
 
-/** What promoting this pitfall writes to this path. A check keeps the pattern or command that its file has now. */
+/** Returns the text that promoting this pitfall would write to `path`. A check keeps its current pattern or command. */
 function ruleText(pitfall: Pitfall, path: string, text: string): string {
-  if (GUIDE.test(path)) return guidanceLine(pitfall);
+  if (GUIDANCE_FILE.test(path)) return guidanceLine(pitfall);
   if (path !== rulePath(pitfall.id)) return skillFile(pitfall, path.split('/')[2] ?? '');
   const check = readRule(path, text);
   return check ? ruleFile(pitfall, check) : '';
 }
 
-/** Applies the change from `before` to `after` to a text. False when the text lacks a line that changes. */
+/** Applies the diff from `before` to `after` to `text`. Returns false if `text` lacks a line that the diff changes. */
 function patched(text: string, before: string, after: string): string | false {
   const ended = (each: string): string => `${each.trimEnd()}\n`;
   return applyPatch(ended(text), structuredPatch('', '', ended(before), ended(after), '', '', { context: 0 }));

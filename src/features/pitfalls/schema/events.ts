@@ -5,13 +5,15 @@ import { Check, Entry, Rule } from './pitfall';
 const text = z.string();
 
 export const PITFALL_EVENTS = [
-  /** `repeats` is the id of the pitfall that Master takes it for. */
+  /** Master recorded a lesson. `repeats` is the id of an existing pitfall that Master judged to be the same. */
   event('lesson_learnt', { id: text, entry: Entry, check: Check.optional(), repeats: text.optional() }),
   event('lesson_skipped', { id: text, why: text }),
-  /** The project's journal has the lesson or note `source`. `proposed`: it has recurred, and could become a rule. */
+  /**
+   * The lesson or note `source` is now in the project's journal. `proposed` means that it recurred and could be a rule.
+   */
   event('pitfall_filed', { source: text, pitfall: text, title: text, count: z.number(), proposed: z.boolean() }),
-  /** All that are in force from here on. `problems` tell of the files that could not be read as rules. */
+  /** The full set of rules in force from now on. `problems` describes the rule files that could not be parsed. */
   event('rules_pinned', { rules: z.array(Rule), problems: z.array(text) }),
-  /** `caught` is the first thing that it found. */
+  /** A rule was run. `caught` is its first violation, if any. */
   event('rule_checked', { name: text, caught: text.optional(), seconds: z.number() }),
 ] as const;

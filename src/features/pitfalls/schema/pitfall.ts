@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { oneLine } from '../../../lib/text';
 
-/** The five parts, in the order in which they are shown. */
+/** The five parts of a pitfall with their labels, in display order. */
 export const PARTS = [
   ['symptom', 'Symptom'],
   ['cause', 'Root cause'],
@@ -12,7 +12,7 @@ export const PARTS = [
 
 const text = z.string();
 
-/** What a pitfall says. A plain note has only its caution, and only a person gives a title. `paths` are globs. */
+/** The text of a pitfall. A plain note has only `caution`, only people write a `title`, and `paths` are globs. */
 export const Entry = z.object({
   title: text,
   symptom: text,
@@ -29,17 +29,20 @@ export type Entry = z.infer<typeof Entry>;
 export const Check = z.object({ kind: z.enum(['pattern', 'command']), text, paths: z.array(text) });
 export type Check = z.infer<typeof Check>;
 
-/** A check in force. `name` is that of its file, and `advice` is for whoever breaks it. */
+/** A check that is in force. `name` is its file's name, and `advice` is shown to whoever breaks it. */
 export const Rule = Check.extend({ name: text, advice: text });
 export type Rule = z.infer<typeof Rule>;
 
-/** The files that the work had changed: before it, with the mistake, and with the fix. Undefined means absent. */
+/**
+ * The changed files in three versions: before the work, with the mistake, and with the fix. A version is undefined if
+ * the file did not exist.
+ */
 export const Example = z.array(
   z.object({ path: text, before: text.optional(), mistake: text.optional(), fix: text.optional() }),
 );
 export type Example = z.infer<typeof Example>;
 
-/** Where a pitfall was met. `source` is the lesson or the note, and is unique within the mission. */
+/** One occurrence of a pitfall. `source` is the id of the lesson or note, and is unique within the mission. */
 export const Sighting = z.object({ mission: text, source: text, slice: text.optional(), evidence: z.array(text) });
 export type Sighting = z.infer<typeof Sighting>;
 
@@ -47,14 +50,14 @@ export interface Pitfall extends Entry {
   id: string;
   count: number;
   sightings: Sighting[];
-  /** Master's proposal. It is in force only once the owner promotes it. `from` is the lesson that it came with. */
+  /** A check that Master proposed, not enforced until the owner promotes it. `from` is the lesson that proposed it. */
   check?: Check & { from: Sighting };
-  /** The files that hold it as a rule. */
+  /** The paths of the rule files that this pitfall was promoted to. */
   promoted: string[];
 }
 
-/** What a mission has learnt. `repeats` is the id of the pitfall that Master takes it for. */
-export interface Met {
+/** A lesson or note to be filed. `repeats` is the id of an existing pitfall that Master judged to be the same. */
+export interface Occurrence {
   entry: Entry;
   sighting: Sighting;
   check?: Check;
@@ -75,7 +78,7 @@ export function entryOf(parts: Partial<Entry>): Entry {
   return { title, symptom, cause, attempts, fix, caution, paths, command };
 }
 
-/** The parts that say something, each with its label. */
+/** Returns the non-empty parts, each with its label. */
 export function partsOf(entry: Entry): [label: string, text: string][] {
   return PARTS.flatMap(([part, label]): [string, string][] => (entry[part] ? [[label, entry[part]]] : []));
 }
@@ -88,23 +91,23 @@ export function titleOf(entry: Entry, max = 100): string {
   return oneLine(entry.title || entry.symptom || entry.caution || wordingOf(entry), max);
 }
 
-/** What to do about it, on one line. */
+/** Returns one line on how to avoid the pitfall. */
 export function adviceOf(entry: Entry, max = 600): string {
   return oneLine(entry.caution || entry.fix || wordingOf(entry), max);
 }
 
-/** It has recurred, and is no rule yet. */
+/** A pitfall is proposed as a rule once it has recurred, until it is promoted. */
 export function isProposed({ count, promoted }: Pitfall): boolean {
   return count > 1 && promoted.length === 0;
 }
 
-/** Its parts, paths and command, a line each. */
+/** Formats an entry's parts, paths and command, one per line. */
 export function entryLines(entry: Entry, max?: number): string[] {
   const labelled = [...partsOf(entry), ['Paths', entry.paths.join(', ')], ['Command', entry.command]];
   return labelled.flatMap(([label, value]) => (value ? [`${label}: ${oneLine(value, max)}`] : []));
 }
 
-/** All that is known of it, with the ids that lead further. */
+/** Formats a pitfall in full, with the mission, slice and evidence ids of its latest sightings. */
 export function pitfallText(pitfall: Pitfall): string {
   const { id, title, count, check, promoted, sightings } = pitfall;
   const places = sightings

@@ -194,7 +194,7 @@ describe('pitfalls and rules (scripted model)', () => {
       add(),
     ]);
     assert.match(agents.stderr, /Only a person/);
-    assert.match(slow.stderr, /can take without end/);
+    assert.match(slow.stderr, /can take too long/);
     assert.match((await cli()).stdout, /^PF1 {2}Invoices need a currency. \(seen 2 times; proposed as a rule.*\)\n$/);
 
     assertExit(await cli('edit', 'PF1', '--fix', 'Pass one.'), 0);

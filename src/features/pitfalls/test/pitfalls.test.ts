@@ -7,7 +7,7 @@ import { scratchFolder, writeFiles } from '../../../../test/support/scratch';
 import { RUNNER } from '../../../../test/support/timed-journal';
 import { readLedger } from '../../../platform/store/journal-reader';
 import { PitfallView } from '../client/pitfall-view';
-import { file, takeIn } from '../model/filing';
+import { filePitfall, importEntries } from '../model/filing';
 import { applyToLedger, emptyLedger } from '../model/ledger';
 import { readPage } from '../model/read-page';
 import { relevanceOf } from '../model/relevance';
@@ -25,12 +25,12 @@ function opened() {
   return {
     ...open,
     meet: (parts, sighting) =>
-      file(open, {
+      filePitfall(open, {
         entry: entryOf(parts),
         sighting: { mission: 'm', source: `N${++sightings}`, evidence: [], ...sighting },
       }),
     sync(page) {
-      takeIn(open, readPage(page));
+      importEntries(open, readPage(page));
       return updatedPage(page, ledger);
     },
     cautions: () => [...ledger.pitfalls.values()].map(({ id, count, caution }) => `${id} ${count} ${caution}`),
@@ -93,7 +93,7 @@ describe('the relevant pitfalls', () => {
       { caution: 'Make sure that the test file does not fail: refunds round their discounts down.' },
     ].map((parts, index) => ({ ...entryOf(parts), id: index + 1, count: 1 })),
   );
-  for (const [cue, ids] of [
+  for (const [query, ids] of [
     [{ paths: ['src/money/tax.js'] }, [1]],
     [{ text: 'Tidy src/money/tax.js.' }, [1]],
     [{ paths: ['src/moneybox.js'] }, []],
@@ -106,9 +106,9 @@ describe('the relevant pitfalls', () => {
     [{ text: 'Apply a discount to a refund.' }, [5]],
     [{ text: 'Make the failing test file pass.' }, []],
   ]) {
-    it(`are [${ids}] for ${JSON.stringify(cue)}`, () =>
+    it(`are [${ids}] for ${JSON.stringify(query)}`, () =>
       assert.deepEqual(
-        relevantTo(cue).map(({ id }) => id),
+        relevantTo(query).map(({ id }) => id),
         ids,
       ));
   }
@@ -143,7 +143,7 @@ Paths: src/{a,b}, \`my docs\`
 | No globals | They leak |
 `;
 
-  it("takes in people's entries, and adds only their ids to them", () => {
+  it("imports people's entries, and adds only their ids to them", () => {
     const { sync, ledger, cautions } = opened();
     const page = sync(PAGE);
     assert.equal(page.replace(/ \(PF\d+\)/g, ''), PAGE);
@@ -230,7 +230,7 @@ describe('a rule', () => {
     assert.throws(() => readRule('r/a.md', '---\npattern: a\ncommand: b\n---\n'), /not both/);
   });
 
-  it('sees only added lines, and is cut short if it backtracks without end', () => {
+  it('sees only added lines, and times out if it backtracks without end', () => {
     const added = addedLines({ path: 'a', before: 'x\r\ny\r\n', after: 'y\n  x\nx\n' });
     assert.deepEqual(added, [{ path: 'a', line: 3, text: 'x' }]);
     assert.equal(matching('(a+)+$', [{ text: `${'a'.repeat(99)}!` }], 20), undefined);
@@ -255,7 +255,7 @@ describe("the project's journal, as version 1 stored it", () => {
     assert.deepEqual([view.refresh(), [...view.ledger.pitfalls.keys()]], [true, ['PF1', 'PF3']]);
   });
 
-  it('has a torn last record set aside', async () => {
+  it('moves a torn last record to a file of its own', async () => {
     const { folder, journal } = stored();
     appendFileSync(journal, '{"seq":');
     const notices = [];

@@ -6,10 +6,10 @@ export function describePitfallEvent(event: Event, t: Translate): EventLine | un
   if (event.type === 'pitfall_filed') {
     const { pitfall, title, count, proposed } = event;
     if (count === 1) return line('Master', t('Recorded pitfall {0}: {1}', pitfall, title));
-    const met = t('Pitfall {0} ({1}) was met {2} times.', pitfall, title, count);
+    const text = t('Pitfall {0} ({1}) was met {2} times.', pitfall, title, count);
     return line(
       'Master',
-      proposed ? t('{0} Make it a rule with: longhaul pitfalls promote {1}', met, pitfall) : met,
+      proposed ? t('{0} Make it a rule with: longhaul pitfalls promote {1}', text, pitfall) : text,
       proposed ? 'asks' : 'plain',
     );
   }

@@ -5,7 +5,7 @@ import { caught } from '../../../reports/proof-pages';
 import { notesOf } from '../../notes/schema/state';
 import { entryLines } from '../schema/pitfall';
 
-/** What this one mission met. The project's page has those of all missions. */
+/** Renders one mission's PITFALLS.md. The project's file of the same name covers all missions. */
 export function pitfallsPage(mission: Mission): string {
   const learnt = mission.pitfalls.lessons.flatMap(({ slice, entry, pitfall }) =>
     entry

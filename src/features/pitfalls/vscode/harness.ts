@@ -21,7 +21,7 @@ const ICONS: Record<Tally['kind'], string> = {
   guard: 'shield',
 };
 
-/** Lists every part with what it has caught and cost. Picking a rule removes it, and the list comes back. */
+/** Lists each part of the harness with what it has caught and cost. Picking a rule removes it and reopens the list. */
 export async function reviewHarness(longhaul: Longhaul): Promise<void> {
   const { pitfalls } = longhaul;
   const { root } = await pitfalls.current();
@@ -108,10 +108,10 @@ function isRule({ kind }: Part): boolean {
   return kind === 'rule' || kind === 'guidance';
 }
 
-/** False when the owner thought better of it. */
+/** Removes a rule after confirmation. Returns false if the owner cancels. */
 async function remove({ pitfalls }: Longhaul, name: string): Promise<boolean> {
   const { text = '', paths = [] } = pitfalls.rules.find((rule) => rule.name === name) ?? {};
-  const detail = `${plain(text)}\n\n${vscode.l10n.t('It stands in {0}.', plain(paths.join(vscode.l10n.t(' and '))))}`;
+  const detail = `${plain(text)}\n\n${vscode.l10n.t('The rule is in {0}.', plain(paths.join(vscode.l10n.t(' and '))))}`;
   const question = plain(vscode.l10n.t('Remove the rule {0}?', name));
   if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, vscode.l10n.t('Remove'))))
     return false;

@@ -21,7 +21,7 @@ const PART_ICONS: Partial<Record<string, string>> = {
   Caution: 'warning',
 };
 
-/** The project's pitfalls, with those that are proposed as rules first, and then the newest. */
+/** Builds the rows of the Pitfalls view. Pitfalls proposed as rules come first, then the rest, newest first. */
 export function pitfallRows({ root = '', own, rules, shared }: ProjectPitfalls, mission: Mission | undefined): Row[] {
   const entries = own.toReversed().sort((a, b) => Number(isProposed(b)) - Number(isProposed(a)));
   return [
@@ -102,7 +102,7 @@ function ruleRow(root: string, { name, text, paths }: NamedRule): Row {
   };
 }
 
-/** The dead ends that the agents noted, and what validation caught. Newest first within each. */
+/** Lists what validation caught, then the dead ends that agents noted, each newest first. */
 function missionRows(mission: Mission): Row[] {
   const noted = notesOf(mission, 'failed_path').map(({ role, text }, index): Row => {
     const whole = `${vscode.l10n.t('A failed path, noted by {0}', vscode.l10n.t(ROLE_NAMES[role]))}\n\n${text}`;

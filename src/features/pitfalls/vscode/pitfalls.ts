@@ -19,7 +19,7 @@ type Texts = Partial<Record<Field, string>>;
 const HINTS: Record<Field, string> = {
   symptom: vscode.l10n.t('What was seen'),
   cause: vscode.l10n.t('Why it happened'),
-  attempts: vscode.l10n.t('What was tried in vain'),
+  attempts: vscode.l10n.t('What was tried and did not work'),
   fix: vscode.l10n.t('What helped'),
   caution: vscode.l10n.t('What to do, or not to do, next time'),
   paths: vscode.l10n.t('Where it matters: globs, with commas between them'),
@@ -27,7 +27,7 @@ const HINTS: Record<Field, string> = {
   title: vscode.l10n.t('A short name for it'),
 };
 
-/** A row of the Pitfalls view, or what a key binding gives. With `parts`, nothing is asked. */
+/** A command's argument: a row of the Pitfalls view, or a key binding's `args`. With `parts`, no form is shown. */
 const Given = z
   .object({ id: z.string(), parts: z.partialRecord(z.enum(FIELDS.map(([field]) => field)), z.string()) })
   .partial()
@@ -92,6 +92,7 @@ export async function sharePitfall(longhaul: Longhaul, argument: unknown): Promi
   showMessage('info', vscode.l10n.t('All your projects have {0} now, as {1}.', pitfall.id, id));
 }
 
+/** Returns the pitfall that a command's argument names, or asks the owner to pick one. */
 export async function pitfallFor(
   { pitfalls }: Longhaul,
   argument: unknown,
@@ -116,12 +117,15 @@ export async function pitfallFor(
   return (await vscode.window.showQuickPick(items, { title, matchOnDescription: true }))?.pitfall;
 }
 
-/** The CLI's flags for globs with commas between them. A comma within braces is a glob's own. */
+/** Turns comma-separated globs into `--path` flags. A comma inside braces is part of its glob. */
 export function pathFlags(text: string): string[] {
   return text.split(/[,，](?![^{]*\})/).map((glob) => `--path=${glob.trim()}`);
 }
 
-/** Asks for changes to the parts, unless they are `given`, and hands them to `save` as flags. Until then they are a draft. */
+/**
+ * Shows a form for editing the parts, unless they are `given`, and passes the changes to `save` as CLI flags. Edits are
+ * kept as drafts until they are saved.
+ */
 async function withForm(
   { drafts }: Longhaul,
   title: string,

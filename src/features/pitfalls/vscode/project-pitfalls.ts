@@ -13,7 +13,7 @@ import { RuleView } from '../client/rule-view';
 import { outdatedRules, promotedPitfalls } from '../model/ledger';
 import { describeCheck, type Pitfall } from '../schema/pitfall';
 
-/** All that one name stands for: a check, a pitfall's guidance and skills, or both. */
+/** Everything in force under one rule name: a check, a pitfall's guidance and skills, or both. */
 export interface NamedRule {
   name: string;
   text: string;
@@ -22,9 +22,9 @@ export interface NamedRule {
 
 /** The pitfalls and rules of the followed mission's repository or, with no mission, of the first open one. */
 export class ProjectPitfalls implements vscode.Disposable {
-  /** Those of all the owner's projects. Only the CLI knows where they are, so they are read on request. */
+  /** Pitfalls shared by all the owner's projects. Only the CLI knows where they are, so `readShared` loads them. */
   shared: Pitfall[] = [];
-  private open: { repository: Repository; pitfalls: PitfallView; rules: RuleView; damage?: string } | undefined;
+  private open: { repository: Repository; pitfalls: PitfallView; rules: RuleView; error?: string } | undefined;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly subscription: vscode.Disposable;
@@ -66,10 +66,10 @@ export class ProjectPitfalls implements vscode.Disposable {
   }
 
   get problems(): string[] {
-    return [...(this.open?.damage ? [this.open.damage] : []), ...(this.open?.rules.problems ?? [])];
+    return [...(this.open?.error ? [this.open.error] : []), ...(this.open?.rules.problems ?? [])];
   }
 
-  /** The repository, with its pitfalls up to date, for a command that needs one. */
+  /** Reloads the pitfalls and returns their repository. Throws if no open folder is in a git repository. */
   async current(): Promise<Repository> {
     await this.refresh();
     if (this.open) return this.open.repository;
@@ -78,7 +78,7 @@ export class ProjectPitfalls implements vscode.Disposable {
     );
   }
 
-  /** Runs a command of the CLI, and gives its JSON. The page is saved first, since the command takes it in and writes it. */
+  /** Runs a CLI command and returns its JSON. Saves PITFALLS.md first, because the command reads and rewrites it. */
   async call<Reply>(args: string[], { names = [], ...how }: CliCall & { names?: string[] } = {}): Promise<Reply> {
     const { root } = await this.current();
     await saveFiles(root, [AGENT_FOLDER.pitfalls]);
@@ -89,7 +89,7 @@ export class ProjectPitfalls implements vscode.Disposable {
     return reply;
   }
 
-  /** What stands in the way is shown as the project's own damage, or by the next command. */
+  /** Loads `shared`. A `UserError` is ignored here, because `problems` or the next command shows it. */
   async readShared(): Promise<void> {
     try {
       const output = await this.control.call((await this.current()).root, ['pitfalls', 'list', '--json']);
@@ -105,7 +105,7 @@ export class ProjectPitfalls implements vscode.Disposable {
     this.changed.dispose();
   }
 
-  /** An edit that the owner saves in the page reaches the rules that were made from that pitfall. */
+  /** When the owner saves PITFALLS.md, updates the rules that were promoted from the edited pitfalls. */
   private async updateRules(saved: vscode.Uri): Promise<void> {
     if (!this.root || pathIn(this.root, saved) !== AGENT_FOLDER.pitfalls) return;
     await this.refresh();
@@ -122,11 +122,11 @@ export class ProjectPitfalls implements vscode.Disposable {
     const { open } = this;
     if (!open) return;
     try {
-      const hasOtherRules = open.rules.refresh();
-      if (open.pitfalls.refresh()) open.damage = undefined;
-      else if (!hasOtherRules) return;
+      const haveRulesChanged = open.rules.refresh();
+      if (open.pitfalls.refresh()) open.error = undefined;
+      else if (!haveRulesChanged) return;
     } catch (error) {
-      open.damage = messageOf(error);
+      open.error = messageOf(error);
     }
     this.changed.fire();
   }

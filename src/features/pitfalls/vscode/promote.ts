@@ -13,10 +13,15 @@ import { pathFlags, pitfallFor } from './pitfalls';
 const Kind = z.enum(['guidance', 'skill', 'pattern', 'command']);
 type Kind = z.infer<typeof Kind>;
 
-/** `text` and `paths` are a check's. `force` takes one that failed its trial. */
+/**
+ * The command's argument. `text` and `paths` define a check. `force` promotes it even if it fails on the stored
+ * example.
+ */
 const Given = z.object({ as: Kind, text: z.string(), paths: z.string(), force: z.boolean() }).partial().catch({});
 
-/** What the check found in the original mistake and in its fix. It is null where no example is stored. */
+/**
+ * The JSON of `pitfalls promote`. `trial` is what the check found in the mistake and its fix, or null with no example.
+ */
 interface Promoted {
   path?: string;
   trial?: { mistake?: string; fix?: string } | null;
@@ -29,7 +34,7 @@ const KINDS: Record<Kind, vscode.QuickPickItem> = {
   },
   skill: {
     label: `$(mortar-board) ${vscode.l10n.t('Skill')}`,
-    detail: vscode.l10n.t('A SKILL.md, which the agents read when it bears on their work'),
+    detail: vscode.l10n.t('A SKILL.md, which the agents read when it is relevant to their work'),
   },
   pattern: {
     label: `$(regex) ${vscode.l10n.t('Pattern')}`,
@@ -61,7 +66,7 @@ async function chooseKind(pitfall: Pitfall): Promise<Kind | undefined> {
   return (await vscode.window.showQuickPick(items, { title: vscode.l10n.t('Make {0} a Rule', id), placeHolder }))?.as;
 }
 
-/** The owner sees a model's proposal in the box, so no command runs that they have not entered. */
+/** A proposed check is only prefilled in the input box, so no command runs until the owner has confirmed it. */
 async function promoteToCheck(
   longhaul: Longhaul,
   { id, check, paths: own }: Pitfall,
@@ -87,9 +92,7 @@ async function promoteToCheck(
   let [text, isRule] = ['', false];
   await withText(drafts, request, given.text, async (entered) => {
     text = entered;
-    const prompt = vscode.l10n.t(
-      'It counts for changes to these globs, with commas between them. Leave it empty for all files.',
-    );
+    const prompt = vscode.l10n.t('The rule applies to these globs, separated by commas. Leave empty for all files.');
     const value = (proposed?.paths ?? own).join(', ');
     const paths =
       given.text === undefined
@@ -100,7 +103,7 @@ async function promoteToCheck(
     const { path, trial } = await promote(longhaul, id, flags);
     isRule = path !== undefined;
     if (isRule) return;
-    showMessage('warning', vscode.l10n.t('{0} is no rule yet. {1}', id, describeTrial(trial)), [
+    showMessage('warning', vscode.l10n.t('{0} was not promoted. {1}', id, describeFindings(trial)), [
       { title: vscode.l10n.t('Change the Check…'), command: COMMAND.promotePitfall, args: [{ id, as }] },
       {
         title: vscode.l10n.t('Promote Anyway'),
@@ -119,14 +122,14 @@ async function promote({ pitfalls }: Longhaul, id: string, flags: string[]): Pro
   );
   const { path, trial } = promoted;
   if (path) {
-    showMessage('info', vscode.l10n.t('{0} is a rule now, in {1}. {2}', id, path, describeTrial(trial)), [
+    showMessage('info', vscode.l10n.t('{0} is a rule now, in {1}. {2}', id, path, describeFindings(trial)), [
       { title: vscode.l10n.t('Open Rule'), command: 'vscode.open', args: [uriIn(root, path)] },
     ]);
   }
   return promoted;
 }
 
-function describeTrial(trial: Promoted['trial']): string {
+function describeFindings(trial: Promoted['trial']): string {
   if (trial === undefined) return '';
   if (!trial) return vscode.l10n.t('No example of the mistake is stored, so the check has not been tried.');
   const [mistake, fix] = [trial.mistake, trial.fix].map((text) => text && oneLine(text, 240));

@@ -5,9 +5,9 @@ import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folde
 import type { Options } from '../../../core/options';
 import { sourceFile } from '../../../engine/project-files';
 import { MAX_FILE_BYTES } from '../../../lib/decode-text';
+import type { SourceFile } from '../../../lib/source-file';
 import { codeOf, messageOf, UserError } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import type { SourceFile } from '../model/files/plan-files';
 import { type PlanSources, refuseProblems } from '../model/files/read-plan';
 
 export { type PlanSources, readPlan, refuseProblems } from '../model/files/read-plan';

@@ -5,7 +5,7 @@ import { missionFile } from '../../../core/agent-folder';
 import type { Deletion } from '../../../core/deletion';
 import { localOperations, localProvider } from '../../../engine/workspace-provider/local-provider';
 import { worktreeDigest } from '../../../features/delivery/run/discard';
-import { announce } from '../../../features/pitfalls/cli/pitfall-keeper';
+import { announce } from '../../../features/pitfalls/cli/project-ledger';
 import { backupsOf } from '../../../features/scope/model/backups';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';

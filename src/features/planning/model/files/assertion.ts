@@ -4,7 +4,7 @@ import type { Report } from '../../../../lib/source-file';
 import { oneLine } from '../../../../lib/text';
 import { fieldIn, type FieldName } from './assertion-fields';
 import { parseId } from './assertion-id';
-import { type ParsedCheck, inlineCheck, readCheck } from './check';
+import { inlineCheck, type ParsedCheck, readCheck } from './check';
 import { unescapeInline, unescapeLine } from './contract-escapes';
 import type { Head } from './contract-outline';
 import { shortTitle } from './title';

@@ -6,8 +6,6 @@ import { readFeatures } from './features';
 import { readGoal } from './goal';
 import { readProject } from './project';
 
-export type { SourceFile };
-
 /**
  * Parses any subset of a plan's files and checks them against each other. Never throws: returns whatever could be
  * parsed, along with the problems found.

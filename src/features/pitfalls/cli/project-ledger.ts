@@ -10,11 +10,13 @@ import type { Workspace } from '../../../platform/workspace/workspace';
 import { PitfallView } from '../client/pitfall-view';
 import type { Ledger, OpenLedger } from '../model/ledger';
 import { changeLedger } from '../run/ledger-journal';
-import { takeInPage, writePage } from '../run/page';
+import { importPage, writePage } from '../run/page';
 import { updateRules } from '../run/update-rules';
 import type { Pitfall } from '../schema/pitfall';
 
-/** One change to the project's pitfalls. The page is taken in before it, and the page and the rules are written after it. */
+/**
+ * Runs `change` under the project journal's lock. Imports PITFALLS.md first, and updates it and the rules afterwards.
+ */
 export function changeProject<Result>(
   repository: Repository,
   change: (open: OpenLedger, home: Workspace) => Result | Promise<Result>,
@@ -22,7 +24,7 @@ export function changeProject<Result>(
 ): Promise<Result> {
   const home = ownersWorkspace(repository);
   return changeLedger(projectFolder(repository.commonDir), hostWith(undefined), async (open) => {
-    await takeInPage(open, home);
+    await importPage(open, home);
     const result = await change(open, home);
     await writePage(open, home);
     (await updateRules(open, home)).forEach(warn);
@@ -30,7 +32,7 @@ export function changeProject<Result>(
   });
 }
 
-/** The workspace, with each write announced as the owner's. */
+/** Returns a workspace that reports each write to the runners as the owner's own edit. */
 export function ownersWorkspace(repository: Repository): Workspace {
   const workspace = plainWorkspace(repository);
   const announced =
