@@ -28,7 +28,7 @@ export interface MachineLink {
   /** Called when a working connection ends. */
   onLost?: (reason: string) => void;
   /** Connects, unless an attempt has been made already. */
-  line(): Promise<unknown>;
+  connection(): Promise<unknown>;
   /** Locks the work tree on that machine, now and after each reconnection. */
   hold(holding: { mission: string; place?: WorkPlace }): Promise<void>;
   reconnect(signal: AbortSignal): Promise<void>;

@@ -26,7 +26,7 @@ export async function reachProvider(
 ): Promise<WorkspaceProvider> {
   if (machine === undefined) return localProvider(repository, secrets);
   const link = linkTo(machine, repository, secrets);
-  return remoteProvider(link, (await link.line()).repository);
+  return remoteProvider(link, (await link.connection()).repository);
 }
 
 function linkTo(name: string, { root: here }: Repository, secrets: string[], root?: string): Link {

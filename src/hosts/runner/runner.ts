@@ -86,7 +86,7 @@ export async function runGate(
         ? handleCommand(session, command)
         : Promise.reject(new UserError('The gate is running. Try again when it has ended.')),
     );
-    await session.provider.link?.line();
+    await session.provider.link?.connection();
     const context = await openStepContext(session, CONTRIBUTIONS, settings);
     const unprovable = await repairSnapshots(session);
     if (unprovable) throw new UserError(unprovable);
