@@ -3,10 +3,17 @@ import { readTriggers, type Triggers } from '../addons/router/model/trigger-conf
 import { DEFAULT_ROUTER_SETTINGS } from '../addons/router/schema/settings';
 import { globsOf, typed, valueOf } from '../core/config-values';
 import { DEFAULT_OPTIONS, Options, Price } from '../core/options';
-import type { Problem } from '../core/plan';
 import { readHooks } from '../features/hooks/model/config';
 import { entriesOf, type Entry, fieldsOf, isEmpty } from '../lib/data';
-import { listProblems, plainName, quote, readSource, type Report, type SourceFile } from '../lib/source-file';
+import {
+  listProblems,
+  plainName,
+  type Problem,
+  quote,
+  readSource,
+  type Report,
+  type SourceFile,
+} from '../lib/source-file';
 import { didYouMean } from '../lib/suggestion';
 import { readYaml } from '../lib/yaml';
 

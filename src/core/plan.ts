@@ -84,14 +84,3 @@ export type Survey = z.infer<typeof Survey>;
 /** Until it is approved, a plan may lack its contract or its features. */
 export const Plan = z.object({ goal: Goal, contract: Contract, features: z.array(Feature), project: Project });
 export type Plan = z.infer<typeof Plan>;
-
-/** Something wrong in a file that a person wrote. */
-export interface Problem {
-  file: string;
-  line?: number;
-  message: string;
-}
-
-export function describeProblem({ file, line, message }: Problem): string {
-  return `${file}${line === undefined ? '' : `:${line}`}: ${message}`;
-}

@@ -1,3 +1,4 @@
+import type { Merge } from '../addons/threads/schema/state';
 import type { Failure } from './evidence';
 import { milestonesOf } from './milestones';
 import { assertDefined, featureById, type Mission, openSlice, type Slice } from './mission';
@@ -96,4 +97,19 @@ function addedFeature(mission: Mission, kind: string, milestone: string | undefi
     fulfills: [],
     status: 'pending',
   };
+}
+
+export function unresolvedMerge(mission: Mission): Merge | undefined {
+  return mission.threads.merges.find(({ conflicts, feature }) => conflicts.length > 0 && lacksFix(mission, feature));
+}
+
+/**
+ * True if there is no fix feature, or it was cancelled before any work. A waiver or an undo cancels pending fixes,
+ * relying on validation to find their failures again. Validation cannot find events or conflicts, so these are
+ * requeued.
+ */
+export function lacksFix({ features, slices }: Mission, id: string | undefined): boolean {
+  if (id === undefined) return true;
+  const isCancelled = features.some((each) => each.id === id && each.status === 'cancelled');
+  return isCancelled && !slices.some(({ feature }) => feature === id);
 }

@@ -1,10 +1,9 @@
-import { unresolvedMerge } from '../addons/threads/model/due-fix';
 import type { Validation } from '../features/validation/schema/state';
 import { assertionsToJudge, checksOf, failureOf, resultsIn } from './checks';
 import { type Failure, failureKey, type Validator } from './evidence';
 import { findingFailure, openFindings } from './findings';
 import type { Mission } from './mission';
-import { isWaiting, openMilestone } from './queue';
+import { isWaiting, openMilestone, unresolvedMerge } from './queue';
 
 /** The validator that is to work now. None is asked while a failure can already be shown. */
 export function dueValidator(mission: Mission, validation: Validation): Validator | undefined {

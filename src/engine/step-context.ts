@@ -6,7 +6,7 @@ import type { PendingMessage } from './agent/agent';
 import type { Tool } from './agent/tool';
 import type { RoleModel } from './model-call';
 import type { Session } from './session';
-import type { Archive, ToolContext } from './tools/tool-context';
+import type { Records, ToolContext } from './tools/tool-context';
 
 /** What a step works with. */
 export interface StepContext {
@@ -37,7 +37,7 @@ export interface Contributions {
   /** Guards that each validation runs in addition to its own. */
   guards: Guard[];
   /** Opens the stored records that tools can look up. */
-  archive(context: StepContext): Archive;
+  records(context: StepContext): Records;
 }
 
 /** One handler for each kind of step, except `decide`, which the reconciler records itself. */

@@ -1,4 +1,3 @@
-import type { Problem } from '../core/plan';
 import { decodeText, MAX_FILE_BYTES } from './decode-text';
 import { messageOf } from './user-error';
 
@@ -73,4 +72,15 @@ function textOf({ bytes }: SourceFile, report: Report): string | undefined {
   else if (lines.length <= MAX_LINES) return text;
   else report(undefined, `The file is over the limit of ${MAX_LINES.toLocaleString('en')} lines. Shorten it.`);
   return undefined;
+}
+
+/** Something wrong in a file that a person wrote. */
+export interface Problem {
+  file: string;
+  line?: number;
+  message: string;
+}
+
+export function describeProblem({ file, line, message }: Problem): string {
+  return `${file}${line === undefined ? '' : `:${line}`}: ${message}`;
 }

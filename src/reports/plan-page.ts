@@ -6,6 +6,7 @@ import type { Mission } from '../core/mission';
 import type { Plan } from '../core/plan';
 import { notifies } from '../features/hooks/schema/hook';
 import { hookLabel } from '../features/hooks/view';
+import { scopeList } from '../features/scope/view/fence-lines';
 import { plural } from '../lib/text';
 import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
 import { expectedTime, gateTerms } from './gate-terms';
@@ -55,15 +56,6 @@ export function planPage(mission: Mission): string {
     section('MCP servers', list(mcpTerms(mission).map((term) => inline(term)))),
     section('Limits', limits(mission)),
   );
-}
-
-export function scopeList({ plan, fence: { grants } }: Mission): string {
-  const { scope } = plan.goal;
-  return list([
-    `Allowed: ${scope.allow.map(code).join(', ') || 'all that is not forbidden'}`,
-    `Forbidden: ${[...scope.forbid, '.git', '.agent'].map(code).join(', ')}`,
-    ...(grants.length > 0 ? [`Exceptions: ${grants.map(code).join(', ')}`] : []),
-  ]);
 }
 
 function featureTable({ features }: Plan): string {

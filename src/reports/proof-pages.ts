@@ -1,4 +1,3 @@
-import { outsideAgent } from '../addons/acp/schema/agents';
 import { arrivalFacts, branchFacts } from '../addons/threads/view/branch-facts';
 import { statusOf } from '../app/status';
 import { openReview } from '../core/calibration';
@@ -8,12 +7,14 @@ import { describeEnding, Validator } from '../core/evidence';
 import { describeProgress, describeSpending, describeUsage } from '../core/figures';
 import { openDoubts, openFindings, placeOf } from '../core/findings';
 import { activeSlices, type Mission } from '../core/mission';
+import { outsideAgent } from '../core/models/role-models';
 import type { RaisedFinding } from '../core/raised-finding';
 import { assertionStatus } from '../core/status';
 import { describeFailure } from '../core/validation';
 import { notesOf } from '../features/notes/schema/state';
 import { describeViolation } from '../features/scope/view/fence-lines';
 import type { Validation } from '../features/validation/schema/state';
+import { caughtFailures } from '../features/validation/view';
 import { oneLine, someOf } from '../lib/text';
 import { code, inline, list, page, section, table } from '../lib/write-markdown';
 import { caveatsOf } from './caveats';
@@ -70,7 +71,7 @@ export function reportPage(mission: Mission): string {
     ),
     section('The opening survey', list(sweeps(mission))),
     section("The project's commands", checkTable(commands)),
-    section('Caught by validation, and sent back', list([...caught(mission), ...mended(mission)])),
+    section('Caught by validation, and sent back', list([...caughtFailures(mission), ...mended(mission)])),
     section(
       "Master's doubts when it planned",
       list((mission.planning.survey?.doubts ?? []).map((doubt) => inline(doubt))),
@@ -184,14 +185,6 @@ function sweeps({ proof, planning: { survey } }: Mission): string[] {
   return (survey?.sweeps ?? []).map(
     ({ pattern, path, count }) =>
       `${code(pattern)} in ${code(path || '.')}: ${count} at the start${isClean ? ', 0 at the end' : ''}`,
-  );
-}
-
-export function caught({ fixes }: Mission): string[] {
-  return [...fixes].flatMap(([fix, failures]) =>
-    failures
-      .filter(({ kind }) => kind !== 'event' && kind !== 'conflict')
-      .map((failure) => `${inline(describeFailure(failure))}, taken up by ${inline(fix)}`),
   );
 }
 

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
-import { describeProblem } from '../../src/core/plan';
 import { readPlanFiles } from '../../src/features/planning/model/files/plan-files';
-import type { SourceFile } from '../../src/lib/source-file';
+import { describeProblem, type SourceFile } from '../../src/lib/source-file';
 
 type Kind = 'goal' | 'contract' | 'features' | 'services';
 

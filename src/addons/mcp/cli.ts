@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { describeProblem } from '../../core/plan';
 import { repositoryHere } from '../../hosts/cli/here';
 import { EXIT, print, printJson, tell } from '../../hosts/cli/output';
 import { command, exits, type Json } from '../../hosts/cli/program';
 import { canAsk, confirm } from '../../hosts/cli/prompt';
+import { describeProblem } from '../../lib/source-file';
 import { UserError } from '../../lib/user-error';
 import { consentText, flagFor } from './run/choice';
 import { knownServers, ownServersFile } from './run/known-servers';

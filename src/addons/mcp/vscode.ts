@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { describeProblem, type Problem } from '../../core/plan';
 import type { MissionControl } from '../../hosts/vscode/control';
 import { showMessage } from '../../hosts/vscode/messages';
 import { plain } from '../../hosts/vscode/plain-text';
 import type { ChoicesDraft } from '../../hosts/vscode/start/draft';
 import { BACK, type Exit, pickRow, showStep } from '../../hosts/vscode/steps';
+import { describeProblem, type Problem } from '../../lib/source-file';
 import { printable } from '../../lib/write-markdown';
 import type { McpChoice } from './schema/events';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { file } from '../../../test/support/plan-files';
 import { DEFAULT_OPTIONS } from '../../core/options';
-import { describeProblem } from '../../core/plan';
+import { describeProblem } from '../../lib/source-file';
 import { CONFIG_TEMPLATE, readConfig } from '../config';
 
 const configOf = (text: string) => readConfig(file('config.yaml', text));

@@ -1,3 +1,5 @@
+import { AGENT_PRESETS, type OutsideAgent } from '../../addons/acp/schema/agents';
+import { oneLine } from '../../lib/text';
 import type { Role } from '../conversation';
 import type { Mission } from '../mission';
 
@@ -23,4 +25,11 @@ export function otherModels(mission: Mission, role: Role): string[] {
   const known = new Set([...(spare ? [spare] : []), ...Object.values<string>(models)]);
   const isOutside = role === 'development' && mission.options.agent !== undefined && !reassignedModel(mission, role);
   return [...known].filter((name) => isOutside || name !== modelOf(mission, role));
+}
+
+/** Returns the outside agent that does the slices, if any. After a reassignment, Longhaul's own agent does them. */
+export function outsideAgent(mission: Mission): OutsideAgent | undefined {
+  const { agent } = mission.options;
+  if (agent === undefined || reassignedModel(mission, 'development')) return undefined;
+  return AGENT_PRESETS.get(agent.toLowerCase()) ?? { name: `The agent "${oneLine(agent, 80)}"`, command: agent };
 }

@@ -20,6 +20,6 @@ export function toolContextFor(context: StepContext, role: Role): ToolContext {
     resultLimit: resultLimit(windowOf(session.mission)),
     record: (event) => session.record(event),
     outputOf: (id) => outputOf(session.store, id),
-    archive: context.contributions.archive(context),
+    records: context.contributions.records(context),
   };
 }

@@ -8,7 +8,6 @@ import { describeFinding } from '../../core/findings';
 import type { Slice } from '../../core/mission';
 import { SLICE_OUTCOMES } from '../../core/slices';
 import { unfinishedHooks } from '../../features/hooks/view';
-import { planText } from '../../features/planning/cli/plan-text';
 import { previewOffer } from '../../features/planning/run/plan-edits';
 import { describeViolation } from '../../features/scope/view/fence-lines';
 import { describeRecoveryAction } from '../../features/supervision/model/escalation';
@@ -25,6 +24,7 @@ import { plainWorkspace } from '../runner/launch';
 import { aimedAt } from './advice';
 import { repositoryHere } from './here';
 import { EXIT, print, printJson, printPatch } from './output';
+import { planText } from './plan-text';
 import type { Json } from './program';
 import { type LogStyle, printEvent } from './progress';
 

@@ -2,11 +2,10 @@ import { existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { readConfig } from '../../app/config';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../core/agent-folder';
-import type { Problem } from '../../core/plan';
 import { readPlanFiles } from '../../features/planning/model/files/plan-files';
 import { type Reading, ReadingRequest } from '../../features/planning/model/plan-documents';
 import { namedFile } from '../../features/planning/run/plan-input';
-import type { SourceFile } from '../../lib/source-file';
+import type { Problem, SourceFile } from '../../lib/source-file';
 import { UserError } from '../../lib/user-error';
 import { EXIT, printJson } from './output';
 

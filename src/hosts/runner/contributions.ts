@@ -1,12 +1,13 @@
 import { OUTSIDE_DEVELOPER } from '../../addons/acp/run/work';
-import { outsideAgent } from '../../addons/acp/schema/agents';
 import { mcpTools } from '../../addons/mcp/run/mcp-tools';
 import { skillMessages } from '../../addons/mcp/run/skill-messages';
 import { reach } from '../../addons/remote/run/reach-step';
 import { threadMessages } from '../../addons/threads/run/arrivals';
 import { threadTools } from '../../addons/threads/run/hand-back';
+import { outsideAgent } from '../../core/models/role-models';
 import { goalMessages, instructionMessages } from '../../engine/owner-messages';
 import type { Contributions, StepContext } from '../../engine/step-context';
+import { recall } from '../../engine/tools/recall';
 import { compact } from '../../features/context/run/compact-step';
 import { checkContext } from '../../features/context/run/context-check-step';
 import { missionNotes } from '../../features/context/run/recap';
@@ -16,7 +17,6 @@ import { hook } from '../../features/hooks/run/hook-step';
 import { guideMessages } from '../../features/notes/run/guides';
 import { note } from '../../features/notes/run/note-tool';
 import { projectMessages } from '../../features/notes/run/project-notes';
-import { recall } from '../../features/notes/run/recall/recall-tool';
 import { learn } from '../../features/pitfalls/run/learn-step';
 import { pitfallMessages } from '../../features/pitfalls/run/pitfall-messages';
 import { brokenRules } from '../../features/pitfalls/run/rule-failures';
@@ -31,7 +31,7 @@ import { recoveryMessages } from '../../features/supervision/run/recovery-messag
 import { baseline } from '../../features/validation/run/baseline-step';
 import { validate } from '../../features/validation/run/validate-step';
 import { approve } from './answers';
-import { archiveOf } from './archive';
+import { recordsFor } from './recall/look-up';
 
 /**
  * Where the features are plugged into the engine. A step that needs something from a later feature gets it here as an
@@ -59,7 +59,7 @@ export const CONTRIBUTIONS: Contributions = {
   trailingMessages: [guideMessages, skillMessages, recoveryMessages, jobMessages],
   waitForJobs: (session, role, signal) => jobsOf(session).wait(role, signal),
   guards: [brokenRules],
-  archive: archiveOf,
+  records: recordsFor,
 };
 
 function planningAids(context: StepContext): PlanningAids {

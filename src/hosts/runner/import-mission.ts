@@ -1,7 +1,6 @@
 import { lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { missionFile, PLAN_FILES } from '../../core/agent-folder';
-import { describeProblem } from '../../core/plan';
 import { importedNotes, type ImportReport, NOTES, PAGES_FOLDER } from '../../features/planning/model/files/import';
 import { readPlanFiles } from '../../features/planning/model/files/plan-files';
 import { draftAgentFolder } from '../../features/planning/run/draft-agent-folder';
@@ -9,7 +8,7 @@ import { findImport, type Found } from '../../features/planning/run/import-sourc
 import { namedFile, nameOf } from '../../features/planning/run/plan-input';
 import { refuseAgent } from '../../features/scope/run/agent-mark';
 import { MAX_FILE_BYTES } from '../../lib/decode-text';
-import { readSource, type SourceFile } from '../../lib/source-file';
+import { describeProblem, readSource, type SourceFile } from '../../lib/source-file';
 import { UserError } from '../../lib/user-error';
 import { filedSources } from '../../platform/store/layout';
 import { newMissionId } from '../../platform/store/mission-id';

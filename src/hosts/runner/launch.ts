@@ -14,9 +14,10 @@ import type { WorkspaceProvider } from '../../engine/workspace-provider/provider
 import { rebuiltFrom } from '../../features/notes/model/rebuild';
 import { createJournal, shelveRecord } from '../../features/notes/run/rebuild';
 import { updateRulesForMission } from '../../features/pitfalls/run/update-rules';
+import { readPlan } from '../../features/planning/model/files/read-plan';
 import { unreadScopeWarnings } from '../../features/planning/model/files/unread-scope';
 import { draftAgentFolder } from '../../features/planning/run/draft-agent-folder';
-import { namedFile, readPlan } from '../../features/planning/run/plan-input';
+import { namedFile } from '../../features/planning/run/plan-input';
 import { refuseAgent } from '../../features/scope/run/agent-mark';
 import { changeScope, lookUpEntries } from '../../features/scope/run/scope-commands';
 import type { SourceFile } from '../../lib/source-file';

@@ -1,22 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import * as z from 'zod';
 import { apply, fold } from '../../app/fold';
 import { Event, JOURNAL_VERSION } from '../../core/events';
 import type { Mission } from '../../core/mission';
-import {
-  applyToLedger,
-  emptyLedger,
-  type Ledger,
-  LEDGER_VERSION,
-  LedgerEvent,
-} from '../../features/pitfalls/model/ledger';
 import { messageOf, UserError } from '../../lib/user-error';
-import { storeFolder } from './layout';
 import { type Line, LineReader } from './line-reader';
 
 export const JOURNAL_HEADER = { format: 'longhaul-journal', version: JOURNAL_VERSION };
-export const LEDGER_HEADER = { format: 'longhaul-project', version: LEDGER_VERSION };
 
 /**
  * Reads a journal, and later whatever is appended to it. It never writes, so any number of readers can follow a runner.
@@ -59,29 +49,6 @@ export class JournalReader {
   private parse(record: Line): Event {
     return eventIn(this.lines, record, Event, ++this.seq);
   }
-}
-
-/** Returns the folder of the project's journal. `gitDir` is the repository's common git directory. */
-export function projectFolder(gitDir: string): string {
-  return join(storeFolder(gitDir), 'project');
-}
-
-export function ledgerJournal(folder: string): string {
-  return join(folder, 'journal.jsonl');
-}
-
-/** Reads the project's journal, which holds the state that spans missions. A missing file gives an empty ledger. */
-export function readLedger(folder: string): { ledger: Ledger; seq: number; wholeBytes: number } {
-  const ledger = emptyLedger();
-  const lines = new LineReader(ledgerJournal(folder), 'let it be rebuilt from .agent/PITFALLS.md');
-  if (!existsSync(lines.path)) return { ledger, seq: 0, wholeBytes: 0 };
-  const [header, ...records] = lines.read();
-  checkHeader(lines, header, LEDGER_HEADER, 'the pitfalls');
-  for (const [index, record] of records.entries()) {
-    const event = eventIn(lines, record, LedgerEvent, index + 1);
-    applyOrReportDamage(lines, record, () => applyToLedger(ledger, event));
-  }
-  return { ledger, seq: records.length, wholeBytes: lines.wholeBytes };
 }
 
 /** Returns a fingerprint that changes whenever one of these files does, so that a poller need not read them. */

@@ -1,9 +1,8 @@
-import { outsideAgent } from '../../addons/acp/schema/agents';
 import { describeOffline } from '../../addons/remote/schema/state';
 import { Role } from '../../core/conversation';
 import { describeActivity } from '../../core/figures';
 import { featuresOf, type Mission, openSlice } from '../../core/mission';
-import { modelOf } from '../../core/models/role-models';
+import { modelOf, outsideAgent } from '../../core/models/role-models';
 import { modelOutage, secondsAtWork, totalUsage, waitingFor } from '../../core/spending/budget';
 import { forecastOf } from '../../core/spending/forecast';
 import { assertionStatus, tally } from '../../core/status';

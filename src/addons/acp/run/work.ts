@@ -1,4 +1,5 @@
 import { assertDefined, type Mission } from '../../../core/mission';
+import { outsideAgent } from '../../../core/models/role-models';
 import type { PendingMessage } from '../../../engine/agent/agent';
 import type { Ending } from '../../../engine/agent/loop';
 import { sections } from '../../../engine/prompt-text';
@@ -11,7 +12,6 @@ import type { Permit } from '../../../features/scope/schema/fence-state';
 import { recoveryMessagesFor } from '../../../features/supervision/run/recovery-messages';
 import { ModelError } from '../../../platform/models/model';
 import { outputOf } from '../../../platform/store/evidence-files';
-import { outsideAgent } from '../schema/agents';
 import { type AgentSession, closeAgentSession, currentAgentSession } from './agent-session';
 import { describePermit, GO_ON, OUTSIDE_PROMPT, outsideBrief } from './outside-brief';
 import { takeOutsideTurn } from './turn';

@@ -1,7 +1,3 @@
-import type { Mission } from '../../../core/mission';
-import { reassignedModel } from '../../../core/models/role-models';
-import { oneLine } from '../../../lib/text';
-
 /** A program that speaks the Agent Client Protocol. Only presets have the `install` and `login` commands. */
 export interface OutsideAgent {
   name: string;
@@ -39,10 +35,3 @@ export const AGENT_PRESETS = new Map<string, OutsideAgent>([
   ],
   ['qwen', { name: 'Qwen Code', command: 'qwen --acp', install: 'npm install -g @qwen-code/qwen-code', login: 'qwen' }],
 ]);
-
-/** Returns the outside agent that does the slices, if any. After a reassignment, Longhaul's own agent does them. */
-export function outsideAgent(mission: Mission): OutsideAgent | undefined {
-  const { agent } = mission.options;
-  if (agent === undefined || reassignedModel(mission, 'development')) return undefined;
-  return AGENT_PRESETS.get(agent.toLowerCase()) ?? { name: `The agent "${oneLine(agent, 80)}"`, command: agent };
-}

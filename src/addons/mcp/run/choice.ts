@@ -1,7 +1,7 @@
 import { isAbsolute, resolve } from 'node:path';
 import { isKeyVariable } from '../../../core/models/settings';
 import type { Options } from '../../../core/options';
-import { refuseProblems } from '../../../features/planning/run/plan-input';
+import { refuseProblems } from '../../../features/planning/model/files/read-plan';
 import { quote } from '../../../lib/source-file';
 import { didYouMean } from '../../../lib/suggestion';
 import { UserError } from '../../../lib/user-error';

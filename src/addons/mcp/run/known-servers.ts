@@ -3,11 +3,10 @@ import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, isAbsolute, join, resolve, sep } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import type { Problem } from '../../../core/plan';
 import { namedFile } from '../../../features/planning/run/plan-input';
 import { decodeText } from '../../../lib/decode-text';
 import { readJson } from '../../../lib/json';
-import { readSource, type SourceFile } from '../../../lib/source-file';
+import { type Problem, readSource, type SourceFile } from '../../../lib/source-file';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { readYaml } from '../../../lib/yaml';
 import {

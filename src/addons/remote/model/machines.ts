@@ -1,6 +1,5 @@
-import type { Problem } from '../../../core/plan';
 import { entriesOf, type Entry, fieldsOf, isEmpty, textField, unknownEntries } from '../../../lib/data';
-import { quote, readSource, type Report, type SourceFile } from '../../../lib/source-file';
+import { type Problem, quote, readSource, type Report, type SourceFile } from '../../../lib/source-file';
 import { didYouMean } from '../../../lib/suggestion';
 import { readYaml } from '../../../lib/yaml';
 import { MACHINE_NAME_RULE, MachineName } from '../schema/machine';

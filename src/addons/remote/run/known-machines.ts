@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { namedFile, refuseProblems } from '../../../features/planning/run/plan-input';
+import { refuseProblems } from '../../../features/planning/model/files/read-plan';
+import { namedFile } from '../../../features/planning/run/plan-input';
 import { quote } from '../../../lib/source-file';
 import { didYouMean } from '../../../lib/suggestion';
 import { UserError } from '../../../lib/user-error';

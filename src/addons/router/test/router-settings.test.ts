@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { file } from '../../../../test/support/plan-files';
 import { readConfig, triggersIn } from '../../../app/config';
-import { describeProblem } from '../../../core/plan';
+import { describeProblem } from '../../../lib/source-file';
 
 const SAMPLE = `Triggers:
   allow: [GitHub:@octocat, slack:U024BE7LH]

@@ -1,7 +1,7 @@
 import type { NewEvent } from '../../../core/events';
 import type { Failure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
-import { currentFeature, fixFor, openMilestone } from '../../../core/queue';
+import { currentFeature, fixFor, lacksFix, openMilestone, unresolvedMerge } from '../../../core/queue';
 import { someOf } from '../../../lib/text';
 import type { Conflict } from '../schema/events';
 import type { Merge, Received } from '../schema/state';
@@ -44,21 +44,6 @@ export function arrivalsToWorkOn(mission: Mission): Received[] {
     ({ needsWork, state, feature }) =>
       needsWork && (state === 'unread' || state === 'read') && lacksFix(mission, feature),
   );
-}
-
-export function unresolvedMerge(mission: Mission): Merge | undefined {
-  return mission.threads.merges.find(({ conflicts, feature }) => conflicts.length > 0 && lacksFix(mission, feature));
-}
-
-/**
- * True if there is no fix feature, or it was cancelled before any work. A waiver or an undo cancels pending fixes,
- * relying on validation to find their failures again. Validation cannot find events or conflicts, so these are
- * requeued.
- */
-function lacksFix({ features, slices }: Mission, id: string | undefined): boolean {
-  if (id === undefined) return true;
-  const isCancelled = features.some((each) => each.id === id && each.status === 'cancelled');
-  return isCancelled && !slices.some(({ feature }) => feature === id);
 }
 
 function eventFailure({ id, kind }: Received): Failure {

@@ -3,10 +3,10 @@ import type { Role } from '../../../core/conversation';
 import type { Event, EventOf } from '../../../core/events';
 import { type Evidence, runKey, succeeded } from '../../../core/evidence';
 import { assertDefined, type Mission } from '../../../core/mission';
-import { reopen } from '../../../core/queue';
+import { reopen, unresolvedMerge } from '../../../core/queue';
 import type { Received } from '../schema/state';
 import { isForModels } from './arrival';
-import { arrivalsToWorkOn, unresolvedMerge } from './due-fix';
+import { arrivalsToWorkOn } from './due-fix';
 
 /** Once more files than this have changed, a failed run no longer counts as a test of the starting code. */
 const MAX_WRITTEN = 20;

@@ -3,9 +3,9 @@ import { activeSlices, assertDefined, type Mission } from '../../../core/mission
 import type { Outcome } from '../../../core/owner-command';
 import { refuseLostWorktree } from '../../../engine/locks';
 import type { Session } from '../../../engine/session';
+import { sanitizeMarkdown } from '../../../lib/sanitize';
 import { oneLine, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { sanitizeMarkdown } from '../../router/model/sanitize';
 import type { Origin } from '../schema/events';
 import { targetCommit } from '../schema/state';
 import { ownWorktree } from './merge';

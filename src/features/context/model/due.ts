@@ -1,6 +1,6 @@
-import { outsideAgent } from '../../../addons/acp/schema/agents';
 import type { NewEvent } from '../../../core/events';
 import { type Mission, openConversation, openSlice, windowOf } from '../../../core/mission';
+import { outsideAgent } from '../../../core/models/role-models';
 import type { Feature } from '../../../core/plan';
 import { type CompactionCause, QUESTIONS } from '../schema/events';
 import { type ContextCheck, DEVELOPMENT_TOPIC } from '../schema/state';

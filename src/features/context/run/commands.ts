@@ -1,6 +1,6 @@
-import { outsideAgent } from '../../../addons/acp/schema/agents';
 import type { CommandOf } from '../../../app/commands';
 import { openSlice } from '../../../core/mission';
+import { outsideAgent } from '../../../core/models/role-models';
 import type { Outcome } from '../../../core/owner-command';
 import type { CommandHandlers } from '../../../engine/command-handlers';
 import type { Session } from '../../../engine/session';

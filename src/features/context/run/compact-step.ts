@@ -1,5 +1,5 @@
-import { outsideAgent } from '../../../addons/acp/schema/agents';
 import { assertDefined } from '../../../core/mission';
+import { outsideAgent } from '../../../core/models/role-models';
 import { currentFeature } from '../../../core/queue';
 import { USABLE_AT_LAST } from '../../../engine/agent/window';
 import type { TurnTaker } from '../../../engine/role-turn';

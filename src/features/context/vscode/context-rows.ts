@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { outsideAgent } from '../../../addons/acp/schema/agents';
 import { COMMAND } from '../../../core/editor-command-ids';
 import type { Mission } from '../../../core/mission';
+import { outsideAgent } from '../../../core/models/role-models';
 import { COLOUR, type Look, type Row } from '../../../hosts/vscode/views/row';
 import { plural } from '../../../lib/text';
 import { contextReport } from '../model/due';

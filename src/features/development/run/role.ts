@@ -1,8 +1,8 @@
 import type { RoleSpec } from '../../../engine/role-turn';
 import { read } from '../../../engine/tools/read';
+import { recall } from '../../../engine/tools/recall';
 import { search } from '../../../engine/tools/search';
 import { note } from '../../notes/run/note-tool';
-import { recall } from '../../notes/run/recall/recall-tool';
 import { edit } from '../../scope/run/tools/edit';
 import type { FileToolContext } from '../../scope/run/tools/file-context';
 import { revert } from '../../scope/run/tools/revert';

@@ -1,8 +1,8 @@
 import type { NewEvent } from '../../../core/events';
 import { MAX_MESSAGE_LENGTH } from '../../../core/owner-command';
-import { describeProblem, type Feature, type Plan } from '../../../core/plan';
+import type { Feature, Plan } from '../../../core/plan';
 import { refuseBadScope } from '../../../core/scope';
-import { readSource, type SourceFile } from '../../../lib/source-file';
+import { describeProblem, readSource, type SourceFile } from '../../../lib/source-file';
 import { digestOf, plural } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { type PlanSources, readPlan } from '../../planning/model/files/read-plan';

@@ -2,7 +2,7 @@ import { patternOf } from '../../../core/calibration';
 import { activeSlices, featuresOf, type Mission } from '../../../core/mission';
 import { assertionStatus } from '../../../core/status';
 import { diffBlock, inline, list, page, section } from '../../../lib/write-markdown';
-import { scopeList } from '../../../reports/plan-page';
+import { scopeList } from '../../scope/view/fence-lines';
 import type { NoteKind } from '../schema/events';
 import { notesOf } from '../schema/state';
 

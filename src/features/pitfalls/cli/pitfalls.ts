@@ -4,12 +4,12 @@ import { hostWith, ownersRepository, repositoryHere } from '../../../hosts/cli/h
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { command, exits, type Json, program } from '../../../hosts/cli/program';
 import { UserError } from '../../../lib/user-error';
-import { projectFolder, readLedger } from '../../../platform/store/journal-reader';
 import type { Repository } from '../../../platform/workspace/repository';
+import { projectFolder, readLedger } from '../client/ledger-reader';
 import { findDuplicate, merged } from '../model/filing';
 import { isShared, keyOf, nextId, type OpenLedger } from '../model/ledger';
+import { sharedFolder } from '../run/known-pitfalls';
 import { changeLedger, removeExample } from '../run/ledger-journal';
-import { sharedFolder } from '../run/recall';
 import { updateRulesFromPage } from '../run/update-rules';
 import {
   type Entry,

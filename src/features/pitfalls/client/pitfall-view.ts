@@ -2,11 +2,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { decodeText } from '../../../lib/decode-text';
-import { ledgerJournal, projectFolder, readLedger, stampOf } from '../../../platform/store/journal-reader';
+import { stampOf } from '../../../platform/store/journal-reader';
 import type { Repository } from '../../../platform/workspace/repository';
 import { withPage } from '../model/filing';
 import { emptyLedger } from '../model/ledger';
 import { readPage } from '../model/read-page';
+import { ledgerJournal, projectFolder, readLedger } from './ledger-reader';
 
 /** A read-only view of the project's pitfalls: the journal, plus any edits to PITFALLS.md that it does not have yet. */
 export class PitfallView {

@@ -1,7 +1,7 @@
 import { secretsOf } from '../../../core/scope';
 import type { Session } from '../../../engine/session';
-import { projectFolder } from '../../../platform/store/journal-reader';
 import { missionChanges } from '../../validation/run/work';
+import { projectFolder } from '../client/ledger-reader';
 import type { Lesson } from '../schema/state';
 import { removeExample, saveExample } from './ledger-journal';
 

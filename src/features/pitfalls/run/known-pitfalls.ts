@@ -1,16 +1,18 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { Session } from '../../../engine/session';
 import { decodeText } from '../../../lib/decode-text';
 import { messageOf } from '../../../lib/user-error';
-import { ledgerJournal, projectFolder, readLedger, stampOf } from '../../../platform/store/journal-reader';
+import { stampOf } from '../../../platform/store/journal-reader';
+import { dataFolderOf } from '../../../platform/workspace/branches/worktree';
+import { ledgerJournal, projectFolder, readLedger } from '../client/ledger-reader';
 import { withPage } from '../model/filing';
-import { emptyLedger, keyOf, type Ledger } from '../model/ledger';
+import { emptyLedger, isShared, keyOf, type Ledger } from '../model/ledger';
 import { readPage } from '../model/read-page';
 import { relevanceOf, type RelevanceQuery } from '../model/relevance';
-import type { Pitfall } from '../schema/pitfall';
-import { sharedFolder } from './recall';
+import { type Pitfall, pitfallText } from '../schema/pitfall';
 
 const compiled = new WeakMap<Session, { stamp: string; relevantTo: (query: RelevanceQuery) => Pitfall[] }>();
 const warnings = new WeakMap<Session, Set<string>>();
@@ -57,4 +59,16 @@ function orElse<Value>(session: Session, fallback: Value, read: () => Value): Va
     warnOnce(session, error);
     return fallback;
   }
+}
+
+/** Formats the pitfall with this id in full, or returns undefined if there is none. */
+export function describePitfall(commonDir: string, id: string): string | undefined {
+  const folder = isShared(id) ? sharedFolder() : projectFolder(commonDir);
+  const pitfall = readLedger(folder).ledger.pitfalls.get(id.toUpperCase());
+  return pitfall && pitfallText(pitfall);
+}
+
+/** The folder of the journal that all of the owner's projects share. */
+export function sharedFolder(): string {
+  return join(dataFolderOf(process.platform, process.env, homedir()), 'longhaul', 'shared');
 }

@@ -3,9 +3,9 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { folderName } from '../../../core/agent-folder';
 import { UserError } from '../../../lib/user-error';
-import { LEDGER_HEADER, ledgerJournal, readLedger } from '../../../platform/store/journal-reader';
 import { LineWriter } from '../../../platform/store/line-writer';
 import { LockSocket } from '../../../platform/store/lock';
+import { LEDGER_HEADER, ledgerJournal, readLedger } from '../client/ledger-reader';
 import { applyToLedger, LedgerEvent, type NewLedgerEvent, type OpenLedger } from '../model/ledger';
 import { Example, type Sighting } from '../schema/pitfall';
 

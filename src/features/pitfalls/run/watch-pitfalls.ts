@@ -1,6 +1,6 @@
 import type { Session } from '../../../engine/session';
-import { projectFolder } from '../../../platform/store/journal-reader';
 import { queue } from '../../../platform/workspace/queue';
+import { projectFolder } from '../client/ledger-reader';
 import { filePitfall } from '../model/filing';
 import type { OpenLedger } from '../model/ledger';
 import { isProposed, titleOf } from '../schema/pitfall';

@@ -15,7 +15,7 @@ import {
   write,
 } from '../../../../test/support/missions';
 import { scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
-import { describePitfall } from '../run/recall';
+import { describePitfall } from '../run/known-pitfalls';
 
 const PARTS = {
   symptom: 'Totals are off by a cent.',

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { journal } from '../../../../test/support/played-journal';
 import { scratchFolder, writeFiles } from '../../../../test/support/scratch';
 import { RUNNER } from '../../../../test/support/timed-journal';
-import { readLedger } from '../../../platform/store/journal-reader';
+import { readLedger } from '../client/ledger-reader';
 import { PitfallView } from '../client/pitfall-view';
 import { filePitfall, importEntries } from '../model/filing';
 import { applyToLedger, emptyLedger } from '../model/ledger';

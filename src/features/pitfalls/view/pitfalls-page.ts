@@ -1,8 +1,8 @@
 import { ROLE_NAMES } from '../../../core/conversation';
 import type { Mission } from '../../../core/mission';
 import { inline, list, page, section } from '../../../lib/write-markdown';
-import { caught } from '../../../reports/proof-pages';
 import { notesOf } from '../../notes/schema/state';
+import { caughtFailures } from '../../validation/view';
 import { entryLines } from '../schema/pitfall';
 
 /** Renders one mission's PITFALLS.md. The project's file of the same name covers all missions. */
@@ -20,6 +20,6 @@ export function pitfallsPage(mission: Mission): string {
     learnt.length + noted.length + mission.fixes.size === 0 && 'None yet.',
     section('Recorded by Master', ...learnt),
     section('Noted by the agents', list(noted)),
-    section('Caught by validation', list(caught(mission))),
+    section('Caught by validation', list(caughtFailures(mission))),
   );
 }

@@ -2,21 +2,23 @@ import { resolve } from 'node:path';
 import { readConfig } from '../../../app/config';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
-import { describeProblem, type Problem, type Scope } from '../../../core/plan';
+import type { Scope } from '../../../core/plan';
 import { sourceFile } from '../../../engine/project-files';
 import { currentFolder, repositoryHere, withProvider } from '../../../hosts/cli/here';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { everyMission } from '../../../hosts/client/mission-list';
 import { MissionView } from '../../../hosts/client/mission-view';
+import { describeProblem, type Problem } from '../../../lib/source-file';
 import { plural } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { newestOf } from '../../../platform/store/layout';
 import { findRepository } from '../../../platform/workspace/repository';
 import { describeNearMiss, lookUpScope } from '../../scope/model/scope-lookup';
 import { readPlanFiles } from '../model/files/plan-files';
+import type { PlanSources } from '../model/files/read-plan';
 import { type Terms, termsOf, writeTerms } from '../model/files/terms';
 import { unreadScopeWarnings } from '../model/files/unread-scope';
-import { namedFile, planSources, type PlanSources } from '../run/plan-input';
+import { namedFile, planSources } from '../run/plan-input';
 
 const KINDS = ['goal', 'contract', 'features', 'services'] as const;
 

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import { describeProblem } from '../../../core/plan';
 import { repositoryOrOffer } from '../../../hosts/cli/here';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import type { Json } from '../../../hosts/cli/program';
 import { importMission } from '../../../hosts/runner/import-mission';
+import { describeProblem } from '../../../lib/source-file';
 import { plural } from '../../../lib/text';
 
 export async function importFolder(path: string, { json }: Json): Promise<number> {

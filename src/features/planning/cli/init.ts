@@ -5,8 +5,8 @@ import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { plainWorkspace } from '../../../hosts/runner/launch';
 import { findRepository, initRepository } from '../../../platform/workspace/repository';
 import { readPlanFiles } from '../model/files/plan-files';
+import { refuseProblems } from '../model/files/read-plan';
 import { draftAgentFolder } from '../run/draft-agent-folder';
-import { refuseProblems } from '../run/plan-input';
 
 export async function init(flags: { git?: boolean; json?: boolean }): Promise<number> {
   if (flags.git && !(await findRepository(currentFolder()))) await initRepository(currentFolder());

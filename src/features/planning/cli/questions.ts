@@ -1,10 +1,10 @@
 import { join, relative } from 'node:path';
 import { missionFile } from '../../../core/agent-folder';
 import { tell } from '../../../hosts/cli/output';
+import { planText } from '../../../hosts/cli/plan-text';
 import { prompt } from '../../../hosts/cli/prompt';
 import { commandFor, type QuestionDialogs } from '../../../hosts/cli/question-dialog';
 import { isUnguarded } from '../model/questions';
-import { planText } from './plan-text';
 
 export const PLANNING_DIALOGS: QuestionDialogs = {
   plan: {

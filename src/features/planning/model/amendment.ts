@@ -1,7 +1,8 @@
 import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
-import { describeProblem, type Feature } from '../../../core/plan';
+import type { Feature } from '../../../core/plan';
 import { isAdded } from '../../../core/queue';
+import { describeProblem } from '../../../lib/source-file';
 import { oneLine, someOf } from '../../../lib/text';
 import type { Amendment } from '../schema/events';
 import { readPlanFiles } from './files/plan-files';

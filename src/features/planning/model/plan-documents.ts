@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import type { Assertion, Problem } from '../../../core/plan';
+import type { Assertion } from '../../../core/plan';
+import type { Problem } from '../../../lib/source-file';
 
 /** What a host asks the CLI to read: a mission's plan or, with none named, the project's own files. */
 export const ReadingRequest = z.object({

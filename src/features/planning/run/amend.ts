@@ -12,8 +12,9 @@ import { lookUpEntries } from '../../scope/run/scope-commands';
 import { closeSlice } from '../../scope/run/slice-end';
 import { requireApproved } from '../../steering/model/refusals';
 import { editedSources } from '../model/amendment';
+import { type PlanSources, readPlan } from '../model/files/read-plan';
 import { digestOf } from './plan-edits';
-import { type PlanSources, planSources, readPlan } from './plan-input';
+import { planSources } from './plan-input';
 
 /** Amends the approved plan with the current goal, contract, features and services files. */
 export async function amend(session: Session): Promise<Outcome> {

@@ -8,7 +8,8 @@ import type { Session } from '../../../engine/session';
 import { UserError } from '../../../lib/user-error';
 import { takeAmendment } from '../../planning/run/amend';
 import { lookUpEntries } from '../../scope/run/scope-commands';
-import { planSources, readPlan } from './plan-input';
+import { readPlan } from '../model/files/read-plan';
+import { planSources } from './plan-input';
 
 export const PLANNING_ANSWERS = {
   plan: {

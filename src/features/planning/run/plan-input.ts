@@ -10,8 +10,6 @@ import { codeOf, messageOf, UserError } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { type PlanSources, refuseProblems } from '../model/files/read-plan';
 
-export { type PlanSources, readPlan, refuseProblems } from '../model/files/read-plan';
-
 /** A file that the owner named. It may lie anywhere, and is called as they would call it. */
 export function namedFile(path: string): SourceFile {
   const name = nameOf(path);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { file, problemOf, read, readClean } from '../../../../test/support/plan-files';
-import { describeProblem } from '../../../core/plan';
+import { describeProblem } from '../../../lib/source-file';
 import { readPlanFiles } from '../model/files/plan-files';
 
 const featuresOf = (text: string) => readClean('features', text).features!;

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { describeProblem } from '../../../core/plan';
 import { openOrFiled } from '../../../hosts/client/filed-mission';
 import { offeringTheFile } from '../../../hosts/vscode/commands/file-problems';
 import { carryOn } from '../../../hosts/vscode/commands/resume-mission';
 import { chooseFolder, repositoryOrOffer } from '../../../hosts/vscode/commands/start-mission';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
+import { describeProblem } from '../../../lib/source-file';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import type { ImportReport } from '../model/files/import';

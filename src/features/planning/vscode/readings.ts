@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import type { Problem } from '../../../core/plan';
 import { callCli } from '../../../hosts/client/cli-process';
 import { MAX_FILE_BYTES } from '../../../lib/decode-text';
+import type { Problem } from '../../../lib/source-file';
 import { messageOf } from '../../../lib/user-error';
 import { printable } from '../../../lib/write-markdown';
 import { type PlanDocument, planDocumentAt, type Reading, type ReadingRequest } from '../model/plan-documents';

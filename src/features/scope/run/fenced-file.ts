@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { outsideAgent } from '../../../addons/acp/schema/agents';
 import { assertDefined, type Mission, openSlice } from '../../../core/mission';
+import { outsideAgent } from '../../../core/models/role-models';
 import type { PathAccess } from '../../../core/scope';
 import type { Edit } from '../../../core/snapshot';
 import { WaitingForOwner } from '../../../engine/agent/tool';

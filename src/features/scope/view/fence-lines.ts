@@ -2,7 +2,9 @@ import { ROLE_NAMES } from '../../../core/conversation';
 import { type EventLine, line } from '../../../core/event-line';
 import type { Event, EventOf } from '../../../core/events';
 import type { Actor, Violation } from '../../../core/evidence';
+import type { Mission } from '../../../core/mission';
 import { english, oneLine, someOf, type Translate } from '../../../lib/text';
+import { code, list } from '../../../lib/write-markdown';
 import { describeAwaitedSaves } from '../model/fence';
 
 export function describeFenceEvent(event: Event, t: Translate): EventLine | undefined {
@@ -93,4 +95,13 @@ function revertedLine({ by, paths, evidence }: EventOf<'changes_set_aside'>, t: 
 
 export function actorName(by: Actor, t: Translate): string {
   return by === 'runner' ? t('the runner') : t(ROLE_NAMES[by]);
+}
+
+export function scopeList({ plan, fence: { grants } }: Mission): string {
+  const { scope } = plan.goal;
+  return list([
+    `Allowed: ${scope.allow.map(code).join(', ') || 'all that is not forbidden'}`,
+    `Forbidden: ${[...scope.forbid, '.git', '.agent'].map(code).join(', ')}`,
+    ...(grants.length > 0 ? [`Exceptions: ${grants.map(code).join(', ')}`] : []),
+  ]);
 }

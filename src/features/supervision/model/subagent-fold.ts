@@ -1,8 +1,7 @@
 import type { Event, EventOf } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
 import { oneLine } from '../../../lib/text';
-import type { Doubt } from '../schema/subagent-state';
-import { doubtsNamedIn, MAX_EVASIONS } from './doubts';
+import { type Doubt, doubtsNamedIn, MAX_EVASIONS } from '../schema/subagent-state';
 
 export function applySubagents(mission: Mission, event: Event): void {
   const { delegates } = mission;
@@ -52,10 +51,6 @@ function takeReport(
     delegates.doubts.push(doubt);
     notes.push({ at, role, kind: 'todo', text: todoFor(doubt) });
   }
-}
-
-export function isDelegatesTable(fact: string): boolean {
-  return /^Delegate D\d+, on "/.test(fact);
 }
 
 function leaveOpen(mission: Mission, at: string, isLeft: (doubt: Doubt) => boolean): void {

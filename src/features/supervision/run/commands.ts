@@ -1,8 +1,7 @@
-import { outsideAgent } from '../../../addons/acp/schema/agents';
 import type { CommandOf } from '../../../app/commands';
 import { ROLE_NAMES } from '../../../core/conversation';
 import type { Mission } from '../../../core/mission';
-import { modelOf, otherModels } from '../../../core/models/role-models';
+import { modelOf, otherModels, outsideAgent } from '../../../core/models/role-models';
 import type { Outcome } from '../../../core/owner-command';
 import type { CommandHandlers } from '../../../engine/command-handlers';
 import { checkedText } from '../../../engine/owner-text';

@@ -1,8 +1,8 @@
 import type { Tool } from '../../../engine/agent/tool';
 import { read } from '../../../engine/tools/read';
+import { recall } from '../../../engine/tools/recall';
 import { search } from '../../../engine/tools/search';
 import type { ToolContext } from '../../../engine/tools/tool-context';
-import { recall } from '../../notes/run/recall/recall-tool';
 import advisor from './prompts/advisor.md';
 import chair from './prompts/chair.md';
 import delegate from './prompts/delegate.md';

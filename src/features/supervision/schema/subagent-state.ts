@@ -1,4 +1,5 @@
 import type { Role } from '../../../core/conversation';
+import { someOf } from '../../../lib/text';
 import type { Report } from './subagent-events';
 
 export interface DelegateState {
@@ -28,4 +29,29 @@ export interface Doubt {
 
 export function initialDelegateState(): DelegateState {
   return { count: 0, current: [], doubts: [] };
+}
+
+export function isDelegatesTable(fact: string): boolean {
+  return /^Delegate D\d+, on "/.test(fact);
+}
+
+/** How often a doubt sends a handoff or a proposal back. The next one goes through, and leaves the doubt open. */
+export const MAX_EVASIONS = 2;
+
+/** Why the work cannot be handed on yet, if so. */
+export function unsettledDoubts({ delegates: { doubts } }: { delegates: DelegateState }): string | undefined {
+  return doubts.length > 0 ? `Not yet: a delegate's doubts are unsettled.\n${askToSettle(doubts)}` : undefined;
+}
+
+export function askToSettle(doubts: Doubt[]): string {
+  const listed = doubts.map(({ id, text }) => `- ${id}: ${text}`);
+  return (
+    `${someOf(listed, 10, '\n')}\nSettle each before you go on: look into it, then call note with a fact or a ` +
+    `decision that can be read alone and names the doubt's id, such as "${doubts[0]?.id}: …".`
+  );
+}
+
+/** The ids of doubts that a text names. */
+export function doubtsNamedIn(text: string): string[] {
+  return text.toUpperCase().match(/\bD\d+\.\d+/g) ?? [];
 }

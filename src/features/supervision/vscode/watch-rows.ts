@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import { outsideAgent } from '../../../addons/acp/schema/agents';
 import { Role, ROLE_NAMES } from '../../../core/conversation';
 import {
   describeActivity,
@@ -9,7 +8,7 @@ import {
   spendingParts,
 } from '../../../core/figures';
 import type { Mission } from '../../../core/mission';
-import { modelOf, reassignedModel } from '../../../core/models/role-models';
+import { modelOf, outsideAgent, reassignedModel } from '../../../core/models/role-models';
 import { secondsAtWork } from '../../../core/spending/budget';
 import { forecastOf } from '../../../core/spending/forecast';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from '../../../hosts/vscode/views/row';

@@ -1,4 +1,4 @@
-import { leftoverMarkers } from '../../../addons/threads/model/conflict-markers';
+import { leftoverMarkers } from '../../../core/conflict-markers';
 import { type Failure, failureKey } from '../../../core/evidence';
 import { assertDefined } from '../../../core/mission';
 import type { Snapshot } from '../../../core/snapshot';

@@ -1,7 +1,7 @@
 import type { RoleSpec } from '../../../engine/role-turn';
 import { read } from '../../../engine/tools/read';
+import { recall } from '../../../engine/tools/recall';
 import { search } from '../../../engine/tools/search';
-import { recall } from '../../notes/run/recall/recall-tool';
 import { shell, type ShellContext } from '../../scope/run/tools/shell';
 import { stop } from '../../scope/run/tools/stop';
 import behaviour from './behaviour.md';

@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, readFile, readlink, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { MARKER_LABELS } from '../../../addons/threads/model/conflict-markers';
 import type { Conflict } from '../../../addons/threads/schema/events';
+import { MARKER_LABELS } from '../../../core/conflict-markers';
 import type { Snapshot } from '../../../core/snapshot';
 import { UserError } from '../../../lib/user-error';
 import { isAgentPath } from '../files/paths';

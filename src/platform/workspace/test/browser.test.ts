@@ -132,7 +132,7 @@ describe('a visit in the browser', () => {
   it('works from two bundles with nothing beside them, and closes the browser when the runner is killed', async () => {
     const [copy, temporary] = [scratchFolder(), scratchFolder()];
     const contents = `
-      import { browse } from './src/workspace/browser/browse';
+      import { browse } from './src/platform/workspace/browser/browse';
       const visit = (url) =>
         browse({ url, steps: [], timeoutSeconds: 55 }, { env: process.env, mask: String }, new AbortController().signal);
       visit('${server.url}/help').then(({ after }) => console.log(after)).then(() => visit('${server.url}/silent'));`;

@@ -1,8 +1,8 @@
 import { createHmac } from 'node:crypto';
 import { LogLevel, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from '@slack/web-api';
 import * as z from 'zod';
+import { sanitizeForSlack } from '../../../../lib/sanitize';
 import { UserError } from '../../../../lib/user-error';
-import { sanitizeForSlack } from '../../model/sanitize';
 import type { Trigger } from '../../schema/trigger';
 import { type Reply, RetryLaterError } from '../channel';
 import type { ChannelContext, Connection } from './connection';

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import * as z from 'zod';
+import { sanitizeText } from '../../../../lib/sanitize';
 import { UserError } from '../../../../lib/user-error';
-import { sanitizeText } from '../../model/sanitize';
 import { type Reply, RetryLaterError } from '../channel';
 import type { ChannelContext, Connection } from './connection';
 import { isFresh, parseJson, timingSafeEquals } from './listener';

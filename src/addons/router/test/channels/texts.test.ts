@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { entriesOf } from '../../../../lib/data';
+import { sanitizeForSlack, sanitizeMarkdown, sanitizeText } from '../../../../lib/sanitize';
 import { readYaml } from '../../../../lib/yaml';
 import { readChannelSettings } from '../../model/channel-config';
-import { sanitizeForSlack, sanitizeMarkdown, sanitizeText } from '../../model/sanitize';
 
 describe('sanitized text', () => {
   const pieces = [

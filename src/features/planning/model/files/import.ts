@@ -1,5 +1,5 @@
 import { AGENT_FOLDER, PLAN_FILES } from '../../../../core/agent-folder';
-import type { Problem } from '../../../../core/plan';
+import type { Problem } from '../../../../lib/source-file';
 import { someOf } from '../../../../lib/text';
 
 /** The output of `import --json`. `problems` refer to the copied files; fix them there, then resume the mission. */

@@ -1,5 +1,5 @@
-import type { Assertion, Contract, Feature, Goal, Problem, Project } from '../../../../core/plan';
-import { listProblems, readSource, type Report, type SourceFile } from '../../../../lib/source-file';
+import type { Assertion, Contract, Feature, Goal, Project } from '../../../../core/plan';
+import { listProblems, type Problem, readSource, type Report, type SourceFile } from '../../../../lib/source-file';
 import { type Flaw, readiness } from '../readiness';
 import { readContract } from './contract';
 import { readFeatures } from './features';

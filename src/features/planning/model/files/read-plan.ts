@@ -1,4 +1,5 @@
-import { describeProblem, type Plan, type Problem } from '../../../../core/plan';
+import type { Plan } from '../../../../core/plan';
+import { describeProblem, type Problem } from '../../../../lib/source-file';
 import { someOf } from '../../../../lib/text';
 import { UserError } from '../../../../lib/user-error';
 import { readPlanFiles } from './plan-files';

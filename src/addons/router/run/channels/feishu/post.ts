@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { sanitizeText } from '../../../../../lib/sanitize';
 import { UserError } from '../../../../../lib/user-error';
-import { sanitizeText } from '../../../model/sanitize';
 import type { Intake, Reply } from '../../channel';
 import { replyMarker } from '../service-client';
 import type { FeishuApi } from './api';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { sanitizeMarkdown } from '../../../../../lib/sanitize';
 import { oneLine } from '../../../../../lib/text';
-import { sanitizeMarkdown } from '../../../model/sanitize';
 import type { PullRequest, Reply } from '../../channel';
 import { replyMarker } from '../service-client';
 import type { GitHubApi } from './api';

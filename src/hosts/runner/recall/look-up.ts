@@ -1,18 +1,28 @@
-import { describeEnding } from '../../../../core/evidence';
-import type { Mission } from '../../../../core/mission';
-import type { ToolContext } from '../../../../engine/tools/tool-context';
-import { didYouMean } from '../../../../lib/suggestion';
-import { oneLine } from '../../../../lib/text';
-import { messageOf, UserError } from '../../../../lib/user-error';
-import { describeMission, missionLine, recordsOf, sourceOf } from './records';
-import type { Parts } from './stored-text';
+import { describeEnding } from '../../../core/evidence';
+import type { Mission } from '../../../core/mission';
+import type { StepContext } from '../../../engine/step-context';
+import type { Parts } from '../../../engine/tools/stored-text';
+import type { Records } from '../../../engine/tools/tool-context';
+import { didYouMean } from '../../../lib/suggestion';
+import { oneLine } from '../../../lib/text';
+import { messageOf, UserError } from '../../../lib/user-error';
+import { describeMission, missionLine, recordsOf, sourceOf } from '../../../reports/records';
+import { archiveOf, type Sources } from './archive';
 import { recallArrival, recallRouted } from './threads';
 
 /** Each is read whole to say how it ended. Older ones are listed by id alone. */
 const DESCRIBED_MISSIONS = 20;
 
+export function recordsFor(context: StepContext): Records {
+  const archive = archiveOf(context);
+  return {
+    lookUp: (id, signal) => lookUp(id, { mission: context.session.mission, archive }, signal),
+    masked: async (text) => (await context.secretLines())(text),
+  };
+}
+
 /** The text that an id stands for. `MISSION/S3` reaches into another mission. */
-export function lookUp(written: string, context: ToolContext, signal: AbortSignal): Parts {
+function lookUp(written: string, context: Sources, signal: AbortSignal): Parts {
   const { mission, archive } = context;
   const id = written.trim();
   if (/^missions\/?$/i.test(id) && !recordsOf(mission).has(id)) return [listMissions(context)];
@@ -39,7 +49,7 @@ export function lookUp(written: string, context: ToolContext, signal: AbortSigna
 function inMission(
   mission: Mission,
   written: string,
-  { archive }: ToolContext,
+  { archive }: Sources,
   signal: AbortSignal,
   hint: string,
 ): Parts | undefined {
@@ -63,7 +73,7 @@ async function* headed(heading: string, output: Parts): AsyncGenerator<string> {
   yield* output;
 }
 
-function listMissions({ mission, archive }: ToolContext): string {
+function listMissions({ mission, archive }: Sources): string {
   const others = archive
     .missions()
     .filter((id) => id !== mission.id)

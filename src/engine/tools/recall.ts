@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { toolFor } from '../../../../engine/agent/tool';
-import type { ToolContext } from '../../../../engine/tools/tool-context';
-import { lookUp } from './look-up';
+import { toolFor } from '../agent/tool';
 import { pageOf, searchIn } from './stored-text';
+import type { ToolContext } from './tool-context';
 
 export const recall = toolFor<ToolContext>()({
   name: 'recall',
@@ -16,8 +15,8 @@ export const recall = toolFor<ToolContext>()({
   }),
   subject: ({ id }) => id,
   async run({ id, pattern, offset }, context, signal) {
-    const text = lookUp(id, context, signal);
+    const text = context.records.lookUp(id, signal);
     const range = { offset: offset || 1, limit: context.resultLimit };
-    return context.archive.masked(await (pattern ? searchIn(text, pattern, range) : pageOf(text, range)));
+    return context.records.masked(await (pattern ? searchIn(text, pattern, range) : pageOf(text, range)));
   },
 });

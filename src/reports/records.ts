@@ -1,15 +1,15 @@
-import { arrivalFacts, branchFacts } from '../../../../addons/threads/view/branch-facts';
-import { statusOf } from '../../../../app/status';
-import { describeEnding, type Evidence } from '../../../../core/evidence';
-import { describeFinding } from '../../../../core/findings';
-import { featuresOf, type Mission, type Slice } from '../../../../core/mission';
-import type { Assertion, Feature } from '../../../../core/plan';
-import type { RaisedFinding } from '../../../../core/raised-finding';
-import { assertionStatus } from '../../../../core/status';
-import { describeFailure } from '../../../../core/validation';
-import { oneLine } from '../../../../lib/text';
-import type { Validation } from '../../../validation/schema/state';
-import { notesOf } from '../../schema/state';
+import { arrivalFacts, branchFacts } from '../addons/threads/view/branch-facts';
+import { statusOf } from '../app/status';
+import { describeEnding, type Evidence } from '../core/evidence';
+import { describeFinding } from '../core/findings';
+import { featuresOf, type Mission, type Slice } from '../core/mission';
+import type { Assertion, Feature } from '../core/plan';
+import type { RaisedFinding } from '../core/raised-finding';
+import { assertionStatus } from '../core/status';
+import { describeFailure } from '../core/validation';
+import { notesOf } from '../features/notes/schema/state';
+import type { Validation } from '../features/validation/schema/state';
+import { oneLine } from '../lib/text';
 
 /** What a mission's state holds under each id. Every description names the ids that lead on from it. */
 export function recordsOf(mission: Mission): Map<string, () => string> {

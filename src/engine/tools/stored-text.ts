@@ -1,7 +1,7 @@
 import { createContext, Script } from 'node:vm';
-import { page } from '../../../../engine/tools/page';
-import { plural } from '../../../../lib/text';
-import { UserError } from '../../../../lib/user-error';
+import { plural } from '../../lib/text';
+import { UserError } from '../../lib/user-error';
+import { page } from './page';
 
 /** Text in parts of any size, so that a large file is never held whole. */
 export type Parts = AsyncIterable<string> | string[];

@@ -1,4 +1,4 @@
-import type { Failure } from '../../../core/evidence';
+import type { Failure } from './evidence';
 
 /** The labels after the conflict markers that a merge writes, where git would put branch names. */
 export const MARKER_LABELS = { ours: 'this mission', base: 'before both' };
