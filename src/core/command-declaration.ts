@@ -68,6 +68,8 @@ export interface CliHelp {
   usage: string;
   description: string;
   group: (typeof HELP_GROUPS)[number];
+  /** The subcommand of the same group that this one is listed after. By default, they are in the order of adding. */
+  after?: string;
   /** Each example is what follows `longhaul NAME`. */
   examples?: string[];
 }

@@ -10,7 +10,11 @@ import { knownServers, ownServersFile } from './run/known-servers';
 import type { McpChoice } from './schema/events';
 
 export function addMcpCommand(): void {
-  command('mcp', 'list the MCP servers that a mission can be given, starting none').action(exits(list));
+  command({
+    usage: 'mcp',
+    description: 'list the MCP servers that a mission can be given, starting none',
+    group: 'Start a mission',
+  }).action(exits(list));
 }
 
 export function withMcpOptions(command: Command): Command {

@@ -3,13 +3,23 @@ import { resolve } from 'node:path';
 import { refuseAgent } from '../../features/scope/run/agent-mark';
 import { currentFolder, hostWith } from '../../hosts/cli/here';
 import { EXIT, tell } from '../../hosts/cli/output';
+import { exits, subcommand } from '../../hosts/cli/program';
 import { UserError } from '../../lib/user-error';
 import { findRepository, type Repository } from '../../platform/workspace/repository';
 import { serveProvider } from './run/executor';
 import { CLOSED } from './run/rpc-connection';
 
+export function addRemoteCommands(): void {
+  subcommand({
+    usage: 'executor [folder]',
+    description: 'serve a repository to a runner on another machine',
+    group: 'On a server',
+    examples: ['~/shop'],
+  }).action(exits(executor));
+}
+
 /** Serves a repository on standard input and output, to a runner on another machine. */
-export async function executor(folder: string | undefined): Promise<number> {
+async function executor(folder: string | undefined): Promise<number> {
   const { stdin: input, stdout: output } = process;
   if (input.isTTY || output.isTTY)
     throw new UserError(

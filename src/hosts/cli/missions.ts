@@ -24,12 +24,29 @@ interface DeleteFlags extends Json {
 }
 
 export function addMissionCommands(): void {
-  command('list [id...]', 'list the missions, or those whose ids hold one of these texts')
+  command({
+    usage: 'list [id...]',
+    description: 'list the missions, or those whose ids hold one of these texts',
+    group: 'Keep several',
+    examples: ['--all'],
+  })
     .option('--all', 'also those that are archived')
     .action(exits(list));
-  command('archive <id>', 'put a mission out of the way; nothing of it is removed').action(exits(shelve(true)));
-  command('unarchive <id>', 'bring an archived mission back').action(exits(shelve(false)));
-  command('delete <id>', "remove a mission's record for good; your work stays")
+  command({
+    usage: 'archive <id>',
+    description: 'put a mission out of the way; nothing of it is removed',
+    group: 'Keep several',
+    examples: ['move-checkout'],
+  }).action(exits(shelve(true)));
+  command({ usage: 'unarchive <id>', description: 'bring an archived mission back', group: 'Keep several' }).action(
+    exits(shelve(false)),
+  );
+  command({
+    usage: 'delete <id>',
+    description: "remove a mission's record for good; your work stays",
+    group: 'Keep several',
+    examples: ['move-checkout --dry-run'],
+  })
     .option('-y, --yes', 'do it without asking')
     .option('-n, --dry-run', 'only say what would go')
     .option('--discard-work', 'also remove a worktree that holds unmerged work')

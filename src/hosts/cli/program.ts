@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { version } from '../../../package.json';
+import type { CliHelp } from '../../core/command-declaration';
 import { printable } from '../../lib/write-markdown';
 
 export type Json = { json?: boolean };
@@ -10,7 +11,7 @@ export const program = new Command('longhaul')
   .configureOutput({ outputError: (text, write) => write(printable(text)) })
   .exitOverride();
 
-/** An action's result is the exit code. */
+/** Wraps an action whose result is the exit code. */
 export function exits<Args extends unknown[]>(
   action: (...args: Args) => Promise<number>,
 ): (...args: Args) => Promise<void> {
@@ -19,11 +20,22 @@ export function exits<Args extends unknown[]>(
   };
 }
 
-export function command(usage: string, description: string): Command {
-  return program.command(usage).description(description).option('--json', 'print JSON');
+/** The help of each visible subcommand, in the order of adding. */
+export const helpEntries = new Map<Command, CliHelp>();
+
+/** Adds a subcommand that has no options yet. */
+export function subcommand(help: CliHelp): Command {
+  const added = program.command(help.usage).description(help.description);
+  helpEntries.set(added, help);
+  return added;
 }
 
-/** For a command whose arguments leave no place for the mission's id. */
-export function ofMission(usage: string, description: string): Command {
-  return command(usage, description).option('-m, --mission <id>', 'by default the newest');
+/** Adds a subcommand that takes `--json`. */
+export function command(help: CliHelp): Command {
+  return subcommand(help).option('--json', 'print JSON');
+}
+
+/** Adds a subcommand that takes `--json` and `--mission`, for when the operands leave no place for the mission's id. */
+export function ofMission(help: CliHelp): Command {
+  return command(help).option('-m, --mission <id>', 'by default the newest');
 }

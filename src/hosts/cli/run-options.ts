@@ -96,3 +96,10 @@ function numberFor(key: NumberKey, text: string): number | undefined {
     `It must be a ${[0.5, 2000.5].some((each) => schema.safeParse(each).success) ? '' : 'whole '}number, ${form}.`,
   );
 }
+
+export function withPlanFiles(each: Command): Command {
+  return each
+    .option('--goal <file>', 'the goal, in Markdown')
+    .option('--contract <file>', 'the contract, in Markdown')
+    .option('--features <file>', 'the features, in JSON');
+}

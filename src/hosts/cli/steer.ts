@@ -36,8 +36,14 @@ export async function targetOf(id: string | undefined): Promise<Target> {
   return { view, send: (command, commandId = randomUUID()) => deliver(repository, view.store, command, commandId) };
 }
 
-export async function steer(id: string | undefined, command: OwnerCommand, flags: { json?: boolean }): Promise<number> {
+/** Sends a command to a mission, by default the newest, and prints the outcome. */
+export async function steer(
+  id: string | undefined,
+  wanted: OwnerCommand | ((view: MissionView) => OwnerCommand),
+  flags: { json?: boolean },
+): Promise<number> {
   const target = await targetOf(id);
+  const command = typeof wanted === 'function' ? wanted(target.view) : wanted;
   const { repository, mission } = target.view;
   const isAnswer = command.type === 'approve' || command.type === 'reject';
   if (isAnswer && id === undefined && !flags.json && missionsIn(repository).length > 1)
@@ -46,25 +52,6 @@ export async function steer(id: string | undefined, command: OwnerCommand, flags
   const open = questionOf(mission);
   const question = open && kindOf(open).isRaisedByEdit ? undefined : open?.seq;
   return report(target, await target.send(isAnswer ? { ...command, question } : command), flags);
-}
-
-export function approve(
-  id: string | undefined,
-  flags: { json?: boolean; always?: boolean; provisional?: boolean; askCommands?: boolean },
-): Promise<number> {
-  const { always, provisional, askCommands } = flags;
-  const options = { ...(provisional && { provisional }), ...(askCommands && { askCommands }) };
-  return steer(id, { type: 'approve', always, options }, flags);
-}
-
-export function onPaths(type: 'allow' | 'forbid' | 'revert'): (written: string[], flags: OfMission) => Promise<number> {
-  return async (written, flags) => {
-    const target = await targetOf(flags.mission);
-    const paths = written.map((path) => pathIn(target.view, path));
-    const command: OwnerCommand =
-      type === 'forbid' ? { type: 'change_scope', scope: { allow: [], forbid: paths } } : { type, paths };
-    return report(target, await target.send(command), flags);
-  };
 }
 
 export function pathIn({ repository, workRoot }: MissionView, written: string): string {

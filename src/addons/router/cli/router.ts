@@ -1,6 +1,6 @@
 import { repositoryHere } from '../../../hosts/cli/here';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
-import { command, exits, type Json, program } from '../../../hosts/cli/program';
+import { command, exits, type Json, program, subcommand } from '../../../hosts/cli/program';
 import { withRunOptions } from '../../../hosts/cli/run-options';
 import { MissionView } from '../../../hosts/client/mission-view';
 import { plural } from '../../../lib/text';
@@ -26,14 +26,31 @@ const SHOWN = 15;
 type MissionSummaries = ReadonlyMap<string, MissionSummary>;
 
 export function addRouterCommands(): void {
-  withRunOptions(program.command('serve').description('start missions from events; the options are for each mission'))
+  withRunOptions(
+    subcommand({
+      usage: 'serve',
+      description: 'start missions from events; the options are for each mission',
+      group: 'Start missions from events',
+      examples: ['--yes --detach', '--stop'],
+    }),
+  )
     .option('--stop', 'end the router; its missions go on')
     .action(exits(serve));
-  command('inbox [text]', 'write to the router, or show its replies')
+  command({
+    usage: 'inbox [text]',
+    description: 'write to the router, or show its replies',
+    group: 'Start missions from events',
+    examples: ['"Totals must be in cents" --follow', '--to task-1 "Keep the old export names"'],
+  })
     .option('--to <id>', 'in the thread of this message or task, such as T3 or task-1')
     .option('-f, --follow', 'show replies for as long as the router lives')
     .action(exits(inbox));
-  command('router [id]', "show the router's tasks and decisions, or one trigger, thread or task").action(exits(show));
+  command({
+    usage: 'router [id]',
+    description: "show the router's tasks and decisions, or one trigger, thread or task",
+    group: 'Start missions from events',
+    examples: ['T12', 'task-1 --json'],
+  }).action(exits(show));
   program.command('serve-detached', { hidden: true }).action(exits(serveDetached));
   program.command('inbox-store', { hidden: true }).action(exits(inboxFromInput));
 }

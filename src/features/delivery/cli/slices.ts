@@ -6,13 +6,11 @@ import type { WorkspaceProvider } from '../../../engine/workspace-provider/provi
 import { repositoryHere, withProvider } from '../../../hosts/cli/here';
 import { EXIT, printJson, printPatch, tell } from '../../../hosts/cli/output';
 import { canAsk, confirm } from '../../../hosts/cli/prompt';
-import { type OfMission, pathIn, report, targetOf } from '../../../hosts/cli/steer';
+import { type OfMission, report, targetOf } from '../../../hosts/cli/steer';
 import { outOfScopeChangesOf } from '../../../hosts/client/diffs';
 import { MissionView } from '../../../hosts/client/mission-view';
 import { someOf } from '../../../lib/text';
-import { UserError } from '../../../lib/user-error';
 import { GitFailure } from '../../../platform/workspace/git';
-import type { LineComment } from '../../review/schema/review';
 
 export async function diff(
   name: string | undefined,
@@ -59,25 +57,6 @@ async function diffOf(
   refuseLostSlices([slice]);
   const patch = await provider.patch(mission.id, flags.whole ? wholeMoveOf(mission, slice) : moveOf(slice));
   return { slice: slice.id, heading: `${slice.id}, ${slice.feature}: ${slice.handoff.summary}`, patch };
-}
-
-export async function comment(text: string, flags: OfMission & { slice?: string; at?: string }): Promise<number> {
-  const target = await targetOf(flags.mission);
-  const onLine = flags.at === undefined ? undefined : lineComment(`${flags.at} ${text}`);
-  if (flags.at !== undefined && !onLine)
-    throw new UserError(`--at takes a file and a line, such as src/cart.js:12, not "${flags.at}".`);
-  const words = onLine
-    ? { text: '', comments: [{ ...onLine, path: pathIn(target.view, onLine.path) }] }
-    : { text, comments: [] };
-  return report(target, await target.send({ type: 'review', slice: flags.slice, ruling: 'revise', ...words }), flags);
-}
-
-/** Reads `path:line text` and `path:first-last text`. */
-export function lineComment(typed: string): LineComment | undefined {
-  const [, path, from, to = from, text] = /^(.+?):([1-9]\d{0,8})(?:-([1-9]\d{0,8}))?:?\s+(\S.*)$/s.exec(typed) ?? [];
-  if (!path || !text) return undefined;
-  const [line, endLine] = [Math.min(Number(from), Number(to)), Math.max(Number(from), Number(to))];
-  return { path, line, ...(endLine > line && { endLine }), text };
 }
 
 export interface PreviewFlags extends OfMission {

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { refuseBadScope } from '../../../core/scope';
 import { hostWith, ownersRepository, repositoryHere } from '../../../hosts/cli/here';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
-import { command, exits, type Json, program } from '../../../hosts/cli/program';
+import { command, exits, type Json, subcommand } from '../../../hosts/cli/program';
 import { UserError } from '../../../lib/user-error';
 import type { Repository } from '../../../platform/workspace/repository';
 import { projectFolder, readLedger } from '../client/ledger-reader';
@@ -32,7 +32,19 @@ const TEXTS = ['title', ...PARTS.map(([part]) => part), 'command'] as const;
 type PartFlags = Json & Partial<Omit<Entry, 'paths'>> & { path?: string[] };
 
 export function addPitfallCommands(): void {
-  const pitfalls = program.command('pitfalls').description('list, add, edit, delete, promote and share pitfalls');
+  const pitfalls = subcommand({
+    usage: 'pitfalls',
+    description: 'list, add, edit, delete, promote and share pitfalls',
+    group: 'When it struggles',
+    after: 'reassign',
+    examples: [
+      'list',
+      'add "Never parse a price as a float" --path src/money',
+      'edit PF3 --fix "Convert each price with toCents"',
+      'promote PF3 --pattern parseFloat --path src/money',
+      'promote PF3 --as guidance',
+    ],
+  });
   const sub = (usage: string, description: string, isDefault = false): Command =>
     pitfalls.command(usage, { isDefault }).description(description).option('--json', 'print JSON');
   sub('list', "list the project's pitfalls, and your shared ones", true).action(exits(list));
@@ -52,8 +64,18 @@ export function addPitfallCommands(): void {
     .option('--force', 'also if the check misses the mistake or fails its fix')
     .option('-n, --dry-run', 'only try the check')
     .action(exits(promotePitfall));
-  command('harness', 'show what each rule, hook, validator and check has caught and cost').action(exits(harness));
-  command('remove-rule <name>', 'remove a rule, or all that a pitfall was promoted to').action(exits(removeRuleNamed));
+  command({
+    usage: 'harness',
+    description: 'show what each rule, hook, validator and check has caught and cost',
+    group: 'When it struggles',
+    after: 'pitfalls',
+  }).action(exits(harness));
+  command({
+    usage: 'remove-rule <name>',
+    description: 'remove a rule, or all that a pitfall was promoted to',
+    group: 'When it struggles',
+    after: 'harness',
+  }).action(exits(removeRuleNamed));
 }
 
 function withParts(each: Command): Command {

@@ -3,8 +3,8 @@ import { findSlice, moveOf } from '../../../core/slices';
 import { tell } from '../../../hosts/cli/output';
 import { prompt } from '../../../hosts/cli/prompt';
 import { commandFor, type QuestionDialogs, type Reply, showPatch } from '../../../hosts/cli/question-dialog';
-import { lineComment } from '../../delivery/cli/slices';
 import type { LineComment } from '../schema/review';
+import { lineComment } from './commands';
 
 export const REVIEW_DIALOGS: QuestionDialogs = {
   review: {
