@@ -8,9 +8,9 @@ import { spentTime } from '../core/spending/budget';
 import { dueInContext } from '../features/context/model/due';
 import { awaitsMilestoneHooks, dueHooks } from '../features/hooks/model/due';
 import { dueLessons } from '../features/pitfalls/model/lessons';
-import { hasOrphans } from '../features/scope/schema/job-state';
-import { dueJudgement, nextRecovery } from '../features/supervision/model/escalation';
-import { parkedObstacle } from '../features/supervision/model/parking';
+import { hasOrphans } from '../features/scope/schema/jobs/state';
+import { dueJudgement, nextRecovery } from '../features/supervision/model/patrol/escalation';
+import { parkedObstacle } from '../features/supervision/model/patrol/parking';
 import { remedyFor } from '../features/validation/model/remedy';
 import { isLeftToYes } from './questions';
 

@@ -1,7 +1,7 @@
 import { describeOffline } from '../addons/remote/schema/state';
 import type { Mission } from '../core/mission';
 import type { Status } from '../core/status';
-import { describeAwaitedSaves } from '../features/scope/model/fence';
+import { describeAwaitedSaves } from '../features/scope/model/fence/policy';
 import { describeQuestion, isLeftToYes } from './questions';
 
 export function statusOf(mission: Mission): { status: Status; reason?: string } {

@@ -6,7 +6,7 @@ import type { Mission } from '../core/mission';
 import type { Plan } from '../core/plan';
 import { notifies } from '../features/hooks/schema/hook';
 import { hookLabel } from '../features/hooks/view';
-import { scopeList } from '../features/scope/view/fence-lines';
+import { scopeList } from '../features/scope/view';
 import { plural } from '../lib/text';
 import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
 import { expectedTime, gateTerms } from './gate-terms';

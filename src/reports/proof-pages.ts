@@ -12,7 +12,7 @@ import type { RaisedFinding } from '../core/raised-finding';
 import { assertionStatus } from '../core/status';
 import { describeFailure } from '../core/validation';
 import { notesOf } from '../features/notes/schema/state';
-import { describeViolation } from '../features/scope/view/fence-lines';
+import { describeViolation } from '../features/scope/view';
 import type { Validation } from '../features/validation/schema/state';
 import { caughtFailures } from '../features/validation/view';
 import { oneLine, someOf } from '../lib/text';

@@ -12,7 +12,7 @@ import { SLICE_OUTCOMES } from '../core/slices';
 import { waitingUntil } from '../core/spending/budget';
 import { forecastOf } from '../core/spending/forecast';
 import { describeFailure } from '../core/validation';
-import { openOutOfScopePaths } from '../features/scope/model/fence';
+import { openOutOfScopePaths } from '../features/scope/model/fence/policy';
 import { someOf } from '../lib/text';
 import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
 

@@ -14,8 +14,8 @@ import { forecastOf } from '../core/spending/forecast';
 import { type AssertionStatus, assertionStatus, type Status } from '../core/status';
 import { contextReport } from '../features/context/model/due';
 import type { SliceOutcome } from '../features/development/schema/events';
-import { openOutOfScopePaths } from '../features/scope/model/fence';
-import type { Recovery } from '../features/supervision/schema/patrol-state';
+import { openOutOfScopePaths } from '../features/scope/model/fence/policy';
+import type { Recovery } from '../features/supervision/schema/patrol/state';
 
 /** What `status --json` prints. Scripts rely on it: add fields, and change none. */
 export interface StatusReport {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { isTainted } from '../../features/scope/model/fence';
+import { isTainted } from '../../features/scope/model/fence/policy';
 import { outputFolders } from '../generated-paths';
 
 describe("what the project's commands write", () => {

@@ -1,7 +1,7 @@
 import { assertDefined } from '../../core/mission';
 import type { Move } from '../../core/slices';
 import type { FileChange, Snapshot } from '../../core/snapshot';
-import { openOutOfScopePaths } from '../../features/scope/model/fence';
+import { openOutOfScopePaths } from '../../features/scope/model/fence/policy';
 import { UserError } from '../../lib/user-error';
 import { readSnapshotFile, snapshotChanges } from '../../platform/workspace/snapshots/snapshot-reader';
 import type { MissionView } from './mission-view';

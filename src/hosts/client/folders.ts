@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Listing } from '../../features/scope/model/scope-lookup';
+import type { Listing } from '../../features/scope/model/fence/scope-lookup';
 
 const MAX_PLACES = 3000;
 

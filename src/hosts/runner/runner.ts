@@ -15,7 +15,7 @@ import { changeTrackerOf } from '../../features/scope/run/change-tracker';
 import { jobsOf } from '../../features/scope/run/jobs';
 import { repairSnapshots } from '../../features/scope/run/repair-snapshots';
 import { settle } from '../../features/scope/run/settle';
-import { nextRecovery } from '../../features/supervision/model/escalation';
+import { nextRecovery } from '../../features/supervision/model/patrol/escalation';
 import { validate } from '../../features/validation/run/validate-step';
 import { messageOf, UserError } from '../../lib/user-error';
 import { dropReserve, keepReserve } from '../../platform/store/disk-reserve';

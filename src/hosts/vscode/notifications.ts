@@ -3,7 +3,7 @@ import { keepsSilent } from '../../addons/threads/schema/state';
 import { questionOf } from '../../app/questions';
 import type { Mission } from '../../core/mission';
 import { currentFeature } from '../../core/queue';
-import { parkedObstacle } from '../../features/supervision/model/parking';
+import { parkedObstacle } from '../../features/supervision/model/patrol/parking';
 import { oneLine } from '../../lib/text';
 import { type Action, forMission, GIVE_ADVICE } from './actions';
 import { answersTo } from './answers-to';

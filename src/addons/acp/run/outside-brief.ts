@@ -2,7 +2,7 @@ import type { Mission } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
 import type { OutputOf } from '../../../features/context/run/recap';
 import { sliceBrief } from '../../../features/development/run/slice-brief';
-import type { Permit } from '../../../features/scope/schema/fence-state';
+import type { Permit } from '../../../features/scope/schema/fence/state';
 import outside from './outside.md';
 
 /** ACP has no system prompt, so this text starts each session's first message. */

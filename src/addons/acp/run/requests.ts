@@ -4,7 +4,7 @@ import { readablePath } from '../../../engine/tools/read';
 import { admitCommand } from '../../../features/scope/run/agent-command';
 import { admitChange, fencedFiles, untilSaved } from '../../../features/scope/run/fenced-file';
 import { noteRead } from '../../../features/scope/run/others-edits';
-import type { Permit } from '../../../features/scope/schema/fence-state';
+import type { Permit } from '../../../features/scope/schema/fence/state';
 import type { Call } from './updates';
 
 /** Throws if Longhaul's own tools would refuse the call. A kind of call that they do not have is allowed. */

@@ -8,7 +8,7 @@ import type { StepContext } from '../../../engine/step-context';
 import { recap } from '../../../features/context/run/recap';
 import { handoffContext } from '../../../features/development/run/handoff';
 import type { Developer } from '../../../features/development/run/slice-step';
-import type { Permit } from '../../../features/scope/schema/fence-state';
+import type { Permit } from '../../../features/scope/schema/fence/state';
 import { recoveryMessagesFor } from '../../../features/supervision/run/recovery-messages';
 import { ModelError } from '../../../platform/models/model';
 import { outputOf } from '../../../platform/store/evidence-files';

@@ -3,7 +3,7 @@ import { windowOf } from '../../../core/mission';
 import { resultLimit } from '../../../engine/agent/window';
 import { outputSignature } from '../../../engine/digests';
 import type { StepContext } from '../../../engine/step-context';
-import { isTainted } from '../../../features/scope/model/fence';
+import { isTainted } from '../../../features/scope/model/fence/policy';
 import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
 import { servicesOf } from '../../../features/scope/run/services';
 import { oneLine } from '../../../lib/text';

@@ -1,6 +1,6 @@
 import { type CheckCommand, type Evidence, runKey, succeeded } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
-import { isNamedIn } from '../../../features/scope/model/fence';
+import { isNamedIn } from '../../../features/scope/model/fence/policy';
 
 /** A check that failed before the code was changed, and passed at the gate. `failed` and `passed` are evidence ids. */
 export interface Reproduction {

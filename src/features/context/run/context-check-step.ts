@@ -3,7 +3,7 @@ import { USABLE_AT_LAST } from '../../../engine/agent/window';
 import { closeConversation, type TurnTaker } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { fittingNotes } from '../../notes/model/fitting';
-import { isDelegatesTable } from '../../supervision/schema/subagent-state';
+import { isDelegatesTable } from '../../supervision/schema/subagents/state';
 import { answerKeysOf, pickFact, presentCriteria } from '../model/answer-key';
 import { gradeAnswers } from '../model/grade';
 import { DEVELOPMENT_TOPIC } from '../schema/state';

@@ -2,7 +2,7 @@ import { repositoryHere } from '../../../hosts/cli/here';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { type OfMission, pathIn } from '../../../hosts/cli/steer';
 import { MissionView } from '../../../hosts/client/mission-view';
-import { backupsOf } from '../../scope/model/backups';
+import { backupsOf } from '../../scope/model/edits/backups';
 import { describeBackup } from '../../scope/view/backup-lines';
 import { type PreviewFlags, withPreview } from './slices';
 

@@ -3,8 +3,8 @@ import type { Outcome, Preview } from '../../../core/owner-command';
 import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { findBackups } from '../../scope/model/backups';
-import { pathAccessIn } from '../../scope/model/fence';
+import { findBackups } from '../../scope/model/edits/backups';
+import { pathAccessIn } from '../../scope/model/fence/policy';
 import { backUp, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
 
 /** Brings back versions of files that the mission has replaced. What is in their place becomes a backup in turn. */

@@ -7,7 +7,7 @@ import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
-import { backupsOf } from '../../scope/model/backups';
+import { backupsOf } from '../../scope/model/edits/backups';
 import { changeTrackerOf } from '../../scope/run/change-tracker';
 import { sideOf } from '../../scope/run/edits';
 import { backUp, describeLost, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';

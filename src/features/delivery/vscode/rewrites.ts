@@ -13,7 +13,7 @@ import { treeUri } from '../../../hosts/vscode/tree-files';
 import { refuseUnsaved } from '../../../hosts/vscode/unsaved';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { backupsOf } from '../../scope/model/backups';
+import { backupsOf } from '../../scope/model/edits/backups';
 import { describeBackup } from '../../scope/view/backup-lines';
 import type { Rewriting } from './previews';
 

@@ -1,6 +1,6 @@
 import type { Failure } from '../../../core/evidence';
 import { type Mission, openSlice } from '../../../core/mission';
-import { hasOrphans } from '../../scope/schema/job-state';
+import { hasOrphans } from '../../scope/schema/jobs/state';
 import { guardsHandoff, notifies } from '../schema/hook';
 
 /** The ids of the runs that should be going on: all that notify, and one at a time of those on the work tree. */

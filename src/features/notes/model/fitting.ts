@@ -1,6 +1,6 @@
 import { estimateTokens } from '../../../core/conversation';
 import { type Mission, windowOf } from '../../../core/mission';
-import { isDelegatesTable } from '../../supervision/schema/subagent-state';
+import { isDelegatesTable } from '../../supervision/schema/subagents/state';
 import { NoteKind } from '../schema/events';
 import { type Note, notesOf } from '../schema/state';
 

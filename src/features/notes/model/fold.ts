@@ -2,7 +2,7 @@ import type { Event, EventOf } from '../../../core/events';
 import { succeeded } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import { initialNoteState, type Note, NOTE_NAMES, notesOf } from '../schema/state';
-import { applyRebuild } from './fold-rebuild';
+import { applyRebuild } from './rebuild-fold';
 
 export function applyNotes(mission: Mission, event: Event): void {
   const { seq, at } = event;

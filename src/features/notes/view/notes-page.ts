@@ -2,7 +2,7 @@ import { patternOf } from '../../../core/calibration';
 import { activeSlices, featuresOf, type Mission } from '../../../core/mission';
 import { assertionStatus } from '../../../core/status';
 import { diffBlock, inline, list, page, section } from '../../../lib/write-markdown';
-import { scopeList } from '../../scope/view/fence-lines';
+import { scopeList } from '../../scope/view';
 import type { NoteKind } from '../schema/events';
 import { notesOf } from '../schema/state';
 

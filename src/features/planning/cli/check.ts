@@ -13,7 +13,7 @@ import { plural } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { newestOf } from '../../../platform/store/layout';
 import { findRepository } from '../../../platform/workspace/repository';
-import { describeNearMiss, lookUpScope } from '../../scope/model/scope-lookup';
+import { describeNearMiss, lookUpScope } from '../../scope/model/fence/scope-lookup';
 import { readPlanFiles } from '../model/files/plan-files';
 import type { PlanSources } from '../model/files/read-plan';
 import { type Terms, termsOf, writeTerms } from '../model/files/terms';

@@ -4,7 +4,7 @@ import type { StepContext } from '../../../engine/step-context';
 import type { ToolContext } from '../../../engine/tools/tool-context';
 import { UserError } from '../../../lib/user-error';
 import { judgeCommand } from '../model/shell/policy';
-import type { Permit } from '../schema/fence-state';
+import type { Permit } from '../schema/fence/state';
 import { startFenced } from './fenced-command';
 import { jobsOf } from './jobs';
 import type { ShellContext } from './tools/shell';

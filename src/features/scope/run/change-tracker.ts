@@ -6,7 +6,7 @@ import type { Session } from '../../../engine/session';
 import { lineage } from '../../../platform/workspace/files/paths';
 import { queue } from '../../../platform/workspace/queue';
 import type { ReadOnly, Watch } from '../../../platform/workspace/workspace';
-import { fenceIn } from '../model/fence';
+import { fenceIn } from '../model/fence/policy';
 import { BranchGuard } from './branch-guard';
 import { backUpIgnored } from './ignored-backups';
 import { type Moment, thisMoment } from './moment';

@@ -9,7 +9,7 @@ import { refuseSecret } from '../../../engine/tools/read';
 import { UserError } from '../../../lib/user-error';
 import { saveEvidence } from '../../../platform/store/evidence-files';
 import type { TextChange } from '../../../platform/workspace/workspace';
-import { isRefused, pathAccessIn } from '../model/fence';
+import { isRefused, pathAccessIn } from '../model/fence/policy';
 import { changeTrackerOf } from './change-tracker';
 import { editsBetween } from './edits';
 import { noteRead, refuseBlindWrite, showChange, unseenChange } from './others-edits';

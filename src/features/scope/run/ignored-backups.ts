@@ -1,6 +1,6 @@
 import type { Actor } from '../../../core/evidence';
 import type { Session } from '../../../engine/session';
-import { pathAccessIn } from '../model/fence';
+import { pathAccessIn } from '../model/fence/policy';
 
 /**
  * Copies the owner's ignored files, which no snapshot holds. Those that have been changed or removed since the last time

@@ -9,7 +9,7 @@ import type { TurnState } from '../../../engine/step-context';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { within } from '../../../platform/workspace/timeout';
-import { jobIdIn, type JobReport, MAX_JOBS } from '../schema/job-state';
+import { jobIdIn, type JobReport, MAX_JOBS } from '../schema/jobs/state';
 import { changeTrackerOf } from './change-tracker';
 import type { RunningCommand } from './running-command';
 import type { ShellResult } from './tools/shell';

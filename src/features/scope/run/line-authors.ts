@@ -6,7 +6,7 @@ import { oneLine } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { MAX_TEXT_BYTES } from '../../../platform/workspace/files/text';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { addedLines, droppedVersions, othersVersions, type TextOf } from '../model/lines';
+import { addedLines, droppedVersions, othersVersions, type TextOf } from '../model/edits/lines';
 import { editsBetween } from './edits';
 
 /** Points the owner to the backup of each file from which this slice took lines that they wrote during the mission. */

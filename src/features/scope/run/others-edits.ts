@@ -4,7 +4,7 @@ import { secretsOf } from '../../../core/scope';
 import type { Edit, FileVersion } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import { UserError } from '../../../lib/user-error';
-import { backupsOf } from '../model/backups';
+import { backupsOf } from '../model/edits/backups';
 import { sideOf } from './edits';
 import { CLOCK_GRAIN_MS } from './moment';
 

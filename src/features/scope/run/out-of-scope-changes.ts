@@ -5,7 +5,7 @@ import type { Session } from '../../../engine/session';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { saveEvidence } from '../../../platform/store/evidence-files';
-import { fenceIn, openOutOfScopePaths, pathAccessIn } from '../model/fence';
+import { fenceIn, openOutOfScopePaths, pathAccessIn } from '../model/fence/policy';
 import { diffOf } from './others-edits';
 
 const MAX_PATCH_BYTES = 50 << 20;

@@ -7,7 +7,7 @@ import type { Session } from '../../../engine/session';
 import { someOf } from '../../../lib/text';
 import { once } from '../../../platform/workspace/queue';
 import type { Repair, RepairRequest } from '../../../platform/workspace/snapshots/repair';
-import { fenceIn } from '../model/fence';
+import { fenceIn } from '../model/fence/policy';
 import { CLOCK_GRAIN_MS } from './moment';
 
 const checks = new WeakMap<Session, () => Promise<string | undefined>>();

@@ -5,8 +5,8 @@ import { amendFence, exactGlob, normalGlob, refuseBadScope, unescapedGlob } from
 import type { Session } from '../../../engine/session';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { fenceIn, pathAccessIn } from '../model/fence';
-import { describeNearMiss, lookUpScope } from '../model/scope-lookup';
+import { fenceIn, pathAccessIn } from '../model/fence/policy';
+import { describeNearMiss, lookUpScope } from '../model/fence/scope-lookup';
 import { fencedSnapshot, revertOutOfScope } from './out-of-scope-changes';
 import { previewOf, refuseConflicts, rewrite } from './rewrite';
 

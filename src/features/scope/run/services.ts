@@ -2,7 +2,7 @@ import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import type { ServiceFault } from '../../../platform/workspace/workspace';
-import { fenceIn } from '../model/fence';
+import { fenceIn } from '../model/fence/policy';
 import { thisMoment } from './moment';
 import { nextPatchId } from './out-of-scope-changes';
 import { holdToScope, type Watched } from './scope-check';

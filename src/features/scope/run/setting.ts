@@ -2,8 +2,8 @@ import type { Actor } from '../../../core/evidence';
 import { anywhere, exactGlob, type Fence, unescapedGlob } from '../../../core/scope';
 import type { Session } from '../../../engine/session';
 import type { Command } from '../../../platform/workspace/workspace';
-import { protectedPaths } from '../model/backups';
-import { fenceIn } from '../model/fence';
+import { protectedPaths } from '../model/edits/backups';
+import { fenceIn } from '../model/fence/policy';
 import { AGENT_MARK } from './agent-mark';
 
 /** What a command or a service of the mission runs within. */

@@ -5,7 +5,7 @@ import { snapshotsInUse } from '../../../core/slices';
 import type { Edit, FileVersion, Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import type { SliceOutcome } from '../../development/schema/events';
-import { versionsInUse } from '../model/backups';
+import { versionsInUse } from '../model/edits/backups';
 import { recordDroppedLines } from './line-authors';
 
 const MAX_SKIPPED = 200;

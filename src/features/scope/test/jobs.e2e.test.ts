@@ -20,7 +20,7 @@ import { asEditor, heldCommand } from '../../../../test/support/owner';
 import { scratchFolder, until } from '../../../../test/support/scratch';
 import { linuxOnly } from '../../../../test/support/skips';
 import { isAlive } from '../../../platform/workspace/test/open';
-import { MAX_JOBS } from '../schema/job-state';
+import { MAX_JOBS } from '../schema/jobs/state';
 
 const SOON = { '.agent/config.yaml': 'timeouts: {backgroundSeconds: 0.2}\n' };
 const WAIT = { text: 'I will wait.' };

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { scratchRepository } from '../../../../test/support/scratch';
 import { amendFence, exactGlob, fenceOf } from '../../../core/scope';
 import { listingOf } from '../../../hosts/client/folders';
-import { lookUpScope } from '../model/scope-lookup';
+import { lookUpScope } from '../model/fence/scope-lookup';
 
 const ODD = ['[id]', '[...slug]', '[[...all]]', '(shop)', '(.)photo', '{x}', '{a,b}', '@(c)', 'wh?', '[a|b]+'];
 const DECOYS = ['i', 's', 'l', 'shop', 'xphoto', 'x', 'a', 'c', 'why', 'ab'];

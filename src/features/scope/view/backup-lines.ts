@@ -1,8 +1,8 @@
 import { type EventLine, line } from '../../../core/event-line';
 import type { Event } from '../../../core/events';
 import { english, someOf, type Translate } from '../../../lib/text';
-import type { Backup } from '../schema/edit-state';
-import { actorName } from './fence-lines';
+import type { Backup } from '../schema/edits/state';
+import { actorName } from './';
 
 export function describeBackupEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {

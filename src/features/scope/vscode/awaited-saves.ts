@@ -4,7 +4,7 @@ import type { Mission } from '../../../core/mission';
 import type { Action } from '../../../hosts/vscode/actions';
 import { uriIn } from '../../../hosts/vscode/paths';
 import { plain } from '../../../hosts/vscode/plain-text';
-import { describeAwaitedSaves } from '../model/fence';
+import { describeAwaitedSaves } from '../model/fence/policy';
 
 const MAX_BUTTONS = 3;
 

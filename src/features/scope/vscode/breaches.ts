@@ -5,7 +5,7 @@ import type { Violation } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import type { Action } from '../../../hosts/vscode/actions';
 import type { Detail } from '../../../hosts/vscode/detail';
-import { openOutOfScopePaths, pathAccessIn } from '../model/fence';
+import { openOutOfScopePaths, pathAccessIn } from '../model/fence/policy';
 
 /** What happened at the fence to one path and is not settled, with what the owner can do about it. */
 export interface Breach {

@@ -14,7 +14,7 @@ import { plain } from '../../../hosts/vscode/plain-text';
 import { refuseUnsaved } from '../../../hosts/vscode/unsaved';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { fenceIn, openOutOfScopePaths } from '../model/fence';
+import { fenceIn, openOutOfScopePaths } from '../model/fence/policy';
 import { breachesOf } from './breaches';
 
 const STRAYS = vscode.l10n.t('Changes Outside the Scope');

@@ -8,7 +8,7 @@ import type { Action } from '../../../hosts/vscode/actions';
 import { detailUri } from '../../../hosts/vscode/detail-documents';
 import { pathIn, uriIn } from '../../../hosts/vscode/paths';
 import { treeUri } from '../../../hosts/vscode/tree-files';
-import { pathAccessIn } from '../model/fence';
+import { pathAccessIn } from '../model/fence/policy';
 import { allowAction, type Breach, breachesOf, isFenced } from './breaches';
 import { changedLines, type Lines } from './changed-lines';
 

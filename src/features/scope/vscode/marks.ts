@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { PathAccess } from '../../../core/scope';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { pathIn } from '../../../hosts/vscode/paths';
-import { fenceIn, pathAccessIn } from '../model/fence';
+import { fenceIn, pathAccessIn } from '../model/fence/policy';
 import { allowAction, isFenced } from './breaches';
 
 const FORBIDDEN = vscode.l10n.t("Forbidden to the mission's agents");

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type AskContext, ownerCommand, type TextPrompt, WHEN } from '../../../core/command-declaration';
 import { Role } from '../../../core/conversation';
 import { refuseUnlessDeveloping } from '../../steering/model/refusals';
-import { RecoveryAction } from '../schema/patrol-events';
+import { RecoveryAction } from '../schema/patrol/events';
 
 export const SUPERVISION_COMMANDS = [
   // Takes a recovery action now, without waiting for a stall.

@@ -9,7 +9,7 @@ import type { Session } from '../../../engine/session';
 import { UserError } from '../../../lib/user-error';
 import { refuseUnlessDeveloping } from '../../steering/model/refusals';
 import type { SUPERVISION_COMMANDS } from '../model/commands';
-import { describeRecoveryAction } from '../model/escalation';
+import { describeRecoveryAction } from '../model/patrol/escalation';
 
 export const SUPERVISION_HANDLERS: CommandHandlers<typeof SUPERVISION_COMMANDS> = { recover };
 

@@ -16,7 +16,7 @@ import {
   lineChangesIn,
   relapseIn,
   rutFinding,
-} from '../model/habits';
+} from '../model/patrol/habits';
 
 /** How many slices in a row must have made an addition before the next can be a rut. */
 const RUT_SLICES = 2;

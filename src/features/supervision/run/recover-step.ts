@@ -3,7 +3,7 @@ import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { jobsOf } from '../../scope/run/jobs';
 import { closeSlice } from '../../scope/run/slice-end';
-import { blockerOf } from '../model/escalation';
+import { blockerOf } from '../model/patrol/escalation';
 import { askAdvisor } from './advisor';
 import { askCommittee } from './committee';
 import { troubleDigest } from './recovery-brief';

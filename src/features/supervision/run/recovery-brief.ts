@@ -5,9 +5,9 @@ import { bullets, describeAssertion, section, sections, share } from '../../../e
 import { excerpt, oneLine } from '../../../lib/text';
 import { comingFeature } from '../../context/model/answer-key';
 import { missionNotes, type OutputOf, workSoFar } from '../../context/run/recap';
-import { describeRecoveryAction } from '../model/escalation';
-import type { Stall } from '../schema/patrol-events';
-import type { Recovery } from '../schema/patrol-state';
+import { describeRecoveryAction } from '../model/patrol/escalation';
+import type { Stall } from '../schema/patrol/events';
+import type { Recovery } from '../schema/patrol/state';
 
 const READ_ENOUGH =
   'Stop reading. Keep what you have learnt, take the smallest step that you are sure of, and go on from there.';

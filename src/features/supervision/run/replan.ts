@@ -1,6 +1,6 @@
 import type { Feature } from '../../../core/plan';
 import type { StepContext } from '../../../engine/step-context';
-import { waitingFeatures } from '../model/replan';
+import { waitingFeatures } from '../model/patrol/replan';
 import { consult } from './consult';
 import { replanBrief } from './subagent-briefs';
 import { REPLANNER } from './subagents';

@@ -6,7 +6,7 @@ import { describeGoal } from '../../../engine/owner-messages';
 import { bullets, describeAssertion, section, sections, share } from '../../../engine/prompt-text';
 import { excerpt, oneLine, someOf } from '../../../lib/text';
 import { missionNotes } from '../../context/run/recap';
-import { waitingFeatures } from '../model/replan';
+import { waitingFeatures } from '../model/patrol/replan';
 
 /** Where each member of a committee looks first. */
 export const LENSES = [

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { readReport } from '../model/delegate-reply';
-import { bounded } from '../model/report';
+import { readReport } from '../model/subagents/delegate-reply';
+import { bounded } from '../model/subagents/report';
 
 describe("a delegate's plain reply", () => {
   const replies = [

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { filesOf } from '../../../core/feature-files';
 import { outputSignature, stableDigestOf } from '../../../engine/digests';
-import { isNeedless, lineChangesIn } from '../model/habits';
-import { watchCall, watchCommand, watchFact, watchFiles } from '../model/watch';
-import { freshWatch } from '../schema/patrol-state';
+import { isNeedless, lineChangesIn } from '../model/patrol/habits';
+import { watchCall, watchCommand, watchFact, watchFiles } from '../model/patrol/watch';
+import { freshWatch } from '../schema/patrol/state';
 
 const at = '2026-01-01T00:00:00.000Z';
 const called =

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { replanned } from '../model/replan';
+import { replanned } from '../model/patrol/replan';
 
 function feature(id, milestone, fulfills = [], dependsOn = [], status = 'pending') {
   const prose = { preconditions: [], expectedBehavior: [], verificationSteps: [] };

@@ -14,9 +14,9 @@ import { forecastOf } from '../../../core/spending/forecast';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from '../../../hosts/vscode/views/row';
 import { oneLine, plural } from '../../../lib/text';
 import { contextRows } from '../../context/vscode/context-rows';
-import type { OpenCommand } from '../../scope/schema/job-state';
-import { describeRecoveryAction } from '../model/escalation';
-import type { Recovery } from '../schema/patrol-state';
+import type { OpenCommand } from '../../scope/schema/jobs/state';
+import { describeRecoveryAction } from '../model/patrol/escalation';
+import type { Recovery } from '../schema/patrol/state';
 
 const BUSY: Look = { icon: 'loading~spin', colour: COLOUR.link };
 

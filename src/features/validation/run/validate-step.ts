@@ -5,7 +5,7 @@ import type { Snapshot } from '../../../core/snapshot';
 import { dueValidator, failuresOf } from '../../../core/validation';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
-import { openOutOfScopePaths, outOfScopeFailure } from '../../scope/model/fence';
+import { openOutOfScopePaths, outOfScopeFailure } from '../../scope/model/fence/policy';
 import { thisMoment } from '../../scope/run/moment';
 import { fencedSnapshot, revertedOutOfScope, strikeOff } from '../../scope/run/out-of-scope-changes';
 import { servicesOf } from '../../scope/run/services';

@@ -6,7 +6,7 @@ import type { Deletion } from '../../../core/deletion';
 import { localOperations, localProvider } from '../../../engine/workspace-provider/local-provider';
 import { worktreeDigest } from '../../../features/delivery/run/discard';
 import { announce } from '../../../features/pitfalls/cli/project-ledger';
-import { backupsOf } from '../../../features/scope/model/backups';
+import { backupsOf } from '../../../features/scope/model/edits/backups';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { removeStore } from '../../../platform/store/archive';

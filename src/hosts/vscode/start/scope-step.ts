@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import type { Scope } from '../../../core/plan';
 import { literalGlob, refuseBadScope } from '../../../core/scope';
-import { describeNearMiss, lookUpScope } from '../../../features/scope/model/scope-lookup';
+import { describeNearMiss, lookUpScope } from '../../../features/scope/model/fence/scope-lookup';
 import { messageOf } from '../../../lib/user-error';
 import { listingOf, placesIn } from '../../client/folders';
 import { showMessage } from '../messages';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { UserError } from '../../../../lib/user-error';
-import { unsettledDoubts } from '../../../supervision/schema/subagent-state';
+import { unsettledDoubts } from '../../../supervision/schema/subagents/state';
 import { refuseUnlessReady } from './features';
 import { nextInPlan } from './survey';
 

@@ -6,7 +6,7 @@ import { readablePath } from '../../../../engine/tools/read';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { plural } from '../../../../lib/text';
 import { UserError } from '../../../../lib/user-error';
-import { pathAccessIn } from '../../../scope/model/fence';
+import { pathAccessIn } from '../../../scope/model/fence/policy';
 
 export const survey = toolFor<ToolContext>()({
   name: 'survey',

@@ -1,7 +1,7 @@
 import type { Evidence } from '../../../../core/evidence';
 import { showEvidence } from '../../../../engine/tools/show-evidence';
 import { excerpt, oneLine } from '../../../../lib/text';
-import type { JobReport } from '../../schema/job-state';
+import type { JobReport } from '../../schema/jobs/state';
 
 const ENDINGS = {
   interrupted: 'was interrupted and runs no more. It may have had all, part or none of its effect',

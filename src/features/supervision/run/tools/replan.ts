@@ -5,7 +5,7 @@ import { toolFor } from '../../../../engine/agent/tool';
 import { oneLine, someOf } from '../../../../lib/text';
 import { UserError } from '../../../../lib/user-error';
 import { WrittenFeature } from '../../../planning/run/tools/features';
-import { replanned } from '../../model/replan';
+import { replanned } from '../../model/patrol/replan';
 
 export interface ReplanContext {
   mission: Readonly<Mission>;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
-import type { Report } from '../../schema/subagent-events';
+import type { Report } from '../../schema/subagents/events';
 
 export interface ReportContext {
   takeReport(report: Report): void;

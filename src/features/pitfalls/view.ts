@@ -1,0 +1,21 @@
+import { type EventLine, line } from '../../core/event-line';
+import type { Event } from '../../core/events';
+import { plural, type Translate } from '../../lib/text';
+
+export function describePitfallEvent(event: Event, t: Translate): EventLine | undefined {
+  if (event.type === 'pitfall_filed') {
+    const { pitfall, title, count, proposed } = event;
+    if (count === 1) return line('Master', t('Recorded pitfall {0}: {1}', pitfall, title));
+    const text = t('Pitfall {0} ({1}) was met {2} times.', pitfall, title, count);
+    return line(
+      'Master',
+      proposed ? t('{0} Make it a rule with: longhaul pitfalls promote {1}', text, pitfall) : text,
+      proposed ? 'asks' : 'plain',
+    );
+  }
+  if (event.type !== 'rules_pinned') return undefined;
+  const { rules, problems } = event;
+  const inForce = t('{0} in force', plural(rules.length, 'rule', t));
+  if (problems.length > 0) return line('Runner', t('{0}. Not in force: {1}', inForce, problems.join(' ')), 'bad');
+  return rules.length > 0 ? line('Runner', `${inForce}: ${rules.map(({ name }) => name).join(', ')}`) : undefined;
+}

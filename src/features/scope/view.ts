@@ -1,0 +1,107 @@
+import { ROLE_NAMES } from '../../core/conversation';
+import { type EventLine, line } from '../../core/event-line';
+import type { Event, EventOf } from '../../core/events';
+import type { Actor, Violation } from '../../core/evidence';
+import type { Mission } from '../../core/mission';
+import { english, oneLine, someOf, type Translate } from '../../lib/text';
+import { code, list } from '../../lib/write-markdown';
+import { describeAwaitedSaves } from './model/fence/policy';
+
+export function describeFenceEvent(event: Event, t: Translate): EventLine | undefined {
+  switch (event.type) {
+    case 'scope_changed': {
+      const { allow, forbid } = event.change;
+      const said = [
+        allow.length > 0 && t('Allowed {0}', allow.join(', ')),
+        forbid.length > 0 && t('Forbade {0}', forbid.join(', ')),
+      ];
+      return line('Owner', said.filter(Boolean).join('. '));
+    }
+    case 'violation_recorded': {
+      const { violation } = event;
+      return line(
+        'Runner',
+        describeViolation(violation, t),
+        violation.outcome === 'reverted' ? 'plain' : 'bad',
+        violation.evidence,
+      );
+    }
+    case 'changes_set_aside':
+      return revertedLine(event, t);
+    case 'change_accepted':
+      return line('Owner', t('Put back {0}: {1}', event.evidence, someOf(event.paths, 3, ', ', t)));
+    case 'exception_requested':
+      return line('Development', t('Asks to change {0}: {1}', someOf(event.paths, 5, ', ', t), event.text), 'asks');
+    case 'exception_refused':
+      return line('Owner', t('Made no exception: {0}', event.text));
+    case 'strays_found':
+      return line(
+        'Runner',
+        t('Out-of-scope changes must be kept or reverted: {0}', someOf(event.paths, 5, ', ', t)),
+        'asks',
+      );
+    case 'command_asked':
+      return line(ROLE_NAMES[event.by], t('Asks to run: {0}', event.command), 'asks');
+    case 'command_answered':
+      if (event.unattended) return line('Runner', t('Allowed the command, as --yes does'));
+      if (event.refusal !== undefined) return line('Owner', t('Refused the command: {0}', event.refusal));
+      return line('Owner', event.always ? t('Allowed such commands from now on') : t('Allowed the command'));
+    case 'command_refused':
+      return line(
+        'Runner',
+        t('Refused to let {0} run: {1}', t(ROLE_NAMES[event.by]), oneLine(event.command, 200)),
+        'bad',
+      );
+    case 'saves_awaited': {
+      const text = describeAwaitedSaves(event.paths, t);
+      return text === undefined ? undefined : line('Runner', text, 'asks');
+    }
+    case 'files_skipped': {
+      const named = event.files.map(({ path, why }) => `${path} (${why})`);
+      return line(
+        'Runner',
+        named.length > 0
+          ? t('The snapshots leave out {0}', someOf(named, 3, ', ', t))
+          : t('The snapshots hold every file again'),
+      );
+    }
+    default:
+      return undefined;
+  }
+}
+
+export function describeViolation({ path, standing, by, outcome, patch }: Violation, t = english): string {
+  const what = standing === 'outside' ? t('{0}, which is outside the scope', path) : t('{0}, which is forbidden', path);
+  const who = actorName(by, t);
+  const words = {
+    refused: t('Refused to let {0} change {1}', who, what),
+    undone: t('A command of {0} changed {1}; the change is undone', who, what),
+    kept: t('While {0} worked, {1}, was changed; it must be allowed or reverted', who, what),
+    reverted: t('{0}, is as it was again', what),
+  }[outcome];
+  return patch ? t('{0} (patch {1})', words, patch) : words;
+}
+
+function revertedLine({ by, paths, evidence }: EventOf<'changes_set_aside'>, t: Translate): EventLine {
+  const files = someOf(paths, 3, ', ', t);
+  if (by === 'owner')
+    return line('Owner', t('Reverted the change to {0}, and kept it as the patch {1}', files, evidence));
+  return line(
+    'Runner',
+    t('Undid what {0} did to {1}, and kept it as the patch {2}', actorName(by, t), files, evidence),
+    'bad',
+  );
+}
+
+export function actorName(by: Actor, t: Translate): string {
+  return by === 'runner' ? t('the runner') : t(ROLE_NAMES[by]);
+}
+
+export function scopeList({ plan, fence: { grants } }: Mission): string {
+  const { scope } = plan.goal;
+  return list([
+    `Allowed: ${scope.allow.map(code).join(', ') || 'all that is not forbidden'}`,
+    `Forbidden: ${[...scope.forbid, '.git', '.agent'].map(code).join(', ')}`,
+    ...(grants.length > 0 ? [`Exceptions: ${grants.map(code).join(', ')}`] : []),
+  ]);
+}

@@ -1,0 +1,41 @@
+import { cellsOf } from '../../../../lib/read-markdown';
+import type { Report } from '../../schema/subagents/events';
+
+/** `## Doubts`, `**Open questions:**` or `Doubts: the first one`. */
+const DOUBTS = /^[#*_ ]*(?:doubts?|open questions?|uncertaint(?:y|ies)|疑点|疑问)[*_ ]*(?:[:：][*_ ]*(.*))?$/i;
+const BULLET = /^(?:[-*+•]|\d+[.)])\s+/;
+
+/** The table and the doubts in a delegate's plain reply. With no table, its other words are the one row. */
+export function readReport(reply: string): Report {
+  const table: string[] = [];
+  const prose: string[] = [];
+  const doubts: string[] = [];
+  let isInDoubts = false;
+  for (const line of reply.split('\n').map((each) => each.trim())) {
+    const heading = DOUBTS.exec(line);
+    isInDoubts = heading !== null || (isInDoubts && !/^[#|]/.test(line));
+    if (heading) doubts.push(heading[1] ?? '');
+    else if (!isInDoubts) (line.startsWith('|') ? table : prose).push(line);
+    else if (BULLET.test(line) || !line) doubts.push(line.replace(BULLET, ''));
+    else doubts.push(`${doubts.pop()} ${line}`.trim());
+  }
+  const rows = rowsOf(table.map(cellsOf));
+  const finding = prose.join('\n').trim();
+  return {
+    rows: rows.length > 0 || !finding ? rows : [{ subject: 'Answer', finding }],
+    doubts: doubts.filter(Boolean),
+  };
+}
+
+/** In a table of more than two columns, each cell keeps its column's name. */
+function rowsOf(lines: string[][]): Report['rows'] {
+  const isRule = (cells?: string[]): boolean => cells?.every((cell) => /^:?-+:?$/.test(cell)) ?? false;
+  let names: string[] = [];
+  return lines.flatMap(([subject = '', ...cells], index) => {
+    const isHead = isRule(lines[index + 1]);
+    if (isHead) names = cells.length > 1 ? cells : [];
+    if (isHead || isRule(lines[index])) return [];
+    const named = cells.map((cell, column) => cell && [names[column], cell].filter(Boolean).join(': '));
+    return [{ subject, finding: named.filter(Boolean).join('; ') }];
+  });
+}

@@ -1,0 +1,19 @@
+import * as z from 'zod';
+import { Role } from '../../../../core/conversation';
+import { event } from '../../../../core/event';
+
+/** All that comes back from a delegate. */
+export const Report = z.object({
+  rows: z.array(z.object({ subject: z.string(), finding: z.string() })),
+  doubts: z.array(z.string()),
+});
+export type Report = z.infer<typeof Report>;
+
+/** `role` is the caller's. */
+const delegation = { id: z.string(), role: Role, task: z.string() };
+
+export const SUBAGENT_EVENTS = [
+  event('task_delegated', delegation),
+  event('delegate_reported', { ...delegation, report: Report }),
+  event('delegate_failed', { ...delegation, reason: z.string() }),
+] as const;
