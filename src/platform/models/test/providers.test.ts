@@ -63,7 +63,7 @@ describe("the models' settings", () => {
       'responses',
       {},
     ],
-    'a chosen wire': [
+    'a chosen protocol': [
       { ...LOCAL, LONGHAUL_WIRE: 'messages' },
       'messages',
       { 'anthropic-version': '2023-06-01', 'x-api-key': 'local' },
@@ -71,8 +71,8 @@ describe("the models' settings", () => {
   };
   for (const [name, [variables, ...expected]] of Object.entries(reached)) {
     it(`reaches ${name}`, () => {
-      const { wire, headers } = endpointFor(variables);
-      assert.deepEqual([wire, headers], expected);
+      const { protocol, headers } = endpointFor(variables);
+      assert.deepEqual([protocol, headers], expected);
     });
   }
 
