@@ -2,7 +2,7 @@ import { type EventLine, line } from '../../../core/event-line';
 import type { Event } from '../../../core/events';
 import { english, someOf, type Translate } from '../../../lib/text';
 import type { Backup } from '../schema/edits/state';
-import { actorName } from './';
+import { actorName } from '../view';
 
 export function describeBackupEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
