@@ -10,6 +10,7 @@ const ORDER = [
   'features/hooks',
   'features/planning',
   'features/notes',
+  'features/proof',
   'features/validation',
   'features/context',
   'features/supervision',

@@ -1,0 +1,20 @@
+export interface TestResult {
+  /** The same for the same test in any checkout and on any run, as far as the runner allows. */
+  name: string;
+  /** The test's file, relative to the repository, if the runner tells it. */
+  file?: string;
+  outcome: 'passed' | 'failed' | 'skipped';
+}
+
+/** One run of a project's test command, or of an assertion's check. */
+export interface TestRun {
+  /** Zero only if every part of the command exited with zero. */
+  exitCode: number;
+  output: string;
+  seconds: number;
+  tests: TestResult[];
+  /** Where `tests` came from: the runner's own report, its console output, or nowhere. */
+  source: 'report' | 'console' | 'none';
+  /** Why this run does not show which tests pass. Such a run can never be excused as having failed before. */
+  problem?: { kind: 'not_found' | 'no_tests' | 'timed_out' | 'incomplete'; message: string };
+}

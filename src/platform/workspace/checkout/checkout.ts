@@ -1,0 +1,26 @@
+import type { Snapshot } from '../../../core/snapshot';
+import type { Command, CommandResult } from '../workspace';
+
+/**
+ * A copy of the project outside the owner's folder, in which a proof runs its commands. It is kept between proofs, so
+ * that packages are installed again only when a manifest changes. Like `Workspace`, it takes and returns plain data.
+ */
+export interface Checkout {
+  /**
+   * Makes the files exactly `tree`, plus what `install` makes and the ignored files that the project asks for. Returns
+   * the result of `install` if it had to run.
+   */
+  switchTo(tree: Snapshot, signal: AbortSignal): Promise<{ install?: CommandResult }>;
+  /** Runs a command in the checkout, inside the sandbox if there is one. */
+  run(command: Pick<Command, 'command' | 'cwd' | 'env' | 'timeoutSeconds'>, signal: AbortSignal): Promise<CommandResult>;
+  /** The checkout's root as commands see it. */
+  readonly root: string;
+  /** An absolute folder outside the checkout that commands can write, for test reports. `switchTo` empties it. */
+  readonly scratch: string;
+  /** Reads the files that match a glob. The glob and the paths are relative to the root, or absolute inside `scratch`. */
+  readFiles(glob: string): Promise<{ path: string; text: string; modifiedAt: number }[]>;
+  /** Writes a file in `scratch`, and returns its absolute path. */
+  writeScratch(name: string, text: string): Promise<string>;
+  /** Releases the checkout for the next proof. */
+  close(): Promise<void>;
+}
