@@ -4,21 +4,44 @@ import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { fenceOf, normalGlob } from '../../../core/scope';
 import { codeOf } from '../../../lib/user-error';
-import { isAgentPath, lineage } from '../files/paths';
+import { isAgentPath, isAmong, lineage } from '../files/paths';
 import { fileOf, inputOf, lstatOf, type RawPath, readableOf } from '../files/raw-paths';
 import { fieldsOf, git } from '../git';
 import { hooklessGit } from './linked-worktree';
 
 const CONCURRENT_COPIES = 32;
 
+/** Names, in gitignore syntax, the ignored files that a copy of the project needs. Other tools read this file too. */
+export const INCLUDE_FILE = '.worktreeinclude';
+
+/** Lists the owner's files that git does not ignore, including those of nested repositories. */
+export async function workFiles(root: string): Promise<RawPath[]> {
+  return (await listWork(root, '', false)).listed;
+}
+
+/** Lists the ignored files that match one of `globs`, or `rules`, which is the text of a `.worktreeinclude`. */
+export async function includedFiles(
+  root: string,
+  { globs, rules }: { globs: string[]; rules: string },
+): Promise<RawPath[]> {
+  const patterns = rules
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => /^[^#]/.test(line));
+  if (globs.length + patterns.length === 0) return [];
+  const { ignored } = await listWork(root, '', true);
+  const args = ['ls-files', '-z', '--others', '--ignored', ...patterns.map((pattern) => `--exclude=${pattern}`)];
+  const matching = patterns.length > 0 ? fieldsOf(await git(args, { cwd: root }), 'latin1') : [];
+  const chosen = [...matching.filter(isAmong(ignored)), ...(await chooseIgnored(root, ignored, globs))];
+  return [...new Set(chosen)].filter((path) => !isAgentPath(path) && !path.endsWith('/'));
+}
+
 /**
- * Copies the owner's files into a worktree, plus the ignored files that match `ignoredGlobs`. It reads the disk rather
- * than git, so no filter or line ending conversion applies.
+ * Copies those of the owner's files that `to` lacks. It reads the disk rather than git, so no filter or line ending
+ * conversion applies.
  */
-export async function copyWorkTree(from: string, to: string, ignoredGlobs: string[], only?: 'ignored'): Promise<void> {
-  const { listed, ignored } = await listWork(from, '', ignoredGlobs.length > 0);
-  const chosen = await chooseIgnored(from, ignored, ignoredGlobs);
-  const paths = [...new Set([...(only ? [] : listed), ...chosen])].filter((path) => !isAgentPath(path));
+export async function copyFiles(from: string, to: string, wanted: RawPath[]): Promise<void> {
+  const paths = [...new Set(wanted)].filter((path) => !isAgentPath(path));
 
   // Only real folders are entered. If a symbolic link has replaced one, its tracked paths name files elsewhere.
   const folders = new Set<RawPath>(['']);
@@ -30,7 +53,7 @@ export async function copyWorkTree(from: string, to: string, ignoredGlobs: strin
     if (!there) await mkdir(fileOf(to, folder), { mode: found.mode | 0o700 });
     folders.add(folder);
   }
-  const files = paths.filter((path) => folders.has(parentOf(path)) && !(only && lstatOf(to, path)));
+  const files = paths.filter((path) => folders.has(parentOf(path)) && !lstatOf(to, path));
   for (let start = 0; start < files.length; start += CONCURRENT_COPIES) {
     // Every copy is awaited, so that none is still writing while the caller cleans up after a failure.
     const results = await Promise.allSettled(

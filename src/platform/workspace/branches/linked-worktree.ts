@@ -91,7 +91,7 @@ async function emptyCommit({ root }: Repository): Promise<string> {
 }
 
 /** Some tools, such as Go, leave folders that must be made writable before they can be emptied. */
-async function removeFolder(folder: string): Promise<void> {
+export async function removeFolder(folder: string): Promise<void> {
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
   await remove().catch(() => makeWritable(folder).then(remove));
 }

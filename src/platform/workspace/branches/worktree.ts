@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { lstat, mkdir, realpath, rmdir, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, readFile, realpath, rmdir, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, posix, resolve, win32 } from 'node:path';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { contains } from '../files/paths';
 import type { Repository } from '../repository';
-import { copyIndex, copyWorkTree } from './copy-work-tree';
+import { copyFiles, copyIndex, includedFiles, INCLUDE_FILE, workFiles } from './copy-work-tree';
 import { belongsToAnother, gitDirOf, headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
 
 /** A file in a worktree's git data, which shows that Longhaul made the worktree and may remove it. */
@@ -14,7 +14,7 @@ const MARK = 'longhaul-worktree';
 
 export interface WorktreeRequest {
   id: string;
-  /** Globs of the ignored files to copy into the worktree. */
+  /** Globs of the ignored files to copy into the worktree, besides those that `.worktreeinclude` names. */
   copy: string[];
   /** Starts the worktree on this new branch, without the owner's uncommitted work. Replaces an earlier attempt. */
   on?: { branch: string; commit: string };
@@ -23,7 +23,7 @@ export interface WorktreeRequest {
 /** Creates a mission's worktree. By default it is detached, and has a copy of the owner's uncommitted work. */
 export async function addWorktree(home: Repository, { id, copy, on }: WorktreeRequest): Promise<Repository> {
   refuseBadRequest(id, copy);
-  const root = await realPathOf(join(worktreesOf(home), id));
+  const root = await realPathOf(join(projectFolderOf(home, 'worktrees'), id));
   if (contains(home.root, root)) {
     throw new UserError(
       `The worktree ${root} would lie inside the repository. Set XDG_DATA_HOME to a folder outside it.`,
@@ -42,11 +42,13 @@ export async function addWorktree(home: Repository, { id, copy, on }: WorktreeRe
   try {
     const worktree = await linkWorktree(home, root, on?.commit ?? (await headOf(home)));
     await writeFile(join(worktree.gitDir, MARK), `${id}\n`);
+    const rules = await readFile(join(home.root, INCLUDE_FILE), 'utf8').catch(() => '');
+    const included = await includedFiles(home.root, { globs: copy, rules });
     if (on) {
       await hooklessGit(['checkout', '--quiet', '--force', '--no-recurse-submodules', '-B', on.branch], { cwd: root });
-      if (copy.length > 0) await copyWorkTree(home.root, root, copy, 'ignored');
+      await copyFiles(home.root, root, included);
     } else {
-      await copyWorkTree(home.root, root, copy);
+      await copyFiles(home.root, root, [...(await workFiles(home.root)), ...included]);
       await copyIndex(home.root, root);
     }
     return worktree;
@@ -79,12 +81,12 @@ export function dataFolderOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv, 
   return path.join(home, platform === 'darwin' ? 'Library/Application Support' : '.local/share');
 }
 
-/** Returns the folder that holds a repository's mission worktrees. All of its work trees get the same answer. */
-function worktreesOf({ commonDir }: Repository): string {
+/** Returns the folder for a repository's worktrees or checkouts. All of its work trees get the same answer. */
+export function projectFolderOf({ commonDir }: Repository, kind: 'worktrees' | 'checkouts'): string {
   const name = basename(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir);
   const hash = createHash('sha256').update(commonDir).digest('hex').slice(0, 8);
   const folder = `${name.replace(/[^\p{L}\p{N}_.-]+/gu, '-').slice(0, 40)}-${hash}`;
-  return join(dataFolderOf(process.platform, process.env, homedir()), 'longhaul/worktrees', folder);
+  return join(dataFolderOf(process.platform, process.env, homedir()), 'longhaul', kind, folder);
 }
 
 function refuseBadRequest(id: string, copy: string[]): void {
@@ -100,7 +102,7 @@ function refuseBadRequest(id: string, copy: string[]): void {
 }
 
 /** Like `realpath`, but the last parts of the path need not exist. */
-async function realPathOf(path: string): Promise<string> {
+export async function realPathOf(path: string): Promise<string> {
   if (path === dirname(path)) return path;
   return realpath(path).catch(async () => join(await realPathOf(dirname(path)), basename(path)));
 }

@@ -119,6 +119,19 @@ describe("a mission's worktree", () => {
   );
 
   it(
+    'takes the ignored files that .worktreeinclude names',
+    isolated(async () => {
+      const home = fresh({
+        ...Object.fromEntries(['.env', 'app/.env', '.env.live', 'data/a.db', 'data/b.txt'].map((path) => [path, ''])),
+        '.gitignore': '.env*\ndata/\n',
+        '.worktreeinclude': '# Local settings\r\n.env*\r\n!.env.live\r\n/data/*.db\r\n',
+      });
+      const { root } = await addWorktree(home.repository, { id: 'm', copy: [] });
+      assert.equal(git(root, 'ls-files', '--others', '--ignored', '--exclude-standard'), '.env\napp/.env\ndata/a.db\n');
+    }),
+  );
+
+  it(
     'starts from a linked worktree in the middle of a merge',
     isolated(async () => {
       const main = scratchRepository({ a: 'a\n' });
