@@ -12,9 +12,14 @@ export interface Checkout {
    */
   switchTo(tree: Snapshot, signal: AbortSignal): Promise<{ install?: CommandResult }>;
   /** Runs a command in the checkout, inside the sandbox if there is one. */
-  run(command: Pick<Command, 'command' | 'cwd' | 'env' | 'timeoutSeconds'>, signal: AbortSignal): Promise<CommandResult>;
+  run(
+    command: Pick<Command, 'command' | 'cwd' | 'env' | 'timeoutSeconds'>,
+    signal: AbortSignal,
+  ): Promise<CommandResult>;
   /** The checkout's root as commands see it. */
   readonly root: string;
+  /** The sandbox that commands run in, or why there is none. Without one, nothing stops them from writing elsewhere. */
+  readonly sandbox: { name: string } | { missing: string };
   /** An absolute folder outside the checkout that commands can write, for test reports. `switchTo` empties it. */
   readonly scratch: string;
   /** Reads the files that match a glob. The glob and the paths are relative to the root, or absolute inside `scratch`. */

@@ -20,12 +20,12 @@ export function bubblewrapArguments(rules: Rule[], emptyFile: string): string[] 
   ];
 }
 
-function mountOf({ path, access }: Rule, emptyFile: string): string[] {
+function mountOf({ path, access, source = path }: Rule, emptyFile: string): string[] {
   switch (access) {
     case 'writable':
-      return ['--bind-try', path, path];
+      return [source === path ? '--bind-try' : '--bind', source, path];
     case 'read-only':
-      return ['--ro-bind-try', path, path];
+      return ['--ro-bind-try', source, path];
     case 'hidden':
       return ['--tmpfs', path];
     case 'secret':

@@ -23,6 +23,8 @@ const selectors = lruCache<Selectors>(8);
 export interface Rule {
   path: string;
   access: 'writable' | 'read-only' | 'hidden' | 'secret';
+  /** Another folder to show at `path`. Only bubblewrap can do that. */
+  source?: string;
 }
 
 export interface Confinement {
@@ -90,7 +92,7 @@ function homeFolders(): string[] {
 }
 
 /** Returns the owner's folder if this is a linked worktree. It needs a rule, as it may be in a writable temp folder. */
-function mainWorkTree({ gitDir, commonDir }: Repository): string[] {
+export function mainWorkTree({ gitDir, commonDir }: Repository): string[] {
   return gitDir !== commonDir && basename(commonDir) === '.git' ? [dirname(commonDir)] : [];
 }
 
@@ -103,7 +105,7 @@ function secretFiles(root: string, paths: string[]): string[] {
     .slice(0, MAX_MATCHES);
 }
 
-function rulesFor(access: Rule['access'], paths: string[]): Rule[] {
+export function rulesFor(access: Rule['access'], paths: string[]): Rule[] {
   const real = paths.map((path) => (existsSync(path) && attempt(() => realpathSync.native(path))) || path);
   return [...new Set(real)].map((path) => ({ path, access }));
 }

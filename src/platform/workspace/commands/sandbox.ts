@@ -8,7 +8,7 @@ import { type Confinement, type Rule, sandboxRules } from './sandbox-rules';
 import { seatbeltProfile } from './seatbelt';
 import { findProgram, type Machine, thisMachine } from './shells';
 
-type Sandbox = { name: string } | { missing: string };
+export type Sandbox = { name: string } | { missing: string };
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 
@@ -42,7 +42,7 @@ export async function confinement(
   const { root, commonDir } = what.repository;
   if (process.platform === 'darwin') {
     const rules = await sandboxRules(what);
-    return { prefix: [SANDBOX_EXEC, '-p', seatbeltProfile(rules)], rules };
+    return { prefix: prefixFor(rules, cwd), rules };
   }
 
   const emptyFile = join(commonDir, 'longhaul/empty');
@@ -53,8 +53,14 @@ export async function confinement(
   // Only an existing path can be made read-only, and the owner may have deleted `.agent/`.
   if (!existsSync(join(root, '.agent'))) await mkdir(join(root, '.agent')).catch(() => undefined);
   const rules = (await sandboxRules(what)).filter(({ path }) => existsSync(path));
+  return { prefix: prefixFor(rules, cwd, emptyFile), rules };
+}
+
+/** Returns the command prefix that applies these rules. On Linux, `emptyFile` is shown in place of each secret file. */
+export function prefixFor(rules: Rule[], cwd: string, emptyFile = ''): string[] {
+  if (process.platform === 'darwin') return [SANDBOX_EXEC, '-p', seatbeltProfile(rules)];
   const program = findProgram('bwrap', thisMachine()) ?? 'bwrap';
-  return { prefix: [program, ...bubblewrapArguments(rules, emptyFile), '--chdir', cwd, '--'], rules };
+  return [program, ...bubblewrapArguments(rules, emptyFile), '--chdir', cwd, '--'];
 }
 
 function probe(name: string, program: string, args: string[]): Promise<Sandbox> {

@@ -1,0 +1,47 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import { attempt } from '../files/attempt';
+import { fileOf, isBehindLink, lstatOf, type RawPath } from '../files/raw-paths';
+
+/**
+ * Returns the parts of Cargo's `target/` that were compiled from downloaded crates. They take minutes to build, and no
+ * file of the project goes into them. The project's own output is never kept: Cargo judges it by file times, trusts a
+ * build script to name its inputs, and leaves programs behind whose source is gone.
+ */
+export function compiledCrates(root: string, tracked: Set<RawPath>): Set<RawPath> {
+  const named = (name: string): RawPath[] => [...tracked].filter((path) => path === name || path.endsWith(`/${name}`));
+  // Vendored crates are files of the project, but Cargo treats them as downloads that never change.
+  if (named('.cargo-checksum.json').length > 0) return new Set();
+  const list = (folder: RawPath): string[] =>
+    lstatOf(root, folder)?.isDirectory() && !isBehindLink(root, folder)
+      ? (attempt(() => readdirSync(fileOf(root, folder), 'latin1')) ?? [])
+      : [];
+
+  const kept = new Set<RawPath>();
+  for (const project of named('Cargo.toml').map((path) => posix.dirname(path))) {
+    const downloaded = downloadedIn(root, posix.join(project, 'Cargo.lock'));
+    for (const profile of ['debug', 'release'].map((name) => posix.join(project, 'target', name))) {
+      const units = list(`${profile}/.fingerprint`).filter((unit) => downloaded.has(unit.replace(/-\w+$/, '')));
+      const hashes = new Set(units.map(hashIn));
+      for (const folder of ['.fingerprint', 'build', 'deps'].map((name) => `${profile}/${name}`)) {
+        for (const name of list(folder)) if (hashes.has(hashIn(name) ?? '')) kept.add(`${folder}/${name}`);
+      }
+    }
+  }
+  return kept;
+}
+
+/** Reads the names of a lock file's packages that have a source, leaving out any that a local package shares. */
+function downloadedIn(root: string, lockFile: RawPath): Set<string> {
+  const text = lstatOf(root, lockFile)?.isFile() ? readFileSync(fileOf(root, lockFile), 'utf8') : '';
+  const packages = text.split('[[package]]').map((block) => ({
+    name: /^name = "(.+)"/m.exec(block)?.[1] ?? '',
+    isLocal: !/^source = /m.test(block),
+  }));
+  const local = new Set(packages.filter(({ isLocal }) => isLocal).map(({ name }) => name));
+  return new Set(packages.map(({ name }) => name).filter((name) => !local.has(name)));
+}
+
+function hashIn(name: string): string | undefined {
+  return /-([0-9a-f]{16})(\.|$)/.exec(name)?.[1];
+}

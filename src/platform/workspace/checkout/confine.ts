@@ -1,0 +1,87 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { socketFolders } from '../../../core/socket-folders';
+import { commandEnvironment } from '../commands/environment';
+import { mainWorkTree, type Rule, rulesFor } from '../commands/sandbox-rules';
+import { thisMachine } from '../commands/shells';
+import { writableFolders } from '../commands/writable-folders';
+import { attempt } from '../files/attempt';
+import { contains } from '../files/paths';
+import type { Repository } from '../repository';
+import type { CheckoutFolders } from './folders';
+
+/** The checkout's surroundings, which decide what its commands can reach. */
+export interface Layout {
+  repository: Repository;
+  folders: CheckoutFolders;
+  snapshotDir: string;
+  /** The checkout's root as commands see it: the owner's own path if the sandbox mounts it there. */
+  root: string;
+  /** The commands' `TMPDIR`. It is not beside the checkout, whose path is too long to hold a socket. */
+  temporary: string;
+}
+
+export function isMounted({ root, folders }: Layout): boolean {
+  return root !== folders.files;
+}
+
+/**
+ * Returns the sandbox's rules. Commands can write the checkout, temporary folders and package caches. Of the owner's
+ * folder they can read only the git objects.
+ */
+export async function checkoutRules(layout: Layout): Promise<Rule[]> {
+  const { repository, folders, snapshotDir, root } = layout;
+  const objects = join(repository.commonDir, 'objects');
+  const owners = [repository.root, repository.commonDir, ...mainWorkTree(repository)];
+  const shared = (path: string): boolean => ![...owners, folders.all].some((folder) => contains(folder, path));
+  const environments = [process.env.VIRTUAL_ENV, process.env.CONDA_PREFIX].flatMap((path) => path || []);
+  const hidden = [...owners, folders.all, snapshotDir, ...socketFolders(tmpdir(), process.getuid?.())];
+  const outermost = hidden.filter((path) => !hidden.some((other) => other !== path && contains(other, path)));
+  const surroundings = [
+    ...rulesFor('writable', await writableFolders(thisMachine())).filter(({ path }) => shared(path)),
+    ...rulesFor('read-only', environments).filter(({ path }) => shared(path)),
+    ...rulesFor('hidden', outermost).filter(({ path }) => path !== root),
+  ];
+  const own: Rule[] = [
+    { access: 'writable', path: root, source: folders.files },
+    { access: 'writable', path: folders.scratch },
+    { access: 'read-only', path: historyOf(layout), source: objects },
+  ];
+  return [...surroundings.filter(({ path }) => existsSync(path)), ...own].sort((a, b) => a.path.length - b.path.length);
+}
+
+/** Returns the path at which commands find the owner's git objects. */
+export function historyOf(layout: Layout): string {
+  return isMounted(layout) ? layout.folders.history : join(layout.repository.commonDir, 'objects');
+}
+
+/** Returns the commands' environment: no API keys, no path into the owner's folder, and no build shared with it. */
+export function checkoutEnvironment(layout: Layout, secrets: string[]): NodeJS.ProcessEnv {
+  const inherited = Object.entries(commandEnvironment(process.env, secrets));
+  return {
+    ...Object.fromEntries(inherited.map(([name, value = '']) => [name, relocated(layout, value)])),
+    CI: 'true',
+    TMPDIR: layout.temporary,
+    ...(process.platform === 'win32' && { TEMP: layout.temporary, TMP: layout.temporary }),
+    // These tools can keep a project's build or packages outside it, under a name that the owner's folder also uses.
+    CARGO_TARGET_DIR: sharesCargoTarget() ? join(layout.root, 'target') : undefined,
+    CARGO_BUILD_TARGET_DIR: undefined,
+    CARGO_BUILD_BUILD_DIR: undefined,
+    UV_PROJECT_ENVIRONMENT: undefined,
+    PYTHONPYCACHEPREFIX: undefined,
+    POETRY_VIRTUALENVS_PATH: join(layout.root, '.venvs'),
+    PIPENV_VENV_IN_PROJECT: '1',
+  };
+}
+
+/** Replaces each mention of the owner's folder with the checkout's root. */
+export function relocated({ repository, root }: Pick<Layout, 'repository' | 'root'>, text: string): string {
+  const escaped = repository.root.replace(/[^\w/]/g, '\\$&');
+  return text.replace(new RegExp(`(?<![\\w.-])${escaped}(?![\\w.-])`, 'g'), () => root);
+}
+
+function sharesCargoTarget(): boolean {
+  const file = join(process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'config.toml');
+  return /^[^#\n]*\btarget-dir\s*=/m.test(attempt(() => readFileSync(file, 'utf8')) ?? '');
+}

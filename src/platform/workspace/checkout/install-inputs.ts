@@ -1,0 +1,94 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import * as z from 'zod';
+import { attempt } from '../files/attempt';
+import { isAmong } from '../files/paths';
+import { fileOf, lstatOf, rawOf, type RawPath } from '../files/raw-paths';
+import { type Entry, isRegular } from '../snapshots/entry';
+
+type Files = Map<RawPath, Entry>;
+
+const anyName = (...names: string[]): RegExp => new RegExp(`(^|/)(${names.join('|')})$`);
+
+const LOCK_FILES = String.raw`[^/]*[.-]lock(b|file|\.json|\.ya?ml|\.toml)?|npm-shrinkwrap\.json|go\.(work\.)?sum`;
+
+/** The files that tell a package manager what to install. */
+const MANIFEST = anyName(
+  LOCK_FILES,
+  String.raw`package\.json|pnpm-workspace\.yaml|\.(npmrc|yarnrc(\.yml)?|pnpmfile\.[cm]js|nvmrc)|bunfig\.toml|deno\.jsonc?`,
+  String.raw`pyproject\.toml|setup\.(py|cfg)|Pipfile|(uv|poetry)\.toml|\.python-version`,
+  String.raw`[^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/[^/]+`,
+  String.raw`go\.(mod|work)|Cargo\.toml|rust-toolchain(\.toml)?|\.cargo/config(\.toml)?`,
+  String.raw`pom\.xml|[^/]+\.gradle(\.kts)?|libs\.versions\.toml`,
+  String.raw`Gemfile|[^/]+\.(gemspec|[cf]sproj|prisma)|composer\.json|mix\.exs|pubspec\.yaml|patches/.+\.(patch|diff)`,
+);
+
+/** Where package managers put packages. A virtual environment is recognised by its `pyvenv.cfg` instead. */
+const PACKAGE_FOLDER = /(^|\/)(node_modules|\.pnpm-store|\.yarn|\.venvs|vendor|\.bundle|\.husky|[^/]+\.egg-info)\//;
+/** What an install leaves beside the packages, and that holds none of the project's code. */
+const BOOKKEEPING = anyName(LOCK_FILES, String.raw`\.pnp\.[\w.]+|_+version_*\.py`);
+/** Files that are often the same in unrelated packages. */
+const BOILERPLATE = /(^|\/)(\.[^/]*|(LICEN[CS]E|COPYING|NOTICE)[^/]*|[^/]+\.md|tsconfig[^/]*)$/i;
+const MIN_COPY_BYTES = 16;
+
+const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepublish', 'preprepare', 'prepare', 'postprepare'];
+const Scripts = z.object({ scripts: z.record(z.string(), z.string()) });
+
+/**
+ * Works out which files and folders of the project, besides the manifests, went into an install. `made` lists the files
+ * that it made. If it built something outside the package folders, as a `prepare` script may, the answer is the root.
+ */
+export function sourcesOf(root: string, files: Files, command: string, made: RawPath[]): RawPath[] {
+  const isInEnvironment = isAmong(
+    made.filter((path) => path.endsWith('/pyvenv.cfg')).map((path) => posix.dirname(path)),
+  );
+  const isPackaged = (path: RawPath): boolean =>
+    PACKAGE_FOLDER.test(path) || BOOKKEEPING.test(path) || isInEnvironment(path);
+  if (!made.every(isPackaged)) return [''];
+  return [...new Set([...namedScripts(root, files, command), ...copiedSources(root, files, made)])];
+}
+
+/** Returns a digest of the manifests and `sources` in a tree. While it stays the same, so does the install's result. */
+export function digestOf(files: Files, sources: RawPath[]): string {
+  const isSource = isAmong(sources);
+  const hash = createHash('sha256');
+  for (const [path, { mode, id }] of files) {
+    if (MANIFEST.test(path) || (sources.length > 0 && isSource(path))) hash.update(`${mode} ${id} ${path}\0`);
+  }
+  return hash.digest('hex');
+}
+
+/** Returns the project's files that the install command, or an install script of a `package.json`, names. */
+function namedScripts(root: string, files: Files, command: string): RawPath[] {
+  const texts = [{ folder: '.', text: command.replace(/\bmake\b/, 'Makefile makefile GNUmakefile') }];
+  for (const [path, entry] of files) {
+    if (posix.basename(path) !== 'package.json' || !isRegular(entry)) continue;
+    const { scripts = {} } = attempt(() => Scripts.parse(JSON.parse(readFileSync(fileOf(root, path), 'utf8')))) ?? {};
+    texts.push({ folder: posix.dirname(path), text: INSTALL_SCRIPTS.map((name) => scripts[name] ?? '').join(' ') });
+  }
+  return texts
+    .flatMap(({ folder, text }) => text.split(/[\s"'=;&|()]+/).map((word) => posix.join(folder, rawOf(word))))
+    .filter((path) => files.has(path));
+}
+
+/**
+ * Returns the folders whose files the install copied among the packages, as `pip install .` or a `file:` dependency
+ * does. Tests would otherwise run the copy of an earlier tree.
+ */
+function copiedSources(root: string, files: Files, made: RawPath[]): RawPath[] {
+  const keyOf = (path: RawPath): string => `${posix.basename(path)} ${lstatOf(root, path)?.size}`;
+  const names = new Set(made.map((path) => posix.basename(path)));
+  const originals = new Map<string, RawPath[]>();
+  for (const [path, entry] of files) {
+    if (!isRegular(entry) || !names.has(posix.basename(path)) || BOILERPLATE.test(path)) continue;
+    originals.set(keyOf(path), [...(originals.get(keyOf(path)) ?? []), path]);
+  }
+  const bytesOf = (path: RawPath): Buffer =>
+    lstatOf(root, path)?.isFile() ? readFileSync(fileOf(root, path)) : Buffer.alloc(0);
+  const isCopy = (bytes: Buffer, original: RawPath): boolean =>
+    bytes.length >= MIN_COPY_BYTES && bytes.equals(bytesOf(original));
+  return made
+    .flatMap((copy) => originals.get(keyOf(copy))?.filter((path) => isCopy(bytesOf(copy), path)) ?? [])
+    .map((path) => (path.includes('/') ? posix.dirname(path) : path));
+}

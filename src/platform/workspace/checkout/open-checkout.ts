@@ -1,0 +1,152 @@
+import { readFileSync, statSync } from 'node:fs';
+import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, isAbsolute, join } from 'node:path';
+import picomatch from 'picomatch';
+import type { Snapshot } from '../../../core/snapshot';
+import { UserError } from '../../../lib/user-error';
+import { INCLUDE_FILE, includedFiles } from '../branches/copy-work-tree';
+import { removeFolder } from '../branches/linked-worktree';
+import { ProcessRegistry } from '../commands/process-registry';
+import { runCommand, withoutFolder } from '../commands/run';
+import { findSandbox, prefixFor, type Sandbox } from '../commands/sandbox';
+import { attempt } from '../files/attempt';
+import { writeBytes } from '../files/bytes';
+import { contains, pathIn } from '../files/paths';
+import { fileOf, isBehindLink, lstatOf, rawOf, readableOf } from '../files/raw-paths';
+import { walk } from '../files/walk';
+import { once } from '../queue';
+import type { Repository } from '../repository';
+import { type Mask, maskOf } from '../secrets';
+import { readSnapshotFile } from '../snapshots/snapshot-reader';
+import type { Checkout } from './checkout';
+import { checkoutEnvironment, checkoutRules, isMounted, type Layout, relocated } from './confine';
+import { lockFolders } from './folders';
+import { readHistory } from './git-folder';
+import { PRINT_SITE_FOLDERS, refuseOutsideImports } from './python-environment';
+import { sweep } from './sweep';
+import { Switcher } from './switcher';
+
+const INSTALL_SECONDS = 1800;
+
+export interface CheckoutOptions {
+  /** The snapshot store that holds the trees. */
+  snapshotDir: string;
+  /** The starting tree. Its `.worktreeinclude` counts, so that the work under test cannot ask for the owner's files. */
+  base: Snapshot;
+  install?: { command: string; timeoutSeconds?: number };
+  /** Globs of more ignored files to copy from the owner's folder, as in `worktree.copy`. */
+  copy?: string[];
+  /** The API keys. They are removed from each command's environment and masked in every result. */
+  secrets: string[];
+  /** With `auto`, commands run unconfined where there is no sandbox. `Checkout.sandbox` then says why. */
+  sandbox: 'auto' | 'off' | 'required';
+  /** Called if another proof has the checkout. `openCheckout` then waits for it, or until `signal` aborts. */
+  onWait?: (pid: number) => void;
+  signal?: AbortSignal;
+}
+
+/** Opens the repository's checkout, and holds it until `close`. Its files are undefined until the first `switchTo`. */
+export async function openCheckout(repository: Repository, options: CheckoutOptions): Promise<Checkout> {
+  const { snapshotDir, install, secrets } = options;
+  const [sandbox, history, included] = await Promise.all([
+    sandboxFor(options.sandbox),
+    readHistory(repository),
+    readSnapshotFile(snapshotDir, options.base, INCLUDE_FILE).then((rules) =>
+      includedFiles(repository.root, { globs: options.copy ?? [], rules: Buffer.from(rules ?? []).toString() }),
+    ),
+  ]);
+  const temporaryParent = await realpath(tmpdir());
+  const { release, ...folders } = await lockFolders(repository, options);
+  const temporary = await mkdtemp(join(temporaryParent, 'lh-')).catch((error: unknown) => {
+    release();
+    throw error;
+  });
+  const root = 'name' in sandbox && process.platform === 'linux' ? repository.root : folders.files;
+  const layout: Layout = { repository, folders, snapshotDir, root, temporary };
+  const mask = maskOf(secrets);
+  const registry = new ProcessRegistry(join(folders.records, 'processes'));
+  await registry.endAbandoned();
+
+  const run: Checkout['run'] = async ({ command, cwd = '', env, timeoutSeconds }, signal) => {
+    const folder = join(folders.files, cwd);
+    if (!contains(folders.files, folder) || !attempt(() => statSync(folder))?.isDirectory()) return withoutFolder(cwd);
+    const prefix = 'name' in sandbox ? prefixFor(await checkoutRules(layout), join(root, cwd)) : [];
+    const context = { prefix, cwd: folder, env: { ...checkoutEnvironment(layout, secrets), ...env }, mask, registry };
+    return runCommand({ ...context, command: relocated(layout, command), timeoutSeconds }, signal);
+  };
+  const switcher = new Switcher(layout, {
+    history,
+    included,
+    install: install?.command,
+    runInstall: (command, signal) =>
+      run({ command, timeoutSeconds: install?.timeoutSeconds ?? INSTALL_SECONDS }, signal),
+  });
+  const checkPython = once(async () => {
+    const { output } = await run(
+      { command: PRINT_SITE_FOLDERS, cwd: '.git', timeoutSeconds: 60 },
+      new AbortController().signal,
+    );
+    refuseOutsideImports(layout, output.split('\n'));
+  });
+
+  return {
+    root,
+    scratch: folders.scratch,
+    sandbox,
+    run,
+    async switchTo(tree, signal) {
+      signal.throwIfAborted();
+      for (const folder of [folders.scratch, temporary]) await empty(folder);
+      const result = await switcher.switchTo(tree, signal);
+      if (!isMounted(layout)) await checkPython();
+      return result ? { install: result } : {};
+    },
+    readFiles: (glob) => Promise.resolve().then(() => readFiles(layout, glob, mask)),
+    async writeScratch(name, text) {
+      if (basename(name) !== name) throw new Error(`${name} is not a plain file name.`);
+      // A command may have left a link of this name, which must not be followed.
+      await removeFolder(join(folders.scratch, name));
+      await writeBytes(folders.scratch, name, Buffer.from(text));
+      return join(folders.scratch, name);
+    },
+    close: () => removeFolder(temporary).finally(release),
+  };
+}
+
+async function sandboxFor(mode: CheckoutOptions['sandbox']): Promise<Sandbox> {
+  const sandbox = mode === 'off' ? { missing: 'The sandbox is turned off.' } : await findSandbox();
+  if (mode === 'required' && 'missing' in sandbox) throw new UserError(`A sandbox is required. ${sandbox.missing}`);
+  return sandbox;
+}
+
+async function empty(folder: string): Promise<void> {
+  if (!lstatOf(folder, '')?.isDirectory()) await removeFolder(folder);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  sweep(folder, { tracked: new Set(), stamps: new Map() });
+}
+
+/** Reads regular files only, and follows no link, since this runs outside the sandbox. */
+function readFiles({ folders }: Layout, glob: string, mask: Mask): Awaited<ReturnType<Checkout['readFiles']>> {
+  const base = isAbsolute(glob) ? folders.scratch : folders.files;
+  const pattern = pathIn(base, isAbsolute(glob) ? glob : join(base, glob), process.platform);
+  if (pattern === undefined) return [];
+  const matches = picomatch(pattern, { dot: true });
+  const start = rawOf(picomatch.scan(pattern).base);
+  if (isBehindLink(base, start)) return [];
+  const skips = (path: string): boolean => path.endsWith('/node_modules');
+  return (walk(base, start || '.', { limit: Infinity, skips }) ?? [])
+    .map((path) => path.replace(/^\.\//, ''))
+    .filter((path) => readableOf(path) === pattern || matches(readableOf(path)))
+    .sort()
+    .flatMap((path) => {
+      const found = lstatOf(base, path);
+      if (!found?.isFile()) return [];
+      const text = mask(readFileSync(fileOf(base, path), 'utf8'));
+      return {
+        path: isAbsolute(glob) ? join(base, readableOf(path)) : readableOf(path),
+        text,
+        modifiedAt: found.mtimeMs,
+      };
+    });
+}

@@ -1,0 +1,162 @@
+import { readFileSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { Snapshot } from '../../../core/snapshot';
+import { copyFiles } from '../branches/copy-work-tree';
+import { removeFolder } from '../branches/linked-worktree';
+import { findProgram, thisMachine } from '../commands/shells';
+import { attempt } from '../files/attempt';
+import { writeBytes } from '../files/bytes';
+import { lstatOf, type RawPath, stampOf } from '../files/raw-paths';
+import { type Archive, openArchive, requireSnapshots } from '../snapshots/archive';
+import type { Entry } from '../snapshots/entry';
+import { entriesOf } from '../snapshots/trees';
+import type { CommandResult } from '../workspace';
+import { compiledCrates } from './cargo-cache';
+import type { Layout } from './confine';
+import { type History, writeGitFolder } from './git-folder';
+import { digestOf, sourcesOf } from './install-inputs';
+import {
+  copyEnvironment,
+  type Environment,
+  environmentsToCopy,
+  reinstallCommands,
+  stampOfEnvironment,
+} from './python-environment';
+import { filesAmong, stampAt, stampOthers, type Stamps, sweep } from './sweep';
+import { examine, indexOf, writeTrackedFiles } from './tracked-files';
+
+const Pairs = z.array(z.tuple([z.string(), z.string()]));
+
+/** What the last successful install started from, and what it made. */
+const Installed = z.object({ setup: z.string(), sources: z.array(z.string()), digest: z.string(), made: Pairs });
+type Installed = z.infer<typeof Installed>;
+
+/** The last tree, and for each included file the stamps of the original and of the copy. */
+const Written = z.object({
+  tree: z.string(),
+  standIns: z.array(z.string()),
+  included: z.array(z.tuple([z.string(), z.string(), z.string()])),
+});
+type Written = z.infer<typeof Written>;
+
+interface Target {
+  tree: Snapshot;
+  files: Map<RawPath, Entry>;
+  tracked: Set<RawPath>;
+}
+
+interface Project {
+  history: History;
+  /** The owner's ignored files that the checkout gets. */
+  included: RawPath[];
+  install?: string;
+  runInstall(command: string, signal: AbortSignal): Promise<CommandResult>;
+}
+
+/**
+ * Brings the checkout to a tree. Afterwards it holds the same as a new checkout would, whatever ran in it before: a file
+ * stays only if it is known to be unchanged.
+ */
+export class Switcher {
+  private readonly store: Archive;
+  private readonly root: string;
+  private installed?: Installed;
+  private written?: Written;
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly project: Project,
+  ) {
+    this.store = openArchive(layout.snapshotDir);
+    this.root = layout.folders.files;
+    this.installed = this.load('installed.json', Installed);
+    this.written = this.load('written.json', Written);
+  }
+
+  /** Returns the result of `install`, if it had to run. */
+  async switchTo(tree: Snapshot, signal: AbortSignal): Promise<CommandResult | undefined> {
+    requireSnapshots(this.store, tree);
+    const files = await entriesOf(this.store, tree);
+    const target = { tree, files, tracked: new Set(files.keys()) };
+    const environments = environmentsToCopy(this.layout.repository.root, target.tracked, this.project.install);
+    const setup = this.setupOf(environments);
+
+    const { installed } = this;
+    const isCurrent = installed?.setup === setup && installed.digest === digestOf(files, installed.sources);
+    if (isCurrent && (await this.reset(target, new Map(installed.made)))) return undefined;
+    return this.install(target, environments, setup, signal);
+  }
+
+  /** Installs from nothing, so that a package that the manifests no longer name is gone. */
+  private async install(
+    target: Target,
+    environments: Environment[],
+    setup: string,
+    signal: AbortSignal,
+  ): Promise<CommandResult | undefined> {
+    const { layout, project, root } = this;
+    this.installed = undefined;
+    await rm(join(layout.folders.records, 'installed.json'), { force: true });
+    await this.reset(target, new Map());
+    const cached = stampOthers(root, target.tracked);
+    for (const environment of environments) await copyEnvironment(layout, environment);
+    const steps = environments.flatMap((environment) => reinstallCommands(layout.repository.root, environment));
+    const command = [
+      ...steps,
+      ...(project.install ? [steps.length > 0 ? `(${project.install}\n)` : project.install] : []),
+    ].join(' && ');
+    const result = command ? await project.runInstall(command, signal) : undefined;
+
+    const made = stampOthers(root, new Set([...target.tracked, ...project.included]));
+    for (const path of cached.keys()) made.delete(path);
+    // The install may have changed tracked files, such as a lock file, which a later switch would restore.
+    if (result) await this.reset(target, made);
+    if (result && result.exitCode !== 0) return result;
+    const sources = sourcesOf(root, target.files, project.install ?? '', filesAmong(made));
+    this.installed = { setup, sources, digest: digestOf(target.files, sources), made: [...made] };
+    await this.save('installed.json', this.installed);
+    return result;
+  }
+
+  /** Leaves only the tree, the included files and `made`. Returns false if some of `made` has changed. */
+  private async reset({ tree, files, tracked }: Target, made: Stamps): Promise<boolean> {
+    const { layout, project, root, store } = this;
+    const originalOf = (path: RawPath): string => stampOf(lstatOf(layout.repository.root, path));
+    const included = new Map(
+      project.included.filter((path) => !tracked.has(path)).map((path) => [path, originalOf(path)]),
+    );
+    const stamps = new Map(made);
+    for (const [path, original, copy] of this.written?.included ?? []) {
+      if (included.get(path) === original) stamps.set(path, copy);
+    }
+    await removeFolder(join(root, '.git'));
+    const intact = sweep(root, { tracked, stamps, caches: compiledCrates(root, tracked) });
+    const examined = await examine(store, tree, files, this.written);
+    await writeTrackedFiles(store, layout.folders, examined, files);
+    await copyFiles(layout.repository.root, root, [...included.keys()]);
+    await writeGitFolder(layout, project.history, tree, indexOf(layout.folders));
+    this.written = {
+      ...examined,
+      included: [...included].map(([path, original]) => [path, original, stampAt(root, path)]),
+    };
+    await this.save('written.json', this.written);
+    return [...made.keys()].every((path) => intact.has(path) && !tracked.has(path));
+  }
+
+  /** Describes what an install depends on besides the tree. Native packages are built for one version of Node. */
+  private setupOf(environments: Environment[]): string {
+    const node = attempt(() => realpathSync(findProgram('node', thisMachine()) ?? ''));
+    const stamps = environments.map((environment) => stampOfEnvironment(this.layout.repository.root, environment));
+    return JSON.stringify([this.layout.root, this.project.install, node, stamps]);
+  }
+
+  private load<T>(name: string, schema: z.ZodType<T>): T | undefined {
+    return attempt(() => schema.parse(JSON.parse(readFileSync(join(this.layout.folders.records, name), 'utf8'))));
+  }
+
+  private save(name: string, record: Installed | Written): Promise<void> {
+    return writeBytes(this.layout.folders.records, name, Buffer.from(JSON.stringify(record)));
+  }
+}
