@@ -61,6 +61,8 @@ export const CommandSettings = z.object({
   cwd: z.string().optional(),
   paths: z.array(z.string()).optional(),
   timeout: z.number().optional(),
+  /** A path or glob, relative to `cwd`, of the JUnit XML reports that a test command writes. */
+  report: z.string().optional(),
 });
 export type CommandSettings = z.infer<typeof CommandSettings>;
 

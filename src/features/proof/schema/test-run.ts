@@ -1,5 +1,8 @@
 export interface TestResult {
-  /** The same for the same test in any checkout and on any run, as far as the runner allows. */
+  /**
+   * The same for the same test in any checkout and on any run, as far as the runner allows: its file or package, its
+   * suites and its title, joined by ` > `. A file or package that failed to load is a failed test with no title.
+   */
   name: string;
   /** The test's file, relative to the repository, if the runner tells it. */
   file?: string;
@@ -8,13 +11,15 @@ export interface TestResult {
 
 /** One run of a project's test command, or of an assertion's check. */
 export interface TestRun {
-  /** Zero only if every part of the command exited with zero. */
+  /** Zero only if every part of the command exited with zero, and no test failed. */
   exitCode: number;
   output: string;
   seconds: number;
   tests: TestResult[];
   /** Where `tests` came from: the runner's own report, its console output, or nowhere. */
   source: 'report' | 'console' | 'none';
+  /** Set if only the test files that were asked for ran. Otherwise all of them did. */
+  isSelection?: true;
   /** Why this run does not show which tests pass. Such a run can never be excused as having failed before. */
   problem?: { kind: 'not_found' | 'no_tests' | 'timed_out' | 'incomplete'; message: string };
 }

@@ -42,7 +42,17 @@ export function useCheckouts() {
       assert.equal(exitCode, 0, `${command}\n${output}`);
       return output.trim();
     };
-    return { ...checkout, close, trees, base, switchTo, run, sh, edited: (texts) => trees.withTexts(base, texts) };
+    return {
+      ...checkout,
+      checkout,
+      close,
+      trees,
+      base,
+      switchTo,
+      run,
+      sh,
+      edited: (texts) => trees.withTexts(base, texts),
+    };
   }
 
   return { treesOf, checkoutOf };

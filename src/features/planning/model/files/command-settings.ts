@@ -8,12 +8,28 @@ export const CWD = ['cwd', 'workingDir', 'workingDirectory', 'workdir', 'dir', '
 /** Node's timers overflow at 2^31 milliseconds. */
 const MAX_SECONDS = 2_000_000;
 
-/** Reads the optional `cwd`, `paths` and `timeout` of a command in services.yaml. */
+/** Reads the optional `cwd`, `paths`, `timeout` and `report` of a command in services.yaml. */
 export function settingsOf(name: string, data: Data, report: Report): CommandSettings {
   const cwd = cwdOf(name, data, report);
   const paths = pathsOf(name, data, report);
   const timeout = timeoutOf(name, data, report);
-  return { ...(cwd && { cwd }), ...(paths.length > 0 && { paths }), ...(timeout && { timeout }) };
+  const junit = junitPathOf(name, data, report);
+  return {
+    ...(cwd && { cwd }),
+    ...(paths.length > 0 && { paths }),
+    ...(timeout && { timeout }),
+    ...(junit && { report: junit }),
+  };
+}
+
+function junitPathOf(name: string, data: Data, report: Report): string {
+  const path = textField(data, ['report'], report)?.trim().replaceAll('\\', '/').replace(/^\.\//, '') ?? '';
+  if (!path.split('/').includes('..') && !/^([/~]|[a-z]:)/i.test(path)) return path;
+  report(
+    fieldsOf(data, ['report'])[0]?.line,
+    `The report of ${quote(name)} must be inside the command's folder and relative to it, such as "build/junit.xml".`,
+  );
+  return '';
 }
 
 function cwdOf(name: string, data: Data, report: Report): string {

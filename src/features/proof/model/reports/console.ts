@@ -1,0 +1,29 @@
+import { failingTests } from '../../../../lib/output/failing-tests';
+import { linesOf, normalized } from '../../../../lib/output/faults';
+import { testsIn } from '../../../../lib/output/test-results';
+import type { Report, ReportedTest } from './report';
+
+/** What test runners and make print when they stop at a failure. */
+const STOPPED = /^Bail out!|stopping after \d+ failures|Interrupted: \d+ error|^panic: |^g?make(\[\d+\])?: \*\*\* /m;
+
+/** Reads the tests that a command printed, for a runner that left no report. */
+export function readConsole(output: string): Report {
+  const lines = linesOf(output);
+  const { passed, failed, skipped, counts } = testsIn(output);
+  const those = (names: string[], outcome: ReportedTest['outcome']): ReportedTest[] =>
+    names.map((name) => ({ titles: [name], outcome }));
+  // Some runners list only files. A failed file would then hide which of its tests fail.
+  const inside = failingTests(lines)
+    .map(normalized)
+    .filter((name) => !failed.some((known) => name === known || name.endsWith(` > ${known.split(' > ').at(-1)}`)));
+  const failures = failed.length > 0 || counts ? [...failed, ...inside] : [];
+  const tests = [...those(passed, 'passed'), ...those(failures, 'failed'), ...those(skipped, 'skipped')];
+
+  const planned = lines.reduce((sum, line) => sum + Number(/^1\.\.(\d+)$/.exec(line)?.[1] ?? 0), 0);
+  const hasEnded = planned > 0 ? lines.filter((line) => /^(not )?ok\b/.test(line)).length >= planned : Boolean(counts);
+  const mayBeCut = failures.length > 0 && (!hasEnded || STOPPED.test(output));
+  return {
+    tests,
+    gaps: mayBeCut ? ['The tests may have stopped at a failure, and left no report that would tell.'] : [],
+  };
+}

@@ -1,0 +1,92 @@
+import type { Checkout } from '../../../platform/workspace/checkout/checkout';
+import { expectsFailure, splitChain } from '../model/reports/chains';
+import { readJunit } from '../model/reports/junit';
+import { MAVEN_REPORTS, readMaven } from '../model/reports/maven';
+import type { Report } from '../model/reports/report';
+import { testRunOf } from '../model/reports/test-run';
+import type { TestRun } from '../schema/test-run';
+import { installHooks } from './runner-hooks/hooks';
+
+export interface TestCommand {
+  command: string;
+  /** The working folder, relative to the repository. */
+  cwd?: string;
+  timeoutSeconds: number;
+  /** A path or glob, relative to the working folder, of the JUnit XML reports that the command writes. */
+  report?: string;
+  /** The only test files whose results are needed, relative to the repository. Others may run too. */
+  files?: string[];
+}
+
+const ENV = {
+  CI: 'true',
+  // A task runner's cache would replay a run's output without running its tests.
+  TURBO_FORCE: 'true',
+  TURBO_REMOTE_CACHE_READ_ONLY: 'true',
+  NX_SKIP_NX_CACHE: 'true',
+  WIREIT_CACHE: 'none',
+};
+
+/** How deeply scripts with `&&` may call one another and still have their parts run one by one. */
+const MAX_CHAIN_DEPTH = 3;
+
+/** Runs a test command with fail-fast and watch modes off, and returns the result of each test. */
+export async function runTests(checkout: Checkout, tests: TestCommand, signal: AbortSignal): Promise<TestRun> {
+  const { command, cwd, timeoutSeconds, files } = tests;
+  if (expectsFailure(command)) {
+    const { timedOut, ...result } = await checkout.run({ command, cwd, timeoutSeconds, env: ENV }, signal);
+    const problem = { kind: 'timed_out', message: `It was stopped after ${timeoutSeconds} s.` } as const;
+    return { ...result, tests: [], source: 'none', ...(timedOut && { problem }) };
+  }
+  const run = await runEveryPart(checkout, { ...tests, files: files?.length ? files : undefined }, signal);
+  if (!run.isSelection || run.problem?.kind === 'timed_out') return run;
+  // A file with no results may be a helper or a fixture, which any test can depend on.
+  if (files?.every((file) => run.tests.some((test) => test.file === file))) return run;
+  const whole = await runEveryPart(checkout, { ...tests, files: undefined }, signal);
+  return { ...whole, seconds: run.seconds + whole.seconds };
+}
+
+/** Runs the command, and runs it again if a script such as npm's stopped at `&&`, now with that script's parts split. */
+async function runEveryPart(checkout: Checkout, tests: TestCommand, signal: AbortSignal): Promise<TestRun> {
+  const chains: string[] = [];
+  let earlier: TestRun | undefined;
+  for (let depth = 0; ; depth++) {
+    const { run, failedChains } = await runOnce(checkout, tests, chains, signal);
+    const seconds = run.seconds + (earlier?.seconds ?? 0);
+    // A command that passes only at the second attempt has still failed.
+    if (earlier && run.exitCode === 0) return { ...earlier, seconds };
+    const more = failedChains.filter((chain) => !chains.includes(chain) && splitChain(chain, '') !== undefined);
+    const isLast = run.exitCode === 0 || run.problem?.kind === 'timed_out' || depth === MAX_CHAIN_DEPTH;
+    earlier = { ...run, seconds };
+    if (isLast || more.length === 0) return earlier;
+    chains.push(...more);
+  }
+}
+
+async function runOnce(
+  checkout: Checkout,
+  { command, cwd, timeoutSeconds, report, files }: TestCommand,
+  chains: string[],
+  signal: AbortSignal,
+): Promise<{ run: TestRun; failedChains: string[] }> {
+  const hooks = await installHooks(checkout, { command, files, chains });
+  const result = await checkout.run({ command: hooks.command, cwd, timeoutSeconds, env: ENV }, signal);
+  const { failedChains, usedMaven, startedAt, ...observed } = await hooks.observe();
+  const folder = cwd ? `${cwd}/` : '';
+
+  const readFresh = async (glob: string): Promise<Report & { isMissing: boolean }> => {
+    const fresh = (await checkout.readFiles(glob)).filter(({ modifiedAt }) => modifiedAt >= startedAt);
+    const reports = fresh.map((file) => readJunit(file, `${checkout.root}/${folder}`.slice(0, -1)));
+    const [tests, gaps] = [reports.flatMap((each) => each.tests), reports.flatMap((each) => each.gaps)];
+    return { tests, gaps, isMissing: fresh.length === 0 };
+  };
+  const named = report === undefined ? undefined : await readFresh(folder + report);
+  if (named?.isMissing) named.gaps.push(`The command did not write its report, ${report}.`);
+  const isMaven = usedMaven || /\bmvnw\b/.test(command) || /^\[INFO\] Scanning for projects/m.test(result.output);
+  const maven = isMaven
+    ? readMaven(await readFresh(MAVEN_REPORTS), result.output, await checkout.readFiles('**/pom.xml'))
+    : undefined;
+
+  const places = { root: checkout.root, scratch: checkout.scratch };
+  return { run: testRunOf({ command, result, places, ...observed, maven, named }), failedChains };
+}

@@ -1,0 +1,164 @@
+import assert from 'node:assert/strict';
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { posixOnly } from '../../../../test/support/skips';
+import { assertResults, useTestRuns } from './test-runs';
+
+const NODE_MODULES = realpathSync(join(__dirname, '../../../../node_modules'));
+
+const nodeTest = (body: string) => `const { describe, it, test } = require('node:test');\n${body}\n`;
+const SUITE = `describe('cart', () => {
+  it('fails', () => { throw new Error('no'); });
+  it.skip('waits', () => {});
+  describe('inner', () => { it('twice', () => {}); it('twice', () => {}); });
+});`;
+const resultsIn = (file: string) => [
+  `! ${file} > cart > fails`,
+  `- ${file} > cart > waits`,
+  `+ ${file} > cart > inner > twice`,
+  `+ ${file} > cart > inner > twice`,
+];
+const NODE = { 'a.test.js': nodeTest(SUITE), 'b.test.js': nodeTest("test('adds', () => {});") };
+const [A, B] = [resultsIn('a.test.js'), '+ b.test.js > adds'];
+
+describe('running tests', () => {
+  const project = useTestRuns();
+  before(function () {
+    posixOnly(this);
+  });
+
+  describe('with node:test', () => {
+    it('names each test by its file and suites, behind an npm script that watches', async () => {
+      const run = await project({ ...NODE, 'package.json': { scripts: { test: 'node --test --watch' } } });
+      const result = await run('npm test');
+      assertResults(result, [...A, B]);
+      assert.equal(result.source, 'report');
+      assert.equal(result.tests[0]?.file, 'a.test.js');
+    });
+
+    it("keeps the command's reporter, and finds a failure that the command hides", async () => {
+      const result = await (await project(NODE))('NODE_OPTIONS= node --test --test-reporter spec a.test.js || true');
+      assertResults(result, A);
+      assert.match(result.output, /ℹ fail 1/);
+    });
+
+    it('goes on after a failing runner in a script that stops at errors', async () => {
+      const run = await project({ ...NODE, 'all.sh': 'set -e\nnode --test a.test.js\nnode --test b.test.js\n' });
+      assertResults(await run('sh all.sh'), [...A, B]);
+    });
+
+    it('shows a file that fails to load, and says when one ends early', async () => {
+      const run = await project({
+        'load.test.js': "require('./missing');",
+        'exit.test.js': nodeTest(`test('old', () => { throw new Error('no'); });
+          test('exits', () => new Promise(() => setTimeout(process.exit, 200, 1)));
+          test('hidden', () => {});`),
+      });
+      assertResults(await run('node --test load.test.js'), ['! load.test.js']);
+      assert.equal((await run('node --test exit.test.js')).problem?.kind, 'incomplete');
+    });
+
+    it('neither counts nor disturbs a runner that a test starts', async () => {
+      const outer = nodeTest(`test('starts a runner', () => {
+        const env = { ...process.env, NODE_TEST_CONTEXT: undefined };
+        const { status } = require('node:child_process').spawnSync('node', ['--test', 'a.test.js'], { env });
+        require('node:assert').equal(status, 1);
+        require('node:assert').doesNotMatch([env.PATH, env.NODE_OPTIONS, env.PYTHONPATH].join(), /hooks-/);
+      });`);
+      const run = await project({ ...NODE, 'outer.test.js': outer });
+      assertResults(await run('node --test outer.test.js'), ['+ outer.test.js > starts a runner']);
+    });
+
+    it('runs only the wanted files, unless one of them has no tests', async () => {
+      const run = await project({ ...NODE, 'helper.js': '' });
+      const some = await run('node --test *.test.js', { files: ['b.test.js'] });
+      assertResults(some, [B]);
+      assert.equal(some.isSelection, true);
+      const all = await run('node --test', { files: ['b.test.js', 'helper.js'] });
+      assertResults(all, [...A, B]);
+      assert.equal(all.isSelection, undefined);
+    });
+  });
+
+  describe('with mocha', () => {
+    it('turns off bail and watch wherever they are set, and goes on after a file that fails to load', async () => {
+      const files = {
+        '.mocharc.json': { bail: true, watch: true },
+        'test/a.js': SUITE,
+        'test/b.js': "require('./missing');",
+        'test/c.js': `describe('db', function () {
+          this.bail(true);
+          it('first', () => { throw new Error('no'); });
+          it('second in ' + __dirname, () => {});
+          describe('down', () => { before(() => { throw new Error('no'); }); it('never runs', () => {}); });
+        });`,
+      };
+      assertResults(await (await project(files, NODE_MODULES))('node_modules/.bin/mocha -b'), [
+        ...resultsIn('test/a.js'),
+        '! test/b.js',
+        '! test/c.js > db > first',
+        '+ test/c.js > db > second in test',
+        '! test/c.js > db > down > "before all" hook for "never runs"',
+        '! test/c.js > db > down > never runs',
+      ]);
+    });
+
+    it('reads a parallel run, and distrusts one that a test ends with exit code 0', async () => {
+      const run = await project({ 'a.js': SUITE, 'exit.js': "it('exits', () => process.exit(0));" }, NODE_MODULES);
+      assertResults(await run('node_modules/.bin/mocha --parallel --jobs 2 a.js'), resultsIn('a.js'));
+      const ended = await run('node_modules/.bin/mocha exit.js');
+      assert.deepEqual([ended.problem?.kind, ended.exitCode], ['incomplete', 1]);
+    });
+  });
+
+  describe('with a && b', () => {
+    it('runs the rest after a part that is no test fails, in the command and in an npm script', async () => {
+      const scripts = { test: 'false && node --test b.test.js' };
+      const run = await project({ ...NODE, 'package.json': { scripts } });
+      for (const command of [scripts.test, 'npm test']) {
+        const result = await run(command);
+        assertResults(result, [B], 'incomplete');
+        assert.match(result.problem?.message ?? '', /^`false` exited with 1/);
+      }
+    });
+
+    it('runs nothing after a cd that fails', async () => {
+      assertResults(await (await project(NODE))('cd web && node --test'), [], 'not_found');
+    });
+  });
+
+  describe('with another runner', () => {
+    const XML = '<testsuite name="s"><testcase name="a"/><testcase name="b"><failure/></testcase></testsuite>';
+
+    it('reads the report that it writes, and not one from an earlier run', async () => {
+      const run = await project({ 'web/sample': XML });
+      const options = { cwd: 'web', report: 'out/*.xml' };
+      assertResults(await run('mkdir out; cat sample > out/1.xml', options), ['+ s > a', '! s > b']);
+      assertResults(await run('sleep 0', options), [], 'incomplete');
+    });
+
+    it('reads its console, and says if it stopped early', async () => {
+      const run = await project({ tap: '1..2\nnot ok 1 a\nok 2 b\n' });
+      const result = await run('cat tap; exit 1');
+      assertResults(result, ['! a', '+ b']);
+      assert.equal(result.source, 'console');
+      assertResults(await run('head -2 tap; exit 1'), ['! a'], 'incomplete');
+    });
+  });
+
+  it('says why a run shows nothing', async () => {
+    const run = await project({ 'skips.js': nodeTest("test.skip('later');"), 'check.sh': 'test -f check.sh' });
+    const problems = {
+      'no-such-runner': 'not_found',
+      'node --test': 'no_tests',
+      'node --test skips.js': 'no_tests',
+      'echo no tests yet': 'no_tests',
+      'exit 3': 'incomplete',
+      'sh check.sh': undefined,
+      '! grep -q TODO check.sh': undefined,
+    };
+    for (const [command, kind] of Object.entries(problems))
+      assert.equal((await run(command)).problem?.kind, kind, command);
+    assert.equal((await run('sleep 60', { timeoutSeconds: 1 })).problem?.kind, 'timed_out');
+  });
+});
