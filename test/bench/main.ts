@@ -1,3 +1,4 @@
+import { warmCheckout } from './checkout';
 import { LARGE_WINDOW, LATE, longMission, SMALL_WINDOW } from './long-mission';
 import { measureMachines } from './machines';
 import { benchRouter } from './router';
@@ -41,6 +42,7 @@ const PARTS = {
   steps: manySteps,
   journal: manyEvents,
   files: manyFiles,
+  checkout: warmCheckout,
   context,
   router: benchRouter,
   machines: measureMachines,

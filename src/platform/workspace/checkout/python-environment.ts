@@ -15,6 +15,8 @@ import { isMounted, type Layout, relocated } from './confine';
 const MAKES_ENVIRONMENT = /\buv (sync|venv)\b|-m venv\b|\bvirtualenv\b|\b(poetry|pdm|pipenv) (install|sync)\b/;
 /** The files through which an editable install finds the project. */
 const IMPORT_HOOK = /\.(pth|egg-link)$|(^|\/)_[^/]*editable[^/]*\.py$/;
+/** The packages that come with a new environment. Distributors patch them without updating their hashes. */
+const BUNDLED = /\/site-packages\/(pip|setuptools|pkg_resources|wheel)\//;
 const DirectUrl = z.object({ url: z.string(), dir_info: z.object({ editable: z.boolean().optional() }) });
 
 /** One of the owner's virtual environments. Nothing records how it was made, so the checkout gets a copy. */
@@ -49,7 +51,8 @@ export async function copyEnvironment(layout: Layout, environment: Environment):
   const { folder, sitePackages } = environment;
   const recorded = recordedHashes(owner, environment);
   const hasUnrecordedPackages = namesIn(owner, sitePackages).some((name) => name.endsWith('.egg-info'));
-  const isCode = (path: RawPath): boolean => path.startsWith(`${sitePackages}/`) && !path.endsWith('.pyc');
+  const isCode = (path: RawPath): boolean =>
+    path.startsWith(`${sitePackages}/`) && !path.endsWith('.pyc') && !BUNDLED.test(path);
   // A module that no package installed was put there by hand. Tools put their own beside the packages, with an underscore.
   const isHandMade = (path: RawPath): boolean =>
     isCode(path) && path.endsWith('.py') && !recorded.has(path) && !/site-packages\/_[^/]+$/.test(path);
