@@ -16,6 +16,8 @@ export const Assertion = z.object({
   title: z.string(),
   description: z.string(),
   surface: Surface.optional(),
+  /** `new` is behaviour that the change adds, so its check must fail without it. `keep` is what it must not break. */
+  kind: z.enum(['new', 'keep']).optional(),
   /** Prose for the reviewer. Never run. */
   tool: z.string().optional(),
   evidence: z.string().optional(),

@@ -34,5 +34,7 @@ export function planDocumentAt(file: string): PlanDocument | undefined {
 
 /** A verdict is about the words that were approved, and says nothing of others under the same id. */
 export function isSameAssertion(a: Assertion, b: Assertion): boolean {
-  return (['title', 'description', 'surface', 'tool', 'evidence', 'check'] as const).every((key) => a[key] === b[key]);
+  return (['title', 'description', 'surface', 'kind', 'tool', 'evidence', 'check'] as const).every(
+    (key) => a[key] === b[key],
+  );
 }

@@ -91,6 +91,7 @@ describe('properties of the formats', () => {
         title,
         description: prose,
         surface: fc.constantFrom(...Surface.options),
+        kind: fc.constantFrom('new', 'keep'),
         tool: line,
         evidence: line,
         check: command,

@@ -1,7 +1,7 @@
 import { cellsOf, labelOf, type Line, unwrapped, withoutRemark } from '../../../../lib/read-markdown';
 import { plainName } from '../../../../lib/source-file';
 
-export type FieldName = 'id' | 'title' | 'description' | 'surface' | 'tool' | 'evidence' | 'check';
+export type FieldName = 'id' | 'title' | 'description' | 'surface' | 'kind' | 'tool' | 'evidence' | 'check';
 
 interface Field {
   name: FieldName;
@@ -13,6 +13,7 @@ const NAMES: [FieldName, RegExp][] = [
   ['title', /^(title|name|标题|名称)$/],
   ['description', /^((behaviou?ral)?description|(expected)?behaviou?r|assertion|statement|claim|描述|行为|断言)$/],
   ['surface', /^(test(ing)?)?surface$/],
+  ['kind', /^kind$/],
   ['tool', /^((test(ing)?|verification|validation)?tool(s|ing)?|工具)$/],
   ['evidence', /^((required|expected)?evidence(requirements?|required|needed)?|证据(要求)?)$/],
   ['check', /^((automated)?check(command|cmd)?|检查(命令)?)$/],

@@ -25,7 +25,10 @@ interface Parts {
 
 /** Builds one assertion from the line that starts it and the lines of its body, or from the cells of its table row. */
 export function readAssertion(head: Head, body: Line[], report: Report): Assertion {
-  const parts: Parts = { texts: { title: [], description: [], surface: [], tool: [], evidence: [] }, checks: [] };
+  const parts: Parts = {
+    texts: { title: [], description: [], surface: [], kind: [], tool: [], evidence: [] },
+    checks: [],
+  };
   if (head.form === 'row') addCells(parts, head);
   else addLines(parts, head, body);
   const { texts } = parts;
@@ -34,7 +37,11 @@ export function readAssertion(head: Head, body: Line[], report: Report): Asserti
     words.test(texts.surface.join().replace(/[`*.]/g, '').toLowerCase()),
   )?.[0];
   const otherSurfaces = surface ? [] : texts.surface.map((text) => `Surface: ${text}`);
-  const description = [...otherTitles, texts.description.join('\n').trim(), ...otherSurfaces]
+  const kind = (['new', 'keep'] as const).find(
+    (word) => word === texts.kind.join().replace(/[`*.]/g, '').toLowerCase(),
+  );
+  const otherKinds = kind ? [] : texts.kind.map((text) => `Kind: ${text}`);
+  const description = [...otherTitles, texts.description.join('\n').trim(), ...otherSurfaces, ...otherKinds]
     .filter(Boolean)
     .join('\n');
   const [tool, evidence] = [texts.tool.join('; '), texts.evidence.join('; ')];
@@ -44,6 +51,7 @@ export function readAssertion(head: Head, body: Line[], report: Report): Asserti
     title: title ?? (shortTitle(description) || head.id),
     description,
     ...(surface && { surface }),
+    ...(kind && { kind }),
     ...(tool && { tool }),
     ...(evidence && { evidence }),
     ...(check && { check }),
@@ -67,7 +75,8 @@ function addLines({ texts, checks }: Parts, head: Head, body: Line[]): void {
         checks.push({ line: line.number, parsed });
         at += parsed.used;
       } else {
-        const more = field.name === 'surface' && field.value ? [] : continuation(line, field.value, below);
+        const isOneWord = field.name === 'surface' || field.name === 'kind';
+        const more = isOneWord && field.value ? [] : continuation(line, field.value, below);
         const text = more.reduce(
           (sum, { kind, text }) => sum + (sum && kind === 'item' ? '; ' : ' ') + (kind === 'fence' ? '' : text),
           field.value,

@@ -41,7 +41,7 @@ export function writeContract(assertions: Assertion[], preamble: string[] = []):
 }
 
 function writeAssertion(assertion: Assertion): string {
-  const { description, surface, tool, evidence, check } = assertion;
+  const { description, surface, kind, tool, evidence, check } = assertion;
   const id = oneLine(assertion.id);
   const inline = (text = ''): string => escapeInline(oneLine(text));
   const named = parseId(`${id}: title`);
@@ -51,6 +51,7 @@ function writeAssertion(assertion: Assertion): string {
     isPlainId ? '' : `ID: ${id}\n`,
     escapeDescription(description),
     surface && `Surface: ${surface}`,
+    kind && `Kind: ${kind}`,
     inline(tool) && `Tool: ${inline(tool)}`,
     inline(evidence) && `Evidence: ${inline(evidence)}`,
     check?.trim() && writeCheck(check),
