@@ -5,6 +5,7 @@ import { addContextCommands } from '../../features/context/cli';
 import { addDeliveryCommands } from '../../features/delivery/cli/commands';
 import { addPitfallCommands } from '../../features/pitfalls/cli/pitfalls';
 import { addPlanningCommands } from '../../features/planning/cli/commands';
+import { addProofCommands } from '../../features/proof/cli/commands';
 import { addReviewCommands } from '../../features/review/cli/commands';
 import { addScopeCommands } from '../../features/scope/cli/commands';
 import { addSteeringCommands } from '../../features/steering/cli';
@@ -29,6 +30,7 @@ export function addCommands(): void {
   addScopeCommands();
   addPlanningCommands();
   addValidationCommands();
+  addProofCommands();
   addContextCommands();
   addSupervisionCommands();
   addPitfallCommands();

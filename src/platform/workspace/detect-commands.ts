@@ -12,12 +12,14 @@ const MAX_MANIFEST_BYTES = 2_000_000;
 const NOT_A_PART =
   /^(\..*|docs?|examples?|samples?|tests?|fixtures|testdata|templates?|vendor|third[-_]party|node_modules)$/i;
 
+type ProjectFiles = Pick<Workspace, 'files' | 'readBytes' | 'entries' | 'run'>;
+
 /**
  * Detects the project's install, test, lint, typecheck and build commands. A Make target is preferred, since the
  * project's authors wrote it. Otherwise the commands of all languages are chained, each taken from the root or, if the
  * root has none for that language, from the top-level folders.
  */
-export async function detectCommands(workspace: Workspace): Promise<Record<string, string>> {
+export async function detectCommands(workspace: ProjectFiles): Promise<Record<string, string>> {
   const files = await workspace.files();
   const root = folderOf(workspace, '', files);
   const parts = [...new Set(files.flatMap((path) => /^[\w@][\w@.-]*(?=\/)/.exec(path) ?? []))]
@@ -46,7 +48,7 @@ function inside({ prefix }: Folder, commands: Commands): Commands {
   );
 }
 
-function folderOf(workspace: Workspace, prefix: string, all: string[]): Folder {
+function folderOf(workspace: ProjectFiles, prefix: string, all: string[]): Folder {
   const files = all.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
   return {
     prefix,

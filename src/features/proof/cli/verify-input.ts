@@ -1,0 +1,116 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { DEFAULT_OPTIONS } from '../../../core/options';
+import type { Project } from '../../../core/plan';
+import { refuseBadScope } from '../../../core/scope';
+import type { Snapshot } from '../../../core/snapshot';
+import { UserError } from '../../../lib/user-error';
+import type { Trees } from '../../../platform/workspace/checkout/trees';
+import { pathIn } from '../../../platform/workspace/files/paths';
+import type { Repository } from '../../../platform/workspace/repository';
+import { readPlanFiles } from '../../planning/model/files/plan-files';
+import { refuseProblems } from '../../planning/model/files/read-plan';
+import { termsOf } from '../../planning/model/files/terms';
+import { namedFile } from '../../planning/run/plan-input';
+import { proofPlan } from '../model/plan';
+import { readProofFile } from '../model/proof-file';
+import { type Base, findBase } from '../run/base-revision';
+import { pinCommands, projectIn } from '../run/pin-commands';
+import type { ProofPlan } from '../schema/proof';
+
+export interface VerifyFlags {
+  base?: string;
+  contract?: string;
+  proof?: string;
+  save?: string;
+  services?: string;
+  mayChange?: string[];
+  testPath?: string[];
+  sandbox: 'auto' | 'off' | 'required';
+  yes?: boolean;
+  json?: boolean;
+}
+
+export interface VerifyInput {
+  base: Base & { tree: Snapshot };
+  present: Snapshot;
+  plan: ProofPlan;
+  /** Where the commands came from, in words that complete "Commands ...". */
+  origin: string;
+  matchesProof?: boolean;
+  notes: string[];
+}
+
+/** Works out what to verify. A flag comes before what a proof file records, and that before what the base has. */
+export async function verifyInput(repository: Repository, trees: Trees, flags: VerifyFlags): Promise<VerifyInput> {
+  const recorded = flags.proof === undefined ? undefined : readProofFile(namedFile(resolve(flags.proof)));
+  const contract = flags.contract === undefined ? undefined : contractIn(flags.contract);
+  const given = flags.services === undefined ? undefined : projectIn(namedFile(resolve(flags.services)));
+  const proofFiles = [flags.proof, flags.save].flatMap((file) => (file === undefined ? [] : pathOf(repository, file)));
+
+  const found =
+    recorded && flags.base === undefined
+      ? { commit: recorded.base.commit, name: recorded.base.commit }
+      : await findBase(repository, flags.base);
+  const base = { ...found, ...(await trees.ofRevision(found.commit)) };
+  // A proof file cannot be part of the tree that it records.
+  const present = await trees.withPaths(await trees.present(), base.tree, proofFiles);
+
+  const pinned = given
+    ? { project: given, origin: `from ${flags.services}` }
+    : await pinCommands({ repository, trees, base, present });
+  const own = proofPlan(pinned.project, contract?.assertions ?? [], {
+    timeoutSeconds: DEFAULT_OPTIONS.checkSeconds,
+    testPaths: [...(recorded?.plan.testPaths ?? []), ...(flags.testPath ?? [])],
+    testsMayChange: [
+      ...(recorded?.plan.testsMayChange ?? []),
+      ...(contract?.testsMayChange ?? []),
+      ...(flags.mayChange ?? []),
+    ],
+  });
+  refuseBadScope({ allow: own.testPaths, forbid: [] });
+  const notes = servicesNote(pinned.project, own);
+  if (!recorded) return { base, present, plan: own, origin: pinned.origin, notes };
+
+  const { install, commands } = given ? own : recorded.plan;
+  const plan = { ...own, install, commands, assertions: contract ? own.assertions : recorded.plan.assertions };
+  return {
+    base,
+    present,
+    plan,
+    origin: `from ${flags.services ?? flags.proof}`,
+    matchesProof: recorded.tree === present && recorded.base.tree === base.tree,
+    notes: [...notes, ...omittedCommands(own, plan)],
+  };
+}
+
+function contractIn(file: string): { assertions: Parameters<typeof proofPlan>[1]; testsMayChange: string[] } {
+  const { contract = { text: '', assertions: [] }, problems } = readPlanFiles({ contract: namedFile(resolve(file)) });
+  refuseProblems(problems);
+  return { ...contract, ...termsOf({ goal: { text: '' }, contract }) };
+}
+
+/** Returns the file's path in the repository, if it lies there. */
+function pathOf({ root }: Repository, file: string): string[] {
+  let folder: string;
+  try {
+    folder = realpathSync(dirname(resolve(file)));
+  } catch {
+    throw new UserError(`The folder of ${file} does not exist.`);
+  }
+  const path = pathIn(root, join(folder, basename(file)), process.platform);
+  return path ? [path] : [];
+}
+
+function servicesNote({ services }: Project, { assertions }: ProofPlan): string[] {
+  return services.length > 0 && assertions.length > 0
+    ? ['The services in services.yaml were not started. A check that needs one must start it.']
+    : [];
+}
+
+/** Whoever wrote a proof file chose its commands, so the reader is told which of the base's they left out. */
+function omittedCommands(own: ProofPlan, used: ProofPlan): string[] {
+  return own.commands
+    .filter(({ command, cwd }) => !used.commands.some((each) => each.command === command && each.cwd === cwd))
+    .map(({ name, command }) => `The proof file does not run the base's own ${name} command, \`${command}\`.`);
+}

@@ -1,0 +1,96 @@
+import { writeFile } from 'node:fs/promises';
+import { currentFolder, hostWith } from '../../../hosts/cli/here';
+import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
+import { canAsk, confirm } from '../../../hosts/cli/prompt';
+import { untilSignalled } from '../../../hosts/cli/signals';
+import { excerpt } from '../../../lib/text';
+import { messageOf, UserError } from '../../../lib/user-error';
+import { openCheckout } from '../../../platform/workspace/checkout/open-checkout';
+import { openTrees, type Trees } from '../../../platform/workspace/checkout/trees';
+import { findRepository, type Repository } from '../../../platform/workspace/repository';
+import { writeProofFile } from '../model/proof-file';
+import type { Progress } from '../run/experiments';
+import { prove } from '../run/prove';
+import type { Proof } from '../schema/proof';
+import type { VerifyResult } from '../schema/verify-result';
+import { EXPERIMENT_NAMES, failureOutputs, planLines, verifyReport } from '../view';
+import { type VerifyFlags, verifyInput, type VerifyInput } from './verify-input';
+
+const MAX_OUTPUT_LENGTH = 3000;
+
+export async function verify(flags: VerifyFlags): Promise<number> {
+  const repository = await findRepository(currentFolder());
+  if (!repository) throw new UserError(`${currentFolder()} is not in a git repository, so it has no branch to verify.`);
+  const signal = untilSignalled(new Error('Interrupted. Nothing was verified.'));
+  const trees = await openTrees(repository);
+  try {
+    const input = await verifyInput(repository, trees, flags);
+    const proof = await askAndProve({ repository, trees, input, flags }, signal);
+    const result = resultOf(proof, input);
+    if (flags.json) printJson(result);
+    else {
+      for (const output of failureOutputs(result)) tell(`\n${output}`);
+      tell('');
+      print(verifyReport(result));
+    }
+    if (flags.save !== undefined) await save(flags.save, writeProofFile(proof, input.base.commit));
+    return result.holds ? EXIT.success : EXIT.notDone;
+  } finally {
+    await trees.close();
+  }
+}
+
+async function askAndProve(
+  { repository, trees, input, flags }: { repository: Repository; trees: Trees; input: VerifyInput; flags: VerifyFlags },
+  signal: AbortSignal,
+): Promise<Proof> {
+  const { base, present, plan, origin } = input;
+  const checkout = await openCheckout(repository, {
+    snapshotDir: trees.snapshotDir,
+    base: base.tree,
+    install: plan.install === undefined ? undefined : { command: plan.install, timeoutSeconds: plan.timeoutSeconds },
+    secrets: hostWith(undefined).secrets,
+    sandbox: flags.sandbox,
+    onWait: (pid) => tell(`Waiting for another proof of this repository, in process ${pid}.`),
+    signal,
+  });
+  try {
+    const { sandbox } = checkout;
+    if (input.matchesProof === false) tell(`These are not the files that ${flags.proof} records.`);
+    tell([`Commands ${origin} (base: ${base.name}):`, ...planLines(plan)].join('\n'));
+    tell(
+      'name' in sandbox
+        ? `They run in a clean checkout, in the sandbox (${sandbox.name}).`
+        : `They run in a clean checkout, with no sandbox, so they can do whatever you can. ${sandbox.missing}`,
+    );
+    if (canAsk() && !flags.yes && !(await confirm('Run them?'))) throw new Error('Nothing was run.');
+    return await prove({ from: base.tree, to: present, plan, trees, checkout, onProgress: showProgress }, signal);
+  } finally {
+    await checkout.close();
+  }
+}
+
+function showProgress({ experiment, command, isRepeat }: Progress): void {
+  tell(command === undefined ? EXPERIMENT_NAMES[experiment] : `  $ ${command}${isRepeat ? '   (again)' : ''}`);
+}
+
+function resultOf({ verdict, split }: Proof, { base, present, matchesProof, notes }: VerifyInput): VerifyResult {
+  const shortened = (output: string): string =>
+    excerpt(output, MAX_OUTPUT_LENGTH, (characters) => `[${characters} characters left out]`);
+  return {
+    ...verdict,
+    problems: verdict.problems.map((problem) => ({ ...problem, output: problem.output && shortened(problem.output) })),
+    notes: [...notes, ...verdict.notes],
+    base: { commit: base.commit, name: base.name },
+    tree: present,
+    changedFiles: split.changed.length,
+    testFiles: split.tests,
+    matchesProof,
+  };
+}
+
+async function save(file: string, text: string): Promise<void> {
+  await writeFile(file, text).catch((error: unknown) => {
+    throw new UserError(`The proof could not be written to ${file}: ${messageOf(error)}`);
+  });
+}

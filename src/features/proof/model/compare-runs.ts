@@ -1,0 +1,143 @@
+import type { Results } from '../schema/proof';
+import type { TestResult, TestRun } from '../schema/test-run';
+import { hasRun, isFailed, isPassed, matchTests, testsIn, whyUnusable } from './match-tests';
+
+/** What the experiments show about each test of one command. */
+export interface Comparison {
+  /** Passed on the baseline, and fail on the final tree or no longer load there. */
+  regressions: TestResult[];
+  /** Fail on the final tree, and did not run on the baseline. */
+  failing: TestResult[];
+  failedBefore: TestResult[];
+  /** Failed and then passed on the new source, and passed every time on the old. */
+  madeFlaky: TestResult[];
+  flakyBefore: TestResult[];
+  /** Fail or do not load in their old form on the new source, and are gone or pass in their new form. */
+  changed: TestResult[];
+  /** No longer run, because the tests were edited. */
+  dropped: TestResult[];
+  /** No longer run even in their old form, so the new source keeps them from running. */
+  suppressed: TestResult[];
+  /** Fail on the old source and pass on the new. Undefined without the Red experiment. */
+  redGreen?: TestResult[];
+}
+
+export function compareRuns(command: string, results: Results): Comparison {
+  const baseline = testsIn(results.baseline, command);
+  const final = testsIn(results.final, command);
+  const oldTests = testsIn(results.oldTests, command);
+  const flaky = flakyTests(command, results);
+  const isSteady = (test: TestResult): boolean => ![...flaky.madeFlaky, ...flaky.flakyBefore].some(isSame(test));
+
+  const before = matchTests(final, baseline);
+  const failed = final.filter(isFailed).filter(isSteady);
+  const failedWhere = (outcome: string): TestResult[] =>
+    failed.filter((test) => (before.get(test)?.outcome ?? 'skipped') === outcome);
+  const unloaded = notLoaded(baseline, final, results.final);
+  const regressions = [...failedWhere('passed'), ...unloaded];
+
+  const inFinal = matchTests(oldTests, final);
+  const oldUnloaded = results.oldTests ? notLoaded(baseline, oldTests, results.oldTests) : [];
+  const oldFailed = oldTests.filter((test) => isFailed(test) && inFinal.get(test)?.outcome !== 'failed');
+  const changed = [...withoutLoadErrors(oldFailed, oldUnloaded, baseline, command).filter(isSteady), ...oldUnloaded];
+
+  const isUnexplained = (test: TestResult): boolean => ![...regressions, ...changed].some(isSame(test));
+  const suppressed = results.oldTests ? noLongerRun(baseline, oldTests, command).filter(isUnexplained) : [];
+  const fullest = countRun(oldTests, command) > countRun(baseline, command) ? oldTests : baseline;
+  return {
+    regressions,
+    failing: withoutLoadErrors(failedWhere('skipped'), unloaded, baseline, command),
+    failedBefore: failedWhere('failed'),
+    ...flaky,
+    changed: changed.filter((test) => !regressions.some(isSame(test))),
+    dropped: noLongerRun(fullest, final, command).filter(
+      (test) => isUnexplained(test) && !suppressed.some(isSame(test)),
+    ),
+    suppressed,
+    redGreen: results.red && redGreenTests(testsIn(results.red, command), final, baseline),
+  };
+}
+
+/** Returns the failed tests of an experiment that a second run could show to be flaky. */
+export function worthRetrying(command: string, results: Results, experiment: 'final' | 'oldTests'): TestResult[] {
+  const run = results[experiment];
+  if (!run || run.problem) return [];
+  const tests = testsIn(run, command);
+  const elsewhere = matchTests(tests, testsIn(experiment === 'final' ? results.baseline : results.final, command));
+  return tests.filter((test) => isFailed(test) && elsewhere.get(test)?.outcome === 'passed');
+}
+
+/** Divides the tests that failed and then passed their retry, by whether they have also failed on the old tree. */
+export function flakyTests(command: string, results: Results): Pick<Comparison, 'madeFlaky' | 'flakyBefore'> {
+  const { retry, baseline, baselineRepeats = [] } = results;
+  const suspects = retry ? worthRetrying(command, results, retry.of) : [];
+  const withOutcome = (outcome: string, run: TestRun | undefined): TestResult[] => {
+    const matches = matchTests(testsIn(retry && results[retry.of], command), testsIn(run, command));
+    const found = [...matches].filter(([, match]) => match.outcome === outcome).map(([test]) => test);
+    return suspects.filter((suspect) => found.some(isSame(suspect)));
+  };
+  const recovered = withOutcome('passed', retry?.result);
+  const failedOnOld = [baseline, ...baselineRepeats].flatMap((run) => withOutcome('failed', run));
+  return {
+    madeFlaky: recovered.filter((test) => !failedOnOld.includes(test)),
+    flakyBefore: recovered.filter((test) => failedOnOld.includes(test)),
+  };
+}
+
+/** Returns the tests that passed on the baseline, and are missing from a run because their file or package broke. */
+function notLoaded(baseline: TestResult[], tests: TestResult[], run: TestRun): TestResult[] {
+  if (run.exitCode === 0 && !tests.some(isFailed)) return [];
+  const matches = matchTests(baseline, tests);
+  const known = new Set(matches.values());
+  const errors = tests.filter((test) => isFailed(test) && !known.has(test));
+  const missing = baseline.filter((test) => isPassed(test) && !matches.has(test));
+  if (run.problem || tests.every(isFailed)) return missing;
+  const isFewer = tests.filter((test) => !errors.includes(test)).length < baseline.length;
+  const stillLoads = new Set(tests.filter(isPassed).map(({ file }) => file));
+  return missing.filter(({ file }) =>
+    errors.some((error) => (file && error.file ? error.file === file && !stillLoads.has(file) : isFewer)),
+  );
+}
+
+/** A runner reports a file that does not load as one failed test. The tests in the file name the loss better. */
+function withoutLoadErrors(
+  failed: TestResult[],
+  unloaded: TestResult[],
+  baseline: TestResult[],
+  command: string,
+): TestResult[] {
+  const standsForUnloaded = (test: TestResult): boolean =>
+    unloaded.some(({ file }) => test.name === command || (file !== undefined && test.name === file));
+  return failed.filter((test) => baseline.some(isSame(test)) || !standsForUnloaded(test));
+}
+
+/** Moved, renamed and reworded tests are no loss, so a test is named only if fewer tests run than before. */
+function noLongerRun(before: TestResult[], after: TestResult[], command: string): TestResult[] {
+  if (countRun(after, command) >= countRun(before, command)) return [];
+  const matches = matchTests(before, after);
+  return before.filter((test) => hasRun(test) && (matches.get(test)?.outcome ?? 'skipped') === 'skipped');
+}
+
+function countRun(tests: TestResult[], command: string): number {
+  return tests.filter((test) => hasRun(test) && test.name !== command).length;
+}
+
+/** A new test that is absent from a failing Red run counts too: its file does not load without the change. */
+function redGreenTests(red: TestResult[], final: TestResult[], baseline: TestResult[]): TestResult[] {
+  const [inRed, inBaseline, redInFinal] = [matchTests(final, red), matchTests(final, baseline), matchTests(red, final)];
+  const errors = red.filter((test) => isFailed(test) && !redInFinal.has(test));
+  return final.filter(isPassed).filter((test) => {
+    const match = inRed.get(test);
+    if (match) return isFailed(match);
+    return !inBaseline.has(test) && errors.some(({ file }) => !file || !test.file || file === test.file);
+  });
+}
+
+function isSame(test: TestResult): (other: TestResult) => boolean {
+  return (other) => other.name === test.name && other.file === test.file;
+}
+
+/** Whether a check passed. One whose tests were all skipped, or that found none of its tests, did not. */
+export function hasPassed(run: TestRun): boolean {
+  return run.exitCode === 0 && !run.tests.some(isFailed) && whyUnusable(run) === undefined;
+}

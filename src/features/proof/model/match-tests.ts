@@ -1,0 +1,61 @@
+import { normalized } from '../../../lib/output/faults';
+import type { TestResult, TestRun } from '../schema/test-run';
+
+/** From the strictest to the loosest: the same test, one whose name holds a time or an id, and one that has moved. */
+const KEYS: ((test: TestResult) => string)[] = [
+  ({ name, file, outcome }) => `${outcome} ${file} ${name}`,
+  ({ name, file }) => `${file} ${name}`,
+  ({ name, file }) => `${file} ${withoutValues(name)}`,
+  (test) => withoutValues(titleOf(test)),
+];
+
+/** Finds for each test of one run the same test in another. No test is matched twice. */
+export function matchTests(from: TestResult[], to: TestResult[]): Map<TestResult, TestResult> {
+  const matches = new Map<TestResult, TestResult>();
+  const free = new Set(to);
+  for (const keyOf of KEYS) {
+    const byKey = new Map<string, TestResult[]>();
+    for (const test of [...free].reverse()) {
+      const key = keyOf(test);
+      (byKey.get(key) ?? byKey.set(key, []).get(key))?.push(test);
+    }
+    for (const test of from) {
+      const match = matches.has(test) ? undefined : byKey.get(keyOf(test))?.pop();
+      if (!match) continue;
+      matches.set(test, match);
+      free.delete(match);
+    }
+  }
+  return matches;
+}
+
+/** Returns a test's own name, without its file and the groups around it. */
+export function titleOf({ name }: TestResult): string {
+  return name.split(/ [>›] |::/).at(-1) ?? name;
+}
+
+function withoutValues(name: string): string {
+  return normalized(name).replace(/\d\d:\d\d:\d\d|\b(?=\w*\d)\w{4,}\b/g, '#');
+}
+
+/**
+ * Returns a run's tests. A command that names no test counts as one test, called by the command. So does a failure that
+ * no named test accounts for.
+ */
+export function testsIn(run: TestRun | undefined, command: string): TestResult[] {
+  if (!run) return [];
+  if (run.exitCode !== 0 && !run.tests.some(isFailed)) return [...run.tests, { name: command, outcome: 'failed' }];
+  return run.tests.length > 0 || run.problem ? run.tests : [{ name: command, outcome: 'passed' }];
+}
+
+/** Says why a run does not show which tests pass, if it does not. */
+export function whyUnusable({ problem, exitCode, tests }: TestRun): string | undefined {
+  if (problem) return problem.message;
+  if (exitCode !== 0 && !tests.some(isFailed)) return `It exits with ${exitCode}, and names no failing test.`;
+  return tests.length > 0 && !tests.some(isPassed) ? 'Not one test passes.' : undefined;
+}
+
+export const isPassed = ({ outcome }: TestResult): boolean => outcome === 'passed';
+export const isFailed = ({ outcome }: TestResult): boolean => outcome === 'failed';
+export const hasRun = ({ outcome }: TestResult): boolean => outcome !== 'skipped';
+export const namesOf = (tests: TestResult[]): string[] => [...new Set(tests.map(({ name }) => name))];

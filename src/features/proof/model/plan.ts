@@ -1,0 +1,24 @@
+import type { Assertion, Project } from '../../../core/plan';
+import { COMMAND_KINDS, type ProofPlan } from '../schema/proof';
+
+/** Pins what a proof will run. A command of several packages is named like `test:web`, and runs with its kind. */
+export function proofPlan(
+  { commands, settings = {} }: Project,
+  assertions: Assertion[],
+  terms: Pick<ProofPlan, 'timeoutSeconds' | 'testPaths' | 'testsMayChange'>,
+): ProofPlan {
+  const folder = settings.install?.cwd;
+  return {
+    install: commands.install && folder ? `cd '${folder}' && ${commands.install}` : commands.install,
+    commands: COMMAND_KINDS.flatMap((kind) =>
+      Object.entries(commands)
+        .filter(([name]) => name === kind || (name.startsWith(`${kind}:`) && settings[name]?.paths !== undefined))
+        .map(([name, command]) => {
+          const { cwd, timeout = terms.timeoutSeconds } = settings[name] ?? {};
+          return { name, kind, command, cwd, timeoutSeconds: timeout };
+        }),
+    ),
+    assertions: assertions.map(({ id, title, kind, check }) => ({ id, title, kind, check })),
+    ...terms,
+  };
+}

@@ -1,0 +1,48 @@
+import { nameOf } from './test-paths';
+
+/** A stretch of a file that holds both source and tests. A file's segments, joined, are its text. */
+export interface Segment {
+  text: string;
+  isTest: boolean;
+}
+
+const TEST_SECTIONS: Record<string, RegExp> = {
+  'pyproject.toml': /^\[+\s*tool\.(pytest|coverage|tox|hatch\.envs\.(hatch-)?test)\b/,
+  'setup.cfg': /^\[(tool:pytest|coverage:|tox:|testenv)/,
+  'Cargo.toml': /^\[+\s*(test|profile\.test|(target\..*\.)?dev-dependencies)\b/,
+  'bunfig.toml': /^\[test\b/,
+};
+const SECTION = /^(?=\[\[?[\w"' -][^\n,]*\][ \t]*(?:#.*)?\r?$)/m;
+
+const MAKEFILE = /^(GNUm|[Mm])akefile$/;
+/** Matches the start of each line that is not part of a recipe or a continued line. */
+const MAKE_STATEMENT = /(?<!\\\r?\n)^(?=[^\t\r\n#])/m;
+const TEST_RULE = /^(tests?|check)([-_][\w-]+)?\s*:(?!=)/;
+
+/** Returns the function that divides this configuration file, if it is of a kind that holds test settings. */
+export function configurationSplitter(path: string): ((text: string) => Segment[]) | undefined {
+  const name = nameOf(path);
+  const by = (boundary: RegExp, test: RegExp) => (whole: string) =>
+    whole.split(boundary).map((text) => ({ text, isTest: test.test(text) }));
+  if (MAKEFILE.test(name)) return by(MAKE_STATEMENT, TEST_RULE);
+  const section = Object.hasOwn(TEST_SECTIONS, name) ? TEST_SECTIONS[name] : undefined;
+  return section && by(SECTION, section);
+}
+
+export function testsOf(segments: Segment[]): string[] {
+  return segments.filter(({ isTest }) => isTest).map(({ text }) => text.trim());
+}
+
+/**
+ * Returns the text of `source` with the tests of `tests`. If the two differ only in their source or only in their
+ * tests, the result is exactly one of them, so equal trees stay equal.
+ */
+export function splice(source: Segment[], tests: Segment[]): string {
+  const whole = (segments: Segment[]): string => segments.map(({ text }) => text).join('');
+  const sourceOf = (segments: Segment[]): string =>
+    segments.flatMap(({ text, isTest }) => (isTest ? [] : text.trim() || [])).join('\n');
+  if (testsOf(source).join('\n') === testsOf(tests).join('\n')) return whole(source);
+  if (sourceOf(source) === sourceOf(tests)) return whole(tests);
+  const wanted = testsOf(tests).map((text) => `\n${text}\n`);
+  return [...source.map(({ text, isTest }) => (isTest ? (wanted.shift() ?? '\n') : text)), ...wanted].join('');
+}

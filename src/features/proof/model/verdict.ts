@@ -1,0 +1,143 @@
+import { matcherOf } from '../../../core/scope';
+import { plural } from '../../../lib/text';
+import type { Observations, Problem, ProofPlan, SplitChange, Verdict } from '../schema/proof';
+import type { TestResult } from '../schema/test-run';
+import { compareRuns, type Comparison } from './compare-runs';
+import { changedByCheck, judgeAssertion } from './judge-assertion';
+import { judgeCommand } from './judge-command';
+import { namesOf, titleOf } from './match-tests';
+import { isDocPath } from './split/test-paths';
+
+/** Decides what follows from the experiments. Whatever they cannot tell is a problem, so the proof does not hold. */
+export function verdictOf(plan: ProofPlan, observations: Observations): Verdict {
+  const { split, failedInstalls } = observations;
+  const commands = observations.commands.map(({ command, results }) => {
+    const isSuite = command.kind === 'test';
+    const comparison = isSuite ? compareRuns(command.command, forComparison(results, split)) : undefined;
+    return { comparison, ...judgeCommand(command, results, split, comparison) };
+  });
+  const assertions = observations.assertions.map((each) => judgeAssertion(each, observations));
+
+  const suites = commands.flatMap(({ comparison }) => comparison ?? []);
+  const all = (key: keyof Comparison): TestResult[] => suites.flatMap((suite) => suite[key] ?? []);
+  const changed = [...all('changed'), ...changedByCheck(observations, all('changed'))];
+  const lost = [...all('dropped'), ...all('suppressed')];
+  const { isNamed, coversEdits, coversPath } = allowance(plan, split);
+  const isAllowed = (test: TestResult): boolean => isNamed(test) || (coversEdits && !all('suppressed').includes(test));
+  const refused = (tests: TestResult[]): string[] => namesOf(tests.filter((test) => !isAllowed(test)));
+
+  const problems = [
+    ...installProblems(plan, failedInstalls, all('failedBefore')),
+    ...commands.flatMap(({ problem }) => problem ?? []),
+    ...about('regression', namesOf(all('regressions')), 'passed before this change, and now {fails|fail}'),
+    ...about('failing_test', namesOf(all('failing')), 'that did not run before {fails|fail}'),
+    ...about('flaky_test', namesOf(all('madeFlaky')), 'became flaky: failed and then passed, but never failed before'),
+    ...about(
+      'changed_expectation',
+      refused(changed),
+      'would fail on the new code as {it was|they were} written before, and {was|were} edited or removed',
+    ),
+    ...about('fewer_tests', refused(lost), 'no longer {runs|run}, and fewer tests run than before'),
+    ...inseparableTests(split.inseparable.filter((path) => !coversPath(path))),
+    ...assertions.flatMap(({ problem }) => problem ?? []),
+  ];
+  const verdicts = assertions.map(({ verdict }) => verdict);
+  const hasSuite = commands.some(({ comparison, summary }) => comparison && summary.testsPassed !== 0);
+  if (problems.length === 0) problems.push(...nothingShown(plan, split, verdicts, hasSuite));
+
+  const isRedKnown = suites.length > 0 && suites.every(({ redGreen }) => redGreen) && failedInstalls.red === undefined;
+  return {
+    holds: problems.length === 0,
+    problems,
+    assertions: verdicts,
+    regressions: namesOf([...all('regressions'), ...all('madeFlaky')]),
+    changedTests: namesOf(changed),
+    lostTests: namesOf(lost),
+    allowedTests: namesOf([...changed, ...lost].filter(isAllowed)),
+    failedBefore: namesOf(all('failedBefore')),
+    flakyBefore: namesOf(all('flakyBefore')),
+    redGreenTests: isRedKnown ? namesOf(all('redGreen')) : null,
+    commands: commands.map(({ summary }) => summary),
+    notes: [
+      ...commands.flatMap(({ note }) => note ?? []),
+      ...split.editedScripts.map((script) => `The change edits the script ${script}, and its new form is what ran.`),
+    ],
+  };
+}
+
+/** A project that had no tests has no old promises, so it does not matter that its old test command fails. */
+function forComparison<Results extends Observations['commands'][number]['results']>(
+  results: Results,
+  { hadTests }: SplitChange,
+): Results {
+  const { baseline } = results;
+  const hadNone = !hadTests && baseline?.tests.length === 0 && (baseline.exitCode !== 0 || baseline.problem);
+  return hadNone ? { ...results, baseline: undefined, oldTests: undefined } : results;
+}
+
+/**
+ * Compiles `testsMayChange`. Some runners do not tell a test's file, and a test may change through its helper or
+ * snapshot. So if every edited test file is allowed, `coversEdits` is set, and so is whatever follows from the edits.
+ */
+function allowance(
+  { testsMayChange }: ProofPlan,
+  { editedTests }: SplitChange,
+): { isNamed: (test: TestResult) => boolean; coversPath: (path: string) => boolean; coversEdits: boolean } {
+  const coversPath = matcherOf(testsMayChange);
+  return {
+    coversPath,
+    coversEdits: editedTests.length > 0 && editedTests.every(coversPath),
+    isNamed: (test) =>
+      [test.name, titleOf(test)].some((name) => testsMayChange.includes(name)) ||
+      (test.file !== undefined && coversPath(test.file)),
+  };
+}
+
+/** `predicate` completes "2 tests ...", with `{singular|plural}` where the words differ. */
+function about(kind: Problem['kind'], tests: string[], predicate: string): Problem[] {
+  const words = predicate.replace(/\{(.*?)\|(.*?)\}/g, tests.length === 1 ? '$1' : '$2');
+  return tests.length > 0 ? [{ kind, message: `${plural(tests.length, 'test')} ${words}.`, items: tests }] : [];
+}
+
+/** A test that fails because the old tree could not be installed has not really failed before. */
+function installProblems(
+  { install }: ProofPlan,
+  { baseline, final }: Observations['failedInstalls'],
+  failedBefore: TestResult[],
+): Problem[] {
+  const problem = (message: string, output: string, items: string[] = []): Problem[] => [
+    { kind: 'install_failed', message: `\`${install}\` ${message}`, items, output },
+  ];
+  if (final !== undefined) return problem('fails in a clean checkout.', final);
+  if (baseline === undefined || failedBefore.length === 0) return [];
+  return problem('fails on the base, so these tests may have passed before.', baseline, namesOf(failedBefore));
+}
+
+function inseparableTests(paths: string[]): Problem[] {
+  const message =
+    'Tests inside these source files were edited or removed. It was not possible to run them, as they were, on the new code.';
+  return paths.length > 0 ? [{ kind: 'inseparable_tests', message, items: paths }] : [];
+}
+
+/** With nothing failing, a proof can still be empty. */
+function nothingShown(
+  plan: ProofPlan,
+  { changed }: SplitChange,
+  assertions: Verdict['assertions'],
+  hasSuite: boolean,
+): Problem[] {
+  const problem = (message: string): Problem[] => [{ kind: 'nothing_shown', message, items: [] }];
+  if (changed.length === 0) return problem('The files are the same as in the base, so there is no change to verify.');
+  if (assertions.length === 0) {
+    return hasSuite
+      ? []
+      : problem(
+          'Nothing tests this change. Name a test command in .agent/services.yaml, or give a contract with checks.',
+        );
+  }
+  const isOnlyKept = assertions.every(({ proof }) => proof === 'kept');
+  if (!isOnlyKept || plan.assertions.some(({ kind }) => kind) || !changed.every(isDocPath)) return [];
+  return problem(
+    'Only documentation changed, and every check passes without the change. If that is meant, add "Kind: keep".',
+  );
+}

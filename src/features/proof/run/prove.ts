@@ -1,0 +1,101 @@
+import type { Snapshot } from '../../../core/snapshot';
+import type { Checkout } from '../../../platform/workspace/checkout/checkout';
+import type { Trees } from '../../../platform/workspace/checkout/trees';
+import { flakyTests, hasPassed, worthRetrying } from '../model/compare-runs';
+import { verdictOf } from '../model/verdict';
+import type { Experiment, Proof, ProofPlan, Results, Run, SplitChange } from '../schema/proof';
+import type { TestResult } from '../schema/test-run';
+import { Experiments, type Job, type Progress } from './experiments';
+import { splitChange } from './split-change';
+
+/** How often a test command may run on trees other than the baseline. */
+const MAX_SUITE_RUNS = 3;
+/** How often a test that has proved flaky is tried again on the baseline, to see whether it was flaky there too. */
+const BASELINE_REPEATS = 3;
+
+export interface ProofRequest {
+  from: Snapshot;
+  to: Snapshot;
+  plan: ProofPlan;
+  trees: Trees;
+  checkout: Checkout;
+  /** Runs of an earlier proof with the same plan, which are not made again. Give only runs that you made yourself. */
+  earlierRuns?: Run[];
+  onProgress?: (progress: Progress) => void;
+}
+
+interface Subject {
+  job: Job;
+  results: Results;
+}
+
+/** Runs the experiments on the change from one tree to another, and decides whether the change holds. */
+export async function prove(request: ProofRequest, signal: AbortSignal): Promise<Proof> {
+  const { from, to, plan, trees, checkout, earlierRuns = [], onProgress = () => undefined } = request;
+  const split = await splitChange(trees, from, to, plan);
+  const builds = plan.commands.filter(({ kind }) => kind === 'build');
+  const experiments = new Experiments({ checkout, trees: split.trees, builds, earlierRuns, onProgress, signal });
+  const runAll = async (experiment: Experiment, subjects: Subject[]): Promise<void> => {
+    for (const { job, results } of subjects) results[experiment] = await experiments.run(experiment, job);
+  };
+  const start = async (job: Job): Promise<Results> => ({ final: await experiments.run('final', job) });
+
+  const commands = [];
+  for (const command of plan.commands) commands.push({ command, job: command, results: await start(command) });
+  const assertions = [];
+  for (const assertion of plan.assertions) {
+    const { check: command } = assertion;
+    const job = command ? { kind: 'test' as const, command, timeoutSeconds: plan.timeoutSeconds } : undefined;
+    assertions.push({ assertion, job, results: job && (await start(job)) });
+  }
+  const suites = commands.filter(({ job }) => job.kind === 'test');
+  const failedOthers = commands.filter(({ job, results }) => job.kind !== 'test' && results.final.exitCode !== 0);
+  const checks = assertions.flatMap(({ job, results }) =>
+    job && results && hasPassed(results.final) ? { job, results } : [],
+  );
+
+  // Checks need the old tests only to show what an edit of them hides.
+  await runAll('oldTests', [...suites, ...(split.editedTests.length > 0 ? checks : [])]);
+  const failedChecks = checks.filter(({ results: { oldTests } }) => oldTests && !hasPassed(oldTests));
+  await runAll('baseline', [...failedOthers, ...suites, ...failedChecks]);
+  for (const suite of suites) await lookForFlakyTests(experiments, suite);
+  await runAll('red', checks);
+  for (const suite of suites) await runRed(experiments, suite, split);
+
+  const verdict = verdictOf(plan, { split, commands, assertions, failedInstalls: experiments.failedInstalls });
+  return { plan, split, runs: experiments.runs, verdict };
+}
+
+async function lookForFlakyTests(experiments: Experiments, { job, results }: Subject): Promise<void> {
+  const of = (['final', 'oldTests'] as const).find((each) => worthRetrying(job.command, results, each).length > 0);
+  if (!of) return;
+  const files = filesOf(worthRetrying(job.command, results, of));
+  results.retry = { of, result: await experiments.run(of, job, { files, attempt: 1 }) };
+  results.baselineRepeats = [];
+  for (let repeat = 1; repeat <= BASELINE_REPEATS; repeat++) {
+    const { madeFlaky } = flakyTests(job.command, results);
+    if (madeFlaky.length === 0) return;
+    // Attempt 1 is the retry, whose tree may be the baseline's.
+    results.baselineRepeats.push(await experiments.run('baseline', job, { files, attempt: repeat + 1 }));
+  }
+}
+
+/** The verdict does not depend on the suite's Red run, so that run gives way when a retry has used up the budget. */
+async function runRed(
+  experiments: Experiments,
+  { job, results }: Subject,
+  { trees, tests }: SplitChange,
+): Promise<void> {
+  const made = experiments.runs.filter(({ command, cwd }) => command === job.command && cwd === job.cwd);
+  const isFree = made.some(({ tree }) => tree === trees.red);
+  if (!isFree && made.filter(({ tree }) => tree !== trees.baseline).length >= MAX_SUITE_RUNS) return;
+  // A changed helper or setting may affect any test, so files are selected only if nothing but test files changed.
+  const testFiles = new Set(results.final.tests.map(({ file }) => file));
+  const files = !isFree && tests.length > 0 && tests.every((path) => testFiles.has(path)) ? tests : undefined;
+  results.red = await experiments.run('red', job, { files });
+}
+
+function filesOf(tests: TestResult[]): string[] | undefined {
+  const files = tests.map(({ file }) => file);
+  return files.every((file) => file !== undefined) ? [...new Set(files)] : undefined;
+}

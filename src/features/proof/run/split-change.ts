@@ -1,0 +1,44 @@
+import type { Snapshot } from '../../../core/snapshot';
+import type { Trees } from '../../../platform/workspace/checkout/trees';
+import { type ChangedFile, isPackageJson, needsText, programsRun, splitFiles } from '../model/split/split-files';
+import { isTestPath } from '../model/split/test-paths';
+import type { ProofPlan, SplitChange } from '../schema/proof';
+
+/** Divides a change into source and tests, and builds the trees of the four experiments. */
+export async function splitChange(trees: Trees, from: Snapshot, to: Snapshot, plan: ProofPlan): Promise<SplitChange> {
+  const [changes, oldPaths] = await Promise.all([trees.changes(from, to), trees.files(from)]);
+  const manifests = [];
+  for (const [tree, paths] of [
+    [from, oldPaths],
+    [to, changes.map(({ path }) => path)],
+  ] as const)
+    for (const path of paths.filter(isPackageJson))
+      manifests.push({ path, text: (await trees.read(tree, path)) ?? '' });
+  const programs = programsRun(plan, manifests);
+
+  const changedFiles: ChangedFile[] = [];
+  for (const { path, kind } of changes) {
+    const read = async (tree: Snapshot): Promise<string> =>
+      needsText(path, programs) ? ((await trees.read(tree, path)) ?? '') : '';
+    changedFiles.push({
+      path,
+      before: kind === 'added' ? undefined : await read(from),
+      after: kind === 'deleted' ? undefined : await read(to),
+    });
+  }
+  const { files, ...split } = splitFiles(changedFiles, plan, programs);
+
+  const treeFor = async (experiment: 'red' | 'oldTests'): Promise<Snapshot> => {
+    const old = files.filter((file) => file[experiment] === 'before').map(({ path }) => path);
+    if (old.length === files.length) return from;
+    const texts = files.flatMap(({ path, [experiment]: content }) =>
+      typeof content === 'object' ? [[path, content.text] as const] : [],
+    );
+    return trees.withTexts(await trees.withPaths(to, from, old), Object.fromEntries(texts));
+  };
+  return {
+    ...split,
+    trees: { baseline: from, final: to, red: await treeFor('red'), oldTests: await treeFor('oldTests') },
+    hadTests: oldPaths.some(isTestPath),
+  };
+}

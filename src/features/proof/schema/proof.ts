@@ -1,0 +1,151 @@
+import * as z from 'zod';
+import { Assertion } from '../../../core/plan';
+import type { Snapshot } from '../../../core/snapshot';
+import type { TestRun } from './test-run';
+
+export const COMMAND_KINDS = ['build', 'typecheck', 'lint', 'test'] as const;
+
+export const ProofCommand = z.object({
+  /** The name in services.yaml, such as `test` or `test:web`. */
+  name: z.string(),
+  kind: z.enum(COMMAND_KINDS),
+  command: z.string().min(1),
+  cwd: z.string().optional(),
+  /** A glob of the report files that the test runner writes. */
+  report: z.string().optional(),
+  timeoutSeconds: z.number().positive().max(2_000_000),
+});
+export type ProofCommand = z.infer<typeof ProofCommand>;
+
+/** Everything that a proof depends on, besides the two trees. */
+export const ProofPlan = z.object({
+  install: z.string().optional(),
+  /** In the order in which they run. */
+  commands: z.array(ProofCommand),
+  assertions: z.array(Assertion.pick({ id: true, title: true, kind: true, check: true })),
+  /** The time limit of `install` and of each assertion's check. */
+  timeoutSeconds: z.number().positive().max(2_000_000),
+  /** Globs of files that count as tests, besides those with the usual names. */
+  testPaths: z.array(z.string()),
+  /** Paths, globs or names of existing tests that may change their expectation or go away. */
+  testsMayChange: z.array(z.string()),
+});
+export type ProofPlan = z.infer<typeof ProofPlan>;
+export type ProofAssertion = ProofPlan['assertions'][number];
+
+/**
+ * `baseline` is the old source with the old tests, and `final` the new source with the new tests. `red` is the old
+ * source with the new tests, and `oldTests` the new source with the old tests.
+ */
+export type Experiment = 'baseline' | 'final' | 'red' | 'oldTests';
+
+/** A change, divided into its source and its tests. */
+export interface SplitChange {
+  trees: Record<Experiment, Snapshot>;
+  /** Every path that differs between the old tree and the new. */
+  changed: string[];
+  /** The changed paths that are tests or hold tests. */
+  tests: string[];
+  /** Those of `tests` whose old tests were edited or deleted. */
+  editedTests: string[];
+  /** Files whose old tests were edited, but cannot be separated from the source around them. */
+  inseparable: string[];
+  /** Whether a new source file holds tests, which therefore cannot be tried on the old source. */
+  hasTestsInNewSource: boolean;
+  /** Whether the old tree has any test file. */
+  hadTests: boolean;
+  /** Scripts of a package.json that a lint, typecheck or build command runs, and that the change edits. */
+  editedScripts: string[];
+}
+
+/** One command on one tree. A later proof can use it in place of running the same thing again. */
+export interface Run {
+  tree: Snapshot;
+  command: string;
+  cwd?: string;
+  /** The test files that the run was limited to. */
+  files?: string[];
+  /** Counts the repeats of a run that look for flaky tests. The first run is 0. */
+  attempt: number;
+  result: TestRun;
+}
+
+/** One command's results. An experiment is absent if the verdict does not need it. */
+export interface Results extends Partial<Record<Experiment, TestRun>> {
+  final: TestRun;
+  /** A second run on the new source, after tests failed there. */
+  retry?: { of: 'final' | 'oldTests'; result: TestRun };
+  /** Further runs on the baseline, after a failed test passed its retry. */
+  baselineRepeats?: TestRun[];
+}
+
+export interface Observations {
+  split: SplitChange;
+  commands: { command: ProofCommand; results: Results }[];
+  /** `results` is absent for an assertion that has no check. */
+  assertions: { assertion: ProofAssertion; results?: Results }[];
+  /** The output of `install`, for each experiment in which it failed. */
+  failedInstalls: Partial<Record<Experiment, string>>;
+}
+
+export interface AssertionVerdict {
+  id: string;
+  title: string;
+  /** `pending` means that the assertion has no check, so no experiment can decide it. */
+  status: 'passed' | 'failed' | 'pending';
+  proof: 'red-green' | 'kept' | null;
+}
+
+/** One reason why a proof does not hold. */
+export interface Problem {
+  kind:
+    | 'install_failed'
+    | 'command_failed'
+    | 'tests_unusable'
+    | 'regression'
+    | 'failing_test'
+    | 'flaky_test'
+    | 'changed_expectation'
+    | 'fewer_tests'
+    | 'inseparable_tests'
+    | 'check_failed'
+    | 'not_new'
+    | 'no_check'
+    | 'nothing_shown';
+  message: string;
+  /** The tests, files or faults that the message is about. */
+  items: string[];
+  /** The output of the command that failed. */
+  output?: string;
+}
+
+export interface Verdict {
+  /** True exactly if there are no `problems`. */
+  holds: boolean;
+  problems: Problem[];
+  assertions: AssertionVerdict[];
+  /** Tests that passed on the old tree, and fail on the new one, if only sometimes. */
+  regressions: string[];
+  /** Old tests that fail on the new source, and are gone or pass in their new form. Includes the allowed ones. */
+  changedTests: string[];
+  /** Old tests that no longer run, if fewer tests run. Includes the allowed ones. */
+  lostTests: string[];
+  /** Those of `changedTests` and `lostTests` that `testsMayChange` allows. */
+  allowedTests: string[];
+  /** Tests that fail on both trees. */
+  failedBefore: string[];
+  /** Tests that sometimes fail on both trees. */
+  flakyBefore: string[];
+  /** Tests that fail on the old source and pass on the new. Null if that experiment was not run. */
+  redGreenTests: string[] | null;
+  commands: { name: string; command: string; status: 'passed' | 'failed' | 'failed_before'; testsPassed?: number }[];
+  /** What a reviewer should know about the limits of this proof. */
+  notes: string[];
+}
+
+export interface Proof {
+  plan: ProofPlan;
+  split: SplitChange;
+  runs: Run[];
+  verdict: Verdict;
+}

@@ -1,0 +1,155 @@
+import assert from 'node:assert/strict';
+import { verdictOf } from '../model/verdict';
+
+/** `a` passes, `!a` fails and `~a` is skipped. */
+function run(written, more = {}) {
+  const tests = (written.match(/\S+/g) ?? []).map((word) => ({
+    name: word.replace(/^[!~]/, ''),
+    outcome: { '!': 'failed', '~': 'skipped' }[word[0]] ?? 'passed',
+  }));
+  return { exitCode: written.includes('!') ? 1 : 0, output: '', seconds: 0, tests, source: 'report', ...more };
+}
+
+const crashed = (written = '') =>
+  run(written, { exitCode: 2, problem: { kind: 'incomplete', message: 'It crashed.' } });
+
+function judge(suite, { commands = [], assertions = [], split = {}, failedInstalls = {}, testsMayChange = [] } = {}) {
+  const results = Object.fromEntries(
+    Object.entries(suite).map(([key, each]) => [key, typeof each === 'string' ? run(each) : each]),
+  );
+  results.oldTests ??= results.final;
+  const test = { command: { name: 'test', kind: 'test', command: 'suite' }, results };
+  const edited = ['a_test.go'];
+  const verdict = verdictOf(
+    { install: 'fetch', assertions: assertions.map(({ assertion }) => assertion), testsMayChange },
+    {
+      commands: [...commands, ...(results.final ? [test] : [])],
+      assertions,
+      failedInstalls,
+      split: {
+        changed: ['a.go', ...edited],
+        tests: edited,
+        editedTests: edited,
+        inseparable: [],
+        editedScripts: [],
+        hadTests: true,
+        ...split,
+      },
+    },
+  );
+  return { ...verdict, kinds: verdict.problems.map(({ kind }) => kind) };
+}
+
+describe('The verdict on a test suite', () => {
+  for (const [what, suite, kinds] of [
+    ['an old failure that stays', { baseline: 'a !b', final: 'a !b' }, []],
+    ['an old failure whose name holds an id', { baseline: 'a !b-9f3c21', final: 'a !b-77e0d4' }, []],
+    ['an old failure that the source fixes', { baseline: 'a !b', final: 'a b' }, []],
+    ['a renamed test', { baseline: 'a b', final: 'a c', oldTests: 'a b' }, []],
+    ['a crash that the source fixes', { baseline: crashed('a'), final: 'a b' }, []],
+    ['a new failure beside an old one', { baseline: 'a !b c', final: '!a !b c' }, ['regression']],
+    ['a failure with the exit code 0', { baseline: 'a b', final: run('a !b', { exitCode: 0 }) }, ['regression']],
+    ['a failing exit code with no failing test', { baseline: 'a', final: run('a', { exitCode: 1 }) }, ['failing_test']],
+    ['an old failure that is deleted', { baseline: 'a !b', final: 'a', oldTests: 'a !b' }, ['changed_expectation']],
+    ['an old failure that is bent', { baseline: 'a !b', final: 'a b', oldTests: 'a !b' }, ['changed_expectation']],
+    ['old tests that do not compile', { baseline: 'a b', final: 'a b', oldTests: crashed() }, ['changed_expectation']],
+    ['a skipped test', { baseline: 'a b', final: 'a ~b', oldTests: 'a b' }, ['fewer_tests']],
+    ['source that ends the old tests early', { baseline: 'a b', final: 'a c', oldTests: 'a' }, ['fewer_tests']],
+    ['a script that no longer runs tests', { baseline: 'a', final: '', oldTests: 'a' }, ['fewer_tests']],
+    ['a suite that crashes before and after', { baseline: crashed('a'), final: crashed('a') }, ['tests_unusable']],
+    ['a suite in which nothing passes', { baseline: '!a !b', final: '!a !b' }, ['tests_unusable']],
+    [
+      'a nameless failure before and after',
+      { baseline: run('', { exitCode: 1 }), final: run('', { exitCode: 1 }) },
+      ['tests_unusable'],
+    ],
+  ]) {
+    it(`${kinds.length > 0 ? 'refuses' : 'accepts'} ${what}`, () => assert.deepEqual(judge(suite).kinds, kinds));
+  }
+
+  it('excuses a flaky test only if it has failed on the old tree too', () => {
+    const flaky = (...repeats) =>
+      judge({
+        baseline: 'a b',
+        final: 'a !b',
+        retry: { of: 'final', result: run('b') },
+        baselineRepeats: repeats.map((each) => run(each)),
+      });
+    assert.deepEqual(flaky('b', 'b', 'b').kinds, ['flaky_test']);
+    assert.deepEqual([flaky('b', '!b').holds, flaky('b', '!b').flakyBefore], [true, ['b']]);
+  });
+
+  it('lets tests change by path when the runner names no files, but only if every edited file is allowed', () => {
+    const suite = { baseline: 'a b c', final: 'a b', oldTests: 'a !b c' };
+    const { holds, allowedTests } = judge(suite, { testsMayChange: ['a_test.go'] });
+    assert.deepEqual([holds, allowedTests], [true, ['b', 'c']]);
+    const split = { editedTests: ['a_test.go', 'b_test.go'] };
+    assert.deepEqual(judge(suite, { testsMayChange: ['a_test.go'], split }).kinds, [
+      'changed_expectation',
+      'fewer_tests',
+    ]);
+  });
+
+  it("accepts a project's first tests, but not a change that nothing tests", () => {
+    const missing = run('', { exitCode: 1, problem: { kind: 'not_found', message: 'No script.' } });
+    assert.ok(judge({ baseline: missing, oldTests: missing, final: 'a' }, { split: { hadTests: false } }).holds);
+    assert.deepEqual(judge({}).kinds, ['nothing_shown']);
+  });
+
+  it('excuses no failure when the base could not be installed', () => {
+    assert.deepEqual(judge({ baseline: 'a !b', final: 'a !b' }, { failedInstalls: { baseline: '' } }).kinds, [
+      'install_failed',
+    ]);
+  });
+});
+
+describe('The verdict on a lint command', () => {
+  const lint = (before, after, exitCode = 1) => {
+    const resultOf = (output) => run('', { exitCode: output ? exitCode : 0, output });
+    const results = { baseline: resultOf(before), final: resultOf(after) };
+    return judge({ baseline: 'a', final: 'a' }, { commands: [{ command: { kind: 'lint', command: 'lint' }, results }] })
+      .holds;
+  };
+
+  it('allows only the faults that it had before', () => {
+    assert.equal(lint('', 'a.js:1:1: unused x'), false);
+    assert.equal(lint('a.js:1:1: unused x', 'a.js:9:1: unused x'), true);
+    assert.equal(lint('a.js:1:1: unused x', 'a.js:1:1: unused x\na.js:2:1: unused y'), false);
+    assert.equal(lint('sh: 1: eslint: not found', 'sh: 1: eslint: not found', 127), false);
+  });
+});
+
+describe('The verdict on an assertion', () => {
+  const proofOf = (kind, results, more = {}) => {
+    const assertions = [{ assertion: { id: 'A', kind, check: 'sh check.sh' }, results }];
+    const {
+      assertions: [{ status, proof }],
+      kinds,
+    } = judge({ baseline: 'a', final: 'a' }, { assertions, ...more });
+    return [status, proof, ...kinds];
+  };
+
+  it('follows from the Red run and the kind', () => {
+    const [passing, failing] = [run('x'), run('!x')];
+    assert.deepEqual(proofOf('new', { final: passing, red: failing }), ['passed', 'red-green']);
+    assert.deepEqual(proofOf(undefined, { final: passing, red: passing }), ['passed', 'kept']);
+    assert.deepEqual(proofOf('new', { final: passing, red: passing }), ['failed', null, 'not_new']);
+    assert.deepEqual(proofOf('keep', { final: run('~x') }), ['failed', null, 'check_failed']);
+    assert.deepEqual(proofOf('new', { final: passing, red: failing }, { failedInstalls: { red: '' } }), [
+      'failed',
+      null,
+      'not_new',
+    ]);
+  });
+
+  it('notices that the script of a check was bent, but not that a new one is missing from the old tests', () => {
+    const failing = run('', { exitCode: 1 });
+    const results = { final: run(''), red: failing, oldTests: failing, baseline: failing };
+    assert.deepEqual(proofOf('new', results), ['passed', 'red-green']);
+    assert.deepEqual(proofOf('new', results, { split: { editedTests: ['check.sh'] } }), [
+      'passed',
+      'red-green',
+      'changed_expectation',
+    ]);
+  });
+});
