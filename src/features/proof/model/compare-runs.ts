@@ -39,14 +39,14 @@ export function compareRuns(command: string, results: Results): Comparison {
   const inFinal = matchTests(oldTests, final);
   const oldUnloaded = results.oldTests ? notLoaded(baseline, oldTests, results.oldTests) : [];
   const oldFailed = oldTests.filter((test) => isFailed(test) && inFinal.get(test)?.outcome !== 'failed');
-  const changed = [...withoutLoadErrors(oldFailed, oldUnloaded, baseline, command).filter(isSteady), ...oldUnloaded];
+  const changed = [...withoutLoadErrors(oldFailed, oldUnloaded, command).filter(isSteady), ...oldUnloaded];
 
   const isUnexplained = (test: TestResult): boolean => ![...regressions, ...changed].some(isSame(test));
   const suppressed = results.oldTests ? noLongerRun(baseline, oldTests, command).filter(isUnexplained) : [];
   const fullest = countRun(oldTests, command) > countRun(baseline, command) ? oldTests : baseline;
   return {
     regressions,
-    failing: withoutLoadErrors(failedWhere('skipped'), unloaded, baseline, command),
+    failing: withoutLoadErrors(failedWhere('skipped'), unloaded, command),
     failedBefore: failedWhere('failed'),
     ...flaky,
     changed: changed.filter((test) => !regressions.some(isSame(test))),
@@ -59,7 +59,11 @@ export function compareRuns(command: string, results: Results): Comparison {
 }
 
 /** Returns the failed tests of an experiment that a second run could show to be flaky. */
-export function worthRetrying(command: string, results: Results, experiment: 'final' | 'oldTests'): TestResult[] {
+export function worthRetrying(
+  command: string,
+  results: Partial<Results>,
+  experiment: 'final' | 'oldTests',
+): TestResult[] {
   const run = results[experiment];
   if (!run || run.problem) return [];
   const tests = testsIn(run, command);
@@ -68,7 +72,7 @@ export function worthRetrying(command: string, results: Results, experiment: 'fi
 }
 
 /** Divides the tests that failed and then passed their retry, by whether they have also failed on the old tree. */
-export function flakyTests(command: string, results: Results): Pick<Comparison, 'madeFlaky' | 'flakyBefore'> {
+export function flakyTests(command: string, results: Partial<Results>): Pick<Comparison, 'madeFlaky' | 'flakyBefore'> {
   const { retry, baseline, baselineRepeats = [] } = results;
   const suspects = retry ? worthRetrying(command, results, retry.of) : [];
   const withOutcome = (outcome: string, run: TestRun | undefined): TestResult[] => {
@@ -92,23 +96,17 @@ function notLoaded(baseline: TestResult[], tests: TestResult[], run: TestRun): T
   const errors = tests.filter((test) => isFailed(test) && !known.has(test));
   const missing = baseline.filter((test) => isPassed(test) && !matches.has(test));
   if (run.problem || tests.every(isFailed)) return missing;
-  const isFewer = tests.filter((test) => !errors.includes(test)).length < baseline.length;
-  const stillLoads = new Set(tests.filter(isPassed).map(({ file }) => file));
-  return missing.filter(({ file }) =>
-    errors.some((error) => (file && error.file ? error.file === file && !stillLoads.has(file) : isFewer)),
-  );
+  return missing.filter((test) => errors.some((error) => isPartOf(test, error)));
 }
 
-/** A runner reports a file that does not load as one failed test. The tests in the file name the loss better. */
-function withoutLoadErrors(
-  failed: TestResult[],
-  unloaded: TestResult[],
-  baseline: TestResult[],
-  command: string,
-): TestResult[] {
-  const standsForUnloaded = (test: TestResult): boolean =>
-    unloaded.some(({ file }) => test.name === command || (file !== undefined && test.name === file));
-  return failed.filter((test) => baseline.some(isSame(test)) || !standsForUnloaded(test));
+/** A runner reports a file or package that does not load as one failed test, with the name that its tests begin with. */
+function isPartOf(test: TestResult, error: TestResult): boolean {
+  return test.name.startsWith(`${error.name} > `);
+}
+
+/** The tests that did not load name the loss better than the error does. */
+function withoutLoadErrors(failed: TestResult[], unloaded: TestResult[], command: string): TestResult[] {
+  return failed.filter((error) => !unloaded.some((test) => error.name === command || isPartOf(test, error)));
 }
 
 /** Moved, renamed and reworded tests are no loss, so a test is named only if fewer tests run than before. */

@@ -14,8 +14,8 @@ export function proofPlan(
       Object.entries(commands)
         .filter(([name]) => name === kind || (name.startsWith(`${kind}:`) && settings[name]?.paths !== undefined))
         .map(([name, command]) => {
-          const { cwd, timeout = terms.timeoutSeconds } = settings[name] ?? {};
-          return { name, kind, command, cwd, timeoutSeconds: timeout };
+          const { cwd, report, timeout = terms.timeoutSeconds } = settings[name] ?? {};
+          return { name, kind, command, cwd, report, timeoutSeconds: timeout };
         }),
     ),
     assertions: assertions.map(({ id, title, kind, check }) => ({ id, title, kind, check })),

@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { readdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,7 +13,6 @@ import type { Repository } from '../../../platform/workspace/repository';
 import { readPlanFiles } from '../../planning/model/files/plan-files';
 import { refuseProblems } from '../../planning/model/files/read-plan';
 import { scriptsReached } from '../model/split/package-json';
-import { execFile } from 'node:child_process';
 
 export interface PinnedProject {
   project: Project;

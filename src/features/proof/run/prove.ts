@@ -24,9 +24,10 @@ export interface ProofRequest {
   onProgress?: (progress: Progress) => void;
 }
 
+/** A command, and its results so far. */
 interface Subject {
   job: Job;
-  results: Results;
+  results: Partial<Results>;
 }
 
 /** Runs the experiments on the change from one tree to another, and decides whether the change holds. */
@@ -38,32 +39,50 @@ export async function prove(request: ProofRequest, signal: AbortSignal): Promise
   const runAll = async (experiment: Experiment, subjects: Subject[]): Promise<void> => {
     for (const { job, results } of subjects) results[experiment] = await experiments.run(experiment, job);
   };
-  const start = async (job: Job): Promise<Results> => ({ final: await experiments.run('final', job) });
-
-  const commands = [];
-  for (const command of plan.commands) commands.push({ command, job: command, results: await start(command) });
-  const assertions = [];
-  for (const assertion of plan.assertions) {
-    const { check: command } = assertion;
-    const job = command ? { kind: 'test' as const, command, timeoutSeconds: plan.timeoutSeconds } : undefined;
-    assertions.push({ assertion, job, results: job && (await start(job)) });
-  }
+  const commands = plan.commands.map((command) => ({ command, ...subjectOf(command) }));
+  const { timeoutSeconds } = plan;
+  const assertions = plan.assertions.map((assertion) => ({
+    assertion,
+    subject: assertion.check ? subjectOf({ kind: 'test', command: assertion.check, timeoutSeconds }) : undefined,
+  }));
   const suites = commands.filter(({ job }) => job.kind === 'test');
-  const failedOthers = commands.filter(({ job, results }) => job.kind !== 'test' && results.final.exitCode !== 0);
-  const checks = assertions.flatMap(({ job, results }) =>
-    job && results && hasPassed(results.final) ? { job, results } : [],
-  );
+  const others = commands.filter(({ job }) => job.kind !== 'test');
+  const checks = assertions.flatMap(({ subject }) => subject ?? []);
 
-  // Checks need the old tests only to show what an edit of them hides.
+  await runAll('baseline', suites);
+  // A check needs the old tests only to show what an edit of them hides.
   await runAll('oldTests', [...suites, ...(split.editedTests.length > 0 ? checks : [])]);
-  const failedChecks = checks.filter(({ results: { oldTests } }) => oldTests && !hasPassed(oldTests));
-  await runAll('baseline', [...failedOthers, ...suites, ...failedChecks]);
+  await runAll('final', [...commands, ...checks]);
   for (const suite of suites) await lookForFlakyTests(experiments, suite);
-  await runAll('red', checks);
+  const passedChecks = checks.filter((check) => !fails(check, 'final'));
+  await runAll('baseline', [
+    ...others.filter((other) => fails(other, 'final')),
+    ...passedChecks.filter((check) => fails(check, 'oldTests')),
+  ]);
+  await runAll('red', passedChecks);
   for (const suite of suites) await runRed(experiments, suite, split);
 
-  const verdict = verdictOf(plan, { split, commands, assertions, failedInstalls: experiments.failedInstalls });
+  const verdict = verdictOf(plan, {
+    split,
+    commands: commands.map((each) => ({ command: each.command, results: resultsOf(each) })),
+    assertions: assertions.map(({ assertion, subject }) => ({ assertion, results: subject && resultsOf(subject) })),
+    failedInstalls: experiments.failedInstalls,
+  });
   return { plan, split, runs: experiments.runs, verdict };
+}
+
+function subjectOf(job: Job): Subject {
+  return { job, results: {} };
+}
+
+function resultsOf({ job, results: { final, ...others } }: Subject): Results {
+  if (!final) throw new Error(`${job.command} has not run on the final tree.`);
+  return { ...others, final };
+}
+
+function fails({ results }: Subject, experiment: Experiment): boolean {
+  const run = results[experiment];
+  return run !== undefined && !hasPassed(run);
 }
 
 async function lookForFlakyTests(experiments: Experiments, { job, results }: Subject): Promise<void> {
@@ -90,7 +109,7 @@ async function runRed(
   const isFree = made.some(({ tree }) => tree === trees.red);
   if (!isFree && made.filter(({ tree }) => tree !== trees.baseline).length >= MAX_SUITE_RUNS) return;
   // A changed helper or setting may affect any test, so files are selected only if nothing but test files changed.
-  const testFiles = new Set(results.final.tests.map(({ file }) => file));
+  const testFiles = new Set(results.final?.tests.map(({ file }) => file));
   const files = !isFree && tests.length > 0 && tests.every((path) => testFiles.has(path)) ? tests : undefined;
   results.red = await experiments.run('red', job, { files });
 }

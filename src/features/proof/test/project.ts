@@ -1,7 +1,7 @@
-import { longhaul } from '../../../../test/support/cli';
-import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { longhaul } from '../../../../test/support/cli';
+import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 
 export const HEAD = `const { test } = require('node:test');\nconst assert = require('node:assert');\nconst m = require('../src/math');\n`;
 export const ADDS = `test('adds', () => assert.equal(m.add(1, 2), 3));\n`;
