@@ -5,6 +5,7 @@ import type { ModelRequest, Reply } from './model';
 import type { Streamed } from './provider-adapter';
 import { callsInText } from './text-calls';
 
+/** The model that wrote a reply. `wire` is the stored name of the protocol, and is absent for Chat Completions. */
 export type Author = Pick<AssistantMessage, 'model' | 'wire'>;
 
 /** Completes an adapter's result: finds calls left in the text, makes call ids unique, and estimates missing usage. */

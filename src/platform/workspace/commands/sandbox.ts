@@ -15,8 +15,8 @@ const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 /** One rule of each kind, so that the probe fails on a system that does not support one of them. */
 const PROBE_RULES: Rule[] = [
   { path: '/private/tmp', access: 'writable' },
-  { path: '/private/tmp/longhaul/trial', access: 'read-only' },
-  { path: '/private/tmp/longhaul/trial/store', access: 'hidden' },
+  { path: '/private/tmp/longhaul/probe', access: 'read-only' },
+  { path: '/private/tmp/longhaul/probe/store', access: 'hidden' },
   { path: '/private/etc/hosts', access: 'secret' },
 ];
 
