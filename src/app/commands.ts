@@ -9,6 +9,7 @@ import { SCOPE_COMMANDS } from '../features/scope/model/commands';
 import { STEERING_COMMANDS } from '../features/steering/model/commands';
 import { SUPERVISION_COMMANDS } from '../features/supervision/model/commands';
 import { VALIDATION_COMMANDS } from '../features/validation/model/commands';
+import { UserError } from '../lib/user-error';
 
 /** Everything that the owner can ask of a mission. Within a group, the CLI's help keeps this order. */
 export const OWNER_COMMANDS = [
@@ -38,4 +39,11 @@ const BY_TYPE = Object.fromEntries(OWNER_COMMANDS.map((each) => [each.type, each
 
 export function declarationOf({ type }: OwnerCommand): CommandDeclaration {
   return BY_TYPE[type] as CommandDeclaration;
+}
+
+/** Checks a command that a host has put together from the owner's input. */
+export function parseCommand(sent: unknown): OwnerCommand {
+  const parsed = OwnerCommand.safeParse(sent);
+  if (parsed.success) return parsed.data;
+  throw new UserError(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}.`).join(' '));
 }

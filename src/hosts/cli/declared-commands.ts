@@ -1,8 +1,7 @@
 import { type Command, Option } from 'commander';
 import * as z from 'zod';
-import { OWNER_COMMANDS, OwnerCommand } from '../../app/commands';
+import { OWNER_COMMANDS, type OwnerCommand, parseCommand } from '../../app/commands';
 import type { CliForm, CommandDeclaration } from '../../core/command-declaration';
-import { UserError } from '../../lib/user-error';
 import type { MissionView } from '../client/mission-view';
 import { command, exits, ofMission } from './program';
 import { type OfMission, pathIn, steer } from './steer';
@@ -67,10 +66,4 @@ function argsFrom(operands: Args, form: CliForm<Args>, view: MissionView): Args 
       name === 'path' ? resolve(typed) : typed,
     ]),
   );
-}
-
-function parseCommand(sent: Args): OwnerCommand {
-  const parsed = OwnerCommand.safeParse(sent);
-  if (parsed.success) return parsed.data;
-  throw new UserError(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}.`).join(' '));
 }

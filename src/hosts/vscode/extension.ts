@@ -3,8 +3,8 @@ import { COMMAND } from '../../core/editor-command-ids';
 import type { Screen } from './services';
 
 /**
- * Each `import()` under `editor/` is a part of the bundle that is loaded on need. The services, which follow and show a
- * mission, come as soon as this has returned. The commands' code comes with the first command.
+ * Registers the commands and starts the services, which follow and show a mission. Each `import()` loads a separate part
+ * of the bundle: the services at once, and the commands' code when the first command runs.
  */
 export async function activate(context: vscode.ExtensionContext): Promise<Screen> {
   const starting = import('./services').then(({ startServices }) => startServices(context));

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { describeEvent } from '../../app/describe-event';
+import type { AwaitedResult } from '../../core/command-declaration';
 import { COMMAND } from '../../core/editor-command-ids';
 import type { Event } from '../../core/events';
 import { isMiss } from '../../features/context/schema/state';
@@ -9,12 +10,9 @@ import { forMission } from './actions';
 import type { MissionFollower } from './follower';
 import { showMessage } from './messages';
 
-/** A compaction's result is the answers that follow it. */
-export type Awaited = 'compaction' | 'answers' | 'advice';
-
 /** Tells the owner what came of something that they asked for in this window, once the mission has got to it. */
 export class Results implements vscode.Disposable {
-  private readonly pending = new Set<Awaited>();
+  private readonly pending = new Set<AwaitedResult>();
   private readonly subscription: vscode.Disposable;
 
   constructor(follower: MissionFollower) {
@@ -25,7 +23,7 @@ export class Results implements vscode.Disposable {
   }
 
   /** The result may come before the asking has returned. */
-  async after<Outcome>(awaited: Awaited | undefined, asking: () => Promise<Outcome>): Promise<Outcome> {
+  async after<Outcome>(awaited: AwaitedResult | undefined, asking: () => Promise<Outcome>): Promise<Outcome> {
     if (!awaited || this.pending.has(awaited)) return asking();
     this.pending.add(awaited);
     try {
@@ -36,7 +34,7 @@ export class Results implements vscode.Disposable {
     }
   }
 
-  isPending(awaited: Awaited): boolean {
+  isPending(awaited: AwaitedResult): boolean {
     return this.pending.has(awaited);
   }
 

@@ -2,11 +2,13 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
+import { WHEN } from '../../../core/command-declaration';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { missionsIn, type Repository } from '../../../hosts/client/mission-view';
 import { ActionableError } from '../../../hosts/vscode/actionable-error';
 import { withText } from '../../../hosts/vscode/commands/ask-text';
 import { showProgress } from '../../../hosts/vscode/commands/documents';
+import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/messages';
 import { plain } from '../../../hosts/vscode/plain-text';
@@ -20,17 +22,20 @@ import { type Service, SERVICES } from '../schema/channel-settings';
 import { ALL_SERVICES, ChannelSecrets, SERVICE_NAMES } from './channel-secrets';
 import { subjectOf } from './inbox-rows';
 
-type Handler = (longhaul: Longhaul, row: unknown) => Promise<void>;
-
-export const ROUTER_HANDLERS = {
-  startRouter: start,
-  stopRouter: stop,
-  writeToInbox: (longhaul, row) => write(longhaul, row, undefined),
-  replyInInbox: (longhaul, row) => write(longhaul, row, subjectOf(row)?.id),
-  setChannelSecrets: setSecrets,
-  showRoutedMission: showMission,
-  openEventSource: openSource,
-} satisfies Record<string, Handler>;
+export const ROUTER_EDITOR_COMMANDS: EditorCommands = {
+  startRouter: { title: 'Start Router', icon: 'play', run: start },
+  stopRouter: { title: 'Stop Router', icon: 'debug-stop', when: 'longhaul.routerRuns', run: stop },
+  writeToInbox: { title: 'Write to Inbox', icon: 'edit', run: (longhaul, row) => write(longhaul, row, undefined) },
+  replyInInbox: {
+    title: 'Reply',
+    icon: 'reply',
+    when: WHEN.never,
+    run: (longhaul, row) => write(longhaul, row, subjectOf(row)?.id),
+  },
+  openEventSource: { title: 'Open in Browser', icon: 'link-external', when: WHEN.never, run: openSource },
+  setChannelSecrets: { title: 'Set Channel Secrets', when: 'longhaul.hasRouter', run: setSecrets },
+  showRoutedMission: { run: showMission },
+};
 
 async function start(longhaul: Longhaul, row: unknown): Promise<void> {
   const repository = await repositoryFor(longhaul, row);

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { openReview } from '../../../core/calibration';
+import { WHEN } from '../../../core/command-declaration';
 import { refuseLostSlices } from '../../../core/lost-snapshots';
 import type { FinishedSlice } from '../../../core/mission';
 import { findSlice, firstRejected, meansOpenSlice, moveOf, wholeMoveOf } from '../../../core/slices';
@@ -8,6 +9,7 @@ import type { MissionView } from '../../../hosts/client/mission-view';
 import { forMission, RESUME } from '../../../hosts/vscode/actions';
 import { withText } from '../../../hosts/vscode/commands/ask-text';
 import { diskDiff } from '../../../hosts/vscode/commands/disk-diff';
+import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
 import { missionMeant, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
 import { showDiff } from '../../../hosts/vscode/diff-tabs';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
@@ -19,6 +21,7 @@ import { refuseUnsaved, saveFiles } from '../../../hosts/vscode/unsaved';
 import { plural, someOf } from '../../../lib/text';
 import type { LineComment, Review } from '../schema/review';
 import { lineNow, movedTo } from './comment-line';
+import { addComment, changeComment } from './comments';
 import type { DraftComment } from './draft-comments';
 import { rightSide, sliceDiff, waitingSlice } from './slice-files';
 
@@ -32,8 +35,26 @@ interface Subject {
   question?: number;
 }
 
+export const REVIEW_EDITOR_COMMANDS: EditorCommands = {
+  reviewSlice: { title: 'Review Slice', icon: 'diff-multiple', run: reviewSlice },
+  reviewWholeSlice: {
+    title: 'Review with All Revisions',
+    icon: 'unfold',
+    when: 'longhaul.reviewing =~ /revision/',
+    run: reviewWholeSlice,
+  },
+  approveSlice: { title: 'Approve Slice', icon: 'check', when: 'longhaul.question == review', run: approveSlice },
+  requestChanges: { title: 'Request Changes', icon: 'reply', when: WHEN.hasSlices, run: requestChanges },
+  rejectSlice: { title: 'Reject Slice', icon: 'thumbsdown', when: WHEN.hasSlices, run: rejectSlice },
+  addComment: { title: 'Add Comment', when: WHEN.never, run: addComment },
+  editComment: { title: 'Edit Comment', icon: 'edit', when: WHEN.never, run: changeComment('edit') },
+  saveComment: { title: 'Save Comment', when: WHEN.never, run: changeComment('save') },
+  cancelComment: { title: 'Cancel', when: WHEN.never, run: changeComment('cancel') },
+  deleteComment: { title: 'Delete Comment', icon: 'trash', when: WHEN.never, run: changeComment('delete') },
+};
+
 /** With no slice named, the one that waits for its review, or else the owner's pick. */
-export async function reviewSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function reviewSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   const given = OfSlice.parse(argument);
   const view = await missionMeant(longhaul, given.mission);
   const { mission } = view;
@@ -48,12 +69,12 @@ export async function reviewSlice(longhaul: Longhaul, argument: unknown): Promis
   await showDiff(vscode.l10n.t('{0} so far: {1}', open.id, plain(open.feature, 50)), files);
 }
 
-export async function reviewWholeSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function reviewWholeSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   const subject = await subjectOf(longhaul, argument, vscode.l10n.t('Review the Whole Slice'));
   if (subject) await show(longhaul, subject.view, subject.slice, true);
 }
 
-export async function approveSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function approveSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   const subject = await subjectToAnswer(longhaul, argument, vscode.l10n.t('Approve Slice'));
   if (!subject) return;
   const { view, slice, drafts, unadded } = subject;
@@ -73,7 +94,7 @@ export async function approveSlice(longhaul: Longhaul, argument: unknown): Promi
   if (choice) await rule(longhaul, subject, choice === vscode.l10n.t('Approve') ? 'approve' : 'revise', '');
 }
 
-export async function requestChanges(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function requestChanges(longhaul: Longhaul, argument: unknown): Promise<void> {
   const subject = await subjectToAnswer(longhaul, argument, vscode.l10n.t('Request Changes'));
   if (!subject) return;
   const prompt = vscode.l10n.t('Development revises the slice next.');
@@ -86,7 +107,7 @@ export async function requestChanges(longhaul: Longhaul, argument: unknown): Pro
   );
 }
 
-export async function rejectSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function rejectSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   const subject = await subjectToAnswer(longhaul, argument, vscode.l10n.t('Reject Slice'));
   if (!subject) return;
   const { view, slice } = subject;

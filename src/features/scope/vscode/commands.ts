@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { WHEN } from '../../../core/command-declaration';
 import { amendFence, exactGlob, literalGlob } from '../../../core/scope';
 import { outOfScopeChangesOf } from '../../../hosts/client/diffs';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import { onMission } from '../../../hosts/vscode/actions';
 import { diskDiff } from '../../../hosts/vscode/commands/disk-diff';
+import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
 import { missionMeant } from '../../../hosts/vscode/commands/slice-choice';
 import { closeDiffs, showDiff } from '../../../hosts/vscode/diff-tabs';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
@@ -24,7 +26,17 @@ const Breached = z
   .partial()
   .catch({});
 
-export async function addToAllowed({ follower, control }: Longhaul, uri: unknown, selection: unknown): Promise<void> {
+export const SCOPE_EDITOR_COMMANDS: EditorCommands = {
+  addToAllowed: { title: "Add to the Mission's Allowed Paths", when: WHEN.hasWorkLeft, run: addToAllowed },
+  addToForbidden: { title: "Add to the Mission's Forbidden Paths", when: WHEN.hasWorkLeft, run: addToForbidden },
+  showStrays: { title: 'Show Changes Outside the Scope', when: WHEN.hasMission, run: showStrays },
+  settleBreach: { title: 'Quick Fix…', icon: 'lightbulb', when: WHEN.never, run: settleBreach },
+  allowPaths: { run: allowPaths },
+  revertStrays: { run: revertStrays },
+  acceptUndone: { run: acceptUndone },
+};
+
+async function addToAllowed({ follower, control }: Longhaul, uri: unknown, selection: unknown): Promise<void> {
   const view = await follower.current();
   const scope = { allow: globsOf(view, uri, selection), forbid: [] };
   const fence = fenceIn(view.mission);
@@ -44,12 +56,12 @@ export async function addToAllowed({ follower, control }: Longhaul, uri: unknown
   showMessage('info', (await control.send(view, { type: 'change_scope', scope })).text);
 }
 
-export async function addToForbidden({ follower, control }: Longhaul, uri: unknown, selection: unknown): Promise<void> {
+async function addToForbidden({ follower, control }: Longhaul, uri: unknown, selection: unknown): Promise<void> {
   const view = await follower.current();
   await control.send(view, { type: 'change_scope', scope: { allow: [], forbid: globsOf(view, uri, selection) } });
 }
 
-export async function allowPaths(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function allowPaths(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { mission, paths = [] } = Breached.parse(argument);
   const view = await missionMeant(longhaul, mission);
   // The runner takes a stray's path literally, and any other as a glob.
@@ -58,7 +70,7 @@ export async function allowPaths(longhaul: Longhaul, argument: unknown): Promise
   await closeIfSettled(view);
 }
 
-export async function showStrays(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function showStrays(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { mission, paths } = Breached.parse(argument);
   const view = await missionMeant(longhaul, mission);
   const strays = outOfScopeChangesOf(view).filter(({ path }) => paths?.includes(path) ?? true);
@@ -67,7 +79,7 @@ export async function showStrays(longhaul: Longhaul, argument: unknown): Promise
   await showDiff(STRAYS, files);
 }
 
-export async function revertStrays(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function revertStrays(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { mission, paths = [] } = Breached.parse(argument);
   const view = await missionMeant(longhaul, mission);
   refuseUnsaved(view.workRoot, paths);
@@ -75,7 +87,7 @@ export async function revertStrays(longhaul: Longhaul, argument: unknown): Promi
   await closeIfSettled(view);
 }
 
-export async function acceptUndone(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function acceptUndone(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { mission, evidence = '' } = Breached.parse(argument);
   const view = await missionMeant(longhaul, mission);
   refuseUnsaved(view.workRoot, view.mission.fence.reverted.get(evidence)?.paths ?? []);
@@ -83,7 +95,7 @@ export async function acceptUndone(longhaul: Longhaul, argument: unknown): Promi
 }
 
 /** The quick fixes of a row under Fence, whose id is the argument. */
-export async function settleBreach({ follower }: Longhaul, row: unknown): Promise<void> {
+async function settleBreach({ follower }: Longhaul, row: unknown): Promise<void> {
   const view = await follower.current();
   const breach = breachesOf(view.mission).find(({ kind, path }) => row === `${kind} ${path}`);
   if (!breach) return;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Prompt } from '../../../core/command-declaration';
+import type { ChoicePrompt } from '../../../core/command-declaration';
 import type { Mission } from '../../../core/mission';
 import { assertionStatus } from '../../../core/status';
 import type { Translate } from '../../../lib/text';
@@ -14,7 +14,7 @@ export function assertionPrompt(
   given: unknown,
   title: string,
   t: Translate,
-): Exclude<Prompt<string>, { prompt: string }> {
+): { value: string } | ChoicePrompt<string> {
   const { assertions } = mission.plan.contract;
   const named = AssertionArgument.parse(given).id;
   const found = assertions.find(({ id }) => named === id || named === `assertion ${id}`);

@@ -4,10 +4,8 @@ import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { inEditorWords } from '../../../app/editor-wording';
-import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folder';
+import { missionFile } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
-import { UserError } from '../../../lib/user-error';
-import { planPage } from '../../../reports/plan-page';
 import { reportPage } from '../../../reports/proof-pages';
 import { Detail } from '../detail';
 import { detailUri } from '../detail-documents';
@@ -29,50 +27,8 @@ export async function openPage({ follower }: Longhaul, name: unknown): Promise<v
   await preview(existsSync(file.fsPath) ? file : detailUri(mission.id, { kind: 'page', id }));
 }
 
-/** The latest askings of the three questions, or the one with this index. */
-export async function showContext({ follower }: Longhaul, asking: unknown): Promise<void> {
-  const { mission } = await follower.current();
-  await preview(detailUri(mission.id, { kind: 'context', id: typeof asking === 'number' ? String(asking + 1) : '' }));
-}
-
-/** The plan, with the ways to answer beside it. */
-export async function openPlan({ follower }: Longhaul): Promise<void> {
-  if ((await follower.current()).mission.question?.kind === 'plan') await showProgress();
-  await previewCurrent(follower, 'PLAN.md', planPage);
-}
-
 export function openReport({ follower }: Longhaul): Promise<void> {
   return previewCurrent(follower, 'REPORT.md', reportPage);
-}
-
-export async function editPlan({ follower }: Longhaul): Promise<void> {
-  const { repository, mission } = await follower.current();
-  if (mission.question?.kind !== 'plan')
-    throw new UserError(vscode.l10n.t('A plan can be edited only while it waits for approval.'));
-  const files = [
-    [vscode.l10n.t('Goal and scope'), missionFile(mission.id, PLAN_FILES.goal)],
-    [vscode.l10n.t('Contract'), missionFile(mission.id, PLAN_FILES.contract)],
-    [vscode.l10n.t('Features'), missionFile(mission.id, PLAN_FILES.features)],
-    [vscode.l10n.t("The project's commands and services"), AGENT_FOLDER.services],
-  ] as const;
-  const picked = await vscode.window.showQuickPick(
-    files.map(([label, path]) => ({ label, description: basename(path), path })),
-    {
-      title: vscode.l10n.t('Edit the Plan'),
-      placeHolder: vscode.l10n.t('Approval takes these files as they then stand'),
-      matchOnDescription: true,
-    },
-  );
-  if (picked) await vscode.window.showTextDocument(uriIn(repository.root, picked.path), { preview: false });
-}
-
-export async function openProjectPitfalls({ pitfalls }: Longhaul): Promise<void> {
-  const file = uriIn((await pitfalls.current()).root, AGENT_FOLDER.pitfalls);
-  if (!existsSync(file.fsPath))
-    throw new UserError(
-      vscode.l10n.t('There is no {0}. The first pitfall or mission makes one.', AGENT_FOLDER.pitfalls),
-    );
-  await vscode.window.showTextDocument(file);
 }
 
 export async function openDetail({ follower }: Longhaul, argument: unknown): Promise<void> {
@@ -87,7 +43,7 @@ export async function openDetail({ follower }: Longhaul, argument: unknown): Pro
  * The runner writes a page a moment after the event that calls the owner, and nobody may judge by an earlier one. If
  * the file does not catch up, the page is made from the journal.
  */
-async function previewCurrent(
+export async function previewCurrent(
   follower: MissionFollower,
   id: string,
   pageOf: (mission: Mission) => string,
@@ -101,7 +57,8 @@ async function previewCurrent(
   }
 }
 
-async function preview(uri: vscode.Uri): Promise<void> {
+/** Opens a Markdown document in the preview, or as text if there is no preview. */
+export async function preview(uri: vscode.Uri): Promise<void> {
   // The Markdown preview is an extension of its own, which can be turned off.
   const hasPreview = vscode.extensions.getExtension('vscode.markdown-language-features') !== undefined;
   // Unless it is locked, it turns to whichever Markdown file is opened next.

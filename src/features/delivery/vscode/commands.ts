@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
+import { WHEN } from '../../../core/command-declaration';
 import { COMMAND } from '../../../core/editor-command-ids';
 import type { Outcome, Preview } from '../../../core/owner-command';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import { type Action, COMMIT, forMission, REDO } from '../../../hosts/vscode/actions';
+import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
 import { missionMeant, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
 import { closeDiffs, type FileDiff, showDiff } from '../../../hosts/vscode/diff-tabs';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
@@ -17,11 +19,27 @@ import { backupsOf } from '../../scope/model/edits/backups';
 import { describeBackup } from '../../scope/view/backup-lines';
 import type { Rewriting } from './previews';
 
-export function undoSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
+export const DELIVERY_EDITOR_COMMANDS: EditorCommands = {
+  undoSlice: { title: 'Undo Slice', icon: 'discard', when: WHEN.hasSlices, run: undoSlice },
+  rewindToHere: { title: 'Rewind to Here', icon: 'debug-reverse-continue', when: WHEN.hasSlices, run: rewindToHere },
+  redo: { title: 'Redo', icon: 'redo', when: 'longhaul.canRedo', run: redo },
+  restoreBackup: { title: 'Restore a File from a Backup', icon: 'history', when: WHEN.hasMission, run: restoreBackup },
+  applyToFolder: { title: 'Apply to My Folder', when: 'longhaul.inWorktree', run: applyToFolder },
+  confirmPreview: {
+    title: 'Make the Previewed Change',
+    icon: 'check',
+    when: 'longhaul.previewing',
+    run: confirmPreview,
+  },
+  cancelPreview: { title: 'Cancel the Preview', icon: 'close', when: 'longhaul.previewing', run: cancelPreview },
+  commitSlices: { title: 'Commit Slices to a Branch', when: WHEN.hasSlices, run: commitSlices },
+};
+
+function undoSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   return undo(longhaul, argument, false);
 }
 
-export function rewindToHere(longhaul: Longhaul, argument: unknown): Promise<void> {
+function rewindToHere(longhaul: Longhaul, argument: unknown): Promise<void> {
   return undo(longhaul, argument, true);
 }
 
@@ -29,7 +47,7 @@ export async function redo(longhaul: Longhaul): Promise<void> {
   await offer(longhaul, await longhaul.follower.current(), { type: 'redo' });
 }
 
-export async function applyToFolder(longhaul: Longhaul): Promise<void> {
+async function applyToFolder(longhaul: Longhaul): Promise<void> {
   await offer(longhaul, await longhaul.follower.current(), { type: 'apply' });
 }
 
@@ -46,7 +64,7 @@ export async function restoreBackup(longhaul: Longhaul, given: unknown): Promise
 }
 
 /** Does what the preview showed. If it would now do something else, that is shown instead. */
-export async function confirmPreview(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function confirmPreview(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { previews, control } = longhaul;
   const shown = previews.waiting;
   const { id = shown?.id, force, remove } = (argument ?? {}) as { id?: number; force?: boolean; remove?: boolean };
@@ -67,7 +85,7 @@ export async function confirmPreview(longhaul: Longhaul, argument: unknown): Pro
   showMessage('info', text, type === 'undo' ? forMission(view, [REDO]) : []);
 }
 
-export async function cancelPreview({ previews }: Longhaul): Promise<void> {
+async function cancelPreview({ previews }: Longhaul): Promise<void> {
   previews.drop();
   await closeDiffs((title) => title.startsWith(vscode.l10n.t('Preview: {0}', '')));
 }

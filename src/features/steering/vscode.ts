@@ -1,23 +1,20 @@
 import * as vscode from 'vscode';
-import { forMission, RESUME } from '../../../hosts/vscode/actions';
-import { withText } from '../../../hosts/vscode/commands/ask-text';
-import { carryOn } from '../../../hosts/vscode/commands/resume-mission';
-import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { showMessage } from '../../../hosts/vscode/messages';
-import { draftNames } from '../../../hosts/vscode/mission-drafts';
-import { UserError } from '../../../lib/user-error';
+import { WHEN } from '../../core/command-declaration';
+import { forMission, RESUME } from '../../hosts/vscode/actions';
+import { withText } from '../../hosts/vscode/commands/ask-text';
+import type { EditorCommands } from '../../hosts/vscode/commands/editor-command';
+import { carryOn } from '../../hosts/vscode/commands/resume-mission';
+import type { Longhaul } from '../../hosts/vscode/longhaul';
+import { showMessage } from '../../hosts/vscode/messages';
+import { draftNames } from '../../hosts/vscode/mission-drafts';
+import { UserError } from '../../lib/user-error';
 
-export async function pauseMission({ follower, control }: Longhaul): Promise<void> {
-  await control.send(await follower.current(), { type: 'pause' });
-}
+export const STEERING_EDITOR_COMMANDS: EditorCommands = {
+  sendMessage: { title: 'Send Message to the Agents', icon: 'comment', when: WHEN.hasWorkLeft, run: sendMessage },
+};
 
-/** Nothing is asked first: the changes stay, and the mission can be resumed. */
-export async function stopMission({ follower, control }: Longhaul): Promise<void> {
-  await control.send(await follower.current(), { type: 'stop' });
-}
-
-/** To a blocked mission a message is advice, and resumes it. */
-export async function sendMessage(longhaul: Longhaul, given: unknown): Promise<void> {
+/** A message to a blocked mission counts as advice, and resumes it. */
+async function sendMessage(longhaul: Longhaul, given: unknown): Promise<void> {
   const { follower, control, drafts } = longhaul;
   const view = await follower.current();
   if (view.mission.proof) throw new UserError(vscode.l10n.t('The mission is done, so no agent would read a message.'));
