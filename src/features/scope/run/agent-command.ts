@@ -9,7 +9,10 @@ import { startFenced } from './fenced-command';
 import { jobsOf } from './jobs';
 import type { ShellContext } from './tools/shell';
 
-/** Throws unless the command may run: a UserError, or DeferredToolCall once it has been put to the owner. */
+/**
+ * Returns only if the command may run. Throws a `UserError` if it is refused, and `DeferredToolCall` after asking the
+ * owner about it. `answered` is the owner's answer to such a question, if there is one.
+ */
 export function admitCommand(
   { session, sandbox }: StepContext,
   by: Role,
@@ -31,13 +34,14 @@ export function admitCommand(
   }
 }
 
-/** An agent's way to the shell: a command is refused, put to the owner, or run within the fence. */
+/** Returns the function that runs an agent's shell commands, each after `admitCommand` and within the fence. */
 function agentCommands(context: StepContext, by: Role): ShellContext['runCommand'] {
   const { mission, workRoot: root } = context.session;
   return async (command, timeoutSeconds, signal) => {
     const { options } = mission;
     admitCommand(context, by, command, mission.fence.permit);
-    // In the sandbox, git data is read-only, so a command such as `git stash` could not do what the owner allowed.
+    // A destructive command that the owner has explicitly allowed, such as `git stash`, runs outside the sandbox, since
+    // git's data is read-only inside it.
     const unconfined =
       options.sandbox !== 'required' &&
       judgeCommand(command, options.allowCommands, root).kind === 'safe' &&

@@ -4,10 +4,10 @@ import { missionIds, missionStore } from '../../../platform/store/layout';
 import { runnerPid } from '../../../platform/store/lock-holder';
 import type { Repository } from '../../../platform/workspace/repository';
 
-/** Set for every command of a mission, to the repository's git directory. */
+/** An environment variable that every command of a mission gets. Its value is the repository's git directory. */
 export const AGENT_MARK = 'LONGHAUL_MISSION_OF';
 
-/** Only a person may answer or steer a mission, so a process that one of this repository's missions started may not. */
+/** Throws if one of this repository's missions started this process. Only a person may answer or steer a mission. */
 export async function refuseAgent({ commonDir }: Repository): Promise<void> {
   if (process.env[AGENT_MARK] !== commonDir && !(await descendsFromRunner(commonDir))) return;
   throw new UserError(
@@ -15,7 +15,7 @@ export async function refuseAgent({ commonDir }: Repository): Promise<void> {
   );
 }
 
-/** A command can drop a variable, but on Linux its ancestors can be read. */
+/** Catches a command that has unset `AGENT_MARK`. It works only on Linux, where a process's ancestors can be read. */
 async function descendsFromRunner(commonDir: string): Promise<boolean> {
   const runners = await Promise.all(missionIds(commonDir).map((id) => runnerPid(missionStore(commonDir, id).lock)));
   for (let pid = process.ppid; pid > 1; pid = parentOf(pid)) if (runners.includes(pid)) return true;

@@ -1,13 +1,16 @@
 import type { Session } from '../../../engine/session';
 import type { Head } from '../../../platform/workspace/workspace';
 
-/** Keeps a mission in the owner's folder from working on in the files of another branch. */
+/** Stops a mission that works in the owner's folder from carrying on after they check out another branch there. */
 export class BranchGuard {
   private last?: Head;
 
   constructor(private readonly session: Session) {}
 
-  /** Pauses the mission if another branch has been checked out since the last look, even by an earlier runner. */
+  /**
+   * Pauses the mission and returns true if another branch has been checked out since the last check, which an earlier
+   * runner may have made. If the owner resumes on that branch, the mission continues there.
+   */
   async pausesMission(): Promise<boolean> {
     const { session } = this;
     const { mission, workspace } = session;

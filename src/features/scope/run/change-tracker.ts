@@ -15,29 +15,31 @@ import { changedSaves } from './owner-saves';
 import { holdToScope } from './scope-check';
 import { recordSkipped } from './slice-end';
 
-/** When commands overlap, a change is ruled on as that of the first of these who has one running. */
+/** When commands overlap, a change is attributed to the first of these actors that has a command running. */
 const BLAME: Actor[] = ['acceptance', 'development', 'master', 'runner'];
 
-/** A command under watch, and what the fence has found while it ran. */
+/** A running command, and what the fence has found while it ran. */
 export interface Suspect {
   id: string;
   by: Actor;
   command: string;
+  /** The project's services were running when the command started. */
   besideServices: boolean;
-  /** The plain snapshot that it started on. */
+  /** The plain snapshot that the command started on. */
   tree: Snapshot;
+  /** The changes that the fence has reverted while the command ran. */
   undone: FileChange[];
-  /** What its agent has yet to be told. */
+  /** Messages from the fence that the command's agent has not received yet. */
   notices: string[];
-  /** As in `Evidence`. */
+  /** See `Evidence.disturbed`. */
   disturbed: boolean;
-  /** By `performance.now`. */
+  /** From `performance.now`. */
   startedAt: number;
-  /** Of its process in the workspace. A call to an MCP server has none. */
+  /** The workspace's handle for the process. A call to an MCP server has none. */
   handle?: Promise<number>;
 }
 
-/** The paths that it `covers` are accounted for up to `before`. */
+/** Changes to the paths that a checkpoint `covers` have been handled up to the snapshot `before`. */
 interface Stretch {
   before: Snapshot;
   since: Moment;
@@ -53,18 +55,24 @@ export function changeTrackerOf(session: Session): ChangeTracker {
 }
 
 /**
- * One watch over all the commands that run. It looks at the tree whenever one of them begins or ends, and around
- * each change by a tool. Each look takes up where the last one ended, so a change is ruled on exactly once.
+ * Works out who changed which file while commands run. There is one tracker for all commands, since they share a tree.
+ *
+ * The tracker scans the tree when a command begins or ends, around each edit by a file tool, and every few seconds
+ * while jobs run. Each scan is compared with the previous one, so every change is handled exactly once: `enforceScope`
+ * drops the changes that are the owner's, and keeps, flags or reverts the rest.
+ *
+ * Changes made while no command runs are the owner's, and are left alone. The journal records how far the scans have
+ * come, so that `recoverOrphans` can finish the job after a crash.
  */
 export class ChangeTracker {
   private readonly inTurn = queue();
   /** Newest first. */
   private suspects: Suspect[] = [];
-  /** This, the stretches and the tree hold only while there are suspects. */
+  /** `watch`, `checkpoints` and `tree` are valid only while a command is running. */
   private watch?: Watch;
-  /** One, and one more for each undoing that no look has yet seen to have lasted. */
+  /** The latest scan, followed by an older checkpoint for each revert that no scan has confirmed yet. */
   private stretches: Stretch[] = [];
-  /** The plain snapshot of the latest look, unless something has been undone since. */
+  /** The plain snapshot of the latest scan. Undefined if something has been reverted since. */
   private tree?: Snapshot;
   private readonly branch: BranchGuard;
 
@@ -72,7 +80,7 @@ export class ChangeTracker {
     this.branch = new BranchGuard(session);
   }
 
-  /** Records the command's start. It must be given to `end`. */
+  /** Starts tracking a command, and records its start. The caller must pass the result to `end`. */
   begin(what: Pick<Suspect, 'by' | 'command' | 'besideServices'>, confined: boolean): Promise<Suspect> {
     const { session } = this;
     const { mission, workspace, authorship } = session;
@@ -96,7 +104,7 @@ export class ChangeTracker {
     });
   }
 
-  /** Looks, and has `conclude` record the outcome. A command that `goesOn` stays under watch. */
+  /** Scans the tree, then calls `conclude` to record the outcome. With `goesOn`, the command stays tracked. */
   end<Result>(suspect: Suspect, conclude: () => Result, goesOn = false): Promise<Result> {
     const { workspace, authorship } = this.session;
     return this.inTurn(async () => {
@@ -113,11 +121,12 @@ export class ChangeTracker {
     });
   }
 
+  /** Handles the changes that the running commands have made so far. */
   look(): Promise<void> {
     return this.inTurn(() => this.account());
   }
 
-  /** Makes a tool's change to one path, for which no command is blamed. */
+  /** Runs a file tool's change to one path between two scans, so that no running command is blamed for it. */
   around<Result>(path: string, change: () => Promise<Result>): Promise<Result> {
     return this.inTurn(async () => {
       if (await this.branch.pausesMission()) throw new DeferredToolCall();
@@ -129,17 +138,20 @@ export class ChangeTracker {
     });
   }
 
-  /** Whether the owner's folder is on another branch than the mission has worked on, for which it is then paused. */
+  /** Pauses the mission and returns true if the owner's folder has been switched to another branch. */
   pausesForBranch(): Promise<boolean> {
     return this.inTurn(() => this.branch.pausesMission());
   }
 
-  /** Accounts for the commands of a process that died. While any of ours runs, that has been done. */
+  /** Recovers the commands that a dead runner left. If a command is running, `begin` has already done that. */
   settle(): Promise<void> {
     return this.inTurn(async () => (this.suspects.length === 0 ? settleOrphans(this.session) : undefined));
   }
 
-  /** Follows a change of scope, and gives the tree that the next look starts from. */
+  /**
+   * Returns the snapshot that the next scan is compared with. Snapshots of different watches cannot be compared, so
+   * this starts from a new one if the scope has changed, or reserved paths must now be watched too.
+   */
   private async aim(reserved: boolean): Promise<Snapshot> {
     const { mission, workspace } = this.session;
     const watch = { fence: fenceIn(mission), reserved: reserved || this.watch?.reserved === true };
@@ -153,6 +165,10 @@ export class ChangeTracker {
     return before;
   }
 
+  /**
+   * Handles all changes since the last scan. `ending` is the command that has just ended, `isLast` says that no other
+   * is running, and the `exempt` paths were changed by a tool.
+   */
   private async account({
     ending,
     isLast,
@@ -162,12 +178,14 @@ export class ChangeTracker {
     if (!watch || this.suspects.length === 0) return;
     await this.rule(watch, ending, exempt);
     if (isLast) return;
+    // Something was reverted, so scan again to see whether the revert has lasted.
     if (this.stretches.length > 1) await this.rule(watch, ending, []);
     const snapshot = await this.aim(false);
     if (this.stretches.length === 1 && snapshot !== session.mission.jobs.window?.snapshot)
       session.record({ type: 'watch_moved', snapshot, confined: !watch.reserved });
   }
 
+  /** Takes a snapshot, enforces the scope on what differs from each checkpoint, and moves the checkpoints forward. */
   private async rule(watch: Watch, ending: Suspect | undefined, exempt: string[]): Promise<void> {
     const { session } = this;
     const suspects = this.ranked(ending);
@@ -188,6 +206,7 @@ export class ChangeTracker {
     const owed: Stretch[] = [];
     for (const { before: start, since, covers } of this.stretches) {
       const saved = saves.filter(({ path }) => covers(path));
+      // Compare with the version that the owner saved, so that only what came after it is blamed on the command.
       const before = saved.length > 0 ? await session.workspace.snapshotOf(saved, start) : start;
       if (before === after) continue;
       const changedAfterSave = saved.map(({ path }) => path);
@@ -200,7 +219,8 @@ export class ChangeTracker {
         each.undone.push(...undone);
         if (each === blamed || !this.hasResult(each)) each.notices = [...new Set([...each.notices, ...notices])];
       }
-      // `after` has these as they must not be, and a command may write them again at any moment.
+      // `after` still has the reverted changes, and a command may make them again at any moment, so these paths keep
+      // their old checkpoint.
       const paths = new Set(undone.map(({ path }) => path));
       if (paths.size > 0) owed.push({ before, since, covers: (path) => paths.has(path) });
     }
@@ -208,7 +228,7 @@ export class ChangeTracker {
     this.stretches = [{ before: after, since: now, covers }, ...owed];
   }
 
-  /** Of these paths, those that the sandbox made read-only for every command that runs. */
+  /** Returns those of `paths` that the sandbox made read-only for every running command. */
   private async readOnlyForAll(paths: string[]): Promise<ReadOnly> {
     let left = paths;
     const replaced = new Set<string>();
@@ -222,7 +242,10 @@ export class ChangeTracker {
     return { held: left.filter((path) => !replaced.has(path)), replaced: left.filter((path) => replaced.has(path)) };
   }
 
-  /** Nothing tells which of them made a change. The likeliest has just ended, and the least likely is a server. */
+  /**
+   * Orders the running commands by how likely each is to have made a change, which cannot be known for certain. Among
+   * one actor's commands, one that has just ended comes first, and one that only left a server running comes last.
+   */
   private ranked(ending: Suspect | undefined): Suspect[] {
     const rank = (each: Suspect): number =>
       BLAME.indexOf(each.by) * 3 + (this.hasResult(each) ? 2 : each === ending ? 0 : 1);

@@ -1,7 +1,7 @@
 import type { Edit, Snapshot } from '../../../core/snapshot';
 import type { Workspace } from '../../../platform/workspace/workspace';
 
-/** How each of these paths went from one snapshot to another. */
+/** Returns each path's version in `from` and in `to`, as an edit. */
 export async function editsBetween(
   workspace: Workspace,
   from: Snapshot,
@@ -13,7 +13,7 @@ export async function editsBetween(
   return paths.map((path, index) => ({ path, before: befores?.[index]?.version, after: afters?.[index]?.version }));
 }
 
-/** A snapshot of one side of these edits, and of no other file. */
+/** Creates a snapshot that holds only these files, as they were before or after the edits. */
 export function sideOf(workspace: Workspace, edits: Edit[], side: 'before' | 'after'): Promise<Snapshot> {
   return workspace.snapshotOf(edits.map((edit) => ({ path: edit.path, version: edit[side] })));
 }

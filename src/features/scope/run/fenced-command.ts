@@ -7,7 +7,7 @@ import { servicesOf } from './services';
 
 const HOLD_MS = 2000;
 
-/** Runs a command, holds what it changed against the scope, and records the result as evidence. */
+/** Runs a command to its end, checks its changes against the scope, and records the result as evidence. */
 export async function runFenced(
   context: StepContext,
   fenced: FencedCommand,
@@ -20,7 +20,7 @@ export async function runFenced(
   throw signal.reason;
 }
 
-/** The signal only keeps it from starting. */
+/** Aborting `signal` cancels the command only before it starts. It does not stop a running command. */
 export async function startFenced(
   context: StepContext,
   fenced: FencedCommand,
@@ -31,7 +31,8 @@ export async function startFenced(
   const confined = context.sandbox !== null && !fenced.unconfined;
   const secretLines = await context.secretLines();
   signal.throwIfAborted();
-  // Where a command can reach `.agent/`, Longhaul's own writes there wait a moment, which spares most the comparing.
+  // An unsandboxed command can write to `.agent/`. Longhaul delays its own writes there by up to `HOLD_MS`, so that
+  // most commands finish first and the two need not be told apart.
   const release = confined ? undefined : await session.files.hold();
   const started = changeTrackerOf(session)
     .begin({ by, command, besideServices: servicesOf(context).areRunning }, confined)

@@ -23,13 +23,19 @@ const EXCEPTION =
 
 const OUTSIDE_EXCEPTION = 'Find a way without it. If there is none, say so in your last message.';
 
-/** Said at a slice's first change. Without it a small model goes on writing, and more often it would hurry a strong one. */
+/**
+ * Added to the result of a slice's first change. Without it a small model keeps writing, and repeating it would hurry a
+ * strong one.
+ */
 const WAY_ON = 'Go on, or call handoff if the assignment is finished.';
 
-/** How long a change waits for the owner to save. Asking the model again would cost more. */
+/** How long an edit waits for the owner to save the file. Waiting is cheaper than another call to the model. */
 const TYPING_WAIT_MS = 10_000;
 
-/** Development's way to a file: the change is judged before it is made, and recorded as the slice's own. */
+/**
+ * Implements Development's file tools. Unlike a command's changes, which `ChangeTracker` finds afterwards, a tool's
+ * change is checked against the scope before it is made, and is recorded as the slice's own.
+ */
 export function fencedFiles(session: Session, signal: AbortSignal): FileChanger {
   const { mission, workspace, authorship } = session;
   const tracker = changeTrackerOf(session);
@@ -39,7 +45,7 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
     async changeFile(written, change) {
       const path = await workspace.resolve(written);
       const access = admitChange(session, path, change);
-      // A failed edit shows the nearest lines, which is a way of reading.
+      // A failed edit shows the nearest lines, which would reveal a secret file's content.
       if (change.old !== undefined) refuseSecret(mission, path);
       await untilSaved(session, path, signal);
       return tracker.around(path, async () => {
@@ -59,7 +65,7 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
     },
 
     async revertFile(written) {
-      // A stray may itself be a symbolic link, which resolving would follow.
+      // The out-of-scope file may itself be a symbolic link, which `resolve` would follow.
       const path = mission.fence.outOfScope.has(written) ? written : await workspace.resolve(written);
       await untilSaved(session, path, signal);
       const { others } = await tracker.around(path, () =>
@@ -77,7 +83,10 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
   };
 }
 
-/** Works out the edit. `others` tells Development of a change by someone else, which a piece's replacement leaves in place. */
+/**
+ * Computes the edit without writing it. `others` tells Development of someone else's change to the file that it has not
+ * seen. Replacing one piece keeps such a change, while replacing the whole file is refused.
+ */
 async function prepare(
   session: Session,
   path: string,
@@ -89,13 +98,14 @@ async function prepare(
   return { edit, line, others: unseen ? `\n${await showChange(session, unseen)}` : '' };
 }
 
-/** Refuses a change that the scope does not let through, and records the attempt. */
+/** Returns the path's access, or records the attempt and throws if the scope does not permit the change. */
 export function admitChange(session: Session, path: string, attempt: TextChange): PathAccess {
   const access = pathAccessIn(session.mission)(path);
   if (access !== 'allowed' && isRefused(session.mission, access)) throw refusal(session, path, access, attempt);
   return access;
 }
 
+/** Whether Development has changed this test file, and has been told that it weakened the tests. */
 function isWeakened(mission: Mission, path: string): boolean {
   const open = openSlice(mission);
   const told = [
@@ -107,7 +117,10 @@ function isWeakened(mission: Mission, path: string): boolean {
   );
 }
 
-/** No git command could do this, since the baseline may hold the owner's uncommitted work, and so may the file. */
+/**
+ * Removes the mission's edits from a test file. No git command could do this, since both the baseline and the file may
+ * hold the owner's uncommitted work.
+ */
 async function restoreTest(session: Session, path: string): ReturnType<typeof revertEdits> {
   const { mission, workspace } = session;
   const undone = new Set(mission.slices.filter((slice) => slice.undone).map(({ id }) => id));
@@ -124,7 +137,7 @@ async function restoreTest(session: Session, path: string): ReturnType<typeof re
   return reverted;
 }
 
-/** The attempt is kept, so that the owner can see what an exception would let in. */
+/** Records a refused change and returns the error for it. The patch shows the owner what an exception would let in. */
 function refusal(
   session: Session,
   path: string,
@@ -148,6 +161,7 @@ function refusal(
   return new UserError(`${path} was not changed: ${whyNot(access)}. ${access === 'reserved' ? '' : advice}`.trim());
 }
 
+/** Waits briefly for the owner to save their unsaved edits to a file. Throws `WaitingForOwner` if they do not. */
 export async function untilSaved(session: Session, path: string, signal: AbortSignal): Promise<void> {
   recordUnsavedWaits(session, [path]);
   for (let waited = 0; session.authorship.unsaved().includes(path); waited += 100) {

@@ -3,8 +3,8 @@ import type { Session } from '../../../engine/session';
 import { pathAccessIn } from '../model/fence/policy';
 
 /**
- * Copies the owner's ignored files, which no snapshot holds. Those that have been changed or removed since the last time
- * become backups, if a `command` ran meanwhile and the editor did not save them. Call it right after a `look`.
+ * Copies the owner's git-ignored files, which no snapshot holds. If one was changed or removed while `command` ran, and
+ * the editor did not save it, its earlier copy becomes a backup. Call this right after `workspace.look`.
  */
 export async function backUpIgnored(
   session: Session,
@@ -16,7 +16,7 @@ export async function backUpIgnored(
   const saved = command ? authorship.savedSince(command.startedAt) : [];
   const moment = !hasEnded ? 'before' : mission.validation.baseline ? 'after' : 'after baseline';
   const accessOf = pathAccessIn(mission);
-  // The fence undoes a change to a forbidden path.
+  // Forbidden paths need no backup: snapshots hold them, and the fence reverts changes to them.
   const replaced = (await workspace.scanIgnored({ moment, saved })).filter(
     ({ path }) => accessOf(path) !== 'forbidden' && !saved.includes(path),
   );

@@ -15,16 +15,16 @@ import type { RunningCommand } from './running-command';
 import type { ShellResult } from './tools/shell';
 import { nameOfJob, showReport } from './tools/show-job';
 
-/** The share of its deadline for which a handoff waits for a job, which may be a server that never ends. */
+/** A handoff waits for a job only for this share of the job's timeout, since it may be a server that never ends. */
 const PATIENCE = 0.1;
-/** How often the fence looks at the tree while jobs run. */
+/** How often the tree is scanned for changes while jobs run. */
 const LOOK_MS = 5000;
 
 interface Job {
   running: RunningCommand;
-  /** The conversation that started it. */
+  /** The conversation that started the job. */
   conversation?: string;
-  /** Development has been asked whether its handoff needs it. */
+  /** Development has already been asked whether its handoff needs this job's result. */
   isQueried?: boolean;
 }
 
@@ -36,17 +36,21 @@ export function jobsOf(session: Session): Jobs {
   return jobs;
 }
 
-/** Tells a conversation that can run commands what has become of its jobs. */
+/** Returns the pending messages about jobs, for a conversation that has the shell tool. */
 export function jobMessages(session: Session, { conversation, hasShell }: TurnState): PendingMessage[] {
   return hasShell ? jobsOf(session).pendingMessages(conversation.role, conversation.id) : [];
 }
 
-/** The commands that run in the background. */
+/**
+ * Manages the agents' background jobs. A job is a command that is still running after a few seconds, or the processes
+ * that a finished command left behind. Its agent carries on, and hears how it ended in a message. Jobs are stopped when
+ * the slice ends or the mission halts.
+ */
 class Jobs {
   private readonly jobs = new Map<string, Job>();
-  /** Each role's conversation, and how many of the owner's messages it has had. */
+  /** Each role's current conversation, and how many of the owner's messages it has received. */
   private readonly listeners = new Map<Role, { conversation: string; instructions: number }>();
-  /** Acceptance's commands on which `takeTaint` has not had the last word. */
+  /** Acceptance's commands that `takeTaint` may still have to report. */
   private reviewing: RunningCommand[] = [];
   private looking?: Promise<void>;
   private readonly unsubscribe: () => void;
@@ -54,7 +58,7 @@ class Jobs {
   constructor(private readonly session: Session) {
     const { mission, exclusiveAccess } = session;
     exclusiveAccess.onHalt = () => this.stopAll();
-    // A gate may run on a mission that was halted before.
+    // Only a new halt stops the jobs, since the gate may run on a mission that is already halted.
     let { halt } = mission;
     this.unsubscribe = session.subscribe(({ type }) => {
       if ((mission.halt && mission.halt !== halt) || type === 'slice_finished') void this.stopAll();
@@ -66,7 +70,10 @@ class Jobs {
     return this.jobs.size < MAX_JOBS;
   }
 
-  /** Waits a few seconds for an agent's command. What still runs then is a job, if there is room for one. */
+  /**
+   * Waits a few seconds for an agent's command, and turns whatever still runs then into a job. If there is no room for
+   * another job, waits until the command ends.
+   */
   async attend(role: Role, running: RunningCommand, signal: AbortSignal): Promise<ShellResult> {
     const { session } = this;
     const { id, command } = running.suspect;
@@ -86,15 +93,12 @@ class Jobs {
     return { job: id, output: running.outputSoFar() };
   }
 
-  /** What a conversation has to hear of its jobs. */
+  /** Returns messages about the role's jobs: those that have ended, those still running, and what the fence did. */
   pendingMessages(role: Role, conversation: string): PendingMessage[] {
     const { session } = this;
-    const {
-      instructions,
-      jobs: { unreported: unheardJobs },
-    } = session.mission;
+    const { instructions, jobs } = session.mission;
     this.listeners.set(role, { conversation, instructions: instructions.length });
-    const reports = unheardJobs.filter(({ by }) => by === role);
+    const reports = jobs.unreported.filter(({ by }) => by === role);
     const ended = reports.map((report): PendingMessage => ({
       key: report.key,
       text: () => this.tell([report], reports.length, conversation),
@@ -116,8 +120,8 @@ class Jobs {
   }
 
   /**
-   * Resolves with true when a job has ended or the owner has spoken, and at once with false if no result is to come.
-   * What a command has left running gives none.
+   * Waits until a job ends or the owner sends a message, and returns true. If no job has a result to come, returns at
+   * once whether a report is waiting. Processes that a finished command left running give no result.
    */
   async wait(role: Role, signal: AbortSignal): Promise<boolean> {
     const hasNews = (): boolean => this.untold(role).length > 0 || this.hasOwnerSpoken(role);
@@ -126,14 +130,17 @@ class Jobs {
     return true;
   }
 
-  /** Waits for the jobs that a handoff depends on. A text goes back to Development instead of the handoff. */
+  /**
+   * Waits for the jobs that a handoff depends on, then stops all jobs. If the handoff must not go ahead yet, returns
+   * the reason for Development instead.
+   */
   async beforeHandoff(status: 'done' | 'blocked', signal: AbortSignal): Promise<string | undefined> {
     const objection = status === 'done' ? await this.objection(signal) : undefined;
     if (objection === undefined) await this.stopAll();
     return objection;
   }
 
-  /** Ends a job at its agent's wish, and says how it ended. */
+  /** Stops a job at its agent's request, and returns a description of how it ended. */
   async stop(role: Role, written: string): Promise<string> {
     const { mission } = this.session;
     const id = jobIdIn(written);
@@ -147,7 +154,7 @@ class Jobs {
     throw new UserError(`There is no job "${written}". ${others}`);
   }
 
-  /** The files that Acceptance's commands have changed in a way that voids its verdict. Each is given once. */
+  /** Returns the files that Acceptance's commands changed in a way that voids its verdict. Each is returned once. */
   takeTaint(): string[] {
     const { openCommands } = this.session.mission.jobs;
     const tainted = this.reviewing.filter(({ isTainted }) => isTainted);
@@ -155,12 +162,12 @@ class Jobs {
     return [...new Set(tainted.flatMap(({ suspect }) => suspect.undone.map(({ path }) => path)))];
   }
 
-  /** Resolves when their processes are gone and their changes accounted for. */
+  /** Stops all jobs. Resolves once their processes are gone and their changes have been handled. */
   async stopAll(): Promise<void> {
     await Promise.allSettled([...this.jobs.values()].map(({ running }) => running.stop()));
   }
 
-  /** The runner is leaving. */
+  /** Called when the runner exits. */
   async close(): Promise<void> {
     this.unsubscribe();
     await this.stopAll();
@@ -169,7 +176,7 @@ class Jobs {
   private async keepLooking(): Promise<void> {
     while (this.jobs.size > 0) {
       await sleep(LOOK_MS, undefined, { ref: false });
-      // What one look misses, the next one finds, and the last is at the job's end.
+      // A failed scan can be ignored: the next one finds the same changes, and a last one runs when the job ends.
       await changeTrackerOf(this.session)
         .look()
         .catch(() => undefined);
@@ -197,7 +204,7 @@ class Jobs {
     );
   }
 
-  /** Also ends after so many seconds, and when no result is to come. */
+  /** Waits until `isOver` is true, `seconds` have passed, or none of the role's jobs has a result to come. */
   private async until(role: Role, isOver: () => boolean, seconds: number, signal: AbortSignal): Promise<void> {
     let wake = (): void => undefined;
     const woken = new Promise<void>((resolve) => (wake = resolve));
@@ -208,7 +215,7 @@ class Jobs {
     signal.throwIfAborted();
   }
 
-  /** `among` is how many reports share the room of one result. */
+  /** Records these reports as delivered and returns their text. `among` reports share one tool result's size limit. */
   private tell(reports: JobReport[], among: number, conversation?: string): string {
     const { session } = this;
     const limit = Math.floor(resultLimit(windowOf(session.mission)) / among);

@@ -9,7 +9,7 @@ import type { Workspace } from '../../../platform/workspace/workspace';
 import { addedLines, droppedVersions, othersVersions, type TextOf } from '../model/edits/lines';
 import { editsBetween } from './edits';
 
-/** Points the owner to the backup of each file from which this slice took lines that they wrote during the mission. */
+/** Records a backup of each file from which this slice removed lines that the owner wrote during the mission. */
 export async function recordDroppedLines(session: Session, slice: Slice): Promise<void> {
   const { mission, workspace } = session;
   const paths = [...slice.touched].filter((path) => !mission.edits.unrecorded.has(path));
@@ -24,7 +24,10 @@ export async function recordDroppedLines(session: Session, slice: Slice): Promis
   if (files.length > 0) session.record({ type: 'files_backed_up', by: 'development', files });
 }
 
-/** The lines that the mission wrote in a file, trimmed. Undefined when its record does not tell them from the owner's. */
+/**
+ * Returns the lines that the mission wrote in a file, trimmed. Returns undefined if the recorded edits cannot tell them
+ * from the owner's lines.
+ */
 export async function missionsLines({ mission, workspace }: Session, path: string): Promise<Set<string> | undefined> {
   const edits = mission.edits.unrecorded.has(path) ? undefined : mission.edits.byPath.get(path);
   const textOf = edits && (await textsOf(workspace, edits));
@@ -32,7 +35,7 @@ export async function missionsLines({ mission, workspace }: Session, path: strin
   return textOf && isText ? addedLines(edits, textOf) : undefined;
 }
 
-/** The lines that these files gained from one tree to the other, and that the mission did not write, each as `path: line`. */
+/** Returns the lines that someone else added between two trees to files that the mission edited, as `path: line`. */
 export async function othersLines({ mission, workspace }: Session, { from, to, paths }: Move): Promise<string[]> {
   const lines: string[] = [];
   for (const change of await editsBetween(
@@ -53,7 +56,7 @@ export async function othersLines({ mission, workspace }: Session, { from, to, p
   return lines;
 }
 
-/** Undefined if a power cut has taken one of the versions. */
+/** Loads every version in these edits. Returns undefined if one has been lost, for example in a power cut. */
 async function textsOf(workspace: Workspace, edits: Edit[], start?: Version): Promise<TextOf | undefined> {
   const versions = [...new Set([start, ...edits.flatMap(({ before, after }) => [before, after])])];
   const files = versions.map((version, index) => ({ path: String(index), version }));

@@ -1,15 +1,16 @@
 import type { Session } from '../../../engine/session';
 import type { Head } from '../../../platform/workspace/workspace';
 
-/** File systems stamp files by a coarser clock than the journal's. */
+/** Allows for file timestamps, which come from a coarser clock than the journal's. */
 export const CLOCK_GRAIN_MS = 20;
 
-/** When a watch began, in each of the terms in which a change can be found to be later. */
+/** A point in time, in each of the three forms that are needed to tell whether a change came after it. */
 export interface Moment {
-  /** By the wall clock, as the times of files are. */
+  /** Wall-clock time, to compare with file timestamps. */
   at: number;
-  /** By `performance.now`, which nobody sets. */
+  /** From `performance.now`, which never jumps, to compare with the editor's reports. */
   steady: number;
+  /** Where git's HEAD was, to find what git has checked out since. */
   head: Head;
 }
 

@@ -8,8 +8,9 @@ import { patchIdFor, setAside } from './out-of-scope-changes';
 import { changesUnder } from './scope-check';
 
 /**
- * Ends and accounts for the commands that a dead process or a dropped link left. The editor's reports died with it, so a change out of
- * scope is flagged rather than undone. What changed after the commands had ended is the owner's.
+ * Ends the commands that a dead runner or a dropped SSH connection left, and handles their changes. The editor's
+ * reports of the owner's saves died with the runner, so an out-of-scope change is flagged rather than reverted, unless
+ * the path is reserved. A change made after the commands ended is the owner's, unless the path is forbidden.
  */
 export async function settleOrphans(session: Session): Promise<void> {
   const { mission, workspace, provider } = session;
@@ -33,16 +34,8 @@ export async function settleOrphans(session: Session): Promise<void> {
   const reserved = changes.filter(({ standing }) => standing === 'reserved').map(({ path }) => path);
   if (reserved.length > 0) await setAside(session, { id, by, before, after, paths: reserved });
   const paths = changes.filter(({ standing, isLate }) => standing !== 'reserved' && !isLate).map(({ path }) => path);
-  const edits = new Map(
-    (
-      await editsBetween(
-        workspace,
-        before,
-        after,
-        changes.map(({ path }) => path),
-      )
-    ).map((edit) => [edit.path, edit]),
-  );
+  const changedPaths = changes.map(({ path }) => path);
+  const edits = new Map((await editsBetween(workspace, before, after, changedPaths)).map((edit) => [edit.path, edit]));
   if (by === 'development' && paths.length > 0)
     session.record(
       changedUnder(
@@ -52,7 +45,7 @@ export async function settleOrphans(session: Session): Promise<void> {
     );
   if (by === 'runner')
     await session.parts.claimCheckChanges(session, { command: blamed.id, from: before, to: after, paths });
-  // The owner may have worked since the commands ended, so every new version is taken for theirs, and copied.
+  // The owner may have worked since the commands ended, so each new version is assumed to be theirs, and is copied.
   await backUpIgnored(session, { by, startedAt: 0 }, false);
   for (const change of changes) {
     const { path, standing } = change;

@@ -9,10 +9,10 @@ import { sideOf } from './edits';
 import { CLOCK_GRAIN_MS } from './moment';
 
 const MAX_DIFF_BYTES = 4000;
-/** A command such as a formatter can change many files, and its result has other things to say. */
+/** A command such as a formatter can change many files, and their diffs must not crowd out the rest of its result. */
 const MAX_SHOWN_FILES = 5;
 
-/** How a file differs from the version that Development knows. Undefined if nobody else has changed it. */
+/** Returns how a file differs from the version that Development knows, or undefined if nobody else has changed it. */
 export async function unseenChange(session: Session, { path, version }: FileVersion): Promise<Edit | undefined> {
   const { mission, workspace } = session;
   const [seen, slice] = [mission.edits.seen.get(path), openSlice(mission)];
@@ -22,26 +22,29 @@ export async function unseenChange(session: Session, { path, version }: FileVers
   const change = { path, before: atStart?.version, after: version };
   if (change.before === change.after) return undefined;
   if (change.before !== undefined) return change;
-  // No snapshot holds an ignored file, so only its time tells whether it changed during the slice.
+  // No snapshot holds an ignored file, so only its timestamp tells whether it changed during the slice.
   const [changedAt = 0] = await workspace.changedAt([path]);
   const isOld = changedAt < Date.parse(slice.startedAt) - CLOCK_GRAIN_MS;
   return isOld || (await workspace.isAsCommandLeftIt(path)) ? undefined : change;
 }
 
-/** Notes that Development has read a version. Reading a part does not show what has changed elsewhere in the file. */
+/**
+ * Records that Development has read this version of a file. A partial read does not count if someone else has changed
+ * the file, since the change may be in another part.
+ */
 export async function noteRead(session: Session, file: FileVersion, isWhole: boolean): Promise<void> {
   const seen = session.mission.edits.seen.get(file.path);
   if (seen?.wasRead && seen.versions.length === 1 && seen.versions[0] === file.version) return;
   if (isWhole || !(await unseenChange(session, file))) session.record({ type: 'file_seen', ...file });
 }
 
-/** Refuses to replace a whole file whose present content Development does not know. */
+/** Throws if Development would overwrite a whole file whose current content it has not seen. */
 export async function refuseBlindWrite(session: Session, { path, before }: Edit): Promise<void> {
   const { mission } = session;
   if (secretsOf(mission.options.secrets)(path)) {
     const written = mission.edits.byPath.get(path)?.at(-1);
     if (before === undefined || (written?.isCertain && written.after === before)) return;
-    // As after `cp .env.example .env`. With a backup, the command changed a file that was there already.
+    // Allow a file that a command created, as `cp .env.example .env` does. A backup means that it existed before.
     if (backupsOf(mission, path).length === 0 && (await session.workspace.isAsCommandLeftIt(path))) return;
     throw new UserError(
       `${path} was not changed: it may hold the owner's secrets, which you cannot see and would destroy. ` +
@@ -54,7 +57,7 @@ export async function refuseBlindWrite(session: Session, { path, before }: Edit)
   throw new UserError(`${path} was not changed, since that would overwrite a change that you have not seen. ${shown}`);
 }
 
-/** Tells Development of a change, which from then on counts as seen. */
+/** Describes someone else's change for Development, and records the change as seen. */
 export async function showChange(session: Session, change: Edit): Promise<string> {
   const { path, before, after } = change;
   const diff = await diffOf(session, change);
@@ -65,8 +68,8 @@ export async function showChange(session: Session, change: Edit): Promise<string
 }
 
 /**
- * For the edits that a command of Development's has made: tells it of those that replaced a version that it had not seen,
- * since the command may have written the file from memory. Call it before the edits are recorded.
+ * Returns a warning for each edit by a command of Development's that replaced a version it had not seen, since the
+ * command may have rewritten the file from memory. Call this before the edits are recorded.
  */
 export async function overwriteNotices(session: Session, edits: Edit[]): Promise<string[]> {
   const { mission, workspace } = session;
@@ -93,14 +96,14 @@ export async function overwriteNotices(session: Session, edits: Edit[]): Promise
   return notices;
 }
 
-/** Only the hunks. A secret file's are never shown. */
+/** Returns an edit's diff without its header. A secret file's diff is empty. */
 export async function diffOf({ mission, workspace }: Session, edit: Edit): Promise<string> {
   if (secretsOf(mission.options.secrets)(edit.path)) return '';
   const print = async (): Promise<string> => {
     const [from, to] = [await sideOf(workspace, [edit], 'before'), await sideOf(workspace, [edit], 'after')];
     return workspace.diff(from, to, { paths: [edit.path], maxBytes: MAX_DIFF_BYTES });
   };
-  // A power cut can take a version that no snapshot holds.
+  // A version that no snapshot holds may have been lost in a power cut.
   const diff = await print().catch(unlessOffline(''));
   return diff.includes('\n@@') ? diff.slice(diff.indexOf('\n@@') + 1).trimEnd() : 'Read it again.';
 }

@@ -10,12 +10,12 @@ import { diffOf } from './others-edits';
 
 const MAX_PATCH_BYTES = 50 << 20;
 
-/** The present tree, with the ignored files under forbidden paths, which can be strays too. */
+/** Takes a snapshot that also holds the ignored files under forbidden paths, since changes to them count too. */
 export function fencedSnapshot({ mission, workspace }: Session): Promise<Snapshot> {
   return workspace.snapshot({ fence: fenceIn(mission), reserved: false });
 }
 
-/** Puts these paths back as they were `before`. Whatever is undone is kept first, as a patch with this id. */
+/** Restores these paths to their state in `before`. The change is first saved as a patch with this id. */
 export async function setAside(session: Session, change: Rewrite & { id: string; by: Actor | 'owner' }): Promise<void> {
   const { id, by, before, after, paths } = change;
   const patch = await session.workspace.diff(before, after, { paths, maxBytes: MAX_PATCH_BYTES, binary: true });
@@ -24,7 +24,7 @@ export async function setAside(session: Session, change: Rewrite & { id: string;
   await session.workspace.restore({ from: after, to: before, paths });
 }
 
-/** Takes back changes outside the scope that are still there. */
+/** Reverts flagged out-of-scope changes. Throws if one of the paths has none. */
 export async function revertOutOfScope(
   session: Session,
   paths: string[],
@@ -41,7 +41,7 @@ export async function revertOutOfScope(
   const files = paths.map((path) => ({
     path,
     edits: mission.edits.outOfScope.get(path),
-    origin: assertDefined(mission.fence.outOfScope.get(path), `stray ${path}`),
+    origin: assertDefined(mission.fence.outOfScope.get(path), `out-of-scope change to ${path}`),
   }));
   const reverted = await revertEdits(session, files, by);
   strikeOff(session, paths, reverted.patch);
@@ -50,22 +50,22 @@ export async function revertOutOfScope(
 
 interface Revertible {
   path: string;
-  /** The agents' edits, unless the journal is from a release that recorded none. */
+  /** The agents' edits to the file. Undefined if the journal is from a release that did not record edits. */
   edits: Edit[] | undefined;
-  /** The tree from before the first of them. */
+  /** The tree from before the first of those edits. */
   origin: Snapshot;
 }
 
 interface Reverted {
-  /** Keeps what was there. */
+  /** The id of the patch that holds the reverted change. */
   patch: string;
-  /** From each file's origin to the result, where other people's lines have stayed. */
+  /** The changes by other people that remain, each from the file's original version to the result. */
   others: Edit[];
 }
 
 /**
- * Takes agents' edits out of files, and leaves what anybody else has changed there. Where both changed the same lines, an
- * agent is refused, and the owner's own revert takes the whole file back.
+ * Removes agents' edits from files, and keeps everyone else's changes. If both changed the same lines, a revert by
+ * Development throws, while one by the owner restores the whole file.
  */
 export async function revertEdits(
   session: Session,
@@ -90,7 +90,7 @@ export async function revertEdits(
     }
     results.push({ path, before: original, after: without ? without.version : original });
   }
-  // Onto the origin, which alone has the permissions and the folders that a command may have changed.
+  // Build on the original tree, since only it has the permissions and folders that a command may have changed.
   const before = await workspace.snapshotOf(
     results.map(({ path, after: version }) => ({ path, version })),
     files[0]?.origin,
@@ -100,6 +100,7 @@ export async function revertEdits(
   return { patch, others: results.filter((edit) => edit.before !== edit.after) };
 }
 
+/** Records that the out-of-scope changes to these paths are gone. */
 export function strikeOff(session: Session, paths: Iterable<string>, patch?: string): void {
   const accessOf = pathAccessIn(session.mission);
   for (const path of paths) {
@@ -111,12 +112,12 @@ export function strikeOff(session: Session, paths: Iterable<string>, patch?: str
   }
 }
 
-/** A command's first patch has the command's own id. */
+/** Returns the id for a command's patch. Its first patch has the command's own id. */
 export function patchIdFor(session: Session, command: string): string {
   return session.mission.fence.reverted.has(command) ? nextPatchId(session) : command;
 }
 
-/** For a patch that belongs to no command. Each is followed by a violation that names it. */
+/** Returns an unused patch id, such as `P3`. The id counts as used only once an event that names it is recorded. */
 export function nextPatchId({ mission }: Session): string {
   const taken = new Set([...mission.fence.violations.map(({ patch }) => patch), ...mission.fence.reverted.keys()]);
   let number = 1;
@@ -124,7 +125,7 @@ export function nextPatchId({ mission }: Session): string {
   return `P${number}`;
 }
 
-/** Of these paths, the strays that are once more as they were before any agent touched them. */
+/** Returns those of `paths` whose out-of-scope change is gone in `now`: the file is as it was before that change. */
 export async function revertedOutOfScope(
   { mission, workspace }: Session,
   paths: string[],

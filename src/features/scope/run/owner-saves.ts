@@ -8,14 +8,14 @@ import { editsBetween } from './edits';
 const POLL_MS = 20;
 
 /**
- * The editor is about to save this file. A running command could change it again before any snapshot has the save,
- * so the file is stored as soon as it has changed. Resolves once the watch for that has begun.
+ * Handles the editor's report that it is about to save a file. A running command could overwrite the save before any
+ * snapshot holds it, so the file is polled, and stored as soon as it has changed. Resolves once polling has begun.
  */
 export async function reportSave(session: Session, path: string): Promise<void> {
   const { mission, workspace, authorship } = session;
   const save = authorship.reportSave(path);
   if (mission.jobs.openCommands.size === 0) return;
-  // The save itself must go ahead, also when the machine is offline or the file cannot be read.
+  // The save must go ahead even if the machine is offline or the file cannot be read.
   const times = await workspace.changedAt([path]).catch(() => undefined);
   if (times) storeOnceSaved(session, save, times[0]).catch(() => undefined);
 }
@@ -35,8 +35,8 @@ async function storeOnceSaved({ workspace }: Session, save: Save, before: number
 }
 
 /**
- * The editor's saves that a command has changed again by the time of this look. A file that git ignores, and that the look
- * therefore lacks, becomes a backup instead.
+ * Returns the owner's saved versions that a command has overwritten by the time of this scan. A git-ignored file is not
+ * in the scan's snapshots, so its saved version is recorded as a backup instead.
  */
 export async function changedSaves(
   session: Session,

@@ -13,8 +13,8 @@ import { CLOCK_GRAIN_MS } from './moment';
 const checks = new WeakMap<Session, () => Promise<string | undefined>>();
 
 /**
- * Checks the mission's snapshot store, once in a session and before its first snapshot. It repairs any damage, and
- * records what is lost for good. Gives the reason why the mission can no longer be proven, if that is so.
+ * Checks the mission's snapshot store, repairs any damage, and records what is permanently lost. The check runs once
+ * per session, and must come before the first snapshot. If the mission can no longer be proven, returns the reason.
  */
 export function repairSnapshots(session: Session): Promise<string | undefined> {
   const check = checks.get(session) ?? once(() => checkAndRepair(session));
@@ -27,7 +27,7 @@ async function checkAndRepair(session: Session): Promise<string | undefined> {
   const first = await repair(session);
   if (!first.wasDamaged) return undefined;
 
-  // Whatever the work trees still hold is stored again.
+  // New snapshots put back into the store any lost content that is still on disk.
   const hasFiles = !mission.place || (await provider.hasWorktree(mission.place));
   if (mission.place) await home.snapshot();
   const present = await (hasFiles ? workspace : home).snapshot();
@@ -53,21 +53,24 @@ async function checkAndRepair(session: Session): Promise<string | undefined> {
   );
   const losses = [...describeLosses(mission, lost), ...(named ? [`These backups are lost: ${named}.`] : [])];
   session.record({ type: 'snapshots_repaired', lost, present, losses, lostBackups: lostBackups.map(({ id }) => id) });
-  // Only a runner at a terminal prints its events.
+  // A runner in a terminal prints the event. Any other needs a notice.
   if (!session.host.onEvent && losses.length > 0)
     session.host.notice(`The snapshots were damaged. ${losses.join(' ')}`);
   return undefined;
 }
 
 function repair({ mission, provider }: Session, guess?: RepairRequest['guess']): Promise<Repair> {
-  // A lesson does without its trees, which may have been tidied away before it became due.
+  // Pitfall lessons work without their trees, which may have been pruned before the lesson became due.
   const needed = snapshotsInUse({ ...mission, pitfalls: { ...mission.pitfalls, lessons: [] } }).filter(
     (tree) => !mission.lostSnapshots.has(tree),
   );
   return provider.repairSnapshots(mission.id, { needed, plain: plainSnapshots(mission), guess });
 }
 
-/** A slice's result is its starting tree with its own files, which may not have changed since. Gives what is still lost. */
+/**
+ * Tries to rebuild each slice's lost final tree from its starting tree and the current versions of its files, which
+ * works if they have not changed since. Returns the snapshots that are still lost.
+ */
 async function rebuildSlices(session: Session, present: Snapshot, incomplete: Snapshot[]): Promise<Snapshot[]> {
   const lost = new Set(incomplete);
   for (const { from, to, paths } of activeSlices(session.mission).map(moveOf)) {
@@ -78,8 +81,8 @@ async function rebuildSlices(session: Session, present: Snapshot, incomplete: Sn
 }
 
 /**
- * The command that was cut off must still be held to the scope. The tree that it began on is taken to be the present
- * one, with the files that have changed since then as the last whole snapshot has them.
+ * Replaces the lost snapshot that an interrupted command started on, so that its changes can still be checked against
+ * the scope. The estimate is the current tree, with each file changed since then taken from the last intact snapshot.
  */
 async function replaceCommandSnapshot(session: Session, present: Snapshot, lost: Snapshot[]): Promise<void> {
   const { mission, workspace } = session;

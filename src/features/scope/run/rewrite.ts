@@ -10,20 +10,23 @@ import type { Workspace } from '../../../platform/workspace/workspace';
 import { editsBetween } from './edits';
 import { fencedSnapshot } from './out-of-scope-changes';
 
-/** What an owner's command is to do to files. */
+/**
+ * How an owner's command, such as undo or apply, is to change files. The command shows the result of `previewOf`, and
+ * then carries it out with `rewrite`.
+ */
 export interface Plan {
-  /** Says what it is about, such as the ids of the slices. */
+  /** What the command acts on, such as the ids of slices. It is part of the preview's id. */
   subject: string;
-  /** A snapshot of the present tree. */
+  /** A snapshot of the current tree. */
   from: Snapshot;
   moves: Move[];
-  /** Files in which the moves are known to take someone else's lines along. */
+  /** Files in which the moves are known to affect someone else's lines too. */
   shared?: string[];
 }
 
 /**
- * What the moves would make of the tree, keeping whatever else has changed in the same files. Where that is
- * impossible the file is a conflict, and the preview shows it as overwritten.
+ * Computes the tree that the moves would produce, keeping any other changes to the same files. A file where that is
+ * impossible is a conflict, and the preview shows it as overwritten.
  */
 export async function previewOf(workspace: Workspace, plan: Plan): Promise<Preview> {
   const { subject, moves, shared = [] } = plan;
@@ -53,7 +56,7 @@ export async function previewOf(workspace: Workspace, plan: Plan): Promise<Previ
   return { id: digestOf(JSON.stringify([subject, effect, conflicts, lost])), from, to, changes, conflicts, lost };
 }
 
-/** `shown` is the id of the preview that the owner said yes to, if they were shown one. */
+/** Throws if the preview is no longer the one that the owner agreed to. `shown` is its id, if they saw one. */
 export function refuseOutdated(preview: Preview, shown: string | undefined): void {
   if (shown === undefined || shown === preview.id) return;
   throw new UserError(
@@ -73,7 +76,7 @@ export function describeLost(lost: string[]): string {
   return `${someOf(lost, 10)} cannot be brought back: the snapshots had no room for a copy`;
 }
 
-/** Backs up these files as the preview found them, and says how to get them back. */
+/** Backs up these files as the preview found them, and returns a sentence that says how to restore them. */
 export async function backUp(
   session: Session,
   { from }: Pick<Preview, 'from'>,
@@ -88,7 +91,10 @@ export async function backUp(
   return ` What was there is kept: ${someOf(named, 10)}. "longhaul restore B${first}" brings it back.`;
 }
 
-/** `record` records the intent, so that a rewrite which is cut short can be finished. */
+/**
+ * Writes a preview's changes to disk. `record` must journal the intent, so that `finishRewrite` can complete the
+ * rewrite after a crash.
+ */
 export async function rewrite(
   session: Session,
   preview: Pick<Preview, 'from' | 'to' | 'changes'>,
@@ -116,7 +122,7 @@ async function writeOut(session: Session, from: Snapshot, to: Snapshot): Promise
   try {
     if (paths.length > 0) await (home ? session.home : session.workspace).restore({ from, to, paths });
   } catch (error) {
-    // A refusal names the files that can never be restored, and has restored the rest.
+    // A `UserError` names the files that cannot be restored. All others have been, so there is nothing to retry.
     if (error instanceof UserError) session.record({ type: 'rewrite_finished' });
     throw error;
   }

@@ -16,9 +16,9 @@ import { changeTrackerOf, type Suspect } from './change-tracker';
 import { settingFor } from './setting';
 import { recordUnsavedWaits, unsavedNamedIn } from './unsaved-waits';
 
-/** How much is held back of a line that comes in parts, in case a secret line has begun there. */
+/** How much of an unfinished output line is held back, in case it is the start of a secret that must be masked. */
 const LONGEST_SECRET = 8192;
-/** Between two reads of what children print, so that a noisy one cannot keep the runner busy. */
+/** The pause between reads of leftover processes' output, so that a noisy one cannot keep the runner busy. */
 const CHILDREN_PAUSE_MS = 10;
 
 const NO_ROOM = `${MAX_JOBS} jobs were running, so whatever this command started has ended with it. Stop those that you do not need.`;
@@ -28,21 +28,24 @@ export interface FencedCommand {
   command: string;
   cwd?: string;
   timeoutSeconds: number;
-  /** Its standard input. */
+  /** The command's standard input. */
   input?: string;
-  /** The owner has allowed it to do what the sandbox would stop. */
+  /** Runs the command outside the sandbox, because the owner has allowed something that the sandbox would prevent. */
   unconfined?: boolean;
-  /** What it leaves running goes on. */
+  /** Processes that the command leaves behind keep running. */
   keepsChildren?: boolean;
-  /** An outside agent, as in `Command`. */
+  /** The command is an outside agent. See `Command.isPeer`. */
   isPeer?: boolean;
 }
 
-/** A command from its recorded start to the recorded end of its last process. */
+/**
+ * Runs one command that `ChangeTracker` has begun to track. It stores the output with secrets masked, records the
+ * result as evidence, and follows any processes left behind until they end too.
+ */
 export class RunningCommand {
-  /** Undefined when it was interrupted. */
+  /** Resolves with undefined if the command was interrupted. */
   readonly result: Promise<Evidence | undefined>;
-  /** Comes later than the result when the command has left children. */
+  /** Resolves once all the command's processes have ended, which may be later than `result`. */
   readonly ended: Promise<void>;
   readonly handle: Promise<number>;
   private readonly mask: ReturnType<typeof maskInPieces>;
@@ -68,11 +71,11 @@ export class RunningCommand {
         if (evidence?.leftRunning) await this.follow(CHILDREN_PAUSE_MS, (ending) => this.recordChildren(ending));
       })
       .finally(stopHeartbeat);
-    // A failure reaches whoever waits for the result first.
+    // Avoids an unhandled rejection. Callers learn of a failure through `result` first.
     this.ended.catch(() => undefined);
   }
 
-  /** Whether files that it must not change have changed under it. */
+  /** Whether files that the command must not change were changed while it ran, which voids its result. */
   get isTainted(): boolean {
     const { by, command, undone } = this.suspect;
     return isTainted(this.session.mission, undone, by === 'acceptance' ? { command } : undefined);
@@ -83,13 +86,13 @@ export class RunningCommand {
     return outputOf(this.session.store, this.suspect.id);
   }
 
-  /** Ends it with a result, which says that it was stopped. */
+  /** Ends the command, and records a result that says that it was stopped. */
   async stop(): Promise<void> {
     await this.endProcesses();
     await this.ended;
   }
 
-  /** Ends it with no result. */
+  /** Ends the command, and records an interruption instead of a result. */
   interrupt(): Promise<void> {
     this.isInterrupted = true;
     return this.stop();
@@ -109,7 +112,7 @@ export class RunningCommand {
       return await tracker.end(this.suspect, () => record(ending), ending.leftRunning);
     } catch (error) {
       await this.endProcesses();
-      // One that a lost link has cut stays open, so that its changes are ruled on when the machine is back.
+      // A command cut off by a lost connection stays open, so that its changes are handled when the machine is back.
       await tracker.end(this.suspect, () => error instanceof Offline || this.recordInterruption());
       throw error;
     }
@@ -146,7 +149,7 @@ export class RunningCommand {
       ...(by === 'runner'
         ? failureIn(this.session, command, exitCode, output)
         : { gist: outputSignature(command, output) }),
-      // How an agent's process exits says nothing about the work.
+      // An outside agent's exit code says nothing about its work.
       ...((stopped || isPeer) && { stopped: true }),
       ...(leftRunning && { leftRunning }),
       ...(disturbed && { disturbed }),

@@ -10,19 +10,23 @@ import type { Moment } from './moment';
 import { overwriteNotices } from './others-edits';
 import { patchIdFor, revertedOutOfScope, setAside } from './out-of-scope-changes';
 
-/** A stretch of a command's run, which began on a snapshot under `watch`. */
+/** A part of a command's or a service's run, which starts at the snapshot `before`, taken with `watch`. */
 export interface Watched extends Culprit {
   since: Moment;
   watch: Watch;
   /** Whether a change to this path may be the command's. */
   counts: (path: string) => boolean;
-  /** Those that the sandbox kept all running commands from changing, so that a change to one is someone else's. */
+  /** Returns the paths that the sandbox kept all running commands from changing. Someone else made changes to them. */
   readOnlyAmong: (paths: string[]) => Promise<ReadOnly>;
-  /** Files that the editor saved during the stretch and that changed again. `before` has them as they were saved. */
+  /** Files that the editor saved in this interval and that then changed again. `before` has the saved versions. */
   changedAfterSave?: string[];
 }
 
-/** Compares what really changed under a command with the scope, and undoes or flags what is out of it. */
+/**
+ * Applies the fence to what changed on disk while a command ran. It leaves out other people's changes, has `ruleOn`
+ * decide whether to keep, flag or revert each of the rest, carries that out and records it. Returns the reverted
+ * changes, and the messages for the command's agent.
+ */
 export async function holdToScope(
   session: Session,
   watched: Watched,
@@ -31,9 +35,10 @@ export async function holdToScope(
   const { mission, workspace } = session;
   const found = await blamedChanges(session, watched, after);
   const gits = await checkedOutAmong(session, watched, found.blamed);
-  // A sandboxed command cannot move HEAD, so git's work is the owner's. With no sandbox it may be either's.
+  // A sandboxed command cannot move HEAD, so a checkout is the owner's. Without a sandbox it may be either's, so the
+  // files that git wrote can be flagged but are never reverted.
   const blamed = watched.watch.reserved ? found.blamed : found.blamed.filter(({ path }) => !gits.has(path));
-  // A large new file may be one that the owner is still copying here, so no copy of it would be whole.
+  // The owner may still be copying a large new file here. No complete copy could be kept, so it is never reverted.
   const large = await workspace.largeAmong(
     blamed
       .filter(({ kind, path }) => kind === 'added' && pathAccessIn(mission)(path) !== 'reserved')
@@ -65,7 +70,10 @@ export async function holdToScope(
   return { undone, notices: [...noticesOf(watched.by, pathsOf(changes, 'undo'), strays), ...overwritten] };
 }
 
-/** The changes that are not Longhaul's own, the owner's or another mission's. The `uncertain` ones may be the owner's too. */
+/**
+ * Returns the changes that Longhaul, the owner and other missions are not known to have made. The `uncertain` paths
+ * among them may still be the owner's.
+ */
 async function blamedChanges(
   session: Session,
   watched: Watched,
@@ -77,7 +85,8 @@ async function blamedChanges(
   const paths = found.map(({ path }) => path);
   const written = new Set(await workspace.ownFiles(paths));
   const { held, replaced } = await watched.readOnlyAmong(paths);
-  // A file that is replaced from outside, as many editors do on a save, is writable in the sandbox from then on.
+  // Many editors save by replacing the file, which makes it writable in the sandbox from then on. If the command names
+  // such a file, either of them may have made the change.
   const uncertain = replaced.filter((path) => isNamedIn(watched.command ?? '', path));
   const readOnly = new Set([...held, ...replaced.filter((path) => !uncertain.includes(path))]);
   const isAnothers = othersWork(mission, by, {
@@ -88,7 +97,7 @@ async function blamedChanges(
   return { blamed: found.filter(({ path }) => !written.has(path) && !isAnothers(path)), uncertain };
 }
 
-/** What a switch or a rebase has written. Reserved paths get no such excuse. */
+/** Returns the paths that git wrote in a switch or a rebase. Reserved paths are never put down to git. */
 async function checkedOutAmong(
   { mission, workspace }: Session,
   { since }: Watched,
@@ -100,7 +109,7 @@ async function checkedOutAmong(
   return new Set(paths.filter((path) => written.has(path)));
 }
 
-/** A command that rewrites the ignore rules brings old files into view, and has not made them. */
+/** Lists the changes between two snapshots, without old files that only appear because the ignore rules changed. */
 export async function changesUnder(
   { workspace }: Session,
   before: Snapshot,
@@ -110,14 +119,14 @@ export async function changesUnder(
   const changes = await workspace.changes(before, after);
   if (!changes.some(({ path }) => /(^|\/)\.gitignore$|^\.git\/info\/exclude$/.test(path))) return changes;
   const times = await workspace.changedAt(changes.map(({ path }) => path));
-  // The files of a renamed folder are old too.
+  // Files in a renamed folder have old timestamps too, but are real changes.
   const gone = new Set(changes.filter(({ kind }) => kind === 'deleted').map(({ path }) => basename(path)));
   return changes.filter(
     ({ path, kind }, index) => kind !== 'added' || (times[index] ?? Infinity) >= startedAt || gone.has(basename(path)),
   );
 }
 
-/** Gives the paths that could not be put back, such as a file too large to have been stored. */
+/** Reverts these paths. Returns those that could not be restored, such as a file that was too large to store. */
 async function undo(session: Session, watched: Watched, after: Snapshot, paths: string[]): Promise<Set<string>> {
   const { id, by, before, watch } = watched;
   try {

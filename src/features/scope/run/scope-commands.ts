@@ -11,8 +11,9 @@ import { fencedSnapshot, revertOutOfScope } from './out-of-scope-changes';
 import { previewOf, refuseConflicts, rewrite } from './rewrite';
 
 /**
- * Looks up entries that are about to join the scope, records those that mean themselves, and gives a warning for each
- * that seems mistyped. It is done only when an entry is given, so that no file made later can narrow a ban.
+ * Looks up entries that are about to join the scope. Records those that are literal paths despite their glob
+ * characters, and returns a warning for each that seems mistyped. An entry is looked up only when it is given, so that
+ * a file created later cannot narrow a forbidden glob.
  */
 export async function lookUpEntries(session: Session, entries: Scope): Promise<string[]> {
   const { literal, nearMisses } = await lookUpScope(entries, session.workspace);
@@ -29,16 +30,22 @@ export async function changeScope(session: Session, change: Scope): Promise<Outc
   return { text: [...said('Allowed', change.allow), ...said('Forbade', change.forbid)].join(' '), warnings };
 }
 
-/** Makes exceptions for what the owner typed. A stray's path means that very file, and any other is a glob. */
+/**
+ * Makes exceptions for paths that the owner typed. The path of an out-of-scope change is literal, and any other is a
+ * glob.
+ */
 export async function allowWritten(session: Session, written: string[]): Promise<Outcome> {
-  const { outOfScope: strays } = session.mission.fence;
-  const globs = refuseBadScope({ allow: written.filter((path) => !strays.has(path)), forbid: [] });
+  const { outOfScope } = session.mission.fence;
+  const globs = refuseBadScope({ allow: written.filter((path) => !outOfScope.has(path)), forbid: [] });
   const warnings = await lookUpEntries(session, globs);
-  const paths = written.map((path) => (strays.has(path) ? exactGlob(path) : path));
+  const paths = written.map((path) => (outOfScope.has(path) ? exactGlob(path) : path));
   return { ...allow(session, paths), warnings };
 }
 
-/** An exception changes neither list, so it cannot narrow the scope. */
+/**
+ * Makes an exception for these globs. It changes neither the allowed nor the forbidden list, so it cannot narrow the
+ * scope.
+ */
 export function allow(session: Session, paths: string[]): Outcome {
   const {
     plan,
@@ -57,17 +64,18 @@ export function allow(session: Session, paths: string[]): Outcome {
 
 export async function revert(session: Session, paths: string[]): Promise<Outcome> {
   const action = async (): Promise<Outcome> => {
-    // A command that is running must not be blamed for it.
+    // Report the revert as a save by the owner, so that no running command is blamed for it.
     for (const path of paths) session.authorship.reportSave(path);
     const { patch } = await revertOutOfScope(session, paths, 'owner');
     return {
       text: `Reverted ${someOf(paths, 10)}. What was there is kept as ${patch}, which "longhaul accept ${patch}" puts back.`,
     };
   };
-  // A validation under way would go on to prove a tree that is no longer there.
+  // Stop any validation first, or it would go on to prove a tree that no longer exists.
   return openValidation(session.mission) || session.mission.question ? session.exclusiveAccess.while(action) : action();
 }
 
+/** Reapplies a change that the fence reverted, given its patch id, and allows its paths. */
 export async function accept(session: Session, wanted: string): Promise<Outcome> {
   const { mission, workspace } = session;
   const evidence = wanted.toUpperCase().replace(/\.PATCH$/, '');

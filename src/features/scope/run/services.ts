@@ -18,7 +18,10 @@ export function servicesOf({ session, sandbox }: StepContext): Services {
   return services;
 }
 
-/** The project's services, for as long as one step needs them. They run the mission's code, so they are fenced too. */
+/**
+ * Runs the project's services for as long as one step needs them. They execute the mission's code, so the fence applies
+ * to them too: their changes are checked when they stop.
+ */
 class Services {
   private running?: Omit<Watched, 'id'>;
   private cover?: () => void;
@@ -32,7 +35,10 @@ class Services {
     return this.running !== undefined;
   }
 
-  /** A service that fails is the work's fault. A busy port is not, and blocks the mission. */
+  /**
+   * Starts the services, and returns the fault if one fails, which counts against the work. A busy port does not: it
+   * blocks the mission.
+   */
   async start(signal: AbortSignal): Promise<ServiceFault | undefined> {
     if (this.running) return undefined;
     const { session, confined } = this;
@@ -67,6 +73,7 @@ class Services {
     authorship.restartFrom(await workspace.snapshot());
   }
 
+  /** Runs `action`, and then stops any services that it started. */
   async during<Result>(action: () => Promise<Result>): Promise<Result> {
     try {
       return await action();

@@ -6,22 +6,25 @@ import { protectedPaths } from '../model/edits/backups';
 import { fenceIn } from '../model/fence/policy';
 import { AGENT_MARK } from './agent-mark';
 
-/** What a command or a service of the mission runs within. */
+/** Returns the environment variables and sandbox settings for one of the mission's commands or services. */
 export function settingFor(
   session: Pick<Session, 'provider' | 'mission' | 'authorship'>,
   by: Actor,
   confined: boolean,
   isPeer?: boolean,
 ): Pick<Command, 'env' | 'hidden' | 'confine' | 'isPeer'> {
-  // An outside agent would send its own login to the endpoint that was set for Longhaul.
+  // Without unsetting OPENAI_BASE_URL, an outside agent would send its own credentials to Longhaul's endpoint.
   const env = { [AGENT_MARK]: session.provider.repository.commonDir, ...(isPeer && { OPENAI_BASE_URL: undefined }) };
   if (!confined) return { env, isPeer };
-  // The project's own commands may need its secrets, as an agent's do not.
+  // Secret files are hidden from agents' commands. The project's own commands may need them.
   const hidden = by === 'runner' ? [] : anywhere(session.mission.options.secrets);
   return { env, isPeer, hidden, confine: confinement(session, by) };
 }
 
-/** What is read-only: the forbidden paths and, for an agent, the owner's files that have unsaved typing or no copy. */
+/**
+ * Returns the fence for the sandbox, which makes forbidden paths read-only. For an agent's command, so are the owner's
+ * files that have unsaved edits or could not be backed up.
+ */
 function confinement({ mission, authorship }: Pick<Session, 'mission' | 'authorship'>, by: Actor): Fence {
   const fence = fenceIn(mission);
   const unsaved = by === 'runner' ? [] : authorship.unsaved().map(exactGlob);

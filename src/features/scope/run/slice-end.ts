@@ -10,6 +10,7 @@ import { recordDroppedLines } from './line-authors';
 
 const MAX_SKIPPED = 200;
 
+/** Records the end of a slice, with the changes that it made. */
 export async function closeSlice(
   session: Session,
   open: Slice,
@@ -31,8 +32,8 @@ export async function closeSlice(
 }
 
 /**
- * What the slice under way has changed so far. Its `before` is the starting tree with whatever the owner has done meanwhile
- * in the slice's files, so that their lines are not in its diff, and stay when it is undone.
+ * Returns what the open slice has changed so far. `before` is the starting tree plus the owner's edits to the slice's
+ * files since then, so that the owner's lines are not in the slice's diff, and survive its undo.
  */
 export async function changeOf(session: Session, open: Slice): Promise<SliceChange & { before: Snapshot }> {
   const { mission, workspace } = session;
@@ -64,7 +65,7 @@ export async function changeOf(session: Session, open: Slice): Promise<SliceChan
   return { before, after, changes, shared, ignoredEdits: ignoredEdits.filter((edit) => edit.before !== edit.after) };
 }
 
-/** Between slices: drops the snapshots that nothing needs, and names what the rest do not hold. */
+/** Deletes the snapshots that nothing needs, and records which files the rest leave out. Call it between slices. */
 export async function tidySnapshots(session: Session): Promise<void> {
   const { mission, workspace } = session;
   session.authorship.restartFrom(openSlice(mission)?.before);

@@ -6,8 +6,8 @@ import { isNamedIn } from '../model/fence/policy';
 const READ_ONLY_ERROR = /read-only file system|EROFS|resource busy|EBUSY/i;
 
 /**
- * Records which files with unsaved typing hold an agent up, so that the owner is told. Those that were recorded stay
- * until they are saved or reverted, and `refused` are added.
+ * Records which files with unsaved edits are holding an agent up, so that the owner is told. `refused` adds to the
+ * list, and a file stays on it until it is saved or reverted.
  */
 export function recordUnsavedWaits(session: Session, refused: string[] = []): void {
   const { mission, authorship } = session;
@@ -16,7 +16,9 @@ export function recordUnsavedWaits(session: Session, refused: string[] = []): vo
   if (!isDeepStrictEqual(paths, mission.fence.awaitedSaves)) session.record({ type: 'saves_awaited', paths });
 }
 
-/** The files with unsaved typing that a command could not write in the sandbox, going by the names in it and in its errors. */
+/**
+ * Guesses which files with unsaved edits a sandboxed command failed to write, from the names in it and in its errors.
+ */
 export function unsavedNamedIn({ authorship }: Session, command: string, output: string): string[] {
   const errors = output.split('\n').filter((line) => READ_ONLY_ERROR.test(line));
   const text = [command, ...errors].join(' ');

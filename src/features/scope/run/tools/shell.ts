@@ -4,12 +4,12 @@ import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { showResult, showStart } from './show-job';
 
-/** A command's result or, while it goes on as a job, its output so far. */
+/** A command's result or, if it continues as a job, its output so far. */
 export type ShellResult = { evidence: Evidence } | { job: string; output: string };
 
 export interface ShellContext extends ToolContext {
   runCommand(command: string, timeoutSeconds: number, signal: AbortSignal): Promise<ShellResult>;
-  /** Says how the job ended. */
+  /** Stops a job, and returns a description of how it ended. */
   stopJob(job: string): Promise<string>;
 }
 

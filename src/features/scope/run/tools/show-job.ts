@@ -14,7 +14,7 @@ export function nameOfJob({ id, command }: { id: string; command: string }): str
   return `Job ${id} (${oneLine(command, 80)})`;
 }
 
-/** A command's result, with what the fence did and what goes on. */
+/** Formats a command's result for the model, with the fence's notices and any processes that are still running. */
 export function showResult(evidence: Evidence, output: string, limit: number): string {
   const { id, notices = [], disturbed, leftRunning } = evidence;
   return [
@@ -36,7 +36,7 @@ export function showStart(id: string, output: string, limit: number): string {
   );
 }
 
-/** `evidence` is that of a job which has ended with a result. */
+/** Formats a job's report for the model. `evidence` is given if the job ended with a result. */
 export function showReport(report: JobReport, evidence: Evidence | undefined, output: string, limit: number): string {
   const { id, ending, notices } = report;
   if (ending === 'result')
