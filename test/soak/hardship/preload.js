@@ -12,4 +12,10 @@ if (clockFile) {
   });
 }
 
-if (memoryFile) process.on('exit', () => writeFileSync(memoryFile, String(process.resourceUsage().maxRSS)));
+if (memoryFile) process.on('exit', () => writeFileSync(memoryFile, String(peakKilobytes())));
+
+/** On Linux, `maxRSS` starts at the size of the parent process, which here is the test with its large buffers. */
+function peakKilobytes() {
+  if (process.platform !== 'linux') return process.resourceUsage().maxRSS;
+  return Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync('/proc/self/status', 'utf8'))[1]);
+}
