@@ -36,7 +36,9 @@ export async function openShop() {
       'The history holds a reply that was never given.',
     );
     // The review's finding would otherwise come in this slice or after it, by chance, and no two runs could be compared.
-    const isEarly = () => runner === asker && !journalText().includes('"slice_inspected","slice":"S2"');
+    // The first slice's review is awaited too, so that every run makes the calls on which a provider's faults fall.
+    const isInspected = (slice) => journalText().includes(`"slice_inspected","slice":"${slice}"`);
+    const isEarly = () => runner === asker && !['S1', 'S2'].every(isInspected);
     if (request.messages.some(({ text }) => /^# Assignment: pricing/m.test(text))) while (isEarly()) await sleep(25);
     const reply = shopfrontScript(request);
     replies.add(gistOf(reply));
