@@ -78,7 +78,7 @@ function follower(earlier) {
 }
 
 /** There the tree is known and nothing goes on beside the main step. Within a trial, the services' memory counts too. */
-function isWaypoint({ type, by }, { slices, lessons, unfiled }) {
+function isWaypoint({ type, by }, { slices, pitfalls: { lessons, unfiled } }) {
   const isAlone = !slices.some(({ awaitsInspection }) => awaitsInspection) && !lessons.some(({ isDue }) => isDue);
   const isKnown = type === 'command_started' ? by !== 'acceptance' : type === 'verdict_given';
   return isKnown && isAlone && unfiled.size === 0;
