@@ -12,12 +12,9 @@ import { describeNoteEvent } from '../features/notes/view/event-lines';
 import { describePitfallEvent } from '../features/pitfalls/view';
 import { describePlanningEvent } from '../features/planning/view';
 import { describeReviewEvent } from '../features/review/view';
-import { describeFenceEvent } from '../features/scope/view';
-import { describeBackupEvent } from '../features/scope/view/backup-lines';
-import { describeJobEvent } from '../features/scope/view/job-lines';
+import { describeBackupEvent, describeFenceEvent, describeJobEvent } from '../features/scope/view';
 import { describeSteeringEvent } from '../features/steering/view';
-import { describePatrolEvent } from '../features/supervision/view';
-import { describeSubagentEvent } from '../features/supervision/view/subagent-lines';
+import { describePatrolEvent, describeSubagentEvent } from '../features/supervision/view';
 import { describeValidationEvent } from '../features/validation/view';
 import { english, type Translate } from '../lib/text';
 

@@ -1,9 +1,8 @@
 import { plural, someOf, type Translate } from '../lib/text';
 import { ROLE_NAMES } from './conversation';
 import type { Event, EventOf } from './events';
-import type { Failure } from './evidence';
+import { describeFailure, type Failure } from './evidence';
 import { describeDuration, describeForecast } from './figures';
-import { describeFailure } from './validation';
 
 /** An event in plain words, for every screen and file. The text may hold a model's words, and is not escaped. */
 export interface EventLine {

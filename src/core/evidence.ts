@@ -163,3 +163,22 @@ export const Violation = z.object({
   patch: z.string().optional(),
 });
 export type Violation = z.infer<typeof Violation>;
+
+export function describeFailure({ subject, line, text, evidence }: Failure): string {
+  return `${subject}${line ? `:${line}` : ''}: ${text}${evidence.length > 0 ? ` (${evidence.join(', ')})` : ''}`;
+}
+
+/** `blocks`: a command showed it in the mission's own diff. `doubt`: none did. `backlog`: it is not the mission's. */
+export interface RaisedFinding extends Finding {
+  id: string;
+  by: Validator | 'inspection' | 'editor' | 'patrol';
+  /** The slice or validation that it came from. */
+  source: string;
+  weight: 'blocks' | 'doubt' | 'backlog';
+  /** `sent`: Development has been told. */
+  state: 'new' | 'sent' | 'closed';
+  /** What Development said when it next handed off. */
+  answer?: string;
+  /** The owner has settled a quarrel between this finding and another. */
+  ruled?: boolean;
+}

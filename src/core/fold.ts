@@ -1,5 +1,4 @@
 import type { Event } from './events';
-import { applyRepair } from './lost-snapshots';
 import { assertDefined, type Conversation, type Mission } from './mission';
 
 /** Folds which runner is at work, and which of the owner's commands it has handled. */
@@ -62,8 +61,6 @@ export function applyConversation(mission: Mission, event: Event): void {
   }
 }
 
-/** Folds what the store holds: new evidence, and the loss of snapshots. */
-export function applyStore(mission: Mission, event: Event): void {
+export function applyEvidence(mission: Mission, event: Event): void {
   if (event.type === 'evidence_recorded') mission.evidence.set(event.evidence.id, event.evidence);
-  if (event.type === 'snapshots_repaired') applyRepair(mission, event);
 }

@@ -84,3 +84,47 @@ export type Survey = z.infer<typeof Survey>;
 /** Until it is approved, a plan may lack its contract or its features. */
 export const Plan = z.object({ goal: Goal, contract: Contract, features: z.array(Feature), project: Project });
 export type Plan = z.infer<typeof Plan>;
+
+/** The milestones that have a feature not cancelled, in order of first appearance, each after those it waits for. */
+export function milestonesOf(features: Feature[]): string[] {
+  const left = milestoneGraph(features);
+  const ordered: string[] = [];
+  while (left.size > 0) {
+    const names = [...left.keys()];
+    // Readiness refuses milestones that wait on each other; here they only must not be lost.
+    const next = names.find((name) => !left.get(name)?.some((other) => left.has(other))) ?? names[0] ?? '';
+    ordered.push(next);
+    left.delete(next);
+  }
+  return ordered;
+}
+
+/** For each milestone, the others that hold a feature it waits for. Cancelled features count for nothing. */
+export function milestoneGraph(features: Feature[]): Map<string, string[]> {
+  const live = features.filter((feature) => feature.status !== 'cancelled');
+  const milestoneOf = new Map(live.map((feature) => [feature.id, feature.milestone]));
+  const graph = new Map<string, Set<string>>();
+  for (const { milestone, dependsOn } of live) {
+    const awaited = graph.get(milestone) ?? new Set();
+    graph.set(milestone, awaited);
+    for (const id of dependsOn) {
+      const other = milestoneOf.get(id);
+      if (other !== undefined && other !== milestone) awaited.add(other);
+    }
+  }
+  return new Map([...graph].map(([milestone, awaited]) => [milestone, [...awaited]]));
+}
+
+const EXTENSION =
+  /\.([cm]?[jt]sx?|json|ya?ml|toml|xml|md|txt|csv|html?|s?css|vue|svelte|py|go|rs|java|kt|swift|rb|php|cs|[ch]|[ch]pp|sh|sql)$/;
+/** Such as Node.js. */
+const PRODUCT = /^[A-Z][a-z]+\.js$/;
+
+/** The files and folders that a feature's own words name. */
+export function filesOf({ description, expectedBehavior }: Feature): string[] {
+  const words = [description, ...expectedBehavior].join(' ').match(/[\w@./*-]{1,200}/g) ?? [];
+  const paths = words.map((word) => word.replace(/^\.\/|\.+$/g, ''));
+  const isPath = (word: string): boolean =>
+    /^\.?\w/.test(word) && (word.endsWith('/') || (EXTENSION.test(word) && !PRODUCT.test(word)));
+  return [...new Set(paths.filter(isPath))];
+}

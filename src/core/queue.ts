@@ -1,8 +1,7 @@
 import type { Merge } from '../addons/threads/schema/state';
 import type { Failure } from './evidence';
-import { milestonesOf } from './milestones';
 import { assertDefined, featureById, type Mission, openSlice, type Slice } from './mission';
-import type { Feature } from './plan';
+import { type Feature, milestonesOf } from './plan';
 
 /** Still to be handed over by Development. */
 export function isWaiting(mission: Mission, feature: Feature): boolean {
@@ -35,19 +34,6 @@ export function freeFeatures(mission: Mission): Feature[] {
     ({ id, milestone, dependsOn }) =>
       milestone === open && !mission.patrol.parked.has(id) && !dependsOn.some((each) => ids.has(each)),
   );
-}
-
-/** Master's new features take the place of the planned ones that still wait. One that was worked on stays, as cancelled. */
-export function replaceWaiting(mission: Mission, features: Feature[]): void {
-  const kept = new Set(features.map(({ id }) => id));
-  const begun = new Set(mission.slices.map(({ feature }) => feature));
-  const rest = mission.features.flatMap((feature): Feature[] => {
-    if (!isWaiting(mission, feature) || isAdded(mission, feature.id)) return [feature];
-    return begun.has(feature.id) && !kept.has(feature.id) ? [{ ...feature, status: 'cancelled', fulfills: [] }] : [];
-  });
-  mission.features = [...rest, ...features.map((feature): Feature => ({ ...feature, status: 'pending' }))];
-  const planned = mission.features.filter(({ id }) => !isAdded(mission, id)).map((feature) => ({ ...feature }));
-  mission.plan = { ...mission.plan, features: planned };
 }
 
 /** Whether the feature is a fix or a revision, and so no part of the approved plan. */

@@ -2,8 +2,7 @@ import type { SliceOutcome } from '../features/development/schema/events';
 import { didYouMean } from '../lib/suggestion';
 import { UserError } from '../lib/user-error';
 import { openReview } from './calibration';
-import { plainSnapshots } from './lost-snapshots';
-import { activeSlices, type FinishedSlice, type Mission, openSlice, openValidation, type Slice } from './mission';
+import { activeSlices, type FinishedSlice, type Mission, openSlice, type Slice } from './mission';
 import type { Snapshot } from './snapshot';
 
 export const SLICE_OUTCOMES: Record<SliceOutcome, string> = {
@@ -70,22 +69,13 @@ export function wholeMoveOf(mission: Mission, slice: FinishedSlice): Move {
   return { from: moves[0]?.from ?? slice.before, to: slice.handoff.after, paths };
 }
 
-/** The trees that the mission may still need: to show a diff, to undo or redo, or to resume. */
-export function snapshotsInUse(mission: Mission): Snapshot[] {
-  const all = [
-    ...plainSnapshots(mission),
-    mission.jobs.window?.snapshot,
-    ...(openValidation(mission)?.trials.map(({ evidence }) => evidence.snapshot) ?? []),
-    ...[
-      ...mission.fence.reverted.values(),
-      ...mission.delivery.undos,
-      ...(mission.delivery.rewriting ? [mission.delivery.rewriting] : []),
-    ].flatMap(({ before, after }) => [before, after]),
-    ...mission.fence.outOfScope.values(),
-    ...mission.pitfalls.lessons.flatMap(({ isDue, trees }) => (isDue && trees ? [trees.mistake, trees.fix] : [])),
-  ];
-  return [...new Set(all.filter((snapshot) => snapshot !== undefined))];
-}
-
 /** Of a patch that the owner is shown. */
 export const MAX_PATCH_BYTES = 20 << 20;
+
+export function refuseLostSlices(slices: (Slice | undefined)[]): void {
+  const lost = slices.find((slice) => slice?.isLost);
+  if (lost)
+    throw new UserError(
+      `A snapshot of ${lost.id} was lost, so its changes can no longer be shown or undone on their own.`,
+    );
+}

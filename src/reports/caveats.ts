@@ -1,9 +1,9 @@
-import { isGuard } from '../core/checks';
 import { openDoubts } from '../core/findings';
 import type { Mission } from '../core/mission';
 import { hookCaveats } from '../features/hooks/view';
 import { describeAmendment } from '../features/planning/model/questions';
 import { backupsOf } from '../features/scope/model/edits/backups';
+import { isGuard } from '../features/validation/model/checks';
 import { english, plural, someOf } from '../lib/text';
 
 /** What the owner should know although it did not stop the mission. The text is not escaped. */

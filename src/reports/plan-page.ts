@@ -1,15 +1,16 @@
 import { mcpTerms } from '../addons/mcp/view';
 import { AGENT_FOLDER, PLAN_FILES } from '../core/agent-folder';
-import { isGuard, projectChecks } from '../core/checks';
-import { milestonesOf } from '../core/milestones';
+import { allChecks, projectChecks } from '../core/checks';
+import { describeDuration } from '../core/figures';
 import type { Mission } from '../core/mission';
-import type { Plan } from '../core/plan';
+import { milestonesOf, type Plan } from '../core/plan';
 import { notifies } from '../features/hooks/schema/hook';
 import { hookLabel } from '../features/hooks/view';
+import { termsOf } from '../features/planning/model/files/terms';
 import { scopeList } from '../features/scope/view';
+import { isGuard } from '../features/validation/model/checks';
 import { plural } from '../lib/text';
 import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
-import { expectedTime, gateTerms } from './gate-terms';
 
 const HOW_TO_EDIT =
   `To change it, edit [${PLAN_FILES.goal}](${PLAN_FILES.goal}) (with the scope), ` +
@@ -99,4 +100,33 @@ function limits({ options }: Mission): string {
   const budgets = [plural(maxMinutes, 'minute'), plural(maxSteps, 'step'), plural(maxTokens, 'token')];
   if (maxCost !== undefined) budgets.push(`a cost of ${maxCost}`);
   return `It pauses at the first of: ${budgets.join(', ')}. A milestone gets up to ${plural(maxFixRounds, 'fix round')}.`;
+}
+
+/** What the gate asks besides the contract, and what the plan lets off. The text is not escaped. */
+export function gateTerms({ plan, options, runner, planning: { survey } }: Mission): string[] {
+  const { testsMayChange, docs, mocks } = termsOf(plan);
+  const needsBrowser = plan.contract.assertions.some(({ surface, check }) => surface === 'ui' && !check);
+  return [
+    testsMayChange.length > 0
+      ? `Guards the existing tests, except for ${testsMayChange.join(', ')}`
+      : 'Guards every existing test',
+    ...(survey?.sweeps ?? []).map(
+      ({ pattern, path, count }) =>
+        `Needs no match of /${pattern}/ in ${path || 'the repository'}; there ${count === 1 ? 'is' : 'are'} ${count} now`,
+    ),
+    `Refuses stubs, TODOs, debug lines, fake data and scratch files that the mission added${mocks ? `. Mocks allowed: ${mocks}` : ''}`,
+    docs && options.docs ? 'Needs the docs updated' : 'Needs no change to the docs',
+    ...(needsBrowser && runner?.browser === null
+      ? ['Needs Chrome, Edge or Chromium to try the pages, and none was found']
+      : []),
+  ];
+}
+
+export function expectedTime(mission: Mission): string {
+  const commands = [...new Set(allChecks(mission).map(({ command }) => command))];
+  const known = commands.flatMap((command) => mission.validation.timings.get(command) ?? []);
+  if (known.length === 0) return 'Expected test time: not known until the baseline has run.';
+  const unknown = commands.length - known.length;
+  const time = describeDuration(Math.ceil(known.reduce((sum, seconds) => sum + seconds)));
+  return `Expected test time: ${time} for one full validation${unknown > 0 ? `, and ${plural(unknown, 'command')} not measured yet` : ''}.`;
 }

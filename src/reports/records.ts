@@ -1,12 +1,10 @@
 import { arrivalFacts, branchFacts } from '../addons/threads/view/branch-facts';
 import { statusOf } from '../app/status';
-import { describeEnding, type Evidence } from '../core/evidence';
+import { describeEnding, describeFailure, type Evidence, type RaisedFinding } from '../core/evidence';
 import { describeFinding } from '../core/findings';
 import { featuresOf, type Mission, type Slice } from '../core/mission';
 import type { Assertion, Feature } from '../core/plan';
-import type { RaisedFinding } from '../core/raised-finding';
 import { assertionStatus } from '../core/status';
-import { describeFailure } from '../core/validation';
 import { notesOf } from '../features/notes/schema/state';
 import type { Validation } from '../features/validation/schema/state';
 import { oneLine } from '../lib/text';

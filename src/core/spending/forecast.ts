@@ -1,6 +1,6 @@
 import { allChecks } from '../checks';
-import { milestonesOf } from '../milestones';
 import type { Mission } from '../mission';
+import { milestonesOf } from '../plan';
 import { isWaiting } from '../queue';
 import { totalUsage } from './budget';
 import type { Forecast } from './events';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { isTainted } from '../../features/scope/model/fence/policy';
-import { outputFolders } from '../generated-paths';
+import { outputFolders } from '../../features/scope/model/generated-paths';
 
 describe("what the project's commands write", () => {
   it('is a folder of output only where nothing else lies', () => {

@@ -4,7 +4,7 @@ import { command, exits, type Json } from '../../hosts/cli/program';
 import { steer } from '../../hosts/cli/steer';
 import { MissionView } from '../../hosts/client/mission-view';
 import { contextReport } from './model/due';
-import { contextPage } from './view/context-page';
+import { contextPage } from './view';
 
 export function addContextCommands(): void {
   command({

@@ -1,6 +1,12 @@
+import { ROLE_NAMES } from '../../core/conversation';
 import { type EventLine, line } from '../../core/event-line';
 import type { Event } from '../../core/events';
+import type { Mission } from '../../core/mission';
 import { plural, type Translate } from '../../lib/text';
+import { inline, list, page, section } from '../../lib/write-markdown';
+import { notesOf } from '../notes/schema/state';
+import { caughtFailures } from '../validation/view';
+import { entryLines } from './schema/pitfall';
 
 export function describePitfallEvent(event: Event, t: Translate): EventLine | undefined {
   if (event.type === 'pitfall_filed') {
@@ -18,4 +24,23 @@ export function describePitfallEvent(event: Event, t: Translate): EventLine | un
   const inForce = t('{0} in force', plural(rules.length, 'rule', t));
   if (problems.length > 0) return line('Runner', t('{0}. Not in force: {1}', inForce, problems.join(' ')), 'bad');
   return rules.length > 0 ? line('Runner', `${inForce}: ${rules.map(({ name }) => name).join(', ')}`) : undefined;
+}
+
+/** Renders one mission's PITFALLS.md. The project's file of the same name covers all missions. */
+export function pitfallsPage(mission: Mission): string {
+  const learnt = mission.pitfalls.lessons.flatMap(({ slice, entry, pitfall }) =>
+    entry
+      ? [`### ${pitfall ? `${pitfall}, in` : 'In'} ${slice}`, list(entryLines(entry).map((line) => inline(line)))]
+      : [],
+  );
+  const noted = notesOf(mission, 'pitfall', 'failed_path').map(
+    ({ role, text }) => `${inline(text)} (${ROLE_NAMES[role]})`,
+  );
+  return page(
+    'Pitfalls',
+    learnt.length + noted.length + mission.fixes.size === 0 && 'None yet.',
+    section('Recorded by Master', ...learnt),
+    section('Noted by the agents', list(noted)),
+    section('Caught by validation', list(caughtFailures(mission))),
+  );
 }

@@ -6,6 +6,7 @@ import type { Mission } from '../../core/mission';
 import { english, oneLine, someOf, type Translate } from '../../lib/text';
 import { code, list } from '../../lib/write-markdown';
 import { describeAwaitedSaves } from './model/fence/policy';
+import type { Backup } from './schema/edits/state';
 
 export function describeFenceEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
@@ -104,4 +105,44 @@ export function scopeList({ plan, fence: { grants } }: Mission): string {
     `Forbidden: ${[...scope.forbid, '.git', '.agent'].map(code).join(', ')}`,
     ...(grants.length > 0 ? [`Exceptions: ${grants.map(code).join(', ')}`] : []),
   ]);
+}
+
+export function describeBackupEvent(event: Event, t: Translate): EventLine | undefined {
+  switch (event.type) {
+    case 'files_backed_up': {
+      if (event.doubtful) return undefined;
+      const paths = event.files.map(({ path }) => path);
+      return line('Runner', t('Kept a backup of {0}', someOf(paths, 3, ', ', t)));
+    }
+    case 'backups_restored':
+      return line('Owner', t('Restored {0} from a backup', someOf(event.paths, 3, ', ', t)));
+    default:
+      return undefined;
+  }
+}
+
+export function describeBackup({ by, at, isNotable }: Backup, t = english): string {
+  const time = `${at.slice(0, 19).replace('T', ' ')} UTC`;
+  const when =
+    by === 'owner'
+      ? t('as it was before your command at {0}', time)
+      : t('as it was before {0} changed it at {1}', actorName(by, t), time);
+  return isNotable ? t('{0}, with work of yours that the file has lost', when) : when;
+}
+
+const ENDINGS = { exited: 'has ended', stopped: 'was stopped', deadline: 'was ended at its deadline' };
+
+export function describeJobEvent(event: Event): EventLine | undefined {
+  switch (event.type) {
+    case 'command_interrupted':
+      return line('Runner', `A command was interrupted: ${event.command}`);
+    case 'job_started': {
+      const who = event.by === 'runner' ? 'Runner' : ROLE_NAMES[event.by];
+      return line(who, `Goes on while job ${event.id} runs: ${oneLine(event.command, 200)}`);
+    }
+    case 'children_ended':
+      return line('Runner', `What ${event.id} had left running ${ENDINGS[event.ending]}.`, 'plain', event.id);
+    default:
+      return undefined;
+  }
 }

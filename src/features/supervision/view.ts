@@ -1,7 +1,7 @@
 import { ROLE_NAMES } from '../../core/conversation';
 import { type EventLine, line } from '../../core/event-line';
 import type { Event, EventOf } from '../../core/events';
-import { someOf, type Translate } from '../../lib/text';
+import { oneLine, plural, someOf, type Translate } from '../../lib/text';
 import { describeRecoveryAction } from './model/patrol/escalation';
 
 export function describePatrolEvent(event: Event, t: Translate): EventLine | undefined {
@@ -50,4 +50,20 @@ function recoveryLine(event: EventOf<'recovery_started'>, t: Translate): EventLi
       : t('{0} is stalled: {1}. Trying {2}', name, reason, describeRecoveryAction(event, t)),
     'bad',
   );
+}
+
+export function describeSubagentEvent(event: Event): EventLine | undefined {
+  switch (event.type) {
+    case 'task_delegated':
+      return line(ROLE_NAMES[event.role], `Asked delegate ${event.id}: ${oneLine(event.task, 200)}`);
+    case 'delegate_reported': {
+      const { rows, doubts } = event.report;
+      const counts = `${plural(rows.length, 'row')} and ${plural(doubts.length, 'doubt')}`;
+      return line(ROLE_NAMES[event.role], `Delegate ${event.id} came back with ${counts}.`);
+    }
+    case 'delegate_failed':
+      return line(ROLE_NAMES[event.role], `Delegate ${event.id} gave no result: ${event.reason}`, 'bad');
+    default:
+      return undefined;
+  }
 }

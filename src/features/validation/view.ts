@@ -1,9 +1,8 @@
 import { type EventLine, failureLine, line } from '../../core/event-line';
 import type { Event, EventOf } from '../../core/events';
-import type { Finding } from '../../core/evidence';
+import { describeFailure, type Finding } from '../../core/evidence';
 import { placeOf } from '../../core/findings';
 import type { Mission } from '../../core/mission';
-import { describeFailure } from '../../core/validation';
 import { english, plural, someOf, type Translate } from '../../lib/text';
 import { inline } from '../../lib/write-markdown';
 

@@ -1,4 +1,3 @@
-import type { Deletion } from '../../core/deletion';
 import { lockForCommand } from '../../engine/locks';
 import { oneLine, plural } from '../../lib/text';
 import { UserError } from '../../lib/user-error';
@@ -8,6 +7,7 @@ import { LockSocket } from '../../platform/store/lock';
 import type { Repository } from '../../platform/workspace/repository';
 import { describeAge, describeOutlay } from '../../reports/listing';
 import { describeStatus } from '../../reports/status-report';
+import type { Deletion } from '../client/deletion';
 import { openOrFiled } from '../client/filed-mission';
 import { everyMission, isArchived, type Listed, listingOf, unreadable } from '../client/mission-list';
 import { ownersRepository, repositoryHere } from './here';

@@ -1,10 +1,10 @@
 import { mcpTerms } from '../../addons/mcp/view';
 import { projectChecks } from '../../core/checks';
-import { milestonesOf } from '../../core/milestones';
 import type { Mission } from '../../core/mission';
+import { milestonesOf } from '../../core/plan';
 import { hookLabel } from '../../features/hooks/view';
 import { oneLine } from '../../lib/text';
-import { expectedTime, gateTerms } from '../../reports/gate-terms';
+import { expectedTime, gateTerms } from '../../reports/plan-page';
 
 /** The plan, laid out for a terminal. */
 export function planText(mission: Mission): string {

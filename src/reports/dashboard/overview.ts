@@ -1,12 +1,12 @@
 import { describeOffline } from '../../addons/remote/schema/state';
 import { Role } from '../../core/conversation';
+import { describeFailure } from '../../core/evidence';
 import { describeActivity } from '../../core/figures';
 import { featuresOf, type Mission, openSlice } from '../../core/mission';
 import { modelOf, outsideAgent } from '../../core/models/role-models';
 import { modelOutage, secondsAtWork, totalUsage, waitingFor } from '../../core/spending/budget';
 import { forecastOf } from '../../core/spending/forecast';
 import { assertionStatus, tally } from '../../core/status';
-import { describeFailure } from '../../core/validation';
 import { contextReport } from '../../features/context/model/due';
 import { english } from '../../lib/text';
 import { displayLine, displayText } from './display-text';

@@ -1,6 +1,6 @@
 import { QUESTION_KINDS } from '../../app/questions';
 import type { Event, EventOf } from '../../core/events';
-import { describeFailure } from '../../core/validation';
+import { describeFailure } from '../../core/evidence';
 import { DEVELOPMENT_TOPIC } from '../../features/context/schema/state';
 import { displayLine } from './display-text';
 import type { ConversationInfo, Purpose, Span } from './state';

@@ -1,7 +1,6 @@
 import picomatch from 'picomatch';
-import { filesOf } from '../../../core/feature-files';
 import { featuresOf, type Mission } from '../../../core/mission';
-import type { Scope } from '../../../core/plan';
+import { filesOf, type Scope } from '../../../core/plan';
 import { fenceOf, matcherOf, normalGlob } from '../../../core/scope';
 
 const MAX_PATHS = 20;

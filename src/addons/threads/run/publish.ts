@@ -1,8 +1,8 @@
-import { isGeneratedPath } from '../../../core/generated-paths';
 import { activeSlices, assertDefined, type Mission } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
 import { refuseLostWorktree } from '../../../engine/locks';
 import type { Session } from '../../../engine/session';
+import { isGeneratedPath } from '../../../features/scope/model/generated-paths';
 import { sanitizeMarkdown } from '../../../lib/sanitize';
 import { oneLine, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';

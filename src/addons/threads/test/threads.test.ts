@@ -4,11 +4,11 @@ import { advance, journal, plan } from '../../../../test/support/played-journal'
 import { fold } from '../../../app/fold';
 import { leftoverMarkers } from '../../../core/conflict-markers';
 import { fenceOf } from '../../../core/scope';
-import { failuresOf } from '../../../core/validation';
 import { writeGoal } from '../../../features/planning/model/files/goal';
 import { readPlan } from '../../../features/planning/model/files/read-plan';
 import { routedGoal } from '../../../features/planning/model/files/routed-goal';
 import { termsOf } from '../../../features/planning/model/files/terms';
+import { failuresOf } from '../../../features/validation/model/due';
 import { arrivalOf, refusalOf } from '../model/arrival';
 import { arrivalsFor } from '../model/audience';
 import { overlapOf } from '../model/overlap';

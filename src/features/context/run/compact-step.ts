@@ -4,8 +4,7 @@ import { currentFeature } from '../../../core/queue';
 import { USABLE_AT_LAST } from '../../../engine/agent/window';
 import type { TurnTaker } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
-import { compactionOutcome, compactionStart } from '../model/compaction';
-import { compactionCause } from '../model/due';
+import { compactionCause, compactionOutcome, compactionStart } from '../model/due';
 import { CONSOLIDATE } from './context-briefs';
 
 const INTERLUDE = {

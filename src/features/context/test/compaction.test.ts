@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { journal } from '../../../../test/support/played-journal';
-import { compactionOutcome, compactionStart } from '../model/compaction';
+import { compactionOutcome, compactionStart } from '../model/due';
 
 function talking() {
   const played = journal();

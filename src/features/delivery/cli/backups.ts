@@ -3,7 +3,7 @@ import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { type OfMission, pathIn } from '../../../hosts/cli/steer';
 import { MissionView } from '../../../hosts/client/mission-view';
 import { backupsOf } from '../../scope/model/edits/backups';
-import { describeBackup } from '../../scope/view/backup-lines';
+import { describeBackup } from '../../scope/view';
 import { type PreviewFlags, withPreview } from './slices';
 
 export async function backups(written: string | undefined, flags: OfMission): Promise<number> {

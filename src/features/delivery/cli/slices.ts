@@ -1,7 +1,6 @@
 import type { CommandOf } from '../../../app/commands';
 import { openReview } from '../../../core/calibration';
-import { refuseLostSlices } from '../../../core/lost-snapshots';
-import { meansOpenSlice, moveOf, sliceForReview, wholeMoveOf } from '../../../core/slices';
+import { meansOpenSlice, moveOf, refuseLostSlices, sliceForReview, wholeMoveOf } from '../../../core/slices';
 import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
 import { repositoryHere, withProvider } from '../../../hosts/cli/here';
 import { EXIT, printJson, printPatch, tell } from '../../../hosts/cli/output';

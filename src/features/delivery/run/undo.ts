@@ -1,8 +1,7 @@
 import type { CommandOf } from '../../../app/commands';
-import { refuseLostSlices } from '../../../core/lost-snapshots';
 import { activeSlices, type Mission, openConversation, openSlice } from '../../../core/mission';
 import type { Outcome, Preview } from '../../../core/owner-command';
-import { findSlice, meansOpenSlice, type Move } from '../../../core/slices';
+import { findSlice, meansOpenSlice, type Move, refuseLostSlices } from '../../../core/slices';
 import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';

@@ -16,7 +16,7 @@ import { refuseUnsaved } from '../../../hosts/vscode/unsaved';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { backupsOf } from '../../scope/model/edits/backups';
-import { describeBackup } from '../../scope/view/backup-lines';
+import { describeBackup } from '../../scope/view';
 import type { Rewriting } from './previews';
 
 export const DELIVERY_EDITOR_COMMANDS: EditorCommands = {

@@ -1,4 +1,4 @@
-import { failureOf, outcomeOf, ownChecks } from '../../../core/checks';
+import { ownChecks } from '../../../core/checks';
 import type { Failure } from '../../../core/evidence';
 import { assertDefined, featureById, openSlice, type Slice } from '../../../core/mission';
 import type { ToolResult } from '../../../engine/agent/tool';
@@ -17,6 +17,7 @@ import { servicesOf } from '../../scope/run/services';
 import { closeSlice } from '../../scope/run/slice-end';
 import { canWorkAround } from '../../supervision/model/patrol/parking';
 import { unsettledDoubts } from '../../supervision/schema/subagents/state';
+import { failureOf, outcomeOf } from '../../validation/model/checks';
 import type { CheckRun } from '../../validation/model/guards/test-guard';
 import { handoffGuardFailures } from '../../validation/run/guards';
 import { findReversal } from '../../validation/run/reversal';

@@ -1,12 +1,10 @@
 import { patternOf } from '../../../core/calibration';
 import { ownAssertions } from '../../../core/checks';
-import type { Failure } from '../../../core/evidence';
-import { filesOf } from '../../../core/feature-files';
+import type { Failure, RaisedFinding } from '../../../core/evidence';
 import { describeFinding } from '../../../core/findings';
 import type { Mission } from '../../../core/mission';
-import type { Feature } from '../../../core/plan';
+import { type Feature, filesOf } from '../../../core/plan';
 import { isWaiting } from '../../../core/queue';
-import type { RaisedFinding } from '../../../core/raised-finding';
 import { bullets, describeAssertion, describeScope, section, sections, share } from '../../../engine/prompt-text';
 import { showEvidence } from '../../../engine/tools/show-evidence';
 import { excerpt, oneLine, someOf } from '../../../lib/text';

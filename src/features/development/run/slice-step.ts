@@ -6,7 +6,7 @@ import type { PendingMessage } from '../../../engine/agent/agent';
 import { closeConversation, type TurnTaker } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
-import { compactionStart } from '../../context/model/compaction';
+import { compactionStart } from '../../context/model/due';
 import type { OutputOf } from '../../context/run/recap';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';

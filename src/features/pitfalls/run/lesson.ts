@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { describeFailure } from '../../../core/evidence';
 import { featureById, type Mission, sliceById } from '../../../core/mission';
-import { describeFailure } from '../../../core/validation';
 import { toolFor } from '../../../engine/agent/tool';
 import { bullets, sections } from '../../../engine/prompt-text';
 import { excerpt, oneLine, someOf } from '../../../lib/text';

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { describeEnding, type Failure, failureKey, succeeded } from '../../../core/evidence';
+import { describeEnding, describeFailure, type Failure, failureKey, succeeded } from '../../../core/evidence';
 import type { Slice } from '../../../core/mission';
-import { describeFailure } from '../../../core/validation';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { oneLine } from '../../../lib/text';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { ROLE_NAMES } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
+import { describeFailure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
-import { describeFailure } from '../../../core/validation';
 import { uriIn } from '../../../hosts/vscode/paths';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from '../../../hosts/vscode/views/row';
 import { plural } from '../../../lib/text';

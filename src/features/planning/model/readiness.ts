@@ -1,5 +1,4 @@
-import { milestoneGraph } from '../../../core/milestones';
-import type { Assertion, Feature } from '../../../core/plan';
+import { type Assertion, type Feature, milestoneGraph } from '../../../core/plan';
 import { didYouMean } from '../../../lib/suggestion';
 
 /** Why a plan cannot start. `index` points into its assertions or features; the message is for a person or a model. */

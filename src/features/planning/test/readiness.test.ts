@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { milestonesOf } from '../../../core/milestones';
-import type { Assertion, Feature } from '../../../core/plan';
+import { type Assertion, type Feature, milestonesOf } from '../../../core/plan';
 import { readiness } from '../model/readiness';
 
 function feature(id: string, fields: Partial<Feature> = {}): Feature {

@@ -1,8 +1,7 @@
 import type { Event, EventOf } from '../../../core/events';
-import type { Finding } from '../../../core/evidence';
-import { openFindings, weightOf } from '../../../core/findings';
+import type { Finding, RaisedFinding } from '../../../core/evidence';
+import { openFindings } from '../../../core/findings';
 import { assertDefined, type Mission, openSlice, sliceById } from '../../../core/mission';
-import type { RaisedFinding } from '../../../core/raised-finding';
 import type { Snapshot } from '../../../core/snapshot';
 
 /** The fold of what reviewers and the editor hold against the work, and of what becomes of it. */
@@ -123,4 +122,19 @@ function hearAnswer(mission: Mission, { changes, summary }: EventOf<'slice_finis
 
 function close(mission: Mission, isClosed: (finding: RaisedFinding) => boolean): void {
   for (const finding of openFindings(mission)) if (isClosed(finding)) finding.state = 'closed';
+}
+
+/**
+ * Reviewers invent defects too, so a finding blocks only when a command showed it in the mission's own diff, and
+ * the owner has not already settled a quarrel over that file.
+ */
+function weightOf(
+  { development: { touched }, review: { findings } }: Mission,
+  finding: Finding,
+): RaisedFinding['weight'] {
+  const { kind, path, evidence, backlog } = finding;
+  const isOurs = path === undefined || touched.has(path);
+  if (backlog || (kind === 'defect' && !isOurs)) return 'backlog';
+  const isSettled = findings.some((earlier) => earlier.ruled && earlier.path === path);
+  return evidence.length > 0 && isOurs && !isSettled ? 'blocks' : 'doubt';
 }

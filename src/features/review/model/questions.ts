@@ -1,7 +1,7 @@
 import { openReview } from '../../../core/calibration';
 import { COMMAND } from '../../../core/editor-command-ids';
+import type { RaisedFinding } from '../../../core/evidence';
 import type { Choice, QuestionKinds } from '../../../core/question-kind';
-import type { RaisedFinding } from '../../../core/raised-finding';
 import type { ReviewQuestion } from '../schema/questions';
 
 const FINDING: RaisedFinding = {

@@ -1,4 +1,4 @@
-import type { RaisedFinding } from '../../../core/raised-finding';
+import type { RaisedFinding } from '../../../core/evidence';
 
 export type ReviewQuestion =
   /** The first slice of real behaviour, or its revision, needs the owner's review. */

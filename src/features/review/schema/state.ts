@@ -1,4 +1,4 @@
-import type { RaisedFinding } from '../../../core/raised-finding';
+import type { RaisedFinding } from '../../../core/evidence';
 import type { Review } from './review';
 
 export interface ReviewState {

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
-import { failureKey } from '../../../core/evidence';
+import { failureKey, type RaisedFinding } from '../../../core/evidence';
 import { openFindings } from '../../../core/findings';
-import type { RaisedFinding } from '../../../core/raised-finding';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { pathIn, uriIn } from '../../../hosts/vscode/paths';

@@ -1,7 +1,7 @@
-import { isBuilt } from '../../../core/generated-paths';
 import type { Session } from '../../../engine/session';
+import { changedUnder, OWN_RECORDS } from '../model/fence/blame';
 import { fenceIn, pathAccessIn, rulingOn } from '../model/fence/policy';
-import { changedUnder, OWN_RECORDS } from '../model/jobs/blame';
+import { isBuilt } from '../model/generated-paths';
 import { editsBetween } from './edits';
 import { backUpIgnored } from './ignored-backups';
 import { patchIdFor, setAside } from './out-of-scope-changes';

@@ -1,13 +1,13 @@
 import { firstTree } from '../../../addons/threads/schema/state';
-import { describeLosses, lastWholeTree, plainSnapshots } from '../../../core/lost-snapshots';
 import { activeSlices, assertDefined } from '../../../core/mission';
-import { moveOf, snapshotsInUse } from '../../../core/slices';
+import { moveOf } from '../../../core/slices';
 import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import { someOf } from '../../../lib/text';
 import { once } from '../../../platform/workspace/queue';
 import type { Repair, RepairRequest } from '../../../platform/workspace/snapshots/repair';
 import { fenceIn } from '../model/fence/policy';
+import { describeLosses, lastWholeTree, plainSnapshots, snapshotsInUse } from '../model/snapshots';
 import { CLOCK_GRAIN_MS } from './moment';
 
 const checks = new WeakMap<Session, () => Promise<string | undefined>>();

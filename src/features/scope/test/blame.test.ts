@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { advance, journal, plan } from '../../../../test/support/played-journal';
 import { openSlice } from '../../../core/mission';
-import { claimsOf, noticesOf, othersWork, ruleOn, violationsOf } from '../model/jobs/blame';
+import { claimsOf, noticesOf, othersWork, ruleOn, violationsOf } from '../model/fence/blame';
 
 const SCOPED = { ...plan, goal: { ...plan.goal, scope: { allow: ['src'], forbid: ['src/pay'] } } };
 const [ALLOWED, FORBIDDEN, OUTSIDE, RESERVED] = ['src/a.js', 'src/pay/b.js', 'docs/c.md', '.agent/config.yaml'];

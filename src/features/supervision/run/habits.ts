@@ -1,7 +1,7 @@
 import { unlessOffline } from '../../../addons/remote/schema/machine';
 import type { Finding } from '../../../core/evidence';
-import { filesOf } from '../../../core/feature-files';
 import { activeSlices, featureById, type FinishedSlice } from '../../../core/mission';
+import { filesOf } from '../../../core/plan';
 import { isAdded } from '../../../core/queue';
 import { secretsOf } from '../../../core/scope';
 import { moveOf } from '../../../core/slices';

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { readReport } from '../model/subagents/delegate-reply';
-import { bounded } from '../model/subagents/report';
+import { bounded, readReport } from '../model/subagents/delegate-reply';
 
 describe("a delegate's plain reply", () => {
   const replies = [

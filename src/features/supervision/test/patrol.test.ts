@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { filesOf } from '../../../core/feature-files';
+import { filesOf } from '../../../core/plan';
 import { outputSignature, stableDigestOf } from '../../../engine/digests';
 import { isNeedless, lineChangesIn } from '../model/patrol/habits';
 import { watchCall, watchCommand, watchFact, watchFiles } from '../model/patrol/watch';

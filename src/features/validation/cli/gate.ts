@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
+import { describeFailure } from '../../../core/evidence';
 import { ModelSettings, readModelSettings } from '../../../core/models/settings';
-import { describeFailure } from '../../../core/validation';
 import { hostWith, repositoryHere } from '../../../hosts/cli/here';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { showProgress } from '../../../hosts/cli/progress';

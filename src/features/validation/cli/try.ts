@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { PLAN_FILES } from '../../../core/agent-folder';
-import { isOnlyCheck, needsServices } from '../../../core/checks';
+import { isOnlyCheck } from '../../../core/checks';
 import type { Mission } from '../../../core/mission';
 import { Authorship } from '../../../engine/authorship';
 import { refuseLostWorktree } from '../../../engine/locks';
@@ -20,6 +20,7 @@ import { namedFile } from '../../planning/run/plan-input';
 import { refuseAgent } from '../../scope/run/agent-mark';
 import { SERVICE_WAIT_SECONDS } from '../../scope/run/services';
 import { settingFor } from '../../scope/run/setting';
+import { needsServices } from '../model/checks';
 
 /** Runs one assertion's check for the owner, on the present tree. It is no evidence, and nothing is recorded. */
 export async function tryCheck(wanted: string, flags: OfMission & { contract?: string }): Promise<number> {

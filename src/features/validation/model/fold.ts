@@ -1,11 +1,11 @@
-import { assertionsToJudge, outcomeOf } from '../../../core/checks';
 import type { Event, EventOf } from '../../../core/events';
 import { describeEnding, type Evidence, type Failure, runKey, succeeded } from '../../../core/evidence';
 import { assertDefined, isValidatorsTopic, type Mission, openValidation } from '../../../core/mission';
 import { putFirst } from '../../../core/queue';
 import type { Snapshot } from '../../../core/snapshot';
-import { failuresOf } from '../../../core/validation';
 import type { Validation } from '../schema/state';
+import { assertionsToJudge, outcomeOf } from './checks';
+import { failuresOf } from './due';
 import { bearsOn, PROOF_RULES } from './proving';
 import { lackOf } from './verdict';
 

@@ -1,4 +1,4 @@
-import { outcomeOf, projectChecks } from '../../../core/checks';
+import { projectChecks } from '../../../core/checks';
 import type { NewEvent } from '../../../core/events';
 import { type CheckCommand, type Evidence, type Failure, succeeded } from '../../../core/evidence';
 import { assertDefined, type Mission, openValidation } from '../../../core/mission';
@@ -6,6 +6,7 @@ import type { Project } from '../../../core/plan';
 import { fenceOf } from '../../../core/scope';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
 import type { Validation } from '../schema/state';
+import { outcomeOf } from './checks';
 
 /** Raise it whenever a validation that would have passed no longer does, so that a stored proof stands. */
 export const PROOF_RULES = 1;

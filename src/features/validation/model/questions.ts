@@ -1,5 +1,5 @@
+import { describeFailure } from '../../../core/evidence';
 import type { QuestionKinds } from '../../../core/question-kind';
-import { describeFailure } from '../../../core/validation';
 import { someOf } from '../../../lib/text';
 import type { ValidationQuestion } from '../schema/questions';
 

@@ -1,8 +1,7 @@
 import type { NewEvent } from '../../../core/events';
-import { type Failure, failureKey, isGuardFailure } from '../../../core/evidence';
+import { describeFailure, type Failure, failureKey, isGuardFailure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import { fixFor } from '../../../core/queue';
-import { describeFailure } from '../../../core/validation';
 import { plural, someOf } from '../../../lib/text';
 import type { FixAttempts } from '../schema/state';
 

@@ -1,8 +1,7 @@
 import type { Event } from '../../../core/events';
-import { failureKey } from '../../../core/evidence';
+import { describeFailure, failureKey } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import { isWaiting } from '../../../core/queue';
-import { describeFailure } from '../../../core/validation';
 
 /** The fold of what only a person can decide about the proof. */
 export function applyRulings(mission: Mission, event: Event): void {

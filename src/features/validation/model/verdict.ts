@@ -1,8 +1,8 @@
-import { assertionsToJudge } from '../../../core/checks';
 import { type Evidence, succeeded, type Validator, type Verdict } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import type { Assertion, Surface } from '../../../core/plan';
 import type { Validation } from '../schema/state';
+import { assertionsToJudge } from './checks';
 
 interface Need {
   isMet(cited: Evidence[]): boolean;

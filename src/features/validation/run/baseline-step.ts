@@ -1,12 +1,12 @@
 import { allChecks } from '../../../core/checks';
 import type { EventOf } from '../../../core/events';
 import { describeEnding, succeeded } from '../../../core/evidence';
-import { outputFolders } from '../../../core/generated-paths';
 import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { UserError } from '../../../lib/user-error';
 import { saveTimings } from '../../../platform/store/timings';
+import { outputFolders } from '../../scope/model/generated-paths';
 import { servicesOf } from '../../scope/run/services';
 import { installCheck } from '../model/proving';
 import { tryOut } from './run-check';

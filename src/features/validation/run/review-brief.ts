@@ -1,14 +1,15 @@
-import { assertionsToJudge, ownAssertions } from '../../../core/checks';
+import { ownAssertions } from '../../../core/checks';
+import { describeFailure } from '../../../core/evidence';
 import { describeFinding, openDoubts } from '../../../core/findings';
 import { featureById, type FinishedSlice, type Mission } from '../../../core/mission';
 import type { Assertion, Feature } from '../../../core/plan';
 import { hasWorkLeft, isWaiting } from '../../../core/queue';
 import type { FileChange } from '../../../core/snapshot';
-import { describeFailure } from '../../../core/validation';
 import { bullets, describeAssertion, section, sections } from '../../../engine/prompt-text';
 import { oneLine, someOf } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
 import { remarksOf } from '../../review/schema/review';
+import { assertionsToJudge } from '../model/checks';
 import { isTestPath } from '../model/guards/weakening';
 import { needOf } from '../model/verdict';
 import type { Validation } from '../schema/state';

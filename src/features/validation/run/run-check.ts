@@ -1,10 +1,10 @@
-import { needsServices } from '../../../core/checks';
 import { lackOfRoom } from '../../../core/disk';
 import { type CheckCommand, type Evidence, runKey, succeeded } from '../../../core/evidence';
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { runFenced } from '../../scope/run/fenced-command';
 import { servicesOf } from '../../scope/run/services';
+import { needsServices } from '../model/checks';
 import { pauseForFault } from './pause-for-fault';
 import { recordFault } from './probes';
 

@@ -5,7 +5,7 @@ import type { Move } from '../../../core/slices';
 import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { changedUnder } from '../../scope/model/jobs/blame';
+import { changedUnder } from '../../scope/model/fence/blame';
 import { editsBetween } from '../../scope/run/edits';
 import { type AuthoredChange, pinnedCommands } from '../model/guards/test-guard';
 import type { TextChange } from '../model/guards/text-change';

@@ -1,14 +1,15 @@
-import { checksOf, resultOf } from '../../../core/checks';
+import { checksOf } from '../../../core/checks';
 import type { CheckCommand, Failure } from '../../../core/evidence';
 import { assertDefined, openValidation } from '../../../core/mission';
 import type { Snapshot } from '../../../core/snapshot';
-import { dueValidator, failuresOf } from '../../../core/validation';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { openOutOfScopePaths, outOfScopeFailure } from '../../scope/model/fence/policy';
 import { thisMoment } from '../../scope/run/moment';
 import { fencedSnapshot, revertedOutOfScope, strikeOff } from '../../scope/run/out-of-scope-changes';
 import { servicesOf } from '../../scope/run/services';
+import { resultOf } from '../model/checks';
+import { dueValidator, failuresOf } from '../model/due';
 import {
   bearsOn,
   checkDecision,

@@ -1,4 +1,3 @@
-import { assertionsToJudge } from '../../../core/checks';
 import type { Validator, Verdict } from '../../../core/evidence';
 import { openConversation } from '../../../core/mission';
 import { secretsOf } from '../../../core/scope';
@@ -13,6 +12,7 @@ import { jobsOf } from '../../scope/run/jobs';
 import { othersLines } from '../../scope/run/line-authors';
 import { servicesOf } from '../../scope/run/services';
 import type { ShellContext } from '../../scope/run/tools/shell';
+import { assertionsToJudge } from '../model/checks';
 import { lastSealed } from '../model/proving';
 import { admitVerdict } from '../model/verdict';
 import type { Validation } from '../schema/state';

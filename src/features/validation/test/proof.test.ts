@@ -4,7 +4,7 @@ import { fold } from '../../../app/fold';
 import { checksOf, isOnlyCheck } from '../../../core/checks';
 import { openDoubts } from '../../../core/findings';
 import { openConversation, openValidation } from '../../../core/mission';
-import { dueValidator } from '../../../core/validation';
+import { dueValidator } from '../model/due';
 
 const JUDGED = { id: 'VAL-c', title: 'c', description: '' };
 const withAssertions = (assertions) => ({ ...plan, contract: { text: '', assertions } });

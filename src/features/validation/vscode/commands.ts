@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { describeFailure } from '../../../core/validation';
+import { describeFailure } from '../../../core/evidence';
 import { choose } from '../../../hosts/vscode/commands/declared-commands';
 import { openDetail } from '../../../hosts/vscode/commands/documents';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';

@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { missionFile } from '../../../core/agent-folder';
-import type { Deletion } from '../../../core/deletion';
 import { localOperations, localProvider } from '../../../engine/workspace-provider/local-provider';
 import { worktreeDigest } from '../../../features/delivery/run/discard';
 import { announce } from '../../../features/pitfalls/cli/project-ledger';
@@ -15,6 +14,7 @@ import { worktreeAt } from '../../../platform/workspace/branches/linked-worktree
 import { unsavedWorkIn } from '../../../platform/workspace/branches/unsaved-work';
 import { removeWorktree } from '../../../platform/workspace/branches/worktree';
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
+import type { Deletion } from '../../client/deletion';
 import { homeOf } from '../../client/mission-list';
 import { MissionView } from '../../client/mission-view';
 import { filesOfMission, isBehindLink, removeFiles } from './record-files';

@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
-import { milestonesOf } from '../../../core/milestones';
 import { featuresOf, type Mission, openValidation } from '../../../core/mission';
-import type { Assertion, Feature } from '../../../core/plan';
+import { type Assertion, type Feature, milestonesOf } from '../../../core/plan';
 import { assertionStatus, tally } from '../../../core/status';
 import type { DraftComment } from '../../../features/review/vscode/draft-comments';
 import { findingRows, sliceRows, unsentActions } from '../../../features/review/vscode/slice-rows';

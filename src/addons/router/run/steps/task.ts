@@ -1,11 +1,11 @@
 import { oneLine } from '../../../../lib/text';
 import { messageOf, UserError } from '../../../../lib/user-error';
 import { fitted } from '../../../../lib/word-limits';
-import { voiceOf } from '../../../../reports/voice';
 import { isOfflineText } from '../../../remote/schema/machine';
 import { DEFAULT_REOPENINGS } from '../../../threads/schema/route';
 import { summarizeMission } from '../../client/mission-summary';
 import { RoutedMission } from '../../client/routed-mission';
+import { voiceOf } from '../../client/voice';
 import { nextRetryAt, type TaskStep } from '../../model/due-steps';
 import { aheadBudget, intersectScopes } from '../../model/limits';
 import { hasNewModels } from '../../model/router-input';

@@ -1,10 +1,11 @@
-import { isGeneratedPath, isInGenerated } from '../../../../core/generated-paths';
+import { isInGenerated } from '../../../../core/generated-paths';
 import type { Mission } from '../../../../core/mission';
 import { matcherOf } from '../../../../core/scope';
 import type { Version } from '../../../../core/snapshot';
 import { didYouMean } from '../../../../lib/suggestion';
 import { UserError } from '../../../../lib/user-error';
 import type { Backup } from '../../schema/edits/state';
+import { isGeneratedPath } from '../generated-paths';
 
 /** Tools keep their own state or their output in ignored folders with these names, and must be able to write there. */
 const TOOL_FOLDER = /(^|\/)(\.[^/]+|te?mp|logs?|public|_?site|lib|esm|cjs|gen|generated|storybook-static)$/;

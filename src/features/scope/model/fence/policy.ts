@@ -1,9 +1,9 @@
 import type { Actor, Failure } from '../../../../core/evidence';
-import { isGeneratedPath } from '../../../../core/generated-paths';
 import type { Mission } from '../../../../core/mission';
 import { type Fence, fenceOf, type PathAccess } from '../../../../core/scope';
 import type { FileChange } from '../../../../core/snapshot';
 import { english, someOf } from '../../../../lib/text';
+import { isGeneratedPath } from '../generated-paths';
 
 export function fenceIn({ plan, runner, fence: { grants, literalPaths } }: Mission): Fence {
   return { ...plan.goal.scope, grants, literal: literalPaths, ignoresCase: runner?.ignoresCase };

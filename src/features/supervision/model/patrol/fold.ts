@@ -1,10 +1,10 @@
 import type { Role } from '../../../../core/conversation';
 import type { Event, EventOf } from '../../../../core/events';
 import type { Mission } from '../../../../core/mission';
-import { replaceWaiting } from '../../../../core/queue';
 import { rebuildContext } from '../../../context/model/fold';
 import { freshWatch, type Watch } from '../../schema/patrol/state';
 import { ESCALATIONS } from './escalation';
+import { replaceWaiting } from './replan';
 import { IDLE_CALLS, wandering, watchCall, watchCommand, watchFact, watchFiles, watchFullContext } from './watch';
 
 /** Called before the event is applied to anything else. */

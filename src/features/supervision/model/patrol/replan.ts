@@ -1,6 +1,5 @@
-import { milestonesOf } from '../../../../core/milestones';
 import type { Mission } from '../../../../core/mission';
-import type { Feature } from '../../../../core/plan';
+import { type Feature, milestonesOf } from '../../../../core/plan';
 import { isAdded, isWaiting } from '../../../../core/queue';
 import { didYouMean } from '../../../../lib/suggestion';
 import { readiness } from '../../../planning/model/readiness';
@@ -112,4 +111,17 @@ function essence(features: Feature[]): string {
       each.expectedBehavior,
     ]),
   );
+}
+
+/** Master's new features take the place of the planned ones that still wait. One that was worked on stays, as cancelled. */
+export function replaceWaiting(mission: Mission, features: Feature[]): void {
+  const kept = new Set(features.map(({ id }) => id));
+  const begun = new Set(mission.slices.map(({ feature }) => feature));
+  const rest = mission.features.flatMap((feature): Feature[] => {
+    if (!isWaiting(mission, feature) || isAdded(mission, feature.id)) return [feature];
+    return begun.has(feature.id) && !kept.has(feature.id) ? [{ ...feature, status: 'cancelled', fulfills: [] }] : [];
+  });
+  mission.features = [...rest, ...features.map((feature): Feature => ({ ...feature, status: 'pending' }))];
+  const planned = mission.features.filter(({ id }) => !isAdded(mission, id)).map((feature) => ({ ...feature }));
+  mission.plan = { ...mission.plan, features: planned };
 }

@@ -1,10 +1,11 @@
-import { allChecks, outcomeOf } from '../../../../core/checks';
+import { allChecks } from '../../../../core/checks';
 import { type Failure, runKey } from '../../../../core/evidence';
 import type { Mission } from '../../../../core/mission';
 import { matcherOf } from '../../../../core/scope';
 import { testsIn } from '../../../../lib/output/test-results';
 import { termsOf } from '../../../planning/model/files/terms';
 import type { CheckResult } from '../../schema/state';
+import { outcomeOf } from '../checks';
 import { describeLoss } from './lost-tests';
 import type { TextChange } from './text-change';
 import { isTestPath, weakeningsIn } from './weakening';

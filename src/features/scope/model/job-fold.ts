@@ -1,7 +1,7 @@
-import type { Event } from '../../../../core/events';
-import type { Evidence } from '../../../../core/evidence';
-import { isValidatorsTopic, type Mission } from '../../../../core/mission';
-import type { JobReport, OpenCommand } from '../../schema/jobs/state';
+import type { Event } from '../../../core/events';
+import type { Evidence } from '../../../core/evidence';
+import { isValidatorsTopic, type Mission } from '../../../core/mission';
+import type { JobReport, OpenCommand } from '../schema/jobs/state';
 
 export function applyJobs(mission: Mission, event: Event): void {
   const { openCommands } = mission.jobs;

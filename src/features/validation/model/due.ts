@@ -1,9 +1,10 @@
-import type { Validation } from '../features/validation/schema/state';
-import { assertionsToJudge, checksOf, failureOf, resultsIn } from './checks';
-import { type Failure, failureKey, type Validator } from './evidence';
-import { findingFailure, openFindings } from './findings';
-import type { Mission } from './mission';
-import { isWaiting, openMilestone, unresolvedMerge } from './queue';
+import { checksOf } from '../../../core/checks';
+import { type Failure, failureKey, type RaisedFinding, type Validator } from '../../../core/evidence';
+import { openFindings } from '../../../core/findings';
+import type { Mission } from '../../../core/mission';
+import { isWaiting, openMilestone, unresolvedMerge } from '../../../core/queue';
+import type { Validation } from '../schema/state';
+import { assertionsToJudge, failureOf, resultsIn } from './checks';
 
 /** The validator that is to work now. None is asked while a failure can already be shown. */
 export function dueValidator(mission: Mission, validation: Validation): Validator | undefined {
@@ -94,6 +95,7 @@ function unproven(kind: Failure['kind'], subject: string, text: string): Failure
   return { kind, subject, text, evidence: [] };
 }
 
-export function describeFailure({ subject, line, text, evidence }: Failure): string {
-  return `${subject}${line ? `:${line}` : ''}: ${text}${evidence.length > 0 ? ` (${evidence.join(', ')})` : ''}`;
+function findingFailure({ id, kind, path, line, text, evidence, weight }: RaisedFinding): Failure {
+  const failure = { subject: path ?? kind, line: path === undefined ? undefined : line, text, evidence, finding: id };
+  return { kind: weight === 'blocks' ? 'finding' : 'doubt', ...failure };
 }

@@ -1,12 +1,12 @@
 import { missionFile } from '../../../../core/agent-folder';
 import type { NewEvent } from '../../../../core/events';
 import type { Actor, Violation } from '../../../../core/evidence';
-import { isBuilt } from '../../../../core/generated-paths';
 import { type Mission, openSlice } from '../../../../core/mission';
 import type { PathAccess } from '../../../../core/scope';
 import type { Edit, FileChange, Snapshot } from '../../../../core/snapshot';
 import { someOf } from '../../../../lib/text';
-import { isNamedIn, pathAccessIn, type Ruling, rulingOn } from '../fence/policy';
+import { isBuilt } from '../generated-paths';
+import { isNamedIn, pathAccessIn, type Ruling, rulingOn } from './policy';
 
 /** The event that sets changes aside names them all, so a formatter's run need not fill the record. */
 const MAX_UNDONE_VIOLATIONS = 200;

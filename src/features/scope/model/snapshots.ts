@@ -1,9 +1,25 @@
-import { firstTree } from '../addons/threads/schema/state';
-import { someOf } from '../lib/text';
-import { UserError } from '../lib/user-error';
-import type { EventOf } from './events';
-import { activeSlices, type Mission, openSlice, openValidation, type Slice } from './mission';
-import type { Snapshot } from './snapshot';
+import { firstTree } from '../../../addons/threads/schema/state';
+import type { Event } from '../../../core/events';
+import { activeSlices, type Mission, openSlice, openValidation, type Slice } from '../../../core/mission';
+import type { Snapshot } from '../../../core/snapshot';
+import { someOf } from '../../../lib/text';
+
+/** The trees that the mission may still need: to show a diff, to undo or redo, or to resume. */
+export function snapshotsInUse(mission: Mission): Snapshot[] {
+  const all = [
+    ...plainSnapshots(mission),
+    mission.jobs.window?.snapshot,
+    ...(openValidation(mission)?.trials.map(({ evidence }) => evidence.snapshot) ?? []),
+    ...[
+      ...mission.fence.reverted.values(),
+      ...mission.delivery.undos,
+      ...(mission.delivery.rewriting ? [mission.delivery.rewriting] : []),
+    ].flatMap(({ before, after }) => [before, after]),
+    ...mission.fence.outOfScope.values(),
+    ...mission.pitfalls.lessons.flatMap(({ isDue, trees }) => (isDue && trees ? [trees.mistake, trees.fix] : [])),
+  ];
+  return [...new Set(all.filter((snapshot) => snapshot !== undefined))];
+}
 
 /** The mission's snapshots that hold nothing but the files that git does not ignore. */
 export function plainSnapshots(mission: Mission): Snapshot[] {
@@ -42,10 +58,9 @@ export function describeLosses(mission: Mission, lost: Snapshot[]): string[] {
 }
 
 /** Takes the lost snapshots out of the work that is still to come. No verdict moves to another tree. */
-export function applyRepair(
-  mission: Mission,
-  { lost, present, lostBackups = [] }: EventOf<'snapshots_repaired'>,
-): void {
+export function applyRepair(mission: Mission, event: Event): void {
+  if (event.type !== 'snapshots_repaired') return;
+  const { lost, present, lostBackups = [] } = event;
   for (const id of lostBackups) mission.edits.backups.delete(id);
   const earlier = lastWholeTree(mission, lost) ?? present;
   for (const tree of lost) mission.lostSnapshots.add(tree);
@@ -62,14 +77,6 @@ export function applyRepair(
   if (lost.includes(mission.delivery.applied ?? '') || (isCutShort && mission.delivery.rewriting?.home))
     mission.delivery.applied = undefined;
   if (isCutShort) mission.delivery.rewriting = undefined;
-}
-
-export function refuseLostSlices(slices: (Slice | undefined)[]): void {
-  const lost = slices.find((slice) => slice?.isLost);
-  if (lost)
-    throw new UserError(
-      `A snapshot of ${lost.id} was lost, so its changes can no longer be shown or undone on their own.`,
-    );
 }
 
 function hasLostTree({ before, handoff }: Slice, lost: Snapshot[]): boolean {

@@ -1,11 +1,11 @@
-import { sourceOfThread, type Task } from '../addons/router/schema/state';
-import { describeQuestion, kindOf, questionOf } from '../app/questions';
-import { activeSlices, type Mission } from '../core/mission';
-import { tally } from '../core/status';
-import type { PauseCause } from '../features/steering/schema';
-import { plural } from '../lib/text';
-import { countWords, fitted } from '../lib/word-limits';
-import { caveatsOf } from './caveats';
+import { describeQuestion, kindOf, questionOf } from '../../../app/questions';
+import { activeSlices, type Mission } from '../../../core/mission';
+import { tally } from '../../../core/status';
+import type { PauseCause } from '../../../features/steering/schema';
+import { plural } from '../../../lib/text';
+import { countWords, fitted } from '../../../lib/word-limits';
+import { caveatsOf } from '../../../reports/caveats';
+import { sourceOfThread, type Task } from '../schema/state';
 
 /** The reasons themselves can hold an address or a path, and a thread may be public. */
 const PAUSES: Record<PauseCause, string> = {
