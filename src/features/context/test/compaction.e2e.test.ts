@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { threeLines } from '../../../../examples/scripted-model/upkeep';
+import { answersIn, threeLines } from '../../../../examples/scripted-model/upkeep';
 import { eventsIn, statusIn } from '../../../../test/support/cli';
 import {
   allText,
@@ -14,7 +14,6 @@ import {
   write,
 } from '../../../../test/support/missions';
 import { asEditor } from '../../../../test/support/owner';
-import { answersIn } from '../model/reply';
 
 const NAMES = ['alpha', 'beta', 'gamma', 'delta'];
 const TITLES = [
