@@ -12,10 +12,10 @@ interface Range {
   limit: number;
 }
 
-/** A longer line counts as several, so that every part of it has an offset. */
+/** A line longer than this is split into several rows, so that each part can be reached by an offset. */
 const WIDTH = 1000;
 const ROW = new RegExp(`[^\\n]{0,${WIDTH}}\\n|[^\\n]{1,${WIDTH}}(?<![\\ud800-\\udbff])`, 'g');
-/** A match up to this long is found across the cut in a long line. */
+/** A match up to this long is still found where a long line is split into rows. */
 const OVERLAP = 200;
 const PART_SECONDS = 2;
 const SEARCH_SECONDS = 20;
@@ -60,7 +60,7 @@ export async function searchIn(text: Parts, pattern: string, { offset, limit }: 
   );
 }
 
-/** What is no regular expression, such as `total(`, is meant as it stands. */
+/** A pattern that is not a valid regular expression, such as `total(`, is matched literally. */
 function expressionOf(pattern: string): RegExp {
   try {
     return new RegExp(pattern.replace(/^\(\?i\)/, ''), 'gi');
@@ -85,7 +85,9 @@ function matchIn(lead: string, row: string, expression: RegExp): string | undefi
 const CALL = new Script('work()');
 let context: { work?: () => void } | undefined;
 
-/** A script's timeout is the one way to stop a regular expression that backtracks without end. */
+/**
+ * Runs `work` as a script with a timeout, which is the only way to stop a regular expression that backtracks forever.
+ */
 function inTime(work: () => void, pattern: string): void {
   context ??= createContext({});
   context.work = work;
@@ -96,7 +98,9 @@ function inTime(work: () => void, pattern: string): void {
   }
 }
 
-/** Rows of at most `WIDTH` characters, a batch for each part. A row that ends a line has its newline. */
+/**
+ * Splits text into rows of at most `WIDTH` characters, one batch per part. A row that ends a line keeps its newline.
+ */
 async function* rowsOf(text: Parts): AsyncGenerator<string[]> {
   let rest = '';
   for await (const part of text) {

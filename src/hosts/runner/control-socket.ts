@@ -3,7 +3,7 @@ import type { Outcome } from '../../core/owner-command';
 import type { LockSocket } from '../../platform/store/lock';
 import { type Sender, serveLockSocket } from '../../platform/store/serve-lock-socket';
 
-/** Takes hosts' commands on the socket that also holds the mission's lock. */
+/** Receives the owner's commands from the CLI and the editor, on the socket that holds the mission's lock. */
 export function serveCommands(
   lockSocket: LockSocket,
   handleCommand: (command: OwnerCommand, sender: Sender) => Promise<Outcome>,

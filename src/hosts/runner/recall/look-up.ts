@@ -10,7 +10,9 @@ import { describeMission, missionLine, recordsOf, sourceOf } from '../../../repo
 import { archiveOf, type Sources } from './archive';
 import { recallArrival, recallRouted } from './threads';
 
-/** Each is read whole to say how it ended. Older ones are listed by id alone. */
+/**
+ * Describing a mission means reading its whole journal, so only this many are described. Older ones are listed by id.
+ */
 const DESCRIBED_MISSIONS = 20;
 
 export function recordsFor(context: StepContext): Records {
@@ -21,7 +23,7 @@ export function recordsFor(context: StepContext): Records {
   };
 }
 
-/** The text that an id stands for. `MISSION/S3` reaches into another mission. */
+/** Returns the text of the record with this id. `MISSION/S3` names a record of another mission. */
 function lookUp(written: string, context: Sources, signal: AbortSignal): Parts {
   const { mission, archive } = context;
   const id = written.trim();
@@ -40,7 +42,7 @@ function lookUp(written: string, context: Sources, signal: AbortSignal): Parts {
       : [`${describeMission(other)}\n${hint.trim()}`];
     return found ?? refuse(other, inside.join('/'), []);
   }
-  // "MISSION/E1" with a mistyped mission must not give this mission's E1.
+  // "MISSION/E1" with a mistyped mission must not return this mission's E1.
   const found =
     inside.length > 0 && !recordsOf(mission).has(id) ? undefined : inMission(mission, id, context, signal, '');
   return found ?? refuse(mission, name, missions);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { pageOf, searchIn } from '../../../engine/tools/stored-text';
+import { pageOf, searchIn } from '../tools/stored-text';
 
 const FROM_START = { offset: 1, limit: 3200 };
 
