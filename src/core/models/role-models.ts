@@ -5,7 +5,7 @@ import type { Mission } from '../mission';
 
 /** The model that has taken this role over, if one has. */
 export function reassignedModel({ patrol: { assigned } }: Mission, role: Role): string | undefined {
-  return assigned.ladder[role] ?? assigned.owner[role];
+  return assigned.escalation[role] ?? assigned.owner[role];
 }
 
 /** This model, or the fallback that stands in for it in this role at present. */

@@ -23,7 +23,7 @@ import { brokenRules } from '../../features/pitfalls/run/rule-failures';
 import { plan, type PlanningAids } from '../../features/planning/run/plan-step';
 import { inspect } from '../../features/review/run/inspect-step';
 import { jobMessages, jobsOf } from '../../features/scope/run/jobs';
-import { settle } from '../../features/scope/run/settle';
+import { finishInterruptedWork } from '../../features/scope/run/settle';
 import { delegateToolFor } from '../../features/supervision/run/delegates';
 import { patrol } from '../../features/supervision/run/patrol-step';
 import { recover } from '../../features/supervision/run/recover-step';
@@ -42,7 +42,7 @@ export const CONTRIBUTIONS: Contributions = {
     plan: (context, _, signal) => plan(context, planningAids(context), signal),
     approve: ({ session }) => approve(session, { unattended: true }),
     baseline: (context, _, signal) => baseline(context, signal),
-    settle: ({ session }) => settle(session),
+    settle: ({ session }) => finishInterruptedWork(session),
     reach: ({ session }, _, signal) => reach(session, signal),
     slice: (context, step, signal) => slice(context, step.feature, developerOf(context), signal),
     compact: (context, _, signal) => compact(context, talkToDevelopment, signal),

@@ -13,7 +13,7 @@ import { watchPitfalls } from '../../features/pitfalls/run/watch-pitfalls';
 import { changeTrackerOf } from '../../features/scope/run/change-tracker';
 import { jobsOf } from '../../features/scope/run/jobs';
 import { repairSnapshots } from '../../features/scope/run/repair-snapshots';
-import { settle } from '../../features/scope/run/settle';
+import { finishInterruptedWork } from '../../features/scope/run/settle';
 import { nextRecovery } from '../../features/supervision/model/patrol/escalation';
 import { failuresOf } from '../../features/validation/model/due';
 import { validate } from '../../features/validation/run/validate-step';
@@ -91,7 +91,7 @@ export async function runGate(
     const unprovable = await repairSnapshots(session);
     if (unprovable) throw new UserError(unprovable);
     session.record({ type: 'gate_requested' });
-    await settle(session);
+    await finishInterruptedWork(session);
     for (let review = 0; review < MAX_REVIEWS; review++) {
       const halt = mission.halt;
       await validate(context, null, signal).catch((error: unknown) => {

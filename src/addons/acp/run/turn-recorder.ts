@@ -140,7 +140,7 @@ export class TurnRecorder implements Listener {
     const call = callOf(open.report);
     this.calls.delete(id);
     this.ended.add(id);
-    if (!READ_ONLY_TOOLS.includes(call.tool)) await changeTrackerOf(session).look();
+    if (!READ_ONLY_TOOLS.includes(call.tool)) await changeTrackerOf(session).scan();
     if (call.tool === 'edit' && status === 'failed' && open.refusal === undefined && this.agentSession)
       await recordFailedEdit(this.run, call).catch((error: unknown) => (open.refusal = messageOf(error)));
     const about = await this.aboutOf(open.report);

@@ -48,7 +48,7 @@ export async function takeOutsideTurn(context: StepContext, turn: OutsideTurn, s
   const fenced = { by: 'development', command: agent.command, timeoutSeconds: Infinity, isPeer: true } as const;
   const running = await startFenced(context, fenced, signal);
   // Errors of the periodic check are ignored, because the next check finds the same changes.
-  const look = (): Promise<void> => changeTrackerOf(session).look();
+  const look = (): Promise<void> => changeTrackerOf(session).scan();
   const looking = setInterval(() => void look().catch(() => undefined), FENCE_CHECK_MS);
   let end: TurnEnd | AgentFault;
   let agentSession: AgentSession | undefined;
@@ -156,7 +156,7 @@ function failure(
   if (fault.kind === 'login')
     throw new UserError(`${name} ${fault.message}. Log in ${login ? `with "${login}"` : 'to it'}, and resume.`);
   const printed = oneLine(running.outputSoFar().slice(-300), 300) || recorder.skipped;
-  const output = printed ? ` It printed (${running.suspect.id}): ${printed}` : '';
+  const output = printed ? ` It printed (${running.tracked.id}): ${printed}` : '';
   if (fault.isAtStart && evidence?.exitCode === NOT_FOUND) {
     const remedy = install
       ? `Install it with "${install}"`

@@ -27,18 +27,18 @@ export async function fencedCall(
   const command = oneLine(secretLines(server.mask(`mcp ${server.known.name} ${tool} ${JSON.stringify(input)}`)), 500);
   const tracker = changeTrackerOf(session);
   signal.throwIfAborted();
-  const suspect = await tracker.begin(
+  const tracked = await tracker.begin(
     { by: 'development', command, besideServices: servicesOf(context).areRunning },
     false,
   );
-  const { id, by, tree } = suspect;
+  const { id, by, tree } = tracked;
   const [startedAt, stopHeartbeat] = [host.now(), startHeartbeat(store)];
   const { text, outcome } = await server
     .call(tool, input, mission.options.commandSeconds, signal)
     .finally(stopHeartbeat);
   const seconds = (host.now() - startedAt) / 1000;
   const output = secretLines(text);
-  const evidence = await tracker.end(suspect, (): Evidence | undefined => {
+  const evidence = await tracker.end(tracked, (): Evidence | undefined => {
     if (signal.aborted) return void session.record({ type: 'command_interrupted', id, command });
     const file = new OutputFile(store, id);
     file.add(output);
@@ -46,9 +46,9 @@ export async function fencedCall(
     const evidence: Evidence = {
       ...{ id, by, kind: 'command', command, exitCode: EXIT_CODES[outcome], timedOut: outcome === 'late', seconds },
       snapshot: tree,
-      tainted: isTainted(mission, suspect.undone),
+      tainted: isTainted(mission, tracked.undone),
       gist: outputSignature(command, output),
-      notices: suspect.notices,
+      notices: tracked.notices,
     };
     session.record({ type: 'evidence_recorded', evidence });
     return evidence;

@@ -136,7 +136,7 @@ export async function interruptDevelopment(session: Session, why = 'the owner ch
 
 /** With no runner alive, a command that has no outcome died with the last one. Its changes belong to the slice. */
 export async function settleOrphan(session: Session): Promise<void> {
-  if (!session.exclusiveAccess.hasRunner) await changeTrackerOf(session).settle();
+  if (!session.exclusiveAccess.hasRunner) await changeTrackerOf(session).recoverOrphans();
 }
 
 function pause(session: Session, reason: string): void {

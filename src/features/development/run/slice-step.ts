@@ -10,7 +10,7 @@ import { compactionStart } from '../../context/model/due';
 import type { OutputOf } from '../../context/run/recap';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
-import { tidySnapshots } from '../../scope/run/slice-end';
+import { pruneSnapshots } from '../../scope/run/slice-end';
 import { noticeHabits } from '../../supervision/run/habits';
 import { talkToDevelopment } from './development';
 import { describeDoubts, sliceBrief } from './slice-brief';
@@ -61,6 +61,6 @@ async function begin({ session }: StepContext, feature: string): Promise<Slice> 
   const { mission, workspace } = session;
   const snapshot = await workspace.snapshot();
   session.record({ type: 'slice_started', id: `S${mission.slices.length + 1}`, feature, snapshot });
-  await tidySnapshots(session);
+  await pruneSnapshots(session);
   return assertDefined(openSlice(mission), 'open slice');
 }

@@ -7,7 +7,7 @@ import { oneLine } from '../../../lib/text';
 import { messageOf } from '../../../lib/user-error';
 import { within } from '../../../platform/workspace/timeout';
 import { runFenced } from '../../scope/run/fenced-command';
-import { settingFor } from '../../scope/run/setting';
+import { commandEnvironment } from '../../scope/run/setting';
 import { notifies, NOTIFY_SECONDS } from '../schema/hook';
 import type { Firing, HookOutcome } from '../schema/state';
 
@@ -49,7 +49,12 @@ async function notify(context: StepContext, firing: Firing, signal: AbortSignal)
   // It may well send the report, or the status page.
   await within(PAGES_MS, session.files.flush(), signal);
   const { exitCode, timedOut, seconds, output } = await session.home.run(
-    { command, timeoutSeconds, input: inputFor(session.mission, firing), ...settingFor(session, 'runner', false) },
+    {
+      command,
+      timeoutSeconds,
+      input: inputFor(session.mission, firing),
+      ...commandEnvironment(session, 'runner', false),
+    },
     signal,
   );
   const passed = exitCode === 0;

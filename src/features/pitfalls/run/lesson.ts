@@ -43,7 +43,7 @@ const lesson = toolFor<LessonContext>()({
   },
 });
 
-export const LESSON: SubagentSpec<LessonContext> = { prompt, maxLooks: 0, finish: lesson };
+export const LESSON: SubagentSpec<LessonContext> = { prompt, maxReads: 0, finish: lesson };
 
 /**
  * Writes Master's brief for a lesson. `output` is from the first failed run, `diff` goes from the mistake to the fix,

@@ -3,8 +3,8 @@ import { isAbsolute, join, relative, resolve } from 'node:path';
 import { UserError } from '../../../lib/user-error';
 
 /**
- * A path or glob as the scope holds it. It is relative to the repository, as Longhaul prints paths, unless it is
- * absolute, begins with `./` or `../`, or exists only in the current folder.
+ * Converts a path or glob that the owner typed into a scope entry. It is read as relative to the repository, which is
+ * how Longhaul prints paths, unless it is absolute, begins with `./` or `../`, or exists only in the current folder.
  */
 export function scopePath(roots: string[], written: string): string {
   const here = realpathSync(process.cwd());

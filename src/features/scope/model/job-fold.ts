@@ -34,25 +34,26 @@ export function applyJobs(mission: Mission, event: Event): void {
       for (const id of event.id ? [event.id] : [...openCommands.keys()]) close(mission, id, 'interrupted', []);
       break;
     default:
-      applyHearing(mission, event);
+      applyReportDelivery(mission, event);
   }
 }
 
-function applyHearing(mission: Mission, event: Event): void {
+function applyReportDelivery(mission: Mission, event: Event): void {
   const drop = (isDropped: (report: JobReport) => boolean): void => {
     mission.jobs.unreported = mission.jobs.unreported.filter((each) => !isDropped(each));
   };
   switch (event.type) {
     case 'jobs_reported':
       if (event.conversation === undefined) return drop(({ key }) => event.keys.includes(key));
-      for (const each of mission.jobs.unreported) if (event.keys.includes(each.key)) each.toldIn = event.conversation;
+      for (const each of mission.jobs.unreported)
+        if (event.keys.includes(each.key)) each.deliveredIn = event.conversation;
       break;
     case 'model_replied':
-      return drop(({ toldIn }) => toldIn === event.conversation);
+      return drop(({ deliveredIn }) => deliveredIn === event.conversation);
     case 'slice_started':
       return drop(({ by }) => by === 'development');
     case 'conversation_opened':
-      // A validator starts afresh, and could not cite an earlier one's jobs.
+      // A new validator could not cite an earlier one's jobs.
       if (isValidatorsTopic(mission, event.topic)) drop(({ by }) => by === 'acceptance');
       break;
     default:
@@ -70,7 +71,7 @@ function takeResult(mission: Mission, { id, leftRunning }: Evidence): void {
 function close(mission: Mission, id: string, ending: JobReport['ending'], notices: string[]): void {
   const open = mission.jobs.openCommands.get(id);
   if (open) report(mission, open, ending, notices);
-  // It may have changed an ignored file that a check depends on.
+  // The command may have changed an ignored file that a check depends on.
   mission.validation.reusable.clear();
   forget(mission, id);
 }

@@ -47,7 +47,7 @@ function agentCommands(context: StepContext, by: Role): ShellContext['runCommand
       judgeCommand(command, options.allowCommands, root).kind === 'safe' &&
       judgeCommand(command, [], root).kind === 'destructive';
     const fenced = { by, command, timeoutSeconds, unconfined, keepsChildren: jobsOf(context.session).hasRoom };
-    return jobsOf(context.session).attend(by, await startFenced(context, fenced, signal), signal);
+    return jobsOf(context.session).waitOrBackground(by, await startFenced(context, fenced, signal), signal);
   };
 }
 

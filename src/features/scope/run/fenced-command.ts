@@ -36,7 +36,7 @@ export async function startFenced(
   const release = confined ? undefined : await session.files.hold();
   const started = changeTrackerOf(session)
     .begin({ by, command, besideServices: servicesOf(context).areRunning }, confined)
-    .then((suspect) => new RunningCommand(session, fenced, suspect, confined, secretLines));
+    .then((tracked) => new RunningCommand(session, fenced, tracked, confined, secretLines));
   if (release) started.then(({ result }) => within(HOLD_MS, result)).then(release, release);
   return started;
 }

@@ -27,7 +27,7 @@ const OUTSIDE_EXCEPTION = 'Find a way without it. If there is none, say so in yo
  * Added to the result of a slice's first change. Without it a small model keeps writing, and repeating it would hurry a
  * strong one.
  */
-const WAY_ON = 'Go on, or call handoff if the assignment is finished.';
+const CONTINUE_HINT = 'Go on, or call handoff if the assignment is finished.';
 
 /** How long an edit waits for the owner to save the file. Waiting is cheaper than another call to the model. */
 const TYPING_WAIT_MS = 10_000;
@@ -48,7 +48,7 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
       // A failed edit shows the nearest lines, which would reveal a secret file's content.
       if (change.old !== undefined) refuseSecret(mission, path);
       await untilSaved(session, path, signal);
-      return tracker.around(path, async () => {
+      return tracker.runToolEdit(path, async () => {
         const before = access === 'allowed' ? undefined : await fencedSnapshot(session);
         const isFirst = openSlice(mission)?.touched.size === 0 && !outsideAgent(mission);
         const { edit, line, others } = await prepare(session, path, change);
@@ -56,7 +56,7 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
         session.record({ type: 'files_changed', paths: [path], edits: [edit] });
         authorship.toolChanged(path);
         await workspace.applyEdit(edit);
-        if (access === 'allowed') return { path, line, remarks: `${isFirst ? ` ${WAY_ON}` : ''}${others}` };
+        if (access === 'allowed') return { path, line, remarks: `${isFirst ? ` ${CONTINUE_HINT}` : ''}${others}` };
         const violation = { path, standing: access, by: 'development', outcome: 'kept', before } as const;
         session.record({ type: 'violation_recorded', violation, edit });
         const held = `\nBut ${whyNot(access)}. The mission cannot finish until you revert it or the owner allows it.`;
@@ -68,7 +68,7 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
       // The out-of-scope file may itself be a symbolic link, which `resolve` would follow.
       const path = mission.fence.outOfScope.has(written) ? written : await workspace.resolve(written);
       await untilSaved(session, path, signal);
-      const { others } = await tracker.around(path, () =>
+      const { others } = await tracker.runToolEdit(path, () =>
         mission.fence.outOfScope.has(path) || !isWeakened(mission, path)
           ? revertOutOfScope(session, [path], 'development')
           : restoreTest(session, path),

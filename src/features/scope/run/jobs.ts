@@ -16,16 +16,16 @@ import type { ShellResult } from './tools/shell';
 import { nameOfJob, showReport } from './tools/show-job';
 
 /** A handoff waits for a job only for this share of the job's timeout, since it may be a server that never ends. */
-const PATIENCE = 0.1;
+const HANDOFF_WAIT_SHARE = 0.1;
 /** How often the tree is scanned for changes while jobs run. */
-const LOOK_MS = 5000;
+const SCAN_INTERVAL_MS = 5000;
 
 interface Job {
   running: RunningCommand;
   /** The conversation that started the job. */
   conversation?: string;
   /** Development has already been asked whether its handoff needs this job's result. */
-  isQueried?: boolean;
+  wasAsked?: boolean;
 }
 
 const jobsBySession = new WeakMap<Session, Jobs>();
@@ -52,7 +52,7 @@ class Jobs {
   private readonly listeners = new Map<Role, { conversation: string; instructions: number }>();
   /** Acceptance's commands that `takeTaint` may still have to report. */
   private reviewing: RunningCommand[] = [];
-  private looking?: Promise<void>;
+  private scanning?: Promise<void>;
   private readonly unsubscribe: () => void;
 
   constructor(private readonly session: Session) {
@@ -74,9 +74,9 @@ class Jobs {
    * Waits a few seconds for an agent's command, and turns whatever still runs then into a job. If there is no room for
    * another job, waits until the command ends.
    */
-  async attend(role: Role, running: RunningCommand, signal: AbortSignal): Promise<ShellResult> {
+  async waitOrBackground(role: Role, running: RunningCommand, signal: AbortSignal): Promise<ShellResult> {
     const { session } = this;
-    const { id, command } = running.suspect;
+    const { id, command } = running.tracked;
     if (role === 'acceptance') this.reviewing.push(running);
     const seconds = running.fenced.keepsChildren ? session.mission.options.backgroundSeconds : Infinity;
     const evidence = await within(seconds * 1000, running.result, signal);
@@ -87,7 +87,7 @@ class Jobs {
     void running.ended
       .catch((error: unknown) => session.host.notice(`Job ${id} was given up: ${messageOf(error)}`))
       .finally(() => this.jobs.delete(id));
-    void (this.looking ??= this.keepLooking());
+    void (this.scanning ??= this.scanPeriodically());
     if (evidence) return { evidence };
     session.record({ type: 'job_started', id, by: role, command });
     return { job: id, output: running.outputSoFar() };
@@ -101,11 +101,11 @@ class Jobs {
     const reports = jobs.unreported.filter(({ by }) => by === role);
     const ended = reports.map((report): PendingMessage => ({
       key: report.key,
-      text: () => this.tell([report], reports.length, conversation),
+      text: () => this.deliver([report], reports.length, conversation),
     }));
-    const going = this.jobsOf(role).flatMap(({ running: { suspect }, conversation: origin }): PendingMessage[] => {
-      const { id, notices, undone } = suspect;
-      const name = nameOfJob(suspect);
+    const going = this.jobsOf(role).flatMap(({ running: { tracked }, conversation: origin }): PendingMessage[] => {
+      const { id, notices, undone } = tracked;
+      const name = nameOfJob(tracked);
       const stillRuns = {
         key: `job:${id}`,
         text: () => `${name} still runs. stop ends it, and recall shows its output.`,
@@ -124,9 +124,9 @@ class Jobs {
    * once whether a report is waiting. Processes that a finished command left running give no result.
    */
   async wait(role: Role, signal: AbortSignal): Promise<boolean> {
-    const hasNews = (): boolean => this.untold(role).length > 0 || this.hasOwnerSpoken(role);
-    if (this.awaited(role).length === 0) return this.untold(role).length > 0;
-    await this.until(role, hasNews, Infinity, signal);
+    const hasMessages = (): boolean => this.undelivered(role).length > 0 || this.hasOwnerWritten(role);
+    if (this.awaited(role).length === 0) return this.undelivered(role).length > 0;
+    await this.until(role, hasMessages, Infinity, signal);
     return true;
   }
 
@@ -135,9 +135,9 @@ class Jobs {
    * the reason for Development instead.
    */
   async beforeHandoff(status: 'done' | 'blocked', signal: AbortSignal): Promise<string | undefined> {
-    const objection = status === 'done' ? await this.objection(signal) : undefined;
-    if (objection === undefined) await this.stopAll();
-    return objection;
+    const reasonToWait = status === 'done' ? await this.reasonToWait(signal) : undefined;
+    if (reasonToWait === undefined) await this.stopAll();
+    return reasonToWait;
   }
 
   /** Stops a job at its agent's request, and returns a description of how it ended. */
@@ -145,11 +145,11 @@ class Jobs {
     const { mission } = this.session;
     const id = jobIdIn(written);
     const own = this.jobsOf(role).map(({ running }) => running);
-    await own.find(({ suspect }) => suspect.id === id)?.stop();
-    const reports = this.untold(role).filter((report) => report.id === id);
-    if (reports.length > 0) return this.tell(reports, reports.length);
+    await own.find(({ tracked }) => tracked.id === id)?.stop();
+    const reports = this.undelivered(role).filter((report) => report.id === id);
+    if (reports.length > 0) return this.deliver(reports, reports.length);
     const others =
-      own.length > 0 ? `These run: ${own.map(({ suspect }) => nameOfJob(suspect)).join(', ')}.` : 'No job runs.';
+      own.length > 0 ? `These run: ${own.map(({ tracked }) => nameOfJob(tracked)).join(', ')}.` : 'No job runs.';
     if (id && mission.evidence.get(id)?.by === role) return `${id} has ended already. ${others}`;
     throw new UserError(`There is no job "${written}". ${others}`);
   }
@@ -158,8 +158,8 @@ class Jobs {
   takeTaint(): string[] {
     const { openCommands } = this.session.mission.jobs;
     const tainted = this.reviewing.filter(({ isTainted }) => isTainted);
-    this.reviewing = this.reviewing.filter(({ isTainted, suspect }) => !isTainted && openCommands.has(suspect.id));
-    return [...new Set(tainted.flatMap(({ suspect }) => suspect.undone.map(({ path }) => path)))];
+    this.reviewing = this.reviewing.filter(({ isTainted, tracked }) => !isTainted && openCommands.has(tracked.id));
+    return [...new Set(tainted.flatMap(({ tracked }) => tracked.undone.map(({ path }) => path)))];
   }
 
   /** Stops all jobs. Resolves once their processes are gone and their changes have been handled. */
@@ -173,33 +173,33 @@ class Jobs {
     await this.stopAll();
   }
 
-  private async keepLooking(): Promise<void> {
+  private async scanPeriodically(): Promise<void> {
     while (this.jobs.size > 0) {
-      await sleep(LOOK_MS, undefined, { ref: false });
+      await sleep(SCAN_INTERVAL_MS, undefined, { ref: false });
       // A failed scan can be ignored: the next one finds the same changes, and a last one runs when the job ends.
       await changeTrackerOf(this.session)
-        .look()
+        .scan()
         .catch(() => undefined);
     }
-    this.looking = undefined;
+    this.scanning = undefined;
   }
 
-  private async objection(signal: AbortSignal): Promise<string | undefined> {
+  private async reasonToWait(signal: AbortSignal): Promise<string | undefined> {
     const role = 'development';
-    const needed = (): Job[] => this.awaited(role).filter(({ isQueried }) => !isQueried);
-    const failed = (): JobReport[] => this.untold(role).filter((report) => hasFailed(this.evidenceOf(report)));
+    const needed = (): Job[] => this.awaited(role).filter(({ wasAsked }) => !wasAsked);
+    const failed = (): JobReport[] => this.undelivered(role).filter((report) => hasFailed(this.evidenceOf(report)));
     const deadlines = needed().map(({ running }) => running.fenced.timeoutSeconds);
-    const isOver = (): boolean => needed().length === 0 || failed().length > 0 || this.hasOwnerSpoken(role);
-    await this.until(role, isOver, Math.max(0, ...deadlines) * PATIENCE, signal);
+    const isOver = (): boolean => needed().length === 0 || failed().length > 0 || this.hasOwnerWritten(role);
+    await this.until(role, isOver, Math.max(0, ...deadlines) * HANDOFF_WAIT_SHARE, signal);
     const [reports, late] = [failed(), needed()];
     const notYet = 'The handoff is not made';
     if (reports.length > 0)
-      return `${notYet}, since you have not yet seen this.\n${this.tell(reports, reports.length)}`;
+      return `${notYet}, since you have not yet seen this.\n${this.deliver(reports, reports.length)}`;
     if (late.length === 0) return undefined;
-    if (this.hasOwnerSpoken(role)) return `${notYet}: the owner has written while it waited for your jobs.`;
-    for (const job of late) job.isQueried = true;
+    if (this.hasOwnerWritten(role)) return `${notYet}: the owner has written while it waited for your jobs.`;
+    for (const job of late) job.wasAsked = true;
     return (
-      `${notYet}, since these still run: ${late.map(({ running }) => nameOfJob(running.suspect)).join(', ')}. ` +
+      `${notYet}, since these still run: ${late.map(({ running }) => nameOfJob(running.tracked)).join(', ')}. ` +
       'If you need the result, reply with no tool call to wait for it. If not, hand off again, which stops them.'
     );
   }
@@ -216,7 +216,7 @@ class Jobs {
   }
 
   /** Records these reports as delivered and returns their text. `among` reports share one tool result's size limit. */
-  private tell(reports: JobReport[], among: number, conversation?: string): string {
+  private deliver(reports: JobReport[], among: number, conversation?: string): string {
     const { session } = this;
     const limit = Math.floor(resultLimit(windowOf(session.mission)) / among);
     session.record({ type: 'jobs_reported', keys: reports.map(({ key }) => key), conversation });
@@ -237,14 +237,16 @@ class Jobs {
   /** The jobs whose result is still to come. */
   private awaited(role: Role): Job[] {
     const { openCommands } = this.session.mission.jobs;
-    return this.jobsOf(role).filter(({ running }) => openCommands.get(running.suspect.id)?.job === 'command');
+    return this.jobsOf(role).filter(({ running }) => openCommands.get(running.tracked.id)?.job === 'command');
   }
 
-  private untold(role: Role): JobReport[] {
-    return this.session.mission.jobs.unreported.filter(({ by, toldIn }) => by === role && toldIn === undefined);
+  private undelivered(role: Role): JobReport[] {
+    return this.session.mission.jobs.unreported.filter(
+      ({ by, deliveredIn }) => by === role && deliveredIn === undefined,
+    );
   }
 
-  private hasOwnerSpoken(role: Role): boolean {
+  private hasOwnerWritten(role: Role): boolean {
     return this.session.mission.instructions.length > (this.listeners.get(role)?.instructions ?? Infinity);
   }
 }

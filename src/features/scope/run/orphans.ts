@@ -4,7 +4,7 @@ import { fenceIn, pathAccessIn, rulingOn } from '../model/fence/policy';
 import { isBuilt } from '../model/generated-paths';
 import { editsBetween } from './edits';
 import { backUpIgnored } from './ignored-backups';
-import { patchIdFor, setAside } from './out-of-scope-changes';
+import { patchIdFor, revertToPatch } from './out-of-scope-changes';
 import { changesUnder } from './scope-check';
 
 /**
@@ -12,7 +12,7 @@ import { changesUnder } from './scope-check';
  * reports of the owner's saves died with the runner, so an out-of-scope change is flagged rather than reverted, unless
  * the path is reserved. A change made after the commands ended is the owner's, unless the path is forbidden.
  */
-export async function settleOrphans(session: Session): Promise<void> {
+export async function cleanUpOrphans(session: Session): Promise<void> {
   const { mission, workspace, provider } = session;
   await workspace.endAbandoned();
   const orphans = [...mission.jobs.openCommands.values()];
@@ -32,7 +32,7 @@ export async function settleOrphans(session: Session): Promise<void> {
 
   const id = patchIdFor(session, blamed.id);
   const reserved = changes.filter(({ standing }) => standing === 'reserved').map(({ path }) => path);
-  if (reserved.length > 0) await setAside(session, { id, by, before, after, paths: reserved });
+  if (reserved.length > 0) await revertToPatch(session, { id, by, before, after, paths: reserved });
   const paths = changes.filter(({ standing, isLate }) => standing !== 'reserved' && !isLate).map(({ path }) => path);
   const changedPaths = changes.map(({ path }) => path);
   const edits = new Map((await editsBetween(workspace, before, after, changedPaths)).map((edit) => [edit.path, edit]));

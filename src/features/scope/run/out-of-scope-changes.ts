@@ -16,7 +16,10 @@ export function fencedSnapshot({ mission, workspace }: Session): Promise<Snapsho
 }
 
 /** Restores these paths to their state in `before`. The change is first saved as a patch with this id. */
-export async function setAside(session: Session, change: Rewrite & { id: string; by: Actor | 'owner' }): Promise<void> {
+export async function revertToPatch(
+  session: Session,
+  change: Rewrite & { id: string; by: Actor | 'owner' },
+): Promise<void> {
   const { id, by, before, after, paths } = change;
   const patch = await session.workspace.diff(before, after, { paths, maxBytes: MAX_PATCH_BYTES, binary: true });
   saveEvidence(session.store, id, 'patch', patch);
@@ -44,7 +47,7 @@ export async function revertOutOfScope(
     origin: assertDefined(mission.fence.outOfScope.get(path), `out-of-scope change to ${path}`),
   }));
   const reverted = await revertEdits(session, files, by);
-  strikeOff(session, paths, reverted.patch);
+  recordReverted(session, paths, reverted.patch);
   return reverted;
 }
 
@@ -96,12 +99,12 @@ export async function revertEdits(
     files[0]?.origin,
   );
   const patch = nextPatchId(session);
-  await setAside(session, { id: patch, by, before, after, paths });
+  await revertToPatch(session, { id: patch, by, before, after, paths });
   return { patch, others: results.filter((edit) => edit.before !== edit.after) };
 }
 
 /** Records that the out-of-scope changes to these paths are gone. */
-export function strikeOff(session: Session, paths: Iterable<string>, patch?: string): void {
+export function recordReverted(session: Session, paths: Iterable<string>, patch?: string): void {
   const accessOf = pathAccessIn(session.mission);
   for (const path of paths) {
     const access = accessOf(path) === 'outside' ? 'outside' : 'forbidden';
@@ -131,12 +134,12 @@ export async function revertedOutOfScope(
   paths: string[],
   now: Snapshot,
 ): Promise<Set<string>> {
-  const strays = paths.filter(
+  const flagged = paths.filter(
     (path) =>
       mission.fence.outOfScope.has(path) && !mission.lostSnapshots.has(mission.fence.outOfScope.get(path) ?? ''),
   );
-  const reverted = new Set(strays);
-  for (const before of new Set(strays.flatMap((path) => mission.fence.outOfScope.get(path) ?? []))) {
+  const reverted = new Set(flagged);
+  for (const before of new Set(flagged.flatMap((path) => mission.fence.outOfScope.get(path) ?? []))) {
     for (const { path } of await workspace.changes(before, now)) {
       if (mission.fence.outOfScope.get(path) === before) reverted.delete(path);
     }

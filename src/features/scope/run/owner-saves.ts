@@ -41,18 +41,18 @@ async function storeOnceSaved({ workspace }: Session, save: Save, before: number
 export async function changedSaves(
   session: Session,
   by: Actor,
-  look: { before: Snapshot; after: Snapshot; beganAt: number },
+  scan: { before: Snapshot; after: Snapshot; beganAt: number },
 ): Promise<FileVersion[]> {
   const { workspace, authorship } = session;
-  const saves = authorship.takeStoredSaves(look.beganAt);
+  const saves = authorship.takeStoredSaves(scan.beganAt);
   if (saves.length === 0) return [];
   const paths = saves.map(({ path }) => path);
   const [edits, onDisk] = [
-    await editsBetween(workspace, look.before, look.after, paths),
+    await editsBetween(workspace, scan.before, scan.after, paths),
     await workspace.storeFiles(paths),
   ];
-  const isInLook = (index: number): boolean => (edits[index]?.before ?? edits[index]?.after) !== undefined;
-  const files = saves.filter(({ version }, index) => !isInLook(index) && version !== onDisk[index]?.version);
+  const isInSnapshots = (index: number): boolean => (edits[index]?.before ?? edits[index]?.after) !== undefined;
+  const files = saves.filter(({ version }, index) => !isInSnapshots(index) && version !== onDisk[index]?.version);
   if (files.length > 0) session.record({ type: 'files_backed_up', by, files });
-  return saves.filter(({ version }, index) => isInLook(index) && version !== edits[index]?.after);
+  return saves.filter(({ version }, index) => isInSnapshots(index) && version !== edits[index]?.after);
 }

@@ -14,7 +14,7 @@ import { fencedSnapshot } from './out-of-scope-changes';
  * How an owner's command, such as undo or apply, is to change files. The command shows the result of `previewOf`, and
  * then carries it out with `rewrite`.
  */
-export interface Plan {
+export interface RewritePlan {
   /** What the command acts on, such as the ids of slices. It is part of the preview's id. */
   subject: string;
   /** A snapshot of the current tree. */
@@ -28,7 +28,7 @@ export interface Plan {
  * Computes the tree that the moves would produce, keeping any other changes to the same files. A file where that is
  * impossible is a conflict, and the preview shows it as overwritten.
  */
-export async function previewOf(workspace: Workspace, plan: Plan): Promise<Preview> {
+export async function previewOf(workspace: Workspace, plan: RewritePlan): Promise<Preview> {
   const { subject, moves, shared = [] } = plan;
   const from = await workspace.withIgnored(plan.from, [...new Set(moves.flatMap(({ paths }) => paths))]);
   const merged = await workspace.merge(from, moves);

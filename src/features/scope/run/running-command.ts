@@ -12,8 +12,8 @@ import { type Mask, maskInPieces } from '../../../platform/workspace/secrets';
 import type { CommandEnding } from '../../../platform/workspace/workspace';
 import { isTainted } from '../model/fence/policy';
 import { MAX_JOBS } from '../schema/jobs/state';
-import { changeTrackerOf, type Suspect } from './change-tracker';
-import { settingFor } from './setting';
+import { changeTrackerOf, type TrackedCommand } from './change-tracker';
+import { commandEnvironment } from './setting';
 import { recordUnsavedWaits, unsavedNamedIn } from './unsaved-waits';
 
 /** How much of an unfinished output line is held back, in case it is the start of a secret that must be masked. */
@@ -55,16 +55,16 @@ export class RunningCommand {
   constructor(
     private readonly session: Session,
     readonly fenced: FencedCommand,
-    readonly suspect: Suspect,
+    readonly tracked: TrackedCommand,
     private readonly confined: boolean,
     secretLines: Mask,
   ) {
     const { by, command, cwd, input, timeoutSeconds, keepsChildren, isPeer } = fenced;
-    const setting = settingFor(session, by, confined, isPeer);
+    const setting = commandEnvironment(session, by, confined, isPeer);
     const stopHeartbeat = startHeartbeat(session.store);
     this.mask = maskInPieces(secretLines, LONGEST_SECRET);
     this.handle = session.workspace.start({ command, cwd, input, timeoutSeconds, keepsChildren, ...setting });
-    suspect.handle = this.handle;
+    tracked.handle = this.handle;
     this.result = this.follow(0, (ending) => this.recordResult(ending));
     this.ended = this.result
       .then(async (evidence) => {
@@ -77,13 +77,13 @@ export class RunningCommand {
 
   /** Whether files that the command must not change were changed while it ran, which voids its result. */
   get isTainted(): boolean {
-    const { by, command, undone } = this.suspect;
+    const { by, command, undone } = this.tracked;
     return isTainted(this.session.mission, undone, by === 'acceptance' ? { command } : undefined);
   }
 
   outputSoFar(): string {
     this.file?.flush();
-    return outputOf(this.session.store, this.suspect.id);
+    return outputOf(this.session.store, this.tracked.id);
   }
 
   /** Ends the command, and records a result that says that it was stopped. */
@@ -109,11 +109,11 @@ export class RunningCommand {
     const tracker = changeTrackerOf(this.session);
     try {
       const ending = await this.storeOutput(pauseMs);
-      return await tracker.end(this.suspect, () => record(ending), ending.leftRunning);
+      return await tracker.end(this.tracked, () => record(ending), ending.leftRunning);
     } catch (error) {
       await this.endProcesses();
       // A command cut off by a lost connection stays open, so that its changes are handled when the machine is back.
-      await tracker.end(this.suspect, () => error instanceof Offline || this.recordInterruption());
+      await tracker.end(this.tracked, () => error instanceof Offline || this.recordInterruption());
       throw error;
     }
   }
@@ -121,7 +121,7 @@ export class RunningCommand {
   private async storeOutput(pauseMs: number): Promise<CommandEnding> {
     const { workspace, store } = this.session;
     const handle = await this.handle;
-    const file = (this.file ??= new OutputFile(store, this.suspect.id));
+    const file = (this.file ??= new OutputFile(store, this.tracked.id));
     for (;;) {
       const next = await workspace.progress(handle);
       file.add(this.mask('output' in next ? next.output : undefined));
@@ -135,9 +135,9 @@ export class RunningCommand {
 
   private recordResult({ exitCode, timedOut, seconds, stopped, leftRunning }: CommandEnding): Evidence | undefined {
     if (this.isInterrupted && !leftRunning) return void this.recordInterruption();
-    const { id, by, command, tree, disturbed } = this.suspect;
+    const { id, by, command, tree, disturbed } = this.tracked;
     const output = outputOf(this.session.store, id);
-    const notices = [...this.suspect.notices.splice(0), ...(this.confined ? sandboxNotice(output) : [])];
+    const notices = [...this.tracked.notices.splice(0), ...(this.confined ? sandboxNotice(output) : [])];
     if (this.confined && by === 'development')
       recordUnsavedWaits(this.session, unsavedNamedIn(this.session, command, output));
     const { keepsChildren, isPeer } = this.fenced;
@@ -160,13 +160,13 @@ export class RunningCommand {
   }
 
   private recordChildren({ timedOut, stopped }: CommandEnding): void {
-    const { id, notices } = this.suspect;
+    const { id, notices } = this.tracked;
     const ending = timedOut ? 'deadline' : stopped ? 'stopped' : 'exited';
     this.session.record({ type: 'children_ended', id, ending, notices: notices.splice(0) });
   }
 
   private recordInterruption(): void {
-    const { id, command } = this.suspect;
+    const { id, command } = this.tracked;
     this.session.record({ type: 'command_interrupted', id, command });
   }
 }

@@ -3,15 +3,23 @@ import type { FileChange, Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import { UserError } from '../../../lib/user-error';
 import type { ReadOnly, Watch } from '../../../platform/workspace/workspace';
-import { claimsOf, type Culprit, noticesOf, othersWork, pathsOf, ruleOn, violationsOf } from '../model/fence/blame';
+import {
+  claimsOf,
+  type ChangeSource,
+  noticesOf,
+  othersWork,
+  pathsOf,
+  ruleOn,
+  violationsOf,
+} from '../model/fence/blame';
 import { isNamedIn, pathAccessIn } from '../model/fence/policy';
 import { editsBetween } from './edits';
 import type { Moment } from './moment';
 import { overwriteNotices } from './others-edits';
-import { patchIdFor, revertedOutOfScope, setAside } from './out-of-scope-changes';
+import { patchIdFor, revertedOutOfScope, revertToPatch } from './out-of-scope-changes';
 
 /** A part of a command's or a service's run, which starts at the snapshot `before`, taken with `watch`. */
-export interface Watched extends Culprit {
+export interface WatchedInterval extends ChangeSource {
   since: Moment;
   watch: Watch;
   /** Whether a change to this path may be the command's. */
@@ -27,24 +35,24 @@ export interface Watched extends Culprit {
  * decide whether to keep, flag or revert each of the rest, carries that out and records it. Returns the reverted
  * changes, and the messages for the command's agent.
  */
-export async function holdToScope(
+export async function enforceScope(
   session: Session,
-  watched: Watched,
+  watched: WatchedInterval,
   after: Snapshot,
 ): Promise<{ undone: FileChange[]; notices: string[] }> {
   const { mission, workspace } = session;
   const found = await blamedChanges(session, watched, after);
-  const gits = await checkedOutAmong(session, watched, found.blamed);
+  const checkedOut = await checkedOutAmong(session, watched, found.blamed);
   // A sandboxed command cannot move HEAD, so a checkout is the owner's. Without a sandbox it may be either's, so the
   // files that git wrote can be flagged but are never reverted.
-  const blamed = watched.watch.reserved ? found.blamed : found.blamed.filter(({ path }) => !gits.has(path));
+  const blamed = watched.watch.reserved ? found.blamed : found.blamed.filter(({ path }) => !checkedOut.has(path));
   // The owner may still be copying a large new file here. No complete copy could be kept, so it is never reverted.
   const large = await workspace.largeAmong(
     blamed
       .filter(({ kind, path }) => kind === 'added' && pathAccessIn(mission)(path) !== 'reserved')
       .map(({ path }) => path),
   );
-  const changes = ruleOn(mission, watched, blamed, new Set([...gits, ...large, ...found.uncertain]));
+  const changes = ruleOn(mission, watched, blamed, new Set([...checkedOut, ...large, ...found.uncertain]));
   const patch = patchIdFor(session, watched.id);
   const stuck = await undo(session, { ...watched, id: patch }, after, pathsOf(changes, 'undo'));
   for (const change of changes) if (stuck.has(change.path)) change.ruling = 'flag';
@@ -66,8 +74,8 @@ export async function holdToScope(
   const edits = new Map(kept.map((edit) => [edit.path, edit]));
   for (const violation of violationsOf(watched, changes, patch, reverted))
     session.record({ type: 'violation_recorded', violation, edit: edits.get(violation.path) });
-  const strays = pathsOf(changes, 'flag').filter((path) => !reverted.has(path));
-  return { undone, notices: [...noticesOf(watched.by, pathsOf(changes, 'undo'), strays), ...overwritten] };
+  const flagged = pathsOf(changes, 'flag').filter((path) => !reverted.has(path));
+  return { undone, notices: [...noticesOf(watched.by, pathsOf(changes, 'undo'), flagged), ...overwritten] };
 }
 
 /**
@@ -76,7 +84,7 @@ export async function holdToScope(
  */
 async function blamedChanges(
   session: Session,
-  watched: Watched,
+  watched: WatchedInterval,
   after: Snapshot,
 ): Promise<{ blamed: FileChange[]; uncertain: string[] }> {
   const { mission, workspace, authorship } = session;
@@ -100,7 +108,7 @@ async function blamedChanges(
 /** Returns the paths that git wrote in a switch or a rebase. Reserved paths are never put down to git. */
 async function checkedOutAmong(
   { mission, workspace }: Session,
-  { since }: Watched,
+  { since }: WatchedInterval,
   changes: FileChange[],
 ): Promise<Set<string>> {
   const accessOf = pathAccessIn(mission);
@@ -127,10 +135,15 @@ export async function changesUnder(
 }
 
 /** Reverts these paths. Returns those that could not be restored, such as a file that was too large to store. */
-async function undo(session: Session, watched: Watched, after: Snapshot, paths: string[]): Promise<Set<string>> {
+async function undo(
+  session: Session,
+  watched: WatchedInterval,
+  after: Snapshot,
+  paths: string[],
+): Promise<Set<string>> {
   const { id, by, before, watch } = watched;
   try {
-    if (paths.length > 0) await setAside(session, { id, by, before, after, paths });
+    if (paths.length > 0) await revertToPatch(session, { id, by, before, after, paths });
     return new Set();
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

@@ -5,8 +5,8 @@ import type { ServiceFault } from '../../../platform/workspace/workspace';
 import { fenceIn } from '../model/fence/policy';
 import { thisMoment } from './moment';
 import { nextPatchId } from './out-of-scope-changes';
-import { holdToScope, type Watched } from './scope-check';
-import { settingFor } from './setting';
+import { enforceScope, type WatchedInterval } from './scope-check';
+import { commandEnvironment } from './setting';
 
 export const SERVICE_WAIT_SECONDS = 120;
 
@@ -23,8 +23,8 @@ export function servicesOf({ session, sandbox }: StepContext): Services {
  * to them too: their changes are checked when they stop.
  */
 class Services {
-  private running?: Omit<Watched, 'id'>;
-  private cover?: () => void;
+  private running?: Omit<WatchedInterval, 'id'>;
+  private endExposure?: () => void;
 
   constructor(
     private readonly session: Session,
@@ -47,10 +47,10 @@ class Services {
     const watch = { fence: fenceIn(mission), reserved: !confined };
     const since = await thisMoment(session);
     const before = await workspace.snapshot(watch);
-    const readOnlyAmong: Watched['readOnlyAmong'] = (paths) => workspace.readOnlyAmong('services', paths);
+    const readOnlyAmong: WatchedInterval['readOnlyAmong'] = (paths) => workspace.readOnlyAmong('services', paths);
     this.running = { by: 'runner', since, watch, before, kind: 'service', counts: () => true, readOnlyAmong };
-    this.cover = confined ? undefined : session.files.expose();
-    const request = { services, waitSeconds: SERVICE_WAIT_SECONDS, ...settingFor(session, 'runner', confined) };
+    this.endExposure = confined ? undefined : session.files.expose();
+    const request = { services, waitSeconds: SERVICE_WAIT_SECONDS, ...commandEnvironment(session, 'runner', confined) };
     const fault = await workspace.startServices(request, signal);
     if (!fault) {
       session.record({ type: 'services_started', names: services.map(({ name }) => name) });
@@ -67,9 +67,9 @@ class Services {
     if (!running) return;
     this.running = undefined;
     const { workspace, authorship } = session;
-    await workspace.stopServices().finally(this.cover);
+    await workspace.stopServices().finally(this.endExposure);
     const after = await workspace.snapshot(running.watch);
-    if (after !== running.before) await holdToScope(session, { ...running, id: nextPatchId(session) }, after);
+    if (after !== running.before) await enforceScope(session, { ...running, id: nextPatchId(session) }, after);
     authorship.restartFrom(await workspace.snapshot());
   }
 

@@ -7,7 +7,7 @@ import { fenceIn } from '../model/fence/policy';
 import { AGENT_MARK } from './agent-mark';
 
 /** Returns the environment variables and sandbox settings for one of the mission's commands or services. */
-export function settingFor(
+export function commandEnvironment(
   session: Pick<Session, 'provider' | 'mission' | 'authorship'>,
   by: Actor,
   confined: boolean,

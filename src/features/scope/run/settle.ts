@@ -3,7 +3,7 @@ import { changeTrackerOf } from './change-tracker';
 import { finishRewrite } from './rewrite';
 
 /** Finishes what a dead runner left half done: its open commands, and any rewrite of files. */
-export async function settle(session: Session): Promise<void> {
-  await changeTrackerOf(session).settle();
+export async function finishInterruptedWork(session: Session): Promise<void> {
+  await changeTrackerOf(session).recoverOrphans();
   await finishRewrite(session);
 }

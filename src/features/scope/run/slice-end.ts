@@ -66,7 +66,7 @@ export async function changeOf(session: Session, open: Slice): Promise<SliceChan
 }
 
 /** Deletes the snapshots that nothing needs, and records which files the rest leave out. Call it between slices. */
-export async function tidySnapshots(session: Session): Promise<void> {
+export async function pruneSnapshots(session: Session): Promise<void> {
   const { mission, workspace } = session;
   session.authorship.restartFrom(openSlice(mission)?.before);
   await workspace.prune(snapshotsInUse(mission), versionsInUse(mission), mission.options.snapshotMegabytes * 2 ** 20);

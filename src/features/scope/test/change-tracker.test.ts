@@ -5,7 +5,7 @@ import { findRepository } from '../../../hosts/client/mission-view';
 import { launch } from '../../../hosts/runner/launch';
 import { startHeartbeat } from '../../../platform/store/heartbeat';
 import { changeTrackerOf } from '../run/change-tracker';
-import { settleOrphans } from '../run/orphans';
+import { cleanUpOrphans } from '../run/orphans';
 
 describe('the watch over commands', () => {
   let root, session, tracker;
@@ -28,10 +28,10 @@ describe('the watch over commands', () => {
     await assert.rejects(begin());
     session.authorship.restartFrom(undefined);
     writeFiles(root, { 'locked/a': '2' });
-    const suspect = await begin();
-    await tracker.end(suspect, () => undefined);
+    const tracked = await begin();
+    await tracker.end(tracked, () => undefined);
     assert.equal(readIn(root, 'locked/a'), '2');
-    assert.equal(suspect.tree, await session.workspace.snapshot());
+    assert.equal(tracked.tree, await session.workspace.snapshot());
   });
 
   it('does not take what a build wrote for a stray when its runner has died', async () => {
@@ -39,7 +39,7 @@ describe('the watch over commands', () => {
     await begin();
     writeFiles(root, { 'target/a.o': '', 'other/b': '' });
     startHeartbeat(session.store)();
-    await settleOrphans(session);
+    await cleanUpOrphans(session);
     assert.deepEqual([...session.mission.fence.outOfScope.keys()], ['other/b']);
     assert.deepEqual([...session.mission.development.touched], ['other/b']);
   });

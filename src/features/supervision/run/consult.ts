@@ -7,30 +7,32 @@ import { toolContextFor } from '../../../engine/tools/open-tool-context';
 import type { ToolContext } from '../../../engine/tools/tool-context';
 import { UserError } from '../../../lib/user-error';
 import { ModelError } from '../../../platform/models/model';
-import { LOOKING, type SubagentSpec } from './subagents';
+import { READ_TOOLS, type SubagentSpec } from './subagents';
 
-/** The steps that a helper has for its answer, after its last look. */
+/** The steps that a subagent has left to give its answer, after its last permitted read. */
 const STEPS_TO_ANSWER = 4;
-/** What it looks at may fill this much of the window, so that there is room left to answer. */
-const ROOM_TO_LOOK = 0.75;
+/** The share of the context window that a subagent's reading may fill, so that there is room left to answer. */
+const MAX_READING_SHARE = 0.75;
 
 export interface Consultation<Own> {
   spec: SubagentSpec<Own>;
-  /** What its finishing tool needs. */
+  /** What the subagent's finishing tool needs. */
   context: Own;
-  /** Whose account it works on. */
+  /** The role that the subagent's work is attributed to. */
   role: Role;
-  /** A consultation that was cut short goes on where it stood, and one that has been answered is not asked again. */
+  /**
+   * Identifies the conversation. One that was interrupted is resumed, and one that has been answered is not run again.
+   */
   topic: string;
   brief: string;
   model?: string;
   effort?: 'low';
 }
 
-/** `text` is its plain reply, which is empty if it used its finishing tool. */
+/** `text` is the subagent's plain reply, which is empty if it used its finishing tool. */
 export type Answer = { text: string } | { failure: string };
 
-/** One helper's conversation. Trouble with its model is a failure like any other, and holds nothing up. */
+/** Runs one subagent's conversation. A model error is returned as a failure, so that it never blocks the mission. */
 export async function consult<Own>(
   context: StepContext,
   consultation: Consultation<Own>,
@@ -40,7 +42,10 @@ export async function consult<Own>(
   if (context.session.mission.conversations.some((each) => each.topic === topic && each.state === 'closed')) {
     return { failure: 'it had been given up' };
   }
-  const tools: Tool<ToolContext & Own>[] = [...rationed(topic, spec.maxLooks), ...(spec.finish ? [spec.finish] : [])];
+  const tools: Tool<ToolContext & Own>[] = [
+    ...limitedReadTools(topic, spec.maxReads),
+    ...(spec.finish ? [spec.finish] : []),
+  ];
   try {
     const ending = await takeTurn(
       context,
@@ -49,7 +54,7 @@ export async function consult<Own>(
         context: { ...toolContextFor(context, role), ...consultation.context },
         topic,
         briefs: [{ key: 'brief', text: () => brief }],
-        subagent: { maxSteps: spec.maxLooks + STEPS_TO_ANSWER, model, effort },
+        subagent: { maxSteps: spec.maxReads + STEPS_TO_ANSWER, model, effort },
       },
       signal,
     );
@@ -62,19 +67,19 @@ export async function consult<Own>(
   }
 }
 
-/** The tools for looking, which refuse while the helper still has the steps and the room to say what it has found. */
-function rationed(topic: string, maxLooks: number): Tool<ToolContext>[] {
-  let looks = 0;
+/** Returns the read-only tools, limited so that the subagent keeps enough steps and context to report its findings. */
+function limitedReadTools(topic: string, maxReads: number): Tool<ToolContext>[] {
+  let reads = 0;
   let tokens = 0;
-  return (maxLooks > 0 ? LOOKING : []).map((tool) => ({
+  return (maxReads > 0 ? READ_TOOLS : []).map((tool) => ({
     ...tool,
     async run(input, context, signal) {
       const refusal = new UserError('You can look no further. Answer now, and say what you could not check.');
-      if (++looks > maxLooks) throw refusal;
+      if (++reads > maxReads) throw refusal;
       const result = await tool.run(input, context, signal);
       const counted = openConversation(context.mission, topic)?.tokens ?? 0;
       tokens = Math.max(tokens, counted) + estimateTokens(JSON.stringify(result));
-      if (tokens > windowOf(context.mission) * ROOM_TO_LOOK) throw refusal;
+      if (tokens > windowOf(context.mission) * MAX_READING_SHARE) throw refusal;
       return result;
     },
   }));

@@ -3,20 +3,20 @@ import type { StepContext } from '../../../engine/step-context';
 import { consult, type Consultation } from './consult';
 import { fit } from './subagent-briefs';
 
-/** Words for Development, and the models that gave them. `text` is empty when nobody gave any. */
-export interface Counsel {
+/** Advice for Development, and the models that gave it. `text` is empty if none did. */
+export interface Advice {
   text: string;
   models: string[];
 }
 
 const MAX_CHARACTERS = 4000;
 
-/** One helper's plain reply, on Master's account. */
-export async function counsel(
+/** Runs a subagent on Master's behalf, and returns its plain reply as advice. */
+export async function askForAdvice(
   context: StepContext,
   consultation: Omit<Consultation<unknown>, 'role' | 'context'>,
   signal: AbortSignal,
-): Promise<Counsel> {
+): Promise<Advice> {
   const { mission } = context.session;
   const answer = await consult(context, { ...consultation, role: 'master', context: {} }, signal);
   if ('failure' in answer || !answer.text) return { text: '', models: [] };

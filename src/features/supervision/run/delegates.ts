@@ -6,7 +6,7 @@ import { sections } from '../../../engine/prompt-text';
 import type { StepContext } from '../../../engine/step-context';
 import { UserError } from '../../../lib/user-error';
 import { table } from '../../../lib/write-markdown';
-import { bounded, readReport } from '../model/subagents/delegate-reply';
+import { shortenReport, readReport } from '../model/subagents/delegate-reply';
 import type { Report } from '../schema/subagents/events';
 import { askToSettle, type Delegation } from '../schema/subagents/state';
 import { consult } from './consult';
@@ -15,20 +15,22 @@ import { DELEGATE } from './subagents';
 import { delegate as delegateTool, type DelegateContext } from './tools/delegate';
 import type { ReportContext } from './tools/report';
 
-const AT_ONCE = 4;
+const MAX_CONCURRENT = 4;
 const MAX_TABLE_CHARACTERS = 4000;
 
-/** The `delegate` tool, ready for a role whose tool context knows nothing of delegates. */
+/** Returns the `delegate` tool bound to its own context, for a role whose tool context lacks `DelegateContext`. */
 export function delegateToolFor(context: StepContext, role: Role): Tool<unknown, { task: string }> {
   const delegates = delegateContext(context, role);
   return { ...delegateTool, run: (input, _, signal) => delegateTool.run(input, delegates, signal) };
 }
 
+/** Runs a role's delegates, a few at a time. Concurrent calls with the same task share one delegate. */
 export function delegateContext(context: StepContext, role: Role): DelegateContext {
   const working = new Map<string, Promise<string>>();
   return {
     async delegate(task, signal) {
-      while (working.size >= AT_ONCE && !working.has(task)) await Promise.race(working.values()).catch(() => undefined);
+      while (working.size >= MAX_CONCURRENT && !working.has(task))
+        await Promise.race(working.values()).catch(() => undefined);
       signal.throwIfAborted();
       const result = working.get(task) ?? delegate(context, role, task, signal).finally(() => working.delete(task));
       working.set(task, result);
@@ -62,7 +64,7 @@ async function research(context: StepContext, delegation: Delegation, signal: Ab
     signal,
   );
   const room = Math.min(MAX_TABLE_CHARACTERS, resultLimit(windowOf(session.mission)) / 2);
-  const report = bounded(given ?? readReport('text' in answer ? answer.text : ''), room);
+  const report = shortenReport(given ?? readReport('text' in answer ? answer.text : ''), room);
   if (report.rows.length + report.doubts.length > 0) {
     session.record({ type: 'delegate_reported', ...delegation, report });
     return report;

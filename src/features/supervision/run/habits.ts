@@ -15,48 +15,52 @@ import {
   type LineChanges,
   lineChangesIn,
   relapseIn,
-  rutFinding,
+  habitFinding,
 } from '../model/patrol/habits';
 
-/** How many slices in a row must have made an addition before the next can be a rut. */
-const RUT_SLICES = 2;
+/** How many slices in a row must have added a line before the next one counts as adding it out of habit. */
+const HABIT_SLICES = 2;
 const MAX_CORRECTIONS = 10;
 const MAX_DIFF_BYTES = 200_000;
 
-const known = new WeakMap<FinishedSlice['handoff'], Promise<LineChanges>>();
+const linesByHandoff = new WeakMap<FinishedSlice['handoff'], Promise<LineChanges>>();
 
-/** Compares a planned slice's lines with those before it, for a correction that has come back and for a rut. */
+/**
+ * Compares a planned slice's lines with those of earlier slices. Records a finding if a line that was corrected has
+ * come back, or if a line seems to have been added only out of habit.
+ */
 export async function noticeHabits(session: Session, slice: FinishedSlice): Promise<void> {
   const { mission } = session;
   const earlier = activeSlices(mission).filter(({ id }) => id !== slice.id);
   if (earlier.length === 0 || slice.handoff.changes.length === 0 || isAdded(mission, slice.feature)) return;
   const corrections = await correctionsIn(session, earlier);
-  if (corrections.length === 0 && earlier.length < RUT_SLICES) return;
+  if (corrections.length === 0 && earlier.length < HABIT_SLICES) return;
   const changes = await linesOf(session, slice);
   const relapse = relapseIn(changes, corrections);
-  const ruts = earlier.length < RUT_SLICES ? [] : await rutsIn(session, slice, changes, earlier.slice(-RUT_SLICES));
-  const findings = [...(relapse ? [relapse.finding] : []), ...ruts];
+  const habits =
+    earlier.length < HABIT_SLICES ? [] : await needlessHabitsIn(session, slice, changes, earlier.slice(-HABIT_SLICES));
+  const findings = [...(relapse ? [relapse.finding] : []), ...habits];
   if (relapse && !mission.notes.entries.some(({ text }) => text === relapse.fact))
     session.record({ type: 'note_recorded', role: 'master', kind: 'fact', text: relapse.fact });
   if (findings.length > 0)
     session.record({ type: 'habits_noticed', slice: slice.id, findings, relapse: relapse?.fact });
 }
 
-/** What the owner's own edits, the revisions and the fixes took out of the slices before them. */
+/** Returns the lines that the owner's edits, revisions and fixes removed from earlier slices. */
 async function correctionsIn(session: Session, slices: FinishedSlice[]): Promise<Correction[]> {
   const { mission } = session;
-  const mending = slices.filter(({ feature }) => isAdded(mission, feature)).slice(-MAX_CORRECTIONS);
+  const corrective = slices.filter(({ feature }) => isAdded(mission, feature)).slice(-MAX_CORRECTIONS);
   const corrections = mission.review.history.flatMap(({ slice, edits }) =>
     edits ? [{ by: `the owner's edits to ${slice}`, lines: takenOut(lineChangesIn(edits)) }] : [],
   );
-  for (const mend of mending) {
-    const changes = await linesOf(session, mend);
-    const culprit = slices
-      .slice(0, slices.indexOf(mend))
+  for (const fix of corrective) {
+    const changes = await linesOf(session, fix);
+    const author = slices
+      .slice(0, slices.indexOf(fix))
       .findLast(({ handoff }) => handoff.changes.some(({ path }) => changes.removed.has(path)));
-    const written = culprit ? allLines((await linesOf(session, culprit)).added) : new Set();
+    const written = author ? allLines((await linesOf(session, author)).added) : new Set();
     const lines = new Set([...takenOut(changes)].filter((line) => written.has(line)));
-    corrections.push({ by: `${mend.id} (${mend.feature})`, lines });
+    corrections.push({ by: `${fix.id} (${fix.feature})`, lines });
   }
   return corrections.filter(({ lines }) => lines.size > 0);
 }
@@ -66,7 +70,7 @@ function takenOut({ added, removed }: LineChanges): Set<string> {
   return new Set([...allLines(removed)].filter((line) => !moved.has(line)));
 }
 
-async function rutsIn(
+async function needlessHabitsIn(
   session: Session,
   slice: FinishedSlice,
   changes: LineChanges,
@@ -83,7 +87,7 @@ async function rutsIn(
       isNamed: named.length === 0 || named.some((name) => path.includes(name)),
       hasOtherChanges: isNew || !isHabitsAlone || changes.removed.get(path)?.size !== 0,
     };
-    if (file.text && isNeedless(line, file)) findings.set(path, rutFinding(path, line));
+    if (file.text && isNeedless(line, file)) findings.set(path, habitFinding(path, line));
   }
   return [...findings.values()].slice(0, 3);
 }
@@ -93,13 +97,13 @@ function linesOf({ mission, workspace }: Session, slice: FinishedSlice): Promise
   const isSecret = secretsOf(mission.options.secrets);
   const paths = all.filter((path) => !isSecret(path));
   const read = async (): Promise<LineChanges> =>
-    // The quota may have dropped an old slice's trees.
+    // The snapshot quota may have pruned an old slice's trees.
     lineChangesIn(
       paths.length > 0
         ? await workspace.diff(from, to, { paths, maxBytes: MAX_DIFF_BYTES }).catch(unlessOffline(''))
         : '',
     );
-  const lines = known.get(slice.handoff) ?? read();
-  known.set(slice.handoff, lines);
+  const lines = linesByHandoff.get(slice.handoff) ?? read();
+  linesByHandoff.set(slice.handoff, lines);
   return lines;
 }

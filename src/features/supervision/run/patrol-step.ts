@@ -1,10 +1,10 @@
 import type { StepContext } from '../../../engine/step-context';
 import { consult } from './consult';
-import { courseDigest } from './recovery-brief';
+import { courseSummary } from './recovery-brief';
 import { PATROL } from './subagents';
 import type { JudgeContext } from './tools/judge';
 
-/** Master's model judges Development's course from a short digest, beside the work. */
+/** Has Master's model judge from a short summary whether Development is on course. Development works meanwhile. */
 export async function patrol(
   context: StepContext,
   cause: 'suspicion' | 'interval',
@@ -17,7 +17,7 @@ export async function patrol(
   const topic = `patrol:${mission.conversations.length}`;
   await consult(
     context,
-    { spec: PATROL, role: 'master', topic, context: toolContext, brief: courseDigest(mission), effort: 'low' },
+    { spec: PATROL, role: 'master', topic, context: toolContext, brief: courseSummary(mission), effort: 'low' },
     signal,
   );
   session.record({ type: 'course_judged', cause, verdict: 'unknown', text: '', ...judgement });

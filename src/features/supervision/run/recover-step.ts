@@ -6,21 +6,21 @@ import { closeSlice } from '../../scope/run/slice-end';
 import { blockerOf } from '../model/patrol/escalation';
 import { askAdvisor } from './advisor';
 import { askCommittee } from './committee';
-import { troubleDigest } from './recovery-brief';
+import { stallSummary } from './recovery-brief';
 import { replan } from './replan';
 
-/** Carries out a rung of the ladder that takes more than a decision. */
+/** Carries out a recovery action that needs a step of its own: advisor, committee, replanning or giving up. */
 export async function recover(context: StepContext, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { mission } = session;
-  const { seq, rung, stall } = assertDefined(mission.patrol.recovering, 'rung under way');
+  const { seq, rung, stall } = assertDefined(mission.patrol.recovering, 'recovery action in progress');
   const open = openSlice(mission);
   if (rung === 'blocker' && open) return endSlice(context, 'blocked', blockerOf(mission, 'development', stall));
   const id = `R${seq}`;
-  const digest = troubleDigest(mission, stall, (evidence) => outputOf(session.store, evidence));
+  const digest = stallSummary(mission, stall, (evidence) => outputOf(session.store, evidence));
   if (rung === 'advisor' || rung === 'committee') {
-    const counsel = await (rung === 'advisor' ? askAdvisor : askCommittee)(context, id, digest, signal);
-    return session.record({ type: 'advice_given', ...counsel });
+    const advice = await (rung === 'advisor' ? askAdvisor : askCommittee)(context, id, digest, signal);
+    return session.record({ type: 'advice_given', ...advice });
   }
   const plan = open && (await replan(context, id, open.feature, digest, signal));
   if (plan) {

@@ -21,14 +21,14 @@ const REMEDIES: Partial<Record<Stall['kind'], string>> = {
   drift: 'Go back to the assignment.',
 };
 
-/** Work that is finished can look like a stall too. */
+/** Finished work can look like a stall, so the role is also told how to end its task. */
 const IF_FINISHED: Record<Role, string> = {
   master: 'If the plan is whole, call propose.',
   development: 'If the assignment is finished, hand it off, and the runner will run its checks.',
   acceptance: 'If the review is finished, call verdict.',
 };
 
-/** What a role's conversation is told of one rung of the ladder. */
+/** Returns the message that tells a role's conversation about one recovery action. */
 export function describeRecovery(mission: Mission, recovery: Recovery): string {
   const { rung, stall, advice } = recovery;
   const reason = stall.reason.replace(/\.$/, '');
@@ -45,8 +45,8 @@ export function describeRecovery(mission: Mission, recovery: Recovery): string {
   return `An earlier conversation was given up, because ${reason}.${left} Do not repeat that. ${IF_FINISHED[recovery.role]}`;
 }
 
-/** An account of the work under way, for a helper who has seen none of it. */
-export function troubleDigest(mission: Mission, stall: Stall, outputOf: OutputOf): string {
+/** Summarises the stalled work for a subagent that has seen none of it. */
+export function stallSummary(mission: Mission, stall: Stall, outputOf: OutputOf): string {
   const slice = openSlice(mission);
   const tried = mission.patrol.recoveries
     .filter((each) => each.role === 'development' && each !== mission.patrol.recovering)
@@ -63,8 +63,8 @@ export function troubleDigest(mission: Mission, stall: Stall, outputOf: OutputOf
   );
 }
 
-/** The little that Master needs to judge Development's course. */
-export function courseDigest(mission: Mission): string {
+/** Returns the short summary from which Master judges whether Development is on course. */
+export function courseSummary(mission: Mission): string {
   const { touched = [], commands = [] } = openSlice(mission) ?? {};
   return sections(
     section('Goal', oneLine(mission.plan.goal.text, 1200)),

@@ -6,13 +6,16 @@ import { replanBrief } from './subagent-briefs';
 import { REPLANNER } from './subagents';
 import type { ReplanContext } from './tools/replan';
 
-/** `features` are all the planned features that wait, in their new order. */
+/** `features` are all the planned features that are still waiting, in their new order. */
 export interface NewPlan {
   features: Feature[];
   reason: string;
 }
 
-/** Master's way around a stuck feature, if it finds one. A fix or a revision is no part of the plan, and has none. */
+/**
+ * Asks Master for a new plan that gets around a stuck feature. Returns undefined if it finds none, or if the feature is
+ * a fix or a revision, which are not part of the plan.
+ */
 export async function replan(
   context: StepContext,
   id: string,

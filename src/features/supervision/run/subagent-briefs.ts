@@ -8,8 +8,8 @@ import { excerpt, oneLine, someOf } from '../../../lib/text';
 import { missionNotes } from '../../context/run/recap';
 import { waitingFeatures } from '../model/patrol/replan';
 
-/** Where each member of a committee looks first. */
-export const LENSES = [
+/** What each member of a committee concentrates on. */
+export const PERSPECTIVES = [
   { name: 'the code', question: 'What does the code really do, and where does that differ from what is expected?' },
   {
     name: 'the test and the environment',
@@ -21,17 +21,20 @@ export const LENSES = [
   },
 ] as const;
 
-export type Lens = (typeof LENSES)[number];
+export type Perspective = (typeof PERSPECTIVES)[number];
 
 export function delegateBrief(mission: Mission, task: string): string {
   return sections(fit(mission, describeGoal(mission), 0.08), section('Your task', fit(mission, task, 0.2)));
 }
 
-export function advisorBrief(mission: Mission, digest: string, lens?: Lens): string {
+export function advisorBrief(mission: Mission, digest: string, perspective?: Perspective): string {
   return sections(
-    setting(mission),
+    background(mission),
     trouble(mission, digest),
-    section('Your lens', lens && `Others look elsewhere. You look at ${lens.name}. ${lens.question}`),
+    section(
+      'Your lens',
+      perspective && `Others look elsewhere. You look at ${perspective.name}. ${perspective.question}`,
+    ),
   );
 }
 
@@ -48,20 +51,20 @@ export function replanBrief(mission: Mission, stuck: Feature, digest: string): s
   const whole = `All are in ${missionFile(mission.id, PLAN_FILES.features)}.`;
   const own = sections(describeFeature(stuck), bullets(stuck.expectedBehavior), ...claimed.map(describeAssertion));
   return sections(
-    setting(mission),
+    background(mission),
     section('The other waiting features', shown && `${fit(mission, shown, 0.05)}\n${whole}`),
     section('The stuck feature', fit(mission, own, 0.07)),
     trouble(mission, digest),
   );
 }
 
-/** The text, cut to this part of the model's window in whichever script it is written. */
+/** Cuts text to this share of the model's context window. It goes by estimated tokens, so it suits any script. */
 export function fit(mission: Mission, text: string, part: number, maxCharacters = Infinity): string {
   const room = (text.length * share(mission, part)) / 3 / Math.max(1, estimateTokens(text));
   return excerpt(text, Math.min(Math.floor(room), maxCharacters), () => '[Cut here.]');
 }
 
-function setting(mission: Mission): string {
+function background(mission: Mission): string {
   return sections(fit(mission, describeGoal(mission), 0.08), fit(mission, missionNotes(mission), 0.04));
 }
 

@@ -12,22 +12,22 @@ import { judge, type JudgeContext } from './tools/judge';
 import { replan, type ReplanContext } from './tools/replan';
 import { report, type ReportContext } from './tools/report';
 
-/** A helper can look, and end its conversation with a plain reply or with `finish`. It can do nothing else. */
+/** Defines a subagent. It can only read, and then end its conversation with a plain reply or with `finish`. */
 export interface SubagentSpec<Own = unknown> {
   prompt: string;
-  /** How many calls of `LOOKING` it may make. */
-  maxLooks: number;
+  /** How many calls of `READ_TOOLS` the subagent may make. */
+  maxReads: number;
   finish?: Tool<Own>;
 }
 
-export const LOOKING: Tool<ToolContext>[] = [read, search, recall];
+export const READ_TOOLS: Tool<ToolContext>[] = [read, search, recall];
 
-export const DELEGATE: SubagentSpec<ReportContext> = { prompt: delegate, maxLooks: 30, finish: report };
+export const DELEGATE: SubagentSpec<ReportContext> = { prompt: delegate, maxReads: 30, finish: report };
 
-export const ADVISOR: SubagentSpec = { prompt: advisor, maxLooks: 12 };
+export const ADVISOR: SubagentSpec = { prompt: advisor, maxReads: 12 };
 
-export const CHAIR: SubagentSpec = { prompt: chair, maxLooks: 0 };
+export const CHAIR: SubagentSpec = { prompt: chair, maxReads: 0 };
 
-export const REPLANNER: SubagentSpec<ReplanContext> = { prompt: replanning, maxLooks: 12, finish: replan };
+export const REPLANNER: SubagentSpec<ReplanContext> = { prompt: replanning, maxReads: 12, finish: replan };
 
-export const PATROL: SubagentSpec<JudgeContext> = { prompt: patrol, maxLooks: 0, finish: judge };
+export const PATROL: SubagentSpec<JudgeContext> = { prompt: patrol, maxReads: 0, finish: judge };

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { bounded, readReport } from '../model/subagents/delegate-reply';
+import { shortenReport, readReport } from '../model/subagents/delegate-reply';
 
 describe("a delegate's plain reply", () => {
   const replies = [
@@ -31,14 +31,14 @@ describe("a delegate's plain reply", () => {
   ];
   for (const [name, reply, rows, doubts] of replies) {
     it(`is read from ${name}`, () => {
-      const report = bounded(readReport(reply), 1600);
+      const report = shortenReport(readReport(reply), 1600);
       assert.deepEqual([report.rows.map((row) => `${row.subject} = ${row.finding}`), report.doubts], [rows, doubts]);
     });
   }
 
   it('is cut to its room, and says how many rows are left out', () => {
-    const { rows } = bounded(readReport('| file | twelve chars |\n'.repeat(500)), 1600);
+    const { rows } = shortenReport(readReport('| file | twelve chars |\n'.repeat(500)), 1600);
     assert.match(rows.at(-1).finding, /^400 more rows/);
-    assert.equal(bounded(readReport('word '.repeat(9000)), 1600).rows[0].finding.length, 1500);
+    assert.equal(shortenReport(readReport('word '.repeat(9000)), 1600).rows[0].finding.length, 1500);
   });
 });

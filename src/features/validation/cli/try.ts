@@ -19,7 +19,7 @@ import { refuseProblems } from '../../planning/model/files/read-plan';
 import { namedFile } from '../../planning/run/plan-input';
 import { refuseAgent } from '../../scope/run/agent-mark';
 import { SERVICE_WAIT_SECONDS } from '../../scope/run/services';
-import { settingFor } from '../../scope/run/setting';
+import { commandEnvironment } from '../../scope/run/setting';
 import { needsServices } from '../model/checks';
 
 /** Runs one assertion's check for the owner, on the present tree. It is no evidence, and nothing is recorded. */
@@ -52,7 +52,7 @@ async function runCheck(
   await refuseLostWorktree(provider, mission);
   const workspace = provider.workspace({ place: mission.place });
   const isConfined = (await sandboxOf(workspace, mission.options)) !== null;
-  const setting = settingFor({ provider, mission, authorship: new Authorship() }, 'runner', isConfined);
+  const setting = commandEnvironment({ provider, mission, authorship: new Authorship() }, 'runner', isConfined);
   // The command's processes end with this one, however it ends.
   const { signal } = new AbortController();
   const services = needsServices(mission, { kind: 'assertion', subject: id, command })

@@ -6,7 +6,7 @@ import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { openOutOfScopePaths, outOfScopeFailure } from '../../scope/model/fence/policy';
 import { thisMoment } from '../../scope/run/moment';
-import { fencedSnapshot, revertedOutOfScope, strikeOff } from '../../scope/run/out-of-scope-changes';
+import { fencedSnapshot, revertedOutOfScope, recordReverted } from '../../scope/run/out-of-scope-changes';
 import { servicesOf } from '../../scope/run/services';
 import { resultOf } from '../model/checks';
 import { dueValidator, failuresOf } from '../model/due';
@@ -118,6 +118,7 @@ async function unstablePaths(
 /** A stray that is found to be as it was again is struck off. */
 async function outOfScopeFailures(session: Session): Promise<Failure[]> {
   const strays = openOutOfScopePaths(session.mission);
-  if (strays.length > 0) strikeOff(session, await revertedOutOfScope(session, strays, await fencedSnapshot(session)));
+  if (strays.length > 0)
+    recordReverted(session, await revertedOutOfScope(session, strays, await fencedSnapshot(session)));
   return openOutOfScopePaths(session.mission).map(outOfScopeFailure);
 }

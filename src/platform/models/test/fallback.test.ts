@@ -18,7 +18,7 @@ describe('a fallback', () => {
       const runner = { models: { master: 'own', development: 'own' } };
       const mission = {
         spent: nothingSpent(at(0)),
-        patrol: { assigned: { ladder: {}, owner: {} } },
+        patrol: { assigned: { escalation: {}, owner: {} } },
         remote: {},
         runner,
       };

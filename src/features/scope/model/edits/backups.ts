@@ -10,7 +10,7 @@ import { isGeneratedPath } from '../generated-paths';
 /** Tools keep their own state or their output in ignored folders with these names, and must be able to write there. */
 const TOOL_FOLDER = /(^|\/)(\.[^/]+|te?mp|logs?|public|_?site|lib|esm|cjs|gen|generated|storybook-static)$/;
 
-/** The backups of a file, or of the files in a folder, oldest first. A version that was replaced twice stands once. */
+/** Returns the backups of a file or of a folder's files, oldest first. A version replaced twice is listed once. */
 export function backupsOf(mission: Mission, path = ''): Backup[] {
   const below = [...mission.edits.backups.values()].filter(
     (backup) => path === '' || backup.path === path || backup.path.startsWith(`${path}/`),
@@ -19,7 +19,7 @@ export function backupsOf(mission: Mission, path = ''): Backup[] {
   return below.filter((backup) => latest.get(`${backup.version} ${backup.path}`) === backup);
 }
 
-/** The backup with this id, or else the latest of each file at or below this path. */
+/** Returns the backup with this id, or else the latest backup of each file at or below this path. */
 export function findBackups(mission: Mission, wanted: string): Backup[] {
   const byId = mission.edits.backups.get(wanted.toUpperCase());
   const found = byId ? [byId] : [...new Map(backupsOf(mission, wanted).map((each) => [each.path, each])).values()];
@@ -28,7 +28,7 @@ export function findBackups(mission: Mission, wanted: string): Backup[] {
   throw new UserError(`There is no backup of "${wanted}".${didYouMean(wanted, paths)} "longhaul backups" lists them.`);
 }
 
-/** The owner's files and folders of which no copy could be kept. The sandbox makes them read-only for agents. */
+/** Returns the owner's files and folders that could not be copied. The sandbox makes them read-only for agents. */
 export function protectedPaths(mission: Mission): string[] {
   const isGranted = matcherOf(mission.fence.grants);
   return mission.fence.skipped
@@ -37,7 +37,7 @@ export function protectedPaths(mission: Mission): string[] {
     .filter((path) => !isInGenerated(path) && !TOOL_FOLDER.test(path));
 }
 
-/** The single versions of files that the mission may still need, besides those in `snapshotsInUse`. */
+/** Returns the file versions that the mission may still need, in addition to the trees in `snapshotsInUse`. */
 export function versionsInUse({
   slices,
   edits: { byPath: edits, outOfScope: outOfScopeEdits, seen, backups },

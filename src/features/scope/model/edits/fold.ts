@@ -6,7 +6,9 @@ import { DEVELOPMENT_TOPIC } from '../../../context/schema/state';
 import type { Backup, RecordedEdit } from '../../schema/edits/state';
 import { isNamedIn } from '../fence/policy';
 
-/** A command may rewrite a large file hundreds of times, so only so many of those versions are kept for each file. */
+/**
+ * How many backups to keep of a file's versions that a command probably wrote. It may rewrite one hundreds of times.
+ */
 const MAX_DOUBTFUL_BACKUPS = 3;
 
 export function applyEdits(mission: Mission, event: Event): void {
@@ -58,7 +60,8 @@ function recordEdit(mission: Mission, edit: Edit, { at, command: id }: EventOf<'
     const by = command?.by ?? 'development';
     addBackup(mission, { path, version: before, at, by, home: false, isNotable: false }, isContinued);
   }
-  // The latest edit may not have been written, so it is joined to the one before only once the next builds on it.
+  // The latest edit may never have reached the disk, so it is merged with the previous one only once another builds on
+  // it.
   if (isContinued) joinLastTwo(list);
   mission.edits.byPath.set(path, [...list, { ...edit, slice: openSlice(mission)?.id, isCertain }]);
 
@@ -74,7 +77,9 @@ function joinLastTwo(list: RecordedEdit[]): void {
     list.splice(-2, 2, { ...later, before: earlier.before });
 }
 
-/** Call it before the fence's own reducer, which tells by `strays` whether the path was one already. */
+/**
+ * Must run before the fence's reducer, since it reads `fence.outOfScope` to see whether the path was already flagged.
+ */
 function recordOutOfScopeEdit(
   mission: Mission,
   { violation: { path, outcome }, edit }: EventOf<'violation_recorded'>,

@@ -1,21 +1,21 @@
 import type { Edit, Version } from '../../../../core/snapshot';
 import type { RecordedEdit } from '../../schema/edits/state';
 
-/** Gives '' for a binary version, which then counts as one line. */
+/** Returns a version's text. A binary version gives '', and then counts as a single line. */
 export type TextOf = (version: Version | undefined) => string | undefined;
 
-/** The versions that the mission's edits of one file replaced, and that were neither its own nor there at the start. */
+/** Returns the versions of one file that the mission replaced, and that someone else wrote during the mission. */
 export function othersVersions(start: Version | undefined, edits: Edit[]): Version[] {
   const known = new Set([start, ...edits.map(({ after }) => after)]);
   return [...new Set(edits.flatMap(({ before }) => (before && !known.has(before) ? before : [])))];
 }
 
-/** The lines that these edits wrote, without their indentation. */
+/** Returns the lines that these edits added, trimmed. */
 export function addedLines(edits: Edit[], textOf: TextOf): Set<string> {
   return new Set(edits.flatMap(({ before, after }) => linesOnlyIn(after, before, textOf)));
 }
 
-/** Those of `othersVersions` with a line that someone else added, and that this slice's edits took out for good. */
+/** Returns those of `othersVersions` that have a line which someone else added and this slice permanently removed. */
 export function droppedVersions(
   { start, edits, slice }: { start: Version | undefined; edits: RecordedEdit[]; slice: string },
   textOf: TextOf,
@@ -27,14 +27,14 @@ export function droppedVersions(
   ]);
   const removed = edits.flatMap((edit) => (edit.slice === slice ? linesOnlyIn(edit.before, edit.after, textOf) : []));
   const lost = new Set(removed.filter((line) => !notTheirs.has(line)));
-  // The latest version that has a line is the one to bring back.
+  // For each lost line, only the latest version that has it is returned.
   return othersVersions(start, edits)
     .reverse()
     .filter((version) => linesOf(version, textOf).filter((line) => lost.delete(line)).length > 0)
     .reverse();
 }
 
-/** A line that stands more often in the first than in the second counts too. */
+/** Returns the lines of `first` that `second` lacks. Each copy of a repeated line counts separately. */
 function linesOnlyIn(first: Version | undefined, second: Version | undefined, textOf: TextOf): string[] {
   const left = new Map<string, number>();
   for (const line of linesOf(second, textOf)) left.set(line, (left.get(line) ?? 0) + 1);

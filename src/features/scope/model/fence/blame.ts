@@ -8,28 +8,31 @@ import { someOf } from '../../../../lib/text';
 import { isBuilt } from '../generated-paths';
 import { isNamedIn, pathAccessIn, type Ruling, rulingOn } from './policy';
 
-/** The event that sets changes aside names them all, so a formatter's run need not fill the record. */
+/** `changes_set_aside` names every reverted path, so a formatter's run need not record a violation for each. */
 const MAX_UNDONE_VIOLATIONS = 200;
 
-/** What the runner keeps writing while a mission runs. */
+/** The files that the runner itself keeps writing during a mission. */
 export const OWN_RECORDS = /^\.agent\/(missions\/|PITFALLS)/;
 
 const DATA_FILE =
   /\.(db|sqlite3?|log|pid|csv|jsonl|ndjson)(-\w+)?$|(^|\/)(data|db|store|state)[^/]*(\.json|\/.*\.json)$/i;
 
-/** A command or a service under which files have changed. */
-export interface Culprit {
+/** A command or a service that was running while files changed. */
+export interface ChangeSource {
   id: string;
   by: Actor;
   command?: string;
-  /** A `service` outlasts commands and may keep its data in the tree, so only its forbidden changes count. */
+  /**
+   * A `service` may keep its data in the tree, so only its changes to forbidden and reserved paths count. A command
+   * that runs `beside services` is not blamed for files that look like their data.
+   */
   kind: 'alone' | 'beside services' | 'service';
   before: Snapshot;
 }
 
 type Ruled = FileChange & { standing: PathAccess; ruling: Ruling };
 
-/** The judge of whether a change under a command is the owner's, or another mission's. */
+/** Returns a test of whether a change made during a command is really the owner's or another mission's. */
 export function othersWork(
   mission: Mission,
   by: Actor,
@@ -39,18 +42,18 @@ export function othersWork(
   return (path) => {
     if (owner.hasSaved(path)) return true;
     if (/^\.agent\/missions\/[^/]+\//.test(path)) return !path.startsWith(missionFile(mission.id, ''));
-    // Checks and reviewers have no business changing files, so one that the owner is busy with elsewhere is theirs.
+    // Checks and reviewers should not change files, so a change to one that the owner has been working on is theirs.
     return by !== 'development' && ['allowed', 'outside'].includes(accessOf(path)) && owner.isBusyWith(path);
   };
 }
 
 /**
- * What is to become of each change, leaving out the data of services and what a build writes outside the scope.
- * The paths that `mustStay` are never undone.
+ * Decides whether to keep, flag or undo each change, ignoring services' data and build output outside the scope. Paths
+ * in `mustStay` are flagged rather than undone.
  */
 export function ruleOn(
   mission: Mission,
-  { by, kind, command = '' }: Culprit,
+  { by, kind, command = '' }: ChangeSource,
   changes: FileChange[],
   mustStay = new Set<string>(),
 ): Ruled[] {
@@ -74,8 +77,11 @@ export function ruleOn(
     });
 }
 
-/** Whether the changes that stay are the mission's work, or the project's churn. Between slices they are neither. */
-export function claimsOf(mission: Mission, { id, by }: Pick<Culprit, 'id' | 'by'>, kept: Edit[]): NewEvent[] {
+/**
+ * Returns the events that attribute kept changes: to the mission if Development made them or a slice is open, and to
+ * the generated paths if there is no baseline yet. Other changes between slices are attributed to neither.
+ */
+export function claimsOf(mission: Mission, { id, by }: Pick<ChangeSource, 'id' | 'by'>, kept: Edit[]): NewEvent[] {
   const inSlice = openSlice(mission) ? kept.filter(({ path }) => !mission.fence.generatedPaths.has(path)) : [];
   const claims = [
     changedUnder(id, by === 'development' ? kept : inSlice),
@@ -84,14 +90,17 @@ export function claimsOf(mission: Mission, { id, by }: Pick<Culprit, 'id' | 'by'
   return claims.filter(({ paths }) => paths.length > 0);
 }
 
-/** The event that makes these edits, found under this command, the mission's. */
+/** Returns the event that records edits found during this command as the mission's. */
 export function changedUnder(command: string, edits: Edit[]): Extract<NewEvent, { type: 'files_changed' }> {
   return { type: 'files_changed', paths: edits.map(({ path }) => path), edits, command };
 }
 
-/** `patch` keeps what was undone. `reverted` are the strays that are as they were again. */
+/**
+ * Returns the violations to record. `patch` holds the undone changes, and `reverted` are the paths whose earlier
+ * out-of-scope change is now gone.
+ */
 export function violationsOf(
-  { id, by, command, before }: Culprit,
+  { id, by, command, before }: ChangeSource,
   changes: Ruled[],
   patch: string,
   reverted: Set<string>,
@@ -111,13 +120,14 @@ export function pathsOf(changes: Ruled[], ...rulings: Ruling[]): string[] {
   return changes.filter(({ ruling }) => rulings.includes(ruling)).map(({ path }) => path);
 }
 
-export function noticesOf(by: Actor, undone: string[], strays: string[]): string[] {
+/** Returns the messages that tell a command's agent which changes were undone or flagged. */
+export function noticesOf(by: Actor, undone: string[], flagged: string[]): string[] {
   const why = by === 'acceptance' ? 'a review must leave the repository as it is' : "the mission's scope forbids them";
   return [
     ...(undone.length > 0 ? [`Its changes to these files were undone, since ${why}: ${someOf(undone, 20)}`] : []),
-    ...(strays.length > 0
+    ...(flagged.length > 0
       ? [
-          `These files outside the mission's scope changed while it ran: ${someOf(strays, 20)}. If your command ` +
+          `These files outside the mission's scope changed while it ran: ${someOf(flagged, 20)}. If your command ` +
             "did that, take it back with revert, or the mission cannot finish. If not, they are the owner's: leave them.",
         ]
       : []),

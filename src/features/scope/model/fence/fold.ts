@@ -3,7 +3,7 @@ import type { Violation } from '../../../../core/evidence';
 import type { Mission } from '../../../../core/mission';
 import { openOutOfScopePaths, pathAccessIn } from './policy';
 
-/** The fold of the events at the fence: what was reached for, and what the owner made of it. */
+/** Tracks the scope, violations of it, and the owner's answers about paths and commands. */
 export function applyFence(mission: Mission, event: Event): void {
   const { seq, at } = event;
   switch (event.type) {
@@ -52,7 +52,7 @@ export function applyFence(mission: Mission, event: Event): void {
       mission.validation.fixAttempts.unfixed = undefined;
       break;
     case 'mission_resumed':
-      // The owner may have reverted them by hand, so the gate looks again.
+      // The owner may have fixed these by hand, so the gate checks again.
       if (mission.question?.kind === 'strays' || mission.question?.kind === 'objections') mission.question = undefined;
       break;
     case 'command_asked':
@@ -81,7 +81,7 @@ function changeScope(mission: Mission, { seq, at, change, scope, grants }: Event
     ...(change.forbid.length > 0 ? [`These must not change from now on: ${change.forbid.join(', ')}.`] : []),
   ].join(' ');
   mission.instructions.push({ seq, at, kind: 'ruling', text });
-  // What was accepted is the mission's own work from now on, whatever the scope says later.
+  // A change that is now allowed stays the mission's own work, even if the scope is narrowed later.
   const open = new Set(openOutOfScopePaths(mission));
   for (const path of mission.fence.outOfScope.keys()) if (!open.has(path)) mission.fence.outOfScope.delete(path);
   narrowQuestion(mission);
@@ -96,16 +96,16 @@ function recordViolation(mission: Mission, violation: Violation): void {
   narrowQuestion(mission);
 }
 
-/** A question about paths can be settled one path at a time, and is closed with the last. */
+/** Removes the resolved paths from the open question, and closes the question when none is left. */
 function narrowQuestion(mission: Mission): void {
   const {
     question,
-    fence: { outOfScope: strays },
+    fence: { outOfScope },
   } = mission;
   if (question?.kind !== 'exception' && question?.kind !== 'strays') return;
   const accessOf = pathAccessIn(mission);
   const paths = question.paths.filter((path) =>
-    question.kind === 'strays' ? strays.has(path) : accessOf(path) !== 'allowed',
+    question.kind === 'strays' ? outOfScope.has(path) : accessOf(path) !== 'allowed',
   );
   mission.question = paths.length > 0 ? { ...question, paths } : undefined;
 }

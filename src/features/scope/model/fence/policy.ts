@@ -9,32 +9,33 @@ export function fenceIn({ plan, runner, fence: { grants, literalPaths } }: Missi
   return { ...plan.goal.scope, grants, literal: literalPaths, ignoresCase: runner?.ignoresCase };
 }
 
-/** The judge of paths, by the mission's fence as it is now. */
+/** Returns a function that classifies paths by the mission's current fence. */
 export function pathAccessIn(mission: Mission): (path: string) => PathAccess {
   return fenceOf(fenceIn(mission));
 }
 
-/** Whether the file tools refuse a path of this standing. */
+/** Whether the file tools refuse to change a path with this access. */
 export function isRefused({ options }: Mission, access: PathAccess): boolean {
   return access === 'reserved' || (access !== 'allowed' && options.fence === 'enforce');
 }
 
 export type Ruling = 'keep' | 'flag' | 'undo';
 
-/** What becomes of a change that was made while a command ran. `flag` keeps it, as a violation. */
+/** Decides what happens to a change made while a command ran. `flag` keeps it, but records a violation. */
 export function rulingOn(mission: Mission, by: Actor, { path, kind }: FileChange, access: PathAccess): Ruling {
   if (by === 'acceptance' || access === 'reserved') return 'undo';
   if (access === 'allowed') return 'keep';
   if (access === 'forbidden') return mission.options.fence === 'enforce' ? 'undo' : 'flag';
-  // Outside the allowed list it may be the owner's work from another editor, so it stays. A test run's leavings
-  // are no violation at all, nor is what the project's commands changed before any agent had worked.
-  const isLeaving = !mission.validation.baseline || kind === 'added' || mission.fence.generatedPaths.has(path);
-  return by === 'runner' && isLeaving ? 'keep' : 'flag';
+  // A change outside the allowed list may be the owner's work in another editor, so it is not undone. It is not even a
+  // violation if it is a by-product of the runner's commands: a new file, a generated path, or part of the baseline.
+  const isByproduct = !mission.validation.baseline || kind === 'added' || mission.fence.generatedPaths.has(path);
+  return by === 'runner' && isByproduct ? 'keep' : 'flag';
 }
 
 /**
- * A result does not count if the command got it by altering files that it then had to give back. A new file is
- * a test run's leaving, and so is what the project's commands keep rewriting, unless a reviewer's command line asked for it.
+ * Whether a command's result is void, because it may rest on changes that were then undone. New files do not count,
+ * since test runs leave them behind. For a reviewer, neither do generated paths, but any file that the command names
+ * does.
  */
 export function isTainted(mission: Mission, undone: FileChange[], review?: { command: string }): boolean {
   return undone.some(({ kind, path }) => {
@@ -43,17 +44,18 @@ export function isTainted(mission: Mission, undone: FileChange[], review?: { com
   });
 }
 
+/** Whether a command line mentions the file's name. */
 export function isNamedIn(command: string, path: string): boolean {
   return command.split(/[\s/'"<>=;|&()]+/).includes(path.slice(path.lastIndexOf('/') + 1));
 }
 
-/** The strays that the scope, as it is now, still does not allow. */
+/** Returns the paths of the out-of-scope changes that the current scope still does not allow. */
 export function openOutOfScopePaths(mission: Mission): string[] {
   const access = pathAccessIn(mission);
   return [...mission.fence.outOfScope.keys()].filter((path) => access(path) !== 'allowed');
 }
 
-/** Undefined when no unsaved file holds an agent up. */
+/** Asks the owner to save the files that are holding an agent up. Returns undefined if there are none. */
 export function describeAwaitedSaves(paths: string[], t = english): string | undefined {
   if (paths.length === 0) return undefined;
   return t('Development cannot change {0} until you save or revert your unsaved typing.', someOf(paths, 5, ', ', t));

@@ -3,10 +3,12 @@ import { isPattern, normalGlob } from '../../../../core/scope';
 import { misspeltAs } from '../../../../lib/suggestion';
 import { english } from '../../../../lib/text';
 
-/** How web frameworks name the folders of routes, such as `[id]`, `[...slug]` and `(shop)`. `[a-z]` is a glob. */
+/**
+ * Matches the names that web frameworks give route folders, such as `[id]`, `[...slug]` and `(shop)`, but not `[a-z]`.
+ */
 const ROUTE_FOLDER = /^(\[{1,2}(\.{3})?\w+\]{1,2}|\([\w-]+\))(\.\w+)*$/;
 
-/** The work tree, as far as looking up a path needs it. */
+/** The access to the work tree that a lookup needs. */
 export interface Listing {
   /** The names in a folder. The root is ''. */
   entries(folder: string): Promise<string[]>;
@@ -14,14 +16,14 @@ export interface Listing {
   files(): Promise<string[]>;
 }
 
-/** A scope entry that names nothing, and the one that was probably meant. */
+/** A scope entry that matches nothing, and the path that was probably meant. */
 export interface NearMiss {
   side: keyof Scope;
   written: string;
   meant: string;
 }
 
-/** Looks up each entry of a scope. `literal` is for `Fence.literal`. */
+/** Looks up each entry of a scope on disk. Returns those to match literally (see `Fence.literal`), and likely typos. */
 export async function lookUpScope(
   scope: Scope,
   listing: Listing,
@@ -44,14 +46,16 @@ export async function lookUpScope(
       const glob = parts.findIndex(
         (part, index) => index >= found.length && isPattern(part) && !ROUTE_FOLDER.test(part),
       );
-      // Read as a glob, an allowed folder that the mission is to make would open others. A forbidden one only closes more.
+      // An allowed route folder is literal even before it exists, since as a glob it would allow other paths too. A
+      // forbidden one may stay a glob, which only forbids more.
       const named = (side === 'allow' ? parts.slice(0, glob < 0 ? undefined : glob) : found).join('/');
       if (isPattern(named)) literal.add(named);
       if (found.length === parts.length) continue;
-      let meant = await respelt(parts, found.length, namesIn);
-      // An allowed path is often one that the mission is to make, whatever other folders hold.
+      let meant = await correctSpelling(parts, found.length, namesIn);
+      // Only a forbidden path is looked for in other folders. An allowed one may be a path that the mission will
+      // create.
       if (!meant && side === 'forbid' && !parts.some(isPattern))
-        meant = elsewhere(parts.join('/'), await (files ??= listing.files().catch(() => [])));
+        meant = findElsewhere(parts.join('/'), await (files ??= listing.files().catch(() => [])));
       if (meant) nearMisses.push({ side, written, meant });
     }
   }
@@ -66,7 +70,7 @@ export function describeNearMiss({ side, written, meant }: NearMiss, t = english
 
 type NamesIn = (folder: string[]) => Promise<string[]>;
 
-/** Goes down from the root for as long as `choose` finds an entry for each part, and gives those entries. */
+/** Walks down from the root for as long as `choose` finds an entry for each part, and returns those entries. */
 async function follow(
   parts: string[],
   namesIn: NamesIn,
@@ -82,11 +86,11 @@ async function follow(
   return found;
 }
 
-/** The path with its misspelt parts put right. Only the first `existing` parts exist as they are written. */
-async function respelt(parts: string[], existing: number, namesIn: NamesIn): Promise<string | undefined> {
+/** Returns the path with its misspelt parts corrected. Only the first `existing` parts exist as written. */
+async function correctSpelling(parts: string[], existing: number, namesIn: NamesIn): Promise<string | undefined> {
   const found = await follow(parts, namesIn, (name, names) => {
     if (names.includes(name)) return name;
-    // A wildcard is a glob's. Brackets and parentheses may be those of a mistyped name, such as `[idd]`.
+    // A name with a wildcard is a glob. One with brackets or parentheses may be a mistyped name, such as `[idd]`.
     return /[*?]/.test(name)
       ? undefined
       : misspeltAs(
@@ -97,8 +101,8 @@ async function respelt(parts: string[], existing: number, namesIn: NamesIn): Pro
   return found.length > existing ? [...found, ...parts.slice(found.length)].join('/') : undefined;
 }
 
-/** The one file or folder that has this path below another folder, as `src/payments` for `payments`. */
-function elsewhere(path: string, files: string[]): string | undefined {
+/** Finds this path below another folder, such as `src/payments` for `payments`, if there is exactly one such place. */
+function findElsewhere(path: string, files: string[]): string | undefined {
   const places = files.flatMap((file) => {
     const at = `${file}/`.indexOf(`/${path}/`);
     return at < 0 ? [] : [file.slice(0, at + 1) + path];

@@ -9,16 +9,16 @@ export interface FenceState {
   literalPaths: string[];
   /** Paths that the project's own commands change. */
   generatedPaths: Set<string>;
-  /** The owner's answer about a command that an agent's call still waits to run. */
+  /** The owner's answer about a command that an agent is still waiting to run. */
   permit?: Permit;
   violations: Violation[];
-  /** What the fence undid, by the id of the command that did it. */
+  /** The changes that were reverted and can be reapplied, by patch id. */
   reverted: Map<string, Rewrite>;
-  /** What the latest snapshots do not hold. */
+  /** The files that the latest snapshots leave out. */
   skipped: { path: string; why: string }[];
-  /** Paths out of scope that an agent changed and left so, each with the tree from before it did. */
+  /** The out-of-scope changes that are still on disk: each path, with the tree from before an agent changed it. */
   outOfScope: Map<string, Snapshot>;
-  /** Files that an agent has tried to change in this slice, and in which the owner still has unsaved typing. */
+  /** Files that an agent has tried to change in this slice, and in which the owner still has unsaved edits. */
   awaitedSaves: string[];
 }
 

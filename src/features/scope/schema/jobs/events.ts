@@ -5,7 +5,10 @@ import { Actor } from '../../../../core/evidence';
 const text = z.string();
 
 export const JOB_EVENTS = [
-  /** Its outcome is `evidence_recorded` or `command_interrupted`. `snapshot` also holds what the fence watches. A `probe` changes no file, and needs no outcome. */
+  /**
+   * `evidence_recorded` or `command_interrupted` follows. `snapshot` includes the extra files that the fence watches. A
+   * `probe` changes no file, and needs no such outcome.
+   */
   event('command_started', {
     id: text,
     by: Actor,
@@ -14,13 +17,13 @@ export const JOB_EVENTS = [
     confined: z.boolean(),
     probe: z.boolean().optional(),
   }),
-  /** With no `id`, it is the only open one. */
+  /** Without an `id`, the event applies to every open command. */
   event('command_interrupted', { id: text.optional(), command: text }),
-  /** The changes of the commands that still run are accounted for up to this tree. */
+  /** The changes made by the running commands have been handled up to this snapshot. */
   event('watch_moved', { snapshot: text, confined: z.boolean() }),
   event('job_started', { id: text, by: Actor, command: text }),
-  /** The end of what a command with `leftRunning` evidence had left. */
+  /** The processes that a command left behind (see `Evidence.leftRunning`) have ended. */
   event('children_ended', { id: text, ending: z.enum(['exited', 'stopped', 'deadline']), notices: z.array(text) }),
-  /** With no `conversation`, the reports went back as a tool's result. */
+  /** Without a `conversation`, the reports were delivered as a tool's result. */
   event('jobs_reported', { keys: z.array(text), conversation: text.optional() }),
 ] as const;

@@ -8,26 +8,28 @@ import type { RecoveryAction, Stall } from '../../schema/patrol/events';
 import type { Recovery, Watch } from '../../schema/patrol/state';
 import { IDLE_CALLS } from './watch';
 
-const OTHERS: RecoveryAction[] = ['remind', 'restart', 'reassign', 'restart', 'blocker'];
+const BASIC_ESCALATION: RecoveryAction[] = ['remind', 'restart', 'reassign', 'restart', 'blocker'];
 
+/** The recovery actions for each role, in the order in which they are tried while a stall persists. */
 export const ESCALATIONS: Record<Role, RecoveryAction[]> = {
   development: ['remind', 'restart', 'advisor', 'committee', 'reassign', 'replan', 'blocker'],
-  master: OTHERS,
-  acceptance: OTHERS,
+  master: BASIC_ESCALATION,
+  acceptance: BASIC_ESCALATION,
 };
 
 const MAX_REMINDERS = 3;
 const MAX_REPLANS = 3;
-const MAX_PARDONS = 2;
+const MAX_ON_COURSE_VERDICTS = 2;
 
-/** The answer to a stall that has had none yet. */
+/** Returns the event that responds to a new stall, if any role has one: a recovery action, or blocking the mission. */
 export function nextRecovery(mission: Mission): NewEvent | undefined {
   for (const role of Role.options) {
-    const { stall, standing } = mission.patrol.watches[role];
+    const { stall, recurrence } = mission.patrol.watches[role];
     if (!stall || (role === 'development' && mission.patrol.recovering)) continue;
     const action = recoveryFor(mission, role, stall);
-    // A slice has to be closed first, and other features may go on.
-    if (standing === 'hopeless' || (action === 'blocker' && !(role === 'development' && openSlice(mission))))
+    // When Development gives up during a slice, the mission is not blocked here: the slice has to be closed first, and
+    // other features may continue.
+    if (recurrence === 'hopeless' || (action === 'blocker' && !(role === 'development' && openSlice(mission))))
       return { type: 'mission_blocked', reason: `${ROLE_NAMES[role]} got nowhere. ${blockerOf(mission, role, stall)}` };
     const model = action === 'reassign' ? otherModels(mission, role)[0] : undefined;
     return { type: 'recovery_started', role, rung: action, stall, model };
@@ -35,22 +37,22 @@ export function nextRecovery(mission: Mission): NewEvent | undefined {
   return undefined;
 }
 
-/** Why Master's model should look at Development's course now, if it should. */
+/** Returns why Master's model should judge Development's course now, or undefined if it need not. */
 export function dueJudgement(mission: Mission): 'suspicion' | 'interval' | undefined {
-  const { idle, pardons, isRecovered, stall } = mission.patrol.watches.development;
+  const { idle, onCourseVerdicts, isRecovered, stall } = mission.patrol.watches.development;
   if (stall || mission.patrol.recovering || mission.slices.length === 0) return undefined;
-  if (idle >= IDLE_CALLS.development && pardons < MAX_PARDONS && isRecovered) return 'suspicion';
+  if (idle >= IDLE_CALLS.development && onCourseVerdicts < MAX_ON_COURSE_VERDICTS && isRecovered) return 'suspicion';
   const interval = mission.options.driftMinutes * 60_000;
   return interval > 0 && openSlice(mission) && mission.spent.milliseconds - mission.patrol.judged.at >= interval
     ? 'interval'
     : undefined;
 }
 
-/** What went wrong, what was tried and what is needed. */
+/** Describes a stall for the owner: what went wrong, what was tried and what is needed. */
 export function blockerOf({ patrol: { recoveries } }: Mission, role: Role, stall: Stall): string {
-  const rungs = recoveries.filter((each) => each.role === role && each.rung !== 'blocker');
+  const actions = recoveries.filter((each) => each.role === role && each.rung !== 'blocker');
   const tried = [
-    ...new Set(rungs.map((each) => `${describeRecoveryAction(each)}${each.advice === '' ? ' (to no result)' : ''}`)),
+    ...new Set(actions.map((each) => `${describeRecoveryAction(each)}${each.advice === '' ? ' (to no result)' : ''}`)),
   ].join(', ');
   const need =
     stall.kind === 'barren'
@@ -73,8 +75,8 @@ export function describeRecoveryAction({ rung, model }: Pick<Recovery, 'rung' | 
 
 function recoveryFor(mission: Mission, role: Role, stall: Stall): RecoveryAction {
   const watch = mission.patrol.watches[role];
-  // Each of those contexts was a restart already, and every further rung would cost a whole one.
-  if (stall.kind === 'barren') return watch.barren > 2 ? 'blocker' : 'remind';
+  // Each full context was already a restart, and every further recovery action would cost another whole context.
+  if (stall.kind === 'barren') return watch.fullContexts > 2 ? 'blocker' : 'remind';
   if (stall.kind === 'relapse') return 'restart';
   if (deservesReminder(watch, stall)) return 'remind';
   const isPossible = (action: RecoveryAction): boolean => {
@@ -84,10 +86,10 @@ function recoveryFor(mission: Mission, role: Role, stall: Stall): RecoveryAction
       return feature !== undefined && !isAdded(mission, feature) && mission.patrol.replans < MAX_REPLANS;
     return action !== 'remind';
   };
-  return ESCALATIONS[role].slice(watch.height).find(isPossible) ?? 'blocker';
+  return ESCALATIONS[role].slice(watch.level).find(isPossible) ?? 'blocker';
 }
 
-/** A mistake has had its reminders: each refusal was one. */
-function deservesReminder({ isRecovered, standing, reminders }: Watch, { kind }: Stall): boolean {
-  return kind !== 'mistake' && isRecovered && !standing && reminders < MAX_REMINDERS;
+/** A repeated mistake gets no reminder, since each refusal was one. */
+function deservesReminder({ isRecovered, recurrence, reminders }: Watch, { kind }: Stall): boolean {
+  return kind !== 'mistake' && isRecovered && !recurrence && reminders < MAX_REMINDERS;
 }

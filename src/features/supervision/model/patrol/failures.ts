@@ -6,54 +6,62 @@ import type { Failing, Watch } from '../../schema/patrol/state';
 
 /** How often one command may fail on one tree in a whole mission. */
 const MAX_FAILURES = 15;
-/** How often a command may fail in the very same words although the tree changes. */
-const MAX_UNMOVED = 15;
+/** How often a command may fail with the same output although the tree changes. */
+const MAX_SAME_OUTPUT_RUNS = 15;
 
-/** What a command is, without what can vary while it does the same: comments, limits, and where its output goes. */
-export function essenceOf(command: string): string {
-  const essence = command
+/** Strips the parts of a command that can vary while it does the same thing: comments, timeouts and output handling. */
+export function normalizeCommand(command: string): string {
+  const normalized = command
     .slice(0, 4000)
     .replace(/(^|\s)#[^\n'"]*$/gm, '')
     .replace(/\btimeout( -\S+)* [\d.]+[smh]? | ?\d?>&\d|\| *(tail|head|tee|cat)\b[^|;&\n]*/g, '')
     .replace(/\s+/g, ' ')
     .trim();
-  // What `echo` and `cat` write to is their whole point.
-  return /\b(echo|printf|cat)\b/.test(essence) ? essence : essence.replace(/ ?[&\d]?>>? ?\S+$/, '');
+  // Keep the redirection after `echo`, `printf` and `cat`, where the target is the point of the command.
+  return /\b(echo|printf|cat)\b/.test(normalized) ? normalized : normalized.replace(/ ?[&\d]?>>? ?\S+$/, '');
 }
 
 export function hasFailed(evidence: Evidence): boolean {
   return !succeeded(evidence) || evidence.gist?.looksRed === true;
 }
 
-/** A failure counts against the tree that it ran on, so a real change starts it anew and a change undone does not. */
+/**
+ * Counts a command's failure, and returns a stall if it has failed too often. Failures are counted per tree, so a real
+ * change starts a new count, while a change that is undone again does not.
+ */
 export function countFailure(watch: Watch, evidence: Evidence): Stall | undefined {
-  const essence = essenceOf(evidence.command);
-  const failing: Failing = watch.failures.get(essence) ?? { trees: new Map(), unmoved: 0, tree: '', edits: 0 };
-  watch.failures.set(essence, failing);
-  const gist = evidence.gist?.digest;
+  const normalized = normalizeCommand(evidence.command);
+  const failing: Failing = watch.failures.get(normalized) ?? {
+    trees: new Map(),
+    sameOutputRuns: 0,
+    tree: '',
+    edits: 0,
+  };
+  watch.failures.set(normalized, failing);
+  const outputDigest = evidence.gist?.digest;
   const isEdited = failing.edits !== watch.edits;
-  // A command's own logs make no other tree.
-  if (isEdited || !failing.wroteJunk) failing.tree = evidence.snapshot;
-  failing.unmoved = gist === failing.gist ? failing.unmoved + 1 : 1;
-  Object.assign(failing, { gist, edits: watch.edits, wroteJunk: watch.effect === 'junk' });
+  // A tree that differs only in the command's own logs counts as the same tree.
+  if (isEdited || !failing.wroteScratch) failing.tree = evidence.snapshot;
+  failing.sameOutputRuns = outputDigest === failing.outputDigest ? failing.sameOutputRuns + 1 : 1;
+  Object.assign(failing, { outputDigest, edits: watch.edits, wroteScratch: watch.effect === 'scratch' });
 
   const tally = failing.trees.get(failing.tree) ?? { inAll: 0, inConversation: 0, hasStalled: false };
   failing.trees.set(failing.tree, tally);
   tally.inAll++;
   tally.inConversation++;
   const what = `\`${oneLine(evidence.command, 120)}\` ${describeEnding(evidence)} (${evidence.id})`;
-  // After a rung, one run to see the failure is enough.
+  // After a recovery action the limit is lower, since one run is enough to see the failure.
   if (tally.inConversation >= (tally.hasStalled ? 2 : 3) || tally.inAll >= MAX_FAILURES) {
-    watch.standing = tally.inAll >= MAX_FAILURES ? 'hopeless' : tally.hasStalled ? 'again' : undefined;
+    watch.recurrence = tally.inAll >= MAX_FAILURES ? 'hopeless' : tally.hasStalled ? 'again' : undefined;
     tally.hasStalled = true;
     return { kind: 'failure', reason: `the same command failed ${tally.inAll} times on the same files: ${what}` };
   }
-  if (failing.unmoved < MAX_UNMOVED) return undefined;
-  failing.unmoved = 0;
-  return { kind: 'failure', reason: `its changes have not moved a failure in ${MAX_UNMOVED} runs: ${what}` };
+  if (failing.sameOutputRuns < MAX_SAME_OUTPUT_RUNS) return undefined;
+  failing.sameOutputRuns = 0;
+  return { kind: 'failure', reason: `its changes have not moved a failure in ${MAX_SAME_OUTPUT_RUNS} runs: ${what}` };
 }
 
-/** Such as an install, which changes what no snapshot shows. */
-export function mayChangeSurroundings(command: string): boolean {
+/** Whether a command may change something that no snapshot shows, as an install does. */
+export function mayChangeEnvironment(command: string): boolean {
   return judgeCommand(command, []).kind !== 'safe';
 }

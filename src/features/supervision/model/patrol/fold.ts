@@ -7,18 +7,18 @@ import { ESCALATIONS } from './escalation';
 import { replaceWaiting } from './replan';
 import { IDLE_CALLS, wandering, watchCall, watchCommand, watchFact, watchFiles, watchFullContext } from './watch';
 
-/** Called before the event is applied to anything else. */
+/** Detects stalls and tracks recovery from them. Must run before all other reducers. */
 export function applyPatrol(mission: Mission, event: Event): void {
   observe(mission, event);
-  recover(mission, event);
+  applyRecovery(mission, event);
 }
 
-/** The fold of what each role does, and whether it gets anywhere. */
+/** Updates each role's `Watch` from what the role does. */
 function observe(mission: Mission, event: Event): void {
   const { watches } = mission.patrol;
   switch (event.type) {
     case 'conversation_opened':
-      // The review of a slice is given up rather than recovered, like a helper's conversation.
+      // Subagents and slice reviews are not watched. If one gets stuck, it is abandoned rather than recovered.
       if (event.aside || mission.slices.some(({ id }) => id === event.topic)) return;
       return void Object.assign(watches[event.role], { conversation: event.id, recent: [], mistakes: new Map() });
     case 'conversation_closed': {
@@ -40,7 +40,7 @@ function observe(mission: Mission, event: Event): void {
       );
       if (by === 'runner') return;
       watchCommand(watches[by], event.evidence, event.at, hasJob);
-      // A job's result belongs to no call that is under way.
+      // A job's result does not belong to the current call.
       if (mission.jobs.openCommands.get(id)?.job) watches[by].command = undefined;
       return;
     }
@@ -48,7 +48,7 @@ function observe(mission: Mission, event: Event): void {
       return watchFiles(watches.development, event.paths);
     case 'violation_recorded':
       if (event.violation.by !== 'runner' && event.violation.outcome === 'undone')
-        watches[event.violation.by].effect = 'breach';
+        watches[event.violation.by].effect = 'violation';
       return;
     case 'note_recorded':
       if (event.kind === 'fact') watchFact(watches[event.role], event.text, event.at);
@@ -61,10 +61,10 @@ function observe(mission: Mission, event: Event): void {
     case 'contract_written':
     case 'features_written':
     case 'project_proposed':
-      watches.master.effect = 'gain';
+      watches.master.effect = 'plan';
       return;
     case 'message_sent':
-      // The owner may have cleared the cause, so trying again is no repetition.
+      // The owner may have removed the cause, so trying again does not count as a repetition.
       for (const watch of Object.values(watches)) {
         forgetRepeats(watch);
         watch.failures.clear();
@@ -80,11 +80,11 @@ function observe(mission: Mission, event: Event): void {
   }
 }
 
-/** The fold of the ladder, and of what ends a climb. */
-function recover(mission: Mission, event: Event): void {
+/** Tracks each role's escalation, and resets it when the role's task ends. */
+function applyRecovery(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'recovery_started':
-      return climb(mission, event);
+      return startRecovery(mission, event);
     case 'advice_given':
       if (mission.patrol.recovering) mission.patrol.recovering.advice = event.text;
       if (mission.patrol.recovering?.stall.kind !== 'owner' && mission.patrol.recovering?.rung !== 'advisor')
@@ -121,26 +121,26 @@ function takeJudgement(mission: Mission, { cause, verdict, text }: EventOf<'cour
     watch.stall ??= { kind: 'drift', reason: `Master finds it ${verdict}: ${text}` };
   else if (cause === 'interval') return;
   else if (verdict === 'unknown') watch.stall ??= wandering(watch);
-  else Object.assign(watch, { idle: 0, pardons: watch.pardons + 1 });
+  else Object.assign(watch, { idle: 0, onCourseVerdicts: watch.onCourseVerdicts + 1 });
 }
 
-function climb(mission: Mission, { seq, role, rung, stall, model }: EventOf<'recovery_started'>): void {
+function startRecovery(mission: Mission, { seq, role, rung, stall, model }: EventOf<'recovery_started'>): void {
   const watch = mission.patrol.watches[role];
   const recovery = { seq, role, rung, stall, model };
   mission.patrol.recoveries.push(recovery);
-  if (model) mission.patrol.assigned[stall.kind === 'owner' ? 'owner' : 'ladder'][role] = model;
-  if (stall.kind === 'owner') delete mission.patrol.assigned.ladder[role];
+  if (model) mission.patrol.assigned[stall.kind === 'owner' ? 'owner' : 'escalation'][role] = model;
+  if (stall.kind === 'owner') delete mission.patrol.assigned.escalation[role];
   if (rung === 'restart' || rung === 'reassign' || rung === 'blocker') restart(mission, role, seq);
   if (['advisor', 'committee', 'replan', 'blocker'].includes(rung)) mission.patrol.recovering = recovery;
   if (stall.kind === 'owner') return;
-  watch.stall = watch.standing = undefined;
+  watch.stall = watch.recurrence = undefined;
   if (stall.kind === 'relapse') return;
   watch.isRecovered = false;
   watch.idle = Math.min(watch.idle, IDLE_CALLS[role] / 2);
-  watch.study = Math.floor(watch.study * 0.8);
+  watch.callsWithOnlyFacts = Math.floor(watch.callsWithOnlyFacts * 0.8);
   if (rung === 'remind') watch.reminders++;
-  else watch.height = ESCALATIONS[role].indexOf(rung, watch.height) + 1 || ESCALATIONS[role].length;
-  // A conversation that was closed as stuck is rebuilt whatever the rung.
+  else watch.level = ESCALATIONS[role].indexOf(rung, watch.level) + 1 || ESCALATIONS[role].length;
+  // A conversation that was closed as stuck is restarted, whatever the recovery action.
   const conversation = mission.conversations.findLast(({ id }) => id === watch.conversation);
   if (stall.kind === 'mistake' && (rung === 'advisor' || conversation?.state === 'closed')) restart(mission, role, seq);
 }
@@ -153,7 +153,7 @@ function restart(mission: Mission, role: Role, seq: number): void {
   if (conversation) conversation.state = 'closed';
 }
 
-/** A slice that ends with failing checks has got nowhere, so its fix goes on up the same ladder. */
+/** A slice that ends with failing checks has not succeeded, so its fix continues the same escalation. */
 function endSlice(mission: Mission, { outcome }: EventOf<'slice_finished'>): void {
   if (mission.patrol.recovering?.rung === 'blocker') mission.patrol.recovering = undefined;
   if (outcome === 'done' || outcome === 'blocked') startAfresh(mission, 'development');
@@ -166,7 +166,7 @@ function startAfresh(mission: Mission, role: Role): void {
   mission.patrol.recoveries = mission.patrol.recoveries.filter(
     (each) => each.role !== role || each === mission.patrol.recovering,
   );
-  delete mission.patrol.assigned.ladder[role];
+  delete mission.patrol.assigned.escalation[role];
 }
 
 function forgetRepeats(watch: Watch): void {

@@ -7,7 +7,7 @@ export interface LineChanges {
   removed: Map<string, Set<string>>;
 }
 
-/** Lines of the mission's own that a correction took out again. `by` names the correction. */
+/** Lines that the mission wrote and a correction then removed. `by` names the correction. */
 export interface Correction {
   by: string;
   lines: Set<string>;
@@ -39,7 +39,10 @@ export function allLines(byFile: Map<string, Set<string>>): Set<string> {
   return new Set([...byFile.values()].flatMap((lines) => [...lines]));
 }
 
-/** The first line that a correction took out and this slice has written again. An import only follows from other lines. */
+/**
+ * Finds the first line that a correction removed and this slice has written again. Imports are skipped, since they only
+ * follow from other lines.
+ */
 export function relapseIn(
   { added }: LineChanges,
   corrections: Correction[],
@@ -55,7 +58,7 @@ export function relapseIn(
   return undefined;
 }
 
-/** The lines that each of the earlier slices added, and this one adds yet again. */
+/** Returns the lines that this slice adds and that every one of the earlier slices added too. */
 export function habitualLines({ added }: LineChanges, earlier: LineChanges[]): { path: string; line: string }[] {
   const before = earlier.map((each) => allLines(each.added));
   return [...added].flatMap(([path, lines]) =>
@@ -63,7 +66,7 @@ export function habitualLines({ added }: LineChanges, earlier: LineChanges[]): {
   );
 }
 
-/** A habitual line is a rut if it imports what the file never uses, or is all that changed in a file nobody asked for. */
+/** True if a habitual line imports something unused, or is the only change to a file that the feature does not name. */
 export function isNeedless(line: string, file: { text: string; isNamed: boolean; hasOtherChanges: boolean }): boolean {
   const bound = IMPORT.exec(line)?.slice(1).find(Boolean);
   if (bound === undefined) return !file.isNamed && !file.hasOtherChanges;
@@ -73,7 +76,7 @@ export function isNeedless(line: string, file: { text: string; isNamed: boolean;
   return !names.some((name) => words.has(name));
 }
 
-export function rutFinding(path: string, line: string): Finding {
+export function habitFinding(path: string, line: string): Finding {
   const text = `\`${oneLine(line, 200)}\` was added here as in the slices before, but this file seems to have no need of it.`;
   return { kind: 'drift', path, text, evidence: [] };
 }

@@ -4,10 +4,13 @@ import type { Feature } from '../../../../core/plan';
 import { freeFeatures, isAdded } from '../../../../core/queue';
 import { pathAccessIn } from '../../../scope/model/fence/policy';
 
-/** When so many in a row could not go on, the cause is not one feature's. */
+/** When this many features in a row are blocked, the cause is probably shared, so the mission stops. */
 const MAX_IN_A_ROW = 2;
 
-/** While one feature waits for a person, independent ones go on. This stops the mission once `next` is not such a one. */
+/**
+ * While a feature is parked, waiting for the owner, independent features continue. Returns the event that stops the
+ * mission once `next` cannot be one of them.
+ */
 export function parkedObstacle(mission: Mission, next: Feature | undefined): NewEvent | undefined {
   const {
     options,
@@ -21,7 +24,7 @@ export function parkedObstacle(mission: Mission, next: Feature | undefined): New
   return { type: 'mission_blocked', reason };
 }
 
-/** Whether another feature would go on if this one waited. */
+/** Whether another feature could continue if this one were parked. */
 export function canWorkAround(mission: Mission, feature: string): boolean {
   const {
     options,
@@ -31,7 +34,7 @@ export function canWorkAround(mission: Mission, feature: string): boolean {
   return isPossible && freeFeatures(mission).some(({ id }) => id !== feature);
 }
 
-/** The fold of which features wait for a person. Called after the event is applied to the scope. */
+/** Tracks which features are parked. Must run after the scope's reducer. */
 export function applyParking(mission: Mission, event: Event): void {
   const { parked, deferred } = mission.patrol;
   const release = (isReleased: (feature: string) => boolean): void => {

@@ -4,7 +4,7 @@ import { isAdded, isWaiting } from '../../../../core/queue';
 import { didYouMean } from '../../../../lib/suggestion';
 import { readiness } from '../../../planning/model/readiness';
 
-/** The most features that one replanning may take out, and the most that it may put in. */
+/** The most features that one replanning may remove, and the most that it may add. */
 const MAX_REPLANNED = 12;
 
 export interface Replacement {
@@ -13,12 +13,12 @@ export interface Replacement {
   features: Omit<Feature, 'preconditions' | 'status'>[];
 }
 
-/** The planned features that Development has still to hand over. */
+/** Returns the planned features that Development has not handed off yet. */
 export function waitingFeatures(mission: Mission): Feature[] {
   return mission.features.filter((feature) => isWaiting(mission, feature) && !isAdded(mission, feature.id));
 }
 
-/** All the waiting features after this replacement, in order, or else why it cannot be made. */
+/** Returns all the waiting features after this replacement, in order, or the reasons why it is invalid. */
 export function replanned(mission: Mission, change: Replacement): { features: Feature[] } | { flaws: string[] } {
   const old = waitingFeatures(mission).filter(({ id }) => change.replace.includes(id));
   const fresh = change.features.map((feature): Feature => {
@@ -36,7 +36,8 @@ export function replanned(mission: Mission, change: Replacement): { features: Fe
   if (milestonesOf(after).join(', ') !== milestones) {
     return { flaws: [`Each milestone must keep a feature, and its place in this order: ${milestones}.`] };
   }
-  if (essence(after) === essence(before)) return { flaws: ['That is the plan as it stands. Change something.'] };
+  if (fingerprint(after) === fingerprint(before))
+    return { flaws: ['That is the plan as it stands. Change something.'] };
   return { features: after.filter((feature) => isWaiting(mission, feature)) };
 }
 
@@ -64,32 +65,38 @@ function badNames(mission: Mission, { replace, features }: Replacement, old: Fea
 }
 
 function badClaims(old: Feature[], fresh: Feature[]): string[] {
-  const owed = new Map(old.flatMap(({ fulfills, milestone }) => fulfills.map((id) => [id, milestone])));
-  const unpaid = [...owed].filter(([id, milestone]) => {
+  const required = new Map(old.flatMap(({ fulfills, milestone }) => fulfills.map((id) => [id, milestone])));
+  const unclaimed = [...required].filter(([id, milestone]) => {
     const claimants = fresh.filter(({ fulfills }) => fulfills.includes(id));
     return claimants.length !== 1 || claimants[0]?.milestone !== milestone;
   });
-  const foreign = fresh.flatMap(({ fulfills }) => fulfills).filter((id) => !owed.has(id));
+  const foreign = fresh.flatMap(({ fulfills }) => fulfills).filter((id) => !required.has(id));
   return [
-    ...unpaid.map(([id, milestone]) => `Exactly one replacement must fulfill "${id}", in milestone ${milestone}.`),
+    ...unclaimed.map(([id, milestone]) => `Exactly one replacement must fulfill "${id}", in milestone ${milestone}.`),
     ...foreign.map((id) => `"${id}" is not claimed by the features that you replace. Remove it from "fulfills".`),
   ];
 }
 
-/** Each milestone's replacements stand where its first replaced feature stood, and are waited for in its stead. */
+/**
+ * Puts each milestone's replacements where its first replaced feature was. A feature that depended on a replaced one
+ * now depends on the replacements, except where that would make a cycle.
+ */
 function substitute(features: Feature[], old: Feature[], fresh: Feature[]): Feature[] {
-  const heirsOf = ({ milestone }: Feature): Feature[] => fresh.filter((heir) => heir.milestone === milestone);
+  const replacementsOf = ({ milestone }: Feature): Feature[] => fresh.filter((each) => each.milestone === milestone);
   const placed = features.flatMap((feature) => {
     if (!old.includes(feature)) return [feature];
-    return old.find(({ milestone }) => milestone === feature.milestone) === feature ? heirsOf(feature) : [];
+    return old.find(({ milestone }) => milestone === feature.milestone) === feature ? replacementsOf(feature) : [];
   });
-  const unbroken = ({ dependsOn }: Feature): string[] => dependsOn.filter((id) => !old.some((each) => each.id === id));
-  const graph = new Map(placed.map((each) => [each.id, fresh.includes(each) ? each.dependsOn : unbroken(each)]));
+  const keptDependencies = ({ dependsOn }: Feature): string[] =>
+    dependsOn.filter((id) => !old.some((each) => each.id === id));
+  const graph = new Map(
+    placed.map((each) => [each.id, fresh.includes(each) ? each.dependsOn : keptDependencies(each)]),
+  );
   return placed.map((feature) => {
     if (fresh.includes(feature)) return feature;
-    const heirs = old.filter(({ id }) => feature.dependsOn.includes(id)).flatMap(heirsOf);
-    const awaited = heirs.map(({ id }) => id).filter((id) => !waitsFor(graph, id, feature.id));
-    const dependsOn = [...new Set([...unbroken(feature), ...awaited])];
+    const replacements = old.filter(({ id }) => feature.dependsOn.includes(id)).flatMap(replacementsOf);
+    const awaited = replacements.map(({ id }) => id).filter((id) => !waitsFor(graph, id, feature.id));
+    const dependsOn = [...new Set([...keptDependencies(feature), ...awaited])];
     graph.set(feature.id, dependsOn);
     return { ...feature, dependsOn };
   });
@@ -101,7 +108,7 @@ function waitsFor(graph: Map<string, string[]>, from: string, to: string): boole
   return reached.has(to);
 }
 
-function essence(features: Feature[]): string {
+function fingerprint(features: Feature[]): string {
   return JSON.stringify(
     features.map((each) => [
       each.id,

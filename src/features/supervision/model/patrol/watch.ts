@@ -5,36 +5,39 @@ import { hasScratchName } from '../../../../core/scratch';
 import { oneLine, someOf } from '../../../../lib/text';
 import type { Stall } from '../../schema/patrol/events';
 import type { Watch } from '../../schema/patrol/state';
-import { countFailure, essenceOf, hasFailed, mayChangeSurroundings } from './failures';
+import { countFailure, normalizeCommand, hasFailed, mayChangeEnvironment } from './failures';
 
-/** The third of a kind is a stall. A command that passes may be run for reassurance more often. */
+/** The third identical call is a stall. A passing command may be rerun more often, for reassurance. */
 const TIMES = 3;
 const PASSING_TIMES = 5;
 const RECENT_CALLS = 30;
-/** How many calls without progress arouse suspicion. Planning and reviewing are mostly reading. */
+/** How many calls without progress are suspicious. Planning and reviewing get more, since they are mostly reading. */
 export const IDLE_CALLS: Record<Role, number> = { development: 40, master: 80, acceptance: 80 };
-/** How many more calls are left to Master's judgement, which code does not wait for. */
+/** The calls allowed beyond `IDLE_CALLS` while Master judges. After them, a stall is raised without its verdict. */
 const GRACE_CALLS = 10;
-/** How many calls may pass with no other progress than facts. */
-const STUDY_CALLS = 300;
+/** How many calls may pass with noted facts as the only progress. */
+const MAX_CALLS_WITH_ONLY_FACTS = 300;
 
 const LOG = /\.(log|out|err|tmp)$|(^|\/)(tmp|logs|coverage)\//;
 const POLL = /\b(sleep|curl|wget|nc|tail)\b/;
 
-/** A call that did something is progress the first time. Made again, it only returns to where the work has been. */
+/**
+ * Updates a watch after a tool call, and raises a stall if there is one. A call that changes something is progress only
+ * the first time, since repeating it returns the work to an earlier state.
+ */
 export function watchCall(
   watch: Watch,
   { at, role, call: made, result, about, error }: EventOf<'tool_finished'>,
 ): void {
   const { effect, command } = watch;
   watch.effect = watch.command = undefined;
-  // It has shown a stall already, and must not cost a second rung.
+  // The command has already raised a stall, and must not trigger a second recovery action.
   if (command?.outcome === 'stall') return;
   const call = command?.key ?? made;
   const overwrites = countOverwrites(watch, about, error === undefined);
   if (overwrites >= TIMES)
     raise(watch, 'undoing', `it replaced its own work ${overwrites} times, and did nothing in between: ${about}`);
-  if (error !== undefined || effect === 'breach') {
+  if (error !== undefined || effect === 'violation') {
     const count = (watch.mistakes.get(made) ?? 0) + 1;
     watch.mistakes.set(made, count);
     if (count >= TIMES)
@@ -43,7 +46,7 @@ export function watchCall(
         'mistake',
         `it made the same mistake ${count} times (${about}: ${error ?? 'its changes were undone'})`,
       );
-  } else if ((effect === 'files' || effect === 'gain') && overwrites === 0 && progress(watch, call, at)) return;
+  } else if ((effect === 'files' || effect === 'plan') && overwrites === 0 && progress(watch, call, at)) return;
   else if (!about.startsWith('note') && isNew(watch, call + result)) watch.hasLearnt = true;
 
   const changedFiles = effect === 'files' && error === undefined;
@@ -53,15 +56,15 @@ export function watchCall(
     findRepetition(watch, key, command?.outcome === 'passed' && !changedFiles ? PASSING_TIMES : TIMES);
   }
   if (++watch.idle >= IDLE_CALLS[role] + GRACE_CALLS) watch.stall ??= wandering(watch);
-  if (++watch.study < STUDY_CALLS) return;
-  raise(watch, 'wandering', `it made ${watch.study} calls with nothing to show but notes`);
+  if (++watch.callsWithOnlyFacts < MAX_CALLS_WITH_ONLY_FACTS) return;
+  raise(watch, 'wandering', `it made ${watch.callsWithOnlyFacts} calls with nothing to show but notes`);
 }
 
-/** `hasJob`: something of this role's runs in the background, which it may be waiting for. */
+/** Updates a watch with a command's result. `hasJob` says that the role has a job, which the command may be polling. */
 export function watchCommand(watch: Watch, evidence: Evidence, at: string, hasJob: boolean): void {
   if (evidence.stopped) return;
-  const essence = essenceOf(evidence.command);
-  const key = `${essence} on ${evidence.snapshot}`;
+  const normalized = normalizeCommand(evidence.command);
+  const key = `${normalized} on ${evidence.snapshot}`;
   if (hasJob && POLL.test(evidence.command)) watch.command = { key, outcome: 'waiting' };
   else if (hasFailed(evidence)) {
     const stall = countFailure(watch, evidence);
@@ -69,34 +72,34 @@ export function watchCommand(watch: Watch, evidence: Evidence, at: string, hasJo
     watch.command = { key, outcome: stall ? 'stall' : 'failed' };
   } else {
     watch.command = { key, outcome: 'passed' };
-    const hasTurnedGreen = watch.failures.delete(essence);
+    const hasTurnedGreen = watch.failures.delete(normalized);
     if (hasTurnedGreen || evidence.by === 'acceptance') progress(watch, `passed ${key}`, at);
-    else if (watch.failures.size > 0 && isNew(watch, essence) && mayChangeSurroundings(evidence.command))
+    else if (watch.failures.size > 0 && isNew(watch, normalized) && mayChangeEnvironment(evidence.command))
       for (const { trees } of watch.failures.values()) trees.clear();
   }
 }
 
 export function watchFiles(watch: Watch, paths: string[]): void {
-  if (paths.every((path) => LOG.test(path) || hasScratchName(path))) watch.effect ??= 'junk';
+  if (paths.every((path) => LOG.test(path) || hasScratchName(path))) watch.effect ??= 'scratch';
   else {
     watch.edits++;
-    if (watch.effect !== 'breach') watch.effect = 'files';
+    if (watch.effect !== 'violation') watch.effect = 'files';
   }
 }
 
 /** A fact is progress only if something new has been seen since the last. */
 export function watchFact(watch: Watch, text: string, at: string): void {
-  const { study, hasLearnt } = watch;
-  if (hasLearnt && progress(watch, text, at)) Object.assign(watch, { study, hasLearnt: false });
+  const { callsWithOnlyFacts, hasLearnt } = watch;
+  if (hasLearnt && progress(watch, text, at)) Object.assign(watch, { callsWithOnlyFacts, hasLearnt: false });
 }
 
 export function watchFullContext(watch: Watch): void {
   // Reading things again is right after a compaction.
   watch.recent = [];
-  if (++watch.barren < 2) return;
+  if (++watch.fullContexts < 2) return;
   watch.stall = {
     kind: 'barren',
-    reason: `it filled the model's context window ${watch.barren} times with no progress`,
+    reason: `it filled the model's context window ${watch.fullContexts} times with no progress`,
   };
 }
 
@@ -104,23 +107,31 @@ export function wandering({ idle }: Watch): Stall {
   return { kind: 'wandering', reason: `it made ${idle} calls with no new change, passing check or fact` };
 }
 
-/** How many calls in a row have replaced the whole of a file that the call before had written. */
+/** Returns how many calls in a row have overwritten a whole file that the previous call wrote. */
 function countOverwrites(watch: Watch, about: string, hasWorked: boolean): number {
-  // A long path is cut short, and could be another.
+  // A long path is truncated in `about`, so two different files could look the same.
   const isWrite = hasWorked && about.startsWith('write ') && !about.endsWith('…');
   const times = watch.written?.about === about ? watch.written.times + 1 : 0;
   watch.written = isWrite ? { about, times } : undefined;
   return watch.written?.times ?? 0;
 }
 
-/** Says whether it is new, and so counts. */
+/** Records `what` as progress and returns true, unless it has counted before. */
 function progress(watch: Watch, what: string, at: string): boolean {
   if (!isNew(watch, what)) return false;
-  Object.assign(watch, { progressAt: at, idle: 0, study: 0, recent: [], barren: 0, pardons: 0, isRecovered: true });
+  Object.assign(watch, {
+    progressAt: at,
+    idle: 0,
+    callsWithOnlyFacts: 0,
+    recent: [],
+    fullContexts: 0,
+    onCourseVerdicts: 0,
+    isRecovered: true,
+  });
   return true;
 }
 
-/** Coming back to one call is no cycle while the way there is new each time. */
+/** Raises a stall if the latest call has come round `limit` times, and no call since its last occurrence was new. */
 function findRepetition(watch: Watch, key: string, limit: number): void {
   const { recent } = watch;
   const times = recent.filter((each) => each.key === key).length;

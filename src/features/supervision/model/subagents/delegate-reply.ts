@@ -2,11 +2,11 @@ import { cellsOf } from '../../../../lib/read-markdown';
 import { oneLine, plural } from '../../../../lib/text';
 import type { Report } from '../../schema/subagents/events';
 
-/** `## Doubts`, `**Open questions:**` or `Doubts: the first one`. */
+/** Matches the heading of the doubts, such as `## Doubts`, `**Open questions:**` or `Doubts: the first one`. */
 const DOUBTS = /^[#*_ ]*(?:doubts?|open questions?|uncertaint(?:y|ies)|疑点|疑问)[*_ ]*(?:[:：][*_ ]*(.*))?$/i;
 const BULLET = /^(?:[-*+•]|\d+[.)])\s+/;
 
-/** The table and the doubts in a delegate's plain reply. With no table, its other words are the one row. */
+/** Parses the table and the doubts in a delegate's plain reply. Without a table, the prose becomes the only row. */
 export function readReport(reply: string): Report {
   const table: string[] = [];
   const prose: string[] = [];
@@ -43,8 +43,8 @@ function rowsOf(lines: string[][]): Report['rows'] {
 
 const MAX_DOUBTS = 5;
 
-/** The report on single lines, with the first rows that fit in `room` characters, and a word of what is left out. */
-export function bounded(report: Report, room: number): Report {
+/** Shortens a report: each cell becomes one line, and rows beyond `room` characters become a count of them. */
+export function shortenReport(report: Report, room: number): Report {
   const given = report.rows.filter(({ subject, finding }) => `${subject}${finding}`.trim());
   const widest = Math.max(300, Math.floor(room / given.length) - 100);
   const rows = given
@@ -58,7 +58,7 @@ export function bounded(report: Report, room: number): Report {
   return { rows, doubts: rest ? [...doubts, oneLine(rest, 480)] : doubts };
 }
 
-/** Models say that they have no doubts by listing one that says so. */
+/** False for an entry such as "None", which is how models say that they have no doubts. */
 function isDoubt(text: string): boolean {
   return !/^[\s*_(-]*(none|no doubts?|nothing|n\/a|无|没有)?[\s*_).。]*$/i.test(text);
 }

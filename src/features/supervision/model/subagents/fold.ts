@@ -1,7 +1,7 @@
 import type { Event, EventOf } from '../../../../core/events';
 import type { Mission } from '../../../../core/mission';
 import { oneLine } from '../../../../lib/text';
-import { type Doubt, doubtsNamedIn, MAX_EVASIONS } from '../../schema/subagents/state';
+import { type Doubt, doubtsNamedIn, MAX_REFUSED_ATTEMPTS } from '../../schema/subagents/state';
 
 export function applySubagents(mission: Mission, event: Event): void {
   const { delegates } = mission;
@@ -28,8 +28,8 @@ export function applySubagents(mission: Mission, event: Event): void {
       break;
     case 'tool_called':
       if (event.tool !== 'handoff' && event.tool !== 'propose') break;
-      for (const doubt of delegates.doubts) doubt.evasions++;
-      return leaveOpen(mission, event.at, ({ evasions }) => evasions > MAX_EVASIONS);
+      for (const doubt of delegates.doubts) doubt.finishAttempts++;
+      return leaveOpen(mission, event.at, ({ finishAttempts }) => finishAttempts > MAX_REFUSED_ATTEMPTS);
     case 'plan_approved':
     case 'slice_finished':
       return leaveOpen(mission, event.at, () => true);
@@ -37,7 +37,9 @@ export function applySubagents(mission: Mission, event: Event): void {
   }
 }
 
-/** The doubts are on the to-do list, so that a conversation begun from the notes knows of them. */
+/**
+ * Adds a report to the notes. Its doubts become to-dos, so that a conversation started from the notes knows of them.
+ */
 function takeReport(
   { delegates, notes: { entries: notes } }: Mission,
   { at, id, role, task, report }: EventOf<'delegate_reported'>,
@@ -47,7 +49,7 @@ function takeReport(
   const rows = report.rows.map(({ subject, finding }) => `\n• ${subject}: ${finding}`).join('');
   if (rows) notes.push({ at, role, kind: 'fact', text: `Delegate ${id}, on "${oneLine(task, 120)}":${rows}` });
   for (const [index, text] of report.doubts.entries()) {
-    const doubt = { id: `${id}.${index + 1}`, role, text, evasions: 0 };
+    const doubt = { id: `${id}.${index + 1}`, role, text, finishAttempts: 0 };
     delegates.doubts.push(doubt);
     notes.push({ at, role, kind: 'todo', text: todoFor(doubt) });
   }

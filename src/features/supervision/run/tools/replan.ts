@@ -9,7 +9,7 @@ import { replanned } from '../../model/patrol/replan';
 
 export interface ReplanContext {
   mission: Readonly<Mission>;
-  /** Takes all the waiting features, in their new order. */
+  /** Receives all the waiting features, in their new order. */
   adopt(features: Feature[], reason: string): void;
 }
 

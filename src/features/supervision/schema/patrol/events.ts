@@ -7,8 +7,9 @@ import { Feature } from '../../../../core/plan';
 const text = z.string();
 
 /**
- * `mistake`: the same refused call, or replies of no use. `relapse`: something that was corrected has come back.
- * `barren`: whole contexts were filled with no progress. `owner`: no stall, but the owner's own call.
+ * Why a role is making no progress. The less obvious kinds: `mistake` is the same refused call, or useless replies.
+ * `relapse` is a corrected line that has come back. `barren` is several context windows filled with no progress.
+ * `owner` is not a stall: the owner asked for the recovery action.
  */
 export const Stall = z.object({
   kind: z.enum([
@@ -31,24 +32,24 @@ export const RecoveryAction = z.enum(['remind', 'restart', 'advisor', 'committee
 export type RecoveryAction = z.infer<typeof RecoveryAction>;
 
 export const PATROL_EVENTS = [
-  /** `call` and `result` are digests, and `about` says what the call was. `error` is there if it was refused. */
+  /** `call` and `result` are digests, and `about` describes the call. `error` is present if the call was refused. */
   event('tool_finished', { role: Role, call: text, result: text, about: text, error: text.optional() }),
-  /** `unknown`: Master's model gave no judgement. */
+  /** The verdict is `unknown` if Master's model gave none. */
   event('course_judged', {
     cause: z.enum(['suspicion', 'interval']),
     verdict: z.enum(['on_course', 'stalled', 'adrift', 'unknown']),
     text,
   }),
-  /** A `relapse` is a correction that came back, in words fit for the notes. The findings are those and any rut. */
+  /** `findings` are lines added out of habit, or again after a correction. `relapse` words the latter for the notes. */
   event('habits_noticed', { slice: text, findings: z.array(Finding), relapse: text.optional() }),
-  /** `model` is for a reassignment. */
+  /** `rung` is the recovery action. `model` is present for a reassignment. */
   event('recovery_started', { role: Role, rung: RecoveryAction, stall: Stall, model: text.optional() }),
-  /** Ends an advisor's, a committee's or a replanning rung. `text` is empty when nothing came of it. */
+  /** Ends the recovery actions `advisor`, `committee` and `replan`. `text` is empty if nothing came of it. */
   event('advice_given', { text, models: z.array(text) }),
-  /** These take the place of all the planned features that were still waiting. */
+  /** These features replace all the planned features that were still waiting. */
   event('features_replanned', { features: z.array(Feature), reason: text }),
-  /** The open question is this feature's alone, and stays open while other features go on. */
+  /** The open question concerns only this feature, so it waits while other features continue. */
   event('question_deferred', { feature: text }),
-  /** Nothing else can go on, so it holds the mission again. */
+  /** No other feature can continue, so this feature's deferred question stops the mission again. */
   event('question_raised', { feature: text }),
 ] as const;

@@ -2,14 +2,14 @@ import * as z from 'zod';
 import { Role } from '../../../../core/conversation';
 import { event } from '../../../../core/event';
 
-/** All that comes back from a delegate. */
+/** A delegate's result. Nothing else from its conversation reaches the caller. */
 export const Report = z.object({
   rows: z.array(z.object({ subject: z.string(), finding: z.string() })),
   doubts: z.array(z.string()),
 });
 export type Report = z.infer<typeof Report>;
 
-/** `role` is the caller's. */
+/** `role` is the role that delegated the task. */
 const delegation = { id: z.string(), role: Role, task: z.string() };
 
 export const SUBAGENT_EVENTS = [

@@ -4,9 +4,9 @@ import type { Report } from './events';
 
 export interface DelegateState {
   count: number;
-  /** Those begun since anything last happened that could change an answer. The same task is not done again. */
+  /** The tasks delegated since the last event that could change an answer. A repeated task reuses its report. */
   current: Delegation[];
-  /** The doubts that wait to be settled. */
+  /** The doubts that no note has resolved yet. */
   doubts: Doubt[];
 }
 
@@ -20,11 +20,11 @@ export interface Delegation {
 export interface Doubt {
   /** `D2.1` is the first doubt of delegate `D2`. */
   id: string;
-  /** Who is to settle it. */
+  /** The role that must resolve the doubt. */
   role: Role;
   text: string;
-  /** How often that role has tried to end its turn since. */
-  evasions: number;
+  /** How often a handoff or a proposal has been tried since the doubt was raised. */
+  finishAttempts: number;
 }
 
 export function initialDelegateState(): DelegateState {
@@ -35,10 +35,10 @@ export function isDelegatesTable(fact: string): boolean {
   return /^Delegate D\d+, on "/.test(fact);
 }
 
-/** How often a doubt sends a handoff or a proposal back. The next one goes through, and leaves the doubt open. */
-export const MAX_EVASIONS = 2;
+/** How often a doubt sends a handoff or a proposal back. The next attempt goes through, and leaves the doubt open. */
+export const MAX_REFUSED_ATTEMPTS = 2;
 
-/** Why the work cannot be handed on yet, if so. */
+/** Returns the message that refuses a handoff or a proposal while there are unresolved doubts. */
 export function unsettledDoubts({ delegates: { doubts } }: { delegates: DelegateState }): string | undefined {
   return doubts.length > 0 ? `Not yet: a delegate's doubts are unsettled.\n${askToSettle(doubts)}` : undefined;
 }
