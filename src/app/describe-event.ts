@@ -12,26 +12,23 @@ import { describeNoteEvent } from '../features/notes/view/event-lines';
 import { describePitfallEvent } from '../features/pitfalls/view';
 import { describePlanningEvent } from '../features/planning/view';
 import { describeReviewEvent } from '../features/review/view';
-import { describeBackupEvent, describeFenceEvent, describeJobEvent } from '../features/scope/view';
+import { describeScopeEvent } from '../features/scope/view';
 import { describeSteeringEvent } from '../features/steering/view';
-import { describePatrolEvent, describeSubagentEvent } from '../features/supervision/view';
-import { describeValidationEvent } from '../features/validation/view';
+import { describeSupervisionEvent } from '../features/supervision/view';
+import { describeValidationEvent } from '../features/validation/view/event-lines';
 import { english, type Translate } from '../lib/text';
 
 /** Each feature describes its own events, and returns undefined for all others. */
 const DESCRIBERS: ((event: Event, t: Translate) => EventLine | undefined)[] = [
   describeCoreEvent,
   describeSteeringEvent,
-  describeFenceEvent,
-  describeBackupEvent,
-  describeJobEvent,
+  describeScopeEvent,
   describeHookEvent,
   describePlanningEvent,
   describeValidationEvent,
   describeNoteEvent,
   describeContextEvent,
-  describePatrolEvent,
-  describeSubagentEvent,
+  describeSupervisionEvent,
   describePitfallEvent,
   describeDevelopmentEvent,
   describeDeliveryEvent,

@@ -1,18 +1,18 @@
 import { sliceFile, synthesisFile } from '../core/agent-folder';
-import { ownAssertions } from '../core/checks';
 import type { Event } from '../core/events';
-import type { Mission, Slice } from '../core/mission';
+import type { Mission } from '../core/mission';
 import { assertionStatus } from '../core/status';
 import { contextPage } from '../features/context/view';
+import { assignmentRecord, handoffRecord } from '../features/development/view';
 import { markOf } from '../features/notes/model/rebuild';
 import { NOTES_PAGE, notesPage } from '../features/notes/view/notes-page';
 import { pitfallsPage } from '../features/pitfalls/view';
 import { planFiles } from '../features/planning/model/files/write-plan';
 import { describeAmendment } from '../features/planning/model/questions';
-import type { Validation } from '../features/validation/schema/state';
+import { acceptancePage, synthesisRecord } from '../features/validation/view/acceptance-page';
 import { inline, section } from '../lib/write-markdown';
 import { planPage } from './plan-page';
-import { acceptancePage, reportPage } from './proof-pages';
+import { reportPage } from './proof-pages';
 import { blockersPage, decisionsPage, eventsPage, progressPage, statusPage } from './status-pages';
 
 /** A file's name within the mission's folder, and its text. */
@@ -49,11 +49,11 @@ export function statusFile(mission: Mission): File {
 export function dataFiles(mission: Mission): File[] {
   const files = new Map<string, unknown>([['validation-state.json', validationState(mission)]]);
   for (const slice of mission.slices) {
-    files.set(sliceFile(slice.feature, 'assignment.json'), assignment(mission, slice));
-    if (slice.handoff) files.set(sliceFile(slice.feature, 'handoff.json'), handoff(slice, slice.handoff));
+    files.set(sliceFile(slice.feature, 'assignment.json'), assignmentRecord(mission, slice));
+    if (slice.handoff) files.set(sliceFile(slice.feature, 'handoff.json'), handoffRecord(slice, slice.handoff));
   }
   for (const validation of mission.validation.history) {
-    if (validation.end) files.set(synthesisFile(validation.milestone), synthesis(validation, validation.end));
+    if (validation.end) files.set(synthesisFile(validation.milestone), synthesisRecord(validation, validation.end));
   }
   return [...files].map(([name, value]) => [name, `${JSON.stringify(value, null, 2)}\n`]);
 }
@@ -65,54 +65,4 @@ function validationState(mission: Mission): unknown {
   });
   const approved = mission.stage === 'approved' ? markOf(mission.plan) : mission.notes.editedFrom;
   return { assertions: Object.fromEntries(entries), approved };
-}
-
-function assignment(mission: Mission, slice: Slice): unknown {
-  const feature = mission.features.find(({ id }) => id === slice.feature);
-  return {
-    slice: slice.id,
-    feature: feature && { ...feature, status: undefined },
-    assertions: feature && ownAssertions(mission, feature),
-    failuresToFix: mission.fixes.get(slice.feature),
-    scope: mission.plan.goal.scope,
-    snapshot: slice.before,
-  };
-}
-
-function handoff({ id, feature, before, commands, refusals }: Slice, end: NonNullable<Slice['handoff']>): unknown {
-  return {
-    slice: id,
-    feature,
-    outcome: end.outcome,
-    summary: end.summary,
-    changedFiles: end.changes,
-    commands: commands.map(({ id, command, exitCode }) => ({ evidence: id, command, exitCode })),
-    refusedHandoffs: refusals,
-    failures: end.failures,
-    snapshots: { before, after: end.after },
-  };
-}
-
-function synthesis(
-  { id, milestone, snapshot, trials, idle, guards, verdicts }: Validation,
-  end: NonNullable<Validation['end']>,
-): unknown {
-  return {
-    validation: id,
-    milestone,
-    status: end.failures.length > 0 ? 'failed' : 'passed',
-    at: end.at,
-    snapshot,
-    commands: trials.map(({ trial, outcome, evidence }) => ({
-      ...trial,
-      outcome,
-      exitCode: evidence.exitCode,
-      evidence: evidence.id,
-    })),
-    notRun: idle,
-    testChanges: guards?.testChanges ?? [],
-    scrutiny: verdicts.scrutiny ?? null,
-    behaviour: verdicts.behaviour ?? null,
-    failures: end.failures,
-  };
 }

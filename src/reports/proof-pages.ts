@@ -2,34 +2,17 @@ import { arrivalFacts, branchFacts } from '../addons/threads/view/branch-facts';
 import { statusOf } from '../app/status';
 import { openReview } from '../core/calibration';
 import { Role, ROLE_NAMES } from '../core/conversation';
-import { describeEnding, describeFailure, type RaisedFinding, Validator } from '../core/evidence';
+import { describeFailure } from '../core/evidence';
 import { describeProgress, describeSpending, describeUsage } from '../core/figures';
-import { openDoubts, openFindings, placeOf } from '../core/findings';
+import { openDoubts, openFindings } from '../core/findings';
 import { activeSlices, type Mission } from '../core/mission';
 import { outsideAgent } from '../core/models/role-models';
-import { assertionStatus } from '../core/status';
 import { notesOf } from '../features/notes/schema/state';
 import { describeViolation } from '../features/scope/view';
-import { isGuard } from '../features/validation/model/checks';
-import type { Validation } from '../features/validation/schema/state';
-import { caughtFailures } from '../features/validation/view';
-import { oneLine, someOf } from '../lib/text';
+import { assertionTable, caughtFailures, checkTable, findingItem } from '../features/validation/view/acceptance-page';
+import { someOf } from '../lib/text';
 import { code, inline, list, page, section, table } from '../lib/write-markdown';
 import { caveatsOf } from './caveats';
-
-const OUTCOMES = { passed: 'passed', failed: '**failed**', failed_before: 'fails as it did before the mission' };
-
-export function acceptancePage(mission: Mission): string {
-  const validations = mission.validation.history.filter(
-    (each) => each.end || each === mission.validation.history.at(-1),
-  );
-  return page(
-    'Acceptance',
-    "The runner records each piece of evidence itself. `longhaul evidence E1` shows one's whole output.",
-    section('Assertions', assertionTable(mission) || 'The contract is not written yet.'),
-    section('Validations', ...validations.map((each) => validationEntry(mission, each))),
-  );
-}
 
 /** The result, fit to be a pull request's text. */
 export function reportPage(mission: Mission): string {
@@ -51,7 +34,7 @@ export function reportPage(mission: Mission): string {
     section(
       'Open doubts',
       openDoubts(mission).length > 0 && 'The last review did not show these with a command, so they did not block.',
-      list(openDoubts(mission).map(describeFinding)),
+      list(openDoubts(mission).map(findingItem)),
     ),
     section('Worth knowing', list(caveatsOf(mission).map((caveat) => inline(caveat)))),
     section('Still failing', list((last?.end?.failures ?? []).map((failure) => inline(describeFailure(failure))))),
@@ -94,7 +77,7 @@ export function reportPage(mission: Mission): string {
       list(
         openFindings(mission)
           .filter(({ weight }) => weight === 'backlog')
-          .map(describeFinding),
+          .map(findingItem),
       ),
     ),
     section('Left to do, as the agents noted', list(notesOf(mission, 'todo').map(({ text }) => inline(text)))),
@@ -102,80 +85,11 @@ export function reportPage(mission: Mission): string {
   );
 }
 
-function assertionTable(mission: Mission): string {
-  const rows = mission.plan.contract.assertions.map((assertion) => {
-    const { id, title, check } = assertion;
-    const result = mission.validation.results.get(id);
-    const shown = (result?.evidence ?? [])
-      .flatMap((each) => mission.evidence.get(each) ?? [])
-      .map((evidence) => `${evidence.id}: ${code(oneLine(evidence.command, 120))} ${describeEnding(evidence)}`);
-    const judged = result && !check ? [`Acceptance: ${inline(result.reason, 300)}`] : [];
-    const status = assertionStatus(mission, id);
-    const remarks = [
-      !mission.notes.rebuilt && isGuard(mission, assertion) ? ' (a guard: it passed before the mission too)' : '',
-      mission.validation.flaky.has(id) ? ' (**flaky**)' : '',
-    ];
-    return [
-      inline(`${id}: ${title}`),
-      `${status === 'failed' ? '**failed**' : status}${remarks.join('')}`,
-      [...judged, shown.join('; ')].join(' '),
-    ];
-  });
-  return table(['Assertion', 'Status', 'Evidence'], rows);
-}
-
-function checkTable(checks: Validation['trials']): string {
-  const rows = checks.map(({ trial, outcome, evidence }) => [
-    inline(trial.subject),
-    OUTCOMES[outcome],
-    `${evidence.id}: ${code(trial.command)}`,
-  ]);
-  return table(['What', 'Result', 'Evidence'], rows);
-}
-
-function validationEntry(
-  { review: { findings } }: Mission,
-  { id, milestone, snapshot, trials, idle, verdicts, end }: Validation,
-): string {
-  const result = end ? (end.failures.length > 0 ? 'failed' : 'passed') : 'under way';
-  const passed = trials.filter(({ outcome }) => outcome === 'passed');
-  const reviews = Validator.options.flatMap((validator) => {
-    const verdict = verdicts[validator];
-    const name = validator === 'scrutiny' ? 'Scrutiny' : 'Behaviour';
-    const points = [
-      ...(verdict?.assertions ?? []).map((each) =>
-        inline(`${each.id} ${each.passed ? 'passed' : 'failed'}: ${each.reason}`),
-      ),
-      ...findings.filter(({ source, by }) => source === id && by === validator).map(describeFinding),
-    ];
-    return verdict ? [points.length > 0 ? `${name}:\n\n${list(points)}` : `${name} found nothing new.`] : [];
-  });
-  return [
-    `### ${id}, ${milestone === null ? 'the gate' : `milestone ${inline(milestone)}`}: ${result}`,
-    `On the tree ${code(snapshot.slice(0, 12))}.`,
-    checkTable(trials.filter(({ outcome }) => outcome !== 'passed')),
-    passed.length > 0 &&
-      `Passed: ${passed.map(({ trial, evidence }) => `${inline(trial.subject)} (${evidence.id})`).join(', ')}.`,
-    list((end?.failures ?? []).map((failure) => inline(describeFailure(failure)))),
-    idle.length > 0 && `Not run, since their paths had not changed: ${inline(idle.join(', '))}.`,
-    ...reviews,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
-}
-
-function describeFinding(finding: RaisedFinding): string {
-  const { id, kind, path, text, evidence, answer } = finding;
-  const place = path ? ` at ${code(placeOf(finding))}` : '';
-  const shown = evidence.length > 0 ? ` (shown by ${evidence.join(', ')})` : '';
-  return `${id}, ${kind}${place}: ${inline(text)}${shown}${answer ? ` Development then said: ${inline(answer, 300)}` : ''}`;
-}
-
 function mended({ review: { findings } }: Mission): string[] {
   const closed = findings.filter(
     ({ by, state, answer }) => by === 'inspection' && state === 'closed' && answer !== undefined,
   );
-  return closed.map(describeFinding);
+  return closed.map(findingItem);
 }
 
 function sweeps({ proof, planning: { survey } }: Mission): string[] {

@@ -4,15 +4,15 @@ import { kindOf, questionOf } from '../app/questions';
 import { statusOf } from '../app/status';
 import { Role, ROLE_NAMES } from '../core/conversation';
 import type { Event } from '../core/events';
-import { describeEnding, describeFailure } from '../core/evidence';
+import { describeFailure } from '../core/evidence';
 import { describeForecast, describeProgress, describeSpending, describeTime, describeUsage } from '../core/figures';
-import { featuresOf, type Mission, openSlice, type Slice } from '../core/mission';
+import { featuresOf, type Mission, openSlice } from '../core/mission';
 import { milestonesOf } from '../core/plan';
-import { SLICE_OUTCOMES } from '../core/slices';
 import { waitingUntil } from '../core/spending/budget';
 import { forecastOf } from '../core/spending/forecast';
+import { sliceEntry } from '../features/development/view';
 import { openOutOfScopePaths } from '../features/scope/model/fence/policy';
-import { someOf } from '../lib/text';
+import { describeParked } from '../features/supervision/view';
 import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
 
 const GUIDE = [
@@ -53,10 +53,6 @@ export function nextMove(mission: Mission): string | undefined {
   if (mission.halt?.status === 'paused' && mission.halt.cause === 'budget') return undefined;
   if (mission.halt) return '`longhaul resume` carries on.';
   return howToAnswer;
-}
-
-export function describeParked({ patrol: { parked } }: Mission): string[] {
-  return [...parked].map(([feature, why]) => `${feature} waits for you: ${why}`);
 }
 
 export function statusPage(mission: Mission): string {
@@ -116,33 +112,6 @@ export function progressPage(mission: Mission): string {
     ...milestones,
     section('Slices', ...mission.slices.map(sliceEntry)),
   );
-}
-
-function sliceEntry({ id, feature, handoff, refusals, commands, undone }: Slice): string {
-  const facts = [
-    ...(handoff
-      ? [
-          `Changed: ${
-            someOf(
-              handoff.changes.map(({ path }) => code(path)),
-              30,
-            ) || 'nothing'
-          }`,
-        ]
-      : []),
-    ...commands
-      .slice(-5)
-      .map((each) => `Ran ${code(each.command.slice(0, 200))}, which ${describeEnding(each)} (${each.id})`),
-    ...refusals.map(({ failures }) => `Handoff refused: ${inline(someOf(failures.map(describeFailure), 3, '; '))}`),
-  ];
-  const said = handoff?.summary.trim() ? `Development said:\n\n${quoted(handoff.summary)}` : '';
-  return [
-    `### ${id}, ${inline(feature)}: ${handoff ? SLICE_OUTCOMES[handoff.outcome] : 'under way'}${undone ? ', and undone' : ''}`,
-    list(facts),
-    said,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
 }
 
 export function eventsPage(timeline: Event[]): string {

@@ -5,7 +5,7 @@ import type { Mission } from '../../core/mission';
 import { plural, type Translate } from '../../lib/text';
 import { inline, list, page, section } from '../../lib/write-markdown';
 import { notesOf } from '../notes/schema/state';
-import { caughtFailures } from '../validation/view';
+import { caughtFailures } from '../validation/view/acceptance-page';
 import { entryLines } from './schema/pitfall';
 
 export function describePitfallEvent(event: Event, t: Translate): EventLine | undefined {

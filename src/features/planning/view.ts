@@ -1,5 +1,6 @@
 import { type EventLine, line } from '../../core/event-line';
 import type { Event } from '../../core/events';
+import type { Mission } from '../../core/mission';
 import { plural, type Translate } from '../../lib/text';
 import { describeAmendment } from './model/questions';
 
@@ -43,4 +44,19 @@ export function describePlanningEvent(event: Event, t: Translate): EventLine | u
     default:
       return undefined;
   }
+}
+
+/** Returns warnings about edits to the plan that wait for an answer, or were declined. */
+export function amendmentCaveats(mission: Mission, t: Translate): string[] {
+  const { amendment, declined } = mission.planning;
+  return [
+    ...(amendment ? [describeAmendment(amendment, t)] : []),
+    ...declined
+      .slice(-3)
+      .map(({ files, changes }) =>
+        changes.length > 0
+          ? t('An edit to {0} was declined, which {1}.', files.join(t(' and ')), changes.join('; '))
+          : t('An edit to {0} was declined.', files.join(t(' and '))),
+      ),
+  ];
 }

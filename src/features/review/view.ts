@@ -1,7 +1,7 @@
 import { type EventLine, line } from '../../core/event-line';
 import type { Event } from '../../core/events';
 import { plural, someOf, type Translate } from '../../lib/text';
-import { describeFindings } from '../validation/view';
+import { describeFindings } from '../validation/view/event-lines';
 import { remarksOf } from './schema/review';
 
 export function describeReviewEvent(event: Event, t: Translate): EventLine | undefined {

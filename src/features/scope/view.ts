@@ -5,10 +5,15 @@ import type { Actor, Violation } from '../../core/evidence';
 import type { Mission } from '../../core/mission';
 import { english, oneLine, someOf, type Translate } from '../../lib/text';
 import { code, list } from '../../lib/write-markdown';
+import { backupsOf } from './model/edits/backups';
 import { describeAwaitedSaves } from './model/fence/policy';
 import type { Backup } from './schema/edits/state';
 
-export function describeFenceEvent(event: Event, t: Translate): EventLine | undefined {
+export function describeScopeEvent(event: Event, t: Translate): EventLine | undefined {
+  return describeFenceEvent(event, t) ?? describeBackupEvent(event, t) ?? describeJobEvent(event);
+}
+
+function describeFenceEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'scope_changed': {
       const { allow, forbid } = event.change;
@@ -107,7 +112,7 @@ export function scopeList({ plan, fence: { grants } }: Mission): string {
   ]);
 }
 
-export function describeBackupEvent(event: Event, t: Translate): EventLine | undefined {
+function describeBackupEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'files_backed_up': {
       if (event.doubtful) return undefined;
@@ -132,7 +137,7 @@ export function describeBackup({ by, at, isNotable }: Backup, t = english): stri
 
 const ENDINGS = { exited: 'has ended', stopped: 'was stopped', deadline: 'was ended at its deadline' };
 
-export function describeJobEvent(event: Event): EventLine | undefined {
+function describeJobEvent(event: Event): EventLine | undefined {
   switch (event.type) {
     case 'command_interrupted':
       return line('Runner', `A command was interrupted: ${event.command}`);
@@ -145,4 +150,29 @@ export function describeJobEvent(event: Event): EventLine | undefined {
     default:
       return undefined;
   }
+}
+
+/** Returns warnings about reverted changes, and about work of the owner's that an agent replaced. */
+export function scopeCaveats(mission: Mission, t: Translate): string[] {
+  const undone = [...mission.fence.reverted].map(([id, { paths }]) => `${id} (${someOf(paths, 3, ', ', t)})`);
+  const replaced = backupsOf(mission).flatMap(({ id, path, isNotable }) => (isNotable ? `${id} (${path})` : []));
+  return [
+    ...(undone.length > 0
+      ? [
+          t(
+            'Changes were undone and kept as patches: {0}. If one was yours, `longhaul accept ID` puts it back.',
+            someOf(undone, 5, ', ', t),
+          ),
+        ]
+      : []),
+    ...(replaced.length > 0
+      ? [
+          t(
+            'Agents replaced or removed work of yours, which is kept: {0}. `longhaul restore ID` brings it back.',
+            someOf(replaced, 5, ', ', t),
+          ),
+        ]
+      : []),
+    ...(replaced.length > 5 ? [t('`longhaul backups` lists all of it.')] : []),
+  ];
 }

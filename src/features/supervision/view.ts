@@ -1,10 +1,15 @@
 import { ROLE_NAMES } from '../../core/conversation';
 import { type EventLine, line } from '../../core/event-line';
 import type { Event, EventOf } from '../../core/events';
+import type { Mission } from '../../core/mission';
 import { oneLine, plural, someOf, type Translate } from '../../lib/text';
 import { describeRecoveryAction } from './model/patrol/escalation';
 
-export function describePatrolEvent(event: Event, t: Translate): EventLine | undefined {
+export function describeSupervisionEvent(event: Event, t: Translate): EventLine | undefined {
+  return describePatrolEvent(event, t) ?? describeSubagentEvent(event);
+}
+
+function describePatrolEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'course_judged':
       if (event.verdict === 'unknown') return line('Runner', t("Master's model gave no judgement of the course"));
@@ -52,7 +57,7 @@ function recoveryLine(event: EventOf<'recovery_started'>, t: Translate): EventLi
   );
 }
 
-export function describeSubagentEvent(event: Event): EventLine | undefined {
+function describeSubagentEvent(event: Event): EventLine | undefined {
   switch (event.type) {
     case 'task_delegated':
       return line(ROLE_NAMES[event.role], `Asked delegate ${event.id}: ${oneLine(event.task, 200)}`);
@@ -66,4 +71,8 @@ export function describeSubagentEvent(event: Event): EventLine | undefined {
     default:
       return undefined;
   }
+}
+
+export function describeParked({ patrol: { parked } }: Mission): string[] {
+  return [...parked].map(([feature, why]) => `${feature} waits for you: ${why}`);
 }

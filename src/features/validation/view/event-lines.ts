@@ -1,10 +1,8 @@
-import { type EventLine, failureLine, line } from '../../core/event-line';
-import type { Event, EventOf } from '../../core/events';
-import { describeFailure, type Finding } from '../../core/evidence';
-import { placeOf } from '../../core/findings';
-import type { Mission } from '../../core/mission';
-import { english, plural, someOf, type Translate } from '../../lib/text';
-import { inline } from '../../lib/write-markdown';
+import { type EventLine, failureLine, line } from '../../../core/event-line';
+import type { Event, EventOf } from '../../../core/events';
+import { describeFailure, type Finding } from '../../../core/evidence';
+import { placeOf } from '../../../core/findings';
+import { english, plural, someOf, type Translate } from '../../../lib/text';
 
 export function describeValidationEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
@@ -87,12 +85,4 @@ export function describeFindings(findings: Finding[], t: Translate): string {
   return findings.length > 0
     ? `${plural(findings.length, 'finding', t)}. ${someOf(each, 3, '; ', t)}`
     : t('no findings');
-}
-
-export function caughtFailures({ fixes }: Mission): string[] {
-  return [...fixes].flatMap(([fix, failures]) =>
-    failures
-      .filter(({ kind }) => kind !== 'event' && kind !== 'conflict')
-      .map((failure) => `${inline(describeFailure(failure))}, taken up by ${inline(fix)}`),
-  );
 }

@@ -1,0 +1,154 @@
+import { describeEnding, describeFailure, type RaisedFinding, Validator } from '../../../core/evidence';
+import { openDoubts, placeOf } from '../../../core/findings';
+import type { Mission } from '../../../core/mission';
+import { assertionStatus } from '../../../core/status';
+import { oneLine, plural, someOf, type Translate } from '../../../lib/text';
+import { code, inline, list, page, section, table } from '../../../lib/write-markdown';
+import { isGuard } from '../model/checks';
+import type { Validation } from '../schema/state';
+
+const OUTCOMES = { passed: 'passed', failed: '**failed**', failed_before: 'fails as it did before the mission' };
+
+export function acceptancePage(mission: Mission): string {
+  const validations = mission.validation.history.filter(
+    (each) => each.end || each === mission.validation.history.at(-1),
+  );
+  return page(
+    'Acceptance',
+    "The runner records each piece of evidence itself. `longhaul evidence E1` shows one's whole output.",
+    section('Assertions', assertionTable(mission) || 'The contract is not written yet.'),
+    section('Validations', ...validations.map((each) => validationEntry(mission, each))),
+  );
+}
+
+export function assertionTable(mission: Mission): string {
+  const rows = mission.plan.contract.assertions.map((assertion) => {
+    const { id, title, check } = assertion;
+    const result = mission.validation.results.get(id);
+    const shown = (result?.evidence ?? [])
+      .flatMap((each) => mission.evidence.get(each) ?? [])
+      .map((evidence) => `${evidence.id}: ${code(oneLine(evidence.command, 120))} ${describeEnding(evidence)}`);
+    const judged = result && !check ? [`Acceptance: ${inline(result.reason, 300)}`] : [];
+    const status = assertionStatus(mission, id);
+    const remarks = [
+      !mission.notes.rebuilt && isGuard(mission, assertion) ? ' (a guard: it passed before the mission too)' : '',
+      mission.validation.flaky.has(id) ? ' (**flaky**)' : '',
+    ];
+    return [
+      inline(`${id}: ${title}`),
+      `${status === 'failed' ? '**failed**' : status}${remarks.join('')}`,
+      [...judged, shown.join('; ')].join(' '),
+    ];
+  });
+  return table(['Assertion', 'Status', 'Evidence'], rows);
+}
+
+export function checkTable(checks: Validation['trials']): string {
+  const rows = checks.map(({ trial, outcome, evidence }) => [
+    inline(trial.subject),
+    OUTCOMES[outcome],
+    `${evidence.id}: ${code(trial.command)}`,
+  ]);
+  return table(['What', 'Result', 'Evidence'], rows);
+}
+
+function validationEntry(
+  { review: { findings } }: Mission,
+  { id, milestone, snapshot, trials, idle, verdicts, end }: Validation,
+): string {
+  const result = end ? (end.failures.length > 0 ? 'failed' : 'passed') : 'under way';
+  const passed = trials.filter(({ outcome }) => outcome === 'passed');
+  const reviews = Validator.options.flatMap((validator) => {
+    const verdict = verdicts[validator];
+    const name = validator === 'scrutiny' ? 'Scrutiny' : 'Behaviour';
+    const points = [
+      ...(verdict?.assertions ?? []).map((each) =>
+        inline(`${each.id} ${each.passed ? 'passed' : 'failed'}: ${each.reason}`),
+      ),
+      ...findings.filter(({ source, by }) => source === id && by === validator).map(findingItem),
+    ];
+    return verdict ? [points.length > 0 ? `${name}:\n\n${list(points)}` : `${name} found nothing new.`] : [];
+  });
+  return [
+    `### ${id}, ${milestone === null ? 'the gate' : `milestone ${inline(milestone)}`}: ${result}`,
+    `On the tree ${code(snapshot.slice(0, 12))}.`,
+    checkTable(trials.filter(({ outcome }) => outcome !== 'passed')),
+    passed.length > 0 &&
+      `Passed: ${passed.map(({ trial, evidence }) => `${inline(trial.subject)} (${evidence.id})`).join(', ')}.`,
+    list((end?.failures ?? []).map((failure) => inline(describeFailure(failure)))),
+    idle.length > 0 && `Not run, since their paths had not changed: ${inline(idle.join(', '))}.`,
+    ...reviews,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function findingItem(finding: RaisedFinding): string {
+  const { id, kind, path, text, evidence, answer } = finding;
+  const place = path ? ` at ${code(placeOf(finding))}` : '';
+  const shown = evidence.length > 0 ? ` (shown by ${evidence.join(', ')})` : '';
+  return `${id}, ${kind}${place}: ${inline(text)}${shown}${answer ? ` Development then said: ${inline(answer, 300)}` : ''}`;
+}
+
+export function caughtFailures({ fixes }: Mission): string[] {
+  return [...fixes].flatMap(([fix, failures]) =>
+    failures
+      .filter(({ kind }) => kind !== 'event' && kind !== 'conflict')
+      .map((failure) => `${inline(describeFailure(failure))}, taken up by ${inline(fix)}`),
+  );
+}
+
+/** Returns the content of a validation's `synthesis.json`. */
+export function synthesisRecord(
+  { id, milestone, snapshot, trials, idle, guards, verdicts }: Validation,
+  end: NonNullable<Validation['end']>,
+): unknown {
+  return {
+    validation: id,
+    milestone,
+    status: end.failures.length > 0 ? 'failed' : 'passed',
+    at: end.at,
+    snapshot,
+    commands: trials.map(({ trial, outcome, evidence }) => ({
+      ...trial,
+      outcome,
+      exitCode: evidence.exitCode,
+      evidence: evidence.id,
+    })),
+    notRun: idle,
+    testChanges: guards?.testChanges ?? [],
+    scrutiny: verdicts.scrutiny ?? null,
+    behaviour: verdicts.behaviour ?? null,
+    failures: end.failures,
+  };
+}
+
+/** Returns warnings about what the validations have not proven. */
+export function validationCaveats(mission: Mission, t: Translate): string[] {
+  const { history: validations, flaky, waivers } = mission.validation;
+  const { rebuilt } = mission.notes;
+  const doubts = openDoubts(mission).length;
+  const checks = validations.findLast(({ end }) => end)?.trials ?? [];
+  const red = checks.filter(({ outcome }) => outcome === 'failed_before');
+  const { assertions } = mission.plan.contract;
+  const isIdle = !rebuilt && assertions.length > 0 && assertions.every((assertion) => isGuard(mission, assertion));
+  const isUnserved =
+    mission.plan.project.services.length === 0 && [...mission.evidence.values()].some(({ kind }) => kind !== 'command');
+  return [
+    ...(rebuilt && validations.length > 0
+      ? [
+          t(
+            'The mission was rebuilt from its files. Work from before that was checked again, but no review or guard saw its diff.',
+          ),
+        ]
+      : []),
+    ...(isUnserved ? [t('No service is declared, so Acceptance tried a server that Longhaul did not start.')] : []),
+    ...(isIdle ? [t('Every check passed before the mission too, so the contract proves no new work.')] : []),
+    ...(waivers.size > 0 ? [t('Waived, so not proven: {0}.', someOf([...waivers.keys()], 10, ', ', t))] : []),
+    ...(doubts > 0 ? [t('Acceptance has {0}.', plural(doubts, 'open doubt', t))] : []),
+    ...(flaky.size > 0 ? [t('Flaky, with both results on one tree: {0}.', someOf([...flaky], 10, ', ', t))] : []),
+    ...red.map(({ trial, evidence }) =>
+      t('{0} still fails as it did before the mission ({1}).', trial.subject, evidence.id),
+    ),
+  ];
+}
