@@ -19,7 +19,7 @@ import { unreadScopeWarnings } from '../../features/planning/model/files/unread-
 import { draftAgentFolder } from '../../features/planning/run/draft-agent-folder';
 import { namedFile } from '../../features/planning/run/plan-input';
 import { refuseAgent } from '../../features/scope/run/agent-mark';
-import { changeScope, lookUpEntries } from '../../features/scope/run/scope-commands';
+import { changeScope, lookUpEntries } from '../../features/scope/run/commands';
 import type { SourceFile } from '../../lib/source-file';
 import { UserError } from '../../lib/user-error';
 import { Journal } from '../../platform/store/journal';

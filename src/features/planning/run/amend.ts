@@ -8,7 +8,7 @@ import { newEntries } from '../../../core/scope';
 import type { Session } from '../../../engine/session';
 import { plural } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { lookUpEntries } from '../../scope/run/scope-commands';
+import { lookUpEntries } from '../../scope/run/commands';
 import { closeSlice } from '../../scope/run/slice-end';
 import { requireApproved } from '../../steering/model/refusals';
 import { editedSources } from '../model/amendment';

@@ -7,7 +7,7 @@ import { changeOptions } from '../../../engine/change-options';
 import type { Session } from '../../../engine/session';
 import { UserError } from '../../../lib/user-error';
 import { takeAmendment } from '../../planning/run/amend';
-import { lookUpEntries } from '../../scope/run/scope-commands';
+import { lookUpEntries } from '../../scope/run/commands';
 import { readPlan } from '../model/files/read-plan';
 import { planSources } from './plan-input';
 

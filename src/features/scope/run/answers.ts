@@ -1,6 +1,6 @@
 import { exactGlob } from '../../../core/scope';
 import type { AnswerHandlers } from '../../../engine/answer-handler';
-import { allow, revert } from './scope-commands';
+import { allow, revert } from './commands';
 
 export const SCOPE_ANSWERS = {
   exception: {

@@ -4,8 +4,7 @@ import { outputOf } from '../../../platform/store/evidence-files';
 import { jobsOf } from '../../scope/run/jobs';
 import { closeSlice } from '../../scope/run/slice-end';
 import { blockerOf } from '../model/patrol/escalation';
-import { askAdvisor } from './advisor';
-import { askCommittee } from './committee';
+import { askAdvisor, askCommittee } from './counsel';
 import { stallSummary } from './recovery-brief';
 import { replan } from './replan';
 
