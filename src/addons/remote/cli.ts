@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { refuseAgent } from '../../features/scope/run/agent-mark';
+import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
 import { currentFolder, hostWith } from '../../hosts/cli/here';
 import { EXIT, tell } from '../../hosts/cli/output';
 import { exits, subcommand } from '../../hosts/cli/program';

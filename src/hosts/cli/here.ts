@@ -2,7 +2,7 @@ import type { Mission } from '../../core/mission';
 import { isKeyVariable, type ModelSettings } from '../../core/models/settings';
 import type { SessionHost } from '../../engine/session';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
-import { refuseAgent } from '../../features/scope/run/agent-mark';
+import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
 import { codeOf, UserError } from '../../lib/user-error';
 import { findRepository, initRepository, type Repository } from '../../platform/workspace/repository';
 import { providerFor } from '../runner/open-provider';

@@ -1,7 +1,7 @@
 import { CommandReply, type Outcome } from '../../core/owner-command';
 import type { Session } from '../../engine/session';
-import { repairSnapshots } from '../../features/scope/run/repair-snapshots';
-import { finishRewrite } from '../../features/scope/run/rewrite';
+import { repairSnapshots } from '../../features/scope/run/snapshots/repair';
+import { finishRewrite } from '../../features/scope/run/snapshots/rewrite';
 import { messageOf, UserError } from '../../lib/user-error';
 
 /**

@@ -6,7 +6,7 @@ import { readPlanFiles } from '../../features/planning/model/files/plan-files';
 import { draftAgentFolder } from '../../features/planning/run/draft-agent-folder';
 import { findImport, type Found } from '../../features/planning/run/import-source';
 import { namedFile, nameOf } from '../../features/planning/run/plan-input';
-import { refuseAgent } from '../../features/scope/run/agent-mark';
+import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
 import { MAX_FILE_BYTES } from '../../lib/decode-text';
 import { describeProblem, readSource, type SourceFile } from '../../lib/source-file';
 import { UserError } from '../../lib/user-error';

@@ -10,10 +10,10 @@ import { pauseForDiskSpace, reconcile, type ReconcileOptions } from '../../engin
 import type { Session } from '../../engine/session';
 import type { StepContext } from '../../engine/step-context';
 import { watchPitfalls } from '../../features/pitfalls/run/watch-pitfalls';
-import { changeTrackerOf } from '../../features/scope/run/change-tracker';
-import { jobsOf } from '../../features/scope/run/jobs';
-import { repairSnapshots } from '../../features/scope/run/repair-snapshots';
-import { finishInterruptedWork } from '../../features/scope/run/settle';
+import { finishInterruptedWork } from '../../features/scope/run/interrupted-work';
+import { jobsOf } from '../../features/scope/run/shell/jobs';
+import { repairSnapshots } from '../../features/scope/run/snapshots/repair';
+import { changeTrackerOf } from '../../features/scope/run/tracking/change-tracker';
 import { nextRecovery } from '../../features/supervision/model/patrol/escalation';
 import { failuresOf } from '../../features/validation/model/due';
 import { validate } from '../../features/validation/run/validate-step';

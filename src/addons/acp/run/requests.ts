@@ -1,9 +1,9 @@
 import type { StepContext } from '../../../engine/step-context';
 import { toolContextFor } from '../../../engine/tools/open-tool-context';
 import { readablePath } from '../../../engine/tools/read';
-import { admitCommand } from '../../../features/scope/run/agent-command';
-import { admitChange, fencedFiles, untilSaved } from '../../../features/scope/run/fenced-file';
-import { noteRead } from '../../../features/scope/run/others-edits';
+import { admitChange, fencedFiles, untilSaved } from '../../../features/scope/run/edits/fenced-files';
+import { noteRead } from '../../../features/scope/run/edits/others-edits';
+import { admitCommand } from '../../../features/scope/run/shell/agent-command';
 import type { Permit } from '../../../features/scope/schema/fence/state';
 import type { Call } from './updates';
 

@@ -1,7 +1,7 @@
 import { DeferredToolCall } from '../../../engine/agent/tool';
 import { digestOf, stableDigestOf } from '../../../engine/digests';
 import type { StepContext } from '../../../engine/step-context';
-import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
+import { changeTrackerOf } from '../../../features/scope/run/tracking/change-tracker';
 import type { Permit } from '../../../features/scope/schema/fence/state';
 import { excerpt, oneLine } from '../../../lib/text';
 import { messageOf, UserError } from '../../../lib/user-error';

@@ -1,5 +1,5 @@
 import type { Session } from '../../../engine/session';
-import { AGENT_MARK } from '../../../features/scope/run/agent-mark';
+import { AGENT_MARK } from '../../../features/scope/run/shell/agent-mark';
 import { quote } from '../../../lib/source-file';
 import { messageOf } from '../../../lib/user-error';
 import { type Mask, maskOf } from '../../../platform/workspace/secrets';

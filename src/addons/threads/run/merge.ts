@@ -4,7 +4,7 @@ import type { Outcome } from '../../../core/owner-command';
 import { isWaiting } from '../../../core/queue';
 import type { Session } from '../../../engine/session';
 import { interruptDevelopment, settleOrphan } from '../../../features/delivery/run/undo';
-import { backUp, rewrite } from '../../../features/scope/run/rewrite';
+import { backUp, rewrite } from '../../../features/scope/run/snapshots/rewrite';
 import { UserError } from '../../../lib/user-error';
 import { targetCommit } from '../schema/state';
 import { describeMerge } from '../view/branch-facts';

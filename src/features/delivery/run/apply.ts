@@ -9,8 +9,8 @@ import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import type { UnsavedWork } from '../../../platform/workspace/branches/unsaved-work';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { editsBetween } from '../../scope/run/edits';
-import { previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
+import { editsBetween } from '../../scope/run/snapshots/edits';
+import { previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/snapshots/rewrite';
 import { differingFiles } from './ignored-files';
 import { removeWorktree } from './remove-worktree';
 

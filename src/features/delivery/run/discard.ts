@@ -8,7 +8,7 @@ import type { RepositoryOperations } from '../../../engine/workspace-provider/pr
 import { oneLine } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { repairSnapshots } from '../../scope/run/repair-snapshots';
+import { repairSnapshots } from '../../scope/run/snapshots/repair';
 import { removeWorktree } from './remove-worktree';
 
 /** Previews a discard, or carries it out unless the worktree has changed since the preview that the owner confirmed. */

@@ -5,7 +5,7 @@ import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { findBackups } from '../../scope/model/edits/backups';
 import { pathAccessIn } from '../../scope/model/fence/policy';
-import { backUp, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
+import { backUp, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/snapshots/rewrite';
 
 /** Brings back versions of files that the mission has replaced. What is in their place becomes a backup in turn. */
 export async function restoreBackup(session: Session, command: CommandOf<'restore'>): Promise<Outcome> {

@@ -7,10 +7,17 @@ import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { backupsOf } from '../../scope/model/edits/backups';
-import { changeTrackerOf } from '../../scope/run/change-tracker';
-import { sideOf } from '../../scope/run/edits';
-import { backUp, describeLost, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
-import { changeOf, closeSlice } from '../../scope/run/slice-end';
+import { sideOf } from '../../scope/run/snapshots/edits';
+import {
+  backUp,
+  describeLost,
+  previewOf,
+  refuseConflicts,
+  refuseOutdated,
+  rewrite,
+} from '../../scope/run/snapshots/rewrite';
+import { changeOf, closeSlice } from '../../scope/run/snapshots/slice-end';
+import { changeTrackerOf } from '../../scope/run/tracking/change-tracker';
 
 type Undo = Omit<CommandOf<'undo'>, 'type'>;
 

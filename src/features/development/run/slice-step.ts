@@ -10,7 +10,7 @@ import { compactionStart } from '../../context/model/due';
 import type { OutputOf } from '../../context/run/recap';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
-import { pruneSnapshots } from '../../scope/run/slice-end';
+import { pruneSnapshots } from '../../scope/run/snapshots/slice-end';
 import { noticeHabits } from '../../supervision/run/habits';
 import { talkToDevelopment } from './development';
 import { describeDoubts, sliceBrief } from './slice-brief';

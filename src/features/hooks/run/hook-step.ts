@@ -6,8 +6,8 @@ import type { StepContext } from '../../../engine/step-context';
 import { oneLine } from '../../../lib/text';
 import { messageOf } from '../../../lib/user-error';
 import { within } from '../../../platform/workspace/timeout';
-import { runFenced } from '../../scope/run/fenced-command';
-import { commandEnvironment } from '../../scope/run/setting';
+import { commandEnvironment } from '../../scope/run/shell/environment';
+import { runFenced } from '../../scope/run/shell/fenced-command';
 import { notifies, NOTIFY_SECONDS } from '../schema/hook';
 import type { Firing, HookOutcome } from '../schema/state';
 

@@ -9,7 +9,7 @@ import type { Session } from '../../../engine/session';
 import { plural } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { lookUpEntries } from '../../scope/run/commands';
-import { closeSlice } from '../../scope/run/slice-end';
+import { closeSlice } from '../../scope/run/snapshots/slice-end';
 import { requireApproved } from '../../steering/model/refusals';
 import { editedSources } from '../model/amendment';
 import { type PlanSources, readPlan } from '../model/files/read-plan';

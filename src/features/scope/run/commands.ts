@@ -9,10 +9,10 @@ import { UserError } from '../../../lib/user-error';
 import type { SCOPE_COMMANDS } from '../model/commands';
 import { fenceIn, pathAccessIn } from '../model/fence/policy';
 import { describeNearMiss, lookUpScope } from '../model/fence/scope-lookup';
-import { fencedSnapshot, revertOutOfScope } from './out-of-scope-changes';
-import { reportSave } from './owner-saves';
-import { previewOf, refuseConflicts, rewrite } from './rewrite';
-import { recordUnsavedWaits } from './unsaved-waits';
+import { recordUnsavedWaits } from './edits/unsaved-waits';
+import { previewOf, refuseConflicts, rewrite } from './snapshots/rewrite';
+import { fencedSnapshot, revertOutOfScope } from './tracking/out-of-scope-changes';
+import { reportSave } from './tracking/owner-saves';
 
 export const SCOPE_HANDLERS: CommandHandlers<typeof SCOPE_COMMANDS> = {
   change_scope: (session, { scope }) => changeScope(session, scope),

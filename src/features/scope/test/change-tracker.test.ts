@@ -4,8 +4,8 @@ import { scratchRepository, writeFiles } from '../../../../test/support/scratch'
 import { findRepository } from '../../../hosts/client/mission-view';
 import { launch } from '../../../hosts/runner/launch';
 import { startHeartbeat } from '../../../platform/store/heartbeat';
-import { changeTrackerOf } from '../run/change-tracker';
-import { cleanUpOrphans } from '../run/orphans';
+import { changeTrackerOf } from '../run/tracking/change-tracker';
+import { cleanUpOrphans } from '../run/tracking/orphans';
 
 describe('the watch over commands', () => {
   let root, session, tracker;

@@ -1,8 +1,8 @@
 import type { StepContext } from '../../../engine/step-context';
 import { consult } from './consult';
-import { courseSummary } from './recovery-brief';
 import { PATROL } from './subagents';
 import type { JudgeContext } from './tools/judge';
+import { courseSummary } from './work-summaries';
 
 /** Has Master's model judge from a short summary whether Development is on course. Development works meanwhile. */
 export async function patrol(

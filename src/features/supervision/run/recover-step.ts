@@ -1,12 +1,12 @@
 import { assertDefined, openSlice } from '../../../core/mission';
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
-import { jobsOf } from '../../scope/run/jobs';
-import { closeSlice } from '../../scope/run/slice-end';
+import { jobsOf } from '../../scope/run/shell/jobs';
+import { closeSlice } from '../../scope/run/snapshots/slice-end';
 import { blockerOf } from '../model/patrol/escalation';
-import { askAdvisor, askCommittee } from './counsel';
-import { stallSummary } from './recovery-brief';
+import { askAdvisor, askCommittee } from './advice';
 import { replan } from './replan';
+import { stallSummary } from './work-summaries';
 
 /** Carries out a recovery action that needs a step of its own: advisor, committee, replanning or giving up. */
 export async function recover(context: StepContext, signal: AbortSignal): Promise<void> {

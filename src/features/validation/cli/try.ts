@@ -17,9 +17,9 @@ import { UserError } from '../../../lib/user-error';
 import { readPlanFiles } from '../../planning/model/files/plan-files';
 import { refuseProblems } from '../../planning/model/files/read-plan';
 import { namedFile } from '../../planning/run/plan-input';
-import { refuseAgent } from '../../scope/run/agent-mark';
-import { SERVICE_WAIT_SECONDS } from '../../scope/run/services';
-import { commandEnvironment } from '../../scope/run/setting';
+import { refuseAgent } from '../../scope/run/shell/agent-mark';
+import { commandEnvironment } from '../../scope/run/shell/environment';
+import { SERVICE_WAIT_SECONDS } from '../../scope/run/shell/services';
 import { needsServices } from '../model/checks';
 
 /** Runs one assertion's check for the owner, on the present tree. It is no evidence, and nothing is recorded. */

@@ -7,7 +7,7 @@ import type { StepContext } from '../../../engine/step-context';
 import { UserError } from '../../../lib/user-error';
 import { saveTimings } from '../../../platform/store/timings';
 import { outputFolders } from '../../scope/model/generated-paths';
-import { servicesOf } from '../../scope/run/services';
+import { servicesOf } from '../../scope/run/shell/services';
 import { installCheck } from '../model/proving';
 import { tryOut } from './run-check';
 

@@ -6,7 +6,7 @@ import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
 import { pathAccessIn } from '../../scope/model/fence/policy';
-import { missionsLines } from '../../scope/run/line-authors';
+import { missionsLines } from '../../scope/run/edits/line-authors';
 import { isDocPath, leftoversIn } from '../model/guards/leftovers';
 import type { Alarm, TextChange } from '../model/guards/text-change';
 import { isTestPath } from '../model/guards/weakening';

@@ -6,7 +6,7 @@ import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { changedUnder } from '../../scope/model/fence/blame';
-import { editsBetween } from '../../scope/run/edits';
+import { editsBetween } from '../../scope/run/snapshots/edits';
 import { type AuthoredChange, pinnedCommands } from '../model/guards/test-guard';
 import type { TextChange } from '../model/guards/text-change';
 import { isTestPath, weakeningsIn } from '../model/guards/weakening';

@@ -5,9 +5,9 @@ import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { openOutOfScopePaths, outOfScopeFailure } from '../../scope/model/fence/policy';
-import { thisMoment } from '../../scope/run/moment';
-import { fencedSnapshot, revertedOutOfScope, recordReverted } from '../../scope/run/out-of-scope-changes';
-import { servicesOf } from '../../scope/run/services';
+import { servicesOf } from '../../scope/run/shell/services';
+import { thisMoment } from '../../scope/run/tracking/moment';
+import { fencedSnapshot, recordReverted, revertedOutOfScope } from '../../scope/run/tracking/out-of-scope-changes';
 import { resultOf } from '../model/checks';
 import { dueValidator, failuresOf } from '../model/due';
 import {

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Failure } from '../../../core/evidence';
-import { openSlice, type Slice, type SliceChange } from '../../../core/mission';
-import type { Edit, FileVersion, Snapshot } from '../../../core/snapshot';
-import type { Session } from '../../../engine/session';
-import type { SliceOutcome } from '../../development/schema/events';
-import { versionsInUse } from '../model/edits/backups';
-import { snapshotsInUse } from '../model/snapshots';
-import { recordDroppedLines } from './line-authors';
+import type { Failure } from '../../../../core/evidence';
+import { openSlice, type Slice, type SliceChange } from '../../../../core/mission';
+import type { Edit, FileVersion, Snapshot } from '../../../../core/snapshot';
+import type { Session } from '../../../../engine/session';
+import type { SliceOutcome } from '../../../development/schema/events';
+import { versionsInUse } from '../../model/edits/backups';
+import { snapshotsInUse } from '../../model/snapshots';
+import { recordDroppedLines } from '../edits/line-authors';
 
 const MAX_SKIPPED = 200;
 

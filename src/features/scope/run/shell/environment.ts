@@ -1,9 +1,9 @@
-import type { Actor } from '../../../core/evidence';
-import { anywhere, exactGlob, type Fence, unescapedGlob } from '../../../core/scope';
-import type { Session } from '../../../engine/session';
-import type { Command } from '../../../platform/workspace/workspace';
-import { protectedPaths } from '../model/edits/backups';
-import { fenceIn } from '../model/fence/policy';
+import type { Actor } from '../../../../core/evidence';
+import { anywhere, exactGlob, type Fence, unescapedGlob } from '../../../../core/scope';
+import type { Session } from '../../../../engine/session';
+import type { Command } from '../../../../platform/workspace/workspace';
+import { protectedPaths } from '../../model/edits/backups';
+import { fenceIn } from '../../model/fence/policy';
 import { AGENT_MARK } from './agent-mark';
 
 /** Returns the environment variables and sandbox settings for one of the mission's commands or services. */

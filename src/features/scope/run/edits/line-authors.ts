@@ -1,13 +1,13 @@
-import { assertDefined, type Slice } from '../../../core/mission';
-import type { Move } from '../../../core/slices';
-import type { Edit, FileVersion, Version } from '../../../core/snapshot';
-import type { Session } from '../../../engine/session';
-import { oneLine } from '../../../lib/text';
-import { UserError } from '../../../lib/user-error';
-import { MAX_TEXT_BYTES } from '../../../platform/workspace/files/text';
-import type { Workspace } from '../../../platform/workspace/workspace';
-import { addedLines, droppedVersions, othersVersions, type TextOf } from '../model/edits/lines';
-import { editsBetween } from './edits';
+import { assertDefined, type Slice } from '../../../../core/mission';
+import type { Move } from '../../../../core/slices';
+import type { Edit, FileVersion, Version } from '../../../../core/snapshot';
+import type { Session } from '../../../../engine/session';
+import { oneLine } from '../../../../lib/text';
+import { UserError } from '../../../../lib/user-error';
+import { MAX_TEXT_BYTES } from '../../../../platform/workspace/files/text';
+import type { Workspace } from '../../../../platform/workspace/workspace';
+import { addedLines, droppedVersions, othersVersions, type TextOf } from '../../model/edits/lines';
+import { editsBetween } from '../snapshots/edits';
 
 /** Records a backup of each file from which this slice removed lines that the owner wrote during the mission. */
 export async function recordDroppedLines(session: Session, slice: Slice): Promise<void> {

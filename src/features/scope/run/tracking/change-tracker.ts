@@ -1,19 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Actor } from '../../../core/evidence';
-import type { FileChange, Snapshot } from '../../../core/snapshot';
-import { DeferredToolCall } from '../../../engine/agent/tool';
-import type { Session } from '../../../engine/session';
-import { lineage } from '../../../platform/workspace/files/paths';
-import { queue } from '../../../platform/workspace/queue';
-import type { ReadOnly, Watch } from '../../../platform/workspace/workspace';
-import { fenceIn } from '../model/fence/policy';
+import type { Actor } from '../../../../core/evidence';
+import type { FileChange, Snapshot } from '../../../../core/snapshot';
+import { DeferredToolCall } from '../../../../engine/agent/tool';
+import type { Session } from '../../../../engine/session';
+import { lineage } from '../../../../platform/workspace/files/paths';
+import { queue } from '../../../../platform/workspace/queue';
+import type { ReadOnly, Watch } from '../../../../platform/workspace/workspace';
+import { fenceIn } from '../../model/fence/policy';
+import { recordSkipped } from '../snapshots/slice-end';
 import { BranchGuard } from './branch-guard';
 import { backUpIgnored } from './ignored-backups';
 import { type Moment, thisMoment } from './moment';
 import { cleanUpOrphans } from './orphans';
 import { changedSaves } from './owner-saves';
 import { enforceScope } from './scope-check';
-import { recordSkipped } from './slice-end';
 
 /** When commands overlap, a change is attributed to the first of these actors that has a command running. */
 const BLAME_ORDER: Actor[] = ['acceptance', 'development', 'master', 'runner'];

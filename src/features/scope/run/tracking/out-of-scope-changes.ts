@@ -1,12 +1,12 @@
-import type { Actor } from '../../../core/evidence';
-import { assertDefined } from '../../../core/mission';
-import type { Edit, Rewrite, Snapshot } from '../../../core/snapshot';
-import type { Session } from '../../../engine/session';
-import { someOf } from '../../../lib/text';
-import { UserError } from '../../../lib/user-error';
-import { saveEvidence } from '../../../platform/store/evidence-files';
-import { fenceIn, openOutOfScopePaths, pathAccessIn } from '../model/fence/policy';
-import { diffOf } from './others-edits';
+import type { Actor } from '../../../../core/evidence';
+import { assertDefined } from '../../../../core/mission';
+import type { Edit, Rewrite, Snapshot } from '../../../../core/snapshot';
+import type { Session } from '../../../../engine/session';
+import { someOf } from '../../../../lib/text';
+import { UserError } from '../../../../lib/user-error';
+import { saveEvidence } from '../../../../platform/store/evidence-files';
+import { fenceIn, openOutOfScopePaths, pathAccessIn } from '../../model/fence/policy';
+import { diffOf } from '../edits/others-edits';
 
 const MAX_PATCH_BYTES = 50 << 20;
 

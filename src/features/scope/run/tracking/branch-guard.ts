@@ -1,5 +1,5 @@
-import type { Session } from '../../../engine/session';
-import type { Head } from '../../../platform/workspace/workspace';
+import type { Session } from '../../../../engine/session';
+import type { Head } from '../../../../platform/workspace/workspace';
 
 /** Stops a mission that works in the owner's folder from carrying on after they check out another branch there. */
 export class BranchGuard {

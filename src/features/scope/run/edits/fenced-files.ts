@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assertDefined, type Mission, openSlice } from '../../../core/mission';
-import { outsideAgent } from '../../../core/models/role-models';
-import type { PathAccess } from '../../../core/scope';
-import type { Edit } from '../../../core/snapshot';
-import { WaitingForOwner } from '../../../engine/agent/tool';
-import type { Session } from '../../../engine/session';
-import { refuseSecret } from '../../../engine/tools/read';
-import { UserError } from '../../../lib/user-error';
-import { saveEvidence } from '../../../platform/store/evidence-files';
-import type { TextChange } from '../../../platform/workspace/workspace';
-import { isRefused, pathAccessIn } from '../model/fence/policy';
-import { changeTrackerOf } from './change-tracker';
-import { editsBetween } from './edits';
+import { assertDefined, type Mission, openSlice } from '../../../../core/mission';
+import { outsideAgent } from '../../../../core/models/role-models';
+import type { PathAccess } from '../../../../core/scope';
+import type { Edit } from '../../../../core/snapshot';
+import { WaitingForOwner } from '../../../../engine/agent/tool';
+import type { Session } from '../../../../engine/session';
+import { refuseSecret } from '../../../../engine/tools/read';
+import { UserError } from '../../../../lib/user-error';
+import { saveEvidence } from '../../../../platform/store/evidence-files';
+import type { TextChange } from '../../../../platform/workspace/workspace';
+import { isRefused, pathAccessIn } from '../../model/fence/policy';
+import { editsBetween } from '../snapshots/edits';
+import type { FileChanger } from '../tools/file-context';
+import { changeTrackerOf } from '../tracking/change-tracker';
+import { fencedSnapshot, nextPatchId, revertEdits, revertOutOfScope } from '../tracking/out-of-scope-changes';
 import { noteRead, refuseBlindWrite, showChange, unseenChange } from './others-edits';
-import { fencedSnapshot, nextPatchId, revertEdits, revertOutOfScope } from './out-of-scope-changes';
-import type { FileChanger } from './tools/file-context';
 import { recordUnsavedWaits } from './unsaved-waits';
 
 const EXCEPTION =

@@ -1,5 +1,5 @@
-import type { Session } from '../../../engine/session';
-import type { Head } from '../../../platform/workspace/workspace';
+import type { Session } from '../../../../engine/session';
+import type { Head } from '../../../../platform/workspace/workspace';
 
 /** Allows for file timestamps, which come from a coarser clock than the journal's. */
 export const CLOCK_GRAIN_MS = 20;

@@ -1,12 +1,12 @@
-import { unlessOffline } from '../../../addons/remote/schema/machine';
-import { openSlice } from '../../../core/mission';
-import { secretsOf } from '../../../core/scope';
-import type { Edit, FileVersion } from '../../../core/snapshot';
-import type { Session } from '../../../engine/session';
-import { UserError } from '../../../lib/user-error';
-import { backupsOf } from '../model/edits/backups';
-import { sideOf } from './edits';
-import { CLOCK_GRAIN_MS } from './moment';
+import { unlessOffline } from '../../../../addons/remote/schema/machine';
+import { openSlice } from '../../../../core/mission';
+import { secretsOf } from '../../../../core/scope';
+import type { Edit, FileVersion } from '../../../../core/snapshot';
+import type { Session } from '../../../../engine/session';
+import { UserError } from '../../../../lib/user-error';
+import { backupsOf } from '../../model/edits/backups';
+import { sideOf } from '../snapshots/edits';
+import { CLOCK_GRAIN_MS } from '../tracking/moment';
 
 const MAX_DIFF_BYTES = 4000;
 /** A command such as a formatter can change many files, and their diffs must not crowd out the rest of its result. */

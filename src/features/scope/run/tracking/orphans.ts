@@ -1,8 +1,8 @@
-import type { Session } from '../../../engine/session';
-import { changedUnder, OWN_RECORDS } from '../model/fence/blame';
-import { fenceIn, pathAccessIn, rulingOn } from '../model/fence/policy';
-import { isBuilt } from '../model/generated-paths';
-import { editsBetween } from './edits';
+import type { Session } from '../../../../engine/session';
+import { changedUnder, OWN_RECORDS } from '../../model/fence/blame';
+import { fenceIn, pathAccessIn, rulingOn } from '../../model/fence/policy';
+import { isBuilt } from '../../model/generated-paths';
+import { editsBetween } from '../snapshots/edits';
 import { backUpIgnored } from './ignored-backups';
 import { patchIdFor, revertToPatch } from './out-of-scope-changes';
 import { changesUnder } from './scope-check';

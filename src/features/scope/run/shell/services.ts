@@ -1,12 +1,12 @@
-import { DeferredToolCall } from '../../../engine/agent/tool';
-import type { Session } from '../../../engine/session';
-import type { StepContext } from '../../../engine/step-context';
-import type { ServiceFault } from '../../../platform/workspace/workspace';
-import { fenceIn } from '../model/fence/policy';
-import { thisMoment } from './moment';
-import { nextPatchId } from './out-of-scope-changes';
-import { enforceScope, type WatchedInterval } from './scope-check';
-import { commandEnvironment } from './setting';
+import { DeferredToolCall } from '../../../../engine/agent/tool';
+import type { Session } from '../../../../engine/session';
+import type { StepContext } from '../../../../engine/step-context';
+import type { ServiceFault } from '../../../../platform/workspace/workspace';
+import { fenceIn } from '../../model/fence/policy';
+import { thisMoment } from '../tracking/moment';
+import { nextPatchId } from '../tracking/out-of-scope-changes';
+import { enforceScope, type WatchedInterval } from '../tracking/scope-check';
+import { commandEnvironment } from './environment';
 
 export const SERVICE_WAIT_SECONDS = 120;
 

@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Offline } from '../../../addons/remote/schema/machine';
-import { isOnlyCheck } from '../../../core/checks';
-import type { Actor, Evidence } from '../../../core/evidence';
-import { outputSignature } from '../../../engine/digests';
-import type { Session } from '../../../engine/session';
-import { faultsIn } from '../../../lib/output/faults';
-import { hiddenFailuresIn, isMissingCommand } from '../../../lib/output/test-results';
-import { OutputFile, outputOf } from '../../../platform/store/evidence-files';
-import { startHeartbeat } from '../../../platform/store/heartbeat';
-import { type Mask, maskInPieces } from '../../../platform/workspace/secrets';
-import type { CommandEnding } from '../../../platform/workspace/workspace';
-import { isTainted } from '../model/fence/policy';
-import { MAX_JOBS } from '../schema/jobs/state';
-import { changeTrackerOf, type TrackedCommand } from './change-tracker';
-import { commandEnvironment } from './setting';
-import { recordUnsavedWaits, unsavedNamedIn } from './unsaved-waits';
+import { Offline } from '../../../../addons/remote/schema/machine';
+import { isOnlyCheck } from '../../../../core/checks';
+import type { Actor, Evidence } from '../../../../core/evidence';
+import { outputSignature } from '../../../../engine/digests';
+import type { Session } from '../../../../engine/session';
+import { faultsIn } from '../../../../lib/output/faults';
+import { hiddenFailuresIn, isMissingCommand } from '../../../../lib/output/test-results';
+import { OutputFile, outputOf } from '../../../../platform/store/evidence-files';
+import { startHeartbeat } from '../../../../platform/store/heartbeat';
+import { type Mask, maskInPieces } from '../../../../platform/workspace/secrets';
+import type { CommandEnding } from '../../../../platform/workspace/workspace';
+import { isTainted } from '../../model/fence/policy';
+import { MAX_JOBS } from '../../schema/jobs/state';
+import { recordUnsavedWaits, unsavedNamedIn } from '../edits/unsaved-waits';
+import { changeTrackerOf, type TrackedCommand } from '../tracking/change-tracker';
+import { commandEnvironment } from './environment';
 
 /** How much of an unfinished output line is held back, in case it is the start of a secret that must be masked. */
 const LONGEST_SECRET = 8192;

@@ -1,14 +1,14 @@
-import { firstTree } from '../../../addons/threads/schema/state';
-import { activeSlices, assertDefined } from '../../../core/mission';
-import { moveOf } from '../../../core/slices';
-import type { Snapshot } from '../../../core/snapshot';
-import type { Session } from '../../../engine/session';
-import { someOf } from '../../../lib/text';
-import { once } from '../../../platform/workspace/queue';
-import type { Repair, RepairRequest } from '../../../platform/workspace/snapshots/repair';
-import { fenceIn } from '../model/fence/policy';
-import { describeLosses, lastWholeTree, plainSnapshots, snapshotsInUse } from '../model/snapshots';
-import { CLOCK_GRAIN_MS } from './moment';
+import { firstTree } from '../../../../addons/threads/schema/state';
+import { activeSlices, assertDefined } from '../../../../core/mission';
+import { moveOf } from '../../../../core/slices';
+import type { Snapshot } from '../../../../core/snapshot';
+import type { Session } from '../../../../engine/session';
+import { someOf } from '../../../../lib/text';
+import { once } from '../../../../platform/workspace/queue';
+import type { Repair, RepairRequest } from '../../../../platform/workspace/snapshots/repair';
+import { fenceIn } from '../../model/fence/policy';
+import { describeLosses, lastWholeTree, plainSnapshots, snapshotsInUse } from '../../model/snapshots';
+import { CLOCK_GRAIN_MS } from '../tracking/moment';
 
 const checks = new WeakMap<Session, () => Promise<string | undefined>>();
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Session } from '../../../engine/session';
-import { isNamedIn } from '../model/fence/policy';
+import type { Session } from '../../../../engine/session';
+import { isNamedIn } from '../../model/fence/policy';
 
 /** Writing to a read-only mount gives EROFS, and renaming a file over it gives EBUSY. */
 const READ_ONLY_ERROR = /read-only file system|EROFS|resource busy|EBUSY/i;

@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Role } from '../../../core/conversation';
-import { type Evidence, succeeded } from '../../../core/evidence';
-import { windowOf } from '../../../core/mission';
-import type { PendingMessage } from '../../../engine/agent/agent';
-import { resultLimit } from '../../../engine/agent/window';
-import type { Session } from '../../../engine/session';
-import type { TurnState } from '../../../engine/step-context';
-import { messageOf, UserError } from '../../../lib/user-error';
-import { outputOf } from '../../../platform/store/evidence-files';
-import { within } from '../../../platform/workspace/timeout';
-import { jobIdIn, type JobReport, MAX_JOBS } from '../schema/jobs/state';
-import { changeTrackerOf } from './change-tracker';
+import type { Role } from '../../../../core/conversation';
+import { type Evidence, succeeded } from '../../../../core/evidence';
+import { windowOf } from '../../../../core/mission';
+import type { PendingMessage } from '../../../../engine/agent/agent';
+import { resultLimit } from '../../../../engine/agent/window';
+import type { Session } from '../../../../engine/session';
+import type { TurnState } from '../../../../engine/step-context';
+import { messageOf, UserError } from '../../../../lib/user-error';
+import { outputOf } from '../../../../platform/store/evidence-files';
+import { within } from '../../../../platform/workspace/timeout';
+import { jobIdIn, type JobReport, MAX_JOBS } from '../../schema/jobs/state';
+import type { ShellResult } from '../tools/shell';
+import { nameOfJob, showReport } from '../tools/show-job';
+import { changeTrackerOf } from '../tracking/change-tracker';
 import type { RunningCommand } from './running-command';
-import type { ShellResult } from './tools/shell';
-import { nameOfJob, showReport } from './tools/show-job';
 
 /** A handoff waits for a job only for this share of the job's timeout, since it may be a server that never ends. */
 const HANDOFF_WAIT_SHARE = 0.1;

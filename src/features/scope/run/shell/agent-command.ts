@@ -1,13 +1,13 @@
-import type { Role } from '../../../core/conversation';
-import { DeferredToolCall } from '../../../engine/agent/tool';
-import type { StepContext } from '../../../engine/step-context';
-import type { ToolContext } from '../../../engine/tools/tool-context';
-import { UserError } from '../../../lib/user-error';
-import { judgeCommand } from '../model/shell/policy';
-import type { Permit } from '../schema/fence/state';
+import type { Role } from '../../../../core/conversation';
+import { DeferredToolCall } from '../../../../engine/agent/tool';
+import type { StepContext } from '../../../../engine/step-context';
+import type { ToolContext } from '../../../../engine/tools/tool-context';
+import { UserError } from '../../../../lib/user-error';
+import { judgeCommand } from '../../model/shell/policy';
+import type { Permit } from '../../schema/fence/state';
+import type { ShellContext } from '../tools/shell';
 import { startFenced } from './fenced-command';
 import { jobsOf } from './jobs';
-import type { ShellContext } from './tools/shell';
 
 /**
  * Returns only if the command may run. Throws a `UserError` if it is refused, and `DeferredToolCall` after asking the

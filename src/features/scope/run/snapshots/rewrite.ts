@@ -1,14 +1,14 @@
-import { assertDefined } from '../../../core/mission';
-import type { Preview } from '../../../core/owner-command';
-import type { Move } from '../../../core/slices';
-import type { Rewrite, Snapshot } from '../../../core/snapshot';
-import { digestOf } from '../../../engine/digests';
-import type { Session } from '../../../engine/session';
-import { someOf } from '../../../lib/text';
-import { UserError } from '../../../lib/user-error';
-import type { Workspace } from '../../../platform/workspace/workspace';
+import { assertDefined } from '../../../../core/mission';
+import type { Preview } from '../../../../core/owner-command';
+import type { Move } from '../../../../core/slices';
+import type { Rewrite, Snapshot } from '../../../../core/snapshot';
+import { digestOf } from '../../../../engine/digests';
+import type { Session } from '../../../../engine/session';
+import { someOf } from '../../../../lib/text';
+import { UserError } from '../../../../lib/user-error';
+import type { Workspace } from '../../../../platform/workspace/workspace';
+import { fencedSnapshot } from '../tracking/out-of-scope-changes';
 import { editsBetween } from './edits';
-import { fencedSnapshot } from './out-of-scope-changes';
 
 /**
  * How an owner's command, such as undo or apply, is to change files. The command shows the result of `previewOf`, and

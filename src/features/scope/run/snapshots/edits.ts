@@ -1,5 +1,5 @@
-import type { Edit, Snapshot } from '../../../core/snapshot';
-import type { Workspace } from '../../../platform/workspace/workspace';
+import type { Edit, Snapshot } from '../../../../core/snapshot';
+import type { Workspace } from '../../../../platform/workspace/workspace';
 
 /** Returns each path's version in `from` and in `to`, as an edit. */
 export async function editsBetween(

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { UserError } from '../../../lib/user-error';
-import { missionIds, missionStore } from '../../../platform/store/layout';
-import { runnerPid } from '../../../platform/store/lock-holder';
-import type { Repository } from '../../../platform/workspace/repository';
+import { UserError } from '../../../../lib/user-error';
+import { missionIds, missionStore } from '../../../../platform/store/layout';
+import { runnerPid } from '../../../../platform/store/lock-holder';
+import type { Repository } from '../../../../platform/workspace/repository';
 
 /** An environment variable that every command of a mission gets. Its value is the repository's git directory. */
 export const AGENT_MARK = 'LONGHAUL_MISSION_OF';

@@ -1,6 +1,6 @@
 import type { Session } from '../../../engine/session';
-import { changeTrackerOf } from './change-tracker';
-import { finishRewrite } from './rewrite';
+import { finishRewrite } from './snapshots/rewrite';
+import { changeTrackerOf } from './tracking/change-tracker';
 
 /** Finishes what a dead runner left half done: its open commands, and any rewrite of files. */
 export async function finishInterruptedWork(session: Session): Promise<void> {

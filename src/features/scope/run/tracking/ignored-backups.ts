@@ -1,6 +1,6 @@
-import type { Actor } from '../../../core/evidence';
-import type { Session } from '../../../engine/session';
-import { pathAccessIn } from '../model/fence/policy';
+import type { Actor } from '../../../../core/evidence';
+import type { Session } from '../../../../engine/session';
+import { pathAccessIn } from '../../model/fence/policy';
 
 /**
  * Copies the owner's git-ignored files, which no snapshot holds. If one was changed or removed while `command` ran, and

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Actor } from '../../../core/evidence';
-import { EMPTY_BLOB, type FileVersion, type Snapshot } from '../../../core/snapshot';
-import { type Save, SAVE_MARGIN_MS } from '../../../engine/authorship';
-import type { Session } from '../../../engine/session';
-import { editsBetween } from './edits';
+import type { Actor } from '../../../../core/evidence';
+import { EMPTY_BLOB, type FileVersion, type Snapshot } from '../../../../core/snapshot';
+import { type Save, SAVE_MARGIN_MS } from '../../../../engine/authorship';
+import type { Session } from '../../../../engine/session';
+import { editsBetween } from '../snapshots/edits';
 
 const POLL_MS = 20;
 

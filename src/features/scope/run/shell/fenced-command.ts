@@ -1,7 +1,7 @@
-import type { Evidence } from '../../../core/evidence';
-import type { StepContext } from '../../../engine/step-context';
-import { LONGEST_TIMER_MS, within } from '../../../platform/workspace/timeout';
-import { changeTrackerOf } from './change-tracker';
+import type { Evidence } from '../../../../core/evidence';
+import type { StepContext } from '../../../../engine/step-context';
+import { LONGEST_TIMER_MS, within } from '../../../../platform/workspace/timeout';
+import { changeTrackerOf } from '../tracking/change-tracker';
 import { type FencedCommand, RunningCommand } from './running-command';
 import { servicesOf } from './services';
 

@@ -1,21 +1,21 @@
 import { basename } from 'node:path/posix';
-import type { FileChange, Snapshot } from '../../../core/snapshot';
-import type { Session } from '../../../engine/session';
-import { UserError } from '../../../lib/user-error';
-import type { ReadOnly, Watch } from '../../../platform/workspace/workspace';
+import type { FileChange, Snapshot } from '../../../../core/snapshot';
+import type { Session } from '../../../../engine/session';
+import { UserError } from '../../../../lib/user-error';
+import type { ReadOnly, Watch } from '../../../../platform/workspace/workspace';
 import {
-  claimsOf,
   type ChangeSource,
+  claimsOf,
   noticesOf,
   othersWork,
   pathsOf,
   ruleOn,
   violationsOf,
-} from '../model/fence/blame';
-import { isNamedIn, pathAccessIn } from '../model/fence/policy';
-import { editsBetween } from './edits';
+} from '../../model/fence/blame';
+import { isNamedIn, pathAccessIn } from '../../model/fence/policy';
+import { overwriteNotices } from '../edits/others-edits';
+import { editsBetween } from '../snapshots/edits';
 import type { Moment } from './moment';
-import { overwriteNotices } from './others-edits';
 import { patchIdFor, revertedOutOfScope, revertToPatch } from './out-of-scope-changes';
 
 /** A part of a command's or a service's run, which starts at the snapshot `before`, taken with `watch`. */
