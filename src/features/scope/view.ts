@@ -135,7 +135,7 @@ export function describeBackup({ by, at, isNotable }: Backup, t = english): stri
   return isNotable ? t('{0}, with work of yours that the file has lost', when) : when;
 }
 
-const ENDINGS = { exited: 'has ended', stopped: 'was stopped', deadline: 'was ended at its deadline' };
+const ENDINGS = { exited: 'have ended', stopped: 'were stopped', deadline: 'timed out' };
 
 function describeJobEvent(event: Event): EventLine | undefined {
   switch (event.type) {
@@ -143,10 +143,10 @@ function describeJobEvent(event: Event): EventLine | undefined {
       return line('Runner', `A command was interrupted: ${event.command}`);
     case 'job_started': {
       const who = event.by === 'runner' ? 'Runner' : ROLE_NAMES[event.by];
-      return line(who, `Goes on while job ${event.id} runs: ${oneLine(event.command, 200)}`);
+      return line(who, `Continues while job ${event.id} runs: ${oneLine(event.command, 200)}`);
     }
     case 'children_ended':
-      return line('Runner', `What ${event.id} had left running ${ENDINGS[event.ending]}.`, 'plain', event.id);
+      return line('Runner', `The processes that ${event.id} left running ${ENDINGS[event.ending]}.`, 'plain', event.id);
     default:
       return undefined;
   }

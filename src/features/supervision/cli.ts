@@ -30,11 +30,11 @@ async function restart(id: string | undefined, flags: Json & { yes?: boolean; dr
   if (lacks.length > 0 && !flags.yes) {
     if (!canAsk()) {
       tell(
-        'Nothing was changed. Add --yes to restart all the same, or have them noted first with "longhaul compact --now".',
+        'Nothing was changed. Add --yes to restart anyway, or update the notes first with "longhaul compact --now".',
       );
       return EXIT.waiting;
     }
-    if (!(await confirm('Restart all the same?'))) return EXIT.notDone;
+    if (!(await confirm('Restart anyway?'))) return EXIT.notDone;
   }
   return report(target, await target.send({ type: 'recover', rung: 'restart' }), flags);
 }

@@ -22,7 +22,7 @@ export async function changesOf(view: Viewed, { from, to, paths }: Move): Promis
 export function outOfScopeChangesOf({ mission }: Pick<MissionView, 'mission'>): { path: string; before: Snapshot }[] {
   return openOutOfScopePaths(mission).map((path) => ({
     path,
-    before: assertDefined(mission.fence.outOfScope.get(path), `stray ${path}`),
+    before: assertDefined(mission.fence.outOfScope.get(path), `out-of-scope change to ${path}`),
   }));
 }
 

@@ -4,8 +4,8 @@ import type { Mission } from '../../../core/mission';
 import type { PathAccess } from '../../../core/scope';
 
 /**
- * The outermost folders that hold nothing but files which the project's commands have `made`, such as a `target/` that
- * git does not ignore. Each ends in a slash. `files` are all that the tree has.
+ * Returns the outermost folders that hold only files which the project's commands have `made`, such as a `target/` that
+ * git does not ignore. Each ends in a slash. `files` lists the whole tree.
  */
 export function outputFolders(made: Set<string>, files: string[]): string[] {
   const inUse = new Set(files.filter((path) => !made.has(path)).flatMap(foldersOf));
@@ -13,11 +13,11 @@ export function outputFolders(made: Set<string>, files: string[]): string[] {
 }
 
 /**
- * Whether a change outside the scope is a build's output, of which the fence takes no note. A first run also makes
- * folders that decide results, such as a test's expected output, so an agent is trusted only with the usual names.
+ * Whether a change outside the scope is build output, which the fence ignores. A first run also creates folders that
+ * decide results, such as a test's expected output, so for an agent only folders with the usual names count.
  */
-export function isBuilt(mission: Mission, by: Actor, path: string, standing: PathAccess): boolean {
-  if (by === 'acceptance' || standing !== 'outside') return false;
+export function isBuilt(mission: Mission, by: Actor, path: string, access: PathAccess): boolean {
+  if (by === 'acceptance' || access !== 'outside') return false;
   return outputAbove(mission, path).some((folder) => by === 'runner' || isGenerated(folder.slice(0, -1)));
 }
 
@@ -29,9 +29,9 @@ export function isGeneratedPath(mission: Mission, path: string): boolean {
   );
 }
 
-/** The folder of output that holds a path, and those between the two. */
-function outputAbove({ fence: { generatedPaths: churn } }: Mission, path: string): string[] {
+/** Returns the output folder that contains a path, followed by the folders between the two. */
+function outputAbove({ fence: { generatedPaths } }: Mission, path: string): string[] {
   const folders = foldersOf(path);
-  const outermost = folders.findIndex((folder) => churn.has(folder));
+  const outermost = folders.findIndex((folder) => generatedPaths.has(folder));
   return outermost < 0 ? [] : folders.slice(outermost);
 }

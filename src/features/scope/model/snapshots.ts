@@ -4,7 +4,7 @@ import { activeSlices, type Mission, openSlice, openValidation, type Slice } fro
 import type { Snapshot } from '../../../core/snapshot';
 import { someOf } from '../../../lib/text';
 
-/** The trees that the mission may still need: to show a diff, to undo or redo, or to resume. */
+/** Returns the snapshots that the mission may still need to show a diff, to undo or redo, or to resume. */
 export function snapshotsInUse(mission: Mission): Snapshot[] {
   const all = [
     ...plainSnapshots(mission),
@@ -21,7 +21,7 @@ export function snapshotsInUse(mission: Mission): Snapshot[] {
   return [...new Set(all.filter((snapshot) => snapshot !== undefined))];
 }
 
-/** The mission's snapshots that hold nothing but the files that git does not ignore. */
+/** Returns the mission's plain snapshots, which hold only the files that git does not ignore. */
 export function plainSnapshots(mission: Mission): Snapshot[] {
   return [
     mission.validation.baseline?.snapshot,
@@ -32,7 +32,7 @@ export function plainSnapshots(mission: Mission): Snapshot[] {
   ].filter((snapshot) => snapshot !== undefined);
 }
 
-/** The latest tree at a slice's start or end that is not lost. */
+/** Returns the latest snapshot from a slice's start or end that is not lost. */
 export function lastWholeTree(mission: Mission, lost: Snapshot[]): Snapshot | undefined {
   const ends = activeSlices(mission).flatMap(({ isLost, handoff }) => (isLost ? [] : handoff.after));
   return [mission.validation.baseline?.snapshot, ...ends, openSlice(mission)?.before].findLast(
@@ -40,24 +40,24 @@ export function lastWholeTree(mission: Mission, lost: Snapshot[]): Snapshot | un
   );
 }
 
-/** What the owner can no longer do without these snapshots, in sentences. */
+/** Returns sentences that say what the owner can no longer do without these snapshots. */
 export function describeLosses(mission: Mission, lost: Snapshot[]): string[] {
   const slices = mission.slices.filter((slice) => hasLostTree(slice, lost)).map(({ id }) => id);
   const undone = mission.delivery.undos.filter((undo) => isLostRewrite(undo, lost)).flatMap((undo) => undo.slices);
   const patches = [...mission.fence.reverted].flatMap(([id, change]) => (isLostRewrite(change, lost) ? id : []));
-  const strays = [...mission.fence.outOfScope].flatMap(([path, tree]) => (lost.includes(tree) ? path : []));
+  const outOfScope = [...mission.fence.outOfScope].flatMap(([path, tree]) => (lost.includes(tree) ? path : []));
   return [
     slices.length > 0 && `The changes of ${someOf(slices, 10)} can no longer be shown or undone on their own.`,
     undone.length > 0 && `The undo of ${someOf(undone, 10)} can no longer be redone.`,
     patches.length > 0 && `What the fence undid in ${someOf(patches, 10)} is left only as a patch.`,
-    strays.length > 0 && `The changes to ${someOf(strays, 10)} can be kept, but no longer reverted.`,
+    outOfScope.length > 0 && `The changes to ${someOf(outOfScope, 10)} can be kept, but no longer reverted.`,
     isLostRewrite(mission.delivery.rewriting, lost) &&
       'Your last undo, redo or apply was cut short and cannot be finished, so look at its files.',
     lost.includes(mission.proof?.snapshot ?? '') && 'The proven tree is lost: "longhaul gate" proves the present one.',
   ].filter((sentence) => sentence !== false);
 }
 
-/** Takes the lost snapshots out of the work that is still to come. No verdict moves to another tree. */
+/** Removes lost snapshots from the work that is still to come. A verdict is never moved to another tree. */
 export function applyRepair(mission: Mission, event: Event): void {
   if (event.type !== 'snapshots_repaired') return;
   const { lost, present, lostBackups = [] } = event;
@@ -65,7 +65,7 @@ export function applyRepair(mission: Mission, event: Event): void {
   const earlier = lastWholeTree(mission, lost) ?? present;
   for (const tree of lost) mission.lostSnapshots.add(tree);
   for (const slice of mission.slices.filter((each) => hasLostTree(each, lost))) {
-    // The milestone's review sees a finished slice's changes in any case.
+    // The slice's own review can be skipped, since the milestone's review sees its changes anyway.
     Object.assign(slice, { isLost: true, awaitsInspection: false, before: slice.handoff ? present : earlier });
     if (slice.handoff) slice.handoff.after = present;
   }
@@ -73,7 +73,7 @@ export function applyRepair(mission: Mission, event: Event): void {
   const proving = open ? [open.snapshot, ...open.trials.map(({ evidence }) => evidence.snapshot)] : [];
   if (open && proving.some((tree) => lost.includes(tree))) open.isOutdated = true;
   const isCutShort = isLostRewrite(mission.delivery.rewriting, lost);
-  // The next apply must not take it for granted that the owner's folder has the result.
+  // The next apply must not assume that the owner's folder has the result.
   if (lost.includes(mission.delivery.applied ?? '') || (isCutShort && mission.delivery.rewriting?.home))
     mission.delivery.applied = undefined;
   if (isCutShort) mission.delivery.rewriting = undefined;

@@ -17,7 +17,7 @@ function missionAt(stage: 'baseline' | 'between slices' | 'slice', options = {})
   return played;
 }
 
-const culprit = (by, more = {}) => ({ id: 'E1', by, command: 'make', kind: 'alone', before: 'tree', ...more }) as const;
+const source = (by, more = {}) => ({ id: 'E1', by, command: 'make', kind: 'alone', before: 'tree', ...more }) as const;
 const changed = (paths, kind = 'modified') => paths.map((path) => ({ path, kind }));
 const rulings = (ruled) => Object.fromEntries(ruled.map(({ path, ruling }) => [path, ruling]));
 
@@ -33,14 +33,14 @@ describe('a change under a command', () => {
   for (const [by, kind, fence, expected] of RULINGS) {
     it(`is ruled on by its path when ${by} has ${kind} it and the fence is set to ${fence}`, () => {
       const { mission } = missionAt('slice', { fence });
-      const ruled = ruleOn(mission, culprit(by), changed(EACH, kind));
+      const ruled = ruleOn(mission, source(by), changed(EACH, kind));
       assert.deepEqual(Object.values(rulings(ruled)), expected);
     });
   }
 
   it('is flagged rather than undone when git has checked it out', () => {
     const { mission } = missionAt('slice');
-    const ruled = ruleOn(mission, culprit('acceptance'), changed([ALLOWED, FORBIDDEN]), new Set([FORBIDDEN]));
+    const ruled = ruleOn(mission, source('acceptance'), changed([ALLOWED, FORBIDDEN]), new Set([FORBIDDEN]));
     assert.deepEqual(rulings(ruled), { [ALLOWED]: 'undo', [FORBIDDEN]: 'flag' });
   });
 
@@ -52,7 +52,7 @@ describe('a change under a command', () => {
       ['web/page.html', 'bin/__snapshots__/a.snap'],
     ];
     const counted = (by) =>
-      Object.keys(rulings(ruleOn(mission, culprit(by), changed([...built, ...others, 'src/pay/dist/a']))));
+      Object.keys(rulings(ruleOn(mission, source(by), changed([...built, ...others, 'src/pay/dist/a']))));
     assert.deepEqual(counted('runner'), ['src/pay/dist/a']);
     assert.deepEqual(counted('development'), [...others, 'src/pay/dist/a']);
     assert.deepEqual(counted('acceptance'), [...built, ...others, 'src/pay/dist/a']);
@@ -61,14 +61,14 @@ describe('a change under a command', () => {
   it("counts against a service only if it is forbidden or reserved, and not the runner's own record", () => {
     const { mission } = missionAt('slice');
     const changes = changed([...EACH, '.agent/missions/m/STATUS.md']);
-    const ruled = ruleOn(mission, culprit('runner', { kind: 'service' }), changes);
+    const ruled = ruleOn(mission, source('runner', { kind: 'service' }), changes);
     assert.deepEqual(rulings(ruled), { [FORBIDDEN]: 'undo', [RESERVED]: 'undo' });
   });
 
   it("is a service's data, unless it is forbidden, the mission's own or named by the command", () => {
     const { mission, record } = missionAt('slice');
     record({ type: 'files_changed', paths: ['src/seed.csv'] });
-    const beside = culprit('acceptance', { kind: 'beside services', command: 'rm logs/named.db' });
+    const beside = source('acceptance', { kind: 'beside services', command: 'rm logs/named.db' });
     const changes = changed(['shop.db', 'src/pay/shop.db', 'src/seed.csv', 'logs/named.db', ALLOWED]);
     assert.deepEqual(Object.keys(rulings(ruleOn(mission, beside, changes))), [
       'src/pay/shop.db',
@@ -103,11 +103,11 @@ describe('a change that stays', () => {
   const claims = (mission, by, paths) => claimsOf(mission, { id: 'E1', by }, editsOf(paths));
   const changed = (paths) => [{ type: 'files_changed', paths, edits: editsOf(paths), command: 'E1' }];
 
-  it("is the project's churn before the baseline, and no slice's work later unless Development made it", () => {
+  it("counts as generated before the baseline, and no slice's work later unless Development made it", () => {
     const played = missionAt('baseline');
-    const [churn, ...others] = claims(played.mission, 'runner', ['src/built.js']);
-    assert.deepEqual([churn, others], [{ type: 'files_churned', paths: ['src/built.js'] }, []]);
-    played.record(churn);
+    const [generated, ...others] = claims(played.mission, 'runner', ['src/built.js']);
+    assert.deepEqual([generated, others], [{ type: 'files_churned', paths: ['src/built.js'] }, []]);
+    played.record(generated);
     while (!openSlice(played.mission)) advance(played);
     const paths = ['src/built.js', ALLOWED];
     assert.deepEqual(claims(played.mission, 'runner', paths), changed([ALLOWED]));
@@ -124,8 +124,8 @@ describe('violations', () => {
   const violationsBy = (who, paths, reverted = []) =>
     violationsOf(who, ruleOn(mission, who, changed(paths)), 'P1', new Set(reverted));
 
-  it('name the patch of what was undone, and tell a stray that stays from one that was put back', () => {
-    const violations = violationsBy(culprit('development'), [...EACH, 'old.md'], ['old.md']);
+  it('name the patch of what was undone, and tell an out-of-scope change that stays from one that was put back', () => {
+    const violations = violationsBy(source('development'), [...EACH, 'old.md'], ['old.md']);
     assert.deepEqual(
       violations.map(({ path, outcome, patch, evidence }) => [path, outcome, patch, evidence]),
       [
@@ -138,13 +138,13 @@ describe('violations', () => {
   });
 
   it('of a review are only the guarded paths, although all that it changed is undone', () => {
-    const paths = violationsBy(culprit('acceptance'), EACH).map(({ path }) => path);
+    const paths = violationsBy(source('acceptance'), EACH).map(({ path }) => path);
     assert.deepEqual(paths, [FORBIDDEN, RESERVED]);
   });
 
-  it('are cut short when undone, but never lose a stray, which holds the gate', () => {
+  it('are cut short when undone, but never lose an out-of-scope change, which holds the gate', () => {
     const many = (folder) => Array.from({ length: 300 }, (_, index) => `${folder}/${index}`);
-    const outcomes = violationsBy(culprit('development'), [...many('src/pay'), ...many('docs')]).map((v) => v.outcome);
+    const outcomes = violationsBy(source('development'), [...many('src/pay'), ...many('docs')]).map((v) => v.outcome);
     assert.deepEqual(
       ['undone', 'kept'].map((outcome) => outcomes.filter((each) => each === outcome).length),
       [200, 300],

@@ -7,7 +7,7 @@ import { startHeartbeat } from '../../../platform/store/heartbeat';
 import { changeTrackerOf } from '../run/tracking/change-tracker';
 import { cleanUpOrphans } from '../run/tracking/orphans';
 
-describe('the watch over commands', () => {
+describe('the change tracker', () => {
   let root, session, tracker;
   const begin = () => tracker.begin({ by: 'development', command: 'make', besideServices: false }, true);
 
@@ -34,7 +34,7 @@ describe('the watch over commands', () => {
     assert.equal(tracked.tree, await session.workspace.snapshot());
   });
 
-  it('does not take what a build wrote for a stray when its runner has died', async () => {
+  it('does not take what a build wrote for an out-of-scope change when its runner has died', async () => {
     session.record({ type: 'files_churned', paths: ['target/'] });
     await begin();
     writeFiles(root, { 'target/a.o': '', 'other/b': '' });

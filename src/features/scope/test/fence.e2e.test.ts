@@ -238,7 +238,7 @@ describe('the fence (scripted model)', () => {
     });
   });
 
-  it('accepts a stray named * and nothing else', async () => {
+  it('accepts an out-of-scope file named * and nothing else', async () => {
     const mission = await setUp({ files: FILES, plan: ONE_FILE, development: inTurn(shell("touch '*'"), ...finish) });
     assertExit(await mission.run('--yes', '--allow', 'out.txt'), 3);
     assertExit(await mission.cli('reject', '--undo', 'No.'), 2);
@@ -248,7 +248,7 @@ describe('the fence (scripted model)', () => {
   });
 
   describe('a change that stays', () => {
-    const strayed = async (...flags) => {
+    const withOutOfScopeChanges = async (...flags) => {
       const development = inTurn(
         shell(`echo x >> ${A}; echo x > src/locked/new.log; echo x >> src/free.txt`),
         ...finish,
@@ -260,7 +260,7 @@ describe('the fence (scripted model)', () => {
     };
 
     it('holds the gate, even with --yes, until it is accepted', async () => {
-      const mission = await strayed();
+      const mission = await withOutOfScopeChanges();
       assert.match(lastText(mission.requestsOf('development')[1]), /src\/free.txt.*take it back with revert/);
       assert.deepEqual((await statusIn(mission.root)).question.paths, ['src/free.txt']);
       assert.match((await mission.cli('diff', '--strays')).stdout, /^ the owner's draft\n\+x$/m);
@@ -270,8 +270,8 @@ describe('the fence (scripted model)', () => {
       assert.equal(readIn(mission.root, 'src/free.txt'), "the owner's draft\nx\n");
     });
 
-    it('can be settled path by path with --fence flag, and a revert gives back uncommitted work', async () => {
-      const mission = await strayed('--fence', 'flag');
+    it('can be resolved path by path with --fence flag, and a revert gives back uncommitted work', async () => {
+      const mission = await withOutOfScopeChanges('--fence', 'flag');
       assert.deepEqual((await statusIn(mission.root)).strays.sort(), ['src/free.txt', A, 'src/locked/new.log']);
       assertExit(await mission.cli('allow', `./${A}`), 0);
       assertExit(await mission.cli('revert', 'src/locked/new.log'), 0);
@@ -284,7 +284,7 @@ describe('the fence (scripted model)', () => {
     });
 
     it('is struck off when the owner has put the file back by hand', async () => {
-      const mission = await strayed();
+      const mission = await withOutOfScopeChanges();
       writeFiles(mission.root, { 'src/free.txt': "the owner's draft\n" });
       assertExit(await mission.cli('resume'), 0);
       assert.deepEqual((await statusIn(mission.root)).strays, []);

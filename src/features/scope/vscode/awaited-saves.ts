@@ -16,7 +16,7 @@ interface SaveRequest {
   actions: Action[];
 }
 
-/** What the status bar, Progress and a notification show while unsaved files hold an agent up. */
+/** Returns what the status bar, the Progress view and a notification show while unsaved files hold an agent up. */
 export function awaitedSaves({ fence: { awaitedSaves: paths } }: Mission, root: string): SaveRequest | undefined {
   const reason = describeAwaitedSaves(paths, vscode.l10n.t);
   if (reason === undefined) return undefined;

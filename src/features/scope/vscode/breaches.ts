@@ -7,32 +7,32 @@ import type { Action } from '../../../hosts/vscode/actions';
 import type { Detail } from '../../../hosts/vscode/detail';
 import { openOutOfScopePaths, pathAccessIn } from '../model/fence/policy';
 
-/** What happened at the fence to one path and is not settled, with what the owner can do about it. */
+/** An unresolved violation of the scope at one path, with what the owner can do about it. */
 export interface Breach {
-  kind: 'stray' | 'refused' | 'undone';
+  kind: 'out-of-scope' | 'refused' | 'undone';
   path: string;
   message: string;
-  /** The stored patch of an attempt. */
+  /** The stored patch of a refused or undone change. */
   patch?: Detail;
-  /** The first only shows it. */
+  /** The first action only shows the change. */
   actions: [Action, ...Action[]];
 }
 
-/** What a button of a breach is about. */
-export interface Breached {
+/** The argument of a breach's commands. */
+export interface BreachArgument {
   mission: string;
   paths: string[];
   evidence?: string;
 }
 
-const MAX_OF_A_KIND = 200;
+const MAX_PER_KIND = 200;
 
-/** Whether agents may still change files, so that the fence is of interest. */
+/** Whether agents may still change files, so that the fence is worth showing. */
 export function isFenced({ proof, halt }: Mission): boolean {
   return !proof && halt?.status !== 'stopped';
 }
 
-/** The strays, and then the latest attempts of either kind on each path. */
+/** Lists the out-of-scope changes that are still on disk, then each path's latest refused and undone attempts. */
 export function breachesOf(mission: Mission): Breach[] {
   if (mission.fence.violations.length === 0) return [];
   const accessOf = pathAccessIn(mission);
@@ -45,25 +45,25 @@ export function breachesOf(mission: Mission): Breach[] {
     accessOf(path) !== 'allowed' || mission.fence.reverted.has(evidence);
   return [
     ...openOutOfScopePaths(mission)
-      .slice(0, MAX_OF_A_KIND)
+      .slice(0, MAX_PER_KIND)
       .map((path) => outOfScopeBreach(mission, path, accessOf(path) === 'forbidden')),
     ...[...attempts.values()]
       .filter(isOpen)
-      .slice(-MAX_OF_A_KIND)
+      .slice(-MAX_PER_KIND)
       .map((violation) => attemptBreach(mission, violation)),
   ];
 }
 
 export function allowAction(mission: string, path: string): Action {
-  const args: Breached[] = [{ mission, paths: [path] }];
+  const args: BreachArgument[] = [{ mission, paths: [path] }];
   return { title: vscode.l10n.t('Allow This Path'), icon: 'unlock', command: COMMAND.allowPaths, args };
 }
 
 function outOfScopeBreach({ id }: Mission, path: string, isForbidden: boolean): Breach {
-  const args: Breached[] = [{ mission: id, paths: [path] }];
+  const args: BreachArgument[] = [{ mission: id, paths: [path] }];
 
   return {
-    kind: 'stray',
+    kind: 'out-of-scope',
     path,
     message: isForbidden
       ? vscode.l10n.t('A forbidden file was changed. Revert it or allow the path, or the mission cannot finish.')
@@ -82,17 +82,17 @@ function attemptBreach(mission: Mission, violation: Violation): Breach {
   const { path, standing, by, outcome, evidence = '' } = violation;
   const who = by === 'runner' ? vscode.l10n.t("One of the project's commands") : vscode.l10n.t(ROLE_NAMES[by]);
   const patch: Detail = { kind: 'patch', id: violation.patch ?? evidence, text: path };
-  const setAside = outcome === 'undone' ? mission.fence.reverted.get(evidence) : undefined;
-  const others = (setAside?.paths.length ?? 1) - 1;
+  const reverted = outcome === 'undone' ? mission.fence.reverted.get(evidence) : undefined;
+  const others = (reverted?.paths.length ?? 1) - 1;
   const accept: Action = {
     title:
       others > 0
         ? vscode.l10n.t('Accept the Undone Change of {0} Files', others + 1)
         : vscode.l10n.t('Accept the Undone Change'),
     command: COMMAND.acceptUndone,
-    args: [{ mission: mission.id, paths: [path], evidence } satisfies Breached],
+    args: [{ mission: mission.id, paths: [path], evidence } satisfies BreachArgument],
   };
-  const ways = [...(setAside ? [accept] : []), ...(mission.proof ? [] : [allowAction(mission.id, path)])];
+  const fixes = [...(reverted ? [accept] : []), ...(mission.proof ? [] : [allowAction(mission.id, path)])];
   return {
     kind: outcome === 'undone' ? 'undone' : 'refused',
     path,
@@ -100,7 +100,7 @@ function attemptBreach(mission: Mission, violation: Violation): Breach {
     patch,
     actions: [
       { title: vscode.l10n.t('Show the Blocked Attempt'), command: COMMAND.openDetail, args: [patch] },
-      ...(standing === 'reserved' ? [] : ways),
+      ...(standing === 'reserved' ? [] : fixes),
     ],
   };
 }

@@ -1,18 +1,18 @@
 import { diffArrays } from 'diff';
 
-const PATIENCE_MS = 200;
+const DIFF_TIMEOUT_MS = 200;
 
-/** Lines counted from 0, both included. */
+/** A range of lines, counted from 0, with both ends included. */
 export interface Lines {
   first: number;
   last: number;
 }
 
-/** Where `after` differs from `before`. A deletion counts as the line that follows it. */
+/** Returns the ranges in which `after` differs from `before`. A deletion counts as the line that follows it. */
 export function changedLines(before: string, after: string): Lines[] {
   const [old, now] = [linesOf(before), linesOf(after)];
   const end = Math.max(0, now.length - 1);
-  const parts = diffArrays(old, now, { timeout: PATIENCE_MS });
+  const parts = diffArrays(old, now, { timeout: DIFF_TIMEOUT_MS });
   if (!parts) return [{ first: 0, last: end }];
   const spans: Lines[] = [];
   let line = 0;

@@ -19,9 +19,9 @@ import { UserError } from '../../../lib/user-error';
 import { fenceIn, openOutOfScopePaths } from '../model/fence/policy';
 import { breachesOf } from './breaches';
 
-const STRAYS = vscode.l10n.t('Changes Outside the Scope');
+const DIFF_TITLE = vscode.l10n.t('Changes Outside the Scope');
 
-const Breached = z
+const BreachArgument = z
   .object({ mission: z.string(), paths: z.array(z.string()), evidence: z.string() })
   .partial()
   .catch({});
@@ -29,10 +29,10 @@ const Breached = z
 export const SCOPE_EDITOR_COMMANDS: EditorCommands = {
   addToAllowed: { title: "Add to the Mission's Allowed Paths", when: WHEN.hasWorkLeft, run: addToAllowed },
   addToForbidden: { title: "Add to the Mission's Forbidden Paths", when: WHEN.hasWorkLeft, run: addToForbidden },
-  showStrays: { title: 'Show Changes Outside the Scope', when: WHEN.hasMission, run: showStrays },
-  settleBreach: { title: 'Quick Fix…', icon: 'lightbulb', when: WHEN.never, run: settleBreach },
+  showStrays: { title: 'Show Changes Outside the Scope', when: WHEN.hasMission, run: showOutOfScope },
+  settleBreach: { title: 'Quick Fix…', icon: 'lightbulb', when: WHEN.never, run: pickQuickFix },
   allowPaths: { run: allowPaths },
-  revertStrays: { run: revertStrays },
+  revertStrays: { run: revertOutOfScope },
   acceptUndone: { run: acceptUndone },
 };
 
@@ -62,40 +62,40 @@ async function addToForbidden({ follower, control }: Longhaul, uri: unknown, sel
 }
 
 async function allowPaths(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const { mission, paths = [] } = Breached.parse(argument);
+  const { mission, paths = [] } = BreachArgument.parse(argument);
   const view = await missionMeant(longhaul, mission);
-  // The runner takes a stray's path literally, and any other as a glob.
+  // The runner takes the path of an out-of-scope change literally, and any other as a glob.
   const globs = paths.map((path) => (view.mission.fence.outOfScope.has(path) ? path : exactGlob(path)));
   await longhaul.control.send(view, { type: 'allow', paths: globs });
-  await closeIfSettled(view);
+  await closeDiffsIfResolved(view);
 }
 
-async function showStrays(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const { mission, paths } = Breached.parse(argument);
+async function showOutOfScope(longhaul: Longhaul, argument: unknown): Promise<void> {
+  const { mission, paths } = BreachArgument.parse(argument);
   const view = await missionMeant(longhaul, mission);
-  const strays = outOfScopeChangesOf(view).filter(({ path }) => paths?.includes(path) ?? true);
-  const files = await diskDiff(view, strays);
+  const changes = outOfScopeChangesOf(view).filter(({ path }) => paths?.includes(path) ?? true);
+  const files = await diskDiff(view, changes);
   if (files.length === 0) return showMessage('info', vscode.l10n.t('Nothing is changed outside the scope.'));
-  await showDiff(STRAYS, files);
+  await showDiff(DIFF_TITLE, files);
 }
 
-async function revertStrays(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const { mission, paths = [] } = Breached.parse(argument);
+async function revertOutOfScope(longhaul: Longhaul, argument: unknown): Promise<void> {
+  const { mission, paths = [] } = BreachArgument.parse(argument);
   const view = await missionMeant(longhaul, mission);
   refuseUnsaved(view.workRoot, paths);
   showMessage('info', (await longhaul.control.send(view, { type: 'revert', paths })).text);
-  await closeIfSettled(view);
+  await closeDiffsIfResolved(view);
 }
 
 async function acceptUndone(longhaul: Longhaul, argument: unknown): Promise<void> {
-  const { mission, evidence = '' } = Breached.parse(argument);
+  const { mission, evidence = '' } = BreachArgument.parse(argument);
   const view = await missionMeant(longhaul, mission);
   refuseUnsaved(view.workRoot, view.mission.fence.reverted.get(evidence)?.paths ?? []);
   showMessage('info', (await longhaul.control.send(view, { type: 'accept', evidence })).text);
 }
 
-/** The quick fixes of a row under Fence, whose id is the argument. */
-async function settleBreach({ follower }: Longhaul, row: unknown): Promise<void> {
+/** Offers the quick fixes for a row under Fence in the Progress view. The argument is the row's id. */
+async function pickQuickFix({ follower }: Longhaul, row: unknown): Promise<void> {
   const view = await follower.current();
   const breach = breachesOf(view.mission).find(({ kind, path }) => row === `${kind} ${path}`);
   if (!breach) return;
@@ -107,11 +107,11 @@ async function settleBreach({ follower }: Longhaul, row: unknown): Promise<void>
   if (picked) await perform(onMission(view, picked.action));
 }
 
-async function closeIfSettled({ mission }: MissionView): Promise<void> {
-  if (openOutOfScopePaths(mission).length === 0) await closeDiffs((title) => title === STRAYS);
+async function closeDiffsIfResolved({ mission }: MissionView): Promise<void> {
+  if (openOutOfScopePaths(mission).length === 0) await closeDiffs((title) => title === DIFF_TITLE);
 }
 
-/** The Explorer passes what was clicked and all that is selected. From the palette, it is the open file. */
+/** Returns globs for the files chosen in the Explorer or, when run from the palette, for the open file. */
 function globsOf({ workRoot, repository }: MissionView, clicked: unknown, selection: unknown): string[] {
   const chosen: unknown[] =
     Array.isArray(selection) && selection.length > 0

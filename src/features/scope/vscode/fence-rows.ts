@@ -5,12 +5,12 @@ import { plural } from '../../../lib/text';
 import { type Breach, breachesOf } from './breaches';
 
 const KINDS: Record<Breach['kind'], [string, Look]> = {
-  stray: [vscode.l10n.t('changed out of scope'), { icon: 'warning', colour: COLOUR.asks }],
+  'out-of-scope': [vscode.l10n.t('changed out of scope'), { icon: 'warning', colour: COLOUR.asks }],
   undone: [vscode.l10n.t('undone'), { icon: 'discard' }],
   refused: [vscode.l10n.t('refused'), { icon: 'circle-slash' }],
 };
 
-/** What is not settled at the fence, and the files that snapshots leave out. */
+/** Returns the Progress view's rows for unresolved breaches, and for the files that snapshots leave out. */
 export function fenceRows(mission: Mission): Row[] {
   const children = breachesOf(mission).map(breachRow);
   const fence: Row[] =

@@ -15,7 +15,7 @@ import { changedLines, type Lines } from './changed-lines';
 const MAX_BYTES = 2 << 20;
 const TOP: Lines[] = [{ first: 0, last: 0 }];
 
-/** A breach, or the owner's own typing in a forbidden file, at its place in a document. */
+/** Something to mark in a document: a breach, or the owner's own unsaved edits to a forbidden file. */
 export interface Flag {
   kind: Breach['kind'] | 'typing';
   uri: vscode.Uri;
@@ -24,7 +24,7 @@ export interface Flag {
   actions: Action[];
 }
 
-/** Finds the flags of one mission. It remembers what it read from snapshots, since it is asked as the owner types. */
+/** Finds one mission's flags. It caches what it reads from snapshots, since it runs as the owner types. */
 export class FlagFinder {
   private readonly originals = new Map<string, Promise<string | undefined>>();
 
@@ -32,24 +32,24 @@ export class FlagFinder {
 
   async find(): Promise<Flag[]> {
     const { mission } = this.view;
-    const breaches = breachesOf(mission).filter(({ kind }) => isFenced(mission) || kind === 'stray');
+    const breaches = breachesOf(mission).filter(({ kind }) => isFenced(mission) || kind === 'out-of-scope');
     const flags: Flag[] = [];
-    for (const breach of breaches) flags.push(breach.patch ? this.attempt(breach) : await this.stray(breach));
+    for (const breach of breaches) flags.push(breach.patch ? this.attempt(breach) : await this.outOfScope(breach));
     return [...flags, ...(isFenced(mission) ? await this.typing() : [])];
   }
 
-  /** A problem must lead somewhere, so that of a file which is not there is put on the patch. */
+  /** A problem must open something when clicked, so if the file does not exist, the flag goes on the patch. */
   private attempt({ kind, path, patch, message, actions }: Breach): Flag {
     const file = uriIn(this.view.workRoot, path);
     const uri = patch && !existsSync(file.fsPath) ? detailUri(this.view.mission.id, patch) : file;
     return { kind, uri, lines: TOP, message, actions };
   }
 
-  private async stray({ kind, path, message, actions: [show, ...ways] }: Breach): Promise<Flag> {
+  private async outOfScope({ kind, path, message, actions: [show, ...fixes] }: Breach): Promise<Flag> {
     const { mission, workRoot } = this.view;
-    const snapshot = assertDefined(mission.fence.outOfScope.get(path), `stray ${path}`);
+    const snapshot = assertDefined(mission.fence.outOfScope.get(path), `out-of-scope change to ${path}`);
     const [uri, old] = [uriIn(workRoot, path), treeUri(workRoot, { mission: mission.id, snapshot, path })];
-    const actions = [...ways, show];
+    const actions = [...fixes, show];
     if (!existsSync(uri.fsPath))
       return { kind, uri: old, lines: TOP, message: vscode.l10n.t('Deleted. {0}', message), actions };
     const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
@@ -62,7 +62,7 @@ export class FlagFinder {
     const read = async (): Promise<string | undefined> => {
       const bytes = (await fileAt(this.view, snapshot, path)) ?? new Uint8Array();
       if (bytes.length > MAX_BYTES) return undefined;
-      // Which other encoding it has is for the editor's settings to say.
+      // If the file is not UTF-8, let the editor decode it according to its settings.
       return utf8(bytes) ?? (await vscode.workspace.openTextDocument(uri)).getText();
     };
     const text = this.originals.get(uri.query) ?? read().catch(() => undefined);
@@ -91,7 +91,7 @@ export class FlagFinder {
   }
 }
 
-/** Undefined for what is missing, large, or not UTF-8. */
+/** Returns undefined if the file is missing, large or not UTF-8. */
 async function textOnDisk({ fsPath }: vscode.Uri): Promise<string | undefined> {
   try {
     const stats = await stat(fsPath);

@@ -6,13 +6,13 @@ import { printable } from '../../../lib/write-markdown';
 import type { Lines } from './changed-lines';
 import { type Flag, FlagFinder } from './flags';
 
-const SETTLE_MS = 150;
-const MAX_PROBLEMS_A_FILE = 50;
-/** The editor cuts a range off at its line's end. */
+const UPDATE_DELAY_MS = 150;
+const MAX_PROBLEMS_PER_FILE = 50;
+/** Stands for the end of any line, since the editor clamps a range to the line's length. */
 const LINE_END = 10_000;
 
 const { Warning, Information } = vscode.DiagnosticSeverity;
-const SEVERITIES = { stray: Warning, typing: Warning, undone: Warning, refused: Information };
+const SEVERITIES = { 'out-of-scope': Warning, typing: Warning, undone: Warning, refused: Information };
 
 /** Shows the fence's flags as highlighted lines and as problems, with their quick fixes. */
 export class FenceProblems implements vscode.CodeActionProvider, vscode.Disposable {
@@ -77,7 +77,7 @@ export class FenceProblems implements vscode.CodeActionProvider, vscode.Disposab
   private schedule(): void {
     this.timer ??= setTimeout(() => {
       this.turn = this.turn.then(() => this.update()).catch(console.error);
-    }, SETTLE_MS);
+    }, UPDATE_DELAY_MS);
   }
 
   private async update(): Promise<void> {
@@ -85,12 +85,12 @@ export class FenceProblems implements vscode.CodeActionProvider, vscode.Disposab
     const { view } = this.follower;
     if (this.finder?.view !== view) this.finder = view && new FlagFinder(view);
     const flags = (await this.finder?.find()) ?? [];
-    // Problems that are set anew close an open menu of quick fixes.
+    // Setting the problems closes an open quick fix menu, so do it only when they have changed.
     if (JSON.stringify(flags) !== JSON.stringify(this.flags)) {
       const cleared = this.flags.map(({ uri }): [vscode.Uri, undefined] => [uri, undefined]);
       const found = flags.map((flag): [vscode.Uri, vscode.Diagnostic[]] => [
         flag.uri,
-        flag.lines.slice(0, MAX_PROBLEMS_A_FILE).map((lines) => problemOf(flag, lines)),
+        flag.lines.slice(0, MAX_PROBLEMS_PER_FILE).map((lines) => problemOf(flag, lines)),
       ]);
       this.problems.set([...cleared, ...found]);
       this.flags = flags;
@@ -100,7 +100,9 @@ export class FenceProblems implements vscode.CodeActionProvider, vscode.Disposab
 
   private paint(): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      const changed = this.flagsOn(editor.document.uri).filter(({ kind }) => kind === 'stray' || kind === 'typing');
+      const changed = this.flagsOn(editor.document.uri).filter(
+        ({ kind }) => kind === 'out-of-scope' || kind === 'typing',
+      );
       editor.setDecorations(this.highlight, changed.flatMap(({ lines }) => lines).map(rangeOf));
     }
   }

@@ -5,9 +5,9 @@ import { pathIn } from '../../../hosts/vscode/paths';
 import { runnersIn } from '../../../hosts/vscode/runners';
 
 /** A runner that does not answer must not hold up a save. */
-const PATIENCE_MS = 500;
+const REPORT_TIMEOUT_MS = 500;
 
-/** Tells the runner what the owner saves, creates, renames or deletes, so that it is never taken for an agent's. */
+/** Tells the runner which files the owner saves, creates, renames or deletes, so that no agent is blamed for them. */
 export function reportSaves({ follower, control }: Longhaul): vscode.Disposable {
   const report = async (uris: readonly vscode.Uri[]): Promise<void> => {
     for (const runner of await runnersIn(follower)) {
@@ -16,8 +16,9 @@ export function reportSaves({ follower, control }: Longhaul): vscode.Disposable 
       }
     }
   };
-  // Before the change, since an agent's command may end at any moment; and after, since it may have begun meanwhile.
-  const before = (uris: readonly vscode.Uri[]): Promise<void> => Promise.race([report(uris), sleep(PATIENCE_MS)]);
+  // Each change is reported twice: before it, since an agent's command may end at any moment, and after it, since a
+  // command may have begun meanwhile.
+  const before = (uris: readonly vscode.Uri[]): Promise<void> => Promise.race([report(uris), sleep(REPORT_TIMEOUT_MS)]);
   const ends = (files: vscode.FileRenameEvent['files']): vscode.Uri[] =>
     files.flatMap(({ oldUri, newUri }) => [oldUri, newUri]);
   const { workspace } = vscode;

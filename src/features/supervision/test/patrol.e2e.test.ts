@@ -18,7 +18,7 @@ const SPARE = { LONGHAUL_MODEL_SPARE: 'spare' };
 const FAILING = shell('echo broken; false');
 const DOWN = () => ({ status: 401, body: { error: { message: 'Incorrect API key provided.' } } });
 const solve = (path = 'out.txt') => ({ calls: [...write(path, 'ok\n').calls, ...handoff().calls] });
-const rungsIn = async (root) => (await eventsIn(root, 'recovery_started')).map(({ rung }) => rung).join(' ');
+const recoveriesIn = async (root) => (await eventsIn(root, 'recovery_started')).map(({ rung }) => rung).join(' ');
 const assigned = (request) => [...allText(request).matchAll(/^# Assignment: (\S+)/gm)].at(-1)[1];
 const planOf = (...features) => ({
   contract: features.map(({ id }) => `### VAL-${id}: ${id} is there\nCheck: \`test -f ${id}.txt\`\n`).join('\n'),
@@ -30,8 +30,8 @@ const planOf = (...features) => ({
   })),
 });
 
-describe('the patrol and its ladder (scripted model)', () => {
-  it('runs the same failing command at most 5 times in a conversation and 15 in all, up the whole ladder', async () => {
+describe('the patrol and its escalation (scripted model)', () => {
+  it('runs the same failing command at most 5 times in a conversation and 15 in all, through every recovery action', async () => {
     const mission = await setUp({
       plan: planOf({ id: 'A' }, { id: 'B' }, { id: 'C' }),
       env: SPARE,
@@ -41,7 +41,7 @@ describe('the patrol and its ladder (scripted model)', () => {
     });
     const result = await mission.run('--yes');
     assertExit(result, 1);
-    assert.equal(await rungsIn(mission.root), 'remind restart advisor committee reassign replan blocker');
+    assert.equal(await recoveriesIn(mission.root), 'remind restart advisor committee reassign replan blocker');
     assert.match(result.stderr, /Blocked: Development got nowhere\. In the end, the same command failed 15 times/);
     assert.match(
       result.stdout,
@@ -103,7 +103,7 @@ describe('the patrol and its ladder (scripted model)', () => {
       ),
     });
     assertExit(await mission.run('--yes'), 0);
-    assert.equal(await rungsIn(mission.root), 'remind restart advisor committee replan');
+    assert.equal(await recoveriesIn(mission.root), 'remind restart advisor committee replan');
     assert.match(lastText(mission.requestsOf('replan')[1]), /^Error: .*VAL-1/s);
     const { features, assertions } = await statusIn(mission.root);
     assert.deepEqual(
@@ -126,7 +126,7 @@ describe('the patrol and its ladder (scripted model)', () => {
       patrol: inTurn(call('judge', { verdict: 'on_course' }), DOWN),
     });
     assertExit(await mission.run('--yes'), 0);
-    assert.equal(await rungsIn(mission.root), 'remind');
+    assert.equal(await recoveriesIn(mission.root), 'remind');
     assert.ok(line >= 80 && line <= 100, `${line} reads`);
     const [asked] = mission.requestsOf('patrol');
     assert.equal(asked.body.reasoning_effort, 'low');
@@ -232,6 +232,6 @@ describe('the patrol and its ladder (scripted model)', () => {
       acceptance: ({ model }) => (model === 'spare' ? call('verdict', {}) : call('read', { path: 'out.txt' })),
     });
     assertExit(await mission.run('--yes'), 0);
-    assert.equal(await rungsIn(mission.root), 'remind restart reassign');
+    assert.equal(await recoveriesIn(mission.root), 'remind restart reassign');
   });
 });

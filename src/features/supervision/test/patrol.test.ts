@@ -145,7 +145,7 @@ describe('a habitual line', () => {
     ["logger.info('migrated to v2');", {}, false],
     ["logger.info('migrated to v2');", { isNamed: false, hasOtherChanges: false }, true],
   ]) {
-    it(`${line} is ${expected ? 'a' : 'no'} rut in ${JSON.stringify(given)}`, () =>
+    it(`${line} is ${expected ? 'needless' : 'needed'} in ${JSON.stringify(given)}`, () =>
       assert.equal(isNeedless(line, { ...file, text: `${line}\n${file.text}`, ...given }), expected));
   }
 

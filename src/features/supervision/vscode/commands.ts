@@ -30,12 +30,12 @@ async function restartFromNotes(longhaul: Longhaul): Promise<void> {
     take: () => perform(onMission(view, { command: COMMAND.openNotes, args: [] })),
   };
   const compact = {
-    label: `$(fold) ${vscode.l10n.t('Have It Noted First')}`,
+    label: `$(fold) ${vscode.l10n.t('Update the Notes First')}`,
     description: vscode.l10n.t('Development notes what it knows, and is compacted now'),
     take: () => perform(onMission(view, { command: COMMAND.compactContext, args: ['now'] })),
   };
   const restart = {
-    label: `$(debug-restart) ${lacks.length > 0 ? vscode.l10n.t('Restart All the Same') : vscode.l10n.t('Restart')}`,
+    label: `$(debug-restart) ${lacks.length > 0 ? vscode.l10n.t('Restart Anyway') : vscode.l10n.t('Restart')}`,
     description: vscode.l10n.t('What is not in the notes is forgotten. The files stay as they are.'),
     take: () => request(longhaul, view, { type: 'recover', rung: 'restart' }, 'answers'),
   };

@@ -20,7 +20,10 @@ import type { Recovery } from '../schema/patrol/state';
 
 const BUSY: Look = { icon: 'loading~spin', colour: COLOUR.link };
 
-/** What goes on, and what it takes. A mission that is not at work shows only the roles that were in trouble. */
+/**
+ * Returns the Progress view's rows for the roles, the context, spending and the forecast. While the mission is not
+ * working, a role is shown only if it needed recovery actions.
+ */
 export function watchRows(mission: Mission, isWorking: boolean, now: number): Row[] {
   const roles = Role.options.map((role) => roleRow(mission, role, isWorking, now));
   return [
@@ -59,7 +62,7 @@ function roleRow(mission: Mission, role: Role, isWorking: boolean, now: number):
     id: `role ${role}`,
     label: vscode.l10n.t(ROLE_NAMES[role]),
     description: doing ? `${lasting ? `${lasting}: ` : ''}${doing}` : vscode.l10n.t('idle'),
-    // A hover closes when its row changes, so it has no clock in it.
+    // A hover closes when its row changes, so the tooltip has no elapsed time in it.
     tooltip: [doing && mission.activity[role]?.text, facts.filter(Boolean).join('\n')].filter(Boolean).join('\n\n'),
     look: !doing ? { icon: 'dash', colour: COLOUR.faint } : isWaiting ? { icon: 'watch', colour: COLOUR.asks } : BUSY,
     click: opensPage('STATUS.md'),
@@ -75,7 +78,7 @@ function roleRow(mission: Mission, role: Role, isWorking: boolean, now: number):
   };
 }
 
-/** Nothing within the first minute, since most steps are over by then. */
+/** Returns undefined within the first minute, since most steps are over by then. */
 function minutesSince(at: string, now: number): string | undefined {
   const minutes = Math.floor((now - Date.parse(at)) / 60_000);
   return minutes < 1

@@ -58,7 +58,7 @@ export function openOutOfScopePaths(mission: Mission): string[] {
 /** Asks the owner to save the files that are holding an agent up. Returns undefined if there are none. */
 export function describeAwaitedSaves(paths: string[], t = english): string | undefined {
   if (paths.length === 0) return undefined;
-  return t('Development cannot change {0} until you save or revert your unsaved typing.', someOf(paths, 5, ', ', t));
+  return t('Development cannot change {0} until you save or revert your unsaved edits.', someOf(paths, 5, ', ', t));
 }
 
 export function outOfScopeFailure(path: string): Failure {

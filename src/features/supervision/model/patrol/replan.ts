@@ -120,7 +120,7 @@ function fingerprint(features: Feature[]): string {
   );
 }
 
-/** Master's new features take the place of the planned ones that still wait. One that was worked on stays, as cancelled. */
+/** Replaces the planned features that still wait with Master's new ones. One that was worked on stays, as cancelled. */
 export function replaceWaiting(mission: Mission, features: Feature[]): void {
   const kept = new Set(features.map(({ id }) => id));
   const begun = new Set(mission.slices.map(({ feature }) => feature));
