@@ -63,7 +63,7 @@ const CAUSES: Record<ContextCheckResult['cause'], string> = {
   owner: 'Asked by the owner',
 };
 
-/** The size of Development's context, and the latest askings of the three questions, newest first. */
+/** Renders the size of Development's context and the latest context checks, newest first. */
 export function contextPage(mission: Mission, shown = SHOWN): string {
   const { results } = mission.context;
   return page(
@@ -71,7 +71,7 @@ export function contextPage(mission: Mission, shown = SHOWN): string {
     `The window is ${plural(windowOf(mission), 'token')}. Between slices, a context over ${plural(compactionLimit(mission), 'token')} is compacted.`,
     results.length === 0 && 'The three questions have not been asked yet.',
     ...results.slice(-shown).reverse().map(resultSection),
-    results.length > shown && `The log has ${plural(results.length - shown, 'earlier asking')}.`,
+    results.length > shown && `The log has ${plural(results.length - shown, 'earlier context check')}.`,
   );
 }
 

@@ -7,24 +7,24 @@ import { oneLine } from '../../../lib/text';
 import { wordsOf } from '../../../lib/words';
 import { notesOf } from '../../notes/schema/state';
 
-/** What the mission's state says that the answers to the three questions are. */
+/** The expected answers to the three questions of a context check, derived from the mission's state. */
 export interface AnswerKey {
   /** The assertions that must be named. The milestone may have more than the window has room for. */
   criteria: Pick<Assertion, 'id' | 'title'>[];
   milestoneIds: string[];
   contractIds: string[];
-  /** Undefined when no feature is left. */
+  /** The id of the current or next feature. Undefined when no feature is left. */
   next: string | undefined;
   featureIds: string[];
   /** A correction by the owner or a noted fact. With neither, `text` is the goal and `cue` is empty. */
   fact: { text: string; cue: string };
-  /** True statements that were not asked for. */
+  /** True statements that were not asked for. An answer that gives one of them is graded `uncertain`, not `wrong`. */
   otherFacts: string[];
 }
 
 /**
- * What the mission's state says the three answers are. When a milestone's features are all handed off, two readings
- * are right: that its last feature is still being proven, and that the next milestone has begun.
+ * Returns the acceptable answer keys. Once all of a milestone's features are handed off there are two, since it is
+ * right to say either that its last feature is still being validated or that the next milestone has begun.
  */
 export function answerKeysOf(mission: Mission, fact: AnswerKey['fact']): [AnswerKey, ...AnswerKey[]] {
   const idsOf = (items: { id: string }[]): string[] => items.map(({ id }) => id);
@@ -45,7 +45,10 @@ export function answerKeysOf(mission: Mission, fact: AnswerKey['fact']): [Answer
   return currentFeature(mission) ? [present] : [present, keyFor(last, (coming ?? last)?.milestone)];
 }
 
-/** The milestone's assertions or, of more than the window has room to recite, the page that the work is on. */
+/**
+ * Returns the milestone's assertions. If there are too many for the model's context window, splits them into pages and
+ * returns the page with the current feature's assertions.
+ */
 export function presentCriteria(mission: Mission, milestone = openMilestone(mission)): Assertion[] {
   const all = milestoneAssertions(mission, milestone);
   const tokens = estimateTokens(all.map(describeCriterion).join('\n- '));
@@ -73,7 +76,7 @@ export function latestCorrections({ review: { history: reviews } }: Mission): st
   return (written.findLast((remarks) => remarks.length > 0) ?? []).slice(0, 3).map((each) => oneLine(each, 300));
 }
 
-/** Picks one of the owner's corrections, or else one of `facts`, or else the goal. `chance` is from 0 up to 1. */
+/** Picks the fact to ask for: an owner's correction, else one of `facts`, else the goal. `chance` is in [0, 1). */
 export function pickFact(mission: Mission, facts: string[], chance: number): AnswerKey['fact'] {
   const { goal } = mission.plan;
   const corrections = latestCorrections(mission);
@@ -83,7 +86,10 @@ export function pickFact(mission: Mission, facts: string[], chance: number): Ans
   return { text, cue: cueOf(text) };
 }
 
-/** The fact's first content words: at most three, at most half of them, and none with a number. It is never empty. */
+/**
+ * Returns the hint by which a question names a fact without giving it away: its first content words (at most three, at
+ * most half of them, and none with a number). The hint is never empty.
+ */
 export function cueOf(fact: string): string {
   const words = (fact.match(/\p{sc=Han}{1,2}|[^\s\p{sc=Han},;:"`]+/gu) ?? []).filter(
     (word) => wordsOf(word).size > 0 && !/\d/.test(word),

@@ -6,14 +6,17 @@ import { type CompactionCause, QUESTIONS } from '../schema/events';
 import { type ContextCheck, DEVELOPMENT_TOPIC } from '../schema/state';
 import { isHopeless } from './fold';
 
-/** What Development's context needs before any more work. `next` is the feature that it would work on now. */
+/**
+ * Returns the step or event that Development's context needs before work goes on, if any. `next` is the feature that
+ * Development would work on now.
+ */
 export function dueInContext(
   mission: Mission,
   next: Feature | undefined,
 ): 'compact' | 'check_context' | NewEvent | undefined {
   const { compaction, check, hasWorked } = mission.context;
   if (compaction) return 'compact';
-  // With no work for Development, the questions are asked only for the owner's sake, and a miss can wait.
+  // When Development has no work, a check only informs the owner, so the retry of a failed check can wait.
   const isForOwner = check?.misses.length === 0 && (check.cause === 'owner' || check.cause === 'compaction');
   // An outside agent's tools cannot be switched off, so its answers would show nothing about its context.
   if (check && (next || isForOwner) && !outsideAgent(mission)) return dueInCheck(mission, check);
@@ -30,7 +33,7 @@ export function compactionCause(mission: Mission, next: Feature | undefined): Co
   const tokens = openConversation(mission, DEVELOPMENT_TOPIC)?.tokens ?? 0;
   if (tokens === 0) return undefined;
   if (request === 'now') return 'owner';
-  // A feature that is taken up again is still being debugged.
+  // Do not compact in mid-slice, or before another slice of the same feature, which is still being debugged.
   if (openSlice(mission) || (next && next.id === mission.slices.at(-1)?.feature)) return undefined;
   if (request) return 'owner';
   return hasWorked && next && !mission.fixes.has(next.id) && tokens > compactionLimit(mission) ? 'boundary' : undefined;
@@ -64,14 +67,17 @@ export function contextReport(mission: Mission): { tokens: number; window: numbe
 
 const MAX_SUMMARY = 8000;
 
-/** Undefined with no cause, with no conversation to compact, or while a compaction is under way. */
+/** Returns the event that starts a compaction, unless there is no cause or open conversation, or one is under way. */
 export function compactionStart(mission: Mission, cause: CompactionCause | undefined): NewEvent | undefined {
   const open = openConversation(mission, DEVELOPMENT_TOPIC);
   if (!open || !cause || mission.context.compaction) return undefined;
   return { type: 'compaction_started', conversation: open.id, cause, tokens: open.tokens };
 }
 
-/** With no summary, history is kept while there is room for it, but only once, or it would climb to the ceiling. */
+/**
+ * Returns the event that ends a compaction. If the model gave no summary and the context has room, the history is kept,
+ * but only once: otherwise it would grow until it filled the window.
+ */
 export function compactionOutcome({ context }: Mission, summary: string, isFull: boolean): NewEvent {
   const { conversation, cause } = assertDefined(context.compaction, 'compaction');
   const canWait = cause !== 'full' && !isFull && !context.wasRejected;

@@ -49,14 +49,14 @@ export function applyContext(mission: Mission, event: Event): void {
   }
 }
 
-/** Development's conversation is left behind, and the next must answer the three questions before it works. */
+/** Closes Development's conversation. The next one must pass a context check before it works. */
 export function rebuildContext(mission: Mission, seq: number, cause: ContextCheck['cause']): void {
   mission.context.check = contextCheckFor(seq, cause);
   mission.context.compaction = undefined;
   closeDevelopment(mission);
 }
 
-/** It was missed, missed with the notes in view, and missed again in a new conversation. */
+/** True after three failed context checks: the first, a retry with the notes shown, and one in a new conversation. */
 export function isHopeless({ misses }: ContextCheck): boolean {
   return misses.length >= 3;
 }

@@ -14,8 +14,8 @@ const uncertain = (why: string): Mark => ({ grade: 'uncertain', why });
 const wrong = (why: string): Mark => ({ grade: 'wrong', why });
 
 /**
- * Grades the reply to the three questions by its ids, numbers and words, and never by its meaning. What those do not
- * settle is `uncertain`, which stops nothing. Each answer gets the best grade that any of the keys gives it.
+ * Grades a reply to the three questions by matching ids, numbers and words, not meaning. An answer that matching cannot
+ * decide is `uncertain`, which does not fail the check. Each answer gets its best grade among the keys.
  */
 export function gradeAnswers(reply: string, keys: [AnswerKey, ...AnswerKey[]]): Answers {
   const answers = answersIn(reply);

@@ -14,7 +14,7 @@ const INTERLUDE = {
   why: 'only note works now. When all is noted, reply in plain text.',
 };
 
-/** Development notes what it knows, if its context has room for that, and its conversation is then left behind. */
+/** Asks Development to write notes and a summary, if its context has room, and then closes its conversation. */
 export async function compact(context: StepContext, talkToDevelopment: TurnTaker, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { mission } = session;

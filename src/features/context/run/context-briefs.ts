@@ -22,7 +22,7 @@ export function criteriaBrief(mission: Mission): string {
   );
 }
 
-/** The three questions, after whatever the earlier misses call for. */
+/** Builds the prompt with the three questions. After a failed check, it begins with the notes or the right answers. */
 export function questionsBrief(mission: Mission, { misses, fact, isRepaired }: ContextCheck): string {
   const miss = misses.at(-1);
   const kind = latestCorrections(mission).includes(fact?.text ?? '') ? "owner's correction" : 'noted fact';

@@ -24,7 +24,10 @@ const LABELS: Record<NoteKind, string> = {
   todo: 'To do',
 };
 
-/** Where the mission stands, for a new conversation of Development's. Only the part that says so is a model's summary. */
+/**
+ * Builds the messages that tell a new Development conversation where the mission stands. They come from the mission's
+ * state, except for the model's own last summary, which is labelled as unchecked.
+ */
 export function recap(mission: Mission, outputOf: OutputOf): PendingMessage[] {
   const history = (): string => {
     const summary = excerpt(mission.context.summary ?? '', Math.min(share(mission, 0.03), 3000), () => '[Cut here.]');
@@ -57,7 +60,7 @@ export function missionNotes(mission: Mission): string {
   );
 }
 
-/** The features still to do, the present one first, and then the notes' own to-dos. */
+/** Lists the remaining features, the current one first, and then the latest to-dos from the notes. */
 export function todoList(mission: Mission): string {
   const first = comingFeature(mission);
   const later = mission.features.filter((each) => each !== first && isWaiting(mission, each)).map(({ id }) => id);
@@ -85,7 +88,7 @@ export function workSoFar(mission: Mission, slice: Slice, outputOf: OutputOf): s
   );
 }
 
-/** The slices before this conversation, from the runner's records. */
+/** Describes the finished slices, and the commands that already failed before the mission began. */
 function earlierWork(mission: Mission): string {
   const lines = activeSlices(mission).flatMap(({ id, feature, handoff }) => {
     const outcome = SLICE_OUTCOMES[handoff.outcome];

@@ -3,7 +3,7 @@ import { event } from '../../../core/event';
 
 const text = z.string();
 
-/** `full`: the context neared the window, or the provider refused it, in mid-slice. */
+/** `boundary`: between slices. `full`: in mid-slice, the context neared the window or the provider rejected it. */
 export const CompactionCause = z.enum(['boundary', 'owner', 'full']);
 export type CompactionCause = z.infer<typeof CompactionCause>;
 
@@ -24,13 +24,13 @@ export const CONTEXT_EVENTS = [
   event('compaction_started', { conversation: text, cause: CompactionCause, tokens: z.number() }),
   /** The model gave no summary, so its conversation is kept. */
   event('compaction_rejected', {}),
-  /** It closes the conversation. `summary` is empty when the model was not asked, or gave none. */
+  /** Closes the conversation. `summary` is empty when the model was not asked for one, or gave none. */
   event('context_compacted', { conversation: text, summary: text }),
   event('questions_requested', {}),
   /** With no fact recorded, `fact` is the goal and `cue` is empty. */
   event('questions_asked', { fact: text, cue: text }),
-  /** The sizes are those of the earlier context and of the one that answered. */
+  /** `tokensBefore` is the size of the previous context, and `tokensAfter` that of the context that answered. */
   event('questions_answered', { answers: Answers, tokensBefore: z.number(), tokensAfter: z.number() }),
-  /** The notes lose the model's summary and gain the answers that were missed, and the conversation restarts. */
+  /** After two failed checks: drops the model's summary, and starts a new conversation with the right answers.  */
   event('notes_repaired', {}),
 ] as const;

@@ -3,16 +3,17 @@ import type { Answers, CompactionCause } from './events';
 /** Development keeps one conversation across slices, under this topic. */
 export const DEVELOPMENT_TOPIC = 'development';
 
-/** The upkeep of Development's context. */
+/** The state of Development's context: its compactions and its context checks. */
 export interface ContextState {
   request?: 'boundary' | 'now';
   compaction?: { seq: number; conversation: string; cause: CompactionCause };
   /** Whether the open conversation has finished a slice since it began, or since its summary was rejected. */
   hasWorked: boolean;
+  /** Whether a compaction of the open conversation was abandoned because the model gave no summary. */
   wasRejected: boolean;
-  /** The model's own last word on progress and the next step. */
+  /** The model's latest summary of its progress and next step. */
   summary?: string;
-  /** The three questions, while they are owed. */
+  /** The context check that is due or under way. */
   check?: ContextCheck;
   results: ContextCheckResult[];
 }
@@ -23,6 +24,7 @@ export interface ContextCheck {
   /** The size of the context that came before, in tokens. */
   before: number;
   fact?: { text: string; cue: string };
+  /** The answers of each failed attempt so far. */
   misses: Answers[];
   isRepaired: boolean;
 }

@@ -10,7 +10,7 @@ import type { ContextCheckResult } from '../schema/state';
 
 const MAX_ASKINGS = 10;
 
-/** Making one takes far longer than using it. */
+/** Cached, because creating a number format is far slower than using one. */
 let compact: Intl.NumberFormat | undefined;
 
 const LOOKS = {
@@ -19,7 +19,7 @@ const LOOKS = {
   right: { icon: 'pass', colour: COLOUR.good },
 } satisfies Record<string, Look>;
 
-/** The size of Development's context, and under it the latest askings of the three questions, newest first. */
+/** Returns a row with the size of Development's context. Its children are the latest context checks, newest first. */
 export function contextRows(mission: Mission): Row[] {
   const { results } = mission.context;
   if (mission.slices.length === 0 && results.length === 0) return [];
@@ -32,7 +32,7 @@ export function contextRows(mission: Mission): Row[] {
   return [
     {
       id: 'context',
-      // A miss is asked again at once, and is still to be seen after that.
+      // A failed check is retried at once, so look at the last two to keep the failure visible.
       isFolded: results.slice(-2).every((result) => worstGrade(result) === 'right'),
       label: vscode.l10n.t('Context'),
       description: upkeep ? `${upkeep}, ${size}` : size,

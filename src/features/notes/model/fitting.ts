@@ -4,7 +4,10 @@ import { isDelegatesTable } from '../../supervision/schema/subagents/state';
 import { NoteKind } from '../schema/events';
 import { type Note, notesOf } from '../schema/state';
 
-/** The newest notes that fit, oldest first. The kinds take turns, so that none crowds out another. */
+/**
+ * Selects the newest notes that fit the token budget, and returns them oldest first. Takes from each kind in turn, so
+ * that no kind crowds out another. `left` counts the notes that were left out.
+ */
 export function fittingNotes(mission: Mission): { shown: Note[]; left: number } {
   const kinds = NoteKind.options.map((kind) => notesOf(mission, kind));
   const ranked = kinds.flatMap((notes) =>

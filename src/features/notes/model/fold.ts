@@ -39,7 +39,10 @@ function drop(mission: Mission, isMeant: (note: Note) => boolean): Note | undefi
   return index < 0 ? undefined : mission.notes.entries.splice(index, 1)[0];
 }
 
-/** A conversation that has heard it is told that it no longer holds, and a later one does not hear it as the owner's. */
+/**
+ * Removes a note or message that the owner deleted or ticked off. Open conversations are told of the change, and later
+ * ones no longer get the text as the owner's instruction.
+ */
 function strike(mission: Mission, { seq, at, kind, text, isDone }: EventOf<'note_struck'>): void {
   const note = drop(mission, (each) => each.kind === kind && each.text === text);
   mission.instructions = mission.instructions.filter(
@@ -56,6 +59,7 @@ function strike(mission: Mission, { seq, at, kind, text, isDone }: EventOf<'note
   mission.notes.unlisted.add(seq);
 }
 
+/** Tracks what Development has done since its last note. */
 function followWork(mission: Mission, event: Event): void {
   const { unnoted } = mission.notes;
   switch (event.type) {

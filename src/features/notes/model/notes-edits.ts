@@ -8,8 +8,9 @@ import { entriesIn, type Entry, keyOf } from './notes-entries';
 export type NoteEdit = Extract<NewEvent, { type: 'note_added' | 'note_struck' }>;
 
 /**
- * What a person did to the page `base`, which may be an old one, and that the mission does not have yet. With no
- * base, a line that is missing may never have been there, so nothing counts as deleted.
+ * Compares an edited NOTES.md with `base`, the possibly old version that the person started from, and returns the edits
+ * that the mission does not have yet. With no base nothing counts as deleted, since a missing line may never have been
+ * there.
  */
 export function noteEdits(mission: Mission, edited: string, base: string | undefined): NoteEdit[] {
   const before = new Map<string, Entry[]>();
@@ -39,7 +40,7 @@ export function noteEdits(mission: Mission, edited: string, base: string | undef
   return [...struck, ...added.map((note): NoteEdit => ({ type: 'note_added', ...note }))];
 }
 
-/** A note that is moved among the kinds of note becomes one of the other kind. */
+/** False for a new entry, and for a note moved under another kind's heading, which becomes a note of that kind. */
 function isInPlace(entry: Entry, before: Map<string, Entry[]>): boolean {
   const olds = before.get(keyOf(entry.text)) ?? [];
   return olds.some((old) => old.part === entry.part || !kindOf(entry) || !kindOf(old));
@@ -49,7 +50,10 @@ function kindOf({ part }: Entry): NoteKind | undefined {
   return NoteKind.safeParse(part).data;
 }
 
-/** What stands under no heading of the notes is a message, which keeps its heading, such as "Never do". */
+/**
+ * Converts an entry to a note. An entry under any other heading, such as "Never do", becomes a message (it has no
+ * `kind`) that starts with the heading.
+ */
 export function noteOf(entry: Entry): { kind?: NoteKind; text: string } {
   const { part, heading, text, isTicked } = entry;
   if (part === 'todo' && isTicked) return { text: `Done already: ${text}` };
@@ -57,7 +61,7 @@ export function noteOf(entry: Entry): { kind?: NoteKind; text: string } {
   return kind || part === 'owner' || !heading ? { kind, text } : { text: `${heading}: ${text}` };
 }
 
-/** Whether it looks like a line that some version of the page made from the plan or the slices. */
+/** Whether the entry looks like a line that Longhaul generated from the plan or the slices. */
 export function isDerived({ part, text }: Entry, { contract, features }: Plan): boolean {
   const begins = (id: string): boolean => text.startsWith(`${id}:`);
   if (part === 'criteria') return contract.assertions.some(({ id }) => begins(id));

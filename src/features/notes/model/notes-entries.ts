@@ -10,7 +10,7 @@ export interface Entry {
   /** Undefined under a heading that is not known. */
   part?: Part;
   heading: string;
-  /** Without its bullet, its box and Markdown's escapes. */
+  /** The text without its bullet, checkbox and Markdown escapes. */
   text: string;
   isTicked: boolean;
 }
@@ -34,11 +34,11 @@ const BULLET = /^\s*(?:[-*+](?:\s+|$|(?=\p{sc=Han}))|\d{1,3}(?:[.)]\s+|[、）]\
 const BOX = /^[[【]\s?([xX✓✔√]?)\s?[\]】](?!\()\s*/;
 const OWN_WORDS = new Set(Object.values(WORDING).map(keyOf));
 
-/** Reads a page of notes as people write them. Every word of it is in some entry or heading. */
+/** Parses a page of notes, tolerating the ways in which people write Markdown. No text that they wrote is dropped. */
 export function entriesIn(page: string): Entry[] {
   const entries: Entry[] = [];
   let place: Pick<Entry, 'part' | 'heading'> = { heading: '' };
-  /** A heading of a person's own that has nothing under it yet. */
+  /** A person's own heading with nothing under it yet. If nothing follows, the heading itself is kept as an entry. */
   let bare: Entry | undefined;
   let open: { entry: Entry; isBullet: boolean } | undefined;
   let fence: string | undefined;
@@ -74,7 +74,7 @@ export function entriesIn(page: string): Entry[] {
   return entries.filter(({ text }) => keyOf(text) !== '');
 }
 
-/** The same for two texts that differ only in layout and escapes. */
+/** Returns a key that is equal for two texts that differ only in whitespace and escapes. */
 export function keyOf(text: string): string {
   return printable(text.normalize('NFC')).replace(/[\s\\\u200b\ufeff]/g, '');
 }

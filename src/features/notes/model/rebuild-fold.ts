@@ -4,7 +4,10 @@ import { runKey } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import { plural } from '../../../lib/text';
 
-/** What differs in a mission that was made from its files. Its starting tree holds work that nobody here has proven. */
+/**
+ * Applies the rules for a mission that was rebuilt from its files under `.agent/`. Its starting tree already holds work
+ * that has not been proven here.
+ */
 export function applyRebuild(mission: Mission, event: Event): void {
   if (event.type === 'mission_rebuilt') {
     const { at, grants = [], notes = [], slices = [] } = event;
@@ -19,7 +22,7 @@ export function applyRebuild(mission: Mission, event: Event): void {
       mission.planning.summary = [warningOf(mission), event.summary].filter(Boolean).join('\n');
       break;
     case 'plan_approved':
-      // Master may have written it, so it lets no test go unless a person has read it.
+      // Master may have written the contract, so it must not authorise dropping a test unless a person has read it.
       mission.planning.given.contract = false;
       break;
     case 'baseline_recorded':
@@ -29,7 +32,10 @@ export function applyRebuild(mission: Mission, event: Event): void {
   }
 }
 
-/** A failure on the starting tree may be the mission's own doing, so it is old only as far as the owner says so. */
+/**
+ * Keeps in the baseline only the failures that the owner has excluded. Any other failure on the starting tree may have
+ * been caused by the mission's earlier work.
+ */
 function excuseOnlyExcluded({ plan, validation: { baseline, excluded } }: Mission): void {
   baseline?.failing.clear();
   for (const trial of projectChecks(plan.project)) {

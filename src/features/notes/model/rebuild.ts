@@ -12,7 +12,7 @@ import { entriesIn, type Entry } from './notes-entries';
 
 const MAX_ENTRIES = 5000;
 
-/** A mission as its files tell it: its plan, and the events that follow its start. They give no result and no option. */
+/** Reconstructs a mission's plan and first events from its files. Results and options are never taken from files. */
 export function rebuiltFrom(files: PlanSources & { notes?: SourceFile; state?: SourceFile }): {
   plan: Plan;
   events: NewEvent[];
@@ -43,7 +43,7 @@ export function rebuiltFrom(files: PlanSources & { notes?: SourceFile; state?: S
   };
 }
 
-/** What must be proven, as a mark by which a clone can tell that the files no longer say what was approved. */
+/** Hashes the contract's assertions, so that a clone can detect that they were edited after approval. */
 export function markOf({ contract }: Plan): string {
   return digestOf(
     JSON.stringify(contract.assertions.map(({ id, title, description, check }) => [id, title, description, check])),
@@ -64,7 +64,9 @@ function codeIn(text: string): string[] {
   return [...text.matchAll(/(`+) ?(.+?) ?\1(?!`)/g)].flatMap((match) => match[2] ?? []);
 }
 
-/** Validation finds again whatever a fix was for. Only a revision that is still to be made stays, as a feature. */
+/**
+ * True for a fix or a completed revision, which a rebuilt plan drops. Validation finds again whatever a fix was for.
+ */
 function isSpent({ id, fulfills, status }: Feature): boolean {
   return fulfills.length === 0 && (/^fix-\d+$/.test(id) || (/^revise-\d+$/.test(id) && status === 'completed'));
 }

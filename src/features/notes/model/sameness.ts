@@ -3,11 +3,11 @@ import { likeness, wordsInOrder } from '../../../lib/words';
 const ALIKE = 0.8;
 const MEANT = 0.6;
 
-/** The small things that turn a sentence into another: paths and names, numbers, signs, single letters and negations. */
+/** Tokens that change a sentence's meaning: paths and names, numbers, signs, single letters and negations. */
 const DECISIVE =
   /[\w-]+(?:[./_][\w-]+)+|-*\d+|--?[a-z][\w-]*|[<>=!]=|[<>+%$]|(?<![\w'’])[b-hj-z]\b|n['’]t\b|\b(?:not?|never|none|neither|nor|nothing|without|cannot|only|unless|except|or|before|after|zero|one|two|three|four|five|six|seven|eight|nine|ten|twice)\b|[不没无非未别勿禁仅只零两二三四五六七八九十百千万]/g;
 
-/** Whether `text` says all that `other` does, and little else. In doubt it does not, since a lost note costs more. */
+/** Whether `text` says all that `other` does, and little else. False in doubt: a duplicate beats a lost note. */
 export function repeats(text: string, other: string): boolean {
   if (decisiveIn(text) !== decisiveIn(other) || likeness(text, other) < ALIKE) return false;
   const words = wordsInOrder(text);
@@ -20,7 +20,7 @@ function decisiveIn(text: string): string {
   return found.map((word) => word.replace(/^(n['’]t|cannot)$/, 'not')).join(' ');
 }
 
-/** The one note that is meant by its whole text, a part of it or much the same words. */
+/** Finds the note that `words` refers to: by exact text, then substring, then similarity. Undefined if ambiguous. */
 export function noteMeant<Note extends { text: string }>(notes: Note[], words: string): Note | undefined {
   const exact = notes.find(({ text }) => text === words);
   const [holding, ...others] = notes.filter(({ text }) => text.toLowerCase().includes(words.toLowerCase()));

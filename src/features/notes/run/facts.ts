@@ -15,7 +15,7 @@ const TEMPLATE =
   '# Facts\n\n<!-- What finished missions found out. You may edit it. Every agent is given the last of these. -->\n';
 const MAX_BRIEF_CHARACTERS = 2500;
 
-/** Adds a done mission's facts to the project's, once, so that one which a person then deletes stays away. */
+/** Appends a finished mission's facts to the project's facts file. Each is added once, so a deleted one stays out. */
 export async function keepFacts(mission: Mission, home: Workspace, record: (event: NewEvent) => void): Promise<void> {
   const facts = mission.proof ? notesOf(mission, 'fact').filter(({ isKept }) => !isKept) : [];
   if (facts.length === 0) return;
@@ -29,7 +29,7 @@ export async function keepFacts(mission: Mission, home: Workspace, record: (even
   record({ type: 'facts_kept', added: added.length });
 }
 
-/** The last facts of the project's file that fit into a brief. */
+/** Formats the last entries of the project's facts file, as many as fit in a brief. */
 export function briefFacts(page: string): string {
   const facts = entriesIn(page).map((entry) => oneLine(noteOf(entry).text, 600));
   let room = MAX_BRIEF_CHARACTERS;

@@ -14,22 +14,22 @@ import { guideBackground, type ProjectNote } from './project-text';
 
 const FEW = { guides: 5, characters: 4000 };
 const MAX_IMPORTS = 10;
-/** How many folders are looked into before a step. */
+/** The most folders that are searched for guides before one step. */
 const MAX_FOLDERS = 100;
 
-/** The paths of assignments whose guides each conversation has had. */
+/** For each conversation, the paths from its assignments that have already been searched for guides. */
 const lookedUp = new WeakMap<Conversation, Set<string>>();
 
 const Reach = z.object({ path: z.string().catch(''), command: z.string().catch('') });
 
-/** A folder's AGENTS.md, or else its CLAUDE.md. Git need not know it, since it is often a personal file. */
+/** Finds a folder's guide: its AGENTS.md, or else its CLAUDE.md. It may be untracked, as personal files often are. */
 export async function guideIn(workspace: Workspace, folder: string): Promise<string | undefined> {
   const names = await workspace.entries(folder).catch(unlessOffline([]));
   const name = names.find((each) => /^AGENTS\.md$/i.test(each)) ?? names.find((each) => each === 'CLAUDE.md');
   return name && join(folder, name);
 }
 
-/** The guide and, for a CLAUDE.md, the Markdown files of the repository that it imports with `@path`. */
+/** Reads a guide and, for a CLAUDE.md, the repository's Markdown files that it imports with `@path`. */
 export async function readGuide(workspace: Workspace, guide: string): Promise<ProjectNote[]> {
   const paths = new Set([guide]);
   const notes: ProjectNote[] = [];
@@ -50,7 +50,10 @@ export async function noteText(workspace: Workspace, path: string): Promise<stri
   return text.replace(/<!--[^]*?-->/g, '').trim();
 }
 
-/** The guides of the folders that the latest reply reached, or that Development's assignment names or has changed. */
+/**
+ * Returns a message for the guide of each folder that the latest reply's tool calls mention, that Development's feature
+ * names, or that its slice has changed.
+ */
 export async function guideMessages(
   session: Session,
   { conversation, messages, isInterlude }: TurnState,
@@ -69,7 +72,7 @@ export async function guideMessages(
   const guides = await Promise.all([...new Set(folders)].slice(0, MAX_FOLDERS).map((folder) => guideIn(home, folder)));
   for (const path of fresh) seen.add(path);
   lookedUp.set(conversation, seen);
-  // The opening of a conversation holds the guides of a repository that has few.
+  // If the repository has few guides, the conversation's opening message already includes them.
   const isTold = (path: string): boolean =>
     messages.some(({ role, text }) => role === 'user' && text.includes(fileTag(path)));
   return guides
@@ -83,7 +86,9 @@ export async function guideMessages(
     }));
 }
 
-/** The nested guides, if they are so few and short that an agent may as well have them from the start. */
+/**
+ * Returns all nested guides if they are few and short enough to give to an agent from the start, and otherwise none.
+ */
 export async function fewGuides(workspace: Workspace): Promise<ProjectNote[]> {
   const paths = (await workspace.files()).filter((path) => /\/(AGENTS|CLAUDE)\.md$/i.test(path));
   const folders = [...new Set(paths.map(dirname))].sort((a, b) => a.split('/').length - b.split('/').length);
@@ -105,7 +110,7 @@ function reachedIn(messages: readonly Message[]): string[] {
   });
 }
 
-/** Those that may be paths: any with a slash, and the folder after `cd`. */
+/** Returns the words that may be paths: any with a slash, and the folder after `cd`. */
 function wordsOf(text: string): string[] {
   return text.slice(0, 4000).match(/[\p{L}\p{N}_.@-]*\/[\p{L}\p{N}_.@/-]*(?<!\.)|(?<=\bcd )[\p{L}\p{N}_.@-]+/gu) ?? [];
 }

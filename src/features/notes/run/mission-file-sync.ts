@@ -20,26 +20,27 @@ import { type Page, SharedPages } from './shared-pages';
 const DELAY_MS = 200;
 const LOOK_MS = 1000;
 const HELD_MS = 25;
-/** Writing every page takes longer as the history grows. Once it takes this long, it gets a tenth of the time at most. */
+/** Writing all pages slows down as the history grows. Beyond this duration, it is throttled to a tenth of the time. */
 const CHEAP_MS = 100;
 const PLAN_NAMES = Object.values(PLAN_FILES);
 
-/** Keeps the mission's readable files under `.agent/` up with its state, and notices what a person writes in them. */
+/** Syncs the mission's files under `.agent/` with its state: writes them, and picks up a person's edits to them. */
 export class MissionFileSync implements MissionFiles {
   private readonly timeline: Event[];
   private readonly pages: SharedPages;
   private readonly notes: NotesFile;
   private latest: { seq: number; at: string };
-  /** What each data file was last made to hold. */
+  /** The text last written to each data file. */
   private readonly current = new Map<string, string>();
   /** The owner's edits to the approved plan's files, as last seen. */
   private edits = new Map<string, Page>();
+  /** Identifies the edits and state last evaluated as an amendment, so that the work is not repeated. */
   private judged = '';
   private isDeclined = false;
   private stale: 'nothing' | 'status' | 'everything' = 'everything';
   private restUntil = 0;
   private timer: NodeJS.Timeout | undefined;
-  /** Like `timer`, it is set again only when its turn has come, so that a slow link gets no backlog. */
+  /** Polls for edits. Like `timer`, it is re-armed only once its task has run, so a slow link builds no backlog. */
   private readonly watch = setTimeout(() => void this.keepLooking(), LOOK_MS).unref();
   private readonly enqueue = queue();
   private holds = 0;
@@ -69,7 +70,7 @@ export class MissionFileSync implements MissionFiles {
       this.timeline.push(event);
       this.stale = 'everything';
     } else if (this.stale === 'nothing') this.stale = 'status';
-    // The owner is about to be called to these pages.
+    // The owner is about to be notified and will read these pages, so skip the throttle.
     if (this.mission.question?.seq === event.seq || this.mission.halt || this.mission.proof) this.restUntil = 0;
     this.schedule();
   }
@@ -120,7 +121,7 @@ export class MissionFileSync implements MissionFiles {
     return this.pages.expose();
   }
 
-  /** The pages are exposed from the start of a command with no sandbox until no command is left running. */
+  /** Marks the pages as exposed from the start of an unsandboxed command until no command is left running. */
   private followCommands(event: Event): void {
     if (event.type === 'command_started' && !event.confined) this.cover ??= this.pages.expose();
     else if (!this.mission.jobs.window) this.cover = void this.cover?.();
@@ -142,12 +143,12 @@ export class MissionFileSync implements MissionFiles {
     return this.enqueue(() => this.attempt(() => this.holds === 0 && action()));
   }
 
-  /** A mission does not depend on its files. */
+  /** Runs a file operation, and reports only the first failure. A mission does not depend on these files. */
   private async attempt(action: () => unknown): Promise<void> {
     try {
       await action();
     } catch (error) {
-      // The owner knows that a machine is offline, and its return brings every file up to date.
+      // The owner already knows when a machine is offline, and every file is updated when it returns.
       if (this.mission.remote.offline || this.failures++ > 0) return;
       this.host.notice(`The files under .agent/ cannot be kept up to date, but the journal is: ${messageOf(error)}`);
     }
@@ -159,6 +160,7 @@ export class MissionFileSync implements MissionFiles {
     if (this.mission.stage === 'approved') await this.offerEdits();
   }
 
+  /** Offers the owner's edits to the approved plan's files as an amendment, or withdraws an offer that is obsolete. */
   private async offerEdits(): Promise<void> {
     const [edits, earlier] = [new Map<string, Page>(), this.edits];
     const pages = await Promise.all(PLAN_NAMES.map((name) => this.pages.look(name)));
@@ -172,7 +174,7 @@ export class MissionFileSync implements MissionFiles {
     this.edits = edits;
     this.isDeclined = false;
     const { amendment } = this.mission.planning;
-    // What the same edit would do changes with the plan, as when the owner has forbidden a path since.
+    // The effect of an edit also depends on the plan, which may have changed: the owner may have forbidden a path.
     const judged = `${this.timeline.length} ${digestOf(this.planEdits())}`;
     if (judged === this.judged) return;
     this.judged = judged;
@@ -206,20 +208,21 @@ export class MissionFileSync implements MissionFiles {
   private async writeAll(): Promise<void> {
     for (const [name, text] of recordPages(this.mission, this.timeline)) await this.writePage(name, text);
     for (const [name, text] of planFiles(this.mission)) {
-      // Once it is written, a return to the version before is a person's doing.
+      // Once the new version is written, an older one can only reappear through a person's edit.
       if (await this.writePage(name, text)) this.pages.written.forgetEarlier(name);
     }
     for (const [name, text] of dataFiles(this.mission)) await this.writeData(name, text);
   }
 
   /**
-   * A page that a person has edited is left for as long as it has no news, and is then kept beside the new one. An
-   * edit to the approved plan is left until the owner has answered. True if the file now has this text.
+   * Writes a page, and returns whether the file now has this text. A page that a person has edited is left alone until
+   * there is new text for it, and is then saved as a copy. An edit to the approved plan stays until the owner has
+   * answered.
    */
   private async writePage(name: string, text: string): Promise<boolean> {
     const { pages, mission } = this;
     const page = await pages.look(name);
-    // The folder may be gone as a whole, as after `git clean`.
+    // The whole folder may have been deleted, as by `git clean`, so write the data files again too.
     if (!page && pages.written.has(name)) this.current.clear();
     if (page?.text === text) {
       if (!pages.written.isLatest(name, text)) pages.adopt(name, text);

@@ -28,7 +28,7 @@ export const note = toolFor<ToolContext>()({
     }
     const wrong = replaces ? noteMeant(known, replaces) : undefined;
     if (wrong?.relay) throw new UserError('The owner wrote that note, so it stays. Note what you found beside it.');
-    // Each time that a pitfall is met counts.
+    // A repeated pitfall is recorded again, because its occurrences are counted.
     if (!wrong && kind !== 'pitfall') {
       if (known.some((each) => repeats(each.text, text))) return 'Already noted.';
       if (mission.notes.deleted.some((each) => repeats(each, text)))

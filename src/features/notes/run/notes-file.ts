@@ -12,13 +12,13 @@ import type { Page, SharedPages } from './shared-pages';
 
 const MAX_ADDITIONS = 200;
 const MAX_ADDED_CHARACTERS = 2 * MAX_MESSAGE_LENGTH;
-/** A page that is still being saved seems to have lost its end. */
+/** How long to wait before trusting a deletion: a file that is still being saved looks as if its end was deleted. */
 const SAVE_MS = 100;
 const MAX_ATTEMPTS = 10;
 
-/** NOTES.md, which the runner and a person both write. */
+/** Syncs NOTES.md, which both the runner and a person write. */
 export class NotesFile {
-  /** The page as the mission now has it, or undefined after an event that may have changed that. */
+  /** The cached rendering of the page. Undefined after an event that may have changed it. */
   private text: string | undefined;
   private upToDate: Page | undefined;
   private lastNote: Note | undefined;
@@ -29,14 +29,16 @@ export class NotesFile {
     private readonly journal: { path: string; latest(): { seq: number; at: string }; record(event: NewEvent): void },
   ) {}
 
-  /** A routine event changes the page only if it adds a note. */
+  /** Drops the cached page after an event. A routine event changes the page only if it adds a note. */
   follow(isRoutine: boolean): void {
     const lastNote = this.mission.notes.entries.at(-1);
     if (!isRoutine || lastNote !== this.lastNote) this.text = this.upToDate = undefined;
     this.lastNote = lastNote;
   }
 
-  /** Takes in a person's edits, and then writes what is new. With neither, it costs one look at the file's time. */
+  /**
+   * Imports a person's edits, and then writes what is new. If there is neither, it only checks the file's timestamp.
+   */
   async keep(): Promise<void> {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const page = await this.pages.look(NOTES_PAGE);
@@ -52,7 +54,10 @@ export class NotesFile {
     }
   }
 
-  /** False if the page has changed meanwhile. Of one that was replaced as it was saved, nothing counts as deleted. */
+  /**
+   * Records a person's edits as events. Returns false if the file changed again meanwhile. `isDisplaced` means that the
+   * runner overwrote this version while it was being saved, so only its additions count.
+   */
   private async takeIn(page: Page, isDisplaced = false): Promise<boolean> {
     if (page.text.includes('\0') || page.bytes.length > MAX_FILE_BYTES) {
       await this.pages.setAside(NOTES_PAGE, page, `${NOTES_PAGE} is too large or is not text, so it is not taken in`);
@@ -84,7 +89,7 @@ export class NotesFile {
     for (const edit of edits) this.journal.record(edit);
   }
 
-  /** The version that the person began from. One of another clone's journal cannot be made again. */
+  /** Renders the version that the person started from. Undefined if it came from another clone's journal. */
   private baseOf({ text }: Page): string | undefined {
     const { version } = splitVersion(text);
     const history = version ? new JournalReader(this.journal.path).history.slice(0, version.seq) : [];

@@ -11,7 +11,7 @@ export function projectMessages({ mission, home }: Session): PendingMessage[] {
   return [{ key: 'project', text: async () => projectBackground(mission, await projectNotes(home)) }];
 }
 
-/** What agents are told of the project, the most general first. A template that nobody filled in is left out. */
+/** Reads the files that tell agents about the project, the most general first. Skips templates that are still empty. */
 async function projectNotes(workspace: Workspace): Promise<ProjectNote[]> {
   const rootGuide = await guideIn(workspace, '');
   const rules = (await workspace.entries(AGENT_FOLDER.rules)).filter((name) => /\.md$/i.test(name));

@@ -8,7 +8,7 @@ export interface ProjectNote {
   text: string;
 }
 
-/** What is known of the project. */
+/** Builds the part of a prompt that gives the project's commands, services and notes. */
 export function projectBackground(mission: Mission, notes: ProjectNote[]): string {
   return sections(
     section("The project's commands and services", describeProject(mission.plan)),
@@ -16,7 +16,7 @@ export function projectBackground(mission: Mission, notes: ProjectNote[]): strin
   );
 }
 
-/** A nested guide, for when the work has reached its folder. */
+/** Builds the message that gives a nested guide, once the work reaches its folder. */
 export function guideBackground(mission: Mission, notes: ProjectNote[]): string {
   return sections(...noteSections(notes, share(mission, 0.1)));
 }
@@ -40,7 +40,7 @@ function describeProject({ project }: Plan): string {
   ]);
 }
 
-/** Whole files for as long as there is room. The rest are named, to be read when they matter. */
+/** Includes whole files while they fit in `room` characters, and names the rest for the agent to read. */
 function noteSections(notes: ProjectNote[], room: number): string[] {
   const unread: string[] = [];
   const shown = notes.flatMap(({ path, text }) => {

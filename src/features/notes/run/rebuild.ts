@@ -9,7 +9,10 @@ import { dataFiles, recordPages, statusFile } from '../../../reports/mission-fil
 import type { PlanSources } from '../../planning/model/files/read-plan';
 import { NOTES_PAGE } from '../view/notes-page';
 
-/** The journal appears whole or not at all: with its start alone, it would take the tree for an untouched one. */
+/**
+ * Creates a rebuilt mission's journal atomically. With only its first event, the journal would describe an ordinary
+ * mission, whose starting tree is taken to be untouched.
+ */
 export function createJournal(
   store: MissionStore,
   start: Extract<NewEvent, { type: 'mission_started' }>,
@@ -24,7 +27,10 @@ export function createJournal(
   renameSync(draft, store.journal);
 }
 
-/** The old pages tell of passes that no longer count, and are all that is left of that history, so they move aside. */
+/**
+ * Moves a rebuilt mission's old pages to an `earlier-N` folder. They report passes that no longer count, but they are
+ * all that is left of that history.
+ */
 export function shelveRecord({ mission, repository, files }: Session, sources: PlanSources): void {
   const folder = join(repository.root, missionFile(mission.id, ''));
   let number = 1;

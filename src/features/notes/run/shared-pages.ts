@@ -8,10 +8,10 @@ import { NOTES_PAGE } from '../view/notes-page';
 
 /** File times are coarse, so a second change this soon after the first may not show in them. */
 const GRAIN_MS = 30;
-/** What is written in these counts as the owner's word. */
+/** The files in which an edit counts as an instruction from the owner. */
 const HEEDED = [NOTES_PAGE, ...Object.values(PLAN_FILES)];
 
-/** A page as it is on the disk. `isEdited`: Longhaul did not write it. */
+/** A page as it is on disk. `isEdited` is true if Longhaul did not write this version. */
 export interface Page {
   bytes: Uint8Array;
   text: string;
@@ -19,14 +19,14 @@ export interface Page {
   changedAt: number;
 }
 
-/** The pages in a mission's folder, in which a person may write too. It knows whose each version is. */
+/** Reads and writes the pages in a mission's folder, which a person may edit too, and tracks who wrote each version. */
 export class SharedPages {
   readonly written: WrittenFiles;
   private readonly seen = new Map<string, Page>();
   /** Each page's latest edit that is known to be the owner's. */
   private readonly owners = new Map<string, string>();
   private exposures = 0;
-  /** When commands that could reach the pages last ran. What changed then is not known to be the owner's. */
+  /** The period in which commands could last write to the pages. A change made in it may not be the owner's. */
   private exposed: { from: number; to: number } | undefined;
 
   constructor(
@@ -42,7 +42,10 @@ export class SharedPages {
     return missionFile(this.store.id, name);
   }
 
-  /** It reads the file only if that has changed. What a command may have written is set aside, and is no edit. */
+  /**
+   * Returns the page, reading the file only if it has changed. A version that a command may have written is saved as a
+   * copy and does not count as an edit.
+   */
   async look(name: string): Promise<Page | undefined> {
     const { home } = this.host;
     const [path, now] = [this.path(name), Date.now()];
@@ -57,7 +60,10 @@ export class SharedPages {
     return page;
   }
 
-  /** A command that can reach the pages runs until the function that this gives is called. It may outlive the runner. */
+  /**
+   * Marks the pages as writable by a command until the returned function is called. The start time is stored, because
+   * the command may outlive the runner.
+   */
   expose(): () => void {
     const exposed = (this.exposed ??= { from: Date.now(), to: Infinity });
     exposed.to = Infinity;
@@ -67,20 +73,20 @@ export class SharedPages {
     };
   }
 
-  /** Looks at what the last such commands have left, so that the time between them and the next is the owner's. */
+  /** Once no such command is running, checks what they left in the pages. Later changes count as the owner's again. */
   async endExposure(): Promise<void> {
     if (!this.exposed || this.exposures > 0) return;
     for (const name of HEEDED) await this.look(name);
     if (this.exposures === 0) this.exposed = this.written.exposedSince = undefined;
   }
 
-  /** This version has been taken in or kept elsewhere, so it may be written over. */
+  /** Marks this version as safe to overwrite, because it has been imported or copied elsewhere. */
   adopt(name: string, text: string): void {
     this.written.add(name, text);
     this.seen.delete(name);
   }
 
-  /** Keeps a copy beside the page, and gives its path. */
+  /** Saves a numbered copy beside the page, tells the owner why, and returns the copy's path. */
   async setAside(name: string, { bytes, text }: Page, why: string): Promise<string> {
     const taken = new Set(await this.host.home.entries(this.path('')));
     const numbered = (number: number): string => name.replace(/\.\w+$/, `.edited-${number}$&`);
@@ -93,7 +99,7 @@ export class SharedPages {
     return path;
   }
 
-  /** Writes over the page as it was seen. Gives the version that a person wrote at that very moment, if one did. */
+  /** Overwrites the version `over`. If a person saved another version in the meantime, returns that version. */
   async write(name: string, text: string, over: Page | undefined): Promise<Page | undefined> {
     const { home } = this.host;
     const path = this.path(name);

@@ -2,29 +2,29 @@ import type { Role } from '../../../core/conversation';
 import type { NoteKind } from './events';
 
 export interface NoteState {
-  /** Those that stand, oldest first. */
+  /** The current notes, oldest first. */
   entries: Note[];
   /** What the owner has deleted from the notes. */
   deleted: string[];
-  /** The instructions that only tell of such a deletion or a tick, by `seq`. */
+  /** The `seq` of each instruction that only reports a deletion or a tick. NOTES.md does not list these. */
   unlisted: Set<number>;
   /** What Development has done in the open slice since the last note, and whether it noted a failed path there. */
   unnoted: { paths: Set<string>; failures: number; hasFailedPath: boolean };
-  /** Set if the mission was made from its files. `slices` are the lines of those that were finished by then. */
+  /** Set if the mission was rebuilt from its files. `slices` has a line for each slice that had finished by then. */
   rebuilt?: { slices: string[] };
-  /** Its contract is not the one that was approved, which had this mark. */
+  /** The digest of the approved contract, if the mission was rebuilt from a contract that differs from it. */
   editedFrom?: string;
 }
 
 export interface Note {
   at: string;
-  /** One that was read from the page counts as Master's. */
+  /** A note that was imported from NOTES.md is attributed to Master. */
   role: Role;
   kind: NoteKind;
   text: string;
-  /** Set for the owner's own: the `seq` of the instruction that tells the agents of it. */
+  /** Set if the owner wrote the note: the `seq` of the instruction that passes it on to the agents. */
   relay?: number;
-  /** It has gone to the project's file of facts. */
+  /** Whether the note has been copied to the project's facts file. */
   isKept?: boolean;
 }
 
@@ -45,7 +45,7 @@ export function initialNoteState(): NoteState {
   };
 }
 
-/** The notes of these kinds that still stand, oldest first. */
+/** Returns the current notes of these kinds, oldest first. */
 export function notesOf({ notes }: { notes: NoteState }, ...kinds: NoteKind[]): Note[] {
   return notes.entries.filter((note) => kinds.includes(note.kind));
 }

@@ -8,7 +8,7 @@ import { notesOf } from '../schema/state';
 
 export const NOTES_PAGE = 'NOTES.md';
 
-/** The page's own sentences, which are no notes. */
+/** The fixed sentences of NOTES.md. The parser skips them, since they are not notes. */
 export const WORDING = {
   noContract: 'The contract is not written yet.',
   none: 'None yet.',
@@ -20,7 +20,7 @@ export const WORDING = {
 
 export const RULING = 'Ruling: ';
 
-/** What somebody would need to take the mission over. */
+/** Renders NOTES.md: what somebody would need to take over the mission. */
 export function notesPage(mission: Mission): string {
   const { plan, proof } = mission;
   const noted = (kind: NoteKind): string[] => notesOf(mission, kind).map(({ text }) => item(text));
@@ -52,12 +52,12 @@ export function notesPage(mission: Mission): string {
     section('Decisions', list(noted('decision')) || WORDING.none),
     section('Failed paths', list(noted('failed_path')) || WORDING.none),
     section('Finished slices', finished.length > 0 && WORDING.slices, list(finished)),
-    // It comes last, so that what a person appends to the file is a message.
+    // This section comes last, so that text appended to the file becomes a message.
     section('From the owner', WORDING.invitation, list(ownersWords(mission))),
   );
 }
 
-/** All that the owner has said, but for what stands under another heading. */
+/** Lists the owner's instructions, except those that are shown under another heading. */
 function ownersWords({ instructions, proof, notes: { entries: notes, unlisted } }: Mission): string[] {
   const shown = new Set(
     notes.filter(({ kind }) => kind !== 'pitfall' && !(proof && kind === 'todo')).map(({ relay }) => relay),
@@ -75,7 +75,7 @@ function item(text: string): string {
     .join('\n  ');
 }
 
-/** A person may save a page that they opened long ago, so each says which event it was written after. */
+/** Stamps the page with the latest event, because a person may save a version that they opened long ago. */
 export function withVersion(text: string, { seq, at }: { seq: number; at: string }): string {
   return text.replace('\n', `\n\n<!-- Longhaul: as of event ${seq}, ${at} -->\n`);
 }
