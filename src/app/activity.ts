@@ -1,7 +1,7 @@
 import type { Event } from '../core/events';
 import { type Mission, openSlice } from '../core/mission';
 
-/** Keeps up with what each role is doing now. */
+/** Folds what each role is doing now, for the status displays. */
 export function followActivity(mission: Mission, event: Event): void {
   const since = event.at;
   switch (event.type) {

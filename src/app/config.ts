@@ -17,7 +17,7 @@ import {
 import { didYouMean } from '../lib/suggestion';
 import { readYaml } from '../lib/yaml';
 
-/** All that a repository may set, by its path in the file. */
+/** Every setting that a repository's `config.yaml` may hold, by its path in the file. */
 const SETTINGS = {
   'budgets.minutes': 'maxMinutes',
   'budgets.steps': 'maxSteps',
@@ -66,7 +66,9 @@ export function readConfig(file: SourceFile): { options: Partial<Options>; probl
   return { options: value ?? {}, problems: listProblems(problems) };
 }
 
-/** Undefined when the router is off. `readConfig` reports what is wrong with them. */
+/**
+ * Returns the router's triggers, or undefined when the router is off. Mistakes are reported by `readConfig`, not here.
+ */
 export function triggersIn(file: SourceFile): Triggers | undefined {
   return readSource(file, (text, report) => {
     const value = fieldsOf(readYaml(text, report), ['triggers'])[0]?.value;
@@ -144,9 +146,9 @@ function read(section: string, entry: Entry, report: Report): [keyof Options, un
     const setting = valueOf(path, value, Options.required().shape[option], report);
     return setting === undefined ? [] : [[option, setting]];
   } else if (path === 'hooks') return [['hooks', readHooks(value, report)]];
-  // Only checked: the file defines servers, and the owner chooses among them.
+  // This section is only checked here. It defines the servers, and the owner chooses among them for each mission.
   else if (path === 'mcp') readServers(value, report);
-  // Only checked: they are the router's, and no mission's options.
+  // This section is only checked here. Triggers belong to the router, and are not a mission's options.
   else if (path === 'triggers') readTriggers(value, report);
   else if (value.kind !== 'map') report(line, `"${path}" must hold indented lines of "name: value".`);
   else if (path === 'prices') return [['prices', Object.fromEntries(value.entries.flatMap((e) => priceOf(e, report)))]];
@@ -178,7 +180,7 @@ function refuse(written: string, entry: Entry, report: Report): void {
   }
 }
 
-/** Finds a misspelt setting, one in the wrong section, and one named as on the command line. */
+/** Suggests the right name for a setting that is misspelt, in the wrong section, or named like a command-line flag. */
 function suggestionFor(written: string, name: string): string {
   const moved = Object.entries(SETTINGS).find(
     ([path, option]) => plainName(option) === name || plainName(path).endsWith(`.${name}`),

@@ -14,10 +14,13 @@ import { parkedObstacle } from '../features/supervision/model/patrol/parking';
 import { remedyFor } from '../features/validation/model/remedy';
 import { isLeftToYes } from './questions';
 
-/** How many slices Acceptance reviews at once when it has fallen behind. */
+/** The most slices that Acceptance reviews at once when it has fallen behind. */
 const MAX_INSPECTIONS = 3;
 
-/** `decide` is a decision that needs no effect besides being recorded. A `milestone` of null is the gate. */
+/**
+ * A unit of work that the reconciler runs. A `decide` step only records its event. A `validate` step whose `milestone`
+ * is null is the gate.
+ */
 export type Step =
   | { kind: 'decide'; event: NewEvent }
   | { kind: 'plan' | 'approve' | 'baseline' | 'settle' | 'reach' | 'compact' | 'check_context' | 'recover' }
@@ -27,7 +30,10 @@ export type Step =
   | { kind: 'hook' | 'learn'; id: string }
   | { kind: 'validate'; milestone: string | null };
 
-/** What should be going on now. The same answer starts a mission, carries it on and resumes it. */
+/**
+ * Returns the steps that should be running now. The reconciler asks after every event and on a timer, so starting,
+ * continuing and resuming a mission all go through this one function.
+ */
 export function dueSteps(mission: Mission, now: number): Step[] {
   if (mission.threads.discarded !== undefined) return [];
   if (mission.remote.offline) return offlineSteps(mission);
@@ -38,12 +44,15 @@ export function dueSteps(mission: Mission, now: number): Step[] {
   ];
 }
 
-/** These take turns in Development's conversation. One gives way to the next between two calls, and is not cut off. */
+/**
+ * True for the steps that share Development's conversation. When another of them becomes due, the running one ends
+ * between two tool calls and is not aborted.
+ */
 export function isDevelopments({ kind }: Step): boolean {
   return ['slice', 'compact', 'check_context', 'recover'].includes(kind);
 }
 
-/** What has to happen to Development's conversation before it works on. */
+/** Returns what Development's conversation needs before more work: a recovery, a compaction or a context check. */
 export function careOf(mission: Mission): 'recover' | ReturnType<typeof dueInContext> {
   return mission.patrol.recovering ? 'recover' : dueInContext(mission, currentFeature(mission));
 }
@@ -61,7 +70,7 @@ function workSteps(mission: Mission, now: number): Step[] {
     return isLeftToYes(mission, mission.question) ? [{ kind: 'approve' }, ...inspections] : inspections;
   const late = spentTime(mission, now);
   if (late) return [decide({ type: 'mission_paused', reason: late, cause: 'budget' })];
-  // A validation takes up the findings on its slices, so it waits for them.
+  // A validation includes the findings on its slices, so it waits until their reviews have finished.
   const main = mainSteps(mission).filter(({ kind }) => kind !== 'validate' || inspections.length === 0);
   return [...patrolSteps(mission), ...main, ...inspections];
 }

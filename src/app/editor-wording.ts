@@ -1,7 +1,7 @@
 /**
- * The runner words its messages for the terminal, and journals keep them so. These are the phrases that name a flag or a
- * command, each with what the editor says instead. `{}` stands for an id or a name. Only whole phrases are replaced, so
- * that a command which the owner is asked to approve is shown as it is.
+ * The runner's messages are worded for the terminal, and journals store them that way. Each entry is a phrase that
+ * names a flag or a command, with the editor's wording for it. `{}` stands for an id or a name. Only whole phrases are
+ * replaced, so a command that the owner is asked to approve is shown unchanged.
  */
 const PHRASES: [terminal: string, editor: string][] = [
   // Budgets and starting
@@ -81,7 +81,9 @@ export const REWORDINGS: [RegExp, string][] = PHRASES.map(([terminal, editor]) =
   return [new RegExp(terminal.split('{}').map(literal).join('[\\p{L}\\p{N}_-]+'), 'gu'), editor];
 });
 
-/** A message of the runner, the router or the CLI, with the editor's ways in place of flags and commands. */
+/**
+ * Rewords a message from the runner, the router or the CLI, replacing flags and commands with the editor's equivalents.
+ */
 export function inEditorWords(text: string): string {
   if (!text.includes('longhaul ') && !text.includes('--')) return text;
   return REWORDINGS.reduce((reworded, [pattern, editor]) => reworded.replace(pattern, editor), text);

@@ -47,7 +47,7 @@ import { initialValidationState } from '../features/validation/schema/state';
 import { followActivity } from './activity';
 import { describeQuestion, questionForOwner } from './questions';
 
-/** The state that a journal's events lead to. */
+/** Returns the state that a journal's events lead to. Throws unless the first event is `mission_started`. */
 export function fold(events: readonly Event[]): Mission {
   const [first] = events;
   if (first?.type !== 'mission_started') throw new Error('The first event is not the start of a mission.');
@@ -56,7 +56,11 @@ export function fold(events: readonly Event[]): Mission {
   return mission;
 }
 
-/** One step of the fold. It changes the mission in place, so that an event costs the same however long the history. */
+/**
+ * Applies one event. It changes the mission in place, so an event costs the same however long the history is. Every
+ * reducer sees every event, and their order matters: each reads what the earlier ones wrote, and those before
+ * `applyRunner` need the state from before the event.
+ */
 export function apply(mission: Mission, event: Event): void {
   mission.updatedAt = event.at;
   charge(mission, event);
@@ -86,7 +90,7 @@ export function apply(mission: Mission, event: Event): void {
   applyPitfalls(mission, event);
   applySubagents(mission, event);
   applyMcp(mission, event);
-  // After all that can ask a question or halt the mission.
+  // Hooks come after every reducer that can ask a question or halt the mission, because they fire on both.
   applyHooks(mission, event, { questionForOwner, describeQuestion });
   followActivity(mission, event);
 }

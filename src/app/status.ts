@@ -4,6 +4,7 @@ import type { Status } from '../core/status';
 import { describeAwaitedSaves } from '../features/scope/model/fence/policy';
 import { describeQuestion, isLeftToYes } from './questions';
 
+/** Returns the status that every screen shows, with the reason for it in words. */
 export function statusOf(mission: Mission): { status: Status; reason?: string } {
   if (mission.proof) return { status: 'done' };
   if (mission.halt) return { status: mission.halt.status, reason: mission.halt.reason };
@@ -13,23 +14,23 @@ export function statusOf(mission: Mission): { status: Status; reason?: string } 
   return { status: 'planning', reason: reason ?? 'Master is writing the plan.' };
 }
 
-/** As `statusOf`, but a question that `--yes` answers is no wait: the runner answers it in its next step. */
+/** Like `statusOf`, but reports `running` for a question that `--yes` answers in the runner's next step. */
 export function unattendedStatusOf(mission: Mission): ReturnType<typeof statusOf> {
   const { question } = mission;
-  const standing = statusOf(mission);
-  return standing.status === 'waiting' && question && isLeftToYes(mission, question) ? { status: 'running' } : standing;
+  const summary = statusOf(mission);
+  return summary.status === 'waiting' && question && isLeftToYes(mission, question) ? { status: 'running' } : summary;
 }
 
 export function isWorkDue(mission: Mission): boolean {
   return ['planning', 'running'].includes(statusOf(mission).status);
 }
 
-/** The runner ended in the middle of its work. */
+/** True if the runner died while it still had work to do. */
 export function isInterrupted(mission: Mission, runnerPid: number | null): boolean {
   return runnerPid === null && isWorkDue(mission) && !mission.isQueued;
 }
 
-/** The owner answered, or asked for more work, when no runner was alive. */
+/** True if the owner answered a question, or asked for more work, while no runner was alive. */
 export function isReadyToResume(mission: Mission, runnerPid: number | null): boolean {
   return runnerPid === null && isWorkDue(mission) && !isInterrupted(mission, runnerPid);
 }

@@ -1,4 +1,4 @@
-/** Where things are under `.agent/`, relative to the repository. */
+/** The project's files under `.agent/`, relative to the repository. */
 export const AGENT_FOLDER = {
   config: '.agent/config.yaml',
   services: '.agent/services.yaml',
@@ -16,8 +16,8 @@ export function missionFile(id: string, name: string): string {
 }
 
 /**
- * A feature's or milestone's name as one folder name on any system. A name that had to change gets a mark made
- * from it, so that two names never share a folder.
+ * Turns a feature's or milestone's name into a folder name that is valid on every system. A name that had to change
+ * gets a hash suffix, so that two names do not share a folder.
  */
 export function folderName(name: string): string {
   const safe = /^[\p{L}\p{N}]([\p{L}\p{N}._ -]{0,58}[\p{L}\p{N}])?$/u;

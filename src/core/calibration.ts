@@ -4,7 +4,10 @@ import { activeSlices, featureById, type FinishedSlice, type Mission, sliceById 
 import type { QuestionOf } from './question';
 import { isAdded } from './queue';
 
-/** The slice that is now to be put before the owner: the first of real behaviour, or its revision. */
+/**
+ * Returns the slice that the owner should review now (the calibration): the first that adds real behaviour, or a
+ * revision of it.
+ */
 export function sliceToCalibrate(mission: Mission): FinishedSlice | undefined {
   const { calibration, revisions } = mission.review;
   if (calibration && calibration.state !== 'revising') return undefined;
@@ -16,7 +19,7 @@ export function sliceToCalibrate(mission: Mission): FinishedSlice | undefined {
   });
 }
 
-/** A planned feature that makes no assertion true shows no behaviour yet. */
+/** True for a planned feature that fulfils no assertion, and so has no behaviour to review. */
 function isScaffolding(mission: Mission, feature: string): boolean {
   return featureById(mission, feature).fulfills.length === 0 && !isAdded(mission, feature);
 }
@@ -26,7 +29,10 @@ export function openReview({ review: { calibration } }: Mission): QuestionOf<'re
   return calibration?.state === 'open' && slice ? { seq: calibration.seq, kind: 'review', slice } : undefined;
 }
 
-/** The approved way of working, and the owner's corrections so far. `edits` are their own changes, as a patch. */
+/**
+ * Returns the example that later slices should follow, once the owner has approved the first slice. `points` describe
+ * that slice and the owner's corrections. `edits` are the owner's own changes, as a patch.
+ */
 export function patternOf(mission: Mission): { points: string[]; edits: string } | undefined {
   const { calibration, history: reviews } = mission.review;
   if (calibration?.state !== 'approved') return undefined;

@@ -3,10 +3,12 @@ import type { CheckCommand } from './evidence';
 import { featureById, type Mission, sliceById } from './mission';
 import type { Assertion, Feature, Project } from './plan';
 
-/** The project's commands that prove something, in the order they run. Others, such as `dev`, are never run. */
+/** The kinds of project command that validation runs, in order. It runs no others, such as `dev`. */
 const PROVING_COMMANDS = ['build', 'typecheck', 'lint', 'test'];
 
-/** A command of several packages is named like `test:web`, and runs with its kind. */
+/**
+ * Returns the project's commands as checks. A package's command, named like `test:web`, runs with others of its kind.
+ */
 export function projectChecks({ commands, settings }: Project): CheckCommand[] {
   return PROVING_COMMANDS.flatMap((kind) =>
     Object.entries(commands)
@@ -19,7 +21,10 @@ export function allChecks(mission: Mission): CheckCommand[] {
   return checksOf(mission, { milestone: null, idle: [] });
 }
 
-/** A milestone runs its own checks, those of the milestones before it, and the commands that it affects. The gate runs all. */
+/**
+ * Returns the checks that a validation runs. For a milestone, these are its own, those of the sealed milestones, and
+ * the project's commands that are not `idle`. The gate, whose `milestone` is null, runs them all.
+ */
 export function checksOf(
   mission: Mission,
   { milestone, idle }: Pick<Validation, 'milestone' | 'idle'>,
@@ -31,7 +36,7 @@ export function checksOf(
   return [...commands, ...assertionChecks(assertions)];
 }
 
-/** What a handoff runs: the checks of the feature's assertions or, for a fix, whatever failed. */
+/** Returns the checks that a handoff runs: those of the feature's assertions or, for a fix, whatever failed. */
 export function ownChecks(mission: Mission, feature: Feature): CheckCommand[] {
   const failures = mission.fixes.get(feature.id) ?? [];
   const commands = projectChecks(mission.plan.project).filter((check) =>
@@ -48,7 +53,7 @@ export function ownAssertions(mission: Mission, feature: Feature): Assertion[] {
   return assertionsOf(mission, null).filter(({ id }) => ids.has(id));
 }
 
-/** The assertions that these milestones' features claim, or for the gate the whole contract. None that is waived. */
+/** Returns the assertions that these milestones' features fulfil, or all of them for null. Leaves out waived ones. */
 export function assertionsOf(mission: Mission, milestones: string[] | null): Assertion[] {
   const assertions = mission.plan.contract.assertions.filter(({ id }) => !mission.validation.waivers.has(id));
   if (milestones === null) return assertions;
@@ -61,7 +66,10 @@ export function assertionsOf(mission: Mission, milestones: string[] | null): Ass
   return assertions.filter(({ id }) => claimed.has(id));
 }
 
-/** Whether the command is an assertion's check and no more. A project may have no tests yet, but a check must find its own. */
+/**
+ * True if the command is an assertion's check and not also a project command. Such a check fails when it finds no
+ * tests, whereas a project may have none yet.
+ */
 export function isOnlyCheck({ plan }: Mission, command: string): boolean {
   const isProjects = Object.values(plan.project.commands).includes(command);
   return !isProjects && plan.contract.assertions.some(({ check }) => check === command);

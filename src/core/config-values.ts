@@ -3,7 +3,7 @@ import { type Data, type Entry, itemsOf, textOf } from '../lib/data';
 import { quote, type Report } from '../lib/source-file';
 import { type Budget, BUDGET_EXAMPLES, readAmount } from './spending/limits';
 
-/** The names that a section of budgets has for them. */
+/** Maps each key of a budget section in the configuration to its option. */
 const BUDGET_NAMES: Partial<Record<string, Budget>> = {
   minutes: 'maxMinutes',
   tokens: 'maxTokens',
@@ -14,7 +14,7 @@ const BUDGET_NAMES: Partial<Record<string, Budget>> = {
 export function globsOf({ key, value }: Entry, report: Report): string[] {
   const texts = itemsOf(value).map(textOf);
   if (texts.includes(undefined)) report(value.line, `${quote(key)} must be a list of paths, such as [.env, "*.pem"].`);
-  // Only a comma outside braces parts two globs.
+  // Split only at commas outside braces, so that `*.{js,ts}` stays one glob.
   const globs = texts.flatMap((text) => text?.split(/[,，](?![^{]*\})/) ?? []);
   return globs.flatMap((glob) => glob.trim() || []);
 }

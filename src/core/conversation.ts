@@ -10,7 +10,7 @@ export const ROLE_NAMES: Record<Role, string> = {
   acceptance: 'Acceptance',
 };
 
-/** How much a reasoning model is to think. No model takes them all. */
+/** A reasoning model's effort level. No model supports all of these. */
 export const Effort = z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
 export type Effort = z.infer<typeof Effort>;
 
@@ -23,8 +23,9 @@ export type ToolCall = z.infer<typeof ToolCall>;
 
 export const AssistantMessage = z.object({
   role: z.literal('assistant'),
-  /** Only this model is shown the `extra` fields again, and only over this wire, which is `chat` unless it is named. */
+  /** The model that wrote the reply. `extra` is sent back only to this model, over the same protocol. */
   model: z.string(),
+  /** The protocol that the reply came over. Absent means `chat`. */
   wire: Protocol.optional(),
   text: z.string(),
   calls: z.array(ToolCall),
@@ -33,14 +34,17 @@ export const AssistantMessage = z.object({
 export type AssistantMessage = z.infer<typeof AssistantMessage>;
 
 export const Message = z.discriminatedUnion('role', [
-  /** `keys` name the news in it, so that each piece is told once however often the runner restarts. */
+  /** `keys` identify the pending messages that this one includes, so that none is repeated after a restart. */
   z.object({ role: z.literal('user'), text: z.string(), keys: z.array(z.string()).optional() }),
   AssistantMessage,
   z.object({ role: z.literal('tool'), call: z.string(), text: z.string() }),
 ]);
 export type Message = z.infer<typeof Message>;
 
-/** Whether each tool call has its result and each result its call, as providers demand. The last calls may be open. */
+/**
+ * True if every tool call has its result and every result its call, as providers require. The last message's calls may
+ * still be unanswered.
+ */
 export function hasPairedCalls(messages: Message[]): boolean {
   let open: string[] = [];
   for (const message of messages) {
@@ -74,7 +78,7 @@ export const Usage = z.object({
 });
 export type Usage = z.infer<typeof Usage>;
 
-/** Errs on the high side: code runs at under four ASCII characters a token, and Chinese at about one. */
+/** Estimates on the high side: code has under four ASCII characters to a token, and Chinese about one. */
 export function estimateTokens(text: string): number {
   let wide = 0;
   for (let index = 0; index < text.length; index++) if (text.charCodeAt(index) > 0x7f) wide++;

@@ -1,9 +1,12 @@
-/** With less than this, work would only fail in ways that look like its own fault. */
+/** Below this many free bytes a disk counts as full, because commands would fail with misleading errors. */
 const LEAST_BYTES = 1 << 20;
-/** A tool that runs out of room takes back what it had written, so the disk need not be full afterwards. */
+/**
+ * Above this many free bytes a disk is never blamed. The limit is generous because a tool that runs out of space
+ * deletes its partial output, which frees some again.
+ */
 const AMPLE_BYTES = 500 << 20;
 
-/** How systems, runtimes and git say it. */
+/** Matches the ways in which operating systems, runtimes and git report a full disk. */
 const NO_ROOM =
   /ENOSPC|EDQUOT|no space left on device|disk quota exceeded|not enough space on the disk|out of diskspace/i;
 
@@ -12,7 +15,7 @@ export interface Disk {
   freeBytes: number;
 }
 
-/** Why the mission cannot go on for want of room, if so. `failure` is the output of something that has just failed. */
+/** Returns a message if a full disk stops the mission. `failure` is the output of something that has just failed. */
 export function lackOfRoom(disks: Disk[], failure = ''): string | undefined {
   const tight = disks.filter(({ freeBytes }) => freeBytes < AMPLE_BYTES).sort((a, b) => a.freeBytes - b.freeBytes)[0];
   if (!tight || (tight.freeBytes >= LEAST_BYTES && !saysNoRoom(failure))) return undefined;

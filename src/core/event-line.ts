@@ -4,12 +4,12 @@ import type { Event, EventOf } from './events';
 import { describeFailure, type Failure } from './evidence';
 import { describeDuration, describeForecast } from './figures';
 
-/** An event in plain words, for every screen and file. The text may hold a model's words, and is not escaped. */
+/** An event in plain words, for every screen and file. The text may quote a model, and is not escaped. */
 export interface EventLine {
   who: string;
   text: string;
   tone: 'plain' | 'good' | 'bad' | 'asks';
-  /** A stored command output that tells more. */
+  /** The id of the evidence that has the details. */
   evidence?: string;
 }
 

@@ -26,24 +26,27 @@ import { Options } from './options';
 import { Plan } from './plan';
 import { SPENDING_EVENTS } from './spending/events';
 
-/** Raise it, and migrate the older ones, whenever a stored event or conversation would no longer read as it did. */
+/** Increase this, and migrate older journals, whenever a stored event or conversation would be read differently. */
 export const JOURNAL_VERSION = 1;
 
 const text = z.string();
 
-/** A worktree of the mission's own. Both paths are absolute. */
+/** A git worktree that was created for the mission. Both paths are absolute. */
 export const WorkPlace = z.object({ root: text, gitDir: text });
 export type WorkPlace = z.infer<typeof WorkPlace>;
 
+/** Every event that a mission's journal can hold: the runner's own, and then each feature's list from its schema. */
 export const Event = z.discriminatedUnion('type', [
-  /** `worktree` is the git directory of the folder that it was started in, relative to the common one. */
+  /**
+   * `worktree` is the git directory of the folder where the mission was started, relative to the common git directory.
+   */
   event('mission_started', {
     id: text,
     worktree: text,
     place: WorkPlace.optional(),
     machine: Machine.optional(),
     plan: Plan,
-    /** One that a later version added has its default. */
+    /** An option that is missing, because a later version added it, takes its default. */
     options: Options.partial(),
     timings: z.record(text, z.number()),
     origin: Origin.optional(),
@@ -51,7 +54,7 @@ export const Event = z.discriminatedUnion('type', [
   event('runner_started', {
     pid: z.number(),
     models: z.record(Role, text),
-    /** The model for second opinions and reassignments, besides those of the roles. */
+    /** An extra model, for second opinions and reassignments. */
     spare: text.optional(),
     sandbox: text.nullable(),
     ignoresCase: z.boolean(),
@@ -59,12 +62,12 @@ export const Event = z.discriminatedUnion('type', [
   }),
   event('runner_woke', { sleptSeconds: z.number() }),
   event('clock_set_back', { seconds: z.number() }),
-  /** `reply` is the `CommandReply`, kept for a host that did not get it and sends the command again. */
+  /** `reply` is the `CommandReply`. It is stored for a host that missed it and sends the command again. */
   event('owner_command_finished', { id: text, reply: z.unknown() }),
-  /** A command made work due while no runner was alive. */
+  /** An owner's command made work due while no runner was alive. */
   event('work_queued', {}),
 
-  /** An `aside` is a helper's, whose failure holds nothing up. */
+  /** `aside` marks a subagent's conversation. Its failure does not hold up the mission. */
   event('conversation_opened', { id: text, role: Role, topic: text, aside: z.boolean().optional() }),
   event('conversation_closed', {
     id: text,
@@ -72,11 +75,14 @@ export const Event = z.discriminatedUnion('type', [
     cause: z.enum(['boundary', 'full', 'stuck', 'damaged']),
     reason: text,
   }),
-  /** The provider refused a request as too long, so its window is smaller than the options say. */
+  /** The provider refused a request as too long, so the model's context window is smaller than the options say. */
   event('window_learnt', { tokens: z.number() }),
   event('tool_called', { role: Role, tool: text, subject: text }),
   event('evidence_recorded', { evidence: Evidence }),
-  /** The store was damaged. `lost` could not be brought back, `losses` say what that costs, and `present` is the tree now. */
+  /**
+   * The snapshot store was damaged. `lost` are the snapshots that could not be recovered, `losses` tell the owner what
+   * that costs, and `present` is the current tree.
+   */
   event('snapshots_repaired', {
     lost: z.array(text),
     losses: z.array(text),

@@ -6,8 +6,8 @@ export const Actor = z.enum([...Role.options, 'runner']);
 export type Actor = z.infer<typeof Actor>;
 
 /**
- * Something that the runner itself saw: a command, an HTTP exchange or a browser's visit. Its output is stored beside
- * the journal, under the same id. An exchange or a visit exits with 0 if it took place, whatever it showed.
+ * Something that the runner itself observed: a command, an HTTP exchange or a browser visit. Its output is stored
+ * beside the journal, under the same id. An exchange or a visit has exit code 0 if it took place, whatever it showed.
  */
 export const Evidence = z.object({
   id: z.string(),
@@ -18,27 +18,32 @@ export const Evidence = z.object({
   exitCode: z.number(),
   timedOut: z.boolean(),
   seconds: z.number(),
-  /** The tree that it started on. */
+  /** The tree that the command started on. */
   snapshot: z.string(),
-  /** It changed files that it must not, so its result says nothing about that tree. */
+  /** The command changed files that it must not, so its result proves nothing about `snapshot`. */
   tainted: z.boolean(),
-  /** For a failed command of the runner's: what its output says is wrong, to compare with the baseline. It may have exited with 0. */
+  /**
+   * For a failed check: the failures that its output names, to compare with the baseline. Also set if the check exited
+   * with 0 but its output shows a failure.
+   */
   faults: z.array(z.string()).optional(),
-  /** For an agent's command: a digest of its output without times, and whether that tells of a failure that its exit code hides. */
+  /** For an agent's command: a hash of its output without timings, and whether the output looks like a failure. */
   gist: z.object({ digest: z.string(), looksRed: z.boolean() }).optional(),
-  /** It failed because the command itself does not exist. */
+  /** The command failed because its program or script does not exist. */
   missing: z.boolean().optional(),
-  /** It was ended on purpose, by `stop` or with its agent's turn, so it neither failed nor passed. */
+  /** The command was ended on purpose, by `stop` or with its agent's turn, so it neither failed nor passed. */
   stopped: z.boolean().optional(),
-  /** Its shell exited, and processes that it started went on as a job. */
+  /** The shell exited, and processes that it had started kept running as a job. */
   leftRunning: z.boolean().optional(),
-  /** A tool changed a file while it ran or, for the runner's, another command ran too. It is never used again. */
+  /**
+   * A tool changed a file while the command ran, or another command ran beside this check. The result is not reused.
+   */
   disturbed: z.boolean().optional(),
-  /** What its agent is told of the fence. */
+  /** Messages from the fence for the agent that ran the command. */
   notices: z.array(z.string()).optional(),
-  /** Of an HTTP exchange. */
+  /** The status code of an HTTP exchange. */
   status: z.number().optional(),
-  /** How often a browser's visit really clicked or typed. */
+  /** How many times a browser visit clicked or typed. */
   interactions: z.number().optional(),
 });
 export type Evidence = z.infer<typeof Evidence>;
@@ -71,7 +76,7 @@ export const CheckCommand = z.object({
 });
 export type CheckCommand = z.infer<typeof CheckCommand>;
 
-/** The same for two runs of the same command in the same folder. */
+/** Returns a key that is equal for two runs of the same command in the same folder. */
 export function runKey({ command, cwd = '' }: Pick<CheckCommand, 'command' | 'cwd'>): string {
   return `${cwd}\0${command}`;
 }
@@ -82,7 +87,7 @@ export const Finding = z.object({
   path: z.string().optional(),
   line: z.number().optional(),
   evidence: z.array(z.string()),
-  /** The reviewer's own word that it lies outside the contract. */
+  /** The reviewer says that the finding is outside the contract. */
   backlog: z.boolean().optional(),
   /** The id of an earlier finding that asked for the opposite. */
   reverses: z.string().optional(),
@@ -97,11 +102,13 @@ const Judgement = z.object({
 });
 export type Judgement = z.infer<typeof Judgement>;
 
-/** Scrutiny reviews the diff, and Behaviour tries the assertions that have no check. */
+/**
+ * Acceptance's two parts in a validation: `scrutiny` reviews the diff, and `behaviour` tries assertions with no check.
+ */
 export const Validator = z.enum(['scrutiny', 'behaviour']);
 export type Validator = z.infer<typeof Validator>;
 
-/** `cleared` are the ids of earlier findings that no longer stand. */
+/** A validator's result. `cleared` are the ids of earlier findings that no longer apply. */
 export const Verdict = z.object({
   findings: z.array(Finding),
   assertions: z.array(Judgement),
@@ -109,13 +116,13 @@ export const Verdict = z.object({
 });
 export type Verdict = z.infer<typeof Verdict>;
 
-/** What the guards find. They can be wrong, so a person may accept it. */
-const OBJECTIONS = ['weakened', 'leftover', 'survey', 'docs', 'rule', 'hook'] as const;
+/** The kinds of guard failure. Guards can be wrong, so the owner may accept these. */
+const GUARD_FAILURES = ['weakened', 'leftover', 'survey', 'docs', 'rule', 'hook'] as const;
 
 /**
- * Why a validation or a handoff did not pass. `subject` is the assertion, command, path or feature.
- * `unstable`: the commands rewrote the very files that they were to prove. `doubt`: a finding that no command
- * has shown, which goes to Development once. `event` and `conflict` come from outside, and not from a validation.
+ * A reason why a validation or a handoff did not pass. `subject` is the assertion, command, path or feature. `unstable`
+ * means that the checks rewrote the files that they were testing. A `doubt` is a finding without evidence, which goes
+ * to Development once. `event` and `conflict` come from the router and from merges, not from a validation.
  */
 export const Failure = z.object({
   kind: z.enum([
@@ -129,7 +136,7 @@ export const Failure = z.object({
     'service',
     'event',
     'conflict',
-    ...OBJECTIONS,
+    ...GUARD_FAILURES,
   ]),
   subject: z.string(),
   text: z.string(),
@@ -140,24 +147,27 @@ export const Failure = z.object({
 export type Failure = z.infer<typeof Failure>;
 
 export function isGuardFailure({ kind }: Failure): boolean {
-  return OBJECTIONS.some((each) => each === kind);
+  return GUARD_FAILURES.some((each) => each === kind);
 }
 
-/** The same for the same failure in a later round, when its line may have moved. */
+/** Returns a key that identifies a failure across fix rounds. It leaves out the line, which may have moved. */
 export function failureKey({ kind, subject, text }: Failure): string {
   return `${kind}\0${subject}\0${text}`;
 }
 
-/** An agent reached for a path that the scope does not give it. */
+/** An agent's attempt to change a path that the scope does not allow. `standing` is the path's `PathAccess`. */
 export const Violation = z.object({
   path: z.string(),
   standing: z.enum(['outside', 'forbidden', 'reserved']),
   by: Actor,
-  /** `kept`: the change is still there. `reverted`: a kept change was taken back. */
+  /**
+   * `refused`: a tool did not make the change. `undone`: the fence reverted it at once. `kept`: it is still there.
+   * `reverted`: it was kept at first, and reverted later.
+   */
   outcome: z.enum(['refused', 'undone', 'kept', 'reverted']),
-  /** The tree just before a change that reached the disk. */
+  /** The tree just before the change, if the change reached the disk. */
   before: z.string().optional(),
-  /** The command that made the change. */
+  /** The id of the evidence for the command that made the change. */
   evidence: z.string().optional(),
   /** The id of the stored patch that shows what was refused or undone. */
   patch: z.string().optional(),
@@ -168,17 +178,20 @@ export function describeFailure({ subject, line, text, evidence }: Failure): str
   return `${subject}${line ? `:${line}` : ''}: ${text}${evidence.length > 0 ? ` (${evidence.join(', ')})` : ''}`;
 }
 
-/** `blocks`: a command showed it in the mission's own diff. `doubt`: none did. `backlog`: it is not the mission's. */
+/**
+ * A finding as the mission tracks it. Its `weight` is `blocks` if a command showed it in the mission's own diff,
+ * `doubt` if none did, and `backlog` if it is not the mission's to fix.
+ */
 export interface RaisedFinding extends Finding {
   id: string;
   by: Validator | 'inspection' | 'editor' | 'patrol';
-  /** The slice or validation that it came from. */
+  /** The id of the slice or validation that raised the finding. */
   source: string;
   weight: 'blocks' | 'doubt' | 'backlog';
-  /** `sent`: Development has been told. */
+  /** `sent` means that Development has been told of the finding. */
   state: 'new' | 'sent' | 'closed';
-  /** What Development said when it next handed off. */
+  /** Development's summary at its next handoff. */
   answer?: string;
-  /** The owner has settled a quarrel between this finding and another. */
+  /** The owner has decided between this finding and another that contradicts it. */
   ruled?: boolean;
 }

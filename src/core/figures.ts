@@ -27,7 +27,7 @@ export function describeSpending(mission: Mission, t = english, seconds = missio
   return [describeDuration(seconds, t), ...spendingParts(mission, t)].join(', ');
 }
 
-/** All that was spent besides time. */
+/** Describes everything that was spent except time: requests, steps and tokens. */
 export function spendingParts(mission: Mission, t: Translate): string[] {
   const { steps, editorRequests } = mission.spent;
   const requests = editorRequests > 0 ? [t("{0} to the editor's models", plural(editorRequests, 'request', t))] : [];
@@ -47,7 +47,7 @@ export function describeUsage(
   ].join(', ');
 }
 
-/** The time still to go, and the cost or, where none is known, the tokens. */
+/** Describes the time still needed, and the cost. Gives tokens if no price is known. */
 export function describeForecast({ seconds, tokens, cost }: Forecast, t = english): string {
   const rough = (count: number): string => count.toLocaleString('en-US', { maximumSignificantDigits: 2 });
   const [least, most] = [describeDuration(seconds.low, t), describeDuration(seconds.high, t)];
@@ -56,7 +56,7 @@ export function describeForecast({ seconds, tokens, cost }: Forecast, t = englis
     : t('{0} to {1} more, and {2} to {3} tokens', least, most, rough(tokens.low), rough(tokens.high));
 }
 
-/** What a role is doing at this moment. While it waits for its model, that is a countdown. The text is not escaped. */
+/** Describes what a role is doing now, with a countdown while it waits to retry its model. The text is not escaped. */
 export function describeActivity(
   { spent, activity }: Mission,
   role: Role,
@@ -79,7 +79,7 @@ export function describeDuration(seconds: number, t = english): string {
   return minutes < 60 ? t('{0} min', minutes) : t('{0} h {1} min', Math.floor(minutes / 60), minutes % 60);
 }
 
-/** Files are read on other machines too, so their times are in UTC. */
+/** Formats a time for a file. It stays in UTC, because files are read on other machines too. */
 export function describeTime(at: string): string {
   return `${at.slice(0, 10)} ${at.slice(11, 19)}`;
 }

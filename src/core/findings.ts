@@ -1,7 +1,7 @@
 import type { Finding, RaisedFinding } from './evidence';
 import type { Mission } from './mission';
 
-/** What Acceptance holds against the work, the backlog included. */
+/** Returns the findings that are not closed, including the backlog. */
 export function openFindings({ review: { findings } }: Mission): RaisedFinding[] {
   return findings.filter(({ state }) => state !== 'closed');
 }

@@ -50,7 +50,7 @@ export function applyConversation(mission: Mission, event: Event): void {
       const closed = conversation(event.id);
       closed.state = 'closed';
       const inspected = mission.slices.findLast(({ id }) => id === closed.topic);
-      // The milestone's review sees the slice in any case, so one that got nowhere holds nothing up.
+      // A slice review that ends without a result is not retried, since the milestone's validation covers the slice.
       if (inspected && event.cause !== 'damaged') inspected.awaitsInspection = false;
       break;
     }

@@ -4,17 +4,20 @@ const GENERATED =
 const DERIVED =
   /(^|\/)(node_modules|vendor|Pods|\.?venv|__pycache__|target|_build|deps|zig-out|\.(next|nuxt|svelte-kit|turbo|tox|nox|gradle|terraform|yarn|pnpm-store|dart_tool|stack-work|[\w-]*cache))$|\.(pyc|o|class|tsbuildinfo|egg-info)$/;
 
-/** Whether a folder has a name under which tools put dependencies, caches or what they build. */
+/** True if a folder has a name that tools use for dependencies, caches or build output. */
 export function isGenerated(folder: string): boolean {
   return GENERATED.test(folder);
 }
 
-/** Whether a path is such a folder, or lies in one. */
+/** True if a path is a generated folder, or is inside one. */
 export function isInGenerated(path: string): boolean {
   return [...foldersOf(path).map((folder) => folder.slice(0, -1)), path].some(isGenerated);
 }
 
-/** Whether an ignored file or folder is, by its name, one that only tools write and that they can make again. `out` is not. */
+/**
+ * True if an ignored path's name shows that only tools write it, and that they can recreate it. Stricter than
+ * `isGenerated`: `out`, for example, does not count.
+ */
 export function isDerived(path: string): boolean {
   return DERIVED.test(path);
 }

@@ -26,57 +26,71 @@ import type { Question } from './question';
 import type { Edit, FileChange, Snapshot } from './snapshot';
 import type { Spent } from './spending/state';
 
-/** A mission's state: the fold of its journal. */
+/**
+ * The whole state of a mission. It is never stored: `fold` in app/fold.ts computes it from the journal's events, and
+ * only reducers change it. To change a mission, record an event. `dueSteps` decides from this state what runs next,
+ * and every screen and page is drawn from it.
+ */
 export interface Mission {
   id: string;
+  /** The git directory of the folder where the mission was started, relative to the common git directory. */
   worktree: string;
-  /** Where the work is done, unless that is the folder that the mission was started in. */
+  /** The mission's own worktree. Absent if it works in the folder where it was started. */
   place?: WorkPlace;
   startedAt: string;
   updatedAt: string;
   options: Options;
-  /** What the latest runner worked with. */
+  /** The models and the environment of the latest runner. Absent until one has started. */
   runner?: {
     models: Record<Role, string>;
     spare?: string;
     sandbox: string | null;
     ignoresCase: boolean;
     browser: string | null;
+    /** The context window in tokens, if the provider has shown it to be smaller than the options say. */
     window?: number;
   };
 
-  /** `given`: the owner supplied the whole plan, so Master has nothing to write. */
+  /** How far planning has come. `given` means that the owner supplied the whole plan, so Master drafts nothing. */
   stage: 'given' | 'drafting' | 'proposed' | 'approved';
+  /** The goal, contract, features and project commands. After approval, only an amendment or a replan changes it. */
   plan: Plan;
 
+  /** The question that holds up the mission until the owner answers it. */
   question?: Question;
+  /** Set while the mission is paused, blocked or stopped. */
   halt?: Halt;
-  /** The work that is due was queued by a command, and no runner has taken it up since. */
+  /** An owner's command made work due while no runner was alive, and none has started since. */
   isQueued?: boolean;
-  /** The owner's commands that may have had an effect, by id. One that was cut short has no reply. */
+  /** The owner's commands that may have had an effect, by id, so none runs twice. An interrupted one has no reply. */
   ownerCommands: Map<string, { reply?: unknown }>;
-  /** The gate that passed. A mission is done when, and only when, it has one. */
+  /** The gate (the final validation) that passed. A mission is done if, and only if, this is set. */
   proof?: Validation;
 
-  /** The approved features and the fixes, in the order of the queue. */
+  /** The work queue, in order: the approved features, and the fixes and revisions that were added since. */
   features: Feature[];
-  /** Features that Development has handed over, with or without passing checks. */
+  /** The ids of the features that Development has handed off, whether or not their checks passed. */
   handedOver: Set<string>;
-  /** What each fix feature is to mend. */
+  /** The failures that each fix is for, by the fix's feature id. */
   fixes: Map<string, Failure[]>;
+  /** Oldest first. Only the last can be open. */
   slices: Slice[];
 
+  /** Every command, HTTP exchange and browser visit that the runner observed, by id, such as `E12`. */
   evidence: Map<string, Evidence>;
-  /** Those that damage to the store took for good. */
+  /** The snapshots that could not be recovered after the store was damaged. */
   lostSnapshots: Set<Snapshot>;
 
   conversations: Conversation[];
   /** What the owner has told the agents, oldest first. */
   instructions: Instruction[];
+  /** What each role is doing now, for display. */
   activity: Partial<Record<Role, { text: string; since: string }>>;
+  /** The time, tokens and steps that count against the budgets. */
   spent: Spent;
 
-  // Each feature's own state, declared in its schema.
+  // The state of each folder in features/ and addons/, declared in its schema. Scope has `fence`, `edits` and `jobs`,
+  // and supervision has `patrol` and `delegates`.
   fence: FenceState;
   edits: EditState;
   jobs: JobState;
@@ -98,58 +112,66 @@ export interface Mission {
 
 export type Halt = { reason: string } & ({ status: 'paused'; cause: PauseCause } | { status: 'blocked' | 'stopped' });
 
+/** One attempt by Development at one feature, and the diff between the snapshots around it. */
 export interface Slice {
   id: string;
   feature: string;
   startedAt: string;
-  /** The tree that it started on and, once it has ended, the owner's edits in its files meanwhile. */
+  /** The tree that the slice started on. Once it has ended, this includes the owner's edits to its files meanwhile. */
   before: Snapshot;
+  /** The paths that Development changed. */
   touched: Set<string>;
+  /** The commands that Development ran. */
   commands: Evidence[];
+  /** The handoffs that the runner refused. */
   refusals: { summary: string; failures: Failure[] }[];
+  /** How the slice ended. Absent while it is open. */
   handoff?: SliceChange & { outcome: SliceOutcome; summary: string; failures: Failure[] };
   undone: boolean;
-  /** One of its trees was lost, so `before` and `after` are substitutes, and it must not be undone. */
+  /** One of the slice's snapshots was lost, so `before` and `after` are substitutes, and it must not be undone. */
   isLost?: boolean;
-  /** Acceptance is to review it beside Development, and has not yet. */
+  /** Acceptance has still to review this slice, which it does while Development works on. */
   awaitsInspection: boolean;
 }
 
 export interface SliceChange {
   after: Snapshot;
   changes: FileChange[];
-  /** Files in which the owner changed the very lines that the slice did, so that their changes could not be told apart. */
+  /** Files in which the owner and the slice changed the same lines, so that their changes cannot be separated. */
   shared: string[];
-  /** What its tools did to files that git ignores, which are in no snapshot. */
+  /** The slice's edits to files that git ignores, which no snapshot holds. */
   ignoredEdits: Edit[];
 }
 
 export type FinishedSlice = Slice & Required<Pick<Slice, 'handoff'>>;
 
+/** One model context. Its messages are stored in a file of their own, not in the journal. */
 export interface Conversation {
   id: string;
   role: Role;
+  /** What the conversation is for, such as the id of a slice under review. A step finds it again by this. */
   topic: string;
   isSubagent: boolean;
   state: 'open' | 'closed';
-  /** Its size at the last reply. */
+  /** The conversation's size at the last reply. */
   tokens: number;
 }
 
 export interface Instruction {
   seq: number;
   at: string;
-  /** `assumption`: Master asked, and its own assumption was left to stand. `ruling`: what the owner did. */
+  /** `assumption`: Master's question was left to its own guess. `ruling`: an owner's action, such as an undo. */
   kind: 'message' | 'answer' | 'assumption' | 'plan_comment' | 'ruling';
   text: string;
 }
 
+/** Returns the slice that Development is working on, if any. */
 export function openSlice(mission: Mission): Slice | undefined {
   const last = mission.slices.at(-1);
   return last?.handoff ? undefined : last;
 }
 
-/** The finished slices whose changes are in the tree. */
+/** Returns the finished slices that have not been undone. */
 export function activeSlices(mission: Mission): FinishedSlice[] {
   return mission.slices.filter((slice): slice is FinishedSlice => slice.handoff !== undefined && !slice.undone);
 }
@@ -173,7 +195,7 @@ export function openValidation(mission: Mission): Validation | undefined {
   return last?.end ? undefined : last;
 }
 
-/** Whether a conversation on this topic is a validator's, in the validation under way. */
+/** True if a conversation on this topic belongs to a validator of the open validation. */
 export function isValidatorsTopic(mission: Mission, topic: string): boolean {
   const validation = openValidation(mission);
   return validation !== undefined && topic.startsWith(`${validation.id}:`);
@@ -185,16 +207,17 @@ export function openConversation(mission: Mission, topic: string): Conversation 
   );
 }
 
-/** The queue once there is one, and the draft before. */
+/** Returns the work queue or, before the plan is approved, the drafted features. */
 export function featuresOf(mission: Mission): Feature[] {
   return mission.stage === 'approved' ? mission.features : mission.plan.features;
 }
 
+/** Returns the models' context window, in tokens. */
 export function windowOf({ options, runner }: Mission): number {
   return Math.min(options.contextWindow, runner?.window ?? Infinity);
 }
 
-/** Takes a value that the order of events guarantees. */
+/** Returns a value that the order of events guarantees. Throws if it is missing, as in a damaged journal. */
 export function assertDefined<Value>(value: Value | undefined, what: string): Value {
   if (value === undefined) throw new Error(`The mission has no ${what}.`);
   return value;

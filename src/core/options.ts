@@ -8,16 +8,17 @@ const count = z.number().int().positive();
 /** Timers hold at most 2^31 milliseconds. */
 const seconds = z.number().positive().max(2_000_000);
 
-/** Per million tokens, in the currency of `maxCost`. */
+/** A model's price per million tokens, in the currency of `maxCost`. */
 export const Price = z.object({
   input: z.number().nonnegative(),
   cached: z.number().nonnegative().optional(),
-  /** For input that is written to the prompt cache. */
+  /** The price of input that is written to the prompt cache. */
   written: z.number().nonnegative().optional(),
   output: z.number().nonnegative(),
 });
 export type Price = z.infer<typeof Price>;
 
+/** A mission's options. They are stored in its journal, so never rename one. */
 export const Options = z.object({
   yes: z.boolean(),
   fence: z.enum(['enforce', 'flag']),
@@ -26,11 +27,11 @@ export const Options = z.object({
   provisional: z.boolean(),
   /** Whether an agent's command outside the safe list waits for the owner, when there is no sandbox. */
   askCommands: z.boolean(),
-  /** Beginnings of commands that the owner has allowed, such as `npm test` or `git stash`. */
+  /** Prefixes of commands that the owner has allowed, such as `npm test` or `git stash`. */
   allowCommands: z.array(z.string().trim().min(1)),
   /** Globs of secret files besides the usual ones. `!glob` takes a file off the list. */
   secrets: z.array(z.string().trim().min(1)),
-  /** Globs of the ignored files that a new worktree gets too. */
+  /** Globs of ignored files to copy into a new worktree. */
   copy: z.array(z.string().trim().min(1)),
   snapshotMegabytes: z.number().positive(),
   /** The outside agent that does the slices: a preset's name, or a command that speaks the Agent Client Protocol. */
@@ -38,31 +39,31 @@ export const Options = z.object({
   /** The MCP servers whose tools Development gets. */
   mcp: z.array(McpChoice).optional(),
   contextWindow: z.number().int().min(MIN_WINDOW),
-  /** Between slices, a context is compacted once it is over this part of the window, or over `compactTokens`. */
+  /** Between slices, a context is compacted once it exceeds this share of the window, or `compactTokens`. */
   compactShare: z.number().min(0).max(1),
   compactTokens: z.number().int().nonnegative(),
   /** How long an agent's command runs before it goes to the background. */
   backgroundSeconds: seconds,
-  /** The working time between two of Master's looks for drift. With 0 there are none. */
+  /** The working time between Master's checks for drift. 0 turns them off. */
   driftMinutes: z.number().nonnegative(),
   /** Whether independent features go on while one waits for the owner. */
   workAhead: z.boolean(),
   streamIdleSeconds: seconds,
   firstByteSeconds: seconds,
-  /** How long a model that has answered before may be unavailable until the mission pauses. */
+  /** How long a model that has answered before may be unavailable before the mission pauses. */
   outageSeconds: seconds,
-  /** The deadline of an agent's command that names none. */
+  /** The default timeout of an agent's command. */
   commandSeconds: seconds,
-  /** The deadline of a check or a project command, and the most that an agent can ask for. */
+  /** The timeout of a check or a project command, and the longest that an agent can ask for. */
   checkSeconds: seconds,
   maxMinutes: z.number().positive(),
   maxSteps: count,
   maxTokens: count,
   maxCost: z.number().positive().optional(),
   maxFixRounds: z.number().int().nonnegative(),
-  /** By model name. */
+  /** Keyed by model name. */
   prices: z.record(z.string(), Price),
-  /** Whether Acceptance is asked to see that the docs follow the change. */
+  /** Whether Acceptance checks that the docs were updated with the change. */
   docs: z.boolean(),
   hooks: z.array(Hook),
   keepAwake: z.boolean(),

@@ -16,7 +16,7 @@ export const Assertion = z.object({
   title: z.string(),
   description: z.string(),
   surface: Surface.optional(),
-  /** Prose for the reviewer. Never run. */
+  /** `tool` and `evidence` are hints for Acceptance, in prose. They are never run. */
   tool: z.string().optional(),
   evidence: z.string().optional(),
   /** A command that decides the assertion by its exit code. */
@@ -35,9 +35,9 @@ export const Feature = z.object({
   id: z.string(),
   milestone: z.string(),
   description: z.string(),
-  /** Ids of features that come first. */
+  /** The ids of the features that must be done first. */
   dependsOn: z.array(z.string()),
-  /** Prose, as are the next two. Never run. */
+  /** This list and the next two are prose for the agents. They are never run. */
   preconditions: z.array(z.string()),
   expectedBehavior: z.array(z.string()),
   verificationSteps: z.array(z.string()),
@@ -64,7 +64,7 @@ export const CommandSettings = z.object({
 });
 export type CommandSettings = z.infer<typeof CommandSettings>;
 
-/** What `services.yaml` says. `settings` are by the command's name. */
+/** The content of `services.yaml`. `settings` are keyed by the command's name. */
 export const Project = z.object({
   commands: z.record(z.string(), z.string()),
   settings: z.record(z.string(), CommandSettings).optional(),
@@ -76,7 +76,7 @@ export const Survey = z.object({
   summary: z.string(),
   rows: z.array(z.object({ path: z.string(), finding: z.string() })),
   doubts: z.array(z.string()),
-  /** Searches that must find nothing at the gate, with what the runner counted at the start. */
+  /** Searches that must find nothing at the gate. `count` is the number of matches at the start. */
   sweeps: z.array(z.object({ pattern: z.string(), path: z.string(), count: z.number() })),
 });
 export type Survey = z.infer<typeof Survey>;
@@ -85,13 +85,16 @@ export type Survey = z.infer<typeof Survey>;
 export const Plan = z.object({ goal: Goal, contract: Contract, features: z.array(Feature), project: Project });
 export type Plan = z.infer<typeof Plan>;
 
-/** The milestones that have a feature not cancelled, in order of first appearance, each after those it waits for. */
+/**
+ * Returns the milestones in order of first appearance, but each after those that it depends on. Leaves out any whose
+ * features are all cancelled.
+ */
 export function milestonesOf(features: Feature[]): string[] {
   const left = milestoneGraph(features);
   const ordered: string[] = [];
   while (left.size > 0) {
     const names = [...left.keys()];
-    // Readiness refuses milestones that wait on each other; here they only must not be lost.
+    // The readiness check rejects a cycle of milestones. Here it is enough that none is dropped.
     const next = names.find((name) => !left.get(name)?.some((other) => left.has(other))) ?? names[0] ?? '';
     ordered.push(next);
     left.delete(next);
@@ -99,7 +102,7 @@ export function milestonesOf(features: Feature[]): string[] {
   return ordered;
 }
 
-/** For each milestone, the others that hold a feature it waits for. Cancelled features count for nothing. */
+/** Maps each milestone to the others that hold features it depends on. Ignores cancelled features. */
 export function milestoneGraph(features: Feature[]): Map<string, string[]> {
   const live = features.filter((feature) => feature.status !== 'cancelled');
   const milestoneOf = new Map(live.map((feature) => [feature.id, feature.milestone]));
@@ -117,10 +120,10 @@ export function milestoneGraph(features: Feature[]): Map<string, string[]> {
 
 const EXTENSION =
   /\.([cm]?[jt]sx?|json|ya?ml|toml|xml|md|txt|csv|html?|s?css|vue|svelte|py|go|rs|java|kt|swift|rb|php|cs|[ch]|[ch]pp|sh|sql)$/;
-/** Such as Node.js. */
+/** Matches a product's name that looks like a file's, such as Node.js. */
 const PRODUCT = /^[A-Z][a-z]+\.js$/;
 
-/** The files and folders that a feature's own words name. */
+/** Returns the files and folders that a feature's description and expected behaviour mention. */
 export function filesOf({ description, expectedBehavior }: Feature): string[] {
   const words = [description, ...expectedBehavior].join(' ').match(/[\w@./*-]{1,200}/g) ?? [];
   const paths = words.map((word) => word.replace(/^\.\/|\.+$/g, ''));

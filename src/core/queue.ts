@@ -3,7 +3,7 @@ import type { Failure } from './evidence';
 import { assertDefined, featureById, type Mission, openSlice, type Slice } from './mission';
 import { type Feature, milestonesOf } from './plan';
 
-/** Still to be handed over by Development. */
+/** True if Development has still to hand this feature off. */
 export function isWaiting(mission: Mission, feature: Feature): boolean {
   return feature.status !== 'cancelled' && !mission.handedOver.has(feature.id);
 }
@@ -16,7 +16,7 @@ export function openMilestone(mission: Mission): string | undefined {
   return milestonesOf(mission.plan.features).find((milestone) => !mission.validation.sealed.has(milestone));
 }
 
-/** The feature under way. Otherwise a fix or a revision, or else the first that is free. */
+/** Returns the feature of the open slice. Without one, returns a waiting fix or revision, or the first free feature. */
 export function currentFeature(mission: Mission): Feature | undefined {
   const open = openSlice(mission);
   if (open) return featureById(mission, open.feature);
@@ -25,7 +25,7 @@ export function currentFeature(mission: Mission): Feature | undefined {
   );
 }
 
-/** The open milestone's features that wait neither for another nor for a person. */
+/** Returns the open milestone's waiting features that are held up neither by another feature nor by the owner. */
 export function freeFeatures(mission: Mission): Feature[] {
   const open = openMilestone(mission);
   const waiting = mission.features.filter((feature) => isWaiting(mission, feature));
@@ -36,7 +36,7 @@ export function freeFeatures(mission: Mission): Feature[] {
   );
 }
 
-/** Whether the feature is a fix or a revision, and so no part of the approved plan. */
+/** True if the feature is a fix or a revision, and so not part of the approved plan. */
 export function isAdded(mission: Mission, id: string): boolean {
   return mission.fixes.has(id) || mission.review.revisions.has(id);
 }
@@ -46,14 +46,14 @@ export function putFirst(mission: Mission, feature: Feature): void {
   mission.features.splice(front < 0 ? mission.features.length : front, 0, feature);
 }
 
-/** The mission's work is no longer what was proven, so the gate and these features' milestones must pass again. */
+/** Discards the proof after the work has changed, so that the gate and these features' milestones must pass again. */
 export function reopen(mission: Mission, features: Feature[]): void {
   mission.proof = undefined;
   mission.validation.reusable.clear();
   for (const { milestone } of features) mission.validation.sealed.delete(milestone);
 }
 
-/** The feature that is to mend a failed validation. */
+/** Returns a new feature that fixes these failures. */
 export function fixFor(mission: Mission, milestone: string | null, failures: Failure[]): Feature {
   const subjects = [...new Set(failures.map(({ subject }) => subject))].join(', ');
   const verb = failures.every(({ kind }) => kind === 'doubt') ? 'Fix or answer' : 'Fix';
@@ -61,13 +61,13 @@ export function fixFor(mission: Mission, milestone: string | null, failures: Fai
   return addedFeature(mission, 'fix', milestone ?? undefined, description);
 }
 
-/** The feature that is to act on the owner's review of a slice. */
+/** Returns a new feature that makes the changes that the owner asked for in a slice. */
 export function revisionFor(mission: Mission, { id, feature }: Slice): Feature {
   const description = `Make the changes that the owner asked for in ${id} (${feature}).`;
   return addedFeature(mission, 'revise', openMilestone(mission), description);
 }
 
-/** With no milestone, it joins the last. */
+/** Returns a feature with an unused id such as `fix-2`. With no `milestone`, it joins the last one. */
 function addedFeature(mission: Mission, kind: string, milestone: string | undefined, description: string): Feature {
   const taken = new Set(mission.features.map(({ id }) => id));
   let number = 1;

@@ -2,7 +2,10 @@ import picomatch from 'picomatch';
 import { UserError } from '../lib/user-error';
 import type { Scope } from './plan';
 
-/** `reserved` is git's and Longhaul's own data. `outside` is missing from the allowed list. */
+/**
+ * What the scope says about a path. `reserved` is git's and Longhaul's own data. `outside` is a path that is neither
+ * allowed nor forbidden.
+ */
 export type PathAccess = 'allowed' | 'outside' | 'forbidden' | 'reserved';
 
 const RESERVED = /^\.agent(\/|$)|(^|\/)\.git(\/|$)/i;
@@ -20,17 +23,17 @@ const LOCK_FILES: Record<string, string> = {
   'Pipfile.lock': 'Pipfile',
 };
 
-/** A scope as it holds in one mission. */
+/** A scope, with what one mission adds to it. */
 export interface Fence extends Scope {
   /** Paths or globs that the owner has allowed by name. They win over `forbid`. */
   grants?: string[];
-  /** Whether the file system takes `Auth` and `auth` for one name. */
+  /** Whether the file system treats `Auth` and `auth` as the same name. */
   ignoresCase?: boolean;
-  /** Paths with glob characters, such as `app/[id]`, that existed when the owner named them. They mean themselves. */
+  /** Paths with glob characters, such as `app/[id]`, that existed when the owner named them. They match literally. */
   literal?: string[];
 }
 
-/** Compiles a fence into the judge of paths, which are relative to the repository and already resolved. */
+/** Compiles a fence into a function that classifies paths. Paths must be resolved, and relative to the repository. */
 export function fenceOf(fence: Fence): (path: string) => PathAccess {
   const { allow, forbid, grants = [] } = fence;
   const [granted, forbidden, allowed] = [compile(grants, fence), compile(forbid, fence), compile(allow, fence)];
@@ -43,7 +46,7 @@ export function fenceOf(fence: Fence): (path: string) => PathAccess {
   };
 }
 
-/** Whether a path is one of these globs, or lies below one. Git's and Longhaul's own data never is. */
+/** Returns a test for paths that match one of these globs, or lie below one. Reserved paths never match. */
 export function matcherOf(globs: string[], ignoresCase = false): (path: string) => boolean {
   const matches = compile(globs, { ignoresCase });
   return (path) => !RESERVED.test(path) && matches(path);
@@ -59,17 +62,17 @@ export function normalGlob(written: string): string {
   return parts.join('/') || '**';
 }
 
-/** The glob that means this very file, even if its name is `*`. */
+/** Returns a glob that matches this one file, even if its name is `*`. */
 export function literalGlob(path: string): string {
   return path.replace(/[*?{]/g, '[$&]').replace(/\\|^!/g, '?');
 }
 
-/** As `literalGlob`, with brackets and parentheses escaped too: for a path that an agent named, and that may not exist. */
+/** Like `literalGlob`, but also escapes brackets and parentheses. Use it for an agent's path, which may not exist. */
 export function exactGlob(path: string): string {
   return path.replace(/[*?{[()|]|(?<=[*?{[()|\]])\+/g, '[$&]').replace(/\\|^!/g, '?');
 }
 
-/** Takes back the escapes of `literalGlob` and `exactGlob`. */
+/** Removes the escapes that `literalGlob` and `exactGlob` add. */
 export function unescapedGlob(glob: string): string {
   return glob.replace(/\[([*?{[()|+])\]/g, '$1');
 }
@@ -87,7 +90,7 @@ export function joinScopes(...scopes: Scope[]): Scope {
   };
 }
 
-/** The entries of `scope` that `known` does not have. */
+/** Returns the entries of `scope` that are not in `known`. */
 export function newEntries(scope: Scope, known: Scope): Scope {
   return {
     allow: scope.allow.filter((glob) => !known.allow.includes(glob)),
@@ -104,8 +107,8 @@ export function refuseBadScope(scope: Scope): Scope {
 }
 
 /**
- * The owner's later word on the two lists. To allow exactly what was forbidden lifts the ban, to allow something
- * below it makes an exception, and to forbid a path ends the exceptions below it.
+ * Applies the owner's change to a scope. Allowing exactly what was forbidden lifts the ban. Allowing something below a
+ * forbidden path adds a grant. Forbidding a path removes the grants that overlap it.
  */
 export function amendFence(fence: Fence, change: Scope): { scope: Scope; grants: string[] } {
   const isIn = (globs: string[], glob: string): boolean => globs.map(normalGlob).includes(normalGlob(glob));
@@ -116,7 +119,7 @@ export function amendFence(fence: Fence, change: Scope): { scope: Scope; grants:
   const allow = change.allow.filter((glob) => fence.allow.length > 0 || !isBelow(fence.forbid, glob));
   return {
     scope: joinScopes({ allow: fence.allow, forbid }, { allow, forbid: change.forbid }),
-    // An exception outranks the ban, so one that holds a path which is now forbidden has to go as well.
+    // A grant overrides a ban, so a grant that contains a newly forbidden path has to go as well.
     grants: [...new Set([...(fence.grants ?? []), ...excepted])].filter(
       (grant) => !isBelow(change.forbid, grant) && !change.forbid.some((glob) => isBelow([grant], glob)),
     ),
@@ -128,7 +131,10 @@ const SECRETS = [
   '!.env.{example,sample,template}',
 ];
 
-/** The owner's globs as they match: a bare name in any folder, and a folder with all below it. `!` takes back. */
+/**
+ * Expands the owner's globs so that a bare name matches in any folder, and a folder matches all below it. A leading `!`
+ * is kept, and negates.
+ */
 export function anywhere(globs: string[]): string[] {
   return globs.flatMap((written) => {
     const [, not = '', rest = ''] = /^(!?)(.*)$/s.exec(written) ?? [];
@@ -138,14 +144,16 @@ export function anywhere(globs: string[]): string[] {
   });
 }
 
-/** The files whose content no tool shows to a model: the usual ones, and those that the owner adds. */
+/**
+ * Returns the globs of the files whose content no tool shows to a model: the defaults, and those that the owner added.
+ */
 export function secretGlobs(added: string[]): string[] {
   return anywhere([...SECRETS, ...added]);
 }
 
 const secretMatchers = new WeakMap<string[], (path: string) => boolean>();
 
-/** Each list is compiled once, as every read asks. */
+/** Returns a test for secret paths. It is cached for each list, because every file read uses it. */
 export function secretsOf(added: string[]): (path: string) => boolean {
   const globs = secretGlobs(added);
   const ignore = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));

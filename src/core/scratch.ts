@@ -3,11 +3,11 @@ const SCRATCH = [
   /^_*(tmp|temp|scratch|untitled|foo|asdf|delete[-_]?me)\d*(\.\w+)?$|^_*(tmp|scratch)[-_.]|^temp[-_](test|script|fix|file|out)/i,
   /[-_. ](backup|bak|copy \d)\.\w+$| copy\.\w+$/,
 ];
-/** Names that a module may well have, but not a loose file at the top of a project. */
+/** Names that suggest a scratch file at the top of a project, though they are normal for a module further down. */
 const SCRATCH_AT_TOP =
   /^((debug|repro(duce)?|try|quick[-_]?test)([-_]\w+|\d*)\.\w+|(out(put)?|test[-_]?(out(put)?|results?)|log)\.txt)$|^(tmp|temp|scratch)\//i;
 
-/** Whether a file has the name of one that is made in passing, and is no part of the work. */
+/** True if a file's name suggests a temporary file that is not part of the work. */
 export function hasScratchName(path: string): boolean {
   const name = path.slice(path.lastIndexOf('/') + 1);
   return SCRATCH.some((pattern) => pattern.test(name)) || SCRATCH_AT_TOP.test(path);

@@ -12,7 +12,7 @@ export const SLICE_OUTCOMES: Record<SliceOutcome, string> = {
   cut: 'cut short',
 };
 
-/** The change of these paths from one tree to another. A folder stands for its files, and '' for all. */
+/** The change of `paths` from one tree to another. A folder stands for its files, and '' for all files. */
 export interface Move {
   from: Snapshot;
   to: Snapshot;
@@ -23,22 +23,25 @@ export function moveOf({ before, handoff }: FinishedSlice): Move {
   return { from: before, to: handoff.after, paths: handoff.changes.map(({ path }) => path) };
 }
 
-/** The slice with this id, or the feature's latest. With no name, the latest that changed something. */
+/**
+ * Returns the finished slice with this id, or the latest of the feature with this name. With no name, returns the
+ * latest that changed something. Throws a `UserError` if there is none.
+ */
 export function findSlice(mission: Mission, name: string | undefined): FinishedSlice {
-  const standing = activeSlices(mission);
+  const active = activeSlices(mission);
   const isNamed = ({ id, feature }: Slice): boolean => id === name?.toUpperCase() || feature === name;
-  const found = standing.findLast((slice) =>
+  const found = active.findLast((slice) =>
     name === undefined ? slice.handoff.changes.length + slice.handoff.ignoredEdits.length > 0 : isNamed(slice),
   );
   if (found) return found;
   if (name === undefined) throw new UserError(`Mission ${mission.id} has no finished slice with changes.`);
   const other = mission.slices.findLast(isNamed);
   if (other) throw new UserError(`${other.id} ${other.undone ? 'is undone' : 'is still under way'}.`);
-  const names = standing.flatMap(({ id, feature }) => [id, feature]);
+  const names = active.flatMap(({ id, feature }) => [id, feature]);
   throw new UserError(`There is no slice "${name}".${didYouMean(name, names)} "longhaul status" lists them.`);
 }
 
-/** The slice under way, if that is the one that this name means. With no name it is, once it has changed something. */
+/** Returns the open slice if `name` refers to it. No name refers to it once it has changed a file. */
 export function meansOpenSlice(mission: Mission, name: string | undefined): Slice | undefined {
   const open = openSlice(mission);
   const isMeant =
@@ -46,19 +49,21 @@ export function meansOpenSlice(mission: Mission, name: string | undefined): Slic
   return isMeant ? open : undefined;
 }
 
-/** With no name, the slice that waits for its review comes first. */
+/** Like `findSlice`, but with no name it prefers the slice that waits for the owner's review. */
 export function sliceForReview(mission: Mission, name: string | undefined): FinishedSlice {
   const waiting = openReview(mission);
   return findSlice(mission, name ?? (waiting?.kind === 'review' ? waiting.slice : undefined));
 }
 
-/** Where a rejection rewinds to. A revision of the first slice stands or falls with it. */
+/**
+ * Returns the slice that a rejection undoes back to. Rejecting a revision of the first slice rejects that slice too.
+ */
 export function firstRejected({ review: { calibration } }: Mission, slice: string): string {
   const isUnderReview = calibration?.state !== 'approved' && calibration?.slices.includes(slice);
   return (isUnderReview && calibration?.slices[0]) || slice;
 }
 
-/** For a revision of the first slice: all that they changed together, where `moveOf` is what is new. */
+/** Like `moveOf`, but for a revision of the first slice it covers that slice and all its revisions so far. */
 export function wholeMoveOf(mission: Mission, slice: FinishedSlice): Move {
   const ids = mission.review.calibration?.slices ?? [];
   const together = ids.slice(0, ids.indexOf(slice.id) + 1);
@@ -69,7 +74,7 @@ export function wholeMoveOf(mission: Mission, slice: FinishedSlice): Move {
   return { from: moves[0]?.from ?? slice.before, to: slice.handoff.after, paths };
 }
 
-/** Of a patch that the owner is shown. */
+/** The size limit of a patch that is shown to the owner. */
 export const MAX_PATCH_BYTES = 20 << 20;
 
 export function refuseLostSlices(slices: (Slice | undefined)[]): void {

@@ -13,7 +13,7 @@ export type Version = string;
 /** The id that git gives the content of an empty file. */
 export const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 
-/** With no `version`, there is no such file. */
+/** A missing `version` means that the file does not exist. */
 export const FileVersion = z.object({ path: z.string(), version: z.string().optional() });
 export type FileVersion = z.infer<typeof FileVersion>;
 

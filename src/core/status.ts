@@ -3,7 +3,7 @@ import { featuresOf, type Mission } from './mission';
 export type Status = 'planning' | 'running' | 'waiting' | 'paused' | 'blocked' | 'stopped' | 'done';
 export type AssertionStatus = 'pending' | 'passed' | 'failed' | 'waived';
 
-/** It is done or stopped, so no model reads on unless it is reopened. */
+/** True if the mission is done or stopped, so that no agent reads any more messages unless it is reopened. */
 export function hasEnded({ proof, halt }: Mission): boolean {
   return proof !== undefined || halt?.status === 'stopped';
 }

@@ -3,38 +3,41 @@ import * as z from 'zod';
 export const Protocol = z.enum(['chat', 'responses', 'messages']);
 export type Protocol = z.infer<typeof Protocol>;
 
-/** Where a server tells a model's window. `path` follows the base URL less its `/v1`, and `field` may be dotted. */
+/**
+ * Where a server reports a model's context window. `path` is appended to the base URL without its `/v1`, and `field`
+ * may be a dotted path.
+ */
 export interface WindowReport {
   path: string;
   field: string;
 }
 
-/** All that is known of a provider in advance. The rest is learnt from its complaints. */
+/** What is known about a provider in advance. The rest is learnt from its error responses. */
 export interface Provider {
   title: string;
-  /** Absent where each customer has an address of their own. */
+  /** Absent if each customer has their own address. */
   baseUrl?: string;
-  /** What such an address looks like. */
+  /** The form of a customer's own address, as a hint. */
   addressForm?: string;
-  /** Matches its base URLs, written without a query or a trailing slash. */
+  /** Matches the provider's base URLs, without a query or a trailing slash. */
   address: RegExp;
   wire: Protocol;
   keyVariable?: string;
-  /** Takes the bare key, in place of `Authorization: Bearer`. */
+  /** A header that takes the bare key, instead of `Authorization: Bearer`. */
   keyHeader?: string;
   headers?: Record<string, string>;
-  /** Added to each Chat Completions request, or to those for the matching models. */
+  /** Fields to add to each Chat Completions request, or only to those for the matching `models`. */
   parameters?: { models?: RegExp; fields: Record<string, unknown> };
-  /** Takes `reasoning: { effort }` in place of `reasoning_effort`. */
+  /** The provider takes `reasoning: { effort }` instead of `reasoning_effort`. */
   nestsEffort?: true;
-  /** Words that mean a rate limit here, though they mean a spent quota elsewhere. */
+  /** Error text that means a rate limit at this provider, though at others it means a spent quota. */
   throttles?: RegExp;
   window?: WindowReport;
-  /** Answers a conversation that is too long by dropping its start, and says nothing. */
+  /** The provider silently drops the start of a conversation that is too long. */
   truncates?: true;
-  /** What its list of models puts before each name. */
+  /** The prefix on each name in the provider's list of models. */
   listPrefix?: string;
-  /** The `system_fingerprint` that gives it away at any address. */
+  /** The `system_fingerprint` that identifies the provider at any address. */
   fingerprint?: string;
 }
 
@@ -45,7 +48,7 @@ export const OPENAI_URL = 'https://api.openai.com/v1';
 /** The provider of the editor's own models, which have no address. */
 export const EDITOR = 'vscode';
 
-/** An address belongs to the first that matches it. */
+/** An address belongs to the first provider that matches it. */
 export const PROVIDERS: Record<string, Provider> = {
   openai: {
     title: 'OpenAI',
@@ -114,7 +117,7 @@ export const PROVIDERS: Record<string, Provider> = {
     address: /^https:\/\/(api\.z\.ai|open\.bigmodel\.cn)\//,
     wire: 'chat',
     keyVariable: 'ZAI_API_KEY',
-    // Without these GLM is silent while it writes a call, and forgets its reasoning after each step.
+    // Without these, GLM streams nothing while it writes a tool call, and forgets its reasoning after each step.
     parameters: { fields: { tool_stream: true, thinking: { type: 'enabled', clear_thinking: false } } },
   },
   openrouter: {
@@ -133,7 +136,7 @@ export const PROVIDERS: Record<string, Provider> = {
     baseUrl: 'http://localhost:11434/v1',
     address: /^[^/]+\/\/[^/]+:11434(\/|$)/,
     wire: 'chat',
-    // Given none, Ollama samples at 1.0 whatever the model's own setting, and small models then garble their calls.
+    // By default Ollama samples at 1.0, whatever the model's own setting, and small models then garble tool calls.
     parameters: { fields: { temperature: 0.2 } },
     window: { path: '/api/ps', field: 'context_length' },
     truncates: true,
@@ -167,7 +170,7 @@ export function providerAt(baseUrl: string): Provider | undefined {
   return Object.values(PROVIDERS).find(({ address }) => address.test(plain));
 }
 
-/** Without its query, its trailing slash, and the path of a request that was pasted with it. */
+/** Returns a base URL without its query, its trailing slash, and any request path that was pasted with it. */
 export function plainUrl(baseUrl: string): string {
   const { protocol, host, pathname } = new URL(baseUrl);
   return `${protocol}//${host}` + pathname.replace(/(\/+(chat\/completions|responses|messages))?\/*$/, '');

@@ -3,23 +3,23 @@ import { oneLine } from '../../lib/text';
 import type { Role } from '../conversation';
 import type { Mission } from '../mission';
 
-/** The model that has taken this role over, if one has. */
+/** Returns the model that a recovery action or the owner has assigned to this role, if any. */
 export function reassignedModel({ patrol: { assigned } }: Mission, role: Role): string | undefined {
   return assigned.escalation[role] ?? assigned.owner[role];
 }
 
-/** This model, or the fallback that stands in for it in this role at present. */
+/** Returns the fallback that currently replaces `model` in this role, or else `model` itself. */
 export function modelOrFallback({ spent }: Mission, role: Role, model: string): string {
   return spent.fallbacks.find((each) => each.role === role && each.from === model)?.to ?? model;
 }
 
-/** The model that works in this role, as of the latest runner. */
+/** Returns the model that works in this role now. Undefined before the first runner has started. */
 export function modelOf(mission: Mission, role: Role): string | undefined {
   const own = reassignedModel(mission, role) ?? mission.runner?.models[role];
   return own && modelOrFallback(mission, role, own);
 }
 
-/** Those that could give this role a second opinion, the likeliest first. */
+/** Returns the models that could give this role a second opinion, the spare model first. */
 export function otherModels(mission: Mission, role: Role): string[] {
   const { spare, models = {} } = mission.runner ?? {};
   const known = new Set([...(spare ? [spare] : []), ...Object.values<string>(models)]);

@@ -3,7 +3,7 @@ import { UserError } from '../../lib/user-error';
 import { Effort, Role } from '../conversation';
 import { EDITOR, OPENAI_URL, plainUrl, Protocol, providerAt, PROVIDERS } from './providers';
 
-/** `provider` and `wire` follow from the address unless they are given. */
+/** An endpoint. Unless they are given, `provider` and `wire` (the protocol) are inferred from the address. */
 const Service = z.object({
   baseUrl: z.string(),
   apiKey: z.string().optional(),
@@ -12,34 +12,40 @@ const Service = z.object({
 });
 type Service = z.infer<typeof Service>;
 
-/** `model` is the service's name for it. */
+/** A model and its endpoint. `model` is the name that the service uses. */
 export const ServedModel = Service.extend({ model: z.string() });
 export type ServedModel = z.infer<typeof ServedModel>;
 
-/** Never stored with a mission: each runner is handed these when it starts. Models go by the names that it records. */
+/** The models and keys that a runner is given when it starts. A mission stores only the models' names, never these. */
 export const ModelSettings = Service.extend({
   models: z.record(Role, z.string()),
-  /** For second opinions and reassignments. */
+  /** An extra model, for second opinions and reassignments. */
   spare: z.string().optional(),
-  /** The light model that judges the router's events. Without one, Master's does. */
+  /** The light model that judges the router's events. Defaults to Master's model. */
   router: z.string().optional(),
   fallbacks: z.partialRecord(Role, z.string()).optional(),
   efforts: z.partialRecord(Role, Effort).optional(),
-  /** The models that another service than the main one serves. */
+  /** The models that are not served by the main endpoint, by name. */
   elsewhere: z.record(z.string(), ServedModel).optional(),
 });
 export type ModelSettings = z.infer<typeof ModelSettings>;
 
 export type Environment = Record<string, string | undefined>;
 
-/** Reads a variable. A blank one is unset. `bridge` is where the editor offers its own models, if it is the host. */
+/**
+ * Reads an environment variable, treating a blank one as unset. `bridge` is the address of the editor's own models, if
+ * the editor is the host.
+ */
 type Variables = ((name: string) => string | undefined) & { bridge?: string };
 
 export function namesAModel(environment: Environment): boolean {
   return Object.entries(environment).some(([name, value]) => name.startsWith('LONGHAUL_MODEL') && value?.trim());
 }
 
-/** Each LONGHAUL_ variable holds for all models, or with a suffix such as _MASTER or _FALLBACK for that one. */
+/**
+ * Reads the settings from the environment. Each `LONGHAUL_` variable applies to all models, or to one if it has a
+ * suffix such as `_MASTER` or `_FALLBACK`.
+ */
 export function readModelSettings(environment: Environment, bridge?: string): ModelSettings {
   const value: Variables = (name) => environment[name]?.trim() || undefined;
   value.bridge = bridge;
@@ -81,7 +87,7 @@ export function readModelSettings(environment: Environment, bridge?: string): Mo
   };
 }
 
-/** A name that the settings do not know is looked for at the main service. */
+/** Returns the endpoint for a model's name. An unknown name goes to the main endpoint. */
 export function servedModel(settings: ModelSettings, name: string): ServedModel {
   const { baseUrl, apiKey, provider, wire, elsewhere = {} } = settings;
   return (Object.hasOwn(elsewhere, name) && elsewhere[name]) || { baseUrl, apiKey, provider, wire, model: name };
@@ -91,7 +97,7 @@ export function modelNames({ models, spare, fallbacks = {} }: ModelSettings): st
   return [...new Set([...Object.values(models), ...(spare ? [spare] : []), ...Object.values(fallbacks)])];
 }
 
-/** Whether Longhaul may read a key from this variable. */
+/** True if Longhaul may read an API key from this variable. */
 export function isKeyVariable(name: string): boolean {
   const upper = name.toUpperCase();
   return upper.startsWith('LONGHAUL_API_KEY') || Object.values(PROVIDERS).some((each) => each.keyVariable === upper);
@@ -104,7 +110,7 @@ export function endpointProblem(baseUrl: string): string | undefined {
   return `"${baseUrl}" is not an http or https address, such as http://localhost:11434/v1.`;
 }
 
-/** What the variables with this suffix name. Unless they name a provider or an address, it is `shared`. */
+/** Returns the endpoint that the variables with this suffix name, or `shared` if they name no provider or address. */
 function serviceOf(value: Variables, suffix: string, shared?: Service): Service | undefined {
   const named = namedService(value, suffix);
   const ownKey = value(`LONGHAUL_API_KEY${suffix}`);
@@ -145,7 +151,10 @@ function openAiService(value: Variables): Service | undefined {
   return baseUrl ? { baseUrl } : undefined;
 }
 
-/** NAME_API_KEY was set for NAME_BASE_URL or the older NAME_API_BASE if one is set too, and otherwise for the provider's own addresses. */
+/**
+ * Finds the key for an address. `NAME_API_KEY` is used only for `NAME_BASE_URL` (or the older `NAME_API_BASE`) if that
+ * is set, and otherwise only for the provider's own addresses.
+ */
 function keyFor(baseUrl: string, value: Variables): string | undefined {
   for (const provider of Object.values(PROVIDERS)) {
     const { keyVariable } = provider;
@@ -163,7 +172,7 @@ function addressIn(value: Variables, name: string): string | undefined {
   return address;
 }
 
-/** Letter case, spaces and dots do not count, so "LM Studio" and "llama.cpp" will do. */
+/** Reads a variable as one of `choices`. Ignores case, spaces and dots, so "LM Studio" and "llama.cpp" both match. */
 function oneOf<Choice extends string>(choices: readonly Choice[], value: Variables, name: string): Choice | undefined {
   const written = value(name);
   if (!written) return undefined;
@@ -172,7 +181,7 @@ function oneOf<Choice extends string>(choices: readonly Choice[], value: Variabl
   return choice;
 }
 
-/** Undefined if no role has one. */
+/** Reads a value for each role. Returns undefined if no role has one. */
 function byRole<T>(read: (suffix: string) => T | undefined): Partial<Record<Role, T>> | undefined {
   const found = Role.options.map((role) => [role, read(`_${role.toUpperCase()}`)] as const).filter(([, each]) => each);
   return found.length > 0 ? Object.fromEntries(found) : undefined;

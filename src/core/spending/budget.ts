@@ -3,14 +3,14 @@ import type { Usage } from '../conversation';
 import type { Mission } from '../mission';
 import type { Price } from '../options';
 
-/** Why no further model request may be made, if so. Time is left to the due steps, which know of a sleep. */
+/** Returns why no more model requests may be made, if a budget is spent. The time budget is checked by `dueSteps`. */
 export function spentBudget(mission: Mission): string | undefined {
   const { maxSteps } = mission.options;
   if (mission.spent.steps >= maxSteps) return spent(plural(maxSteps, 'step'), 'steps');
   return spentAllowance(mission);
 }
 
-/** Whether the tokens or the money are gone, counting what requests that are under way have used. */
+/** Returns a message if the token or cost budget is spent, counting the usage of requests that are `underWay`. */
 export function spentAllowance(mission: Mission, ...underWay: Usage[]): string | undefined {
   const { maxTokens, maxCost } = mission.options;
   const { inputTokens, outputTokens, cost = 0 } = underWay.reduce(addUsage, totalUsage(mission));
@@ -18,7 +18,7 @@ export function spentAllowance(mission: Mission, ...underWay: Usage[]): string |
   return maxCost !== undefined && cost >= maxCost ? spent(`${maxCost} in cost`, 'cost') : undefined;
 }
 
-/** Time ends whatever is under way, a command too. */
+/** Returns a message if the time budget is spent. Unlike the other budgets, it also ends running commands. */
 export function spentTime(mission: Mission, now: number): string | undefined {
   const { maxMinutes } = mission.options;
   return millisecondsBy(mission, now) / 60_000 >= maxMinutes
@@ -26,7 +26,7 @@ export function spentTime(mission: Mission, now: number): string | undefined {
     : undefined;
 }
 
-/** The time at work, for a screen. While a runner works, it includes the request or command that is under way. */
+/** Returns the working time to display. While a runner works, it includes the time since the last event. */
 export function secondsAtWork(mission: Mission, isWorking: boolean, now: number): number {
   return (isWorking && !mission.remote.offline ? millisecondsBy(mission, now) : mission.spent.milliseconds) / 1000;
 }
@@ -43,22 +43,22 @@ export function totalUsage(mission: Mission): Usage {
   return Object.values(mission.spent.byRole).reduce(addUsage);
 }
 
-/** When the wait for a rate limit or an outage ends, if one is going on. */
+/** Returns when the current wait for a rate limit or an outage ends, if there is one. */
 export function waitingUntil({ spent: { waits } }: Mission): string | undefined {
   return waits.length > 0 ? new Date(Math.max(...waits.map(({ until }) => until))).toISOString() : undefined;
 }
 
-/** Why a model gives no answer, if one does not: during a wait for it, and during the attempt that follows the wait. */
+/** Returns why a model is not answering, both during the wait for it and during the retry that follows. */
 export function modelOutage({ spent: { waits, attempts } }: Mission): string | undefined {
   return waits.at(-1)?.reason ?? [...attempts.values()].find(({ retriedFor }) => retriedFor)?.retriedFor;
 }
 
-/** Why the mission waits for a window of the editor, if it does. */
+/** Returns why the mission is waiting for an editor window, if it is. */
 export function waitingFor({ spent: { awaited } }: Mission): string | undefined {
   return [...awaited.values()].at(-1)?.reason;
 }
 
-/** What the provider billed, or else what the owner's price makes of it. Never a guess. */
+/** Adds a cost from the owner's price, unless the provider reported one. With neither, the cost stays unknown. */
 export function priced(usage: Usage, price: Price | undefined): Usage {
   if (usage.cost !== undefined || !price) return usage;
   const { inputTokens, cachedTokens, writtenTokens = 0, outputTokens } = usage;

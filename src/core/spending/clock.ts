@@ -2,8 +2,8 @@ import type { Event, EventOf } from '../events';
 import type { Mission } from '../mission';
 
 /**
- * Time is charged up to each of these, because only a runner at work records them. Any other event leaves the clock
- * alone, so one that the owner causes days after a runner has died costs nothing, and need not be listed anywhere.
+ * Time is charged up to each of these events, because only a working runner records them. Other events leave the clock
+ * alone, so an owner's command days after a runner died costs no time.
  */
 const SIGNS_OF_WORK = new Set<Event['type']>([
   'model_called',
@@ -19,16 +19,16 @@ const SIGNS_OF_WORK = new Set<Event['type']>([
   'mission_blocked',
 ]);
 
-/** Each of these ends a time in which nothing worked. */
+/** These events end an idle period, which is not charged. */
 const STARTS = new Set<Event['type']>(['runner_started', 'mission_resumed', 'gate_requested']);
 
-/** A time that was read off the clock before it was set back, as the clock gives it now. */
+/** Converts a time that was read before the system clock was set back to the clock's new setting. */
 export function setBack(time: number, { at, seconds }: EventOf<'clock_set_back'>): number {
   const now = Date.parse(at);
   return time > now ? Math.max(now, time - seconds * 1000) : time;
 }
 
-/** Time counts only while the mission neither waits, nor is halted or done. Called before the event is applied. */
+/** Charges working time, unless the mission is waiting, halted or done. Call it before the event is applied. */
 export function chargeTime(
   { spent, question, halt, proof, remote: { offline } }: Mission,
   event: Event,
@@ -41,7 +41,7 @@ export function chargeTime(
   if (question || offline || halt || proof || spent.awaited.size > 0 || STARTS.has(event.type)) {
     spent.clockAt = spent.runningSince = at;
   } else if (event.type === 'runner_woke') {
-    // Other events may have come between the waking and this one, so the sleep is given back rather than skipped.
+    // Other events may have been charged since the machine woke, so the sleep is subtracted rather than skipped.
     chargeUpTo(at);
     const slept = at - Math.max(spent.runningSince, at - event.sleptSeconds * 1000);
     spent.milliseconds = Math.max(0, spent.milliseconds - Math.max(0, slept));

@@ -13,8 +13,9 @@ export type Forecast = z.infer<typeof Forecast>;
 
 export const SPENDING_EVENTS = [
   /**
-   * One attempt at a request, which is a step unless it is made `again`. Its outcome is one of the next two. If the
-   * runner dies first, the estimate of its `prompt` is charged. `editor` marks one to a model of the editor's.
+   * One attempt at a model request. It counts as a step unless it is a retry (`again`), and ends in `model_replied` or
+   * `model_dropped`. If the runner dies first, the estimate in `prompt` is charged. `editor` marks a request to one of
+   * the editor's own models.
    */
   event('model_called', {
     ...CALL,
@@ -23,14 +24,14 @@ export const SPENDING_EVENTS = [
     editor: z.boolean().optional(),
   }),
   event('model_replied', { ...CALL, usage: Usage }),
-  /** It failed, or was cut or cancelled. There is a `usage` if it had produced output. */
+  /** The attempt failed, was cut off or was cancelled. It has a `usage` if it had produced output. */
   event('model_dropped', { ...CALL, usage: Usage.optional() }),
-  /** A wait begins. If it is for a rate limit, `limited` is the model that nobody may ask meanwhile. */
+  /** A wait before a retry begins. For a rate limit, `limited` is the model that no role may call meanwhile. */
   event('model_retried', { role: Role, reason: text, waitSeconds: z.number(), limited: text.optional() }),
-  /** A wait with no known end begins, or has a new reason: the model is the editor's, and no window offers it. */
+  /** A wait with no known end begins, or gets a new reason: the model is the editor's, and no window offers it. */
   event('model_awaited', { ...CALL, reason: text }),
   event('model_wait_ended', CALL),
-  /** `to` takes over from the role's model: for a while or, if only a helper's request failed, for that one. */
+  /** The model `to` replaces the role's model for a while. With `once`, it does so for one subagent's request only. */
   event('model_fell_back', { role: Role, from: text, to: text, reason: text, once: z.boolean().optional() }),
   event('forecast_made', { forecast: Forecast }),
 ] as const;

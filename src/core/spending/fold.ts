@@ -5,13 +5,13 @@ import { addUsage, totalUsage } from './budget';
 import { chargeTime, setBack } from './clock';
 import type { Amount, Spent } from './state';
 
-/** After this long a role tries its own model again. */
+/** How long a fallback lasts before the role tries its own model again. */
 const FALLBACK_MS = 3_600_000;
 
-/** A new runner may have another key or endpoint, so it finds out for itself. */
+/** These events end all waits and fallbacks, because the next runner may have another key or endpoint. */
 const ENDS_WAITS = ['runner_started', 'gate_requested', 'mission_paused', 'mission_blocked', 'mission_stopped'];
 
-/** Called before the event is applied. */
+/** Folds the time, tokens and steps that were spent. It must run before the other reducers. */
 export function charge(mission: Mission, event: Event): void {
   const at = Date.parse(event.at);
   chargeTime(mission, event, at);
@@ -39,7 +39,7 @@ function chargeCalls(spent: Spent, event: Event): void {
       spent.attempts.delete(event.conversation);
       if (event.usage) add(event.role, event.usage);
       break;
-    // Whatever is still open has died with its runner.
+    // Attempts that are still open died with their runner, so their estimated prompts are charged.
     case 'runner_started':
     case 'gate_requested':
       for (const { role, prompt } of spent.attempts.values()) add(role, prompt);

@@ -7,8 +7,9 @@ import type { Forecast } from './events';
 import type { Amount } from './state';
 
 /**
- * From the calibration slice on, and while features remain: each takes an average slice, and each open milestone and
- * the gate an average validation. The range is a rule of thumb, which narrows as slices finish.
+ * Forecasts the rest of the mission, from the first slice's review until no features remain. Each feature counts as an
+ * average slice, and each open milestone and the gate as an average validation. The range is a rule of thumb that
+ * narrows as slices finish.
  */
 export function forecastOf(mission: Mission): Forecast | undefined {
   const { slice: slices, validation: validations } = mission.spent.samples;
@@ -29,7 +30,7 @@ export function forecastOf(mission: Mission): Forecast | undefined {
   };
 }
 
-/** Until one has been measured, a validation is taken for its commands and a review of half a slice's size. */
+/** Estimates a validation before any has been measured: its commands, plus a review that costs half a slice. */
 function firstValidation(mission: Mission, { seconds, tokens, cost }: Amount): Amount {
   const commands = [...new Set(allChecks(mission).map(({ command }) => command))];
   const testing = commands.reduce((sum, command) => sum + (mission.validation.timings.get(command) ?? 0), 0);

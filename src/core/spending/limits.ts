@@ -17,7 +17,7 @@ const UNITS: Record<Budget, Partial<Record<string, number>>> = {
 const AMOUNT = /^([-+]?(?:(?:\d[\d_]*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?) ?([a-z]*)$/;
 const HOURS_AND_MINUTES = /^(\d+ ?h[a-z]*) ?(\d+ ?(?:m[a-z]*)?)$/;
 
-/** Reads an amount as people type it, such as `1h30m`, `20M`, `5,000` or `$2.50`. NaN if it is none. */
+/** Reads an amount as people type it, such as `1h30m`, `20M`, `5,000` or `$2.50`. Returns NaN for anything else. */
 export function readAmount(budget: Budget, typed: string): number {
   const text = typed.normalize('NFKC').trim().toLowerCase();
   const [, hours, minutes] = (budget === 'maxMinutes' && HOURS_AND_MINUTES.exec(text)) || [];
@@ -28,12 +28,12 @@ export function readAmount(budget: Budget, typed: string): number {
   return unit ? Number(amount.toPrecision(15)) : amount;
 }
 
-/** As `readAmount`, but undefined unless the amount can be this budget's limit. */
+/** Like `readAmount`, but returns undefined unless the amount is a valid limit for this budget. */
 export function readLimit(budget: Budget, typed: string): number | undefined {
   return Options.shape[budget].safeParse(readAmount(budget, typed)).data;
 }
 
-/** The limit to offer when a budget is spent: twice what was used, as a round number. */
+/** Returns the limit to offer when a budget is spent: twice what was used, as a round number. */
 export function raisedLimit(used: number): number {
   return Number((used * 2).toPrecision(2));
 }

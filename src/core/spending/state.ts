@@ -2,29 +2,29 @@ import type { Role, Usage } from '../conversation';
 
 export interface Spent {
   steps: number;
-  /** Every attempt at one of the editor's own models, whose quota is in requests. */
+  /** The number of requests to the editor's own models, whose quota counts requests. Includes retries. */
   editorRequests: number;
   byRole: Record<Role, Usage>;
-  /** Time at work, up to `clockAt`. Waiting for a person or a model, pauses and sleep are left out. */
+  /** The working time up to `clockAt`. It leaves out waits for a person or a model, pauses and sleep. */
   milliseconds: number;
-  /** It lies ahead while a model is waited for. */
+  /** The time up to which work has been charged. It is in the future during a wait for a model. */
   clockAt: number;
-  /** Since when the clock has run without a break. */
+  /** The start of the current unbroken stretch of working time. */
   runningSince: number;
-  /** The attempts that have no outcome yet, by conversation. `retriedFor` is why the attempt before it failed. */
+  /** The model requests with no outcome yet, by conversation. `retriedFor` is why the previous attempt failed. */
   attempts: Map<string, { role: Role; prompt: Usage; retriedFor?: string }>;
   /** The reason of each role's latest retry. */
   retryReasons: Partial<Record<Role, string>>;
   waits: Wait[];
-  /** The conversations that wait for a window of the editor. The clock stands still meanwhile. */
+  /** The conversations that are waiting for an editor window. No time is charged while there are any. */
   awaited: Map<string, { role: Role; reason: string }>;
   fallbacks: Fallback[];
-  /** What the finished slices and validations took, and the totals when the present one began. */
+  /** For the forecast: what each finished slice and validation took, and the totals when the current one began. */
   samples: { slice: Amount[]; validation: Amount[]; begun?: Amount };
   hasForecast?: true;
 }
 
-/** A wait for a rate limit or an outage. `limited` is the model that nobody may ask meanwhile. */
+/** A wait for a rate limit or an outage. `limited` is the model that no role may call meanwhile. */
 export interface Wait {
   role: Role;
   reason: string;
@@ -32,7 +32,7 @@ export interface Wait {
   limited?: string;
 }
 
-/** A model that stands in for a role's own. */
+/** A model that replaces a role's own model for a while. */
 export interface Fallback {
   role: Role;
   from: string;
