@@ -54,7 +54,7 @@ function finishSlice(mission: Mission, event: EventOf<'slice_finished'>): void {
   if (outcome !== 'done') return;
   const feature = featureById(mission, slice.feature);
   feature.status = 'completed';
-  // A milestone's last slice goes straight to its validation, unless the owner is about to read it.
+  // Skip the inspection of a milestone's last slice, which validation reviews anyway, unless the owner will review it.
   const isFollowed = mission.features.some((each) => each.milestone === feature.milestone && isWaiting(mission, each));
   const isForOwner = !mission.options.yes && sliceToCalibrate(mission) === slice;
   slice.awaitsInspection = changes.length > 0 && (isFollowed || isForOwner);

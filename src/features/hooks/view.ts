@@ -11,7 +11,7 @@ const MOMENTS: Record<Moment, string> = {
   end: 'at the end',
 };
 
-/** A change's hook that passes is routine. */
+/** Describes a hook's outcome for the log. A `change` hook that passes is routine, and gets no line. */
 export function describeHookEvent(event: Event): EventLine | undefined {
   if (event.type === 'hook_interrupted') return line('Runner', `The hook "${event.name}" was interrupted`, 'bad');
   if (event.type !== 'hook_finished' || (event.passed && event.on === 'change')) return undefined;
@@ -20,19 +20,19 @@ export function describeHookEvent(event: Event): EventLine | undefined {
     : line('Runner', `The hook "${event.name}" ${event.ending}`, 'bad', event.evidence);
 }
 
-/** What goes before a hook's command, where the owner approves it. */
+/** Returns the label that precedes a hook's command when the owner is asked to approve it. */
 export function hookLabel(hook: Hook): string {
   return `a hook ${MOMENTS[hook.on]}${notifies(hook) ? ', with your rights and no sandbox' : ''}`;
 }
 
-/** The hooks whose last run did not pass. The text is not escaped. */
+/** Returns a warning for each hook whose last run did not pass. The text is not escaped. */
 export function hookCaveats({ hooks: { outcomes } }: Mission): string[] {
   return [...outcomes].flatMap(([name, { passed, ending, evidence }]) =>
     passed ? [] : [`The hook "${name}" did not pass: its last run ${ending}${evidence ? ` (${evidence})` : ''}.`],
   );
 }
 
-/** With no runner alive, these have died with one. The text is not escaped. */
+/** Returns a warning for each started hook, for use when no runner is alive to finish it. The text is not escaped. */
 export function unfinishedHooks({ hooks: { firings } }: Mission): string[] {
   return firings.flatMap(({ hook, hasStarted }) => (hasStarted ? [`The hook "${hook.name}" was interrupted.`] : []));
 }

@@ -8,12 +8,12 @@ export type PauseCause = z.infer<typeof PauseCause>;
 const text = z.string();
 
 export const STEERING_EVENTS = [
-  /** Only those that changed. */
+  /** `options` has only the options that changed. */
   event('options_changed', { options: Options.partial() }),
   event('message_sent', { text }),
   event('mission_paused', { reason: text, cause: PauseCause }),
   event('mission_blocked', { reason: text }),
   event('mission_stopped', { reason: text }),
-  /** `revived`: by the router, which found work due and no runner. */
+  /** `revived` is true if the router resumed the mission, having found work due and no runner. */
   event('mission_resumed', { revived: z.boolean().optional() }),
 ] as const;

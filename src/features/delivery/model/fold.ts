@@ -3,7 +3,7 @@ import { activeSlices, featureById, type Mission, sliceById } from '../../../cor
 import type { Feature } from '../../../core/plan';
 import { isAdded, isWaiting, reopen } from '../../../core/queue';
 
-/** Folds the owner's rewrites of the work tree: undo, redo, apply, and putting back a reverted change. */
+/** Folds the owner's rewrites of the work tree: undo, redo, apply, and putting back a reverted change.  */
 export function applyDelivery(mission: Mission, event: Event): void {
   if ('after' in event && event.type !== 'changes_set_aside') {
     const { before, after, paths } = event;
@@ -39,7 +39,10 @@ export function applyDelivery(mission: Mission, event: Event): void {
   }
 }
 
-/** A planned feature waits to be done again. Fixes are dropped, since validation finds whatever still needs one. */
+/**
+ * Marks slices as undone. Their planned features become pending again. Fixes are cancelled, since validation will find
+ * whatever still needs one.
+ */
 function undo(mission: Mission, { seq, at, slices: ids, before, after, paths }: EventOf<'slices_undone'>): void {
   const slices = ids.map((id) => sliceById(mission, id));
   for (const slice of slices) Object.assign(slice, { undone: true, awaitsInspection: false });
@@ -72,7 +75,7 @@ function redo(mission: Mission, { seq, at, slices: ids }: EventOf<'slices_redone
   );
 }
 
-/** What was asked or had gone wrong was about another tree. */
+/** Clears the open question, the fix attempts and these features' results, all of which were about the old tree. */
 function startAfresh(mission: Mission, features: Feature[]): void {
   mission.question = undefined;
   mission.fence.permit = undefined;

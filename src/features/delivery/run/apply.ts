@@ -14,13 +14,13 @@ import { previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope
 import { differingFiles } from './ignored-files';
 import { removeWorktree } from './remove-worktree';
 
-/** Brings what the owner's folder lacks of the worktree's result into it. */
+/** Applies the worktree's changes to the owner's folder, except those that it already has. */
 export async function apply(session: Session, command: CommandOf<'apply'>): Promise<Outcome> {
   const { mission, workspace, home, provider } = session;
   const { place } = mission;
   if (!place) throw new UserError(`Mission ${mission.id} works in this folder, so its changes are here already.`);
   const isThere = await provider.hasWorktree(place);
-  // The snapshots still hold a result that was applied whole before its worktree went.
+  // If the result was fully applied before the worktree was removed, the snapshots still hold it.
   const last = isThere || mission.delivery.hasUnappliedSlices ? undefined : mission.delivery.applied;
   if (!last) await refuseLostWorktree(provider, mission);
   if (!mission.validation.baseline) throw new UserError(`Mission ${mission.id} has not begun its work.`);
@@ -30,7 +30,7 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
   const [applied, from] = [last ?? (await workspace.snapshot()), await home.snapshot()];
   const moves = await unappliedMoves(mission, home, { result: applied, folder: from });
   if (isThere) {
-    // Large files are copied now if the quota had no room for them.
+    // Store now any large files that the snapshots' quota had no room for.
     await workspace.storeFiles(moves.flatMap(({ paths }) => paths));
     moves.push(await lackingIgnoredFiles(session));
   }
@@ -54,8 +54,8 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
 }
 
 /**
- * What has changed in the worktree since the last apply. A file that has since lost all that was applied to it, as after
- * `git checkout`, gets its whole change again.
+ * Returns the worktree's changes since the last apply. If the owner's folder has lost all that was applied to a file,
+ * as after `git checkout`, that file gets its whole change again.
  */
 export async function unappliedMoves(
   { delivery: { applied }, validation: { baseline } }: Mission,
@@ -81,7 +81,7 @@ export async function unappliedMoves(
   ];
 }
 
-/** Adds the ignored files that Development wrote, unless the owner's folder has a version of its own. */
+/** Returns a move that adds the ignored files that Development wrote, unless the owner's folder has its own version. */
 async function lackingIgnoredFiles({ mission, workspace, home }: Session): Promise<Move> {
   const written = [...mission.development.ignored];
   const times = await home.changedAt(written);
@@ -89,7 +89,10 @@ async function lackingIgnoredFiles({ mission, workspace, home }: Session): Promi
   return { from: await home.snapshotOf([]), to: await home.snapshotOf(await workspace.storeFiles(paths)), paths };
 }
 
-/** What no snapshot carries home: the ignored files that Development wrote and, if the worktree is to go, anybody's. */
+/**
+ * Describes what an apply does not bring to the owner's folder: differing ignored files that Development wrote and, if
+ * the worktree is to be removed, any other ignored files and commits on no branch. Empty if there is nothing.
+ */
 async function leftBehind({ mission, workspace, home }: Session, loose: UnsavedWork | undefined): Promise<string> {
   const { ignored = [], commits = 0 } = loose ?? {};
   const files = await differingFiles([...mission.development.ignored, ...ignored], workspace, home);

@@ -5,7 +5,7 @@ import type { Session } from '../../../engine/session';
 import { oneLine, plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 
-/** One commit for each finished slice, on a new branch. The owner's HEAD, index and files stay as they are. */
+/** Makes one commit for each finished slice, on a new branch. The owner's HEAD, index and files stay as they are. */
 export async function commit(session: Session, name: string | undefined): Promise<Outcome> {
   const { mission, provider } = session;
   const branch = name ?? `longhaul/${mission.id}`;
@@ -14,7 +14,8 @@ export async function commit(session: Session, name: string | undefined): Promis
     .map((slice) => ({ message: commitMessage(mission, slice), ...moveOf(slice) }));
   if (!mission.validation.baseline || slices.length === 0)
     throw new UserError(`Mission ${mission.id} has no finished slice with changes.`);
-  // The owner's edits to the same files, and what they accepted, belong to the tree that was proven.
+  // A last commit adds the owner's edits to the same files and the changes that they accepted, since those are part of
+  // the tree that was proven.
   const from = (await session.home.merge(mission.validation.baseline.snapshot, slices)).snapshot;
   const to =
     mission.proof?.snapshot ??

@@ -17,7 +17,7 @@ export async function discardAsShown(session: Session, command: CommandOf<'disca
   const { place } = mission;
   if (!place || (!command.preview && command.digest === undefined)) return discard(session, command.reason);
   await repairSnapshots(session);
-  // The files of a mission at work change all the time, so the preview says that instead.
+  // A running mission's files change all the time, so the preview warns of that instead of pinning a digest.
   const isAtWork = exclusiveAccess.hasRunner && isWorkDue(mission);
   const digest = isAtWork ? 'at work' : await worktreeDigest(provider, workspace, place);
   if (command.preview) {
@@ -53,7 +53,7 @@ async function discard(session: Session, reason: string): Promise<Outcome> {
   return { text: `Removed the mission's worktree${origin ? ' and its branch' : ''}. Its record stays.${kept}` };
 }
 
-/** Changes whenever a file or a commit that would go with the worktree does. */
+/** Returns a hash that changes whenever a file or commit that would be lost with the worktree does. */
 export async function worktreeDigest(
   folder: RepositoryOperations,
   workspace: Workspace,

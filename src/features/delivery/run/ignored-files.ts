@@ -3,7 +3,9 @@ import type { Workspace } from '../../../platform/workspace/workspace';
 
 const MAX_BYTES = 100 << 20;
 
-/** Those of a worktree's files that the owner's folder lacks in this form, or that cannot be compared. */
+/**
+ * Returns the paths whose file in the worktree is missing or different in the owner's folder, or cannot be compared.
+ */
 export async function differingFiles(paths: string[], worktree: Workspace, home: Workspace): Promise<string[]> {
   const differing: string[] = [];
   for (const path of new Set(paths)) {

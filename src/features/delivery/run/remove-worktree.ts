@@ -6,7 +6,7 @@ import { differingFiles } from './ignored-files';
 
 /**
  * Removes the mission's worktree, after backing up the files in it that neither the owner's folder nor a slice has.
- * Gives the sentences that name what went with it.
+ * Returns sentences that tell the owner what was backed up and what was lost.
  */
 export async function removeWorktree(session: Session, place: WorkPlace, loose: UnsavedWork): Promise<string> {
   const { mission, workspace, home, provider } = session;

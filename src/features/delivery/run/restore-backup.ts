@@ -7,7 +7,7 @@ import { findBackups } from '../../scope/model/edits/backups';
 import { pathAccessIn } from '../../scope/model/fence/policy';
 import { backUp, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/snapshots/rewrite';
 
-/** Brings back versions of files that the mission has replaced. What is in their place becomes a backup in turn. */
+/** Restores files from backups. Each file that this overwrites is itself backed up. */
 export async function restoreBackup(session: Session, command: CommandOf<'restore'>): Promise<Outcome> {
   const { mission, provider } = session;
   const backups = findBackups(mission, command.backup);

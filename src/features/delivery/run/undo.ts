@@ -23,7 +23,7 @@ type Undo = Omit<CommandOf<'undo'>, 'type'>;
 
 const FORCE = 'Force it to overwrite them: that can be undone too.';
 
-/** Takes a slice's changes back or, to rewind, those of every slice from it on. The mission then waits for the owner. */
+/** Undoes a slice's changes or, with `rewind`, those of every slice from it on, and then pauses the mission. */
 export async function undo(session: Session, command: Undo): Promise<Outcome> {
   await settleOrphan(session);
   if (command.preview) {
@@ -37,7 +37,7 @@ export async function undo(session: Session, command: Undo): Promise<Outcome> {
   });
 }
 
-/** Only with the brake on. */
+/** Undoes the slices without pausing the mission. The caller must hold `session.exclusiveAccess`. */
 export async function undoSlices(session: Session, command: Undo): Promise<Outcome> {
   await settleOrphan(session);
   const { slices, preview } = await planUndo(session, command);
@@ -57,7 +57,10 @@ export async function undoSlices(session: Session, command: Undo): Promise<Outco
   return { text: `${text}${kept}${notUndone(session.mission, slices, preview)}`, preview };
 }
 
-/** Names the ignored files that the slices' commands replaced. They may have changed since, so they come back only on request. */
+/**
+ * Names the ignored files that the slices' commands replaced. Undo leaves them alone, since they may have changed
+ * again, and the owner can restore them from their backups.
+ */
 function notUndone(mission: Mission, slices: string[], { changes }: Preview): string {
   const left = backupsOf(mission).filter(
     ({ isNotable, slice = '', path }) =>
@@ -125,7 +128,7 @@ async function planUndo(session: Session, command: Undo): Promise<{ slices: stri
   return { slices, preview: await previewOf(workspace, { ...plan, from: await workspace.snapshot() }) };
 }
 
-/** The slice under way ends where it is, and Development starts afresh, since the files are not as it saw them. */
+/** Ends the open slice and closes Development's conversation, because the files are no longer as it saw them. */
 export async function interruptDevelopment(session: Session, why = 'the owner changed its work'): Promise<void> {
   const open = openSlice(session.mission);
   if (open) await closeSlice(session, open, { outcome: 'cut', summary: '', failures: [] });
@@ -141,7 +144,7 @@ export async function interruptDevelopment(session: Session, why = 'the owner ch
   session.authorship.restartFrom(undefined);
 }
 
-/** With no runner alive, a command that has no outcome died with the last one. Its changes belong to the slice. */
+/** If no runner is alive, attributes to the open slice the changes of any command that died with the last runner. */
 export async function settleOrphan(session: Session): Promise<void> {
   if (!session.exclusiveAccess.hasRunner) await changeTrackerOf(session).recoverOrphans();
 }

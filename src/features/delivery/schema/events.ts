@@ -5,9 +5,9 @@ const text = z.string();
 
 export const DELIVERY_EVENTS = [
   event('slices_undone', { slices: z.array(text), ...REWRITE }),
-  /** Takes back the latest undo that still stands. */
+  /** Reverses the latest undo that has not been redone. */
   event('slices_redone', { slices: z.array(text), ...REWRITE }),
-  /** These trees are of the owner's folder, and `applied` is the worktree's. */
+  /** `before` and `after` are snapshots of the owner's folder. `applied` is a snapshot of the worktree. */
   event('result_applied', { applied: text, ...REWRITE }),
   /** The files of an undo, a redo, an apply or an accepted change have all been written. */
   event('rewrite_finished', {}),

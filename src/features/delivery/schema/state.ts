@@ -1,13 +1,13 @@
 import type { Rewrite, Snapshot } from '../../../core/snapshot';
 
 export interface DeliveryState {
-  /** The undos that still stand, oldest first. */
+  /** The undos that have not been redone, oldest first. */
   undos: Undo[];
   /** The worktree's tree when its result was last applied to the owner's folder. */
   applied?: Snapshot;
-  /** A slice has ended since then. */
+  /** Whether a slice has finished since the last apply. */
   hasUnappliedSlices?: boolean;
-  /** The owner's change of files that has no outcome yet. `home` is their folder, rather than the worktree. */
+  /** A rewrite of files that has begun and not finished. `home` is true if it is in the owner's folder. */
   rewriting?: Rewrite & { home: boolean };
 }
 

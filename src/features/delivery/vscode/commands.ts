@@ -63,7 +63,7 @@ export async function restoreBackup(longhaul: Longhaul, given: unknown): Promise
   if (backup !== undefined) await offer(longhaul, view, { type: 'restore', backup });
 }
 
-/** Does what the preview showed. If it would now do something else, that is shown instead. */
+/** Carries out the previewed command. If its effect has changed since the preview, shows a new preview instead. */
 async function confirmPreview(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { previews, control } = longhaul;
   const shown = previews.waiting;
@@ -120,6 +120,7 @@ async function undo(longhaul: Longhaul, argument: unknown, rewind: boolean): Pro
   if (slice !== undefined) await offer(longhaul, view, { type: 'undo', slice, rewind });
 }
 
+/** Opens a diff of what the command would change, and asks the owner to confirm it. */
 async function offer(longhaul: Longhaul, view: MissionView, command: Rewriting, news = ''): Promise<void> {
   const outcome = await longhaul.control.send(view, { ...command, preview: true });
   const title = vscode.l10n.t('Preview: {0}', nameOf(command));

@@ -5,7 +5,7 @@ import { activeDiffTitle, onDidChangeActiveTab } from '../../../hosts/vscode/dif
 
 export type Rewriting = CommandOf<'undo' | 'redo' | 'apply' | 'restore'>;
 
-/** A change of the owner's files that they have been shown. `title` is its diff's. */
+/** A previewed command that awaits the owner's confirmation. `title` is the title of its diff tab. */
 export interface Shown {
   id: number;
   mission: string;
@@ -14,7 +14,7 @@ export interface Shown {
   outcome: Outcome;
 }
 
-/** Holds the preview that waits for a yes. No dialog asks for that, since it would keep the owner from the diff. */
+/** Holds the preview that awaits confirmation. There is no modal dialog, since one would block reading the diff. */
 export class Previews implements vscode.Disposable {
   waiting: Shown | undefined;
   private count = 0;

@@ -11,7 +11,7 @@ import { delegateContext } from '../../supervision/run/delegates';
 import { handoffContext } from './handoff';
 import { DEVELOPMENT } from './role';
 
-/** One turn in Development's conversation. A new conversation opens with where the mission stands. */
+/** Runs one turn of Development's conversation. A new conversation opens with a recap of the mission. */
 export function talkToDevelopment(context: StepContext, request: TurnRequest, signal: AbortSignal): Promise<Ending> {
   const { session } = context;
   const toolContext = {

@@ -26,10 +26,13 @@ import type { SliceOutcome } from '../schema/events';
 import type { HandoffContext } from './handoff-tool';
 import { describeFailures } from './slice-brief';
 
-/** How often a handoff with failing checks goes straight back. After that, the milestone's validation takes it up. */
+/**
+ * How many times a handoff with failing checks is refused. After that, the slice is closed as `failing` and the
+ * milestone's validation deals with it.
+ */
 const MAX_REFUSALS = 3;
 
-/** The ways in which Development can end its turn on a slice. */
+/** Implements the handoff tool: handing off a slice, or asking for an exception to the scope. */
 export function handoffContext(context: StepContext): HandoffContext {
   return {
     askForException: (paths, reason) => askForException(context, paths, reason),
@@ -51,7 +54,7 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
   const { mission } = session;
   const feature = featureById(mission, open.feature);
   const runs: CheckRun[] = [];
-  // Before the checks, since a hook such as a formatter may change files.
+  // Run the hooks before the checks, since a hook such as a formatter may change files.
   const hooked = await hookFailures(context, open, signal);
   await servicesOf(context).during(async () => {
     for (const check of ownChecks(mission, feature))
@@ -76,7 +79,10 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
   );
 }
 
-/** The slice stays open and goes on with the owner's answer, unless another feature can use the time. */
+/**
+ * Asks the owner to allow paths outside the scope. The slice stays open for the answer, unless another feature can be
+ * worked on meanwhile.
+ */
 async function askForException({ session }: StepContext, written: string[], text: string): Promise<ToolResult> {
   const accessOf = pathAccessIn(session.mission);
   const resolved = await Promise.all(written.map((path) => session.workspace.resolve(path)));

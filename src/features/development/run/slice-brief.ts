@@ -24,7 +24,7 @@ const ADVICE: Partial<Record<Failure['kind'], string>> = {
   leftover: 'Finish or remove these. If one must stay, say why in your handoff: only the owner can accept that.',
 };
 
-/** Briefs that all read alike invite replies that do. */
+/** Successive briefs rotate through these wordings, because identical briefs lead a model to repeat its replies. */
 const WORDINGS = [
   { truth: 'What must be true afterwards', close: 'Do the work with your tools, then call handoff.' },
   {
@@ -35,10 +35,10 @@ const WORDINGS = [
   { truth: 'Its done criteria', close: 'Start from the code as it is now. When the work is whole, call handoff.' },
 ] as const;
 
-/** Development's assignment. It ends with the goal and the to-do list, since the end of a context weighs most. */
+/** Builds Development's assignment. The goal and the to-do list come last, where a model pays most attention. */
 export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputOf, ending?: string): string {
   const failures = mission.fixes.get(feature.id);
-  // The goal of a mission with one feature stands just above, and there is no other work to tell this from.
+  // In a mission's only slice, the goal was given just above, and there is no other feature to mention.
   const isOnly = mission.features.length === 1 && mission.slices.length === 1 && mission.context.results.length === 0;
   const { truth, close } = WORDINGS[(mission.slices.length - 1) % WORDINGS.length] ?? WORDINGS[0];
   return sections(
@@ -69,7 +69,7 @@ function describeFiles(mission: Mission, feature: Feature): string {
   return [bullets(named), describeScope(mission)].filter(Boolean).join('\n');
 }
 
-/** A fix starts in a fresh conversation, which has never seen the features behind the failed assertions. */
+/** Describes the features behind the failed assertions, which a fix's new conversation has never seen. */
 function unfinishedWork({ plan }: Mission, failures: Failure[]): string[] {
   const failed = new Set(failures.map(({ subject }) => subject));
   const behind = plan.features.filter(({ fulfills }) => fulfills.some((id) => failed.has(id)));
@@ -90,7 +90,7 @@ function describeEdits(patch: string): string {
   return patch && `The owner made these edits by hand. Keep them, and do likewise:\n${patch}`;
 }
 
-/** Each failure with the output that shows it, for as many as there is room. */
+/** Describes failures for Development, with the command output of as many as there is room for. */
 export function describeFailures(mission: Mission, failures: Failure[], outputOf: OutputOf): string {
   const room = Math.min(share(mission, 0.15), 24_000);
   const detailed = Math.min(failures.length, Math.ceil(room / 2000));
@@ -108,7 +108,7 @@ export function describeFailures(mission: Mission, failures: Failure[], outputOf
   return sections(someOf(described, 40, '\n\n'), ...advice);
 }
 
-/** For between steps. */
+/** Builds the message that gives Development new review findings between its steps. */
 export function describeDoubts(findings: RaisedFinding[]): string {
   const advice = 'Fix what is really wrong, along with your assignment. If one is mistaken, say why in your handoff.';
   return section('Review findings on earlier work', sections(bullets(findings.map(describeFinding)), advice));

@@ -23,7 +23,7 @@ export interface Developer {
 
 export const BUILT_IN_DEVELOPER: Developer = { talk: talkToDevelopment, brief: sliceBrief };
 
-/** Development works on one feature until it hands off, or until its context needs care. */
+/** Lets Development work on one feature until it hands off, or until a compaction or a recovery interrupts it. */
 export async function slice(
   context: StepContext,
   featureId: string,
@@ -49,7 +49,7 @@ export async function slice(
   if (open.handoff) await noticeHabits(session, { ...open, handoff: open.handoff });
 }
 
-/** Findings reach Development between its steps, once each. */
+/** Returns a message with the review findings that Development has not been sent yet. */
 function doubtsFor({ session }: StepContext): PendingMessage[] {
   const unheard = openDoubts(session.mission).filter(({ state }) => state === 'new');
   const ids = unheard.map(({ id }) => id);

@@ -4,8 +4,8 @@ import { Failure } from '../../../core/evidence';
 import { Edit, FileChange } from '../../../core/snapshot';
 
 /**
- * `failing`: handed off with its own checks still red. `blocked`: Development says that it cannot go on.
- * `cut`: the owner undid work while it was under way.
+ * `failing`: handed off while its own checks still fail. `blocked`: Development says that it cannot go on. `cut`: ended
+ * early, because the owner undid or changed work in mid-slice.
  */
 export const SliceOutcome = z.enum(['done', 'failing', 'blocked', 'cut']);
 export type SliceOutcome = z.infer<typeof SliceOutcome>;
@@ -21,9 +21,9 @@ export const DEVELOPMENT_EVENTS = [
     summary: text,
     snapshot: text,
     changes: z.array(FileChange),
-    /** Files that its tools wrote and that git ignores. */
+    /** The files that Development's tools wrote and that git ignores. */
     ignored: z.array(text),
-    /** These three are as in `SliceChange`. `base` replaces the snapshot that the slice started on. */
+    /** `SliceChange` documents these three fields. `base` replaces the snapshot that the slice started on. */
     base: text.optional(),
     shared: z.array(text).optional(),
     ignoredEdits: z.array(Edit).optional(),

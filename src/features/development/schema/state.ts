@@ -1,7 +1,7 @@
 export interface DevelopmentState {
   /** Every path that Development has changed. */
   touched: Set<string>;
-  /** Of those, the ones that git ignores, which are in no snapshot. */
+  /** The changed paths that git ignores. No snapshot has them. */
   ignored: Set<string>;
 }
 

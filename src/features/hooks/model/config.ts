@@ -15,7 +15,7 @@ import { didYouMean } from '../../../lib/suggestion';
 import { oneLine } from '../../../lib/text';
 import { Hook, Moment, notifies, NOTIFY_SECONDS } from '../schema/hook';
 
-/** What people call each moment, less an "on", "at", "after", "post" or "when" in front. */
+/** The accepted names of each moment, after any leading "on", "at", "after", "post" or "when" is removed. */
 const SPELLINGS: Record<Moment, RegExp> = {
   change: /^((code|files?)?(changes?|changed|edits?)|save|write)$/,
   slice: /^((endof)?(slice|feature)s?(end|ended|done|finished|complete|completed)?|(before)?handoff)$/,
@@ -34,7 +34,7 @@ const MOMENT_FIELDS = ['on', 'event', 'when'];
 const MAX_HOOKS = 50;
 const EXAMPLE = 'such as "slice: npm run lint"';
 
-/** Reads hooks under their moments, or a list of hooks that each name theirs. */
+/** Parses the hooks' configuration: either a map from moments to hooks, or a list of hooks that each name a moment. */
 export function readHooks(data: Data, report: Report): Hook[] {
   const hooks = itemsOf(data).flatMap((item) => {
     if (item.kind !== 'map') report(item.line, `A hook needs its moment, ${EXAMPLE}.`);

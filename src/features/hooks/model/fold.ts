@@ -7,7 +7,7 @@ import { anywhere, fenceOf } from '../../../core/scope';
 import { guardsHandoff, type Hook, type Moment, notifies } from '../schema/hook';
 import type { Firing, Occasion } from '../schema/state';
 
-/** How long the code must rest until a change's hooks run. */
+/** How long Development must be idle before the `change` hooks run. */
 const DEBOUNCE_MS = 2000;
 
 /** What the hooks need to know about questions, whose declarations come from all features. */
@@ -16,7 +16,7 @@ interface Questions {
   describeQuestion(question: Question): string;
 }
 
-/** Works out which hooks are owed. They come from the repository, so none is before the plan is approved. */
+/** Queues the hook runs that an event triggers. Hooks come from the repository, so none runs before plan approval. */
 export function applyHooks(mission: Mission, event: Event, questions: Questions): void {
   if (mission.options.hooks.length === 0 || mission.stage !== 'approved') return;
   followRuns(mission, event);
@@ -50,7 +50,7 @@ function followWork(mission: Mission, event: Event): void {
       return beginHandoff(mission, event);
     case 'slice_finished':
       return drop(mission, event.outcome === 'blocked' ? isOfSlice : guardsHandoff);
-    // The handoff that asked for them has ended with its runner, or with the link to its machine.
+    // The handoff that requested the `slice` hooks ended with its runner, or with the link to its machine.
     case 'runner_started':
     case 'machine_lost':
       return drop(mission, isOfSlice);
@@ -63,13 +63,14 @@ function followWork(mission: Mission, event: Event): void {
     }
     case 'mission_stopped':
       return oweAll(mission, 'end', event);
-    // The owner is here, and needs no word of what happened while no runner was.
+    // The owner has just resumed the mission, so notifications queued while no runner was alive are obsolete.
     case 'mission_resumed':
       return drop(mission, notifies);
     default:
   }
 }
 
+/** Queues the `owner` hooks once for each halt, parked feature or question that needs the owner. */
 function followOwner(mission: Mission, event: Event, questions: Questions): void {
   const { hooks } = mission;
   const halt = mission.proof ? undefined : mission.halt;
@@ -77,7 +78,7 @@ function followOwner(mission: Mission, event: Event, questions: Questions): void
   if (isNeeded && !hooks.calledFor.halt) oweAll(mission, 'owner', event, { reason: halt.reason });
   hooks.calledFor.halt = isNeeded;
 
-  // Work that goes on past a feature that is stuck has no halt to tell of it, perhaps for hours.
+  // When work continues past a stuck feature, the mission may not halt for hours, so notify the owner now.
   const feature = event.type === 'slice_started' ? mission.slices.at(-2)?.feature : undefined;
   const why = feature === undefined ? undefined : mission.patrol.parked.get(feature);
   if (why !== undefined)
@@ -104,7 +105,10 @@ function noteChange(mission: Mission, event: Event, changed: string[]): void {
   }
 }
 
-/** A hook that is red runs again whatever its paths, unless it failed on the very tree that is handed off. */
+/**
+ * Queues the hooks for a handoff. A hook that last failed runs again whatever its paths, except a `change` hook that
+ * failed on the very tree that is being handed off.
+ */
 function beginHandoff(mission: Mission, event: Event): void {
   const {
     hooks,
@@ -140,7 +144,7 @@ function owedRun({ hooks }: Mission, { name }: Hook): Firing | undefined {
   return hooks.firings.find(({ hook, hasStarted }) => hook.name === name && !hasStarted);
 }
 
-/** A run that has started always gets its outcome. */
+/** Cancels pending runs. A run that has started is kept, so that its outcome is always recorded. */
 function drop({ hooks }: Mission, isStale: (hook: Hook) => boolean): void {
   hooks.firings = hooks.firings.filter(({ hook, hasStarted }) => hasStarted || !isStale(hook));
 }

@@ -5,7 +5,7 @@ import type { StepContext } from '../../../engine/step-context';
 import { redHooks } from '../model/due';
 import { guardsHandoff } from '../schema/hook';
 
-/** Asks for the hooks that guard a handoff, waits while the reconciler runs them, and gives those that are red. */
+/** Requests the hooks that guard a handoff, waits until they have run, and returns their failures. */
 export async function hookFailures({ session }: StepContext, open: Slice, signal: AbortSignal): Promise<Failure[]> {
   const { hooks, options } = session.mission;
   if (!options.hooks.some(guardsHandoff)) return [];

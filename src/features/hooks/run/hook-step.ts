@@ -11,12 +11,12 @@ import { runFenced } from '../../scope/run/shell/fenced-command';
 import { notifies, NOTIFY_SECONDS } from '../schema/hook';
 import type { Firing, HookOutcome } from '../schema/state';
 
-/** A command that still runs can hold the pages back. */
+/** How long a notifying hook waits for the mission's pages to be written. A running command can delay them. */
 const PAGES_MS = 2000;
 
 type Result = Omit<HookOutcome, 'on'> & { seconds: number };
 
-/** Runs a hook once for its event. One that an earlier runner began is reported, and not run again. */
+/** Executes one hook run. A run that an earlier runner started is recorded as interrupted, and is not repeated. */
 export async function hook(context: StepContext, id: string, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const firing = assertDefined(
@@ -42,11 +42,14 @@ async function runOnTree(context: StepContext, firing: Firing, signal: AbortSign
   return { passed: succeeded(evidence), seconds, ending: describeEnding(evidence), evidence: id };
 }
 
-/** In the owner's folder, with no sandbox and no watch on the tree, so that it meets no agent's command. */
+/**
+ * Runs a notifying hook in the owner's folder, with no sandbox and no change tracking, so that it is independent of the
+ * agents' commands.
+ */
 async function notify(context: StepContext, firing: Firing, signal: AbortSignal): Promise<Result> {
   const { session } = context;
   const { run: command, timeout: timeoutSeconds = NOTIFY_SECONDS.usual } = firing.hook;
-  // It may well send the report, or the status page.
+  // Flush the pages first, since the hook may send the report or the status page.
   await within(PAGES_MS, session.files.flush(), signal);
   const { exitCode, timedOut, seconds, output } = await session.home.run(
     {

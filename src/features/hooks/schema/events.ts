@@ -4,7 +4,7 @@ import { Moment } from './hook';
 
 const text = z.string();
 
-/** `id` is one run's, and `name` the hook's, which is the same in every mission. */
+/** `id` identifies the run. `name` identifies the hook, and is the same in every mission. */
 const RUN = { id: text, name: text, on: Moment };
 
 export const HOOK_EVENTS = [
@@ -13,6 +13,6 @@ export const HOOK_EVENTS = [
   event('hook_started', RUN),
   /** `ending` is like "exited with 1". A hook on the work tree has `evidence`; one that notifies has none. */
   event('hook_finished', { ...RUN, passed: z.boolean(), seconds: z.number(), ending: text, evidence: text.optional() }),
-  /** The other outcome: a pause or a crash cut it short. */
+  /** A pause or a crash ended the run early. */
   event('hook_interrupted', RUN),
 ] as const;

@@ -14,15 +14,18 @@ export const Hook = z.object({
 });
 export type Hook = z.infer<typeof Hook>;
 
-/** The runner stays for a notifying hook, and the owner who wants to resume waits for the runner. */
+/**
+ * The timeouts of notifying hooks. They are short because the runner waits for the hook before it exits, and a resume
+ * waits for the runner.
+ */
 export const NOTIFY_SECONDS = { usual: 15, most: 300 };
 
-/** It tells somebody, and has no business with the work tree. */
+/** Whether the hook only notifies somebody, and so does not use the work tree. */
 export function notifies({ on }: Pick<Hook, 'on'>): boolean {
   return on === 'owner' || on === 'end';
 }
 
-/** Its failure goes back to Development. */
+/** Whether a failure of the hook refuses Development's handoff. */
 export function guardsHandoff({ on }: Pick<Hook, 'on'>): boolean {
   return on === 'change' || on === 'slice';
 }

@@ -5,9 +5,9 @@ export interface HookState {
   firings: Firing[];
   /** Each hook's latest outcome, by its name. */
   outcomes: Map<string, HookOutcome>;
-  /** Whether Development has acted since a hook last began. Until it has, a change may be that hook's own. */
+  /** Whether Development has acted since a hook last started. If not, a file change may be that hook's own. */
   hasAgentActed: boolean;
-  /** What the owner was last called for: a halt, or the question with this `seq`. */
+  /** What the `owner` hooks last ran for: a halt, or the question with this `seq`. */
   calledFor: { halt?: boolean; question?: number };
 }
 
@@ -16,12 +16,12 @@ export interface Firing {
   id: string;
   hook: Hook;
   occasion: Occasion;
-  /** Infinity for a change that waits for Development's next move. */
+  /** When the run is due, in epoch milliseconds. Infinity while a `change` hook waits for Development's next action. */
   dueAt: number;
   hasStarted?: true;
 }
 
-/** What a hook is told of its event. */
+/** The details of the triggering event, which the hook gets as JSON on its standard input. */
 export interface Occasion {
   at: string;
   paths?: string[];
