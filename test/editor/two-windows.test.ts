@@ -44,7 +44,7 @@ describeInBrowser('two windows on one folder', () => {
     await one.page.keyboard.press('End');
     await one.page.keyboard.type(', "VAL-C", /* mine */');
     await one.page.keyboard.press('Escape');
-    await lens(one, 'Problems to mend').click();
+    await lens(one, 'Problems to fix').click();
     await one.page.locator('.markers-panel', { hasText: 'VAL-C' }).waitFor();
     await one.editor.getByText('milestone').first().hover();
     await one.page.locator('.monaco-hover', { hasText: 'validated with' }).waitFor();

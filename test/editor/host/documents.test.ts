@@ -57,7 +57,7 @@ describe('the plan as documents', () => {
       typed,
       checked.sort((a, b) => a.file.localeCompare(b.file)),
     );
-    await lens(contract, /Problems to mend/, 0);
+    await lens(contract, /Problems to fix/, 0);
 
     await replace(config, 'contextWindw: 9000\n', '');
     await config.save();

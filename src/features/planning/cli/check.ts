@@ -76,7 +76,7 @@ export async function check(flags: Flags): Promise<number> {
   return result.ready ? EXIT.success : EXIT.badInput;
 }
 
-/** Outside a repository there is nothing to compare the paths with. */
+/** Warns of scope entries that nearly match a path in the repository. Outside a repository there are no warnings. */
 async function scopeWarnings(scope: Scope, mission?: Mission): Promise<string[]> {
   const repository = await findRepository(currentFolder());
   if (!repository) return [];
@@ -100,7 +100,7 @@ function named(flags: Flags): Input {
   return input;
 }
 
-/** With no file named: the project's own files, and the plan of its newest mission. */
+/** Collects the default input, for when no file is named: the project's own files and its newest mission's plan. */
 async function ofProject(): Promise<Input> {
   const repository = await repositoryHere();
   const id = newestOf(repository.commonDir, everyMission(repository));
@@ -116,7 +116,7 @@ async function ofProject(): Promise<Input> {
   return { sources, problems: [{ file: '.agent', message }] };
 }
 
-/** A label that is not known is only prose, so the person needs to see which were read. */
+/** Lists the terms that were recognised. An unknown label is silently read as prose, so the user needs this list. */
 function termLines({ mocks, ...terms }: Terms): string[] {
   return [...writeTerms(terms), ...(mocks ? [`Mocks allowed: ${mocks}`] : [])];
 }

@@ -16,7 +16,7 @@ export async function importFolder(path: string, { json }: Json): Promise<number
     'Nothing counts as passed. Only the scope in the goal is enforced: add to it with --allow and --forbid.',
     ready
       ? `Imported. Carry on with: longhaul resume ${id}`
-      : `Imported, with ${plural(problems.length, 'problem')}. Mend the copies, or delete the contract or the ` +
+      : `Imported, with ${plural(problems.length, 'problem')}. Fix the copies, or delete the contract or the ` +
         `features for Master to write. Then: longhaul resume ${id}`,
   ];
   if (json) printJson(report);

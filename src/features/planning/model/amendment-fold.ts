@@ -32,7 +32,7 @@ export function applyAmendments(mission: Mission, event: Event): void {
   }
 }
 
-/** An amendment resets what it touches: a changed assertion is unproven, and a changed feature is to be done again. */
+/** Applies an amended plan. A changed assertion becomes unproven, and a changed feature becomes pending again. */
 function amend(mission: Mission, { plan }: EventOf<'plan_amended'>): void {
   const old = mission.plan;
   const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);

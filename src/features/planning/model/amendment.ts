@@ -9,10 +9,10 @@ import { readPlanFiles } from './files/plan-files';
 import type { PlanSources } from './files/read-plan';
 import { planFiles } from './files/write-plan';
 
-/** The bytes of those of the plan's files that a person has edited, by name. */
+/** The contents of the plan's files that a person has edited, by file name. */
 export type PlanEdits = Map<string, Uint8Array>;
 
-/** The plan's files as the mission would write them, with these edits in their place. */
+/** Returns the plan's files as the mission would write them, with each edited file in place of its original. */
 export function editedSources(mission: Mission, edits: PlanEdits): PlanSources {
   const own = new Map(planFiles(mission));
   const file = (name: string): PlanSources['goal'] => ({
@@ -22,7 +22,7 @@ export function editedSources(mission: Mission, edits: PlanEdits): PlanSources {
   return { goal: file(PLAN_FILES.goal), contract: file(PLAN_FILES.contract), features: file(PLAN_FILES.features) };
 }
 
-/** What these edits would do to the approved plan. Undefined if they change only its layout or its features' progress. */
+/** Describes how the edits change the approved plan. Undefined if they change only layout or features' progress. */
 export function amendmentIn(mission: Mission, edits: PlanEdits): Omit<Amendment, 'digest'> | undefined {
   if (edits.size === 0) return undefined;
   const files = [...edits.keys()];

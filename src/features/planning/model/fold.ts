@@ -2,7 +2,7 @@ import type { Event } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
 import type { Plan, Scope } from '../../../core/plan';
 
-/** The fold of the events that lead from a goal to an approved plan. After approval the plan is pinned. */
+/** Folds the events that lead from a goal to an approved plan. After approval, only an amendment changes the plan. */
 export function applyPlanning(mission: Mission, event: Event): void {
   if (mission.stage === 'approved') return;
   const { seq, at } = event;
@@ -62,7 +62,7 @@ export function applyPlanning(mission: Mission, event: Event): void {
   }
 }
 
-/** Of the scope that came back, what the owner gave at the start or has just added. Master may revise the rest. */
+/** Returns the part of a rejected plan's scope that the owner gave or has just added. Master may revise the rest. */
 function ownersScope({ plan, planning: { given } }: Mission, edited: Plan): Scope {
   const owners = (list: keyof Scope): string[] =>
     edited.goal.scope[list].filter((glob) => given.scope[list].includes(glob) || !plan.goal.scope[list].includes(glob));

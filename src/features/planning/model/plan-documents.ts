@@ -2,10 +2,10 @@ import * as z from 'zod';
 import type { Assertion } from '../../../core/plan';
 import type { Problem } from '../../../lib/source-file';
 
-/** What a host asks the CLI to read: a mission's plan or, with none named, the project's own files. */
+/** A host's request that the CLI parse a mission's plan or, with no mission given, the project's own files. */
 export const ReadingRequest = z.object({
   mission: z.string().optional(),
-  /** Texts that stand in for the files on the disk, by their paths from the folder that has `.agent/`. */
+  /** Unsaved texts to use in place of the files on disk, by path relative to the folder that contains `.agent/`. */
   typed: z.record(z.string(), z.string()),
 });
 export type ReadingRequest = z.infer<typeof ReadingRequest>;
@@ -16,9 +16,9 @@ export interface Reading {
 }
 
 export interface PlanDocument {
-  /** The folder that has `.agent/`. */
+  /** The folder that contains `.agent/`. */
   root: string;
-  /** From `root`, with forward slashes. */
+  /** Relative to `root`, with forward slashes. */
   path: string;
   mission?: string;
 }
@@ -26,13 +26,13 @@ export interface PlanDocument {
 const OURS =
   /^(.*[\\/])(\.agent[\\/](?:(?:services|config)\.yaml|missions[\\/]([^\\/]+)[\\/](?:GOAL\.md|validation-contract\.md|features\.json)))$/s;
 
-/** Undefined for any file that Longhaul does not read a plan or settings from. */
+/** Identifies a plan file or settings file by its path. Undefined for any other file. */
 export function planDocumentAt(file: string): PlanDocument | undefined {
   const [, root, path, mission] = OURS.exec(file) ?? [];
   return root && path ? { root, path: path.replaceAll('\\', '/'), mission } : undefined;
 }
 
-/** A verdict is about the words that were approved, and says nothing of others under the same id. */
+/** Compares assertions by content. A verdict applies to the approved text, not to another text with the same id. */
 export function isSameAssertion(a: Assertion, b: Assertion): boolean {
   return (['title', 'description', 'surface', 'tool', 'evidence', 'check'] as const).every((key) => a[key] === b[key]);
 }

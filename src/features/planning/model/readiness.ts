@@ -1,7 +1,7 @@
 import { type Assertion, type Feature, milestoneGraph } from '../../../core/plan';
 import { didYouMean } from '../../../lib/suggestion';
 
-/** Why a plan cannot start. `index` points into its assertions or features; the message is for a person or a model. */
+/** A reason why a plan cannot start. `index` is the position of the assertion or feature that it is about. */
 export interface Flaw {
   about: 'assertion' | 'feature';
   index: number;
@@ -12,7 +12,7 @@ export interface Flaw {
 const MAX_SUGGESTIONS = 50;
 const MAX_NAMES = 12;
 
-/** Judges the parts that are given: claims only when there are both assertions and features. */
+/** Checks the given parts of a plan. Features' claims are checked only if both assertions and features are given. */
 export function readiness(plan: { assertions?: Assertion[]; features?: Feature[] }): Flaw[] {
   const { assertions, features } = plan;
   return [
@@ -23,7 +23,7 @@ export function readiness(plan: { assertions?: Assertion[]; features?: Feature[]
   ];
 }
 
-/** Cycles that share no name, each as the path around it. The walk keeps its own stack, so depth is no limit. */
+/** Finds cycles that share no node, each as the path around it. The search is iterative, so depth is no limit. */
 export function cyclesIn(graph: Map<string, string[]>): string[][] {
   const cycles: string[][] = [];
   const seen = new Set<string>();
@@ -48,7 +48,7 @@ export function cyclesIn(graph: Map<string, string[]>): string[][] {
   return cycles;
 }
 
-/** `"a" -> "b" -> "a"` */
+/** Formats a cycle as `"a" -> "b" -> "a"`. */
 export function describeCycle(cycle: string[]): string {
   return [...quoted(cycle), `"${cycle[0]}"`].join(' -> ');
 }
@@ -121,7 +121,7 @@ function badClaims(assertions: Assertion[], features: Feature[]): Flaw[] {
 
 function deadlocks(features: Feature[]): Flaw[] {
   const cycles = cyclesIn(new Map(features.filter(isLive).map(({ id, dependsOn }) => [id, dependsOn])));
-  // A cycle of features across milestones is a cycle of those milestones too, and one cure mends both.
+  // A feature cycle across milestones is also a milestone cycle with the same fix, so report only the former.
   if (cycles.length === 0) return cyclesIn(milestoneGraph(features)).map((cycle) => milestoneCycle(features, cycle));
   return cycles.map((cycle) => ({
     about: 'feature',

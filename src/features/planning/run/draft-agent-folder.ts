@@ -24,7 +24,7 @@ const TEMPLATES = {
     '# Rules\n\n<!-- Every agent is given each Markdown file in this folder. One whose front matter has a pattern or a\ncommand is also checked at each handoff. -->\n',
 };
 
-/** Writes whichever of the project's files are missing, and gives their paths. */
+/** Creates the project's missing files under `.agent/`, and returns their paths. */
 export async function draftAgentFolder(workspace: Workspace): Promise<string[]> {
   const drafted: string[] = [];
   const draft = async (path: string, text: () => string | Promise<string>): Promise<void> => {

@@ -15,7 +15,7 @@ export interface Found {
   use: Destination;
 }
 
-/** The entries of the mission at `path`, the mission's own first, and each with what it is good for. */
+/** Lists the files of the mission to import from `path`, its own before shared ones, each with its destination. */
 export function findImport(root: string, path: string): Found[] {
   if (!existsSync(path)) throw new UserError(`${nameOf(path)} does not exist.`);
   if (!statSync(path).isDirectory())
@@ -31,12 +31,14 @@ export function findImport(root: string, path: string): Found[] {
   return found.flatMap((each) => {
     if ('mission' in each.use)
       return dirname(each.path) === folder ? each : { ...each, use: { why: 'it belongs to another mission' } };
-    // A plan may lie in the root, among files that have nothing to do with it.
+    // If the plan is in the repository's root, skip the unrelated files beside it.
     return dirname(each.path) === root && !/^(services|validation-state)\./.test(each.name) ? [] : each;
   });
 }
 
-/** The folder itself if it holds a plan, or else the only one near it that does. */
+/**
+ * Returns `folder` if it holds a plan, or else the only nearby folder that does. Throws if there is not exactly one.
+ */
 function missionFolder(root: string, folder: string): string {
   const hasPlan = (each: string): boolean => namesIn(each).some(isPlanFile);
   if (hasPlan(folder)) return folder;
@@ -56,7 +58,7 @@ function missionFolder(root: string, folder: string): string {
   );
 }
 
-/** Anybody may have written the folder, so no link in it is followed. */
+/** Lists a folder's entries without following symbolic links, since the folder is untrusted. */
 function entriesIn(folder: string): Found[] {
   const paths = namesIn(folder).flatMap((name) => {
     const inner = name === 'library' ? namesIn(join(folder, name)) : [];

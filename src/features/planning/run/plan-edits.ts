@@ -20,7 +20,10 @@ export function isSameOffer(a: Amendment | undefined, b: Amendment | undefined):
   return a?.digest === b?.digest && a?.changes.join() === b?.changes.join();
 }
 
-/** For a look at a mission that has no runner to notice an edit: it gets the offer that the next one will record. */
+/**
+ * Shows an edit to the plan when no runner is alive to notice it: sets `mission.planning.amendment`, in memory only, to
+ * the offer that the next runner will record.
+ */
 export async function previewOffer(mission: Mission, store: MissionStore, home: Workspace): Promise<void> {
   if (mission.stage !== 'approved') return;
   const written = new WrittenFiles(store);

@@ -10,7 +10,7 @@ import { codeOf, messageOf, UserError } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { type PlanSources, refuseProblems } from '../model/files/read-plan';
 
-/** A file that the owner named. It may lie anywhere, and is called as they would call it. */
+/** Reads a file that the owner named, which may be outside the repository. */
 export function namedFile(path: string): SourceFile {
   const name = nameOf(path);
   try {
@@ -25,12 +25,13 @@ export function namedFile(path: string): SourceFile {
   }
 }
 
+/** Returns a path for messages: relative if it is under the current folder, and otherwise unchanged. */
 export function nameOf(path: string): string {
   const near = relative(process.cwd(), path);
   return near && !near.startsWith('..') ? near : path;
 }
 
-/** A mission's plan as it stands under `.agent/`, with the project's services. */
+/** Reads a mission's plan files under `.agent/`, and the project's services file. */
 export async function planSources(workspace: Workspace, id: string | undefined): Promise<PlanSources> {
   const ofMission = async (name: string): Promise<SourceFile | undefined> =>
     id === undefined ? undefined : sourceFile(workspace, missionFile(id, name));

@@ -27,7 +27,7 @@ import { project, type ProjectContext } from './tools/project';
 import { propose } from './tools/propose';
 import { survey } from './tools/survey';
 
-/** What later features give Master to plan with. */
+/** The tools and context that other features supply for Master's planning. */
 export interface PlanningAids {
   /** Tools for research, such as recalling records and delegating questions. */
   tools: Tool<ToolContext>[];
@@ -36,7 +36,7 @@ export interface PlanningAids {
   lateMessages: () => PendingMessage[];
 }
 
-/** Master works on the plan until it asks the owner something or proposes it. */
+/** Lets Master work on the plan until it asks the owner a question or proposes the plan. */
 export async function plan(context: StepContext, aids: PlanningAids, signal: AbortSignal): Promise<void> {
   const { mission, workspace, home } = context.session;
   const revision = mission.instructions.filter(({ kind }) => kind === 'plan_comment').length;
@@ -62,7 +62,7 @@ export async function plan(context: StepContext, aids: PlanningAids, signal: Abo
   );
 }
 
-/** The plan is approved from its files, so what counts is how the file reads. */
+/** Writes the contract as Markdown and parses it back, because the plan is approved from its files. */
 function contractOf(assertions: Assertion[], terms: Omit<Terms, 'mocks'>): Contract {
   const parsed = readPlanFiles({
     contract: { name: PLAN_FILES.contract, bytes: Buffer.from(writeContract(assertions, writeTerms(terms))) },

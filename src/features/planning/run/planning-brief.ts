@@ -3,7 +3,7 @@ import { section, sections, share } from '../../../engine/prompt-text';
 import { excerpt, plural } from '../../../lib/text';
 import { writeFeatures } from '../model/files/features';
 
-/** Master's task: the repository at a glance, and the plan as far as it stands. */
+/** Builds Master's brief: an overview of the repository, the plan so far, and its task. */
 export function planningBrief(mission: Mission, files: string[], notes: string): string {
   const {
     plan,
@@ -33,7 +33,7 @@ function task({ instructions, planning: { given } }: Mission): string {
   return 'Plan this mission.';
 }
 
-/** Every file if they fit, or else the folders, as deep as fits, with their counts. */
+/** Lists every file if they fit in `room` characters, or else folders with file counts, as deep as fits. */
 function overview(files: string[], room: number): string {
   for (let depth = 12; ; depth--) {
     const counts = new Map<string, number>();

@@ -6,7 +6,7 @@ export interface PlanningState {
   given: { contract: boolean; features: boolean; commands: string[]; scope: Scope };
   survey?: Survey;
   summary?: string;
-  /** `--yes` approved the plan, so no person has read it. */
+  /** True if `--yes` approved the plan, so that no person has read it. */
   isUnread?: boolean;
   /** An edit to the approved plan's files that waits for the owner's answer. */
   amendment?: Amendment & { seq: number };

@@ -60,7 +60,7 @@ describe('import, with a scripted model', () => {
     });
     const imported = await mission.cli('import', '.agent');
     assertExit(imported, 2);
-    assert.match(imported.stdout, /Took .agent\/STATUS.md as [^]*Master will write the contract[^]*Mend the copies/);
+    assert.match(imported.stdout, /Took .agent\/STATUS.md as [^]*Master will write the contract[^]*Fix the copies/);
     const [, copy] = /^(\S+GOAL.md):2: "支付代码" cannot be read/.exec(imported.stderr);
     writeFiles(mission.root, { [copy]: '目标：迁移结账\n禁止修改：pay/\n' });
     assert.match((await mission.cli('check')).stdout, /forbids pay\/\n[^]*Ready/);

@@ -7,7 +7,7 @@ import { detailUri } from '../../../hosts/vscode/detail-documents';
 import { plain } from '../../../hosts/vscode/plain-text';
 import { excerpt } from '../../../lib/text';
 
-/** The output travels in its document's address. */
+/** The output is limited because it is encoded in its document's URI. */
 const MAX_OUTPUT = 30_000;
 
 /** What `longhaul try --json` prints. */
@@ -22,7 +22,7 @@ export const Tried = z.object({
 
 export type CheckRun = 'running' | { command: string; passed: boolean; output: vscode.Uri };
 
-/** The checks that the owner has run by hand in this window. They are no evidence, and the mission hears of none. */
+/** The checks that the owner has run by hand in this window. They are not evidence, and the mission is not told. */
 export class CheckRuns implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
@@ -35,7 +35,7 @@ export class CheckRuns implements vscode.Disposable {
     return this.checkRuns.get(`${store.folder}\n${id}`);
   }
 
-  /** Runs the check as it stands in `contract`, and shows its output. */
+  /** Runs an assertion's check as written in the text `contract`, and shows its output. */
   async run(view: MissionView, id: string, contract: string): Promise<void> {
     if (this.of(view, id) === 'running') return;
     const title = vscode.l10n.t('Running the check of {0}', plain(id));

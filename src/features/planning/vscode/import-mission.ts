@@ -44,7 +44,7 @@ export async function importMission(longhaul: Longhaul, given: unknown): Promise
     if (!report.ready)
       throw new UserError(
         vscode.l10n.t(
-          '{0}\nMend the copy, then run Resume Mission.',
+          '{0}\nFix the copy, then run Resume Mission.',
           someOf(report.problems.map(describeProblem), 5, '\n', vscode.l10n.t),
         ),
       );

@@ -15,7 +15,7 @@ import { planDocumentOf, type PlanReadings } from './readings';
 
 const FILES = { scheme: 'file', pattern: `**/.agent/missions/*/{${Object.values(PLAN_FILES).join()}}` };
 
-/** What the owner can do with a plan, at the top of its files, and each assertion's status above it. */
+/** Shows CodeLenses in plan files: the owner's actions at the top, and each assertion's status above it. */
 export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeCodeLenses = this.changed.event;
@@ -85,7 +85,7 @@ export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
   }
 }
 
-/** A lens drops a plain space after its icon. */
+/** Uses a no-break space, because a CodeLens drops a plain space after its icon. */
 function withIcon(icon: string, text: string): string {
   return `$(${icon})\u00a0${text}`;
 }
@@ -99,9 +99,9 @@ function answersTo({ id, question, stage, proof }: Mission, { problems }: Readin
     const title = withIcon('edit', vscode.l10n.t('Amend the approved plan with these edits'));
     return stage === 'approved' && !proof && isDirty ? [{ title, command: COMMAND.amendPlan }] : [];
   }
-  // The runner would refuse either answer, since both take the files in.
+  // The runner would refuse to approve or reject, since both read the plan from its files.
   if (problems.length > 0) {
-    const title = withIcon('error', vscode.l10n.t('Problems to mend before approving: {0}', problems.length));
+    const title = withIcon('error', vscode.l10n.t('Problems to fix before approving: {0}', problems.length));
     return [{ title, command: 'workbench.actions.view.problems' }];
   }
   const asked: Asked = { mission: id, question: question.seq };

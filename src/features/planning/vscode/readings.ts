@@ -9,9 +9,9 @@ import { type PlanDocument, planDocumentAt, type Reading, type ReadingRequest } 
 
 const PAUSE_MS = 300;
 
-/** Files that are judged together: one mission's plan, or the project's own two. */
+/** Files that are checked together: one mission's plan, or the project's services and config files. */
 interface Group extends Omit<PlanDocument, 'path'> {
-  /** The latest, with the versions of the documents that it was made from. */
+  /** The latest result, with the versions of the documents that it was made from. */
   reading?: Reading & { versions: Map<string, number> };
   marked: vscode.Uri[];
   watcher: vscode.Disposable;
@@ -24,8 +24,9 @@ export function planDocumentOf({ uri, isClosed }: vscode.TextDocument): PlanDocu
 }
 
 /**
- * Has the CLI read the plan files that are open, as they are typed, and shows its problems. So they are those of
- * `longhaul check`, no huge file holds up the editor, and the readers stay out of the extension's bundle.
+ * Has the CLI parse the open plan files as they are typed, and shows the problems as diagnostics. Using the CLI makes
+ * them match `longhaul check`, keeps a huge file from blocking the editor, and keeps the parsers out of the extension's
+ * bundle.
  */
 export class PlanReadings implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
@@ -46,7 +47,7 @@ export class PlanReadings implements vscode.Disposable {
     for (const { uri } of workspace.textDocuments) this.touch(uri, 0);
   }
 
-  /** Waits until the document's present text has been read. Undefined when it closes or `token` cancels before that. */
+  /** Waits until the document's current text has been parsed. Undefined if it closes or `token` cancels first. */
   async of(document: vscode.TextDocument, token?: vscode.CancellationToken): Promise<Reading | undefined> {
     for (let place; (place = planDocumentOf(document)) && !token?.isCancellationRequested;) {
       const group = this.groups.get(keyOf(place));
@@ -74,7 +75,7 @@ export class PlanReadings implements vscode.Disposable {
   }
 
   private add({ root, mission }: PlanDocument): Group {
-    // The files that are not open count too, and Master or git may change them.
+    // Watch the group's closed files too, since Master or git may change them.
     const folder = vscode.Uri.file(join(root, '.agent', mission === undefined ? '' : `missions/${mission}`));
     const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, '*'));
     for (const on of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete])
@@ -100,7 +101,7 @@ export class PlanReadings implements vscode.Disposable {
     });
     if (open.length === 0) return this.drop(group);
     const versions = new Map(open.map(({ path, document }) => [path, document.version]));
-    // A saved file is read from the disk, where the CLI tells its encoding better than the editor may have.
+    // Send only unsaved texts. The CLI reads saved files from disk, and detects their encoding better than the editor.
     const typed = open
       .filter(({ document }) => document.isDirty)
       .map(({ path, document }) => [path, document.getText().slice(0, MAX_FILE_BYTES + 1)] as const);
@@ -135,7 +136,7 @@ function keyOf({ root, mission = '' }: Omit<PlanDocument, 'path'>): string {
   return `${root}\n${mission}`;
 }
 
-/** The words of a line, which is counted from 1. */
+/** Returns the range of a line, counted from 1, without its indentation. */
 function rangeOf(uri: vscode.Uri, line: number): vscode.Range {
   const document = vscode.workspace.textDocuments.find((each) => each.uri.toString() === uri.toString());
   if (!document) return new vscode.Range(line - 1, 0, line - 1, 1000);

@@ -25,7 +25,7 @@ async function askForComments(ruling: 'revise' | 'reject', signal: AbortSignal):
   const [words, comments]: [string[], LineComment[]] = [[], []];
   for (let typed = await prompt('> ', signal); typed !== ''; typed = await prompt('> ', signal)) {
     if (typed === undefined) return undefined;
-    // In pasted text, a comment goes on until the next one that names a line.
+    // In pasted text, a comment continues until the next line that starts with `path:line`.
     for (const remark of typed.split(/\n(?=\S+:\d)/)) {
       const onLine = /^\S+:\d/.test(remark) ? lineComment(remark) : undefined;
       if (onLine) comments.push(onLine);

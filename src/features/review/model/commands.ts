@@ -4,14 +4,14 @@ import { ANSWER_ARGS, PREVIEW_ARGS } from '../../../core/owner-command';
 import { Review } from '../schema/review';
 
 export const REVIEW_COMMANDS = [
-  // Without a slice, it applies to the one that waits for review, or else to the latest.
+  // With no slice given, reviews the one that awaits review, or else the latest.
   ownerCommand(
     'review',
     { ...ANSWER_ARGS, shown: PREVIEW_ARGS.shown, ...Review.omit({ edits: true }).partial({ slice: true }).shape },
     { checksQuestion: true },
   ),
 
-  // Lists all errors in this file that the editor did not show before the mission changed it. Lines count from 1.
+  // Reports all errors in a file that the editor did not show before the mission changed it. Lines count from 1.
   ownerCommand(
     'report_errors',
     { path: z.string(), errors: z.array(z.object({ line: z.number(), message: z.string() })) },

@@ -4,7 +4,7 @@ import { openFindings } from '../../../core/findings';
 import { assertDefined, type Mission, openSlice, sliceById } from '../../../core/mission';
 import type { Snapshot } from '../../../core/snapshot';
 
-/** The fold of what reviewers and the editor hold against the work, and of what becomes of it. */
+/** Folds the findings of reviewers, the patrol and the editor, from when they are raised until they are closed. */
 export function applyFindings(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'slice_inspected':
@@ -67,7 +67,10 @@ function resolveReversal(mission: Mission, { seq, at, ruling }: EventOf<'reversa
   mission.instructions.push({ seq, at, kind: 'ruling', text });
 }
 
-/** A defect that was shown on this very tree does not go away because the next reviewer overlooks it. */
+/**
+ * Keeps the blocking findings from earlier validations of this same tree open, as doubts. The defect is still there,
+ * even if the next reviewer overlooks it.
+ */
 function keepUnmended(mission: Mission, snapshot: Snapshot): void {
   const onThisTree = mission.validation.history.filter((each) => each.snapshot === snapshot).map(({ id }) => id);
   for (const finding of openFindings(mission)) {
@@ -77,12 +80,12 @@ function keepUnmended(mission: Mission, snapshot: Snapshot): void {
 
 function takeFindings(mission: Mission, { validator, verdict }: EventOf<'verdict_given'>): void {
   const { id } = assertDefined(mission.validation.history.at(-1), 'validation');
-  // What blocked an earlier round must be shown again to block this one.
+  // A finding that blocked an earlier round is closed: it must be shown again to block this one.
   close(mission, (each) => verdict.cleared.includes(each.id) || (each.weight === 'blocks' && each.source !== id));
   raise(mission, verdict.findings, { by: validator, source: id });
 }
 
-/** The same words about the same file are one finding, unless a command now shows it. */
+/** Adds findings. A repeat of an open finding (same file and text) is ignored, unless it blocks and so replaces it. */
 function raise(mission: Mission, findings: Finding[], origin: Pick<RaisedFinding, 'by' | 'source'>): void {
   for (const finding of findings) {
     const weight = weightOf(mission, finding);
@@ -103,10 +106,13 @@ function send(mission: Mission, ids: string[]): void {
   for (const finding of openFindings(mission)) if (ids.includes(finding.id)) finding.state = 'sent';
 }
 
-/** A doubt is dealt with once Development, having heard it, has changed its file. Otherwise its answer is kept. */
+/**
+ * Records a handoff's summary as the answer to each doubt that Development was sent, and closes the doubt if the slice
+ * changed its file.
+ */
 function hearAnswer(mission: Mission, { changes, summary }: EventOf<'slice_finished'>): void {
   for (const finding of openFindings(mission)) {
-    // To change nothing is to dispute it.
+    // A slice that changes nothing disputes the finding, which then no longer blocks.
     if (finding.weight === 'blocks' && finding.state === 'sent' && changes.length === 0) finding.weight = 'doubt';
     if (
       finding.weight !== 'doubt' ||
@@ -125,8 +131,8 @@ function close(mission: Mission, isClosed: (finding: RaisedFinding) => boolean):
 }
 
 /**
- * Reviewers invent defects too, so a finding blocks only when a command showed it in the mission's own diff, and
- * the owner has not already settled a quarrel over that file.
+ * Reviewers also report defects that do not exist. So a finding blocks only if a command showed it, it is in the
+ * mission's own diff, and the owner has not already ruled on opposite findings in that file.
  */
 function weightOf(
   { development: { touched }, review: { findings } }: Mission,

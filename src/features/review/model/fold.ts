@@ -23,7 +23,7 @@ export function applyReview(mission: Mission, event: Event): void {
       break;
     default:
   }
-  // An open review holds the mission unless it is to go on provisionally, which the owner may choose at any time.
+  // An open review blocks the mission unless the `provisional` option is on, which the owner may set at any time.
   if (!mission.question || mission.question.kind === 'review') {
     mission.question = mission.options.provisional ? undefined : openReview(mission);
   }

@@ -20,7 +20,7 @@ const INSPECTION: RoleSpec<VerdictContext> = {
   tools: [read, search, recall, verdict],
 };
 
-/** Acceptance reads a finished slice from its snapshot, with no shell, so Development can go on meanwhile. */
+/** Has Acceptance review a finished slice. It reads a snapshot and has no shell, so Development can go on meanwhile. */
 export async function inspect(context: StepContext, id: string, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { mission, workspace } = session;

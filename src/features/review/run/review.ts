@@ -14,7 +14,7 @@ const MAX_EDIT_BYTES = 6000;
 
 type Word = Omit<Review, 'slice' | 'edits'> & { slice?: string; shown?: string; unattended: boolean };
 
-/** Takes the owner's word on a slice. Only a rejection stops the work that is under way. */
+/** Records the owner's review of a slice. Only a rejection interrupts the work that is under way. */
 export async function review(session: Session, word: Word): Promise<Outcome> {
   const { mission } = session;
   const { ruling, unattended } = word;
@@ -45,7 +45,7 @@ export async function review(session: Session, word: Word): Promise<Outcome> {
   });
 }
 
-/** A comment must point at a line that is there. Its words go along, since lines move. */
+/** Checks that a comment's lines exist, and attaches their code to it, since line numbers shift. */
 async function withCode(
   { mission, provider }: Session,
   slice: FinishedSlice,
@@ -71,7 +71,7 @@ async function withCode(
   return quoting(lines.slice(line - 1, last).join('\n'));
 }
 
-/** What has changed since the slice in those of its files that no agent has touched since. */
+/** Returns the owner's edits to the slice's files as a patch. Skips secrets and files that later slices changed. */
 async function ownersEdits({ mission, workspace }: Session, slice: FinishedSlice): Promise<string> {
   const earlier = activeSlices(mission).filter(
     ({ id }) => id === slice.id || mission.review.calibration?.slices.includes(id),

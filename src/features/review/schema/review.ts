@@ -1,6 +1,9 @@
 import * as z from 'zod';
 
-/** A remark on the lines up to `endLine`, or on one, counted from 1 in the file as the slice left it. `code` is what they say. */
+/**
+ * A comment on `line`, or on the range up to `endLine`, counted from 1 in the file as the slice left it. `code` is the
+ * text of those lines.
+ */
 export const LineComment = z.object({
   path: z.string(),
   line: z.number().int().positive(),
@@ -10,7 +13,7 @@ export const LineComment = z.object({
 });
 export type LineComment = z.infer<typeof LineComment>;
 
-/** The owner's word on a slice. `revise` keeps its work and asks for changes; `reject` rewinds to before it. */
+/** The owner's review of a slice. `revise` keeps its work and asks for changes; `reject` rewinds to before it. */
 export const Review = z.object({
   slice: z.string(),
   ruling: z.enum(['approve', 'revise', 'reject']),
@@ -21,7 +24,7 @@ export const Review = z.object({
 });
 export type Review = z.infer<typeof Review>;
 
-/** Everything that the owner wrote, one remark an item. */
+/** Lists the review's text and each of its line comments. */
 export function remarksOf({ text, comments }: Review): string[] {
   return [...(text ? [text] : []), ...comments.map(describeComment)];
 }

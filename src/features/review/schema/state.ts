@@ -4,16 +4,16 @@ import type { Review } from './review';
 export interface ReviewState {
   calibration?: Calibration;
   history: Review[];
-  /** The review that each revising feature is to act on. */
+  /** The review that each revision must address, by the id of its feature. */
   revisions: Map<string, Review>;
   findings: RaisedFinding[];
 }
 
-/** The owner's review of the first slice of real behaviour. */
+/** The owner's review of the first slice that implements real behaviour, which sets the pattern for later slices. */
 export interface Calibration {
-  /** Of the event that last asked for the review. */
+  /** The `seq` of the event that last requested the review. */
   seq: number;
-  /** That slice, and then each that revised it. */
+  /** The id of that slice, followed by those of its revisions. */
   slices: string[];
   state: 'open' | 'revising' | 'approved';
 }

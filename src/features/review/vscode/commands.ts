@@ -24,13 +24,14 @@ import { addComment, changeComment } from './comments';
 import type { DraftComment } from './draft-comments';
 import { rightSide, sliceDiff, waitingSlice } from './slice-files';
 
+/** The slice that the owner is reviewing, with the comments that they have not sent yet. */
 interface Subject {
   view: MissionView;
   slice: FinishedSlice;
   drafts: DraftComment[];
-  /** Comments that were typed and never added, so that their lines are not known. */
+  /** Comments that were typed in a box but never added. Their file and line are unknown. */
   unadded: string[];
-  /** The `seq` of the review that the slice waited for when the owner chose it. */
+  /** The `seq` of the review question that was open for the slice when the owner chose it. */
   question?: number;
 }
 
@@ -52,7 +53,7 @@ export const REVIEW_EDITOR_COMMANDS: EditorCommands = {
   deleteComment: { title: 'Delete Comment', icon: 'trash', when: WHEN.never, run: changeComment('delete') },
 };
 
-/** With no slice named, the one that waits for its review, or else the owner's pick. */
+/** Opens the diff of the given slice, or else of the one that awaits review, or else of one that the owner picks. */
 async function reviewSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   const given = OfSlice.parse(argument);
   const view = await missionMeant(longhaul, given.mission);
@@ -158,7 +159,7 @@ async function show({ tabs }: Longhaul, view: MissionView, slice: FinishedSlice,
   await tabs.open(mission, slice, isRevision ? part : slice.feature, files);
 }
 
-/** With no slice named, the one in front, the one that waits, or else the owner's pick. */
+/** Resolves the slice: the given one, else the one in the active tab, else the one awaiting review, else a pick. */
 async function subjectOf(
   longhaul: Longhaul,
   argument: unknown,
@@ -175,7 +176,7 @@ async function subjectOf(
   return { view, slice, question };
 }
 
-/** The slice with all that the owner has typed about it. Undefined when they go back to add a comment. */
+/** Resolves the slice and collects the owner's unsent comments on it. Undefined if the owner cancels. */
 async function subjectToAnswer(longhaul: Longhaul, argument: unknown, title: string): Promise<Subject | undefined> {
   const { threads, comments } = longhaul;
   const subject = await subjectOf(longhaul, argument, title);
@@ -200,7 +201,7 @@ async function askAboutUnadded(typed: string[]): Promise<'send' | 'discard' | un
   return picked?.fate;
 }
 
-/** Comments on lines are reason enough. */
+/** Asks for the reason of a review, and passes it to `use`. The reason is optional if there are line comments. */
 function withReason(
   { drafts }: Longhaul,
   { view, slice, question, drafts: comments, unadded }: Subject,
@@ -249,7 +250,7 @@ async function rule(
     });
     if (!wasWaiting) showMessage('info', outcome.text, mission.halt ? forMission(view, [RESUME]) : []);
   } finally {
-    // The review may have been taken although no runner could be started for it.
+    // The review may have been recorded even if the command then failed to start a runner.
     if (mission.review.history.length > reviews) {
       const sent = drafts.map(({ id }) => id);
       longhaul.comments.remove(mission.id, sent);

@@ -3,16 +3,16 @@ import * as z from 'zod';
 import type { Drafts } from '../../../hosts/vscode/drafts';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 
-/** The id of the comment controller, which VS Code puts in the address of each box for a new comment. */
+/** The id of the comment controller. VS Code puts it in the URI of each input box for a new comment. */
 export const CONTROLLER = 'longhaul';
 const SUBMIT_WAIT_MS = 3000;
 
-/** The text of each box, by its address. */
+/** The text of each comment box, by its URI. */
 const Typed = z.record(z.string(), z.string());
 
 /**
- * Follows what is typed in comment boxes and not yet added or saved. VS Code shows an extension such a box only as a
- * document, which says nothing of its file or line, and which it closes whenever the box goes out of sight.
+ * Tracks text that is typed in comment boxes and not yet added or saved. VS Code exposes such a box only as a document,
+ * which has no file or line, and which is closed whenever the box is hidden.
  */
 export class CommentBoxes implements vscode.Disposable {
   /** The drafts that are being edited, by id. */
@@ -31,12 +31,12 @@ export class CommentBoxes implements vscode.Disposable {
     );
   }
 
-  /** The new comments that were typed in this mission and not added. */
+  /** Returns the new comments that were typed in this mission but not added. */
   unadded(mission: string): string[] {
     return Object.values(this.read(mission));
   }
 
-  /** These were added, sent or discarded. */
+  /** Stops tracking these texts, once they have been added, sent or discarded. */
   forget(mission: string, texts: string[]): void {
     const boxes = Object.entries(this.read(mission));
     this.write(
@@ -46,7 +46,7 @@ export class CommentBoxes implements vscode.Disposable {
     this.added.fire();
   }
 
-  /** Presses Add Comment in the box that has the focus, the only one for which VS Code has a command. */
+  /** Submits the focused comment box. VS Code has no command to submit any other box. */
   async addFocused(): Promise<void> {
     const document = vscode.window.activeTextEditor?.document;
     if (!document || !isNewComment(document.uri) || !document.getText().trim()) return;
@@ -63,7 +63,7 @@ export class CommentBoxes implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  /** A box that comes back into sight is a new document, and is known again by its text. */
+  /** Records a box's text. A box that is shown again is a new document, so it is recognised by its text. */
   private follow(document: vscode.TextDocument): void {
     const mission = this.follower.view?.mission.id;
     if (document.uri.scheme !== 'comment' || mission === undefined) return;

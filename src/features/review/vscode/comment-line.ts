@@ -1,6 +1,6 @@
 import type { LineComment } from '../schema/review';
 
-/** Where a comment's first line is now, after the owner's edits: the nearest that says the same, or else where it was. */
+/** Finds a comment's first line after the owner's edits: the nearest line with the same text, or else the old line. */
 export function lineNow(text: string, { line, code }: Pick<LineComment, 'line' | 'code'>): number {
   const lines = text.split(/\r?\n/);
   const first = code?.split(/\r?\n/)[0];
@@ -9,7 +9,7 @@ export function lineNow(text: string, { line, code }: Pick<LineComment, 'line' |
   return nearest ?? Math.min(line, lines.length);
 }
 
-/** The lines of a comment whose first line has moved to `now`. */
+/** Returns a comment's line range, shifted so that it starts at `now`. */
 export function movedTo(
   now: number,
   { line, endLine }: Pick<LineComment, 'line' | 'endLine'>,

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import type { ReviewThreads } from './threads';
 
-/** The buttons of a comment box pass its thread and its text. */
+/** VS Code passes a `CommentReply`, with the thread and the text, to the buttons of a comment box. */
 export function addComment({ threads }: Longhaul, reply: unknown): Promise<void> {
   return threads.add(reply as vscode.CommentReply);
 }

@@ -5,11 +5,11 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { LineComment } from '../schema/review';
 
-/** `snapshot` is the tree that it was written on, unless that was the real file. */
+/** `snapshot` is the tree that the comment was written on. It is absent for a comment on the file on disk. */
 const DraftComment = LineComment.extend({ id: z.string(), slice: z.string(), snapshot: z.string().optional() });
 export type DraftComment = z.infer<typeof DraftComment>;
 
-/** The line comments that are not sent yet. They are in a file, as the editor saves its own state only now and then. */
+/** Stores the unsent line comments. It uses files, because VS Code saves its own workspace state only now and then. */
 export class DraftComments implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;

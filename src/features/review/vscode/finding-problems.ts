@@ -22,7 +22,7 @@ interface Problem {
   severity: vscode.DiagnosticSeverity;
 }
 
-/** Lists Acceptance's open findings, and what the guards object to in a file, in the Problems view. */
+/** Shows Acceptance's open findings, and the guard failures in changed files, in the Problems view. */
 export function listFindings(follower: MissionFollower): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection('longhaul-findings');
   let shown = '';
@@ -33,7 +33,7 @@ export function listFindings(follower: MissionFollower): vscode.Disposable {
     shown = state;
     collection.clear();
     if (!view) return;
-    // A model names the path, and it may lie anywhere.
+    // The paths come from a model, so those outside the work tree are filtered out.
     const entries = problems.map((problem): [vscode.Uri, vscode.Diagnostic[]] => [
       uriIn(view.workRoot, problem.path),
       [diagnosticOf(problem)],
@@ -44,7 +44,7 @@ export function listFindings(follower: MissionFollower): vscode.Disposable {
 }
 
 function problemsOf({ mission }: MissionView): Problem[] {
-  // The editor's own errors are in the view already.
+  // Skip the findings that came from the editor, since the Problems view already has those errors.
   const findings = openFindings(mission).flatMap(({ id, by, path, line, kind, text, weight }) =>
     path && by !== 'editor'
       ? [{ path, line, text: `${vscode.l10n.t(kind)}: ${text}`, code: id, severity: SEVERITIES[weight] }]

@@ -4,7 +4,7 @@ import type { MissionView } from '../../../hosts/client/mission-view';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { pathIn, uriIn } from '../../../hosts/vscode/paths';
 
-/** A language server often reports twice in a row, and the first may be of a file that is half read. */
+/** Debounces diagnostics: a language server often reports twice, and the first report may be of a half-read file. */
 const SETTLE_MS = 700;
 
 interface EditorError {
@@ -12,15 +12,15 @@ interface EditorError {
   message: string;
 }
 
-/** Tells the runner of errors that the editor shows in the mission's files, and did not show before. */
+/** Reports to the runner the errors that the editor shows in the mission's files and did not show before. */
 export function reportNewErrors({ follower, control }: Longhaul): vscode.Disposable {
-  /** The messages in each file while the mission had not changed it. */
+  /** Each file's error messages from before the mission changed it, by URI. */
   const old = new Map<string, string[]>();
   const stale = new Map<string, vscode.Uri>();
   let timer: NodeJS.Timeout | undefined;
 
   const look = async (): Promise<void> => {
-    // The file may have changed a moment before the journal was last read.
+    // Catch up with the journal first, in case the mission changed the file a moment ago.
     await follower.refresh();
     const { view } = follower;
     const uris = [...stale.values()];
@@ -57,7 +57,7 @@ export function reportNewErrors({ follower, control }: Longhaul): vscode.Disposa
   );
 }
 
-/** With no earlier reading of the file, an error is new if its line is. */
+/** Returns the errors that are not among `old`. With no `old`, an error is new if its line is not in the baseline. */
 async function newErrors(
   view: MissionView,
   path: string,
@@ -90,7 +90,7 @@ function errorsIn(uri: vscode.Uri): EditorError[] {
     .map(({ range, message }) => ({ line: range.start.line + 1, message }));
 }
 
-/** Errors in unsaved typing are the owner's. */
+/** Errors in a file with unsaved changes are the owner's, and are not reported. */
 function isDirty(uri: vscode.Uri): boolean {
   return vscode.workspace.textDocuments.some(
     (document) => document.isDirty && document.uri.toString() === uri.toString(),

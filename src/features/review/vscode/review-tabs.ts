@@ -11,7 +11,7 @@ import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { plain } from '../../../hosts/vscode/plain-text';
 import { waitingSlice } from './slice-files';
 
-/** The tabs in which slices are reviewed. They come back after a reload, and are then known by their titles. */
+/** Manages the diff tabs in which slices are reviewed. Tabs survive a reload, so they are identified by title. */
 export class ReviewTabs implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
   private key: string | undefined;
@@ -34,7 +34,7 @@ export class ReviewTabs implements vscode.Disposable {
     return closeDiffs((title) => sliceIn(title) === slice);
   }
 
-  /** The slice in the tab that is in front, unless that tab is left over from another mission. */
+  /** Returns the slice in the active tab, unless that tab is left over from another mission. */
   inFront(mission: Mission): FinishedSlice | undefined {
     const id = sliceIn(activeDiffTitle());
     const isOurs = this.memory.get(`review tab ${id}`, mission.id) === mission.id;
@@ -59,7 +59,7 @@ function titleOf(slice: string, about: string): string {
   return vscode.l10n.t('Review {0}: {1}', slice, about);
 }
 
-/** A tab is known only by its title, so every translation of it must end with what the slice is about. */
+/** Extracts the slice's id from a tab's title. This relies on every translation of the title ending with `{1}`. */
 function sliceIn(title: string): string | undefined {
   const id = /S\d+/.exec(title)?.[0];
   return id && title.startsWith(titleOf(id, '')) ? id : undefined;

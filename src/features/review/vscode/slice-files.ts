@@ -28,14 +28,14 @@ export async function sliceDiff(view: MissionView, slice: FinishedSlice, move: M
   });
 }
 
-/** The real file while the owner may correct it, and otherwise the file as the slice left it. */
+/** Returns the diff's right side: the file on disk while the owner may correct it, or else the slice's snapshot. */
 export function rightSide({ mission, workRoot }: MissionView, slice: FinishedSlice, path: string): vscode.Uri {
   const file = uriIn(workRoot, path);
   if (isEditable(mission, slice, path) && existsSync(file.fsPath)) return file;
   return treeUri(workRoot, { mission: mission.id, snapshot: slice.handoff.after, path, slice: slice.id });
 }
 
-/** What a comment in this document would be about. Undefined where none can be made. */
+/** Returns the slice and file that a comment in this document would refer to. Undefined if it takes no comments. */
 export function placeOf(
   { mission, workRoot }: MissionView,
   uri: vscode.Uri,
@@ -50,7 +50,7 @@ export function placeOf(
   return path && wholeMoveOf(mission, slice).paths.includes(path) ? { slice: slice.id, path } : undefined;
 }
 
-/** A mission that goes on provisionally may have changed the file again, which is no part of this slice. */
+/** True if the slice awaits review and no later slice has changed the file, as one may in a provisional mission. */
 function isEditable(mission: Mission, slice: FinishedSlice, path: string): boolean {
   const later = mission.slices.slice(mission.slices.indexOf(slice) + 1);
   return waitingSlice(mission) === slice && !later.some(({ touched }) => touched.has(path));

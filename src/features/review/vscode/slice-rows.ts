@@ -11,7 +11,10 @@ import type { LineComment } from '../schema/review';
 
 const MAX_SLICE_ROWS = 100;
 
-/** The latest first. The editor draws them all again for each new one, so the earliest are left to a quick pick. */
+/**
+ * Returns the Slices row, with the latest slice first. The tree redraws all its rows for each new slice, so the number
+ * is capped and older slices are reached through a quick pick.
+ */
 export function sliceRows(mission: Mission): Row[] {
   if (mission.slices.length === 0) return [];
   const children = mission.slices
@@ -55,7 +58,7 @@ export function findingRows(mission: Mission): Row[] {
     : [];
 }
 
-/** Drafts on a slice that asks for no review would otherwise be forgotten. */
+/** Returns a Send action for each slice that has draft comments but awaits no review, so that none is forgotten. */
 export function unsentActions(mission: Mission, drafts: (LineComment & { slice: string })[]): Action[] {
   return activeSlices(mission).flatMap((slice) => {
     const count = drafts.filter((draft) => draft.slice === slice.id).length;

@@ -17,7 +17,7 @@ import { lineNow, movedTo } from './comment-line';
 import type { DraftComments } from './draft-comments';
 import { placeOf, rightSide } from './slice-files';
 
-/** A thread of one comment, as plain data. The owner's has the id of its `draft`. */
+/** A thread with one comment, as plain data. `draft` is the draft's id, if the comment is the owner's. */
 export interface Remark {
   uri: vscode.Uri;
   line: number;
@@ -58,7 +58,7 @@ export class ReviewThreads implements vscode.Disposable {
     );
   }
 
-  /** Turns what was typed into a comment box into a draft. VS Code empties the box afterwards, whatever happens. */
+  /** Saves a comment box's text as a draft. VS Code empties the box afterwards, even if this throws. */
   async add({ thread, text }: vscode.CommentReply): Promise<void> {
     const view = this.follower.view ?? (await this.follower.current());
     const { mission } = view;
@@ -67,7 +67,7 @@ export class ReviewThreads implements vscode.Disposable {
     const lines = linesOf(await vscode.workspace.openTextDocument(thread.uri), thread.range);
     if (place) this.drafts.add(mission.id, { ...place, ...lines, text: text.trim() });
     else {
-      // The slice was answered meanwhile, so the comment can only go as a message.
+      // The slice no longer takes comments, so this one can only be sent as a message.
       const path = treeFileOf(thread.uri)?.path ?? vscode.workspace.asRelativePath(thread.uri);
       const message = describeComment({ path, line: lines.line, endLine: lines.endLine, text: text.trim() });
       this.unsent.append(draftNames(mission).message, message);
@@ -78,7 +78,7 @@ export class ReviewThreads implements vscode.Disposable {
     refuseLong(text);
   }
 
-  /** `comment` is what the menu of a draft passes. Saving a draft with no words deletes it. */
+  /** Handles a draft's menu commands, which pass the `vscode.Comment`. Saving an empty draft deletes it. */
   change(comment: unknown, how: 'edit' | 'save' | 'cancel' | 'delete'): void {
     const found = [...this.threads.values()].find(({ thread }) => thread.comments.some((each) => each === comment));
     const [mission, draft] = [this.follower.view?.mission.id, found?.remark.draft];
@@ -93,7 +93,7 @@ export class ReviewThreads implements vscode.Disposable {
     if (how === 'save') refuseLong(text);
   }
 
-  /** Before an answer: saves the edits that are under way, and adds the comment that has the focus. */
+  /** Saves the edits in progress and adds the focused comment. Call this before sending a review. */
   async takeTyped(mission: string): Promise<void> {
     for (const { id, text: saved } of this.drafts.of(mission)) {
       const text = this.boxes.edits.get(id)?.text.trim();
@@ -125,7 +125,9 @@ export class ReviewThreads implements vscode.Disposable {
     }
   }
 
-  /** The editor asks for the ranges again only when it is given a provider anew. */
+  /**
+   * Sets a new range provider when the commentable files change, since only that makes VS Code ask for ranges again.
+   */
   private offerRanges(view: MissionView | undefined): void {
     const mission = view?.mission;
     const state = JSON.stringify([mission?.id, mission?.review.calibration, mission?.delivery.undos.length]);
@@ -173,7 +175,7 @@ export class ReviewThreads implements vscode.Disposable {
     return thread;
   }
 
-  /** The owner may have edited the file since a draft was written. */
+  /** Repositions a document's threads, since the owner may have edited the file after writing a draft. */
   private anchor({ uri }: vscode.TextDocument): void {
     for (const { remark, thread } of this.threads.values()) {
       if (remark.uri.toString() === uri.toString()) thread.range = rangeOf(remark);
@@ -181,7 +183,7 @@ export class ReviewThreads implements vscode.Disposable {
   }
 }
 
-/** A finding is shown in the latest slice that changed its file. */
+/** Places each open finding in the latest slice that changed its file. */
 function findingRemarks(view: MissionView): Remark[] {
   const { mission, workRoot } = view;
   return openFindings(mission).flatMap(({ path, line = 1, kind, text }) => {
@@ -201,7 +203,7 @@ function findingRemarks(view: MissionView): Remark[] {
   });
 }
 
-/** A body that is a string is shown as text, never as Markdown. */
+/** The body is a plain string, which VS Code never renders as Markdown. */
 function commentOf({ text, author, label, draft }: Remark, isEditing = false): vscode.Comment {
   const mode = isEditing ? vscode.CommentMode.Editing : vscode.CommentMode.Preview;
   return { body: text, author: { name: author }, label, mode, contextValue: draft ? 'draft' : 'finding' };
@@ -214,7 +216,7 @@ function rangeOf(remark: Remark): vscode.Range {
   return new vscode.Range(line - 1, 0, endLine - 1, endLine > line ? Number.MAX_SAFE_INTEGER : 0);
 }
 
-/** A selection that ends at the start of a line does not hold that line. */
+/** Returns the selected lines and their code. A selection that ends at the start of a line excludes that line. */
 function linesOf(
   document: vscode.TextDocument,
   range = new vscode.Range(0, 0, 0, 0),
@@ -225,7 +227,7 @@ function linesOf(
   return { line: start.line + 1, endLine: last > start.line ? last + 1 : undefined, code };
 }
 
-/** The comment is a draft by now, so that it can be shortened. */
+/** Throws if the comment is too long. Call it after saving the draft, so that the owner can shorten the text. */
 function refuseLong(text: string): void {
   if (text.length > MAX_MESSAGE_LENGTH)
     throw new UserError(vscode.l10n.t('This comment is too long. Put it in a file, and name that.'));

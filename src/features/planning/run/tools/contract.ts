@@ -8,7 +8,7 @@ import { cannotFail } from '../../../scope/model/shell/cannot-fail';
 import { nextInPlan } from './survey';
 
 export interface ContractContext extends ToolContext {
-  /** The contract as its file will read. Refuses one that would not read back as it was meant. */
+  /** Returns the contract as it will be read back from its file. Throws if that would differ from what was given. */
   writeContract(assertions: Assertion[], terms: { testsMayChange: string[]; docs: boolean }): Contract;
 }
 
@@ -50,7 +50,7 @@ export const contract = toolFor<ContractContext>()({
       assertions.map((each) => ({ ...each, check: each.check?.trim() || undefined })),
       terms,
     );
-    // The owner's own scope stands: Master may forbid more, and may list what is allowed if the owner did not.
+    // The owner's scope is kept. Master may forbid more, and may list the allowed paths if the owner did not.
     const scope = joinScopes(given.scope, { allow: given.scope.allow.length > 0 ? [] : allow, forbid });
     context.record({ type: 'contract_written', contract: written, scope });
     const stale = plan.features.length > 0 && !given.features ? 'Call features again if its ids changed. ' : '';

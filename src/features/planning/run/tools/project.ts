@@ -6,7 +6,7 @@ import { UserError } from '../../../../lib/user-error';
 import { nextInPlan } from './survey';
 
 export interface ProjectContext extends ToolContext {
-  /** Adds to the project's files under `.agent/`, and gives the project as it then is. */
+  /** Adds to the project's files under `.agent/`, and returns the updated project. */
   addToProject(project: Project, architecture: string | undefined): Promise<Project>;
 }
 

@@ -48,7 +48,7 @@ async function counted(
   return { pattern, path, count: matches.length };
 }
 
-/** What the plan still lacks, as an instruction. */
+/** Tells Master which tool to call next. */
 export function nextInPlan({
   mission: {
     plan,
