@@ -6,7 +6,7 @@ const UNITS = [
   ['minute', 60_000],
 ] as const;
 
-/** Such as "3h ago", in its largest whole unit. */
+/** Formats an age in its largest whole unit, such as "3h ago". */
 export function describeAge(since: string, now: number, language = 'en'): string {
   const age = now - Date.parse(since);
   const [unit, length] = UNITS.find(([, length]) => age >= length) ?? ['second', Infinity];
@@ -17,7 +17,7 @@ export function describeAge(since: string, now: number, language = 'en'): string
   return format.format(-Math.floor(Math.max(0, age) / length), unit);
 }
 
-/** The cost or, where no price is known, the tokens, in a few characters. */
+/** Returns a short form of the cost or, if no price is known, of the token count. */
 export function outlayOf({ cost, inputTokens, outputTokens }: Usage): { cost: string } | { tokens: string } {
   if (cost !== undefined) return { cost: cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2) };
   return { tokens: (inputTokens + outputTokens).toLocaleString('en', { notation: 'compact' }) };

@@ -18,7 +18,7 @@ import { blockersPage, decisionsPage, eventsPage, progressPage, statusPage } fro
 /** A file's name within the mission's folder, and its text. */
 type File = [name: string, text: string];
 
-/** The files that a person reads. `timeline` is the events that have a description. */
+/** Renders the pages that only Longhaul writes. `timeline` is the events that have a description. */
 export function recordPages(mission: Mission, timeline: Event[]): File[] {
   return [
     ['PLAN.md', planPage(mission)],
@@ -33,19 +33,19 @@ export function recordPages(mission: Mission, timeline: Event[]): File[] {
   ];
 }
 
-/** Every page that a person reads or writes in, but for the status. */
+/** Renders every page that a person reads or edits, except STATUS.md. */
 export function pages(mission: Mission, timeline: Event[]): File[] {
   return [...planFiles(mission), [NOTES_PAGE, notesPage(mission)], ...recordPages(mission, timeline)];
 }
 
-/** The one file that changes with every step. */
+/** Renders STATUS.md, the only file that changes with every step. */
 export function statusFile(mission: Mission): File {
   const { amendment } = mission.planning;
   const offer = amendment && `\n${section('The plan was edited', inline(describeAmendment(amendment)))}\n`;
   return ['STATUS.md', statusPage(mission) + (offer ?? '')];
 }
 
-/** The files for programs. A feature or a milestone has those of its latest attempt. */
+/** Renders the JSON files for programs. Those of a feature or a milestone describe its latest attempt. */
 export function dataFiles(mission: Mission): File[] {
   const files = new Map<string, unknown>([['validation-state.json', validationState(mission)]]);
   for (const slice of mission.slices) {

@@ -17,7 +17,7 @@ const HOW_TO_EDIT =
   `[${PLAN_FILES.contract}](${PLAN_FILES.contract}), [${PLAN_FILES.features}](${PLAN_FILES.features}) or ` +
   `[${AGENT_FOLDER.services}](../../services.yaml). Approval takes those files as they then stand.`;
 
-/** What the owner reads before approving. */
+/** Renders PLAN.md, which the owner reads before approving. */
 export function planPage(mission: Mission): string {
   const {
     plan,
@@ -102,7 +102,7 @@ function limits({ options }: Mission): string {
   return `It pauses at the first of: ${budgets.join(', ')}. A milestone gets up to ${plural(maxFixRounds, 'fix round')}.`;
 }
 
-/** What the gate asks besides the contract, and what the plan lets off. The text is not escaped. */
+/** Lists what the gate requires besides the contract, and what the plan exempts. The text is not escaped. */
 export function gateTerms({ plan, options, runner, planning: { survey } }: Mission): string[] {
   const { testsMayChange, docs, mocks } = termsOf(plan);
   const needsBrowser = plan.contract.assertions.some(({ surface, check }) => surface === 'ui' && !check);

@@ -14,7 +14,7 @@ import { someOf } from '../lib/text';
 import { code, inline, list, page, section, table } from '../lib/write-markdown';
 import { caveatsOf } from './caveats';
 
-/** The result, fit to be a pull request's text. */
+/** Renders REPORT.md, which can serve as the text of a pull request. */
 export function reportPage(mission: Mission): string {
   const { status, reason } = statusOf(mission);
   const {

@@ -9,7 +9,10 @@ import { notesOf } from '../features/notes/schema/state';
 import type { Validation } from '../features/validation/schema/state';
 import { oneLine } from '../lib/text';
 
-/** What a mission's state holds under each id. Every description names the ids that lead on from it. */
+/**
+ * Maps the id of each slice, finding, validation, feature and assertion to a function that describes it. Each
+ * description names related ids, which can be looked up in turn.
+ */
 export function recordsOf(mission: Mission): Map<string, () => string> {
   const entries = <Item extends { id: string }>(
     items: Item[],
@@ -58,7 +61,7 @@ export function describeMission(mission: Mission): string {
   );
 }
 
-/** The slice or validation that a result belongs to, as a sentence to append. */
+/** Returns a sentence to append that names the slice or validation to which a piece of evidence belongs. */
 export function sourceOf({ slices, validation: { history: validations } }: Mission, evidence: string): string {
   const source =
     slices.find(({ commands }) => commands.some(({ id }) => id === evidence)) ??

@@ -27,7 +27,7 @@ const GUIDE = [
   '[REPORT.md](REPORT.md): the result',
 ];
 
-/** What the owner can do about the mission as it stands. */
+/** Tells the owner what they can do next, if anything. */
 export function nextMove(mission: Mission): string | undefined {
   if (mission.threads.discarded !== undefined) return undefined;
   const question = questionOf(mission);
@@ -49,7 +49,7 @@ export function nextMove(mission: Mission): string | undefined {
         : 'drop an assertion with `longhaul waive ID "why"`';
     return `Clear the cause, give advice with \`longhaul say "..."\`, or ${drop}. Then \`longhaul resume\` tries again.`;
   }
-  // The reason of a spent budget says how to go on.
+  // The reason for a budget pause already says how to continue.
   if (mission.halt?.status === 'paused' && mission.halt.cause === 'budget') return undefined;
   if (mission.halt) return '`longhaul resume` carries on.';
   return howToAnswer;

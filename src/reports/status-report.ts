@@ -32,7 +32,7 @@ export interface StatusReport {
   question: Question | null;
   scope: Scope & { grants: string[] };
   violations: Violation[];
-  /** Changes outside the scope that are still there, and hold the gate. */
+  /** The out-of-scope changes that remain. They keep the gate from passing. */
   strays: string[];
   slices: { id: string; feature: string; outcome: SliceOutcome | null; undone: boolean; paths: string[] }[];
   skipped: { path: string; why: string }[];
@@ -40,23 +40,23 @@ export interface StatusReport {
   worktree: string | null;
   /** The machine that has the code, unless it is this one. `offline` is set while a runner waits for it. */
   machine: { name: string; root: string; offline: { since: string; reason: string } | null } | null;
-  /** Only of a mission that the router started. */
+  /** Null unless the router started the mission. */
   origin: { key: string; thread: string; branch: string; target: string; pushed: string | null } | null;
   events: Pick<Received, 'id' | 'key' | 'state' | 'reason' | 'feature'>[];
   context: { tokens: number; window: number; compactsOver: number };
   /** The features that wait for a person while others go on. */
   parked: { feature: string; reason: string }[];
-  /** The rungs of the ladder that have been taken on the present work. */
+  /** The recovery actions that have been taken on the current work. */
   recoveries: Recovery[];
   forecast: Forecast | null;
   /** When the wait for a rate limit or an outage ends. */
   waitingUntil: string | null;
-  /** Why it waits for a window of the editor. */
+  /** Why the mission waits for an editor window, if it does. */
   waitingFor: string | null;
   usage: Usage & { steps: number; editorRequests: number; seconds: number; byRole: Record<Role, Usage> };
 }
 
-/** The status in words. A mission is not called running while it has no runner. */
+/** Returns the status in words. A mission with no runner is never called running. */
 export function describeStatus({ status, interrupted, readyToResume }: StatusReport): string {
   return interrupted ? 'interrupted' : readyToResume ? 'ready to resume' : status;
 }

@@ -14,7 +14,7 @@ export async function gate(
   flags: { json?: boolean; settingsOnInput?: boolean },
 ): Promise<number> {
   const { json } = flags;
-  // A host hands over the model's settings as it does to a runner, so that the key is in no environment.
+  // A host passes the model's settings on standard input, as for a runner, to keep the key out of the environment.
   const given = flags.settingsOnInput ? ModelSettings.parse(JSON.parse(await text(process.stdin))) : undefined;
   const repository = await repositoryHere();
   const host = {

@@ -22,7 +22,7 @@ import { commandEnvironment } from '../../scope/run/shell/environment';
 import { SERVICE_WAIT_SECONDS } from '../../scope/run/shell/services';
 import { needsServices } from '../model/checks';
 
-/** Runs one assertion's check for the owner, on the present tree. It is no evidence, and nothing is recorded. */
+/** Runs one assertion's check for the owner, on the current tree. Nothing is recorded, so it is not evidence. */
 export async function tryCheck(wanted: string, flags: OfMission & { contract?: string }): Promise<number> {
   const repository = await repositoryHere();
   await refuseAgent(repository);
@@ -53,7 +53,7 @@ async function runCheck(
   const workspace = provider.workspace({ place: mission.place });
   const isConfined = (await sandboxOf(workspace, mission.options)) !== null;
   const setting = commandEnvironment({ provider, mission, authorship: new Authorship() }, 'runner', isConfined);
-  // The command's processes end with this one, however it ends.
+  // The signal is never aborted: the command's processes end with this process, however it ends.
   const { signal } = new AbortController();
   const services = needsServices(mission, { kind: 'assertion', subject: id, command })
     ? mission.plan.project.services
@@ -72,7 +72,7 @@ async function runCheck(
   }
 }
 
-/** Only this process's copy of the mission changes. Problems elsewhere in the contract do not hold the check up. */
+/** Replaces the contract in this process's copy of the mission. Problems in other assertions are ignored. */
 async function takeContract(mission: Mission, file: string, wanted: string): Promise<void> {
   const source =
     file === '-' ? { name: PLAN_FILES.contract, bytes: await buffer(process.stdin) } : namedFile(resolve(file));

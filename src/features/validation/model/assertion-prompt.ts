@@ -8,7 +8,7 @@ import { UserError } from '../../../lib/user-error';
 /** What an editor command gets from a row of the Progress view, an item of the Testing view or a key binding. */
 export const AssertionArgument = z.object({ id: z.string(), reason: z.string() }).partial().catch({});
 
-/** The id of the assertion that `given` names, or else a choice among all assertions. */
+/** Returns the id of the assertion that `given` names, or else a prompt to choose among all assertions. */
 export function assertionPrompt(
   mission: Mission,
   given: unknown,

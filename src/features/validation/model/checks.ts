@@ -14,7 +14,10 @@ import { hasWorkLeft } from '../../../core/queue';
 import { oneLine, someOf } from '../../../lib/text';
 import type { CheckOutcome, CheckResult, Validation } from '../schema/state';
 
-/** Assertions with no check. Behaviour must try each, unless it has passed them on this very snapshot and shown no fault. */
+/**
+ * Returns the assertions that the behaviour validator must judge: those with no check, except any that it already
+ * passed on this same snapshot in a validation where it showed no fault.
+ */
 export function assertionsToJudge(mission: Mission, validation: Validation): Assertion[] {
   const { milestone, snapshot } = validation;
   const stands = (earlier: Validation): boolean =>
@@ -32,7 +35,7 @@ function hasShownFault({ review: { findings } }: Mission, { id }: Validation): b
   );
 }
 
-/** A check gets the services if it is about them and does not start one itself. */
+/** Whether to start the project's services for a check: it uses them, and does not start one itself. */
 export function needsServices({ plan }: Mission, { kind, subject, command }: CheckCommand): boolean {
   const { services } = plan.project;
   if (kind !== 'assertion' || services.length === 0 || services.some(({ start }) => command.includes(start)))
@@ -48,20 +51,24 @@ export function outcomeOf(mission: Mission, check: CheckCommand, evidence: Evide
   return isOld ? 'failed_before' : 'failed';
 }
 
+/** Whether a project command's failure has only the faults that it already had in the baseline. */
 function failsAsBefore(mission: Mission, { subject }: CheckCommand, now: Evidence): boolean {
   const before = mission.validation.baseline?.failing.get(subject);
   if (!before || (now.tainted && !before.tainted)) return false;
-  // It rewrites forbidden files, as it did before the mission.
+  // A run with no `faults` exited with 0, and failed only because it rewrote forbidden files.
   if (!now.faults || !before.faults) return !now.faults;
   // A command that Master proposed for a new project may be missing for a while, but not at the end.
   if (before.missing)
     return now.missing === true && (mission.planning.given.commands.includes(subject) || hasWorkLeft(mission));
   const known = new Set(before.faults);
-  // A command that has fallen silent may have crashed before it could name anything.
+  // A failure that no longer names any fault may be a crash, so it counts as new.
   return now.faults.length > 0 ? now.faults.every((fault) => known.has(fault)) : known.size === 0;
 }
 
-/** After a failure, whatever follows `&&` has not run, so such a check can never pass this way. */
+/**
+ * Whether the command failed only on tests that the owner excluded. Never true of a compound command, since the part
+ * after a failure may not have run.
+ */
 function isExcluded({ validation: { excluded } }: Mission, { command, tainted, faults = [] }: Evidence): boolean {
   return (
     !tainted && faults.length > 0 && faults.every((fault) => excluded.faults.has(fault)) && !/&&|[;\n]/.test(command)
@@ -83,7 +90,7 @@ export function failureOf(mission: Mission, { kind, subject, command }: CheckCom
   };
 }
 
-/** Looks up the latest result of a trial, among those that the validation has now. */
+/** Indexes the validation's current results, and returns a function that looks up a check's latest result. */
 export function resultsIn(validation: Validation): (wanted: CheckCommand) => CheckResult | undefined {
   const bySubject = new Map<string, CheckResult[]>();
   for (const result of validation.trials) {
@@ -100,7 +107,7 @@ export function resultOf(validation: Validation, wanted: CheckCommand): CheckRes
   return resultsIn(validation)(wanted);
 }
 
-/** A check that passed before any work guards against a regression, and proves nothing new. */
+/** Whether the assertion's check passed before any work. If so, it only guards against a regression. */
 export function isGuard(mission: Mission, { check }: Assertion): boolean {
   const first = check === undefined ? undefined : mission.validation.baseline?.runs.get(runKey({ command: check }));
   return first !== undefined && succeeded(first) && first.snapshot === firstTree(mission);

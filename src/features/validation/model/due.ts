@@ -6,20 +6,23 @@ import { isWaiting, openMilestone, unresolvedMerge } from '../../../core/queue';
 import type { Validation } from '../schema/state';
 import { assertionsToJudge, failureOf, resultsIn } from './checks';
 
-/** The validator that is to work now. None is asked while a failure can already be shown. */
+/** Returns the validator that should run next. None runs while the recorded results already show a failure. */
 export function dueValidator(mission: Mission, validation: Validation): Validator | undefined {
   const next = validatorsOf(mission, validation).find((validator) => !validation.verdicts[validator]);
   return next && shownFailures(mission, validation).length === 0 ? next : undefined;
 }
 
-/** Everything in the recorded results that stands between this validation and a pass. */
+/** Returns every failure, according to the recorded results, that keeps this validation from passing. */
 export function failuresOf(mission: Mission, validation: Validation): Failure[] {
   const shown = shownFailures(mission, validation);
   const silent = dueValidator(mission, validation);
   return silent ? [unproven('finding', 'the review', 'gave no verdict')] : shown;
 }
 
-/** Every milestone is scrutinised, and the gate only if it finds one unsealed. Behaviour needs something to try. */
+/**
+ * Lists the validators that are needed. Scrutiny reviews every milestone, and the gate only while a milestone is
+ * unsealed. Behaviour runs only if there are assertions to judge.
+ */
 function validatorsOf(mission: Mission, validation: Validation): Validator[] {
   return [
     ...(openMilestone(mission) === undefined ? [] : ['scrutiny' as const]),
@@ -67,7 +70,7 @@ function judgedFailures(mission: Mission, validation: Validation): Failure[] {
   });
 }
 
-/** Doubts that Development has not heard hold a milestone for one round, and never for a second. */
+/** Returns the doubts that Development has not been sent, as failures. They fail a milestone once at most. */
 function unanswered(mission: Mission, { milestone, verdicts }: Validation): Failure[] {
   const hadRound = mission.validation.history.some(
     (earlier) => earlier.milestone === milestone && earlier.end?.failures.some(({ kind }) => kind === 'doubt'),

@@ -11,7 +11,7 @@ import { lackOf } from './verdict';
 
 const OUTDATED: Failure = { kind: 'unfinished', subject: 'the work', text: 'changed under its proof', evidence: [] };
 
-/** The fold of the events that lead from the baseline to a proof. Nothing else makes a mission done. */
+/** Folds the events that lead from the baseline to a proof. Nothing else can mark a mission as done. */
 export function applyValidation(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'baseline_recorded':
@@ -59,7 +59,7 @@ export function applyValidation(mission: Mission, event: Event): void {
   }
 }
 
-/** Resets the fix attempts when the owner resumes. It must run while `mission.halt` still says why the mission stood. */
+/** Resets the fix attempts when the owner resumes. It must run before the steering fold clears `mission.halt`. */
 export function applyResumedFixes(mission: Mission, event: Event): void {
   if (event.type !== 'mission_resumed') return;
   if (mission.halt?.status === 'blocked') mission.validation.fixAttempts = { fixRounds: 0 };
@@ -118,7 +118,7 @@ function decideCheck(mission: Mission, { trial, evidence: id, flaky }: EventOf<'
 
 function takeVerdict(mission: Mission, { validator, verdict: claimed }: EventOf<'verdict_given'>): void {
   const validation = validationOf(mission);
-  // The event's word is not enough here either: a pass stands only on the evidence that its surface needs.
+  // Do not trust the event: a pass counts only with the evidence that the assertion's surface requires.
   const asked = validator === 'behaviour' ? assertionsToJudge(mission, validation) : [];
   const assertions = claimed.assertions.flatMap((judgement) => {
     const assertion = asked.find(({ id }) => id === judgement.id);
@@ -137,11 +137,11 @@ function takeVerdict(mission: Mission, { validator, verdict: claimed }: EventOf<
 
 function finishValidation(mission: Mission, event: EventOf<'validation_finished'>): void {
   const validation = validationOf(mission);
-  // The event's word is not enough: nothing is sealed or done unless the recorded results bear it out.
+  // Do not trust the event: nothing is sealed or done unless the recorded results support it.
   const shown = validation.isOutdated ? [OUTDATED] : failuresOf(mission, validation);
   const failures = event.failures.length > 0 || validation.hasOldRules ? event.failures : shown;
   validation.end = { at: event.at, failures, changes: event.changes, changedSince: event.changedSince };
-  // A done mission stays done on its own tree, whatever a later gate finds on another.
+  // A mission that is done stays done, even if a later gate fails on another tree.
   if (mission.proof) return;
   if (failures.length > 0) {
     mission.validation.fixAttempts.unfixed = { milestone: validation.milestone, failures };
@@ -162,7 +162,10 @@ function moveWork(mission: Mission, tree: Snapshot): void {
   if (validation) validation.isOutdated = tree !== validation.snapshot;
 }
 
-/** A validation under way is taken up again if its tree is the same, but the terms or an ignored file may not be. */
+/**
+ * Clears the open validation's results. It can be resumed if its tree is unchanged, but the plan, the excluded tests or
+ * an ignored file may have changed.
+ */
 function restartValidation(mission: Mission): void {
   const validation = openValidation(mission);
   if (!validation) return;

@@ -8,20 +8,23 @@ import type { FileChange, Snapshot } from '../../../core/snapshot';
 import type { Validation } from '../schema/state';
 import { outcomeOf } from './checks';
 
-/** Raise it whenever a validation that would have passed no longer does, so that a stored proof stands. */
+/**
+ * The version of the validation rules. Raise it whenever a validation that used to pass would now fail, so that proofs
+ * stored under the old rules stay valid.
+ */
 export const PROOF_RULES = 1;
 
-/** The tree of the last seal, or of the start. */
+/** Returns the snapshot of the last validation that passed, or else the baseline. */
 export function lastSealed(mission: Mission): Snapshot {
   const seal = mission.validation.history.findLast(({ end }) => end?.failures.length === 0);
-  // After an undo or an amendment, that seal may no longer stand.
+  // An undo or an amendment may have reopened that milestone.
   const stands = seal && (seal.milestone === null || mission.validation.sealed.has(seal.milestone));
   return (
     stands && !mission.lostSnapshots.has(seal.snapshot) ? seal : assertDefined(mission.validation.baseline, 'baseline')
   ).snapshot;
 }
 
-/** The project's commands that name their paths, and that none of these changes is in. */
+/** Returns the project commands that can be skipped, because they declare `paths` and no change matches them. */
 export function idleCommands({ plan: { project } }: Mission, changes: FileChange[]): string[] {
   const isAffected = (allow: string[]): boolean => {
     const accessOf = fenceOf({ allow, forbid: [] });
@@ -36,12 +39,15 @@ export function installCheck({ commands: { install }, settings }: Project): Chec
   return install ? { kind: 'command', subject: 'install', command: install, cwd: settings?.install?.cwd } : undefined;
 }
 
-/** A result counts if it is of the validation's tree, or was run for it: the owner may edit while it goes on. */
+/**
+ * Whether evidence counts for the validation: it is from the validation's tree, or was recorded during the validation,
+ * when the owner may have been editing files.
+ */
 export function bearsOn({ snapshot, ran }: Validation, evidence: Evidence): boolean {
   return evidence.snapshot === snapshot || ran.has(evidence.id);
 }
 
-/** A new failure is tried once more before it can become a fix. */
+/** Whether to run a failed check again. A new failure is retried once, to detect flakiness, before it becomes a fix. */
 export function deservesRetry(mission: Mission, check: CheckCommand, first: Evidence): boolean {
   if (outcomeOf(mission, check, first) !== 'failed' || first.timedOut || first.missing) return false;
   const earlier = mission.validation.history.findLast(({ end }) => end)?.end?.failures ?? [];
@@ -49,7 +55,10 @@ export function deservesRetry(mission: Mission, check: CheckCommand, first: Evid
   return !isConfirmed && !earlier.some(({ subject }) => subject === check.subject);
 }
 
-/** A command that rewrote files ran on another tree the second time, where a pass says nothing of this one. */
+/**
+ * Returns the event that records a check's result. The retry counts only if it ran on the same tree, which it did not
+ * if the first run rewrote files.
+ */
 export function checkDecision(check: CheckCommand, first: Evidence, second: Evidence | undefined): NewEvent {
   const counts = second?.snapshot === first.snapshot ? second : first;
   return { type: 'trial_decided', trial: check, evidence: counts.id, flaky: second !== undefined && succeeded(counts) };

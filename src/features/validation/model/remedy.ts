@@ -5,7 +5,7 @@ import { fixFor } from '../../../core/queue';
 import { plural, someOf } from '../../../lib/text';
 import type { FixAttempts } from '../schema/state';
 
-/** What becomes of a failed validation: a fix while one may help, and otherwise a word with the owner. */
+/** Decides what follows a failed validation: a fix while one may help, and otherwise a question or a block. */
 export function remedyFor(
   mission: Mission,
   { milestone, failures: all }: NonNullable<FixAttempts['unfixed']>,
@@ -29,7 +29,7 @@ export function remedyFor(
   return { type: 'mission_blocked', reason: `${what} still fails after ${plural(fixRounds, 'fix round')}. ${listed}.` };
 }
 
-/** A test that was weakened while a check ran, and in no slice, may be the owner's work from another editor. */
+/** True for a test that was weakened while a check ran and in no slice. That may be the owner's own edit. */
 function isDisputed({ slices, development: { touched } }: Mission, { kind, subject }: Failure): boolean {
   return kind === 'weakened' && touched.has(subject) && !slices.some((slice) => slice.touched.has(subject));
 }

@@ -3,7 +3,7 @@ import { describeFailure, failureKey } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import { isWaiting } from '../../../core/queue';
 
-/** The fold of what only a person can decide about the proof. */
+/** Folds the owner's decisions about the proof: waivers, excluded tests and accepted guard failures. */
 export function applyRulings(mission: Mission, event: Event): void {
   const { seq, at } = event;
   const rule = (text: string): void => void mission.instructions.push({ seq, at, kind: 'ruling', text });
@@ -37,7 +37,7 @@ export function applyRulings(mission: Mission, event: Event): void {
   }
 }
 
-/** What failed may no longer count, so it is validated again before anything more is fixed. */
+/** Drops the pending failures and fixes, which may no longer apply, so that the work is validated again first. */
 function lookAgain(mission: Mission): void {
   mission.validation.fixAttempts.unfixed = undefined;
   if (mission.question?.kind === 'objections') mission.question = undefined;

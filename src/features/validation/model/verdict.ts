@@ -4,9 +4,10 @@ import type { Assertion, Surface } from '../../../core/plan';
 import type { Validation } from '../schema/state';
 import { assertionsToJudge } from './checks';
 
+/** The evidence that an assertion on some surface needs in order to pass. */
 interface Need {
   isMet(cited: Evidence[]): boolean;
-  /** Completes "... needs ". */
+  /** A description that follows the word "needs" in a sentence. */
   what: string;
 }
 
@@ -29,7 +30,10 @@ const NEEDS: Record<Surface, Need> = {
   },
 };
 
-/** 126 and 127 are the shell's words for a program that it could not run. */
+/**
+ * Whether a result can count as evidence. A timeout, a command that only prints, and a program that the shell could not
+ * run (exit code 126 or 127) cannot.
+ */
 function showsSomething({ kind, command, exitCode, timedOut }: Evidence): boolean {
   if (kind !== 'command') return exitCode === 0;
   return (
@@ -37,12 +41,12 @@ function showsSomething({ kind, command, exitCode, timedOut }: Evidence): boolea
   );
 }
 
-/** What the evidence for an assertion must be. Any will do for one that names no surface. */
+/** Describes the evidence that an assertion needs. Undefined if it names no surface, so that any evidence will do. */
 export function needOf({ surface }: Assertion): string | undefined {
   return surface && NEEDS[surface].what;
 }
 
-/** Why these ids do not suffice to pass the assertion, if they do not. */
+/** Explains why the evidence with these ids is not enough to pass the assertion. Undefined if it is enough. */
 export function lackOf(
   mission: Mission,
   { gathered }: Validation,
@@ -62,8 +66,8 @@ export function lackOf(
 }
 
 /**
- * What stands of a validator's verdict, or what it lacks. Only evidence that this review gathered counts, and
- * assertions that it was not asked about are left out, so that it can never overrule a check.
+ * Checks a validator's verdict, and returns either its valid part or what it lacks. Only evidence from this review
+ * counts. Assertions that the validator was not asked about are dropped, so that it can never overrule a check.
  */
 export function admitVerdict(
   mission: Mission,

@@ -13,7 +13,7 @@ import { tryOut } from './run-check';
 
 const MAX_TIMINGS = 500;
 
-/** Records how the project's commands and the checks fare before any work, so that an old failure is not blamed on the mission. */
+/** Runs the project's commands and the checks before any work, so that old failures are not blamed on the mission. */
 export async function baseline(context: StepContext, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const install = installCheck(session.mission.plan.project);

@@ -13,7 +13,7 @@ import { isTestPath } from '../model/guards/weakening';
 
 const MAX_LEFTOVERS = 100;
 
-/** What the gate asks of the final tree besides its checks. `changes` are the mission's own. */
+/** Runs the guards that apply only at the gate. `changes` are the mission's own. */
 export async function gateGuardFailures(session: Session, tree: Snapshot, changes: TextChange[]): Promise<Failure[]> {
   const {
     plan,
@@ -35,7 +35,7 @@ export async function gateGuardFailures(session: Session, tree: Snapshot, change
   ];
 }
 
-/** The owner may leave a note of their own in a file that the mission also changes. */
+/** Drops the alarms on lines that the mission did not write, such as the owner's own TODO in a file that it changed. */
 async function withoutOwnersLines(session: Session, alarms: Alarm[], changes: TextChange[]): Promise<Alarm[]> {
   const owners = new Set<Alarm>();
   for (const { path, after = '' } of changes) {
@@ -50,9 +50,9 @@ async function withoutOwnersLines(session: Session, alarms: Alarm[], changes: Te
   return alarms.filter((alarm) => !owners.has(alarm));
 }
 
-/** Code that the mission wrote and then had git ignore is no part of the proven tree, and a clone would lack it. */
+/** Finds files that the mission wrote and then had git ignore. The proven tree lacks them, and so would a clone. */
 async function hiddenCode({ mission, workspace }: Session, changes: TextChange[]): Promise<Failure[]> {
-  // A file of ignore rules can ignore itself, and is then among no changes.
+  // A .gitignore can ignore itself, and then it does not appear in `changes`.
   const written = [
     ...mission.development.ignored,
     ...changes.flatMap(({ path, before, after }) => (before === after ? [] : path)),
@@ -68,6 +68,7 @@ async function hiddenCode({ mission, workspace }: Session, changes: TextChange[]
     .map((subject) => ({ kind: 'leftover', subject, text, evidence: [] }));
 }
 
+/** Fails if a search from Master's survey, which must find nothing at the end, still has matches. */
 async function unswept(
   { mission, workspace }: Session,
   snapshot: Snapshot,
@@ -75,7 +76,7 @@ async function unswept(
   changes: TextChange[],
 ): Promise<Failure[]> {
   const { pattern, path, count } = sweep;
-  // The search is of the whole tree, since its folder may rightly be gone, and a match may have moved to a new file.
+  // Search the whole tree: the sweep's folder may have been deleted, and a match may have moved to a new file.
   const found = await workspace.search({
     pattern,
     path: '',
@@ -100,11 +101,13 @@ async function unswept(
   return [{ kind: 'survey', subject: 'the survey', text, evidence: [] }];
 }
 
-/** A project that has no docs has none to outdate. */
+/**
+ * Fails if the mission changed code but no docs, unless the plan allows that or there are no docs that it may change.
+ */
 async function staleDocs({ mission, workspace }: Session, changes: TextChange[]): Promise<Failure[]> {
   const words = (text = ''): string => text.replace(/\s+/g, ' ').trim();
   const changed = changes.filter(({ before, after }) => words(before) !== words(after));
-  // A new summary at the root leaves the real docs as stale as they were.
+  // A new summary file at the root does not count, since it leaves the real docs as stale as they were.
   const isUpdate = ({ path, before }: TextChange): boolean =>
     isDocPath(path) && (before !== undefined || /\/|^(readme|changelog)/i.test(path));
   if (!mission.options.docs || !termsOf(mission.plan).docs || changed.length === 0 || changed.some(isUpdate)) return [];

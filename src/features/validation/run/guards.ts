@@ -14,7 +14,7 @@ import { missionChanges } from './work';
 
 const MAX_MARKED_BYTES = 64 << 20;
 
-/** Records what code holds against a validation's tree, besides its trials. */
+/** Runs the guards on a validation's tree, and records their failures. */
 export async function checkGuards(
   context: StepContext,
   { milestone, snapshot, trials }: Validation,
@@ -37,7 +37,10 @@ export async function checkGuards(
   session.record({ type: 'guards_checked', objections: guardFailures, testChanges: weakened.testChanges });
 }
 
-/** Development hears of each weakened test once at a handoff. If it insists, validation takes it up. */
+/**
+ * Returns the guard failures that refuse a handoff. Each weakened test refuses only one handoff: if Development keeps
+ * the change, validation deals with it.
+ */
 export async function handoffGuardFailures(session: Session, runs: CheckRun[]): Promise<Failure[]> {
   const { mission, workspace, store } = session;
   const tree = await workspace.snapshot();
@@ -47,7 +50,7 @@ export async function handoffGuardFailures(session: Session, runs: CheckRun[]): 
   return [...objections.filter((each) => !heard.has(failureKey(each))), ...(await markerFailures(session, tree))];
 }
 
-/** The files of this tree that still hold a merge's markers. */
+/** Returns a failure for each file in this tree that still has merge conflict markers. */
 async function markerFailures(session: Session, tree: Snapshot): Promise<Failure[]> {
   const { mission, workspace } = session;
   const marked = mission.threads.merges.flatMap(({ conflicts }) =>

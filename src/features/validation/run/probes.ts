@@ -10,7 +10,7 @@ const TIMEOUT_SECONDS = 60;
 
 type Seen = Partial<Evidence> & { output: string; screenshot?: Uint8Array };
 
-/** Behaviour's ways to a running service. The runner records what they show, whatever the model makes of it. */
+/** Implements the `http` and `browser` tools. The runner records each result as evidence, whatever the model says. */
 export function probesFor(context: StepContext): Prober {
   const { workspace } = context.session;
   return {
@@ -33,7 +33,7 @@ export function probesFor(context: StepContext): Prober {
   };
 }
 
-/** The result of a command that could not be run, since a service that it needs did not start. */
+/** Records failing evidence for a command that could not run, because a service that it needs did not start. */
 export function recordFault(
   context: StepContext,
   command: string,
@@ -72,7 +72,10 @@ async function observe(
   return evidence;
 }
 
-/** Where the project declares its ports, any other server is a stand-in, which only the owner can allow. */
+/**
+ * Resolves a URL that a model wrote. If the project declares its ports, any other port is refused as a possible mock,
+ * unless the plan allows mocks.
+ */
 function serviceUrl({ session: { mission } }: StepContext, written: string): string {
   const ports = mission.plan.project.services.flatMap(({ port }) => port ?? []);
   const isPath = written.startsWith('/') && ports.length === 1;

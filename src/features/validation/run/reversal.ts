@@ -2,7 +2,9 @@ import type { Failure } from '../../../core/evidence';
 import { activeSlices, type Slice } from '../../../core/mission';
 import type { Session } from '../../../engine/session';
 
-/** A fix for one finding that exactly takes back the fix for another shows the two to be opposite demands. */
+/**
+ * Detects two opposite findings: the open slice's fix for one exactly reverses an earlier slice's fix for the other.
+ */
 export async function findReversal(
   { mission, workspace }: Session,
   open: Slice,

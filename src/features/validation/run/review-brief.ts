@@ -14,7 +14,7 @@ import { isTestPath } from '../model/guards/weakening';
 import { needOf } from '../model/verdict';
 import type { Validation } from '../schema/state';
 
-/** What a reviewer is shown of the work. None of Development's words are in it. */
+/** What a reviewer is shown of the work. It has none of Development's own account of it. */
 export interface Work {
   changes: FileChange[];
   diff: string;
@@ -22,7 +22,7 @@ export interface Work {
   ownersLines?: string[];
 }
 
-/** The goal and the features are worded as orders, which a reviewer must not take for its own. */
+/** The goal and the features are worded as orders, so this tells a reviewer not to carry them out. */
 const REVIEW = 'Your only task is to review this finished work, changing nothing. Read the diff, then call verdict.';
 
 export function scrutinyBrief(mission: Mission, validation: Validation, work: Work): string {
@@ -115,7 +115,10 @@ function describeWork({ development: { ignored } }: Mission, { changes, diff, ow
   );
 }
 
-/** Git's own headings cost tokens, and their a/ and b/ end up in the paths of findings. A hunk's lines all begin with a mark. */
+/**
+ * Replaces git's file headers, which cost tokens and whose a/ and b/ prefixes end up in the paths of findings. No line
+ * of a hunk can match, since each begins with a space, + or -.
+ */
 function withPlainHeadings(diff: string): string {
   return diff.replace(
     /^diff --git a\/(.+) b\/\1\n(?:(?:index|new file mode|deleted file mode) .*\n)*(?:--- .*\n\+\+\+ .*\n)?/gm,

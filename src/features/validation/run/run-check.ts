@@ -8,7 +8,7 @@ import { needsServices } from '../model/checks';
 import { pauseForFault } from './pause-for-fault';
 import { recordFault } from './probes';
 
-/** The result of a check or a project command on the present tree. One that this tree already has is used again. */
+/** Runs a check or a project command on the current tree, unless there is a reusable result for that tree. */
 export async function tryOut(context: StepContext, check: CheckCommand, signal: AbortSignal): Promise<Evidence> {
   const { mission, workspace } = context.session;
   const earlier = mission.validation.reusable.get(runKey(check));
@@ -18,7 +18,7 @@ export async function tryOut(context: StepContext, check: CheckCommand, signal: 
 export async function runAnew(context: StepContext, check: CheckCommand, signal: AbortSignal): Promise<Evidence> {
   const { mission, workspace, store } = context.session;
   const { kind, subject, command, cwd } = check;
-  // The project's own tests may want the services' ports.
+  // Stop the services if they are not needed, since the project's own tests may use their ports.
   if (!needsServices(mission, check)) await servicesOf(context).stop();
   else {
     const fault = await servicesOf(context).start(signal);
@@ -27,7 +27,7 @@ export async function runAnew(context: StepContext, check: CheckCommand, signal:
   const settings = kind === 'command' ? mission.plan.project.settings?.[subject] : undefined;
   const timeoutSeconds = settings?.timeout ?? mission.options.checkSeconds;
   const { evidence } = await runFenced(context, { by: 'runner', command, cwd, timeoutSeconds }, signal);
-  // Otherwise a full disk would become a fix, or an old failure behind which a new one could hide.
+  // Pause if the disk is full. Otherwise the failure would become a fix, or a baseline failure that hides new ones.
   const lack = !succeeded(evidence) && lackOfRoom(await workspace.disks(), outputOf(store, evidence.id));
   if (lack) throw pauseForFault(context.session, lack);
   return evidence;

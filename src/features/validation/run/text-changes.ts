@@ -12,10 +12,10 @@ import type { TextChange } from '../model/guards/text-change';
 import { isTestPath, weakeningsIn } from '../model/guards/weakening';
 
 const MAX_TEXT_BYTES = 1 << 20;
-/** They say what a command such as `npm test` really runs, so they are read even when unchanged. */
+/** These files define what a command such as `npm test` really runs, so they are read even when unchanged. */
 const SCRIPTS = ['package.json', 'Makefile'];
 
-/** Every file that differs from the baseline, or from another tree, as text. */
+/** Returns the old and new text of every file that differs from `from`, by default the baseline. Skips secrets. */
 export async function textChanges(
   { mission, workspace }: Session,
   to: Snapshot,
@@ -36,8 +36,8 @@ export async function textChanges(
 }
 
 /**
- * Checks run the mission's code, which could rewrite a test and pass that off as the owner's edit. So of these paths,
- * which changed under one, those that weaken a test count as the mission's.
+ * Attributes to the mission any test that was weakened while a check ran. A check runs the mission's code, which could
+ * otherwise rewrite a test and have that pass for the owner's edit.
  */
 export async function claimWeakened(
   session: Session,

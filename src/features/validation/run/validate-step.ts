@@ -28,17 +28,17 @@ import { scrutinise, tryBehaviour } from './validators';
 import { missionChanges } from './work';
 
 /**
- * Validates a milestone or, with null, runs the gate: the commands and checks, the guards, then the validators. It
- * leaves the validation open when one of them gave no verdict.
+ * Validates a milestone or, if `milestone` is null, runs the gate: the commands and checks, then the guards, then the
+ * validators. The validation stays open if a validator gives no verdict.
  */
 export async function validate(context: StepContext, milestone: string | null, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { mission, workspace } = session;
   const install = mission.threads.isInstallDue && installCheck(mission.plan.project);
-  // If it fails, so do the checks that need the packages, and their output says why.
+  // Ignore a failed install: the checks that need the packages then fail, and their output says why.
   if (install) await tryOut(context, install, signal);
-  // A formatter in the build settles after one pass, so a gate whose tree moved under it gets a second.
-  // So does any validation under which git has checked other files out.
+  // Try a second time if files changed under the gate, since a formatter in the build stops changing them after one
+  // pass. Any validation also gets a second try if git checked out other files under it.
   for (const attempt of ['first', 'last']) {
     const since = await thisMoment(session);
     const validation = await begin(session, milestone, attempt === 'first');
@@ -62,7 +62,7 @@ export async function validate(context: StepContext, milestone: string | null, s
   }
 }
 
-/** One that was under way `mayGoOn` if its tree and its rules are still the present ones. */
+/** Starts a validation. With `mayGoOn`, resumes the open one instead if its tree and rules are still current. */
 async function begin(session: Session, milestone: string | null, mayGoOn: boolean): Promise<Validation> {
   const { mission, workspace } = session;
   const snapshot = await workspace.snapshot();
@@ -96,12 +96,12 @@ async function decideCheck(
   const second = deservesRetry(context.session.mission, check, first)
     ? await runAnew(context, check, signal)
     : undefined;
-  // The files may have been another branch's for a part of the run.
+  // If the step was aborted by a change of branch, part of the run may have seen the other branch's files.
   signal.throwIfAborted();
   context.session.record(checkDecision(check, first, second));
 }
 
-/** The mission's own files that were not as the validation has them, when one of its trials began or at the end. */
+/** Returns the mission's files that differed from the validation's snapshot when a check began, or at the end. */
 async function unstablePaths(
   session: Session,
   validation: Validation,
@@ -115,7 +115,7 @@ async function unstablePaths(
   return [...paths].filter((path) => !session.authorship.isInUse(path, since));
 }
 
-/** A stray that is found to be as it was again is struck off. */
+/** Returns a failure for each out-of-scope change, after recording those that have been reverted meanwhile. */
 async function outOfScopeFailures(session: Session): Promise<Failure[]> {
   const strays = openOutOfScopePaths(session.mission);
   if (strays.length > 0)

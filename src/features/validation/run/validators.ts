@@ -26,7 +26,7 @@ const SERVICES_RESTARTED =
   'This trial was interrupted, and the services have been started anew. What they held only in memory is gone, ' +
   'which is no defect. Set up again whatever you still need.';
 
-/** A milestone's review sees what changed since the last seal, and the gate's sees everything. */
+/** Runs the scrutiny validator on the changes since the last sealed milestone or, at the gate, on all changes. */
 export async function scrutinise(context: StepContext, validation: Validation, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { snapshot, milestone } = validation;
@@ -48,7 +48,7 @@ export async function scrutinise(context: StepContext, validation: Validation, s
   );
 }
 
-/** A tool that is missing blocks the mission, since neither a fix nor a verdict can stand in for it. */
+/** Runs the behaviour validator. If it needs a browser and there is none, blocks the mission: no fix can help. */
 export async function tryBehaviour(context: StepContext, validation: Validation, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const services = servicesOf(context);
@@ -70,7 +70,7 @@ export async function tryBehaviour(context: StepContext, validation: Validation,
   }
   const brief = (): string => behaviourBrief(mission, validation, services.areRunning);
   await review(context, validation, 'behaviour', ({ topic, context: toolContext }) => {
-    // The services end with each step, so a trial that is taken up again meets new ones.
+    // The services stop at the end of each step, so tell a resumed validator that they were restarted.
     const briefs =
       services.areRunning && openConversation(mission, topic)
         ? [{ key: `restart:${mission.updatedAt}`, text: () => `${brief()}\n\n${SERVICES_RESTARTED}` }]
@@ -83,7 +83,7 @@ export async function tryBehaviour(context: StepContext, validation: Validation,
   });
 }
 
-/** A verdict is recorded only when the validator's jobs have ended, and none of its commands has changed the work. */
+/** Runs a validator's turn. Records its verdict only after its jobs end, and only if no command changed the work. */
 async function review(
   context: StepContext,
   validation: Validation,

@@ -5,7 +5,7 @@ import { share } from '../../../engine/prompt-text';
 import type { Session } from '../../../engine/session';
 import type { Work } from './review-brief';
 
-/** What Development changed up to this tree, from the mission's start unless another tree is given. */
+/** Returns Development's changes between two snapshots. `from` is the baseline by default. */
 export async function missionChanges(
   { mission, workspace }: Session,
   to: Snapshot,
@@ -15,7 +15,7 @@ export async function missionChanges(
   return changes.filter(({ path }) => mission.development.touched.has(path));
 }
 
-/** These changes as a reviewer may see them: with no secret file's content, and cut to fit. */
+/** Returns the changes as a reviewer may see them: without the content of secret files, and cut to fit. */
 export async function workOf(
   { mission, workspace }: Session,
   from: Snapshot,

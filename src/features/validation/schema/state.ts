@@ -13,12 +13,12 @@ export interface ValidationState {
   waivers: Map<string, string>;
   /** Tests that failed before the mission, and that the owner does not hold against a check. */
   excluded: { names: string[]; faults: Set<string> };
-  /** The objections that the owner has accepted, by their keys. */
+  /** The guard failures that the owner has accepted, by `failureKey`. */
   accepted: Map<string, Failure>;
   /** The assertions and commands whose result flipped on one tree. */
   flaky: Set<string>;
   fixAttempts: FixAttempts;
-  /** The runner's own results by `runKey`, since anything last happened that a snapshot might not show. */
+  /** The runner's results that can be reused, by `runKey`. Cleared whenever ignored files may have changed. */
   reusable: Map<string, Evidence>;
 }
 
@@ -27,7 +27,9 @@ export interface Baseline {
   snapshot: Snapshot;
   /** Project commands that failed on the starting tree and have not passed since, by name. */
   failing: Map<string, Evidence>;
-  /** Each command's and check's first result, by `runKey`. One that did not exist gets it when it first passes. */
+  /**
+   * Each command's and check's first result, by `runKey`. For one that was missing at first, this is its first pass.
+   */
   runs: Map<string, Evidence>;
 }
 
@@ -36,18 +38,20 @@ export interface Validation {
   /** Null for the gate. */
   milestone: string | null;
   snapshot: Snapshot;
-  /** The project's commands that it need not run. */
+  /** The project commands that this validation skips, because their paths have not changed. */
   idle: string[];
-  /** It began under an earlier version's rules, by which the fold cannot work it out again. */
+  /**
+   * True if it began under an older `PROOF_RULES`. The fold then trusts its recorded outcome instead of recomputing it.
+   */
   hasOldRules: boolean;
-  /** The mission's work has moved on to another tree since it began, so it cannot pass. */
+  /** True if the mission's work has moved to another tree since the validation began, so that it cannot pass. */
   isOutdated?: boolean;
-  /** Ids of the evidence that the runner has recorded since it began. */
+  /** The ids of the evidence that the runner has recorded since the validation began. */
   ran: Set<string>;
   trials: CheckResult[];
   guards?: { objections: Failure[]; testChanges: Failure[] };
   serviceFailure?: Failure;
-  /** Ids of the evidence that the validator now at work has gathered. */
+  /** The ids of the evidence that the current validator has gathered. */
   gathered: Set<string>;
   verdicts: Partial<Record<Validator, Verdict>>;
   end?: { at: string; failures: Failure[]; changes: FileChange[]; changedSince: string[] };
@@ -69,12 +73,12 @@ export interface AssertionResult {
   reason: string;
 }
 
-/** What has gone wrong on the way to the next step forward. Resuming a blocked mission wipes the slate. */
+/** The attempts at fixing failed validations. Reset when a validation passes or a blocked mission is resumed. */
 export interface FixAttempts {
   fixRounds: number;
   /** A failed validation that has no fix feature yet. */
   unfixed?: { milestone: string | null; failures: Failure[] };
-  /** The owner has refused to accept the objections, so Development gets them again. */
+  /** True if the owner refused to accept the guard failures, so that they go back to Development. */
   insisted?: boolean;
 }
 

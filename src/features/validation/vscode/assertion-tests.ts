@@ -9,13 +9,13 @@ import { messageOf } from '../../../lib/user-error';
 import { printable } from '../../../lib/write-markdown';
 import { Tried } from '../../planning/vscode/check-runs';
 
-/** The contract in the Testing view: the runner's results as they come, and each check to run by hand. */
+/** Shows the contract in the Testing view, with the runner's results, and lets the owner run each check by hand. */
 export class AssertionTests implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController('longhaul', vscode.l10n.t('Longhaul Contract'));
   private readonly runnable = new vscode.TestTag('check');
   private readonly listening: vscode.Disposable;
   private contract = '';
-  /** What was last shown of the runner's result for each assertion. */
+  /** The runner's result that was last shown for each assertion. */
   private readonly published = new Map<string, string>();
   private publishing = Promise.resolve();
 

@@ -6,7 +6,7 @@ import { StaleActionError } from '../../../hosts/vscode/stale-action-error';
 import { UserError } from '../../../lib/user-error';
 import { planDocumentOf } from '../../planning/vscode/readings';
 
-/** What a lens showed when it was clicked. */
+/** The assertion and check that a CodeLens showed when it was clicked. */
 const Clicked = z.object({ file: z.string(), id: z.string(), check: z.string() });
 
 export async function runCheck(longhaul: Longhaul, argument: unknown): Promise<void> {
@@ -18,7 +18,7 @@ export async function runCheck(longhaul: Longhaul, argument: unknown): Promise<v
   const text = document.getText();
   const { check } = reading?.assertions.find(({ id }) => id === clicked.id) ?? {};
   if (!check) throw new StaleActionError(vscode.l10n.t('{0} has no check any more.', clicked.id));
-  // The owner knows what they have just typed, but not what Master may just have written.
+  // Never run a command that the owner has not seen. Their own unsaved typing is fine, but not a change by Master.
   if (check !== clicked.check && !document.isDirty)
     throw new StaleActionError(
       vscode.l10n.t('The check of {0} has just changed. Read it, and click again.', clicked.id),

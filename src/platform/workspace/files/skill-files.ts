@@ -11,19 +11,19 @@ const MAX_BYTES = 2 ** 20;
 
 export interface Skill {
   name: string;
-  /** Its real folder. */
+  /** The skill's folder, with symbolic links resolved. */
   folder: string;
-  /** Its SKILL.md as an agent is to name it: absolute where the work tree does not have it. */
+  /** The path by which an agent reads its SKILL.md: relative if the work tree has the file, and otherwise absolute. */
   path: string;
 }
 
-/** Of the owner's folder, and of the work tree. */
+/** `root` is the owner's folder, and `work` is the mission's work tree. */
 interface Roots {
   root: string;
   work: string;
 }
 
-/** The project's skills and then the owner's own. Of two with one name, the first wins. */
+/** Lists the project's skills and then the owner's personal ones. If two have the same name, the first wins. */
 export function skillsIn({ root, work }: Roots): Skill[] {
   const skills = new Map<string, Skill>();
   for (const top of [root, homedir()]) {
@@ -33,7 +33,7 @@ export function skillsIn({ root, work }: Roots): Skill[] {
         const relative = `${parent}/${name}/SKILL.md`;
         if (skills.has(name) || skills.size >= MAX_SKILLS || !existsSync(join(top, relative))) continue;
         const folder = realpathSync(join(top, parent, name));
-        // A repository's links must not open the owner's other files to a model.
+        // A symbolic link in a repository must not expose the owner's other files to a model.
         if (isProjects && !isIn(realpathSync(top), realpathSync(join(top, relative)), folder)) continue;
         const path = isProjects && existsSync(join(work, relative)) ? relative : join(top, relative);
         skills.set(name, { name, folder, path });
@@ -52,7 +52,7 @@ export function skillFileText(path: string): string {
   return text;
 }
 
-/** The real path, if this one lies in a skill's folder outside the work tree. */
+/** Returns the real path if `path` is inside a skill's folder outside the work tree, and otherwise undefined. */
 export function inSkill(roots: Roots, path: string): string | undefined {
   const real = isAbsolute(path) && existsSync(path) ? realpathSync(path) : undefined;
   if (!real || isIn(realpathSync(roots.work), real)) return undefined;

@@ -5,7 +5,7 @@ import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { UserError } from '../../../../lib/user-error';
 
 export interface VerdictContext extends ToolContext {
-  /** Refuses a verdict that lacks evidence. */
+  /** Throws a `UserError` if the verdict lacks evidence. */
   giveVerdict(verdict: Verdict): void;
 }
 
@@ -37,7 +37,7 @@ export const verdict = toolFor<VerdictContext>()({
     cleared: z.array(z.string()).default([]).describe('Ids of open doubts that do not stand'),
   }),
   async run({ findings: found, assertions, cleared, ...unknown }, context) {
-    // Findings under a wrong name must not pass for a review that found nothing.
+    // Findings sent under a wrong argument name must not be taken for a review that found nothing.
     const isFindings = (value: unknown): boolean => Array.isArray(value) && typeof value[0] === 'object';
     const name = Object.keys(unknown).find((each) => assertions.length === 0 || isFindings(unknown[each]));
     if (name !== undefined && found.length === 0) {
