@@ -7,7 +7,7 @@ import { assignmentRecord, handoffRecord } from '../features/development/view';
 import { markOf } from '../features/notes/model/rebuild';
 import { NOTES_PAGE, notesPage } from '../features/notes/view/notes-page';
 import { pitfallsPage } from '../features/pitfalls/view';
-import { planFiles } from '../features/planning/model/files/write-plan';
+import { planFiles } from '../features/planning/model/files/plan-files';
 import { describeAmendment } from '../features/planning/model/questions';
 import { acceptancePage, synthesisRecord } from '../features/validation/view/acceptance-page';
 import { inline, section } from '../lib/write-markdown';

@@ -20,6 +20,7 @@ import { draftAgentFolder } from '../../features/planning/run/draft-agent-folder
 import { namedFile } from '../../features/planning/run/plan-input';
 import { changeScope, lookUpEntries } from '../../features/scope/run/commands';
 import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
+import { readTimings } from '../../features/validation/run/timings';
 import type { SourceFile } from '../../lib/source-file';
 import { UserError } from '../../lib/user-error';
 import { Journal } from '../../platform/store/journal';
@@ -33,7 +34,6 @@ import {
   worktreeOf,
 } from '../../platform/store/layout';
 import { newMissionId } from '../../platform/store/mission-id';
-import { readTimings } from '../../platform/store/timings';
 import type { Repository } from '../../platform/workspace/repository';
 import type { Workspace } from '../../platform/workspace/workspace';
 import { resumingOptions, startingOptions } from './launch-options';

@@ -14,6 +14,7 @@ import { type Remark, ReviewThreads } from '../../features/review/vscode/threads
 import { ForbiddenMarks } from '../../features/scope/vscode/marks';
 import { FenceProblems } from '../../features/scope/vscode/problems';
 import { reportSaves } from '../../features/scope/vscode/saves';
+import { reportUnsaved } from '../../features/scope/vscode/unsaved-reports';
 import { AssertionTests } from '../../features/validation/vscode/assertion-tests';
 import { setContextKeys } from './context-keys';
 import { MissionControl } from './control';
@@ -32,7 +33,6 @@ import { Restarts } from './restarts';
 import { Results } from './results';
 import { StatusBar } from './status-bar';
 import { serveTreeFiles } from './tree-files';
-import { reportUnsaved } from './unsaved';
 import type { Row } from './views/row';
 import { Sidebar } from './views/sidebar';
 

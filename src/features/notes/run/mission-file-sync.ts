@@ -10,7 +10,7 @@ import type { MissionStore } from '../../../platform/store/layout';
 import { queue } from '../../../platform/workspace/queue';
 import { dataFiles, recordPages, statusFile } from '../../../reports/mission-files';
 import type { PlanEdits } from '../../planning/model/amendment';
-import { planFiles } from '../../planning/model/files/write-plan';
+import { planFiles } from '../../planning/model/files/plan-files';
 import { digestOf, isSameOffer, offerOf } from '../../planning/run/plan-edits';
 import { NOTES_PAGE } from '../view/notes-page';
 import { keepFacts } from './facts';

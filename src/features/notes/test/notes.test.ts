@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { apply, fold } from '../../../app/fold';
+import { planFiles } from '../../planning/model/files/plan-files';
 import { readPlan } from '../../planning/model/files/read-plan';
-import { planFiles } from '../../planning/model/files/write-plan';
 import { outcomeOf } from '../../validation/model/checks';
 import { notesLack } from '../model/lack';
 import { noteEdits } from '../model/notes-edits';

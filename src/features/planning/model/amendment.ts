@@ -5,9 +5,8 @@ import { isAdded } from '../../../core/queue';
 import { describeProblem } from '../../../lib/source-file';
 import { oneLine, someOf } from '../../../lib/text';
 import type { Amendment } from '../schema/events';
-import { readPlanFiles } from './files/plan-files';
+import { planFiles, readPlanFiles } from './files/plan-files';
 import type { PlanSources } from './files/read-plan';
-import { planFiles } from './files/write-plan';
 
 /** The contents of the plan's files that a person has edited, by file name. */
 export type PlanEdits = Map<string, Uint8Array>;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { pathIn } from '../../../hosts/vscode/paths';
-import { runnersIn } from '../../../hosts/vscode/runners';
+import { runnersIn } from './runners';
 
 /** A runner that does not answer must not hold up a save. */
 const REPORT_TIMEOUT_MS = 500;

@@ -5,11 +5,11 @@ import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { UserError } from '../../../lib/user-error';
-import { saveTimings } from '../../../platform/store/timings';
 import { outputFolders } from '../../scope/model/generated-paths';
 import { servicesOf } from '../../scope/run/shell/services';
 import { installCheck } from '../model/proving';
 import { tryOut } from './run-check';
+import { saveTimings } from './timings';
 
 const MAX_TIMINGS = 500;
 

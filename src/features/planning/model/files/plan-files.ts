@@ -1,9 +1,11 @@
+import { PLAN_FILES } from '../../../../core/agent-folder';
+import { featuresOf, type Mission } from '../../../../core/mission';
 import type { Assertion, Contract, Feature, Goal, Project } from '../../../../core/plan';
 import { listProblems, type Problem, readSource, type Report, type SourceFile } from '../../../../lib/source-file';
 import { type Flaw, readiness } from '../readiness';
 import { readContract } from './contract';
-import { readFeatures } from './features';
-import { readGoal } from './goal';
+import { readFeatures, writeFeatures } from './features';
+import { readGoal, writeGoal } from './goal';
 import { readProject } from './project';
 
 /**
@@ -67,4 +69,14 @@ function matchAssertionCase(features: Feature[], assertions: Assertion[]): Featu
   const byLowerCase = new Map([...ids].map((id) => [id.toLowerCase(), id]));
   const spell = (id: string): string => (ids.has(id) ? id : (byLowerCase.get(id.toLowerCase()) ?? id));
   return features.map((feature) => ({ ...feature, fulfills: [...new Set(feature.fulfills.map(spell))] }));
+}
+
+/** Returns the plan's files as the mission would write them now. */
+export function planFiles(mission: Mission): [name: string, text: string][] {
+  const { goal, contract } = mission.plan;
+  const features = featuresOf(mission);
+  const files: [name: string, text: string][] = [[PLAN_FILES.goal, writeGoal(goal)]];
+  if (contract.text) files.push([PLAN_FILES.contract, contract.text]);
+  if (features.length > 0) files.push([PLAN_FILES.features, writeFeatures(features)]);
+  return files;
 }

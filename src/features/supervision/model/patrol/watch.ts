@@ -1,11 +1,11 @@
 import type { Role } from '../../../../core/conversation';
 import type { EventOf } from '../../../../core/events';
 import type { Evidence } from '../../../../core/evidence';
-import { hasScratchName } from '../../../../core/scratch';
+import { hasScratchName } from '../../../../core/generated-paths';
 import { oneLine, someOf } from '../../../../lib/text';
 import type { Stall } from '../../schema/patrol/events';
 import type { Watch } from '../../schema/patrol/state';
-import { countFailure, normalizeCommand, hasFailed, mayChangeEnvironment } from './failures';
+import { countFailure, hasFailed, mayChangeEnvironment, normalizeCommand } from './failures';
 
 /** The third identical call is a stall. A passing command may be rerun more often, for reassurance. */
 const TIMES = 3;

@@ -1,4 +1,4 @@
-import { hasScratchName } from '../../../../core/scratch';
+import { hasScratchName } from '../../../../core/generated-paths';
 import { basesIn, leftoverLines } from './leftover-lines';
 import { isDocPath, isForeign, isTestData, isTestPath, nameOf } from './paths';
 import { Tally, without } from './tally';

@@ -1,6 +1,6 @@
-import type { MissionStore } from '../client/mission-view';
-import { runningStore } from '../client/running-mission';
-import type { MissionFollower } from './follower';
+import type { MissionStore } from '../../../hosts/client/mission-view';
+import { runningStore } from '../../../hosts/client/running-mission';
+import type { MissionFollower } from '../../../hosts/vscode/follower';
 
 /** A mission that may be at work, and the folder that it works in. */
 export interface Runner {

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { storeFolder } from './layout';
+import { storeFolder } from '../../../platform/store/layout';
 
 const Timings = z.record(z.string(), z.number());
 
