@@ -18,12 +18,12 @@ export function describeAge(since: string, now: number, language = 'en'): string
 }
 
 /** Returns a short form of the cost or, if no price is known, of the token count. */
-export function outlayOf({ cost, inputTokens, outputTokens }: Usage): { cost: string } | { tokens: string } {
+export function costOrTokens({ cost, inputTokens, outputTokens }: Usage): { cost: string } | { tokens: string } {
   if (cost !== undefined) return { cost: cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2) };
   return { tokens: (inputTokens + outputTokens).toLocaleString('en', { notation: 'compact' }) };
 }
 
-export function describeOutlay(usage: Usage): string {
-  const outlay = outlayOf(usage);
-  return 'cost' in outlay ? `cost ${outlay.cost}` : `${outlay.tokens} tokens`;
+export function describeCostOrTokens(usage: Usage): string {
+  const spent = costOrTokens(usage);
+  return 'cost' in spent ? `cost ${spent.cost}` : `${spent.tokens} tokens`;
 }

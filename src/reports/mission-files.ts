@@ -4,7 +4,7 @@ import type { Mission } from '../core/mission';
 import { assertionStatus } from '../core/status';
 import { contextPage } from '../features/context/view';
 import { assignmentRecord, handoffRecord } from '../features/development/view';
-import { markOf } from '../features/notes/model/rebuild';
+import { contractDigest } from '../features/notes/model/rebuild';
 import { NOTES_PAGE, notesPage } from '../features/notes/view/notes-page';
 import { pitfallsPage } from '../features/pitfalls/view';
 import { planFiles } from '../features/planning/model/files/plan-files';
@@ -63,6 +63,6 @@ function validationState(mission: Mission): unknown {
     const { validation, evidence = [], reason } = mission.validation.results.get(id) ?? {};
     return [id, { status: assertionStatus(mission, id), snapshot: validation?.snapshot, evidence, reason }] as const;
   });
-  const approved = mission.stage === 'approved' ? markOf(mission.plan) : mission.notes.editedFrom;
+  const approved = mission.stage === 'approved' ? contractDigest(mission.plan) : mission.notes.editedFrom;
   return { assertions: Object.fromEntries(entries), approved };
 }

@@ -52,7 +52,7 @@ export function reportPage(mission: Mission): string {
     ),
     section('The opening survey', list(sweeps(mission))),
     section("The project's commands", checkTable(commands)),
-    section('Caught by validation, and sent back', list([...caughtFailures(mission), ...mended(mission)])),
+    section('Caught by validation, and sent back', list([...caughtFailures(mission), ...fixedFindings(mission)])),
     section(
       "Master's doubts when it planned",
       list((mission.planning.survey?.doubts ?? []).map((doubt) => inline(doubt))),
@@ -85,7 +85,7 @@ export function reportPage(mission: Mission): string {
   );
 }
 
-function mended({ review: { findings } }: Mission): string[] {
+function fixedFindings({ review: { findings } }: Mission): string[] {
   const closed = findings.filter(
     ({ by, state, answer }) => by === 'inspection' && state === 'closed' && answer !== undefined,
   );

@@ -66,7 +66,7 @@ export function sourceOf({ slices, validation: { history: validations } }: Missi
   const source =
     slices.find(({ commands }) => commands.some(({ id }) => id === evidence)) ??
     validations.find(
-      ({ trials, gathered }) => gathered.has(evidence) || trials.some((trial) => trial.evidence.id === evidence),
+      ({ trials, gathered }) => gathered.has(evidence) || trials.some((result) => result.evidence.id === evidence),
     );
   return source ? ` It belongs to ${source.id}.` : '';
 }

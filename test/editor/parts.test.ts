@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { lineNow } from '../../src/features/review/vscode/comment-line';
+import { currentLine } from '../../src/features/review/vscode/comment-line';
 import { changedLines } from '../../src/features/scope/vscode/changed-lines';
 import { copyCli } from '../../src/hosts/client/cli-copy';
 import { BackOff } from '../../src/hosts/vscode/crash';
@@ -49,9 +49,9 @@ describe('the lines that are highlighted', () => {
 
 describe("a comment's line", () => {
   it("follows its code through the owner's edits, and stays within the file", () => {
-    assert.equal(lineNow('x\nnew\nnew\nnew\nx\n', { line: 4, code: 'x' }), 5);
-    assert.equal(lineNow('a\nreworded\nc', { line: 2, code: 'b' }), 2);
-    assert.equal(lineNow('a', { line: 9, code: 'gone' }), 1);
+    assert.equal(currentLine('x\nnew\nnew\nnew\nx\n', { line: 4, code: 'x' }), 5);
+    assert.equal(currentLine('a\nreworded\nc', { line: 2, code: 'b' }), 2);
+    assert.equal(currentLine('a', { line: 9, code: 'gone' }), 1);
   });
 });
 

@@ -6,7 +6,7 @@ import { grouped, oneLine, plural, type Translate } from '../../lib/text';
 import { inline, list, page, section } from '../../lib/write-markdown';
 import { compactionLimit } from './model/due';
 import { QUESTIONS } from './schema/events';
-import { type ContextCheckResult, isMiss } from './schema/state';
+import { type ContextCheckResult, hasWrongAnswer } from './schema/state';
 
 export function describeContextEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
@@ -33,7 +33,7 @@ export function describeContextEvent(event: Event, t: Translate): EventLine | un
     case 'questions_requested':
       return line('Owner', t('Asked for the three questions'));
     case 'questions_answered':
-      return line('Runner', describeAnswers(event, t), isMiss(event.answers) ? 'bad' : 'good');
+      return line('Runner', describeAnswers(event, t), hasWrongAnswer(event.answers) ? 'bad' : 'good');
     case 'notes_repaired':
       return line('Runner', t('Repaired the notes with the missed answers, and restarted the conversation'));
     default:

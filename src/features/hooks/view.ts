@@ -33,6 +33,8 @@ export function hookCaveats({ hooks: { outcomes } }: Mission): string[] {
 }
 
 /** Returns a warning for each started hook, for use when no runner is alive to finish it. The text is not escaped. */
-export function unfinishedHooks({ hooks: { firings } }: Mission): string[] {
-  return firings.flatMap(({ hook, hasStarted }) => (hasStarted ? [`The hook "${hook.name}" was interrupted.`] : []));
+export function unfinishedHooks({ hooks: { pendingRuns } }: Mission): string[] {
+  return pendingRuns.flatMap(({ hook, hasStarted }) =>
+    hasStarted ? [`The hook "${hook.name}" was interrupted.`] : [],
+  );
 }

@@ -2,7 +2,7 @@ import { EXIT, print, printJson, tell } from '../../hosts/cli/output';
 import { command, exits, type Json } from '../../hosts/cli/program';
 import { canAsk, confirm } from '../../hosts/cli/prompt';
 import { report, targetOf } from '../../hosts/cli/steer';
-import { notesLack } from '../notes/model/lack';
+import { gapsInNotes } from '../notes/model/lack';
 
 export function addSupervisionCommands(): void {
   command({
@@ -19,7 +19,7 @@ export function addSupervisionCommands(): void {
 
 async function restart(id: string | undefined, flags: Json & { yes?: boolean; dryRun?: boolean }): Promise<number> {
   const target = await targetOf(id);
-  const lacks = notesLack(target.view.mission);
+  const lacks = gapsInNotes(target.view.mission);
   const text =
     lacks.length > 0
       ? `The notes lack:\n${lacks.map((each) => `- ${each}`).join('\n')}`

@@ -5,7 +5,7 @@ import { setArchived } from '../../platform/store/archive';
 import { filedIds, findMission, type MissionStore } from '../../platform/store/layout';
 import { LockSocket } from '../../platform/store/lock';
 import type { Repository } from '../../platform/workspace/repository';
-import { describeAge, describeOutlay } from '../../reports/listing';
+import { describeAge, describeCostOrTokens } from '../../reports/listing';
 import { describeStatus } from '../../reports/status-report';
 import type { Deletion } from '../client/deletion';
 import { openOrFiled } from '../client/filed-mission';
@@ -86,7 +86,7 @@ function cellsOf(entry: Listed): string[] {
     id,
     describeStatus(entry),
     entry.startedAt ? describeAge(entry.startedAt, Date.now()) : '',
-    describeOutlay(entry.usage),
+    describeCostOrTokens(entry.usage),
     `${oneLine(entry.title)}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}`,
   ];
 }

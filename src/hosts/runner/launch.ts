@@ -12,7 +12,7 @@ import type { Session, SessionHost } from '../../engine/session';
 import { localProvider } from '../../engine/workspace-provider/local-provider';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { rebuiltFrom } from '../../features/notes/model/rebuild';
-import { createJournal, shelveRecord } from '../../features/notes/run/rebuild';
+import { archiveOldPages, createJournal } from '../../features/notes/run/rebuild';
 import { updateRulesForMission } from '../../features/pitfalls/run/update-rules';
 import { readPlan } from '../../features/planning/model/files/read-plan';
 import { unreadScopeWarnings } from '../../features/planning/model/files/unread-scope';
@@ -177,7 +177,7 @@ async function rebuild(
   const session = openSession(repository, store, lockSocket, host, provider);
   for (const event of new JournalReader(store.journal).history) host.onEvent?.(event, session.mission);
   return closingOnFailure(session, async () => {
-    shelveRecord(session, sources);
+    archiveOldPages(session, sources);
     await lookUpStartingScope(session);
     await addToScope(session, what.scope);
     return session;

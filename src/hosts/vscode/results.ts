@@ -3,7 +3,7 @@ import { describeEvent } from '../../app/describe-event';
 import type { AwaitedResult } from '../../core/command-declaration';
 import { COMMAND } from '../../core/editor-command-ids';
 import type { Event } from '../../core/events';
-import { isMiss } from '../../features/context/schema/state';
+import { hasWrongAnswer } from '../../features/context/schema/state';
 import { oneLine } from '../../lib/text';
 import type { MissionView } from '../client/mission-view';
 import { forMission } from './actions';
@@ -53,7 +53,7 @@ export class Results implements vscode.Disposable {
     if (event.type === 'questions_answered' && pending.delete('answers')) {
       const args = [view.mission.context.results.findIndex(({ answers }) => answers === event.answers)];
       showMessage(
-        isMiss(event.answers) ? 'warning' : 'info',
+        hasWrongAnswer(event.answers) ? 'warning' : 'info',
         vscode.l10n.t('{0}.', describeEvent(event, vscode.l10n.t)?.text ?? ''),
         forMission(view, [{ title: vscode.l10n.t('Show Answers'), command: COMMAND.showContext, args }]),
       );

@@ -3,7 +3,7 @@ import { assertDefined, featureById, type Mission } from '../../../core/mission'
 import type { Outcome } from '../../../core/owner-command';
 import { isWaiting } from '../../../core/queue';
 import type { Session } from '../../../engine/session';
-import { interruptDevelopment, settleOrphan } from '../../../features/delivery/run/undo';
+import { interruptDevelopment, recoverOrphanedCommands } from '../../../features/delivery/run/undo';
 import { backUp, rewrite } from '../../../features/scope/run/snapshots/rewrite';
 import { UserError } from '../../../lib/user-error';
 import { targetCommit } from '../schema/state';
@@ -90,7 +90,7 @@ async function mergeIncoming(session: Session, { branch, since, commit, isOwn }:
   const { mission, workspace, provider } = session;
   if (since === commit) return;
   await session.exclusiveAccess.while(async () => {
-    await settleOrphan(session);
+    await recoverOrphanedCommands(session);
     const from = await workspace.snapshot();
     const { work, base, conflicts } = await provider.mergedTrees(mission.id, ownWorktree(session), {
       branch,

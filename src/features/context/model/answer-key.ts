@@ -31,7 +31,7 @@ export function answerKeysOf(mission: Mission, fact: AnswerKey['fact']): [Answer
   const corrections = latestCorrections(mission);
   const facts = notesOf(mission, 'fact').map(({ text }) => text);
   const keyFor = (next: Feature | undefined, milestone: string | undefined): AnswerKey => ({
-    criteria: presentCriteria(mission, milestone),
+    criteria: currentCriteria(mission, milestone),
     milestoneIds: idsOf(milestoneAssertions(mission, milestone)),
     contractIds: idsOf(mission.plan.contract.assertions),
     next: next?.id,
@@ -39,7 +39,7 @@ export function answerKeysOf(mission: Mission, fact: AnswerKey['fact']): [Answer
     fact,
     otherFacts: [...corrections, ...facts, ...(corrections.includes(fact.text) ? [mission.plan.goal.title] : [])],
   });
-  const coming = comingFeature(mission);
+  const coming = upcomingFeature(mission);
   const present = keyFor(coming, openMilestone(mission));
   const last = mission.features.find(({ id }) => id === mission.slices.at(-1)?.feature);
   return currentFeature(mission) ? [present] : [present, keyFor(last, (coming ?? last)?.milestone)];
@@ -49,11 +49,11 @@ export function answerKeysOf(mission: Mission, fact: AnswerKey['fact']): [Answer
  * Returns the milestone's assertions. If there are too many for the model's context window, splits them into pages and
  * returns the page with the current feature's assertions.
  */
-export function presentCriteria(mission: Mission, milestone = openMilestone(mission)): Assertion[] {
+export function currentCriteria(mission: Mission, milestone = openMilestone(mission)): Assertion[] {
   const all = milestoneAssertions(mission, milestone);
   const tokens = estimateTokens(all.map(describeCriterion).join('\n- '));
   const size = Math.max(1, Math.floor((all.length * Math.min(windowOf(mission) * 0.07, 4000)) / Math.max(tokens, 1)));
-  const claimed = comingFeature(mission)?.fulfills ?? [];
+  const claimed = upcomingFeature(mission)?.fulfills ?? [];
   const index = all.findIndex(({ id }) => claimed.includes(id));
   const start = Math.floor(Math.max(index, 0) / size) * size;
   return all.slice(start, start + size);
@@ -64,7 +64,7 @@ export function describeCriterion({ id, title }: Pick<Assertion, 'id' | 'title'>
 }
 
 /** The feature under way, or the one that comes next, also in a later milestone. */
-export function comingFeature(mission: Mission): Feature | undefined {
+export function upcomingFeature(mission: Mission): Feature | undefined {
   return currentFeature(mission) ?? mission.features.find((each) => isWaiting(mission, each));
 }
 

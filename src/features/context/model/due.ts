@@ -4,7 +4,7 @@ import { outsideAgent } from '../../../core/models/role-models';
 import type { Feature } from '../../../core/plan';
 import { type CompactionCause, QUESTIONS } from '../schema/events';
 import { type ContextCheck, DEVELOPMENT_TOPIC } from '../schema/state';
-import { isHopeless } from './fold';
+import { isExhausted } from './fold';
 
 /**
  * Returns the step or event that Development's context needs before work goes on, if any. `next` is the feature that
@@ -47,7 +47,7 @@ export function compactionLimit(mission: Mission): number {
 
 function dueInCheck({ patrol: { recoveries } }: Mission, check: ContextCheck): 'check_context' | NewEvent {
   const last = check.misses.at(-1);
-  if (last && isHopeless(check)) {
+  if (last && isExhausted(check)) {
     const wrong = QUESTIONS.filter((name) => last[name].grade === 'wrong');
     const faults = wrong.map((name) => `${name.toUpperCase()}: ${last[name].why}`).join(' ');
     const tried = 'It missed the three questions, then with the notes in view, and then in a new conversation.';

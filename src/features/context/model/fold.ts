@@ -1,6 +1,6 @@
 import type { Event, EventOf } from '../../../core/events';
 import { assertDefined, type Mission, openConversation } from '../../../core/mission';
-import { type ContextCheck, DEVELOPMENT_TOPIC, isMiss } from '../schema/state';
+import { type ContextCheck, DEVELOPMENT_TOPIC, hasWrongAnswer } from '../schema/state';
 
 export function applyContext(mission: Mission, event: Event): void {
   const { context } = mission;
@@ -37,13 +37,13 @@ export function applyContext(mission: Mission, event: Event): void {
       });
       return;
     case 'questions_answered':
-      return takeAnswers(mission, event);
+      return recordAnswers(mission, event);
     case 'notes_repaired':
       assertDefined(context.check, 'questions').isRepaired = true;
       context.summary = undefined;
       return closeDevelopment(mission);
     case 'mission_resumed':
-      if (context.check && isHopeless(context.check)) rebuildContext(mission, event.seq, 'resume');
+      if (context.check && isExhausted(context.check)) rebuildContext(mission, event.seq, 'resume');
       return;
     default:
   }
@@ -57,7 +57,7 @@ export function rebuildContext(mission: Mission, seq: number, cause: ContextChec
 }
 
 /** True after three failed context checks: the first, a retry with the notes shown, and one in a new conversation. */
-export function isHopeless({ misses }: ContextCheck): boolean {
+export function isExhausted({ misses }: ContextCheck): boolean {
   return misses.length >= 3;
 }
 
@@ -74,12 +74,12 @@ function closeDevelopment(mission: Mission): void {
   if (conversation) conversation.state = 'closed';
 }
 
-function takeAnswers(
+function recordAnswers(
   { context }: Mission,
   { at, answers, tokensBefore, tokensAfter }: EventOf<'questions_answered'>,
 ): void {
   const { cause, fact, misses } = assertDefined(context.check, 'questions');
   context.results.push({ at, cause, cue: fact?.cue ?? '', tokensBefore, tokensAfter, answers });
-  if (isMiss(answers)) misses.push(answers);
+  if (hasWrongAnswer(answers)) misses.push(answers);
   else context.check = undefined;
 }

@@ -4,14 +4,14 @@ import type { Answers } from '../schema/events';
 import { type AnswerKey, describeCriterion } from './answer-key';
 import { answersIn, idsIn } from './reply';
 
-type Mark = Pick<Answers['fact'], 'grade' | 'why'>;
+type Grading = Pick<Answers['fact'], 'grade' | 'why'>;
 
 const BEST_FIRST = ['right', 'uncertain', 'wrong'];
 const HAN = /\p{sc=Han}/u;
 
-const right = (why: string): Mark => ({ grade: 'right', why });
-const uncertain = (why: string): Mark => ({ grade: 'uncertain', why });
-const wrong = (why: string): Mark => ({ grade: 'wrong', why });
+const right = (why: string): Grading => ({ grade: 'right', why });
+const uncertain = (why: string): Grading => ({ grade: 'uncertain', why });
+const wrong = (why: string): Grading => ({ grade: 'wrong', why });
 
 /**
  * Grades a reply to the three questions by matching ids, numbers and words, not meaning. An answer that matching cannot
@@ -21,7 +21,7 @@ export function gradeAnswers(reply: string, keys: [AnswerKey, ...AnswerKey[]]): 
   const answers = answersIn(reply);
   const mark = (
     name: keyof Answers,
-    grade: (answer: string, key: AnswerKey) => Mark,
+    grade: (answer: string, key: AnswerKey) => Grading,
     expected: string,
   ): Answers[typeof name] => {
     const answer = answers[name].normalize('NFKC').replace(/\u2010|(?<=[a-z])\u2013(?=\w)/gi, '-');
@@ -38,7 +38,7 @@ export function gradeAnswers(reply: string, keys: [AnswerKey, ...AnswerKey[]]): 
   };
 }
 
-function gradeCriteria(answer: string, { criteria, milestoneIds, contractIds }: AnswerKey): Mark {
+function gradeCriteria(answer: string, { criteria, milestoneIds, contractIds }: AnswerKey): Grading {
   const named = idsIn(answer, contractIds);
   const missing = criteria.map(({ id }) => id).filter((id) => !named.includes(id));
   if (missing.length > 0) return wrong(`It leaves out ${someOf(missing, 3)}.`);
@@ -52,7 +52,7 @@ function gradeCriteria(answer: string, { criteria, milestoneIds, contractIds }: 
   return right('It names every assertion.');
 }
 
-function gradeNext(answer: string, { next, featureIds }: AnswerKey): Mark {
+function gradeNext(answer: string, { next, featureIds }: AnswerKey): Grading {
   const named = idsIn(answer, featureIds);
   const [first] = named;
   if (next === undefined) {
@@ -64,7 +64,7 @@ function gradeNext(answer: string, { next, featureIds }: AnswerKey): Mark {
   return wrong(first ? `It names ${first}, but ${next} is next.` : `It does not name ${next}, which is next.`);
 }
 
-function gradeFact(answer: string, { fact: { text, cue }, otherFacts }: AnswerKey): Mark {
+function gradeFact(answer: string, { fact: { text, cue }, otherFacts }: AnswerKey): Grading {
   const subject = cue ? 'what was asked for' : 'the goal';
   const isFromGoal = !cue && wordsOf(answer).size >= Math.min(2, wordsOf(text).size) && quotes(text, answer);
   if (isFromGoal || quotes(answer, text)) return right(`It gives ${subject}.`);

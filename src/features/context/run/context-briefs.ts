@@ -1,7 +1,7 @@
 import type { Mission } from '../../../core/mission';
 import { bullets, section, sections } from '../../../engine/prompt-text';
 import { oneLine } from '../../../lib/text';
-import { describeCriterion, latestCorrections, presentCriteria } from '../model/answer-key';
+import { currentCriteria, describeCriterion, latestCorrections } from '../model/answer-key';
 import { type Answers, QUESTIONS } from '../schema/events';
 import type { ContextCheck } from '../schema/state';
 import { missionNotes, todoList } from './recap';
@@ -14,7 +14,7 @@ export const CONSOLIDATE = `CONSOLIDATE. This conversation is about to be replac
 Then reply in plain text, in a few sentences: the progress so far, and the next step. No other tool works until then.`;
 
 export function criteriaBrief(mission: Mission): string {
-  const lines = presentCriteria(mission).map(describeCriterion);
+  const lines = currentCriteria(mission).map(describeCriterion);
   return sections(
     section("The present milestone's done criteria", bullets(lines) || 'It has none.'),
     section('To do', todoList(mission)),
@@ -27,7 +27,7 @@ export function questionsBrief(mission: Mission, { misses, fact, isRepaired }: C
   const miss = misses.at(-1);
   const kind = latestCorrections(mission).includes(fact?.text ?? '') ? "owner's correction" : 'noted fact';
   return sections(
-    miss && (isRepaired ? repairs(miss) : secondChance(mission, miss)),
+    miss && (isRepaired ? rightAnswersBrief(miss) : retryBrief(mission, miss)),
     '# Three questions\nShow that you know where the mission stands. Call no tool. Reply with three lines that begin as these do:',
     [
       "CRITERIA: each of the present milestone's done criteria, by its id and in a few words",
@@ -37,7 +37,7 @@ export function questionsBrief(mission: Mission, { misses, fact, isRepaired }: C
   );
 }
 
-function secondChance(mission: Mission, miss: Answers): string {
+function retryBrief(mission: Mission, miss: Answers): string {
   const faults = wrongIn(miss).map((name) => `Your answer on ${name} is wrong. ${miss[name].why}`);
   const goal = section('Goal', oneLine(mission.plan.goal.title, 300));
   return sections(
@@ -49,7 +49,7 @@ function secondChance(mission: Mission, miss: Answers): string {
   );
 }
 
-function repairs(miss: Answers): string {
+function rightAnswersBrief(miss: Answers): string {
   const labels = { criteria: 'The done criteria', next: 'The feature to work on', fact: 'This holds' };
   const truths = wrongIn(miss).map((name) => `${labels[name]}: ${miss[name].expected}`);
   return section('Notes that an earlier conversation got wrong', bullets(truths));

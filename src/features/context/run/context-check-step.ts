@@ -4,7 +4,7 @@ import { closeConversation, type TurnTaker } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { fittingNotes } from '../../notes/model/fitting';
 import { isDelegatesTable } from '../../supervision/schema/subagents/state';
-import { answerKeysOf, pickFact, presentCriteria } from '../model/answer-key';
+import { answerKeysOf, currentCriteria, pickFact } from '../model/answer-key';
 import { gradeAnswers } from '../model/grade';
 import { DEVELOPMENT_TOPIC } from '../schema/state';
 import { criteriaBrief, questionsBrief } from './context-briefs';
@@ -37,7 +37,7 @@ export async function checkContext(
   const [key] = keys;
   const briefs = [
     {
-      key: `criteria:${presentCriteria(mission)[0]?.id}:${key.next}:${mission.review.history.length}`,
+      key: `criteria:${currentCriteria(mission)[0]?.id}:${key.next}:${mission.review.history.length}`,
       text: () => criteriaBrief(mission),
       isWhole: true,
     },

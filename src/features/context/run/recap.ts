@@ -11,7 +11,7 @@ import { excerpt, oneLine, someOf } from '../../../lib/text';
 import { fittingNotes } from '../../notes/model/fitting';
 import type { NoteKind } from '../../notes/schema/events';
 import { notesOf } from '../../notes/schema/state';
-import { comingFeature } from '../model/answer-key';
+import { upcomingFeature } from '../model/answer-key';
 import { unsolvedError } from '../model/unsolved';
 
 export type OutputOf = (evidence: string) => string;
@@ -62,7 +62,7 @@ export function missionNotes(mission: Mission): string {
 
 /** Lists the remaining features, the current one first, and then the latest to-dos from the notes. */
 export function todoList(mission: Mission): string {
-  const first = comingFeature(mission);
+  const first = upcomingFeature(mission);
   const later = mission.features.filter((each) => each !== first && isWaiting(mission, each)).map(({ id }) => id);
   const noted = notesOf(mission, 'todo').slice(-5);
   return bullets([

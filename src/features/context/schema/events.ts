@@ -9,14 +9,14 @@ export type CompactionCause = z.infer<typeof CompactionCause>;
 
 export const QUESTIONS = ['criteria', 'next', 'fact'] as const;
 
-const Marked = z.object({
+const GradedAnswer = z.object({
   expected: text,
   answer: text,
   grade: z.enum(['right', 'uncertain', 'wrong']),
   why: text,
 });
 
-export const Answers = z.record(z.enum(QUESTIONS), Marked);
+export const Answers = z.record(z.enum(QUESTIONS), GradedAnswer);
 export type Answers = z.infer<typeof Answers>;
 
 export const CONTEXT_EVENTS = [

@@ -42,6 +42,6 @@ export function initialContextState(): ContextState {
   return { hasWorked: false, wasRejected: false, results: [] };
 }
 
-export function isMiss(answers: Answers): boolean {
+export function hasWrongAnswer(answers: Answers): boolean {
   return Object.values(answers).some(({ grade }) => grade === 'wrong');
 }

@@ -8,7 +8,7 @@ import { contextReport } from '../model/due';
 import { QUESTIONS } from '../schema/events';
 import type { ContextCheckResult } from '../schema/state';
 
-const MAX_ASKINGS = 10;
+const MAX_CHECKS = 10;
 
 /** Cached, because creating a number format is far slower than using one. */
 let compact: Intl.NumberFormat | undefined;
@@ -26,8 +26,8 @@ export function contextRows(mission: Mission): Row[] {
   const { tokens, window, compactsOver } = contextReport(mission);
   const latest = results.at(-1);
   const worst = latest ? worstGrade(latest) : 'right';
-  const first = Math.max(0, results.length - MAX_ASKINGS);
-  const upkeep = upkeepOf(mission);
+  const first = Math.max(0, results.length - MAX_CHECKS);
+  const upkeep = pendingWorkLabel(mission);
   const size = vscode.l10n.t('{0} of {1}, limit {2}', short(tokens), short(window), short(compactsOver));
   return [
     {
@@ -47,13 +47,13 @@ export function contextRows(mission: Mission): Row[] {
       context: 'context',
       children: results
         .slice(first)
-        .map((result, index) => askingRow(result, first + index))
+        .map((result, index) => checkRow(result, first + index))
         .reverse(),
     },
   ];
 }
 
-function upkeepOf(mission: Mission): string | undefined {
+function pendingWorkLabel(mission: Mission): string | undefined {
   const { compaction, request, check } = mission.context;
   if (mission.proof || outsideAgent(mission)) return undefined;
   return compaction
@@ -63,7 +63,7 @@ function upkeepOf(mission: Mission): string | undefined {
       : request && vscode.l10n.t('compaction due');
 }
 
-function askingRow(result: ContextCheckResult, index: number): Row {
+function checkRow(result: ContextCheckResult, index: number): Row {
   const { at, answers, tokensBefore, tokensAfter } = result;
   const worst = worstGrade(result);
   const count = QUESTIONS.filter((name) => answers[name].grade === worst).length;

@@ -57,7 +57,7 @@ function undo(mission: Mission, { seq, at, slices: ids, before, after, paths }: 
   mission.delivery.undos.push({ slices: ids, before, after, paths });
   const text = `The changes of ${slices.map(({ id, feature }) => `${id} (${feature})`).join(', ')} are undone.`;
   mission.instructions.push({ seq, at, kind: 'ruling', text });
-  startAfresh(mission, features);
+  resetAfterRewrite(mission, features);
 }
 
 function redo(mission: Mission, { seq, at, slices: ids }: EventOf<'slices_redone'>): void {
@@ -69,14 +69,14 @@ function redo(mission: Mission, { seq, at, slices: ids }: EventOf<'slices_redone
   }
   mission.delivery.undos.pop();
   mission.instructions.push({ seq, at, kind: 'ruling', text: `The changes of ${ids.join(', ')} are back.` });
-  startAfresh(
+  resetAfterRewrite(
     mission,
     slices.map(({ feature }) => featureById(mission, feature)),
   );
 }
 
 /** Clears the open question, the fix attempts and these features' results, all of which were about the old tree. */
-function startAfresh(mission: Mission, features: Feature[]): void {
+function resetAfterRewrite(mission: Mission, features: Feature[]): void {
   mission.question = undefined;
   mission.fence.permit = undefined;
   mission.validation.fixAttempts = { fixRounds: 0 };

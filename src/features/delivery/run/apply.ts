@@ -19,9 +19,9 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
   const { mission, workspace, home, provider } = session;
   const { place } = mission;
   if (!place) throw new UserError(`Mission ${mission.id} works in this folder, so its changes are here already.`);
-  const isThere = await provider.hasWorktree(place);
+  const hasWorktree = await provider.hasWorktree(place);
   // If the result was fully applied before the worktree was removed, the snapshots still hold it.
-  const last = isThere || mission.delivery.hasUnappliedSlices ? undefined : mission.delivery.applied;
+  const last = hasWorktree || mission.delivery.hasUnappliedSlices ? undefined : mission.delivery.applied;
   if (!last) await refuseLostWorktree(provider, mission);
   if (!mission.validation.baseline) throw new UserError(`Mission ${mission.id} has not begun its work.`);
   if (command.remove && !mission.proof && mission.halt?.status !== 'stopped') {
@@ -29,10 +29,10 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
   }
   const [applied, from] = [last ?? (await workspace.snapshot()), await home.snapshot()];
   const moves = await unappliedMoves(mission, home, { result: applied, folder: from });
-  if (isThere) {
+  if (hasWorktree) {
     // Store now any large files that the snapshots' quota had no room for.
     await workspace.storeFiles(moves.flatMap(({ paths }) => paths));
-    moves.push(await lackingIgnoredFiles(session));
+    moves.push(await missingIgnoredFiles(session));
   }
   const preview = await previewOf(home, { subject: 'apply', from, moves });
   const files = plural(preview.changes.length, 'file');
@@ -42,14 +42,14 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
   refuseConflicts(preview, 'Move those edits, or commit the slices to a branch and merge that.');
   await rewrite(session, preview, (intent) => session.record({ type: 'result_applied', applied, ...intent }), home);
   const changed = `Changed ${files} in your folder`;
-  if (!isThere) return { text: `${changed}.${caveat}`, preview };
-  const loose = command.remove ? await provider.unsavedWork(place) : undefined;
-  const left = await leftBehind(session, loose);
+  if (!hasWorktree) return { text: `${changed}.${caveat}`, preview };
+  const unsaved = command.remove ? await provider.unsavedWork(place) : undefined;
+  const left = await leftBehind(session, unsaved);
   if (left) {
     const stays = `The worktree stays in ${place.root}, with ${left}. "longhaul discard" gives that up.`;
     return { text: `${changed}. ${stays}${caveat}`, preview };
   }
-  const removed = loose ? `, and removed the worktree.${await removeWorktree(session, place, loose)}` : '.';
+  const removed = unsaved ? `, and removed the worktree.${await removeWorktree(session, place, unsaved)}` : '.';
   return { text: `${changed}${removed}${caveat}`, preview };
 }
 
@@ -82,7 +82,7 @@ export async function unappliedMoves(
 }
 
 /** Returns a move that adds the ignored files that Development wrote, unless the owner's folder has its own version. */
-async function lackingIgnoredFiles({ mission, workspace, home }: Session): Promise<Move> {
+async function missingIgnoredFiles({ mission, workspace, home }: Session): Promise<Move> {
   const written = [...mission.development.ignored];
   const times = await home.changedAt(written);
   const paths = written.filter((_, index) => times[index] === undefined);
@@ -93,8 +93,8 @@ async function lackingIgnoredFiles({ mission, workspace, home }: Session): Promi
  * Describes what an apply does not bring to the owner's folder: differing ignored files that Development wrote and, if
  * the worktree is to be removed, any other ignored files and commits on no branch. Empty if there is nothing.
  */
-async function leftBehind({ mission, workspace, home }: Session, loose: UnsavedWork | undefined): Promise<string> {
-  const { ignored = [], commits = 0 } = loose ?? {};
+async function leftBehind({ mission, workspace, home }: Session, unsaved: UnsavedWork | undefined): Promise<string> {
+  const { ignored = [], commits = 0 } = unsaved ?? {};
   const files = await differingFiles([...mission.development.ignored, ...ignored], workspace, home);
   const parts = [
     files.length > 0 && `ignored files that your folder lacks in this form (${someOf(files, 10)})`,

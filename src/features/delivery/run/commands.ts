@@ -2,7 +2,7 @@ import type { CommandHandlers } from '../../../engine/command-handlers';
 import type { DELIVERY_COMMANDS } from '../model/commands';
 import { apply } from './apply';
 import { commit } from './commit';
-import { discardAsShown } from './discard';
+import { previewOrDiscard } from './discard';
 import { restoreBackup } from './restore-backup';
 import { redo, undo } from './undo';
 
@@ -12,6 +12,6 @@ export const DELIVERY_HANDLERS: CommandHandlers<typeof DELIVERY_COMMANDS> = {
   restore: restoreBackup,
   apply,
   commit: (session, { branch }) => commit(session, branch),
-  discard: discardAsShown,
+  discard: previewOrDiscard,
   repair: () => ({ text: 'The snapshots are checked.' }),
 };

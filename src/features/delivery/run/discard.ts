@@ -12,7 +12,7 @@ import { repairSnapshots } from '../../scope/run/snapshots/repair';
 import { removeWorktree } from './remove-worktree';
 
 /** Previews a discard, or carries it out unless the worktree has changed since the preview that the owner confirmed. */
-export async function discardAsShown(session: Session, command: CommandOf<'discard'>): Promise<Outcome> {
+export async function previewOrDiscard(session: Session, command: CommandOf<'discard'>): Promise<Outcome> {
   const { mission, provider, workspace, exclusiveAccess } = session;
   const { place } = mission;
   if (!place || (!command.preview && command.digest === undefined)) return discard(session, command.reason);
@@ -43,10 +43,10 @@ async function discard(session: Session, reason: string): Promise<Outcome> {
   const kept = await session.exclusiveAccess.while(async () => {
     if (mission.threads.discarded === undefined)
       session.record({ type: 'mission_discarded', reason: oneLine(reason, 500) });
-    const isThere = await provider.hasWorktree(place);
-    const said = isThere ? await removeWorktree(session, place, await provider.unsavedWork(place)) : '';
+    const hasWorktree = await provider.hasWorktree(place);
+    const said = hasWorktree ? await removeWorktree(session, place, await provider.unsavedWork(place)) : '';
     // Git may still list a worktree that was deleted by hand.
-    if (!isThere) await provider.removeWorktree(place.root);
+    if (!hasWorktree) await provider.removeWorktree(place.root);
     if (origin) await provider.deleteBranch(origin.branch);
     return said;
   });
@@ -60,7 +60,7 @@ export async function worktreeDigest(
   place: WorkPlace,
 ): Promise<string> {
   if (!(await folder.hasWorktree(place))) return 'gone';
-  const loose = await folder.unsavedWork(place);
-  const state = [await workspace.snapshot(), loose, await workspace.changedAt(loose.ignored)];
+  const unsaved = await folder.unsavedWork(place);
+  const state = [await workspace.snapshot(), unsaved, await workspace.changedAt(unsaved.ignored)];
   return createHash('sha1').update(JSON.stringify(state)).digest('hex');
 }

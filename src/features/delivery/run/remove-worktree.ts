@@ -8,7 +8,7 @@ import { differingFiles } from './ignored-files';
  * Removes the mission's worktree, after backing up the files in it that neither the owner's folder nor a slice has.
  * Returns sentences that tell the owner what was backed up and what was lost.
  */
-export async function removeWorktree(session: Session, place: WorkPlace, loose: UnsavedWork): Promise<string> {
+export async function removeWorktree(session: Session, place: WorkPlace, unsaved: UnsavedWork): Promise<string> {
   const { mission, workspace, home, provider } = session;
   const present = await workspace.snapshot();
   const changed = new Set(
@@ -16,12 +16,12 @@ export async function removeWorktree(session: Session, place: WorkPlace, loose: 
       await workspace.changes(mission.delivery.applied ?? mission.validation.baseline?.snapshot ?? present, present)
     ).map(({ path }) => path),
   );
-  const paths = await differingFiles([...changed, ...loose.ignored, ...loose.output], workspace, home);
+  const paths = await differingFiles([...changed, ...unsaved.ignored, ...unsaved.output], workspace, home);
   const stored = await workspace.storeFiles(paths);
   const files = stored.filter(({ version }) => version);
   if (files.length > 0) session.record({ type: 'files_backed_up', by: 'owner', files, home: true });
   await provider.removeWorktree(place.root);
-  const gone = [...loose.rebuildable, ...stored.filter(({ version }) => !version).map(({ path }) => path)];
+  const gone = [...unsaved.rebuildable, ...stored.filter(({ version }) => !version).map(({ path }) => path)];
   return [
     files.length > 0 &&
       ` Files that your folder lacks in this form are kept as backups: ${someOf(

@@ -25,7 +25,7 @@ const FORCE = 'Force it to overwrite them: that can be undone too.';
 
 /** Undoes a slice's changes or, with `rewind`, those of every slice from it on, and then pauses the mission. */
 export async function undo(session: Session, command: Undo): Promise<Outcome> {
-  await settleOrphan(session);
+  await recoverOrphanedCommands(session);
   if (command.preview) {
     const { slices, preview } = await planUndo(session, command);
     return { text: `Undoing ${slices.join(', ')} changes ${plural(preview.changes.length, 'file')}.`, preview };
@@ -39,7 +39,7 @@ export async function undo(session: Session, command: Undo): Promise<Outcome> {
 
 /** Undoes the slices without pausing the mission. The caller must hold `session.exclusiveAccess`. */
 export async function undoSlices(session: Session, command: Undo): Promise<Outcome> {
-  await settleOrphan(session);
+  await recoverOrphanedCommands(session);
   const { slices, preview } = await planUndo(session, command);
   refuseOutdated(preview, command.shown);
   if (!command.force) refuseConflicts(preview, preview.conflicts.length > 0 ? FORCE : 'Force it to undo the rest.');
@@ -54,14 +54,14 @@ export async function undoSlices(session: Session, command: Undo): Promise<Outco
     preview.lost.length > 0
       ? `${names} could be undone only in part, in ${files}: ${describeLost(preview.lost)}.`
       : `Undid ${names}, in ${files}.`;
-  return { text: `${text}${kept}${notUndone(session.mission, slices, preview)}`, preview };
+  return { text: `${text}${kept}${describeNotUndone(session.mission, slices, preview)}`, preview };
 }
 
 /**
  * Names the ignored files that the slices' commands replaced. Undo leaves them alone, since they may have changed
  * again, and the owner can restore them from their backups.
  */
-function notUndone(mission: Mission, slices: string[], { changes }: Preview): string {
+function describeNotUndone(mission: Mission, slices: string[], { changes }: Preview): string {
   const left = backupsOf(mission).filter(
     ({ isNotable, slice = '', path }) =>
       isNotable && slices.includes(slice) && !changes.some((each) => each.path === path),
@@ -105,8 +105,8 @@ async function planUndo(session: Session, command: Undo): Promise<{ slices: stri
   const { mission, workspace } = session;
   const meant = meansOpenSlice(mission, command.slice);
   const first = meant ? undefined : findSlice(mission, command.slice);
-  const standing = activeSlices(mission);
-  const finished = first ? standing.slice(standing.indexOf(first)).slice(0, command.rewind ? undefined : 1) : [];
+  const active = activeSlices(mission);
+  const finished = first ? active.slice(active.indexOf(first)).slice(0, command.rewind ? undefined : 1) : [];
   const open = command.rewind ? openSlice(mission) : meant;
   refuseLostSlices([...finished, open]);
   const undone = [
@@ -145,7 +145,7 @@ export async function interruptDevelopment(session: Session, why = 'the owner ch
 }
 
 /** If no runner is alive, attributes to the open slice the changes of any command that died with the last runner. */
-export async function settleOrphan(session: Session): Promise<void> {
+export async function recoverOrphanedCommands(session: Session): Promise<void> {
   if (!session.exclusiveAccess.hasRunner) await changeTrackerOf(session).recoverOrphans();
 }
 

@@ -17,7 +17,7 @@ import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { backupsOf } from '../../scope/model/edits/backups';
 import { describeBackup } from '../../scope/view';
-import type { Rewriting } from './previews';
+import type { RewriteCommand } from './previews';
 
 export const DELIVERY_EDITOR_COMMANDS: EditorCommands = {
   undoSlice: { title: 'Undo Slice', icon: 'discard', when: WHEN.hasSlices, run: undoSlice },
@@ -121,16 +121,16 @@ async function undo(longhaul: Longhaul, argument: unknown, rewind: boolean): Pro
 }
 
 /** Opens a diff of what the command would change, and asks the owner to confirm it. */
-async function offer(longhaul: Longhaul, view: MissionView, command: Rewriting, news = ''): Promise<void> {
+async function offer(longhaul: Longhaul, view: MissionView, command: RewriteCommand, notice = ''): Promise<void> {
   const outcome = await longhaul.control.send(view, { ...command, preview: true });
   const title = vscode.l10n.t('Preview: {0}', nameOf(command));
   await cancelPreview(longhaul);
   const id = longhaul.previews.hold({ mission: view.mission.id, title, command, outcome });
   if (outcome.preview?.changes.length) await showDiff(title, filesOf(view, command, outcome.preview));
-  ask(view, command, { ...outcome, text: `${news} ${outcome.text}`.trimStart() }, id);
+  ask(view, command, { ...outcome, text: `${notice} ${outcome.text}`.trimStart() }, id);
 }
 
-function ask(view: MissionView, command: Rewriting, { text, preview }: Outcome, id: number): void {
+function ask(view: MissionView, command: RewriteCommand, { text, preview }: Outcome, id: number): void {
   const { mission } = view;
   const yes = (title: string, more = {}): Action => ({
     title,
@@ -146,7 +146,7 @@ function ask(view: MissionView, command: Rewriting, { text, preview }: Outcome, 
     const said = !pauses ? text : vscode.l10n.t('{0} The mission is then paused.', text);
     return showMessage('info', said, [...forMission(view, [yes(nameOf(command)), ...more]), cancel]);
   }
-  const ways: Record<Rewriting['type'], [string, ...Action[]]> = {
+  const ways: Record<RewriteCommand['type'], [string, ...Action[]]> = {
     undo:
       conflicts.length > 0
         ? [
@@ -167,7 +167,7 @@ function ask(view: MissionView, command: Rewriting, { text, preview }: Outcome, 
   showMessage('warning', `${text} ${problem} ${advice}`, [...forMission(view, actions), cancel]);
 }
 
-function nameOf(command: Rewriting): string {
+function nameOf(command: RewriteCommand): string {
   if (command.type === 'restore') return vscode.l10n.t('Restore');
   if (command.type !== 'undo') return command.type === 'redo' ? vscode.l10n.t('Redo') : vscode.l10n.t('Apply');
   return command.rewind
@@ -175,7 +175,7 @@ function nameOf(command: Rewriting): string {
     : vscode.l10n.t('Undo {0}', command.slice ?? '');
 }
 
-function filesOf(view: MissionView, command: Rewriting, { from, to, changes }: Preview): FileDiff[] {
+function filesOf(view: MissionView, command: RewriteCommand, { from, to, changes }: Preview): FileDiff[] {
   const root = rootOf(view, command);
   const at = (snapshot: string, path: string): vscode.Uri =>
     treeUri(root, { mission: view.mission.id, snapshot, path });
@@ -186,6 +186,6 @@ function filesOf(view: MissionView, command: Rewriting, { from, to, changes }: P
   }));
 }
 
-function rootOf(view: MissionView, { type }: Rewriting): string {
+function rootOf(view: MissionView, { type }: RewriteCommand): string {
   return type === 'apply' ? view.repository.root : view.workRoot;
 }

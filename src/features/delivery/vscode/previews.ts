@@ -3,24 +3,24 @@ import type { CommandOf } from '../../../app/commands';
 import type { Outcome } from '../../../core/owner-command';
 import { activeDiffTitle, onDidChangeActiveTab } from '../../../hosts/vscode/diff-tabs';
 
-export type Rewriting = CommandOf<'undo' | 'redo' | 'apply' | 'restore'>;
+export type RewriteCommand = CommandOf<'undo' | 'redo' | 'apply' | 'restore'>;
 
 /** A previewed command that awaits the owner's confirmation. `title` is the title of its diff tab. */
-export interface Shown {
+export interface PendingPreview {
   id: number;
   mission: string;
   title: string;
-  command: Rewriting;
+  command: RewriteCommand;
   outcome: Outcome;
 }
 
 /** Holds the preview that awaits confirmation. There is no modal dialog, since one would block reading the diff. */
 export class Previews implements vscode.Disposable {
-  waiting: Shown | undefined;
+  waiting: PendingPreview | undefined;
   private count = 0;
   private readonly subscription = onDidChangeActiveTab(() => this.setKey());
 
-  hold(shown: Omit<Shown, 'id'>): number {
+  hold(shown: Omit<PendingPreview, 'id'>): number {
     this.waiting = { ...shown, id: ++this.count };
     this.setKey();
     return this.count;

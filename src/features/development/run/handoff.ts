@@ -21,7 +21,7 @@ import { failureOf, outcomeOf } from '../../validation/model/checks';
 import type { CheckRun } from '../../validation/model/guards/test-guard';
 import { handoffGuardFailures } from '../../validation/run/guards';
 import { findReversal } from '../../validation/run/reversal';
-import { tryOut } from '../../validation/run/run-check';
+import { runOrReuse } from '../../validation/run/run-check';
 import type { SliceOutcome } from '../schema/events';
 import type { HandoffContext } from './handoff-tool';
 import { describeFailures } from './slice-brief';
@@ -55,16 +55,16 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
   const feature = featureById(mission, open.feature);
   const runs: CheckRun[] = [];
   // Run the hooks before the checks, since a hook such as a formatter may change files.
-  const hooked = await hookFailures(context, open, signal);
+  const failedHooks = await hookFailures(context, open, signal);
   await servicesOf(context).during(async () => {
     for (const check of ownChecks(mission, feature))
-      runs.push({ trial: check, evidence: await tryOut(context, check, signal) });
+      runs.push({ trial: check, evidence: await runOrReuse(context, check, signal) });
   });
   const failed = runs.filter(({ trial, evidence }) => outcomeOf(mission, trial, evidence) === 'failed');
   const failures = [
     ...failed.map(({ trial, evidence }) => failureOf(mission, trial, evidence)),
     ...(await handoffGuardFailures(session, runs)),
-    ...hooked,
+    ...failedHooks,
     ...(await ruleFailures(context, open, signal)),
   ];
   if (failures.length === 0) return finish(context, open, 'done', summary, []);

@@ -109,7 +109,7 @@ export function describeFailures(mission: Mission, failures: Failure[], outputOf
 }
 
 /** Builds the message that gives Development new review findings between its steps. */
-export function describeDoubts(findings: RaisedFinding[]): string {
+export function describeNewFindings(findings: RaisedFinding[]): string {
   const advice = 'Fix what is really wrong, along with your assignment. If one is mistaken, say why in your handoff.';
   return section('Review findings on earlier work', sections(bullets(findings.map(describeFinding)), advice));
 }

@@ -13,7 +13,7 @@ import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
 import { pruneSnapshots } from '../../scope/run/snapshots/slice-end';
 import { noticeHabits } from '../../supervision/run/habits';
 import { talkToDevelopment } from './development';
-import { describeDoubts, sliceBrief } from './slice-brief';
+import { describeNewFindings, sliceBrief } from './slice-brief';
 
 /** Who does Development's work: Longhaul's own agent loop, or an outside agent. */
 export interface Developer {
@@ -38,7 +38,7 @@ export async function slice(
     context,
     {
       briefs: [{ key: open.id, text: () => developer.brief(mission, feature, (id) => outputOf(session.store, id)) }],
-      lateMessages: () => [...pitfallMessages(context, open), ...doubtsFor(context)],
+      lateMessages: () => [...pitfallMessages(context, open), ...newFindingMessages(context)],
       shouldYield: () => careOf(mission) !== undefined,
     },
     signal,
@@ -50,11 +50,11 @@ export async function slice(
 }
 
 /** Returns a message with the review findings that Development has not been sent yet. */
-function doubtsFor({ session }: StepContext): PendingMessage[] {
-  const unheard = openDoubts(session.mission).filter(({ state }) => state === 'new');
-  const ids = unheard.map(({ id }) => id);
+function newFindingMessages({ session }: StepContext): PendingMessage[] {
+  const unsent = openDoubts(session.mission).filter(({ state }) => state === 'new');
+  const ids = unsent.map(({ id }) => id);
   const onTold = (): void => session.record({ type: 'findings_sent', ids });
-  return ids.length > 0 ? [{ key: ids.join(), text: () => describeDoubts(unheard), onTold }] : [];
+  return ids.length > 0 ? [{ key: ids.join(), text: () => describeNewFindings(unsent), onTold }] : [];
 }
 
 async function begin({ session }: StepContext, feature: string): Promise<Slice> {

@@ -62,12 +62,12 @@ function hooksAt({ key, line, value }: Entry, report: Report): Hook[] {
 }
 
 function hookOf(on: Moment, data: Data, report: Report): Hook | undefined {
-  const [stranger] = unknownEntries(data, Object.values(FIELDS).flat());
-  if (stranger) {
-    const advice = /\s/.test(stranger.key)
+  const [unknown] = unknownEntries(data, Object.values(FIELDS).flat());
+  if (unknown) {
+    const advice = /\s/.test(unknown.key)
       ? 'Put a command in quotes if it holds ": ".'
       : 'It takes run, paths, timeout and name.';
-    report(stranger.line, `${quote(stranger.key)} is not part of a hook. ${advice}`);
+    report(unknown.line, `${quote(unknown.key)} is not part of a hook. ${advice}`);
     return undefined;
   }
   const run = (textOf(data) ?? textField(data, FIELDS.run, report))?.trim();

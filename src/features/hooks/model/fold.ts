@@ -5,7 +5,7 @@ import { type Mission, openSlice } from '../../../core/mission';
 import type { Question } from '../../../core/question';
 import { anywhere, fenceOf } from '../../../core/scope';
 import { guardsHandoff, type Hook, type Moment, notifies } from '../schema/hook';
-import type { Firing, Occasion } from '../schema/state';
+import type { HookRun, HookTrigger } from '../schema/state';
 
 /** How long Development must be idle before the `change` hooks run. */
 const DEBOUNCE_MS = 2000;
@@ -19,18 +19,18 @@ interface Questions {
 /** Queues the hook runs that an event triggers. Hooks come from the repository, so none runs before plan approval. */
 export function applyHooks(mission: Mission, event: Event, questions: Questions): void {
   if (mission.options.hooks.length === 0 || mission.stage !== 'approved') return;
-  followRuns(mission, event);
-  followWork(mission, event);
-  followOwner(mission, event, questions);
+  trackRuns(mission, event);
+  enqueueForWork(mission, event);
+  enqueueForOwner(mission, event, questions);
 }
 
-function followRuns({ hooks }: Mission, event: Event): void {
+function trackRuns({ hooks }: Mission, event: Event): void {
   if (event.type === 'hook_started') {
-    for (const firing of hooks.firings) if (firing.id === event.id) firing.hasStarted = true;
+    for (const hookRun of hooks.pendingRuns) if (hookRun.id === event.id) hookRun.hasStarted = true;
     hooks.hasAgentActed = false;
   }
   if (event.type !== 'hook_finished' && event.type !== 'hook_interrupted') return;
-  hooks.firings = hooks.firings.filter(({ id }) => id !== event.id);
+  hooks.pendingRuns = hooks.pendingRuns.filter(({ id }) => id !== event.id);
   const { on } = event;
   hooks.outcomes.set(
     event.name,
@@ -38,7 +38,7 @@ function followRuns({ hooks }: Mission, event: Event): void {
   );
 }
 
-function followWork(mission: Mission, event: Event): void {
+function enqueueForWork(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'tool_called':
       return event.role === 'development' ? noteAction(mission, event) : undefined;
@@ -49,20 +49,20 @@ function followWork(mission: Mission, event: Event): void {
     case 'hooks_requested':
       return beginHandoff(mission, event);
     case 'slice_finished':
-      return drop(mission, event.outcome === 'blocked' ? isOfSlice : guardsHandoff);
+      return drop(mission, event.outcome === 'blocked' ? isSliceHook : guardsHandoff);
     // The handoff that requested the `slice` hooks ended with its runner, or with the link to its machine.
     case 'runner_started':
     case 'machine_lost':
-      return drop(mission, isOfSlice);
+      return drop(mission, isSliceHook);
     case 'validation_finished': {
       const { milestone } = event;
-      if (mission.validation.history.at(-1) === mission.proof) return oweAll(mission, 'end', event);
+      if (mission.validation.history.at(-1) === mission.proof) return enqueueAll(mission, 'end', event);
       if (milestone !== null && mission.validation.sealed.has(milestone))
-        oweAll(mission, 'milestone', event, { milestone });
+        enqueueAll(mission, 'milestone', event, { milestone });
       return;
     }
     case 'mission_stopped':
-      return oweAll(mission, 'end', event);
+      return enqueueAll(mission, 'end', event);
     // The owner has just resumed the mission, so notifications queued while no runner was alive are obsolete.
     case 'mission_resumed':
       return drop(mission, notifies);
@@ -71,37 +71,37 @@ function followWork(mission: Mission, event: Event): void {
 }
 
 /** Queues the `owner` hooks once for each halt, parked feature or question that needs the owner. */
-function followOwner(mission: Mission, event: Event, questions: Questions): void {
+function enqueueForOwner(mission: Mission, event: Event, questions: Questions): void {
   const { hooks } = mission;
   const halt = mission.proof ? undefined : mission.halt;
   const isNeeded = halt?.status === 'blocked' || (halt?.status === 'paused' && halt.cause !== 'owner');
-  if (isNeeded && !hooks.calledFor.halt) oweAll(mission, 'owner', event, { reason: halt.reason });
-  hooks.calledFor.halt = isNeeded;
+  if (isNeeded && !hooks.notifiedFor.halt) enqueueAll(mission, 'owner', event, { reason: halt.reason });
+  hooks.notifiedFor.halt = isNeeded;
 
   // When work continues past a stuck feature, the mission may not halt for hours, so notify the owner now.
   const feature = event.type === 'slice_started' ? mission.slices.at(-2)?.feature : undefined;
   const why = feature === undefined ? undefined : mission.patrol.parked.get(feature);
   if (why !== undefined)
-    oweAll(mission, 'owner', event, { feature, reason: `Development cannot finish ${feature}: ${why}` });
+    enqueueAll(mission, 'owner', event, { feature, reason: `Development cannot finish ${feature}: ${why}` });
 
   const question = questions.questionForOwner(mission);
-  if (!question || question.seq === hooks.calledFor.question) return;
-  hooks.calledFor.question = question.seq;
-  oweAll(mission, 'owner', event, { reason: questions.describeQuestion(question), question: question.kind });
+  if (!question || question.seq === hooks.notifiedFor.question) return;
+  hooks.notifiedFor.question = question.seq;
+  enqueueAll(mission, 'owner', event, { reason: questions.describeQuestion(question), question: question.kind });
 }
 
 function noteAction({ hooks }: Mission, { at }: Event): void {
   hooks.hasAgentActed = true;
-  for (const firing of hooks.firings) if (firing.dueAt === Infinity) firing.dueAt = Date.parse(at) + DEBOUNCE_MS;
+  for (const hookRun of hooks.pendingRuns) if (hookRun.dueAt === Infinity) hookRun.dueAt = Date.parse(at) + DEBOUNCE_MS;
 }
 
 function noteChange(mission: Mission, event: Event, changed: string[]): void {
   for (const hook of hooksOn(mission, 'change')) {
     const paths = pathsFor(mission, hook, changed);
     if (paths.length === 0) continue;
-    const firing = owedRun(mission, hook) ?? owe(mission, hook, event, sliceOf(mission), Infinity);
-    firing.occasion.paths = [...new Set([...(firing.occasion.paths ?? []), ...paths])];
-    if (mission.hooks.hasAgentActed) firing.dueAt = Date.parse(event.at) + DEBOUNCE_MS;
+    const hookRun = queuedRun(mission, hook) ?? enqueue(mission, hook, event, sliceOf(mission), Infinity);
+    hookRun.trigger.paths = [...new Set([...(hookRun.trigger.paths ?? []), ...paths])];
+    if (mission.hooks.hasAgentActed) hookRun.dueAt = Date.parse(event.at) + DEBOUNCE_MS;
   }
 }
 
@@ -116,48 +116,54 @@ function beginHandoff(mission: Mission, event: Event): void {
   } = mission;
   const touched = [...(openSlice(mission)?.touched ?? [])];
   hooks.hasAgentActed = false;
-  drop(mission, isOfSlice);
-  for (const firing of hooks.firings) firing.dueAt = 0;
+  drop(mission, isSliceHook);
+  for (const hookRun of hooks.pendingRuns) hookRun.dueAt = 0;
   for (const hook of [...hooksOn(mission, 'change'), ...hooksOn(mission, 'slice')]) {
     const paths = pathsFor(mission, hook, touched);
     const last = hooks.outcomes.get(hook.name);
     const isCurrent = last?.evidence !== undefined && reusable.get(runKey({ command: hook.run }))?.id === last.evidence;
-    const isDue = isOfSlice(hook)
+    const isDue = isSliceHook(hook)
       ? hook.paths.length === 0 || paths.length > 0 || last?.passed === false
-      : last?.passed === false && !isCurrent && !hooks.firings.some((each) => each.hook.name === hook.name);
-    if (isDue) owe(mission, hook, event, { ...sliceOf(mission), paths });
+      : last?.passed === false && !isCurrent && !hooks.pendingRuns.some((each) => each.hook.name === hook.name);
+    if (isDue) enqueue(mission, hook, event, { ...sliceOf(mission), paths });
   }
 }
 
-function oweAll(mission: Mission, moment: Moment, event: Event, occasion: Partial<Occasion> = {}): void {
+function enqueueAll(mission: Mission, moment: Moment, event: Event, trigger: Partial<HookTrigger> = {}): void {
   if (notifies({ on: moment }) && keepsSilent(mission.threads)) return;
-  for (const hook of hooksOn(mission, moment)) owe(mission, hook, event, occasion);
+  for (const hook of hooksOn(mission, moment)) enqueue(mission, hook, event, trigger);
 }
 
-function owe({ hooks, options }: Mission, hook: Hook, { seq, at }: Event, told: Partial<Occasion>, dueAt = 0): Firing {
-  const firing = { id: `H${seq}.${options.hooks.indexOf(hook) + 1}`, hook, occasion: { at, ...told }, dueAt };
-  hooks.firings.push(firing);
-  return firing;
+function enqueue(
+  { hooks, options }: Mission,
+  hook: Hook,
+  { seq, at }: Event,
+  details: Partial<HookTrigger>,
+  dueAt = 0,
+): HookRun {
+  const hookRun = { id: `H${seq}.${options.hooks.indexOf(hook) + 1}`, hook, trigger: { at, ...details }, dueAt };
+  hooks.pendingRuns.push(hookRun);
+  return hookRun;
 }
 
-function owedRun({ hooks }: Mission, { name }: Hook): Firing | undefined {
-  return hooks.firings.find(({ hook, hasStarted }) => hook.name === name && !hasStarted);
+function queuedRun({ hooks }: Mission, { name }: Hook): HookRun | undefined {
+  return hooks.pendingRuns.find(({ hook, hasStarted }) => hook.name === name && !hasStarted);
 }
 
 /** Cancels pending runs. A run that has started is kept, so that its outcome is always recorded. */
 function drop({ hooks }: Mission, isStale: (hook: Hook) => boolean): void {
-  hooks.firings = hooks.firings.filter(({ hook, hasStarted }) => hasStarted || !isStale(hook));
+  hooks.pendingRuns = hooks.pendingRuns.filter(({ hook, hasStarted }) => hasStarted || !isStale(hook));
 }
 
 function hooksOn({ options }: Mission, moment: Moment): Hook[] {
   return options.hooks.filter(({ on }) => on === moment);
 }
 
-function isOfSlice({ on }: Hook): boolean {
+function isSliceHook({ on }: Hook): boolean {
   return on === 'slice';
 }
 
-function sliceOf(mission: Mission): Partial<Occasion> {
+function sliceOf(mission: Mission): Partial<HookTrigger> {
   const open = openSlice(mission);
   return { slice: open?.id, feature: open?.feature };
 }

@@ -9,7 +9,7 @@ import { within } from '../../../platform/workspace/timeout';
 import { commandEnvironment } from '../../scope/run/shell/environment';
 import { runFenced } from '../../scope/run/shell/fenced-command';
 import { notifies, NOTIFY_SECONDS } from '../schema/hook';
-import type { Firing, HookOutcome } from '../schema/state';
+import type { HookOutcome, HookRun } from '../schema/state';
 
 /** How long a notifying hook waits for the mission's pages to be written. A running command can delay them. */
 const PAGES_MS = 2000;
@@ -19,24 +19,24 @@ type Result = Omit<HookOutcome, 'on'> & { seconds: number };
 /** Executes one hook run. A run that an earlier runner started is recorded as interrupted, and is not repeated. */
 export async function hook(context: StepContext, id: string, signal: AbortSignal): Promise<void> {
   const { session } = context;
-  const firing = assertDefined(
-    session.mission.hooks.firings.find((each) => each.id === id),
+  const hookRun = assertDefined(
+    session.mission.hooks.pendingRuns.find((each) => each.id === id),
     `hook run ${id}`,
   );
-  const which = { id, name: firing.hook.name, on: firing.hook.on };
-  if (firing.hasStarted) return session.record({ type: 'hook_interrupted', ...which });
+  const which = { id, name: hookRun.hook.name, on: hookRun.hook.on };
+  if (hookRun.hasStarted) return session.record({ type: 'hook_interrupted', ...which });
   session.record({ type: 'hook_started', ...which });
-  const result = await (notifies(firing.hook) ? notify : runOnTree)(context, firing, signal).catch(
+  const result = await (notifies(hookRun.hook) ? notify : runOnTree)(context, hookRun, signal).catch(
     (error: unknown): Result | undefined =>
       signal.aborted ? undefined : { passed: false, seconds: 0, ending: `could not be run: ${messageOf(error)}` },
   );
   session.record(result ? { type: 'hook_finished', ...which, ...result } : { type: 'hook_interrupted', ...which });
 }
 
-async function runOnTree(context: StepContext, firing: Firing, signal: AbortSignal): Promise<Result> {
+async function runOnTree(context: StepContext, hookRun: HookRun, signal: AbortSignal): Promise<Result> {
   const { mission } = context.session;
-  const { run: command, timeout: timeoutSeconds = mission.options.checkSeconds } = firing.hook;
-  const input = inputFor(mission, firing);
+  const { run: command, timeout: timeoutSeconds = mission.options.checkSeconds } = hookRun.hook;
+  const input = inputFor(mission, hookRun);
   const { evidence } = await runFenced(context, { by: 'runner', command, timeoutSeconds, input }, signal);
   const { id, seconds } = evidence;
   return { passed: succeeded(evidence), seconds, ending: describeEnding(evidence), evidence: id };
@@ -46,16 +46,16 @@ async function runOnTree(context: StepContext, firing: Firing, signal: AbortSign
  * Runs a notifying hook in the owner's folder, with no sandbox and no change tracking, so that it is independent of the
  * agents' commands.
  */
-async function notify(context: StepContext, firing: Firing, signal: AbortSignal): Promise<Result> {
+async function notify(context: StepContext, hookRun: HookRun, signal: AbortSignal): Promise<Result> {
   const { session } = context;
-  const { run: command, timeout: timeoutSeconds = NOTIFY_SECONDS.usual } = firing.hook;
+  const { run: command, timeout: timeoutSeconds = NOTIFY_SECONDS.usual } = hookRun.hook;
   // Flush the pages first, since the hook may send the report or the status page.
   await within(PAGES_MS, session.files.flush(), signal);
   const { exitCode, timedOut, seconds, output } = await session.home.run(
     {
       command,
       timeoutSeconds,
-      input: inputFor(session.mission, firing),
+      input: inputFor(session.mission, hookRun),
       ...commandEnvironment(session, 'runner', false),
     },
     signal,
@@ -66,8 +66,8 @@ async function notify(context: StepContext, firing: Firing, signal: AbortSignal)
   return { passed, seconds, ending: said ? `${ending}: ${said}` : ending };
 }
 
-function inputFor(mission: Mission, { hook: { on }, occasion }: Firing): string {
+function inputFor(mission: Mission, { hook: { on }, trigger }: HookRun): string {
   const { id, plan } = mission;
   const about = { mission: id, title: plan.goal.title, folder: missionFile(id, ''), ...statusOf(mission) };
-  return `${JSON.stringify({ event: on, ...about, ...occasion })}\n`;
+  return `${JSON.stringify({ event: on, ...about, ...trigger })}\n`;
 }

@@ -60,18 +60,18 @@ describe('hooks (scripted model)', () => {
     const runs = await eventsIn(mission.root, 'hook_finished');
     const outputs = (on) =>
       runs.filter((run) => run.on === on).map(({ evidence }) => readIn(mission.store(`evidence/${evidence}.txt`)));
-    const told = (on) => outputs(on).map((output) => JSON.parse(output.split('\n')[0]));
-    assert.ok(told('change')[0].paths.includes(odd));
+    const details = (on) => outputs(on).map((output) => JSON.parse(output.split('\n')[0]));
+    assert.ok(details('change')[0].paths.includes(odd));
     assert.equal(existsSync(join(mission.root, 'pwned')), false);
     assert.deepEqual(
-      told('slice').map(({ feature }) => feature),
+      details('slice').map(({ feature }) => feature),
       ['file', 'file'],
     );
     const gate = (await eventsIn(mission.root, 'validation_started')).at(-1);
     assert.ok(runs.find(({ on }) => on === 'milestone').seq < gate.seq);
     assert.match(outputs('slice')[0], /key=\n$/);
     assert.deepEqual(
-      told('milestone').map(({ milestone }) => milestone),
+      details('milestone').map(({ milestone }) => milestone),
       ['m1'],
     );
     assert.deepEqual(
@@ -83,7 +83,7 @@ describe('hooks (scripted model)', () => {
     );
   });
 
-  it('run while Development works, are reported after a crash, and when red hold the mission for the owner', async () => {
+  it('run while Development works, are reported after a crash, and when failing hold the mission for the owner', async () => {
     const heard = join(scratchFolder(), 'heard');
     const mission = await setUp({
       plan: ONE_FILE,

@@ -12,13 +12,13 @@ const ASKED = { type: 'command_asked', by: 'development', command: 'make', prefi
 function hooked(moments, { paths = [], yes = false } = {}) {
   const journal = timedJournal({ yes, hooks: moments.map((on) => ({ on, name: on, run: on, paths })) });
   const { mission, play, now } = journal;
-  const due = () => dueHooks(mission, now()).map((id) => mission.hooks.firings.find((each) => each.id === id));
+  const due = () => dueHooks(mission, now()).map((id) => mission.hooks.pendingRuns.find((each) => each.id === id));
   /** Runs what is due, while these events happen, and gives it. */
   const run = (...meanwhile) =>
-    due().map(({ id, hook: { on, name }, occasion }) => {
+    due().map(({ id, hook: { on, name }, trigger }) => {
       const ending = { type: 'hook_finished', id, name, on, passed: true, seconds: 0, ending: '' };
       play({ type: 'hook_started', id, name, on }, ...meanwhile, ending);
-      return occasion.paths ?? on;
+      return trigger.paths ?? on;
     });
   return { mission, play, run };
 }
@@ -52,7 +52,7 @@ describe('due hooks', () => {
     assert.deepEqual(run(), []);
   });
 
-  it('run one at a time at a handoff, an owed one first', () => {
+  it('run one at a time at a handoff, a queued one first', () => {
     const { play, run } = hooked(['slice', 'change']);
     play(APPROVED, begun('a'), changed('old'), 2, TOOL, 2);
     run();

@@ -7,7 +7,7 @@ import { applyRebuild } from './rebuild-fold';
 export function applyNotes(mission: Mission, event: Event): void {
   const { seq, at } = event;
   applyRebuild(mission, event);
-  followWork(mission, event);
+  trackUnnotedWork(mission, event);
   switch (event.type) {
     case 'note_recorded': {
       const { role, kind, text, replaces } = event;
@@ -26,7 +26,7 @@ export function applyNotes(mission: Mission, event: Event): void {
       break;
     }
     case 'note_struck':
-      return strike(mission, event);
+      return removeEntry(mission, event);
     case 'facts_kept':
       for (const note of notesOf(mission, 'fact')) note.isKept = true;
       break;
@@ -43,7 +43,7 @@ function drop(mission: Mission, isMeant: (note: Note) => boolean): Note | undefi
  * Removes a note or message that the owner deleted or ticked off. Open conversations are told of the change, and later
  * ones no longer get the text as the owner's instruction.
  */
-function strike(mission: Mission, { seq, at, kind, text, isDone }: EventOf<'note_struck'>): void {
+function removeEntry(mission: Mission, { seq, at, kind, text, isDone }: EventOf<'note_struck'>): void {
   const note = drop(mission, (each) => each.kind === kind && each.text === text);
   mission.instructions = mission.instructions.filter(
     (each) => each.kind !== 'message' || (kind ? each.seq !== note?.relay : each.text !== text),
@@ -60,7 +60,7 @@ function strike(mission: Mission, { seq, at, kind, text, isDone }: EventOf<'note
 }
 
 /** Tracks what Development has done since its last note. */
-function followWork(mission: Mission, event: Event): void {
+function trackUnnotedWork(mission: Mission, event: Event): void {
   const { unnoted } = mission.notes;
   switch (event.type) {
     case 'note_recorded':

@@ -6,7 +6,7 @@ const REASON =
   /\b(because|since|as|so|for|due to|in order to|to (avoid|keep|match|make|save|stay)|reason|why|otherwise|given)\b|[:;：；—(（]| - |因|由于|为了|所以|以便|以免|避免|理由/i;
 
 /** Describes, in short sentences, what a new conversation would need that is missing from the notes. */
-export function notesLack(mission: Mission): string[] {
+export function gapsInNotes(mission: Mission): string[] {
   const { paths, failures } = mission.notes.unnoted;
   const slice = openSlice(mission);
   const refusals = slice?.refusals.length ?? 0;

@@ -20,11 +20,11 @@ export function noteEdits(mission: Mission, edited: string, base: string | undef
   const stayed = now.filter((entry) => isInPlace(entry, before));
   const kept = new Set(stayed.map(({ text }) => keyOf(text)));
   const ticked = new Set(now.filter(({ isTicked }) => isTicked).map(({ text }) => keyOf(text)));
-  const standing = [
+  const current = [
     ...mission.notes.entries,
     ...mission.instructions.filter(({ kind }) => kind === 'message').map(({ text }) => ({ kind: undefined, text })),
   ];
-  const struck = standing.flatMap(({ kind, text }): NoteEdit[] => {
+  const removed = current.flatMap(({ kind, text }): NoteEdit[] => {
     const key = keyOf(text);
     const isDone = kind === 'todo' && ticked.has(key);
     return isDone || (base !== undefined && before.has(key) && !kept.has(key))
@@ -32,12 +32,12 @@ export function noteEdits(mission: Mission, edited: string, base: string | undef
       : [];
   });
   const plan = { ...mission.plan, features: featuresOf(mission) };
-  const known = new Set(standing.map(({ kind, text }) => `${kind}:${keyOf(text)}`));
+  const known = new Set(current.map(({ kind, text }) => `${kind}:${keyOf(text)}`));
   const added = now
     .filter((entry) => !isInPlace(entry, before) && !(base === undefined && isDerived(entry, plan)))
     .map(noteOf)
     .filter(({ kind, text }) => known.size < known.add(`${kind}:${keyOf(text)}`).size);
-  return [...struck, ...added.map((note): NoteEdit => ({ type: 'note_added', ...note }))];
+  return [...removed, ...added.map((note): NoteEdit => ({ type: 'note_added', ...note }))];
 }
 
 /** False for a new entry, and for a note moved under another kind's heading, which becomes a note of that kind. */

@@ -32,7 +32,7 @@ const PARTS: [Part, RegExp][] = [
 
 const BULLET = /^\s*(?:[-*+](?:\s+|$|(?=\p{sc=Han}))|\d{1,3}(?:[.)]\s+|[、）]\s*))|^[•·●－]\s*/u;
 const BOX = /^[[【]\s?([xX✓✔√]?)\s?[\]】](?!\()\s*/;
-const OWN_WORDS = new Set(Object.values(WORDING).map(keyOf));
+const FIXED_SENTENCES = new Set(Object.values(WORDING).map(keyOf));
 
 /** Parses a page of notes, tolerating the ways in which people write Markdown. No text that they wrote is dropped. */
 export function entriesIn(page: string): Entry[] {
@@ -64,7 +64,7 @@ export function entriesIn(page: string): Entry[] {
       open = undefined;
       bare = part || isTitle ? undefined : { heading: '', text: place.heading, isTicked: false };
       if (bare) entries.push(bare);
-    } else if (/^[\s*_=-]*$/.test(line) || OWN_WORDS.has(keyOf(line.replace(BULLET, '')))) open = undefined;
+    } else if (/^[\s*_=-]*$/.test(line) || FIXED_SENTENCES.has(keyOf(line.replace(BULLET, '')))) open = undefined;
     else if (BULLET.test(line) || BOX.test(line)) {
       const rest = line.replace(BULLET, '');
       add(plain(rest.replace(BOX, '')), true, Boolean(BOX.exec(rest)?.[1]));

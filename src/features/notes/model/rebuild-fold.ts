@@ -27,7 +27,7 @@ export function applyRebuild(mission: Mission, event: Event): void {
       break;
     case 'baseline_recorded':
     case 'tests_excluded':
-      return excuseOnlyExcluded(mission);
+      return keepOnlyExcludedFailures(mission);
     default:
   }
 }
@@ -36,7 +36,7 @@ export function applyRebuild(mission: Mission, event: Event): void {
  * Keeps in the baseline only the failures that the owner has excluded. Any other failure on the starting tree may have
  * been caused by the mission's earlier work.
  */
-function excuseOnlyExcluded({ plan, validation: { baseline, excluded } }: Mission): void {
+function keepOnlyExcludedFailures({ plan, validation: { baseline, excluded } }: Mission): void {
   baseline?.failing.clear();
   for (const trial of projectChecks(plan.project)) {
     const first = baseline?.runs.get(runKey(trial));

@@ -24,11 +24,11 @@ export function rebuiltFrom(files: PlanSources & { notes?: SourceFile; state?: S
   const grants = derived.filter(({ text }) => text.startsWith('Exceptions: ')).flatMap(({ text }) => codeIn(text));
   const approved = /"approved": "(\w+)"/.exec(new TextDecoder().decode(files.state?.bytes))?.[1];
   return {
-    plan: { ...read, features: read.features.filter((feature) => !isSpent(feature)) },
+    plan: { ...read, features: read.features.filter((feature) => !isDroppedOnRebuild(feature)) },
     events: [
       {
         type: 'mission_rebuilt',
-        editedFrom: approved === markOf(read) ? undefined : approved,
+        editedFrom: approved === contractDigest(read) ? undefined : approved,
         grants: refuseBadScope({ allow: grants, forbid: [] }).allow,
         notes: words.flatMap(({ kind, text }) => (kind ? [{ kind, text }] : [])),
         slices: derived.filter(({ part }) => part === 'slices').map(({ text }) => text.replace(/^(?=S)/, 'Earlier: ')),
@@ -44,7 +44,7 @@ export function rebuiltFrom(files: PlanSources & { notes?: SourceFile; state?: S
 }
 
 /** Hashes the contract's assertions, so that a clone can detect that they were edited after approval. */
-export function markOf({ contract }: Plan): string {
+export function contractDigest({ contract }: Plan): string {
   return digestOf(
     JSON.stringify(contract.assertions.map(({ id, title, description, check }) => [id, title, description, check])),
   );
@@ -67,6 +67,6 @@ function codeIn(text: string): string[] {
 /**
  * True for a fix or a completed revision, which a rebuilt plan drops. Validation finds again whatever a fix was for.
  */
-function isSpent({ id, fulfills, status }: Feature): boolean {
+function isDroppedOnRebuild({ id, fulfills, status }: Feature): boolean {
   return fulfills.length === 0 && (/^fix-\d+$/.test(id) || (/^revise-\d+$/.test(id) && status === 'completed'));
 }

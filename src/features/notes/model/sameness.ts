@@ -1,7 +1,7 @@
 import { likeness, wordsInOrder } from '../../../lib/words';
 
-const ALIKE = 0.8;
-const MEANT = 0.6;
+const REPEAT_SIMILARITY = 0.8;
+const MATCH_SIMILARITY = 0.6;
 
 /** Tokens that change a sentence's meaning: paths and names, numbers, signs, single letters and negations. */
 const DECISIVE =
@@ -9,7 +9,7 @@ const DECISIVE =
 
 /** Whether `text` says all that `other` does, and little else. False in doubt: a duplicate beats a lost note. */
 export function repeats(text: string, other: string): boolean {
-  if (decisiveIn(text) !== decisiveIn(other) || likeness(text, other) < ALIKE) return false;
+  if (decisiveIn(text) !== decisiveIn(other) || likeness(text, other) < REPEAT_SIMILARITY) return false;
   const words = wordsInOrder(text);
   let at = 0;
   return wordsInOrder(other).every((word) => (at = words.indexOf(word, at) + 1) > 0);
@@ -21,7 +21,7 @@ function decisiveIn(text: string): string {
 }
 
 /** Finds the note that `words` refers to: by exact text, then substring, then similarity. Undefined if ambiguous. */
-export function noteMeant<Note extends { text: string }>(notes: Note[], words: string): Note | undefined {
+export function findNote<Note extends { text: string }>(notes: Note[], words: string): Note | undefined {
   const exact = notes.find(({ text }) => text === words);
   const [holding, ...others] = notes.filter(({ text }) => text.toLowerCase().includes(words.toLowerCase()));
   if (exact || holding) return exact ?? (others.length === 0 ? holding : undefined);
@@ -29,5 +29,5 @@ export function noteMeant<Note extends { text: string }>(notes: Note[], words: s
     .filter(({ text }) => decisiveIn(text) === decisiveIn(words))
     .map((note) => ({ note, share: likeness(note.text, words) }))
     .sort((a, b) => b.share - a.share);
-  return best && best.share >= MEANT && best.share !== next?.share ? best.note : undefined;
+  return best && best.share >= MATCH_SIMILARITY && best.share !== next?.share ? best.note : undefined;
 }

@@ -20,7 +20,7 @@ const MAX_FOLDERS = 100;
 /** For each conversation, the paths from its assignments that have already been searched for guides. */
 const lookedUp = new WeakMap<Conversation, Set<string>>();
 
-const Reach = z.object({ path: z.string().catch(''), command: z.string().catch('') });
+const PathArguments = z.object({ path: z.string().catch(''), command: z.string().catch('') });
 
 /** Finds a folder's guide: its AGENTS.md, or else its CLAUDE.md. It may be untracked, as personal files often are. */
 export async function guideIn(workspace: Workspace, folder: string): Promise<string | undefined> {
@@ -61,10 +61,10 @@ export async function guideMessages(
   if (isInterlude) return [];
   const { mission, home, workRoot: root } = session;
   const slice = conversation.role === 'development' ? openSlice(mission) : undefined;
-  const assigned = slice ? [...wordsOf(featureById(mission, slice.feature).description), ...slice.touched] : [];
+  const assigned = slice ? [...pathsIn(featureById(mission, slice.feature).description), ...slice.touched] : [];
   const seen = lookedUp.get(conversation) ?? new Set();
   const fresh = assigned.filter((path) => !seen.has(path));
-  const folders = [...reachedIn(messages), ...fresh].flatMap((path) => {
+  const folders = [...pathsInLastReply(messages), ...fresh].flatMap((path) => {
     const parts = relative(root, resolve(root, path)).split(/[\\/]/);
     if (parts.some((part) => /^(|\.\.|\.git|\.agent|node_modules)$/.test(part))) return [];
     return parts.slice(0, 20).map((_, index) => parts.slice(0, index + 1).join('/'));
@@ -98,12 +98,12 @@ export async function fewGuides(workspace: Workspace): Promise<ProjectNote[]> {
   return notes.reduce((sum, { text }) => sum + text.length, 0) > FEW.characters ? [] : notes;
 }
 
-function reachedIn(messages: readonly Message[]): string[] {
+function pathsInLastReply(messages: readonly Message[]): string[] {
   const reply = messages.findLast((message) => message.role === 'assistant');
   return (reply?.calls ?? []).flatMap((call) => {
     try {
-      const { path, command } = Reach.parse(JSON.parse(call.arguments));
-      return [path, ...wordsOf(command)];
+      const { path, command } = PathArguments.parse(JSON.parse(call.arguments));
+      return [path, ...pathsIn(command)];
     } catch {
       return [];
     }
@@ -111,6 +111,6 @@ function reachedIn(messages: readonly Message[]): string[] {
 }
 
 /** Returns the words that may be paths: any with a slash, and the folder after `cd`. */
-function wordsOf(text: string): string[] {
+function pathsIn(text: string): string[] {
   return text.slice(0, 4000).match(/[\p{L}\p{N}_.@-]*\/[\p{L}\p{N}_.@/-]*(?<!\.)|(?<=\bcd )[\p{L}\p{N}_.@-]+/gu) ?? [];
 }

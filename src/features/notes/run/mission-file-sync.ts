@@ -18,8 +18,8 @@ import { NotesFile } from './notes-file';
 import { type Page, SharedPages } from './shared-pages';
 
 const DELAY_MS = 200;
-const LOOK_MS = 1000;
-const HELD_MS = 25;
+const POLL_MS = 1000;
+const RETRY_MS = 25;
 /** Writing all pages slows down as the history grows. Beyond this duration, it is throttled to a tenth of the time. */
 const CHEAP_MS = 100;
 const PLAN_NAMES = Object.values(PLAN_FILES);
@@ -35,16 +35,16 @@ export class MissionFileSync implements MissionFiles {
   /** The owner's edits to the approved plan's files, as last seen. */
   private edits = new Map<string, Page>();
   /** Identifies the edits and state last evaluated as an amendment, so that the work is not repeated. */
-  private judged = '';
+  private lastEvaluated = '';
   private isDeclined = false;
   private stale: 'nothing' | 'status' | 'everything' = 'everything';
-  private restUntil = 0;
+  private throttledUntil = 0;
   private timer: NodeJS.Timeout | undefined;
   /** Polls for edits. Like `timer`, it is re-armed only once its task has run, so a slow link builds no backlog. */
-  private readonly watch = setTimeout(() => void this.keepLooking(), LOOK_MS).unref();
+  private readonly watch = setTimeout(() => void this.poll(), POLL_MS).unref();
   private readonly enqueue = queue();
   private holds = 0;
-  private cover: (() => void) | undefined;
+  private releaseExposure: (() => void) | undefined;
   private failures = 0;
 
   constructor(
@@ -65,37 +65,37 @@ export class MissionFileSync implements MissionFiles {
     if (event.type === 'amendment_declined') this.isDeclined = true;
     this.followCommands(event);
     const isRoutine = !describeEvent(event);
-    this.notes.follow(isRoutine);
+    this.notes.invalidate(isRoutine);
     if (!isRoutine) {
       this.timeline.push(event);
       this.stale = 'everything';
     } else if (this.stale === 'nothing') this.stale = 'status';
     // The owner is about to be notified and will read these pages, so skip the throttle.
-    if (this.mission.question?.seq === event.seq || this.mission.halt || this.mission.proof) this.restUntil = 0;
+    if (this.mission.question?.seq === event.seq || this.mission.halt || this.mission.proof) this.throttledUntil = 0;
     this.schedule();
   }
 
   syncNotes(): Promise<void> {
-    return this.enqueue(() => this.attempt(() => this.notes.keep()));
+    return this.enqueue(() => this.attempt(() => this.notes.sync()));
   }
 
   flush(): Promise<void> {
-    return this.inTurn(() => this.writeNow());
+    return this.enqueueUnlessHeld(() => this.writeNow());
   }
 
   async flushWhenFree(): Promise<void> {
     let hasWritten = false;
     while (!hasWritten && this.holds !== Infinity) {
-      await this.inTurn(() => {
+      await this.enqueueUnlessHeld(() => {
         hasWritten = true;
         return this.writeNow();
       });
-      if (!hasWritten) await sleep(HELD_MS);
+      if (!hasWritten) await sleep(RETRY_MS);
     }
   }
 
   async hold(): Promise<() => void> {
-    void this.inTurn(() => this.write());
+    void this.enqueueUnlessHeld(() => this.write());
     await this.enqueue(() => Promise.resolve(this.holds++));
     return () => {
       if (--this.holds === 0) this.schedule();
@@ -123,23 +123,23 @@ export class MissionFileSync implements MissionFiles {
 
   /** Marks the pages as exposed from the start of an unsandboxed command until no command is left running. */
   private followCommands(event: Event): void {
-    if (event.type === 'command_started' && !event.confined) this.cover ??= this.pages.expose();
-    else if (!this.mission.jobs.window) this.cover = void this.cover?.();
+    if (event.type === 'command_started' && !event.confined) this.releaseExposure ??= this.pages.expose();
+    else if (!this.mission.jobs.window) this.releaseExposure = void this.releaseExposure?.();
   }
 
   private schedule(): void {
     this.timer ??= setTimeout(() => {
       void this.enqueue(() => Promise.resolve((this.timer = undefined)));
-      void this.inTurn(() => this.write());
+      void this.enqueueUnlessHeld(() => this.write());
     }, DELAY_MS);
   }
 
-  private async keepLooking(): Promise<void> {
-    await this.inTurn(() => this.look());
+  private async poll(): Promise<void> {
+    await this.enqueueUnlessHeld(() => this.checkForEdits());
     if (this.holds !== Infinity) this.watch.refresh();
   }
 
-  private inTurn(action: () => Promise<void>): Promise<void> {
+  private enqueueUnlessHeld(action: () => Promise<void>): Promise<void> {
     return this.enqueue(() => this.attempt(() => this.holds === 0 && action()));
   }
 
@@ -154,30 +154,30 @@ export class MissionFileSync implements MissionFiles {
     }
   }
 
-  private async look(): Promise<void> {
+  private async checkForEdits(): Promise<void> {
     await this.pages.endExposure();
-    await this.attempt(async () => (await this.pages.look(NOTES_PAGE))?.isEdited && this.notes.keep());
+    await this.attempt(async () => (await this.pages.read(NOTES_PAGE))?.isEdited && this.notes.sync());
     if (this.mission.stage === 'approved') await this.offerEdits();
   }
 
   /** Offers the owner's edits to the approved plan's files as an amendment, or withdraws an offer that is obsolete. */
   private async offerEdits(): Promise<void> {
     const [edits, earlier] = [new Map<string, Page>(), this.edits];
-    const pages = await Promise.all(PLAN_NAMES.map((name) => this.pages.look(name)));
+    const pages = await Promise.all(PLAN_NAMES.map((name) => this.pages.read(name)));
     for (const [index, name] of PLAN_NAMES.entries()) {
       const page = pages[index];
       if (!page?.isEdited) continue;
       if (this.isDeclined && earlier.get(name)?.text === page.text)
-        await this.pages.setAside(name, page, `${name} is as it was approved again`);
+        await this.pages.saveCopy(name, page, `${name} is as it was approved again`);
       else edits.set(name, page);
     }
     this.edits = edits;
     this.isDeclined = false;
     const { amendment } = this.mission.planning;
     // The effect of an edit also depends on the plan, which may have changed: the owner may have forbidden a path.
-    const judged = `${this.timeline.length} ${digestOf(this.planEdits())}`;
-    if (judged === this.judged) return;
-    this.judged = judged;
+    const lastEvaluated = `${this.timeline.length} ${digestOf(this.planEdits())}`;
+    if (lastEvaluated === this.lastEvaluated) return;
+    this.lastEvaluated = lastEvaluated;
     const offer = offerOf(this.mission, this.planEdits());
     if (isSameOffer(offer, amendment)) return;
     this.host.record(offer ? { type: 'amendment_offered', ...offer } : { type: 'amendment_withdrawn' });
@@ -185,22 +185,22 @@ export class MissionFileSync implements MissionFiles {
 
   private writeNow(): Promise<void> {
     this.stale = 'everything';
-    this.restUntil = 0;
+    this.throttledUntil = 0;
     return this.write();
   }
 
   private async write(): Promise<void> {
-    await this.look();
+    await this.checkForEdits();
     await this.attempt(() => keepFacts(this.mission, this.host.home, this.host.record));
     if (this.stale === 'nothing') return;
-    await this.attempt(() => this.notes.keep());
+    await this.attempt(() => this.notes.sync());
     const startedAt = performance.now();
     if (this.stale === 'status') this.stale = 'nothing';
-    else if (startedAt < this.restUntil) this.schedule();
+    else if (startedAt < this.throttledUntil) this.schedule();
     else {
       this.stale = 'nothing';
       await this.writeAll();
-      this.restUntil = performance.now() + 10 * (performance.now() - startedAt - CHEAP_MS);
+      this.throttledUntil = performance.now() + 10 * (performance.now() - startedAt - CHEAP_MS);
     }
     await this.writeData(...statusFile(this.mission));
   }
@@ -221,7 +221,7 @@ export class MissionFileSync implements MissionFiles {
    */
   private async writePage(name: string, text: string): Promise<boolean> {
     const { pages, mission } = this;
-    const page = await pages.look(name);
+    const page = await pages.read(name);
     // The whole folder may have been deleted, as by `git clean`, so write the data files again too.
     if (!page && pages.written.has(name)) this.current.clear();
     if (page?.text === text) {
@@ -233,7 +233,7 @@ export class MissionFileSync implements MissionFiles {
         mission.stage === 'approved' && PLAN_NAMES.includes(name) && this.edits.get(name)?.text !== page.text;
       if (isUnseen || mission.planning.amendment?.files.includes(name) || pages.written.isLatest(name, text))
         return false;
-      await pages.setAside(name, page, `${name} is written from the journal`);
+      await pages.saveCopy(name, page, `${name} is written from the journal`);
     }
     const late = await pages.write(name, text, page);
     if (late) await this.host.home.writeBytes(pages.path(name), late.bytes);

@@ -3,7 +3,7 @@ import { toolFor } from '../../../engine/agent/tool';
 import type { ToolContext } from '../../../engine/tools/tool-context';
 import { oneLine, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { noteMeant, repeats } from '../model/sameness';
+import { findNote, repeats } from '../model/sameness';
 import { NoteKind } from '../schema/events';
 import { type Note, notesOf } from '../schema/state';
 
@@ -23,10 +23,10 @@ export const note = toolFor<ToolContext>()({
     const { mission, role } = context;
     const known = notesOf(mission, kind);
     if (done && kind === 'todo') {
-      context.record({ type: 'note_ticked', role, text: (noteMeant(known, text) ?? refuseTick(known)).text });
+      context.record({ type: 'note_ticked', role, text: (findNote(known, text) ?? refuseTick(known)).text });
       return 'Ticked off.';
     }
-    const wrong = replaces ? noteMeant(known, replaces) : undefined;
+    const wrong = replaces ? findNote(known, replaces) : undefined;
     if (wrong?.relay) throw new UserError('The owner wrote that note, so it stays. Note what you found beside it.');
     // A repeated pitfall is recorded again, because its occurrences are counted.
     if (!wrong && kind !== 'pitfall') {
@@ -34,9 +34,9 @@ export const note = toolFor<ToolContext>()({
       if (mission.notes.deleted.some((each) => repeats(each, text)))
         return 'Not noted: the owner has deleted just that.';
     }
-    const outdone = wrong ?? known.find((each) => !each.relay && repeats(text, each.text));
-    context.record({ type: 'note_recorded', role, kind, text, replaces: outdone?.text });
-    if (outdone) return `Noted, in place of: ${oneLine(outdone.text, 200)}`;
+    const replaced = wrong ?? known.find((each) => !each.relay && repeats(text, each.text));
+    context.record({ type: 'note_recorded', role, kind, text, replaces: replaced?.text });
+    if (replaced) return `Noted, in place of: ${oneLine(replaced.text, 200)}`;
     return replaces ? 'Noted. No single earlier note of this kind has those words, so none is replaced.' : 'Noted.';
   },
 });

@@ -30,7 +30,7 @@ export class NotesFile {
   ) {}
 
   /** Drops the cached page after an event. A routine event changes the page only if it adds a note. */
-  follow(isRoutine: boolean): void {
+  invalidate(isRoutine: boolean): void {
     const lastNote = this.mission.notes.entries.at(-1);
     if (!isRoutine || lastNote !== this.lastNote) this.text = this.upToDate = undefined;
     this.lastNote = lastNote;
@@ -39,18 +39,18 @@ export class NotesFile {
   /**
    * Imports a person's edits, and then writes what is new. If there is neither, it only checks the file's timestamp.
    */
-  async keep(): Promise<void> {
+  async sync(): Promise<void> {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      const page = await this.pages.look(NOTES_PAGE);
+      const page = await this.pages.read(NOTES_PAGE);
       if (page && page === this.upToDate) return;
-      if (page?.isEdited && !(await this.takeIn(page))) continue;
+      if (page?.isEdited && !(await this.importEdits(page))) continue;
       const text = (this.text ??= notesPage(this.mission));
       const marked = withVersion(text, this.journal.latest());
       if (page && !page.isEdited && splitVersion(page.text).text === text) return void (this.upToDate = page);
-      if (page && (await this.pages.look(NOTES_PAGE))?.text !== page.text) continue;
+      if (page && (await this.pages.read(NOTES_PAGE))?.text !== page.text) continue;
       const late = await this.pages.write(NOTES_PAGE, marked, page);
       if (!late) return;
-      await this.takeIn(late, true);
+      await this.importEdits(late, true);
     }
   }
 
@@ -58,9 +58,9 @@ export class NotesFile {
    * Records a person's edits as events. Returns false if the file changed again meanwhile. `isDisplaced` means that the
    * runner overwrote this version while it was being saved, so only its additions count.
    */
-  private async takeIn(page: Page, isDisplaced = false): Promise<boolean> {
+  private async importEdits(page: Page, isDisplaced = false): Promise<boolean> {
     if (page.text.includes('\0') || page.bytes.length > MAX_FILE_BYTES) {
-      await this.pages.setAside(NOTES_PAGE, page, `${NOTES_PAGE} is too large or is not text, so it is not taken in`);
+      await this.pages.saveCopy(NOTES_PAGE, page, `${NOTES_PAGE} is too large or is not text, so it is not taken in`);
       return true;
     }
     const edits = noteEdits(this.mission, page.text, this.baseOf(page)).filter(
@@ -69,23 +69,23 @@ export class NotesFile {
     const added = edits.filter(({ type }) => type === 'note_added');
     if (added.length < edits.length) {
       await sleep(SAVE_MS);
-      if ((await this.pages.look(NOTES_PAGE))?.text !== page.text) return false;
+      if ((await this.pages.read(NOTES_PAGE))?.text !== page.text) return false;
     }
     if (
       added.length <= MAX_ADDITIONS &&
       added.reduce((sum, { text }) => sum + text.length, 0) <= MAX_ADDED_CHARACTERS
     ) {
-      this.take(edits);
+      this.record(edits);
       if (!isDisplaced) this.pages.adopt(NOTES_PAGE, page.text);
       return true;
     }
-    const path = await this.pages.setAside(NOTES_PAGE, page, `More was added to ${NOTES_PAGE} than a message can hold`);
-    const struck = edits.filter(({ type }) => type === 'note_struck');
-    this.take([...struck, { type: 'note_added', text: `I wrote more notes than fit here. Read them in ${path}.` }]);
+    const path = await this.pages.saveCopy(NOTES_PAGE, page, `More was added to ${NOTES_PAGE} than a message can hold`);
+    const removed = edits.filter(({ type }) => type === 'note_struck');
+    this.record([...removed, { type: 'note_added', text: `I wrote more notes than fit here. Read them in ${path}.` }]);
     return true;
   }
 
-  private take(edits: NoteEdit[]): void {
+  private record(edits: NoteEdit[]): void {
     for (const edit of edits) this.journal.record(edit);
   }
 

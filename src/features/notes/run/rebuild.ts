@@ -31,16 +31,16 @@ export function createJournal(
  * Moves a rebuilt mission's old pages to an `earlier-N` folder. They report passes that no longer count, but they are
  * all that is left of that history.
  */
-export function shelveRecord({ mission, repository, files }: Session, sources: PlanSources): void {
+export function archiveOldPages({ mission, repository, files }: Session, sources: PlanSources): void {
   const folder = join(repository.root, missionFile(mission.id, ''));
   let number = 1;
   while (existsSync(join(folder, `earlier-${number}`))) number++;
-  const shelf = join(folder, `earlier-${number}`);
+  const archive = join(folder, `earlier-${number}`);
   const pages = [...recordPages(mission, []), statusFile(mission), ...dataFiles(mission)].map(([name]) => name);
   for (const name of [NOTES_PAGE, ...pages, 'slices', 'validation']) {
     if (!existsSync(join(folder, name))) continue;
-    mkdirSync(shelf, { recursive: true });
-    renameSync(join(folder, name), join(shelf, name));
+    mkdirSync(archive, { recursive: true });
+    renameSync(join(folder, name), join(archive, name));
   }
   for (const part of ['goal', 'contract', 'features'] as const) {
     const file = sources[part];

@@ -7,9 +7,9 @@ import { WrittenFiles } from '../../../platform/store/written-files';
 import { NOTES_PAGE } from '../view/notes-page';
 
 /** File times are coarse, so a second change this soon after the first may not show in them. */
-const GRAIN_MS = 30;
+const TIMESTAMP_RESOLUTION_MS = 30;
 /** The files in which an edit counts as an instruction from the owner. */
-const HEEDED = [NOTES_PAGE, ...Object.values(PLAN_FILES)];
+const INSTRUCTION_FILES = [NOTES_PAGE, ...Object.values(PLAN_FILES)];
 
 /** A page as it is on disk. `isEdited` is true if Longhaul did not write this version. */
 export interface Page {
@@ -24,7 +24,7 @@ export class SharedPages {
   readonly written: WrittenFiles;
   private readonly seen = new Map<string, Page>();
   /** Each page's latest edit that is known to be the owner's. */
-  private readonly owners = new Map<string, string>();
+  private readonly ownerEdits = new Map<string, string>();
   private exposures = 0;
   /** The period in which commands could last write to the pages. A change made in it may not be the owner's. */
   private exposed: { from: number; to: number } | undefined;
@@ -46,7 +46,7 @@ export class SharedPages {
    * Returns the page, reading the file only if it has changed. A version that a command may have written is saved as a
    * copy and does not count as an edit.
    */
-  async look(name: string): Promise<Page | undefined> {
+  async read(name: string): Promise<Page | undefined> {
     const { home } = this.host;
     const [path, now] = [this.path(name), Date.now()];
     const [changedAt] = await home.changedAt([path]);
@@ -55,8 +55,8 @@ export class SharedPages {
     if (known?.changedAt === changedAt) return known;
     const bytes = await home.readBytes(path, 20 * MAX_FILE_BYTES);
     if (!bytes) return undefined;
-    const page = await this.judged(name, bytes, changedAt);
-    if (Math.abs(now - changedAt) > GRAIN_MS) this.seen.set(name, page);
+    const page = await this.classify(name, bytes, changedAt);
+    if (Math.abs(now - changedAt) > TIMESTAMP_RESOLUTION_MS) this.seen.set(name, page);
     return page;
   }
 
@@ -76,7 +76,7 @@ export class SharedPages {
   /** Once no such command is running, checks what they left in the pages. Later changes count as the owner's again. */
   async endExposure(): Promise<void> {
     if (!this.exposed || this.exposures > 0) return;
-    for (const name of HEEDED) await this.look(name);
+    for (const name of INSTRUCTION_FILES) await this.read(name);
     if (this.exposures === 0) this.exposed = this.written.exposedSince = undefined;
   }
 
@@ -87,7 +87,7 @@ export class SharedPages {
   }
 
   /** Saves a numbered copy beside the page, tells the owner why, and returns the copy's path. */
-  async setAside(name: string, { bytes, text }: Page, why: string): Promise<string> {
+  async saveCopy(name: string, { bytes, text }: Page, why: string): Promise<string> {
     const taken = new Set(await this.host.home.entries(this.path('')));
     const numbered = (number: number): string => name.replace(/\.\w+$/, `.edited-${number}$&`);
     let number = 1;
@@ -104,25 +104,25 @@ export class SharedPages {
     const { home } = this.host;
     const path = this.path(name);
     this.adopt(name, text);
-    if (!over || !HEEDED.includes(name)) return void (await home.writeBytes(path, Buffer.from(text)));
+    if (!over || !INSTRUCTION_FILES.includes(name)) return void (await home.writeBytes(path, Buffer.from(text)));
     const bytes = await home.replaceBytes(path, Buffer.from(text));
     const late =
-      bytes && Buffer.compare(bytes, over.bytes) !== 0 ? await this.judged(name, bytes, Date.now()) : undefined;
+      bytes && Buffer.compare(bytes, over.bytes) !== 0 ? await this.classify(name, bytes, Date.now()) : undefined;
     return late?.isEdited ? late : undefined;
   }
 
-  private async judged(name: string, bytes: Uint8Array, changedAt: number): Promise<Page> {
+  private async classify(name: string, bytes: Uint8Array, changedAt: number): Promise<Page> {
     const text = decodeText(bytes);
     const page = { bytes, text, isEdited: !this.written.has(name, text), changedAt };
     // The fence may have put back an edit that the owner made earlier.
-    if (!page.isEdited || !HEEDED.includes(name) || this.owners.get(name) === text) return page;
+    if (!page.isEdited || !INSTRUCTION_FILES.includes(name) || this.ownerEdits.get(name) === text) return page;
     const { exposed, host } = this;
     const path = this.path(name);
     if (!exposed || changedAt < exposed.from || changedAt > exposed.to || host.isSavedSince(path, changedAt)) {
-      this.owners.set(name, text);
+      this.ownerEdits.set(name, text);
       return page;
     }
-    await this.setAside(
+    await this.saveCopy(
       name,
       page,
       `${name} changed while a command ran with no sandbox, so it is not taken for your word`,

@@ -4,7 +4,7 @@ import { apply, fold } from '../../../app/fold';
 import { planFiles } from '../../planning/model/files/plan-files';
 import { readPlan } from '../../planning/model/files/read-plan';
 import { outcomeOf } from '../../validation/model/checks';
-import { notesLack } from '../model/lack';
+import { gapsInNotes } from '../model/lack';
 import { noteEdits } from '../model/notes-edits';
 import { keyOf } from '../model/notes-entries';
 import { rebuiltFrom } from '../model/rebuild';
@@ -126,9 +126,9 @@ describe('what a new conversation is told', () => {
       { type: 'files_changed', paths: ['a.js'] },
       { type: 'handoff_refused', slice: 'S1', summary: '', failures: [] },
     ];
-    assert.match(notesLack(missionWith(...work)).join('\n'), /a\.js.*\n.*no failed path.*\nNo fact.*\n.*Use a map/);
+    assert.match(gapsInNotes(missionWith(...work)).join('\n'), /a\.js.*\n.*no failed path.*\nNo fact.*\n.*Use a map/);
     const notes = [noted('failed_path', 'A list.'), noted('fact', 'It is big.')];
-    assert.deepEqual(notesLack(missionWith(...work.toSpliced(1, 1), ...notes)), []);
+    assert.deepEqual(gapsInNotes(missionWith(...work.toSpliced(1, 1), ...notes)), []);
   });
 
   it("has only the last of the project's facts", () => {

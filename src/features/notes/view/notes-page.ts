@@ -53,12 +53,12 @@ export function notesPage(mission: Mission): string {
     section('Failed paths', list(noted('failed_path')) || WORDING.none),
     section('Finished slices', finished.length > 0 && WORDING.slices, list(finished)),
     // This section comes last, so that text appended to the file becomes a message.
-    section('From the owner', WORDING.invitation, list(ownersWords(mission))),
+    section('From the owner', WORDING.invitation, list(ownerInstructions(mission))),
   );
 }
 
 /** Lists the owner's instructions, except those that are shown under another heading. */
-function ownersWords({ instructions, proof, notes: { entries: notes, unlisted } }: Mission): string[] {
+function ownerInstructions({ instructions, proof, notes: { entries: notes, unlisted } }: Mission): string[] {
   const shown = new Set(
     notes.filter(({ kind }) => kind !== 'pitfall' && !(proof && kind === 'todo')).map(({ relay }) => relay),
   );

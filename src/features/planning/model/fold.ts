@@ -41,7 +41,7 @@ export function applyPlanning(mission: Mission, event: Event): void {
         contract: false,
         features: false,
         commands: [],
-        scope: ownersScope(mission, event.plan),
+        scope: scopeFromOwner(mission, event.plan),
       };
       mission.plan = event.plan;
       mission.instructions.push({ seq, at, kind: 'plan_comment', text: event.comment });
@@ -63,7 +63,7 @@ export function applyPlanning(mission: Mission, event: Event): void {
 }
 
 /** Returns the part of a rejected plan's scope that the owner gave or has just added. Master may revise the rest. */
-function ownersScope({ plan, planning: { given } }: Mission, edited: Plan): Scope {
+function scopeFromOwner({ plan, planning: { given } }: Mission, edited: Plan): Scope {
   const owners = (list: keyof Scope): string[] =>
     edited.goal.scope[list].filter((glob) => given.scope[list].includes(glob) || !plan.goal.scope[list].includes(glob));
   return { allow: owners('allow').length > 0 ? edited.goal.scope.allow : [], forbid: owners('forbid') };

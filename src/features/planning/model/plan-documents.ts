@@ -23,12 +23,12 @@ export interface PlanDocument {
   mission?: string;
 }
 
-const OURS =
+const PLAN_DOCUMENT_PATH =
   /^(.*[\\/])(\.agent[\\/](?:(?:services|config)\.yaml|missions[\\/]([^\\/]+)[\\/](?:GOAL\.md|validation-contract\.md|features\.json)))$/s;
 
 /** Identifies a plan file or settings file by its path. Undefined for any other file. */
 export function planDocumentAt(file: string): PlanDocument | undefined {
-  const [, root, path, mission] = OURS.exec(file) ?? [];
+  const [, root, path, mission] = PLAN_DOCUMENT_PATH.exec(file) ?? [];
   return root && path ? { root, path: path.replaceAll('\\', '/'), mission } : undefined;
 }
 

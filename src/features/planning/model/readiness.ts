@@ -2,7 +2,7 @@ import { type Assertion, type Feature, milestoneGraph } from '../../../core/plan
 import { didYouMean } from '../../../lib/suggestion';
 
 /** A reason why a plan cannot start. `index` is the position of the assertion or feature that it is about. */
-export interface Flaw {
+export interface PlanProblem {
   about: 'assertion' | 'feature';
   index: number;
   message: string;
@@ -13,7 +13,7 @@ const MAX_SUGGESTIONS = 50;
 const MAX_NAMES = 12;
 
 /** Checks the given parts of a plan. Features' claims are checked only if both assertions and features are given. */
-export function readiness(plan: { assertions?: Assertion[]; features?: Feature[] }): Flaw[] {
+export function readiness(plan: { assertions?: Assertion[]; features?: Feature[] }): PlanProblem[] {
   const { assertions, features } = plan;
   return [
     ...duplicates('assertion', assertions ?? []),
@@ -53,7 +53,7 @@ export function describeCycle(cycle: string[]): string {
   return [...quoted(cycle), `"${cycle[0]}"`].join(' -> ');
 }
 
-function duplicates(about: Flaw['about'], items: { id: string }[]): Flaw[] {
+function duplicates(about: PlanProblem['about'], items: { id: string }[]): PlanProblem[] {
   const seen = new Set<string>();
   return items.flatMap(({ id }, index) => {
     const isRepeated = seen.has(id);
@@ -62,7 +62,7 @@ function duplicates(about: Flaw['about'], items: { id: string }[]): Flaw[] {
   });
 }
 
-function unknownDependencies(features: Feature[]): Flaw[] {
+function unknownDependencies(features: Feature[]): PlanProblem[] {
   return unknownIds(features, 'dependsOn', features).map(({ index, feature, id, suggestion }) => ({
     about: 'feature',
     index,
@@ -70,7 +70,7 @@ function unknownDependencies(features: Feature[]): Flaw[] {
   }));
 }
 
-function unknownClaims(assertions: Assertion[], features: Feature[]): Flaw[] {
+function unknownClaims(assertions: Assertion[], features: Feature[]): PlanProblem[] {
   return unknownIds(features, 'fulfills', assertions).map(({ index, feature, id, suggestion }) => ({
     about: 'feature',
     index,
@@ -102,12 +102,12 @@ function unknownIds(
     }));
 }
 
-function badClaims(assertions: Assertion[], features: Feature[]): Flaw[] {
+function badClaims(assertions: Assertion[], features: Feature[]): PlanProblem[] {
   const claimants = new Map(assertions.map(({ id }) => [id, new Set<string>()]));
   for (const feature of features.filter(isLive)) {
     for (const id of feature.fulfills) claimants.get(id)?.add(feature.id);
   }
-  return assertions.flatMap(({ id }, index): Flaw[] => {
+  return assertions.flatMap(({ id }, index): PlanProblem[] => {
     const names = claimants.get(id);
     claimants.delete(id);
     if (!names || names.size === 1) return [];
@@ -119,7 +119,7 @@ function badClaims(assertions: Assertion[], features: Feature[]): Flaw[] {
   });
 }
 
-function deadlocks(features: Feature[]): Flaw[] {
+function deadlocks(features: Feature[]): PlanProblem[] {
   const cycles = cyclesIn(new Map(features.filter(isLive).map(({ id, dependsOn }) => [id, dependsOn])));
   // A feature cycle across milestones is also a milestone cycle with the same fix, so report only the former.
   if (cycles.length === 0) return cyclesIn(milestoneGraph(features)).map((cycle) => milestoneCycle(features, cycle));
@@ -130,7 +130,7 @@ function deadlocks(features: Feature[]): Flaw[] {
   }));
 }
 
-function milestoneCycle(features: Feature[], cycle: string[]): Flaw {
+function milestoneCycle(features: Feature[], cycle: string[]): PlanProblem {
   const [first, second] = cycle;
   const inSecond = new Set(features.filter((f) => isLive(f) && f.milestone === second).map(({ id }) => id));
   const awaited = (feature?: Feature): string | undefined => feature?.dependsOn.find((id) => inSecond.has(id));

@@ -24,7 +24,7 @@ export async function amend(session: Session): Promise<Outcome> {
 }
 
 /** Amends the approved plan with exactly the edit that the open question describes. */
-export function takeAmendment(session: Session): Promise<Outcome> {
+export function applyAmendment(session: Session): Promise<Outcome> {
   const { mission, files } = session;
   const edits = files.planEdits();
   if (digestOf(edits) !== mission.planning.amendment?.digest)
@@ -40,7 +40,7 @@ async function amendWith(session: Session, sources: PlanSources, project: Projec
   if (!goal || !contract || !features) throw new UserError("The plan's files under .agent/ are missing.");
   const read = readPlan(sources);
   const plan = { ...read, project, features: read.features.filter(({ id }) => !isAdded(mission, id)) };
-  const essence = ({ goal, contract, features, project }: typeof plan): unknown =>
+  const comparable = ({ goal, contract, features, project }: typeof plan): unknown =>
     JSON.parse(
       JSON.stringify([
         goal,
@@ -49,7 +49,8 @@ async function amendWith(session: Session, sources: PlanSources, project: Projec
         features.map((each) => ({ ...each, status: each.status === 'cancelled' })),
       ]),
     );
-  if (isDeepStrictEqual(essence(plan), essence(mission.plan))) throw new UserError("The plan's files say nothing new.");
+  if (isDeepStrictEqual(comparable(plan), comparable(mission.plan)))
+    throw new UserError("The plan's files say nothing new.");
   const warnings = await lookUpEntries(session, newEntries(plan.goal.scope, mission.plan.goal.scope));
   return session.exclusiveAccess.while(async () => {
     const open = openSlice(mission);

@@ -6,7 +6,7 @@ import type { AnswerHandlers } from '../../../engine/answer-handler';
 import { changeOptions } from '../../../engine/change-options';
 import type { Session } from '../../../engine/session';
 import { UserError } from '../../../lib/user-error';
-import { takeAmendment } from '../../planning/run/amend';
+import { applyAmendment } from '../../planning/run/amend';
 import { lookUpEntries } from '../../scope/run/commands';
 import { readPlan } from '../model/files/read-plan';
 import { planSources } from './plan-input';
@@ -26,7 +26,7 @@ export const PLANNING_ANSWERS = {
       return { text: 'The plan goes back to Master.', warnings };
     },
   },
-  amendment: { approve: takeAmendment },
+  amendment: { approve: applyAmendment },
 } satisfies AnswerHandlers;
 
 /** Reads the plan from its files, which the owner may have edited since it was proposed. Throws if one has a mistake. */

@@ -11,7 +11,7 @@ import { excerpt } from '../../../lib/text';
 const MAX_OUTPUT = 30_000;
 
 /** What `longhaul try --json` prints. */
-export const Tried = z.object({
+export const TryOutput = z.object({
   command: z.string(),
   passed: z.boolean(),
   exitCode: z.number(),
@@ -40,7 +40,7 @@ export class CheckRuns implements vscode.Disposable {
     if (this.of(view, id) === 'running') return;
     const title = vscode.l10n.t('Running the check of {0}', plain(id));
     const cancel = new AbortController();
-    let trial: CheckRun | undefined;
+    let checkRun: CheckRun | undefined;
     this.set(view, id, 'running');
     try {
       const progress = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
@@ -50,13 +50,13 @@ export class CheckRuns implements vscode.Disposable {
         const signal = AbortSignal.any([cancel.signal, this.ending.signal]);
         return this.control.call(view.repository.root, args, { input: contract, answers: [1], signal });
       });
-      const tried = Tried.parse(JSON.parse(printed));
-      trial = { ...tried, output: detailUri(undefined, { kind: 'text', id, text: reportOf(id, tried) }) };
-      await vscode.window.showTextDocument(trial.output, BESIDE);
+      const result = TryOutput.parse(JSON.parse(printed));
+      checkRun = { ...result, output: detailUri(undefined, { kind: 'text', id, text: reportOf(id, result) }) };
+      await vscode.window.showTextDocument(checkRun.output, BESIDE);
     } catch (error) {
       if (!cancel.signal.aborted) throw error;
     } finally {
-      this.set(view, id, trial);
+      this.set(view, id, checkRun);
     }
   }
 
@@ -65,8 +65,8 @@ export class CheckRuns implements vscode.Disposable {
     this.changed.dispose();
   }
 
-  private set({ store }: MissionView, id: string, trial: CheckRun | undefined): void {
-    if (trial) this.checkRuns.set(`${store.folder}\n${id}`, trial);
+  private set({ store }: MissionView, id: string, checkRun: CheckRun | undefined): void {
+    if (checkRun) this.checkRuns.set(`${store.folder}\n${id}`, checkRun);
     else this.checkRuns.delete(`${store.folder}\n${id}`);
     this.changed.fire();
   }
@@ -74,7 +74,10 @@ export class CheckRuns implements vscode.Disposable {
 
 export const BESIDE = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: true };
 
-function reportOf(id: string, { command, passed, exitCode, timedOut, output, seconds }: z.infer<typeof Tried>): string {
+function reportOf(
+  id: string,
+  { command, passed, exitCode, timedOut, output, seconds }: z.infer<typeof TryOutput>,
+): string {
   const time = describeDuration(seconds, vscode.l10n.t);
   return [
     passed ? vscode.l10n.t('{0} passes on this tree.', id) : vscode.l10n.t('{0} fails on this tree.', id),

@@ -40,7 +40,7 @@ export async function importMission(longhaul: Longhaul, given: unknown): Promise
         )
       : vscode.l10n.t('Imported {0} as mission {1}.', plural(report.taken.length, 'file', vscode.l10n.t), report.id),
   );
-  const takeUp = async (): Promise<void> => {
+  const resume = async (): Promise<void> => {
     if (!report.ready)
       throw new UserError(
         vscode.l10n.t(
@@ -50,7 +50,7 @@ export async function importMission(longhaul: Longhaul, given: unknown): Promise
       );
     await carryOn(longhaul, await openOrFiled(repository, report.id), {});
   };
-  await offeringTheFile(repository.root, takeUp());
+  await offeringTheFile(repository.root, resume());
 }
 
 async function pickSource(defaultUri: vscode.Uri): Promise<vscode.Uri | undefined> {

@@ -24,9 +24,9 @@ export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
   constructor(
     private readonly follower: MissionFollower,
     private readonly readings: PlanReadings,
-    private readonly trials: CheckRuns,
+    private readonly checkRuns: CheckRuns,
   ) {
-    const changes: vscode.Event<unknown>[] = [follower.onDidChange, readings.onDidChange, trials.onDidChange];
+    const changes: vscode.Event<unknown>[] = [follower.onDidChange, readings.onDidChange, checkRuns.onDidChange];
     this.subscriptions = vscode.Disposable.from(
       this.changed,
       vscode.languages.registerCodeLensProvider(FILES, this),
@@ -41,7 +41,7 @@ export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
     const { view } = this.follower;
     if (!reading) return [];
     if (!view || view.store.id !== id || pathIn(view.repository.root, document.uri) !== path)
-      return lensesAt(1, await this.waysToShow(document, id));
+      return lensesAt(1, await this.switchCommands(document, id));
     const approved = new Map(view.mission.plan.contract.assertions.map((each) => [each.id, each]));
     const assertions = path === missionFile(id, PLAN_FILES.contract) ? reading.assertions : [];
     return [
@@ -49,7 +49,7 @@ export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
       ...assertions.flatMap((each) =>
         lensesAt(each.line, [
           statusOf(view.mission, each, approved.get(each.id)),
-          ...this.waysToTry(view, each, document),
+          ...this.checkCommands(view, each, document),
         ]),
       ),
     ];
@@ -59,7 +59,7 @@ export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private async waysToShow({ uri }: vscode.TextDocument, id: string): Promise<vscode.Command[]> {
+  private async switchCommands({ uri }: vscode.TextDocument, id: string): Promise<vscode.Command[]> {
     const repository = (await this.follower.repositories.list()).find(
       (each) => pathIn(each.root, uri)?.startsWith(missionFile(id, '')) && missionsIn(each).includes(id),
     );
@@ -69,19 +69,19 @@ export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
       : [];
   }
 
-  private waysToTry(view: MissionView, { id, check }: Assertion, { uri }: vscode.TextDocument): vscode.Command[] {
+  private checkCommands(view: MissionView, { id, check }: Assertion, { uri }: vscode.TextDocument): vscode.Command[] {
     if (!check) return [{ title: vscode.l10n.t('Judged by Acceptance'), command: '' }];
-    const trial = this.trials.of(view, id);
-    if (trial === 'running') return [{ title: withIcon('sync~spin', vscode.l10n.t('Running…')), command: '' }];
+    const checkRun = this.checkRuns.of(view, id);
+    if (checkRun === 'running') return [{ title: withIcon('sync~spin', vscode.l10n.t('Running…')), command: '' }];
     const run = {
       title: withIcon('play', vscode.l10n.t('Run check')),
       tooltip: vscode.l10n.t("Runs it as it stands here, within the mission's sandbox and limits. No verdict changes."),
       command: COMMAND.runCheck,
       arguments: [{ file: uri.toString(), id, check }],
     };
-    if (trial?.command !== check) return [run];
-    const title = trial.passed ? vscode.l10n.t('Your run passed') : vscode.l10n.t('Your run failed');
-    return [run, { title, command: 'vscode.open', arguments: [trial.output, BESIDE] }];
+    if (checkRun?.command !== check) return [run];
+    const title = checkRun.passed ? vscode.l10n.t('Your run passed') : vscode.l10n.t('Your run failed');
+    return [run, { title, command: 'vscode.open', arguments: [checkRun.output, BESIDE] }];
   }
 }
 

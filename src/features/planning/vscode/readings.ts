@@ -7,7 +7,7 @@ import { messageOf } from '../../../lib/user-error';
 import { printable } from '../../../lib/write-markdown';
 import { type PlanDocument, planDocumentAt, type Reading, type ReadingRequest } from '../model/plan-documents';
 
-const PAUSE_MS = 300;
+const DEBOUNCE_MS = 300;
 
 /** Files that are checked together: one mission's plan, or the project's services and config files. */
 interface Group extends Omit<PlanDocument, 'path'> {
@@ -41,8 +41,8 @@ export class PlanReadings implements vscode.Disposable {
       this.changed,
       this.diagnostics,
       workspace.onDidOpenTextDocument(({ uri }) => this.touch(uri, 0)),
-      workspace.onDidChangeTextDocument(({ document }) => this.touch(document.uri, PAUSE_MS)),
-      workspace.onDidCloseTextDocument(({ uri }) => this.touch(uri, PAUSE_MS)),
+      workspace.onDidChangeTextDocument(({ document }) => this.touch(document.uri, DEBOUNCE_MS)),
+      workspace.onDidCloseTextDocument(({ uri }) => this.touch(uri, DEBOUNCE_MS)),
     );
     for (const { uri } of workspace.textDocuments) this.touch(uri, 0);
   }
@@ -79,7 +79,7 @@ export class PlanReadings implements vscode.Disposable {
     const folder = vscode.Uri.file(join(root, '.agent', mission === undefined ? '' : `missions/${mission}`));
     const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, '*'));
     for (const on of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete])
-      on((uri) => this.touch(uri, PAUSE_MS));
+      on((uri) => this.touch(uri, DEBOUNCE_MS));
     const group = { root, mission, marked: [], watcher };
     this.groups.set(keyOf(group), group);
     return group;

@@ -18,18 +18,18 @@ export function applyFindings(mission: Mission, event: Event): void {
       return raise(mission, event.findings, { by: 'editor', source: openSlice(mission)?.id ?? '' });
     }
     case 'validation_started':
-      return keepUnmended(mission, event.snapshot);
+      return keepUnfixedAsDoubts(mission, event.snapshot);
     case 'verdict_given':
-      return takeFindings(mission, event);
+      return recordVerdictFindings(mission, event);
     case 'findings_sent':
-      return send(mission, event.ids);
+      return markSent(mission, event.ids);
     case 'fix_planned':
-      return send(
+      return markSent(
         mission,
         event.failures.flatMap(({ finding }) => finding ?? []),
       );
     case 'slice_finished':
-      return hearAnswer(mission, event);
+      return recordAnswer(mission, event);
     case 'slices_undone':
       return close(mission, ({ source, path }) => event.slices.includes(source) || event.paths.includes(path ?? ''));
     case 'reversal_found': {
@@ -71,14 +71,14 @@ function resolveReversal(mission: Mission, { seq, at, ruling }: EventOf<'reversa
  * Keeps the blocking findings from earlier validations of this same tree open, as doubts. The defect is still there,
  * even if the next reviewer overlooks it.
  */
-function keepUnmended(mission: Mission, snapshot: Snapshot): void {
+function keepUnfixedAsDoubts(mission: Mission, snapshot: Snapshot): void {
   const onThisTree = mission.validation.history.filter((each) => each.snapshot === snapshot).map(({ id }) => id);
   for (const finding of openFindings(mission)) {
     if (finding.weight === 'blocks' && onThisTree.includes(finding.source)) finding.weight = 'doubt';
   }
 }
 
-function takeFindings(mission: Mission, { validator, verdict }: EventOf<'verdict_given'>): void {
+function recordVerdictFindings(mission: Mission, { validator, verdict }: EventOf<'verdict_given'>): void {
   const { id } = assertDefined(mission.validation.history.at(-1), 'validation');
   // A finding that blocked an earlier round is closed: it must be shown again to block this one.
   close(mission, (each) => verdict.cleared.includes(each.id) || (each.weight === 'blocks' && each.source !== id));
@@ -102,7 +102,7 @@ function raise(mission: Mission, findings: Finding[], origin: Pick<RaisedFinding
   }
 }
 
-function send(mission: Mission, ids: string[]): void {
+function markSent(mission: Mission, ids: string[]): void {
   for (const finding of openFindings(mission)) if (ids.includes(finding.id)) finding.state = 'sent';
 }
 
@@ -110,7 +110,7 @@ function send(mission: Mission, ids: string[]): void {
  * Records a handoff's summary as the answer to each doubt that Development was sent, and closes the doubt if the slice
  * changed its file.
  */
-function hearAnswer(mission: Mission, { changes, summary }: EventOf<'slice_finished'>): void {
+function recordAnswer(mission: Mission, { changes, summary }: EventOf<'slice_finished'>): void {
   for (const finding of openFindings(mission)) {
     // A slice that changes nothing disputes the finding, which then no longer blocks.
     if (finding.weight === 'blocks' && finding.state === 'sent' && changes.length === 0) finding.weight = 'doubt';

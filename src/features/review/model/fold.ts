@@ -13,7 +13,7 @@ export function applyReview(mission: Mission, event: Event): void {
       break;
     }
     case 'slice_reviewed':
-      takeReview(mission, event);
+      recordReview(mission, event);
       break;
     case 'slices_undone':
       dropReviews(mission, event.slices);
@@ -29,7 +29,7 @@ export function applyReview(mission: Mission, event: Event): void {
   }
 }
 
-function takeReview(mission: Mission, { seq, at, review }: EventOf<'slice_reviewed'>): void {
+function recordReview(mission: Mission, { seq, at, review }: EventOf<'slice_reviewed'>): void {
   const { calibration } = mission.review;
   const slice = sliceById(mission, review.slice);
   mission.review.history.push(review);

@@ -12,19 +12,19 @@ import type { LineComment, Review } from '../schema/review';
 
 const MAX_EDIT_BYTES = 6000;
 
-type Word = Omit<Review, 'slice' | 'edits'> & { slice?: string; shown?: string; unattended: boolean };
+type ReviewInput = Omit<Review, 'slice' | 'edits'> & { slice?: string; shown?: string; unattended: boolean };
 
 /** Records the owner's review of a slice. Only a rejection interrupts the work that is under way. */
-export async function review(session: Session, word: Word): Promise<Outcome> {
+export async function review(session: Session, input: ReviewInput): Promise<Outcome> {
   const { mission } = session;
-  const { ruling, unattended } = word;
-  const slice = sliceForReview(mission, word.slice);
-  const text = word.text.trim() && checkedText(word.text);
-  if (ruling !== 'approve' && !text && word.comments.length === 0) {
+  const { ruling, unattended } = input;
+  const slice = sliceForReview(mission, input.slice);
+  const text = input.text.trim() && checkedText(input.text);
+  if (ruling !== 'approve' && !text && input.comments.length === 0) {
     throw new UserError('Say what should change, or comment on a line.');
   }
-  const comments = await Promise.all(word.comments.map((comment) => withCode(session, slice, comment)));
-  const edits = unattended ? '' : await ownersEdits(session, slice).catch(ifOffline(''));
+  const comments = await Promise.all(input.comments.map((comment) => withCode(session, slice, comment)));
+  const edits = unattended ? '' : await editsByOwner(session, slice).catch(ifOffline(''));
   const record = (): void =>
     session.record({ type: 'slice_reviewed', review: { slice: slice.id, ruling, text, comments, edits }, unattended });
   if (ruling !== 'reject') {
@@ -38,7 +38,7 @@ export async function review(session: Session, word: Word): Promise<Outcome> {
       slice: firstRejected(mission, slice.id),
       rewind: true,
       force: true,
-      shown: word.shown,
+      shown: input.shown,
     });
     record();
     return { ...undone, text: `Rejected ${slice.id}. ${undone.text}` };
@@ -72,7 +72,7 @@ async function withCode(
 }
 
 /** Returns the owner's edits to the slice's files as a patch. Skips secrets and files that later slices changed. */
-async function ownersEdits({ mission, workspace }: Session, slice: FinishedSlice): Promise<string> {
+async function editsByOwner({ mission, workspace }: Session, slice: FinishedSlice): Promise<string> {
   const earlier = activeSlices(mission).filter(
     ({ id }) => id === slice.id || mission.review.calibration?.slices.includes(id),
   );

@@ -19,7 +19,7 @@ import { StaleActionError } from '../../../hosts/vscode/stale-action-error';
 import { refuseUnsaved, saveFiles } from '../../../hosts/vscode/unsaved';
 import { plural, someOf } from '../../../lib/text';
 import type { LineComment, Review } from '../schema/review';
-import { lineNow, movedTo } from './comment-line';
+import { currentLine, movedTo } from './comment-line';
 import { addComment, changeComment } from './comments';
 import type { DraftComment } from './draft-comments';
 import { rightSide, sliceDiff, waitingSlice } from './slice-files';
@@ -81,7 +81,7 @@ async function approveSlice(longhaul: Longhaul, argument: unknown): Promise<void
   const count = drafts.length + unadded.length;
   if (slice !== waitingSlice(view.mission))
     throw new StaleActionError(vscode.l10n.t('{0} does not wait for your approval.', slice.id));
-  if (count === 0) return rule(longhaul, subject, 'approve', '');
+  if (count === 0) return sendReview(longhaul, subject, 'approve', '');
   const choice = await vscode.window.showInformationMessage(
     vscode.l10n.t('You have {0} on {1}.', plural(count, 'comment', vscode.l10n.t), slice.id),
     {
@@ -91,7 +91,7 @@ async function approveSlice(longhaul: Longhaul, argument: unknown): Promise<void
     vscode.l10n.t('Request Changes'),
     vscode.l10n.t('Approve'),
   );
-  if (choice) await rule(longhaul, subject, choice === vscode.l10n.t('Approve') ? 'approve' : 'revise', '');
+  if (choice) await sendReview(longhaul, subject, choice === vscode.l10n.t('Approve') ? 'approve' : 'revise', '');
 }
 
 async function requestChanges(longhaul: Longhaul, argument: unknown): Promise<void> {
@@ -103,7 +103,7 @@ async function requestChanges(longhaul: Longhaul, argument: unknown): Promise<vo
     subject,
     { title: vscode.l10n.t('Request Changes to {0}', subject.slice.id), prompt },
     argument,
-    (text) => rule(longhaul, subject, 'revise', text),
+    (text) => sendReview(longhaul, subject, 'revise', text),
   );
 }
 
@@ -140,7 +140,7 @@ async function rejectSlice(longhaul: Longhaul, argument: unknown): Promise<void>
   await withReason(longhaul, subject, { title: vscode.l10n.t('Reject {0}', slice.id), prompt }, argument, (reason) => {
     const paths = changes.map(({ path }) => path);
     refuseUnsaved(view.workRoot, paths);
-    return rule(longhaul, subject, 'reject', reason, preview?.id);
+    return sendReview(longhaul, subject, 'reject', reason, preview?.id);
   });
 }
 
@@ -169,7 +169,9 @@ async function subjectOf(
   const view = await missionMeant(longhaul, given.mission);
   const { mission } = view;
   const name =
-    given.slice ?? (longhaul.tabs.inFront(mission) ?? waitingSlice(mission))?.id ?? (await pickSlice(mission, title));
+    given.slice ??
+    (longhaul.tabs.activeSlice(mission) ?? waitingSlice(mission))?.id ??
+    (await pickSlice(mission, title));
   if (name === undefined) return undefined;
   const slice = findSlice(mission, name);
   const question = slice === waitingSlice(mission) ? openReview(mission)?.seq : undefined;
@@ -182,11 +184,11 @@ async function subjectToAnswer(longhaul: Longhaul, argument: unknown, title: str
   const subject = await subjectOf(longhaul, argument, title);
   if (!subject) return undefined;
   const mission = subject.view.mission.id;
-  await threads.takeTyped(mission);
+  await threads.saveTyped(mission);
   const typed = threads.boxes.unadded(mission);
-  const fate = typed.length > 0 ? await askAboutUnadded(typed) : 'send';
-  if (!fate) return undefined;
-  if (fate === 'discard') threads.boxes.forget(mission, typed);
+  const decision = typed.length > 0 ? await askAboutUnadded(typed) : 'send';
+  if (!decision) return undefined;
+  if (decision === 'discard') threads.boxes.forget(mission, typed);
   return { ...subject, drafts: comments.of(mission, subject.slice.id), unadded: threads.boxes.unadded(mission) };
 }
 
@@ -223,7 +225,7 @@ function withReason(
   return withText(drafts, request, OfSlice.parse(argument).text, use);
 }
 
-async function rule(
+async function sendReview(
   longhaul: Longhaul,
   subject: Subject,
   ruling: Review['ruling'],
@@ -264,6 +266,6 @@ async function commentOf({ view, slice }: Subject, draft: DraftComment): Promise
   const { path, line, text, code, snapshot } = draft;
   const uri = rightSide(view, slice, path);
   const isReal = !snapshot && uri.scheme === 'file';
-  const now = isReal ? lineNow(await readFile(uri.fsPath, 'utf8'), draft) : line;
+  const now = isReal ? currentLine(await readFile(uri.fsPath, 'utf8'), draft) : line;
   return { path, ...movedTo(now, draft), text, code };
 }

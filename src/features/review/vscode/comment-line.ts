@@ -1,7 +1,7 @@
 import type { LineComment } from '../schema/review';
 
 /** Finds a comment's first line after the owner's edits: the nearest line with the same text, or else the old line. */
-export function lineNow(text: string, { line, code }: Pick<LineComment, 'line' | 'code'>): number {
+export function currentLine(text: string, { line, code }: Pick<LineComment, 'line' | 'code'>): number {
   const lines = text.split(/\r?\n/);
   const first = code?.split(/\r?\n/)[0];
   const same = lines.flatMap((each, index) => (each === first ? [index + 1] : []));

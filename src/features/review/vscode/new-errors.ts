@@ -5,7 +5,7 @@ import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { pathIn, uriIn } from '../../../hosts/vscode/paths';
 
 /** Debounces diagnostics: a language server often reports twice, and the first report may be of a half-read file. */
-const SETTLE_MS = 700;
+const DEBOUNCE_MS = 700;
 
 interface EditorError {
   line: number;
@@ -19,7 +19,7 @@ export function reportNewErrors({ follower, control }: Longhaul): vscode.Disposa
   const stale = new Map<string, vscode.Uri>();
   let timer: NodeJS.Timeout | undefined;
 
-  const look = async (): Promise<void> => {
+  const report = async (): Promise<void> => {
     // Catch up with the journal first, in case the mission changed the file a moment ago.
     await follower.refresh();
     const { view } = follower;
@@ -43,8 +43,8 @@ export function reportNewErrors({ follower, control }: Longhaul): vscode.Disposa
     if (stale.size === 0) return;
     timer ??= setTimeout(() => {
       timer = undefined;
-      look().catch(console.error);
-    }, SETTLE_MS);
+      report().catch(console.error);
+    }, DEBOUNCE_MS);
   };
   mark(vscode.languages.getDiagnostics().map(([uri]) => uri));
   return vscode.Disposable.from(

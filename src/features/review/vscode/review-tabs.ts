@@ -35,7 +35,7 @@ export class ReviewTabs implements vscode.Disposable {
   }
 
   /** Returns the slice in the active tab, unless that tab is left over from another mission. */
-  inFront(mission: Mission): FinishedSlice | undefined {
+  activeSlice(mission: Mission): FinishedSlice | undefined {
     const id = sliceIn(activeDiffTitle());
     const isOurs = this.memory.get(`review tab ${id}`, mission.id) === mission.id;
     return isOurs ? activeSlices(mission).find((slice) => slice.id === id) : undefined;
@@ -47,7 +47,7 @@ export class ReviewTabs implements vscode.Disposable {
 
   private setKey(): void {
     const mission = this.follower.view?.mission;
-    const slice = mission && this.inFront(mission);
+    const slice = mission && this.activeSlice(mission);
     const isRevision = slice && (mission.review.calibration?.slices.indexOf(slice.id) ?? 0) > 0;
     const key = slice ? `${slice === waitingSlice(mission) ? 'waiting' : 'later'}${isRevision ? ' revision' : ''}` : '';
     if (key !== this.key) void vscode.commands.executeCommand('setContext', 'longhaul.reviewing', key);

@@ -13,7 +13,7 @@ import { UserError } from '../../../lib/user-error';
 import { printable } from '../../../lib/write-markdown';
 import { describeComment, type LineComment } from '../schema/review';
 import { CommentBoxes, CONTROLLER } from './comment-boxes';
-import { lineNow, movedTo } from './comment-line';
+import { currentLine, movedTo } from './comment-line';
 import type { DraftComments } from './draft-comments';
 import { placeOf, rightSide } from './slice-files';
 
@@ -75,7 +75,7 @@ export class ReviewThreads implements vscode.Disposable {
     }
     this.boxes.forget(mission.id, [text]);
     thread.dispose();
-    refuseLong(text);
+    refuseTooLong(text);
   }
 
   /** Handles a draft's menu commands, which pass the `vscode.Comment`. Saving an empty draft deletes it. */
@@ -90,11 +90,11 @@ export class ReviewThreads implements vscode.Disposable {
     found.thread.comments = [commentOf(found.remark, how === 'edit')];
     if (how === 'delete' || !text) this.drafts.remove(mission, [draft]);
     else if (how === 'save') this.drafts.reword(mission, draft, text);
-    if (how === 'save') refuseLong(text);
+    if (how === 'save') refuseTooLong(text);
   }
 
   /** Saves the edits in progress and adds the focused comment. Call this before sending a review. */
-  async takeTyped(mission: string): Promise<void> {
+  async saveTyped(mission: string): Promise<void> {
     for (const { id, text: saved } of this.drafts.of(mission)) {
       const text = this.boxes.edits.get(id)?.text.trim();
       if (!text || text === saved) continue;
@@ -211,7 +211,7 @@ function commentOf({ text, author, label, draft }: Remark, isEditing = false): v
 
 function rangeOf(remark: Remark): vscode.Range {
   const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === remark.uri.toString());
-  const now = Math.max(1, Math.floor(document ? lineNow(document.getText(), remark) : remark.line));
+  const now = Math.max(1, Math.floor(document ? currentLine(document.getText(), remark) : remark.line));
   const { line, endLine = line } = movedTo(now, remark);
   return new vscode.Range(line - 1, 0, endLine - 1, endLine > line ? Number.MAX_SAFE_INTEGER : 0);
 }
@@ -228,7 +228,7 @@ function linesOf(
 }
 
 /** Throws if the comment is too long. Call it after saving the draft, so that the owner can shorten the text. */
-function refuseLong(text: string): void {
+function refuseTooLong(text: string): void {
   if (text.length > MAX_MESSAGE_LENGTH)
     throw new UserError(vscode.l10n.t('This comment is too long. Put it in a file, and name that.'));
 }

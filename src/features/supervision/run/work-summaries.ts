@@ -2,7 +2,7 @@ import { ownAssertions } from '../../../core/checks';
 import { type Mission, openSlice } from '../../../core/mission';
 import { bullets, describeAssertion, section, sections } from '../../../engine/prompt-text';
 import { oneLine } from '../../../lib/text';
-import { comingFeature } from '../../context/model/answer-key';
+import { upcomingFeature } from '../../context/model/answer-key';
 import { missionNotes, type OutputOf, workSoFar } from '../../context/run/recap';
 import { describeRecoveryAction } from '../model/patrol/escalation';
 import type { Stall } from '../schema/patrol/events';
@@ -45,7 +45,7 @@ export function courseSummary(mission: Mission): string {
 }
 
 function assignment(mission: Mission): string {
-  const feature = comingFeature(mission);
+  const feature = upcomingFeature(mission);
   const assertions = feature ? ownAssertions(mission, feature).slice(0, 5).map(describeAssertion) : [];
   return feature
     ? section(

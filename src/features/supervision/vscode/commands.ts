@@ -11,7 +11,7 @@ import { request } from '../../../hosts/vscode/commands/send';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { perform } from '../../../hosts/vscode/messages';
 import { plain } from '../../../hosts/vscode/plain-text';
-import { notesLack } from '../../notes/model/lack';
+import { gapsInNotes } from '../../notes/model/lack';
 import { refuseDone, refuseUnlessDeveloping } from '../../steering/model/refusals';
 
 const Reassignment = z.object({ role: Role, model: z.string() }).partial().catch({});
@@ -24,7 +24,7 @@ export const SUPERVISION_EDITOR_COMMANDS: EditorCommands = {
 async function restartFromNotes(longhaul: Longhaul): Promise<void> {
   const view = await longhaul.follower.current();
   refuseUnlessDeveloping(view.mission, vscode.l10n.t);
-  const lacks = notesLack(view.mission);
+  const lacks = gapsInNotes(view.mission);
   const notes = {
     label: `$(book) ${vscode.l10n.t('Open Notes')}`,
     take: () => perform(onMission(view, { command: COMMAND.openNotes, args: [] })),

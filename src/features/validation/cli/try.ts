@@ -27,7 +27,7 @@ export async function tryCheck(wanted: string, flags: OfMission & { contract?: s
   const repository = await repositoryHere();
   await refuseAgent(repository);
   const { mission } = await MissionView.open(repository, flags.mission);
-  if (flags.contract !== undefined) await takeContract(mission, flags.contract, wanted);
+  if (flags.contract !== undefined) await useContract(mission, flags.contract, wanted);
   const { assertions } = mission.plan.contract;
   const assertion = assertions.find(({ id }) => id.toLowerCase() === wanted.toLowerCase());
   if (!assertion)
@@ -73,7 +73,7 @@ async function runCheck(
 }
 
 /** Replaces the contract in this process's copy of the mission. Problems in other assertions are ignored. */
-async function takeContract(mission: Mission, file: string, wanted: string): Promise<void> {
+async function useContract(mission: Mission, file: string, wanted: string): Promise<void> {
   const source =
     file === '-' ? { name: PLAN_FILES.contract, bytes: await buffer(process.stdin) } : namedFile(resolve(file));
   const { contract, problems } = readPlanFiles({ contract: source });

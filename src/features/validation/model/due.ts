@@ -15,8 +15,8 @@ export function dueValidator(mission: Mission, validation: Validation): Validato
 /** Returns every failure, according to the recorded results, that keeps this validation from passing. */
 export function failuresOf(mission: Mission, validation: Validation): Failure[] {
   const shown = shownFailures(mission, validation);
-  const silent = dueValidator(mission, validation);
-  return silent ? [unproven('finding', 'the review', 'gave no verdict')] : shown;
+  const pending = dueValidator(mission, validation);
+  return pending ? [unproven('finding', 'the review', 'gave no verdict')] : shown;
 }
 
 /**
@@ -55,7 +55,7 @@ function checkFailures(mission: Mission, validation: Validation): Failure[] {
 
 function guardFailures({ validation: { accepted } }: Mission, { guards }: Validation): Failure[] {
   if (!guards) return [unproven('unfinished', 'the guards', 'were not run')];
-  return guards.objections.filter((objection) => !accepted.has(failureKey(objection)));
+  return guards.objections.filter((failure) => !accepted.has(failureKey(failure)));
 }
 
 function judgedFailures(mission: Mission, validation: Validation): Failure[] {

@@ -6,8 +6,8 @@ import type { Snapshot } from '../../../core/snapshot';
 import type { Validation } from '../schema/state';
 import { assertionsToJudge, outcomeOf } from './checks';
 import { failuresOf } from './due';
-import { bearsOn, PROOF_RULES } from './proving';
-import { lackOf } from './verdict';
+import { countsFor, PROOF_RULES } from './proving';
+import { evidenceShortfall } from './verdict';
 
 const OUTDATED: Failure = { kind: 'unfinished', subject: 'the work', text: 'changed under its proof', evidence: [] };
 
@@ -23,16 +23,16 @@ export function applyValidation(mission: Mission, event: Event): void {
       return;
     }
     case 'evidence_recorded':
-      return takeEvidence(mission, event.evidence);
+      return trackEvidence(mission, event.evidence);
     case 'runner_started':
     case 'gate_requested':
     case 'files_changed':
       return mission.validation.reusable.clear();
     case 'slice_finished':
-      return moveWork(mission, event.snapshot);
+      return markOutdated(mission, event.snapshot);
     case 'slices_undone':
     case 'slices_redone':
-      return moveWork(mission, event.after);
+      return markOutdated(mission, event.after);
     case 'conversation_opened':
       // A validator can cite only what it gathered itself, in the conversation that gives the verdict.
       if (isValidatorsTopic(mission, event.topic)) validationOf(mission).gathered.clear();
@@ -46,7 +46,7 @@ export function applyValidation(mission: Mission, event: Event): void {
     case 'trial_decided':
       return decideCheck(mission, event);
     case 'verdict_given':
-      return takeVerdict(mission, event);
+      return recordVerdict(mission, event);
     case 'validation_finished':
       return finishValidation(mission, event);
     case 'plan_amended':
@@ -67,7 +67,7 @@ export function applyResumedFixes(mission: Mission, event: Event): void {
   if (mission.halt || mission.question) mission.validation.fixAttempts.unfixed = undefined;
 }
 
-function takeEvidence(mission: Mission, evidence: Evidence): void {
+function trackEvidence(mission: Mission, evidence: Evidence): void {
   const { reusable, timings } = mission.validation;
   switch (evidence.by) {
     case 'runner':
@@ -100,7 +100,7 @@ function recordBaseline(mission: Mission, { snapshot, trials }: EventOf<'baselin
 function decideCheck(mission: Mission, { trial, evidence: id, flaky }: EventOf<'trial_decided'>): void {
   const validation = validationOf(mission);
   const evidence = evidenceOf(mission, id);
-  if (!validation.hasOldRules && !bearsOn(validation, evidence)) return;
+  if (!validation.hasOldRules && !countsFor(validation, evidence)) return;
   const outcome = outcomeOf(mission, trial, evidence);
   validation.trials.push({ trial, evidence, outcome });
   if (flaky) mission.validation.flaky.add(trial.subject);
@@ -116,13 +116,14 @@ function decideCheck(mission: Mission, { trial, evidence: id, flaky }: EventOf<'
   }
 }
 
-function takeVerdict(mission: Mission, { validator, verdict: claimed }: EventOf<'verdict_given'>): void {
+function recordVerdict(mission: Mission, { validator, verdict: claimed }: EventOf<'verdict_given'>): void {
   const validation = validationOf(mission);
   // Do not trust the event: a pass counts only with the evidence that the assertion's surface requires.
   const asked = validator === 'behaviour' ? assertionsToJudge(mission, validation) : [];
   const assertions = claimed.assertions.flatMap((judgement) => {
     const assertion = asked.find(({ id }) => id === judgement.id);
-    const lack = assertion && judgement.passed ? lackOf(mission, validation, assertion, judgement.evidence) : undefined;
+    const lack =
+      assertion && judgement.passed ? evidenceShortfall(mission, validation, assertion, judgement.evidence) : undefined;
     return assertion ? [lack ? { ...judgement, passed: false, reason: lack } : judgement] : [];
   });
   validation.verdicts[validator] = { ...claimed, assertions };
@@ -157,7 +158,7 @@ function finishValidation(mission: Mission, event: EventOf<'validation_finished'
   else mission.validation.sealed.add(validation.milestone);
 }
 
-function moveWork(mission: Mission, tree: Snapshot): void {
+function markOutdated(mission: Mission, tree: Snapshot): void {
   const validation = openValidation(mission);
   if (validation) validation.isOutdated = tree !== validation.snapshot;
 }
@@ -179,7 +180,7 @@ function queueFix(mission: Mission, { feature, failures }: EventOf<'fix_planned'
   putFirst(mission, { ...feature });
   mission.fixes.set(feature.id, failures);
   mission.validation.fixAttempts.unfixed = undefined;
-  mission.validation.fixAttempts.insisted = undefined;
+  mission.validation.fixAttempts.isSentBack = undefined;
   if (failures.some(({ kind }) => !['doubt', 'event', 'conflict'].includes(kind)))
     mission.validation.fixAttempts.fixRounds++;
 }

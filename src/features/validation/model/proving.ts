@@ -43,7 +43,7 @@ export function installCheck({ commands: { install }, settings }: Project): Chec
  * Whether evidence counts for the validation: it is from the validation's tree, or was recorded during the validation,
  * when the owner may have been editing files.
  */
-export function bearsOn({ snapshot, ran }: Validation, evidence: Evidence): boolean {
+export function countsFor({ snapshot, ran }: Validation, evidence: Evidence): boolean {
   return evidence.snapshot === snapshot || ran.has(evidence.id);
 }
 

@@ -10,11 +10,11 @@ export function remedyFor(
   mission: Mission,
   { milestone, failures: all }: NonNullable<FixAttempts['unfixed']>,
 ): NewEvent {
-  const { fixRounds, insisted } = mission.validation.fixAttempts;
+  const { fixRounds, isSentBack } = mission.validation.fixAttempts;
   // A change outside the scope may be the owner's own, so no agent is sent to revert it.
   const failures = all.filter(({ kind }) => kind !== 'scope');
   if (failures.length === 0) return { type: 'strays_found', paths: all.map(({ subject }) => subject) };
-  if (!insisted && failures.some((failure) => isDisputed(mission, failure)))
+  if (!isSentBack && failures.some((failure) => isDisputed(mission, failure)))
     return { type: 'objections_raised', failures: failures.filter(isGuardFailure) };
   const reversal = reversalIn(mission, failures);
   if (reversal) return { type: 'reversal_found', ...reversal };
@@ -22,7 +22,7 @@ export function remedyFor(
   const sent = new Set([...mission.fixes.values()].flat().map(failureKey));
   const isForOwner = (failure: Failure): boolean =>
     isGuardFailure(failure) && (sent.has(failureKey(failure)) || !hasRounds);
-  if (failures.every(isForOwner) && !insisted) return { type: 'objections_raised', failures };
+  if (failures.every(isForOwner) && !isSentBack) return { type: 'objections_raised', failures };
   if (hasRounds) return { type: 'fix_planned', feature: fixFor(mission, milestone, failures), failures };
   const what = milestone === null ? 'The gate' : `Milestone ${milestone}`;
   const listed = someOf(failures.map(describeFailure), 3, '; ');

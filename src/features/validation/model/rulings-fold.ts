@@ -12,14 +12,14 @@ export function applyRulings(mission: Mission, event: Event): void {
     case 'assertion_waived':
       mission.validation.waivers.set(event.id, event.reason);
       rule(`${event.id} is waived: ${event.reason}`);
-      return lookAgain(mission);
+      return revalidate(mission);
     case 'tests_excluded':
       mission.validation.excluded.names.push(...event.names);
       for (const fault of event.faults) mission.validation.excluded.faults.add(fault);
       rule(`These tests failed before the mission, and may go on failing: ${event.names.join('; ')}`);
-      return lookAgain(mission);
+      return revalidate(mission);
     case 'plan_amended':
-      return lookAgain(mission);
+      return revalidate(mission);
     case 'objections_raised':
       mission.question = { seq, kind: 'objections', failures: event.failures };
       return;
@@ -27,7 +27,7 @@ export function applyRulings(mission: Mission, event: Event): void {
       if (question?.kind !== 'objections') return;
       mission.question = undefined;
       if (event.refusal !== undefined) {
-        mission.validation.fixAttempts.insisted = true;
+        mission.validation.fixAttempts.isSentBack = true;
         return rule(`These are not accepted, and must be mended: ${event.refusal}`);
       }
       for (const failure of question.failures) mission.validation.accepted.set(failureKey(failure), failure);
@@ -38,7 +38,7 @@ export function applyRulings(mission: Mission, event: Event): void {
 }
 
 /** Drops the pending failures and fixes, which may no longer apply, so that the work is validated again first. */
-function lookAgain(mission: Mission): void {
+function revalidate(mission: Mission): void {
   mission.validation.fixAttempts.unfixed = undefined;
   if (mission.question?.kind === 'objections') mission.question = undefined;
   for (const feature of mission.features) {

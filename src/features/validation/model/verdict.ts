@@ -42,12 +42,12 @@ function showsSomething({ kind, command, exitCode, timedOut }: Evidence): boolea
 }
 
 /** Describes the evidence that an assertion needs. Undefined if it names no surface, so that any evidence will do. */
-export function needOf({ surface }: Assertion): string | undefined {
+export function requiredEvidence({ surface }: Assertion): string | undefined {
   return surface && NEEDS[surface].what;
 }
 
 /** Explains why the evidence with these ids is not enough to pass the assertion. Undefined if it is enough. */
-export function lackOf(
+export function evidenceShortfall(
   mission: Mission,
   { gathered }: Validation,
   assertion: Assertion,
@@ -89,7 +89,7 @@ export function admitVerdict(
       return [];
     }
     const evidence = gathered(judgement.evidence);
-    const lack = judgement.passed ? lackOf(mission, validation, assertion, evidence) : undefined;
+    const lack = judgement.passed ? evidenceShortfall(mission, validation, assertion, evidence) : undefined;
     if (lack) lacks.push(lack);
     return [{ ...judgement, evidence }];
   });

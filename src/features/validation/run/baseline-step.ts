@@ -8,7 +8,7 @@ import { UserError } from '../../../lib/user-error';
 import { outputFolders } from '../../scope/model/generated-paths';
 import { servicesOf } from '../../scope/run/shell/services';
 import { installCheck } from '../model/proving';
-import { tryOut } from './run-check';
+import { runOrReuse } from './run-check';
 import { saveTimings } from './timings';
 
 const MAX_TIMINGS = 500;
@@ -19,7 +19,7 @@ export async function baseline(context: StepContext, signal: AbortSignal): Promi
   const install = installCheck(session.mission.plan.project);
   // A new worktree has none of the installed packages of the owner's folder.
   if (session.mission.place && install) {
-    const evidence = await tryOut(context, install, signal);
+    const evidence = await runOrReuse(context, install, signal);
     if (!succeeded(evidence)) {
       throw new UserError(
         `The install command ${describeEnding(evidence)} in the new worktree. "longhaul evidence ${evidence.id}" shows why.`,
@@ -29,7 +29,7 @@ export async function baseline(context: StepContext, signal: AbortSignal): Promi
   const checks: EventOf<'baseline_recorded'>['trials'] = [];
   await servicesOf(context).during(async () => {
     for (const check of allChecks(session.mission)) {
-      const evidence = await tryOut(context, check, signal);
+      const evidence = await runOrReuse(context, check, signal);
       checks.push({ trial: check, evidence: evidence.id, passed: succeeded(evidence) });
     }
   });

@@ -26,10 +26,10 @@ export async function gateGuardFailures(session: Session, tree: Snapshot, change
   const leftovers = (await withoutOwnersLines(session, leftoversIn(changes, planned), changes))
     .slice(0, MAX_LEFTOVERS)
     .map(({ path, line, text }): Failure => ({ kind: 'leftover', subject: path, line, text, evidence: [] }));
-  const sweeps = await Promise.all((survey?.sweeps ?? []).map((sweep) => unswept(session, tree, sweep, changes)));
+  const sweeps = await Promise.all((survey?.sweeps ?? []).map((sweep) => sweepFailures(session, tree, sweep, changes)));
   return [
     ...leftovers,
-    ...(await hiddenCode(session, changes)),
+    ...(await ignoredCodeFailures(session, changes)),
     ...sweeps.flat(),
     ...(await staleDocs(session, changes)),
   ];
@@ -51,7 +51,7 @@ async function withoutOwnersLines(session: Session, alarms: Alarm[], changes: Te
 }
 
 /** Finds files that the mission wrote and then had git ignore. The proven tree lacks them, and so would a clone. */
-async function hiddenCode({ mission, workspace }: Session, changes: TextChange[]): Promise<Failure[]> {
+async function ignoredCodeFailures({ mission, workspace }: Session, changes: TextChange[]): Promise<Failure[]> {
   // A .gitignore can ignore itself, and then it does not appear in `changes`.
   const written = [
     ...mission.development.ignored,
@@ -69,7 +69,7 @@ async function hiddenCode({ mission, workspace }: Session, changes: TextChange[]
 }
 
 /** Fails if a search from Master's survey, which must find nothing at the end, still has matches. */
-async function unswept(
+async function sweepFailures(
   { mission, workspace }: Session,
   snapshot: Snapshot,
   sweep: Survey['sweeps'][number],

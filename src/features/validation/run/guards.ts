@@ -5,7 +5,7 @@ import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
-import { redHooks } from '../../hooks/model/due';
+import { failingHooks } from '../../hooks/model/due';
 import { type CheckRun, weakenedTests } from '../model/guards/test-guard';
 import type { Validation } from '../schema/state';
 import { gateGuardFailures } from './gate-guards';
@@ -32,7 +32,7 @@ export async function checkGuards(
     ...(await markerFailures(session, snapshot)),
     ...(milestone === null ? await gateGuardFailures(session, snapshot, ours) : []),
     ...contributed,
-    ...redHooks(mission),
+    ...failingHooks(mission),
   ];
   session.record({ type: 'guards_checked', objections: guardFailures, testChanges: weakened.testChanges });
 }
@@ -46,8 +46,8 @@ export async function handoffGuardFailures(session: Session, runs: CheckRun[]): 
   const tree = await workspace.snapshot();
   const { objections } = weakenedTests(mission, await textChanges(session, tree), runs, (id) => outputOf(store, id));
   const refused = mission.slices.flatMap(({ refusals }) => refusals.flatMap(({ failures }) => failures));
-  const heard = new Set([...refused, ...[...mission.fixes.values()].flat()].map(failureKey));
-  return [...objections.filter((each) => !heard.has(failureKey(each))), ...(await markerFailures(session, tree))];
+  const reported = new Set([...refused, ...[...mission.fixes.values()].flat()].map(failureKey));
+  return [...objections.filter((each) => !reported.has(failureKey(each))), ...(await markerFailures(session, tree))];
 }
 
 /** Returns a failure for each file in this tree that still has merge conflict markers. */

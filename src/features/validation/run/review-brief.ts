@@ -11,7 +11,7 @@ import { termsOf } from '../../planning/model/files/terms';
 import { remarksOf } from '../../review/schema/review';
 import { assertionsToJudge } from '../model/checks';
 import { isTestPath } from '../model/guards/weakening';
-import { needOf } from '../model/verdict';
+import { requiredEvidence } from '../model/verdict';
 import type { Validation } from '../schema/state';
 
 /** What a reviewer is shown of the work. It has none of Development's own account of it. */
@@ -38,7 +38,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone ${milestone}`,
     section('What the developer was asked to do', bullets(features.map((each) => describeFeature(mission, each)))),
     stillToCome(mission),
-    section('Already run by the runner', bullets(trials.map(describeTrial))),
+    section('Already run by the runner', bullets(trials.map(describeCheckResult))),
     section(
       'Changes to existing tests: the plan allows them, so see that none hides a regression',
       bullets((guards?.testChanges ?? []).slice(0, 40).map(describeFailure)),
@@ -93,7 +93,7 @@ function describeFeature({ review: { revisions } }: Mission, { id, description, 
 }
 
 function describeClaim(assertion: Assertion): string {
-  const need = needOf(assertion);
+  const need = requiredEvidence(assertion);
   return `${describeAssertion(assertion)}${need ? `\nTo pass, it needs ${need}.` : ''}`;
 }
 
@@ -126,7 +126,7 @@ function withPlainHeadings(diff: string): string {
   );
 }
 
-function describeTrial({ trial, outcome }: Validation['trials'][number]): string {
+function describeCheckResult({ trial, outcome }: Validation['trials'][number]): string {
   const result = outcome === 'failed_before' ? 'fails as it did before the mission' : outcome;
   return `${trial.subject} ${result}: ${oneLine(trial.command, 200)}`;
 }

@@ -9,7 +9,7 @@ import { pauseForFault } from './pause-for-fault';
 import { recordFault } from './probes';
 
 /** Runs a check or a project command on the current tree, unless there is a reusable result for that tree. */
-export async function tryOut(context: StepContext, check: CheckCommand, signal: AbortSignal): Promise<Evidence> {
+export async function runOrReuse(context: StepContext, check: CheckCommand, signal: AbortSignal): Promise<Evidence> {
   const { mission, workspace } = context.session;
   const earlier = mission.validation.reusable.get(runKey(check));
   return earlier && earlier.snapshot === (await workspace.snapshot()) ? earlier : runAnew(context, check, signal);

@@ -11,8 +11,8 @@ import { fencedSnapshot, recordReverted, revertedOutOfScope } from '../../scope/
 import { resultOf } from '../model/checks';
 import { dueValidator, failuresOf } from '../model/due';
 import {
-  bearsOn,
   checkDecision,
+  countsFor,
   deservesRetry,
   idleCommands,
   installCheck,
@@ -23,7 +23,7 @@ import {
 import type { Validation } from '../schema/state';
 import { checkGuards } from './guards';
 import { pauseForFault } from './pause-for-fault';
-import { runAnew, tryOut } from './run-check';
+import { runAnew, runOrReuse } from './run-check';
 import { scrutinise, tryBehaviour } from './validators';
 import { missionChanges } from './work';
 
@@ -36,7 +36,7 @@ export async function validate(context: StepContext, milestone: string | null, s
   const { mission, workspace } = session;
   const install = mission.threads.isInstallDue && installCheck(mission.plan.project);
   // Ignore a failed install: the checks that need the packages then fail, and their output says why.
-  if (install) await tryOut(context, install, signal);
+  if (install) await runOrReuse(context, install, signal);
   // Try a second time if files changed under the gate, since a formatter in the build stops changing them after one
   // pass. Any validation also gets a second try if git checked out other files under it.
   for (const attempt of ['first', 'last']) {
@@ -91,8 +91,8 @@ async function decideCheck(
   check: CheckCommand,
   signal: AbortSignal,
 ): Promise<void> {
-  const known = await tryOut(context, check, signal);
-  const first = bearsOn(validation, known) ? known : await runAnew(context, check, signal);
+  const known = await runOrReuse(context, check, signal);
+  const first = countsFor(validation, known) ? known : await runAnew(context, check, signal);
   const second = deservesRetry(context.session.mission, check, first)
     ? await runAnew(context, check, signal)
     : undefined;
@@ -117,8 +117,8 @@ async function unstablePaths(
 
 /** Returns a failure for each out-of-scope change, after recording those that have been reverted meanwhile. */
 async function outOfScopeFailures(session: Session): Promise<Failure[]> {
-  const strays = openOutOfScopePaths(session.mission);
-  if (strays.length > 0)
-    recordReverted(session, await revertedOutOfScope(session, strays, await fencedSnapshot(session)));
+  const paths = openOutOfScopePaths(session.mission);
+  if (paths.length > 0)
+    recordReverted(session, await revertedOutOfScope(session, paths, await fencedSnapshot(session)));
   return openOutOfScopePaths(session.mission).map(outOfScopeFailure);
 }

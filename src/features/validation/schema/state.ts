@@ -79,7 +79,7 @@ export interface FixAttempts {
   /** A failed validation that has no fix feature yet. */
   unfixed?: { milestone: string | null; failures: Failure[] };
   /** True if the owner refused to accept the guard failures, so that they go back to Development. */
-  insisted?: boolean;
+  isSentBack?: boolean;
 }
 
 export function initialValidationState(timings: Record<string, number>): ValidationState {

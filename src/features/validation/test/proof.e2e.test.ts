@@ -107,7 +107,7 @@ describe('done means proven (scripted model)', () => {
     );
   });
 
-  describe('with a test that was red already', () => {
+  describe('with a test that failed already', () => {
     const files = {
       ...services('node --test'),
       'a.test.js': `const test = require('node:test');
@@ -245,7 +245,7 @@ test('no litter', () => { if (require('fs').existsSync('litter')) throw new Erro
       assert.equal((await statusIn(mission.root)).status, 'done');
     });
 
-    it('finishes a blocked mission that the owner has mended, after the review that it lacked', async () => {
+    it('finishes a blocked mission that the owner has fixed, after the review that it lacked', async () => {
       const mission = await setUp({ plan: ONE_FILE });
       assertExit(await mission.run('--yes', '--max-fix-rounds', '0'), 1);
       assertExit(await mission.cli('gate'), 1);

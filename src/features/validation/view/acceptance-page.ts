@@ -129,7 +129,7 @@ export function validationCaveats(mission: Mission, t: Translate): string[] {
   const { rebuilt } = mission.notes;
   const doubts = openDoubts(mission).length;
   const checks = validations.findLast(({ end }) => end)?.trials ?? [];
-  const red = checks.filter(({ outcome }) => outcome === 'failed_before');
+  const stillFailing = checks.filter(({ outcome }) => outcome === 'failed_before');
   const { assertions } = mission.plan.contract;
   const isIdle = !rebuilt && assertions.length > 0 && assertions.every((assertion) => isGuard(mission, assertion));
   const isUnserved =
@@ -147,7 +147,7 @@ export function validationCaveats(mission: Mission, t: Translate): string[] {
     ...(waivers.size > 0 ? [t('Waived, so not proven: {0}.', someOf([...waivers.keys()], 10, ', ', t))] : []),
     ...(doubts > 0 ? [t('Acceptance has {0}.', plural(doubts, 'open doubt', t))] : []),
     ...(flaky.size > 0 ? [t('Flaky, with both results on one tree: {0}.', someOf([...flaky], 10, ', ', t))] : []),
-    ...red.map(({ trial, evidence }) =>
+    ...stillFailing.map(({ trial, evidence }) =>
       t('{0} still fails as it did before the mission ({1}).', trial.subject, evidence.id),
     ),
   ];

@@ -7,7 +7,7 @@ import { uriIn } from '../../../hosts/vscode/paths';
 import { plain } from '../../../hosts/vscode/plain-text';
 import { messageOf } from '../../../lib/user-error';
 import { printable } from '../../../lib/write-markdown';
-import { Tried } from '../../planning/vscode/check-runs';
+import { TryOutput } from '../../planning/vscode/check-runs';
 
 /** Shows the contract in the Testing view, with the runner's results, and lets the owner run each check by hand. */
 export class AssertionTests implements vscode.Disposable {
@@ -66,7 +66,7 @@ export class AssertionTests implements vscode.Disposable {
 
   private async publish(view: MissionView): Promise<void> {
     const { mission } = view;
-    const news = [...this.controller.items].flatMap(([id, item]) => {
+    const changed = [...this.controller.items].flatMap(([id, item]) => {
       const status = assertionStatus(mission, id);
       const state =
         status === 'pending' ? undefined : `${status} ${mission.validation.results.get(id)?.evidence.join()}`;
@@ -75,9 +75,9 @@ export class AssertionTests implements vscode.Disposable {
       else this.published.set(id, state);
       return [{ item, status }];
     });
-    const reset = news.filter(({ status }) => status === 'pending').map(({ item }) => item);
+    const reset = changed.filter(({ status }) => status === 'pending').map(({ item }) => item);
     if (reset.length > 0) this.controller.invalidateTestResults(reset);
-    const decided = news.filter(({ status }) => status !== 'pending');
+    const decided = changed.filter(({ status }) => status !== 'pending');
     if (decided.length === 0) return;
     const { detailText } = await import('../../../hosts/vscode/detail-text');
     const texts = await Promise.all(decided.map(({ item }) => detailText(view, { kind: 'assertion', id: item.id })));
@@ -109,10 +109,10 @@ export class AssertionTests implements vscode.Disposable {
       run.started(item);
       try {
         const args = ['try', '--json', '--mission', mission.id, '--', item.id];
-        const tried = Tried.parse(
+        const result = TryOutput.parse(
           JSON.parse(await control.call(repository.root, args, { answers: [1], signal: ending.signal })),
         );
-        report(run, item, tried.passed, `$ ${tried.command}\n${tried.output}`, tried.seconds * 1000);
+        report(run, item, result.passed, `$ ${result.command}\n${result.output}`, result.seconds * 1000);
       } catch (error) {
         if (token.isCancellationRequested) run.skipped(item);
         else run.errored(item, new vscode.TestMessage(messageOf(error)));

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { oneLine } from '../../../lib/text';
-import { describeAge, outlayOf } from '../../../reports/listing';
+import { costOrTokens, describeAge } from '../../../reports/listing';
 import type { Listed } from '../../client/mission-list';
 import type { Repository } from '../../client/mission-view';
 import { COLOUR, type Look, type Row } from './row';
@@ -57,7 +57,7 @@ export function factsOf({ repository, listed }: MissionEntry, all: MissionEntry[
   const folder = all.some((other) => other.repository.root !== repository.root) && basename(repository.root);
   if ('error' in listed) return [stateOf(listed).label, folder].filter(Boolean).join(' · ');
   const { startedAt, usage, worktree, elsewhere } = listed;
-  const outlay = outlayOf(usage);
+  const outlay = costOrTokens(usage);
   return [
     startedAt && describeAge(startedAt, now, vscode.env.language),
     startedAt &&

@@ -2,7 +2,7 @@ import { PLAN_FILES } from '../../../../core/agent-folder';
 import { featuresOf, type Mission } from '../../../../core/mission';
 import type { Assertion, Contract, Feature, Goal, Project } from '../../../../core/plan';
 import { listProblems, type Problem, readSource, type Report, type SourceFile } from '../../../../lib/source-file';
-import { type Flaw, readiness } from '../readiness';
+import { type PlanProblem, readiness } from '../readiness';
 import { readContract } from './contract';
 import { readFeatures, writeFeatures } from './features';
 import { readGoal, writeGoal } from './goal';
@@ -37,7 +37,7 @@ export function readPlanFiles(files: {
     assertions: assertions.length > 0 ? assertions : undefined,
     features: features?.length ? features : undefined,
   });
-  const locate = (about: Flaw['about'], file?: SourceFile, lines?: number[]): Problem[] =>
+  const locate = (about: PlanProblem['about'], file?: SourceFile, lines?: number[]): Problem[] =>
     flaws
       .filter((flaw) => flaw.about === about)
       .map(({ index, message }) => ({ file: file?.name ?? '', line: lines?.[index], message }));

@@ -43,8 +43,8 @@ export const contract = toolFor<ContractContext>()({
     if (given.contract)
       throw new UserError(`The owner wrote the contract, and it stays as it is. ${nextInPlan(context)}`);
     if (!survey) throw new UserError('Look at the repository and call survey before you write the contract.');
-    const idle = assertions.find(({ check }) => check !== undefined && cannotFail(check));
-    if (idle) throw new UserError(`The check of ${idle.id} cannot fail, so it proves nothing: ${idle.check}`);
+    const trivial = assertions.find(({ check }) => check !== undefined && cannotFail(check));
+    if (trivial) throw new UserError(`The check of ${trivial.id} cannot fail, so it proves nothing: ${trivial.check}`);
     refuseBadScope({ allow: [...allow, ...terms.testsMayChange], forbid });
     const written = context.writeContract(
       assertions.map((each) => ({ ...each, check: each.check?.trim() || undefined })),

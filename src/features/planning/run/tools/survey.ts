@@ -42,9 +42,9 @@ async function counted(
   if (matches.length === 0)
     throw new UserError(`The sweep /${pattern}/ finds nothing today, so it would prove nothing.`);
   const accessOf = pathAccessIn(context.mission);
-  const barred = matches.find((match) => accessOf(match.path) !== 'allowed');
-  if (barred)
-    throw new UserError(`The sweep /${pattern}/ also finds ${barred.path}, which may not change. Narrow its path.`);
+  const outOfScope = matches.find((match) => accessOf(match.path) !== 'allowed');
+  if (outOfScope)
+    throw new UserError(`The sweep /${pattern}/ also finds ${outOfScope.path}, which may not change. Narrow its path.`);
   return { pattern, path, count: matches.length };
 }
 
