@@ -20,9 +20,9 @@ import { refuseUnsaved, saveFiles } from '../../../hosts/vscode/unsaved';
 import { plural, someOf } from '../../../lib/text';
 import type { LineComment, Review } from '../schema/review';
 import { currentLine, movedTo } from './comment-line';
-import { addComment, changeComment } from './comments';
 import type { DraftComment } from './draft-comments';
 import { rightSide, sliceDiff, waitingSlice } from './slice-files';
+import type { ReviewThreads } from './threads';
 
 /** The slice that the owner is reviewing, with the comments that they have not sent yet. */
 interface Subject {
@@ -268,4 +268,13 @@ async function commentOf({ view, slice }: Subject, draft: DraftComment): Promise
   const isReal = !snapshot && uri.scheme === 'file';
   const now = isReal ? currentLine(await readFile(uri.fsPath, 'utf8'), draft) : line;
   return { path, ...movedTo(now, draft), text, code };
+}
+
+/** VS Code passes a `CommentReply`, with the thread and the text, to the buttons of a comment box. */
+function addComment({ threads }: Longhaul, reply: unknown): Promise<void> {
+  return threads.add(reply as vscode.CommentReply);
+}
+
+function changeComment(how: Parameters<ReviewThreads['change']>[1]): (longhaul: Longhaul, comment: unknown) => void {
+  return ({ threads }, comment) => threads.change(comment, how);
 }
