@@ -27,7 +27,7 @@ export const PREVIEW_ARGS = {
 /** How long the runner believes an editor's report of unsaved files. */
 export const UNSAVED_LAPSE_MS = 60_000;
 
-/** What changed between two trees, or would. `conflicts` are files whose later edits are in the way. */
+/** The changes that a command makes to files, or would make. `conflicts` are files with later edits in the way. */
 export const Preview = z.object({
   /** The same for two previews that have the same effect. */
   id: z.string(),
@@ -40,12 +40,12 @@ export const Preview = z.object({
 });
 export type Preview = z.infer<typeof Preview>;
 
-/** What came of a command. `text` is for the owner. */
+/** The result of a command. `text` is shown to the owner. */
 export const Outcome = z.object({
   text: z.string(),
   preview: Preview.optional(),
   digest: z.string().optional(),
-  /** The command was carried out, but the owner may not have meant it so. */
+  /** Signs that the command, though carried out, may not be what the owner meant, such as a mistyped path. */
   warnings: z.array(z.string()).optional(),
 });
 export type Outcome = z.infer<typeof Outcome>;
@@ -58,7 +58,7 @@ export type CommandReply = z.infer<typeof CommandReply>;
 
 const Settings = { options: Options.partial(), scope: Scope };
 
-/** What a runner is started for. Paths of files are absolute; `text` stands in for a goal file's content. */
+/** What a new runner is to do. File paths are absolute. The goal is given as a file's `path` or as `text`. */
 export const Launch = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('start'),
@@ -71,7 +71,7 @@ export const Launch = z.discriminatedUnion('type', [
     machine: z.string().optional(),
     ...Settings,
   }),
-  /** `revives`: the router saw work due and no runner, so a halt that has come since then stands. */
+  /** The router sets `revives` when it replaces a missing runner. If the mission has halted since, it stays halted. */
   z.object({ type: z.literal('resume'), id: z.string(), revives: z.boolean().optional(), ...Settings }),
 ]);
 export type Launch = z.infer<typeof Launch>;

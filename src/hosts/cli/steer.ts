@@ -48,7 +48,8 @@ export async function steer(
   const isAnswer = command.type === 'approve' || command.type === 'reject';
   if (isAnswer && id === undefined && !flags.json && missionsIn(repository).length > 1)
     tell(`Answering the newest mission, ${mission.id}.`);
-  // The answer may wait its turn while another question takes this one's place. An edit to the plan is read only then.
+  // An answer names its question, since another may open while it waits in the queue. A question raised by an edit is
+  // not named, because the runner reads the edit again when the answer arrives.
   const open = questionOf(mission);
   const question = open && kindOf(open).isRaisedByEdit ? undefined : open?.seq;
   return report(target, await target.send(isAnswer ? { ...command, question } : command), flags);
@@ -58,10 +59,10 @@ export function pathIn({ repository, workRoot }: MissionView, written: string): 
   return scopePath([workRoot, repository.root], written).replaceAll('\\', '/').replace(/^\.\//, '');
 }
 
-/** Says what came of a command, and whether the mission needs a runner now. */
+/** Prints a command's outcome, with a hint to resume if the mission has work left and no runner. */
 export async function report({ view }: Target, outcome: Outcome, { json }: { json?: boolean }): Promise<number> {
   await view.refresh();
-  // Whoever halts a mission expects to be able to resume it, or to edit its files, on the next line.
+  // After a halt, wait for the runner to exit, so that a script's next line can resume the mission or edit its files.
   for (let attempt = 0; attempt < 400 && view.mission.halt && view.runnerPid !== null; attempt++) {
     await sleep(50);
     await view.refresh();
@@ -75,7 +76,7 @@ export async function report({ view }: Target, outcome: Outcome, { json }: { jso
   return EXIT.success;
 }
 
-/** For hosts that found no runner alive: the command comes on standard input. */
+/** Carries out a command read from standard input. The editor and the router use this when no runner is alive. */
 export async function steerFromInput(id: string): Promise<number> {
   const sent: unknown = JSON.parse(await text(process.stdin));
   const { commandId } = z.object({ commandId: z.string().optional() }).parse(sent);
@@ -83,7 +84,7 @@ export async function steerFromInput(id: string): Promise<number> {
   return report(target, await target.send(OwnerCommand.parse(sent), commandId), { json: true });
 }
 
-/** A runner may be just starting or just leaving, so it takes a few tries to find out who has the mission. */
+/** Sends the command to the runner, or carries it out here if there is none. Retries while a runner starts or exits. */
 async function deliver(
   repository: Repository,
   store: MissionStore,

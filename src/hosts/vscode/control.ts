@@ -56,8 +56,8 @@ export class MissionControl {
   }
 
   /**
-   * Works with a runner alive or without. Whatever answers the open question, or opens a mission that was done,
-   * also starts the runner to act on it.
+   * Sends a command, whether or not a runner is alive. If it answers the open question or reopens a finished mission,
+   * this also starts a runner, unless the command is declared with `startsNoRunner`.
    */
   send(view: MissionView, command: OwnerCommand): Promise<Outcome> {
     return this.follower.during(async () => {

@@ -10,7 +10,7 @@ import { forMission } from './actions';
 import type { MissionFollower } from './follower';
 import { showMessage } from './messages';
 
-/** Tells the owner what came of something that they asked for in this window, once the mission has got to it. */
+/** Notifies the owner of the result of work that they requested in this window, such as a compaction. */
 export class Results implements vscode.Disposable {
   private readonly pending = new Set<AwaitedResult>();
   private readonly subscription: vscode.Disposable;
@@ -22,7 +22,7 @@ export class Results implements vscode.Disposable {
     });
   }
 
-  /** The result may come before the asking has returned. */
+  /** Starts to watch for the result before sending the request, since the result may arrive before the reply. */
   async after<Outcome>(awaited: AwaitedResult | undefined, asking: () => Promise<Outcome>): Promise<Outcome> {
     if (!awaited || this.pending.has(awaited)) return asking();
     this.pending.add(awaited);

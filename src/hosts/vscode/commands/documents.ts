@@ -19,7 +19,7 @@ export async function showProgress(): Promise<void> {
   await vscode.commands.executeCommand('longhaul.progress.focus');
 }
 
-/** A page of the mission's folder. One that is not on the disk, as after `git clean`, is made from the journal. */
+/** Opens a page of the mission's folder. If the file is missing, as after `git clean`, renders it from the journal. */
 export async function openPage({ follower }: Longhaul, name: unknown): Promise<void> {
   const { repository, mission } = await follower.current();
   const id = basename(String(name));
@@ -40,8 +40,8 @@ export async function openDetail({ follower }: Longhaul, argument: unknown): Pro
 }
 
 /**
- * The runner writes a page a moment after the event that calls the owner, and nobody may judge by an earlier one. If
- * the file does not catch up, the page is made from the journal.
+ * Previews an up-to-date page. The runner writes the file shortly after the event that notifies the owner, so this
+ * waits for it. If the file does not catch up, the page is rendered from the journal.
  */
 export async function previewCurrent(
   follower: MissionFollower,
