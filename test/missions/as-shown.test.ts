@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { commandMission } from '../../src/hosts/client/cli-process';
-import { findRepository, MissionView } from '../../src/hosts/client/mission-view';
+import { MissionView } from '../../src/hosts/client/mission-view';
+import { findRepository } from '../../src/platform/workspace/repository';
 import { CLI, eventsIn, statusIn } from '../support/cli';
 import { assertExit, handoff, inTurn, ONE_FILE, setUp, TWO_FILES, write } from '../support/missions';
 import { until, writeFiles } from '../support/scratch';

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { commandMission } from '../../src/hosts/client/cli-process';
-import { findRepository, MissionView } from '../../src/hosts/client/mission-view';
+import { MissionView } from '../../src/hosts/client/mission-view';
+import { findRepository } from '../../src/platform/workspace/repository';
 import { CLI, eventsIn, statusIn } from '../support/cli';
 import { assertExit, shell } from '../support/missions';
 import { heldCommand } from '../support/owner';

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findRepository, MissionView } from '../../src/hosts/client/mission-view';
+import { MissionView } from '../../src/hosts/client/mission-view';
+import { findRepository } from '../../src/platform/workspace/repository';
 import { statusReport } from '../../src/reports/status-report';
 import { scratchFolder } from './scratch';
 

@@ -1,7 +1,7 @@
 import { RoutedMission } from '../../src/addons/router/client/routed-mission';
 import { needsRunner } from '../../src/addons/router/model/router-input';
 import { readModelSettings } from '../../src/core/models/settings';
-import { findRepository } from '../../src/hosts/client/mission-view';
+import { findRepository } from '../../src/platform/workspace/repository';
 import { cleanEnvironment, CLI, environmentFor } from './cli';
 import { git, scratchFolder, until, writeFiles } from './scratch';
 

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { fold } from '../../app/fold';
 import { rebuiltFrom } from '../../features/notes/model/rebuild';
 import { filedIds, filedSources, findMission, worktreeOf } from '../../platform/store/layout';
-import { type MissionReader, MissionView, notRebuilt, type Repository } from './mission-view';
+import { type MissionReader, MissionView, notRebuilt } from './mission-view';
+import type { Repository } from '../../platform/workspace/repository';
 
 /** As `MissionView.open`, but a mission that has only its files reads as it would be rebuilt, and paused. */
 export async function openOrFiled(repository: Repository, id?: string): Promise<MissionView> {

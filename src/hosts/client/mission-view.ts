@@ -16,11 +16,6 @@ import {
 import { runnerPid } from '../../platform/store/lock-holder';
 import type { Repository } from '../../platform/workspace/repository';
 
-export type { MissionStore } from '../../platform/store/layout';
-export { findRepository, type Repository } from '../../platform/workspace/repository';
-
-export { filedIds } from '../../platform/store/layout';
-
 /** How many events are read before the host gets a turn for its other work. */
 const PORTION = 500;
 

@@ -5,7 +5,7 @@ import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { modelNames } from '../../../core/models/settings';
 import { DEFAULT_OPTIONS, type Options } from '../../../core/options';
 import { refuseProblems } from '../../../features/planning/model/files/read-plan';
-import type { Repository } from '../../../hosts/client/mission-view';
+import type { Repository } from '../../../platform/workspace/repository';
 import { MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { UserError } from '../../../lib/user-error';
 import { intersectScopes } from '../model/limits';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Repository } from '../../../hosts/client/mission-view';
+import type { Repository } from '../../../platform/workspace/repository';
 import { oneLine } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { storeFolder } from '../../../platform/store/layout';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { Repository } from '../../../hosts/client/mission-view';
+import type { Repository } from '../../../platform/workspace/repository';
 import { type Service, SERVICES } from '../schema/channel-settings';
 
 const Stored = z.object({ version: z.literal(1), variables: z.record(z.string(), z.string()) });

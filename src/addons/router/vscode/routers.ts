@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import type { Repository } from '../../../hosts/client/mission-view';
+import type { Repository } from '../../../platform/workspace/repository';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { decodeText, MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { messageOf } from '../../../lib/user-error';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { scratchFolder, scratchRepository } from '../../../../test/support/scratch';
 import { openOrFiled } from '../../../hosts/client/filed-mission';
-import { findRepository } from '../../../hosts/client/mission-view';
+import { findRepository } from '../../../platform/workspace/repository';
 import { launch } from '../../../hosts/runner/launch';
 import { startHeartbeat } from '../../../platform/store/heartbeat';
 

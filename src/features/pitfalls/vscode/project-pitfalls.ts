@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { CliCall } from '../../../hosts/client/cli-process';
-import type { Repository } from '../../../hosts/client/mission-view';
+import type { Repository } from '../../../platform/workspace/repository';
 import type { MissionControl } from '../../../hosts/vscode/control';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 import { showFailure, showMessage } from '../../../hosts/vscode/messages';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readIn } from '../../../../test/support/cli';
 import { scratchRepository, writeFiles } from '../../../../test/support/scratch';
-import { findRepository } from '../../../hosts/client/mission-view';
+import { findRepository } from '../../../platform/workspace/repository';
 import { launch } from '../../../hosts/runner/launch';
 import { startHeartbeat } from '../../../platform/store/heartbeat';
 import { changeTrackerOf } from '../run/tracking/change-tracker';

@@ -1,4 +1,4 @@
-import type { MissionStore } from '../../../hosts/client/mission-view';
+import type { MissionStore } from '../../../platform/store/layout';
 import { runningStore } from '../../../hosts/client/running-mission';
 import type { MissionFollower } from '../../../hosts/vscode/follower';
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { UserError } from '../../../lib/user-error';
-import { findRepository, type Repository } from '../../client/mission-view';
+import { findRepository, type Repository } from '../../../platform/workspace/repository';
 import { ActionableError } from '../actionable-error';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';

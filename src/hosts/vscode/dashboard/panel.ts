@@ -68,7 +68,10 @@ export class Dashboard implements vscode.Disposable {
   }
 
   private async receive(panel: vscode.WebviewPanel, message: unknown): Promise<void> {
-    const { Request, Showing } = await import('./showing');
+    const [{ Request }, { Showing }] = await Promise.all([
+      import('../../../reports/dashboard/request'),
+      import('./showing'),
+    ]);
     const request = Request.parse(message);
     if (panel !== this.panel) return;
     if (request.type === 'ready') {

@@ -18,8 +18,6 @@ import { isWorking } from '../status-summary';
 import { keyOf, statusViewOf, withWords } from './choices';
 import { evidencePreviewsOf } from './evidence-previews';
 
-export { Request };
-
 /** How many events are taken in before the host gets a turn for its other work. */
 const PORTION = 5000;
 const LOOKS = 'dashboardLooks';

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
-import { findRepository } from '../../client/mission-view';
+import { findRepository } from '../../../platform/workspace/repository';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../messages';
 import { openFolders } from '../repositories';

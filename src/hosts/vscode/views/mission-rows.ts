@@ -4,7 +4,7 @@ import { COMMAND } from '../../../core/editor-command-ids';
 import { oneLine } from '../../../lib/text';
 import { costOrTokens, describeAge } from '../../../reports/listing';
 import type { Listed } from '../../client/mission-list';
-import type { Repository } from '../../client/mission-view';
+import type { Repository } from '../../../platform/workspace/repository';
 import { COLOUR, type Look, type Row } from './row';
 
 const MAX_TITLE = 28;

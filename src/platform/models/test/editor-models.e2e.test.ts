@@ -6,7 +6,8 @@ import { ONE_FILE, setUp } from '../../../../test/support/missions';
 import { scratchFolder, until } from '../../../../test/support/scratch';
 import { spentTime } from '../../../core/spending/budget';
 import { startRunner } from '../../../hosts/client/cli-process';
-import { findRepository, MissionView } from '../../../hosts/client/mission-view';
+import { MissionView } from '../../../hosts/client/mission-view';
+import { findRepository } from '../../workspace/repository';
 import { ModelBridge } from '../../../hosts/client/model-bridge';
 
 describe("a mission on the editor's own models (with a stand-in for the editor)", () => {
