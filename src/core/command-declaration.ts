@@ -95,7 +95,7 @@ export interface PaletteEntry {
   title: string;
   /** A codicon's name, for menus that show the command as a button. */
   icon?: string;
-  /** A VS Code `when` clause over the keys of hosts/vscode/context-keys.ts. Without one, the palette always offers it. */
+  /** A VS Code `when` clause (see hosts/vscode/views/context-keys.ts). Without one, the palette always offers it. */
   when?: string;
 }
 

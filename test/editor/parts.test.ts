@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import { currentLine } from '../../src/features/review/vscode/comment-line';
 import { changedLines } from '../../src/features/scope/vscode/changed-lines';
 import { copyCli } from '../../src/hosts/client/cli-copy';
-import { BackOff } from '../../src/hosts/vscode/crash';
-import { plain } from '../../src/hosts/vscode/plain-text';
+import { BackOff } from '../../src/hosts/vscode/mission/crash';
+import { plain } from '../../src/hosts/vscode/ui/plain-text';
 import { scratchFolder } from '../support/scratch';
 
 describe('the wait before a crashed runner is restarted', () => {

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { plain } from '../../hosts/vscode/plain-text';
+import { plain } from '../../hosts/vscode/ui/plain-text';
 import type { Choices } from '../../hosts/vscode/start/choices';
 import type { ChoicesDraft } from '../../hosts/vscode/start/draft';
-import { ask, BACK, type Exit, pickRow } from '../../hosts/vscode/steps';
+import { ask, BACK, type Exit, pickRow } from '../../hosts/vscode/ui/steps';
 import { AGENT_PRESETS } from './schema/agents';
 
 export function describeAgent({ agent }: Pick<Choices, 'agent'>): string {

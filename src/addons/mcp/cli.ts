@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { repositoryHere } from '../../hosts/cli/here';
+import { repositoryHere } from '../../hosts/cli/environment';
 import { EXIT, print, printJson, tell } from '../../hosts/cli/output';
 import { command, exits, type Json } from '../../hosts/cli/program';
 import { canAsk, confirm } from '../../hosts/cli/prompt';

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { MissionControl } from '../../hosts/vscode/control';
-import { showMessage } from '../../hosts/vscode/messages';
-import { plain } from '../../hosts/vscode/plain-text';
+import type { MissionControl } from '../../hosts/vscode/mission/control';
+import { showMessage } from '../../hosts/vscode/ui/messages';
+import { plain } from '../../hosts/vscode/ui/plain-text';
 import type { ChoicesDraft } from '../../hosts/vscode/start/draft';
-import { BACK, type Exit, pickRow, showStep } from '../../hosts/vscode/steps';
+import { BACK, type Exit, pickRow, showStep } from '../../hosts/vscode/ui/steps';
 import { describeProblem, type Problem } from '../../lib/source-file';
 import { printable } from '../../lib/write-markdown';
 import type { McpChoice } from './schema/events';

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
-import { currentFolder, hostWith } from '../../hosts/cli/here';
+import { currentFolder, hostWith } from '../../hosts/cli/environment';
 import { EXIT, tell } from '../../hosts/cli/output';
 import { exits, subcommand } from '../../hosts/cli/program';
 import { UserError } from '../../lib/user-error';

@@ -1,4 +1,4 @@
-import { repositoryHere } from '../../hosts/cli/here';
+import { repositoryHere } from '../../hosts/cli/environment';
 import { EXIT, print, printJson } from '../../hosts/cli/output';
 import { command, exits, type Json } from '../../hosts/cli/program';
 import { steer } from '../../hosts/cli/steer';

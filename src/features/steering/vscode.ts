@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { WHEN } from '../../core/command-declaration';
-import { forMission, RESUME } from '../../hosts/vscode/actions';
+import { forMission, RESUME } from '../../hosts/vscode/ui/actions';
 import { withText } from '../../hosts/vscode/commands/ask-text';
 import type { EditorCommands } from '../../hosts/vscode/commands/editor-command';
 import { carryOn } from '../../hosts/vscode/commands/resume-mission';
 import type { Longhaul } from '../../hosts/vscode/longhaul';
-import { showMessage } from '../../hosts/vscode/messages';
-import { draftNames } from '../../hosts/vscode/mission-drafts';
+import { showMessage } from '../../hosts/vscode/ui/messages';
+import { draftNames } from '../../hosts/vscode/ui/mission-drafts';
 import { UserError } from '../../lib/user-error';
 
 export const STEERING_EDITOR_COMMANDS: EditorCommands = {

@@ -8,7 +8,7 @@ import { openModel } from '../../platform/models/open-model';
 import { probeModel } from '../../platform/models/probe';
 import { hasCommits, type Repository } from '../../platform/workspace/repository';
 import { reachProvider } from '../runner/open-provider';
-import { currentFolder, hostWith, repositoryHere } from './here';
+import { currentFolder, hostWith, repositoryHere } from './environment';
 import { EXIT, paint, printJson, printPainted } from './output';
 
 interface Finding {

@@ -16,7 +16,7 @@ import { sendCommand } from '../client/send-command';
 import { handleCommand } from '../runner/handle-command';
 import { openSession } from '../runner/open-session';
 import { aimedAt } from './advice';
-import { hostWith, ownersRepository } from './here';
+import { hostWith, ownersRepository } from './environment';
 import { EXIT, print, printJson, tell } from './output';
 
 export interface OfMission {

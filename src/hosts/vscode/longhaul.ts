@@ -7,13 +7,13 @@ import type { PlanReadings } from '../../features/planning/vscode/readings';
 import type { DraftComments } from '../../features/review/vscode/draft-comments';
 import type { ReviewTabs } from '../../features/review/vscode/review-tabs';
 import type { ReviewThreads } from '../../features/review/vscode/threads';
-import type { MissionControl } from './control';
+import type { MissionControl } from './mission/control';
 import type { Dashboard } from './dashboard/panel';
-import type { Drafts } from './drafts';
-import type { MissionFollower } from './follower';
-import type { MissionList } from './mission-list';
-import type { ModelStore } from './model-store';
-import type { Results } from './results';
+import type { Drafts } from './ui/drafts';
+import type { MissionFollower } from './mission/follower';
+import type { MissionList } from './views/mission-list';
+import type { ModelStore } from './models/model-store';
+import type { Results } from './mission/results';
 
 /** What a command works with. */
 export interface Longhaul {

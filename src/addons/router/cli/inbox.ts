@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ownersRepository, repositoryHere } from '../../../hosts/cli/here';
+import { ownersRepository, repositoryHere } from '../../../hosts/cli/environment';
 import { clockTime, EXIT, paint, print, printJson, printPainted, tell } from '../../../hosts/cli/output';
 import type { Json } from '../../../hosts/cli/program';
 import { UserError } from '../../../lib/user-error';

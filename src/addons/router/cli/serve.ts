@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { readModelSettings } from '../../../core/models/settings';
 import type { LaunchReply } from '../../../core/owner-command';
-import { ownersRepository } from '../../../hosts/cli/here';
+import { ownersRepository } from '../../../hosts/cli/environment';
 import { clockTime, EXIT, paint, print, printJson, printPainted, tell } from '../../../hosts/cli/output';
 import type { Json } from '../../../hosts/cli/program';
 import { type RunFlags, settingsIn } from '../../../hosts/cli/run-options';

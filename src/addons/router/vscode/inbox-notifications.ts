@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
-import { SET_UP_MODEL } from '../../../hosts/vscode/actions';
-import { showMessage } from '../../../hosts/vscode/messages';
+import { SET_UP_MODEL } from '../../../hosts/vscode/ui/actions';
+import { showMessage } from '../../../hosts/vscode/ui/messages';
 import { oneLine } from '../../../lib/text';
 import type { RouterView } from '../client/router-view';
 import type { RouterEvent } from '../schema/events';

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
 import type { Listed } from '../../../hosts/client/mission-list';
-import type { Invocation } from '../../../hosts/vscode/actions';
+import type { Invocation } from '../../../hosts/vscode/ui/actions';
 import { needsOwner, stateOf } from '../../../hosts/vscode/views/mission-rows';
 import { COLOUR, type Look, opensDetail, type Row } from '../../../hosts/vscode/views/row';
 import { oneLine } from '../../../lib/text';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { plain } from '../../../hosts/vscode/plain-text';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { RowTree } from '../../../hosts/vscode/views/row-tree';
 import { notifyOfInbox } from './inbox-notifications';
 import { inboxRows, type Listings, taskNeedsOwner } from './inbox-rows';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { showMessage } from '../../../hosts/vscode/messages';
+import { showMessage } from '../../../hosts/vscode/ui/messages';
 import { messageOf } from '../../../lib/user-error';
 import { askRouter } from '../client/router-process';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { Repository } from '../../../platform/workspace/repository';
-import type { MissionFollower } from '../../../hosts/vscode/follower';
+import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
 import { decodeText, MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { messageOf } from '../../../lib/user-error';
 import type { RouterView } from '../client/router-view';

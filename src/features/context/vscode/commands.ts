@@ -1,7 +1,7 @@
 import { WHEN } from '../../../core/command-declaration';
 import { preview } from '../../../hosts/vscode/commands/documents';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
-import { detailUri } from '../../../hosts/vscode/detail-documents';
+import { detailUri } from '../../../hosts/vscode/documents/detail-documents';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 
 export const CONTEXT_EDITOR_COMMANDS: EditorCommands = {

@@ -1,4 +1,4 @@
-import { repositoryHere } from '../../../hosts/cli/here';
+import { repositoryHere } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { type OfMission, pathIn } from '../../../hosts/cli/steer';
 import { MissionView } from '../../../hosts/client/mission-view';

@@ -2,7 +2,7 @@ import type { CommandOf } from '../../../app/commands';
 import { openReview } from '../../../core/calibration';
 import { meansOpenSlice, moveOf, refuseLostSlices, sliceForReview, wholeMoveOf } from '../../../core/slices';
 import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
-import { repositoryHere, withProvider } from '../../../hosts/cli/here';
+import { repositoryHere, withProvider } from '../../../hosts/cli/environment';
 import { EXIT, printJson, printPatch, tell } from '../../../hosts/cli/output';
 import { canAsk, confirm } from '../../../hosts/cli/prompt';
 import { type OfMission, report, targetOf } from '../../../hosts/cli/steer';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { CommandOf } from '../../../app/commands';
 import type { Outcome } from '../../../core/owner-command';
-import { activeDiffTitle, onDidChangeActiveTab } from '../../../hosts/vscode/diff-tabs';
+import { activeDiffTitle, onDidChangeActiveTab } from '../../../hosts/vscode/documents/diff-tabs';
 
 export type RewriteCommand = CommandOf<'undo' | 'redo' | 'apply' | 'restore'>;
 

@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFile
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { scratchFolder, scratchRepository } from '../../../../test/support/scratch';
-import { openOrFiled } from '../../../hosts/client/filed-mission';
+import { openOrFiled } from '../../../hosts/client/files-only-mission';
 import { findRepository } from '../../../platform/workspace/repository';
 import { launch } from '../../../hosts/runner/launch';
 import { startHeartbeat } from '../../../platform/store/heartbeat';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { estimateTokens } from '../../../core/conversation';
 import { describeDuration } from '../../../core/figures';
-import { ownersRepository, repositoryHere } from '../../../hosts/cli/here';
+import { ownersRepository, repositoryHere } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import type { Json } from '../../../hosts/cli/program';
 import { plainWorkspace } from '../../../hosts/runner/launch';

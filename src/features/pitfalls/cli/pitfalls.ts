@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { refuseBadScope } from '../../../core/scope';
-import { hostWith, ownersRepository, repositoryHere } from '../../../hosts/cli/here';
+import { hostWith, ownersRepository, repositoryHere } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { command, exits, type Json, subcommand } from '../../../hosts/cli/program';
 import { UserError } from '../../../lib/user-error';

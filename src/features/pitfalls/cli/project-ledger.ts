@@ -1,4 +1,4 @@
-import { hostWith } from '../../../hosts/cli/here';
+import { hostWith } from '../../../hosts/cli/environment';
 import { tell } from '../../../hosts/cli/output';
 import { sendCommand } from '../../../hosts/client/send-command';
 import { plainWorkspace } from '../../../hosts/runner/launch';

@@ -1,5 +1,5 @@
 import { refuseBadScope } from '../../../core/scope';
-import { hostWith, ownersRepository } from '../../../hosts/cli/here';
+import { hostWith, ownersRepository } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import type { Json } from '../../../hosts/cli/program';
 import { canAsk, confirm } from '../../../hosts/cli/prompt';

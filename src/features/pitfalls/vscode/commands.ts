@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { uriIn } from '../../../hosts/vscode/paths';
+import { uriIn } from '../../../hosts/vscode/documents/paths';
 import { UserError } from '../../../lib/user-error';
 import { removeRule, reviewHarness } from './harness';
 import { addPitfall, deletePitfall, editPitfall, sharePitfall } from './pitfalls';

@@ -3,7 +3,7 @@ import { ROLE_NAMES } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { describeFailure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
-import { uriIn } from '../../../hosts/vscode/paths';
+import { uriIn } from '../../../hosts/vscode/documents/paths';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from '../../../hosts/vscode/views/row';
 import { plural } from '../../../lib/text';
 import { notesOf } from '../../notes/schema/state';

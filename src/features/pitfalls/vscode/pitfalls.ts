@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { showMessage } from '../../../hosts/vscode/messages';
-import { plain } from '../../../hosts/vscode/plain-text';
+import { showMessage } from '../../../hosts/vscode/ui/messages';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { UserError } from '../../../lib/user-error';
 import { isShared } from '../model/ledger';
 import { PARTS, type Pitfall, titleOf } from '../schema/pitfall';

@@ -4,7 +4,7 @@ import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
 import type { Scope } from '../../../core/plan';
 import { sourceFile } from '../../../engine/project-files';
-import { currentFolder, repositoryHere, withProvider } from '../../../hosts/cli/here';
+import { currentFolder, repositoryHere, withProvider } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { everyMission } from '../../../hosts/client/mission-list';
 import { MissionView } from '../../../hosts/client/mission-view';

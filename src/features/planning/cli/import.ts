@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { repositoryOrOffer } from '../../../hosts/cli/here';
+import { repositoryOrOffer } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import type { Json } from '../../../hosts/cli/program';
 import { importMission } from '../../../hosts/runner/import-mission';

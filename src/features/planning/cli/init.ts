@@ -1,6 +1,6 @@
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { sourceFile } from '../../../engine/project-files';
-import { currentFolder, repositoryOrOffer } from '../../../hosts/cli/here';
+import { currentFolder, repositoryOrOffer } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { plainWorkspace } from '../../../hosts/runner/launch';
 import { findRepository, initRepository } from '../../../platform/workspace/repository';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { Asked } from '../../../hosts/vscode/actions';
+import type { Asked } from '../../../hosts/vscode/ui/actions';
 import { approve, reject } from '../../../hosts/vscode/commands/answers';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { StaleActionError } from '../../../hosts/vscode/stale-action-error';
+import { StaleActionError } from '../../../hosts/vscode/ui/stale-action-error';
 import { UserError } from '../../../lib/user-error';
 
 export async function approvePlan(longhaul: Longhaul, file: unknown): Promise<void> {

@@ -2,9 +2,9 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { describeDuration } from '../../../core/figures';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import type { MissionControl } from '../../../hosts/vscode/control';
-import { detailUri } from '../../../hosts/vscode/detail-documents';
-import { plain } from '../../../hosts/vscode/plain-text';
+import type { MissionControl } from '../../../hosts/vscode/mission/control';
+import { detailUri } from '../../../hosts/vscode/documents/detail-documents';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { excerpt } from '../../../lib/text';
 
 /** The output is limited because it is encoded in its document's URI. */

@@ -7,8 +7,8 @@ import type { EditorCommands } from '../../../hosts/vscode/commands/editor-comma
 import { offeringTheFile } from '../../../hosts/vscode/commands/file-problems';
 import { sendAndShow } from '../../../hosts/vscode/commands/send';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { uriIn } from '../../../hosts/vscode/paths';
-import { saveFiles } from '../../../hosts/vscode/unsaved';
+import { uriIn } from '../../../hosts/vscode/documents/paths';
+import { saveFiles } from '../../../hosts/vscode/documents/unsaved';
 import { UserError } from '../../../lib/user-error';
 import { planPage } from '../../../reports/plan-page';
 import { approvePlan, sendPlanBack } from './answers';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { openOrFiled } from '../../../hosts/client/filed-mission';
+import { openOrFiled } from '../../../hosts/client/files-only-mission';
 import { offeringTheFile } from '../../../hosts/vscode/commands/file-problems';
 import { carryOn } from '../../../hosts/vscode/commands/resume-mission';
 import { chooseFolder, repositoryOrOffer } from '../../../hosts/vscode/commands/start-mission';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { showMessage } from '../../../hosts/vscode/messages';
+import { showMessage } from '../../../hosts/vscode/ui/messages';
 import { describeProblem } from '../../../lib/source-file';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';

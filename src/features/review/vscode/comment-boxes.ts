@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { Drafts } from '../../../hosts/vscode/drafts';
-import type { MissionFollower } from '../../../hosts/vscode/follower';
+import type { Drafts } from '../../../hosts/vscode/ui/drafts';
+import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
 
 /** The id of the comment controller. VS Code puts it in the URI of each input box for a new comment. */
 export const CONTROLLER = 'longhaul';

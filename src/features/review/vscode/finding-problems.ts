@@ -2,9 +2,9 @@ import * as vscode from 'vscode';
 import { failureKey, type RaisedFinding } from '../../../core/evidence';
 import { openFindings } from '../../../core/findings';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import type { MissionFollower } from '../../../hosts/vscode/follower';
-import { pathIn, uriIn } from '../../../hosts/vscode/paths';
-import { plain } from '../../../hosts/vscode/plain-text';
+import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
+import { pathIn, uriIn } from '../../../hosts/vscode/documents/paths';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 
 export const FINDING_SOURCE = 'Longhaul Acceptance';
 

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { fileAt } from '../../../hosts/client/diffs';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { pathIn, uriIn } from '../../../hosts/vscode/paths';
+import { pathIn, uriIn } from '../../../hosts/vscode/documents/paths';
 
 /** Debounces diagnostics: a language server often reports twice, and the first report may be of a half-read file. */
 const DEBOUNCE_MS = 700;

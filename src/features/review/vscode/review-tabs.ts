@@ -6,9 +6,9 @@ import {
   type FileDiff,
   onDidChangeActiveTab,
   showDiff,
-} from '../../../hosts/vscode/diff-tabs';
-import type { MissionFollower } from '../../../hosts/vscode/follower';
-import { plain } from '../../../hosts/vscode/plain-text';
+} from '../../../hosts/vscode/documents/diff-tabs';
+import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { waitingSlice } from './slice-files';
 
 /** Manages the diff tabs in which slices are reviewed. Tabs survive a reload, so they are identified by title. */

@@ -5,9 +5,9 @@ import { activeSlices, type FinishedSlice, type Mission } from '../../../core/mi
 import { type Move, wholeMoveOf } from '../../../core/slices';
 import { changesOf } from '../../../hosts/client/diffs';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import type { FileDiff } from '../../../hosts/vscode/diff-tabs';
-import { pathIn, uriIn } from '../../../hosts/vscode/paths';
-import { treeFileOf, treeUri } from '../../../hosts/vscode/tree-files';
+import type { FileDiff } from '../../../hosts/vscode/documents/diff-tabs';
+import { pathIn, uriIn } from '../../../hosts/vscode/documents/paths';
+import { treeFileOf, treeUri } from '../../../hosts/vscode/documents/snapshot-files';
 
 /** The slice that waits for the owner's review. */
 export function waitingSlice(mission: Mission): FinishedSlice | undefined {

@@ -4,7 +4,7 @@ import { COMMAND } from '../../../core/editor-command-ids';
 import { openFindings } from '../../../core/findings';
 import { activeSlices, type Mission, type Slice } from '../../../core/mission';
 import { SLICE_OUTCOMES } from '../../../core/slices';
-import type { Action } from '../../../hosts/vscode/actions';
+import type { Action } from '../../../hosts/vscode/ui/actions';
 import { COLOUR, type Look, opensDetail, type Row } from '../../../hosts/vscode/views/row';
 import { plural } from '../../../lib/text';
 import type { LineComment } from '../schema/review';

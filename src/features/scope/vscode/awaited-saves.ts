@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { Mission } from '../../../core/mission';
-import type { Action } from '../../../hosts/vscode/actions';
-import { uriIn } from '../../../hosts/vscode/paths';
-import { plain } from '../../../hosts/vscode/plain-text';
+import type { Action } from '../../../hosts/vscode/ui/actions';
+import { uriIn } from '../../../hosts/vscode/documents/paths';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { describeAwaitedSaves } from '../model/fence/policy';
 
 const MAX_BUTTONS = 3;

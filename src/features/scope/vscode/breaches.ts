@@ -3,8 +3,8 @@ import { ROLE_NAMES } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
 import type { Violation } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
-import type { Action } from '../../../hosts/vscode/actions';
-import type { Detail } from '../../../hosts/vscode/detail';
+import type { Action } from '../../../hosts/vscode/ui/actions';
+import type { Detail } from '../../../hosts/vscode/documents/detail';
 import { openOutOfScopePaths, pathAccessIn } from '../model/fence/policy';
 
 /** An unresolved violation of the scope at one path, with what the owner can do about it. */

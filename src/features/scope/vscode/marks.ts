@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { PathAccess } from '../../../core/scope';
-import type { MissionFollower } from '../../../hosts/vscode/follower';
-import { pathIn } from '../../../hosts/vscode/paths';
+import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
+import { pathIn } from '../../../hosts/vscode/documents/paths';
 import { fenceIn, pathAccessIn } from '../model/fence/policy';
 import { allowAction, isFenced } from './breaches';
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { DETAIL_SCHEME } from '../../../hosts/vscode/detail-documents';
-import type { MissionFollower } from '../../../hosts/vscode/follower';
-import { TREE_SCHEME } from '../../../hosts/vscode/tree-files';
+import { DETAIL_SCHEME } from '../../../hosts/vscode/documents/detail-documents';
+import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
+import { TREE_SCHEME } from '../../../hosts/vscode/documents/snapshot-files';
 import { printable } from '../../../lib/write-markdown';
 import type { Lines } from './changed-lines';
 import { type Flag, FlagFinder } from './flags';

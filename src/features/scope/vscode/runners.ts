@@ -1,6 +1,6 @@
 import type { MissionStore } from '../../../platform/store/layout';
 import { runningStore } from '../../../hosts/client/running-mission';
-import type { MissionFollower } from '../../../hosts/vscode/follower';
+import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
 
 /** A mission that may be at work, and the folder that it works in. */
 export interface Runner {

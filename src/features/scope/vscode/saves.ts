@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { pathIn } from '../../../hosts/vscode/paths';
+import { pathIn } from '../../../hosts/vscode/documents/paths';
 import { runnersIn } from './runners';
 
 /** A runner that does not answer must not hold up a save. */

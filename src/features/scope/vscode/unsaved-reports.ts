@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { UNSAVED_LAPSE_MS } from '../../../core/owner-command';
-import type { MissionControl } from '../../../hosts/vscode/control';
-import type { MissionFollower } from '../../../hosts/vscode/follower';
-import { unsavedDocuments, unsavedIn } from '../../../hosts/vscode/unsaved';
+import type { MissionControl } from '../../../hosts/vscode/mission/control';
+import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
+import { unsavedDocuments, unsavedIn } from '../../../hosts/vscode/documents/unsaved';
 import { runnersIn } from './runners';
 
 /** Often, since this is also how a runner that the window does not follow first hears of them. */

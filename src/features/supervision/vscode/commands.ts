@@ -5,12 +5,12 @@ import { Role, ROLE_NAMES } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
 import type { Mission } from '../../../core/mission';
 import { modelOf, otherModels } from '../../../core/models/role-models';
-import { onMission } from '../../../hosts/vscode/actions';
+import { onMission } from '../../../hosts/vscode/ui/actions';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
 import { request } from '../../../hosts/vscode/commands/send';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { perform } from '../../../hosts/vscode/messages';
-import { plain } from '../../../hosts/vscode/plain-text';
+import { perform } from '../../../hosts/vscode/ui/messages';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { gapsInNotes } from '../../notes/model/lack';
 import { refuseDone, refuseUnlessDeveloping } from '../../steering/model/refusals';
 

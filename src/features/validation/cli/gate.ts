@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { describeFailure } from '../../../core/evidence';
 import { ModelSettings, readModelSettings } from '../../../core/models/settings';
-import { hostWith, repositoryHere } from '../../../hosts/cli/here';
+import { hostWith, repositoryHere } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { showProgress } from '../../../hosts/cli/progress';
 import { untilSignalled } from '../../../hosts/cli/signals';

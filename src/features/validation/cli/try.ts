@@ -7,7 +7,7 @@ import { Authorship } from '../../../engine/authorship';
 import { refuseLostWorktree } from '../../../engine/locks';
 import { sandboxOf } from '../../../engine/open-step-context';
 import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
-import { repositoryHere, withProvider } from '../../../hosts/cli/here';
+import { repositoryHere, withProvider } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import type { OfMission } from '../../../hosts/cli/steer';
 import { MissionView } from '../../../hosts/client/mission-view';

@@ -3,8 +3,8 @@ import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import { assertionStatus } from '../../../core/status';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { uriIn } from '../../../hosts/vscode/paths';
-import { plain } from '../../../hosts/vscode/plain-text';
+import { uriIn } from '../../../hosts/vscode/documents/paths';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { messageOf } from '../../../lib/user-error';
 import { printable } from '../../../lib/write-markdown';
 import { TryOutput } from '../../planning/vscode/check-runs';
@@ -79,7 +79,7 @@ export class AssertionTests implements vscode.Disposable {
     if (reset.length > 0) this.controller.invalidateTestResults(reset);
     const decided = changed.filter(({ status }) => status !== 'pending');
     if (decided.length === 0) return;
-    const { detailText } = await import('../../../hosts/vscode/detail-text');
+    const { detailText } = await import('../../../hosts/vscode/documents/detail-text');
     const texts = await Promise.all(decided.map(({ item }) => detailText(view, { kind: 'assertion', id: item.id })));
     // The owner did not ask for this run, so it must not open the results or take the focus.
     const request = new vscode.TestRunRequest(

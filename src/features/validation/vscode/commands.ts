@@ -5,7 +5,7 @@ import { choose } from '../../../hosts/vscode/commands/declared-commands';
 import { openDetail } from '../../../hosts/vscode/commands/documents';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { showMessage } from '../../../hosts/vscode/messages';
+import { showMessage } from '../../../hosts/vscode/ui/messages';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { assertionPrompt } from '../model/assertion-prompt';

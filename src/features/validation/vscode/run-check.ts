@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { missionMeant } from '../../../hosts/vscode/commands/slice-choice';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { StaleActionError } from '../../../hosts/vscode/stale-action-error';
+import { StaleActionError } from '../../../hosts/vscode/ui/stale-action-error';
 import { UserError } from '../../../lib/user-error';
 import { planDocumentOf } from '../../planning/vscode/readings';
 

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Drafts } from '../drafts';
-import { plain } from '../plain-text';
+import type { Drafts } from '../ui/drafts';
+import { plain } from '../ui/plain-text';
 import { openTemplate, templates } from '../start/templates';
-import { BACK, pickRow } from '../steps';
+import { BACK, pickRow } from '../ui/steps';
 
 export const GOAL_DRAFT = 'goal';
 

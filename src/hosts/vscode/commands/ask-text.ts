@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { MAX_MESSAGE_LENGTH } from '../../../core/owner-command';
-import type { Drafts } from '../drafts';
-import { plain } from '../plain-text';
+import type { Drafts } from '../ui/drafts';
+import { plain } from '../ui/plain-text';
 
 export interface TextRequest {
   /** The name under which the text is kept until it has been used. */

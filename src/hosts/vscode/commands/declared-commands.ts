@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { OWNER_COMMANDS, parseCommand } from '../../../app/commands';
 import type { ChoicePrompt, PaletteForm } from '../../../core/command-declaration';
 import type { Longhaul } from '../longhaul';
-import { plain } from '../plain-text';
+import { plain } from '../ui/plain-text';
 import { withText } from './ask-text';
 import type { EditorCommand } from './editor-command';
 import { request, sendAndShow } from './send';

@@ -7,11 +7,11 @@ import { inEditorWords } from '../../../app/editor-wording';
 import { missionFile } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
 import { reportPage } from '../../../reports/proof-pages';
-import { Detail } from '../detail';
-import { detailUri } from '../detail-documents';
-import type { MissionFollower } from '../follower';
+import { Detail } from '../documents/detail';
+import { detailUri } from '../documents/detail-documents';
+import type { MissionFollower } from '../mission/follower';
 import type { Longhaul } from '../longhaul';
-import { uriIn } from '../paths';
+import { uriIn } from '../documents/paths';
 
 const PAGE_LOOKS = 10;
 

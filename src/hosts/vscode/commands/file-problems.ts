@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { UserError } from '../../../lib/user-error';
-import { ActionableError } from '../actionable-error';
-import { uriIn } from '../paths';
+import { ActionableError } from '../ui/actionable-error';
+import { uriIn } from '../documents/paths';
 
 /** Gives a refusal of the form `file:line: what` a button that opens the file there. */
 export async function offeringTheFile<Result>(root: string, attempt: Promise<Result>): Promise<Result> {

@@ -4,15 +4,15 @@ import type { Mission } from '../../../core/mission';
 import type { Options } from '../../../core/options';
 import { totalUsage } from '../../../core/spending/budget';
 import { type Budget, BUDGETS, raisedLimit, readLimit } from '../../../core/spending/limits';
-import { openOrFiled } from '../../client/filed-mission';
+import { openOrFiled } from '../../client/files-only-mission';
 import type { MissionView } from '../../client/mission-view';
 import { filedIds } from '../../../platform/store/layout';
-import { forMission } from '../actions';
-import { answersTo, questionText } from '../answers-to';
+import { forMission } from '../ui/actions';
+import { answersTo, questionText } from '../mission/question-actions';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../messages';
+import { showMessage } from '../ui/messages';
 import { wordsFor } from '../start/budget-step';
-import { OPEN_REPORT } from '../status-summary';
+import { OPEN_REPORT } from '../mission/status-summary';
 import { offeringTheFile } from './file-problems';
 
 export async function resumeMission(longhaul: Longhaul): Promise<void> {

@@ -4,12 +4,12 @@ import { Effort, Role, ROLE_NAMES } from '../../../core/conversation';
 import { EDITOR } from '../../../core/models/providers';
 import { type ModelSettings, servedModel } from '../../../core/models/settings';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../messages';
-import { mainPlace, type Seat } from '../model-choice';
+import { showMessage } from '../ui/messages';
+import { mainPlace, type Seat } from '../models/model-choice';
 import { chooseModel } from '../models/choose-model';
 import { hostOf } from '../models/providers';
-import { plain } from '../plain-text';
-import { type Answer, BACK, type Choice, pick, separator } from '../steps';
+import { plain } from '../ui/plain-text';
+import { type Answer, BACK, type Choice, pick, separator } from '../ui/steps';
 
 /** With no seat, an effort is every role's. */
 type Row = { label: string } & ({ part: 'model'; seat: Seat } | { part: 'effort'; seat?: Role });

@@ -1,5 +1,5 @@
 import type { Longhaul } from '../longhaul';
-import { showFailure } from '../messages';
+import { showFailure } from '../ui/messages';
 import { EDITOR_COMMANDS } from './all-commands';
 
 const BY_ID = new Map(EDITOR_COMMANDS.map(([id, command]) => [`longhaul.${id}`, command]));

@@ -2,9 +2,9 @@ import * as vscode from 'vscode';
 import type { OwnerCommand } from '../../../app/commands';
 import type { AwaitedResult } from '../../../core/command-declaration';
 import type { MissionView } from '../../client/mission-view';
-import { forMission, RESUME } from '../actions';
+import { forMission, RESUME } from '../ui/actions';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../messages';
+import { showMessage } from '../ui/messages';
 
 /** Sends a command and shows its outcome, with a Resume button if the mission has work left and no runner. */
 export async function sendAndShow({ control }: Longhaul, view: MissionView, command: OwnerCommand): Promise<void> {

@@ -3,13 +3,13 @@ import { updateRouterModels } from '../../../addons/router/vscode/router-models'
 import { Role, ROLE_NAMES } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { EDITOR } from '../../../core/models/providers';
-import { type Action, forMission, RESUME } from '../actions';
+import { type Action, forMission, RESUME } from '../ui/actions';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../messages';
-import { mainPlace } from '../model-choice';
+import { showMessage } from '../ui/messages';
+import { mainPlace } from '../models/model-choice';
 import { chooseModel, type Chosen } from '../models/choose-model';
 import { hostOf } from '../models/providers';
-import { BACK } from '../steps';
+import { BACK } from '../ui/steps';
 import { pickRoleModels } from './role-models';
 
 export async function setUpModel(longhaul: Longhaul): Promise<void> {

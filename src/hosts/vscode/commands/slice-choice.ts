@@ -5,7 +5,7 @@ import { describeSlice } from '../../../features/review/vscode/slice-rows';
 import { UserError } from '../../../lib/user-error';
 import type { MissionView } from '../../client/mission-view';
 import type { Longhaul } from '../longhaul';
-import { plain } from '../plain-text';
+import { plain } from '../ui/plain-text';
 
 /** A button names its mission and slice, a row's menu passes the row's id, and a key binding may give `text`. */
 export const OfSlice = z

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { ActionableError } from '../actionable-error';
+import { ActionableError } from '../ui/actionable-error';
 import type { MissingProgram } from '../example/copies';
 import type { Longhaul } from '../longhaul';
-import { openFolders } from '../repositories';
+import { openFolders } from '../mission/repositories';
 
 let opening: Promise<void> | undefined;
 

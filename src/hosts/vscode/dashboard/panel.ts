@@ -3,7 +3,7 @@ import { COMMAND } from '../../../core/editor-command-ids';
 import type { HostMessage } from '../../../reports/dashboard/state';
 import type { MissionView } from '../../client/mission-view';
 import { pageOf } from './page';
-import type { Services, Showing } from './showing';
+import type { Services, Showing } from './page-session';
 
 const VIEW_TYPE = 'longhaul.dashboard';
 
@@ -70,7 +70,7 @@ export class Dashboard implements vscode.Disposable {
   private async receive(panel: vscode.WebviewPanel, message: unknown): Promise<void> {
     const [{ Request }, { Showing }] = await Promise.all([
       import('../../../reports/dashboard/request'),
-      import('./showing'),
+      import('./page-session'),
     ]);
     const request = Request.parse(message);
     if (panel !== this.panel) return;

@@ -4,8 +4,8 @@ import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { findRepository } from '../../../platform/workspace/repository';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../messages';
-import { openFolders } from '../repositories';
+import { showMessage } from '../ui/messages';
+import { openFolders } from '../mission/repositories';
 
 /** The script's conversations are short, and would never be compacted otherwise. */
 const OPTIONS = { compactTokens: 4500 };

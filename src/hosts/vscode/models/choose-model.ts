@@ -4,10 +4,10 @@ import { type ModelProblem, ModelTest } from '../../../core/models/model-test';
 import { EDITOR, PROVIDERS } from '../../../core/models/providers';
 import { endpointProblem } from '../../../core/models/settings';
 import type { Longhaul } from '../longhaul';
-import { addressOf, type Place, type SeatChoice, serviceAt } from '../model-choice';
-import { plain } from '../plain-text';
-import { type Answer, ask, BACK, busy, type Choice, pick, separator } from '../steps';
-import { nameOf } from './own-models';
+import { addressOf, type Place, type SeatChoice, serviceAt } from './model-choice';
+import { plain } from '../ui/plain-text';
+import { type Answer, ask, BACK, busy, type Choice, pick, separator } from '../ui/steps';
+import { nameOf } from './editor-models';
 import { askCure } from './problems';
 import { hostOf, isSamePlace, providerChoices, savedPlace } from './providers';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { ModelProblem } from '../../../core/models/model-test';
-import { plain } from '../plain-text';
+import { plain } from '../ui/plain-text';
 
 export type Cure = 'provider' | 'address' | 'key' | 'model' | 'again' | 'anyway';
 

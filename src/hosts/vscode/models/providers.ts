@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { EDITOR, providerAt, PROVIDERS } from '../../../core/models/providers';
 import { isSameAddress } from '../../../core/models/settings';
-import { addressOf, type Place } from '../model-choice';
-import { type Choice, separator } from '../steps';
+import { addressOf, type Place } from './model-choice';
+import { type Choice, separator } from '../ui/steps';
 
 /** Every place to choose from. One with no address has to be asked for it. */
 export function providerChoices(current: Place | undefined): Choice<Place>[] {

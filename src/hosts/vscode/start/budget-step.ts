@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { DEFAULT_OPTIONS } from '../../../core/options';
 import { type Budget, BUDGETS, readLimit } from '../../../core/spending/limits';
 import { grouped } from '../../../lib/text';
-import { ask, BACK, type Exit, pickRow } from '../steps';
+import { ask, BACK, type Exit, pickRow } from '../ui/steps';
 import type { Choices } from './choices';
 import type { ChoicesDraft } from './draft';
 

@@ -1,4 +1,4 @@
-import type { Drafts } from '../drafts';
+import type { Drafts } from '../ui/drafts';
 import { type Choices, readChoices } from './choices';
 
 /** The choices for a repository's next mission. Each change is stored at once, so that Escape loses nothing. */

@@ -5,9 +5,9 @@ import { literalGlob, refuseBadScope } from '../../../core/scope';
 import { describeNearMiss, lookUpScope } from '../../../features/scope/model/fence/scope-lookup';
 import { messageOf } from '../../../lib/user-error';
 import { listingOf, placesIn } from '../../client/folders';
-import { showMessage } from '../messages';
-import { plain } from '../plain-text';
-import { type Exit, showStep } from '../steps';
+import { showMessage } from '../ui/messages';
+import { plain } from '../ui/plain-text';
+import { type Exit, showStep } from '../ui/steps';
 import { meantBy } from './choices';
 import type { ChoicesDraft } from './draft';
 

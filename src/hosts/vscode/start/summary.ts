@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { describeAgent, pickAgent } from '../../../addons/acp/vscode';
 import { confirmServers, pickServers } from '../../../addons/mcp/vscode';
-import type { MissionControl } from '../control';
-import { plain } from '../plain-text';
-import { type Exit, pickRow, separator } from '../steps';
+import type { MissionControl } from '../mission/control';
+import { plain } from '../ui/plain-text';
+import { type Exit, pickRow, separator } from '../ui/steps';
 import { describeBudgets, pickBudget } from './budget-step';
 import { type Choices, NO_CHOICES } from './choices';
 import type { ChoicesDraft } from './draft';

@@ -3,7 +3,7 @@ import { contributes } from '../../../../package.json';
 import { Effort } from '../../../core/conversation';
 import { EDITOR, Protocol, PROVIDERS } from '../../../core/models/providers';
 import { readModelSettings, servedModel } from '../../../core/models/settings';
-import { isLikeTerminal, Seat, serviceAt, settingsFor, storageName, withStoredKeys } from '../model-choice';
+import { isLikeTerminal, Seat, serviceAt, settingsFor, storageName, withStoredKeys } from '../models/model-choice';
 
 describe("the editor's choice of model", () => {
   const [ONE, TWO] = ['http://one.invalid/v1', 'http://two.invalid/v1'];

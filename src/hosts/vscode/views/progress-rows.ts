@@ -8,8 +8,8 @@ import { findingRows, sliceRows, unsentActions } from '../../../features/review/
 import { fenceRows } from '../../../features/scope/vscode/fence-rows';
 import { watchRows } from '../../../features/supervision/vscode/watch-rows';
 import { plural } from '../../../lib/text';
-import type { Action } from '../actions';
-import { isWorking, type StatusSummary } from '../status-summary';
+import type { Action } from '../ui/actions';
+import { isWorking, type StatusSummary } from '../mission/status-summary';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from './row';
 
 const PENDING: Look = { icon: 'circle-large-outline', colour: COLOUR.faint };

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Invocation } from '../actions';
-import { perform } from '../messages';
+import type { Invocation } from '../ui/actions';
+import { perform } from '../ui/messages';
 import type { Row } from './row';
 
 /**

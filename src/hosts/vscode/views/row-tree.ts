@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { inEditorWords } from '../../../app/editor-wording';
 import { oneLine } from '../../../lib/text';
 import { printable } from '../../../lib/write-markdown';
-import { tooltip } from '../plain-text';
+import { tooltip } from '../ui/plain-text';
 import type { Row } from './row';
 import { RowCommands } from './row-commands';
 

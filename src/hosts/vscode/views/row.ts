@@ -1,6 +1,6 @@
 import { COMMAND } from '../../../core/editor-command-ids';
-import type { Invocation } from '../actions';
-import type { Detail } from '../detail';
+import type { Invocation } from '../ui/actions';
+import type { Detail } from '../documents/detail';
 
 /** A line of a tree, as plain data. Its texts may hold a model's words. */
 export interface Row {

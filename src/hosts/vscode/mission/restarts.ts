@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { isInterrupted } from '../../app/status';
-import { UserError } from '../../lib/user-error';
-import { MissionView } from '../client/mission-view';
-import { hasCrashed } from '../client/running-mission';
+import { isInterrupted } from '../../../app/status';
+import { UserError } from '../../../lib/user-error';
+import { MissionView } from '../../client/mission-view';
+import { hasCrashed } from '../../client/running-mission';
 import type { MissionControl } from './control';
 import { BackOff, MAX_CRASHES } from './crash';
 import type { MissionChange, MissionFollower } from './follower';
-import { isLikeTerminal } from './model-choice';
-import type { ModelStore } from './model-store';
+import { isLikeTerminal } from '../models/model-choice';
+import type { ModelStore } from '../models/model-store';
 
 const STARTS = ['mission_started', 'mission_resumed', 'gate_requested'];
 /** A restart may be refused because another window's is a moment ahead. */

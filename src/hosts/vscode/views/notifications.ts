@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
-import { keepsSilent } from '../../addons/threads/schema/state';
-import { questionOf } from '../../app/questions';
-import type { Mission } from '../../core/mission';
-import { currentFeature } from '../../core/queue';
-import { parkedObstacle } from '../../features/supervision/model/patrol/parking';
-import { oneLine } from '../../lib/text';
-import { type Action, forMission, GIVE_ADVICE } from './actions';
-import { answersTo } from './answers-to';
-import type { MissionFollower } from './follower';
-import { showMessage } from './messages';
-import { describeParked, type StatusSummary } from './status-summary';
+import { keepsSilent } from '../../../addons/threads/schema/state';
+import { questionOf } from '../../../app/questions';
+import type { Mission } from '../../../core/mission';
+import { currentFeature } from '../../../core/queue';
+import { parkedObstacle } from '../../../features/supervision/model/patrol/parking';
+import { oneLine } from '../../../lib/text';
+import { type Action, forMission, GIVE_ADVICE } from '../ui/actions';
+import { answersTo } from '../mission/question-actions';
+import type { MissionFollower } from '../mission/follower';
+import { showMessage } from '../ui/messages';
+import { describeParked, type StatusSummary } from '../mission/status-summary';
 
 const LAST_OUTCOME = 'lastOutcome';
 const LEVELS = { 'needs-you': 'warning', failed: 'error', finished: 'info' } as const;

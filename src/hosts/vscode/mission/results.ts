@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import { describeEvent } from '../../app/describe-event';
-import type { AwaitedResult } from '../../core/command-declaration';
-import { COMMAND } from '../../core/editor-command-ids';
-import type { Event } from '../../core/events';
-import { hasWrongAnswer } from '../../features/context/schema/state';
-import { oneLine } from '../../lib/text';
-import type { MissionView } from '../client/mission-view';
-import { forMission } from './actions';
+import { describeEvent } from '../../../app/describe-event';
+import type { AwaitedResult } from '../../../core/command-declaration';
+import { COMMAND } from '../../../core/editor-command-ids';
+import type { Event } from '../../../core/events';
+import { hasWrongAnswer } from '../../../features/context/schema/state';
+import { oneLine } from '../../../lib/text';
+import type { MissionView } from '../../client/mission-view';
+import { forMission } from '../ui/actions';
 import type { MissionFollower } from './follower';
-import { showMessage } from './messages';
+import { showMessage } from '../ui/messages';
 
 /** Notifies the owner of the result of work that they requested in this window, such as a compaction. */
 export class Results implements vscode.Disposable {

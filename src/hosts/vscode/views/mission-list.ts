@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../lib/user-error';
-import { callCli } from '../client/cli-process';
-import { everyMission, isArchived, type Listed, listingOf, missionStamp } from '../client/mission-list';
-import type { MissionView } from '../client/mission-view';
-import type { Repository } from '../../platform/workspace/repository';
-import type { MissionFollower } from './follower';
-import { plain } from './plain-text';
-import { type MissionEntry, missionRows, needsOwner } from './views/mission-rows';
-import { RowTree } from './views/row-tree';
+import { messageOf } from '../../../lib/user-error';
+import { callCli } from '../../client/cli-process';
+import { everyMission, isArchived, type Listed, listingOf, missionStamp } from '../../client/mission-list';
+import type { MissionView } from '../../client/mission-view';
+import type { Repository } from '../../../platform/workspace/repository';
+import type { MissionFollower } from '../mission/follower';
+import { plain } from '../ui/plain-text';
+import { type MissionEntry, missionRows, needsOwner } from './mission-rows';
+import { RowTree } from './row-tree';
 
 const MIN_REST_MS = 1500;
 /** How much longer than a reading took the view rests after it, so that a long journal cannot keep a core busy. */

@@ -1,6 +1,6 @@
-import { inEditorWords } from '../../app/editor-wording';
-import { oneLine } from '../../lib/text';
-import { printable } from '../../lib/write-markdown';
+import { inEditorWords } from '../../../app/editor-wording';
+import { oneLine } from '../../../lib/text';
+import { printable } from '../../../lib/write-markdown';
 
 /**
  * Words of a model or a person, on one line. Messages, prompts and quick picks would make a link of `[a](command:b)`

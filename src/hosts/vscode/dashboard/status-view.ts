@@ -4,8 +4,8 @@ import { digestOf } from '../../../lib/text';
 import { printable } from '../../../lib/write-markdown';
 import { displayLine } from '../../../reports/dashboard/display-text';
 import type { StatusView } from '../../../reports/dashboard/state';
-import type { Action } from '../actions';
-import { isWorking, type StatusSummary } from '../status-summary';
+import type { Action } from '../ui/actions';
+import { isWorking, type StatusSummary } from '../mission/status-summary';
 
 export function statusViewOf(summary: StatusSummary, actions: Action[]): StatusView {
   const { label, icon, call, reason } = summary;

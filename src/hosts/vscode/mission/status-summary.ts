@@ -1,16 +1,16 @@
 import * as vscode from 'vscode';
-import { describeQuestion, isLeftToYes, kindOf, questionForOwner, questionOf } from '../../app/questions';
-import { isInterrupted, isReadyToResume, statusOf } from '../../app/status';
-import { COMMAND } from '../../core/editor-command-ids';
-import { describeDuration, describeProgress } from '../../core/figures';
-import type { Halt, Mission } from '../../core/mission';
-import { waitingFor } from '../../core/spending/budget';
-import type { Status } from '../../core/status';
-import { awaitedSaves } from '../../features/scope/vscode/awaited-saves';
-import { caveatsOf } from '../../reports/caveats';
-import type { MissionView } from '../client/mission-view';
-import { type Action, COMMIT, GIVE_ADVICE, PAUSE, REDO, RESUME, SET_UP_MODEL } from './actions';
-import { answersTo, questionText } from './answers-to';
+import { describeQuestion, isLeftToYes, kindOf, questionForOwner, questionOf } from '../../../app/questions';
+import { isInterrupted, isReadyToResume, statusOf } from '../../../app/status';
+import { COMMAND } from '../../../core/editor-command-ids';
+import { describeDuration, describeProgress } from '../../../core/figures';
+import type { Halt, Mission } from '../../../core/mission';
+import { waitingFor } from '../../../core/spending/budget';
+import type { Status } from '../../../core/status';
+import { awaitedSaves } from '../../../features/scope/vscode/awaited-saves';
+import { caveatsOf } from '../../../reports/caveats';
+import type { MissionView } from '../../client/mission-view';
+import { type Action, COMMIT, GIVE_ADVICE, PAUSE, REDO, RESUME, SET_UP_MODEL } from '../ui/actions';
+import { answersTo, questionText } from './question-actions';
 import type { Crash } from './crash';
 
 /** Where a mission stands for its owner. The sidebar, the status bar and the notifications all show this. */

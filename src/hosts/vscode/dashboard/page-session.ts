@@ -9,13 +9,13 @@ import type { Draft, DraftBox, HostMessage, Parts } from '../../../reports/dashb
 import { recordVisit, type Visits } from '../../../reports/dashboard/visits';
 import { ConversationView } from '../../client/conversation-view';
 import type { MissionView } from '../../client/mission-view';
-import { type Action, GIVE_ADVICE, PAUSE } from '../actions';
-import type { Drafts } from '../drafts';
-import type { MissionFollower } from '../follower';
-import { perform, showMessage } from '../messages';
-import { draftNames } from '../mission-drafts';
-import { isWorking } from '../status-summary';
-import { keyOf, statusViewOf, withWords } from './choices';
+import { type Action, GIVE_ADVICE, PAUSE } from '../ui/actions';
+import type { Drafts } from '../ui/drafts';
+import type { MissionFollower } from '../mission/follower';
+import { perform, showMessage } from '../ui/messages';
+import { draftNames } from '../ui/mission-drafts';
+import { isWorking } from '../mission/status-summary';
+import { keyOf, statusViewOf, withWords } from './status-view';
 import { evidencePreviewsOf } from './evidence-previews';
 
 /** How many events are taken in before the host gets a turn for its other work. */

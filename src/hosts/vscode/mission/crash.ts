@@ -1,4 +1,4 @@
-import type { Mission } from '../../core/mission';
+import type { Mission } from '../../../core/mission';
 
 const DELAY_SECONDS = [2, 10, 30, 90];
 

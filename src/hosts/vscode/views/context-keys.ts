@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { questionOf } from '../../app/questions';
-import type { ExampleCopies } from './example/copies';
-import type { MissionFollower } from './follower';
+import { questionOf } from '../../../app/questions';
+import type { ExampleCopies } from '../example/copies';
+import type { MissionFollower } from '../mission/follower';
 
 const WALKTHROUGH = 'longhaul.longhaul#firstMission';
 

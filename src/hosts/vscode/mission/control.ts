@@ -1,28 +1,28 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { version } from '../../../package.json';
-import type { OwnerCommand } from '../../app/commands';
-import { COMMAND } from '../../core/editor-command-ids';
-import type { Mission } from '../../core/mission';
-import type { ModelSettings } from '../../core/models/settings';
-import type { Options } from '../../core/options';
-import type { Launch, Outcome } from '../../core/owner-command';
-import { UserError } from '../../lib/user-error';
-import { copyCli } from '../client/cli-copy';
-import { callCli, type Cli, type CliCall, commandMission, startRunner } from '../client/cli-process';
-import { withScriptedModel } from '../client/example-process';
-import { MissionView } from '../client/mission-view';
-import type { Repository } from '../../platform/workspace/repository';
-import type { MissionStore } from '../../platform/store/layout';
-import { hasRunner, runningMission } from '../client/running-mission';
-import { sendCommand } from '../client/send-command';
-import { ActionableError } from './actionable-error';
-import type { Action } from './actions';
-import { ExampleCopies } from './example/copies';
+import { version } from '../../../../package.json';
+import type { OwnerCommand } from '../../../app/commands';
+import { COMMAND } from '../../../core/editor-command-ids';
+import type { Mission } from '../../../core/mission';
+import type { ModelSettings } from '../../../core/models/settings';
+import type { Options } from '../../../core/options';
+import type { Launch, Outcome } from '../../../core/owner-command';
+import { UserError } from '../../../lib/user-error';
+import { copyCli } from '../../client/cli-copy';
+import { callCli, type Cli, type CliCall, commandMission, startRunner } from '../../client/cli-process';
+import { withScriptedModel } from '../../client/example-process';
+import { MissionView } from '../../client/mission-view';
+import type { Repository } from '../../../platform/workspace/repository';
+import type { MissionStore } from '../../../platform/store/layout';
+import { hasRunner, runningMission } from '../../client/running-mission';
+import { sendCommand } from '../../client/send-command';
+import { ActionableError } from '../ui/actionable-error';
+import type { Action } from '../ui/actions';
+import { ExampleCopies } from '../example/copies';
 import type { MissionFollower } from './follower';
-import { showMessage } from './messages';
-import type { ModelStore } from './model-store';
+import { showMessage } from '../ui/messages';
+import type { ModelStore } from '../models/model-store';
 
 const WIND_DOWN_MS = 20_000;
 const STARTED = 'startedRunners';
@@ -69,7 +69,7 @@ export class MissionControl {
       const outcome = await commandMission(await this.cli(view.repository.root), view.store, command);
       for (const warning of outcome.warnings ?? []) showMessage('warning', warning);
       // The declarations are imported here so that they are not loaded at activation.
-      const { declarationOf } = await import('../../app/commands');
+      const { declarationOf } = await import('../../../app/commands');
       const mayRelease = (question || proof) && !declarationOf(command).startsNoRunner;
       if (mayRelease && (halt || !(await hasRunner(view.store)))) {
         const after = await MissionView.open(view.repository, view.store.id);

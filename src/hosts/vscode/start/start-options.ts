@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { Options } from '../../core/options';
-import { ActionableError } from './actionable-error';
+import { Options } from '../../../core/options';
+import { ActionableError } from '../ui/actionable-error';
 
 const NAMES = ['contextWindow', 'compactTokens', 'compactShare', 'keepAwake'] as const;
 

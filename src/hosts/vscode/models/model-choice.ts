@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { Effort, Role } from '../../core/conversation';
-import type { Mission } from '../../core/mission';
-import { EDITOR, OPENAI_URL, Protocol, PROVIDERS } from '../../core/models/providers';
+import { Effort, Role } from '../../../core/conversation';
+import type { Mission } from '../../../core/mission';
+import { EDITOR, OPENAI_URL, Protocol, PROVIDERS } from '../../../core/models/providers';
 import {
   endpointProblem,
   type Environment,
@@ -11,9 +11,9 @@ import {
   type ModelSettings,
   readModelSettings,
   servedModel,
-} from '../../core/models/settings';
-import { english, type Translate } from '../../lib/text';
-import { UserError } from '../../lib/user-error';
+} from '../../../core/models/settings';
+import { english, type Translate } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
 
 /** The keys of `longhaul.models`. Each stands for a suffix of the terminal's variables. */
 export const Seat = z.enum([

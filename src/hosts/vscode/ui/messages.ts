@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { messageOf, UserError } from '../../lib/user-error';
+import { messageOf, UserError } from '../../../lib/user-error';
 import { ActionableError } from './actionable-error';
 import type { Action, Invocation } from './actions';
 import { plain } from './plain-text';

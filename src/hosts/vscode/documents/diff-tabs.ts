@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { someOf } from '../../lib/text';
-import { showMessage } from './messages';
+import { someOf } from '../../../lib/text';
+import { showMessage } from '../ui/messages';
 
 /** The editor takes a file for binary if there is a zero among so many of its first bytes. */
 const SNIFFED_BYTES = 512;

@@ -1,4 +1,4 @@
-import { UserError } from '../../lib/user-error';
+import { UserError } from '../../../lib/user-error';
 import type { Action } from './actions';
 
 /** A refusal that comes with ways out, which its message offers as buttons. */

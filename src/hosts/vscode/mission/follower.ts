@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { isInterrupted } from '../../app/status';
-import type { Event } from '../../core/events';
-import { messageOf, UserError } from '../../lib/user-error';
-import { isArchived } from '../client/mission-list';
-import { missionsIn, MissionView } from '../client/mission-view';
-import type { Repository } from '../../platform/workspace/repository';
-import { runningMission } from '../client/running-mission';
+import { isInterrupted } from '../../../app/status';
+import type { Event } from '../../../core/events';
+import { messageOf, UserError } from '../../../lib/user-error';
+import { isArchived } from '../../client/mission-list';
+import { missionsIn, MissionView } from '../../client/mission-view';
+import type { Repository } from '../../../platform/workspace/repository';
+import { runningMission } from '../../client/running-mission';
 import type { Crash } from './crash';
 import { OpenRepositories } from './repositories';
 import { type StatusSummary, statusSummaryOf } from './status-summary';

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import type { Snapshot } from '../../../core/snapshot';
 import { fileAt } from '../../client/diffs';
 import type { MissionView } from '../../client/mission-view';
-import type { FileDiff } from '../diff-tabs';
-import { uriIn } from '../paths';
-import { treeUri } from '../tree-files';
+import type { FileDiff } from './diff-tabs';
+import { uriIn } from './paths';
+import { treeUri } from './snapshot-files';
 
 /** Each file from a tree of its own to how it is now. */
 export async function diskDiff(view: MissionView, files: { path: string; before: Snapshot }[]): Promise<FileDiff[]> {

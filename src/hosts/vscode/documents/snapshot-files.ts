@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { fileAt } from '../client/diffs';
-import type { MissionFollower } from './follower';
+import { fileAt } from '../../client/diffs';
+import type { MissionFollower } from '../mission/follower';
 import { uriIn } from './paths';
 
 export const TREE_SCHEME = 'longhaul-tree';

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
-import { openFolders } from './repositories';
+import { openFolders } from '../mission/repositories';
 
 /** A file's path as the mission names it, or undefined when it lies outside the repository. */
 export function pathIn(root: string, uri: vscode.Uri): string | undefined {

@@ -1,13 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
 import * as vscode from 'vscode';
-import { describeEnding, describeFailure } from '../../core/evidence';
-import { describeDuration } from '../../core/figures';
-import { featuresOf, type Mission, type Slice } from '../../core/mission';
-import { assertionStatus } from '../../core/status';
-import { contextPage, resultSection } from '../../features/context/view';
-import { pages, statusFile } from '../../reports/mission-files';
-import type { MissionView } from '../client/mission-view';
+import { describeEnding, describeFailure } from '../../../core/evidence';
+import { describeDuration } from '../../../core/figures';
+import { featuresOf, type Mission, type Slice } from '../../../core/mission';
+import { assertionStatus } from '../../../core/status';
+import { contextPage, resultSection } from '../../../features/context/view';
+import { pages, statusFile } from '../../../reports/mission-files';
+import type { MissionView } from '../../client/mission-view';
 import type { Detail } from './detail';
 
 type Block = string | false | undefined;

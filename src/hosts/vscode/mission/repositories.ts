@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { findRepository, type Repository } from '../../platform/workspace/repository';
+import { findRepository, type Repository } from '../../../platform/workspace/repository';
 
 /** A `.git` that git does not accept may be half made, or the owner may be about to trust it. */
 const RETRY_MS = 10_000;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { COMMAND } from '../../core/editor-command-ids';
-import type { MissionView } from '../client/mission-view';
+import { COMMAND } from '../../../core/editor-command-ids';
+import type { MissionView } from '../../client/mission-view';
 
 /** Something that the owner can do, as a row, a button or an entry of a quick pick. */
 export interface Action {

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
-import { openQuestions, questionOf } from '../../app/questions';
-import { COMMAND } from '../../core/editor-command-ids';
-import type { Mission } from '../../core/mission';
-import { oneLine } from '../../lib/text';
-import type { DraftBox } from '../../reports/dashboard/state';
-import type { MissionView } from '../client/mission-view';
+import { openQuestions, questionOf } from '../../../app/questions';
+import { COMMAND } from '../../../core/editor-command-ids';
+import type { Mission } from '../../../core/mission';
+import { oneLine } from '../../../lib/text';
+import type { DraftBox } from '../../../reports/dashboard/state';
+import type { MissionView } from '../../client/mission-view';
 import { forMission } from './actions';
 import type { Drafts } from './drafts';
-import type { MissionFollower } from './follower';
+import type { MissionFollower } from '../mission/follower';
 import { showMessage } from './messages';
 
 /** The drafts of the dashboard's two boxes, which the commands share. Advice is a message, so it has that draft. */

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { COMMAND } from '../../core/editor-command-ids';
-import { describeProgress, describeSpending } from '../../core/figures';
-import type { Mission } from '../../core/mission';
-import { tally } from '../../core/status';
-import type { MissionFollower } from './follower';
-import { tooltip } from './plain-text';
-import type { StatusSummary } from './status-summary';
+import { COMMAND } from '../../../core/editor-command-ids';
+import { describeProgress, describeSpending } from '../../../core/figures';
+import type { Mission } from '../../../core/mission';
+import { tally } from '../../../core/status';
+import type { MissionFollower } from '../mission/follower';
+import { tooltip } from '../ui/plain-text';
+import type { StatusSummary } from '../mission/status-summary';
 
 const BACKGROUNDS = { 'needs-you': 'statusBarItem.warningBackground', failed: 'statusBarItem.errorBackground' };
 

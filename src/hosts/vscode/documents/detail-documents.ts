@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { folderName } from '../../core/agent-folder';
-import { printable } from '../../lib/write-markdown';
+import { folderName } from '../../../core/agent-folder';
+import { printable } from '../../../lib/write-markdown';
 import { Detail } from './detail';
-import type { MissionFollower } from './follower';
+import type { MissionFollower } from '../mission/follower';
 
 export const DETAIL_SCHEME = 'longhaul';
 

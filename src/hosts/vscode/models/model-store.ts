@@ -2,13 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as vscode from 'vscode';
-import { EDITOR } from '../../core/models/providers';
-import type { ModelSettings } from '../../core/models/settings';
-import { messageOf } from '../../lib/user-error';
-import type { ModelBridge } from '../client/model-bridge';
-import { ActionableError } from './actionable-error';
-import { SET_UP_MODEL } from './actions';
-import type { MissionFollower } from './follower';
+import { EDITOR } from '../../../core/models/providers';
+import type { ModelSettings } from '../../../core/models/settings';
+import { messageOf } from '../../../lib/user-error';
+import type { ModelBridge } from '../../client/model-bridge';
+import { ActionableError } from '../ui/actionable-error';
+import { SET_UP_MODEL } from '../ui/actions';
+import type { MissionFollower } from '../mission/follower';
 import {
   ModelChoice,
   namesModels,
@@ -18,7 +18,7 @@ import {
   storageName,
   withStoredKeys,
 } from './model-choice';
-import { findOwnModel } from './models/own-models';
+import { findOwnModel } from './editor-models';
 
 /** The models in the user's settings, each endpoint's key in SecretStorage, and the bridge to the editor's own models. */
 export class ModelStore implements vscode.Disposable {
@@ -99,7 +99,7 @@ export class ModelStore implements vscode.Disposable {
     const baseUrl = this.bridgeUrl;
     let apiKey = await this.keyFor(baseUrl);
     if (!apiKey) await this.storeKey(baseUrl, (apiKey = randomBytes(32).toString('hex')));
-    this.bridge ??= import('../client/model-bridge').then(({ ModelBridge }) =>
+    this.bridge ??= import('../../client/model-bridge').then(({ ModelBridge }) =>
       ModelBridge.open(this.bridgeFolder, { key: () => this.keyFor(baseUrl), find: findOwnModel }),
     );
     await (await this.bridge).announce();

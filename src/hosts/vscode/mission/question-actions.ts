@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { choicesOf, describeQuestion, questionOf, warningsOf } from '../../app/questions';
-import { COMMAND } from '../../core/editor-command-ids';
-import type { Mission } from '../../core/mission';
-import type { Choice } from '../../core/question-kind';
-import type { Action, Asked } from './actions';
-import { plain } from './plain-text';
+import { choicesOf, describeQuestion, questionOf, warningsOf } from '../../../app/questions';
+import { COMMAND } from '../../../core/editor-command-ids';
+import type { Mission } from '../../../core/mission';
+import type { Choice } from '../../../core/question-kind';
+import type { Action, Asked } from '../ui/actions';
+import { plain } from '../ui/plain-text';
 
 /** The open question and its warnings, also while the mission is paused or goes on without the answer. */
 export function questionText(mission: Mission): string {

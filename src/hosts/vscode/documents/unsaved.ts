@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { someOf } from '../../lib/text';
-import { UserError } from '../../lib/user-error';
-import { ActionableError } from './actionable-error';
+import { someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { ActionableError } from '../ui/actionable-error';
 import { pathIn, uriIn } from './paths';
 
 /** For a command that is about to rewrite these files on the disk. */
