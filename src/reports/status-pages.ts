@@ -1,6 +1,6 @@
 import { arrivalFacts, branchFacts, nextBranchCommand } from '../addons/threads/view/branch-facts';
 import { describeEvent } from '../app/describe-event';
-import { kindOf, questionOf } from '../app/questions';
+import { kindOf, QUESTION_KINDS, questionOf } from '../app/questions';
 import { statusOf } from '../app/status';
 import { Role, ROLE_NAMES } from '../core/conversation';
 import type { Event } from '../core/events';
@@ -118,13 +118,25 @@ export function eventsPage(timeline: Event[]): string {
   return page('Events', 'Oldest first, in UTC. `longhaul log --all` has every step.', eventList(timeline));
 }
 
+/** The events that DECISIONS.md lists: each answer to a question, and these. */
+const DECISIONS = new Set<Event['type']>([
+  ...QUESTION_KINDS.flatMap(({ waitEvents }) => waitEvents?.end ?? []),
+  'question_asked',
+  'exception_requested',
+  'message_sent',
+  'fix_planned',
+  'features_replanned',
+  'slices_undone',
+  'slices_redone',
+  'change_accepted',
+  'plan_amended',
+  'assertion_waived',
+  'tests_excluded',
+]);
+
 export function decisionsPage(mission: Mission, timeline: Event[]): string {
   const decisions = timeline.filter(
-    (event) =>
-      /^(question_|plan_(approved|rejected)|message_sent|scope_changed|fix_planned|features_replanned|exception_|slice_reviewed|slices_(un|re)done|change_accepted|plan_amended|assertion_waived|tests_excluded|objections_answered|reversal_ruled)/.test(
-        event.type,
-      ) ||
-      (event.type === 'note_recorded' && event.kind === 'decision'),
+    (event) => DECISIONS.has(event.type) || (event.type === 'note_recorded' && event.kind === 'decision'),
   );
   const assumed = mission.instructions.filter(({ kind }) => kind === 'assumption').map(({ text }) => inline(text));
   return page(

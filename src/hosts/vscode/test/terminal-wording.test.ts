@@ -8,9 +8,9 @@ import { inEditorWords, REWORDINGS } from '../../../app/editor-wording';
 /** Sources whose texts are never a message in the editor. */
 const UNSEEN = [
   // The terminal's own output, but for the commands that the editor calls.
-  /\/cli[/.](?!missions|pitfall-keeper|promote|try-model|gate)/,
+  /\/cli[/.](?!missions|project-ledger|promote|try-model|gate)/,
   // Files that are written into the repository, for readers with or without an editor.
-  /\/(status-pages|proof-pages|branch-facts|write-page)\.ts/,
+  /\/(status-pages|proof-pages|acceptance-page|branch-facts|write-page)\.ts/,
   // Command lines of other programs.
   /\/(scope\/model\/shell|acp\/schema\/agents|validation\/model\/guards|workspace\/detectors)/,
 ];
@@ -54,7 +54,8 @@ function messages() {
     )
       continue;
     const visit = (node, isPart) => {
-      if (ts.isVariableDeclaration(node) && node.name.getText() === 'CONFIG_TEMPLATE') return;
+      // These go only into files and to the terminal.
+      if (/^(CONFIG_TEMPLATE|PITFALLS_TEMPLATE|howToAnswer)$/.test(node.name?.getText())) return;
       if (ts.isCallExpression(node) && /\.(option|description)$/.test(node.expression.getText())) return;
       const words = textOf(node);
       if (!isPart && words?.includes(' ')) found.push({ path, text: words.replace(/\{\d\}/g, 'X') });
