@@ -35,7 +35,8 @@ function stagesFor(names) {
   const chosen = (...parts) =>
     parts.filter((part) => names.length === 0 || names.includes(part)).map((part) => PARTS[part]);
   // The package's tests build dist/ again, so nothing that uses it may run beside them.
-  return [[PREPARE], chosen('core', 'editor', 'soak'), chosen('package', 'static')];
+  // The soak mounts and fills disks, and kills processes at random moments, so no other missions run beside it.
+  return [[PREPARE], chosen('core', 'editor'), chosen('soak', 'static'), chosen('package')];
 }
 
 /** Prints the command's output as it comes if `isLive`, and otherwise leaves that to the caller. */
