@@ -53,7 +53,7 @@ export function isDevelopments({ kind }: Step): boolean {
 }
 
 /** Returns what Development's conversation needs before more work: a recovery, a compaction or a context check. */
-export function careOf(mission: Mission): 'recover' | ReturnType<typeof dueInContext> {
+export function dueMaintenance(mission: Mission): 'recover' | ReturnType<typeof dueInContext> {
   return mission.patrol.recovering ? 'recover' : dueInContext(mission, currentFeature(mission));
 }
 
@@ -104,9 +104,9 @@ function mainSteps(mission: Mission): Step[] {
   const work: Step = feature
     ? { kind: 'slice', feature: feature.id }
     : { kind: 'validate', milestone: openMilestone(mission) ?? null };
-  const care = careOf(mission);
-  if (!care) return [work];
-  const first = typeof care === 'string' ? { kind: care } : decide(care);
+  const maintenance = dueMaintenance(mission);
+  if (!maintenance) return [work];
+  const first = typeof maintenance === 'string' ? { kind: maintenance } : decide(maintenance);
   return !feature && openValidation(mission) ? [first, work] : [first];
 }
 

@@ -3,7 +3,7 @@ import { WHEN } from '../../core/command-declaration';
 import { forMission, RESUME } from '../../hosts/vscode/ui/actions';
 import { withText } from '../../hosts/vscode/commands/ask-text';
 import type { EditorCommands } from '../../hosts/vscode/commands/editor-command';
-import { carryOn } from '../../hosts/vscode/commands/resume-mission';
+import { resumeWithProgress } from '../../hosts/vscode/commands/resume-mission';
 import type { Longhaul } from '../../hosts/vscode/longhaul';
 import { showMessage } from '../../hosts/vscode/ui/messages';
 import { draftNames } from '../../hosts/vscode/ui/mission-drafts';
@@ -32,7 +32,7 @@ async function sendMessage(longhaul: Longhaul, given: unknown): Promise<void> {
     await control.send(view, { type: 'say', text });
     // The message is sent even if the mission cannot be resumed, and it may have been typed in either box.
     for (const name of Object.values(names)) drafts.remove(name, text);
-    if (isBlocked()) await carryOn(longhaul, view, {});
+    if (isBlocked()) await resumeWithProgress(longhaul, view, {});
     else if (view.runnerPid === null)
       showMessage(
         'info',

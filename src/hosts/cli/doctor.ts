@@ -19,7 +19,7 @@ interface Finding {
 
 export async function doctor({ json, machine }: { json?: boolean; machine?: string }): Promise<number> {
   const checks: Finding[] = [];
-  for await (const finding of examine(machine)) {
+  for await (const finding of runChecks(machine)) {
     checks.push(finding);
     const colour = ({ ok: 'good', warning: 'asks', failed: 'bad' } as const)[finding.status];
     if (!json)
@@ -30,7 +30,7 @@ export async function doctor({ json, machine }: { json?: boolean; machine?: stri
   return ok ? EXIT.success : EXIT.badInput;
 }
 
-async function* examine(machine: string | undefined): AsyncGenerator<Finding> {
+async function* runChecks(machine: string | undefined): AsyncGenerator<Finding> {
   const folder = currentFolder();
   let repository: Repository = { root: folder, gitDir: `${folder}/.git`, commonDir: `${folder}/.git` };
   yield await finding('git', async () => {
@@ -39,7 +39,7 @@ async function* examine(machine: string | undefined): AsyncGenerator<Finding> {
   });
   const provider = await reachProvider(repository, machine, hostWith(undefined).secrets).catch(messageOf);
   if (typeof provider === 'string') yield { name: 'machine', status: 'failed', detail: provider };
-  else yield* await examineProvider(provider).finally(() => provider.close());
+  else yield* await checkProvider(provider).finally(() => provider.close());
 
   let settings: ModelSettings;
   try {
@@ -52,7 +52,7 @@ async function* examine(machine: string | undefined): AsyncGenerator<Finding> {
     yield await finding('model', () => tryModel(settings, name));
 }
 
-async function examineProvider(provider: WorkspaceProvider): Promise<Finding[]> {
+async function checkProvider(provider: WorkspaceProvider): Promise<Finding[]> {
   const workspace = provider.workspace();
   const [sandbox, browser] = await Promise.all([workspace.sandbox(), workspace.browser()]);
   const findings: Finding[] = [
@@ -84,8 +84,8 @@ export async function proveModel(served: EndpointSettings): Promise<number | und
   return model.window();
 }
 
-function finding(name: string, look: () => Promise<string>): Promise<Finding> {
-  return look().then(
+function finding(name: string, check: () => Promise<string>): Promise<Finding> {
+  return check().then(
     (detail) => ({ name, status: 'ok', detail }),
     (error: unknown) => ({ name, status: 'failed', detail: messageOf(error) }),
   );

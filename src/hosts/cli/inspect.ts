@@ -19,10 +19,10 @@ import { caveatsOf } from '../../reports/caveats';
 import { reportPage } from '../../reports/proof-pages';
 import { nextMove } from '../../reports/status-pages';
 import { describeStatus, statusReport } from '../../reports/status-report';
-import { openOrFiled } from '../client/files-only-mission';
+import { openOrPreview } from '../client/files-only-mission';
 import { MissionView } from '../client/mission-view';
 import { plainWorkspace } from '../runner/launch';
-import { aimedAt } from './advice';
+import { withMissionId } from './advice';
 import { repositoryHere } from './environment';
 import { EXIT, print, printJson, printPatch } from './output';
 import { planText } from './plan-text';
@@ -33,7 +33,7 @@ const open = async (id: string | undefined): Promise<MissionView> => MissionView
 
 /** With no runner alive, nobody has noticed an edit to the plan's files yet. Another machine is not waited for. */
 async function openWithEdits(id: string | undefined): Promise<MissionView> {
-  const view = await openOrFiled(await repositoryHere(), id);
+  const view = await openOrPreview(await repositoryHere(), id);
   if (view.runnerPid === null && view.isHere && !view.mission.remote.machine)
     await previewOffer(view.mission, view.store, plainWorkspace(view.repository));
   return view;
@@ -97,7 +97,7 @@ export async function status(id: string | undefined, { json }: Json): Promise<nu
       `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
       ...(report.forecast ? [`Forecast: ${describeForecast(report.forecast)}.`] : []),
       ...details,
-      ...(advice ? ['', aimedAt(repository, mission.id, advice)] : []),
+      ...(advice ? ['', withMissionId(repository, mission.id, advice)] : []),
     ].join('\n'),
   );
   return EXIT.success;

@@ -2,13 +2,13 @@ import { lockForCommand } from '../../engine/locks';
 import { oneLine, plural } from '../../lib/text';
 import { UserError } from '../../lib/user-error';
 import { setArchived } from '../../platform/store/archive';
-import { filedIds, findMission, type MissionStore } from '../../platform/store/layout';
+import { filesOnlyIds, findMission, type MissionStore } from '../../platform/store/layout';
 import { LockSocket } from '../../platform/store/lock';
 import type { Repository } from '../../platform/workspace/repository';
 import { describeAge, describeCostOrTokens } from '../../reports/listing';
 import { describeStatus } from '../../reports/status-report';
 import type { Deletion } from '../client/deletion';
-import { openOrFiled } from '../client/files-only-mission';
+import { openOrPreview } from '../client/files-only-mission';
 import { everyMission, isArchived, type Listed, listingOf, unreadable } from '../client/mission-list';
 import { ownersRepository, repositoryHere } from './environment';
 import { EXIT, print, printJson, tell } from './output';
@@ -37,9 +37,9 @@ export function addMissionCommands(): void {
     description: 'put a mission out of the way; nothing of it is removed',
     group: 'Keep several',
     examples: ['move-checkout'],
-  }).action(exits(shelve(true)));
+  }).action(exits(archiveAction(true)));
   command({ usage: 'unarchive <id>', description: 'bring an archived mission back', group: 'Keep several' }).action(
-    exits(shelve(false)),
+    exits(archiveAction(false)),
   );
   command({
     usage: 'delete <id>',
@@ -60,7 +60,7 @@ async function list(wanted: string[], { json, all }: Json & { all?: boolean }): 
   const entries = await Promise.all(
     ids
       .filter((id) => all || !isArchived(repository, id))
-      .map((id) => openOrFiled(repository, id).then(listingOf, (error) => unreadable(repository, id, error))),
+      .map((id) => openOrPreview(repository, id).then(listingOf, (error) => unreadable(repository, id, error))),
   );
   const rows = entries.map(cellsOf);
   const widths = [0, 1, 2, 3].map((column) => Math.max(0, ...rows.map((cells) => cells[column]?.length ?? 0)));
@@ -91,12 +91,12 @@ function cellsOf(entry: Listed): string[] {
   ];
 }
 
-function shelve(archived: boolean): (id: string, flags: Json) => Promise<number> {
+function archiveAction(archived: boolean): (id: string, flags: Json) => Promise<number> {
   return async (wanted, { json }) => {
     const { repository, store } = await named(wanted);
     const { id } = store;
     if (archived !== isArchived(repository, id))
-      await whileAtRest(repository, store, 'archived', () => Promise.resolve(setArchived(store, archived)));
+      await withMissionLock(repository, store, 'archived', () => Promise.resolve(setArchived(store, archived)));
     if (json) printJson({ id, archived });
     else print(archived ? `Archived ${id}. "longhaul unarchive ${id}" brings it back.` : `${id} is in the list again.`);
     return EXIT.success;
@@ -108,7 +108,7 @@ async function remove(wanted: string, flags: DeleteFlags): Promise<number> {
   const { repository, store } = await named(wanted);
   // The lock is not held while a person thinks, so what they agreed to is worked out again.
   const attempt = (isAgreed: boolean, shown: string | undefined): Promise<Deletion> =>
-    whileAtRest(repository, store, 'deleted', async () => {
+    withMissionLock(repository, store, 'deleted', async () => {
       const deletion = await planDeletion(repository, store, discardWork);
       const { report } = deletion;
       if (shown !== undefined && shown !== report.digest)
@@ -155,20 +155,20 @@ async function named(wanted: string): Promise<{ repository: Repository; store: M
   // A part of an id is enough, and an empty text is a part of every one.
   if (!wanted.trim()) throw new UserError('The id is empty. "longhaul list --all" shows the ids.');
   const repository = await ownersRepository();
-  return { repository, store: findMission(repository.commonDir, wanted, filedIds(repository)) };
+  return { repository, store: findMission(repository.commonDir, wanted, filesOnlyIds(repository)) };
 }
 
 /** Holds the mission's lock, so that no runner starts meanwhile. */
-async function whileAtRest<Result>(
+async function withMissionLock<Result>(
   repository: Repository,
   store: MissionStore,
-  fate: 'archived' | 'deleted',
+  verb: 'archived' | 'deleted',
   action: () => Promise<Result>,
 ): Promise<Result> {
   const lock = await lockForCommand(repository, store);
   if (!(lock instanceof LockSocket)) {
     throw new UserError(
-      `Mission ${store.id} is running (process ${lock.pid}), so it cannot be ${fate}. ` +
+      `Mission ${store.id} is running (process ${lock.pid}), so it cannot be ${verb}. ` +
         `End it first with "longhaul stop ${store.id}".`,
     );
   }

@@ -4,17 +4,17 @@ export const EXIT = { success: 0, notDone: 1, badInput: 2, waiting: 3 } as const
 
 const COLOURS = { plain: 0, dim: 2, bold: 1, good: 32, bad: 31, asks: 33 };
 
-let hasPassing = false;
+let hasStatusLine = false;
 
 /** A last line, which whatever is printed next writes over. */
-export function showPassing(text: string): void {
+export function showStatusLine(text: string): void {
   process.stdout.write(`\r\x1b[K${paint('dim', text)}`);
-  hasPassing = true;
+  hasStatusLine = true;
 }
 
-export function clearPassing(): void {
-  if (hasPassing) process.stdout.write('\r\x1b[K');
-  hasPassing = false;
+export function clearStatusLine(): void {
+  if (hasStatusLine) process.stdout.write('\r\x1b[K');
+  hasStatusLine = false;
 }
 
 /** Control characters are dropped from what is printed, since much of it comes from models and commands. */
@@ -30,7 +30,7 @@ export function printJson(value: unknown): void {
 
 /** For what is no part of a command's result. */
 export function tell(text: string): void {
-  clearPassing();
+  clearStatusLine();
   process.stderr.write(`${printable(text)}\n`);
 }
 
@@ -46,7 +46,7 @@ export function paint(colour: keyof typeof COLOURS, text: string): string {
 
 /** For text that is made of painted parts. */
 export function printPainted(text: string): void {
-  clearPassing();
+  clearStatusLine();
   process.stdout.write(`${text}\n`);
 }
 

@@ -7,7 +7,7 @@ import { describeActivity, describeDuration } from '../../core/figures';
 import type { Mission } from '../../core/mission';
 import { tally } from '../../core/status';
 import { oneLine } from '../../lib/text';
-import { clearPassing, clockTime, isTerminal, paint, printJson, printPainted, showPassing } from './output';
+import { clearStatusLine, clockTime, isTerminal, paint, printJson, printPainted, showStatusLine } from './output';
 
 const QUIET_MS = 3000;
 
@@ -46,8 +46,8 @@ export function showProgress(style: LogStyle): (event: Event, mission: Mission) 
   const redraw = (mission: Mission, since: number): void => {
     clearTimeout(tick);
     // An open question has the last line for its prompt.
-    if (mission.question || mission.halt || mission.proof) return clearPassing();
-    showPassing(fitted(activityLine(mission, Date.now(), since)));
+    if (mission.question || mission.halt || mission.proof) return clearStatusLine();
+    showStatusLine(truncateToWidth(activityLine(mission, Date.now(), since)));
     tick = setTimeout(redraw, 1000, mission, since).unref();
   };
   return (event, mission) => {
@@ -69,7 +69,7 @@ function activityLine(mission: Mission, now: number, since: number): string {
 }
 
 /** A line that wrapped could not be written over. Any character outside ASCII may take two columns. */
-function fitted(text: string): string {
+function truncateToWidth(text: string): string {
   let room = (process.stdout.columns || 80) - 1;
   return [...text].filter((character) => (room -= character > '\x7f' ? 2 : 1) >= 0).join('');
 }

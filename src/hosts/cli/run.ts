@@ -13,13 +13,13 @@ import type { Repository } from '../../platform/workspace/repository';
 import { caveatsOf } from '../../reports/caveats';
 import { nextMove } from '../../reports/status-pages';
 import { startRunner } from '../client/cli-process';
-import { openOrFiled } from '../client/files-only-mission';
+import { openOrPreview } from '../client/files-only-mission';
 import { MissionView } from '../client/mission-view';
 import { handleCommand } from '../runner/handle-command';
 import { launch } from '../runner/launch';
 import { finishMissionFiles } from '../runner/open-session';
 import { runMission } from '../runner/runner';
-import { aimedAt } from './advice';
+import { withMissionId } from './advice';
 import { hostWith, repositoryHere, repositoryOrOffer } from './environment';
 import { EXIT, print, printJson, tell } from './output';
 import { showProgress } from './progress';
@@ -55,14 +55,14 @@ export async function run(goal: string | undefined, flags: RunFlags & PlanFlags)
 
 export async function resume(id: string | undefined, flags: RunFlags): Promise<number> {
   const repository = await repositoryHere();
-  const { mission } = await openOrFiled(repository, id);
+  const { mission } = await openOrPreview(repository, id);
   if (flags.worktree && !mission.place)
     throw new UserError('A mission stays in the folder that it began in. Leave out --worktree.');
   if (flags.machine !== undefined && flags.machine !== mission.remote.machine?.name)
     throw new UserError('A mission stays on the machine that it began on. Leave out --machine.');
   if (mission.proof) {
     await finishMissionFiles(repository, mission, hostWith(undefined));
-    return conclude(repository, mission, flags);
+    return printOutcome(repository, mission, flags);
   }
   return drive(repository, { type: 'resume', id: mission.id, ...settingsIn(flags, repository) }, flags);
 }
@@ -78,13 +78,13 @@ async function drive(repository: Repository, what: Launch, flags: RunFlags): Pro
   const signal = handleSignals(session);
   if (waitsForAnswers) askQuestions(session, signal);
   await runMission(session, settings, { waitsForAnswers, signal });
-  return conclude(repository, session.mission, flags);
+  return printOutcome(repository, session.mission, flags);
 }
 
 async function detach(repository: Repository, request: LaunchRequest, { json }: RunFlags): Promise<number> {
   const { id, notices } = await startRunner({ script: __filename, folder: process.cwd() }, request);
   notices.forEach(tell);
-  const advice = aimedAt(repository, id, 'See "longhaul status", or "longhaul log --follow".');
+  const advice = withMissionId(repository, id, 'See "longhaul status", or "longhaul log --follow".');
   if (json) printJson({ type: 'runner_detached', id, runnerPid: (await MissionView.open(repository, id)).runnerPid });
   else print(`Mission ${id} runs in the background. ${advice}`);
   return EXIT.success;
@@ -124,11 +124,11 @@ function handleSignals(session: Session): AbortSignal {
   return ending.signal;
 }
 
-function conclude(repository: Repository, mission: Mission, { json }: RunFlags): number {
+function printOutcome(repository: Repository, mission: Mission, { json }: RunFlags): number {
   const { status, reason } = statusOf(mission);
   const code = exitCodeOf(mission);
-  const aimed = (advice = ''): string => aimedAt(repository, mission.id, advice);
-  const interrupted = aimed('Interrupted. `longhaul resume` carries on.');
+  const withId = (advice = ''): string => withMissionId(repository, mission.id, advice);
+  const interrupted = withId('Interrupted. `longhaul resume` carries on.');
   const headline = {
     done: 'Done: the gate passed.',
     planning: interrupted,
@@ -147,7 +147,7 @@ function conclude(repository: Repository, mission: Mission, { json }: RunFlags):
     mission.remote.machine
       ? `Read ${file} on the machine ${mission.remote.machine.name}`
       : `Read ${relative('.', join(repository.root, file))}`,
-    aimed(status === 'waiting' ? `${nextMove(mission)} Then \`longhaul resume\`.` : nextMove(mission)),
+    withId(status === 'waiting' ? `${nextMove(mission)} Then \`longhaul resume\`.` : nextMove(mission)),
   ];
   (json || code !== EXIT.success ? tell : print)(lines.filter(Boolean).join('\n'));
   return code;

@@ -15,7 +15,7 @@ import { missionsIn, MissionView } from '../client/mission-view';
 import { sendCommand } from '../client/send-command';
 import { handleCommand } from '../runner/handle-command';
 import { openSession } from '../runner/open-session';
-import { aimedAt } from './advice';
+import { withMissionId } from './advice';
 import { hostWith, ownersRepository } from './environment';
 import { EXIT, print, printJson, tell } from './output';
 
@@ -69,7 +69,7 @@ export async function report({ view }: Target, outcome: Outcome, { json }: { jso
   }
   const { mission, runnerPid } = view;
   const canResume = runnerPid === null && !mission.proof && !mission.question && mission.halt?.status !== 'stopped';
-  const advice = canResume ? aimedAt(view.repository, mission.id, ' "longhaul resume" carries on.') : '';
+  const advice = canResume ? withMissionId(view.repository, mission.id, ' "longhaul resume" carries on.') : '';
   if (json) printJson({ id: mission.id, runnerPid, ...outcome });
   else print(`${outcome.text}${advice}`);
   outcome.warnings?.forEach(tell);

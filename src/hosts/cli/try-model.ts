@@ -9,7 +9,7 @@ import { EXIT, printJson } from './output';
 /** For a host that sets a model up. It comes on standard input, so that its key is in no environment. */
 export async function tryModel({ list }: { list?: boolean }): Promise<number> {
   const served = ServedModel.parse(JSON.parse(await text(process.stdin)));
-  const answer = (trial: ModelTest): void => printJson(trial);
+  const answer = (test: ModelTest): void => printJson(test);
   try {
     if (list)
       answer({ models: await (await import('../../platform/models/model-list')).listModels(endpointOf(served)) });

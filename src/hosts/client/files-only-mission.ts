@@ -1,19 +1,19 @@
 import { existsSync } from 'node:fs';
 import { fold } from '../../app/fold';
 import { rebuiltFrom } from '../../features/notes/model/rebuild';
-import { filedIds, filedSources, findMission, worktreeOf } from '../../platform/store/layout';
+import { filesOnlyIds, readRebuildSources, findMission, worktreeOf } from '../../platform/store/layout';
 import { type MissionReader, MissionView, notRebuilt } from './mission-view';
 import type { Repository } from '../../platform/workspace/repository';
 
 /** As `MissionView.open`, but a mission that has only its files reads as it would be rebuilt, and paused. */
-export async function openOrFiled(repository: Repository, id?: string): Promise<MissionView> {
-  const store = findMission(repository.commonDir, id, filedIds(repository));
+export async function openOrPreview(repository: Repository, id?: string): Promise<MissionView> {
+  const store = findMission(repository.commonDir, id, filesOnlyIds(repository));
   if (existsSync(store.journal)) return MissionView.open(repository, store.id);
-  return new MissionView(repository, store, filedReader(repository, store.id));
+  return new MissionView(repository, store, previewReader(repository, store.id));
 }
 
-function filedReader(repository: Repository, id: string): MissionReader {
-  const { plan, events } = rebuiltFrom(filedSources(repository.root, id));
+function previewReader(repository: Repository, id: string): MissionReader {
+  const { plan, events } = rebuiltFrom(readRebuildSources(repository.root, id));
   const at = new Date().toISOString();
   const start = {
     type: 'mission_started',

@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Listing } from '../../features/scope/model/fence/scope-lookup';
 
-const MAX_PLACES = 3000;
+const MAX_CANDIDATES = 3000;
 
 /**
  * What a scope is usually made of: the folders that hold files which git does not ignore, each with a slash at its
  * end, and then the files at the top. Of too many, the deepest are left out.
  */
-export async function placesIn(root: string): Promise<string[]> {
+export async function scopeCandidates(root: string): Promise<string[]> {
   const places = new Map<string, number>();
   for (const path of await filesIn(root)) {
     const folders = path.split('/').slice(0, -1);
@@ -19,7 +19,7 @@ export async function placesIn(root: string): Promise<string[]> {
   }
   const kept = [...places]
     .sort(([, a], [, b]) => a - b)
-    .slice(0, MAX_PLACES)
+    .slice(0, MAX_CANDIDATES)
     .map(([place]) => place)
     .sort();
   return [...kept.filter((place) => place.endsWith('/')), ...kept.filter((place) => !place.endsWith('/'))];

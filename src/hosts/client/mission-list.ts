@@ -4,7 +4,7 @@ import { missionFile, PLAN_FILES } from '../../core/agent-folder';
 import type { PauseCause } from '../../features/steering/schema';
 import { UserError } from '../../lib/user-error';
 import { stampOf } from '../../platform/store/journal-reader';
-import { filedIds, missionIds, missionStore } from '../../platform/store/layout';
+import { filesOnlyIds, missionIds, missionStore } from '../../platform/store/layout';
 import { runnerPid } from '../../platform/store/lock-holder';
 import type { Repository } from '../../platform/workspace/repository';
 import { statusReport, type StatusReport } from '../../reports/status-report';
@@ -24,7 +24,7 @@ interface Readable extends StatusReport {
 
 /** Those with a journal and those with only their files, archived or not. Oldest first. */
 export function everyMission(repository: Repository): string[] {
-  return [...filedIds(repository), ...missionIds(repository.commonDir)].sort();
+  return [...filesOnlyIds(repository), ...missionIds(repository.commonDir)].sort();
 }
 
 export function isArchived({ commonDir }: Repository, id: string): boolean {

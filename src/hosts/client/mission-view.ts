@@ -7,7 +7,7 @@ import { JournalReader } from '../../platform/store/journal-reader';
 import {
   evidenceFile,
   type EvidenceKind,
-  filedIds,
+  filesOnlyIds,
   findMission,
   missionIds,
   type MissionStore,
@@ -17,7 +17,7 @@ import { runnerPid } from '../../platform/store/lock-holder';
 import type { Repository } from '../../platform/workspace/repository';
 
 /** How many events are read before the host gets a turn for its other work. */
-const PORTION = 500;
+const BATCH_SIZE = 500;
 
 /** Oldest first. */
 export function missionsIn(repository: Repository): string[] {
@@ -36,7 +36,7 @@ export class MissionView {
 
   /** With no id, the newest mission. */
   static async open(repository: Repository, id?: string): Promise<MissionView> {
-    const store = findMission(repository.commonDir, id, filedIds(repository));
+    const store = findMission(repository.commonDir, id, filesOnlyIds(repository));
     if (!existsSync(store.journal)) throw new UserError(notRebuilt(store.id));
     const pid = await runnerPid(store.lock);
     const view = new MissionView(repository, store, new JournalReader(store.journal, 1));
@@ -75,12 +75,12 @@ export class MissionView {
   }
 
   private async read(): Promise<Event[]> {
-    const portions: Event[][] = [];
+    const batches: Event[][] = [];
     for (;;) {
-      const events = this.reader.readNew(PORTION);
+      const events = this.reader.readNew(BATCH_SIZE);
       this.history.push(...events);
-      portions.push(events);
-      if (events.length < PORTION) return portions.flat();
+      batches.push(events);
+      if (events.length < BATCH_SIZE) return batches.flat();
       await nextTurn();
     }
   }

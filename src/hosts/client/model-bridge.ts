@@ -29,8 +29,8 @@ export interface HostModel {
   chat(chat: Chat, onPart: (part: Part) => void, signal: AbortSignal): Promise<ChatEnd>;
 }
 
-const STRANGER_BYTES = 10_000;
-const STRANGER_MS = 30_000;
+const UNAUTHENTICATED_BYTES = 10_000;
+const UNAUTHENTICATED_MS = 30_000;
 const HEARTBEAT_MS = 10_000;
 
 /** Serves a host's models to the runners that know its key. */
@@ -72,11 +72,11 @@ export class ModelBridge {
     const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
     const closed = new AbortController();
     const nonce = randomUUID();
-    let isKnown = false;
+    let isAuthenticated = false;
     let model: HostModel | undefined;
-    const deadline = setTimeout(() => isKnown || socket.destroy(), STRANGER_MS);
+    const deadline = setTimeout(() => isAuthenticated || socket.destroy(), UNAUTHENTICATED_MS);
     this.sockets.add(socket);
-    socket.on('data', () => isKnown || socket.bytesRead < STRANGER_BYTES || socket.destroy());
+    socket.on('data', () => isAuthenticated || socket.bytesRead < UNAUTHENTICATED_BYTES || socket.destroy());
     socket.on('error', () => socket.destroy());
     socket.on('close', () => {
       clearTimeout(deadline);
@@ -89,8 +89,8 @@ export class ModelBridge {
       return { proof: await this.sign('window', String(theirs)), nonce };
     });
     connection.onRequest(BRIDGE.open, async (proof: unknown, name: unknown): Promise<Offer> => {
-      isKnown = isSame(String(proof), await this.sign('runner', nonce));
-      if (!isKnown) throw new Error("That is not this editor's key.");
+      isAuthenticated = isSame(String(proof), await this.sign('runner', nonce));
+      if (!isAuthenticated) throw new Error("That is not this editor's key.");
       model = await this.models.find(String(name));
       return model ? { maxInputTokens: model.maxInputTokens } : null;
     });

@@ -9,9 +9,9 @@ import { UserError } from '../../lib/user-error';
 import type { MissionStore } from '../../platform/store/layout';
 import { liveHolder } from '../../platform/store/lock-holder';
 
-const ANSWER_MS = 30_000;
+const REPLY_TIMEOUT_MS = 30_000;
 /** These run the owner's hooks, or wait for a remote. */
-const UNHURRIED: string[] = ['commit', 'merge', 'push', 'discard'];
+const UNTIMED_COMMANDS: string[] = ['commit', 'merge', 'push', 'discard'];
 
 /**
  * Gives a command to the mission's runner. Undefined when none is alive, or when it ended before it replied. It may have
@@ -35,10 +35,10 @@ export async function askHolder(
   if (holder?.kind !== 'runner') return undefined;
   const socket = connect(holder.socket);
   const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
-  const silence = new UserError(
+  const timeoutError = new UserError(
     `The runner (process ${holder.pid}) does not answer. It may be suspended. The command is dropped, unless it had begun.`,
   );
-  socket.setTimeout(UNHURRIED.includes(command.type) ? 0 : ANSWER_MS, () => socket.destroy(silence));
+  socket.setTimeout(UNTIMED_COMMANDS.includes(command.type) ? 0 : REPLY_TIMEOUT_MS, () => socket.destroy(timeoutError));
   try {
     await once(socket, 'connect');
     connection.listen();

@@ -10,7 +10,7 @@ import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
 import { MAX_FILE_BYTES } from '../../lib/decode-text';
 import { describeProblem, readSource, type SourceFile } from '../../lib/source-file';
 import { UserError } from '../../lib/user-error';
-import { filedSources } from '../../platform/store/layout';
+import { readRebuildSources } from '../../platform/store/layout';
 import { newMissionId } from '../../platform/store/mission-id';
 import type { Repository } from '../../platform/workspace/repository';
 import { plainWorkspace } from './launch';
@@ -43,7 +43,7 @@ export async function importMission(repository: Repository, path: string, now: n
   // The goal is written last, because a folder counts as a mission once it has one.
   await workspace.writeBytes(missionFile(id, PLAN_FILES.goal), goal.bytes);
 
-  const sources = filedSources(root, id);
+  const sources = readRebuildSources(root, id);
   const { problems } = readPlanFiles(sources);
   return {
     id,

@@ -26,8 +26,8 @@ import { UserError } from '../../lib/user-error';
 import { Journal } from '../../platform/store/journal';
 import { JournalReader } from '../../platform/store/journal-reader';
 import {
-  filedIds,
-  filedSources,
+  filesOnlyIds,
+  readRebuildSources,
   findMission,
   type MissionStore,
   missionStore,
@@ -134,7 +134,7 @@ async function resume(
   settings: ModelSettings,
   host: SessionHost,
 ): Promise<Session> {
-  const store = findMission(repository.commonDir, what.id, filedIds(repository));
+  const store = findMission(repository.commonDir, what.id, filesOnlyIds(repository));
   if (!existsSync(store.journal)) return rebuild(repository, store, what, settings, host);
   const session = await openForRunner(repository, store, host);
   if (session.mission.proof || (what.revives && session.mission.halt)) return session;
@@ -157,7 +157,7 @@ async function rebuild(
   host: SessionHost,
 ): Promise<Session> {
   const provider = localProvider(repository, host.secrets);
-  const sources = filedSources(repository.root, store.id);
+  const sources = readRebuildSources(repository.root, store.id);
   const { plan, events } = rebuiltFrom(sources);
   const options = await startingOptions(provider, what.options, settings, host);
   const lockSocket = await lockForRunner(repository, store, provider, undefined);

@@ -25,14 +25,14 @@ import { startExampleHere } from './example/start';
 import { MissionFollower } from './mission/follower';
 import type { Longhaul } from './longhaul';
 import { showFailure } from './ui/messages';
-import { keepUnsentWords } from './ui/mission-drafts';
+import { keepUnsentText } from './ui/mission-drafts';
 import { MissionList } from './views/mission-list';
 import { ModelStore } from './models/model-store';
 import { notifyOwner } from './views/notifications';
 import { Restarts } from './mission/restarts';
 import { Results } from './mission/results';
 import { StatusBar } from './views/status-bar';
-import { serveTreeFiles } from './documents/snapshot-files';
+import { serveSnapshotFiles } from './documents/snapshot-files';
 import type { Row } from './views/row';
 import { Sidebar } from './views/sidebar';
 
@@ -110,11 +110,11 @@ export function startServices(context: vscode.ExtensionContext): { longhaul: Lon
     new AssertionTests(longhaul),
     listFindings(follower),
     reportNewErrors(longhaul),
-    serveTreeFiles(follower),
+    serveSnapshotFiles(follower),
     routers,
     setContextKeys(follower, control.examples),
     notifyOwner(follower, context.workspaceState),
-    keepUnsentWords(follower, drafts),
+    keepUnsentText(follower, drafts),
     reportSaves(longhaul),
     reportUnsaved(follower, control),
   );

@@ -5,7 +5,7 @@ import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../core/agent-folder';
 import { didYouMean } from '../../lib/suggestion';
 import { UserError } from '../../lib/user-error';
 
-const MAX_FILED_BYTES = 5 << 20;
+const MAX_SOURCE_BYTES = 5 << 20;
 
 /** The paths of one mission's stored data. They are in the git directory, out of reach of `git clean`. */
 export interface MissionStore {
@@ -75,7 +75,7 @@ export function missionIds(gitDir: string): string[] {
 }
 
 /** Lists the missions that have files under `.agent/` but no journal, as in a fresh clone. Oldest first. */
-export function filedIds({ root, commonDir }: { root: string; commonDir: string }): string[] {
+export function filesOnlyIds({ root, commonDir }: { root: string; commonDir: string }): string[] {
   const folder = join(root, '.agent/missions');
   if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
   return readdirSync(folder)
@@ -84,20 +84,21 @@ export function filedIds({ root, commonDir }: { root: string; commonDir: string 
     .sort();
 }
 
-type Filed = { name: string; bytes: Uint8Array } | undefined;
+type RebuildSource = { name: string; bytes: Uint8Array } | undefined;
 
 /** Reads the files from which a mission without a journal is rebuilt. They are untrusted, so links are refused. */
-export function filedSources(
+export function readRebuildSources(
   root: string,
   id: string,
-): Record<'goal' | 'contract' | 'features' | 'notes' | 'services' | 'state', Filed> {
-  const read = (name: string): Filed => {
+): Record<'goal' | 'contract' | 'features' | 'notes' | 'services' | 'state', RebuildSource> {
+  const read = (name: string): RebuildSource => {
     const path = join(root, name);
     if (!existsSync(path)) return undefined;
     const stats = statSync(path);
     if (realpathSync(path) !== path || !stats.isFile())
       throw new UserError(`${name} is a link or a folder, not a file.`);
-    if (stats.size > MAX_FILED_BYTES) throw new UserError(`${name} is over the limit of ${MAX_FILED_BYTES >> 20} MiB.`);
+    if (stats.size > MAX_SOURCE_BYTES)
+      throw new UserError(`${name} is over the limit of ${MAX_SOURCE_BYTES >> 20} MiB.`);
     return { name, bytes: readFileSync(path) };
   };
   return {

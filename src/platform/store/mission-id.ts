@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../../lib/user-error';
-import { filedIds, missionIds, storeFolder } from './layout';
+import { filesOnlyIds, missionIds, storeFolder } from './layout';
 
 /**
  * Creates a mission id from the UTC time and a few words of the title. No two missions of a repository get the same
@@ -11,13 +11,13 @@ export function newMissionId(repository: { root: string; commonDir: string }, ti
   const times = missionIds(repository.commonDir).map((id) =>
     Date.parse(id.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d).*/, '$1-$2-$3T$4:$5:$6Z')),
   );
-  const filed = filedIds(repository);
+  const filesOnly = filesOnlyIds(repository);
   const words = (title.toLowerCase().match(/[a-z0-9]{1,12}/g) ?? []).filter(
     (word) => !/^(a|an|the|to|in|of|on|for|from|with|and)$/.test(word),
   );
   for (let time = Math.max(now, ...times.filter(Number.isFinite).map((earlier) => earlier + 1000)); ; time += 1000) {
     const stamp = new Date(time).toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
-    if (!filed.some((id) => id.startsWith(stamp)) && reserve(repository.commonDir, stamp))
+    if (!filesOnly.some((id) => id.startsWith(stamp)) && reserve(repository.commonDir, stamp))
       return [stamp, ...words.slice(0, 3)].join('-');
   }
 }

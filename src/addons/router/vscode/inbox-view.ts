@@ -19,7 +19,7 @@ export class InboxView implements vscode.Disposable {
 
   constructor(private readonly longhaul: Longhaul) {
     const { routers, models } = longhaul;
-    this.subscription = routers.onDidLook((newEvents) => {
+    this.subscription = routers.onDidPoll((newEvents) => {
       if (routers.all.some(({ view }) => view.pid)) models.serveIfWanted();
       for (const { view, event } of newEvents) notifyOfInbox(view, event, longhaul.follower.view?.store.id);
       this.draw(newEvents.length > 0);
@@ -51,7 +51,7 @@ export class InboxView implements vscode.Disposable {
     const serving = port ? vscode.l10n.t('Serving, port {0}', port) : vscode.l10n.t('Serving');
     const state = running.length > 0 ? serving : vscode.l10n.t('Off');
     this.tree.show(inboxRows(all, this.listings));
-    this.tree.head({
+    this.tree.setHeader({
       message: damage && plain(damage),
       description: waiting > 0 ? vscode.l10n.t('{0} waiting for you · {1}', waiting, state) : state,
     });

@@ -25,7 +25,7 @@ export class Routers implements vscode.Disposable {
   damage: string | undefined;
   private readonly looked = new vscode.EventEmitter<{ view: RouterView; event: RouterEvent }[]>();
   /** Fires after every refresh, with the new events. */
-  readonly onDidLook = this.looked.event;
+  readonly onDidPoll = this.looked.event;
   private readonly subscription: vscode.Disposable;
   private readonly configured = new Map<string, { stamp: string; isOn: boolean }>();
   private turn: Promise<void> = Promise.resolve();
@@ -37,7 +37,7 @@ export class Routers implements vscode.Disposable {
     private readonly follower: MissionFollower,
     private readonly show: () => Promise<void>,
   ) {
-    this.subscription = follower.onDidLook(() => Date.now() >= this.restUntil && void this.refresh());
+    this.subscription = follower.onDidPoll(() => Date.now() >= this.restUntil && void this.refresh());
   }
 
   refresh(): Promise<void> {

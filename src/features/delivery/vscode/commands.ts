@@ -5,13 +5,13 @@ import type { Outcome, Preview } from '../../../core/owner-command';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import { type Action, COMMIT, forMission, REDO } from '../../../hosts/vscode/ui/actions';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
-import { missionMeant, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
+import { requireShownMission, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
 import { closeDiffs, type FileDiff, showDiff } from '../../../hosts/vscode/documents/diff-tabs';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/ui/messages';
 import { uriIn } from '../../../hosts/vscode/documents/paths';
 import { plain } from '../../../hosts/vscode/ui/plain-text';
-import { treeUri } from '../../../hosts/vscode/documents/snapshot-files';
+import { snapshotUri } from '../../../hosts/vscode/documents/snapshot-files';
 import { refuseUnsaved } from '../../../hosts/vscode/documents/unsaved';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
@@ -70,7 +70,7 @@ async function confirmPreview(longhaul: Longhaul, argument: unknown): Promise<vo
   const { id = shown?.id, force, remove } = (argument ?? {}) as { id?: number; force?: boolean; remove?: boolean };
   if (!shown || id !== shown.id)
     throw new UserError(vscode.l10n.t('That preview is not open any more. Ask for it again.'));
-  const view = await missionMeant(longhaul, shown.mission);
+  const view = await requireShownMission(longhaul, shown.mission);
   const now = await control.send(view, { ...shown.command, preview: true });
   if (now.preview?.id !== shown.outcome.preview?.id)
     return offer(longhaul, view, shown.command, vscode.l10n.t('Files have changed since the preview.'));
@@ -113,7 +113,7 @@ export async function commitSlices({ follower, control }: Longhaul, given: unkno
 
 async function undo(longhaul: Longhaul, argument: unknown, rewind: boolean): Promise<void> {
   const given = OfSlice.parse(argument);
-  const view = await missionMeant(longhaul, given.mission);
+  const view = await requireShownMission(longhaul, given.mission);
   const slice =
     given.slice ??
     (await pickSlice(view.mission, rewind ? vscode.l10n.t('Rewind to Before a Slice') : vscode.l10n.t('Undo Slice')));
@@ -178,7 +178,7 @@ function nameOf(command: RewriteCommand): string {
 function filesOf(view: MissionView, command: RewriteCommand, { from, to, changes }: Preview): FileDiff[] {
   const root = rootOf(view, command);
   const at = (snapshot: string, path: string): vscode.Uri =>
-    treeUri(root, { mission: view.mission.id, snapshot, path });
+    snapshotUri(root, { mission: view.mission.id, snapshot, path });
   return changes.map(({ path, kind }) => ({
     file: uriIn(root, path),
     left: kind === 'added' ? undefined : at(from, path),

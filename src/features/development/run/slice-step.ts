@@ -1,4 +1,4 @@
-import { careOf } from '../../../app/due-steps';
+import { dueMaintenance } from '../../../app/due-steps';
 import { openDoubts } from '../../../core/findings';
 import { assertDefined, featureById, type Mission, openSlice, type Slice } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
@@ -39,7 +39,7 @@ export async function slice(
     {
       briefs: [{ key: open.id, text: () => developer.brief(mission, feature, (id) => outputOf(session.store, id)) }],
       lateMessages: () => [...pitfallMessages(context, open), ...newFindingMessages(context)],
-      shouldYield: () => careOf(mission) !== undefined,
+      shouldYield: () => dueMaintenance(mission) !== undefined,
     },
     signal,
   );

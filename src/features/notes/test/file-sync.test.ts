@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFile
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { scratchFolder, scratchRepository } from '../../../../test/support/scratch';
-import { openOrFiled } from '../../../hosts/client/files-only-mission';
+import { openOrPreview } from '../../../hosts/client/files-only-mission';
 import { findRepository } from '../../../platform/workspace/repository';
 import { launch } from '../../../hosts/runner/launch';
 import { startHeartbeat } from '../../../platform/store/heartbeat';
@@ -97,10 +97,10 @@ describe('the keeper of the notes', () => {
     const folder = join(repository.root, '.agent/missions/other');
     mkdirSync(folder);
     symlinkSync(join(scratchFolder({ 'outside.md': 'Private.' }), 'outside.md'), join(folder, 'GOAL.md'));
-    await assert.rejects(openOrFiled(repository, 'other'), /GOAL\.md is a link/);
+    await assert.rejects(openOrPreview(repository, 'other'), /GOAL\.md is a link/);
     rmSync(join(folder, 'GOAL.md'));
     writeFileSync(join(folder, 'GOAL.md'), 'Work.');
     writeFileSync(join(folder, 'features.json'), '{\n"features": [}');
-    await assert.rejects(openOrFiled(repository, 'other'), /other\/features\.json:2: /);
+    await assert.rejects(openOrPreview(repository, 'other'), /other\/features\.json:2: /);
   });
 });

@@ -34,7 +34,7 @@ export class ProjectPitfalls implements vscode.Disposable {
     private readonly control: MissionControl,
   ) {
     this.subscription = vscode.Disposable.from(
-      follower.onDidLook(() => void this.refresh()),
+      follower.onDidPoll(() => void this.refresh()),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => this.updateRules(uri).catch(showFailure)),
     );
   }

@@ -4,7 +4,7 @@ import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folde
 import { WHEN } from '../../../core/command-declaration';
 import { previewCurrent, showProgress } from '../../../hosts/vscode/commands/documents';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
-import { offeringTheFile } from '../../../hosts/vscode/commands/file-problems';
+import { withOpenFileButton } from '../../../hosts/vscode/commands/file-problems';
 import { sendAndShow } from '../../../hosts/vscode/commands/send';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { uriIn } from '../../../hosts/vscode/documents/paths';
@@ -57,5 +57,5 @@ async function amendPlan(longhaul: Longhaul): Promise<void> {
     ...Object.values(PLAN_FILES).map((name) => missionFile(view.mission.id, name)),
     AGENT_FOLDER.services,
   ]);
-  await offeringTheFile(root, sendAndShow(longhaul, view, { type: 'amend' }));
+  await withOpenFileButton(root, sendAndShow(longhaul, view, { type: 'amend' }));
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { openOrFiled } from '../../../hosts/client/files-only-mission';
-import { offeringTheFile } from '../../../hosts/vscode/commands/file-problems';
-import { carryOn } from '../../../hosts/vscode/commands/resume-mission';
+import { openOrPreview } from '../../../hosts/client/files-only-mission';
+import { withOpenFileButton } from '../../../hosts/vscode/commands/file-problems';
+import { resumeWithProgress } from '../../../hosts/vscode/commands/resume-mission';
 import { chooseFolder, repositoryOrOffer } from '../../../hosts/vscode/commands/start-mission';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/ui/messages';
@@ -48,9 +48,9 @@ export async function importMission(longhaul: Longhaul, given: unknown): Promise
           someOf(report.problems.map(describeProblem), 5, '\n', vscode.l10n.t),
         ),
       );
-    await carryOn(longhaul, await openOrFiled(repository, report.id), {});
+    await resumeWithProgress(longhaul, await openOrPreview(repository, report.id), {});
   };
-  await offeringTheFile(repository.root, resume());
+  await withOpenFileButton(repository.root, resume());
 }
 
 async function pickSource(defaultUri: vscode.Uri): Promise<vscode.Uri | undefined> {

@@ -9,7 +9,7 @@ import { forMission, RESUME } from '../../../hosts/vscode/ui/actions';
 import { withText } from '../../../hosts/vscode/commands/ask-text';
 import { diskDiff } from '../../../hosts/vscode/documents/disk-diff';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
-import { missionMeant, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
+import { requireShownMission, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
 import { showDiff } from '../../../hosts/vscode/documents/diff-tabs';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { showMessage } from '../../../hosts/vscode/ui/messages';
@@ -56,7 +56,7 @@ export const REVIEW_EDITOR_COMMANDS: EditorCommands = {
 /** Opens the diff of the given slice, or else of the one that awaits review, or else of one that the owner picks. */
 async function reviewSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   const given = OfSlice.parse(argument);
-  const view = await missionMeant(longhaul, given.mission);
+  const view = await requireShownMission(longhaul, given.mission);
   const { mission } = view;
   const name = given.slice ?? waitingSlice(mission)?.id ?? (await pickSlice(mission, vscode.l10n.t('Review Slice')));
   if (name === undefined) return;
@@ -166,7 +166,7 @@ async function subjectOf(
   title: string,
 ): Promise<Pick<Subject, 'view' | 'slice' | 'question'> | undefined> {
   const given = OfSlice.parse(argument);
-  const view = await missionMeant(longhaul, given.mission);
+  const view = await requireShownMission(longhaul, given.mission);
   const { mission } = view;
   const name =
     given.slice ??

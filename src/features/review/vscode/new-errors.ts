@@ -34,7 +34,7 @@ export function reportNewErrors({ follower, control }: Longhaul): vscode.Disposa
         );
       } else if (view.runnerPid !== null && !isDirty(uri)) {
         const errors = await newErrors(view, path, uri, old.get(uri.toString()));
-        await control.tell(view, { type: 'report_errors', path, errors });
+        await control.sendIfRunning(view, { type: 'report_errors', path, errors });
       }
     }
   };

@@ -7,7 +7,7 @@ import { changesOf } from '../../../hosts/client/diffs';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import type { FileDiff } from '../../../hosts/vscode/documents/diff-tabs';
 import { pathIn, uriIn } from '../../../hosts/vscode/documents/paths';
-import { treeFileOf, treeUri } from '../../../hosts/vscode/documents/snapshot-files';
+import { snapshotFileOf, snapshotUri } from '../../../hosts/vscode/documents/snapshot-files';
 
 /** The slice that waits for the owner's review. */
 export function waitingSlice(mission: Mission): FinishedSlice | undefined {
@@ -22,7 +22,7 @@ export async function sliceDiff(view: MissionView, slice: FinishedSlice, move: M
     const left = { mission: mission.id, snapshot: move.from, path, slice: kind === 'deleted' ? slice.id : undefined };
     return {
       file: uriIn(workRoot, path),
-      left: kind === 'added' ? undefined : treeUri(workRoot, left),
+      left: kind === 'added' ? undefined : snapshotUri(workRoot, left),
       right: kind === 'deleted' ? undefined : rightSide(view, slice, path),
     };
   });
@@ -32,7 +32,7 @@ export async function sliceDiff(view: MissionView, slice: FinishedSlice, move: M
 export function rightSide({ mission, workRoot }: MissionView, slice: FinishedSlice, path: string): vscode.Uri {
   const file = uriIn(workRoot, path);
   if (isEditable(mission, slice, path) && existsSync(file.fsPath)) return file;
-  return treeUri(workRoot, { mission: mission.id, snapshot: slice.handoff.after, path, slice: slice.id });
+  return snapshotUri(workRoot, { mission: mission.id, snapshot: slice.handoff.after, path, slice: slice.id });
 }
 
 /** Returns the slice and file that a comment in this document would refer to. Undefined if it takes no comments. */
@@ -40,7 +40,7 @@ export function placeOf(
   { mission, workRoot }: MissionView,
   uri: vscode.Uri,
 ): { slice: string; path: string; snapshot?: string } | undefined {
-  const file = treeFileOf(uri);
+  const file = snapshotFileOf(uri);
   if (file) {
     const slice = activeSlices(mission).find(({ id }) => id === file.slice && mission.id === file.mission);
     return slice && { slice: slice.id, path: file.path, snapshot: file.snapshot };

@@ -8,7 +8,7 @@ import type { Drafts } from '../../../hosts/vscode/ui/drafts';
 import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
 import { draftNames, offerToSend } from '../../../hosts/vscode/ui/mission-drafts';
 import { uriIn } from '../../../hosts/vscode/documents/paths';
-import { treeFileOf, treeUri } from '../../../hosts/vscode/documents/snapshot-files';
+import { snapshotFileOf, snapshotUri } from '../../../hosts/vscode/documents/snapshot-files';
 import { UserError } from '../../../lib/user-error';
 import { printable } from '../../../lib/write-markdown';
 import { describeComment, type LineComment } from '../schema/review';
@@ -68,7 +68,7 @@ export class ReviewThreads implements vscode.Disposable {
     if (place) this.drafts.add(mission.id, { ...place, ...lines, text: text.trim() });
     else {
       // The slice no longer takes comments, so this one can only be sent as a message.
-      const path = treeFileOf(thread.uri)?.path ?? vscode.workspace.asRelativePath(thread.uri);
+      const path = snapshotFileOf(thread.uri)?.path ?? vscode.workspace.asRelativePath(thread.uri);
       const message = describeComment({ path, line: lines.line, endLine: lines.endLine, text: text.trim() });
       this.unsent.append(draftNames(mission).message, message);
       offerToSend(view, message);
@@ -147,7 +147,7 @@ export class ReviewThreads implements vscode.Disposable {
       const slice = activeSlices(mission).find((each) => each.id === name);
       if (!slice) return [];
       const uri = snapshot
-        ? treeUri(workRoot, { mission: mission.id, snapshot, path, slice: name })
+        ? snapshotUri(workRoot, { mission: mission.id, snapshot, path, slice: name })
         : rightSide(view, slice, path);
       const heading = vscode.l10n.t('Goes to Development when you request changes to {0}', name);
       return [

@@ -7,7 +7,7 @@ import type { MissionView } from '../../../hosts/client/mission-view';
 import { onMission } from '../../../hosts/vscode/ui/actions';
 import { diskDiff } from '../../../hosts/vscode/documents/disk-diff';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
-import { missionMeant } from '../../../hosts/vscode/commands/slice-choice';
+import { requireShownMission } from '../../../hosts/vscode/commands/slice-choice';
 import { closeDiffs, showDiff } from '../../../hosts/vscode/documents/diff-tabs';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { perform, showMessage } from '../../../hosts/vscode/ui/messages';
@@ -63,7 +63,7 @@ async function addToForbidden({ follower, control }: Longhaul, uri: unknown, sel
 
 async function allowPaths(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { mission, paths = [] } = BreachArgument.parse(argument);
-  const view = await missionMeant(longhaul, mission);
+  const view = await requireShownMission(longhaul, mission);
   // The runner takes the path of an out-of-scope change literally, and any other as a glob.
   const globs = paths.map((path) => (view.mission.fence.outOfScope.has(path) ? path : exactGlob(path)));
   await longhaul.control.send(view, { type: 'allow', paths: globs });
@@ -72,7 +72,7 @@ async function allowPaths(longhaul: Longhaul, argument: unknown): Promise<void> 
 
 async function showOutOfScope(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { mission, paths } = BreachArgument.parse(argument);
-  const view = await missionMeant(longhaul, mission);
+  const view = await requireShownMission(longhaul, mission);
   const changes = outOfScopeChangesOf(view).filter(({ path }) => paths?.includes(path) ?? true);
   const files = await diskDiff(view, changes);
   if (files.length === 0) return showMessage('info', vscode.l10n.t('Nothing is changed outside the scope.'));
@@ -81,7 +81,7 @@ async function showOutOfScope(longhaul: Longhaul, argument: unknown): Promise<vo
 
 async function revertOutOfScope(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { mission, paths = [] } = BreachArgument.parse(argument);
-  const view = await missionMeant(longhaul, mission);
+  const view = await requireShownMission(longhaul, mission);
   refuseUnsaved(view.workRoot, paths);
   showMessage('info', (await longhaul.control.send(view, { type: 'revert', paths })).text);
   await closeDiffsIfResolved(view);
@@ -89,7 +89,7 @@ async function revertOutOfScope(longhaul: Longhaul, argument: unknown): Promise<
 
 async function acceptUndone(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { mission, evidence = '' } = BreachArgument.parse(argument);
-  const view = await missionMeant(longhaul, mission);
+  const view = await requireShownMission(longhaul, mission);
   refuseUnsaved(view.workRoot, view.mission.fence.reverted.get(evidence)?.paths ?? []);
   showMessage('info', (await longhaul.control.send(view, { type: 'accept', evidence })).text);
 }

@@ -7,7 +7,7 @@ import type { MissionView } from '../../../hosts/client/mission-view';
 import type { Action } from '../../../hosts/vscode/ui/actions';
 import { detailUri } from '../../../hosts/vscode/documents/detail-documents';
 import { pathIn, uriIn } from '../../../hosts/vscode/documents/paths';
-import { treeUri } from '../../../hosts/vscode/documents/snapshot-files';
+import { snapshotUri } from '../../../hosts/vscode/documents/snapshot-files';
 import { pathAccessIn } from '../model/fence/policy';
 import { allowAction, type Breach, breachesOf, isFenced } from './breaches';
 import { changedLines, type Lines } from './changed-lines';
@@ -48,7 +48,7 @@ export class FlagFinder {
   private async outOfScope({ kind, path, message, actions: [show, ...fixes] }: Breach): Promise<Flag> {
     const { mission, workRoot } = this.view;
     const snapshot = assertDefined(mission.fence.outOfScope.get(path), `out-of-scope change to ${path}`);
-    const [uri, old] = [uriIn(workRoot, path), treeUri(workRoot, { mission: mission.id, snapshot, path })];
+    const [uri, old] = [uriIn(workRoot, path), snapshotUri(workRoot, { mission: mission.id, snapshot, path })];
     const actions = [...fixes, show];
     if (!existsSync(uri.fsPath))
       return { kind, uri: old, lines: TOP, message: vscode.l10n.t('Deleted. {0}', message), actions };

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { DETAIL_SCHEME } from '../../../hosts/vscode/documents/detail-documents';
 import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
-import { TREE_SCHEME } from '../../../hosts/vscode/documents/snapshot-files';
+import { SNAPSHOT_SCHEME } from '../../../hosts/vscode/documents/snapshot-files';
 import { printable } from '../../../lib/write-markdown';
 import type { Lines } from './changed-lines';
 import { type Flag, FlagFinder } from './flags';
@@ -41,7 +41,7 @@ export class FenceProblems implements vscode.CodeActionProvider, vscode.Disposab
       this.problems,
       this.highlight,
       languages.registerCodeActionsProvider(
-        ['file', TREE_SCHEME, DETAIL_SCHEME].map((scheme) => ({ scheme })),
+        ['file', SNAPSHOT_SCHEME, DETAIL_SCHEME].map((scheme) => ({ scheme })),
         this,
         { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
       ),

@@ -12,7 +12,7 @@ export function reportSaves({ follower, control }: Longhaul): vscode.Disposable 
   const report = async (uris: readonly vscode.Uri[]): Promise<void> => {
     for (const runner of await runnersIn(follower)) {
       for (const path of uris.flatMap((uri) => pathIn(runner.root, uri) ?? [])) {
-        await control.tell(runner, { type: 'report_save', path });
+        await control.sendIfRunning(runner, { type: 'report_save', path });
       }
     }
   };

@@ -16,7 +16,7 @@ export function reportUnsaved(follower: MissionFollower, control: MissionControl
   let turn = Promise.resolve();
   const send = async (): Promise<void> => {
     for (const runner of await runnersIn(follower)) {
-      await control.tell(runner, { type: 'report_unsaved', window, paths: unsavedIn(runner.root) });
+      await control.sendIfRunning(runner, { type: 'report_unsaved', window, paths: unsavedIn(runner.root) });
     }
   };
   const report = (isRepeat = false): void => {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { missionMeant } from '../../../hosts/vscode/commands/slice-choice';
+import { requireShownMission } from '../../../hosts/vscode/commands/slice-choice';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { StaleActionError } from '../../../hosts/vscode/ui/stale-action-error';
 import { UserError } from '../../../lib/user-error';
@@ -13,7 +13,7 @@ export async function runCheck(longhaul: Longhaul, argument: unknown): Promise<v
   const clicked = Clicked.safeParse(argument).data;
   if (!clicked) throw new UserError(vscode.l10n.t('Open the contract, and click "Run check" above an assertion.'));
   const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(clicked.file));
-  const view = await missionMeant(longhaul, planDocumentOf(document)?.mission ?? '');
+  const view = await requireShownMission(longhaul, planDocumentOf(document)?.mission ?? '');
   const reading = await longhaul.readings.of(document);
   const text = document.getText();
   const { check } = reading?.assertions.find(({ id }) => id === clicked.id) ?? {};

@@ -8,7 +8,7 @@ import type { Choice } from '../../../core/question-kind';
 import { UserError } from '../../../lib/user-error';
 import type { MissionView } from '../../client/mission-view';
 import { answersTo, questionText } from '../mission/question-actions';
-import { withWords } from '../dashboard/status-view';
+import { withTypedText } from '../dashboard/status-view';
 import type { Longhaul } from '../longhaul';
 import { perform } from '../ui/messages';
 import { answerDraft } from '../ui/mission-drafts';
@@ -16,7 +16,7 @@ import { plain } from '../ui/plain-text';
 import { StaleActionError } from '../ui/stale-action-error';
 import { saveFiles } from '../documents/unsaved';
 import { withText } from './ask-text';
-import { offeringTheFile } from './file-problems';
+import { withOpenFileButton } from './file-problems';
 
 /** Matches the runner's errors for an answer to a question that is no longer open. */
 const CLOSED = /has no open question|is done already|has been answered already/;
@@ -46,7 +46,7 @@ export async function reject(longhaul: Longhaul, argument: unknown): Promise<voi
   const { mission } = view;
   const given = Argument.parse(argument).text;
   const { editor, input } = firstChoice(mission, question, 'reject') ?? {};
-  if (editor) return perform(withWords({ args: [], takesText: true, ...editor }, given));
+  if (editor) return perform(withTypedText({ args: [], takesText: true, ...editor }, given));
   const request = {
     draft: answerDraft(mission, question.seq),
     title: input?.title ?? vscode.l10n.t('Reject'),
@@ -120,7 +120,7 @@ async function answer(longhaul: Longhaul, view: MissionView, command: CommandOf<
   const files = kindOf(question).files?.(view.mission);
   if (files) await saveFiles(view.repository.root, files);
   try {
-    await offeringTheFile(view.repository.root, control.send(view, command));
+    await withOpenFileButton(view.repository.root, control.send(view, command));
   } catch (error) {
     // Other errors pass through: one can come after the answer was recorded, if no runner could be started.
     if (error instanceof UserError && CLOSED.test(error.message)) throw answered(view);

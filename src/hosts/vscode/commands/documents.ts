@@ -13,7 +13,7 @@ import type { MissionFollower } from '../mission/follower';
 import type { Longhaul } from '../longhaul';
 import { uriIn } from '../documents/paths';
 
-const PAGE_LOOKS = 10;
+const PAGE_ATTEMPTS = 10;
 
 export async function showProgress(): Promise<void> {
   await vscode.commands.executeCommand('longhaul.progress.focus');
@@ -48,11 +48,11 @@ export async function previewCurrent(
   id: string,
   pageOf: (mission: Mission) => string,
 ): Promise<void> {
-  for (let look = 1; ; look++) {
+  for (let attempt = 1; ; attempt++) {
     const { repository, mission, runnerPid } = await follower.current();
     const file = uriIn(repository.root, missionFile(mission.id, id));
     if ((await readFile(file.fsPath, 'utf8').catch(() => '')) === pageOf(mission)) return preview(file);
-    if (runnerPid === null || look === PAGE_LOOKS) return preview(detailUri(mission.id, { kind: 'page', id }));
+    if (runnerPid === null || attempt === PAGE_ATTEMPTS) return preview(detailUri(mission.id, { kind: 'page', id }));
     await sleep(100);
   }
 }

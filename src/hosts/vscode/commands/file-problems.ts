@@ -6,7 +6,7 @@ import { ActionableError } from '../ui/actionable-error';
 import { uriIn } from '../documents/paths';
 
 /** Gives a refusal of the form `file:line: what` a button that opens the file there. */
-export async function offeringTheFile<Result>(root: string, attempt: Promise<Result>): Promise<Result> {
+export async function withOpenFileButton<Result>(root: string, attempt: Promise<Result>): Promise<Result> {
   try {
     return await attempt;
   } catch (error) {

@@ -6,7 +6,7 @@ import { missionFile } from '../../../core/agent-folder';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { UserError } from '../../../lib/user-error';
 import { Deletion } from '../../client/deletion';
-import { openOrFiled } from '../../client/files-only-mission';
+import { openOrPreview } from '../../client/files-only-mission';
 import { everyMission } from '../../client/mission-list';
 import { missionsIn } from '../../client/mission-view';
 import { runningMission } from '../../client/running-mission';
@@ -19,7 +19,7 @@ import { StaleActionError } from '../ui/stale-action-error';
 import { refuseUnsaved } from '../documents/unsaved';
 import { factsOf, type MissionEntry, rowIdOf, stateOf, titleOf } from '../views/mission-rows';
 import { showProgress } from './documents';
-import { carryOn } from './resume-mission';
+import { resumeWithProgress } from './resume-mission';
 
 const MissionAction = z.object({
   root: z.string(),
@@ -88,7 +88,7 @@ export async function deleteMission(longhaul: Longhaul, argument: unknown): Prom
   const flags = choice === discard ? ['--discard-work'] : [];
   const shown = choice === discard ? await ask(...flags) : plan;
   if (choice === discard && !(await confirm(shown, [vscode.l10n.t('Delete and Discard the Work')]))) return;
-  refuseTyping(entry, choice === discard);
+  refuseUnsavedEdits(entry, choice === discard);
   await change(longhaul, entry, 'delete', '--yes', '--digest', shown.digest, ...flags);
 }
 
@@ -117,7 +117,7 @@ function refuseRunning(entry: MissionEntry): void {
 }
 
 /** What is typed and not saved is in nobody's list of what goes. */
-function refuseTyping({ repository, listed }: MissionEntry, discardsWork: boolean): void {
+function refuseUnsavedEdits({ repository, listed }: MissionEntry, discardsWork: boolean): void {
   const worktree = 'error' in listed || discardsWork ? null : listed.worktree;
   for (const root of [join(repository.root, missionFile(listed.id, '')), worktree]) {
     if (!root || !existsSync(root)) continue;
@@ -131,11 +131,11 @@ function refuseTyping({ repository, listed }: MissionEntry, discardsWork: boolea
 async function offerRebuild(longhaul: Longhaul, { repository, listed }: MissionEntry): Promise<void> {
   const question = vscode.l10n.t('Only the files of this mission are here. Resuming rebuilds it from them.');
   if (await vscode.window.showInformationMessage(question, { modal: true }, vscode.l10n.t('Resume')))
-    await carryOn(longhaul, await openOrFiled(repository, listed.id), {});
+    await resumeWithProgress(longhaul, await openOrPreview(repository, listed.id), {});
 }
 
 async function change(longhaul: Longhaul, entry: MissionEntry, ...words: [string, ...string[]]): Promise<void> {
-  await longhaul.follower.during(() => call(longhaul, entry, ...words));
+  await longhaul.follower.pollAfter(() => call(longhaul, entry, ...words));
   await longhaul.missions.read();
 }
 
@@ -181,7 +181,11 @@ async function entryFor(
         entry,
       }));
   if (!all.some(fits)) throw new StaleActionError(vscode.l10n.t('The open folders have no mission for that.'));
-  const shelf = { label: vscode.l10n.t('Archived'), kind: vscode.QuickPickItemKind.Separator, entry: undefined };
+  const archivedGroup = {
+    label: vscode.l10n.t('Archived'),
+    kind: vscode.QuickPickItemKind.Separator,
+    entry: undefined,
+  };
   const how = { title, placeHolder: vscode.l10n.t('Which mission?'), matchOnDetail: true };
-  return (await vscode.window.showQuickPick([...items(false), shelf, ...items(true)], how))?.entry;
+  return (await vscode.window.showQuickPick([...items(false), archivedGroup, ...items(true)], how))?.entry;
 }

@@ -4,31 +4,33 @@ import type { Mission } from '../../../core/mission';
 import type { Options } from '../../../core/options';
 import { totalUsage } from '../../../core/spending/budget';
 import { type Budget, BUDGETS, raisedLimit, readLimit } from '../../../core/spending/limits';
-import { openOrFiled } from '../../client/files-only-mission';
+import { openOrPreview } from '../../client/files-only-mission';
 import type { MissionView } from '../../client/mission-view';
-import { filedIds } from '../../../platform/store/layout';
+import { filesOnlyIds } from '../../../platform/store/layout';
 import { forMission } from '../ui/actions';
 import { answersTo, questionText } from '../mission/question-actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../ui/messages';
-import { wordsFor } from '../start/budget-step';
+import { budgetLabels } from '../start/budget-step';
 import { OPEN_REPORT } from '../mission/status-summary';
-import { offeringTheFile } from './file-problems';
+import { withOpenFileButton } from './file-problems';
 
 export async function resumeMission(longhaul: Longhaul): Promise<void> {
   const { follower } = longhaul;
   await follower.refresh();
   const isIdle = follower.view ? follower.view.mission.proof !== undefined : !follower.damage;
-  const filed = (isIdle ? await follower.repositories.list() : []).flatMap((repository) =>
-    filedIds(repository).map((id) => ({ label: id, description: basename(repository.root), repository })),
+  const filesOnly = (isIdle ? await follower.repositories.list() : []).flatMap((repository) =>
+    filesOnlyIds(repository).map((id) => ({ label: id, description: basename(repository.root), repository })),
   );
-  if (filed.length === 0) return resumeFollowed(longhaul);
+  if (filesOnly.length === 0) return resumeFollowed(longhaul);
   const title = vscode.l10n.t('Rebuild a Mission from Its Files');
   const picked =
-    filed.length > 1 || follower.view ? await vscode.window.showQuickPick(filed.reverse(), { title }) : filed[0];
+    filesOnly.length > 1 || follower.view
+      ? await vscode.window.showQuickPick(filesOnly.reverse(), { title })
+      : filesOnly[0];
   if (!picked) return;
   const { repository, label: id } = picked;
-  await carryOn(longhaul, await offeringTheFile(repository.root, openOrFiled(repository, id)), {});
+  await resumeWithProgress(longhaul, await withOpenFileButton(repository.root, openOrPreview(repository, id)), {});
 }
 
 async function resumeFollowed(longhaul: Longhaul): Promise<void> {
@@ -42,12 +44,16 @@ async function resumeFollowed(longhaul: Longhaul): Promise<void> {
   if (!mission.halt && view.runnerPid !== null)
     return showMessage('info', vscode.l10n.t('The mission is running already.'));
   const options = await raisedBudgets(mission);
-  if (options) await carryOn(longhaul, view, options);
+  if (options) await resumeWithProgress(longhaul, view, options);
 }
 
-export async function carryOn({ control }: Longhaul, view: MissionView, options: Partial<Options>): Promise<void> {
+export async function resumeWithProgress(
+  { control }: Longhaul,
+  view: MissionView,
+  options: Partial<Options>,
+): Promise<void> {
   const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
-    offeringTheFile(view.repository.root, control.resume(view, options)),
+    withOpenFileButton(view.repository.root, control.resume(view, options)),
   );
   for (const notice of notices) showMessage('info', notice);
 }
@@ -65,7 +71,7 @@ async function raisedBudgets(mission: Mission): Promise<Partial<Options> | undef
   for (const budget of BUDGETS) {
     const [limit, spent] = [mission.options[budget], used[budget]];
     if (limit === undefined || spent < limit) continue;
-    const { name, hint } = wordsFor(budget);
+    const { name, hint } = budgetLabels(budget);
     const text = await vscode.window.showInputBox({
       title: vscode.l10n.t('Raise the Budget: {0}', name),
       prompt: vscode.l10n.t(

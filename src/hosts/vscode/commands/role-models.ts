@@ -5,14 +5,14 @@ import { EDITOR } from '../../../core/models/providers';
 import { type ModelSettings, servedModel } from '../../../core/models/settings';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../ui/messages';
-import { mainPlace, type Seat } from '../models/model-choice';
+import { mainLocation, type ModelSlot } from '../models/model-choice';
 import { chooseModel } from '../models/choose-model';
 import { hostOf } from '../models/providers';
 import { plain } from '../ui/plain-text';
 import { type Answer, BACK, type Choice, pick, separator } from '../ui/steps';
 
 /** With no seat, an effort is every role's. */
-type Row = { label: string } & ({ part: 'model'; seat: Seat } | { part: 'effort'; seat?: Role });
+type Row = { label: string } & ({ part: 'model'; slot: ModelSlot } | { part: 'effort'; slot?: Role });
 
 const NO_MODEL = { model: undefined, provider: undefined, baseUrl: undefined, wire: undefined };
 
@@ -49,16 +49,16 @@ export async function pickRoleModels(longhaul: Longhaul, canGoBack: boolean): Pr
 
 function rowsOf(settings: ModelSettings, { models }: Longhaul): Choice<Row>[] {
   const choice = models.choice();
-  const modelRow = (label: string, seat: Seat, name: string | undefined): Choice<Row> => {
+  const modelRow = (label: string, slot: ModelSlot, name: string | undefined): Choice<Row> => {
     const served = name === undefined ? undefined : servedModel(settings, name);
     const host = served && hostOf(served.provider === EDITOR ? {} : served);
     const description = served ? plain(`${served.model}, ${host}`) : vscode.l10n.t('none');
-    return { label, description, value: { label, part: 'model', seat } };
+    return { label, description, value: { label, part: 'model', slot } };
   };
-  const effortRow = (label: string, seat: Role | undefined, effort: Effort | undefined): Choice<Row> => ({
+  const effortRow = (label: string, slot: Role | undefined, effort: Effort | undefined): Choice<Row> => ({
     label,
     description: effort ?? vscode.l10n.t("the model's own"),
-    value: { label, part: 'effort', seat },
+    value: { label, part: 'effort', slot },
   });
   const fallback = vscode.l10n.t('Fallback for every role');
   return [
@@ -86,7 +86,7 @@ function rowsOf(settings: ModelSettings, { models }: Longhaul): Choice<Row>[] {
 async function change(longhaul: Longhaul, row: Row): Promise<Answer<'saved'>> {
   const { models } = longhaul;
   const choice = models.choice();
-  const own = row.seat ? choice.models?.[row.seat] : choice;
+  const own = row.slot ? choice.models?.[row.slot] : choice;
   const clear = { label: `$(discard) ${vscode.l10n.t('Clear This Choice')}`, value: 'clear' as const };
   if (row.part === 'effort') {
     const effort = await pick<Effort | 'clear'>({
@@ -98,17 +98,17 @@ async function change(longhaul: Longhaul, row: Row): Promise<Answer<'saved'>> {
       ],
     });
     if (typeof effort !== 'string') return effort;
-    await models.save(row.seat, { effort: effort === 'clear' ? undefined : effort });
+    await models.save(row.slot, { effort: effort === 'clear' ? undefined : effort });
     return 'saved';
   }
-  const place = (own?.provider ?? own?.baseUrl) ? own : mainPlace(choice, process.env);
+  const location = (own?.provider ?? own?.baseUrl) ? own : mainLocation(choice, process.env);
   const chosen = await chooseModel(longhaul, {
     title: row.label,
-    current: place && { ...place, model: own?.model },
-    others: (own?.model ?? (row.seat === 'spare' && choice.spareModel)) ? [clear] : [],
+    current: location && { ...location, model: own?.model },
+    others: (own?.model ?? (row.slot === 'spare' && choice.spareModel)) ? [clear] : [],
     canGoBack: true,
   });
   if (chosen === undefined || chosen === BACK) return chosen;
-  await models.save(row.seat, chosen === 'clear' ? NO_MODEL : chosen.choice);
+  await models.save(row.slot, chosen === 'clear' ? NO_MODEL : chosen.choice);
   return 'saved';
 }

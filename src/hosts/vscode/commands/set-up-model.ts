@@ -6,7 +6,7 @@ import { EDITOR } from '../../../core/models/providers';
 import { type Action, forMission, RESUME } from '../ui/actions';
 import type { Longhaul } from '../longhaul';
 import { showMessage } from '../ui/messages';
-import { mainPlace } from '../models/model-choice';
+import { mainLocation } from '../models/model-choice';
 import { chooseModel, type Chosen } from '../models/choose-model';
 import { hostOf } from '../models/providers';
 import { BACK } from '../ui/steps';
@@ -15,12 +15,12 @@ import { pickRoleModels } from './role-models';
 export async function setUpModel(longhaul: Longhaul): Promise<void> {
   const { models } = longhaul;
   const choice = models.choice();
-  const place = mainPlace(choice, process.env);
+  const location = mainLocation(choice, process.env);
   const roles = { label: `$(organization) ${vscode.l10n.t('Models for Each Role…')}`, value: 'roles' as const };
   const chosen = await chooseModel(longhaul, {
     title: vscode.l10n.t('Set Up Model'),
-    current: place && { ...place, model: choice.model ?? process.env.LONGHAUL_MODEL },
-    others: place ? [roles] : [],
+    current: location && { ...location, model: choice.model ?? process.env.LONGHAUL_MODEL },
+    others: location ? [roles] : [],
   });
   if (chosen === 'roles') return (await pickRoleModels(longhaul, true)) === BACK ? setUpModel(longhaul) : undefined;
   if (typeof chosen !== 'object') return;
@@ -33,12 +33,12 @@ export async function setUpModel(longhaul: Longhaul): Promise<void> {
   confirmChoice(longhaul, [describeChosen(chosen), ...kept, ...routers].join(' '));
 }
 
-function describeChosen({ choice, isProven, window }: Chosen): string {
+function describeChosen({ choice, passedTest, window }: Chosen): string {
   return [
     choice.provider === EDITOR
       ? vscode.l10n.t('Longhaul will use {0} through this editor, and waits while no window is open.', choice.model)
       : vscode.l10n.t('Longhaul will use {0} at {1}.', choice.model, hostOf(choice)),
-    isProven ? vscode.l10n.t('It made a tool call.') : vscode.l10n.t('It has not passed the test.'),
+    passedTest ? vscode.l10n.t('It made a tool call.') : vscode.l10n.t('It has not passed the test.'),
     ...(window ? [vscode.l10n.t('Its window is {0} tokens.', window.toLocaleString())] : []),
   ].join(' ');
 }

@@ -16,7 +16,7 @@ export const OfSlice = z
   .catch({});
 
 /** The followed mission, for a button that may be left over from another. */
-export async function missionMeant({ follower }: Longhaul, id: string | undefined): Promise<MissionView> {
+export async function requireShownMission({ follower }: Longhaul, id: string | undefined): Promise<MissionView> {
   const view = await follower.current();
   if (id === undefined || id === view.mission.id) return view;
   throw new UserError(vscode.l10n.t('That was about another mission. The Progress view shows the present one.'));

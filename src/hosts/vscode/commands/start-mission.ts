@@ -15,7 +15,7 @@ import { firstBlank } from '../start/templates';
 import { BACK } from '../ui/steps';
 import { askGoal, GOAL_DRAFT, type GoalSource } from './ask-goal';
 import { showProgress } from './documents';
-import { offeringTheFile } from './file-problems';
+import { withOpenFileButton } from './file-problems';
 
 /** A key binding or another extension may give the goal as the argument. */
 export function startMission(longhaul: Longhaul, goal: unknown): Promise<void> {
@@ -58,7 +58,7 @@ async function start(longhaul: Longhaul, given: GoalSource | undefined, once: Pa
   const chosen = settingsOf(draft.choices);
   const settings = { goal: goalOf(source), ...chosen, options: { ...configured, ...chosen.options } };
   const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
-    offeringTheFile(repository.root, control.start(repository, settings)),
+    withOpenFileButton(repository.root, control.start(repository, settings)),
   );
   if (source === drafts.get(GOAL_DRAFT)) drafts.clear(GOAL_DRAFT);
   for (const notice of notices) showMessage('info', notice);

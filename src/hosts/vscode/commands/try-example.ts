@@ -38,13 +38,13 @@ function refuseMissing(missing: MissingProgram[]): void {
       ? vscode.l10n.t("The example's shop needs Node.js 20 or later, and the one on the PATH is {0}.", found)
       : vscode.l10n.t("Node.js is not on the PATH, and the example's shop needs version 20 or later.");
   });
-  const ways = missing.map(({ name }) => ({
+  const actions = missing.map(({ name }) => ({
     title: name === 'git' ? vscode.l10n.t('Get Git') : vscode.l10n.t('Get Node.js'),
     command: 'vscode.open',
     args: [vscode.Uri.parse(name === 'git' ? 'https://git-scm.com/downloads' : 'https://nodejs.org/en/download')],
   }));
   throw new ActionableError(
     vscode.l10n.t('The example cannot start. {0} Install what is missing, then restart VS Code.', reasons.join(' ')),
-    [...new Map(ways.map((way) => [way.title, way])).values()],
+    [...new Map(actions.map((way) => [way.title, way])).values()],
   );
 }

@@ -15,58 +15,58 @@ import type { MissionFollower } from '../mission/follower';
 import { perform, showMessage } from '../ui/messages';
 import { draftNames } from '../ui/mission-drafts';
 import { isWorking } from '../mission/status-summary';
-import { keyOf, statusViewOf, withWords } from './status-view';
+import { keyOf, statusViewOf, withTypedText } from './status-view';
 import { evidencePreviewsOf } from './evidence-previews';
 
 /** How many events are taken in before the host gets a turn for its other work. */
-const PORTION = 5000;
-const LOOKS = 'dashboardLooks';
-const MAX_LOOKS = 20;
+const BATCH_SIZE = 5000;
+const VISITS_KEY = 'dashboardLooks';
+const MAX_REMEMBERED = 20;
 const REMEMBER_MS = 10_000;
 
-export interface Services {
+export interface DashboardServices {
   follower: MissionFollower;
   drafts: Drafts;
   memory: vscode.Memento;
 }
 
 /** One mission on one loaded page: what the page has been told, and what it asks for. */
-export class Showing {
+export class PageSession {
   private readonly feed: Feed;
-  private taken = 0;
+  private eventsRead = 0;
   private isFirst = true;
   private watching: { role: Role; conversation?: string };
   private read: { view: ConversationView; problem?: string } | undefined;
   private drafts: Partial<Record<DraftBox, Draft>> = {};
   private sendCount = 0;
   private revision = 0;
-  private looks: Visits;
+  private visits: Visits;
   private rememberedAt = 0;
 
   constructor(
-    private readonly services: Services,
+    private readonly services: DashboardServices,
     private readonly view: MissionView,
     private readonly post: (message: HostMessage) => void,
   ) {
     const { mission } = view;
     this.feed = new Feed(mission, vscode.l10n.t);
     this.watching = { role: mission.stage === 'approved' ? 'development' : 'master' };
-    this.looks = this.allLooks().find(([id]) => id === mission.id)?.[1] ?? {};
+    this.visits = this.allVisits().find(([id]) => id === mission.id)?.[1] ?? {};
   }
 
   /** True while a long history is being taken in. The page is told nothing before its end. */
   update(): boolean {
     const { view, summary } = this.services.follower;
     if (view !== this.view || !summary) return false;
-    const events = view.history.slice(this.taken, this.taken + PORTION);
+    const events = view.history.slice(this.eventsRead, this.eventsRead + BATCH_SIZE);
     this.feed.record(events);
-    this.taken += events.length;
-    if (this.taken < view.history.length) return true;
+    this.eventsRead += events.length;
+    if (this.eventsRead < view.history.length) return true;
     const now = Date.now();
     const { focused, active } = vscode.window.state;
-    if (this.isFirst || (focused && active)) this.look(now);
+    if (this.isFirst || (focused && active)) this.noteVisit(now);
     const status = statusViewOf(summary, this.actions());
-    const since = this.looks.since ?? { seq: 0 };
+    const since = this.visits.since ?? { seq: 0 };
     const drafts = { answer: this.draft('answer'), message: this.draft('message') };
     const changes = this.feed.changes({ status, since, watched: this.watch(), drafts }, now);
     if (changes) this.post({ type: 'changes', isFirst: this.isFirst, now, ...changes });
@@ -78,7 +78,7 @@ export class Showing {
     switch (request.type) {
       case 'choose': {
         const action = this.actions().find((each) => keyOf(each) === request.key);
-        if (action) await perform(this.withAdvice(action) ?? withWords(action, request.text));
+        if (action) await perform(this.withAdvice(action) ?? withTypedText(action, request.text));
         else
           showMessage('info', vscode.l10n.t('The mission has moved on since that was offered, so nothing was sent.'));
         if (request.text !== undefined) this.sendCount++;
@@ -97,8 +97,8 @@ export class Showing {
       }
       case 'seen':
         this.rememberedAt = 0;
-        this.looks = { since: { seq: this.taken, at: Date.now() } };
-        return this.look(Date.now());
+        this.visits = { since: { seq: this.eventsRead, at: Date.now() } };
+        return this.noteVisit(Date.now());
       case 'watch':
         this.watching = request;
         return;
@@ -129,7 +129,7 @@ export class Showing {
     const { mission } = this.view;
     const advice = this.services.drafts.get(draftNames(mission).answer);
     const isMeant = command === COMMAND.resumeMission && mission.halt?.status === 'blocked' && advice.trim() !== '';
-    return isMeant ? withWords(GIVE_ADVICE, advice) : undefined;
+    return isMeant ? withTypedText(GIVE_ADVICE, advice) : undefined;
   }
 
   /** The chosen conversation, or else the role's latest. Only one that the journal names is ever read. */
@@ -168,17 +168,17 @@ export class Showing {
     return run(COMMAND.openDetail, { kind: 'text', id: vscode.l10n.t('Event {0}', id), text, evidence });
   }
 
-  private look(now: number): void {
-    this.looks = recordVisit(this.looks, { seq: this.taken, at: now });
+  private noteVisit(now: number): void {
+    this.visits = recordVisit(this.visits, { seq: this.eventsRead, at: now });
     if (now - this.rememberedAt < REMEMBER_MS) return;
     this.rememberedAt = now;
     const { id } = this.view.mission;
-    const others = this.allLooks().filter(([each]) => each !== id);
-    void this.services.memory.update(LOOKS, [[id, this.looks], ...others].slice(0, MAX_LOOKS));
+    const others = this.allVisits().filter(([each]) => each !== id);
+    void this.services.memory.update(VISITS_KEY, [[id, this.visits], ...others].slice(0, MAX_REMEMBERED));
   }
 
-  private allLooks(): [mission: string, looks: Visits][] {
-    return this.services.memory.get(LOOKS, []);
+  private allVisits(): [mission: string, visits: Visits][] {
+    return this.services.memory.get(VISITS_KEY, []);
   }
 }
 

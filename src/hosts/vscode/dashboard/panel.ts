@@ -3,7 +3,7 @@ import { COMMAND } from '../../../core/editor-command-ids';
 import type { HostMessage } from '../../../reports/dashboard/state';
 import type { MissionView } from '../../client/mission-view';
 import { pageOf } from './page';
-import type { Services, Showing } from './page-session';
+import type { DashboardServices, PageSession } from './page-session';
 
 const VIEW_TYPE = 'longhaul.dashboard';
 
@@ -11,17 +11,17 @@ const VIEW_TYPE = 'longhaul.dashboard';
 export class Dashboard implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   /** Set once the panel's page has loaded, and so can be told things. */
-  private show: ((view: MissionView) => Showing) | undefined;
-  private showing: Showing | undefined;
+  private createSession: ((view: MissionView) => PageSession) | undefined;
+  private session: PageSession | undefined;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
-    private readonly services: Services,
+    private readonly services: DashboardServices,
     private readonly extension: vscode.Uri,
   ) {
     this.subscriptions = vscode.Disposable.from(
-      services.follower.onDidChange(({ isSwitch }) => isSwitch && (this.showing = undefined)),
-      services.follower.onDidLook(() => this.update()),
+      services.follower.onDidChange(({ isSwitch }) => isSwitch && (this.session = undefined)),
+      services.follower.onDidPoll(() => this.update()),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel) => Promise.resolve(this.adopt(panel)),
       }),
@@ -50,16 +50,16 @@ export class Dashboard implements vscode.Disposable {
     panel.webview.onDidReceiveMessage((message) => this.receive(panel, message).catch(console.error));
     panel.onDidChangeViewState(() => this.update());
     panel.onDidDispose(() => {
-      this.panel = this.showing = this.show = undefined;
+      this.panel = this.session = this.createSession = undefined;
     });
     panel.webview.html = pageOf(panel.webview, folder);
   }
 
   private update(): void {
-    const { view, damage, hasLooked } = this.services.follower;
-    if (!this.panel?.visible || !this.show || !hasLooked) return;
+    const { view, damage, hasPolled } = this.services.follower;
+    if (!this.panel?.visible || !this.createSession || !hasPolled) return;
     if (!view) return this.post({ type: 'nothing', problem: damage?.message });
-    const isBehind = (this.showing ??= this.show(view)).update();
+    const isBehind = (this.session ??= this.createSession(view)).update();
     if (isBehind) setImmediate(() => this.update());
   }
 
@@ -68,17 +68,17 @@ export class Dashboard implements vscode.Disposable {
   }
 
   private async receive(panel: vscode.WebviewPanel, message: unknown): Promise<void> {
-    const [{ Request }, { Showing }] = await Promise.all([
+    const [{ Request }, { PageSession }] = await Promise.all([
       import('../../../reports/dashboard/request'),
       import('./page-session'),
     ]);
     const request = Request.parse(message);
     if (panel !== this.panel) return;
     if (request.type === 'ready') {
-      this.show = (view) => new Showing(this.services, view, (message) => this.post(message));
-      this.showing = undefined;
+      this.createSession = (view) => new PageSession(this.services, view, (message) => this.post(message));
+      this.session = undefined;
     } else if (request.type === 'start') await vscode.commands.executeCommand(COMMAND.startMission);
-    else await this.showing?.handleCommand(request);
+    else await this.session?.handleCommand(request);
     this.update();
   }
 }

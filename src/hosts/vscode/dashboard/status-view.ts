@@ -8,12 +8,12 @@ import type { Action } from '../ui/actions';
 import { isWorking, type StatusSummary } from '../mission/status-summary';
 
 export function statusViewOf(summary: StatusSummary, actions: Action[]): StatusView {
-  const { label, icon, call, reason } = summary;
+  const { label, icon, alert, reason } = summary;
   return {
     label,
     icon,
     isWorking: isWorking(summary),
-    urgency: call,
+    urgency: alert,
     // Nobody should have to approve what they could read only a part of.
     reason: reason && printable(inEditorWords(reason)),
     choices: actions.map((action) => ({
@@ -31,7 +31,7 @@ export function keyOf({ command, args }: Action): string {
 }
 
 /** Adds the owner's text to an action that takes text. Without any, the action's command asks for it as usual. */
-export function withWords<Taker extends Omit<Action, 'title'>>(action: Taker, text: string | undefined): Taker {
+export function withTypedText<Taker extends Omit<Action, 'title'>>(action: Taker, text: string | undefined): Taker {
   if (!text?.trim() || !takesText(action)) return action;
   return { ...action, args: [action.command === COMMAND.sendMessage ? text : { ...(action.args[0] as object), text }] };
 }

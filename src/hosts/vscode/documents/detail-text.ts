@@ -22,7 +22,7 @@ export async function detailText(view: MissionView, { kind, id, text, evidence =
     assertion: () => assertionBlocks(mission, id),
     feature: () => featureBlocks(mission, id),
     page: () => [new Map([...pages(mission, view.history), statusFile(mission)]).get(id)],
-    context: () => [askingPage(mission, id)],
+    context: () => [contextCheckPage(mission, id)],
     text: () => [text],
   }[kind]();
   const cited = kind === 'assertion' ? (mission.validation.results.get(id)?.evidence ?? []) : evidence;
@@ -30,7 +30,7 @@ export async function detailText(view: MissionView, { kind, id, text, evidence =
   return `${[...blocks, ...outputs].filter(Boolean).join('\n\n') || vscode.l10n.t('The mission has no {0}.', id)}\n`;
 }
 
-function askingPage(mission: Mission, id: string): string {
+function contextCheckPage(mission: Mission, id: string): string {
   const result = mission.context.results[Number(id) - 1];
   return result ? vscode.l10n.t('# The three questions\n\n{0}', resultSection(result)) : contextPage(mission);
 }

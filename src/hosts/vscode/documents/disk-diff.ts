@@ -4,7 +4,7 @@ import { fileAt } from '../../client/diffs';
 import type { MissionView } from '../../client/mission-view';
 import type { FileDiff } from './diff-tabs';
 import { uriIn } from './paths';
-import { treeUri } from './snapshot-files';
+import { snapshotUri } from './snapshot-files';
 
 /** Each file from a tree of its own to how it is now. */
 export async function diskDiff(view: MissionView, files: { path: string; before: Snapshot }[]): Promise<FileDiff[]> {
@@ -13,7 +13,7 @@ export async function diskDiff(view: MissionView, files: { path: string; before:
   for (const { path, before } of files) {
     const file = uriIn(workRoot, path);
     const left =
-      (await fileAt(view, before, path)) && treeUri(workRoot, { mission: mission.id, snapshot: before, path });
+      (await fileAt(view, before, path)) && snapshotUri(workRoot, { mission: mission.id, snapshot: before, path });
     const right = existsSync(file.fsPath) ? file : undefined;
     if (left || right) diffs.push({ file, left, right });
   }

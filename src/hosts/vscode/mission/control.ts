@@ -54,7 +54,7 @@ export class MissionControl {
   }
 
   resume(view: MissionView, options: Partial<Options> = {}): Promise<string[]> {
-    return this.follower.during(() => this.carryOn(view, options));
+    return this.follower.pollAfter(() => this.startResumed(view, options));
   }
 
   /**
@@ -62,7 +62,7 @@ export class MissionControl {
    * this also starts a runner, unless the command is declared with `startsNoRunner`.
    */
   send(view: MissionView, command: OwnerCommand): Promise<Outcome> {
-    return this.follower.during(async () => {
+    return this.follower.pollAfter(async () => {
       const { halt, question, proof } = view.mission;
       // A runner that is leaving would take the command and not act on it.
       if (proof) await runnerGone(view.store);
@@ -73,14 +73,14 @@ export class MissionControl {
       const mayRelease = (question || proof) && !declarationOf(command).startsNoRunner;
       if (mayRelease && (halt || !(await hasRunner(view.store)))) {
         const after = await MissionView.open(view.repository, view.store.id);
-        if (isReleased(after.mission)) await this.carryOn(after, {});
+        if (isReleased(after.mission)) await this.startResumed(after, {});
       }
       return outcome;
     });
   }
 
   /** For what matters only to a living runner. It waits for nothing else, and never fails. */
-  async tell({ store }: Pick<MissionView, 'store'>, command: OwnerCommand): Promise<void> {
+  async sendIfRunning({ store }: Pick<MissionView, 'store'>, command: OwnerCommand): Promise<void> {
     await sendCommand(store, command).catch(() => undefined);
   }
 
@@ -104,7 +104,7 @@ export class MissionControl {
     return this.started().includes(`${mission} ${pid}`);
   }
 
-  async refuseSecondRunner(repository: Repository, ways: Action[] = []): Promise<void> {
+  async refuseSecondRunner(repository: Repository, actions: Action[] = []): Promise<void> {
     const running = await runningMission(repository);
     if (!running) return;
     throw new ActionableError(
@@ -112,7 +112,7 @@ export class MissionControl {
         'Mission {0} is already running in this folder, and a folder has one runner at a time. Let it finish, or pause or stop it first.',
         running.id,
       ),
-      [...ways, { title: vscode.l10n.t('Show Progress'), command: COMMAND.switchFolder, args: [repository.root] }],
+      [...actions, { title: vscode.l10n.t('Show Progress'), command: COMMAND.switchFolder, args: [repository.root] }],
     );
   }
 
@@ -120,7 +120,10 @@ export class MissionControl {
     return this.context.globalState.get(STARTED, []);
   }
 
-  private async carryOn({ repository, store, mission }: MissionView, options: Partial<Options>): Promise<string[]> {
+  private async startResumed(
+    { repository, store, mission }: MissionView,
+    options: Partial<Options>,
+  ): Promise<string[]> {
     // The runner of a mission that has just halted may still be ending its commands.
     if (mission.halt) await runnerGone(store);
     const launch: Launch = { type: 'resume', id: store.id, options, scope: NO_SCOPE };

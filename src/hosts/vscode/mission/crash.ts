@@ -3,7 +3,7 @@ import type { Mission } from '../../../core/mission';
 const DELAY_SECONDS = [2, 10, 30, 90];
 
 /** What becomes of a mission whose runner has crashed: it is restarted at this time, or it is left for this reason. */
-export type Crash = { mission: string } & ({ restartAt: number } | { whyLeft: string });
+export type Crash = { mission: string } & ({ restartAt: number } | { whyNotRestarted: string });
 
 /** Counts the crashes that a mission has had since it last got anywhere. */
 export class BackOff {

@@ -50,9 +50,9 @@ export class MissionFollower implements vscode.Disposable {
   /** Fires once after the first look, and then when there are new events or the runner has come or gone. */
   readonly onDidChange = this.changed.event;
 
-  private readonly looked = new vscode.EventEmitter<void>();
+  private readonly polled = new vscode.EventEmitter<void>();
   /** Fires after every look, also with no news, for whatever shows a clock or follows other files. */
-  readonly onDidLook = this.looked.event;
+  readonly onDidPoll = this.polled.event;
 
   readonly repositories = new OpenRepositories();
   /** The missions and runners that are no news any more. */
@@ -60,7 +60,7 @@ export class MissionFollower implements vscode.Disposable {
   /** One that is opened from the archive is not left for being there. */
   private wasArchived = false;
   private runningCommands = 0;
-  private turn: Promise<unknown> = Promise.resolve();
+  private queue: Promise<unknown> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
   private state: 'new' | 'following' | 'disposed' = 'new';
 
@@ -72,18 +72,18 @@ export class MissionFollower implements vscode.Disposable {
     return view && statusSummaryOf(view, crash?.mission === view.mission.id ? crash : undefined, Date.now());
   }
 
-  get hasLooked(): boolean {
+  get hasPolled(): boolean {
     return this.state !== 'new';
   }
 
   /** Has the screens take in a change that is in no journal. */
-  announce(): void {
+  notifyChanged(): void {
     this.changed.fire({ view: this.view, isSwitch: false, events: [] });
   }
 
   /** Catches up now. */
   refresh(): Promise<void> {
-    return this.during(() => Promise.resolve());
+    return this.pollAfter(() => Promise.resolve());
   }
 
   /** The mission as it stands now, for a command that needs one. */
@@ -97,8 +97,8 @@ export class MissionFollower implements vscode.Disposable {
 
   /** Turns to this mission, and stays with it until another begins. False if it cannot be shown in this window. */
   follow(repository: Repository, id: string): Promise<boolean> {
-    return this.during(async () => {
-      await this.news(await this.repositories.list());
+    return this.pollAfter(async () => {
+      await this.newTargets(await this.repositories.list());
       await this.open({ repository, id });
       return this.view?.store.id === id;
     });
@@ -113,7 +113,7 @@ export class MissionFollower implements vscode.Disposable {
   }
 
   /** Runs a command of the owner's. Until it ends, a mission that begins elsewhere does not replace the one shown. */
-  async staying(command: () => Promise<void> | void): Promise<void> {
+  async keepShownDuring(command: () => Promise<void> | void): Promise<void> {
     this.runningCommands++;
     try {
       await command();
@@ -126,9 +126,9 @@ export class MissionFollower implements vscode.Disposable {
    * Looks only once the action is over, so that no screen shows the state between two of its effects.
    * The action must not wait for the follower, or for a person.
    */
-  during<Result>(action: () => Promise<Result>): Promise<Result> {
-    const result = this.turn.then(action).finally(() => this.look());
-    this.turn = result.catch(() => undefined);
+  pollAfter<Result>(action: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(action).finally(() => this.poll());
+    this.queue = result.catch(() => undefined);
     return result;
   }
 
@@ -136,10 +136,10 @@ export class MissionFollower implements vscode.Disposable {
     this.state = 'disposed';
     clearTimeout(this.timer);
     this.changed.dispose();
-    this.looked.dispose();
+    this.polled.dispose();
   }
 
-  private async look(): Promise<void> {
+  private async poll(): Promise<void> {
     clearTimeout(this.timer);
     try {
       const repositories = await this.repositories.list();
@@ -150,7 +150,7 @@ export class MissionFollower implements vscode.Disposable {
       if (this.view) await this.catchUp(this.view);
       else if (this.damage) await this.open(this.damage);
       const stays = this.view && (this.view.runnerPid !== null || this.runningCommands > 0);
-      for (const target of stays ? [] : await this.news(repositories)) {
+      for (const target of stays ? [] : await this.newTargets(repositories)) {
         if (await this.open(target, this.isChosen())) break;
       }
     } catch (error) {
@@ -158,7 +158,7 @@ export class MissionFollower implements vscode.Disposable {
       console.error(error);
     } finally {
       if (this.state === 'new') this.show(undefined);
-      this.looked.fire();
+      this.polled.fire();
       const isBusy = this.view?.runnerPid || (this.crash && 'restartAt' in this.crash);
       const wait = this.damage ? DAMAGED_MS : isBusy ? BUSY_MS : IDLE_MS;
       if (this.state !== 'disposed') this.timer = setTimeout(() => void this.refresh(), wait);
@@ -187,20 +187,20 @@ export class MissionFollower implements vscode.Disposable {
   }
 
   /** The missions that have begun to run or have appeared since the last call, the most pressing first. */
-  private async news(repositories: Repository[]): Promise<Target[]> {
-    const isNews = (...key: unknown[]): boolean => this.seen.size < this.seen.add(key.join('\n')).size;
+  private async newTargets(repositories: Repository[]): Promise<Target[]> {
+    const isUnseen = (...key: unknown[]): boolean => this.seen.size < this.seen.add(key.join('\n')).size;
     const isListed = ({ repository, id }: Target): boolean => !isArchived(repository, id);
     const appeared = repositories
       .flatMap((repository) => missionsIn(repository).map((id) => ({ repository, id })))
       // One that comes back from the archive is news only to a window that shows nothing.
-      .filter((target) => (this.view || isListed(target)) && isNews(target.repository.root, target.id))
+      .filter((target) => (this.view || isListed(target)) && isUnseen(target.repository.root, target.id))
       .filter(isListed)
       .sort((a, b) => b.id.localeCompare(a.id));
     const running: Target[] = [];
     for (const repository of repositories) {
       const runner = await runningMission(repository);
       // A runner takes its lock a moment before it writes a new mission's journal.
-      if (runner && missionsIn(repository).includes(runner.id) && isNews(repository.root, runner.id, runner.pid)) {
+      if (runner && missionsIn(repository).includes(runner.id) && isUnseen(repository.root, runner.id, runner.pid)) {
         running.push({ repository, id: runner.id });
       }
     }

@@ -7,7 +7,7 @@ import { hasCrashed } from '../../client/running-mission';
 import type { MissionControl } from './control';
 import { BackOff, MAX_CRASHES } from './crash';
 import type { MissionChange, MissionFollower } from './follower';
-import { isLikeTerminal } from '../models/model-choice';
+import { matchesTerminalRunner } from '../models/model-choice';
 import type { ModelStore } from '../models/model-store';
 
 const STARTS = ['mission_started', 'mission_resumed', 'gate_requested'];
@@ -62,7 +62,7 @@ export class Restarts implements vscode.Disposable {
     if (seconds === undefined)
       return void (this.follower.crash = {
         mission,
-        whyLeft: vscode.l10n.t('It has crashed {0} times with no progress in between.', MAX_CRASHES),
+        whyNotRestarted: vscode.l10n.t('It has crashed {0} times with no progress in between.', MAX_CRASHES),
       });
     this.follower.crash = { mission, restartAt: Date.now() + seconds * 1000 };
     void this.attempt(view, isEditors, seconds, this.waiting.signal);
@@ -75,7 +75,7 @@ export class Restarts implements vscode.Disposable {
     let failure: unknown;
     try {
       const settings = isEditors ? undefined : await this.models.settings().catch(() => undefined);
-      if (!isEditors && !isLikeTerminal(settings, mission.runner, process.env))
+      if (!isEditors && !matchesTerminalRunner(settings, mission.runner, process.env))
         throw new UserError(
           vscode.l10n.t("It was started from a terminal, whose model or key may not be this window's."),
         );
@@ -88,9 +88,9 @@ export class Restarts implements vscode.Disposable {
     }
     if (!signal.aborted) await follower.refresh();
     if (signal.aborted) return;
-    if (failure instanceof UserError) follower.crash = { mission: store.id, whyLeft: failure.message };
+    if (failure instanceof UserError) follower.crash = { mission: store.id, whyNotRestarted: failure.message };
     else if (follower.view === view && hasCrashed(store)) this.schedule(view, true);
     else follower.crash = undefined;
-    follower.announce();
+    follower.notifyChanged();
   }
 }

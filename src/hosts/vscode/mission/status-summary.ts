@@ -21,7 +21,7 @@ export interface StatusSummary {
   /** A codicon's name. */
   icon: string;
   /** Why a notification is due, if one is. */
-  call?: 'needs-you' | 'failed' | 'finished';
+  alert?: 'needs-you' | 'failed' | 'finished';
   /** It may hold a model's words. */
   reason?: string;
   /** The time that the label counts down to. */
@@ -63,7 +63,7 @@ export function statusSummaryOf(
     ? interruption(crash, now)
     : isReadyToResume(mission, runnerPid)
       ? readyToResume()
-      : withTroubles(mission, summaryByStatus(mission, runnerPid), now);
+      : withDelays(mission, summaryByStatus(mission, runnerPid), now);
   const summary = withOpenQuestion(mission, {
     ...byStatus,
     ...(isWorking(byStatus) && awaitedSaves(mission, workRoot)),
@@ -86,9 +86,9 @@ export function isWorking({ state }: StatusSummary): boolean {
 function withOpenQuestion(mission: Mission, summary: StatusSummary): StatusSummary {
   const question = mission.question ? undefined : questionForOwner(mission);
   if (!question) return summary;
-  if (kindOf(question).isRaisedByEdit && !summary.call) {
+  if (kindOf(question).isRaisedByEdit && !summary.alert) {
     const actions = [...answersTo(mission), ...summary.actions];
-    return { ...summary, call: 'needs-you', reason: questionText(mission), actions };
+    return { ...summary, alert: 'needs-you', reason: questionText(mission), actions };
   }
   const reason = summary.reason ?? questionText(mission);
   return { ...summary, reason, actions: [...summary.actions, ...answersTo(mission)] };
@@ -116,14 +116,14 @@ function interruption(crash: Crash | undefined, now: number): StatusSummary {
   const reason = crash
     ? vscode.l10n.t(
         'The runner crashed, and is not restarted. {0} Resuming carries on from where it was.',
-        crash.whyLeft,
+        crash.whyNotRestarted,
       )
     : vscode.l10n.t('The mission was interrupted, and no runner is alive. Resuming carries on from where it was.');
-  return { ...interrupted, label: vscode.l10n.t('Interrupted'), call: 'needs-you', reason, actions: [RESUME] };
+  return { ...interrupted, label: vscode.l10n.t('Interrupted'), alert: 'needs-you', reason, actions: [RESUME] };
 }
 
 /** What holds up a part of a mission that is at work: a model that is waited for, and features that wait for a person. */
-function withTroubles(mission: Mission, summary: StatusSummary, now: number): StatusSummary {
+function withDelays(mission: Mission, summary: StatusSummary, now: number): StatusSummary {
   if (!isWorking(summary)) return summary;
   const wait = mission.spent.waits.findLast(({ until }) => until > now);
   const question = questionOf(mission);
@@ -166,8 +166,8 @@ function countdown(to: 'restart' | 'retry', until: number, now: number): Pick<St
 
 function summaryByStatus(mission: Mission, runnerPid: number | null): StatusSummary {
   // The runner answers such a question itself, a moment after it was put.
-  const isPassing = runnerPid !== null && mission.question && isLeftToYes(mission, mission.question);
-  const { status, reason } = statusOf(isPassing ? { ...mission, question: undefined } : mission);
+  const isAutoAnswered = runnerPid !== null && mission.question && isLeftToYes(mission, mission.question);
+  const { status, reason } = statusOf(isAutoAnswered ? { ...mission, question: undefined } : mission);
   switch (status) {
     case 'planning':
       return { state: status, label: vscode.l10n.t('Planning'), icon: 'sync~spin', actions: [] };
@@ -178,7 +178,7 @@ function summaryByStatus(mission: Mission, runnerPid: number | null): StatusSumm
         state: status,
         label: vscode.l10n.t('Needs you'),
         icon: 'bell-dot',
-        call: 'needs-you',
+        alert: 'needs-you',
         reason: questionText(mission),
         actions: answersTo(mission),
       };
@@ -186,14 +186,14 @@ function summaryByStatus(mission: Mission, runnerPid: number | null): StatusSumm
       return { state: status, label: vscode.l10n.t('Paused'), icon: 'debug-pause', ...pauseOf(mission, mission.halt) };
     case 'blocked': {
       const actions = [...strongerModel(mission), OPEN_BLOCKERS, GIVE_ADVICE, RESUME];
-      return { state: status, label: vscode.l10n.t('Blocked'), icon: 'error', call: 'failed', reason, actions };
+      return { state: status, label: vscode.l10n.t('Blocked'), icon: 'error', alert: 'failed', reason, actions };
     }
     case 'stopped':
       return {
         state: status,
         label: vscode.l10n.t('Stopped'),
         icon: 'debug-stop',
-        actions: [OPEN_REPORT, RESUME, ...applying(mission)],
+        actions: [OPEN_REPORT, RESUME, ...applyActions(mission)],
       };
     case 'done': {
       const proven = vscode.l10n
@@ -207,9 +207,9 @@ function summaryByStatus(mission: Mission, runnerPid: number | null): StatusSumm
         state: status,
         label: vscode.l10n.t('Done'),
         icon: 'pass-filled',
-        call: 'finished',
+        alert: 'finished',
         reason: proven,
-        actions: [OPEN_REPORT, ...applying(mission), COMMIT],
+        actions: [OPEN_REPORT, ...applyActions(mission), COMMIT],
       };
     }
   }
@@ -223,11 +223,11 @@ function strongerModel({ halt, patrol: { recoveries } }: Mission): Action[] {
   return [{ title, icon: 'arrow-swap', command: COMMAND.reassign, args: [{ role }] }];
 }
 
-function applying({ place, proof, delivery: { applied } }: Mission): Action[] {
+function applyActions({ place, proof, delivery: { applied } }: Mission): Action[] {
   return place && (!applied || (proof && applied !== proof.snapshot)) ? [APPLY] : [];
 }
 
-function pauseOf(mission: Mission, halt: Halt | undefined): Pick<StatusSummary, 'call' | 'reason' | 'actions'> {
+function pauseOf(mission: Mission, halt: Halt | undefined): Pick<StatusSummary, 'alert' | 'reason' | 'actions'> {
   if (halt?.status !== 'paused' || halt.cause === 'owner') {
     if (mission.question) return { reason: questionText(mission), actions: [RESUME, ...answersTo(mission)] };
     const isAfterUndo = mission.delivery.undos.at(-1)?.slices.includes(mission.slices.at(-1)?.id ?? '');
@@ -235,8 +235,8 @@ function pauseOf(mission: Mission, halt: Halt | undefined): Pick<StatusSummary, 
   }
   const { reason } = halt;
   if (halt.cause === 'budget') {
-    return { call: 'needs-you', reason, actions: [{ ...RESUME, title: vscode.l10n.t('Raise Budget and Resume…') }] };
+    return { alert: 'needs-you', reason, actions: [{ ...RESUME, title: vscode.l10n.t('Raise Budget and Resume…') }] };
   }
   const actions = halt.cause === 'fault' ? [RESUME] : [SET_UP_MODEL, RESUME];
-  return { call: 'failed', reason, actions };
+  return { alert: 'failed', reason, actions };
 }

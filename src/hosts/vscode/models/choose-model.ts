@@ -4,22 +4,22 @@ import { type ModelProblem, ModelTest } from '../../../core/models/model-test';
 import { EDITOR, PROVIDERS } from '../../../core/models/providers';
 import { endpointProblem } from '../../../core/models/settings';
 import type { Longhaul } from '../longhaul';
-import { addressOf, type Place, type SeatChoice, serviceAt } from './model-choice';
+import { addressOf, type ModelLocation, type SlotChoice, serviceAt } from './model-choice';
 import { plain } from '../ui/plain-text';
 import { type Answer, ask, BACK, busy, type Choice, pick, separator } from '../ui/steps';
 import { nameOf } from './editor-models';
-import { askCure } from './problems';
-import { hostOf, isSamePlace, providerChoices, savedPlace } from './providers';
+import { askRemedy } from './problems';
+import { hostOf, isSameLocation, providerChoices, savedLocation } from './providers';
 
 export interface Chosen {
-  choice: Place & { model: string };
-  isProven: boolean;
+  choice: ModelLocation & { model: string };
+  passedTest: boolean;
   window?: number;
 }
 
 interface Question<Other> {
   title: string;
-  current: SeatChoice | undefined;
+  current: SlotChoice | undefined;
   /** Offered above the providers. */
   others: Choice<Other>[];
   canGoBack?: boolean;
@@ -28,23 +28,23 @@ interface Question<Other> {
 interface Draft {
   longhaul: Longhaul;
   title: string;
-  place: Place;
+  location: ModelLocation;
   /** As it is to be stored. Undefined until it has been asked for or read. */
   key?: string;
   listed: Choice<string>[];
   model?: string;
-  isProven: boolean;
+  passedTest: boolean;
   window?: number;
 }
 
-type Step = 'provider' | 'address' | 'key' | 'list' | 'model' | 'prove' | 'done';
+type Step = 'provider' | 'address' | 'key' | 'list' | 'model' | 'testModel' | 'done';
 
 const STEPS: Record<Exclude<Step, 'provider' | 'done'>, (draft: Draft) => Promise<Answer<Step>>> = {
   address: askAddress,
   key: askKey,
   list: listModels,
   model: pickModel,
-  prove,
+  testModel,
 };
 
 /** Leads from a provider to a model that has called a tool. Nothing is stored before the end, and then only the key. */
@@ -53,31 +53,38 @@ export async function chooseModel<Other extends string>(
   { title, current, others, canGoBack = false }: Question<Other>,
 ): Promise<Answer<Chosen | Other>> {
   for (;;) {
-    const place = await pick<Place | Other>({
+    const location = await pick<ModelLocation | Other>({
       title: vscode.l10n.t('{0}: Provider', title),
       placeholder: vscode.l10n.t('Where does the model run?'),
       choices: [...others, ...(others.length > 0 ? [separator('')] : []), ...providerChoices(current)],
       canGoBack,
     });
-    if (typeof place !== 'object') return place;
-    const { provider, baseUrl, wire } = place;
-    const model = current && isSamePlace(place, current) ? current.model : undefined;
-    const draft: Draft = { longhaul, title, place: { provider, baseUrl, wire }, listed: [], model, isProven: false };
-    const end = await walk(draft);
+    if (typeof location !== 'object') return location;
+    const { provider, baseUrl, wire } = location;
+    const model = current && isSameLocation(location, current) ? current.model : undefined;
+    const draft: Draft = {
+      longhaul,
+      title,
+      location: { provider, baseUrl, wire },
+      listed: [],
+      model,
+      passedTest: false,
+    };
+    const end = await runSteps(draft);
     if (end === undefined) return undefined;
     if (end === 'provider' || !draft.model) continue;
-    const address = addressOf(draft.place);
+    const address = addressOf(draft.location);
     if (address) await longhaul.models.storeKey(address, draft.key);
     return {
-      choice: { ...savedPlace(draft.place), model: draft.model },
-      isProven: draft.isProven,
+      choice: { ...savedLocation(draft.location), model: draft.model },
+      passedTest: draft.passedTest,
       window: draft.window,
     };
   }
 }
 
-async function walk(draft: Draft): Promise<'provider' | 'done' | undefined> {
-  const { provider = '', baseUrl } = draft.place;
+async function runSteps(draft: Draft): Promise<'provider' | 'done' | undefined> {
+  const { provider = '', baseUrl } = draft.location;
   const usual = PROVIDERS[provider]?.baseUrl;
   const isAddressKnown = usual && (!baseUrl || baseUrl === usual);
   let step: Step = provider === EDITOR ? 'list' : isAddressKnown ? afterAddress(draft) : 'address';
@@ -87,38 +94,38 @@ async function walk(draft: Draft): Promise<'provider' | 'done' | undefined> {
     if (answered.includes(step)) answered = answered.slice(0, answered.indexOf(step));
     const next: Answer<Step> = await STEPS[step](draft);
     if (next === undefined) return undefined;
-    if (next !== BACK && step !== 'list' && step !== 'prove') answered.push(step);
+    if (next !== BACK && step !== 'list' && step !== 'testModel') answered.push(step);
     step = next === BACK ? (answered.pop() ?? 'provider') : next;
   }
   return step;
 }
 
 /** A local server is asked for a key only if it wants one. */
-function afterAddress({ place: { provider } }: Draft): Step {
+function afterAddress({ location: { provider } }: Draft): Step {
   return provider && !PROVIDERS[provider]?.keyVariable ? 'list' : 'key';
 }
 
 async function askAddress(draft: Draft): Promise<Answer<Step>> {
-  const { place } = draft;
+  const { location } = draft;
   const baseUrl = await ask({
     title: vscode.l10n.t('{0}: Endpoint', draft.title),
     prompt: vscode.l10n.t('The base URL of the service.'),
-    placeholder: PROVIDERS[place.provider ?? '']?.addressForm ?? 'https://example.com/v1',
-    value: addressOf(place),
+    placeholder: PROVIDERS[location.provider ?? '']?.addressForm ?? 'https://example.com/v1',
+    value: addressOf(location),
     problemWith: (text) => (text ? endpointProblem(text) : vscode.l10n.t('Give the address of the endpoint.')),
   });
   if (typeof baseUrl !== 'string') return baseUrl;
   // A key that was typed for one address is not offered to the next.
-  if (baseUrl !== addressOf(place))
-    Object.assign(draft, { place: { provider: place.provider, baseUrl }, key: undefined });
+  if (baseUrl !== addressOf(location))
+    Object.assign(draft, { location: { provider: location.provider, baseUrl }, key: undefined });
   return afterAddress(draft);
 }
 
 async function askKey(draft: Draft): Promise<Answer<Step>> {
   const { models } = draft.longhaul;
-  const [address = '', host] = [addressOf(draft.place), hostOf(draft.place)];
+  const [address = '', host] = [addressOf(draft.location), hostOf(draft.location)];
   const stored = await models.keyFor(address);
-  const ifEmpty = serviceAt(draft.place, process.env).apiKey
+  const ifEmpty = serviceAt(draft.location, process.env).apiKey
     ? vscode.l10n.t("Leave it empty to use the environment's.")
     : vscode.l10n.t('Leave it empty if none is needed.');
   const forget = (): Promise<void> => models.storeKey(address, (draft.key = undefined));
@@ -137,21 +144,21 @@ async function askKey(draft: Draft): Promise<Answer<Step>> {
 }
 
 async function listModels(draft: Draft): Promise<Answer<Step>> {
-  if (draft.place.provider === EDITOR) return listOwnModels(draft);
-  const doing = vscode.l10n.t('Asking {0} for its models…', hostOf(draft.place));
-  const trial = await busy(draft.title, doing, (signal) => tryOut(draft, ['--list'], signal));
-  if (typeof trial !== 'object') return trial;
-  draft.listed = (trial.models ?? []).map((name) => ({ label: plain(name), value: name }));
-  const { problem } = trial;
+  if (draft.location.provider === EDITOR) return listEditorModels(draft);
+  const doing = vscode.l10n.t('Asking {0} for its models…', hostOf(draft.location));
+  const test = await busy(draft.title, doing, (signal) => runTryModel(draft, ['--list'], signal));
+  if (typeof test !== 'object') return test;
+  draft.listed = (test.models ?? []).map((name) => ({ label: plain(name), value: name }));
+  const { problem } = test;
   // Many a service has no list, and only the test can tell whether it is there.
   const isFatal =
     problem?.fault === 'key' || (problem?.fault === 'address' && !/^HTTP 40[45]/.test(problem.said ?? ''));
   if (!problem || !isFatal) return 'model';
-  const cure = await cureFor(draft, problem);
-  return cure === 'again' ? 'list' : cure === 'anyway' ? 'model' : cure;
+  const remedy = await remedyFor(draft, problem);
+  return remedy === 'again' ? 'list' : remedy === 'anyway' ? 'model' : remedy;
 }
 
-async function listOwnModels(draft: Draft): Promise<Answer<Step>> {
+async function listEditorModels(draft: Draft): Promise<Answer<Step>> {
   const doing = vscode.l10n.t('Asking {0} for its models…', 'VS Code');
   const models = await busy(draft.title, doing, async () => vscode.lm.selectChatModels());
   if (typeof models !== 'object') return models;
@@ -163,20 +170,20 @@ async function listOwnModels(draft: Draft): Promise<Answer<Step>> {
   if (models.length > 0) return 'model';
   const [again, other] = [vscode.l10n.t('Try Again'), vscode.l10n.t('Choose Another Provider')];
   const detail = vscode.l10n.t('Sign in to GitHub Copilot, or install another extension that provides models.');
-  const cure = await vscode.window.showWarningMessage(
+  const remedy = await vscode.window.showWarningMessage(
     vscode.l10n.t('The editor offers no models.'),
     { modal: true, detail },
     other,
     again,
   );
-  return cure === again ? 'list' : cure ? 'provider' : undefined;
+  return remedy === again ? 'list' : remedy ? 'provider' : undefined;
 }
 
 async function pickModel(draft: Draft): Promise<Answer<Step>> {
-  const { listed, place } = draft;
+  const { listed, location } = draft;
   const title = vscode.l10n.t('{0}: Model', draft.title);
   const typed = (text: string): Choice<string> | undefined =>
-    text && place.provider !== EDITOR && !listed.some(({ value }) => value === text)
+    text && location.provider !== EDITOR && !listed.some(({ value }) => value === text)
       ? { label: vscode.l10n.t('Use the name as typed'), description: plain(text), value: text, alwaysShow: true }
       : undefined;
   const model = await (listed.length > 0
@@ -188,46 +195,46 @@ async function pickModel(draft: Draft): Promise<Answer<Step>> {
       })
     : ask({
         title,
-        prompt: vscode.l10n.t("{0} listed no models. Type a model's name, as the service spells it.", hostOf(place)),
+        prompt: vscode.l10n.t("{0} listed no models. Type a model's name, as the service spells it.", hostOf(location)),
         value: draft.model,
         problemWith: (text) => (text ? undefined : vscode.l10n.t("Give the model's name.")),
       }));
   if (typeof model !== 'string') return model;
   draft.model = model;
-  return 'prove';
+  return 'testModel';
 }
 
 /** For one of the editor's models, this first request is also where VS Code asks for the owner's consent. */
-async function prove(draft: Draft): Promise<Answer<Step>> {
+async function testModel(draft: Draft): Promise<Answer<Step>> {
   const doing = vscode.l10n.t('Asking {0} to call a tool…', draft.model ?? '');
-  const trial = await busy(draft.title, doing, (signal) => tryOut(draft, [], signal));
-  if (typeof trial !== 'object') return trial;
-  Object.assign(draft, { isProven: !trial.problem, window: trial.window });
-  const cure = trial.problem ? await cureFor(draft, trial.problem, draft.model) : 'anyway';
-  return cure === 'again' ? 'prove' : cure === 'anyway' ? 'done' : cure;
+  const test = await busy(draft.title, doing, (signal) => runTryModel(draft, [], signal));
+  if (typeof test !== 'object') return test;
+  Object.assign(draft, { passedTest: !test.problem, window: test.window });
+  const remedy = test.problem ? await remedyFor(draft, test.problem, draft.model) : 'anyway';
+  return remedy === 'again' ? 'testModel' : remedy === 'anyway' ? 'done' : remedy;
 }
 
-async function tryOut(draft: Draft, flags: string[], signal: AbortSignal): Promise<ModelTest> {
-  const { longhaul, place, model = '' } = draft;
-  const baseUrl = addressOf(place);
+async function runTryModel(draft: Draft, flags: string[], signal: AbortSignal): Promise<ModelTest> {
+  const { longhaul, location, model = '' } = draft;
+  const baseUrl = addressOf(location);
   if (baseUrl) draft.key ??= await longhaul.models.keyFor(baseUrl);
-  const service = baseUrl ? { baseUrl, apiKey: keyOf(draft) } : await longhaul.models.offerOwnModels();
-  const input = JSON.stringify({ ...serviceAt(place, process.env), ...service, model });
+  const service = baseUrl ? { baseUrl, apiKey: keyOf(draft) } : await longhaul.models.offerEditorModels();
+  const input = JSON.stringify({ ...serviceAt(location, process.env), ...service, model });
   signal.throwIfAborted();
   return ModelTest.parse(JSON.parse(await longhaul.control.call(tmpdir(), ['try-model', ...flags], { input, signal })));
 }
 
-function keyOf({ key, place }: Draft): string | undefined {
-  return key || serviceAt(place, process.env).apiKey;
+function keyOf({ key, location }: Draft): string | undefined {
+  return key || serviceAt(location, process.env).apiKey;
 }
 
-function cureFor(draft: Draft, problem: ModelProblem, model?: string): ReturnType<typeof askCure> {
-  const { place } = draft;
-  return askCure(problem, {
-    host: hostOf(place),
+function remedyFor(draft: Draft, problem: ModelProblem, model?: string): ReturnType<typeof askRemedy> {
+  const { location } = draft;
+  return askRemedy(problem, {
+    host: hostOf(location),
     model,
     hasKey: Boolean(keyOf(draft)),
-    isOwn: place.provider === EDITOR,
+    isEditorModel: location.provider === EDITOR,
     hasListed: draft.listed.length > 0,
   });
 }

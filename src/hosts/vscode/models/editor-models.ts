@@ -12,7 +12,7 @@ export function nameOf({ vendor, id }: vscode.LanguageModelChat): string {
   return `${vendor}/${id}`;
 }
 
-export async function findOwnModel(name: string): Promise<HostModel | undefined> {
+export async function findEditorModel(name: string): Promise<HostModel | undefined> {
   const [vendor, ...id] = name.split('/');
   const [model] = await vscode.lm.selectChatModels({ vendor, id: id.join('/') });
   return model && { maxInputTokens: model.maxInputTokens, chat: (...args) => chat(model, ...args) };
@@ -36,7 +36,7 @@ async function chat(
     signal.throwIfAborted();
     const { stream } = await model.sendRequest(
       // An extension may send no system message.
-      [...(system ? [vscode.LanguageModelChatMessage.User(system)] : []), ...messages.map(spell)],
+      [...(system ? [vscode.LanguageModelChatMessage.User(system)] : []), ...messages.map(toChatMessage)],
       {
         justification: vscode.l10n.t(
           'Longhaul uses this model for the agents of your missions, also while you are away.',
@@ -65,7 +65,7 @@ function textOf(message: Message): string {
   return message.text + calls.map((call) => call.name + call.arguments).join('');
 }
 
-function spell(message: Message): vscode.LanguageModelChatMessage {
+function toChatMessage(message: Message): vscode.LanguageModelChatMessage {
   const text = new vscode.LanguageModelTextPart(message.text);
   switch (message.role) {
     case 'user':

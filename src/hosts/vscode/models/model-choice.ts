@@ -16,14 +16,14 @@ import { english, type Translate } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 
 /** The keys of `longhaul.models`. Each stands for a suffix of the terminal's variables. */
-export const Seat = z.enum([
+export const ModelSlot = z.enum([
   ...Role.options,
   'router',
   'spare',
   'fallback',
   ...Role.options.map((role) => `${role}Fallback` as const),
 ]);
-export type Seat = z.infer<typeof Seat>;
+export type ModelSlot = z.infer<typeof ModelSlot>;
 
 /** A blank setting is unset. */
 function setting<Value extends z.ZodType<string>>(value: Value): z.ZodOptional<z.ZodType<z.infer<Value> | undefined>> {
@@ -32,7 +32,7 @@ function setting<Value extends z.ZodType<string>>(value: Value): z.ZodOptional<z
     .optional();
 }
 
-const SeatChoice = z.strictObject({
+const SlotChoice = z.strictObject({
   model: setting(z.string()),
   provider: setting(z.enum([...Object.keys(PROVIDERS), EDITOR])),
   baseUrl: setting(
@@ -44,17 +44,17 @@ const SeatChoice = z.strictObject({
   wire: setting(Protocol),
   effort: setting(Effort),
 });
-export type SeatChoice = z.infer<typeof SeatChoice>;
+export type SlotChoice = z.infer<typeof SlotChoice>;
 
 /** What the user's settings say. The environment stands in for each part that they leave out. */
-export const ModelChoice = SeatChoice.extend({
+export const ModelChoice = SlotChoice.extend({
   spareModel: setting(z.string()),
-  models: z.partialRecord(Seat, SeatChoice).optional(),
+  models: z.partialRecord(ModelSlot, SlotChoice).optional(),
 });
 export type ModelChoice = z.infer<typeof ModelChoice>;
 
 /** Where a model is served. */
-export type Place = Pick<SeatChoice, 'provider' | 'baseUrl' | 'wire'>;
+export type ModelLocation = Pick<SlotChoice, 'provider' | 'baseUrl' | 'wire'>;
 
 const SERVICE = ['PROVIDER', 'BASE_URL', 'API_KEY', 'WIRE'];
 
@@ -86,28 +86,28 @@ export async function withStoredKeys(
 }
 
 /** This place as a runner would be handed it, with the key, provider and wire that the environment has for it. */
-export function serviceAt(place: Place, environment: Environment): Place & { apiKey?: string } {
+export function serviceAt(location: ModelLocation, environment: Environment): ModelLocation & { apiKey?: string } {
   const main = Object.entries(environment).filter(
     ([name]) => !/^LONGHAUL_(?!(PROVIDER|BASE_URL|API_KEY|WIRE)$)/.test(name),
   );
   try {
-    const { baseUrl, provider, wire, apiKey } = settingsFor({ ...place, model: 'any' }, Object.fromEntries(main));
+    const { baseUrl, provider, wire, apiKey } = settingsFor({ ...location, model: 'any' }, Object.fromEntries(main));
     return { baseUrl, provider, wire, apiKey };
   } catch {
     // What is wrong with the environment is told when a mission starts.
-    return place;
+    return location;
   }
 }
 
 /** Where the main model is served at present, if that is set. */
-export function mainPlace(choice: ModelChoice, environment: Environment): Place | undefined {
+export function mainLocation(choice: ModelChoice, environment: Environment): ModelLocation | undefined {
   if (choice.provider ?? choice.baseUrl)
     return { provider: choice.provider, baseUrl: choice.baseUrl, wire: choice.wire };
   const baseUrl = addressIn(environment, '');
   return baseUrl && !endpointProblem(baseUrl) ? { baseUrl } : undefined;
 }
 
-export function addressOf({ provider = '', baseUrl }: Place): string | undefined {
+export function addressOf({ provider = '', baseUrl }: ModelLocation): string | undefined {
   return baseUrl ?? PROVIDERS[provider]?.baseUrl;
 }
 
@@ -115,7 +115,7 @@ export function addressOf({ provider = '', baseUrl }: Place): string | undefined
  * Whether a runner from a terminal would go on unchanged with these settings. The journal has only its models, so the
  * endpoints and the keys must be those of the environment, which a terminal inherits.
  */
-export function isLikeTerminal(
+export function matchesTerminalRunner(
   settings: ModelSettings | undefined,
   runner: Mission['runner'],
   environment: Environment,
@@ -143,18 +143,18 @@ function readChoice(written: unknown, t: Translate): ModelChoice {
     throw new UserError(
       t('The setting longhaul.{0}: {1}', error.issues[0]?.path.join('.') ?? '', error.issues[0]?.message ?? ''),
     );
-  const places = [
+  const locations = [
     ['', data] as const,
-    ...Object.entries(data.models ?? {}).map(([seat, each]) => [`models.${seat}.`, each] as const),
+    ...Object.entries(data.models ?? {}).map(([slot, each]) => [`models.${slot}.`, each] as const),
   ];
-  for (const [path, place] of places) {
-    if (place.provider === EDITOR && place.baseUrl)
+  for (const [path, location] of locations) {
+    if (location.provider === EDITOR && location.baseUrl)
       throw new UserError(
         t("The editor's own models have no address. Clear longhaul.{0}baseUrl or longhaul.{1}provider.", path, path),
       );
-    if (place.provider && place.provider !== EDITOR && !addressOf(place))
+    if (location.provider && location.provider !== EDITOR && !addressOf(location))
       throw new UserError(
-        t('{0} has no address that all share. Set longhaul.{1}baseUrl to yours.', place.provider, path),
+        t('{0} has no address that all share. Set longhaul.{1}baseUrl to yours.', location.provider, path),
       );
   }
   return data;
@@ -166,25 +166,25 @@ function variablesFor({ models = {}, spareModel, ...main }: ModelChoice, environ
   const unset = (suffix: string, names = ['MODEL', ...SERVICE]): void => {
     for (const name of names) delete variables[`LONGHAUL_${name}${suffix}`];
   };
-  const isElsewhere = (place: Place, suffix: string): boolean => {
-    const [own, theirs] = [addressOf(place), addressIn(environment, suffix)];
-    return Boolean(place.provider ?? own) && !(own && theirs && isSameAddress(theirs, own));
+  const isElsewhere = (location: ModelLocation, suffix: string): boolean => {
+    const [own, theirs] = [addressOf(location), addressIn(environment, suffix)];
+    return Boolean(location.provider ?? own) && !(own && theirs && isSameAddress(theirs, own));
   };
 
-  for (const seat of Seat.options) {
-    const suffix = suffixOf(seat);
-    const isRole = Role.safeParse(seat).success;
+  for (const slot of ModelSlot.options) {
+    const suffix = suffixOf(slot);
+    const isRole = Role.safeParse(slot).success;
     // The environment's other models may not exist at another endpoint, unless its main ones are used there too.
     const isStranded = isElsewhere(main, '') && !addressIn(environment, suffix);
     if (main.model && (isRole || isStranded)) unset(suffix);
     if (main.effort) unset(suffix, ['EFFORT']);
-    if (models.fallback?.model && seat.endsWith('Fallback')) unset(suffix);
+    if (models.fallback?.model && slot.endsWith('Fallback')) unset(suffix);
   }
 
-  const seats = Object.entries({ ...models, spare: models.spare ?? { model: spareModel } });
+  const slots = Object.entries({ ...models, spare: models.spare ?? { model: spareModel } });
   for (const [suffix, choice] of [
     ['', main] as const,
-    ...seats.map(([seat, each]) => [suffixOf(seat), each] as const),
+    ...slots.map(([slot, each]) => [suffixOf(slot), each] as const),
   ]) {
     const { model, provider, baseUrl, wire, effort } = choice;
     if (isElsewhere(choice, suffix) || (suffix && model && !provider && !baseUrl)) unset(suffix, SERVICE);
@@ -202,6 +202,6 @@ function addressIn(environment: Environment, suffix: string): string | undefined
   return named ?? (suffix ? undefined : (value('OPENAI_BASE_URL') ?? (value('OPENAI_API_KEY') && OPENAI_URL)));
 }
 
-function suffixOf(seat: string): string {
-  return `_${seat.replace('Fallback', '_fallback').toUpperCase()}`;
+function suffixOf(slot: string): string {
+  return `_${slot.replace('Fallback', '_fallback').toUpperCase()}`;
 }

@@ -12,13 +12,13 @@ import type { MissionFollower } from '../mission/follower';
 import {
   ModelChoice,
   namesModels,
-  type Seat,
-  type SeatChoice,
+  type ModelSlot,
+  type SlotChoice,
   settingsFor,
   storageName,
   withStoredKeys,
 } from './model-choice';
-import { findOwnModel } from './editor-models';
+import { findEditorModel } from './editor-models';
 
 /** The models in the user's settings, each endpoint's key in SecretStorage, and the bridge to the editor's own models. */
 export class ModelStore implements vscode.Disposable {
@@ -65,20 +65,20 @@ export class ModelStore implements vscode.Disposable {
   }
 
   /** Changes the parts that are named, of one seat or of the main model. One that is undefined is cleared. */
-  async save(seat: Seat | undefined, change: SeatChoice): Promise<void> {
+  async save(slot: ModelSlot | undefined, change: SlotChoice): Promise<void> {
     const update = (name: string, value: unknown): Thenable<void> =>
       vscode.workspace.getConfiguration('longhaul').update(name, value, vscode.ConfigurationTarget.Global);
     const written = this.written();
-    if (!seat) {
+    if (!slot) {
       for (const [name, value] of Object.entries(change)) if (value !== written[name]) await update(name, value);
       return;
     }
-    const seats = { ...(written.models as ModelChoice['models']) };
-    const parts = Object.entries({ ...seats[seat], ...change }).filter(([, value]) => value !== undefined);
-    if (parts.length > 0) seats[seat] = Object.fromEntries(parts);
-    else delete seats[seat];
-    await update('models', Object.keys(seats).length > 0 ? seats : undefined);
-    if (seat === 'spare' && written.spareModel) await update('spareModel', undefined);
+    const slots = { ...(written.models as ModelChoice['models']) };
+    const parts = Object.entries({ ...slots[slot], ...change }).filter(([, value]) => value !== undefined);
+    if (parts.length > 0) slots[slot] = Object.fromEntries(parts);
+    else delete slots[slot];
+    await update('models', Object.keys(slots).length > 0 ? slots : undefined);
+    if (slot === 'spare' && written.spareModel) await update('spareModel', undefined);
   }
 
   /** What a runner is handed. */
@@ -90,17 +90,17 @@ export class ModelStore implements vscode.Disposable {
       throw new ActionableError(messageOf(error), [SET_UP_MODEL]);
     }
     const services = [settings, ...Object.values(settings.elsewhere ?? {})];
-    if (services.some(({ provider }) => provider === EDITOR)) await this.offerOwnModels();
+    if (services.some(({ provider }) => provider === EDITOR)) await this.offerEditorModels();
     return withStoredKeys(settings, (baseUrl) => this.keyFor(baseUrl));
   }
 
   /** Makes this window the first that runners ask, and gives what one needs to reach it. */
-  async offerOwnModels(): Promise<{ baseUrl: string; apiKey: string }> {
+  async offerEditorModels(): Promise<{ baseUrl: string; apiKey: string }> {
     const baseUrl = this.bridgeUrl;
     let apiKey = await this.keyFor(baseUrl);
     if (!apiKey) await this.storeKey(baseUrl, (apiKey = randomBytes(32).toString('hex')));
     this.bridge ??= import('../../client/model-bridge').then(({ ModelBridge }) =>
-      ModelBridge.open(this.bridgeFolder, { key: () => this.keyFor(baseUrl), find: findOwnModel }),
+      ModelBridge.open(this.bridgeFolder, { key: () => this.keyFor(baseUrl), find: findEditorModel }),
     );
     await (await this.bridge).announce();
     return { baseUrl, apiKey };
@@ -111,7 +111,7 @@ export class ModelStore implements vscode.Disposable {
     if (this.bridge) return;
     const { provider, models = {} } = this.choice();
     const isChosen = [{ provider }, ...Object.values(models)].some((each) => each.provider === EDITOR);
-    if (isChosen || isAwaited) this.offerOwnModels().catch(console.error);
+    if (isChosen || isAwaited) this.offerEditorModels().catch(console.error);
   }
 
   private setContextKey(): void {

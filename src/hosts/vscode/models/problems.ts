@@ -2,22 +2,22 @@ import * as vscode from 'vscode';
 import type { ModelProblem } from '../../../core/models/model-test';
 import { plain } from '../ui/plain-text';
 
-export type Cure = 'provider' | 'address' | 'key' | 'model' | 'again' | 'anyway';
+export type Remedy = 'provider' | 'address' | 'key' | 'model' | 'again' | 'anyway';
 
 interface Tried {
   host: string;
   /** Absent when it was the list of models that failed. */
   model?: string;
   hasKey: boolean;
-  isOwn: boolean;
+  isEditorModel: boolean;
   /** Whether the service listed any models at this address. */
   hasListed: boolean;
 }
 
 /** Says what went wrong, and asks where to go from there. */
-export async function askCure(problem: ModelProblem, tried: Tried): Promise<Cure | undefined> {
-  const { headline, advice, cure, otherCure = cure } = explain(problem, tried);
-  const titles: Record<Cure, string> = {
+export async function askRemedy(problem: ModelProblem, tried: Tried): Promise<Remedy | undefined> {
+  const { headline, advice, remedy, otherRemedy = remedy } = explain(problem, tried);
+  const titles: Record<Remedy, string> = {
     provider: vscode.l10n.t('Choose Another Provider'),
     address: vscode.l10n.t('Change Address'),
     key: tried.hasKey ? vscode.l10n.t('Change Key') : vscode.l10n.t('Enter Key'),
@@ -26,15 +26,15 @@ export async function askCure(problem: ModelProblem, tried: Tried): Promise<Cure
     anyway: tried.model ? vscode.l10n.t('Use It Anyway') : vscode.l10n.t("Type a Model's Name"),
   };
   // Without consent, the first request of a mission would wait for an owner who has left.
-  const cures = new Set<Cure>([
-    cure,
-    otherCure,
+  const remedies = new Set<Remedy>([
+    remedy,
+    otherRemedy,
     'again',
     ...(problem.fault === 'consent' ? [] : (['anyway'] as const)),
   ]);
   const detail = [advice, problem.fault && problem.said].flatMap((text) => (text ? plain(text, 700) : [])).join('\n\n');
-  const items = [...cures].map((each) => ({ title: titles[each], cure: each }));
-  return (await vscode.window.showErrorMessage(plain(headline), { modal: true, detail }, ...items))?.cure;
+  const items = [...remedies].map((each) => ({ title: titles[each], remedy: each }));
+  return (await vscode.window.showErrorMessage(plain(headline), { modal: true, detail }, ...items))?.remedy;
 }
 
 /** Whether the service answered, but with no more than "not found". */
@@ -44,15 +44,15 @@ function isNotFound({ fault, said = '' }: ModelProblem): boolean {
 
 function explain(
   problem: ModelProblem,
-  { host, model = '', hasKey, isOwn, hasListed }: Tried,
-): { headline: string; advice: string; cure: Cure; otherCure?: Cure } {
+  { host, model = '', hasKey, isEditorModel, hasListed }: Tried,
+): { headline: string; advice: string; remedy: Remedy; otherRemedy?: Remedy } {
   const { fault, message } = problem;
   if (isNotFound(problem) && !hasListed) {
     return {
       headline: vscode.l10n.t('{0} does not serve {1}, or the address is wrong.', host, model),
       advice: vscode.l10n.t("Check how the service spells the model's name. Most addresses end in /v1."),
-      cure: 'model',
-      otherCure: 'address',
+      remedy: 'model',
+      otherRemedy: 'address',
     };
   }
   // An address that lists its models is right, so there a bare 404 is about the model.
@@ -61,7 +61,7 @@ function explain(
       return {
         headline: vscode.l10n.t('No model service answers at {0}.', host),
         advice: vscode.l10n.t('Check that the server is running, and that the address is right. Most end in /v1.'),
-        cure: isOwn ? 'model' : 'address',
+        remedy: isEditorModel ? 'model' : 'address',
       };
     case 'key':
       return {
@@ -69,13 +69,13 @@ function explain(
           ? vscode.l10n.t('{0} did not accept the API key.', host)
           : vscode.l10n.t('{0} needs an API key.', host),
         advice: vscode.l10n.t("Copy the whole key from this service's own pages."),
-        cure: isOwn ? 'model' : 'key',
+        remedy: isEditorModel ? 'model' : 'key',
       };
     case 'model':
       return {
         headline: vscode.l10n.t('{0} does not serve {1}.', host, model),
         advice: vscode.l10n.t('Choose a model that your account or your server has.'),
-        cure: 'model',
+        remedy: 'model',
       };
     case 'tools':
       return {
@@ -83,15 +83,15 @@ function explain(
         advice: vscode.l10n.t(
           'Agents do all their work through tools. Choose a model that can call them, or turn tool calling on in the server.',
         ),
-        cure: 'model',
+        remedy: 'model',
       };
     case 'consent':
       return {
         headline: vscode.l10n.t('Longhaul is not allowed to use {0}.', model),
         advice: vscode.l10n.t('Try again, and allow it when VS Code asks.'),
-        cure: 'provider',
+        remedy: 'provider',
       };
     case undefined:
-      return { headline: vscode.l10n.t('{0} failed the test.', model || host), advice: message, cure: 'model' };
+      return { headline: vscode.l10n.t('{0} failed the test.', model || host), advice: message, remedy: 'model' };
   }
 }

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { EDITOR, providerAt, PROVIDERS } from '../../../core/models/providers';
 import { isSameAddress } from '../../../core/models/settings';
-import { addressOf, type Place } from './model-choice';
+import { addressOf, type ModelLocation } from './model-choice';
 import { type Choice, separator } from '../ui/steps';
 
 /** Every place to choose from. One with no address has to be asked for it. */
-export function providerChoices(current: Place | undefined): Choice<Place>[] {
+export function providerChoices(current: ModelLocation | undefined): Choice<ModelLocation>[] {
   const present = current && providerOf(current);
-  const choiceOf = (provider: string | undefined, label: string, description: string): Choice<Place> =>
+  const choiceOf = (provider: string | undefined, label: string, description: string): Choice<ModelLocation> =>
     current && provider === present
       ? {
           label,
@@ -16,7 +16,7 @@ export function providerChoices(current: Place | undefined): Choice<Place>[] {
           isCurrent: true,
         }
       : { label, description, value: { provider } };
-  const presets = (areHosted: boolean): Choice<Place>[] =>
+  const presets = (areHosted: boolean): Choice<ModelLocation>[] =>
     Object.entries(PROVIDERS)
       .filter(([, { keyVariable }]) => Boolean(keyVariable) === areHosted)
       .map(([name, { title, baseUrl }]) => choiceOf(name, title, baseUrl ? hostOf({ baseUrl }) : ''));
@@ -30,26 +30,26 @@ export function providerChoices(current: Place | undefined): Choice<Place>[] {
   ];
 }
 
-export function providerOf({ provider, baseUrl }: Place): string | undefined {
+export function providerOf({ provider, baseUrl }: ModelLocation): string | undefined {
   return provider ?? Object.keys(PROVIDERS).find((name) => baseUrl && PROVIDERS[name] === providerAt(baseUrl));
 }
 
-export function hostOf(place: Place): string {
-  const address = addressOf(place);
-  return address ? new URL(address).host : (PROVIDERS[place.provider ?? '']?.title ?? 'VS Code');
+export function hostOf(location: ModelLocation): string {
+  const address = addressOf(location);
+  return address ? new URL(address).host : (PROVIDERS[location.provider ?? '']?.title ?? 'VS Code');
 }
 
-export function isSamePlace(one: Place, other: Place): boolean {
+export function isSameLocation(one: ModelLocation, other: ModelLocation): boolean {
   const [a, b] = [addressOf(one), addressOf(other)];
   return a && b ? isSameAddress(a, b) : one.provider === other.provider;
 }
 
 /** As it is saved. A provider that the address gives away is left out, so that it cannot outlive a change of address. */
-export function savedPlace(place: Place): Place {
-  const baseUrl = addressOf(place);
+export function savedLocation(location: ModelLocation): ModelLocation {
+  const baseUrl = addressOf(location);
   return {
-    provider: place.provider === providerOf({ baseUrl }) ? undefined : place.provider,
+    provider: location.provider === providerOf({ baseUrl }) ? undefined : location.provider,
     baseUrl,
-    wire: place.wire,
+    wire: location.wire,
   };
 }

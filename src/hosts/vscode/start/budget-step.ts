@@ -6,13 +6,13 @@ import { ask, BACK, type Exit, pickRow } from '../ui/steps';
 import type { Choices } from './choices';
 import type { ChoicesDraft } from './draft';
 
-interface BudgetWords {
+interface BudgetLabels {
   name: string;
   hint: string;
   amount: string;
 }
 
-export function wordsFor(budget: Budget, limit = 0): BudgetWords {
+export function budgetLabels(budget: Budget, limit = 0): BudgetLabels {
   const figure = grouped(limit);
   switch (budget) {
     case 'maxMinutes':
@@ -43,13 +43,13 @@ export function wordsFor(budget: Budget, limit = 0): BudgetWords {
 }
 
 export function describeBudgets({ budgets }: Choices): string {
-  const set = BUDGETS.flatMap((budget) => (budgets[budget] ? wordsFor(budget, budgets[budget]).amount : []));
+  const set = BUDGETS.flatMap((budget) => (budgets[budget] ? budgetLabels(budget, budgets[budget]).amount : []));
   return set.join(', ') || describeDefault('maxMinutes');
 }
 
 function describeDefault(budget: Budget): string {
   const limit = DEFAULT_OPTIONS[budget];
-  const amount = limit ? wordsFor(budget, limit).amount : vscode.l10n.t('no limit');
+  const amount = limit ? budgetLabels(budget, limit).amount : vscode.l10n.t('no limit');
   return vscode.l10n.t('{0}, unless .agent/config.yaml says otherwise', amount);
 }
 
@@ -57,7 +57,7 @@ export async function pickBudget(draft: ChoicesDraft): Promise<Exit> {
   for (;;) {
     const { budgets } = draft.choices;
     const items = BUDGETS.map((budget) => {
-      const { name, hint, amount } = wordsFor(budget, budgets[budget]);
+      const { name, hint, amount } = budgetLabels(budget, budgets[budget]);
       return { budget, hint, label: name, description: budgets[budget] ? amount : describeDefault(budget) };
     });
     const placeholder = vscode.l10n.t('The mission pauses at the first limit that it reaches, and you can raise it');

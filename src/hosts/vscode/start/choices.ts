@@ -56,7 +56,7 @@ export function settingsOf({ allow, forbid, budgets, worktree, attendance, agent
 }
 
 /** `payments` means `src/payments/` if no other place has that name. Anything else is meant as it is typed. */
-export function meantBy(typed: string, places: string[]): string {
+export function resolveTypedPath(typed: string, places: string[]): string {
   const name = normalGlob(typed);
   const named = places.filter((place) => normalGlob(place).endsWith(`/${name}`));
   return places.find((place) => normalGlob(place) === name) ?? (named.length === 1 ? named[0] : undefined) ?? typed;

@@ -4,21 +4,21 @@ import type { Scope } from '../../../core/plan';
 import { literalGlob, refuseBadScope } from '../../../core/scope';
 import { describeNearMiss, lookUpScope } from '../../../features/scope/model/fence/scope-lookup';
 import { messageOf } from '../../../lib/user-error';
-import { listingOf, placesIn } from '../../client/folders';
+import { listingOf, scopeCandidates } from '../../client/folders';
 import { showMessage } from '../ui/messages';
 import { plain } from '../ui/plain-text';
 import { type Exit, showStep } from '../ui/steps';
-import { meantBy } from './choices';
+import { resolveTypedPath } from './choices';
 import type { ChoicesDraft } from './draft';
 
-interface Place extends vscode.QuickPickItem {
+interface PathItem extends vscode.QuickPickItem {
   glob: string;
 }
 
 export async function pickScope(draft: ChoicesDraft, side: keyof Scope): Promise<Exit> {
   const chosen = draft.choices[side];
-  const globs = new Set([...chosen, ...(await placesIn(draft.root)).map(literalGlob)]);
-  const pick = vscode.window.createQuickPick<Place>();
+  const globs = new Set([...chosen, ...(await scopeCandidates(draft.root)).map(literalGlob)]);
+  const pick = vscode.window.createQuickPick<PathItem>();
   pick.canSelectMany = true;
   pick.placeholder = vscode.l10n.t('Tick folders, or type a path or a glob such as *.sql and press Enter');
   pick.items = [...globs].map((glob) => ({ glob, label: plain(glob) }));
@@ -30,7 +30,8 @@ export async function pickScope(draft: ChoicesDraft, side: keyof Scope): Promise
 
   const title = side === 'allow' ? vscode.l10n.t('What May Change') : vscode.l10n.t('What Must Not Change');
   const exit = await showStep(pick, { title }, () => !typed || isUsable(typed));
-  const added = exit === 'accept' && typed ? [await confirmed(draft.root, side, meantBy(typed, [...globs]))] : [];
+  const added =
+    exit === 'accept' && typed ? [await confirmed(draft.root, side, resolveTypedPath(typed, [...globs]))] : [];
   const picked = [...new Set([...pick.selectedItems.map(({ glob }) => glob), ...added])];
   // A path is on one list only, and the later word holds.
   const other = side === 'allow' ? 'forbid' : 'allow';

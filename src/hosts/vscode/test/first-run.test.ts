@@ -6,9 +6,9 @@ import { readIn } from '../../../../test/support/cli';
 import { git, scratchFolder, scratchRepository, until, writeFiles } from '../../../../test/support/scratch';
 import { posixOnly } from '../../../../test/support/skips';
 import { withScriptedModel } from '../../client/example-process';
-import { placesIn } from '../../client/folders';
+import { scopeCandidates } from '../../client/folders';
 import { ExampleCopies } from '../example/copies';
-import { meantBy, NO_CHOICES, readChoices, settingsOf } from '../start/choices';
+import { resolveTypedPath, NO_CHOICES, readChoices, settingsOf } from '../start/choices';
 import { ChoicesDraft } from '../start/draft';
 
 const EXAMPLE = join(__dirname, '../../../../dist/example.js');
@@ -54,10 +54,10 @@ describe('the choices before a mission', () => {
   it('offer the folders that git does not ignore, and take a typed name for the one folder that has it', async () => {
     const root = scratchRepository({ '.gitignore': 'out/\n', 'src/pay/old/a.js': '', 'src/结账/b.js': '' });
     writeFiles(root, { 'out/a.js': '', 'new docs/a.md': '', '.agent/config.yaml': '' });
-    const places = await placesIn(root);
+    const places = await scopeCandidates(root);
     assert.deepEqual(places, ['new docs/', 'src/', 'src/pay/', 'src/pay/old/', 'src/结账/', '.gitignore']);
     assert.deepEqual(
-      ['pay', 'src', 'src\\pay', '*.sql', 'o', 'docs', 'src/pa', 'new'].map((typed) => meantBy(typed, places)),
+      ['pay', 'src', 'src\\pay', '*.sql', 'o', 'docs', 'src/pa', 'new'].map((typed) => resolveTypedPath(typed, places)),
       ['src/pay/', 'src/', 'src/pay/', '*.sql', 'o', 'docs', 'src/pa', 'new'],
     );
   });

@@ -3,7 +3,14 @@ import { contributes } from '../../../../package.json';
 import { Effort } from '../../../core/conversation';
 import { EDITOR, Protocol, PROVIDERS } from '../../../core/models/providers';
 import { readModelSettings, servedModel } from '../../../core/models/settings';
-import { isLikeTerminal, Seat, serviceAt, settingsFor, storageName, withStoredKeys } from '../models/model-choice';
+import {
+  matchesTerminalRunner,
+  ModelSlot,
+  serviceAt,
+  settingsFor,
+  storageName,
+  withStoredKeys,
+} from '../models/model-choice';
 
 describe("the editor's choice of model", () => {
   const [ONE, TWO] = ['http://one.invalid/v1', 'http://two.invalid/v1'];
@@ -95,7 +102,7 @@ describe("the editor's choice of model", () => {
 
   it("stands in for a terminal's only with the same models, and the environment's endpoints and keys", async () => {
     const isLike = async (choice, key, variables = environment) =>
-      isLikeTerminal(
+      matchesTerminalRunner(
         await withStoredKeys(settingsFor(choice, variables), async () => key),
         readModelSettings(variables),
         variables,
@@ -133,6 +140,6 @@ describe("the editor's choice of model", () => {
       assert.deepEqual(setting(name).enum.toSorted(), ['', ...all].toSorted());
       assert.deepEqual(setting('models').additionalProperties.properties[name].enum.toSorted(), all.toSorted());
     }
-    assert.deepEqual(setting('models').propertyNames.enum, Seat.options);
+    assert.deepEqual(setting('models').propertyNames.enum, ModelSlot.options);
   });
 });

@@ -25,9 +25,9 @@ export function answerDraft({ id }: Mission, question: number | ''): string {
  * Tells the owner when a mission goes on without words that they had typed: an answer to a question that was settled
  * another way, or advice for a mission that was resumed. The words stay in the mission's message box.
  */
-export function keepUnsentWords(follower: MissionFollower, drafts: Drafts): vscode.Disposable {
+export function keepUnsentText(follower: MissionFollower, drafts: Drafts): vscode.Disposable {
   let blocked: string | undefined;
-  const look = (): void => {
+  const check = (): void => {
     const { view } = follower;
     if (!view) return;
     const { mission } = view;
@@ -44,7 +44,7 @@ export function keepUnsentWords(follower: MissionFollower, drafts: Drafts): vsco
       offerToSend(view, text);
     }
   };
-  return vscode.Disposable.from(follower.onDidChange(look), drafts.onDidRelease(look));
+  return vscode.Disposable.from(follower.onDidChange(check), drafts.onDidRelease(check));
 }
 
 /** For words that are in the mission's message box. */

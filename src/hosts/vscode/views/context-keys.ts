@@ -32,7 +32,7 @@ export function setContextKeys(follower: MissionFollower, examples: ExampleCopie
       if (current.get(key) === value) continue;
       current.set(key, value);
       void vscode.commands.executeCommand('setContext', key, value);
-      STEPS[`${key} ${value}`]?.forEach(tickOff);
+      STEPS[`${key} ${value}`]?.forEach(markStepComplete);
     }
   });
 }
@@ -41,6 +41,6 @@ export function setContextKeys(follower: MissionFollower, examples: ExampleCopie
  * VS Code misses an `onContext` event that came before it loaded the walkthroughs, as in the example's new window. It
  * stores this tick even then, though the command fails.
  */
-function tickOff(step: string): void {
+function markStepComplete(step: string): void {
   vscode.commands.executeCommand('welcome.markStepComplete', `${WALKTHROUGH}#${step}`).then(undefined, () => undefined);
 }

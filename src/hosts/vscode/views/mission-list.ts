@@ -25,7 +25,7 @@ export class MissionList implements vscode.Disposable {
   private readonly subscription: vscode.Disposable;
   private hasOthers = false;
   private restUntil = 0;
-  private turn: Promise<unknown> = Promise.resolve();
+  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly follower: MissionFollower,
@@ -33,7 +33,9 @@ export class MissionList implements vscode.Disposable {
   ) {
     this.subscription = vscode.Disposable.from(
       this.tree,
-      follower.onDidLook(() => void this.look().catch((error) => this.tree.head({ message: plain(messageOf(error)) }))),
+      follower.onDidPoll(
+        () => void this.poll().catch((error) => this.tree.setHeader({ message: plain(messageOf(error)) })),
+      ),
       follower.onDidChange(({ isSwitch }) => isSwitch && (this.restUntil = 0)),
       this.tree.view.onDidChangeVisibility(({ visible }) => visible && void follower.refresh()),
     );
@@ -41,8 +43,8 @@ export class MissionList implements vscode.Disposable {
 
   /** As they stand now, the newest first. Readings take turns, so that of several quick clicks the last one wins. */
   read(): Promise<MissionEntry[]> {
-    const entries = this.turn.then(() => this.readNow());
-    this.turn = entries.catch(() => undefined);
+    const entries = this.queue.then(() => this.readNow());
+    this.queue = entries.catch(() => undefined);
     return entries;
   }
 
@@ -59,11 +61,11 @@ export class MissionList implements vscode.Disposable {
       .sort((a, b) => b.listed.id.localeCompare(a.listed.id));
     const waiting = entries.filter(({ listed, isShown }) => !isShown && needsOwner(listed)).length;
     this.tree.show(missionRows(entries, Date.now()));
-    this.tree.head({ description: waiting > 0 ? vscode.l10n.t('{0} more waiting for you', waiting) : undefined });
+    this.tree.setHeader({ description: waiting > 0 ? vscode.l10n.t('{0} more waiting for you', waiting) : undefined });
     return entries;
   }
 
-  private async look(): Promise<void> {
+  private async poll(): Promise<void> {
     const { view, repositories } = this.follower;
     const ids = (await repositories.list()).flatMap(everyMission);
     const hasOthers =

@@ -20,7 +20,7 @@ export function missionRows(entries: MissionEntry[], now: number): Row[] {
   const rows = (archived: boolean): Row[] =>
     entries.filter(({ listed }) => listed.archived === archived).map((entry) => missionRow(entry, entries, now));
   const archived = rows(true);
-  const shelf: Row = {
+  const archivedGroup: Row = {
     id: 'archived',
     label: vscode.l10n.t('Archived'),
     description: String(archived.length),
@@ -28,7 +28,7 @@ export function missionRows(entries: MissionEntry[], now: number): Row[] {
     children: archived,
     isFolded: true,
   };
-  return [...rows(false), ...(archived.length > 0 ? [shelf] : [])];
+  return [...rows(false), ...(archived.length > 0 ? [archivedGroup] : [])];
 }
 
 export function rowIdOf({ repository, listed }: { repository: Repository; listed: { id: string } }): string {
@@ -57,11 +57,11 @@ export function factsOf({ repository, listed }: MissionEntry, all: MissionEntry[
   const folder = all.some((other) => other.repository.root !== repository.root) && basename(repository.root);
   if ('error' in listed) return [stateOf(listed).label, folder].filter(Boolean).join(' · ');
   const { startedAt, usage, worktree, elsewhere } = listed;
-  const outlay = costOrTokens(usage);
+  const spending = costOrTokens(usage);
   return [
     startedAt && describeAge(startedAt, now, vscode.env.language),
     startedAt &&
-      ('cost' in outlay ? vscode.l10n.t('cost {0}', outlay.cost) : vscode.l10n.t('{0} tokens', outlay.tokens)),
+      ('cost' in spending ? vscode.l10n.t('cost {0}', spending.cost) : vscode.l10n.t('{0} tokens', spending.tokens)),
     stateOf(listed).label,
     worktree && vscode.l10n.t('in a worktree'),
     elsewhere ? basename(elsewhere) : folder,

@@ -15,8 +15,8 @@ const LAST_OUTCOME = 'lastOutcome';
 const LEVELS = { 'needs-you': 'warning', failed: 'error', finished: 'info' } as const;
 
 /** What this window has told the owner of one mission. */
-interface Told {
-  occasion: string;
+interface Notified {
+  key: string;
   parked: Set<string>;
 }
 
@@ -25,52 +25,52 @@ interface Told {
  * repeats what still waits for them, but not an outcome that it has told before.
  */
 export function notifyOwner(follower: MissionFollower, memory: vscode.Memento): vscode.Disposable {
-  const told = new Map<string, Told>();
-  let toldDamage: string | undefined;
+  const notified = new Map<string, Notified>();
+  let notifiedDamage: string | undefined;
   return follower.onDidChange(({ view, events, isSwitch }) => {
     const { summary, damage } = follower;
-    if (damage && damage.message !== toldDamage) showMessage('error', damage.message);
-    toldDamage = damage?.message;
+    if (damage && damage.message !== notifiedDamage) showMessage('error', damage.message);
+    notifiedDamage = damage?.message;
     if (!view || !summary || keepsSilent(view.mission.threads)) return;
     const { mission } = view;
-    const before = told.get(mission.id);
+    const before = notified.get(mission.id);
     const parked = new Set([...(before?.parked ?? [])].filter((feature) => mission.patrol.parked.has(feature)));
     // When nothing else can go on, the mission is about to wait or be blocked, and that is told instead.
     const goesOn = summary.state === 'running' && !parkedObstacle(mission, currentFeature(mission));
     for (const feature of goesOn ? [...mission.patrol.parked.keys()].filter((each) => !parked.has(each)) : []) {
       parked.add(feature);
       const text = about(mission, describeParked(mission, feature));
-      showMessage('warning', text, forMission(view, waysToRelease(mission, feature)));
+      showMessage('warning', text, forMission(view, unblockingActions(mission, feature)));
     }
-    const occasion = occasionOf(mission, summary);
-    told.set(mission.id, { occasion, parked });
-    const isLatest = rememberIfLatest(memory, mission.id, occasion);
+    const key = notificationKey(mission, summary);
+    notified.set(mission.id, { key, parked });
+    const isLatest = rememberIfLatest(memory, mission.id, key);
     // A mission can be resumed and halt again for the same reason between two looks.
     const isAgain = !isSwitch && summary.state !== 'waiting' && events.some(({ type }) => type === 'mission_resumed');
-    const isOld = occasion === before?.occasion || (isSwitch && summary.call !== 'needs-you' && !isLatest);
-    if (!summary.call || (isOld && !isAgain)) return;
-    const level = summary.state === 'waiting' ? 'info' : LEVELS[summary.call];
+    const isOld = key === before?.key || (isSwitch && summary.alert !== 'needs-you' && !isLatest);
+    if (!summary.alert || (isOld && !isAgain)) return;
+    const level = summary.state === 'waiting' ? 'info' : LEVELS[summary.alert];
     showMessage(level, sentence(mission, summary), forMission(view, summary.actions.slice(0, 3)));
   });
 }
 
 /** False for what the workspace has seen before, and for any mission that is older than one that it has shown. */
-function rememberIfLatest(memory: vscode.Memento, id: string, occasion: string): boolean {
+function rememberIfLatest(memory: vscode.Memento, id: string, key: string): boolean {
   const last = memory.get(LAST_OUTCOME, '[""]');
   const [lastId] = JSON.parse(last) as [string];
-  if (id < lastId || occasion === last) return false;
-  void memory.update(LAST_OUTCOME, occasion);
+  if (id < lastId || key === last) return false;
+  void memory.update(LAST_OUTCOME, key);
   return true;
 }
 
-function waysToRelease(mission: Mission, feature: string): Action[] {
+function unblockingActions(mission: Mission, feature: string): Action[] {
   const question = mission.patrol.deferred.get(feature);
   if (!question) return [GIVE_ADVICE];
   return question === questionOf(mission) ? answersTo(mission).slice(0, 3) : [];
 }
 
 /** A finished mission is known by its gate, since its wording changes with what the owner does afterwards. */
-function occasionOf({ id, question, proof }: Mission, { state, reason }: StatusSummary): string {
+function notificationKey({ id, question, proof }: Mission, { state, reason }: StatusSummary): string {
   return JSON.stringify([id, state, question?.seq, proof?.id ?? reason]);
 }
 

@@ -17,7 +17,7 @@ const PASSED: Look = { icon: 'pass-filled', colour: COLOUR.good };
 const FAILED: Look = { icon: 'error', colour: COLOUR.bad };
 const UNDER_WAY: Look = { icon: 'circle-large-filled', colour: COLOUR.link };
 const PARKED: Look = { icon: 'bell-dot', colour: COLOUR.asks };
-const SET_ASIDE: Look = { icon: 'circle-slash', colour: COLOUR.faint };
+const SKIPPED: Look = { icon: 'circle-slash', colour: COLOUR.faint };
 
 /** What the owner can do comes first, then what is going on, then the plan with how far it has come. */
 export function progressRows(mission: Mission, summary: StatusSummary, drafts: DraftComment[], now: number): Row[] {
@@ -80,7 +80,7 @@ function milestoneRow(mission: Mission, milestone: string, features: Feature[]):
 }
 
 function featureRow(mission: Mission, { id, description, status }: Feature): Row {
-  const looks = { pending: PENDING, in_progress: UNDER_WAY, completed: PASSED, cancelled: SET_ASIDE };
+  const looks = { pending: PENDING, in_progress: UNDER_WAY, completed: PASSED, cancelled: SKIPPED };
   const isFix = mission.fixes.has(id) && status !== 'completed';
   const parked = mission.patrol.parked.get(id);
   return {
@@ -122,7 +122,7 @@ function assertionRow(mission: Mission, { id, title, check }: Assertion): Row {
     tooltip: [`${id}: ${vscode.l10n.t(status)}`, title, check && vscode.l10n.t('Check: {0}', check)]
       .filter(Boolean)
       .join('\n\n'),
-    look: looks[status] ?? SET_ASIDE,
+    look: looks[status] ?? SKIPPED,
     click: { command: COMMAND.openEvidence, args: [{ id }] },
     context: 'assertion',
   };

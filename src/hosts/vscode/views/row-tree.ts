@@ -39,14 +39,14 @@ export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposab
     }
     // A row brings all below it along, and the editor would not find one of those whose key has changed.
     const staleIn = (row: Row): Row[] =>
-      print(row) === print(oldById.get(row.id) ?? row) ? (row.children ?? []).flatMap(staleIn) : [row];
+      fingerprint(row) === fingerprint(oldById.get(row.id) ?? row) ? (row.children ?? []).flatMap(staleIn) : [row];
     const stale = idsOf(rows.flatMap(staleIn)).filter((id) => !this.unread.has(id));
     for (const id of stale) this.unread.add(id);
     if (stale.length > 0) this.changed.fire(stale);
   }
 
   /** What stands above the rows. It is set only when it changes, which keeps a selection of its text. */
-  head({ message, description, badge }: Pick<vscode.TreeView<string>, 'message' | 'description' | 'badge'>): void {
+  setHeader({ message, description, badge }: Pick<vscode.TreeView<string>, 'message' | 'description' | 'badge'>): void {
     const { view } = this;
     if (view.message !== message) view.message = message;
     if (view.description !== description) view.description = description;
@@ -100,6 +100,6 @@ function keyOf(row: Row): string {
   return `${foldingOf(row)} ${row.id}`;
 }
 
-function print(row: Row): string {
+function fingerprint(row: Row): string {
   return JSON.stringify({ ...row, children: row.children?.map(keyOf) });
 }

@@ -27,7 +27,7 @@ export class Sidebar implements vscode.Disposable {
   ) {
     this.subscription = vscode.Disposable.from(
       follower.onDidChange((change) => this.update(change)),
-      follower.onDidLook(() => follower.summary?.state !== 'done' && this.showProgress()),
+      follower.onDidPoll(() => follower.summary?.state !== 'done' && this.showProgress()),
       comments.onDidChange(() => this.showProgress()),
       project.onDidChange(() => this.showPitfalls()),
       this.pitfalls.view.onDidChangeVisibility(({ visible }) => visible && void project.readShared()),
@@ -54,16 +54,16 @@ export class Sidebar implements vscode.Disposable {
     const { view, summary, damage } = this.follower;
     const drafts = view ? this.comments.of(view.mission.id) : [];
     this.progress.show(view && summary ? progressRows(view.mission, summary, drafts, Date.now()) : []);
-    const isCalling =
-      summary?.call === 'needs-you' ||
-      summary?.call === 'failed' ||
+    const needsAttention =
+      summary?.alert === 'needs-you' ||
+      summary?.alert === 'failed' ||
       (summary?.state === 'running' && view?.mission.patrol.parked.size !== 0);
     // Unlike a row, the view's message wraps, so a question can be read whole.
     const message = summary?.reason ?? damage?.message;
-    this.progress.head({
+    this.progress.setHeader({
       message: message && plain(message, MAX_REASON),
       description: summary?.label,
-      badge: isCalling ? { value: 1, tooltip: summary.label } : undefined,
+      badge: needsAttention ? { value: 1, tooltip: summary.label } : undefined,
     });
   }
 
@@ -71,7 +71,7 @@ export class Sidebar implements vscode.Disposable {
     const { project } = this;
     const proposed = project.own.filter(isProposed).length;
     this.pitfalls.show(pitfallRows(project, this.follower.view?.mission));
-    this.pitfalls.head({
+    this.pitfalls.setHeader({
       message: project.problems.length > 0 ? plain(project.problems.join(' '), MAX_REASON) : undefined,
       description: proposed > 0 ? vscode.l10n.t('{0} proposed', plural(proposed, 'rule', vscode.l10n.t)) : undefined,
     });

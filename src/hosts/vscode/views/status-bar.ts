@@ -23,7 +23,7 @@ export class StatusBar implements vscode.Disposable {
       if (view && summary) this.show(view.mission, summary);
       else this.hide();
     };
-    this.subscription = vscode.Disposable.from(follower.onDidChange(update), follower.onDidLook(update));
+    this.subscription = vscode.Disposable.from(follower.onDidChange(update), follower.onDidPoll(update));
   }
 
   dispose(): void {
@@ -31,7 +31,7 @@ export class StatusBar implements vscode.Disposable {
     this.item.dispose();
   }
 
-  private show(mission: Mission, { state, label, icon, call, reason, until }: StatusSummary): void {
+  private show(mission: Mission, { state, label, icon, alert, reason, until }: StatusSummary): void {
     const { finished, total } = tally(mission).features;
     const words = `Longhaul: ${label}${state === 'running' && !until ? ` ${finished}/${total}` : ''}`;
     const progress = state === 'done' ? undefined : describeProgress(mission, vscode.l10n.t);
@@ -47,7 +47,7 @@ export class StatusBar implements vscode.Disposable {
     this.item.text = this.text = text;
     this.item.accessibilityInformation = { label: words };
     this.item.tooltip = hover;
-    this.item.backgroundColor = call && call !== 'finished' ? new vscode.ThemeColor(BACKGROUNDS[call]) : undefined;
+    this.item.backgroundColor = alert && alert !== 'finished' ? new vscode.ThemeColor(BACKGROUNDS[alert]) : undefined;
     this.item.show();
   }
 

@@ -5,7 +5,7 @@ import { isOfflineText } from '../../../remote/schema/machine';
 import { DEFAULT_REOPENINGS } from '../../../threads/schema/route';
 import { summarizeMission } from '../../client/mission-summary';
 import { RoutedMission } from '../../client/routed-mission';
-import { voiceOf } from '../../client/voice';
+import { threadReport } from '../../client/thread-report';
 import { nextRetryAt, type TaskStep } from '../../model/due-steps';
 import { aheadBudget, intersectScopes } from '../../model/limits';
 import { hasNewModels } from '../../model/router-input';
@@ -107,7 +107,7 @@ function report(context: RouterContext, task: Task, mark: string, { mission, vie
   const summary = summarizeMission(mission, view.runnerPid);
   // The mission has moved on since this step became due. The next refresh picks up its new state.
   if (!mark.startsWith('stalled') && summary.mark !== mark) return;
-  const text = voiceOf(task, mission, mark, context.settings.words);
+  const text = threadReport(task, mission, mark, context.settings.words);
   context.record({ type: 'task_reported', task: task.id, mark, text, question: summary.question });
 }
 

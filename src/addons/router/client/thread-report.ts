@@ -17,7 +17,7 @@ const PAUSES: Record<PauseCause, string> = {
 };
 
 /** What a task says in its threads: the conclusion, and what needs a person. Nothing of how it got there. */
-export function voiceOf(task: Task, mission: Mission, mark: string, words: number): string {
+export function threadReport(task: Task, mission: Mission, mark: string, words: number): string {
   const { id } = task;
   const { proof, halt } = mission;
   const question = questionOf(mission);
